@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(bunraku VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUNRAKU_UNITY "Compile each folder as one unit: a much faster cold build, a slower edit" ON)
+option(BUNRAKU_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/libraries.cmake)
+include(cmake/component.cmake)
+enable_testing()
+
+# A folder may use only those before it. Each has a CMakeLists.txt that says which.
+foreach(folder support value syntax environment facts hiera catalog compiler engine ruby agent cli)
+  add_subdirectory(src/${folder})
+endforeach()
+add_subdirectory(tests)

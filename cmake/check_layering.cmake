@@ -1,0 +1,9 @@
+# Fails if a source below FOLDER includes a project header from outside the folders that the regex ALLOWED names.
+file(GLOB_RECURSE files ${FOLDER}/*.cpp ${FOLDER}/*.h)
+foreach(file IN LISTS files)
+  file(STRINGS ${file} includes REGEX "^#include \"")
+  list(FILTER includes EXCLUDE REGEX "^#include \"(${ALLOWED})/")
+  if(includes)
+    message(FATAL_ERROR "${file} may include only from ${ALLOWED}: ${includes}")
+  endif()
+endforeach()

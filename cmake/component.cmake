@@ -1,0 +1,44 @@
+# bunraku_component(NAME [USES folder...] [LINKS library...] [EXCEPT regex])
+#
+# Makes a library of every source below the current folder. The build fails if one of them includes a header from a
+# folder that USES does not reach, and USES can name only folders that were added earlier.
+function(bunraku_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "USES;LINKS")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.h)
+  if(arg_EXCEPT)
+    list(FILTER files EXCLUDE REGEX "${arg_EXCEPT}")
+  endif()
+
+  set(reachable ${name})
+  foreach(used IN LISTS arg_USES)
+    if(NOT TARGET bunraku_${used})
+      message(FATAL_ERROR "src/${name} cannot use src/${used}, which comes after it")
+    endif()
+    get_target_property(inherited bunraku_${used} REACHABLE_FOLDERS)
+    list(APPEND reachable ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES reachable)
+  list(JOIN reachable "|" allowed)
+  add_custom_command(
+    OUTPUT layering.stamp
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/check_layering.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch layering.stamp
+    DEPENDS ${files}
+    COMMENT "Checking the includes of src/${name}"
+    VERBATIM)
+
+  add_library(bunraku_${name} STATIC ${files} layering.stamp)
+  list(TRANSFORM arg_USES PREPEND bunraku_)
+  target_link_libraries(bunraku_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+  target_include_directories(bunraku_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(bunraku_${name} PROPERTIES
+    REACHABLE_FOLDERS "${reachable}" LINKER_LANGUAGE CXX UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_MODE GROUP)
+
+  # One unit for each folder, so that the set of files that share a unit never shifts by chance.
+  foreach(file IN LISTS files)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()

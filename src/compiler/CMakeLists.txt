@@ -1,0 +1,1 @@
+bunraku_component(compiler USES facts hiera catalog)

@@ -1,0 +1,1 @@
+bunraku_component(engine USES catalog facts)

@@ -1,0 +1,1 @@
+bunraku_component(facts USES environment)

@@ -1,0 +1,1 @@
+bunraku_component(hiera USES environment LINKS OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+bunraku_component(ruby USES compiler engine)

@@ -1,0 +1,1 @@
+bunraku_component(support LINKS ${ONIGURUMA_LIBRARY} OpenSSL::Crypto)

@@ -1,0 +1,63 @@
+#include "support/error.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+std::string with_place(std::string_view text, Location location) {
+  const std::string place = location.describe();
+  return place.empty() ? std::string(text) : fmt::format("{} {}", text, place);
+}
+
+}  // namespace
+
+Error::Error(const char* name, fmt::string_view format, fmt::format_args args)
+    : name_(name), message_(fmt::vformat(format, args)) {}
+
+// Out of line, so that the many places that throw stay small.
+Error::Error(const Error&) = default;
+Error::Error(Error&&) noexcept = default;
+Error& Error::operator=(const Error&) = default;
+Error& Error::operator=(Error&&) noexcept = default;
+Error::~Error() = default;
+
+Error&& Error::at(Location location) {
+  if (!location_.known()) location_ = location;
+  return std::move(*this);
+}
+
+Error&& Error::note(std::string text, Location location) {
+  // Runaway recursion adds a note for each level; the first few tell the story.
+  constexpr size_t kMostNotes = 20;
+  if (notes_.size() < kMostNotes) notes_.push_back({std::move(text), location});
+  return std::move(*this);
+}
+
+Error&& Error::suggest(std::string_view given, const std::vector<std::string>& candidates) {
+  if (const auto name = nearest_name(given, candidates)) note(fmt::format("did you mean '{}'?", *name));
+  return std::move(*this);
+}
+
+Error&& Error::prefix(std::string_view context) {
+  message_ = fmt::format("{}: {}", context, message_);
+  return std::move(*this);
+}
+
+std::string Error::summary() const { return with_place(message_, location_); }
+
+std::string Error::render() const {
+  std::string text = summary();
+  if (const std::string excerpt = location_.excerpt(); !excerpt.empty()) text += "\n" + excerpt;
+  for (const Note& note : notes_) text += "\n  " + with_place(note.text, note.location);
+  return text;
+}
+
+Error system_failure(std::string_view action, std::string_view subject) {
+  return {"system-call-failed", "cannot {} {}: {}", action, subject, std::strerror(errno)};
+}
+
+}  // namespace bunraku

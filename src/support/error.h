@@ -1,0 +1,67 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/source.h"
+
+namespace bunraku {
+
+/// The one exception for a user's mistake or a failure of the machine. Our own bugs assert.
+///
+///     throw Error("hiera-level-repeated", "hierarchy level '{}' appears twice", name)
+///         .at(level.location)
+///         .note("the first one is here", earlier.location);
+class Error : public std::exception {
+ public:
+  struct Note {
+    std::string text;
+    Location location;
+  };
+
+  /// `name` is a literal that identifies the kind of error and outlasts changes of wording.
+  template <class... Args>
+  Error(const char* name, fmt::format_string<Args...> format, Args&&... args)
+      : Error(name, fmt::string_view(format), fmt::format_args(fmt::make_format_args(args...))) {}
+  Error(const char* name, fmt::string_view format, fmt::format_args args);
+  Error(const Error&);
+  Error(Error&&) noexcept;
+  Error& operator=(const Error&);
+  Error& operator=(Error&&) noexcept;
+  ~Error() override;
+
+  /// Sets the place unless one is set, so that each caller on the way out may offer its own.
+  Error&& at(Location location);
+  /// Adds a line below the message: another place involved, advice, or what was being evaluated.
+  Error&& note(std::string text, Location location = {});
+  /// Adds "did you mean ...?" if one of `candidates` is close to `given`.
+  Error&& suggest(std::string_view given, const std::vector<std::string>& candidates);
+  /// Puts `context` and a colon before the message.
+  Error&& prefix(std::string_view context);
+
+  std::string_view name() const { return name_; }
+  const std::string& message() const { return message_; }
+  Location location() const { return location_; }
+  const std::vector<Note>& notes() const { return notes_; }
+  const char* what() const noexcept override { return message_.c_str(); }
+
+  /// The message and its place, on one line.
+  std::string summary() const;
+  /// The summary, the source line with a caret, and the notes.
+  std::string render() const;
+
+ private:
+  const char* name_;
+  std::string message_;
+  Location location_;
+  std::vector<Note> notes_;
+};
+
+/// "cannot ACTION SUBJECT: REASON", with the reason taken from errno.
+Error system_failure(std::string_view action, std::string_view subject);
+
+}  // namespace bunraku

@@ -1,0 +1,159 @@
+#include "support/files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+bool errno_means_absent() { return errno == ENOENT || errno == ENOTDIR; }
+
+mode_t format_of(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
+}
+
+std::string working_directory() {
+  char buffer[PATH_MAX];
+  if (getcwd(buffer, sizeof buffer) == nullptr) throw system_failure("find", "the working folder");
+  return buffer;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) close(fd_);
+}
+
+std::string read_all(int fd, std::string_view name) {
+  std::string bytes;
+  char buffer[32768];
+  while (const ssize_t count = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) {
+    if (count < 0) throw system_failure("read", name);
+    bytes.append(buffer, count);
+  }
+  return bytes;
+}
+
+void write_all(int fd, std::string_view bytes, std::string_view name) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(fd, bytes.data(), bytes.size()));
+    if (count < 0) throw system_failure("write", name);
+    bytes.remove_prefix(count);
+  }
+}
+
+std::optional<std::string> read_file_if_present(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && errno_means_absent()) return std::nullopt;
+  if (!file) throw system_failure("read", path);
+  return read_all(file.get(), path);
+}
+
+std::string read_file(const std::string& path) {
+  auto bytes = read_file_if_present(path);
+  if (!bytes) throw Error("file-not-found", "cannot read {}: no such file", path);
+  return std::move(*bytes);
+}
+
+std::string read_text_file(const std::string& path) {
+  std::string text = read_file(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error("file-is-utf16", "this file is saved as UTF-16; save it as UTF-8").at(location_at_line(path, 1));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode) {
+  std::string temporary = join_path(parent_path(path), ".bunraku-XXXXXX");
+  const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!file) throw system_failure("write", path);
+  try {
+    write_all(file.get(), bytes, path);
+    if (fchmod(file.get(), mode) != 0 || fsync(file.get()) != 0 || rename(temporary.c_str(), path.c_str()) != 0) {
+      throw system_failure("write", path);
+    }
+  } catch (const Error&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+void make_directories(const std::string& path, mode_t mode) {
+  if (is_directory(path)) return;
+  if (const std::string parent(parent_path(path)); parent != path) make_directories(parent, 0755);
+  if (mkdir(path.c_str(), mode) != 0 && !(errno == EEXIST && is_directory(path))) {
+    throw system_failure("create the folder", path);
+  }
+}
+
+bool path_exists(const std::string& path) { return format_of(path) != 0; }
+bool is_file(const std::string& path) { return format_of(path) == S_IFREG; }
+bool is_directory(const std::string& path) { return format_of(path) == S_IFDIR; }
+
+std::vector<std::string> list_directory(const std::string& path) {
+  std::vector<std::string> names;
+  DIR* folder = opendir(path.c_str());
+  if (folder == nullptr && errno_means_absent()) return names;
+  if (folder == nullptr) throw system_failure("list", path);
+  while (const dirent* entry = readdir(folder)) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  closedir(folder);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string join_path(std::string_view folder, std::string_view name) {
+  std::string path(folder);
+  if (!path.empty() && path.back() != '/') path += '/';
+  return path.append(path.empty() ? name : without_prefix(name, "/"));
+}
+
+std::string_view parent_path(std::string_view path) {
+  while (path.size() > 1 && path.back() == '/') path.remove_suffix(1);
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return path.substr(0, std::max<size_t>(slash, 1));
+}
+
+std::string_view base_name(std::string_view path) {
+  while (path.size() > 1 && path.back() == '/') path.remove_suffix(1);
+  return path == "/" ? path : path.substr(path.rfind('/') + 1);
+}
+
+std::string absolute_path(std::string_view path, std::string_view base) {
+  const std::string whole = path.starts_with('/')
+                                ? std::string(path)
+                                : join_path(base.empty() ? working_directory() : absolute_path(base), path);
+  std::string result;
+  for (const std::string_view part : split(whole, "/")) {
+    if (part == "..") {
+      result.resize(result.empty() ? 0 : result.rfind('/'));
+    } else if (!part.empty() && part != ".") {
+      result.append("/").append(part);
+    }
+  }
+  return result.empty() ? "/" : result;
+}
+
+std::string program_path() {
+  char buffer[PATH_MAX];
+  if (realpath("/proc/self/exe", buffer) == nullptr) throw system_failure("resolve", "/proc/self/exe");
+  return buffer;
+}
+
+}  // namespace bunraku

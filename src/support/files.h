@@ -1,0 +1,59 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace bunraku {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_;
+};
+
+// These follow links, and throw Error naming the path when the system refuses. `name` is for that message.
+std::string read_all(int fd, std::string_view name);
+void write_all(int fd, std::string_view bytes, std::string_view name);
+std::string read_file(const std::string& path);
+/// Nothing if the file is absent.
+std::optional<std::string> read_file_if_present(const std::string& path);
+/// For files that people write: drops a UTF-8 byte order mark and refuses UTF-16 by name.
+std::string read_text_file(const std::string& path);
+/// Writes a temporary file, syncs and renames it, so that `path` is whole, old or new, whatever happens.
+void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode = 0644);
+void make_directories(const std::string& path, mode_t mode = 0755);
+
+bool path_exists(const std::string& path);
+bool is_file(const std::string& path);
+bool is_directory(const std::string& path);
+/// The names in a folder, sorted by bytes; none if it is absent.
+std::vector<std::string> list_directory(const std::string& path);
+
+// These work on the text alone.
+std::string join_path(std::string_view folder, std::string_view name);
+std::string_view parent_path(std::string_view path);
+std::string_view base_name(std::string_view path);
+/// Absolute, without `.`, `..` or doubled slashes. A relative path starts from `base`, or the working folder.
+std::string absolute_path(std::string_view path, std::string_view base = "");
+
+/// The running program, with links resolved.
+std::string program_path();
+
+}  // namespace bunraku

@@ -1,0 +1,86 @@
+#include "support/log.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdio>
+
+#include "support/string_map.h"
+
+namespace bunraku::log {
+namespace {
+
+struct Style {
+  std::string_view name;
+  std::string_view label;
+  std::string_view color;
+};
+
+constexpr std::array<Style, 8> kStyles{{
+    {"debug", "Debug", "\033[0;36m"},
+    {"info", "Info", "\033[0;32m"},
+    {"notice", "Notice", "\033[m"},
+    {"warning", "Warning", "\033[1;33m"},
+    {"err", "Error", "\033[1;31m"},
+    {"alert", "Alert", "\033[1;31m"},
+    {"emerg", "Emergency", "\033[1;31m"},
+    {"crit", "Critical", "\033[1;31m"},
+}};
+
+std::vector<Sink*>& sinks() {
+  static auto* const all = new std::vector<Sink*>();
+  return *all;
+}
+
+void print_entry(const Entry& entry) {
+  const Style& style = kStyles.at(static_cast<size_t>(entry.level));
+  const bool color = options().color;
+  const std::string line = fmt::format("{}{}: {}{}{}{}\n", color ? style.color : "", style.label, entry.source,
+                                       entry.source.empty() ? "" : ": ", entry.message, color ? "\033[0m" : "");
+  FILE* stream = options().notices_to_stdout && entry.level <= Level::Notice ? stdout : stderr;
+  // A closed pipe must not stop a run halfway through changing a machine.
+  (void)std::fwrite(line.data(), 1, line.size(), stream);
+  (void)std::fflush(stream);
+}
+
+}  // namespace
+
+std::string_view level_name(Level level) { return kStyles.at(static_cast<size_t>(level)).name; }
+
+std::optional<Level> parse_level(std::string_view name) {
+  for (size_t i = 0; i < kStyles.size(); ++i) {
+    if (kStyles[i].name == name) return static_cast<Level>(i);
+  }
+  return std::nullopt;
+}
+
+Sink::Sink() { sinks().push_back(this); }
+Sink::~Sink() { std::erase(sinks(), this); }
+
+Options& options() {
+  static Options current;
+  return current;
+}
+
+void write(const Entry& entry) {
+  if (!enabled(entry.level)) return;
+  if (options().console) print_entry(entry);
+  for (Sink* sink : sinks()) sink->write(entry);
+}
+
+void debug(std::string message) { write({.level = Level::Debug, .message = std::move(message)}); }
+void info(std::string message) { write({.level = Level::Info, .message = std::move(message)}); }
+void notice(std::string message) { write({.level = Level::Notice, .message = std::move(message)}); }
+void error(std::string message) { write({.level = Level::Err, .message = std::move(message)}); }
+
+void warning(std::string message, Location location) {
+  if (const std::string place = location.describe(); !place.empty()) message += " " + place;
+  write({.level = Level::Warning, .message = std::move(message), .location = location});
+}
+
+void warning_once(std::string_view key, std::string message, Location location) {
+  static auto* const seen = new StringSet();
+  if (seen->emplace(key).second) warning(std::move(message), location);
+}
+
+}  // namespace bunraku::log

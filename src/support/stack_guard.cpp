@@ -1,0 +1,29 @@
+#include "support/stack_guard.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "support/error.h"
+
+namespace bunraku {
+namespace {
+
+/// A quarter is kept back for Ruby, for libraries, and for the frames above the first check.
+uintptr_t usable_stack_size() {
+  constexpr rlim_t kLargest = 64 << 20;
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  return std::min(limit.rlim_cur, kLargest) / 4 * 3;
+}
+
+}  // namespace
+
+void check_stack() {
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  thread_local const uintptr_t floor = here - usable_stack_size();
+  if (here < floor) throw Error("nested-too-deeply", "recursion or nesting is too deep: is there an endless loop?");
+}
+
+}  // namespace bunraku

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bunraku {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_alpha(char c) { return is_lower(c) || is_upper(c); }
+constexpr bool is_word(char c) { return is_alpha(c) || is_digit(c) || c == '_'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - ('a' - 'A')) : c; }
+
+std::string ascii_lower(std::string_view text);
+std::string ascii_upper(std::string_view text);
+bool equals_ignoring_case(std::string_view a, std::string_view b);
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+std::string_view trim(std::string_view text);
+/// `text` without `prefix`, if it has it.
+std::string_view without_prefix(std::string_view text, std::string_view prefix);
+
+/// Every field, empty ones too; an empty text has none. The views point into `text`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// "apache::VHOST" becomes "Apache::Vhost", the spelling of types and classes in references.
+std::string capitalize_segments(std::string_view name);
+
+/// The candidate that `given` most likely misspells, if any is close.
+std::optional<std::string> nearest_name(std::string_view given, const std::vector<std::string>& candidates);
+
+namespace utf8 {
+
+/// The number of characters.
+size_t count(std::string_view text);
+/// The byte offset of character `index`, or the size if there are fewer.
+size_t offset_of(std::string_view text, size_t index);
+/// The offset at which the character holding byte `offset` starts.
+size_t start_of(std::string_view text, size_t offset);
+/// Reads the character at `offset` and moves past it. A malformed byte reads as U+FFFD.
+char32_t decode(std::string_view text, size_t& offset);
+void append(std::string& out, char32_t code_point);
+/// The offset of the first malformed byte, if there is one.
+std::optional<size_t> find_invalid(std::string_view text);
+
+}  // namespace utf8
+}  // namespace bunraku

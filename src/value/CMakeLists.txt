@@ -1,0 +1,1 @@
+bunraku_component(value USES support LINKS ${YAML_LIBRARY})

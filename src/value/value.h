@@ -1,0 +1,264 @@
+#pragma once
+
+#include <cassert>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "value/cell.h"
+
+namespace bunraku {
+
+enum class Kind : uint8_t {
+  Undef,
+  Default,
+  Boolean,
+  Integer,
+  Float,
+  // Those from here on live in a Cell.
+  String,
+  Array,
+  Hash,
+  // Those from here on are a subclass of Rich.
+  Regexp,
+  Type,  ///< Resource references too: File['/a'] is a type.
+  Sensitive,
+  Binary,
+  Timespan,
+  Timestamp,
+  SemVer,
+  SemVerRange,
+  Uri,
+  Object,  ///< An instance of an Object type, such as Deferred or Error.
+  Iterator,
+  Runtime,  ///< Something of the implementation's own: a collector, a lookup context, a Ruby object.
+};
+
+class Value;
+class Hash;
+using Array = std::vector<Value>;
+
+/// A value beyond JSON's. A subclass declares `static constexpr Kind kKind` and is immutable once it is in a Value.
+class Rich : public Cell {
+ public:
+  virtual Kind kind() const = 0;
+  /// Ruby's `eql?`, which is what hash keys use. `other` has the same kind.
+  virtual bool equals(const Rich& other) const { return this == &other; }
+  /// Equal values have equal codes.
+  virtual size_t hash_code() const { return static_cast<size_t>(kind()); }
+  /// What Ruby's `to_s` gives in Puppet.
+  virtual std::string to_string() const = 0;
+};
+
+/// Any Puppet value. Copies are cheap and share their contents.
+///
+/// Contents are immutable, with one exception: module Ruby may change a container that it is given, and every holder
+/// must then see the change (`overwrite`). So a container that outlives one compile, such as facts or cached data, is
+/// frozen, and whatever hands such data to a manifest as its own gives a fresh copy.
+class Value {
+ public:
+  /// Undef.
+  Value() = default;
+  template <class T>
+    requires std::is_base_of_v<Rich, T>
+  Value(const Ref<T>& rich) : Value(rich->kind(), rich.get()) {}
+  Value(const Value& other) : kind_(other.kind_), payload_(other.payload_) {
+    if (kind_ >= Kind::String) payload_.cell->retain();
+  }
+  Value(Value&& other) noexcept : kind_(other.kind_), payload_(other.payload_) { other.kind_ = Kind::Undef; }
+  Value& operator=(Value other) noexcept {
+    std::swap(kind_, other.kind_);
+    std::swap(payload_, other.payload_);
+    return *this;
+  }
+  ~Value() {
+    if (kind_ >= Kind::String) payload_.cell->release();
+  }
+
+  static Value default_value() { return {Kind::Default, Payload{.integer = 0}}; }
+  static Value boolean(bool value) { return {Kind::Boolean, Payload{.integer = value ? 1 : 0}}; }
+  static Value integer(int64_t value) { return {Kind::Integer, Payload{.integer = value}}; }
+  static Value floating(double value) { return {Kind::Float, Payload{.floating = value}}; }
+  /// Bytes, normally UTF-8.
+  static Value string(std::string_view text);
+  static Value array(Array items);
+  static Value array();
+  static Value strings(const std::vector<std::string>& texts);
+  static Value hash(Hash entries);
+  static Value hash();
+  template <class T, class... Args>
+  static Value make(Args&&... args) {
+    return Value(T::kKind, new T(std::forward<Args>(args)...));
+  }
+
+  Kind kind() const { return kind_; }
+  bool is(Kind kind) const { return kind_ == kind; }
+  bool is_undef() const { return is(Kind::Undef); }
+  bool is_default() const { return is(Kind::Default); }
+  bool is_boolean() const { return is(Kind::Boolean); }
+  bool is_integer() const { return is(Kind::Integer); }
+  bool is_float() const { return is(Kind::Float); }
+  bool is_number() const { return is_integer() || is_float(); }
+  bool is_string() const { return is(Kind::String); }
+  bool is_array() const { return is(Kind::Array); }
+  bool is_hash() const { return is(Kind::Hash); }
+  bool is_rich() const { return kind_ > Kind::Hash; }
+  /// Everything but undef and false.
+  bool truthy() const { return !is_undef() && !(is_boolean() && payload_.integer == 0); }
+
+  // Each of these asserts the kind. Views and references last as long as any copy of the value.
+  bool as_boolean() const;
+  int64_t as_integer() const;
+  /// An Integer or a Float.
+  double as_number() const;
+  /// A NUL byte follows the text.
+  std::string_view as_string() const;
+  const Array& as_array() const;
+  const Hash& as_hash() const;
+  const Rich& as_rich() const;
+  template <class T>
+  const T& as() const {
+    assert(is(T::kKind));
+    return static_cast<const T&>(as_rich());
+  }
+  /// Null for a value of another kind. Classes that share a kind (Runtime) need `dynamic_cast` on `as_rich`.
+  template <class T>
+  const T* get_if() const {
+    return is(T::kKind) ? &as<T>() : nullptr;
+  }
+
+  /// Ruby's `eql?`: case counts, and 1 differs from 1.0. Puppet's `==` is in compare.h.
+  bool operator==(const Value& other) const;
+  bool operator==(std::string_view text) const { return is_string() && as_string() == text; }
+  size_t hash_code() const;
+
+  /// The same for all copies of one string, container or rich value; null for the rest.
+  const Cell* identity() const { return kind_ >= Kind::String ? payload_.cell : nullptr; }
+  /// Marks every container in this value as one that `overwrite` must not touch.
+  void freeze() const;
+  bool frozen() const;
+  /// A copy that shares no container with this value, and is not frozen.
+  Value fresh_copy() const;
+  /// Exchanges the contents of two unfrozen containers of one kind, in view of all their holders. Keep `other` alive
+  /// afterwards: a caller further up may still be walking the old contents.
+  void overwrite(const Value& other) const;
+
+ private:
+  union Payload {
+    int64_t integer;
+    double floating;
+    const Cell* cell;
+  };
+
+  Value(Kind kind, Payload payload) : kind_(kind), payload_(payload) {}
+  Value(Kind kind, const Cell* cell) : kind_(kind), payload_{.cell = cell} { cell->retain(); }
+
+  Kind kind_ = Kind::Undef;
+  Payload payload_{.integer = 0};
+};
+static_assert(sizeof(Value) == 16);
+
+/// Puppet's Hash: any value is a key, and entries keep the order in which their keys first came.
+class Hash {
+ public:
+  struct Entry {
+    Value key;
+    Value value;
+  };
+
+  size_t size() const { return entries_.size(); }
+  bool empty() const { return entries_.empty(); }
+  const Entry* begin() const { return entries_.data(); }
+  const Entry* end() const { return entries_.data() + entries_.size(); }
+  const Entry& entry(size_t position) const { return entries_[position]; }
+  void reserve(size_t count) { entries_.reserve(count); }
+
+  /// Null if the key is absent. The pointer lasts until the hash changes.
+  const Value* find(const Value& key) const;
+  const Value* find(std::string_view key) const;
+  /// Undef if the key is absent.
+  Value get(const Value& key) const;
+  Value get(std::string_view key) const;
+  bool contains(const Value& key) const { return find(key) != nullptr; }
+  bool contains(std::string_view key) const { return find(key) != nullptr; }
+
+  /// Adds an entry, or changes the value of one where it stands.
+  Hash& set(Value key, Value value);
+  Hash& set(std::string_view key, Value value) { return set(Value::string(key), std::move(value)); }
+  /// Takes time in proportion to the size: to drop many keys, build a new hash.
+  bool erase(const Value& key);
+  bool erase(std::string_view key) { return erase(Value::string(key)); }
+
+ private:
+  template <class Key>
+  const Entry* locate(const Key& key) const;
+  void index_entry(size_t position);
+  void rebuild_index();
+
+  std::vector<Entry> entries_;
+  std::vector<uint32_t> slots_;  ///< Open addressing: a position plus one, or 0. Empty while the hash is small.
+};
+
+/// Appends `value` to `out`, or if it is an array its elements, at any depth.
+void flatten_into(Array& out, const Value& value);
+Array flatten(const Value& value);
+
+namespace detail {
+
+/// The text follows the cell in the same allocation.
+struct StringCell final : Cell {
+  size_t size = 0;
+  mutable size_t hash_code = 0;
+
+  static void* operator new(size_t bytes) { return ::operator new(bytes); }
+  static void operator delete(void* memory) { ::operator delete(memory); }
+};
+
+template <class Contents>
+struct ContainerCell final : Cell {
+  explicit ContainerCell(Contents initial) : contents(std::move(initial)) {}
+  mutable bool frozen = false;
+  mutable Contents contents;
+};
+
+}  // namespace detail
+
+inline bool Value::as_boolean() const {
+  assert(is_boolean());
+  return payload_.integer != 0;
+}
+
+inline int64_t Value::as_integer() const {
+  assert(is_integer());
+  return payload_.integer;
+}
+
+inline double Value::as_number() const {
+  assert(is_number());
+  return is_float() ? payload_.floating : static_cast<double>(payload_.integer);
+}
+
+inline std::string_view Value::as_string() const {
+  assert(is_string());
+  const auto* cell = static_cast<const detail::StringCell*>(payload_.cell);
+  return {reinterpret_cast<const char*>(cell + 1), cell->size};
+}
+
+inline const Array& Value::as_array() const {
+  assert(is_array());
+  return static_cast<const detail::ContainerCell<Array>*>(payload_.cell)->contents;
+}
+
+inline const Hash& Value::as_hash() const {
+  assert(is_hash());
+  return static_cast<const detail::ContainerCell<Hash>*>(payload_.cell)->contents;
+}
+
+inline const Rich& Value::as_rich() const {
+  assert(is_rich());
+  return *static_cast<const Rich*>(payload_.cell);
+}
+
+}  // namespace bunraku

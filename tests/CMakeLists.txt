@@ -1,0 +1,16 @@
+# One doctest program for each folder under unit/, linked to the component of the same name.
+add_library(doctest_main OBJECT unit/main.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.cpp)
+list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE components)
+list(REMOVE_DUPLICATES components)
+foreach(component IN LISTS components)
+  file(GLOB_RECURSE files unit/${component}/*.cpp)
+  add_executable(${component}_test ${files})
+  target_link_libraries(${component}_test PRIVATE bunraku_${component} doctest_main)
+  target_include_directories(${component}_test PRIVATE unit)
+  set_target_properties(${component}_test PROPERTIES UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  # Optimising test bodies would only slow the build.
+  target_compile_options(${component}_test PRIVATE -O0)
+  add_test(NAME unit/${component} COMMAND ${component}_test)
+endforeach()
+target_compile_options(doctest_main PRIVATE -O0)
