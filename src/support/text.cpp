@@ -141,7 +141,7 @@ char32_t decode(std::string_view text, size_t& offset) {
 
 void append(std::string& out, char32_t code_point) {
   struct Sink {
-    using Ch = char;
+    using Ch [[maybe_unused]] = char;
     std::string* text;
     void Put(char byte) const { text->push_back(byte); }  // NOLINT(readability-identifier-naming): RapidJSON's name
   } sink{&out};
