@@ -1,0 +1,42 @@
+#include "compiler/functions/builtins.h"
+
+#include <algorithm>
+
+namespace bunraku {
+
+// Each file in this folder defines one table.
+std::span<const Builtin> catalog_builtins();
+std::span<const Builtin> control_builtins();
+std::span<const Builtin> template_builtins();
+
+namespace {
+
+constexpr std::span<const Builtin> (*kBuiltinTables[])() = {
+    catalog_builtins,
+    control_builtins,
+    template_builtins,
+};
+
+}  // namespace
+
+std::span<const Builtin> find_builtin(std::string_view name) {
+  const auto is_wanted = [&](const Builtin& builtin) { return builtin.name == name; };
+  for (const auto table_of : kBuiltinTables) {
+    const std::span<const Builtin> table = table_of();
+    const auto first = std::find_if(table.begin(), table.end(), is_wanted);
+    if (first != table.end()) return {first, std::find_if_not(first, table.end(), is_wanted)};
+  }
+  return {};
+}
+
+std::vector<std::string> builtin_names() {
+  std::vector<std::string> names;
+  for (const auto table_of : kBuiltinTables) {
+    for (const Builtin& builtin : table_of()) {
+      if (names.empty() || names.back() != builtin.name) names.emplace_back(builtin.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace bunraku
