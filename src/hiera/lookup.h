@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "support/symbol.h"
+#include "value/value.h"
+
+namespace bunraku {
+
+class Environment;
+class Settings;
+
+namespace hiera {
+
+class Explanation;
+class FileCache;
+class Session;
+
+/// Parsed configurations and data files, kept between compiles. Each compile checks a file once, when it first needs
+/// it, and reads it again if it has changed.
+class Cache {
+ public:
+  Cache();
+  ~Cache();
+
+  FileCache& files() { return *files_; }
+
+ private:
+  std::unique_ptr<FileCache> files_;
+};
+
+/// The variables of the scope that asks.
+class Variables {
+ public:
+  /// `name` is as written after `$`: "x", "::x" or "a::b::x". Nothing if it is not set; never a warning.
+  virtual std::optional<Value> variable(Symbol name) = 0;
+  /// One entry of `$facts`, so that the others need not be resolved.
+  virtual std::optional<Value> fact(std::string_view name) = 0;
+
+ protected:
+  ~Variables() = default;
+};
+
+/// Runs Puppet code on behalf of the scope that asks.
+class FunctionCaller {
+ public:
+  /// Calls a function written in Ruby, in Puppet or natively. Nothing if there is none of that name.
+  virtual std::optional<Value> call_function(std::string_view name, std::span<const Value> arguments) = 0;
+  /// The type that an expression such as "Array[Stdlib::Port]" names.
+  virtual Value resolve_type(std::string_view expression) = 0;
+
+ protected:
+  ~FunctionCaller() = default;
+};
+
+/// Whoever asks for a key.
+class Caller : public Variables, public FunctionCaller {
+ protected:
+  ~Caller() = default;
+};
+
+/// How to search, beyond the key.
+struct Request {
+  /// A strategy's name, or a hash with `strategy` and its options. Undef leaves the choice to `lookup_options`.
+  Value merge;
+  /// Hashes or undef. Interpolation reads these before and after the scope's variables.
+  Value overrides;
+  Value defaults;
+  /// Set for `hiera()` and its kin, which have rules of their own.
+  bool classic = false;
+  /// For those: a level, or an array of them, to search before a version 3 hierarchy.
+  Value extra_levels;
+  /// Receives every step, if given.
+  Explanation* explanation = nullptr;
+};
+
+/// One compile's view of the three layers of data. What it is built from must outlive it. Values that it returns share
+/// no container with the cache. Nothing means not found; undef may be found.
+class Lookup {
+ public:
+  Lookup(Cache& cache, const Settings& settings, Environment& environment);
+  ~Lookup();
+
+  /// The automatic lookup of "class::parameter".
+  std::optional<Value> class_parameter(std::string_view key, Caller& caller);
+  /// `key` may be dotted.
+  std::optional<Value> find(std::string_view key, Caller& caller, const Request& request);
+
+ private:
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace hiera
+}  // namespace bunraku

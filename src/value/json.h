@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "value/value.h"
+
+namespace bunraku {
+
+class KeyPlaces;
+
+struct JsonOptions {
+  /// Ruby's limit. Catalogs and reports may want more.
+  int max_nesting = 100;
+  /// Filled in by `parse_json_source`, if given.
+  KeyPlaces* places = nullptr;
+};
+
+/// Reads one JSON text as Ruby does: comments are allowed and a repeated key keeps its last value. A byte order mark
+/// is skipped. An integer beyond 64 bits becomes a Float. Throws Error "json-syntax" with the line in `path`, which
+/// may be any name for the text, or empty. The text is not kept, and no error quotes it.
+Value parse_json(std::string_view text, std::string_view path = "", const JsonOptions& options = {});
+/// The same for a text registered with `add_source`; errors also give the column.
+Value parse_json_source(uint32_t file, const JsonOptions& options = {});
+/// Reads and parses a file.
+Value read_json_file(const std::string& path, const JsonOptions& options = {});
+
+/// Ruby's `JSON.generate`. Keys that are not strings, and rich values, are written as their `to_s`, so convert to
+/// rich data first where that matters. Throws Error "json-unwritable" for NaN, infinity and text that is not UTF-8.
+std::string to_json(const Value& value);
+void append_json(std::string& out, const Value& value);
+/// Ruby's `JSON.pretty_generate`, with no last newline.
+std::string to_pretty_json(const Value& value);
+
+}  // namespace bunraku
