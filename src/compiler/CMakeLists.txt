@@ -1,1 +1,1 @@
-bunraku_component(compiler USES facts hiera catalog)
+bunraku_component(compiler USES facts classify hiera catalog)

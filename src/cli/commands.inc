@@ -1,0 +1,1 @@
+// Every command, a line each, in alphabetical order. Whoever includes this defines the macro.

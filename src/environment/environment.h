@@ -1,0 +1,99 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "environment/settings.h"
+#include "support/string_map.h"
+#include "value/value.h"
+
+namespace bunraku {
+
+/// One copy of a module: a folder on the module path.
+class Module {
+ public:
+  Module(std::string name, std::string path) : name_(std::move(name)), path_(std::move(path)) {}
+
+  const std::string& name() const { return name_; }
+  const std::string& path() const { return path_; }
+  /// metadata.json as a frozen Hash, read on first use. Undef if it is absent or, after a warning, malformed.
+  const Value& metadata() const;
+  /// Empty if the metadata gives none.
+  std::string version() const;
+
+ private:
+  std::string name_;
+  std::string path_;
+  mutable std::optional<Value> metadata_;
+};
+
+/// Whether a folder of this name can be a module.
+bool is_module_name(std::string_view name);
+/// The copies in one folder of a module path, sorted by name.
+std::vector<Module> modules_in(const std::string& folder);
+
+/// A directory environment: where its manifests and modules are. Modules are found on first use and then kept, so
+/// pointers to them last as long as the environment.
+class Environment {
+ public:
+  /// The environment that the setting `environment` names. `settings` must outlive it. The flags `--modulepath` and
+  /// `--manifest` override environment.conf. Throws Error if there is no such environment; `production` needs no
+  /// folder.
+  explicit Environment(const Settings& settings);
+  Environment(const Settings& settings, std::string_view name);
+  Environment(const Environment&) = delete;
+  Environment& operator=(const Environment&) = delete;
+
+  const Settings& settings() const { return settings_; }
+  const std::string& name() const { return name_; }
+  /// Empty if the environment has no folder.
+  const std::string& directory() const { return directory_; }
+  /// A setting as this environment sees it: `manifest`, `modulepath` and `config_version` are its own, and
+  /// environment.conf may override a few more. This is the value of `$settings::name`.
+  Value setting(std::string_view name) const;
+
+  /// The main manifest, a file or a folder; empty if there is none.
+  const std::string& manifest() const { return manifest_; }
+  /// For `apply FILE`.
+  void set_manifest(std::string path) { manifest_ = std::move(path); }
+  /// The files of the main manifest, in the order in which they are evaluated. None if it is absent.
+  std::vector<std::string> manifest_files() const;
+  /// A catalog's version: the output of the `config_version` command as a String, or else the time as an Integer.
+  Value config_version() const;
+
+  /// Absolute folders, with globs expanded.
+  const std::vector<std::string>& module_path() const { return module_path_; }
+  /// The copy that wins, or null. Everything that needs a module asks here.
+  const Module* find_module(std::string_view name) const;
+  /// The winning copy of each module, in the order of the module path and then by name.
+  const std::vector<const Module*>& modules() const;
+  /// The module whose folder holds `path`, or null.
+  const Module* module_holding(std::string_view path) const;
+  /// The `lib` folders that exist, in the order in which Ruby searches them: the modules', then those in
+  /// `vendormoduledir`, which supplies libraries even when it is not on the module path.
+  const std::vector<std::string>& library_folders() const;
+
+  /// What `module/path` names under the module's `files` or `templates`, if it exists. An absolute path stands for
+  /// itself, and is returned whether or not it exists.
+  std::optional<std::string> find_file(std::string_view name) const;
+  std::optional<std::string> find_template(std::string_view name) const;
+
+ private:
+  void read_configuration();
+  std::optional<Module> choose_copy(std::string_view name) const;
+
+  const Settings& settings_;
+  std::string name_;
+  std::string directory_;
+  std::string manifest_;
+  std::string version_command_;
+  std::vector<std::string> module_path_;
+  StringMap<Value> overrides_;
+  mutable StringMap<std::optional<Module>> chosen_;
+  mutable std::optional<std::vector<const Module*>> modules_;
+  mutable std::optional<std::vector<std::string>> library_folders_;
+};
+
+}  // namespace bunraku

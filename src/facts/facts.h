@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/string_map.h"
+#include "value/value.h"
+
+namespace bunraku {
+
+class Environment;
+class Facts;
+class Settings;
+
+/// Facts written in Ruby. No member is called until a fact is wanted that some fact file may define, so an
+/// implementation should start Ruby only in `load`.
+class CustomFacts {
+ public:
+  struct Resolved {
+    Value value;  ///< Undef if no resolution gave one.
+    int64_t weight = 0;
+  };
+
+  virtual ~CustomFacts() = default;
+  /// Runs the files, logging those that fail. Called at most once. `Facter.value` should call `facts.query`, which may
+  /// come back to `resolve`, even while the files are loading.
+  virtual void load(const std::vector<std::string>& files, Facts& facts) = 0;
+  /// The facts defined so far, in lower case.
+  virtual std::vector<std::string> names() = 0;
+  /// The value of the heaviest suitable resolution that gives one, among those that weigh `least_weight` or more.
+  /// Logs failures and does not throw. Facts weighs the result against core and external facts, and keeps it.
+  virtual Resolved resolve(std::string_view name, int64_t least_weight) = 0;
+};
+
+/// Where live facts come from, besides the core resolvers.
+struct FactSources {
+  /// Folders of Ruby files, searched before FACTERLIB.
+  std::vector<std::string> custom_folders;
+  /// Runs those files; without it there are no custom facts. It must outlive the Facts.
+  CustomFacts* custom = nullptr;
+  /// Folders of external facts.
+  std::vector<std::string> external_folders;
+  /// Whether to read the machine's own facts.d folders as well.
+  bool default_external_folders = true;
+  bool external = true;
+  bool blocklist = true;
+  /// facter.conf; empty for its usual places.
+  std::string config_file;
+};
+
+namespace facts {
+class Gatherer;
+}
+
+/// A node's facts, resolved on demand, one top-level name at a time, and then kept. Values are frozen.
+class Facts {
+ public:
+  /// No facts.
+  Facts();
+  Facts(Facts&&) noexcept;
+  Facts& operator=(Facts&&) noexcept;
+  ~Facts();
+
+  /// From a Hash of facts, as Facter prints it, or Puppet's `{name:, values:}` around one.
+  static Facts from_value(const Value& facts);
+  /// The same from a JSON or YAML file.
+  static Facts from_file(const std::string& path);
+  /// This machine's, as Facter sees them.
+  static Facts live(FactSources sources);
+  /// This machine's, as Puppet sees them: with the facts of the environment's modules, of `factpath` and of
+  /// `pluginfactdest`, Puppet's own additions, and no legacy facts unless `include_legacy_facts` is set.
+  static Facts live(const Environment& environment, CustomFacts* custom);
+
+  /// What a manifest sees under a top-level name. Null if there is no such fact; the pointer lasts as long as this.
+  const Value* find(std::string_view name);
+  /// All that `find` can give, as a Hash: `$facts`.
+  const Value& all();
+  /// `Facter.value`: the name may be a dotted path or a legacy fact, and its case is ignored. Undef if absent.
+  Value query(std::string_view name);
+  /// Adds or replaces a fact.
+  void set(std::string_view name, Value value);
+  /// Adds `clientcert`, `clientversion` and `clientnoop`.
+  void add_client_facts(const Settings& settings);
+  /// Whether `find` and `all` give the legacy facts of a live machine. They do at first.
+  void show_legacy(bool shown);
+  /// The node that the facts were saved for, if the file said.
+  const std::string& node_name() const { return node_name_; }
+
+ private:
+  std::unique_ptr<facts::Gatherer> gatherer_;
+  StringMap<Value> given_;
+  std::vector<std::string> given_order_;
+  std::optional<Value> all_;
+  std::string node_name_;
+  bool legacy_shown_ = true;
+};
+
+}  // namespace bunraku

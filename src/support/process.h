@@ -1,0 +1,67 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace bunraku {
+
+/// Where a child's standard output or standard error goes.
+enum class Stream : uint8_t {
+  Capture,
+  Combine,  ///< For standard error: the same place as standard output, interleaved as written.
+  Discard,
+  Inherit,
+};
+
+struct ProcessOptions {
+  /// Changes to our own environment, in order. A variable without a value is removed.
+  std::vector<std::pair<std::string, std::optional<std::string>>> environment;
+  /// Starts from an empty environment and not from ours.
+  bool clear_environment = false;
+  /// The working folder; empty for ours. It is entered after the change of user.
+  std::string directory;
+  std::optional<uid_t> user;
+  std::optional<gid_t> group;
+  /// Supplementary groups. If root sets `user` and not these, the child has none: see `groups_of_user`.
+  std::optional<std::vector<gid_t>> groups;
+  std::optional<mode_t> umask;
+  /// Standard input; /dev/null if there is none. The child need not read it.
+  std::optional<std::string> input;
+  /// Seconds after which the child's whole process group is killed; 0 for no limit.
+  double time_limit = 0;
+  Stream output = Stream::Capture;
+  Stream errors = Stream::Capture;
+};
+
+struct ProcessResult {
+  int status = 0;  ///< The exit status, or 128 plus the signal.
+  int signal = 0;  ///< The signal that ended it, if one did.
+  bool timed_out = false;
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return status == 0; }
+};
+
+/// Runs a program in a session of its own, with no shell, and waits for it. It returns when that process ends, even if
+/// a daemon that it started keeps the output open. A first argument without a slash is sought in the child's PATH.
+/// Throws Error "process-not-started" if the program cannot start; messages name the program and never its arguments.
+ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options = {});
+
+/// The executable file that `name` means, in our PATH or in `search_path`. A name with a slash is only checked.
+std::optional<std::string> which(std::string_view name);
+std::optional<std::string> which(std::string_view name, std::string_view search_path);
+
+/// `primary` and every group that lists the user as a member.
+std::vector<gid_t> groups_of_user(const std::string& name, gid_t primary);
+
+/// A variable of our own environment.
+std::optional<std::string> environment_variable(const std::string& name);
+
+}  // namespace bunraku
