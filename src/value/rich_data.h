@@ -1,0 +1,20 @@
+#pragma once
+
+#include "value/type.h"
+
+namespace bunraku {
+
+/// `value` as plain data, in which what JSON cannot hold is a hash with a `__ptype` key, as in catalogs. Plain data
+/// comes back as it is, without a copy. What has no such form becomes its text, with a warning that names `subject`.
+/// The contents of a Sensitive value are in the result.
+Value to_rich_data(const Value& value, std::string_view subject = "a value");
+
+/// The reverse. Throws Error for a malformed form or an unknown type. Without a `resolver`, only built-in type names
+/// are known, and a value that is itself a type with parameters cannot be read: `BuiltinTypes`
+/// (syntax/type_expression.h) is the resolver for code that has no environment.
+Value from_rich_data(const Value& data, TypeResolver* resolver = nullptr);
+
+/// `value` as plain data with everything else turned into text, as in a catalog when `rich_data` is off.
+Value to_stringified_data(const Value& value, std::string_view subject = "a value");
+
+}  // namespace bunraku
