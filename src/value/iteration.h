@@ -20,12 +20,12 @@ class Cursor {
   virtual std::optional<Value> next() = 0;
 };
 
-/// Whether `value` matches Iterable: an Array, a Hash, a String, a Binary, an Integer from 0 up, a bounded Integer
+/// Whether `value` matches Iterable: an Array, a Hash, a String, an Integer from 0 up, a bounded Integer
 /// type, an Enum type or an Iterator.
 bool is_iterable(const Value& value);
 
-/// Starts a pass, which keeps `value` alive. A Hash gives [key, value] pairs, a String its characters, a Binary its
-/// bytes, and the Integer N gives 0 to N - 1. Throws Error if `value` is not iterable.
+/// Starts a pass, which keeps `value` alive. A Hash gives [key, value] pairs, a String its characters,
+/// and the Integer N gives 0 to N - 1. Throws Error if `value` is not iterable.
 ///
 ///     for (auto cursor = iterate(value); auto element = cursor->next();) use(*element);
 std::unique_ptr<Cursor> iterate(const Value& value);
