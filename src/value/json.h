@@ -18,8 +18,8 @@ struct JsonOptions {
 };
 
 /// Reads one JSON text as Ruby does: comments are allowed and a repeated key keeps its last value. A byte order mark
-/// is skipped. An integer beyond 64 bits becomes a Float. Throws Error "json-syntax" with the line in `path`, which
-/// may be any name for the text, or empty. The text is not kept, and no error quotes it.
+/// is skipped. An integer beyond 64 bits becomes a String of its digits. Throws Error "json-syntax" with the line in
+/// `path`, which may be any name for the text, or empty. The text is not kept, and no error quotes it.
 Value parse_json(std::string_view text, std::string_view path = "", const JsonOptions& options = {});
 /// The same for a text registered with `add_source`; errors also give the column.
 Value parse_json_source(uint32_t file, const JsonOptions& options = {});

@@ -1,0 +1,137 @@
+#include <cmath>
+
+#include "support/error.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+/// Written by hand because Ruby's escapes, floats and layout are part of what users compare.
+class JsonWriter {
+ public:
+  JsonWriter(std::string& out, bool pretty) : out_(out), pretty_(pretty) {}
+
+  void write(const Value& value) {
+    switch (value.kind()) {
+      case Kind::Undef: out_ += "null"; break;
+      case Kind::Boolean: out_ += value.as_boolean() ? "true" : "false"; break;
+      case Kind::Integer: out_ += std::to_string(value.as_integer()); break;
+      case Kind::Float: write_float(value.as_number()); break;
+      case Kind::Array: write_array(value.as_array()); break;
+      case Kind::Hash: write_hash(value.as_hash()); break;
+      default: write_as_string(value);
+    }
+  }
+
+ private:
+  void write_float(double number) {
+    if (!std::isfinite(number)) throw Error("json-unwritable", "JSON cannot hold the number {}", format_float(number));
+    out_ += format_float(number);
+  }
+
+  void write_as_string(const Value& value) {
+    if (value.is_string()) {
+      write_string(value.as_string());
+    } else {
+      write_string(ruby_to_s(value));
+    }
+  }
+
+  void write_string(std::string_view text) {
+    out_ += '"';
+    size_t written = 0;
+    unsigned char all_bits = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+      const auto byte = static_cast<unsigned char>(text[at]);
+      all_bits |= byte;
+      if (byte >= ' ' && byte != '"' && byte != '\\') continue;
+      out_.append(text.substr(written, at - written));
+      write_escape(text[at]);
+      written = at + 1;
+    }
+    if (all_bits >= 0x80 && utf8::find_invalid(text)) {
+      throw Error("json-unwritable", "JSON cannot hold text that is not valid UTF-8");
+    }
+    out_.append(text.substr(written));
+    out_ += '"';
+  }
+
+  void write_escape(char c) {
+    constexpr std::string_view kEscaped = "\n\"\\\t\r\b\f";
+    constexpr std::string_view kLetters = "n\"\\trbf";
+    out_ += '\\';
+    if (const size_t index = kEscaped.find(c); index != std::string_view::npos) {
+      out_ += kLetters[index];
+    } else {
+      out_ += fmt::format("u{:04x}", static_cast<int>(c));
+    }
+  }
+
+  void write_array(const Array& items) {
+    open('[');
+    for (const Value& item : items) {
+      start_member(&item == items.data());
+      write(item);
+    }
+    close(']', items.empty());
+  }
+
+  void write_hash(const Hash& entries) {
+    open('{');
+    for (const Hash::Entry& entry : entries) {
+      start_member(&entry == entries.begin());
+      write_as_string(entry.key);
+      out_ += pretty_ ? ": " : ":";
+      write(entry.value);
+    }
+    close('}', entries.empty());
+  }
+
+  void open(char bracket) {
+    check_stack();
+    out_ += bracket;
+    ++depth_;
+  }
+
+  void start_member(bool first) {
+    if (!first) out_ += ',';
+    break_line();
+  }
+
+  void close(char bracket, bool empty) {
+    --depth_;
+    // Ruby leaves a blank line in an empty array, though not in an empty hash.
+    if (pretty_ && empty && bracket == ']') out_ += '\n';
+    break_line();
+    out_ += bracket;
+  }
+
+  void break_line() {
+    if (pretty_) out_.append("\n").append(2 * depth_, ' ');
+  }
+
+  std::string& out_;
+  bool pretty_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+void append_json(std::string& out, const Value& value) { JsonWriter(out, false).write(value); }
+
+std::string to_json(const Value& value) {
+  std::string out;
+  append_json(out, value);
+  return out;
+}
+
+std::string to_pretty_json(const Value& value) {
+  std::string out;
+  JsonWriter(out, true).write(value);
+  return out;
+}
+
+}  // namespace bunraku
