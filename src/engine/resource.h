@@ -1,0 +1,177 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "catalog/schema.h"
+#include "engine/property.h"
+#include "engine/provider.h"
+#include "support/log.h"
+
+namespace bunraku::engine {
+
+class Resource;
+class Run;
+
+/// A resource type for the length of one run.
+class ResourceType {
+ public:
+  ResourceType(Run& run, const TypeSchema& schema) : run_(run), schema_(schema) {}
+  ResourceType(const ResourceType&) = delete;
+  ResourceType& operator=(const ResourceType&) = delete;
+  virtual ~ResourceType() = default;
+
+  Run& run() const { return run_; }
+  const TypeSchema& schema() const { return schema_; }
+
+  /// Only constructs; `Run::create` goes on to call `Resource::configure`.
+  virtual std::unique_ptr<Resource> make(CatalogResource declaration) = 0;
+  /// All that exist on the machine, for purging and listing, made through the run but not added to its catalog.
+  virtual std::vector<Resource*> instances() { return {}; }
+
+ private:
+  Run& run_;
+  const TypeSchema& schema_;
+};
+
+enum class Relation : uint8_t { Require, Subscribe, Before, Notify };
+
+/// The state of a resource on the machine at one moment.
+struct Reading {
+  /// False if the thing does not exist. Then nothing but `ensure` is synced.
+  bool present = true;
+  /// In the order in which to sync them; the engine takes `ensure` first, and if that changes, nothing else.
+  std::vector<std::unique_ptr<Property>> properties;
+};
+
+/// A resource being applied. The run owns it, so pointers to it last until the run ends.
+///
+/// The base class keeps the declaration and handles the metaparameters; a type overrides the rest. The order of calls
+/// is: configure; once the catalog is whole, finish, generate, pre_run_check, automatic_relations; and at the
+/// resource's turn suitable, eval_generate, read, the properties' own members, flush and refresh.
+class Resource {
+ public:
+  /// In the declaration, references become text, Binary becomes String, and a Sensitive parameter is unwrapped and
+  /// remembered as such. A Sensitive value deeper inside a parameter stays wrapped.
+  Resource(ResourceType& type, CatalogResource declaration);
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource();
+
+  Run& run() const { return type_.run(); }
+  ResourceType& type() const { return type_; }
+  const CatalogResource& declaration() const { return declaration_; }
+  const std::string& title() const { return declaration_.title; }
+  /// "File[/etc/motd]".
+  const std::string& reference() const { return reference_; }
+  Location location() const { return declaration_.location; }
+  /// The class, defined resource or stage that holds it, if any.
+  Resource* container() const { return container_; }
+  /// {"Stage[main]", "Ntp", "File[/etc/ntp.conf]"}.
+  std::vector<std::string> containment_path() const;
+  /// "/Stage[main]/Ntp/File[/etc/ntp.conf]".
+  virtual std::string path() const;
+
+  /// A parameter as declared or `set`, or undef. `name` stands for the namevar.
+  Value declared(std::string_view name) const;
+  bool is_sensitive(std::string_view name) const;
+  /// Whether Deferred parameters have been held back until its turn, when they are `set`. Checks that span
+  /// attributes must wait for them.
+  bool awaits_deferred() const { return !deferred_.empty(); }
+
+  const std::vector<Symbol>& tags() const { return declaration_.tags; }
+  void add_tag(std::string_view tag);
+  bool noop() const;
+  log::Level log_level() const { return log_level_; }
+  /// The properties named by `audit`.
+  const std::vector<Symbol>& audited() const { return audited_; }
+  /// Whether `resources { purge => true }` made it.
+  bool purging() const { return purging_; }
+  void mark_purging() { purging_ = true; }
+  /// Takes over those of `other`, except `alias`.
+  void copy_metaparameters(Resource& other);
+
+  /// Logs under the resource's path, followed by the attribute's name if one is given.
+  void log(log::Level level, std::string message, std::string_view attribute = "") const;
+
+  /// Validates and normalises the declared parameters. Throws Error for a bad one, and then nothing is applied.
+  virtual void configure() {}
+  /// An attribute after normalisation and defaults. The engine reads the four relationships through this, late, so a
+  /// type may change them. By default, what was declared.
+  virtual Value get(std::string_view name) { return declared(name); }
+  /// Changes an attribute or a metaparameter before the resource's turn; undef removes it. By default it calls
+  /// `store` and `configure`.
+  virtual void set(std::string_view name, Value value);
+  /// Called when the last Deferred parameter has been set. By default, `configure`.
+  virtual void deferred_resolved() { configure(); }
+  /// The namevar's value.
+  virtual std::string name();
+  /// The values of the key attributes, in the order of the attributes' names; undef for one that has none.
+  virtual Array key();
+  /// Whether any property has a desired value.
+  virtual bool managed();
+  /// Whether `ensure` is absent.
+  virtual bool deleting() { return get("ensure") == "absent"; }
+
+  /// For checks that need the whole catalog. Both stop the run before any change if they throw.
+  virtual void finish() {}
+  virtual void pre_run_check() {}
+  /// More resources, made by `Run::create` or `Run::adopt`, before the graph is built. They follow this one, or
+  /// precede it if `depth_first`.
+  virtual std::vector<Resource*> generate() { return {}; }
+  virtual bool depth_first() { return false; }
+  /// The same at this resource's turn. They follow it, and what depends on it waits for them too.
+  virtual std::vector<Resource*> eval_generate() { return {}; }
+  /// The names of resources that would hold this one, nearest first, to order what one `eval_generate` made.
+  virtual std::vector<std::string> ancestors() { return {}; }
+
+  struct AutomaticRelation {
+    Relation relation;
+    Resource* other;  ///< From `Run::find`; a null one is ignored.
+  };
+  virtual std::vector<AutomaticRelation> automatic_relations() { return {}; }
+
+  /// Null for a type without providers, or while none is suitable.
+  virtual Provider* provider() { return nullptr; }
+  /// Chooses the default provider if there is none yet. An unsuitable resource waits for the others, then fails.
+  virtual bool suitable() { return true; }
+
+  /// Reads the machine, changing nothing. It includes every managed or audited property.
+  virtual Reading read() { return {}; }
+  /// Called once if any property was synced.
+  virtual void flush() {}
+  virtual bool refreshable() { return false; }
+  virtual void refresh() {}
+  /// Whether its own changes refresh it.
+  virtual bool self_refresh() { return false; }
+
+ protected:
+  /// Records a parameter in the declaration, and acts on it if it is a metaparameter.
+  void store(std::string_view name, Value value);
+
+ private:
+  friend class Run;
+  friend class Graph;
+
+  void apply_metaparameter(Symbol name, const Value& value);
+  Value normalize(Symbol name, const Value& value);
+
+  ResourceType& type_;
+  CatalogResource declaration_;
+  std::string reference_;
+  std::vector<Symbol> sensitive_;
+  std::vector<Symbol> audited_;
+  std::vector<CatalogParameter> deferred_;
+  Resource* container_ = nullptr;
+  uint32_t vertex_ = UINT32_MAX;
+  std::optional<bool> noop_;
+  log::Level log_level_ = log::Level::Notice;
+  bool purging_ = false;
+};
+
+}  // namespace bunraku::engine

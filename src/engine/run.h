@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "engine/extensions.h"
+#include "engine/file_source.h"
+#include "engine/resource.h"
+#include "support/string_map.h"
+
+namespace bunraku {
+class Facts;
+class Settings;
+}  // namespace bunraku
+
+namespace bunraku::engine {
+
+/// What a run needs from its surroundings. All of it must outlive the run.
+struct Host {
+  const Settings& settings;
+  Facts& facts;
+  FileSource& files;
+  /// Without it there are only native types.
+  Extensions* extensions = nullptr;
+  /// Calls a function for a Deferred value. A name that starts with `$` is a variable to dig into.
+  std::function<Value(std::string_view name, const Array& arguments)> call_function;
+};
+
+/// The live resources of one application of a catalog: what types see of the engine.
+class Run {
+ public:
+  explicit Run(Host host);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  const Settings& settings() const { return host_.settings; }
+  Facts& facts() const { return host_.facts; }
+  FileSource& files() const { return host_.files; }
+  Extensions* extensions() const { return host_.extensions; }
+  /// The setting; a resource may overrule it.
+  bool noop() const { return noop_; }
+  /// The catalog's name, version, classes and so on. Its resources have moved into `resources()`.
+  const Catalog& catalog() const { return catalog_; }
+
+  /// Resolves Deferred values, makes and validates every resource, and adds the default schedules and filebucket.
+  /// Throws Error, having changed nothing, if any is invalid.
+  void load(Catalog catalog);
+
+  /// A native or Ruby type, by its name in any case, or null.
+  ResourceType* find_type(std::string_view name);
+  /// A configured resource of any type that is in no catalog yet. Throws Error if it is invalid.
+  Resource& create(CatalogResource declaration);
+  /// Takes over one that its type has made and configured by other means.
+  Resource& adopt(std::unique_ptr<Resource> resource);
+  /// Puts a resource at the end of the catalog, inside `container` if there is one. Throws Error for a duplicate.
+  /// Of use only before the graph is built: types return what they make from `generate` or `eval_generate`.
+  void add(Resource& resource, Resource* container = nullptr);
+
+  /// The catalog's resources, classes and defined resources included. Generated ones come last.
+  const std::vector<Resource*>& resources() const { return resources_; }
+  /// By title, alias or key attributes; null if there is none. The type's name may be in any case.
+  Resource* find(std::string_view type, std::string_view title);
+  /// The same for "Type[title]".
+  Resource* find(std::string_view reference);
+  /// Throws Error if the name is another resource's.
+  void add_alias(Resource& resource, std::string_view alias);
+
+  /// Orders `target` after `source`, and with `refresh` passes events along. It may be called during the run, and
+  /// counts if `target` has not had its turn.
+  void add_edge(Resource& source, Resource& target, bool refresh);
+
+  /// The bytes of a `source`: a path, or a file:, puppet: or http(s): URL. Nothing if there is no such file.
+  std::optional<std::string> read_source(std::string_view source);
+
+  /// Sets the parameters that `awaits_deferred` is about.
+  void resolve_deferred(Resource& resource);
+
+  struct AddedEdge {
+    Resource* source;
+    Resource* target;
+    bool refresh;
+  };
+  /// The edges added since the last call.
+  std::vector<AddedEdge> take_added_edges() { return std::exchange(added_edges_, {}); }
+
+ private:
+  ResourceType& type_of(const CatalogResource& declaration);
+  Resource& construct(CatalogResource declaration, std::vector<CatalogParameter> deferred);
+  void register_name(Resource& resource, std::string key);
+  void add_defaults();
+
+  Host host_;
+  bool noop_;
+  Catalog catalog_;
+  StringMap<std::unique_ptr<ResourceType>> types_;
+  std::vector<std::unique_ptr<Resource>> owned_;
+  std::vector<Resource*> resources_;
+  StringMap<Resource*> names_;
+  std::vector<AddedEdge> added_edges_;
+};
+
+}  // namespace bunraku::engine
