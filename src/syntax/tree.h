@@ -49,7 +49,6 @@ enum class NodeKind : uint8_t {
   NodeDefinition,
   TypeAlias,
   TypeMapping,
-  TypeDefinition,
 };
 
 struct Node {
@@ -215,8 +214,6 @@ enum class CallForm : uint8_t {
 
 struct Call : NodeOf<NodeKind::Call> {
   CallForm form = CallForm::Named;
-  /// False where a call is a statement of its own. Puppet refuses an old function without a result elsewhere.
-  bool result_wanted = true;
   /// As written. It is `new` for a call of a type, such as `Integer('1')` or `Array[String]($a)`.
   Symbol name;
   /// The receiver of a method call, or the type that is called: in both cases the first argument. Otherwise null.
@@ -298,7 +295,7 @@ struct ResourceOverride : NodeOf<NodeKind::ResourceOverride> {
 struct Collector : NodeOf<NodeKind::Collector> {
   bool exported = false;
   const TypeReference* type = nullptr;
-  /// Null if empty. Made of Operations (and, or, ==, !=) and Parenthesized.
+  /// Null if empty. Made of Operations (and, or, ==, !=), Parenthesized, and lone variables, words and literals.
   const Node* query = nullptr;
   Attributes attributes;
 };
@@ -352,13 +349,6 @@ struct TypeAlias : NodeOf<NodeKind::TypeAlias> {
 struct TypeMapping : NodeOf<NodeKind::TypeMapping> {
   const Node* runtime_type = nullptr;
   const Node* mapping = nullptr;
-};
-
-/// `type Name inherits Parent { ... }`, which Puppet parses and gives no meaning.
-struct TypeDefinition : NodeOf<NodeKind::TypeDefinition> {
-  Symbol name;
-  Symbol parent;  ///< Empty if there is none.
-  const Node* body = nullptr;
 };
 
 }  // namespace bunraku::ast
