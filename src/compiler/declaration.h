@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "compiler/definition.h"
+#include "compiler/tag_set.h"
+#include "support/symbol_map.h"
+
+namespace bunraku {
+
+class Scope;
+
+/// One `name => value`, with what decides who may override it.
+struct AttributeValue {
+  Symbol name;
+  Value value;
+  const Definition* source = nullptr;  ///< The class, defined type or node whose code set it.
+  Location location;
+  bool appends = false;  ///< `+>`
+};
+using AttributeValues = std::vector<AttributeValue>;
+
+/// A resource, class or node while its catalog is being compiled. The Compiler owns it.
+class Declaration {
+ public:
+  Declaration(const ResourceSpec& spec, std::string title) : spec_(spec), title_(std::move(title)) {}
+
+  /// "File", "Apache::Vhost", "Class" or "Node".
+  Symbol type() const { return spec_.name; }
+  /// A class's title is capitalised, except for "main".
+  const std::string& title() const { return title_; }
+  /// "File[/a]"
+  std::string reference() const;
+  /// The reference as a value.
+  Value as_value() const;
+  bool is_class() const { return definition() != nullptr && definition()->sort == Definition::Sort::Class; }
+  /// Null unless the type has providers.
+  const TypeSchema* schema() const { return spec_.schema; }
+  /// The class, defined type or node; null for a type with providers.
+  const Definition* definition() const { return spec_.definition; }
+
+  const SymbolMap<AttributeValue>& attributes() const { return attributes_; }
+  /// Undef if it is not set.
+  const Value& get(Symbol name) const;
+  /// Setting `tag` also tags the resource.
+  void set(AttributeValue attribute);
+  void set(Symbol name, Value value) { set({.name = name, .value = std::move(value), .source = source}); }
+  /// Whether the type has an attribute of this name.
+  bool accepts(Symbol name) const;
+  /// What the title implies, and then every attribute that is not undef.
+  SymbolMap<Value> parameters() const;
+
+  Scope* scope = nullptr;              ///< Where it was declared.
+  const Definition* source = nullptr;  ///< Whose code declared it.
+  Location location;                   ///< Unknown for a class that was included.
+  Location cause;                      ///< The code that brought it into the catalog, for errors.
+  ResourceKind kind = ResourceKind::Unknown;
+  TagSet tags;
+  std::vector<Declaration*> members;  ///< What it contains.
+  size_t position = 0;                ///< In the order of declaration.
+  bool is_virtual = false;            ///< Exported resources are virtual too.
+  bool exported = false;
+  bool evaluated = false;
+
+ private:
+  ResourceSpec spec_;
+  std::string title_;
+  SymbolMap<AttributeValue> attributes_;
+};
+
+/// What the title of a resource of this type implies: its key attributes, or else `name`.
+std::vector<CatalogParameter> implied_by_title(const ResourceSpec& spec, std::string_view title);
+
+/// A value as a resource holds it: containers are copied, and references take their plain form.
+Value to_attribute_value(const Value& value);
+
+}  // namespace bunraku

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "support/symbol_map.h"
+#include "value/value.h"
+
+namespace bunraku {
+
+/// Tags in lower case, in the order in which they came. `a::b` brings `a` and `b` with it.
+class TagSet {
+ public:
+  /// Throws Error if `tag` is not a valid tag.
+  void add(std::string_view tag);
+  /// Each value of an array, at any depth, and any other value as its text.
+  void add(const Value& tags);
+  /// For titles, which need not be valid tags.
+  void add_if_valid(std::string_view tag);
+  void merge(const TagSet& other);
+
+  /// `tag` is in lower case.
+  bool contains(Symbol tag) const { return tags_.contains(tag); }
+  std::vector<Symbol> list() const;
+
+ private:
+  void insert(std::string_view valid_tag);
+
+  SymbolMap<bool> tags_;
+};
+
+}  // namespace bunraku
