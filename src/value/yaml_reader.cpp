@@ -1,0 +1,266 @@
+#include <yaml.h>
+
+#include <algorithm>
+#include <new>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/stack_guard.h"
+#include "support/string_map.h"
+#include "support/text.h"
+#include "value/key_places.h"
+#include "value/yaml.h"
+
+namespace bunraku {
+namespace {
+
+/// libyaml takes quadratic time over deep nesting, so there is a limit well short of the stack's.
+constexpr int kDeepestYaml = 1000;
+/// How many values aliases may add to a document, were they all written out.
+constexpr size_t kLargestYamlExpansion = 5'000'000;
+/// A string counts as one more value for each so many bytes.
+constexpr size_t kBytesPerYamlValue = 32;
+
+std::string_view yaml_text(const yaml_char_t* text) {
+  return text != nullptr ? reinterpret_cast<const char*>(text) : "";
+}
+
+/// A hash being read, with the place of each key if places are wanted.
+struct YamlMapping {
+  Hash entries;
+  std::vector<Location> places;
+};
+
+class YamlReader {
+ public:
+  /// `start` is the place of `text` if that is registered.
+  YamlReader(std::string_view text, std::string_view path, Location start, const YamlOptions& options)
+      : text_(without_prefix(text, "\xEF\xBB\xBF")), path_(path), start_(start), options_(options) {
+    start_.offset += text.size() - text_.size();
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.empty() ? "" : text_.data()),
+                                 text_.size());
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
+  ~YamlReader() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+
+  Value read_document() {
+    advance();
+    if (advance() == YAML_STREAM_END_EVENT) return {};
+    advance();
+    Value document = read_node(0);
+    advance();
+    return document;
+  }
+
+ private:
+  struct Anchor {
+    Value value;
+    size_t weight = 0;
+  };
+
+  yaml_event_type_t advance() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0) throw syntax_error();
+    return event_.type;
+  }
+
+  Error syntax_error() {
+    const std::string_view problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
+    if (parser_.error == YAML_READER_ERROR) {
+      return Error("yaml-encoding", "this is not valid YAML: {}", problem)
+          .at(place_of_byte(parser_.problem_offset))
+          .note("the file must be plain text saved as UTF-8");
+    }
+    const size_t offset = byte_offset(parser_.problem_mark.index);
+    Error error = Error("yaml-syntax", "this is not valid YAML: {}", problem).at(place_of_byte(offset));
+    if (parser_.context != nullptr && parser_.context_mark.line != parser_.problem_mark.line) {
+      error.note(parser_.context, place_of_byte(byte_offset(parser_.context_mark.index)));
+    }
+    if (text_.substr(offset).starts_with('\t')) error.note("YAML is indented with spaces, never with tabs");
+    if (text_.substr(offset).starts_with('%')) error.note("a value that starts with % must be in quotes");
+    return error;
+  }
+
+  /// libyaml counts characters. Places are asked for in order, so the count resumes where it stopped.
+  size_t byte_offset(size_t characters) {
+    if (characters < counted_characters_) counted_characters_ = counted_bytes_ = 0;
+    counted_bytes_ += utf8::offset_of(text_.substr(counted_bytes_), characters - counted_characters_);
+    counted_characters_ = characters;
+    return counted_bytes_;
+  }
+
+  Location place_of_byte(size_t offset) const {
+    const std::string_view before = text_.substr(0, offset);
+    if (start_.known()) return {start_.file, static_cast<uint32_t>(start_.offset + before.size())};
+    return location_at_line(path_, 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n')));
+  }
+
+  Location here() { return place_of_byte(byte_offset(event_.start_mark.index)); }
+  bool wants_places() const { return options_.places != nullptr && start_.known(); }
+
+  std::string_view anchor_name() const {
+    if (event_.type == YAML_SCALAR_EVENT) return yaml_text(event_.data.scalar.anchor);
+    if (event_.type == YAML_SEQUENCE_START_EVENT) return yaml_text(event_.data.sequence_start.anchor);
+    return yaml_text(event_.data.mapping_start.anchor);
+  }
+
+  /// Reads the node that starts at the current event.
+  Value read_node(int depth) {
+    if (event_.type == YAML_ALIAS_EVENT) return read_alias();
+    if (depth > kDeepestYaml)
+      throw Error("yaml-too-deep", "this YAML nests more than {} deep", kDeepestYaml).at(here());
+    check_stack();
+    const std::string anchor(anchor_name());
+    if (!anchor.empty()) anchors_.erase(anchor);
+    const size_t weight_before = weight_++;
+    Value value = event_.type == YAML_SCALAR_EVENT           ? read_scalar()
+                  : event_.type == YAML_SEQUENCE_START_EVENT ? read_sequence(depth)
+                                                             : read_mapping(depth);
+    if (!anchor.empty()) anchors_.try_emplace(anchor, Anchor{value, weight_ - weight_before});
+    return value;
+  }
+
+  Value read_alias() {
+    const auto found = anchors_.find(yaml_text(event_.data.alias.anchor));
+    if (found == anchors_.end()) {
+      throw Error("yaml-unknown-alias", "this alias names no anchor that ends before it")
+          .at(here())
+          .note("a value that starts with * must be in quotes");
+    }
+    weight_ += found->second.weight;
+    if (weight_ > kLargestYamlExpansion + text_.size()) {
+      throw Error("yaml-alias-expansion", "aliases expand this YAML to more than {} values", kLargestYamlExpansion)
+          .at(here());
+    }
+    return found->second.value;
+  }
+
+  Value read_scalar() {
+    const auto& scalar = event_.data.scalar;
+    const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    weight_ += text.size() / kBytesPerYamlValue;
+    if (scalar.quoted_implicit != 0) return Value::string(text);
+    try {
+      return options_.rules->resolve({.text = text, .tag = yaml_text(scalar.tag)}, options_);
+    } catch (Error& error) {
+      throw error.at(here());
+    }
+  }
+
+  void check_container_tag(std::string_view tag) {
+    if (options_.ruby_objects || !tag.starts_with("!ruby/") || tag == "!ruby/object:Hash") return;
+    throw Error("yaml-ruby-object", "the tag {} asks for a Ruby object, which data may not hold", tag).at(here());
+  }
+
+  Value read_sequence(int depth) {
+    const std::string_view tag = yaml_text(event_.data.sequence_start.tag);
+    check_container_tag(tag);
+    const bool ordered_map = tag == "!omap" || tag == "tag:yaml.org,2002:omap";
+    Array items;
+    std::vector<Location> places;
+    while (advance() != YAML_SEQUENCE_END_EVENT) {
+      if (wants_places()) places.push_back(here());
+      items.push_back(read_node(depth + 1));
+    }
+    if (!ordered_map || !all_hashes(items)) return placed(Value::array(std::move(items)), std::move(places));
+    YamlMapping pairs;
+    for (const Value& item : items) add_all(pairs, item);
+    return placed(std::move(pairs));
+  }
+
+  bool at_merge_key() const {
+    return event_.type == YAML_SCALAR_EVENT && yaml_text(event_.data.scalar.value) == "<<" &&
+           yaml_text(event_.data.scalar.tag) != YAML_STR_TAG;
+  }
+
+  Value read_mapping(int depth) {
+    check_container_tag(yaml_text(event_.data.mapping_start.tag));
+    YamlMapping written;
+    YamlMapping beneath;
+    while (advance() != YAML_MAPPING_END_EVENT) {
+      const Location place = wants_places() ? here() : Location();
+      const bool merge_key = at_merge_key();
+      Value key = read_node(depth + 1);
+      const bool listed = advance() == YAML_SEQUENCE_START_EVENT;
+      Value value = read_node(depth + 1);
+      if (merge_key && (value.is_hash() || (listed && value.is_array() && all_hashes(value.as_array())))) {
+        merge(options_.rules->merge_overrides ? written : beneath, value);
+      } else {
+        add(written, std::move(key), std::move(value), place);
+      }
+    }
+    if (beneath.entries.empty()) return placed(std::move(written));
+    add_all(beneath, placed(std::move(written)));
+    return placed(std::move(beneath));
+  }
+
+  static bool all_hashes(const Array& items) {
+    return std::all_of(items.begin(), items.end(), [](const Value& item) { return item.is_hash(); });
+  }
+
+  /// Of several hashes, the first wins.
+  void merge(YamlMapping& mapping, const Value& sources) const {
+    const Array hashes = flatten(sources);
+    std::for_each(hashes.rbegin(), hashes.rend(), [&](const Value& hash) { add_all(mapping, hash); });
+  }
+
+  void add_all(YamlMapping& mapping, const Value& hash) const {
+    size_t position = 0;
+    for (const auto& [key, value] : hash.as_hash()) {
+      add(mapping, key, value, wants_places() ? options_.places->of_entry(hash, position++) : Location());
+    }
+  }
+
+  void add(YamlMapping& mapping, Value key, Value value, Location place) const {
+    if (wants_places() && !mapping.entries.contains(key)) {
+      mapping.places.push_back(place);
+    } else if (wants_places()) {
+      const auto* entry = std::find_if(mapping.entries.begin(), mapping.entries.end(),
+                                       [&](const Hash::Entry& other) { return other.key == key; });
+      mapping.places[entry - mapping.entries.begin()] = place;
+    }
+    mapping.entries.set(std::move(key), std::move(value));
+  }
+
+  Value placed(YamlMapping mapping) const {
+    return placed(Value::hash(std::move(mapping.entries)), std::move(mapping.places));
+  }
+
+  Value placed(Value container, std::vector<Location> places) const {
+    if (wants_places()) options_.places->record(container, std::move(places));
+    return container;
+  }
+
+  std::string_view text_;
+  std::string_view path_;
+  Location start_;
+  const YamlOptions& options_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  StringMap<Anchor> anchors_;
+  size_t weight_ = 0;  ///< The number of values so far, with aliases written out.
+  size_t counted_characters_ = 0;
+  size_t counted_bytes_ = 0;
+};
+
+}  // namespace
+
+Value parse_yaml(std::string_view text, std::string_view path, const YamlOptions& options) {
+  return YamlReader(text, path, {}, options).read_document();
+}
+
+Value parse_yaml_source(uint32_t file, const YamlOptions& options) {
+  return YamlReader(source_text(file), "", {.file = file}, options).read_document();
+}
+
+Value read_yaml_file(const std::string& path, const YamlOptions& options) {
+  return parse_yaml(read_text_file(path), path, options);
+}
+
+}  // namespace bunraku
