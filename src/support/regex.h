@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,13 +33,16 @@ class Match {
  private:
   friend class Regex;
 
+  std::span<const int> groups_named(std::string_view name) const;
+  std::optional<std::string_view> short_reference(char letter) const;
+
   const Regex* regex_ = nullptr;
   std::string_view subject_;
   std::vector<int> bounds_;
 };
 
 /// A regular expression in Ruby's dialect, over UTF-8. `^` and `$` match at every line, as in Ruby.
-/// A search that backtracks without end throws Error. Not thread safe.
+/// A search throws Error if the text is not UTF-8, or if it backtracks without end. Not thread safe.
 class Regex {
  public:
   /// Ruby's numbers for /i, /x and /m.
@@ -66,6 +70,8 @@ class Regex {
   /// Ruby's `sub` and `gsub`; see `Match::expand`.
   std::string replace_first(std::string_view text, std::string_view replacement) const;
   std::string replace_all(std::string_view text, std::string_view replacement) const;
+  /// The same for the first match or `all`, with `write` appending what takes the place of each.
+  std::string replace(std::string_view text, bool all, FunctionRef<void(std::string&, const Match&)> write) const;
   /// Ruby's `split`: groups are included, and empty fields at the end are dropped.
   std::vector<std::string_view> split(std::string_view text) const;
 
