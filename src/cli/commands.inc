@@ -1,1 +1,2 @@
 // Every command, a line each, in alphabetical order. Whoever includes this defines the macro.
+BUNRAKU_COMMAND(kConfigCommand)

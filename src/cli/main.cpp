@@ -1,1 +1,5 @@
-int main() { return 1; }
+#include "cli/command.h"
+
+int main(int count, char** arguments) {
+  return bunraku::cli::finish(bunraku::cli::run_program({arguments, arguments + count}));
+}

@@ -1,1 +1,4 @@
 bunraku_component(environment USES syntax)
+set_source_files_properties(installation.cpp PROPERTIES
+  COMPILE_DEFINITIONS "BUNRAKU_VERSION=\"${PROJECT_VERSION}\";BUNRAKU_SOURCE_TREE=\"${PROJECT_SOURCE_DIR}\""
+  SKIP_UNITY_BUILD_INCLUSION ON)

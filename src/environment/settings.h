@@ -25,7 +25,9 @@ enum class SettingType : uint8_t {
   File,      ///< A file or folder, made absolute.
   Path,      ///< Folders between colons, each made absolute.
   List,      ///< Items between commas.
+  Pairs,     ///< A List whose items are split again at colons.
   Choice,
+  Priority,  ///< A niceness, or `high`, `normal`, `low` or `idle`.
   Autosign,  ///< A Boolean or a file.
 };
 
@@ -59,6 +61,9 @@ class Settings {
   void load_config_file();
   /// Reads another section of puppet.conf in place of the run mode's.
   void use_section(std::string_view section);
+
+  /// Throws now for any value given by a flag that is not valid, and not at its first use.
+  void check_flags() const;
 
   RunMode run_mode() const { return mode_; }
   /// What `Puppet[name]` gives, except that Ruby's symbols are strings. Undef for a setting without a value. Frozen.

@@ -1,0 +1,189 @@
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/config.h"
+#include "cli/help.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr const Command* kCommandTable[] = {
+#define BUNRAKU_COMMAND(name) &(name),
+#include "cli/commands.inc"
+#undef BUNRAKU_COMMAND
+};
+
+/// Commands that are programs of their own in Puppet's world. A link of that name starts them.
+constexpr std::string_view kCompanionTools[] = {"facter", "hiera"};
+
+/// Why a result could not be written, or 0.
+int& output_failure() {
+  static int error = 0;
+  return error;
+}
+
+const Command& find_command(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Command* command : kCommandTable) {
+    if (command->name == name) return *command;
+    names.emplace_back(command->name);
+  }
+  throw Error("command-unknown", "there is no command '{}'", name)
+      .suggest(name, names)
+      .note(fmt::format("'{} help' lists the commands", program_name()));
+}
+
+void prepare_process() {
+  // A file that we open must never become standard output by taking a closed descriptor's number.
+  for (int fd = 0; fd < 3; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) std::abort();
+  }
+  // A reader that goes away must not stop a run halfway, and an inherited SIG_IGN would lose our children's statuses.
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  (void)std::signal(SIGCHLD, SIG_DFL);
+}
+
+bool wants_color(const Settings& settings) {
+  if (settings.given("color")) return settings.boolean("color") && settings.value("color") != "none";
+  return environment_variable("NO_COLOR").value_or("").empty() && environment_variable("TERM") != "dumb" &&
+         isatty(STDERR_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+}
+
+void configure_logging(const Invocation& invocation) {
+  log::Options& options = log::options();
+  options.threshold = log::parse_level(invocation.settings.string("log_level")).value_or(log::Level::Notice);
+  if (invocation.has("verbose")) options.threshold = std::min(options.threshold, log::Level::Info);
+  if (invocation.has("debug")) options.threshold = log::Level::Debug;
+  options.color = wants_color(invocation.settings);
+  options.notices_to_stdout = invocation.command.notices_to_stdout;
+}
+
+/// The settings that act on the process itself.
+void apply_process_settings(const Settings& settings) {
+  std::string path = settings.string("path");
+  if (path == "none") path = environment_variable("PATH").value_or("");
+  for (const std::string folder : {"/usr/sbin", "/sbin"}) {
+    if (!contains(":" + path + ":", ":" + folder + ":")) path += (path.empty() ? "" : ":") + folder;
+  }
+  setenv("PATH", path.c_str(), 1);
+  const Value priority = settings.value("priority");
+  if (priority.is_integer() && setpriority(PRIO_PROCESS, 0, static_cast<int>(priority.as_integer())) != 0) {
+    log::warning(system_failure("set", "the priority").message());
+  }
+  for (const std::string_view name : {"genconfig", "genmanifest"}) {
+    if (settings.boolean(name)) throw Error("setting-unsupported", "--{} is not supported: use 'config print'", name);
+  }
+}
+
+/// Scripts read `puppet --version` to learn which Puppet they have, so that link answers as Puppet.
+int print_version(const Settings& settings) {
+  if (program_name() == "puppet") {
+    print_line(settings.puppet_version());
+  } else {
+    print_line(fmt::format("bunraku {} (Puppet {})", program_version(), settings.puppet_version()));
+  }
+  return 0;
+}
+
+int run_command(const Command& command, std::vector<std::string> arguments) {
+  Invocation invocation{.command = command, .settings = Settings(command.run_mode, command.name)};
+  parse_arguments(invocation, std::move(arguments));
+  if (invocation.has("help")) {
+    print(command_help(command));
+    return 0;
+  }
+  Settings& settings = invocation.settings;
+  configure_logging(invocation);
+  if (command.uses_settings) {
+    settings.load_config_file();
+    settings.check_flags();
+    configure_logging(invocation);
+    apply_process_settings(settings);
+  }
+  const bool own_version =
+      std::any_of(command.flags.begin(), command.flags.end(), [](const Flag& flag) { return flag.name == "version"; });
+  if (invocation.has("version") && !own_version) return print_version(settings);
+  if (settings.given("configprint")) return print_settings(settings, settings.list("configprint"));
+  return command.run(invocation);
+}
+
+int dispatch_program(const std::vector<std::string>& arguments) {
+  const std::string_view link = arguments.empty() ? "" : base_name(arguments[0]);
+  const bool companion =
+      std::find(std::begin(kCompanionTools), std::end(kCompanionTools), link) != std::end(kCompanionTools);
+  if (companion || link == "puppet") program_name() = link;
+  if (companion) return run_command(find_command(link), {arguments.begin() + 1, arguments.end()});
+
+  const std::string first = arguments.size() > 1 ? arguments[1] : "help";
+  if (first == "help" || first == "--help" || first == "-h") {
+    print(arguments.size() > 2 ? command_help(find_command(arguments[2])) : program_help(kCommandTable));
+    return 0;
+  }
+  // These two need settings and no command.
+  if (first == "--version" || first == "-V" || first.starts_with("--configprint")) {
+    return run_command(kConfigCommand, {arguments.begin() + 1, arguments.end()});
+  }
+  if (first.starts_with('-')) {
+    throw Error("usage", "the command comes first, before {}", first)
+        .note(fmt::format("usage: {} COMMAND [FLAG...] [ARGUMENT...]", program_name()));
+  }
+  return run_command(find_command(first), {arguments.begin() + 2, arguments.end()});
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    output_failure() = errno;
+}
+
+void print_line(std::string_view text) {
+  if (text.ends_with('\n')) {
+    print(text);
+  } else {
+    print(std::string(text) + "\n");
+  }
+}
+
+int finish(int status) {
+  if (const int error = std::exchange(output_failure(), 0); error != 0 && error != EPIPE) {
+    log::error(fmt::format("cannot write the result: {}", strerror(error)));
+    status = 1;
+  }
+#ifdef __SANITIZE_ADDRESS__
+  return status;
+#else
+  (void)std::fflush(nullptr);
+  std::quick_exit(status);
+#endif
+}
+
+int run_program(const std::vector<std::string>& arguments) {
+  prepare_process();
+  try {
+    return dispatch_program(arguments);
+  } catch (const Error& error) {
+    log::error(error.render());
+  } catch (const std::bad_alloc&) {
+    log::error("out of memory");
+  } catch (const std::exception& error) {
+    log::error(fmt::format("internal error: {}", error.what()));
+  }
+  return 1;
+}
+
+}  // namespace bunraku::cli

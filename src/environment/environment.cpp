@@ -1,0 +1,250 @@
+#include "environment/environment.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <ctime>
+
+#include "environment/ini_file.h"
+#include "environment/setting_values.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/glob.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kEnvironmentSettings[] = {
+    "config_version", "environment_data_provider", "environment_timeout", "manifest", "modulepath", "rich_data",
+    "static_catalogs"};
+
+/// Empty if no folder of `environmentpath` has it.
+std::string locate_environment(const Settings& settings, std::string_view name) {
+  if (name.empty() || !std::all_of(name.begin(), name.end(), is_word)) {
+    throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
+  }
+  for (const std::string& folder : settings.list("environmentpath")) {
+    std::string path = join_path(folder, name);
+    if (!is_directory(path)) continue;
+    char target[PATH_MAX];
+    const ssize_t length =
+        settings.boolean("versioned_environment_dirs") ? readlink(path.c_str(), target, PATH_MAX) : 0;
+    return length > 0 ? absolute_path(std::string_view(target, length), folder) : path;
+  }
+  return "";
+}
+
+Error missing_environment(const Settings& settings, std::string_view name) {
+  std::vector<std::string> names;
+  for (const std::string& folder : settings.list("environmentpath")) {
+    for (std::string& entry : list_directory(folder)) names.push_back(std::move(entry));
+  }
+  return Error("environment-not-found", "there is no environment named '{}' in {}", name,
+               settings.string("environmentpath"))
+      .suggest(name, names);
+}
+
+/// Paths in environment.conf start from the environment's folder, unless they start with a setting.
+std::string anchored_path(std::string_view path, const std::string& directory) {
+  return path.starts_with('$') ? std::string(path) : expand_path(path, directory);
+}
+
+std::string anchored_module_path(std::string_view text, const std::string& directory) {
+  std::vector<std::string> folders;
+  for (const std::string_view entry : split(text, ":")) {
+    const std::string folder = anchored_path(entry, directory);
+    if (entry.find_first_of("*?[{") == std::string_view::npos || entry.starts_with("${")) {
+      folders.push_back(folder);
+    } else {
+      for (std::string& match : glob_paths(folder)) folders.push_back(std::move(match));
+    }
+  }
+  return join(folders, ":");
+}
+
+/// Puppet leaves out a module whose metadata is incomplete, and does not fall back on another copy.
+bool has_usable_metadata(const Module& module, const Settings& settings) {
+  const Value& metadata = module.metadata();
+  const std::string path = join_path(module.path(), "metadata.json");
+  if (metadata.is_undef()) return settings.value("strict") != "error" || !is_file(path);
+  if (metadata.as_hash().empty()) return true;
+  for (const std::string_view key : {"source", "author", "version", "license", "dependencies"}) {
+    const Value value = metadata.as_hash().get(key);
+    if (key == "dependencies" ? value.is_array() : !value.is_undef()) continue;
+    log::error(fmt::format("ignoring module '{}': {} must give '{}'{}", module.name(), path, key,
+                           key == "dependencies" ? " as an array" : ""));
+    return false;
+  }
+  return true;
+}
+
+std::optional<std::string> find_in_module(const Environment& environment, std::string_view name,
+                                          std::string_view folder) {
+  if (name.starts_with('/')) return std::string(name);
+  const size_t slash = name.find('/');
+  const Module* module = slash == std::string_view::npos ? nullptr : environment.find_module(name.substr(0, slash));
+  if (module == nullptr || name.find('\0') != std::string_view::npos) return std::nullopt;
+  std::string path = join_path(join_path(module->path(), folder), name.substr(slash + 1));
+  return path_exists(path) ? std::optional(std::move(path)) : std::nullopt;
+}
+
+}  // namespace
+
+Environment::Environment(const Settings& settings) : Environment(settings, settings.string("environment")) {}
+
+Environment::Environment(const Settings& settings, std::string_view name)
+    : settings_(settings), name_(name), directory_(locate_environment(settings, name)) {
+  if (!directory_.empty()) {
+    read_configuration();
+  } else if (name == "production") {
+    module_path_ = settings.list(settings.string("modulepath").empty() ? "basemodulepath" : "modulepath");
+  } else {
+    throw missing_environment(settings, name);
+  }
+  if (settings.given_by_flag("modulepath")) module_path_ = settings.list("modulepath");
+  if (settings.given_by_flag("manifest")) manifest_ = settings.string("manifest");
+  if (settings.given_by_flag("config_version")) version_command_ = settings.string("config_version");
+  const std::vector<std::string> extra = split_search_path(environment_variable("PUPPETLIB").value_or(""));
+  module_path_.insert(module_path_.begin(), extra.begin(), extra.end());
+}
+
+void Environment::read_configuration() {
+  manifest_ = expand_path(settings_.string("default_manifest"), directory_);
+  module_path_ = settings_.list("basemodulepath");
+  module_path_.insert(module_path_.begin(), join_path(directory_, "modules"));
+
+  StringSet seen;
+  for (const IniFile::Entry& entry : IniFile(join_path(directory_, "environment.conf")).entries()) {
+    const auto* const last = std::end(kEnvironmentSettings);
+    if (entry.section != "main" || std::find(std::begin(kEnvironmentSettings), last, entry.name) == last) {
+      log::warning(fmt::format("ignoring '{}': environment.conf takes no sections, and only {}", entry.name,
+                               join({std::begin(kEnvironmentSettings), last}, ", ")),
+                   entry.location);
+      continue;
+    }
+    if (!seen.insert(entry.name).second) continue;
+    try {
+      if (entry.name == "modulepath") {
+        module_path_ = split_search_path(settings_.interpolate(anchored_module_path(entry.value, directory_)));
+      } else if (entry.name == "config_version") {
+        if (!entry.value.empty())
+          version_command_ = settings_.interpolate(anchored_path(entry.value, directory_), name_);
+      } else if (entry.name != "manifest") {
+        overrides_[entry.name] = parse_setting(*find_setting(entry.name), settings_.interpolate(entry.value));
+      } else if (settings_.boolean("disable_per_environment_manifest")) {
+        log::warning("ignoring 'manifest', because disable_per_environment_manifest is set", entry.location);
+      } else {
+        manifest_ = expand_path(settings_.interpolate(anchored_path(entry.value, directory_)));
+      }
+    } catch (Error& error) {
+      error.at(entry.location);
+      throw;
+    }
+  }
+}
+
+Value Environment::setting(std::string_view name) const {
+  if (name == "environment") return Value::string(name_);
+  if (name == "modulepath") return Value::string(join(module_path_, ":"));
+  if (name == "manifest") return Value::string(manifest_.empty() ? "no_manifest" : manifest_);
+  if (name == "config_version") return Value::string(version_command_);
+  const auto own = overrides_.find(name);
+  return own != overrides_.end() && !settings_.given_by_flag(name) ? own->second : settings_.value(name);
+}
+
+std::vector<std::string> Environment::manifest_files() const {
+  if (!is_directory(manifest_)) return path_exists(manifest_) ? std::vector{manifest_} : std::vector<std::string>();
+  std::string pattern;
+  for (const char c : manifest_) pattern.append(contains("*?[]{}\\", {&c, 1}) ? "\\" : "").push_back(c);
+  std::vector<std::string> files = glob_paths(join_path(pattern, "**/*.pp"));
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+Value Environment::config_version() const {
+  if (version_command_.empty()) return Value::integer(std::time(nullptr));
+  // The setting is a command line, often with arguments, as in Puppet.
+  const ProcessResult result = run_process({"/bin/sh", "-c", version_command_}, {.errors = Stream::Combine});
+  if (result.succeeded()) return Value::string(trim(result.output));
+  throw Error("config-version-failed", "the config_version command '{}' exited with status {}: {}", version_command_,
+              result.status, trim(result.output));
+}
+
+std::optional<Module> Environment::choose_copy(std::string_view name) const {
+  if (!is_module_name(name)) return std::nullopt;
+  for (const std::string& folder : module_path_) {
+    Module copy(std::string(name), join_path(folder, name));
+    if (!is_directory(copy.path())) continue;
+    return has_usable_metadata(copy, settings_) ? std::optional(std::move(copy)) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+const Module* Environment::find_module(std::string_view name) const {
+  auto entry = chosen_.find(name);
+  if (entry == chosen_.end()) entry = chosen_.emplace(name, choose_copy(name)).first;
+  const std::optional<Module>& chosen = entry->second;
+  return chosen ? &*chosen : nullptr;
+}
+
+const std::vector<const Module*>& Environment::modules() const {
+  if (modules_) return *modules_;
+  std::vector<const Module*> winners;
+  StringSet seen;
+  for (const std::string& folder : module_path_) {
+    for (const Module& copy : modules_in(folder)) {
+      const Module* winner = find_module(copy.name());
+      if (winner != nullptr && winner->path() == copy.path() && seen.insert(copy.name()).second)
+        winners.push_back(winner);
+    }
+  }
+  return modules_.emplace(std::move(winners));
+}
+
+const Module* Environment::module_holding(std::string_view path) const {
+  for (const std::string& folder : module_path_) {
+    const std::string prefix = join_path(folder, "");
+    if (!path.starts_with(prefix)) continue;
+    const std::string_view name = path.substr(0, path.find('/', prefix.size())).substr(prefix.size());
+    const Module* module = find_module(name);
+    if (module != nullptr && module->path() == join_path(folder, name)) return module;
+  }
+  return nullptr;
+}
+
+const std::vector<std::string>& Environment::library_folders() const {
+  if (library_folders_) return *library_folders_;
+  const std::string vendor_setting = settings_.string("vendormoduledir");
+  const std::string vendor = vendor_setting.empty() ? "" : expand_path(vendor_setting);
+  std::vector<std::string> libraries;
+  StringSet folders;
+  // Puppet takes any `*/lib`, even in a hidden copy or a folder whose name no module may have. Only what we bundle
+  // gives way wholly to the site's copy.
+  const auto add_libraries = [&](const std::string& folder) {
+    if (folder.empty() || !folders.insert(folder).second) return;
+    for (const std::string& name : list_directory(folder)) {
+      const std::string path = join_path(folder, name);
+      if (name.starts_with('.') || !is_directory(path + "/lib")) continue;
+      const Module* winner = folder == vendor ? find_module(name) : nullptr;
+      if (winner == nullptr || winner->path() == path) libraries.push_back(path + "/lib");
+    }
+  };
+  for (const std::string& folder : module_path_) add_libraries(folder);
+  if (std::string synced = settings_.string("libdir"); is_directory(synced)) libraries.push_back(std::move(synced));
+  add_libraries(vendor);
+  return library_folders_.emplace(std::move(libraries));
+}
+
+std::optional<std::string> Environment::find_file(std::string_view name) const {
+  return find_in_module(*this, name, "files");
+}
+
+std::optional<std::string> Environment::find_template(std::string_view name) const {
+  return find_in_module(*this, name, "templates");
+}
+
+}  // namespace bunraku

@@ -1,0 +1,137 @@
+#include "environment/ini_file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+bool is_ini_name(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_word); }
+
+/// A path may be followed by `{owner = service, mode = 640}`.
+std::string_view without_file_options(std::string_view value) {
+  const size_t open = value.rfind('{');
+  if (open == std::string_view::npos || !value.ends_with('}')) return value;
+  const std::string_view options = value.substr(open + 1);
+  const std::string_view first = trim(options.substr(0, options.find('=')));
+  return first == "owner" || first == "group" || first == "mode" ? trim(value.substr(0, open)) : value;
+}
+
+}  // namespace
+
+std::string_view unquote_setting(std::string_view text) {
+  if (text.starts_with('"') || text.starts_with('\'')) text.remove_prefix(1);
+  if (text.ends_with('"') || text.ends_with('\'')) text.remove_suffix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+IniFile::IniFile(std::string path) : path_(std::move(path)) {
+  if (!path_exists(path_)) return;
+  const std::string text = read_text_file(path_);
+  if (contains(text, "\r\n")) line_end_ = "\r\n";
+  std::vector<std::string_view> lines = split(text, "\n");
+  if (text.ends_with('\n')) lines.pop_back();
+  for (std::string_view line : lines) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    lines_.push_back(parse_line(line, lines_.empty() ? std::string_view("main") : lines_.back().section));
+  }
+}
+
+IniFile::Line IniFile::parse_line(std::string_view text, std::string_view section) {
+  Line line{.text = std::string(text), .section = std::string(section)};
+  const std::string_view content = trim(text);
+  const size_t equals = text.find('=');
+  if (content.empty() || content.starts_with('#')) return line;
+  if (contains(content, "\r")) {
+    line.kind = LineKind::Malformed;
+  } else if (content.starts_with('[') && content.ends_with(']') && is_ini_name(content.substr(1, content.size() - 2))) {
+    line.kind = LineKind::Heading;
+    line.section = content.substr(1, content.size() - 2);
+  } else {
+    line.name = trim(text.substr(0, equals));
+    line.kind = equals != std::string_view::npos && is_ini_name(line.name) ? LineKind::Setting : LineKind::Malformed;
+    line.value_offset = std::min(text.find_first_not_of(" \t", equals + 1), text.size());
+  }
+  return line;
+}
+
+std::vector<IniFile::Entry> IniFile::entries() const {
+  std::vector<Entry> entries;
+  int number = 0;
+  for (const Line& line : lines_) {
+    ++number;
+    // A comment that ends in a lone carriage return would swallow the rest of the file.
+    if (contains(trim(line.text), "\r")) {
+      throw Error("settings-line-ends", "lines here end with a carriage return alone; save the file with LF or CRLF")
+          .at(location_at_line(path_, number));
+    }
+    if (line.kind == LineKind::Malformed) {
+      throw Error("settings-syntax", "this line is not 'name = value', '[section]' or a '#' comment")
+          .at(location_at_line(path_, number));
+    }
+    if (line.kind != LineKind::Setting) continue;
+    const std::string_view value = unquote_setting(trim(std::string_view(line.text).substr(line.value_offset)));
+    entries.push_back(
+        {line.section, line.name, std::string(without_file_options(value)), location_at_line(path_, number)});
+  }
+  return entries;
+}
+
+void IniFile::set(std::string_view section, std::string_view name, std::string_view value) {
+  if (value.find_first_of("\r\n") != std::string_view::npos) {
+    throw Error("setting-has-line-break", "the value of '{}' must be on one line", name);
+  }
+  std::optional<size_t> last;
+  for (size_t i = 0; i < lines_.size(); ++i) {
+    Line& line = lines_[i];
+    if (line.section != section || line.kind == LineKind::Blank) continue;
+    if (line.kind == LineKind::Setting && line.name == name) {
+      line.text = line.text.substr(0, line.value_offset).append(value);
+      return;
+    }
+    last = i;
+  }
+  if (!last) {
+    last = lines_.size();
+    lines_.push_back(parse_line(fmt::format("[{}]", section), section));
+  }
+  lines_.insert(lines_.begin() + static_cast<ptrdiff_t>(*last + 1),
+                parse_line(fmt::format("{} = {}", name, value), section));
+}
+
+std::optional<std::string> IniFile::remove(std::string_view section, std::string_view name) {
+  std::optional<std::string> removed;
+  std::erase_if(lines_, [&](const Line& line) {
+    if (line.kind != LineKind::Setting || line.section != section || line.name != name) return false;
+    if (!removed) removed = trim(line.text);
+    return true;
+  });
+  return removed;
+}
+
+void IniFile::save() const {
+  std::string text;
+  for (const Line& line : lines_) text.append(line.text).append(line_end_);
+  char target[PATH_MAX];
+  struct stat status{};
+  if (realpath(path_.c_str(), target) == nullptr || stat(target, &status) != 0) {
+    make_directories(std::string(parent_path(path_)));
+    write_file_atomically(path_, text);
+    return;
+  }
+  write_file_atomically(target, text, status.st_mode & 0777);
+  if (geteuid() == 0 && lchown(target, status.st_uid, status.st_gid) != 0) {
+    throw system_failure("keep the owner of", path_);
+  }
+}
+
+}  // namespace bunraku

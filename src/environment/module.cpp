@@ -1,0 +1,47 @@
+#include <algorithm>
+
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku {
+
+const Value& Module::metadata() const {
+  if (metadata_) return *metadata_;
+  Value& metadata = metadata_.emplace();
+  const std::string path = join_path(path_, "metadata.json");
+  if (!is_file(path)) return metadata;
+  try {
+    Value parsed = read_json_file(path);
+    if (!parsed.is_hash()) throw Error("metadata-invalid", "it must hold an object").at(location_at_line(path, 1));
+    parsed.freeze();
+    metadata = std::move(parsed);
+  } catch (const Error& error) {
+    log::warning_once(path, fmt::format("ignoring the metadata of module '{}': {}", name_, error.summary()));
+  }
+  return metadata;
+}
+
+std::string Module::version() const {
+  const Value version = metadata().is_hash() ? metadata().as_hash().get("version") : Value();
+  return version.is_string() ? std::string(version.as_string()) : "";
+}
+
+bool is_module_name(std::string_view name) {
+  return !name.empty() && is_lower(name[0]) &&
+         std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) && !is_upper(c); });
+}
+
+std::vector<Module> modules_in(const std::string& folder) {
+  std::vector<Module> found;
+  for (std::string& name : list_directory(folder)) {
+    std::string path = join_path(folder, name);
+    if (is_module_name(name) && is_directory(path)) found.emplace_back(std::move(name), std::move(path));
+  }
+  return found;
+}
+
+}  // namespace bunraku

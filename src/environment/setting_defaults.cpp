@@ -1,0 +1,112 @@
+#include <unistd.h>
+
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/host_name.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+struct LayoutDefault {
+  std::string_view name;
+  const char* upstream;
+  const char* debian;
+  const char* upstream_user;
+  const char* debian_user;
+};
+
+// clang-format off
+constexpr LayoutDefault kLayoutDefaults[] = {
+    {"confdir", "/etc/puppetlabs/puppet", "/etc/puppet", "~/.puppetlabs/etc/puppet", "~/.puppet/etc"},
+    {"codedir", "/etc/puppetlabs/code", "/etc/puppet/code", "~/.puppetlabs/etc/code", "~/.puppet/code"},
+    {"vardir", "/opt/puppetlabs/puppet/cache", "/var/cache/puppet",
+     "~/.puppetlabs/opt/puppet/cache", "~/.puppet/cache"},
+    {"publicdir", "/opt/puppetlabs/puppet/public", "/var/cache/puppet/public",
+     "~/.puppetlabs/opt/puppet/public", "~/.puppet/cache/public"},
+    {"rundir", "/var/run/puppetlabs", "/run/puppet", "~/.puppetlabs/var/run", "~/.puppet/var/run"},
+    {"logdir", "/var/log/puppetlabs/puppet", "/var/log/puppet", "~/.puppetlabs/var/log", "~/.puppet/var/log"},
+    {"ssldir", "$confdir/ssl", "/var/lib/puppet/ssl", "$confdir/ssl", "$confdir/ssl"},
+};
+// clang-format on
+
+struct NamedDefault {
+  std::string_view name;
+  const char* text;
+};
+
+constexpr NamedDefault kPuppet8Defaults[] = {
+    {"crl_refresh_interval", "1d"},
+    {"exclude_unchanged_resources", "true"},
+    {"include_legacy_facts", "false"},
+    {"preprocess_deferred", "false"},
+    {"strict", "error"},
+    {"strict_variables", "true"},
+};
+
+// Both are settled once, so that a run which creates one of these folders does not move halfway.
+bool machine_has_debian_layout() {
+  static const bool debian = is_directory("/etc/puppet") && !is_directory("/etc/puppetlabs/puppet");
+  return debian;
+}
+
+bool user_has_debian_layout() {
+  static const bool debian = [] {
+    const std::string home = environment_variable("HOME").value_or("");
+    return machine_has_debian_layout() && is_directory(home + "/.puppet") && !is_directory(home + "/.puppetlabs");
+  }();
+  return debian;
+}
+
+const char* layout_default(const LayoutDefault& entry) {
+  if (geteuid() == 0) return machine_has_debian_layout() ? entry.debian : entry.upstream;
+  return user_has_debian_layout() ? entry.debian_user : entry.upstream_user;
+}
+
+std::string default_certname() {
+  std::string name = ascii_lower(host_name().fqdn());
+  if (name.ends_with('.')) name.pop_back();
+  return name;
+}
+
+std::optional<std::string> machine_default(const Settings& settings, std::string_view name) {
+  if (name == "certname") return default_certname();
+  if (name == "srv_domain") return host_name().domain;
+  if (name == "vendormoduledir") return library_path("vendor_modules");
+  if (name == "http_user_agent")
+    return fmt::format("Puppet/{} bunraku/{}", settings.puppet_version(), program_version());
+  if (name == "basemodulepath") {
+    return fmt::format("$codedir/modules:{}/modules:$vendormoduledir",
+                       machine_has_debian_layout() ? "/usr/share/puppet" : "/opt/puppetlabs/puppet");
+  }
+  if (name == "hiera_config") {
+    return path_exists(settings.string("codedir") + "/hiera.yaml") ? "$codedir/hiera.yaml" : "$confdir/hiera.yaml";
+  }
+  if (name == "cadir") {
+    if (path_exists(settings.string("ssldir") + "/ca")) return "$ssldir/ca";
+    return machine_has_debian_layout() ? "/etc/puppet/puppetserver/ca" : "/etc/puppetlabs/puppetserver/ca";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> Settings::default_text(const SettingDefinition& definition) const {
+  for (const NamedDefault& entry : kPuppet8Defaults) {
+    if (entry.name == definition.name && compat() == 8) return entry.text;
+  }
+  if (definition.default_text != nullptr) return definition.default_text;
+  for (const LayoutDefault& entry : kLayoutDefaults) {
+    if (entry.name == definition.name) return layout_default(entry);
+  }
+  if (definition.name == "name") return application_;
+  return machine_default(*this, definition.name);
+}
+
+int Settings::compat() const { return value("compat") == "8" ? 8 : 7; }
+
+std::string_view Settings::puppet_version() const { return compat() == 8 ? "8.10.0" : "7.23.0"; }
+
+}  // namespace bunraku

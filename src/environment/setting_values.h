@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "environment/settings.h"
+
+namespace bunraku {
+
+/// Converts interpolated text to the setting's type. Throws Error if it does not fit.
+Value parse_setting(const SettingDefinition& definition, std::string_view text);
+/// The text that gives a setting's value: the reverse of `parse_setting`.
+std::string setting_text(const Value& value);
+
+/// Ruby's `File.expand_path`: absolute, with `~` and `~user` replaced.
+std::string expand_path(std::string_view path, std::string_view base = "");
+/// The folders between colons, expanded. Empty ones are dropped.
+std::vector<std::string> split_search_path(std::string_view text);
+
+}  // namespace bunraku

@@ -1,0 +1,320 @@
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kFallbackSearchPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+/// How long a child that ran out of time may take to tidy up before it is killed outright.
+constexpr double kTerminationGrace = 1;
+
+double monotonic_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) + (static_cast<double>(now.tv_nsec) / 1e9);
+}
+
+struct ProcessPipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+
+ProcessPipe open_process_pipe() {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Descriptor open_null_device() {
+  Descriptor device(open("/dev/null", O_RDWR | O_CLOEXEC));
+  if (!device) throw system_failure("open", "/dev/null");
+  return device;
+}
+
+/// A file in memory, so that a child which reads little or nothing can neither block nor signal us.
+Descriptor open_child_input(const std::optional<std::string>& input) {
+  if (!input) return open_null_device();
+  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  if (!file) throw system_failure("store", "a command's input");
+  write_all(file.get(), *input, "a command's input");
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+ProcessPipe open_child_output(Stream stream) {
+  if (stream == Stream::Capture) return open_process_pipe();
+  return {Descriptor(), stream == Stream::Discard ? open_null_device() : Descriptor()};
+}
+
+std::vector<std::string> child_environment(const ProcessOptions& options) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; !options.clear_environment && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (const auto& [name, value] : options.environment) {
+    const std::string prefix = name + "=";
+    std::erase_if(entries, [&](const std::string& entry) { return entry.starts_with(prefix); });
+    if (value) entries.push_back(prefix + *value);
+  }
+  return entries;
+}
+
+std::string locate_program(const std::string& name, const std::vector<std::string>& environment) {
+  if (contains(name, "/")) return name;
+  std::string_view search_path = kFallbackSearchPath;
+  for (const std::string_view entry : environment) {
+    if (entry.starts_with("PATH=")) search_path = without_prefix(entry, "PATH=");
+  }
+  if (auto found = which(name, search_path)) return std::move(*found);
+  throw Error("process-not-started", "cannot run {}: it is not in the search path", name);
+}
+
+std::vector<char*> c_strings(const std::vector<std::string>& texts, const std::string& program) {
+  std::vector<char*> pointers;
+  for (const std::string& text : texts) {
+    if (text.find('\0') != std::string::npos) {
+      throw Error("process-not-started", "cannot run {}: an argument or variable holds a NUL byte", program.c_str());
+    }
+    pointers.push_back(const_cast<char*>(text.c_str()));  // NOLINT(*-const-cast): execve does not write to them.
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// All that the child needs, prepared beforehand because it may share our memory and must not allocate.
+struct ChildPlan {
+  const ProcessOptions& options;
+  const char* program;
+  std::vector<char*> arguments;
+  std::vector<char*> script_arguments;  ///< For a script with no `#!` line.
+  std::vector<char*> environment;
+  std::array<int, 3> streams;
+  int report;
+};
+
+struct ChildFailure {
+  const char* action;
+  int error;
+};
+
+void keep_only_standard_streams() {
+  constexpr unsigned kCloseOnExec = 4;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11.
+  if (syscall(SYS_close_range, 3U, ~0U, kCloseOnExec) == 0) return;
+  for (int fd = 3; fd < 1024; ++fd) fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
+void restore_default_signals() {
+  for (int number = 1; number < NSIG; ++number) (void)signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+bool assume_identity(const ProcessOptions& options) {
+  if (options.groups) {
+    if (setgroups(options.groups->size(), options.groups->data()) != 0) return false;
+  } else if (options.user && *options.user != 0 && geteuid() == 0 && setgroups(0, nullptr) != 0) {
+    return false;
+  }
+  return (!options.group || setgid(*options.group) == 0) && (!options.user || setuid(*options.user) == 0);
+}
+
+/// Returns only on failure, with the action that failed.
+const char* become_program(const ChildPlan& plan) {
+  const ProcessOptions& options = plan.options;
+  setsid();
+  restore_default_signals();
+  for (int target = 0; target < 3; ++target) {
+    if (plan.streams[target] >= 0 && dup2(plan.streams[target], target) < 0) return "redirect";
+  }
+  keep_only_standard_streams();
+  if (options.umask) umask(*options.umask);
+  if (!assume_identity(options)) return "change user or group for";
+  if (!options.directory.empty() && chdir(options.directory.c_str()) != 0) return "enter the working folder of";
+  execve(plan.program, plan.arguments.data(), plan.environment.data());
+  if (errno == ENOEXEC) execve("/bin/sh", plan.script_arguments.data(), plan.environment.data());
+  return "run";
+}
+
+[[noreturn, gnu::noinline]] void run_child(const ChildPlan& plan) {
+  const ChildFailure failure{become_program(plan), errno};
+  _exit(write(plan.report, &failure, sizeof failure) < 0 ? 126 : 127);
+}
+
+/// vfork spares copying the page tables, which takes milliseconds once Ruby is loaded. A child that gives up privileges
+/// must not share our memory, so it gets a real fork.
+[[gnu::noinline]] pid_t fork_child(const ChildPlan& plan) {
+  const ProcessOptions& options = plan.options;
+  // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork,bugprone-unsafe-functions)
+  const pid_t child = options.user || options.group || options.groups ? fork() : vfork();
+  if (child == 0) run_child(plan);
+  // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork,bugprone-unsafe-functions)
+  return child;
+}
+
+pid_t start_child(const std::vector<std::string>& arguments, const ProcessOptions& options,
+                  std::array<int, 3> streams) {
+  const std::vector<std::string> environment = child_environment(options);
+  const std::string program = locate_program(arguments[0], environment);
+  std::vector<std::string> script{"sh", program};
+  script.insert(script.end(), arguments.begin() + 1, arguments.end());
+  ProcessPipe report = open_process_pipe();
+  const ChildPlan plan{options,
+                       program.c_str(),
+                       c_strings(arguments, program),
+                       c_strings(script, program),
+                       c_strings(environment, program),
+                       streams,
+                       report.writer.get()};
+
+  // Our handlers must not run in the child before it has reset them.
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const pid_t child = fork_child(plan);
+  ChildFailure failure{"run", errno};
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+
+  if (child > 0) {
+    report.writer = Descriptor();
+    if (TEMP_FAILURE_RETRY(read(report.reader.get(), &failure, sizeof failure)) <= 0) return child;
+    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  }
+  throw Error("process-not-started", "cannot {} {}: {}", failure.action, arguments[0], strerror(failure.error));
+}
+
+/// Collects a running child's output. The child's end, not the end of its output, ends the wait.
+class ChildWatch {
+ public:
+  ChildWatch(pid_t child, Descriptor output, Descriptor errors)
+      : child_(child),
+        ended_(static_cast<int>(syscall(SYS_pidfd_open, child, 0))),
+        readers_{std::move(output), std::move(errors)} {}
+
+  /// False if `limit` seconds passed first. The child is not reaped, so its group's id cannot be reused yet.
+  bool wait(double limit) {
+    const double deadline = monotonic_seconds() + limit;
+    while (!has_ended()) {
+      const double left = limit > 0 ? deadline - monotonic_seconds() : 60;
+      if (left <= 0) return false;
+      // Kernels before 5.3 have no descriptor for a process, so there we look again every few milliseconds.
+      const int timeout = ended_ ? static_cast<int>(std::min(left, 60.0) * 1000) + 1 : 2;
+      pollfd watched[] = {{readers_[0].get(), POLLIN}, {readers_[1].get(), POLLIN}, {ended_.get(), POLLIN}};
+      if (poll(watched, 3, timeout) <= 0) continue;
+      for (size_t i = 0; i < 2; ++i) {
+        if (watched[i].revents != 0 && !read_waiting(i)) readers_[i] = Descriptor();
+      }
+    }
+    return true;
+  }
+
+  ProcessResult reap() {
+    int status = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(child_, &status, 0)) < 0) throw system_failure("wait for", "a command");
+    for (size_t i = 0; i < 2; ++i) read_waiting(i);
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return {.status = signal != 0 ? 128 + signal : WEXITSTATUS(status),
+            .signal = signal,
+            .output = std::move(texts_[0]),
+            .errors = std::move(texts_[1])};
+  }
+
+ private:
+  bool has_ended() const {
+    siginfo_t info{};
+    return waitid(P_PID, child_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  }
+
+  /// Takes only what is in the pipe now: a daemon could go on writing for ever.
+  bool read_waiting(size_t index) {
+    int waiting = 0;
+    if (!readers_[index] || ioctl(readers_[index].get(), FIONREAD, &waiting) != 0 || waiting == 0) return false;
+    std::string& text = texts_[index];
+    const size_t size = text.size();
+    text.resize(size + waiting);
+    const ssize_t count = TEMP_FAILURE_RETRY(read(readers_[index].get(), text.data() + size, waiting));
+    text.resize(size + std::max<ssize_t>(count, 0));
+    return count > 0;
+  }
+
+  pid_t child_;
+  Descriptor ended_;
+  std::array<Descriptor, 2> readers_;
+  std::array<std::string, 2> texts_;
+};
+
+bool is_executable_file(const std::string& path) { return access(path.c_str(), X_OK) == 0 && is_file(path); }
+
+}  // namespace
+
+ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
+  assert(!arguments.empty());
+  const Descriptor input = open_child_input(options.input);
+  ProcessPipe output = open_child_output(options.output);
+  ProcessPipe errors = open_child_output(options.errors);
+  const int error_stream = options.errors == Stream::Combine ? STDOUT_FILENO : errors.writer.get();
+  const pid_t child = start_child(arguments, options, {input.get(), output.writer.get(), error_stream});
+  output.writer = Descriptor();
+  errors.writer = Descriptor();
+
+  ChildWatch watch(child, std::move(output.reader), std::move(errors.reader));
+  if (watch.wait(options.time_limit)) return watch.reap();
+  kill(-child, SIGTERM);
+  watch.wait(kTerminationGrace);
+  kill(-child, SIGKILL);
+  ProcessResult result = watch.reap();
+  result.timed_out = true;
+  if (result.succeeded()) result.status = 128 + SIGTERM;
+  return result;
+}
+
+std::optional<std::string> which(std::string_view name) {
+  return which(name, environment_variable("PATH").value_or(std::string(kFallbackSearchPath)));
+}
+
+std::optional<std::string> which(std::string_view name, std::string_view search_path) {
+  if (contains(name, "/"))
+    return is_executable_file(std::string(name)) ? std::optional(std::string(name)) : std::nullopt;
+  for (const std::string_view folder : split(search_path, ":")) {
+    if (folder.empty()) continue;
+    const std::string path = join_path(folder, name);
+    if (is_executable_file(path)) return path.starts_with('/') ? path : absolute_path(path);
+  }
+  return std::nullopt;
+}
+
+std::vector<gid_t> groups_of_user(const std::string& name, gid_t primary) {
+  int count = 32;
+  std::vector<gid_t> groups(count);
+  while (getgrouplist(name.c_str(), primary, groups.data(), &count) < 0) groups.resize(count);
+  groups.resize(count);
+  return groups;
+}
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+}  // namespace bunraku
