@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "syntax/validation.h"
+#include "syntax/walk.h"
+
+namespace bunraku::ast {
+namespace {
+
+constexpr std::string_view kReservedNames[] = {
+    "any",      "array",     "boolean", "collection",  "enum",      "float",   "hash",
+    "init",     "integer",   "numeric", "object",      "optional",  "pattern", "regexp",
+    "runtime",  "scalar",    "semver",  "semverrange", "sensitive", "string",  "struct",
+    "timespan", "timestamp", "tuple",   "type",        "typeset",   "unit",    "variant",
+};
+
+bool is_qualified_name(std::string_view name, bool (*may_start)(char)) {
+  const auto parts = split(name, "::");
+  return std::all_of(parts.begin(), parts.end(), [&](std::string_view part) {
+    return !part.empty() && may_start(part[0]) && std::all_of(part.begin(), part.end(), is_word);
+  });
+}
+
+void check_no_assignment(const Node& node, std::vector<Error>& faults) {
+  check_stack();
+  if (node.kind == NodeKind::Assignment) {
+    faults.push_back(Error("assignment-invalid", "a parameter's default cannot assign a variable").at(node.location));
+  } else if (node.kind != NodeKind::Lambda) {
+    each_child(node, [&](const Node& child) { check_no_assignment(child, faults); });
+  }
+}
+
+/// What is wrong with a parameter, or nothing.
+std::string_view parameter_fault(const Parameter& parameter, ParametersOf owner, bool last) {
+  const std::string_view name = parameter.name;
+  if (name.empty() || (!is_lower(name[0]) && name[0] != '_') || name.find(':') != std::string_view::npos) {
+    return "must start with a lower-case letter or '_', and hold no '::'";
+  }
+  if (owner == ParametersOf::Resource && (name == "name" || name == "title")) {
+    return "is built in, and cannot be declared";
+  }
+  if (!parameter.captures_rest || owner == ParametersOf::Function) return "";
+  if (owner != ParametersOf::Lambda) return "cannot capture the rest: only functions and lambdas take '*'";
+  return last ? "" : "captures the rest, so it must come last";
+}
+
+/// Nothing uses the value of a class, a defined type or a node.
+void check_last_statement(const Node& body, std::vector<Error>& faults) {
+  const Nodes statements = body.as<Block>().statements;
+  if (!statements.empty() && has_no_effect(*statements.back())) faults.push_back(no_effect(*statements.back()));
+}
+
+void check_named(const NamedDefinition& definition, std::vector<Error>& faults) {
+  const std::string_view name = definition.name;
+  if (!is_qualified_name(name, is_lower)) {
+    faults.push_back(Error("definition-name-invalid", "'{}' is not a valid name", name)
+                         .at(definition.location)
+                         .note("each part starts with a lower-case letter, and holds only letters, digits and '_'"));
+  } else if (std::count(std::begin(kReservedNames), std::end(kReservedNames), name) > 0) {
+    faults.push_back(
+        Error("definition-name-invalid", "the name '{}' is reserved for a data type", name).at(definition.location));
+  }
+  const bool function = definition.kind == NodeKind::FunctionDefinition;
+  check_parameters(definition.parameters, function ? ParametersOf::Function : ParametersOf::Resource, faults);
+  if (!function) check_last_statement(*definition.body, faults);
+}
+
+bool is_host_name(std::string_view name) {
+  return std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '-' || c == '.'; });
+}
+
+void check_node(const NodeDefinition& definition, std::vector<Error>& faults) {
+  for (const Node* host : definition.hosts) {
+    const auto* literal = host->get_if<Literal>();
+    if (host->kind == NodeKind::Interpolation) {
+      faults.push_back(Error("node-name-invalid", "a node's name cannot use interpolation").at(host->location));
+    } else if (literal != nullptr && literal->value.is_string() && !is_host_name(literal->value.as_string())) {
+      faults.push_back(Error("node-name-invalid", "the node name '{}' may hold only letters, digits, '_', '-' and '.'",
+                             literal->value.as_string())
+                           .at(host->location));
+    }
+  }
+  check_last_statement(*definition.body, faults);
+}
+
+void check_alias(const TypeAlias& alias, std::vector<Error>& faults) {
+  if (!is_qualified_name(alias.name, is_upper)) {
+    faults.push_back(
+        Error("definition-name-invalid", "'{}' is not a valid name", alias.name.view()).at(alias.location));
+  }
+  if (alias.type->kind == NodeKind::ArrayLiteral) {
+    faults.push_back(Error("alias-invalid", "a type alias must stand for a type").at(alias.type->location));
+  }
+}
+
+/// `[/pattern/, 'replacement']`
+bool is_substitution(const Node& node) {
+  const auto holds = [](const Node* item, Kind kind) {
+    return item->kind == NodeKind::Literal && item->as<Literal>().value.is(kind);
+  };
+  const auto* array = node.get_if<ArrayLiteral>();
+  return array != nullptr && array->items.size() == 2 && holds(array->items[0], Kind::Regexp) &&
+         holds(array->items[1], Kind::String);
+}
+
+void check_mapping(const TypeMapping& mapping, std::vector<Error>& faults) {
+  const auto& runtime = mapping.runtime_type->as<Access>();
+  const bool by_pattern = runtime.keys.size() == 2 && is_substitution(*runtime.keys[1]);
+  const bool fits = by_pattern ? is_substitution(*mapping.mapping) : mapping.mapping->kind != NodeKind::ArrayLiteral;
+  if (runtime.receiver->as<TypeReference>().name == "Runtime" && fits) return;
+  faults.push_back(Error("alias-invalid", "a type alias takes no parameters")
+                       .at(mapping.location)
+                       .note("only Runtime does: it maps a name to a type, or a pattern to a pattern"));
+}
+
+/// Gathers the definitions that stand where they may.
+void collect_well_placed(const Node& block, bool top, std::unordered_set<const Node*>& found) {
+  check_stack();
+  for (const Node* node : block.as<Block>().statements) {
+    if (!node->is_definition()) continue;
+    if (top || (node->kind != NodeKind::FunctionDefinition && node->kind != NodeKind::TypeAlias)) found.insert(node);
+    if (const auto* nested = node->get_if<ClassDefinition>()) collect_well_placed(*nested->body, false, found);
+  }
+}
+
+}  // namespace
+
+void check_parameters(Parameters parameters, ParametersOf owner, std::vector<Error>& faults) {
+  std::unordered_set<Symbol> seen;
+  for (const Parameter& parameter : parameters) {
+    std::string_view fault = parameter_fault(parameter, owner, &parameter == &parameters.back());
+    // Puppet lets a lambda repeat a name, as in |$_, $_|.
+    if (owner != ParametersOf::Lambda && !seen.insert(parameter.name).second) fault = "is declared more than once";
+    if (!fault.empty()) {
+      faults.push_back(
+          Error("parameter-invalid", "the parameter '${}' {}", parameter.name.view(), fault).at(parameter.location));
+    }
+    if (parameter.default_value != nullptr) check_no_assignment(*parameter.default_value, faults);
+  }
+}
+
+void check_definitions(const Program& program, Language language, std::vector<Error>& faults) {
+  check_parameters(program.parameters, ParametersOf::Template, faults);
+  std::unordered_set<const Node*> well_placed;
+  if (language == Language::Manifest && program.body->kind == NodeKind::Block) {
+    collect_well_placed(*program.body, true, well_placed);
+  }
+  for (const Node* definition : program.definitions) {
+    if (!well_placed.contains(definition)) {
+      const bool top_only = definition->kind == NodeKind::FunctionDefinition || definition->kind == NodeKind::TypeAlias;
+      faults.push_back(Error("definition-misplaced", "this can be defined only at the top level of a manifest{}",
+                             top_only ? "" : ", or directly inside a class")
+                           .at(definition->location));
+    }
+    if (const auto* named = definition->get_if<NamedDefinition>()) check_named(*named, faults);
+    if (const auto* node = definition->get_if<NodeDefinition>()) check_node(*node, faults);
+    if (const auto* alias = definition->get_if<TypeAlias>()) check_alias(*alias, faults);
+    if (const auto* mapping = definition->get_if<TypeMapping>()) check_mapping(*mapping, faults);
+  }
+}
+
+}  // namespace bunraku::ast

@@ -1,0 +1,164 @@
+// Lists of statements, assignments, relationships and conditionals.
+
+#include <algorithm>
+
+#include "support/stack_guard.h"
+#include "syntax/grammar.h"
+
+namespace bunraku::ast {
+namespace {
+
+/// The functions that may be called without parentheses.
+constexpr std::string_view kStatementFunctions[] = {
+    "include", "contain", "require", "realize", "tag",    "debug", "info",  "notice",
+    "warning", "err",     "fail",    "import",  "return", "next",  "break",
+};
+
+Error misplaced_comma(const BareWord* before, Location comma) {
+  if (before == nullptr) return Error("syntax-error", "Syntax error at ',': statements take no commas").at(comma);
+  return Error("call-needs-parentheses", "'{0}' cannot be called without parentheses: write {0}(...)",
+               before->name.view())
+      .at(comma);
+}
+
+}  // namespace
+
+const Node* Parser::block() {
+  const Location location = here();
+  const Token& brace = expect(TokenKind::OpenBrace, "'{'");
+  const Node* body = statements(location, TokenKind::CloseBrace);
+  close(TokenKind::CloseBrace, brace, "'}'");
+  return body;
+}
+
+/// Stops before `end`, or at the end of the input.
+const Node* Parser::statements(Location location, TokenKind end) {
+  NodeList nodes;
+  std::optional<Error> comma_fault;  // It waits, since Puppet reports a syntax error further down the block first.
+  while (!at(end) && !at(TokenKind::End)) {
+    if (!nodes.empty()) accept(TokenKind::Semicolon);
+    const BareWord* word = nodes.empty() ? nullptr : nodes.back()->get_if<BareWord>();
+    const bool calls = word != nullptr && std::count(std::begin(kStatementFunctions), std::end(kStatementFunctions),
+                                                     word->name.view()) > 0;
+    const Node* first = assignment();
+    if (!calls && !at(TokenKind::Comma)) {
+      nodes.push_back(first);
+      continue;
+    }
+    if (!calls && !comma_fault) comma_fault = misplaced_comma(word, here());
+    NodeList arguments{first};
+    while (accept(TokenKind::Comma)) arguments.push_back(assignment());
+    if (calls) nodes.back() = statement_call(*word, arguments);
+  }
+  if (comma_fault) throw Error(*comma_fault);
+  auto* node = make<Block>(location);
+  node->statements = store(nodes);
+  return node;
+}
+
+const Node* Parser::statement_call(const BareWord& name, const NodeList& arguments) {
+  if (std::count(std::begin(kStatementFunctions), std::end(kStatementFunctions), name.name.view()) == 0) {
+    return refuse(Error("resource-without-title", "this resource has no title")
+                      .at(name.location)
+                      .note(fmt::format("write {} {{ 'TITLE': ... }}; to set defaults, start the type with a capital",
+                                        name.name.view())));
+  }
+  auto* node = make<Call>(name.location);
+  node->form = CallForm::Statement;
+  node->name = name.name;
+  node->arguments = store(arguments);
+  return node;
+}
+
+const Node* Parser::assignment() {
+  check_stack();
+  const Node* target = relationship();
+  if (!at(TokenKind::Assign) && !at(TokenKind::AssignMore)) return target;
+  auto* node = make<Assignment>(here());
+  const Token& sign = advance();
+  node->target = target;
+  node->value = assignment();
+  if (sign.kind == TokenKind::Assign) return node;
+  return refuse(Error("puppet3-append", "the operator '{}' is no longer supported", sign.text)
+                    .at(node->location)
+                    .note(fmt::format("assign to a new variable instead: $new = $old {} [...]", sign.text[0])));
+}
+
+const Node* Parser::relationship() {
+  const Node* left = resource();
+  while (at(TokenKind::Chain)) {
+    auto* node = make<Relationship>(here());
+    const std::string_view arrow = advance().text;
+    node->reversed = arrow[0] == '<';
+    node->notifies = arrow[0] == '~' || arrow[1] == '~';
+    node->left = left;
+    node->right = resource();
+    left = node;
+  }
+  return left;
+}
+
+/// From `if`, `elsif` or `unless`.
+const Node* Parser::conditional() {
+  auto* node = make<If>(here());
+  node->negated = advance().kind == TokenKind::Unless;
+  node->test = expression();
+  node->then = block();
+  if (at(TokenKind::Elsif) && !node->negated) {
+    node->otherwise = conditional();
+  } else if (accept(TokenKind::Else)) {
+    if (at(TokenKind::If)) throw unexpected("'{'").note("write 'elsif' for 'else if'");
+    node->otherwise = block();
+  }
+  return node;
+}
+
+const Node* Parser::case_expression() {
+  auto* node = make<Case>(here());
+  advance();
+  node->test = expression();
+  const Token& brace = expect(TokenKind::OpenBrace, "'{'");
+  std::vector<CaseOption> options;
+  do {
+    NodeList values{expression()};
+    while (accept(TokenKind::Comma)) values.push_back(expression());
+    const Location colon = here();
+    expect(TokenKind::Colon, "':'");
+    options.push_back({.values = store(values), .body = block(), .location = colon});
+  } while (!at(TokenKind::CloseBrace) && !at(TokenKind::End));
+  close(TokenKind::CloseBrace, brace, "'}'");
+  node->options = store(options);
+  return node;
+}
+
+const Node* Parser::render_value() {
+  const Location location = here();
+  advance();
+  const Node* value = at(TokenKind::OpenBrace) && !braces_hold_hash() ? block() : expression();
+  expect(TokenKind::RenderClose, "'%>'");
+  return unary(NodeKind::RenderValue, location, value);
+}
+
+/// In `<%= { ... } %>` the braces may hold statements.
+bool Parser::braces_hold_hash() const {
+  int depth = 0;
+  for (const Token* token = token_; token->kind != TokenKind::End && token->kind != TokenKind::Failure; ++token) {
+    switch (token->kind) {
+      case TokenKind::OpenBrace:
+      case TokenKind::OpenParen:
+      case TokenKind::OpenParenOnNewLine:
+      case TokenKind::OpenBracket:
+      case TokenKind::OpenBracketAfterSpace: ++depth; break;
+      case TokenKind::CloseBrace:
+      case TokenKind::CloseParen:
+      case TokenKind::CloseBracket:
+        if (--depth == 0) return token == token_ + 1;
+        break;
+      default:
+        if (depth == 1 && token->kind == TokenKind::FatArrow) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace bunraku::ast

@@ -1,0 +1,82 @@
+#include "syntax/parser.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/text.h"
+#include "syntax/grammar.h"
+#include "syntax/validation.h"
+
+namespace bunraku::ast {
+namespace {
+
+uint32_t register_code(std::string code, std::string path) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (code.starts_with(kByteOrderMark)) code.erase(0, kByteOrderMark.size());
+  const auto invalid = utf8::find_invalid(code);
+  const uint32_t file = add_source(std::move(path), std::move(code), invalid ? Quoting::Secret : Quoting::Allowed);
+  if (!invalid) return file;
+  throw Error("not-utf8", "the byte 0x{:02X} is not valid UTF-8", static_cast<uint8_t>(source_text(file)[*invalid]))
+      .at({file, static_cast<uint32_t>(*invalid)})
+      .note("save the file as UTF-8");
+}
+
+/// Throws the first fault, with the next few as notes.
+void throw_faults(const std::vector<Error>& faults) {
+  if (faults.empty()) return;
+  std::vector<const Error*> sorted;
+  sorted.reserve(faults.size());
+  for (const Error& fault : faults) sorted.push_back(&fault);
+  std::sort(sorted.begin(), sorted.end(), [](const Error* a, const Error* b) {
+    return std::pair(a->location().offset, a) < std::pair(b->location().offset, b);
+  });
+  constexpr size_t kMostShown = 10;
+  Error first = *sorted.front();
+  for (size_t at = 1; at < std::min(sorted.size(), kMostShown); ++at) {
+    first.note("also, " + sorted[at]->message(), sorted[at]->location());
+  }
+  throw Error(std::move(first));
+}
+
+Program parse(uint32_t file, Language language, void (Parser::*rule)(), const ParseOptions& options) {
+  Program program{.file = file};
+  std::vector<Error> faults;
+  const Tokens tokens = tokenize(file, language);
+  Parser parser(tokens, program, faults);
+  try {
+    (parser.*rule)();
+    check_module_file(program, options, faults);
+    check_definitions(program, language, faults);
+    check_expressions(program, options.strict, faults);
+  } catch (Error& error) {
+    throw error.at(parser.here());
+  }
+  throw_faults(faults);
+  return program;
+}
+
+}  // namespace
+
+Program parse_file(const std::string& path, const ParseOptions& options) {
+  return parse_string(read_text_file(path), path, options);
+}
+
+Program parse_string(std::string code, std::string path, const ParseOptions& options) {
+  return parse(register_code(std::move(code), std::move(path)), Language::Manifest, &Parser::manifest, options);
+}
+
+Program parse_epp_file(const std::string& path, const ParseOptions& options) {
+  return parse_epp_string(read_text_file(path), path, options);
+}
+
+Program parse_epp_string(std::string code, std::string path, const ParseOptions& options) {
+  return parse(register_code(std::move(code), std::move(path)), Language::Template, &Parser::epp,
+               {.strict = options.strict});
+}
+
+Program parse_expression(std::string_view code) {
+  return parse(register_code(std::string(code), ""), Language::Manifest, &Parser::lone_expression,
+               {.strict = Strictness::Off});
+}
+
+}  // namespace bunraku::ast

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "support/function_ref.h"
+#include "syntax/tree.h"
+
+namespace bunraku::ast {
+
+/// Calls `visit` with each node directly below `node`, in the order of the source.
+void each_child(const Node& node, FunctionRef<void(const Node&)> visit);
+
+}  // namespace bunraku::ast
