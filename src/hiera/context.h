@@ -39,7 +39,8 @@ class LookupContext : public Rich {
                             const ContextBlock* block) const = 0;
 
   Kind kind() const override { return kKind; }
-  std::string to_string() const override { return std::string(kTypeName); }
+  std::string to_string() const override { return class_name(); }
+  std::string class_name() const override { return std::string(kTypeName); }
 };
 
 }  // namespace bunraku::hiera

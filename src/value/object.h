@@ -60,7 +60,7 @@ class ObjectType final : public Type {
 
   /// An empty `name` is taken from the definition, if that has one.
   ObjectType(std::string name, Ref<const LazyDefinition> definition);
-  /// `base[arguments]`, for a type that declares type parameters.
+  /// `base[arguments]`, with an argument for each type parameter: default where it does not matter.
   ObjectType(const ObjectType& base, Array arguments);
   ~ObjectType() override;
   /// From a hash that is already evaluated. Throws Error if it is faulty.
@@ -79,6 +79,11 @@ class ObjectType final : public Type {
   const std::vector<const Member*>& stored() const;
   /// The positions in `stored` of the attributes that decide equality.
   const std::vector<size_t>& compared() const;
+  /// Inherited ones first.
+  std::vector<const Member*> type_parameters() const;
+  /// What `new` takes, as two Tuples: a hash of the attributes, or the attributes in order.
+  const Type& named_signature() const;
+  const Type& positional_signature() const;
   /// The definition in its shortest form.
   Hash to_hash(bool with_name = true) const;
 
@@ -94,9 +99,11 @@ class ObjectType final : public Type {
  private:
   struct Layout;
   const Layout& layout() const;
+  Value complete(Array attributes) const;
 
   mutable std::string name_;
   mutable Ref<const LazyDefinition> definition_;
+  mutable Declaration declaration_;
   mutable std::unique_ptr<Layout> layout_;
   mutable Ref<const ObjectImplementation> implementation_;
   Ref<const ObjectType> base_;
@@ -133,7 +140,7 @@ namespace types {
 
 /// Attributes: name, arguments.
 const ObjectType& deferred();
-/// Attributes: msg, kind, issue_code, details.
+/// Attributes: msg, kind, details, issue_code.
 const ObjectType& error();
 
 }  // namespace types

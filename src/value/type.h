@@ -18,8 +18,8 @@ enum class Sort : uint8_t {
   Default,
   Scalar,
   ScalarData,
-  Boolean,    ///< values: the one value allowed, if any.
-  Numeric,    ///< low, high.
+  Boolean,  ///< values: the one value allowed, if any.
+  Numeric,
   Integer,    ///< low, high.
   Float,      ///< low, high.
   Timespan,   ///< low, high.
@@ -105,7 +105,7 @@ class Type : public Rich {
   Kind kind() const override { return kKind; }
   /// Sameness of structure. Puppet's `==` on types is assignability both ways, which is `equivalent`.
   bool equals(const Rich& other) const override;
-  bool equivalent(const Type& other) const { return assignable(other) && other.assignable(*this); }
+  bool equivalent(const Type& other) const { return equals(other) || (assignable(other) && other.assignable(*this)); }
   size_t hash_code() const override;
   /// Ruby's `to_s`: an alias that is the whole type shows its definition, as in "Port = Integer[1, 65535]".
   std::string to_string() const override;

@@ -50,6 +50,8 @@ class Rich : public Cell {
   virtual size_t hash_code() const { return static_cast<size_t>(kind()); }
   /// What Ruby's `to_s` gives in Puppet.
   virtual std::string to_string() const = 0;
+  /// For a Runtime value: the name of its built-in Object type or its Ruby class, which type checks go by.
+  virtual std::string class_name() const { return ""; }
 };
 
 /// Any Puppet value. Copies are cheap and share their contents.

@@ -17,8 +17,6 @@ class AliasType final : public Type {
   const Type& resolved() const override;
   /// The right-hand side, which may be another alias. Null only while the definition is being evaluated.
   const Type* target() const;
-  /// Whether the definition leads back to an alias that it started from.
-  bool recursive() const { return recursive_; }
 
  private:
   void evaluate() const;
@@ -27,7 +25,6 @@ class AliasType final : public Type {
   mutable Definition definition_;
   mutable TypeRef target_;
   mutable bool evaluating_ = false;
-  mutable bool recursive_ = false;
 };
 
 }  // namespace bunraku
