@@ -33,5 +33,7 @@ Style/Documentation:
 # Modules change the strings that the API hands them, so each file decides.
 Style/FrozenStringLiteralComment:
   Enabled: false
+Style/HashSyntax:
+  EnforcedShorthandSyntax: either
 Style/FormatStringToken:
   Enabled: false
