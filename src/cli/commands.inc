@@ -1,2 +1,3 @@
 // Every command, a line each, in alphabetical order. Whoever includes this defines the macro.
 BUNRAKU_COMMAND(kConfigCommand)
+BUNRAKU_COMMAND(kParserCommand)

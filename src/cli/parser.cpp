@@ -22,7 +22,6 @@ bool validate_manifests(Environment& environment, const std::string& path, const
 
 int run_parser(Invocation& invocation) {
   invocation.take_action({"validate"});
-  // With no module path in the options, a file need not lie where its names say: Puppet does not check that here.
   const ast::ParseOptions options = validation_options(invocation.settings);
   if (invocation.words.empty() && isatty(STDIN_FILENO) == 0) {
     ast::parse_string(read_all(STDIN_FILENO, "standard input"), "", options);
