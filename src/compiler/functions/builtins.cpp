@@ -7,6 +7,16 @@ namespace bunraku {
 // Each file in this folder defines one table.
 std::span<const Builtin> catalog_builtins();
 std::span<const Builtin> control_builtins();
+std::span<const Builtin> collection_builtins();
+std::span<const Builtin> digest_builtins();
+std::span<const Builtin> file_builtins();
+std::span<const Builtin> logging_builtins();
+std::span<const Builtin> loop_builtins();
+std::span<const Builtin> navigation_builtins();
+std::span<const Builtin> number_builtins();
+std::span<const Builtin> pattern_builtins();
+std::span<const Builtin> scan_builtins();
+std::span<const Builtin> string_builtins();
 std::span<const Builtin> template_builtins();
 
 namespace {
@@ -14,6 +24,16 @@ namespace {
 constexpr std::span<const Builtin> (*kBuiltinTables[])() = {
     catalog_builtins,
     control_builtins,
+    collection_builtins,
+    digest_builtins,
+    file_builtins,
+    logging_builtins,
+    loop_builtins,
+    navigation_builtins,
+    number_builtins,
+    pattern_builtins,
+    scan_builtins,
+    string_builtins,
     template_builtins,
 };
 

@@ -1,0 +1,108 @@
+#include "compiler/functions/helpers.h"
+
+#include <algorithm>
+
+#include "compiler/compiler.h"
+#include "environment/settings.h"
+#include "support/log.h"
+#include "support/stack_guard.h"
+#include "value/compare.h"
+#include "value/display.h"
+#include "value/type.h"
+
+namespace bunraku {
+namespace {
+
+Value legacy_element(const Value& value) {
+  check_stack();
+  switch (value.kind()) {
+    case Kind::Array: {
+      Array items;
+      for (const Value& item : value.as_array()) items.push_back(legacy_element(item));
+      return Value::array(std::move(items));
+    }
+    case Kind::Hash: {
+      Hash entries;
+      for (const auto& [key, item] : value.as_hash()) entries.set(legacy_element(key), legacy_element(item));
+      return Value::hash(std::move(entries));
+    }
+    case Kind::Regexp: return Value::string(ruby_inspect(value));
+    case Kind::Binary:
+    case Kind::SemVer:
+    case Kind::SemVerRange:
+    case Kind::Timespan:
+    case Kind::Timestamp: return Value::string(ruby_to_s(value));
+    case Kind::Type: {
+      const auto& type = value.as<Type>();
+      return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
+    }
+    case Kind::Iterator: throw Error("iterator-not-allowed", "an Iterator cannot be used here; make an Array of it");
+    default: return value;
+  }
+}
+
+void append_joined(std::string& out, const Array& items, std::string_view separator) {
+  check_stack();
+  for (const Value& item : items) {
+    if (&item != items.data()) out += separator;
+    if (item.is_string()) {
+      out += item.as_string();
+    } else if (item.is_array()) {
+      append_joined(out, item.as_array(), separator);
+    } else {
+      out += ruby_to_s(item);
+    }
+  }
+}
+
+}  // namespace
+
+Error bad_argument(const Call& call, std::string_view problem) {
+  return {"bad-argument", "'{}' {}", call.name, problem};
+}
+
+void warn_deprecated(const Call& call, std::string_view problem) {
+  const std::vector<std::string> silenced = call.compiler().settings().list("disable_warnings");
+  if (std::ranges::find(silenced, "deprecations") != silenced.end()) return;
+  log::warning_once(fmt::format("{} {} {}", call.name, call.location.file, call.location.offset),
+                    fmt::format("'{}' {}", call.name, problem), call.location);
+}
+
+bool follows_puppet_8(const Call& call) { return call.compiler().settings().compat() >= 8; }
+
+Value legacy_argument(const Value& argument) {
+  return argument.is_undef() ? Value::string("") : legacy_element(argument);
+}
+
+std::string legacy_string(const Call& call, size_t position) {
+  const Value value = legacy_argument(call.arg(position));
+  if (!value.is_string()) throw bad_argument(call, "expects a String, got " + type_label(value));
+  return std::string(value.as_string());
+}
+
+std::string ruby_join(const Array& items, std::string_view separator) {
+  std::string text;
+  append_joined(text, items, separator);
+  return text;
+}
+
+int order_by_block(const Call& call, const Value& a, const Value& b) {
+  const Value answer = (*call.block)({a, b});
+  if (const auto order = ruby_compare(answer, Value::integer(0))) return *order;
+  throw bad_argument(call, "expects its lambda to give a number, got " + type_label(answer))
+      .note("compare($a, $b) gives -1, 0 or 1");
+}
+
+void Groups::add(const Value& key, Value member) {
+  if (const Value* position = positions_.find(key)) return members_[position->as_integer()].push_back(std::move(member));
+  positions_.set(key, Value::integer(static_cast<int64_t>(members_.size())));
+  members_.push_back({std::move(member)});
+}
+
+Hash Groups::take() {
+  Hash groups;
+  for (const auto& [key, position] : positions_) groups.set(key, Value::array(std::move(members_[position.as_integer()])));
+  return groups;
+}
+
+}  // namespace bunraku
