@@ -32,10 +32,6 @@ Value legacy_element(const Value& value) {
     case Kind::SemVerRange:
     case Kind::Timespan:
     case Kind::Timestamp: return Value::string(ruby_to_s(value));
-    case Kind::Type: {
-      const auto& type = value.as<Type>();
-      return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
-    }
     case Kind::Iterator: throw Error("iterator-not-allowed", "an Iterator cannot be used here; make an Array of it");
     default: return value;
   }
@@ -94,14 +90,16 @@ int order_by_block(const Call& call, const Value& a, const Value& b) {
 }
 
 void Groups::add(const Value& key, Value member) {
-  if (const Value* position = positions_.find(key)) return members_[position->as_integer()].push_back(std::move(member));
+  if (const Value* position = positions_.find(key))
+    return members_[position->as_integer()].push_back(std::move(member));
   positions_.set(key, Value::integer(static_cast<int64_t>(members_.size())));
   members_.push_back({std::move(member)});
 }
 
 Hash Groups::take() {
   Hash groups;
-  for (const auto& [key, position] : positions_) groups.set(key, Value::array(std::move(members_[position.as_integer()])));
+  for (const auto& [key, position] : positions_)
+    groups.set(key, Value::array(std::move(members_[position.as_integer()])));
   return groups;
 }
 
