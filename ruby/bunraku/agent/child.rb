@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Agent
+    # A program in a session of its own, so that it cannot prompt on our terminal or be hit by a key meant for us.
+    class Child
+      class TooSlow < StandardError; end
+
+      POLL_SECONDS = 0.05
+
+      # Runs the block, which must `exec`, in the child. It is given the pipe that `finish` reads.
+      def self.start
+        reader, writer = IO.pipe(binmode: true)
+        pid = Process.fork do
+          Process.setsid
+          yield writer
+        rescue Exception => e # rubocop:disable Lint/RescueException -- nothing may unwind into the parent's frames
+          writer.write("cannot run the command: #{e.message}\n")
+        ensure
+          exit!(1)
+        end
+        new(pid, reader)
+      ensure
+        writer&.close
+      end
+
+      def initialize(pid, reader)
+        @pid = pid
+        @reader = reader
+        @output = String.new
+      end
+
+      # The output and the exit status. If `seconds` pass or Timeout cuts the wait short, the program is told to end.
+      def finish(seconds = nil)
+        status = wait(seconds && (now + seconds))
+        [@output.force_encoding(Encoding::UTF_8), status.exitstatus]
+      ensure
+        @reader.close
+        abandon unless status
+      end
+
+      private
+
+      # A daemon that the program starts may hold the pipe open for ever, so the program's own end is what counts.
+      def wait(deadline)
+        while drain
+          _, status = Process.wait2(@pid, Process::WNOHANG)
+          return status.tap { drain } if status
+          raise TooSlow if deadline && now > deadline
+
+          IO.select([@reader], nil, nil, POLL_SECONDS) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler
+        end
+        Process.wait2(@pid).last
+      end
+
+      # Takes what the pipe holds now. False once it is closed.
+      def drain
+        chunk = @reader.read_nonblock(1 << 20, exception: false)
+        @output << chunk if chunk.is_a?(String)
+        !chunk.nil?
+      end
+
+      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+      def abandon
+        Process.kill(:TERM, -@pid)
+        Process.detach(@pid)
+      rescue Errno::ESRCH
+        nil
+      end
+    end
+  end
+end

@@ -1,0 +1,123 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Agent
+    # What the engine asks of a resource of a Ruby type. Every request comes through `perform`, and gives plain data.
+    class Driver < Link
+      class << self
+        def adopt(resource)
+          driver = new(nil, resource)
+          declared = resource.original_parameters.except(:provider).merge(resource.to_hash.slice(*Puppet::Type.metaparams))
+          driver.attach(Native.resource_adopt(driver, resource.type.to_s, resource.title.to_s, Types.plain(declared),
+                                              resource.tag_names, resource.purging?))
+        end
+
+        def instances(type) = Secrets.guard { type.instances.map { |resource| Agent.id_of(resource) } }
+      end
+
+      attr_reader :awaits_deferred
+
+      def initialize(id, resource = nil)
+        super(id)
+        @resource = resource
+      end
+
+      def attach(id)
+        @id = id
+        @resource.bunraku_link = self
+        @resource.catalog ||= Agent.catalog
+        Agent.remember(id, @resource)
+        self
+      end
+
+      def perform(request, *arguments) = Secrets.guard { send(request, *arguments) }
+      def provider_class = @resource.provider&.class
+
+      private
+
+      # The instance is linked before it initializes, since types log and consult the catalog while they do.
+      def configure(type, declaration)
+        @awaits_deferred = declaration['awaits_deferred']
+        @resource = type.allocate
+        attach(id)
+        @resource.send(:initialize, declared_resource(type, declaration))
+        nil
+      end
+
+      def declared_resource(type, declaration)
+        resource = Puppet::Resource.new(type, declaration['title'], parameters: declaration['parameters'])
+        resource.file, resource.line = declaration['place']
+        resource.catalog = Agent.catalog
+        resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym).each { |name| Secrets.add(resource[name]) }
+        @resource.tag_names = declaration['tags']
+        resource
+      end
+
+      def get(name) = (Types.plain(@resource[name]) if @resource.class.validattr?(name))
+
+      def set(name, value, sensitive)
+        Secrets.add(value) if sensitive
+        value.nil? ? @resource.parameter(name) && @resource.delete(name) : @resource[name] = value
+        @resource.send(:set_sensitive_parameters, [name.to_sym]) if sensitive
+        nil
+      end
+
+      def deferred_resolved
+        @awaits_deferred = false
+        @resource.set_default(:ensure)
+        act(:validate_resource)
+      end
+
+      def name = @resource.name.to_s
+      def key = Types.plain(@resource.uniqueness_key)
+      def ancestors = @resource.ancestors.map(&:to_s)
+      def provider_name = provider_class&.name&.to_s
+      def ask(question, *arguments) = @resource.send(question, *arguments) ? true : false
+      def responds_to(method) = @resource.respond_to?(method)
+
+      def act(action)
+        @resource.send(action)
+        nil
+      end
+
+      def generated(hook) = @resource.respond_to?(hook) ? [@resource.send(hook)].flatten.compact.map { |it| Agent.id_of(it) } : []
+
+      # For each of the four kinds, the numbers of the other ends.
+      def automatic_relations
+        Types::Relations::KINDS.map do |kind|
+          @resource.send(:"auto#{kind}").map { |edge| Agent.id_of(edge.source.equal?(@resource) ? edge.target : edge.source) }
+        end
+      end
+
+      # Whether the resource exists, then the name of each property and whether it is sensitive.
+      def read
+        @current = @resource.retrieve_resource.to_hash
+        @properties = @resource.properties.to_h { |property| [property.name.to_s, property] }
+        [ask(:present?, @current), *@properties.map { |name, property| [name, property.sensitive ? true : false] }]
+      end
+
+      def on_property(request, name)
+        property = @properties[name]
+        send(request, property, @current[property.name])
+      end
+
+      def managed(property, _current) = property.should ? true : false
+      def current(_property, current) = Types.plain(current)
+      def desired(property, _current) = Types.plain(property.should)
+      def in_sync(property, current) = property.safe_insync?(current) ? true : false
+      def current_text(property, current) = property.is_to_s(current).to_s
+      def desired_text(property, _current) = property.should_to_s(property.should).to_s
+      def change_text(property, current) = property.change_to_s(current, property.should).to_s
+      def event_name(property, _current) = property.event_name.to_s
+
+      def invalidates_refreshes(property, _current)
+        property.class.value_collection.match?(property.should)&.invalidate_refreshes ? true : false
+      end
+
+      def sync(property, _current)
+        property.sync
+        nil
+      end
+    end
+  end
+end

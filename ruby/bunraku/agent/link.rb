@@ -1,0 +1,19 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Agent
+    # What Ruby asks the engine about one resource.
+    class Link
+      attr_reader :id
+
+      def initialize(id)
+        @id = id
+      end
+
+      def awaits_deferred = false
+      def path = Native.resource_path(id)
+      def container = Agent.resource(Native.resource_container(id))
+      def log(level, message, attribute = '') = Native.resource_log(id, level.to_s, Secrets.hide(message.to_s), attribute.to_s)
+    end
+  end
+end

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # What lies behind Puppet::Type. Nothing here is declared inside that class, where every constant is a type's.
+  module Types
+    Bunraku.autoloads(self, 'bunraku/types', Core: 'core', Display: 'display', Subclassing: 'subclassing')
+
+    class << self
+      # What the compiler needs to know of the type that the file at `path` defines, or nil if it does not.
+      def schema(name, path)
+        require path
+        type = Puppet::Type.loaded_type(name.to_sym) or return
+        { 'type' => type, 'properties' => type.properties.map { |property| property.name.to_s },
+          'parameters' => type.parameters.map(&:to_s), 'keys' => type.key_attributes.map(&:to_s),
+          'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key? }
+      end
+
+      # The attributes that a title implies, by name.
+      def parse_title(type, title)
+        return { type.key_attributes.first => title.to_s } if type.title_is_key?
+
+        patterns = type.title_patterns or return { name: title.to_s }
+        patterns.each do |pattern, fields|
+          match = pattern.match(title.to_s) or next
+          return fields.zip(match.captures).to_h { |(name, convert), text| [name, convert ? convert.call(text) : text] }
+        end
+        raise Puppet::Error, "the title '#{title}' fits none of the title patterns of #{type.name}"
+      end
+
+      def title_attributes(type, title) = plain(parse_title(type, title))
+
+      # A value as the program keeps it: symbols become text, and resources their references.
+      def plain(value)
+        case value
+        when String, Numeric, nil, true, false then value
+        when Symbol, Puppet::Type, Puppet::Resource then value.to_s
+        when Array then value.map { |item| plain(item) }
+        when Hash then value.to_h { |key, item| [plain(key), plain(item)] }
+        else rich?(value) ? value : value.to_s
+        end
+      end
+
+      private
+
+      def rich?(value) = value.is_a?(Regexp) || value.class.name.to_s.start_with?('Puppet::Pops::', 'SemanticPuppet::')
+    end
+  end
+end

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+require_relative 'native_provider'
+
+# The parents on which modules build their own providers of `package`.
+package = Puppet::Type.type(:package)
+{ installable: %i[install], uninstallable: %i[uninstall], reinstallable: %i[reinstall], upgradeable: %i[update latest],
+  purgeable: %i[purge], holdable: %i[hold unhold], disableable: %i[disable],
+  package_settings: %i[package_settings_insync? package_settings package_settings=] }.each do |name, methods|
+  package.feature name, 'Had by providers with the methods for it.', methods:
+end
+%i[versionable version_ranges install_only install_options uninstall_options supports_flavors targetable
+   virtual_packages].each { |name| package.feature name, 'Declared by providers that have it.' }
+
+# The native provider does the work.
+delegating = Class.new(Puppet::Provider::Package) do
+  include Bunraku::Types::NativeProvider
+
+  def self.instances = []
+  def install = native_change(:ensure, @resource[:ensure] || 'present')
+  def update = native_change(:ensure, 'latest')
+  def uninstall = native_change(:ensure, 'absent')
+  def purge = native_change(:ensure, 'purged')
+
+  def query
+    version = native_state(:ensure, 'present')
+    { name: @resource[:name], ensure: version, provider: self.class.name } unless %w[absent purged].include?(version)
+  end
+
+  def latest
+    outdated = Bunraku::Native.resource_out_of_sync(stand_in(ensure: 'latest'), 'ensure')
+    outdated ? 'latest' : properties[:ensure]
+  end
+end
+
+{ dpkg: { dpkg: 'dpkg', dpkgquery: 'dpkg-query' }, apt: { aptget: 'apt-get', aptcache: 'apt-cache' }, rpm: { rpm: 'rpm' },
+  yum: { cmd: 'yum' }, dnf: { cmd: 'dnf' }, gem: {}, pip: {}, pip2: {}, pip3: {} }.each do |name, programs|
+  package.provide(name, parent: delegating) do
+    native name
+    has_features :versionable, :install_options, :uninstall_options
+    commands programs
+    next unless programs.empty?
+
+    # A child of these usually differs only in which `gem` or `pip` it runs.
+    define_method(:native_attributes) do
+      program = self.class.own_program
+      program && !@resource[:command] ? { command: program } : {}
+    end
+
+    def self.own_program
+      named = %i[provider_command cmd].find { |method| respond_to?(method) }
+      candidates = named ? send(named) : @commands.values_at(:gemcmd, :pip)
+      Array(candidates).compact.filter_map { |program| which(program) }.first
+    end
+  end
+end

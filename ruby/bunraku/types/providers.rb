@@ -1,0 +1,132 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Types
+    # The methods with which a type gets, finds and chooses its providers. A compile needs none of them, so their files
+    # are loaded only when one is asked for.
+    module Providers
+      # By the name of the type, so that providers outlast a type that is defined again.
+      TABLES = Hash.new { |tables, type| tables[type] = {} }
+
+      attr_writer :defaultprovider
+
+      def provide(name, options = {}, &definition)
+        name = name.to_s.downcase.to_sym
+        unprovide(name)
+        providify
+        settings = { resource_type: self }.merge(options.except(:parent))
+        provider = Subclassing.derive(parent_provider(name, options[:parent]), name,
+                                      owner: self, prefix: 'Provider', settings:)
+        provider.include(feature_module).extend(feature_module)
+        provider.class_eval(&definition) if definition
+        TABLES[self.name][name] = provider
+      end
+
+      def unprovide(name)
+        @defaultprovider = nil if @defaultprovider&.name == name
+        TABLES[self.name].delete(name)
+      end
+
+      def provider(name)
+        table = TABLES[self.name]
+        table.fetch(name.to_sym) do
+          file = provider_files[name.to_s]
+          require file if file
+          table[name.to_sym] || provider_hash[name.to_sym]
+        end
+      end
+
+      def provider_hash
+        load_providers
+        TABLES[name]
+      end
+
+      def load_providers
+        return if @providers_loaded
+
+        @providers_loaded = true
+        begin
+          provider_files.each_value { |file| require file }
+        rescue ScriptError, StandardError
+          @providers_loaded = false
+          raise
+        end
+      end
+
+      def providers = provider_hash.keys
+      def validprovider?(name) = provider_hash[name.to_sym]&.suitable? || false
+      def suitableprovider = provider_hash.values.select { |provider| provider.name != :fake && provider.suitable? }
+      def providers_by_source = [defaultprovider, *suitableprovider].compact.uniq(&:source)
+      def expects_providers? = !TABLES[name].empty? || !provider_files.empty?
+
+      # The answer is kept only once there is one, since a run may install what a provider needs.
+      def defaultprovider = @defaultprovider ||= most_specific(suitableprovider)
+
+      # Gives the type its `provider` parameter.
+      def providify
+        newparam(:provider, parent: ProviderParameter) unless paramclass(:provider)
+      end
+
+      def instances
+        raise Puppet::DevError, "#{name} cannot list what exists: it has no providers" if provider_hash.empty?
+
+        found = providers_by_source.flat_map(&:instances).map { |one| [one.respond_to?(:title) ? one.title : one.name, one] }
+        found.uniq(&:first).map do |title, instance|
+          new(name: instance.name, provider: instance, title:).tap do |resource|
+            properties.each { |property| resource.newattr(property) }
+          end
+        end
+      end
+
+      private
+
+      # By provider name. The first module that has a file of some name hides the others'.
+      def provider_files
+        @provider_files ||= Modules.lib_dirs.each_with_object({}) do |lib, files|
+          folder = "#{lib}/puppet/provider/#{name}"
+          next unless File.directory?(folder)
+
+          Dir.glob('*.rb', base: folder).each { |file| files[file.delete_suffix('.rb')] ||= "#{folder}/#{file}" }
+        end
+      end
+
+      def parent_provider(child, parent)
+        return parent || Puppet::Provider if parent.nil? || parent.is_a?(Class)
+
+        provider(parent) or raise Puppet::DevError, "#{name} has no provider '#{parent}' to be the parent of '#{child}'"
+      end
+
+      def most_specific(suitable)
+        claimants = suitable.select(&:default?)
+        _, best = (claimants.empty? ? suitable : claimants).group_by(&:specificity).max_by(&:first)
+        return unless best
+
+        Puppet.warning("#{name} has several default providers (#{best.map(&:name).join(', ')}); using the first") if best[1]
+        best.first
+      end
+    end
+
+    # The `provider` parameter. Setting it gives the resource an instance of that provider.
+    class ProviderParameter < Puppet::Parameter
+      def self.doc = 'Which implementation manages the resource. By default, the one that best suits the machine.'
+
+      def default = @resource.class.defaultprovider&.name
+
+      def unsafe_validate(given)
+        return if @resource.class.provider(provider_name(given))
+
+        raise ArgumentError, "there is no provider '#{provider_name(given)}'; #{@resource.class.name} has " \
+                             "#{@resource.class.providers.join(', ')}"
+      end
+
+      def unsafe_munge(given)
+        @resource.provider = given.is_a?(Puppet::Provider) ? given : provider_name(given)
+        provider_name(given)
+      end
+
+      private
+
+      def provider_name(given) = given.is_a?(Puppet::Provider) ? given.class.name : Array(given).first.to_s.to_sym
+    end
+  end
+end

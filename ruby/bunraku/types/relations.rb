@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+module Puppet
+  # An edge of the graph, as `autorequire` and its kin return it.
+  Relationship = Struct.new(:source, :target, :label) do
+    def ref = "#{source} => #{target}"
+    alias_method :to_s, :ref
+  end
+end
+
+module Bunraku
+  module Types
+    # Automatic relationships: `autorequire(:file) { paths }` in a type, `autorequire` on a resource.
+    module Relations
+      KINDS = %i[require subscribe before notify].freeze
+
+      # The type's side.
+      module Declarations
+        KINDS.each do |kind|
+          define_method(:"auto#{kind}") { |type, &titles| relation_blocks(kind)[type] = titles }
+          define_method(:"eachauto#{kind}") { |&visit| relation_blocks(kind).each(&visit) }
+        end
+
+        def relation_blocks(kind) = (@relation_blocks ||= {})[kind] ||= {}
+      end
+
+      KINDS.each { |kind| define_method(:"auto#{kind}") { |within = nil| autorelation(kind, within) } }
+
+      def autorelation(kind, within = nil)
+        self.class.relation_blocks(kind).flat_map do |type, titles|
+          related_resources(type, titles, within || catalog).map do |other|
+            %i[require subscribe].include?(kind) ? Puppet::Relationship.new(other, self) : Puppet::Relationship.new(self, other)
+          end
+        end
+      end
+
+      private
+
+      def related_resources(type, titles, catalog)
+        found = instance_eval(&titles) if Puppet::Type.type?(type)
+        (found.is_a?(Array) ? found : [found]).filter_map do |other|
+          other.is_a?(Puppet::Type) ? other : other && catalog.resource(type, other)
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+require_relative 'native_provider'
+
+# The parents on which modules build their own providers of `service`.
+service = Puppet::Type.type(:service)
+service.feature :refreshable, 'Can restart a service.', methods: [:restart]
+service.feature :enableable, 'Can choose whether a service starts at boot.', methods: %i[enable disable enabled?]
+service.feature :maskable, 'Can mask a service.', methods: [:mask]
+%i[controllable delayed_startable flaggable manual_startable configurable_timeout manages_logon_credentials].each do |name|
+  service.feature name, 'Declared by providers that have it.'
+end
+
+# Runs commands. For each action, the resource's own command comes before the provider's.
+service.provide(:service) do
+  def self.instances = []
+  def restartcmd = nil
+  def statuscmd = nil
+
+  def restart
+    return ucommand(:restart) if @resource[:restart] || restartcmd
+
+    stop
+    start
+  end
+
+  def service_execute(action, command, strict = true, squelch = false, combine = true) # rubocop:disable Style/OptionalBooleanParameter
+    execute(Array(command).flatten.join(' '), failonfail: strict, override_locale: false, squelch:, combine:)
+  rescue Puppet::ExecutionFailure => e
+    raise Puppet::Error, "cannot #{action} #{@resource.ref}: #{e.message}"
+  end
+
+  def service_command(action, strict = true) # rubocop:disable Style/OptionalBooleanParameter
+    service_execute(action, @resource[action] || send(:"#{action}cmd"), strict)
+  end
+
+  def texecute(...) = service_execute(...).then { nil }
+  def ucommand(...) = service_command(...).then { nil }
+end
+
+# Falls back on the process table.
+service.provide(:base, parent: :service) do
+  def startcmd = @resource[:binary] || raise(Puppet::Error, "#{@resource.ref} needs `start` or `binary`")
+  def stopcmd = nil
+  def start = ucommand(:start)
+
+  def getpid
+    pattern = Regexp.new(@resource[:pattern] || @resource[:binary] || @resource[:name])
+    execute(%w[ps -ef]).scrub.lines.drop(1).find { |process| pattern.match?(process) }&.then { |process| process.split[1] }
+  end
+
+  def status
+    running = @resource[:status] || statuscmd ? service_command(:status, false).exitstatus&.zero? : getpid
+    running ? :running : :stopped
+  end
+
+  def stop
+    return ucommand(:stop) if @resource[:stop] || stopcmd
+
+    getpid&.then { |pid| Process.kill(:TERM, Integer(pid)) }
+  end
+end
+
+# From here on the native providers do the work, except where a child says which command to run.
+service.provide(:init, parent: :base) do
+  include Bunraku::Types::NativeProvider
+  native :init
+
+  def self.defpath = '/etc/init.d'
+  def startcmd = nil
+  def start = startcmd ? super : native_change(:ensure, 'running')
+  def stop = stopcmd ? super : native_change(:ensure, 'stopped')
+  def status = statuscmd ? super : native_state(:ensure, 'running').to_sym
+  def restart = restartcmd ? super : Bunraku::Native.resource_refresh(stand_in({}))
+
+  def initscript
+    scripts = Array(@resource[:path] || self.class.defpath).product([name, "#{name}.sh"]).map { |parts| File.join(parts) }
+    scripts.find { |script| File.exist?(script) } or raise Puppet::Error, "there is no init script for '#{name}'"
+  end
+end
+
+{ debian: { service: 'service', update_rc: 'update-rc.d', invoke_rc: 'invoke-rc.d' },
+  redhat: { service: 'service', chkconfig: 'chkconfig' },
+  systemd: { systemctl: 'systemctl' } }.each do |name, programs|
+  service.provide(name, parent: :init) do
+    native name
+    commands programs
+
+    def enabled? = native_state(:enable, true).to_s.to_sym
+    def enable = native_change(:enable, true)
+    def disable = native_change(:enable, false)
+    define_method(:mask) { native_change(:enable, 'mask') } if name == :systemd
+  end
+end

@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+require 'English'
+
+module Facter
+  module Core
+    # Runs command lines for facts, in the C locale, and gives their output without the blanks around it.
+    module Execution
+      # The program is missing, cannot start, or took too long. An exit status is not a failure.
+      class ExecutionFailure < StandardError; end
+
+      DEFAULT_SECONDS = 300
+
+      module_function
+
+      def search_paths = ENV.fetch('PATH', '').split(':') + %w[/sbin /usr/sbin]
+      def absolute_path?(path, _platform = nil) = path.start_with?('/')
+      def with_env(variables, &) = Puppet::Util.withenv(variables, &)
+      def exec(command) = Execution.execute(command, on_fail: nil)
+
+      def which(program)
+        candidates = program.to_s.start_with?('/') ? [program] : Execution.search_paths.map { |folder| File.join(folder, program.to_s) }
+        candidates.find { |path| File.executable?(path) && File.file?(path) }
+      end
+
+      # The command line with its program's full path, or nil if there is no such program.
+      def expand_command(command)
+        match = command.match(/\A(?:"(.+?)"|'(.+?)'|([^ ]+))/) or return
+        path = Execution.which(match.captures.compact.first) or return
+        (path.match?(/\s/) ? "'#{path}'" : path) + match.post_match
+      end
+
+      # Options: on_fail (:raise, or the value to give), timeout in seconds, and expand: false for a shell built-in.
+      def execute(command, options = {})
+        line = Execution.expand_command(command) || (command if options[:expand] == false || options[:logger])
+        raise ExecutionFailure, "cannot run '#{command}': command not found" unless line
+
+        seconds = (options[:timeout] || options[:time_limit] || options[:limit]).to_i
+        Execution.capture(line, seconds.positive? ? seconds : DEFAULT_SECONDS).strip
+      rescue ExecutionFailure
+        options.fetch(:on_fail, :raise) == :raise ? raise : options[:on_fail]
+      end
+
+      def self.capture(line, seconds)
+        Facter.debug("Executing command: #{line}")
+        child = Bunraku::Agent::Child.start do |output|
+          Kernel.exec({ 'LC_ALL' => 'C', 'LANG' => 'C' }, ['/bin/sh', 'sh'], '-c', line, in: File::NULL, out: output, err: File::NULL)
+        end
+        child.finish(seconds).first
+      rescue Bunraku::Agent::Child::TooSlow
+        raise ExecutionFailure, "'#{line}' did not finish in #{seconds} seconds"
+      end
+    end
+  end
+end

@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+module Facter
+  module Util
+    # A fact and the ways to resolve it.
+    class Fact
+      attr_reader :name
+
+      def initialize(name, _options = {})
+        @name = name.to_s.downcase.to_sym
+        @resolutions = []
+      end
+
+      def value = Facter.value(name)
+      def add(options = {}, &) = define_resolution(nil, options, &)
+      def resolution(name) = name && @resolutions.find { |known| known.name == name }
+
+      def define_resolution(name, options = {}, &definition)
+        chosen = resolution(name) || new_resolution(name, options[:type])
+        chosen.options(options.except(:type))
+        chosen.instance_eval(&definition) if definition
+        chosen
+      rescue StandardError => e
+        report('define', e)
+      end
+
+      def flush
+        @resolutions.each(&:flush)
+        @flushed = true
+        @fresh = nil
+      end
+
+      def value_since_flush = ((@fresh ||= resolve(0)).first if @flushed && !@resolving)
+
+      # The first value that a suitable resolution gives, heaviest first, and its weight. One that raises ends the search.
+      def resolve(least_weight)
+        @resolving = true
+        ranked(least_weight).each do |candidate|
+          value = candidate.value if candidate.suitable?
+          return [value, candidate.weight.to_i] unless value.nil?
+        end
+        [nil, 0]
+      rescue ScriptError, StandardError, SystemExit => e
+        [report('resolve', e), 0]
+      ensure
+        @resolving = false
+      end
+
+      private
+
+      def new_resolution(name, type)
+        kind = { simple: Resolution, aggregate: Core::Aggregate }.fetch(type || :simple) do
+          raise ArgumentError, "the type of a resolution is :simple or :aggregate, not #{type.inspect}"
+        end
+        kind.new(name, self).tap { |created| @resolutions << created }
+      end
+
+      def ranked(least_weight)
+        @resolutions.select { |it| it.weight >= least_weight }.sort_by.with_index { |it, position| [-it.weight, position] }
+      end
+
+      def report(action, error)
+        Facter.log_exception(error, "cannot #{action} the fact '#{name}': #{error.message}#{Bunraku::CustomFacts.place_of(error)}")
+        nil
+      end
+    end
+  end
+end

@@ -1,0 +1,21 @@
+# frozen_string_literal: true
+
+module Puppet
+  class Parameter
+    # An absolute path, or after `accept_arrays` several.
+    class Path < Parameter
+      def self.accept_arrays(accept = true) = @accept_arrays = accept ? true : false # rubocop:disable Style/OptionalBooleanParameter
+      def self.arrays? = @accept_arrays
+
+      def validate_path(paths)
+        raise Error, "#{name} takes one path, not an array" if paths.is_a?(Array) && !self.class.arrays?
+        raise Error, "#{name} must be an absolute path" unless Array(paths).all? { |path| absolute_path?(path) }
+
+        paths
+      end
+
+      def unsafe_validate(paths) = validate_path(paths)
+      def unsafe_munge(paths) = paths
+    end
+  end
+end

@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+module Puppet
+  class Parameter
+    # One allowed value of an attribute: a word with its aliases, or a pattern.
+    class Value
+      attr_reader :name, :aliases, :event
+      attr_accessor :block, :method, :required_features, :invalidate_refreshes
+
+      # Words compare as symbols, so that true, 'true' and :true are one value.
+      def self.word(value) = value == '' ? value : value.to_s.to_sym
+
+      def initialize(name)
+        @name = name.is_a?(Regexp) ? name : Value.word(name)
+        @aliases = []
+      end
+
+      def regex? = @name.is_a?(Regexp)
+      def alias(other) = @aliases << Value.word(other)
+      def called?(word) = @name == word || @aliases.include?(word)
+      def match?(value) = regex? ? @name.match?(value.to_s) : called?(Value.word(value))
+
+      def event=(name)
+        @event = Value.word(name)
+      end
+    end
+
+    # What `newvalues` has allowed. While it is empty, everything is.
+    class ValueCollection
+      def initialize
+        @words = []
+        @patterns = []
+      end
+
+      def empty? = @words.empty? && @patterns.empty?
+      def values = @words.map(&:name)
+      def regexes = @patterns.map { |pattern| pattern.name.inspect }
+      def newvalues(*names) = names.each { |name| newvalue(name) }
+
+      def newvalue(name, options = {}, &block)
+        allowed = Value.new(name)
+        options.each { |option, setting| allowed.send(:"#{option}=", setting) unless option == :call }
+        allowed.block = block
+        allowed.method ||= "set_#{allowed.name}" if block && !allowed.regex?
+        (allowed.regex? ? @patterns : @words) << allowed
+        allowed
+      end
+
+      def aliasvalue(name, other)
+        original = match?(other) or raise DevError, "`aliasvalue` names '#{other}', which is not among the values"
+        original.alias(name)
+      end
+
+      # The latest definition of a name holds its options.
+      def value(name) = (name.is_a?(Regexp) ? @patterns : @words).reverse_each.find { |allowed| allowed.name == name }
+
+      # The Value that allows `given`, or nil. Words come before patterns.
+      def match?(given)
+        word = Value.word(given) unless @words.empty?
+        @words.find { |allowed| allowed.called?(word) } || @patterns.find { |allowed| allowed.match?(given) }
+      end
+
+      def munge(given)
+        allowed = match?(given)
+        allowed.nil? || allowed.regex? ? given : allowed.name
+      end
+
+      def validate(given)
+        return if empty? || match?(given)
+
+        choices = values + regexes.map { |pattern| "a match for #{pattern}" }
+        raise ArgumentError, "#{given.inspect} is not allowed; use one of: #{choices.join(', ')}"
+      end
+
+      def doc
+        words = @words.map { |word| ["`#{word.name}`", *word.aliases.map { |other| "`#{other}`" }].join(' or ') }
+        choices = words + regexes.map { |pattern| "a match for `#{pattern}`" }
+        choices.empty? ? '' : "Values: #{choices.join(', ')}."
+      end
+    end
+  end
+end

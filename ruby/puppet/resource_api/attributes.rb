@@ -1,0 +1,88 @@
+# frozen_string_literal: true
+
+module Puppet
+  module ResourceApi
+    # What parameters and properties share: a value is checked against its data type, and kept as it is in `rs_value`.
+    module TypedAttribute
+      # The classic API takes false for "no value", so there Booleans travel as symbols.
+      BOOLEANS = { true: true, false: false }.freeze
+
+      attr_reader :rs_value
+
+      private
+
+      def accept(given)
+        described = @resource.type_definition
+        return given unless described.attributes.key?(name)
+
+        readings = [BOOLEANS.fetch(given, given)]
+        readings += readings_of_text(given) if given.is_a?(String) && @resource.line.nil?
+        allowed = readings.select { |value| described.allows?(name, value) }
+        allowed.fetch(0) { raise ResourceError, described.mismatch(name, given) }
+      end
+
+      # On the command line of `resource`, everything is text.
+      def readings_of_text(text)
+        [BOOLEANS[text.to_sym], Integer(text, exception: false), Float(text, exception: false), [text]].compact
+      end
+    end
+
+    # An attribute that behaves as a namevar or a parameter.
+    class Parameter < Puppet::Parameter
+      include TypedAttribute
+
+      def value = rs_value
+
+      def value=(given)
+        @rs_value = @value = accept(given)
+      end
+    end
+
+    # An attribute that only `get` may give.
+    class ReadOnlyParameter < Parameter
+      def value=(_given)
+        raise ResourceError, "#{name} is read only"
+      end
+    end
+
+    # Any other attribute.
+    class Property < Puppet::Property
+      include TypedAttribute
+
+      def should = name == :ensure ? rs_value&.to_sym : BOOLEANS.key(rs_value) || rs_value
+      def set(_value) = nil
+      def change_to_s(current, wanted) = @explanation || super
+
+      def should=(given)
+        @shouldorig = given
+        @should = [@rs_value = accept(name == :ensure ? given.to_s : given)]
+      end
+
+      def insync?(current)
+        verdict = providers_verdict if @resource.type_definition.feature?('custom_insync')
+        return verdict unless verdict.nil?
+
+        name == :ensure ? rs_value == current.to_s : super
+      end
+
+      private
+
+      def providers_verdict
+        verdict, explanation = @resource.my_provider.insync?(
+          @resource.context, @resource.rsapi_title, name, @resource.rsapi_current_state, @resource.rsapi_canonicalized_target_state
+        )
+        raise DevError, "`insync?` must give true, false or nil for '#{name}'" unless [true, false, nil].include?(verdict)
+
+        @explanation = explanation unless verdict.nil? || explanation.to_s.empty?
+        verdict
+      end
+    end
+
+    # Gives a type that has no properties something to ask its provider's `insync?` about.
+    class Trigger < Property
+      defaultto 'do_not_specify_in_manifest'
+
+      def change_to_s(*) = @explanation || 'Custom insync logic determined that this resource is out of sync'
+    end
+  end
+end

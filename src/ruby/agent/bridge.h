@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/run.h"
+
+namespace bunraku::ruby {
+
+/// Ruby's view of one run. Ruby knows each resource by a number that no other run uses, so a resource that a module
+/// keeps for too long gives an error and not a crash.
+class Bridge {
+ public:
+  /// That of the run under way, or null.
+  static Bridge* active();
+  /// The same, but outside a run it is that of a spare one with an empty catalog: facts create native resources just
+  /// to learn their providers.
+  static Bridge& current();
+
+  explicit Bridge(engine::Run& run);
+  Bridge(const Bridge&) = delete;
+  Bridge& operator=(const Bridge&) = delete;
+  ~Bridge();
+
+  engine::Run& run() const { return run_; }
+  /// Tells runs apart.
+  int64_t serial() const { return serial_; }
+
+  /// Undef for null.
+  Value identify(engine::Resource* resource);
+  Value identify(const std::vector<engine::Resource*>& resources);
+  engine::Resource& resource(const Value& id) const;
+  std::vector<engine::Resource*> resources(const Value& ids) const;
+
+ private:
+  engine::Run& run_;
+  Bridge* outer_;
+  int64_t serial_;
+  std::vector<engine::Resource*> known_;
+  std::unordered_map<const engine::Resource*, size_t> positions_;
+};
+
+Value texts_from(const std::vector<Symbol>& symbols);
+/// A resource's parameters as declared, by name.
+Value parameters_of(const engine::Resource& resource);
+/// Its file, which may be undef, and line; undef if it comes from no manifest.
+Value place_of(const engine::Resource& resource);
+
+void define_run_callbacks();
+
+}  // namespace bunraku::ruby

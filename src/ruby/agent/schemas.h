@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "catalog/schema.h"
+
+namespace bunraku::ruby {
+
+/// The schema of a type that is written in Ruby.
+class RubySchema final : public TypeSchema {
+ public:
+  /// `description` is what Bunraku::Types.schema gives.
+  RubySchema(std::string_view type_name, const Hash& description);
+
+  std::vector<CatalogParameter> parse_title(std::string_view title) const override;
+  /// The subclass of Puppet::Type.
+  const Value& ruby_class() const { return class_; }
+
+ private:
+  Value class_;
+  bool title_is_key_;
+};
+
+/// Runs the type's file, and none of its providers'. Null if the file does not define the type.
+std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string& path);
+
+/// Lets Ruby ask about native types, facts and the current run. It does not boot Ruby.
+void define_agent_callbacks();
+
+}  // namespace bunraku::ruby
