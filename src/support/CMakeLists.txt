@@ -1,1 +1,1 @@
-bunraku_component(support LINKS ${ONIGURUMA_LIBRARY} OpenSSL::Crypto)
+bunraku_component(support LINKS ${CMAKE_DL_LIBS} OpenSSL::Crypto)

@@ -1,12 +1,10 @@
 #include "support/regex.h"
 
-#define ONIG_ESCAPE_UCHAR_COLLISION
-#include <oniguruma.h>
-
 #include <algorithm>
 #include <array>
 
 #include "support/error.h"
+#include "support/oniguruma.h"
 #include "support/regex_dialect.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -14,29 +12,15 @@
 namespace bunraku {
 namespace {
 
-/// A second or two of work. Sound patterns on texts of many megabytes stay well below it.
-constexpr unsigned long kBacktrackLimit = 200'000'000;
-
 const OnigUChar* onig_bytes(const char* text) { return reinterpret_cast<const OnigUChar*>(text); }
-
-void start_oniguruma() {
-  [[maybe_unused]] static const bool started = [] {
-    OnigEncoding encoding = ONIG_ENCODING_UTF8;
-    onig_initialize(&encoding, 1);
-    onig_set_retry_limit_in_match(kBacktrackLimit);
-    onig_set_retry_limit_in_search(kBacktrackLimit);
-    return true;
-  }();
-}
 
 std::string onig_message(int code, OnigErrorInfo* details) {
   std::array<OnigUChar, ONIG_MAX_ERROR_MESSAGE_LEN> buffer{};
-  const int length = onig_error_code_to_str(buffer.data(), code, details);
+  const int length = oniguruma().describe_error(buffer.data(), code, details);
   return {reinterpret_cast<const char*>(buffer.data()), static_cast<size_t>(length)};
 }
 
-/// Ruby keeps `\W` and its like from folding into ASCII letters, by way of "ß" or the Kelvin sign. Folding only ASCII
-/// in a pattern that names nothing else does the same, and compiles much faster.
+/// Folding only ASCII in a pattern that names nothing else compiles much faster, and keeps "ss" usable in a look-behind.
 bool names_only_ascii(std::string_view source) {
   return std::ranges::none_of(source, [](char c) { return (c & 0x80) != 0; }) &&
          std::ranges::none_of(std::array{"\\u", "\\p", "\\P", "\\x", "[:"},
@@ -45,15 +29,14 @@ bool names_only_ascii(std::string_view source) {
 
 regex_t* compile_pattern(std::string_view source, unsigned flags) {
   if (utf8::find_invalid(source)) throw Error("regex-invalid", "it is not valid UTF-8");
-  start_oniguruma();
   const std::string pattern = to_oniguruma_dialect(source, flags);
   static_assert(Regex::kIgnoreCase == ONIG_OPTION_IGNORECASE && Regex::kExtended == ONIG_OPTION_EXTEND &&
                 Regex::kMultiline == ONIG_OPTION_MULTILINE);
   const OnigOptionType options = flags | (names_only_ascii(source) ? ONIG_OPTION_IGNORECASE_IS_ASCII : 0);
   regex_t* program = nullptr;
   OnigErrorInfo details{};
-  const int code = onig_new(&program, onig_bytes(pattern.data()), onig_bytes(pattern.data() + pattern.size()), options,
-                            ONIG_ENCODING_UTF8, ONIG_SYNTAX_RUBY, &details);
+  const int code = oniguruma().compile(&program, onig_bytes(pattern.data()), onig_bytes(pattern.data() + pattern.size()), options,
+                            oniguruma().utf8, oniguruma().ruby_syntax, &details);
   if (code != ONIG_NORMAL) throw Error("regex-invalid", "{}", onig_message(code, &details));
   return program;
 }
@@ -73,7 +56,7 @@ std::optional<std::string_view> Match::group(size_t number) const {
 
 std::span<const int> Match::groups_named(std::string_view name) const {
   int* numbers = nullptr;
-  const int count = onig_name_to_group_numbers(static_cast<regex_t*>(regex_->program_), onig_bytes(name.data()),
+  const int count = oniguruma().groups_named(static_cast<regex_t*>(regex_->program_), onig_bytes(name.data()),
                                                onig_bytes(name.data() + name.size()), &numbers);
   return {numbers, static_cast<size_t>(std::max(count, 0))};
 }
@@ -98,7 +81,7 @@ std::optional<std::string_view> Match::short_reference(char letter) const {
   }
   if (!is_digit(letter)) return std::nullopt;
   // Once any group has a name, numbers refer to nothing.
-  if (onig_number_of_names(static_cast<regex_t*>(regex_->program_)) > 0) return "";
+  if (oniguruma().count_names(static_cast<regex_t*>(regex_->program_)) > 0) return "";
   return group(letter - '0').value_or("");
 }
 
@@ -132,6 +115,8 @@ const Regex& Regex::get(std::string_view source, unsigned flags) {
   return (found != cache.end() ? found : cache.try_emplace(std::string(source), source, flags).first)->second;
 }
 
+void Regex::load_engine() { oniguruma(); }
+
 std::string Regex::escape(std::string_view text) {
   std::string source;
   for (const char c : text) {
@@ -143,6 +128,7 @@ std::string Regex::escape(std::string_view text) {
 }
 
 Regex::Regex(std::string_view source, unsigned flags) : source_(source) {
+  load_engine();
   try {
     program_ = compile_pattern(source, flags);
   } catch (Error& error) {
@@ -150,7 +136,7 @@ Regex::Regex(std::string_view source, unsigned flags) : source_(source) {
   }
 }
 
-Regex::~Regex() { onig_free(static_cast<regex_t*>(program_)); }
+Regex::~Regex() { oniguruma().release(static_cast<regex_t*>(program_)); }
 
 bool Regex::run(std::string_view text, size_t start, void* region) const {
   if (start > text.size()) return false;
@@ -160,7 +146,7 @@ bool Regex::run(std::string_view text, size_t start, void* region) const {
   }
   const OnigUChar* begin = onig_bytes(text.empty() ? "" : text.data());
   const OnigUChar* end = begin + text.size();
-  const int result = onig_search(static_cast<regex_t*>(program_), begin, end, begin + start, end,
+  const int result = oniguruma().search(static_cast<regex_t*>(program_), begin, end, begin + start, end,
                                  static_cast<OnigRegion*>(region), ONIG_OPTION_NONE);
   if (result >= ONIG_MISMATCH) return result >= 0;
   throw Error("regex-too-slow", "gave up matching /{}/: {}", source_, onig_message(result, nullptr))

@@ -55,6 +55,8 @@ class Regex {
   static const Regex& get(std::string_view source, unsigned flags = 0);
   /// A source that matches exactly `text`: Ruby's `Regexp.escape`.
   static std::string escape(std::string_view text);
+  /// Call it before Ruby is loaded: afterwards the engine would bind to Ruby's functions of the same names.
+  static void load_engine();
 
   Regex(std::string_view source, unsigned flags);
   Regex(const Regex&) = delete;

@@ -44,6 +44,7 @@ class DialectRewriter {
     bool extended = false;
     bool ignore_case = false;
     char charset = 'd';  ///< From (?a), (?d) or (?u), which Oniguruma lacks.
+    size_t look_around = std::string::npos;  ///< Where the group starts in the output, if it is one.
   };
 
   [[noreturn]] static void refuse(std::string_view reason) { throw Error("regex-invalid", "{}", reason); }
@@ -60,7 +61,30 @@ class DialectRewriter {
     if (rest_.starts_with("(?#")) return comment_group();
     if (rest_[0] == '(') return open_group();
     if (rest_[0] == '#' && modes_.back().extended) return copy(rest_.find('\n'));
-    if (rest_[0] == ')' && modes_.size() > 1) modes_.pop_back();
+    if (rest_[0] == ')' && modes_.size() > 1) return close_group();
+    if (rest_[0] == '^' || rest_[0] == '$') return anchor(out_.size(), 1);
+    copy(1);
+  }
+
+  /// Copies the last `count` bytes of an anchor that begins at `start` of the output. Ruby lets one be repeated, as in
+  /// `$?`; Oniguruma does so only within a group.
+  void anchor(size_t start, size_t count) {
+    copy(count);
+    if (rest_.empty() || !contains("?*+{", rest_.substr(0, 1))) return;
+    out_.insert(start, "(?>");
+    out_ += ')';
+  }
+
+  void push_mode() {
+    modes_.push_back(modes_.back());
+    const bool looks = rest_.starts_with("(?=") || rest_.starts_with("(?!") || rest_.starts_with("(?<=") || rest_.starts_with("(?<!");
+    modes_.back().look_around = looks ? out_.size() : std::string::npos;
+  }
+
+  void close_group() {
+    const size_t start = modes_.back().look_around;
+    modes_.pop_back();
+    if (start != std::string::npos) return anchor(start, 1);
     copy(1);
   }
 
@@ -73,10 +97,10 @@ class DialectRewriter {
   void open_group() {
     const size_t end = rest_.starts_with("(?") ? rest_.find_first_not_of("imxadu-", 2) : std::string_view::npos;
     if (end == std::string_view::npos || end == 2 || (rest_[end] != ':' && rest_[end] != ')')) {
-      modes_.push_back(modes_.back());
+      push_mode();
       return copy(1);
     }
-    if (rest_[end] == ':') modes_.push_back(modes_.back());
+    if (rest_[end] == ':') push_mode();
     const std::string kept = apply_options(rest_.substr(2, end - 2));
     replace(end + 1, "(?" + (kept.empty() ? "-" : kept) + rest_[end]);
   }
@@ -137,6 +161,9 @@ class DialectRewriter {
     if (letter == 'x' && (rest_.size() < 3 || !contains("0123456789abcdef", std::string(1, to_lower(rest_[2]))))) {
       refuse("invalid hex escape");
     }
+    if (class_depth_ == 0 && contains("AzZbBGK", {&letter, 1})) return anchor(out_.size(), 2);
+    // Oniguruma's own does not repeat properly.
+    if (class_depth_ == 0 && letter == 'R') return replace(2, R"((?>\r\n|[\n-\r\x{85}\x{2028}\x{2029}]))");
     // Ruby gives these no meaning.
     if (letter == 'y' || letter == 'Y' || letter == 'o') return replace(2, rest_.substr(1, 1));
     copy(letter == 'c' && !rest_.starts_with("\\c\\") ? 3 : 2);
@@ -151,7 +178,9 @@ class DialectRewriter {
     }
     // Left to Oniguruma, which knows whether the dash makes a range, and refuses it if so.
     if (out_.ends_with('-') && ends_range()) return copy(2);
-    replace(2, members);
+    // The long s and the Kelvin sign would let s and k into a class that ignores case.
+    const bool folds_in = letter == 'W' && modes_.back().ignore_case;
+    replace(2, folds_in ? R"([^0-9A-Z_a-z\x{17f}\x{212a}])" : members);
   }
 
   /// Whether the dash that was just written follows a single character, as in `[a-`, and not `[-`, `\-` or `[a-z-`.

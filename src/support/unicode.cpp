@@ -1,13 +1,11 @@
 #include "support/unicode.h"
 
-#define ONIG_ESCAPE_UCHAR_COLLISION
-#include <oniguruma.h>
-
 #include <array>
 #include <clocale>
 #include <cwctype>
 
 #include "support/error.h"
+#include "support/oniguruma.h"
 #include "support/text.h"
 
 namespace bunraku::unicode {
@@ -33,7 +31,7 @@ std::u32string expansion_of(char32_t c) {
   utf8::append(text, c);
   const auto* begin = reinterpret_cast<const OnigUChar*>(text.data());
   std::array<OnigUChar, ONIGENC_MBC_CASE_FOLD_MAXLEN> buffer{};
-  const int length = ONIGENC_MBC_CASE_FOLD(ONIG_ENCODING_UTF8, INTERNAL_ONIGENC_CASE_FOLD_MULTI_CHAR, &begin,
+  const int length = ONIGENC_MBC_CASE_FOLD(oniguruma().utf8, INTERNAL_ONIGENC_CASE_FOLD_MULTI_CHAR, &begin,
                                            begin + text.size(), buffer.data());
   const std::string_view folded(reinterpret_cast<const char*>(buffer.data()), length);
   std::u32string letters;
@@ -90,10 +88,11 @@ std::string capitalize(std::string_view text) {
 }
 
 bool is_printable(char32_t code_point) {
+  if (code_point < 0x80) return code_point >= ' ' && code_point != 0x7F;
   constexpr char32_t kLineSeparator = 0x2028;
   constexpr char32_t kParagraphSeparator = 0x2029;
   if (code_point == kLineSeparator || code_point == kParagraphSeparator) return false;
-  return ONIGENC_IS_CODE_PRINT(ONIG_ENCODING_UTF8, code_point) != 0;
+  return ONIGENC_IS_CODE_PRINT(oniguruma().utf8, code_point) != 0;
 }
 
 }  // namespace bunraku::unicode

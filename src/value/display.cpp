@@ -121,7 +121,8 @@ std::string format_float(double number) {
   if (std::isnan(number)) return "NaN";
   if (std::isinf(number)) return number < 0 ? "-Infinity" : "Infinity";
   const double size = std::fabs(number);
-  const auto style = size == 0 || (size >= 1e-4 && size < 1e16) ? std::chars_format::fixed : std::chars_format::scientific;
+  const bool plain = size == 0 || (size >= 1e-4 && size < 1e15) || (size >= 1e15 && size != std::floor(size));
+  const auto style = plain ? std::chars_format::fixed : std::chars_format::scientific;
   std::array<char, 32> buffer{};
   std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), number, style).ptr);
   if (!contains(text, ".")) text.insert(std::min(text.find('e'), text.size()), ".0");

@@ -18,7 +18,7 @@ std::string ruby_inspect(const Value& value);
 /// Ruby's `String#inspect`: in double quotes, with escapes.
 std::string ruby_quote(std::string_view text);
 
-/// Ruby's `Float#to_s`: the shortest digits that read back the same, as in 1.0, 0.0001, 1.0e-05 and 1.0e+16.
+/// Ruby's `Float#to_s`: the shortest digits that read back the same, as in 1.0, 0.0001, 1.0e-05 and 1.0e+15.
 std::string format_float(double number);
 
 /// Ruby's `sprintf`. Throws Error where Ruby raises.

@@ -50,6 +50,7 @@ Value change_each(Call& call) {
     return value.is_string() ? Value::string(Change(value.as_string())) : value;
   };
   if (call.arg(0).is_string() || call.arg(0).is_number()) return changed(call.arg(0));
+  if (call.arg(0).is(Kind::Type)) throw bad_argument(call, "expects text, got a Type");
   Array items = elements_of(call.arg(0));
   std::ranges::transform(items, items.begin(), changed);
   return Value::array(std::move(items));
