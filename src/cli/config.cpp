@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/rendering.h"
 #include "environment/environment.h"
 #include "environment/ini_file.h"
 #include "environment/setting_values.h"
 #include "support/log.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "value/json.h"
-#include "value/yaml.h"
 
 namespace bunraku::cli {
 namespace {
@@ -113,12 +112,8 @@ int print_settings(const Settings& settings, std::vector<std::string> names, std
   for (const std::string& name : names) values.set(name, printed_setting(settings, environment, name));
 
   std::string text;
-  if (format == "json") {
-    text = to_pretty_json(Value::hash(values));
-  } else if (format == "yaml") {
-    text = to_yaml(Value::hash(values));
-  } else if (format != "console") {
-    throw Error("usage", "--render-as must be console, json or yaml, not '{}'", format);
+  if (format != "console") {
+    text = render_data(Value::hash(values), format);
   } else if (values.size() == 1) {
     text = ruby_to_s(values.entry(0).value);
   } else {

@@ -77,12 +77,16 @@ class Facts {
 
   /// What a manifest sees under a top-level name. Null if there is no such fact; the pointer lasts as long as this.
   const Value* find(std::string_view name);
+  /// Every name that `find` can give.
+  std::vector<std::string> names();
   /// All that `find` can give, as a Hash: `$facts`.
   const Value& all();
   /// `Facter.value`: the name may be a dotted path or a legacy fact, and its case is ignored. Undef if absent.
   Value query(std::string_view name);
   /// Adds or replaces a fact.
   void set(std::string_view name, Value value);
+  /// Adds `puppetversion` and `agent_specified_environment` to live facts, before any is read.
+  void add_puppet_facts(const Settings& settings);
   /// Adds `clientcert`, `clientversion` and `clientnoop`.
   void add_client_facts(const Settings& settings);
   /// Whether `find` and `all` give the legacy facts of a live machine. They do at first.

@@ -1,0 +1,87 @@
+#include <ctime>
+
+#include "cli/command.h"
+#include "cli/rendering.h"
+#include "environment/environment.h"
+#include "facts/gatherer.h"
+#include "facts/listing.h"
+#include "facts/query.h"
+#include "ruby/agent/facts.h"
+#include "value/json.h"
+#include "value/yaml.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kFactsFlags[] = {
+    {"show-legacy", "", "List the legacy facts too"},
+    {"value-only", "", "With one fact, print only its value"},
+    {"render-as", "FORMAT", "console, json or yaml"},
+    {"custom-dir", "FOLDER", "Load custom facts from here too"},
+    {"external-dir", "FOLDER", "Read external facts from here too"},
+    {"config-file", "FILE", "Read this in place of facter.conf"},
+    {"no-block", "", "Ignore the blocklist"},
+    {"no-cache", "", "No effect: facts are never cached"},
+};
+
+Value shown_facts(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
+  if (invocation.has("value-only") && invocation.words.size() != 1) {
+    throw invocation.usage_error("--value-only needs exactly one fact");
+  }
+  FactSources sources = facts::puppet_fact_sources(environment, custom);
+  for (const std::string& folder : invocation.values("custom-dir")) sources.custom_folders.push_back(folder);
+  for (const std::string& folder : invocation.values("external-dir")) sources.external_folders.push_back(folder);
+  sources.config_file = invocation.value("config-file").value_or("");
+  sources.blocklist = !invocation.has("no-block");
+  Facts facts = Facts::live(std::move(sources));
+  facts.add_puppet_facts(invocation.settings);
+  facts.show_legacy(invocation.has("show-legacy"));
+  const Value answers = facts::sanitize_fact(facts::answer_queries(facts, invocation.words));
+  return invocation.has("value-only") ? answers.as_hash().entry(0).value : answers;
+}
+
+/// The facts that a compile here would see, in the form that Puppet saves and sends.
+Value found_facts(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
+  if (invocation.words.size() > 1) throw invocation.usage_error("'facts find' takes at most a node's name");
+  const time_t now = time(nullptr);
+  tm utc{};
+  char timestamp[32];
+  const size_t length = strftime(timestamp, sizeof timestamp, "%FT%T+00:00", gmtime_r(&now, &utc));
+  Hash document;
+  document.set("name",
+               Value::string(invocation.words.empty() ? invocation.settings.string("certname") : invocation.words[0]));
+  document.set("values", Facts::live(environment, custom).all());
+  document.set("timestamp", Value::string({timestamp, length}));
+  const Value found = Value::hash(std::move(document));
+  return invocation.value("render-as") == "yaml" ? yaml_tagged("!ruby/object:Puppet::Node::Facts", found) : found;
+}
+
+int run_facts(Invocation& invocation) {
+  const std::string first = invocation.words.empty() ? "" : invocation.words[0];
+  if (first == "upload" || first == "save")
+    throw invocation.usage_error(fmt::format("'facts {}' is not supported", first));
+  const std::string action = first == "show" || first == "find" ? invocation.take_action({first}) : "show";
+  const Environment environment(invocation.settings);
+  const std::unique_ptr<CustomFacts> custom = ruby::make_custom_facts(environment);
+  const Value result = (action == "show" ? shown_facts : found_facts)(invocation, environment, custom.get());
+
+  if (const std::string format = invocation.value("render-as").value_or("console"); format != "console") {
+    print_line(render_data(result, format));
+  } else {
+    print_line(result.is_string() ? std::string(result.as_string()) : to_pretty_json(result));
+  }
+  return finish(0);
+}
+
+}  // namespace
+
+constexpr Command kFactsCommand{
+    .name = "facts",
+    .summary = "Print this machine's facts, with those of its modules",
+    .usage = "facts [show] [FACT...]\nfacts find [NODE]",
+    .example = "facts os.family\nfacts find >web1.json",
+    .flags = kFactsFlags,
+    .run = run_facts,
+};
+
+}  // namespace bunraku::cli

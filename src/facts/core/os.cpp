@@ -1,0 +1,77 @@
+#include "facts/core/distribution.h"
+#include "facts/core/parsing.h"
+#include "facts/core/resolvers.h"
+#include "support/text.h"
+
+namespace bunraku::facts {
+namespace {
+
+std::string selinux_mount_point(const Machine& machine) {
+  const std::string mounts = machine.text("/proc/self/mounts");
+  for (const std::string_view line : split(mounts, "\n")) {
+    if (contains(line, "selinuxfs")) return field(line, " ", 1);
+  }
+  return "";
+}
+
+Hash selinux_state(const Machine& machine) {
+  const std::string config = machine.text("/etc/selinux/config");
+  const std::string mount_point = config.empty() ? "" : selinux_mount_point(machine);
+  Hash state;
+  state.set("enabled", Value::boolean(!mount_point.empty()));
+  if (mount_point.empty()) return state;
+  const bool enforced = machine.text(mount_point + "/enforce") == "1";
+  put(state, "config_mode", keyed_value(config, "SELINUX", '='));
+  put(state, "config_policy", keyed_value(config, "SELINUXTYPE", '='));
+  put(state, "current_mode", enforced ? "enforcing" : "permissive");
+  put(state, "enforced", Value::boolean(enforced));
+  put(state, "policy_version", machine.text(mount_point + "/policyvers"));
+  return state;
+}
+
+}  // namespace
+
+void resolve_os(const Machine& machine, Hash& out) {
+  Distribution distribution = identify_distribution(machine);
+  Hash distro;
+  put(distro, "codename", distribution.labels.codename);
+  put(distro, "description", distribution.labels.description);
+  put(distro, "id", distribution.labels.id);
+  put(distro, "release", std::move(distribution.labels.release));
+  put(distro, "specification", distribution.labels.specification);
+
+  Hash os;
+  put(os, "architecture", distribution.architecture);
+  put(os, "distro", std::move(distro));
+  put(os, "family", distribution.family);
+  put(os, "hardware", machine.kernel().machine);
+  put(os, "name", distribution.name);
+  put(os, "release", std::move(distribution.release));
+  put(os, "selinux", selinux_state(machine));
+  put_with_aliases(out, "os", std::move(os),
+                   {{"architecture", "architecture"},
+                    {"hardwaremodel", "hardware"},
+                    {"operatingsystem", "name"},
+                    {"operatingsystemmajrelease", "release.major"},
+                    {"operatingsystemrelease", "release.full"},
+                    {"osfamily", "family"},
+                    {"selinux", "selinux.enabled"},
+                    {"selinux_config_mode", "selinux.config_mode"},
+                    {"selinux_config_policy", "selinux.config_policy"},
+                    {"selinux_current_mode", "selinux.current_mode"},
+                    {"selinux_enforced", "selinux.enforced"},
+                    {"selinux_policyversion", "selinux.policy_version"}});
+}
+
+void resolve_lsb(const Machine& machine, Hash& out) {
+  const DistributionLabels labels = lsb_labels(machine);
+  put(out, "lsbdistcodename", labels.codename);
+  put(out, "lsbdistdescription", labels.description);
+  put(out, "lsbdistid", labels.id);
+  put(out, "lsbdistrelease", labels.release.get("full"));
+  put(out, "lsbmajdistrelease", labels.release.get("major"));
+  put(out, "lsbminordistrelease", labels.release.get("minor"));
+  put(out, "lsbrelease", labels.specification);
+}
+
+}  // namespace bunraku::facts

@@ -1,0 +1,42 @@
+#include <dlfcn.h>
+
+#include "facts/core/parsing.h"
+#include "facts/core/resolvers.h"
+#include "support/process.h"
+
+namespace bunraku::facts {
+
+void resolve_software(const Machine& machine, Hash& out) {
+  put(out, "aio_agent_version", captured(machine.text("/opt/puppetlabs/puppet/VERSION"), R"(\A(\d+(?:\.\d+){1,3}))"));
+  put(out, "facterversion", kFacterVersion);
+  put(out, "path", environment_variable("PATH").value_or(""));
+
+  // The build asked the Ruby that we embed, so that reading this fact need not start it.
+  Hash ruby;
+  put(ruby, "platform", BUNRAKU_RUBY_PLATFORM);
+  put(ruby, "sitedir", BUNRAKU_RUBY_SITEDIR);
+  put(ruby, "version", BUNRAKU_RUBY_VERSION);
+  put_with_aliases(out, "ruby", std::move(ruby),
+                   {{"rubyplatform", "platform"}, {"rubysitedir", "sitedir"}, {"rubyversion", "version"}});
+}
+
+void resolve_augeas(const Machine& /*machine*/, Hash& out) {
+  void* library = dlopen("libaugeas.so.0", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return;
+  const auto open_tree = reinterpret_cast<void* (*)(const char*, const char*, unsigned)>(dlsym(library, "aug_init"));
+  const auto get = reinterpret_cast<int (*)(void*, const char*, const char**)>(dlsym(library, "aug_get"));
+  const auto close_tree = reinterpret_cast<void (*)(void*)>(dlsym(library, "aug_close"));
+  if (open_tree == nullptr || get == nullptr || close_tree == nullptr) return;
+
+  // AUG_NO_LOAD and AUG_NO_MODL_AUTOLOAD: loading the lenses and files would take a second.
+  constexpr unsigned kLoadNothing = (1U << 5) | (1U << 6);
+  void* tree = open_tree("/", nullptr, kLoadNothing);
+  if (tree == nullptr) return;
+  const char* version = nullptr;
+  Hash augeas;
+  if (get(tree, "/augeas/version", &version) == 1 && version != nullptr) put(augeas, "version", version);
+  close_tree(tree);
+  put_with_aliases(out, "augeas", std::move(augeas), {{"augeasversion", "version"}});
+}
+
+}  // namespace bunraku::facts

@@ -1,0 +1,194 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "facts/core/parsing.h"
+#include "facts/core/resolvers.h"
+#include "support/number_text.h"
+#include "support/text.h"
+
+namespace bunraku::facts {
+namespace {
+
+constexpr int64_t kSectorSize = 512;
+
+/// Undoes the kernel's `\040` and udev's `\x20`.
+std::string unescape_bytes(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    std::optional<int64_t> byte;
+    if (text[i] == '\\' && i + 3 < text.size()) {
+      byte = text[i + 1] == 'x' ? ruby_integer(text.substr(i + 2, 2), 16) : ruby_integer(text.substr(i + 1, 3), 8);
+    }
+    plain += byte ? static_cast<char>(*byte) : text[i];
+    if (byte) i += 3;
+  }
+  return plain;
+}
+
+/// What udev recorded about the block device whose folder in /sys is given. It is where `lsblk` looks too.
+class UdevRecord {
+ public:
+  UdevRecord(const Machine& machine, const std::string& folder)
+      : text_(machine.text("/run/udev/data/b" + machine.text(folder + "/dev"))) {}
+
+  bool empty() const { return text_.empty(); }
+
+  /// The first of these properties that has a value.
+  std::string first(std::string_view names) const {
+    for (const std::string_view name : words(names)) {
+      const std::string value = keyed_value(text_, fmt::format("E:{}", name), '=');
+      if (!value.empty()) return unescape_bytes(value);
+    }
+    return "";
+  }
+
+ private:
+  std::string text_;
+};
+
+struct MountEntry {
+  std::string device;
+  std::string path;
+  std::string filesystem;
+  std::string options;
+};
+
+/// The kernel calls the device that it booted from /dev/root.
+std::string boot_device(const Machine& machine) {
+  std::string root = captured(machine.text("/proc/cmdline"), R"((?:^|\s)root=(\S+))");
+  if (!contains(root, "=")) return root;
+  const std::string device(trim(machine.run({"blkid", "-l", "-o", "device", "-t", root})));
+  return device.empty() ? root : device;
+}
+
+std::vector<MountEntry> mount_table(const Machine& machine) {
+  std::vector<MountEntry> mounts;
+  const std::string table = machine.text("/proc/self/mounts");
+  for (const std::string_view line : split(table, "\n")) {
+    const std::vector<std::string_view> columns = split(line, " ");
+    if (columns.size() < 4) continue;
+    MountEntry mount{unescape_bytes(columns[0]), unescape_bytes(columns[1]), std::string(columns[2]),
+                     unescape_bytes(columns[3])};
+    const bool kernel_own = mount.path.starts_with("/proc") || mount.path.starts_with("/sys");
+    // Looking at an automount point would mount it.
+    if ((kernel_own && mount.filesystem != "tmpfs") || mount.filesystem == "autofs") continue;
+    if (mount.device == "/dev/root") mount.device = boot_device(machine);
+    mounts.push_back(std::move(mount));
+  }
+  return mounts;
+}
+
+struct PartitionLabel {
+  std::string_view key;
+  std::string_view udev;
+  std::string_view blkid;
+};
+
+constexpr PartitionLabel kPartitionLabels[] = {{"filesystem", "ID_FS_TYPE", "TYPE"},
+                                               {"uuid", "ID_FS_UUID_ENC ID_FS_UUID", "UUID"},
+                                               {"label", "ID_FS_LABEL_ENC ID_FS_LABEL", "LABEL"},
+                                               {"partuuid", "ID_PART_ENTRY_UUID", "PARTUUID"},
+                                               {"partlabel", "ID_PART_ENTRY_NAME", "PARTLABEL"}};
+
+Hash describe_partition(const Machine& machine, const std::string& device, const std::string& folder) {
+  Hash partition;
+  put_size(partition, "size", number_in(machine.text(folder + "/size")) * kSectorSize);
+  put(partition, "backing_file", machine.text(folder + "/loop/backing_file"));
+  const UdevRecord record(machine, folder);
+  const std::string probed = record.empty() && machine.exists(device) ? machine.run({"blkid", device}) : "";
+  for (const PartitionLabel& label : kPartitionLabels) {
+    put(partition, label.key,
+        record.empty() ? captured(probed, fmt::format(" {}=\"([^\"]*)\"", label.blkid)) : record.first(label.udev));
+  }
+  return partition;
+}
+
+/// Each partition's device and its folder in /sys. Mapped and loop devices count as partitions.
+std::vector<std::pair<std::string, std::string>> list_partitions(const Machine& machine) {
+  std::vector<std::pair<std::string, std::string>> partitions;
+  for (const std::string& disk : machine.list("/sys/block")) {
+    const std::string folder = "/sys/block/" + disk;
+    if (machine.exists(folder + "/device")) {
+      for (const std::string& name : machine.list(folder)) {
+        if (name.starts_with(disk)) partitions.emplace_back("/dev/" + name, fmt::format("{}/{}", folder, name));
+      }
+    } else if (machine.exists(folder + "/dm") || machine.exists(folder + "/loop")) {
+      const std::string mapped = machine.text(folder + "/dm/name");
+      partitions.emplace_back(mapped.empty() ? "/dev/" + disk : "/dev/mapper/" + mapped, folder);
+    }
+  }
+  return partitions;
+}
+
+}  // namespace
+
+void resolve_disks(const Machine& machine, Hash& out) {
+  Hash disks;
+  std::vector<std::string> names;
+  for (const std::string& name : machine.list("/sys/block")) {
+    const std::string folder = "/sys/block/" + name;
+    if (!machine.exists(folder + "/device")) continue;
+    const UdevRecord record(machine, folder);
+    const std::string serial = record.first("SCSI_IDENT_SERIAL ID_SCSI_SERIAL ID_SERIAL_SHORT ID_SERIAL");
+    Hash disk;
+    put(disk, "model", machine.text(folder + "/device/model"));
+    put(disk, "serial", serial.empty() ? machine.text(folder + "/device/serial") : serial);
+    put_size(disk, "size", number_in(machine.text(folder + "/size")) * kSectorSize);
+    put(disk, "type", machine.text(folder + "/queue/rotational") == "0" ? "ssd" : "hdd");
+    put(disk, "vendor", machine.text(folder + "/device/vendor"));
+    put(disk, "wwn", record.first("ID_WWN_WITH_EXTENSION ID_WWN"));
+    for (const FactAlias alias : {FactAlias{"model", "model"}, {"size", "size_bytes"}, {"vendor", "vendor"}}) {
+      put(out, fmt::format("blockdevice_{}_{}", name, alias.name), disk.get(alias.path));
+    }
+    put(disks, name, std::move(disk));
+    names.push_back(name);
+  }
+  put(out, "blockdevices", join(names, ","));
+  put(out, "disks", std::move(disks));
+}
+
+void resolve_partitions(const Machine& machine, Hash& out) {
+  const std::vector<MountEntry> mounts = mount_table(machine);
+  Hash partitions;
+  for (const auto& [device, folder] : list_partitions(machine)) {
+    Hash partition = describe_partition(machine, device, folder);
+    for (const MountEntry& mount : mounts) {
+      if (mount.device == device && !partition.contains("mount")) put(partition, "mount", mount.path);
+    }
+    put(partitions, device, std::move(partition));
+  }
+  if (machine.exists("/sys/block")) out.set("partitions", Value::hash(std::move(partitions)));
+}
+
+void resolve_mountpoints(const Machine& machine, Hash& out) {
+  Hash mountpoints;
+  for (const MountEntry& mount : mount_table(machine)) {
+    const VolumeUsage usage = machine.usage(mount.path);
+    const std::vector<std::string_view> options = split(mount.options, ",");
+    std::string capacity = usage.available == 0 ? "100%" : "0%";
+    if (usage.available != 0 && usage.used != 0) capacity = percentage(usage.used, usage.used + usage.available);
+    Hash details;
+    put_size(details, "available", usage.available);
+    put(details, "capacity", capacity);
+    put(details, "device", mount.device);
+    put(details, "filesystem", mount.filesystem);
+    put(details, "options", Value::strings({options.begin(), options.end()}));
+    put_size(details, "size", usage.size);
+    put_size(details, "used", usage.used);
+    put(mountpoints, mount.path, std::move(details));
+  }
+  put(out, "mountpoints", std::move(mountpoints));
+}
+
+void resolve_filesystems(const Machine& machine, Hash& out) {
+  const std::string table = machine.text("/proc/filesystems");
+  std::vector<std::string> names;
+  for (const std::string_view line : split(table, "\n")) {
+    if (words(line).size() == 1 && trim(line) != "fuseblk") names.emplace_back(trim(line));
+  }
+  std::sort(names.begin(), names.end());
+  put(out, "filesystems", join(names, ","));
+}
+
+}  // namespace bunraku::facts

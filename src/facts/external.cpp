@@ -1,0 +1,113 @@
+#include "facts/external.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+#include "value/yaml.h"
+
+namespace bunraku::facts {
+namespace {
+
+Value parse_assignments(std::string_view text) {
+  Hash facts;
+  for (std::string_view line : split(text, "\n")) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    const size_t equals = line.find('=', 1);
+    if (equals < line.size() - 1) facts.set(line.substr(0, equals), Value::string(line.substr(equals + 1)));
+  }
+  return Value::hash(std::move(facts));
+}
+
+Value run_fact_program(const std::string& path) {
+  const ProcessResult result = run_process({absolute_path(path)}, {.environment = {{"LANG", "C"}, {"LC_ALL", "C"}}});
+  if (!trim(result.errors).empty()) log::warning(fmt::format("{} said: {}", path, trim(result.errors)));
+  try {
+    if (Value structured = parse_yaml(result.output, path, {.ruby_objects = true}); structured.is_hash())
+      return structured;
+  } catch (const Error& error) {
+    log::debug(fmt::format("reading the output of {} as key=value lines: {}", path, error.message()));
+  }
+  return parse_assignments(result.output);
+}
+
+/// Undef for a file that holds no facts.
+Value read_fact_source(const std::string& path) {
+  const std::string name = ascii_lower(path);
+  if (name.ends_with(".yaml")) return read_yaml_file(path, {.ruby_objects = true});
+  if (name.ends_with(".json")) return read_json_file(path);
+  if (name.ends_with(".txt")) return parse_assignments(read_text_file(path));
+  // Modules carry these for Windows.
+  for (const std::string_view extension : {".bat", ".cmd", ".com", ".exe"}) {
+    if (name.ends_with(extension)) return {};
+  }
+  if (access(path.c_str(), X_OK) == 0) return run_fact_program(path);
+  log::debug(fmt::format("ignoring {}: it is not executable, and not .yaml, .json or .txt", path));
+  return {};
+}
+
+void add_external_file(Hash& facts, const std::string& path) {
+  try {
+    const Value data = read_fact_source(path);
+    if (data.is_undef()) return;
+    if (!data.is_hash()) throw Error("facts-not-a-hash", "it holds {}, not a hash", a_type_label(data));
+    for (const auto& [key, value] : data.as_hash()) {
+      const std::string name = ascii_lower(ruby_to_s(key));
+      if (value.is_undef() || facts.contains(name)) continue;
+      if (utf8::find_invalid(name) || (value.is_string() && utf8::find_invalid(value.as_string()))) {
+        log::error(fmt::format("ignoring a fact from {}: it is not UTF-8", path));
+      } else {
+        facts.set(name, value);
+      }
+    }
+  } catch (const Error& error) {
+    log::error(fmt::format("ignoring the facts in {}: {}", path, error.summary()));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> default_external_folders() {
+  if (geteuid() == 0)
+    return {"/etc/puppetlabs/facter/facts.d", "/etc/facter/facts.d", "/opt/puppetlabs/facter/facts.d"};
+  const std::optional<std::string> home = environment_variable("HOME");
+  if (!home) return {};
+  return {*home + "/.facter/facts.d", *home + "/.puppetlabs/opt/facter/facts.d"};
+}
+
+Hash read_external_facts(const std::vector<std::string>& folders, const Configuration& configuration) {
+  Hash facts;
+  for (const std::string& folder : folders) {
+    if (access(folder.c_str(), R_OK) != 0) continue;
+    std::vector<std::string> names = list_directory(folder);
+    std::reverse(names.begin(), names.end());
+    for (const std::string& name : names) {
+      const std::string path = join_path(folder, name);
+      if (!name.starts_with('.') && !configuration.blocks(name) && is_file(path)) add_external_file(facts, path);
+    }
+  }
+  return facts;
+}
+
+Hash environment_facts() {
+  Hash facts;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const size_t equals = variable.find('=');
+    if (equals == std::string_view::npos || !equals_ignoring_case(variable.substr(0, 6), "facter")) continue;
+    const std::string name = ascii_lower(without_prefix(variable.substr(6, equals - 6), "_"));
+    if (!name.empty() && std::all_of(name.begin(), name.end(), is_word)) {
+      facts.set(name, Value::string(variable.substr(equals + 1)));
+    }
+  }
+  return facts;
+}
+
+}  // namespace bunraku::facts

@@ -1,0 +1,176 @@
+#include "facts/gatherer.h"
+
+#include <algorithm>
+
+#include "environment/environment.h"
+#include "facts/external.h"
+#include "facts/query.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace bunraku::facts {
+namespace {
+
+// Facter's weights. A custom fact must be heavier to win.
+constexpr int64_t kCoreFactWeight = 0;
+constexpr int64_t kExternalFactWeight = 10'000;
+constexpr int64_t kVariableFactWeight = 1'000'000;
+
+Configuration configuration_for(const FactSources& sources) {
+  Configuration configuration = read_configuration(sources.config_file);
+  if (!sources.blocklist) configuration.blocklist.clear();
+  return configuration;
+}
+
+std::vector<std::string> custom_fact_folders(const FactSources& sources, const Configuration& configuration) {
+  if (sources.custom == nullptr || !configuration.custom) return {};
+  std::vector<std::string> folders = configuration.custom_folders;
+  folders.insert(folders.end(), sources.custom_folders.begin(), sources.custom_folders.end());
+  const std::string library_path = environment_variable("FACTERLIB").value_or("");
+  for (const std::string_view folder : split(library_path, ":")) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+/// `value` without the part at a dotted path.
+Value without_part(const Value& value, std::string_view path) {
+  const std::string_view key = path.substr(0, path.find('.'));
+  if (!value.is_hash() || !value.as_hash().contains(key)) return value;
+  Hash entries = value.as_hash();
+  if (key.size() == path.size()) {
+    entries.erase(key);
+  } else {
+    entries.set(key, without_part(entries.get(key), path.substr(key.size() + 1)));
+  }
+  return Value::hash(std::move(entries));
+}
+
+}  // namespace
+
+Gatherer::Gatherer(FactSources sources)
+    : configuration_(configuration_for(sources)),
+      sources_(std::move(sources)),
+      index_(custom_fact_folders(sources_, configuration_)),
+      environment_(environment_facts()),
+      core_(core_resolvers().size()) {}
+
+const Gatherer::Fact& Gatherer::find(std::string_view name, Facts& owner) {
+  if (const auto known = decided_.find(name); known != decided_.end()) return known->second;
+  // A custom fact that asks for itself gets what the other sources say, and files that have yet to load may define
+  // what an earlier one asks for. Neither answer is final.
+  const bool final = loading_ != Loading::Running && !resolving_.contains(name);
+  Fact fact = decide(name, owner);
+  if (!fact.value.is_undef()) fact.sanitized = sanitize_fact(fact.value);
+  fact.value.freeze();
+  fact.sanitized.freeze();
+  return (final ? decided_ : provisional_)[std::string(name)] = std::move(fact);
+}
+
+Gatherer::Fact Gatherer::decide(std::string_view name, Facts& owner) {
+  if (configuration_.blocks(name)) return {};
+  Fact fact;
+  int64_t weight = kCoreFactWeight;
+  if (const Value* variable = environment_.find(name)) {
+    fact.value = *variable;
+    weight = kVariableFactWeight;
+  } else if (const Value* outside = external().find(name)) {
+    fact.value = *outside;
+    weight = kExternalFactWeight;
+  } else {
+    fact = core_fact(name);
+  }
+  Value custom = custom_fact(name, fact.value.is_undef() ? INT64_MIN : weight + 1, owner);
+  return custom.is_undef() ? fact : Fact{std::move(custom)};
+}
+
+Gatherer::Fact Gatherer::core_fact(std::string_view name) {
+  for (const CoreResolver& resolver : core_resolvers()) {
+    const bool structured = lists_fact(resolver.structured, name);
+    if (!structured && !lists_fact(resolver.legacy, name)) continue;
+    if (!structured && configuration_.blocks("legacy")) return {};
+    return {.value = run_resolver(resolver).get(name), .legacy = !structured};
+  }
+  return {builtin_.get(name)};
+}
+
+const Hash& Gatherer::run_resolver(const CoreResolver& resolver) {
+  std::optional<Hash>& result = core_[&resolver - core_resolvers().data()];
+  if (result) return *result;
+  Hash facts;
+  // Blocking a resolver's only structured fact blocks the legacy facts that repeat it.
+  if (!configuration_.blocks(resolver.group) && !configuration_.blocks(resolver.structured))
+    resolver.resolve(machine_, facts);
+  Value kept = Value::hash(std::move(facts));
+  for (const std::string& path : configuration_.blocklist) kept = without_part(kept, path);
+  return result.emplace(kept.as_hash());
+}
+
+const Hash& Gatherer::external() {
+  if (external_) return *external_;
+  std::vector<std::string> folders;
+  if (sources_.external && configuration_.external) {
+    if (sources_.default_external_folders) {
+      folders = configuration_.external_folders.empty() ? default_external_folders() : configuration_.external_folders;
+    }
+    folders.insert(folders.end(), sources_.external_folders.begin(), sources_.external_folders.end());
+  }
+  return external_.emplace(read_external_facts(folders, configuration_));
+}
+
+void Gatherer::load_custom(Facts& owner) {
+  if (loading_ == Loading::Done || index_.files().empty()) return;
+  if (loading_ == Loading::NotStarted) {
+    loading_ = Loading::Running;
+    sources_.custom->load(index_.files(), owner);
+    loading_ = Loading::Done;
+  }
+  for (std::string& name : sources_.custom->names()) custom_names_.insert(std::move(name));
+}
+
+Value Gatherer::custom_fact(std::string_view name, int64_t least_weight, Facts& owner) {
+  if (loading_ == Loading::NotStarted && !index_.may_define(name)) return {};
+  load_custom(owner);
+  if (!custom_names_.contains(name) || !resolving_.emplace(name).second) return {};
+  Value value = sources_.custom->resolve(name, least_weight).value;
+  resolving_.erase(std::string(name));
+  return value;
+}
+
+std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
+  load_custom(owner);
+  std::vector<std::string> names(custom_names_.begin(), custom_names_.end());
+  const auto add_keys = [&](const Hash& facts) {
+    for (const auto& [name, value] : facts) names.emplace_back(name.as_string());
+  };
+  for (const CoreResolver& resolver : core_resolvers()) {
+    if (with_legacy || !resolver.structured.empty()) add_keys(run_resolver(resolver));
+  }
+  add_keys(builtin_);
+  add_keys(environment_);
+  add_keys(external());
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+FactSources puppet_fact_sources(const Environment& environment, CustomFacts* custom) {
+  const Settings& settings = environment.settings();
+  FactSources sources{.custom = custom};
+  for (const std::string& library : environment.library_folders())
+    sources.custom_folders.push_back(library + "/facter");
+  for (std::string& folder : settings.list("factpath")) sources.custom_folders.push_back(std::move(folder));
+  for (const std::string& folder : environment.module_path()) {
+    for (const std::string& name : list_directory(folder)) {
+      const std::string path = join_path(folder, name);
+      // Looking first spares reading the metadata of the many modules that have no such folder.
+      const Module* module = is_directory(path + "/facts.d") ? environment.find_module(name) : nullptr;
+      if (module != nullptr && module->path() == path) sources.external_folders.push_back(path + "/facts.d");
+    }
+  }
+  sources.external_folders.push_back(settings.string("pluginfactdest"));
+  return sources;
+}
+
+}  // namespace bunraku::facts
