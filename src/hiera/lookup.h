@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "support/symbol.h"
@@ -40,6 +41,8 @@ class Variables {
   virtual std::optional<Value> variable(Symbol name) = 0;
   /// One entry of `$facts`, so that the others need not be resolved.
   virtual std::optional<Value> fact(std::string_view name) = 0;
+  /// The nearest class that the scope is, or was declared in; empty for the main class.
+  virtual std::string_view calling_class() = 0;
 
  protected:
   ~Variables() = default;
@@ -48,8 +51,10 @@ class Variables {
 /// Runs Puppet code on behalf of the scope that asks.
 class FunctionCaller {
  public:
-  /// Calls a function written in Ruby, in Puppet or natively. Nothing if there is none of that name.
-  virtual std::optional<Value> call_function(std::string_view name, std::span<const Value> arguments) = 0;
+  /// The Type that a function is declared to return, or undef. Nothing if there is no function of that name.
+  virtual std::optional<Value> result_type(std::string_view function) = 0;
+  /// Calls a function written in Ruby, in Puppet or natively.
+  virtual Value call_function(std::string_view name, std::span<const Value> arguments) = 0;
   /// The type that an expression such as "Array[Stdlib::Port]" names.
   virtual Value resolve_type(std::string_view expression) = 0;
 
@@ -82,13 +87,17 @@ struct Request {
 /// no container with the cache. Nothing means not found; undef may be found.
 class Lookup {
  public:
-  Lookup(Cache& cache, const Settings& settings, Environment& environment);
+  Lookup(Cache& cache, const Settings& settings, const Environment& environment);
   ~Lookup();
 
   /// The automatic lookup of "class::parameter".
   std::optional<Value> class_parameter(std::string_view key, Caller& caller);
   /// `key` may be dotted.
   std::optional<Value> find(std::string_view key, Caller& caller, const Request& request);
+  /// Puppet 3's `extlookup`. `first_file` may be empty.
+  std::optional<Value> extlookup(std::string_view key, std::string_view first_file, Caller& caller);
+  /// Warns once for each `key`, unless the settings silence Hiera's deprecations.
+  void deprecate(std::string_view key, std::string message);
 
  private:
   std::unique_ptr<Session> session_;

@@ -11,6 +11,7 @@ std::span<const Builtin> collection_builtins();
 std::span<const Builtin> digest_builtins();
 std::span<const Builtin> file_builtins();
 std::span<const Builtin> logging_builtins();
+std::span<const Builtin> lookup_builtins();
 std::span<const Builtin> loop_builtins();
 std::span<const Builtin> navigation_builtins();
 std::span<const Builtin> number_builtins();
@@ -22,19 +23,9 @@ std::span<const Builtin> template_builtins();
 namespace {
 
 constexpr std::span<const Builtin> (*kBuiltinTables[])() = {
-    catalog_builtins,
-    control_builtins,
-    collection_builtins,
-    digest_builtins,
-    file_builtins,
-    logging_builtins,
-    loop_builtins,
-    navigation_builtins,
-    number_builtins,
-    pattern_builtins,
-    scan_builtins,
-    string_builtins,
-    template_builtins,
+    catalog_builtins, control_builtins, collection_builtins, digest_builtins,     file_builtins,
+    logging_builtins, lookup_builtins,  loop_builtins,       navigation_builtins, number_builtins,
+    pattern_builtins, scan_builtins,    string_builtins,     template_builtins,
 };
 
 }  // namespace

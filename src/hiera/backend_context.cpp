@@ -1,0 +1,136 @@
+#include "hiera/backend_context.h"
+
+#include "environment/environment.h"
+#include "hiera/explanation.h"
+#include "hiera/interpolation.h"
+#include "hiera/session.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "value/display.h"
+
+namespace bunraku::hiera {
+namespace {
+
+struct MethodCall {
+  const BackendContext& context;
+  std::span<const Value> arguments;
+  const ContextBlock* block;
+
+  Hash& cache() const { return context.memory().cache; }
+  const Value& argument_of_kind(Kind kind, std::string_view expected) const {
+    if (arguments.front().is(kind)) return arguments.front();
+    throw Error("hiera-context-arguments", "this method of a lookup context expects {}, not {}", expected,
+                a_type_label(arguments.front()));
+  }
+};
+
+Value context_explain(const MethodCall& call) {
+  if (call.block == nullptr) throw Error("hiera-context-arguments", "'explain' expects a block that gives the text");
+  if (Explanation* explanation = call.context.search().explanation) explanation->remark(display(call.block->call({})));
+  return {};
+}
+
+Value context_interpolate(const MethodCall& call) {
+  return Interpolator(call.context.search(), Interpolator::Methods::Allowed).fill(call.arguments[0]);
+}
+
+Value context_cache(const MethodCall& call) {
+  call.cache().set(call.arguments[0], call.arguments[1]);
+  return call.arguments[1];
+}
+
+Value context_cache_all(const MethodCall& call) {
+  for (const auto& [key, value] : call.argument_of_kind(Kind::Hash, "a Hash").as_hash()) call.cache().set(key, value);
+  return {};
+}
+
+Value context_cached_entries(const MethodCall& call) {
+  Array pairs;
+  for (const auto& [key, value] : call.cache()) pairs.push_back(Value::array({key, value}));
+  if (call.block == nullptr) return Value::array(std::move(pairs));
+  for (const Value& pair : pairs) {
+    call.block->call(call.block->parameters == 2 ? std::span<const Value>(pair.as_array()) : std::span(&pair, 1));
+  }
+  return {};
+}
+
+Value context_cached_file_data(const MethodCall& call) {
+  const std::string path(call.argument_of_kind(Kind::String, "a path").as_string());
+  StringMap<Session::FileData>& kept = call.context.search().session.backend_files();
+  const std::optional<FileStamp> stamp = FileStamp::of(path);
+  if (const auto found = kept.find(path); found != kept.end() && found->second.stamp == stamp)
+    return found->second.data;
+  Value data = Value::string(read_file(path));
+  if (call.block != nullptr) data = call.block->call({&data, 1});
+  kept[path] = {stamp, data};
+  return data;
+}
+
+Value context_module_name(const MethodCall& call) {
+  const std::string& module = call.context.memory().module;
+  return module.empty() ? Value() : Value::string(module);
+}
+
+Value context_environment_name(const MethodCall& call) {
+  return Value::string(call.context.search().session.environment().name());
+}
+
+struct ContextMethod {
+  std::string_view name;
+  size_t arguments;
+  Value (*body)(const MethodCall&);
+};
+
+constexpr ContextMethod kContextMethods[] = {
+    {"not_found", 0, [](const MethodCall&) -> Value { throw NotFound(); }},
+    {"explain", 0, context_explain},
+    {"interpolate", 1, context_interpolate},
+    {"cache", 2, context_cache},
+    {"cache_all", 1, context_cache_all},
+    {"cache_has_key", 1,
+     [](const MethodCall& call) { return Value::boolean(call.cache().contains(call.arguments[0])); }},
+    {"cached_value", 1, [](const MethodCall& call) { return call.cache().get(call.arguments[0]); }},
+    {"cached_entries", 0, context_cached_entries},
+    {"cached_file_data", 1, context_cached_file_data},
+    {"module_name", 0, context_module_name},
+    {"environment_name", 0, context_environment_name},
+};
+
+const ContextMethod* find_context_method(std::string_view name) {
+  for (const ContextMethod& method : kContextMethods) {
+    if (method.name == name) return &method;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool LookupContext::has_method(std::string_view name) { return find_context_method(name) != nullptr; }
+
+Value BackendContext::call_method(std::string_view name, std::span<const Value> arguments,
+                                  const ContextBlock* block) const {
+  const ContextMethod* method = find_context_method(name);
+  if (method == nullptr) throw Error("hiera-context-method", "{} has no method '{}'", kTypeName, name);
+  if (arguments.size() != method->arguments) {
+    throw Error("hiera-context-arguments", "'{}' of {} takes {} arguments, not {}", name, kTypeName, method->arguments,
+                arguments.size());
+  }
+  return method->body({*this, arguments, block});
+}
+
+const Search& BackendContext::search() const {
+  if (search_ == nullptr) throw Error("hiera-context-expired", "a {} was used after its lookup had ended", kTypeName);
+  return *search_;
+}
+
+BackendCall::BackendCall(const Search& search, Ref<BackendMemory> memory)
+    : session_(search.session),
+      outer_(session_.exchange_calling_search(&search)),
+      context_(make_ref<BackendContext>(search, std::move(memory))) {}
+
+BackendCall::~BackendCall() {
+  context_->expire();
+  session_.exchange_calling_search(outer_);
+}
+
+}  // namespace bunraku::hiera

@@ -1,0 +1,273 @@
+#include "hiera/config.h"
+
+#include <algorithm>
+
+#include "hiera/config_section.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/type.h"
+#include "value/yaml.h"
+
+namespace bunraku::hiera {
+namespace {
+
+constexpr std::string_view kFunctionKeys[] = {"data_hash", "lookup_key", "data_dig", "hiera3_backend", "v4_data_hash"};
+constexpr std::string_view kLocationKeys[] = {"path", "paths", "glob", "globs", "uri", "uris", "mapped_paths"};
+
+void add_level(std::vector<LevelConfig>& hierarchy, LevelConfig level) {
+  for (const LevelConfig& earlier : hierarchy) {
+    if (earlier.name == level.name) {
+      throw Error("hiera-level-repeated", "the hierarchy has '{}' twice", level.name)
+          .at(level.place)
+          .note("the first one is here", earlier.place);
+    }
+  }
+  hierarchy.push_back(std::move(level));
+}
+
+LevelConfig common_level(std::string name, std::string datadir) {
+  return {.name = std::move(name),
+          .function = "yaml_data",
+          .form = LevelConfig::Form::Paths,
+          .patterns = {"common.yaml"},
+          .datadir = std::move(datadir)};
+}
+
+/// Versions 3 and 4 name a file format where version 5 names a function.
+bool use_file_backend(LevelConfig& level, const std::string& backend) {
+  if (backend != "yaml" && backend != "json" && backend != "hocon") return false;
+  level.function = backend + "_data";
+  level.extension = backend == "hocon" ? ".conf" : "." + backend;
+  return true;
+}
+
+void use_hiera3_backend(LevelConfig& level, const std::string& backend) {
+  if (backend != "eyaml") {
+    throw Error("hiera-3-backend", "the Hiera 3 backend '{}' is not supported", backend)
+        .at(level.place)
+        .note("use a version 5 hiera.yaml, and the backend's data_hash, lookup_key or data_dig function");
+  }
+  level.api = LevelConfig::Api::LookupKey;
+  level.function = "eyaml_lookup_key";
+}
+
+class Version5Reader {
+ public:
+  Version5Reader(const ConfigSection& top, Config& config) : top_(top), config_(config) {}
+
+  void read() {
+    top_.allow_only({"version", "defaults", "hierarchy", "plan_hierarchy", "default_hierarchy"});
+    read_defaults();
+    if (top_.gives("hierarchy")) {
+      config_.hierarchy = read_levels("hierarchy");
+    } else {
+      config_.hierarchy = {defaults_};
+      require_function(config_.hierarchy.front());
+    }
+    // Only Bolt searches this one, but it must be sound.
+    if (top_.has("plan_hierarchy")) read_levels("plan_hierarchy");
+    if (top_.has("default_hierarchy")) {
+      config_.default_hierarchy = read_levels("default_hierarchy");
+      config_.default_hierarchy_place = top_.place_of("default_hierarchy");
+    }
+  }
+
+ private:
+  void read_defaults() {
+    defaults_ = common_level("Common", path_from(parent_path(config_.path), "data"));
+    defaults_.place = top_.place();
+    if (!top_.gives("defaults")) return;
+    const ConfigSection section = top_.section("defaults");
+    section.allow_only({"data_hash", "lookup_key", "data_dig", "datadir", "options"});
+    defaults_.function.clear();
+    read_shared_keys(section, defaults_);
+  }
+
+  std::vector<LevelConfig> read_levels(std::string_view key) {
+    std::vector<std::string> allowed = {"name", "datadir", "options"};
+    allowed.insert(allowed.end(), std::begin(kFunctionKeys), std::end(kFunctionKeys));
+    allowed.insert(allowed.end(), std::begin(kLocationKeys), std::end(kLocationKeys));
+    std::vector<LevelConfig> levels;
+    for (const ConfigSection& section : top_.levels(key)) {
+      section.allow_only(allowed);
+      LevelConfig level = defaults_;
+      level.name = section.text("name");
+      level.place = section.place_of("name");
+      read_shared_keys(section, level);
+      require_function(level);
+      read_locations(section, level);
+      add_level(levels, std::move(level));
+    }
+    return levels;
+  }
+
+  static void require_function(const LevelConfig& level) {
+    if (!level.function.empty()) return;
+    throw Error("hiera-level-no-function", "the level '{}' does not say how its data is read", level.name)
+        .at(level.place)
+        .note("give it, or 'defaults', one of data_hash, lookup_key and data_dig, such as 'data_hash: yaml_data'");
+  }
+
+  void read_shared_keys(const ConfigSection& section, LevelConfig& level) {
+    if (section.has("datadir")) level.datadir = path_from(parent_path(config_.path), section.text("datadir"));
+    if (section.has("options")) level.options = read_options(section.section("options"));
+    const std::string_view key = section.one_of(kFunctionKeys);
+    if (key.empty()) return;
+    level.function = section.text(key);
+    level.api = key == "lookup_key"     ? LevelConfig::Api::LookupKey
+                : key == "data_dig"     ? LevelConfig::Api::DataDig
+                : key == "v4_data_hash" ? LevelConfig::Api::Legacy
+                                        : LevelConfig::Api::DataHash;
+    if (key == "hiera3_backend") {
+      level.place = config_.hiera3_backend_place = section.place_of(key);
+      use_hiera3_backend(level, section.text(key));
+    }
+  }
+
+  static bool is_option_name(std::string_view name) {
+    const auto allowed = [](char c) { return is_word(c) || c == '-'; };
+    return !name.empty() && is_alpha(name.front()) && (is_alpha(name.back()) || is_digit(name.back())) &&
+           std::all_of(name.begin(), name.end(), allowed);
+  }
+
+  static Value read_options(const ConfigSection& section) {
+    Value options = section.to_value();
+    for (const auto& [key, value] : options.as_hash()) {
+      const std::string name = display(key);
+      if (name == "path" || name == "uri" || !is_option_name(name)) {
+        throw Error("hiera-option-name", "an option cannot be named '{}'", name).at(section.place_of(name));
+      }
+      if (!types::data()->instance(value)) throw section.must_be(name, "plain data");
+    }
+    return options;
+  }
+
+  static void read_locations(const ConfigSection& section, LevelConfig& level) {
+    using Form = LevelConfig::Form;
+    const std::string_view key = section.one_of(kLocationKeys);
+    level.form = key.empty()               ? Form::None
+                 : key.starts_with("path") ? Form::Paths
+                 : key.starts_with("glob") ? Form::Globs
+                 : key.starts_with("uri")  ? Form::Uris
+                                           : Form::Mapped;
+    level.patterns.clear();
+    if (key.empty()) return;
+    level.patterns = key.ends_with('s') ? section.texts(key) : std::vector<std::string>{section.text(key)};
+    if (level.form == Form::Mapped && level.patterns.size() != 3) {
+      throw section.must_be(key, "a list of three: a variable, a name for each of its items, and a path");
+    }
+    if (level.patterns.empty()) throw section.must_be(key, "a list that is not empty");
+  }
+
+  const ConfigSection& top_;
+  Config& config_;
+  LevelConfig defaults_;
+};
+
+void read_version4(const ConfigSection& top, Config& config) {
+  top.allow_only({"version", "datadir", "hierarchy"});
+  const std::string datadir = top.gives("datadir") ? top.text("datadir") : "data";
+  if (!top.gives("hierarchy")) {
+    config.hierarchy = {common_level("common", path_from(parent_path(config.path), datadir))};
+    return;
+  }
+  for (const ConfigSection& section : top.levels("hierarchy")) {
+    section.allow_only({"name", "backend", "datadir", "path", "paths"});
+    LevelConfig level{
+        .name = section.text("name"), .form = LevelConfig::Form::Paths, .place = section.place_of("name")};
+    level.patterns = section.has("paths") ? section.texts("paths") : std::vector{section.text_or("path", level.name)};
+    level.datadir = path_from(parent_path(config.path), section.text_or("datadir", datadir));
+    if (!use_file_backend(level, section.text("backend"))) throw section.must_be("backend", "yaml, json or hocon");
+    add_level(config.hierarchy, std::move(level));
+  }
+}
+
+LevelConfig read_version3_backend(const ConfigSection& top, const std::string& backend) {
+  LevelConfig level{.name = backend, .form = LevelConfig::Form::Paths, .place = top.place_of("backends")};
+  level.patterns = top.gives("hierarchy") ? top.text_or_texts("hierarchy")
+                                          : std::vector<std::string>{"nodes/%{::trusted.certname}", "common"};
+  if (!use_file_backend(level, backend)) {
+    use_hiera3_backend(level, backend);
+    level.extension = "." + backend;
+  }
+  if (!top.has(backend)) return level;
+  const ConfigSection section = top.section(backend);
+  if (section.gives("datadir")) level.datadir = section.text("datadir");
+  if (section.gives("extension")) level.extension = "." + section.text("extension");
+  if (backend == "eyaml") level.options = section.to_value();
+  return level;
+}
+
+void read_version3(const ConfigSection& top, Config& config) {
+  const auto backends = top.gives("backends") ? top.text_or_texts("backends") : std::vector<std::string>{"yaml"};
+  std::vector<std::string> allowed = {"version", "backends",       "hierarchy",
+                                      "logger",  "merge_behavior", "deep_merge_options"};
+  allowed.insert(allowed.end(), backends.begin(), backends.end());
+  try {
+    top.allow_only(allowed);
+  } catch (Error& error) {
+    throw error.note("a hiera.yaml without 'version: 5' is read as version 3, with a section for each of its backends");
+  }
+  for (const std::string& backend : backends) {
+    // Old configurations list this backend, which Puppet no longer has and passes over.
+    if (backend != "puppet") add_level(config.hierarchy, read_version3_backend(top, backend));
+  }
+  if (top.gives("merge_behavior")) config.merge_behavior = top.text("merge_behavior");
+  if (config.merge_behavior != "native" && config.merge_behavior != "deep" && config.merge_behavior != "deeper") {
+    throw top.must_be("merge_behavior", "native, deep or deeper");
+  }
+  if (top.gives("deep_merge_options")) config.deep_merge_options = top.section("deep_merge_options").to_value();
+}
+
+}  // namespace
+
+Ref<const Config> parse_config(uint32_t source) {
+  const Location start{.file = source};
+  KeyPlaces places;
+  Value parsed = parse_yaml_source(source, {.symbols = YamlOptions::Symbols::Marked, .places = &places});
+  if (!parsed.is_hash()) {
+    log::warning(fmt::format("{} does not hold a YAML hash, so version 3's defaults apply", start.path()));
+    parsed = Value::hash();
+  }
+  const ConfigSection top(parsed, places, start, "a Hiera configuration");
+  const Value version = top.gives("version") ? top.get("version") : Value::integer(3);
+  if (!version.is_integer() || version.as_integer() < 3 || version.as_integer() > 5) {
+    throw top.must_be("version", "the number 3, 4 or 5");
+  }
+  const auto config = make_ref<Config>();
+  config->path = start.path();
+  config->version = static_cast<int>(version.as_integer());
+  if (config->version == 3) read_version3(top, *config);
+  if (config->version == 4) read_version4(top, *config);
+  if (config->version == 5) Version5Reader(top, *config).read();
+  return config;
+}
+
+Ref<const Config> default_config(std::string_view folder) {
+  const auto config = make_ref<Config>();
+  config->hierarchy = {common_level("Common", path_from(folder, "data"))};
+  return config;
+}
+
+Ref<const Config> legacy_function_config(std::string function) {
+  const auto config = make_ref<Config>();
+  config->hierarchy.push_back({.name = function, .api = LevelConfig::Api::Legacy, .function = std::move(function)});
+  return config;
+}
+
+std::string path_from(std::string_view folder, std::string_view path) {
+  if (path.starts_with('/')) return std::string(path);
+  while (path.starts_with('.')) {
+    const std::string_view first = path.substr(0, path.find('/'));
+    const bool climbs = first == ".." && folder != "." && base_name(folder) != "..";
+    if (!climbs && first != ".") break;
+    if (climbs) folder = parent_path(folder);
+    path.remove_prefix(std::min(path.find_first_not_of('/', first.size()), path.size()));
+  }
+  if (path.empty()) return std::string(folder);
+  return folder == "." ? std::string(path) : join_path(folder, path);
+}
+
+}  // namespace bunraku::hiera

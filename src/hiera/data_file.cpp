@@ -1,0 +1,84 @@
+#include "hiera/data_file.h"
+
+#include <algorithm>
+
+#include "hiera/extlookup.h"
+#include "support/files.h"
+#include "support/stack_guard.h"
+#include "value/hocon.h"
+#include "value/json.h"
+#include "value/yaml.h"
+
+namespace bunraku::hiera {
+namespace {
+
+bool holds_symbol(const Value& value) {
+  check_stack();
+  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_symbol);
+  if (!value.is_hash()) return YamlSymbol::from(value) != nullptr;
+  return std::any_of(value.as_hash().begin(), value.as_hash().end(),
+                     [](const Hash::Entry& entry) { return holds_symbol(entry.key) || holds_symbol(entry.value); });
+}
+
+Value rename_symbol_keys(const Value& value) {
+  check_stack();
+  if (value.is_array()) {
+    Array items = value.as_array();
+    for (Value& item : items) item = rename_symbol_keys(item);
+    return Value::array(std::move(items));
+  }
+  if (value.is_hash()) {
+    Hash entries;
+    for (const auto& [key, entry] : value.as_hash()) {
+      const YamlSymbol* symbol = YamlSymbol::from(key);
+      entries.set(symbol != nullptr ? Value::string(symbol->to_string()) : key, rename_symbol_keys(entry));
+    }
+    return Value::hash(std::move(entries));
+  }
+  // Two symbols are values of Puppet's. The others stay, and fail the lookups that reach them.
+  const YamlSymbol* symbol = YamlSymbol::from(value);
+  if (symbol != nullptr && symbol->to_string() == "default") return Value::default_value();
+  if (symbol != nullptr && symbol->to_string() == "undef") return {};
+  return value;
+}
+
+}  // namespace
+
+std::optional<Format> format_read_by(std::string_view function) {
+  if (function == "yaml_data") return Format::Yaml;
+  if (function == "json_data") return Format::Json;
+  if (function == "hocon_data") return Format::Hocon;
+  if (function == "extlookup_data") return Format::Csv;
+  return std::nullopt;
+}
+
+DataFile::DataFile(const std::string& path, Format format)
+    : source_(add_source(path, read_text_file(path), Quoting::Secret)),
+      format_(format),
+      contents_(with_string_keys(parse(nullptr))) {
+  contents_.freeze();
+}
+
+Value DataFile::parse(KeyPlaces* places) const {
+  switch (format_) {
+    case Format::Yaml: break;
+    case Format::Json: return parse_json_source(source_, {.places = places});
+    case Format::Hocon: return parse_hocon_source(source_, places);
+    case Format::Csv: return parse_extlookup_csv(source_, places);
+  }
+  return parse_yaml_source(source_, {.symbols = YamlOptions::Symbols::Marked, .places = places});
+}
+
+Location DataFile::place_of(std::string_view key) const {
+  if (!placed_) placed_ = parse(&places_);
+  return place_of_key(places_, *placed_, key);
+}
+
+Value with_string_keys(const Value& value) { return holds_symbol(value) ? rename_symbol_keys(value) : value; }
+
+Location place_of_key(const KeyPlaces& places, const Value& hash, std::string_view key) {
+  const Location place = places.of_key(hash, key);
+  return place.known() ? place : places.of_key(hash, Value::make<YamlSymbol>(key));
+}
+
+}  // namespace bunraku::hiera

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "value/key_places.h"
+#include "value/value.h"
+
+namespace bunraku::hiera {
+
+enum class Format : uint8_t { Yaml, Json, Hocon, Csv };
+
+/// The format that a built-in `data_hash` function reads, if `function` names one.
+std::optional<Format> format_read_by(std::string_view function);
+
+/// A parsed data file. Immutable.
+class DataFile : public Cell {
+ public:
+  /// Throws Error at the faulty line.
+  DataFile(const std::string& path, Format format);
+
+  Format format() const { return format_; }
+  /// Frozen. Normally a Hash.
+  const Value& contents() const { return contents_; }
+  Location start() const { return {.file = source_}; }
+  /// The first call parses the file again, so that lookups that need no places pay for none.
+  Location place_of(std::string_view key) const;
+
+ private:
+  Value parse(KeyPlaces* places) const;
+
+  uint32_t source_;
+  Format format_;
+  Value contents_;
+  mutable KeyPlaces places_;
+  mutable std::optional<Value> placed_;
+};
+
+/// Turns YAML's `:name` keys into strings, at every depth.
+Value with_string_keys(const Value& value);
+/// The place of a key that may have been written as `:name`.
+Location place_of_key(const KeyPlaces& places, const Value& hash, std::string_view key);
+
+}  // namespace bunraku::hiera

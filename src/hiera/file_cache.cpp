@@ -1,0 +1,43 @@
+#include "hiera/file_cache.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "support/files.h"
+#include "support/log.h"
+
+namespace bunraku::hiera {
+
+std::optional<FileStamp> FileStamp::of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) {
+    return FileStamp{status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  }
+  // Puppet takes a file behind a closed folder for absent. So do we, but not in silence: its data would go missing.
+  if (errno == EACCES) log::warning_once(path, "Hiera has no permission to look for " + path);
+  return std::nullopt;
+}
+
+FileCache::Entry& FileCache::entry(const std::string& path) {
+  Entry& found = entries_[path];
+  if (found.round != round_) {
+    if (const auto stamp = FileStamp::of(path); stamp != found.stamp) found = {.stamp = stamp};
+    found.round = round_;
+  }
+  return found;
+}
+
+Ref<const DataFile> FileCache::data(const std::string& path, Format format) {
+  Entry& found = entry(path);
+  if (!found.data || found.data->format() != format) found.data = make_ref<DataFile>(path, format);
+  return found.data;
+}
+
+Ref<const Config> FileCache::config(const std::string& path) {
+  Entry& found = entry(path);
+  if (!found.config) found.config = parse_config(add_source(path, read_text_file(path), Quoting::Secret));
+  return found.config;
+}
+
+}  // namespace bunraku::hiera

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "hiera/config.h"
+#include "hiera/data_file.h"
+#include "support/string_map.h"
+
+namespace bunraku::hiera {
+
+/// What changes when a file is edited or replaced.
+struct FileStamp {
+  uint64_t inode = 0;
+  int64_t size = 0;
+  int64_t changed_seconds = 0;
+  int64_t changed_nanoseconds = 0;
+
+  /// Nothing if there is no such file.
+  static std::optional<FileStamp> of(const std::string& path);
+  bool operator==(const FileStamp&) const = default;
+};
+
+/// Parsed files by path. Each is compared with the disk once in each round.
+class FileCache {
+ public:
+  void start_round() { ++round_; }
+
+  bool exists(const std::string& path) { return entry(path).stamp.has_value(); }
+  Ref<const DataFile> data(const std::string& path, Format format);
+  Ref<const Config> config(const std::string& path);
+
+ private:
+  struct Entry {
+    uint64_t round = 0;
+    std::optional<FileStamp> stamp;
+    Ref<const DataFile> data;
+    Ref<const Config> config;
+  };
+
+  Entry& entry(const std::string& path);
+
+  uint64_t round_ = 1;
+  StringMap<Entry> entries_;
+};
+
+}  // namespace bunraku::hiera

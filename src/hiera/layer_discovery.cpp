@@ -1,0 +1,76 @@
+#include "hiera/layer_discovery.h"
+
+#include "environment/environment.h"
+#include "hiera/session.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "value/display.h"
+
+namespace bunraku::hiera {
+namespace {
+
+/// Null if there is no such file.
+Ref<const Config> read_layer_config(Session& session, const std::string& path) {
+  if (!session.files().exists(path)) return {};
+  Ref<const Config> config = session.files().config(path);
+  if (config->version < 5) {
+    session.deprecate("hiera.yaml", fmt::format("{}: version {} of hiera.yaml is deprecated; convert it to version 5",
+                                                path, config->version));
+  }
+  return config;
+}
+
+/// The hiera.yaml of an environment or a module, or null.
+Ref<const Config> read_local_config(Session& session, const std::string& folder) {
+  Ref<const Config> config = read_layer_config(session, join_path(folder, "hiera.yaml"));
+  if (!config || config->version > 3) return config;
+  session.complain(Error("hiera-wrong-layer", "only the global hiera.yaml may be version 3; this one gives no data")
+                       .at(location_at_line(config->path, 1)));
+  return {};
+}
+
+/// Before version 5, an environment or a module chose its source of data by name.
+Ref<const Config> apply_data_provider(Session& session, Ref<const Config> config, const Value& provider,
+                                      const std::string& folder, std::string_view function_space) {
+  if (provider.is_undef()) return config;
+  session.deprecate(folder,
+                    fmt::format("{}: naming a data provider is deprecated; use a version 5 hiera.yaml", folder));
+  if (provider == "none") return {};
+  if (provider == "hiera") return config ? config : default_config(folder);
+  if (provider == "function") return legacy_function_config(fmt::format("{}::data", function_space));
+  throw Error("hiera-provider-unknown", "{} names the data provider '{}', not hiera, function or none", folder,
+              display(provider));
+}
+
+}  // namespace
+
+std::unique_ptr<Layer> open_global_layer(Session& session) {
+  const std::string path = session.settings().string("hiera_config");
+  if (path.empty()) return nullptr;
+  const Ref<const Config> config = read_layer_config(session, path);
+  return std::make_unique<Layer>(Layer::Tier::Global, "", config ? config : default_config(parent_path(path)));
+}
+
+std::unique_ptr<Layer> open_environment_layer(Session& session) {
+  const std::string& folder = session.environment().directory();
+  if (folder.empty()) return nullptr;
+  Ref<const Config> config = read_local_config(session, folder);
+  if (!config || config->version < 5) {
+    const Value provider = session.environment().setting("environment_data_provider");
+    config = apply_data_provider(session, config, provider, folder, "environment");
+  }
+  return config ? std::make_unique<Layer>(Layer::Tier::Environment, "", config) : nullptr;
+}
+
+std::unique_ptr<Layer> open_module_layer(Session& session, std::string_view name) {
+  const Module* module = session.environment().find_module(name);
+  if (module == nullptr) return nullptr;
+  Ref<const Config> config = read_local_config(session, module->path());
+  if ((!config || config->version < 5) && module->metadata().is_hash()) {
+    config =
+        apply_data_provider(session, config, module->metadata().as_hash().get("data_provider"), module->path(), name);
+  }
+  return config ? std::make_unique<Layer>(Layer::Tier::Module, name, config) : nullptr;
+}
+
+}  // namespace bunraku::hiera

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hiera/eyaml.h"
+#include "hiera/file_cache.h"
+#include "hiera/key_options.h"
+#include "hiera/search.h"
+
+namespace bunraku {
+class Error;
+}
+
+namespace bunraku::hiera {
+
+class Key;
+class Layer;
+class Merge;
+
+/// What the lookups of one compile share: the layers, `lookup_options`, and the keys now being sought.
+class Session {
+ public:
+  Session(FileCache& files, const Settings& settings, const Environment& environment);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// A search for `caller` that continues that of the backend now running, if there is one.
+  Search start_search(Caller& caller);
+  /// `merge` is undef to leave the choice to `lookup_options`.
+  std::optional<Value> find(std::string_view text, const Value& merge, const Search& search);
+  /// Whether the environment has a version 5 layer. Without one, Hiera 3's features see only the global layer.
+  bool has_environment_data();
+
+  const Environment& environment() const { return environment_; }
+  const Settings& settings() const { return settings_; }
+  FileCache& files() const { return files_; }
+  Decryptor& decryptor() { return decryptor_; }
+  const std::vector<std::string>& files_matching(const std::string& glob);
+
+  /// What backends keep with `cached_file_data`.
+  struct FileData {
+    std::optional<FileStamp> stamp;
+    Value data;
+  };
+  StringMap<FileData>& backend_files() { return backend_files_; }
+  const Search* exchange_calling_search(const Search* search) { return std::exchange(calling_search_, search); }
+
+  /// Throws `problem` if `strict` is `error`, and otherwise warns of it once.
+  void complain(const Error& problem) const;
+  void deprecate(std::string_view key, std::string message) const;
+  void report_unknown_variable(std::string_view name, bool in_configuration) const;
+
+  /// Marks a key or a variable as being worked out, and throws Error if it already is. `name` must outlive it.
+  class LoopGuard {
+   public:
+    LoopGuard(Session& session, std::string_view name, bool is_variable = false);
+    LoopGuard(const LoopGuard&) = delete;
+    LoopGuard& operator=(const LoopGuard&) = delete;
+    ~LoopGuard() { session_.pending_.pop_back(); }
+
+   private:
+    Session& session_;
+  };
+
+ private:
+  struct Pending {
+    std::string_view name;
+    bool is_variable;
+  };
+
+  struct ModuleData {
+    std::string name;
+    std::optional<std::unique_ptr<Layer>> layer;
+    std::optional<KeyOptions> options;
+    std::optional<KeyOptions> default_options;
+  };
+
+  std::string strictness() const;
+  Layer* global_layer(const Search& search);
+  Layer* environment_layer();
+  Layer* module_layer(ModuleData& module);
+  ModuleData& module_of(const Key& key);
+
+  const KeyOptions& options_for(ModuleData& module, const Search& search);
+  const Value& site_options(const Search& search);
+  std::optional<Value> find_in_layers(const Key& key, ModuleData& module, const Merge& merge, const Search& search);
+  std::optional<Value> find_in_defaults(const Key& key, ModuleData& module, const Search& search);
+  void note_hidden_candidates(const Key& key, ModuleData& module, const Search& search);
+
+  FileCache& files_;
+  const Settings& settings_;
+  const Environment& environment_;
+  std::optional<bool> global_layer_is_on_;
+  std::optional<std::unique_ptr<Layer>> global_layer_;
+  std::optional<std::unique_ptr<Layer>> environment_layer_;
+  StringMap<ModuleData> modules_;  ///< Keys of no module are under the empty name.
+  std::optional<Value> global_options_;
+  std::optional<Value> site_options_;  ///< The global layer's over the environment's.
+  std::vector<Pending> pending_;
+  const Search* calling_search_ = nullptr;
+  StringMap<std::vector<std::string>> globs_;
+  StringMap<FileData> backend_files_;
+  Decryptor decryptor_;
+};
+
+}  // namespace bunraku::hiera

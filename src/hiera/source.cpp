@@ -1,0 +1,214 @@
+#include "hiera/source.h"
+
+#include "hiera/backends.h"
+#include "hiera/explanation.h"
+#include "hiera/interpolation.h"
+#include "hiera/key.h"
+#include "hiera/session.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "support/stack_guard.h"
+#include "value/display.h"
+#include "value/type.h"
+#include "value/yaml.h"
+
+namespace bunraku::hiera {
+namespace {
+
+/// Throws unless `value` is RichData, naming the part that is not.
+void check_data_value(const Value& value, std::string_view key) {
+  check_stack();
+  if (value.is_array()) {
+    for (const Value& item : value.as_array()) check_data_value(item, key);
+  } else if (value.is_hash()) {
+    for (const auto& [inner_key, item] : value.as_hash()) {
+      if (!inner_key.is_string() && !inner_key.is_number()) {
+        throw Error("hiera-bad-value", "the value of '{}' has {} as a hash key", key, a_type_label(inner_key))
+            .note("YAML reads on, off, yes, no, true, false, null and ~ as text only when they are in quotes");
+      }
+      check_data_value(item, key);
+    }
+  } else if (YamlSymbol::from(value) != nullptr) {
+    throw Error("hiera-bad-value", "the value of '{}' holds a Ruby symbol", key)
+        .note("YAML reads a value that starts with a colon, such as ::1, as text only when it is in quotes");
+  } else if (value.is_rich() && !types::rich_data()->instance(value)) {
+    throw Error("hiera-bad-value", "the value of '{}' holds {}, which is not data", key, a_type_label(value));
+  }
+}
+
+bool gives_whole_hash(const LevelConfig& level) {
+  return level.api == LevelConfig::Api::DataHash || level.api == LevelConfig::Api::Legacy;
+}
+
+void check_backend_function(const LevelConfig& level, Caller& caller) {
+  const std::optional<Value> result = caller.result_type(level.function);
+  if (!result) {
+    throw Error("hiera-backend-unknown", "the level '{}' needs the function '{}', which does not exist", level.name,
+                level.function)
+        .at(level.place)
+        .suggest(level.function, {"yaml_data", "json_data", "hocon_data", "extlookup_data", "eyaml_lookup_key"});
+  }
+  if (result->is_undef()) return;
+  const TypeRef widest =
+      gives_whole_hash(level) ? types::hash_of(types::core("RichDataKey"), types::rich_data()) : types::rich_data();
+  if (!widest->assignable(result->as<Type>())) {
+    throw Error("hiera-backend-result", "the backend '{}' is declared to return {}, which is not within {}",
+                level.function, result->as<Type>().to_source(), widest->to_source())
+        .at(level.place);
+  }
+}
+
+}  // namespace
+
+Source::Source(const LevelConfig& level, Value options, std::string_view module, std::string location,
+               std::string_view pattern, bool exists)
+    : level_(level),
+      options_(std::move(options)),
+      module_(module),
+      location_(std::move(location)),
+      pattern_(pattern),
+      exists_(exists) {}
+
+std::optional<Value> Source::find(const Key& key, const Search& search) {
+  if (search.explanation == nullptr) {
+    if (!exists_) return std::nullopt;
+    return gives_whole_hash(level_) ? find_in_hash(key, search) : ask_function(key, search);
+  }
+  const bool located = level_.form != LevelConfig::Form::None;
+  const Trace trace(search.explanation,
+                    !located                                 ? Step::Sort::Function
+                    : level_.form == LevelConfig::Form::Uris ? Step::Sort::Uri
+                                                             : Step::Sort::Path,
+                    located ? location_ : level_.function, pattern_);
+  if (!exists_) {
+    trace.absent();
+    return std::nullopt;
+  }
+  std::optional<Value> found = gives_whole_hash(level_) ? find_in_hash(key, search) : ask_function(key, search);
+  trace.outcome(key.root().as_string(), found, found ? locate(key, search) : Location());
+  return found;
+}
+
+Location Source::locate(const Key& key, const Search& search) const {
+  const auto format = level_.function == "eyaml_lookup_key" ? Format::Yaml : format_read_by(level_.function);
+  if (!exists_ || !format || location_.empty()) return {};
+  try {
+    const Ref<const DataFile> file = search.session.files().data(location_, *format);
+    const bool held = file->contents().is_hash() && file->contents().as_hash().contains(key.root());
+    return held ? file->place_of(key.root().as_string()) : Location();
+  } catch (const Error&) {
+    // A faulty file must fail only the lookups that read it.
+    return {};
+  }
+}
+
+std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) {
+  if (!loaded_) load_hash(search);
+  const Value* entry = data_.is_hash() ? data_.as_hash().find(key.root()) : nullptr;
+  if (entry == nullptr) return std::nullopt;
+  const Value found = *entry;
+  try {
+    check_data_value(found, key.root().as_string());
+    return Interpolator(search, Interpolator::Methods::Allowed).fill(found);
+  } catch (Error& error) {
+    const Location place = locate(key, search);
+    if (error.location().known() || !place.known()) {
+      throw error.note(
+          fmt::format("in the value of '{}'{}", key.root().as_string(), place.known() ? "" : ", from " + describe()),
+          place);
+    }
+    throw error.at(place);
+  }
+}
+
+void Source::load_hash(const Search& search) {
+  if (const auto format = format_read_by(level_.function); format && level_.api == LevelConfig::Api::DataHash) {
+    try {
+      data_ = read_data_hash(search.session, path_in_options(level_.function, options().as_hash()), *format);
+    } catch (Error& error) {
+      throw error.at(level_.place);
+    }
+  } else if (const auto given = call_backend({}, search)) {
+    if (!given->is_hash()) {
+      throw Error("hiera-not-a-hash", "{} gave {}, not a Hash", describe(), a_type_label(*given)).at(level_.place);
+    }
+    data_ = *given;
+  }
+  loaded_ = data_.is_hash();
+  if (loaded_ && !module_.empty()) warn_of_foreign_keys();
+}
+
+void Source::warn_of_foreign_keys() const {
+  const std::string prefix = module_ + "::";
+  for (const Hash::Entry& entry : data_.as_hash()) {
+    if (entry.key == "lookup_options" || (entry.key.is_string() && entry.key.as_string().starts_with(prefix))) continue;
+    const std::string message =
+        fmt::format("Module '{}': {} has the key '{}', which no lookup will find: a module's keys start with '{}'",
+                    module_, describe(), display(entry.key), prefix);
+    log::warning_once(message, message);
+  }
+}
+
+std::optional<Value> Source::ask_function(const Key& key, const Search& search) {
+  const bool digs = level_.api == LevelConfig::Api::DataDig;
+  Value subject = key.root();
+  if (digs) {
+    Array segments = key.path();
+    segments.insert(segments.begin(), key.root());
+    subject = Value::array(std::move(segments));
+  }
+  if (!answers_.contains(subject)) {
+    const std::optional<Value> answer = call_backend(subject.fresh_copy(), search);
+    if (!answer) return std::nullopt;
+    try {
+      check_data_value(*answer, key.text());
+    } catch (Error& error) {
+      throw error.at(locate(key, search)).note("from " + describe());
+    }
+    answers_.set(subject, *answer);
+  }
+  Value answer = answers_.get(subject).fresh_copy();
+  return digs ? key.bury(std::move(answer)) : answer;
+}
+
+/// `subject` is the first argument, or undef if the function takes no key.
+std::optional<Value> Source::call_backend(Value subject, const Search& search) {
+  // The one built-in function that is asked about every key: a miss should not cost an exception.
+  const bool is_eyaml = level_.function == "eyaml_lookup_key" && level_.api == LevelConfig::Api::LookupKey;
+  if (!memory_) {
+    if (!is_eyaml) check_backend_function(level_, search.caller);
+    memory_ = make_ref<BackendMemory>();
+    memory_->options = options();
+    memory_->module = module_;
+  }
+  if (is_eyaml) return find_in_eyaml(subject, memory_->options.as_hash(), search);
+  const BackendCall call(search, memory_);
+  Array arguments;
+  if (!subject.is_undef()) arguments.push_back(std::move(subject));
+  if (level_.api != LevelConfig::Api::Legacy) {
+    arguments.push_back(memory_->options.fresh_copy());
+    arguments.push_back(call.context());
+  }
+  try {
+    return search.caller.call_function(level_.function, arguments);
+  } catch (const NotFound&) {
+    return std::nullopt;
+  } catch (Error& error) {
+    throw error.note(fmt::format("called for the level '{}'", level_.name), level_.place);
+  }
+}
+
+Value Source::options() const {
+  Hash options = options_.is_hash() ? options_.as_hash() : Hash();
+  if (level_.form != LevelConfig::Form::None) {
+    options.set(level_.form == LevelConfig::Form::Uris ? "uri" : "path", Value::string(location_));
+  }
+  return Value::hash(std::move(options));
+}
+
+std::string Source::describe() const {
+  if (format_read_by(level_.function)) return location_;
+  return fmt::format("the function '{}'", level_.function);
+}
+
+}  // namespace bunraku::hiera

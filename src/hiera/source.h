@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hiera/backend_context.h"
+#include "hiera/config.h"
+#include "hiera/data_file.h"
+#include "hiera/search.h"
+
+namespace bunraku::hiera {
+
+class Key;
+
+/// One path or URI of a level, or the level itself if it has none, with what its backend has given so far.
+class Source : public Cell {
+ public:
+  /// `level` must outlive it. `options` is a Hash or undef.
+  Source(const LevelConfig& level, Value options, std::string_view module, std::string location,
+         std::string_view pattern, bool exists);
+
+  std::optional<Value> find(const Key& key, const Search& search);
+  /// Where a data file holds the key's root, found without running any of the user's code; otherwise unknown.
+  Location locate(const Key& key, const Search& search) const;
+
+ private:
+  std::optional<Value> find_in_hash(const Key& key, const Search& search);
+  std::optional<Value> ask_function(const Key& key, const Search& search);
+  std::optional<Value> call_backend(Value subject, const Search& search);
+  void load_hash(const Search& search);
+  void warn_of_foreign_keys() const;
+  Value options() const;
+  std::string describe() const;
+
+  const LevelConfig& level_;
+  Value options_;
+  std::string module_;
+  std::string location_;
+  std::string pattern_;
+  bool exists_;
+  bool loaded_ = false;
+  Value data_;    ///< From a `data_hash` function: a Hash, or undef if it found nothing.
+  Hash answers_;  ///< From the other kinds.
+  Ref<BackendMemory> memory_;
+};
+
+}  // namespace bunraku::hiera

@@ -1,0 +1,239 @@
+
+#include "support/error.h"
+#include "support/number_text.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/hocon/tree.h"
+#include "value/json.h"
+
+namespace bunraku::hocon {
+namespace {
+
+constexpr std::string_view kReserved = "$\"{}[]:=,+#`^?!@*&\\";
+
+Value value_of_word(std::string_view word) {
+  if (word == "true" || word == "false") return Value::boolean(word == "true");
+  if (word == "null") return {};
+  if ((!is_digit(word.front()) && word.front() != '-') ||
+      word.find_first_not_of("0123456789eE+-.") != std::string_view::npos) {
+    return Value::string(word);
+  }
+  if (word.find_first_of(".eE") == std::string_view::npos) {
+    const auto number = ruby_integer(word);
+    return number ? Value::integer(*number) : Value::string(word);
+  }
+  const auto number = ruby_float(word);
+  return number ? Value::floating(*number) : Value::string(word);
+}
+
+class Parser {
+ public:
+  Parser(uint32_t file, Tree& tree) : file_(file), text_(source_text(file)), tree_(tree) {}
+
+  Node* parse_document() {
+    if (const auto invalid = utf8::find_invalid(text_)) {
+      at_ = *invalid;
+      throw fault("it is not UTF-8");
+    }
+    skip_lines();
+    Node* root = parse_fields(take("{") ? "}" : "");
+    skip_lines();
+    if (!at_end()) throw fault("there is text after the closing brace");
+    return root;
+  }
+
+ private:
+  bool at_end() const { return at_ == text_.size(); }
+  bool sees(std::string_view text) const { return text_.substr(at_).starts_with(text); }
+  bool sees_comment() const { return sees("#") || sees("//"); }
+  Location here() const { return {file_, static_cast<uint32_t>(at_)}; }
+  Error fault(std::string_view problem) const {
+    return Error("hocon-syntax", "this is not valid HOCON: {}", problem).at(here());
+  }
+
+  bool take(std::string_view text) {
+    const bool found = sees(text);
+    if (found) at_ += text.size();
+    return found;
+  }
+
+  std::string_view take_blanks() {
+    const size_t start = at_;
+    while (!at_end() && is_space(text_[at_]) && text_[at_] != '\n') ++at_;
+    return text_.substr(start, at_ - start);
+  }
+
+  /// Skips blanks, comments and line ends, and says whether there was a line end.
+  bool skip_lines() {
+    for (bool crossed = false;; crossed = true) {
+      take_blanks();
+      if (sees_comment()) at_ = std::min(text_.find('\n', at_), text_.size());
+      if (!take("\n")) return crossed;
+    }
+  }
+
+  std::string_view take_word() {
+    const size_t start = at_;
+    if (!at_end() && (is_digit(text_[at_]) || text_[at_] == '-')) {
+      at_ = std::min(text_.find_first_not_of("0123456789eE+-.", at_), text_.size());
+    }
+    while (!at_end() && !is_space(text_[at_]) && !contains(kReserved, text_.substr(at_, 1)) && !sees("//")) ++at_;
+    return text_.substr(start, at_ - start);
+  }
+
+  std::string take_quoted() {
+    const size_t start = at_;
+    if (take(R"(""")")) {
+      const size_t closing = text_.find(R"(""")", at_);
+      if (closing == std::string_view::npos) throw fault("a triple quote is never closed");
+      at_ = std::min(text_.find_first_not_of('"', closing), text_.size());
+      return std::string(text_.substr(start + 3, at_ - start - 6));
+    }
+    for (++at_; !take("\""); at_ += sees("\\") && at_ + 1 < text_.size() ? 2 : 1) {
+      if (at_end() || sees("\n")) throw fault("a quote is not closed on its line");
+      if (sees("\\") && !contains("\"\\/bfnrtu", text_.substr(at_ + 1, 1))) throw fault("write a backslash twice");
+    }
+    try {
+      return std::string(parse_json(text_.substr(start, at_ - start)).as_string());
+    } catch (const Error&) {
+      throw fault("a quoted string has a control character or a faulty escape");
+    }
+  }
+
+  /// A key, or what a substitution names.
+  std::vector<std::string> parse_path() {
+    std::vector<std::string> path(1);
+    bool filled = false;
+    for (std::string_view blanks;; blanks = take_blanks()) {
+      if (sees("\"")) {
+        path.back().append(blanks).append(take_quoted());
+        filled = true;
+        continue;
+      }
+      const std::string_view word = take_word();
+      if (word.empty()) break;
+      path.back() += blanks;
+      for (const char c : word) {
+        if (c == '.' && !filled) throw fault("a key has an empty part; put it in quotes");
+        filled = c != '.';
+        if (filled) path.back() += c;
+        if (!filled) path.emplace_back();
+      }
+    }
+    if (!filled) throw fault("a key is missing here");
+    return path;
+  }
+
+  /// Calls `parse_member` for each member up to `closing`, which is empty for the end of the text.
+  template <class Action>
+  void parse_members(std::string_view closing, const Action& parse_member) {
+    check_stack();
+    skip_lines();
+    for (bool separated = true; closing.empty() ? !at_end() : !take(closing);) {
+      if (at_end()) throw fault(fmt::format("a closing {} is missing", closing));
+      if (!separated) throw fault("a comma or a new line is missing, or a special character needs quotes");
+      parse_member();
+      separated = skip_lines();
+      if (take(",")) separated = true;
+      skip_lines();
+    }
+  }
+
+  Node* parse_fields(std::string_view closing) {
+    Node* object = tree_.add(Node::Sort::Object, here());
+    parse_members(closing, [&] { parse_field(*object); });
+    return object;
+  }
+
+  void parse_field(Node& object) {
+    const Location place = here();
+    if (sees("include \"") || sees("include file(") || sees("include url(") || sees("include classpath(") ||
+        sees("include required(")) {
+      throw Error("hocon-include", "HOCON's include is not supported").at(place);
+    }
+    const std::vector<std::string> path = parse_path();
+    enclosing_.insert(enclosing_.end(), path.begin(), path.end());
+    skip_lines();
+    const bool appends = take("+=");
+    if (!appends && !take("=") && !take(":") && !sees("{")) throw fault("a key must be followed by =, : or {");
+    skip_lines();
+    Node* value = appends ? appended(parse_value()) : parse_value();
+    enclosing_.resize(enclosing_.size() - path.size());
+    for (size_t depth = path.size() - 1; depth > 0; --depth) {
+      Node* outer = tree_.add(Node::Sort::Object, place);
+      outer->define(path[depth], value);
+      value = outer;
+    }
+    if (value->sort != Node::Sort::Substitution) value->place = place;
+    object.define(path.front(), value);
+  }
+
+  /// `key += item` is short for `key = ${?key} [item]`.
+  Node* appended(Node* item) {
+    Node* earlier = tree_.add(Node::Sort::Substitution, item->place);
+    earlier->keys = enclosing_;
+    earlier->optional = true;
+    Node* list = tree_.add(Node::Sort::List, item->place);
+    list->parts = {item};
+    Node* both = tree_.add(Node::Sort::Concatenation, item->place);
+    both->parts = {earlier, list};
+    return both;
+  }
+
+  Node* parse_value() {
+    const Location place = here();
+    std::vector<Node*> parts;
+    for (std::string_view blanks; Node* part = parse_part(); blanks = take_blanks()) {
+      if (!blanks.empty()) {
+        parts.push_back(tree_.add(Node::Sort::Blank, place));
+        parts.back()->text = blanks;
+      }
+      parts.push_back(part);
+    }
+    if (parts.empty()) throw fault("a value is missing, or a special character needs quotes");
+    if (parts.size() == 1) return parts.front();
+    Node* whole = tree_.add(Node::Sort::Concatenation, place);
+    whole->parts = std::move(parts);
+    return whole;
+  }
+
+  /// Null where a value ends.
+  Node* parse_part() {
+    const Location place = here();
+    if (take("{")) return parse_fields("}");
+    if (take("[")) {
+      Node* list = tree_.add(Node::Sort::List, place);
+      parse_members("]", [&] { list->parts.push_back(parse_value()); });
+      return list;
+    }
+    if (take("${")) return parse_substitution(place);
+    const bool quoted = sees("\"");
+    std::string text = quoted ? take_quoted() : std::string(take_word());
+    if (!quoted && text.empty()) return nullptr;
+    Node* literal = tree_.add(Node::Sort::Literal, place);
+    literal->value = quoted ? Value::string(text) : value_of_word(text);
+    literal->text = std::move(text);
+    return literal;
+  }
+
+  Node* parse_substitution(Location place) {
+    Node* substitution = tree_.add(Node::Sort::Substitution, place);
+    substitution->optional = take("?");
+    take_blanks();
+    substitution->keys = parse_path();
+    if (!take("}")) throw fault("a substitution is not closed");
+    return substitution;
+  }
+
+  uint32_t file_;
+  std::string_view text_;
+  Tree& tree_;
+  size_t at_ = 0;
+  std::vector<std::string> enclosing_;  ///< The path from the root to the field being read.
+};
+
+}  // namespace
+
+Node* parse(uint32_t file, Tree& tree) { return Parser(file, tree).parse_document(); }
+
+}  // namespace bunraku::hocon

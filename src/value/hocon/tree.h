@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "support/source.h"
+#include "support/string_map.h"
+#include "value/value.h"
+
+namespace bunraku::hocon {
+
+/// A value as written, before substitution.
+struct Node {
+  enum class Sort : uint8_t { Literal, Blank, Substitution, Concatenation, List, Object };
+  /// Every definition of one key, the earliest first.
+  using Definitions = std::vector<Node*>;
+
+  Sort sort = Sort::Literal;
+  Location place;
+  Value value;                    ///< Literal.
+  std::string text;               ///< Literal and Blank: what it adds to a concatenation.
+  std::vector<std::string> keys;  ///< Substitution: the path. Object: its keys, in order.
+  bool optional = false;          ///< Substitution.
+  std::vector<Node*> parts;       ///< Concatenation and List.
+  StringMap<Definitions> fields;  ///< Object.
+
+  void define(const std::string& key, Node* definition) {
+    Definitions& definitions = fields[key];
+    if (definitions.empty()) keys.push_back(key);
+    definitions.push_back(definition);
+  }
+};
+
+/// Owns the nodes of a text.
+class Tree {
+ public:
+  Node* add(Node::Sort sort, Location place) { return &nodes_.emplace_back(Node{.sort = sort, .place = place}); }
+
+ private:
+  std::deque<Node> nodes_;
+};
+
+/// The root Object of a registered text. Throws Error.
+Node* parse(uint32_t file, Tree& tree);
+
+}  // namespace bunraku::hocon
