@@ -25,7 +25,10 @@ std::string describe_token(const Token& token) {
 
 }  // namespace
 
-void Parser::manifest() { program_.body = statements(here(), TokenKind::End); }
+void Parser::manifest() {
+  program_.body = statements(here());
+  if (!at(TokenKind::End)) throw unexpected("a statement");
+}
 
 void Parser::epp() {
   if (at(TokenKind::Pipe)) {

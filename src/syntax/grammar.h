@@ -61,7 +61,7 @@ class Parser {
 
   // grammar_statements.cpp
   const Node* block();
-  const Node* statements(Location location, TokenKind end);
+  const Node* statements(Location location);
   const Node* statement_call(const BareWord& name, const NodeList& arguments);
   const Node* assignment();
   const Node* relationship();

@@ -14,6 +14,32 @@ constexpr std::string_view kStatementFunctions[] = {
     "warning", "err",     "fail",    "import",  "return", "next",  "break",
 };
 
+bool is_statement_function(const BareWord* word) {
+  return word != nullptr &&
+         std::count(std::begin(kStatementFunctions), std::end(kStatementFunctions), word->name.view()) > 0;
+}
+
+/// Whether a token can neither continue a statement nor start one.
+bool ends_statements(TokenKind kind) {
+  switch (kind) {
+    case TokenKind::End:
+    case TokenKind::Stray:
+    case TokenKind::CloseBrace:
+    case TokenKind::CloseBracket:
+    case TokenKind::CloseParen:
+    case TokenKind::CloseQuery:
+    case TokenKind::CloseExportedQuery:
+    case TokenKind::Colon:
+    case TokenKind::FatArrow:
+    case TokenKind::PlusArrow:
+    case TokenKind::Pipe:
+    case TokenKind::Else:
+    case TokenKind::Elsif:
+    case TokenKind::Inherits: return true;
+    default: return false;
+  }
+}
+
 Error misplaced_comma(const BareWord* before, Location comma) {
   if (before == nullptr) return Error("syntax-error", "Syntax error at ',': statements take no commas").at(comma);
   return Error("call-needs-parentheses", "'{0}' cannot be called without parentheses: write {0}(...)",
@@ -26,20 +52,18 @@ Error misplaced_comma(const BareWord* before, Location comma) {
 const Node* Parser::block() {
   const Location location = here();
   const Token& brace = expect(TokenKind::OpenBrace, "'{'");
-  const Node* body = statements(location, TokenKind::CloseBrace);
+  const Node* body = statements(location);
   close(TokenKind::CloseBrace, brace, "'}'");
   return body;
 }
 
-/// Stops before `end`, or at the end of the input.
-const Node* Parser::statements(Location location, TokenKind end) {
+const Node* Parser::statements(Location location) {
   NodeList nodes;
   std::optional<Error> comma_fault;  // It waits, since Puppet reports a syntax error further down the block first.
-  while (!at(end) && !at(TokenKind::End)) {
+  while (!ends_statements(token_->kind)) {
     if (!nodes.empty()) accept(TokenKind::Semicolon);
     const BareWord* word = nodes.empty() ? nullptr : nodes.back()->get_if<BareWord>();
-    const bool calls = word != nullptr && std::count(std::begin(kStatementFunctions), std::end(kStatementFunctions),
-                                                     word->name.view()) > 0;
+    const bool calls = is_statement_function(word);
     const Node* first = assignment();
     if (!calls && !at(TokenKind::Comma)) {
       nodes.push_back(first);
@@ -57,7 +81,7 @@ const Node* Parser::statements(Location location, TokenKind end) {
 }
 
 const Node* Parser::statement_call(const BareWord& name, const NodeList& arguments) {
-  if (std::count(std::begin(kStatementFunctions), std::end(kStatementFunctions), name.name.view()) == 0) {
+  if (!is_statement_function(&name)) {
     return refuse(Error("resource-without-title", "this resource has no title")
                       .at(name.location)
                       .note(fmt::format("write {} {{ 'TITLE': ... }}; to set defaults, start the type with a capital",

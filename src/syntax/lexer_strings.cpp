@@ -61,7 +61,7 @@ bool may_name_variable(TokenKind kind) {
 }  // namespace
 
 void Lexer::single_quoted() {
-  size_t end = at_ + 1;
+  size_t end = at_ + (peek(1) == '\'' && peek(2) == '\'' ? 2 : 1);  // To Puppet, ''' is a string of one quote.
   while (end < text_.size() && text_[end] != '\'') end += text_[end] == '\\' ? 2 : 1;
   if (end >= text_.size()) throw unclosed_string(place(at_));
   add(TokenKind::String, at_, unescape(text_.substr(at_ + 1, end - at_ - 1), {.escapes = "\\'"}, at_));
@@ -91,6 +91,8 @@ void Lexer::string(const StringRules& rules, size_t start) {
 /// Moves to the closing quote, or to a `$` that starts an expression.
 std::string_view Lexer::string_segment(const StringRules& rules, size_t start) {
   const size_t first = at_;
+  // Likewise """ is a string of one quote, and a quote that comes first and before a `$` does not close the string.
+  if (rules.quoted && peek() == '"' && (peek(1) == '"' || peek(1) == '$')) ++at_;
   for (; !at_end(); ++at_) {
     const char c = text_[at_];
     if (c == '"' && rules.quoted) break;

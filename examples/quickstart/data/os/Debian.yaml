@@ -1,0 +1,1 @@
+website::account: www-data
