@@ -36,7 +36,7 @@ struct NodeData {
   Hash parameters;
   /// `$trusted`. If undef, that of a node that compiles for itself.
   Value trusted;
-  /// `$server_facts`, less `environment`. They are top-scope variables too. If empty, just `serverversion`.
+  /// `$server_facts`, less `environment`. They are top-scope variables too.
   Hash server_facts;
 };
 
@@ -99,19 +99,21 @@ class Compiler {
 
  private:
   void add_built_in_resources();
+  void evaluate_main();
   void evaluate_node_definition();
   void evaluate_classifier_classes();
   void evaluate_until_settled();
   bool evaluate_pending_instances();
 
-  std::unique_ptr<Declaration> prepare(Scope& scope, const ResourceSpec& spec, std::string title,
-                                       const AttributeValues& attributes);
   Declaration& add(std::unique_ptr<Declaration> resource);
+  Declaration& add_class(std::unique_ptr<Declaration> resource);
   Declaration& ensure_class(Scope& scope, const Definition& definition, Location location);
-  void evaluate(Declaration& resource);
+  static void run_bodies(Scope& scope);
+  const Definition& parent_of(const Definition& definition);
+  void evaluate_body(Declaration& resource, const Value& match = {});
   Scope& open_scope(Declaration& resource);
   void place_in_stage(Declaration& resource);
-  void add_class(std::string_view name);
+  void list_class(std::string_view name);
 
   Loader& loader_;
   NodeData node_;
@@ -122,7 +124,7 @@ class Compiler {
   std::vector<std::unique_ptr<Scope>> scopes_;
   Scope* node_scope_ = nullptr;
   std::unordered_map<Symbol, Scope*> class_scopes_;
-  std::vector<Declaration*> pending_instances_;  ///< Of defined types, in order, until they are evaluated.
+  std::vector<Declaration*> pending_instances_;  ///< Those with a body that is still to be evaluated, in order.
   std::vector<std::string> classes_;
   TagSet tags_;
   std::unique_ptr<Collectors> collectors_;

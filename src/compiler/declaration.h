@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,6 +65,7 @@ class Declaration {
   bool is_virtual = false;            ///< Exported resources are virtual too.
   bool exported = false;
   bool evaluated = false;
+  bool checked = false;  ///< Whether its parameters have been checked against its definition since they last changed.
 
  private:
   ResourceSpec spec_;
@@ -71,8 +73,14 @@ class Declaration {
   SymbolMap<AttributeValue> attributes_;
 };
 
+/// A resource as `scope` declares it: with its attributes, the defaults in force there, and its own tags.
+std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& spec, std::string title, const AttributeValues& attributes);
+
 /// What the title of a resource of this type implies: its key attributes, or else `name`.
 std::vector<CatalogParameter> implied_by_title(const ResourceSpec& spec, std::string_view title);
+
+/// The key of a hash of attributes. Throws Error unless it is a String.
+Symbol attribute_name(const Value& key);
 
 /// A value as a resource holds it: containers are copied, and references take their plain form.
 Value to_attribute_value(const Value& value);

@@ -7,23 +7,11 @@
 
 #include "support/source.h"
 #include "support/symbol.h"
-#include "value/type.h"
+#include "syntax/tree.h"
 
 namespace bunraku {
 
 class TypeSchema;
-namespace ast {
-struct Node;
-struct Parameter;
-}  // namespace ast
-
-/// A parameter of a class, defined type, function, lambda or template.
-struct Formal {
-  Symbol name;
-  const ast::Node* default_value = nullptr;
-  TypeRef type;  ///< Null if it is untyped.
-  Location location;
-};
 
 /// A class, a defined type or a node. The Loader owns it, and it lasts for many compiles.
 struct Definition {
@@ -34,13 +22,15 @@ struct Definition {
   /// Empty for a definition in the main manifest, and absent for one that no code defines, such as `settings`.
   std::optional<std::string> module;
   Location location;
-  std::vector<Formal> parameters;
+  ast::Parameters parameters;
   std::vector<const ast::Node*> bodies;  ///< One, but for the main class, which has one for each file.
   Symbol parent;                         ///< The name of the class that it inherits, or empty.
   Value pattern;                         ///< The Regexp of a node that has one.
 
-  const Formal* find_parameter(Symbol wanted) const;
 };
+
+/// Null if there is none of that name.
+const ast::Parameter* find_parameter(ast::Parameters parameters, Symbol name);
 
 /// What a resource's type name stands for: a type with providers, or a defined type. Neither is set for Class and Node.
 struct ResourceSpec {

@@ -40,4 +40,7 @@ struct Signature {
 /// The position of the first signature that accepts the call. If none does, throws an Error that says why.
 size_t choose_overload(std::span<const Signature> signatures, const Call& call);
 
+/// "expects between 1 and 2 arguments, got 3". `most` may be `Block::kUnlimited`.
+std::string describe_count_mismatch(size_t fewest, size_t most, size_t given);
+
 }  // namespace bunraku

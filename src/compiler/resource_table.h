@@ -12,13 +12,9 @@
 
 namespace bunraku {
 
-class Loader;
-
 /// The resources declared so far, virtual ones too, in order and by every name that they go by.
 class ResourceTable {
  public:
-  explicit ResourceTable(Loader& loader) : loader_(loader) {}
-
   /// Throws Error if its title, an alias or its key attributes are those of an earlier resource.
   Declaration& add(std::unique_ptr<Declaration> resource);
 
@@ -41,7 +37,6 @@ class ResourceTable {
 
   void add_name(Declaration& resource, std::string name);
 
-  Loader& loader_;
   std::vector<std::unique_ptr<Declaration>> all_;
   std::unordered_map<Symbol, OfType> by_type_;
 };

@@ -14,7 +14,9 @@ namespace bunraku {
 class Declaration;
 struct AttributeValue;
 struct Definition;
-struct Formal;
+namespace ast {
+struct Parameter;
+}
 
 /// The variables and resource defaults of the top level, a node, a class, or one instance of a defined type.
 /// The Compiler owns it. Lambdas, functions and templates run inside a scope, in a Frame of their own.
@@ -27,7 +29,7 @@ class Scope {
     SymbolMap<Value> variables;
     Frame* outer = nullptr;
     /// While defaults are being evaluated: the parameters that may not be read before they are set.
-    std::span<const Formal> binding;
+    std::span<const ast::Parameter> binding;
   };
 
   /// `declarer` is the scope that defaults come from: the declaring one, or that of the parent class.

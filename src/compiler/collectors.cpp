@@ -1,0 +1,105 @@
+#include "compiler/collectors.h"
+
+#include <algorithm>
+
+#include "compiler/compiler.h"
+#include "compiler/evaluation/matching.h"
+#include "compiler/names.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "support/unicode.h"
+#include "value/compare.h"
+#include "value/display.h"
+
+namespace bunraku {
+namespace {
+
+/// A resource gets the tags of its containers only when the catalog is finished, so they are asked as well.
+bool has_tag(const Declaration& resource, const Value& tag) {
+  if (tag.is_number()) throw Error("bad-query", "a tag cannot be a number");
+  const Symbol wanted(unicode::downcase(ruby_to_s(tag)));
+  for (const Declaration* holder = &resource; !holder->tags.contains(wanted); holder = &holder->scope->resource()) {
+    if (holder == &holder->scope->resource()) return false;
+  }
+  return true;
+}
+
+bool satisfies(const Declaration& resource, const Query& query, Scope& scope) {
+  const auto holds = [&](const Query& operand) { return satisfies(resource, operand, scope); };
+  if (query.op == ast::Operator::And) return std::all_of(query.operands.begin(), query.operands.end(), holds);
+  if (query.op == ast::Operator::Or) return std::any_of(query.operands.begin(), query.operands.end(), holds);
+
+  const Value actual = query.attribute == names().title ? Value::string(resource.title()) : resource.get(query.attribute);
+  if (query.op == ast::Operator::NotEqual) return !puppet_equals(actual, query.value);
+  if (query.attribute != names().tag) return actual.is_array() ? is_in(query.value, actual, scope) : puppet_equals(actual, query.value);
+  if (!query.value.is_array()) return has_tag(resource, query.value);
+  const Array& tags = query.value.as_array();
+  return std::any_of(tags.begin(), tags.end(), [&](const Value& tag) { return has_tag(resource, tag); });
+}
+
+/// In Puppet a collector's overrides bring along the resource defaults of the collector's own scope.
+Override with_defaults(Override change, Scope& scope, Symbol type) {
+  SymbolMap<const AttributeValue*> defaults;
+  scope.each_default(type, [&](const AttributeValue& attribute) { defaults.set(attribute.name, &attribute); });
+  for (const AttributeValue& attribute : change.attributes) defaults.erase(attribute.name);
+  for (const auto& entry : defaults) change.attributes.push_back(*entry.value);
+  return change;
+}
+
+}  // namespace
+
+const Collector* Collector::from(const Value& value) { return value.is(kKind) ? dynamic_cast<const Collector*>(&value.as_rich()) : nullptr; }
+
+std::string Collector::to_string() const { return fmt::format("Catalog-Collector[{}]", type_); }
+
+bool Collector::collect() {
+  const std::vector<Declaration*>& candidates = scope_.compiler().resources().of_type(type_);
+  const size_t known = collected_.size();
+  taken_.resize(candidates.size());
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    // The first resource of all is Stage[main], which no collector sees.
+    if (taken_[i] || candidates[i]->position == 0 || (query && !satisfies(*candidates[i], *query, scope_))) continue;
+    taken_[i] = true;
+    candidates[i]->is_virtual = false;
+    collected_.push_back(candidates[i]);
+  }
+  if (collected_.size() == known) return false;
+  if (change) {
+    const Override whole = with_defaults(*change, scope_, type_);
+    for (size_t i = known; i < collected_.size(); ++i) scope_.compiler().overrides().apply_for_collector(*collected_[i], whole);
+  }
+  return true;
+}
+
+void Collectors::add(Ref<Collector> collector) { entries_.push_back({.collector = std::move(collector)}); }
+
+void Collectors::realize(Array references, Location location) { entries_.push_back({.unrealized = std::move(references), .location = location}); }
+
+bool Collectors::collect() {
+  bool found = false;
+  const auto realize_one = [&](const Value& reference) {
+    Declaration* resource = compiler_.resources().find(reference);
+    if (resource != nullptr) resource->is_virtual = false;
+    return resource != nullptr;
+  };
+  for (Entry& entry : entries_) {
+    try {
+      if (entry.collector ? entry.collector->collect() : std::erase_if(entry.unrealized, realize_one) > 0) found = true;
+    } catch (Error& error) {
+      error.at(entry.location);
+      throw;
+    }
+  }
+  return found;
+}
+
+void Collectors::check_all_realized() const {
+  for (const Entry& entry : entries_) {
+    if (entry.unrealized.empty()) continue;
+    std::vector<std::string> references;
+    for (const Value& reference : entry.unrealized) references.push_back(ruby_to_s(reference));
+    throw Error("realize-without-resource", "Failed to realize virtual resources {}", join(references, ", ")).at(entry.location);
+  }
+}
+
+}  // namespace bunraku

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compiler/overrides.h"
+#include "syntax/tree.h"
+
+namespace bunraku {
+
+/// The evaluated query of a collector.
+struct Query {
+  ast::Operator op = ast::Operator::Equal;  ///< Or NotEqual, And, Or.
+  Symbol attribute;
+  Value value;
+  std::vector<Query> operands;  ///< Of And and Or.
+};
+
+/// `Type <| query |> { overrides }`, as a value.
+class Collector final : public Rich {
+ public:
+  static constexpr Kind kKind = Kind::Runtime;
+
+  Collector(Scope& scope, Symbol type) : scope_(scope), type_(type) {}
+  /// Null unless `value` is one.
+  static const Collector* from(const Value& value);
+
+  /// Realizes and overrides the resources that have come to match since the last call. False if there were none.
+  bool collect();
+  const std::vector<Declaration*>& collected() const { return collected_; }
+
+  Kind kind() const override { return kKind; }
+  std::string to_string() const override;
+
+  std::optional<Query> query;
+  std::optional<Override> change;
+  /// What stands before it in a chain of arrows, and takes its place if it collects nothing.
+  mutable Array stand_ins;
+
+ private:
+  Scope& scope_;
+  Symbol type_;
+  std::vector<Declaration*> collected_;
+  std::vector<bool> taken_;  ///< By position among the resources of the type.
+};
+
+/// The collectors and `realize` calls of one compile, in the order in which they were met.
+class Collectors {
+ public:
+  explicit Collectors(Compiler& compiler) : compiler_(compiler) {}
+
+  void add(Ref<Collector> collector);
+  /// Each reference is to be realized once its resource is declared.
+  void realize(Array references, Location location);
+  /// Gives each one turn. False if none found anything new.
+  bool collect();
+  /// Throws Error if something that `realize` named was never declared.
+  void check_all_realized() const;
+
+ private:
+  struct Entry {
+    Ref<Collector> collector;
+    Array unrealized;
+    Location location;
+  };
+
+  Compiler& compiler_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace bunraku

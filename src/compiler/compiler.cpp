@@ -1,0 +1,171 @@
+#include "compiler/compiler.h"
+
+#include <algorithm>
+
+#include "catalog/schema.h"
+#include "compiler/collectors.h"
+#include "compiler/evaluation/parameters.h"
+#include "compiler/finishing.h"
+#include "compiler/loading/definition_loader.h"
+#include "compiler/names.h"
+#include "compiler/node_variables.h"
+#include "compiler/relationships.h"
+#include "compiler/ruby_host.h"
+#include "environment/environment.h"
+#include "facts/facts.h"
+#include "hiera/lookup.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "value/display.h"
+
+namespace bunraku {
+namespace {
+
+Compiler::Severity severity_named(std::string_view strict) {
+  if (strict == "off") return Compiler::Severity::Ignore;
+  return strict == "error" ? Compiler::Severity::Fail : Compiler::Severity::Warn;
+}
+
+/// A body that runs long after its declaration has no callers on the stack to say how it came about.
+void note_declarers(Error& error, const Declaration& resource) {
+  for (const Scope* scope = resource.scope; !scope->is_top(); scope = scope->resource().scope) {
+    error.note(fmt::format("in {}", scope->resource().reference()), scope->resource().cause);
+  }
+}
+
+}  // namespace
+
+Compiler::Compiler(Loader& loader, NodeData node)
+    : loader_(loader),
+      node_(std::move(node)),
+      strictness_(severity_named(settings().string("strict"))),
+      node_variables_(std::make_unique<NodeVariables>(node_, environment())),
+      hiera_(std::make_unique<hiera::Lookup>(loader.hiera_cache(), settings(), environment())),
+      collectors_(std::make_unique<Collectors>(*this)),
+      overrides_(std::make_unique<Overrides>(*this)),
+      relationships_(std::make_unique<Relationships>()) {
+  add_built_in_resources();
+  loader_.ruby().begin_compile(*this);
+}
+
+Compiler::~Compiler() { loader_.ruby().end_compile(); }
+
+const Settings& Compiler::settings() const { return environment().settings(); }
+
+const Value* Compiler::fact(std::string_view name) const { return node_.facts->find(name); }
+
+void Compiler::complain(const Error& problem) const {
+  if (strictness_ == Severity::Fail) throw Error(problem);
+  if (strictness_ == Severity::Warn) log::warning_once(problem.summary(), problem.message(), problem.location());
+}
+
+Scope* Compiler::class_scope(Symbol name) const {
+  const auto found = class_scopes_.find(name);
+  return found != class_scopes_.end() ? found->second : nullptr;
+}
+
+void Compiler::add_built_in_resources() {
+  const DefinitionLoader& definitions = loader_.definitions();
+  const auto add_one = [&](const ResourceSpec& spec, const std::string& title) -> Declaration& {
+    Declaration& resource = resources_.add(std::make_unique<Declaration>(spec, title));
+    resource.source = &definitions.main();
+    resource.tags.add(spec.name.view());
+    resource.evaluated = spec.schema == nullptr;
+    return resource;
+  };
+  Declaration& stage = add_one({names().stage_type, find_core_schema("stage")}, "main");
+  Declaration& settings = add_one({names().class_type, nullptr, &definitions.settings()}, "Settings");
+  Declaration& main = add_one({names().class_type, nullptr, &definitions.main()}, "main");
+  Scope* top = scopes_.emplace_back(std::make_unique<Scope>(*this, nullptr, definitions.main(), main)).get();
+  stage.scope = settings.scope = main.scope = top;
+  stage.kind = ResourceKind::CompilableType;
+  stage.members = {&settings, &main};
+  settings.tags.add(names().settings.view());
+  class_scopes_[names().settings] = scopes_.emplace_back(std::make_unique<Scope>(*this, top, definitions.settings(), settings)).get();
+
+  for (const auto& entry : node_.classes) list_class(display(entry.key));
+  list_class(names().settings);
+}
+
+Catalog Compiler::compile() {
+  evaluate_main();
+  evaluate_node_definition();
+  evaluate_classifier_classes();
+  evaluate_until_settled();
+  return finish_catalog(*this);
+}
+
+void Compiler::evaluate_main() {
+  loader_.definitions().load_main();
+  // A faulty type is refused even in a class that this node does not use. Resolving one may load more definitions.
+  const auto& definitions = loader_.definitions().all();
+  for (size_t i = 0; i < definitions.size() && definitions[i].module == ""; ++i) {
+    for (const ast::Parameter& parameter : definitions[i].parameters) {
+      if (parameter.type != nullptr) evaluate_declared_type(*parameter.type, top_scope());
+    }
+  }
+  bind_resource(top_scope().resource(), top_scope());
+  run_bodies(top_scope());
+}
+
+void Compiler::evaluate_node_definition() {
+  const DefinitionLoader& definitions = loader_.definitions();
+  if (!definitions.has_nodes()) return;
+  DefinitionLoader::NodeMatch match = definitions.find_node(node_.name);
+  if (match.node == nullptr) match = definitions.find_node("default");
+  if (match.node == nullptr) {
+    throw Error("no-node-definition", "Could not find node statement with name 'default' or '{}'", node_.name)
+        .note("add a definition for it, or `node default { }`");
+  }
+  auto resource = make_declaration(top_scope(), {names().node_type, nullptr, match.node}, match.node->name.str(), {});
+  resource->cause = match.node->location;
+  tags_.merge(resource->tags);
+  evaluate_body(add(std::move(resource)), match.groups);
+}
+
+void Compiler::evaluate_classifier_classes() {
+  const auto has_parameters = [](const Value& parameters) { return parameters.is_hash() && !parameters.as_hash().empty(); };
+  // Those with parameters go first, so that no other class includes them without.
+  for (const auto& [name, parameters] : node_.classes) {
+    if (!has_parameters(parameters)) continue;
+    const Definition& definition = loader_.require_class(display(name));
+    AttributeValues attributes;
+    for (const auto& [key, value] : parameters.as_hash()) attributes.push_back({attribute_name(key), value.fresh_copy(), &definition});
+    add_class(make_declaration(node_scope(), {names().class_type, nullptr, &definition}, class_title(definition.name), attributes));
+  }
+  for (const auto& [name, parameters] : node_.classes) {
+    if (!has_parameters(parameters)) ensure_class(node_scope(), loader_.require_class(display(name)), {});
+  }
+}
+
+void Compiler::evaluate_until_settled() {
+  constexpr int kMostRounds = 1000;
+  for (int round = 0; round <= kMostRounds; ++round) {
+    const bool collected = collectors_->collect();
+    if (!evaluate_pending_instances() && !collected) return;
+  }
+  const Declaration& last = *resources_.all().back();
+  throw Error("endless-declarations", "defined types are still declaring each other after {} rounds", kMostRounds)
+      .at(last.cause)
+      .note(fmt::format("the latest resource is {}", last.reference()));
+}
+
+bool Compiler::evaluate_pending_instances() {
+  // What this round declares waits for the next, so that collectors see it first.
+  std::vector<Declaration*> ready;
+  std::erase_if(pending_instances_, [&](Declaration* resource) {
+    if (!resource->evaluated && !resource->is_virtual) ready.push_back(resource);
+    return !resource->is_virtual;
+  });
+  for (Declaration* resource : ready) {
+    try {
+      evaluate_body(*resource);
+    } catch (Error& error) {
+      note_declarers(error, *resource);
+      throw;
+    }
+  }
+  return !ready.empty();
+}
+
+}  // namespace bunraku

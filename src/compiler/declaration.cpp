@@ -1,0 +1,114 @@
+#include "compiler/declaration.h"
+
+#include "catalog/schema.h"
+#include "compiler/names.h"
+#include "compiler/scope.h"
+#include "support/error.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/type.h"
+
+namespace bunraku {
+
+const ast::Parameter* find_parameter(ast::Parameters parameters, Symbol name) {
+  for (const ast::Parameter& parameter : parameters) {
+    if (parameter.name == name) return &parameter;
+  }
+  return nullptr;
+}
+
+std::string Declaration::reference() const { return type().str().append("[").append(title_).append("]"); }
+
+Value Declaration::as_value() const {
+  return is_class() ? types::class_reference(ascii_lower(title_)) : types::resource(type(), Value::string(title_));
+}
+
+const Value& Declaration::get(Symbol name) const {
+  static const Value unset;
+  const AttributeValue* attribute = attributes_.find(name);
+  return attribute != nullptr ? attribute->value : unset;
+}
+
+void Declaration::set(AttributeValue attribute) {
+  const Symbol name = attribute.name;
+  if (name == names().tag) tags.add(attribute.value);
+  attributes_.set(name, std::move(attribute));
+}
+
+bool Declaration::accepts(Symbol name) const {
+  if (schema() != nullptr) return schema()->accepts(name);
+  return find_parameter(definition()->parameters, name) != nullptr || name == names().name || is_metaparameter(name);
+}
+
+SymbolMap<Value> Declaration::parameters() const {
+  SymbolMap<Value> all;
+  for (CatalogParameter& implied : implied_by_title(spec_, title_)) all.set(implied.name, std::move(implied.value));
+  for (const auto& [name, attribute] : attributes_) {
+    if (attribute.value.is_undef()) continue;
+    if (attribute.value.is_array() && is_relationship_parameter(name)) {
+      Array references = flatten(attribute.value);
+      std::erase(references, Value());
+      all.set(name, Value::array(std::move(references)));
+    } else {
+      all.set(name, attribute.value);
+    }
+  }
+  return all;
+}
+
+std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& spec, std::string title,
+                                              const AttributeValues& attributes) {
+  auto resource = std::make_unique<Declaration>(spec, std::move(title));
+  resource->scope = &scope;
+  resource->source = &scope.source();
+  for (const AttributeValue& attribute : attributes) resource->set(attribute);
+  resource->tags.add(spec.name.view());
+  resource->tags.add_if_valid(resource->title());
+
+  // Defaults are those in force now: one that is set further down the manifest comes too late.
+  SymbolMap<const AttributeValue*> defaults;
+  scope.each_default(spec.name, [&](const AttributeValue& attribute) { defaults.set(attribute.name, &attribute); });
+  for (const auto& [name, attribute] : defaults) {
+    if (!resource->attributes().contains(name)) resource->set(*attribute);
+  }
+  return resource;
+}
+
+std::vector<CatalogParameter> implied_by_title(const ResourceSpec& spec, std::string_view title) {
+  if (spec.schema != nullptr) return spec.schema->parse_title(title);
+  return {{names().name, Value::string(title)}};
+}
+
+Symbol attribute_name(const Value& key) {
+  if (!key.is_string()) throw Error("bad-attribute-name", "an attribute's name must be a String, not {}", a_type_label(key));
+  return Symbol(key.as_string());
+}
+
+Value to_attribute_value(const Value& value) {
+  switch (value.kind()) {
+    case Kind::Array: {
+      check_stack();
+      Array items;
+      items.reserve(value.as_array().size());
+      for (const Value& item : value.as_array()) items.push_back(to_attribute_value(item));
+      return Value::array(std::move(items));
+    }
+    case Kind::Hash: {
+      check_stack();
+      Hash entries;
+      entries.reserve(value.as_hash().size());
+      for (const auto& [key, item] : value.as_hash()) entries.set(to_attribute_value(key), to_attribute_value(item));
+      return Value::hash(std::move(entries));
+    }
+    case Kind::Type: {
+      const Type& type = value.as<Type>();
+      return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
+    }
+    case Kind::Iterator:
+      throw Error("iterator-in-resource", "an Iterator cannot be a parameter's value").note("convert it with Array(...)");
+    default: return value;
+  }
+}
+
+}  // namespace bunraku

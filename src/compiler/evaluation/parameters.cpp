@@ -1,0 +1,230 @@
+#include "compiler/evaluation/parameters.h"
+
+#include <algorithm>
+
+#include "catalog/schema.h"
+#include "compiler/compiler.h"
+#include "compiler/evaluation/evaluator.h"
+#include "compiler/function.h"
+#include "compiler/hiera_access.h"
+#include "compiler/names.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/object.h"
+
+namespace bunraku {
+namespace {
+
+/// Marks the innermost frame as being filled with these parameters, for as long as this lives.
+class BindingMark {
+ public:
+  BindingMark(Scope& scope, ast::Parameters parameters) : frame_(scope.frame()) { frame_.binding = parameters; }
+  BindingMark(const BindingMark&) = delete;
+  ~BindingMark() { frame_.binding = {}; }
+
+ private:
+  Scope::Frame& frame_;
+};
+
+Value evaluate_default(const ast::Parameter& parameter, Scope& scope) {
+  const Scope::MatchGuard guard(scope);
+  try {
+    return evaluate(*parameter.default_value, scope);
+  } catch (Error& error) {
+    error.note(fmt::format("in the default of ${}", parameter.name), parameter.location);
+    throw;
+  }
+}
+
+void define_parameter(Scope& scope, Symbol name, Value value) {
+  if (name == names().facts || name == names().trusted || name == names().server_facts) {
+    throw Error("reserved-variable", "a parameter cannot have the reserved name '${}'", name);
+  }
+  scope.define(name, std::move(value));
+}
+
+Value collect_rest(const ast::Parameter& parameter, Arguments rest, Scope& scope) {
+  const bool none_given = rest.empty() || (rest.size() == 1 && rest[0].is_undef());
+  if (!none_given || parameter.default_value == nullptr) return Value::array({rest.begin(), rest.end()});
+  Value value = evaluate_default(parameter, scope);
+  return value.is_array() ? value : Value::array({value});
+}
+
+/// A Deferred stands for what its function will return. Nothing is wrong if that may be a `type`.
+std::optional<std::string> deferred_mismatch(const Type& type, const Object& deferred, Scope& scope) {
+  const Value name = deferred.get("name");
+  if (type.assignable(types::deferred())) return std::nullopt;
+  const Function* function = scope.compiler().loader().find_function(name.as_string());
+  const TypeRef result = function != nullptr ? function->return_type() : TypeRef();
+  if (!result) {
+    log::warning_once(fmt::format("deferred {}", name.as_string()),
+                      fmt::format("the deferred function {} declares no return type, so its result cannot be checked while compiling", name.as_string()));
+    return std::nullopt;
+  }
+  if (generalize(type)->assignable(*generalize(*result))) return std::nullopt;
+  return fmt::format("expects {}, got a Deferred that returns {}", type.to_source(), result->to_source());
+}
+
+Error wrong_type(std::string_view subject, const ast::Parameter& parameter, std::string_view mismatch) {
+  return Error("wrong-parameter-type", "{}: parameter '{}' {}", subject, parameter.name, mismatch)
+      .note("the parameter is declared here", parameter.location);
+}
+
+/// Why the value given by name does not suit the parameter, if it does not.
+std::optional<std::string> named_mismatch(const ast::Parameter& parameter, const Value& value, Scope& scope) {
+  if (parameter.type == nullptr) return std::nullopt;
+  const TypeRef type = evaluate_declared_type(*parameter.type, scope);
+  if (const Object* deferred = as_deferred(value)) return deferred_mismatch(*type, *deferred, scope);
+  if (type->instance(value)) return std::nullopt;
+  return describe_mismatch(*type, value);
+}
+
+Error missing_value(std::string_view subject, const ast::Parameter& parameter) {
+  return Error("missing-parameter", "{}: expects a value for parameter '{}'", subject, parameter.name)
+      .note("the parameter is declared here", parameter.location);
+}
+
+Error unknown_parameter(std::string_view subject, std::string_view name, const std::vector<std::string>& known) {
+  return Error("unknown-parameter", "{}: has no parameter named '{}'", subject, name).suggest(name, known);
+}
+
+std::vector<std::string> parameter_names(ast::Parameters parameters) {
+  std::vector<std::string> all;
+  for (const ast::Parameter& parameter : parameters) all.push_back(parameter.name.str());
+  return all;
+}
+
+std::string hiera_key(const Definition& definition, const ast::Parameter& parameter) {
+  return definition.name.str().append("::").append(parameter.name.view());
+}
+
+void look_up_parameters(Declaration& resource, Scope& scope) {
+  const Definition& definition = *resource.definition();
+  for (const ast::Parameter& parameter : definition.parameters) {
+    if (!resource.get(parameter.name).is_undef()) continue;
+    auto found = lookup_class_parameter(scope, hiera_key(definition, parameter));
+    // An undef in the data satisfies a required parameter, but does not displace a default.
+    if (found && (!found->is_undef() || parameter.default_value == nullptr)) resource.set(parameter.name, std::move(*found));
+  }
+}
+
+void define_module_names(const Definition& definition, Scope& scope) {
+  if (definition.module) scope.define(names().module_name, Value::string(*definition.module));
+  const Scope* caller = scope.declarer();
+  if (caller != nullptr && caller->source().module) scope.define(names().caller_module_name, Value::string(*caller->source().module));
+}
+
+void define_title_and_name(const Declaration& resource, Scope& scope) {
+  const Value title = Value::string(resource.is_class() ? ascii_lower(resource.title()) : resource.title());
+  const Value& given = resource.get(names().name);
+  scope.define(names().title, title);
+  if (!given.truthy()) {
+    scope.define(names().name, title);
+  } else {
+    scope.define(names().name, resource.is_class() ? Value::string(ascii_lower(ruby_to_s(given))) : given);
+  }
+}
+
+void check_attribute_names(const Declaration& resource) {
+  for (const auto& [name, attribute] : resource.attributes()) {
+    if (resource.accepts(name)) continue;
+    const auto known = resource.schema() != nullptr ? resource.schema()->attribute_names() : parameter_names(resource.definition()->parameters);
+    Error error = unknown_parameter(resource.reference(), name, known);
+    if (!attribute.location.known()) throw error.at(resource.cause);
+    throw error.at(attribute.location).note(fmt::format("{} is declared here", resource.reference()), resource.cause);
+  }
+}
+
+void check_parameter(const Declaration& resource, const ast::Parameter& parameter) {
+  const AttributeValue* given = resource.attributes().find(parameter.name);
+  if (given == nullptr) {
+    if (parameter.default_value != nullptr) return;
+    Error error = missing_value(resource.reference(), parameter);
+    if (resource.is_class()) {
+      error.note(fmt::format("give it where the class is declared, or set '{}' in Hiera", hiera_key(*resource.definition(), parameter)));
+    }
+    throw error.at(resource.cause);
+  }
+  if (const auto mismatch = named_mismatch(parameter, given->value, resource.scope->compiler().top_scope())) {
+    throw wrong_type(resource.reference(), parameter, *mismatch).at(resource.cause);
+  }
+}
+
+}  // namespace
+
+TypeRef evaluate_declared_type(const ast::Node& node, Scope& scope) {
+  const Value type = evaluate(node, scope);
+  if (!type.is(Kind::Type)) throw Error("not-a-type", "expected a type, got {}", a_type_label(type)).at(node.location);
+  return &type.as<Type>();
+}
+
+void bind_by_position(std::string_view subject, ast::Parameters parameters, Arguments arguments, Scope& scope) {
+  const BindingMark mark(scope, parameters);
+  for (size_t position = 0; position < parameters.size(); ++position) {
+    const ast::Parameter& parameter = parameters[position];
+    TypeRef type = parameter.type != nullptr ? evaluate_declared_type(*parameter.type, scope) : TypeRef();
+    Value value;
+    if (parameter.captures_rest) {
+      value = collect_rest(parameter, arguments.subspan(std::min(position, arguments.size())), scope);
+      // The type is that of each argument, unless it is an Array, which describes them all.
+      if (type && !type->is(Sort::Array)) type = types::array_of(type);
+    } else if (position < arguments.size()) {
+      value = arguments[position];
+    } else if (parameter.default_value != nullptr) {
+      value = evaluate_default(parameter, scope);
+    } else {
+      throw Error("missing-parameter", "{}: expects a value for parameter '{}'", subject, parameter.name).at(parameter.location);
+    }
+    if (type && !type->instance(value)) throw wrong_type(subject, parameter, describe_mismatch(*type, value));
+    define_parameter(scope, parameter.name, std::move(value));
+  }
+}
+
+void bind_by_name(std::string_view subject, ast::Parameters parameters, const Hash& arguments, Scope& scope) {
+  const BindingMark mark(scope, parameters);
+  for (const auto& [key, value] : arguments) {
+    if (value.is_undef()) continue;
+    const Symbol name(key.as_string());
+    if (find_parameter(parameters, name) == nullptr) throw unknown_parameter(subject, name, parameter_names(parameters));
+    define_parameter(scope, name, value);
+  }
+  for (const ast::Parameter& parameter : parameters) {
+    const Value* given = arguments.find(parameter.name.view());
+    if (given == nullptr && parameter.default_value == nullptr) throw missing_value(subject, parameter);
+    Value value = given != nullptr ? *given : Value();
+    if (value.is_undef() && parameter.default_value != nullptr) value = evaluate_default(parameter, scope);
+    if (const auto mismatch = named_mismatch(parameter, value, scope)) throw wrong_type(subject, parameter, *mismatch);
+    define_parameter(scope, parameter.name, std::move(value));
+  }
+}
+
+void bind_resource(Declaration& resource, Scope& scope) {
+  const Definition& definition = *resource.definition();
+  scope.frame().variables.reserve(definition.parameters.size() + 8);
+  define_module_names(definition, scope);
+  if (resource.is_class()) look_up_parameters(resource, scope);
+  define_title_and_name(resource, scope);
+
+  const BindingMark mark(scope, definition.parameters);
+  for (const auto& [name, attribute] : resource.attributes()) {
+    if (name != names().name && name != names().title) define_parameter(scope, name, attribute.value);
+  }
+  for (const ast::Parameter& parameter : definition.parameters) {
+    if (parameter.default_value == nullptr || !resource.get(parameter.name).is_undef()) continue;
+    Value value = to_attribute_value(evaluate_default(parameter, scope));
+    resource.set(parameter.name, value);
+    define_parameter(scope, parameter.name, std::move(value));
+  }
+  check_attributes(resource);
+  resource.checked = true;
+}
+
+void check_attributes(const Declaration& resource) {
+  check_attribute_names(resource);
+  if (resource.definition() == nullptr) return;
+  for (const ast::Parameter& parameter : resource.definition()->parameters) check_parameter(resource, parameter);
+}
+
+}  // namespace bunraku

@@ -1,0 +1,118 @@
+#include "compiler/finishing.h"
+
+#include <algorithm>
+
+#include "catalog/schema.h"
+#include "compiler/collectors.h"
+#include "compiler/compiler.h"
+#include "compiler/evaluation/parameters.h"
+#include "compiler/names.h"
+#include "compiler/relationships.h"
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+void finish_resource(Declaration& resource, Compiler& compiler) {
+  compiler.overrides().apply_waiting(resource);
+  if (!resource.evaluated) resource.tags.merge(resource.scope->resource().tags);
+  if (!resource.checked) check_attributes(resource);
+}
+
+/// Passes tags, and metaparameters such as `noop`, to what each container holds. Puppet starts from Class[main], so
+/// this reaches other classes only where something contains them.
+void hand_down_metaparameters(Declaration& main, size_t resource_count) {
+  std::vector<Symbol> inherited = metaparameters();
+  std::erase_if(inherited, [](Symbol name) { return is_relationship_parameter(name); });
+  std::vector<bool> queued(resource_count);
+  std::vector<Declaration*> queue{&main};
+  queued[main.position] = true;
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const Declaration& container = *queue[next];
+    for (Declaration* member : container.members) {
+      for (const Symbol name : inherited) {
+        const Value& value = container.get(name);
+        if (!value.is_undef() && member->get(name).is_undef()) member->set(name, value);
+      }
+      member->tags.merge(container.tags);
+      if (!queued[member->position]) queue.push_back(member);
+      queued[member->position] = true;
+    }
+  }
+}
+
+bool is_plain_reference(const Value& value) { return value.is(Kind::Type) && value.as<Type>().is_plain_reference(); }
+
+/// Puppet flattens any array that has a reference in it, whatever the parameter.
+Value catalog_value(const Value& value) {
+  if (!value.is_array()) return value;
+  Array items = flatten(value);
+  return std::any_of(items.begin(), items.end(), is_plain_reference) ? Value::array(std::move(items)) : value;
+}
+
+CatalogResource to_catalog_resource(const Declaration& declaration) {
+  CatalogResource resource{.type = declaration.type(),
+                           .title = declaration.title(),
+                           .location = declaration.location,
+                           .exported = declaration.exported,
+                           .kind = declaration.kind,
+                           .tags = declaration.tags.list()};
+  const Symbol namevar = declaration.schema() != nullptr ? declaration.schema()->namevar() : names().name;
+  SymbolMap<Value> parameters;
+  for (const auto& [name, value] : declaration.parameters()) {
+    // A parameter may be spelt $camelCase, but a catalog has it in lower case.
+    const bool has_capital = std::any_of(name.view().begin(), name.view().end(), is_upper);
+    const Symbol key = has_capital ? Symbol(ascii_lower(name)) : name;
+    parameters.set(key == names().name ? namevar : key, catalog_value(value));
+  }
+  // The titles of Stage[main] and Class[main] are Ruby symbols in Puppet, and so do not equal their names.
+  const bool built_in = declaration.title() == "main" && !declaration.location.known();
+  resource.parameters.reserve(parameters.size());
+  for (const auto& [name, value] : parameters) {
+    if (name != namevar || value != declaration.title() || built_in) resource.parameters.push_back({name, value});
+  }
+  return resource;
+}
+
+void add_resources(Catalog& catalog, const ResourceTable& table) {
+  std::vector<ResourceId> ids(table.all().size());
+  catalog.resources.reserve(ids.size());
+  for (const auto& resource : table.all()) {
+    if (!resource->is_virtual) ids[resource->position] = catalog.add(to_catalog_resource(*resource));
+  }
+  for (const auto& container : table.all()) {
+    for (const Declaration* member : container->members) {
+      if (!container->is_virtual && !member->is_virtual) catalog.edges.push_back({ids[container->position], ids[member->position]});
+    }
+  }
+  std::stable_sort(catalog.edges.begin(), catalog.edges.end(), [](const ContainmentEdge& a, const ContainmentEdge& b) { return a.member < b.member; });
+}
+
+}  // namespace
+
+Catalog finish_catalog(Compiler& compiler) {
+  const ResourceTable& resources = compiler.resources();
+  compiler.relationships().apply(resources);
+  Declaration& main = compiler.top_scope().resource();
+  // Stage[main] and Class[Settings] come before it, and belong to no scope.
+  for (size_t i = main.position; i < resources.all().size(); ++i) finish_resource(*resources.all()[i], compiler);
+  hand_down_metaparameters(main, resources.all().size());
+  compiler.overrides().check_none_waits();
+  compiler.collectors().check_all_realized();
+  for (const auto& resource : resources.all()) {
+    if (!resource->is_virtual) check_relationship_parameters(*resource, resources);
+  }
+
+  Catalog catalog{.name = compiler.node().name,
+                  .environment = compiler.environment().name(),
+                  .version = compiler.environment().config_version(),
+                  .uuid = new_uuid(),
+                  .tags = compiler.tags().list(),
+                  .classes = compiler.classes()};
+  add_resources(catalog, resources);
+  return catalog;
+}
+
+}  // namespace bunraku

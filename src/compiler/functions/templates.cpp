@@ -1,0 +1,80 @@
+// Built-ins that render EPP and ERB.
+
+#include "compiler/call.h"
+#include "compiler/compiler.h"
+#include "compiler/epp.h"
+#include "compiler/ruby_host.h"
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "value/display.h"
+
+namespace bunraku {
+namespace {
+
+std::string require_template(const Call& call, std::string_view name) {
+  const Environment& environment = call.compiler().environment();
+  if (auto path = environment.find_template(name); path && path_exists(*path)) return std::move(*path);
+  Error error("template-not-found", "Could not find template '{}'", name);
+  const std::string_view module_name = name.substr(0, name.find('/'));
+  if (const Module* module = environment.find_module(module_name)) {
+    const std::string folder(parent_path(join_path(module->path(), "templates").append(name.substr(module_name.size()))));
+    error.note("it was sought in " + folder).suggest(base_name(name), list_directory(folder));
+  } else if (!name.starts_with('/')) {
+    error.note(fmt::format("a template is named MODULE/FILE, and there is no module '{}'", module_name));
+  }
+  throw std::move(error);
+}
+
+/// Adds the place of the call to an error whose own place is inside the template.
+template <class Render>
+Value rendering(const Call& call, const Render& render) {
+  try {
+    return render();
+  } catch (Error& error) {
+    if (error.location().known() && error.location() != call.location) error.note("in a template that is rendered here", call.location);
+    throw;
+  }
+}
+
+Value epp_from_file(Call& call) {
+  std::string name(call.string(0));
+  if (!name.ends_with(".epp") && !path_exists(name)) name += ".epp";
+  const std::string path = require_template(call, name);
+  return rendering(call, [&] { return render_epp_file(call.scope, path, call.arg(1)); });
+}
+
+Value epp_from_text(Call& call) {
+  return rendering(call, [&] { return render_epp_text(call.scope, call.string(0), call.arg(1)); });
+}
+
+/// Several ERB templates are rendered one after another, and joined.
+template <class Render>
+Value render_each(const Call& call, const Render& render) {
+  std::string text;
+  for (const Value& argument : call.arguments) {
+    text += ruby_to_s(rendering(call, [&] { return render(argument.is_undef() ? "" : argument.as_string()); }));
+  }
+  return Value::string(text);
+}
+
+Value erb_from_files(Call& call) {
+  return render_each(call, [&](std::string_view name) { return call.compiler().loader().ruby().render_file(call, require_template(call, name)); });
+}
+
+Value erb_from_text(Call& call) {
+  return render_each(call, [&](std::string_view text) { return call.compiler().loader().ruby().render_text(call, text); });
+}
+
+constexpr Builtin kTemplateBuiltins[] = {
+    {"epp", R"(String $path, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_file, "Renders an EPP template file."},
+    {"inline_epp", R"(String $template, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_text, "Renders EPP text."},
+    {"inline_template", "Optional[String] +$templates", erb_from_text, "Renders ERB text."},
+    {"template", "Optional[String] +$paths", erb_from_files, "Renders ERB template files."},
+};
+
+}  // namespace
+
+std::span<const Builtin> template_builtins() { return kTemplateBuiltins; }
+
+}  // namespace bunraku

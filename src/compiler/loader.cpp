@@ -1,0 +1,81 @@
+#include "compiler/loader.h"
+
+#include "compiler/loading/code_cache.h"
+#include "compiler/loading/definition_loader.h"
+#include "compiler/loading/function_loader.h"
+#include "compiler/loading/type_loader.h"
+#include "environment/environment.h"
+#include "hiera/lookup.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "syntax/type_expression.h"
+
+namespace bunraku {
+namespace {
+
+/// The commonest reason for a name that is not found is a module that is not installed.
+void note_missing_module(Error& error, const Environment& environment, std::string_view name) {
+  const std::string_view module = name.substr(0, name.find("::"));
+  if (environment.find_module(module) != nullptr) return;
+  error.note(fmt::format("there is no module '{}' on the module path ({})", module, join(environment.module_path(), ":")));
+}
+
+}  // namespace
+
+std::string canonical_name(std::string_view name) { return ascii_lower(without_prefix(name, "::")); }
+
+Loader::Loader(const Environment& environment, RubyHost& ruby)
+    : environment_(environment),
+      ruby_(ruby),
+      hiera_cache_(std::make_unique<hiera::Cache>()),
+      code_(std::make_unique<CodeCache>(environment)),
+      definitions_(std::make_unique<DefinitionLoader>(*this)),
+      functions_(std::make_unique<FunctionLoader>(*this)),
+      types_(std::make_unique<TypeLoader>(*this)) {}
+
+Loader::~Loader() = default;
+
+void Loader::set_main_code(std::string code) { definitions_->set_main_code(std::move(code)); }
+
+const Definition* Loader::find_class(std::string_view name) { return definitions_->find(Definition::Sort::Class, canonical_name(name)); }
+
+const ResourceSpec* Loader::find_resource_type(std::string_view name) { return types_->find_resource_type(canonical_name(name)); }
+
+const Function* Loader::find_function(std::string_view name) { return functions_->find(canonical_name(name)); }
+
+TypeRef Loader::find_type(std::string_view name) { return types_->find(canonical_name(name)); }
+
+TypeRef Loader::parse(std::string_view text) { return parse_type(text, this); }
+
+const Definition& Loader::require_class(std::string_view name) {
+  if (const Definition* definition = find_class(name)) return *definition;
+  const std::string wanted = canonical_name(name);
+  Error error("unknown-class", "Could not find class {}", wanted);
+  if (definitions_->find(Definition::Sort::DefinedType, wanted) != nullptr) {
+    throw error.note(fmt::format("it is a defined type: declare it as {} {{ 'title': }}", wanted));
+  }
+  note_missing_module(error, environment_, wanted);
+  throw error.suggest(wanted, definitions_->names_near(wanted));
+}
+
+const ResourceSpec& Loader::require_resource_type(std::string_view name) {
+  if (const ResourceSpec* spec = find_resource_type(name)) return *spec;
+  const std::string wanted = canonical_name(name);
+  Error error("unknown-resource-type", "Unknown resource type: '{}'", wanted);
+  if (const std::string_view module = module_for_former_core_type(wanted); !module.empty()) {
+    throw error.note(fmt::format("it is no longer part of Puppet's core: install the module puppetlabs-{}", module));
+  }
+  if (find_class(wanted) != nullptr) throw error.note(fmt::format("it is a class: write `include {}`", wanted));
+  if (contains(wanted, "::")) note_missing_module(error, environment_, wanted);
+  throw error.suggest(wanted, types_->resource_names_near(wanted));
+}
+
+const Function& Loader::require_function(std::string_view name) {
+  if (const Function* function = find_function(name)) return *function;
+  const std::string wanted = canonical_name(name);
+  Error error("unknown-function", "Unknown function: '{}'", name);
+  if (contains(wanted, "::")) note_missing_module(error, environment_, wanted);
+  throw error.suggest(wanted, functions_->names_near(wanted));
+}
+
+}  // namespace bunraku

@@ -1,0 +1,53 @@
+#include "compiler/loading/code_cache.h"
+
+#include "environment/environment.h"
+#include "support/error.h"
+
+namespace bunraku {
+
+ast::ParseOptions parse_options_for(const Environment& environment) {
+  const std::string strict = environment.settings().string("strict");
+  ast::ParseOptions options{.module_path = environment.module_path(), .main_manifest = environment.manifest()};
+  if (strict == "off") options.strict = ast::Strictness::Off;
+  if (strict == "error") options.strict = ast::Strictness::Error;
+  return options;
+}
+
+const ast::ParseOptions& CodeCache::options() {
+  if (!options_) options_ = parse_options_for(environment_);
+  return *options_;
+}
+
+const ast::Program& CodeCache::parse_manifest(const std::string& path) {
+  return manifests_.emplace_back(ast::parse_file(path, options()));
+}
+
+const ast::Program& CodeCache::parse_code(std::string code) {
+  return manifests_.emplace_back(ast::parse_string(std::move(code), "", options()));
+}
+
+const ast::Program& CodeCache::epp_file(const std::string& path) {
+  auto found = epp_files_.find(path);
+  if (found == epp_files_.end()) found = epp_files_.emplace(path, ast::parse_epp_file(path, options())).first;
+  return found->second;
+}
+
+const ast::Program& CodeCache::epp_text(std::string_view text) {
+  auto found = epp_texts_.find(text);
+  if (found == epp_texts_.end()) {
+    found = epp_texts_.emplace(text, ast::parse_epp_string(std::string(text), "inlined-epp-text", options())).first;
+  }
+  return found->second;
+}
+
+const ast::Node& only_definition(const ast::Program& program, ast::NodeKind kind, std::string_view name) {
+  const ast::Nodes statements = program.body->as<ast::Block>().statements;
+  for (const ast::Node* statement : statements) {
+    if (statement->kind == kind && statement == statements.front()) continue;
+    throw Error("stray-code", "this file may hold nothing but the definition of '{}'", name).at(statement->location);
+  }
+  if (statements.empty()) throw Error("definition-missing", "this file should define '{}', but is empty", name).at({program.file, 0});
+  return *statements.front();
+}
+
+}  // namespace bunraku

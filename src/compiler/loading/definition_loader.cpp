@@ -1,0 +1,175 @@
+#include "compiler/loading/definition_loader.h"
+
+#include <algorithm>
+
+#include "catalog/schema.h"
+#include "compiler/evaluation/matching.h"
+#include "compiler/loader.h"
+#include "compiler/loading/code_cache.h"
+#include "compiler/loading/function_loader.h"
+#include "compiler/loading/plugin_index.h"
+#include "compiler/loading/type_loader.h"
+#include "compiler/names.h"
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/regexp.h"
+
+namespace bunraku {
+namespace {
+
+std::string_view label_of(Definition::Sort sort) {
+  if (sort == Definition::Sort::Node) return "node";
+  return sort == Definition::Sort::Class ? "class" : "defined type";
+}
+
+/// The name under which Puppet puts a node with a regular expression in the catalog.
+std::string pattern_node_name(const Regexp& pattern) {
+  std::string name = ascii_lower(pattern.source());
+  std::erase_if(name, [](char c) { return !is_word(c) && c != '-' && c != ':' && c != '.'; });
+  return "__node_regexp__" + name.erase(0, name.find_first_not_of('.'));
+}
+
+void check_parameter_names(const ast::NamedDefinition& definition) {
+  for (const ast::Parameter& parameter : definition.parameters) {
+    if (!is_metaparameter(parameter.name)) continue;
+    if (parameter.default_value == nullptr) {
+      throw Error("parameter-is-metaparameter", "${} is a metaparameter; choose another name for this parameter of {}", parameter.name, definition.name)
+          .at(parameter.location);
+    }
+    log::warning(fmt::format("${} is a metaparameter; all the resources in {} inherit its value", parameter.name, definition.name), parameter.location);
+  }
+}
+
+Definition describe_definition(const ast::NamedDefinition& node, const std::string& module) {
+  check_parameter_names(node);
+  const auto* as_class = node.get_if<ast::ClassDefinition>();
+  return {.sort = as_class != nullptr ? Definition::Sort::Class : Definition::Sort::DefinedType,
+          .name = Symbol(canonical_name(node.name)),
+          .module = module,
+          .location = node.location,
+          .parameters = node.parameters,
+          .bodies = {node.body},
+          .parent = as_class != nullptr ? Symbol(canonical_name(as_class->parent)) : Symbol()};
+}
+
+}  // namespace
+
+DefinitionLoader::DefinitionLoader(Loader& loader) : loader_(loader), settings_{.name = names().settings} {
+  by_name_.emplace("settings", &settings_);
+}
+
+void DefinitionLoader::load_main() {
+  if (main_loaded_) return;
+  // Every file is parsed before anything is defined, so that a syntax error leaves no half-loaded state.
+  std::vector<const ast::Program*> programs;
+  if (main_code_) {
+    programs.push_back(&loader_.code().parse_code(*main_code_));
+  } else {
+    for (const std::string& path : loader_.environment().manifest_files()) programs.push_back(&loader_.code().parse_manifest(path));
+  }
+  main_loaded_ = true;
+  main_.module = "";
+  for (const ast::Program* program : programs) {
+    add_all(*program, "");
+    main_.bodies.push_back(program->body);
+  }
+}
+
+const Definition* DefinitionLoader::find(Definition::Sort sort, std::string_view name) {
+  load_main();
+  // a::b::c may be in a/manifests/b/c.pp, in b.pp or in init.pp.
+  for (std::string_view file_name = name; !by_name_.contains(name);) {
+    load_from_module(file_name);
+    const size_t separator = file_name.rfind("::");
+    if (separator == std::string_view::npos) break;
+    file_name = file_name.substr(0, separator);
+  }
+  const auto found = by_name_.find(name);
+  return found != by_name_.end() && found->second->sort == sort ? found->second : nullptr;
+}
+
+void DefinitionLoader::load_from_module(std::string_view name) {
+  const std::string_view module_name = name.substr(0, name.find("::"));
+  const Module* module = loader_.environment().find_module(module_name);
+  if (module == nullptr) return;
+  const std::string_view inner = name == module_name ? "init" : name.substr(module_name.size() + 2);
+  const std::string path = path_for_name(join_path(module->path(), "manifests"), inner, ".pp");
+  if (tried_.contains(path)) return;
+  if (is_file(path)) add_all(loader_.code().parse_manifest(path), module->name());
+  tried_.insert(path);
+}
+
+void DefinitionLoader::add_all(const ast::Program& program, const std::string& module) {
+  for (const ast::Node* node : program.definitions) {
+    if (const auto* function = node->get_if<ast::FunctionDefinition>()) {
+      loader_.functions().define(*function);
+    } else if (const auto* named = node->get_if<ast::NamedDefinition>()) {
+      add(describe_definition(*named, module), canonical_name(named->name));
+    } else if (const auto* hosts = node->get_if<ast::NodeDefinition>()) {
+      add_nodes(*hosts, module);
+    } else if (const auto* alias = node->get_if<ast::TypeAlias>()) {
+      loader_.types().define(*alias);
+    }
+    // What is left is a type mapping, which tells Puppet's own Ruby which class stands for a type.
+  }
+}
+
+void DefinitionLoader::add_nodes(const ast::NodeDefinition& node, const std::string& module) {
+  for (const ast::Node* host : node.hosts) {
+    const Value& name = host->as<ast::Literal>().value;
+    Definition definition{.sort = Definition::Sort::Node, .module = module, .location = node.location, .bodies = {node.body}};
+    std::string key = ascii_lower(display(name));
+    definition.name = Symbol(key);
+    if (const Regexp* pattern = name.get_if<Regexp>()) {
+      // Puppet goes by the catalog name, and so takes /a.b/ and /a\.b/ for duplicates.
+      key = pattern->literal();
+      definition.name = Symbol(pattern_node_name(*pattern));
+      definition.pattern = name;
+    }
+    nodes_.push_back(&add(std::move(definition), std::move(key)));
+  }
+}
+
+const Definition& DefinitionLoader::add(Definition definition, std::string key) {
+  const Definition& added = definitions_.emplace_back(std::move(definition));
+  // Only a class shares its names with nodes.
+  const auto clashes = [&](const Definition& earlier) {
+    return earlier.sort == added.sort || earlier.sort == Definition::Sort::Class || added.sort == Definition::Sort::Class;
+  };
+  const std::string node_key = "node " + key;
+  for (const std::string& name : {key, node_key}) {
+    const auto earlier = by_name_.find(name);
+    if (earlier == by_name_.end() || !clashes(*earlier->second)) continue;
+    throw Error("already-defined", "'{}' is already defined as a {}", key, label_of(earlier->second->sort))
+        .at(added.location)
+        .note("the first definition is here", earlier->second->location);
+  }
+  by_name_.emplace(added.sort == Definition::Sort::Node ? node_key : std::move(key), &added);
+  return added;
+}
+
+DefinitionLoader::NodeMatch DefinitionLoader::find_node(std::string_view name) const {
+  const std::string lower = ascii_lower(name);
+  if (const auto exact = by_name_.find("node " + lower); exact != by_name_.end()) return {exact->second, {}};
+  for (const Definition* node : nodes_) {
+    if (node->pattern.is_undef()) continue;
+    if (const auto match = node->pattern.as<Regexp>().regex().search(lower)) return {node, groups_of(*match)};
+  }
+  return {};
+}
+
+std::vector<std::string> DefinitionLoader::names_near(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const Definition& definition : definitions_) all.push_back(definition.name.str());
+  for (const Module* module : loader_.environment().modules()) all.push_back(module->name());
+  if (const Module* module = loader_.environment().find_module(name.substr(0, name.find("::")))) {
+    list_names_below(join_path(module->path(), "manifests"), ".pp", module->name() + "::", all);
+  }
+  return all;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/definition.h"
+#include "support/string_map.h"
+
+namespace bunraku {
+
+class Loader;
+namespace ast {
+struct Program;
+}
+
+/// Classes, defined types and nodes: those of the main manifest, and those that modules hold. Names are canonical.
+class DefinitionLoader {
+ public:
+  explicit DefinitionLoader(Loader& loader);
+
+  void set_main_code(std::string code) { main_code_ = std::move(code); }
+  /// Parses the main manifest, if that has not been done. Everything defined there is known afterwards.
+  void load_main();
+
+  /// The class whose body is the main manifest. It has none until that is loaded.
+  const Definition& main() const { return main_; }
+  const Definition& settings() const { return settings_; }
+  /// Everything loaded so far.
+  const std::deque<Definition>& all() const { return definitions_; }
+
+  /// Null if there is none, or if the name is that of the other sort.
+  const Definition* find(Definition::Sort sort, std::string_view name);
+  /// Names that a misspelt `name` might have meant.
+  std::vector<std::string> names_near(std::string_view name) const;
+
+  struct NodeMatch {
+    const Definition* node = nullptr;
+    Value groups;  ///< What a regular expression matched; otherwise undef.
+  };
+  bool has_nodes() const { return !nodes_.empty(); }
+  /// The node of that name, or else the first whose regular expression matches it.
+  NodeMatch find_node(std::string_view name) const;
+
+ private:
+  void load_from_module(std::string_view name);
+  void add_all(const ast::Program& program, const std::string& module);
+  void add_nodes(const ast::NodeDefinition& node, const std::string& module);
+  const Definition& add(Definition definition, std::string key);
+
+  Loader& loader_;
+  std::optional<std::string> main_code_;
+  bool main_loaded_ = false;
+  Definition main_;
+  Definition settings_;
+  std::deque<Definition> definitions_;
+  StringMap<const Definition*> by_name_;
+  std::vector<const Definition*> nodes_;
+  StringSet tried_;  ///< Paths in modules that are loaded, or absent.
+};
+
+}  // namespace bunraku

@@ -1,0 +1,115 @@
+#include "compiler/loading/function_loader.h"
+
+#include "compiler/evaluation/closure.h"
+#include "compiler/functions/builtins.h"
+#include "compiler/loader.h"
+#include "compiler/loading/code_cache.h"
+#include "compiler/loading/definition_loader.h"
+#include "compiler/ruby_host.h"
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kModernFolder = "lib/puppet/functions";
+constexpr std::string_view kLegacyFolder = "lib/puppet/parser/functions";
+
+class BuiltinFunction final : public Function {
+ public:
+  BuiltinFunction(std::span<const Builtin> overloads, TypeResolver& types) : overloads_(overloads) {
+    for (const Builtin& overload : overloads) signatures_.push_back(Signature::parse(overload.signature, types));
+  }
+
+  Value call(Call& call) const override { return overloads_[choose_overload(signatures_, call)].body(call); }
+
+ private:
+  std::span<const Builtin> overloads_;
+  std::vector<Signature> signatures_;
+};
+
+}  // namespace
+
+void FunctionLoader::define(const ast::FunctionDefinition& definition) {
+  std::unique_ptr<Function>& function = functions_[canonical_name(definition.name)];
+  if (function != nullptr || !find_builtin(definition.name).empty()) {
+    throw Error("already-defined", "the function '{}' is already defined", definition.name).at(definition.location);
+  }
+  function = make_puppet_function(definition, loader_);
+}
+
+const Function* FunctionLoader::find(std::string_view name) {
+  loader_.definitions().load_main();
+  auto found = functions_.find(name);
+  if (found == functions_.end()) found = functions_.emplace(name, load(name)).first;
+  return found->second.get();
+}
+
+std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
+  if (const auto overloads = find_builtin(name); !overloads.empty()) return std::make_unique<BuiltinFunction>(overloads, loader_);
+  const Environment& environment = loader_.environment();
+  if (!environment.directory().empty()) {
+    if (auto function = load_from(environment.directory(), name, name)) return function;
+  }
+  const size_t separator = name.find("::");
+  if (separator == std::string_view::npos) return load_global_from_modules(name);
+  const Module* module = environment.find_module(name.substr(0, separator));
+  return module != nullptr ? load_from(module->path(), name, name.substr(separator + 2)) : nullptr;
+}
+
+std::unique_ptr<Function> FunctionLoader::load_from(const std::string& folder, std::string_view name, std::string_view inner) {
+  if (const std::string path = path_for_name(join_path(folder, kModernFolder), name, ".rb"); is_file(path)) {
+    return loader_.ruby().load_function(name, path);
+  }
+  if (const std::string path = path_for_name(join_path(folder, "functions"), inner, ".pp"); is_file(path)) {
+    const auto& definition = only_definition(loader_.code().parse_manifest(path), ast::NodeKind::FunctionDefinition, name).as<ast::FunctionDefinition>();
+    if (canonical_name(definition.name) != name) {
+      throw Error("wrong-name", "this file should define '{}', not '{}'", name, definition.name).at(definition.location);
+    }
+    return make_puppet_function(definition, loader_);
+  }
+  const std::string path = path_for_name(join_path(folder, kLegacyFolder), name, ".rb");
+  return !contains(name, "::") && is_file(path) ? loader_.ruby().load_legacy_function(name, path) : nullptr;
+}
+
+const PluginIndex& FunctionLoader::global_index() {
+  if (!global_index_) {
+    std::vector<std::string> folders;
+    for (const Module* module : loader_.environment().modules()) {
+      folders.push_back(join_path(module->path(), kModernFolder));
+      folders.push_back(join_path(module->path(), kLegacyFolder));
+    }
+    global_index_.emplace(folders);
+  }
+  return *global_index_;
+}
+
+std::unique_ptr<Function> FunctionLoader::load_global_from_modules(std::string_view name) {
+  if (const PluginIndex::File* file = global_index().find(name)) {
+    const bool legacy = file->rank % 2 == 1;
+    return legacy ? loader_.ruby().load_legacy_function(name, file->path) : loader_.ruby().load_function(name, file->path);
+  }
+  // The old API is also served from folders that are not modules: vendored ones, and those with a hyphen in the name.
+  for (const std::string& library : loader_.environment().library_folders()) {
+    const std::string path = path_for_name(join_path(library, "puppet/parser/functions"), name, ".rb");
+    if (is_file(path)) return loader_.ruby().load_legacy_function(name, path);
+  }
+  return nullptr;
+}
+
+std::vector<std::string> FunctionLoader::names_near(std::string_view name) {
+  std::vector<std::string> all = builtin_names();
+  for (std::string& global : global_index().names()) all.push_back(std::move(global));
+  for (const auto& [known, function] : functions_) {
+    if (function != nullptr) all.push_back(known);
+  }
+  if (const Module* module = loader_.environment().find_module(name.substr(0, name.find("::")))) {
+    list_names_below(join_path(module->path(), "functions"), ".pp", module->name() + "::", all);
+    list_names_below(join_path(module->path(), kModernFolder), ".rb", "", all);
+  }
+  return all;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,46 @@
+#include "compiler/loading/plugin_index.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku {
+
+PluginIndex::PluginIndex(const std::vector<std::string>& folders) {
+  for (size_t rank = 0; rank < folders.size(); ++rank) {
+    for (const std::string& name : list_directory(folders[rank])) {
+      if (name.ends_with(".rb")) files_.try_emplace(name.substr(0, name.size() - 3), File{join_path(folders[rank], name), rank});
+    }
+  }
+}
+
+const PluginIndex::File* PluginIndex::find(std::string_view name) const {
+  const auto found = files_.find(name);
+  return found != files_.end() ? &found->second : nullptr;
+}
+
+std::vector<std::string> PluginIndex::names() const {
+  std::vector<std::string> all;
+  all.reserve(files_.size());
+  for (const auto& entry : files_) all.push_back(entry.first);
+  return all;
+}
+
+std::string path_for_name(std::string_view folder, std::string_view name, std::string_view extension) {
+  if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == ':' || c == '-'; })) return "";
+  return join_path(folder, replace_all(name, "::", "/")).append(extension);
+}
+
+void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix, std::vector<std::string>& out) {
+  constexpr size_t kLongestPrefix = 200;  // Links can make a loop of folders.
+  for (const std::string& entry : list_directory(folder)) {
+    if (entry.ends_with(extension)) {
+      out.push_back(prefix + entry.substr(0, entry.size() - extension.size()));
+    } else if (prefix.size() < kLongestPrefix) {
+      list_names_below(join_path(folder, entry), extension, prefix + entry + "::", out);
+    }
+  }
+}
+
+}  // namespace bunraku

@@ -1,0 +1,139 @@
+#include "compiler/loading/type_loader.h"
+
+#include "catalog/schema.h"
+#include "compiler/loader.h"
+#include "compiler/loading/code_cache.h"
+#include "compiler/loading/definition_loader.h"
+#include "compiler/ruby_host.h"
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "syntax/type_expression.h"
+#include "value/types/type_set.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> kFormerCoreTypes[] = {
+    {"augeas", "augeas_core"}, {"cron", "cron_core"}, {"host", "host_core"}, {"k5login", "k5login_core"},
+    {"mailalias", "mailalias_core"}, {"maillist", "maillist_core"}, {"mount", "mount_core"},
+    {"scheduled_task", "scheduled_task"}, {"selboolean", "selinux_core"}, {"selmodule", "selinux_core"},
+    {"ssh_authorized_key", "sshkeys_core"}, {"sshkey", "sshkeys_core"}, {"yumrepo", "yumrepo_core"},
+    {"zfs", "zfs_core"}, {"zone", "zone_core"}, {"zpool", "zfs_core"},
+};
+
+}  // namespace
+
+std::string_view module_for_former_core_type(std::string_view name) {
+  for (const auto& [type, module] : kFormerCoreTypes) {
+    if (type == name) return module;
+  }
+  return name.starts_with("nagios_") ? "nagios_core" : "";
+}
+
+void TypeLoader::define(const ast::TypeAlias& definition) {
+  TypeRef& type = types_[definition.key.str()];
+  if (type || types::core(definition.key)) {
+    throw Error("already-defined", "the type '{}' is already defined", definition.name).at(definition.location);
+  }
+  type = define_type(definition, &loader_);
+}
+
+const PluginIndex& TypeLoader::ruby_types() {
+  if (!ruby_types_) {
+    std::vector<std::string> folders;
+    for (const std::string& library : loader_.environment().library_folders()) folders.push_back(join_path(library, "puppet/type"));
+    ruby_types_.emplace(folders);
+  }
+  return *ruby_types_;
+}
+
+const TypeSchema* TypeLoader::find_schema(std::string_view name) {
+  if (contains(name, ":")) return nullptr;
+  if (const TypeSchema* core = find_core_schema(name)) return core;
+  const PluginIndex::File* file = ruby_types().find(name);
+  return file != nullptr ? loader_.ruby().load_resource_type(name, file->path) : nullptr;
+}
+
+const ResourceSpec* TypeLoader::find_resource_type(std::string_view name) {
+  if (const auto found = resource_types_.find(name); found != resource_types_.end()) return &found->second;
+  ResourceSpec spec{.schema = find_schema(name)};
+  if (spec.schema == nullptr) spec.definition = loader_.definitions().find(Definition::Sort::DefinedType, name);
+  if (spec.schema == nullptr && spec.definition == nullptr) return nullptr;
+  spec.name = Symbol(capitalize_segments(name));
+  return &resource_types_.emplace(name, spec).first->second;
+}
+
+TypeRef TypeLoader::find(std::string_view name) {
+  loader_.definitions().load_main();
+  auto found = types_.find(name);
+  if (found == types_.end()) {
+    TypeRef type = load(name);
+    if (!type) return {};
+    found = types_.try_emplace(std::string(name), std::move(type)).first;
+  }
+  return found->second;
+}
+
+TypeRef TypeLoader::load(std::string_view name) {
+  if (const ResourceSpec* spec = find_resource_type(name)) return types::resource(spec->name);
+  // Seeking a defined type may have read a manifest that defines the alias.
+  if (const auto found = types_.find(name); found != types_.end()) return found->second;
+
+  const Environment& environment = loader_.environment();
+  if (!environment.directory().empty()) {
+    if (TypeRef type = load_from(environment.directory(), name, name)) return type;
+  }
+  const size_t separator = name.find("::");
+  if (const Module* module = environment.find_module(name.substr(0, separator))) {
+    const std::string_view inner = separator == std::string_view::npos ? "init_typeset" : name.substr(separator + 2);
+    if (TypeRef type = load_from(module->path(), name, inner)) return type;
+  }
+  if (separator != std::string_view::npos) return load_from_type_set(name);
+  // A data type in Ruby needs no module's name before its own.
+  for (const Module* module : environment.modules()) {
+    const std::string path = path_for_name(join_path(module->path(), "lib/puppet/datatypes"), name, ".rb");
+    if (is_file(path)) return loader_.ruby().load_data_type(name, path);
+  }
+  return {};
+}
+
+TypeRef TypeLoader::load_from(const std::string& folder, std::string_view name, std::string_view inner) {
+  if (const std::string path = path_for_name(join_path(folder, "lib/puppet/datatypes"), name, ".rb"); is_file(path)) {
+    return loader_.ruby().load_data_type(name, path);
+  }
+  const std::string path = path_for_name(join_path(folder, "types"), inner, ".pp");
+  if (!is_file(path)) return {};
+  const auto& definition = only_definition(loader_.code().parse_manifest(path), ast::NodeKind::TypeAlias, name).as<ast::TypeAlias>();
+  if (definition.key != name) {
+    throw Error("wrong-name", "this file should define '{}', not '{}'", capitalize_segments(name), definition.name).at(definition.location);
+  }
+  return define_type(definition, &loader_);
+}
+
+TypeRef TypeLoader::load_from_type_set(std::string_view name) {
+  const size_t separator = name.rfind("::");
+  const TypeRef owner = find(name.substr(0, separator));
+  if (!owner || !owner->is(Sort::TypeSet)) return {};
+  return static_cast<const TypeSet&>(*owner).find(name.substr(separator + 2));
+}
+
+std::vector<std::string> TypeLoader::resource_names_near(std::string_view name) {
+  std::vector<std::string> all = loader_.definitions().names_near(name);
+  for (const auto& more : {core_type_names(), ruby_types().names()}) all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
+std::vector<std::string> TypeLoader::names_near(std::string_view name) {
+  std::vector<std::string> all = resource_names_near(name);
+  for (const auto& entry : types_) all.push_back(entry.first);
+  if (const Module* module = loader_.environment().find_module(name.substr(0, name.find("::")))) {
+    list_names_below(join_path(module->path(), "types"), ".pp", module->name() + "::", all);
+  }
+  for (std::string& candidate : all) candidate = capitalize_segments(candidate);
+  for (std::string& core : types::core_names()) all.push_back(std::move(core));
+  return all;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/definition.h"
+#include "compiler/loading/plugin_index.h"
+#include "support/string_map.h"
+#include "value/type.h"
+
+namespace bunraku {
+
+class Loader;
+
+/// Finds what a capitalised name stands for: a resource type, an alias or a data type. Names are canonical.
+class TypeLoader {
+ public:
+  explicit TypeLoader(Loader& loader) : loader_(loader) {}
+
+  /// For an alias that stands in a manifest. Throws Error if the name is taken.
+  void define(const ast::TypeAlias& definition);
+  const ResourceSpec* find_resource_type(std::string_view name);
+  TypeRef find(std::string_view name);
+  /// Names that a misspelt `name` might have meant.
+  std::vector<std::string> resource_names_near(std::string_view name);
+  std::vector<std::string> names_near(std::string_view name);
+
+ private:
+  const TypeSchema* find_schema(std::string_view name);
+  const PluginIndex& ruby_types();
+  TypeRef load(std::string_view name);
+  TypeRef load_from(const std::string& folder, std::string_view name, std::string_view inner);
+  TypeRef load_from_type_set(std::string_view name);
+
+  Loader& loader_;
+  StringMap<ResourceSpec> resource_types_;
+  StringMap<TypeRef> types_;
+  std::optional<PluginIndex> ruby_types_;
+};
+
+/// The module that has a type which left Puppet's core, such as "cron_core" for "cron"; empty for other names.
+std::string_view module_for_former_core_type(std::string_view name);
+
+}  // namespace bunraku

@@ -1,0 +1,68 @@
+#include "compiler/tag_set.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/regex.h"
+#include "support/text.h"
+#include "support/unicode.h"
+#include "value/display.h"
+
+namespace bunraku {
+namespace {
+
+bool is_valid_tag(std::string_view tag) {
+  if (tag.ends_with('\n')) tag.remove_suffix(1);
+  bool beyond_ascii = false;
+  for (const char c : tag) {
+    if ((c & 0x80) != 0) {
+      beyond_ascii = true;
+    } else if (!is_word(c) && c != ':' && c != '.' && c != '-') {
+      return false;
+    }
+  }
+  if (!beyond_ascii) return !tag.empty() && is_word(tag.front());
+  return !utf8::find_invalid(tag) && Regex::get(R"(\A[[:alnum:]_][[:alnum:]_:.-]*\z)").matches(tag);
+}
+
+}  // namespace
+
+void TagSet::add(std::string_view tag) {
+  if (!is_valid_tag(tag)) {
+    throw Error("invalid-tag", "invalid tag '{}'", tag).note("a tag is made of letters, digits, '_', ':', '.' and '-'");
+  }
+  insert(tag);
+}
+
+void TagSet::add(const Value& tags) {
+  for (const Value& tag : flatten(tags)) {
+    if (!tag.is_undef()) add(ruby_to_s(tag));
+  }
+}
+
+void TagSet::add_if_valid(std::string_view tag) {
+  if (is_valid_tag(tag)) insert(tag);
+}
+
+void TagSet::merge(const TagSet& other) {
+  if (&other == this) return;
+  for (const auto& entry : other.tags_) tags_.set(entry.name, true);
+}
+
+std::vector<Symbol> TagSet::list() const {
+  std::vector<Symbol> all;
+  all.reserve(tags_.size());
+  for (const auto& entry : tags_) all.push_back(entry.name);
+  return all;
+}
+
+void TagSet::insert(std::string_view valid_tag) {
+  const std::string tag = unicode::downcase(valid_tag);
+  tags_.set(Symbol(tag), true);
+  if (!bunraku::contains(tag, "::")) return;
+  std::vector<std::string_view> segments = split(tag, "::");
+  while (segments.back().empty()) segments.pop_back();
+  for (const std::string_view segment : segments) tags_.set(Symbol(segment), true);
+}
+
+}  // namespace bunraku
