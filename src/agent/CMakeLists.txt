@@ -1,1 +1,1 @@
-bunraku_component(agent USES ruby)
+bunraku_component(agent USES ruby classify)

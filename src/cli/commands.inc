@@ -1,4 +1,6 @@
 // Every command, a line each, in alphabetical order. Whoever includes this defines the macro.
+BUNRAKU_COMMAND(kCatalogCommand)
+BUNRAKU_COMMAND(kCompileCommand)
 BUNRAKU_COMMAND(kConfigCommand)
 BUNRAKU_COMMAND(kEppCommand)
 BUNRAKU_COMMAND(kFacterCommand)

@@ -1,0 +1,60 @@
+#include "agent/workspace.h"
+
+#include "compiler/node_variables.h"
+#include "ruby/agent/facts.h"
+#include "ruby/host.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "value/display.h"
+
+namespace bunraku {
+
+Workspace::Workspace(const Settings& settings, Options options) : options_(std::move(options)) {
+  const bool name_needs_facts = options_.node.empty() && !settings.string("node_name_fact").empty();
+  if (name_needs_facts) open_environment(settings, settings.string("environment"));
+  if (options_.node.empty()) options_.node = own_name(settings);
+  if (options_.classify) classification_ = classify_node(settings, options_.node);
+
+  const std::string wanted =
+      classification_.environment.empty() ? settings.string("environment") : classification_.environment;
+  if (environment_ == nullptr || environment_->name() != wanted) open_environment(settings, wanted);
+  if (!options_.manifest.empty()) environment_->set_manifest(absolute_path(options_.manifest));
+  ruby_ = make_ruby_host(*environment_);
+  loader_ = std::make_unique<Loader>(*environment_, *ruby_);
+  if (options_.code) loader_->set_main_code(*options_.code);
+}
+
+Workspace::~Workspace() = default;
+
+void Workspace::open_environment(const Settings& settings, std::string_view name) {
+  environment_ = std::make_unique<Environment>(settings, name);
+  if (options_.facts_file.empty()) {
+    custom_facts_ = ruby::make_custom_facts(*environment_);
+    facts_ = Facts::live(*environment_, custom_facts_.get());
+    facts_.add_client_facts(settings);
+  } else {
+    facts_ = Facts::from_file(options_.facts_file);
+  }
+}
+
+std::string Workspace::own_name(const Settings& settings) {
+  const std::string fact = settings.string("node_name_fact");
+  if (fact.empty()) return settings.string("node_name_value");
+  const Value* name = facts_.find(fact);
+  if (name == nullptr) throw Error("node-name-fact", "node_name_fact names the fact '{}', which has no value", fact);
+  return display(*name);
+}
+
+std::unique_ptr<Compiler> Workspace::make_compiler() {
+  const Settings& settings = environment_->settings();
+  NodeData node{.name = options_.node, .facts = &facts_, .parameters = classification_.parameters};
+  for (const auto& [name, parameters] : classification_.classes) node.classes.set(name, parameters);
+  if (options_.as_server) {
+    node.server_facts.set("serverversion", Value::string(settings.puppet_version()));
+  } else if (const Value* certname = facts_.find("clientcert")) {
+    node.trusted = local_trusted_data(display(*certname));
+  }
+  return std::make_unique<Compiler>(*loader_, std::move(node));
+}
+
+}  // namespace bunraku

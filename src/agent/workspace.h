@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "classify/classification.h"
+#include "compiler/compiler.h"
+#include "environment/environment.h"
+#include "facts/facts.h"
+
+namespace bunraku {
+
+/// The front half of the pipeline for one node, wired together: its classification, environment, facts and code.
+/// It starts no Ruby and resolves no fact until something needs them.
+class Workspace {
+ public:
+  struct Options {
+    /// Empty for this machine: the fact that `node_name_fact` names, or else `node_name_value`.
+    std::string node;
+    /// JSON or YAML. Empty for this machine's own facts.
+    std::string facts_file;
+    /// A file or folder in place of the environment's main manifest.
+    std::string manifest;
+    /// Code in its place; empty code stands for no manifest at all.
+    std::optional<std::string> code;
+    /// Whether to ask the classifier that `node_terminus` names.
+    bool classify = true;
+    /// Whether `$server_facts` is filled, as it is when a server compiles and is not under `apply`.
+    bool as_server = false;
+  };
+
+  /// `settings` must outlive it.
+  Workspace(const Settings& settings, Options options);
+  ~Workspace();
+
+  const std::string& node_name() const { return options_.node; }
+  Environment& environment() { return *environment_; }
+  Facts& facts() { return facts_; }
+  Loader& loader() { return *loader_; }
+  /// Must not outlive this.
+  std::unique_ptr<Compiler> make_compiler();
+
+ private:
+  void open_environment(const Settings& settings, std::string_view name);
+  std::string own_name(const Settings& settings);
+
+  Options options_;
+  Classification classification_;
+  std::unique_ptr<Environment> environment_;
+  std::unique_ptr<CustomFacts> custom_facts_;
+  Facts facts_;
+  std::unique_ptr<RubyHost> ruby_;
+  std::unique_ptr<Loader> loader_;
+};
+
+}  // namespace bunraku

@@ -1,0 +1,59 @@
+// `compile`, and Puppet's spelling of it, `catalog compile`.
+
+#include "agent/workspace.h"
+#include "catalog/wire.h"
+#include "cli/command.h"
+#include "value/yaml.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kCompileFlags[] = {
+    {"facts", "FILE", "The node's facts, as JSON or YAML; without it, this machine's"},
+    {"execute", "CODE", "Compile this in place of the main manifest", 'e'},
+    {"render-as", "FORMAT", "json (the default) or yaml"},
+    {"json", "", "The same as --render-as json"},
+};
+
+int run_compile(Invocation& invocation) {
+  if (invocation.words.size() > 1) throw invocation.usage_error("name one node");
+  const std::string format = invocation.value("render-as").value_or("json");
+  if (format != "json" && format != "yaml" && format != "console")
+    throw invocation.usage_error("--render-as takes json or yaml");
+
+  Workspace workspace(invocation.settings, {.node = invocation.words.empty() ? "" : invocation.words.front(),
+                                            .facts_file = invocation.value("facts").value_or(""),
+                                            .code = invocation.value("execute"),
+                                            .as_server = true});
+  const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
+  const Catalog catalog = compiler->compile();
+  print_line(format == "yaml" ? to_yaml(catalog_to_data(catalog)) : catalog_to_json(catalog));
+  return finish(0);
+}
+
+int run_catalog(Invocation& invocation) {
+  invocation.take_action({"compile"});
+  return run_compile(invocation);
+}
+
+}  // namespace
+
+constexpr Command kCompileCommand{
+    .name = "compile",
+    .summary = "Print a node's catalog as JSON",
+    .usage = "compile [NODE] [--facts FILE] [-e CODE]",
+    .example = "compile web1.example.com --facts web1.json --environment staging",
+    .flags = kCompileFlags,
+    .run = run_compile,
+};
+
+constexpr Command kCatalogCommand{
+    .name = "catalog",
+    .summary = "The same as compile, as Puppet spells it",
+    .usage = "catalog compile [NODE] [--facts FILE] [--render-as FORMAT]",
+    .example = "catalog compile --manifest site.pp --render-as yaml",
+    .flags = kCompileFlags,
+    .run = run_catalog,
+};
+
+}  // namespace bunraku::cli
