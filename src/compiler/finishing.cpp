@@ -76,6 +76,28 @@ CatalogResource to_catalog_resource(const Declaration& declaration) {
   return resource;
 }
 
+/// An alias that came by an override, or from a container, has not been checked yet.
+void check_aliases(const ResourceTable& table) {
+  StringMap<const Declaration*> holders;
+  for (const auto& resource : table.all()) {
+    const Value& aliases = resource->get(names().alias);
+    if (resource->is_virtual || aliases.is_undef()) continue;
+    for (const Value& alias : flatten(aliases)) {
+      if (!alias.is_string()) continue;
+      const Declaration* holder =
+          holders.try_emplace(fmt::format("{}[{}]", resource->type(), alias.as_string()), resource.get()).first->second;
+      if (const Declaration* titled = table.find(resource->type(), alias.as_string());
+          titled != nullptr && !titled->is_virtual && titled->title() == alias.as_string())
+        holder = titled;
+      if (holder == resource.get()) continue;
+      throw Error("duplicate-name", "{} and {} are both named '{}'", resource->reference(), holder->reference(),
+                  alias.as_string())
+          .at(resource->cause)
+          .note("the other is here", holder->cause);
+    }
+  }
+}
+
 void add_resources(Catalog& catalog, const ResourceTable& table) {
   std::vector<ResourceId> ids(table.all().size());
   catalog.resources.reserve(ids.size());
@@ -84,10 +106,12 @@ void add_resources(Catalog& catalog, const ResourceTable& table) {
   }
   for (const auto& container : table.all()) {
     for (const Declaration* member : container->members) {
-      if (!container->is_virtual && !member->is_virtual) catalog.edges.push_back({ids[container->position], ids[member->position]});
+      if (!container->is_virtual && !member->is_virtual)
+        catalog.edges.push_back({ids[container->position], ids[member->position]});
     }
   }
-  std::stable_sort(catalog.edges.begin(), catalog.edges.end(), [](const ContainmentEdge& a, const ContainmentEdge& b) { return a.member < b.member; });
+  std::stable_sort(catalog.edges.begin(), catalog.edges.end(),
+                   [](const ContainmentEdge& a, const ContainmentEdge& b) { return a.member < b.member; });
 }
 
 }  // namespace
@@ -104,6 +128,7 @@ Catalog finish_catalog(Compiler& compiler) {
   for (const auto& resource : resources.all()) {
     if (!resource->is_virtual) check_relationship_parameters(*resource, resources);
   }
+  check_aliases(resources);
 
   Catalog catalog{.name = compiler.node().name,
                   .environment = compiler.environment().name(),
