@@ -6,6 +6,29 @@ module Bunraku
 
   # Declares constants of `owner` that load, on first use, from files in `folder` of this tree.
   def self.autoloads(owner, folder, files)
-    files.each { |name, file| owner.autoload(name, File.expand_path("#{folder}/#{file}.rb", ROOT)) }
+    prefix = folder == '.' ? ROOT : "#{ROOT}/#{folder}"
+    files.each { |name, file| owner.autoload(name, "#{prefix}/#{file}.rb") }
   end
+
+  # Marks a class whose instances cross to the program as native values. They define `native_form`: see Values.
+  module Crossing; end
+
+  # The Ruby files of the environment's modules.
+  module Modules
+    def self.lib_dirs = @lib_dirs ||= Native.library_folders.freeze
+
+    # The first file at this path below a module's lib folder, or nil.
+    def self.find(path) = Native.find_library(path)
+  end
+
+  autoloads(
+    self, 'bunraku',
+    Calls: 'calls', Compilation: 'compilation', CompilingCatalog: 'compiling_catalog', Failures: 'failures',
+    FunctionFiles: 'function_files', Lambda: 'lambda', Template: 'template', Values: 'values'
+  )
 end
+
+require_relative 'bunraku/libraries'
+
+# Ruby shares these with the program, which does not wait for its buffers.
+$stdout.sync = true

@@ -11,7 +11,7 @@ module Puppet
     self, 'puppet',
     Error: 'error', ParseError: 'error', DevError: 'error', ResourceError: 'error', ExecutionFailure: 'error',
     ExternalFileError: 'error', ParseErrorWithIssue: 'error', PreformattedError: 'error', MissingCommand: 'error',
-    DataBinding: 'error', DataTypes: 'datatypes', FileSystem: 'file_system', Functions: 'functions',
+    DataBinding: 'error', Context: 'context', DataTypes: 'datatypes', FileSystem: 'file_system', Functions: 'functions',
     LookupContext: 'pops/lookup', Module: 'module', Node: 'node', Parser: 'parser', Pops: 'pops',
     Resource: 'resource', Settings: 'settings', Util: 'util'
   )
@@ -21,6 +21,28 @@ module Puppet
     self, 'puppet',
     Type: 'type', Parameter: 'parameter', Property: 'property', Provider: 'provider', ResourceApi: 'resource_api'
   )
+
+  extend Util::Logging
+
+  class << self
+    def version = Bunraku::Native.puppet_version
+    def minor_version = version[/\A\d+\.\d+/]
+    def settings = @settings ||= Settings.new
+    def [](name) = settings[name]
+    def run_mode = Util::RunMode.new(Bunraku::Native.run_mode.to_sym)
+    def features = @features ||= Util::Feature.standard
+    def runtime = @runtime ||= Context::Runtime.new
+    def lookup(...) = Context.lookup(...)
+    def override(...) = Context.override(...)
+
+    def []=(name, value)
+      settings[name] = value
+    end
+  end
 end
 
 Bunraku.autoloads(Object, '.', Facter: 'facter', SemanticPuppet: 'semantic_puppet', PSON: 'puppet/external/pson')
+
+# Messages are not translated.
+def _(message) = message
+def n_(singular, plural, count) = count == 1 ? singular : plural

@@ -1,1 +1,20 @@
-bunraku_component(ruby USES compiler engine)
+bunraku_component(ruby USES compiler engine LINKS ${CMAKE_DL_LIBS})
+if(BUNRAKU_SANITIZE)
+  # The sanitizer would move locals to the heap, where Ruby's collector does not look for its objects.
+  target_compile_options(bunraku_ruby PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,--param=asan-stack=0,-fsanitize-address-use-after-return=never>)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RUBY REQUIRED IMPORTED_TARGET ruby>=3.1)
+add_library(ruby_plugin MODULE plugin/plugin.c)
+target_include_directories(ruby_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(ruby_plugin PRIVATE PkgConfig::RUBY)
+# Ruby's exceptions jump over the plugin's frames, which a sanitizer takes for overflows.
+target_compile_options(ruby_plugin PRIVATE -fno-sanitize=all)
+target_link_options(ruby_plugin PRIVATE -fno-sanitize=all)
+set_target_properties(ruby_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME bunraku-ruby LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(bunraku_ruby ruby_plugin)
+
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" ruby_series ${RUBY_VERSION})
+target_compile_definitions(bunraku_ruby PRIVATE BUNRAKU_RUBY_SERIES="${ruby_series}")

@@ -20,7 +20,7 @@
 ///     a Runtime value of ours      an opaque Bunraku::Handle, which comes back as the same Value
 ///     a ruby::Object               the Ruby object that it holds: anything else, symbols and procs included
 ///
-/// Containers are copied, except while a compile keeps twins of them (twins.h).
+/// Containers are copied, except within a call to a function or template, which gets twins of them (twins.h).
 namespace bunraku::ruby {
 
 /// A Ruby object that has no native form, kept from the garbage collector for as long as a Value holds it.
@@ -37,9 +37,10 @@ class Object : public Rich {
 
   Kind kind() const override { return kKind; }
   bool equals(const Rich& other) const override;
+  size_t hash_code() const override { return handle_ >> 3; }
   /// Calls `to_s`.
   std::string to_string() const override;
-  std::string class_name() const;
+  std::string class_name() const override;
   uintptr_t handle() const { return handle_; }
 
  private:
@@ -47,7 +48,8 @@ class Object : public Rich {
   size_t root_;
 };
 
-/// A Ruby exception, placed at the innermost line of module code. If it passes back into Ruby it is raised as itself.
+/// A Ruby exception. It has no place of its own, which is left to the manifest; a note gives the innermost line of
+/// module code. If it passes back into Ruby it is raised as itself.
 class Exception : public Error {
  public:
   Exception(Error error, Value object) : Error(std::move(error)), object_(std::move(object)) {}

@@ -23,7 +23,10 @@ uintptr_t usable_stack_size() {
 void check_stack() {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   thread_local const uintptr_t floor = here - usable_stack_size();
-  if (here < floor) throw Error("nested-too-deeply", "recursion or nesting is too deep: is there an endless loop?");
+  // A frame far below the floor is on another stack: that of a Ruby fiber.
+  constexpr uintptr_t kLargestOvershoot = 16 << 20;
+  if (here < floor && floor - here < kLargestOvershoot)
+    throw Error("nested-too-deeply", "recursion or nesting is too deep: is there an endless loop?");
 }
 
 }  // namespace bunraku

@@ -18,6 +18,7 @@ class Cell {
   void release() const {
     if (--references_ == 0) destroy();
   }
+  bool has_one_holder() const { return references_ == 1; }
 
  private:
   void destroy() const;

@@ -1,0 +1,23 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Where the program enters Ruby functions. Scopes arrive as ids.
+  module Calls
+    class << self
+      # The program has chosen the overload, unless the function overrides `call`.
+      def modern(function, overload, scope, arguments, block)
+        return function.call(Compilation.scope(scope), *arguments, &block) unless overload
+
+        function.class.dispatcher.dispatchers[overload].invoke(function, scope, arguments, &block)
+      end
+
+      # A Hiera backend, whose last argument is its context.
+      def backend(function, overload, scope, arguments, block)
+        catch(:no_such_key) { return modern(function, overload, scope, arguments, block) }
+        arguments.last.report_not_found
+      end
+
+      def legacy(method, scope, arguments) = Compilation.scope(scope).__send__(method, arguments)
+    end
+  end
+end

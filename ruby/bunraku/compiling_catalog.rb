@@ -1,0 +1,25 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # `scope.catalog`: what has been declared so far, virtual resources included.
+  class CompilingCatalog
+    def name = Native.node_name
+    def environment = environment_instance.to_s
+    def environment_instance = Puppet::Node::Environment.current
+    def classes = Native.classes
+    def tags = Puppet::Util::TagSet.new(Native.catalog_tags)
+    def tagged?(*names) = Native.catalog_tags.intersect?(names.map { |name| name.to_s.downcase })
+
+    def resources = Native.resources.map { |id| Compilation.resource(id) }
+    alias vertices resources
+    def resource_keys = resources.map { |resource| [resource.type, resource.title] }
+    def resource_refs = resources.map(&:ref)
+
+    def resource(type, title = nil)
+      type, title = Puppet::Resource.type_and_title(type, title)
+      Compilation.resource(Native.find_resource(type, title.to_s))
+    end
+
+    def inspect = '#<Puppet::Resource::Catalog>'
+  end
+end

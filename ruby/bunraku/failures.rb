@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Exceptions, on their way to and from the program.
+  module Failures
+    # Carries the evaluator's `return`, or a lookup's `not_found`, through Ruby frames. `rescue` lets it pass.
+    class Unwind < Exception; end # rubocop:disable Lint/InheritException
+
+    # The class of what Puppet raises where the program throws an error of each name, if it is not a ParseError.
+    CLASSES = {
+      'break' => 'StopIteration', 'jump' => 'Bunraku::Failures::Unwind',
+      'bad-arguments' => 'ArgumentError', 'unknown-function' => 'ArgumentError', 'ruby-argument' => 'ArgumentError',
+      'type-mismatch' => 'Puppet::Pops::Types::TypeAssertionError',
+      'lookup-not-found' => 'Puppet::DataBinding::LookupError'
+    }.freeze
+
+    OUR_NAMES = /\A(?:Puppet|Facter|Bunraku|SemanticPuppet|PSON)(?:::|\z)/
+
+    class << self
+      # The exception to raise for a native one. `original` is the Ruby exception that caused it, if one did.
+      def park(handle, original, name, message)
+        error = original || Object.const_get(CLASSES.fetch(name, 'Puppet::PreformattedError')).new(message)
+        error.instance_variable_set(:@parked, [handle, error.message]) unless error.frozen?
+        error
+      end
+
+      # The parked native exception; or else the message, and then the text, file and line of each note.
+      def describe(error)
+        handle, message = error.instance_variable_get(:@parked)
+        return handle if handle && message == error.message
+
+        file, line = module_frame(error)
+        notes = file ? [plain?(error) ? 'raised in Ruby' : "#{error.class} raised in Ruby", file, line] : []
+        missing = missing_api(error)
+        notes.push("#{missing} is not a part of Puppet's Ruby API that bunraku provides", '', 0) if missing
+        [text_of(error), *notes]
+      end
+
+      private
+
+      def text_of(error)
+        return "Ruby code tried to exit with status #{error.status}" if error.is_a?(SystemExit)
+
+        error.message.to_s.dup.force_encoding('UTF-8').scrub.chomp
+      end
+
+      def plain?(error) = error.is_a?(Puppet::Error) || error.instance_of?(RuntimeError)
+
+      def module_frame(error)
+        foreign = ["#{ROOT}/", '<internal:', *Libraries::STANDARD_FOLDERS]
+        frames = (error.backtrace || []).filter_map { |frame| frame.scrub.match(/\A(.+?):(\d+)(?::|\z)/) }
+        frame = frames.find { |match| !match[1].start_with?(*foreign) }
+        [frame[1], Integer(frame[2], 10)] if frame
+      end
+
+      def missing_api(error)
+        return unless error.is_a?(NameError) && error.name
+
+        receiver = error.receiver
+        owner = (receiver.is_a?(Module) ? receiver : receiver.class).name.to_s
+        return unless OUR_NAMES.match?(owner) && !owner.end_with?('TemplateWrapper', 'Instantiator')
+        return "#{owner}::#{error.name}" if error.name.match?(/\A[A-Z]/)
+
+        "#{owner}#{receiver.is_a?(Module) ? '.' : '#'}#{error.name}"
+      rescue ArgumentError # A NameError that a module makes for itself has no receiver.
+        nil
+      end
+    end
+  end
+end

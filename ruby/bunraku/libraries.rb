@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Decides what `require` finds, and loads libraries as late as possible: RubyGems alone takes longer than a compile.
+  module Libraries
+    # An installed Puppet, Facter or Hiera is on the default load path, and must never answer for these.
+    OURS = %r{\A(?:puppet|facter|hiera|semantic_puppet|puppet_x|puppet_pal|hiera_puppet)(?:/|\.rb\z|\z)}
+
+    # Puppet loads these libraries for itself, so modules use them without asking.
+    ASSUMED = {
+      'base64' => %i[Base64], 'benchmark' => %i[Benchmark], 'cgi' => %i[CGI], 'date' => %i[Date DateTime],
+      'deep_merge/core' => %i[DeepMerge], 'delegate' => %i[Delegator SimpleDelegator], 'digest' => %i[Digest],
+      'erb' => %i[ERB], 'etc' => %i[Etc], 'fileutils' => %i[FileUtils], 'find' => %i[Find],
+      'forwardable' => %i[Forwardable SingleForwardable], 'ipaddr' => %i[IPAddr], 'json' => %i[JSON],
+      'logger' => %i[Logger], 'net/http' => %i[Net], 'openssl' => %i[OpenSSL], 'optparse' => %i[OptionParser],
+      'ostruct' => %i[OpenStruct], 'pathname' => %i[Pathname], 'rbconfig' => %i[RbConfig], 'resolv' => %i[Resolv],
+      'ripper' => %i[Ripper], 'rubygems' => %i[Gem], 'securerandom' => %i[SecureRandom], 'set' => %i[Set],
+      'shellwords' => %i[Shellwords], 'singleton' => %i[Singleton], 'monitor' => %i[Monitor MonitorMixin],
+      'socket' => %i[Addrinfo BasicSocket IPSocket Socket SocketError TCPServer TCPSocket UDPSocket UNIXServer UNIXSocket],
+      'stringio' => %i[StringIO], 'strscan' => %i[StringScanner], 'syslog' => %i[Syslog], 'tempfile' => %i[Tempfile],
+      'timeout' => %i[Timeout], 'uri' => %i[URI], 'yaml' => %i[YAML Psych], 'zlib' => %i[Zlib]
+    }.freeze
+
+    # Where Ruby's own libraries are.
+    STANDARD_FOLDERS = $LOAD_PATH.dup.freeze
+
+    class << self
+      def resolve(feature)
+        file = feature.end_with?('.rb') ? feature : "#{feature}.rb"
+        own = "#{ROOT}/#{file}"
+        return own if File.file?(own)
+
+        Modules.find(file) or
+          raise LoadError, "cannot load such file -- #{feature} (no module has it, and it is not a part of " \
+                           "Puppet's Ruby API that bunraku provides)"
+      end
+
+      # Adds the next place to look for libraries. False if there is none left.
+      def widen_search
+        return $LOAD_PATH.concat(@module_folders = Modules.lib_dirs) unless @module_folders
+        return false if @gems_tried
+
+        @gems_tried = true
+        require 'rubygems'
+      end
+
+      # Defines methods that load `library`, which replaces them, and then call the real ones.
+      def load_on_call(library, names, into:)
+        stand_ins = Module.new
+        names.each do |name|
+          stand_ins.define_method(name) do |*arguments, **options, &block|
+            stand_ins.remove_method(*names)
+            require library
+            __send__(name, *arguments, **options, &block)
+          end
+        end
+        into.include(stand_ins)
+      end
+    end
+
+    # Comes before Kernel's `require`, and so before that of RubyGems too.
+    module Requiring
+      private
+
+      def require(feature)
+        return super(Libraries.resolve(feature)) if feature.is_a?(String) && OURS.match?(feature)
+
+        begin
+          super
+        rescue LoadError => e
+          e.path == feature.to_s && Libraries.widen_search ? retry : raise
+        end
+      end
+    end
+
+    # Unlike an autoload, this cannot fire while a library is defining the constant itself.
+    module Assuming
+      def const_missing(name)
+        library, = ASSUMED.find { |_, constants| constants.include?(name) }
+        return super unless library
+
+        require library
+        Object.const_defined?(name) ? Object.const_get(name) : super
+      end
+    end
+
+    Object.include(Requiring)
+    Module.prepend(Assuming)
+    load_on_call('json', %i[to_json], into: Object)
+    load_on_call('yaml', %i[to_yaml], into: Object)
+    load_on_call('puppet/external/pson', %i[to_pson], into: Object)
+    load_on_call('pathname', %i[Pathname], into: Object)
+    load_on_call('uri', %i[URI], into: Object)
+    load_on_call('set', %i[to_set], into: Enumerable)
+    load_on_call('tmpdir', %i[tmpdir mktmpdir], into: Dir.singleton_class)
+    load_on_call('time', %i[parse strptime iso8601 xmlschema httpdate rfc2822 rfc822], into: Time.singleton_class)
+    load_on_call('time', %i[iso8601 xmlschema httpdate rfc2822 rfc822 to_date to_datetime], into: Time)
+  end
+end
+
+require 'English'

@@ -1,0 +1,106 @@
+# frozen_string_literal: true
+
+module Puppet
+  module Parser
+    # `scope` in a template, and `self` in a 3.x function.
+    class Scope
+      include Functions::Defined
+      include Util::Errors
+      include Util::Logging
+
+      Native = Bunraku::Native
+      UNSET = Object.new.freeze
+      ALWAYS_KNOWN = /\A(?:module_name|caller_module_name|\d+)\z/
+      private_constant :Native, :UNSET, :ALWAYS_KNOWN
+
+      def self.true?(value) = !['', :undef, nil, false].include?(value)
+
+      def self.number?(value)
+        return value if value.is_a?(Numeric)
+
+        Integer(value, exception: false) || Float(value, exception: false) if value.is_a?(String)
+      end
+
+      attr_reader :id
+
+      def initialize(id)
+        @id = id
+      end
+
+      def lookupvar(name, _options = nil)
+        raise ParseError, "a variable's name must be a String, not #{name.inspect}" unless name.is_a?(String)
+
+        value = Native.variable(@id, name, UNSET)
+        UNSET.equal?(value) ? variable_not_found(name) : value
+      end
+      alias [] lookupvar
+
+      def setvar(name, value, _options = nil)
+        Native.assign(@id, name, value)
+        value
+      end
+      alias []= setvar
+
+      def include?(name) = !Native.variable(@id, name, nil).nil?
+      def exist?(name) = Native.variable?(@id, name)
+      def bound?(name) = Native.own_variables(@id).key?(name)
+      def undef_as(substitute, value) = value.nil? || value == :undef ? substitute : value
+
+      def to_hash(recursive = true, include_undef = false) # rubocop:disable Style/OptionalBooleanParameter
+        variables = recursive ? Native.variables(@id) : Native.own_variables(@id).compact
+        include_undef ? variables.merge(Native.own_variables(@id)) : variables
+      end
+
+      def call_function(name, arguments, &block)
+        Native.call_function(@id, name.to_s, [*arguments], Bunraku::Lambda.describe(block))
+      end
+
+      def compiler = Bunraku::Compilation.current
+      def catalog = compiler.catalog
+      def environment = Node::Environment.current
+      def findresource(type, title = nil) = catalog.resource(type, title)
+      def resource = Bunraku::Compilation.resource(Native.scope_resource(@id))
+      def source = Puppet::Resource::Type.new(*Native.scope_source(@id))
+      def parent = Bunraku::Compilation.scope(Native.parent_scope(@id))
+      def parent_module_name = parent&.source&.module_name
+      def find_global_scope = Bunraku::Compilation.scope(Native.global_scope(@id))
+      def find_hostclass(name) = Puppet::Resource::Type.find_hostclass(name)
+      def find_definition(name) = Puppet::Resource::Type.find_definition(name)
+      def is_topscope? = parent.nil?
+      def is_classscope? = resource.type == 'Class'
+      def is_nodescope? = resource.type == 'Node'
+
+      def class_scope(definition)
+        Bunraku::Compilation.scope(Native.class_scope(definition.respond_to?(:name) ? definition.name : definition))
+      end
+
+      def to_s = Native.scope_label(@id)
+      alias inspect to_s
+
+      def method_missing(method, *arguments)
+        return super unless method.start_with?('function_')
+
+        name = method.to_s.delete_prefix('function_')
+        return __send__(method, *arguments) if Functions.function(name)
+        raise NoMethodError, "there is no function named '#{name}'" unless Native.function?(name)
+
+        raise NoMethodError, "'#{name}' cannot be called as #{method}; write call_function('#{name}', [...])"
+      end
+
+      def respond_to_missing?(*) = false
+
+      private
+
+      # Modules probe for a variable by catching this symbol.
+      def variable_not_found(name)
+        throw :undefined_variable unless ALWAYS_KNOWN.match?(name.delete_prefix('::'))
+      rescue UncaughtThrowError
+        raise ArgumentError, "the variable '#{name}' is not defined" if Puppet[:strict] == :error
+        return if Puppet[:strict] == :off
+
+        Puppet.warn_once('undefined_variables', name, "the variable '#{name}' is not defined", *Pops::PuppetStack.top_of_stack)
+        nil
+      end
+    end
+  end
+end

@@ -1,0 +1,88 @@
+# frozen_string_literal: true
+
+module Puppet
+  # Helpers. Modules call them on this module, or include it.
+  module Util
+    Bunraku.autoloads(
+      self, 'puppet/util',
+      Errors: 'errors', Feature: 'feature', Json: 'json', Log: 'log', Logging: 'logging', Package: 'package',
+      Platform: 'platform', RunMode: 'run_mode', Warnings: 'warnings', Yaml: 'yaml'
+    )
+
+    # The agent's side.
+    Bunraku.autoloads(
+      self, 'puppet/util',
+      Checksums: 'checksums', Diff: 'diff', Docs: 'docs', Execution: 'execution', FileParsing: 'fileparsing',
+      FileType: 'filetype', IniConfig: 'inifile', POSIX: 'posix', SUIDManager: 'suidmanager',
+      SymbolicFileMode: 'symbolic_file_mode', TagSet: 'tag_set', Tagging: 'tagging'
+    )
+
+    ABSOLUTE_WINDOWS_PATH = %r{\A(?:[A-Za-z]:[\\/]|[\\/]{2}[^\\/]+[\\/][^\\/]+)}
+
+    def self.withumask(mask)
+      previous = File.umask(mask)
+      yield
+    ensure
+      File.umask(previous) if previous
+    end
+
+    def self.uid(user) = POSIX.uid(user)
+    def self.gid(group) = POSIX.gid(group)
+    def self.logmethods(owner, *) = owner.include(Logging)
+
+    module_function
+
+    def absolute_path?(path, platform = nil)
+      platform == :windows ? ABSOLUTE_WINDOWS_PATH.match?(path.to_s) : path.to_s.start_with?('/')
+    end
+
+    def which(program)
+      program = program.to_s
+      folders = absolute_path?(program) ? ['/'] : ENV.fetch('PATH', '').split(':')
+      folders.map { |folder| File.expand_path(program, folder) }.find { |path| File.file?(path) && File.executable?(path) }
+    end
+
+    def withenv(variables, _mode = nil)
+      saved = ENV.to_hash
+      variables.each { |name, value| ENV[name.to_s] = value&.to_s }
+      yield
+    ensure
+      ENV.replace(saved)
+    end
+
+    def get_env(name, _mode = nil) = ENV.fetch(name, nil)
+    def set_env(name, value = nil, _mode = nil) = ENV.store(name, value)
+    def get_environment(_mode = nil) = ENV.to_hash
+
+    # The mode is that of a new file; an old one keeps its own.
+    def replace_file(path, mode, staging_location: nil, validate_callback: nil, &writer)
+      mode = File.exist?(path) ? nil : mode || 0o644
+      mode = Integer(mode, 8) if mode.is_a?(String)
+      FileSystem.replace_file(path, mode, folder: staging_location, check: validate_callback, &writer)
+      path
+    end
+
+    def symbolizehash(hash) = hash.transform_keys { |key| key.respond_to?(:to_sym) ? key.to_sym : key }
+    def deterministic_rand(seed, limit) = deterministic_rand_int(seed, limit).to_s
+    def deterministic_rand_int(seed, limit) = Random.new(seed).rand(limit)
+    def create_erb(text) = ERB.new(text, trim_mode: '-')
+
+    def path_to_uri(path) = URI::Generic.build(scheme: 'file', path: uri_encode(path))
+    def uri_to_path(uri) = (uri_unescape(uri.path) if uri.is_a?(URI))
+    def uri_encode(text, *) = URI::RFC2396_Parser.new.escape(text)
+    def uri_query_encode(text) = text && URI.encode_www_form_component(text).gsub('+', '%20')
+    def uri_unescape(text) = URI::RFC2396_Parser.new.unescape(text)
+
+    def thinmark
+      started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      yield
+      Process.clock_gettime(Process::CLOCK_MONOTONIC) - started
+    end
+
+    def benchmark(*, level, message, &)
+      seconds = thinmark(&)
+      Puppet.public_send(level, format(message, seconds: format('%.2f', seconds))) unless level == :none
+      seconds
+    end
+  end
+end

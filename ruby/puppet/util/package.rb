@@ -1,0 +1,14 @@
+# frozen_string_literal: true
+
+module Puppet
+  module Util
+    # The order of version numbers.
+    module Package
+      module_function
+
+      def versioncmp(left, right, ignore_trailing_zeroes = false) # rubocop:disable Style/OptionalBooleanParameter
+        Bunraku::Native.compare_versions(left, right, ignore_trailing_zeroes)
+      end
+    end
+  end
+end

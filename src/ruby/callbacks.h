@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "value/type.h"
+
+/// What the shim asks of the program, as methods of Bunraku::Native.
+namespace bunraku::ruby {
+
+/// The arguments of a callback. Modules' values reach these unchecked, so a wrong kind throws Error.
+class Given {
+ public:
+  explicit Given(const Array& values) : values_(values) {}
+
+  /// Undef beyond the last.
+  const Value& operator[](size_t position) const;
+  std::string_view string(size_t position) const { return expect(position, Kind::String, "a String").as_string(); }
+  int64_t integer(size_t position) const { return expect(position, Kind::Integer, "an Integer").as_integer(); }
+  const Array& array(size_t position) const { return expect(position, Kind::Array, "an Array").as_array(); }
+  const Hash& hash(size_t position) const { return expect(position, Kind::Hash, "a Hash").as_hash(); }
+  const Type& type(size_t position) const { return expect(position, Kind::Type, "a type").as<Type>(); }
+  const Value& expect(size_t position, Kind kind, std::string_view label) const;
+
+ private:
+  const Array& values_;
+};
+
+struct NamedCallback {
+  std::string_view name;
+  Value (*body)(Given);
+};
+
+void define_callbacks(std::span<const NamedCallback> callbacks);
+
+/// Scopes, functions, resources and lookup contexts.
+void define_compiler_callbacks();
+/// Types and other rich values.
+void define_value_callbacks();
+
+}  // namespace bunraku::ruby

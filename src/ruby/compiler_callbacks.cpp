@@ -1,0 +1,183 @@
+#include "catalog/schema.h"
+#include "compiler/compiler.h"
+#include "hiera/context.h"
+#include "ruby/callbacks.h"
+#include "ruby/session.h"
+#include "ruby/vm.h"
+
+namespace bunraku::ruby {
+namespace {
+
+Compiler& current_compiler() { return Session::current().compiler(); }
+Scope& scope_in(Given given) { return Session::current().scope(given[0]); }
+Declaration& resource_in(Given given) { return Session::current().resource(given[0]); }
+
+Value identify_scope(Scope* scope) { return scope != nullptr ? Session::current().identify(*scope) : Value(); }
+
+Value identify_resource(const Declaration* resource) {
+  return resource != nullptr ? Session::current().identify(*resource) : Value();
+}
+
+Value symbol_names(const std::vector<Symbol>& symbols) {
+  Array names;
+  for (const Symbol symbol : symbols) names.push_back(Value::string(symbol));
+  return Value::array(std::move(names));
+}
+
+Value file_and_line(Location place) {
+  if (!place.known()) return Value::array();
+  return Value::array({place.path().empty() ? Value() : Value::string(place.path()), Value::integer(place.line())});
+}
+
+/// The sort, name and module, as Puppet::Resource::Type takes them.
+Value describe_definition(const Definition* definition) {
+  if (definition == nullptr) return {};
+  const bool is_class = definition->sort == Definition::Sort::Class;
+  const std::string_view other = definition->sort == Definition::Sort::Node ? "node" : "definition";
+  return Value::array({Value::string(is_class ? "hostclass" : other), Value::string(definition->name),
+                       definition->module ? Value::string(*definition->module) : Value(),
+                       file_and_line(definition->location)});
+}
+
+Value find_resource_spec(Given given) {
+  const ResourceSpec* spec = current_compiler().loader().find_resource_type(given.string(0));
+  if (spec == nullptr || spec->schema == nullptr)
+    return describe_definition(spec != nullptr ? spec->definition : nullptr);
+  return Value::array({Value::string("builtin"), Value::string(spec->schema->name), Value(), Value::array()});
+}
+
+/// The scope, the name, and what to give if it is not set.
+Value read_variable(Given given) {
+  const Value* value = scope_in(given).find_variable(given.string(1));
+  return value != nullptr ? *value : given[2];
+}
+
+Value assign_variable(Given given) {
+  scope_in(given).assign(Symbol(given.string(1)), given[2]);
+  return {};
+}
+
+Value list_own_variables(Given given) {
+  Hash variables;
+  for (const Scope::Frame* frame = &scope_in(given).frame(); frame != nullptr; frame = frame->outer) {
+    for (const auto& [name, value] : frame->variables) {
+      if (!variables.contains(name.view())) variables.set(name.view(), value);
+    }
+  }
+  return Value::hash(std::move(variables));
+}
+
+/// The scope, the function's name, its arguments and its block.
+Value call_puppet_function(Given given) {
+  publish_changes();
+  const auto block = block_from_ruby(given[3]);
+  // Ruby may change its array while the function runs.
+  const Array arguments = given.array(2);
+  return scope_in(given).call(given.string(1), arguments, block.get(), Session::current().call_location());
+}
+
+Value call_lambda(Given given) {
+  publish_changes();
+  return Session::current().block(given[0]).call(given.array(1));
+}
+
+Value list_call_stack(Given /*given*/) {
+  Array places;
+  if (const Session* session = Session::active()) {
+    for (const Location place : session->call_stack()) places.push_back(file_and_line(place));
+  }
+  return Value::array(std::move(places));
+}
+
+Value describe_resource(Given given) {
+  const Declaration& resource = resource_in(given);
+  return Value::array({Value::string(resource.type()), Value::string(resource.title())});
+}
+
+Value list_resource_parameters(Given given) {
+  Hash parameters;
+  for (const auto& [name, value] : resource_in(given).parameters()) parameters.set(name.view(), value);
+  return Value::hash(std::move(parameters));
+}
+
+Value set_resource_parameter(Given given) {
+  resource_in(given).set(Symbol(given.string(1)), to_attribute_value(given[2]));
+  return {};
+}
+
+Value tag_resource(Given given) {
+  resource_in(given).tags.add(given[1]);
+  return {};
+}
+
+Value list_resources(Given /*given*/) {
+  Array ids;
+  for (const auto& resource : current_compiler().resources().all()) ids.push_back(identify_resource(resource.get()));
+  return Value::array(std::move(ids));
+}
+
+/// The context, the method's name, its arguments and its block.
+Value call_lookup_context(Given given) {
+  const hiera::LookupContext& context = *hiera::LookupContext::from(given[0]);
+  const auto block = block_from_ruby(given[3]);
+  if (!block) return context.call_method(given.string(1), given.array(2), nullptr);
+  const auto forward = [&](std::span<const Value> arguments) { return block->call(arguments); };
+  const hiera::ContextBlock context_block{forward, static_cast<int>(block->parameter_count())};
+  return context.call_method(given.string(1), given.array(2), &context_block);
+}
+
+constexpr NamedCallback kCompilerCallbacks[] = {
+    {"compile_number",
+     [](Given) { return Session::active() != nullptr ? Value::integer(Session::active()->number()) : Value(); }},
+    {"node_name", [](Given) { return Value::string(current_compiler().node().name); }},
+    {"node_parameters", [](Given) { return Value::hash(current_compiler().node().parameters); }},
+    {"classes", [](Given) { return Value::strings(current_compiler().classes()); }},
+    {"catalog_tags", [](Given) { return symbol_names(current_compiler().tags().list()); }},
+    {"call_stack", list_call_stack},
+
+    {"top_scope", [](Given) { return identify_scope(&current_compiler().top_scope()); }},
+    {"class_scope",
+     [](Given given) { return identify_scope(current_compiler().class_scope(Symbol(given.string(0)))); }},
+    {"global_scope", [](Given given) { return identify_scope(&scope_in(given).global()); }},
+    {"parent_scope", [](Given given) { return identify_scope(scope_in(given).declarer()); }},
+    {"scope_label", [](Given given) { return Value::string(scope_in(given).label()); }},
+    {"scope_source", [](Given given) { return describe_definition(&scope_in(given).source()); }},
+    {"scope_resource", [](Given given) { return identify_resource(&scope_in(given).resource()); }},
+    {"variable", read_variable},
+    {"variable?", [](Given given) { return Value::boolean(scope_in(given).exists(given.string(1))); }},
+    {"variables", [](Given given) { return Value::hash(scope_in(given).to_hash()); }},
+    {"own_variables", list_own_variables},
+    {"assign", assign_variable},
+
+    {"call_function", call_puppet_function},
+    {"call_lambda", call_lambda},
+    {"call_lookup_context", call_lookup_context},
+    {"function?",
+     [](Given given) { return Value::boolean(current_compiler().loader().find_function(given.string(0)) != nullptr); }},
+    {"find_class",
+     [](Given given) { return describe_definition(current_compiler().loader().find_class(given.string(0))); }},
+    {"find_resource_type", find_resource_spec},
+
+    {"resources", list_resources},
+    {"find_resource",
+     [](Given given) {
+       return identify_resource(current_compiler().resources().find(given.string(0), given.string(1)));
+     }},
+    {"describe_resource", describe_resource},
+    {"resource_place", [](Given given) { return file_and_line(resource_in(given).location); }},
+    {"resource_scope", [](Given given) { return identify_scope(resource_in(given).scope); }},
+    {"resource_virtual?", [](Given given) { return Value::boolean(resource_in(given).is_virtual); }},
+    {"resource_exported?", [](Given given) { return Value::boolean(resource_in(given).exported); }},
+    {"resource_evaluated?", [](Given given) { return Value::boolean(resource_in(given).evaluated); }},
+    {"resource_parameter", [](Given given) { return resource_in(given).get(Symbol(given.string(1))); }},
+    {"resource_parameters", list_resource_parameters},
+    {"set_resource_parameter", set_resource_parameter},
+    {"resource_tags", [](Given given) { return symbol_names(resource_in(given).tags.list()); }},
+    {"tag_resource", tag_resource},
+};
+
+}  // namespace
+
+void define_compiler_callbacks() { define_callbacks(kCompilerCallbacks); }
+
+}  // namespace bunraku::ruby

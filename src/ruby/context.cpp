@@ -1,0 +1,122 @@
+#include "ruby/context.h"
+
+#include "environment/environment.h"
+#include "ruby/callbacks.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/versions.h"
+
+namespace bunraku::ruby {
+namespace {
+
+const Environment*& environment_in_use() {
+  static const Environment* environment = nullptr;
+  return environment;
+}
+
+const Environment& used_environment() { return *environment_in_use(); }
+
+Value string_or_undef(const std::optional<std::string>& text) { return text ? Value::string(*text) : Value(); }
+
+log::Level level_named(std::string_view name) {
+  const auto level = log::parse_level(name);
+  if (!level) throw Error("ruby-argument", "'{}' is not a log level", name);
+  return *level;
+}
+
+/// The level, message, source, file, line and tags.
+Value write_log_entry(Given given) {
+  log::Entry entry{.level = level_named(given.string(0)),
+                   .source = std::string(given.string(2)),
+                   .message = std::string(given.string(1))};
+  if (given[3].is_string() && given[4].is_integer()) {
+    entry.location = location_at_line(given.string(3), static_cast<int>(given.integer(4)));
+  }
+  for (const Value& tag : given.array(5)) {
+    if (tag.is_string()) entry.tags.emplace_back(tag.as_string());
+  }
+  log::write(entry);
+  return {};
+}
+
+Value list_setting_names(Given /*given*/) {
+  Array names;
+  for (const SettingDefinition& setting : all_settings()) names.push_back(Value::string(setting.name));
+  return Value::array(std::move(names));
+}
+
+Value read_setting(Given given) {
+  if (find_setting(given.string(0)) == nullptr) return {};
+  return used_environment().settings().value(given.string(0));
+}
+
+Value name_run_mode(Given /*given*/) {
+  switch (used_environment().settings().run_mode()) {
+    case RunMode::Agent: return Value::string("agent");
+    case RunMode::Server: return Value::string("server");
+    default: return Value::string("user");
+  }
+}
+
+Value describe_environment(Given /*given*/) {
+  const Environment& environment = used_environment();
+  return Value::array({Value::string(environment.name()), Value::strings(environment.module_path()),
+                       Value::string(environment.manifest()), Value::string(environment.directory())});
+}
+
+Value list_module_names(Given /*given*/) {
+  Array names;
+  for (const Module* module : used_environment().modules()) names.push_back(Value::string(module->name()));
+  return Value::array(std::move(names));
+}
+
+Value find_module_folder(Given given) {
+  const Module* module = used_environment().find_module(given.string(0));
+  return module != nullptr ? Value::string(module->path()) : Value();
+}
+
+Value read_module_metadata(Given given) {
+  const Module* module = used_environment().find_module(given.string(0));
+  return module != nullptr ? module->metadata().fresh_copy() : Value();
+}
+
+Value find_library_file(Given given) {
+  for (const std::string& folder : used_environment().library_folders()) {
+    if (const std::string path = join_path(folder, given.string(0)); is_file(path)) return Value::string(path);
+  }
+  return {};
+}
+
+constexpr NamedCallback kContextCallbacks[] = {
+    {"log", write_log_entry},
+    {"log_level", [](Given) { return Value::string(log::level_name(log::options().threshold)); }},
+    {"setting", read_setting},
+    {"setting_names", list_setting_names},
+    {"setting_given?",
+     [](Given given) { return Value::boolean(used_environment().settings().given(given.string(0))); }},
+    {"setting_flagged?",
+     [](Given given) { return Value::boolean(used_environment().settings().given_by_flag(given.string(0))); }},
+    {"run_mode", name_run_mode},
+    {"puppet_version", [](Given) { return Value::string(used_environment().settings().puppet_version()); }},
+    {"environment", describe_environment},
+    {"module_names", list_module_names},
+    {"module_folder", find_module_folder},
+    {"module_metadata", read_module_metadata},
+    {"library_folders", [](Given) { return Value::strings(used_environment().library_folders()); }},
+    {"find_library", find_library_file},
+    {"find_file", [](Given given) { return string_or_undef(used_environment().find_file(given.string(0))); }},
+    {"find_template", [](Given given) { return string_or_undef(used_environment().find_template(given.string(0))); }},
+    {"compare_versions",
+     [](Given given) { return Value::integer(compare_versions(given.string(0), given.string(1), given[2].truthy())); }},
+};
+
+}  // namespace
+
+void use_environment(const Environment& environment) {
+  if (std::exchange(environment_in_use(), &environment) != nullptr) return;
+  define_callbacks(kContextCallbacks);
+  define_value_callbacks();
+}
+
+}  // namespace bunraku::ruby

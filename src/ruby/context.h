@@ -1,0 +1,13 @@
+#pragma once
+
+namespace bunraku {
+class Environment;
+}
+
+namespace bunraku::ruby {
+
+/// Says whose settings and modules Ruby sees. It does not boot Ruby. The environment must outlive every later call.
+/// A process serves one environment, because what a module's Ruby has defined cannot be unloaded.
+void use_environment(const Environment& environment);
+
+}  // namespace bunraku::ruby

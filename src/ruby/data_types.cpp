@@ -1,0 +1,84 @@
+#include "ruby/data_types.h"
+
+#include "ruby/vm.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "syntax/type_expression.h"
+#include "value/object.h"
+
+namespace bunraku::ruby {
+namespace {
+
+/// Forwards to a Puppet::DataTypes::Definition.
+class RubyImplementation final : public ObjectImplementation {
+ public:
+  explicit RubyImplementation(Value definition) : definition_(std::move(definition)) {}
+
+  Value create_peer(const ObjectType& type, const Array& attributes) const override {
+    // An instance comes back from Ruby as an Object of its own, whose peer is the Ruby object.
+    const Value made = ruby::call(definition_, "instantiate", {TypeRef(&type), Value::array(attributes)});
+    return made.as<bunraku::Object>().peer();
+  }
+
+  Value call(const bunraku::Object& self, std::string_view name, std::span<const Value> arguments,
+             const MethodBlock* block) const override {
+    if (block == nullptr) return ruby::call(self.peer(), name, arguments);
+    const auto lent = make_ref<LentBlock>(block);
+    const LentBlock::Recall recall{*lent};
+    const Value list = Value::array(Array(arguments.begin(), arguments.end()));
+    return ruby::call(definition_, "call_with_block", {self.peer(), Value::string(name), list, lent});
+  }
+
+  std::optional<std::string> to_string(const bunraku::Object& self) const override {
+    const Value text = ruby::call(definition_, "own_text", {self.peer()});
+    return text.is_string() ? std::optional<std::string>(text.as_string()) : std::nullopt;
+  }
+
+  /// A method's block, as Ruby holds it.
+  struct LentBlock final : Rich {
+    /// Ruby may keep the block for longer than it lives.
+    struct Recall {
+      LentBlock& lent;
+      ~Recall() { lent.block = nullptr; }
+    };
+
+    static constexpr Kind kKind = Kind::Runtime;
+
+    explicit LentBlock(const MethodBlock* given) : block(given) {}
+    Kind kind() const override { return kKind; }
+    std::string to_string() const override { return "a block"; }
+
+    const MethodBlock* block;
+  };
+
+ private:
+  Value definition_;
+};
+
+Value call_method_block(const Array& given) {
+  const MethodBlock* block = given.at(0).as<RubyImplementation::LentBlock>().block;
+  if (block == nullptr) throw Error("ruby-object-outlived", "Ruby code used a block after its call had ended");
+  return (*block)(given.at(1).as_array());
+}
+
+}  // namespace
+
+DataType load_data_type(std::string_view name, const std::string& path, TypeResolver& resolver) {
+  define_callback("call_method_block", call_method_block);
+  const Value definition = call(constant("Bunraku::FunctionFiles"), "load_data_type",
+                                {Value::string(path), Value::string(read_text_file(path))});
+  const Value defined_name = call(definition, "name");
+  if (!equals_ignoring_case(defined_name.as_string(), name)) {
+    throw Error("data-type-misnamed", "{} defines the type {}, but its place says {}", path, defined_name.as_string(),
+                capitalize_segments(name));
+  }
+
+  DataType loaded{.interface = ast::parse_expression(call(definition, "source").as_string())};
+  loaded.type = define_type(defined_name.as_string(), *loaded.interface.body, &resolver);
+  if (call(definition, "adopt", {loaded.type}).truthy()) {
+    static_cast<const ObjectType&>(*loaded.type).implement(make_ref<RubyImplementation>(definition));
+  }
+  return loaded;
+}
+
+}  // namespace bunraku::ruby

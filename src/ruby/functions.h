@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "compiler/function.h"
+
+namespace bunraku::ruby {
+
+/// Runs the file, which must define the function `name` with `Puppet::Functions.create_function`.
+std::unique_ptr<Function> load_function(std::string_view name, const std::string& path);
+/// The same for `Puppet::Parser::Functions.newfunction`.
+std::unique_ptr<Function> load_legacy_function(std::string_view name, const std::string& path);
+
+void define_dispatch_callbacks();
+
+}  // namespace bunraku::ruby

@@ -1,0 +1,81 @@
+// The C interface between the program and the plugin that links to libruby.
+//
+// Ruby raises by longjmp and C++ throws by unwinding, and neither may cross the other's frames. So no function here
+// raises, no host function throws, and each reports failure as a RubyOutcome.
+#pragma once
+
+// NOLINTBEGIN(modernize-*): this header is also C.
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/// A Ruby VALUE. The collector sees one that is on the machine stack or among the host's roots, and no other.
+typedef uintptr_t RubyHandle;
+
+typedef enum RubyShape {
+  kRubyNil,
+  kRubyTrue,
+  kRubyFalse,
+  kRubyInteger,  ///< One that fits 64 bits.
+  kRubyFloat,
+  kRubyString,
+  kRubyArray,
+  kRubyHash,
+  kRubySymbol,
+  kRubyNative,  ///< A Bunraku::Handle.
+  kRubyOther,
+} RubyShape;
+
+enum {
+  kRubyInterfaceVersion = 1,
+  kRubyReturned = 0,
+  kRubyRaised = -1,
+};
+
+typedef struct RubyOutcome {
+  RubyHandle value;  ///< The result or the exception.
+  int state;         ///< kRubyReturned, kRubyRaised, or Ruby's tag for a `throw`, `break` or `return` under way.
+} RubyOutcome;
+
+typedef struct RubyProgram {
+  /// Runs the callback that `define_callback` gave this name.
+  RubyOutcome (*callback)(RubyHandle name, int count, const RubyHandle* arguments);
+  // These two run inside the collector, and must not call Ruby.
+  const RubyHandle* (*roots)(size_t* count);
+  void (*release_native)(size_t id);
+} RubyProgram;
+
+typedef struct RubyPlugin {
+  int version;
+  /// Starts Ruby, once, on this thread, and requires the file `prelude`.
+  RubyOutcome (*boot)(const RubyProgram* program, const char* prelude);
+  /// Runs `at_exit` blocks and finalizers, and flushes open files.
+  void (*finish)(void);
+  void (*define_callback)(RubyHandle name);
+  /// `method` is a symbol and `arguments` an array.
+  RubyOutcome (*call)(RubyHandle receiver, RubyHandle method, RubyHandle arguments);
+
+  RubyHandle nil, true_value, false_value;
+  RubyHandle (*object_class)(void);
+  RubyHandle (*new_integer)(int64_t number);
+  RubyHandle (*new_float)(double number);
+  RubyHandle (*new_string)(const char* bytes, size_t size);
+  /// The symbol is never collected. The name must be valid UTF-8.
+  RubyHandle (*new_symbol)(const char* bytes, size_t size);
+  RubyHandle (*new_array)(size_t capacity);
+  RubyHandle (*new_hash)(void);
+  RubyHandle (*new_native)(size_t id);
+  void (*push)(RubyHandle array, RubyHandle element);
+  RubyOutcome (*store)(RubyHandle hash, RubyHandle key, RubyHandle value);
+  void (*freeze)(RubyHandle object);
+
+  RubyShape (*shape)(RubyHandle object);
+  int64_t (*integer)(RubyHandle integer);
+  double (*floating)(RubyHandle number);
+  const char* (*bytes)(RubyHandle string, size_t* size);
+  size_t (*native_id)(RubyHandle native);
+  /// The number of elements of an array, or of keys and values of a hash, and a copy of them.
+  size_t (*count_parts)(RubyHandle container);
+  void (*copy_parts)(RubyHandle container, RubyHandle* out);
+} RubyPlugin;
+// NOLINTEND(modernize-*)

@@ -1,0 +1,198 @@
+#include "ruby/runtime.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <unordered_map>
+
+#include "environment/settings.h"
+#include "ruby/crossing.h"
+#include "ruby/failures.h"
+#include "ruby/vm.h"
+#include "support/files.h"
+#include "support/regex.h"
+#include "support/stack_guard.h"
+#include "support/string_map.h"
+#include "support/text.h"
+
+#ifdef __SANITIZE_ADDRESS__
+// Ruby never frees its own memory, and points to it from pages that the leak checker does not scan.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libruby\nleak:/ruby/*.so\n"; }
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
+#endif
+
+namespace bunraku::ruby {
+namespace {
+
+/// Items that are known by position, and whose places are used again.
+template <class T>
+struct Slots {
+  std::vector<T> items;
+  std::vector<size_t> vacant;
+
+  size_t add(T item) {
+    if (vacant.empty()) {
+      items.push_back(std::move(item));
+      return items.size() - 1;
+    }
+    const size_t slot = vacant.back();
+    vacant.pop_back();
+    items[slot] = std::move(item);
+    return slot;
+  }
+
+  void release(size_t slot) {
+    items[slot] = T();
+    vacant.push_back(slot);
+  }
+};
+
+struct Runtime {
+  const RubyPlugin* plugin = nullptr;
+  bool broken = false;
+  pid_t process = 0;
+  Slots<RubyHandle> roots;
+  Slots<Value> natives;
+  StringMap<RubyHandle> symbols;
+  StringMap<RubyHandle> constants;
+  StringMap<Callback> callbacks;
+  std::unordered_map<RubyHandle, const Callback*> callbacks_by_symbol;
+};
+
+/// Never destroyed, because values that hold Ruby objects may outlive any static.
+Runtime& runtime() {
+  static auto* const instance = new Runtime;
+  return *instance;
+}
+
+RubyOutcome run_callback(RubyHandle name, int count, const RubyHandle* handles) {
+  try {
+    check_stack();
+    const Array arguments = from_ruby({handles, static_cast<size_t>(count)});
+    return {to_ruby((*runtime().callbacks_by_symbol.at(name))(arguments)), kRubyReturned};
+  } catch (...) {
+    return park_current_exception();
+  }
+}
+
+const RubyHandle* list_roots(size_t* count) {
+  *count = runtime().roots.items.size();
+  return runtime().roots.items.data();
+}
+
+void release_native(size_t id) { runtime().natives.release(id); }
+
+void publish_callback(std::string_view name, const Callback& callback) {
+  const RubyHandle symbol = intern(name);
+  if (runtime().callbacks_by_symbol.emplace(symbol, &callback).second) plugin().define_callback(symbol);
+}
+
+/// A child that was forked to run a command must not run its parent's `at_exit` blocks.
+void finish_ruby() {
+  if (getpid() == runtime().process) runtime().plugin->finish();
+}
+
+const RubyPlugin& open_plugin() {
+  // Ruby has its own fork of the regex engine under the same symbols, to which ours must not bind.
+  Regex::load_engine();
+  // Ruby's extensions, such as json, look for its symbols among the global ones.
+  void* library = dlopen(library_path("bunraku-ruby.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  if (library == nullptr) {
+    throw Error("ruby-missing", "this code needs Ruby, which could not be loaded: {}", dlerror())
+        .note(
+            "ERB templates, and the functions, types and facts that modules write in Ruby, run in "
+            "Ruby " BUNRAKU_RUBY_SERIES)
+        .note("install it with `apt install ruby`, or your system's equivalent");
+  }
+  const auto* found = static_cast<const RubyPlugin*>(dlsym(library, "bunraku_ruby_plugin"));
+  if (found == nullptr || found->version != kRubyInterfaceVersion) {
+    throw Error("ruby-plugin-mismatch", "{} is from another version of bunraku", library_path("bunraku-ruby.so"));
+  }
+  return *found;
+}
+
+void boot_ruby() {
+  static constexpr RubyProgram kProgram{run_callback, list_roots, release_native};
+  Runtime& state = runtime();
+  const std::string prelude = join_path(data_path("ruby"), "puppet.rb");
+  if (!state.broken) {
+    const RubyPlugin& loaded = open_plugin();
+    // Ruby crashes if it is booted twice, so a failure is final.
+    state.broken = loaded.boot(&kProgram, prelude.c_str()).state != kRubyReturned;
+    if (!state.broken) state.plugin = &loaded;
+  }
+  if (state.broken) {
+    throw Error("ruby-boot-failed", "Ruby could not start with {}", prelude).note("the installation may be incomplete");
+  }
+  for (const auto& [name, callback] : state.callbacks) publish_callback(name, callback);
+  state.process = getpid();
+  static_cast<void>(std::at_quick_exit(finish_ruby));
+  static_cast<void>(std::atexit(finish_ruby));
+}
+
+}  // namespace
+
+const RubyPlugin& plugin() {
+  if (!booted()) boot_ruby();
+  return *runtime().plugin;
+}
+
+bool booted() { return runtime().plugin != nullptr; }
+
+void define_callback(std::string_view name, Callback callback) {
+  const Callback& stored = runtime().callbacks[std::string(name)] = std::move(callback);
+  if (booted()) publish_callback(name, stored);
+}
+
+size_t add_root(RubyHandle handle) { return runtime().roots.add(handle); }
+void release_root(size_t slot) { runtime().roots.release(slot); }
+
+RubyHandle wrap_native(Value value) { return plugin().new_native(runtime().natives.add(std::move(value))); }
+Value unwrap_native(RubyHandle native) { return runtime().natives.items[plugin().native_id(native)]; }
+
+RubyHandle intern(std::string_view name) {
+  auto& symbols = runtime().symbols;
+  if (const auto found = symbols.find(name); found != symbols.end()) return found->second;
+  if (utf8::find_invalid(name)) throw Error("ruby-symbol-invalid", "a name given to Ruby is not valid UTF-8");
+  const RubyHandle symbol = plugin().new_symbol(name.data(), name.size());
+  symbols.emplace(name, symbol);
+  return symbol;
+}
+
+RubyHandle new_string(std::string_view text) { return plugin().new_string(text.data(), text.size()); }
+
+std::string_view string_bytes(RubyHandle string) {
+  size_t size = 0;
+  const char* bytes = plugin().bytes(string, &size);
+  return {bytes, size};
+}
+
+std::vector<RubyHandle> parts_of(RubyHandle container) {
+  std::vector<RubyHandle> parts(plugin().count_parts(container));
+  plugin().copy_parts(container, parts.data());
+  return parts;
+}
+
+RubyHandle find_constant(std::string_view path) {
+  auto& constants = runtime().constants;
+  if (const auto found = constants.find(path); found != constants.end()) return found->second;
+  const RubyHandle constant = invoke(plugin().object_class(), "const_get", {new_string(path)});
+  add_root(constant);
+  constants.emplace(path, constant);
+  return constant;
+}
+
+RubyHandle settle(RubyOutcome outcome) {
+  if (outcome.state != kRubyReturned) throw_failure(outcome);
+  return outcome.value;
+}
+
+RubyHandle invoke(RubyHandle receiver, std::string_view method, std::initializer_list<RubyHandle> arguments) {
+  const RubyPlugin& ruby = plugin();
+  const Pinned list(ruby.new_array(arguments.size()));
+  for (const RubyHandle argument : arguments) ruby.push(list, argument);
+  return settle(ruby.call(receiver, intern(method), list));
+}
+
+}  // namespace bunraku::ruby

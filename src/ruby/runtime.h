@@ -1,0 +1,51 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "ruby/plugin/interface.h"
+#include "value/value.h"
+
+/// The layer below vm.h, which works on Ruby's own handles.
+namespace bunraku::ruby {
+
+/// Loads the plugin and boots Ruby the first time. Throws Error if it cannot.
+const RubyPlugin& plugin();
+
+/// A handle that the collector is sure to see for as long as this local variable lives.
+class Pinned {
+ public:
+  explicit Pinned(RubyHandle handle) : handle_(handle) {}
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  // Without a last use, the compiler may give the slot to something else.
+  ~Pinned() { asm volatile("" : : "m"(handle_)); }
+  operator RubyHandle() const { return handle_; }
+
+ private:
+  RubyHandle handle_;
+};
+
+/// Keeps an object from the collector until `release_root` is given the slot.
+size_t add_root(RubyHandle handle);
+void release_root(size_t slot);
+
+/// A Bunraku::Handle that keeps `value` alive, and the way back.
+RubyHandle wrap_native(Value value);
+Value unwrap_native(RubyHandle native);
+
+RubyHandle intern(std::string_view name);
+RubyHandle new_string(std::string_view text);
+/// Valid until Ruby next runs.
+std::string_view string_bytes(RubyHandle string);
+/// The elements of an array, or the keys and values of a hash in turn. The container keeps them alive.
+std::vector<RubyHandle> parts_of(RubyHandle container);
+/// A class or module, which is looked up once.
+RubyHandle find_constant(std::string_view path);
+
+/// The result in `outcome`. Throws if there is none.
+RubyHandle settle(RubyOutcome outcome);
+RubyHandle invoke(RubyHandle receiver, std::string_view method, std::initializer_list<RubyHandle> arguments = {});
+
+}  // namespace bunraku::ruby

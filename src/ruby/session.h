@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/call.h"
+#include "ruby/crossing.h"
+
+namespace bunraku {
+class Declaration;
+}
+
+namespace bunraku::ruby {
+
+/// Ruby's view of one compile. Ruby knows scopes, resources and blocks by numbers that mean nothing to another
+/// session, so that one which a module keeps for too long is an error and not a crash.
+class Session {
+ public:
+  /// The newest session that lives, or null.
+  static Session* active();
+  /// The same, but throwing Error if there is none.
+  static Session& current();
+
+  explicit Session(Compiler& compiler);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  Compiler& compiler() const { return compiler_; }
+  int64_t number() const { return number_; }
+
+  Value identify(Scope& scope);
+  Value identify(const Declaration& resource) const;
+  Scope& scope(const Value& id) const;
+  Declaration& resource(const Value& id) const;
+  const Block& block(const Value& id) const;
+
+  /// The places of the manifests' calls that are under way, the innermost first.
+  std::vector<Location> call_stack() const;
+  Location call_location() const { return visits_.empty() ? Location() : visits_.back()->call_.location; }
+
+  /// The variable that a template sees as `@name` because its own name has other characters than Ruby allows.
+  const Value* find_respelled(std::string_view name);
+
+  /// A call from a manifest to a Ruby function or template, for as long as it lasts.
+  class Visit {
+   public:
+    Visit(const Call& call, bool may_mutate);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { session_.visits_.pop_back(); }
+
+    RubyHandle scope() const;
+    /// A proc, or nil.
+    RubyHandle block() const;
+    Value close(RubyHandle result) { return loan_.close(result); }
+
+   private:
+    friend class Session;
+
+    Session& session_ = current();
+    const Call& call_;
+    Loan loan_;
+    int64_t id_;
+  };
+
+ private:
+  int64_t id_at(size_t position) const;
+  size_t position_of(const Value& id, size_t count) const;
+
+  Compiler& compiler_;
+  Session* previous_;
+  int64_t number_;
+  Twins twins_;
+  std::vector<Scope*> scopes_;
+  std::unordered_map<const Scope*, size_t> scope_positions_;
+  std::vector<const Visit*> visits_;
+  size_t visit_count_ = 0;
+  std::optional<Hash> respelled_;
+};
+
+/// The block that Ruby gave to a call, as Bunraku::Lambda.describe puts it. Null for undef.
+std::unique_ptr<Block> block_from_ruby(const Value& description);
+
+}  // namespace bunraku::ruby

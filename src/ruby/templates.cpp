@@ -1,0 +1,101 @@
+#include "ruby/templates.h"
+
+#include <algorithm>
+
+#include "compiler/scope.h"
+#include "ruby/erb.h"
+#include "ruby/runtime.h"
+#include "ruby/session.h"
+#include "ruby/vm.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku::ruby {
+namespace {
+
+/// A string variable that a template was given, and might change in place.
+struct BoundString {
+  Symbol name;
+  Value before;
+  RubyHandle handle;
+};
+
+bool is_instance_variable_name(std::string_view name) {
+  return !name.empty() && !is_digit(name.front()) && std::all_of(name.begin(), name.end(), is_word);
+}
+
+}  // namespace
+
+Template::Template(std::string_view source, std::string_view path) {
+  const TranslatedErb erb = translate_erb(source);
+  compiled_ = call(constant("Bunraku::Template"), "new",
+                   {Value::string(erb.program), path.empty() ? Value() : Value::string(path)});
+  reflects_ = contains(erb.code, "instance_variable") || contains(erb.code, "binding") || contains(erb.code, "eval");
+  may_mutate_ = may_mutate(erb.code);
+  find_variables(erb.code);
+}
+
+void Template::find_variables(std::string_view code) {
+  std::unordered_set<Symbol> seen;
+  for (size_t at = code.find('@'); at != std::string_view::npos; at = code.find('@', at + 1)) {
+    size_t end = at + 1;
+    while (end < code.size() && is_word(code[end])) ++end;
+    const std::string_view name = code.substr(at + 1, end - at - 1);
+    if (!is_instance_variable_name(name) || !seen.emplace(name).second) continue;
+    variables_.push_back({Symbol(name), intern(code.substr(at, end - at))});
+  }
+}
+
+std::vector<Template::Variable> Template::all_variables(const Scope& scope) {
+  std::vector<Variable> all;
+  for (const auto& entry : scope.to_hash()) {
+    std::string name(entry.key.as_string());
+    std::replace_if(name.begin(), name.end(), [](char c) { return !is_word(c); }, '_');
+    if (is_instance_variable_name(name)) all.push_back({Symbol(name), intern("@" + name)});
+  }
+  return all;
+}
+
+Value Template::render(const Call& call) const {
+  const RubyPlugin& ruby = plugin();
+  Session::Visit visit(call, may_mutate_);
+  const std::vector<Variable> reflected = reflects_ ? all_variables(call.scope) : std::vector<Variable>();
+  const std::vector<Variable>& variables = reflects_ ? reflected : variables_;
+
+  const Pinned bindings(ruby.new_array(2 * variables.size()));
+  std::vector<BoundString> strings;
+  for (const Variable& variable : variables) {
+    const Value* found = call.scope.find(variable.name);
+    if (found == nullptr) found = Session::current().find_respelled(variable.name);
+    if (found == nullptr || found->is_undef()) continue;
+    const Value value = *found;
+    const RubyHandle handle = to_ruby(value);
+    ruby.push(bindings, handle);
+    ruby.push(bindings, variable.instance_variable);
+    if (may_mutate_ && value.is_string()) strings.push_back({variable.name, value, handle});
+  }
+
+  Value text = visit.close(invoke(Object::from(compiled_)->handle(), "render", {visit.scope(), bindings}));
+  for (const BoundString& bound : strings) {
+    const std::string_view now = string_bytes(bound.handle);
+    if (bound.before != now) call.scope.rebind(bound.name, Value::string(now));
+  }
+  return text;
+}
+
+const Template& Templates::from_file(const std::string& path) {
+  FromFile& file = sources_[path];
+  if (const int64_t session = Session::current().number(); file.checked_in != session) {
+    std::string source = read_text_file(path);
+    if (source != file.source) files_.erase(path);
+    file = {std::move(source), session};
+  }
+  return files_.try_emplace(path, file.source, path).first->second;
+}
+
+const Template& Templates::from_text(std::string_view text) {
+  if (const auto found = texts_.find(text); found != texts_.end()) return found->second;
+  return texts_.try_emplace(std::string(text), text, "").first->second;
+}
+
+}  // namespace bunraku::ruby

@@ -1,0 +1,40 @@
+#include "ruby/vm.h"
+
+#include "ruby/crossing.h"
+#include "ruby/runtime.h"
+
+namespace bunraku::ruby {
+
+const Object* Object::from(const Value& value) {
+  return value.is(kKind) ? dynamic_cast<const Object*>(&value.as_rich()) : nullptr;
+}
+
+Object::Object(uintptr_t handle) : handle_(handle), root_(add_root(handle)) {}
+Object::~Object() { release_root(root_); }
+
+bool Object::equals(const Rich& other) const {
+  const auto* object = dynamic_cast<const Object*>(&other);
+  return object != nullptr && object->handle_ == handle_;
+}
+
+std::string Object::to_string() const {
+  return std::string(string_bytes(invoke(find_constant("Kernel"), "String", {handle_})));
+}
+
+std::string Object::class_name() const { return Object(invoke(handle_, "class")).to_string(); }
+
+Value constant(std::string_view path) { return Value::make<Object>(find_constant(path)); }
+Value symbol(std::string_view name) { return Value::make<Object>(intern(name)); }
+
+Value call(const Value& receiver, std::string_view method, std::span<const Value> arguments) {
+  Loan loan(Twins::active(), true);
+  const Pinned target(to_ruby(receiver));
+  const Pinned list(to_ruby_array(arguments));
+  return loan.close(settle(plugin().call(target, intern(method), list)));
+}
+
+Value call(const Value& receiver, std::string_view method, std::initializer_list<Value> arguments) {
+  return call(receiver, method, std::span(arguments.begin(), arguments.size()));
+}
+
+}  // namespace bunraku::ruby
