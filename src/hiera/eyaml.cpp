@@ -6,11 +6,11 @@
 
 #include <cstdlib>
 
+#include "hiera/map_strings.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/regex.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -79,23 +79,12 @@ Decryptor::Decryptor() = default;
 Decryptor::~Decryptor() = default;
 
 Value Decryptor::decrypt(const Value& value, const Hash& options) {
-  check_stack();
-  if (value.is_array()) {
-    Array items = value.as_array();
-    for (Value& item : items) item = decrypt(item, options);
-    return Value::array(std::move(items));
-  }
-  if (value.is_hash()) {
-    Hash entries;
-    for (const auto& [key, entry] : value.as_hash()) entries.set(key, decrypt(entry, options));
-    return Value::hash(std::move(entries));
-  }
-  // Puppet passes over a block that does not close on the line where it opens.
-  if (!value.is_string() || !contains(value.as_string(), "ENC[") ||
-      !Regex::get(R"(ENC\[.*?\])").matches(value.as_string())) {
-    return value;
-  }
-  return Value::string(decrypt_text(value.as_string(), options));
+  const auto decrypt_string = [&](const Value& text) {
+    // Puppet passes over a block that does not close on the line where it opens.
+    const bool encrypted = contains(text.as_string(), "ENC[") && Regex::get(R"(ENC\[.*?\])").matches(text.as_string());
+    return encrypted ? Value::string(decrypt_text(text.as_string(), options)) : text;
+  };
+  return map_strings(value, decrypt_string, HashKeys::Kept);
 }
 
 std::string Decryptor::decrypt_text(std::string_view text, const Hash& options) {

@@ -4,6 +4,7 @@
 
 #include "hiera/explanation.h"
 #include "hiera/key.h"
+#include "hiera/map_strings.h"
 #include "hiera/session.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
@@ -61,21 +62,9 @@ std::optional<Value> read_variable(const Search& search, Symbol name) {
 }
 
 Value Interpolator::fill(const Value& value) {
-  if (value.is_string()) return contains(value.as_string(), "%{") ? fill_string(value.as_string()) : value;
-  check_stack();
-  if (value.is_array()) {
-    Array items = value.as_array();
-    for (Value& item : items) item = fill(item);
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) return value;
-  Hash entries;
-  entries.reserve(value.as_hash().size());
-  for (const auto& [key, entry] : value.as_hash()) {
-    Value filled_key = fill(key);
-    entries.set(std::move(filled_key), fill(entry));
-  }
-  return Value::hash(std::move(entries));
+  return map_strings(value, [&](const Value& text) {
+    return contains(text.as_string(), "%{") ? fill_string(text.as_string()) : text;
+  });
 }
 
 std::string Interpolator::fill_text(std::string_view text) {

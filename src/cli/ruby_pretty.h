@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "value/value.h"
+
+namespace bunraku::cli {
+
+/// Ruby's `pp` at its usual width, with no last newline: `inspect`, broken into lines from the outside in.
+std::string ruby_pretty(const Value& value);
+
+}  // namespace bunraku::cli
