@@ -81,7 +81,8 @@ class PuppetFunction final : public Function {
     try {
       result = run_body(*node_.body, top);
     } catch (ReturnJump& jump) {
-      result = std::move(jump.value);
+      // Puppet does not check what `return()` gives against the declared type.
+      return std::move(jump.value);
     } catch (Error& error) {
       error.note(fmt::format("in the function {}, called here", node_.name), call.location);
       throw;
@@ -90,7 +91,9 @@ class PuppetFunction final : public Function {
     return result;
   }
 
-  TypeRef return_type() const override { return node_.return_type != nullptr ? evaluate_type(*node_.return_type, &loader_) : TypeRef(); }
+  TypeRef return_type() const override {
+    return node_.return_type != nullptr ? evaluate_type(*node_.return_type, &loader_) : TypeRef();
+  }
 
  private:
   void check_call(const Call& call) const {
@@ -111,8 +114,10 @@ class PuppetFunction final : public Function {
 std::optional<Value> call_method(Symbol name, Arguments arguments, const Block* block) {
   const Value& receiver = arguments.front();
   const auto call_block = [&](Arguments values) { return block->call(values); };
-  if (const auto* context = hiera::LookupContext::from(receiver); context != nullptr && hiera::LookupContext::has_method(name)) {
-    const hiera::ContextBlock context_block{call_block, block != nullptr ? static_cast<int>(block->parameter_count()) : 0};
+  if (const auto* context = hiera::LookupContext::from(receiver);
+      context != nullptr && hiera::LookupContext::has_method(name)) {
+    const hiera::ContextBlock context_block{call_block,
+                                            block != nullptr ? static_cast<int>(block->parameter_count()) : 0};
     return context->call_method(name, arguments.subspan(1), block != nullptr ? &context_block : nullptr);
   }
   const MethodBlock method_block = call_block;
