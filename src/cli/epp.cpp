@@ -1,15 +1,29 @@
 #include <unistd.h>
 
+#include "agent/workspace.h"
+#include "cli/attempt.h"
 #include "cli/command.h"
-#include "cli/validation.h"
-#include "environment/environment.h"
+#include "compiler/epp.h"
+#include "compiler/evaluation/evaluator.h"
+#include "compiler/loading/code_cache.h"
 #include "support/files.h"
+#include "value/display.h"
+#include "value/json.h"
+#include "value/sensitive.h"
+#include "value/yaml.h"
 
 namespace bunraku::cli {
 namespace {
 
 constexpr Flag kEppFlags[] = {
     {"continue_on_error", "", "For validate: go on to the next template after a faulty one"},
+    {"e", "TEXT", "For render: the template itself", 'e'},
+    {"values", "HASH", "For render: the template's parameters, as Puppet code"},
+    {"values_file", "FILE", "For render: the same from a .yaml, .json or .pp file; --values overrides it"},
+    {"facts", "FILE", "For render: facts, as JSON or YAML, on top of this machine's"},
+    {"node", "NAME", "For render: the node's name"},
+    {"header", "", "For render: name each template before its text if there are several (the default)"},
+    {"no-header", "", "For render: leave those names out"},
 };
 
 /// `name` is MODULE/FILE or a path.
@@ -25,23 +39,77 @@ std::string template_from_input(const Invocation& invocation) {
 }
 
 int validate_templates(const Invocation& invocation) {
-  const ast::ParseOptions options = validation_options(invocation.settings);
+  const Environment environment(invocation.settings);
+  const ast::ParseOptions options = parse_options_for(environment);
   if (invocation.words.empty()) {
     ast::parse_epp_string(template_from_input(invocation), "<stdin>", options);
     return 0;
   }
-  const Environment environment(invocation.settings);
   bool valid = true;
   for (const std::string& name : invocation.words) {
-    valid = passes([&] { ast::parse_epp_file(locate_template(environment, name), options); }) && valid;
+    valid = attempt([&] { ast::parse_epp_file(locate_template(environment, name), options); }) && valid;
     if (!valid && !invocation.has("continue_on_error")) break;
   }
   return valid ? 0 : 1;
 }
 
+void add_values(Hash& all, const Value& values, std::string_view source) {
+  if (values.is_undef()) return;
+  if (!values.is_hash()) throw Error("usage", "{} must give a Hash, not {}", source, a_type_label(values));
+  for (const auto& [name, value] : values.as_hash()) all.set(name, value);
+}
+
+Value read_values_file(Compiler& compiler, const std::string& path) {
+  if (path.ends_with(".json")) return read_json_file(path);
+  if (path.ends_with(".yaml") || path.ends_with(".yml")) return read_yaml_file(path);
+  if (!path.ends_with(".pp")) throw Error("usage", "--values_file takes a .yaml, .json or .pp file, not {}", path);
+  return evaluate(*compiler.loader().code().parse_manifest(path).body, compiler.top_scope());
+}
+
+Value template_values(const Invocation& invocation, Compiler& compiler) {
+  Hash all;
+  if (const auto path = invocation.value("values_file")) add_values(all, read_values_file(compiler, *path), *path);
+  if (const auto code = invocation.value("values")) {
+    add_values(all, evaluate(*compiler.loader().code().parse_code(*code).body, compiler.top_scope()), "--values");
+  }
+  return Value::hash(std::move(all));
+}
+
+/// Whoever renders a template by hand wants its text, secrets included.
+std::string rendered_text(const Value& result) {
+  const auto* secret = result.get_if<Sensitive>();
+  return display(secret != nullptr ? secret->unwrap() : result);
+}
+
+std::string render_files(const Invocation& invocation, Compiler& compiler, const Value& values) {
+  const bool headers = invocation.words.size() > 1 && !invocation.has("no-header");
+  std::string text;
+  for (const std::string& name : invocation.words) {
+    if (headers) text += fmt::format("{}--- {}\n", text.empty() ? "" : "\n", name);
+    const std::string path = absolute_path(locate_template(compiler.environment(), name));
+    text += rendered_text(render_epp_file(compiler.top_scope(), path, values));
+  }
+  return text;
+}
+
+int render_templates(const Invocation& invocation) {
+  std::optional<std::string> source = invocation.value("e");
+  if (!source && invocation.words.empty()) source = template_from_input(invocation);
+  Workspace workspace(invocation.settings, {.node = invocation.value("node").value_or(""), .code = ""});
+  if (const auto path = invocation.value("facts")) {
+    Facts given = Facts::from_file(*path);
+    for (const auto& [name, value] : given.all().as_hash()) workspace.facts().set(name.as_string(), value);
+  }
+  const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
+  const Value values = template_values(invocation, *compiler);
+  print_line(source ? rendered_text(render_epp_text(compiler->top_scope(), *source, values))
+                    : render_files(invocation, *compiler, values));
+  return finish(0);
+}
+
 int run_epp(Invocation& invocation) {
-  invocation.take_action({"validate"});
-  return validate_templates(invocation);
+  const bool renders = invocation.take_action({"validate", "render"}) == "render";
+  return renders ? render_templates(invocation) : validate_templates(invocation);
 }
 
 }  // namespace
@@ -49,8 +117,8 @@ int run_epp(Invocation& invocation) {
 constexpr Command kEppCommand{
     .name = "epp",
     .summary = "Check or render EPP templates",
-    .usage = "epp validate [TEMPLATE...]",
-    .example = "epp validate ntp/ntp.conf.epp",
+    .usage = "epp validate [TEMPLATE...]\nepp render [--values HASH] [--facts FILE] [-e TEXT | TEMPLATE...]",
+    .example = "epp validate ntp/ntp.conf.epp\nepp render site/motd.epp --values '{owner => \"Ada\"}'",
     .flags = kEppFlags,
     .run = run_epp,
     .notices_to_stdout = true,

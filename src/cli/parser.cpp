@@ -1,31 +1,44 @@
 #include <unistd.h>
 
+#include "agent/workspace.h"
+#include "cli/attempt.h"
 #include "cli/command.h"
-#include "cli/validation.h"
-#include "environment/environment.h"
+#include "compiler/loading/code_cache.h"
+#include "compiler/loading/definition_loader.h"
 #include "support/files.h"
-#include "support/log.h"
 
 namespace bunraku::cli {
 namespace {
 
-/// A folder stands for the manifests below it.
-bool validate_manifests(Environment& environment, const std::string& path, const ast::ParseOptions& options) {
-  if (!path_exists(path)) return passes([&] { throw Error("file-missing", "there is no file {}", path); });
+/// Parses a file, or standard input if `path` is empty, and loads its definitions so that a repeated one is found.
+bool validate_manifest(const Settings& settings, const std::string& path) {
+  return attempt([&] {
+    Workspace workspace(settings, {.node = "validation", .code = "", .classify = false});
+    CodeCache& code = workspace.loader().code();
+    const ast::Program& program =
+        path.empty() ? code.parse_code(read_all(STDIN_FILENO, "standard input")) : code.parse_manifest(path);
+    workspace.loader().definitions().add_all(program, "");
+  });
+}
+
+/// A folder stands for the manifests below it, each on its own.
+bool validate_path(Environment& environment, const std::string& path) {
+  if (!path_exists(path)) {
+    log::error("there is no file or folder " + path);
+    return false;
+  }
   environment.set_manifest(absolute_path(path));
   bool valid = true;
   for (const std::string& file : environment.manifest_files()) {
-    valid = passes([&] { ast::parse_file(file, options); }) && valid;
+    valid = validate_manifest(environment.settings(), file) && valid;
   }
   return valid;
 }
 
 int run_parser(Invocation& invocation) {
   invocation.take_action({"validate"});
-  const ast::ParseOptions options = validation_options(invocation.settings);
   if (invocation.words.empty() && isatty(STDIN_FILENO) == 0) {
-    ast::parse_string(read_all(STDIN_FILENO, "standard input"), "", options);
-    return 0;
+    return validate_manifest(invocation.settings, "") ? 0 : 1;
   }
   Environment environment(invocation.settings);
   if (invocation.words.empty()) {
@@ -33,7 +46,7 @@ int run_parser(Invocation& invocation) {
     invocation.words.push_back(environment.manifest());
   }
   bool valid = true;
-  for (const std::string& path : invocation.words) valid = validate_manifests(environment, path, options) && valid;
+  for (const std::string& path : invocation.words) valid = validate_path(environment, path) && valid;
   return valid ? 0 : 1;
 }
 

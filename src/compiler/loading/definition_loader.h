@@ -24,6 +24,8 @@ class DefinitionLoader {
   void set_main_code(std::string code) { main_code_ = std::move(code); }
   /// Parses the main manifest, if that has not been done. Everything defined there is known afterwards.
   void load_main();
+  /// Adds what `program` defines. `module` is empty for the main manifest. Throws Error if a name is taken.
+  void add_all(const ast::Program& program, const std::string& module);
 
   /// The class whose body is the main manifest. It has none until that is loaded.
   const Definition& main() const { return main_; }
@@ -46,7 +48,6 @@ class DefinitionLoader {
 
  private:
   void load_from_module(std::string_view name);
-  void add_all(const ast::Program& program, const std::string& module);
   void add_nodes(const ast::NodeDefinition& node, const std::string& module);
   const Definition& add(Definition definition, std::string key);
 

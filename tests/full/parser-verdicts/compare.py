@@ -84,7 +84,8 @@ def main() -> int:
         results.append(compare(name, args.product, paths))
         originals += paths
     with tempfile.TemporaryDirectory() as folder:
-        results.append(compare("damaged", args.product, damaged_copies(originals, Path(folder), args.damaged, args.seed)))
+        copies = damaged_copies(originals, Path(folder), args.damaged, args.seed)
+        results.append(compare("damaged", args.product, copies))
     return 0 if all(results) else 1
 
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "support/error.h"
+#include "support/function_ref.h"
+#include "support/log.h"
+
+namespace bunraku::cli {
+
+/// For commands that go on to their next file after a fault: runs `step`, and logs its Error if it throws one.
+inline bool attempt(FunctionRef<void()> step) {
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    log::error(error.render());
+    return false;
+  }
+}
+
+}  // namespace bunraku::cli
