@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "value/hocon.h"
 
 namespace bunraku::facts {
 namespace {
@@ -48,7 +49,7 @@ Configuration read_configuration(const std::string& path) {
     return {};
   }
   try {
-    return interpret_configuration(Value::hash());
+    return interpret_configuration(read_hocon_file(path));
   } catch (const Error& error) {
     log::warning(fmt::format("ignoring {}: {}", path, error.summary()));
     return {};

@@ -18,9 +18,11 @@ std::string facter_block(const Value& value, const std::string& indent) {
       lines.push_back(inner + ruby_to_s(key) + " => " + facter_block(item, inner));
   } else if (value.is_array()) {
     for (const Value& item : value.as_array()) lines.push_back(inner + facter_block(item, inner));
+  } else {
+    return replace_all(to_json(value), "\\\\", "\\");
   }
-  if (lines.empty()) return replace_all(to_json(value), "\\\\", "\\");
-  return (value.is_hash() ? "{\n" : "[\n") + join(lines, ",\n") + "\n" + indent + (value.is_hash() ? "}" : "]");
+  const std::string body = lines.empty() ? "" : join(lines, ",\n") + "\n";
+  return (value.is_hash() ? "{\n" : "[\n") + body + indent + (value.is_hash() ? "}" : "]");
 }
 
 }  // namespace

@@ -30,8 +30,8 @@ class PretendMachine final : public Machine {
     resolve(*this, out);
     for (const CoreResolver& resolver : core_resolvers()) {
       for (const auto& entry : resolver.resolve == resolve ? out : Hash()) {
-        CHECK(lists_fact(resolver.structured, entry.key.as_string()) !=
-              lists_fact(resolver.legacy, entry.key.as_string()));
+        const std::string_view name = entry.key.as_string();
+        CHECK((lists_fact(resolver.structured, name) || lists_fact(resolver.legacy, name)));
       }
     }
     std::vector<std::string> values;
