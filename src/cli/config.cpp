@@ -38,7 +38,7 @@ Value printed_setting(const Settings& settings, const std::optional<Environment>
     return {};
   }
   const Value value = environment ? environment->setting(name) : settings.value(name);
-  const bool as_text = value.is_float() || (name == "server_list" && !value.as_array().empty());
+  const bool as_text = value.is_float() || name == "server_list";
   return as_text ? Value::string(setting_text(value)) : value;
 }
 

@@ -156,7 +156,7 @@ std::string Settings::interpolate(std::string_view text, std::string_view enviro
     if (name.empty()) {
       result += '$';
     } else if (name == "run_mode") {
-      result += run_mode_name(mode_);
+      result += section_;
     } else if (name != "environment") {
       const Value found = value(name);
       if (found.is_undef()) throw Error("setting-has-no-value", "'${}' is used, but that setting has no value", name);

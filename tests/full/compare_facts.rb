@@ -15,7 +15,7 @@ def leaves(value, path = [])
 end
 
 label, *files = ARGV
-theirs, ours = files.map { |file| JSON.parse(File.read(file)) }
+theirs, ours = files.map { |file| JSON.parse(File.read(file)).compact }
 # Facter has no mount points without the sys-filesystem gem, which Debian does not install with it.
 unless theirs.key?('mountpoints')
   ours.delete('mountpoints')

@@ -24,7 +24,7 @@ compare() {
 }
 
 compare 'facter' facter --json --show-legacy
-compare 'puppet facts' puppet facts --show-legacy
+compare 'puppet facts' puppet facts show --show-legacy
 
 # These links lead nowhere: both ends are in this machine's own network.
 ip link add one type veth peer name two
@@ -44,7 +44,7 @@ printf '#!/bin/sh\necho "{scripted: [1, two]}"\n' >/etc/facter/facts.d/c.sh
 chmod +x /etc/facter/facts.d/c.sh
 export FACTER_From_Variable=yes
 compare 'facter, furnished' facter --json --show-legacy
-compare 'puppet facts, furnished' puppet facts --show-legacy
+compare 'puppet facts, furnished' puppet facts show --show-legacy
 
 rm -f /usr/bin/lsb_release
 for distribution in "$tests"/data/distributions/*/; do
