@@ -21,6 +21,7 @@ module Bunraku
     def self.find(path) = Native.find_library(path)
   end
 
+  autoloads(self, 'bunraku', Agent: 'agent', CustomFacts: 'custom_facts', Types: 'types')
   autoloads(
     self, 'bunraku',
     Calls: 'calls', Compilation: 'compilation', CompilingCatalog: 'compiling_catalog', Failures: 'failures',

@@ -19,7 +19,9 @@ module Puppet
   # The agent's side.
   Bunraku.autoloads(
     self, 'puppet',
-    Type: 'type', Parameter: 'parameter', Property: 'property', Provider: 'provider', ResourceApi: 'resource_api'
+    Type: 'type', Parameter: 'parameter', Property: 'property', Provider: 'provider', ResourceApi: 'resource_api',
+    Coercion: 'coercion', Confiner: 'confiner', FileServing: 'file_serving', Reports: 'reports',
+    Transaction: 'transaction'
   )
 
   extend Util::Logging

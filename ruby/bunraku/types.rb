@@ -36,13 +36,10 @@ module Bunraku
         when Symbol, Puppet::Type, Puppet::Resource then value.to_s
         when Array then value.map { |item| plain(item) }
         when Hash then value.to_h { |key, item| [plain(key), plain(item)] }
-        else rich?(value) ? value : value.to_s
+        when Regexp, Crossing then value
+        else value.to_s
         end
       end
-
-      private
-
-      def rich?(value) = value.is_a?(Regexp) || value.class.name.to_s.start_with?('Puppet::Pops::', 'SemanticPuppet::')
     end
   end
 end

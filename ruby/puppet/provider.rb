@@ -114,6 +114,7 @@ module Puppet
     def command(name) = self.class.command(name)
     def execute(...) = Util::Execution.execute(...)
     def execpipe(...) = Util::Execution.execpipe(...)
+    def send_log(level, message) = Util::Log.create(level:, message:, source: to_s)
     def clear = @resource = nil
     def to_s = "#{@resource}(provider=#{self.class.name})"
     def inspect = to_s

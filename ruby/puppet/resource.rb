@@ -13,6 +13,8 @@ module Puppet
     private_constant :REFERENCE
 
     class << self
+      def indirection = Bunraku::Agent::Finder
+
       # Both as they are in a catalog. With no title, `type` is a whole reference.
       def type_and_title(type, title)
         type, title = split_reference(type, title)
@@ -121,14 +123,6 @@ module Puppet
       name == :name ? namevar : name
     end
 
-    def implied_by_title
-      return { name: title.to_s } unless builtin_type? && resource_type.title_patterns
-
-      resource_type.title_patterns.each do |pattern, fields|
-        match = pattern.match(title.to_s) or next
-        return fields.zip(match.captures).to_h { |(name, convert), text| [name, convert ? convert.call(text) : text] }
-      end
-      raise Error, "the title '#{title}' fits none of the title patterns of #{type}"
-    end
+    def implied_by_title = builtin_type? ? Bunraku::Types.parse_title(resource_type, title) : { name: title.to_s }
   end
 end

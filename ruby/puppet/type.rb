@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative '../bunraku/types'
 %w[registry attributes providers features relations values state].each do |part|
   require_relative "../bunraku/types/#{part}"
 end
@@ -101,6 +100,7 @@ module Puppet
     def pathbuilder = [*parent&.pathbuilder, ref]
     def parent = @bunraku_link&.container
     def version = catalog ? catalog.version : 0
+    def send_log(level, message) = @bunraku_link ? @bunraku_link.log(level, message) : super
     def log(message) = send_log(self[:loglevel], message)
 
     def noop? = defined?(@noop) ? @noop : Puppet[:noop]

@@ -92,7 +92,7 @@ class Resource {
   const std::vector<Symbol>& audited() const { return audited_; }
   /// Whether `resources { purge => true }` made it.
   bool purging() const { return purging_; }
-  void mark_purging() { purging_ = true; }
+  virtual void mark_purging() { purging_ = true; }
   /// Takes over those of `other`, except `alias`.
   void copy_metaparameters(Resource& other);
 

@@ -1,6 +1,7 @@
 #include "ruby/context.h"
 
 #include "environment/environment.h"
+#include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -14,8 +15,6 @@ const Environment*& environment_in_use() {
   static const Environment* environment = nullptr;
   return environment;
 }
-
-const Environment& used_environment() { return *environment_in_use(); }
 
 Value string_or_undef(const std::optional<std::string>& text) { return text ? Value::string(*text) : Value(); }
 
@@ -113,10 +112,13 @@ constexpr NamedCallback kContextCallbacks[] = {
 
 }  // namespace
 
+const Environment& used_environment() { return *environment_in_use(); }
+
 void use_environment(const Environment& environment) {
   if (std::exchange(environment_in_use(), &environment) != nullptr) return;
   define_callbacks(kContextCallbacks);
   define_value_callbacks();
+  define_agent_callbacks();
 }
 
 }  // namespace bunraku::ruby

@@ -49,7 +49,7 @@ module Bunraku
         resource.file, resource.line = declaration['place']
         resource.catalog = Agent.catalog
         resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym).each { |name| Secrets.add(resource[name]) }
-        @resource.tag_names = declaration['tags']
+        resource.tag_names = declaration['tags']
         resource
       end
 

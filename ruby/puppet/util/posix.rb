@@ -13,6 +13,8 @@ module Puppet
         names.uniq
       end
 
+      module_function
+
       def uid(user) = get_posix_field(:passwd, :uid, Integer(user, exception: false) || user)
       def gid(group) = get_posix_field(:group, :gid, Integer(group, exception: false) || group)
 

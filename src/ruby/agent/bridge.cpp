@@ -1,0 +1,111 @@
+#include "ruby/agent/bridge.h"
+
+#include "environment/environment.h"
+#include "facts/facts.h"
+#include "ruby/agent/extensions.h"
+#include "ruby/agent/facts.h"
+#include "ruby/context.h"
+#include "support/error.h"
+
+namespace bunraku::ruby {
+namespace {
+
+constexpr int kPositionBits = 32;
+
+Bridge*& newest_bridge() {
+  static Bridge* bridge = nullptr;
+  return bridge;
+}
+
+int64_t next_bridge_serial() {
+  static int64_t count = 0;
+  return ++count;
+}
+
+/// A run that applies nothing.
+class SpareRun final : engine::FileSource {
+ public:
+  SpareRun(const Environment& environment, Facts& facts)
+      : extensions_(make_extensions(environment)),
+        run_({.settings = environment.settings(), .facts = facts, .files = *this, .extensions = extensions_.get()}),
+        bridge_(*newest_bridge()) {
+    newest_bridge() = nullptr;
+  }
+
+  Bridge& bridge() const { return bridge_; }
+
+ private:
+  std::optional<std::string> locate(std::string_view /*server*/, std::string_view /*path*/) override { return {}; }
+
+  std::unique_ptr<engine::Extensions> extensions_;
+  engine::Run run_;
+  Bridge& bridge_;
+};
+
+}  // namespace
+
+Bridge* Bridge::active() { return newest_bridge(); }
+
+Bridge& Bridge::current() {
+  if (active() != nullptr) return *active();
+  // Never destroyed at exit, since it holds Ruby objects and Ruby may have gone by then.
+  static auto& spare = *new std::optional<SpareRun>();
+  Facts& facts = facts_in_use();
+  if (!spare || &spare->bridge().run().facts() != &facts) spare.emplace(used_environment(), facts);
+  return spare->bridge();
+}
+
+Bridge::Bridge(engine::Run& run)
+    : run_(run), outer_(std::exchange(newest_bridge(), this)), serial_(next_bridge_serial()) {}
+
+Bridge::~Bridge() {
+  if (newest_bridge() == this) newest_bridge() = outer_;
+}
+
+Value Bridge::identify(engine::Resource* resource) {
+  if (resource == nullptr) return {};
+  const auto [entry, is_new] = positions_.try_emplace(resource, known_.size());
+  if (is_new) known_.push_back(resource);
+  return Value::integer((serial_ << kPositionBits) + static_cast<int64_t>(entry->second));
+}
+
+Value Bridge::identify(const std::vector<engine::Resource*>& resources) {
+  Array ids;
+  ids.reserve(resources.size());
+  for (engine::Resource* resource : resources) ids.push_back(identify(resource));
+  return Value::array(std::move(ids));
+}
+
+engine::Resource& Bridge::resource(const Value& id) const {
+  const auto position = id.is_integer() ? static_cast<size_t>(id.as_integer() - (serial_ << kPositionBits)) : SIZE_MAX;
+  if (position >= known_.size()) throw Error("ruby-stale-resource", "Ruby code used a resource from outside this run");
+  return *known_[position];
+}
+
+std::vector<engine::Resource*> Bridge::resources(const Value& ids) const {
+  std::vector<engine::Resource*> found;
+  for (const Value& id : ids.as_array()) found.push_back(&resource(id));
+  return found;
+}
+
+Value texts_from(const std::vector<Symbol>& symbols) {
+  Array texts;
+  texts.reserve(symbols.size());
+  for (const Symbol symbol : symbols) texts.push_back(Value::string(symbol));
+  return Value::array(std::move(texts));
+}
+
+Value parameters_of(const engine::Resource& resource) {
+  Hash parameters;
+  for (const auto& [name, value] : resource.declaration().parameters) parameters.set(name.view(), value.fresh_copy());
+  return Value::hash(std::move(parameters));
+}
+
+Value place_of(const engine::Resource& resource) {
+  const Location location = resource.location();
+  if (!location.known()) return {};
+  const Value file = location.path().empty() ? Value() : Value::string(location.path());
+  return Value::array({file, Value::integer(location.line())});
+}
+
+}  // namespace bunraku::ruby

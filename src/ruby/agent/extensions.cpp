@@ -1,0 +1,77 @@
+#include "ruby/agent/extensions.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "environment/environment.h"
+#include "ruby/agent/bridge.h"
+#include "ruby/agent/providers.h"
+#include "ruby/agent/resources.h"
+#include "ruby/context.h"
+#include "ruby/vm.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku::ruby {
+namespace {
+
+class ModuleExtensions final : public engine::Extensions {
+ public:
+  explicit ModuleExtensions(const Environment& environment) : environment_(environment) {}
+
+  void attach(engine::Run& run) override { bridge_.emplace(run); }
+
+  std::unique_ptr<engine::ResourceType> load_type(std::string_view name) override {
+    const std::optional<std::string> path = find_plugin("puppet/type", name);
+    std::unique_ptr<RubySchema> schema = path ? load_schema(name, *path) : nullptr;
+    return schema ? std::make_unique<RubyType>(Bridge::current().run(), std::move(schema)) : nullptr;
+  }
+
+  engine::ModuleProvider* find_provider(std::string_view type, std::string_view name) override {
+    const auto [entry, is_new] = providers_.try_emplace(fmt::format("{}/{}", type, name));
+    if (is_new && find_plugin(provider_folder(type), name)) entry->second = RubyProvider::find(type, name);
+    return entry->second.get();
+  }
+
+  /// Looking at the text spares most runs the start of Ruby: few modules' providers claim to be a default.
+  std::vector<engine::ModuleProvider*> default_candidates(std::string_view type) override {
+    std::vector<engine::ModuleProvider*> candidates;
+    for (const std::string& library : environment_.library_folders()) {
+      const std::string folder = join_path(library, provider_folder(type));
+      for (const std::string& file : list_directory(folder)) {
+        if (!file.ends_with(".rb") || !contains(read_file(join_path(folder, file)), "defaultfor")) continue;
+        if (auto* provider = find_provider(type, file.substr(0, file.size() - 3))) candidates.push_back(provider);
+      }
+    }
+    return candidates;
+  }
+
+  bool process_report(std::string_view name, const Value& report) override {
+    if (!find_plugin("puppet/reports", name)) return false;
+    return call(constant("Puppet::Reports"), "process", {Value::string(name), report.fresh_copy()}).truthy();
+  }
+
+ private:
+  static std::string provider_folder(std::string_view type) { return join_path("puppet/provider", type); }
+
+  std::optional<std::string> find_plugin(std::string_view folder, std::string_view name) const {
+    if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
+    for (const std::string& library : environment_.library_folders()) {
+      if (std::string path = fmt::format("{}/{}/{}.rb", library, folder, name); is_file(path)) return path;
+    }
+    return std::nullopt;
+  }
+
+  const Environment& environment_;
+  std::optional<Bridge> bridge_;
+  StringMap<std::unique_ptr<RubyProvider>> providers_;
+};
+
+}  // namespace
+
+std::unique_ptr<engine::Extensions> make_extensions(const Environment& environment) {
+  use_environment(environment);
+  return std::make_unique<ModuleExtensions>(environment);
+}
+
+}  // namespace bunraku::ruby

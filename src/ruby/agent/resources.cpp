@@ -1,0 +1,161 @@
+#include "ruby/agent/resources.h"
+
+#include "ruby/agent/bridge.h"
+#include "ruby/vm.h"
+
+namespace bunraku::ruby {
+namespace {
+
+/// The values stay in Ruby, where the type's own methods compare and word them, and cross only when asked for.
+class RubyProperty final : public engine::Property {
+ public:
+  RubyProperty(engine::Resource& resource, Value driver, const Value& name)
+      : Property(resource, Symbol(name.as_string()), {}), driver_(std::move(driver)), name_text_(name) {}
+
+  bool managed() override { return ask("managed").truthy(); }
+  Value current() override { return ask("current"); }
+  Value desired() override { return ask("desired"); }
+  bool in_sync() override { return ask("in_sync").truthy(); }
+  void sync() override { ask("sync"); }
+  std::string current_text() override { return ask_text("current_text"); }
+  std::string desired_text() override { return ask_text("desired_text"); }
+  std::string change_text() override { return ask_text("change_text"); }
+  std::string event_name() override { return ask_text("event_name"); }
+  bool invalidates_refreshes() override { return ask("invalidates_refreshes").truthy(); }
+
+ private:
+  Value ask(std::string_view request) const {
+    return drive(driver_, "on_property", {Value::string(request), name_text_});
+  }
+  std::string ask_text(std::string_view request) const { return std::string(ask(request).as_string()); }
+
+  Value driver_;
+  Value name_text_;
+};
+
+class RubyResource final : public engine::Resource {
+ public:
+  RubyResource(RubyType& type, CatalogResource declaration, Value driver)
+      : Resource(type, std::move(declaration)), ruby_type_(type), driver_(std::move(driver)) {}
+
+  void configure() override;
+  Value get(std::string_view name) override { return ask("get", {Value::string(name)}); }
+  void set(std::string_view name, Value value) override;
+  void deferred_resolved() override { ask("deferred_resolved"); }
+  std::string name() override { return std::string(ask("name").as_string()); }
+  Array key() override { return ask("key").as_array(); }
+  bool managed() override { return holds("managed?"); }
+  bool deleting() override { return holds("deleting?"); }
+  void mark_purging() override;
+
+  void finish() override { act("finish"); }
+  void pre_run_check() override { act("pre_run_check"); }
+  std::vector<Resource*> generate() override { return generated("generate"); }
+  bool depth_first() override { return holds("depthfirst?"); }
+  std::vector<Resource*> eval_generate() override { return generated("eval_generate"); }
+  std::vector<std::string> ancestors() override;
+  std::vector<AutomaticRelation> automatic_relations() override;
+
+  engine::Provider* provider() override { return ruby_type_.provider_of(driver_); }
+  bool suitable() override { return holds("suitable?"); }
+  engine::Reading read() override;
+  void flush() override { act("flush"); }
+  bool refreshable() override { return ask("responds_to", {Value::string("refresh")}).truthy(); }
+  void refresh() override { act("refresh"); }
+  bool self_refresh() override { return holds("self_refresh?"); }
+
+ private:
+  Value ask(std::string_view request, std::initializer_list<Value> arguments = {}) const {
+    return drive(driver_, request, arguments);
+  }
+  bool holds(std::string_view question) const { return ask("ask", {Value::string(question)}).truthy(); }
+  void act(std::string_view action) const { ask("act", {Value::string(action)}); }
+  std::vector<Resource*> generated(std::string_view hook) const {
+    return Bridge::current().resources(ask("generated", {Value::string(hook)}));
+  }
+
+  RubyType& ruby_type_;
+  Value driver_;
+};
+
+void RubyResource::configure() {
+  Array sensitive;
+  for (const CatalogParameter& parameter : declaration().parameters) {
+    if (is_sensitive(parameter.name)) sensitive.push_back(Value::string(parameter.name));
+  }
+  Hash declared;
+  declared.set("title", Value::string(title()))
+      .set("parameters", parameters_of(*this))
+      .set("sensitive", Value::array(std::move(sensitive)))
+      .set("tags", texts_from(tags()))
+      .set("place", place_of(*this))
+      .set("awaits_deferred", Value::boolean(awaits_deferred()));
+  driver_ = call(constant("Bunraku::Agent::Driver"), "new", {Bridge::current().identify(this)});
+  ask("configure", {ruby_type_.ruby_schema().ruby_class(), Value::hash(std::move(declared))});
+}
+
+void RubyResource::set(std::string_view name, Value value) {
+  store(name, std::move(value));
+  ask("set", {Value::string(name), declared(name).fresh_copy(), Value::boolean(is_sensitive(name))});
+}
+
+void RubyResource::mark_purging() {
+  Resource::mark_purging();
+  if (!holds("purging?")) act("purging");
+}
+
+std::vector<std::string> RubyResource::ancestors() {
+  std::vector<std::string> names;
+  const Value listed = ask("ancestors");
+  for (const Value& name : listed.as_array()) names.emplace_back(name.as_string());
+  return names;
+}
+
+std::vector<engine::Resource::AutomaticRelation> RubyResource::automatic_relations() {
+  std::vector<AutomaticRelation> relations;
+  const Value kinds = ask("automatic_relations");
+  for (size_t kind = 0; kind < kinds.as_array().size(); ++kind) {
+    for (Resource* other : Bridge::current().resources(kinds.as_array()[kind])) {
+      relations.push_back({static_cast<engine::Relation>(kind), other});
+    }
+  }
+  return relations;
+}
+
+engine::Reading RubyResource::read() {
+  const Value answer = ask("read");
+  const Array& rows = answer.as_array();
+  engine::Reading reading{.present = rows.front().truthy()};
+  for (size_t row = 1; row < rows.size(); ++row) {
+    auto property = std::make_unique<RubyProperty>(*this, driver_, rows[row].as_array()[0]);
+    property->set_sensitive(rows[row].as_array()[1].truthy());
+    reading.properties.push_back(std::move(property));
+  }
+  return reading;
+}
+
+}  // namespace
+
+std::unique_ptr<engine::Resource> RubyType::make(CatalogResource declaration) { return wrap(std::move(declaration), {}); }
+
+std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Value driver) {
+  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(driver));
+}
+
+std::vector<engine::Resource*> RubyType::instances() {
+  const Value ids = call(constant("Bunraku::Agent::Driver"), "instances", {ruby_schema_->ruby_class()});
+  return Bridge::current().resources(ids);
+}
+
+RubyProvider* RubyType::provider_of(const Value& driver) {
+  const Value name = drive(driver, "provider_name", {});
+  if (name.is_undef()) return nullptr;
+  std::unique_ptr<RubyProvider>& provider = providers_[std::string(name.as_string())];
+  if (!provider) {
+    Value class_driver = call(constant("Bunraku::Agent::ProviderDriver"), "of", {driver});
+    provider = std::make_unique<RubyProvider>(Symbol(name.as_string()), std::move(class_driver));
+  }
+  return provider.get();
+}
+
+}  // namespace bunraku::ruby

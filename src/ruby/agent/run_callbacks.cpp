@@ -1,0 +1,205 @@
+// What Ruby may ask of the current run: its catalog, and native resources.
+
+#include <sys/xattr.h>
+
+#include <algorithm>
+
+#include "ruby/agent/bridge.h"
+#include "ruby/agent/resources.h"
+#include "ruby/callbacks.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/sensitive.h"
+
+namespace bunraku::ruby {
+namespace {
+
+using engine::Resource;
+
+engine::Run& current_run() { return Bridge::current().run(); }
+Resource& resource_at(Given given, size_t position = 0) { return Bridge::current().resource(given[position]); }
+Value id_of(Resource* resource) { return Bridge::current().identify(resource); }
+
+engine::ResourceType& type_named(std::string_view name) {
+  engine::ResourceType* type = current_run().find_type(name);
+  if (type == nullptr) throw Error("type-unknown", "no module has a file lib/puppet/type/{}.rb", name);
+  return *type;
+}
+
+/// From a type, a title and a hash of parameters, starting at `first`.
+CatalogResource declaration_from(Given given, size_t first) {
+  CatalogResource declaration{.type = Symbol(capitalize_segments(given.string(first))),
+                              .title = std::string(given.string(first + 1)),
+                              .kind = ResourceKind::CompilableType};
+  for (const auto& [name, value] : given.hash(first + 2)) declaration.set(Symbol(ruby_to_s(name)), value);
+  return declaration;
+}
+
+/// The last argument names the sensitive parameters.
+Value create_resource(Given given) {
+  CatalogResource declaration = declaration_from(given, 0);
+  for (auto& [name, value] : declaration.parameters) {
+    const Array& sensitive = given.array(3);
+    if (std::find(sensitive.begin(), sensitive.end(), name.view()) != sensitive.end()) {
+      value = Value::make<Sensitive>(value);
+    }
+  }
+  return id_of(&current_run().create(std::move(declaration)));
+}
+
+/// A driver, a declaration, tags, and whether the resource is being purged.
+Value adopt_resource(Given given) {
+  auto* type = dynamic_cast<RubyType*>(&type_named(given.string(1)));
+  if (type == nullptr) throw Error("type-native", "a module cannot replace the native type '{}'", given.string(1));
+  Resource& resource = current_run().adopt(type->wrap(declaration_from(given, 1), given[0]));
+  for (const Value& tag : given.array(4)) resource.add_tag(ruby_to_s(tag));
+  resource.add_tag(type->schema().name);
+  if (given[5].truthy()) resource.mark_purging();
+  return id_of(&resource);
+}
+
+Value name_provider(Given given) {
+  Resource& resource = resource_at(given);
+  if (resource.provider() == nullptr) resource.suitable();
+  return resource.provider() != nullptr ? Value::string(resource.provider()->name()) : Value();
+}
+
+Value read_resource(Given given) {
+  Resource& resource = resource_at(given);
+  resource.suitable();
+  Hash state;
+  for (const auto& property : resource.read().properties) state.set(property->name().view(), property->current());
+  return Value::hash(std::move(state));
+}
+
+/// Whether the named property differs from what was declared. With `sync`, it is then changed.
+bool compare_property(Given given, bool sync) {
+  Resource& resource = resource_at(given);
+  resource.suitable();
+  for (const auto& property : resource.read().properties) {
+    if (property->name() != given.string(1) || property->in_sync()) continue;
+    if (sync) {
+      current_run().count_change();
+      property->sync();
+      resource.flush();
+    }
+    return true;
+  }
+  return false;
+}
+
+Value log_for_resource(Given given) {
+  const log::Level level = log::parse_level(given.string(1)).value_or(log::Level::Notice);
+  resource_at(given).log(level, std::string(given.string(2)), given.string(3));
+  return {};
+}
+
+Value describe_catalog(Given /*given*/) {
+  const Catalog& catalog = current_run().catalog();
+  Hash header;
+  header.set("name", Value::string(catalog.name))
+      .set("version", catalog.version)
+      .set("environment", Value::string(catalog.environment))
+      .set("classes", Value::strings(catalog.classes))
+      .set("tags", texts_from(catalog.tags))
+      .set("catalog_uuid", Value::string(catalog.uuid))
+      .set("code_id", catalog.code_id.empty() ? Value() : Value::string(catalog.code_id));
+  return Value::hash(std::move(header));
+}
+
+/// Given a run's serial and how many of its resources Ruby knows: this run's serial, how many of those still count,
+/// and the number, type and title of each further one.
+Value list_new_resources(Given given) {
+  const Value serial = Value::integer(Bridge::current().serial());
+  const int64_t known = given[0] == serial ? given.integer(1) : 0;
+  const std::vector<Resource*>& resources = current_run().resources();
+  Array rows;
+  for (auto position = static_cast<size_t>(known); position < resources.size(); ++position) {
+    Resource* resource = resources[position];
+    rows.push_back(id_of(resource));
+    rows.push_back(Value::string(resource->declaration().type));
+    rows.push_back(Value::string(resource->title()));
+  }
+  return Value::array({serial, Value::integer(known), Value::array(std::move(rows))});
+}
+
+Value find_in_catalog(Given given) {
+  engine::Run& run = current_run();
+  return id_of(given[1].is_undef() ? run.find(given.string(0)) : run.find(given.string(0), given.string(1)));
+}
+
+/// From a path to an open file, as far as the system allows: access lists and security labels are among them.
+Value copy_extended_attributes(Given given) {
+  constexpr size_t kLargest = size_t{64} * 1024;
+  const char* path = given.string(0).data();
+  std::string names(kLargest, '\0');
+  std::string value(kLargest, '\0');
+  names.resize(static_cast<size_t>(std::max<ssize_t>(listxattr(path, names.data(), names.size()), 0)));
+  for (size_t start = 0; start < names.size(); start = names.find('\0', start) + 1) {
+    const ssize_t size = getxattr(path, &names[start], value.data(), value.size());
+    if (size < 0) continue;
+    fsetxattr(static_cast<int>(given.integer(1)), &names[start], value.data(), static_cast<size_t>(size), 0);
+  }
+  return {};
+}
+
+/// A callback that gives nothing.
+template <void (*Action)(Given)>
+Value perform(Given given) {
+  Action(given);
+  return {};
+}
+
+void set_attribute(Given given) { resource_at(given).set(given.string(1), given[2]); }
+void tag_resource(Given given) { resource_at(given).add_tag(given.string(1)); }
+void refresh_resource(Given given) { resource_at(given).refresh(); }
+void add_to_catalog(Given given) { current_run().add(resource_at(given)); }
+void alias_resource(Given given) { current_run().add_alias(resource_at(given), given.string(1)); }
+void add_graph_edge(Given given) { current_run().add_edge(resource_at(given), resource_at(given, 1), given[2].truthy()); }
+
+Value identity_of(Given given) {
+  const Resource& resource = resource_at(given);
+  return Value::array({Value::string(resource.declaration().type), Value::string(resource.title())});
+}
+
+Value source_bytes(Given given) {
+  const std::optional<std::string> bytes = current_run().read_source(given.string(0));
+  return bytes ? Value::string(*bytes) : Value();
+}
+
+constexpr NamedCallback kRunCallbacks[] = {
+    {"resource_create", create_resource},
+    {"resource_adopt", adopt_resource},
+    {"resource_identity", identity_of},
+    {"resource_path", [](Given given) { return Value::string(resource_at(given).path()); }},
+    {"resource_place", [](Given given) { return place_of(resource_at(given)); }},
+    {"resource_container", [](Given given) { return id_of(resource_at(given).container()); }},
+    {"resource_declared", [](Given given) { return parameters_of(resource_at(given)); }},
+    {"resource_get", [](Given given) { return resource_at(given).get(given.string(1)).fresh_copy(); }},
+    {"resource_set", perform<set_attribute>},
+    {"resource_tags", [](Given given) { return texts_from(resource_at(given).tags()); }},
+    {"resource_tag", perform<tag_resource>},
+    {"resource_noop", [](Given given) { return Value::boolean(resource_at(given).noop()); }},
+    {"resource_provider", name_provider},
+    {"resource_read", read_resource},
+    {"resource_out_of_sync", [](Given given) { return Value::boolean(compare_property(given, false)); }},
+    {"resource_sync", [](Given given) { return Value::boolean(compare_property(given, true)); }},
+    {"resource_refresh", perform<refresh_resource>},
+    {"resource_log", log_for_resource},
+    {"type_instances", [](Given given) { return Bridge::current().identify(type_named(given.string(0)).instances()); }},
+    {"catalog_header", describe_catalog},
+    {"catalog_resources", list_new_resources},
+    {"catalog_find", find_in_catalog},
+    {"catalog_add", perform<add_to_catalog>},
+    {"catalog_alias", perform<alias_resource>},
+    {"catalog_add_edge", perform<add_graph_edge>},
+    {"read_source", source_bytes},
+    {"copy_extended_attributes", copy_extended_attributes},
+};
+
+}  // namespace
+
+void define_run_callbacks() { define_callbacks(kRunCallbacks); }
+
+}  // namespace bunraku::ruby

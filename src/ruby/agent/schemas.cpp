@@ -1,0 +1,67 @@
+#include "ruby/agent/schemas.h"
+
+#include "engine/property.h"
+#include "ruby/agent/bridge.h"
+#include "ruby/agent/facts.h"
+#include "ruby/callbacks.h"
+#include "ruby/vm.h"
+
+namespace bunraku::ruby {
+namespace {
+
+std::vector<Symbol> symbols_from(const Value& names) {
+  std::vector<Symbol> symbols;
+  for (const Value& name : names.as_array()) symbols.emplace_back(name.as_string());
+  return symbols;
+}
+
+Value describe_core_schema(Given given) {
+  const TypeSchema* schema = find_core_schema(given.string(0));
+  if (schema == nullptr) return {};
+  Hash description;
+  description.set("properties", texts_from(schema->properties))
+      .set("parameters", texts_from(schema->parameters))
+      .set("keys", texts_from(schema->key_attributes))
+      .set("isomorphic", Value::boolean(schema->isomorphic));
+  return Value::hash(std::move(description));
+}
+
+constexpr NamedCallback kSchemaCallbacks[] = {
+    {"core_schema", describe_core_schema},
+    {"core_type_names", [](Given) { return Value::strings(core_type_names()); }},
+    {"event_text", [](Given given) { return Value::string(engine::event_text(given[0])); }},
+};
+
+}  // namespace
+
+RubySchema::RubySchema(std::string_view type_name, const Hash& description)
+    : class_(description.get("type")), title_is_key_(description.get("whole_title").truthy()) {
+  name = Symbol(type_name);
+  properties = symbols_from(description.get("properties"));
+  parameters = symbols_from(description.get("parameters"));
+  key_attributes = symbols_from(description.get("keys"));
+  isomorphic = description.get("isomorphic").truthy();
+}
+
+std::vector<CatalogParameter> RubySchema::parse_title(std::string_view title) const {
+  if (title_is_key_) return TypeSchema::parse_title(title);
+  const Value implied = call(constant("Bunraku::Types"), "title_attributes", {class_, Value::string(title)});
+  std::vector<CatalogParameter> attributes;
+  for (const auto& [key, value] : implied.as_hash()) {
+    if (key.is_string() && !value.is_undef()) attributes.push_back({Symbol(key.as_string()), value});
+  }
+  return attributes;
+}
+
+std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string& path) {
+  const Value description = call(constant("Bunraku::Types"), "schema", {Value::string(name), Value::string(path)});
+  return description.is_hash() ? std::make_unique<RubySchema>(name, description.as_hash()) : nullptr;
+}
+
+void define_agent_callbacks() {
+  define_callbacks(kSchemaCallbacks);
+  define_fact_callbacks();
+  define_run_callbacks();
+}
+
+}  // namespace bunraku::ruby
