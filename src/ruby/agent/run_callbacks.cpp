@@ -80,7 +80,6 @@ bool compare_property(Given given, bool sync) {
   for (const auto& property : resource.read().properties) {
     if (property->name() != given.string(1) || property->in_sync()) continue;
     if (sync) {
-      current_run().count_change();
       property->sync();
       resource.flush();
     }
@@ -156,7 +155,9 @@ void tag_resource(Given given) { resource_at(given).add_tag(given.string(1)); }
 void refresh_resource(Given given) { resource_at(given).refresh(); }
 void add_to_catalog(Given given) { current_run().add(resource_at(given)); }
 void alias_resource(Given given) { current_run().add_alias(resource_at(given), given.string(1)); }
-void add_graph_edge(Given given) { current_run().add_edge(resource_at(given), resource_at(given, 1), given[2].truthy()); }
+void add_graph_edge(Given given) {
+  current_run().add_edge(resource_at(given), resource_at(given, 1), given[2].truthy());
+}
 
 Value identity_of(Given given) {
   const Resource& resource = resource_at(given);
