@@ -21,8 +21,11 @@ unless theirs.key?('mountpoints')
   ours.delete('mountpoints')
   ours.fetch('partitions', {}).each_value { |partition| partition.delete('mount') }
 end
-theirs, ours = [theirs, ours].map { |facts| leaves(facts).to_h { |path, value| [path, VOLATILE.match?(path) ? value.class : value] } }
-differing = (theirs.keys | ours.keys).reject { |path| theirs.fetch(path, :absent).eql?(ours.fetch(path, :absent)) }
-differing.each { |path| puts "#{label}: #{path}: Facter #{theirs.fetch(path, :absent).inspect}, ours #{ours.fetch(path, :absent).inspect}" }
+theirs, ours = [theirs, ours].map do |facts|
+  values = leaves(facts).to_h { |path, value| [path, VOLATILE.match?(path) ? value.class : value] }
+  Hash.new(:absent).merge(values)
+end
+differing = (theirs.keys | ours.keys).reject { |path| theirs[path].eql?(ours[path]) }
+differing.each { |path| puts "#{label}: #{path}: Facter #{theirs[path].inspect}, ours #{ours[path].inspect}" }
 puts "#{label}: #{theirs.size} values, #{differing.size} differ"
 exit differing.empty?

@@ -143,7 +143,7 @@ class ReleaseFiles {
     const std::vector<std::string_view> parts = words(full);
     if (parts.empty()) return vendor_in(machine_.text("/etc/redhat-release"), 2);
     const std::string lower = ascii_lower(full);
-    const std::string first_two = std::string(parts[0]).append(parts.size() > 1 ? parts[1] : "");
+    std::string first_two = std::string(parts[0]).append(parts.size() > 1 ? parts[1] : "");
     if (lower.starts_with("arch") || lower.starts_with("manjaro")) return capitalized(first_two);
     if (lower.starts_with("red") || lower.starts_with("oracle")) return first_two;
     if (lower.ends_with("mariner")) return std::string(parts.back());
