@@ -13,6 +13,7 @@ module Bunraku
       def native_form(object)
         case object
         when Crossing then object.native_form
+        when String then ['value', object.encode('UTF-8', invalid: :replace, undef: :replace)]
         when Regexp then ['regexp', object.source, object.options & 7]
         when Kernel then library_form(object)
         end

@@ -9,6 +9,7 @@
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "value/byte_string.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -41,16 +42,17 @@ class Exporter {
       case Kind::Boolean: return value.as_boolean() ? ruby_.true_value : ruby_.false_value;
       case Kind::Integer: return ruby_.new_integer(value.as_integer());
       case Kind::Float: return ruby_.new_float(value.as_number());
-      case Kind::String: return string(value.as_string(), frozen);
+      case Kind::String: return string(value, frozen);
       case Kind::Array:
       case Kind::Hash: return container(value);
       default: return style_ == Style::Legacy ? rich_to_legacy(value) : rich_to_ruby(value);
     }
   }
 
-  RubyHandle string(std::string_view text, bool frozen) {
+  RubyHandle string(const Value& value, bool frozen) {
+    const std::string_view text = value.as_string();
     weight_ += text.size() / kBytesPerWeight;
-    const RubyHandle handle = ruby_.new_string(text.data(), text.size());
+    const RubyHandle handle = (is_byte_string(value) ? ruby_.new_bytes : ruby_.new_string)(text.data(), text.size());
     if (frozen) ruby_.freeze(handle);
     return handle;
   }
@@ -130,11 +132,8 @@ class Importer {
       case kRubyFalse: return Value::boolean(false);
       case kRubyInteger: return Value::integer(ruby_.integer(handle));
       case kRubyFloat: return Value::floating(ruby_.floating(handle));
-      case kRubyString: {
-        const std::string_view text = string_bytes(handle);
-        weight_ += text.size() / kBytesPerWeight;
-        return previous == text ? previous : Value::string(text);
-      }
+      case kRubyString: return string(string_bytes(handle), false, previous);
+      case kRubyBytes: return string(string_bytes(handle), true, previous);
       case kRubyArray:
       case kRubyHash: return container(handle);
       case kRubyNative: return unwrap_native(handle);
@@ -143,6 +142,12 @@ class Importer {
         return rich == previous ? previous : rich;
       }
     }
+  }
+
+  Value string(std::string_view text, bool binary, const Value& previous) {
+    weight_ += text.size() / kBytesPerWeight;
+    if (previous == text && is_byte_string(previous) == binary) return previous;
+    return binary ? byte_string(text) : Value::string(text);
   }
 
   Value container(RubyHandle handle) {

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "support/stack_guard.h"
+#include "value/byte_string.h"
 
 namespace bunraku {
 namespace {
@@ -53,11 +54,22 @@ void Cell::destroy() const {
 }
 
 Value Value::string(std::string_view text) {
-  void* memory = ::operator new(sizeof(detail::StringCell) + text.size() + 1);
+  // After the text come a NUL and the mark of a byte string.
+  void* memory = ::operator new(sizeof(detail::StringCell) + text.size() + 2);
   auto* cell = ::new (memory) detail::StringCell;
   cell->size = text.size();
-  *std::copy(text.begin(), text.end(), static_cast<char*>(memory) + sizeof(detail::StringCell)) = '\0';
+  std::fill_n(std::copy(text.begin(), text.end(), static_cast<char*>(memory) + sizeof(detail::StringCell)), 2, '\0');
   return {Kind::String, cell};
+}
+
+Value byte_string(std::string_view bytes) {
+  Value value = Value::string(bytes);
+  const_cast<char*>(value.as_string().data())[bytes.size() + 1] = 1;
+  return value;
+}
+
+bool is_byte_string(const Value& value) {
+  return value.is_string() && *(value.as_string().data() + value.as_string().size() + 1) != 0;
 }
 
 Value Value::array(Array items) { return {Kind::Array, new ArrayCell(std::move(items))}; }

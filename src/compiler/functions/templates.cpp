@@ -7,6 +7,7 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "value/byte_string.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -18,7 +19,8 @@ std::string require_template(const Call& call, std::string_view name) {
   Error error("template-not-found", "Could not find template '{}'", name);
   const std::string_view module_name = name.substr(0, name.find('/'));
   if (const Module* module = environment.find_module(module_name)) {
-    const std::string folder(parent_path(join_path(module->path(), "templates").append(name.substr(module_name.size()))));
+    const std::string folder(
+        parent_path(join_path(module->path(), "templates").append(name.substr(module_name.size()))));
     error.note("it was sought in " + folder).suggest(base_name(name), list_directory(folder));
   } else if (!name.starts_with('/')) {
     error.note(fmt::format("a template is named MODULE/FILE, and there is no module '{}'", module_name));
@@ -32,7 +34,8 @@ Value rendering(const Call& call, const Render& render) {
   try {
     return render();
   } catch (Error& error) {
-    if (error.location().known() && error.location() != call.location) error.note("in a template that is rendered here", call.location);
+    if (error.location().known() && error.location() != call.location)
+      error.note("in a template that is rendered here", call.location);
     throw;
   }
 }
@@ -52,22 +55,29 @@ Value epp_from_text(Call& call) {
 template <class Render>
 Value render_each(const Call& call, const Render& render) {
   std::string text;
+  bool binary = false;
   for (const Value& argument : call.arguments) {
-    text += ruby_to_s(rendering(call, [&] { return render(argument.is_undef() ? "" : argument.as_string()); }));
+    const Value part = rendering(call, [&] { return render(argument.is_undef() ? "" : argument.as_string()); });
+    binary = binary || is_byte_string(part);
+    text += ruby_to_s(part);
   }
-  return Value::string(text);
+  return binary ? byte_string(text) : Value::string(text);
 }
 
 Value erb_from_files(Call& call) {
-  return render_each(call, [&](std::string_view name) { return call.compiler().loader().ruby().render_file(call, require_template(call, name)); });
+  return render_each(call, [&](std::string_view name) {
+    return call.compiler().loader().ruby().render_file(call, require_template(call, name));
+  });
 }
 
 Value erb_from_text(Call& call) {
-  return render_each(call, [&](std::string_view text) { return call.compiler().loader().ruby().render_text(call, text); });
+  return render_each(call,
+                     [&](std::string_view text) { return call.compiler().loader().ruby().render_text(call, text); });
 }
 
 constexpr Builtin kTemplateBuiltins[] = {
-    {"epp", R"(String $path, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_file, "Renders an EPP template file."},
+    {"epp", R"(String $path, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_file,
+     "Renders an EPP template file."},
     {"inline_epp", R"(String $template, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_text, "Renders EPP text."},
     {"inline_template", "Optional[String] +$templates", erb_from_text, "Renders ERB text."},
     {"template", "Optional[String] +$paths", erb_from_files, "Renders ERB template files."},

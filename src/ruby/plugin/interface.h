@@ -18,7 +18,8 @@ typedef enum RubyShape {
   kRubyFalse,
   kRubyInteger,  ///< One that fits 64 bits.
   kRubyFloat,
-  kRubyString,
+  kRubyString,  ///< In UTF-8 or ASCII.
+  kRubyBytes,   ///< A string in the binary encoding.
   kRubyArray,
   kRubyHash,
   kRubySymbol,
@@ -60,6 +61,7 @@ typedef struct RubyPlugin {
   RubyHandle (*new_integer)(int64_t number);
   RubyHandle (*new_float)(double number);
   RubyHandle (*new_string)(const char* bytes, size_t size);
+  RubyHandle (*new_bytes)(const char* bytes, size_t size);
   /// The symbol is never collected. The name must be valid UTF-8.
   RubyHandle (*new_symbol)(const char* bytes, size_t size);
   RubyHandle (*new_array)(size_t capacity);

@@ -116,6 +116,7 @@ static RubyHandle object_class(void) { return rb_cObject; }
 static RubyHandle new_integer(int64_t number) { return LL2NUM(number); }
 static RubyHandle new_float(double number) { return DBL2NUM(number); }
 static RubyHandle new_string(const char* bytes, size_t size) { return rb_utf8_str_new(bytes, (long)size); }
+static RubyHandle new_bytes(const char* bytes, size_t size) { return rb_str_new(bytes, (long)size); }
 static RubyHandle new_array(size_t capacity) { return rb_ary_new_capa((long)capacity); }
 static RubyHandle new_native(size_t id) {
   return rb_data_typed_object_wrap(handle_class, (void*)(id + 1), &kNativeType);
@@ -148,6 +149,12 @@ static int64_t pack_bignum(VALUE number) {
   return (sign == 1 && packed > 0) || (sign == -1 && packed < 0) ? packed : 0;
 }
 
+static RubyShape string_shape(VALUE string) {
+  const int encoding = ENCODING_GET(string);
+  if (encoding == rb_utf8_encindex() || encoding == rb_usascii_encindex()) return kRubyString;
+  return encoding == rb_ascii8bit_encindex() ? kRubyBytes : kRubyOther;
+}
+
 static RubyShape shape(RubyHandle object) {
   switch (rb_type(object)) {
     case T_NIL: return kRubyNil;
@@ -156,7 +163,7 @@ static RubyShape shape(RubyHandle object) {
     case T_FIXNUM: return kRubyInteger;
     case T_BIGNUM: return pack_bignum(object) != 0 ? kRubyInteger : kRubyOther;
     case T_FLOAT: return kRubyFloat;
-    case T_STRING: return kRubyString;
+    case T_STRING: return string_shape(object);
     case T_ARRAY: return kRubyArray;
     case T_HASH: return kRubyHash;
     case T_SYMBOL: return kRubySymbol;
@@ -205,6 +212,7 @@ const RubyPlugin bunraku_ruby_plugin = {
     .new_integer = new_integer,
     .new_float = new_float,
     .new_string = new_string,
+    .new_bytes = new_bytes,
     .new_symbol = new_symbol,
     .new_array = new_array,
     .new_hash = rb_hash_new,
