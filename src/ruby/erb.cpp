@@ -45,6 +45,7 @@ class ErbTranslator {
   void read_text_and_tag() {
     const std::string_view text = take_until("<%");
     text_ += rest_.starts_with("<%-") ? without_indentation(text) : text;
+    if (text == "\n") flush_text();
     if (take("<%%")) {
       text_ += "<%";
     } else if (take("<%=")) {
