@@ -96,6 +96,8 @@ class Compiler {
 
   /// Where the EPP template that is being rendered writes; null outside templates.
   EppOutput* epp_output = nullptr;
+  /// What `annotate` has attached to values.
+  Hash annotations;
 
  private:
   void add_built_in_resources();

@@ -61,6 +61,8 @@ class SemVerRange final : public Rich {
   explicit SemVerRange(std::vector<Interval> intervals, std::string text = "");
   /// Throws Error unless `text` is a range.
   static Value parse(std::string_view text);
+  /// `SemVerRange(low, high)`. A null version is no bound.
+  static Value between(const SemanticVersion* low, const SemanticVersion* high, bool exclude_high);
 
   const std::vector<Interval>& intervals() const { return intervals_; }
   bool includes(const SemanticVersion& version) const;

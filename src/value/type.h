@@ -71,7 +71,7 @@ class Type : public Rich {
     Array values = {};
     bool sized = false;  ///< Whether a size was given; if so, `low` and `high` hold it.
     bool ignore_case = false;
-    bool plain = false;
+    bool plain_reference = false;
   };
 
   /// Checks nothing: build types with the functions in `types`, or with `parameterize`.
@@ -102,10 +102,10 @@ class Type : public Rich {
   const Value& title() const { return parts_.high; }
   /// Whether this names one resource or class.
   bool is_reference() const { return (is(Sort::Resource) || is(Sort::Class)) && !title().is_undef(); }
-  /// The form that a Resource or Class takes once it has been a parameter's value. It is the same type, but prints
-  /// as File[/a] or Class[A::B], is that text in a catalog, and is a Puppet::Resource to Ruby.
+  /// A Resource or Class as it is after passing through a resource's parameter. It is the same type, but its text,
+  /// in catalogs too, has no quotes: File[/a], Class[A::B].
   TypeRef as_plain_reference() const;
-  bool is_plain_reference() const { return parts_.plain; }
+  bool is_plain_reference() const { return parts_.plain_reference; }
 
   Kind kind() const override { return kKind; }
   /// Sameness of structure. Puppet's `==` on types is assignability both ways, which is `equivalent`.

@@ -19,10 +19,14 @@ class Uri final : public Rich {
   explicit Uri(Parts parts) : parts_(std::move(parts)) {}
   /// Throws Error unless `text` is a URI reference of RFC 3986.
   static Value parse(std::string_view text);
+  /// From a hash of parts. Throws Error if they make no URI.
+  static Value build(const Hash& parts);
 
   const Parts& parts() const { return parts_; }
   /// A member of Parts by name, undef if it is absent; nothing if there is no such member.
   std::optional<Value> part(std::string_view name) const;
+  /// The parts that the type `URI[uri]` asks for.
+  Hash constraints() const;
   /// `uri + reference`, which is a URI or a String. Throws Error for anything else.
   Value merge(const Value& reference) const;
 

@@ -19,13 +19,14 @@ std::span<const Builtin> pattern_builtins();
 std::span<const Builtin> scan_builtins();
 std::span<const Builtin> string_builtins();
 std::span<const Builtin> template_builtins();
+std::span<const Builtin> type_builtins();
 
 namespace {
 
 constexpr std::span<const Builtin> (*kBuiltinTables[])() = {
     catalog_builtins, control_builtins, collection_builtins, digest_builtins,     file_builtins,
     logging_builtins, lookup_builtins,  loop_builtins,       navigation_builtins, number_builtins,
-    pattern_builtins, scan_builtins,    string_builtins,     template_builtins,
+    pattern_builtins, scan_builtins,    string_builtins,     template_builtins,   type_builtins,
 };
 
 }  // namespace
