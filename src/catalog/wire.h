@@ -7,6 +7,8 @@
 
 namespace bunraku {
 
+class TypeResolver;
+
 /// The catalog as `puppet catalog compile` gives it: rich data, with references as strings, and with Sensitive
 /// parameters unwrapped and listed in `sensitive_parameters`. Text that is not UTF-8 is an error that names its
 /// resource and parameter.
@@ -14,8 +16,9 @@ Value catalog_to_data(const Catalog& catalog);
 std::string catalog_to_json(const Catalog& catalog);
 
 /// The reverse. Throws Error for anything that is not a catalog; `origin` names the input in messages.
-Catalog catalog_from_data(const Value& data, std::string_view origin);
-Catalog catalog_from_json(std::string_view text, std::string_view origin);
+/// `resolver` is as for `from_rich_data`.
+Catalog catalog_from_data(const Value& data, std::string_view origin, TypeResolver* resolver = nullptr);
+Catalog catalog_from_json(std::string_view text, std::string_view origin, TypeResolver* resolver = nullptr);
 
 /// `value` with every resource or class reference in it, at any depth, turned into text such as "File[/a]".
 Value references_as_text(const Value& value);

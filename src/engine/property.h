@@ -36,8 +36,10 @@ class Property {
   /// Changes the machine. Called only if out of sync, and never in no-op mode.
   virtual void sync() = 0;
 
-  virtual std::string current_text();
-  virtual std::string desired_text();
+  /// One of this property's values as events show it; by default `event_text`.
+  virtual std::string text_of(const Value& value);
+  virtual std::string current_text() { return text_of(current()); }
+  virtual std::string desired_text() { return text_of(desired()); }
   /// What was done; asked after `sync`.
   virtual std::string change_text();
   /// "mode_changed"; for `ensure`, "user_created", "user_removed" or "user_changed".

@@ -33,6 +33,10 @@ class ResourceType {
   virtual std::unique_ptr<Resource> make(CatalogResource declaration) = 0;
   /// All that exist on the machine, for purging and listing, made through the run but not added to its catalog.
   virtual std::vector<Resource*> instances() { return {}; }
+  /// False if its resources need all their parameters before the run starts, whatever `preprocess_deferred` says.
+  virtual bool can_await_deferred() const { return true; }
+  /// Whether its resources only hold others: classes, defined resources and stages.
+  virtual bool is_container() const { return false; }
 
  private:
   Run& run_;
@@ -96,6 +100,8 @@ class Resource {
   /// Takes over those of `other`, except `alias`.
   void copy_metaparameters(Resource& other);
 
+  /// `message` without any of the resource's Sensitive values: for text from a program or module that saw them.
+  std::string redact(std::string message) const;
   /// Logs under the resource's path, followed by the attribute's name if one is given.
   void log(log::Level level, std::string message, std::string_view attribute = "") const;
 
@@ -153,11 +159,14 @@ class Resource {
  protected:
   /// Records a parameter in the declaration, and acts on it if it is a metaparameter.
   void store(std::string_view name, Value value);
+  /// Treats an attribute as if its value had been declared Sensitive.
+  void mark_sensitive(std::string_view name);
 
  private:
   friend class Run;
   friend class Graph;
 
+  Symbol attribute_named(std::string_view name) const;
   void apply_metaparameter(Symbol name, const Value& value);
   Value normalize(Symbol name, const Value& value);
 

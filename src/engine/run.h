@@ -27,8 +27,8 @@ struct Host {
   FileSource& files;
   /// Without it there are only native types.
   Extensions* extensions = nullptr;
-  /// Calls a function for a Deferred value. A name that starts with `$` is a variable to dig into.
-  std::function<Value(std::string_view name, const Array& arguments)> call_function;
+  /// Replaces each Deferred in a value with the result of its call.
+  std::function<Value(const Value&)> resolve_deferred;
 };
 
 /// The live resources of one application of a catalog: what types see of the engine.
@@ -81,6 +81,17 @@ class Run {
   /// Sets the parameters that `awaits_deferred` is about.
   void resolve_deferred(Resource& resource);
 
+  /// Goes up whenever the run has changed the machine, so that what was learnt before can be forgotten.
+  uint64_t change_count() const { return change_count_; }
+  void count_change() { ++change_count_; }
+
+  struct Containment {
+    Resource* container;
+    Resource* member;
+  };
+  /// A class may be in several containers.
+  const std::vector<Containment>& containments() const { return containments_; }
+
   struct AddedEdge {
     Resource* source;
     Resource* target;
@@ -90,8 +101,10 @@ class Run {
   std::vector<AddedEdge> take_added_edges() { return std::exchange(added_edges_, {}); }
 
  private:
-  ResourceType& type_of(const CatalogResource& declaration);
-  Resource& construct(CatalogResource declaration, std::vector<CatalogParameter> deferred);
+  ResourceType& type_of(const CatalogResource& declaration, bool may_be_defined);
+  std::vector<CatalogParameter> resolve_or_withhold(const ResourceType& type, CatalogResource& declaration) const;
+  Resource& construct(ResourceType& type, CatalogResource declaration, std::vector<CatalogParameter> deferred);
+  void contain(Resource& container, Resource& member);
   void register_name(Resource& resource, std::string key);
   void add_defaults();
 
@@ -102,7 +115,9 @@ class Run {
   std::vector<std::unique_ptr<Resource>> owned_;
   std::vector<Resource*> resources_;
   StringMap<Resource*> names_;
+  std::vector<Containment> containments_;
   std::vector<AddedEdge> added_edges_;
+  uint64_t change_count_ = 0;
 };
 
 }  // namespace bunraku::engine

@@ -1,10 +1,13 @@
 #include "support/log.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
+#include "support/process.h"
 #include "support/string_map.h"
 
 namespace bunraku::log {
@@ -32,7 +35,13 @@ std::vector<Sink*>& sinks() {
   return *all;
 }
 
+bool& progress_shown() {
+  static bool shown = false;
+  return shown;
+}
+
 void print_entry(const Entry& entry) {
+  if (progress_shown()) show_progress("");
   const Style& style = kStyles.at(static_cast<size_t>(entry.level));
   const bool color = options().color;
   const std::string line = fmt::format("{}{}: {}{}{}{}\n", color ? style.color : "", style.label, entry.source,
@@ -72,6 +81,16 @@ void debug(std::string message) { write({.level = Level::Debug, .message = std::
 void info(std::string message) { write({.level = Level::Info, .message = std::move(message)}); }
 void notice(std::string message) { write({.level = Level::Notice, .message = std::move(message)}); }
 void error(std::string message) { write({.level = Level::Err, .message = std::move(message)}); }
+
+void show_progress(std::string_view text) {
+  static const bool on_terminal = isatty(STDERR_FILENO) != 0 && environment_variable("TERM").value_or("dumb") != "dumb";
+  if (!on_terminal || !options().console || (text.empty() && !progress_shown())) return;
+  std::string line(text);
+  std::replace_if(line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  // Wrapping is off meanwhile, so that a long line stays one line and can be erased.
+  (void)std::fputs(fmt::format("\r\033[K\033[?7l{}\033[?7h\r", line).c_str(), stderr);
+  progress_shown() = !text.empty();
+}
 
 void warning(std::string message, Location location) {
   if (const std::string place = location.describe(); !place.empty()) message += " " + place;

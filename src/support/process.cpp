@@ -149,8 +149,8 @@ const char* become_program(const ChildPlan& plan) {
   }
   keep_only_standard_streams();
   if (options.umask) umask(*options.umask);
-  if (!assume_identity(options)) return "change user or group for";
   if (!options.directory.empty() && chdir(options.directory.c_str()) != 0) return "enter the working folder of";
+  if (!assume_identity(options)) return "change user or group for";
   execve(plan.program, plan.arguments.data(), plan.environment.data());
   if (errno == ENOEXEC) execve("/bin/sh", plan.script_arguments.data(), plan.environment.data());
   return "run";

@@ -24,7 +24,7 @@ struct ProcessOptions {
   std::vector<std::pair<std::string, std::optional<std::string>>> environment;
   /// Starts from an empty environment and not from ours.
   bool clear_environment = false;
-  /// The working folder; empty for ours. It is entered after the change of user.
+  /// The working folder; empty for ours. It is entered before the change of user, as in Puppet.
   std::string directory;
   std::optional<uid_t> user;
   std::optional<gid_t> group;

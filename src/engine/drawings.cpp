@@ -1,0 +1,72 @@
+#include "engine/drawings.h"
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// A graph in Graphviz's language.
+class Drawing {
+ public:
+  void node(std::string_view name) {
+    body_ += fmt::format("    {0} [\n        fontsize = 8,\n        label = {0}\n    ]\n\n", quoted(name));
+  }
+  void arrow(std::string_view from, std::string_view to) {
+    body_ += fmt::format("    {} -> {} [\n        fontsize = 8\n    ]\n\n", quoted(from), quoted(to));
+  }
+  void write(const std::string& folder, std::string_view name) const {
+    write_file_atomically(
+        join_path(folder, fmt::format("{}.dot", name)),
+        fmt::format("digraph {0} {{\n    label = \"{0}\"\n{1}}}\n", capitalize_segments(name), body_));
+  }
+
+ private:
+  static std::string quoted(std::string_view name) {
+    return fmt::format("\"{}\"", replace_all(replace_all(name, "\\", "\\\\"), "\"", "\\\""));
+  }
+
+  std::string body_;
+};
+
+/// The two ends of a container have the names that Puppet gives them.
+std::string drawn_name(const Graph::Vertex& vertex) {
+  if (vertex.role == Graph::Role::Resource) return vertex.label();
+  return fmt::format("Whit[{}_{}]", vertex.role == Graph::Role::Start ? "Admissible" : "Completed",
+                     ascii_lower(vertex.label().substr(0, 1)) + vertex.label().substr(1));
+}
+
+}  // namespace
+
+void write_drawings(const std::string& folder, const Run& run, const Plan& plan, const Graph& graph,
+                    const std::vector<Cycle>& cycles) {
+  make_directories(folder);
+  Drawing containment;
+  for (const Resource* resource : plan.resources) containment.node(resource->reference());
+  Drawing relationships = containment;
+  for (const auto& [container, member] : run.containments()) {
+    containment.arrow(container->reference(), member->reference());
+  }
+  containment.write(folder, "resources");
+  for (const Relationship& edge : plan.relationships) {
+    relationships.arrow(edge.source->reference(), edge.target->reference());
+  }
+  relationships.write(folder, "relationships");
+
+  Drawing expanded;
+  for (VertexId id = 0; id < graph.size(); ++id) expanded.node(drawn_name(graph[id]));
+  for (const Graph::Edge& edge : graph.edges()) {
+    expanded.arrow(drawn_name(graph[edge.source]), drawn_name(graph[edge.target]));
+  }
+  expanded.write(folder, "expanded_relationships");
+
+  Drawing rings;
+  for (const Cycle& cycle : cycles) {
+    for (size_t i = 1; i < cycle.path.size(); ++i) {
+      rings.arrow(graph[cycle.path[i - 1]].label(), graph[cycle.path[i]].label());
+    }
+  }
+  if (!cycles.empty()) rings.write(folder, "cycles");
+}
+
+}  // namespace bunraku::engine

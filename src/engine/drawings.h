@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/cycles.h"
+
+namespace bunraku::engine {
+
+/// For `--graph`: writes resources.dot, relationships.dot and expanded_relationships.dot into `folder`, and
+/// cycles.dot if there are cycles.
+void write_drawings(const std::string& folder, const Run& run, const Plan& plan, const Graph& graph,
+                    const std::vector<Cycle>& cycles);
+
+}  // namespace bunraku::engine

@@ -1,0 +1,95 @@
+#include "engine/events.h"
+
+#include <algorithm>
+
+namespace bunraku::engine {
+namespace {
+
+std::string refresh_phrase(size_t count) {
+  return fmt::format("'refresh' from {} event{}", count, count == 1 ? "" : "s");
+}
+
+/// Whether it succeeded.
+bool refresh_resource(Resource& resource, ResourceStatus& status, size_t event_count) {
+  try {
+    resource.run().count_change();
+    resource.refresh();
+  } catch (const Error& error) {
+    const std::string message = "Failed to call refresh: " + resource.redact(error.summary());
+    resource.log(log::Level::Err, message);
+    status.failed_to_restart = true;
+    status.fail(message);
+    return false;
+  }
+  const std::string message = "Triggered " + refresh_phrase(event_count);
+  resource.log(log::Level::Notice, message);
+  status.add({.name = "refresh", .message = message});
+  status.restarted = true;
+  return true;
+}
+
+}  // namespace
+
+void log_at(const Graph::Vertex& vertex, log::Level level, std::string message) {
+  if (vertex.role == Graph::Role::Resource) {
+    vertex.resource->log(level, std::move(message));
+  } else {
+    log::write({.level = level, .source = vertex.label(), .message = std::move(message)});
+  }
+}
+
+EventRouter::Queue& EventRouter::queue_of(VertexId id) {
+  queues_.resize(graph_.size());
+  return queues_[id];
+}
+
+void EventRouter::enqueue(VertexId source, VertexId target, Queue events) {
+  const Graph::Vertex& receiver = graph_[target];
+  if (receiver.role == Graph::Role::Resource && !receiver.resource->refreshable()) return;
+  if (receiver.role != Graph::Role::End && log::enabled(log::Level::Info)) {
+    log_at(graph_[source], log::Level::Info, "Scheduling refresh of " + receiver.label());
+  }
+  Queue& queue = queue_of(target);
+  queue.count += events.count;
+  queue.real = queue.real || events.real;
+}
+
+void EventRouter::forward(VertexId source, Queue events) {
+  for (const uint32_t place : graph_[source].out) {
+    const Graph::Edge& edge = graph_.edges()[place];
+    if (edge.refresh) enqueue(source, edge.target, events);
+  }
+}
+
+void EventRouter::publish(VertexId source, const std::vector<Event>& events) {
+  if (events.empty()) return;
+  const Queue batch{events.size(), std::any_of(events.begin(), events.end(),
+                                               [](const Event& event) { return event.status != Event::Status::Noop; })};
+  forward(source, batch);
+  Resource& resource = *graph_[source].resource;
+  if (resource.self_refresh() && !resource.deleting()) enqueue(source, source, batch);
+  if (std::any_of(events.begin(), events.end(), [](const Event& event) { return event.invalidates_refreshes; })) {
+    resource.log(log::Level::Info, "Unscheduling refresh on " + resource.reference());
+    queue_of(source) = {};
+  }
+}
+
+void EventRouter::drop(VertexId target) {
+  if (std::exchange(queue_of(target), {}).count == 0) return;
+  log_at(graph_[target], log::Level::Info, "Unscheduling all events on " + graph_[target].label());
+}
+
+void EventRouter::deliver(VertexId target, ResourceStatus* status) {
+  const Queue waiting = std::exchange(queue_of(target), {});
+  if (waiting.count == 0) return;
+  const Graph::Vertex& vertex = graph_[target];
+  const bool real = waiting.real && !(status != nullptr ? vertex.resource->noop() : noop_);
+  if (!real) {
+    log_at(vertex, log::Level::Notice, "Would have triggered " + refresh_phrase(waiting.count));
+  } else if (status != nullptr && !refresh_resource(*vertex.resource, *status, waiting.count)) {
+    return;
+  }
+  forward(target, {1, real});
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/graph.h"
+#include "engine/report.h"
+
+namespace bunraku::engine {
+
+/// Carries events along the graph's refreshing edges, and refreshes what they reach.
+class EventRouter {
+ public:
+  EventRouter(const Graph& graph, bool noop) : graph_(graph), noop_(noop) {}
+
+  /// Queues the events of a vertex for those that subscribe to it.
+  void publish(VertexId source, const std::vector<Event>& events);
+  /// Forgets what was queued for a vertex that is skipped.
+  void drop(VertexId target);
+  /// Refreshes a vertex if events await it, and passes that on. `status` is null for the ends of a container.
+  void deliver(VertexId target, ResourceStatus* status);
+
+ private:
+  struct Queue {
+    size_t count = 0;
+    bool real = false;  ///< Whether any of them happened outside no-op mode.
+  };
+
+  void forward(VertexId source, Queue events);
+  void enqueue(VertexId source, VertexId target, Queue events);
+  Queue& queue_of(VertexId id);
+
+  const Graph& graph_;
+  bool noop_;
+  std::vector<Queue> queues_;
+};
+
+/// Logs under a resource's path, or under the reference of the container whose start or end this is.
+void log_at(const Graph::Vertex& vertex, log::Level level, std::string message);
+
+}  // namespace bunraku::engine

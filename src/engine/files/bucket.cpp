@@ -1,0 +1,85 @@
+#include "engine/files/bucket.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "engine/files/staged_file.h"
+#include "engine/files/tree.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// Old contents may be secret, so no part of a bucket is open to all.
+void make_bucket_folder(const std::string& path) {
+  if (is_directory(path)) return;
+  make_bucket_folder(std::string(parent_path(path)));
+  make_directories(path, S_IRWXU | S_IRGRP | S_IXGRP);
+}
+
+void add_bucket_path(const std::string& list_path, const std::string& path) {
+  const std::string known = read_file_if_present(list_path).value_or("");
+  if (contains("\n" + known, "\n" + path + "\n")) return;
+  write_file_atomically(list_path, known + path + "\n", S_IRUSR | S_IWUSR | S_IRGRP);
+}
+
+}  // namespace
+
+Bucket::Bucket(std::string folder, std::string_view algorithm)
+    : folder_(absolute_path(folder)), kind_(ChecksumKind::named(algorithm)) {
+  if (kind_ == nullptr || !kind_->algorithm) throw Error("digest-unknown", "'{}' is not a known digest", algorithm);
+}
+
+std::string Bucket::folder_of(std::string_view digest) const {
+  constexpr size_t kLevels = 8;
+  std::string path = folder_;
+  for (const char digit : digest.substr(0, kLevels)) path = join_path(path, {&digit, 1});
+  return join_path(path, digest);
+}
+
+std::string Bucket::store(const Place& file) const {
+  make_directories(std::string(parent_path(folder_)));
+  make_bucket_folder(folder_);
+  // The digest is taken from the very bytes that are copied, so the two agree even if the file is being written.
+  StagedFile copy(Place::require(join_path(folder_, "contents"), {.trusted = true}));
+  Checksummer sum(*kind_);
+  read_pieces(file.open_file().get(), file.path(), [&](std::string_view piece) {
+    sum.update(piece);
+    copy.write(piece);
+  });
+  copy.seal({.mode = S_IRUSR | S_IRGRP});
+  std::string digest = sum.finish().value;
+  const std::string folder = folder_of(digest);
+  make_bucket_folder(folder);
+  copy.commit(Place::require(join_path(folder, "contents"), {.trusted = true}));
+  add_bucket_path(join_path(folder, "paths"), file.path());
+  return digest;
+}
+
+std::string Bucket::contents_path(std::string_view digest) const {
+  const bool well_formed = !digest.empty() && digest.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  if (!well_formed) throw Error("digest-invalid", "'{}' is not a checksum", digest);
+  std::string path = join_path(folder_of(digest), "contents");
+  if (!is_file(path))
+    throw Error("bucket-lacks-file", "the filebucket {} has no file with the sum {}", folder_, digest);
+  return path;
+}
+
+std::vector<Bucket::Item> Bucket::list() const {
+  std::vector<Item> items;
+  const TreeOptions everything{.links = {.follow_last = true, .trusted = true}, .most_files = -1};
+  for (const auto& [relative_path, status] : list_tree(folder_, everything)) {
+    if (base_name(relative_path) != "paths" || !S_ISREG(status.st_mode)) continue;
+    const std::string digest(base_name(parent_path(relative_path)));
+    const std::string paths = read_file(join_path(folder_, relative_path));
+    for (const std::string_view path : split(trim(paths), "\n")) {
+      items.push_back({std::string(path), status.st_mtime, digest});
+    }
+  }
+  std::stable_sort(items.begin(), items.end(),
+                   [](const Item& a, const Item& b) { return std::tie(a.path, a.time) < std::tie(b.path, b.time); });
+  return items;
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ctime>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/files/checksum.h"
+
+namespace bunraku::engine {
+
+/// A local filebucket, in Puppet's layout: contents are kept by their digest, with the paths that have held them.
+class Bucket {
+ public:
+  struct Item {
+    std::string path;
+    time_t time;
+    std::string digest;
+  };
+
+  /// `algorithm` is the setting `digest_algorithm`.
+  Bucket(std::string folder, std::string_view algorithm);
+
+  /// Keeps the contents of a regular file, and returns their digest.
+  std::string store(const Place& file) const;
+  /// The file that holds the contents. Throws Error if there is none.
+  std::string contents_path(std::string_view digest) const;
+  /// By path, then by time.
+  std::vector<Item> list() const;
+
+ private:
+  std::string folder_of(std::string_view digest) const;
+
+  std::string folder_;
+  const ChecksumKind* kind_;
+};
+
+}  // namespace bunraku::engine

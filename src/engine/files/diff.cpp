@@ -1,0 +1,43 @@
+#include "engine/files/diff.h"
+
+#include <fcntl.h>
+
+#include "engine/files/staged_file.h"
+#include "engine/tools.h"
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+
+std::string diff_files(const Settings& settings, const std::string& before, const std::string& after) {
+  std::vector<std::string> command{settings.string("diff")};
+  if (command.front().empty()) return "";
+  const std::string options = settings.string("diff_args");
+  for (const std::string_view option : split(options, " ")) {
+    if (!option.empty()) command.emplace_back(option);
+  }
+  command.insert(command.end(), {before, after});
+  ProcessOptions process = tool_options();
+  process.errors = Stream::Discard;
+  return run_process(command, process).output;
+}
+
+std::string diff_with_contents(const Settings& settings, const Place& file, FunctionRef<void(ByteSink)> produce) {
+  const auto fill = [](StagedFile& copy, FunctionRef<void(ByteSink)> source) {
+    source([&](std::string_view piece) { copy.write(piece); });
+    copy.seal({.mode = S_IRUSR, .durable = false});
+  };
+  const std::string folder = absolute_path(environment_variable("TMPDIR").value_or("/tmp"));
+  const Place scratch = Place::require(join_path(folder, "before"), {});
+  StagedFile before(scratch);
+  fill(before, [&](ByteSink sink) { read_pieces(file.open_file().get(), file.path(), sink); });
+  StagedFile after(scratch.sibling("after"));
+  fill(after, produce);
+  std::string text = diff_files(settings, before.place().path(), after.place().path());
+  if (utf8::find_invalid(text)) return fmt::format("Binary files {0} and {0} differ", file.path());
+  for (const StagedFile* copy : {&before, &after}) text = replace_all(text, copy->place().path(), file.path());
+  return text;
+}
+
+}  // namespace bunraku::engine

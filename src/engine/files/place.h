@@ -1,0 +1,90 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+namespace bunraku::engine {
+
+class Run;
+
+using FileStatus = struct stat;
+
+/// Ruby's name for the kind of a file: "file", "directory", "link", "fifo" and so on.
+std::string_view kind_name(const FileStatus& status);
+bool same_file(const FileStatus& a, const FileStatus& b);
+
+/// Which symbolic links a path may lead through.
+///
+/// Root does not follow a link that another user could have planted: one that is theirs, in a folder that they can
+/// write, and leads to something that is not theirs.
+struct LinkRules {
+  /// Whether a link at the end of the path is followed too.
+  bool follow_last = false;
+  /// Follows every link: for trees whose code we run anyway.
+  bool trusted = false;
+  /// No link is followed among the names from this offset in the path on, which a recursion has found.
+  size_t sealed_from = std::string::npos;
+  /// If given, links that its catalog declares count as our own.
+  Run* run = nullptr;
+};
+
+/// A name in a folder that is held open, so that nobody can redirect it by changing the path afterwards.
+/// No member follows a link at that name. All throw Error if the system refuses.
+class Place {
+ public:
+  /// Nothing if the folder that would hold the absolute `path` does not exist. Throws Error at a planted link.
+  static std::optional<Place> find(const std::string& path, const LinkRules& rules);
+  /// The same, but a missing folder is an error.
+  static Place require(const std::string& path, const LinkRules& rules);
+
+  Place(std::shared_ptr<const Descriptor> folder, std::string name, std::string path)
+      : folder_(std::move(folder)), name_(std::move(name)), path_(std::move(path)) {}
+
+  int folder() const { return folder_->get(); }
+  const char* name() const { return name_.c_str(); }
+  /// As it was asked for: for messages.
+  const std::string& path() const { return path_; }
+  /// A path for other programs and libraries that leads here through the open folder.
+  std::string pinned_path() const;
+  Place sibling(std::string_view name) const;
+  /// A name inside this folder.
+  Place child(std::string_view name) const;
+  /// Everything in this folder, sorted by name.
+  std::vector<Place> children() const;
+
+  /// Nothing if there is no such name.
+  std::optional<FileStatus> status() const;
+  std::string link_target() const;
+  /// For reading. It must be a regular file.
+  Descriptor open_file() const;
+
+  /// -1 leaves an id as it is.
+  void set_owner(uid_t user, gid_t group) const;
+  void set_mode(mode_t mode) const;
+  /// With exactly `mode`, or without one as the umask allows.
+  void make_directory(std::optional<mode_t> mode) const;
+  /// Makes a link, replacing any file or link in one step.
+  void make_link(const std::string& target) const;
+  /// Removes it, and if it is a folder all that it holds.
+  void remove() const;
+
+ private:
+  std::shared_ptr<const Descriptor> open_folder() const;
+
+  std::shared_ptr<const Descriptor> folder_;
+  std::string name_;
+  std::string path_;
+};
+
+/// The name beside `place` under which its replacement is prepared. It is the same in every run, so that what a
+/// killed run left is found again; it is hidden, and needs no quoting in a shell.
+std::string staging_name(const Place& place);
+
+}  // namespace bunraku::engine

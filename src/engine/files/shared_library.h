@@ -1,0 +1,27 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include "support/error.h"
+
+namespace bunraku::engine {
+
+/// A library that most runs do without, and that would slow every start. It is never unloaded.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const char* name) : handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL)) {}
+
+  explicit operator bool() const { return handle_ != nullptr; }
+
+  template <class Function>
+  Function* function(const char* name) const {
+    void* address = dlsym(handle_, name);
+    if (address == nullptr) throw Error("library-too-old", "a system library lacks the function {}", name);
+    return reinterpret_cast<Function*>(address);
+  }
+
+ private:
+  void* handle_;
+};
+
+}  // namespace bunraku::engine

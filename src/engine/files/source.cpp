@@ -1,0 +1,116 @@
+#include "engine/files/source.h"
+
+#include "engine/clock.h"
+#include "engine/files/http.h"
+#include "engine/run.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+struct SourceUrl {
+  std::string scheme;
+  std::string_view server;
+  std::string_view path;
+};
+
+/// A path counts as a file: URL. Neither kind has escapes: "%20" is three characters, as in Puppet.
+SourceUrl split_source(std::string_view source) {
+  const size_t colon = source.find(':');
+  if (source.starts_with('/')) return {.scheme = "file", .path = source};
+  if (colon == std::string_view::npos) return {.path = source};
+  SourceUrl url{.scheme = ascii_lower(source.substr(0, colon)), .path = source.substr(colon + 1)};
+  if (url.path.starts_with("//")) {
+    const size_t slash = url.path.find('/', 2);
+    url.server = url.path.substr(2, slash - 2);
+    url.path = slash == std::string_view::npos ? "/" : url.path.substr(slash);
+  }
+  return url;
+}
+
+std::optional<Checksum> checksum_in_headers(const StringMap<std::string>& headers, const ChecksumKind& kind) {
+  if (const auto found = headers.find(fmt::format("x-checksum-{}", kind.name)); found != headers.end()) {
+    if (kind.accepts(found->second)) return Checksum{&kind, ascii_lower(found->second)};
+  }
+  if (const auto found = headers.find("content-md5"); kind.name == "md5" && found != headers.end()) {
+    return Checksum{&kind, hex_encode(base64_decode_lenient(found->second))};
+  }
+  if (kind.name != "mtime") return std::nullopt;
+  tm fields{};
+  const auto modified = headers.find("last-modified");
+  if (modified == headers.end() || strptime(modified->second.c_str(), "%a, %d %b %Y %T", &fields) == nullptr) {
+    return Checksum{&kind, ruby_time(now().tv_sec)};
+  }
+  return Checksum{&kind, format_utc(timegm(&fields), "%F %T UTC")};
+}
+
+std::optional<SourceFile> find_remote_source(Run& run, std::string_view url, const ChecksumKind* preferred) {
+  SourceFile file{.run = &run, .location = std::string(url), .remote = true};
+  const auto headers = fetch_headers(run.settings(), file.location);
+  if (!headers) return std::nullopt;
+  file.status.st_mode = S_IFREG;
+  if (preferred != nullptr) file.stated_checksum = checksum_in_headers(*headers, *preferred);
+  for (const std::string_view name : {"sha256", "sha1", "md5", "mtime"}) {
+    if (!file.stated_checksum) file.stated_checksum = checksum_in_headers(*headers, *ChecksumKind::named(name));
+  }
+  return file;
+}
+
+}  // namespace
+
+Place SourceFile::place() const {
+  if (std::optional<Place> found = Place::find(location, links)) return std::move(*found);
+  throw Error("source-gone", "the source {} no longer exists", location);
+}
+
+std::optional<std::string> source_fault(std::string_view source) {
+  const SourceUrl url = split_source(source);
+  if (source.find('\0') != std::string_view::npos) return "it holds a NUL byte";
+  if (url.scheme.empty() || !url.path.starts_with('/')) return "it is neither an absolute path nor a full URL";
+  if (url.scheme == "file" || url.scheme == "puppet" || url.scheme == "http" || url.scheme == "https") {
+    return std::nullopt;
+  }
+  return "a URL must start with puppet:, file:, http: or https:";
+}
+
+std::optional<SourceFile> find_source(Run& run, std::string_view source, const SourceOptions& options) {
+  if (const auto fault = source_fault(source)) throw Error("source-invalid", "cannot use this source: {}", *fault);
+  const SourceUrl url = split_source(source);
+  if (url.scheme.starts_with("http")) return find_remote_source(run, source, options.checksum);
+  const bool served = url.scheme == "puppet";
+  std::optional<std::string> path = served ? run.files().locate(url.server, url.path.substr(1)) : std::string(url.path);
+  if (!path) return std::nullopt;
+  while (path->size() > 1 && path->ends_with('/')) path->pop_back();
+  SourceFile file{
+      .run = &run, .location = *path, .links = {.follow_last = options.follow_links, .trusted = served, .run = &run}};
+  const std::optional<Place> place = Place::find(file.location, file.links);
+  const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
+  if (!status) return std::nullopt;
+  file.status = *status;
+  if (S_ISLNK(status->st_mode)) file.link_target = place->link_target();
+  return file;
+}
+
+SourceFile source_below(const SourceFile& folder, std::string_view relative_path, const FileStatus& status) {
+  SourceFile file = folder;
+  file.location = join_path(folder.location, relative_path);
+  file.status = status;
+  if (!file.links.follow_last) file.links.sealed_from = std::min(file.links.sealed_from, folder.location.size());
+  if (S_ISLNK(status.st_mode)) {
+    // Even where links are followed, one that leads nowhere can only be copied.
+    file.links.follow_last = false;
+    file.link_target = file.place().link_target();
+  }
+  return file;
+}
+
+void read_source_file(const SourceFile& file, ByteSink sink) {
+  if (file.remote) {
+    fetch_body(file.run->settings(), file.location, sink);
+  } else {
+    read_pieces(file.place().open_file().get(), file.location, sink);
+  }
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,85 @@
+#include "engine/files/staged_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "catalog/catalog.h"
+#include "support/error.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// The file at `place`, locked, provided that it is free and still there once it is locked.
+Descriptor lock_staged_file(const Place& place) {
+  Descriptor file(openat(place.folder(), place.name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  FileStatus held{};
+  // A file system without locks is taken to have no other run on it.
+  if (!file || (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(file.get(), &held) != 0) {
+    return Descriptor();
+  }
+  const std::optional<FileStatus> named = place.status();
+  return named && same_file(*named, held) ? std::move(file) : Descriptor();
+}
+
+}  // namespace
+
+StagedFile::StagedFile(const Place& beside) : place_(beside.sibling(staging_name(beside))), shown_path_(beside.path()) {
+  if (create()) return;
+  remove_if_abandoned();
+  if (create()) return;
+  place_ = beside.sibling(".bunraku-" + new_uuid());
+  if (!create()) throw Error("staging-failed", "cannot write {}: its temporary file was taken away", shown_path_);
+}
+
+StagedFile::~StagedFile() {
+  if (!committed_) unlinkat(place_.folder(), place_.name(), 0);
+}
+
+/// False if the name is not ours to use.
+bool StagedFile::create() {
+  writer_ = Descriptor(openat(place_.folder(), place_.name(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
+  if (!writer_ && errno == EEXIST) return false;
+  if (!writer_) throw system_failure("write", shown_path_);
+  // The lock has a descriptor of its own, because a file that is open for writing cannot be run to validate it.
+  lock_ = lock_staged_file(place_);
+  FileStatus written{};
+  FileStatus locked{};
+  return lock_ && fstat(writer_.get(), &written) == 0 && fstat(lock_.get(), &locked) == 0 && same_file(written, locked);
+}
+
+void StagedFile::remove_if_abandoned() const {
+  if (const Descriptor abandoned = lock_staged_file(place_)) unlinkat(place_.folder(), place_.name(), 0);
+}
+
+void StagedFile::write(std::string_view bytes) { write_all(writer_.get(), bytes, shown_path_); }
+
+void StagedFile::seal(const Attributes& attributes) {
+  const int fd = writer_.get();
+  FileStatus status{};
+  if (fstat(fd, &status) != 0) throw system_failure("write", shown_path_);
+  const uid_t user = attributes.user.value_or(status.st_uid);
+  const gid_t group = attributes.group.value_or(status.st_gid);
+  if ((user != status.st_uid || group != status.st_gid) && fchown(fd, user, group) != 0) {
+    throw system_failure("set the ownership of", shown_path_);
+  }
+  if (fchmod(fd, attributes.mode) != 0) throw system_failure("set the mode of", shown_path_);
+  if (attributes.times_of != nullptr) {
+    const timespec times[] = {attributes.times_of->st_atim, attributes.times_of->st_mtim};
+    if (futimens(fd, times) != 0) throw system_failure("set the times of", shown_path_);
+  }
+  if (attributes.durable && fsync(fd) != 0 && errno != EINVAL) throw system_failure("write", shown_path_);
+  writer_ = Descriptor();
+}
+
+void StagedFile::commit(const Place& destination) {
+  if (renameat(place_.folder(), place_.name(), destination.folder(), destination.name()) != 0) {
+    throw system_failure("replace", destination.path());
+  }
+  committed_ = true;
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/files/place.h"
+
+namespace bunraku::engine {
+
+/// A file's next contents, under a hidden name that only we can read until `seal`. Unless it is committed, it is
+/// removed again; what a killed run leaves is removed by the next attempt on the same file.
+class StagedFile {
+ public:
+  struct Attributes {
+    std::optional<uid_t> user;
+    std::optional<gid_t> group;
+    mode_t mode = 0;
+    /// The status whose access and modification times to keep, if any.
+    const FileStatus* times_of = nullptr;
+    /// Whether to wait for the disk. Only records that the next run makes anew may do without.
+    bool durable = true;
+  };
+
+  /// In the folder of `beside`.
+  explicit StagedFile(const Place& beside);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  const Place& place() const { return place_; }
+  void write(std::string_view bytes);
+  /// Ends the writing, and gives it its owner and then its mode.
+  void seal(const Attributes& attributes);
+  /// Puts it in the place of any file or link at `destination`, in one step.
+  void commit(const Place& destination);
+
+ private:
+  bool create();
+  void remove_if_abandoned() const;
+
+  Place place_;
+  std::string shown_path_;
+  Descriptor writer_;
+  Descriptor lock_;  ///< Tells another run that the name is in use.
+  bool committed_ = false;
+};
+
+}  // namespace bunraku::engine

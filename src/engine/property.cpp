@@ -1,0 +1,75 @@
+#include "engine/property.h"
+
+#include <fmt/core.h>
+
+#include "engine/resource.h"
+#include "support/stack_guard.h"
+#include "value/conversion.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// Hashes take a line for each entry, as in Puppet.
+std::string indented_text(const Value& value, const std::string& indent) {
+  check_stack();
+  if (value.is_string()) return quote_string(value.as_string());
+  if (value.is_array()) {
+    std::string text;
+    for (const Value& item : value.as_array()) text += (text.empty() ? "" : ", ") + indented_text(item, indent);
+    return "[" + text + "]";
+  }
+  if (!value.is_hash()) return format_value(value, Value::string("%p"));
+  const std::string inner = indent + "  ";
+  std::string text;
+  for (const auto& [key, item] : value.as_hash()) {
+    text += fmt::format("{}{}{} => {}", text.empty() ? "" : ",\n", inner, indented_text(key, inner),
+                        indented_text(item, inner));
+  }
+  return fmt::format("{{\n{}\n{}}}", text, indent);
+}
+
+}  // namespace
+
+Property::Property(Resource& resource, Symbol name, Value current, Value desired)
+    : resource_(resource),
+      name_(name),
+      current_(std::move(current)),
+      desired_(std::move(desired)),
+      sensitive_(resource.is_sensitive(name)) {}
+
+bool Property::in_sync() {
+  const Value is = current();
+  const Value should = desired();
+  return is == should || (is.is_string() && is == ruby_to_s(should));
+}
+
+std::string Property::text_of(const Value& value) { return event_text(value); }
+
+std::string Property::change_text() {
+  const bool was_absent = current() == "absent";
+  const bool is_ensure = name_ == "ensure";
+  if (is_ensure && (was_absent || current().is_undef())) return "created";
+  if (was_absent) return fmt::format("defined '{}' as {}", name_.view(), desired_text());
+  if (desired() == "absent") {
+    return is_ensure ? "removed" : fmt::format("undefined '{}' from {}", name_.view(), current_text());
+  }
+  return fmt::format("{} changed {} to {}", name_.view(), current_text(), desired_text());
+}
+
+std::string Property::event_name() {
+  if (name_ != "ensure") return name_.str() + "_changed";
+  const Value wanted = desired();
+  const std::string type = resource_.type().schema().name.str();
+  if (wanted == "present") return type + "_created";
+  return type + (wanted == "absent" ? "_removed" : "_changed");
+}
+
+std::string event_text(const Value& value) { return indented_text(value, ""); }
+
+Value absent() {
+  static const Value text = Value::string("absent");
+  return text;
+}
+
+}  // namespace bunraku::engine

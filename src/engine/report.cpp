@@ -1,0 +1,281 @@
+#include "engine/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/resource.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+constexpr int kReportFormat = 12;
+constexpr std::array<std::string_view, 4> kEventStatusNames{"success", "failure", "noop", "audit"};
+
+/// Builds a hash whose keys are literals. Each key's string is made once, since a report repeats them for every
+/// resource.
+class Fields {
+ public:
+  Fields& add(const char* key, Value value) {
+    static std::map<const char*, Value> keys;
+    Value& text = keys[key];
+    if (text.is_undef()) text = Value::string(key);
+    hash_.set(text, std::move(value));
+    return *this;
+  }
+  Fields& text(const char* key, std::string_view text) { return add(key, Value::string(text)); }
+  Fields& text_or_null(const char* key, std::string_view text) {
+    return add(key, text.empty() ? Value() : Value::string(text));
+  }
+  Fields& flag(const char* key, bool flag) { return add(key, Value::boolean(flag)); }
+  Fields& number(const char* key, int64_t number) { return add(key, Value::integer(number)); }
+  Fields& place(Location location) {
+    text_or_null("file", location.known() ? location.path() : "");
+    return add("line", location.known() ? Value::integer(location.line()) : Value());
+  }
+  Value done() { return Value::hash(std::move(hash_)); }
+
+ private:
+  Hash hash_;
+};
+
+/// Whatever YAML and JSON lack becomes text.
+Value plain_data(const Value& value) {
+  check_stack();
+  if (value.is_array()) {
+    Array items;
+    for (const Value& item : value.as_array()) items.push_back(plain_data(item));
+    return Value::array(std::move(items));
+  }
+  if (value.is_hash()) {
+    Hash entries;
+    for (const auto& [key, item] : value.as_hash()) entries.set(ruby_to_s(key), plain_data(item));
+    return Value::hash(std::move(entries));
+  }
+  return value.is_rich() || value.is_default() ? Value::string(ruby_to_s(value)) : value;
+}
+
+Value event_data(const Event& event) {
+  return Fields()
+      .flag("audited", event.audited)
+      .text_or_null("property", event.property)
+      .add("previous_value", plain_data(event.previous))
+      .add("desired_value", plain_data(event.desired))
+      .add("historical_value", plain_data(event.historical))
+      .text("message", event.message)
+      .text("name", event.name)
+      .text("status", kEventStatusNames.at(static_cast<size_t>(event.status)))
+      .text("time", report_time(event.time))
+      .add("redacted", event.redacted || event.property.empty() ? Value::boolean(event.redacted) : Value())
+      .flag("corrective_change", false)
+      .done();
+}
+
+Value status_data(const ResourceStatus& status) {
+  Array tags;
+  for (const Symbol tag : status.tags) tags.push_back(Value::string(tag));
+  Array events;
+  for (const Event& event : status.events) events.push_back(event_data(event));
+  return Fields()
+      .text("title", status.title)
+      .place(status.location)
+      .text("resource", status.reference)
+      .text("resource_type", status.type)
+      .text_or_null("provider_used", status.provider)
+      .add("containment_path", Value::strings(status.containment_path))
+      .add("evaluation_time", status.seconds ? Value::floating(*status.seconds) : Value())
+      .add("tags", Value::array(std::move(tags)))
+      .text("time", report_time(status.time))
+      .flag("failed", status.failed)
+      .flag("failed_to_restart", status.failed_to_restart)
+      .flag("changed", status.change_count > 0)
+      .flag("out_of_sync", status.out_of_sync_count > 0)
+      .flag("skipped", status.skipped)
+      .number("change_count", status.change_count)
+      .number("out_of_sync_count", status.out_of_sync_count)
+      .add("events", Value::array(std::move(events)))
+      .flag("corrective_change", false)
+      .done();
+}
+
+std::string metric_label(std::string_view name) { return replace_all(capitalize_segments(name), "_", " "); }
+
+Value counts_data(const Report::Counts& counts) {
+  Hash data;
+  for (const auto& [name, count] : counts) data.set(name, Value::integer(count));
+  return Value::hash(std::move(data));
+}
+
+/// The numbers of each group of metrics, by name.
+Hash metric_groups(const Report& report) {
+  std::map<std::string, double> seconds;
+  for (const ResourceStatus& status : report.statuses) {
+    if (status.seconds) seconds[ascii_lower(status.type)] += *status.seconds;
+  }
+  for (const auto& [stage, spent] : report.times) seconds[stage] = spent;
+  Hash times;
+  for (const auto& [name, spent] : seconds) times.set(name, Value::floating(spent));
+  Hash groups;
+  groups.set("resources", counts_data(report.resource_counts())).set("time", Value::hash(std::move(times)));
+  groups.set("changes", counts_data({{"total", report.change_count()}}));
+  groups.set("events", counts_data(report.event_counts()));
+  return groups;
+}
+
+Value metrics_data(const Report& report) {
+  Hash metrics;
+  for (const auto& [group, numbers] : metric_groups(report)) {
+    Array values;
+    for (const auto& [name, number] : numbers.as_hash()) {
+      values.push_back(Value::array({name, Value::string(metric_label(name.as_string())), number}));
+    }
+    Fields metric;
+    metric.add("name", group).text("label", metric_label(group.as_string()));
+    metrics.set(group, metric.add("values", Value::array(std::move(values))).done());
+  }
+  return Value::hash(std::move(metrics));
+}
+
+}  // namespace
+
+ResourceStatus::ResourceStatus(const Resource& resource)
+    : type(resource.declaration().type),
+      title(resource.title()),
+      reference(resource.reference()),
+      location(resource.location()),
+      containment_path(resource.containment_path()),
+      tags(resource.tags()) {}
+
+void ResourceStatus::add(Event event) {
+  if (event.status == Event::Status::Failure) failed = true;
+  if (event.status == Event::Status::Success) ++change_count;
+  if (event.status != Event::Status::Audit) ++out_of_sync_count;
+  events.push_back(std::move(event));
+}
+
+void ResourceStatus::fail(std::string message) {
+  add({.name = "resource_error", .status = Event::Status::Failure, .message = std::move(message)});
+}
+
+Value Report::LogLine::to_data() const {
+  std::vector<std::string> tags{std::string(log::level_name(entry.level))};
+  tags.insert(tags.end(), entry.tags.begin(), entry.tags.end());
+  return Fields()
+      .text("level", log::level_name(entry.level))
+      .text("message", entry.message)
+      .text("source", entry.source.empty() ? "Puppet" : entry.source)
+      .add("tags", Value::strings(tags))
+      .text("time", report_time(time))
+      .place(entry.location)
+      .done();
+}
+
+Report::Counts Report::resource_counts() const {
+  const auto count = [&](bool (*test)(const ResourceStatus&)) {
+    return static_cast<int64_t>(std::count_if(statuses.begin(), statuses.end(), test));
+  };
+  return {{"changed", count([](const ResourceStatus& status) { return status.change_count > 0; })},
+          {"corrective_change", 0},
+          {"failed", count([](const ResourceStatus& status) { return status.failed; })},
+          {"failed_to_restart", count([](const ResourceStatus& status) { return status.failed_to_restart; })},
+          {"out_of_sync", count([](const ResourceStatus& status) { return status.out_of_sync_count > 0; })},
+          {"restarted", count([](const ResourceStatus& status) { return status.restarted; })},
+          {"scheduled", 0},
+          {"skipped", count([](const ResourceStatus& status) { return status.skipped; })},
+          {"total", static_cast<int64_t>(statuses.size())}};
+}
+
+Report::Counts Report::event_counts() const {
+  Counts counts{{"failure", 0}, {"success", 0}, {"total", 0}};
+  for (const ResourceStatus& status : statuses) {
+    for (const Event& event : status.events) {
+      ++counts[std::string(kEventStatusNames.at(static_cast<size_t>(event.status)))];
+      ++counts["total"];
+    }
+  }
+  return counts;
+}
+
+int64_t Report::change_count() const {
+  int64_t count = 0;
+  for (const ResourceStatus& status : statuses) count += status.change_count;
+  return count;
+}
+
+int Report::exit_status() const {
+  const bool failed =
+      std::any_of(statuses.begin(), statuses.end(), [](const ResourceStatus& status) { return status.failed; });
+  return (change_count() > 0 ? 2 : 0) + (failed ? 4 : 0);
+}
+
+std::string_view Report::status() const {
+  const int outcome = exit_status();
+  if (outcome >= 4 || failed_to_generate || !completed) return "failed";
+  return outcome == 2 ? "changed" : "unchanged";
+}
+
+Value Report::to_data(bool with_unchanged) const {
+  Array lines;
+  for (const LogLine& line : logs) lines.push_back(line.to_data());
+  Hash by_reference;
+  for (const ResourceStatus& one : statuses) {
+    if (with_unchanged || one.failed || one.skipped || one.out_of_sync_count > 0) {
+      by_reference.set(one.reference, status_data(one));
+    }
+  }
+  Fields data;
+  data.text("host", host)
+      .text("time", report_time(time))
+      .add("configuration_version", configuration_version)
+      .text("transaction_uuid", transaction_uuid)
+      .number("report_format", kReportFormat)
+      .text("puppet_version", puppet_version)
+      .text("status", status())
+      .flag("transaction_completed", completed)
+      .flag("noop", noop)
+      .flag("noop_pending", event_counts().contains("noop"))
+      .text("environment", environment)
+      .add("logs", Value::array(std::move(lines)))
+      .add("metrics", metrics_data(*this))
+      .add("resource_statuses", Value::hash(std::move(by_reference)))
+      .flag("corrective_change", false);
+  if (!catalog_uuid.empty()) data.text("catalog_uuid", catalog_uuid);
+  if (!code_id.empty()) data.text("code_id", code_id);
+  return data.text("cached_catalog_status", "not_used").done();
+}
+
+Value Report::summary(std::string_view run_mode) const {
+  Hash data;
+  data.set("version", Fields().add("config", configuration_version).text("puppet", puppet_version).done());
+  Fields application;
+  application.text("run_mode", run_mode).text("initial_environment", environment);
+  data.set("application", application.text("converged_environment", environment).done());
+  for (const auto& [group, numbers] : metric_groups(*this)) data.set(group, numbers);
+  Hash seconds = data.get("time").as_hash();
+  seconds.set("last_run", Value::integer(now().tv_sec));
+  data.set("time", Value::hash(std::move(seconds)));
+  return Value::hash(std::move(data));
+}
+
+std::string summary_table(const Value& summary) {
+  std::map<std::string, std::string> sections;
+  for (const auto& [group, numbers] : summary.as_hash()) {
+    std::string& lines = sections[metric_label(group.as_string())];
+    std::string total;
+    for (const auto& [name, number] : numbers.as_hash()) {
+      if (number.is_number() && number.as_number() == 0) continue;
+      const std::string shown = number.is_float() ? fmt::format("{:.2f}", number.as_number()) : ruby_to_s(number);
+      (name == "total" ? total : lines) += fmt::format("   {:>15} {}\n", metric_label(name.as_string()) + ":", shown);
+    }
+    lines += total;
+  }
+  std::string table;
+  for (const auto& [heading, lines] : sections) table.append(heading).append(":\n").append(lines);
+  return table;
+}
+
+}  // namespace bunraku::engine

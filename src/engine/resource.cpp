@@ -1,0 +1,194 @@
+#include "engine/resource.h"
+
+#include <algorithm>
+
+#include "catalog/wire.h"
+#include "engine/attributes.h"
+#include "engine/run.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/binary.h"
+#include "value/display.h"
+#include "value/sensitive.h"
+
+namespace bunraku::engine {
+namespace {
+
+Value binary_as_text(const Value& value) {
+  if (const auto* binary = value.get_if<Binary>()) return Value::string(binary->bytes());
+  check_stack();
+  if (value.is_array()) {
+    Array items;
+    for (const Value& item : value.as_array()) items.push_back(binary_as_text(item));
+    return Value::array(std::move(items));
+  }
+  if (!value.is_hash()) return value;
+  Hash entries;
+  for (const auto& [key, item] : value.as_hash()) entries.set(key, binary_as_text(item));
+  return Value::hash(std::move(entries));
+}
+
+void collect_secrets(const Value& value, bool secret, std::vector<std::string_view>& secrets) {
+  check_stack();
+  if (value.is_string() && secret) secrets.push_back(trim(value.as_string()));
+  if (const auto* wrapped = value.get_if<Sensitive>()) collect_secrets(wrapped->unwrap(), true, secrets);
+  if (value.is_array()) {
+    for (const Value& item : value.as_array()) collect_secrets(item, secret, secrets);
+  }
+  if (value.is_hash()) {
+    for (const Hash::Entry& entry : value.as_hash()) collect_secrets(entry.value, secret, secrets);
+  }
+}
+
+bool lists_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
+  return std::find(symbols.begin(), symbols.end(), name) != symbols.end();
+}
+
+std::vector<Symbol> properties_to_audit(const Resource& resource, const Value& value) {
+  const TypeSchema& schema = resource.type().schema();
+  const std::vector<std::string> names = texts_of(value);
+  if (names.size() == 1 && names.front() == "all") return schema.properties;
+  std::vector<Symbol> properties;
+  for (const std::string& name : names) {
+    if (!schema.accepts(Symbol(name))) reject(resource, "audit", fmt::format("there is no attribute '{}'", name));
+    if (schema.is_property(Symbol(name))) properties.emplace_back(name);
+  }
+  return properties;
+}
+
+}  // namespace
+
+Resource::Resource(ResourceType& type, CatalogResource declaration)
+    : type_(type), declaration_(std::move(declaration)), reference_(declaration_.reference()) {
+  for (CatalogParameter& parameter : declaration_.parameters) {
+    parameter.name = attribute_named(parameter.name);
+    parameter.value = normalize(parameter.name, parameter.value);
+  }
+  std::erase_if(declaration_.parameters, [](const CatalogParameter& parameter) { return parameter.value.is_undef(); });
+  for (const auto& [name, value] : declaration_.parameters) apply_metaparameter(name, value);
+}
+
+Resource::~Resource() = default;
+
+Symbol Resource::attribute_named(std::string_view name) const {
+  return name == "name" ? type_.schema().namevar() : Symbol(name);
+}
+
+Value Resource::normalize(Symbol name, const Value& value) {
+  if (value.kind() <= Kind::String) return value;
+  const auto* secret = value.get_if<Sensitive>();
+  if (secret == nullptr) return binary_as_text(references_as_text(value));
+  mark_sensitive(name);
+  return normalize(name, secret->unwrap());
+}
+
+void Resource::apply_metaparameter(Symbol name, const Value& value) {
+  if (name == "noop") {
+    noop_ = value.is_undef() ? std::nullopt : std::optional(choice(*this, name, {"true", "false"}) == "true");
+  } else if (name == "loglevel") {
+    const std::string_view level = choice(
+        *this, name, {"debug", "info", "notice", "warning", "err", "alert", "emerg", "crit", "verbose"}, "notice");
+    log_level_ = log::parse_level(level).value_or(log::Level::Info);
+  } else if (name == "audit" && !type_.is_container()) {
+    audited_ = properties_to_audit(*this, value);
+  } else if (name == "tag") {
+    for (const std::string& tag : texts_of(value)) add_tag(tag);
+  }
+}
+
+void Resource::store(std::string_view name, Value value) {
+  const Symbol attribute = attribute_named(name);
+  value = normalize(attribute, value);
+  if (value.is_undef()) {
+    std::erase_if(declaration_.parameters, [&](const CatalogParameter& given) { return given.name == attribute; });
+  } else {
+    declaration_.set(attribute, value);
+  }
+  apply_metaparameter(attribute, value);
+}
+
+void Resource::set(std::string_view name, Value value) {
+  store(name, std::move(value));
+  if (!is_metaparameter(name)) configure();
+}
+
+std::vector<std::string> Resource::containment_path() const {
+  std::vector<std::string> names;
+  for (const Resource* link = this; link != nullptr; link = link->container_) {
+    names.push_back(link->declaration_.type == "Class" ? link->title() : link->reference_);
+  }
+  std::reverse(names.begin(), names.end());
+  return names;
+}
+
+std::string Resource::path() const { return "/" + join(containment_path(), "/"); }
+
+Value Resource::declared(std::string_view name) const {
+  const Value* value = declaration_.find(name == "name" ? type_.schema().namevar().view() : name);
+  return value != nullptr ? *value : Value();
+}
+
+bool Resource::is_sensitive(std::string_view name) const { return lists_symbol(sensitive_, name); }
+
+void Resource::mark_sensitive(std::string_view name) {
+  if (!is_sensitive(name)) sensitive_.emplace_back(name);
+}
+
+void Resource::add_tag(std::string_view tag) {
+  const auto add_one = [&](std::string_view name) {
+    if (!name.empty() && !lists_symbol(declaration_.tags, name)) declaration_.tags.emplace_back(name);
+  };
+  const std::string name = ascii_lower(tag);
+  add_one(name);
+  for (const std::string_view segment : split(name, "::")) add_one(segment);
+}
+
+bool Resource::noop() const { return noop_.value_or(run().noop()); }
+
+void Resource::copy_metaparameters(Resource& other) {
+  for (const Symbol name : metaparameters()) {
+    const Value value = is_relationship_parameter(name) ? other.get(name) : other.declared(name);
+    if (name != "alias" && !value.is_undef()) set(name, value);
+  }
+}
+
+std::string Resource::redact(std::string message) const {
+  // Blanking every "a" would garble the message, and so give the secret away.
+  constexpr size_t kShortestSecret = 3;
+  std::vector<std::string_view> secrets;
+  for (const auto& [name, value] : declaration_.parameters) collect_secrets(value, is_sensitive(name), secrets);
+  for (const std::string_view secret : secrets) {
+    if (secret.size() >= kShortestSecret) message = replace_all(message, secret, "[redacted]");
+  }
+  return message;
+}
+
+void Resource::log(log::Level level, std::string message, std::string_view attribute) const {
+  if (!log::enabled(level)) return;
+  log::Entry entry{.level = level, .source = path(), .message = std::move(message), .location = location()};
+  if (!attribute.empty()) entry.source.append("/").append(attribute);
+  for (const Symbol tag : tags()) entry.tags.push_back(tag.str());
+  log::write(entry);
+}
+
+std::string Resource::name() {
+  const Value value = get(type_.schema().namevar());
+  return value.is_undef() ? title() : ruby_to_s(value);
+}
+
+Array Resource::key() {
+  std::vector<Symbol> attributes = type_.schema().key_attributes;
+  std::sort(attributes.begin(), attributes.end(), [](Symbol a, Symbol b) { return a.view() < b.view(); });
+  Array values;
+  for (const Symbol attribute : attributes) {
+    values.push_back(attribute == type_.schema().namevar() ? Value::string(name()) : get(attribute));
+  }
+  return values;
+}
+
+bool Resource::managed() {
+  const std::vector<Symbol>& properties = type_.schema().properties;
+  return std::any_of(properties.begin(), properties.end(), [&](Symbol name) { return !get(name).is_undef(); });
+}
+
+}  // namespace bunraku::engine

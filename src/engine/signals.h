@@ -1,0 +1,20 @@
+#pragma once
+
+namespace bunraku::engine {
+
+/// Takes SIGTERM and SIGINT, which still end the process at once. Call it before Ruby may start: Ruby keeps its hands
+/// off a signal that already has a handler.
+void claim_stop_signals();
+
+/// While one exists, the first SIGTERM or SIGINT only makes `stop_requested` true. A second ends the process.
+class GracefulStop {
+ public:
+  GracefulStop();
+  GracefulStop(const GracefulStop&) = delete;
+  GracefulStop& operator=(const GracefulStop&) = delete;
+  ~GracefulStop();
+};
+
+bool stop_requested();
+
+}  // namespace bunraku::engine

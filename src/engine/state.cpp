@@ -1,0 +1,102 @@
+#include "engine/state.h"
+
+#include <cstdio>
+
+#include "engine/clock.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+#include "value/yaml.h"
+
+namespace bunraku::engine {
+namespace {
+
+std::optional<timespec> stored_time(const Value& value) {
+  const std::optional<time_t> time = value.is_string() ? parse_time(value.as_string()) : std::nullopt;
+  return time ? std::optional(timespec{.tv_sec = *time}) : std::nullopt;
+}
+
+/// A scalar or container on one line. JSON is YAML, except that YAML wants a few more characters escaped.
+std::string flow_text(const Value& value) {
+  const std::string json = to_json(value);
+  std::string text;
+  for (size_t offset = 0; offset < json.size();) {
+    const size_t start = offset;
+    const char32_t code = utf8::decode(json, offset);
+    const bool plain = code < 0x7F || (code >= 0xA0 && code < 0x2028) || code > 0xFFFF;
+    if (plain) {
+      text.append(json, start, offset - start);
+    } else {
+      text += fmt::format("\\u{:04x}", static_cast<uint32_t>(code));
+    }
+  }
+  return text;
+}
+
+void append_state_entry(std::string& out, std::string_view reference, const State::Entry& entry) {
+  // YAML allows a key without "?" only up to a length.
+  constexpr size_t kLongestPlainKey = 1000;
+  const std::string key = flow_text(Value::string(reference));
+  std::string text = key.size() > kLongestPlainKey ? "? " + key + "\n:\n" : key + ":\n";
+  if (entry.checked) text += "  :checked: " + yaml_time(*entry.checked) + "\n";
+  if (entry.synced) text += "  :synced: " + yaml_time(*entry.synced) + "\n";
+  for (const auto& [name, value] : entry.audited) text += fmt::format("  :{}: {}\n", ruby_to_s(name), flow_text(value));
+  out += text;
+}
+
+}  // namespace
+
+State State::load(const std::string& path) {
+  State state;
+  try {
+    const std::optional<std::string> text = read_file_if_present(path);
+    const Value data = text ? parse_yaml(*text, path, {.ruby_objects = true}) : Value();
+    if (data.is_undef()) return state;
+    if (!data.is_hash()) throw Error("state-malformed", "it is not a map");
+    for (const auto& [reference, fields] : data.as_hash()) {
+      if (!reference.is_string() || !fields.is_hash()) continue;
+      Entry& entry = state[reference.as_string()];
+      for (const auto& [name, value] : fields.as_hash()) {
+        if (name == "checked") {
+          entry.checked = stored_time(value);
+        } else if (name == "synced") {
+          entry.synced = stored_time(value);
+        } else {
+          entry.audited.set(name, value);
+        }
+      }
+    }
+  } catch (const Error& error) {
+    log::error(fmt::format("The state file {} cannot be used, so a new one is started: {}", path, error.message()));
+    if (is_file(path)) (void)std::rename(path.c_str(), (path + ".bad").c_str());
+  }
+  return state;
+}
+
+std::string State::to_yaml(int64_t lifetime) const {
+  const time_t today = now().tv_sec;
+  std::string text;
+  for (const auto* item : order_) {
+    const auto& [reference, entry] = *item;
+    if (!entry.checked && !entry.synced && entry.audited.empty()) continue;
+    if (lifetime != 0 && entry.checked && today - entry.checked->tv_sec > lifetime) continue;
+    try {
+      append_state_entry(text, reference, entry);
+    } catch (const Error& error) {
+      log::debug(fmt::format("Not keeping the state of {}: {}", reference, error.message()));
+    }
+  }
+  return text.empty() ? "--- {}\n" : "---\n" + text;
+}
+
+State::Entry& State::operator[](std::string_view reference) {
+  if (const auto found = entries_.find(reference); found != entries_.end()) return found->second;
+  auto& added = *entries_.emplace(reference, Entry()).first;
+  order_.push_back(&added);
+  return added.second;
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,317 @@
+#include "engine/transaction.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "engine/converge.h"
+#include "engine/cycles.h"
+#include "engine/drawings.h"
+#include "engine/events.h"
+#include "engine/failures.h"
+#include "engine/selection.h"
+#include "engine/signals.h"
+#include "environment/settings.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+class Transaction {
+ public:
+  Transaction(Run& run, State& state, Report& report, const Plan& plan)
+      : run_(run),
+        state_(state),
+        report_(report),
+        graph_(run, plan),
+        selection_(run, state),
+        events_(graph_, run.noop()),
+        failures_(graph_, run.settings().boolean("merge_dependency_warnings")),
+        trace_(run.settings().boolean("evaltrace")) {
+    selection_.check_schedules();
+    refuse_cycles(plan);
+  }
+
+  void apply() {
+    while (!stop_requested()) {
+      if (const std::optional<VertexId> id = graph_.take()) {
+        take_turn(*id);
+      } else if (!retry_unsuitable()) {
+        break;
+      }
+    }
+    log::show_progress("");
+    report_.completed = account_for_the_rest();
+    finish_providers();
+  }
+
+ private:
+  struct ProviderUse {
+    Provider* provider;
+    bool prefetch_failed = false;
+  };
+
+  ResourceStatus& new_status(Resource& resource) {
+    ResourceStatus& status = report_.statuses.emplace_back(resource);
+    if (const Provider* provider = resource.provider()) status.provider = provider->name();
+    return status;
+  }
+
+  void refuse_cycles(const Plan& plan) {
+    const std::vector<Cycle> cycles = find_cycles(graph_);
+    const bool drawn = run_.settings().boolean("graph");
+    const std::string folder = drawn ? run_.settings().string("graphdir") : "";
+    if (drawn) write_drawings(folder, run_, plan, graph_, cycles);
+    if (cycles.empty()) return;
+    log::error(describe_cycles(graph_, cycles) + (drawn ? "\nThey are drawn in " + folder + "/cycles.dot"
+                                                        : "\nWith --graph they are drawn for Graphviz"));
+    for (const Cycle& cycle : cycles) {
+      for (const VertexId id : cycle.members) {
+        if (graph_[id].role != Graph::Role::Resource) continue;
+        new_status(*graph_[id].resource).fail("resource is part of a dependency cycle");
+      }
+    }
+    throw Error("dependency-cycle", "One or more resource dependency cycles detected in graph");
+  }
+
+  void take_turn(VertexId id) {
+    const Graph::Vertex& vertex = graph_[id];
+    if (vertex.role != Graph::Role::Resource) {
+      if (!skips(id, failures_.inherit(id))) events_.deliver(id, nullptr);
+    } else if (is_suitable(*vertex.resource)) {
+      apply_resource(id);
+    } else {
+      unsuitable_.push_back(id);
+      return;
+    }
+    for (const Relationship& relationship : run_.take_added_edges()) graph_.relate(relationship);
+    graph_.finish(id);
+    progressed_ = true;
+    ++finished_;
+  }
+
+  static bool is_suitable(Resource& resource) {
+    try {
+      return resource.suitable();
+    } catch (const Error& error) {
+      resource.log(log::Level::Warning, "Could not choose a provider: " + resource.redact(error.summary()));
+      return false;
+    }
+  }
+
+  /// A provider may work once other resources have installed what it needs. False if none was waiting for that.
+  bool retry_unsuitable() {
+    if (unsuitable_.empty()) return false;
+    const bool worth_retrying = std::exchange(progressed_, false);
+    for (const VertexId id : std::exchange(unsuitable_, {})) {
+      if (worth_retrying) {
+        graph_.put_back(id);
+      } else {
+        give_up(id);
+      }
+    }
+    return true;
+  }
+
+  void give_up(VertexId id) {
+    Resource& resource = *graph_[id].resource;
+    ResourceStatus& status = new_status(resource);
+    failures_.inherit(id);
+    if (selection_.excluded_by_tags(resource)) {
+      status.skipped = true;
+    } else {
+      if (const Provider* provider = resource.provider()) {
+        resource.log(log::Level::Err,
+                     fmt::format("Provider {} is not functional on this host", provider->name().view()));
+      } else if (providerless_.insert(&resource.type()).second) {
+        log::error("Could not find a suitable provider for " + resource.type().schema().name.str());
+      }
+      status.failed = true;
+      failures_.mark_failed(id);
+    }
+    graph_.finish(id);
+  }
+
+  void apply_resource(VertexId id) {
+    Resource& resource = *graph_[id].resource;
+    const Stopwatch stopwatch;
+    announce(resource);
+    const bool prefetched = prefetch(resource);
+    const bool held_back = failures_.inherit(id);
+    ResourceStatus& status = new_status(resource);
+    try {
+      if (resource.awaits_deferred() && !held_back && selected(resource)) run_.resolve_deferred(resource);
+      if (!resource.awaits_deferred()) generate(id);
+      if (!prefetched) status.fail(fmt::format("Prefetch failed for provider '{}'", status.provider.view()));
+      if (skips(id, held_back)) {
+        status.skipped = true;
+      } else if (!prefetched) {
+        resource.log(log::Level::Warning, "Skipping because provider prefetch failed");
+        status.skipped = true;
+      } else {
+        offer_batch(id);
+        converge(resource, status, state_[resource.reference()]);
+        if (!status.failed) events_.publish(id, status.events);
+        events_.deliver(id, &status);
+      }
+    } catch (const Error& error) {
+      const std::string reason = resource.redact(error.summary());
+      resource.log(log::Level::Err, "Could not evaluate: " + reason);
+      status.fail(reason);
+    }
+    if (status.failed) failures_.mark_failed(id);
+    if (trace_) resource.log(log::Level::Info, fmt::format("Evaluated in {:.2f} seconds", stopwatch.seconds()));
+  }
+
+  void announce(const Resource& resource) {
+    // Files go by too fast to read; anything else may take minutes.
+    constexpr double kSecondsBetweenFiles = 0.05;
+    if (trace_) {
+      resource.log(log::Level::Info,
+                   fmt::format("Starting to evaluate the resource ({} of {})", finished_ + 1, graph_.size()));
+    }
+    if (resource.declaration().type == "File" && since_progress_.seconds() < kSecondsBetweenFiles) return;
+    since_progress_ = {};
+    log::show_progress(fmt::format("[{:3}%] {}", finished_ * 100 / graph_.size(), resource.reference()));
+  }
+
+  bool selected(Resource& resource) const { return !selection_.excluded_by_tags(resource) && selection_.due(resource); }
+
+  /// Whether a vertex is left out; if so, it says why and drops its events.
+  bool skips(VertexId id, bool held_back) {
+    const Graph::Vertex& vertex = graph_[id];
+    if (selection_.excluded_by_tags(*vertex.resource)) {
+      log_at(vertex, log::Level::Debug, "Left out by its tags");
+    } else if (vertex.role == Graph::Role::Resource && !selection_.due(*vertex.resource)) {
+      log_at(vertex, log::Level::Debug, "Not scheduled");
+    } else if (held_back) {
+      failures_.explain_skip(id);
+    } else {
+      return false;
+    }
+    events_.drop(id);
+    return true;
+  }
+
+  void generate(VertexId id) {
+    Resource& maker = *graph_[id].resource;
+    try {
+      std::vector<Resource*> made = maker.eval_generate();
+      for (Resource*& resource : made) resource = &add_generated(maker, *resource);
+      if (!made.empty()) graph_.insert_generated(id, made);
+    } catch (const Error& error) {
+      report_.failed_to_generate = true;
+      log_generation_failure(maker, "eval_generate", error);
+    }
+  }
+
+  /// False if the resource's provider could not prefetch, now or earlier.
+  bool prefetch(Resource& resource) {
+    Provider* provider = resource.provider();
+    if (provider == nullptr) return true;
+    for (const ProviderUse& use : providers_) {
+      if (use.provider == provider) return !use.prefetch_failed;
+    }
+    providers_.push_back({provider});
+    if (!provider->prefetches()) return true;
+    try {
+      std::vector<Resource*> users;
+      for (Resource* other : run_.resources()) {
+        if (&other->type() != &resource.type()) continue;
+        if ((other->provider() != nullptr || other->suitable()) && other->provider() == provider)
+          users.push_back(other);
+      }
+      provider->prefetch(users);
+    } catch (const Error& error) {
+      log::error(fmt::format("Could not prefetch {} provider '{}': {}", resource.type().schema().name.view(),
+                             provider->name().view(), resource.redact(error.summary())));
+      providers_.back().prefetch_failed = true;
+    }
+    return !providers_.back().prefetch_failed;
+  }
+
+  /// Tells a provider that batches which of its resources follow directly and depend on nothing still to come.
+  void offer_batch(VertexId first) {
+    Provider* provider = graph_[first].resource->provider();
+    if (provider == nullptr || batched_.contains(first) || !provider->batches() || !can_batch(first, provider)) return;
+    std::vector<Resource*> neighbours{graph_[first].resource};
+    std::optional<std::vector<uint32_t>> earliest_released;
+    VertexId previous = first;
+    const std::vector<VertexId> followers = graph_.ready_while([&](VertexId id) {
+      // What the one before releases may come ahead of this one in the manifest.
+      for (const uint32_t edge : graph_[previous].out) {
+        const Graph::Vertex& released = graph_[graph_.edges()[edge].target];
+        if (released.role == Graph::Role::End) continue;
+        earliest_released = std::min(earliest_released.value_or(released.position), released.position);
+      }
+      previous = id;
+      return !(earliest_released && *earliest_released < graph_[id].position) && can_batch(id, provider);
+    });
+    for (const VertexId id : followers) {
+      batched_.insert(id);
+      neighbours.push_back(graph_[id].resource);
+    }
+    if (neighbours.size() > 1) provider->expect(neighbours);
+  }
+
+  bool can_batch(VertexId id, const Provider* provider) {
+    Resource& resource = *graph_[id].resource;
+    return graph_[id].role == Graph::Role::Resource && resource.provider() == provider && !resource.noop() &&
+           !resource.awaits_deferred() && selected(resource) && !failures_.inherit(id);
+  }
+
+  /// Gives a status to each resource that had no turn. True if there was none.
+  bool account_for_the_rest() {
+    bool complete = true;
+    for (VertexId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].done || graph_[id].role != Graph::Role::Resource) continue;
+      new_status(*graph_[id].resource).skipped = true;
+      complete = false;
+    }
+    if (complete) return true;
+    log::error(stop_requested() ? "Stopped by a signal; the remaining resources were skipped"
+                                : describe_cycles(graph_, find_cycles(graph_)));
+    return false;
+  }
+
+  void finish_providers() {
+    for (const ProviderUse& use : providers_) {
+      try {
+        use.provider->finish();
+      } catch (const Error& error) {
+        log::error(
+            fmt::format("post_resource_eval failed for provider {}: {}", use.provider->name().view(), error.summary()));
+      }
+    }
+  }
+
+  Run& run_;
+  State& state_;
+  Report& report_;
+  Graph graph_;
+  Selection selection_;
+  EventRouter events_;
+  FailureTracker failures_;
+  bool trace_;
+  bool progressed_ = false;
+  size_t finished_ = 0;
+  Stopwatch since_progress_;
+  std::vector<VertexId> unsuitable_;
+  std::vector<ProviderUse> providers_;
+  std::set<const ResourceType*> providerless_;
+  std::set<VertexId> batched_;
+};
+
+}  // namespace
+
+void apply_resources(Run& run, State& state, Report& report) {
+  const Plan plan = make_plan(run);
+  report.failed_to_generate = plan.failed_to_generate;
+  Transaction transaction(run, state, report, plan);
+  if (const Value& version = run.catalog().version; !version.is_undef()) {
+    log::info(fmt::format("Applying configuration version '{}'", ruby_to_s(version)));
+  }
+  transaction.apply();
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,142 @@
+#include "engine/types/account_database.h"
+
+#include <grp.h>
+#include <pwd.h>
+#include <shadow.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "engine/attributes.h"
+#include "support/process.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+std::string field_text(const char* text) { return text != nullptr ? text : ""; }
+
+std::optional<UserEntry> entry_of(const passwd* user) {
+  if (user == nullptr) return std::nullopt;
+  return UserEntry{user->pw_name,
+                   user->pw_uid,
+                   user->pw_gid,
+                   field_text(user->pw_gecos),
+                   field_text(user->pw_dir),
+                   field_text(user->pw_shell)};
+}
+
+std::optional<GroupEntry> entry_of(const group* group) {
+  if (group == nullptr) return std::nullopt;
+  GroupEntry entry{group->gr_name, group->gr_gid};
+  for (char** member = group->gr_mem; member != nullptr && *member != nullptr; ++member) {
+    entry.members.emplace_back(*member);
+  }
+  return entry;
+}
+
+std::unique_ptr<FILE, int (*)(FILE*)> open_account_file(const char* path) {
+  std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path, "re"), std::fclose);
+  if (!file) throw system_failure("read", path);
+  return file;
+}
+
+template <class Entry>
+std::optional<Entry> entry_named(const std::vector<Entry>& entries, const std::string& name) {
+  const auto found =
+      std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.name == name; });
+  return found != entries.end() ? std::optional(*found) : std::nullopt;
+}
+
+/// The largest value is no id: to the kernel it means "unchanged".
+std::optional<uint32_t> account_number(const Value& id) {
+  const std::optional<int64_t> number = integer_in(id);
+  return number && *number >= 0 && *number < UINT32_MAX ? std::optional(static_cast<uint32_t>(*number)) : std::nullopt;
+}
+
+bool is_account_name(const std::string& name) { return name.find('\0') == std::string::npos; }
+
+}  // namespace
+
+std::optional<UserEntry> find_user(const Value& id) {
+  const std::optional<uint32_t> number = account_number(id);
+  return number ? entry_of(getpwuid(*number)) : user_named(ruby_to_s(id));
+}
+
+std::optional<GroupEntry> find_group(const Value& id) {
+  const std::optional<uint32_t> number = account_number(id);
+  return number ? entry_of(getgrgid(*number)) : group_named(ruby_to_s(id));
+}
+
+std::optional<UserEntry> user_named(const std::string& name, bool local) {
+  if (!is_account_name(name)) return std::nullopt;
+  return local ? entry_named(all_users(true), name) : entry_of(getpwnam(name.c_str()));
+}
+
+std::optional<GroupEntry> group_named(const std::string& name, bool local) {
+  if (!is_account_name(name)) return std::nullopt;
+  return local ? entry_named(all_groups(true), name) : entry_of(getgrnam(name.c_str()));
+}
+
+std::optional<ShadowEntry> shadow_of(const std::string& name) {
+  const spwd* entry = getspnam(name.c_str());
+  if (entry == nullptr) return std::nullopt;
+  return ShadowEntry{field_text(entry->sp_pwdp), entry->sp_min, entry->sp_max, entry->sp_warn, entry->sp_expire};
+}
+
+std::vector<UserEntry> all_users(bool local) {
+  std::vector<UserEntry> users;
+  if (local) {
+    const auto file = open_account_file("/etc/passwd");
+    while (auto user = entry_of(fgetpwent(file.get()))) users.push_back(std::move(*user));
+    return users;
+  }
+  setpwent();
+  while (auto user = entry_of(getpwent())) users.push_back(std::move(*user));
+  endpwent();
+  return users;
+}
+
+std::vector<GroupEntry> all_groups(bool local) {
+  std::vector<GroupEntry> groups;
+  if (local) {
+    const auto file = open_account_file("/etc/group");
+    while (auto group = entry_of(fgetgrent(file.get()))) groups.push_back(std::move(*group));
+    return groups;
+  }
+  setgrent();
+  while (auto group = entry_of(getgrent())) groups.push_back(std::move(*group));
+  endgrent();
+  return groups;
+}
+
+std::vector<std::string> supplementary_groups(const UserEntry& user, bool local) {
+  // Listing every group would also find those that share a number, but a directory service may refuse to.
+  std::vector<GroupEntry> groups = all_groups(true);
+  for (const gid_t gid : local ? std::vector<gid_t>() : groups_of_user(user.name, user.gid)) {
+    if (std::any_of(groups.begin(), groups.end(), [&](const GroupEntry& known) { return known.gid == gid; })) continue;
+    if (auto group = entry_of(getgrgid(gid))) groups.push_back(std::move(*group));
+  }
+  std::vector<std::string> names;
+  for (const GroupEntry& group : groups) {
+    const bool member = std::find(group.members.begin(), group.members.end(), user.name) != group.members.end();
+    if (member && std::find(names.begin(), names.end(), group.name) == names.end()) names.push_back(group.name);
+  }
+  return names;
+}
+
+std::optional<uid_t> resolve_uid(const Value& id) {
+  if (integer_in(id)) return account_number(id);
+  const std::optional<UserEntry> user = find_user(id);
+  return user ? std::optional(user->uid) : std::nullopt;
+}
+
+std::optional<gid_t> resolve_gid(const Value& id) {
+  if (integer_in(id)) return account_number(id);
+  const std::optional<GroupEntry> group = find_group(id);
+  return group ? std::optional(group->gid) : std::nullopt;
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,336 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "engine/attributes.h"
+#include "engine/clock.h"
+#include "engine/files/mode.h"
+#include "engine/provider_set.h"
+#include "engine/run.h"
+#include "engine/signals.h"
+#include "engine/tools.h"
+#include "engine/types/account_database.h"
+#include "engine/types/native_types.h"
+#include "support/files.h"
+#include "support/number_text.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+constexpr double kUsualTimeLimit = 300;
+constexpr int kCommandNotFound = 127;
+
+/// The program that a command starts, which is a string or an array of arguments.
+std::string program_of(const Value& command) {
+  const std::vector<std::string> words = texts_of(command);
+  if (words.empty() || words.front().empty() || command.is_array()) return words.empty() ? "" : words.front();
+  const std::string& line = words.front();
+  if (line.front() == '"' || line.front() == '\'') {
+    const size_t close = line.find(line.front(), 1);
+    if (close != std::string::npos && close > 1) return line.substr(1, close - 1);
+  }
+  const std::string_view rest = trim(line);
+  return std::string(rest.substr(0, rest.find_first_of(" \t\n")));
+}
+
+/// The commands of `onlyif` or `unless`: an array holds several, each of which may be an array of arguments.
+Array guard_commands(const Value& value) {
+  if (value.is_array()) return value.as_array();
+  return value.is_undef() ? Array() : Array{value};
+}
+
+double seconds_attribute(const Resource& exec, std::string_view attribute, double fallback) {
+  const std::vector<std::string> given = texts_of(exec.declared(attribute));
+  if (given.empty()) return fallback;
+  if (const std::optional<double> number = ruby_float(given.front())) return *number;
+  reject_value(exec, attribute, "a number of seconds");
+}
+
+class Exec final : public ResourceWithProvider {
+ public:
+  using ResourceWithProvider::ResourceWithProvider;
+
+  void configure() override {
+    ResourceWithProvider::configure();
+    search_path_ = declared("path").is_undef() ? std::nullopt : std::optional(join(texts_of(declared("path")), ":"));
+    directory_ = path_text(*this, "cwd").value_or("");
+    log_output_ = choice(*this, "logoutput", {"true", "false", "on_failure"}, "on_failure");
+    refresh_only_ = choice(*this, "refreshonly", {"true", "false"}) == "true";
+    time_limit_ = std::max(seconds_attribute(*this, "timeout", kUsualTimeLimit), 0.0);
+    tries_ = whole_number(*this, "tries", 1).value_or(1);
+    pause_ = seconds_attribute(*this, "try_sleep", 0);
+    if (pause_ < 0) reject_value(*this, "try_sleep", "a number of seconds from 0 up");
+    const Value mask = declared("umask");
+    umask_ = mask.is_string() ? numeric_mode(mask.as_string()) : std::nullopt;
+    if (!umask_ && !mask.is_undef()) reject_value(*this, "umask", "an octal string such as '022'");
+    check_attributes();
+    if (!awaits_deferred()) check_commands();
+  }
+
+  Value get(std::string_view name) override {
+    if (name == "returns") {
+      return Value::strings(declared(name).is_undef() ? std::vector<std::string>{"0"} : texts_of(declared(name)));
+    }
+    if (name == "timeout") return Value::floating(time_limit_);
+    if (name == "path" && search_path_) {
+      const std::vector<std::string_view> folders = split(*search_path_, ":");
+      return Value::strings({folders.begin(), folders.end()});
+    }
+    return ResourceWithProvider::get(name);
+  }
+
+  std::vector<AutomaticRelation> automatic_relations() override {
+    std::vector<AutomaticRelation> relations;
+    const auto require = [&](std::string_view type, std::string_view name) {
+      relations.push_back({Relation::Require, run().find(type, name)});
+    };
+    const auto require_programs = [&](const Value& command, bool also_quoted) {
+      const std::vector<std::string> words = texts_of(command);
+      for (const std::string_view line : split(words.empty() ? "" : std::string_view(words.front()), "\n")) {
+        if (line.starts_with('/')) require("File", line.substr(0, line.find_first_of(" \t\r")));
+        if (also_quoted && line.starts_with('"')) require("File", line.substr(1, line.find('"', 1) - 1));
+      }
+    };
+    if (!directory_.empty()) require("File", directory_);
+    require_programs(get("command"), true);
+    for (const std::string_view guard : {"onlyif", "unless"}) {
+      for (const Value& command : guard_commands(declared(guard))) require_programs(command, false);
+    }
+    if (const Value user = declared("user"); user.is_string() && !integer_in(user)) require("User", user.as_string());
+    return relations;
+  }
+
+  Reading read() override;
+  bool refreshable() override { return true; }
+
+  void refresh() override {
+    if (!guards_allow()) return;
+    if (declared("refresh").is_undef()) {
+      run_main_command();
+    } else if (execute(declared("refresh")).timed_out) {
+      throw timeout_error();
+    }
+  }
+
+  void run_main_command() {
+    const std::vector<std::string> accepted = texts_of(get("returns"));
+    ProcessResult result;
+    bool succeeded = false;
+    for (int64_t attempt = 1; attempt <= tries_ && !succeeded && (attempt == 1 || !stop_requested()); ++attempt) {
+      if (attempt > 1) pause_for(pause_);
+      result = execute(get("command"));
+      if (result.timed_out) throw timeout_error();
+      succeeded = result.signal == 0 &&
+                  std::find(accepted.begin(), accepted.end(), std::to_string(result.status)) != accepted.end();
+    }
+    if (log_output_ == "true" || (log_output_ == "on_failure" && !succeeded))
+      show_output(log_level(), result, "returns");
+    if (succeeded) return;
+    const std::string outcome = result.signal != 0
+                                    ? fmt::format("was killed by signal {}, and so did not return", result.signal)
+                                    : fmt::format("returned {} instead of", result.status);
+    throw Error("exec-failed", "{} {} one of [{}]", shown(get("command")), outcome, join(accepted, ","));
+  }
+
+ private:
+  static Error timeout_error() { return {"exec-timeout", "Command exceeded timeout"}; }
+
+  /// One secret command makes all of them secret, since they tend to share it.
+  bool secret() const {
+    return is_sensitive("command") || is_sensitive("unless") || is_sensitive("onlyif") || is_sensitive("refresh");
+  }
+  std::string shown(const Value& command) const {
+    return secret() ? "[command redacted]" : fmt::format("'{}'", ruby_to_s(command));
+  }
+  bool uses_shell() { return provider()->name() == "shell"; }
+
+  void check_attributes() const {
+    for (const std::string& path : texts_of(declared("creates"))) {
+      if (!path.starts_with('/')) reject_value(*this, "creates", "fully qualified paths");
+    }
+    for (const std::string& setting : texts_of(declared("environment"))) {
+      const size_t equals = setting.find('=', 1);
+      if (equals == std::string::npos || !is_word(setting[equals - 1])) {
+        reject_value(*this, "environment", "settings of the form NAME=value");
+      }
+    }
+    if (const Value user = declared("user"); !user.is_undef() && geteuid() != 0 && resolve_uid(user) != geteuid()) {
+      reject(*this, "user", "Only root can execute commands as other users");
+    }
+  }
+
+  void check_commands() {
+    check_command("command", get("command"));
+    if (!declared("refresh").is_undef()) check_command("refresh", declared("refresh"));
+    for (const std::string_view guard : {"onlyif", "unless"}) {
+      for (const Value& command : guard_commands(declared(guard))) check_command(guard, command);
+    }
+  }
+
+  void check_command(std::string_view attribute, const Value& command) {
+    if ((!command.is_string() && !command.is_array()) || items_of(command).empty()) {
+      reject_value(*this, attribute, "a string or an array of strings");
+    }
+    if (ModuleProvider* custom = module_provider()) {
+      custom->call(*this, "validatecmd", {command});
+    } else if (!uses_shell() && !search_path_ && !program_of(command).starts_with('/')) {
+      reject(*this, attribute,
+             shown(Value::string(program_of(command))) +
+                 " is not qualified and no path was specified. Give its full path, or set 'path'");
+    }
+  }
+
+  bool guards_allow() {
+    const std::vector<std::string> results = texts_of(declared("creates"));
+    return std::none_of(results.begin(), results.end(), path_exists) && guard_allows("unless", false) &&
+           guard_allows("onlyif", true);
+  }
+
+  bool guard_allows(std::string_view guard, bool must_succeed) {
+    for (const Value& command : guard_commands(declared(guard))) {
+      const ProcessResult result = execute(command, true);
+      if (result.timed_out) log(log::Level::Err, fmt::format("Check {} exceeded timeout", shown(command)), guard);
+      show_output(log::Level::Debug, result, guard);
+      if (result.timed_out || result.succeeded() != must_succeed) return false;
+    }
+    return true;
+  }
+
+  void show_output(log::Level level, const ProcessResult& result, std::string_view attribute) const {
+    if (!log::enabled(level)) return;
+    const std::string output = secret() ? "[output redacted]" : redact(result.output);
+    for (const std::string_view line : output_lines(output)) log(level, std::string(line), attribute);
+  }
+
+  ProcessResult execute(const Value& command, bool is_guard = false) {
+    log(log::Level::Debug, fmt::format("Executing {}{}", is_guard ? "check " : "", shown(command)));
+    if (ModuleProvider* custom = module_provider()) return execute_in_module(*custom, command, is_guard);
+    std::vector<std::string> arguments = texts_of(command);
+    if (uses_shell()) {
+      arguments.insert(arguments.begin(), {"/bin/sh", "-c"});
+    } else {
+      require_program(program_of(command));
+      if (arguments.size() == 1) arguments = command_arguments(arguments.front());
+    }
+    if (!directory_.empty() && !is_directory(directory_)) {
+      throw Error("exec-no-directory", "Working directory {} does not exist", directory_);
+    }
+    ProcessResult result;
+    try {
+      result = run_process(arguments, process_options());
+    } catch (const Error& error) {
+      // As in Puppet this is an ordinary failure, so a guard may name a user that no-op mode has not created.
+      return {.status = 1, .output = error.message()};
+    }
+    if (result.status != kCommandNotFound) return result;
+    throw Error("exec-not-found", "{}", secret() ? "[output redacted]" : trim(result.output));
+  }
+
+  ProcessResult execute_in_module(ModuleProvider& custom, const Value& command, bool is_guard) {
+    const Array answer = items_of(custom.call(*this, "run", {command, Value::boolean(is_guard)}));
+    const std::optional<int64_t> status = answer.size() == 2 ? integer_in(answer.back()) : std::nullopt;
+    if (!status) throw Error("exec-provider-faulty", "provider {} gave no exit status", custom.name().view());
+    return {.status = static_cast<int>(*status), .output = ruby_to_s(answer.front())};
+  }
+
+  void require_program(const std::string& program) const {
+    const std::string search_path = search_path_.value_or("");
+    bool found = program.starts_with('/') && which(program);
+    for (const std::string_view folder : split(program.starts_with('/') ? "" : std::string_view(search_path), ":")) {
+      found = found || which(absolute_path(program, folder));
+    }
+    if (found) return;
+    const std::string name = shown(Value::string(program));
+    if (!program.starts_with('/') || !path_exists(program))
+      throw Error("exec-not-found", "Could not find command {}", name);
+    throw Error("exec-not-executable", "{} is not {}", name, is_file(program) ? "executable" : "a file");
+  }
+
+  ProcessOptions process_options() const {
+    ProcessOptions options = command_options();
+    options.directory = directory_;
+    options.umask = umask_;
+    options.time_limit = time_limit_;
+    if (search_path_) options.environment.emplace_back("PATH", search_path_);
+    for (const std::string& setting : texts_of(declared("environment"))) {
+      const size_t equals = setting.find('=');
+      const std::string name = setting.substr(0, equals);
+      if (!name.empty() && std::all_of(name.begin(), name.end(), is_word)) {
+        options.environment.emplace_back(name, setting.substr(equals + 1));
+      } else {
+        log(log::Level::Warning, "Ignoring an environment setting whose name is not a plain word");
+      }
+    }
+    set_identity(options);
+    return options;
+  }
+
+  void set_identity(ProcessOptions& options) const {
+    if (const Value name = declared("user"); name.truthy()) {
+      const std::optional<UserEntry> user = find_user(name);
+      if (!user) throw Error("user-unknown", "Could not find user {}", ruby_to_s(name));
+      options.group = user->gid;
+      if (user->uid != geteuid()) {
+        options.user = user->uid;
+        options.groups = groups_of_user(user->name, user->gid);
+      }
+    }
+    if (const Value name = declared("group"); name.truthy()) {
+      options.group = resolve_gid(name);
+      if (!options.group) throw Error("group-unknown", "Could not find group {}", ruby_to_s(name));
+    }
+  }
+
+  std::optional<std::string> search_path_;
+  std::string directory_;
+  std::string_view log_output_;
+  bool refresh_only_ = false;
+  double time_limit_ = 0;
+  int64_t tries_ = 1;
+  double pause_ = 0;
+  std::optional<mode_t> umask_;
+};
+
+class ReturnsProperty final : public Property {
+ public:
+  ReturnsProperty(Exec& exec, bool due)
+      : Property(exec, Symbol("returns"), due ? Value::string("notrun") : exec.get("returns"), exec.get("returns")),
+        exec_(exec) {}
+
+  bool managed() override { return !desired_.as_array().empty(); }
+  void sync() override { exec_.run_main_command(); }
+  std::string change_text() override { return "executed successfully"; }
+  std::string event_name() override { return "executed_command"; }
+
+ private:
+  Exec& exec_;
+};
+
+Reading Exec::read() {
+  Reading reading;
+  reading.properties.push_back(std::make_unique<ReturnsProperty>(*this, !refresh_only_ && guards_allow()));
+  return reading;
+}
+
+class ExecType final : public TypeWithProviders {
+ public:
+  ExecType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema) {
+    fix_default_provider(add_provider(std::make_unique<Provider>(Symbol("posix"))));
+    add_provider(std::make_unique<Provider>(Symbol("shell")));
+    add_foreign_providers("windows");
+  }
+
+  std::unique_ptr<Resource> make(CatalogResource declaration) override {
+    return std::make_unique<Exec>(*this, std::move(declaration));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ResourceType> make_exec_type(Run& run, const TypeSchema& schema) {
+  return std::make_unique<ExecType>(run, schema);
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "engine/files/checksum.h"
+
+namespace bunraku::engine {
+
+/// The bytes that a file should hold. They are read a piece at a time, and digested only when a message needs that.
+class Content {
+ public:
+  using Producer = std::function<void(ByteSink)>;
+
+  /// `stated` is a checksum that is known without reading them. Files are then compared with it, and the bytes must
+  /// have it.
+  Content(Producer produce, const ChecksumKind& kind, std::optional<Checksum> stated = {});
+
+  const ChecksumKind& kind() const { return kind_; }
+  const Checksum& checksum();
+  /// Throws Error, after the last piece, if they do not have the checksum that they had before or were said to have.
+  void read(ByteSink sink);
+  /// Whether a regular file needs no new contents.
+  bool is_held_by(const Place& file, const FileStatus& status);
+
+ private:
+  Producer produce_;
+  const ChecksumKind& kind_;
+  std::optional<Checksum> checksum_;
+};
+
+}  // namespace bunraku::engine

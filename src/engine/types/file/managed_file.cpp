@@ -1,0 +1,289 @@
+#include "engine/types/file/managed_file.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "engine/files/http.h"
+#include "engine/files/mode.h"
+#include "engine/run.h"
+#include "engine/tools.h"
+#include "engine/types/account_database.h"
+#include "engine/types/file/backup.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+constexpr mode_t kUsualFileMode = 0644;
+constexpr mode_t kUsualFolderMode = 0755;
+constexpr auto kUnchangedId = static_cast<uint32_t>(-1);
+constexpr std::string_view kFolderKept = "Not removing directory; use 'force' to override";
+
+LinkRules without_following(LinkRules rules) {
+  rules.follow_last = false;
+  return rules;
+}
+
+bool is_folder(const Place& place) { return S_ISDIR(place.status().value_or(FileStatus()).st_mode); }
+
+bool needs_no_quoting(std::string_view path) {
+  return std::all_of(path.begin(), path.end(), [](char c) { return is_word(c) || contains("/.-+,:@", {&c, 1}); });
+}
+
+}  // namespace
+
+std::optional<uint32_t> OwnerCache::number(Ownership role, const Value& account) {
+  if (std::exchange(change_count_, run_.change_count()) != run_.change_count()) {
+    users_.clear();
+    groups_.clear();
+  }
+  const auto [entry, added] = (role == Ownership::User ? users_ : groups_).try_emplace(ruby_to_s(account));
+  if (added) entry->second = role == Ownership::User ? resolve_uid(account) : resolve_gid(account);
+  return entry->second;
+}
+
+ManagedFile::ManagedFile(Resource& resource, FileSpec spec, OwnerCache& owners)
+    : resource_(resource), spec_(std::move(spec)), owners_(owners) {
+  inspect();
+  if (spec_.found_source || !resource.declared("source").is_undef()) {
+    adopt_source();
+  } else if (!spec_.content.is_undef()) {
+    adopt_literal();
+  }
+}
+
+void ManagedFile::inspect() {
+  place_ = Place::find(spec_.path, spec_.tree.links);
+  status_ = (place_ ? place_->status() : std::nullopt).value_or(FileStatus());
+}
+
+const Place& ManagedFile::place() const {
+  if (!place_) throw Error("file-gone", "{} does not exist", spec_.path);
+  return *place_;
+}
+
+SourceFile ManagedFile::find_first_source() const {
+  if (spec_.found_source) return *spec_.found_source;
+  std::vector<std::string> tried;
+  for (const std::string& source : spec_.sources) {
+    const SourceOptions options{.follow_links = spec_.tree.links.follow_last, .checksum = spec_.checksum};
+    if (std::optional<SourceFile> found = find_source(resource_.run(), source, options)) return std::move(*found);
+    tried.push_back(url_for_display(source));
+  }
+  throw Error("source-missing", "Could not retrieve information from environment {} source(s) {}",
+              resource_.run().catalog().environment, join(tried, ", "));
+}
+
+void ManagedFile::adopt_source() {
+  if (spec_.checksum_value) {
+    // The checksum settles whether the file is right, so the source is left alone until it is needed.
+    content_.emplace([this](ByteSink sink) { read_source_file(find_first_source(), sink); }, *spec_.checksum,
+                     Checksum{spec_.checksum, *spec_.checksum_value});
+    return;
+  }
+  const SourceFile source = find_first_source();
+  const std::string_view kind = kind_name(source.status);
+  if (spec_.ensure == "absent") return;
+  if (kind != "file" && kind != "directory" && kind != "link") {
+    throw Error("source-irregular", "the source {} is a {}, which cannot be copied", source.location, kind);
+  }
+  spec_.ensure = kind;
+  if (kind == "link") spec_.targets = {source.link_target};
+  if (!source.remote) adopt_permissions(source.status);
+  if (kind != "file") return;
+  std::optional<Checksum> stated = source.stated_checksum;
+  if (!stated && spec_.checksum->is_time()) stated = checksum_of_file(*spec_.checksum, source.place(), source.status);
+  content_.emplace([source](ByteSink sink) { read_source_file(source, sink); }, *spec_.checksum, stated);
+}
+
+void ManagedFile::adopt_permissions(const FileStatus& source) {
+  if (spec_.source_permissions == "ignore" || (spec_.source_permissions == "use_when_creating" && exists())) return;
+  if (spec_.modes.empty()) spec_.modes = {mode_text(source.st_mode)};
+  if (geteuid() != 0) return;
+  if (spec_.owners.empty()) spec_.owners = {Value::integer(source.st_uid)};
+  if (spec_.groups.empty()) spec_.groups = {Value::integer(source.st_gid)};
+}
+
+void ManagedFile::adopt_literal() {
+  const std::string_view bytes = spec_.content.as_string();
+  if (const std::optional<Checksum> digest = parse_digest(bytes)) {
+    const auto from_bucket = [this, sum = digest->value](ByteSink sink) {
+      const Place kept = Place::require(bucket_of(resource_, spec_).contents_path(sum), {.trusted = true});
+      read_pieces(kept.open_file().get(), kept.path(), sink);
+    };
+    content_.emplace(from_bucket, *digest->kind, digest);
+    return;
+  }
+  if (contains(bytes, "Sensitive [value redacted]")) {
+    log::warning(fmt::format("The content of {} has the words 'Sensitive [value redacted]' in place of a value; unwrap "
+                             "the value, or render it with EPP",
+                             spec_.path),
+                 resource_.location());
+  }
+  const auto stated =
+      spec_.checksum_value ? std::optional(Checksum{spec_.checksum, *spec_.checksum_value}) : std::nullopt;
+  content_.emplace([bytes](ByteSink sink) { sink(bytes); }, *spec_.checksum, stated);
+}
+
+std::vector<uint32_t> ManagedFile::wanted_numbers(Ownership role) const {
+  std::vector<uint32_t> numbers;
+  for (const Value& account : role == Ownership::User ? spec_.owners : spec_.groups) {
+    const std::optional<uint32_t> number = owners_.number(role, account);
+    if (!number) {
+      throw Error("owner-unknown", "Could not find {} {}", role == Ownership::User ? "user" : "group",
+                  ruby_to_s(account));
+    }
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+bool ManagedFile::owned_as_wanted(Ownership role) const {
+  const std::vector<uint32_t> numbers = wanted_numbers(role);
+  const uint32_t current = role == Ownership::User ? status_.st_uid : status_.st_gid;
+  if (numbers.empty() || std::find(numbers.begin(), numbers.end(), current) != numbers.end()) return true;
+  if (role == Ownership::Group || geteuid() == 0) return false;
+  log::warning_once("file ownership", "Cannot manage ownership unless running as root", resource_.location());
+  return true;
+}
+
+bool ManagedFile::mode_as_wanted() const {
+  if (spec_.modes.empty() || S_ISLNK(status_.st_mode)) return true;
+  return std::any_of(spec_.modes.begin(), spec_.modes.end(), [&](const std::string& mode) {
+    return apply_mode(mode, status_.st_mode, S_ISDIR(status_.st_mode)) == (status_.st_mode & ALLPERMS);
+  });
+}
+
+SecurityLabel ManagedFile::wanted_label(const SecurityLabel& current) const {
+  SecurityLabel label = current;
+  const SecurityLabel usual = spec_.default_label ? default_label(spec_.path, status_.st_mode) : SecurityLabel();
+  for (size_t part = 0; part < label.size(); ++part) {
+    if (!usual.at(part).empty()) label.at(part) = usual.at(part);
+    if (!spec_.label.at(part).empty()) label.at(part) = spec_.label.at(part);
+  }
+  return label;
+}
+
+/// The entry itself, even where links are followed, once it has been backed up. A folder is still in the way.
+Place ManagedFile::prepare_replacement() {
+  Place entry = Place::require(spec_.path, without_following(spec_.tree.links));
+  const FileStatus status = entry.status().value_or(FileStatus());
+  back_up(resource_, spec_, entry);
+  if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) {
+    throw Error("file-is-device", "{} is a device, which is never removed", spec_.path);
+  }
+  if (!S_ISDIR(status.st_mode) || spec_.force) return entry;
+  resource_.log(log::Level::Notice, std::string(kFolderKept));
+  if (spec_.ensure == "absent") return entry;
+  // Puppet tries twice, and says so twice.
+  resource_.log(log::Level::Notice, std::string(kFolderKept));
+  throw Error("folder-in-the-way", "{} is a directory, and 'force' is not set", spec_.path);
+}
+
+void ManagedFile::remove() {
+  const Place entry = prepare_replacement();
+  if (spec_.force || !is_folder(entry)) {
+    entry.remove();
+  } else {
+    log::warning(
+        fmt::format("{} is reported as removed, but it is a folder and stays unless 'force' is set", spec_.path),
+        resource_.location());
+  }
+}
+
+/// The new file has its final owner and mode before it has its name.
+StagedFile::Attributes ManagedFile::new_file_attributes() const {
+  StagedFile::Attributes attributes{.mode = kUsualFileMode};
+  if (kind() == "file") attributes = {status_.st_uid, status_.st_gid, status_.st_mode & ALLPERMS};
+  for (const Ownership role : {Ownership::User, Ownership::Group}) {
+    const Array& accounts = role == Ownership::User ? spec_.owners : spec_.groups;
+    std::optional<uint32_t>& id = role == Ownership::User ? attributes.user : attributes.group;
+    const auto is_current = [&](const Value& account) { return id && owners_.number(role, account) == id; };
+    if (accounts.empty() || std::any_of(accounts.begin(), accounts.end(), is_current)) continue;
+    // An unknown name fails only once the file is there, as in Puppet.
+    const std::optional<uint32_t> wanted = owners_.number(role, accounts.front());
+    if (!wanted || (role == Ownership::User && geteuid() != 0)) continue;
+    id = wanted;
+    attributes.mode &= ~static_cast<mode_t>(S_ISUID | S_ISGID);
+  }
+  if (!spec_.modes.empty() && (kind() != "file" || !mode_as_wanted() || spec_.modes.size() == 1)) {
+    attributes.mode = apply_mode(spec_.modes.front(), attributes.mode, false);
+  }
+  return attributes;
+}
+
+void ManagedFile::validate(const Place& staged) const {
+  if (!spec_.validate_command) return;
+  // The command may be shell text, which a title must never become.
+  const std::string path = needs_no_quoting(staged.path()) ? staged.path() : staged.pinned_path();
+  const std::string command = replace_all(*spec_.validate_command, spec_.validate_marker, path);
+  const ProcessResult result = run_process(command_arguments(command), tool_options());
+  if (result.succeeded()) return;
+  // A validator quotes the lines that it dislikes.
+  const bool secret = resource_.is_sensitive("content") || resource_.is_sensitive("validate_cmd");
+  throw Error("validation-failed", "Execution of '{}' returned {}: {}",
+              resource_.is_sensitive("validate_cmd") ? "[redacted]" : command, result.status,
+              secret ? "[output redacted]" : trim(result.output));
+}
+
+void ManagedFile::write() {
+  const Place entry = prepare_replacement();
+  StagedFile staged(spec_.staging_location ? Place::require(absolute_path(entry.name(), *spec_.staging_location),
+                                                            {.run = &resource_.run()})
+                                           : entry);
+  if (content_) content_->read([&](std::string_view piece) { staged.write(piece); });
+  staged.seal(new_file_attributes());
+  if (content_) validate(staged.place());
+  if (is_folder(entry)) entry.remove();
+  staged.commit(entry);
+  finish_change();
+}
+
+void ManagedFile::make_directory() {
+  std::optional<mode_t> mode;
+  if (!spec_.modes.empty()) mode = apply_mode(spec_.modes.front(), kUsualFolderMode, true);
+  const Place entry = prepare_replacement();
+  if (!is_folder(entry)) entry.remove();
+  entry.make_directory(mode);
+  finish_change();
+}
+
+void ManagedFile::make_link() {
+  if (spec_.targets.empty()) throw Error("link-without-target", "Cannot create a symlink without a target");
+  const Place entry = prepare_replacement();
+  if (is_folder(entry)) entry.remove();
+  entry.make_link(spec_.targets.front());
+  finish_change();
+}
+
+void ManagedFile::finish_change() {
+  inspect();
+  if (!exists()) return;
+  for (const Ownership role : {Ownership::User, Ownership::Group}) fix_ownership(role);
+  fix_mode();
+  fix_label();
+}
+
+void ManagedFile::fix_ownership(Ownership role) {
+  if (owned_as_wanted(role)) return;
+  const uint32_t number = wanted_numbers(role).front();
+  place().set_owner(role == Ownership::User ? number : kUnchangedId, role == Ownership::Group ? number : kUnchangedId);
+  status_ = place().status().value_or(FileStatus());
+}
+
+void ManagedFile::fix_mode() {
+  if (mode_as_wanted()) return;
+  place().set_mode(apply_mode(spec_.modes.front(), status_.st_mode, S_ISDIR(status_.st_mode)));
+  status_ = place().status().value_or(FileStatus());
+}
+
+void ManagedFile::fix_label() {
+  const std::optional<SecurityLabel> current = label_of(place());
+  if (!current) return;
+  if (const SecurityLabel wanted = wanted_label(*current); wanted != *current) set_label(place(), wanted);
+}
+
+}  // namespace bunraku::engine

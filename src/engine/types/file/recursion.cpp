@@ -1,0 +1,64 @@
+#include "engine/types/file/recursion.h"
+
+#include "engine/run.h"
+#include "support/error.h"
+
+namespace bunraku::engine {
+namespace {
+
+void add_link_members(RecursionResult& result, const FileSpec& spec) {
+  if (!spec.targets.front().starts_with('/')) {
+    throw Error("target-relative", "to recurse into a link's target, it must be an absolute path");
+  }
+  const std::string root = absolute_path(spec.targets.front());
+  result.mirrors_target = is_directory(root);
+  for (const auto& [relative_path, status] : list_tree(root, spec.tree)) {
+    result.members[join_path(spec.path, relative_path)] =
+        S_ISDIR(status.st_mode) ? TreeMember{"directory"} : TreeMember{"link", join_path(root, relative_path)};
+  }
+}
+
+/// Of several sources that hold the same path, the first wins.
+void add_source_members(RecursionResult& result, Run& run, const FileSpec& spec) {
+  for (const std::string& source : spec.sources) {
+    const std::optional<SourceFile> root = find_source(run, source, {.follow_links = spec.tree.links.follow_last});
+    if (!root) continue;
+    if (!S_ISDIR(root->status.st_mode)) return;
+    TreeOptions options = spec.tree;
+    options.links = root->links;
+    for (const auto& [relative_path, status] : list_tree(root->location, options)) {
+      TreeMember& member = result.members[join_path(spec.path, relative_path)];
+      if (!member.source) member.source = source_below(*root, relative_path, status);
+    }
+    if (!spec.all_sources) return;
+  }
+}
+
+bool managed_elsewhere(Run& run, std::string_view path, size_t root_length) {
+  for (; path.size() > root_length; path = parent_path(path)) {
+    if (run.find("File", path) != nullptr) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+RecursionResult plan_recursion(Run& run, const FileSpec& spec) {
+  RecursionResult result;
+  if (spec.recursion == FileSpec::Recursion::Local) {
+    for (const TreeEntry& entry : list_tree(spec.path, spec.tree))
+      result.members[join_path(spec.path, entry.relative_path)];
+  }
+  if (spec.targets.empty()) {
+    add_source_members(result, run, spec);
+  } else {
+    add_link_members(result, spec);
+  }
+  std::erase_if(result.members, [&](const auto& item) { return managed_elsewhere(run, item.first, spec.path.size()); });
+  for (auto& [path, member] : result.members) {
+    if (spec.purge && !member.source && member.ensure.empty()) member.ensure = "absent";
+  }
+  return result;
+}
+
+}  // namespace bunraku::engine

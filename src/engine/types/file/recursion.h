@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/types/file/file_spec.h"
+
+namespace bunraku::engine {
+
+/// What a recursion wants of one thing below its folder, besides the attributes that all of them share.
+struct TreeMember {
+  std::string_view ensure;
+  std::string target;
+  std::optional<SourceFile> source;
+};
+
+struct RecursionResult {
+  /// By absolute path. What another file resource manages is left out, with all below it.
+  std::map<std::string, TreeMember> members;
+  /// Whether `target` is a folder, which is then mirrored by a folder of links.
+  bool mirrors_target = false;
+};
+
+/// Compares what is below a file's path with its sources or its target.
+RecursionResult plan_recursion(Run& run, const FileSpec& spec);
+
+}  // namespace bunraku::engine

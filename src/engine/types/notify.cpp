@@ -1,0 +1,64 @@
+#include "engine/attributes.h"
+#include "engine/types/native_types.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+class MessageProperty final : public Property {
+ public:
+  MessageProperty(Resource& notify, Value message, bool with_path)
+      : Property(notify, Symbol("message"), absent(), std::move(message)), with_path_(with_path) {}
+
+  bool managed() override { return desired_.truthy(); }
+  bool in_sync() override { return false; }
+
+  void sync() override {
+    std::string message = desired_.is_array() ? join(texts_of(desired_), " ") : ruby_to_s(desired_);
+    if (sensitive()) message = "Sensitive [value redacted]";
+    if (with_path_) {
+      resource_.log(resource_.log_level(), std::move(message), name_);
+    } else {
+      log::write({.level = resource_.log_level(), .message = std::move(message)});
+    }
+  }
+
+ private:
+  bool with_path_;
+};
+
+class Notify final : public Resource {
+ public:
+  using Resource::Resource;
+
+  void configure() override {
+    with_path_ = choice(*this, "withpath", {"true", "false"}) == "true";
+    if (is_sensitive("name") && declared("message").is_undef()) mark_sensitive("message");
+  }
+
+  Value get(std::string_view attribute) override {
+    Value value = declared(attribute);
+    if (attribute != "message") return value;
+    // An array offers a property alternatives, of which the first is used.
+    if (value.is_array()) return value.as_array().empty() ? Value() : value.as_array().front();
+    return value.is_undef() ? Value::string(name()) : value;
+  }
+
+  Reading read() override {
+    Reading reading;
+    reading.properties.push_back(std::make_unique<MessageProperty>(*this, get("message"), with_path_));
+    return reading;
+  }
+
+ private:
+  bool with_path_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<ResourceType> make_notify_type(Run& run, const TypeSchema& schema) {
+  return std::make_unique<PlainType<Notify>>(run, schema);
+}
+
+}  // namespace bunraku::engine

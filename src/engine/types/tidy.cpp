@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <span>
+
+#include "engine/attributes.h"
+#include "engine/clock.h"
+#include "engine/files/tree.h"
+#include "engine/run.h"
+#include "engine/types/file/file.h"
+#include "engine/types/native_types.h"
+#include "environment/setting_values.h"
+#include "support/glob.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+struct Unit {
+  char letter;
+  int64_t size;
+};
+
+constexpr Unit kAgeUnits[] = {{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}, {'w', 604800}};
+constexpr Unit kSizeUnits[] = {{'b', 1}, {'k', 1L << 10}, {'m', 1L << 20}, {'g', 1L << 30}, {'t', 1L << 40}};
+
+/// A number and a word, of which only the first letter counts: "3d", "2weeks", "10".
+std::optional<int64_t> quantity(const Resource& tidy, std::string_view attribute, std::span<const Unit> units,
+                                char usual_letter) {
+  const std::optional<std::string> written = text(tidy, attribute);
+  if (!written) return std::nullopt;
+  const auto word = std::find_if_not(written->begin(), written->end(), is_digit);
+  const std::optional<int64_t> number = integer_in(Value::string({written->begin(), word}));
+  const char letter = word == written->end() ? usual_letter : to_lower(*word);
+  std::string letters;
+  for (const Unit& unit : units) {
+    const bool fits = number && *number <= INT64_MAX / unit.size && std::all_of(word, written->end(), is_word);
+    if (fits && unit.letter == letter) return *number * unit.size;
+    letters += fmt::format("{}{}", letters.empty() ? "" : ", ", unit.letter);
+  }
+  reject_value(tidy, attribute, fmt::format("a whole number, and a unit ({}) or none", letters));
+}
+
+class Tidy final : public Resource {
+ public:
+  using Resource::Resource;
+
+  void configure() override {
+    path_ = expand_path(text(*this, "path").value_or(title()));
+    tree_ = {.links = {.run = &run()}, .most_files = whole_number(*this, "max_files").value_or(0)};
+    tree_.depth = integer_in(declared("recurse"));
+    if (!tree_.depth && choice(*this, "recurse", {"true", "false", "inf"}, "false") == "false") tree_.depth = 0;
+    if (tree_.depth.value_or(0) < 0) reject_value(*this, "recurse", "true, false, inf or a depth");
+    if (tree_.depth == 0 && !declared("matches").is_undef()) reject(*this, "matches", "it needs 'recurse' as well");
+    patterns_ = texts_of(declared("matches"));
+    age_ = quantity(*this, "age", kAgeUnits, 'd');
+    size_ = quantity(*this, "size", kSizeUnits, 'k');
+    clock_ = choice(*this, "type", {"atime", "mtime", "ctime"}, "atime");
+    removes_folders_ = flag(*this, "rmdirs", false);
+  }
+
+  Value get(std::string_view name) override {
+    return name == "path" || name == "name" ? Value::string(path_) : declared(name);
+  }
+
+  bool depth_first() override { return true; }
+
+  std::vector<Resource*> generate() override {
+    const std::optional<Place> root = Place::find(path_, tree_.links);
+    const std::optional<FileStatus> status = root ? root->status() : std::nullopt;
+    if (!status) return {};
+    std::vector<TreeEntry> entries = list_tree(path_, tree_);
+    entries.insert(entries.begin(), {"", *status});
+    std::vector<Resource*> removals;
+    StringMap<Resource*> by_path;
+    for (const auto& [relative_path, entry_status] : entries) {
+      const std::string path = relative_path.empty() ? path_ : join_path(path_, relative_path);
+      const auto holder = by_path.find(parent_path(path));
+      if (!is_untidy(path, entry_status)) {
+        if (holder != by_path.end()) warn_of_loss(holder->first, path);
+        continue;
+      }
+      removals.push_back(&removal_of(path));
+      if (holder != by_path.end()) run().add_edge(*removals.back(), *holder->second, false);
+      by_path.emplace(path, removals.back());
+    }
+    if (!removals.empty()) log(log::Level::Notice, fmt::format("Tidying {} files", removals.size()));
+    std::reverse(removals.begin(), removals.end());
+    return removals;
+  }
+
+ private:
+  static void warn_of_loss(const std::string& folder, const std::string& path) {
+    log::warning_once("tidy " + folder,
+                      fmt::format("tidy with rmdirs removes {} whole, with {} and whatever else in it "
+                                  "would have been kept",
+                                  folder, base_name(path)));
+  }
+
+  bool is_untidy(const std::string& path, const FileStatus& status) const {
+    const auto matches = [&](const std::string& pattern) {
+      return glob_matches(pattern, base_name(path), {.pathname = true, .dot_match = true});
+    };
+    if (S_ISDIR(status.st_mode) && !removes_folders_) return false;
+    if (!declared("matches").is_undef() && std::none_of(patterns_.begin(), patterns_.end(), matches)) return false;
+    if (run().find("File", path) != nullptr) return false;
+    if (!age_ && !size_) return true;
+    return (age_ && now().tv_sec - time_of(status) >= *age_) || (size_ && status.st_size >= *size_);
+  }
+
+  time_t time_of(const FileStatus& status) const {
+    if (clock_ == "atime") return status.st_atime;
+    return clock_ == "mtime" ? status.st_mtime : status.st_ctime;
+  }
+
+  Resource& removal_of(const std::string& path) {
+    CatalogResource declaration{.type = Symbol("File"), .title = path};
+    declaration.set(Symbol("ensure"), absent());
+    declaration.set(Symbol("force"), Value::boolean(true));
+    Resource& file = make_tree_member(run(), std::move(declaration), path_.size());
+    file.copy_metaparameters(*this);
+    return file;
+  }
+
+  std::string path_;
+  TreeOptions tree_;
+  std::vector<std::string> patterns_;
+  std::optional<int64_t> age_;
+  std::optional<int64_t> size_;
+  std::string_view clock_;
+  bool removes_folders_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<ResourceType> make_tidy_type(Run& run, const TypeSchema& schema) {
+  return std::make_unique<EagerType<Tidy>>(run, schema);
+}
+
+}  // namespace bunraku::engine
