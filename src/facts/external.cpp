@@ -20,6 +20,8 @@ Value parse_assignments(std::string_view text) {
   Hash facts;
   for (std::string_view line : split(text, "\n")) {
     if (line.ends_with('\r')) line.remove_suffix(1);
+    if (contains(line, "\r"))
+      throw Error("facts-line-ends", "a line ends with a carriage return alone; use LF or CRLF");
     const size_t equals = line.find('=', 1);
     if (equals < line.size() - 1) facts.set(line.substr(0, equals), Value::string(line.substr(equals + 1)));
   }

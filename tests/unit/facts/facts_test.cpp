@@ -77,6 +77,7 @@ TEST_CASE_FIXTURE(LiveSources, "the heaviest source of a fact wins") {
   custom.weights = {{"kernel", 0}, {"timezone", 1}, {"light", 10'000}, {"heavy", 10'001}};
   put("one/a.txt", "light=a\r\nheavy=a\r\nfile=a\r\nPath=a\r\nvariable=a");
   put("one/b.json", R"({"file": "b", "folder": "one", "light": null})");
+  put("one/z.txt", "file=misread\rother=1\r");
   put("two/c.yaml", "folder: two");
   setenv("FACTER_Variable", "given", 1);
   Facts facts = gather();
