@@ -64,7 +64,8 @@ void Parser::close(TokenKind kind, const Token& opening, std::string_view wanted
   Error error = unexpected(wanted);
   const Location opened{tokens_.file, opening.offset};
   if (!at(TokenKind::Failure) && opened.line() != here().line()) {
-    error.note(fmt::format("this '{}' is still open", opening.text), opened);
+    // In words, since editors' scripts take every "line: N" of a syntax error for a fault.
+    error.note(fmt::format("the '{}' on line {} is still open", opening.text, opened.line()));
   }
   throw Error(std::move(error));
 }
