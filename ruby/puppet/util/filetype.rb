@@ -32,7 +32,7 @@ module Puppet
       class << self
         attr_accessor :name
 
-        def filetype(name) = @kinds[name]
+        def filetype(name) = @kinds&.[](name)
 
         def newfiletype(name, &)
           kind = Bunraku::Types::Subclassing.derive(self, name, owner: self, prefix: 'FileType')
@@ -52,7 +52,7 @@ module Puppet
 
       newfiletype(:flat) do
         def read = (File.read(@path, encoding: Encoding::UTF_8) if File.exist?(@path))
-        def write(text) = Bunraku::Agent::WholeFile.write(@path.to_s, text, @default_mode || 0o600)
+        def write(text) = Bunraku::Native.write_whole_file(@path.to_s, text, (@default_mode || 0o600) & ~File.umask)
         def remove = (File.unlink(@path) if File.exist?(@path))
         def backup = (Bunraku::Native.back_up_file(@path.to_s) if File.exist?(@path))
       end

@@ -4,7 +4,7 @@ module Puppet
   module Util
     # File modes in octal or in chmod's letters.
     module SymbolicFileMode
-      def valid_symbolic_mode?(mode) = normalize_symbolic_mode(mode).to_s.match?(/\A(0?[0-7]{1,4}|(?<c>[ugoa]*[-=+][-=+rstwxXugo]*)(,\g<c>)*)\z/)
+      def valid_symbolic_mode?(mode) = Bunraku::Native.valid_file_mode?(normalize_symbolic_mode(mode).to_s)
       def display_mode(mode) = mode.match?(/\A0?[0-7]{1,4}\z/) ? mode.rjust(4, '0') : mode
 
       def normalize_symbolic_mode(mode)

@@ -48,5 +48,6 @@ Value parameters_of(const engine::Resource& resource);
 Value place_of(const engine::Resource& resource);
 
 void define_run_callbacks();
+void define_file_callbacks();
 
 }  // namespace bunraku::ruby

@@ -1,7 +1,5 @@
 // What Ruby may ask of the current run: its catalog, and native resources.
 
-#include <sys/xattr.h>
-
 #include <algorithm>
 
 #include "ruby/agent/bridge.h"
@@ -80,6 +78,7 @@ bool compare_property(Given given, bool sync) {
   for (const auto& property : resource.read().properties) {
     if (property->name() != given.string(1) || property->in_sync()) continue;
     if (sync) {
+      current_run().count_change();
       property->sync();
       resource.flush();
     }
@@ -128,21 +127,6 @@ Value find_in_catalog(Given given) {
   return id_of(given[1].is_undef() ? run.find(given.string(0)) : run.find(given.string(0), given.string(1)));
 }
 
-/// From a path to an open file, as far as the system allows: access lists and security labels are among them.
-Value copy_extended_attributes(Given given) {
-  constexpr size_t kLargest = size_t{64} * 1024;
-  const char* path = given.string(0).data();
-  std::string names(kLargest, '\0');
-  std::string value(kLargest, '\0');
-  names.resize(static_cast<size_t>(std::max<ssize_t>(listxattr(path, names.data(), names.size()), 0)));
-  for (size_t start = 0; start < names.size(); start = names.find('\0', start) + 1) {
-    const ssize_t size = getxattr(path, &names[start], value.data(), value.size());
-    if (size < 0) continue;
-    fsetxattr(static_cast<int>(given.integer(1)), &names[start], value.data(), static_cast<size_t>(size), 0);
-  }
-  return {};
-}
-
 /// A callback that gives nothing.
 template <void (*Action)(Given)>
 Value perform(Given given) {
@@ -162,11 +146,6 @@ void add_graph_edge(Given given) {
 Value identity_of(Given given) {
   const Resource& resource = resource_at(given);
   return Value::array({Value::string(resource.declaration().type), Value::string(resource.title())});
-}
-
-Value source_bytes(Given given) {
-  const std::optional<std::string> bytes = current_run().read_source(given.string(0));
-  return bytes ? Value::string(*bytes) : Value();
 }
 
 constexpr NamedCallback kRunCallbacks[] = {
@@ -195,8 +174,6 @@ constexpr NamedCallback kRunCallbacks[] = {
     {"catalog_add", perform<add_to_catalog>},
     {"catalog_alias", perform<alias_resource>},
     {"catalog_add_edge", perform<add_graph_edge>},
-    {"read_source", source_bytes},
-    {"copy_extended_attributes", copy_extended_attributes},
 };
 
 }  // namespace

@@ -62,6 +62,7 @@ void define_agent_callbacks() {
   define_callbacks(kSchemaCallbacks);
   define_fact_callbacks();
   define_run_callbacks();
+  define_file_callbacks();
 }
 
 }  // namespace bunraku::ruby
