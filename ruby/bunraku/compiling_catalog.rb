@@ -17,7 +17,7 @@ module Bunraku
 
     def resource(type, title = nil)
       type, title = Puppet::Resource.type_and_title(type, title)
-      Compilation.resource(Native.find_resource(type, title.to_s))
+      Compilation.resource(Native.find_resource(type, title == :main ? '' : title.to_s))
     end
 
     def inspect = '#<Puppet::Resource::Catalog>'

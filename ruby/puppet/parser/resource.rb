@@ -13,7 +13,8 @@ module Puppet
       def initialize(id)
         raise ArgumentError, "declare resources from Ruby with call_function('create_resources', ...)" unless id.is_a?(Integer)
 
-        super(*Native.describe_resource(id))
+        type, title = Native.describe_resource(id)
+        super(type, type == 'Class' && title == 'main' ? :main : title)
         @id = id
       end
 
