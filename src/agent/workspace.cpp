@@ -48,6 +48,7 @@ std::string Workspace::own_name(const Settings& settings) {
 std::unique_ptr<Compiler> Workspace::make_compiler() {
   const Settings& settings = environment_->settings();
   NodeData node{.name = options_.node, .facts = &facts_, .parameters = classification_.parameters};
+  for (const std::string& name : options_.classes) node.classes.set(name, Value());
   for (const auto& [name, parameters] : classification_.classes) node.classes.set(name, parameters);
   if (options_.as_server) {
     node.server_facts.set("serverversion", Value::string(settings.puppet_version()));

@@ -26,6 +26,8 @@ class Workspace {
     std::optional<std::string> code;
     /// Whether to ask the classifier that `node_terminus` names.
     bool classify = true;
+    /// Classes to include besides the classifier's.
+    std::vector<std::string> classes;
     /// Whether `$server_facts` is filled, as it is when a server compiles and is not under `apply`.
     bool as_server = false;
   };

@@ -1,10 +1,12 @@
 // Every command, a line each, in alphabetical order. Whoever includes this defines the macro.
+BUNRAKU_COMMAND(kApplyCommand)
 BUNRAKU_COMMAND(kCatalogCommand)
 BUNRAKU_COMMAND(kCompileCommand)
 BUNRAKU_COMMAND(kConfigCommand)
 BUNRAKU_COMMAND(kEppCommand)
 BUNRAKU_COMMAND(kFacterCommand)
 BUNRAKU_COMMAND(kFactsCommand)
+BUNRAKU_COMMAND(kFilebucketCommand)
 BUNRAKU_COMMAND(kHieraCommand)
 BUNRAKU_COMMAND(kLookupCommand)
 BUNRAKU_COMMAND(kModuleCommand)

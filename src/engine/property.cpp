@@ -14,6 +14,7 @@ namespace {
 std::string indented_text(const Value& value, const std::string& indent) {
   check_stack();
   if (value.is_string()) return quote_string(value.as_string());
+  if (value.is_float()) return fmt::format("{:f}", value.as_number());
   if (value.is_array()) {
     std::string text;
     for (const Value& item : value.as_array()) text += (text.empty() ? "" : ", ") + indented_text(item, indent);

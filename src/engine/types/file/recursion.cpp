@@ -18,20 +18,23 @@ void add_link_members(RecursionResult& result, const FileSpec& spec) {
   }
 }
 
-/// Of several sources that hold the same path, the first wins.
-void add_source_members(RecursionResult& result, Run& run, const FileSpec& spec) {
+/// Of several sources that hold the same path, the first wins. Returns whether any source exists.
+bool add_source_members(RecursionResult& result, Run& run, const FileSpec& spec) {
+  bool found = false;
   for (const std::string& source : spec.sources) {
     const std::optional<SourceFile> root = find_source(run, source, {.follow_links = spec.tree.links.follow_last});
     if (!root) continue;
-    if (!S_ISDIR(root->status.st_mode)) return;
+    found = true;
+    if (!S_ISDIR(root->status.st_mode)) break;
     TreeOptions options = spec.tree;
     options.links = root->links;
     for (const auto& [relative_path, status] : list_tree(root->location, options)) {
       TreeMember& member = result.members[join_path(spec.path, relative_path)];
       if (!member.source) member.source = source_below(*root, relative_path, status);
     }
-    if (!spec.all_sources) return;
+    if (!spec.all_sources) break;
   }
+  return found;
 }
 
 bool managed_elsewhere(Run& run, std::string_view path, size_t root_length) {
@@ -49,14 +52,12 @@ RecursionResult plan_recursion(Run& run, const FileSpec& spec) {
     for (const TreeEntry& entry : list_tree(spec.path, spec.tree))
       result.members[join_path(spec.path, entry.relative_path)];
   }
-  if (spec.targets.empty()) {
-    add_source_members(result, run, spec);
-  } else {
-    add_link_members(result, spec);
-  }
+  if (!spec.targets.empty()) add_link_members(result, spec);
+  // A source that is missing is a failure, and not an empty folder to match.
+  const bool purge = (spec.sources.empty() || add_source_members(result, run, spec)) && spec.purge;
   std::erase_if(result.members, [&](const auto& item) { return managed_elsewhere(run, item.first, spec.path.size()); });
   for (auto& [path, member] : result.members) {
-    if (spec.purge && !member.source && member.ensure.empty()) member.ensure = "absent";
+    if (purge && !member.source && member.ensure.empty()) member.ensure = "absent";
   }
   return result;
 }

@@ -1,0 +1,121 @@
+#include "agent/apply.h"
+
+#include <algorithm>
+
+#include "agent/records.h"
+#include "compiler/deferred.h"
+#include "engine/signals.h"
+#include "engine/tools.h"
+#include "engine/transaction.h"
+#include "ruby/agent/extensions.h"
+#include "support/error.h"
+
+namespace bunraku {
+namespace {
+
+/// Whether it succeeded, or there is none.
+bool run_hook(const Settings& settings, std::string_view setting) {
+  const std::string command = settings.string(setting);
+  try {
+    if (!command.empty()) engine::run_tool(engine::command_arguments(command));
+    return true;
+  } catch (const Error& error) {
+    log::error(fmt::format("Could not run command from {}: {}", setting, error.message()));
+    return false;
+  }
+}
+
+/// Leaves out schedules and filebuckets, which every catalog has and no run changes.
+std::string closing_line(const engine::Report& report) {
+  int total = 0;
+  int changed = 0;
+  int pending = 0;
+  int failed = 0;
+  int skipped = 0;
+  for (const engine::ResourceStatus& status : report.statuses) {
+    if (status.type == "Schedule" || status.type == "Filebucket") continue;
+    const auto is_noop = [](const engine::Event& event) { return event.status == engine::Event::Status::Noop; };
+    ++total;
+    changed += status.change_count > 0 ? 1 : 0;
+    pending += std::any_of(status.events.begin(), status.events.end(), is_noop) ? 1 : 0;
+    failed += status.failed ? 1 : 0;
+    skipped += status.skipped ? 1 : 0;
+  }
+  return fmt::format("{} resource{}: {} changed, {}{} failed, {} skipped", total, total == 1 ? "" : "s", changed,
+                     pending > 0 ? fmt::format("{} would change, ", pending) : "", failed, skipped);
+}
+
+}  // namespace
+
+LocalRun::LocalRun(Workspace& workspace)
+    : workspace_(workspace),
+      files_(workspace.environment(), workspace.node_name()),
+      extensions_(ruby::make_extensions(workspace.environment())),
+      run_({.settings = workspace.environment().settings(),
+            .facts = workspace.facts(),
+            .files = files_,
+            .extensions = extensions_.get(),
+            .resolve_deferred = [this](const Value& value) {
+              return resolve_deferred(value, compiler().top_scope());
+            }}) {}
+
+Compiler& LocalRun::compiler() {
+  if (!compiler_) compiler_ = workspace_.make_compiler();
+  return *compiler_;
+}
+
+Catalog LocalRun::compile() {
+  const engine::Stopwatch stopwatch;
+  Catalog catalog = compiler().compile();
+  log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.2f} seconds", catalog.name,
+                          catalog.environment, stopwatch.seconds()));
+  return catalog;
+}
+
+engine::Report LocalRun::start_report() const {
+  const Catalog& catalog = run_.catalog();
+  return {.host = workspace_.node_name(),
+          .environment = workspace_.environment().name(),
+          .puppet_version = std::string(run_.settings().puppet_version()),
+          .transaction_uuid = new_uuid(),
+          .catalog_uuid = catalog.uuid,
+          .code_id = catalog.code_id,
+          .configuration_version = catalog.version,
+          .noop = run_.noop(),
+          .times = {{"config_retrieval", stopwatch_.seconds()}}};
+}
+
+void LocalRun::converge(engine::Report& report) {
+  const engine::Stopwatch stopwatch;
+  engine::State state = engine::State::load(run_.settings().string("statefile"));
+  try {
+    engine::apply_resources(run_, state, report);
+  } catch (const Error& error) {
+    log::error("Failed to apply catalog: " + error.render());
+    return;
+  }
+  report.times["transaction_evaluation"] = stopwatch.seconds();
+  write_state(run_.settings(), state);
+  report.times["catalog_application"] = stopwatch.seconds();
+  if (report.completed) log::notice(fmt::format("Applied catalog in {:.2f} seconds", stopwatch.seconds()));
+  log::notice(closing_line(report));
+}
+
+engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
+  run_.load(std::move(catalog));
+  if (with_catalog_summary) write_catalog_summary(run_);
+  const engine::GracefulStop graceful_stop;
+  const engine::Stopwatch stopwatch;
+  engine::Report report = start_report();
+  {
+    const engine::ReportLog copy_of_log(report);
+    log::info(fmt::format("Using environment '{}'", report.environment));
+    if (run_hook(run_.settings(), "prerun_command")) converge(report);
+    if (!run_hook(run_.settings(), "postrun_command")) report.completed = false;
+  }
+  report.times["total"] = stopwatch.seconds();
+  publish_report(run_, report);
+  return report;
+}
+
+}  // namespace bunraku

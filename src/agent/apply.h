@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "agent/local_files.h"
+#include "agent/workspace.h"
+#include "engine/report.h"
+#include "engine/run.h"
+
+namespace bunraku {
+
+/// The back half of the pipeline on this machine: a run of the engine, wired to a workspace's facts, files, functions
+/// and Ruby. The workspace must outlive it.
+class LocalRun {
+ public:
+  explicit LocalRun(Workspace& workspace);
+
+  engine::Run& run() { return run_; }
+  /// Made on first use. Deferred values are worked out in its top scope.
+  Compiler& compiler();
+
+  /// Compiles the workspace's manifest, and logs how long that took.
+  Catalog compile();
+  /// Validates a catalog and applies it, between `prerun_command` and `postrun_command`, then writes the state and
+  /// the report. Throws Error, having changed and written nothing, for an invalid resource. Any later failure is
+  /// logged, and the report is then not `completed`.
+  engine::Report apply(Catalog catalog, bool with_catalog_summary);
+
+ private:
+  engine::Report start_report() const;
+  void converge(engine::Report& report);
+
+  Workspace& workspace_;
+  engine::Stopwatch stopwatch_;
+  LocalFiles files_;
+  std::unique_ptr<Compiler> compiler_;
+  std::unique_ptr<engine::Extensions> extensions_;
+  engine::Run run_;
+};
+
+}  // namespace bunraku

@@ -1,0 +1,55 @@
+#include "agent/local_files.h"
+
+#include "environment/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+/// The text before the first `separator`, and the text after it.
+std::pair<std::string_view, std::string_view> cut_at(std::string_view text, char separator) {
+  const size_t place = text.find(separator);
+  return {text.substr(0, place), place == std::string_view::npos ? "" : text.substr(place + 1)};
+}
+
+}  // namespace
+
+const StringMap<std::string>& LocalFiles::mounts() {
+  if (mounts_) return *mounts_;
+  const std::string file = environment_.settings().string("fileserverconfig");
+  const std::string text = is_file(file) ? read_text_file(file) : "";
+  const auto [host, domain] = cut_at(node_, '.');
+  StringMap<std::string> found;
+  std::string mount;
+  for (const std::string_view whole_line : split(text, "\n")) {
+    const std::string_view line = trim(cut_at(whole_line, '#').first);
+    if (line.starts_with('[') && line.ends_with(']')) mount = line.substr(1, line.size() - 2);
+    if (!line.starts_with("path ") && !line.starts_with("path\t")) continue;
+    const std::string_view pattern = trim(without_prefix(line, "path"));
+    found[mount] = replace_all(replace_all(replace_all(pattern, "%H", node_), "%h", host), "%d", domain);
+  }
+  return mounts_.emplace(std::move(found));
+}
+
+std::optional<std::string> LocalFiles::locate(std::string_view server, std::string_view path) {
+  if (!server.empty()) {
+    throw Error("source-on-server", "apply cannot fetch from the server {}; write puppet:///{} to use local files",
+                server, path);
+  }
+  if (contains(fmt::format("/{}/", path), "/../")) {
+    throw Error("source-escapes", "puppet:///{} may not leave its mount with '..'", path);
+  }
+  const auto [mount, rest] = cut_at(path, '/');
+  if (mount == "modules" || mount == "scripts") {
+    const auto [name, inside] = cut_at(rest, '/');
+    const Module* module = environment_.find_module(name);
+    if (module == nullptr) return std::nullopt;
+    return join_path(join_path(module->path(), mount == "modules" ? "files" : "scripts"), inside);
+  }
+  const auto found = mounts().find(mount);
+  return found != mounts().end() ? std::optional(absolute_path(join_path(found->second, rest))) : std::nullopt;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/file_source.h"
+#include "support/string_map.h"
+
+namespace bunraku {
+
+class Environment;
+
+/// Serves `puppet:///` sources from this machine: the `modules` and `scripts` mounts, and those of fileserver.conf.
+class LocalFiles final : public engine::FileSource {
+ public:
+  /// `environment` must outlive it. `node` fills in `%H`, `%h` and `%d` in a mount's path.
+  LocalFiles(const Environment& environment, std::string node) : environment_(environment), node_(std::move(node)) {}
+
+  std::optional<std::string> locate(std::string_view server, std::string_view path) override;
+
+ private:
+  const StringMap<std::string>& mounts();
+
+  const Environment& environment_;
+  std::string node_;
+  std::optional<StringMap<std::string>> mounts_;
+};
+
+}  // namespace bunraku

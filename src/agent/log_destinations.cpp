@@ -1,0 +1,84 @@
+#include "agent/log_destinations.h"
+
+#include <fcntl.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/report.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+class SyslogSink final : public log::Sink {
+ public:
+  SyslogSink() { openlog("puppet-user", LOG_PID | LOG_NDELAY, LOG_DAEMON); }
+
+  void write(const log::Entry& entry) override {
+    constexpr std::array kPriorities{LOG_DEBUG, LOG_INFO,  LOG_NOTICE, LOG_WARNING,
+                                     LOG_ERR,   LOG_ALERT, LOG_EMERG,  LOG_CRIT};
+    const std::string prefix = entry.source.empty() ? "" : "(" + entry.source + ") ";
+    for (const std::string_view line : split(entry.message, "\n")) {
+      syslog(kPriorities.at(static_cast<size_t>(entry.level)), "%s%s", prefix.c_str(), std::string(line).c_str());
+    }
+  }
+};
+
+class LogFileSink final : public log::Sink {
+ public:
+  explicit LogFileSink(const std::string& path) : as_json_(path.ends_with(".jsonl") || path.ends_with(".json")) {
+    constexpr mode_t kLogMode = 0640;
+    make_directories(std::string(parent_path(path)));
+    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kLogMode));
+    if (!file_) throw system_failure("open the log", path);
+    // Puppet writes a .json log as an array that is never closed, so that it can be added to.
+    if (path.ends_with(".json")) separator_ = lseek(file_.get(), 0, SEEK_END) == 0 ? "[\n" : ",\n";
+  }
+
+  void write(const log::Entry& entry) override {
+    try {
+      write_all(file_.get(), as_json_ ? json_line(entry) : text_line(entry), "the log");
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a log that cannot be written must not stop the run.
+    }
+  }
+
+ private:
+  static std::string text_line(const log::Entry& entry) {
+    return fmt::format("{} {} ({}): {}\n", engine::ruby_time(engine::now().tv_sec),
+                       entry.source.empty() ? "Puppet" : entry.source, log::level_name(entry.level), entry.message);
+  }
+
+  std::string json_line(const log::Entry& entry) {
+    const std::string object = to_json(engine::Report::LogLine{entry}.to_data());
+    return separator_.empty() ? object + "\n" : std::exchange(separator_, ",\n") + object;
+  }
+
+  bool as_json_;
+  Descriptor file_;
+  std::string separator_;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names) {
+  std::vector<std::unique_ptr<log::Sink>> sinks;
+  for (const std::string& name : names) {
+    if (name == "syslog") {
+      sinks.push_back(std::make_unique<SyslogSink>());
+    } else if (name.starts_with('/')) {
+      sinks.push_back(std::make_unique<LogFileSink>(name));
+    } else if (name != "console") {
+      throw Error("logdest-unknown", "a log destination is console, syslog or an absolute path, not '{}'", name);
+    }
+  }
+  if (!names.empty()) log::options().console = std::find(names.begin(), names.end(), "console") != names.end();
+  return sinks;
+}
+
+}  // namespace bunraku

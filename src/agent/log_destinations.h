@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/log.h"
+
+namespace bunraku {
+
+/// Sends the log where `--logdest` says, for as long as the result exists: "console", "syslog", or the absolute path
+/// of a file, which gets a JSON object a line if it ends in .jsonl. With no names it stays on the console.
+std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names);
+
+}  // namespace bunraku

@@ -1,0 +1,86 @@
+#include "agent/records.h"
+
+#include "engine/files/staged_file.h"
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "value/yaml.h"
+
+namespace bunraku {
+namespace {
+
+constexpr mode_t kRecordMode = 0640;
+constexpr mode_t kReportFolderMode = 0750;
+
+/// A record is replaced in one step, but the run does not wait for the disk: the next one makes it anew.
+void write_record(const std::string& path, std::string_view text) {
+  try {
+    make_directories(std::string(parent_path(path)));
+    const engine::Place place = engine::Place::require(path, {});
+    // /dev/null is a way to turn a record off.
+    if (S_ISCHR(place.status().value_or(engine::FileStatus()).st_mode)) return;
+    engine::StagedFile file(place);
+    file.write(text);
+    file.seal({.mode = kRecordMode, .durable = false});
+    file.commit(place);
+  } catch (const Error& error) {
+    log::error("Could not keep a record of this run: " + error.message());
+  }
+}
+
+void store_report(const Settings& settings, const std::string& host, std::string_view yaml) {
+  if (contains(host, "/") || host == "." || host == "..") {
+    throw Error("node-name-invalid", "'{}' cannot be the name of a folder", host);
+  }
+  const std::string folder = join_path(settings.string("reportdir"), host);
+  make_directories(folder, kReportFolderMode);
+  write_record(join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M.yaml")), yaml);
+}
+
+void log_report(const engine::Report& report) {
+  for (const engine::Report::LogLine& line : report.logs) {
+    log::Entry entry = line.entry;
+    entry.source = fmt::format("//{}/{}", report.host, entry.source.empty() ? "Puppet" : entry.source);
+    log::write(entry);
+  }
+}
+
+}  // namespace
+
+void write_catalog_summary(engine::Run& run) {
+  std::vector<std::string> managed;
+  for (engine::Resource* resource : run.resources()) {
+    if (resource->managed()) managed.push_back(ascii_lower(resource->reference()));
+  }
+  write_record(run.settings().string("classfile"), join(run.catalog().classes, "\n") + "\n");
+  write_record(run.settings().string("resourcefile"), join(managed, "\n") + "\n");
+}
+
+void write_state(const Settings& settings, const engine::State& state) {
+  write_record(settings.string("statefile"), state.to_yaml(settings.integer("statettl")));
+}
+
+void publish_report(engine::Run& run, const engine::Report& report) {
+  const Settings& settings = run.settings();
+  write_record(settings.string("lastrunfile"),
+               to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
+  if (!settings.boolean("report")) return;
+  const Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
+  const std::string yaml = to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", data));
+  write_record(settings.string("lastrunreport"), yaml);
+  for (const std::string& name : settings.list("reports")) {
+    try {
+      if (name == "store") {
+        store_report(settings, report.host, yaml);
+      } else if (name == "log") {
+        log_report(report);
+      } else if (name != "none" && (run.extensions() == nullptr || !run.extensions()->process_report(name, data))) {
+        log::warning(fmt::format("No report named '{}'", name));
+      }
+    } catch (const Error& error) {
+      log::error(fmt::format("Report {} failed: {}", name, error.summary()));
+    }
+  }
+}
+
+}  // namespace bunraku

@@ -1,0 +1,122 @@
+#include "agent/apply.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "agent/log_destinations.h"
+#include "catalog/wire.h"
+#include "cli/command.h"
+#include "engine/signals.h"
+#include "support/files.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kApplyFlags[] = {
+    {"execute", "CODE", "Apply this code in place of a file", 'e'},
+    {"catalog", "FILE", "Apply a compiled catalog; - is standard input", 'c'},
+    {"detailed-exitcodes", "", "Exit with 2 after changes, 4 after failures, 6 after both"},
+    {"test", "", "The same as --verbose --show_diff --detailed-exitcodes --no-splay", 't'},
+    {"loadclasses", "", "Include the classes that the last catalog summary lists", 'L'},
+    {"logdest", "PLACE", "Log to console, syslog or the file at an absolute path; may be repeated", 'l'},
+    {"use-nodes", "", "Has no effect"},
+};
+
+std::vector<std::string> log_destinations(const Invocation& invocation) {
+  if (!invocation.has("logdest")) return invocation.settings.list("logdest");
+  std::vector<std::string> names;
+  for (const std::string& given : invocation.values("logdest")) {
+    for (const std::string_view name : split(given, ",")) names.emplace_back(trim(name));
+  }
+  return names;
+}
+
+std::string read_standard_input() {
+  return std::string(without_prefix(read_all(STDIN_FILENO, "standard input"), "\xEF\xBB\xBF"));
+}
+
+Workspace::Options apply_options(const Invocation& invocation) {
+  Workspace::Options options;
+  if (invocation.has("loadclasses")) {
+    const std::string names = read_file_if_present(invocation.settings.string("classfile")).value_or("");
+    for (const std::string_view name : Regex::get(R"(\s+)").split(trim(names))) options.classes.emplace_back(name);
+  }
+  const std::vector<std::string>& files = invocation.words;
+  if (invocation.has("catalog") || invocation.has("execute")) {
+    options.code = invocation.value("execute").value_or("");
+  } else if (files.empty()) {
+    options.code = read_standard_input();
+  } else {
+    options.manifest = files.front();
+    if (!path_exists(options.manifest)) throw Error("manifest-missing", "Could not find file {}", options.manifest);
+    if (files.size() > 1) {
+      log::warning("Only one file or folder is applied in a run; skipping " +
+                   join({files.begin() + 1, files.end()}, ", "));
+    }
+  }
+  return options;
+}
+
+void splay(const Settings& settings) {
+  if (!settings.boolean("splay")) return;
+  const int64_t seconds = std::stoll(new_uuid().substr(0, 8), nullptr, 16) % (settings.integer("splaylimit") + 1);
+  log::info(fmt::format("Sleeping for {} seconds (splay is enabled)", seconds));
+  engine::pause_for(static_cast<double>(seconds));
+}
+
+Catalog read_catalog(const std::string& file, Workspace& workspace) {
+  if (file == "-") return catalog_from_json(read_standard_input(), "standard input", &workspace.loader());
+  return catalog_from_json(read_text_file(file), file, &workspace.loader());
+}
+
+int apply_manifest(Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  engine::claim_stop_signals();
+  Workspace::Options options = apply_options(invocation);
+  splay(settings);
+  Workspace workspace(settings, std::move(options));
+  LocalRun run(workspace);
+  const std::optional<std::string> catalog_file = invocation.value("catalog");
+  // The setting's default is the agent's.
+  const bool with_summary = settings.given("write_catalog_summary") && settings.boolean("write_catalog_summary");
+  const engine::Report report =
+      run.apply(catalog_file ? read_catalog(*catalog_file, workspace) : run.compile(), with_summary);
+  if (settings.boolean("summarize")) print(engine::summary_table(report.summary("user")));
+  if (!report.completed) return finish(1);
+  // Puppet heeds the flag only for manifests.
+  const bool detailed = (invocation.has("detailed-exitcodes") || invocation.has("test")) && !catalog_file;
+  return finish(detailed ? report.exit_status() : 0);
+}
+
+int run_apply(Invocation& invocation) {
+  if (invocation.has("test")) {
+    invocation.settings.set("splay", "false");
+    invocation.settings.set("show_diff", "true");
+    log::options().threshold = std::min(log::options().threshold, log::Level::Info);
+  }
+  const auto destinations = open_log_destinations(log_destinations(invocation));
+  try {
+    return apply_manifest(invocation);
+  } catch (const Error& error) {
+    // Logged here, while the destinations are open.
+    log::error(error.render());
+    return 1;
+  }
+}
+
+}  // namespace
+
+constexpr Command kApplyCommand{
+    .name = "apply",
+    .summary = "Compile a manifest and make this machine match it",
+    .usage = "apply [--noop] [--detailed-exitcodes] FILE|FOLDER\napply -e CODE\napply --catalog FILE",
+    .example = "apply --noop --show_diff site.pp\napply --modulepath modules -e 'include ntp'",
+    .flags = kApplyFlags,
+    .run = run_apply,
+    .notices_to_stdout = true,
+};
+
+}  // namespace bunraku::cli

@@ -1,0 +1,110 @@
+#include "cli/command.h"
+#include "engine/clock.h"
+#include "engine/files/bucket.h"
+#include "engine/files/diff.h"
+#include "engine/files/staged_file.h"
+#include "support/log.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kFilebucketFlags[] = {
+    {"local", "", "Use the bucket in the setting clientbucketdir", 'l'},
+    {"bucket", "FOLDER", "Use this bucket", 'b'},
+    {"remote", "", "Use a server's bucket, which is not supported", 'r'},
+    {"fromdate", "TIME", "List what was stored from this time on, such as '2026-01-31 09:00'", 'f'},
+    {"todate", "TIME", "List what was stored up to this time", 't'},
+};
+
+engine::Place place_of_argument(const std::string& path) {
+  return engine::Place::require(absolute_path(path), {.follow_last = true});
+}
+
+int back_up_files(const engine::Bucket& bucket, const std::vector<std::string>& paths) {
+  int status = 0;
+  for (const std::string& path : paths) {
+    try {
+      print_line(fmt::format("{}: {}", path, bucket.store(place_of_argument(path))));
+    } catch (const Error& error) {
+      log::error(error.message());
+      status = 1;
+    }
+  }
+  return status;
+}
+
+void print_from_bucket(const engine::Bucket& bucket, std::string_view digest, engine::ByteSink sink) {
+  const engine::Place kept = place_of_argument(bucket.contents_path(digest));
+  engine::read_pieces(kept.open_file().get(), kept.path(), sink);
+}
+
+/// A file that exists keeps its owner and mode. A new one is private, since nothing says who could read the old.
+void restore_file(const engine::Bucket& bucket, const std::string& path, std::string_view digest) {
+  const engine::Place place = place_of_argument(path);
+  engine::StagedFile::Attributes attributes{.mode = S_IRUSR | S_IWUSR};
+  if (const auto status = place.status()) {
+    if (!S_ISREG(status->st_mode)) throw Error("file-irregular", "{} is not a plain file", path);
+    attributes = {status->st_uid, status->st_gid, status->st_mode & ALLPERMS};
+  }
+  engine::StagedFile file(place);
+  print_from_bucket(bucket, digest, [&](std::string_view piece) { file.write(piece); });
+  file.seal(attributes);
+  file.commit(place);
+}
+
+void list_bucket(const engine::Bucket& bucket, const Invocation& invocation) {
+  const auto limit = [&](std::string_view flag, time_t fallback) {
+    const std::optional<std::string> text = invocation.value(flag);
+    const std::optional<time_t> time = text ? engine::parse_time(*text) : fallback;
+    if (!time) throw invocation.usage_error(fmt::format("--{} takes a time such as '2026-01-31 09:00:00'", flag));
+    return *time;
+  };
+  const time_t from = limit("fromdate", 0);
+  const time_t to = limit("todate", engine::now().tv_sec);
+  for (const auto& [path, time, digest] : bucket.list()) {
+    if (time >= from && time <= to)
+      print_line(fmt::format("{} {} {}", digest, engine::format_local(time, "%F %T"), path));
+  }
+}
+
+int run_filebucket(Invocation& invocation) {
+  const std::string action = invocation.take_action({"backup", "get", "restore", "diff", "list"});
+  if (!invocation.has("local") && !invocation.has("bucket")) {
+    throw invocation.usage_error("a server's filebucket is not supported; give --local or --bucket");
+  }
+  const Settings& settings = invocation.settings;
+  const engine::Bucket bucket(invocation.value("bucket").value_or(settings.string("clientbucketdir")),
+                              settings.string("digest_algorithm"));
+  const std::vector<std::string>& words = invocation.words;
+  if (action == "backup" && !words.empty()) return finish(back_up_files(bucket, words));
+  if (action == "get" && words.size() == 1) {
+    print_from_bucket(bucket, words[0], [](std::string_view piece) { print(piece); });
+  } else if (action == "restore" && words.size() == 2) {
+    restore_file(bucket, words[0], words[1]);
+  } else if (action == "diff" && words.size() == 2) {
+    const auto file_of = [&](const std::string& word) {
+      return path_exists(word) ? absolute_path(word) : bucket.contents_path(word);
+    };
+    print(engine::diff_files(settings, file_of(words[0]), file_of(words[1])));
+  } else if (action == "list" && words.empty()) {
+    list_bucket(bucket, invocation);
+  } else {
+    throw invocation.usage_error(fmt::format("'{}' takes other arguments", action));
+  }
+  return finish(0);
+}
+
+}  // namespace
+
+constexpr Command kFilebucketCommand{
+    .name = "filebucket",
+    .summary = "Store and fetch files by their checksum",
+    .usage =
+        "filebucket --local backup FILE...\nfilebucket --local get SUM\nfilebucket --local restore FILE SUM\n"
+        "filebucket --local diff FILE|SUM FILE|SUM\nfilebucket --local list [--fromdate TIME] [--todate TIME]",
+    .example = "filebucket --local list\nfilebucket --bucket /srv/bucket backup /etc/fstab",
+    .flags = kFilebucketFlags,
+    .run = run_filebucket,
+};
+
+}  // namespace bunraku::cli

@@ -1,0 +1,16 @@
+#!/bin/sh
+# 200 runs, each killed at a seeded random point: every file is whole and private, and the next run converges.
+# shellcheck source=tests/scripts/apply/common.sh
+. "$(dirname "$0")/apply/common.sh"
+enter_scratch
+
+cat >site.pp <<'END'
+file { "${t}/out": ensure => directory }
+file { "${t}/out/link": target => "file-${generation}" }
+Integer[1, 6].each |$n| {
+  file { "${t}/out/file-${n}": content => "${generation}\n", mode => '0600', backup => '.old' }
+  file { "${t}/out/copy-${n}": source => "${t}/source-${generation}", mode => '0600' }
+}
+END
+# shellcheck disable=SC2086  # $settings is a list of words.
+ruby "$scripts/apply/kill_runs.rb" "${SEED:-1}" 200 "$program" apply $settings site.pp
