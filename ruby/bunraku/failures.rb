@@ -11,7 +11,7 @@ module Bunraku
       'break' => 'StopIteration', 'jump' => 'Bunraku::Failures::Unwind',
       'bad-arguments' => 'ArgumentError', 'unknown-function' => 'ArgumentError', 'ruby-argument' => 'ArgumentError',
       'type-mismatch' => 'Puppet::Pops::Types::TypeAssertionError',
-      'lookup-not-found' => 'Puppet::DataBinding::LookupError'
+      'hiera-not-found' => 'Puppet::DataBinding::LookupError'
     }.freeze
 
     OUR_NAMES = /\A(?:Puppet|Facter|Bunraku|SemanticPuppet|PSON)(?:::|\z)/
@@ -30,7 +30,8 @@ module Bunraku
         return handle if handle && message == error.message
 
         file, line = module_frame(error)
-        notes = file ? [plain?(error) ? 'raised in Ruby' : "#{error.class} raised in Ruby", file, line] : []
+        notes = []
+        notes.push(plain?(error) ? 'raised in Ruby' : "#{error.class} raised in Ruby", file, line) if file
         missing = missing_api(error)
         notes.push("#{missing} is not a part of Puppet's Ruby API that bunraku provides", '', 0) if missing
         [text_of(error), *notes]

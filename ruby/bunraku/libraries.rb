@@ -14,9 +14,11 @@ module Bunraku
       'forwardable' => %i[Forwardable SingleForwardable], 'ipaddr' => %i[IPAddr], 'json' => %i[JSON],
       'logger' => %i[Logger], 'net/http' => %i[Net], 'openssl' => %i[OpenSSL], 'optparse' => %i[OptionParser],
       'ostruct' => %i[OpenStruct], 'pathname' => %i[Pathname], 'rbconfig' => %i[RbConfig], 'resolv' => %i[Resolv],
-      'ripper' => %i[Ripper], 'rubygems' => %i[Gem], 'securerandom' => %i[SecureRandom], 'set' => %i[Set],
+      'ripper' => %i[Ripper], 'securerandom' => %i[SecureRandom], 'set' => %i[Set],
+      "#{ROOT}/bunraku/gem_stand_in.rb" => %i[Gem],
       'shellwords' => %i[Shellwords], 'singleton' => %i[Singleton], 'monitor' => %i[Monitor MonitorMixin],
-      'socket' => %i[Addrinfo BasicSocket IPSocket Socket SocketError TCPServer TCPSocket UDPSocket UNIXServer UNIXSocket],
+      'socket' => %i[Addrinfo BasicSocket IPSocket Socket SocketError TCPServer TCPSocket UDPSocket
+                     UNIXServer UNIXSocket],
       'stringio' => %i[StringIO], 'strscan' => %i[StringScanner], 'syslog' => %i[Syslog], 'tempfile' => %i[Tempfile],
       'timeout' => %i[Timeout], 'uri' => %i[URI], 'yaml' => %i[YAML Psych], 'zlib' => %i[Zlib]
     }.freeze

@@ -13,7 +13,7 @@ module Bunraku
     def initialize(program, path)
       @path = path
       @method = Template.next_method_name
-      Wrapper.class_eval("def #{@method}\n#{program}\nend", path || '(inline template)', 0) # rubocop:disable Style/EvalWithLocation, Style/DocumentDynamicEvalDefinition
+      Wrapper.class_eval("def #{@method}\n#{program}\nend", path || '(inline template)', 0) # rubocop:disable Style/EvalWithLocation
     rescue SyntaxError
       # A method cannot define a constant or a class, but a template can. A real mistake is raised again when it runs.
       @program = program

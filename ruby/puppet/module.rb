@@ -29,7 +29,7 @@ module Puppet
       define_method(field) { metadata[field] }
     end
 
-    { 'file' => 'files', 'template' => 'templates', 'manifest' => 'manifests', 'plugin' => 'lib' }.each do |kind, folder|
+    { file: 'files', template: 'templates', manifest: 'manifests', plugin: 'lib' }.each do |kind, folder|
       define_method(kind) { |file| existing(File.join(path, folder, *file)) }
       define_method("#{kind}s") { File.join(path, folder) }
       define_method("#{kind}s?") { File.exist?(File.join(path, folder)) }

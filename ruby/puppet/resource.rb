@@ -26,7 +26,8 @@ module Puppet
       private
 
       def split_reference(type, title)
-        return REFERENCE.match(title).captures if [nil, :component, :whit].include?(type) && REFERENCE.match?(title.to_s)
+        generic = [nil, :component, :whit].include?(type)
+        return REFERENCE.match(title).captures if generic && REFERENCE.match?(title.to_s)
         return [type, title] if title
         return [type.type, type.title] if type.respond_to?(:title)
 

@@ -39,7 +39,8 @@ module Puppet
     def which(program)
       program = program.to_s
       folders = absolute_path?(program) ? ['/'] : ENV.fetch('PATH', '').split(':')
-      folders.map { |folder| File.expand_path(program, folder) }.find { |path| File.file?(path) && File.executable?(path) }
+      candidates = folders.map { |folder| File.expand_path(program, folder) }
+      candidates.find { |path| File.file?(path) && File.executable?(path) }
     end
 
     def withenv(variables, _mode = nil)

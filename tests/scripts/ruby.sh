@@ -48,8 +48,8 @@ inline_template('<% require "hiera/util" %>')
 END
 
 expect 0 'foreign: 0, gems: false' 'foreign: 0, gems: true' <<'END'
-$report = '<% require "puppet"; require "facter"; require "puppet/util/package" %>
-  foreign: <%= $LOADED_FEATURES.grep(%r{(vendor_ruby|gems)/(puppet|facter|hiera)}).size %>, gems: <%= !!defined?(Gem) %>'
+$report = '<% require "puppet"; require "facter"; require "puppet/util/package"; Gem::Version.new("1") %>
+  foreign: <%= $LOADED_FEATURES.grep(%r{(vendor_ruby|gems)/(puppet|facter|hiera)}).size %>, gems: <%= $LOADED_FEATURES.grep(%r{/rubygems.rb}).any? %>'
 notice(inline_template($report), inline_template('<% Gem.path %>', $report))
 END
 

@@ -11,7 +11,7 @@ module Puppet
       Param = Struct.new(:name, :value)
 
       def initialize(id)
-        raise ArgumentError, "declare resources from Ruby with call_function('create_resources', ...)" unless id.is_a?(Integer)
+        raise ArgumentError, 'Ruby code must declare resources with create_resources' unless id.is_a?(Integer)
 
         type, title = Native.describe_resource(id)
         super(type, type == 'Class' && title == 'main' ? :main : title)
@@ -44,8 +44,17 @@ module Puppet
       def evaluated? = Native.resource_evaluated?(@id)
       def tag_names = Native.resource_tags(@id)
       def tag(*names) = Native.tag_resource(@id, names)
-      def raw_tagged?(names) = super || (container = scope&.resource) && !equal?(container) && container.raw_tagged?(names) || false
-      def resource_type = class? ? Type.find_hostclass(title == :main ? '' : title) : Type.find_definition(type) || super
+
+      def resource_type
+        definitions = Puppet::Resource::Type
+        class? ? definitions.find_hostclass(title == :main ? '' : title) : definitions.find_definition(type) || super
+      end
+
+      # A resource has the tags of its container, though the catalog lists them only at the end.
+      def raw_tagged?(names)
+        container = scope&.resource
+        super || (!container.nil? && !equal?(container) && container.raw_tagged?(names))
+      end
     end
   end
 end

@@ -46,7 +46,7 @@ module Puppet
       def bound?(name) = Native.own_variables(@id).key?(name)
       def undef_as(substitute, value) = value.nil? || value == :undef ? substitute : value
 
-      def to_hash(recursive = true, include_undef = false) # rubocop:disable Style/OptionalBooleanParameter
+      def to_hash(recursive = true, include_undef = false)
         variables = recursive ? Native.variables(@id) : Native.own_variables(@id).compact
         include_undef ? variables.merge(Native.own_variables(@id)) : variables
       end
@@ -98,7 +98,8 @@ module Puppet
         raise ArgumentError, "the variable '#{name}' is not defined" if Puppet[:strict] == :error
         return if Puppet[:strict] == :off
 
-        Puppet.warn_once('undefined_variables', name, "the variable '#{name}' is not defined", *Pops::PuppetStack.top_of_stack)
+        Puppet.warn_once('undefined_variables', name, "the variable '#{name}' is not defined",
+                         *Pops::PuppetStack.top_of_stack)
         nil
       end
     end

@@ -31,7 +31,7 @@ module Puppet
         evaluate_program(Util.create_erb(text || FileSystem.read_preserve_line_endings(file)).src, 0)
       end
 
-      def evaluate_program(program, first_line = 1) = empty_binding.eval(program, file || '(inline template)', first_line)
+      def evaluate_program(program, line = 1) = empty_binding.eval(program, file || '(inline template)', line)
 
       private
 

@@ -7,7 +7,10 @@ module Puppet
       module Runtime3ResourceSupport
         def self.find_resource_type(_scope, name) = Puppet::Resource::Type.find_resource_type(name)
         def self.find_hostclass(_scope, name) = Puppet::Resource::Type.find_hostclass(name)
-        def self.find_resource_type_or_class(scope, name) = find_resource_type(scope, name) || find_hostclass(scope, name)
+
+        def self.find_resource_type_or_class(scope, name)
+          find_resource_type(scope, name) || find_hostclass(scope, name)
+        end
       end
     end
   end

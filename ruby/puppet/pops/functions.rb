@@ -31,7 +31,10 @@ module Puppet
 
         def add(dispatch) = @dispatchers << dispatch
         def empty? = @dispatchers.empty?
-        def overloads = @overloads ||= Bunraku::Native.new_overloads(@name, @dispatchers.map(&:description), @local_types)
+
+        def overloads
+          @overloads ||= Bunraku::Native.new_overloads(@name, @dispatchers.map(&:description), @local_types)
+        end
 
         def dispatch(function, scope, arguments, &block)
           chosen = Bunraku::Native.choose_overload(overloads, arguments, Bunraku::Lambda.describe(block))
@@ -88,7 +91,10 @@ module Puppet
         def add(type, name, required: false, repeats: false)
           raise ArgumentError, "the name of the parameter '#{name}' must be a Symbol" if name.is_a?(String)
           raise ArgumentError, "the parameter '#{name}' follows a repeated one or the block" if @repeats || @block
-          raise ArgumentError, "the parameter '#{name}' follows an optional one" if required && @required < @parameters.size
+
+          if required && @required < @parameters.size
+            raise ArgumentError, "the parameter '#{name}' follows an optional one"
+          end
 
           @parameters << [name.to_s, type]
           @required += 1 if required

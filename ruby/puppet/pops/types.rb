@@ -109,7 +109,10 @@ module Puppet
 
       # Struct[{...}]
       class PStructType
-        def elements = inner_values.zip(inner_types.each_slice(2)).map { |name, types| PStructElement.new(name, *types) }
+        def elements
+          inner_values.zip(inner_types.each_slice(2)).map { |name, types| PStructElement.new(name, *types) }
+        end
+
         def hashed_elements = elements.to_h { |element| [element.name, element] }
         def [](name) = hashed_elements[name]
       end

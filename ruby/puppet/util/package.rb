@@ -6,7 +6,7 @@ module Puppet
     module Package
       module_function
 
-      def versioncmp(left, right, ignore_trailing_zeroes = false) # rubocop:disable Style/OptionalBooleanParameter
+      def versioncmp(left, right, ignore_trailing_zeroes = false)
         Bunraku::Native.compare_versions(left, right, ignore_trailing_zeroes)
       end
     end

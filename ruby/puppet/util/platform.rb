@@ -4,12 +4,14 @@ module Puppet
   module Util
     # Always CRuby on Linux.
     module Platform
+      FIPS_SWITCH = '/proc/sys/crypto/fips_enabled'
+
       module_function
 
       def windows? = false
       def solaris? = false
       def jruby? = false
-      def fips_enabled? = File.exist?('/proc/sys/crypto/fips_enabled') && File.read('/proc/sys/crypto/fips_enabled', 1) == '1'
+      def fips_enabled? = File.exist?(FIPS_SWITCH) && File.read(FIPS_SWITCH, 1) == '1'
     end
   end
 end

@@ -24,7 +24,9 @@ module Puppet
 
         private
 
-        def inferred(value, fidelity) = Bunraku::Native.infer(value, fidelity).tap { |type| type.inferred_from = [value] }
+        def inferred(value, fidelity)
+          Bunraku::Native.infer(value, fidelity).tap { |type| type.inferred_from = [value] }
+        end
       end
 
       # Says why one type is not another.
@@ -43,12 +45,13 @@ module Puppet
       # Checks values against types.
       module TypeAsserter
         # The subject is a string, a format and its arguments, or what the block gives.
-        def self.assert_instance_of(subject, type, value, nil_ok = false) # rubocop:disable Style/OptionalBooleanParameter
+        def self.assert_instance_of(subject, type, value, nil_ok = false)
           return value if (nil_ok && value.nil?) || type.instance?(value)
 
           subject = yield(subject) if block_given?
           subject = format(*subject) if subject.is_a?(Array)
-          raise TypeAssertionError, "#{subject} has the wrong type: it #{Bunraku::Native.describe_mismatch(type, value)}"
+          raise TypeAssertionError,
+                "#{subject} has the wrong type: it #{Bunraku::Native.describe_mismatch(type, value)}"
         end
       end
 
