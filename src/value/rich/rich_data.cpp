@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "support/digest.h"
 #include "support/error.h"
 #include "support/function_ref.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
+#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/conversion.h"
 #include "value/display.h"
@@ -70,6 +72,8 @@ class RichDataWriter {
   Value operator()(const Value& value) const {
     switch (value.kind()) {
       case Kind::Default: return Value::hash(Hash().set(kTypeKey, Value::string("Default")));
+      case Kind::String:
+        return is_byte_string(value) ? tagged("Binary", Value::string(base64_encode(value.as_string()))) : value;
       case Kind::Array: return convert_contents(value, *this);
       case Kind::Hash: return has_plain_keys(value.as_hash()) ? convert_contents(value, *this) : pairs(value.as_hash());
       case Kind::Sensitive: check_stack(); return tagged("Sensitive", (*this)(value.as<Sensitive>().unwrap()));
@@ -188,6 +192,7 @@ Value from_rich_data(const Value& data, TypeResolver* resolver) { return RichDat
 
 Value to_stringified_data(const Value& value, std::string_view subject) {
   const auto convert = [&](const Value& inner) { return to_stringified_data(inner, subject); };
+  if (is_byte_string(value)) return Value::string(base64_encode(value.as_string()));
   if (const auto* secret = value.get_if<Sensitive>()) return tagged("Sensitive", convert(secret->unwrap()));
   if (value.is(Kind::Type) && value.as<Type>().is_plain_reference()) return Value::string(value.as<Type>().to_string());
   if (value.is_rich() || value.is_default()) return text_with_warning(value, subject);
