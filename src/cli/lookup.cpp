@@ -6,7 +6,6 @@
 #include "compiler/hiera_access.h"
 #include "hiera/explanation.h"
 #include "support/files.h"
-#include "support/log.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -62,7 +61,8 @@ void add_given_facts(Facts& facts, const std::string& path) {
   const size_t identities = std::count_if(std::begin(kIdentityFacts), std::end(kIdentityFacts),
                                           [&](std::string_view name) { return given.as_hash().contains(name); });
   if (identities != 0 && identities != std::size(kIdentityFacts)) {
-    log::warning(fmt::format("{} gives only some of hostname, domain, fqdn and clientcert", path));
+    throw Error("lookup-partial-identity", "{} must give all of hostname, domain, fqdn and clientcert, or none", path)
+        .note("with only some, the lookup would mix two nodes' data");
   }
   for (const auto& [name, value] : given.as_hash()) facts.set(display(name), value);
 }
@@ -118,8 +118,10 @@ int run_lookup(Invocation& invocation) {
                                             .code = compiles ? std::nullopt : std::optional<std::string>(""),
                                             .classify = compiles});
   if (const auto path = invocation.value("facts")) add_given_facts(workspace.facts(), *path);
+  // Puppet takes the trusted name from this fact alone, not from --node.
+  if (workspace.facts().find("clientcert") == nullptr) workspace.facts().set("clientcert", Value());
   const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
-  // Without a manifest this only sets `$settings::...`, and lets backends written in Ruby run.
+  // Without a manifest this only sets `$settings::...`, which data may name.
   compiler->compile();
 
   if (explains) return finish(explain_lookup(invocation, *compiler, request, format));

@@ -155,6 +155,7 @@ class Version5Reader {
     level.patterns.clear();
     if (key.empty()) return;
     level.patterns = key.ends_with('s') ? section.texts(key) : std::vector<std::string>{section.text(key)};
+    level.pattern_places = section.places_in(key);
     if (level.form == Form::Mapped && level.patterns.size() != 3) {
       throw section.must_be(key, "a list of three: a variable, a name for each of its items, and a path");
     }
@@ -184,8 +185,9 @@ void read_version4(const ConfigSection& top, Config& config) {
   }
 }
 
-LevelConfig read_version3_backend(const ConfigSection& top, const std::string& backend) {
-  LevelConfig level{.name = backend, .form = LevelConfig::Form::Paths, .place = top.place_of("backends")};
+LevelConfig read_version3_backend(const ConfigSection& top, const std::string& backend, Location place) {
+  LevelConfig level{
+      .name = backend, .form = LevelConfig::Form::Paths, .pattern_places = top.places_in("hierarchy"), .place = place};
   level.patterns = top.gives("hierarchy") ? top.text_or_texts("hierarchy")
                                           : std::vector<std::string>{"nodes/%{::trusted.certname}", "common"};
   if (!use_file_backend(level, backend)) {
@@ -210,9 +212,11 @@ void read_version3(const ConfigSection& top, Config& config) {
   } catch (Error& error) {
     throw error.note("a hiera.yaml without 'version: 5' is read as version 3, with a section for each of its backends");
   }
-  for (const std::string& backend : backends) {
+  const std::vector<Location> places = top.places_in("backends");
+  for (size_t index = 0; index < backends.size(); ++index) {
     // Old configurations list this backend, which Puppet no longer has and passes over.
-    if (backend != "puppet") add_level(config.hierarchy, read_version3_backend(top, backend));
+    if (backends[index] == "puppet") continue;
+    add_level(config.hierarchy, read_version3_backend(top, backends[index], places[index]));
   }
   if (top.gives("merge_behavior")) config.merge_behavior = top.text("merge_behavior");
   if (config.merge_behavior != "native" && config.merge_behavior != "deep" && config.merge_behavior != "deeper") {

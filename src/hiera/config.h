@@ -22,6 +22,7 @@ struct LevelConfig {
   std::string function;
   Form form = Form::None;
   std::vector<std::string> patterns;
+  std::vector<Location> pattern_places;  ///< One for each pattern that a file gives.
   /// Joined to the configuration's folder, except in version 3, where it is empty for the default.
   std::string datadir;
   std::string extension;  ///< With its dot. Added to each path that lacks it.

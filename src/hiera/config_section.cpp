@@ -26,6 +26,14 @@ Location ConfigSection::place_of(std::string_view key) const {
   return place.known() ? place : place_;
 }
 
+std::vector<Location> ConfigSection::places_in(std::string_view key) const {
+  const Value items = get(key);
+  if (!items.is_array()) return {place_of(key)};
+  std::vector<Location> places;
+  while (places.size() < items.as_array().size()) places.push_back(places_->of_entry(items, places.size()));
+  return places;
+}
+
 void ConfigSection::allow_only(const std::vector<std::string>& keys) const {
   for (const Hash::Entry& entry : entries_) {
     const std::string_view key = entry.key.as_string();

@@ -20,6 +20,8 @@ class ConfigSection {
 
   Location place() const { return place_; }
   Location place_of(std::string_view key) const;
+  /// Those of the items of a list, or that of a single value.
+  std::vector<Location> places_in(std::string_view key) const;
   bool has(std::string_view key) const { return entries_.contains(key); }
   /// Undef if absent.
   Value get(std::string_view key) const { return entries_.get(key); }

@@ -153,21 +153,28 @@ Layer::Level Layer::resolve_level(const LevelConfig& config, const Search& searc
   if (level.datadir.empty() && config_->version == 3) {
     level.datadir = join_path(search.session.settings().string("codedir"), "environments/%{::environment}/hieradata");
   }
+  Location place = config.place;
+  const auto pattern = [&](size_t index) -> const std::string& {
+    if (index < config.pattern_places.size()) place = config.pattern_places[index];
+    return config.patterns[index];
+  };
   try {
     if (config_->version != 4) level.datadir = interpolator.fill_text(level.datadir);
     level.options = interpolator.fill(config.options);
     if (config.form == LevelConfig::Form::None) {
       level.sources.push_back(make_ref<Source>(config, level.options, module_, "", "", true));
     } else if (config.form == LevelConfig::Form::Mapped) {
-      for (const Value& item : mapped_items(interpolator.variable(config.patterns[0]))) {
-        interpolator.bind(config.patterns[1], item);
-        add_sources(level, config.patterns[2], interpolator, search);
+      for (const Value& item : mapped_items(interpolator.variable(pattern(0)))) {
+        interpolator.bind(pattern(1), item);
+        add_sources(level, pattern(2), interpolator, search);
       }
     } else {
-      for (const std::string& pattern : config.patterns) add_sources(level, pattern, interpolator, search);
+      for (size_t index = 0; index < config.patterns.size(); ++index) {
+        add_sources(level, pattern(index), interpolator, search);
+      }
     }
   } catch (Error& error) {
-    throw error.at(config.place);
+    throw error.at(place);
   }
   return level;
 }

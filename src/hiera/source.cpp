@@ -48,7 +48,7 @@ void check_backend_function(const LevelConfig& level, Caller& caller) {
         .at(level.place)
         .suggest(level.function, {"yaml_data", "json_data", "hocon_data", "extlookup_data", "eyaml_lookup_key"});
   }
-  if (result->is_undef()) return;
+  if (result->is_undef() || result->as<Type>().is(Sort::Any)) return;
   const TypeRef widest =
       gives_whole_hash(level) ? types::hash_of(types::core("RichDataKey"), types::rich_data()) : types::rich_data();
   if (!widest->assignable(result->as<Type>())) {
@@ -112,11 +112,8 @@ std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) 
     return Interpolator(search, Interpolator::Methods::Allowed).fill(found);
   } catch (Error& error) {
     const Location place = locate(key, search);
-    if (error.location().known() || !place.known()) {
-      throw error.note(
-          fmt::format("in the value of '{}'{}", key.root().as_string(), place.known() ? "" : ", from " + describe()),
-          place);
-    }
+    if (!place.known()) throw error.note(fmt::format("in the value of '{}' from {}", key.text(), describe()));
+    if (error.location().known()) throw error.note(fmt::format("in the value of '{}'", key.text()), place);
     throw error.at(place);
   }
 }

@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/regex.h"
 #include "support/text.h"
+#include "value/byte_string.h"
 #include "value/yaml.h"
 
 namespace bunraku {
@@ -163,7 +164,7 @@ Value resolve_as_psych(const YamlScalar& scalar, const YamlOptions& options) {
   if (scalar.tag.empty()) return resolve_untagged(scalar.text, options);
   const std::string_view tag = without_prefix(without_prefix(scalar.tag, "tag:yaml.org,2002:"), "!");
   if (tag == "str" || tag == "ruby/string") return Value::string(scalar.text);
-  if (tag == "binary") return Value::string(base64_decode_lenient(scalar.text));
+  if (tag == "binary") return byte_string(base64_decode_lenient(scalar.text));
   if (tag.starts_with("ruby/sym")) return yaml_symbol(scalar.text, options);
   if (tag.starts_with("ruby/")) {
     if (options.ruby_objects) return Value::string(scalar.text);

@@ -1,4 +1,6 @@
 
+#include <cmath>
+
 #include "support/error.h"
 #include "support/number_text.h"
 #include "support/stack_guard.h"
@@ -23,7 +25,10 @@ Value value_of_word(std::string_view word) {
     return number ? Value::integer(*number) : Value::string(word);
   }
   const auto number = ruby_float(word);
-  return number ? Value::floating(*number) : Value::string(word);
+  if (!number) return Value::string(word);
+  // Ruby's library makes an integer of 1.0 and of 1e3.
+  const bool whole = *number == std::trunc(*number) && std::abs(*number) < 0x1p63;
+  return whole ? Value::integer(static_cast<int64_t>(*number)) : Value::floating(*number);
 }
 
 class Parser {
@@ -212,6 +217,7 @@ class Parser {
     if (!quoted && text.empty()) return nullptr;
     Node* literal = tree_.add(Node::Sort::Literal, place);
     literal->value = quoted ? Value::string(text) : value_of_word(text);
+    literal->bare = !quoted && literal->value.is_string();
     literal->text = std::move(text);
     return literal;
   }

@@ -139,7 +139,9 @@ class Resolver {
     for (Node* part : node.parts) {
       has_blanks = has_blanks || part->sort == Node::Sort::Blank;
       const std::optional<Value> value = part->sort == Node::Sort::Blank ? std::nullopt : evaluate(*part);
-      if (value) values.push_back(*value);
+      // Bare words after a list or an object are dropped.
+      const bool dropped = part->bare && !values.empty() && (values.back().is_array() || values.back().is_hash());
+      if (value && !dropped) values.push_back(*value);
       text += part->sort != Node::Sort::Substitution ? part->text
               : !value                               ? ""
               : value->is_undef()                    ? "null"

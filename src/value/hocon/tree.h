@@ -21,6 +21,7 @@ struct Node {
   Location place;
   Value value;                    ///< Literal.
   std::string text;               ///< Literal and Blank: what it adds to a concatenation.
+  bool bare = false;              ///< Literal: a string without quotes.
   std::vector<std::string> keys;  ///< Substitution: the path. Object: its keys, in order.
   bool optional = false;          ///< Substitution.
   std::vector<Node*> parts;       ///< Concatenation and List.
