@@ -81,7 +81,8 @@ void Compiler::add_built_in_resources() {
   stage.kind = ResourceKind::CompilableType;
   stage.members = {&settings, &main};
   settings.tags.add(names().settings.view());
-  class_scopes_[names().settings] = scopes_.emplace_back(std::make_unique<Scope>(*this, top, definitions.settings(), settings)).get();
+  class_scopes_[names().settings] =
+      scopes_.emplace_back(std::make_unique<Scope>(*this, top, definitions.settings(), settings)).get();
 
   for (const auto& entry : node_.classes) list_class(display(entry.key));
   list_class(names().settings);
@@ -117,21 +118,26 @@ void Compiler::evaluate_node_definition() {
     throw Error("no-node-definition", "Could not find node statement with name 'default' or '{}'", node_.name)
         .note("add a definition for it, or `node default { }`");
   }
-  auto resource = make_declaration(top_scope(), {names().node_type, nullptr, match.node}, match.node->name.str(), {});
+  auto resource =
+      make_declaration(top_scope(), {names().node_type, nullptr, match.node}, Value::string(match.node->name), {});
   resource->cause = match.node->location;
   tags_.merge(resource->tags);
   evaluate_body(add(std::move(resource)), match.groups);
 }
 
 void Compiler::evaluate_classifier_classes() {
-  const auto has_parameters = [](const Value& parameters) { return parameters.is_hash() && !parameters.as_hash().empty(); };
+  const auto has_parameters = [](const Value& parameters) {
+    return parameters.is_hash() && !parameters.as_hash().empty();
+  };
   // Those with parameters go first, so that no other class includes them without.
   for (const auto& [name, parameters] : node_.classes) {
     if (!has_parameters(parameters)) continue;
     const Definition& definition = loader_.require_class(display(name));
     AttributeValues attributes;
-    for (const auto& [key, value] : parameters.as_hash()) attributes.push_back({attribute_name(key), value.fresh_copy(), &definition});
-    add_class(make_declaration(node_scope(), {names().class_type, nullptr, &definition}, class_title(definition.name), attributes));
+    for (const auto& [key, value] : parameters.as_hash())
+      attributes.push_back({attribute_name(key), value.fresh_copy(), &definition});
+    add_class(make_declaration(node_scope(), {names().class_type, nullptr, &definition},
+                               Value::string(class_title(definition.name)), attributes));
   }
   for (const auto& [name, parameters] : node_.classes) {
     if (!has_parameters(parameters)) ensure_class(node_scope(), loader_.require_class(display(name)), {});

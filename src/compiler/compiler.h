@@ -90,7 +90,7 @@ class Compiler {
     bool exported = false;
   };
   /// Adds a resource to the catalog. A class is evaluated at once, and a defined type later.
-  Declaration& declare(Scope& scope, const Request& request, std::string_view title);
+  Declaration& declare(Scope& scope, const Request& request, const Value& title);
   /// Declares all of the classes that are not yet declared, and then evaluates them. Returns the resources of all.
   std::vector<Declaration*> include(Scope& scope, const std::vector<std::string>& names, Location location);
 

@@ -57,14 +57,15 @@ SymbolMap<Value> Declaration::parameters() const {
   return all;
 }
 
-std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& spec, std::string title,
+std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& spec, const Value& title,
                                               const AttributeValues& attributes) {
-  auto resource = std::make_unique<Declaration>(spec, std::move(title));
+  auto resource = std::make_unique<Declaration>(spec, ruby_to_s(title));
+  if (!title.is_string()) resource->odd_title = title;
   resource->scope = &scope;
   resource->source = &scope.source();
   for (const AttributeValue& attribute : attributes) resource->set(attribute);
   resource->tags.add(spec.name.view());
-  resource->tags.add_if_valid(resource->title());
+  if (title.is_string()) resource->tags.add_if_valid(resource->title());
 
   // Defaults are those in force now: one that is set further down the manifest comes too late.
   SymbolMap<const AttributeValue*> defaults;
@@ -81,7 +82,8 @@ std::vector<CatalogParameter> implied_by_title(const ResourceSpec& spec, std::st
 }
 
 Symbol attribute_name(const Value& key) {
-  if (!key.is_string()) throw Error("bad-attribute-name", "an attribute's name must be a String, not {}", a_type_label(key));
+  if (!key.is_string())
+    throw Error("bad-attribute-name", "an attribute's name must be a String, not {}", a_type_label(key));
   return Symbol(key.as_string());
 }
 
@@ -106,7 +108,8 @@ Value to_attribute_value(const Value& value) {
       return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
     }
     case Kind::Iterator:
-      throw Error("iterator-in-resource", "an Iterator cannot be a parameter's value").note("convert it with Array(...)");
+      throw Error("iterator-in-resource", "an Iterator cannot be a parameter's value")
+          .note("convert it with Array(...)");
     default: return value;
   }
 }

@@ -54,7 +54,8 @@ class Declaration {
   /// What the title implies, and then every attribute that is not undef.
   SymbolMap<Value> parameters() const;
 
-  Scope* scope = nullptr;              ///< Where it was declared.
+  Value odd_title;         ///< A title that is no String, which only `create_resources` lets through; otherwise undef.
+  Scope* scope = nullptr;  ///< Where it was declared.
   const Definition* source = nullptr;  ///< Whose code declared it.
   Location location;                   ///< Unknown for a class that was included.
   Location cause;                      ///< The code that brought it into the catalog, for errors.
@@ -74,7 +75,8 @@ class Declaration {
 };
 
 /// A resource as `scope` declares it: with its attributes, the defaults in force there, and its own tags.
-std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& spec, std::string title, const AttributeValues& attributes);
+std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& spec, const Value& title,
+                                              const AttributeValues& attributes);
 
 /// What the title of a resource of this type implies: its key attributes, or else `name`.
 std::vector<CatalogParameter> implied_by_title(const ResourceSpec& spec, std::string_view title);

@@ -12,11 +12,14 @@
 
 namespace bunraku {
 
-Declaration& Compiler::declare(Scope& scope, const Request& request, std::string_view title) {
+Declaration& Compiler::declare(Scope& scope, const Request& request, const Value& title) {
   const bool is_class = canonical_name(request.type) == "class";
   if (is_class && request.is_virtual) throw Error("class-is-virtual", "a class cannot be virtual or exported");
-  const ResourceSpec spec = is_class ? ResourceSpec{names().class_type, nullptr, &loader_.require_class(title)} : loader_.require_resource_type(request.type);
-  auto resource = make_declaration(scope, spec, is_class ? class_title(title) : std::string(title), request.attributes);
+  const ResourceSpec spec = is_class
+                                ? ResourceSpec{names().class_type, nullptr, &loader_.require_class(ruby_to_s(title))}
+                                : loader_.require_resource_type(request.type);
+  auto resource = make_declaration(scope, spec, is_class ? Value::string(class_title(spec.definition->name)) : title,
+                                   request.attributes);
   resource->location = resource->cause = request.location;
   resource->is_virtual = request.is_virtual;
   resource->exported = request.exported;
@@ -70,7 +73,8 @@ Declaration& Compiler::add_class(std::unique_ptr<Declaration> resource) {
 Declaration& Compiler::ensure_class(Scope& scope, const Definition& definition, Location location) {
   if (const Scope* evaluated = class_scope(definition.name)) return evaluated->resource();
   if (Declaration* declared = resources_.find(names().class_type, definition.name)) return *declared;
-  auto resource = make_declaration(scope, {names().class_type, nullptr, &definition}, class_title(definition.name), {});
+  auto resource = make_declaration(scope, {names().class_type, nullptr, &definition},
+                                   Value::string(class_title(definition.name)), {});
   resource->source = &definition;
   resource->cause = location;
   return add_class(std::move(resource));
@@ -115,7 +119,8 @@ Scope& Compiler::open_scope(Declaration& resource) {
     evaluate_body(*resources_.find(names().class_type, definition.parent));
     declarer = class_scope(definition.parent);
     if (declarer == nullptr) {
-      throw Error("parent-not-ready", "{} is needed while its parent {} is itself waiting for a parent", definition.name, definition.parent)
+      throw Error("parent-not-ready", "{} is needed while its parent {} is itself waiting for a parent",
+                  definition.name, definition.parent)
           .at(resource.cause);
     }
   }
@@ -131,23 +136,30 @@ void Compiler::run_bodies(Scope& scope) {
   try {
     for (const ast::Node* body : scope.source().bodies) evaluate(*body, scope);
   } catch (const ReturnJump& jump) {
-    if (!may_leave) throw Error("misplaced-jump", "return() can be used only in a function, a class or a defined type").at(jump.location);
+    if (!may_leave)
+      throw Error("misplaced-jump", "return() can be used only in a function, a class or a defined type")
+          .at(jump.location);
   } catch (const NextJump& jump) {
-    if (!may_leave) throw Error("misplaced-jump", "next() can be used only in a lambda, a function, a class or a defined type").at(jump.location);
+    if (!may_leave)
+      throw Error("misplaced-jump", "next() can be used only in a lambda, a function, a class or a defined type")
+          .at(jump.location);
   } catch (const BreakJump& jump) {
-    throw Error("misplaced-jump", "break() can be used only in the lambda of a function that iterates").at(jump.location);
+    throw Error("misplaced-jump", "break() can be used only in the lambda of a function that iterates")
+        .at(jump.location);
   }
 }
 
 void Compiler::place_in_stage(Declaration& resource) {
   Value wanted = resource.get(names().stage);
   if (!wanted.truthy()) wanted = resource.scope->resource().get(names().stage);
-  Declaration* stage = wanted.truthy() ? resources_.find(names().stage_type, ruby_to_s(wanted)) : resources_.all().front().get();
+  Declaration* stage =
+      wanted.truthy() ? resources_.find(names().stage_type, ruby_to_s(wanted)) : resources_.all().front().get();
   if (stage == nullptr) {
     throw Error("unknown-stage", "Could not find stage {} specified by {}", display(wanted), resource.reference())
         .suggest(display(wanted), resources_.titles(names().stage_type));
   }
-  if (stage->position != 0 && !resource.get(names().stage).truthy()) resource.set(names().stage, Value::string(stage->title()));
+  if (stage->position != 0 && !resource.get(names().stage).truthy())
+    resource.set(names().stage, Value::string(stage->title()));
   stage->members.push_back(&resource);
 }
 

@@ -38,6 +38,8 @@ Value render_program(const ast::Program& program, std::string_view name, Scope& 
     evaluate(*program.body, scope);
   } catch (NextJump& jump) {
     return std::move(jump.value);
+  } catch (ReturnJump& jump) {
+    return std::move(jump.value);
   }
   const Value text = Value::string(output.text);
   return output.sensitive ? Value::make<Sensitive>(text) : text;

@@ -68,10 +68,12 @@ CatalogResource to_catalog_resource(const Declaration& declaration) {
     parameters.set(key == names().name ? namevar : key, catalog_value(value));
   }
   // The titles of Stage[main] and Class[main] are Ruby symbols in Puppet, and so do not equal their names.
-  const bool built_in = declaration.title() == "main" && !declaration.location.known();
+  // Nor does a title that is a number.
+  const bool keeps_name =
+      (declaration.title() == "main" && !declaration.location.known()) || !declaration.odd_title.is_undef();
   resource.parameters.reserve(parameters.size());
   for (const auto& [name, value] : parameters) {
-    if (name != namevar || value != declaration.title() || built_in) resource.parameters.push_back({name, value});
+    if (name != namevar || value != declaration.title() || keeps_name) resource.parameters.push_back({name, value});
   }
   return resource;
 }

@@ -99,9 +99,7 @@ const Value* Scope::find_variable(std::string_view name) const {
 bool Scope::exists(std::string_view name) const {
   if (always_exists(name) || without_prefix(name, "::") == "facts") return true;
   const size_t separator = name.rfind("::");
-  if (separator == std::string_view::npos || separator == 0) {
-    return is_match_name(name) ? false : find_variable(name) != nullptr;
-  }
+  if (separator == std::string_view::npos || separator == 0) return find_variable(name) != nullptr;
   // Unlike reading `$class::name`, asking about it goes on to the node and the top.
   const Scope* owner = compiler_.class_scope(Symbol(canonical_name(name.substr(0, separator))));
   return owner != nullptr && (find_variable(name) != nullptr || owner->exists(name.substr(separator + 2)));

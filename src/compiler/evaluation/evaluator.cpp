@@ -13,6 +13,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "syntax/parser.h"
+#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/iteration.h"
@@ -25,7 +26,8 @@ const Value* find_named_variable(const ast::Variable& variable, Scope& scope) {
   if (variable.class_part.empty()) {
     return variable.absolute ? scope.compiler().top_scope().find_member(variable.last_part) : scope.find(variable.name);
   }
-  if (const Scope* owner = scope.compiler().class_scope(variable.class_part)) return owner->find_member(variable.last_part);
+  if (const Scope* owner = scope.compiler().class_scope(variable.class_part))
+    return owner->find_member(variable.last_part);
   return scope.find_variable(variable.name);
 }
 
@@ -35,10 +37,20 @@ Value read_variable(const ast::Variable& variable, Scope& scope) {
   return {};
 }
 
+bool is_ascii(std::string_view text) {
+  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
+}
+
 Value interpolate_parts(const ast::Interpolation& node, Scope& scope) {
   std::string text;
-  for (const ast::Node* part : node.parts) append_display(text, evaluate(*part, scope));
-  return Value::string(text);
+  bool is_binary = false;
+  for (const ast::Node* part : node.parts) {
+    const Value value = evaluate(*part, scope);
+    // As in Ruby, bytes that are not text make the whole string binary.
+    is_binary = is_binary || (is_byte_string(value) && !is_ascii(value.as_string()));
+    append_display(text, value);
+  }
+  return is_binary ? byte_string(text) : Value::string(text);
 }
 
 Value evaluate_heredoc(const ast::Heredoc& node, Scope& scope) {
@@ -152,7 +164,8 @@ bool option_matches(const Value& test, const ast::Node& option, Scope& scope) {
   const Value pattern = evaluate(option, scope);
   if (unparenthesized(option).kind != ast::NodeKind::Splat) return matches_pattern(test, pattern, scope);
   const Array& choices = pattern.as_array();
-  return std::any_of(choices.begin(), choices.end(), [&](const Value& choice) { return matches_pattern(test, choice, scope); });
+  return std::any_of(choices.begin(), choices.end(),
+                     [&](const Value& choice) { return matches_pattern(test, choice, scope); });
 }
 
 Value evaluate_case(const ast::Case& node, Scope& scope) {

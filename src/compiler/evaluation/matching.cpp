@@ -38,7 +38,8 @@ bool is_in_string(const Value& needle, const Value& text, Scope& scope) {
 bool is_in_binary(const Value& needle, std::string_view bytes) {
   if (const Binary* binary = needle.get_if<Binary>()) return contains(bytes, binary->bytes());
   if (needle.is_string()) return contains(bytes, needle.as_string());
-  return needle.is_number() && std::any_of(bytes.begin(), bytes.end(), [&](unsigned char byte) { return byte == needle.as_number(); });
+  return needle.is_number() &&
+         std::any_of(bytes.begin(), bytes.end(), [&](unsigned char byte) { return byte == needle.as_number(); });
 }
 
 /// Either side can be the pattern: `/a/ in $list` and `'a' in [/a/]` both hold.
@@ -67,30 +68,38 @@ bool operands_equal(const Value& left, const Value& right) {
 bool match_operator(const ast::Operation& node, const Value& subject, const Value& pattern, Scope& scope) {
   if (pattern.is(Kind::Type) || pattern.is(Kind::SemVerRange)) return matches_pattern(subject, pattern, scope);
   if (!pattern.is_string() && !pattern.is(Kind::Regexp)) {
-    throw Error("match-needs-pattern", "the right side of {} must be a Regexp, a String or a Type, not {}", ast::operator_text(node.op), a_type_label(pattern))
+    throw Error("match-needs-pattern", "the right side of {} must be a Regexp, a String or a Type, not {}",
+                ast::operator_text(node.op), a_type_label(pattern))
         .at(node.right->location);
   }
   if (!subject.is_string()) {
-    throw Error("match-needs-string", "the left side of {} must be a String, not {}", ast::operator_text(node.op), a_type_label(subject))
+    throw Error("match-needs-string", "the left side of {} must be a String, not {}", ast::operator_text(node.op),
+                a_type_label(subject))
         .at(node.left->location);
   }
-  return search_and_remember(pattern.is_string() ? Regex::get(pattern.as_string()) : pattern.as<Regexp>().regex(), subject, scope);
+  return search_and_remember(pattern.is_string() ? Regex::get(pattern.as_string()) : pattern.as<Regexp>().regex(),
+                             subject, scope);
 }
 
 bool matches_pattern(const Value& subject, const Value& pattern, Scope& scope) {
   switch (pattern.kind()) {
     case Kind::Default: return true;
     case Kind::Regexp: return search_and_remember(pattern.as<Regexp>().regex(), subject, scope);
-    case Kind::Type: return pattern.as<Type>().instance(subject);
+    case Kind::Type:
+      // What a parameter holds is a resource, not the type of one.
+      return pattern.as<Type>().is_plain_reference() ? subject == pattern : pattern.as<Type>().instance(subject);
     case Kind::SemVer: return matches_version(subject, pattern.as<SemVer>());
     case Kind::SemVerRange: return pattern.as<SemVerRange>().matches(subject);
     case Kind::Array:
       check_stack();
-      return subject.is_array() && std::equal(subject.as_array().begin(), subject.as_array().end(), pattern.as_array().begin(), pattern.as_array().end(),
+      return subject.is_array() &&
+             std::equal(subject.as_array().begin(), subject.as_array().end(), pattern.as_array().begin(),
+                        pattern.as_array().end(),
                         [&](const Value& item, const Value& wanted) { return matches_pattern(item, wanted, scope); });
     case Kind::Hash:
       check_stack();
-      return subject.is_hash() && std::all_of(pattern.as_hash().begin(), pattern.as_hash().end(), [&](const Hash::Entry& entry) {
+      return subject.is_hash() &&
+             std::all_of(pattern.as_hash().begin(), pattern.as_hash().end(), [&](const Hash::Entry& entry) {
                return matches_pattern(subject.as_hash().get(entry.key), entry.value, scope);
              });
     default: return puppet_equals(subject, pattern);
@@ -103,11 +112,13 @@ bool is_in(const Value& needle, const Value& haystack, Scope& scope) {
     case Kind::Binary: return is_in_binary(needle, haystack.as<Binary>().bytes());
     case Kind::SemVerRange: return haystack.as<SemVerRange>().matches(needle);
     case Kind::Array:
-      return std::any_of(haystack.as_array().begin(), haystack.as_array().end(), [&](const Value& item) { return finds_element(needle, item, scope); });
+      return std::any_of(haystack.as_array().begin(), haystack.as_array().end(),
+                         [&](const Value& item) { return finds_element(needle, item, scope); });
     case Kind::Hash: {
       const Hash& hash = haystack.as_hash();
       if (needle.is_string() && hash.contains(needle)) return true;
-      return std::any_of(hash.begin(), hash.end(), [&](const Hash::Entry& entry) { return finds_element(needle, entry.key, scope); });
+      return std::any_of(hash.begin(), hash.end(),
+                         [&](const Hash::Entry& entry) { return finds_element(needle, entry.key, scope); });
     }
     default: return false;
   }

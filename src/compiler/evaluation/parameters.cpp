@@ -59,8 +59,10 @@ std::optional<std::string> deferred_mismatch(const Type& type, const Object& def
   const Function* function = scope.compiler().loader().find_function(name.as_string());
   const TypeRef result = function != nullptr ? function->return_type() : TypeRef();
   if (!result) {
-    log::warning_once(fmt::format("deferred {}", name.as_string()),
-                      fmt::format("the deferred function {} declares no return type, so its result cannot be checked while compiling", name.as_string()));
+    log::warning_once(
+        fmt::format("deferred {}", name.as_string()),
+        fmt::format("the deferred function {} declares no return type, so its result cannot be checked while compiling",
+                    name.as_string()));
     return std::nullopt;
   }
   if (generalize(type)->assignable(*generalize(*result))) return std::nullopt;
@@ -106,18 +108,21 @@ void look_up_parameters(Declaration& resource, Scope& scope) {
     if (!resource.get(parameter.name).is_undef()) continue;
     auto found = lookup_class_parameter(scope, hiera_key(definition, parameter));
     // An undef in the data satisfies a required parameter, but does not displace a default.
-    if (found && (!found->is_undef() || parameter.default_value == nullptr)) resource.set(parameter.name, std::move(*found));
+    if (found && (!found->is_undef() || parameter.default_value == nullptr))
+      resource.set(parameter.name, std::move(*found));
   }
 }
 
 void define_module_names(const Definition& definition, Scope& scope) {
   if (definition.module) scope.define(names().module_name, Value::string(*definition.module));
   const Scope* caller = scope.declarer();
-  if (caller != nullptr && caller->source().module) scope.define(names().caller_module_name, Value::string(*caller->source().module));
+  if (caller != nullptr && caller->source().module)
+    scope.define(names().caller_module_name, Value::string(*caller->source().module));
 }
 
 void define_title_and_name(const Declaration& resource, Scope& scope) {
-  const Value title = Value::string(resource.is_class() ? ascii_lower(resource.title()) : resource.title());
+  Value title = resource.odd_title;
+  if (title.is_undef()) title = Value::string(resource.is_class() ? ascii_lower(resource.title()) : resource.title());
   const Value& given = resource.get(names().name);
   scope.define(names().title, title);
   if (!given.truthy()) {
@@ -130,7 +135,8 @@ void define_title_and_name(const Declaration& resource, Scope& scope) {
 void check_attribute_names(const Declaration& resource) {
   for (const auto& [name, attribute] : resource.attributes()) {
     if (resource.accepts(name)) continue;
-    const auto known = resource.schema() != nullptr ? resource.schema()->attribute_names() : parameter_names(resource.definition()->parameters);
+    const auto known = resource.schema() != nullptr ? resource.schema()->attribute_names()
+                                                    : parameter_names(resource.definition()->parameters);
     Error error = unknown_parameter(resource.reference(), name, known);
     if (!attribute.location.known()) throw error.at(resource.cause);
     throw error.at(attribute.location).note(fmt::format("{} is declared here", resource.reference()), resource.cause);
@@ -143,7 +149,8 @@ void check_parameter(const Declaration& resource, const ast::Parameter& paramete
     if (parameter.default_value != nullptr) return;
     Error error = missing_value(resource.reference(), parameter);
     if (resource.is_class()) {
-      error.note(fmt::format("give it where the class is declared, or set '{}' in Hiera", hiera_key(*resource.definition(), parameter)));
+      error.note(fmt::format("give it where the class is declared, or set '{}' in Hiera",
+                             hiera_key(*resource.definition(), parameter)));
     }
     throw error.at(resource.cause);
   }
@@ -175,7 +182,8 @@ void bind_by_position(std::string_view subject, ast::Parameters parameters, Argu
     } else if (parameter.default_value != nullptr) {
       value = evaluate_default(parameter, scope);
     } else {
-      throw Error("missing-parameter", "{}: expects a value for parameter '{}'", subject, parameter.name).at(parameter.location);
+      throw Error("missing-parameter", "{}: expects a value for parameter '{}'", subject, parameter.name)
+          .at(parameter.location);
     }
     if (type && !type->instance(value)) throw wrong_type(subject, parameter, describe_mismatch(*type, value));
     define_parameter(scope, parameter.name, std::move(value));
@@ -187,7 +195,8 @@ void bind_by_name(std::string_view subject, ast::Parameters parameters, const Ha
   for (const auto& [key, value] : arguments) {
     if (value.is_undef()) continue;
     const Symbol name(key.as_string());
-    if (find_parameter(parameters, name) == nullptr) throw unknown_parameter(subject, name, parameter_names(parameters));
+    if (find_parameter(parameters, name) == nullptr)
+      throw unknown_parameter(subject, name, parameter_names(parameters));
     define_parameter(scope, name, value);
   }
   for (const ast::Parameter& parameter : parameters) {

@@ -21,13 +21,16 @@ AttributeValues evaluate_attributes(ast::Attributes attributes, Scope& scope) {
   for (const ast::Attribute& attribute : attributes) {
     const Value value = evaluate(*attribute.value, scope);
     const auto add = [&](Symbol name, const Value& given) {
-      values.push_back({name, to_attribute_value(given), &scope.source(), attribute.location, attribute.op == ast::AttributeOperator::Append});
+      values.push_back({name, to_attribute_value(given), &scope.source(), attribute.location,
+                        attribute.op == ast::AttributeOperator::Append});
     };
     if (attribute.op != ast::AttributeOperator::Splat) {
       add(attribute.name, value);
       continue;
     }
-    if (!value.is_hash()) throw Error("splat-needs-hash", "`* =>` expects a Hash, got {}", a_type_label(value)).at(attribute.value->location);
+    if (!value.is_hash())
+      throw Error("splat-needs-hash", "`* =>` expects a Hash, got {}", a_type_label(value))
+          .at(attribute.value->location);
     for (const auto& entry : value.as_hash()) add(attribute_name(entry.key), entry.value);
   }
   return values;
@@ -38,7 +41,9 @@ AttributeValues evaluate_distinct_attributes(ast::Attributes attributes, Scope& 
   SymbolMap<Location> seen;
   for (const AttributeValue& value : values) {
     if (const Location* earlier = seen.find(value.name)) {
-      throw Error("attribute-repeated", "the attribute '{}' is set twice", value.name).note("here", *earlier).note("and here", value.location);
+      throw Error("attribute-repeated", "the attribute '{}' is set twice", value.name)
+          .note("here", *earlier)
+          .note("and here", value.location);
     }
     seen.set(value.name, value.location);
   }
@@ -53,7 +58,8 @@ std::string resource_type_name(const ast::Node& node, Scope& scope) {
   const Type* type = value.get_if<Type>();
   if ((access != nullptr ? *access->receiver : node).kind != ast::NodeKind::TypeReference || type == nullptr ||
       !(type->is(Sort::Resource) || type->is(Sort::Class)) || type->is_reference() || type->resource_type().empty()) {
-    throw Error("not-a-resource-type", "expected the name of a resource type, got {}", type != nullptr ? type->to_source() : a_type_label(value))
+    throw Error("not-a-resource-type", "expected the name of a resource type, got {}",
+                type != nullptr ? type->to_source() : a_type_label(value))
         .at(node.location)
         .note("for a type whose name is in a variable, write Resource[$name] { ... }");
   }
@@ -77,7 +83,8 @@ AttributeValues with_shared_attributes(const AttributeValues& shared, AttributeV
   // Of two with one name, the resource keeps the later. A shared `tag` must not even be seen, as setting it tags.
   AttributeValues all = shared;
   std::erase_if(all, [&](const AttributeValue& attribute) {
-    return std::any_of(own.begin(), own.end(), [&](const AttributeValue& other) { return other.name == attribute.name; });
+    return std::any_of(own.begin(), own.end(),
+                       [&](const AttributeValue& other) { return other.name == attribute.name; });
   });
   all.insert(all.end(), own.begin(), own.end());
   return all;
@@ -85,12 +92,14 @@ AttributeValues with_shared_attributes(const AttributeValues& shared, AttributeV
 
 void warn_without_store(const Scope& scope, Location location, std::string_view consequence) {
   if (scope.compiler().settings().boolean("storeconfigs")) return;
-  log::warning_once("storeconfigs " + location.describe(), fmt::format("storeconfigs is not set, so {}", consequence), location);
+  log::warning_once("storeconfigs " + location.describe(), fmt::format("storeconfigs is not set, so {}", consequence),
+                    location);
 }
 
 Query evaluate_query(const ast::Node& node, Scope& scope) {
   const auto* operation = unparenthesized(node).get_if<ast::Operation>();
-  if (operation == nullptr) throw Error("bad-query", "a query must compare an attribute with == or !=").at(node.location);
+  if (operation == nullptr)
+    throw Error("bad-query", "a query must compare an attribute with == or !=").at(node.location);
   Query query{.op = operation->op};
   if (query.op == ast::Operator::And || query.op == ast::Operator::Or) {
     query.operands.push_back(evaluate_query(*operation->left, scope));
@@ -110,7 +119,8 @@ Array relationship_operands(const Value& value, Scope& scope) {
     if (operand.is_string()) operand = scope.compiler().loader().parse(operand.as_string());
     const Type* type = operand.get_if<Type>();
     if (type != nullptr ? !type->is(Sort::Resource) && !type->is(Sort::Class) : Collector::from(operand) == nullptr) {
-      throw Error("bad-relationship-operand", "an arrow joins resources, classes and collectors, not {}", type != nullptr ? type->to_source() : a_type_label(operand));
+      throw Error("bad-relationship-operand", "an arrow joins resources, classes and collectors, not {}",
+                  type != nullptr ? type->to_source() : a_type_label(operand));
     }
     distinct.set(std::move(operand), {});
   }
@@ -132,7 +142,8 @@ Value evaluate_resource(const ast::Resource& node, Scope& scope) {
   for (const ast::ResourceBody& body : node.bodies) {
     Array titles = evaluate_titles(*body.title, scope);
     for (const Value& title : titles) {
-      if (seen.contains(title)) throw Error("title-repeated", "the title '{}' appears twice in this declaration", display(title));
+      if (seen.contains(title))
+        throw Error("title-repeated", "the title '{}' appears twice in this declaration", display(title));
       seen.set(title, {});
     }
     AttributeValues attributes = evaluate_distinct_attributes(body.attributes, scope);
@@ -148,7 +159,7 @@ Value evaluate_resource(const ast::Resource& node, Scope& scope) {
                                     .is_virtual = node.form != ast::ResourceForm::Regular,
                                     .exported = exported};
     if (titles.empty() && canonical_name(type) != "class") scope.compiler().loader().require_resource_type(type);
-    for (const Value& title : titles) references.push_back(scope.compiler().declare(scope, request, title.as_string()).as_value());
+    for (const Value& title : titles) references.push_back(scope.compiler().declare(scope, request, title).as_value());
   }
   return Value::array(std::move(references));
 }
@@ -157,9 +168,11 @@ Value evaluate_defaults(const ast::ResourceDefaults& node, Scope& scope) {
   Value value = evaluate(*node.type, scope);
   const Type* type = value.get_if<Type>();
   if (type == nullptr || !type->is(Sort::Resource) || type->is_reference() || type->resource_type().empty()) {
-    throw Error("not-a-resource-type", "only a resource type can have defaults, not {}", display(value)).at(node.type->location);
+    throw Error("not-a-resource-type", "only a resource type can have defaults, not {}", display(value))
+        .at(node.type->location);
   }
-  for (const AttributeValue& attribute : evaluate_attributes(node.attributes, scope)) scope.add_default(Symbol(type->resource_type()), attribute);
+  for (const AttributeValue& attribute : evaluate_attributes(node.attributes, scope))
+    scope.add_default(Symbol(type->resource_type()), attribute);
   return value;
 }
 
@@ -169,9 +182,11 @@ Value evaluate_override(const ast::ResourceOverride& node, Scope& scope) {
   for (const Value& reference : flatten(references)) {
     const Type* type = reference.get_if<Type>();
     if (type == nullptr || !type->is(Sort::Resource) || !type->is_reference()) {
-      throw Error("not-overridable", "only a resource can be overridden, not {}", type != nullptr ? type->to_source() : a_type_label(reference));
+      throw Error("not-overridable", "only a resource can be overridden, not {}",
+                  type != nullptr ? type->to_source() : a_type_label(reference));
     }
-    scope.compiler().overrides().add(*type, {.attributes = attributes, .source = &scope.source(), .location = node.location});
+    scope.compiler().overrides().add(*type,
+                                     {.attributes = attributes, .source = &scope.source(), .location = node.location});
   }
   return references;
 }
@@ -185,9 +200,12 @@ Value evaluate_collector(const ast::Collector& node, Scope& scope) {
     }
     warn_without_store(scope, node.location, "this collects nothing");
   }
-  const Ref<Collector> collector = make_ref<Collector>(scope, compiler.loader().require_resource_type(node.type->key).name);
+  const Ref<Collector> collector =
+      make_ref<Collector>(scope, compiler.loader().require_resource_type(node.type->key).name);
   if (!node.attributes.empty()) {
-    collector->change = Override{.attributes = evaluate_distinct_attributes(node.attributes, scope), .source = &scope.source(), .location = node.location};
+    collector->change = Override{.attributes = evaluate_distinct_attributes(node.attributes, scope),
+                                 .source = &scope.source(),
+                                 .location = node.location};
   }
   if (node.query != nullptr) collector->query = evaluate_query(*node.query, scope);
   if (!node.exported) compiler.collectors().add(collector);
@@ -199,11 +217,15 @@ Value evaluate_relationship(const ast::Relationship& node, Scope& scope) {
   const Value right_value = evaluate(*node.right, scope);
   Array left = relationship_operands(left_value, scope);
   Array right = relationship_operands(right_value, scope);
-  scope.compiler().relationships().add({.first = node.reversed ? right : left, .second = node.reversed ? left : right, .notifies = node.notifies, .location = node.location});
+  scope.compiler().relationships().add({.first = node.reversed ? right : left,
+                                        .second = node.reversed ? left : right,
+                                        .notifies = node.notifies,
+                                        .location = node.location});
 
   // A chain passes over a link that is empty, or that turns out to collect nothing.
   if (right.empty()) return Value::array(std::move(left));
-  if (const Collector* collector = right.size() == 1 ? Collector::from(right[0]) : nullptr) collector->stand_ins = std::move(left);
+  if (const Collector* collector = right.size() == 1 ? Collector::from(right[0]) : nullptr)
+    collector->stand_ins = std::move(left);
   return Value::array(std::move(right));
 }
 

@@ -19,8 +19,11 @@ Array flat_arguments(const Call& call) { return flatten(Value::array({call.argum
 std::string class_name_from(const Value& value) {
   if (value.is_string() && !value.as_string().empty()) return canonical_name(value.as_string());
   const Type* type = value.get_if<Type>();
-  if (type != nullptr && type->is_reference() && type->resource_type() == "Class") return canonical_name(type->title().as_string());
-  const std::string found = type != nullptr ? type->to_source() : value.is_string() ? "an empty String" : a_type_label(value);
+  if (type != nullptr && type->is_reference() && type->resource_type() == "Class")
+    return canonical_name(type->title().as_string());
+  const std::string found = type != nullptr     ? type->to_source()
+                            : value.is_string() ? "an empty String"
+                                                : a_type_label(value);
   throw Error("bad-class-name", "expected the name of a class, got {}", found);
 }
 
@@ -36,11 +39,14 @@ Value include_and(Call& call, FunctionRef<void(Declaration& caller, Declaration&
   return Value::array(std::move(references));
 }
 
-Value include_classes(Call& call) { return include_and(call, [](Declaration&, Declaration&) {}); }
+Value include_classes(Call& call) {
+  return include_and(call, [](Declaration&, Declaration&) {});
+}
 
 Value contain_classes(Call& call) {
   return include_and(call, [](Declaration& caller, Declaration& included) {
-    if (std::find(caller.members.begin(), caller.members.end(), &included) == caller.members.end()) caller.members.push_back(&included);
+    if (std::find(caller.members.begin(), caller.members.end(), &included) == caller.members.end())
+      caller.members.push_back(&included);
   });
 }
 
@@ -54,7 +60,8 @@ Value require_classes(Call& call) {
 }
 
 Value realize_resources(Call& call) {
-  call.compiler().collectors().realize(to_attribute_value(Value::array(flat_arguments(call))).as_array(), call.location);
+  call.compiler().collectors().realize(to_attribute_value(Value::array(flat_arguments(call))).as_array(),
+                                       call.location);
   return {};
 }
 
@@ -75,20 +82,23 @@ Value has_tags(Call& call) {
 Value create_from_hash(Call& call) {
   const std::string_view type = call.string(0);
   const size_t marks = type.starts_with("@@") ? 2 : type.starts_with('@') ? 1 : 0;
-  Compiler::Request request{.type = type.substr(marks), .location = call.location, .is_virtual = marks > 0, .exported = marks == 2};
+  Compiler::Request request{
+      .type = type.substr(marks), .location = call.location, .is_virtual = marks > 0, .exported = marks == 2};
   const Value instances = to_attribute_value(call.arg(1));
   const Value defaults = call.size() > 2 ? to_attribute_value(call.arg(2)) : Value::hash();
   for (const auto& [titles, given] : instances.as_hash()) {
     if (!given.is_hash()) {
-      throw Error("bad-arguments", "create_resources(): the attributes of '{}' must be a Hash, not {}", display(titles), a_type_label(given));
+      throw Error("bad-arguments", "create_resources(): the attributes of '{}' must be a Hash, not {}", display(titles),
+                  a_type_label(given));
     }
     Hash attributes = defaults.as_hash();
     for (const auto& [name, value] : given.as_hash()) attributes.set(name, value);
     request.attributes.clear();
-    for (const auto& [name, value] : attributes) request.attributes.push_back({attribute_name(name), value, &call.scope.source()});
+    for (const auto& [name, value] : attributes)
+      request.attributes.push_back({attribute_name(name), value, &call.scope.source()});
     for (const Value& title : flatten(titles)) {
       if (title.is_undef()) throw Error("bad-title", "create_resources(): a title cannot be undef");
-      call.compiler().declare(call.scope, request, ruby_to_s(title));
+      call.compiler().declare(call.scope, request, title);
     }
   }
   return {};
@@ -97,7 +107,8 @@ Value create_from_hash(Call& call) {
 bool is_name_defined(std::string_view name, Scope& scope) {
   if (name.size() > 1 && name.starts_with('$')) return scope.exists(name.substr(1));
   Loader& loader = scope.compiler().loader();
-  return !name.empty() && (name == "main" || loader.find_resource_type(name) != nullptr || loader.find_class(name) != nullptr);
+  return !name.empty() &&
+         (name == "main" || loader.find_resource_type(name) != nullptr || loader.find_class(name) != nullptr);
 }
 
 bool is_type_defined(const Type& given, Compiler& compiler) {
@@ -105,7 +116,8 @@ bool is_type_defined(const Type& given, Compiler& compiler) {
   const Type& type = asks_for_definition ? *given.inner() : given;
   const bool is_class = type.is(Sort::Class);
   if (is_class ? !type.is_reference() : !type.is(Sort::Resource) || type.resource_type().empty()) {
-    throw Error("bad-arguments", "defined() cannot tell whether {} is defined: name one type or class", type.to_source());
+    throw Error("bad-arguments", "defined() cannot tell whether {} is defined: name one type or class",
+                type.to_source());
   }
   if (is_class && asks_for_definition) return compiler.loader().find_class(type.title().as_string()) != nullptr;
   if (!type.is_reference()) return compiler.loader().find_resource_type(type.resource_type()) != nullptr;
@@ -114,13 +126,15 @@ bool is_type_defined(const Type& given, Compiler& compiler) {
 
 Value any_is_defined(Call& call) {
   return Value::boolean(std::any_of(call.arguments.begin(), call.arguments.end(), [&](const Value& argument) {
-    return argument.is_string() ? is_name_defined(argument.as_string(), call.scope) : is_type_defined(argument.as<Type>(), call.compiler());
+    return argument.is_string() ? is_name_defined(argument.as_string(), call.scope)
+                                : is_type_defined(argument.as<Type>(), call.compiler());
   }));
 }
 
 constexpr Builtin kCatalogBuiltins[] = {
     {"contain", "Any +$names", contain_classes, "Includes classes, and makes them part of the calling one."},
-    {"create_resources", "String $type, Hash $resources, Hash $defaults?", create_from_hash, "Declares resources from a hash."},
+    {"create_resources", "String $type, Hash $resources, Hash $defaults?", create_from_hash,
+     "Declares resources from a hash."},
     {"defined", "Variant[String, Type[CatalogEntry], Type[Type[CatalogEntry]]] +$things", any_is_defined,
      "Whether any of these classes, types, resources or variables exists."},
     {"include", "Any +$names", include_classes, "Declares classes that are not yet declared."},

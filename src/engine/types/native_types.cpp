@@ -28,7 +28,8 @@ constexpr NativeType kNativeTypes[] = {
     {"component", make_container_type}, {"exec", make_exec_type},
     {"file", make_file_type},           {"filebucket", make_filebucket_type},
     {"group", make_group_type},         {"notify", make_notify_type},
-    {"resources", make_resources_type}, {"schedule", make_schedule_type},
+    {"package", make_package_type},     {"resources", make_resources_type},
+    {"schedule", make_schedule_type},   {"service", make_service_type},
     {"stage", make_container_type},     {"tidy", make_tidy_type},
     {"user", make_user_type},           {"whit", make_inert_type},
 };

@@ -43,8 +43,10 @@ TypeFactory make_file_type;
 TypeFactory make_filebucket_type;
 TypeFactory make_group_type;
 TypeFactory make_notify_type;
+TypeFactory make_package_type;
 TypeFactory make_resources_type;
 TypeFactory make_schedule_type;
+TypeFactory make_service_type;
 TypeFactory make_tidy_type;
 TypeFactory make_user_type;
 

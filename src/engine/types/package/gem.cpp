@@ -1,0 +1,100 @@
+// The providers gem and puppet_gem.
+
+#include "engine/tools.h"
+#include "engine/types/package/manager.h"
+#include "support/error.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// Lines such as "json (2.6.3, default: 2.6.1)" or "ffi (1.15.5 x86_64-linux)", the newest version first.
+std::vector<PackageState> parse_gem_listing(std::string_view output) {
+  std::vector<PackageState> states;
+  Regex::get(R"(^(\S+) \((.+)\)$)").each_match(output, [&](const Match& line) {
+    Array versions;
+    for (std::string_view item : split(line.group(2).value_or(""), ", ")) {
+      item = without_prefix(item, "default: ");
+      versions.push_back(Value::string(item.substr(0, item.find(' '))));
+    }
+    states.push_back({std::string(line.group(1).value_or("")), Value::array(std::move(versions))});
+  });
+  return states;
+}
+
+class Gem final : public PackageManager {
+ public:
+  /// The program is not required: a resource may name its own.
+  Gem(Run& run, std::string_view name, const char* program)
+      : PackageManager(run, name, {}, "versionable version_ranges install_options uninstall_options targetable",
+                       VersionScheme::Gem),
+        program_(program) {}
+
+  std::vector<PackageState> list(const std::optional<std::string>& command) override {
+    if (!command && !which(program_)) return {};
+    return parse_gem_listing(run_gem(command, {"list", "--local"}));
+  }
+
+  std::string latest_version(const PackageRequest& request, const PackageState& /*state*/) override {
+    std::vector<std::string> arguments{"list", "--remote", exact_pattern(request)};
+    if (request.source) arguments = followed_by(arguments, {"--source", *request.source});
+    const std::vector<PackageState> found = parse_gem_listing(run_gem(request.command, arguments));
+    if (found.empty()) throw Error("package-unknown", "gem knows no version of {}", request.name);
+    return std::string(found.front().ensure.as_array().front().as_string());
+  }
+
+  void install(const PackageRequest& request, const PackageState& /*state*/) override {
+    std::vector<std::string> arguments = followed_by({"install"}, request.install_options);
+    if (!request.version.empty()) arguments = followed_by(arguments, {"-v", requirement(request).with_commas()});
+    arguments.emplace_back("--no-document");
+    run_change(request, followed_by(arguments, what_to_install(request)));
+  }
+
+  void uninstall(const PackageRequest& request, const PackageState& /*state*/) override {
+    run_change(request, followed_by({"uninstall", "--executables", "--all", request.name}, request.uninstall_options));
+  }
+
+ protected:
+  std::optional<PackageState> query(const PackageRequest& request) override {
+    std::vector<PackageState> found =
+        parse_gem_listing(run_gem(request.command, {"list", "--local", exact_pattern(request)}));
+    return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+  }
+
+ private:
+  static std::string exact_pattern(const PackageRequest& request) {
+    return "\\A" + Regex::escape(request.name) + "\\z";
+  }
+
+  static std::vector<std::string> what_to_install(const PackageRequest& request) {
+    if (!request.source) return {request.name};
+    const std::string& source = *request.source;
+    if (source.starts_with("puppet:")) throw Error("gem-source", "a gem cannot be installed from a puppet: URL");
+    if (source.starts_with("file:")) return {std::string(without_prefix(without_prefix(source, "file:"), "//"))};
+    return contains(source, "://") ? std::vector<std::string>{"--source", source, request.name} : std::vector{source};
+  }
+
+  std::string run_gem(const std::optional<std::string>& command, const std::vector<std::string>& arguments) const {
+    ProcessOptions options = tool_options();
+    options.environment.emplace_back("HOME", environment_variable("HOME"));  // For ~/.gemrc.
+    return run_tool(followed_by({command.value_or(program_)}, arguments), options);
+  }
+
+  /// gem can report an error and still succeed.
+  void run_change(const PackageRequest& request, const std::vector<std::string>& arguments) const {
+    const std::string output = run_gem(request.command, arguments);
+    if (contains(output, "ERROR")) throw Error("tool-failed", "gem {} failed: {}", arguments.front(), trim(output));
+  }
+
+  const char* program_;
+};
+
+}  // namespace
+
+void add_gem_managers(PackageManagers& managers, Run& run) {
+  managers.push_back(std::make_unique<Gem>(run, "gem", "gem"));
+  managers.push_back(std::make_unique<Gem>(run, "puppet_gem", "/opt/puppetlabs/puppet/bin/gem"));
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/provider_set.h"
+#include "engine/types/package/version.h"
+#include "support/string_map.h"
+
+namespace bunraku::engine {
+
+/// What a resource asks of a package manager.
+struct PackageRequest {
+  std::string name;
+  std::string version;  ///< A version or a range; empty for any.
+  std::optional<std::string> source;
+  std::optional<std::string> command;
+  std::optional<std::string> response_file;
+  std::vector<std::string> install_options;
+  std::vector<std::string> uninstall_options;
+  bool latest = false;
+  bool hold = false;
+  bool replace_configuration = false;
+  bool allow_cdrom = false;
+  bool allow_virtual = false;
+  bool install_only = false;
+};
+
+/// What the machine has of one package.
+struct PackageState {
+  std::string name;  ///< That of the real package, if the resource names a virtual one.
+  /// A version, an array of them, "absent", or "purged" where not even its configuration is there.
+  Value ensure;
+  bool held = false;
+
+  bool installed() const { return ensure != "absent" && ensure != "purged"; }
+};
+
+/// A native provider of packages. Failures throw Error.
+class PackageManager : public CommandProvider {
+ public:
+  /// `features` are between spaces.
+  PackageManager(Run& run, std::string_view name, std::vector<std::string> commands, std::string_view features,
+                 VersionScheme scheme)
+      : CommandProvider(name, std::move(commands)), run_(run), features_(features), scheme_(scheme) {}
+
+  bool has_feature(std::string_view feature) override;
+  virtual bool allows_virtual_by_default() const { return true; }
+
+  /// Everything that the manager knows of. `command` is a resource's own program, for gem and pip.
+  virtual std::vector<PackageState> list(const std::optional<std::string>& command) = 0;
+  /// From one listing made when first asked; a package that is not in it is asked about afresh.
+  PackageState state_of(const PackageRequest& request);
+  /// Makes the next `state_of` ask afresh.
+  void forget(const PackageRequest& request);
+  /// Whether what is installed is the version or range asked for.
+  virtual bool satisfies(const PackageRequest& request, const PackageState& state);
+  virtual std::string latest_version(const PackageRequest& request, const PackageState& state) = 0;
+
+  /// Installs, upgrades or downgrades.
+  virtual void install(const PackageRequest& request, const PackageState& state) = 0;
+  virtual void uninstall(const PackageRequest& request, const PackageState& state) = 0;
+  /// These two are called only if it has the feature.
+  virtual void purge(const PackageRequest& request, const PackageState& state) { uninstall(request, state); }
+  virtual void set_hold(const PackageState& state, bool held);
+
+  bool batches() override;
+  void expect(const std::vector<Resource*>& neighbours) override { neighbours_ = neighbours; }
+  const std::vector<Resource*>& neighbours() const { return neighbours_; }
+  /// Installs any version of each of `names` in one transaction. Only with the feature "batches".
+  virtual void install_together(const PackageRequest& first, const std::vector<std::string>& names);
+
+ protected:
+  /// Nothing if the manager does not know the package.
+  virtual std::optional<PackageState> query(const PackageRequest& request) = 0;
+  /// Throws Error unless the version that was asked for is now installed.
+  void check_installed_version(const PackageRequest& request);
+  VersionRequirement requirement(const PackageRequest& request) const { return {scheme_, request.version}; }
+  bool fact_is(std::string_view name, std::string_view value) const;
+
+  Run& run_;
+
+ private:
+  std::string_view features_;
+  VersionScheme scheme_;
+  StringMap<StringMap<PackageState>> listings_;  ///< By command, and then by name.
+  std::vector<Resource*> neighbours_;
+};
+
+/// `words` followed by `more`.
+std::vector<std::string> followed_by(std::vector<std::string> words, const std::vector<std::string>& more);
+
+/// The request's `source`. Throws Error if it has none.
+const std::string& required_source(const PackageRequest& request);
+
+using PackageManagers = std::vector<std::unique_ptr<PackageManager>>;
+void add_debian_managers(PackageManagers& managers, Run& run);
+void add_rpm_managers(PackageManagers& managers, Run& run);
+void add_gem_managers(PackageManagers& managers, Run& run);
+void add_pip_managers(PackageManagers& managers, Run& run);
+
+}  // namespace bunraku::engine

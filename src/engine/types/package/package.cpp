@@ -1,0 +1,356 @@
+// The type `package`, over a native manager or a module's provider.
+
+#include <algorithm>
+
+#include "engine/attributes.h"
+#include "engine/run.h"
+#include "engine/types/native_types.h"
+#include "engine/types/package/manager.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// `['-x', {'--repo' => 'a'}]` is the words -x and --repo=a.
+std::vector<std::string> option_words(const Resource& resource, std::string_view attribute) {
+  std::vector<std::string> words;
+  for (const Value& option : items_of(resource.declared(attribute))) {
+    if (option.is_string()) {
+      words.emplace_back(option.as_string());
+      continue;
+    }
+    if (!option.is_hash()) reject_value(resource, attribute, "strings or hashes");
+    const auto first = static_cast<ptrdiff_t>(words.size());
+    for (const auto& [key, value] : option.as_hash()) words.push_back(ruby_to_s(key) + "=" + ruby_to_s(value));
+    std::sort(words.begin() + first, words.end());
+  }
+  return words;
+}
+
+/// The feature that a provider needs for a value of `ensure`; empty if all have it.
+std::string_view feature_needed_for(std::string_view ensure) {
+  if (ensure == "present" || ensure == "absent") return "";
+  if (ensure == "purged") return "purgeable";
+  if (ensure == "disabled") return "disableable";
+  return ensure == "latest" ? "upgradeable" : "versionable";
+}
+
+class Package final : public ResourceWithProvider {
+ public:
+  using ResourceWithProvider::ResourceWithProvider;
+
+  void configure() override;
+  Value get(std::string_view name) override {
+    return name == "ensure" ? Value::string(wanted_.front()) : ResourceWithProvider::get(name);
+  }
+  /// Only a provider that was asked for by name tells two packages of one name apart.
+  Array key() override { return {declared("command"), get("name"), declared("provider")}; }
+  bool managed() override { return true; }
+  std::vector<AutomaticRelation> automatic_relations() override;
+  Reading read() override;
+  void flush() override;
+  bool refreshable() override { return true; }
+  void refresh() override;
+
+  const std::vector<std::string>& wanted() const { return wanted_; }
+  bool is_as_wanted(const std::string& ensure, std::optional<Value>& latest);
+  void bring_about(const std::string& ensure);
+  void set_hold(bool held);
+  bool supports(std::string_view feature) { return provider() != nullptr && provider()->has_feature(feature); }
+
+ private:
+  PackageManager* manager() { return dynamic_cast<PackageManager*>(provider()); }
+  Value ask_module(std::string_view method, const Array& arguments = {}) {
+    return module_provider()->call(*this, method, arguments);
+  }
+  PackageRequest request();
+  const PackageState& state();
+  bool install_with_neighbours();
+
+  std::vector<std::string> wanted_{"present"};
+  std::optional<PackageState> state_;
+  bool installed_in_batch_ = false;
+};
+
+class PackageEnsure final : public Property {
+ public:
+  PackageEnsure(Package& package, Value current)
+      : Property(package, Symbol("ensure"), std::move(current), package.get("ensure")), package_(package) {}
+
+  bool in_sync() override {
+    const auto& wanted = package_.wanted();
+    return std::any_of(wanted.begin(), wanted.end(),
+                       [&](const std::string& ensure) { return package_.is_as_wanted(ensure, latest_); });
+  }
+  void sync() override { package_.bring_about(package_.wanted().front()); }
+
+  std::string desired_text() override { return text_of(latest_.value_or(desired_)); }
+  std::string change_text() override {
+    if (desired_ == "purged") return "purged";
+    return current_ == "purged" && desired_ != "absent" ? "created" : Property::change_text();
+  }
+  std::string event_name() override {
+    if (desired_ == "present") return "package_installed";
+    return desired_ == "purged" ? "package_purged" : Property::event_name();
+  }
+
+ private:
+  Package& package_;
+  std::optional<Value> latest_;
+};
+
+class PackageMark final : public Property {
+ public:
+  PackageMark(Package& package, bool held)
+      : Property(package, Symbol("mark"), Value::string(held ? "hold" : "none"), package.declared("mark")),
+        package_(package) {}
+  void sync() override { package_.set_hold(desired_ == "hold"); }
+
+ private:
+  Package& package_;
+};
+
+/// `flavor` and `package_settings`, which only providers from modules have.
+class ProviderSetting final : public Property {
+ public:
+  ProviderSetting(Package& package, Symbol name, ModuleProvider& provider)
+      : Property(package, name, provider.call(package, name, {}), package.declared(name)), provider_(provider) {}
+
+  bool in_sync() override {
+    const std::string method = name_.str() + "_insync?";
+    return provider_.responds_to(resource_, method) ? provider_.call(resource_, method, {desired_, current_}).truthy()
+                                                    : Property::in_sync();
+  }
+  void sync() override { provider_.call(resource_, name_.str() + "=", {desired_}); }
+
+ private:
+  ModuleProvider& provider_;
+};
+
+void Package::configure() {
+  ResourceWithProvider::configure();
+  if (!get("name").is_string() || name().starts_with('-'))
+    reject_value(*this, "name", "a string that does not start with '-'");
+  wanted_ = texts_of(declared("ensure"));
+  if (wanted_.empty()) wanted_ = {"present"};
+  for (std::string& ensure : wanted_) {
+    if (ensure == "installed") ensure = "present";
+    if (ensure.empty()) reject_value(*this, "ensure", "present, absent, purged, latest or a version");
+    if (const std::string_view feature = feature_needed_for(ensure);
+        !feature.empty() && provider() != nullptr && provider()->suitable() && !supports(feature)) {
+      reject(
+          *this, "ensure",
+          fmt::format("the {} provider lacks the feature '{}', which '{}' needs", provider()->name(), feature, ensure));
+    }
+  }
+  if (!choice(*this, "mark", {"hold", "none"}).empty() && supports("holdable") &&
+      (wanted_.front() == "absent" || wanted_.front() == "purged")) {
+    reject(*this, "mark", "a package that is to be removed cannot have a mark");
+  }
+  flag(*this, "reinstall_on_refresh", false);
+  request();  // For the checks that it makes.
+}
+
+PackageRequest Package::request() {
+  const std::string& ensure = wanted_.front();
+  PackageRequest request{
+      .name = name(),
+      .version = feature_needed_for(ensure) == "versionable" ? ensure : "",
+      .source = text(*this, "source"),
+      .response_file = text(*this, "responsefile"),
+      .latest = ensure == "latest",
+      .hold = declared("mark") == "hold",
+      .replace_configuration = choice(*this, "configfiles", {"keep", "replace"}) == "replace",
+      .allow_cdrom = flag(*this, "allowcdrom", false),
+      .allow_virtual = flag(*this, "allow_virtual", manager() == nullptr || manager()->allows_virtual_by_default()),
+      .install_only = flag(*this, "install_only", false)};
+  // As in Puppet, an attribute that the provider has no use for is ignored, so that one manifest suits many systems.
+  if (supports("targetable")) request.command = text(*this, "command");
+  if (supports("install_options")) request.install_options = option_words(*this, "install_options");
+  if (supports("uninstall_options")) request.uninstall_options = option_words(*this, "uninstall_options");
+  return request;
+}
+
+std::vector<Resource::AutomaticRelation> Package::automatic_relations() {
+  std::vector<AutomaticRelation> relations;
+  for (const char* attribute : {"responsefile", "adminfile", "source"}) {
+    if (const auto path = text(*this, attribute); path && path->starts_with('/'))
+      relations.push_back({Relation::Require, run().find("file", *path)});
+  }
+  return relations;
+}
+
+const PackageState& Package::state() {
+  if (state_) return *state_;
+  if (manager() != nullptr) return state_.emplace(manager()->state_of(request()));
+  const Value properties = ask_module("properties");
+  const Value ensure = properties.is_hash() ? properties.as_hash().get("ensure") : Value();
+  return state_.emplace(PackageState{name(), ensure.is_undef() ? absent() : ensure,
+                                     properties.is_hash() && properties.as_hash().get("mark") == "hold"});
+}
+
+Reading Package::read() {
+  Reading reading{.present = state().installed()};
+  reading.properties.push_back(std::make_unique<PackageEnsure>(*this, state().ensure));
+  if (ModuleProvider* from_module = module_provider(); from_module != nullptr && reading.present) {
+    if (supports("package_settings"))
+      reading.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol("package_settings"), *from_module));
+    if (supports("supports_flavors"))
+      reading.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol("flavor"), *from_module));
+  }
+  if (supports("holdable") && (!declared("mark").is_undef() || (!audited().empty() && reading.present))) {
+    reading.properties.push_back(std::make_unique<PackageMark>(*this, state().held));
+  }
+  return reading;
+}
+
+bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& latest) {
+  const Value current = state().ensure;
+  if (ensure == "absent") return !state().installed();
+  if (ensure == "present") return state().installed() && current != "disabled";
+  const Array versions = items_of(current);
+  const auto has = [&](const Value& version) {
+    return std::find(versions.begin(), versions.end(), version) != versions.end();
+  };
+  if (ensure == "latest") {
+    if (!state().installed()) return false;
+    latest = manager() != nullptr ? Value::string(manager()->latest_version(request(), state())) : ask_module("latest");
+    return has(*latest) || current == "present";
+  }
+  if (has(Value::string(ensure))) return true;
+  if (feature_needed_for(ensure) != "versionable" || !state().installed()) return false;
+  if (manager() != nullptr) return manager()->satisfies(request(), state());
+  return module_provider()->responds_to(*this, "insync?") && ask_module("insync?", {current}).truthy();
+}
+
+void Package::bring_about(const std::string& ensure) {
+  if (manager() == nullptr) {
+    constexpr std::pair<std::string_view, std::string_view> kMethods[] = {
+        {"absent", "uninstall"}, {"purged", "purge"}, {"disabled", "disable"}, {"latest", "update"}};
+    const auto* method = std::find_if(std::begin(kMethods), std::end(kMethods),
+                                      [&](const auto& entry) { return entry.first == ensure; });
+    ask_module(method != std::end(kMethods) ? method->second : "install");
+  } else if (ensure == "absent") {
+    manager()->uninstall(request(), state());
+  } else if (ensure == "purged") {
+    manager()->purge(request(), state());
+  } else if (!installed_in_batch_ && !install_with_neighbours()) {
+    manager()->install(request(), state());
+  }
+}
+
+/// Installs this package and those after it that ask for nothing but to be there, in one transaction. False if there
+/// are none, or if that fails: then each is tried alone, so that the failure is reported where it belongs.
+bool Package::install_with_neighbours() {
+  const std::vector<Resource*> neighbours = manager()->neighbours();
+  const PackageRequest own = request();
+  std::vector<Package*> batch;
+  std::vector<std::string> names;
+  for (auto at = std::find(neighbours.begin(), neighbours.end(), this); at != neighbours.end(); ++at) {
+    auto& package = static_cast<Package&>(**at);
+    const PackageRequest other = package.request();
+    if (package.wanted_ != std::vector<std::string>{"present"} || !package.declared("mark").is_undef() ||
+        other.source || other.response_file || other.install_options != own.install_options ||
+        other.replace_configuration != own.replace_configuration ||
+        other.allow_virtual != manager()->allows_virtual_by_default() || package.state().held) {
+      break;
+    }
+    if (package.state().installed()) continue;
+    batch.push_back(&package);
+    names.push_back(other.name);
+  }
+  if (batch.size() < 2) return false;
+  try {
+    manager()->install_together(own, names);
+  } catch (const Error&) {
+    manager()->expect({});
+    return false;
+  }
+  for (Package* package : batch) package->installed_in_batch_ = true;
+  return true;
+}
+
+void Package::set_hold(bool held) {
+  if (manager() != nullptr) {
+    manager()->set_hold(state(), held);
+  } else {
+    ask_module(held ? "hold" : "unhold");
+  }
+}
+
+void Package::flush() {
+  state_.reset();
+  if (manager() != nullptr) {
+    manager()->forget(request());
+  } else if (module_provider()->responds_to(*this, "flush")) {
+    ask_module("flush");
+  }
+}
+
+void Package::refresh() {
+  const bool stays = wanted_.front() != "absent" && wanted_.front() != "purged";
+  if (stays && flag(*this, "reinstall_on_refresh", false) && supports("reinstallable")) ask_module("reinstall");
+}
+
+/// The default where the system's own manager is not one of ours, so that gem or pip never stands in for it.
+class NoPackageManager final : public PackageManager {
+ public:
+  explicit NoPackageManager(Run& run)
+      : PackageManager(run, "none", {}, "purgeable versionable", VersionScheme::Debian) {}
+
+  std::vector<PackageState> list(const std::optional<std::string>& /*command*/) override { return {}; }
+  std::string latest_version(const PackageRequest& /*request*/, const PackageState& /*state*/) override {
+    throw refusal();
+  }
+  void install(const PackageRequest& /*request*/, const PackageState& /*state*/) override { throw refusal(); }
+  void uninstall(const PackageRequest& /*request*/, const PackageState& /*state*/) override { throw refusal(); }
+
+ protected:
+  std::optional<PackageState> query(const PackageRequest& /*request*/) override { throw refusal(); }
+
+ private:
+  static Error refusal() {
+    return {"unsupported-provider",
+            "this system's package manager is not supported: the default can be apt, dnf or yum"};
+  }
+};
+
+class PackageType final : public TypeWithProviders {
+ public:
+  PackageType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema) {
+    PackageManagers all;
+    all.push_back(std::make_unique<NoPackageManager>(run));
+    for (const auto add : {add_debian_managers, add_rpm_managers, add_gem_managers, add_pip_managers}) add(all, run);
+    for (auto& manager : all) add_provider(std::move(manager));
+    add_foreign_providers(
+        "aix appdmg apple aptitude aptrpm blastwave dnfmodule fink freebsd hpux macports nim openbsd opkg pacman pkg "
+        "pkgdmg pkgin pkgng "
+        "pkgutil portage ports portupgrade puppetserver_gem rug sun sunfreeware tdnf up2date urpmi windows zypper");
+  }
+
+  std::unique_ptr<Resource> make(CatalogResource declaration) override {
+    return std::make_unique<Package>(*this, std::move(declaration));
+  }
+
+  std::vector<Resource*> instances() override {
+    std::vector<Resource*> packages;
+    for (Provider* provider : {default_provider(), find_provider("gem"), find_provider("pip3")}) {
+      auto* manager = dynamic_cast<PackageManager*>(provider);
+      for (const PackageState& state : manager != nullptr ? manager->list({}) : std::vector<PackageState>()) {
+        CatalogResource declaration{.type = Symbol("Package"), .title = state.name};
+        declaration.set(Symbol("provider"), Value::string(provider->name()));
+        packages.push_back(&run().create(std::move(declaration)));
+      }
+    }
+    return packages;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ResourceType> make_package_type(Run& run, const TypeSchema& schema) {
+  return std::make_unique<PackageType>(run, schema);
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,93 @@
+// The providers pip, pip2 and pip3.
+
+#include <algorithm>
+
+#include "engine/tools.h"
+#include "engine/types/package/manager.h"
+#include "support/error.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// PEP 503: case does not count in a name, nor which of `-`, `_` and `.` stands between its words.
+std::string normal_pip_name(std::string_view name) { return Regex::get("[-_.]+").replace_all(ascii_lower(name), "-"); }
+
+class Pip final : public PackageManager {
+ public:
+  /// The programs are not required: a resource may name its own.
+  Pip(Run& run, std::string_view name, std::vector<std::string> programs)
+      : PackageManager(run, name, {}, "versionable version_ranges install_options targetable", VersionScheme::Pip),
+        programs_(std::move(programs)) {}
+
+  std::vector<PackageState> list(const std::optional<std::string>& command) override {
+    std::vector<PackageState> states;
+    if (!command && !which(program({}))) return states;
+    const std::string frozen = run_tool({program(command), "freeze", "--all"});
+    Regex::get(R"(^([^=\s]+)===?([^=\s]+)$)").each_match(frozen, [&](const Match& line) {
+      states.push_back({std::string(line.group(1).value_or("")), Value::string(line.group(2).value_or(""))});
+    });
+    return states;
+  }
+
+  std::string latest_version(const PackageRequest& request, const PackageState& /*state*/) override {
+    // pip lists the versions that it has when it is asked for one that cannot exist.
+    const ProcessResult refusal = run_process(
+        followed_by({program(request.command), "install", request.name + "==9!0dev0+x"}, request.install_options),
+        tool_options());
+    const auto match = Regex::get(R"(from versions: (.+)\))").search(refusal.output);
+    const std::vector<std::string_view> listed = split(match ? match->group(1).value_or("") : "", ", ");
+    if (listed.empty() || listed.front() == "none")
+      throw Error("package-unknown", "pip knows no version of {}", request.name);
+    return std::string(*std::max_element(listed.begin(), listed.end(), [](std::string_view a, std::string_view b) {
+      return compare_package_versions(VersionScheme::Pip, a, b) < 0;
+    }));
+  }
+
+  void install(const PackageRequest& request, const PackageState& /*state*/) override {
+    run_tool(followed_by(followed_by({program(request.command), "install", "-q"}, request.install_options),
+                         what_to_install(request)));
+  }
+
+  void uninstall(const PackageRequest& request, const PackageState& /*state*/) override {
+    run_tool({program(request.command), "uninstall", "-y", "-q", request.name});
+  }
+
+ protected:
+  std::optional<PackageState> query(const PackageRequest& request) override {
+    for (PackageState& state : list(program(request.command))) {
+      if (normal_pip_name(state.name) == normal_pip_name(request.name)) return std::move(state);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::string program(const std::optional<std::string>& command) const {
+    if (command) return *command;
+    const auto found = std::find_if(programs_.begin(), programs_.end(),
+                                    [](const std::string& name) { return which(name).has_value(); });
+    return found != programs_.end() ? *found : programs_.front();
+  }
+
+  std::vector<std::string> what_to_install(const PackageRequest& request) const {
+    if (request.source)
+      return {fmt::format("{}{}{}#egg={}", *request.source, request.version.empty() ? "" : "@", request.version,
+                          request.name)};
+    if (request.latest) return {"--upgrade", request.name};
+    const VersionRequirement wanted = requirement(request);
+    return {request.name + (wanted.exact() ? "==" : "") + wanted.with_commas()};
+  }
+
+  std::vector<std::string> programs_;
+};
+
+}  // namespace
+
+void add_pip_managers(PackageManagers& managers, Run& run) {
+  managers.push_back(std::make_unique<Pip>(run, "pip", std::vector<std::string>{"pip", "pip-python", "pip2", "pip-2"}));
+  managers.push_back(std::make_unique<Pip>(run, "pip2", std::vector<std::string>{"pip2"}));
+  managers.push_back(std::make_unique<Pip>(run, "pip3", std::vector<std::string>{"pip3"}));
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,99 @@
+// The provider systemd.
+
+#include "engine/tools.h"
+#include "engine/types/service/supervisor.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+std::vector<std::string> systemctl(const char* verb, const ServiceSpec& service) {
+  return {"systemctl", verb, "--", service.name};
+}
+
+ProcessResult ask_systemctl(const std::vector<std::string>& command) {
+  ProcessOptions options = tool_options();
+  options.errors = Stream::Discard;
+  return run_process(command, options);
+}
+
+/// Starting a unit whose file has changed would otherwise run the old one.
+void reload_if_changed(const ServiceSpec& service) {
+  const ProcessResult shown = ask_systemctl({"systemctl", "show", "--property=NeedDaemonReload", "--", service.name});
+  if (contains(shown.output, "NeedDaemonReload=yes")) run_tool({"systemctl", "daemon-reload"});
+}
+
+std::string recent_journal(const ServiceSpec& service) {
+  if (!which("journalctl")) return "";
+  const ProcessResult journal =
+      ask_systemctl({"journalctl", "-n", "50", "--since", "5 minutes ago", "--unit=" + service.name, "--no-pager"});
+  return fmt::format("\njournalctl log for {}:\n{}", service.name, trim(journal.output));
+}
+
+class Systemd final : public Supervisor {
+ public:
+  Systemd() : Supervisor("systemd", {"systemctl"}) {}
+
+  bool suitable() override { return Supervisor::suitable() && runs_under_systemd(); }
+  int default_rank() override { return 1; }
+  bool has_feature(std::string_view feature) override {
+    return feature == "enableable" || feature == "maskable" || feature == "refreshable";
+  }
+
+  std::vector<std::string> list() override {
+    std::vector<std::string> names;
+    const std::string table =
+        run_tool({"systemctl", "list-unit-files", "--type", "service", "--full", "--all", "--no-pager"});
+    Regex::get(R"(^(\S+) +(?:disabled|enabled|masked|indirect|bad|static)(?: +[^-\s]\S+)? *$)")
+        .each_match(table, [&](const Match& row) { names.emplace_back(row.group(1).value_or("")); });
+    return names;
+  }
+
+  void perform(ServiceAction action, const ServiceSpec& service) override {
+    try {
+      if (action != ServiceAction::Stop) reload_if_changed(service);
+      if (action == ServiceAction::Start && !service.start) run_tool(systemctl("unmask", service));
+      Supervisor::perform(action, service);
+    } catch (const Error& error) {
+      throw Error("service-failed", "Systemd {} for {} failed: {}{}", action_word(action), service.name,
+                  error.message(), recent_journal(service));
+    }
+  }
+
+  Enablement enablement(const ServiceSpec& service) override {
+    const ProcessResult result = ask_systemctl(systemctl("is-enabled", service));
+    const std::string_view state = trim(result.output);
+    // systemd has nothing to say about some services that have only an init script.
+    const bool enabled =
+        result.succeeded() ? state != "indirect" : state.empty() && is_enabled_in_run_levels(service.name);
+    return {.enabled = enabled, .masked = state == "masked", .fixed = state == "static" || state == "indirect"};
+  }
+
+  void set_enablement(const ServiceSpec& service, std::string_view wanted) override {
+    if (wanted == "true") {
+      run_tool(systemctl("unmask", service));
+      run_tool(systemctl("enable", service));
+      return;
+    }
+    // A unit that does not exist yet can be masked, but not disabled.
+    if (wanted == "false" || ask_systemctl(systemctl("cat", service)).succeeded())
+      run_tool(systemctl("disable", service));
+    if (wanted == "mask") run_tool(systemctl("mask", service));
+  }
+
+ protected:
+  std::vector<std::string> command_for(ServiceAction action, const ServiceSpec& service) override {
+    return systemctl(action == ServiceAction::Status ? "is-active" : action_word(action), service);
+  }
+};
+
+}  // namespace
+
+bool runs_under_systemd() { return contains(read_file_if_present("/proc/1/comm").value_or(""), "systemd"); }
+
+std::unique_ptr<Supervisor> make_systemd_supervisor() { return std::make_unique<Systemd>(); }
+
+}  // namespace bunraku::engine
