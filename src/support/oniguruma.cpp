@@ -8,7 +8,7 @@ namespace bunraku {
 namespace {
 
 /// A second or two of work. Sound patterns on texts of many megabytes stay well below it.
-constexpr unsigned long kBacktrackLimit = 200'000'000;
+constexpr unsigned long kBacktrackLimit = 100'000'000;
 
 [[noreturn]] void fail_to_load_oniguruma() {
   const char* reason = dlerror();

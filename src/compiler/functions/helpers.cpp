@@ -32,6 +32,10 @@ Value legacy_element(const Value& value) {
     case Kind::SemVerRange:
     case Kind::Timespan:
     case Kind::Timestamp: return Value::string(ruby_to_s(value));
+    case Kind::Type: {
+      const auto& type = value.as<Type>();
+      return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
+    }
     case Kind::Iterator: throw Error("iterator-not-allowed", "an Iterator cannot be used here; make an Array of it");
     default: return value;
   }
