@@ -8,6 +8,7 @@
 #include "value/display.h"
 #include "value/iteration.h"
 #include "value/sensitive.h"
+#include "value/type.h"
 
 namespace bunraku {
 namespace {
@@ -85,12 +86,22 @@ Array without_repeats(Array items, const Block* identify) {
   return kept;
 }
 
+/// Puppet goes by the lambda's declared type, and not by the values that it would get.
+void check_identifying_block(const Call& call) {
+  const Type* declared = call.block != nullptr ? call.block->parameter_type(0) : nullptr;
+  const Type& needed = *types::plain(call.arg(0).is_string() ? Sort::String : Sort::Any);
+  if (declared == nullptr || declared->assignable(needed)) return;
+  throw bad_argument(call, fmt::format("expects a lambda that accepts {}, not only {}", needed.name(), declared->to_source()));
+}
+
 Value unique_elements(Call& call) {
+  check_identifying_block(call);
   return shaped_like(call.arg(0), without_repeats(elements_of(call.arg(0)), call.block));
 }
 
 /// Gives {[keys with one value] => [that value]}.
 Value unique_entries(Call& call) {
+  check_identifying_block(call);
   Groups keys;
   Groups values;
   for (const auto& [key, value] : call.hash(0)) {
