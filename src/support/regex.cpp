@@ -8,6 +8,7 @@
 #include "support/regex_dialect.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace bunraku {
 namespace {
@@ -22,7 +23,7 @@ std::string onig_message(int code, OnigErrorInfo* details) {
 
 /// Folding only ASCII in a pattern that names nothing else compiles much faster, and keeps "ss" usable in a look-behind.
 bool names_only_ascii(std::string_view source) {
-  return std::ranges::none_of(source, [](char c) { return (c & 0x80) != 0; }) &&
+  return unicode::is_ascii(source) &&
          std::ranges::none_of(std::array{"\\u", "\\p", "\\P", "\\x", "[:"},
                               [&](const char* part) { return contains(source, part); });
 }

@@ -1,5 +1,6 @@
 #include "support/unicode.h"
 
+#include <algorithm>
 #include <array>
 #include <clocale>
 #include <cwctype>
@@ -85,6 +86,10 @@ std::string downcase(std::string_view text) { return map_characters(text, to_low
 std::string capitalize(std::string_view text) {
   const size_t rest = utf8::offset_of(text, 1);
   return map_characters(text.substr(0, rest), to_upper, append_title) + downcase(text.substr(rest));
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; });
 }
 
 bool is_printable(char32_t code_point) {

@@ -10,6 +10,8 @@ std::string upcase(std::string_view text);
 std::string downcase(std::string_view text);
 std::string capitalize(std::string_view text);
 
+bool is_ascii(std::string_view text);
+
 /// Whether Ruby's `inspect` shows the character as it is.
 bool is_printable(char32_t code_point);
 

@@ -215,13 +215,16 @@ Value reversed(const Value& iterable) {
 
 Value stepped(const Value& iterable, int64_t step) {
   std::optional<IntegerRun> run = integer_run_of(iterable);
-  if (!run || (run->stride != 1 && run->stride != -1)) return Value::make<StepIterator>(iterable, step);
+  if (!run) return Value::make<StepIterator>(iterable, step);
   // The far end is drawn in, so that reversing gives the same numbers. Counting down, Puppet draws it in by the rest
   // of the stride instead, and so can miss the last number: 10 down to 1 by 4 gives 10 and 6.
-  const WideCount spare = std::max<WideCount>(run->high - run->low, 0) % step;
-  if (run->stride > 0) run->high -= spare;
-  if (run->stride < 0 && spare > 0) run->low = std::min(run->low + step - spare, run->high);
-  run->stride *= step;
+  const WideCount distance = std::max<WideCount>(run->high - run->low, 0);
+  const bool upward = run->stride > 0;
+  const WideCount stride = std::min((upward ? run->stride : -run->stride) * step, distance + 1);
+  const WideCount spare = distance % stride;
+  if (upward) run->high -= spare;
+  if (!upward && spare > 0) run->low += stride - spare;
+  run->stride = upward ? stride : -stride;
   return Value::make<IntegerIterator>(*run);
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/functions/helpers.h"
 #include "support/text.h"
 #include "value/binary.h"
+#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/iteration.h"
@@ -14,6 +15,7 @@ namespace bunraku {
 namespace {
 
 size_t length_of(const Value& value) {
+  if (is_byte_string(value)) return value.as_string().size();
   if (value.is_string()) return utf8::count(value.as_string());
   if (value.is(Kind::Binary)) return value.as<Binary>().bytes().size();
   return value.is_array() ? value.as_array().size() : value.as_hash().size();
@@ -44,11 +46,11 @@ Value flatten_arguments(Call& call) {
   return Value::array(std::move(items));
 }
 
-Value join_elements(Call& call) { return Value::string(ruby_join(call.array(0), call.has(1) ? call.string(1) : "")); }
+Value join_elements(Call& call) { return ruby_join(call.array(0), call.has(1) ? call.string(1) : ""); }
 
 /// `items` as a string if they are the characters of one, otherwise as an array.
 Value shaped_like(const Value& original, Array items) {
-  return original.is_string() ? Value::string(ruby_join(items, "")) : Value::array(std::move(items));
+  return original.is_string() ? ruby_join(items, "") : Value::array(std::move(items));
 }
 
 /// Not std::stable_sort, which needs a consistent order: a user's lambda may give any answers.

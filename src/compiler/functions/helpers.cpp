@@ -6,6 +6,9 @@
 #include "environment/settings.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
+#include "support/text.h"
+#include "support/unicode.h"
+#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/type.h"
@@ -41,19 +44,26 @@ Value legacy_element(const Value& value) {
   }
 }
 
-void append_joined(std::string& out, const Array& items, std::string_view separator) {
-  check_stack();
-  for (const Value& item : items) {
-    if (&item != items.data()) out += separator;
-    if (item.is_string()) {
-      out += item.as_string();
-    } else if (item.is_array()) {
-      append_joined(out, item.as_array(), separator);
-    } else {
-      out += ruby_to_s(item);
+struct JoinedText {
+  std::string text;
+  bool bytes = false;  ///< Ruby takes the encoding of the first element, unless a later one is not ASCII.
+  bool started = false;
+
+  void add(const Array& items, std::string_view separator) {
+    check_stack();
+    for (const Value& item : items) {
+      if (&item != items.data()) text += separator;
+      if (item.is_array()) {
+        add(item.as_array(), separator);
+        continue;
+      }
+      const size_t start = text.size();
+      text += item.is_string() ? item.as_string() : std::string_view(ruby_to_s(item));
+      const bool first = !std::exchange(started, true);
+      if (bytes != is_byte_string(item) && (first || !unicode::is_ascii(std::string_view(text).substr(start)))) bytes = !bytes;
     }
   }
-}
+};
 
 }  // namespace
 
@@ -80,10 +90,14 @@ std::string legacy_string(const Call& call, size_t position) {
   return std::string(value.as_string());
 }
 
-std::string ruby_join(const Array& items, std::string_view separator) {
-  std::string text;
-  append_joined(text, items, separator);
-  return text;
+Value derived_string(const Value& original, std::string_view text) {
+  return is_byte_string(original) ? byte_string(text) : Value::string(text);
+}
+
+Value ruby_join(const Array& items, std::string_view separator) {
+  JoinedText joined;
+  joined.add(items, separator);
+  return joined.bytes ? byte_string(joined.text) : Value::string(joined.text);
 }
 
 int order_by_block(const Call& call, const Value& a, const Value& b) {

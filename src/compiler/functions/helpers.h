@@ -24,8 +24,11 @@ Value legacy_argument(const Value& argument);
 /// The same, for an argument that must then be a String.
 std::string legacy_string(const Call& call, size_t position);
 
+/// `text` as a String in the encoding of `original`, from which it was made: a byte string stays one.
+Value derived_string(const Value& original, std::string_view text);
+
 /// Ruby's `Array#join`: nested arrays are joined too, and other elements are written by `to_s`.
-std::string ruby_join(const Array& items, std::string_view separator);
+Value ruby_join(const Array& items, std::string_view separator);
 
 /// Whether the block can be called with two arguments. Iterating functions prefer that to one.
 inline bool takes_two(const Block& block) { return block.fewest_arguments() <= 2 && block.most_arguments() >= 2; }

@@ -33,7 +33,10 @@ Value report_dead_end(const Call& call, Arguments walked, const Value& culprit, 
       .set("kind", Value::string("SLICE_ERROR"))
       .set("issue_code", Value::string(bad_index ? "EXPECTED_INTEGER_INDEX" : "EXPECTED_COLLECTION"))
       .set("details", Value::hash(std::move(details)));
-  return (*call.block)({types::error().instantiate(attributes)});
+  // Not `instantiate`, which would refuse the Type among the details.
+  Array stored;
+  for (const ObjectType::Member* member : types::error().stored()) stored.push_back(attributes.get(member->name));
+  return (*call.block)({Value::make<Object>(&types::error(), std::move(stored))});
 }
 
 Value follow_path(const Call& call, Value data, Arguments path, const Value& fallback) {

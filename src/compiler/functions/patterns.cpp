@@ -24,8 +24,8 @@ const Regex& regex_of(const Call& call, const Value& pattern) {
 }
 
 /// Changes a string, or the strings within an array or a Sensitive, which keeps its wrapping.
-Value change_strings(const Call& call, const Value& target, FunctionRef<Value(std::string_view)> change) {
-  if (target.is_string()) return change(target.as_string());
+Value change_strings(const Call& call, const Value& target, FunctionRef<Value(const Value&)> change) {
+  if (target.is_string()) return change(target);
   if (const auto* secret = target.get_if<Sensitive>()) {
     if (!follows_puppet_8(call)) throw bad_argument(call, "takes a Sensitive value only in Puppet 8; unwrap it first");
     return Value::make<Sensitive>(change_strings(call, secret->unwrap(), change));
@@ -57,27 +57,27 @@ Value substitute_matches(Call& call) {
     if (replacement.is_string()) return match.expand(out, replacement.as_string());
     append_display(out, replacement.as_hash().get(match.text()));
   };
-  return change_strings(call, call.arg(0), [&](std::string_view text) {
-    return Value::string(regex.replace(text, has_flag(call, "G"), write));
+  return change_strings(call, call.arg(0), [&](const Value& text) {
+    return derived_string(text, regex.replace(text.as_string(), has_flag(call, "G"), write));
   });
 }
 
 Value split_at_matches(Call& call) {
   const Regex& regex = regex_of(call, call.arg(1));
-  return change_strings(call, call.arg(0), [&](std::string_view text) {
+  return change_strings(call, call.arg(0), [&](const Value& text) {
     Array fields;
-    for (const std::string_view field : regex.split(text)) fields.push_back(Value::string(field));
+    for (const std::string_view field : regex.split(text.as_string())) fields.push_back(derived_string(text, field));
     return Value::array(std::move(fields));
   });
 }
 
-Value groups_of_match(const Regex& regex, std::string_view text) {
-  const std::optional<Match> match = regex.search(text);
+Value groups_of_match(const Regex& regex, const Value& text) {
+  const std::optional<Match> match = regex.search(text.as_string());
   if (!match) return {};
   Array groups;
   for (size_t number = 0; number < match->size(); ++number) {
     const auto group = match->group(number);
-    groups.push_back(group ? Value::string(*group) : Value());
+    groups.push_back(group ? derived_string(text, *group) : Value());
   }
   return Value::array(std::move(groups));
 }
@@ -92,7 +92,7 @@ std::optional<Array> alternative_patterns(const Value& pattern) {
   return std::nullopt;
 }
 
-Value first_match_of(const Call& call, const Value& pattern, std::string_view text) {
+Value first_match_of(const Call& call, const Value& pattern, const Value& text) {
   check_stack();
   if (const std::optional<Array> alternatives = alternative_patterns(pattern)) {
     for (const Value& alternative : *alternatives) {
@@ -107,7 +107,7 @@ Value first_match_of(const Call& call, const Value& pattern, std::string_view te
 }
 
 Value match_strings(Call& call) {
-  return change_strings(call, call.arg(0), [&](std::string_view text) { return first_match_of(call, call.arg(1), text); });
+  return change_strings(call, call.arg(0), [&](const Value& text) { return first_match_of(call, call.arg(1), text); });
 }
 
 constexpr Builtin kPatternBuiltins[] = {

@@ -5,6 +5,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "support/unicode.h"
+#include "value/byte_string.h"
 #include "value/display.h"
 #include "value/iteration.h"
 
@@ -47,7 +48,7 @@ std::string in_camel_case(std::string_view text) {
 template <TextChange Change>
 Value change_each(Call& call) {
   const auto changed = [](const Value& value) {
-    return value.is_string() ? Value::string(Change(value.as_string())) : value;
+    return value.is_string() ? derived_string(value, Change(value.as_string())) : value;
   };
   if (call.arg(0).is_string() || call.arg(0).is_number()) return changed(call.arg(0));
   if (call.arg(0).is(Kind::Type)) throw bad_argument(call, "expects text, got a Type");
@@ -57,7 +58,7 @@ Value change_each(Call& call) {
 }
 
 Value changed_throughout(const Call& call, const Value& value, TextChange change) {
-  if (value.is_string()) return Value::string(change(value.as_string()));
+  if (value.is_string()) return derived_string(value, change(value.as_string()));
   if (value.is_number()) return value;
   check_stack();
   if (value.is_array()) {
@@ -103,13 +104,16 @@ std::string shell_word(std::string_view word) {
 
 Value quote_for_shell(Call& call) {
   std::vector<std::string> words;
+  bool bytes = false;
   for (const Value& argument : call.arguments) {
     for (const Value& word : flatten(legacy_argument(argument))) {
       if (!word.is_string()) throw bad_argument(call, "expects only strings, but found " + a_type_label(word));
-      words.push_back(shell_word(word.as_string()));
+      const std::string& quoted = words.emplace_back(shell_word(word.as_string()));
+      // Puppet adds backslashes byte by byte, which leaves Ruby with a binary string.
+      bytes = bytes || (quoted.size() > word.as_string().size() + 2 && !unicode::is_ascii(quoted));
     }
   }
-  return Value::string(join(words, " "));
+  return bytes ? byte_string(join(words, " ")) : Value::string(join(words, " "));
 }
 
 constexpr std::string_view kTextOrTexts = "Variant[Numeric, String, Iterable[Variant[String, Numeric]]] $text";
