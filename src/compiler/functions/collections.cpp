@@ -46,11 +46,11 @@ Value flatten_arguments(Call& call) {
   return Value::array(std::move(items));
 }
 
-Value join_elements(Call& call) { return ruby_join(call.array(0), call.has(1) ? call.string(1) : ""); }
+Value join_elements(Call& call) { return joined_string(call.array(0), call.has(1) ? call.string(1) : ""); }
 
 /// `items` as a string if they are the characters of one, otherwise as an array.
 Value shaped_like(const Value& original, Array items) {
-  return original.is_string() ? ruby_join(items, "") : Value::array(std::move(items));
+  return original.is_string() ? joined_string(items, "") : Value::array(std::move(items));
 }
 
 /// Not std::stable_sort, which needs a consistent order: a user's lambda may give any answers.
@@ -93,7 +93,8 @@ void check_identifying_block(const Call& call) {
   const Type* declared = call.block != nullptr ? call.block->parameter_type(0) : nullptr;
   const Type& needed = *types::plain(call.arg(0).is_string() ? Sort::String : Sort::Any);
   if (declared == nullptr || declared->assignable(needed)) return;
-  throw bad_argument(call, fmt::format("expects a lambda that accepts {}, not only {}", needed.name(), declared->to_source()));
+  throw bad_argument(
+      call, fmt::format("expects a lambda that accepts {}, not only {}", needed.name(), declared->to_source()));
 }
 
 Value unique_elements(Call& call) {

@@ -96,7 +96,7 @@ Value random_for_node(Call& call) {
     name = Value::string(unicode::downcase(name.as_string()));
   }
   Digest digest(seed_algorithm());
-  digest.update(ruby_join({name, Value::integer(bound), legacy_argument(call.arg(1))}, ":").as_string());
+  digest.update(ruby_join({name, Value::integer(bound), legacy_argument(call.arg(1))}, ":"));
   TwisterSeed seed(digest.finish_bytes());
   std::mt19937 twister(seed);
   return Value::integer(static_cast<int64_t>(draw_up_to(twister, bound - 1)));

@@ -60,7 +60,8 @@ struct JoinedText {
       const size_t start = text.size();
       text += item.is_string() ? item.as_string() : std::string_view(ruby_to_s(item));
       const bool first = !std::exchange(started, true);
-      if (bytes != is_byte_string(item) && (first || !unicode::is_ascii(std::string_view(text).substr(start)))) bytes = !bytes;
+      if (bytes != is_byte_string(item) && (first || !unicode::is_ascii(std::string_view(text).substr(start))))
+        bytes = !bytes;
     }
   }
 };
@@ -94,7 +95,11 @@ Value derived_string(const Value& original, std::string_view text) {
   return is_byte_string(original) ? byte_string(text) : Value::string(text);
 }
 
-Value ruby_join(const Array& items, std::string_view separator) {
+std::string ruby_join(const Array& items, std::string_view separator) {
+  return std::string(joined_string(items, separator).as_string());
+}
+
+Value joined_string(const Array& items, std::string_view separator) {
   JoinedText joined;
   joined.add(items, separator);
   return joined.bytes ? byte_string(joined.text) : Value::string(joined.text);

@@ -28,7 +28,9 @@ std::string legacy_string(const Call& call, size_t position);
 Value derived_string(const Value& original, std::string_view text);
 
 /// Ruby's `Array#join`: nested arrays are joined too, and other elements are written by `to_s`.
-Value ruby_join(const Array& items, std::string_view separator);
+std::string ruby_join(const Array& items, std::string_view separator);
+/// The same as a String, which is a byte string where Ruby would make it one.
+Value joined_string(const Array& items, std::string_view separator);
 
 /// Whether the block can be called with two arguments. Iterating functions prefer that to one.
 inline bool takes_two(const Block& block) { return block.fewest_arguments() <= 2 && block.most_arguments() >= 2; }
