@@ -3,6 +3,7 @@
 # Our implementation of the API that Puppet gives to modules. This file is read when Ruby boots, so it holds little
 # but autoloads: each part is a file at the path by which modules require it.
 
+require_relative 'bunraku/bytecode'
 require_relative 'bunraku'
 
 # The root of the API.

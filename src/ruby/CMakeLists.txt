@@ -18,3 +18,16 @@ add_dependencies(bunraku_ruby ruby_plugin)
 
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" ruby_series ${RUBY_VERSION})
 target_compile_definitions(bunraku_ruby PRIVATE BUNRAKU_RUBY_SERIES="${ruby_series}")
+
+find_program(RUBY_PROGRAM NAMES ruby${ruby_series} ruby REQUIRED)
+file(GLOB_RECURSE shim_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ruby/*.rb)
+add_custom_command(
+  OUTPUT bytecode.stamp
+  COMMAND ${RUBY_PROGRAM} --disable-gems -EUTF-8 -r ${PROJECT_SOURCE_DIR}/ruby/bunraku/bytecode.rb
+          -e "Bunraku::Bytecode.write_all(ARGV[0])" ${PROJECT_BINARY_DIR}/ruby-bytecode
+  COMMAND ${CMAKE_COMMAND} -E touch bytecode.stamp
+  DEPENDS ${shim_files}
+  COMMENT "Compiling ruby/ to bytecode"
+  VERBATIM)
+add_custom_target(ruby_bytecode DEPENDS bytecode.stamp)
+add_dependencies(bunraku_ruby ruby_bytecode)

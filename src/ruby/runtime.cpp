@@ -50,7 +50,7 @@ struct Slots {
 
 struct Runtime {
   const RubyPlugin* plugin = nullptr;
-  bool broken = false;
+  bool attempted = false;
   pid_t process = 0;
   Slots<RubyHandle> roots;
   Slots<Value> natives;
@@ -112,20 +112,31 @@ const RubyPlugin& open_plugin() {
   return *found;
 }
 
+/// Failures cannot be translated yet, since the shim does that.
+bool load_shim(const RubyPlugin& ruby) {
+  const Pinned arguments(ruby.new_array(1));
+  ruby.push(arguments, new_string(join_path(data_path("ruby"), "puppet.rb")));
+  return ruby.call(ruby.object_class(), intern("require"), arguments).state == kRubyReturned;
+}
+
 void boot_ruby() {
   static constexpr RubyProgram kProgram{run_callback, list_roots, release_native};
   Runtime& state = runtime();
-  const std::string prelude = join_path(data_path("ruby"), "puppet.rb");
-  if (!state.broken) {
+  // Ruby crashes if it is booted twice, so a failure is final.
+  if (!state.attempted) {
     const RubyPlugin& loaded = open_plugin();
-    // Ruby crashes if it is booted twice, so a failure is final.
-    state.broken = loaded.boot(&kProgram, prelude.c_str()).state != kRubyReturned;
-    if (!state.broken) state.plugin = &loaded;
+    state.attempted = true;
+    define_callback("bytecode_folder", [](const Array&) { return Value::string(library_path("ruby-bytecode")); });
+    if (loaded.boot(&kProgram)) {
+      state.plugin = &loaded;
+      for (const auto& [name, callback] : state.callbacks) publish_callback(name, callback);
+      if (!load_shim(loaded)) state.plugin = nullptr;
+    }
   }
-  if (state.broken) {
-    throw Error("ruby-boot-failed", "Ruby could not start with {}", prelude).note("the installation may be incomplete");
+  if (!booted()) {
+    throw Error("ruby-boot-failed", "Ruby could not start with the files in {}", data_path("ruby"))
+        .note("the installation may be incomplete");
   }
-  for (const auto& [name, callback] : state.callbacks) publish_callback(name, callback);
   state.process = getpid();
   static_cast<void>(std::at_quick_exit(finish_ruby));
   static_cast<void>(std::atexit(finish_ruby));

@@ -48,8 +48,8 @@ typedef struct RubyProgram {
 
 typedef struct RubyPlugin {
   int version;
-  /// Starts Ruby, once, on this thread, and requires the file `prelude`.
-  RubyOutcome (*boot)(const RubyProgram* program, const char* prelude);
+  /// Starts Ruby, once, on this thread.
+  bool (*boot)(const RubyProgram* program);
   /// Runs `at_exit` blocks and finalizers, and flushes open files.
   void (*finish)(void);
   void (*define_callback)(RubyHandle name);

@@ -2,10 +2,12 @@
 
 #include <ruby.h>
 #include <ruby/encoding.h>
+#include <ruby/version.h>
 // Ruby's headers come first, because they choose the system's feature macros.
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 
 #include "ruby/plugin/interface.h"
 
@@ -62,13 +64,14 @@ static const rb_data_type_t kNativeType = {.wrap_struct_name = "bunraku handle",
                                            .function = {.dfree = release_native},
                                            .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED};
 
-static VALUE prepare(VALUE prelude) {
+static VALUE prepare(VALUE unused) {
+  (void)unused;
   const VALUE bunraku = rb_define_module("Bunraku");
   native_module = rb_define_module_under(bunraku, "Native");
   handle_class = rb_define_class_under(bunraku, "Handle", rb_cObject);
   rb_undef_alloc_func(handle_class);
   rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &program, &kRootsType));
-  return rb_require((const char*)prelude);
+  return Qnil;
 }
 
 // Ruby boots from deep in a call, but must scan the frames of every later caller too.
@@ -93,7 +96,18 @@ static bool start_interpreter(void) {
   return ruby_executable_node(ruby_options(sizeof options / sizeof *options, options), &status);
 }
 
-static RubyOutcome boot(const RubyProgram* host, const char* prelude) {
+/// With room for this many objects, a typical compile ends before the first collection. Only the environment can say
+/// so.
+static bool start_with_large_heap(void) {
+  const char* variable = RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS" : "RUBY_GC_HEAP_0_INIT_SLOTS";
+  if (getenv(variable) != NULL) return start_interpreter();
+  setenv(variable, "80000", 1);
+  const bool started = start_interpreter();
+  unsetenv(variable);
+  return started;
+}
+
+static bool boot(const RubyProgram* host) {
   // Ruby would only queue these, and the program may not call it again for a long time.
   static const int kKept[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
   enum { kKeptCount = sizeof kKept / sizeof *kKept };
@@ -103,13 +117,11 @@ static RubyOutcome boot(const RubyProgram* host, const char* prelude) {
   // ENV takes its encoding from the locale.
   (void)setlocale(LC_CTYPE, "C.UTF-8");
   for (int i = 0; i < kKeptCount; ++i) sigaction(kKept[i], NULL, &actions[i]);
-  const bool started = start_interpreter();
+  const bool started = start_with_large_heap();
   for (int i = 0; i < kKeptCount; ++i) sigaction(kKept[i], &actions[i], NULL);
-  if (!started) return (RubyOutcome){Qnil, kRubyRaised};
-
-  const RubyOutcome outcome = protect(prepare, prelude);
+  if (!started) return false;
   rb_gc_enable();
-  return outcome;
+  return protect(prepare, NULL).state == kRubyReturned;
 }
 
 static RubyHandle object_class(void) { return rb_cObject; }

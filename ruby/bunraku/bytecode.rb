@@ -1,0 +1,38 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # The files of this tree, compiled when the program is built: parsing them would take a tenth of a cold compile.
+  # A file whose bytecode is absent, or is of another text, place or Ruby, is read in the usual way.
+  module Bytecode
+    TREE = "#{File.dirname(__dir__)}/".freeze
+
+    class << self
+      # What a file of bytecode starts with.
+      def stamp(path, source) = "#{RUBY_DESCRIPTION}\n#{path}\n#{source.bytesize}\n".b << source
+      def place(folder, path) = "#{folder}/#{path.delete_prefix(TREE).tr('/', '-')}c"
+
+      def read(path)
+        return unless path.start_with?(TREE)
+
+        stored = File.binread(place(@folder ||= Native.bytecode_folder, path))
+        expected = stamp(path, File.binread(path))
+        RubyVM::InstructionSequence.load_from_binary(stored.byteslice(expected.size..)) if stored.start_with?(expected)
+      rescue SystemCallError
+        nil
+      end
+
+      def write_all(folder)
+        Dir.mkdir(folder) unless Dir.exist?(folder)
+        Dir.glob('**/*.rb', base: TREE).map { |name| TREE + name }.each do |path|
+          compiled = place(folder, path)
+          bytecode = RubyVM::InstructionSequence.compile_file(path).to_binary
+          File.binwrite("#{compiled}.new", stamp(path, File.binread(path)) << bytecode)
+          File.rename("#{compiled}.new", compiled)
+        end
+      end
+    end
+  end
+end
+
+# Ruby asks this before it parses any file.
+def (RubyVM::InstructionSequence).load_iseq(path) = Bunraku::Bytecode.read(path)
