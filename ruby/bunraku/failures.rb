@@ -14,12 +14,13 @@ module Bunraku
       'hiera-not-found' => 'Puppet::DataBinding::LookupError'
     }.freeze
 
+    BACKTRACE_FRAMES = 16
     OUR_NAMES = /\A(?:Puppet|Facter|Bunraku|SemanticPuppet|PSON)(?:::|\z)/
 
     class << self
       # The exception to raise for a native one. `original` is the Ruby exception that caused it, if one did.
       def park(handle, original, name, message)
-        error = original || Object.const_get(CLASSES.fetch(name, 'Puppet::PreformattedError')).new(message)
+        error = original || stand_in(name, message)
         error.instance_variable_set(:@parked, [handle, error.message]) unless error.frozen?
         error
       end
@@ -38,6 +39,13 @@ module Bunraku
       end
 
       private
+
+      # One is made at each level of a deep recursion, so whole backtraces would cost the square of its depth.
+      def stand_in(name, message)
+        error = Object.const_get(CLASSES.fetch(name, 'Puppet::PreformattedError')).new(message)
+        error.set_backtrace(caller(1, BACKTRACE_FRAMES))
+        error
+      end
 
       def text_of(error)
         return "Ruby code tried to exit with status #{error.status}" if error.is_a?(SystemExit)
