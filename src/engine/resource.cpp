@@ -30,7 +30,13 @@ Value binary_as_text(const Value& value) {
 
 void collect_secrets(const Value& value, bool secret, std::vector<std::string_view>& secrets) {
   check_stack();
-  if (value.is_string() && secret) secrets.push_back(trim(value.as_string()));
+  if (value.is_string() && secret) {
+    const std::string_view text = trim(value.as_string());
+    secrets.push_back(text);
+    // Of "NAME=value" in an environment, a command sees the value alone.
+    if (const size_t equals = text.find('='); equals != std::string_view::npos)
+      secrets.push_back(text.substr(equals + 1));
+  }
   if (const auto* wrapped = value.get_if<Sensitive>()) collect_secrets(wrapped->unwrap(), true, secrets);
   if (value.is_array()) {
     for (const Value& item : value.as_array()) collect_secrets(item, secret, secrets);

@@ -44,8 +44,9 @@ void print_entry(const Entry& entry) {
   if (progress_shown()) show_progress("");
   const Style& style = kStyles.at(static_cast<size_t>(entry.level));
   const bool color = options().color;
-  const std::string line = fmt::format("{}{}: {}{}{}{}\n", color ? style.color : "", style.label, entry.source,
-                                       entry.source.empty() ? "" : ": ", entry.message, color ? "\033[0m" : "");
+  std::string line = fmt::format("{}{}: {}{}{}{}", color ? style.color : "", style.label, entry.source,
+                                 entry.source.empty() ? "" : ": ", entry.message, color ? "\033[0m" : "");
+  if (!line.ends_with('\n')) line += '\n';
   FILE* stream = options().notices_to_stdout && entry.level <= Level::Notice ? stdout : stderr;
   // A closed pipe must not stop a run halfway through changing a machine.
   (void)std::fwrite(line.data(), 1, line.size(), stream);

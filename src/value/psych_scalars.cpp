@@ -105,7 +105,8 @@ std::optional<Value> psych_float(std::string_view text) {
 
 /// Psych reads the first field as hours even when there are only two, and its sign applies to that field alone.
 std::optional<Value> psych_sexagesimal(std::string_view text) {
-  if (!contains(text, ":") || !Regex::get(R"(\A[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?\z)").matches(text)) {
+  if (!contains(text, ":") || !consists_of(without_sign(text), "0123456789_:.") ||
+      !Regex::get(R"(\A[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?\z)").matches(text)) {
     return std::nullopt;
   }
   double total = 0;
@@ -122,6 +123,12 @@ std::optional<Value> psych_sexagesimal(std::string_view text) {
 
 bool is_psych_date(std::string_view text) {
   if (text.size() < 8 || text.find('-', 1) != (text.starts_with('-') ? 5 : 4)) return false;
+  // Reports hold this form by the thousand, and a small run is not worth loading the regex engine for.
+  constexpr std::string_view kReportTime = "0000-00-00T00:00:00.000000000+00:00";
+  const auto fits = [](char c, char form) {
+    return form == '0' ? is_digit(c) : c == form || (form == '+' && c == '-');
+  };
+  if (std::equal(text.begin(), text.end(), kReportTime.begin(), kReportTime.end(), fits)) return true;
   return Regex::get(R"(\A\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)\z)"
                     R"(|\A-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?\z)")
       .matches(text);

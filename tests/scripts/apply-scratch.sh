@@ -13,10 +13,10 @@ file { "${t}/out": source => "${t}/from", recurse => true, purge => true, force 
 file { "${t}/link": target => 'out/app.conf' }
 END
 apply 0 --noop
-said '0 changed, 6 would change'
+said '0 changed, 5 would change'
 missing out/app.conf reloads link
 apply 2 --graph
-said "Triggered 'refresh' from 1 event" '7 resources: 7 changed, 0 failed, 0 skipped'
+said "Triggered 'refresh' from 1 event" '7 resources: 6 changed, 0 failed, 0 skipped'
 holds link port=80
 holds out/sub/deep deep
 [ "$(stat -c %a out/app.conf)" = 640 ] || fail 'the mode is wrong'
@@ -64,6 +64,16 @@ END
 apply 6 --no-preprocess_deferred
 holds out/sub/deep deep
 holds after LATE
+
+# Text that is not UTF-8 can be a file's content, but not a message.
+printf 'caf\351' >latin1
+cat >site.pp <<'END'
+file { "${t}/copy": content => file("${t}/latin1") }
+notify { 'garbled': message => file("${t}/latin1") }
+END
+apply 6
+said 'Parameter message failed on Notify[garbled]'
+cmp latin1 copy || fail 'the bytes changed'
 
 # A damaged state file is set aside.
 echo '{ [' >var/state/state.yaml

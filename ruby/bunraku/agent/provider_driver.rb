@@ -27,7 +27,11 @@ module Bunraku
       def feature(name) = @provider.feature?(name)
       def prefetches = @provider.respond_to?(:prefetch)
       def responds_to(id, method) = instance_for(id).respond_to?(method)
-      def call(id, method, arguments) = Types.plain(instance_for(id).send(method, *arguments))
+      def call(id, method, arguments)
+        result = instance_for(id).send(method, *arguments)
+        # An exec provider answers with the output and an object that knows the exit status.
+        method == 'run' ? [result.first.to_s, result.last.exitstatus] : Types.plain(result)
+      end
 
       def prefetch(ids)
         @provider.prefetch(ids.map { |id| Agent.resource(id) }.to_h { |resource| [resource.name, resource] })

@@ -174,7 +174,7 @@ class Exec final : public ResourceWithProvider {
       reject_value(*this, attribute, "a string or an array of strings");
     }
     if (ModuleProvider* custom = module_provider()) {
-      custom->call(*this, "validatecmd", {command});
+      if (custom->responds_to(*this, "validatecmd")) custom->call(*this, "validatecmd", {command});
     } else if (!uses_shell() && !search_path_ && !program_of(command).starts_with('/')) {
       reject(*this, attribute,
              shown(Value::string(program_of(command))) +

@@ -1,6 +1,7 @@
 #include "engine/attributes.h"
 #include "engine/types/native_types.h"
 #include "support/text.h"
+#include "value/byte_string.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
@@ -30,7 +31,9 @@ class MessageProperty final : public Property {
 
 class Notify final : public Resource {
  public:
-  using Resource::Resource;
+  Notify(ResourceType& type, const CatalogResource& declaration) : Resource(type, declaration) {
+    if (const Value* message = declaration.find("message")) written_ = *message;
+  }
 
   void configure() override {
     with_path_ = choice(*this, "withpath", {"true", "false"}) == "true";
@@ -46,12 +49,18 @@ class Notify final : public Resource {
   }
 
   Reading read() override {
+    if (written_.is_string() && !is_byte_string(written_) && utf8::find_invalid(written_.as_string())) {
+      reject(*this, "message", "it holds text that is not UTF-8");
+    }
     Reading reading;
-    reading.properties.push_back(std::make_unique<MessageProperty>(*this, get("message"), with_path_));
+    const Value message = written_.is(Kind::Type) ? written_ : get("message");
+    reading.properties.push_back(std::make_unique<MessageProperty>(*this, message, with_path_));
     return reading;
   }
 
  private:
+  /// The message while a reference or Binary in it was not yet a string.
+  Value written_;
   bool with_path_ = false;
 };
 
