@@ -3,6 +3,7 @@
 #include "hiera/interpolation.h"
 #include "hiera/session.h"
 #include "support/error.h"
+#include "support/log.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/key_places.h"
@@ -86,7 +87,12 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
     const Array cells = reader.read_row();
     if (seen.contains(cells.front())) continue;
     seen.set(cells.front(), Value());
-    if (cells.size() == 1) continue;
+    if (cells.size() == 1) {
+      if (cells.front().as_string().find_first_of(";\t") != std::string_view::npos) {
+        log::warning_once(place.path(), "this row has no value: cells are separated by commas", place);
+      }
+      continue;
+    }
     entries.set(cells.front(), cells.size() == 2 ? cells.back() : Value::array({cells.begin() + 1, cells.end()}));
     rows.push_back(place);
   }

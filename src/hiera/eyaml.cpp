@@ -32,7 +32,7 @@ Error eyaml_failure(std::string_view problem) {
 /// The PEM text that the option `name`, or the environment variable that its companion names, leads to.
 std::string read_eyaml_key(const Hash& options, const std::string& name) {
   if (const Value variable = options.get(name + "_env_var"); variable.is_string()) {
-    if (const char* text = std::getenv(variable.as_string().data())) return text;
+    if (const char* text = std::getenv(display(variable).c_str())) return text;
   }
   if (!options.get(name).truthy()) throw Error("eyaml-no-key", "the level needs the option '{}'", name);
   return read_file(display(options.get(name)));

@@ -56,13 +56,14 @@ std::optional<Value> Key::dig(Value value, size_t first) const {
 
 Value Key::bury(Value value) const {
   constexpr int64_t kLongestPadding = 1'000'000;
-  for (auto segment = path_.rbegin(); segment != path_.rend(); ++segment) {
-    if (segment->is_integer() && segment->as_integer() >= 0 && segment->as_integer() <= kLongestPadding) {
-      Array items(segment->as_integer());
+  for (size_t position = path_.size(); position-- > 0;) {
+    const Value& segment = path_[position];
+    if (segment.is_integer() && segment.as_integer() >= 0 && segment.as_integer() <= kLongestPadding) {
+      Array items(segment.as_integer());
       items.push_back(std::move(value));
       value = Value::array(std::move(items));
     } else {
-      value = Value::hash(Hash().set(*segment, std::move(value)));
+      value = Value::hash(Hash().set(segment, std::move(value)));
     }
   }
   return value;

@@ -118,7 +118,8 @@ class YamlWriter {
   }
 
   void write_scalar(std::string_view text, const char* tag, bool may_quote, yaml_scalar_style_t style) {
-    emit(yaml_scalar_event_initialize(&event_, nullptr, yaml_bytes(tag), yaml_bytes(text.data()),
+    const char* bytes = text.data();
+    emit(yaml_scalar_event_initialize(&event_, nullptr, yaml_bytes(tag), yaml_bytes(bytes),
                                       static_cast<int>(text.size()), tag == nullptr ? 1 : 0,
                                       tag == nullptr && may_quote ? 1 : 0, style));
   }

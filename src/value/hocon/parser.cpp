@@ -50,6 +50,7 @@ class Parser {
  private:
   bool at_end() const { return at_ == text_.size(); }
   bool sees(std::string_view text) const { return text_.substr(at_).starts_with(text); }
+  bool sees_blank() const { return !at_end() && (is_space(text_[at_]) || sees("\u00A0")); }
   bool sees_comment() const { return sees("#") || sees("//"); }
   Location here() const { return {file_, static_cast<uint32_t>(at_)}; }
   Error fault(std::string_view problem) const {
@@ -64,7 +65,7 @@ class Parser {
 
   std::string_view take_blanks() {
     const size_t start = at_;
-    while (!at_end() && is_space(text_[at_]) && text_[at_] != '\n') ++at_;
+    while (sees_blank() && !sees("\n")) utf8::decode(text_, at_);
     return text_.substr(start, at_ - start);
   }
 
@@ -82,7 +83,7 @@ class Parser {
     if (!at_end() && (is_digit(text_[at_]) || text_[at_] == '-')) {
       at_ = std::min(text_.find_first_not_of("0123456789eE+-.", at_), text_.size());
     }
-    while (!at_end() && !is_space(text_[at_]) && !contains(kReserved, text_.substr(at_, 1)) && !sees("//")) ++at_;
+    while (!at_end() && !sees_blank() && !contains(kReserved, text_.substr(at_, 1)) && !sees("//")) ++at_;
     return text_.substr(start, at_ - start);
   }
 

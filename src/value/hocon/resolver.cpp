@@ -50,12 +50,13 @@ class Resolver {
   /// if that is the latest, it is left in `plain`.
   std::vector<Node*> visible_objects(const Node::Definitions& definitions, std::optional<Value>& plain) {
     std::vector<Node*> objects;
-    for (auto node = definitions.rbegin(); node != definitions.rend(); ++node) {
-      if ((*node)->sort == Node::Sort::Object) {
-        objects.push_back(*node);
+    for (size_t position = definitions.size(); position-- > 0;) {
+      Node* node = definitions[position];
+      if (node->sort == Node::Sort::Object) {
+        objects.push_back(node);
         continue;
       }
-      plain = evaluate(**node);
+      plain = evaluate(*node);
       if (plain && !plain->is_hash()) break;
       if (plain) objects.push_back(object_of(plain->as_hash()));
     }

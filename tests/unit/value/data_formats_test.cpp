@@ -143,6 +143,10 @@ TEST_CASE("a byte order mark loses no key") {
   CHECK(parse_json("\xEF\xBB\xBF[1]").as_array().size() == 1);
 }
 
+TEST_CASE("HOCON takes a no-break space for a blank") {
+  CHECK(parse_hocon_source(add_source("a.conf", "k =\u00A0v\u00A0\r\n")).as_hash().get("k") == "v");
+}
+
 TEST_CASE("an integer beyond 64 bits keeps its digits") {
   CHECK(parse_json("18446744073709551616") == "18446744073709551616");
   CHECK(parse_yaml("0x10000000000000000") == "18446744073709551616");
