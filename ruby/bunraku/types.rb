@@ -15,6 +15,15 @@ module Bunraku
           'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key? }
       end
 
+      # What `describe` prints.
+      def docs(name)
+        type = Puppet::Type.type(name)
+        attributes = type.properties.map(&:name) + type.parameters
+        { 'text' => type.doc.to_s,
+          'attributes' => attributes.to_h { |attribute| [attribute.to_s, type.attrclass(attribute).doc.to_s] },
+          'providers' => type.providers.to_h { |provider| [provider.to_s, type.provider(provider).doc.to_s] } }
+      end
+
       # The attributes that a title implies, by name.
       def parse_title(type, title)
         return { type.key_attributes.first => title.to_s } if type.title_is_key?

@@ -1,5 +1,10 @@
 #include "agent/workspace.h"
 
+#include <algorithm>
+
+#include "catalog/core_docs.h"
+#include "catalog/schema.h"
+#include "compiler/loading/type_loader.h"
 #include "compiler/node_variables.h"
 #include "ruby/agent/facts.h"
 #include "ruby/host.h"
@@ -43,6 +48,16 @@ std::string Workspace::own_name(const Settings& settings) {
   const Value* name = facts_.find(fact);
   if (name == nullptr) throw Error("node-name-fact", "node_name_fact names the fact '{}', which has no value", fact);
   return display(*name);
+}
+
+std::vector<std::string> Workspace::resource_type_names() {
+  std::vector<std::string> names = loader_->types().ruby_types().names();
+  for (std::string& core : core_type_names()) {
+    if (find_core_docs(core)) names.push_back(std::move(core));
+  }
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
 
 std::unique_ptr<Compiler> Workspace::make_compiler() {

@@ -40,6 +40,8 @@ class Workspace {
   Environment& environment() { return *environment_; }
   Facts& facts() { return facts_; }
   Loader& loader() { return *loader_; }
+  /// The core types and those of the modules, sorted.
+  std::vector<std::string> resource_type_names();
   /// Must not outlive this.
   std::unique_ptr<Compiler> make_compiler();
 

@@ -26,10 +26,10 @@ class TypeLoader {
   /// Names that a misspelt `name` might have meant.
   std::vector<std::string> resource_names_near(std::string_view name);
   std::vector<std::string> names_near(std::string_view name);
+  const PluginIndex& ruby_types();
 
  private:
   const TypeSchema* find_schema(std::string_view name);
-  const PluginIndex& ruby_types();
   TypeRef load(std::string_view name);
   TypeRef load_from(const std::string& folder, std::string_view name, std::string_view inner);
   TypeRef load_from_type_set(std::string_view name);

@@ -58,6 +58,17 @@ std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string
   return description.is_hash() ? std::make_unique<RubySchema>(name, description.as_hash()) : nullptr;
 }
 
+TypeDocs docs_of_type(std::string_view name) {
+  const Value docs = call(constant("Bunraku::Types"), "docs", {Value::string(name)});
+  const auto entries = [&](std::string_view key) {
+    std::vector<TypeDocs::Entry> all;
+    for (const auto& [entry, text] : docs.as_hash().find(key)->as_hash())
+      all.push_back({std::string(entry.as_string()), std::string(text.as_string())});
+    return all;
+  };
+  return {std::string(docs.as_hash().find("text")->as_string()), entries("attributes"), entries("providers")};
+}
+
 void define_agent_callbacks() {
   define_callbacks(kSchemaCallbacks);
   define_fact_callbacks();

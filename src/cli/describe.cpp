@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "agent/workspace.h"
+#include "catalog/core_docs.h"
+#include "catalog/schema.h"
+#include "cli/command.h"
+#include "ruby/agent/schemas.h"
+#include "support/text.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kDescribeFlags[] = {
+    {"list", "", "List every type, with a line about each", 'l'},
+    {"short", "", "Name the attributes without explaining them", 's'},
+    {"providers", "", "Explain the providers too", 'p'},
+    {"meta", "", "Include the metaparameters", 'm'},
+};
+
+TypeDocs docs_of(std::string_view name, Workspace& workspace) {
+  if (auto docs = find_core_docs(name)) return std::move(*docs);
+  const ResourceSpec* spec = workspace.loader().find_resource_type(name);
+  if (spec == nullptr || spec->schema == nullptr) {
+    throw Error("unknown-resource-type", "Unknown type {}", name).suggest(name, workspace.resource_type_names());
+  }
+  return ruby::docs_of_type(name);
+}
+
+std::string first_sentence(std::string_view text) {
+  const std::string paragraph = replace_all(trim(text.substr(0, text.find("\n\n"))), "\n", " ");
+  return paragraph.substr(0, std::min(paragraph.find(". "), paragraph.size()) + 1);
+}
+
+void print_section(std::string_view heading, std::vector<TypeDocs::Entry> entries, bool with_text) {
+  if (entries.empty()) return;
+  std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  print(fmt::format("\n{}\n{}\n", heading, std::string(heading.size(), '-')));
+  std::vector<std::string> names;
+  for (const auto& [name, text] : entries) {
+    names.push_back(name);
+    if (with_text) print(fmt::format("\n- **{}**\n    {}\n", name, replace_all(trim(text), "\n", "\n    ")));
+  }
+  if (!with_text) print_line("    " + join(names, ", "));
+}
+
+int run_describe(Invocation& invocation) {
+  Workspace workspace(invocation.settings, {.code = "", .classify = false});
+  if (invocation.has("list")) {
+    for (const std::string& name : workspace.resource_type_names()) {
+      print_line(fmt::format("{:<15} - {}", name, first_sentence(docs_of(name, workspace).text)));
+    }
+    return finish(0);
+  }
+  if (invocation.words.size() != 1) throw invocation.usage_error("name one type, or give --list");
+  const std::string name = ascii_lower(invocation.words.front());
+  const TypeDocs docs = docs_of(name, workspace);
+  print_line(fmt::format("{}\n{}\n{}", name, std::string(name.size(), '='), trim(docs.text)));
+  print_section("Parameters", docs.attributes, !invocation.has("short"));
+  if (invocation.has("meta")) print_section("Meta Parameters", metaparameter_docs(), !invocation.has("short"));
+  print_section("Providers", docs.providers, invocation.has("providers"));
+  return finish(0);
+}
+
+}  // namespace
+
+constexpr Command kDescribeCommand{
+    .name = "describe",
+    .summary = "Explain a resource type and its attributes",
+    .usage = "describe TYPE [--short] [--providers] [--meta]\ndescribe --list",
+    .example = "describe file --short",
+    .flags = kDescribeFlags,
+    .run = run_describe,
+};
+
+}  // namespace bunraku::cli
