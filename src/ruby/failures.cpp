@@ -9,6 +9,9 @@
 namespace bunraku::ruby {
 namespace {
 
+/// Mostly because Ruby's stack is full, so a caller further out may do better.
+constexpr const char* kUndescribed = "ruby-exception-undescribed";
+
 /// A Ruby `throw`, `break` or `return` whose target lies beyond some of our frames.
 struct RubyJump {
   int tag;
@@ -59,7 +62,7 @@ void throw_failure(RubyOutcome outcome) {
   const Value exception = Value::make<Object>(outcome.value);
   const RubyOutcome described = ask_failures("describe", {outcome.value});
   if (described.state != kRubyReturned) {
-    throw Exception(Error("ruby-exception", "Ruby raised an exception that has no readable message"), exception);
+    throw Exception(Error(kUndescribed, "Ruby raised an exception that has no readable message"), exception);
   }
   const Pinned report(described.value);
   if (plugin().shape(report) == kRubyNative) unwrap_native(report).as<ParkedException>().rethrow();
@@ -73,7 +76,9 @@ RubyOutcome park_current_exception() noexcept {
   } catch (const RubyJump& jump) {
     return {none, jump.tag};
   } catch (const Exception& exception) {
-    return park_as(Object::from(exception.object())->handle(), exception.name(), exception.message());
+    const RubyHandle original = Object::from(exception.object())->handle();
+    if (exception.name() == kUndescribed) return {original, kRubyRaised};
+    return park_as(original, exception.name(), exception.message());
   } catch (const Error& error) {
     return park_as(none, error.name(), error.summary());
   } catch (const BreakJump&) {

@@ -137,6 +137,8 @@ void boot_ruby() {
     throw Error("ruby-boot-failed", "Ruby could not start with the files in {}", data_path("ruby"))
         .note("the installation may be incomplete");
   }
+  // Looking this up while handling a full stack would fail in turn, without end.
+  find_constant("Bunraku::Failures");
   state.process = getpid();
   static_cast<void>(std::at_quick_exit(finish_ruby));
   static_cast<void>(std::atexit(finish_ruby));

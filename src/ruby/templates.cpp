@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "compiler/scope.h"
+#include "compiler/compiler.h"
+#include "compiler/node_variables.h"
 #include "ruby/erb.h"
 #include "ruby/runtime.h"
 #include "ruby/session.h"
@@ -22,6 +23,28 @@ struct BoundString {
 
 bool is_instance_variable_name(std::string_view name) {
   return !name.empty() && !is_digit(name.front()) && std::all_of(name.begin(), name.end(), is_word);
+}
+
+/// What lies around a scope's own variables.
+const Value* find_outside(Scope& scope, Symbol name) {
+  Compiler& compiler = scope.compiler();
+  if (scope.is_top()) return compiler.node_variables().find(name);
+  if (const Symbol parent = scope.source().parent; !parent.empty()) return compiler.class_scope(parent)->find(name);
+  return (&scope.global() == &scope ? compiler.top_scope() : scope.global()).find(name);
+}
+
+/// In Puppet, a template in a parameter's default has no instance variables for the other parameters.
+const Value* find_for_template(Scope& scope, Symbol name) {
+  bool hidden = false;
+  for (const Scope::Frame* frame = &scope.frame(); frame != nullptr; frame = frame->outer) {
+    if (find_parameter(frame->binding, name) != nullptr) {
+      hidden = true;
+    } else if (const Value* value = frame->variables.find(name)) {
+      return value;
+    }
+  }
+  const Value* value = hidden ? find_outside(scope, name) : scope.find(name);
+  return value != nullptr ? value : Session::current().find_respelled(name);
 }
 
 }  // namespace
@@ -65,8 +88,7 @@ Value Template::render(const Call& call) const {
   const Pinned bindings(ruby.new_array(2 * variables.size()));
   std::vector<BoundString> strings;
   for (const Variable& variable : variables) {
-    const Value* found = call.scope.find(variable.name);
-    if (found == nullptr) found = Session::current().find_respelled(variable.name);
+    const Value* found = find_for_template(call.scope, variable.name);
     if (found == nullptr || found->is_undef()) continue;
     const Value value = *found;
     const RubyHandle handle = to_ruby(value);
