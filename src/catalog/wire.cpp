@@ -8,6 +8,7 @@
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "value/byte_string.h"
 #include "value/json.h"
 #include "value/rich_data.h"
 #include "value/sensitive.h"
@@ -47,7 +48,8 @@ Value text_or_null(const std::string& text) { return text.empty() ? Value() : Va
 
 Value parameter_to_data(const CatalogResource& resource, Symbol name, const Value& value) {
   Value data = value;
-  if (value.kind() > Kind::String) data = to_rich_data(references_as_text(value), resource.reference());
+  if (value.kind() > Kind::String || value.is_default() || is_byte_string(value))
+    data = to_rich_data(references_as_text(value), resource.reference());
   if (holds_anywhere(data, is_malformed_text)) {
     throw Error("catalog-text-not-utf8", "parameter '{}' of {} holds text that is not UTF-8", name.view(),
                 resource.reference())

@@ -77,7 +77,7 @@ constexpr NamedCallback kValueCallbacks[] = {
     {"from_rich_data", [](Given given) { return from_rich_data(given[0], visible_types()); }},
 
     {"parse_type", [](Given given) -> Value { return visible_types()->parse(given.string(0)); }},
-    {"parameterize", [](Given given) { return parameterize(given.type(0), given.array(1), visible_types()); }},
+    {"parameterize", [](Given given) { return parameterize(given.type(0), given.array(1)); }},
     {"type_name", [](Given given) { return Value::string(given.type(0).name()); }},
     {"type_parts", list_type_parts},
     {"resolve_type", [](Given given) -> Value { return TypeRef(&given.type(0).resolved()); }},

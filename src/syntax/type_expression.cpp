@@ -93,7 +93,7 @@ class ConstantEvaluator {
       return types::unresolved(reference->name.str() + types::print(Value::array(keys), {}));
     adjust(*base, keys);
     try {
-      Value result = parameterize(*base, keys, scope_.resolver);
+      Value result = parameterize(*base, keys);
       if (!result.is(Kind::Type)) throw Error("type-expression", "{}[] takes one title here", reference->name.view());
       return result;
     } catch (Error& error) {

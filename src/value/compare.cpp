@@ -63,7 +63,7 @@ int compare_ignoring_case(std::string_view a, std::string_view b) {
 
 bool loosely_equal(const Value& a, const Value& b) {
   if (a.is_string()) return b.is_string() && equals_ignoring_case(a.as_string(), b.as_string());
-  if (a.is_number()) return b.is_number() && compare_numbers(a, b) == 0;
+
   if (a.is_array()) return b.is_array() && same_elements(a.as_array(), b.as_array(), loosely_equal);
   if (!a.is_hash()) return ruby_equals(a, b);
   check_stack();
@@ -84,10 +84,7 @@ bool puppet_equals(const Value& a, const Value& b) {
 
 std::optional<int> puppet_compare(const Value& a, const Value& b) {
   if (a.is_string() && b.is_string()) return compare_ignoring_case(a.as_string(), b.as_string());
-  if (a.is_number() && is_time(b)) {
-    const std::optional<int> order = ruby_compare(b, a);
-    return order ? std::optional(-*order) : std::nullopt;
-  }
+  if (a.is_number() && is_time(b)) return compare_times(a, b);
   const bool ordered = a.is_number() || is_time(a) || a.is(Kind::SemVer) || a.is_default();
   return ordered ? ruby_compare(a, b) : std::nullopt;
 }

@@ -9,9 +9,8 @@ namespace bunraku {
 /// The contents of a Sensitive value are in the result.
 Value to_rich_data(const Value& value, std::string_view subject = "a value");
 
-/// The reverse. Throws Error for a malformed form or an unknown type. Without a `resolver`, only built-in type names
-/// are known, and a value that is itself a type with parameters cannot be read: `BuiltinTypes`
-/// (syntax/type_expression.h) is the resolver for code that has no environment.
+/// The reverse. Throws Error for a malformed form or an unknown type. Without a `resolver`, only the built-in
+/// Object types are known.
 Value from_rich_data(const Value& data, TypeResolver* resolver = nullptr);
 
 /// `value` as plain data with everything else turned into text, as in a catalog when `rich_data` is off.

@@ -163,7 +163,7 @@ TypeRef callable(std::vector<TypeRef> parameters, size_t least, std::optional<si
 
 /// `base[arguments]`: a type, or an array of them for `File['a', 'b']` or `Class[a, b]`. The caller deals with
 /// `File['/a']['owner']`. Throws Error, without a place.
-Value parameterize(const Type& base, std::span<const Value> arguments, TypeResolver* resolver = nullptr);
+Value parameterize(const Type& base, std::span<const Value> arguments);
 
 // The three fidelities of the `type` function.
 TypeRef infer_detailed(const Value& value);

@@ -20,7 +20,9 @@ namespace {
 
 /// Whether a node that has just been evaluated gives the same value in every scope and every compile.
 bool is_constant(const ast::Node& node) {
-  const auto constant_entry = [](const ast::Entry& entry) { return is_constant(*entry.key) && is_constant(*entry.value); };
+  const auto constant_entry = [](const ast::Entry& entry) {
+    return is_constant(*entry.key) && is_constant(*entry.value);
+  };
   switch (node.kind) {
     case ast::NodeKind::Literal:
     case ast::NodeKind::BareWord:
@@ -61,14 +63,16 @@ std::vector<int64_t> index_keys(const ast::Access& node, const Value& receiver, 
   Array keys;
   for (const Value& key : given) flatten_into(keys, key);
   if (keys.empty() || keys.size() > 2) {
-    throw Error("index-count", "{} takes one or two indexes, not {}", a_type_label(receiver), keys.size()).at(node.receiver->location);
+    throw Error("index-count", "{} takes one or two indexes, not {}", a_type_label(receiver), keys.size())
+        .at(node.receiver->location);
   }
   std::vector<int64_t> indexes;
   for (const Value& key : keys) {
     const Location location = node.keys[std::min(indexes.size(), node.keys.size() - 1)]->location;
     const auto spelt = key.is_string() ? parse_number(key.as_string()) : key;
     if (!spelt || !spelt->is_integer()) {
-      throw Error("index-type", "the index of {} must be an Integer, not {}", a_type_label(receiver), a_type_label(key)).at(location);
+      throw Error("index-type", "the index of {} must be an Integer, not {}", a_type_label(receiver), a_type_label(key))
+          .at(location);
     }
     indexes.push_back((receiver.is_array() ? to_operand(key, location, scope) : *spelt).as_integer());
   }
@@ -136,8 +140,10 @@ Value access_type(const ast::Access& node, const Value& receiver, const Array& k
   const Type& base = receiver.as<Type>();
   if (base.is_reference()) return read_parameters(receiver, keys, scope);
   Loader& loader = scope.compiler().loader();
-  Value result = parameterize(base, keys, &loader);
-  const bool constant = is_constant(*node.receiver) && std::all_of(node.keys.begin(), node.keys.end(), [](const ast::Node* key) { return is_constant(*key); });
+  Value result = parameterize(base, keys);
+  const bool constant =
+      is_constant(*node.receiver) &&
+      std::all_of(node.keys.begin(), node.keys.end(), [](const ast::Node* key) { return is_constant(*key); });
   if (constant && result.is(Kind::Type)) node.cache = loader.code().keep(result);
   return result;
 }
@@ -192,7 +198,8 @@ Value evaluate_access(const ast::Access& node, Scope& scope) {
     default: break;
   }
   if (auto result = call_member(receiver, "[]", keys)) return std::move(*result);
-  Error error("operator-not-applicable", "'[]' cannot be applied to {}", receiver.is_undef() ? "undef" : a_type_label(receiver));
+  Error error("operator-not-applicable", "'[]' cannot be applied to {}",
+              receiver.is_undef() ? "undef" : a_type_label(receiver));
   if (receiver.is_undef()) error.note("dig() and get() read through keys that may be missing");
   throw error.at(node.receiver->location);
 }

@@ -1,7 +1,10 @@
 // Built-in functions that ask about types, or make values of them.
 
+#include "catalog/schema.h"
 #include "compiler/compiler.h"
 #include "compiler/functions/helpers.h"
+#include "support/text.h"
+#include "syntax/type_expression.h"
 #include "value/conversion.h"
 #include "value/object.h"
 #include "value/sensitive.h"
@@ -9,6 +12,20 @@
 
 namespace bunraku {
 namespace {
+
+/// `Type('...')` sees no aliases, and of the resource types only Puppet's own.
+class CoreTypesOnly final : public TypeResolver {
+ public:
+  TypeRef find_type(std::string_view name) override {
+    return find_core_schema(ascii_lower(name)) != nullptr ? types::resource(name) : TypeRef();
+  }
+  TypeRef parse(std::string_view text) override { return parse_type(text, this); }
+};
+
+Value construct(const Value& type, Arguments arguments) {
+  CoreTypesOnly resolver;
+  return new_instance(type.as<Type>(), arguments, &resolver);
+}
 
 Value through_block(const Call& call, const Value& value) {
   return call.block != nullptr ? (*call.block)({value}) : value;
@@ -18,13 +35,13 @@ Value create_value(Call& call) {
   const auto& type = call.arg(0).as<Type>();
   // Puppet does not call the block for a value that needs no conversion.
   if (call.size() == 2 && !type.is(Sort::Init) && type.instance(call.arg(1))) return call.arg(1);
-  return through_block(call, new_instance(type, call.arguments.subspan(1), &call.compiler().loader()));
+  return through_block(call, construct(call.arg(0), call.arguments.subspan(1)));
 }
 
 Value convert_value(Call& call) {
   Array arguments(call.arguments.begin(), call.arguments.end());
   arguments.erase(arguments.begin() + 1);
-  return through_block(call, new_instance(call.arg(1).as<Type>(), arguments, &call.compiler().loader()));
+  return through_block(call, construct(call.arg(1), arguments));
 }
 
 Value type_of_value(Call& call) {
@@ -81,7 +98,7 @@ class AnnotationSlot {
 
   /// Undef clears it.
   Value set(const Value& attributes) {
-    if (!attributes.is_undef()) assert_instance(*types::core("Hash"), attributes, "an annotation");
+    if (!attributes.is_undef()) assert_instance(*types::plain(Sort::Hash), attributes, "an annotation");
     Value annotation = attributes.is_undef() ? attributes : type_.instantiate(attributes.as_hash());
     all_.set(key_, annotation);
     return annotation;

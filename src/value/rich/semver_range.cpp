@@ -167,9 +167,10 @@ Value SemVerRange::between(const SemanticVersion* low, const SemanticVersion* hi
   Interval interval;
   if (low != nullptr) interval.low = Bound{*low};
   if (high != nullptr) interval.high = Bound{*high, exclude_high};
-  // Puppet writes such a range with its ends exchanged, so that the text reads back as an empty one. We do not.
-  std::string text;
-  if (low != nullptr && high != nullptr && !exclude_high) text = low->to_string() + " - " + high->to_string();
+  // Puppet writes such a range with its ends exchanged, although that text reads back as another range.
+  const std::string from = low != nullptr ? low->to_string() : "0.0.0-";
+  const std::string to = high != nullptr ? high->to_string() : "Infinity.0.0";
+  std::string text = exclude_high ? ">=" + to + " <" + from : to + " - " + from;
   return Value::make<SemVerRange>(std::vector<Interval>{interval}, std::move(text));
 }
 

@@ -343,7 +343,7 @@ Value references(const Type& base, Keys keys) {
 
 namespace bunraku {
 
-Value parameterize(const Type& base, std::span<const Value> arguments, TypeResolver* /*resolver*/) {
+Value parameterize(const Type& base, std::span<const Value> arguments) {
   switch (base.sort()) {
     case Sort::Resource:
     case Sort::Class: return types::references(base, arguments);
