@@ -22,7 +22,7 @@ module Puppet
     self, 'puppet',
     Type: 'type', Parameter: 'parameter', Property: 'property', Provider: 'provider', ResourceApi: 'resource_api',
     Coercion: 'coercion', Confiner: 'confiner', FileServing: 'file_serving', Reports: 'reports',
-    Transaction: 'transaction'
+    Transaction: 'transaction', PUPPETVERSION: 'version'
   )
 
   extend Util::Logging

@@ -12,7 +12,8 @@ module Bunraku
         type = Puppet::Type.loaded_type(name.to_sym) or return
         { 'type' => type, 'properties' => type.properties.map { |property| property.name.to_s },
           'parameters' => type.parameters.map(&:to_s), 'keys' => type.key_attributes.map(&:to_s),
-          'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key? }
+          'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key?,
+          'own_title' => type.instance_method(:title).owner != Puppet::Type }
       end
 
       # What `describe` prints.

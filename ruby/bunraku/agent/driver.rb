@@ -69,6 +69,7 @@ module Bunraku
       end
 
       def name = @resource.name.to_s
+      def title = @resource.title.to_s
       def key = Types.plain(@resource.uniqueness_key)
       def ancestors = @resource.ancestors.map(&:to_s)
       def provider_name = provider_class&.name&.to_s

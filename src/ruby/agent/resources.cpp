@@ -35,8 +35,13 @@ class RubyProperty final : public engine::Property {
 
 class RubyResource final : public engine::Resource {
  public:
-  RubyResource(RubyType& type, CatalogResource declaration, Value driver)
-      : Resource(type, std::move(declaration)), ruby_type_(type), driver_(std::move(driver)) {}
+  RubyResource(RubyType& type, CatalogResource declaration, std::string declared_title, Value driver = {})
+      : Resource(type, std::move(declaration)),
+        ruby_type_(type),
+        declared_title_(std::move(declared_title)),
+        driver_(std::move(driver)) {}
+
+  std::string computed_title() const { return std::string(ask("title").as_string()); }
 
   void configure() override;
   Value get(std::string_view name) override { return ask("get", {Value::string(name)}); }
@@ -75,6 +80,7 @@ class RubyResource final : public engine::Resource {
   }
 
   RubyType& ruby_type_;
+  std::string declared_title_;
   Value driver_;
 };
 
@@ -84,7 +90,7 @@ void RubyResource::configure() {
     if (is_sensitive(parameter.name)) sensitive.push_back(Value::string(parameter.name));
   }
   Hash declared;
-  declared.set("title", Value::string(title()))
+  declared.set("title", Value::string(declared_title_))
       .set("parameters", parameters_of(*this))
       .set("sensitive", Value::array(std::move(sensitive)))
       .set("tags", texts_from(tags()))
@@ -136,10 +142,25 @@ engine::Reading RubyResource::read() {
 
 }  // namespace
 
-std::unique_ptr<engine::Resource> RubyType::make(CatalogResource declaration) { return wrap(std::move(declaration), {}); }
+std::unique_ptr<engine::Resource> RubyType::make(CatalogResource declaration) {
+  std::string declared_title = declaration.title;
+  // The engine fixes a title at construction, so a type that works out its own, as sshkey does, gets a trial run.
+  if (ruby_schema_->computes_title()) {
+    auto& trial =
+        static_cast<RubyResource&>(run().adopt(std::make_unique<RubyResource>(*this, declaration, declared_title)));
+    try {
+      trial.configure();
+    } catch (Error& error) {
+      throw error.at(declaration.location);
+    }
+    declaration.title = trial.computed_title();
+  }
+  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(declared_title));
+}
 
 std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Value driver) {
-  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(driver));
+  std::string title = declaration.title;
+  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(title), std::move(driver));
 }
 
 std::vector<engine::Resource*> RubyType::instances() {

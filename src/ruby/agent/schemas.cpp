@@ -35,7 +35,9 @@ constexpr NamedCallback kSchemaCallbacks[] = {
 }  // namespace
 
 RubySchema::RubySchema(std::string_view type_name, const Hash& description)
-    : class_(description.get("type")), title_is_key_(description.get("whole_title").truthy()) {
+    : class_(description.get("type")),
+      title_is_key_(description.get("whole_title").truthy()),
+      computes_title_(description.get("own_title").truthy()) {
   name = Symbol(type_name);
   properties = symbols_from(description.get("properties"));
   parameters = symbols_from(description.get("parameters"));

@@ -18,10 +18,13 @@ class RubySchema final : public TypeSchema {
   std::vector<CatalogParameter> parse_title(std::string_view title) const override;
   /// The subclass of Puppet::Type.
   const Value& ruby_class() const { return class_; }
+  /// Whether its resources override `title`.
+  bool computes_title() const { return computes_title_; }
 
  private:
   Value class_;
   bool title_is_key_;
+  bool computes_title_;
 };
 
 /// Runs the type's file, and none of its providers'. Null if the file does not define the type.

@@ -35,7 +35,7 @@ require 'yaml'
 Puppet::Type.type(:gear).provide(:store) do
   mk_resource_methods
   def exists? = @property_hash = YAML.safe_load_file("/srv/t/#{resource[:name]}", permitted_classes: [Symbol])
-  def labels = @property_hash[:labels].compact
+  def labels = @property_hash[:labels]&.compact
   def flush = File.write("/srv/t/#{name}", @property_hash.to_yaml)
 end
 EOF
