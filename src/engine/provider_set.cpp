@@ -43,6 +43,7 @@ Provider* TypeWithProviders::find_provider(std::string_view name) {
 Provider* TypeWithProviders::default_provider() {
   if (default_ != nullptr) return default_;
   std::vector<Provider*> candidates;
+  candidates.reserve(providers_.size());
   for (const auto& provider : providers_) candidates.push_back(provider.get());
   if (Extensions* extensions = run().extensions()) {
     for (Provider* provider : extensions->default_candidates(schema().name)) candidates.push_back(provider);

@@ -142,6 +142,7 @@ Resource& Run::adopt(std::unique_ptr<Resource> resource) { return *owned_.emplac
 void Run::resolve_deferred(Resource& resource) {
   // All calls come first, so that one that fails leaves the resource as it was.
   std::vector<CatalogParameter> resolved;
+  resolved.reserve(resource.deferred_.size());
   for (const auto& [name, value] : resource.deferred_) resolved.push_back({name, host_.resolve_deferred(value)});
   for (const auto& [name, value] : resolved) resource.set(name, value);
   resource.deferred_.clear();

@@ -75,6 +75,13 @@ apply 6
 said 'Parameter message failed on Notify[garbled]'
 cmp latin1 copy || fail 'the bytes changed'
 
+# What a killed run left stays private.
+install -m 400 /dev/null out/.bunraku-left
+echo "file { '$T/out': recurse => true, mode => '0666' }" >site.pp
+apply 2
+[ "$(stat -c %a out/.bunraku-left)" = 400 ] || fail 'a leftover was opened up'
+rm -f out/.bunraku-left
+
 # A damaged state file is set aside.
 echo '{ [' >var/state/state.yaml
 echo >site.pp

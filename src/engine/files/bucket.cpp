@@ -26,7 +26,7 @@ void add_bucket_path(const std::string& list_path, const std::string& path) {
 
 }  // namespace
 
-Bucket::Bucket(std::string folder, std::string_view algorithm)
+Bucket::Bucket(std::string_view folder, std::string_view algorithm)
     : folder_(absolute_path(folder)), kind_(ChecksumKind::named(algorithm)) {
   if (kind_ == nullptr || !kind_->algorithm) throw Error("digest-unknown", "'{}' is not a known digest", algorithm);
 }

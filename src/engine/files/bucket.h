@@ -19,7 +19,7 @@ class Bucket {
   };
 
   /// `algorithm` is the setting `digest_algorithm`.
-  Bucket(std::string folder, std::string_view algorithm);
+  Bucket(std::string_view folder, std::string_view algorithm);
 
   /// Keeps the contents of a regular file, and returns their digest.
   std::string store(const Place& file) const;

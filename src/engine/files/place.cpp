@@ -238,7 +238,7 @@ void Place::remove() const {
 }
 
 std::string staging_name(const Place& place) {
-  return fmt::format(".bunraku-{:016x}", std::hash<std::string_view>()(place.name()));
+  return fmt::format("{}{:016x}", kStagingPrefix, std::hash<std::string_view>()(place.name()));
 }
 
 }  // namespace bunraku::engine

@@ -83,6 +83,8 @@ class Place {
   std::string path_;
 };
 
+constexpr std::string_view kStagingPrefix = ".bunraku-";
+
 /// The name beside `place` under which its replacement is prepared. It is the same in every run, so that what a
 /// killed run left is found again; it is hidden, and needs no quoting in a shell.
 std::string staging_name(const Place& place);

@@ -31,7 +31,7 @@ StagedFile::StagedFile(const Place& beside) : place_(beside.sibling(staging_name
   if (create()) return;
   remove_if_abandoned();
   if (create()) return;
-  place_ = beside.sibling(".bunraku-" + new_uuid());
+  place_ = beside.sibling(std::string(kStagingPrefix) + new_uuid());
   if (!create()) throw Error("staging-failed", "cannot write {}: its temporary file was taken away", shown_path_);
 }
 

@@ -37,7 +37,7 @@ Bucket bucket_of(const Resource& file, const FileSpec& spec) {
   if (!folder.is_string()) {
     throw Error("bucket-remote", "Filebucket[{}] is on a server, and only local ones are supported", spec.backup);
   }
-  return {std::string(folder.as_string()), file.run().settings().string("digest_algorithm")};
+  return {folder.as_string(), file.run().settings().string("digest_algorithm")};
 }
 
 void back_up(const Resource& file, const FileSpec& spec, const Place& place) {

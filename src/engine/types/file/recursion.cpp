@@ -59,6 +59,10 @@ RecursionResult plan_recursion(Run& run, const FileSpec& spec) {
   for (auto& [path, member] : result.members) {
     if (purge && !member.source && member.ensure.empty()) member.ensure = "absent";
   }
+  // What a killed run left of some private file must not get the folder's mode or owner, nor be copied.
+  std::erase_if(result.members, [](const auto& item) {
+    return base_name(item.first).starts_with(kStagingPrefix) && item.second.ensure != "absent";
+  });
   return result;
 }
 
