@@ -46,8 +46,8 @@ Value interpolate_parts(const ast::Interpolation& node, Scope& scope) {
   bool is_binary = false;
   for (const ast::Node* part : node.parts) {
     const Value value = evaluate(*part, scope);
-    // As in Ruby, bytes that are not text make the whole string binary.
-    is_binary = is_binary || (is_byte_string(value) && !is_ascii(value.as_string()));
+    // As in Ruby, bytes that come first or are not text make the whole string binary.
+    if (is_byte_string(value) && (text.empty() || !is_ascii(value.as_string()))) is_binary = true;
     append_display(text, value);
   }
   return is_binary ? byte_string(text) : Value::string(text);
