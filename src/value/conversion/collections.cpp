@@ -14,7 +14,7 @@ namespace bunraku::types {
 namespace {
 
 Value make_array(const Construction& given) {
-  const Value from = given[0];
+  Value from = given[0];
   if (from.is_array()) return from;
   if (!from.is(Kind::Binary)) return Value::array(elements_of(from));
   Array bytes;
@@ -31,7 +31,7 @@ Value hash_from_pairs(const Construction& given) {
 }
 
 Value hash_from_sequence(const Construction& given) {
-  const Value from = given[0];
+  Value from = given[0];
   if (from.is_hash()) return from;
   if (!is_iterable(from)) throw Error("new-arguments", "{} cannot be converted to Hash", a_type_label(from));
   const Array items = elements_of(from);

@@ -125,7 +125,7 @@ std::string quoted_bytes(std::string_view bytes) {
 
 std::string binary_text(const Binary& binary, const Format& format) {
   constexpr size_t kLineLength = 60;
-  const std::string encoded = binary.to_string();
+  std::string encoded = binary.to_string();
   switch (format.letter) {
     case 'B': return encoded;
     case 'u': return replace_all(replace_all(encoded, "+", "-"), "/", "_");

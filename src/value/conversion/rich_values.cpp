@@ -27,6 +27,7 @@ Array in_order(const Construction& given, std::initializer_list<std::string_view
 /// Adds two constructors: for the arguments in order, and for one hash of them.
 void add_both_forms(Constructors& ways, const std::vector<Field>& fields, Value (*make)(const Construction&)) {
   std::vector<TypeRef> parameters;
+  parameters.reserve(fields.size());
   for (const Field& field : fields) parameters.push_back(field.type);
   const auto optional = std::count_if(fields.begin(), fields.end(), [](const Field& field) { return !field.required; });
   ways.push_back({signature(std::move(parameters), static_cast<size_t>(optional)), make});

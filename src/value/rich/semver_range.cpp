@@ -194,6 +194,7 @@ bool SemVerRange::covers(const SemVerRange& other) const {
 
 std::string SemVerRange::normalized() const {
   std::vector<std::string> alternatives;
+  alternatives.reserve(intervals_.size());
   for (const Interval& interval : intervals_) alternatives.push_back(interval_text(interval));
   return alternatives.empty() ? "<0.0.0" : join(alternatives, " || ");
 }

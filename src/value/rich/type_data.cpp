@@ -157,7 +157,7 @@ Value alias_from(std::string_view kind, const Hash& given) {
   const TypeRef target = given.get("resolved_type").get_if<Type>();
   const Value name = given.get("name");
   if (!target || !name.is_string()) throw malformed_type(kind);
-  return make_ref<AliasType>(std::string(name.as_string()), [target] { return target; });
+  return make_ref<AliasType>(std::string(name.as_string()), [target] { return TypeRef(target.get()); });
 }
 
 /// A Tuple without types, as in `Callable[0, 0]`, cannot be written with brackets.
