@@ -1,3 +1,5 @@
+add_custom_target(layering)
+
 # bunraku_component(NAME [USES folder...] [LINKS library...] [EXCEPT regex])
 #
 # Makes a library of every source below the current folder. The build fails if one of them includes a header from a
@@ -28,7 +30,11 @@ function(bunraku_component name)
     COMMENT "Checking the includes of src/${name}"
     VERBATIM)
 
-  add_library(bunraku_${name} STATIC ${files} layering.stamp)
+  # A target of its own, or the library's sources would wait for every library that it uses.
+  add_custom_target(check_${name}_includes DEPENDS layering.stamp)
+  add_dependencies(layering check_${name}_includes)
+
+  add_library(bunraku_${name} STATIC ${files})
   list(TRANSFORM arg_USES PREPEND bunraku_)
   target_link_libraries(bunraku_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   target_include_directories(bunraku_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)

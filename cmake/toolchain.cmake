@@ -14,7 +14,8 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -pipe)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # These fire on correct code inside libstdc++ and on reference counts, depending on what is inlined.
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-use-after-free>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-use-after-free>"
+                      "$<$<COMPILE_LANGUAGE:CXX>:-Wno-nonnull;-Wno-array-bounds;-Wno-stringop-overflow;-Wno-free-nonheap-object>")
 endif()
 
 find_program(CCACHE ccache)

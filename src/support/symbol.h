@@ -27,6 +27,9 @@ class Symbol {
   const std::string* text_ = nullptr;
 };
 
+/// For fmt, which from version 10 on no longer converts by itself.
+inline std::string_view format_as(Symbol symbol) { return symbol.view(); }
+
 }  // namespace bunraku
 
 template <>
