@@ -63,7 +63,6 @@ int compare_ignoring_case(std::string_view a, std::string_view b) {
 
 bool loosely_equal(const Value& a, const Value& b) {
   if (a.is_string()) return b.is_string() && equals_ignoring_case(a.as_string(), b.as_string());
-
   if (a.is_array()) return b.is_array() && same_elements(a.as_array(), b.as_array(), loosely_equal);
   if (!a.is_hash()) return ruby_equals(a, b);
   check_stack();
@@ -84,7 +83,6 @@ bool puppet_equals(const Value& a, const Value& b) {
 
 std::optional<int> puppet_compare(const Value& a, const Value& b) {
   if (a.is_string() && b.is_string()) return compare_ignoring_case(a.as_string(), b.as_string());
-  if (a.is_number() && is_time(b)) return compare_times(a, b);
   const bool ordered = a.is_number() || is_time(a) || a.is(Kind::SemVer) || a.is_default();
   return ordered ? ruby_compare(a, b) : std::nullopt;
 }
@@ -109,8 +107,7 @@ bool puppet_orders(const Value& a, Relation relation, const Value& b) {
 }
 
 bool ruby_equals(const Value& a, const Value& b) {
-  if (a.is_number()) return b.is_number() ? compare_numbers(a, b) == 0 : is_time(b) && compare_times(b, a) == 0;
-  if (is_time(a)) return compare_times(a, b) == 0;
+  if (a.is_number() || is_time(a)) return ruby_compare(a, b) == 0;
   if (a.is_array()) return b.is_array() && same_elements(a.as_array(), b.as_array(), ruby_equals);
   if (!a.is_hash()) return a == b;
   check_stack();
@@ -122,8 +119,9 @@ bool ruby_equals(const Value& a, const Value& b) {
 }
 
 std::optional<int> ruby_compare(const Value& a, const Value& b) {
-  if (a.is_number()) return b.is_number() ? compare_numbers(a, b) : std::nullopt;
-  if (is_time(a)) {
+  if (a.is_number() && b.is_number()) return compare_numbers(a, b);
+  // To Ruby, Puppet's times are numbers.
+  if (is_time(a) || is_time(b)) {
     const std::optional<int> order = compare_times(a, b);
     return order ? number_order(*order, 0) : std::nullopt;
   }

@@ -81,7 +81,7 @@ void append_display(std::string& out, const Value& value) {
     case Kind::Hash: append_container(out, value, " => ", append_display); break;
     case Kind::Regexp: {
       const auto& regexp = value.as<Regexp>();
-      out += regexp.flags() == 0 ? regexp.literal() : "/" + regexp.to_string() + "/";
+      out += regexp.has_options() ? "/" + regexp.to_string() + "/" : regexp.literal();
       break;
     }
     default: out += value.as_rich().to_string();

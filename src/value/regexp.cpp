@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace bunraku {
 namespace {
@@ -87,6 +88,22 @@ std::string Regexp::literal() const {
   // Ruby escapes accents too once anything else needs it.
   const bool escapes = std::ranges::any_of(source_, [](char c) { return c == '/' || is_ascii_control(c); });
   return fmt::format("/{}/{}", delimitable(source_, escapes), flag_letters(flags_));
+}
+
+bool Regexp::has_options() const {
+  if (flags_ != 0 || !unicode::is_ascii(source_)) return true;
+  // Escapes that reach beyond ASCII: a property, a code point, a byte.
+  return contains(source_, "\\") &&
+         Regex::get(R"((?<!\\)(?:\\\\)*\\(?:[pP]|u(?!00[0-7]|\{0*[0-7]?\h\})|x[89a-fA-F]\h))").matches(source_);
+}
+
+std::string Regexp::pattern() const {
+  if (!has_options()) return source_;
+  std::string on = flag_letters(flags_);
+  std::string off = flag_letters(~flags_);
+  std::ranges::sort(on);
+  std::ranges::sort(off);
+  return fmt::format("(?{}{}{}:{})", on, off.empty() ? "" : "-", off, source_);
 }
 
 bool Regexp::equals(const Rich& other) const {

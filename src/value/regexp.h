@@ -24,6 +24,10 @@ class Regexp final : public Rich {
   void validate() const;
   /// Ruby's `inspect`, which is also how Puppet writes a literal: /a\/b/.
   std::string literal() const;
+  /// Whether Puppet writes it within a group of options: if it has flags, or Ruby would tie it to UTF-8.
+  bool has_options() const;
+  /// The source, within such a group if it needs one: (?i-mx:source).
+  std::string pattern() const;
 
   Kind kind() const override { return kKind; }
   bool equals(const Rich& other) const override;

@@ -109,6 +109,11 @@ Value compare_values(Call& call) {
   return order ? Value::integer(*order) : Value();
 }
 
+/// Asked from the time's side, which drops its fraction against an Integer.
+Value compare_number_with_time(Call& call) {
+  return Value::integer(-ruby_compare(call.arg(1), call.arg(0)).value_or(0));
+}
+
 Value compare_version_strings(Call& call) {
   return Value::integer(compare_versions(call.string(0), call.string(1), call.arg(2).truthy()));
 }
@@ -119,11 +124,13 @@ constexpr Builtin kNumberBuiltins[] = {
     {"ceiling", "Variant[Numeric, String] $number", round_up, "The least Integer that is not below a number."},
     {"floor", "Variant[Numeric, String] $number", round_down, "The greatest Integer that is not above a number."},
     {"round", "Numeric $number", round_to_nearest, "The nearest Integer; halves go away from zero."},
-    {"max", "Any *$values, Callable[2, 2] &$compare?", greatest_value, "The greatest argument, or element of an Array."},
+    {"max", "Any *$values, Callable[2, 2] &$compare?", greatest_value,
+     "The greatest argument, or element of an Array."},
     {"min", "Any *$values, Callable[2, 2] &$compare?", least_value, "The least argument, or element of an Array."},
-    {"compare", "Numeric $a, Variant[Numeric, Timespan, Timestamp] $b", compare_values,
+    {"compare", "Numeric $a, Numeric $b", compare_values,
      "-1, 0 or 1, as the first value is below, equal to or above the second."},
     {"compare", "String $a, String $b, Boolean $ignore_case?", compare_values},
+    {"compare", "Numeric $a, Variant[Timespan, Timestamp] $b", compare_number_with_time},
     {"compare", "SemVer $a, SemVer $b", compare_values},
     {"compare", "Timespan $a, Variant[Timespan, Numeric] $b", compare_values},
     {"compare", "Timestamp $a, Variant[Timestamp, Numeric] $b", compare_values},

@@ -43,7 +43,7 @@ const Regex& regex_to_replace(const Call& call) {
   if (pattern.is(Kind::Type)) {
     // Puppet searches for the source of a Regexp type as plain text.
     const Regexp* regexp = regexp_of_type(call, pattern);
-    return Regex::get(regexp != nullptr ? Regex::escape(regexp->source()) : "");
+    return Regex::get(regexp != nullptr ? Regex::escape(regexp->pattern()) : "");
   }
   return Regex::get(pattern.as_string(), (has_flag(call, "I") ? Regex::kIgnoreCase : 0) |
                                              (has_flag(call, "E") ? Regex::kExtended : 0) |

@@ -156,7 +156,7 @@ std::string format_written(const Value& value, const Format& format) {
   if (!is_among(format.letter, "sp")) throw format.unsuitable(type_label(value), "sp");
   if (format.letter == 'p') return value.is(Kind::Uri) ? print(value, {}) : printed(format, display(value));
   const auto* regexp = value.get_if<Regexp>();
-  const std::string text = regexp != nullptr && regexp->flags() == 0 ? regexp->source() : value.as_rich().to_string();
+  const std::string text = regexp != nullptr ? regexp->pattern() : value.as_rich().to_string();
   if (!format.alternative()) return printed(format, text);
   return printed(format, value.is(Kind::Type) ? quoted_if(true, text) : quote_string(text));
 }

@@ -65,7 +65,7 @@ std::vector<Reflected> attributes_of(const Type& type) {
     case Sort::Enum:
       return {{"values", values}, {"case_insensitive", Value::boolean(parts.ignore_case), !parts.ignore_case}};
     case Sort::Pattern: return {{"patterns", regexp_types(type)}};
-    case Sort::Regexp: return {{"pattern", first.is_undef() ? first : Value::string(first.as<Regexp>().source())}};
+    case Sort::Regexp: return {{"pattern", first.is_undef() ? first : Value::string(first.as<Regexp>().pattern())}};
     case Sort::SemVer: return {{"ranges", values, parts.values.empty()}};
     case Sort::Uri: return {{"parameters", first}};
     case Sort::Collection: return {{"size_type", size_value(type)}};
