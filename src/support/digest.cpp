@@ -18,7 +18,8 @@ const EVP_MD* digest_method(Digest::Algorithm algorithm) {
   // Fetching once spares each digest a search of OpenSSL's providers.
   static std::array<EVP_MD*, kDigestNames.size()> methods{};
   const auto index = static_cast<size_t>(algorithm);
-  if (methods[index] == nullptr) methods[index] = EVP_MD_fetch(nullptr, std::string(kDigestNames[index]).c_str(), nullptr);
+  if (methods[index] == nullptr)
+    methods[index] = EVP_MD_fetch(nullptr, std::string(kDigestNames[index]).c_str(), nullptr);
   if (methods[index] == nullptr) {
     throw Error("digest-unavailable", "this system's OpenSSL does not allow {}", kDigestNames[index]);
   }

@@ -12,7 +12,8 @@ constexpr unsigned long kBacktrackLimit = 100'000'000;
 
 [[noreturn]] void fail_to_load_oniguruma() {
   const char* reason = dlerror();
-  throw Error("oniguruma-missing", "cannot load the Oniguruma library: {}", reason != nullptr ? reason : "no reason given")
+  throw Error("oniguruma-missing", "cannot load the Oniguruma library: {}",
+              reason != nullptr ? reason : "no reason given")
       .note("Debian's package is libonig5");
 }
 

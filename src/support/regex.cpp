@@ -21,11 +21,11 @@ std::string onig_message(int code, OnigErrorInfo* details) {
   return {reinterpret_cast<const char*>(buffer.data()), static_cast<size_t>(length)};
 }
 
-/// Folding only ASCII in a pattern that names nothing else compiles much faster, and keeps "ss" usable in a look-behind.
+/// Folding only ASCII in a pattern that names nothing else compiles much faster, and keeps "ss" usable in a
+/// look-behind.
 bool names_only_ascii(std::string_view source) {
-  return unicode::is_ascii(source) &&
-         std::ranges::none_of(std::array{"\\u", "\\p", "\\P", "\\x", "[:"},
-                              [&](const char* part) { return contains(source, part); });
+  return unicode::is_ascii(source) && std::ranges::none_of(std::array{"\\u", "\\p", "\\P", "\\x", "[:"},
+                                                           [&](const char* part) { return contains(source, part); });
 }
 
 regex_t* compile_pattern(std::string_view source, unsigned flags) {
@@ -36,8 +36,9 @@ regex_t* compile_pattern(std::string_view source, unsigned flags) {
   const OnigOptionType options = flags | (names_only_ascii(source) ? ONIG_OPTION_IGNORECASE_IS_ASCII : 0);
   regex_t* program = nullptr;
   OnigErrorInfo details{};
-  const int code = oniguruma().compile(&program, onig_bytes(pattern.data()), onig_bytes(pattern.data() + pattern.size()), options,
-                            oniguruma().utf8, oniguruma().ruby_syntax, &details);
+  const int code =
+      oniguruma().compile(&program, onig_bytes(pattern.data()), onig_bytes(pattern.data() + pattern.size()), options,
+                          oniguruma().utf8, oniguruma().ruby_syntax, &details);
   if (code != ONIG_NORMAL) throw Error("regex-invalid", "{}", onig_message(code, &details));
   return program;
 }
@@ -58,7 +59,7 @@ std::optional<std::string_view> Match::group(size_t number) const {
 std::span<const int> Match::groups_named(std::string_view name) const {
   int* numbers = nullptr;
   const int count = oniguruma().groups_named(static_cast<regex_t*>(regex_->program_), onig_bytes(name.data()),
-                                               onig_bytes(name.data() + name.size()), &numbers);
+                                             onig_bytes(name.data() + name.size()), &numbers);
   return {numbers, static_cast<size_t>(std::max(count, 0))};
 }
 
@@ -148,7 +149,7 @@ bool Regex::run(std::string_view text, size_t start, void* region) const {
   const OnigUChar* begin = onig_bytes(text.empty() ? "" : text.data());
   const OnigUChar* end = begin + text.size();
   const int result = oniguruma().search(static_cast<regex_t*>(program_), begin, end, begin + start, end,
-                                 static_cast<OnigRegion*>(region), ONIG_OPTION_NONE);
+                                        static_cast<OnigRegion*>(region), ONIG_OPTION_NONE);
   if (result >= ONIG_MISMATCH) return result >= 0;
   throw Error("regex-too-slow", "gave up matching /{}/: {}", source_, onig_message(result, nullptr))
       .note("a repeat within a repeat, such as (a+)+, can backtrack without end");

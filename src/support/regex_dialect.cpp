@@ -43,7 +43,7 @@ class DialectRewriter {
   struct Mode {
     bool extended = false;
     bool ignore_case = false;
-    char charset = 'd';  ///< From (?a), (?d) or (?u), which Oniguruma lacks.
+    char charset = 'd';                      ///< From (?a), (?d) or (?u), which Oniguruma lacks.
     size_t look_around = std::string::npos;  ///< Where the group starts in the output, if it is one.
   };
 
@@ -77,7 +77,8 @@ class DialectRewriter {
 
   void push_mode() {
     modes_.push_back(modes_.back());
-    const bool looks = rest_.starts_with("(?=") || rest_.starts_with("(?!") || rest_.starts_with("(?<=") || rest_.starts_with("(?<!");
+    const bool looks =
+        rest_.starts_with("(?=") || rest_.starts_with("(?!") || rest_.starts_with("(?<=") || rest_.starts_with("(?<!");
     modes_.back().look_around = looks ? out_.size() : std::string::npos;
   }
 

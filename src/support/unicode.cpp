@@ -24,8 +24,8 @@ char32_t simple_mapping(const char* name, char32_t c) {
   return towctrans_l(c, wctrans_l(name, locale), locale);
 }
 
-/// Oniguruma has the rest: the characters that grow in upper case, such as "ß" and "ﬁ", are those that grow when folded.
-/// Empty for any other.
+/// Oniguruma has the rest: the characters that grow in upper case, such as "ß" and "ﬁ", are those that grow when
+/// folded. Empty for any other.
 std::u32string expansion_of(char32_t c) {
   if (simple_mapping("tolower", c) != c && (c < 0x1F88 || c > 0x1FFC)) return {};
   std::string text;
@@ -54,7 +54,8 @@ void append_lower(std::string& out, char32_t c) {
 
 void append_title(std::string& out, char32_t c) {
   if (c == kApostropheN) return append_upper(out, c);
-  const char32_t title = is_georgian_small(simple_mapping("tolower", c)) ? simple_mapping("tolower", c) : simple_mapping("totitle", c);
+  const char32_t title =
+      is_georgian_small(simple_mapping("tolower", c)) ? simple_mapping("tolower", c) : simple_mapping("totitle", c);
   const std::u32string letters = expansion_of(c);
   if (letters.empty() || simple_mapping("tolower", title) != title) return utf8::append(out, title);
   utf8::append(out, simple_mapping("totitle", letters[0]));

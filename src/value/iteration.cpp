@@ -161,7 +161,8 @@ Value type_of_pairs(const Hash& hash) {
     keys.push_back(key);
     values.push_back(value);
   }
-  const Array parameters = {variant_of_elements(keys), variant_of_elements(values), Value::integer(2), Value::integer(2)};
+  const Array parameters = {variant_of_elements(keys), variant_of_elements(values), Value::integer(2),
+                            Value::integer(2)};
   return parameterize(*types::plain(Sort::Tuple), parameters);
 }
 

@@ -40,8 +40,8 @@ struct SprintfField {
   }
 
   [[noreturn]] void refuse(std::string_view wanted) const {
-    throw Error("format-argument", "'%{}' needs {}, and cannot make one of the {} that it was given", conversion, wanted,
-                type_label(*value));
+    throw Error("format-argument", "'%{}' needs {}, and cannot make one of the {} that it was given", conversion,
+                wanted, type_label(*value));
   }
 };
 
@@ -62,7 +62,8 @@ struct WideInteger {
   }
 
   std::string decimal() const {
-    return shift == 0 ? std::to_string(mantissa) : fmt::format("{:.0f}", std::ldexp(static_cast<double>(mantissa), shift));
+    return shift == 0 ? std::to_string(mantissa)
+                      : fmt::format("{:.0f}", std::ldexp(static_cast<double>(mantissa), shift));
   }
 
   /// Digits of `bits` bits each. In two's complement the first one stands for ones without end.
@@ -170,7 +171,8 @@ std::string sprintf_float(const SprintfField& field) {
     text = c_formatted("%.*Lf", precision, std::fabs(static_cast<long double>(field.value->as_integer())));
   } else {
     const double settled = settle_near_tie(number, style, precision < 0 ? 6 : precision);
-    text = c_formatted(fmt::format("%{}.*{}", field.alternate ? "#" : "", field.conversion), precision, std::fabs(settled));
+    text = c_formatted(fmt::format("%{}.*{}", field.alternate ? "#" : "", field.conversion), precision,
+                       std::fabs(settled));
   }
   const std::string sign = field.sign(std::signbit(number));
   if (field.zero && !field.left) text.insert(style == 'a' ? 2 : 0, field.room_after(sign.size() + text.size()), '0');
@@ -250,9 +252,7 @@ class SprintfReader {
       case '*': return set_width(field, starred_number());
       case '.': return set_precision(field, take('*') ? starred_number() : read_number());
       case '<': return set_value(field, named_argument('>'));
-      case '{':
-        field.conversion = 's';
-        return set_value(field, named_argument('}'));
+      case '{': field.conversion = 's'; return set_value(field, named_argument('}'));
       default: field.conversion = c;
     }
   }

@@ -69,7 +69,8 @@ Value output_of_generator(Call& call) {
   const std::string program = legacy_string(call, 0);
   const auto is_allowed = [](char c) { return is_word(c) || contains("-/.+", {&c, 1}); };
   if (!program.starts_with('/') || contains(program, "..") || !std::ranges::all_of(program, is_allowed)) {
-    throw bad_argument(call, fmt::format("expects an absolute path of letters, digits and -_/.+ with no '..', got '{}'", program));
+    throw bad_argument(
+        call, fmt::format("expects an absolute path of letters, digits and -_/.+ with no '..', got '{}'", program));
   }
   std::vector<std::string> command;
   for (const Value& argument : call.arguments) {
@@ -77,7 +78,8 @@ Value output_of_generator(Call& call) {
   }
   const ProcessResult result = run_process(command, generator_options(program));
   if (!result.succeeded()) {
-    throw Error("generator-failed", "the generator {} exited with status {}: {}", program, result.status, trim(result.output));
+    throw Error("generator-failed", "the generator {} exited with status {}: {}", program, result.status,
+                trim(result.output));
   }
   return Value::string(result.output);
 }
@@ -85,7 +87,8 @@ Value output_of_generator(Call& call) {
 constexpr Builtin kFileBuiltins[] = {
     {"file", "Any +$names", contents_as_text, "The text of the first of the files that exists."},
     {"binary_file", "String $name", contents_as_binary, "The bytes of a file, as a Binary."},
-    {"find_file", "String *$names", first_path_found<path_of_file>, "The path of the first file that exists, or undef."},
+    {"find_file", "String *$names", first_path_found<path_of_file>,
+     "The path of the first file that exists, or undef."},
     {"find_file", "Array[String] $names", first_path_found<path_of_file>},
     {"find_template", "String *$names", first_path_found<path_of_template>,
      "The path of the first template that exists, or undef."},
@@ -93,7 +96,8 @@ constexpr Builtin kFileBuiltins[] = {
     {"module_directory", "String *$names", first_path_found<path_of_module>,
      "The folder of the first module that exists, or undef."},
     {"module_directory", "Array[String] $names", first_path_found<path_of_module>},
-    {"generate", "Any $program, Any *$arguments", output_of_generator, "What a program on the compiling machine prints."},
+    {"generate", "Any $program, Any *$arguments", output_of_generator,
+     "What a program on the compiling machine prints."},
 };
 
 }  // namespace

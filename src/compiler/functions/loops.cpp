@@ -24,7 +24,8 @@ class KeyedPass {
       return stand_on(entry.key, entry.value);
     }
     const Value index = Value::integer(static_cast<int64_t>(position));
-    if (source_.is_array()) return position < source_.as_array().size() && stand_on(index, source_.as_array()[position]);
+    if (source_.is_array())
+      return position < source_.as_array().size() && stand_on(index, source_.as_array()[position]);
     const std::optional<Value> next = cursor_->next();
     return next && (pairs_ ? stand_on(next->as_array()[0], next->as_array()[1]) : stand_on(index, *next));
   }
@@ -144,7 +145,8 @@ Value offer_one_if_possible(const KeyedPass& pass, const Block& block) {
 
 Value loop_group_by(Call& call) {
   Groups groups;
-  for (KeyedPass pass(call.arg(0)); pass.advance();) groups.add(offer_one_if_possible(pass, *call.block), pass.element());
+  for (KeyedPass pass(call.arg(0)); pass.advance();)
+    groups.add(offer_one_if_possible(pass, *call.block), pass.element());
   return Value::hash(groups.take());
 }
 
@@ -183,7 +185,8 @@ Value loop_slices(Call& call) {
   const auto size = static_cast<size_t>(call.integer(1));
   const size_t taken = block.fewest_arguments() == block.most_arguments() ? block.parameter_count() : size;
   if (taken != 1 && (taken != size || taken > kMostSpread)) {
-    throw bad_argument(call, fmt::format("expects a lambda of 1 or {} parameters, got {}", size, block.parameter_count()));
+    throw bad_argument(call,
+                       fmt::format("expects a lambda of 1 or {} parameters, got {}", size, block.parameter_count()));
   }
   const Value filler = call.arg(0).is_hash() ? Value::array() : Value();
   each_slice(call, [&](Array slice) {
@@ -232,9 +235,11 @@ constexpr Builtin kLoopBuiltins[] = {
     {"index", kByElement, index_by_block},
     {"index", "String $text, Variant[String, Regexp] $part", index_in_text},
     {"index", "Iterable $items, Any $value", index_of_value},
-    {"group_by", kEntriesByElement, loop_group_by, "A Hash from each of a lambda's answers to the elements that gave it."},
+    {"group_by", kEntriesByElement, loop_group_by,
+     "A Hash from each of a lambda's answers to the elements that gave it."},
     {"group_by", kEntriesByKeyAndValue, loop_group_by},
-    {"partition", kEntriesByElement, loop_partition, "Two arrays: the elements for which a lambda is true, and the rest."},
+    {"partition", kEntriesByElement, loop_partition,
+     "Two arrays: the elements for which a lambda is true, and the rest."},
     {"partition", kEntriesByKeyAndValue, loop_partition},
     {"slice", "Iterable $items, Integer[1] $size", collect_slices, "Cuts into pieces of a size, or loops over those."},
     {"slice", "Iterable $items, Integer[1] $size, Callable &$block", loop_slices},

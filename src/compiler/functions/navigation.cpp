@@ -54,7 +54,8 @@ Value dig_into(Call& call) { return follow_path(call, call.arg(0), call.argument
 
 Array parse_navigation(const Call& call, std::string_view dotted) {
   std::optional<Array> path = split_dotted_key(dotted);
-  if (!path) throw bad_argument(call, fmt::format("cannot read the path '{}'; quote a key that holds dots or quotes", dotted));
+  if (!path)
+    throw bad_argument(call, fmt::format("cannot read the path '{}'; quote a key that holds dots or quotes", dotted));
   return std::move(*path);
 }
 
@@ -99,7 +100,8 @@ class TreeIterator final : public Iterator {
         with_values_(unless_false(options, "include_values")),
         with_root_(with_containers_ && unless_false(options, "include_root")),
         with_references_(options.get("include_refs").truthy()) {
-    const TypeRef possible = types::variant({types::plain(Sort::Array), types::plain(Sort::Hash), types::plain(Sort::Object)});
+    const TypeRef possible =
+        types::variant({types::plain(Sort::Array), types::plain(Sort::Hash), types::plain(Sort::Object)});
     if (container_type_.is_undef()) container_type_ = possible;
     if (!possible->assignable(container_type_.as<Type>())) {
       throw bad_argument(call, "can only have Array, Hash and Object types as its container_type");
@@ -127,7 +129,9 @@ class TreeIterator final : public Iterator {
     Value value;
   };
 
-  static bool unless_false(const Hash& options, std::string_view name) { return options.get(name) != Value::boolean(false); }
+  static bool unless_false(const Hash& options, std::string_view name) {
+    return options.get(name) != Value::boolean(false);
+  }
 
   bool is_container(const Value& value) const { return container_type_.as<Type>().instance(value); }
 

@@ -63,7 +63,8 @@ std::optional<std::string_view> scan_field(const ScanDirective& directive, std::
   const std::string_view window = limited ? rest.substr(0, utf8::offset_of(rest, directive.width)) : rest;
   // With a width, a Float need only begin the field, which then runs to the next space.
   const bool loose = limited && scans_float(directive.kind);
-  std::optional<Match> match = Regex::get("\\A(?:" + directive.pattern + ")", Regex::kMultiline).search(loose ? rest : window);
+  std::optional<Match> match =
+      Regex::get("\\A(?:" + directive.pattern + ")", Regex::kMultiline).search(loose ? rest : window);
   if (match && loose) match = Regex::get(R"(\A\S+)").search(window);
   if (!match) return std::nullopt;
   rest.remove_prefix(match->end());
@@ -71,7 +72,8 @@ std::optional<std::string_view> scan_field(const ScanDirective& directive, std::
 }
 
 double scanned_float(std::string_view field) {
-  if (Regex::get(R"(\A[-+]?0[xX][\h.]+[pP][-+]?\d)").matches(field)) return std::strtod(std::string(field).c_str(), nullptr);
+  if (Regex::get(R"(\A[-+]?0[xX][\h.]+[pP][-+]?\d)").matches(field))
+    return std::strtod(std::string(field).c_str(), nullptr);
   return leading_float(Regex::get(R"((?<=\d)\.(?=[eE][-+]\d))").replace_first(field, ""));
 }
 
