@@ -46,10 +46,13 @@ Value symbols_to_data(const std::vector<Symbol>& symbols) {
 
 Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::string(text); }
 
-Value parameter_to_data(const CatalogResource& resource, Symbol name, const Value& value) {
+Value parameter_to_data(const CatalogResource& resource, Symbol name, const Value& value, DataForm form) {
   Value data = value;
-  if (value.kind() > Kind::String || value.is_default() || is_byte_string(value))
-    data = to_rich_data(references_as_text(value), resource.reference());
+  if (value.kind() > Kind::String || value.is_default() || is_byte_string(value)) {
+    const Value plain = references_as_text(value);
+    data = form == DataForm::Rich ? to_rich_data(plain, resource.reference())
+                                  : to_stringified_data(plain, resource.reference());
+  }
   if (holds_anywhere(data, is_malformed_text)) {
     throw Error("catalog-text-not-utf8", "parameter '{}' of {} holds text that is not UTF-8", name.view(),
                 resource.reference())
@@ -59,7 +62,7 @@ Value parameter_to_data(const CatalogResource& resource, Symbol name, const Valu
   return data;
 }
 
-Value resource_to_data(const CatalogResource& resource) {
+Value resource_to_data(const CatalogResource& resource, DataForm form) {
   if (utf8::find_invalid(resource.title)) {
     throw Error("catalog-text-not-utf8", "the title of this {} is not UTF-8", resource.type.view())
         .at(resource.location);
@@ -80,7 +83,7 @@ Value resource_to_data(const CatalogResource& resource) {
   for (const auto& [name, value] : resource.parameters) {
     const auto* secret = value.get_if<Sensitive>();
     if (secret != nullptr) sensitive.push_back(name);
-    parameters.set(name, parameter_to_data(resource, name, secret != nullptr ? secret->unwrap() : value));
+    parameters.set(name, parameter_to_data(resource, name, secret != nullptr ? secret->unwrap() : value, form));
   }
   if (!parameters.empty()) data.set("parameters", Value::hash(std::move(parameters)));
   if (!sensitive.empty()) data.set("sensitive_parameters", symbols_to_data(sensitive));
@@ -183,10 +186,10 @@ Value references_as_text(const Value& value) {
   return Value::string(value.as<Type>().as_plain_reference()->to_string());
 }
 
-Value catalog_to_data(const Catalog& catalog) {
+Value catalog_to_data(const Catalog& catalog, DataForm form) {
   Array resources;
   resources.reserve(catalog.resources.size());
-  for (const CatalogResource& resource : catalog.resources) resources.push_back(resource_to_data(resource));
+  for (const CatalogResource& resource : catalog.resources) resources.push_back(resource_to_data(resource, form));
   Array edges;
   edges.reserve(catalog.edges.size());
   for (const auto& [container, member] : catalog.edges) {
@@ -205,7 +208,7 @@ Value catalog_to_data(const Catalog& catalog) {
   return Value::hash(std::move(data));
 }
 
-std::string catalog_to_json(const Catalog& catalog) { return to_json(catalog_to_data(catalog)); }
+std::string catalog_to_json(const Catalog& catalog, DataForm form) { return to_json(catalog_to_data(catalog, form)); }
 
 Catalog catalog_from_data(const Value& data, std::string_view origin, TypeResolver* resolver) {
   try {

@@ -9,11 +9,14 @@ namespace bunraku {
 
 class TypeResolver;
 
+/// How values beyond JSON's are written. The setting `rich_data` chooses.
+enum class DataForm : uint8_t { Rich, Text };
+
 /// The catalog as `puppet catalog compile` gives it: rich data, with references as strings, and with Sensitive
 /// parameters unwrapped and listed in `sensitive_parameters`. Text that is not UTF-8 is an error that names its
 /// resource and parameter.
-Value catalog_to_data(const Catalog& catalog);
-std::string catalog_to_json(const Catalog& catalog);
+Value catalog_to_data(const Catalog& catalog, DataForm form = DataForm::Rich);
+std::string catalog_to_json(const Catalog& catalog, DataForm form = DataForm::Rich);
 
 /// The reverse. Throws Error for anything that is not a catalog; `origin` names the input in messages.
 /// `resolver` is as for `from_rich_data`.

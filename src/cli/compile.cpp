@@ -27,7 +27,8 @@ int run_compile(Invocation& invocation) {
                                             .as_server = true});
   const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
   const Catalog catalog = compiler->compile();
-  print_line(format == "yaml" ? to_yaml(catalog_to_data(catalog)) : catalog_to_json(catalog));
+  const DataForm form = invocation.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text;
+  print_line(format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form));
   return finish(0);
 }
 

@@ -1,0 +1,41 @@
+#!/bin/sh
+# Debian's apache and postgresql modules install and start real servers, in a throwaway machine.
+# shellcheck source=tests/scripts/apply/common.sh
+. "$(dirname "$0")/../scripts/apply/common.sh"
+packages=${XDG_CACHE_HOME:-$HOME/.cache}/bunraku-conformance/servers
+if [ "${2:-}" != --inside ]; then
+  grep -q '^12' /etc/debian_version || { echo 'skipped: these modules are for Debian 12'; exit 77; }
+  # The throwaway has no network, so what apt will want is fetched first.
+  "$scripts/../conformance/conform" modules >/dev/null
+  mkdir -p "$packages/partial"
+  apt-get -qq -o "Dir::Cache::archives=$packages" -o APT::Sandbox::User=root install --download-only --reinstall \
+    apache2 mime-support curl postgresql-15 postgresql-client-15
+fi
+needs_root "$@"
+modules=$("$scripts/../conformance/conform" modules)
+enter_scratch
+
+apt-get -qq purge postgresql-15 apache2 >/dev/null 2>&1 || true
+rm -rf /usr/sbin/policy-rc.d /etc/postgresql /var/lib/postgresql/*
+echo "Dir::Cache::archives \"$packages\";" >/etc/apt/apt.conf.d/99-at-hand
+
+cat >site.pp <<'END'
+package { 'curl': }
+class { 'apache': default_vhost => false }
+apache::vhost { 'www.example.com': port => 8080, docroot => '/srv/www' }
+file { '/srv/www/index.html': content => "served\n" }
+
+class { 'postgresql::globals': version => '15' }
+include postgresql::server
+postgresql::server::db { 'shop': user => 'clerk', password => postgresql::postgresql_password('clerk', 'open sesame') }
+END
+apply 2 --modulepath "$modules"
+said 'Package[httpd]/ensure: created' 'Package[postgresql-server]/ensure: created'
+
+curl --silent --show-error --noproxy '*' --max-time 20 --output page http://127.0.0.1:8080/
+holds page served
+PGPASSWORD='open sesame' psql --host 127.0.0.1 --username clerk --no-align --tuples-only --output answer \
+  --command 'select current_database()' shop
+holds answer shop
+
+apply 0 --modulepath "$modules"

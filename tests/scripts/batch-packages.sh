@@ -1,0 +1,26 @@
+#!/bin/sh
+# With --batch_packages, neighbouring packages install in one run of apt, and each still has its own event.
+# shellcheck source=tests/scripts/apply/common.sh
+. "$(dirname "$0")/apply/common.sh"
+needs_root "$@"
+enter_scratch
+put() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
+# shellcheck source=/dev/null
+. "$scripts/../behaviour/lib/apt.sh"
+for name in one two three four five six; do deb $name 1.0; done 2>log
+publish >log 2>&1
+echo "DPkg::Pre-Invoke { \"echo run >>$T/runs\"; };" >/etc/apt/apt.conf.d/count
+
+cat >site.pp <<'END'
+package { ['one', 'two', 'three']: }
+exec { '/usr/bin/test -e /etc/three.conf -a ! -e /etc/four.conf': }
+package { 'four': }
+END
+apply 2 --batch_packages
+said 'Package[one]/ensure: created' 'Package[two]/ensure: created' 'Package[three]/ensure: created'
+[ "$(wc -l <runs)" -eq 2 ] || fail "apt ran $(wc -l <runs) times, not twice"
+
+# A package that does not exist fails alone.
+echo "package { ['five', 'missing', 'six']: }" >site.pp
+apply 6 --batch_packages
+said 'Package[five]/ensure: created' 'Package[six]/ensure: created' 'Error: /Stage[main]/Main/Package[missing]'
