@@ -45,10 +45,14 @@ Compiler::Compiler(Loader& loader, NodeData node)
       overrides_(std::make_unique<Overrides>(*this)),
       relationships_(std::make_unique<Relationships>()) {
   add_built_in_resources();
+  loader_.definitions().set_top_scope(&top_scope());
   loader_.ruby().begin_compile(*this);
 }
 
-Compiler::~Compiler() { loader_.ruby().end_compile(); }
+Compiler::~Compiler() {
+  loader_.ruby().end_compile();
+  loader_.definitions().set_top_scope(nullptr);
+}
 
 const Settings& Compiler::settings() const { return environment().settings(); }
 
@@ -98,13 +102,6 @@ Catalog Compiler::compile() {
 
 void Compiler::evaluate_main() {
   loader_.definitions().load_main();
-  // A faulty type is refused even in a class that this node does not use. Resolving one may load more definitions.
-  const auto& definitions = loader_.definitions().all();
-  for (size_t i = 0; i < definitions.size() && definitions[i].module == ""; ++i) {
-    for (const ast::Parameter& parameter : definitions[i].parameters) {
-      if (parameter.type != nullptr) evaluate_declared_type(*parameter.type, top_scope());
-    }
-  }
   bind_resource(top_scope().resource(), top_scope());
   run_bodies(top_scope());
 }

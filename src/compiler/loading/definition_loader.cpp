@@ -4,6 +4,7 @@
 
 #include "catalog/schema.h"
 #include "compiler/evaluation/matching.h"
+#include "compiler/evaluation/parameters.h"
 #include "compiler/loader.h"
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/function_loader.h"
@@ -37,10 +38,13 @@ void check_parameter_names(const ast::NamedDefinition& definition) {
   for (const ast::Parameter& parameter : definition.parameters) {
     if (!is_metaparameter(parameter.name)) continue;
     if (parameter.default_value == nullptr) {
-      throw Error("parameter-is-metaparameter", "${} is a metaparameter; choose another name for this parameter of {}", parameter.name, definition.name)
+      throw Error("parameter-is-metaparameter", "${} is a metaparameter; choose another name for this parameter of {}",
+                  parameter.name, definition.name)
           .at(parameter.location);
     }
-    log::warning(fmt::format("${} is a metaparameter; all the resources in {} inherit its value", parameter.name, definition.name), parameter.location);
+    log::warning(fmt::format("${} is a metaparameter; all the resources in {} inherit its value", parameter.name,
+                             definition.name),
+                 parameter.location);
   }
 }
 
@@ -69,7 +73,8 @@ void DefinitionLoader::load_main() {
   if (main_code_) {
     programs.push_back(&loader_.code().parse_code(*main_code_));
   } else {
-    for (const std::string& path : loader_.environment().manifest_files()) programs.push_back(&loader_.code().parse_manifest(path));
+    for (const std::string& path : loader_.environment().manifest_files())
+      programs.push_back(&loader_.code().parse_manifest(path));
   }
   main_loaded_ = true;
   main_.module = "";
@@ -77,6 +82,7 @@ void DefinitionLoader::load_main() {
     add_all(*program, "");
     main_.bodies.push_back(program->body);
   }
+  for (const ast::Program* program : programs) check_parameter_types(*program);
 }
 
 const Definition* DefinitionLoader::find(Definition::Sort sort, std::string_view name) {
@@ -99,8 +105,22 @@ void DefinitionLoader::load_from_module(std::string_view name) {
   const std::string_view inner = name == module_name ? "init" : name.substr(module_name.size() + 2);
   const std::string path = path_for_name(join_path(module->path(), "manifests"), inner, ".pp");
   if (tried_.contains(path)) return;
-  if (is_file(path)) add_all(loader_.code().parse_manifest(path), module->name());
+  const ast::Program* program = is_file(path) ? &loader_.code().parse_manifest(path) : nullptr;
   tried_.insert(path);
+  if (program == nullptr) return;
+  add_all(*program, module->name());
+  check_parameter_types(*program);
+}
+
+/// Puppet refuses a faulty type even in a class that is never evaluated, and ahead of any other fault in one that is.
+void DefinitionLoader::check_parameter_types(const ast::Program& program) const {
+  if (top_scope_ == nullptr) return;
+  for (const ast::Node* node : program.definitions) {
+    if (node->kind != ast::NodeKind::ClassDefinition && node->kind != ast::NodeKind::DefinedType) continue;
+    for (const ast::Parameter& parameter : node->as<ast::NamedDefinition>().parameters) {
+      if (parameter.type != nullptr) evaluate_declared_type(*parameter.type, *top_scope_);
+    }
+  }
 }
 
 void DefinitionLoader::add_all(const ast::Program& program, const std::string& module) {
@@ -121,7 +141,8 @@ void DefinitionLoader::add_all(const ast::Program& program, const std::string& m
 void DefinitionLoader::add_nodes(const ast::NodeDefinition& node, const std::string& module) {
   for (const ast::Node* host : node.hosts) {
     const Value& name = host->as<ast::Literal>().value;
-    Definition definition{.sort = Definition::Sort::Node, .module = module, .location = node.location, .bodies = {node.body}};
+    Definition definition{
+        .sort = Definition::Sort::Node, .module = module, .location = node.location, .bodies = {node.body}};
     std::string key = ascii_lower(display(name));
     definition.name = Symbol(key);
     if (const Regexp* pattern = name.get_if<Regexp>()) {
@@ -138,7 +159,8 @@ const Definition& DefinitionLoader::add(Definition definition, std::string key) 
   const Definition& added = definitions_.emplace_back(std::move(definition));
   // Only a class shares its names with nodes.
   const auto clashes = [&](const Definition& earlier) {
-    return earlier.sort == added.sort || earlier.sort == Definition::Sort::Class || added.sort == Definition::Sort::Class;
+    return earlier.sort == added.sort || earlier.sort == Definition::Sort::Class ||
+           added.sort == Definition::Sort::Class;
   };
   const std::string node_key = "node " + key;
   for (const std::string& name : {key, node_key}) {

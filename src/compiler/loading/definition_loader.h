@@ -12,6 +12,7 @@
 namespace bunraku {
 
 class Loader;
+class Scope;
 namespace ast {
 struct Program;
 }
@@ -22,6 +23,8 @@ class DefinitionLoader {
   explicit DefinitionLoader(Loader& loader);
 
   void set_main_code(std::string code) { main_code_ = std::move(code); }
+  /// The top scope of the compile under way, or null. Parameters' types are evaluated there as each file is loaded.
+  void set_top_scope(Scope* scope) { top_scope_ = scope; }
   /// Parses the main manifest, if that has not been done. Everything defined there is known afterwards.
   void load_main();
   /// Adds what `program` defines. `module` is empty for the main manifest. Throws Error if a name is taken.
@@ -30,8 +33,6 @@ class DefinitionLoader {
   /// The class whose body is the main manifest. It has none until that is loaded.
   const Definition& main() const { return main_; }
   const Definition& settings() const { return settings_; }
-  /// Everything loaded so far.
-  const std::deque<Definition>& all() const { return definitions_; }
 
   /// Null if there is none, or if the name is that of the other sort.
   const Definition* find(Definition::Sort sort, std::string_view name);
@@ -48,11 +49,13 @@ class DefinitionLoader {
 
  private:
   void load_from_module(std::string_view name);
+  void check_parameter_types(const ast::Program& program) const;
   void add_nodes(const ast::NodeDefinition& node, const std::string& module);
   const Definition& add(Definition definition, std::string key);
 
   Loader& loader_;
   std::optional<std::string> main_code_;
+  Scope* top_scope_ = nullptr;
   bool main_loaded_ = false;
   Definition main_;
   Definition settings_;
