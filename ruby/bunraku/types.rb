@@ -10,6 +10,7 @@ module Bunraku
       def schema(name, path)
         require path
         type = Puppet::Type.loaded_type(name.to_sym) or return
+        type.load_providers # As in Puppet, a provider that cannot be loaded fails the compile.
         { 'type' => type, 'properties' => type.properties.map { |property| property.name.to_s },
           'parameters' => type.parameters.map(&:to_s), 'keys' => type.key_attributes.map(&:to_s),
           'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key?,

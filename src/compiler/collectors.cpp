@@ -29,9 +29,11 @@ bool satisfies(const Declaration& resource, const Query& query, Scope& scope) {
   if (query.op == ast::Operator::And) return std::all_of(query.operands.begin(), query.operands.end(), holds);
   if (query.op == ast::Operator::Or) return std::any_of(query.operands.begin(), query.operands.end(), holds);
 
-  const Value actual = query.attribute == names().title ? Value::string(resource.title()) : resource.get(query.attribute);
+  const Value actual =
+      query.attribute == names().title ? Value::string(resource.title()) : resource.get(query.attribute);
   if (query.op == ast::Operator::NotEqual) return !puppet_equals(actual, query.value);
-  if (query.attribute != names().tag) return actual.is_array() ? is_in(query.value, actual, scope) : puppet_equals(actual, query.value);
+  if (query.attribute != names().tag)
+    return actual.is_array() ? is_in(query.value, actual, scope) : puppet_equals(actual, query.value);
   if (!query.value.is_array()) return has_tag(resource, query.value);
   const Array& tags = query.value.as_array();
   return std::any_of(tags.begin(), tags.end(), [&](const Value& tag) { return has_tag(resource, tag); });
@@ -48,7 +50,9 @@ Override with_defaults(Override change, Scope& scope, Symbol type) {
 
 }  // namespace
 
-const Collector* Collector::from(const Value& value) { return value.is(kKind) ? dynamic_cast<const Collector*>(&value.as_rich()) : nullptr; }
+const Collector* Collector::from(const Value& value) {
+  return value.is(kKind) ? dynamic_cast<const Collector*>(&value.as_rich()) : nullptr;
+}
 
 std::string Collector::to_string() const { return fmt::format("Catalog-Collector[{}]", type_); }
 
@@ -66,14 +70,17 @@ bool Collector::collect() {
   if (collected_.size() == known) return false;
   if (change) {
     const Override whole = with_defaults(*change, scope_, type_);
-    for (size_t i = known; i < collected_.size(); ++i) scope_.compiler().overrides().apply_for_collector(*collected_[i], whole);
+    for (size_t i = known; i < collected_.size(); ++i)
+      scope_.compiler().overrides().apply_for_collector(*collected_[i], whole);
   }
   return true;
 }
 
 void Collectors::add(Ref<Collector> collector) { entries_.push_back({.collector = std::move(collector)}); }
 
-void Collectors::realize(Array references, Location location) { entries_.push_back({.unrealized = std::move(references), .location = location}); }
+void Collectors::realize(Array references, Location location) {
+  entries_.push_back({.unrealized = std::move(references), .location = location});
+}
 
 bool Collectors::collect() {
   bool found = false;
@@ -98,7 +105,8 @@ void Collectors::check_all_realized() const {
     if (entry.unrealized.empty()) continue;
     std::vector<std::string> references;
     for (const Value& reference : entry.unrealized) references.push_back(ruby_to_s(reference));
-    throw Error("realize-without-resource", "Failed to realize virtual resources {}", join(references, ", ")).at(entry.location);
+    throw Error("realize-without-resource", "Failed to realize virtual resources {}", join(references, ", "))
+        .at(entry.location);
   }
 }
 

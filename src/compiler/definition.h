@@ -26,7 +26,6 @@ struct Definition {
   std::vector<const ast::Node*> bodies;  ///< One, but for the main class, which has one for each file.
   Symbol parent;                         ///< The name of the class that it inherits, or empty.
   Value pattern;                         ///< The Regexp of a node that has one.
-
 };
 
 /// Null if there is none of that name.

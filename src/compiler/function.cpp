@@ -24,7 +24,8 @@ bool count_fits(const Signature& signature, size_t count) {
 /// The position of the first argument of the wrong type, or else the number of arguments.
 size_t first_misfit(const Signature& signature, Arguments arguments) {
   size_t position = 0;
-  while (position < arguments.size() && parameter_for(signature, position).type->instance(arguments[position])) ++position;
+  while (position < arguments.size() && parameter_for(signature, position).type->instance(arguments[position]))
+    ++position;
   return position;
 }
 
@@ -35,7 +36,8 @@ bool block_fits(const Signature& signature, const Block* block) {
 
 std::string explain_refusal(const Signature& signature, const Call& call) {
   if (!count_fits(signature, call.size())) {
-    return describe_count_mismatch(signature.required, signature.repeats ? Block::kUnlimited : signature.parameters.size(), call.size());
+    return describe_count_mismatch(signature.required,
+                                   signature.repeats ? Block::kUnlimited : signature.parameters.size(), call.size());
   }
   if (const size_t position = first_misfit(signature, call.arguments); position < call.size()) {
     const Signature::Parameter& parameter = parameter_for(signature, position);
@@ -43,7 +45,8 @@ std::string explain_refusal(const Signature& signature, const Call& call) {
   }
   if (call.block == nullptr) return "expects a block";
   if (!signature.block) return "does not expect a block";
-  return fmt::format("expects a block that is a {}, got one with {} parameters", signature.block->to_source(), call.block->parameter_count());
+  return fmt::format("expects a block that is a {}, got one with {} parameters", signature.block->to_source(),
+                     call.block->parameter_count());
 }
 
 std::string signature_text(const Signature& signature) {
@@ -51,7 +54,8 @@ std::string signature_text(const Signature& signature) {
   for (const Signature::Parameter& parameter : signature.parameters) {
     const bool repeats = signature.repeats && &parameter == &signature.parameters.back();
     const bool optional = parts.size() >= signature.required && !repeats;
-    parts.push_back(fmt::format("{} {}${}{}", parameter.type->to_source(), repeats ? "*" : "", parameter.name, optional ? "?" : ""));
+    parts.push_back(fmt::format("{} {}${}{}", parameter.type->to_source(), repeats ? "*" : "", parameter.name,
+                                optional ? "?" : ""));
   }
   return fmt::format("({})", join(parts, ", "));
 }
@@ -72,7 +76,8 @@ std::string describe_count_mismatch(size_t fewest, size_t most, size_t given) {
   } else if (most != fewest) {
     expected = fmt::format("between {} and {}", fewest, most);
   }
-  return fmt::format("expects {} argument{}, got {}", expected, expected.ends_with(" 1") || expected == "1" ? "" : "s", given);
+  return fmt::format("expects {} argument{}, got {}", expected, expected.ends_with(" 1") || expected == "1" ? "" : "s",
+                     given);
 }
 
 Signature Signature::parse(std::string_view text, TypeResolver& types) {
@@ -89,7 +94,8 @@ Signature Signature::parse(std::string_view text, TypeResolver& types) {
       signature.block = std::move(type);
       signature.block_required = !optional;
     } else {
-      signature.parameters.push_back({std::string(text.substr(dollar + 1, end - dollar - (optional ? 2 : 1))), std::move(type)});
+      signature.parameters.push_back(
+          {std::string(text.substr(dollar + 1, end - dollar - (optional ? 2 : 1))), std::move(type)});
       signature.repeats = mark == '*' || mark == '+';
       if (!optional && mark != '*') ++signature.required;
     }
@@ -99,7 +105,8 @@ Signature Signature::parse(std::string_view text, TypeResolver& types) {
 }
 
 bool Signature::accepts(const Call& call) const {
-  return count_fits(*this, call.size()) && block_fits(*this, call.block) && first_misfit(*this, call.arguments) == call.size();
+  return count_fits(*this, call.size()) && block_fits(*this, call.block) &&
+         first_misfit(*this, call.arguments) == call.size();
 }
 
 size_t choose_overload(std::span<const Signature> signatures, const Call& call) {

@@ -17,7 +17,8 @@ namespace {
 void note_missing_module(Error& error, const Environment& environment, std::string_view name) {
   const std::string_view module = name.substr(0, name.find("::"));
   if (environment.find_module(module) != nullptr) return;
-  error.note(fmt::format("there is no module '{}' on the module path ({})", module, join(environment.module_path(), ":")));
+  error.note(
+      fmt::format("there is no module '{}' on the module path ({})", module, join(environment.module_path(), ":")));
 }
 
 }  // namespace
@@ -37,9 +38,13 @@ Loader::~Loader() = default;
 
 void Loader::set_main_code(std::string code) { definitions_->set_main_code(std::move(code)); }
 
-const Definition* Loader::find_class(std::string_view name) { return definitions_->find(Definition::Sort::Class, canonical_name(name)); }
+const Definition* Loader::find_class(std::string_view name) {
+  return definitions_->find(Definition::Sort::Class, canonical_name(name));
+}
 
-const ResourceSpec* Loader::find_resource_type(std::string_view name) { return types_->find_resource_type(canonical_name(name)); }
+const ResourceSpec* Loader::find_resource_type(std::string_view name) {
+  return types_->find_resource_type(canonical_name(name));
+}
 
 const Function* Loader::find_function(std::string_view name) { return functions_->find(canonical_name(name)); }
 

@@ -53,7 +53,8 @@ const Value* NodeVariables::find_setting_variable(Symbol name) {
 
 std::vector<std::string> NodeVariables::list() {
   std::vector<std::string> all;
-  for (const Hash* variables : {&node_.parameters, &node_.facts->all().as_hash(), &node_.server_facts, &std::as_const(fixed_)}) {
+  for (const Hash* variables :
+       {&node_.parameters, &node_.facts->all().as_hash(), &node_.server_facts, &std::as_const(fixed_)}) {
     for (const auto& entry : *variables) {
       if (entry.key.is_string()) all.emplace_back(entry.key.as_string());
     }

@@ -63,13 +63,17 @@ bool Overrides::outranks(const Definition* source, const Definition* other) cons
 
 void Overrides::apply(Declaration& resource, const Override& change) {
   if (change.source != resource.source && !outranks(change.source, resource.source)) {
-    throw Error("override-not-allowed", "only the class that declares {}, or one that inherits it, can override it", resource.reference())
+    throw Error("override-not-allowed", "only the class that declares {}, or one that inherits it, can override it",
+                resource.reference())
         .at(change.location)
         .note("it is declared here", resource.cause)
-        .note(fmt::format("a collector can override from anywhere: {} <| title == '{}' |> {{ ... }}", resource.type(), resource.title()));
+        .note(fmt::format("a collector can override from anywhere: {} <| title == '{}' |> {{ ... }}", resource.type(),
+                          resource.title()));
   }
   if (resource.evaluated) {
-    compiler_.complain(Error("override-too-late", "{} has already been evaluated, so its body does not see this override", resource.reference())
+    compiler_.complain(Error("override-too-late",
+                             "{} has already been evaluated, so its body does not see this override",
+                             resource.reference())
                            .at(change.location)
                            .note("it is declared here", resource.cause));
   }
@@ -81,8 +85,10 @@ void Overrides::apply_attribute(Declaration& resource, AttributeValue attribute)
   if (const AttributeValue* current = resource.attributes().find(attribute.name)) {
     // Puppet cannot tell such a value from a default that a collector carries, and leaves the resource alone.
     if (is_a_default(resource, attribute)) return;
-    if (!outranks(attribute.source, current->source) && !(attribute.source == current->source && is_a_default(resource, *current))) {
-      throw Error("parameter-already-set", "Parameter '{}' is already set on {}; cannot redefine", attribute.name, resource.reference())
+    if (!outranks(attribute.source, current->source) &&
+        !(attribute.source == current->source && is_a_default(resource, *current))) {
+      throw Error("parameter-already-set", "Parameter '{}' is already set on {}; cannot redefine", attribute.name,
+                  resource.reference())
           .at(attribute.location)
           .note("it was set here", current->location);
     }

@@ -65,12 +65,17 @@ class RelationshipLists {
   std::unordered_map<const Cell*, Growing> lists_;
 };
 
-void join_ends(const ArrowEnd& first, const ArrowEnd& second, const Relationships::Arrow& arrow, const ResourceTable& resources, RelationshipLists& lists) {
+void join_ends(const ArrowEnd& first, const ArrowEnd& second, const Relationships::Arrow& arrow,
+               const ResourceTable& resources, RelationshipLists& lists) {
   if (first.resource == nullptr) {
-    throw resource_not_found(first.text.as_string(), fmt::format("for relationship on '{}'", second.text.as_string()), resources).at(arrow.location);
+    throw resource_not_found(first.text.as_string(), fmt::format("for relationship on '{}'", second.text.as_string()),
+                             resources)
+        .at(arrow.location);
   }
   if (second.resource == nullptr) {
-    throw resource_not_found(second.text.as_string(), fmt::format("for relationship from '{}'", first.text.as_string()), resources).at(arrow.location);
+    throw resource_not_found(second.text.as_string(), fmt::format("for relationship from '{}'", first.text.as_string()),
+                             resources)
+        .at(arrow.location);
   }
   lists.append(*first.resource, arrow.notifies ? names().notify : names().before, second.text);
 }
@@ -97,7 +102,8 @@ void check_relationship_parameters(const Declaration& resource, const ResourceTa
     try {
       for (const Value& reference : flatten(attribute.value)) {
         if (reference.is_undef() || resources.find(reference) != nullptr) continue;
-        throw resource_not_found(ruby_to_s(reference), fmt::format("in parameter '{}' of {}", name, resource.reference()), resources);
+        throw resource_not_found(ruby_to_s(reference),
+                                 fmt::format("in parameter '{}' of {}", name, resource.reference()), resources);
       }
     } catch (Error& error) {
       error.at(attribute.location).at(resource.cause);

@@ -73,14 +73,16 @@ std::string class_title(std::string_view name) {
 
 Declaration& ResourceTable::add(std::unique_ptr<Declaration> resource) {
   if (all_.size() >= kMostResources) {
-    throw Error("too-many-resources", "the catalog has over {} resources: does a defined type declare itself?", kMostResources);
+    throw Error("too-many-resources", "the catalog has over {} resources: does a defined type declare itself?",
+                kMostResources);
   }
   OfType& same_type = by_type_[resource->type()];
   if (const auto [entry, added] = same_type.by_name.emplace(resource->title(), resource.get()); !added) {
     const Declaration& earlier = *entry->second;
     Error error("duplicate-declaration", "Duplicate declaration: {} is already declared", resource->reference());
     error.at(resource->location).note(fmt::format("the first is {}, here", earlier.reference()), earlier.cause);
-    if (resource->is_class()) error.note("a class can be included many times, but declared with `class { }` only before that");
+    if (resource->is_class())
+      error.note("a class can be included many times, but declared with `class { }` only before that");
     throw std::move(error);
   }
   resource->position = all_.size();

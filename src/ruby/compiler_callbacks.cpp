@@ -57,6 +57,14 @@ Value assign_variable(Given given) {
   return {};
 }
 
+Value list_defaults(Given given) {
+  Hash defaults;
+  scope_in(given).each_default(Symbol(given.string(1)), [&](const AttributeValue& attribute) {
+    defaults.set(attribute.name.view(), attribute.value);
+  });
+  return Value::hash(std::move(defaults));
+}
+
 Value list_own_variables(Given given) {
   Hash variables;
   for (const Scope::Frame* frame = &scope_in(given).frame(); frame != nullptr; frame = frame->outer) {
@@ -147,6 +155,7 @@ constexpr NamedCallback kCompilerCallbacks[] = {
     {"variable?", [](Given given) { return Value::boolean(scope_in(given).exists(given.string(1))); }},
     {"variables", [](Given given) { return Value::hash(scope_in(given).to_hash()); }},
     {"own_variables", list_own_variables},
+    {"defaults", list_defaults},
     {"assign", assign_variable},
 
     {"call_function", call_puppet_function},

@@ -58,6 +58,7 @@ std::optional<std::string_view> Match::group(size_t number) const {
 
 std::span<const int> Match::groups_named(std::string_view name) const {
   int* numbers = nullptr;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end is passed too.
   const int count = oniguruma().groups_named(static_cast<regex_t*>(regex_->program_), onig_bytes(name.data()),
                                              onig_bytes(name.data() + name.size()), &numbers);
   return {numbers, static_cast<size_t>(std::max(count, 0))};

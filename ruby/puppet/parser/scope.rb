@@ -51,6 +51,10 @@ module Puppet
         include_undef ? variables.merge(Native.own_variables(@id)) : variables
       end
 
+      def lookupdefaults(type)
+        Native.defaults(@id, type.to_s).to_h { |name, value| [name.to_sym, Resource::Param.new(name.to_sym, value)] }
+      end
+
       def call_function(name, arguments, &block)
         Native.call_function(@id, name.to_s, [*arguments], Bunraku::Lambda.describe(block))
       end

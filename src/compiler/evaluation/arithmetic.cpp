@@ -19,12 +19,14 @@ namespace {
 __extension__ using WideInteger = __int128;
 
 Error not_applicable(const ast::Operation& node, const Value& left, const Value& right) {
-  return Error("operator-not-applicable", "'{}' cannot be applied to {} and {}", ast::operator_text(node.op), a_type_label(left), a_type_label(right))
+  return Error("operator-not-applicable", "'{}' cannot be applied to {} and {}", ast::operator_text(node.op),
+               a_type_label(left), a_type_label(right))
       .at(node.left->location);
 }
 
 Value narrowed(WideInteger result) {
-  if (result < INT64_MIN || result > INT64_MAX) throw Error("integer-overflow", "the result does not fit in a 64-bit Integer");
+  if (result < INT64_MIN || result > INT64_MAX)
+    throw Error("integer-overflow", "the result does not fit in a 64-bit Integer");
   return Value::integer(static_cast<int64_t>(result));
 }
 
@@ -61,18 +63,22 @@ Value calculate_floats(const ast::Operation& node, const Value& left, const Valu
     case ast::Operator::Divide: result = a / b; break;
     case ast::Operator::ShiftLeft:
     case ast::Operator::ShiftRight:
-      if (left.is_integer()) return calculate_integers(node, left.as_integer(), static_cast<int64_t>(std::clamp(b, -99.0, 99.0)));
+      if (left.is_integer())
+        return calculate_integers(node, left.as_integer(), static_cast<int64_t>(std::clamp(b, -99.0, 99.0)));
       [[fallthrough]];
     default: throw not_applicable(node, left, right);
   }
   if (std::isinf(result)) {
-    throw Error("result-is-infinite", "the result of '{}' is infinite", ast::operator_text(node.op)).at(node.left->location);
+    throw Error("result-is-infinite", "the result of '{}' is infinite", ast::operator_text(node.op))
+        .at(node.left->location);
   }
   return Value::floating(result);
 }
 
 /// What the right side of `+` or `-` contributes to an array.
-Array operand_elements(const Value& value) { return value.is_array() || value.is_hash() ? elements_of(value) : Array{value}; }
+Array operand_elements(const Value& value) {
+  return value.is_array() || value.is_hash() ? elements_of(value) : Array{value};
+}
 
 Array without_elements(const Array& items, const Array& unwanted) {
   // Strings, the usual case, are looked up; the rest are compared one by one, since 1 removes 1.0.
@@ -88,7 +94,8 @@ Array without_elements(const Array& items, const Array& unwanted) {
   Array kept;
   for (const Value& item : items) {
     const auto is_item = [&](const Value& other) { return ruby_equals(item, other); };
-    if (item.is_string() ? !strings.contains(item) : std::none_of(others.begin(), others.end(), is_item)) kept.push_back(item);
+    if (item.is_string() ? !strings.contains(item) : std::none_of(others.begin(), others.end(), is_item))
+      kept.push_back(item);
   }
   return kept;
 }
@@ -108,7 +115,8 @@ void add_entries_from_array(Hash& hash, const Array& items) {
   if (std::all_of(items.begin(), items.end(), [](const Value& item) { return item.is_array(); })) {
     for (const Value& item : items) {
       const Array& pair = item.as_array();
-      if (pair.empty() || pair.size() > 2) throw Error("bad-hash-entry", "an entry of a Hash needs 2 elements, not {}", pair.size());
+      if (pair.empty() || pair.size() > 2)
+        throw Error("bad-hash-entry", "an entry of a Hash needs 2 elements, not {}", pair.size());
       hash.set(pair[0], pair.size() == 2 ? pair[1] : Value());
     }
     return;
@@ -123,7 +131,8 @@ Value merged_hash(Hash hash, const Value& right) {
   } else if (right.is_hash()) {
     for (const auto& [key, value] : right.as_hash()) hash.set(key, value);
   } else {
-    throw Error("operator-not-applicable", "only a Hash or an Array can be added to a Hash, not {}", a_type_label(right));
+    throw Error("operator-not-applicable", "only a Hash or an Array can be added to a Hash, not {}",
+                a_type_label(right));
   }
   return Value::hash(std::move(hash));
 }
@@ -151,7 +160,8 @@ std::optional<Value> calculate_on_collection(const ast::Operation& node, const V
     return adds ? merged_hash(left.as_hash(), right) : without_keys(left.as_hash(), right);
   }
   if (adds && left.is(Kind::Uri)) return left.as<Uri>().merge(right);
-  if (adds && left.is(Kind::Binary) && right.is(Kind::Binary)) return Value::make<Binary>(left.as<Binary>().bytes() + right.as<Binary>().bytes());
+  if (adds && left.is(Kind::Binary) && right.is(Kind::Binary))
+    return Value::make<Binary>(left.as<Binary>().bytes() + right.as<Binary>().bytes());
   return std::nullopt;
 }
 
@@ -159,14 +169,17 @@ std::optional<Value> calculate_on_collection(const ast::Operation& node, const V
 
 Value to_operand(const Value& value, Location location, Scope& scope) {
   if (value.is_number() || is_time(value)) return value;
-  if (!value.is_string()) throw Error("not-a-number", "{} cannot be used as a number", a_type_label(value)).at(location);
+  if (!value.is_string())
+    throw Error("not-a-number", "{} cannot be used as a number", a_type_label(value)).at(location);
   const auto number = parse_number(value.as_string());
   if (!number) {
     throw Error("not-a-number", "the String '{}' cannot be used as a number", value.as_string())
         .at(location)
         .note("to join strings, write \"${a}${b}\"");
   }
-  scope.compiler().complain(Error("string-as-number", "the String '{}' was converted to a number; write Numeric(...)", value.as_string()).at(location));
+  scope.compiler().complain(
+      Error("string-as-number", "the String '{}' was converted to a number; write Numeric(...)", value.as_string())
+          .at(location));
   return *number;
 }
 

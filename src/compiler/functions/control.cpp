@@ -8,7 +8,9 @@
 namespace bunraku {
 namespace {
 
-Value call_by_name(Call& call) { return call.scope.call(call.string(0), call.arguments.subspan(1), call.block, call.location); }
+Value call_by_name(Call& call) {
+  return call.scope.call(call.string(0), call.arguments.subspan(1), call.block, call.location);
+}
 
 Value call_deferred(Call& call) { return resolve_deferred(call.arg(0), call.compiler().top_scope()); }
 

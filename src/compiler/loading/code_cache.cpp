@@ -46,7 +46,8 @@ const ast::Node& only_definition(const ast::Program& program, ast::NodeKind kind
     if (statement->kind == kind && statement == statements.front()) continue;
     throw Error("stray-code", "this file may hold nothing but the definition of '{}'", name).at(statement->location);
   }
-  if (statements.empty()) throw Error("definition-missing", "this file should define '{}', but is empty", name).at({program.file, 0});
+  if (statements.empty())
+    throw Error("definition-missing", "this file should define '{}', but is empty", name).at({program.file, 0});
   return *statements.front();
 }
 

@@ -151,11 +151,11 @@ void DefinitionLoader::add_nodes(const ast::NodeDefinition& node, const std::str
       definition.name = Symbol(pattern_node_name(*pattern));
       definition.pattern = name;
     }
-    nodes_.push_back(&add(std::move(definition), std::move(key)));
+    nodes_.push_back(&add(std::move(definition), key));
   }
 }
 
-const Definition& DefinitionLoader::add(Definition definition, std::string key) {
+const Definition& DefinitionLoader::add(Definition definition, const std::string& key) {
   const Definition& added = definitions_.emplace_back(std::move(definition));
   // Only a class shares its names with nodes.
   const auto clashes = [&](const Definition& earlier) {
@@ -170,7 +170,7 @@ const Definition& DefinitionLoader::add(Definition definition, std::string key) 
         .at(added.location)
         .note("the first definition is here", earlier->second->location);
   }
-  by_name_.emplace(added.sort == Definition::Sort::Node ? node_key : std::move(key), &added);
+  by_name_.emplace(added.sort == Definition::Sort::Node ? node_key : key, &added);
   return added;
 }
 
@@ -186,6 +186,7 @@ DefinitionLoader::NodeMatch DefinitionLoader::find_node(std::string_view name) c
 
 std::vector<std::string> DefinitionLoader::names_near(std::string_view name) const {
   std::vector<std::string> all;
+  all.reserve(definitions_.size());
   for (const Definition& definition : definitions_) all.push_back(definition.name.str());
   for (const Module* module : loader_.environment().modules()) all.push_back(module->name());
   if (const Module* module = loader_.environment().find_module(name.substr(0, name.find("::")))) {

@@ -51,7 +51,7 @@ class DefinitionLoader {
   void load_from_module(std::string_view name);
   void check_parameter_types(const ast::Program& program) const;
   void add_nodes(const ast::NodeDefinition& node, const std::string& module);
-  const Definition& add(Definition definition, std::string key);
+  const Definition& add(Definition definition, const std::string& key);
 
   Loader& loader_;
   std::optional<std::string> main_code_;

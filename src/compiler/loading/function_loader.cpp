@@ -48,7 +48,8 @@ const Function* FunctionLoader::find(std::string_view name) {
 }
 
 std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
-  if (const auto overloads = find_builtin(name); !overloads.empty()) return std::make_unique<BuiltinFunction>(overloads, loader_);
+  if (const auto overloads = find_builtin(name); !overloads.empty())
+    return std::make_unique<BuiltinFunction>(overloads, loader_);
   const Environment& environment = loader_.environment();
   if (!environment.directory().empty()) {
     if (auto function = load_from(environment.directory(), name, name)) return function;
@@ -59,14 +60,18 @@ std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
   return module != nullptr ? load_from(module->path(), name, name.substr(separator + 2)) : nullptr;
 }
 
-std::unique_ptr<Function> FunctionLoader::load_from(const std::string& folder, std::string_view name, std::string_view inner) {
+std::unique_ptr<Function> FunctionLoader::load_from(const std::string& folder, std::string_view name,
+                                                    std::string_view inner) {
   if (const std::string path = path_for_name(join_path(folder, kModernFolder), name, ".rb"); is_file(path)) {
     return loader_.ruby().load_function(name, path);
   }
   if (const std::string path = path_for_name(join_path(folder, "functions"), inner, ".pp"); is_file(path)) {
-    const auto& definition = only_definition(loader_.code().parse_manifest(path), ast::NodeKind::FunctionDefinition, name).as<ast::FunctionDefinition>();
+    const auto& definition =
+        only_definition(loader_.code().parse_manifest(path), ast::NodeKind::FunctionDefinition, name)
+            .as<ast::FunctionDefinition>();
     if (canonical_name(definition.name) != name) {
-      throw Error("wrong-name", "this file should define '{}', not '{}'", name, definition.name).at(definition.location);
+      throw Error("wrong-name", "this file should define '{}', not '{}'", name, definition.name)
+          .at(definition.location);
     }
     return make_puppet_function(definition, loader_);
   }
@@ -89,7 +94,8 @@ const PluginIndex& FunctionLoader::global_index() {
 std::unique_ptr<Function> FunctionLoader::load_global_from_modules(std::string_view name) {
   if (const PluginIndex::File* file = global_index().find(name)) {
     const bool legacy = file->rank % 2 == 1;
-    return legacy ? loader_.ruby().load_legacy_function(name, file->path) : loader_.ruby().load_function(name, file->path);
+    return legacy ? loader_.ruby().load_legacy_function(name, file->path)
+                  : loader_.ruby().load_function(name, file->path);
   }
   // The old API is also served from folders that are not modules: vendored ones, and those with a hyphen in the name.
   for (const std::string& library : loader_.environment().library_folders()) {

@@ -10,7 +10,8 @@ namespace bunraku {
 PluginIndex::PluginIndex(const std::vector<std::string>& folders) {
   for (size_t rank = 0; rank < folders.size(); ++rank) {
     for (const std::string& name : list_directory(folders[rank])) {
-      if (name.ends_with(".rb")) files_.try_emplace(name.substr(0, name.size() - 3), File{join_path(folders[rank], name), rank});
+      if (name.ends_with(".rb"))
+        files_.try_emplace(name.substr(0, name.size() - 3), File{join_path(folders[rank], name), rank});
     }
   }
 }
@@ -32,7 +33,8 @@ std::string path_for_name(std::string_view folder, std::string_view name, std::s
   return join_path(folder, replace_all(name, "::", "/")).append(extension);
 }
 
-void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix, std::vector<std::string>& out) {
+void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix,
+                      std::vector<std::string>& out) {
   constexpr size_t kLongestPrefix = 200;  // Links can make a loop of folders.
   for (const std::string& entry : list_directory(folder)) {
     if (entry.ends_with(extension)) {

@@ -32,6 +32,7 @@ class PluginIndex {
 std::string path_for_name(std::string_view folder, std::string_view name, std::string_view extension);
 
 /// The names of the files with this extension at any depth below `folder`, each after `prefix`, for suggestions.
-void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix, std::vector<std::string>& out);
+void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix,
+                      std::vector<std::string>& out);
 
 }  // namespace bunraku

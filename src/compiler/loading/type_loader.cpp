@@ -16,11 +16,22 @@ namespace bunraku {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kFormerCoreTypes[] = {
-    {"augeas", "augeas_core"}, {"cron", "cron_core"}, {"host", "host_core"}, {"k5login", "k5login_core"},
-    {"mailalias", "mailalias_core"}, {"maillist", "maillist_core"}, {"mount", "mount_core"},
-    {"scheduled_task", "scheduled_task"}, {"selboolean", "selinux_core"}, {"selmodule", "selinux_core"},
-    {"ssh_authorized_key", "sshkeys_core"}, {"sshkey", "sshkeys_core"}, {"yumrepo", "yumrepo_core"},
-    {"zfs", "zfs_core"}, {"zone", "zone_core"}, {"zpool", "zfs_core"},
+    {"augeas", "augeas_core"},
+    {"cron", "cron_core"},
+    {"host", "host_core"},
+    {"k5login", "k5login_core"},
+    {"mailalias", "mailalias_core"},
+    {"maillist", "maillist_core"},
+    {"mount", "mount_core"},
+    {"scheduled_task", "scheduled_task"},
+    {"selboolean", "selinux_core"},
+    {"selmodule", "selinux_core"},
+    {"ssh_authorized_key", "sshkeys_core"},
+    {"sshkey", "sshkeys_core"},
+    {"yumrepo", "yumrepo_core"},
+    {"zfs", "zfs_core"},
+    {"zone", "zone_core"},
+    {"zpool", "zfs_core"},
 };
 
 }  // namespace
@@ -43,7 +54,8 @@ void TypeLoader::define(const ast::TypeAlias& definition) {
 const PluginIndex& TypeLoader::ruby_types() {
   if (!ruby_types_) {
     std::vector<std::string> folders;
-    for (const std::string& library : loader_.environment().library_folders()) folders.push_back(join_path(library, "puppet/type"));
+    for (const std::string& library : loader_.environment().library_folders())
+      folders.push_back(join_path(library, "puppet/type"));
     ruby_types_.emplace(folders);
   }
   return *ruby_types_;
@@ -105,9 +117,11 @@ TypeRef TypeLoader::load_from(const std::string& folder, std::string_view name, 
   }
   const std::string path = path_for_name(join_path(folder, "types"), inner, ".pp");
   if (!is_file(path)) return {};
-  const auto& definition = only_definition(loader_.code().parse_manifest(path), ast::NodeKind::TypeAlias, name).as<ast::TypeAlias>();
+  const auto& definition =
+      only_definition(loader_.code().parse_manifest(path), ast::NodeKind::TypeAlias, name).as<ast::TypeAlias>();
   if (definition.key != name) {
-    throw Error("wrong-name", "this file should define '{}', not '{}'", capitalize_segments(name), definition.name).at(definition.location);
+    throw Error("wrong-name", "this file should define '{}', not '{}'", capitalize_segments(name), definition.name)
+        .at(definition.location);
   }
   return define_type(definition, &loader_);
 }

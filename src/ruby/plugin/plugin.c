@@ -11,6 +11,8 @@
 
 #include "ruby/plugin/interface.h"
 
+// NOLINTBEGIN(performance-no-int-to-ptr): Ruby's API passes pointers as VALUEs, which are integers.
+
 static const RubyProgram* program;
 static VALUE native_module;
 static VALUE handle_class;
@@ -70,7 +72,7 @@ static VALUE prepare(VALUE unused) {
   native_module = rb_define_module_under(bunraku, "Native");
   handle_class = rb_define_class_under(bunraku, "Handle", rb_cObject);
   rb_undef_alloc_func(handle_class);
-  rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &program, &kRootsType));
+  rb_gc_register_mark_object(rb_data_typed_object_wrap(0, (void*)&program, &kRootsType));
   return Qnil;
 }
 
@@ -240,3 +242,5 @@ const RubyPlugin bunraku_ruby_plugin = {
     .count_parts = count_parts,
     .copy_parts = copy_parts,
 };
+
+// NOLINTEND(performance-no-int-to-ptr)
