@@ -80,6 +80,7 @@ Value call_puppet_function(Given given) {
   publish_changes();
   const auto block = block_from_ruby(given[3]);
   // Ruby may change its array while the function runs.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): Ruby may change the array during the call.
   const Array arguments = given.array(2);
   return scope_in(given).call(given.string(1), arguments, block.get(), Session::current().call_location());
 }

@@ -33,7 +33,7 @@ class TypeSampler {
                                           "Boolean[true]", "String",        "String[1]",  "String[0, 1]", "Enum[a]",
                                           "Enum[a, bb]",   "Pattern[/a/]",  "Timespan"};
     if (depth == 0) return leaves[below(leaves.size())];
-    const std::string first = type_text(depth - 1);
+    std::string first = type_text(depth - 1);
     const std::string second = type_text(depth - 1);
     switch (below(7)) {
       case 0: return "Array[" + first + "]";
