@@ -21,6 +21,8 @@ Naming/PredicateName:
   Enabled: false
 Naming/VariableNumber:
   Enabled: false
+Lint/BooleanSymbol:
+  Enabled: false
 Style/OptionalBooleanParameter:
   Enabled: false
 

@@ -24,7 +24,13 @@ module Facter
     end
 
     def value(name) = Bunraku::CustomFacts.fresh_value(name) { Bunraku::Native.fact(name.to_s) }
-    def fact(name) = Bunraku::CustomFacts.find(name) || (Util::Fact.new(name) unless value(name).nil?)
+
+    def fact(name)
+      # Asking for the value is what loads the fact files.
+      known = !value(name).nil?
+      Bunraku::CustomFacts.find(name) || (Util::Fact.new(name) if known)
+    end
+
     alias [] fact
 
     def to_hash = Bunraku::Native.all_facts

@@ -15,7 +15,7 @@ module Puppet
         end
       end
 
-      def to_s = "#{for_binary ? 'command' : test} #{values.map { |value| value.is_a?(Proc) ? '(a block)' : value }.join(', ')}"
+      def to_s = "#{for_binary ? 'command' : test} #{values.join(', ')}"
 
       private
 
@@ -33,7 +33,7 @@ module Puppet
     end
 
     # Asked several times for each resource, so a yes is remembered. A no is not: the run may install what is missing.
-    def suitable?(short = true) # rubocop:disable Style/OptionalBooleanParameter
+    def suitable?(short = true)
       return unmet_conditions.group_by(&:test).transform_values { |unmet| unmet.map(&:wanted) } unless short
 
       @suitable ||= @conditions.nil? || @conditions.all?(&:holds?)

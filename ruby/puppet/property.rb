@@ -21,7 +21,7 @@ module Puppet
       def array_matching = @array_matching || :first
 
       def array_matching=(mode)
-        raise ArgumentError, "array_matching is :first or :all, not #{mode.inspect}" unless %w[first all].include?(mode.to_s)
+        raise ArgumentError, 'array_matching must be :first or :all' unless %w[first all].include?(mode.to_s)
 
         @array_matching = mode.to_sym
       end
@@ -113,7 +113,7 @@ module Puppet
       provider.send(:"#{name}=", value)
     end
 
-    def is_to_s(value) = self.class.format_value_for_display(value) # rubocop:disable Naming/PredicateName
+    def is_to_s(value) = self.class.format_value_for_display(value)
     def should_to_s(value) = self.class.format_value_for_display(value)
 
     def change_to_s(current, wanted)

@@ -41,12 +41,16 @@ module Puppet
       def optional_commands(programs) = programs.each { |name, program| has_command(name, program) { is_optional } }
 
       # Defines a method `name`, on the class and its instances, that runs the program. One that exists is kept.
-      def has_command(name, program, &settings) # rubocop:disable Naming/PredicateName
+      def has_command(name, program, &settings)
         command = Command.new(name, program)
         command.instance_eval(&settings) if settings
         confine(exists: program, for_binary: true) unless command.optional?
         (@commands ||= {})[name.to_sym] = program
-        define_singleton_method(name) { |*arguments| command.execute(*arguments) } unless singleton_class.method_defined?(name)
+        unless singleton_class.method_defined?(name)
+          define_singleton_method(name) do |*arguments|
+            command.execute(*arguments)
+          end
+        end
         define_method(name) { |*arguments| self.class.send(name, *arguments) } unless method_defined?(name)
       end
 
@@ -71,7 +75,9 @@ module Puppet
 
       def fact_match(fact, wanted)
         actual = Facter.value(fact).to_s.downcase
-        !actual.empty? && [wanted].flatten.any? { |one| one.is_a?(Regexp) ? one.match?(actual) : one.to_s.downcase == actual }
+        !actual.empty? && [wanted].flatten.any? do |one|
+          one.is_a?(Regexp) ? one.match?(actual) : one.to_s.downcase == actual
+        end
       end
 
       def declared_feature?(name) = @declared_features&.include?(name) || false
@@ -93,7 +99,11 @@ module Puppet
       private
 
       def claim_that_holds(claims)
-        claims&.find { |claim| claim.all? { |key, wanted| key == :feature ? feature_match(wanted) : fact_match(key, wanted) } }
+        claims&.find do |claim|
+          claim.all? do |key, wanted|
+            key == :feature ? feature_match(wanted) : fact_match(key, wanted)
+          end
+        end
       end
     end
 
@@ -106,7 +116,7 @@ module Puppet
     end
 
     def name
-      @property_hash[:name] || resource&.name or raise DevError, "a #{self.class.name} provider has neither name nor resource"
+      @property_hash[:name] || resource&.name or raise DevError, "a #{self.class.name} provider has no name or resource"
     end
 
     def get(attribute) = @property_hash[attribute.to_sym] || :absent

@@ -8,6 +8,16 @@ module Puppet
     SYMBOLIC = /\A(?:strict|storeconfigs_backend|name|\w+_terminus)\z/
     Setting = Struct.new(:name, :value)
 
+    # The settings as another section of puppet.conf would have them. `own` is the text that the section gives.
+    Section = Struct.new(:settings, :own) do
+      def interpolate(name)
+        text = own[name.to_s] or return settings[name]
+        return text == 'true' if %w[true false].include?(text)
+
+        text.gsub(/\$\{?(\w+)\}?/) { settings[Regexp.last_match(1)] }
+      end
+    end
+
     def initialize
       @assigned = {}
     end
@@ -23,6 +33,12 @@ module Puppet
       raise ArgumentError, "there is no setting named '#{name}'" unless include?(name)
 
       @assigned[name.to_sym] = value
+    end
+
+    def values(_environment, section)
+      text = File.file?(self[:config]) ? File.read(self[:config]).scrub : ''
+      lines = text[/^\s*\[#{section}\](.*?)(?=^\s*\[|\z)/m, 1].to_s
+      Section.new(self, lines.scan(/^\s*(\w+)[ \t]*=[ \t]*["']?(.*?)["']?\s*$/).to_h)
     end
 
     def value(name, _environment = nil) = self[name]

@@ -118,7 +118,7 @@ module Puppet
     def depthfirst? = false
     def ancestors = []
     def pre_run_check = nil
-    def finish = @parameters.values.each { |attribute| attribute.post_compile if attribute.respond_to?(:post_compile) }
+    def finish = eachparameter { |attribute| attribute.post_compile if attribute.respond_to?(:post_compile) }
 
     # Takes a provider's name, or an instance such as `prefetch` has found.
     def provider=(given)

@@ -48,7 +48,7 @@ module Bunraku
           return status.tap { drain } if status
           raise TooSlow if deadline && now > deadline
 
-          IO.select([@reader], nil, nil, POLL_SECONDS) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler
+          IO.select([@reader], nil, nil, POLL_SECONDS)
         end
         Process.wait2(@pid).last
       end

@@ -7,7 +7,8 @@ module Bunraku
       class << self
         def adopt(resource)
           driver = new(nil, resource)
-          declared = resource.original_parameters.except(:provider).merge(resource.to_hash.slice(*Puppet::Type.metaparams))
+          metaparameters = resource.to_hash.slice(*Puppet::Type.metaparams)
+          declared = resource.original_parameters.except(:provider).merge(metaparameters)
           driver.attach(Native.resource_adopt(driver, resource.type.to_s, resource.title.to_s, Types.plain(declared),
                                               resource.tag_names, resource.purging?))
         end
@@ -48,7 +49,8 @@ module Bunraku
         resource = Puppet::Resource.new(type, declaration['title'], parameters: declaration['parameters'])
         resource.file, resource.line = declaration['place']
         resource.catalog = Agent.catalog
-        resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym).each { |name| Secrets.add(resource[name]) }
+        resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym)
+        resource.sensitive_parameters.each { |name| Secrets.add(resource[name]) }
         resource.tag_names = declaration['tags']
         resource
       end
@@ -81,12 +83,17 @@ module Bunraku
         nil
       end
 
-      def generated(hook) = @resource.respond_to?(hook) ? [@resource.send(hook)].flatten.compact.map { |it| Agent.id_of(it) } : []
+      def generated(hook)
+        made = @resource.send(hook) if @resource.respond_to?(hook)
+        [made].flatten.compact.map { |resource| Agent.id_of(resource) }
+      end
 
       # For each of the four kinds, the numbers of the other ends.
       def automatic_relations
         Types::Relations::KINDS.map do |kind|
-          @resource.send(:"auto#{kind}").map { |edge| Agent.id_of(edge.source.equal?(@resource) ? edge.target : edge.source) }
+          @resource.send(:"auto#{kind}").map do |edge|
+            Agent.id_of(edge.source.equal?(@resource) ? edge.target : edge.source)
+          end
         end
       end
 

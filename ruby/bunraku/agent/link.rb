@@ -13,7 +13,10 @@ module Bunraku
       def awaits_deferred = false
       def path = Native.resource_path(id)
       def container = Agent.resource(Native.resource_container(id))
-      def log(level, message, attribute = '') = Native.resource_log(id, level.to_s, Secrets.hide(message.to_s), attribute.to_s)
+
+      def log(level, message, attribute = '')
+        Native.resource_log(id, level.to_s, Secrets.hide(message.to_s), attribute.to_s)
+      end
     end
   end
 end

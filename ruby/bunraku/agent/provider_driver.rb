@@ -27,6 +27,7 @@ module Bunraku
       def feature(name) = @provider.feature?(name)
       def prefetches = @provider.respond_to?(:prefetch)
       def responds_to(id, method) = instance_for(id).respond_to?(method)
+
       def call(id, method, arguments)
         result = instance_for(id).send(method, *arguments)
         # An exec provider answers with the output and an object that knows the exit status.
@@ -44,7 +45,9 @@ module Bunraku
       end
 
       def instances
-        @provider.instances.map { |found| Types.plain(found.instance_variable_get(:@property_hash).merge(name: found.name)) }
+        @provider.instances.map do |found|
+          Types.plain(found.instance_variable_get(:@property_hash).merge(name: found.name))
+        end
       end
 
       def instance_for(id)

@@ -85,7 +85,9 @@ module Bunraku
         @failed_prefetch_targets.delete(target)
         retrieve(target)
       rescue Puppet::Util::FileType::FileReadError => e
-        Puppet.err("cannot read the #{resource_type.name} entries of #{target}: #{e.message}") unless raise_prefetch_errors
+        unless raise_prefetch_errors
+          Puppet.err("cannot read the #{resource_type.name} entries of #{target}: #{e.message}")
+        end
         @failed_prefetch_targets[target] = e.message
         []
       end

@@ -61,7 +61,8 @@ module Bunraku
       def allattrs = attribute_order.dup
 
       def attribute_order
-        @answers[:order] ||= key_attributes | (parameters & [:provider]) | properties.map(&:name) | parameters | metaparams
+        @answers[:order] ||=
+          key_attributes | (parameters & [:provider]) | properties.map(&:name) | parameters | metaparams
       end
 
       def paramclass(name) = @parameter_classes[name]
@@ -88,7 +89,7 @@ module Bunraku
       def key_attributes = @answers[:keys] ||= key_attribute_parameters.map(&:name)
 
       def title_patterns
-        raise Puppet::DevError, "#{name} has several namevars, so it must define `title_patterns`" if key_attributes.size > 1
+        raise Puppet::DevError, "#{name} has several namevars, so it needs `title_patterns`" if key_attributes.size > 1
 
         key_attributes.map { |key| [/(.*)/m, [[key]]] }
       end

@@ -42,8 +42,8 @@ module Bunraku
       WORDS = {
         ensure: %w[present absent file directory link running stopped purged latest disabled role],
         enable: %w[true false manual mask delayed], hasstatus: %w[true false], hasrestart: %w[true false],
-        refreshonly: %w[true false], logoutput: %w[true false on_failure], recurse: %w[remote], links: %w[follow manage],
-        configfiles: %w[keep replace], mark: %w[hold none], membership: %w[inclusive minimum],
+        refreshonly: %w[true false], logoutput: %w[true false on_failure], recurse: %w[remote],
+        links: %w[follow manage], configfiles: %w[keep replace], mark: %w[hold none], membership: %w[inclusive minimum],
         loglevel: %w[debug info notice warning err alert emerg crit]
       }.freeze
 
@@ -77,9 +77,9 @@ module Bunraku
 
       def ref = @ref ||= "#{@type_text}[#{@title}]"
       def catalog = Agent.catalog
-      def file = Native.resource_place(@bunraku_link.id)&.first
-      def line = Native.resource_place(@bunraku_link.id)&.last
-      def tag_names = Native.resource_tags(@bunraku_link.id)
+      def file = Native.resource_origin(@bunraku_link.id)&.first
+      def line = Native.resource_origin(@bunraku_link.id)&.last
+      def tag_names = Native.resource_tag_names(@bunraku_link.id)
       def tag(*names) = names.flatten.each { |name| Native.resource_tag(@bunraku_link.id, name.to_s) }
       def noop? = Native.resource_noop(@bunraku_link.id)
 
@@ -104,7 +104,11 @@ module Bunraku
 
       def delete(name) = Native.resource_set(@bunraku_link.id, name.to_s, nil)
       def should(name) = (self[name] if self.class.validproperty?(name))
-      def newattr(name) = self.class.attrclass(name.is_a?(Class) ? name.name : name).new(resource: self).extend(LiveValue)
+
+      def newattr(name)
+        self.class.attrclass(name.is_a?(Class) ? name.name : name).new(resource: self).extend(LiveValue)
+      end
+
       def parameter(name) = (newattr(name.to_sym) if self.class.attrclass(name.to_sym) && !self[name].nil?)
       def parameters = self.class.attribute_order.to_h { |name| [name, parameter(name)] }.compact
       def parameters_with_value = parameters.values

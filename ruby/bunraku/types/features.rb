@@ -6,7 +6,9 @@ module Bunraku
     module Features
       Feature = Struct.new(:name, :docs, :needed_methods) do
         def available?(provider)
-          needed_methods&.all? { |it| provider.is_a?(Class) ? provider.public_method_defined?(it) : provider.respond_to?(it) }
+          needed_methods&.all? do |it|
+            provider.is_a?(Class) ? provider.public_method_defined?(it) : provider.respond_to?(it)
+          end
         end
       end
 
@@ -15,7 +17,7 @@ module Bunraku
         def feature?(name) = respond_to?(:"#{name}?") && send(:"#{name}?") ? true : false
         def satisfies?(*needed) = needed.flatten.all? { |name| feature?(name) }
         def features = (is_a?(Class) ? self : self.class).resource_type.features.select { |name| feature?(name) }.sort
-        def has_features(*names) = (@declared_features ||= []).concat(names.flatten.map(&:to_sym)) # rubocop:disable Naming/PredicateName
+        def has_features(*names) = (@declared_features ||= []).concat(names.flatten.map(&:to_sym))
         alias has_feature has_features
       end
 

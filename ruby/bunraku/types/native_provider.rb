@@ -20,7 +20,8 @@ module Bunraku
 
       def stand_in(properties)
         own = resource.class.parameters - [:provider]
-        attributes = resource.original_parameters.slice(*own).merge(native_attributes, properties, provider: native_name)
+        attributes = resource.original_parameters.slice(*own).merge(native_attributes, properties,
+                                                                    provider: native_name)
         Native.resource_create(resource.type.to_s, resource.title, Types.plain(attributes), [])
       end
 

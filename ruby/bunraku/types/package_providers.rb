@@ -33,8 +33,9 @@ delegating = Class.new(Puppet::Provider::Package) do
   end
 end
 
-{ dpkg: { dpkg: 'dpkg', dpkgquery: 'dpkg-query' }, apt: { aptget: 'apt-get', aptcache: 'apt-cache' }, rpm: { rpm: 'rpm' },
-  yum: { cmd: 'yum' }, dnf: { cmd: 'dnf' }, gem: {}, pip: {}, pip2: {}, pip3: {} }.each do |name, programs|
+{ dpkg: { dpkg: 'dpkg', dpkgquery: 'dpkg-query' }, apt: { aptget: 'apt-get', aptcache: 'apt-cache' },
+  rpm: { rpm: 'rpm' }, yum: { cmd: 'yum' }, dnf: { cmd: 'dnf' },
+  gem: {}, pip: {}, pip2: {}, pip3: {} }.each do |name, programs|
   package.provide(name, parent: delegating) do
     native name
     has_features :versionable, :install_options, :uninstall_options

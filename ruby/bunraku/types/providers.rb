@@ -70,7 +70,9 @@ module Bunraku
       def instances
         raise Puppet::DevError, "#{name} cannot list what exists: it has no providers" if provider_hash.empty?
 
-        found = providers_by_source.flat_map(&:instances).map { |one| [one.respond_to?(:title) ? one.title : one.name, one] }
+        found = providers_by_source.flat_map(&:instances).map do |one|
+          [one.respond_to?(:title) ? one.title : one.name, one]
+        end
         found.uniq(&:first).map do |title, instance|
           new(name: instance.name, provider: instance, title:).tap do |resource|
             properties.each { |property| resource.newattr(property) }
@@ -101,7 +103,9 @@ module Bunraku
         _, best = (claimants.empty? ? suitable : claimants).group_by(&:specificity).max_by(&:first)
         return unless best
 
-        Puppet.warning("#{name} has several default providers (#{best.map(&:name).join(', ')}); using the first") if best[1]
+        if best[1]
+          Puppet.warning("#{name} has several default providers (#{best.map(&:name).join(', ')}); using the first")
+        end
         best.first
       end
     end

@@ -12,7 +12,11 @@ module Bunraku
         type.class_eval(&definition) if definition
         type.ensurable if type.ensurable? && !type.validproperty?(:ensure)
         type.providify if type.expects_providers?
-        Puppet::Type.define_singleton_method(:"new#{name}") { |*given| TYPES[name].new(*given) } unless respond_to?(:"new#{name}")
+        unless respond_to?(:"new#{name}")
+          Puppet::Type.define_singleton_method(:"new#{name}") do |*given|
+            TYPES[name].new(*given)
+          end
+        end
         TYPES[name] = type
       end
 

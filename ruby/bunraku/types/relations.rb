@@ -29,7 +29,8 @@ module Bunraku
       def autorelation(kind, within = nil)
         self.class.relation_blocks(kind).flat_map do |type, titles|
           related_resources(type, titles, within || catalog).map do |other|
-            %i[require subscribe].include?(kind) ? Puppet::Relationship.new(other, self) : Puppet::Relationship.new(self, other)
+            ends = %i[require subscribe].include?(kind) ? [other, self] : [self, other]
+            Puppet::Relationship.new(*ends)
           end
         end
       end

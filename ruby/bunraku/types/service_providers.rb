@@ -7,7 +7,8 @@ service = Puppet::Type.type(:service)
 service.feature :refreshable, 'Can restart a service.', methods: [:restart]
 service.feature :enableable, 'Can choose whether a service starts at boot.', methods: %i[enable disable enabled?]
 service.feature :maskable, 'Can mask a service.', methods: [:mask]
-%i[controllable delayed_startable flaggable manual_startable configurable_timeout manages_logon_credentials].each do |name|
+%i[controllable delayed_startable flaggable manual_startable configurable_timeout
+   manages_logon_credentials].each do |name|
   service.feature name, 'Declared by providers that have it.'
 end
 
@@ -24,13 +25,13 @@ service.provide(:service) do
     start
   end
 
-  def service_execute(action, command, strict = true, squelch = false, combine = true) # rubocop:disable Style/OptionalBooleanParameter
+  def service_execute(action, command, strict = true, squelch = false, combine = true)
     execute(Array(command).flatten.join(' '), failonfail: strict, override_locale: false, squelch:, combine:)
   rescue Puppet::ExecutionFailure => e
     raise Puppet::Error, "cannot #{action} #{@resource.ref}: #{e.message}"
   end
 
-  def service_command(action, strict = true) # rubocop:disable Style/OptionalBooleanParameter
+  def service_command(action, strict = true)
     service_execute(action, @resource[action] || send(:"#{action}cmd"), strict)
   end
 
@@ -46,7 +47,8 @@ service.provide(:base, parent: :service) do
 
   def getpid
     pattern = Regexp.new(@resource[:pattern] || @resource[:binary] || @resource[:name])
-    execute(%w[ps -ef]).scrub.lines.drop(1).find { |process| pattern.match?(process) }&.then { |process| process.split[1] }
+    process = execute(%w[ps -ef]).scrub.lines.drop(1).grep(pattern).first
+    process.split[1] if process
   end
 
   def status
@@ -74,7 +76,9 @@ service.provide(:init, parent: :base) do
   def restart = restartcmd ? super : Bunraku::Native.resource_refresh(stand_in({}))
 
   def initscript
-    scripts = Array(@resource[:path] || self.class.defpath).product([name, "#{name}.sh"]).map { |parts| File.join(parts) }
+    scripts = Array(@resource[:path] || self.class.defpath).product([name, "#{name}.sh"]).map do |parts|
+      File.join(parts)
+    end
     scripts.find { |script| File.exist?(script) } or raise Puppet::Error, "there is no init script for '#{name}'"
   end
 end

@@ -5,7 +5,7 @@ module Bunraku
     # Types, attributes, providers and file types are classes made at run time. Modules refer to them by constant
     # (Puppet::Type::Cron::ProviderCrontab) and expect `name` to be the short symbol.
     module Subclassing
-      # Makes a subclass of `parent` called owner::PrefixName. Each of `settings` that the class has a writer for is set.
+      # Makes a subclass of `parent` called owner::PrefixName. Those `settings` that have a writer are set.
       def self.derive(parent, name, owner:, prefix: '', settings: nil)
         derived = Class.new(parent)
         derived.instance_variable_set(:@name, name)

@@ -35,9 +35,10 @@ module Bunraku
       def newattr(name)
         name = name.name if name.is_a?(Class)
         attribute = self.class.attrclass(name) or raise Puppet::Error, "#{self.class.name} has no attribute '#{name}'"
-        return @parameters[name] ||= attribute.new(resource: self) if !provider || provider.class.supports_parameter?(attribute)
+        supported = provider.nil? || provider.class.supports_parameter?(attribute)
+        return @parameters[name] ||= attribute.new(resource: self) if supported
 
-        debug("#{name} is ignored: it needs #{attribute.required_features.join(', ')} of the provider #{provider.class.name}")
+        debug("#{name} is ignored: it needs a provider with #{attribute.required_features.join(', ')}")
         nil
       end
 
@@ -49,7 +50,7 @@ module Bunraku
       end
 
       # As in Puppet, a default of false counts as none.
-      def set_default(name) # rubocop:disable Naming/AccessorMethodName
+      def set_default(name)
         return if @parameters.key?(name) || !self.class.attrclass(name)&.method_defined?(:default)
 
         attribute = newattr(name) or return
@@ -64,7 +65,7 @@ module Bunraku
 
       protected
 
-      def set_sensitive_parameters(names) # rubocop:disable Naming/AccessorMethodName
+      def set_sensitive_parameters(names)
         names.each do |name|
           next parameter(name).sensitive = true if property(name)
 
@@ -90,14 +91,14 @@ module Bunraku
       end
 
       # Declared attributes come first, in the type's order, so that a default can depend on any of them.
-      def set_parameters(declared) # rubocop:disable Naming/AccessorMethodName
+      def set_parameters(declared)
         order = self.class.attribute_order
         names = declared.keys
         ((order & names) | names).each { |name| self[name] = declared[name] }
         (order - names).each { |name| set_default(name) }
       end
 
-      def set_name(declared) # rubocop:disable Naming/AccessorMethodName
+      def set_name(declared)
         self[name_var] = declared.delete(name_var) if name_var
       end
     end

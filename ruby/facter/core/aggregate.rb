@@ -44,7 +44,8 @@ module Facter
         return left + right if [left, right].all?(Array)
         return left.merge(right) { |_, one, other| merged(one, other) } if [left, right].all?(Hash)
 
-        raise ArgumentError, "a #{left.class} and a #{right.class} cannot be merged; combine the chunks with `aggregate`"
+        raise ArgumentError,
+              "a #{left.class} and a #{right.class} cannot be merged; combine the chunks with `aggregate`"
       end
     end
   end

@@ -19,8 +19,9 @@ module Facter
       def exec(command) = Execution.execute(command, on_fail: nil)
 
       def which(program)
-        candidates = program.to_s.start_with?('/') ? [program] : Execution.search_paths.map { |folder| File.join(folder, program.to_s) }
-        candidates.find { |path| File.executable?(path) && File.file?(path) }
+        folders = program.to_s.start_with?('/') ? ['/'] : Execution.search_paths
+        paths = folders.map { |folder| File.join(folder, program.to_s) }
+        paths.find { |path| File.executable?(path) && File.file?(path) }
       end
 
       # The command line with its program's full path, or nil if there is no such program.
@@ -44,7 +45,8 @@ module Facter
       def self.capture(line, seconds)
         Facter.debug("Executing command: #{line}")
         child = Bunraku::Agent::Child.start do |output|
-          Kernel.exec({ 'LC_ALL' => 'C', 'LANG' => 'C' }, ['/bin/sh', 'sh'], '-c', line, in: File::NULL, out: output, err: File::NULL)
+          streams = { in: File::NULL, out: output, err: File::NULL }
+          Kernel.exec({ 'LC_ALL' => 'C', 'LANG' => 'C' }, '/bin/sh', '-c', line, **streams)
         end
         child.finish(seconds).first
       rescue Bunraku::Agent::Child::TooSlow

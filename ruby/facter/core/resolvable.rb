@@ -20,7 +20,7 @@ module Facter
         given.each { |option, value| instance_variable_set(:"@#{option}", value) }
       end
 
-      def has_weight(weight) = tap { @weight = weight } # rubocop:disable Naming/PredicateName
+      def has_weight(weight) = tap { @weight = weight }
       def weight = @weight || @confines.size
       def limit = @timeout || 0
       def on_flush(&action) = @on_flush = action
@@ -30,7 +30,10 @@ module Facter
       # Takes a hash from facts to allowed values, a fact's name and a block that judges its value, or just a block.
       def confine(subject = nil, &test)
         if subject.is_a?(Hash)
-          subject.each { |name, allowed| confine(name) { |value| [allowed].flatten(1).any? { |one| folded(one) === value } } } # rubocop:disable Style/CaseEquality
+          subject.each do |name, allowed|
+            patterns = [allowed].flatten(1).map { |one| folded(one) }
+            confine(name) { |value| patterns.any? { |pattern| [value].any?(pattern) } }
+          end
         elsif test
           @confines << -> { passes?(subject, test) }
         end
@@ -71,7 +74,9 @@ module Facter
       end
 
       def valid_text(text)
-        text.encode(Encoding::UTF_8).tap { |utf8| raise EncodingError, 'the text is not UTF-8' unless utf8.valid_encoding? }
+        text.encode(Encoding::UTF_8).tap do |utf8|
+          raise EncodingError, 'the text is not UTF-8' unless utf8.valid_encoding?
+        end
       end
 
       def time_text(value)

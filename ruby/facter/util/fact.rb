@@ -32,7 +32,7 @@ module Facter
 
       def value_since_flush = ((@fresh ||= resolve(0)).first if @flushed && !@resolving)
 
-      # The first value that a suitable resolution gives, heaviest first, and its weight. One that raises ends the search.
+      # The first value that a suitable resolution gives, heaviest first, and its weight. An error ends the search.
       def resolve(least_weight)
         @resolving = true
         ranked(least_weight).each do |candidate|
@@ -56,11 +56,13 @@ module Facter
       end
 
       def ranked(least_weight)
-        @resolutions.select { |it| it.weight >= least_weight }.sort_by.with_index { |it, position| [-it.weight, position] }
+        heavy = @resolutions.select { |resolution| resolution.weight >= least_weight }
+        heavy.sort_by.with_index { |resolution, position| [-resolution.weight, position] }
       end
 
       def report(action, error)
-        Facter.log_exception(error, "cannot #{action} the fact '#{name}': #{error.message}#{Bunraku::CustomFacts.place_of(error)}")
+        place = Bunraku::CustomFacts.place_of(error)
+        Facter.log_exception(error, "cannot #{action} the fact '#{name}': #{error.message}#{place}")
         nil
       end
     end

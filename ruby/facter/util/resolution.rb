@@ -20,7 +20,7 @@ module Facter
       def setcode(command = nil, &block)
         raise ArgumentError, '`setcode` needs a command or a block' unless command || block
 
-        @code = command ? -> { Core::Execution.exec(command).then { |output| output unless output.to_s.empty? } } : block
+        @code = command ? -> { Core::Execution.exec(command).then { |text| text unless text == '' } } : block
         self
       end
 

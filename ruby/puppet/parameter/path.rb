@@ -4,7 +4,7 @@ module Puppet
   class Parameter
     # An absolute path, or after `accept_arrays` several.
     class Path < Parameter
-      def self.accept_arrays(accept = true) = @accept_arrays = accept ? true : false # rubocop:disable Style/OptionalBooleanParameter
+      def self.accept_arrays(accept = true) = @accept_arrays = accept ? true : false
       def self.arrays? = @accept_arrays
 
       def validate_path(paths)

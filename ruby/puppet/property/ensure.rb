@@ -21,7 +21,10 @@ module Puppet
 
       def retrieve
         performer = performer_of(:exists?)
-        raise DevError, "neither #{@resource.type} nor its provider defines `exists?`" unless performer.respond_to?(:exists?)
+        unless performer.respond_to?(:exists?)
+          raise DevError,
+                "neither #{@resource.type} nor its provider defines `exists?`"
+        end
 
         performer.exists? ? :present : :absent
       end

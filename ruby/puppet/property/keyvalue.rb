@@ -15,7 +15,7 @@ module Puppet
       def inclusive? = @resource[membership] == :inclusive
       def retrieve = provider&.send(name) || :absent
       def insync?(current) = !current || current == should
-      def is_to_s(pairs) = hash_to_key_value_s(pairs) # rubocop:disable Naming/PredicateName
+      def is_to_s(pairs) = hash_to_key_value_s(pairs)
       def should_to_s(pairs) = hash_to_key_value_s(pairs)
 
       def unsafe_validate(value)
@@ -24,7 +24,9 @@ module Puppet
         raise ArgumentError, "#{name} takes a hash, or strings like 'key#{separator}value'"
       end
 
-      def unsafe_munge(value) = value.is_a?(Hash) ? value.to_h { |key, item| [key.to_s.strip.to_sym, item.to_s] } : value
+      def unsafe_munge(value)
+        value.is_a?(Hash) ? value.to_h { |key, item| [key.to_s.strip.to_sym, item.to_s] } : value
+      end
 
       def should
         return unless @should
@@ -38,7 +40,7 @@ module Puppet
       def hashify_should
         return @should.first if @should.first.is_a?(Hash)
 
-        @should.map { |pair| pair.split(separator) }.to_h { |key, item| [key.strip.to_sym, item] }
+        @should.to_h { |pair| pair.split(separator).values_at(0, 1) }.transform_keys { |key| key.strip.to_sym }
       end
 
       def process_current_hash(current)

@@ -12,7 +12,7 @@ module Puppet
       def add_should_with_current(wanted, current) = wanted | (current.is_a?(Array) ? current : [])
       def prepare_is_for_comparison(current) = dearrayify(current == :absent ? [] : current)
       def insync?(current) = !current || prepare_is_for_comparison(current) == should
-      def is_to_s(current) = current == :absent ? super : current.join(delimiter) # rubocop:disable Naming/PredicateName
+      def is_to_s(current) = current == :absent ? super : current.join(delimiter)
 
       def should
         dearrayify(inclusive? ? @should : add_should_with_current(@should, retrieve)) if @should

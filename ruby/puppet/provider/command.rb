@@ -14,7 +14,7 @@ module Puppet
         @options = options || { failonfail: true, combine: true, custom_environment: {} }
       end
 
-      def is_optional = @optional = true # rubocop:disable Naming/PredicateName
+      def is_optional = @optional = true
       def optional? = @optional
       def environment(variables) = @options[:custom_environment].update(variables)
 

@@ -12,7 +12,9 @@ module Puppet
       def validate_source(_source) = true
 
       def properties
-        @property_hash = query || { ensure: self.class.feature?(:purgeable) ? :purged : :absent } if @property_hash.empty?
+        if @property_hash.empty?
+          @property_hash = query || { ensure: self.class.feature?(:purgeable) ? :purged : :absent }
+        end
         @property_hash.empty? ? { ensure: :absent } : @property_hash.dup
       end
 

@@ -22,7 +22,9 @@ module Puppet
         def mk_resource_methods
           (resource_type.validproperties + resource_type.parameters).each do |attribute|
             define_method(attribute) do
-              @property_hash[attribute] || (self.class.valid_attr?(self.class.name, attribute) ? :absent : @resource&.should(attribute))
+              next @property_hash[attribute] if @property_hash[attribute]
+
+              self.class.valid_attr?(self.class.name, attribute) ? :absent : @resource&.should(attribute)
             end
             define_method(:"#{attribute}=") do |value|
               mark_target_modified
@@ -37,7 +39,8 @@ module Puppet
         end
 
         def instances
-          targets.flat_map { |target| prefetch_target(target) }.reject { |record| skip_record?(record) }.map { |record| new(record) }
+          records = targets.flat_map { |target| prefetch_target(target) }
+          records.reject { |record| skip_record?(record) }.map { |record| new(record) }
         end
 
         def prefetch(resources = nil)
@@ -100,7 +103,7 @@ module Puppet
       def prefetch = self.class.prefetch(@resource[:name] => @resource)
 
       def create
-        @property_hash.update(@resource.properties.to_h { |property| [property.name, property.should] }.select { |_, it| it })
+        @resource.properties.each { |property| @property_hash[property.name] = property.should if property.should }
         mark_target_modified
         :"#{@resource.type}_created"
       end
@@ -111,7 +114,10 @@ module Puppet
       end
 
       def flush
-        self.class.modified(@property_hash[:target] = @resource.should(:target) || self.class.default_target) unless @property_hash[:target]
+        unless @property_hash[:target]
+          @property_hash[:target] = @resource.should(:target) || self.class.default_target
+          self.class.modified(@property_hash[:target])
+        end
         @resource.class.key_attributes.each { |key| @property_hash[key] ||= @resource[key] }
         self.class.flush(@property_hash)
       end
@@ -120,7 +126,9 @@ module Puppet
 
       # A record that moves changes both the file that it leaves and the one that it joins.
       def mark_target_modified
-        ([@resource&.should(:target), @property_hash[:target]] - [nil, :absent]).each { |target| self.class.modified(target) }
+        ([@resource&.should(:target), @property_hash[:target]] - [nil, :absent]).each do |target|
+          self.class.modified(target)
+        end
       end
     end
   end

@@ -68,10 +68,9 @@ module Puppet
       private
 
       def providers_verdict
-        verdict, explanation = @resource.my_provider.insync?(
-          @resource.context, @resource.rsapi_title, name, @resource.rsapi_current_state, @resource.rsapi_canonicalized_target_state
-        )
-        raise DevError, "`insync?` must give true, false or nil for '#{name}'" unless [true, false, nil].include?(verdict)
+        states = [@resource.rsapi_current_state, @resource.rsapi_canonicalized_target_state]
+        verdict, explanation = @resource.my_provider.insync?(@resource.context, @resource.rsapi_title, name, *states)
+        raise DevError, '`insync?` must give true, false or nil' unless [true, false, nil].include?(verdict)
 
         @explanation = explanation unless verdict.nil? || explanation.to_s.empty?
         verdict

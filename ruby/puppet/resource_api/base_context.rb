@@ -26,7 +26,9 @@ module Puppet
       end
 
       { creating: :created, updating: :updated, deleting: :deleted }.each do |doing, done|
-        define_method(doing) { |titles, message: doing.to_s.capitalize, &work| attempt(titles, message, :notice, &work) }
+        define_method(doing) do |titles, message: doing.to_s.capitalize, &work|
+          attempt(titles, message, :notice, &work)
+        end
         define_method(done) { |titles, message: done.to_s.capitalize| notice("#{message}: #{titles}") }
       end
 
@@ -46,7 +48,10 @@ module Puppet
 
       private
 
-      def subject(titles) = [titles].flatten.compact.then { |all| all.empty? ? type.name : "#{type.name}[#{all.join(', ')}]" }
+      def subject(titles)
+        all = [titles].flatten.compact
+        all.empty? ? type.name : "#{type.name}[#{all.join(', ')}]"
+      end
 
       # A failure is logged and remembered, not raised, so that a provider goes on to its other resources.
       def attempt(titles, activity, level)

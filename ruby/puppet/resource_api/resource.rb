@@ -33,7 +33,9 @@ module Puppet
         type_definition.feature?('simple_get_filter') ? my_provider.get(context, names || []) : my_provider.get(context)
       end
 
-      def canonical(state) = type_definition.feature?('canonicalize') ? my_provider.canonicalize(context, [state]).first : state
+      def canonical(state)
+        type_definition.feature?('canonicalize') ? my_provider.canonicalize(context, [state]).first : state
+      end
 
       private
 
@@ -51,7 +53,8 @@ module Puppet
 
       def declare_attribute(key, options)
         attribute = case options[:behaviour]
-                    when :namevar, :parameter then newparam(key, parent: Parameter, namevar: options[:behaviour] == :namevar)
+                    when :namevar, :parameter then newparam(key, parent: Parameter,
+                                                                 namevar: options[:behaviour] == :namevar)
                     when :read_only then newparam(key, parent: ReadOnlyParameter)
                     else newproperty(key, parent: Property)
                     end
@@ -94,8 +97,10 @@ module Puppet
       def cache_current_state(state) = @rsapi_current_state = state
 
       def rsapi_canonicalized_target_state
-        @rsapi_canonicalized_target_state ||=
-          self.class.canonical(@parameters.slice(*(@parameters.keys & type_definition.attributes.keys)).transform_values(&:rs_value).compact)
+        @rsapi_canonicalized_target_state ||= begin
+          own = @parameters.select { |key, _| type_definition.attributes.key?(key) }
+          self.class.canonical(own.transform_values(&:rs_value).compact)
+        end
       end
 
       def []=(name, value)
@@ -108,7 +113,9 @@ module Puppet
       def retrieve
         state = rsapi_current_state.dup
         state[:ensure] = state[:ensure].to_sym if state[:ensure].is_a?(String)
-        demand(type_definition.insyncable_attributes + type_definition.behaving_as(:init_only) - [:ensure]) if must_exist?
+        if must_exist?
+          demand(type_definition.insyncable_attributes + type_definition.behaving_as(:init_only) - [:ensure])
+        end
         state
       end
 
@@ -129,23 +136,27 @@ module Puppet
 
       def identity = type_definition.namevars.to_h { |key| [key, value(key)] }
       def must_exist? = type_definition.ensurable? && value(:ensure) && !deleting?
-      def ask_provider_to_generate = my_provider.generate(context, rsapi_title, rsapi_current_state, rsapi_canonicalized_target_state)
+
+      def ask_provider_to_generate
+        my_provider.generate(context, rsapi_title, rsapi_current_state, rsapi_canonicalized_target_state)
+      end
 
       # Providers of this API receive a Sensitive value still wrapped.
       def with_canonical_attributes(declaration)
         attributes = declaration.to_hash
         (declaration.sensitive_parameters & attributes.keys).each do |key|
+          Bunraku::Agent::Secrets.add(attributes[key])
           attributes[key] = Pops::Types::PSensitiveType::Sensitive.new(attributes[key])
         end
-        Puppet::Resource.new(self.class, declaration.title, parameters: self.class.canonical(attributes).except(:title)).tap do |copy|
-          %i[file line catalog].each { |field| copy.send(:"#{field}=", declaration.send(field)) }
-          copy.tag(*declaration.tags)
-        end
+        parameters = self.class.canonical(attributes).except(:title)
+        copy = Puppet::Resource.new(self.class, declaration.title, parameters:, tag_names: declaration.tag_names)
+        %i[file line catalog].each { |field| copy.send(:"#{field}=", declaration.send(field)) }
+        copy
       end
 
       def look_up
         wanted = identity.compact
-        state = self.class.current_states([rsapi_title]).find { |found| wanted.all? { |key, value| found[key] == value } }
+        state = self.class.current_states([rsapi_title]).find { |found| wanted <= found }
         type_definition.check_schema(state) if state
         state
       end
@@ -164,7 +175,9 @@ module Puppet
         return unless current[:ensure] == 'present' && wanted[:ensure] == 'present'
 
         (type_definition.behaving_as(:init_only) & wanted.keys).each do |key|
-          type_definition.complain("'#{key}' of #{ref} can be set only when it is created") if current[key] != wanted[key]
+          if current[key] != wanted[key]
+            type_definition.complain("'#{key}' of #{ref} can be set only when it is created")
+          end
         end
       end
     end

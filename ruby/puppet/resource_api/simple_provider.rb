@@ -5,7 +5,10 @@ module Puppet
     # Turns `set` into calls of `create`, `update` and `delete`, which a subclass defines.
     class SimpleProvider
       def set(context, changes)
-        raise DevError, "a SimpleProvider needs `ensure`, which #{context.type.name} lacks" unless context.type.ensurable?
+        unless context.type.ensurable?
+          raise DevError,
+                "a SimpleProvider needs `ensure`, which #{context.type.name} lacks"
+        end
 
         changes.each do |name, change|
           current = change.fetch(:is) { simple_look_up(context, name) }

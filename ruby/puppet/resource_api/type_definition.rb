@@ -38,7 +38,9 @@ module Puppet
       end
 
       # The value is left out, since it may be a secret.
-      def mismatch(key, value) = "#{key} must be #{attributes[key][:type]}, which this #{value.class.name.split('::').last} is not"
+      def mismatch(key, value)
+        "#{key} must be #{attributes[key][:type]}, which this #{value.class.name.split('::').last} is not"
+      end
 
       # Checks one of the hashes that a provider's `get` returned.
       def check_schema(found, _prefix = nil)
@@ -61,8 +63,9 @@ module Puppet
       private
 
       def check_attribute(key, options)
-        raise DevError, "#{name} cannot have an attribute called '#{key}'" if %i[title provider].include?(key) || Type.metaparam?(key)
-        raise DevError, "the attribute '#{key}' of #{name} needs a hash with a :type" unless options.is_a?(Hash) && options[:type]
+        reserved = %i[title provider].include?(key) || Type.metaparam?(key)
+        raise DevError, "#{name} cannot have an attribute called '#{key}'" if reserved
+        raise DevError, "#{name}'s '#{key}' needs a hash with a :type" unless options.is_a?(Hash) && options[:type]
 
         options[:behaviour] = options.delete(:behavior) if options.key?(:behavior)
         return if BEHAVIOURS.include?(options[:behaviour])

@@ -15,7 +15,9 @@ module Puppet
 
       ALGORITHMS.each do |kind, algorithm|
         lite = kind.end_with?('lite')
-        define_method(kind) { |bytes| Checksums.digest(algorithm).hexdigest(lite ? bytes.byteslice(0, LITE_BYTES) : bytes) }
+        define_method(kind) do |bytes|
+          Checksums.digest(algorithm).hexdigest(lite ? bytes.byteslice(0, LITE_BYTES) : bytes)
+        end
         define_method(:"#{kind}?") { |text| text.match?(/\A\h{#{2 * Checksums.digest(algorithm).digest_length}}\z/) }
         define_method(:"#{kind}_file") do |path|
           lite ? send(kind, File.binread(path, LITE_BYTES).to_s) : Checksums.digest(algorithm).file(path).hexdigest

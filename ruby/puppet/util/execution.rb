@@ -20,7 +20,8 @@ module Puppet
       STRICT = { failonfail: true, combine: true }.freeze
 
       class << self
-        # Options: failonfail, combine, squelch, uid, gid, cwd, stdinfile, custom_environment, override_locale, sensitive.
+        # Options: failonfail, combine, squelch, sensitive, uid, gid, cwd, stdinfile, custom_environment and
+        # override_locale.
         def execute(command, options = STRICT)
           words = [command].flatten.map(&:to_s)
           shown = options[:sensitive] ? '[redacted]' : words.join(' ')
@@ -33,7 +34,7 @@ module Puppet
         end
         alias util_execute execute
 
-        def execpipe(command, failonfail = true, &) # rubocop:disable Style/OptionalBooleanParameter
+        def execpipe(command, failonfail = true, &)
           line = Array(command).join(' ')
           Puppet.debug { "Executing '#{line}'" }
           result = IO.popen({ 'LANG' => 'C', 'LC_ALL' => 'C' }, "#{line} 2>&1", &)

@@ -50,7 +50,8 @@ module Puppet
           return process(line.dup) if respond_to?(:process)
           return split_fields(line) unless match
 
-          match.match(line)&.then { |found| fields.zip(found.captures).to_h.transform_values { |it| it == absent ? :absent : it } }
+          found = match.match(line) or return
+          fields.zip(found.captures).to_h.transform_values { |text| text == absent ? :absent : text }
         end
 
         def line_for(record)
@@ -58,7 +59,11 @@ module Puppet
           return record[:line] if text?
           return to_line(record) if respond_to?(:to_line)
 
-          rts ? join(record).sub(rts == true ? /\s+$/ : rts, '') : join(record)
+          if rts
+            join(record).sub(rts == true ? /\s+$/ : rts, '')
+          else
+            join(record)
+          end
         end
 
         private
@@ -97,8 +102,8 @@ module Puppet
       def lines(text) = text.split(line_separator)
 
       def parse(text)
-        lines(text).each_with_index.map do |line, index|
-          parse_line(line) or raise ResourceError.new("cannot make sense of #{line.inspect}").tap { |e| e.line = index + 1 }
+        lines(text).map.with_index(1) do |line, number|
+          parse_line(line) or raise ResourceError.new("cannot make sense of #{line.inspect}", nil, number)
         end
       end
 
@@ -122,11 +127,14 @@ module Puppet
         record.update(record_type: kind.name)
       end
 
-      def to_file(records) = records.map { |record| to_line(record) }.join(line_separator) + (trailing_separator ? line_separator : '')
+      def to_file(records)
+        text = records.map { |record| to_line(record) }.join(line_separator)
+        trailing_separator ? text + line_separator : text
+      end
 
       def to_line(record)
-        kind = record_type(record[:record_type]) or raise ArgumentError, "no kind of line is called #{record[:record_type]}"
-        kind.line_for(record)
+        kind = record_type(record[:record_type])
+        kind ? kind.line_for(record) : raise(ArgumentError, "no kind of line is called #{record[:record_type]}")
       end
 
       private

@@ -67,7 +67,10 @@ module Puppet
         end
 
         def add_section(name)
-          raise IniParseError.new("the section '#{name}' appears twice", @file) if get_section(name) || file_collection&.include?(name)
+          if get_section(name) || file_collection&.include?(name)
+            raise IniParseError.new("the section '#{name}' appears twice",
+                                    @file)
+          end
 
           Section.new(name, @file).tap { |section| @contents << section }
         end
@@ -84,7 +87,9 @@ module Puppet
         private
 
         def take(line, number)
-          return (@section&.entries || @contents) << "#{line.delete_suffix("\n")}\n" if line.match?(/\A([#;]|\s*\z|\s*rem\s)/i)
+          if line.match?(/\A([#;]|\s*\z|\s*rem\s)/i)
+            return (@section&.entries || @contents) << "#{line.delete_suffix("\n")}\n"
+          end
           return @section[@key] += "\n#{line.chomp}" if @key && line.match?(/\A\s/)
 
           heading = line[/\A\[([^\]]+)\]/, 1]

@@ -6,7 +6,7 @@ module Puppet
     module SUIDManager
       %i[uid gid euid egid groups].product(['', '=']).map(&:join).each do |accessor|
         define_method(accessor) { |*value| Process.send(accessor, *value) }
-        module_function accessor
+        module_function accessor # rubocop:disable Style/AccessModifierDeclarations
       end
 
       def self.root? = Process.uid.zero?
@@ -28,21 +28,21 @@ module Puppet
       end
 
       # Without a group, the user's own is taken.
-      def change_privileges(user = nil, group = nil, permanently = false) # rubocop:disable Style/OptionalBooleanParameter
+      def change_privileges(user = nil, group = nil, permanently = false)
         return unless user || group
 
         change_group(group || Etc.getpwuid(convert_xid(:uid, user)).gid, permanently)
         change_user(user, permanently) if user
       end
 
-      def change_group(group, permanently = false) # rubocop:disable Style/OptionalBooleanParameter
+      def change_group(group, permanently = false)
         id = convert_xid(:gid, group)
         return if id == Process.egid && (!permanently || id == Process.gid)
 
         permanently ? Process::GID.change_privilege(id) : Process.egid = id
       end
 
-      def change_user(user, permanently = false) # rubocop:disable Style/OptionalBooleanParameter
+      def change_user(user, permanently = false)
         id = convert_xid(:uid, user)
         return if id == Process.euid && (!permanently || id == Process.uid)
 

@@ -13,8 +13,12 @@ module Puppet
         mode&.match?(/\A0?[0-7]{1,4}\z/) ? mode.to_i(8).to_s(8) : mode
       end
 
-      def symbolic_mode_to_int(mode, current = 0, directory = false) # rubocop:disable Style/OptionalBooleanParameter
-        mode.is_a?(Numeric) ? mode : Bunraku::Native.apply_file_mode(mode, current, directory ? true : false)
+      def symbolic_mode_to_int(mode, current = 0, directory = false)
+        if mode.is_a?(Numeric)
+          mode
+        else
+          Bunraku::Native.apply_file_mode(mode, current, directory ? true : false)
+        end
       end
     end
   end

@@ -23,7 +23,10 @@ module Puppet
       def tags = TagSet.new(tag_names)
       def tagged?(*names) = raw_tagged?(names.map { |name| name.to_s.downcase })
       def raw_tagged?(names) = tag_names.intersect?(names)
-      def merge_tags_from(other) = @tag_names = tag_names | (other.respond_to?(:tag_names) ? other.tag_names : other.tags.to_a)
+
+      def merge_tags_from(other)
+        @tag_names = tag_names | (other.respond_to?(:tag_names) ? other.tag_names : other.tags.to_a)
+      end
 
       def tags=(names)
         @tag_names = nil
