@@ -18,7 +18,7 @@ delegating = Class.new(Puppet::Provider::Package) do
 
   def self.instances = []
   def install = native_change(:ensure, @resource[:ensure] || 'present')
-  def update = native_change(:ensure, 'latest')
+  def update = install
   def uninstall = native_change(:ensure, 'absent')
   def purge = native_change(:ensure, 'purged')
 
@@ -40,6 +40,7 @@ end
     native name
     has_features :versionable, :install_options, :uninstall_options
     commands programs
+    define_method(:latest) { aptcache('policy', @resource[:name])[/Candidate:\s+(\S+)/, 1] } if name == :apt
     next unless programs.empty?
 
     # A child of these usually differs only in which `gem` or `pip` it runs.
