@@ -4,7 +4,11 @@
 module Gem
   class << self
     def const_missing(name)
-      require(name == :Version ? 'rubygems/version' : 'rubygems') ? const_get(name) : super
+      if require(name == :Version ? 'rubygems/version' : 'rubygems')
+        const_get(name)
+      else
+        super
+      end
     end
 
     def method_missing(name, ...) = require('rubygems') ? public_send(name, ...) : super

@@ -12,7 +12,7 @@ namespace {
 constexpr mode_t kRecordMode = 0640;
 constexpr mode_t kReportFolderMode = 0750;
 
-/// A record is replaced in one step, but the run does not wait for the disk: the next one makes it anew.
+/// A record that cannot be written is logged, and does not fail the run.
 void write_record(const std::string& path, std::string_view text) {
   try {
     make_directories(std::string(parent_path(path)));
@@ -21,7 +21,7 @@ void write_record(const std::string& path, std::string_view text) {
     if (S_ISCHR(place.status().value_or(engine::FileStatus()).st_mode)) return;
     engine::StagedFile file(place);
     file.write(text);
-    file.seal({.mode = kRecordMode, .durable = false});
+    file.seal({.mode = kRecordMode});
     file.commit(place);
   } catch (const Error& error) {
     log::error("Could not keep a record of this run: " + error.message());

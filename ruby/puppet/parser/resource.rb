@@ -47,7 +47,11 @@ module Puppet
 
       def resource_type
         definitions = Puppet::Resource::Type
-        class? ? definitions.find_hostclass(title == :main ? '' : title) : definitions.find_definition(type) || super
+        if class?
+          definitions.find_hostclass(title == :main ? '' : title)
+        else
+          definitions.find_definition(type) || super
+        end
       end
 
       # A resource has the tags of its container, though the catalog lists them only at the end.

@@ -18,7 +18,7 @@ class StagedFile {
     mode_t mode = 0;
     /// The status whose access and modification times to keep, if any.
     const FileStatus* times_of = nullptr;
-    /// Whether to wait for the disk. Only records that the next run makes anew may do without.
+    /// Whether to wait for the disk. Only a scratch file may do without.
     bool durable = true;
   };
 
