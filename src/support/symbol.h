@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -27,10 +29,15 @@ class Symbol {
   const std::string* text_ = nullptr;
 };
 
-/// For fmt, which from version 10 on no longer converts by itself.
-inline std::string_view format_as(Symbol symbol) { return symbol.view(); }
-
 }  // namespace bunraku
+
+template <>
+struct fmt::formatter<bunraku::Symbol> {
+  static constexpr const char* parse(format_parse_context& context) { return context.begin(); }
+  static appender format(bunraku::Symbol symbol, format_context& context) {
+    return fmt::format_to(context.out(), "{}", symbol.view());
+  }
+};
 
 template <>
 struct std::hash<bunraku::Symbol> {

@@ -46,6 +46,11 @@ std::string_view Type::resource_type() const {
 
 TypeRef Type::as_plain_reference() const {
   if (is_plain_reference()) return this;
+  // To Puppet this is now a resource whose type is Class, so it matches Type[Resource] and not Type[Class].
+  if (is(Sort::Class) && is_reference()) {
+    const Value name = Value::string(capitalize_segments(title().as_string()));
+    return types::make(Sort::Resource, {.low = Value::string("Class"), .high = name, .plain_reference = true});
+  }
   return types::make(sort_, {.low = parts_.low, .high = parts_.high, .plain_reference = true});
 }
 
