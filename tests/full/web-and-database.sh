@@ -17,7 +17,7 @@ enter_scratch
 
 apt-get -qq purge postgresql-15 apache2 >/dev/null 2>&1 || true
 rm -rf /usr/sbin/policy-rc.d /etc/postgresql /var/lib/postgresql/*
-echo "Dir::Cache::archives \"$packages\";" >/etc/apt/apt.conf.d/99-at-hand
+echo "Dir::Cache::archives \"$packages\"; APT::Install-Recommends false;" >/etc/apt/apt.conf.d/99-at-hand
 
 cat >site.pp <<'END'
 package { 'curl': }
@@ -25,7 +25,8 @@ class { 'apache': default_vhost => false }
 apache::vhost { 'www.example.com': port => 8080, docroot => '/srv/www' }
 file { '/srv/www/index.html': content => "served\n" }
 
-class { 'postgresql::globals': version => '15' }
+# The module's own status command asks systemd, which a throwaway does not run.
+class { 'postgresql::globals': version => '15', service_status => '/usr/sbin/service postgresql status' }
 include postgresql::server
 postgresql::server::db { 'shop': user => 'clerk', password => postgresql::postgresql_password('clerk', 'open sesame') }
 END
