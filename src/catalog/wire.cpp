@@ -83,7 +83,8 @@ Value resource_to_data(const CatalogResource& resource, DataForm form) {
   for (const auto& [name, value] : resource.parameters) {
     const auto* secret = value.get_if<Sensitive>();
     if (secret != nullptr) sensitive.push_back(name);
-    parameters.set(name, parameter_to_data(resource, name, secret != nullptr ? secret->unwrap() : value, form));
+    const Value& plain = secret != nullptr ? secret->unwrap() : value;
+    if (!plain.is_undef()) parameters.set(name, parameter_to_data(resource, name, plain, form));
   }
   if (!parameters.empty()) data.set("parameters", Value::hash(std::move(parameters)));
   if (!sensitive.empty()) data.set("sensitive_parameters", symbols_to_data(sensitive));

@@ -46,7 +46,11 @@ const ResourceSpec* Loader::find_resource_type(std::string_view name) {
   return types_->find_resource_type(canonical_name(name));
 }
 
-const Function* Loader::find_function(std::string_view name) { return functions_->find(canonical_name(name)); }
+const Function* Loader::find_function(std::string_view name) {
+  const Function* function = functions_->find(canonical_name(name));
+  // The file of a 3.x function may have capitals in its name.
+  return function != nullptr ? function : functions_->find(without_prefix(name, "::"));
+}
 
 TypeRef Loader::find_type(std::string_view name) { return types_->find(canonical_name(name)); }
 

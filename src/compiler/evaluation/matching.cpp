@@ -61,8 +61,11 @@ Value groups_of(const Match& match) {
 
 bool operands_equal(const Value& left, const Value& right) {
   // Only types that are the operands themselves are compared by what they accept.
-  if (left.is(Kind::Type) && right.is(Kind::Type)) return left.as<Type>().equivalent(right.as<Type>());
-  return puppet_equals(left, right);
+  if (!left.is(Kind::Type) || !right.is(Kind::Type)) return puppet_equals(left, right);
+  const Type& a = left.as<Type>();
+  const Type& b = right.as<Type>();
+  // To Puppet a reference that a parameter holds is a resource, and never equals one that is written out.
+  return a.is_plain_reference() == b.is_plain_reference() && a.equivalent(b);
 }
 
 bool match_operator(const ast::Operation& node, const Value& subject, const Value& pattern, Scope& scope) {
@@ -87,7 +90,8 @@ bool matches_pattern(const Value& subject, const Value& pattern, Scope& scope) {
     case Kind::Regexp: return search_and_remember(pattern.as<Regexp>().regex(), subject, scope);
     case Kind::Type:
       // What a parameter holds is a resource, not the type of one.
-      return pattern.as<Type>().is_plain_reference() ? subject == pattern : pattern.as<Type>().instance(subject);
+      return pattern.as<Type>().is_plain_reference() ? operands_equal(subject, pattern)
+                                                     : pattern.as<Type>().instance(subject);
     case Kind::SemVer: return matches_version(subject, pattern.as<SemVer>());
     case Kind::SemVerRange: return pattern.as<SemVerRange>().matches(subject);
     case Kind::Array:

@@ -34,7 +34,7 @@ class BuiltinFunction final : public Function {
 
 void FunctionLoader::define(const ast::FunctionDefinition& definition) {
   std::unique_ptr<Function>& function = functions_[canonical_name(definition.name)];
-  if (function != nullptr || !find_builtin(definition.name).empty()) {
+  if (function != nullptr) {
     throw Error("already-defined", "the function '{}' is already defined", definition.name).at(definition.location);
   }
   function = make_puppet_function(definition, loader_);

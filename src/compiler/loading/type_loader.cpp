@@ -45,7 +45,7 @@ std::string_view module_for_former_core_type(std::string_view name) {
 
 void TypeLoader::define(const ast::TypeAlias& definition) {
   TypeRef& type = types_[definition.key.str()];
-  if (type || types::core(definition.key)) {
+  if (type || types::core(definition.key) || find_core_schema(definition.key) != nullptr) {
     throw Error("already-defined", "the type '{}' is already defined", definition.name).at(definition.location);
   }
   type = define_type(definition, &loader_);
