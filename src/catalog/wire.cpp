@@ -62,6 +62,22 @@ Value parameter_to_data(const CatalogResource& resource, Symbol name, const Valu
   return data;
 }
 
+Hash catalog_heading(const Catalog& catalog) {
+  Hash data;
+  data.set("tags", symbols_to_data(catalog.tags)).set("name", Value::string(catalog.name));
+  data.set("version", catalog.version).set("code_id", text_or_null(catalog.code_id));
+  data.set("catalog_uuid", text_or_null(catalog.uuid)).set("catalog_format", Value::integer(2));
+  data.set("environment", Value::string(catalog.environment));
+  return data;
+}
+
+Value edge_to_data(const Catalog& catalog, const ContainmentEdge& edge) {
+  Hash data;
+  data.set("source", Value::string(catalog[edge.container].reference()));
+  data.set("target", Value::string(catalog[edge.member].reference()));
+  return Value::hash(std::move(data));
+}
+
 Value resource_to_data(const CatalogResource& resource, DataForm form) {
   if (utf8::find_invalid(resource.title)) {
     throw Error("catalog-text-not-utf8", "the title of this {} is not UTF-8", resource.type.view())
@@ -193,23 +209,30 @@ Value catalog_to_data(const Catalog& catalog, DataForm form) {
   for (const CatalogResource& resource : catalog.resources) resources.push_back(resource_to_data(resource, form));
   Array edges;
   edges.reserve(catalog.edges.size());
-  for (const auto& [container, member] : catalog.edges) {
-    Hash edge;
-    edge.set("source", Value::string(catalog[container].reference()));
-    edge.set("target", Value::string(catalog[member].reference()));
-    edges.push_back(Value::hash(std::move(edge)));
-  }
-  Hash data;
-  data.set("tags", symbols_to_data(catalog.tags)).set("name", Value::string(catalog.name));
-  data.set("version", catalog.version).set("code_id", text_or_null(catalog.code_id));
-  data.set("catalog_uuid", text_or_null(catalog.uuid)).set("catalog_format", Value::integer(2));
-  data.set("environment", Value::string(catalog.environment));
+  for (const ContainmentEdge& edge : catalog.edges) edges.push_back(edge_to_data(catalog, edge));
+  Hash data = catalog_heading(catalog);
   data.set("resources", Value::array(std::move(resources))).set("edges", Value::array(std::move(edges)));
   data.set("classes", Value::strings(catalog.classes));
   return Value::hash(std::move(data));
 }
 
-std::string catalog_to_json(const Catalog& catalog, DataForm form) { return to_json(catalog_to_data(catalog, form)); }
+// A resource at a time, since the whole catalog as values takes several times the memory of its text.
+std::string catalog_to_json(const Catalog& catalog, DataForm form) {
+  std::string json = to_json(Value::hash(catalog_heading(catalog)));
+  json.pop_back();
+  const auto add_item = [&](const Value& item) {
+    if (json.back() != '[') json += ',';
+    append_json(json, item);
+  };
+  json += R"(,"resources":[)";
+  for (const CatalogResource& resource : catalog.resources) add_item(resource_to_data(resource, form));
+  json += R"(],"edges":[)";
+  for (const ContainmentEdge& edge : catalog.edges) add_item(edge_to_data(catalog, edge));
+  json += R"(],"classes":)";
+  append_json(json, Value::strings(catalog.classes));
+  json += '}';
+  return json;
+}
 
 Catalog catalog_from_data(const Value& data, std::string_view origin, TypeResolver* resolver) {
   try {

@@ -25,8 +25,8 @@ int run_compile(Invocation& invocation) {
                                             .facts_file = invocation.value("facts").value_or(""),
                                             .code = invocation.value("execute"),
                                             .as_server = true});
-  const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
-  const Catalog catalog = compiler->compile();
+  // The compiler ends here, and its memory serves for the output.
+  const Catalog catalog = workspace.make_compiler()->compile();
   const DataForm form = invocation.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text;
   print_line(format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form));
   return finish(0);

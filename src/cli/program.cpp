@@ -152,11 +152,8 @@ void print(std::string_view text) {
 }
 
 void print_line(std::string_view text) {
-  if (text.ends_with('\n')) {
-    print(text);
-  } else {
-    print(std::string(text) + "\n");
-  }
+  print(text);
+  if (!text.ends_with('\n')) print("\n");
 }
 
 int finish(int status) {

@@ -98,12 +98,12 @@ static bool start_interpreter(void) {
   return ruby_executable_node(ruby_options(sizeof options / sizeof *options, options), &status);
 }
 
-/// With room for this many objects, a typical compile ends before the first collection. Only the environment can say
-/// so.
+/// Room for this many objects spares the collections of booting; a heap that spared them all would cost 4 MB more.
+/// Only the environment can say so.
 static bool start_with_large_heap(void) {
   const char* variable = RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS" : "RUBY_GC_HEAP_0_INIT_SLOTS";
   if (getenv(variable) != NULL) return start_interpreter();
-  setenv(variable, "80000", 1);
+  setenv(variable, "20000", 1);
   const bool started = start_interpreter();
   unsetenv(variable);
   return started;
