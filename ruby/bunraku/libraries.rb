@@ -32,9 +32,22 @@ module Bunraku
         own = "#{ROOT}/#{file}"
         return own if File.file?(own)
 
-        Modules.find(file) or
+        path = Modules.find(file) or
           raise LoadError, "cannot load such file -- #{feature} (no module has it, and it is not a part of " \
                            "Puppet's Ruby API that bunraku provides)"
+        return path unless @isolated_to && !path.start_with?(@isolated_to) && !on_server_load_path?(file, path)
+
+        raise LoadError, "cannot load such file -- #{feature} (it is #{path}, but a server does not search other " \
+                         "modules: add that module's lib folder to RUBYLIB)"
+      end
+
+      # Runs the block as on a Puppet server, where the code in one module's `lib` cannot require another's by name.
+      def isolated_to(lib)
+        outer = @isolated_to
+        @isolated_to = "#{lib}/"
+        yield
+      ensure
+        @isolated_to = outer
       end
 
       # Adds the next place to look for libraries. False if there is none left.
@@ -57,6 +70,15 @@ module Bunraku
           end
         end
         into.include(stand_ins)
+      end
+
+      private
+
+      # Vendored modules, synced plugins, and the folders that RUBYLIB or a module's own code has added.
+      def on_server_load_path?(file, path)
+        added = $LOAD_PATH.reject { |folder| @module_folders&.any? { |ours| ours.equal?(folder) } }
+        path.start_with?("#{Puppet[:vendormoduledir]}/") ||
+          [Puppet[:libdir], *added].any? { |folder| File.file?("#{folder}/#{file}") }
       end
     end
 
