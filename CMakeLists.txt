@@ -10,7 +10,8 @@ include(cmake/component.cmake)
 enable_testing()
 
 # A folder may use only those before it. Each has a CMakeLists.txt that says which.
-foreach(folder support value syntax environment facts classify hiera catalog compiler engine ruby agent cli)
+foreach(folder support value syntax environment wire facts classify hiera catalog compiler engine ruby store deploy agent
+               server rollout preview cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(tests)

@@ -1,1 +1,1 @@
-bunraku_component(agent USES ruby classify)
+bunraku_component(agent USES ruby classify store)

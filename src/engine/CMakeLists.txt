@@ -1,1 +1,1 @@
-bunraku_component(engine USES catalog facts)
+bunraku_component(engine USES catalog facts wire)

@@ -6,8 +6,8 @@
 #include <exception>
 #include <memory>
 
-#include "engine/files/shared_library.h"
 #include "environment/settings.h"
+#include "support/shared_library.h"
 #include "support/text.h"
 
 namespace bunraku::engine {

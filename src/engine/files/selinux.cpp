@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "engine/files/shared_library.h"
+#include "support/shared_library.h"
 #include "support/text.h"
 
 namespace bunraku::engine {

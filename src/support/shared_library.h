@@ -4,7 +4,7 @@
 
 #include "support/error.h"
 
-namespace bunraku::engine {
+namespace bunraku {
 
 /// A library that most runs do without, and that would slow every start. It is never unloaded.
 class SharedLibrary {
@@ -24,4 +24,4 @@ class SharedLibrary {
   void* handle_;
 };
 
-}  // namespace bunraku::engine
+}  // namespace bunraku

@@ -1,0 +1,1 @@
+bunraku_component(deploy USES environment wire)

@@ -1,0 +1,1 @@
+bunraku_component(preview USES agent deploy)

@@ -1,0 +1,1 @@
+bunraku_component(rollout USES agent)

@@ -1,0 +1,1 @@
+bunraku_component(server USES agent LINKS ${EVENT_LIBRARIES})

@@ -1,0 +1,1 @@
+bunraku_component(wire USES environment LINKS OpenSSL::Crypto)
