@@ -17,8 +17,10 @@ namespace bunraku {
 class Collectors;
 class Error;
 class Facts;
+class NodeStore;
 class NodeVariables;
 class Overrides;
+class Provenance;
 class Relationships;
 class Settings;
 struct EppOutput;
@@ -38,6 +40,10 @@ struct NodeData {
   Value trusted;
   /// `$server_facts`, less `environment`. They are top-scope variables too.
   Hash server_facts;
+  /// Other nodes' exports, and answers to queries. Null if there is no store. It must outlive the Compiler.
+  NodeStore* store = nullptr;
+  /// Is told where everything came from, if it is not null. It must outlive the Compiler.
+  Provenance* provenance = nullptr;
 };
 
 /// The state of one compile. After construction the top scope has the node's variables, which is enough to look up
