@@ -7,9 +7,7 @@
 #include "compiler/loading/type_loader.h"
 #include "compiler/node_variables.h"
 #include "ruby/agent/facts.h"
-#include "ruby/host.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -22,20 +20,16 @@ Workspace::Workspace(const Settings& settings, Options options) : options_(std::
 
   const std::string wanted =
       classification_.environment.empty() ? settings.string("environment") : classification_.environment;
-  if (environment_ == nullptr || environment_->name() != wanted) open_environment(settings, wanted);
-  if (!options_.manifest.empty()) environment_->set_manifest(absolute_path(options_.manifest));
-  ruby_ = make_ruby_host(*environment_);
-  loader_ = std::make_unique<Loader>(*environment_, *ruby_);
-  if (options_.code) loader_->set_main_code(*options_.code);
+  if (code_ == nullptr || environment().name() != wanted) open_environment(settings, wanted);
 }
 
 Workspace::~Workspace() = default;
 
 void Workspace::open_environment(const Settings& settings, std::string_view name) {
-  environment_ = std::make_unique<Environment>(settings, name);
+  code_ = std::make_unique<CodeBase>(settings, name, CodeBase::Options{options_.manifest, options_.code});
   if (options_.facts_file.empty()) {
-    custom_facts_ = ruby::make_custom_facts(*environment_);
-    facts_ = Facts::live(*environment_, custom_facts_.get());
+    custom_facts_ = ruby::make_custom_facts(environment());
+    facts_ = Facts::live(environment(), custom_facts_.get());
     facts_.add_client_facts(settings);
   } else {
     facts_ = Facts::from_file(options_.facts_file);
@@ -51,7 +45,7 @@ std::string Workspace::own_name(const Settings& settings) {
 }
 
 std::vector<std::string> Workspace::resource_type_names() {
-  std::vector<std::string> names = loader_->types().ruby_types().names();
+  std::vector<std::string> names = loader().types().ruby_types().names();
   for (std::string& core : core_type_names()) {
     if (find_core_docs(core)) names.push_back(std::move(core));
   }
@@ -61,16 +55,16 @@ std::vector<std::string> Workspace::resource_type_names() {
 }
 
 std::unique_ptr<Compiler> Workspace::make_compiler() {
-  const Settings& settings = environment_->settings();
-  NodeData node{.name = options_.node, .facts = &facts_, .parameters = classification_.parameters};
-  for (const std::string& name : options_.classes) node.classes.set(name, Value());
-  for (const auto& [name, parameters] : classification_.classes) node.classes.set(name, parameters);
-  if (options_.as_server) {
-    node.server_facts.set("serverversion", Value::string(settings.puppet_version()));
-  } else if (const Value* certname = facts_.find("clientcert")) {
-    node.trusted = local_trusted_data(display(*certname));
+  Classification classification = classification_;
+  for (auto name = options_.classes.rbegin(); name != options_.classes.rend(); ++name) {
+    classification.classes.insert(classification.classes.begin(), {.name = *name});
   }
-  return std::make_unique<Compiler>(*loader_, std::move(node));
+  NodeData node = classified_node(environment().settings(), options_.node, facts_, classification);
+  if (!options_.as_server) {
+    node.server_facts = {};
+    if (const Value* certname = facts_.find("clientcert")) node.trusted = local_trusted_data(display(*certname));
+  }
+  return std::make_unique<Compiler>(loader(), std::move(node));
 }
 
 }  // namespace bunraku

@@ -4,9 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "classify/classification.h"
-#include "compiler/compiler.h"
-#include "environment/environment.h"
+#include "agent/code_base.h"
 #include "facts/facts.h"
 
 namespace bunraku {
@@ -37,9 +35,9 @@ class Workspace {
   ~Workspace();
 
   const std::string& node_name() const { return options_.node; }
-  Environment& environment() { return *environment_; }
+  Environment& environment() { return code_->environment(); }
   Facts& facts() { return facts_; }
-  Loader& loader() { return *loader_; }
+  Loader& loader() { return code_->loader(); }
   /// The core types and those of the modules, sorted.
   std::vector<std::string> resource_type_names();
   /// Must not outlive this.
@@ -51,11 +49,9 @@ class Workspace {
 
   Options options_;
   Classification classification_;
-  std::unique_ptr<Environment> environment_;
+  std::unique_ptr<CodeBase> code_;
   std::unique_ptr<CustomFacts> custom_facts_;
   Facts facts_;
-  std::unique_ptr<RubyHost> ruby_;
-  std::unique_ptr<Loader> loader_;
 };
 
 }  // namespace bunraku

@@ -13,6 +13,7 @@
 #include "support/error.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "wire/url.h"
 
 namespace bunraku::engine {
 namespace {

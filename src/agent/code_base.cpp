@@ -1,0 +1,28 @@
+#include "agent/code_base.h"
+
+#include "ruby/host.h"
+#include "support/files.h"
+
+namespace bunraku {
+
+CodeBase::CodeBase(const Settings& settings, std::string_view environment, const Options& options)
+    : environment_(settings, environment) {
+  if (!options.manifest.empty()) environment_.set_manifest(absolute_path(options.manifest));
+  ruby_ = make_ruby_host(environment_);
+  loader_ = std::make_unique<Loader>(environment_, *ruby_);
+  if (options.code) loader_->set_main_code(*options.code);
+}
+
+CodeBase::~CodeBase() = default;
+
+Catalog CodeBase::compile(NodeData node) { return Compiler(*loader_, std::move(node)).compile(); }
+
+NodeData classified_node(const Settings& settings, std::string name, Facts& facts,
+                         const Classification& classification) {
+  NodeData node{.name = std::move(name), .facts = &facts, .parameters = classification.parameters};
+  for (const auto& [class_name, parameters] : classification.classes) node.classes.set(class_name, parameters);
+  node.server_facts.set("serverversion", Value::string(settings.puppet_version()));
+  return node;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "support/function_ref.h"
+#include "support/string_map.h"
+
+namespace bunraku {
+
+class Settings;
+
+/// Paths of PEM files. The server's certificate and name are verified unless `verify` is false.
+struct TlsFiles {
+  /// The only authorities to trust. If it is empty: `ssl_trust_store`, or else the system's.
+  std::string authorities;
+  /// Every certificate of the server's chain is checked against these lists, if there are any.
+  std::string revocations;
+  std::string certificate;
+  std::string key;
+  /// False only for fetching a CA's certificate for the first time.
+  bool verify = true;
+};
+
+struct HttpRequest {
+  std::string method = "GET";
+  /// http or https. The path is sent as it is written.
+  std::string url;
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::optional<std::string_view> body;
+  /// A 301, 302 or 307 repeats the method and body. An Authorization header goes to the first host alone.
+  bool follow_redirects = true;
+  /// Whether the reply may travel compressed. Not for files, whose own compression a server may present that way.
+  bool compressed = false;
+  /// Seconds for the whole exchange; 0 leaves it to `http_connect_timeout` and `http_read_timeout`.
+  double time_limit = 0;
+  /// The most that a body held in memory may take.
+  size_t body_limit = size_t{1} << 30;
+};
+
+struct HttpReply {
+  int status = 0;
+  StringMap<std::string> headers;  ///< By their names in lower case.
+  std::string body;
+
+  bool successful() const { return status / 100 == 2; }
+  /// Empty if it is absent.
+  std::string header(std::string_view lower_case_name) const;
+};
+
+/// HTTP through libcurl, which is loaded on first use. The `http_` settings apply. Connections are kept between
+/// requests, so one client must not be used on both sides of a fork.
+///
+/// Any status is a reply. No reply is an Error, with no password in its message: "http-tls" if either side refused
+/// the other's certificate, "http-timeout", or otherwise "http-failed".
+class HttpClient {
+ public:
+  /// `settings` must outlive it.
+  explicit HttpClient(const Settings& settings, TlsFiles tls = {});
+  HttpClient(HttpClient&&) noexcept;
+  ~HttpClient();
+
+  HttpReply send(const HttpRequest& request);
+  /// Passes the body of a successful reply to `sink` as it arrives. That of any other is in the result.
+  HttpReply download(const HttpRequest& request, FunctionRef<void(std::string_view)> sink);
+  /// Hangs up when the body begins.
+  HttpReply peek(const HttpRequest& request);
+
+ private:
+  class Connection;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace bunraku
