@@ -17,8 +17,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -29,12 +29,6 @@ namespace {
 constexpr std::string_view kFallbackSearchPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /// How long a child that ran out of time may take to tidy up before it is killed outright.
 constexpr double kTerminationGrace = 1;
-
-double monotonic_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + (static_cast<double>(now.tv_nsec) / 1e9);
-}
 
 struct ProcessPipe {
   Descriptor reader;

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bunraku {
+
+/// Forked processes that answer jobs, and keep their state from one job to the next. A job that throws, crashes or
+/// hangs fails alone: its worker is replaced if need be, and the others carry on.
+///
+/// A worker is forked when a job first needs it, and starts with a copy of this process as it is then. So do not load
+/// Ruby in the process that owns the pool, and let a worker open its own database connections. A worker's standard
+/// output goes to standard error. Workers end with the pool, or with its process, without running destructors.
+class WorkerPool {
+ public:
+  class Task {
+   public:
+    /// Runs in a worker. A worker gets the jobs of one team only. What it throws fails the job.
+    virtual std::string perform(size_t team, std::string_view job) = 0;
+
+   protected:
+    ~Task() = default;
+  };
+
+  struct Options {
+    size_t workers = 1;          ///< The most that each team has.
+    double time_limit = 0;       ///< Seconds for one job, from when a worker takes it; 0 for no limit.
+    size_t memory_limit = 0;     ///< Resident bytes of a worker, looked at a few times a second; 0 for no limit.
+    size_t jobs_per_worker = 0;  ///< After so many a worker is replaced, which bounds its caches; 0 for never.
+  };
+
+  enum class Ending : uint8_t { Answered, Threw, Crashed, TimedOut, OutOfMemory };
+
+  struct Outcome {
+    uint64_t id = 0;
+    size_t team = 0;
+    Ending ending = Ending::Answered;
+    /// What `perform` returned, the message of what it threw, or words such as "did not finish in 60 seconds".
+    std::string text;
+  };
+
+  /// `task` must outlive the pool.
+  WorkerPool(Task& task, Options options);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  /// Kills the workers, and the programs that they are waiting for.
+  ~WorkerPool();
+
+  /// Queues a job, and starts it if a worker is free. `id` is the caller's own. Teams count from 0, and each starts its
+  /// jobs in order.
+  void submit(uint64_t id, std::string job, size_t team = 0);
+  /// The jobs whose outcome `next` has not yet given.
+  size_t unfinished() const { return unfinished_; }
+  /// The next job to end. Nothing if `seconds` pass first or a signal is caught; with a negative `seconds` it waits for
+  /// as long as any job is unfinished. Limits are enforced, and queued jobs started, only during this call.
+  std::optional<Outcome> next(double seconds = -1);
+
+ private:
+  struct Job {
+    uint64_t id;
+    std::string text;
+  };
+  struct Worker;
+
+  void start_jobs();
+  Worker* free_worker(size_t team);
+  Worker& fork_worker(size_t team);
+  bool watch(double seconds);
+  void receive(Worker& worker);
+  void enforce_limits(Worker& worker);
+  void finish(Worker& worker, Ending ending, std::string text);
+
+  Task& task_;
+  Options options_;
+  std::vector<std::deque<Job>> queues_;  ///< One for each team.
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::deque<Outcome> outcomes_;
+  size_t unfinished_ = 0;
+};
+
+/// How many processors this process may run on.
+size_t processor_count();
+
+}  // namespace bunraku
