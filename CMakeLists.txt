@@ -14,4 +14,5 @@ foreach(folder support value syntax environment wire facts classify hiera catalo
                server rollout preview cli)
   add_subdirectory(src/${folder})
 endforeach()
+include(cmake/vendored_modules.cmake)
 add_subdirectory(tests)
