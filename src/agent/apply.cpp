@@ -47,13 +47,13 @@ std::string closing_line(const engine::Report& report) {
 
 }  // namespace
 
-LocalRun::LocalRun(Workspace& workspace)
+LocalRun::LocalRun(Workspace& workspace, engine::FileSource* files)
     : workspace_(workspace),
       files_(workspace.environment(), workspace.node_name()),
       extensions_(ruby::make_extensions(workspace.environment())),
       run_({.settings = workspace.environment().settings(),
             .facts = workspace.facts(),
-            .files = files_,
+            .files = files != nullptr ? *files : files_,
             .extensions = extensions_.get(),
             .resolve_deferred = [this](const Value& value) {
               return resolve_deferred(value, compiler().top_scope());

@@ -14,7 +14,8 @@ namespace bunraku {
 /// and Ruby. The workspace must outlive it.
 class LocalRun {
  public:
-  explicit LocalRun(Workspace& workspace);
+  /// Without `files`, `puppet:///` sources are those of the workspace's modules.
+  explicit LocalRun(Workspace& workspace, engine::FileSource* files = nullptr);
 
   engine::Run& run() { return run_; }
   /// Made on first use. Deferred values are worked out in its top scope.

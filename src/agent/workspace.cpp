@@ -13,13 +13,13 @@
 namespace bunraku {
 
 Workspace::Workspace(const Settings& settings, Options options) : options_(std::move(options)) {
+  if (options_.environment.empty()) options_.environment = settings.string("environment");
   const bool name_needs_facts = options_.node.empty() && !settings.string("node_name_fact").empty();
-  if (name_needs_facts) open_environment(settings, settings.string("environment"));
+  if (name_needs_facts) open_environment(settings, options_.environment);
   if (options_.node.empty()) options_.node = own_name(settings);
   if (options_.classify) classification_ = classify_node(settings, options_.node);
 
-  const std::string wanted =
-      classification_.environment.empty() ? settings.string("environment") : classification_.environment;
+  const std::string wanted = classification_.environment.empty() ? options_.environment : classification_.environment;
   if (code_ == nullptr || environment().name() != wanted) open_environment(settings, wanted);
 }
 

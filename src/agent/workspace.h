@@ -16,6 +16,8 @@ class Workspace {
   struct Options {
     /// Empty for this machine: the fact that `node_name_fact` names, or else `node_name_value`.
     std::string node;
+    /// In place of the setting's, unless the classifier names one.
+    std::string environment;
     /// JSON or YAML. Empty for this machine's own facts.
     std::string facts_file;
     /// A file or folder in place of the environment's main manifest.

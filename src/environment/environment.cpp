@@ -100,7 +100,8 @@ Environment::Environment(const Settings& settings, std::string_view name)
     : settings_(settings), name_(name), directory_(locate_environment(settings, name)) {
   if (!directory_.empty()) {
     read_configuration();
-  } else if (name == "production") {
+  } else if (name == "production" || settings.list("environmentpath").empty()) {
+    // With no environmentpath an environment is only a name: that of a catalog which was compiled elsewhere.
     module_path_ = settings.list(settings.string("modulepath").empty() ? "basemodulepath" : "modulepath");
   } else {
     throw missing_environment(settings, name);
