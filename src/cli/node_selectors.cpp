@@ -1,0 +1,16 @@
+#include "cli/node_selectors.h"
+
+namespace bunraku::cli {
+
+NodeSelection node_selection(const Invocation& invocation, std::vector<std::string> names) {
+  const auto with_negated = [&](std::vector<std::string> entries, std::string_view flag) {
+    for (const std::string& entry : invocation.values(flag)) entries.push_back("!" + entry);
+    return entries;
+  };
+  return {.names = with_negated(std::move(names), "not"),
+          .classes = with_negated(invocation.values("class"), "not-class"),
+          .facts = with_negated(invocation.values("fact"), "not-fact"),
+          .environments = with_negated(invocation.values("environment"), "not-environment")};
+}
+
+}  // namespace bunraku::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+
+namespace bunraku {
+
+class Compiler;
+
+/// The query of `<<| |>>`, with PuppetDB's meaning: case counts, and a parameter is compared whole.
+struct ExportFilter {
+  enum class Test : uint8_t { All, Any, Equal, NotEqual };
+
+  Test test = Test::All;  ///< All of no operands matches everything.
+  std::string field;      ///< "title", "tag" or a parameter's name.
+  Value value;            ///< Plain data; for "tag", a String in lower case.
+  std::vector<ExportFilter> operands;
+};
+
+/// A resource that another node exports.
+struct ExportedResource {
+  std::string node;
+  std::string title;
+  Value parameters;  ///< A Hash, as rich data.
+  /// The parameters that held a Sensitive value, and so were not stored.
+  std::vector<std::string> withheld;
+};
+
+/// What a compile may ask about other nodes. Both calls throw Error if the answer cannot be had whole.
+class NodeStore {
+ public:
+  virtual ~NodeStore() = default;
+  /// The resources of `type`, such as "Apache::Vhost", that active nodes other than `asker` export.
+  virtual std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
+                                                 std::string_view asker) = 0;
+  /// The rows for a PQL query, as an Array of Hashes.
+  virtual Value query(std::string_view text) = 0;
+};
+
+/// What a store is given of the catalog that `compiler` has just made: it has the exports that the node did not itself
+/// collect too, and each name that differs from its title as an `alias`. Sensitive values are still in it, wrapped.
+Catalog catalog_for_store(Compiler& compiler, const Catalog& compiled);
+
+}  // namespace bunraku

@@ -1,0 +1,216 @@
+#include "store/schema.h"
+
+#include "store/rows.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+// The steps from one version to the next. Never change one that has been released: add another.
+//
+// {id} is a row's own number. {text} sorts by bytes. {json} is jsonb in PostgreSQL and `storable_json` text in SQLite.
+// {time} is text such as 2024-01-31T08:00:00.000Z, which sorts as time does. Where PuppetDB has a field for a column,
+// the column has its name.
+
+constexpr std::string_view kVersion1 = R"(
+CREATE TABLE store_version (version INTEGER NOT NULL);
+INSERT INTO store_version VALUES (0);
+
+CREATE TABLE nodes (
+  id {id},
+  certname {text} NOT NULL UNIQUE,
+  facts_timestamp {time},
+  facts_environment {text},
+  catalog_timestamp {time},
+  catalog_environment {text});
+
+-- Each node's facts whole and in their own order, as JSON text. `trusted` is not among them.
+CREATE TABLE factsets (
+  node_id BIGINT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+  trusted {json} NOT NULL,
+  facts TEXT NOT NULL);
+
+-- The same for searching: a row for each top-level fact, and one for `trusted`.
+CREATE TABLE facts (
+  node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
+  name {text} NOT NULL,
+  value {json} NOT NULL,
+  PRIMARY KEY (name, node_id));
+CREATE INDEX facts_by_node ON facts (node_id);
+
+CREATE TABLE classifications (
+  node_id BIGINT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+  inputs {text} NOT NULL,
+  classification TEXT NOT NULL);
+
+-- The classes of each node's last catalog, in lower case.
+CREATE TABLE catalog_classes (
+  node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
+  name {text} NOT NULL,
+  PRIMARY KEY (name, node_id)) {narrow};
+CREATE INDEX catalog_classes_by_node ON catalog_classes (node_id)
+)";
+
+constexpr std::string_view kVersion2 = R"(
+-- A node is active while `deactivated` and `expired` are both NULL. `last_seen` is when it last sent anything.
+ALTER TABLE nodes ADD COLUMN deactivated {time};
+ALTER TABLE nodes ADD COLUMN expired {time};
+ALTER TABLE nodes ADD COLUMN last_seen {time};
+UPDATE nodes SET last_seen = CASE WHEN catalog_timestamp > coalesce(facts_timestamp, '') THEN catalog_timestamp
+                                  ELSE facts_timestamp END;
+
+-- Copied from the latest report, so that the status of every node is one narrow scan.
+ALTER TABLE nodes ADD COLUMN latest_report_id BIGINT;
+ALTER TABLE nodes ADD COLUMN report_timestamp {time};
+ALTER TABLE nodes ADD COLUMN report_environment {text};
+ALTER TABLE nodes ADD COLUMN latest_report_hash {text};
+ALTER TABLE nodes ADD COLUMN latest_report_status {text};
+ALTER TABLE nodes ADD COLUMN latest_report_noop BOOLEAN;
+ALTER TABLE nodes ADD COLUMN latest_report_noop_pending BOOLEAN;
+ALTER TABLE nodes ADD COLUMN latest_report_corrective_change BOOLEAN;
+ALTER TABLE nodes ADD COLUMN latest_report_job_id {text};
+ALTER TABLE nodes ADD COLUMN cached_catalog_status {text};
+
+-- `layout` has the rest of the catalog as JSON text: its tags, classes, edges and the order of its resources.
+CREATE TABLE catalogs (
+  node_id BIGINT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+  digest {text} NOT NULL,
+  layout TEXT NOT NULL);
+ALTER TABLE nodes ADD COLUMN catalog_version {text};
+ALTER TABLE nodes ADD COLUMN catalog_uuid {text};
+
+-- Each distinct resource once, whoever has it. One that nobody has stays until the next sweep. `digest` covers the
+-- whole row; `resource` only the type, title and parameters. `export` is what a collector gets, as JSON text.
+CREATE TABLE resources (
+  id {id},
+  digest {text} NOT NULL UNIQUE,
+  type {text} NOT NULL,
+  title {text} NOT NULL,
+  exported BOOLEAN NOT NULL,
+  resource {text} NOT NULL,
+  file {text},
+  line BIGINT,
+  tags {json} NOT NULL,
+  parameters {json} NOT NULL,
+  export TEXT);
+{indexes by type and title};
+CREATE INDEX resources_exported ON resources (type) WHERE exported;
+
+CREATE TABLE catalog_resources (
+  node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
+  resource_id BIGINT NOT NULL,
+  PRIMARY KEY (node_id, resource_id)) {narrow};
+CREATE INDEX catalog_resources_by_resource ON catalog_resources (resource_id, node_id);
+
+-- `metrics` and `logs` are arrays in PuppetDB's form.
+CREATE TABLE reports (
+  id {id},
+  node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
+  hash {text} NOT NULL UNIQUE,
+  receive_time {time} NOT NULL,
+  producer_timestamp {time} NOT NULL,
+  start_time {time} NOT NULL,
+  end_time {time} NOT NULL,
+  environment {text},
+  status {text},
+  noop BOOLEAN,
+  noop_pending BOOLEAN,
+  corrective_change BOOLEAN,
+  puppet_version {text},
+  report_format BIGINT,
+  configuration_version {text},
+  transaction_uuid {text},
+  catalog_uuid {text},
+  code_id {text},
+  job_id {text},
+  cached_catalog_status {text},
+  producer {text},
+  metrics {json} NOT NULL,
+  logs {json} NOT NULL);
+CREATE INDEX reports_by_node ON reports (node_id, producer_timestamp);
+CREATE INDEX reports_by_age ON reports (producer_timestamp);
+
+-- A skipped resource has one event, with the status 'skipped'. The two values are text, as PuppetDB is sent them.
+CREATE TABLE events (
+  report_id BIGINT NOT NULL REFERENCES reports ON DELETE CASCADE,
+  position BIGINT NOT NULL,
+  status {text} NOT NULL,
+  timestamp {time} NOT NULL,
+  resource_type {text} NOT NULL,
+  resource_title {text} NOT NULL,
+  property {text},
+  name {text},
+  corrective_change BOOLEAN,
+  containing_class {text},
+  containment_path {json},
+  file {text},
+  line BIGINT,
+  old_value {text},
+  new_value {text},
+  message {text},
+  PRIMARY KEY (report_id, position));
+CREATE INDEX events_by_status ON events (status);
+
+CREATE TABLE shared_values (name {text} PRIMARY KEY, value TEXT NOT NULL)
+)";
+
+constexpr std::string_view kSchemaSteps[kSchemaVersion] = {kVersion1, kVersion2};
+
+struct Spelling {
+  std::string_view mark;
+  std::string_view sqlite;
+  std::string_view postgresql;
+};
+
+constexpr Spelling kSpellings[] = {
+    {"{id}", "INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY"},
+    {"{text}", "TEXT", "TEXT COLLATE \"C\""},
+    {"{time}", "TEXT", "TEXT COLLATE \"C\""},
+    {"{json}", "TEXT", "JSONB"},
+    {"{narrow}", "WITHOUT ROWID", ""},
+    // PostgreSQL's ordinary index refuses a title of more than 2,700 bytes, which an exec may have.
+    {"{indexes by type and title}", "CREATE INDEX resources_by_type ON resources (type, title)",
+     "CREATE INDEX resources_by_type ON resources (type);"
+     "CREATE INDEX resources_by_title ON resources USING spgist (title)"},
+};
+
+void run_schema_step(Database& database, std::string_view step) {
+  std::string script;
+  for (const std::string_view line : split(step, "\n")) {
+    if (!line.starts_with("--")) script.append(line).push_back('\n');
+  }
+  for (const Spelling& spelling : kSpellings) {
+    script = replace_all(script, spelling.mark, is_sqlite(database) ? spelling.sqlite : spelling.postgresql);
+  }
+  for (const std::string_view statement : split(script, ";")) database.execute(trim(statement));
+}
+
+}  // namespace
+
+int schema_version(Database& database) {
+  const std::string_view search = is_sqlite(database) ? "SELECT 1 FROM sqlite_master WHERE name = 'store_version'"
+                                                      : "SELECT 1 FROM pg_tables WHERE tablename = 'store_version' "
+                                                        "AND schemaname = ANY (current_schemas(false))";
+  if (!database.first_row(search)) return 0;
+  const int64_t version = single_integer(database, "SELECT coalesce(max(version), 0) FROM store_version");
+  if (version > kSchemaVersion) {
+    throw Error("store-too-new", "the store {} has version {}, and this release knows only versions up to {}",
+                database.name(), version, kSchemaVersion)
+        .note("a later release of bunraku has written it; use that one");
+  }
+  return static_cast<int>(version);
+}
+
+void upgrade_schema(Database& database, int version) {
+  if (schema_version(database) >= version) return;
+  database.write([&] {
+    database.lock(kSchemaLock, false);
+    for (int reached = schema_version(database); reached < version; ++reached) {
+      run_schema_step(database, kSchemaSteps[reached]);
+      database.execute("UPDATE store_version SET version = $1", {Value::integer(reached + 1)});
+    }
+  });
+}
+
+}  // namespace bunraku

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/store.h"
+
+namespace bunraku {
+
+/// Which nodes are meant. A node must have every class and fact, and match one of the names and one of the
+/// environments, if any are given. An entry that starts with `!` rules out the nodes that it matches.
+struct NodeSelection {
+  std::vector<std::string> names;  ///< Globs.
+  /// Each an inventory class, an application, or a class of the node's last catalog.
+  std::vector<std::string> classes;
+  std::vector<std::string> facts;  ///< `os.family=Debian`, `os.family!=Debian`, or a path alone for any value.
+  std::vector<std::string> environments;
+
+  /// Whether it says nothing, and so means every node.
+  bool empty() const { return names.empty() && classes.empty() && facts.empty() && environments.empty(); }
+
+  /// From a Hash with the keys `name`, `class`, `fact` and `environment`, each a text or a list (`fact` may be a map
+  /// too), and `not`, a Hash of the same. A text or a list alone gives names. Throws Error, without a place.
+  static NodeSelection from_data(const Value& data);
+  /// What `from_data` reads back.
+  Value to_data() const;
+  /// As flags of `nodes`, for messages.
+  std::string describe() const;
+};
+
+/// The nodes that a command can choose from. It never compiles.
+class KnownNodes {
+ public:
+  /// The active nodes of `store`, and those of the inventory that the settings name unless the store has them as
+  /// inactive. With a `facts_folder`, only the nodes that have a file there, with those facts. Both arguments must
+  /// outlive this.
+  KnownNodes(const Settings& settings, Store& store, const std::string& facts_folder = "");
+  ~KnownNodes();
+
+  /// Sorted. Throws Error for a malformed selector, or if a node that the answer depends on cannot be classified.
+  std::vector<std::string> select(const NodeSelection& selection);
+  /// Nothing if none are known.
+  std::optional<NodeFacts> facts(std::string_view node);
+  /// The one that the inventory gives it, or else the one that it last ran in, or else the setting's default.
+  std::string environment(std::string_view node);
+  /// Null if the store does not know the node.
+  const NodeStatus* status(std::string_view node) const;
+
+ private:
+  class Sources;
+  std::unique_ptr<Sources> sources_;
+};
+
+}  // namespace bunraku

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "store/store.h"
+
+namespace bunraku {
+
+/// The store in our own tables.
+class SqlStore final : public Store {
+ public:
+  /// `location` is as for `open_database`. `producer` is the name of this machine, which reports record.
+  SqlStore(std::string location, StoreAccess access, std::string producer = "");
+
+  /// Open, and with tables of the current version. Ask again for each piece of work: a reader of a missing or older
+  /// store gets a stand-in in memory, and so the dialect may change.
+  Database& database();
+
+  std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
+                                         std::string_view asker) override;
+  Value query(std::string_view text) override;
+
+  void put_facts(const NodeFacts& facts) override;
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time) override;
+  void put_report(const Value& report, StoreTime time) override;
+  void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override;
+  bool deactivate(std::string_view node, StoreTime time) override;
+
+  std::optional<NodeFacts> find_facts(std::string_view node) override;
+  std::optional<Value> find_classification(std::string_view node, std::string_view inputs) override;
+  std::optional<Catalog> find_catalog(std::string_view node) override;
+  std::vector<Value> find_reports(std::string_view node, int64_t limit) override;
+
+  std::vector<NodeStatus> nodes(bool with_inactive) override;
+  std::vector<std::string> nodes_with_class(std::string_view name) override;
+  void each_facts(FunctionRef<void(const NodeFacts&)> visit) override;
+  Value fact_by_node(std::string_view name) override;
+
+  std::optional<std::string> find_shared(std::string_view name) override;
+  void update_shared(std::string_view name,
+                     FunctionRef<std::string(const std::optional<std::string>&)> change) override;
+  SweepCounts sweep(const Retention& retention, StoreTime now) override;
+
+ private:
+  /// Runs `work` in a transaction that no other writer of the node overlaps. It is given the node's id.
+  void write_node(std::string_view node, StoreTime time, FunctionRef<void(Database&, const Value&)> work);
+
+  std::string location_;
+  StoreAccess access_;
+  std::string producer_;
+  std::unique_ptr<Database> database_;
+  std::unique_ptr<Database> stand_in_;
+  StoreTime stand_in_made_ = 0;
+};
+
+}  // namespace bunraku

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/node_store.h"
+#include "store/database.h"
+#include "store/times.h"
+#include "support/function_ref.h"
+
+namespace bunraku {
+
+class Settings;
+
+struct NodeFacts {
+  std::string node;
+  std::string environment;
+  Value facts;  ///< A Hash.
+  /// `$trusted`. When storing, undef stands for that of a node that compiles for itself.
+  Value trusted;
+  StoreTime time = store_time_now();
+};
+
+/// A row of the status page. An empty text or a time of 0 means that there is none.
+struct NodeStatus {
+  std::string name;
+  std::string environment;  ///< Of its last catalog, or else of its report, or else of its facts.
+  std::string status;       ///< Of its latest report: "failed", "changed" or "unchanged".
+  bool noop_pending = false;
+  StoreTime facts_time = 0;
+  StoreTime catalog_time = 0;
+  StoreTime report_time = 0;
+  StoreTime last_seen = 0;
+  StoreTime deactivated = 0;
+  StoreTime expired = 0;
+};
+
+/// In seconds, each as its setting; 0 keeps for ever.
+struct Retention {
+  int64_t report_ttl = 0;
+  int64_t node_ttl = 0;
+  int64_t node_purge_ttl = 0;
+
+  static Retention from(const Settings& settings);
+};
+
+struct SweepCounts {
+  int64_t expired_nodes = 0;
+  int64_t purged_nodes = 0;
+  int64_t reports = 0;
+  int64_t resources = 0;
+};
+
+/// What is known about every node. Any number of processes and machines may use one store at once.
+///
+/// Nothing is opened before the first call, and a connection that breaks is made anew, so an object may live as long
+/// as its process and be used on either side of a `fork`. Every call blocks, and throws Error on failure
+/// ("store-unavailable" or "store-busy" if a later try may work). A write is on disk when it returns, and is harmless
+/// to repeat. It also makes its node active again. Sensitive values are never written. Reads know only active nodes,
+/// unless they say otherwise.
+class Store : public NodeStore {
+ public:
+  virtual void put_facts(const NodeFacts& facts) = 0;
+  /// `catalog` comes from `catalog_for_store`. It may have been through `catalog_to_json` and back.
+  virtual void put_catalog(const Catalog& catalog, std::string_view transaction_uuid = "",
+                           StoreTime time = store_time_now()) = 0;
+  /// `report` is in Puppet's format, as an agent sends it; its `host` is the node. Throws Error "report-malformed".
+  virtual void put_report(const Value& report, StoreTime time = store_time_now()) = 0;
+  /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
+  virtual void put_classification(std::string_view node, std::string_view inputs, const Value& classification) = 0;
+  /// Takes the node and its exports out of every answer until it next sends something. False if it is unknown.
+  virtual bool deactivate(std::string_view node, StoreTime time = store_time_now()) = 0;
+
+  virtual std::optional<NodeFacts> find_facts(std::string_view node) = 0;
+  /// Nothing unless it was stored with the same `inputs`.
+  virtual std::optional<Value> find_classification(std::string_view node, std::string_view inputs) = 0;
+  /// With parameters as queries show them: rich values as text, and none that was Sensitive.
+  virtual std::optional<Catalog> find_catalog(std::string_view node) = 0;
+  /// The latest first, of an inactive node too. Each is a Hash with the fields of PuppetDB's `reports`, in which
+  /// `metrics`, `logs` and `resource_events` are plain arrays.
+  virtual std::vector<Value> find_reports(std::string_view node, int64_t limit) = 0;
+
+  /// These are sorted by name.
+  virtual std::vector<NodeStatus> nodes(bool with_inactive = false) = 0;
+  /// `name` is in lower case.
+  virtual std::vector<std::string> nodes_with_class(std::string_view name) = 0;
+  /// Holds only a few nodes' facts at a time. `visit` may use the store.
+  virtual void each_facts(FunctionRef<void(const NodeFacts&)> visit) = 0;
+  /// One top-level fact, or `trusted`, of every node that has it: a Hash by node.
+  virtual Value fact_by_node(std::string_view name) = 0;
+
+  /// A text that all who use the store share, such as the list of revoked certificates.
+  virtual std::optional<std::string> find_shared(std::string_view name) = 0;
+  /// Replaces it with what `change` makes of it, with no other change in between. `change` may be called again.
+  virtual void update_shared(std::string_view name,
+                             FunctionRef<std::string(const std::optional<std::string>&)> change) = 0;
+
+  /// Expires silent nodes, and drops what has been kept long enough but each node's latest report. It works in short
+  /// transactions, so others can write meanwhile.
+  virtual SweepCounts sweep(const Retention& retention, StoreTime now = store_time_now()) = 0;
+};
+
+/// The store that the settings name: the site's PuppetDB, or else that of the setting `store`. With Read, nothing is
+/// made or altered, and a store that does not exist yet is empty. `settings` must outlive it.
+std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access);
+
+}  // namespace bunraku

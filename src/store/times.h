@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace bunraku {
+
+/// Milliseconds since 1970.
+using StoreTime = int64_t;
+
+StoreTime store_time_now();
+/// As the store and PuppetDB write it: "2024-01-31T08:00:00.000Z".
+std::string format_store_time(StoreTime time);
+/// Reads ISO 8601 with any fraction and zone, or a date alone. Without a zone it is UTC.
+std::optional<StoreTime> parse_store_time(std::string_view text);
+
+}  // namespace bunraku
