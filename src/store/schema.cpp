@@ -152,7 +152,11 @@ CREATE TABLE events (
   PRIMARY KEY (report_id, position));
 CREATE INDEX events_by_status ON events (status);
 
-CREATE TABLE shared_values (name {text} PRIMARY KEY, value TEXT NOT NULL)
+CREATE TABLE shared_values (name {text} PRIMARY KEY, value TEXT NOT NULL);
+
+-- For jobs.h: what a rollout adds to one run of an agent, and the servers that would hand it over.
+CREATE TABLE jobs (id {text} PRIMARY KEY, certname {text}, extras TEXT, expires BIGINT, used BIGINT);
+CREATE TABLE servers (name {text} PRIMARY KEY)
 )";
 
 constexpr std::string_view kSchemaSteps[kSchemaVersion] = {kVersion1, kVersion2};

@@ -10,9 +10,7 @@ class SqlStore final : public Store {
   /// `location` is as for `open_database`. `producer` is the name of this machine, which reports record.
   SqlStore(std::string location, StoreAccess access, std::string producer = "");
 
-  /// Open, and with tables of the current version. Ask again for each piece of work: a reader of a missing or older
-  /// store gets a stand-in in memory, and so the dialect may change.
-  Database& database();
+  Database& database() override;
 
   std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
                                          std::string_view asker) override;

@@ -64,6 +64,10 @@ struct SweepCounts {
 /// unless they say otherwise.
 class Store : public NodeStore {
  public:
+  /// Our own database, with tables of the current version. Ask again for each piece of work: a reader of a missing or
+  /// older store gets a stand-in in memory, and so the dialect may change.
+  virtual Database& database() = 0;
+
   virtual void put_facts(const NodeFacts& facts) = 0;
   /// `catalog` comes from `catalog_for_store`. It may have been through `catalog_to_json` and back.
   virtual void put_catalog(const Catalog& catalog, std::string_view transaction_uuid = "",
