@@ -19,7 +19,12 @@ Catalog CodeBase::compile(NodeData node) { return Compiler(*loader_, std::move(n
 
 NodeData classified_node(const Settings& settings, std::string name, Facts& facts,
                          const Classification& classification) {
-  NodeData node{.name = std::move(name), .facts = &facts, .parameters = classification.parameters};
+  NodeData node{.name = std::move(name),
+                .facts = &facts,
+                .parameters = classification.parameters,
+                .keys = classification.keys,
+                .inventory_node = classification.inventory_node,
+                .unlisted = classification.unlisted};
   for (const auto& [class_name, parameters] : classification.classes) node.classes.set(class_name, parameters);
   node.server_facts.set("serverversion", Value::string(settings.puppet_version()));
   return node;

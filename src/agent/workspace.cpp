@@ -17,7 +17,13 @@ Workspace::Workspace(const Settings& settings, Options options) : options_(std::
   const bool name_needs_facts = options_.node.empty() && !settings.string("node_name_fact").empty();
   if (name_needs_facts) open_environment(settings, options_.environment);
   if (options_.node.empty()) options_.node = own_name(settings);
-  if (options_.classify) classification_ = classify_node(settings, options_.node);
+  if (options_.classify) {
+    // The modules that define facts are those of the environment that the node starts in.
+    classification_ = Classifier(settings).classify(options_.node, [&] {
+      if (code_ == nullptr) open_environment(settings, options_.environment);
+      return &facts_;
+    });
+  }
 
   const std::string wanted = classification_.environment.empty() ? options_.environment : classification_.environment;
   if (code_ == nullptr || environment().name() != wanted) open_environment(settings, wanted);

@@ -1,5 +1,7 @@
 #include "classify/classification.h"
 
+#include <algorithm>
+
 #include "support/error.h"
 #include "support/process.h"
 #include "support/regex.h"
@@ -77,18 +79,74 @@ Classification ask_external_classifier(const Settings& settings, std::string_vie
 
 }  // namespace
 
-Classification classify_node(const Settings& settings, std::string_view node_name) {
-  const std::string terminus = settings.string("node_terminus");
+void Classification::overlay(const Hash& more_classes, const Hash& data) {
+  for (const auto& [name, given] : more_classes) {
+    Class added = classified_class(name, given);
+    const auto same =
+        std::find_if(classes.begin(), classes.end(), [&](const Class& old) { return old.name == added.name; });
+    if (same == classes.end()) {
+      classes.push_back(std::move(added));
+    } else if (same->parameters.is_undef()) {
+      same->parameters = added.parameters;
+    } else if (added.parameters.is_hash()) {
+      Hash merged = same->parameters.as_hash();
+      for (const auto& [key, value] : added.parameters.as_hash()) merged.set(key, value);
+      same->parameters = Value::hash(std::move(merged));
+    }
+  }
+  for (const auto& [key, value] : data) {
+    const std::string name = ruby_to_s(key);
+    keys.push_back({.name = name, .value = value});
+    if (!contains(name, "::")) parameters.set(name, value.fresh_copy());
+  }
+}
+
+Classifier::Classifier(const Settings& settings, std::string inventory_folder)
+    : settings_(settings), inventory_folder_(std::move(inventory_folder)) {}
+
+Classifier::~Classifier() = default;
+
+Inventory* Classifier::inventory() {
+  if (inventory_ == nullptr && settings_.string("node_terminus") == "inventory") {
+    inventory_ =
+        std::make_unique<Inventory>(inventory_folder_.empty() ? settings_.string("inventory") : inventory_folder_);
+    inventory_->use_saved_facts(saved_facts_);
+  }
+  return inventory_.get();
+}
+
+void Classifier::refresh() {
+  if (inventory_ != nullptr) inventory_->refresh();
+}
+
+void Classifier::use_saved_facts(SavedFacts* saved) {
+  saved_facts_ = saved;
+  if (inventory_ != nullptr) inventory_->use_saved_facts(saved);
+}
+
+Classification Classifier::classify(std::string_view node_name, FactsOnDemand facts) {
+  const std::string terminus = settings_.string("node_terminus");
   if (terminus == "plain") return {};
-  if (terminus != "exec") {
-    throw Error("node-terminus-unsupported", "node_terminus = {} is not supported: use plain or exec", terminus);
+  if (terminus != "exec" && terminus != "inventory") {
+    throw Error("node-terminus-unsupported", "node_terminus = {} is not supported: use plain, exec or inventory",
+                terminus);
   }
   try {
-    return ask_external_classifier(settings, node_name);
+    if (terminus == "exec") return ask_external_classifier(settings_, node_name);
+    if (!inventory()->has_node(node_name)) return {.unlisted = true};
+    return classification_of(inventory()->node(node_name, facts));
   } catch (Error& error) {
     error.prefix(fmt::format("cannot classify {}", node_name));
     throw;
   }
+}
+
+Classification Classifier::classify(std::string_view node_name, Facts& facts) {
+  return classify(node_name, [&] { return &facts; });
+}
+
+Classification classify_node(const Settings& settings, std::string_view node_name, Facts& facts) {
+  return Classifier(settings).classify(node_name, facts);
 }
 
 }  // namespace bunraku

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "classify/inventory.h"
+#include "classify/node_key.h"
 #include "environment/settings.h"
 #include "value/value.h"
 
@@ -22,9 +25,51 @@ struct Classification {
   Hash parameters;
   /// Empty if the classifier leaves the choice to the node.
   std::string environment;
+  /// Of two with one name, the later wins.
+  std::vector<NodeKey> keys;
+  /// Where all of this came from, if from an inventory; otherwise null.
+  std::shared_ptr<const InventoryNode> inventory_node;
+  /// The inventory has no such node, so it compiles only if a node definition other than `default` matches it.
+  bool unlisted = false;
+
+  /// Adds `more_classes` (each name with a Hash of parameters, or undef) and `data`, which beats what is there. Every
+  /// entry of `data` becomes one of `keys`, and those without `::` become variables too.
+  void overlay(const Hash& more_classes, const Hash& data);
 };
 
-/// Asks the classifier that `node_terminus` names; `plain` says nothing. Throws Error if the classifier fails.
-Classification classify_node(const Settings& settings, std::string_view node_name);
+/// What Puppet makes of an inventory's node: its applications are classes, its parameters with `::` in their names
+/// are `keys`, and the others are variables.
+Classification classification_of(InventoryNode node);
+/// The same as an external classifier prints it. Puppet takes parameters only for the classes that it is told of, so
+/// the other keys stay among the variables.
+Value external_classification(const Classification& classification);
+
+/// The classifier that `node_terminus` names, for any number of nodes in turn; `plain` says nothing.
+class Classifier {
+ public:
+  /// `settings` must outlive it. With an `inventory_folder`, that stands in for the setting `inventory`. It reads no
+  /// file before the first node.
+  explicit Classifier(const Settings& settings, std::string inventory_folder = "");
+  ~Classifier();
+
+  /// Null unless `node_terminus` is `inventory`.
+  Inventory* inventory();
+  /// As those of Inventory; they do nothing for other classifiers.
+  void refresh();
+  void use_saved_facts(SavedFacts* saved);
+
+  /// Throws Error if the classifier fails. No fact is resolved that it does not read.
+  Classification classify(std::string_view node_name, FactsOnDemand facts);
+  Classification classify(std::string_view node_name, Facts& facts);
+
+ private:
+  const Settings& settings_;
+  std::string inventory_folder_;
+  std::unique_ptr<Inventory> inventory_;
+  SavedFacts* saved_facts_ = nullptr;
+};
+
+/// For a process that classifies one node.
+Classification classify_node(const Settings& settings, std::string_view node_name, Facts& facts);
 
 }  // namespace bunraku

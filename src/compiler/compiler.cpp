@@ -44,6 +44,7 @@ Compiler::Compiler(Loader& loader, NodeData node)
       collectors_(std::make_unique<Collectors>(*this)),
       overrides_(std::make_unique<Overrides>(*this)),
       relationships_(std::make_unique<Relationships>()) {
+  for (const NodeKey& key : node_.keys) hiera_->give_key(key.name, key.value, key.place);
   add_built_in_resources();
   loader_.definitions().set_top_scope(&top_scope());
   loader_.ruby().begin_compile(*this);
@@ -108,6 +109,10 @@ void Compiler::evaluate_main() {
 
 void Compiler::evaluate_node_definition() {
   const DefinitionLoader& definitions = loader_.definitions();
+  if (node_.unlisted && definitions.find_node(node_.name).node == nullptr) {
+    throw Error("node-not-found", "the inventory has no node '{}', and no node definition names it", node_.name)
+        .note(fmt::format("add the file nodes/{}.yml to the inventory", node_.name));
+  }
   if (!definitions.has_nodes()) return;
   DefinitionLoader::NodeMatch match = definitions.find_node(node_.name);
   if (match.node == nullptr) match = definitions.find_node("default");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "classify/node_key.h"
 #include "compiler/loader.h"
 #include "compiler/resource_table.h"
 #include "compiler/scope.h"
@@ -24,6 +25,7 @@ class Provenance;
 class Relationships;
 class Settings;
 struct EppOutput;
+struct InventoryNode;
 namespace hiera {
 class Lookup;
 }
@@ -44,6 +46,10 @@ struct NodeData {
   NodeStore* store = nullptr;
   /// Is told where everything came from, if it is not null. It must outlive the Compiler.
   Provenance* provenance = nullptr;
+  /// These three are a Classification's.
+  std::vector<NodeKey> keys;
+  std::shared_ptr<const InventoryNode> inventory_node;
+  bool unlisted = false;
 };
 
 /// The state of one compile. After construction the top scope has the node's variables, which is enough to look up

@@ -114,6 +114,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"ignoremissingtypes", Boolean, "false"},
     {"ignoreschedules", Boolean, "false"},
     {"include_legacy_facts", Boolean, "true"},
+    {"inventory", File, "$codedir/inventory"},
     {"key_type", Choice, "rsa", "rsa,ec"},
     {"keylength", Integer, "4096"},
     {"lastrunfile", File, "$publicdir/last_run_summary.yaml"},

@@ -13,6 +13,10 @@ Lookup::Lookup(Cache& cache, const Settings& settings, const Environment& enviro
 
 Lookup::~Lookup() = default;
 
+void Lookup::give_key(std::string_view key, Value value, Location place) {
+  session_->give_key(key, std::move(value), place);
+}
+
 std::optional<Value> Lookup::class_parameter(std::string_view key, Caller& caller) {
   return session_->find(key, Value(), session_->start_search(caller));
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/source.h"
 #include "support/symbol.h"
 #include "value/value.h"
 
@@ -90,6 +91,9 @@ class Lookup {
   Lookup(Cache& cache, const Settings& settings, const Environment& environment);
   ~Lookup();
 
+  /// Makes `value` the answer for `key`, above all three layers. It is not interpolated, and is merged with theirs only
+  /// by a lookup that asks for a merge itself. `place` is for explanations.
+  void give_key(std::string_view key, Value value, Location place);
   /// The automatic lookup of "class::parameter".
   std::optional<Value> class_parameter(std::string_view key, Caller& caller);
   /// `key` may be dotted.

@@ -90,6 +90,10 @@ Session::Session(FileCache& files, const Settings& settings, const Environment& 
 
 Session::~Session() = default;
 
+void Session::give_key(std::string_view key, Value value, Location place) {
+  given_keys_[std::string(key)] = {std::move(value), place};
+}
+
 Search Session::start_search(Caller& caller) {
   if (calling_search_ == nullptr) return {.session = *this, .caller = caller};
   return {.session = *this,
@@ -117,7 +121,9 @@ std::optional<Value> Session::find(std::string_view text, const Value& merge, co
   const Trace trace(search.explanation, Step::Sort::Search, text);
   const Value conversion = option_in(options, "convert_to");
   const RedactionGuard redaction(search.explanation, conversion);
-  const Value chosen = merge.is_undef() ? option_in(options, "merge") : merge;
+  // A key that is given to the node stands for a class's parameter as a classifier sets it, which nothing adds to.
+  const bool follows_options = merge.is_undef() && !given_keys_.contains(key.root().as_string());
+  const Value chosen = follows_options ? option_in(options, "merge") : merge;
   const Merge strategy = Merge::parse(chosen);
   note_strategy(search, strategy,
                 !merge.is_undef()   ? "as asked"
@@ -133,18 +139,34 @@ std::optional<Value> Session::find(std::string_view text, const Value& merge, co
   return convert_found(*found, conversion, key, search);
 }
 
+std::optional<Value> Session::find_given(const Key& key, const Search& search) const {
+  constexpr std::string_view kTitle = "Classification";
+  const GivenKey& given = given_keys_.find(key.root().as_string())->second;
+  const Trace trace(search.explanation, Step::Sort::Layer, kTitle);
+  trace.outcome(key.root().as_string(), given.value, given.place);
+  if (Verdict* verdict = search.explanation != nullptr ? search.explanation->verdict() : nullptr) {
+    verdict->candidates.push_back({.layer = "classification", .level = "node", .place = given.place, .used = true});
+  }
+  return given.value.fresh_copy();
+}
+
 std::optional<Value> Session::find_in_layers(const Key& key, ModuleData& module, const Merge& merge,
                                              const Search& search) {
   // A version 3 layer says for itself that variables read the old way.
   Search inner = search;
   inner.version3 = false;
-  const auto ask = [&](size_t tier) -> std::optional<Value> {
+  const size_t given = given_keys_.count(key.root().as_string());
+  const auto ask = [&](size_t position) -> std::optional<Value> {
+    if (position < given) return find_given(key, search);
+    const size_t tier = position - given;
     Layer* layer = tier == 0 ? global_layer(search) : tier == 1 ? environment_layer() : module_layer(module);
     return layer != nullptr ? layer->find(key, merge, inner) : std::nullopt;
   };
   std::optional<Value> found;
   try {
-    found = search.global_only ? ask(0) : merge.gather(3, search.explanation, ask);
+    found = search.global_only && given == 0
+                ? ask(0)
+                : merge.gather(given + (search.global_only ? 1 : 3), search.explanation, ask);
   } catch (Error& error) {
     if (error.name() != "hiera-merge-mismatch" || error.location().known()) throw;
     throw error.note(fmt::format("while merging the values of '{}'", key.text()));

@@ -30,6 +30,7 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
+  void give_key(std::string_view key, Value value, Location place);
   /// A search for `caller` that continues that of the backend now running, if there is one.
   Search start_search(Caller& caller);
   /// `merge` is undef to leave the choice to `lookup_options`.
@@ -74,6 +75,11 @@ class Session {
     bool is_variable;
   };
 
+  struct GivenKey {
+    Value value;
+    Location place;
+  };
+
   struct ModuleData {
     std::string name;
     std::optional<std::unique_ptr<Layer>> layer;
@@ -89,6 +95,7 @@ class Session {
 
   const KeyOptions& options_for(ModuleData& module, const Search& search);
   const Value& site_options(const Search& search);
+  std::optional<Value> find_given(const Key& key, const Search& search) const;
   std::optional<Value> find_in_layers(const Key& key, ModuleData& module, const Merge& merge, const Search& search);
   std::optional<Value> find_in_defaults(const Key& key, ModuleData& module, const Search& search);
   void note_hidden_candidates(const Key& key, ModuleData& module, const Search& search);
@@ -96,6 +103,7 @@ class Session {
   FileCache& files_;
   const Settings& settings_;
   const Environment& environment_;
+  StringMap<GivenKey> given_keys_;
   std::optional<bool> global_layer_is_on_;
   std::optional<std::unique_ptr<Layer>> global_layer_;
   std::optional<std::unique_ptr<Layer>> environment_layer_;

@@ -24,6 +24,8 @@ struct YamlRules {
   Value (*resolve)(const YamlScalar& scalar, const YamlOptions& options);
   /// Whether `<<` replaces keys that were written before it, as in Ruby. In Python a written key always wins.
   bool merge_overrides;
+  /// Whether a quoted `"<<"` is an ordinary key and a second document is an error, as in Python.
+  bool strict = false;
 };
 
 /// The rules of Ruby's Psych, which Puppet and Hiera read with.

@@ -55,6 +55,10 @@ class YamlReader {
     advance();
     Value document = read_node(0);
     advance();
+    if (options_.rules->strict && advance() != YAML_STREAM_END_EVENT) {
+      throw Error("yaml-second-document", "a second YAML document starts here, and the file may hold only one")
+          .at(here());
+    }
     return document;
   }
 
@@ -176,7 +180,8 @@ class YamlReader {
 
   bool at_merge_key() const {
     return event_.type == YAML_SCALAR_EVENT && yaml_text(event_.data.scalar.value) == "<<" &&
-           yaml_text(event_.data.scalar.tag) != YAML_STR_TAG;
+           yaml_text(event_.data.scalar.tag) != YAML_STR_TAG &&
+           !(options_.rules->strict && event_.data.scalar.quoted_implicit != 0);
   }
 
   Value read_mapping(int depth) {

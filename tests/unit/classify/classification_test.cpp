@@ -1,5 +1,6 @@
 #include "classify/classification.h"
 
+#include "facts/facts.h"
 #include "scratch_folder.h"
 
 namespace bunraku {
@@ -10,7 +11,8 @@ Classification classified_by(const std::string& script, std::string_view node = 
   Settings settings;
   settings.set("node_terminus", "exec");
   settings.set("external_nodes", folder.put("enc", "#!/bin/sh\n" + script, 0755) + "  first");
-  return classify_node(settings, node);
+  Facts facts;
+  return classify_node(settings, node, facts);
 }
 
 }  // namespace
