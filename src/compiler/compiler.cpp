@@ -12,6 +12,7 @@
 #include "compiler/relationships.h"
 #include "compiler/ruby_host.h"
 #include "environment/environment.h"
+#include "environment/tree_pin.h"
 #include "facts/facts.h"
 #include "hiera/lookup.h"
 #include "support/error.h"
@@ -94,11 +95,20 @@ void Compiler::add_built_in_resources() {
 }
 
 Catalog Compiler::compile() {
-  evaluate_main();
-  evaluate_node_definition();
-  evaluate_classifier_classes();
-  evaluate_until_settled();
-  return finish_catalog(*this);
+  const TreePin& pin = loader_.environment().pin();
+  try {
+    evaluate_main();
+    evaluate_node_definition();
+    evaluate_classifier_classes();
+    evaluate_until_settled();
+    Catalog catalog = finish_catalog(*this);
+    pin.verify();
+    return catalog;
+  } catch (const Error&) {
+    // A mix of old and new code can fail in any way.
+    pin.verify();
+    throw;
+  }
 }
 
 void Compiler::evaluate_main() {

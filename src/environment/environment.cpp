@@ -1,5 +1,6 @@
 #include "environment/environment.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,7 +8,9 @@
 #include <ctime>
 
 #include "environment/ini_file.h"
+#include "environment/module_locks.h"
 #include "environment/setting_values.h"
+#include "environment/tree_pin.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/glob.h"
@@ -92,13 +95,33 @@ std::optional<std::string> find_in_module(const Environment& environment, std::s
   return path_exists(path) ? std::optional(std::move(path)) : std::nullopt;
 }
 
+std::string vendored_folder(const Settings& settings) {
+  const std::string folder = settings.string("vendormoduledir");
+  return folder.empty() ? "" : expand_path(folder);
+}
+
+/// The folders in which a Puppetfile for these modules would be. In one such as /tmp, anybody could have put a lock.
+std::vector<std::string> folders_above(const std::vector<std::string>& module_path) {
+  std::vector<std::string> roots;
+  for (const std::string& folder : module_path) {
+    std::string root(parent_path(folder));
+    struct stat status{};
+    if (stat(root.c_str(), &status) == 0 && (status.st_mode & S_ISVTX) == 0) roots.push_back(std::move(root));
+  }
+  return roots;
+}
+
 }  // namespace
 
 Environment::Environment(const Settings& settings) : Environment(settings, settings.string("environment")) {}
 
 Environment::Environment(const Settings& settings, std::string_view name)
-    : settings_(settings), name_(name), directory_(locate_environment(settings, name)) {
+    : settings_(settings),
+      name_(name),
+      directory_(locate_environment(settings, name)),
+      pin_(std::make_unique<TreePin>()) {
   if (!directory_.empty()) {
+    pin_->add(directory_);
     read_configuration();
   } else if (name == "production" || settings.list("environmentpath").empty()) {
     // With no environmentpath an environment is only a name: that of a catalog which was compiled elsewhere.
@@ -111,6 +134,18 @@ Environment::Environment(const Settings& settings, std::string_view name)
   if (settings.given_by_flag("config_version")) version_command_ = settings.string("config_version");
   const std::vector<std::string> extra = split_search_path(environment_variable("PUPPETLIB").value_or(""));
   module_path_.insert(module_path_.begin(), extra.begin(), extra.end());
+  for (const std::string& root : folders_above(module_path_)) pin_->add(root);
+}
+
+Environment::~Environment() = default;
+
+const ModuleLocks& Environment::locks() const {
+  if (locks_) return *locks_;
+  std::vector<std::string> roots;
+  if (settings_.given_by_flag("modulepath")) roots = folders_above(module_path_);
+  if (!directory_.empty()) roots.push_back(directory_);
+  locks_ = std::make_unique<ModuleLocks>(roots, module_path_, vendored_folder(settings_));
+  return *locks_;
 }
 
 void Environment::read_configuration() {
@@ -177,10 +212,13 @@ Value Environment::config_version() const {
 
 std::optional<Module> Environment::choose_copy(std::string_view name) const {
   if (!is_module_name(name)) return std::nullopt;
+  const auto if_usable = [&](Module copy) {
+    return has_usable_metadata(copy, settings_) ? std::optional(std::move(copy)) : std::nullopt;
+  };
+  if (const LockedModule* locked = locks().find(name)) return if_usable(locks().locked_copy(*locked));
   for (const std::string& folder : module_path_) {
     Module copy(std::string(name), join_path(folder, name));
-    if (!is_directory(copy.path())) continue;
-    return has_usable_metadata(copy, settings_) ? std::optional(std::move(copy)) : std::nullopt;
+    if (is_directory(copy.path())) return if_usable(std::move(copy));
   }
   return std::nullopt;
 }
@@ -194,6 +232,7 @@ const Module* Environment::find_module(std::string_view name) const {
 
 const std::vector<const Module*>& Environment::modules() const {
   if (modules_) return *modules_;
+  for (const LockedModule& locked : locks().entries()) find_module(locked.name);
   std::vector<const Module*> winners;
   StringSet seen;
   for (const std::string& folder : module_path_) {
@@ -219,18 +258,18 @@ const Module* Environment::module_holding(std::string_view path) const {
 
 const std::vector<std::string>& Environment::library_folders() const {
   if (library_folders_) return *library_folders_;
-  const std::string vendor_setting = settings_.string("vendormoduledir");
-  const std::string vendor = vendor_setting.empty() ? "" : expand_path(vendor_setting);
+  for (const LockedModule& locked : locks().entries()) find_module(locked.name);
+  const std::string vendor = vendored_folder(settings_);
   std::vector<std::string> libraries;
   StringSet folders;
-  // Puppet takes any `*/lib`, even in a hidden copy or a folder whose name no module may have. Only what we bundle
-  // gives way wholly to the site's copy.
+  // Puppet takes any `*/lib`, even in a hidden copy or a folder whose name no module may have. Only what we bundle,
+  // and a copy that is not the locked one, gives way wholly to the winner.
   const auto add_libraries = [&](const std::string& folder) {
     if (folder.empty() || !folders.insert(folder).second) return;
     for (const std::string& name : list_directory(folder)) {
       const std::string path = join_path(folder, name);
       if (name.starts_with('.') || !is_directory(path + "/lib")) continue;
-      const Module* winner = folder == vendor ? find_module(name) : nullptr;
+      const Module* winner = folder == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
       if (winner == nullptr || winner->path() == path) libraries.push_back(path + "/lib");
     }
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@
 #include "value/value.h"
 
 namespace bunraku {
+
+class ModuleLocks;
+class TreePin;
 
 /// One copy of a module: a folder on the module path.
 class Module {
@@ -45,11 +49,16 @@ class Environment {
   Environment(const Settings& settings, std::string_view name);
   Environment(const Environment&) = delete;
   Environment& operator=(const Environment&) = delete;
+  ~Environment();
 
   const Settings& settings() const { return settings_; }
   const std::string& name() const { return name_; }
   /// Empty if the environment has no folder.
   const std::string& directory() const { return directory_; }
+  /// What keeps a deploy from changing this environment under its reader.
+  TreePin& pin() const { return *pin_; }
+  /// The modules.lock of its folder, and before that those beside the folders of a `--modulepath`.
+  const ModuleLocks& locks() const;
   /// A setting as this environment sees it: `manifest`, `modulepath` and `config_version` are its own, and
   /// environment.conf may override a few more. This is the value of `$settings::name`.
   Value setting(std::string_view name) const;
@@ -65,7 +74,8 @@ class Environment {
 
   /// Absolute folders, with globs expanded.
   const std::vector<std::string>& module_path() const { return module_path_; }
-  /// The copy that wins, or null. Everything that needs a module asks here.
+  /// The copy that wins, or null. Everything that needs a module asks here. This and the next three throw Error
+  /// for a locked module of which no copy is at the locked version.
   const Module* find_module(std::string_view name) const;
   /// The winning copy of each module, in the order of the module path and then by name.
   const std::vector<const Module*>& modules() const;
@@ -91,6 +101,8 @@ class Environment {
   std::string version_command_;
   std::vector<std::string> module_path_;
   StringMap<Value> overrides_;
+  std::unique_ptr<TreePin> pin_;
+  mutable std::unique_ptr<ModuleLocks> locks_;
   mutable StringMap<std::optional<Module>> chosen_;
   mutable std::optional<std::vector<const Module*>> modules_;
   mutable std::optional<std::vector<std::string>> library_folders_;

@@ -1,0 +1,60 @@
+#include "environment/module_locks.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/files.h"
+
+namespace bunraku {
+namespace {
+
+std::string describe_unlocked_copy(const Module& copy) {
+  if (const std::string commit = checked_out_commit(copy.path()); !commit.empty()) {
+    return fmt::format("is at commit {:.12}", commit);
+  }
+  return copy.version().empty() ? "has no version" : "is version " + copy.version();
+}
+
+}  // namespace
+
+ModuleLocks::ModuleLocks(const std::vector<std::string>& roots, const std::vector<std::string>& module_path,
+                         std::string vendor_folder)
+    : module_path_(module_path), vendor_folder_(std::move(vendor_folder)) {
+  for (const std::string& root : roots) {
+    auto lock = read_lock_file(join_path(root, kLockFileName));
+    if (!lock) continue;
+    for (LockedModule& locked : *lock) {
+      locked.folder = absolute_path(locked.folder, root);
+      const bool module = is_module_name(locked.name) && (!locked.placed || on_path(locked.folder));
+      if (module && find(locked.name) == nullptr) entries_.push_back(std::move(locked));
+    }
+  }
+}
+
+bool ModuleLocks::on_path(const std::string& folder) const {
+  return std::find(module_path_.begin(), module_path_.end(), folder) != module_path_.end();
+}
+
+const LockedModule* ModuleLocks::find(std::string_view name) const {
+  const auto found =
+      std::find_if(entries_.begin(), entries_.end(), [&](const LockedModule& locked) { return locked.name == name; });
+  return found == entries_.end() ? nullptr : &*found;
+}
+
+Module ModuleLocks::locked_copy(const LockedModule& locked) const {
+  std::vector<Module> others;
+  for (const std::string& folder : module_path_) {
+    Module copy(locked.name, join_path(folder, locked.name));
+    if (folder == vendor_folder_ || !is_directory(copy.path())) continue;
+    if (is_locked_copy(locked, copy.path())) return copy;
+    others.push_back(std::move(copy));
+  }
+  Error error("module-not-deployed", "module '{}' is locked at {}, which is not deployed: run 'bunraku deploy' in {}",
+              locked.name, locked.describe(), parent_path(locked.location.path()));
+  for (const Module& copy : others) error.note(fmt::format("{} {}", copy.path(), describe_unlocked_copy(copy)));
+  if (!on_path(locked.folder))
+    error.note(fmt::format("it deploys to {}, which is not on the module path", locked.folder));
+  throw error.note("it is locked here", locked.location);
+}
+
+}  // namespace bunraku

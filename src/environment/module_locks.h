@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "environment/environment.h"
+#include "environment/lock_file.h"
+
+namespace bunraku {
+
+/// The lock files that bind one environment, and which copy of a module each allows.
+class ModuleLocks {
+ public:
+  /// Reads modules.lock in each of `roots`; an earlier one's entry hides a later one's. `module_path` must outlive it.
+  ModuleLocks(const std::vector<std::string>& roots, const std::vector<std::string>& module_path,
+              std::string vendor_folder);
+
+  const std::vector<LockedModule>& entries() const { return entries_; }
+  /// Null if the module is not locked.
+  const LockedModule* find(std::string_view name) const;
+  /// The first copy on the path that is at the locked version and is not vendored. Throws Error "module-not-deployed"
+  /// if there is none.
+  Module locked_copy(const LockedModule& locked) const;
+
+ private:
+  bool on_path(const std::string& folder) const;
+
+  const std::vector<std::string>& module_path_;
+  std::string vendor_folder_;
+  std::vector<LockedModule> entries_;  ///< With absolute folders.
+};
+
+}  // namespace bunraku

@@ -1,0 +1,181 @@
+#include "environment/tree_change.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+
+#include "environment/deploy_gate.h"
+#include "environment/tree_pin.h"
+#include "support/error.h"
+#include "support/folders.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kJournalHeading = "bunraku journal 1";
+constexpr std::string_view kJournalSeparator{"\0", 1};
+
+std::string journal_path(const std::string& root) { return join_path(deploy_state_folder(root), "journal"); }
+
+struct JournalEntry {
+  TreeMove move;
+  std::string staged_inode;
+};
+
+std::string inode_text(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 ? std::to_string(status.st_ino) : "";
+}
+
+std::string journal_text(const std::vector<TreeMove>& moves) {
+  std::vector<std::string> fields{std::string(kJournalHeading)};
+  for (const TreeMove& move : moves) {
+    fields.insert(fields.end(), {move.staged, move.target, move.retired, inode_text(move.staged)});
+  }
+  return join(fields, kJournalSeparator);
+}
+
+std::vector<JournalEntry> read_journal(const std::string& path) {
+  const std::string text = read_file_if_present(path).value_or(std::string(kJournalHeading));
+  const std::vector<std::string_view> fields = split(text, kJournalSeparator);
+  if (fields.empty() || fields[0] != kJournalHeading) {
+    throw Error("journal-too-new", "{} was written by a newer release, which must finish that deploy", path);
+  }
+  std::vector<JournalEntry> entries;
+  for (size_t i = 1; i + 3 < fields.size(); i += 4) {
+    const auto field = [&](size_t offset) { return std::string(fields[i + offset]); };
+    entries.push_back({{field(0), field(1), field(2)}, field(3)});
+  }
+  return entries;
+}
+
+void make_move(const TreeMove& move) {
+  // An exchange leaves no moment at which another tool could miss the target. Not every file system has it.
+  if (renameat2(AT_FDCWD, move.staged.c_str(), AT_FDCWD, move.target.c_str(), RENAME_EXCHANGE) == 0) {
+    move_entry(move.staged, move.retired);
+    return;
+  }
+  if (entry_exists(move.target)) move_entry(move.target, move.retired);
+  if (move.staged.empty()) return;
+  make_directories(std::string(parent_path(move.target)));
+  move_entry(move.staged, move.target);
+}
+
+/// How far each move got shows in its paths, so this may itself be cut short and repeated.
+void undo_moves(const std::string& journal) {
+  const std::vector<JournalEntry> entries = read_journal(journal);
+  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+    const TreeMove& move = entry->move;
+    if (!move.staged.empty() && inode_text(move.target) == entry->staged_inode) {
+      if (entry_exists(move.staged)) move_entry(move.staged, move.retired);
+      move_entry(move.target, move.staged);
+    }
+    if (!entry_exists(move.retired)) continue;
+    remove_tree(move.target);
+    move_entry(move.retired, move.target);
+  }
+}
+
+void advance_gate(const Descriptor& gate) {
+  if (ftruncate(gate.get(), deploy_gate::count(gate) + 1) != 0 || fsync(gate.get()) != 0) {
+    throw system_failure("record", "the deploy");
+  }
+}
+
+/// Returns when the readers have gone or our patience has.
+void close_gate(const Descriptor& gate) {
+  constexpr int kTriesEachSecond = 500;
+  constexpr timespec kPause{.tv_nsec = 1'000'000'000 / kTriesEachSecond};
+  int tries = kDeployPatience * kTriesEachSecond;
+  for (const off_t part : {deploy_gate::kEntrance, deploy_gate::kInside}) {
+    while (!deploy_gate::lock(gate, F_OFD_SETLK, F_WRLCK, part) && errno == EAGAIN && tries-- > 0) {
+      log::show_progress("waiting for compiles to finish");
+      nanosleep(&kPause, nullptr);
+    }
+  }
+  log::show_progress("");
+}
+
+/// Returns the reason for a failure, which leaves the change unfinished.
+std::string make_moves(const Descriptor& gate, const std::vector<TreeMove>& moves) {
+  try {
+    advance_gate(gate);
+    for (const TreeMove& move : moves) make_move(move);
+    advance_gate(gate);
+  } catch (const Error& error) {
+    return error.message();
+  }
+  return "";
+}
+
+/// The child inherits the gate's locks, so readers stay out until it has ended.
+std::string make_moves_detached(const Descriptor& gate, const std::vector<TreeMove>& moves) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
+  const Descriptor reader(ends[0]);
+  Descriptor writer(ends[1]);
+  const pid_t child = fork();
+  if (child < 0) throw system_failure("start", "a process");
+  if (child == 0) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, nullptr);
+    setsid();
+    const std::string failure = make_moves(gate, moves);
+    _exit(write(writer.get(), failure.data(), failure.size()) < 0 ? 1 : 0);
+  }
+  writer = Descriptor();
+  const std::string failure = read_all(reader.get(), "a pipe");
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  return failure.empty() && status != 0 ? "the process that moves the files was killed" : failure;
+}
+
+void undo_unfinished_change(const std::string& root, const Descriptor& gate) {
+  if (!deploy_gate::unfinished(gate)) return;
+  undo_moves(journal_path(root));
+  advance_gate(gate);
+  log::warning(fmt::format("a deploy in {} did not finish, and has been undone", root));
+}
+
+}  // namespace
+
+std::string deploy_state_folder(const std::string& root) {
+  std::string own = join_path(root, ".bunraku");
+  return !path_exists(own) && is_directory(join_path(root, ".git")) ? join_path(root, ".git/bunraku") : own;
+}
+
+void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
+  const std::string path = deploy_gate::path_in(deploy_state_folder(root));
+  make_directories(std::string(parent_path(path)));
+  const Descriptor gate(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!gate) throw system_failure("open", path);
+  const std::string journal = journal_path(root);
+  write_file_atomically(journal, journal_text(moves));
+  close_gate(gate);
+  const std::string failure = make_moves_detached(gate, moves);
+  if (!failure.empty()) undo_unfinished_change(root, gate);
+  unlink(journal.c_str());
+  if (!failure.empty()) throw Error("deploy-failed", "{}", failure);
+}
+
+void recover_tree(const std::string& root) {
+  const std::string path = deploy_gate::path_in(deploy_state_folder(root));
+  const Descriptor seen(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!seen || !deploy_gate::unfinished(seen)) return;
+  // The journal names paths to move, so only its owner acts on it.
+  struct stat status{};
+  const bool own = lstat(deploy_state_folder(root).c_str(), &status) == 0 && status.st_uid == geteuid();
+  const Descriptor gate(own ? open(path.c_str(), O_RDWR | O_CLOEXEC) : -1);
+  if (!gate || !deploy_gate::lock(gate, F_OFD_SETLKW, F_WRLCK, deploy_gate::kEntrance)) {
+    throw Error("deploy-unfinished", "a deploy in {} was cut short; its owner must deploy again to repair it", root);
+  }
+  undo_unfinished_change(root, gate);
+}
+
+}  // namespace bunraku
