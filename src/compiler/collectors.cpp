@@ -5,6 +5,7 @@
 #include "compiler/compiler.h"
 #include "compiler/evaluation/matching.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -48,6 +49,12 @@ Override with_defaults(Override change, Scope& scope, Symbol type) {
   return change;
 }
 
+void make_real(Declaration& resource, Location location) {
+  Provenance* provenance = provenance_of(resource);
+  if (provenance != nullptr && resource.is_virtual) provenance->realized(resource, location);
+  resource.is_virtual = false;
+}
+
 }  // namespace
 
 const Collector* Collector::from(const Value& value) {
@@ -64,7 +71,7 @@ bool Collector::collect() {
     // The first resource of all is Stage[main], which no collector sees.
     if (taken_[i] || candidates[i]->position == 0 || (query && !satisfies(*candidates[i], *query, scope_))) continue;
     taken_[i] = true;
-    candidates[i]->is_virtual = false;
+    make_real(*candidates[i], location);
     collected_.push_back(candidates[i]);
   }
   if (collected_.size() == known) return false;
@@ -84,12 +91,12 @@ void Collectors::realize(Array references, Location location) {
 
 bool Collectors::collect() {
   bool found = false;
-  const auto realize_one = [&](const Value& reference) {
-    Declaration* resource = compiler_.resources().find(reference);
-    if (resource != nullptr) resource->is_virtual = false;
-    return resource != nullptr;
-  };
   for (Entry& entry : entries_) {
+    const auto realize_one = [&](const Value& reference) {
+      Declaration* resource = compiler_.resources().find(reference);
+      if (resource != nullptr) make_real(*resource, entry.location);
+      return resource != nullptr;
+    };
     try {
       if (entry.collector ? entry.collector->collect() : std::erase_if(entry.unrealized, realize_one) > 0) found = true;
     } catch (Error& error) {

@@ -32,6 +32,7 @@ class Collector final : public Rich {
   Kind kind() const override { return kKind; }
   std::string to_string() const override;
 
+  Location location;
   std::optional<Query> query;
   std::optional<Override> change;
   /// What stands before it in a chain of arrows, and takes its place if it collects nothing.

@@ -2,6 +2,7 @@
 
 #include "catalog/schema.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "compiler/scope.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
@@ -72,6 +73,12 @@ std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& 
   scope.each_default(spec.name, [&](const AttributeValue& attribute) { defaults.set(attribute.name, &attribute); });
   for (const auto& [name, attribute] : defaults) {
     if (!resource->attributes().contains(name)) resource->set(*attribute);
+  }
+  if (provenance_of(*resource) != nullptr) {
+    scope.each_default(spec.name, [&](const AttributeValue& attribute) {
+      tell_origin(*resource, attribute, AttributeOrigin::ResourceDefault);
+    });
+    for (const AttributeValue& attribute : attributes) tell_origin(*resource, attribute, AttributeOrigin::Declaration);
   }
   return resource;
 }

@@ -6,6 +6,7 @@
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/evaluation/parameters.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "value/display.h"
@@ -40,7 +41,10 @@ std::vector<Declaration*> Compiler::include(Scope& scope, const std::vector<std:
   std::vector<Declaration*> classes;
   classes.reserve(names.size());
   for (const Definition* definition : definitions) classes.push_back(&ensure_class(scope, *definition, location));
-  for (Declaration* resource : classes) evaluate_body(*resource);
+  for (Declaration* resource : classes) {
+    if (node_.provenance != nullptr) node_.provenance->class_included(*resource, scope.resource(), location);
+    evaluate_body(*resource);
+  }
   return classes;
 }
 

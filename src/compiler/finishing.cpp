@@ -7,6 +7,7 @@
 #include "compiler/compiler.h"
 #include "compiler/evaluation/parameters.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "compiler/relationships.h"
 #include "environment/environment.h"
 #include "support/error.h"
@@ -34,7 +35,9 @@ void hand_down_metaparameters(Declaration& main, size_t resource_count) {
     for (Declaration* member : container.members) {
       for (const Symbol name : inherited) {
         const Value& value = container.get(name);
-        if (!value.is_undef() && member->get(name).is_undef()) member->set(name, value);
+        if (value.is_undef() || !member->get(name).is_undef()) continue;
+        tell_origin(*member, *container.attributes().find(name), AttributeOrigin::Container);
+        member->set(name, value);
       }
       member->tags.merge(container.tags);
       if (!queued[member->position]) queue.push_back(member);

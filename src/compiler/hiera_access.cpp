@@ -2,6 +2,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/function.h"
+#include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -14,10 +15,26 @@ std::optional<Value> entry_if_given(const Value& hash, const Value& key) {
   return hash.is_hash() ? copy_if_set(hash.as_hash().find(key)) : std::nullopt;
 }
 
+/// Where whoever listens to the compile wants this lookup explained, or null.
+hiera::Explanation* announce_lookup(const Scope& scope, std::string_view key, Location location) {
+  Provenance* provenance = scope.compiler().node().provenance;
+  return provenance != nullptr ? provenance->lookup_begins(key, location) : nullptr;
+}
+
+std::optional<Value> find_explained(ScopeCaller& caller, const Compiler& compiler, std::string_view key,
+                                    hiera::Request request, hiera::Explanation& explanation) {
+  request.explanation = &explanation;
+  std::optional<Value> found = compiler.hiera().find(key, caller, request);
+  compiler.node().provenance->lookup_ends(explanation, found);
+  return found;
+}
+
 std::optional<Value> find_in_data(Scope& scope, std::string_view key, const hiera::Request& request,
                                   Location location) {
   ScopeCaller caller(scope, location);
   try {
+    if (hiera::Explanation* explanation = announce_lookup(scope, key, location))
+      return find_explained(caller, scope.compiler(), key, request, *explanation);
     return scope.compiler().hiera().find(key, caller, request);
   } catch (Error& error) {
     if (!error.location().known() || error.location() == location) throw;
@@ -57,6 +74,8 @@ Value ScopeCaller::resolve_type(std::string_view expression) { return scope_.com
 std::optional<Value> lookup_class_parameter(Scope& scope, std::string_view key) {
   ScopeCaller caller(scope);
   try {
+    if (hiera::Explanation* explanation = announce_lookup(scope, key, {}))
+      return find_explained(caller, scope.compiler(), key, {}, *explanation);
     return scope.compiler().hiera().class_parameter(key, caller);
   } catch (Error& error) {
     throw error.note(fmt::format("while looking up the class parameter '{}'", key));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/compiler.h"
+#include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "value/compare.h"
@@ -25,7 +26,7 @@ void Overrides::add(const Type& reference, Override change) {
   const Symbol type = compiler_.loader().require_resource_type(reference.resource_type()).name;
   const std::string_view title = reference.title().as_string();
   if (Declaration* resource = compiler_.resources().find(type, title)) {
-    apply(*resource, change);
+    apply(*resource, change, AttributeOrigin::Override);
   } else {
     waiting_[fmt::format("{}[{}]", type, title)].push_back(std::move(change));
   }
@@ -33,14 +34,14 @@ void Overrides::add(const Type& reference, Override change) {
 
 void Overrides::apply_for_collector(Declaration& resource, const Override& change) {
   collecting_sources_.insert(change.source);
-  apply(resource, change);
+  apply(resource, change, AttributeOrigin::Collector);
 }
 
 void Overrides::apply_waiting(Declaration& resource) {
   if (waiting_.empty()) return;
   const auto entry = waiting_.extract(resource.reference());
   if (entry.empty()) return;
-  for (const Override& change : entry.mapped()) apply(resource, change);
+  for (const Override& change : entry.mapped()) apply(resource, change, AttributeOrigin::Override);
 }
 
 void Overrides::check_none_waits() const {
@@ -61,7 +62,7 @@ bool Overrides::outranks(const Definition* source, const Definition* other) cons
   return true;
 }
 
-void Overrides::apply(Declaration& resource, const Override& change) {
+void Overrides::apply(Declaration& resource, const Override& change, AttributeOrigin origin) {
   if (change.source != resource.source && !outranks(change.source, resource.source)) {
     throw Error("override-not-allowed", "only the class that declares {}, or one that inherits it, can override it",
                 resource.reference())
@@ -77,12 +78,13 @@ void Overrides::apply(Declaration& resource, const Override& change) {
                            .at(change.location)
                            .note("it is declared here", resource.cause));
   }
-  for (const AttributeValue& attribute : change.attributes) apply_attribute(resource, attribute);
+  for (const AttributeValue& attribute : change.attributes) apply_attribute(resource, attribute, origin);
   resource.checked = false;
 }
 
-void Overrides::apply_attribute(Declaration& resource, AttributeValue attribute) const {
-  if (const AttributeValue* current = resource.attributes().find(attribute.name)) {
+void Overrides::apply_attribute(Declaration& resource, AttributeValue attribute, AttributeOrigin origin) const {
+  const AttributeValue* current = resource.attributes().find(attribute.name);
+  if (current != nullptr) {
     // Puppet cannot tell such a value from a default that a collector carries, and leaves the resource alone.
     if (is_a_default(resource, attribute)) return;
     if (!outranks(attribute.source, current->source) &&
@@ -92,8 +94,10 @@ void Overrides::apply_attribute(Declaration& resource, AttributeValue attribute)
           .at(attribute.location)
           .note("it was set here", current->location);
     }
-    if (attribute.appends) attribute.value = Value::array(flatten(Value::array({current->value, attribute.value})));
   }
+  tell_origin(resource, attribute, origin);
+  if (current != nullptr && attribute.appends)
+    attribute.value = Value::array(flatten(Value::array({current->value, attribute.value})));
   resource.set(std::move(attribute));
 }
 

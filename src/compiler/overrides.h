@@ -11,6 +11,7 @@ namespace bunraku {
 
 class Compiler;
 class Type;
+enum class AttributeOrigin : uint8_t;
 
 /// Attributes to set on a resource that is declared elsewhere.
 struct Override {
@@ -33,8 +34,8 @@ class Overrides {
   void check_none_waits() const;
 
  private:
-  void apply(Declaration& resource, const Override& change);
-  void apply_attribute(Declaration& resource, AttributeValue attribute) const;
+  void apply(Declaration& resource, const Override& change, AttributeOrigin origin);
+  void apply_attribute(Declaration& resource, AttributeValue attribute, AttributeOrigin origin) const;
   bool outranks(const Definition* source, const Definition* other) const;
 
   Compiler& compiler_;

@@ -5,6 +5,7 @@
 #include "catalog/schema.h"
 #include "compiler/collectors.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "compiler/resource_table.h"
 #include "support/error.h"
 #include "value/display.h"
@@ -77,7 +78,10 @@ void join_ends(const ArrowEnd& first, const ArrowEnd& second, const Relationship
                              resources)
         .at(arrow.location);
   }
-  lists.append(*first.resource, arrow.notifies ? names().notify : names().before, second.text);
+  const Symbol parameter = arrow.notifies ? names().notify : names().before;
+  tell_origin(*first.resource, {.name = parameter, .value = second.text, .location = arrow.location, .appends = true},
+              AttributeOrigin::Arrow);
+  lists.append(*first.resource, parameter, second.text);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "compiler/function.h"
 #include "compiler/hiera_access.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -108,8 +109,9 @@ void look_up_parameters(Declaration& resource, Scope& scope) {
     if (!resource.get(parameter.name).is_undef()) continue;
     auto found = lookup_class_parameter(scope, hiera_key(definition, parameter));
     // An undef in the data satisfies a required parameter, but does not displace a default.
-    if (found && (!found->is_undef() || parameter.default_value == nullptr))
-      resource.set(parameter.name, std::move(*found));
+    if (!found || (found->is_undef() && parameter.default_value != nullptr)) continue;
+    tell_origin(resource, {.name = parameter.name, .value = *found}, AttributeOrigin::Data);
+    resource.set(parameter.name, std::move(*found));
   }
 }
 
@@ -223,6 +225,8 @@ void bind_resource(Declaration& resource, Scope& scope) {
   for (const ast::Parameter& parameter : definition.parameters) {
     if (parameter.default_value == nullptr || !resource.get(parameter.name).is_undef()) continue;
     Value value = to_attribute_value(evaluate_default(parameter, scope));
+    tell_origin(resource, {.name = parameter.name, .value = value, .location = parameter.location},
+                AttributeOrigin::ParameterDefault);
     resource.set(parameter.name, value);
     define_parameter(scope, parameter.name, std::move(value));
   }

@@ -202,6 +202,7 @@ Value evaluate_collector(const ast::Collector& node, Scope& scope) {
   }
   const Ref<Collector> collector =
       make_ref<Collector>(scope, compiler.loader().require_resource_type(node.type->key).name);
+  collector->location = node.location;
   if (!node.attributes.empty()) {
     collector->change = Override{.attributes = evaluate_distinct_attributes(node.attributes, scope),
                                  .source = &scope.source(),

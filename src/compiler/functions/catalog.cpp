@@ -6,6 +6,7 @@
 #include "compiler/collectors.h"
 #include "compiler/compiler.h"
 #include "compiler/names.h"
+#include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -51,10 +52,12 @@ Value contain_classes(Call& call) {
 }
 
 Value require_classes(Call& call) {
-  return include_and(call, [](Declaration& caller, Declaration& included) {
+  return include_and(call, [&](Declaration& caller, Declaration& included) {
     Array required = flatten(caller.get(names().require));
     std::erase(required, Value());
     required.push_back(to_attribute_value(included.as_value()));
+    tell_origin(caller, {.name = names().require, .value = required.back(), .location = call.location, .appends = true},
+                AttributeOrigin::RequireFunction);
     caller.set(names().require, Value::array(std::move(required)));
   });
 }
