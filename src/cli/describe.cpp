@@ -2,6 +2,7 @@
 
 #include "agent/workspace.h"
 #include "catalog/core_docs.h"
+#include "catalog/former_types.h"
 #include "catalog/schema.h"
 #include "cli/command.h"
 #include "ruby/agent/schemas.h"
@@ -21,7 +22,9 @@ TypeDocs docs_of(std::string_view name, Workspace& workspace) {
   if (auto docs = find_core_docs(name)) return std::move(*docs);
   const ResourceSpec* spec = workspace.loader().find_resource_type(name);
   if (spec == nullptr || spec->schema == nullptr) {
-    throw Error("unknown-resource-type", "Unknown type {}", name).suggest(name, workspace.resource_type_names());
+    Error unknown("unknown-resource-type", "Unknown type {}", name);
+    throw_if_former_core_type(unknown, name);
+    throw unknown.suggest(name, workspace.resource_type_names());
   }
   return ruby::docs_of_type(name);
 }

@@ -1,16 +1,22 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/module_explanation.h"
 #include "environment/dependencies.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "value/json.h"
 
 namespace bunraku::cli {
 namespace {
 
-constexpr Flag kModuleFlags[] = {{"tree", "", "Show each module above those that it depends on"}};
+constexpr Flag kModuleFlags[] = {
+    {"tree", "", "list: show each module above those that it depends on"},
+    {"explain", "", "list: show which copy of each module is used, which it hides, and what it lacks"},
+    {"json", "", "list: the same as --explain, as JSON"},
+};
 
 struct ModuleRow {
   std::string text;
@@ -34,7 +40,7 @@ class ModuleListing {
       for (const ModuleDependency& dependency : module_dependencies(environment, *module)) {
         ++dependents_[dependency.name];
         if (dependency.state == State::WrongVersion) invalid_.insert(dependency.name);
-        if (dependency.state != State::Met) warn(*module, dependency);
+        if (dependency.state != State::Met) log::warning(full_module_name(*module) + " " + dependency.complaint());
       }
     }
   }
@@ -62,14 +68,6 @@ class ModuleListing {
 
  private:
   using State = ModuleDependency::State;
-
-  static void warn(const Module& module, const ModuleDependency& dependency) {
-    std::string problem = "it is not installed";
-    if (dependency.module != nullptr) problem = fmt::format("the version here is {}", dependency.module->version());
-    if (dependency.state == State::NotSemantic) problem += ", and the two cannot be compared";
-    log::warning(fmt::format("{} needs {} {}, but {}", full_module_name(module), dependency.name,
-                             dependency.requirement, problem));
-  }
 
   static std::string label(const Module& module, std::string_view folder, bool invalid) {
     std::string text =
@@ -106,6 +104,10 @@ int run_module(Invocation& invocation) {
   invocation.take_action({"list"});
   if (!invocation.words.empty()) throw invocation.usage_error("'module list' takes no arguments");
   const Environment environment(invocation.settings);
+  if (invocation.has("json") || invocation.has("explain")) {
+    print(invocation.has("json") ? to_json(explain_modules_as_data(environment)) + "\n" : explain_modules(environment));
+    return 0;
+  }
   ModuleListing listing(environment);
   for (const std::string& folder : environment.module_path()) {
     if (is_directory(folder)) print(listing.folder_text(folder, invocation.has("tree")));
@@ -118,7 +120,7 @@ int run_module(Invocation& invocation) {
 constexpr Command kModuleCommand{
     .name = "module",
     .summary = "List the modules of an environment",
-    .usage = "module list [--tree]",
+    .usage = "module list [--tree | --explain | --json]",
     .example = "module list --environment staging",
     .flags = kModuleFlags,
     .run = run_module,

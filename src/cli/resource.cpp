@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "agent/apply.h"
+#include "catalog/former_types.h"
 #include "cli/command.h"
 #include "engine/signals.h"
 #include "engine/transaction.h"
@@ -118,9 +119,11 @@ int run_resource(Invocation& invocation) {
   LocalRun local(workspace);
   engine::Run& run = local.run();
   engine::ResourceType* type = run.find_type(words[0]);
-  if (type == nullptr)
-    throw Error("unknown-resource-type", "Could not find type {}", words[0])
-        .suggest(words[0], workspace.resource_type_names());
+  if (type == nullptr) {
+    Error unknown("unknown-resource-type", "Could not find type {}", words[0]);
+    throw_if_former_core_type(unknown, words[0]);
+    throw unknown.suggest(words[0], workspace.resource_type_names());
+  }
 
   if (words.size() > 2) {
     const bool succeeded = change_resource(run, declaration_from(invocation));

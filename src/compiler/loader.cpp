@@ -1,5 +1,6 @@
 #include "compiler/loader.h"
 
+#include "catalog/former_types.h"
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/definition_loader.h"
 #include "compiler/loading/function_loader.h"
@@ -71,9 +72,7 @@ const ResourceSpec& Loader::require_resource_type(std::string_view name) {
   if (const ResourceSpec* spec = find_resource_type(name)) return *spec;
   const std::string wanted = canonical_name(name);
   Error error("unknown-resource-type", "Unknown resource type: '{}'", wanted);
-  if (const std::string_view module = module_for_former_core_type(wanted); !module.empty()) {
-    throw error.note(fmt::format("it is no longer part of Puppet's core: install the module puppetlabs-{}", module));
-  }
+  throw_if_former_core_type(error, wanted);
   if (find_class(wanted) != nullptr) throw error.note(fmt::format("it is a class: write `include {}`", wanted));
   if (contains(wanted, "::")) note_missing_module(error, environment_, wanted);
   throw error.suggest(wanted, types_->resource_names_near(wanted));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/former_types.h"
 #include "engine/attributes.h"
 #include "engine/files/source.h"
 #include "engine/types/native_types.h"
@@ -87,9 +88,11 @@ ResourceType& Run::type_of(const CatalogResource& declaration, bool may_be_defin
   if (declaration.type == "Class" || (stated_container && declaration.type != "Stage")) return *find_type("component");
   if (ResourceType* type = find_type(declaration.type)) return *type;
   if (may_be_defined && kind == ResourceKind::Unstated) return *find_type("component");
-  throw Error("type-unknown", "Resource type '{}' was not found, so {} cannot be applied", declaration.type.view(),
-              declaration.reference())
-      .at(declaration.location);
+  Error unknown("type-unknown", "Resource type '{}' was not found, so {} cannot be applied", declaration.type.view(),
+                declaration.reference());
+  unknown.at(declaration.location);
+  throw_if_former_core_type(unknown, declaration.type);
+  throw std::move(unknown);
 }
 
 std::vector<CatalogParameter> Run::resolve_or_withhold(const ResourceType& type, CatalogResource& declaration) const {

@@ -34,6 +34,12 @@ ModuleDependency::State requirement_state(const std::string& requirement, const 
 
 }  // namespace
 
+std::string ModuleDependency::complaint() const {
+  std::string problem = module != nullptr ? "the version here is " + module->version() : "it is not installed";
+  if (state == State::NotSemantic) problem += ", and the two cannot be compared";
+  return fmt::format("needs {} {}, but {}", name, requirement, problem);
+}
+
 std::string full_module_name(const Module& module) {
   return replace_all(metadata_text(module.metadata(), "name", module.name()), "/", "-");
 }

@@ -15,6 +15,9 @@ struct ModuleDependency {
   std::string requirement;
   const Module* module = nullptr;  ///< Null if it is missing.
   State state = State::Missing;
+
+  /// For one that is not met: "needs NAME REQUIREMENT, but ...".
+  std::string complaint() const;
 };
 
 /// "author-name" from the metadata, or else the name of the module's folder.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/former_types.h"
 #include "compiler/compiler.h"
 #include "compiler/evaluation/arithmetic.h"
 #include "compiler/evaluation/evaluator.h"
@@ -169,9 +170,7 @@ Value evaluate_type_name(const ast::TypeReference& node, Scope& scope) {
   if (!type) type = loader.find_type(node.key);
   if (!type) {
     Error error("unknown-type", "Resource type not found: {}", node.name);
-    if (const std::string_view module = module_for_former_core_type(node.key); !module.empty()) {
-      throw error.note(fmt::format("it is no longer part of Puppet's core: install the module puppetlabs-{}", module));
-    }
+    throw_if_former_core_type(error, node.key);
     error.suggest(node.name, loader.types().names_near(node.key));
     throw error.note("a capitalised word names a type: put quotes around one that is meant as text");
   }

@@ -40,7 +40,4 @@ class TypeLoader {
   std::optional<PluginIndex> ruby_types_;
 };
 
-/// The module that has a type which left Puppet's core, such as "cron_core" for "cron"; empty for other names.
-std::string_view module_for_former_core_type(std::string_view name);
-
 }  // namespace bunraku

@@ -1,0 +1,64 @@
+#include "cli/module_explanation.h"
+
+#include <fmt/core.h>
+
+#include "environment/module_copies.h"
+
+namespace bunraku::cli {
+namespace {
+
+std::string module_copy_text(const Module& copy, const Settings& settings) {
+  return fmt::format("{} at {}{}", copy.version().empty() ? "(no version)" : copy.version(), copy.path(),
+                     is_vendored(copy, settings) ? " (vendored)" : "");
+}
+
+Value module_copy_data(const Module& copy, const Settings& settings) {
+  Hash data;
+  data.set("version", copy.version().empty() ? Value() : Value::string(copy.version()));
+  data.set("path", Value::string(copy.path()));
+  data.set("vendored", Value::boolean(is_vendored(copy, settings)));
+  return Value::hash(std::move(data));
+}
+
+Value module_copies_data(const ModuleCopies& copies, const Settings& settings) {
+  Array hidden;
+  for (const Module& copy : copies.hidden) hidden.push_back(module_copy_data(copy, settings));
+  Array unmet;
+  for (const ModuleDependency& dependency : copies.unmet) unmet.push_back(Value::string(dependency.complaint()));
+  Hash data;
+  data.set("name", Value::string(copies.name));
+  data.set("used", copies.used != nullptr ? module_copy_data(*copies.used, settings) : Value());
+  data.set("problem", copies.problem.empty() ? Value() : Value::string(copies.problem));
+  data.set("hidden", Value::array(std::move(hidden)));
+  data.set("unmet_dependencies", Value::array(std::move(unmet)));
+  return Value::hash(std::move(data));
+}
+
+}  // namespace
+
+std::string explain_modules(const Environment& environment) {
+  const Settings& settings = environment.settings();
+  std::string text;
+  for (const ModuleCopies& copies : module_copies(environment)) {
+    text += fmt::format("{} {}\n", copies.name,
+                        copies.used != nullptr ? module_copy_text(*copies.used, settings) : "cannot be used");
+    if (!copies.problem.empty()) text += fmt::format("  problem: {}\n", copies.problem);
+    for (const Module& copy : copies.hidden) {
+      text += fmt::format("  {} {}\n", copies.used != nullptr ? "hides" : "found", module_copy_text(copy, settings));
+    }
+    for (const ModuleDependency& dependency : copies.unmet) {
+      text += fmt::format("  unmet dependency: {}\n", dependency.complaint());
+    }
+  }
+  return text;
+}
+
+Value explain_modules_as_data(const Environment& environment) {
+  Array modules;
+  for (const ModuleCopies& copies : module_copies(environment)) {
+    modules.push_back(module_copies_data(copies, environment.settings()));
+  }
+  return Value::array(std::move(modules));
+}
+
+}  // namespace bunraku::cli
