@@ -85,7 +85,7 @@ class Authority {
   /// From the settings `allow_subject_alt_names` and `allow_authorization_extensions`, or else from the section
   /// `certificate-authority` of puppetserver's conf.d/ca.conf beside `confdir`.
   const SigningPolicy& policy() const { return policy_; }
-  /// Whether agents may renew: `allow_auto_renewal`, from the same places. If not, the route answers 404.
+  /// Whether agents may renew: `allow_auto_renewal`, from the same places, and on by default. If not, the route answers 404.
   bool renews() const { return renewal_lifetime_ > 0; }
 
   /// The signing certificate first, the root last.
@@ -136,15 +136,20 @@ class Authority {
   const std::vector<RevocationList>& lists() const;
   const Signer& signer() const;
   Certificate sign_request(const CertificateRequest& request, const SigningPolicy& policy);
-  Certificate issue(const CertificateRequest& request, int64_t lifetime);
-  Certificate reissue(const Certificate& current, int64_t lifetime);
+  Certificate record(const Certificate& issued);
+  std::optional<Certificate> certificate_of(std::string_view name) const;
+  std::optional<CertificateRequest> request_of(std::string_view name) const;
+  CertificateStatus status_of(std::string_view name, const Certificate& certificate) const;
   bool revoke_locked(const Certificate& certificate, std::string_view name);
+  void replace_own_list(const std::vector<std::string>& serials);
+  Certificate current_host_certificate();
 
   const Settings& settings_;
   std::unique_ptr<CaFolder> folder_;
   std::vector<Certificate> chain_;
   SigningPolicy policy_;
   int64_t renewal_lifetime_ = 0;
+  bool short_for_renewers_ = false;
   mutable std::unique_ptr<Signer> signer_;
   mutable std::vector<RevocationList> lists_;
   mutable FileStamp lists_stamp_;

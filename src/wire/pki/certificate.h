@@ -67,6 +67,9 @@ class Certificate {
   /// "AB:CD:...".
   std::string fingerprint(Digest::Algorithm algorithm = Digest::Algorithm::Sha256) const;
   bool belongs_to(const PrivateKey& key) const;
+  bool has_key_of(const Certificate& other) const;
+  /// Whether `issuer` signed it.
+  bool is_from(const Certificate& issuer) const;
 
   std::string pem() const;
   /// As `openssl x509 -text` shows it.
@@ -99,6 +102,7 @@ class CertificateRequest {
   std::vector<std::string> alt_names() const;
   std::string fingerprint(Digest::Algorithm algorithm = Digest::Algorithm::Sha256) const;
   bool belongs_to(const PrivateKey& key) const;
+  bool has_attribute(std::string_view oid) const;
   /// Every extension that it asks for, but for the alt names.
   std::vector<Extension> extensions() const;
   /// Whether it was signed by the key that it holds.
@@ -123,6 +127,8 @@ class RevocationList {
   bool is_from(const Certificate& issuer) const;
   /// Goes up with each new edition.
   int64_t number() const;
+  /// When clients stop accepting it; 0 for never.
+  time_t expiry() const;
 
   std::string pem() const;
   X509_crl_st* handle() const { return list_.get(); }
@@ -131,6 +137,9 @@ class RevocationList {
   explicit RevocationList(X509_crl_st* owned);
   std::shared_ptr<X509_crl_st> list_;
 };
+
+std::string pem_of(const std::vector<Certificate>& certificates);
+std::string pem_of(const std::vector<RevocationList>& lists);
 
 /// How much of a chain is checked against revocation lists: the setting `certificate_revocation`.
 enum class Revocation : uint8_t { None, Leaf, Chain };

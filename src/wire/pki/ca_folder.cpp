@@ -1,0 +1,133 @@
+#include "wire/pki/ca_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <climits>
+
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "wire/pki/pki_files.h"
+
+namespace bunraku::pki {
+namespace {
+
+constexpr std::string_view kPemSuffix = ".pem";
+
+std::optional<std::string> pem_path(const std::string& folder, std::string_view name) {
+  const bool usable = !name.empty() && name.size() + kPemSuffix.size() <= NAME_MAX &&
+                      name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+  return usable ? std::optional(fmt::format("{}/{}{}", folder, name, kPemSuffix)) : std::nullopt;
+}
+
+std::vector<std::string> pem_names(const std::string& folder) {
+  std::vector<std::string> names;
+  for (const std::string& file : list_directory(folder)) {
+    if (file.ends_with(kPemSuffix)) names.push_back(file.substr(0, file.size() - kPemSuffix.size()));
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::optional<uint64_t> parse_serial(std::string_view text) {
+  constexpr int kBase = 16;
+  text = without_prefix(text, "0x");
+  uint64_t number = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number, kBase);
+  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+CaFolder::CaFolder(const Settings& settings) : settings_(settings), crl_path_(settings.string("cacrl")) {}
+
+Descriptor CaFolder::lock() const {
+  const std::string path = settings_.string("cadir");
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder || TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
+  return folder;
+}
+
+std::optional<std::string> CaFolder::certificate_path(std::string_view name) const {
+  return pem_path(settings_.string("signeddir"), name);
+}
+
+std::optional<std::string> CaFolder::request_path(std::string_view name) const {
+  return pem_path(settings_.string("csrdir"), name);
+}
+
+std::vector<std::string> CaFolder::certificate_names() const { return pem_names(settings_.string("signeddir")); }
+std::vector<std::string> CaFolder::request_names() const { return pem_names(settings_.string("csrdir")); }
+
+std::string CaFolder::inventory_tail() const {
+  constexpr off_t kTailSize = 4096;
+  const std::string path = settings_.string("cert_inventory");
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && errno == ENOENT) return "";
+  if (!file) throw system_failure("read", path);
+  lseek(file.get(), std::max<off_t>(lseek(file.get(), 0, SEEK_END) - kTailSize, 0), SEEK_SET);
+  return read_all(file.get(), path);
+}
+
+uint64_t CaFolder::take_serial() const {
+  const std::string path = settings_.string("serial");
+  const std::optional<uint64_t> next = parse_serial(trim(read_text_file(path)));
+  if (!next) throw Error("ca-serial-invalid", "{} must hold the next serial number, in hexadecimal", path);
+  uint64_t serial = *next;
+  // The file may have come back from an older backup than the inventory.
+  const std::string tail = inventory_tail();
+  for (const std::string_view line : split(tail, "\n")) {
+    const auto used = line.starts_with("0x") ? parse_serial(line.substr(0, line.find(' '))) : std::nullopt;
+    if (used) serial = std::max(serial, *used + 1);
+  }
+  write_public_file(settings_, path, fmt::format("{:04X}", serial + 1));
+  return serial;
+}
+
+void CaFolder::add_to_inventory(const Certificate& certificate) const {
+  const std::string path = settings_.string("cert_inventory");
+  if (!path_exists(path)) write_public_file(settings_, path, "");
+  const std::string tail = inventory_tail();
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file) throw system_failure("write", path);
+  write_all(file.get(),
+            fmt::format("{}0x{:0>4} {} {} /CN={}\n", tail.empty() || tail.ends_with('\n') ? "" : "\n",
+                        certificate.serial(), ca_time(certificate.not_before()), ca_time(certificate.not_after()),
+                        certificate.name()),
+            path);
+  if (fsync(file.get()) != 0) throw system_failure("write", path);
+}
+
+std::vector<std::string> CaFolder::live_serials(std::string_view name) const {
+  const std::string inventory = read_file_if_present(settings_.string("cert_inventory")).value_or("");
+  const std::string subject = fmt::format(" /CN={}", name);
+  const std::string now = ca_time(std::time(nullptr));
+  std::vector<std::string> serials;
+  for (const std::string_view line : split(inventory, "\n")) {
+    if (!trim(line).ends_with(subject)) continue;
+    const std::vector<std::string_view> fields = split(line, " ");
+    const std::optional<uint64_t> serial = fields.size() == 4 ? parse_serial(fields[0]) : std::nullopt;
+    if (serial && fields[2] > now) serials.push_back(fmt::format("{:X}", *serial));
+  }
+  return serials;
+}
+
+FileStamp stamp_of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) throw system_failure("read", path);
+  return {status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+std::string ca_time(time_t time) {
+  tm fields{};
+  char text[sizeof "10000-01-01T00:00:00UTC"];
+  return {text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SUTC", gmtime_r(&time, &fields))};
+}
+
+}  // namespace bunraku::pki

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+#include "wire/pki/authority.h"
+
+namespace bunraku::pki {
+
+/// Where a CA keeps what, and its two ledgers: `serial` and inventory.txt.
+class CaFolder {
+ public:
+  explicit CaFolder(const Settings& settings);
+
+  /// Waits until no other process is changing the folder, and keeps them out for as long as the result exists.
+  [[nodiscard]] Descriptor lock() const;
+
+  const std::string& crl_path() const { return crl_path_; }
+  /// Nothing for a name that cannot be a file's.
+  std::optional<std::string> certificate_path(std::string_view name) const;
+  std::optional<std::string> request_path(std::string_view name) const;
+  std::vector<std::string> certificate_names() const;
+  std::vector<std::string> request_names() const;
+
+  // These need the lock.
+  /// The number is on the disk as used before it is returned.
+  uint64_t take_serial() const;
+  void add_to_inventory(const Certificate& certificate) const;
+  /// Of the certificates that `name` was given and that have not expired.
+  std::vector<std::string> live_serials(std::string_view name) const;
+
+ private:
+  std::string inventory_tail() const;
+
+  const Settings& settings_;
+  std::string crl_path_;
+};
+
+FileStamp stamp_of(const std::string& path);
+/// "2026-12-24T14:51:53UTC".
+std::string ca_time(time_t time);
+
+}  // namespace bunraku::pki
