@@ -38,11 +38,8 @@ struct NamedDefault {
 };
 
 constexpr NamedDefault kPuppet8Defaults[] = {
-    {"crl_refresh_interval", "1d"},
-    {"exclude_unchanged_resources", "true"},
-    {"include_legacy_facts", "false"},
-    {"preprocess_deferred", "false"},
-    {"strict", "error"},
+    {"ca_refresh_interval", "1d"},     {"crl_refresh_interval", "1d"},   {"exclude_unchanged_resources", "true"},
+    {"include_legacy_facts", "false"}, {"preprocess_deferred", "false"}, {"strict", "error"},
     {"strict_variables", "true"},
 };
 
