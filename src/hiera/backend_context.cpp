@@ -57,7 +57,7 @@ Value context_cached_entries(const MethodCall& call) {
 Value context_cached_file_data(const MethodCall& call) {
   const std::string path(call.argument_of_kind(Kind::String, "a path").as_string());
   StringMap<Session::FileData>& kept = call.context.search().session.backend_files();
-  const std::optional<FileStamp> stamp = FileStamp::of(path);
+  const std::optional<FileStamp> stamp = data_file_stamp(path);
   if (const auto found = kept.find(path); found != kept.end() && found->second.stamp == stamp)
     return found->second.data;
   Value data = Value::string(read_file(path));

@@ -1,19 +1,15 @@
 #include "hiera/file_cache.h"
 
-#include <sys/stat.h>
-
 #include <cerrno>
 
+#include "support/file_trace.h"
 #include "support/files.h"
 #include "support/log.h"
 
 namespace bunraku::hiera {
 
-std::optional<FileStamp> FileStamp::of(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) == 0) {
-    return FileStamp{status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-  }
+std::optional<FileStamp> data_file_stamp(const std::string& path) {
+  if (const auto stamp = FileStamp::of(path)) return stamp;
   // Puppet takes a file behind a closed folder for absent. So do we, but not in silence: its data would go missing.
   if (errno == EACCES) log::warning_once(path, "Hiera has no permission to look for " + path);
   return std::nullopt;
@@ -22,13 +18,15 @@ std::optional<FileStamp> FileStamp::of(const std::string& path) {
 FileCache::Entry& FileCache::entry(const std::string& path) {
   Entry& found = entries_[path];
   if (found.round != round_) {
-    if (const auto stamp = FileStamp::of(path); stamp != found.stamp) found = {.stamp = stamp};
+    if (const auto stamp = data_file_stamp(path); stamp != found.stamp) found = {.stamp = stamp};
     found.round = round_;
   }
   return found;
 }
 
 Ref<const DataFile> FileCache::data(const std::string& path, Format format) {
+  // Each round looks for edits, so a server need neither watch every node's data nor start afresh when it changes.
+  const FileTrace::Recording untraced(nullptr);
   Entry& found = entry(path);
   if (!found.data || found.data->format() != format) found.data = make_ref<DataFile>(path, format);
   return found.data;

@@ -6,21 +6,13 @@
 
 #include "hiera/config.h"
 #include "hiera/data_file.h"
+#include "support/file_stamp.h"
 #include "support/string_map.h"
 
 namespace bunraku::hiera {
 
-/// What changes when a file is edited or replaced.
-struct FileStamp {
-  uint64_t inode = 0;
-  int64_t size = 0;
-  int64_t changed_seconds = 0;
-  int64_t changed_nanoseconds = 0;
-
-  /// Nothing if there is no such file.
-  static std::optional<FileStamp> of(const std::string& path);
-  bool operator==(const FileStamp&) const = default;
-};
+/// Nothing if there is no such file; with a warning if that cannot be known.
+std::optional<FileStamp> data_file_stamp(const std::string& path);
 
 /// Parsed files by path. Each is compared with the disk once in each round.
 class FileCache {

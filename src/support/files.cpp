@@ -12,6 +12,7 @@
 #include <cstdlib>
 
 #include "support/error.h"
+#include "support/file_trace.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -21,7 +22,9 @@ bool errno_means_absent() { return errno == ENOENT || errno == ENOTDIR; }
 
 mode_t format_of(const std::string& path) {
   struct stat status{};
-  return stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
+  const mode_t format = stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
+  FileTrace::note_format(path, format);
+  return format;
 }
 
 std::string working_directory() {
@@ -55,6 +58,7 @@ void write_all(int fd, std::string_view bytes, std::string_view name) {
 }
 
 std::optional<std::string> read_file_if_present(const std::string& path) {
+  FileTrace::note_read(path);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno_means_absent()) return std::nullopt;
   if (!file) throw system_failure("read", path);
@@ -104,6 +108,7 @@ bool is_file(const std::string& path) { return format_of(path) == S_IFREG; }
 bool is_directory(const std::string& path) { return format_of(path) == S_IFDIR; }
 
 std::vector<std::string> list_directory(const std::string& path) {
+  FileTrace::note_read(path);
   std::vector<std::string> names;
   DIR* folder = opendir(path.c_str());
   if (folder == nullptr && errno_means_absent()) return names;

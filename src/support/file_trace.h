@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "support/file_stamp.h"
+#include "support/string_map.h"
+
+namespace bunraku {
+
+/// What a process has learnt from the disk through support/files.h, so that it can tell when that is out of date.
+class FileTrace {
+ public:
+  /// Makes `trace` the one that is told, for as long as this exists. With null none is: for a reader that notices
+  /// changes itself.
+  class Recording {
+   public:
+    explicit Recording(FileTrace* trace);
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+    ~Recording();
+
+   private:
+    FileTrace* outer_;
+  };
+
+  /// A file is about to be read or a folder listed; or that happened within the last `seconds_ago`.
+  static void note_read(const std::string& path, double seconds_ago = 0);
+  /// A path was found to hold this kind of file (`S_IFREG` and so on), or with 0 nothing.
+  static void note_format(const std::string& path, mode_t format);
+
+  /// A path that is no longer as it was, if there is one. It costs a `stat` for each.
+  std::optional<std::string> find_change() const;
+
+ private:
+  struct Contents {
+    std::optional<FileStamp> stamp;
+    bool doubtful = false;  ///< It was changing as it was read.
+  };
+
+  StringMap<Contents> contents_;
+  StringMap<mode_t> formats_;
+};
+
+}  // namespace bunraku
