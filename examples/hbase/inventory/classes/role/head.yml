@@ -1,0 +1,3 @@
+# The plan selects hosts by this class.
+classes:
+  - cluster

@@ -1,0 +1,9 @@
+# Private. A daemon's data, in the folder that the title names. The folder above must exist: it is often a mount point.
+define bigtop::data_folder ($user) {
+  file { $title:
+    ensure => directory,
+    owner  => $user,
+    group  => $user,
+    mode   => '0700',
+  }
+}
