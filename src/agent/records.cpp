@@ -74,7 +74,8 @@ void publish_report(engine::Run& run, const engine::Report& report) {
         store_report(settings, report.host, yaml);
       } else if (name == "log") {
         log_report(report);
-      } else if (name != "none" && (run.extensions() == nullptr || !run.extensions()->process_report(name, data))) {
+      } else if (name != "none" && name != "puppetdb" &&
+                 (run.extensions() == nullptr || !run.extensions()->process_report(name, data))) {
         log::warning(fmt::format("No report named '{}'", name));
       }
     } catch (const Error& error) {

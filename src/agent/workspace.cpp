@@ -12,14 +12,15 @@
 
 namespace bunraku {
 
-Workspace::Workspace(const Settings& settings, Options options) : options_(std::move(options)) {
+Workspace::Workspace(const Settings& settings, Options options)
+    : options_(std::move(options)), store_(open_store(settings, StoreAccess::Read)), classifier_(settings) {
   if (options_.environment.empty()) options_.environment = settings.string("environment");
   const bool name_needs_facts = options_.node.empty() && !settings.string("node_name_fact").empty();
   if (name_needs_facts) open_environment(settings, options_.environment);
   if (options_.node.empty()) options_.node = own_name(settings);
   if (options_.classify) {
     // The modules that define facts are those of the environment that the node starts in.
-    classification_ = Classifier(settings).classify(options_.node, [&] {
+    classification_ = classifier_.classify(options_.node, [&] {
       if (code_ == nullptr) open_environment(settings, options_.environment);
       return &facts_;
     });
@@ -33,7 +34,9 @@ Workspace::~Workspace() = default;
 
 void Workspace::open_environment(const Settings& settings, std::string_view name) {
   code_ = std::make_unique<CodeBase>(settings, name, CodeBase::Options{options_.manifest, options_.code});
-  if (options_.facts_file.empty()) {
+  if (options_.stored_facts) {
+    facts_ = Facts::from_value(options_.stored_facts->facts);
+  } else if (options_.facts_file.empty()) {
     custom_facts_ = ruby::make_custom_facts(environment());
     facts_ = Facts::live(environment(), custom_facts_.get());
     facts_.add_client_facts(settings);
@@ -70,6 +73,8 @@ std::unique_ptr<Compiler> Workspace::make_compiler() {
     node.server_facts = {};
     if (const Value* certname = facts_.find("clientcert")) node.trusted = local_trusted_data(display(*certname));
   }
+  if (options_.stored_facts) node.trusted = options_.stored_facts->trusted;
+  node.store = store_.get();
   return std::make_unique<Compiler>(loader(), std::move(node));
 }
 

@@ -6,6 +6,7 @@
 
 #include "agent/code_base.h"
 #include "facts/facts.h"
+#include "store/store.h"
 
 namespace bunraku {
 
@@ -20,6 +21,8 @@ class Workspace {
     std::string environment;
     /// JSON or YAML. Empty for this machine's own facts.
     std::string facts_file;
+    /// From the store, in place of either.
+    std::optional<NodeFacts> stored_facts;
     /// A file or folder in place of the environment's main manifest.
     std::string manifest;
     /// Code in its place; empty code stands for no manifest at all.
@@ -39,6 +42,9 @@ class Workspace {
   const std::string& node_name() const { return options_.node; }
   Environment& environment() { return code_->environment(); }
   Facts& facts() { return facts_; }
+  const Classification& classification() const { return classification_; }
+  /// Null unless the classifier is an inventory.
+  Inventory* inventory() { return classifier_.inventory(); }
   Loader& loader() { return code_->loader(); }
   /// The core types and those of the modules, sorted.
   std::vector<std::string> resource_type_names();
@@ -50,6 +56,8 @@ class Workspace {
   std::string own_name(const Settings& settings);
 
   Options options_;
+  std::unique_ptr<Store> store_;  ///< For reading, and untouched until code collects or queries.
+  Classifier classifier_;
   Classification classification_;
   std::unique_ptr<CodeBase> code_;
   std::unique_ptr<CustomFacts> custom_facts_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "agent/log_destinations.h"
+#include "agent/run_record.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "engine/signals.h"
@@ -79,11 +80,13 @@ int apply_manifest(Invocation& invocation) {
   splay(settings);
   Workspace workspace(settings, std::move(options));
   LocalRun run(workspace);
+  RunRecord record(workspace);
   const std::optional<std::string> catalog_file = invocation.value("catalog");
   // The setting's default is the agent's.
   const bool with_summary = settings.given("write_catalog_summary") && settings.boolean("write_catalog_summary");
   const engine::Report report =
-      run.apply(catalog_file ? read_catalog(*catalog_file, workspace) : run.compile(), with_summary);
+      run.apply(catalog_file ? read_catalog(*catalog_file, workspace) : record.compile(run), with_summary);
+  record.finish(report);
   if (settings.boolean("summarize")) print(engine::summary_table(report.summary("user")));
   if (!report.completed) return finish(1);
   // Puppet heeds the flag only for manifests.

@@ -3,17 +3,28 @@
 #include "agent/workspace.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
+#include "support/log.h"
 #include "value/yaml.h"
 
 namespace bunraku::cli {
 namespace {
 
 constexpr Flag kCompileFlags[] = {
-    {"facts", "FILE", "The node's facts, as JSON or YAML; without it, this machine's"},
+    {"facts", "FILE", "The node's facts, as JSON or YAML; without it, those in the store, or else this machine's"},
     {"execute", "CODE", "Compile this in place of the main manifest", 'e'},
     {"render-as", "FORMAT", "json (the default) or yaml"},
     {"json", "", "The same as --render-as json"},
 };
+
+std::optional<NodeFacts> stored_facts_to_compile(const Invocation& invocation) {
+  if (invocation.words.empty() || invocation.has("facts")) return std::nullopt;
+  const std::string& node = invocation.words.front();
+  std::optional<NodeFacts> stored = open_store(invocation.settings, StoreAccess::Read)->find_facts(node);
+  if (!stored && node != invocation.settings.string("node_name_value")) {
+    log::notice(fmt::format("The store has no facts for {}, so this machine's stand in", node));
+  }
+  return stored;
+}
 
 int run_compile(Invocation& invocation) {
   if (invocation.words.size() > 1) throw invocation.usage_error("name one node");
@@ -23,6 +34,7 @@ int run_compile(Invocation& invocation) {
 
   Workspace workspace(invocation.settings, {.node = invocation.words.empty() ? "" : invocation.words.front(),
                                             .facts_file = invocation.value("facts").value_or(""),
+                                            .stored_facts = stored_facts_to_compile(invocation),
                                             .code = invocation.value("execute"),
                                             .as_server = true});
   // The compiler ends here, and its memory serves for the output.

@@ -1,6 +1,7 @@
 #include <ctime>
 
 #include "cli/command.h"
+#include "cli/facts_storing.h"
 #include "cli/rendering.h"
 #include "environment/environment.h"
 #include "facts/gatherer.h"
@@ -17,6 +18,7 @@ constexpr Flag kFactsFlags[] = {
     {"show-legacy", "", "List the legacy facts too"},
     {"value-only", "", "With one fact, print only its value"},
     {"render-as", "FORMAT", "console, json or yaml"},
+    {"json", "", "The same as --render-as json; upload and import print the nodes that they stored"},
     {"custom-dir", "FOLDER", "Load custom facts from here too"},
     {"external-dir", "FOLDER", "Read external facts from here too"},
     {"config-file", "FILE", "Read this in place of facter.conf"},
@@ -58,14 +60,17 @@ Value found_facts(const Invocation& invocation, const Environment& environment, 
 
 int run_facts(Invocation& invocation) {
   const std::string first = invocation.words.empty() ? "" : invocation.words[0];
-  if (first == "upload" || first == "save")
-    throw invocation.usage_error(fmt::format("'facts {}' is not supported", first));
+  if (first == "save") throw invocation.usage_error("'facts save' is not supported; 'facts upload' stores them");
+  if (first == "upload" || first == "import") {
+    return (invocation.take_action({first}) == "upload" ? upload_facts : import_facts)(invocation);
+  }
   const std::string action = first == "show" || first == "find" ? invocation.take_action({first}) : "show";
   const Environment environment(invocation.settings);
   const std::unique_ptr<CustomFacts> custom = ruby::make_custom_facts(environment);
   const Value result = (action == "show" ? shown_facts : found_facts)(invocation, environment, custom.get());
 
-  if (const std::string format = invocation.value("render-as").value_or("console"); format != "console") {
+  const std::string format = invocation.value("render-as").value_or(invocation.has("json") ? "json" : "console");
+  if (format != "console") {
     print_line(render_data(result, format));
   } else {
     print_line(result.is_string() ? std::string(result.as_string()) : to_pretty_json(result));
@@ -77,9 +82,9 @@ int run_facts(Invocation& invocation) {
 
 constexpr Command kFactsCommand{
     .name = "facts",
-    .summary = "Print this machine's facts, with those of its modules",
-    .usage = "facts [show] [FACT...]\nfacts find [NODE]",
-    .example = "facts os.family\nfacts find >web1.json",
+    .summary = "Print this machine's facts, with those of its modules, or put facts in the store",
+    .usage = "facts [show] [FACT...]\nfacts find [NODE]\nfacts upload\nfacts import FOLDER|FILE...",
+    .example = "facts os.family\nfacts find >web1.json\nfacts import /var/cache/puppet/yaml/facts",
     .flags = kFactsFlags,
     .run = run_facts,
 };

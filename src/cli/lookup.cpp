@@ -52,7 +52,13 @@ std::string facts_file_of_node(const Invocation& invocation) {
   if (is_file(saved)) return saved;
   if (const auto given = invocation.value("facts")) return *given;
   throw Error("lookup-no-facts", "there are no facts for the node {}", *node)
-      .note(fmt::format("they would be in {}; give them with --facts FILE", saved));
+      .note(fmt::format("they would be in the store or in {}; give them with --facts FILE", saved));
+}
+
+std::optional<NodeFacts> stored_facts_to_look_up(const Invocation& invocation) {
+  const std::optional<std::string> node = invocation.value("node");
+  if (!node || invocation.has("facts")) return std::nullopt;
+  return open_store(invocation.settings, StoreAccess::Read)->find_facts(*node);
 }
 
 void add_given_facts(Facts& facts, const std::string& path) {
@@ -113,8 +119,10 @@ int run_lookup(Invocation& invocation) {
   }
 
   const bool compiles = invocation.has("compile");
+  const std::optional<NodeFacts> stored = stored_facts_to_look_up(invocation);
   Workspace workspace(invocation.settings, {.node = invocation.value("node").value_or(""),
-                                            .facts_file = facts_file_of_node(invocation),
+                                            .facts_file = stored ? "" : facts_file_of_node(invocation),
+                                            .stored_facts = stored,
                                             .code = compiles ? std::nullopt : std::optional<std::string>(""),
                                             .classify = compiles});
   if (const auto path = invocation.value("facts")) add_given_facts(workspace.facts(), *path);

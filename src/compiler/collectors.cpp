@@ -61,7 +61,9 @@ const Collector* Collector::from(const Value& value) {
   return value.is(kKind) ? dynamic_cast<const Collector*>(&value.as_rich()) : nullptr;
 }
 
-std::string Collector::to_string() const { return fmt::format("Catalog-Collector[{}]", type_); }
+std::string Collector::to_string() const {
+  return fmt::format("{}-Collector[{}]", exported ? "Exported" : "Catalog", type_);
+}
 
 bool Collector::collect() {
   const std::vector<Declaration*>& candidates = scope_.compiler().resources().of_type(type_);
@@ -69,11 +71,13 @@ bool Collector::collect() {
   taken_.resize(candidates.size());
   for (size_t i = 0; i < candidates.size(); ++i) {
     // The first resource of all is Stage[main], which no collector sees.
-    if (taken_[i] || candidates[i]->position == 0 || (query && !satisfies(*candidates[i], *query, scope_))) continue;
+    if (taken_[i] || candidates[i]->position == 0 || (exported && !candidates[i]->exported)) continue;
+    if (query && !satisfies(*candidates[i], *query, scope_)) continue;
     taken_[i] = true;
     make_real(*candidates[i], location);
     collected_.push_back(candidates[i]);
   }
+  if (exported && !std::exchange(imported_, true)) import();
   if (collected_.size() == known) return false;
   if (change) {
     const Override whole = with_defaults(*change, scope_, type_);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/overrides.h"
@@ -16,7 +18,7 @@ struct Query {
   std::vector<Query> operands;  ///< Of And and Or.
 };
 
-/// `Type <| query |> { overrides }`, as a value.
+/// `Type <| query |> { overrides }`, or the same with `<<| |>>`, as a value.
 class Collector final : public Rich {
  public:
   static constexpr Kind kKind = Kind::Runtime;
@@ -33,14 +35,19 @@ class Collector final : public Rich {
   std::string to_string() const override;
 
   Location location;
+  bool exported = false;
   std::optional<Query> query;
   std::optional<Override> change;
   /// What stands before it in a chain of arrows, and takes its place if it collects nothing.
   mutable Array stand_ins;
 
  private:
+  /// Declares what other nodes export, except what an earlier collector has.
+  void import();
+
   Scope& scope_;
   Symbol type_;
+  bool imported_ = false;
   std::vector<Declaration*> collected_;
   std::vector<bool> taken_;  ///< By position among the resources of the type.
 };
@@ -57,6 +64,9 @@ class Collectors {
   bool collect();
   /// Throws Error if something that `realize` named was never declared.
   void check_all_realized() const;
+
+  /// The node that each resource which was collected from another came from.
+  std::unordered_map<const Declaration*, std::string> exporters;
 
  private:
   struct Entry {

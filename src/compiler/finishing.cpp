@@ -7,6 +7,7 @@
 #include "compiler/compiler.h"
 #include "compiler/evaluation/parameters.h"
 #include "compiler/names.h"
+#include "compiler/node_store.h"
 #include "compiler/provenance.h"
 #include "compiler/relationships.h"
 #include "environment/environment.h"
@@ -103,15 +104,32 @@ void check_aliases(const ResourceTable& table) {
   }
 }
 
-void add_resources(Catalog& catalog, const ResourceTable& table) {
+/// PuppetDB is told a resource's name as an alias, and so those who collect or query it see one.
+void add_name_as_alias(CatalogResource& resource, const TypeSchema* schema) {
+  if (schema != nullptr && schema->key_attributes.size() > 1) return;
+  const Value* given = resource.find(names().alias);
+  Array aliases = given != nullptr ? flatten(*given) : Array();
+  std::erase(aliases, Value());
+  const Value* name = resource.find(schema != nullptr ? schema->namevar() : names().name);
+  const bool identifies = name != nullptr && !name->is(Kind::Sensitive) && (schema == nullptr || schema->isomorphic);
+  if (identifies && std::find(aliases.begin(), aliases.end(), *name) == aliases.end()) aliases.push_back(*name);
+  if (!aliases.empty()) resource.set(names().alias, Value::array(std::move(aliases)));
+}
+
+void add_resources(Catalog& catalog, const ResourceTable& table, bool for_store) {
+  const auto belongs = [&](const Declaration& resource) {
+    return !resource.is_virtual || (for_store && resource.exported);
+  };
   std::vector<ResourceId> ids(table.all().size());
   catalog.resources.reserve(ids.size());
   for (const auto& resource : table.all()) {
-    if (!resource->is_virtual) ids[resource->position] = catalog.add(to_catalog_resource(*resource));
+    if (!belongs(*resource)) continue;
+    ids[resource->position] = catalog.add(to_catalog_resource(*resource));
+    if (for_store) add_name_as_alias(catalog.resources.back(), resource->schema());
   }
   for (const auto& container : table.all()) {
     for (const Declaration* member : container->members) {
-      if (!container->is_virtual && !member->is_virtual)
+      if (belongs(*container) && belongs(*member))
         catalog.edges.push_back({ids[container->position], ids[member->position]});
     }
   }
@@ -141,7 +159,19 @@ Catalog finish_catalog(Compiler& compiler) {
                   .uuid = new_uuid(),
                   .tags = compiler.tags().list(),
                   .classes = compiler.classes()};
-  add_resources(catalog, resources);
+  add_resources(catalog, resources, false);
+  return catalog;
+}
+
+Catalog catalog_for_store(Compiler& compiler, const Catalog& compiled) {
+  Catalog catalog{.name = compiled.name,
+                  .environment = compiled.environment,
+                  .version = compiled.version,
+                  .uuid = compiled.uuid,
+                  .code_id = compiled.code_id,
+                  .tags = compiled.tags,
+                  .classes = compiled.classes};
+  add_resources(catalog, compiler.resources(), true);
   return catalog;
 }
 

@@ -42,7 +42,8 @@ class Database {
   void insert(std::string_view head, const std::vector<Row>& values, std::string_view tail = "");
 
   /// Runs `work` whole or not at all, and returns once it is on disk. After a deadlock or a broken connection `work`
-  /// runs again, perhaps though it had been committed, so doing it twice must be harmless.
+  /// runs again, perhaps though it had been committed, so doing it twice must be harmless. Inside another
+  /// transaction it is only a part of that one.
   virtual void write(FunctionRef<void()> work) = 0;
   /// Runs `work`, whose statements all see one moment. It too may run again.
   virtual void read(FunctionRef<void()> work) = 0;

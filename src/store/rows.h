@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "store/database.h"
+#include "store/times.h"
 
 // What the files that read and write our tables share.
 namespace bunraku {
@@ -22,10 +23,21 @@ inline bool is_sqlite(const Database& database) { return database.dialect() == D
 /// The first column of a statement that gives one row.
 int64_t single_integer(Database& database, std::string_view sql, const Array& parameters = {});
 
-/// NULL for the empty text, and the reverse.
+/// "$3, $4" for 3 and 2.
+std::string placeholders(size_t first, size_t count);
+/// What follows IN to mean the items of the JSON array in `$1`, however many they are.
+std::string_view listed_texts(const Database& database);
+std::string_view listed_integers(const Database& database);
+
+/// Values for columns. The empty text is NULL.
 Value text_or_null_column(std::string_view text);
+Value json_column(const Value& data);
+Value time_column(StoreTime time);
+/// And back: NULL gives the empty text, undef and 0.
 std::string column_text(const Value& column);
-/// A column that holds JSON; undef for NULL.
 Value column_json(const Value& column);
+StoreTime column_time(const Value& column);
+/// The items of an array that was read from a column.
+std::vector<std::string> listed_strings(const Value& list);
 
 }  // namespace bunraku

@@ -34,13 +34,13 @@ struct NodeSelection {
 /// The nodes that a command can choose from. It never compiles.
 class KnownNodes {
  public:
-  /// The active nodes of `store`, and those of the inventory that the settings name unless the store has them as
-  /// inactive. With a `facts_folder`, only the nodes that have a file there, with those facts. Both arguments must
+  /// The active nodes of `store`, and those of the inventory that the settings name unless they have been
+  /// deactivated. With a `facts_folder`, only the nodes that have a file there, with those facts. Both arguments must
   /// outlive this.
   KnownNodes(const Settings& settings, Store& store, const std::string& facts_folder = "");
   ~KnownNodes();
 
-  /// Sorted. Throws Error for a malformed selector, or if a node that the answer depends on cannot be classified.
+  /// Sorted. Throws Error for a malformed selector, or a fault in the inventory that the answer depends on.
   std::vector<std::string> select(const NodeSelection& selection);
   /// Nothing if none are known.
   std::optional<NodeFacts> facts(std::string_view node);

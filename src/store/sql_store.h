@@ -20,6 +20,7 @@ class SqlStore final : public Store {
   void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time) override;
   void put_report(const Value& report, StoreTime time) override;
   void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override;
+  void batch(FunctionRef<void()> writes) override;
   bool deactivate(std::string_view node, StoreTime time) override;
 
   std::optional<NodeFacts> find_facts(std::string_view node) override;
@@ -46,7 +47,7 @@ class SqlStore final : public Store {
   std::string producer_;
   std::unique_ptr<Database> database_;
   std::unique_ptr<Database> stand_in_;
-  StoreTime stand_in_made_ = 0;
+  int version_ = 0;  ///< Of the real tables, when last asked.
 };
 
 }  // namespace bunraku

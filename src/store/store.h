@@ -76,6 +76,8 @@ class Store : public NodeStore {
   virtual void put_report(const Value& report, StoreTime time = store_time_now()) = 0;
   /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
   virtual void put_classification(std::string_view node, std::string_view inputs, const Value& classification) = 0;
+  /// Runs several writes, perhaps twice, and waits for the disk only at the end.
+  virtual void batch(FunctionRef<void()> writes) { writes(); }
   /// Takes the node and its exports out of every answer until it next sends something. False if it is unknown.
   virtual bool deactivate(std::string_view node, StoreTime time = store_time_now()) = 0;
 
@@ -107,6 +109,12 @@ class Store : public NodeStore {
   /// transactions, so others can write meanwhile.
   virtual SweepCounts sweep(const Retention& retention, StoreTime now = store_time_now()) = 0;
 };
+
+/// Throws Error "node-name-invalid" unless a store would take the name.
+void check_node_name(std::string_view name);
+
+/// Sweeps, unless some user of the store has begun to within the last hour.
+std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, StoreTime now = store_time_now());
 
 /// The store that the settings name: the site's PuppetDB, or else that of the setting `store`. With Read, nothing is
 /// made or altered, and a store that does not exist yet is empty. `settings` must outlive it.

@@ -194,12 +194,7 @@ Value evaluate_override(const ast::ResourceOverride& node, Scope& scope) {
 Value evaluate_collector(const ast::Collector& node, Scope& scope) {
   if (node.type->key == "class") throw Error("class-collected", "classes cannot be collected");
   Compiler& compiler = scope.compiler();
-  if (node.exported) {
-    if (compiler.settings().boolean("storeconfigs")) {
-      throw Error("unsupported-storeconfigs", "collecting exported resources (storeconfigs) is not supported");
-    }
-    warn_without_store(scope, node.location, "this collects nothing");
-  }
+  if (node.exported) warn_without_store(scope, node.location, "this collects nothing");
   const Ref<Collector> collector =
       make_ref<Collector>(scope, compiler.loader().require_resource_type(node.type->key).name);
   collector->location = node.location;
@@ -209,7 +204,8 @@ Value evaluate_collector(const ast::Collector& node, Scope& scope) {
                                  .location = node.location};
   }
   if (node.query != nullptr) collector->query = evaluate_query(*node.query, scope);
-  if (!node.exported) compiler.collectors().add(collector);
+  collector->exported = node.exported;
+  if (!node.exported || compiler.settings().boolean("storeconfigs")) compiler.collectors().add(collector);
   return collector;
 }
 

@@ -1,0 +1,53 @@
+#include "agent/run_record.h"
+
+#include <algorithm>
+
+#include "store/memberships.h"
+#include "support/error.h"
+
+namespace bunraku {
+
+void keep_node(Store& store, Workspace& workspace) {
+  const Value facts = workspace.facts().all();
+  store.put_facts({.node = workspace.node_name(), .environment = workspace.environment().name(), .facts = facts});
+  if (const auto& listed = workspace.classification().inventory_node)
+    keep_membership(store, *workspace.inventory(), *listed, facts);
+}
+
+RunRecord::RunRecord(Workspace& workspace) : workspace_(workspace), settings_(workspace.environment().settings()) {
+  const std::vector<std::string> processors = settings_.list("reports");
+  if (settings_.boolean("storeconfigs") ||
+      std::find(processors.begin(), processors.end(), "puppetdb") != processors.end()) {
+    store_ = open_store(settings_, StoreAccess::Write);
+  }
+}
+
+Catalog RunRecord::compile(LocalRun& run) {
+  if (!settings_.boolean("storeconfigs")) return run.compile();
+  keep_node(*store_, workspace_);
+  try {
+    Catalog catalog = run.compile();
+    store_->put_catalog(catalog_for_store(run.compiler(), catalog));
+    return catalog;
+  } catch (const Error& error) {
+    finish({.host = workspace_.node_name(),
+            .environment = workspace_.environment().name(),
+            .puppet_version = std::string(settings_.puppet_version()),
+            .transaction_uuid = new_uuid(),
+            .logs = {{.entry = {.level = log::Level::Err, .message = error.summary(), .location = error.location()}}}});
+    throw;
+  }
+}
+
+void RunRecord::finish(const engine::Report& report) {
+  if (!store_ || !settings_.boolean("report")) return;
+  try {
+    store_->put_report(report.to_data(false));
+    // A site without a server has nothing else that would.
+    sweep_if_due(*store_, Retention::from(settings_));
+  } catch (const Error& error) {
+    log::error("Could not store the report: " + error.message());
+  }
+}
+
+}  // namespace bunraku

@@ -1,0 +1,94 @@
+#include "cli/facts_storing.h"
+
+#include "agent/run_record.h"
+#include "store/facts_folder.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "value/json.h"
+
+namespace bunraku::cli {
+namespace {
+
+/// Each wait for the disk serves this many nodes.
+constexpr size_t kFactsFilesAtOnce = 100;
+
+/// Reads files and stores them, a batch at a time. A file that is at fault is logged, and does not stop the others.
+class FactsImport {
+ public:
+  explicit FactsImport(const Settings& settings)
+      : settings_(settings), store_(open_store(settings, StoreAccess::Write)) {
+    // Facts say nothing of a node's environment, so it keeps the one that it has.
+    if (settings.given_by_flag("environment")) return;
+    for (const NodeStatus& node : store_->nodes(true)) environments_.emplace(node.name, node.environment);
+  }
+
+  void add(const std::string& path) {
+    try {
+      NodeFacts facts = read_node_facts(path);
+      check_node_name(facts.node);
+      const auto [earlier, added] = paths_.emplace(facts.node, path);
+      if (!added) throw Error("facts-repeated", "{} already gave the facts of {}", earlier->second, facts.node);
+      facts.environment = environments_[facts.node];
+      if (facts.environment.empty()) facts.environment = settings_.string("environment");
+      waiting_.push_back(std::move(facts));
+    } catch (Error& error) {
+      log::error(error.at(location_at_line(path, 1)).render());
+    }
+    if (waiting_.size() == kFactsFilesAtOnce) flush();
+  }
+
+  /// The nodes that have been stored so far.
+  const std::vector<std::string>& flush() {
+    store_->batch([&] {
+      for (const NodeFacts& facts : waiting_) store_->put_facts(facts);
+    });
+    for (const NodeFacts& facts : std::exchange(waiting_, {})) stored_.push_back(facts.node);
+    return stored_;
+  }
+
+ private:
+  const Settings& settings_;
+  std::unique_ptr<Store> store_;
+  StringMap<std::string> environments_;
+  StringMap<std::string> paths_;
+  std::vector<NodeFacts> waiting_;
+  std::vector<std::string> stored_;
+};
+
+std::vector<std::string> files_to_import(const Invocation& invocation) {
+  if (invocation.words.empty()) throw invocation.usage_error("name a folder of facts files");
+  std::vector<std::string> paths;
+  for (const std::string& word : invocation.words) {
+    const std::vector<std::string> found = is_file(word) ? std::vector{word} : facts_files_in(word);
+    if (found.empty()) throw Error("facts-folder-empty", "{} has no .json, .yaml or .yml files", word);
+    paths.insert(paths.end(), found.begin(), found.end());
+  }
+  return paths;
+}
+
+}  // namespace
+
+int upload_facts(const Invocation& invocation) {
+  if (!invocation.words.empty())
+    throw invocation.usage_error("'facts upload' sends this machine's facts, and takes no name");
+  Workspace workspace(invocation.settings, {.code = "", .classify = false});
+  keep_node(*open_store(invocation.settings, StoreAccess::Write), workspace);
+  log::notice(fmt::format("Stored the facts of {}", workspace.node_name()));
+  if (invocation.has("json")) print_line(to_json(Value::strings({workspace.node_name()})));
+  return 0;
+}
+
+int import_facts(const Invocation& invocation) {
+  const std::vector<std::string> paths = files_to_import(invocation);
+  FactsImport import(invocation.settings);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    log::show_progress(fmt::format("Importing facts: {} of {}", i + 1, paths.size()));
+    import.add(paths[i]);
+  }
+  const std::vector<std::string>& stored = import.flush();
+  log::notice(fmt::format("Stored the facts of {} node{}", stored.size(), stored.size() == 1 ? "" : "s"));
+  if (invocation.has("json")) print_line(to_json(Value::strings(stored)));
+  return stored.size() == paths.size() ? 0 : 1;
+}
+
+}  // namespace bunraku::cli

@@ -1,0 +1,74 @@
+#include "cli/command.h"
+#include "cli/node_text.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kNodeFlags[] = {
+    {"json", "", "Print JSON"},
+};
+
+int deactivate_nodes(const Invocation& invocation) {
+  const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Write);
+  std::vector<std::string> done;
+  for (const std::string& name : invocation.words) {
+    if (!store->deactivate(name)) {
+      log::error(unknown_node(*store, name).render());
+      continue;
+    }
+    done.push_back(name);
+    if (!invocation.has("json")) print_line("Deactivated " + name);
+  }
+  if (invocation.has("json")) print_line(to_json(Value::strings(done)));
+  return done.size() == invocation.words.size() ? 0 : 1;
+}
+
+/// Scripts match on these lines, so they are those of PuppetDB's command.
+std::string node_status_lines(const NodeStatus& node) {
+  std::string activity = "Currently active";
+  if (node.expired != 0) activity = "Expired at " + format_store_time(node.expired);
+  if (node.deactivated != 0) activity = "Deactivated at " + format_store_time(node.deactivated);
+  const auto last = [](std::string_view what, StoreTime time) {
+    return time != 0 ? fmt::format("Last {}: {}", what, format_store_time(time)) : fmt::format("No {} received", what);
+  };
+  return join({node.name, activity, last("catalog", node.catalog_time), last("facts", node.facts_time)}, "\n");
+}
+
+int show_nodes(const Invocation& invocation) {
+  StringMap<NodeStatus> known;
+  for (NodeStatus& node : open_store(invocation.settings, StoreAccess::Read)->nodes(true))
+    known.emplace(node.name, std::move(node));
+  std::vector<std::string> paragraphs;
+  Array data;
+  for (const std::string& name : invocation.words) {
+    const auto found = known.find(name);
+    paragraphs.push_back(found != known.end() ? node_status_lines(found->second) : name + "\nNo information known");
+    data.push_back(
+        Value::hash(found != known.end() ? node_status_data(found->second) : Hash().set("name", Value::string(name))));
+  }
+  print_line(invocation.has("json") ? to_json(Value::array(std::move(data))) : join(paragraphs, "\n\n"));
+  return 0;
+}
+
+int run_node(Invocation& invocation) {
+  const std::string action = invocation.take_action({"deactivate", "status"});
+  if (invocation.words.empty()) throw invocation.usage_error("name at least one node");
+  return action == "deactivate" ? deactivate_nodes(invocation) : show_nodes(invocation);
+}
+
+}  // namespace
+
+constexpr Command kNodeCommand{
+    .name = "node",
+    .summary = "Take a node and its exports out of the store, or see whether it is active",
+    .usage = "node deactivate NODE...\nnode status NODE...",
+    .example = "node deactivate web3.example.com",
+    .flags = kNodeFlags,
+    .run = run_node,
+    .run_mode = RunMode::Server,
+};
+
+}  // namespace bunraku::cli

@@ -1,0 +1,62 @@
+#include "cli/node_text.h"
+
+#include <unistd.h>
+
+#include "support/log.h"
+
+namespace bunraku::cli {
+
+std::string time_ago(StoreTime then, StoreTime now) {
+  if (then == 0) return "never";
+  constexpr std::pair<int64_t, std::string_view> kUnits[] = {
+      {86'400, "day"}, {3600, "hour"}, {60, "minute"}, {1, "second"}};
+  for (const auto& [seconds, unit] : kUnits) {
+    const int64_t count = (now - then) / 1000 / seconds;
+    if (count > 0) return fmt::format("{} {}{} ago", count, unit, count == 1 ? "" : "s");
+  }
+  return "just now";
+}
+
+std::string in_status_color(std::string_view status, std::string_view text) {
+  static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
+  constexpr std::pair<std::string_view, int> kColors[] = {
+      {"failed", 31}, {"failure", 31}, {"silent", 35}, {"skipped", 35}, {"changed", 36}, {"pending", 33}, {"noop", 33}};
+  for (const auto& [name, code] : kColors) {
+    if (name == status && on_terminal && log::options().color) return fmt::format("\x1b[{}m{}\x1b[0m", code, text);
+  }
+  return std::string(text);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    const auto code = static_cast<unsigned char>(c);
+    if (c == '\n') {
+      shown += "\n      ";
+    } else if ((code < ' ' && c != '\t') || c == '\x7f') {
+      shown += fmt::format("\\x{:02x}", code);
+    } else {
+      shown += c;
+    }
+  }
+  return shown;
+}
+
+Hash node_status_data(const NodeStatus& status) {
+  const auto text = [](const std::string& value) { return value.empty() ? Value() : Value::string(value); };
+  const auto time = [](StoreTime value) { return value == 0 ? Value() : Value::string(format_store_time(value)); };
+  Hash data;
+  data.set("name", text(status.name)).set("environment", text(status.environment));
+  data.set("latest_report_status", text(status.status)).set("report_timestamp", time(status.report_time));
+  data.set("catalog_timestamp", time(status.catalog_time)).set("facts_timestamp", time(status.facts_time));
+  data.set("deactivated", time(status.deactivated)).set("expired", time(status.expired));
+  return data;
+}
+
+Error unknown_node(Store& store, std::string_view name) {
+  std::vector<std::string> names;
+  for (NodeStatus& status : store.nodes(true)) names.push_back(std::move(status.name));
+  return Error("node-unknown", "the store knows no node named {}", name).suggest(name, names);
+}
+
+}  // namespace bunraku::cli

@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "cli/node_selectors.h"
+#include "cli/node_text.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr auto kNodesFlags = with_node_selectors({
+    {"status", "", "Show how each node's last run went, the worst first"},
+    {"json", "", "Print JSON"},
+});
+
+/// The worst first.
+constexpr std::string_view kNodeStates[] = {"failed", "silent", "changed", "pending", "unreported", "unchanged"};
+
+struct NodeLine {
+  NodeStatus status;
+  std::string_view state;
+};
+
+std::string_view node_state(const NodeStatus& node, StoreTime now, int64_t silent_after) {
+  // Facts may be imported on a node's behalf, so a report is the better sign of life.
+  const StoreTime heard = node.report_time != 0 ? node.report_time : node.last_seen;
+  if (heard != 0 && (now - heard) / 1000 >= silent_after) return "silent";
+  if (node.report_time == 0) return "unreported";
+  if (node.status == "changed") return "changed";
+  if (node.status != "unchanged") return "failed";
+  return node.noop_pending ? "pending" : "unchanged";
+}
+
+Value node_lines_data(const std::vector<NodeLine>& lines) {
+  Array all;
+  for (const NodeLine& line : lines)
+    all.push_back(Value::hash(node_status_data(line.status).set("status", Value::string(line.state))));
+  return Value::array(std::move(all));
+}
+
+std::string node_status_page(const std::vector<NodeLine>& lines, StoreTime now) {
+  size_t width = 4;
+  for (const NodeLine& line : lines) width = std::max(width, utf8::count(line.status.name));
+  std::string page = fmt::format("{:{}}  {:10}  {:14}  ENVIRONMENT\n", "NODE", width, "STATUS", "LAST REPORT");
+  std::vector<std::string> counts;
+  for (const std::string_view state : kNodeStates) {
+    const std::string label = in_status_color(state, fmt::format("{:10}", state));
+    size_t count = 0;
+    for (const NodeLine& line : lines) {
+      if (line.state != state) continue;
+      ++count;
+      page +=
+          fmt::format("{:{}}  {}  {:14}  {}\n", line.status.name, width, label, time_ago(line.status.report_time, now),
+                      line.status.environment.empty() ? "-" : printable(line.status.environment));
+    }
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, state));
+  }
+  return page + fmt::format("\n{} node{}{}{}", lines.size(), lines.size() == 1 ? "" : "s", counts.empty() ? "" : ": ",
+                            join(counts, ", "));
+}
+
+void print_node_statuses(const Invocation& invocation, const KnownNodes& known, const std::vector<std::string>& names) {
+  const StoreTime now = store_time_now();
+  const int64_t silent_after = invocation.settings.integer("silent_after");
+  std::vector<NodeLine> lines;
+  lines.reserve(names.size());
+  for (const std::string& name : names) {
+    const NodeStatus* stored = known.status(name);
+    NodeLine& line = lines.emplace_back(NodeLine{.status = stored != nullptr ? *stored : NodeStatus{.name = name}});
+    line.state = node_state(line.status, now, silent_after);
+  }
+  print_line(invocation.has("json") ? to_json(node_lines_data(lines)) : node_status_page(lines, now));
+}
+
+int run_nodes(Invocation& invocation) {
+  const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
+  KnownNodes known(invocation.settings, *store);
+  const std::vector<std::string> names = known.select(node_selection(invocation, invocation.words));
+  if (invocation.has("status")) {
+    print_node_statuses(invocation, known, names);
+  } else if (invocation.has("json")) {
+    print_line(to_json(Value::strings(names)));
+  } else if (!names.empty()) {
+    print_line(join(names, "\n"));
+  }
+  return 0;
+}
+
+}  // namespace
+
+constexpr Command kNodesCommand{
+    .name = "nodes",
+    .summary = "List nodes by name, class, fact or environment, or show how their last runs went",
+    .usage = "nodes [GLOB...] [--class NAME] [--fact PATH=VALUE] [--environment NAME] [--status] [--json]",
+    .example = "nodes --class ntp --fact os.family=Debian\nnodes 'web*' --not-class canary --status",
+    .flags = kNodesFlags,
+    .run = run_nodes,
+    .run_mode = RunMode::Server,
+};
+
+}  // namespace bunraku::cli

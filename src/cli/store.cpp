@@ -1,0 +1,116 @@
+#include "catalog/wire.h"
+#include "cli/command.h"
+#include "store/rows.h"
+#include "store/schema.h"
+#include "store/sql_store.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kStoreFlags[] = {
+    {"from", "STORE", "For migrate: the file or URL to copy from"},
+    {"to", "STORE", "For migrate: the file or URL to copy to, which must be empty"},
+    {"json", "", "Print JSON"},
+};
+
+void print_store_figures(const Invocation& invocation, Hash figures) {
+  if (invocation.has("json")) {
+    print_line(to_json(Value::hash(std::move(figures))));
+    return;
+  }
+  for (const auto& [name, value] : figures)
+    print_line(fmt::format("{}: {}", replace_all(display(name), "_", " "), display(value)));
+}
+
+/// Throws Error if there is no store there.
+std::unique_ptr<Database> open_existing_store(const std::string& location) {
+  std::unique_ptr<Database> database = open_database(location, StoreAccess::Read);
+  if (database && schema_version(*database) > 0) return database;
+  throw Error("store-missing", "there is no store at {}", database ? database->name() : location)
+      .note("one is made by the server, `facts upload`, `facts import` or `apply --storeconfigs`");
+}
+
+void add_store_counts(Hash& figures, Database& database) {
+  for (const std::string_view table : {"nodes", "catalogs", "resources", "reports"}) {
+    figures.set(table, Value::integer(single_integer(database, fmt::format("SELECT count(*) FROM {}", table))));
+  }
+}
+
+Hash describe_store(const Settings& settings) {
+  const std::unique_ptr<Database> database = open_existing_store(settings.string("store"));
+  Hash figures;
+  figures.set("store", Value::string(database->name())).set("version", Value::integer(schema_version(*database)));
+  add_store_counts(figures, SqlStore(settings.string("store"), StoreAccess::Read).database());
+  return figures;
+}
+
+Hash sweep_store(const Settings& settings) {
+  const SweepCounts counts = open_store(settings, StoreAccess::Write)->sweep(Retention::from(settings));
+  Hash figures;
+  figures.set("expired_nodes", Value::integer(counts.expired_nodes))
+      .set("purged_nodes", Value::integer(counts.purged_nodes));
+  figures.set("dropped_reports", Value::integer(counts.reports))
+      .set("dropped_resources", Value::integer(counts.resources));
+  return figures;
+}
+
+/// The setting `store` is whichever end is not named, so that it may be changed before or after.
+Hash migrate_store(const Invocation& invocation) {
+  const std::vector<std::string>& words = invocation.words;
+  const std::string configured = invocation.settings.string("store");
+  const std::string to = invocation.value("to").value_or(words.empty() ? configured : words.back());
+  const std::string unnamed =
+      to != configured ? configured : invocation.settings.interpolate(find_setting("store")->default_text);
+  const std::string from = invocation.value("from").value_or(words.size() == 2 ? words.front() : unnamed);
+  if (from == to)
+    throw invocation.usage_error("name another store to copy to, such as postgresql://db.example.com/puppet");
+
+  Hash figures;
+  figures.set("from", Value::string(open_existing_store(from)->name()));
+  SqlStore source(from, StoreAccess::Read);
+  SqlStore target(to, StoreAccess::Write);
+  copy_tables(source.database(), target.database(), [](std::string_view table, int64_t rows) {
+    log::show_progress(fmt::format("Copying {}: {} rows", table, rows));
+  });
+  log::show_progress("");
+  add_store_counts(figures.set("to", Value::string(target.database().name())), target.database());
+  if (to != configured) log::notice("Set 'store' in the [main] section of puppet.conf to use the copy");
+  return figures;
+}
+
+void print_stored_catalog(const Invocation& invocation) {
+  if (invocation.words.size() != 1) throw invocation.usage_error("name one node");
+  const auto catalog = open_store(invocation.settings, StoreAccess::Read)->find_catalog(invocation.words.front());
+  if (!catalog) throw Error("catalog-not-stored", "the store has no catalog for {}", invocation.words.front());
+  print_line(catalog_to_json(*catalog));
+}
+
+int run_store(Invocation& invocation) {
+  const std::string action = invocation.take_action({"status", "migrate", "sweep", "catalog"}, "status");
+  if (invocation.words.size() > (action == "migrate" ? 2U : action == "catalog" ? 1U : 0U)) {
+    throw invocation.usage_error(fmt::format("too many arguments for 'store {}'", action));
+  }
+  if (action == "status") print_store_figures(invocation, describe_store(invocation.settings));
+  if (action == "migrate") print_store_figures(invocation, migrate_store(invocation));
+  if (action == "sweep") print_store_figures(invocation, sweep_store(invocation.settings));
+  if (action == "catalog") print_stored_catalog(invocation);
+  return 0;
+}
+
+}  // namespace
+
+constexpr Command kStoreCommand{
+    .name = "store",
+    .summary = "Inspect, tidy or move the store of facts, catalogs and reports",
+    .usage = "store [status]\nstore migrate [[FROM] TO]\nstore sweep\nstore catalog NODE",
+    .example = "store migrate postgresql://puppet@db.example.com/puppet\nstore sweep --report_ttl 7d",
+    .flags = kStoreFlags,
+    .run = run_store,
+    .run_mode = RunMode::Server,
+};
+
+}  // namespace bunraku::cli

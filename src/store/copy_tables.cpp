@@ -1,0 +1,95 @@
+#include "store/rows.h"
+#include "store/schema.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+struct CopiedTable {
+  std::string_view name;
+  std::string_view key;  ///< Its primary key's columns.
+  int since_version;
+  int64_t page_rows;  ///< Fewer where rows are large.
+};
+
+/// A table comes after those that it refers to.
+constexpr CopiedTable kCopiedTables[] = {
+    {"nodes", "id", 1, 5000},
+    {"factsets", "node_id", 1, 200},
+    {"facts", "name, node_id", 1, 2000},
+    {"classifications", "node_id", 1, 200},
+    {"catalog_classes", "name, node_id", 1, 5000},
+    {"catalogs", "node_id", 2, 200},
+    {"resources", "id", 2, 500},
+    {"catalog_resources", "node_id, resource_id", 2, 5000},
+    {"reports", "id", 2, 200},
+    {"events", "report_id, position", 2, 2000},
+    {"shared_values", "name", 2, 200},
+    {"jobs", "id", 2, 200},
+    {"servers", "name", 2, 200},
+};
+
+/// Both databases were made by the same steps, so their columns are in one order.
+std::vector<bool> json_columns(Database& postgresql, std::string_view table) {
+  std::vector<bool> is_json;
+  postgresql.each_row(
+      "SELECT atttypid = 'jsonb'::regtype FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 "
+      "AND NOT attisdropped ORDER BY attnum",
+      {Value::string(table)}, [&](const Database::Row& row) { is_json.push_back(row[0].as_boolean()); });
+  return is_json;
+}
+
+void copy_table(Database& from, Database& to, const CopiedTable& table, FunctionRef<void(int64_t)> progress) {
+  const auto key_size = static_cast<ptrdiff_t>(split(table.key, ",").size());
+  // PostgreSQL spaces and orders JSON in its own way, and SQLite compares it as text.
+  const std::vector<bool> is_json = is_sqlite(from) ? std::vector<bool>() : json_columns(from, table.name);
+  Array last_key;
+  for (int64_t copied = 0;;) {
+    const std::string after = fmt::format("WHERE ({}) > ({})", table.key, placeholders(1, last_key.size()));
+    std::vector<Database::Row> page =
+        from.rows(fmt::format("SELECT {1}, t.* FROM {0} t {2} ORDER BY {1} LIMIT {3}", table.name, table.key,
+                              last_key.empty() ? "" : after, table.page_rows),
+                  last_key);
+    if (page.empty()) break;
+    last_key.assign(page.back().begin(), page.back().begin() + key_size);
+    for (Database::Row& row : page) {
+      row.erase(row.begin(), row.begin() + key_size);
+      for (size_t i = 0; i < is_json.size(); ++i) {
+        if (is_json[i] && row[i].is_string()) row[i] = json_column(column_json(row[i]));
+      }
+    }
+    to.insert(fmt::format("INSERT INTO {}", table.name), page);
+    copied += static_cast<int64_t>(page.size());
+    progress(copied);
+  }
+}
+
+/// PostgreSQL would otherwise number new rows from 1 again, and plan for empty tables.
+void settle_copied_table(Database& postgresql, const CopiedTable& table) {
+  if (table.name == "nodes" || table.name == "resources" || table.name == "reports") {
+    postgresql.execute(fmt::format("SELECT setval(pg_get_serial_sequence('{0}', 'id'), max(id)) FROM {0}", table.name));
+  }
+  postgresql.execute(fmt::format("ANALYZE {}", table.name));
+}
+
+}  // namespace
+
+void copy_tables(Database& from, Database& to, FunctionRef<void(std::string_view, int64_t)> progress) {
+  const int version = schema_version(from);
+  to.write([&] {
+    from.read([&] {
+      for (const CopiedTable& table : kCopiedTables) {
+        if (table.since_version > version) continue;
+        if (to.first_row(fmt::format("SELECT 1 FROM {} LIMIT 1", table.name))) {
+          throw Error("store-not-empty", "the store {} already holds {}", to.name(), table.name)
+              .note("data is copied only into an empty store");
+        }
+        copy_table(from, to, table, [&](int64_t rows) { progress(table.name, rows); });
+        if (!is_sqlite(to)) settle_copied_table(to, table);
+      }
+    });
+  });
+}
+
+}  // namespace bunraku

@@ -1,0 +1,126 @@
+#include "store/database.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "store/drivers.h"
+#include "store/rows.h"
+#include "support/error.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+bool is_storable(std::string_view text) {
+  return text.find('\0') == std::string_view::npos && !utf8::find_invalid(text);
+}
+
+void append_storable_json(std::string& out, const Value& data);
+
+void append_sorted_entries(std::string& out, const Hash& hash) {
+  std::vector<std::pair<Value, const Value*>> entries;
+  entries.reserve(hash.size());
+  for (const auto& [key, value] : hash)
+    entries.emplace_back(key.is_string() ? key : Value::string(ruby_to_s(key)), &value);
+  std::sort(entries.begin(), entries.end(),
+            [](const auto& a, const auto& b) { return a.first.as_string() < b.first.as_string(); });
+  out += '{';
+  for (const auto& [key, value] : entries) {
+    if (out.back() != '{') out += ',';
+    append_storable_json(out, key);
+    out += ':';
+    append_storable_json(out, *value);
+  }
+  out += '}';
+}
+
+void append_storable_json(std::string& out, const Value& data) {
+  check_stack();
+  if (data.is_hash()) {
+    append_sorted_entries(out, data.as_hash());
+  } else if (data.is_array()) {
+    out += '[';
+    for (const Value& item : data.as_array()) {
+      if (out.back() != '[') out += ',';
+      append_storable_json(out, item);
+    }
+    out += ']';
+  } else if (data.is_string() && !is_storable(data.as_string())) {
+    append_json(out, Value::string(storable_text(data.as_string())));
+  } else if (data.is_float() && !std::isfinite(data.as_number())) {
+    append_json(out, Value::string(ruby_to_s(data)));
+  } else {
+    append_json(out, data);
+  }
+}
+
+}  // namespace
+
+void Database::execute(std::string_view sql, const Array& parameters) {
+  each_row(sql, parameters, [](const Row&) {});
+}
+
+std::vector<Database::Row> Database::rows(std::string_view sql, const Array& parameters) {
+  std::vector<Row> all;
+  each_row(sql, parameters, [&](const Row& row) { all.push_back(row); });
+  return all;
+}
+
+std::optional<Database::Row> Database::first_row(std::string_view sql, const Array& parameters) {
+  std::optional<Row> first;
+  each_row(sql, parameters, [&](const Row& row) {
+    if (!first) first = row;
+  });
+  return first;
+}
+
+void Database::insert(std::string_view head, const std::vector<Row>& values, std::string_view tail) {
+  // PostgreSQL pays for each round trip. SQLite pays for each new statement, and so takes a row at a time.
+  const size_t rows_at_once = is_sqlite(*this) ? 1 : 100;
+  for (size_t start = 0; start < values.size(); start += rows_at_once) {
+    std::vector<std::string> tuples;
+    Array parameters;
+    for (size_t i = start; i < std::min(values.size(), start + rows_at_once); ++i) {
+      tuples.push_back(placeholders(parameters.size() + 1, values[i].size()));
+      parameters.insert(parameters.end(), values[i].begin(), values[i].end());
+    }
+    execute(fmt::format("{} VALUES ({}) {}", head, join(tuples, "), ("), tail), parameters);
+  }
+}
+
+bool is_postgresql_url(std::string_view location) {
+  return location.starts_with("postgresql://") || location.starts_with("postgres://");
+}
+
+std::unique_ptr<Database> open_database(const std::string& location, StoreAccess access) {
+  if (is_postgresql_url(location)) return open_postgresql(location, access);
+  // The rest of a URL may hold a password.
+  if (const size_t scheme_end = location.find("://"); scheme_end != std::string::npos) {
+    throw Error("store-unsupported", "a store is a file or a postgresql:// URL, not a {}:// URL",
+                location.substr(0, scheme_end));
+  }
+  if (location.empty())
+    throw Error("store-unsupported", "a store is a file or a postgresql:// URL, and cannot be empty");
+  return open_sqlite(location, access);
+}
+
+std::string storable_text(std::string_view text) {
+  if (is_storable(text)) return std::string(text);
+  std::string clean;
+  for (size_t offset = 0; offset < text.size();) {
+    const char32_t character = utf8::decode(text, offset);
+    utf8::append(clean, character == 0 ? U'\uFFFD' : character);
+  }
+  return clean;
+}
+
+std::string storable_json(const Value& data) {
+  std::string json;
+  append_storable_json(json, data);
+  return json;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,224 @@
+#include "store/documents.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "catalog/schema.h"
+#include "catalog/wire.h"
+#include "store/rows.h"
+#include "support/digest.h"
+#include "support/error.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/byte_string.h"
+#include "value/display.h"
+#include "value/sensitive.h"
+#include "value/time.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kRedactedText = "Sensitive [value redacted]";
+
+bool is_sensitive_form(const Value& data) { return data.is_hash() && data.as_hash().get("__ptype") == "Sensitive"; }
+
+Value redacted_scalar(const Value& value) {
+  if (is_byte_string(value)) return Value::string(base64_encode(value.as_string()));
+  if (value.is_string()) {
+    return utf8::find_invalid(value.as_string()) ? Value::string(storable_text(value.as_string())) : value;
+  }
+  const bool plain = value.is_undef() || value.is_boolean() || (value.is_number() && std::isfinite(value.as_number()));
+  if (plain) return value;
+  if (value.is(Kind::Regexp)) return Value::string(display(value));
+  return Value::string(storable_text(ruby_to_s(references_as_text(value))));
+}
+
+Value sorted_by_text(const Value& list) {
+  Array items = list.as_array();
+  std::stable_sort(items.begin(), items.end(),
+                   [](const Value& a, const Value& b) { return ruby_to_s(a) < ruby_to_s(b); });
+  return Value::array(std::move(items));
+}
+
+Error malformed_report(std::string_view what) { return {"report-malformed", "this is not a valid report: {}", what}; }
+
+/// Reads one object of a report, and builds its counterpart. Agents are not all ours, so every field's type is checked.
+class ReportPart {
+ public:
+  ReportPart(const Value& given, std::string_view what) : given_(given) {
+    if (!given.is_hash()) throw malformed_report(fmt::format("{} is not an object", what));
+  }
+
+  Value get(std::string_view key) const { return given_.as_hash().get(key); }
+  std::string text(std::string_view key) const { return ruby_to_s(redacted_data(get(key))); }
+
+  /// The members of a list or of an object; none if the key is absent.
+  Array members(std::string_view key) const {
+    const Value value = get(key);
+    if (value.is_array()) return value.as_array();
+    if (value.is_undef()) return {};
+    if (!value.is_hash()) throw malformed_report(fmt::format("'{}' is neither a list nor an object", key));
+    Array values;
+    for (const auto& entry : value.as_hash()) values.push_back(entry.value);
+    return values;
+  }
+
+  /// Its `time`, or else `fallback`.
+  StoreTime time(StoreTime fallback) const {
+    Value value = get("time");
+    if (value.is_undef()) return fallback;
+    if (const auto* stamp = value.get_if<Timestamp>()) return static_cast<StoreTime>(stamp->nanoseconds() / 1'000'000);
+    if (value.is_hash()) value = value.as_hash().get("__pvalue");
+    const std::optional<StoreTime> parsed = parse_store_time(column_text(value));
+    if (!parsed) throw malformed_report("a 'time' is not in ISO 8601's form");
+    return *parsed;
+  }
+
+  ReportPart& put(std::string_view key, Value value) {
+    made_.set(key, std::move(value));
+    return *this;
+  }
+  ReportPart& put_text(std::string_view key, std::string_view from) { return put(key, Value::string(text(from))); }
+  ReportPart& copy_texts(std::initializer_list<std::string_view> keys) {
+    for (const std::string_view key : keys) put(key, get(key).is_undef() ? Value() : Value::string(text(key)));
+    return *this;
+  }
+  /// A value of another kind becomes null.
+  ReportPart& copy(Kind kind, std::initializer_list<std::string_view> keys) {
+    for (const std::string_view key : keys) put(key, get(key).is(kind) ? get(key) : Value());
+    return *this;
+  }
+  ReportPart& copy_list(std::string_view key) {
+    Array texts;
+    for (const Value& item : members(key)) texts.push_back(Value::string(ruby_to_s(redacted_data(item))));
+    return put(key, Value::array(std::move(texts)));
+  }
+  Value done() { return Value::hash(std::move(made_)); }
+
+ private:
+  Value given_;
+  Hash made_;
+};
+
+Value log_documents(const ReportPart& report, StoreTime start) {
+  Array lines;
+  for (const Value& given : report.members("logs")) {
+    ReportPart line(given, "a log line");
+    line.copy_texts({"file"})
+        .copy(Kind::Integer, {"line"})
+        .copy_texts({"level", "message", "source"})
+        .copy_list("tags");
+    lines.push_back(line.put("time", time_column(line.time(start))).done());
+  }
+  return Value::array(std::move(lines));
+}
+
+Array metric_documents(const ReportPart& report) {
+  Array metrics;
+  for (const Value& given : report.members("metrics")) {
+    const ReportPart group(given, "a group of metrics");
+    for (const Value& metric : group.members("values")) {
+      if (!metric.is_array() || metric.as_array().empty() || !metric.as_array().back().is_number()) {
+        throw malformed_report("a metric is not a name, a label and a number");
+      }
+      Hash made;
+      made.set("category", Value::string(group.text("name")));
+      made.set("name", Value::string(ruby_to_s(redacted_data(metric.as_array().front()))));
+      metrics.push_back(Value::hash(std::move(made.set("value", metric.as_array().back()))));
+    }
+  }
+  return metrics;
+}
+
+StoreTime run_milliseconds(const Array& metrics) {
+  constexpr double kLongestRunSeconds = 1e9;
+  for (const Value& metric : metrics) {
+    if (metric.as_hash().get("category") != "time" || metric.as_hash().get("name") != "total") continue;
+    const double seconds = metric.as_hash().get("value").as_number();
+    if (seconds >= 0 && seconds < kLongestRunSeconds) return static_cast<StoreTime>(seconds * 1000);
+  }
+  return 0;
+}
+
+Value event_document(const Value& given, StoreTime start) {
+  ReportPart event(given, "an event");
+  event.put_text("status", "status").put("timestamp", time_column(event.time(start))).copy_texts({"name", "property"});
+  event.put_text("new_value", "desired_value").put_text("old_value", "previous_value");
+  return event.copy(Kind::Boolean, {"corrective_change"}).copy_texts({"message"}).done();
+}
+
+Value resource_documents(const ReportPart& report, StoreTime start) {
+  Array resources;
+  for (const Value& given : report.members("resource_statuses")) {
+    ReportPart status(given, "a resource's status");
+    Array events;
+    for (const Value& event : status.members("events")) events.push_back(event_document(event, start));
+    const bool skipped = status.get("skipped").truthy();
+    if (events.empty() && !skipped) continue;
+    status.put("skipped", Value::boolean(skipped)).put("timestamp", time_column(status.time(start)));
+    status.put_text("resource_type", "resource_type").put_text("resource_title", "title");
+    status.copy_texts({"file"}).copy(Kind::Integer, {"line"}).copy_list("containment_path");
+    status.copy(Kind::Boolean, {"corrective_change"});
+    resources.push_back(status.put("events", Value::array(std::move(events))).done());
+  }
+  return Value::array(std::move(resources));
+}
+
+}  // namespace
+
+Value redacted_data(const Value& value) {
+  if (value.is(Kind::Sensitive) || is_sensitive_form(value)) return Value::string(kRedactedText);
+  if (!value.is_array() && !value.is_hash()) return redacted_scalar(value);
+  check_stack();
+  if (value.is_array()) {
+    Array items;
+    items.reserve(value.as_array().size());
+    for (const Value& item : value.as_array()) items.push_back(redacted_data(item));
+    return Value::array(std::move(items));
+  }
+  Hash entries;
+  entries.reserve(value.as_hash().size());
+  for (const auto& [key, item] : value.as_hash()) {
+    const Value name = redacted_data(key);
+    entries.set(name.is_string() ? name : Value::string(ruby_to_s(name)), redacted_data(item));
+  }
+  return Value::hash(std::move(entries));
+}
+
+bool holds_sensitive_data(const Value& data) {
+  check_stack();
+  if (data.is_array()) return std::any_of(data.as_array().begin(), data.as_array().end(), holds_sensitive_data);
+  return data.is_hash() && (is_sensitive_form(data) ||
+                            std::any_of(data.as_hash().begin(), data.as_hash().end(),
+                                        [](const Hash::Entry& entry) { return holds_sensitive_data(entry.value); }));
+}
+
+Value stored_parameters(const CatalogResource& resource) {
+  Hash parameters;
+  parameters.reserve(resource.parameters.size());
+  for (const auto& [name, value] : resource.parameters) {
+    if (value.is(Kind::Sensitive)) continue;
+    const Value data = redacted_data(value);
+    const bool unordered =
+        is_relationship_parameter(name) || name == "alias" || name == "audit" || name == "check" || name == "tag";
+    parameters.set(name, unordered && data.is_array() ? sorted_by_text(data) : data);
+  }
+  return Value::hash(std::move(parameters));
+}
+
+Value report_document(const Value& report, StoreTime time, std::string_view producer) {
+  ReportPart whole(report, "it");
+  if (!whole.get("host").is_string() || whole.get("host") == "") throw malformed_report("it has no 'host'");
+  const StoreTime start = whole.time(time);
+  Array metrics = metric_documents(whole);
+  whole.put_text("certname", "host").put_text("configuration_version", "configuration_version");
+  whole.copy_texts({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid", "code_id",
+                    "cached_catalog_status"});
+  whole.copy(Kind::Integer, {"report_format"}).copy(Kind::Boolean, {"noop", "noop_pending", "corrective_change"});
+  whole.put("producer_timestamp", time_column(time)).put("producer", text_or_null_column(producer));
+  whole.put("start_time", time_column(start)).put("end_time", time_column(start + run_milliseconds(metrics)));
+  whole.put("logs", log_documents(whole, start)).put("metrics", Value::array(std::move(metrics)));
+  return whole.put("resources", resource_documents(whole, start)).done();
+}
+
+}  // namespace bunraku

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "catalog/catalog.h"
+#include "store/times.h"
+
+// Puppet's data in the forms that PuppetDB is sent, which are also those that our tables hold.
+namespace bunraku {
+
+/// `value` as data that JSON can hold, in its own order: what is rich or not UTF-8 becomes text, and what is Sensitive
+/// becomes "Sensitive [value redacted]", even if it has been made rich data.
+Value redacted_data(const Value& value);
+
+/// A resource's parameters as a Hash of `redacted_data`, less those that are Sensitive. Metaparameters whose order
+/// means nothing are sorted.
+Value stored_parameters(const CatalogResource& resource);
+
+/// A report in Puppet's format, as version 8 of PuppetDB's "store report". Only resources that had events or were
+/// skipped are in it. Throws Error "report-malformed".
+Value report_document(const Value& report, StoreTime time, std::string_view producer);
+
+/// Whether rich data has a Sensitive value in it, at any depth.
+bool holds_sensitive_data(const Value& data);
+
+}  // namespace bunraku

@@ -1,0 +1,243 @@
+#include <algorithm>
+
+#include "environment/settings.h"
+#include "facts/facts.h"
+#include "store/facts_folder.h"
+#include "store/memberships.h"
+#include "store/selection.h"
+#include "support/error.h"
+#include "support/glob.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/dotted_key.h"
+
+namespace bunraku {
+namespace {
+
+/// One entry of a selection, without its `!`s.
+struct Selector {
+  std::string_view text;
+  bool wanted = true;
+
+  explicit Selector(std::string_view entry) : text(entry) {
+    for (; text.starts_with('!'); wanted = !wanted) text.remove_prefix(1);
+    if (text.empty()) throw Error("selector-malformed", "a selector of nodes cannot be empty");
+  }
+};
+
+/// Whether `text` matches none of the negated patterns, and one of the others if there are any.
+bool passes_patterns(const std::vector<std::string>& patterns, std::string_view text) {
+  bool needed = false;
+  bool found = false;
+  for (const std::string& entry : patterns) {
+    const Selector pattern(entry);
+    const bool matches = glob_matches(pattern.text, text, {.dot_match = true, .braces = true, .ignore_case = true});
+    if (matches && !pattern.wanted) return false;
+    needed = needed || pattern.wanted;
+    found = found || matches;
+  }
+  return found || !needed;
+}
+
+class FactSelector {
+ public:
+  explicit FactSelector(std::string_view entry) {
+    const Selector selector(entry);
+    const size_t equals = selector.text.find('=');
+    std::string_view path = selector.text.substr(0, equals);
+    const bool unequal = equals != std::string_view::npos && path.ends_with('!');
+    if (unequal) path.remove_suffix(1);
+    wanted_ = selector.wanted != unequal;
+    if (equals != std::string_view::npos) value_ = selector.text.substr(equals + 1);
+    path_ = split_dotted_key(path).value_or(Array());
+    if (path_.empty() || path.empty()) {
+      throw Error("selector-malformed", "'{}' does not select by a fact", entry).note("the form is os.family=Debian");
+    }
+  }
+
+  std::string top_name() const { return display(path_.front()); }
+
+  /// `fact` is the top-level fact, or undef.
+  bool passes(Value fact) const {
+    for (size_t i = 1; i < path_.size(); ++i) fact = member(fact, path_[i]);
+    if (!value_) return fact.is_undef() != wanted_;
+    const Array items = flatten(fact);
+    return std::any_of(items.begin(), items.end(), [&](const Value& item) { return equals(item); }) == wanted_;
+  }
+
+ private:
+  static Value member(const Value& whole, const Value& step) {
+    if (whole.is_hash()) return whole.as_hash().get(display(step));
+    const bool inside =
+        whole.is_array() && step.is_integer() && static_cast<size_t>(step.as_integer()) < whole.as_array().size();
+    return inside ? whole.as_array()[static_cast<size_t>(step.as_integer())] : Value();
+  }
+
+  bool equals(const Value& item) const {
+    if (item.is_undef() || item.is_hash()) return false;
+    const std::string text = display(item);
+    return text == value_ || glob_matches(value_.value_or(""), text, {.dot_match = true});
+  }
+
+  Array path_;
+  std::optional<std::string_view> value_;
+  bool wanted_ = true;
+};
+
+std::string puppet_class_name(std::string_view name) { return ascii_lower(without_prefix(name, "::")); }
+
+bool has_inventory_class(const InventoryNode& node, std::string_view name) {
+  const std::string puppet_class = puppet_class_name(name);
+  return std::find(node.classes.begin(), node.classes.end(), name) != node.classes.end() ||
+         std::any_of(node.applications.begin(), node.applications.end(), [&](const std::string& application) {
+           return application == name || puppet_class_name(puppet_class_of(application)) == puppet_class;
+         });
+}
+
+}  // namespace
+
+class KnownNodes::Sources {
+ public:
+  Sources(const Settings& settings, Store& store, const std::string& facts_folder)
+      : settings_(settings), store_(store), from_folder_(!facts_folder.empty()) {
+    if (settings.string("node_terminus") == "inventory" || settings.given_by_flag("inventory")) {
+      inventory_ = std::make_unique<Inventory>(settings.string("inventory"));
+    }
+    for (NodeStatus& status : store.nodes(true)) statuses_.emplace(status.name, std::move(status));
+    if (from_folder_) read_folder(facts_folder);
+  }
+
+  std::vector<std::string> all_names() const {
+    std::vector<std::string> names;
+    if (from_folder_) {
+      for (const auto& entry : files_) names.push_back(entry.first);
+    } else {
+      if (inventory_) names = inventory_->node_names();
+      std::erase_if(names, [&](const std::string& name) { return statuses_.contains(name); });
+      for (const auto& [name, status] : statuses_) {
+        // Silence does not take a node out of the inventory; only a person does.
+        const bool listed = status.expired == 0 || (inventory_ && inventory_->has_node(name));
+        if (status.deactivated == 0 && listed) names.push_back(name);
+      }
+    }
+    std::sort(names.begin(), names.end());
+    return names;
+  }
+
+  const NodeStatus* status(std::string_view node) const {
+    const auto found = statuses_.find(node);
+    return found != statuses_.end() ? &found->second : nullptr;
+  }
+
+  std::optional<NodeFacts> facts(std::string_view node) {
+    if (!from_folder_) return store_.find_facts(node);
+    const auto file = files_.find(node);
+    return file != files_.end() ? std::optional(read_node_facts(file->second)) : std::nullopt;
+  }
+
+  std::string environment(std::string_view node) {
+    if (const InventoryNode* listed = membership(node); listed != nullptr && listed->environment_chosen)
+      return listed->environment;
+    const NodeStatus* known = status(node);
+    return known != nullptr && !known->environment.empty() ? known->environment : settings_.string("environment");
+  }
+
+  void keep_with_fact(std::vector<std::string>& names, const FactSelector& selector) {
+    const std::string top = selector.top_name();
+    const Value stored = from_folder_ ? Value::hash() : store_.fact_by_node(top);
+    std::erase_if(names, [&](const std::string& name) {
+      const std::optional<NodeFacts> read = from_folder_ ? facts(name) : std::nullopt;
+      if (!read) return !selector.passes(stored.as_hash().get(name));
+      return !selector.passes(top == "trusted" ? read->trusted : read->facts.as_hash().get(top));
+    });
+  }
+
+  void keep_with_class(std::vector<std::string>& names, const Selector& selector) {
+    const std::vector<std::string> compiled = store_.nodes_with_class(puppet_class_name(selector.text));
+    const StringSet with_class(compiled.begin(), compiled.end());
+    std::erase_if(names, [&](const std::string& name) {
+      if (with_class.contains(name)) return !selector.wanted;
+      const InventoryNode* listed = membership(name);
+      if (listed != nullptr) return has_inventory_class(*listed, selector.text) != selector.wanted;
+      // A node whose classes cannot be told is left out whichever way the question is put.
+      return selector.wanted || (inventory_ && inventory_->has_node(name));
+    });
+  }
+
+ private:
+  void read_folder(const std::string& folder) {
+    for (const std::string& path : facts_files_in(folder)) {
+      const auto [entry, added] = files_.emplace(read_node_facts(path).node, path);
+      if (!added)
+        throw Error("facts-repeated", "{} and {} both have the facts of {}", entry->second, path, entry->first);
+    }
+  }
+
+  /// Null if the inventory lacks the node, or needs facts that are not known.
+  const InventoryNode* membership(std::string_view node) {
+    if (!inventory_ || !inventory_->has_node(node)) return nullptr;
+    const auto [entry, added] = memberships_.try_emplace(std::string(node));
+    std::optional<InventoryNode>& listed = entry->second;
+    try {
+      if (added) listed = classify(node);
+    } catch (const Error& error) {
+      if (error.name() != "inventory-no-facts") {
+        memberships_.erase(entry);
+        throw;
+      }
+      log::warning(fmt::format("the classes of {} depend on its facts, and none are known", node));
+    }
+    return listed ? &*listed : nullptr;
+  }
+
+  InventoryNode classify(std::string_view node) {
+    std::optional<Value> values;
+    const auto known_values = [&] {
+      if (!values) values = facts(node).value_or(NodeFacts()).facts;
+      return *values;
+    };
+    if (status(node) != nullptr) {
+      if (auto kept = kept_membership(store_, *inventory_, node, known_values)) return std::move(*kept);
+    }
+    std::optional<Facts> loaded;
+    return inventory_->membership(node, [&]() -> Facts* {
+      if (!loaded && known_values().is_hash()) loaded = Facts::from_value(known_values());
+      return loaded ? &*loaded : nullptr;
+    });
+  }
+
+  const Settings& settings_;
+  Store& store_;
+  bool from_folder_;
+  std::unique_ptr<Inventory> inventory_;
+  StringMap<NodeStatus> statuses_;
+  StringMap<std::string> files_;
+  StringMap<std::optional<InventoryNode>> memberships_;
+};
+
+KnownNodes::KnownNodes(const Settings& settings, Store& store, const std::string& facts_folder)
+    : sources_(std::make_unique<Sources>(settings, store, facts_folder)) {}
+
+KnownNodes::~KnownNodes() = default;
+
+// The cheapest tests come first, and a node that they rule out is never classified.
+std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
+  std::vector<std::string> names = sources_->all_names();
+  std::erase_if(names, [&](const std::string& name) { return !passes_patterns(selection.names, name); });
+  for (const std::string& entry : selection.facts) sources_->keep_with_fact(names, FactSelector(entry));
+  for (const std::string& entry : selection.classes) sources_->keep_with_class(names, Selector(entry));
+  if (!selection.environments.empty()) {
+    std::erase_if(names,
+                  [&](const std::string& name) { return !passes_patterns(selection.environments, environment(name)); });
+  }
+  return names;
+}
+
+std::optional<NodeFacts> KnownNodes::facts(std::string_view node) { return sources_->facts(node); }
+
+std::string KnownNodes::environment(std::string_view node) { return sources_->environment(node); }
+
+const NodeStatus* KnownNodes::status(std::string_view node) const { return sources_->status(node); }
+
+}  // namespace bunraku

@@ -1,0 +1,49 @@
+#include "store/rows.h"
+
+#include "support/error.h"
+#include "value/json.h"
+
+namespace bunraku {
+
+int64_t single_integer(Database& database, std::string_view sql, const Array& parameters) {
+  return database.rows(sql, parameters).at(0).at(0).as_integer();
+}
+
+std::string placeholders(size_t first, size_t count) {
+  std::string text;
+  for (size_t i = 0; i < count; ++i) text.append(i == 0 ? "$" : ", $").append(std::to_string(first + i));
+  return text;
+}
+
+std::string_view listed_texts(const Database& database) {
+  return is_sqlite(database) ? "(SELECT value FROM json_each($1))" : "(SELECT jsonb_array_elements_text($1::jsonb))";
+}
+
+std::string_view listed_integers(const Database& database) {
+  return is_sqlite(database) ? listed_texts(database) : "(SELECT jsonb_array_elements_text($1::jsonb)::bigint)";
+}
+
+Value text_or_null_column(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
+
+Value json_column(const Value& data) { return Value::string(storable_json(data)); }
+
+Value time_column(StoreTime time) { return Value::string(format_store_time(time)); }
+
+std::string column_text(const Value& column) { return column.is_string() ? std::string(column.as_string()) : ""; }
+
+Value column_json(const Value& column) {
+  constexpr int kDeepestNesting = 1000;
+  return column.is_string() ? parse_json(column.as_string(), "the store", {.max_nesting = kDeepestNesting}) : Value();
+}
+
+StoreTime column_time(const Value& column) {
+  return column.is_string() ? parse_store_time(column.as_string()).value_or(0) : 0;
+}
+
+std::vector<std::string> listed_strings(const Value& list) {
+  std::vector<std::string> texts;
+  for (const Value& item : list.as_array()) texts.push_back(column_text(item));
+  return texts;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,120 @@
+// The part of SqlStore that opens it, and that knows nodes as a whole.
+
+#include "store/sql_store.h"
+
+#include "store/rows.h"
+#include "store/schema.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+/// Well within what PostgreSQL can index, and twice what DNS allows.
+constexpr size_t kLongestNodeName = 512;
+
+/// A reader may alter nothing, so it brings a copy up to date. `old` is null if there is no store.
+std::unique_ptr<Database> make_stand_in(Database* old, int version) {
+  std::unique_ptr<Database> copy = open_memory_database();
+  if (version > 0) {
+    upgrade_schema(*copy, version);
+    copy_tables(*old, *copy, [](std::string_view, int64_t) {});
+  }
+  upgrade_schema(*copy);
+  copy->execute("PRAGMA query_only = ON");
+  return copy;
+}
+
+}  // namespace
+
+void check_node_name(std::string_view name) {
+  bool plain = !name.empty() && name.size() <= kLongestNodeName && !utf8::find_invalid(name);
+  for (const char c : name) plain = plain && static_cast<unsigned char>(c) >= ' ';
+  if (plain) return;
+  throw Error("node-name-invalid", "a node's name must be 1 to {} bytes of text, with no control characters",
+              kLongestNodeName);
+}
+
+SqlStore::SqlStore(std::string location, StoreAccess access, std::string producer)
+    : location_(std::move(location)), access_(access), producer_(std::move(producer)) {}
+
+Database& SqlStore::database() {
+  if (version_ == kSchemaVersion) return *database_;
+  if (!database_) database_ = open_database(location_, access_);
+  if (access_ == StoreAccess::Write) upgrade_schema(*database_);
+  const int version = database_ ? schema_version(*database_) : 0;
+  if (version < kSchemaVersion && (!stand_in_ || version != version_))
+    stand_in_ = make_stand_in(database_.get(), version);
+  version_ = version;
+  return version == kSchemaVersion ? *database_ : *stand_in_;
+}
+
+void SqlStore::batch(FunctionRef<void()> writes) { database().write(writes); }
+
+void SqlStore::write_node(std::string_view node, StoreTime time, FunctionRef<void(Database&, const Value&)> work) {
+  check_node_name(node);
+  Database& db = database();
+  db.write([&] {
+    // In PostgreSQL this also locks the node's row.
+    const int64_t id = single_integer(
+        db,
+        "INSERT INTO nodes (certname, last_seen) VALUES ($1, $2) ON CONFLICT (certname) DO UPDATE "
+        "SET deactivated = NULL, expired = NULL, last_seen = CASE WHEN nodes.last_seen > excluded.last_seen "
+        "THEN nodes.last_seen ELSE excluded.last_seen END RETURNING id",
+        {Value::string(node), time_column(time)});
+    work(db, Value::integer(id));
+  });
+}
+
+bool SqlStore::deactivate(std::string_view node, StoreTime time) {
+  Database& db = database();
+  bool known = false;
+  db.write([&] {
+    known = db.first_row("UPDATE nodes SET deactivated = coalesce(deactivated, $2) WHERE certname = $1 RETURNING id",
+                         {Value::string(node), time_column(time)})
+                .has_value();
+  });
+  return known;
+}
+
+std::vector<NodeStatus> SqlStore::nodes(bool with_inactive) {
+  const std::string sql = fmt::format(
+      "SELECT certname, coalesce(catalog_environment, report_environment, facts_environment), latest_report_status, "
+      "latest_report_noop_pending, facts_timestamp, catalog_timestamp, report_timestamp, last_seen, deactivated, "
+      "expired FROM nodes n WHERE {} ORDER BY certname",
+      with_inactive ? "TRUE" : kActiveNode);
+  std::vector<NodeStatus> all;
+  database().each_row(sql, {}, [&](const Database::Row& row) {
+    all.push_back({.name = column_text(row[0]),
+                   .environment = column_text(row[1]),
+                   .status = column_text(row[2]),
+                   .noop_pending = row[3].truthy(),
+                   .facts_time = column_time(row[4]),
+                   .catalog_time = column_time(row[5]),
+                   .report_time = column_time(row[6]),
+                   .last_seen = column_time(row[7]),
+                   .deactivated = column_time(row[8]),
+                   .expired = column_time(row[9])});
+  });
+  return all;
+}
+
+std::optional<std::string> SqlStore::find_shared(std::string_view name) {
+  const auto row = database().first_row("SELECT value FROM shared_values WHERE name = $1", {Value::string(name)});
+  return row ? std::optional(column_text(row->front())) : std::nullopt;
+}
+
+void SqlStore::update_shared(std::string_view name,
+                             FunctionRef<std::string(const std::optional<std::string>&)> change) {
+  Database& db = database();
+  db.write([&] {
+    db.lock(kSharedValuesLock, false);
+    const std::optional<std::string> before = find_shared(name);
+    const std::string after = change(before);
+    if (after == before) return;
+    db.execute("INSERT INTO shared_values VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+               {Value::string(name), Value::string(after)});
+  });
+}
+
+}  // namespace bunraku

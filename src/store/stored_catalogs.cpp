@@ -1,0 +1,271 @@
+// The part of SqlStore that keeps catalogs.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "catalog/wire.h"
+#include "store/documents.h"
+#include "store/rows.h"
+#include "store/sql_store.h"
+#include "support/digest.h"
+#include "support/string_map.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+#include "value/rich_data.h"
+
+namespace bunraku {
+namespace {
+
+/// Enough of SHA-256 that no two resources meet, by chance or by design.
+constexpr size_t kResourceDigestBytes = 24;
+
+/// A resource as the columns of its row.
+struct ResourceRow {
+  const CatalogResource* resource;
+  std::string tags;
+  std::string parameters;
+  std::string export_json;
+  std::string digest;
+};
+
+Value symbols_as_data(const std::vector<Symbol>& symbols) {
+  Array items;
+  items.reserve(symbols.size());
+  for (const Symbol symbol : symbols) items.push_back(Value::string(symbol));
+  return Value::array(std::move(items));
+}
+
+/// PuppetDB hands a collector text in place of a Deferred, Binary or other rich value, and nothing in place of a
+/// Sensitive one. We keep the first kind as it is, and name the second so that the collector can refuse.
+std::string export_json(const CatalogResource& resource, const Hash& stored) {
+  Hash parameters;
+  Array withheld;
+  for (const auto& [name, value] : resource.parameters) {
+    const Value data = to_rich_data(references_as_text(value), resource.reference());
+    if (holds_sensitive_data(data)) {
+      withheld.push_back(Value::string(name));
+    } else {
+      parameters.set(name, data == redacted_data(value) ? stored.get(name) : data);
+    }
+  }
+  Hash whole;
+  whole.set("title", Value::string(resource.title)).set("parameters", Value::hash(std::move(parameters)));
+  return to_json(Value::hash(std::move(whole.set("withheld", Value::array(std::move(withheld))))));
+}
+
+std::string short_digest(Digest& digest) {
+  return base64_encode(digest.finish_bytes().substr(0, kResourceDigestBytes));
+}
+
+ResourceRow resource_row(const CatalogResource& resource) {
+  const Value parameters = stored_parameters(resource);
+  ResourceRow row{.resource = &resource,
+                  .tags = storable_json(symbols_as_data(resource.tags)),
+                  .parameters = storable_json(parameters),
+                  .export_json = resource.exported ? export_json(resource, parameters.as_hash()) : ""};
+  const Location place = resource.location;
+  Digest digest(Digest::Algorithm::Sha256);
+  digest.update(fmt::format("{}[{}:{}]{}:", resource.type, resource.title.size(), resource.title,
+                            place.known() ? place.line() : 0));
+  for (const std::string* part : {&row.tags, &row.parameters, &row.export_json}) digest.update(*part);
+  if (place.known()) digest.update(place.path());
+  row.digest = short_digest(digest);
+  return row;
+}
+
+Database::Row resource_columns(const ResourceRow& row) {
+  const CatalogResource& resource = *row.resource;
+  const Value type = Value::string(resource.type);
+  const Value title = Value::string(resource.title);
+  const std::string identity = fmt::format("[{},{},{}]", storable_json(type), storable_json(title), row.parameters);
+  const bool placed = resource.location.known();
+  return {Value::string(row.digest),
+          type,
+          title,
+          Value::boolean(resource.exported),
+          Value::string(hex_digest(Digest::Algorithm::Sha1, identity)),
+          placed ? text_or_null_column(resource.location.path()) : Value(),
+          placed ? Value::integer(resource.location.line()) : Value(),
+          Value::string(row.tags),
+          Value::string(row.parameters),
+          text_or_null_column(row.export_json)};
+}
+
+/// Adds to `ids` those of `rows` that are in the table, and returns the others.
+std::vector<const ResourceRow*> look_up_resources(Database& database, std::vector<const ResourceRow*> rows,
+                                                  StringMap<Value>& ids) {
+  if (rows.empty()) return rows;
+  Array digests;
+  for (const ResourceRow* row : rows) digests.push_back(Value::string(row->digest));
+  database.each_row(fmt::format("SELECT digest, id FROM resources WHERE digest IN {}", listed_texts(database)),
+                    {json_column(Value::array(std::move(digests)))},
+                    [&](const Database::Row& found) { ids.emplace(found[0].as_string(), found[1]); });
+  std::erase_if(rows, [&](const ResourceRow* row) { return ids.contains(row->digest); });
+  return rows;
+}
+
+/// The id of each row, in order. Those that no catalog has had are added.
+Array resource_ids(Database& database, const std::vector<ResourceRow>& rows) {
+  database.lock(kResourcesLock, true);
+  std::vector<const ResourceRow*> missing;
+  missing.reserve(rows.size());
+  for (const ResourceRow& row : rows) missing.push_back(&row);
+  // Writers that add in one order cannot deadlock.
+  std::sort(missing.begin(), missing.end(),
+            [](const ResourceRow* a, const ResourceRow* b) { return a->digest < b->digest; });
+  StringMap<Value> ids;
+  missing = look_up_resources(database, std::move(missing), ids);
+  std::vector<Database::Row> added;
+  added.reserve(missing.size());
+  for (const ResourceRow* row : missing) added.push_back(resource_columns(*row));
+  database.insert(
+      "INSERT INTO resources (digest, type, title, exported, resource, file, line, tags, parameters, export)", added,
+      "ON CONFLICT (digest) DO NOTHING");
+  look_up_resources(database, std::move(missing), ids);
+  Array in_order;
+  for (const ResourceRow& row : rows) in_order.push_back(ids.at(row.digest));
+  return in_order;
+}
+
+/// Makes `wanted` the node's values of `column` in a table of two columns, touching only the rows that differ.
+void update_members(Database& database, std::string_view table, std::string_view column, const Value& node_id,
+                    const Array& wanted) {
+  Hash stays;
+  database.each_row(fmt::format("SELECT {} FROM {} WHERE node_id = $1", column, table), {node_id},
+                    [&](const Database::Row& row) { stays.set(row[0], Value::boolean(false)); });
+  std::vector<Database::Row> added;
+  for (const Value& member : wanted) {
+    if (!stays.contains(member)) added.push_back({node_id, member});
+    stays.set(member, Value::boolean(true));
+  }
+  database.insert(fmt::format("INSERT INTO {} (node_id, {})", table, column), added);
+  Array gone;
+  for (const auto& [member, kept] : stays) {
+    if (!kept.truthy()) gone.push_back(member);
+  }
+  if (gone.empty()) return;
+  const std::string_view list = gone.front().is_string() ? listed_texts(database) : listed_integers(database);
+  database.execute(fmt::format("DELETE FROM {} WHERE {} IN {} AND node_id = $2", table, column, list),
+                   {json_column(Value::array(std::move(gone))), node_id});
+}
+
+/// `Catalog::classes` has the node definition's name as well, and so the resources are asked.
+Array class_names(const Catalog& catalog) {
+  Array names;
+  for (const CatalogResource& resource : catalog.resources) {
+    if (resource.type == "Class") names.push_back(Value::string(ascii_lower(resource.title)));
+  }
+  return names;
+}
+
+Hash catalog_layout(const Catalog& catalog) {
+  Array edges;
+  for (const ContainmentEdge& edge : catalog.edges) {
+    for (const ResourceId end : {edge.container, edge.member})
+      edges.push_back(Value::integer(static_cast<int64_t>(end)));
+  }
+  Hash layout;
+  layout.set("tags", symbols_as_data(catalog.tags)).set("classes", Value::strings(catalog.classes));
+  layout.set("code_id", Value::string(catalog.code_id)).set("edges", Value::array(std::move(edges)));
+  return layout;
+}
+
+std::vector<Symbol> symbols_from_data(const Value& list) {
+  std::vector<Symbol> symbols;
+  for (const Value& item : list.as_array()) symbols.emplace_back(item.as_string());
+  return symbols;
+}
+
+/// `row` has the id, type, title, exported, file, line, tags and parameters.
+CatalogResource resource_in_row(const Database::Row& row) {
+  CatalogResource resource{.type = Symbol(row[1].as_string()),
+                           .title = column_text(row[2]),
+                           .exported = row[3].truthy(),
+                           .tags = symbols_from_data(column_json(row[6]))};
+  if (row[5].is_integer())
+    resource.location = location_at_line(column_text(row[4]), static_cast<int>(row[5].as_integer()));
+  // The second reading puts the keys in one order for both databases.
+  const Value parameters = column_json(json_column(column_json(row[7])));
+  for (const auto& [name, value] : parameters.as_hash())
+    resource.parameters.push_back({Symbol(name.as_string()), value});
+  return resource;
+}
+
+void read_laid_out(Database& database, const Value& node_id, const Hash& layout, Catalog& catalog) {
+  const std::vector<Database::Row> rows = database.rows(
+      "SELECT id, type, title, exported, file, line, tags, parameters FROM catalog_resources "
+      "JOIN resources ON id = resource_id WHERE node_id = $1",
+      {node_id});
+  std::unordered_map<int64_t, const Database::Row*> by_id;
+  for (const Database::Row& row : rows) by_id.emplace(row[0].as_integer(), &row);
+  const Value order = layout.get("order");
+  for (const Value& id : order.as_array()) catalog.add(resource_in_row(*by_id.at(id.as_integer())));
+  const Value edges = layout.get("edges");
+  const auto end = [&](size_t position) { return static_cast<ResourceId>(edges.as_array()[position].as_integer()); };
+  for (size_t i = 0; i + 1 < edges.as_array().size(); i += 2) catalog.edges.push_back({end(i), end(i + 1)});
+  catalog.tags = symbols_from_data(layout.get("tags"));
+  catalog.classes = listed_strings(layout.get("classes"));
+  catalog.code_id = column_text(layout.get("code_id"));
+}
+
+}  // namespace
+
+void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, StoreTime time) {
+  std::vector<ResourceRow> rows;
+  rows.reserve(catalog.resources.size());
+  for (const CatalogResource& resource : catalog.resources) rows.push_back(resource_row(resource));
+  Hash layout = catalog_layout(catalog);
+  Digest whole(Digest::Algorithm::Sha256);
+  whole.update(storable_json(Value::hash(layout)));
+  for (const ResourceRow& row : rows) whole.update(row.digest);
+  const Value digest = Value::string(short_digest(whole));
+
+  write_node(catalog.name, time, [&](Database& db, const Value& id) {
+    db.execute(
+        "UPDATE nodes SET catalog_timestamp = $2, catalog_environment = $3, catalog_version = $4, catalog_uuid = $5 "
+        "WHERE id = $1",
+        {id, time_column(time), text_or_null_column(catalog.environment), Value::string(ruby_to_s(catalog.version)),
+         text_or_null_column(catalog.uuid)});
+    // Most catalogs are the same as the last.
+    if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
+    const Value order = Value::array(resource_ids(db, rows));
+    update_members(db, "catalog_resources", "resource_id", id, order.as_array());
+    update_members(db, "catalog_classes", "name", id, class_names(catalog));
+    db.execute(
+        "INSERT INTO catalogs (node_id, digest, layout) VALUES ($1, $2, $3) "
+        "ON CONFLICT (node_id) DO UPDATE SET digest = excluded.digest, layout = excluded.layout",
+        {id, digest, json_column(Value::hash(layout.set("order", order)))});
+  });
+}
+
+std::optional<Catalog> SqlStore::find_catalog(std::string_view node) {
+  Database& db = database();
+  std::optional<Catalog> catalog;
+  db.read([&] {
+    catalog.reset();
+    const auto row = db.first_row(fmt::format("SELECT id, layout, catalog_environment, catalog_version, catalog_uuid "
+                                              "FROM nodes n JOIN catalogs ON node_id = id WHERE certname = $1 AND {}",
+                                              kActiveNode),
+                                  {Value::string(node)});
+    if (!row) return;
+    catalog = Catalog{.name = std::string(node),
+                      .environment = column_text(row->at(2)),
+                      .version = row->at(3),
+                      .uuid = column_text(row->at(4))};
+    read_laid_out(db, row->at(0), column_json(row->at(1)).as_hash(), *catalog);
+  });
+  return catalog;
+}
+
+std::vector<std::string> SqlStore::nodes_with_class(std::string_view name) {
+  std::vector<std::string> names;
+  database().each_row(fmt::format("SELECT certname FROM catalog_classes JOIN nodes n ON n.id = node_id "
+                                  "WHERE name = $1 AND {} ORDER BY certname",
+                                  kActiveNode),
+                      {Value::string(name)}, [&](const Database::Row& row) { names.push_back(column_text(row[0])); });
+  return names;
+}
+
+}  // namespace bunraku

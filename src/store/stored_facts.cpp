@@ -1,0 +1,131 @@
+// The part of SqlStore that keeps facts, and the classifications that are made from them.
+
+#include <fmt/core.h>
+
+#include "compiler/node_variables.h"
+#include "store/documents.h"
+#include "store/rows.h"
+#include "store/sql_store.h"
+#include "support/error.h"
+#include "value/display.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+/// PostgreSQL cannot index a much longer one.
+constexpr size_t kLongestFactName = 2000;
+
+constexpr std::string_view kFactsQuery =
+    "SELECT certname, facts_environment, facts, trusted, facts_timestamp FROM nodes n JOIN factsets ON node_id = n.id";
+
+NodeFacts facts_in_row(const Database::Row& row) {
+  return {.node = column_text(row[0]),
+          .environment = column_text(row[1]),
+          .facts = column_json(row[2]),
+          .trusted = column_json(row[3]),
+          .time = column_time(row[4])};
+}
+
+/// `$trusted` is the certificate's word, so a fact of that name must not pass for it.
+Hash storable_facts(const NodeFacts& given) {
+  const Value data = redacted_data(given.facts);
+  if (!data.is_hash()) throw Error("facts-not-a-hash", "facts must be a hash, not {}", a_type_label(given.facts));
+  Hash facts;
+  for (const auto& [name, value] : data.as_hash()) {
+    if (name.as_string().size() > kLongestFactName) {
+      throw Error("fact-name-too-long", "{} has a fact whose name is over {} bytes long", given.node, kLongestFactName);
+    }
+    if (name != "trusted") facts.set(storable_text(name.as_string()), value);
+  }
+  return facts;
+}
+
+/// Few facts change from one run to the next, and only their rows are written.
+void update_fact_rows(Database& database, const Value& node_id, const Hash& before, const Hash& after) {
+  std::vector<Database::Row> changed;
+  for (const auto& [name, value] : after) {
+    const Value* old = before.find(name);
+    if (old == nullptr || *old != value) changed.push_back({node_id, name, json_column(value)});
+  }
+  database.insert("INSERT INTO facts (node_id, name, value)", changed,
+                  "ON CONFLICT (name, node_id) DO UPDATE SET value = excluded.value");
+  Array gone;
+  for (const auto& entry : before) {
+    if (!after.contains(entry.key)) gone.push_back(entry.key);
+  }
+  if (gone.empty()) return;
+  database.execute(fmt::format("DELETE FROM facts WHERE name IN {} AND node_id = $2", listed_texts(database)),
+                   {json_column(Value::array(std::move(gone))), node_id});
+}
+
+}  // namespace
+
+void SqlStore::put_facts(const NodeFacts& facts) {
+  Hash searchable = storable_facts(facts);
+  const Value whole = Value::string(to_json(Value::hash(searchable)));
+  const Value trusted = redacted_data(facts.trusted.is_undef() ? local_trusted_data(facts.node) : facts.trusted);
+  searchable.set("trusted", trusted);
+  write_node(facts.node, facts.time, [&](Database& db, const Value& id) {
+    Hash before;
+    if (const auto row = db.first_row("SELECT facts, trusted FROM factsets WHERE node_id = $1", {id})) {
+      before = column_json(row->at(0)).as_hash();
+      before.set("trusted", column_json(row->at(1)));
+    }
+    update_fact_rows(db, id, before, searchable);
+    db.execute(
+        "INSERT INTO factsets (node_id, trusted, facts) VALUES ($1, $2, $3) "
+        "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts = excluded.facts",
+        {id, json_column(trusted), whole});
+    db.execute("UPDATE nodes SET facts_timestamp = $2, facts_environment = $3 WHERE id = $1",
+               {id, time_column(facts.time), text_or_null_column(facts.environment)});
+  });
+}
+
+std::optional<NodeFacts> SqlStore::find_facts(std::string_view node) {
+  const auto row = database().first_row(fmt::format("{} WHERE certname = $1 AND {}", kFactsQuery, kActiveNode),
+                                        {Value::string(node)});
+  return row ? std::optional(facts_in_row(*row)) : std::nullopt;
+}
+
+void SqlStore::each_facts(FunctionRef<void(const NodeFacts&)> visit) {
+  const std::string sql =
+      fmt::format("{} WHERE certname > $1 AND {} ORDER BY certname LIMIT 100", kFactsQuery, kActiveNode);
+  for (Value after = Value::string("");;) {
+    const std::vector<Database::Row> page = database().rows(sql, {after});
+    if (page.empty()) return;
+    for (const Database::Row& row : page) visit(facts_in_row(row));
+    after = page.back().front();
+  }
+}
+
+Value SqlStore::fact_by_node(std::string_view name) {
+  Hash values;
+  database().each_row(fmt::format("SELECT certname, value FROM facts JOIN nodes n ON n.id = node_id "
+                                  "WHERE name = $1 AND {} ORDER BY certname",
+                                  kActiveNode),
+                      {Value::string(name)},
+                      [&](const Database::Row& row) { values.set(row[0], column_json(row[1])); });
+  return Value::hash(std::move(values));
+}
+
+void SqlStore::put_classification(std::string_view node, std::string_view inputs, const Value& classification) {
+  const Value json = Value::string(to_json(redacted_data(classification)));
+  write_node(node, store_time_now(), [&](Database& db, const Value& id) {
+    db.execute(
+        "INSERT INTO classifications (node_id, inputs, classification) VALUES ($1, $2, $3) "
+        "ON CONFLICT (node_id) DO UPDATE SET inputs = excluded.inputs, classification = excluded.classification",
+        {id, Value::string(inputs), json});
+  });
+}
+
+std::optional<Value> SqlStore::find_classification(std::string_view node, std::string_view inputs) {
+  const auto row =
+      database().first_row(fmt::format("SELECT classification FROM nodes n JOIN classifications ON node_id = n.id "
+                                       "WHERE certname = $1 AND inputs = $2 AND {}",
+                                       kActiveNode),
+                           {Value::string(node), Value::string(inputs)});
+  return row ? std::optional(column_json(row->front())) : std::nullopt;
+}
+
+}  // namespace bunraku

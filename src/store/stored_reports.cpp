@@ -1,0 +1,129 @@
+// The part of SqlStore that keeps reports.
+
+#include <fmt/core.h>
+
+#include "store/documents.h"
+#include "store/rows.h"
+#include "store/sql_store.h"
+#include "support/digest.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+// Columns that have the names of their fields.
+constexpr std::string_view kReportFields =
+    "hash,receive_time,producer_timestamp,start_time,end_time,environment,status,noop,noop_pending,corrective_change,"
+    "puppet_version,report_format,configuration_version,transaction_uuid,catalog_uuid,code_id,job_id,"
+    "cached_catalog_status,producer,metrics,logs";
+constexpr std::string_view kEventFields =
+    "status,timestamp,resource_type,resource_title,property,name,corrective_change,containing_class,containment_path,"
+    "file,line,old_value,new_value,message";
+
+bool is_json_field(std::string_view name) { return name == "metrics" || name == "logs" || name == "containment_path"; }
+
+Database::Row fields_as_row(Database::Row row, std::string_view names, const Hash& fields) {
+  for (const std::string_view name : split(names, ",")) {
+    row.push_back(is_json_field(name) ? json_column(fields.get(name)) : fields.get(name));
+  }
+  return row;
+}
+
+Hash row_as_fields(const Database::Row& row, std::string_view names) {
+  Hash fields;
+  for (const std::string_view name : split(names, ",")) {
+    const Value& column = row[fields.size()];
+    fields.set(name, is_json_field(name) ? column_json(column) : column);
+  }
+  return fields;
+}
+
+/// The same for a report that is sent twice, whenever and through whichever server.
+std::string report_hash(Hash report) {
+  report.erase("producer");
+  report.erase("producer_timestamp");
+  return hex_digest(Digest::Algorithm::Sha1, storable_json(Value::hash(std::move(report))));
+}
+
+/// The innermost step of the path that is a class: the others are references.
+Value containing_class(const Value& path) {
+  Value innermost;
+  for (const Value& step : path.as_array()) {
+    if (step != "" && !contains(step.as_string(), "[")) innermost = step;
+  }
+  return innermost;
+}
+
+std::vector<Database::Row> event_rows(const Value& report_id, const Value& resources) {
+  std::vector<Database::Row> rows;
+  const auto add = [&](const Hash& fields) {
+    rows.push_back(fields_as_row({report_id, Value::integer(static_cast<int64_t>(rows.size()))}, kEventFields, fields));
+  };
+  for (const Value& resource : resources.as_array()) {
+    Hash fields = resource.as_hash();
+    fields.set("containing_class", containing_class(fields.get("containment_path")));
+    const Value events = fields.get("events");
+    if (events.as_array().empty()) add(fields.set("status", Value::string("skipped")));
+    for (const Value& event : events.as_array()) {
+      for (const auto& [name, value] : event.as_hash()) fields.set(name, value);
+      add(fields);
+    }
+  }
+  return rows;
+}
+
+void note_latest_report(Database& database, const Value& node_id, const Value& report_id) {
+  database.execute(
+      "UPDATE nodes SET latest_report_id = r.id, report_timestamp = r.end_time, report_environment = r.environment, "
+      "latest_report_hash = r.hash, latest_report_status = r.status, latest_report_noop = r.noop, "
+      "latest_report_noop_pending = r.noop_pending, latest_report_corrective_change = r.corrective_change, "
+      "latest_report_job_id = r.job_id, cached_catalog_status = r.cached_catalog_status "
+      "FROM reports r WHERE nodes.id = $1 AND r.id = $2 AND NOT EXISTS "
+      "(SELECT 1 FROM reports later WHERE later.node_id = $1 AND later.producer_timestamp > r.producer_timestamp)",
+      {node_id, report_id});
+}
+
+}  // namespace
+
+void SqlStore::put_report(const Value& report, StoreTime time) {
+  Hash fields = report_document(report, time, producer_).as_hash();
+  fields.set("hash", Value::string(report_hash(fields)));
+  fields.set("receive_time", time_column(store_time_now()));
+  write_node(column_text(fields.get("certname")), time, [&](Database& db, const Value& id) {
+    const Database::Row columns = fields_as_row({id}, kReportFields, fields);
+    const auto added = db.first_row(
+        fmt::format("INSERT INTO reports (node_id,{}) VALUES ({}) ON CONFLICT (hash) DO NOTHING RETURNING id",
+                    kReportFields, placeholders(1, columns.size())),
+        columns);
+    if (!added) return;
+    db.insert(fmt::format("INSERT INTO events (report_id,position,{})", kEventFields),
+              event_rows(added->front(), fields.get("resources")));
+    note_latest_report(db, id, added->front());
+  });
+}
+
+std::vector<Value> SqlStore::find_reports(std::string_view node, int64_t limit) {
+  const std::string reports_sql = fmt::format(
+      "SELECT {},id FROM reports WHERE node_id = (SELECT id FROM nodes WHERE certname = $1) "
+      "ORDER BY producer_timestamp DESC, id DESC LIMIT $2",
+      kReportFields);
+  const std::string events_sql =
+      fmt::format("SELECT {} FROM events WHERE report_id = $1 ORDER BY position", kEventFields);
+  Database& db = database();
+  std::vector<Value> reports;
+  db.read([&] {
+    reports.clear();
+    for (const Database::Row& row : db.rows(reports_sql, {Value::string(node), Value::integer(limit)})) {
+      Array events;
+      db.each_row(events_sql, {row.back()}, [&](const Database::Row& event) {
+        events.push_back(Value::hash(row_as_fields(event, kEventFields)));
+      });
+      Hash report = row_as_fields(row, kReportFields);
+      report.set("certname", Value::string(node)).set("resource_events", Value::array(std::move(events)));
+      reports.push_back(Value::hash(std::move(report)));
+    }
+  });
+  return reports;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,106 @@
+#include "store/times.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+/// The end of the year 9999: later times would not sort as text.
+constexpr StoreTime kLatestStoreTime = 253'402'300'799'999;
+
+/// Takes the text of a time from the left, piece by piece.
+class TimeText {
+ public:
+  explicit TimeText(std::string_view text) : rest_(text) {}
+
+  bool take(std::string_view one_of) {
+    if (rest_.empty() || one_of.find(rest_.front()) == std::string_view::npos) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  /// A number of exactly `digits` digits, after any `separator`.
+  int number(std::string_view separator, int digits, int least, int most) {
+    take(separator);
+    int value = 0;
+    for (int i = 0; i < digits; ++i) value = (value * 10) + digit();
+    valid_ = valid_ && value >= least && value <= most;
+    return value;
+  }
+
+  int milliseconds() {
+    int value = 0;
+    if (!take(".,")) return value;
+    for (int weight = 100; at_digit(); weight /= 10) value += weight * digit();
+    return value;
+  }
+
+  int minutes_east() {
+    take(" ");
+    const int sign = take("+") ? 1 : take("-") ? -1 : 0;
+    if (sign == 0) {
+      if (!take("Zz")) rest_ = without_prefix(rest_, "UTC");
+      return 0;
+    }
+    const int hours = number("", 2, 0, 23);
+    return sign * ((hours * 60) + (rest_.empty() ? 0 : number(":", 2, 0, 59)));
+  }
+
+  bool well_formed() const { return valid_ && rest_.empty(); }
+
+ private:
+  bool at_digit() const { return !rest_.empty() && is_digit(rest_.front()); }
+
+  int digit() {
+    valid_ = valid_ && at_digit();
+    if (!at_digit()) return 0;
+    const int value = rest_.front() - '0';
+    rest_.remove_prefix(1);
+    return value;
+  }
+
+  std::string_view rest_;
+  bool valid_ = true;
+};
+
+}  // namespace
+
+StoreTime store_time_now() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return (static_cast<StoreTime>(now.tv_sec) * 1000) + (now.tv_nsec / 1'000'000);
+}
+
+std::string format_store_time(StoreTime time) {
+  time = std::clamp<StoreTime>(time, 0, kLatestStoreTime);
+  const time_t seconds = time / 1000;
+  tm utc{};
+  gmtime_r(&seconds, &utc);
+  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
+                     utc.tm_hour, utc.tm_min, utc.tm_sec, time % 1000);
+}
+
+// Timestamp::parse tries its formats in turn, which is too slow for the status of 100,000 nodes.
+std::optional<StoreTime> parse_store_time(std::string_view text) {
+  TimeText reader(text);
+  tm utc{};
+  utc.tm_year = reader.number("", 4, 0, 9999) - 1900;
+  utc.tm_mon = reader.number("-", 2, 1, 12) - 1;
+  utc.tm_mday = reader.number("-", 2, 1, 31);
+  if (reader.take("Tt ")) {
+    utc.tm_hour = reader.number("", 2, 0, 23);
+    utc.tm_min = reader.number(":", 2, 0, 59);
+    if (reader.take(":")) utc.tm_sec = reader.number("", 2, 0, 60);
+  }
+  const StoreTime fraction = reader.milliseconds();
+  const StoreTime minutes_east = reader.minutes_east();
+  if (!reader.well_formed()) return std::nullopt;
+  return ((timegm(&utc) - (minutes_east * 60)) * 1000) + fraction;
+}
+
+}  // namespace bunraku
