@@ -44,8 +44,8 @@ stages:
     nodes: {class: role.head}
     classes: [bigtop::hbase::master, bigtop::hbase::client]
     ready:
-      http: http://%{node}:16010/jmx?qry=Hadoop:service=HBase,name=Master,sub=Server
-      expect: '"tag.isActiveMaster" : "true"'
+      http: http://%{node}:16010/jmx?qry=Hadoop:service=HBase,name=Master,sub=AssignmentManager
+      expect: ritCount
       timeout: 5m
 
   # One at a time, so that a changed setting never stops them all.
