@@ -9,7 +9,7 @@ enter_scratch
 prepare_bigtop
 
 has() { grep -F -- "$1" ours | grep -qF -- "$2" || fail "$1 lacks: $2"; }
-same_as_puppet
+same_as_puppet --compat 7
 has 'File[/var/lib/bigtop/zookeeper/myid] content' '"2\n"'
 has 'zoo.cfg] content' 'server.3=zk3.example.com:2888:3888'
 has 'hadoop-hdfs-datanode/core-site.xml] content' 'hdfs://head.example.com:8020/'
@@ -21,21 +21,21 @@ has 'hbase-regionserver.service] content' 'User=hbase'
 has 'Package[zookeeper] ensure' installed
 
 { echo "\$extlookup_datadir = '$fixtures' \$extlookup_precedence = [data]"; cat "$fixtures/cluster.pp"; } >csv.pp
-ours --manifest csv.pp >from-csv
+our_catalog --manifest csv.pp >from-csv
 diff ours from-csv >log || fail 'CSV files give another catalog'
 
 mkdir -p inventory/nodes inventory/classes
 { echo parameters:; sed 's/^/  /' "$fixtures/data.yaml"; } >inventory/nodes/foo.example.com.yml
-ours --manifest "$fixtures/cluster.pp" --node_terminus inventory --inventory inventory >from-inventory
+our_catalog --manifest "$fixtures/cluster.pp" --node_terminus inventory --inventory inventory >from-inventory
 diff ours from-inventory >log || fail 'the inventory gives another catalog'
 
 for class in zookeeper::server hdfs::namenode hdfs::secondarynamenode hdfs::datanode hdfs::client hbase::master \
   hbase::regionserver hbase::client; do
-  ours -e "include bigtop::$class include bigtop::$class" | grep -q '/run\] content' || fail "$class has no launcher"
+  our_catalog -e "include bigtop::$class include bigtop::$class" | grep -q '/run\] content' || fail "$class has no launcher"
 done
 
 refused() {
-  if (ours -e "$1") >/dev/null; then fail "this compiles: $1"; fi
+  if (our_catalog -e "$1") >/dev/null; then fail "this compiles: $1"; fi
   said "$2"
 }
 refused "class { 'bigtop::zookeeper::server': zookeeper_ensemble => [a, b, c] }" 'this node among them'

@@ -18,11 +18,11 @@ compile_with() {
   "$fixtures/catalog-lines" <"$T/catalog"
 }
 
-ours() { compile_with "$program" compile foo.example.com --facts "$facts" "$@"; }
+our_catalog() { compile_with "$program" compile foo.example.com --facts "$facts" "$@"; }
 
 # same_as_puppet [FLAG...]: the flags are for bunraku.
 same_as_puppet() {
-  ours --manifest "$fixtures/cluster.pp" --hiera_config "$T/hiera.yaml" "$@" >ours
+  our_catalog --manifest "$fixtures/cluster.pp" --hiera_config "$T/hiera.yaml" "$@" >ours
   compile_with puppet catalog compile foo.example.com --render-as json --facts_terminus json --log_level warning \
     --client_datadir "$T/data" --server_datadir "$T/data" --manifest "$fixtures/cluster.pp" \
     --hiera_config "$T/hiera.yaml" >theirs

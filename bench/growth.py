@@ -1,0 +1,100 @@
+"""How time and memory grow when a job becomes ten times as large. Each size is far above the cost of starting."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from generated_site import put
+from measuring import FACTS, Sample, measure, perform
+
+LIMIT = 12
+
+
+def each(count: int, body: str) -> str:
+    return f"Integer[1, {count}].each |$i| {{ {body} }}\n"
+
+
+def resources(count: int, _site: Path) -> str:
+    return each(count, 'notify { "n${i}": message => $i }')
+
+
+def edges(count: int, _site: Path) -> str:
+    # A chain, and one resource that all the others lead to and one that leads to all.
+    return "notify { [n0, first, last]: }\n" + each(count // 3, """notify { "n${i}": loglevel => debug }
+        Notify["n${$i - 1}"] -> Notify["n${i}"] ~> Notify[last]  Notify[first] -> Notify["n${i}"]""")
+
+
+def collectors(count: int, _site: Path) -> str:
+    """The collectors grow with the resources: each takes ten by a tag, and one by its title."""
+    return each(count, '@notify { "n${i}": tag => "t${$i / 10}" }') + each(count // 10, """
+        Notify <| tag == "t${i}" |> { message => $i }  Notify <| title == "n${i}" |>""")
+
+
+def classes(count: int, site: Path) -> str:
+    for n in range(1, count + 1):
+        put(site / f"modules/m{n // 100}/manifests/c{n}.pp", f"class m{n // 100}::c{n} ($p = 1) {{ notify {{ c{n}: }} }}")
+    return each(count, 'include "m${$i / 100}::c${i}"')
+
+
+def hiera_keys(count: int, site: Path) -> str:
+    put(site / "data/common.yaml", "".join(f"key{n}: value {n}\n" for n in range(1, count + 1)))
+    return each(count, 'lookup("key${i}")')
+
+
+def reduce(count: int, _site: Path) -> str:
+    return f'notice(Integer[1, {count}].reduce({{}}) |$all, $i| {{ $all + {{ "k${{i}}" => $i }} }}.length)'
+
+
+def copied_files(count: int, site: Path) -> str:
+    for n in range(count):
+        put(site / f"from/d{n // 100}/f{n}", f"{n}\n")
+    return f"file {{ '{site}/made': source => '{site}/from', recurse => true, max_files => -1, loglevel => debug }}"
+
+
+def fragments(count: int, site: Path) -> str:
+    return f"concat {{ '{site}/made': }}\n" + each(count, f"""
+        concat::fragment {{ "f${{i}}": target => '{site}/made', content => "${{i}}\\n", order => $i }}""")
+
+
+# What writes the job, its smaller size, and whether the catalog is applied too.
+JOBS: dict[str, tuple[Callable[[int, Path], str], int, bool]] = {
+    "resources": (resources, 5000, True),
+    "edges": (edges, 15000, True),
+    "collected resources": (collectors, 5000, False),
+    "classes": (classes, 2000, False),
+    "Hiera keys": (hiera_keys, 10000, False),
+    "reduce into a hash": (reduce, 20000, False),
+    "files copied": (copied_files, 1000, True),
+    "concat fragments": (fragments, 1000, True),
+}
+
+
+def cost(product: Path, name: str, count: int, runs: int) -> Sample:
+    write, _, applied = JOBS[name]
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Path(scratch, "environments/production")
+        put(site / "hiera.yaml", "version: 5\n")
+        put(site / "manifests/site.pp", write(count, site))
+        verb = ["apply", str(site / "manifests")] if applied else ["compile", "node", f"--facts={FACTS}"]
+        command = [str(product), *verb, f"--confdir={scratch}", f"--codedir={scratch}", f"--vardir={scratch}/var"]
+        if "Error:" in perform(command)[1]:
+            sys.exit(f"{name}: a resource failed")
+        samples = []
+        for _ in range(runs):
+            shutil.rmtree(site / "made", ignore_errors=True)
+            samples.append(measure(command))
+    return Sample(*(statistics.median(getattr(sample, figure) for sample in samples)
+                    for figure in ("wall", "cpu", "memory")))
+
+
+def run(product: Path, runs: int) -> None:
+    print(f"Medians of {runs} runs; the goal is at most {LIMIT}x.")
+    for name, (_, count, _) in JOBS.items():
+        small, large = (cost(product, name, size, runs) for size in (count, count * 10))
+        time, memory = large.cpu / small.cpu, large.memory / small.memory
+        print(f"{name:<20}{count:>6} to {count * 10:<7}{small.cpu:>7.0f} to {large.cpu:>6.0f} ms of CPU{time:>6.1f}x"
+              f"{small.memory:>6.0f} to {large.memory:>4.0f} MiB{memory:>6.1f}x{'  over' * (max(time, memory) > LIMIT)}",
+              flush=True)
