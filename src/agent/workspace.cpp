@@ -13,7 +13,11 @@
 namespace bunraku {
 
 Workspace::Workspace(const Settings& settings, Options options)
-    : options_(std::move(options)), store_(open_store(settings, StoreAccess::Read)), classifier_(settings) {
+    : options_(std::move(options)),
+      store_(open_store(settings, StoreAccess::Read)),
+      saved_facts_(settings, *store_),
+      classifier_(settings) {
+  classifier_.use_saved_facts(&saved_facts_);
   if (options_.environment.empty()) options_.environment = settings.string("environment");
   const bool name_needs_facts = options_.node.empty() && !settings.string("node_name_fact").empty();
   if (name_needs_facts) open_environment(settings, options_.environment);
@@ -43,6 +47,7 @@ void Workspace::open_environment(const Settings& settings, std::string_view name
   } else {
     facts_ = Facts::from_file(options_.facts_file);
   }
+  for (const auto& [fact, value] : options_.added_facts) facts_.set(display(fact), value);
 }
 
 std::string Workspace::own_name(const Settings& settings) {
@@ -65,6 +70,10 @@ std::vector<std::string> Workspace::resource_type_names() {
 
 std::unique_ptr<Compiler> Workspace::make_compiler() {
   Classification classification = classification_;
+  if (!options_.classified_classes) {
+    classification.classes.clear();
+    classification.unlisted = false;
+  }
   for (auto name = options_.classes.rbegin(); name != options_.classes.rend(); ++name) {
     classification.classes.insert(classification.classes.begin(), {.name = *name});
   }

@@ -6,7 +6,7 @@
 
 #include "agent/code_base.h"
 #include "facts/facts.h"
-#include "store/store.h"
+#include "store/saved_facts.h"
 
 namespace bunraku {
 
@@ -23,12 +23,16 @@ class Workspace {
     std::string facts_file;
     /// From the store, in place of either.
     std::optional<NodeFacts> stored_facts;
+    /// Facts that are added to those, or replace them.
+    Hash added_facts;
     /// A file or folder in place of the environment's main manifest.
     std::string manifest;
     /// Code in its place; empty code stands for no manifest at all.
     std::optional<std::string> code;
     /// Whether to ask the classifier that `node_terminus` names.
     bool classify = true;
+    /// Whether to declare its classes; otherwise only its variables and keys count.
+    bool classified_classes = true;
     /// Classes to include besides the classifier's.
     std::vector<std::string> classes;
     /// Whether `$server_facts` is filled, as it is when a server compiles and is not under `apply`.
@@ -57,6 +61,7 @@ class Workspace {
 
   Options options_;
   std::unique_ptr<Store> store_;  ///< For reading, and untouched until code collects or queries.
+  StoredFacts saved_facts_;
   Classifier classifier_;
   Classification classification_;
   std::unique_ptr<CodeBase> code_;

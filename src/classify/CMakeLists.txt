@@ -1,1 +1,1 @@
-bunraku_component(classify USES facts LINKS ${YAML_LIBRARY})
+bunraku_component(classify USES facts)

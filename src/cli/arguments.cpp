@@ -64,7 +64,8 @@ class ArgumentParser {
     if (equals != std::string_view::npos) {
       if (flag->argument.empty()) throw invocation_.usage_error(fmt::format("--{} takes no value", name));
       value = argument.substr(equals + 1);
-    } else if (!flag->argument.empty()) {
+    } else if (!flag->argument.empty() && !flag->argument.starts_with('[')) {
+      // A value in brackets is optional: only `=` gives it, and otherwise the command finds it among the words.
       if (position_ == arguments_.size()) throw invocation_.usage_error(fmt::format("--{} needs a value", name));
       value = arguments_[position_++];
     }

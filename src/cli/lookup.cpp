@@ -61,7 +61,7 @@ std::optional<NodeFacts> stored_facts_to_look_up(const Invocation& invocation) {
   return open_store(invocation.settings, StoreAccess::Read)->find_facts(*node);
 }
 
-void add_given_facts(Facts& facts, const std::string& path) {
+Hash facts_to_add(const std::string& path) {
   const Value given = Facts::from_file(path).all();
   constexpr std::string_view kIdentityFacts[] = {"hostname", "domain", "fqdn", "clientcert"};
   const size_t identities = std::count_if(std::begin(kIdentityFacts), std::end(kIdentityFacts),
@@ -70,7 +70,7 @@ void add_given_facts(Facts& facts, const std::string& path) {
     throw Error("lookup-partial-identity", "{} must give all of hostname, domain, fqdn and clientcert, or none", path)
         .note("with only some, the lookup would mix two nodes' data");
   }
-  for (const auto& [name, value] : given.as_hash()) facts.set(display(name), value);
+  return given.as_hash();
 }
 
 /// Nothing if no key is found and there is no default.
@@ -120,12 +120,16 @@ int run_lookup(Invocation& invocation) {
 
   const bool compiles = invocation.has("compile");
   const std::optional<NodeFacts> stored = stored_facts_to_look_up(invocation);
+  const std::optional<std::string> given = invocation.value("facts");
+  // An inventory holds data, so it counts even where Puppet would ask no classifier.
+  const bool has_inventory = invocation.settings.string("node_terminus") == "inventory";
   Workspace workspace(invocation.settings, {.node = invocation.value("node").value_or(""),
                                             .facts_file = stored ? "" : facts_file_of_node(invocation),
                                             .stored_facts = stored,
+                                            .added_facts = given ? facts_to_add(*given) : Hash(),
                                             .code = compiles ? std::nullopt : std::optional<std::string>(""),
-                                            .classify = compiles});
-  if (const auto path = invocation.value("facts")) add_given_facts(workspace.facts(), *path);
+                                            .classify = compiles || has_inventory,
+                                            .classified_classes = compiles});
   // Puppet takes the trusted name from this fact alone, not from --node.
   if (workspace.facts().find("clientcert") == nullptr) workspace.facts().set("clientcert", Value());
   const std::unique_ptr<Compiler> compiler = workspace.make_compiler();

@@ -28,7 +28,7 @@ constexpr const Command* kCommandTable[] = {
 };
 
 /// Commands that are programs of their own in Puppet's world. A link of that name starts them.
-constexpr std::string_view kCompanionTools[] = {"facter", "hiera"};
+constexpr std::string_view kCompanionTools[] = {"facter", "hiera", "reclass"};
 
 /// Why a result could not be written, or 0.
 int& output_failure() {
@@ -121,12 +121,23 @@ int run_command(const Command& command, std::vector<std::string> arguments) {
   return command.run(invocation);
 }
 
+/// Scripts tell reclass's usage errors by their status.
+int run_with_usage_status(const Command& command, std::vector<std::string> arguments) {
+  try {
+    return run_command(command, std::move(arguments));
+  } catch (const Error& error) {
+    if (error.name() != "usage" || &command != &kReclassCommand) throw;
+    log::error(error.render());
+    return 2;
+  }
+}
+
 int dispatch_program(const std::vector<std::string>& arguments) {
   const std::string_view link = arguments.empty() ? "" : base_name(arguments[0]);
   const bool companion =
       std::find(std::begin(kCompanionTools), std::end(kCompanionTools), link) != std::end(kCompanionTools);
   if (companion || link == "puppet") program_name() = link;
-  if (companion) return run_command(find_command(link), {arguments.begin() + 1, arguments.end()});
+  if (companion) return run_with_usage_status(find_command(link), {arguments.begin() + 1, arguments.end()});
 
   const std::string first = arguments.size() > 1 ? arguments[1] : "help";
   if (first == "help" || first == "--help" || first == "-h") {
@@ -141,7 +152,7 @@ int dispatch_program(const std::vector<std::string>& arguments) {
     throw Error("usage", "the command comes first, before {}", first)
         .note(fmt::format("usage: {} COMMAND [FLAG...] [ARGUMENT...]", program_name()));
   }
-  return run_command(find_command(first), {arguments.begin() + 2, arguments.end()});
+  return run_with_usage_status(find_command(first), {arguments.begin() + 2, arguments.end()});
 }
 
 }  // namespace

@@ -1,16 +1,13 @@
-#include <yaml.h>
-
 #include <cmath>
-#include <new>
 
 #include "support/digest.h"
-#include "support/error.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/psych_scalars.h"
 #include "value/yaml.h"
+#include "value/yaml_emitter.h"
 
 namespace bunraku {
 namespace {
@@ -26,8 +23,6 @@ struct YamlTagged final : Rich {
   std::string tag;
   Value contents;
 };
-
-const yaml_char_t* yaml_bytes(const char* text) { return reinterpret_cast<const yaml_char_t*>(text); }
 
 /// Whether a line starts with a character that is not part of a word, and has no double quote after that.
 bool starts_with_punctuation(std::string_view text) {
@@ -45,14 +40,14 @@ bool looks_like_bad_octal(std::string_view text) {
 }
 
 /// The style that Psych asks for. libyaml quotes further where the syntax needs it.
-yaml_scalar_style_t psych_style(std::string_view text) {
+YamlEmitter::Style psych_style(std::string_view text) {
   const size_t line_end = text.find('\n');
   if (line_end != std::string_view::npos && text.substr(line_end) != "\n" && text.substr(line_end) != "\n\n") {
-    return YAML_LITERAL_SCALAR_STYLE;
+    return YamlEmitter::Style::Literal;
   }
-  if (text == "y" || text == "n" || starts_with_punctuation(text)) return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
-  if (!psych_reads_as_string(text) || looks_like_bad_octal(text)) return YAML_SINGLE_QUOTED_SCALAR_STYLE;
-  return YAML_PLAIN_SCALAR_STYLE;
+  if (text == "y" || text == "n" || starts_with_punctuation(text)) return YamlEmitter::Style::DoubleQuoted;
+  if (!psych_reads_as_string(text) || looks_like_bad_octal(text)) return YamlEmitter::Style::SingleQuoted;
+  return YamlEmitter::Style::Plain;
 }
 
 std::string yaml_float(double number) {
@@ -63,35 +58,12 @@ std::string yaml_float(double number) {
 
 class YamlWriter {
  public:
-  YamlWriter() {
-    if (yaml_emitter_initialize(&emitter_) == 0) throw std::bad_alloc();
-    yaml_emitter_set_unicode(&emitter_, 1);
-    const auto append = [](void* out, unsigned char* bytes, size_t size) {
-      static_cast<std::string*>(out)->append(reinterpret_cast<const char*>(bytes), size);
-      return 1;
-    };
-    yaml_emitter_set_output(&emitter_, append, &out_);
-  }
-  YamlWriter(const YamlWriter&) = delete;
-  YamlWriter& operator=(const YamlWriter&) = delete;
-  ~YamlWriter() { yaml_emitter_delete(&emitter_); }
-
   std::string write_document(const Value& value) {
-    emit(yaml_stream_start_event_initialize(&event_, YAML_UTF8_ENCODING));
-    emit(yaml_document_start_event_initialize(&event_, nullptr, nullptr, nullptr, 0));
     write(value, nullptr);
-    emit(yaml_document_end_event_initialize(&event_, 1));
-    emit(yaml_stream_end_event_initialize(&event_));
-    return std::move(out_);
+    return emitter_.finish();
   }
 
  private:
-  void emit(int initialized) {
-    if (initialized != 0 && yaml_emitter_emit(&emitter_, &event_) != 0) return;
-    throw Error("yaml-unwritable", "cannot write YAML: {}",
-                emitter_.problem != nullptr ? emitter_.problem : "a text is not valid UTF-8");
-  }
-
   void write(const Value& value, const char* tag) {
     check_stack();
     switch (value.kind()) {
@@ -117,45 +89,40 @@ class YamlWriter {
     }
   }
 
-  void write_scalar(std::string_view text, const char* tag, bool may_quote, yaml_scalar_style_t style) {
-    const char* bytes = text.data();
-    emit(yaml_scalar_event_initialize(&event_, nullptr, yaml_bytes(tag), yaml_bytes(bytes),
-                                      static_cast<int>(text.size()), tag == nullptr ? 1 : 0,
-                                      tag == nullptr && may_quote ? 1 : 0, style));
+  void write_scalar(std::string_view text, const char* tag, bool may_quote, YamlEmitter::Style style) {
+    emitter_.scalar({text, tag, tag == nullptr, tag == nullptr && may_quote, style});
   }
 
-  void write_plain(std::string_view text, const char* tag) { write_scalar(text, tag, false, YAML_ANY_SCALAR_STYLE); }
+  void write_plain(std::string_view text, const char* tag) {
+    write_scalar(text, tag, false, YamlEmitter::Style::Plain);
+  }
 
   void write_string(std::string_view text, const char* tag) {
     if (utf8::find_invalid(text)) {
-      write_scalar(base64_encode(text), "!binary", false, YAML_LITERAL_SCALAR_STYLE);
+      write_scalar(base64_encode(text), "!binary", false, YamlEmitter::Style::Literal);
     } else if (text == "<<") {
-      write_scalar(text, YAML_STR_TAG, false, YAML_SINGLE_QUOTED_SCALAR_STYLE);
+      write_scalar(text, "tag:yaml.org,2002:str", false, YamlEmitter::Style::SingleQuoted);
     } else {
       write_scalar(text, tag, true, psych_style(text));
     }
   }
 
   void write_array(const Array& items, const char* tag) {
-    emit(yaml_sequence_start_event_initialize(&event_, nullptr, yaml_bytes(tag), tag == nullptr ? 1 : 0,
-                                              YAML_BLOCK_SEQUENCE_STYLE));
+    emitter_.begin_sequence(tag);
     for (const Value& item : items) write(item, nullptr);
-    emit(yaml_sequence_end_event_initialize(&event_));
+    emitter_.end_sequence();
   }
 
   void write_hash(const Hash& entries, const char* tag) {
-    emit(yaml_mapping_start_event_initialize(&event_, nullptr, yaml_bytes(tag), tag == nullptr ? 1 : 0,
-                                             YAML_BLOCK_MAPPING_STYLE));
+    emitter_.begin_mapping(tag);
     for (const auto& [key, value] : entries) {
       write(key, nullptr);
       write(value, nullptr);
     }
-    emit(yaml_mapping_end_event_initialize(&event_));
+    emitter_.end_mapping();
   }
 
-  yaml_emitter_t emitter_{};
-  yaml_event_t event_{};
-  std::string out_;
+  YamlEmitter emitter_{YamlEmitter::Options()};
 };
 
 }  // namespace

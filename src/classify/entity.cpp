@@ -1,0 +1,130 @@
+#include "classify/entity.h"
+
+#include "classify/python_scalars.h"
+#include "classify/python_text.h"
+#include "support/error.h"
+#include "support/function_ref.h"
+#include "support/text.h"
+#include "value/key_places.h"
+
+namespace bunraku::inventory {
+namespace {
+
+/// Each leading dot drops one part of the name of the class that includes it.
+std::string absolute_class_name(std::string_view name, std::string_view includer) {
+  if (!name.starts_with('.')) return std::string(name);
+  for (; name.starts_with('.'); name.remove_prefix(1)) {
+    const size_t dot = includer.rfind('.');
+    includer = includer.substr(0, dot == std::string_view::npos ? 0 : dot);
+  }
+  return includer.empty() ? std::string(name) : fmt::format("{}.{}", includer, name);
+}
+
+class EntityReader {
+ public:
+  EntityReader(uint32_t file, std::string_view name, const Config& config)
+      : name_(name), config_(config), builder_(config, places_) {
+    entity_->file = file;
+  }
+
+  Ref<const Entity> read() {
+    const Value document = parse_yaml_source(entity_->file, {.rules = &kPythonRules, .places = &places_});
+    if (document.is_undef()) return entity_;
+    if (!document.is_hash()) {
+      throw Error("inventory-bad-file", "this file must be a map of classes, applications and parameters")
+          .at({.file = entity_->file});
+    }
+    size_t position = 0;
+    for (const auto& [key, value] : document.as_hash()) {
+      const Location place = places_.of_entry(document, position++);
+      if (key.is_string() && !value.is_undef()) read_section(key.as_string(), value, place);
+    }
+    return entity_;
+  }
+
+ private:
+  void read_section(std::string_view key, const Value& value, Location place) {
+    if (key == "classes") {
+      each_name(key, value, place, [&](std::string_view name, Location at) {
+        entity_->classes.push_back(ClassMention::make(absolute_class_name(name, name_), at, config_));
+      });
+    } else if (key == "applications" || key == "playbooks") {
+      each_name(key, value, place, [&](std::string_view name, Location at) {
+        entity_->applications.push_back({Value::string(without_prefix(name, "~")), at, name.starts_with('~')});
+      });
+    } else if (key == "parameters" || key == "variables") {
+      add_to_map(entity_->parameters, key, value, place);
+    } else if (key == "exports") {
+      add_to_map(entity_->exports, key, value, place);
+    } else if (key == "environment") {
+      if (value.is_array() || value.is_hash())
+        throw Error("inventory-bad-file", "'environment' must be a name").at(place);
+      entity_->environment = python_str(value);
+    }
+  }
+
+  void each_name(std::string_view key, const Value& list, Location place,
+                 FunctionRef<void(std::string_view, Location)> visit) const {
+    if (!list.is_array()) {
+      throw Error("inventory-bad-file", "'{}' must be a list", key)
+          .at(place)
+          .note(fmt::format("write {}: [one, two]", key));
+    }
+    size_t position = 0;
+    for (const Value& name : list.as_array()) {
+      const Location at = places_.of_entry(list, position++);
+      if (!name.is_string() || name == "") {
+        throw Error("inventory-bad-name", "each entry of '{}' must be a name", key)
+            .at(at)
+            .note("a name that YAML would read as a number, a boolean or a map must be in quotes");
+      }
+      visit(name.as_string(), at);
+    }
+  }
+
+  /// `given` is a map, or a list of maps that are merged in turn.
+  void add_to_map(Ref<const Item>& map, std::string_view key, const Value& given, Location place) {
+    size_t position = 0;
+    std::vector<Item::Entry> entries = map ? map->entries : std::vector<Item::Entry>();
+    for (const Value& part : given.is_array() ? given.as_array() : Array{given}) {
+      const Location at = given.is_array() ? places_.of_entry(given, position++) : place;
+      if (!part.is_hash()) throw Error("inventory-bad-file", "'{}' must be a map, or a list of maps", key).at(at);
+      const Ref<const Item> built = builder_.build(part, at);
+      if (!map && given.is_hash()) {
+        map = built;
+        return;
+      }
+      entries.insert(entries.end(), built->entries.begin(), built->entries.end());
+    }
+    map = ItemBuilder::map_of(std::move(entries));
+  }
+
+  std::string_view name_;
+  const Config& config_;
+  KeyPlaces places_;
+  ItemBuilder builder_;
+  Ref<Entity> entity_ = make_ref<Entity>();
+};
+
+}  // namespace
+
+ClassMention ClassMention::make(std::string_view name, Location place, const Config& config) {
+  if (const size_t bad = name.find_first_of(" /"); bad != std::string_view::npos) {
+    throw Error("inventory-bad-name", "the class name '{}' may not hold a {}", name,
+                name[bad] == ' ' ? "space" : "slash")
+        .at(place)
+        .note("the class in classes/a/b.yml is called a.b");
+  }
+  try {
+    return {Value::string(name), place,
+            has_sentinels(name, config) ? parse_pieces(name, config) : std::vector<Piece>()};
+  } catch (Error& error) {
+    throw error.at(place);
+  }
+}
+
+Ref<const Entity> Entity::parse(uint32_t file, std::string_view name, const Config& config) {
+  return EntityReader(file, name, config).read();
+}
+
+}  // namespace bunraku::inventory

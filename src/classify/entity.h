@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classify/item.h"
+
+namespace bunraku::inventory {
+
+/// An entry of `classes`.
+struct ClassMention {
+  Value name;  ///< A String, with leading dots worked out and references not.
+  Location place;
+  std::vector<Piece> pieces;  ///< Empty unless the name holds references.
+
+  /// Throws Error if `name` cannot be a class's.
+  static ClassMention make(std::string_view name, Location place, const Config& config);
+};
+
+/// An entry of `applications`.
+struct ApplicationMention {
+  Value name;  ///< A String, without the `~`.
+  Location place;
+  bool removes = false;
+};
+
+/// What one file says, be it a node's or a class's.
+struct Entity final : Cell {
+  uint32_t file = 0;  ///< As in a Location.
+  std::vector<ClassMention> classes;
+  std::vector<ApplicationMention> applications;
+  /// Maps, or null.
+  Ref<const Item> parameters;
+  Ref<const Item> exports;
+  std::string environment;
+
+  /// `name` is the node's or class's, from which relative names of classes start. Throws Error.
+  static Ref<const Entity> parse(uint32_t file, std::string_view name, const Config& config);
+};
+
+}  // namespace bunraku::inventory

@@ -1,0 +1,275 @@
+#include "classify/explanation.h"
+
+#include <algorithm>
+
+#include "classify/python_output.h"
+#include "classify/python_text.h"
+#include "classify/resolver.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+
+namespace bunraku::inventory {
+namespace {
+
+/// What one file says at one path.
+struct Statement {
+  size_t member = 0;
+  const Item* item = nullptr;
+  Location place;
+  bool overrides = false;
+  bool constant = false;
+  /// Empty while it counts; otherwise why it does not.
+  std::string_view fate;
+  bool is_above = false;  ///< A reference or query at a shorter path, which may have brought the value.
+};
+
+Hash& set_file_and_line(Hash& data, Location place) {
+  if (!place.known()) return data;
+  return data.set("file", Value::string(place.path())).set("line", Value::integer(place.line()));
+}
+
+/// An item with its references as they were written.
+Value as_written(const Item& item) {
+  check_stack();
+  if (item.settled || item.shape == Item::Shape::Expression) return item.value;
+  Hash entries;
+  Array items;
+  for (const Item::Entry& entry : item.entries) {
+    if (item.shape == Item::Shape::Map) {
+      entries.set(entry.key, as_written(*entry.item));
+    } else {
+      items.push_back(as_written(*entry.item));
+    }
+  }
+  return item.shape == Item::Shape::Map ? Value::hash(std::move(entries)) : Value::array(std::move(items));
+}
+
+class NodeExplainer {
+ public:
+  NodeExplainer(const InventoryNode& node, const Config& config)
+      : node_(node), lineage_(*node.lineage), config_(config) {}
+
+  Value explain(std::string_view key) {
+    Hash data;
+    data.set("node", Value::string(node_.name))
+        .set("file", Value::string(node_.file))
+        .set("environment", Value::string(node_.environment))
+        .set("classes", class_tree());
+    std::vector<Statement> statements;
+    for (const size_t member : lineage_.merge_order) {
+      if (const Item* given = lineage_.members[member].entity->parameters.get()) statements.push_back({member, given});
+    }
+    if (key.empty()) {
+      data.set("applications", applications());
+      explain_below("", node_.parameters, statements);
+    } else {
+      explain_key(key, std::move(statements));
+    }
+    return Value::hash(std::move(data.set("parameters", Value::array(std::move(parameters_)))));
+  }
+
+ private:
+  Value class_tree() const {
+    using Role = Lineage::Member::Role;
+    Array rows;
+    for (const Lineage::Member& member : lineage_.members) {
+      if (member.role == Role::Node || member.role == Role::Automatic) continue;
+      const std::string_view state = member.role == Role::Class      ? "merged"
+                                     : member.role == Role::Repeated ? "repeated"
+                                                                     : "missing";
+      Hash row;
+      row.set("name", member.name)
+          .set("depth", Value::integer(static_cast<int64_t>(member.depth)))
+          .set("state", Value::string(state));
+      rows.push_back(Value::hash(set_file_and_line(row, member.mention)));
+    }
+    return Value::array(std::move(rows));
+  }
+
+  Hash step_by(size_t member, std::string_view effect, Location place) const {
+    const Value& name = lineage_.members[member].name;
+    Hash step;
+    step.set("effect", Value::string(effect)).set("by", name.is_undef() ? Value::string("the classifier") : name);
+    return set_file_and_line(step, place);
+  }
+
+  Value applications() const {
+    Hash order;
+    StringMap<Array> steps;
+    for (const size_t member : lineage_.merge_order) {
+      for (const ApplicationMention& mention : lineage_.members[member].entity->applications) {
+        order.set(mention.name, Value::boolean(!mention.removes));
+        steps[std::string(mention.name.as_string())].push_back(
+            Value::hash(step_by(member, mention.removes ? "removed" : "added", mention.place)));
+      }
+    }
+    Array rows;
+    for (const auto& [name, present] : order) {
+      const Value history = Value::array(steps.find(name.as_string())->second);
+      rows.push_back(Value::hash(Hash().set("name", name).set("present", present).set("steps", history)));
+    }
+    return Value::array(std::move(rows));
+  }
+
+  /// What the maps among `statements` say at each of their keys.
+  static StringMap<std::vector<Statement>> statements_by_key(const std::vector<Statement>& statements) {
+    StringMap<std::vector<Statement>> below;
+    for (const Statement& above : statements) {
+      if (above.item->shape != Item::Shape::Map) continue;
+      for (const Item::Entry& entry : above.item->entries) {
+        below[std::string(entry.name.as_string())].push_back(
+            {above.member, entry.item.get(), entry.place, entry.overrides, entry.constant, above.fate});
+      }
+    }
+    return below;
+  }
+
+  static void decide_fates(std::vector<Statement>& statements, const Value& result) {
+    std::vector<Statement*> counting;
+    for (Statement& statement : statements) {
+      if (!statement.fate.empty() || statement.is_above) continue;
+      if (!counting.empty() && counting.back()->constant) {
+        statement.fate = "ignored";
+        continue;
+      }
+      const bool joins = (result.is_array() || result.is_hash()) && !statement.overrides && !counting.empty() &&
+                         statement.item->shape != Item::Shape::Scalar &&
+                         (counting.back()->item->shape != Item::Shape::Scalar ||
+                          (result.is_array() && !counting.back()->item->value.is_undef()));
+      for (; !joins && !counting.empty(); counting.pop_back()) counting.back()->fate = "overridden";
+      counting.push_back(&statement);
+    }
+  }
+
+  static bool counts_as_expression(const Statement& statement) {
+    return statement.item->shape == Item::Shape::Expression && statement.fate.empty();
+  }
+
+  void explain_key(std::string_view key, std::vector<Statement> statements) {
+    const Path path = split_path(key, config_.delimiter);
+    Value value = node_.parameters;
+    for (size_t at = 0; at < path.size();) {
+      std::string name;
+      const size_t length = match_key(path, at, config_.delimiter, [&](std::string_view candidate) {
+        name = candidate;
+        return value.is_hash() && value.as_hash().contains(candidate);
+      });
+      if (length == 0) throw no_such_key(key, value);
+      if (at > 0) decide_fates(statements, value);
+      std::vector<Statement> below = statements_by_key(statements)[name];
+      for (Statement& above : statements) {
+        above.is_above = true;
+        const auto later = [&](const Statement& other) { return rank_of(other) > rank_of(above); };
+        if (counts_as_expression(above)) below.insert(std::find_if(below.begin(), below.end(), later), above);
+      }
+      statements = std::move(below);
+      value = value.as_hash().get(name);
+      at += length;
+    }
+    explain_value(std::string(key), value, std::move(statements));
+  }
+
+  ptrdiff_t rank_of(const Statement& statement) const {
+    return std::find(lineage_.merge_order.begin(), lineage_.merge_order.end(), statement.member) -
+           lineage_.merge_order.begin();
+  }
+
+  Error no_such_key(std::string_view key, const Value& nearest) const {
+    std::vector<std::string> keys;
+    if (nearest.is_hash()) {
+      for (const Hash::Entry& entry : nearest.as_hash()) keys.push_back(python_str(entry.key));
+    }
+    return Error("inventory-no-parameter", "{} has no parameter '{}'", node_.name, key).suggest(key, keys);
+  }
+
+  void explain_below(const std::string& prefix, const Value& map, const std::vector<Statement>& statements) {
+    StringMap<std::vector<Statement>> below = statements_by_key(statements);
+    for (const auto& [key, value] : map.as_hash())
+      explain_value(prefix + python_str(key), value, below[python_str(key)]);
+  }
+
+  void explain_value(const std::string& key, const Value& value, std::vector<Statement> statements) {
+    check_stack();
+    decide_fates(statements, value);
+    const auto is_plain_map = [](const Statement& statement) {
+      return statement.item->shape == Item::Shape::Map && !statement.overrides;
+    };
+    // A map that files only add to is told of key by key.
+    if (value.is_hash() && !value.as_hash().empty() &&
+        std::all_of(statements.begin(), statements.end(), is_plain_map)) {
+      explain_below(key + config_.delimiter, value, statements);
+      return;
+    }
+    Array steps;
+    bool first = true;
+    for (const Statement& statement : statements) {
+      const std::string_view effect = statement.is_above            ? "referred"
+                                      : !statement.fate.empty()     ? statement.fate
+                                      : std::exchange(first, false) ? "set"
+                                                                    : "added";
+      steps.push_back(
+          Value::hash(step_by(statement.member, effect, statement.place).set("value", as_written(*statement.item))));
+    }
+    parameters_.push_back(
+        Value::hash(Hash().set("key", Value::string(key)).set("value", value).set("steps", Value::array(steps))));
+  }
+
+  const InventoryNode& node_;
+  const Lineage& lineage_;
+  const Config& config_;
+  Array parameters_;
+};
+
+std::string place_in_words(const Hash& row) {
+  if (!row.contains("file")) return "";
+  return fmt::format(" ({}:{})", row.get("file").as_string(), row.get("line").as_integer());
+}
+
+void write_steps(std::string& out, const Hash& row) {
+  const Value steps = row.get("steps");
+  for (const Value& entry : steps.as_array()) {
+    const Hash& step = entry.as_hash();
+    const std::string effect = python_str(step.get("effect"));
+    const bool lost = effect == "overridden" || effect == "ignored";
+    out += fmt::format("    {} by {}{}", lost ? "set" : effect, step.get("by").as_string(), place_in_words(step));
+    if (const Value* value = step.find("value")) out += ": " + to_python_json(*value, false);
+    out += lost ? fmt::format(", {}\n", effect) : "\n";
+  }
+}
+
+void each_row(std::string& out, const Hash& data, std::string_view section, FunctionRef<void(const Hash&)> write) {
+  const Value* rows = data.find(section);
+  if (rows == nullptr || rows->as_array().empty()) return;
+  out += fmt::format("\n{}\n", capitalize_segments(section));
+  for (const Value& row : rows->as_array()) write(row.as_hash());
+}
+
+}  // namespace
+
+Value explain_node(const InventoryNode& node, const Config& config, std::string_view key) {
+  return NodeExplainer(node, config).explain(key);
+}
+
+std::string explanation_text(const Value& explanation) {
+  const Hash& data = explanation.as_hash();
+  std::string out = fmt::format("{} ({})\n", data.get("node").as_string(), data.get("file").as_string());
+  each_row(out, data, "classes", [&](const Hash& row) {
+    const Value state = row.get("state");
+    out += fmt::format("{}{}{}{}\n", std::string(2 * row.get("depth").as_integer(), ' '), row.get("name").as_string(),
+                       place_in_words(row),
+                       state == "merged"    ? ""
+                       : state == "missing" ? ", not found"
+                                            : ", already merged");
+  });
+  each_row(out, data, "applications", [&](const Hash& row) {
+    out += fmt::format("  {}{}\n", row.get("name").as_string(), row.get("present").truthy() ? "" : " (removed)");
+    write_steps(out, row);
+  });
+  each_row(out, data, "parameters", [&](const Hash& row) {
+    out += fmt::format("  {} = {}\n", row.get("key").as_string(), to_python_json(row.get("value"), false));
+    write_steps(out, row);
+  });
+  return out;
+}
+
+}  // namespace bunraku::inventory

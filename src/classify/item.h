@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "classify/pieces.h"
+#include "support/source.h"
+#include "value/value.h"
+
+namespace bunraku {
+class KeyPlaces;
+}
+
+namespace bunraku::inventory {
+
+/// A value as one file has it, before it is merged and its references are resolved.
+struct Item final : Cell {
+  enum class Shape : uint8_t { Scalar, List, Map, Expression };
+
+  /// A list's entry has only a place and an item.
+  struct Entry {
+    Value key;   ///< As written.
+    Value name;  ///< The key where maps are merged: as Python's text, and without its prefix.
+    bool overrides = false;
+    bool constant = false;
+    Location place;
+    Ref<const Item> item;
+  };
+
+  Shape shape = Shape::Scalar;
+  /// Whether there is no expression in it, at any depth. Only then does `value` stand for it.
+  bool settled = true;
+  /// Whether every key is its own name, in it and in the maps that it holds directly.
+  bool keys_are_names = true;
+  Value value;        ///< An Expression has its text here.
+  size_t weight = 1;  ///< A measure of its size when written out.
+  std::vector<Entry> entries;
+  std::vector<Piece> pieces;  ///< Of an Expression.
+};
+
+/// How much a scalar adds to the weight of what holds it.
+size_t scalar_weight(const Value& scalar);
+
+class ItemBuilder {
+ public:
+  /// For a document that was parsed with `places`.
+  ItemBuilder(const Config& config, const KeyPlaces& places) : config_(&config), places_(&places) {}
+  /// For facts and the answers to queries, in which no text and no key has a meaning.
+  ItemBuilder() = default;
+
+  /// `place` is that of `value`. Throws Error for a malformed reference.
+  Ref<const Item> build(const Value& value, Location place);
+  /// The map whose keys are those of `entries`, which may repeat.
+  static Ref<const Item> map_of(std::vector<Item::Entry> entries);
+
+ private:
+  Ref<const Item> build_scalar(const Value& value, Location place) const;
+  Ref<const Item> build_container(const Value& value, Location place);
+  void name_entry(Item::Entry& entry) const;
+
+  const Config* config_ = nullptr;
+  const KeyPlaces* places_ = nullptr;
+  std::unordered_map<const Cell*, Ref<const Item>> shared_;  ///< What YAML's aliases share is built once.
+};
+
+}  // namespace bunraku::inventory

@@ -1,0 +1,255 @@
+#include "classify/lineage.h"
+
+#include <algorithm>
+
+#include "classify/resolver.h"
+#include "support/log.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+
+namespace bunraku::inventory {
+namespace {
+
+constexpr size_t kDeepestLineage = 1000;
+
+using Role = Lineage::Member::Role;
+
+class LineageTracer {
+ public:
+  /// Without `surroundings` there is no node, and classes with references in their names are passed over.
+  LineageTracer(Storage& storage, Surroundings* surroundings)
+      : storage_(storage), config_(storage.config()), surroundings_(surroundings) {}
+
+  Lineage trace_node(Storage::File& node) {
+    const Ref<const Entity> entity = storage_.entity(node);
+    lineage_.members.push_back({.role = Role::Node, .name = Value::string(node.name), .entity = entity});
+    lineage_.environment = environment_of(*entity, config_);
+    lineage_.environment_chosen = !entity->environment.empty() || !config_.default_environment.empty();
+    include_all(mapped_classes(node), 0);
+    if (config_.automatic_parameters) add_automatic(automatic_parameters(node.name));
+    if (!config_.scalar_parameters.empty()) add_automatic(scalar_parameters(*entity));
+    include_all(entity->classes, 0);
+    lineage_.merge_order.push_back(0);
+    return std::move(lineage_);
+  }
+
+  void trace_class(Storage::File& file) {
+    lineage_.members.push_back({.name = Value::string(file.name), .entity = storage_.entity(file)});
+    finished_.set(file.name, Value::boolean(false));
+    include_all(storage_.entity(file)->classes, 0);
+  }
+
+ private:
+  std::vector<ClassMention> mapped_classes(const Storage::File& node) const {
+    std::vector<ClassMention> mentions;
+    for (const ClassMapping& mapping : config_.class_mappings) {
+      for (const std::string& name :
+           mapping.classes_for(config_.class_mappings_match_path ? node.path_name : node.name)) {
+        mentions.push_back(ClassMention::make(name, mapping.place(), config_));
+      }
+    }
+    return mentions;
+  }
+
+  Ref<const Item> automatic_parameters(std::string_view node) const {
+    Hash name;
+    name.set("full", Value::string(node)).set("short", Value::string(node.substr(0, node.find('.'))));
+    Hash about;
+    about.set("name", Value::hash(std::move(name))).set("environment", Value::string(lineage_.environment));
+    return ItemBuilder().build(Value::hash(Hash().set("_reclass_", Value::hash(std::move(about)))), {});
+  }
+
+  /// One of the node's own maps, which is merged early as well so that the names of classes can read it.
+  Ref<const Item> scalar_parameters(const Entity& node) const {
+    std::vector<Item::Entry> entries;
+    if (node.parameters) {
+      std::copy_if(node.parameters->entries.begin(), node.parameters->entries.end(), std::back_inserter(entries),
+                   [&](const Item::Entry& entry) { return entry.name == config_.scalar_parameters; });
+    }
+    if (!entries.empty()) return ItemBuilder::map_of(std::move(entries));
+    return ItemBuilder().build(Value::hash(Hash().set(config_.scalar_parameters, Value::hash())), {});
+  }
+
+  void add_automatic(Ref<const Item> parameters) {
+    const auto entity = make_ref<Entity>();
+    entity->parameters = std::move(parameters);
+    lineage_.merge_order.push_back(lineage_.members.size());
+    lineage_.members.push_back({.role = Role::Automatic, .entity = entity, .depth = 1});
+  }
+
+  void include_all(const std::vector<ClassMention>& mentions, size_t parent) {
+    check_stack();
+    Array names;
+    for (const ClassMention& mention : mentions) {
+      const bool known = mention.pieces.empty() || surroundings_ != nullptr;
+      names.push_back(mention.pieces.empty() || !known ? mention.name : resolve_name(mention));
+      if (known) include(names.back(), mention.place, parent);
+    }
+    for (size_t at = 0; at < mentions.size(); ++at) {
+      list_once(names[at], listed_, lineage_.classes);
+      list_once(mentions[at].name, listed_as_written_, lineage_.classes_as_written);
+    }
+  }
+
+  static void list_once(const Value& name, Hash& listed, Array& list) {
+    if (listed.set(name, Value()).size() > list.size()) list.push_back(name);
+  }
+
+  Value resolve_name(const ClassMention& mention) {
+    try {
+      return Value::string(Resolver(config_, lineage_, *surroundings_).render(mention.pieces, mention.place));
+    } catch (Error& error) {
+      error.note(
+          fmt::format("in the class name '{}', which sees only what is merged before it", mention.name.as_string()),
+          error.location() == mention.place ? Location() : mention.place);
+      lineage_.add_path(error);
+      throw;
+    }
+  }
+
+  void include(const Value& name, Location mention, size_t parent) {
+    const size_t position = lineage_.members.size();
+    const size_t depth = lineage_.members[parent].depth + 1;
+    lineage_.members.push_back({.name = name, .parent = parent, .depth = depth, .mention = mention});
+    if (const Value* finished = finished_.find(name)) {
+      if (!finished->as_boolean()) throw cycle_at(position);
+      lineage_.members.back().role = Role::Repeated;
+      return;
+    }
+    if (depth > kDeepestLineage) {
+      throw Error("inventory-too-deep", "classes inherit from each other more than {} deep", kDeepestLineage)
+          .at(mention);
+    }
+    Storage::File* file = storage_.find_class(name.as_string());
+    if (file == nullptr) {
+      pass_over_missing(position);
+      return;
+    }
+    const Ref<const Entity> entity = lineage_.members.back().entity = parsed(*file, position);
+    finished_.set(name, Value::boolean(false));
+    include_all(entity->classes, position);
+    finished_.set(name, Value::boolean(true));
+    lineage_.merge_order.push_back(position);
+  }
+
+  Ref<const Entity> parsed(Storage::File& file, size_t member) {
+    try {
+      return storage_.entity(file);
+    } catch (Error& error) {
+      throw with_route(std::move(error), member);
+    }
+  }
+
+  void pass_over_missing(size_t position) {
+    Lineage::Member& member = lineage_.members[position];
+    const std::string_view name = member.name.as_string();
+    const std::vector<PythonPattern>& patterns = config_.ignore_class_notfound_regexp;
+    const auto matches = [&](const PythonPattern& pattern) {
+      const std::optional<Match> match = pattern.search(name);
+      return match && match->begin() == 0;
+    };
+    if (!config_.ignore_class_notfound ||
+        (!patterns.empty() && std::none_of(patterns.begin(), patterns.end(), matches))) {
+      throw with_route(
+          Error("inventory-class-not-found", "there is no class '{}' in {}", name, config_.classes_folder())
+              .at(member.mention)
+              .suggest(name, names_of(storage_.classes())),
+          position);
+    }
+    member.role = Role::Missing;
+    if (!config_.ignore_class_notfound_warning || surroundings_ == nullptr) return;
+    const std::string message = fmt::format("skipping the class '{}', which was not found", name);
+    log::warning_once(message + member.mention.describe(), message, member.mention);
+  }
+
+  Error cycle_at(size_t position) const {
+    const Lineage::Member& member = lineage_.members[position];
+    return with_route(
+        Error("inventory-class-cycle", "the class '{}' inherits from itself, in a cycle", member.name.as_string())
+            .at(member.mention),
+        position);
+  }
+
+  Error with_route(Error error, size_t position) const {
+    std::string path(lineage_.members[position].name.as_string());
+    std::vector<Error::Note> steps;
+    for (; position != 0; position = lineage_.members[position].parent) {
+      const Lineage::Member& member = lineage_.members[position];
+      const std::string_view includer = lineage_.members[member.parent].name.as_string();
+      path = fmt::format("{} -> {}", includer, path);
+      if (member.mention == error.location()) continue;
+      steps.push_back({fmt::format("{} has the class {}", includer, member.name.as_string()), member.mention});
+    }
+    error.note("path of classes: " + path);
+    for (const Error::Note& step : steps) error.note(step.text, step.location);
+    return error;
+  }
+
+  Storage& storage_;
+  const Config& config_;
+  Surroundings* surroundings_;
+  Lineage lineage_;
+  Hash finished_;  ///< For each class that has been entered, whether it has also been left.
+  Hash listed_;
+  Hash listed_as_written_;
+};
+
+}  // namespace
+
+Array Lineage::applications() const {
+  Array names;     // One that is removed leaves an undef.
+  Hash positions;  // Of each name that is there now; otherwise undef.
+  for (const size_t member : merge_order) {
+    for (const ApplicationMention& mention : members[member].entity->applications) {
+      const Value position = positions.get(mention.name);
+      if (mention.removes && position.is_integer()) {
+        names[position.as_integer()] = Value();
+        positions.set(mention.name, Value());
+      } else if (!mention.removes && position.is_undef()) {
+        positions.set(mention.name, Value::integer(static_cast<int64_t>(names.size())));
+        names.push_back(mention.name);
+      }
+    }
+  }
+  std::erase_if(names, [](const Value& name) { return name.is_undef(); });
+  return names;
+}
+
+std::vector<InventoryNode::Origin> Lineage::route_to(size_t member) const {
+  std::vector<InventoryNode::Origin> route;
+  for (; member != 0; member = members[member].parent) {
+    const size_t parent = members[member].parent;
+    route.push_back({parent == 0 ? "" : std::string(members[parent].name.as_string()), members[member].mention});
+  }
+  return route;
+}
+
+std::string Lineage::path_to(Location place) const {
+  const auto holds = [&](const Member& member) { return member.entity && member.entity->file == place.file; };
+  const auto found = std::find_if(members.begin(), members.end(), holds);
+  if (!place.known() || found == members.end()) return "";
+  std::string path(found->name.as_string());
+  for (const Member* member = &*found; member != members.data(); member = &members[member->parent]) {
+    path = fmt::format("{} -> {}", members[member->parent].name.as_string(), path);
+  }
+  return path;
+}
+
+void Lineage::add_path(Error& error) const {
+  if (const std::string path = path_to(error.location()); !path.empty()) error.note("path of classes: " + path);
+}
+
+std::string environment_of(const Entity& entity, const Config& config) {
+  if (!entity.environment.empty()) return entity.environment;
+  return config.default_environment.empty() ? "base" : config.default_environment;
+}
+
+Lineage trace_lineage(Storage& storage, Storage::File& node, Surroundings& surroundings) {
+  return LineageTracer(storage, &surroundings).trace_node(node);
+}
+
+void check_class_lineage(Storage& storage, Storage::File& class_file) {
+  LineageTracer(storage, nullptr).trace_class(class_file);
+}
+
+}  // namespace bunraku::inventory

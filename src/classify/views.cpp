@@ -1,0 +1,134 @@
+#include "classify/views.h"
+
+#include <array>
+#include <ctime>
+
+#include "classify/lineage.h"
+
+namespace bunraku::inventory {
+namespace {
+
+/// One moment for the whole of a run's output.
+Value reclass_timestamp() {
+  static const std::string kText = [] {
+    const time_t now = time(nullptr);
+    tm local{};
+    std::array<char, 64> text{};
+    return std::string(text.data(), strftime(text.data(), text.size(), "%c", localtime_r(&now, &local)));
+  }();
+  return Value::string(kText);
+}
+
+Hash reclass_heading(const InventoryNode& node) {
+  Hash heading;
+  heading.set("node", Value::string(node.name))
+      .set("name", Value::string(node.name))
+      .set("uri", Value::string("yaml_fs://" + node.file))
+      .set("environment", Value::string(node.environment))
+      .set("timestamp", reclass_timestamp());
+  return heading;
+}
+
+Value parameters_with(const InventoryNode& node, Hash about) {
+  Hash parameters = node.parameters.as_hash();
+  return Value::hash(std::move(parameters.set("__reclass__", Value::hash(std::move(about)))));
+}
+
+/// Lists of nodes by name, in the order in which the names first come.
+class NodeGroups {
+ public:
+  void add(std::string_view group, const Value& node) {
+    const auto [found, added] = positions_.try_emplace(std::string(group), members_.size());
+    if (added) members_.push_back({Value::string(group), {}});
+    Array& nodes = members_[found->second].second;
+    if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+  }
+
+  Hash finish() {
+    Hash groups;
+    for (auto& [name, nodes] : members_) groups.set(name, Value::array(std::move(nodes)));
+    return groups;
+  }
+
+ private:
+  StringMap<size_t> positions_;
+  std::vector<std::pair<Value, Array>> members_;
+};
+
+}  // namespace
+
+Value reclass_node(const InventoryNode& node) {
+  Hash data;
+  data.set("__reclass__", Value::hash(reclass_heading(node)))
+      .set("classes", Value::array(node.lineage->classes_as_written))
+      .set("applications", Value::strings(node.applications))
+      .set("parameters", node.parameters)
+      .set("exports", node.exports)
+      .set("environment", Value::string(node.environment));
+  return Value::hash(std::move(data));
+}
+
+Value reclass_inventory(const std::vector<InventoryNode>& nodes) {
+  Hash by_name;
+  NodeGroups classes;
+  NodeGroups applications;
+  for (const InventoryNode& node : nodes) {
+    const Value name = Value::string(node.name);
+    by_name.set(name, reclass_node(node));
+    for (const Value& group : node.lineage->classes_as_written) classes.add(group.as_string(), name);
+    for (const std::string& group : node.applications) applications.add(group, name);
+  }
+  Hash data;
+  data.set("__reclass__", Value::hash(Hash().set("timestamp", reclass_timestamp())))
+      .set("nodes", Value::hash(std::move(by_name)))
+      .set("classes", Value::hash(classes.finish()))
+      .set("applications", Value::hash(applications.finish()));
+  return Value::hash(std::move(data));
+}
+
+Value ansible_host(const InventoryNode& node) {
+  return parameters_with(node, reclass_heading(node)
+                                   .set("classes", Value::strings(node.classes))
+                                   .set("applications", Value::strings(node.applications)));
+}
+
+Value ansible_list(const std::vector<InventoryNode>& nodes, std::string_view postfix) {
+  NodeGroups groups;
+  Hash variables;
+  for (const InventoryNode& node : nodes) {
+    const Value name = Value::string(node.name);
+    variables.set(name, ansible_host(node));
+    for (const std::string& group : node.classes) groups.add(group, name);
+    for (const std::string& application : node.applications) groups.add(application + std::string(postfix), name);
+    // Ansible knows only the hosts that are in some group.
+    if (node.classes.empty() && node.applications.empty()) groups.add("ungrouped", name);
+  }
+  return Value::hash(
+      groups.finish().set("_meta", Value::hash(Hash().set("hostvars", Value::hash(std::move(variables))))));
+}
+
+Value salt_pillar(const InventoryNode& node) {
+  Hash about;
+  about.set("nodename", Value::string(node.name))
+      .set("applications", Value::strings(node.applications))
+      .set("classes", Value::strings(node.classes))
+      .set("environment", Value::string(node.environment));
+  return parameters_with(node, std::move(about));
+}
+
+Value salt_top(const InventoryNode& node) {
+  return Value::hash(Hash().set(node.environment, Value::strings(node.applications)));
+}
+
+Value salt_top(const std::vector<InventoryNode>& nodes) {
+  Hash top;
+  StringMap<Hash> environments;
+  for (const InventoryNode& node : nodes) {
+    top.set(node.environment, Value());
+    environments[node.environment].set(node.name, Value::strings(node.applications));
+  }
+  for (auto& [name, states] : environments) top.set(name, Value::hash(std::move(states)));
+  return Value::hash(std::move(top));
+}
+
+}  // namespace bunraku::inventory

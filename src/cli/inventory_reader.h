@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classify/config.h"
+#include "classify/inventory.h"
+#include "store/saved_facts.h"
+
+namespace bunraku::cli {
+
+/// An inventory as `classify` and `reclass` read it. A node's facts are those given, or else those saved, or else, for
+/// this machine's own name, the live ones.
+class InventoryReader {
+ public:
+  /// `settings` must outlive it.
+  InventoryReader(const Settings& settings, const inventory::Config& config);
+
+  Inventory& inventory() { return inventory_; }
+  InventoryNode node(std::string_view name, const std::optional<std::string>& facts_file);
+  /// With `whole` false, without parameters and exports.
+  std::vector<InventoryNode> all_nodes(bool whole = true);
+
+ private:
+  InventoryNode classified(std::string_view name, FactsOnDemand facts, bool whole);
+  Facts* facts_of(std::string_view name);
+
+  const Settings& settings_;
+  std::unique_ptr<Store> store_;
+  StoredFacts saved_;
+  Inventory inventory_;
+  std::optional<Facts> live_;
+};
+
+}  // namespace bunraku::cli
