@@ -26,6 +26,8 @@ struct YamlRules {
   bool merge_overrides;
   /// Whether a quoted `"<<"` is an ordinary key and a second document is an error, as in Python.
   bool strict = false;
+  /// Whether a key that a map has twice is an error. It needs `merge_overrides` to be false.
+  bool unique_keys = false;
 };
 
 /// The rules of Ruby's Psych, which Puppet and Hiera read with.

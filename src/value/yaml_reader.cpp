@@ -196,6 +196,10 @@ class YamlReader {
       Value value = read_node(depth + 1);
       if (merge_key && (value.is_hash() || (listed && value.is_array() && all_hashes(value.as_array())))) {
         merge(options_.rules->merge_overrides ? written : beneath, value);
+      } else if (options_.rules->unique_keys && written.entries.contains(key)) {
+        throw Error("yaml-key-repeated", "this key is in its map twice")
+            .at(place)
+            .note("if a new item of a list starts here or above, it needs a dash");
       } else {
         add(written, std::move(key), std::move(value), place);
       }

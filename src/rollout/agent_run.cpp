@@ -1,0 +1,94 @@
+#include <cmath>
+
+#include "rollout/connection.h"
+#include "rollout/node_scripts.h"
+#include "rollout/node_work.h"
+#include "store/store.h"
+#include "support/number_text.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::rollout {
+namespace {
+
+std::vector<std::string> agent_arguments(const Access& access, const std::string& job) {
+  const auto seconds = static_cast<int64_t>(std::ceil(access.timeout));
+  std::vector<std::string> arguments{std::to_string(seconds), access.program};
+  for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
+  // A cached catalog would lack the very change that is being rolled out.
+  arguments.insert(arguments.end(),
+                   {"--onetime", "--no-daemonize", "--no-splay", "--no-usecacheonfailure", "--no-use_cached_catalog",
+                    "--detailed-exitcodes", "--summarize", "--color=false", "--logdest=console", "--waitforcert=0",
+                    "--waitforlock=1", fmt::format("--maxwaitforlock={}", seconds + 1)});
+  if (!job.empty()) arguments.insert(arguments.end(), {"--job-id", job});
+  return arguments;
+}
+
+Outcome run_agent(const NodeWork& work, const std::string& job) {
+  Connection connection(work.stage.access, work.node, kAgentScript, agent_arguments(work.stage.access, job));
+  work.progress.enter(NodeState::Applying);
+  const CommandResult result = await_command(connection);
+  const AgentOutput output = AgentOutput::parse(storable_text(result.output));
+  for (const log::Entry& entry : output.entries) log::write(entry);
+  if (result.timed_out) return {NodeState::TimedOut, "the agent was stopped"};
+  if (result.status == 0 || result.status == 2) return {NodeState::Converged, "", output.tally};
+  if (result.status == 4 || result.status == 6) return {NodeState::Failed, "", output.tally};
+  return {NodeState::Failed, fmt::format("the agent ended with status {}", result.status)};
+}
+
+std::optional<log::Level> level_of_label(std::string_view label) {
+  return label == "Error" ? log::Level::Err : log::parse_level(ascii_lower(label));
+}
+
+void count_figure(std::string_view section, std::string_view name, int64_t figure, Tally& tally) {
+  if (section == "Resources" && name == "Changed") tally.changed = figure;
+  if (section == "Resources" && (name == "Failed" || name == "Failed to restart")) tally.failed += figure;
+  if (section == "Events" && name == "Noop") tally.pending = figure;
+}
+
+}  // namespace
+
+AgentOutput AgentOutput::parse(std::string_view text) {
+  const Regex& heading = Regex::get(R"(\A(Application|Changes|Events|Resources|Time|Version):\z)");
+  AgentOutput output;
+  std::string_view section;
+  for (const std::string_view line : split(trim(text), "\n")) {
+    const std::string_view label = line.substr(0, line.find(": "));
+    const std::string_view rest = line.substr(std::min(label.size() + 2, line.size()));
+    if (heading.matches(line)) {
+      section = line.substr(0, line.size() - 1);
+    } else if (!section.empty() && line.starts_with(' ')) {
+      count_figure(section, trim(label), leading_integer(rest).value_or(0), output.tally);
+    } else if (const std::optional<log::Level> level = level_of_label(label)) {
+      section = {};
+      output.entries.push_back({.level = *level, .message = std::string(rest)});
+    } else if (output.entries.empty()) {
+      output.entries.push_back({.level = log::Level::Warning, .message = std::string(line)});
+    } else {
+      output.entries.back().message.append("\n").append(line);
+    }
+  }
+  return output;
+}
+
+Outcome converge_agent(const NodeWork& work) {
+  if (work.stage.extras.empty()) return run_agent(work, "");
+  const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
+  const Access& access = work.stage.access;
+  const auto lifetime = static_cast<StoreTime>((access.connect_timeout + access.timeout) * 1000);
+  const std::string job = open_job(*store, work.node, work.stage.extras, store_time_now() + lifetime);
+  Outcome outcome;
+  try {
+    outcome = run_agent(work, job);
+  } catch (const Error&) {
+    close_job(*store, job);
+    throw;
+  }
+  if (!close_job(*store, job) && outcome.state == NodeState::Converged) {
+    outcome.state = NodeState::Failed;
+    outcome.detail = "it ran without the stage's classes and data: its server is not a bunraku server on this store";
+  }
+  return outcome;
+}
+
+}  // namespace bunraku::rollout

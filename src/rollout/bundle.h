@@ -1,0 +1,67 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/files/tree.h"
+#include "rollout/channel.h"
+
+namespace bunraku {
+class Environment;
+struct Catalog;
+}  // namespace bunraku
+
+namespace bunraku::rollout {
+
+// The parts of a bundle, as folders on the node.
+inline constexpr std::string_view kBundleLibraries = "lib";
+inline constexpr std::string_view kBundleFacts = "facts.d";
+inline constexpr std::string_view kBundleFiles = "files";
+
+/// The files that one node is sent, by their paths in its private folder. Of two with one path, the first wins.
+class Bundle {
+ public:
+  /// A file that need only exist goes empty.
+  enum class Contents : uint8_t { Sent, Withheld };
+
+  /// Throws Error if the path is wanted both as a link and as what that leads to.
+  void add(const std::string& path, const std::string& source, const struct stat& status,
+           Contents contents = Contents::Sent);
+  /// Adds what is below the folder `source`.
+  void add_tree(const std::string& path, const std::string& source, const engine::TreeOptions& options,
+                Contents contents = Contents::Sent);
+
+  /// Sends what has been added since the last time, each as a message "file" and its bytes.
+  void send(Channel& channel);
+
+ private:
+  struct Entry {
+    std::string source;
+    struct stat status;
+    Contents contents;
+    bool sent = false;
+  };
+
+  std::map<std::string, Entry> entries_;
+};
+
+/// The node's side of `send`: writes one file below `folder`.
+void unpack_file(Channel& channel, const Message& file, const std::string& folder);
+
+/// Adds the modules' external facts.
+void add_external_facts(Bundle& bundle, const Environment& environment);
+/// Adds the Ruby of the modules that have custom facts. Returns whether any is the site's own, and not vendored.
+bool add_custom_facts(Bundle& bundle, const Environment& environment);
+/// Adds the Ruby of the modules that have the catalog's types, providers and deferred functions.
+void add_catalog_plugins(Bundle& bundle, const Environment& environment, const Catalog& catalog);
+
+/// Adds what the catalog's `puppet:///` sources would read for its node. Returns the paths that were looked for, found
+/// or not, as `source_key` gives them.
+std::vector<std::string> add_catalog_sources(Bundle& bundle, const Environment& environment, const Catalog& catalog);
+/// "modules//ntp/./a/" becomes "/modules/ntp/a".
+std::string source_key(std::string_view path);
+
+}  // namespace bunraku::rollout

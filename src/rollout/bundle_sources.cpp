@@ -1,0 +1,128 @@
+// Which served files a node needs. A folder may hold other nodes' files, so this follows what the engine would read.
+
+#include <algorithm>
+
+#include "agent/local_files.h"
+#include "catalog/catalog.h"
+#include "catalog/core_docs.h"
+#include "rollout/bundle.h"
+#include "support/number_text.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/sensitive.h"
+
+namespace bunraku::rollout {
+namespace {
+
+void gather_texts(const Value& value, std::vector<std::string>& texts) {
+  check_stack();
+  if (const Sensitive* secret = value.get_if<Sensitive>()) {
+    gather_texts(secret->unwrap(), texts);
+  } else if (value.is_array()) {
+    for (const Value& item : value.as_array()) gather_texts(item, texts);
+  } else if (value.is_hash()) {
+    for (const auto& [key, item] : value.as_hash()) gather_texts(item, texts);
+  } else if (!value.is_undef() && !value.is(Kind::Object)) {
+    texts.push_back(display(value));
+  }
+}
+
+std::vector<std::string> parameter_texts(const CatalogResource& resource, std::string_view name) {
+  std::vector<std::string> texts;
+  if (const Value* value = resource.find(name)) gather_texts(*value, texts);
+  return texts;
+}
+
+std::string parameter_text(const CatalogResource& resource, std::string_view name) {
+  return join(parameter_texts(resource, name), "");
+}
+
+/// "/modules/a/b" for puppet:///modules/a/b. Nothing for any other URL, or one that the node will refuse.
+std::optional<std::string> served_path(std::string_view url) {
+  constexpr std::string_view kScheme = "puppet:";
+  if (!equals_ignoring_case(url.substr(0, kScheme.size()), kScheme)) return std::nullopt;
+  const std::string_view path = without_prefix(url.substr(kScheme.size()), "//");
+  if (!path.starts_with('/') || contains(std::string(path) + "/", "/../")) return std::nullopt;
+  return source_key(path);
+}
+
+class SourceChoice {
+ public:
+  SourceChoice(Bundle& bundle, const Environment& environment, const std::string& node)
+      : bundle_(bundle), files_(environment, node) {}
+
+  void add(const CatalogResource& resource) {
+    const std::string_view type = resource.type.view();
+    if (type == "File") {
+      add_file(resource);
+    } else if (type == "Concat_fragment") {
+      for (const std::string& url : parameter_texts(resource, "source")) {
+        if (add_source(url, true)) break;
+      }
+    } else if (resource.kind != ResourceKind::Class && resource.kind != ResourceKind::DefinedType &&
+               !find_core_docs(ascii_lower(type))) {
+      // A module's type may read any of its parameters as a source.
+      for (const CatalogParameter& parameter : resource.parameters) {
+        for (const std::string& url : parameter_texts(resource, parameter.name.view())) add_source(url, true);
+      }
+    }
+  }
+
+  std::vector<std::string> sought;
+
+ private:
+  struct Found {
+    std::string path;  ///< In the bundle.
+    std::string source;
+    bool folder;
+  };
+
+  std::optional<Found> add_source(const std::string& url, bool follow,
+                                  Bundle::Contents contents = Bundle::Contents::Sent) {
+    const std::optional<std::string> path = served_path(url);
+    if (!path) return std::nullopt;
+    sought.push_back(*path);
+    const std::optional<std::string> located = files_.locate("", std::string_view(*path).substr(1));
+    if (!located) return std::nullopt;
+    const std::string source = absolute_path(*located);
+    struct stat status{};
+    if ((follow ? stat : lstat)(source.c_str(), &status) != 0) return std::nullopt;
+    const Found found{std::string(kBundleFiles) + *path, source, S_ISDIR(status.st_mode)};
+    bundle_.add(found.path, source, status, contents);
+    return found;
+  }
+
+  void add_file(const CatalogResource& file) {
+    const auto contents =
+        parameter_text(file, "ensure") == "absent" ? Bundle::Contents::Withheld : Bundle::Contents::Sent;
+    const std::string recurse = parameter_text(file, "recurse");
+    const engine::TreeOptions options{
+        .links = {.follow_last = parameter_text(file, "links") == "follow", .trusted = true},
+        .depth = ruby_integer(parameter_text(file, "recurselimit"), 10),
+        .ignore = parameter_texts(file, "ignore"),
+        .most_files = -1};
+    for (const std::string& url : parameter_texts(file, "source")) {
+      const std::optional<Found> found = add_source(url, options.links.follow_last, contents);
+      if (!found) continue;
+      if (!found->folder || file.find("recurse") == nullptr || recurse == "false") break;
+      bundle_.add_tree(found->path, found->source, options, contents);
+      if (parameter_text(file, "sourceselect") != "all") break;
+    }
+  }
+
+  Bundle& bundle_;
+  LocalFiles files_;
+};
+
+}  // namespace
+
+std::string source_key(std::string_view path) { return absolute_path(path, "/"); }
+
+std::vector<std::string> add_catalog_sources(Bundle& bundle, const Environment& environment, const Catalog& catalog) {
+  SourceChoice choice(bundle, environment, catalog.name);
+  for (const CatalogResource& resource : catalog.resources) choice.add(resource);
+  return std::move(choice.sought);
+}
+
+}  // namespace bunraku::rollout

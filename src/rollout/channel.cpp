@@ -1,0 +1,179 @@
+#include "rollout/channel.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+
+#include "store/database.h"
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/stack_guard.h"
+#include "value/display.h"
+#include "value/json.h"
+
+namespace bunraku::rollout {
+namespace {
+
+/// The scripts in node_scripts.cpp write it too.
+constexpr std::string_view kMessageMark = "bunraku-message ";
+constexpr size_t kLongestMessage = size_t{256} << 20;
+constexpr size_t kLongestRest = size_t{16} << 20;
+constexpr size_t kPieceSize = size_t{64} << 10;
+
+/// `value` as JSON can hold it, with its keys still in order.
+Value sendable(const Value& value) {
+  check_stack();
+  if (value.is_string()) return Value::string(storable_text(value.as_string()));
+  if (value.is_float() && !std::isfinite(value.as_number())) return Value::string(display(value));
+  if (value.is_array()) {
+    Array items;
+    for (const Value& item : value.as_array()) items.push_back(sendable(item));
+    return Value::array(std::move(items));
+  }
+  if (!value.is_hash()) return value;
+  Hash entries;
+  for (const auto& [key, item] : value.as_hash()) entries.set(sendable(key), sendable(item));
+  return Value::hash(std::move(entries));
+}
+
+std::string message_json(const Message& message) {
+  const Value fields = Value::hash(message.fields());
+  try {
+    return to_json(fields);
+  } catch (const Error&) {
+    // Commands print whatever bytes they like.
+    return to_json(sendable(fields));
+  }
+}
+
+}  // namespace
+
+Message& Message::put(std::string_view key, Value value) {
+  fields_.set(key, std::move(value));
+  return *this;
+}
+
+std::string Message::text(std::string_view key) const {
+  const Value value = get(key);
+  return value.is_string() ? std::string(value.as_string()) : "";
+}
+
+int64_t Message::number(std::string_view key) const {
+  const Value value = get(key);
+  return value.is_integer() ? value.as_integer() : 0;
+}
+
+// The first newline ends whatever came before: a greeting, or half a message from a process that was killed.
+void Channel::send(const Message& message) { send_bytes(fmt::format("\n{}{}\n", kMessageMark, message_json(message))); }
+
+void Channel::send_bytes(std::string_view bytes) {
+  while (output_ && !bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(output_.get(), bytes.data(), bytes.size()));
+    if (count < 0) output_ = Descriptor();
+    bytes.remove_prefix(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  }
+}
+
+void Channel::send_file(int file, int64_t size, std::string_view name) {
+  std::string piece(std::min<size_t>(kPieceSize, size), '\0');
+  while (output_ && size > 0) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file, piece.data(), std::min<size_t>(piece.size(), size)));
+    if (count < 0) throw system_failure("read", name);
+    if (count == 0) throw Error("source-changed", "{} shrank while it was being sent", name);
+    send_bytes({piece.data(), static_cast<size_t>(count)});
+    size -= count;
+  }
+}
+
+void Channel::await_input() const {
+  if (deadline_ > 0 && !await_descriptor(input_.get(), POLLIN, deadline_))
+    throw Error("timed-out", "no answer in time");
+}
+
+bool Channel::fill() {
+  buffer_.erase(0, taken_);
+  searched_ -= std::min(searched_, taken_);
+  taken_ = 0;
+  char piece[kPieceSize];
+  const ssize_t count = TEMP_FAILURE_RETRY(read(input_.get(), piece, sizeof piece));
+  if (count > 0) buffer_.append(piece, static_cast<size_t>(count));
+  return count > 0;
+}
+
+std::optional<Message> Channel::take() {
+  for (size_t end = 0; (end = buffer_.find('\n', std::max(taken_, searched_))) != std::string::npos;) {
+    const std::string_view line(buffer_.data() + taken_, end - taken_);
+    taken_ = end + 1;
+    if (!line.starts_with(kMessageMark)) continue;
+    const Value fields = parse_json(line.substr(kMessageMark.size()), "a message", {.max_nesting = 1000});
+    if (fields.is_hash()) return Message(fields.as_hash());
+  }
+  searched_ = buffer_.size();
+  if (searched_ - taken_ > kLongestMessage) {
+    throw Error("message-too-long", "the other side sent a line of more than {} MiB", kLongestMessage >> 20);
+  }
+  return std::nullopt;
+}
+
+std::optional<Message> Channel::receive() {
+  for (;;) {
+    if (std::optional<Message> message = take()) return message;
+    await_input();
+    if (!fill()) return std::nullopt;
+  }
+}
+
+void Channel::receive_bytes(int64_t size, FunctionRef<void(std::string_view)> sink) {
+  while (size > 0) {
+    if (taken_ == buffer_.size()) {
+      await_input();
+      if (!fill()) throw Error("connection-lost", "the connection ended in the middle of a file");
+    }
+    const std::string_view piece = std::string_view(buffer_).substr(taken_, static_cast<size_t>(size));
+    taken_ += piece.size();
+    size -= static_cast<int64_t>(piece.size());
+    sink(piece);
+  }
+}
+
+std::string Channel::receive_rest() {
+  do {
+    if (buffer_.size() - taken_ > 2 * kLongestRest) taken_ = buffer_.size() - kLongestRest;
+    await_input();
+  } while (fill());
+  return std::exchange(buffer_, {});
+}
+
+Pipe Pipe::open() {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void LogRelay::write(const log::Entry& entry) {
+  channel_.send(Message("log")
+                    .set("level", log::level_name(entry.level))
+                    .set("source", entry.source)
+                    .set("message", entry.message));
+}
+
+log::Entry LogRelay::entry_in(const Message& message) {
+  return {.level = log::parse_level(message.text("level")).value_or(log::Level::Notice),
+          .source = message.text("source"),
+          .message = message.text("message")};
+}
+
+bool await_descriptor(int fd, int16_t events, double deadline) {
+  for (;;) {
+    const double left = deadline - monotonic_seconds();
+    if (left <= 0) return false;
+    pollfd watched{fd, events, 0};
+    if (poll(&watched, 1, static_cast<int>(std::min(left, 60.0) * 1000) + 1) > 0) return true;
+  }
+}
+
+}  // namespace bunraku::rollout

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/files.h"
+#include "support/function_ref.h"
+#include "support/log.h"
+#include "value/value.h"
+
+namespace bunraku::rollout {
+
+/// A Hash with its kind under "is". The readers take an absent or mistyped field as empty, since it may come from a
+/// node.
+class Message {
+ public:
+  explicit Message(std::string_view kind) { set("is", kind); }
+  explicit Message(Hash fields) : fields_(std::move(fields)) {}
+
+  Message& set(std::string_view key, std::string_view text) { return put(key, Value::string(text)); }
+  Message& set(std::string_view key, int64_t number) { return put(key, Value::integer(number)); }
+  Message& put(std::string_view key, Value value);
+
+  bool is(std::string_view kind) const { return get("is") == kind; }
+  Value get(std::string_view key) const { return fields_.get(key); }
+  std::string text(std::string_view key) const;
+  int64_t number(std::string_view key) const;
+  const Hash& fields() const { return fields_; }
+
+ private:
+  Hash fields_;
+};
+
+/// One end of a conversation between two processes: messages, each a marked line of JSON, and runs of bytes after some.
+/// Other lines, such as a login script prints, are skipped.
+///
+/// Sending to an end that has gone does nothing. A run must outlive its controller, and a controller learns more from
+/// what the node said last than from a failed write.
+class Channel {
+ public:
+  Channel(Descriptor input, Descriptor output) : input_(std::move(input)), output_(std::move(output)) {}
+
+  void send(const Message& message);
+  void send_bytes(std::string_view bytes);
+  /// Throws Error if the file does not have `size` more bytes.
+  void send_file(int file, int64_t size, std::string_view name);
+  void stop_sending() { output_ = Descriptor(); }
+
+  /// From this moment of `monotonic_seconds` on, a wait throws Error "timed-out". 0 is never.
+  void set_deadline(double deadline) { deadline_ = deadline; }
+  /// Nothing if the other end has gone.
+  std::optional<Message> receive();
+  /// Throws Error if the other end goes first.
+  void receive_bytes(int64_t size, FunctionRef<void(std::string_view)> sink);
+  /// All until the other end goes. Of a great deal, only the end is kept.
+  std::string receive_rest();
+
+  /// For a caller that polls: `fill` reads once and is false at the end; `take` gives the next message that is whole.
+  int input() const { return input_.get(); }
+  bool fill();
+  std::optional<Message> take();
+
+ private:
+  void await_input() const;
+
+  Descriptor input_;
+  Descriptor output_;
+  std::string buffer_;
+  size_t taken_ = 0;
+  size_t searched_ = 0;  ///< No line ends between `taken_` and here.
+  double deadline_ = 0;
+};
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+
+  static Pipe open();
+};
+
+/// Sends the log down a channel and not to the console, for the rest of the process.
+class LogRelay final : public log::Sink {
+ public:
+  explicit LogRelay(Channel& channel) : channel_(channel) { log::options().console = false; }
+  void write(const log::Entry& entry) override;
+
+  /// The entry in a message of the kind "log".
+  static log::Entry entry_in(const Message& message);
+
+ private:
+  Channel& channel_;
+};
+
+/// Waits until `events` are possible on `fd`. False if `deadline`, a moment of `monotonic_seconds`, comes first.
+bool await_descriptor(int fd, int16_t events, double deadline);
+
+}  // namespace bunraku::rollout

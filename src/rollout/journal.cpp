@@ -1,0 +1,185 @@
+#include "rollout/journal.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "environment/settings.h"
+#include "support/digest.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::rollout {
+namespace {
+
+constexpr int64_t kJournalVersion = 1;
+
+std::string journal_line(Message record) {
+  return to_json(Value::hash(record.set("time", format_store_time(store_time_now())).fields())) + "\n";
+}
+
+Error damaged_journal(const std::string& path, size_t line) {
+  return Error("journal-damaged", "this is not a rollout's journal, or it is damaged")
+      .at(location_at_line(path, static_cast<int>(line)))
+      .note("remove it, or name another with --journal, and start from the beginning");
+}
+
+/// Unlike flock's, this lock is not inherited, so it is free the moment that its process is killed.
+Descriptor lock_journal(const std::string& journal) {
+  const std::string path = journal + ".lock";
+  make_directories(std::string(parent_path(path)));
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file) throw system_failure("open", path);
+  struct flock whole{.l_type = F_WRLCK};
+  if (fcntl(file.get(), F_SETLK, &whole) == 0) return file;
+  if ((errno != EAGAIN && errno != EACCES) || fcntl(file.get(), F_GETLK, &whole) != 0)
+    throw system_failure("lock", path);
+  throw Error("rollout-running", "this plan is already being rolled out, by process {}", whole.l_pid)
+      .note("its journal is " + journal);
+}
+
+Descriptor open_for_appending(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file) throw system_failure("open", path);
+  return file;
+}
+
+/// Without their stages. Nothing but names that can be hosts comes out.
+Schedule scheduled_nodes(const Message& header) {
+  Schedule schedule;
+  const Value stages = header.get("stages");
+  for (const Value& names : stages.is_array() ? stages.as_array() : Array()) {
+    StageTurn& turn = schedule.emplace_back();
+    for (const Value& name : flatten(names)) {
+      turn.nodes.push_back({std::string(name.is_string() ? name.as_string() : "")});
+      check_node_name(turn.nodes.back().name);
+    }
+  }
+  return schedule;
+}
+
+/// False if the record makes no sense.
+bool replay(const Message& record, Schedule& schedule) {
+  const auto stage = static_cast<size_t>(record.number("stage") - 1);
+  if (stage >= schedule.size()) return false;
+  StageTurn& turn = schedule[stage];
+  if (record.is("ready")) turn.ready = true;
+  if (record.is("repeat")) {
+    for (NodeTurn& node : turn.nodes) node.state = NodeState::Waiting;
+  }
+  if (!record.is("node")) return record.is("ready") || record.is("repeat");
+  const std::string name = record.text("node");
+  const auto node = std::lower_bound(turn.nodes.begin(), turn.nodes.end(), name,
+                                     [](const NodeTurn& one, const std::string& other) { return one.name < other; });
+  const std::optional<NodeState> state = state_named(record.text("state"));
+  if (node == turn.nodes.end() || node->name != name || !state) return false;
+  node->left_running = is_at_work(*state);
+  node->state = *state == NodeState::Done || *state == NodeState::Converged ? *state : NodeState::Waiting;
+  return true;
+}
+
+Schedule replay_all(const std::vector<Message>& records, const std::string& path) {
+  Schedule schedule = scheduled_nodes(records.front());
+  for (size_t i = 1; i < records.size(); ++i) {
+    if (!replay(records[i], schedule)) throw damaged_journal(path, i + 1);
+  }
+  return schedule;
+}
+
+void warn_of_runs_left(const Schedule& earlier) {
+  std::vector<std::string> names;
+  for (const StageTurn& turn : earlier) {
+    for (const NodeTurn& node : turn.nodes) {
+      if (node.left_running) names.push_back(node.name);
+    }
+  }
+  if (earlier.empty() || earlier.back().ready) return;
+  log::warning("the last rollout of this plan did not finish; without --resume this one starts from the beginning" +
+               (names.empty() ? "" : ", though a run may still be going on " + join(names, ", ")));
+}
+
+}  // namespace
+
+Journal::Journal(std::string path) : path_(std::move(path)), lock_(lock_journal(path_)) {}
+
+std::string Journal::default_path(const Settings& settings, const std::string& plan_path) {
+  const std::string digest = hex_digest(Digest::Algorithm::Sha256, absolute_path(plan_path));
+  return fmt::format("{}/rollouts/{}-{}.journal", settings.string("statedir"), base_name(plan_path),
+                     digest.substr(0, 8));
+}
+
+/// None if there is no journal.
+std::vector<Message> Journal::read_records() {
+  const std::string text = read_file_if_present(path_).value_or("");
+  std::vector<Message> records;
+  if (text.empty()) return records;
+  std::vector<std::string_view> lines = split(text, "\n");
+  // What follows the last newline is a record that a crash cut short. The step after it was never taken.
+  const size_t whole_size = text.size() - lines.back().size();
+  lines.pop_back();
+  for (const std::string_view line : lines) {
+    try {
+      const Value fields = parse_json(line);
+      records.emplace_back(fields.is_hash() ? fields.as_hash() : Hash());
+    } catch (const Error&) {
+      throw damaged_journal(path_, records.size() + 1);
+    }
+    if (records.size() > 1) continue;
+    if (!records.front().is("rollout")) break;
+    if (const int64_t version = records.front().number("version"); version != kJournalVersion) {
+      throw Error("journal-version", "{} is of version {}, and this bunraku reads only version {}", path_, version,
+                  kJournalVersion);
+    }
+  }
+  if (records.empty() || !records.front().is("rollout")) throw damaged_journal(path_, 1);
+  if (truncate(path_.c_str(), static_cast<off_t>(whole_size)) != 0) throw system_failure("write", path_);
+  return records;
+}
+
+void Journal::begin(const Plan& plan, const Schedule& schedule) {
+  // Reading it first also keeps a slip of --journal from replacing some other file.
+  if (const std::vector<Message> records = read_records(); !records.empty())
+    warn_of_runs_left(replay_all(records, path_));
+  Array stages;
+  for (const StageTurn& turn : schedule) stages.push_back(Value::strings(turn.names()));
+  const Message header = Message("rollout")
+                             .set("version", kJournalVersion)
+                             .set("plan", plan.digest)
+                             .put("stages", Value::array(std::move(stages)));
+  write_file_atomically(path_, journal_line(header), 0600);
+  // Its name must outlast a crash too.
+  const Descriptor folder(open(std::string(parent_path(path_)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder || fsync(folder.get()) != 0) throw system_failure("write", path_);
+  file_ = open_for_appending(path_);
+}
+
+Schedule Journal::resume(const Plan& plan) {
+  const std::vector<Message> records = read_records();
+  if (records.empty()) throw Error("journal-missing", "there is no rollout to resume: {} does not exist", path_);
+  if (records.front().text("plan") != plan.digest) {
+    throw Error("plan-changed", "the plan has changed since the rollout that is to be resumed began")
+        .note("put it back as it was, or leave out --resume to start from the beginning");
+  }
+  Schedule schedule = replay_all(records, path_);
+  if (schedule.size() != plan.stages.size()) throw damaged_journal(path_, 1);
+  for (size_t i = 0; i < schedule.size(); ++i) schedule[i].stage = &plan.stages[i];
+  file_ = open_for_appending(path_);
+  return schedule;
+}
+
+void Journal::append(size_t stage, Message record) {
+  write_all(file_.get(), journal_line(record.set("stage", static_cast<int64_t>(stage) + 1)), path_);
+  if (fdatasync(file_.get()) != 0) throw system_failure("write", path_);
+}
+
+void Journal::record_node(size_t stage, const NodeTurn& node) {
+  append(stage, Message("node").set("node", node.name).set("state", state_name(node.state)));
+}
+
+void Journal::record_ready(size_t stage) { append(stage, Message("ready")); }
+void Journal::record_repeat(size_t stage) { append(stage, Message("repeat")); }
+
+}  // namespace bunraku::rollout

@@ -1,0 +1,75 @@
+#include <cmath>
+#include <cstdio>
+
+#include "rollout/view.h"
+#include "value/json.h"
+
+namespace bunraku::rollout {
+namespace {
+
+constexpr int64_t kEventsVersion = 1;
+
+class JsonView final : public View {
+ public:
+  void begin(const Schedule& schedule) override {
+    emit("begin", Hash().set("version", Value::integer(kEventsVersion)).set("stages", schedule_to_data(schedule)));
+  }
+
+  void begin_stage(const StageTurn& turn) override { emit(turn.ready ? "stage_skipped" : "stage_begin", about(turn)); }
+
+  void begin_batch(const StageTurn& turn, Batch batch, size_t number) override {
+    emit("batch", about(turn)
+                      .set("batch", Value::integer(static_cast<int64_t>(number)))
+                      .set("nodes", Value::strings(turn.names(batch))));
+  }
+
+  void show_state(const StageTurn& turn, const NodeTurn& node) override {
+    Hash fields = about(turn, node);
+    fields.set("state", Value::string(state_name(node.state)))
+        .set("detail", Value::string(node.detail))
+        .set("seconds", Value::floating(std::round(node.seconds() * 1000) / 1000));
+    if (node.tally) {
+      fields.set("changed", Value::integer(node.tally->changed))
+          .set("failed", Value::integer(node.tally->failed))
+          .set("pending", Value::integer(node.tally->pending));
+    }
+    emit("node", fields);
+  }
+
+  void show_log(const StageTurn& turn, const NodeTurn& node, const log::Entry& entry) override {
+    emit("log", about(turn, node)
+                    .set("level", Value::string(log::level_name(entry.level)))
+                    .set("source", Value::string(entry.source))
+                    .set("message", Value::string(entry.message)));
+  }
+
+  void end_stage(const StageTurn& turn, std::string_view reason) override {
+    emit("stage_end", about(turn).set("ready", Value::boolean(reason.empty())).set("detail", Value::string(reason)));
+  }
+
+  void end(Ending ending, std::string_view summary) override {
+    const char* result = ending == Ending::Finished ? "finished" : ending == Ending::Failed ? "failed" : "interrupted";
+    emit("end", Hash().set("result", Value::string(result)).set("detail", Value::string(summary)));
+  }
+
+ private:
+  static Hash about(const StageTurn& turn) { return Hash().set("stage", Value::string(turn.stage->name)); }
+  static Hash about(const StageTurn& turn, const NodeTurn& node) {
+    return about(turn).set("node", Value::string(node.name));
+  }
+
+  static void emit(std::string_view event, const Hash& fields) {
+    Hash all;
+    all.set("event", Value::string(event)).set("time", Value::string(format_store_time(store_time_now())));
+    for (const auto& [key, value] : fields) all.set(key, value);
+    // A reader that has gone must not stop a rollout halfway.
+    (void)std::puts(to_json(Value::hash(std::move(all))).c_str());
+    (void)std::fflush(stdout);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<View> make_json_view() { return std::make_unique<JsonView>(); }
+
+}  // namespace bunraku::rollout

@@ -1,0 +1,210 @@
+#include <algorithm>
+
+#include "agent/code_base.h"
+#include "catalog/wire.h"
+#include "compiler/node_variables.h"
+#include "environment/tree_pin.h"
+#include "facts/facts.h"
+#include "rollout/bundle.h"
+#include "rollout/connection.h"
+#include "rollout/node_scripts.h"
+#include "rollout/node_work.h"
+#include "rollout/program_copy.h"
+#include "rollout/receiver.h"
+#include "store/memberships.h"
+#include "support/clock.h"
+
+namespace bunraku::rollout {
+namespace {
+
+/// A classifier may choose the environment by a fact that only some environments have.
+constexpr int kMostEnvironmentChanges = 3;
+constexpr double kFarewellPatience = 5;
+
+std::vector<std::string> receive_arguments(const Access& access, const ProgramCopy* copy) {
+  const bool ours = access.program.empty() && access.transport == Transport::Local;
+  std::vector<std::string> arguments{ours ? program_path() : access.program, std::to_string(kProtocolVersion),
+                                     ProgramCopy::system(), copy != nullptr ? copy->digest() : ""};
+  for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
+  return arguments;
+}
+
+class MasterlessRun {
+ public:
+  MasterlessRun(const NodeWork& work, const ProgramCopy* copy)
+      : work_(work),
+        copy_(copy),
+        deadline_(monotonic_seconds() + work.stage.access.timeout),
+        environment_(work.environment),
+        store_(open_store(work.settings, StoreAccess::Write)),
+        connection_(work.stage.access, work.node, kReceiveScript, receive_arguments(work.stage.access, copy)) {}
+
+  Outcome converge() {
+    begin();
+    const Classification classification = gather_and_classify();
+    compile_and_send(classification);
+    work_.progress.enter(NodeState::Applying);
+    return conclude(connection_.expect("report"));
+  }
+
+  /// Waits until the node has removed its bundle and is free for another run.
+  void hang_up() {
+    Channel& channel = connection_.channel();
+    channel.stop_sending();
+    channel.set_deadline(monotonic_seconds() + kFarewellPatience);
+    try {
+      while (const std::optional<Message> message = channel.receive()) {
+        if (message->is("ended")) return;
+        if (message->is("failed") && message->get("name") != "timed-out") log::info(message->text("message"));
+      }
+    } catch (const Error& error) {
+      log::warning("the node did not confirm that it removed its files: " + error.message());
+    }
+  }
+
+ private:
+  void begin() {
+    Message greeting = connection_.receive();
+    if (greeting.is("wants_program") && copy_ != nullptr) {
+      work_.progress.enter(NodeState::Sending, "a copy of bunraku");
+      copy_->send(connection_.channel());
+      greeting = connection_.receive();
+    }
+    if (greeting.number("protocol") != kProtocolVersion) {
+      throw Error("node-failed", "the node's bunraku does not speak version {} of our protocol", kProtocolVersion);
+    }
+    const auto milliseconds = static_cast<int64_t>((deadline_ - monotonic_seconds()) * 1000) + 1;
+    connection_.channel().send(Message("begin").set("node", work_.node).set("milliseconds", milliseconds));
+    if (const Message answer = connection_.receive(); answer.is("waiting")) {
+      work_.progress.enter(NodeState::Blocked, answer.text("message"));
+      connection_.expect("begun");
+    }
+  }
+
+  Classification gather_and_classify() {
+    Classifier classifier(work_.settings);
+    for (int changes = 0;; ++changes) {
+      gather(true);
+      store_->put_facts({.node = work_.node, .environment = environment_, .facts = facts_.all()});
+      Classification classification = classifier.classify(work_.node, facts_);
+      if (classification.environment.empty() || classification.environment == environment_) {
+        if (classification.inventory_node) {
+          keep_membership(*store_, *classifier.inventory(), *classification.inventory_node, facts_.all());
+        }
+        classification.overlay(work_.stage.extras.classes, work_.stage.extras.data);
+        return classification;
+      }
+      if (changes == kMostEnvironmentChanges) {
+        throw Error("environment-unsettled", "the classifier keeps changing the node's environment, last from {} to {}",
+                    environment_, classification.environment);
+      }
+      environment_ = classification.environment;
+    }
+  }
+
+  void gather(bool with_ruby) {
+    work_.progress.enter(NodeState::Gathering);
+    const bool needs_ruby = send_fact_plugins(with_ruby);
+    connection_.channel().send(Message("gather").set("environment", environment_));
+    try {
+      facts_ = Facts::from_value(Value::hash(Hash().set("values", connection_.expect("facts").get("facts"))));
+    } catch (const Error& error) {
+      if (error.name() != "ruby-missing" || needs_ruby || !with_ruby) throw;
+      log::warning("the node has no Ruby that we can load, so it lacks the facts of the vendored modules");
+      return gather(false);
+    }
+    // Hierarchies choose a node's secrets by this fact, so the node has no say in it.
+    facts_.set("clientcert", Value::string(work_.node));
+  }
+
+  /// Returns whether the site's own modules have custom facts.
+  bool send_fact_plugins(bool with_ruby) {
+    const Environment environment(work_.settings, environment_);
+    connection_.channel().send(Message("clear"));
+    bundle_ = {};
+    add_external_facts(bundle_, environment);
+    const bool needs_ruby = with_ruby && add_custom_facts(bundle_, environment);
+    bundle_.send(connection_.channel());
+    deployed_ = deploy_stamp(environment.directory());
+    return needs_ruby;
+  }
+
+  void compile_and_send(const Classification& classification) {
+    work_.progress.enter(NodeState::Compiling);
+    // Ruby keeps pointers into it for the rest of the process.
+    CodeBase& code = code_.emplace(work_.settings, environment_);
+    NodeData node = classified_node(work_.settings, work_.node, facts_, classification);
+    node.trusted = local_trusted_data(work_.node);
+    node.store = store_.get();
+    Compiler compiler(code.loader(), std::move(node));
+    const Catalog catalog = compiler.compile();
+    const std::string json =
+        catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
+    add_catalog_plugins(bundle_, code.environment(), catalog);
+    const std::vector<std::string> sources = add_catalog_sources(bundle_, code.environment(), catalog);
+
+    work_.progress.enter(NodeState::Sending);
+    Channel& channel = connection_.channel();
+    bundle_.send(channel);
+    code.environment().pin().verify();
+    if (deploy_stamp(code.environment().directory()) != deployed_) {
+      throw Error("tree-replaced", "the code was deployed anew while the node's facts were gathered; run it again");
+    }
+    code.environment().pin().release();
+    store_->put_catalog(catalog_for_store(compiler, catalog));
+    channel.send(Message("apply")
+                     .set("environment", environment_)
+                     .put("sources", Value::strings(sources))
+                     .set("size", static_cast<int64_t>(json.size())));
+    channel.send_bytes(json);
+  }
+
+  void keep_report(const Value& report) {
+    try {
+      Hash fields = report.is_hash() ? report.as_hash() : Hash();
+      store_->put_report(Value::hash(fields.set("host", Value::string(work_.node))));
+    } catch (const Error& error) {
+      // The node has been changed, and how that went matters more.
+      log::warning("the report was not stored: " + error.message());
+    }
+  }
+
+  Outcome conclude(const Message& answer) {
+    const bool late = monotonic_seconds() >= deadline_;
+    keep_report(answer.get("report"));
+    Outcome outcome{NodeState::Converged, "",
+                    Tally{answer.number("changed"), answer.number("failed"), answer.number("pending")}};
+    const bool completed = answer.get("completed").truthy();
+    if (completed && (answer.number("status") & 4) == 0) return outcome;
+    outcome.state = late ? NodeState::TimedOut : NodeState::Failed;
+    if (late || !completed) outcome.detail = late ? "the run was stopped" : "the run did not get to its end";
+    return outcome;
+  }
+
+  const NodeWork& work_;
+  const ProgramCopy* copy_;
+  double deadline_;
+  std::string environment_;
+  std::unique_ptr<Store> store_;
+  Connection connection_;
+  Bundle bundle_;
+  std::string deployed_;
+  Facts facts_;
+  std::optional<CodeBase> code_;
+};
+
+}  // namespace
+
+Outcome converge_masterless(const NodeWork& work, const ProgramCopy* copy) {
+  MasterlessRun run(work, copy);
+  try {
+    Outcome outcome = run.converge();
+    run.hang_up();
+    return outcome;
+  } catch (const Error&) {
+    run.hang_up();
+    throw;
+  }
+}
+
+}  // namespace bunraku::rollout

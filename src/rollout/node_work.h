@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "rollout/plan.h"
+#include "rollout/progress.h"
+
+namespace bunraku {
+class Settings;
+}
+
+// What is done for one node. Each blocks, may load Ruby, and so runs in a process of its own (crew.h). Each throws
+// Error for what keeps it from an outcome: "unreachable", "timed-out" or any other.
+namespace bunraku::rollout {
+
+class ProgramCopy;
+
+struct NodeWork {
+  const Settings& settings;
+  const Stage& stage;
+  std::string node;
+  /// The one that the node is expected to be in. Its classifier has the last word.
+  std::string environment;
+  Progress& progress;
+};
+
+/// Gathers the node's facts, compiles here, and has the node apply the catalog. `copy` may be null if the stage's
+/// nodes are local or it names a program.
+Outcome converge_masterless(const NodeWork& work, const ProgramCopy* copy);
+/// Runs the node's own agent.
+Outcome converge_agent(const NodeWork& work);
+/// Goes through the stage's checks that are, or are not, for `once`. The outcome is Done or NotReady.
+Outcome await_readiness(const NodeWork& work, bool once);
+
+/// What an agent printed, as entries of the log and the figures of `--summarize`.
+struct AgentOutput {
+  std::vector<log::Entry> entries;
+  Tally tally;
+
+  static AgentOutput parse(std::string_view text);
+};
+
+}  // namespace bunraku::rollout

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/jobs.h"
+#include "store/selection.h"
+#include "support/source.h"
+
+namespace bunraku::rollout {
+
+enum class Mode : uint8_t { Masterless, Agent };
+enum class Transport : uint8_t { Ssh, Local };
+
+/// How nodes are reached and run. Times are in seconds.
+struct Access {
+  Mode mode = Mode::Masterless;
+  Transport transport = Transport::Ssh;
+  std::string user;
+  std::string ssh_config;
+  bool sudo = false;
+  std::string program;
+  /// For the run on the node.
+  std::map<std::string, std::string> settings;
+  size_t concurrency = 32;
+  double timeout = 1800;
+  double connect_timeout = 30;
+
+  /// `settings` as flags that Puppet takes too.
+  std::vector<std::string> setting_flags() const;
+};
+
+/// A number of nodes, or a percentage of a stage's.
+struct Share {
+  size_t amount = 0;
+  bool percent = false;
+
+  size_t rounded_up(size_t total) const { return percent ? ((total * amount) + 99) / 100 : amount; }
+  size_t rounded_down(size_t total) const { return percent ? total * amount / 100 : amount; }
+};
+
+/// Stands for the node's name in a check.
+inline constexpr std::string_view kNodeMark = "%{node}";
+
+struct Check {
+  enum class Sort : uint8_t { Command, Http, Tcp };
+
+  Sort sort = Sort::Command;
+  /// A command is one of these: shell code, or a program and its arguments.
+  std::string script;
+  std::vector<std::string> arguments;
+  /// "node", "controller" or a node's name.
+  std::string from = "node";
+  std::string url;
+  int status = 0;  ///< 0 for any success.
+  std::string host;
+  std::string port;
+  std::string send;
+  std::string expect;
+  bool once = false;
+  double timeout = 60;
+  double interval = 1;
+
+  /// On one line, with no password. An empty `node` leaves the mark in place.
+  std::string describe(std::string_view node = "") const;
+};
+
+struct Stage {
+  std::string name;
+  /// If it says nothing, only `added` run.
+  NodeSelection selection;
+  std::vector<std::string> added;
+  Location nodes_place;
+  Extras extras;
+  /// One for each of the extra classes.
+  std::vector<Location> class_places;
+  Location extras_place;
+  Share batch{100, true};
+  Share canary;
+  Share tolerate;
+  std::vector<Check> checks;
+  Access access;
+
+  bool has_checks(bool once) const;
+};
+
+struct Plan {
+  std::vector<Stage> stages;
+  /// Of what the plan says, so comments and layout do not count.
+  std::string digest;
+};
+
+/// `flags` has the command line's values under the plan's keys. Throws Error, with its place, for any mistake.
+Plan read_plan(const std::string& path, const Hash& flags);
+/// What `run` does: one stage, one batch, and no failure that stops the others.
+Plan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags);
+
+/// Gives the nodes those of our own settings that are about their runs, such as `noop` and `tags`.
+void pass_on_settings(const Settings& settings, Plan& plan);
+
+/// Throws Error unless `name` can only be taken for a host's name, by ssh, in a URL and in a path.
+void check_node_name(std::string_view name);
+
+}  // namespace bunraku::rollout

@@ -1,0 +1,51 @@
+#include "rollout/progress.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "support/text.h"
+
+namespace bunraku::rollout {
+namespace {
+
+constexpr auto kStateNames = std::to_array<std::string_view>(
+    {"waiting", "connecting", "blocked", "sending", "gathering", "compiling", "applying", "checking", "converged",
+     "done", "failed", "unreachable", "timed_out", "not_ready"});
+static_assert(kStateNames.size() == static_cast<size_t>(NodeState::NotReady) + 1);
+
+}  // namespace
+
+std::string_view state_name(NodeState state) { return kStateNames.at(static_cast<size_t>(state)); }
+
+std::optional<NodeState> state_named(std::string_view name) {
+  for (size_t i = 0; i < kStateNames.size(); ++i) {
+    if (kStateNames.at(i) == name) return static_cast<NodeState>(i);
+  }
+  return std::nullopt;
+}
+
+std::string Tally::describe() const {
+  std::vector<std::string> parts;
+  if (changed > 0) parts.push_back(fmt::format("{} changed", changed));
+  if (pending > 0) parts.push_back(fmt::format("{} would change", pending));
+  if (failed > 0) parts.push_back(fmt::format("{} failed", failed));
+  return parts.empty() ? "no changes" : join(parts, ", ");
+}
+
+Message Outcome::to_message() const {
+  Message message("state");
+  message.set("state", state_name(state)).set("detail", detail);
+  if (tally) message.set("changed", tally->changed).set("failed", tally->failed).set("pending", tally->pending);
+  return message;
+}
+
+Outcome Outcome::from(const Message& message) {
+  Outcome outcome{state_named(message.text("state")).value_or(NodeState::Failed), message.text("detail")};
+  if (message.get("changed").is_integer()) {
+    outcome.tally = {message.number("changed"), message.number("failed"), message.number("pending")};
+  }
+  return outcome;
+}
+
+}  // namespace bunraku::rollout

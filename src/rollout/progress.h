@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "rollout/channel.h"
+
+namespace bunraku::rollout {
+
+enum class NodeState : uint8_t {
+  Waiting,
+  // At work.
+  Connecting,
+  Blocked,  ///< Another run on the node has yet to end.
+  Sending,
+  Gathering,
+  Compiling,
+  Applying,
+  Checking,
+  /// Its run went well, and its checks are to come.
+  Converged,
+  // Final.
+  Done,
+  Failed,
+  Unreachable,
+  TimedOut,
+  NotReady,
+};
+
+/// As the journal and `--json` have it: "not_ready".
+std::string_view state_name(NodeState state);
+std::optional<NodeState> state_named(std::string_view name);
+inline bool is_at_work(NodeState state) { return state > NodeState::Waiting && state < NodeState::Converged; }
+inline bool is_failure(NodeState state) { return state > NodeState::Done; }
+
+/// What a run did.
+struct Tally {
+  int64_t changed = 0;  ///< Resources.
+  int64_t failed = 0;
+  int64_t pending = 0;  ///< Changes that no-op mode held back.
+
+  /// "2 changed, 1 failed", or "no changes".
+  std::string describe() const;
+};
+
+/// How a piece of work on a node ended, or how far it has come.
+struct Outcome {
+  NodeState state = NodeState::Waiting;
+  std::string detail;
+  std::optional<Tally> tally;
+
+  Message to_message() const;
+  static Outcome from(const Message& message);
+};
+
+/// How a worker tells the rollout what it is doing.
+class Progress {
+ public:
+  explicit Progress(Channel& channel) : channel_(channel) {}
+  void enter(NodeState state, std::string detail = "") {
+    channel_.send(Outcome{state, std::move(detail)}.to_message());
+  }
+
+ private:
+  Channel& channel_;
+};
+
+}  // namespace bunraku::rollout

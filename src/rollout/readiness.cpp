@@ -1,0 +1,158 @@
+#include <netdb.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "engine/clock.h"
+#include "rollout/connection.h"
+#include "rollout/node_scripts.h"
+#include "rollout/node_work.h"
+#include "store/database.h"
+#include "support/clock.h"
+#include "support/regex.h"
+#include "support/text.h"
+#include "wire/http_client.h"
+
+namespace bunraku::rollout {
+namespace {
+
+constexpr size_t kLongestTcpReply = size_t{1} << 20;
+constexpr size_t kLongestHttpReply = size_t{64} << 20;
+
+/// One try of a check. `run` throws Error with the reason if it does not pass.
+class Probe {
+ public:
+  Probe(const NodeWork& work, const Check& check, double deadline) : work_(work), check_(check), deadline_(deadline) {}
+
+  void run() const {
+    const std::string answer = check_.sort == Check::Sort::Command ? run_command()
+                               : check_.sort == Check::Sort::Http  ? fetch()
+                                                                   : converse();
+    if (!is_expected(answer))
+      throw Error("not-ready", "the answer does not match /{}/{}", check_.expect, last_line(answer));
+  }
+
+ private:
+  std::string for_node(std::string_view text) const { return replace_all(text, kNodeMark, work_.node); }
+  double seconds_left() const { return std::max(deadline_ - monotonic_seconds(), 0.01); }
+
+  bool is_expected(std::string_view answer) const {
+    return check_.expect.empty() || Regex::get(check_.expect).matches(storable_text(answer));
+  }
+
+  static std::string last_line(std::string_view answer) {
+    constexpr size_t kLongest = 200;
+    const std::string_view text = trim(answer);
+    return text.empty() ? "" : ": " + std::string(text.substr(text.rfind('\n') + 1, kLongest));
+  }
+
+  std::string run_command() const {
+    Access access = work_.stage.access;
+    if (check_.from == "controller") access = {.transport = Transport::Local};
+    access.connect_timeout = std::min(access.connect_timeout, seconds_left());
+    std::vector<std::string> arguments{fmt::format("{:.2f}", seconds_left()), work_.node};
+    if (!check_.script.empty()) arguments.insert(arguments.end(), {"sh", "-c", check_.script});
+    for (const std::string& argument : check_.arguments) arguments.push_back(for_node(argument));
+    Connection connection(access, check_.from == "node" ? work_.node : check_.from, kCommandScript, arguments);
+    connection.channel().set_deadline(deadline_);
+    CommandResult result = await_command(connection);
+    if (result.status == 0) return std::move(result.output);
+    throw Error("not-ready", "it exited with {}{}", result.status, last_line(result.output));
+  }
+
+  std::string fetch() const {
+    HttpReply reply = HttpClient(work_.settings)
+                          .send({.url = for_node(check_.url),
+                                 .follow_redirects = check_.status / 100 != 3,
+                                 .time_limit = seconds_left(),
+                                 .body_limit = kLongestHttpReply});
+    if (check_.status != 0 ? reply.status == check_.status : reply.successful()) return std::move(reply.body);
+    throw Error("not-ready", "the status is {}", reply.status);
+  }
+
+  /// Sets errno if the result is no descriptor.
+  Descriptor connect_to(const addrinfo& address) const {
+    Descriptor socket(::socket(address.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    int error = socket && connect(socket.get(), address.ai_addr, address.ai_addrlen) == 0 ? 0 : errno;
+    if (error == EINPROGRESS) {
+      socklen_t size = sizeof error;
+      error = ETIMEDOUT;
+      if (await_descriptor(socket.get(), POLLOUT, deadline_))
+        getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+    }
+    if (error != 0) socket = Descriptor();
+    errno = error;
+    return socket;
+  }
+
+  Descriptor open_socket() const {
+    const std::string host = replace_all(replace_all(for_node(check_.host), "[", ""), "]", "");
+    const addrinfo wanted{.ai_socktype = SOCK_STREAM};
+    addrinfo* found = nullptr;
+    if (const int error = getaddrinfo(host.c_str(), check_.port.c_str(), &wanted, &found); error != 0) {
+      throw Error("not-ready", "cannot find {}: {}", host, gai_strerror(error));
+    }
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
+    for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+      if (Descriptor socket = connect_to(*address)) return socket;
+    }
+    throw Error("not-ready", "{}", strerror(errno));
+  }
+
+  /// Reads only until the reply is as expected, since many services keep the connection open.
+  std::string converse() const {
+    const Descriptor socket = open_socket();
+    write_all(socket.get(), check_.send, "the connection");
+    std::string reply;
+    while (!is_expected(reply) && reply.size() < kLongestTcpReply &&
+           await_descriptor(socket.get(), POLLIN, deadline_)) {
+      char piece[16384];
+      const ssize_t count = read(socket.get(), piece, sizeof piece);
+      if (count <= 0) break;
+      reply.append(piece, static_cast<size_t>(count));
+    }
+    return reply;
+  }
+
+  const NodeWork& work_;
+  const Check& check_;
+  double deadline_;
+};
+
+/// Nothing if it passed in time, or else the reason.
+std::optional<std::string> await_check(const NodeWork& work, const Check& check) {
+  const double deadline = monotonic_seconds() + check.timeout;
+  const std::string subject = check.describe(work.node);
+  work.progress.enter(NodeState::Checking, subject);
+  std::string reason;
+  do {
+    try {
+      Probe(work, check, deadline).run();
+      return std::nullopt;
+    } catch (const Error& error) {
+      // The last try is cut short, and says less than the one before.
+      const bool telling = reason.empty() || monotonic_seconds() < deadline;
+      if (telling && std::exchange(reason, error.message()) != error.message()) {
+        work.progress.enter(NodeState::Checking, fmt::format("{}: {}", subject, reason));
+      }
+    }
+    engine::pause_for(std::clamp(deadline - monotonic_seconds(), 0.0, check.interval));
+  } while (monotonic_seconds() < deadline);
+  return fmt::format("{} did not pass within {}: {}", subject, format_seconds(check.timeout), reason);
+}
+
+}  // namespace
+
+Outcome await_readiness(const NodeWork& work, bool once) {
+  for (const Check& check : work.stage.checks) {
+    if (check.once != once) continue;
+    if (std::optional<std::string> reason = await_check(work, check)) return {NodeState::NotReady, std::move(*reason)};
+  }
+  return {NodeState::Done};
+}
+
+}  // namespace bunraku::rollout

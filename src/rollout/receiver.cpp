@@ -1,0 +1,252 @@
+#include "rollout/receiver.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "agent/delivered.h"
+#include "agent/run_lock.h"
+#include "engine/signals.h"
+#include "rollout/bundle.h"
+#include "rollout/program_copy.h"
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/folders.h"
+#include "support/number_text.h"
+#include "support/text.h"
+
+namespace bunraku::rollout {
+namespace {
+
+/// How long a run that is out of time may take to write its records.
+constexpr double kStopGrace = 3;
+constexpr double kLockPause = 0.1;
+
+class BundledFiles final : public engine::FileSource {
+ public:
+  BundledFiles(const std::string& bundle, const Value& sought) : folder_(join_path(bundle, kBundleFiles)) {
+    for (const Value& path : flatten(sought)) {
+      if (path.is_string()) sought_.emplace(path.as_string());
+    }
+  }
+
+  std::optional<std::string> locate(std::string_view server, std::string_view path) override {
+    if (!server.empty()) {
+      throw Error("source-on-server", "a masterless run cannot fetch from the server {}; write puppet:///{}", server,
+                  path);
+    }
+    // To call it absent might make a resource fall back to its next source.
+    if (contains(fmt::format("/{}/", path), "/../") || !sought_.contains(source_key(path))) {
+      throw Error("source-not-sent",
+                  "this source was not sent: a masterless run needs it in the catalog as plain text, without '..'");
+    }
+    return folder_ + source_key(path);
+  }
+
+ private:
+  std::string folder_;
+  StringSet sought_;
+};
+
+Message failure_message(const Error& error) {
+  return Message("failed").set("name", error.name()).set("message", error.render());
+}
+
+/// Its status, or nothing if `deadline` comes first. SIGCHLD must be blocked.
+std::optional<int> await_child(pid_t child, double deadline) {
+  sigset_t ended;
+  sigemptyset(&ended);
+  sigaddset(&ended, SIGCHLD);
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (monotonic_seconds() >= deadline) return std::nullopt;
+    const timespec pause{.tv_nsec = 100'000'000};
+    sigtimedwait(&ended, nullptr, &pause);
+  }
+  return status;
+}
+
+/// Each command that a run waits for leads a process group. A daemon that an earlier one started is not its child.
+void signal_run(pid_t run, int signal) {
+  const std::string commands = read_file_if_present(fmt::format("/proc/{0}/task/{0}/children", run)).value_or("");
+  kill(run, signal);
+  for (const std::string_view command : split(trim(commands), " ")) {
+    if (const auto id = static_cast<pid_t>(leading_integer(command).value_or(0)); id > 1) kill(-id, signal);
+  }
+}
+
+class Receiver {
+ public:
+  Receiver(Settings settings, Channel& channel)
+      : settings_(std::move(settings)), channel_(channel), bundle_(join_path(settings_.string("vardir"), "rollout")) {}
+
+  void serve() {
+    channel_.send(Message("hello").set("protocol", kProtocolVersion));
+    const std::optional<Message> begin = channel_.receive();
+    if (!begin) return;
+    node_ = begin->text("node");
+    settings_.set("certname", node_);
+    // What the controller's code uses of the vendored modules is in the bundle.
+    settings_.set("vendormoduledir", "");
+    deadline_ = monotonic_seconds() + (static_cast<double>(begin->number("milliseconds")) / 1000);
+    channel_.set_deadline(deadline_);
+    take_turn();
+    channel_.send(Message("begun"));
+    while (const std::optional<Message> request = channel_.receive()) {
+      if (request->is("file")) unpack_file(channel_, *request, bundle_);
+      if (request->is("clear")) make_empty_bundle();
+      if (request->is("gather")) in_child([&] { gather(*request); });
+      if (request->is("apply")) return receive_and_apply(*request);
+    }
+  }
+
+  void tidy() {
+    if (lock_) remove_tree(bundle_);
+    lock_.reset();
+  }
+
+ private:
+  /// An agent may be running, or the run of a controller that was killed.
+  void take_turn() {
+    for (bool first = true; !lock_; first = false) {
+      try {
+        lock_.emplace(settings_.string("agent_catalog_run_lockfile"));
+      } catch (const Error& error) {
+        if (error.name() != "run-locked") throw;
+        if (monotonic_seconds() >= deadline_) throw Error("timed-out", "{}", error.message());
+        if (first) channel_.send(Message("waiting").set("message", error.message()));
+        engine::pause_for(kLockPause);
+      }
+    }
+    make_empty_bundle();
+  }
+
+  void make_empty_bundle() const {
+    remove_tree(bundle_);
+    if (!is_directory(settings_.string("vardir"))) make_directories(settings_.string("vardir"));
+    if (mkdir(bundle_.c_str(), S_IRWXU) != 0) throw system_failure("make", bundle_);
+  }
+
+  Delivery delivery(const Message& request) const {
+    return {.node = node_,
+            .environment = request.text("environment"),
+            .library_folder = join_path(bundle_, kBundleLibraries),
+            .facts_folder = join_path(bundle_, kBundleFacts)};
+  }
+
+  void gather(const Message& request) {
+    BundledFiles files(bundle_, Value());
+    DeliveredRun run(settings_, delivery(request), files);
+    channel_.send(Message("facts").put("facts", run.facts().all()));
+  }
+
+  /// The catalog holds secrets, so it never reaches the disk.
+  void receive_and_apply(const Message& request) {
+    std::string catalog;
+    channel_.receive_bytes(request.number("size"), [&](std::string_view piece) { catalog += piece; });
+    in_child([&] {
+      BundledFiles files(bundle_, request.get("sources"));
+      DeliveredRun run(settings_, delivery(request), files);
+      const engine::Report report =
+          run.local().apply(run.read_catalog(catalog, "the catalog"), !settings_.boolean("noop"));
+      channel_.send(
+          Message("report")
+              .put("report", report.to_data())
+              .put("completed", Value::boolean(report.completed))
+              .set("status", report.exit_status())
+              .set("changed", report.resource_counts()["changed"])
+              .set("failed", report.resource_counts()["failed"] + report.resource_counts()["failed_to_restart"])
+              .set("pending", report.event_counts()["noop"]));
+    });
+  }
+
+  /// Plugins cannot be unloaded, and may crash or hang.
+  void in_child(FunctionRef<void()> work) {
+    sigset_t ended;
+    sigemptyset(&ended);
+    sigaddset(&ended, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &ended, nullptr);
+    const pid_t child = fork();
+    if (child < 0) throw system_failure("start", "a process");
+    if (child == 0) {
+      sigprocmask(SIG_UNBLOCK, &ended, nullptr);
+      std::quick_exit(work_and_relay(work));
+    }
+    if (const std::optional<int> status = await_child(child, deadline_)) {
+      if (*status == 0) return;
+      throw Error("run-crashed", "the run ended with {} {}", WIFSIGNALED(*status) ? "signal" : "status",
+                  WIFSIGNALED(*status) ? WTERMSIG(*status) : WEXITSTATUS(*status));
+    }
+    signal_run(child, SIGTERM);
+    if (!await_child(child, monotonic_seconds() + kStopGrace)) {
+      signal_run(child, SIGKILL);
+      waitpid(child, nullptr, 0);
+    }
+    throw Error("timed-out", "the run was stopped");
+  }
+
+  /// Nothing may escape: the destructors above belong to the parent.
+  int work_and_relay(FunctionRef<void()> work) noexcept {
+    engine::claim_stop_signals();
+    const LogRelay relay(channel_);
+    try {
+      work();
+    } catch (const Error& error) {
+      channel_.send(failure_message(error));
+    }
+    return 0;
+  }
+
+  Settings settings_;
+  Channel& channel_;
+  std::string bundle_;
+  std::string node_;
+  double deadline_ = 0;
+  std::optional<RunLock> lock_;
+};
+
+/// What plugins print must not pass for a message, and a daemon must not hold the connection open.
+Channel take_standard_streams() {
+  Channel channel(Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)),
+                  Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)));
+  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
+  return channel;
+}
+
+int serve_and_tidy(const Settings& settings) {
+  Channel channel = take_standard_streams();
+  Receiver receiver(settings, channel);
+  int status = 0;
+  for (const auto step : {&Receiver::serve, &Receiver::tidy}) {
+    try {
+      (receiver.*step)();
+    } catch (const Error& error) {
+      channel.send(failure_message(error));
+      status = 1;
+    }
+  }
+  channel.send(Message("ended"));
+  return status;
+}
+
+}  // namespace
+
+int receive_run(const Settings& settings) {
+  forget_copied_libraries();
+  // Whoever started us may be killed, and take this process with it. The run is in one that nobody knows of.
+  const pid_t child = fork();
+  if (child < 0) throw system_failure("start", "a process");
+  if (child == 0) {
+    setsid();
+    return serve_and_tidy(settings);
+  }
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  return status == 0 ? 0 : 1;
+}
+
+}  // namespace bunraku::rollout

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rollout/plan.h"
+#include "rollout/progress.h"
+
+namespace bunraku {
+class Settings;
+}
+
+namespace bunraku::rollout {
+
+/// One node in one stage.
+struct NodeTurn {
+  std::string name;
+  std::string environment;
+  NodeState state = NodeState::Waiting;
+  std::string detail;
+  std::optional<Tally> tally;
+  /// Moments of `monotonic_seconds`; 0 if not yet.
+  double started = 0;
+  double ended = 0;
+  /// An earlier rollout started it and never saw the end, so its run may still be going on.
+  bool left_running = false;
+
+  double seconds() const;
+};
+
+/// Positions among a stage's nodes.
+struct Batch {
+  size_t begin = 0;
+  size_t end = 0;
+  bool canary = false;
+};
+
+/// A stage with its nodes, and how far they have come.
+struct StageTurn {
+  const Stage* stage = nullptr;
+  std::vector<NodeTurn> nodes;
+  bool ready = false;
+
+  std::vector<Batch> batches() const;
+  size_t count(bool (*test)(NodeState)) const;
+  std::vector<std::string> names(Batch batch) const;
+  std::vector<std::string> names() const { return names({0, nodes.size()}); }
+};
+
+/// Who runs when. The plan must outlive it.
+using Schedule = std::vector<StageTurn>;
+
+/// Chooses each stage's nodes. Throws Error, with its place, if a stage has none or one that cannot be a host.
+Schedule choose_nodes(const Settings& settings, const Plan& plan);
+/// Fills in the environments, and throws Error for whatever can be seen to fail without asking a node.
+void prepare_schedule(const Settings& settings, Schedule& schedule);
+
+/// For `--plan`. Neither holds a stage's data.
+std::string describe_schedule(const Schedule& schedule);
+Value schedule_to_data(const Schedule& schedule);
+
+/// "1 node", "2 nodes".
+std::string counted(size_t number, std::string_view noun);
+
+}  // namespace bunraku::rollout

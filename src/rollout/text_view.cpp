@@ -1,0 +1,222 @@
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "rollout/connection.h"
+#include "rollout/view.h"
+#include "support/clock.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace bunraku::rollout {
+namespace {
+
+void put_text(std::string_view text) {
+  // A reader that has gone must not stop a rollout halfway.
+  (void)std::fwrite(text.data(), 1, text.size(), stdout);
+  (void)std::fflush(stdout);
+}
+
+/// What a node says must not move the cursor, nor pass for a line of ours.
+std::string harmless(std::string_view text) {
+  std::string result(trim(text));
+  std::replace_if(
+      result.begin(), result.end(), [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 127; },
+      '?');
+  return replace_all(result, "\n", "\n    ");
+}
+
+std::string painted(std::string_view text, std::string_view color) {
+  return log::options().color && !color.empty() ? fmt::format("\033[{}m{}\033[m", color, text) : std::string(text);
+}
+
+std::string state_label(const StageTurn& turn, const NodeTurn& node) {
+  const bool checked = node.state == NodeState::Done && turn.stage->has_checks(false) && node.detail.empty();
+  return checked ? "ready" : replace_all(state_name(node.state), "_", " ");
+}
+
+/// The tally and the detail, as far as there are any.
+std::string account_of(const NodeTurn& node) {
+  if (!node.tally || node.state == NodeState::Checking || node.state == NodeState::NotReady)
+    return harmless(node.detail);
+  return node.tally->describe() + (node.detail.empty() ? "" : "; " + harmless(node.detail));
+}
+
+class LineView : public View {
+ public:
+  void begin(const Schedule& schedule) override { schedule_ = &schedule; }
+
+  void begin_stage(const StageTurn& turn) override {
+    if (turn.stage->name.empty()) return;
+    say(painted(heading(turn), "1") + ": " + (turn.ready ? "ready already" : counted(turn.nodes.size(), "node")));
+  }
+
+  void begin_batch(const StageTurn& turn, Batch batch, size_t number) override {
+    const size_t total = turn.batches().size();
+    if (total > 1)
+      say(fmt::format("Batch {} of {}{}: {}", number, total, batch.canary ? " (canary)" : "",
+                      join(turn.names(batch), " ")));
+  }
+
+  void show_state(const StageTurn& turn, const NodeTurn& node) override {
+    const bool worth_a_line = !is_at_work(node.state) || node.state == NodeState::Blocked ||
+                              node.state == NodeState::Checking || log::enabled(log::Level::Info);
+    if (!worth_a_line) return;
+    const std::string account = account_of(node);
+    const std::string time = is_at_work(node.state) ? "" : " after " + format_seconds(node.seconds());
+    say(fmt::format("{}: {}{}{}{}", node.name, state_label(turn, node), time, account.empty() ? "" : ": ", account));
+  }
+
+  void show_log(const StageTurn& /*turn*/, const NodeTurn& node, const log::Entry& entry) override {
+    const std::string text = harmless(entry.source.empty() ? entry.message : entry.source + ": " + entry.message);
+    if (entry.level == log::Level::Notice) return say(fmt::format("{}: Notice: {}", node.name, text));
+    make_room();
+    log::write({.level = entry.level, .source = node.name, .message = text});
+  }
+
+  void end_stage(const StageTurn& turn, std::string_view reason) override {
+    if (turn.stage->name.empty()) return;
+    say(painted(heading(turn), "1") + ": " + (reason.empty() ? "ready" : "not ready: " + harmless(reason)));
+  }
+
+  void end(Ending ending, std::string_view summary) override {
+    if (ending == Ending::Finished) return say(summary);
+    make_room();
+    log::error(harmless(summary));
+  }
+
+ protected:
+  /// Before anything that is to stay on the screen.
+  virtual void make_room() {}
+
+  void say(std::string_view line) {
+    make_room();
+    put_text(std::string(line) + "\n");
+  }
+
+ private:
+  std::string heading(const StageTurn& turn) const {
+    return fmt::format("Stage {} of {}, {}", &turn - schedule_->data() + 1, schedule_->size(), turn.stage->name);
+  }
+
+  const Schedule* schedule_ = nullptr;
+};
+
+/// The log scrolls above a table of the stage's nodes, which stays when the stage ends.
+class TableView final : public LineView {
+ public:
+  void begin_stage(const StageTurn& turn) override {
+    LineView::begin_stage(turn);
+    if (turn.ready) return;
+    turn_ = &turn;
+    name_width_ = 0;
+    for (const NodeTurn& node : turn.nodes) name_width_ = std::max(name_width_, node.name.size());
+  }
+
+  void begin_batch(const StageTurn& turn, Batch batch, size_t number) override {
+    const size_t total = turn.batches().size();
+    batch_ = total > 1 ? fmt::format("batch {} of {}{}: ", number, total, batch.canary ? " (canary)" : "") : "";
+  }
+
+  void show_state(const StageTurn& turn, const NodeTurn& node) override {
+    // A row has no room for the whole of a reason.
+    if (is_failure(node.state) && !node.detail.empty()) LineView::show_state(turn, node);
+  }
+
+  void end_stage(const StageTurn& turn, std::string_view reason) override {
+    make_room();
+    std::string table;
+    for (const NodeTurn& node : turn.nodes) table += row(node);
+    put_text(unwrapped(table));
+    turn_ = nullptr;
+    LineView::end_stage(turn, reason);
+    put_text("\n");
+  }
+
+  void refresh() override {
+    constexpr double kFrameSeconds = 0.08;
+    if (turn_ == nullptr || (lines_ > 0 && monotonic_seconds() < drawn_at_ + kFrameSeconds)) return;
+    std::string table;
+    const std::vector<const NodeTurn*> shown = nodes_to_show();
+    for (const NodeTurn* node : shown) table += row(*node);
+    table += footer(turn_->nodes.size() - shown.size());
+    // Rows are written over the old ones, since erasing first would flicker.
+    put_text(back_to_top() + unwrapped(table) + "\033[J");
+    lines_ = shown.size() + 1;
+    drawn_at_ = monotonic_seconds();
+  }
+
+ private:
+  void make_room() override {
+    if (lines_ > 0) put_text(back_to_top() + "\033[J");
+    lines_ = 0;
+  }
+
+  /// The carriage return undoes the echo of a key such as Ctrl-C.
+  std::string back_to_top() const { return lines_ > 0 ? fmt::format("\r\033[{}A", lines_) : ""; }
+  static std::string unwrapped(const std::string& text) { return "\033[?7l" + text + "\033[?7h"; }
+
+  static winsize screen() {
+    winsize size{};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    return size.ws_row > 0 && size.ws_col > 0 ? size : winsize{.ws_row = 24, .ws_col = 80};
+  }
+
+  /// All, if the screen has room; otherwise those at work first, then those that failed, then the next to run.
+  std::vector<const NodeTurn*> nodes_to_show() const {
+    const auto rank = [](const NodeTurn* node) {
+      return is_at_work(node->state) ? 0 : is_failure(node->state) ? 1 : node->state != NodeState::Done ? 2 : 3;
+    };
+    std::vector<const NodeTurn*> shown;
+    for (const NodeTurn& node : turn_->nodes) shown.push_back(&node);
+    std::stable_sort(shown.begin(), shown.end(),
+                     [&](const NodeTurn* a, const NodeTurn* b) { return rank(a) < rank(b); });
+    shown.resize(std::min<size_t>(shown.size(), std::max(screen().ws_row - 3, 0)));
+    std::sort(shown.begin(), shown.end());
+    return shown;
+  }
+
+  std::string row(const NodeTurn& node) const {
+    constexpr size_t kOtherColumns = 27;
+    const NodeState state = node.state;
+    const char* color = is_failure(state)             ? "1;31"
+                        : is_at_work(state)           ? "36"
+                        : state == NodeState::Waiting ? "2"
+                                                      : "32";
+    std::string account = account_of(node);
+    account = replace_all(account.substr(0, account.find('\n')), "\t", " ");
+    const size_t room =
+        std::max<size_t>(screen().ws_col, name_width_ + kOtherColumns + 4) - name_width_ - kOtherColumns;
+    if (utf8::count(account) > room) account = account.substr(0, utf8::offset_of(account, room - 3)) + "...";
+    return fmt::format("\033[K  {:<{}}  {}  {:>6}  {}\n", node.name, name_width_,
+                       painted(fmt::format("{:<11}", state_label(*turn_, node)), color),
+                       node.started == 0 ? "" : format_seconds(node.seconds()), account);
+  }
+
+  std::string footer(size_t hidden) const {
+    std::string text =
+        fmt::format("{}{} of {} done", batch_, turn_->count([](NodeState state) { return state == NodeState::Done; }),
+                    turn_->nodes.size());
+    if (const size_t failed = turn_->count(is_failure); failed > 0) text += fmt::format(", {} failed", failed);
+    if (hidden > 0) text += fmt::format(" ({} not shown)", hidden);
+    return "\033[K  " + painted(text, "2") + "\n";
+  }
+
+  const StageTurn* turn_ = nullptr;
+  size_t name_width_ = 0;
+  std::string batch_;
+  size_t lines_ = 0;
+  double drawn_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<View> make_text_view() {
+  if (isatty(STDOUT_FILENO) != 0 && environment_variable("TERM").value_or("dumb") != "dumb")
+    return std::make_unique<TableView>();
+  return std::make_unique<LineView>();
+}
+
+}  // namespace bunraku::rollout

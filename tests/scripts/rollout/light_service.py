@@ -1,0 +1,36 @@
+"""A member of a toy quorum. On port 7000 it answers `status`, and over HTTP on 7001, as ready only once it can reach
+every peer."""
+
+import http.server
+import socket
+import socketserver
+import sys
+import threading
+
+
+def has_quorum():
+    try:
+        for peer in sys.argv[1:]:
+            socket.create_connection((peer, 7000), timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
+class Status(socketserver.BaseRequestHandler):
+    def handle(self):
+        if self.request.recv(100) == b'status':
+            self.request.sendall(b'Mode: member\n' if has_quorum() else b'Mode: alone\n')
+            self.request.recv(1)
+
+
+class Health(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200 if self.path == '/health' and has_quorum() else 503)
+        self.end_headers()
+        self.wfile.write(b'healthy')
+
+
+socketserver.ThreadingTCPServer.allow_reuse_address = True
+threading.Thread(target=socketserver.ThreadingTCPServer(('', 7000), Status).serve_forever).start()
+socketserver.ThreadingTCPServer(('', 7001), Health).serve_forever()

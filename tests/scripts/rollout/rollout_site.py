@@ -1,0 +1,123 @@
+"""A site on the controller, and the three hosts that launch.sh has started."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import textwrap
+import time
+import unittest
+from pathlib import Path
+
+PROGRAM = os.environ['PROGRAM']
+SSH_CONFIG = os.environ['SSH_CONFIG']
+A, B, C = HOSTS = ['a.example.com', 'b.example.com', 'c.example.com']
+PATIENCE = 180
+
+
+def host_file(host, path):
+    return Path(os.environ['HOSTS_FOLDER'], host, 'root', path.lstrip('/'))
+
+
+def host_changes(host):
+    return Path(os.environ['HOSTS_FOLDER'], host, 'changed')
+
+
+def on_host(host, command):
+    return subprocess.run(['ssh', '-F', SSH_CONFIG, host, command], check=True, text=True, timeout=PATIENCE,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, 'the condition never held'
+        time.sleep(0.02)
+
+
+def files_holding(folder, text):
+    return [path for path in folder.rglob('*')
+            if path.is_file() and not path.is_symlink() and text.encode() in path.read_bytes()]
+
+
+def states(events, node=None, stage=None):
+    return [event['state'] for event in events if event['event'] == 'node'
+            and node in (None, event['node']) and stage in (None, event['stage'])]
+
+
+def started(events):
+    """The runs that began, in order, as (stage, node)."""
+    return [(event['stage'], event['node']) for event in events if event.get('state') == 'connecting']
+
+
+class SiteTest(unittest.TestCase):
+    """Each test has a site of its own with the hosts in its inventory, and an empty /srv/t on each host."""
+
+    def setUp(self):
+        self.site = Path(tempfile.mkdtemp())
+        self.write('inventory/classes/base.yml', 'parameters: {}\n')
+        for host in HOSTS:
+            self.write(f'inventory/nodes/{host}.yml', 'classes: [base]\n')
+            shutil.rmtree(host_file(host, '/srv/t'), ignore_errors=True)
+            host_file(host, '/srv/t').mkdir(parents=True)
+        self.manifest('')
+
+    def write(self, path, text, mode=0o644):
+        file = self.site / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(textwrap.dedent(text))
+        file.chmod(mode)
+
+    def manifest(self, text, environment='production'):
+        self.write(f'code/environments/{environment}/manifests/site.pp',
+                   "Exec { path => '/usr/bin:/bin' }\n" + textwrap.dedent(text))
+
+    def module(self, path, text, mode=0o644):
+        self.write('code/environments/production/modules/' + path, text, mode)
+
+    def settings(self):
+        return [f'--confdir={self.site}/conf', f'--codedir={self.site}/code', f'--vardir={self.site}/var',
+                f'--inventory={self.site}/inventory', '--vendormoduledir=']
+
+    def command(self, name, *arguments):
+        ssh = ['--ssh-config', SSH_CONFIG] if name in ('run', 'rollout') else []
+        return [PROGRAM, name, *self.settings(), *ssh, *arguments]
+
+    def bunraku(self, *arguments, status=0):
+        """All that it printed."""
+        done = subprocess.run(self.command(*arguments), cwd=self.site, text=True, timeout=PATIENCE,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.assertEqual(done.returncode, status, done.stdout)
+        return done.stdout
+
+    def events(self, *arguments, status=0):
+        done = subprocess.run(self.command(*arguments, '--json'), cwd=self.site, text=True, timeout=PATIENCE,
+                              stdin=subprocess.DEVNULL, capture_output=True)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def start(self, *arguments):
+        """In the background, with its events on a pipe."""
+        process = subprocess.Popen(self.command(*arguments, '--json'), cwd=self.site, text=True,
+                                   stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        self.addCleanup(process.stdout.close)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def read_until(self, process, **wanted):
+        """The events up to the first with these fields."""
+        events = []
+        for line in process.stdout:
+            events.append(json.loads(line))
+            if wanted.items() <= events[-1].items():
+                return events
+        self.fail(f'no event has {wanted}: {events}')
+
+    def assertHolds(self, host, name, text):
+        self.assertEqual(host_file(host, f'/srv/t/{name}').read_text(), text)
+
+    def assertUntouched(self, *hosts):
+        for host in hosts:
+            self.assertEqual(list(host_file(host, '/srv/t').iterdir()), [], host)
