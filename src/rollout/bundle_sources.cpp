@@ -4,7 +4,7 @@
 
 #include "agent/local_files.h"
 #include "catalog/catalog.h"
-#include "catalog/core_docs.h"
+#include "environment/environment.h"
 #include "rollout/bundle.h"
 #include "support/number_text.h"
 #include "support/stack_guard.h"
@@ -50,7 +50,7 @@ std::optional<std::string> served_path(std::string_view url) {
 class SourceChoice {
  public:
   SourceChoice(Bundle& bundle, const Environment& environment, const std::string& node)
-      : bundle_(bundle), files_(environment, node) {}
+      : bundle_(bundle), environment_(environment), files_(environment, node) {}
 
   void add(const CatalogResource& resource) {
     const std::string_view type = resource.type.view();
@@ -60,9 +60,8 @@ class SourceChoice {
       for (const std::string& url : parameter_texts(resource, "source")) {
         if (add_source(url, true)) break;
       }
-    } else if (resource.kind != ResourceKind::Class && resource.kind != ResourceKind::DefinedType &&
-               !find_core_docs(ascii_lower(type))) {
-      // A module's type may read any of its parameters as a source.
+    } else if (is_ruby_type(type)) {
+      // It may read any of its parameters as a source. A class or a defined type reads none.
       for (const CatalogParameter& parameter : resource.parameters) {
         for (const std::string& url : parameter_texts(resource, parameter.name.view())) add_source(url, true);
       }
@@ -77,6 +76,15 @@ class SourceChoice {
     std::string source;
     bool folder;
   };
+
+  bool is_ruby_type(std::string_view type) {
+    const auto [entry, added] = ruby_types_.try_emplace(ascii_lower(type));
+    if (!added) return entry->second;
+    for (const std::string& library : environment_.library_folders()) {
+      entry->second = entry->second || is_file(fmt::format("{}/puppet/type/{}.rb", library, entry->first));
+    }
+    return entry->second;
+  }
 
   std::optional<Found> add_source(const std::string& url, bool follow,
                                   Bundle::Contents contents = Bundle::Contents::Sent) {
@@ -112,7 +120,9 @@ class SourceChoice {
   }
 
   Bundle& bundle_;
+  const Environment& environment_;
   LocalFiles files_;
+  StringMap<bool> ruby_types_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "rollout/program_copy.h"
 #include "rollout/receiver.h"
 #include "store/memberships.h"
+#include "store/saved_facts.h"
 #include "support/clock.h"
 
 namespace bunraku::rollout {
@@ -82,10 +83,14 @@ class MasterlessRun {
   }
 
   Classification gather_and_classify() {
+    StoredFacts saved(work_.settings, *store_);
     Classifier classifier(work_.settings);
+    classifier.use_saved_facts(&saved);
     for (int changes = 0;; ++changes) {
       gather(true);
       store_->put_facts({.node = work_.node, .environment = environment_, .facts = facts_.all()});
+      saved.forget();
+      classifier.refresh();
       Classification classification = classifier.classify(work_.node, facts_);
       if (classification.environment.empty() || classification.environment == environment_) {
         if (classification.inventory_node) {

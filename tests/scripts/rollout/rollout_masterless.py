@@ -77,7 +77,7 @@ class Converging(SiteTest):
         self.assertHolds(B, 'from-a', 'exported')
 
     def test_local_runs_need_no_ssh(self):
-        self.manifest(f"file {{ '{self.site}/made': content => $trusted['certname'] }}")
+        self.manifest(f"node /^here/ {{ file {{ '{self.site}/made': content => $trusted['certname'] }} }}")
         self.bunraku('run', '--add', 'here.example.com', '--transport', 'local', f'--publicdir={self.site}/public')
         self.assertEqual((self.site / 'made').read_text(), 'here.example.com')
         self.assertFalse((self.site / 'var/rollout').exists())

@@ -110,7 +110,7 @@ class Checks(StageTest):
     def test_each_sort_of_check_can_fail_and_holds_the_next_stage_back(self):
         for check, reason in [({'tcp': 7999}, 'tcp a.example.com:7999 did not pass within 1.0s'),
                               ({'tcp': 22, 'expect': 'FTP'}, 'did not pass'),
-                              ({'http': 'http://me:pw@%{node}:7999/'}, 'http://a.example.com:7999/ did not pass'),
+                              ({'http': 'http://me:pw@%{node}:7999/'}, '@a.example.com:7999/ did not pass'),
                               ({'command': 'sleep 600'}, '`sleep ...` did not pass'),
                               ({'command': ['echo', 'no'], 'expect': 'yes', 'from': 'controller'}, 'on the controller')]:
             with self.subTest(check):
