@@ -1,5 +1,6 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
+#include "store/import.h"
 #include "store/rows.h"
 #include "store/schema.h"
 #include "store/sql_store.h"
@@ -82,6 +83,19 @@ Hash migrate_store(const Invocation& invocation) {
   return figures;
 }
 
+Hash import_into_store(const Invocation& invocation) {
+  if (invocation.words.size() != 1) throw invocation.usage_error("name one file");
+  const ImportCounts counts =
+      import_documents(*open_store(invocation.settings, StoreAccess::Write), invocation.words[0],
+                       invocation.settings.string("environment"),
+                       [](int lines) { log::show_progress(fmt::format("Stored {} lines", lines)); });
+  log::show_progress("");
+  Hash figures;
+  figures.set("facts", Value::integer(counts.facts)).set("catalogs", Value::integer(counts.catalogs));
+  figures.set("reports", Value::integer(counts.reports));
+  return figures;
+}
+
 void print_stored_catalog(const Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("name one node");
   const auto catalog = open_store(invocation.settings, StoreAccess::Read)->find_catalog(invocation.words.front());
@@ -90,12 +104,13 @@ void print_stored_catalog(const Invocation& invocation) {
 }
 
 int run_store(Invocation& invocation) {
-  const std::string action = invocation.take_action({"status", "migrate", "sweep", "catalog"}, "status");
-  if (invocation.words.size() > (action == "migrate" ? 2U : action == "catalog" ? 1U : 0U)) {
+  const std::string action = invocation.take_action({"status", "migrate", "import", "sweep", "catalog"}, "status");
+  if (invocation.words.size() > (action == "migrate" ? 2U : action == "catalog" || action == "import" ? 1U : 0U)) {
     throw invocation.usage_error(fmt::format("too many arguments for 'store {}'", action));
   }
   if (action == "status") print_store_figures(invocation, describe_store(invocation.settings));
   if (action == "migrate") print_store_figures(invocation, migrate_store(invocation));
+  if (action == "import") print_store_figures(invocation, import_into_store(invocation));
   if (action == "sweep") print_store_figures(invocation, sweep_store(invocation.settings));
   if (action == "catalog") print_stored_catalog(invocation);
   return 0;
@@ -106,7 +121,7 @@ int run_store(Invocation& invocation) {
 constexpr Command kStoreCommand{
     .name = "store",
     .summary = "Inspect, tidy or move the store of facts, catalogs and reports",
-    .usage = "store [status]\nstore migrate [[FROM] TO]\nstore sweep\nstore catalog NODE",
+    .usage = "store [status]\nstore migrate [[FROM] TO]\nstore import FILE\nstore sweep\nstore catalog NODE",
     .example = "store migrate postgresql://puppet@db.example.com/puppet\nstore sweep --report_ttl 7d",
     .flags = kStoreFlags,
     .run = run_store,

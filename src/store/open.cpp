@@ -1,4 +1,5 @@
 #include "environment/settings.h"
+#include "store/puppetdb/puppetdb_store.h"
 #include "store/sql_store.h"
 
 namespace bunraku {
@@ -11,7 +12,7 @@ Retention Retention::from(const Settings& settings) {
 
 std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access) {
   const std::string producer = access == StoreAccess::Write ? settings.string("node_name_value") : "";
-  return std::make_unique<SqlStore>(settings.string("store"), access, producer);
+  return prefer_puppetdb(settings, std::make_unique<SqlStore>(settings.string("store"), access, producer));
 }
 
 }  // namespace bunraku

@@ -16,6 +16,7 @@ std::span<const Builtin> loop_builtins();
 std::span<const Builtin> navigation_builtins();
 std::span<const Builtin> number_builtins();
 std::span<const Builtin> pattern_builtins();
+std::span<const Builtin> query_builtins();
 std::span<const Builtin> scan_builtins();
 std::span<const Builtin> string_builtins();
 std::span<const Builtin> template_builtins();
@@ -24,9 +25,9 @@ std::span<const Builtin> type_builtins();
 namespace {
 
 constexpr std::span<const Builtin> (*kBuiltinTables[])() = {
-    catalog_builtins, control_builtins, collection_builtins, digest_builtins,     file_builtins,
-    logging_builtins, lookup_builtins,  loop_builtins,       navigation_builtins, number_builtins,
-    pattern_builtins, scan_builtins,    string_builtins,     template_builtins,   type_builtins,
+    catalog_builtins, control_builtins, collection_builtins, digest_builtins, file_builtins,    logging_builtins,
+    lookup_builtins,  loop_builtins,    navigation_builtins, number_builtins, pattern_builtins, query_builtins,
+    scan_builtins,    string_builtins,  template_builtins,   type_builtins,
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ def uuid(number):
     return f'00000000-0000-4000-8000-{number:012d}'
 
 
-def facts(name, family, major, cpus, **more):
+def facts(name, environment, family, major, cpus, **more):
     host = name.split('.')[0]
     values = {
         'fqdn': name, 'kernel': 'Linux', 'is_virtual': cpus < 8,
@@ -25,11 +25,13 @@ def facts(name, family, major, cpus, **more):
             'eth0': {'ip': f'10.0.0.{cpus}', 'mtu': 1500},
             'eth0.100': {'ip': f'10.1.0.{cpus}', 'mtu': 9000}}},
         'uptime_days': cpus * 7, 'load': cpus / 4 + 0.1, **more}
-    return {'name': name, 'values': values, 'timestamp': moment(0), 'expiration': moment(1800)}
+    values['trusted'] = {'authenticated': 'remote', 'certname': name, 'hostname': host, 'domain': name.partition('.')[2],
+                         'extensions': {}, 'external': {}}
+    return {'name': name, 'environment': environment, 'values': values, 'timestamp': moment(0), 'expiration': moment(1800)}
 
 
 def resource(kind, title, line=None, tags=(), exported=False, **parameters):
-    result = {'type': kind, 'title': title, 'tags': [kind.lower(), *tags], 'exported': exported}
+    result = {'type': kind, 'title': title, 'tags': list(dict.fromkeys([kind.lower(), *kind.lower().split('::'), *tags])), 'exported': exported}
     if line:
         result.update(file=SITE, line=line)
     if parameters:
@@ -42,13 +44,14 @@ def catalog(name, environment, number, role, own):
                resource('Class', 'Role::' + role.capitalize(), 3, ['role', 'role::' + role, role], weight=number * 5)]
     shared = [
         resource('Package', 'openssh', 10, ['base'], ensure='installed', name='openssh-server'),
-        resource('File', 'motd', 11, ['base'], path='/etc/motd', content=f'Välkommen till {name}\n', mode='0644'),
+        resource('File', 'motd', 11, ['base'], path='/etc/motd', content=f'Välkommen till {name}\n', mode='0644',
+                 alias=['/etc/motd']),
         resource('Service', 'ssh', 12, ['base', 'ssh'], ensure='running', enable=True,
                  require=['Package[openssh]', 'File[/etc/motd]'], subscribe='File[motd]'),
         resource('Sshkey', name, 13, ['base', environment], exported=True, key=f'AAAA{number}', type='ssh-ed25519',
                  host_aliases=[name.split('.')[0], f'10.0.0.{number}'])]
-    frame = [resource('Stage', 'main', name='main'), resource('Class', 'Settings', tags=['settings']),
-             resource('Class', 'main', name='main')]
+    frame = [resource('Stage', 'main'), resource('Class', 'Settings', tags=['settings']),
+             resource('Class', 'Main', name='main', alias=['main'])]
 
     def contains(container, members):
         return [{'source': container, 'target': f'{m["type"]}[{m["title"]}]'} for m in members if not m['exported']]
@@ -67,14 +70,14 @@ def web(name, port, **more):
         resource('Haproxy::Balancermember', name, 21, ['haproxy', 'web'], exported=True, listening_service='shop',
                  ports=str(port), options='check'),
         resource('Exec', 'reload', 22, ['web'], command='/bin/kill -HUP 1', refreshonly=True, notify='Service[ssh]',
-                 alias='hup', tag=['zeta', 'alpha'])]
+                 alias=['hup'], tag=['zeta', 'alpha'])]
 
 
 def database(port):
     user = resource('User', 'postgres', 30, ['db'], ensure='present', uid=port, password='hunter2', groups=[])
     return [{**user, 'sensitive_parameters': ['password']},
             resource('Notify', "it's 100% \"done\"_\\", 31, ['db'], message='a\tb', before='User[postgres]'),
-            resource('File', '/srv/db/', 32, ['db'], path='/srv/db', ensure='directory', owner=port)]
+            resource('File', '/srv/db/', 32, ['db'], path='/srv/db', ensure='directory', owner=port, alias=['/srv/db'])]
 
 
 def event(status, seconds, prop, old, new, name, corrective=False):
@@ -126,7 +129,7 @@ def report(name, environment, number, outcome):
 
 
 def documents():
-    """(kind, environment, document), in the order in which they reach the store."""
+    """Facts, catalogs and reports, in the order in which they reach the store."""
     nodes = [
         ('web1.example.com', 'production', ('Debian', '12', 2), dict(role='web', mixed=1, owners=['ann', 'bob'], rack='10'),
          'web', lambda n: web(n, 80), ['failed', 'changed']),
@@ -144,10 +147,10 @@ def documents():
     ]
     runs = 0
     for number, (name, environment, machine, more, role, own, outcomes) in enumerate(nodes, 1):
-        yield 'facts', environment, facts(name, *machine, **more)
+        yield facts(name, environment, *machine, **more)
         if role:
-            yield 'catalog', environment, catalog(name, environment, number, role, own(name))
+            yield catalog(name, environment, number, role, own(name))
         for outcome in outcomes:
             runs += 1
-            yield 'report', environment, report(name, environment, runs, outcome)
-    yield 'report', 'testing', report('lone.example.net', 'testing', 40, 'changed')
+            yield report(name, environment, runs, outcome)
+    yield report('lone.example.net', 'testing', 40, 'changed')

@@ -25,8 +25,8 @@ subname = //127.0.0.1:{DATABASE_PORT}/puppetdb
 username = puppetdb
 password = unused
 gc-interval = 0
-report-ttl = 36500d
-resource-events-ttl = 36500d
+report-ttl = 20000d
+resource-events-ttl = 20000d
 [command-processing]
 threads = 2
 [jetty]
@@ -70,7 +70,9 @@ def request(path, body=None):
 
 def status():
     with contextlib.suppress(OSError, ValueError):
-        return json.loads(request('/status/v1/services/puppetdb-status')[1]).get('status') or {}
+        details = json.loads(request('/status/v1/services/puppetdb-status')[1]).get('status')
+        if isinstance(details, dict):  # While it starts, this may be the text of an exception.
+            return details
     return {}
 
 

@@ -1,0 +1,26 @@
+#include "compiler/call.h"
+#include "compiler/compiler.h"
+#include "compiler/node_store.h"
+#include "support/error.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+/// An array is an AST query, which only a site's own PuppetDB takes.
+Value query_other_nodes(Call& call) {
+  NodeStore* store = call.compiler().node().store;
+  if (store == nullptr) throw Error("store-absent", "this compile has no store for puppetdb_query to ask");
+  return store->query(call.arg(0).is_string() ? std::string(call.string(0)) : to_json(call.arg(0)));
+}
+
+constexpr Builtin kQueryBuiltins[] = {
+    {"puppetdb_query", "Variant[String[1], Array[Data, 1]] $query", query_other_nodes,
+     "The rows for a PQL query about the nodes in the store."},
+};
+
+}  // namespace
+
+std::span<const Builtin> query_builtins() { return kQueryBuiltins; }
+
+}  // namespace bunraku

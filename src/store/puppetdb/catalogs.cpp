@@ -1,0 +1,162 @@
+#include "store/puppetdb/catalogs.h"
+
+#include <fmt/core.h>
+
+#include "catalog/wire.h"
+#include "store/documents.h"
+#include "store/rows.h"
+#include "support/string_map.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku {
+namespace {
+
+struct EdgeKind {
+  std::string_view parameter;
+  std::string_view relationship;
+  bool from_other;
+};
+
+constexpr EdgeKind kEdgeKinds[] = {
+    {"before", "before", false},
+    {"require", "required-by", true},
+    {"notify", "notifies", false},
+    {"subscribe", "subscription-of", true},
+};
+
+Hash resource_identity(const CatalogResource& resource) {
+  Hash identity;
+  identity.set("type", Value::string(resource.type)).set("title", Value::string(storable_text(resource.title)));
+  return identity;
+}
+
+Value resource_for_puppetdb(const CatalogResource& resource) {
+  Hash fields = resource_identity(resource);
+  Array tags;
+  for (const Symbol tag : resource.tags) tags.push_back(Value::string(tag));
+  fields.set("tags", Value::array(std::move(tags))).set("exported", Value::boolean(resource.exported));
+  if (resource.location.known()) {
+    if (!resource.location.path().empty()) fields.set("file", Value::string(storable_text(resource.location.path())));
+    fields.set("line", Value::integer(resource.location.line()));
+  }
+  return Value::hash(std::move(fields.set("parameters", stored_parameters(resource))));
+}
+
+/// Finds resources by a reference to their title or to an alias.
+class ResourcesByName {
+ public:
+  explicit ResourcesByName(const Catalog& catalog) {
+    for (const CatalogResource& resource : catalog.resources) names_.emplace(resource.reference(), &resource);
+    for (const CatalogResource& resource : catalog.resources) {
+      const Value* aliases = resource.find("alias");
+      if (aliases == nullptr) continue;
+      for (const Value& alias : flatten(*aliases)) {
+        names_.emplace(fmt::format("{}[{}]", resource.type, ruby_to_s(alias)), &resource);
+      }
+    }
+  }
+
+  const CatalogResource* find(std::string reference) const {
+    while (!names_.contains(reference) && reference.starts_with("File[") && reference.ends_with("/]")) {
+      reference.erase(reference.size() - 2, 1);
+    }
+    const auto found = names_.find(reference);
+    return found == names_.end() ? nullptr : found->second;
+  }
+
+ private:
+  StringMap<const CatalogResource*> names_;
+};
+
+/// PuppetDB drops a whole catalog for an edge to a resource that is not in it, and an export may well name one.
+Value edges_for_puppetdb(const Catalog& catalog) {
+  Array edges;
+  Hash seen;
+  const auto add = [&](const CatalogResource& source, const CatalogResource& target, std::string_view relationship) {
+    Hash fields;
+    fields.set("source", Value::hash(resource_identity(source))).set("target", Value::hash(resource_identity(target)));
+    const Value edge = Value::hash(std::move(fields.set("relationship", Value::string(relationship))));
+    if (seen.contains(edge)) return;
+    seen.set(edge, Value());
+    edges.push_back(edge);
+  };
+  for (const ContainmentEdge& edge : catalog.edges) add(catalog[edge.container], catalog[edge.member], "contains");
+  const ResourcesByName names(catalog);
+  for (const CatalogResource& resource : catalog.resources) {
+    for (const EdgeKind& kind : kEdgeKinds) {
+      const Value* references = resource.find(kind.parameter);
+      if (references == nullptr) continue;
+      for (const Value& reference : flatten(references_as_text(*references))) {
+        const CatalogResource* other = names.find(column_text(reference));
+        if (other == nullptr) continue;
+        add(kind.from_other ? *other : resource, kind.from_other ? resource : *other, kind.relationship);
+      }
+    }
+  }
+  return Value::array(std::move(edges));
+}
+
+CatalogResource resource_from_puppetdb(const Hash& fields) {
+  CatalogResource resource{.type = Symbol(column_text(fields.get("type"))),
+                           .title = column_text(fields.get("title")),
+                           .exported = fields.get("exported").truthy()};
+  if (const Value line = fields.get("line"); line.is_integer()) {
+    resource.location = location_at_line(column_text(fields.get("file")), static_cast<int>(line.as_integer()));
+  }
+  for (const Value& tag : expanded_list(fields.get("tags"))) resource.tags.emplace_back(column_text(tag));
+  if (const Value parameters = fields.get("parameters"); parameters.is_hash()) {
+    for (const auto& [name, value] : parameters.as_hash()) resource.set(Symbol(name.as_string()), value);
+  }
+  return resource;
+}
+
+}  // namespace
+
+Array expanded_list(const Value& field) {
+  const Value list = field.is_hash() ? field.as_hash().get("data") : field;
+  return list.is_array() ? list.as_array() : Array();
+}
+
+Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid) {
+  Array resources;
+  resources.reserve(catalog.resources.size());
+  for (const CatalogResource& resource : catalog.resources) resources.push_back(resource_for_puppetdb(resource));
+  Hash fields;
+  fields.set("certname", Value::string(catalog.name)).set("environment", Value::string(catalog.environment));
+  fields.set("version", Value::string(storable_text(ruby_to_s(catalog.version))));
+  fields.set("transaction_uuid", text_or_null_column(transaction_uuid));
+  fields.set("catalog_uuid", text_or_null_column(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
+  fields.set("code_id", text_or_null_column(catalog.code_id)).set("job_id", Value());
+  fields.set("resources", Value::array(std::move(resources))).set("edges", edges_for_puppetdb(catalog));
+  return fields;
+}
+
+Catalog catalog_from_puppetdb(const Hash& row) {
+  Catalog catalog{.name = column_text(row.get("certname")),
+                  .environment = column_text(row.get("environment")),
+                  .version = row.get("version"),
+                  .uuid = column_text(row.get("catalog_uuid")),
+                  .code_id = column_text(row.get("code_id"))};
+  StringMap<ResourceId> ids;
+  for (const Value& fields : expanded_list(row.get("resources"))) {
+    if (!fields.is_hash()) continue;
+    const ResourceId id = catalog.add(resource_from_puppetdb(fields.as_hash()));
+    ids.emplace(catalog[id].reference(), id);
+    const std::string name = ascii_lower(catalog[id].title);
+    if (catalog[id].type == "Class" && name != "main") catalog.classes.push_back(name);
+  }
+  for (const Value& edge : expanded_list(row.get("edges"))) {
+    if (!edge.is_hash() || edge.as_hash().get("relationship") != "contains") continue;
+    const auto end = [&](std::string_view type, std::string_view title) {
+      return ids.find(
+          fmt::format("{}[{}]", column_text(edge.as_hash().get(type)), column_text(edge.as_hash().get(title))));
+    };
+    const auto container = end("source_type", "source_title");
+    const auto member = end("target_type", "target_title");
+    if (container != ids.end() && member != ids.end()) catalog.edges.push_back({container->second, member->second});
+  }
+  return catalog;
+}
+
+}  // namespace bunraku

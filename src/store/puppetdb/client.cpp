@@ -1,0 +1,147 @@
+#include "store/puppetdb/client.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "environment/settings.h"
+#include "store/rows.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/json.h"
+#include "wire/url.h"
+
+namespace bunraku {
+namespace {
+
+TlsFiles puppetdb_tls_files(const Settings& settings, const PuppetdbConfig& config) {
+  TlsFiles files{.authorities = settings.string("localcacert")};
+  if (settings.string("certificate_revocation") != "false" && is_file(settings.string("hostcrl"))) {
+    files.revocations = settings.string("hostcrl");
+  }
+  if (config.verify_client_certificate) {
+    files.certificate = settings.string("hostcert");
+    files.key = settings.string("hostprivkey");
+  }
+  return files;
+}
+
+std::string describe_reply(const std::string& server, const HttpReply& reply) {
+  constexpr size_t kMostQuoted = 1000;
+  const std::string_view start = std::string_view(reply.body).substr(0, utf8::start_of(reply.body, kMostQuoted));
+  return fmt::format("{} answered {}: {}", url_for_display(server), reply.status, storable_text(trim(start)));
+}
+
+Error out_of_service(Error error, const std::vector<std::string>& failures) {
+  return error.prefix("cannot use PuppetDB").note(join(failures, "\n  "));
+}
+
+void warn_of_failover(const std::vector<std::string>& failures) {
+  for (const std::string& failure : failures) log::warning("passed over a PuppetDB server: " + failure);
+}
+
+Value rows_in_reply(const std::string& server, const HttpReply& reply) {
+  if (!reply.successful()) {
+    throw Error(reply.status == 400 ? "query-refused" : "puppetdb-refused", "PuppetDB at {}",
+                describe_reply(server, reply));
+  }
+  // A query that fails midway has a good status and a body that breaks off.
+  const Value rows = parse_json(reply.body, "PuppetDB's answer", {.max_nesting = 1000});
+  const auto is_row = [](const Value& row) { return row.is_hash(); };
+  if (rows.is_array() && std::all_of(rows.as_array().begin(), rows.as_array().end(), is_row)) return rows;
+  throw Error("puppetdb-refused", "the answer from {} is not a list of rows", url_for_display(server));
+}
+
+}  // namespace
+
+PuppetdbClient::PuppetdbClient(const Settings& settings, PuppetdbConfig config)
+    : settings_(settings), config_(std::move(config)) {}
+
+PuppetdbClient::~PuppetdbClient() { abandon_inherited_connections(); }
+
+void PuppetdbClient::abandon_inherited_connections() {
+  // To close them here would end them for the parent too.
+  if (std::exchange(process_, getpid()) != getpid()) std::ignore = http_.release();
+}
+
+std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::string_view path, std::string_view body,
+                                              std::vector<std::string>& failures) {
+  abandon_inherited_connections();
+  if (!http_) http_ = std::make_unique<HttpClient>(settings_, puppetdb_tls_files(settings_, config_));
+  try {
+    HttpReply reply =
+        http_->send({.method = "POST",
+                     .url = server + std::string(path),
+                     .headers = {{"Content-Type", "application/json; charset=utf-8"}, {"Accept", "application/json"}},
+                     .body = body,
+                     .follow_redirects = false,
+                     .time_limit = static_cast<double>(config_.server_url_timeout)});
+    // One that is still starting has none of its routes.
+    if (reply.status < 500 && reply.status != 404) return reply;
+    failures.push_back(describe_reply(server, reply));
+  } catch (const Error& error) {
+    if (!error.name().starts_with("http-")) throw;
+    failures.push_back(error.message());
+  }
+  return std::nullopt;
+}
+
+Value PuppetdbClient::query(std::string_view text) {
+  const std::string body = to_json(Value::hash(Hash().set("query", Value::string(text))));
+  std::vector<std::string> failures;
+  for (size_t tries = 0; tries < config_.server_urls.size(); ++tries) {
+    const size_t position = (first_reader_ + tries) % config_.server_urls.size();
+    const std::optional<HttpReply> reply = post(config_.server_urls[position], "/pdb/query/v4", body, failures);
+    if (!reply) continue;
+    if (config_.sticky_read_failover) first_reader_ = position;
+    warn_of_failover(failures);
+    return rows_in_reply(config_.server_urls[position], *reply);
+  }
+  throw out_of_service(Error("store-unavailable", "none of its server_urls answered the query"), failures);
+}
+
+void PuppetdbClient::deliver(std::string_view path, std::string_view body) {
+  std::vector<std::string> servers = config_.server_urls;
+  servers.insert(servers.end(), config_.submit_only_server_urls.begin(), config_.submit_only_server_urls.end());
+  std::vector<std::string> failures;
+  int64_t accepted = 0;
+  for (const std::string& server : servers) {
+    const std::optional<HttpReply> reply = post(server, path, body, failures);
+    if (!reply) continue;
+    if (reply->successful()) {
+      ++accepted;
+      if (!config_.command_broadcast) break;
+    } else if (config_.command_broadcast) {
+      failures.push_back(describe_reply(server, *reply));
+    } else {
+      throw Error("puppetdb-refused", "PuppetDB at {}", describe_reply(server, *reply));
+    }
+  }
+  const int64_t needed = std::max<int64_t>(config_.min_successful_submissions, 1);
+  if (accepted < needed) {
+    throw out_of_service(
+        Error("store-unavailable", "{} of its servers took the command, and {} must", accepted, needed), failures);
+  }
+  warn_of_failover(failures);
+}
+
+void PuppetdbClient::submit(std::string_view command, int version, const Value& payload) {
+  const std::string node = column_text(payload.as_hash().get("certname"));
+  const std::string fields =
+      encode_fields({{"command", std::string(command)},
+                     {"version", std::to_string(version)},
+                     {"certname", node},
+                     {"producer-timestamp", column_text(payload.as_hash().get("producer_timestamp"))}});
+  try {
+    deliver("/pdb/cmd/v1?" + fields, to_json(payload));
+  } catch (Error& error) {
+    error.prefix(fmt::format("{} for {}", command, node));
+    if (!config_.soft_write_failure) throw;
+    log::error(error.render());
+  }
+}
+
+}  // namespace bunraku

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "store/puppetdb/config.h"
+#include "value/value.h"
+#include "wire/http_client.h"
+
+namespace bunraku {
+
+/// Talks to the servers of a puppetdb.conf with this machine's certificate, and passes over those that do not answer.
+///
+/// Failures throw Error: "store-unavailable" if too few answered, "query-refused" for a query that PuppetDB finds
+/// fault with, and "puppetdb-refused" for any other refusal. It may be used on either side of a `fork`.
+class PuppetdbClient {
+ public:
+  /// `settings` must outlive it.
+  PuppetdbClient(const Settings& settings, PuppetdbConfig config);
+  PuppetdbClient(const PuppetdbClient&) = delete;
+  PuppetdbClient& operator=(const PuppetdbClient&) = delete;
+  ~PuppetdbClient();
+
+  /// The rows for PQL, or for an AST query as JSON, as an Array of Hashes.
+  Value query(std::string_view text);
+  /// Returns once PuppetDB has queued the command, which is before queries show it. `payload` is a Hash with a
+  /// `certname` and a `producer_timestamp`. With `soft_write_failure`, a failure is only logged.
+  void submit(std::string_view command, int version, const Value& payload);
+
+ private:
+  /// Nothing if that server is not in service, and then a line more in `failures`.
+  std::optional<HttpReply> post(const std::string& server, std::string_view path, std::string_view body,
+                                std::vector<std::string>& failures);
+  void deliver(std::string_view path, std::string_view body);
+  void abandon_inherited_connections();
+
+  const Settings& settings_;
+  PuppetdbConfig config_;
+  std::unique_ptr<HttpClient> http_;
+  pid_t process_ = 0;
+  size_t first_reader_ = 0;
+};
+
+}  // namespace bunraku

@@ -1,0 +1,240 @@
+#include "store/puppetdb/puppetdb_store.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/node_variables.h"
+#include "environment/settings.h"
+#include "store/documents.h"
+#include "store/puppetdb/catalogs.h"
+#include "store/puppetdb/client.h"
+#include "store/rows.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+/// JSON's strings are PQL's too.
+std::string pql_literal(std::string_view text) { return to_json(Value::string(storable_text(text))); }
+
+/// As an AST query, because PQL cannot compare a parameter whole.
+std::string export_clause(const ExportFilter& filter) {
+  using enum ExportFilter::Test;
+  check_stack();
+  if (filter.test == Equal || filter.test == NotEqual) {
+    const std::string name = pql_literal(filter.field);
+    const bool own_field = filter.field == "title" || filter.field == "tag";
+    const std::string equal = fmt::format(R"(["=",{},{}])", own_field ? name : fmt::format(R"(["parameter",{}])", name),
+                                          to_json(redacted_data(filter.value)));
+    return filter.test == Equal ? equal : fmt::format(R"(["not",{}])", equal);
+  }
+  if (filter.operands.empty()) return fmt::format(R"(["=","exported",{}])", filter.test == All);
+  std::vector<std::string> operands;
+  for (const ExportFilter& operand : filter.operands) operands.push_back(export_clause(operand));
+  return fmt::format(R"(["{}",{}])", filter.test == All ? "and" : "or", join(operands, ","));
+}
+
+NodeFacts facts_in_inventory(const Hash& row) {
+  const Value given = row.get("facts");
+  Hash facts = given.is_hash() ? given.as_hash() : Hash();
+  const Value trusted = facts.get("trusted");
+  facts.erase("trusted");
+  return {.node = column_text(row.get("certname")),
+          .environment = column_text(row.get("environment")),
+          .facts = Value::hash(std::move(facts)),
+          .trusted = trusted,
+          .time = column_time(row.get("timestamp"))};
+}
+
+NodeStatus status_in_node_row(const Hash& row) {
+  NodeStatus status{.name = column_text(row.get("certname")),
+                    .status = column_text(row.get("latest_report_status")),
+                    .noop_pending = row.get("latest_report_noop_pending").truthy(),
+                    .facts_time = column_time(row.get("facts_timestamp")),
+                    .catalog_time = column_time(row.get("catalog_timestamp")),
+                    .report_time = column_time(row.get("report_timestamp")),
+                    .deactivated = column_time(row.get("deactivated")),
+                    .expired = column_time(row.get("expired"))};
+  for (const std::string_view field : {"catalog_environment", "report_environment", "facts_environment"}) {
+    if (status.environment.empty()) status.environment = column_text(row.get(field));
+  }
+  status.last_seen = std::max({status.facts_time, status.catalog_time, status.report_time});
+  return status;
+}
+
+class PuppetdbStore final : public Store {
+ public:
+  PuppetdbStore(const Settings& settings, std::string config_path, std::unique_ptr<Store> own)
+      : settings_(settings), config_path_(std::move(config_path)), own_(std::move(own)) {}
+
+  std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
+                                         std::string_view asker) override {
+    std::vector<ExportedResource> found;
+    for (const Value& row :
+         rows(fmt::format(R"(["from","resources",["extract",["certname","title","parameters"],)"
+                          R"(["and",["=","type",{}],["=","exported",true],["not",["=","certname",{}]],{}]],)"
+                          R"(["order_by",["certname","title"]]])",
+                          pql_literal(type), pql_literal(asker), export_clause(filter)))) {
+      const Value parameters = row.as_hash().get("parameters");
+      found.push_back({.node = column_text(row.as_hash().get("certname")),
+                       .title = column_text(row.as_hash().get("title")),
+                       .parameters = parameters.is_hash() ? parameters : Value::hash()});
+    }
+    return found;
+  }
+
+  Value query(std::string_view text) override { return client().query(text); }
+
+  void put_facts(const NodeFacts& facts) override {
+    const Value data = redacted_data(facts.facts);
+    if (!data.is_hash()) throw Error("facts-not-a-hash", "facts must be a hash, not {}", a_type_label(facts.facts));
+    Hash values = data.as_hash();
+    values.set("trusted", redacted_data(facts.trusted.is_undef() ? local_trusted_data(facts.node) : facts.trusted));
+    Hash fields;
+    fields.set("certname", Value::string(facts.node)).set("values", Value::hash(std::move(values)));
+    fields.set("environment",
+               Value::string(facts.environment.empty() ? settings_.string("environment") : facts.environment));
+    client().submit("replace_facts", 5, signed_by_us(std::move(fields), facts.time));
+  }
+
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time) override {
+    client().submit("replace_catalog", 9, signed_by_us(puppetdb_catalog(catalog, transaction_uuid), time));
+  }
+
+  void put_report(const Value& report, StoreTime time) override {
+    client().submit("store_report", 8, report_document(report, time, settings_.string("node_name_value")));
+  }
+
+  bool deactivate(std::string_view node, StoreTime time) override {
+    // PuppetDB would make a record for a misspelt name.
+    if (rows(fmt::format(R"(nodes[certname] {{ certname = {} and node_state = "any" }})", pql_literal(node))).empty()) {
+      return false;
+    }
+    Hash fields;
+    fields.set("certname", Value::string(node)).set("producer_timestamp", time_column(time));
+    client().submit("deactivate_node", 3, Value::hash(std::move(fields)));
+    return true;
+  }
+
+  std::optional<NodeFacts> find_facts(std::string_view node) override {
+    const Array found = rows(fmt::format("{} {{ certname = {} }}", kInventory, pql_literal(node)));
+    return found.empty() ? std::nullopt : std::optional(facts_in_inventory(found[0].as_hash()));
+  }
+
+  std::optional<Catalog> find_catalog(std::string_view node) override {
+    const Array found = rows(fmt::format("catalogs {{ certname = {} }}", pql_literal(node)));
+    return found.empty() ? std::nullopt : std::optional(catalog_from_puppetdb(found[0].as_hash()));
+  }
+
+  std::vector<Value> find_reports(std::string_view node, int64_t limit) override {
+    if (limit < 1) return {};
+    Array reports = rows(
+        fmt::format(R"(reports {{ certname = {} and node_state = "any" order by producer_timestamp desc limit {} }})",
+                    pql_literal(node), std::min<int64_t>(limit, INT32_MAX)));
+    for (Value& report : reports) {
+      Hash fields = report.as_hash();
+      for (const std::string_view list : {"metrics", "logs", "resource_events"}) {
+        fields.set(list, Value::array(expanded_list(fields.get(list))));
+      }
+      report = Value::hash(std::move(fields));
+    }
+    return reports;
+  }
+
+  std::vector<NodeStatus> nodes(bool with_inactive) override {
+    std::vector<NodeStatus> all;
+    for (const Value& row : rows(with_inactive ? R"(nodes { node_state = "any" })" : "nodes {}")) {
+      all.push_back(status_in_node_row(row.as_hash()));
+    }
+    // PuppetDB's own order is that of its database's locale.
+    std::sort(all.begin(), all.end(), [](const NodeStatus& a, const NodeStatus& b) { return a.name < b.name; });
+    return all;
+  }
+
+  std::vector<std::string> nodes_with_class(std::string_view name) override {
+    std::vector<std::string> names;
+    for (const Value& row : rows(fmt::format(R"(resources[certname] {{ type = "Class" and title = {} }})",
+                                             pql_literal(capitalize_segments(name))))) {
+      names.push_back(column_text(row.as_hash().get("certname")));
+    }
+    std::sort(names.begin(), names.end());
+    return names;
+  }
+
+  void each_facts(FunctionRef<void(const NodeFacts&)> visit) override {
+    constexpr size_t kPage = 100;
+    const std::vector<NodeStatus> all = nodes(false);
+    for (size_t start = 0; start < all.size(); start += kPage) {
+      std::vector<std::string> names;
+      for (size_t i = start; i < std::min(start + kPage, all.size()); ++i) names.push_back(pql_literal(all[i].name));
+      for (const Value& row : by_node(fmt::format("{} {{ certname in [{}] }}", kInventory, join(names, ", ")))) {
+        visit(facts_in_inventory(row.as_hash()));
+      }
+    }
+  }
+
+  Value fact_by_node(std::string_view name) override {
+    Hash values;
+    for (const Value& row : by_node(fmt::format("facts[certname, value] {{ name = {} }}", pql_literal(name)))) {
+      values.set(row.as_hash().get("certname"), row.as_hash().get("value"));
+    }
+    return Value::hash(std::move(values));
+  }
+
+  void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override {
+    own_->put_classification(node, inputs, classification);
+  }
+  std::optional<Value> find_classification(std::string_view node, std::string_view inputs) override {
+    return own_->find_classification(node, inputs);
+  }
+  std::optional<std::string> find_shared(std::string_view name) override { return own_->find_shared(name); }
+  void update_shared(std::string_view name,
+                     FunctionRef<std::string(const std::optional<std::string>&)> change) override {
+    own_->update_shared(name, change);
+  }
+  Database& database() override { return own_->database(); }
+  SweepCounts sweep(const Retention& retention, StoreTime now) override { return own_->sweep(retention, now); }
+
+ private:
+  static constexpr std::string_view kInventory = "inventory[certname, environment, timestamp, facts]";
+
+  PuppetdbClient& client() {
+    if (!client_) client_.emplace(settings_, PuppetdbConfig::read(config_path_));
+    return *client_;
+  }
+
+  Array rows(std::string_view text) { return query(text).as_array(); }
+
+  Array by_node(std::string_view text) {
+    Array found = rows(text);
+    const auto name = [](const Value& row) { return column_text(row.as_hash().get("certname")); };
+    std::sort(found.begin(), found.end(), [&](const Value& a, const Value& b) { return name(a) < name(b); });
+    return found;
+  }
+
+  Value signed_by_us(Hash fields, StoreTime time) const {
+    fields.set("producer", Value::string(settings_.string("node_name_value")));
+    return Value::hash(std::move(fields.set("producer_timestamp", time_column(time))));
+  }
+
+  const Settings& settings_;
+  std::string config_path_;
+  std::unique_ptr<Store> own_;
+  std::optional<PuppetdbClient> client_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> prefer_puppetdb(const Settings& settings, std::unique_ptr<Store> own) {
+  std::string path = join_path(settings.string("confdir"), "puppetdb.conf");
+  if (!path_exists(path)) return own;
+  return std::make_unique<PuppetdbStore>(settings, std::move(path), std::move(own));
+}
+
+}  // namespace bunraku

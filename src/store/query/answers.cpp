@@ -1,0 +1,81 @@
+// The part of SqlStore that answers queries.
+
+#include <fmt/core.h>
+
+#include "store/query/jsonb.h"
+#include "store/query/translation.h"
+#include "store/sql_store.h"
+#include "support/error.h"
+#include "support/number_text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr size_t kMostAnswerBytes = size_t{512} << 20;
+constexpr size_t kReportHashSize = 40;
+
+/// PostgreSQL adds up decimals exactly and SQLite does not, so the digits in which they may differ are dropped.
+Value without_rounding_error(const Value& number) {
+  return number.is_float() ? Value::floating(leading_float(fmt::format("{:.15g}", number.as_number()))) : number;
+}
+
+Value field_value(const Value& column, pql::FieldType type) {
+  if (column.is_undef()) return column;
+  if (type == pql::FieldType::Boolean && column.is_integer()) return Value::boolean(column.as_integer() != 0);
+  if (type == pql::FieldType::Number) return without_rounding_error(column);
+  return pql::is_json(type) ? pql::read_jsonb(column.as_string()) : column;
+}
+
+Value events_of_report(SqlStore& store, std::string_view hash) {
+  const Value events = store.query(
+      fmt::format("events[status, timestamp, resource_type, resource_title, property, corrective_change, new_value, "
+                  "old_value, message, file, line, containment_path, containing_class, name] "
+                  "{{ report = '{}' and node_state = 'any' }}",
+                  hash));
+  return events.as_array().empty() ? Value() : events;
+}
+
+/// A report's metrics, logs or events, in PuppetDB's wrapping.
+Value report_part(SqlStore& store, const pql::Output& output, std::string_view column) {
+  const std::string_view hash = column.substr(0, kReportHashSize);
+  const bool events = output.type == pql::FieldType::Events;
+  const std::string_view name = events ? "events" : output.key.as_string();
+  Hash part;
+  part.set("data", events ? events_of_report(store, hash) : pql::read_jsonb(column.substr(hash.size())));
+  return Value::hash(
+      std::move(part.set("href", Value::string(fmt::format("/pdb/query/v4/reports/{}/{}", hash, name)))));
+}
+
+Error answer_too_large() {
+  return Error("query-too-large", "the answer has more than {} rows or {} MiB", pql::kMostRows, kMostAnswerBytes >> 20)
+      .note("ask for fewer fields or rows, or for one page at a time with 'limit' and 'offset'");
+}
+
+}  // namespace
+
+Value SqlStore::query(std::string_view text) {
+  Database& db = database();
+  const pql::Statement statement = pql::translate(text, db.dialect());
+  pql::define_jsonb_functions(db);
+  std::vector<Hash> found;
+  size_t bytes = 0;
+  db.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {
+    for (const Value& column : row) bytes += sizeof(Value) + (column.is_string() ? column.as_string().size() : 0);
+    if (std::ssize(found) == pql::kMostRows || bytes > kMostAnswerBytes) throw answer_too_large();
+    Hash& fields = found.emplace_back();
+    fields.reserve(row.size());
+    for (size_t i = 0; i < row.size(); ++i)
+      fields.set(statement.outputs[i].key, field_value(row[i], statement.outputs[i].type));
+  });
+  // Events take a statement of their own, which has to wait until the first is done.
+  for (const pql::Output& output : statement.outputs) {
+    if (pql::can_be_tested(output.type)) continue;
+    for (Hash& fields : found) fields.set(output.key, report_part(*this, output, fields.get(output.key).as_string()));
+  }
+  Array rows;
+  rows.reserve(found.size());
+  for (Hash& fields : found) rows.push_back(Value::hash(std::move(fields)));
+  return Value::array(std::move(rows));
+}
+
+}  // namespace bunraku

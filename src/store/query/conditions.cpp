@@ -1,0 +1,201 @@
+#include "store/query/conditions.h"
+
+#include <algorithm>
+
+#include "store/query/patterns.h"
+#include "store/rows.h"
+#include "support/text.h"
+#include "support/unicode.h"
+#include "value/display.h"
+
+namespace bunraku::pql {
+namespace {
+
+std::optional<StoreTime> time_in_query(const Value& value) {
+  if (value.is_integer()) return value.as_integer();
+  if (!value.is_string()) return std::nullopt;
+  // A year alone, or a month, means its start.
+  constexpr std::string_view kShortest = "0000-01-01";
+  const std::string_view text = value.as_string();
+  return parse_store_time(
+      fmt::format("{}{}", text, text.size() == 4 || text.size() == 7 ? kShortest.substr(text.size()) : ""));
+}
+
+bool is_all_digits(const Value& step) {
+  return step.is_string() && step != "" && std::all_of(step.as_string().begin(), step.as_string().end(), is_digit);
+}
+
+std::string is_or_is_not(std::string_view test, bool wanted) {
+  return fmt::format("{}({})", wanted ? "" : "NOT ", test);
+}
+
+std::string never_unknown(std::string_view test) { return fmt::format("coalesce({}, FALSE)", test); }
+
+}  // namespace
+
+const EntityField& FieldWriter::find(const Field& field) const {
+  std::vector<std::string> names;
+  for (const EntityField& known : entity_.fields) {
+    names.emplace_back(known.name);
+    if (known.name != field.name) continue;
+    if (field.path.empty() || known.type == FieldType::Document) return known;
+    throw pointing_at(Error("query-field", "'{}' cannot take a dotted path", field.name), text_, field.place)
+        .note("only 'facts' and 'trusted' of inventory, and 'parameters' of resources, can");
+  }
+  Error error = pointing_at(Error("query-field", "{} has no field '{}'", entity_.name, field.name), text_, field.place);
+  if (field.name == "facts" || field.name == "trusted") {
+    throw error.note(fmt::format("inventory has it: {} {{ inventory {{ {} ... }} }}", entity_.name, field.text));
+  }
+  throw error.suggest(field.name, names).note("its fields are " + join(names, ", "));
+}
+
+Operand FieldWriter::operand(const Field& field, bool loosely) {
+  const EntityField& known = find(field);
+  const std::span<const Value> path = field.path;
+  if (known.type != FieldType::Document || !known.sql.empty())
+    return {sql_.member(known.sql, path, loosely), known.type};
+  if (field.name == "trusted") return {sql_.member(sql_.fact(Value::string("trusted")), path, loosely), known.type};
+  return {path.empty() ? sql_.all_facts() : sql_.member(sql_.fact(path[0]), path.subspan(1), loosely), known.type};
+}
+
+Operand FieldWriter::shown(const Field& field) {
+  if (can_be_shown(find(field).type)) return operand(field);
+  throw pointing_at(Error("query-field", "'{}' can only be tested against a value", field.name), text_, field.place);
+}
+
+Operand FieldWriter::comparable(const Field& field) {
+  if (can_be_tested(find(field).type)) return shown(field);
+  throw pointing_at(Error("query-field", "'{}' can only be shown", field.name), text_, field.place);
+}
+
+Error FieldWriter::unsuitable(const Condition& condition, std::string_view wanted) const {
+  return pointing_at(Error("query-type", "'{}' {}", condition.fields[0].text, wanted), text_, condition.value_place);
+}
+
+/// `value` as a column of that type holds it.
+Value FieldWriter::literal(const Condition& condition, FieldType type, const Value& value) const {
+  if (type == FieldType::Time) {
+    if (const std::optional<StoreTime> time = time_in_query(value)) return time_column(*time);
+    throw unsuitable(condition, R"(is compared with a time, such as "2024-01-31T08:00:00Z")");
+  }
+  if (type == FieldType::Number) {
+    if (!value.is_number()) throw unsuitable(condition, "is compared with a number, without quotes");
+  } else if (type == FieldType::Boolean || type == FieldType::Latest) {
+    if (!value.is_boolean()) throw unsuitable(condition, "is compared with true or false, without quotes");
+  } else if (!value.is_string()) {
+    throw unsuitable(condition, "is compared with a text in quotes");
+  }
+  return type == FieldType::Tag ? Value::string(unicode::downcase(value.as_string())) : value;
+}
+
+std::string FieldWriter::node_state(const Condition& condition) const {
+  const std::string state = condition.test == Condition::Test::Equal ? ascii_lower(column_text(condition.value)) : "";
+  if (state == "any") return "";
+  if (state == "active" || state == "inactive") return is_or_is_not(kActiveNode, state == "active");
+  throw pointing_at(Error("query-type", R"(node_state must be = "active", "inactive" or "any")"), text_,
+                    condition.fields[0].place);
+}
+
+/// PuppetDB has two meanings. Along a path of keys, a missing value is unequal and a list need only be contained. Once
+/// the path has a number in it, a missing value is unknown and a list must be the same.
+std::string FieldWriter::document_equals(const Condition& condition) {
+  const Field& field = condition.fields[0];
+  const bool indexed =
+      std::any_of(field.path.begin(), field.path.end(), [](const Value& step) { return step.is_integer(); });
+  const bool numbered = std::any_of(field.path.begin(), field.path.end(), is_all_digits);
+  const std::string json = operand(field, numbered && !indexed).sql;
+  if (indexed || numbered) return sql_.equals(json, condition.value);
+  return never_unknown(condition.value.is_array() ? sql_.contains(json, condition.value)
+                                                  : sql_.equals(json, condition.value));
+}
+
+std::string FieldWriter::equal(const Condition& condition, const Operand& left) {
+  if (left.type == FieldType::Json) return sql_.equals(left.sql, condition.value);
+  // PuppetDB keeps an event's values as JSON, so a number or a missing value is merely unequal to a text.
+  const bool of_event = condition.fields[0].name.ends_with("_value");
+  if (of_event && !condition.value.is_string()) return "FALSE";
+  const Value value = literal(condition, left.type, condition.value);
+  if (left.type == FieldType::Texts || left.type == FieldType::Tag)
+    return sql_.contains(left.sql, Value::array({value}));
+  if (value.is_boolean()) return is_or_is_not(left.sql, value.as_boolean());
+  const std::string test = fmt::format("{} = {}", left.sql, sql_.scalar(value));
+  return of_event ? never_unknown(test) : test;
+}
+
+std::string FieldWriter::compare(const Condition& condition, const Operand& left) {
+  const auto ordered = [&](const std::string& a, const std::string& b) {
+    return fmt::format("{} {} {}", a, condition.comparison, b);
+  };
+  if (left.type == FieldType::Number || left.type == FieldType::Time) {
+    return ordered(left.sql, sql_.scalar(literal(condition, left.type, condition.value)));
+  }
+  if (left.type != FieldType::Json && left.type != FieldType::Document) {
+    throw unsuitable(
+        condition, fmt::format("cannot take '{}', which is for numbers, times and dotted paths", condition.comparison));
+  }
+  std::string test = ordered(sql_.key(left.sql), sql_.key(sql_.json(condition.value)));
+  if (left.type == FieldType::Document) {
+    if (condition.value.is_number() || condition.value.is_string()) return test;
+    throw unsuitable(condition, "is compared with a number or a text");
+  }
+  literal(condition, FieldType::Number, condition.value);
+  return fmt::format("({} AND {})", sql_.is_number(left.sql), test);
+}
+
+std::string FieldWriter::match(const Condition& condition, const Operand& left) {
+  const bool many = left.type == FieldType::Texts || left.type == FieldType::Tag;
+  if (!many && !is_json(left.type) && left.type != FieldType::Text) {
+    throw unsuitable(condition, "is not text, and cannot be matched");
+  }
+  const Value pattern = many ? literal(condition, left.type, condition.value) : condition.value;
+  try {
+    compiled_pattern(pattern.as_string());
+  } catch (const Error& error) {
+    if (error.name() != "regex-invalid") throw;
+    Error fault = pointing_at(Error("query-regex", "this regular expression is not valid: {}", error.message()), text_,
+                              condition.value_place);
+    for (const Error::Note& note : error.notes()) fault.note(note.text);
+    throw std::move(fault);
+  }
+  return many ? sql_.any_matches(left.sql, pattern)
+              : sql_.matches(is_json(left.type) ? sql_.text(left.sql) : left.sql, pattern);
+}
+
+std::string FieldWriter::in_list(const Condition& condition, const Operand& left) {
+  if (left.type == FieldType::Json || left.type == FieldType::Document) {
+    return never_unknown(fmt::format("{} IN {}", sql_.key(left.sql), sql_.keys(condition.value)));
+  }
+  if (left.type != FieldType::Text && left.type != FieldType::Time && left.type != FieldType::Number) {
+    throw unsuitable(condition, "cannot take 'in'").note("join tests with 'or'");
+  }
+  Array items;
+  for (const Value& item : condition.value.as_array()) {
+    items.push_back(left.type == FieldType::Text ? Value::string(ruby_to_s(item))
+                                                 : literal(condition, left.type, item));
+  }
+  const Value list = Value::array(std::move(items));
+  return fmt::format("{} IN {}", left.sql, left.type == FieldType::Number ? sql_.numbers(list) : sql_.texts(list));
+}
+
+std::string FieldWriter::test(const Condition& condition) {
+  using enum Condition::Test;
+  const Field& field = condition.fields[0];
+  const FieldType type = find(field).type;
+  if (type == FieldType::NodeState) return node_state(condition);
+  if (condition.test == Equal && type == FieldType::Document) return document_equals(condition);
+  if (condition.test == Equal && entity_.name == "reports" && field.name == "type" && condition.value == "any")
+    return "";
+  const Operand left = can_be_tested(type) ? operand(field) : comparable(field);
+  switch (condition.test) {
+    case Equal: return equal(condition, left);
+    case Compare: return compare(condition, left);
+    case Match: return match(condition, left);
+    case InList: return in_list(condition, left);
+    default: break;
+  }
+  // Of JSON this asks for its own null, and so a value that is missing passes neither test.
+  const bool json = type == FieldType::Json || type == FieldType::Document;
+  return is_or_is_not(json ? sql_.equals(left.sql, Value()) : left.sql + " IS NULL", condition.test == IsNull);
+}
+
+}  // namespace bunraku::pql

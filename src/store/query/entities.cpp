@@ -1,0 +1,135 @@
+#include "store/query/entities.h"
+
+namespace bunraku::pql {
+namespace {
+
+constexpr EntityField kCertname{"certname", FieldType::Text, "n.certname"};
+constexpr EntityField kNodeState{"node_state", FieldType::NodeState, ""};
+constexpr EntityField kLatest{"latest_report?", FieldType::Latest, "coalesce(p.id = n.latest_report_id, FALSE)"};
+// Only Puppet Enterprise's PuppetDB fills these fields in.
+constexpr std::string_view kCorrectiveChange = "CAST(NULL AS BOOLEAN)";
+
+constexpr EntityField kNodesFields[] = {
+    kCertname,
+    {"deactivated", FieldType::Time, "n.deactivated"},
+    {"expired", FieldType::Time, "n.expired"},
+    {"facts_environment", FieldType::Text, "n.facts_environment"},
+    {"facts_timestamp", FieldType::Time, "n.facts_timestamp"},
+    {"catalog_environment", FieldType::Text, "n.catalog_environment"},
+    {"catalog_timestamp", FieldType::Time, "n.catalog_timestamp"},
+    {"report_environment", FieldType::Text, "n.report_environment"},
+    {"report_timestamp", FieldType::Time, "n.report_timestamp"},
+    {"latest_report_status", FieldType::Text, "n.latest_report_status"},
+    {"latest_report_noop", FieldType::Boolean, "n.latest_report_noop"},
+    {"latest_report_noop_pending", FieldType::Boolean, "n.latest_report_noop_pending"},
+    {"latest_report_corrective_change", FieldType::Boolean, kCorrectiveChange},
+    {"latest_report_hash", FieldType::Text, "n.latest_report_hash"},
+    {"latest_report_job_id", FieldType::Text, "n.latest_report_job_id"},
+    {"cached_catalog_status", FieldType::Text, "n.cached_catalog_status"},
+    kNodeState,
+};
+
+constexpr EntityField kInventoryFields[] = {
+    kCertname,
+    {"timestamp", FieldType::Time, "n.facts_timestamp"},
+    {"environment", FieldType::Text, "n.facts_environment"},
+    {"facts", FieldType::Document, ""},
+    {"trusted", FieldType::Document, ""},
+    kNodeState,
+};
+
+constexpr EntityField kFactsFields[] = {
+    kCertname,
+    {"environment", FieldType::Text, "n.facts_environment"},
+    {"name", FieldType::Text, "f.name"},
+    {"value", FieldType::Json, "f.value"},
+    kNodeState,
+};
+
+constexpr EntityField kResourcesFields[] = {
+    kCertname,
+    {"environment", FieldType::Text, "n.catalog_environment"},
+    {"type", FieldType::Text, "r.type"},
+    {"title", FieldType::Text, "r.title"},
+    {"exported", FieldType::Boolean, "r.exported"},
+    {"tags", FieldType::Texts, "r.tags"},
+    {"file", FieldType::Text, "r.file"},
+    {"line", FieldType::Number, "r.line"},
+    {"resource", FieldType::Text, "r.resource"},
+    {"parameters", FieldType::Document, "r.parameters"},
+    {"tag", FieldType::Tag, "r.tags"},
+    kNodeState,
+};
+
+constexpr EntityField kReportsFields[] = {
+    kCertname,
+    {"hash", FieldType::Text, "p.hash"},
+    {"environment", FieldType::Text, "p.environment"},
+    {"status", FieldType::Text, "p.status"},
+    {"noop", FieldType::Boolean, "p.noop"},
+    {"noop_pending", FieldType::Boolean, "p.noop_pending"},
+    {"corrective_change", FieldType::Boolean, kCorrectiveChange},
+    {"start_time", FieldType::Time, "p.start_time"},
+    {"end_time", FieldType::Time, "p.end_time"},
+    {"receive_time", FieldType::Time, "p.receive_time"},
+    {"producer_timestamp", FieldType::Time, "p.producer_timestamp"},
+    {"producer", FieldType::Text, "p.producer"},
+    {"puppet_version", FieldType::Text, "p.puppet_version"},
+    {"report_format", FieldType::Number, "p.report_format"},
+    {"configuration_version", FieldType::Text, "p.configuration_version"},
+    {"transaction_uuid", FieldType::Text, "p.transaction_uuid"},
+    {"catalog_uuid", FieldType::Text, "p.catalog_uuid"},
+    {"code_id", FieldType::Text, "p.code_id"},
+    {"job_id", FieldType::Text, "p.job_id"},
+    {"cached_catalog_status", FieldType::Text, "p.cached_catalog_status"},
+    {"type", FieldType::Text, "CAST('agent' AS TEXT)"},
+    {"metrics", FieldType::Attachment, "p.hash || CAST(p.metrics AS TEXT)"},
+    {"logs", FieldType::Attachment, "p.hash || CAST(p.logs AS TEXT)"},
+    {"resource_events", FieldType::Events, "p.hash"},
+    kLatest,
+    kNodeState,
+};
+
+constexpr EntityField kEventsFields[] = {
+    kCertname,
+    {"environment", FieldType::Text, "p.environment"},
+    {"status", FieldType::Text, "e.status"},
+    {"timestamp", FieldType::Time, "e.timestamp"},
+    {"resource_type", FieldType::Text, "e.resource_type"},
+    {"resource_title", FieldType::Text, "e.resource_title"},
+    {"property", FieldType::Text, "e.property"},
+    {"name", FieldType::Text, "e.name"},
+    {"old_value", FieldType::Text, "e.old_value"},
+    {"new_value", FieldType::Text, "e.new_value"},
+    {"message", FieldType::Text, "e.message"},
+    {"corrective_change", FieldType::Boolean, kCorrectiveChange},
+    {"file", FieldType::Text, "e.file"},
+    {"line", FieldType::Number, "e.line"},
+    {"containing_class", FieldType::Text, "e.containing_class"},
+    {"containment_path", FieldType::Texts, "e.containment_path"},
+    {"report", FieldType::Text, "p.hash"},
+    {"configuration_version", FieldType::Text, "p.configuration_version"},
+    {"run_start_time", FieldType::Time, "p.start_time"},
+    {"run_end_time", FieldType::Time, "p.end_time"},
+    {"report_receive_time", FieldType::Time, "p.receive_time"},
+    kLatest,
+    kNodeState,
+};
+
+constexpr Entity kEntities[] = {
+    {"nodes", "nodes n", "n.certname", kNodesFields},
+    {"inventory", "nodes n JOIN factsets s ON s.node_id = n.id", "n.certname", kInventoryFields},
+    {"facts", "facts f JOIN nodes n ON n.id = f.node_id", "n.certname, f.name", kFactsFields},
+    {"resources", "resources r JOIN catalog_resources c ON c.resource_id = r.id JOIN nodes n ON n.id = c.node_id",
+     "n.certname, r.type, r.title", kResourcesFields},
+    {"reports", "reports p JOIN nodes n ON n.id = p.node_id", "n.certname, p.producer_timestamp, p.id", kReportsFields,
+     true},
+    {"events", "events e JOIN reports p ON p.id = e.report_id JOIN nodes n ON n.id = p.node_id",
+     "n.certname, p.producer_timestamp, p.id, e.position", kEventsFields, true},
+};
+
+}  // namespace
+
+std::span<const Entity> all_entities() { return kEntities; }
+
+}  // namespace bunraku::pql

@@ -1,0 +1,190 @@
+#include "store/query/jsonb.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "store/database.h"
+#include "store/query/patterns.h"
+#include "store/rows.h"
+#include "support/number_text.h"
+#include "support/regex.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::pql {
+namespace {
+
+// Recursion here follows values that `column_json` has read, and it limits their depth.
+
+bool is_container(const Value& value) { return value.is_array() || value.is_hash(); }
+
+Value in_jsonb_order(const Value& value) {
+  if (!is_container(value)) return value;
+  if (value.is_array()) {
+    Array items = value.as_array();
+    for (Value& item : items) item = in_jsonb_order(item);
+    return Value::array(std::move(items));
+  }
+  std::vector<Hash::Entry> entries(value.as_hash().begin(), value.as_hash().end());
+  const auto rank = [](const Hash::Entry& entry) {
+    return std::pair(entry.key.as_string().size(), entry.key.as_string());
+  };
+  std::sort(entries.begin(), entries.end(),
+            [&](const Hash::Entry& a, const Hash::Entry& b) { return rank(a) < rank(b); });
+  Hash ordered;
+  ordered.reserve(entries.size());
+  for (const auto& [key, item] : entries) ordered.set(key, in_jsonb_order(item));
+  return Value::hash(std::move(ordered));
+}
+
+void append_number_key(std::string& key, const Value& number) {
+  constexpr uint64_t kSign = uint64_t{1} << 63;
+  constexpr int kBias = 0x8000;
+  const double nearest = number.as_number() + 0.0;  // The sum makes -0.0 the same as 0.0.
+  const auto bits = std::bit_cast<uint64_t>(nearest);
+  // A double drops the last bits of a large integer.
+  const long double dropped = number.is_integer() ? static_cast<long double>(number.as_integer()) - nearest : 0;
+  key += fmt::format("{:016x}{:04x}", (bits & kSign) != 0 ? ~bits : bits | kSign, kBias + static_cast<int>(dropped));
+}
+
+void append_text_key(std::string& key, std::string_view text) {
+  for (const char c : text) {
+    if (c == '\1' || c == '\2') key += '\2';
+    key += c;
+  }
+  key += '\1';
+}
+
+/// Null sorts first, then strings, numbers, booleans, arrays and objects. A container with fewer members comes first.
+void append_key(std::string& key, const Value& value) {
+  if (value.is_string()) {
+    append_text_key(key += '2', value.as_string());
+  } else if (value.is_number()) {
+    append_number_key(key += '3', value);
+  } else if (value.is_boolean()) {
+    key += value.as_boolean() ? "41" : "40";
+  } else if (value.is_array()) {
+    key += fmt::format("5{:08x}", value.as_array().size());
+    for (const Value& item : value.as_array()) append_key(key, item);
+  } else if (value.is_hash()) {
+    key += fmt::format("6{:08x}", value.as_hash().size());
+    for (const auto& [name, item] : value.as_hash()) {
+      append_text_key(key, name.as_string());
+      append_key(key, item);
+    }
+  } else {
+    key += '1';
+  }
+}
+
+std::string key_of(const Value& value) {
+  std::string key;
+  append_key(key, value);
+  return key;
+}
+
+/// With the spaces that PostgreSQL prints, since a regular expression sees them.
+void append_printed(std::string& out, const Value& value) {
+  if (!is_container(value)) {
+    append_json(out, value);
+    return;
+  }
+  out += value.is_array() ? '[' : '{';
+  std::string_view separator;
+  if (value.is_array()) {
+    for (const Value& item : value.as_array()) append_printed(out += std::exchange(separator, ", "), item);
+  } else {
+    for (const auto& [name, item] : value.as_hash()) {
+      append_json(out += std::exchange(separator, ", "), name);
+      append_printed(out += ": ", item);
+    }
+  }
+  out += value.is_array() ? ']' : '}';
+}
+
+/// `part` comes from a query, and so has no objects in it.
+bool jsonb_contains(const Value& whole, const Value& part) {
+  if (!part.is_array()) return part.is_number() ? whole.is_number() && key_of(whole) == key_of(part) : whole == part;
+  return whole.is_array() && std::all_of(part.as_array().begin(), part.as_array().end(), [&](const Value& wanted) {
+           return std::any_of(whole.as_array().begin(), whole.as_array().end(),
+                              [&](const Value& item) { return jsonb_contains(item, wanted); });
+         });
+}
+
+/// Null if there is none. If `loosely`, a key of digits is also a position.
+const Value* member_of(const Value& value, const Value& step, bool loosely) {
+  if (value.is_hash()) return value.as_hash().find(step);
+  // PostgreSQL keeps a scalar as an array of one, and `-> 0` shows that.
+  if (!value.is_array()) return step == Value::integer(0) ? &value : nullptr;
+  if (!step.is_integer() && !loosely) return nullptr;
+  const int64_t position = step.is_integer() ? step.as_integer() : ruby_integer(step.as_string(), 10).value_or(-1);
+  return position >= 0 && position < std::ssize(value.as_array()) ? &value.as_array()[position] : nullptr;
+}
+
+/// (json, loosely, step...)
+Value sqlite_member(const Array& arguments) {
+  const Value whole = column_json(arguments[0]);
+  const Value* reached = &whole;
+  for (size_t i = 2; i < arguments.size() && reached != nullptr; ++i) {
+    reached = member_of(*reached, arguments[i], arguments[1] == Value::integer(1));
+  }
+  return reached == nullptr ? Value() : json_column(*reached);
+}
+
+/// A text that sorts, and is equal to another, as the jsonb would.
+Value sqlite_key(const Array& arguments) {
+  // An empty array at the top sorts before everything.
+  return Value::string(arguments[0] == "[]" ? "0" : key_of(read_jsonb(arguments[0].as_string())));
+}
+
+Value sqlite_text(const Array& arguments) {
+  const Value value = read_jsonb(arguments[0].as_string());
+  if (value.is_string() || value.is_undef()) return value;
+  std::string text;
+  append_printed(text, value);
+  return Value::string(text);
+}
+
+Value sqlite_is_number(const Array& arguments) {
+  const std::string_view json = arguments[0].as_string();
+  return Value::boolean(json.starts_with('-') || is_digit(json[0]));
+}
+
+Value sqlite_number(const Array& arguments) {
+  const Value value = column_json(arguments[0]);
+  if (value.is_number()) return value;
+  if (!value.is_string() || !Regex::get(R"(\A-?[0-9]+(\.[0-9]+)?\z)").matches(value.as_string())) return {};
+  const std::optional<int64_t> whole = ruby_integer(value.as_string(), 10);
+  return whole ? Value::integer(*whole) : Value::floating(leading_float(value.as_string()));
+}
+
+Value sqlite_contains(const Array& arguments) {
+  return Value::boolean(jsonb_contains(column_json(arguments[0]), column_json(arguments[1])));
+}
+
+Value sqlite_matches(const Array& arguments) {
+  return Value::boolean(compiled_pattern(arguments[1].as_string()).matches(arguments[0].as_string()));
+}
+
+template <Database::SqlFunction kFunction>
+Value unless_null(const Array& arguments) {
+  return arguments[0].is_undef() ? Value() : kFunction(arguments);
+}
+
+}  // namespace
+
+Value read_jsonb(std::string_view text) { return in_jsonb_order(column_json(Value::string(text))); }
+
+void define_jsonb_functions(Database& database) {
+  database.define_function("pql_member", unless_null<sqlite_member>);
+  database.define_function("pql_key", unless_null<sqlite_key>);
+  database.define_function("pql_text", unless_null<sqlite_text>);
+  database.define_function("pql_is_number", unless_null<sqlite_is_number>);
+  database.define_function("pql_number", unless_null<sqlite_number>);
+  database.define_function("pql_contains", unless_null<sqlite_contains>);
+  database.define_function("pql_matches", unless_null<sqlite_matches>);
+}
+
+}  // namespace bunraku::pql

@@ -1,0 +1,143 @@
+#include "store/query/routes.h"
+
+#include <algorithm>
+
+#include "compiler/node_store.h"
+#include "store/query/syntax.h"
+#include "store/rows.h"
+#include "support/number_text.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/json.h"
+#include "wire/url.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kQueryRoute = "/pdb/query/v4";
+
+QueryReply plain_refusal(int status, const std::string& text) {
+  return {.status = status, .content_type = "text/plain; charset=utf-8", .body = storable_text(text) + "\n"};
+}
+
+int status_for_failure(std::string_view name) {
+  if (name.starts_with("query-") || name == "regex-too-slow") return 400;
+  return name == "store-unavailable" || name == "store-busy" ? 503 : 500;
+}
+
+Value json_in_request(std::string_view text, std::string_view what) {
+  try {
+    return parse_json(text);
+  } catch (const Error& error) {
+    throw Error("query-request", "{} is not JSON: {}", what, error.message());
+  }
+}
+
+Hash request_parameters(const QueryRequest& request) {
+  Hash parameters;
+  for (const auto& [name, text] : decode_fields(request.fields)) parameters.set(name, Value::string(text));
+  if (request.method == "POST") {
+    // JSON takes up to six bytes for one.
+    if (request.body.size() > 8 * pql::kMostBytes) throw Error("query-too-large", "the request is too long");
+    const Value body = json_in_request(request.body, "the body");
+    if (!body.is_hash()) throw Error("query-request", R"(the body must be an object: {{"query": "nodes {{}}"}})");
+    for (const auto& [name, value] : body.as_hash()) parameters.set(name, value);
+  }
+  const std::vector<std::string> known = {"query",         "limit",  "offset", "order_by",
+                                          "include_total", "pretty", "origin", "optimize_drop_unused_joins"};
+  for (const auto& entry : parameters) {
+    if (std::find(known.begin(), known.end(), entry.key.as_string()) != known.end()) continue;
+    throw Error("query-unsupported", "the parameter '{}' is not supported", entry.key.as_string())
+        .suggest(entry.key.as_string(), known);
+  }
+  if (parameters.get("query").is_undef()) throw Error("query-request", "the parameter 'query' is missing");
+  return parameters;
+}
+
+bool is_switched_on(const Value& parameter) { return ruby_to_s(parameter) == "true"; }
+
+std::optional<int64_t> count_parameter(const Hash& parameters, std::string_view name, int64_t least) {
+  const Value given = parameters.get(name);
+  if (given.is_undef()) return std::nullopt;
+  const std::optional<int64_t> count = ruby_integer(ruby_to_s(given), 10);
+  if (!count || *count < least) throw Error("query-request", "'{}' must be a whole number, {} or more", name, least);
+  return count;
+}
+
+std::vector<std::string> order_parameter(Value given) {
+  if (given.is_string()) given = json_in_request(given.as_string(), "'order_by'");
+  std::vector<std::string> keys;
+  for (const Value& entry : flatten(given)) {
+    const std::string field = entry.is_hash() ? column_text(entry.as_hash().get("field")) : "";
+    const std::string order = entry.is_hash() ? ascii_lower(column_text(entry.as_hash().get("order"))) : "";
+    const bool is_name =
+        !field.empty() && std::all_of(field.begin(), field.end(), [](char c) { return is_word(c) || c == '.'; });
+    if (!is_name || (!order.empty() && order != "asc" && order != "desc")) {
+      throw Error("query-request", R"('order_by' must be a list such as [{{"field": "certname", "order": "desc"}}])");
+    }
+    keys.push_back(fmt::format("{} {}", field, order));
+  }
+  return keys;
+}
+
+/// The query, with each paging parameter in the place of its own clause.
+std::string paged_as_asked(std::string_view text, const Hash& parameters) {
+  const std::optional<int64_t> limit = count_parameter(parameters, "limit", 1);
+  const std::optional<int64_t> offset = count_parameter(parameters, "offset", 0);
+  std::vector<std::string> order;
+  if (const Value given = parameters.get("order_by"); !given.is_undef()) order = order_parameter(given);
+  if (!limit && !offset && order.empty()) return std::string(text);
+  const pql::Query query = pql::parse(text);
+  if (order.empty()) {
+    for (const auto& [column, descending] : query.order) {
+      const std::string key =
+          column.function.empty() ? column.field.text : fmt::format("{}({})", column.function, column.field.text);
+      order.push_back(descending ? key + " desc" : key);
+    }
+  }
+  std::string paged(text.substr(0, query.paging_place));
+  if (!order.empty()) paged += " order by " + join(order, ", ");
+  if (const auto rows = limit ? limit : query.limit) paged += fmt::format(" limit {}", *rows);
+  return paged + fmt::format(" offset {} }}", offset.value_or(query.offset.value_or(0)));
+}
+
+/// How many rows the query has without its paging.
+std::string total_rows(NodeStore& store, std::string_view text) {
+  const pql::Query query = pql::parse(text);
+  const std::string_view unpaged = text.substr(0, query.paging_place);
+  if (query.summarises()) return std::to_string(store.query(fmt::format("{} }}", unpaged)).as_array().size());
+  const Value counted = store.query(fmt::format("{}[count()] {} }}", query.entity, unpaged.substr(query.filter_place)));
+  return counted.as_array().empty() ? "0" : ruby_to_s(counted.as_array()[0].as_hash().get("count"));
+}
+
+QueryReply rows_as_reply(NodeStore& store, const Hash& parameters) {
+  const Value given = parameters.get("query");
+  const std::string text = given.is_string() ? column_text(given) : to_json(given);
+  const Value rows = store.query(paged_as_asked(text, parameters));
+  QueryReply reply{.content_type = "application/json; charset=utf-8",
+                   .body = is_switched_on(parameters.get("pretty")) ? to_pretty_json(rows) : to_json(rows)};
+  if (is_switched_on(parameters.get("include_total"))) reply.headers.emplace_back("X-Records", total_rows(store, text));
+  return reply;
+}
+
+}  // namespace
+
+QueryReply answer_query_request(NodeStore& store, const QueryRequest& request) {
+  if (request.path != kQueryRoute && without_prefix(request.path, kQueryRoute) != "/") {
+    return plain_refusal(404,
+                         fmt::format("{} is not supported: send PQL to {}, such as ?query=resources{{type=\"Class\"}}",
+                                     request.path, kQueryRoute));
+  }
+  if (request.method != "GET" && request.method != "POST") {
+    QueryReply reply = plain_refusal(405, fmt::format("{} is not supported: use GET or POST", request.method));
+    reply.headers.emplace_back("Allow", "GET, POST");
+    return reply;
+  }
+  try {
+    return rows_as_reply(store, request_parameters(request));
+  } catch (const Error& error) {
+    return plain_refusal(status_for_failure(error.name()), error.render());
+  }
+}
+
+}  // namespace bunraku

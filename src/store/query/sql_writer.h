@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "store/database.h"
+
+namespace bunraku::pql {
+
+/// Pieces of one statement, for either database. Every `std::string_view` is SQL, and every Value is bound as a
+/// parameter, so nothing that a user wrote becomes SQL. Equal arguments give equal pieces, as GROUP BY requires.
+class SqlWriter {
+ public:
+  explicit SqlWriter(Database::Dialect dialect) : sqlite_(dialect == Database::Dialect::Sqlite) {}
+
+  const Array& parameters() const { return parameters_; }
+
+  /// A String or a number.
+  std::string scalar(const Value& value);
+  std::string json(const Value& data);
+  /// What may follow IN, for an Array of Strings, of numbers, or of any data to compare with a `key`.
+  std::string texts(const Value& list);
+  std::string numbers(const Value& list);
+  std::string keys(const Value& list);
+
+  /// A fact of the node `n`, and all its facts as one object.
+  std::string fact(const Value& name);
+  std::string all_facts() const;
+
+  /// NULL where the path leads nowhere. If `loosely`, a key of digits is also a position in an array.
+  std::string member(std::string_view json, std::span<const Value> path, bool loosely);
+  /// What to compare, sort and group JSON by.
+  std::string key(std::string_view json) const;
+  /// A string without its quotes, NULL for null, and anything else as JSON text.
+  std::string text(std::string_view json) const;
+  /// NULL unless it is a number or a string of one.
+  std::string number(std::string_view json) const;
+
+  std::string is_number(std::string_view json) const;
+  std::string equals(std::string_view json, const Value& data);
+  /// Whether it is an array with all that `list` has.
+  std::string contains(std::string_view json, const Value& list);
+  std::string matches(std::string_view text, const Value& pattern);
+  /// Whether any string in the array does.
+  std::string any_matches(std::string_view json, const Value& pattern);
+
+ private:
+  std::string bind(const Value& value, std::string_view postgresql_type);
+  /// The form for this database, with its `{0}` and `{1}` filled in.
+  std::string spell(std::string_view sqlite, std::string_view postgresql, std::string_view first,
+                    std::string_view second = "") const;
+
+  bool sqlite_;
+  Array parameters_;
+  Hash placeholders_;  ///< By value and type.
+};
+
+}  // namespace bunraku::pql

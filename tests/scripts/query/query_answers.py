@@ -1,0 +1,103 @@
+"""`bunraku query`, `puppetdb_query` and `store import`, on both databases."""
+
+import json
+import os
+import tempfile
+import unittest
+from pathlib import Path
+
+import query_cases
+from query_cases import as_text
+
+
+class OnSqlite(unittest.TestCase):
+    @classmethod
+    def store(cls):
+        return cls.folder / 'store.db'
+
+    @classmethod
+    def setUpClass(cls):
+        cls.program = os.environ['BUNRAKU']
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.settings = ['--confdir', cls.folder, '--vardir', cls.folder, '--certname', 'localhost', '--store', cls.store()]
+        query_cases.load_fleet(cls.program, cls.settings)
+
+    def output(self, *words, **options):
+        return query_cases.succeed(self.program, self.settings, *words, **options)
+
+    def complaint(self, *words, **options):
+        done = query_cases.run(self.program, self.settings, *words, **options)
+        self.assertEqual((done.returncode, done.stdout), (1, ''), done.stderr)
+        return done.stderr
+
+    def names(self, condition):
+        return [row['certname'].split('.')[0] for row in json.loads(self.output('query', '-', input=f'nodes {{ {condition} }}'))]
+
+    def compile(self, code):
+        (self.folder / 'site.pp').write_text(code)
+        return 'compile', 'db1.example.com', '--manifest', self.folder / 'site.pp'
+
+    def test_recorded_answers(self):
+        recorded = dict(query_cases.read_lines(query_cases.ANSWERS))
+        self.assertEqual(list(recorded), list(query_cases.cases()), 'run tests/scripts/query/record')
+        for query, ours in query_cases.cases().items():
+            with self.subTest(query):
+                self.assertNotEqual(as_text(ours), as_text(recorded[query]), 'this is no departure')
+                self.assertEqual(as_text(query_cases.answer(self.program, self.settings, query)),
+                                 as_text(recorded[query] if ours is None else ours))
+
+    def test_keys_come_in_puppetdbs_order(self):
+        self.assertEqual(self.output('query', 'resources[parameters] { type = "User" limit 1 }'),
+                         '[{"parameters":{"uid":5432,"ensure":"present","groups":[]}}]\n')
+
+    def test_rows_come_by_node_unless_ordered(self):
+        self.assertEqual(self.names('certname ~ "1"'), ['db1', 'new1', 'web1', 'web10'])
+
+    def test_table(self):
+        self.assertEqual(self.output('query', '--table', 'inventory[facts.city, facts.note, certname] { certname ~ "db" }'),
+                         'facts.city  facts.note   certname\n'
+                         'Zürich      -            db1.example.com\n'
+                         '-           it\'s "a"\\nb  db2.example.org\n')
+
+    def test_a_query_saved_on_windows(self):
+        self.assertEqual(self.output('query', '-', input='\ufeffnodes[count()] {\r\n\tcertname ~ "db"\r\n}\r\n'), '[{"count":2}]\n')
+
+    def test_the_largest_queries_run(self):
+        self.assertEqual(self.names(' or '.join(f'certname = "web{n}.example.com"' for n in range(1000))), ['web1', 'web10', 'web2'])
+        self.assertEqual(self.names('certname in ' + json.dumps([f'db{n}.example.com' for n in range(40000)])), ['db1'])
+        self.assertEqual(self.names('nodes { ' * 19 + 'resources { parameters.uid = 999 }' + ' }' * 19), ['db2'])
+        level = 'certname = "x" or ' * 20 + 'certname ~ "." and ' * 20 + '('
+        self.assertEqual(self.names('resources { ' + level * 19 + 'tag ~ "^role::db"' + ')' * 19 + ' }'), ['db1', 'db2'])
+
+    def test_function(self):
+        catalog = self.output(*self.compile('''
+            $rows = puppetdb_query('resources[certname, parameters.port] { type = "Nginx::Site" order by certname }')
+            notify { 'ports': message => $rows.map |$row| { $row['parameters.port'] + 1 } }'''))
+        self.assertEqual(json.loads(catalog)['resources'][-1]['parameters'], {'message': [81, 8081, 444]})
+
+    def test_function_points_at_the_call_and_into_the_query(self):
+        said = self.complaint(*self.compile("\npuppetdb_query('nodes { certnam = \"a\" }')"))
+        for words in 'site.pp, line: 2', "nodes has no field 'certnam'", 'column 9 of the query', "did you mean 'certname'":
+            self.assertIn(words, said)
+
+    def test_function_refuses_ast_by_name(self):
+        self.assertIn('AST queries are not supported', self.complaint(*self.compile("puppetdb_query(['from', 'nodes'])")))
+
+    def test_import_names_the_line(self):
+        for line, words in ('{"name": "a"}', 'neither facts'), ('{"host": 1}', 'not a valid report'), ('{', 'JSON'):
+            said = self.complaint('store', 'import', '/dev/stdin', input=f'\r\n\n{line}\n')
+            self.assertIn(words, said)
+            self.assertIn('line: 3', said)
+
+
+class OnPostgresql(OnSqlite):
+    @classmethod
+    def store(cls):
+        return os.environ['BUNRAKU_TEST_POSTGRESQL']
+
+    def test_a_compile_that_asks_fails_while_the_database_is_down(self):
+        (self.folder / 'facts.json').write_text('{}')
+        done = query_cases.run(self.program, self.settings + ['--store', 'postgresql://127.0.0.1:1/down'],
+                               *self.compile("puppetdb_query('nodes {}')"), '--facts', self.folder / 'facts.json')
+        self.assertEqual((done.returncode, done.stdout), (1, ''))
+        self.assertIn('cannot reach the store', done.stderr)

@@ -1,0 +1,153 @@
+#include <doctest/doctest.h>
+
+#include "scratch_folder.h"
+#include "store/query/routes.h"
+#include "store/query/syntax.h"
+#include "store/query/translation.h"
+#include "store/sql_store.h"
+#include "support/text.h"
+#include "wire/url.h"
+
+// What queries answer is tested against PuppetDB's recorded answers, in tests/scripts/query.
+namespace bunraku {
+namespace {
+
+std::string query_fault(std::string_view text) {
+  try {
+    pql::translate(text, Database::Dialect::Sqlite);
+  } catch (const Error& error) {
+    return error.render();
+  }
+  return "no fault";
+}
+
+std::string repeated_text(std::string_view text, size_t times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+struct RoutedStore {
+  ScratchFolder folder;
+  SqlStore store{folder.path() + "/store.db", StoreAccess::Write};
+
+  RoutedStore() {
+    for (const char* node : {"a", "b", "c"}) store.put_facts({.node = node, .facts = Value::hash()});
+  }
+  QueryReply get(const QueryFields& fields) {
+    return answer_query_request(store, {.method = "GET", .path = "/pdb/query/v4", .fields = encode_fields(fields)});
+  }
+  QueryReply post(std::string_view body) {
+    return answer_query_request(store, {.method = "POST", .path = "/pdb/query/v4", .body = body});
+  }
+};
+
+TEST_CASE("a fault in a query is shown in its place") {
+  CHECK(query_fault("nodes {\n\tcertname = \"é\" && x\n}") ==
+        "expected 'and', 'or' or '}' but found '&'\n"
+        "  at line 2, column 17 of the query:\n"
+        "     certname = \"é\" && x\n"
+        "                    ^\n"
+        "  write 'and'");
+  CHECK(query_fault("nodes { certname in [" + repeated_text("'é', ", 1000) + "] }").size() < 300);
+}
+
+TEST_CASE("what a query cannot have is refused by name") {
+  const std::pair<std::string_view, std::string_view> faults[] = {
+      {"fact_contents {}", "the entity 'fact_contents' is not supported"},
+      {"nodes { catalogs { version = '1' } }", "the entity 'catalogs' is not supported"},
+      {"node {}", "did you mean 'nodes'"},
+      {" [\"from\", \"nodes\"]", "AST queries are not supported"},
+      {"reports[to_string(start_time, 'DD')] {}", "the function 'to_string' is not supported"},
+      {"inventory { facts.match(\"a\") = 1 }", "match() in a path is not supported"},
+      {"facts { name ~> ['a'] }", "'~>' is not supported"},
+      {"nodes { facts.kernel = 'Linux' }", "nodes { inventory { facts.kernel ... } }"},
+      {"nodes { certname ~ \"\\d\" }", "use single quotes"},
+      {"nodes { certname ~ '(' }", "this regular expression is not valid: end pattern"},
+      {"nodes { certname ~ '\\p{L}' }", "the escape '\\p' is not supported"},
+      {"nodes { not certname = 'a' }", "write '!' for 'not'"},
+      {"nodes { certname = 'a\\", "this quote is never closed"},
+      {"nodes { certname = '\xff' }", "not UTF-8"},
+      {"nodes { expired > 'soon' }", "'expired' is compared with a time"},
+      {"nodes[certname, count()] {}", "'certname' must be in 'group by'"},
+      {"nodes { certname in resources[line] {} }", "'certname' cannot be compared with 'line'"},
+      {"", "expected an entity"},
+  };
+  for (const auto& fault : faults) {
+    const std::string said = query_fault(fault.first);
+    CHECK_MESSAGE(contains(said, fault.second), said);
+  }
+}
+
+TEST_CASE("a query past a limit is refused") {
+  for (const std::string_view opening : {"(", "!", "nodes{", "certname in nodes[certname]{"}) {
+    CHECK(contains(query_fault("nodes {" + repeated_text(opening, 10'000)), "nested more than 20 deep"));
+  }
+  CHECK(contains(query_fault("facts { value = " + repeated_text("[", 10'000)), "nested more than 20 deep"));
+  CHECK(contains(query_fault("inventory { facts" + repeated_text(".a", 21)), "more than 20 steps"));
+  CHECK(contains(query_fault("inventory { facts.a" + repeated_text("[0]", 20)), "more than 20 steps"));
+  CHECK(contains(query_fault("nodes {" + repeated_text("expired is null or ", 1001)), "more than 1000 conditions"));
+  CHECK(contains(query_fault(std::string(pql::kMostBytes + 1, ' ')), "longer than 1048576 bytes"));
+}
+
+TEST_CASE("every beginning of a query is refused, and none crashes") {
+  const std::string_view whole =
+      R"(inventory[facts."a.b"[0], count()] { !(facts.x >= -1.5e+3 or trusted.y in [true, ["é\n"]]) and )"
+      R"([certname] in resources[certname] { tag !~ '[^\w]{2}' } group by facts."a.b"[0] order by count desc limit 1 })";
+  CHECK(query_fault(whole) == "no fault");
+  for (size_t size = 0; size < whole.size(); ++size) CHECK(query_fault(whole.substr(0, size)) != "no fault");
+}
+
+TEST_CASE("nothing that a user wrote becomes SQL") {
+  for (const Database::Dialect dialect : {Database::Dialect::Sqlite, Database::Dialect::Postgresql}) {
+    const pql::Statement statement = pql::translate(
+        R"(resources[parameters.MINE."MINE'"[777]] { title = "MINE" and title ~ "MINE" and title in ["MINE"] and )"
+        R"(tag = "MINE" and line > 777 and nodes { inventory { facts.MINE.MINE < "MINE" } } limit 777 offset 777 })",
+        dialect);
+    CHECK_FALSE(contains(ascii_lower(statement.sql), "mine"));
+    CHECK_FALSE(contains(statement.sql, "777"));
+  }
+}
+
+TEST_CASE_FIXTURE(RoutedStore, "the route takes a query by GET or POST") {
+  const QueryReply reply = get({{"query", "nodes[certname] { certname ~ 'a|b' }"}});
+  CHECK(reply.status == 200);
+  CHECK(reply.content_type == "application/json; charset=utf-8");
+  CHECK(reply.body == R"([{"certname":"a"},{"certname":"b"}])");
+  CHECK(post(R"({"query": "nodes[count()] {}", "pretty": true})").body == "[\n  {\n    \"count\": 3\n  }\n]");
+}
+
+TEST_CASE_FIXTURE(RoutedStore, "the route's paging replaces the query's, clause by clause") {
+  CHECK(get({{"query", "nodes[certname] { order by certname desc offset 1 limit 3 }"}, {"limit", "1"}}).body ==
+        R"([{"certname":"b"}])");
+  const QueryReply reply = post(R"({"query": "nodes[certname]{certname!='b' limit 1}", "include_total": true,
+                                    "order_by": [{"field": "certname", "order": "DESC"}]})");
+  CHECK(reply.body == R"([{"certname":"c"}])");
+  CHECK(reply.headers == QueryFields{{"X-Records", "2"}});
+  CHECK(get({{"query", "facts[name] { group by name }"}, {"offset", "5"}, {"include_total", "true"}}).headers ==
+        QueryFields{{"X-Records", "1"}});
+}
+
+TEST_CASE_FIXTURE(RoutedStore, "the route refuses the rest by name") {
+  const auto refuses = [](const QueryReply& reply, int status, std::string_view words) {
+    return reply.status == status && contains(reply.body, words);
+  };
+  CHECK(refuses(get({}), 400, "'query' is missing"));
+  CHECK(refuses(get({{"query", "nodes {"}}), 400, "column 8"));
+  CHECK(refuses(get({{"query", "nodes {}"}, {"explain", "analyze"}}), 400, "'explain' is not supported"));
+  CHECK(refuses(get({{"query", "nodes {}"}, {"limit", "0"}}), 400, "'limit' must be"));
+  CHECK(refuses(get({{"query", "nodes {}"}, {"order_by", R"([{"field": "a }"}])"}}), 400, "'order_by' must be"));
+  CHECK(refuses(post(R"({"query": ["from", "nodes"]})"), 400, "AST queries are not supported"));
+  CHECK(refuses(post("nodes {}"), 400, "not JSON"));
+  CHECK(refuses(post("[]"), 400, "must be an object"));
+  CHECK(refuses(answer_query_request(store, {.method = "PUT", .path = "/pdb/query/v4"}), 405, "PUT"));
+  CHECK(refuses(answer_query_request(store, {.method = "GET", .path = "/pdb/query/v4/edges"}), 404, "/edges is not"));
+
+  SqlStore unreachable(folder.path() + "/store.db/below", StoreAccess::Read);
+  CHECK(
+      answer_query_request(unreachable, {.method = "GET", .path = "/pdb/query/v4", .fields = "query=nodes{}"}).status ==
+      503);
+}
+
+}  // namespace
+}  // namespace bunraku
