@@ -54,6 +54,11 @@ std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
   if (!environment.directory().empty()) {
     if (auto function = load_from(environment.directory(), name, name)) return function;
   }
+  // A run of a catalog from elsewhere has no modules. Its deferred functions came with its plugins.
+  if (environment.module_path().empty()) {
+    const std::string path = path_for_name(environment.settings().string("libdir") + "/puppet/functions", name, ".rb");
+    if (is_file(path)) return loader_.ruby().load_function(name, path);
+  }
   const size_t separator = name.find("::");
   if (separator == std::string_view::npos) return load_global_from_modules(name);
   const Module* module = environment.find_module(name.substr(0, separator));
