@@ -91,10 +91,10 @@ void Peers::work_out(Peer& peer, FactsOnDemand facts) {
   peer.worked_out = true;
 }
 
-/// Throws if an export that the query reads has failed, unless it ignores errors.
+/// Throws if an export that the query reads has failed, unless it may ignore that.
 bool Peers::takes_part(const Peer& peer, const Query& query) {
   for (const auto& [path, error] : peer.failures) {
-    if (!query.reads(path) || query.ignore_errors) continue;
+    if (!query.reads(path) || (query.ignore_errors && is_missing_reference(error))) continue;
     if (error.name() != "inventory-no-facts") {
       throw Error("inventory-query-failed", "a query needs an export of {} that fails", peer.name.as_string())
           .note(error.render());

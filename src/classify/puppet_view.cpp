@@ -2,6 +2,7 @@
 
 #include "classify/classification.h"
 #include "classify/python_scalars.h"
+#include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -28,7 +29,7 @@ Value as_puppet_data(const Value& value) {
   return scalar->sort() == PythonScalar::Sort::Bytes ? byte_string(scalar->text()) : Value::string(scalar->text());
 }
 
-/// Puppet refuses a node whose classifier sets one of these.
+/// Puppet refuses a node whose classifier sets one of these, but for `trusted`, which it ignores.
 bool is_reserved_variable(std::string_view name) {
   return name == "facts" || name == "trusted" || name == "server_facts" || name == "name" || name == "title" ||
          name == "module_name" || name.find_first_not_of("0123456789") == std::string_view::npos;
@@ -49,8 +50,12 @@ Classification classification_of(InventoryNode node) {
   }
   for (const auto& [key, value] : node.parameters.as_hash()) {
     const std::string_view name = key.as_string();
-    if (!contains(name, "::")) {
-      if (!is_reserved_variable(name)) result.parameters.set(key, as_puppet_data(value));
+    if (is_reserved_variable(name)) {
+      const Location place = node.origins_of_parameter(name).front().place;
+      const std::string message = fmt::format("Puppet reserves ${}, so it does not get this parameter", name);
+      log::warning_once(message + place.describe(), message, place);
+    } else if (!contains(name, "::")) {
+      result.parameters.set(key, as_puppet_data(value));
     } else if (!value.is_undef()) {
       result.keys.push_back({std::string(name), as_puppet_data(value), node.origins_of_parameter(name).front().place});
     }

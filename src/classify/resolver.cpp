@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "classify/python_text.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 
@@ -77,8 +76,10 @@ Resolver::Slot& Resolver::open(Slot& slot) {
     slot.layers = merge_layers(slot);
     visit.end_as(Slot::State::Open);
   }
-  const bool only_refers = slot.layers.size() == 1 && slot.layers.front().target != nullptr;
-  slot.body = only_refers ? slot.layers.front().target : &slot;
+  const Layer& last = slot.layers.back();
+  const bool only_refers =
+      slot.layers.size() == 1 && last.target != nullptr && (!last.named || last.shape() != Item::Shape::Map);
+  slot.body = only_refers ? last.target : &slot;
   return *slot.body;
 }
 
@@ -163,15 +164,19 @@ void Resolver::expand(Slot& body) {
   body.positions = {};
   for (const Layer& layer : body.layers) {
     const bool named = layer.shape() == Item::Shape::Map && (layer.named || body.layers.size() > 1);
-    if (layer.item == nullptr) {
+    const Item* item = layer.item;
+    // A map that is referred to may have kept its keys as written, and they take effect only now.
+    if (item == nullptr && named && layer.target->layers.size() == 1 && !layer.target->layers.front().named) {
+      item = layer.target->layers.front().item;
+    }
+    if (item == nullptr) {
       expand(*layer.target);
       for (Slot* child : layer.target->children) {
-        const Value key = named && !child->key.is_string() ? Value::string(python_str(child->key)) : child->key;
-        add_layer(body, key, {.target = child, .place = layer.place});
+        add_layer(body, child->key, {.target = child, .place = layer.place, .named = named});
       }
       continue;
     }
-    for (const Item::Entry& entry : layer.item->entries) {
+    for (const Item::Entry& entry : item->entries) {
       add_layer(body, named ? entry.name : entry.key,
                 {.item = entry.item.get(),
                  .place = entry.place,

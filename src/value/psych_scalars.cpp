@@ -193,6 +193,8 @@ Value resolve_as_psych(const YamlScalar& scalar, const YamlOptions& options) {
 constexpr YamlRules kPsychRules{.resolve = resolve_as_psych, .merge_overrides = true};
 
 bool psych_reads_as_string(std::string_view text) {
+  // Psych takes `0x_` for an integer, and then fails to convert it.
+  if (psych_integer_base(without_sign(text)) != 0) return false;
   return !psych_word(text) && !psych_number(text) && !is_psych_symbol(text) && !is_psych_date(text);
 }
 

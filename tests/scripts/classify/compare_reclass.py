@@ -15,7 +15,7 @@ import yaml
 from random_inventory import Features, RandomInventory
 
 HERE = Path(__file__).resolve().parent
-TIMESTAMP = re.compile(r"\w{3} \w{3} [ \d]\d\s+\d\d:\d\d:\d\d\s+\d{4}")
+TIMESTAMP = re.compile(r"\w{3}\s+\w{3}\s+\d+\s+\d\d:\d\d:\d\d\s+\d{4}")
 CRASH = 1
 
 

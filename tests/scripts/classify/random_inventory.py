@@ -76,17 +76,18 @@ class RandomInventory:
 
     def base_class(self) -> str:
         """Whatever references may name exists, and refers only to lower numbers."""
-        return ("parameters:\n  s0: zero\n  s1: 1\n  s2: 2.5\n  s3: true\n  l0: [{s0: deep}]\n  l1: []\n  l2: [2]\n"
-                "  l3: [3]\n  m0: {s0: inner}\n  m1: {s0: 1, l0: [x]}\n  m2: {}\n  m3: {}\n  which: s0\n  role: web\n"
+        return ("parameters:\n  m0: {s0: inner}\n  s0: zero\n  s1: 1\n  s2: 2.5\n  s3: true\n  l0: [{s0: deep}]\n  l1: []\n  l2: [2]\n"
+                "  l3: [3]\n  m1: {s0: 1, l0: [x]}\n  m2: {}\n  m3: {}\n  which: s0\n  role: web\n"
                 f"  fixed: [{', '.join(self.some(SCALARS[:-1], 5)).replace('80,443', '80')}]\n"
                 "  fixed_map: {a: [1, ~], 'b c': \"it's\"}\n")
 
     def reference(self, kind: str, rank: int) -> str:
         lower = self.random.randrange(rank)
         if self.chance(self.faults):
-            return self.random.choice(["${absent}", "${m0:absent}", "${s0:s0}", "${l0:0}", f"${{{kind}3}}", "${open"])
+            return self.random.choice(["${absent}", "${m0:absent}", "${s0:s0}", "${l0:0}", "${s3}", "${open"])
         if kind != "s":
-            return f"${{{kind}{lower}}}"
+            # When reclass merges a map that it has not finished resolving, it may corrupt the original.
+            return "${m0}" if kind == "m" else f"${{l{lower}}}"
         return self.random.choice([
             f"${{s{lower}}}", "${m0:s0}", "${m0:${which}}", "${l0:0:s0}", f"a ${{s{lower}}} b ${{s0}}", "${role}",
             "list ${fixed}", "map ${fixed_map}", f"\\\\${{s{lower}}}", self.random.choice(ESCAPES)])
@@ -117,8 +118,9 @@ class RandomInventory:
         entries = []
         for key in self.some(keys, 3 if depth else 6):
             prefix = "~" if self.chance(0.1) else "=" if self.chance(0.02) else ""
-            # The first of each kind is what references reach into, so it is not replaced.
-            prefix = "" if self.features.references and depth == 0 and key[1] == "0" else prefix
+            # References reach into the first of each kind, which must stay, and be resolved before they are.
+            reached = key[1] == "0" if depth == 0 else rank == 0 and key[0] == "m"
+            prefix = "" if self.features.references and reached else prefix
             entries.append(f"'{prefix}{key}': {self.value(key[0], rank if depth else int(key[1]), depth)}")
         if depth and self.chance(0.1):
             entries.append(f"{self.random.choice(['80', 'yes', '2.5', '~', 'Z', 'é'])}: {self.value('s', 0, depth)}")

@@ -15,12 +15,12 @@ from typing import Any
 # Debian's reclass still looks for this in its old place, and would fail on every reference.
 setattr(collections, "Iterable", collections.abc.Iterable)
 CLI: Any = __import__("reclass.cli").cli
-DEFAULTS: Any = __import__("reclass.defaults").defaults
 
 
 def run_reclass(folder: str, arguments: list[str]) -> tuple[int, str]:
     os.chdir(folder)
-    DEFAULTS.CONFIG_FILE_SEARCH_PATH[:] = [folder]
+    # The places are fixed on import, and the name is not the same in every fork.
+    CLI.find_and_read_configfile.__defaults__ = ("reclass-config.yml", [folder])
     sys.argv = ["reclass", *arguments]
     output = io.StringIO()
     status = 0

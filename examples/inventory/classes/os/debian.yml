@@ -1,0 +1,4 @@
+classes:
+  - unix
+parameters:
+  ntp_pool: debian.pool.ntp.org

@@ -1,0 +1,4 @@
+classes:
+  - unix
+parameters:
+  ntp_pool: fedora.pool.ntp.org

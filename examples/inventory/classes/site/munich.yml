@@ -1,0 +1,2 @@
+parameters:
+  ntp_pool: de.pool.ntp.org

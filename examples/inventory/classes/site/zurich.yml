@@ -1,0 +1,4 @@
+applications:
+  - motd@zurich
+parameters:
+  ntp_pool: ch.pool.ntp.org

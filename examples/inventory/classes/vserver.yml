@@ -1,0 +1,3 @@
+# A guest has the clock of its host.
+applications:
+  - ~ntp

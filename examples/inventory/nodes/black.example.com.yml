@@ -1,0 +1,4 @@
+classes:
+  - os.debian
+  - site.munich
+  - vserver

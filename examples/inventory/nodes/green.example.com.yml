@@ -1,0 +1,3 @@
+classes:
+  - os.debian
+  - site.munich

@@ -1,0 +1,5 @@
+classes:
+  - os.debian
+  - site.zurich
+parameters:
+  ntp_pool: time.example.com

@@ -1,0 +1,3 @@
+classes:
+  - os.fedora
+  - site.zurich

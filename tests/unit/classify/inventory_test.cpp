@@ -1,0 +1,143 @@
+#include "classify/inventory.h"
+
+#include <unistd.h>
+
+#include "classify/classification.h"
+#include "facts/facts.h"
+#include "scratch_folder.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+constexpr auto kNoFacts = []() -> Facts* { return nullptr; };
+
+std::string parameter_of(Inventory& inventory, std::string_view node, std::string_view key) {
+  return to_json(inventory.node(node, kNoFacts).parameters.as_hash().get(key));
+}
+
+std::string places_of(const std::vector<InventoryNode::Origin>& origins) {
+  std::string text;
+  for (const auto& [name, place] : origins)
+    text += fmt::format("{}={}:{} ", name, base_name(place.path()), place.line());
+  return text;
+}
+
+struct OneAddress final : SavedFacts {
+  Facts* facts_of(std::string_view node) override { return node == "db" ? &facts : nullptr; }
+  Facts facts = Facts::from_value(parse_json(R"({"ip": "10.0.0.1"})"));
+};
+
+}  // namespace
+
+TEST_CASE("a kept inventory sees edits after a refresh, and only then") {
+  const ScratchFolder folder;
+  folder.put("classes/base.yml", "parameters: {port: 1}");
+  folder.put("nodes/web.yml", "classes: [base]");
+  Inventory inventory(folder.path());
+  CHECK(parameter_of(inventory, "web", "port") == "1");
+
+  folder.put("classes/base.yml", "parameters: {port: 2}");
+  folder.put("nodes/more/db.yml");
+  CHECK(parameter_of(inventory, "web", "port") == "1");
+  inventory.refresh();
+  CHECK(parameter_of(inventory, "web", "port") == "2");
+  CHECK(inventory.node_names() == std::vector<std::string>{"db", "web"});
+
+  folder.put("classes/base.yml", "parameters: {port: 3");
+  inventory.refresh();
+  CHECK(thrown_name([&] { parameter_of(inventory, "web", "port"); }) == "yaml-syntax");
+  REQUIRE(unlink(folder.path("classes/base.yml").c_str()) == 0);
+  inventory.refresh();
+  CHECK(thrown_name([&] { parameter_of(inventory, "web", "port"); }) == "inventory-class-not-found");
+  folder.put("reclass-config.yml", "{ignore_class_notfound: true, ignore_class_notfound_warning: false}");
+  inventory.refresh();
+  CHECK(parameter_of(inventory, "web", "port") == "null");
+}
+
+TEST_CASE("kept answers to queries follow other nodes' files and saved facts") {
+  const ScratchFolder folder;
+  folder.put("nodes/web.yml", "parameters: {peers: '$[ exports:ip ]'}");
+  folder.put("nodes/db.yml", "exports: {ip: fixed}");
+  Inventory inventory(folder.path());
+  OneAddress saved;
+  inventory.use_saved_facts(&saved);
+  CHECK(parameter_of(inventory, "web", "peers") == R"({"db":"fixed"})");
+
+  folder.put("nodes/db.yml", "exports: {ip: '${facts:ip}'}");
+  inventory.refresh();
+  CHECK(parameter_of(inventory, "web", "peers") == R"({"db":"10.0.0.1"})");
+  saved.facts.set("ip", Value::string("10.0.0.2"));
+  inventory.refresh();
+  CHECK(parameter_of(inventory, "web", "peers") == R"({"db":"10.0.0.2"})");
+  folder.put("nodes/cache.yml", "exports: {ip: new}");
+  inventory.refresh();
+  CHECK(parameter_of(inventory, "web", "peers") == R"({"cache":"new","db":"10.0.0.2"})");
+}
+
+TEST_CASE("facts are asked for only when a file reads them") {
+  const ScratchFolder folder;
+  folder.put("nodes/plain.yml", "parameters: {a: '${b}', b: 1}");
+  folder.put("nodes/curious.yml", "parameters: {a: '${facts:ip}'}");
+  Inventory inventory(folder.path());
+  OneAddress saved;
+  int asked = 0;
+  const auto facts = [&] {
+    ++asked;
+    return &saved.facts;
+  };
+  CHECK_FALSE(inventory.node("plain", facts).reads_facts);
+  CHECK_FALSE(inventory.membership("curious", facts).reads_facts);
+  CHECK(asked == 0);
+  CHECK(inventory.node("curious", facts).reads_facts);
+}
+
+TEST_CASE("a fingerprint changes with the node's file, any class and the configuration, and with nothing else") {
+  const ScratchFolder folder;
+  folder.put("nodes/web.yml", "classes: [base]");
+  folder.put("classes/base.yml");
+  Inventory inventory(folder.path());
+  const auto changes_with = [&](std::string_view file, std::string_view text) {
+    const std::string before = inventory.fingerprint("web");
+    folder.put(file, text);
+    inventory.refresh();
+    return inventory.fingerprint("web") != before;
+  };
+  CHECK_FALSE(changes_with("nodes/db.yml", "classes: [base]"));
+  CHECK_FALSE(changes_with("nodes/web.yml", "classes: [base]"));
+  CHECK(changes_with("nodes/web.yml", "classes: []"));
+  CHECK(changes_with("classes/base.yml", "applications: [a]"));
+  CHECK(changes_with("classes/new.yml", ""));
+  CHECK(changes_with("reclass-config.yml", "class_mappings: ['* base']"));
+}
+
+TEST_CASE("origins lead from a class or a parameter to its lines") {
+  const ScratchFolder folder;
+  folder.put("classes/unix.yml", "applications:\n- motd@zurich\nparameters:\n  motd::text: a\n");
+  folder.put("classes/debian.yml", "\nclasses: [unix]\n");
+  folder.put("nodes/web.yml", "classes: [debian]\nparameters:\n  ~motd::text: b\n");
+  const InventoryNode node = Inventory(folder.path()).node("web", kNoFacts);
+  CHECK(places_of(node.origins_of_puppet_class("motd::zurich")) == "unix=unix.yml:2 debian=debian.yml:2 =web.yml:1 ");
+  CHECK(places_of(node.origins_of_parameter("motd::text")) == "=web.yml:3 unix=unix.yml:4 ");
+  CHECK(node.origins_of_puppet_class("motd").empty());
+
+  Classification classification = classification_of(node);
+  classification.overlay(Hash().set("extra", Value()), Hash().set("motd::text", Value::string("c")));
+  CHECK(classification.classes.back().name == "extra");
+  CHECK(classification.keys.back().value == "c");
+}
+
+TEST_CASE("validation finds each fault once, in unused classes too") {
+  const ScratchFolder folder;
+  folder.put("classes/shared.yml", "parameters: {a: '${absent}'}");
+  folder.put("classes/unused.yml", "classes: ['by.${role}', gone]");
+  folder.put("classes/broken.yml", "classes: [");
+  folder.put("nodes/one.yml", "classes: [shared]");
+  folder.put("nodes/two.yml", "classes: [shared]");
+  folder.put("nodes/unseen.yml", "classes: ['${facts:role}']");
+  std::string names;
+  for (const Error& fault : Inventory(folder.path()).validate()) names += fmt::format("{} ", fault.name());
+  CHECK(names == "inventory-missing-reference yaml-syntax inventory-class-not-found ");
+}
+
+}  // namespace bunraku
