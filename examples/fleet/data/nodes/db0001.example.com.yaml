@@ -1,0 +1,1 @@
+profile::base::time::servers: [gps.ams.example.com]

@@ -1,0 +1,2 @@
+profile::base::packages: [apt-listchanges, vim]
+profile::base::ssh::service: ssh

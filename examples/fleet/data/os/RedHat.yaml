@@ -1,0 +1,2 @@
+profile::base::packages: [dnf-utils, vim-enhanced]
+profile::base::time::config: /etc/chrony.conf

@@ -1,0 +1,1 @@
+profile::base::time::servers: [ntp1.sin.example.com]

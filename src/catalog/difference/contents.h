@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/difference/change.h"
+#include "catalog/difference/secrecy.h"
+#include "catalog/difference/snapshot.h"
+
+namespace bunraku::difference {
+
+/// An attribute's value, with a module's file read in. For a Folder, `text` is its path.
+struct Content {
+  Snapshot::Form form = Snapshot::Form::Text;
+  std::string text;
+  std::string hidden;
+
+  bool operator==(const Content&) const = default;
+};
+/// Nothing for an attribute that is not set.
+using MaybeContent = std::optional<Content>;
+
+MaybeContent load_content(const Snapshot& snapshot, const std::optional<Snapshot::Attribute>& attribute);
+
+/// Replaces what differs by chance with a mark, given what an earlier compile of each side made. False if no
+/// difference is left. `earlier_before` is null if the old catalog cannot be made again.
+bool keep_steady_parts(MaybeContent& before, MaybeContent& after, const MaybeContent* earlier_before,
+                       const MaybeContent& earlier_after);
+
+/// How two different values are to be shown: one change, or for folders one for each file that differs.
+std::vector<AttributeChange> describe_contents(std::string_view name, MaybeContent before, MaybeContent after,
+                                               const Secrecy& secrecy, bool of_container);
+
+/// The files below a folder, as sorted paths from it.
+std::vector<std::string> files_below(const std::string& folder);
+/// What a file holds, or for a link where it leads.
+std::string read_folder_entry(const std::string& path);
+
+}  // namespace bunraku::difference

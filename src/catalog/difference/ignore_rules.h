@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bunraku::difference {
+
+/// The differences that nobody wants to hear of. A rule is `TYPE[TITLE].ATTRIBUTE`, where each part is a glob and the
+/// last two may be left out.
+class IgnoreRules {
+ public:
+  /// The attribute that stands for a resource's place in the order.
+  static constexpr std::string_view kOrdering = "ordering";
+
+  /// Throws Error, without a place, for a malformed rule.
+  void add(std::string_view text);
+  /// A rule on each line, but for blank ones and those that start with `#`.
+  void add_file(const std::string& path);
+
+  /// Without an `attribute`: whether all of the resource is ignored.
+  bool ignores(std::string_view reference, std::string_view attribute = "") const;
+
+ private:
+  struct Rule {
+    std::string type;
+    std::string title;
+    std::string attribute;
+  };
+
+  std::vector<Rule> rules_;
+};
+
+}  // namespace bunraku::difference

@@ -1,0 +1,82 @@
+#include "catalog/difference/restarts.h"
+
+#include <algorithm>
+
+#include "catalog/difference/order.h"
+#include "catalog/schema.h"
+#include "support/text.h"
+
+namespace bunraku::difference {
+namespace {
+
+bool attribute_is(const Snapshot::Resource& resource, std::string_view name, std::string_view text) {
+  const std::optional<Snapshot::Attribute> attribute = resource.find(name);
+  return attribute && attribute->text == text;
+}
+
+bool is_noop(const Snapshot::Resource& resource) { return attribute_is(resource, "noop", "true"); }
+
+bool is_running_service(const Snapshot::Resource& resource) {
+  return resource.type() == "Service" && !attribute_is(resource, "ensure", "stopped") &&
+         !attribute_is(resource, "ensure", "false") && !is_noop(resource);
+}
+
+bool acts_on_refresh(const Snapshot::Resource& resource) {
+  const std::string_view type = resource.type();
+  return (type == "Service" || type == "Exec" || type == "Mount" || type == "Anchor") && !is_noop(resource);
+}
+
+/// An exec that waits for a refresh does not run just because it is new or different.
+bool sends_events(const Snapshot::Resource& resource) {
+  return !resource.is_container && !is_noop(resource) && !attribute_is(resource, "refreshonly", "true") &&
+         resource.type() != "Anchor";
+}
+
+/// The resource of the new catalog through which a cause acts, or null.
+const Snapshot::Resource* acting_resource(const SnapshotPair& pair, std::string_view cause) {
+  if (const Snapshot::Resource* present = pair.after.find(cause, 0)) return present;
+  const uint32_t fragment = pair.before.position_of(*pair.before.find(cause, 0));
+  for (const Link& link : pair.before.links()) {
+    if (link.kind == Link::Kind::Feeds && link.from == fragment)
+      return pair.after.find(pair.before.resources()[link.to].reference, link.to);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool changes_the_node(std::string_view type, std::string_view attribute) {
+  if (is_metaparameter(attribute)) return attribute == "noop";
+  const TypeSchema* schema = find_core_schema(ascii_lower(type));
+  if (schema == nullptr) return true;
+  if (type == "Exec")
+    return attribute == "creates" || attribute == "unless" || attribute == "onlyif" || attribute == "command";
+  const Symbol name(attribute);
+  return schema->is_property(name) || name == schema->namevar() || attribute.starts_with("content");
+}
+
+std::vector<Change> find_restarts(const SnapshotPair& pair, const std::vector<std::string_view>& causes) {
+  if (causes.empty()) return {};
+  const std::vector<Snapshot::Resource>& resources = pair.after.resources();
+  const Order order(resources.size(), pair.after.links());
+  std::vector<bool> restarted(resources.size());
+  std::vector<Change> restarts;
+  for (const std::string_view cause : causes) {
+    const Snapshot::Resource* sender = acting_resource(pair, cause);
+    if (sender == nullptr || !sends_events(*sender)) continue;
+    const auto passes_on = [&](uint32_t id) { return acts_on_refresh(resources[id]); };
+    for (const uint32_t id : order.refreshed_by(pair.after.position_of(*sender), passes_on)) {
+      const Snapshot::Resource& service = resources[id];
+      if (restarted[id] || !is_running_service(service)) continue;
+      restarted[id] = true;
+      restarts.push_back({.kind = Change::Kind::Restart,
+                          .resource = std::string(service.reference),
+                          .other = std::string(cause),
+                          .file = std::string(service.file),
+                          .line = service.line});
+    }
+  }
+  return restarts;
+}
+
+}  // namespace bunraku::difference

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "value/value.h"
+
+namespace bunraku::difference {
+
+/// Keeps the texts of a catalog's Sensitive values from showing by another way: unwrapped into a template, or as the
+/// plain parameter that a class wraps.
+class Secrecy {
+ public:
+  static constexpr std::string_view kRedacted = "[redacted]";
+
+  /// `secret` must outlive it.
+  void add(std::string_view secret);
+
+  /// `text` with each secret in it replaced. With `or_parts`, all of it is if it is part of a secret.
+  std::string conceal(std::string_view text, bool or_parts = false) const;
+  /// The same for each text in plain data.
+  Value conceal(const Value& data, bool or_parts) const;
+
+ private:
+  std::vector<std::string_view> secrets_;  ///< The longest first, since one may hold another.
+};
+
+}  // namespace bunraku::difference

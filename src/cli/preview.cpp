@@ -1,0 +1,151 @@
+// `diff`, `why` and `check`.
+
+#include "cli/node_selectors.h"
+#include "preview/check/check.h"
+#include "preview/diff/diff.h"
+#include "preview/diff/formats.h"
+#include "preview/why/why.h"
+#include "support/log.h"
+#include "support/number_text.h"
+#include "value/json.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kPreviewFacts{"facts", "DIR", "Take the nodes from these files of facts, and not from the store"};
+constexpr Flag kPreviewRepository{"repository", "DIR", "The control repository, if it is not the working folder", 'C'};
+constexpr Flag kPreviewEnvironment{"as-environment", "NAME", "Compile the code as the environment of this name"};
+constexpr Flag kPreviewModules{"installed-modules", "", "Use the modules in the checkout, and not the Puppetfile's"};
+constexpr Flag kPreviewJobs{"jobs", "N", "Compile so many nodes at once", 'j'};
+constexpr Flag kPreviewTimeout{"timeout", "SECONDS", "Give up on a compile after so long (30)"};
+constexpr Flag kPreviewJson{"json", "", "Print JSON"};
+
+constexpr auto kDiffFlags = with_node_selectors({
+    kPreviewFacts,
+    {"catalogs", "DIR", "Compare with these catalogs that Puppet made, and not with a revision"},
+    {"ignore", "RULE", "Leave out TYPE[TITLE].ATTRIBUTE; each part is a glob, and the last two are optional"},
+    {"ignore-file", "FILE", "Read such rules from a file, as from .bunraku-diff-ignore"},
+    {"all", "", "Cut no long diff, and show every node's variant of a change"},
+    kPreviewJson,
+    {"markdown", "", "Print Markdown, for a pull request"},
+    {"html", "", "Print one self-contained page, with search"},
+    kPreviewRepository,
+    kPreviewEnvironment,
+    kPreviewModules,
+    kPreviewJobs,
+    kPreviewTimeout,
+    {"node", "GLOB", "Only nodes with such a name"},
+});
+
+constexpr auto kCheckFlags = with_node_selectors({
+    kPreviewFacts,
+    {"fail-on-warnings", "", "Exit with 1 for a warning too"},
+    kPreviewJson,
+    kPreviewRepository,
+    kPreviewEnvironment,
+    kPreviewModules,
+    kPreviewJobs,
+    kPreviewTimeout,
+    {"node", "GLOB", "Only nodes with such a name"},
+});
+
+constexpr Flag kWhyFlags[] = {kPreviewFacts, kPreviewJson, kPreviewRepository, kPreviewEnvironment, kPreviewModules};
+
+/// `names` are globs for the nodes, besides those of `--node`.
+preview::Options preview_options(const Invocation& invocation, std::vector<std::string> names = {}) {
+  for (std::string& glob : invocation.values("node")) names.push_back(std::move(glob));
+  preview::Options options{.repository = invocation.value("repository").value_or("."),
+                           .facts_folder = invocation.value("facts").value_or(""),
+                           .selection = node_selection(invocation, std::move(names)),
+                           .environment = invocation.value("as-environment").value_or(""),
+                           .installed_modules = invocation.has("installed-modules")};
+  const std::vector<std::string> environments = invocation.values("environment");
+  if (options.environment.empty() && environments.size() == 1 &&
+      environments[0].find_first_of("!*?[{") == std::string::npos)
+    options.environment = environments[0];
+  if (const auto jobs = invocation.value("jobs")) {
+    const int64_t count = ruby_integer(*jobs, 10).value_or(0);
+    if (count < 1 || count > 1024) throw invocation.usage_error("--jobs takes a number from 1 to 1024");
+    options.jobs = count;
+  }
+  if (const auto seconds = invocation.value("timeout")) {
+    options.time_limit = ruby_float(*seconds).value_or(-1);
+    if (options.time_limit < 0) throw invocation.usage_error("--timeout takes seconds, or 0 for no limit");
+  }
+  return options;
+}
+
+int run_diff(Invocation& invocation) {
+  const preview::DiffRequest request{invocation.words, invocation.value("catalogs").value_or(""),
+                                     invocation.values("ignore"), invocation.values("ignore-file")};
+  const size_t most_revisions = request.catalogs_folder.empty() ? 2 : 1;
+  if (request.revisions.size() > most_revisions)
+    throw invocation.usage_error("too many revisions; nodes are chosen with --node GLOB");
+  const bool json = invocation.has("json");
+  const bool html = invocation.has("html");
+  const bool markdown = invocation.has("markdown");
+  if ((json && html) || (markdown && (json || html)))
+    throw invocation.usage_error("choose one of --json, --markdown and --html");
+
+  const preview::FleetDifference difference =
+      preview::diff_fleet(invocation.settings, preview_options(invocation), request);
+  if (json) {
+    print_line(to_pretty_json(preview::difference_as_data(difference)));
+  } else if (const preview::Outline outline = preview::outline_of(difference, html || invocation.has("all")); html) {
+    print(preview::outline_as_html(outline, difference.nodes));
+  } else {
+    print(markdown ? preview::outline_as_markdown(outline) : preview::outline_as_text(outline, log::options().color));
+  }
+  return finish(difference.exit_status());
+}
+
+int run_why(Invocation& invocation) {
+  if (invocation.words.size() != 2) throw invocation.usage_error("name a node and one thing to ask about");
+  const preview::Answer answer =
+      preview::explain(invocation.settings, preview_options(invocation), invocation.words[0], invocation.words[1]);
+  print_line(invocation.has("json") ? to_pretty_json(answer.to_data()) : answer.to_text());
+  if (!answer.failure.empty()) log::error("that is as far as the compile got: " + answer.failure);
+  return finish(answer.failure.empty() ? 0 : 1);
+}
+
+int run_check(Invocation& invocation) {
+  const preview::Findings findings =
+      preview::check_repository(invocation.settings, preview_options(invocation, invocation.words));
+  print_line(invocation.has("json") ? to_pretty_json(findings.to_data()) : findings.to_text(log::options().color));
+  const bool warnings_fail = invocation.has("fail-on-warnings") && findings.count(preview::Severity::Warning) > 0;
+  return finish(findings.count(preview::Severity::Error) > 0 || warnings_fail ? 1 : 0);
+}
+
+}  // namespace
+
+constexpr Command kDiffCommand{
+    .name = "diff",
+    .summary = "Show what a change of code would do to every node",
+    .usage = "diff [OLD [NEW]] [--facts DIR] [--json|--markdown|--html]\ndiff --catalogs DIR [NEW] [--facts DIR]",
+    .example = "diff --facts ../facts\ndiff origin/production...HEAD --class role::web --markdown",
+    .flags = kDiffFlags,
+    .run = run_diff,
+    .run_mode = RunMode::Server,
+};
+
+constexpr Command kWhyCommand{
+    .name = "why",
+    .summary = "Show where a node's value, resource or class comes from",
+    .usage = "why NODE KEY|CLASS|CLASS::PARAMETER|'TYPE[TITLE]' [--facts DIR]",
+    .example = "why web1.example.com ntp::servers\nwhy web1.example.com 'File[/etc/motd]' --facts ../facts",
+    .flags = kWhyFlags,
+    .run = run_why,
+    .run_mode = RunMode::Server,
+};
+
+constexpr Command kCheckCommand{
+    .name = "check",
+    .summary = "Validate a control repository, and compile every node",
+    .usage = "check [GLOB...] [--facts DIR]",
+    .example = "check --facts ../facts --fail-on-warnings",
+    .flags = kCheckFlags,
+    .run = run_check,
+    .run_mode = RunMode::Server,
+};
+
+}  // namespace bunraku::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/provenance.h"
+#include "support/error.h"
+
+namespace bunraku::preview {
+
+/// Where a compile made one resource depend on another.
+struct Dependency {
+  const Declaration* resource;
+  Value references;
+  Location location;
+};
+
+// What lets a catalog compile, and then fails on the node. `compiler` has just made `catalog`.
+
+std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog, const std::vector<Dependency>& dependencies);
+/// A mount that this machine's fileserver.conf does not have is given the benefit of the doubt.
+std::vector<Error> find_missing_sources(Compiler& compiler);
+
+}  // namespace bunraku::preview

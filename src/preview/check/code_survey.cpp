@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "compiler/loading/code_cache.h"
+#include "compiler/loading/definition_loader.h"
+#include "preview/check/survey.h"
+#include "support/files.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "syntax/walk.h"
+#include "value/json.h"
+
+namespace bunraku::preview {
+namespace {
+
+bool is_lookup_function(std::string_view name) {
+  name = without_prefix(name, "::");
+  return name == "lookup" || name == "hiera" || name == "hiera_array" || name == "hiera_hash" ||
+         name == "hiera_include";
+}
+
+/// Null unless the node is a String that is written out.
+const Value* written_text(const ast::Node& node) {
+  if (const auto* word = node.get_if<ast::BareWord>()) return &word->value;
+  const auto* literal = node.get_if<ast::Literal>();
+  return literal != nullptr && literal->value.is_string() ? &literal->value : nullptr;
+}
+
+void note_key_argument(const ast::Node& argument, Survey& survey) {
+  check_stack();
+  if (const Value* text = written_text(argument)) {
+    survey.name_key(text->as_string());
+  } else if (const auto* built = argument.get_if<ast::Interpolation>()) {
+    std::string glob;
+    for (const ast::Node* part : built->parts) {
+      const Value* piece = written_text(*part);
+      glob += piece != nullptr ? piece->as_string() : "*";
+    }
+    survey.key_globs.push_back(glob.substr(0, glob.find('.')));
+  } else if (const auto* list = argument.get_if<ast::ArrayLiteral>()) {
+    for (const ast::Node* item : list->items) note_key_argument(*item, survey);
+  } else if (const auto* options = argument.get_if<ast::HashLiteral>()) {
+    for (const ast::Entry& entry : options->entries) {
+      if (const Value* key = written_text(*entry.key); key != nullptr && *key == "name")
+        note_key_argument(*entry.value, survey);
+    }
+  }
+}
+
+void note_mentions(const ast::Node& node, Survey& survey) {
+  check_stack();
+  if (const Value* text = written_text(node)) survey.mention(text->as_string());
+  if (const auto* definition = node.get_if<ast::ClassDefinition>()) survey.mention(definition->parent);
+  if (const auto* call = node.get_if<ast::Call>(); call != nullptr && is_lookup_function(call->name)) {
+    const ast::Node* first =
+        call->receiver != nullptr || call->arguments.empty() ? call->receiver : call->arguments.front();
+    if (first != nullptr) note_key_argument(*first, survey);
+  }
+  ast::each_child(node, [&](const ast::Node& child) { note_mentions(child, survey); });
+}
+
+void note_classes(const ast::Program& program, Survey& survey) {
+  for (const ast::Node* node : program.definitions) {
+    const auto* definition = node->get_if<ast::ClassDefinition>();
+    if (definition == nullptr) continue;
+    const std::string name = canonical_name(definition->name);
+    survey.classes.push_back({name, node->location});
+    for (const ast::Parameter& parameter : definition->parameters)
+      survey.parameters.push_back(fmt::format("{}::{}", name, parameter.name));
+  }
+}
+
+std::vector<std::string> code_files(const Environment& environment, const Site& site) {
+  std::vector<std::string> files = environment.manifest_files();
+  const auto add = [&](const std::string& folder, std::initializer_list<std::string_view> endings) {
+    for (std::string& file : files_ending(folder, endings)) files.push_back(std::move(file));
+  };
+  const auto add_plugins = [&](const std::string& folder) {
+    add(folder + "/functions", {".pp"});
+    add(folder + "/types", {".pp"});
+    add(folder + "/templates", {".epp", ".erb"});
+    add(folder + "/lib", {".rb"});
+  };
+  add_plugins(environment.directory());
+  for (const Site::OwnModule& module : site.modules()) {
+    add(module.path + "/manifests", {".pp"});
+    add_plugins(module.path);
+    if (path_exists(module.path + "/metadata.json")) files.push_back(module.path + "/metadata.json");
+  }
+  return files;
+}
+
+void survey_code_file(const std::string& path, const ast::ParseOptions& options, const Site& site, Survey& survey) {
+  if (path.ends_with(".erb") || path.ends_with(".rb")) {
+    survey.ruby_files.push_back(path);
+  } else if (path.ends_with(".json")) {
+    read_json_file(path);
+  } else {
+    const ast::Program program =
+        path.ends_with(".epp") ? ast::parse_epp_file(path, options) : ast::parse_file(path, options);
+    note_mentions(*program.body, survey);
+    if (site.wrote(path)) note_classes(program, survey);
+  }
+}
+
+}  // namespace
+
+void Survey::mention(std::string_view text) {
+  if (!text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_word(c) || c == ':'; }))
+    mentions.insert(canonical_name(text));
+}
+
+void Survey::name_key(std::string_view key) {
+  named_keys.emplace(key);
+  named_keys.emplace(key.substr(0, key.find('.')));
+}
+
+void survey_code(CodeBase& code, const Site& site, Survey& survey, Findings& findings) {
+  const ast::ParseOptions options = parse_options_for(code.environment());
+  WarningTrap trap(site);
+  for (const std::string& path : code_files(code.environment(), site)) {
+    ++findings.file_count;
+    findings.attempt([&] { survey_code_file(path, options, site, survey); });
+  }
+  // This finds a node or a class that two files define.
+  findings.attempt([&] { code.loader().definitions().load_main(); });
+  for (const Error& warning : trap.warnings) findings.add(Severity::Warning, warning);
+}
+
+}  // namespace bunraku::preview

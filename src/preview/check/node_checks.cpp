@@ -1,0 +1,151 @@
+#include "preview/check/node_checks.h"
+
+#include "catalog/schema.h"
+#include "hiera/key.h"
+#include "preview/check/catalog_faults.h"
+#include "preview/check/ruby_syntax.h"
+
+namespace bunraku::preview {
+namespace {
+
+/// A worker's answer is a run of these, each followed by its contents.
+enum class CheckRecord : uint8_t { Fault, Warning, Failure, Key, Class, InventoryKey };
+
+constexpr char kNodeJob = 'n';
+constexpr char kRubyJob = 'r';
+
+/// Lives in a worker. It tells of each key and class only once.
+class NodeChecker final : public WorkerPool::Task, private Provenance {
+ public:
+  NodeChecker(const CodeTree& tree, Fleet& fleet, const Site& site) : tree_(tree), fleet_(fleet), site_(site) {}
+
+  std::string perform(size_t /*team*/, std::string_view job) override {
+    if (!std::exchange(started_, true)) quieten_worker();
+    WarningTrap trap(site_);
+    const std::string subject(job.substr(1));
+    try {
+      job.front() == kNodeJob ? check_node(subject) : check_ruby_syntax(subject);
+    } catch (const Error& error) {
+      tell(job.front() == kNodeJob ? CheckRecord::Failure : CheckRecord::Fault, error);
+    }
+    for (const Error& warning : trap.warnings) tell(CheckRecord::Warning, warning);
+    return std::exchange(answer_, {});
+  }
+
+ private:
+  void check_node(const std::string& node) {
+    if (!compiler_) compiler_.emplace(tree_, fleet_);
+    const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
+    for (const auto& entry : compiler->node().classes)
+      tell_once(CheckRecord::Class, canonical_name(entry.key.as_string()));
+    for (const NodeKey& key : compiler->node().keys) {
+      if (!site_.wrote(key.place.path()) || !tell_once(CheckRecord::InventoryKey, key.name, key.place.describe()))
+        continue;
+      pack_text(answer_, key.place.path());
+      pack_number(answer_, key.place.line());
+    }
+    const Catalog catalog = compile(*compiler);
+    for (const Error& error : find_cycles(*compiler, catalog, dependencies_)) tell(CheckRecord::Fault, error);
+    for (const Error& error : find_missing_sources(*compiler)) tell(CheckRecord::Fault, error);
+  }
+
+  Catalog compile(Compiler& compiler) {
+    const auto tell_classes = [&] {
+      for (const std::string& name : compiler.classes()) tell_once(CheckRecord::Class, name);
+    };
+    dependencies_.clear();
+    try {
+      Catalog catalog = compiler.compile();
+      tell_classes();
+      return catalog;
+    } catch (const Error&) {
+      tell_classes();
+      throw;
+    }
+  }
+
+  void attribute_set(const Declaration& resource, const AttributeValue& attribute,
+                     AttributeOrigin /*origin*/) override {
+    if (is_relationship_parameter(attribute.name))
+      dependencies_.push_back({&resource, attribute.value, attribute.location});
+  }
+
+  hiera::Explanation* lookup_begins(std::string_view key, Location /*location*/) override {
+    tell_once(CheckRecord::Key,
+              key.find_first_of(".'\"") == std::string_view::npos ? key : hiera::Key(key).root().as_string());
+    return nullptr;
+  }
+
+  void tell(CheckRecord record, const Error& error) {
+    pack_number(answer_, static_cast<uint32_t>(record));
+    pack_problem(answer_, problem_of(error, tree_));
+  }
+
+  bool tell_once(CheckRecord record, std::string_view name, std::string_view qualifier = "") {
+    if (!told_.insert(std::string(1, static_cast<char>(record)).append(name).append(qualifier)).second) return false;
+    pack_number(answer_, static_cast<uint32_t>(record));
+    pack_text(answer_, name);
+    return true;
+  }
+
+  const CodeTree& tree_;
+  Fleet& fleet_;
+  const Site& site_;
+  bool started_ = false;
+  std::optional<NodeCompiler> compiler_;
+  std::vector<Dependency> dependencies_;
+  StringSet told_;
+  std::string answer_;
+};
+
+void take_answer(std::string_view answer, std::optional<uint32_t> node, Usage& usage, Survey& survey,
+                 Findings& findings) {
+  for (Unpacker in(answer); !in.done();) {
+    switch (static_cast<CheckRecord>(in.number())) {
+      case CheckRecord::Failure: usage.is_whole = false; [[fallthrough]];
+      case CheckRecord::Fault: findings.add(Severity::Error, unpack_problem(in), node); break;
+      // A worker logs a warning once, so the nodes that it concerns are not known.
+      case CheckRecord::Warning: findings.add(Severity::Warning, unpack_problem(in)); break;
+      case CheckRecord::Key: usage.keys.emplace(in.text()); break;
+      case CheckRecord::Class: usage.classes.emplace(in.text()); break;
+      case CheckRecord::InventoryKey: {
+        const std::string name(in.text());
+        const std::string_view file = in.text();
+        survey.keys.push_back({name, location_at_line(file, static_cast<int>(in.number()))});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Usage check_nodes(const CodeTree& tree, Fleet& fleet, const Site& site, const Options& options, Survey& survey,
+                  Findings& findings) {
+  const std::vector<std::string>& nodes = findings.nodes;
+  const bool covers_fleet = !nodes.empty() && options.selection.empty();
+  Usage usage{.is_whole = covers_fleet, .covers_fleet = covers_fleet};
+  NodeChecker checker(tree, fleet, site);
+  WorkerPool pool(checker, pool_options(options, 1));
+  for (size_t i = 0; i < nodes.size(); ++i) pool.submit(i, kNodeJob + nodes[i]);
+  for (size_t i = 0; i < survey.ruby_files.size(); ++i) pool.submit(nodes.size() + i, kRubyJob + survey.ruby_files[i]);
+  for (size_t compiled = 0; pool.unfinished() > 0;) {
+    const std::optional<WorkerPool::Outcome> outcome = pool.next();
+    stop_if_asked();
+    if (!outcome) continue;
+    const std::optional<uint32_t> node =
+        outcome->id < nodes.size() ? std::optional<uint32_t>(outcome->id) : std::nullopt;
+    if (outcome->ending == WorkerPool::Ending::Answered) {
+      take_answer(outcome->text, node, usage, survey, findings);
+    } else {
+      Problem problem = problem_of(*outcome, node ? "the compile" : "Ruby's parser");
+      if (!node) problem.file = tree.relative(survey.ruby_files[outcome->id - nodes.size()]);
+      findings.add(Severity::Error, std::move(problem), node);
+      usage.is_whole = false;
+    }
+    if (node) log::show_progress(fmt::format("Compiled {} of {}", ++compiled, counted(nodes.size(), "node")));
+  }
+  log::show_progress("");
+  return usage;
+}
+
+}  // namespace bunraku::preview

@@ -1,0 +1,32 @@
+#include "preview/check/ruby_syntax.h"
+
+#include <algorithm>
+
+#include "ruby/erb.h"
+#include "ruby/vm.h"
+#include "support/files.h"
+#include "support/number_text.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::preview {
+
+void check_ruby_syntax(const std::string& path) {
+  const std::string source = read_text_file(path);
+  const std::string program = path.ends_with(".erb") ? ruby::translate_erb(source).program : source;
+  const Value compiler = ruby::constant("RubyVM::InstructionSequence");
+  try {
+    ruby::call(compiler, "compile", {Value::string(program), Value::string("checked")});
+  } catch (const ruby::Exception& error) {
+    std::string message(ruby::call(error.object(), "message").as_string());
+    message.resize(utf8::find_invalid(message).value_or(message.size()));
+    const auto found = Regex::get(R"(checked:(\d+): (.*))").search(message);
+    // Ruby notices a missing `end` only past the last line.
+    const int64_t last_line = std::count(source.begin(), source.end(), '\n') + (source.ends_with('\n') ? 0 : 1);
+    const int64_t line = found ? std::min(leading_integer(*found->group(1)).value_or(1), last_line) : 1;
+    throw Error("ruby-syntax", "this is not valid Ruby: {}", found ? *found->group(2) : message)
+        .at(location_at_line(path, static_cast<int>(line)));
+  }
+}
+
+}  // namespace bunraku::preview

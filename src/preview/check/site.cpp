@@ -1,0 +1,69 @@
+#include "preview/check/site.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/folders.h"
+#include "support/text.h"
+
+namespace bunraku::preview {
+namespace {
+
+/// A site's own module may have metadata too, but it has no home page, and is usually kept apart in `site-modules`.
+bool looks_published(const Module& module) {
+  if (base_name(parent_path(module.path())).starts_with("site") || !module.metadata().is_hash()) return false;
+  const auto has_address = [&](std::string_view key) {
+    const Value value = module.metadata().as_hash().get(key);
+    return value.is_string() && value.as_string().starts_with("http");
+  };
+  return has_address("project_page") || has_address("issues_url") ||
+         path_exists(join_path(module.path(), "checksums.json"));
+}
+
+}  // namespace
+
+Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.root() + "/") {
+  const Repository& repository = tree.repository();
+  const std::string prefix = (repository.root() + "/").substr(repository.top().size() + 1);
+  for (const std::string& folder : environment.module_path()) {
+    if (!(folder + "/").starts_with(root_)) continue;
+    for (const Module& module : modules_in(folder)) {
+      const bool installed =
+          tree.is_pinned(module.path()) || repository.is_ignored(prefix + module.path().substr(root_.size()));
+      if (!installed) modules_.push_back({module.path(), looks_published(module)});
+      if (installed || modules_.back().is_published) foreign_.push_back(module.path() + "/");
+    }
+  }
+}
+
+bool Site::wrote(std::string_view path) const {
+  return path.starts_with(root_) && std::none_of(foreign_.begin(), foreign_.end(),
+                                                 [&](const std::string& folder) { return path.starts_with(folder); });
+}
+
+std::vector<std::string> files_ending(const std::string& folder, std::initializer_list<std::string_view> endings) {
+  std::vector<std::string> files;
+  if (!is_directory(folder)) return files;
+  walk_tree(folder, [&](const std::string& path, const struct stat& status) {
+    if (base_name(path).starts_with('.')) return false;
+    const auto ends_it = [&](std::string_view ending) { return path.ends_with(ending); };
+    if (!S_ISDIR(status.st_mode) && std::any_of(endings.begin(), endings.end(), ends_it))
+      files.push_back(join_path(folder, path));
+    return true;
+  });
+  return files;
+}
+
+WarningTrap::WarningTrap(const Site& site) : site_(site), console_(log::options().console) {
+  if (!log::enabled(log::Level::Info)) log::options().console = false;
+}
+
+WarningTrap::~WarningTrap() { log::options().console = console_; }
+
+void WarningTrap::write(const log::Entry& entry) {
+  if (entry.level != log::Level::Warning || !site_.wrote(entry.location.path())) return;
+  warnings.push_back(
+      Error("language", "{}", trim(replace_all(entry.message, entry.location.describe(), ""))).at(entry.location));
+}
+
+}  // namespace bunraku::preview

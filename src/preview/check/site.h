@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "environment/environment.h"
+#include "preview/code_tree.h"
+#include "support/error.h"
+#include "support/log.h"
+
+namespace bunraku::preview {
+
+/// Which code is the repository's to answer for.
+class Site {
+ public:
+  struct OwnModule {
+    std::string path;
+    /// A copy of somebody else's. It must work, but what is unused in it is no news.
+    bool is_published = false;
+  };
+
+  Site(const CodeTree& tree, const Environment& environment);
+
+  /// Those in the repository, and not from its Puppetfile.
+  const std::vector<OwnModule>& modules() const { return modules_; }
+  /// Whether the file is in the repository, and in no module of somebody else's.
+  bool wrote(std::string_view path) const;
+
+ private:
+  std::string root_;
+  std::vector<OwnModule> modules_;
+  std::vector<std::string> foreign_;  ///< Folders, each with its last slash.
+};
+
+/// The files below a folder that have one of the endings, sorted. Hidden ones, such as an editor's, are left out.
+std::vector<std::string> files_ending(const std::string& folder, std::initializer_list<std::string_view> endings);
+
+/// Keeps the warnings about the site's own files that are logged while it lives, and keeps all off the terminal.
+class WarningTrap final : private log::Sink {
+ public:
+  /// `site` must outlive it.
+  explicit WarningTrap(const Site& site);
+  ~WarningTrap() override;
+
+  std::vector<Error> warnings;
+
+ private:
+  void write(const log::Entry& entry) override;
+
+  const Site& site_;
+  bool console_;
+};
+
+}  // namespace bunraku::preview

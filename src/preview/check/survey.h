@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agent/code_base.h"
+#include "preview/check/findings.h"
+#include "preview/check/site.h"
+
+namespace bunraku::preview {
+
+/// What the site's files define and mention, as far as reading them tells.
+struct Survey {
+  struct Name {
+    std::string name;
+    Location place;
+    bool is_module_default = false;  ///< For a key: it is in a module's data, which is there to be overridden.
+  };
+
+  std::vector<Name> classes;
+  std::vector<Name> keys;
+  std::vector<std::string> parameters;  ///< Of those classes, as keys.
+  /// The keys that a `lookup` or `%{alias()}` spells out, and globs for those that are put together.
+  StringSet named_keys;
+  std::vector<std::string> key_globs;
+  /// Every word and text in code and data that might be a class's name.
+  StringSet mentions;
+  /// ERB templates and Ruby files, which only Ruby can check.
+  std::vector<std::string> ruby_files;
+
+  void mention(std::string_view text);
+  void name_key(std::string_view key);
+};
+
+/// Parses the manifests, EPP templates and metadata.
+void survey_code(CodeBase& code, const Site& site, Survey& survey, Findings& findings);
+/// Parses each hiera.yaml, the data files and the inventory, and warns of scalars that do not mean what they say.
+void survey_data(const Environment& environment, const Site& site, Inventory* inventory, Survey& survey,
+                 Findings& findings);
+
+}  // namespace bunraku::preview

@@ -1,0 +1,112 @@
+#include "preview/check/yaml_scalars.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "classify/python_scalars.h"
+#include "support/files.h"
+#include "support/regex.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/key_places.h"
+#include "value/yaml.h"
+
+namespace bunraku::preview {
+namespace {
+
+/// Stands in a document for such a scalar, so that it can be found again with its place.
+class LossyMark final : public Rich {
+ public:
+  static constexpr Kind kKind = Kind::Runtime;
+
+  LossyMark(std::string_view written, Value read) : text(written), value(std::move(read)) {}
+  Kind kind() const override { return kKind; }
+  std::string to_string() const override { return text; }
+
+  std::string text;
+  Value value;
+};
+
+bool changes_meaning(std::string_view text, const Value& value) {
+  if (value.is_boolean()) return !equals_ignoring_case(text, display(value));
+  if (YamlSymbol::from(value) != nullptr) return text.starts_with("::");
+  // Nobody writes these by accident: 0x1F, 1_000, 1.5e+3, .inf.
+  if (!value.is_number() || text.find_first_not_of("0123456789+-.,:") != std::string_view::npos) return false;
+  return display(value) != text && display(value) != "0" + std::string(text);
+}
+
+Value marked_if_lossy(const YamlScalar& scalar, Value value) {
+  return scalar.tag.empty() && changes_meaning(scalar.text, value)
+             ? Value::make<LossyMark>(scalar.text, std::move(value))
+             : value;
+}
+
+Value resolve_for_ruby(const YamlScalar& scalar, const YamlOptions& options) {
+  return marked_if_lossy(scalar, kPsychRules.resolve(scalar, options));
+}
+
+Value resolve_for_python(const YamlScalar& scalar, const YamlOptions& options) {
+  return marked_if_lossy(scalar, kPythonRules.resolve(scalar, options));
+}
+
+class ScalarSearch {
+ public:
+  void visit(const Value& value, Location place) {
+    check_stack();
+    // An alias leads to what has been seen at its anchor.
+    if (value.identity() == nullptr || value.is_string() || !seen_.insert(value.identity()).second) return;
+    if (value.is_array()) {
+      for (size_t i = 0; i < value.as_array().size(); ++i) visit(value.as_array()[i], places.of_entry(value, i));
+    } else if (value.is_hash()) {
+      for (size_t i = 0; i < value.as_hash().size(); ++i)
+        visit_entry(value.as_hash().entry(i), places.of_entry(value, i));
+    } else if (const auto* mark = dynamic_cast<const LossyMark*>(&value.as_rich())) {
+      const std::string kind = mark->value.is_number()    ? "number"
+                               : mark->value.is_boolean() ? "Boolean"
+                                                          : "Ruby symbol";
+      found.push_back({mark->text, fmt::format("the {} {}", kind, display(mark->value)), "a " + kind, keys_, place});
+    }
+  }
+
+  KeyPlaces places;
+  std::vector<LossyScalar> found;
+
+ private:
+  void visit_entry(const Hash::Entry& entry, Location place) {
+    visit(entry.key, place);
+    keys_.push_back(display(entry.key));
+    visit(entry.value, place);
+    keys_.pop_back();
+  }
+
+  std::unordered_set<const Cell*> seen_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace
+
+Error LossyScalar::warning(bool is_secret) const {
+  const Regex& suspicious =
+      Regex::get(R"(passw|passphrase|secret|token|credential|(\b|_)(pass|pw|pin|key)\z)", Regex::kIgnoreCase);
+  is_secret = is_secret ||
+              std::any_of(keys.begin(), keys.end(), [&](const std::string& key) { return suspicious.matches(key); });
+  const std::string where = keys.empty() ? "" : " in " + join(keys, ".");
+  if (is_secret)
+    return Error("yaml-scalar", "YAML reads the value{} as {}; put it in quotes if it is text", where, kind).at(place);
+  return Error("yaml-scalar", "YAML reads {}{} as {}; put it in quotes if it is text", text, where, meaning).at(place);
+}
+
+std::vector<LossyScalar> find_lossy_scalars(const std::string& path, YamlDialect dialect) {
+  const bool is_ruby = dialect == YamlDialect::Ruby;
+  const YamlRules rules{is_ruby ? resolve_for_ruby : resolve_for_python,
+                        (is_ruby ? kPsychRules : kPythonRules).merge_overrides};
+  ScalarSearch search;
+  const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);
+  search.visit(
+      parse_yaml_source(file, {.rules = &rules, .symbols = YamlOptions::Symbols::Marked, .places = &search.places}),
+      {file, 0});
+  return std::move(search.found);
+}
+
+}  // namespace bunraku::preview

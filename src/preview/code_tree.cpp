@@ -1,0 +1,204 @@
+#include "preview/code_tree.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+
+#include "deploy/pinned_modules.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/folders.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::preview {
+namespace {
+
+/// The settings that may name something in the control repository.
+constexpr std::string_view kSettingsIntoCode[] = {"basemodulepath",   "default_manifest", "external_nodes",
+                                                  "fileserverconfig", "hiera_config",     "inventory",
+                                                  "manifest",         "modulepath"};
+
+void make_link(const std::string& target, const std::string& path) {
+  if (symlink(target.c_str(), path.c_str()) != 0) throw system_failure("make the link", path);
+}
+
+bool is_link(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+std::string without_links(const std::string& path) {
+  char resolved[PATH_MAX];
+  return realpath(path.c_str(), resolved) != nullptr ? resolved : "";
+}
+
+/// Turns a link to a folder into a folder of links, which can be changed without changing the original.
+void unfold_link(const std::string& path) {
+  const std::string target = is_link(path) ? without_links(path) : "";
+  if (is_link(path)) remove_tree(path);
+  make_directories(path);
+  for (const std::string& name : target.empty() ? std::vector<std::string>() : list_directory(target))
+    make_link(join_path(target, name), join_path(path, name));
+}
+
+/// Replaces `folder` where it is a whole path or the start of one, in a list of paths or a command.
+std::string with_folder_moved(const std::string& text, const std::string& folder, const std::string& destination) {
+  return Regex::get(fmt::format(R"((?<![^:\s=]){}(?![^/:\s]))", Regex::escape(folder)))
+      .replace(text, true, [&](std::string& out, const Match&) { out += destination; });
+}
+
+}  // namespace
+
+CodeTree::Scratch::Scratch() {
+  const std::string parent = environment_variable("TMPDIR").value_or("");
+  path_ = join_path(parent.empty() ? "/tmp" : parent, "bunraku-preview-XXXXXX");
+  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create", path_);
+  path_ = without_links(path_);
+}
+
+CodeTree::Scratch::~Scratch() {
+  try {
+    remove_tree(path_);
+  } catch (const Error& error) {
+    log::warning(error.message());
+  }
+}
+
+std::string CodeTree::Scratch::operator/(std::string_view name) const { return join_path(path_, name); }
+
+CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
+                   const Options& options)
+    : repository_(repository), top_(repository.top()), root_(repository.root()), settings_(settings) {
+  const auto has_pins = [&] { return !options.installed_modules && path_exists(join_path(root_, "Puppetfile")); };
+  if (revision || has_pins()) {
+    // Under its own name, which a template may print.
+    top_ = join_path(scratch_ / "code", base_name(repository.top()));
+    root_ = top_ + repository.root().substr(repository.top().size());
+    branch_ = revision ? revision->branch : repository.current_branch();
+    make_directories(scratch_ / "code");
+    if (revision) {
+      repository.export_commit(revision->commit, top_);
+      make_directories(root_);
+      link_ignored_files();
+    } else {
+      make_link(repository.top(), top_);
+    }
+    link_neighbours();
+  }
+  has_pins_ = has_pins();
+  move_settings(options);
+}
+
+/// Keys, and modules that were installed by hand, belong to no revision and so to both sides.
+void CodeTree::link_ignored_files() const {
+  for (const std::string& path : repository_.ignored_paths()) {
+    const std::string here = join_path(top_, path);
+    const std::string folder(parent_path(here));
+    const size_t slash = path.rfind('/');
+    if (entry_exists(here) || without_links(folder) != folder) continue;
+    if (slash == std::string::npos || !repository_.is_ignored(std::string_view(path).substr(0, slash)))
+      make_link(join_path(repository_.top(), path), here);
+  }
+}
+
+/// A module path or a data folder may lead out of the repository, as `../shared` does.
+void CodeTree::link_neighbours() const {
+  for (const char* name : {"environment.conf", "hiera.yaml"}) {
+    const std::string text = read_file_if_present(join_path(root_, name)).value_or("");
+    if (!contains(text, "../") || utf8::find_invalid(text)) continue;
+    Regex::get(R"(\.\./(\w[\w.-]*))").each_match(text, [&](const Match& match) {
+      const std::string link = join_path(scratch_ / "code", *match.group(1));
+      if (!entry_exists(link)) make_link(join_path(parent_path(repository_.top()), *match.group(1)), link);
+    });
+  }
+}
+
+void CodeTree::move_settings(const Options& options) {
+  if (!options.environment.empty()) settings_.set("environment", options.environment);
+  const std::string name = settings_.string("environment");
+  if (name.empty() || !std::all_of(name.begin(), name.end(), is_word))
+    throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
+  // A server's settings name the deployed copy of this same code.
+  std::vector<std::string> copies{repository_.root()};
+  for (const std::string& folder : settings_.list("environmentpath")) copies.push_back(join_path(folder, name));
+  for (const std::string_view setting : kSettingsIntoCode) {
+    if (!settings_.given(setting)) continue;
+    const std::string text = settings_.string(setting);
+    std::string moved = text;
+    for (const std::string& copy : copies) moved = with_folder_moved(moved, copy, root_);
+    // The flags of these two would override environment.conf.
+    const bool yields = (setting == "manifest" || setting == "modulepath") && !settings_.given_by_flag(setting);
+    if (moved != text && !yields) settings_.set(setting, moved);
+  }
+  const bool own_inventory = !settings_.given("inventory") && is_directory(join_path(root_, "inventory/nodes"));
+  if (own_inventory) settings_.set("inventory", join_path(root_, "inventory"));
+  if (settings_.given("inventory") && !settings_.given("node_terminus") && is_directory(settings_.string("inventory")))
+    settings_.set("node_terminus", "inventory");
+
+  make_directories(scratch_ / "environments");
+  make_link(root_, join_path(scratch_ / "environments", name));
+  settings_.set("environmentpath", scratch_ / "environments");
+  settings_.set("versioned_environment_dirs", "true");
+  // A catalog's version is not compared, and the usual script needs a deployed tree.
+  settings_.set("config_version", "");
+}
+
+void CodeTree::install_modules() {
+  if (!has_pins_) return;
+  log::show_progress("Installing the Puppetfile's modules");
+  const std::string fetched = scratch_ / "fetched";
+  make_directories(fetched);
+  for (const std::string& folder : install_pinned_modules(settings_, root_, fetched, branch_)) {
+    const std::string path = root_ + folder.substr(fetched.size());
+    adopt_modules(folder, std::string_view(path).substr(top_.size()));
+  }
+}
+
+/// `path` is from the top, and starts with a slash unless it is empty.
+void CodeTree::make_own_folder(std::string_view path) const {
+  std::string folder = top_;
+  unfold_link(folder);
+  for (const std::string_view name : split(without_prefix(path, "/"), "/"))
+    unfold_link(folder = join_path(folder, name));
+}
+
+/// As after a deploy: what an earlier one left in the checkout goes, and the repository's own modules stay.
+void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) {
+  make_own_folder(path);
+  const std::string folder = top_ + std::string(path);
+  const auto from_top = [&](std::string_view name) { return join_path(without_prefix(path, "/"), name); };
+  for (const std::string& name : folder == root_ ? std::vector<std::string>() : list_directory(folder)) {
+    if (is_link(join_path(folder, name)) && repository_.is_ignored(from_top(name)))
+      remove_tree(join_path(folder, name));
+  }
+  for (const std::string& name : list_directory(fetched)) {
+    const std::string module = join_path(folder, name);
+    if (name.starts_with('.') || (!is_link(module) && entry_exists(module))) continue;
+    if (entry_exists(module) && repository_.is_tracked(from_top(name))) continue;
+    remove_tree(module);
+    move_entry(join_path(fetched, name), module);
+    pinned_.insert(module);
+  }
+}
+
+std::vector<std::pair<std::string, std::string>> CodeTree::stand_ins() const {
+  const std::string above(parent_path(repository_.top()));
+  std::vector<std::pair<std::string, std::string>> folders{
+      {scratch_ / "environments/" + settings_.string("environment"), repository_.root()},
+      {scratch_ / "environments", std::string(parent_path(repository_.root()))}};
+  if (top_ != repository_.top()) folders.emplace_back(scratch_ / "code", above == "/" ? "" : above);
+  return folders;
+}
+
+std::string CodeTree::relative(std::string_view text) const {
+  std::string shortened(text);
+  for (const auto& [from, to] : stand_ins()) shortened = replace_all(shortened, from, to);
+  return replace_all(shortened, repository_.root() + "/", "");
+}
+
+}  // namespace bunraku::preview

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "environment/settings.h"
+#include "preview/options.h"
+#include "preview/repository.h"
+
+namespace bunraku::preview {
+
+/// One version of a control repository as an environment that can be compiled, made in a temporary folder of its own.
+class CodeTree {
+ public:
+  /// Without a `revision`, the working tree. `repository` must outlive it.
+  CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
+           const Options& options);
+  CodeTree(const CodeTree&) = delete;
+  CodeTree& operator=(const CodeTree&) = delete;
+
+  /// Puts the modules that its Puppetfile pins in place. Call it before anything is compiled. Throws Error.
+  void install_modules();
+
+  const Repository& repository() const { return repository_; }
+  const std::string& root() const { return root_; }
+  /// They make `root` the environment, and every path into the checkout a path into this tree.
+  const Settings& settings() const { return settings_; }
+  /// Whether the Puppetfile put this folder here.
+  bool is_pinned(std::string_view folder) const { return pinned_.contains(folder); }
+
+  /// Our temporary folders, each with the folder of the checkout that it stands for.
+  std::vector<std::pair<std::string, std::string>> stand_ins() const;
+  /// `text` with the paths in it as they are written from the root.
+  std::string relative(std::string_view text) const;
+
+ private:
+  class Scratch {
+   public:
+    Scratch();
+    Scratch(const Scratch&) = delete;
+    ~Scratch();
+    std::string operator/(std::string_view name) const;
+
+   private:
+    std::string path_;
+  };
+
+  void link_ignored_files() const;
+  void link_neighbours() const;
+  void make_own_folder(std::string_view path) const;
+  void adopt_modules(const std::string& fetched, std::string_view path);
+  void move_settings(const Options& options);
+
+  const Repository& repository_;
+  Scratch scratch_;
+  std::string top_;
+  std::string root_;
+  std::string branch_;
+  bool has_pins_ = false;
+  Settings settings_;
+  StringSet pinned_;
+};
+
+}  // namespace bunraku::preview

@@ -1,0 +1,146 @@
+#include "preview/diff/comparison.h"
+
+#include <algorithm>
+
+#include "support/log.h"
+
+namespace bunraku::preview {
+namespace {
+
+constexpr size_t kOldSide = 0;
+constexpr size_t kNewSide = 1;
+/// On how many nodes a change must hold through a second compile before it is believed on the rest.
+constexpr int kTimesToHold = 3;
+/// A choice among a few values may fall the same way twice, so an attribute that is unstable elsewhere gets this many.
+constexpr int kMostRounds = 6;
+constexpr size_t kMostWaitingBytes = 32 << 20;
+constexpr double kClockWatchSeconds = 0.02;
+
+using Changes = std::vector<difference::Change>;
+
+bool is_unstable(const difference::Change& change) { return change.kind == difference::Change::Kind::Unstable; }
+
+size_t fingerprint_of(const difference::Change& change, std::string_view node) {
+  return std::hash<std::string>()(without_node_name(identity_of(change), node)) + change.concealed;
+}
+
+/// The resource, and the attribute if it concerns only one.
+std::string subject_of(const difference::Change& change, std::string_view node) {
+  const bool changed = change.kind == difference::Change::Kind::Changed;
+  return without_node_name(change.resource, node) + (changed ? change.attributes.front().name : change.detail);
+}
+
+}  // namespace
+
+Comparison::Comparison(Side& before, Side& after, std::vector<std::string> nodes, const difference::IgnoreRules& rules,
+                       bool before_is_fixed, const Options& options)
+    : sides_{&before, &after},
+      before_is_fixed_(before_is_fixed),
+      most_jobs_(pool_options(options, 2).workers * 6),
+      comparer_(rules, before_is_fixed),
+      tally_(std::move(nodes)),
+      pool_(*this, pool_options(options, 2)) {}
+
+std::string Comparison::perform(size_t team, std::string_view job) { return sides_[team]->answer(std::string(job)); }
+
+FleetDifference Comparison::run() {
+  while (tallied_ < tally_.nodes().size()) {
+    start_what_can();
+    std::optional<WorkerPool::Outcome> outcome = pool_.next(waiting_.empty() ? -1 : kClockWatchSeconds);
+    stop_if_asked();
+    if (!outcome) continue;
+    const auto node = static_cast<uint32_t>(outcome->id);
+    Trial& trial = trials_.at(node);
+    const size_t side = outcome->team;
+    trial.latest[side] = Side::unpack(std::move(*outcome));
+    trial.last_second = std::time(nullptr);
+    if (--trial.answers_due == 0) judge(node);
+  }
+  log::show_progress("");
+  return tally_.finish();
+}
+
+void Comparison::start_round(uint32_t node) {
+  Trial& trial = trials_[node];
+  ++trial.rounds;
+  trial.answers_due = 2;
+  for (const size_t side : {kOldSide, kNewSide}) {
+    trial.earlier[side] = std::exchange(trial.latest[side], {});
+    pool_.submit(node, tally_.nodes()[node], side);
+  }
+}
+
+void Comparison::start_what_can() {
+  while (!waiting_.empty() && trials_.at(waiting_.front()).last_second != std::time(nullptr)) {
+    waiting_bytes_ -= trials_.at(waiting_.front()).latest[kNewSide].size * 2;
+    start_round(waiting_.front());
+    waiting_.pop_front();
+  }
+  while (started_ < tally_.nodes().size() && pool_.unfinished() < most_jobs_ && waiting_bytes_ < kMostWaitingBytes)
+    start_round(started_++);
+}
+
+void Comparison::judge(uint32_t node) {
+  const Trial& trial = trials_.at(node);
+  const auto& [before, after] = trial.latest;
+  if (after.problem) {
+    const bool continues = before.problem && !before_is_fixed_;
+    return conclude(node, {Failure{continues ? Failure::State::Continues : Failure::State::Starts, *after.problem}});
+  }
+  if (before.problem)
+    return conclude(node,
+                    {Failure{before_is_fixed_ ? Failure::State::Unmatched : Failure::State::Ends, *before.problem}});
+
+  const difference::SnapshotPair latest{*before.snapshot, *after.snapshot};
+  Changes changes;
+  if (trial.rounds == 1) {
+    changes = comparer_.compare(latest);
+  } else {
+    const difference::SnapshotPair earlier{*trial.earlier[kOldSide].snapshot, *trial.earlier[kNewSide].snapshot};
+    changes = comparer_.compare(latest, &earlier);
+  }
+  if (!needs_another_round(node, changes)) {
+    if (trial.rounds > 1) remember(node, changes);
+    conclude(node, {.changes = std::move(changes)});
+  } else if (before_is_fixed_ && trial.rounds == 1) {
+    // Puppet's catalog has the time when it was made, and ours show that they have one only if the clock moves on.
+    waiting_.push_back(node);
+    waiting_bytes_ += after.size * 2;
+  } else {
+    start_round(node);
+  }
+}
+
+bool Comparison::needs_another_round(uint32_t node, const Changes& changes) {
+  const std::string& name = tally_.nodes()[node];
+  const int rounds = trials_.at(node).rounds;
+  StringSet unstable_here;
+  for (const difference::Change& change : changes) {
+    if (is_unstable(change)) unstable_here.insert(subject_of(change, name));
+  }
+  unstable_.insert(unstable_here.begin(), unstable_here.end());
+  return std::any_of(changes.begin(), changes.end(), [&](const difference::Change& change) {
+    if (is_unstable(change) || change.kind == difference::Change::Kind::Restart) return false;
+    const auto held = times_held_.find(fingerprint_of(change, name));
+    if (held != times_held_.end() && held->second >= kTimesToHold) return false;
+    return rounds == 1 || (rounds < kMostRounds && unstable_.contains(subject_of(change, name)));
+  });
+}
+
+void Comparison::remember(uint32_t node, const Changes& changes) {
+  for (const difference::Change& change : changes) {
+    if (!is_unstable(change)) ++times_held_[fingerprint_of(change, tally_.nodes()[node])];
+  }
+}
+
+// In the order of the nodes, so that the result does not depend on which worker was quicker.
+void Comparison::conclude(uint32_t node, NodeDifference difference) {
+  trials_.erase(node);
+  finished_.emplace(node, std::move(difference));
+  for (; finished_.contains(tallied_); ++tallied_)
+    tally_.add(tallied_, std::move(finished_.extract(tallied_).mapped()));
+  log::show_progress(
+      fmt::format("Compared {} of {}", tallied_ + finished_.size(), counted(tally_.nodes().size(), "node")));
+}
+
+}  // namespace bunraku::preview

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <ctime>
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "catalog/difference/difference.h"
+#include "preview/diff/fleet_difference.h"
+#include "preview/diff/side.h"
+
+namespace bunraku::preview {
+
+/// Runs every node through both sides, a few at a time, and tallies how the catalogs differ.
+///
+/// A node whose catalogs differ is compiled again on both sides, to tell what the code changes from what chance does.
+/// That is spared once each of its changes has held, byte for byte, on other nodes.
+class Comparison final : private WorkerPool::Task {
+ public:
+  /// The sides and the rules must outlive it. `before_is_fixed` says that the old side only reads catalogs.
+  Comparison(Side& before, Side& after, std::vector<std::string> nodes, const difference::IgnoreRules& rules,
+             bool before_is_fixed, const Options& options);
+
+  FleetDifference run();
+
+ private:
+  /// A node that is under way.
+  struct Trial {
+    SideResult latest[2];
+    SideResult earlier[2];
+    int answers_due = 0;
+    int rounds = 0;
+    time_t last_second = 0;  ///< When its latest answer came.
+  };
+
+  std::string perform(size_t team, std::string_view job) override;
+  void start_round(uint32_t node);
+  void start_what_can();
+  void judge(uint32_t node);
+  bool needs_another_round(uint32_t node, const std::vector<difference::Change>& changes);
+  void remember(uint32_t node, const std::vector<difference::Change>& changes);
+  void conclude(uint32_t node, NodeDifference difference);
+
+  Side* sides_[2];
+  bool before_is_fixed_;
+  size_t most_jobs_;
+  difference::Comparer comparer_;
+  Tally tally_;
+  WorkerPool pool_;
+
+  uint32_t started_ = 0;
+  uint32_t tallied_ = 0;
+  std::unordered_map<uint32_t, Trial> trials_;
+  std::deque<uint32_t> waiting_;  ///< Trials whose next round must fall in a later second.
+  size_t waiting_bytes_ = 0;
+  std::map<uint32_t, NodeDifference> finished_;  ///< Those that ended before a node ahead of them.
+  std::unordered_map<size_t, int> times_held_;   ///< By a hash of the change.
+  StringSet unstable_;                           ///< The attributes that were so on any node.
+};
+
+}  // namespace bunraku::preview

@@ -1,0 +1,117 @@
+#include "preview/diff/diff.h"
+
+#include <algorithm>
+
+#include "engine/signals.h"
+#include "preview/diff/comparison.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace bunraku::preview {
+namespace {
+
+/// Nothing stands for the working tree.
+using MaybeRevision = std::optional<Revision>;
+
+std::pair<MaybeRevision, MaybeRevision> revisions_to_compare(const Repository& repository,
+                                                             const std::vector<std::string>& names) {
+  if (names.size() == 2) return {repository.resolve(names[0]), repository.resolve(names[1])};
+  const std::string name = names.empty() ? "HEAD" : names[0];
+  const size_t dots = name.find("..");
+  if (dots == std::string::npos) return {repository.resolve(name), std::nullopt};
+  const bool from_fork = name.compare(dots, 3, "...") == 0;
+  const auto or_head = [](const std::string& text) { return text.empty() ? "HEAD" : text; };
+  const std::string first = or_head(name.substr(0, dots));
+  const std::string second = or_head(name.substr(dots + (from_fork ? 3 : 2)));
+  return {from_fork ? repository.merge_base(first, second) : repository.resolve(first), repository.resolve(second)};
+}
+
+std::string label_of(const MaybeRevision& revision) {
+  if (!revision) return "the working tree";
+  const std::string brief = revision->commit.substr(0, 7);
+  return revision->commit.starts_with(revision->name) ? brief : fmt::format("{} ({})", revision->name, brief);
+}
+
+difference::IgnoreRules read_ignore_rules(const Repository& repository, const DiffRequest& request) {
+  difference::IgnoreRules rules;
+  if (const std::string own = join_path(repository.root(), kIgnoreFileName); path_exists(own)) rules.add_file(own);
+  for (const std::string& file : request.ignore_files) rules.add_file(file);
+  for (const std::string& rule : request.ignore_rules) rules.add(rule);
+  return rules;
+}
+
+void install_modules_of(CodeTree& tree, const MaybeRevision& revision) {
+  try {
+    tree.install_modules();
+  } catch (const Error& error) {
+    throw Error("modules-not-installed", "cannot install the modules of {}: {}", label_of(revision),
+                tree.relative(error.render()))
+        .note("--installed-modules uses those in the checkout instead");
+  }
+  stop_if_asked();
+}
+
+FleetDifference with_labels(FleetDifference difference, const CodeTree& tree, std::string old_label,
+                            std::string new_label) {
+  difference.old_label = std::move(old_label);
+  difference.new_label = std::move(new_label);
+  for (auto& group : difference.changes) group.change.file = tree.relative(group.change.file);
+  return difference;
+}
+
+FleetDifference compare_revisions(const Repository& repository, const Settings& settings, const Options& options,
+                                  const DiffRequest& request) {
+  const difference::IgnoreRules rules = read_ignore_rules(repository, request);
+  const auto [old_revision, new_revision] = revisions_to_compare(repository, request.revisions);
+  CodeTree old_tree(repository, old_revision, settings, options);
+  CodeTree new_tree(repository, new_revision, settings, options);
+  Fleet fleet(new_tree, options);
+  std::vector<std::string> nodes = fleet.select();
+  if (!options.selection.classes.empty()) {
+    // A node that loses the class is as much concerned as one that gains it.
+    for (std::string& node : Fleet(old_tree, options).select()) nodes.push_back(std::move(node));
+    std::sort(nodes.begin(), nodes.end());
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  }
+  if (nodes.empty()) throw fleet.none_selected();
+  install_modules_of(old_tree, old_revision);
+  install_modules_of(new_tree, new_revision);
+  Side before(old_tree, fleet, nullptr, false);
+  Side after(new_tree, fleet, nullptr, false);
+  return with_labels(Comparison(before, after, std::move(nodes), rules, false, options).run(), new_tree,
+                     label_of(old_revision), label_of(new_revision));
+}
+
+FleetDifference compare_with_catalogs(const Repository& repository, const Settings& settings, Options options,
+                                      const DiffRequest& request) {
+  const difference::IgnoreRules rules = read_ignore_rules(repository, request);
+  const SavedCatalogs catalogs(request.catalogs_folder, repository.root());
+  if (options.environment.empty()) options.environment = catalogs.environment();
+  const MaybeRevision revision = request.revisions.empty() ? MaybeRevision() : repository.resolve(request.revisions[0]);
+  CodeTree tree(repository, revision, settings, options);
+  Fleet fleet(tree, options);
+  std::vector<std::string> nodes = fleet.select();
+  if (nodes.empty()) throw fleet.none_selected();
+  std::vector<std::string> left_out;
+  std::set_difference(catalogs.nodes().begin(), catalogs.nodes().end(), nodes.begin(), nodes.end(),
+                      std::back_inserter(left_out));
+  if (options.selection.empty() && !left_out.empty())
+    log::warning("there are catalogs but no facts for " + some_nodes(left_out));
+  install_modules_of(tree, revision);
+  Side before(tree, fleet, &catalogs, true);
+  Side after(tree, fleet, &catalogs, false);
+  return with_labels(Comparison(before, after, std::move(nodes), rules, true, options).run(), tree,
+                     "the catalogs in " + request.catalogs_folder, label_of(revision));
+}
+
+}  // namespace
+
+FleetDifference diff_fleet(const Settings& settings, Options options, const DiffRequest& request) {
+  const engine::GracefulStop tidy_stop;
+  const Repository repository(options.repository);
+  return request.catalogs_folder.empty() ? compare_revisions(repository, settings, options, request)
+                                         : compare_with_catalogs(repository, settings, std::move(options), request);
+}
+
+}  // namespace bunraku::preview

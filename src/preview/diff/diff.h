@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "environment/settings.h"
+#include "preview/diff/fleet_difference.h"
+#include "preview/options.h"
+
+namespace bunraku::preview {
+
+/// Rules in this file of the working tree always apply.
+constexpr std::string_view kIgnoreFileName = ".bunraku-diff-ignore";
+
+struct DiffRequest {
+  /// None, OLD, OLD and NEW, or a range as git writes it. With `catalogs_folder`, none or NEW.
+  std::vector<std::string> revisions;
+  std::string catalogs_folder;
+  std::vector<std::string> ignore_rules;
+  std::vector<std::string> ignore_files;
+};
+
+/// Compiles the nodes on both sides and compares them. Throws Error only if that cannot begin.
+FleetDifference diff_fleet(const Settings& settings, Options options, const DiffRequest& request);
+
+}  // namespace bunraku::preview

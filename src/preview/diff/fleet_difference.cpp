@@ -1,0 +1,97 @@
+#include "preview/diff/fleet_difference.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "support/line_diff.h"
+
+namespace bunraku::preview {
+namespace {
+
+using ChangeGroups = std::vector<FleetDifference::ChangeGroup>;
+using ChangeKind = difference::Change::Kind;
+
+void add_attribute_identity(std::string& identity, const difference::AttributeChange& attribute) {
+  identity += fmt::format("\n{}\n{}\n{}\n{}\n", attribute.name, attribute.path, attribute.before.value_or(""),
+                          attribute.after.value_or(""));
+  for (const std::string_view line : lines_with_ends(attribute.diff)) {
+    if (line.starts_with('-') || line.starts_with('+')) identity += line;
+  }
+}
+
+ChangeGroups with_attributes_joined(ChangeGroups groups) {
+  ChangeGroups joined;
+  std::map<std::pair<std::string, NodeSet>, size_t> positions;
+  for (FleetDifference::ChangeGroup& group : groups) {
+    size_t position = joined.size();
+    if (group.change.kind == ChangeKind::Changed)
+      position = positions.try_emplace({group.change.resource, group.nodes}, position).first->second;
+    if (position == joined.size()) {
+      joined.push_back(std::move(group));
+    } else {
+      joined[position].change.attributes.push_back(std::move(group.change.attributes.front()));
+      joined[position].by_own_name = joined[position].by_own_name || group.by_own_name;
+    }
+  }
+  return joined;
+}
+
+/// What is done to nodes comes before the parameters of classes; otherwise the catalogs' order stands.
+void sort_changes(ChangeGroups& groups) {
+  StringMap<size_t> first_sight;
+  for (const auto& group : groups) first_sight.emplace(group.change.resource, first_sight.size());
+  const auto rank = [&](const FleetDifference::ChangeGroup& group) {
+    const difference::Change& change = group.change;
+    const bool is_resource = change.kind <= ChangeKind::Changed;
+    return std::tuple(is_resource ? ChangeKind::Added : change.kind, change.is_container,
+                      is_resource ? first_sight.at(change.resource) : 0, is_resource ? ~group.nodes.size() : 0);
+  };
+  std::stable_sort(groups.begin(), groups.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+}
+
+}  // namespace
+
+std::string identity_of(const difference::Change& change) {
+  std::string identity(1, static_cast<char>('a' + static_cast<int>(change.kind)));
+  if (change.kind == ChangeKind::Unstable && change.detail.empty()) {
+    // Its title may be the very thing that is random.
+    return fmt::format("{} {} {}:{}", identity, change.resource.substr(0, change.resource.find('[')), change.file,
+                       change.line);
+  }
+  identity += fmt::format(" {}\n{}\n{}", change.resource, change.detail,
+                          change.kind == ChangeKind::Restart ? "" : change.other);
+  for (const difference::AttributeChange& attribute : change.attributes) add_attribute_identity(identity, attribute);
+  return identity;
+}
+
+void Tally::add(uint32_t node, NodeDifference difference) {
+  const auto add_node = [&](NodeSet& nodes) {
+    if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+  };
+  if (std::optional<Failure>& failure = difference.failure) {
+    add_node(failure->state == Failure::State::Ends ? result_.changed_nodes : result_.failed_nodes);
+    const std::string identity = fmt::format("{} {}", static_cast<int>(failure->state), failure->problem.identity());
+    const size_t number = failure_groups_.find(identity, nodes()[node]).number;
+    if (number == result_.failures.size()) result_.failures.push_back({std::move(*failure)});
+    add_node(result_.failures[number].nodes);
+  }
+  for (difference::Change& change : difference.changes) {
+    if (change.kind != ChangeKind::Unstable) add_node(result_.changed_nodes);
+    const auto [number, by_own_name] = change_groups_.find(identity_of(change), nodes()[node]);
+    if (number == result_.changes.size()) result_.changes.push_back({std::move(change)});
+    add_node(result_.changes[number].nodes);
+    if (by_own_name) result_.changes[number].by_own_name = true;
+  }
+}
+
+FleetDifference Tally::finish() {
+  std::stable_sort(result_.failures.begin(), result_.failures.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.failure.state, b.nodes.size()) < std::pair(b.failure.state, a.nodes.size());
+  });
+  result_.changes = with_attributes_joined(std::move(result_.changes));
+  sort_changes(result_.changes);
+  return std::move(result_);
+}
+
+}  // namespace bunraku::preview

@@ -1,0 +1,83 @@
+#include "preview/diff/saved_catalogs.h"
+
+#include <algorithm>
+
+#include "catalog/wire.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "value/json.h"
+#include "value/yaml.h"
+
+namespace bunraku::preview {
+namespace {
+
+constexpr std::string_view kCatalogEndings[] = {".json", ".yaml", ".yml"};
+
+std::string text_in(const Value& data, std::string_view key) {
+  const Value value = data.is_hash() ? data.as_hash().get(key) : Value();
+  return value.is_string() ? std::string(value.as_string()) : "";
+}
+
+/// The folder that the first of the catalog's manifests is in, if we have that manifest below `root`.
+std::string folder_of_manifests(const Value& catalog, const std::string& root) {
+  for (const Value& resource : flatten(catalog.is_hash() ? catalog.as_hash().get("resources") : Value())) {
+    const std::string file = text_in(resource, "file");
+    for (size_t slash = file.find('/', 1); slash != std::string::npos; slash = file.find('/', slash + 1)) {
+      if (file.starts_with('/') && is_file(root + file.substr(slash))) return file.substr(0, slash);
+    }
+  }
+  return "";
+}
+
+/// `puppet catalog compile` prints its notices before the catalog. They are blanked, so that lines keep their numbers.
+void blank_log_lines(std::string& text) {
+  const size_t start = trim(text).starts_with('{') ? std::string::npos : text.find("\n{");
+  if (start != std::string::npos)
+    std::replace_if(text.begin(), text.begin() + start, [](char c) { return c != '\n'; }, ' ');
+}
+
+}  // namespace
+
+SavedCatalogs::SavedCatalogs(std::string folder, const std::string& root) : folder_(std::move(folder)) {
+  for (const std::string& name : list_directory(folder_)) {
+    for (const std::string_view ending : kCatalogEndings) {
+      if (name.ends_with(ending) && !name.starts_with('.'))
+        nodes_.push_back(name.substr(0, name.size() - ending.size()));
+    }
+  }
+  if (nodes_.empty())
+    throw Error("no-catalogs", "{} is not a folder with a catalog for each node, as NODE.json", folder_);
+  std::sort(nodes_.begin(), nodes_.end());
+  constexpr size_t kMostSamples = 5;
+  for (size_t i = 0; i < std::min(nodes_.size(), kMostSamples) && code_folder_.empty(); ++i) {
+    try {
+      const Value data = read_data(nodes_[i]);
+      environment_ = text_in(data, "environment");
+      code_folder_ = folder_of_manifests(data, root);
+    } catch (const Error&) {
+      // It is reported when its node's turn comes.
+    }
+  }
+}
+
+Value SavedCatalogs::read_data(const std::string& node) const {
+  constexpr int kDeepestNesting = 1000;
+  for (const std::string_view ending : kCatalogEndings) {
+    const std::string path = join_path(folder_, node).append(ending);
+    if (!is_file(path)) continue;
+    if (ending != ".json") return read_yaml_file(path, {.ruby_objects = true});
+    std::string text = read_text_file(path);
+    blank_log_lines(text);
+    const Value data = parse_json(text, path, {.max_nesting = kDeepestNesting});
+    // The server's /puppet/v4/catalog wraps it.
+    return data.is_hash() && data.as_hash().get("catalog").is_hash() ? data.as_hash().get("catalog") : data;
+  }
+  throw Error("no-catalog", "there is no file {}.json", join_path(folder_, node));
+}
+
+Catalog SavedCatalogs::read(const std::string& node, TypeResolver* resolver) const {
+  return catalog_from_data(read_data(node), "the file of " + node, resolver);
+}
+
+}  // namespace bunraku::preview

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+
+namespace bunraku {
+class TypeResolver;
+}
+
+namespace bunraku::preview {
+
+/// A folder of catalogs that Puppet made, each in a file NODE.json or NODE.yaml.
+class SavedCatalogs {
+ public:
+  /// `root` is our copy of the code that they were made from. Throws Error if the folder holds no catalog.
+  SavedCatalogs(std::string folder, const std::string& root);
+
+  /// Sorted.
+  const std::vector<std::string>& nodes() const { return nodes_; }
+  /// The name and the folder of the environment that Puppet compiled; empty if the catalogs do not say.
+  const std::string& environment() const { return environment_; }
+  const std::string& code_folder() const { return code_folder_; }
+
+  /// Throws Error if the node has none, or its file holds something else.
+  Catalog read(const std::string& node, TypeResolver* resolver) const;
+
+ private:
+  Value read_data(const std::string& node) const;
+
+  std::string folder_;
+  std::vector<std::string> nodes_;
+  std::string environment_;
+  std::string code_folder_;
+};
+
+}  // namespace bunraku::preview

@@ -1,0 +1,102 @@
+#include "preview/fleet.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "engine/signals.h"
+#include "preview/wording.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+
+namespace bunraku::preview {
+
+Fleet::Fleet(const CodeTree& tree, const Options& options)
+    : options_(options),
+      store_(open_store(tree.settings(), StoreAccess::Read)),
+      known_(tree.settings(), *store_, options.facts_folder) {}
+
+std::vector<std::string> Fleet::select() {
+  std::vector<std::string> names = known_.select(options_.selection);
+  if (!options_.facts_folder.empty()) return names;
+  std::vector<std::string> without_facts;
+  std::erase_if(names, [&](const std::string& name) {
+    const NodeStatus* status = known_.status(name);
+    const bool lacks_facts = status == nullptr || status->facts_time == 0;
+    if (lacks_facts) without_facts.push_back(name);
+    return lacks_facts;
+  });
+  if (!without_facts.empty()) {
+    const std::string message = "the store has no facts for " + some_nodes(without_facts);
+    log::warning_once(message, message);
+  }
+  return names;
+}
+
+Error Fleet::none_selected() const {
+  if (!options_.selection.empty()) return {"no-nodes", "no node with facts matches {}", options_.selection.describe()};
+  if (!options_.facts_folder.empty())
+    return {"no-nodes", "{} holds no JSON or YAML file of facts", options_.facts_folder};
+  return Error("no-nodes", "the store has no node's facts")
+      .note("name a folder with a file for each node with --facts DIR, or run: bunraku facts import DIR");
+}
+
+NodeFacts Fleet::require_facts(const std::string& node) {
+  if (std::optional<NodeFacts> found = known_.facts(node)) return std::move(*found);
+  Error error("no-facts", "{} has no facts for {}", options_.facts_folder.empty() ? "the store" : options_.facts_folder,
+              node);
+  if (options_.facts_folder.empty()) error.note("name a folder with a file for each node with --facts DIR");
+  throw error.suggest(node, known_.select({}));
+}
+
+Facts* Fleet::facts_of(std::string_view node) {
+  const std::optional<NodeFacts> found = known_.facts(node);
+  return found ? &(last_facts_ = Facts::from_value(found->facts)) : nullptr;
+}
+
+NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet)
+    : fleet_(fleet), code_(tree.settings(), tree.settings().string("environment")), classifier_(tree.settings()) {
+  classifier_.use_saved_facts(&fleet);
+}
+
+std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provenance* provenance) {
+  const NodeFacts known = fleet_.require_facts(node);
+  facts_ = Facts();
+  for (const auto& [name, value] : known.facts.as_hash()) facts_.set(name.as_string(), value);
+  // An agent adds this to what Facter prints, and hierarchies depend on it.
+  if (facts_.find("clientcert") == nullptr) facts_.set("clientcert", Value::string(node));
+  NodeData data = classified_node(code_.environment().settings(), node, facts_, classifier_.classify(node, facts_));
+  data.trusted = known.trusted;
+  data.store = &fleet_.store();
+  data.provenance = provenance;
+  return std::make_unique<Compiler>(code_.loader(), std::move(data));
+}
+
+WorkerPool::Options pool_options(const Options& options, size_t teams) {
+  // At least two in a team, so that one node that hangs does not hold up the rest.
+  const size_t jobs = options.jobs != 0 ? options.jobs : std::max(processor_count(), 2 * teams);
+  // Names and the data files of single nodes pile up in a worker, and starting another costs a few dozen compiles.
+  constexpr size_t kJobsPerWorker = 2000;
+  return {.workers = (jobs + teams - 1) / teams,
+          .time_limit = options.time_limit,
+          .memory_limit = size_t{4} << 30,
+          .jobs_per_worker = kJobsPerWorker};
+}
+
+void quieten_worker() {
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  if (log::enabled(log::Level::Info)) return;
+  log::options().console = false;
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
+}
+
+void stop_if_asked() {
+  if (engine::stop_requested()) throw Error("interrupted", "interrupted");
+}
+
+}  // namespace bunraku::preview

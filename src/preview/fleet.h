@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/code_base.h"
+#include "facts/facts.h"
+#include "preview/code_tree.h"
+#include "support/worker_pool.h"
+
+namespace bunraku::preview {
+
+/// The nodes that can be compiled, and their facts. The store is only read. It may be used on both sides of a fork.
+class Fleet final : public SavedFacts {
+ public:
+  /// Both must outlive it.
+  Fleet(const CodeTree& tree, const Options& options);
+
+  /// Those that the options select and that have facts, sorted.
+  std::vector<std::string> select();
+  /// An Error to throw when `select` gives none.
+  Error none_selected() const;
+
+  Store& store() { return *store_; }
+  /// Throws Error if the node has none.
+  NodeFacts require_facts(const std::string& node);
+  Facts* facts_of(std::string_view node) override;
+
+ private:
+  const Options& options_;
+  std::unique_ptr<Store> store_;
+  KnownNodes known_;
+  Facts last_facts_;
+};
+
+/// Compiles any number of nodes from one tree. Ruby keeps what it has loaded, so a process may have only one.
+class NodeCompiler {
+ public:
+  /// Both must outlive it.
+  NodeCompiler(const CodeTree& tree, Fleet& fleet);
+
+  CodeBase& code() { return code_; }
+  /// Classifies the node, and gives a Compiler that is ready to `compile`. End that before the next call.
+  std::unique_ptr<Compiler> prepare(const std::string& node, Provenance* provenance = nullptr);
+
+ private:
+  Fleet& fleet_;
+  CodeBase code_;
+  Classifier classifier_;
+  Facts facts_;
+};
+
+/// For a pool in which `teams` share the processors.
+WorkerPool::Options pool_options(const Options& options, size_t teams);
+/// Call it in a worker before its first job: a thousand nodes would each say the same on the terminal.
+void quieten_worker();
+/// Throws Error once the user has asked to stop, so that temporary folders are removed on the way out.
+void stop_if_asked();
+
+}  // namespace bunraku::preview

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "store/selection.h"
+
+namespace bunraku::preview {
+
+/// What `diff`, `why` and `check` have in common.
+struct Options {
+  std::string repository = ".";  ///< Any folder within it.
+  std::string facts_folder;      ///< Empty for the store.
+  NodeSelection selection;
+  std::string environment;  ///< What `$environment` is; empty for the setting.
+  /// Takes the modules that are in the checkout, and not those that the Puppetfile pins.
+  bool installed_modules = false;
+  size_t jobs = 0;  ///< Compiles at once; 0 to suit the machine.
+  double time_limit = 30;
+};
+
+}  // namespace bunraku::preview

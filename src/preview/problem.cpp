@@ -1,0 +1,64 @@
+#include "preview/problem.h"
+
+#include "preview/wording.h"
+#include "support/text.h"
+
+namespace bunraku::preview {
+
+void Problem::add_to(Hash& data) const {
+  data.set("kind", json_text(name)).set("message", json_text(message));
+  set_place(data, file, line);
+  Array lines;
+  for (const std::string& detail : details) lines.push_back(json_text(detail));
+  data.set("details", Value::array(std::move(lines)));
+}
+
+Problem problem_of(const Error& error, const CodeTree& tree) {
+  Problem problem{.name = std::string(error.name())};
+  Location place = error.location();
+  const auto add_lines = [&](std::string_view text) {
+    const std::string shortened = tree.relative(text);
+    for (const std::string_view line : split(shortened, "\n")) problem.details.emplace_back(line);
+  };
+  // What Ruby raises may run to several lines.
+  const std::string_view message = trim(error.message());
+  const size_t first_end = std::min(message.find('\n'), message.size());
+  problem.message = tree.relative(message.substr(0, first_end));
+  add_lines(without_prefix(message.substr(first_end), "\n"));
+  add_lines(place.excerpt());
+  for (const auto& [text, location] : error.notes()) {
+    add_lines(location.path().empty() ? text
+                                      : fmt::format("{} ({})", text, place_text(location.path(), location.line())));
+    if (!place.known()) place = location;
+  }
+  problem.file = tree.relative(place.path());
+  problem.line = place.line();
+  return problem;
+}
+
+Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject) {
+  const std::string message = fmt::format("{} {}", subject, outcome.text);
+  switch (outcome.ending) {
+    case WorkerPool::Ending::TimedOut:
+      return {"timed-out", message + " (timed out)", "", 0, {"--timeout gives it longer"}};
+    case WorkerPool::Ending::OutOfMemory: return {"out-of-memory", message};
+    case WorkerPool::Ending::Crashed: return {"crashed", message, "", 0, {"--verbose shows what it printed"}};
+    default: return {"internal-error", fmt::format("{} failed: {}", subject, outcome.text)};
+  }
+}
+
+void pack_problem(std::string& out, const Problem& problem) {
+  for (const std::string* text : {&problem.name, &problem.message, &problem.file}) pack_text(out, *text);
+  pack_number(out, problem.line);
+  pack_number(out, problem.details.size());
+  for (const std::string& detail : problem.details) pack_text(out, detail);
+}
+
+Problem unpack_problem(Unpacker& in) {
+  Problem problem{std::string(in.text()), std::string(in.text()), std::string(in.text()), in.number()};
+  problem.details.resize(in.number());
+  for (std::string& detail : problem.details) detail = in.text();
+  return problem;
+}
+
+}  // namespace bunraku::preview

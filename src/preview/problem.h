@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "preview/code_tree.h"
+#include "support/error.h"
+#include "support/packing.h"
+#include "support/worker_pool.h"
+
+namespace bunraku::preview {
+
+/// An Error as plain text, with paths from the repository's root, so that it means the same in every process.
+struct Problem {
+  std::string name;  ///< The Error's.
+  std::string message;
+  std::string file;  ///< Empty if the place is unknown.
+  uint32_t line = 0;
+  std::vector<std::string> details;  ///< Lines: the source with a caret, and the notes.
+
+  /// What makes two problems one. The way there may differ between nodes.
+  std::string identity() const { return fmt::format("{}:{}:{}", file, line, message); }
+  /// Adds `kind`, `message`, `file`, `line` and `details`.
+  void add_to(Hash& data) const;
+};
+
+Problem problem_of(const Error& error, const CodeTree& tree);
+/// For a job that gave no answer. `subject` is what was being done: "the compile".
+Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject);
+
+void pack_problem(std::string& out, const Problem& problem);
+Problem unpack_problem(Unpacker& in);
+
+}  // namespace bunraku::preview

@@ -1,0 +1,156 @@
+#include "preview/repository.h"
+
+#include <climits>
+#include <cstdlib>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/folders.h"
+#include "support/process.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+
+namespace bunraku::preview {
+namespace {
+
+/// A hook is run with variables that name the repository and its index, and those must not lead us astray.
+ProcessResult try_git(const std::string& folder, std::vector<std::string> arguments, const std::string& index = "") {
+  arguments.insert(arguments.begin(),
+                   {"git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c",
+                    "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"});
+  return run_process(arguments,
+                     {.environment = {{"GIT_DIR", std::nullopt},
+                                      {"GIT_WORK_TREE", std::nullopt},
+                                      {"GIT_INDEX_FILE", index.empty() ? std::nullopt : std::optional(index)}},
+                      .directory = folder});
+}
+
+std::string run_git(const std::string& folder, const std::vector<std::string>& arguments,
+                    const std::string& index = "") {
+  ProcessResult result = try_git(folder, arguments, index);
+  if (!result.succeeded())
+    throw Error("git-failed", "git {} failed in {}: {}", arguments.front(), folder, trim(result.errors));
+  return std::move(result.output);
+}
+
+std::vector<std::string_view> git_records(std::string_view output) {
+  std::vector<std::string_view> records = split(output, std::string_view("\0", 1));
+  std::erase(records, "");
+  return records;
+}
+
+bool holds_any(const std::string& folder, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (path_exists(join_path(folder, name))) return true;
+  }
+  return false;
+}
+
+/// `folder` or the nearest above it that holds one of `names`, looking no higher than `limit`; empty if none does.
+std::string nearest_holding(std::string folder, std::initializer_list<std::string_view> names, std::string_view limit) {
+  for (; !holds_any(folder, names); folder = parent_path(folder)) {
+    if (folder == limit || folder == "/") return "";
+  }
+  return folder;
+}
+
+/// `git archive` would leave out and rewrite what `.gitattributes` says, so this goes through an index of its own.
+void export_with_submodules(const std::string& checkout, const std::string& commit, const std::string& folder,
+                            const std::string& index) {
+  check_stack();
+  make_directories(folder);
+  run_git(checkout, {"read-tree", commit}, index);
+  run_git(checkout, {"checkout-index", "--all", "--prefix=" + folder + "/"}, index);
+  const std::string entries = run_git(checkout, {"ls-files", "--stage", "-z"}, index);
+  remove_tree(index);
+  for (const std::string_view entry : git_records(entries)) {
+    if (!entry.starts_with("160000 ")) continue;
+    const std::string_view path = entry.substr(entry.find('\t') + 1);
+    const std::string pinned(split(entry, " ").at(1));
+    const std::string inner = join_path(checkout, path);
+    // One that was never initialised is empty in the working tree too.
+    if (is_directory(inner) && list_directory(inner).empty()) continue;
+    if (!path_exists(join_path(inner, ".git")) || !try_git(inner, {"cat-file", "-e", pinned}).succeeded()) {
+      throw Error("submodule-missing", "commit {:.12} of the submodule {} is not in this checkout", pinned, path)
+          .note("fetch it: git submodule update --init --recursive, then git fetch --recurse-submodules");
+    }
+    export_with_submodules(inner, pinned, join_path(folder, path), index);
+  }
+}
+
+}  // namespace
+
+Repository::Repository(const std::string& folder) {
+  char resolved[PATH_MAX];
+  if (realpath(folder.c_str(), resolved) == nullptr) throw system_failure("enter", folder);
+  top_ = nearest_holding(resolved, {".git"}, "/");
+  in_git_ = !top_.empty();
+  root_ = nearest_holding(resolved, {"environment.conf", "Puppetfile", "manifests/site.pp"}, top_);
+  if (root_.empty()) root_ = nearest_holding(resolved, {"modules", "site-modules", "site"}, in_git_ ? top_ : resolved);
+  if (root_.empty()) root_ = nearest_holding(resolved, {"manifests"}, in_git_ ? top_ : resolved);
+  if (root_.empty()) {
+    throw Error("not-a-control-repository", "{} is not in a control repository", std::string_view(resolved))
+        .note("that is a folder with environment.conf, a Puppetfile, manifests or modules; name one with --repository");
+  }
+  if (!in_git_) top_ = root_;
+}
+
+Revision Repository::resolve(const std::string& name) const {
+  if (!in_git_) throw Error("not-in-git", "{} is not in a git repository, so it has no revision {}", root_, name);
+  const ProcessResult commit =
+      try_git(top_, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
+  if (!commit.succeeded()) {
+    Error error("unknown-revision", "git knows no commit named '{}' in {}", name, top_);
+    throw commit.errors.empty() ? error : error.note(std::string(trim(commit.errors)));
+  }
+  const ProcessResult full = try_git(top_, {"rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name});
+  const auto after = [](std::string_view text, char c) { return text.substr(text.find(c) + 1); };
+  const std::string_view reference = trim(full.output);
+  std::string_view branch;
+  if (reference.starts_with("refs/heads/")) branch = without_prefix(reference, "refs/heads/");
+  if (reference.starts_with("refs/remotes/")) branch = after(without_prefix(reference, "refs/remotes/"), '/');
+  return {name, std::string(trim(commit.output)), branch.empty() ? current_branch() : std::string(branch)};
+}
+
+Revision Repository::merge_base(const std::string& first, const std::string& second) const {
+  Revision base = resolve(first);
+  const ProcessResult found = try_git(top_, {"merge-base", base.commit, resolve(second).commit});
+  if (!found.succeeded()) {
+    throw Error("no-merge-base", "{} and {} have no commit in common", first, second)
+        .note("a shallow clone lacks the history: git fetch --unshallow");
+  }
+  base.commit = trim(found.output);
+  return base;
+}
+
+std::string Repository::current_branch() const {
+  return in_git_ ? std::string(trim(try_git(top_, {"symbolic-ref", "--quiet", "--short", "HEAD"}).output)) : "";
+}
+
+void Repository::export_commit(const std::string& commit, const std::string& folder) const {
+  export_with_submodules(top_, commit, folder, folder + ".index");
+}
+
+const StringSet& Repository::ignored_paths() const {
+  if (ignored_) return *ignored_;
+  const std::string listed =
+      in_git_ ? run_git(top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}) : "";
+  ignored_.emplace();
+  for (const std::string_view path : git_records(listed))
+    ignored_->emplace(path.substr(0, path.size() - (path.ends_with('/') ? 1 : 0)));
+  return *ignored_;
+}
+
+bool Repository::is_ignored(std::string_view path) const {
+  for (size_t end = path.size(); end != std::string_view::npos; end = path.rfind('/')) {
+    path = path.substr(0, end);
+    if (ignored_paths().contains(path)) return true;
+  }
+  return false;
+}
+
+bool Repository::is_tracked(const std::string& path) const {
+  return in_git_ && !run_git(top_, {"ls-files", "-z", "--", path}).empty();
+}
+
+}  // namespace bunraku::preview

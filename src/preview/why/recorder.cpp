@@ -1,0 +1,42 @@
+#include "preview/why/recorder.h"
+
+namespace bunraku::preview {
+
+std::vector<const Recorder::Lookup*> Recorder::lookups_of(std::string_view key) const {
+  std::vector<const Lookup*> found;
+  for (const Lookup& lookup : lookups_) {
+    if (lookup.key == key) found.push_back(&lookup);
+  }
+  return found;
+}
+
+void Recorder::attribute_set(const Declaration& resource, const AttributeValue& attribute, AttributeOrigin origin) {
+  // An arrow adds to an array in place, and the record is of what was written.
+  histories_[&resource].assignments.emplace_back(Assignment{attribute, origin}).attribute.value =
+      attribute.value.fresh_copy();
+}
+
+void Recorder::class_included(const Declaration& included, const Declaration& by, Location location) {
+  histories_[&included].inclusions.push_back({&by, location});
+}
+
+void Recorder::realized(const Declaration& resource, Location location) { histories_[&resource].realized = location; }
+
+hiera::Explanation* Recorder::lookup_begins(std::string_view key, Location location) {
+  keys_.emplace_back(key);
+  if (!key.starts_with(name_)) return nullptr;
+  Lookup& lookup = lookups_.emplace_back();
+  lookup.key = key;
+  lookup.location = location;
+  return &lookup.explanation;
+}
+
+void Recorder::lookup_ends(hiera::Explanation& explanation, const std::optional<Value>& found) {
+  for (auto lookup = lookups_.rbegin(); lookup != lookups_.rend(); ++lookup) {
+    if (&lookup->explanation != &explanation) continue;
+    lookup->found = found;
+    return;
+  }
+}
+
+}  // namespace bunraku::preview

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "catalog/difference/secrecy.h"
+#include "compiler/resource_table.h"
+
+namespace bunraku::preview {
+
+/// Makes values into plain data that gives away none of a compile's Sensitive values.
+class ShownValues {
+ public:
+  /// `resources` must outlive it.
+  explicit ShownValues(const ResourceTable& resources);
+
+  Value of(const Value& value) const;
+  std::string of(std::string_view text) const { return secrecy_.conceal(text); }
+  /// If so, the values that lost to it are secrets too.
+  bool holds_secret(const Value& value) const;
+
+ private:
+  void collect(const Value& value, bool is_secret);
+
+  difference::Secrecy secrecy_;
+};
+
+}  // namespace bunraku::preview

@@ -1,0 +1,92 @@
+#include "preview/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/text.h"
+
+namespace bunraku::preview {
+namespace {
+
+std::string with_word_replaced(std::string_view text, std::string_view word, char mark) {
+  const auto joins = [&](size_t at) { return at < text.size() && (is_alpha(text[at]) || is_digit(text[at])); };
+  std::string replaced;
+  size_t done = 0;
+  for (size_t at = 0; !word.empty() && (at = text.find(word, at)) != std::string_view::npos; at += word.size()) {
+    if (joins(at - 1) || joins(at + word.size())) continue;
+    replaced.append(text.substr(done, at - done)).push_back(mark);
+    done = at + word.size();
+  }
+  return replaced.append(text.substr(done));
+}
+
+std::string with_bad_bytes_escaped(std::string_view text) {
+  std::string escaped;
+  while (const auto bad = utf8::find_invalid(text)) {
+    escaped += fmt::format("{}\\x{:02X}", text.substr(0, *bad), static_cast<unsigned char>(text[*bad]));
+    text.remove_prefix(*bad + 1);
+  }
+  return escaped.append(text);
+}
+
+/// Beyond ASCII: the C1 controls, and the marks that reverse the text after them.
+bool steers_display(char32_t c) {
+  return (c >= 0x80 && c <= 0x9F) || (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+}  // namespace
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string some_nodes(const std::vector<std::string>& names) {
+  NodeSet all(names.size());
+  std::iota(all.begin(), all.end(), 0);
+  return some_nodes(names, all);
+}
+
+std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nodes) {
+  constexpr size_t kNamesShown = 3;
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(nodes.size(), kNamesShown); ++i) shown.push_back(names[nodes[i]]);
+  const size_t rest = nodes.size() - shown.size();
+  return fmt::format("{}: {}{}", counted(nodes.size(), "node"), join(shown, ", "),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+std::string place_text(std::string_view file, uint32_t line) {
+  return file.empty() || line == 0 ? std::string(file) : fmt::format("{}:{}", file, line);
+}
+
+std::string printable(std::string_view text) {
+  const std::string valid = with_bad_bytes_escaped(text);
+  std::string shown;
+  for (size_t at = 0; at < valid.size();) {
+    const char32_t c = utf8::decode(valid, at);
+    if ((c < ' ' && c != '\t') || c == 0x7F) {
+      shown += {'^', static_cast<char>(c ^ 0x40)};
+    } else if (steers_display(c)) {
+      shown += fmt::format("\\u{:04X}", static_cast<uint32_t>(c));
+    } else {
+      utf8::append(shown, c);
+    }
+  }
+  return shown;
+}
+
+Value json_text(std::string_view text) { return Value::string(with_bad_bytes_escaped(text)); }
+
+void set_place(Hash& data, std::string_view file, uint32_t line) {
+  if (file.empty()) return;
+  data.set("file", json_text(file));
+  if (line != 0) data.set("line", Value::integer(line));
+}
+
+std::string without_node_name(std::string_view text, std::string_view node) {
+  return with_word_replaced(with_word_replaced(text, node, '\1'), node.substr(0, node.find('.')), '\2');
+}
+
+}  // namespace bunraku::preview
