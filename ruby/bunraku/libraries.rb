@@ -59,6 +59,14 @@ module Bunraku
         require 'rubygems'
       end
 
+      def required_count = $LOADED_FEATURES.size
+
+      # The files that a server watches for edits: all that were required, but for Ruby's own and ours.
+      def required_from_modules
+        own = [ROOT, *STANDARD_FOLDERS].map { |folder| "#{folder}/" }
+        $LOADED_FEATURES.select { |file| file.start_with?('/') && !file.start_with?(*own) }
+      end
+
       # Defines methods that load `library`, which replaces them, and then call the real ones.
       def load_on_call(library, names, into:)
         stand_ins = Module.new

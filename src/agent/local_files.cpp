@@ -14,13 +14,33 @@ std::pair<std::string_view, std::string_view> cut_at(std::string_view text, char
   return {text.substr(0, place), place == std::string_view::npos ? "" : text.substr(place + 1)};
 }
 
+/// Nothing if the pattern needs a part of the node's name that would lead to some other folder than the node's own.
+std::optional<std::string> expand_mount_path(std::string_view pattern, std::string_view node) {
+  const auto [host, domain] = cut_at(node, '.');
+  std::string path;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    const char key = pattern[at] == '%' && at + 1 < pattern.size() ? pattern[at + 1] : '\0';
+    if (key != 'H' && key != 'h' && key != 'd') {
+      path += pattern[at];
+      if (key == '%') ++at;
+      continue;
+    }
+    // As in Puppet, a name without a dot is its own domain.
+    std::string_view part = key == 'h' ? host : node;
+    if (key == 'd' && contains(node, ".")) part = domain;
+    if (part.empty() || part.starts_with('.') || contains(part, "/")) return std::nullopt;
+    path += part;
+    ++at;
+  }
+  return path;
+}
+
 }  // namespace
 
 const StringMap<std::string>& LocalFiles::mounts() {
   if (mounts_) return *mounts_;
   const std::string file = environment_.settings().string("fileserverconfig");
   const std::string text = is_file(file) ? read_text_file(file) : "";
-  const auto [host, domain] = cut_at(node_, '.');
   StringMap<std::string> found;
   std::string mount;
   for (const std::string_view whole_line : split(text, "\n")) {
@@ -28,7 +48,7 @@ const StringMap<std::string>& LocalFiles::mounts() {
     if (line.starts_with('[') && line.ends_with(']')) mount = line.substr(1, line.size() - 2);
     if (!line.starts_with("path ") && !line.starts_with("path\t")) continue;
     const std::string_view pattern = trim(without_prefix(line, "path"));
-    found[mount] = replace_all(replace_all(replace_all(pattern, "%H", node_), "%h", host), "%d", domain);
+    if (auto path = expand_mount_path(pattern, node_)) found[mount] = std::move(*path);
   }
   return mounts_.emplace(std::move(found));
 }

@@ -1,6 +1,11 @@
 #include "engine/files/bucket.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <tuple>
 
 #include "engine/files/staged_file.h"
@@ -16,12 +21,6 @@ void make_bucket_folder(const std::string& path) {
   if (is_directory(path)) return;
   make_bucket_folder(std::string(parent_path(path)));
   make_directories(path, S_IRWXU | S_IRGRP | S_IXGRP);
-}
-
-void add_bucket_path(const std::string& list_path, const std::string& path) {
-  const std::string known = read_file_if_present(list_path).value_or("");
-  if (contains("\n" + known, "\n" + path + "\n")) return;
-  write_file_atomically(list_path, known + path + "\n", S_IRUSR | S_IWUSR | S_IRGRP);
 }
 
 }  // namespace
@@ -53,8 +52,34 @@ std::string Bucket::store(const Place& file) const {
   const std::string folder = folder_of(digest);
   make_bucket_folder(folder);
   copy.commit(Place::require(join_path(folder, "contents"), {.trusted = true}));
-  add_bucket_path(join_path(folder, "paths"), file.path());
+  add_to_list(digest, "paths", file.path());
   return digest;
+}
+
+std::string Bucket::store_contents(std::string_view contents) const {
+  Checksummer sum(*kind_);
+  sum.update(contents);
+  std::string digest = sum.finish().value;
+  make_directories(std::string(parent_path(folder_)));
+  make_bucket_folder(folder_of(digest));
+  write_file_atomically(join_path(folder_of(digest), "contents"), contents, S_IRUSR | S_IRGRP);
+  return digest;
+}
+
+void Bucket::add_to_list(std::string_view digest, std::string_view list, std::string_view line) const {
+  const std::string folder = folder_of(digest);
+  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // Some network file systems cannot lock a folder. A backup there is still better than none.
+  TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX));
+  if (list_has(digest, list, line)) return;
+  const std::string path = join_path(folder, list);
+  write_file_atomically(path, fmt::format("{}{}\n", read_file_if_present(path).value_or(""), line),
+                        S_IRUSR | S_IWUSR | S_IRGRP);
+}
+
+bool Bucket::list_has(std::string_view digest, std::string_view list, std::string_view line) const {
+  const std::string lines = read_file_if_present(join_path(folder_of(digest), list)).value_or("");
+  return contains("\n" + lines, fmt::format("\n{}\n", line));
 }
 
 std::string Bucket::contents_path(std::string_view digest) const {

@@ -23,6 +23,11 @@ class Bucket {
 
   /// Keeps the contents of a regular file, and returns their digest.
   std::string store(const Place& file) const;
+  /// The same for contents that came from elsewhere.
+  std::string store_contents(std::string_view contents) const;
+  /// Beside the contents are lists, such as "paths". Any number of processes may add to one at once.
+  void add_to_list(std::string_view digest, std::string_view list, std::string_view line) const;
+  bool list_has(std::string_view digest, std::string_view list, std::string_view line) const;
   /// The file that holds the contents. Throws Error if there is none.
   std::string contents_path(std::string_view digest) const;
   /// By path, then by time.

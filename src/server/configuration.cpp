@@ -1,0 +1,118 @@
+#include "server/configuration.h"
+
+#include <algorithm>
+
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/number_text.h"
+#include "support/text.h"
+#include "support/worker_pool.h"
+#include "value/display.h"
+#include "value/hocon.h"
+
+namespace bunraku::server {
+namespace {
+
+constexpr size_t kMebibyte = size_t{1} << 20;
+
+/// The files in puppetserver's conf.d, in Debian's layout or upstream's, that have a top-level `section`.
+std::vector<std::string> puppetserver_files(const Settings& settings, std::string_view section) {
+  std::vector<std::string> files;
+  for (const std::string_view place : {"puppetserver/conf.d", "../puppetserver/conf.d"}) {
+    const std::string folder = absolute_path(place, settings.string("confdir"));
+    for (const std::string& name : list_directory(folder)) {
+      const std::string path = join_path(folder, name);
+      // Others are not parsed, since they may use what our reader lacks. An auth.conf counts whatever it holds.
+      const bool relevant = (name.ends_with(".conf") && contains(read_text_file(path), section) &&
+                             read_hocon_file(path).as_hash().contains(section)) ||
+                            (name == "auth.conf" && section == "authorization");
+      if (relevant) files.push_back(path);
+    }
+    if (is_directory(folder)) break;
+  }
+  return files;
+}
+
+/// The setting if it is given, or else what puppetserver's files say, or else its default.
+std::string inherited_setting(const Settings& settings, std::string_view name, std::string_view section,
+                              std::string_view key) {
+  if (settings.given(name)) return settings.string(name);
+  for (const std::string& path : puppetserver_files(settings, section)) {
+    const Value entries = read_hocon_file(path).as_hash().get(section);
+    if (entries.is_hash() && entries.as_hash().contains(key)) return display(entries.as_hash().get(key));
+  }
+  return settings.string(name);
+}
+
+int64_t setting_at_least(const Settings& settings, std::string_view name, int64_t least) {
+  const int64_t number = settings.integer(name);
+  if (number < least) throw Error("setting-invalid", "{} must be at least {}, and is {}", name, least, number);
+  return std::min<int64_t>(number, INT32_MAX);
+}
+
+int listening_port(const Settings& settings) {
+  const std::string text = settings.given("masterport")
+                               ? settings.string("serverport")
+                               : inherited_setting(settings, "serverport", "webserver", "ssl-port");
+  const int64_t port = ruby_integer(text, 10).value_or(-1);
+  if (port < 0 || port > UINT16_MAX) throw Error("setting-invalid", "'{}' is not a port's number", text);
+  return static_cast<int>(port);
+}
+
+AccessRules configured_rules(const Settings& settings) {
+  if (settings.given("auth_config")) return AccessRules::from_file(settings, settings.string("auth_config"));
+  const std::string own = join_path(settings.string("confdir"), "auth.conf");
+  const std::vector<std::string> inherited = puppetserver_files(settings, "authorization");
+  // Beside puppetserver's own file, one in the format of Puppet 5 is a leftover that has long had no effect.
+  if (is_file(own) && (inherited.empty() || !AccessRules::is_legacy(read_text_file(own)))) {
+    return AccessRules::from_file(settings, own);
+  }
+  if (inherited.size() > 1) {
+    throw Error("auth-files-several", "access rules are in several files: {}", join(inherited, ", "))
+        .note("put them in one, or name one with the setting auth_config");
+  }
+  return inherited.empty() ? AccessRules::built_in() : AccessRules::from_file(settings, inherited.front());
+}
+
+}  // namespace
+
+Configuration::Configuration(const Settings& given)
+    : settings(given),
+      address(inherited_setting(given, "bindaddress", "webserver", "ssl-host")),
+      port(listening_port(given)),
+      holds_ca(given.boolean("ca")),
+      workers(setting_at_least(given, "server_workers", 0)),
+      queue_limit(setting_at_least(given, "server_queue_limit", 0)),
+      time_limit(static_cast<double>(setting_at_least(given, "compile_timeout", 1))),
+      memory_limit(setting_at_least(given, "compile_memory_limit", 1) * kMebibyte),
+      request_limit(setting_at_least(given, "server_request_limit", 1) * kMebibyte),
+      request_timeout(static_cast<double>(setting_at_least(given, "server_request_timeout", 1))),
+      code_id_command(inherited_setting(given, "code_id_command", "versioned-code", "code-id-command")),
+      code_content_command(inherited_setting(given, "code_content_command", "versioned-code", "code-content-command")),
+      query_allowlist(given.list("query_allowlist")),
+      access(configured_rules(given)) {
+  // A compile also waits for the store and for programs, so a small machine has more workers than processors.
+  if (workers == 0) workers = std::max<size_t>(processor_count(), 4);
+  if (code_id_command.empty() != code_content_command.empty()) {
+    throw Error("setting-invalid", "static catalogs need both code_id_command and code_content_command");
+  }
+}
+
+std::string Configuration::authorities_file() const { return settings.string(holds_ca ? "cacert" : "localcacert"); }
+
+std::string Configuration::revocations_file() const { return settings.string(holds_ca ? "cacrl" : "hostcrl"); }
+
+bool is_environment_name(std::string_view name) {
+  return !name.empty() && std::all_of(name.begin(), name.end(), is_word);
+}
+
+bool environment_exists(const Settings& settings, std::string_view name) {
+  if (!is_environment_name(name)) return false;
+  const std::vector<std::string> folders = settings.list("environmentpath");
+  return name == "production" || std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+           return is_directory(join_path(folder, name));
+         });
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "server/access/access_rules.h"
+#include "value/value.h"
+
+namespace bunraku {
+class Settings;
+}
+
+namespace bunraku::server {
+
+/// The settings that the server itself goes by, checked. What they leave open comes from puppetserver's conf.d.
+struct Configuration {
+  /// Throws Error for a bad value, and for an access rule that cannot be honoured. `given` must outlive it.
+  explicit Configuration(const Settings& given);
+
+  const Settings& settings;
+  std::string address;
+  int port;
+  bool holds_ca;
+  size_t workers;      ///< How many requests of one kind are served at once.
+  size_t queue_limit;  ///< How many more may wait.
+  double time_limit;
+  size_t memory_limit;  ///< In bytes, as is the next.
+  size_t request_limit;
+  double request_timeout;
+  /// Both or neither. Catalogs are static only with them.
+  std::string code_id_command;
+  std::string code_content_command;
+  std::vector<std::string> query_allowlist;
+  AccessRules access;
+
+  /// The files that say whom to trust: the CA's own, or else this machine's copies.
+  std::string authorities_file() const;
+  std::string revocations_file() const;
+};
+
+bool is_environment_name(std::string_view name);
+/// `production` needs no folder.
+bool environment_exists(const Settings& settings, std::string_view name);
+
+}  // namespace bunraku::server

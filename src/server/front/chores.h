@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "server/front/dispatcher.h"
+#include "server/front/tls.h"
+
+namespace bunraku::server {
+
+/// The work that no client asks for. Workers do it, since all of it may wait for the store.
+class Chores {
+ public:
+  Chores(const Configuration& configuration, Dispatcher& dispatcher, Tls& tls);
+
+  /// Starts what is due. Call it a few times a second.
+  void run_due();
+  /// Whether the server has tried to learn of the latest revocations. It should accept no client before that.
+  bool revocations_tried() const { return configuration_.holds_ca || chores_.front().tried; }
+
+ private:
+  struct Chore {
+    std::string_view route;
+    std::string_view purpose;
+    double period = 0;
+    double due = 0;
+    bool running = false;
+    bool tried = false;
+    std::string failure;  ///< Why it failed last time, if it did. The same reason is logged once.
+  };
+
+  void start(Chore& chore);
+
+  const Configuration& configuration_;
+  Dispatcher& dispatcher_;
+  Tls& tls_;
+  uint64_t shared_edition_ = 0;
+  std::vector<Chore> chores_;
+};
+
+}  // namespace bunraku::server

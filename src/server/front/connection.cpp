@@ -1,0 +1,243 @@
+#include "server/front/connection.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "environment/settings.h"
+#include "server/front/http_server.h"
+#include "support/clock.h"
+#include "support/text.h"
+#include "wire/pki/oids.h"
+
+namespace bunraku::server {
+namespace {
+
+constexpr double kLeastBytesPerSecond = 1024;
+/// How long a server that is stopping waits for a request that has not come whole.
+constexpr double kWindingDownSeconds = 2;
+
+std::string header_of(evhttp_request* request, const char* name) {
+  const char* value = evhttp_find_header(evhttp_request_get_input_headers(request), name);
+  return value != nullptr ? value : "";
+}
+
+std::string method_of(evhttp_request* request) {
+  switch (evhttp_request_get_command(request)) {
+    case EVHTTP_REQ_GET: return "GET";
+    case EVHTTP_REQ_HEAD: return "HEAD";
+    case EVHTTP_REQ_POST: return "POST";
+    case EVHTTP_REQ_PUT: return "PUT";
+    case EVHTTP_REQ_DELETE: return "DELETE";
+    default: return "OTHER";
+  }
+}
+
+void add_header(evhttp_request* request, const char* name, const std::string& value) {
+  evhttp_add_header(evhttp_request_get_output_headers(request), name, value.c_str());
+}
+
+}  // namespace
+
+Connection::Connection(HttpServer& server, SSL* session, bufferevent* stream)
+    : server_(server), session_(session), stream_(stream), timer_(server.loop(), [this] { check_progress(); }) {
+  enter(Stage::Receiving);
+}
+
+uint64_t Connection::traffic() const {
+  BIO* socket = SSL_get_rbio(session_);
+  return socket != nullptr ? BIO_number_read(socket) + BIO_number_written(socket) : 0;
+}
+
+void Connection::enter(Stage stage) {
+  stage_ = stage;
+  if (stage == Stage::Waiting || stage == Stage::Closed) {
+    timer_.cancel();
+    return;
+  }
+  traffic_mark_ = traffic();
+  const double timeout = server_.configuration().request_timeout;
+  timer_.after(last_request_ && stage == Stage::Receiving ? std::min(timeout, kWindingDownSeconds) : timeout);
+}
+
+void Connection::check_progress() {
+  const auto moved = static_cast<double>(traffic() - traffic_mark_);
+  if (moved >= kLeastBytesPerSecond * server_.configuration().request_timeout) {
+    enter(stage_);
+  } else {
+    cut();
+  }
+}
+
+void Connection::say_goodbye() {
+  if (SSL_is_init_finished(session_) != 0) SSL_shutdown(session_);
+  ERR_clear_error();
+}
+
+/// libevent then meets the end of the stream, and clears up in its usual way.
+void Connection::cut() {
+  say_goodbye();
+  shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
+}
+
+void Connection::shook_hands() {
+  // libevent 2.1 reads a whole body before it calls us, and offers no hook before that. Its connection is to be had
+  // only as the argument of its own callbacks.
+  void* http = nullptr;
+  bufferevent_getcb(stream_, nullptr, nullptr, nullptr, &http);
+  if (http == nullptr || SSL_get0_peer_certificate(session_) == nullptr) return;
+  evhttp_connection_set_max_body_size(static_cast<evhttp_connection*>(http),
+                                      static_cast<ssize_t>(server_.configuration().request_limit));
+}
+
+Request Connection::begin(evhttp_request* incoming) {
+  request_ = incoming;
+  enter(Stage::Waiting);
+  bufferevent_disable(stream_, EV_READ);
+  evhttp_connection* http = evhttp_request_get_connection(incoming);
+  const auto on_close = [](evhttp_connection* /*http*/, void* self) {
+    static_cast<Connection*>(self)->say_goodbye();
+    static_cast<Connection*>(self)->closed();
+  };
+  evhttp_connection_set_closecb(http, on_close, this);
+  char* address = nullptr;
+  ev_uint16_t port = 0;
+  evhttp_connection_get_peer(http, &address, &port);
+  address_ = address != nullptr ? address : "-";
+  user_agent_ = header_of(incoming, "User-Agent");
+
+  const std::string_view target = evhttp_request_get_uri(incoming);
+  const size_t mark = std::min(target.find('?'), target.size());
+  evbuffer* body = evhttp_request_get_input_buffer(incoming);
+  Request request{.method = method_of(incoming),
+                  .path = std::string(target.substr(0, mark)),
+                  .query = std::string(without_prefix(target.substr(mark), "?")),
+                  .body = std::string(evbuffer_get_length(body), '\0'),
+                  .accept = header_of(incoming, "Accept"),
+                  .content_type = header_of(incoming, "Content-Type"),
+                  .content_encoding = header_of(incoming, "Content-Encoding"),
+                  .if_modified_since = header_of(incoming, "If-Modified-Since"),
+                  .accepts_gzip = lists_type(header_of(incoming, "Accept-Encoding"), "gzip"),
+                  .arrived = monotonic_seconds()};
+  evbuffer_remove(body, request.body.data(), request.body.size());
+  return request;
+}
+
+void Connection::identify(Request& request) {
+  X509* peer = SSL_get0_peer_certificate(session_);
+  if (peer == nullptr) return;
+  // The handshake may be long past, or have resumed a session from before a revocation.
+  const uint64_t edition = server_.tls().edition();
+  if (edition != verified_edition_ || std::time(nullptr) > certificate_expiry_) {
+    const pki::Certificate certificate = pki::Certificate::share(peer);
+    client_ = {certificate.name(), certificate.alt_names(), certificate.puppet_extensions()};
+    try {
+      server_.tls().verify(certificate);
+    } catch (const Error& error) {
+      last_request_ = true;
+      throw refusal(403, error.message());
+    }
+    certificate_ = client_.name.empty() ? "" : certificate.pem();
+    certificate_expiry_ = certificate.not_after();
+    verified_edition_ = edition;
+  }
+  request.client = client_.name;
+  request.certificate = certificate_;
+  request.administers =
+      std::any_of(client_.extensions.begin(), client_.extensions.end(),
+                  [](const pki::Extension& one) { return one.oid == pki::kCliAuthOid && one.value == "true"; });
+}
+
+bool Connection::client_has_gone() const {
+  if (stage_ == Stage::Closed) return true;
+  pollfd socket{bufferevent_getfd(stream_), POLLRDHUP, 0};
+  return poll(&socket, 1, 0) > 0;
+}
+
+void Connection::answer(const Reply& reply, Descriptor file) {
+  if (stage_ == Stage::Closed) {
+    // This only frees the request.
+    evhttp_send_reply_end(std::exchange(request_, nullptr));
+    return;
+  }
+  enter(Stage::Sending);
+  evhttp_request_set_on_complete_cb(
+      request_, [](evhttp_request* /*request*/, void* self) { static_cast<Connection*>(self)->finished(); }, this);
+  // Agents infer what they may ask from this, so it is Puppet's version and not ours.
+  add_header(request_, "X-Puppet-Version", std::string(server_.configuration().settings.puppet_version()));
+  if (!reply.content_type.empty()) add_header(request_, "Content-Type", reply.content_type);
+  for (const auto& [name, value] : reply.headers) add_header(request_, name.c_str(), value);
+  if (last_request_) add_header(request_, "Connection", "close");
+  if (file) {
+    file_ = std::move(file);
+    file_remaining_ = reply.file_stamp.size;
+    add_header(request_, "Content-Length", std::to_string(file_remaining_));
+    evhttp_send_reply_start(request_, reply.status, nullptr);
+    send_next_piece();
+    return;
+  }
+  if (evhttp_request_get_command(request_) != EVHTTP_REQ_HEAD) {
+    evbuffer_add(evhttp_request_get_output_buffer(request_), reply.body.data(), reply.body.size());
+  }
+  evhttp_send_reply(std::exchange(request_, nullptr), reply.status, nullptr, nullptr);
+}
+
+/// A piece is read only when the last has gone, so a file of any size costs the same memory.
+void Connection::send_next_piece() {
+  constexpr int64_t kPieceSize = 128 << 10;
+  const std::unique_ptr<evbuffer, void (*)(evbuffer*)> piece(evbuffer_new(), evbuffer_free);
+  const int64_t wanted = std::min(kPieceSize, file_remaining_);
+  evbuffer_iovec space{};
+  ssize_t count = 0;
+  if (wanted > 0 && evbuffer_reserve_space(piece.get(), wanted, &space, 1) == 1) {
+    count = TEMP_FAILURE_RETRY(read(file_.get(), space.iov_base, wanted));
+  }
+  if (count > 0) {
+    space.iov_len = count;
+    evbuffer_commit_space(piece.get(), &space, 1);
+    file_remaining_ -= count;
+    const auto on_sent = [](evhttp_connection* /*http*/, void* self) {
+      static_cast<Connection*>(self)->send_next_piece();
+    };
+    evhttp_send_reply_chunk_with_cb(request_, piece.get(), on_sent, this);
+    return;
+  }
+  // If the file has shrunk, closing the connection tells the client that it has less than it was promised.
+  if (file_remaining_ > 0) add_header(request_, "Connection", "close");
+  file_ = Descriptor();
+  evhttp_send_reply_end(std::exchange(request_, nullptr));
+}
+
+void Connection::finished() {
+  idle_mark_ = traffic();
+  enter(Stage::Receiving);
+}
+
+void Connection::wind_down() {
+  last_request_ = true;
+  if (stage_ != Stage::Receiving) return;
+  pollfd socket{bufferevent_getfd(stream_), POLLIN, 0};
+  if (idle_mark_ != 0 && traffic() == idle_mark_ && poll(&socket, 1, 0) == 0) {
+    cut();
+  } else {
+    enter(Stage::Receiving);
+  }
+}
+
+void Connection::closed() {
+  if (stage_ == Stage::Closed) return;
+  enter(Stage::Closed);
+  if (!file_) return;
+  file_ = Descriptor();
+  evhttp_send_reply_end(std::exchange(request_, nullptr));
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,262 @@
+#include "server/front/dispatcher.h"
+
+#include <algorithm>
+
+#include "server/front/metrics.h"
+#include "server/front/worker_link.h"
+#include "support/clock.h"
+#include "support/log.h"
+#include "support/process_tree.h"
+
+namespace bunraku::server {
+namespace {
+
+constexpr double kBusyInspectionPeriod = 0.05;
+constexpr double kIdleInspectionPeriod = 5;
+constexpr double kLongestIdleness = 900;
+constexpr double kUpkeepTimeLimit = 3600;
+constexpr int kMostAttempts = 10;
+/// A worker's usual size is the most that it reaches in so many jobs.
+constexpr int kJobsToSettle = 20;
+
+void postpone(Job& job, std::string_view reason) { job.finish(job, error_reply(job.request.path, 503, reason)); }
+
+std::string environment_for(Lane lane, const Job& job) {
+  return serves_one_environment(lane) ? job.request.environment : "";
+}
+
+}  // namespace
+
+struct Dispatcher::Worker {
+  uint64_t id = 0;
+  Lane lane = Lane::Files;
+  std::string environment;  ///< Whose code it holds, if any.
+  double born = monotonic_seconds();
+  std::unique_ptr<WorkerLink> link;
+  pid_t process = 0;  ///< Known from its first job on.
+
+  std::optional<Job> job;
+  bool took_job = false;
+  double since = born;  ///< When its last job began or ended.
+  bool dismissed = false;
+  int jobs_done = 0;
+  size_t usual_size = 0;
+};
+
+Dispatcher::Dispatcher(event_base* loop, const Configuration& configuration, ForkServer& forks, Metrics& metrics)
+    : loop_(loop), configuration_(configuration), forks_(forks), metrics_(metrics), inspection_(loop, [this] {
+        inspect();
+      }) {}
+
+Dispatcher::~Dispatcher() = default;
+
+size_t Dispatcher::width(Lane lane) const {
+  if (lane == Lane::Revocations) return 1;
+  // `server_workers` is there to bound compiles. The others mostly wait, for a disk or a program.
+  return lane == Lane::Compile ? configuration_.workers : std::max<size_t>(configuration_.workers, 4);
+}
+
+/// An environment that has nothing under way may go beyond the lane's width, so that another whose code hangs cannot
+/// hold it up.
+bool Dispatcher::has_room(Lane lane, const std::string& environment) const {
+  size_t busy = 0;
+  bool served = false;
+  for (const Worker& worker : workers_) {
+    if (worker.lane != lane || !worker.job) continue;
+    ++busy;
+    served = served || worker.environment == environment;
+  }
+  return busy < width(lane) * (served ? 1 : 2);
+}
+
+void Dispatcher::submit(Job job) {
+  const Lane lane = route_named(job.request.route).lane;
+  Queue& queue = queues_.at(static_cast<size_t>(lane));
+  if (has_room(lane, environment_for(lane, job))) {
+    start(lane, std::move(job));
+  } else if (queue.jobs.size() >= configuration_.queue_limit || queue.bytes >= 4 * configuration_.request_limit) {
+    postpone(job, "the server has too much to do; try again later");
+  } else {
+    queue.bytes += job.request.body.size();
+    queue.jobs.push_back(std::move(job));
+  }
+}
+
+void Dispatcher::run_queue(Lane lane) {
+  Queue& queue = queues_.at(static_cast<size_t>(lane));
+  while (true) {
+    std::string blocked = "?";
+    const auto next = std::find_if(queue.jobs.begin(), queue.jobs.end(), [&](const Job& job) {
+      std::string environment = environment_for(lane, job);
+      if (environment != blocked && has_room(lane, environment)) return true;
+      blocked = std::move(environment);
+      return false;
+    });
+    if (next == queue.jobs.end()) return;
+    Job job = std::move(*next);
+    queue.jobs.erase(next);
+    queue.bytes -= job.request.body.size();
+    if (job.abandoned && job.abandoned()) {
+      postpone(job, "the client left while its request was waiting");
+    } else {
+      start(lane, std::move(job));
+    }
+  }
+}
+
+void Dispatcher::start(Lane lane, Job job) {
+  Worker* worker = nullptr;
+  try {
+    worker = &choose_worker(lane, environment_for(lane, job));
+  } catch (const Error& error) {
+    log::error(error.message());
+    postpone(job, error.message());
+    return;
+  }
+  ++job.attempts;
+  worker->link->send(job.request);
+  worker->job = std::move(job);
+  worker->took_job = false;
+  worker->since = monotonic_seconds();
+  if (!watching_closely_) inspection_.after(kBusyInspectionPeriod);
+  watching_closely_ = true;
+}
+
+/// The one that was busy last, so that a quiet server needs few.
+Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& environment) {
+  Worker* latest = nullptr;
+  Worker* longest_idle = nullptr;
+  size_t resident = 0;
+  for (Worker& worker : workers_) {
+    if (worker.lane != lane) continue;
+    ++resident;
+    if (worker.job) continue;
+    if (worker.environment == environment && (latest == nullptr || worker.since > latest->since)) latest = &worker;
+    if (longest_idle == nullptr || worker.since < longest_idle->since) longest_idle = &worker;
+  }
+  if (latest != nullptr) return *latest;
+  if (resident >= std::max<size_t>(4 * width(lane), 8))
+    dismiss([&](const Worker& one) { return &one == longest_idle; });
+
+  Descriptor socket = forks_.start_worker(++last_id_, lane);
+  Worker& worker = workers_.emplace_back(Worker{.id = last_id_, .lane = lane, .environment = environment});
+  worker.link = std::make_unique<WorkerLink>(
+      loop_, std::move(socket), [this, &worker](Reply reply) { hear(worker, std::move(reply)); },
+      [this, &worker] { lose(worker, "crash", "crashed; the server's log says how"); });
+  metrics_.count_worker_start(lane);
+  return worker;
+}
+
+void Dispatcher::hear(Worker& worker, Reply reply) {
+  if (!worker.job) return;
+  if (reply.kind == Reply::Kind::Taken) {
+    worker.took_job = true;
+    worker.process = reply.status;
+    return;
+  }
+  const Lane lane = worker.lane;
+  const uint64_t id = worker.id;
+  const double began = std::exchange(worker.since, monotonic_seconds());
+  Job job = std::move(*worker.job);
+  worker.job.reset();
+  if (reply.kind == Reply::Kind::Stale) {
+    // Its fellows are out of date too, unless they were born after it began to look.
+    const std::string environment = worker.environment;
+    dismiss([&](const Worker& other) {
+      return other.lane == lane && other.environment == environment && (other.id == id || other.born <= began);
+    });
+    retry(lane, std::move(job));
+  } else {
+    if (worker.dismissed || worn_out(worker)) dismiss([&](const Worker& other) { return other.id == id; });
+    // The queue goes first, or a request that is passed on would overtake those in it.
+    run_queue(lane);
+    job.finish(job, std::move(reply));
+  }
+}
+
+/// Caches fill, and modules' Ruby may leak. Replacing a worker that has grown keeps the server's memory flat.
+bool Dispatcher::worn_out(Worker& worker) const {
+  constexpr size_t kSlack = size_t{8} << 20;
+  const size_t size = resident_bytes(worker.process);
+  if (++worker.jobs_done <= kJobsToSettle) worker.usual_size = std::max(worker.usual_size, size);
+  return size > configuration_.memory_limit / 2 || size > worker.usual_size + (worker.usual_size / 4) + kSlack;
+}
+
+void Dispatcher::retry(Lane lane, Job job) {
+  if (job.attempts < kMostAttempts) {
+    Queue& queue = queues_.at(static_cast<size_t>(lane));
+    queue.bytes += job.request.body.size();
+    queue.jobs.push_front(std::move(job));
+  } else {
+    postpone(job, "no worker could take the request");
+  }
+  run_queue(lane);
+}
+
+void Dispatcher::lose(Worker& worker, std::string_view cause, std::string_view words) {
+  const Lane lane = worker.lane;
+  const bool took_job = worker.took_job;
+  std::optional<Job> job = std::move(worker.job);
+  // One that has crashed is only reaped, so that the fork server can say how it ended.
+  if (cause != "crash") forks_.kill_worker(worker.id);
+  workers_.remove_if([&](const Worker& other) { return &other == &worker; });
+  if (!job) return;
+  if (!took_job) {
+    retry(lane, std::move(*job));
+    return;
+  }
+  metrics_.count_worker_failure(cause);
+  const Request& request = job->request;
+  const std::string message =
+      fmt::format("the worker for {} {}", request.path.empty() ? request.route : request.path, words);
+  log::error(message);
+  run_queue(lane);
+  job->finish(*job, error_reply(request.path, 500, message));
+}
+
+/// At once if they are idle, and otherwise after their job.
+void Dispatcher::dismiss(FunctionRef<bool(const Worker&)> unwanted) {
+  for (Worker& worker : workers_) worker.dismissed = worker.dismissed || unwanted(worker);
+  workers_.remove_if([](const Worker& worker) { return worker.dismissed && !worker.job; });
+}
+
+void Dispatcher::forget_code(std::string_view environment) {
+  dismiss([&](const Worker& worker) {
+    return serves_one_environment(worker.lane) && (environment.empty() || worker.environment == environment);
+  });
+}
+
+void Dispatcher::inspect() {
+  const double now = monotonic_seconds();
+  const auto overdue = [&](const Worker& worker) {
+    return worker.job &&
+           now - worker.since > (worker.lane == Lane::Upkeep ? kUpkeepTimeLimit : configuration_.time_limit);
+  };
+  const auto swollen = [&](const Worker& worker) {
+    return worker.job && worker.took_job && resident_bytes(worker.process) > configuration_.memory_limit;
+  };
+  // Losing one starts other jobs, which may dismiss any worker, so each search begins anew.
+  for (auto at = workers_.end(); (at = std::find_if(workers_.begin(), workers_.end(), overdue)) != workers_.end();) {
+    lose(*at, "timeout", fmt::format("passed the time limit (compile_timeout, {:g} s)", configuration_.time_limit));
+  }
+  for (auto at = workers_.end(); (at = std::find_if(workers_.begin(), workers_.end(), swollen)) != workers_.end();) {
+    lose(*at, "memory",
+         fmt::format("passed the memory limit (compile_memory_limit, {} MiB)", configuration_.memory_limit >> 20));
+  }
+  dismiss([&](const Worker& worker) { return !worker.job && now - worker.since > kLongestIdleness; });
+  watching_closely_ =
+      std::any_of(workers_.begin(), workers_.end(), [](const Worker& worker) { return worker.job.has_value(); });
+  inspection_.after(watching_closely_ ? kBusyInspectionPeriod : kIdleInspectionPeriod);
+}
+
+Dispatcher::Load Dispatcher::load(Lane lane) const {
+  Load load{.queued = queues_.at(static_cast<size_t>(lane)).jobs.size()};
+  for (const Worker& worker : workers_) {
+    if (worker.lane != lane) continue;
+    ++(worker.job ? load.busy : load.idle);
+    load.memory += resident_bytes(worker.process);
+  }
+  return load;
+}
+
+}  // namespace bunraku::server

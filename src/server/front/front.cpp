@@ -1,0 +1,248 @@
+#include "server/front/front.h"
+
+#include <event2/event.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "environment/settings.h"
+#include "server/front/targets.h"
+#include "support/clock.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::server {
+namespace {
+
+/// A classifier that changes its mind could pass a request back and forth for ever.
+constexpr int kMostTurns = 20;
+
+event_base* new_event_loop() {
+  event_set_log_callback(
+      [](int /*severity*/, const char* message) { log::warning(fmt::format("libevent: {}", message)); });
+  event_base* loop = event_base_new();
+  if (loop == nullptr) throw system_failure("create", "an event loop");
+  return loop;
+}
+
+/// `service` is empty for all of them.
+Reply services_reply(std::string_view service, std::string_view state) {
+  Hash status;
+  status.set("service_version", Value::string(program_version())).set("service_status_version", Value::integer(1));
+  status.set("detail_level", Value::string("info")).set("state", Value::string(state));
+  status.set("status", Value::hash()).set("active_alerts", Value::array());
+  if (!service.empty())
+    return json_reply(to_json(Value::hash(std::move(status.set("service_name", Value::string(service))))));
+  return json_reply(to_json(Value::hash(std::move(Hash().set("server", Value::hash(std::move(status)))))));
+}
+
+std::optional<Reply> status_route_reply(std::string_view path, bool holds_ca, bool stopping) {
+  const std::vector<std::string_view> parts = split(without_prefix(path, "/status/v1/"), "/");
+  if (parts.empty() || parts.size() > 2 || (parts[0] != "simple" && parts[0] != "services")) return std::nullopt;
+  const std::string_view service = parts.size() > 1 ? parts[1] : "";
+  if (!service.empty() && service != "server" && service != "master" && !(service == "ca" && holds_ca)) {
+    throw refusal(404, fmt::format("there is no service '{}'", service));
+  }
+  const std::string state = stopping ? "stopping" : "running";
+  Reply reply = parts[0] == "simple" ? text_reply(200, state) : services_reply(service, state);
+  if (stopping) reply.status = 503;
+  return reply;
+}
+
+/// None if another file has taken its place since the worker looked at it.
+Descriptor open_replied_file(const Reply& reply) {
+  Descriptor file(open(reply.file.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  struct stat status{};
+  const bool same = file && fstat(file.get(), &status) == 0 && FileStamp::of(status) == reply.file_stamp;
+  return same ? std::move(file) : Descriptor();
+}
+
+}  // namespace
+
+Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener)
+    : configuration_(configuration),
+      listener_(listener),
+      loop_(new_event_loop()),
+      access_log_(configuration.settings.string("access_log")),
+      dispatcher_(loop_, configuration, forks, metrics_),
+      http_(loop_, configuration, listener,
+            [this](const Asker& asker, Request request) { receive(asker, std::move(request)); }),
+      chores_(configuration, dispatcher_, http_.tls()),
+      ticker_(loop_, [this] { tick(); }),
+      fork_server_end_(loop_, forks.socket(), EV_READ, [this] {
+        fork_server_end_.cancel();
+        log::error("The fork server has died");
+        if (!drain_deadline_) stop(true);
+      }) {
+  for (const int number : {SIGTERM, SIGINT}) signals_.emplace_back(loop_, number, EV_SIGNAL, [this] { stop(false); });
+  signals_.emplace_back(loop_, SIGHUP, EV_SIGNAL, [this] { reload(); });
+}
+
+bool Front::run() {
+  ticker_.after(0);
+  if (event_base_dispatch(loop_) != 0) throw system_failure("wait for", "requests");
+  return restart_;
+}
+
+void Front::receive(const Asker& asker, Request request) {
+  std::optional<Reply> reply;
+  try {
+    reply = admit(*asker, request);
+  } catch (const Error& error) {
+    reply = error_reply(request.path, status_of(error), error.message());
+  }
+  if (reply) {
+    send(*asker, request, *reply);
+    return;
+  }
+  Job job{.request = std::move(request),
+          .finish = [this, asker](Job& done, Reply result) { finish(asker, done, std::move(result)); }};
+  // What a node has sent is kept even if it does not wait to hear so.
+  if (job.request.method != "PUT") job.abandoned = [asker] { return asker->client_has_gone(); };
+  dispatcher_.submit(std::move(job));
+}
+
+/// The reply, unless the request is one for a worker.
+std::optional<Reply> Front::admit(Connection& asker, Request& request) {
+  request.path = decoded_path(request.path);
+  asker.identify(request);
+  const Fields query = fields_for_rules(request);
+  if (!authorized(asker, request, query)) {
+    // Agents and their users know this line.
+    return text_reply(403, fmt::format("Forbidden request: {} (method :{}). The server's log says why.", request.path,
+                                       ascii_lower(request.method)));
+  }
+  if (!request.content_encoding.empty() && request.content_encoding != "identity") {
+    throw refusal(400, "a request's body may not be compressed");
+  }
+  if (std::optional<Reply> reply = answer_directly(request, query)) return reply;
+  const Route& route = route_for(request.method, request.path);
+  request.route = route.name;
+  aim_request(request, route, query, configuration_.settings);
+  return std::nullopt;
+}
+
+bool Front::authorized(const Connection& asker, const Request& request, const Fields& query) const {
+  std::string reason;
+  if (request.path.starts_with("/pdb/")) {
+    // As with PuppetDB, a list of its own decides.
+    const std::vector<std::string>& names = configuration_.query_allowlist;
+    if (!request.client.empty() && std::find(names.begin(), names.end(), request.client) != names.end()) return true;
+    reason = "it is not in query_allowlist";
+  } else {
+    const AccessRules::Verdict verdict =
+        configuration_.access.decide(request.method, request.path, query, asker.client());
+    if (verdict.allowed) return true;
+    reason = verdict.rule.empty()
+                 ? fmt::format("nothing in {} allows it", configuration_.access.origin())
+                 : fmt::format("the rule '{}' in {} says so", verdict.rule, configuration_.access.origin());
+  }
+  log::warning(fmt::format("Forbidden request: {} {} from {} at {}: {}", request.method, request.path,
+                           request.client.empty() ? "a client with no certificate" : request.client, asker.address(),
+                           reason));
+  return false;
+}
+
+std::optional<Reply> Front::answer_directly(Request& request, const Fields& query) {
+  const std::string& path = request.path;
+  const bool reads = request.method == "GET" || request.method == "HEAD";
+  if (reads && path.starts_with("/status/v1/")) {
+    request.route = "status";
+    return status_route_reply(path, configuration_.holds_ca, drain_deadline_ && !restart_);
+  }
+  if (reads && path == "/metrics") {
+    request.route = "metrics";
+    return Reply{.content_type = "text/plain; version=0.0.4",
+                 .body = metrics_.text(dispatcher_, http_.connection_count())};
+  }
+  const bool whole_pool = path == "/puppet-admin-api/v1/jruby-pool";
+  if (!whole_pool && path != "/puppet-admin-api/v1/environment-cache") return std::nullopt;
+  request.route = "admin";
+  if (request.method != "DELETE") throw refusal(405, path + " takes DELETE");
+  dispatcher_.forget_code(whole_pool ? "" : query.get("environment"));
+  return Reply{.status = 204};
+}
+
+void Front::finish(const Asker& asker, Job& job, Reply reply) {
+  Descriptor file = reply.file.empty() ? Descriptor() : open_replied_file(reply);
+  if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty())) {
+    send(*asker, job.request, reply, std::move(file));
+    return;
+  }
+  if (job.attempts >= kMostTurns) {
+    send(*asker, job.request, error_reply(job.request.path, 503, "what was asked for keeps changing"));
+    return;
+  }
+  Job next{job.request, job.finish, job.abandoned, job.attempts};
+  if (reply.kind == Reply::Kind::Forward) {
+    next.request.route = reply.route;
+    next.request.environment = reply.environment;
+    next.request.forwarded = true;
+  }
+  if (reply.kind == Reply::Kind::Forward && reply.status != 0) {
+    job.request.body.clear();
+    next.finish = [this, asker, first = job.request, reply](Job& done, const Reply& outcome) {
+      if (outcome.status == 503)
+        log::error(fmt::format("No worker was free for the {} of {}", done.request.route, first.path));
+      send(*asker, first, reply);
+    };
+  }
+  dispatcher_.submit(std::move(next));
+}
+
+void Front::send(Connection& asker, const Request& request, const Reply& reply, Descriptor file) {
+  const double seconds = monotonic_seconds() - request.arrived;
+  metrics_.count_request(request.route.empty() ? "none" : request.route, reply.status, seconds);
+  access_log_.write(asker, request, reply.status, file ? reply.file_stamp.size : reply.body.size(), seconds);
+  asker.answer(reply, std::move(file));
+}
+
+void Front::tick() {
+  constexpr double kUsualPeriod = 0.25;
+  constexpr double kEagerPeriod = 0.01;
+  ticker_.after(started_ && !drain_deadline_ ? kUsualPeriod : kEagerPeriod);
+  access_log_.follow_rotation();
+  if (drain_deadline_) {
+    const size_t open = http_.connection_count();
+    if (open > 0 && monotonic_seconds() < *drain_deadline_) return;
+    if (open > 0) log::warning(fmt::format("Giving up on {} connections", open));
+    event_base_loopbreak(loop_);
+    return;
+  }
+  chores_.run_due();
+  if (started_ || !chores_.revocations_tried()) return;
+  started_ = true;
+  http_.start();
+  log::notice(fmt::format("Listening on {} as {}, with {}", address_of_socket(listener_),
+                          configuration_.settings.string("certname"), configuration_.access.origin()));
+}
+
+void Front::reload() {
+  if (drain_deadline_) return;
+  try {
+    // A server that runs is worth more than one that has stopped over a mistake.
+    Settings settings = configuration_.settings;
+    settings.load_config_file();
+    const Configuration checked(settings);
+  } catch (const Error& error) {
+    log::error("Not restarting: " + error.render());
+    return;
+  }
+  stop(true);
+}
+
+void Front::stop(bool restart) {
+  const bool impatient = drain_deadline_ && !restart_;
+  restart_ = restart;
+  log::notice(restart ? "Restarting once the requests under way are answered"
+                      : "Stopping once the requests under way are answered");
+  drain_deadline_ = impatient ? 0 : monotonic_seconds() + configuration_.time_limit + configuration_.request_timeout;
+  http_.wind_down();
+  // On a restart new clients wait for the next server. Otherwise they are refused, and can try another at once.
+  if (!restart) listener_ = Descriptor();
+  ticker_.after(0);
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "server/front/access_log.h"
+#include "server/front/chores.h"
+#include "server/front/dispatcher.h"
+#include "server/front/http_server.h"
+#include "server/front/metrics.h"
+
+namespace bunraku::server {
+
+/// The front process: takes requests, decides who may ask what, and hands the work on. It lasts as long as the process.
+class Front {
+ public:
+  /// All three must outlive it. Throws Error if it cannot serve.
+  Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener);
+
+  /// Serves until it is told to stop and has drained. True if the server is to start again, in which case `listener` is
+  /// still open.
+  bool run();
+
+ private:
+  using Asker = std::shared_ptr<Connection>;
+
+  void receive(const Asker& asker, Request request);
+  std::optional<Reply> admit(Connection& asker, Request& request);
+  bool authorized(const Connection& asker, const Request& request, const Fields& query) const;
+  std::optional<Reply> answer_directly(Request& request, const Fields& query);
+  void finish(const Asker& asker, Job& job, Reply reply);
+  void send(Connection& asker, const Request& request, const Reply& reply, Descriptor file = Descriptor());
+
+  void tick();
+  void reload();
+  void stop(bool restart);
+
+  const Configuration& configuration_;
+  Descriptor& listener_;
+  event_base* loop_;
+  Metrics metrics_;
+  AccessLog access_log_;
+  Dispatcher dispatcher_;
+  HttpServer http_;
+  Chores chores_;
+  Watch ticker_;
+  std::list<Watch> signals_;
+  Watch fork_server_end_;
+  bool started_ = false;
+  bool restart_ = false;
+  std::optional<double> drain_deadline_;
+};
+
+}  // namespace bunraku::server

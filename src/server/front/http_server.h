@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "server/configuration.h"
+#include "server/front/connection.h"
+#include "server/front/tls.h"
+
+struct evhttp;
+struct evhttp_bound_socket;
+
+namespace bunraku::server {
+
+/// A socket that listens; with port 0, on any free one. Throws Error if it cannot.
+Descriptor listen_at(const std::string& address, int port);
+/// "127.0.0.1:8140".
+std::string address_of_socket(const Descriptor& socket);
+
+/// HTTPS on libevent. It lasts as long as the process, and accepts nothing before `start`.
+class HttpServer {
+ public:
+  /// Must see to it that the connection gets its answer, and must not throw.
+  using Handler = std::function<void(const std::shared_ptr<Connection>&, Request)>;
+
+  HttpServer(event_base* loop, const Configuration& configuration, const Descriptor& listener, Handler handler);
+
+  void start();
+  /// Accepts no more connections, and lets each of the others end with its present request.
+  void wind_down();
+  size_t connection_count() const { return connections_.size(); }
+
+  event_base* loop() const { return loop_; }
+  const Configuration& configuration() const { return configuration_; }
+  Tls& tls() { return tls_; }
+
+ private:
+  bufferevent* admit();
+  void receive(evhttp_request* request);
+  void forget(Connection* connection);
+  void regulate();
+  Connection* connection_of(const ssl_st* session) const;
+
+  event_base* loop_;
+  const Configuration& configuration_;
+  Handler handler_;
+  Tls tls_;
+  size_t most_connections_;
+  int session_slot_;  ///< Where OpenSSL keeps a session's Connection.
+  evhttp* http_;
+  evhttp_bound_socket* socket_ = nullptr;
+  bool accepting_ = false;
+  std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
+};
+
+}  // namespace bunraku::server

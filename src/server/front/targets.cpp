@@ -1,0 +1,49 @@
+#include "server/front/targets.h"
+
+#include <algorithm>
+
+#include "environment/settings.h"
+#include "server/configuration.h"
+#include "support/text.h"
+
+namespace bunraku::server {
+
+std::string decoded_path(std::string_view raw) {
+  std::string path = percent_decode(raw);
+  const bool has_control = std::any_of(path.begin(), path.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; });
+  if (!path.starts_with('/') || has_control || utf8::find_invalid(path)) {
+    throw refusal(400, "a path starts with a slash, and is UTF-8 without control characters");
+  }
+  if (contains(path + "/", "/../") || contains(path + "/", "/./"))
+    throw refusal(400, "a path may not hold '.' or '..'");
+  return path;
+}
+
+Fields fields_for_rules(const Request& request) {
+  Fields query(decode_fields(request.query));
+  const std::vector<std::string> environments = query.all("environment");
+  if (environments.empty() && request.path.starts_with("/puppet/")) {
+    if (std::string in_form = Fields(request).get("environment"); !in_form.empty())
+      query.add("environment", std::move(in_form));
+  }
+  if (std::adjacent_find(environments.begin(), environments.end(), std::not_equal_to()) != environments.end()) {
+    throw refusal(400, "the request names several environments");
+  }
+  return query;
+}
+
+void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings) {
+  request.key = request.path.substr(route.path.size());
+  if (route.environment == EnvironmentUse::None) return;
+  const std::string name = query.get("environment");
+  if (name.empty()) throw refusal(400, "the request must name an environment");
+  if (!is_environment_name(name)) throw refusal(400, "an environment's name has only letters, digits and underscores");
+  const bool usable = route.environment == EnvironmentUse::Named || environment_exists(settings, name);
+  if (!usable && route.environment == EnvironmentUse::Existing) {
+    // Agents recognise these words.
+    throw refusal(404, fmt::format("Could not find environment '{}'", name));
+  }
+  request.environment = usable ? name : settings.string("environment");
+}
+
+}  // namespace bunraku::server

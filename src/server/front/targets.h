@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "server/message.h"
+#include "server/routes.h"
+
+namespace bunraku {
+class Settings;
+}
+
+// What a request is aimed at. Each function throws a refusal for a request that is malformed.
+namespace bunraku::server {
+
+/// As `Request::path` promises it.
+std::string decoded_path(std::string_view raw);
+
+/// The fields that access rules see: those of the query, with the form's `environment` if only the form has one. So a
+/// rule about an environment is about the very one that is served.
+Fields fields_for_rules(const Request& request);
+
+/// Fills in the request's `key` and `environment`.
+void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings);
+
+}  // namespace bunraku::server

@@ -1,0 +1,131 @@
+#include "server/front/tls.h"
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#include "environment/settings.h"
+#include "support/files.h"
+#include "support/log.h"
+
+namespace bunraku::server {
+namespace {
+
+pki::Revocation configured_revocation(const Settings& settings) {
+  const std::string choice = settings.string("certificate_revocation");
+  if (choice == "false") return pki::Revocation::None;
+  return choice == "leaf" ? pki::Revocation::Leaf : pki::Revocation::Chain;
+}
+
+std::string read_credential(const std::string& path) {
+  if (std::optional<std::string> text = read_file_if_present(path)) return std::move(*text);
+  throw Error("server-credentials-missing", "the server needs {}, which does not exist", path)
+      .note("a server without a CA of its own gets its certificate as an agent does, with 'bunraku ssl bootstrap'");
+}
+
+void require_of_openssl(bool succeeded, std::string_view action) {
+  if (succeeded) return;
+  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
+  ERR_clear_error();
+  throw Error("tls-failed", "cannot {}: {}", action, reason != nullptr ? reason : "OpenSSL gives no reason");
+}
+
+}  // namespace
+
+Tls::Tls(const Configuration& configuration)
+    : configuration_(configuration),
+      revocation_(configured_revocation(configuration.settings)),
+      files_{configuration.authorities_file(), configuration.revocations_file(),
+             configuration.settings.string("hostcert")},
+      stamps_(current_stamps()) {
+  load_trust();
+  load_identity();
+}
+
+std::vector<std::optional<FileStamp>> Tls::current_stamps() const {
+  std::vector<std::optional<FileStamp>> stamps;
+  stamps.reserve(files_.size());
+  for (const std::string& file : files_) stamps.push_back(FileStamp::of(file));
+  return stamps;
+}
+
+uint64_t Tls::edition() {
+  std::vector<std::optional<FileStamp>> stamps = current_stamps();
+  if (stamps == stamps_) return edition_;
+  stamps_ = std::move(stamps);
+  try {
+    load_trust();
+    load_identity();
+  } catch (const Error& error) {
+    log::error("Going on with the certificates as they were: " + error.summary());
+  }
+  return ++edition_;
+}
+
+void Tls::load_trust() {
+  const std::string authorities = configuration_.authorities_file();
+  const std::string revocations = configuration_.revocations_file();
+  authorities_ = pki::Certificate::parse_all(read_credential(authorities), authorities);
+  if (revocation_ == pki::Revocation::None) return;
+  lists_ = pki::RevocationList::parse_all(read_credential(revocations), revocations);
+}
+
+void Tls::load_identity() {
+  const Settings& settings = configuration_.settings;
+  const std::string key_file = settings.string("hostprivkey");
+  const auto own = pki::Certificate::parse(read_credential(settings.string("hostcert")), settings.string("hostcert"));
+  const std::vector<pki::Certificate> chain = pki::verify_chain(own, authorities_, {}, pki::Revocation::None);
+  std::string identity;
+  for (const pki::Certificate& link : chain) identity += link.pem();
+  if (identity == identity_) return;
+  const auto key = pki::PrivateKey::parse(read_credential(key_file), key_file,
+                                          read_file_if_present(settings.string("passfile")).value_or(""));
+
+  const std::shared_ptr<SSL_CTX> fresh(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX* context = fresh.get();
+  require_of_openssl(context != nullptr, "set up TLS");
+  require_of_openssl(SSL_CTX_use_cert_and_key(context, own.handle(), key.handle(), nullptr, 1) == 1, "use " + key_file);
+  for (size_t link = 1; link < chain.size(); ++link) SSL_CTX_add1_chain_cert(context, chain[link].handle());
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  require_of_openssl(SSL_CTX_set_cipher_list(context, settings.string("ciphers").c_str()) == 1, "use these ciphers");
+  SSL_CTX_set_options(context,
+                      SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_CIPHER_SERVER_PREFERENCE);
+  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+  // Sessions are resumed by ticket alone, which costs no memory here.
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context, 1);
+  constexpr unsigned char kSessionOwner[] = "bunraku";
+  SSL_CTX_set_session_id_context(context, kSessionOwner, sizeof kSessionOwner);
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  SSL_CTX_set_cert_verify_callback(context, verify_in_handshake, this);
+  context_ = fresh;
+  identity_ = std::move(identity);
+}
+
+ssl_st* Tls::new_session() {
+  edition();
+  return SSL_new(context_.get());
+}
+
+void Tls::verify(const pki::Certificate& certificate) const {
+  pki::verify_chain(certificate, authorities_, lists_, revocation_);
+  if (X509_check_purpose(certificate.handle(), X509_PURPOSE_SSL_CLIENT, 0) != 1) {
+    throw Error("certificate-invalid", "the certificate '{}' is not meant for a client", certificate.subject());
+  }
+}
+
+int Tls::verify_in_handshake(X509_STORE_CTX* verification, void* self) {
+  try {
+    static_cast<const Tls*>(self)->verify(pki::Certificate::share(X509_STORE_CTX_get0_cert(verification)));
+    return 1;
+  } catch (const std::exception& error) {
+    log::warning(fmt::format("Refused a connection: {}", error.what()));
+    // This picks the alert that the client shows.
+    const bool revoked =
+        std::string_view(error.what()).ends_with(X509_verify_cert_error_string(X509_V_ERR_CERT_REVOKED));
+    X509_STORE_CTX_set_error(verification, revoked ? X509_V_ERR_CERT_REVOKED : X509_V_ERR_CERT_REJECTED);
+    return 0;
+  }
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/configuration.h"
+#include "support/file_stamp.h"
+#include "wire/pki/certificate.h"
+
+struct ssl_st;
+struct ssl_ctx_st;
+struct x509_store_ctx_st;
+
+namespace bunraku::server {
+
+/// The server's certificate, and whom it trusts. A client need not show a certificate, but one that it shows must be
+/// good. The files are read again whenever they change.
+class Tls {
+ public:
+  /// Throws Error if a file is missing or faulty.
+  explicit Tls(const Configuration& configuration);
+
+  /// Looks at the files, and gives a number that changes with them. If they have become faulty, the old ones stay.
+  uint64_t edition();
+  /// For a new connection; the caller owns it.
+  ssl_st* new_session();
+  /// Throws Error unless the certificate is good for a client now.
+  void verify(const pki::Certificate& certificate) const;
+
+ private:
+  std::vector<std::optional<FileStamp>> current_stamps() const;
+  void load_trust();
+  void load_identity();
+  static int verify_in_handshake(x509_store_ctx_st* verification, void* self);
+
+  const Configuration& configuration_;
+  pki::Revocation revocation_;
+  std::vector<std::string> files_;
+  std::vector<std::optional<FileStamp>> stamps_;
+  uint64_t edition_ = 1;
+  std::vector<pki::Certificate> authorities_;
+  std::vector<pki::RevocationList> lists_;
+  std::string identity_;  ///< The certificates that `context_` presents.
+  std::shared_ptr<ssl_ctx_st> context_;
+};
+
+}  // namespace bunraku::server

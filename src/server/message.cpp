@@ -1,0 +1,226 @@
+#include "server/message.h"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+#include "store/database.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::server {
+namespace {
+
+// Both ends are the same program, so numbers travel as they lie in memory.
+class MessageWriter {
+ public:
+  template <class T>
+  void field(const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+
+  void field(const std::string& text) {
+    field(uint64_t{text.size()});
+    bytes_ += text;
+  }
+
+  void field(const QueryFields& pairs) { field(encode_fields(pairs)); }
+
+  std::string finish() {
+    const uint64_t size = bytes_.size() - sizeof size;
+    std::memcpy(bytes_.data(), &size, sizeof size);
+    return std::move(bytes_);
+  }
+
+ private:
+  std::string bytes_ = std::string(sizeof(uint64_t), '\0');
+};
+
+class MessageReader {
+ public:
+  explicit MessageReader(std::string_view bytes) : bytes_(bytes) {}
+
+  template <class T>
+  void field(T& value) {
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+  }
+
+  void field(std::string& text) {
+    uint64_t size = 0;
+    field(size);
+    text = take(size);
+  }
+
+  void field(QueryFields& pairs) {
+    std::string text;
+    field(text);
+    pairs = decode_fields(text);
+  }
+
+ private:
+  std::string_view take(size_t size) {
+    if (size > bytes_.size()) throw Error("message-cut-short", "a message between the server's processes is cut short");
+    return std::exchange(bytes_, bytes_.substr(size)).substr(0, size);
+  }
+
+  std::string_view bytes_;
+};
+
+template <class Coder, class... Members>
+void code_members(Coder& coder, Members&... members) {
+  (coder.field(members), ...);
+}
+
+template <class Coder, class SomeRequest>
+void code_request(Coder& coder, SomeRequest& request) {
+  code_members(coder, request.method, request.path, request.query, request.accept, request.content_type,
+               request.if_modified_since, request.accepts_gzip, request.client, request.certificate,
+               request.administers, request.route, request.key, request.environment, request.forwarded, request.arrived,
+               request.body);
+}
+
+template <class Coder, class SomeReply>
+void code_reply(Coder& coder, SomeReply& reply) {
+  code_members(coder, reply.status, reply.content_type, reply.headers, reply.file, reply.file_stamp, reply.kind,
+               reply.route, reply.environment, reply.body);
+}
+
+struct StatusWords {
+  int status;
+  const char* error_name;
+  std::string_view heading;
+  std::string_view issue_kind;
+};
+
+constexpr StatusWords kStatusWords[] = {
+    {400, "request-malformed", "Bad Request", "RUNTIME_ERROR"},
+    {403, "request-forbidden", "Not Authorized", "FAILED_AUTHORIZATION"},
+    {404, "request-not-found", "Not Found", "RESOURCE_NOT_FOUND"},
+    {405, "request-method", "Method Not Allowed", "UNSUPPORTED_METHOD"},
+    {406, "request-unacceptable", "Not Acceptable", "UNSUPPORTED_FORMAT"},
+    {415, "request-media-type", "Unsupported Media Type", "UNSUPPORTED_MEDIA_TYPE"},
+    {503, "request-postponed", "Service Unavailable", "RUNTIME_ERROR"},
+    {500, "request-failed", "Server Error", "RUNTIME_ERROR"},
+};
+
+constexpr std::pair<std::string_view, int> kStatusesOfOtherErrors[] = {
+    {"ca-request-invalid", 400}, {"ca-duplicate", 400},     {"ca-not-found", 404},
+    {"ca-refused", 409},         {"report-malformed", 400},
+};
+
+const StatusWords& words_for(int status) {
+  return *std::find_if(std::begin(kStatusWords), std::end(kStatusWords) - 1,
+                       [&](const StatusWords& words) { return words.status == status; });
+}
+
+std::vector<std::string_view> types_in(std::string_view header) {
+  std::vector<std::string_view> types = split(header, ",");
+  for (std::string_view& type : types) type = trim(type.substr(0, type.find(';')));
+  return types;
+}
+
+/// Spread out, so that the agents which were turned away together do not come back together.
+int seconds_before_retry() {
+  static unsigned turn = 0;
+  return static_cast<int>(2 + (turn++ % 14));
+}
+
+}  // namespace
+
+std::string encode(const Request& request) {
+  MessageWriter writer;
+  code_request(writer, request);
+  return writer.finish();
+}
+
+std::string encode(const Reply& reply) {
+  MessageWriter writer;
+  code_reply(writer, reply);
+  return writer.finish();
+}
+
+Request decode_request(std::string_view bytes) {
+  MessageReader reader(bytes);
+  Request request;
+  code_request(reader, request);
+  return request;
+}
+
+Reply decode_reply(std::string_view bytes) {
+  MessageReader reader(bytes);
+  Reply reply;
+  code_reply(reader, reply);
+  return reply;
+}
+
+Fields::Fields(const Request& request) : fields_(decode_fields(request.query)) {
+  if (request.method != "POST" || !lists_type(request.content_type, "application/x-www-form-urlencoded")) return;
+  for (auto& field : decode_fields(request.body)) fields_.push_back(std::move(field));
+}
+
+std::string Fields::get(std::string_view name, std::string_view fallback) const {
+  const auto found =
+      std::find_if(fields_.begin(), fields_.end(), [&](const auto& field) { return field.first == name; });
+  return found == fields_.end() || found->second.empty() ? std::string(fallback) : found->second;
+}
+
+std::vector<std::string> Fields::all(std::string_view name) const {
+  std::vector<std::string> values;
+  for (const auto& [field, value] : fields_) {
+    if (field == name) values.push_back(value);
+  }
+  return values;
+}
+
+Reply text_reply(int status, std::string text) {
+  return {.status = status, .content_type = "text/plain; charset=utf-8", .body = std::move(text)};
+}
+
+Reply json_reply(std::string json) { return {.content_type = std::string(kJsonType), .body = std::move(json)}; }
+
+Reply error_reply(std::string_view path, int status, std::string_view message) {
+  Reply reply = text_reply(status, storable_text(message));
+  if (path.starts_with("/puppet/")) {
+    const StatusWords& words = words_for(status);
+    Hash body;
+    body.set("message", Value::string(fmt::format("{}: {}", words.heading, reply.body)));
+    body.set("issue_kind", Value::string(words.issue_kind));
+    reply.content_type = kJsonType;
+    reply.body = to_json(Value::hash(std::move(body)));
+  }
+  if (status == 503) reply.headers.emplace_back("Retry-After", std::to_string(seconds_before_retry()));
+  return reply;
+}
+
+Error refusal(int status, std::string_view message) { return {words_for(status).error_name, "{}", message}; }
+
+int status_of(const Error& error) {
+  for (const StatusWords& words : kStatusWords) {
+    if (error.name() == words.error_name) return words.status;
+  }
+  for (const auto& [name, status] : kStatusesOfOtherErrors) {
+    if (error.name() == name) return status;
+  }
+  return 500;
+}
+
+std::string_view negotiate(const Request& request, const std::vector<std::string_view>& offered) {
+  if (request.accept.empty()) throw refusal(400, "the request has no Accept header");
+  for (const std::string_view type : types_in(request.accept)) {
+    if (type == "*/*") return offered.front();
+    // Agents before Puppet 5 name a format by its last word.
+    const auto found = std::find_if(offered.begin(), offered.end(), [&](std::string_view ours) {
+      return equals_ignoring_case(ours, type) || ours.substr(ours.find('/') + 1) == type;
+    });
+    if (found != offered.end()) return *found;
+  }
+  throw refusal(406, fmt::format("this is available as {}", join({offered.begin(), offered.end()}, ", ")));
+}
+
+bool lists_type(std::string_view header, std::string_view type) {
+  const std::vector<std::string_view> types = types_in(header);
+  return std::any_of(types.begin(), types.end(), [&](std::string_view one) { return equals_ignoring_case(one, type); });
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "support/error.h"
+#include "support/file_stamp.h"
+#include "wire/url.h"
+
+// What passes between the front process and the workers.
+namespace bunraku::server {
+
+struct Request {
+  std::string method;
+  /// Decoded. It is UTF-8, and has no control character and no `.` or `..` between slashes.
+  std::string path;
+  std::string query;  ///< Still encoded.
+  std::string body;
+  std::string accept;
+  std::string content_type;
+  std::string content_encoding;  ///< For the front process alone.
+  std::string if_modified_since;
+  bool accepts_gzip = false;
+
+  /// The name in the client's verified certificate, and that certificate as PEM. Both are empty if it showed none.
+  std::string client;
+  std::string certificate;
+  /// Whether that certificate has `pp_cli_auth`.
+  bool administers = false;
+
+  std::string route;
+  std::string key;  ///< What follows the route's own part of the path.
+  /// One that existed when the request came, for the routes that need one.
+  std::string environment;
+  /// Whether a worker has done its part already, and passed the request on.
+  bool forwarded = false;
+  double arrived = 0;  ///< By `monotonic_seconds`.
+};
+
+struct Reply {
+  enum class Kind : uint8_t {
+    Answer,
+    /// Comes first, with the worker's process id as its `status`: from now on the request shares the worker's fate.
+    Taken,
+    /// The worker's code is out of date. Another must take the request.
+    Stale,
+    /// The request goes on to `route` in `environment`. If `status` is not 0, this reply is what the client gets then.
+    Forward,
+  };
+
+  int status = 200;
+  std::string content_type;
+  std::string body;
+  std::vector<std::pair<std::string, std::string>> headers;
+  /// In place of `body`: a large file for the front process to send, provided that it still has this stamp.
+  std::string file;
+  FileStamp file_stamp;
+
+  Kind kind = Kind::Answer;
+  std::string route;
+  std::string environment;
+};
+
+/// On the wire a message follows its size, as a native `uint64_t`. These two give both.
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+/// These take the message alone, and throw Error if it is cut short.
+Request decode_request(std::string_view bytes);
+Reply decode_reply(std::string_view bytes);
+
+/// The fields of a request's query, and then those of its form.
+class Fields {
+ public:
+  explicit Fields(const Request& request);
+  explicit Fields(QueryFields fields) : fields_(std::move(fields)) {}
+
+  /// The first value; `fallback` if there is none or it is empty.
+  std::string get(std::string_view name, std::string_view fallback = "") const;
+  std::vector<std::string> all(std::string_view name) const;
+  void add(std::string name, std::string value) { fields_.emplace_back(std::move(name), std::move(value)); }
+
+ private:
+  QueryFields fields_;
+};
+
+Reply text_reply(int status, std::string text);
+Reply json_reply(std::string json);
+/// In the form that clients of `path` expect: Puppet's JSON under /puppet, and otherwise text. A 503 has `Retry-After`.
+Reply error_reply(std::string_view path, int status, std::string_view message);
+
+/// An Error that ends a request with `status`: 400, 403, 404, 405, 406 or 415.
+Error refusal(int status, std::string_view message);
+/// That of a refusal, or of an Error from the CA or the store; for the rest 500.
+int status_of(const Error& error);
+
+/// The first type in the request's `Accept` that is among `offered`. Throws a refusal if there is none.
+std::string_view negotiate(const Request& request, const std::vector<std::string_view>& offered);
+/// Whether the header `Accept` or `Content-Type` names `type`.
+bool lists_type(std::string_view header, std::string_view type);
+
+constexpr std::string_view kJsonType = "application/json";
+constexpr std::string_view kPsonType = "text/pson";
+constexpr std::string_view kBytesType = "application/octet-stream";
+
+}  // namespace bunraku::server

@@ -1,0 +1,201 @@
+#include "catalog/wire.h"
+#include "compiler/node_store.h"
+#include "environment/tree_pin.h"
+#include "facts/facts.h"
+#include "server/work/encodings.h"
+#include "server/work/handlers.h"
+#include "server/work/loaded_code.h"
+#include "server/work/static_catalog.h"
+#include "server/work/worker.h"
+#include "store/jobs.h"
+#include "store/memberships.h"
+#include "support/clock.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::server {
+namespace {
+
+constexpr std::string_view kRichType = "application/vnd.puppet.rich+json";
+
+std::optional<Facts> facts_in_request(const Request& request, const Fields& fields) {
+  const std::string text = fields.get("facts");
+  if (text.empty()) return std::nullopt;
+  const std::string format = fields.get("facts_format");
+  if (format != kJsonType && format != "pson") {
+    throw Error("facts-format", "facts_format must be application/json or pson");
+  }
+  // Agents encode the facts once more than the form needs.
+  Facts facts = Facts::from_value(parse_json(percent_decode(replace_all(text, "+", " ")), "the facts"));
+  if (facts.node_name() == request.key) return facts;
+  throw Error("facts-misnamed", "the catalog of '{}' was asked for with the facts of '{}'", request.key,
+              facts.node_name());
+}
+
+std::optional<Facts> facts_in_store(Worker& worker, const std::string& node) {
+  const std::optional<NodeFacts> stored = worker.store().find_facts(node);
+  return stored ? std::optional(Facts::from_value(stored->facts)) : std::nullopt;
+}
+
+/// The classifier notices edits to its own files, so they do not make the worker's code stale.
+Classification classify_for_request(Worker& worker, const Request& request, Facts& facts) {
+  const FileTrace::Recording untraced(nullptr);
+  Classification classification = worker.classifier().classify(request.key, facts);
+  if (classification.environment.empty()) classification.environment = request.environment;
+  if (environment_exists(worker.settings(), classification.environment)) return classification;
+  throw Error("environment-not-found", "the classifier puts {} in the environment '{}', which is not in {}",
+              request.key, classification.environment, worker.settings().string("environmentpath"));
+}
+
+class CatalogRequest {
+ public:
+  CatalogRequest(Worker& worker, const Request& request, CodeBase& code)
+      : worker_(worker), request_(request), fields_(request), code_(code) {}
+
+  Reply answer() {
+    type_ = negotiate(request_, {kRichType, kJsonType, kPsonType});
+    take_facts();
+    Classification classification = classify_for_request(worker_, request_, facts_);
+    if (classification.environment != request_.environment) return redirect(classification.environment);
+    if (const auto& listed = classification.inventory_node) {
+      record("classification",
+             [&] { keep_membership(worker_.store(), *worker_.classifier().inventory(), *listed, facts_.all()); });
+    }
+    const Extras extras = job_extras(worker_.store(), request_.key, fields_.get("job_uuid", fields_.get("job_id")));
+    if (!extras.empty()) classification.overlay(extras.classes, extras.data);
+    return compile(classification);
+  }
+
+ private:
+  void take_facts() {
+    const FileTrace::Recording untraced(nullptr);
+    trusted_ = worker_.trusted_data(request_);
+    server_facts_ = &worker_.server_facts();
+    std::optional<Facts> sent = facts_in_request(request_, fields_);
+    const bool fresh = sent.has_value();
+    facts_ = fresh ? std::move(*sent) : facts_in_store(worker_, request_.key).value_or(Facts());
+    if (!fresh || request_.forwarded) return;
+    record("facts", [&] {
+      // What another client's certificate says is not to be trusted of this node.
+      const Value trusted = request_.client == request_.key ? trusted_ : Value();
+      worker_.store().put_facts({request_.key, request_.environment, facts_.all(), trusted});
+    });
+  }
+
+  /// An outage of the store must not stop the whole fleet: only a compile that reads from it fails.
+  void record(std::string_view what, FunctionRef<void()> write) {
+    if (store_down_) return;
+    const FileTrace::Recording untraced(nullptr);
+    try {
+      write();
+    } catch (const Error& error) {
+      store_down_ = error.name() == "store-unavailable";
+      log::error(fmt::format("Could not store the {} of {}: {}", what, request_.key, error.summary()));
+    }
+  }
+
+  /// An agent that asks for it is told its environment by an empty catalog, and syncs plugins from there first.
+  Reply redirect(const std::string& environment) const {
+    if (fields_.get("check_environment") != "true") {
+      return {.status = 0, .kind = Reply::Kind::Forward, .route = request_.route, .environment = environment};
+    }
+    return render({.name = request_.key, .environment = environment, .uuid = new_uuid()});
+  }
+
+  Reply compile(const Classification& classification) {
+    const double start = monotonic_seconds();
+    const std::string& id_command = worker_.configuration().code_id_command;
+    const std::string code_id = id_command.empty() ? "" : current_code_id(id_command, code_.environment());
+    NodeData node = classified_node(worker_.settings(), request_.key, facts_, classification);
+    node.trusted = trusted_;
+    node.store = &worker_.store();
+    for (const auto& [name, value] : *server_facts_) node.server_facts.set(name, value);
+
+    Compiler compiler(code_.loader(), std::move(node));
+    Catalog catalog = compiler.compile();
+    catalog.code_id = code_id;
+    Reply reply = render(catalog);
+    add_static_metadata(catalog, reply.body);
+    // Before the reply, so that what a node exports can be collected as soon as the node has its catalog.
+    record("catalog",
+           [&] { worker_.store().put_catalog(catalog_for_store(compiler, catalog), fields_.get("transaction_uuid")); });
+    log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.3f} seconds", request_.key,
+                            request_.environment, monotonic_seconds() - start));
+    return reply;
+  }
+
+  Reply render(const Catalog& catalog) const {
+    const bool rich = type_ == kRichType && code_.environment().setting("rich_data").truthy();
+    try {
+      return {.content_type = std::string(type_),
+              .body = catalog_to_json(catalog, rich ? DataForm::Rich : DataForm::Text)};
+    } catch (const Error& error) {
+      if (error.name() != "catalog-text-not-utf8" || !lists_type(request_.accept, kPsonType)) throw;
+      return {.content_type = std::string(kPsonType), .body = catalog_to_pson(catalog)};
+    }
+  }
+
+  void add_static_metadata(const Catalog& catalog, std::string& json) const {
+    Environment& environment = code_.environment();
+    if (catalog.code_id.empty() || fields_.get("static_catalog") != "true" ||
+        !environment.setting("static_catalogs").truthy()) {
+      return;
+    }
+    Hash keys = inlined_metadata(catalog, environment, fields_.get("checksum_type"));
+    environment.pin().verify();
+    if (keys.empty()) return;
+    json.back() = ',';
+    json += to_json(Value::hash(std::move(keys))).substr(1);
+  }
+
+  Worker& worker_;
+  const Request& request_;
+  const Fields fields_;
+  CodeBase& code_;
+  std::string_view type_;
+  Facts facts_;
+  Value trusted_;
+  const Hash* server_facts_ = nullptr;
+  bool store_down_ = false;
+};
+
+Value node_to_data(const Request& request, const Classification& classification, Facts& facts) {
+  Hash parameters = facts.all().as_hash();
+  for (const auto& [name, value] : classification.parameters) parameters.set(name, value);
+  parameters.erase("environment");
+  Hash classes;
+  for (const auto& [name, given] : classification.classes) classes.set(name, given.is_undef() ? Value::hash() : given);
+  Hash node;
+  node.set("name", Value::string(request.key)).set("environment", Value::string(classification.environment));
+  if (!classes.empty()) node.set("classes", Value::hash(std::move(classes)));
+  if (!parameters.empty()) node.set("parameters", Value::hash(std::move(parameters)));
+  return Value::hash(std::move(node));
+}
+
+}  // namespace
+
+Reply serve_catalog(Worker& worker, const Request& request) {
+  return worker.code().use(request, [&](CodeBase& code) { return CatalogRequest(worker, request, code).answer(); });
+}
+
+Reply serve_node(Worker& worker, const Request& request) {
+  const std::string_view type = negotiate(request, {kJsonType, kPsonType});
+  std::optional<Facts> known;
+  try {
+    known = facts_in_store(worker, request.key);
+  } catch (const Error& error) {
+    log::error(fmt::format("Could not read the facts of {}: {}", request.key, error.summary()));
+  }
+  Facts facts = known ? std::move(*known) : Facts();
+  Classification classification{.environment = request.environment};
+  try {
+    classification = classify_for_request(worker, request, facts);
+  } catch (const Error&) {
+    // A new node has sent no facts yet, and an inventory may need them. Its catalog request brings them, and decides.
+    if (known || worker.classifier().inventory() == nullptr) throw;
+  }
+  return {.content_type = std::string(type), .body = to_json(node_to_data(request, classification, facts))};
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,86 @@
+#include "server/work/encodings.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "catalog/wire.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/sensitive.h"
+
+namespace bunraku::server {
+namespace {
+
+// The JSON writer takes only UTF-8. So each byte over 127 of any other text passes through it as a character of its
+// own, U+100080 to U+1000FF, all of which start with this mark. Text that has the mark already is disguised likewise.
+constexpr char32_t kDisguisedBytes = 0x100000;
+constexpr std::string_view kDisguiseMark = "\xF4\x80";
+
+std::string disguise_text(std::string_view text) {
+  if (!utf8::find_invalid(text) && !contains(text, kDisguiseMark)) return std::string(text);
+  std::string disguised;
+  for (const unsigned char byte : text) utf8::append(disguised, byte < 0x80 ? byte : kDisguisedBytes + byte);
+  return disguised;
+}
+
+Value disguise_bytes(const Value& value) {
+  check_stack();
+  if (value.is_string()) return Value::string(disguise_text(value.as_string()));
+  if (const auto* secret = value.get_if<Sensitive>()) return Value::make<Sensitive>(disguise_bytes(secret->unwrap()));
+  if (value.is_array()) {
+    Array items;
+    for (const Value& item : value.as_array()) items.push_back(disguise_bytes(item));
+    return Value::array(std::move(items));
+  }
+  if (!value.is_hash()) return value;
+  Hash entries;
+  for (const auto& [key, item] : value.as_hash()) entries.set(disguise_bytes(key), disguise_bytes(item));
+  return Value::hash(std::move(entries));
+}
+
+std::string reveal_bytes(std::string_view json) {
+  std::string bytes;
+  for (size_t at = 0; at < json.size();) {
+    const size_t start = at;
+    const char32_t character = utf8::decode(json, at);
+    if (character >= kDisguisedBytes + 0x80 && character <= kDisguisedBytes + 0xFF) {
+      bytes += static_cast<char>(character - kDisguisedBytes);
+    } else {
+      bytes += json.substr(start, at - start);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void compress_reply(Reply& reply) {
+  constexpr size_t kSmallestWorthIt = 1400;
+  constexpr int kGzipWindow = MAX_WBITS + 16;
+  if (reply.status != 200 || reply.content_type == kBytesType) return;
+  if (reply.body.size() < kSmallestWorthIt || reply.body.size() > INT32_MAX) return;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, MAX_MEM_LEVEL - 1, Z_DEFAULT_STRATEGY) != Z_OK)
+    return;
+  std::string packed(deflateBound(&stream, reply.body.size()), '\0');
+  stream.next_in = reinterpret_cast<const Bytef*>(reply.body.data());
+  stream.avail_in = reply.body.size();
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = packed.size();
+  const bool whole = deflate(&stream, Z_FINISH) == Z_STREAM_END;
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  if (!whole) return;
+  reply.body = std::move(packed);
+  reply.headers.emplace_back("Content-Encoding", "gzip");
+}
+
+std::string catalog_to_pson(Catalog catalog) {
+  for (CatalogResource& resource : catalog.resources) {
+    resource.title = disguise_text(resource.title);
+    for (CatalogParameter& parameter : resource.parameters) parameter.value = disguise_bytes(parameter.value);
+  }
+  return reveal_bytes(catalog_to_json(catalog, DataForm::Text));
+}
+
+}  // namespace bunraku::server

@@ -1,0 +1,59 @@
+#include "server/work/loaded_code.h"
+
+#include "environment/tree_pin.h"
+#include "ruby/vm.h"
+#include "support/clock.h"
+
+namespace bunraku::server {
+
+Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work) {
+  const double start = monotonic_seconds();
+  if (!code_) trace_ = {};
+  const FileTrace::Recording recording(&trace_);
+  if (!code_) {
+    code_ = std::make_unique<CodeBase>(settings_, request.environment);
+    checked_ = start;
+  } else if (!code_->environment().pin().hold()) {
+    throw Error("tree-replaced", "new code was deployed in the environment {}", request.environment);
+  }
+  const auto finish = [&] {
+    code_->environment().pin().release();
+    note_ruby_files(start);
+  };
+  try {
+    refuse_if_edited(request);
+    Reply reply = work(*code_);
+    finish();
+    return reply;
+  } catch (const Error&) {
+    finish();
+    throw;
+  }
+}
+
+void LoadedCode::refuse_if_edited(const Request& request) {
+  // A check that began after the request came is as good as a new one, so a busy server makes few.
+  const auto timeout = static_cast<double>(code_->environment().setting("environment_timeout").as_integer());
+  if (request.arrived - checked_ <= timeout) return;
+  const double start = monotonic_seconds();
+  if (const std::optional<std::string> path = trace_.find_change()) {
+    throw Error("code-edited", "reloading the environment {}, because {} has changed", request.environment, *path);
+  }
+  checked_ = start;
+}
+
+/// Ruby reads what it requires by itself, but keeps a list.
+void LoadedCode::note_ruby_files(double since) {
+  if (!ruby::booted()) return;
+  const Value shim = ruby::constant("Bunraku::Libraries");
+  if (ruby::call(shim, "required_count").as_integer() == ruby_files_noted_) return;
+  const Value files = ruby::call(shim, "required_from_modules");
+  for (const Value& file : files.as_array()) {
+    FileTrace::note_read(std::string(file.as_string()), monotonic_seconds() - since);
+  }
+  ruby_files_noted_ = ruby::call(shim, "required_count").as_integer();
+}
+
+bool means_stale_code(const Error& error) { return error.name() == "tree-replaced" || error.name() == "code-edited"; }
+
+}  // namespace bunraku::server

@@ -1,0 +1,86 @@
+#include "server/work/mounted_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "engine/clock.h"
+#include "support/error.h"
+#include "support/file_trace.h"
+#include "support/log.h"
+#include "support/string_map.h"
+
+namespace bunraku::server {
+namespace {
+
+std::string descriptor_link(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+
+std::string read_link_at(int folder, const std::string& name) {
+  char target[PATH_MAX];
+  const ssize_t length = readlinkat(folder, name.c_str(), target, sizeof target);
+  if (length < 0) throw system_failure("read the link", name);
+  return {target, static_cast<size_t>(length)};
+}
+
+struct KnownDigest {
+  FileStamp stamp;
+  std::string value;
+};
+
+/// Every agent asks for the digest of every plugin in every run.
+StringMap<KnownDigest>& known_digests() {
+  constexpr size_t kMostKnown = 20000;
+  static StringMap<KnownDigest> known;
+  if (known.size() > kMostKnown) known.clear();
+  return known;
+}
+
+}  // namespace
+
+std::string path_of_descriptor(const Descriptor& file) { return read_link_at(AT_FDCWD, descriptor_link(file)); }
+
+std::optional<MountedFile> MountedFile::open(const std::string& path, bool follow_last, const std::string& boundary) {
+  MountedFile file;
+  // O_PATH opens nothing for reading, so a device or a pipe is not disturbed.
+  file.handle_ = Descriptor(::open(path.c_str(), O_PATH | O_CLOEXEC | (follow_last ? 0 : O_NOFOLLOW)));
+  if (!file.handle_ && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG)) {
+    return std::nullopt;
+  }
+  if (!file.handle_ || fstat(file.handle_.get(), &file.status_) != 0) throw system_failure("read", path);
+  file.real_path_ = path_of_descriptor(file.handle_);
+  if (file.real_path_ == boundary || file.real_path_.starts_with(join_path(boundary, ""))) return file;
+  log::warning_once(file.real_path_, fmt::format("not serving {}, which leads out of {}", path, boundary));
+  return std::nullopt;
+}
+
+Descriptor MountedFile::reader() const {
+  Descriptor file(::open(descriptor_link(handle_).c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw system_failure("read", real_path_);
+  return file;
+}
+
+engine::Checksum MountedFile::checksum(const engine::ChecksumKind& kind) const {
+  if (kind.is_time()) return {&kind, engine::ruby_time(kind.name == "mtime" ? status_.st_mtime : status_.st_ctime)};
+  if (!kind.algorithm) return {&kind, ""};
+  const FileStamp stamp = FileStamp::of(status_);
+  KnownDigest& known = known_digests()[fmt::format("{} {}", kind.name, real_path_)];
+  if (known.stamp != stamp) {
+    const bool settled = !stamp.is_recent();
+    engine::Checksummer sum(kind);
+    engine::read_pieces(reader().get(), real_path_, [&](std::string_view piece) { sum.update(piece); });
+    known = {settled ? stamp : FileStamp(), sum.finish().value};
+  }
+  return {&kind, known.value};
+}
+
+std::vector<std::string> MountedFile::names() const {
+  // The descriptor's number means another file a moment later.
+  const FileTrace::Recording untraced(nullptr);
+  return list_directory(descriptor_link(handle_));
+}
+
+std::string MountedFile::link_target() const { return read_link_at(handle_.get(), ""); }
+
+}  // namespace bunraku::server

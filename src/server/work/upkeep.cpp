@@ -1,0 +1,76 @@
+#include "environment/settings.h"
+#include "server/work/handlers.h"
+#include "server/work/worker.h"
+#include "store/jobs.h"
+#include "store/store.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "wire/pki/authority.h"
+
+namespace bunraku::server {
+namespace {
+
+using Issuers = std::vector<pki::Certificate>;
+
+/// For each issuer, the later of its lists in `preferred` and `other`. A list that none of them signed is dropped, so
+/// whoever can write to the store can neither forge a revocation nor take one back.
+std::string latest_lists(const Issuers& issuers, const std::string& preferred, const std::string& other) {
+  std::vector<pki::RevocationList> lists;
+  for (const std::string* pem : {&preferred, &other}) {
+    if (pem->empty()) continue;
+    for (auto& list : pki::RevocationList::parse_all(*pem, "a shared revocation list"))
+      lists.push_back(std::move(list));
+  }
+  std::string result;
+  for (const pki::Certificate& issuer : issuers) {
+    const pki::RevocationList* latest = nullptr;
+    for (const pki::RevocationList& list : lists) {
+      if (list.is_from(issuer) && (latest == nullptr || list.number() > latest->number())) latest = &list;
+    }
+    if (latest != nullptr) result += latest->pem();
+  }
+  return result;
+}
+
+}  // namespace
+
+Reply share_revocations(Worker& worker, const Request& /*request*/) {
+  const Configuration& configuration = worker.configuration();
+  const std::string issuers_pem = read_file(configuration.authorities_file());
+  const std::string own = read_file_if_present(configuration.revocations_file()).value_or("");
+  const auto issuers = [&] { return pki::Certificate::parse_all(issuers_pem, configuration.authorities_file()); };
+  constexpr std::string_view kSharedName = "revocations";
+  if (configuration.holds_ca) {
+    worker.store().update_shared(kSharedName, [&](const std::optional<std::string>& shared) {
+      return latest_lists(issuers(), own, shared.value_or(""));
+    });
+    return {};
+  }
+  const std::string shared = worker.store().find_shared(kSharedName).value_or(own);
+  if (shared == own) return {};
+  const std::string latest = latest_lists(issuers(), own, shared);
+  if (latest == own || latest.empty()) return {};
+  write_file_atomically(configuration.revocations_file(), latest);
+  log::notice("Took a new list of revoked certificates from the store");
+  return {};
+}
+
+Reply announce_server(Worker& worker, const Request& /*request*/) {
+  note_server(worker.store(), worker.settings().string("certname"));
+  return {};
+}
+
+Reply sweep_store(Worker& worker, const Request& /*request*/) {
+  const std::optional<SweepCounts> counts = sweep_if_due(worker.store(), Retention::from(worker.settings()));
+  if (!counts) return {};
+  log::info(fmt::format("Swept the store: {} nodes expired and {} purged; {} reports and {} resources dropped",
+                        counts->expired_nodes, counts->purged_nodes, counts->reports, counts->resources));
+  return {};
+}
+
+Reply renew_own_certificate(Worker& worker, const Request& /*request*/) {
+  worker.authority().ensure_host_certificate();
+  return {};
+}
+
+}  // namespace bunraku::server

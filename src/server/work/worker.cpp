@@ -1,0 +1,163 @@
+#include "server/work/worker.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "classify/classification.h"
+#include "facts/facts.h"
+#include "server/routes.h"
+#include "server/work/encodings.h"
+#include "server/work/loaded_code.h"
+#include "store/saved_facts.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/text.h"
+#include "value/json.h"
+#include "wire/pki/authority.h"
+#include "wire/pki/oids.h"
+
+namespace bunraku::server {
+namespace {
+
+bool receive_fully(int socket, void* buffer, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(buffer) + done, size - done, MSG_WAITALL));
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+std::optional<Request> receive_request(int socket) {
+  uint64_t size = 0;
+  if (!receive_fully(socket, &size, sizeof size)) return std::nullopt;
+  std::string bytes(size, '\0');
+  return receive_fully(socket, bytes.data(), size) ? std::optional(decode_request(bytes)) : std::nullopt;
+}
+
+/// The client gets the advice, but no line of the server's code.
+std::string message_for_client(const Error& error) {
+  std::string message = error.summary();
+  for (const Error::Note& note : error.notes()) {
+    message += "\n  " + note.text + (note.location.known() ? " " + note.location.describe() : "");
+  }
+  return message;
+}
+
+Value run_external_command(const std::string& program, const std::string& certname) {
+  const ProcessResult result = run_process({program, certname}, {.errors = Stream::Inherit});
+  if (result.succeeded()) return parse_json(result.output, "the output of " + program);
+  throw Error("trusted-command-failed", "trusted_external_command {} exited with status {}", program, result.status);
+}
+
+/// In a folder, each program gives the data under its own name.
+Value external_trusted_data(const std::string& command, const std::string& certname) {
+  if (!is_directory(command)) return run_external_command(command, certname);
+  Hash data;
+  for (const std::string& file : list_directory(command)) {
+    const std::optional<std::string> program = which(join_path(command, file));
+    if (!program) continue;
+    const std::string name = file.substr(0, file.rfind('.'));
+    if (data.contains(name)) throw Error("trusted-command-repeated", "{} has two programs named '{}'", command, name);
+    data.set(name, run_external_command(*program, certname));
+  }
+  return Value::hash(std::move(data));
+}
+
+Hash unauthenticated_data() {
+  Hash data;
+  data.set("authenticated", Value::boolean(false)).set("certname", {}).set("extensions", Value::hash());
+  data.set("hostname", {}).set("domain", {}).set("external", Value::hash());
+  return data;
+}
+
+}  // namespace
+
+Worker::Worker(const Configuration& configuration) : configuration_(configuration) {}
+
+Worker::~Worker() = default;
+
+void Worker::serve(int socket) {
+  const std::string taken = encode(Reply{.status = getpid(), .kind = Reply::Kind::Taken});
+  while (const std::optional<Request> request = receive_request(socket)) {
+    write_all(socket, taken, "to the server");
+    Reply reply = answer(*request);
+    if (request->accepts_gzip) compress_reply(reply);
+    write_all(socket, encode(reply), "to the server");
+  }
+  // Closes the connection in good order. Ruby's objects must not be destroyed, so the process ends without the rest.
+  classifier_.reset();
+  saved_facts_.reset();
+  store_.reset();
+}
+
+Reply Worker::answer(const Request& request) {
+  try {
+    return route_named(request.route).serve(*this, request);
+  } catch (const Error& error) {
+    if (means_stale_code(error)) {
+      log::info(error.message());
+      return {.kind = Reply::Kind::Stale};
+    }
+    const int status = status_of(error);
+    // The front process reports on its own work, and only when that starts to fail.
+    if (status >= 500 && !request.path.empty()) {
+      log::error(fmt::format("{} {}: {}", request.method, request.path, error.render()));
+    }
+    return error_reply(request.path, status, message_for_client(error));
+  }
+}
+
+LoadedCode& Worker::code() {
+  if (!code_) code_ = std::make_unique<LoadedCode>(settings());
+  return *code_;
+}
+
+Store& Worker::store() {
+  if (!store_) store_ = open_store(settings(), StoreAccess::Write);
+  return *store_;
+}
+
+Classifier& Worker::classifier() {
+  if (!classifier_) {
+    saved_facts_ = std::make_unique<StoredFacts>(settings(), store());
+    classifier_ = std::make_unique<Classifier>(settings());
+    classifier_->use_saved_facts(saved_facts_.get());
+  }
+  saved_facts_->forget();
+  classifier_->refresh();
+  return *classifier_;
+}
+
+pki::Authority& Worker::authority() {
+  if (!configuration_.holds_ca) throw refusal(404, "this server holds no CA; set ca_server to the one that does");
+  if (!authority_) authority_ = std::make_unique<pki::Authority>(settings());
+  return *authority_;
+}
+
+Value Worker::trusted_data(const Request& request) {
+  if (request.certificate.empty()) return Value::hash(unauthenticated_data());
+  if (!oids_) oids_ = std::make_unique<pki::OidNames>(settings());
+  Hash data = oids_->trusted_data(pki::Certificate::parse(request.certificate, "the client's certificate")).as_hash();
+  if (const std::string command = settings().string("trusted_external_command"); !command.empty()) {
+    data.set("external", external_trusted_data(command, request.client));
+  }
+  return Value::hash(std::move(data));
+}
+
+const Hash& Worker::server_facts() {
+  if (server_facts_) return *server_facts_;
+  constexpr std::pair<std::string_view, std::string_view> kSources[] = {
+      {"servername", "networking.fqdn"}, {"serverip", "networking.ip"}, {"serverip6", "networking.ip6"}};
+  Facts own = Facts::live({.external = false});
+  Hash found;
+  for (const auto& [name, fact] : kSources) {
+    if (Value value = own.query(fact); !value.is_undef()) found.set(name, std::move(value));
+  }
+  return server_facts_.emplace(std::move(found));
+}
+
+}  // namespace bunraku::server
