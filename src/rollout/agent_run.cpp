@@ -13,7 +13,7 @@ namespace {
 
 std::vector<std::string> agent_arguments(const Access& access, const std::string& job) {
   const auto seconds = static_cast<int64_t>(std::ceil(access.timeout));
-  std::vector<std::string> arguments{std::to_string(seconds), access.program};
+  std::vector<std::string> arguments{std::to_string(seconds), access.program_on_node()};
   for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
   // A cached catalog would lack the very change that is being rolled out.
   arguments.insert(arguments.end(),

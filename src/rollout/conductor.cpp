@@ -174,9 +174,7 @@ class StageConductor final : Crew::Listener {
   Crew crew_;
 };
 
-bool may_need_copy(const Access& access) {
-  return access.mode == Mode::Masterless && access.transport == Transport::Ssh && access.program.empty();
-}
+bool may_need_copy(const Access& access) { return access.mode == Mode::Masterless && access.program_on_node().empty(); }
 
 std::string summary_of(const Schedule& schedule, double seconds) {
   size_t changed = 0;

@@ -23,9 +23,8 @@ constexpr int kMostEnvironmentChanges = 3;
 constexpr double kFarewellPatience = 5;
 
 std::vector<std::string> receive_arguments(const Access& access, const ProgramCopy* copy) {
-  const bool ours = access.program.empty() && access.transport == Transport::Local;
-  std::vector<std::string> arguments{ours ? program_path() : access.program, std::to_string(kProtocolVersion),
-                                     ProgramCopy::system(), copy != nullptr ? copy->digest() : ""};
+  std::vector<std::string> arguments{access.program_on_node(), std::to_string(kProtocolVersion), ProgramCopy::system(),
+                                     copy != nullptr ? copy->digest() : ""};
   for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
   return arguments;
 }

@@ -236,6 +236,10 @@ void check_node_name(std::string_view name) {
       .note("a name has letters, digits, '_', '-' and '.', and starts with neither of the last two");
 }
 
+std::string Access::program_on_node() const {
+  return program.empty() && transport == Transport::Local ? program_path() : program;
+}
+
 std::vector<std::string> Access::setting_flags() const {
   std::vector<std::string> flags;
   for (const auto& [name, value] : settings) {

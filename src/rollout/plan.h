@@ -30,6 +30,8 @@ struct Access {
   double timeout = 1800;
   double connect_timeout = 30;
 
+  /// Empty if the node is to find one.
+  std::string program_on_node() const;
   /// `settings` as flags that Puppet takes too.
   std::vector<std::string> setting_flags() const;
 };

@@ -1,6 +1,7 @@
 #include "rollout/receiver.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -173,6 +174,8 @@ class Receiver {
     if (child < 0) throw system_failure("start", "a process");
     if (child == 0) {
       sigprocmask(SIG_UNBLOCK, &ended, nullptr);
+      // The lock is in the parent's name.
+      prctl(PR_SET_PDEATHSIG, SIGTERM);
       std::quick_exit(work_and_relay(work));
     }
     if (const std::optional<int> status = await_child(child, deadline_)) {

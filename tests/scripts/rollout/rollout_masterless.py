@@ -200,12 +200,6 @@ class Programs(SiteTest):
         self.bunraku('run', C)
         self.assertFalse(host_file(C, '/var/cache/bunraku').exists())
 
-    def install(self, host, name, script):
-        program = host_file(host, f'/usr/local/bin/{name}')
-        program.write_text(f'#!/bin/sh\n{script}\n')
-        program.chmod(0o755)
-        self.addCleanup(program.unlink)
-
     def test_another_kind_of_system_is_told_to_install_it(self):
         self.install(C, 'uname', 'echo Linux vax')
         self.assertRegex(self.bunraku('run', C, status=1), 'install bunraku on it: ours is for Linux .*Linux vax')

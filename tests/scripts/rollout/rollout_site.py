@@ -76,6 +76,12 @@ class SiteTest(unittest.TestCase):
     def module(self, path, text, mode=0o644):
         self.write('code/environments/production/modules/' + path, text, mode)
 
+    def install(self, host, name, script):
+        program = host_file(host, f'/usr/local/bin/{name}')
+        program.write_text(f'#!/bin/sh\n{script}\n')
+        program.chmod(0o755)
+        self.addCleanup(program.unlink)
+
     def settings(self):
         return [f'--confdir={self.site}/conf', f'--codedir={self.site}/code', f'--vardir={self.site}/var',
                 f'--inventory={self.site}/inventory', '--vendormoduledir=']

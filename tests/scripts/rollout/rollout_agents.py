@@ -1,0 +1,105 @@
+"""`run` and `rollout` with the hosts as agents of a `bunraku server` on the controller: ours on a and b, Puppet's on c."""
+
+import shutil
+import socket
+import sqlite3
+import subprocess
+import unittest
+
+from rollout_site import A, B, C, HOSTS, PROGRAM, SiteTest, host_file, states, wait_until
+
+SERVER = 'controller.example.com'
+
+
+def is_listening():
+    with socket.socket() as probe:
+        return probe.connect_ex((SERVER, 8140)) == 0
+
+
+class Agents(SiteTest):
+    def setUp(self):
+        super().setUp()
+        self.module('role/manifests/init.pp', "class role($word) { file { '/srv/t/role': content => $word } }")
+        self.manifest("file { '/srv/t/base': content => $trusted['certname'] }")
+        self.write('plan.yaml', '''
+            mode: agent
+            stages:
+              - name: ours
+                nodes: a*
+                classes: [role]
+                data: {"role::word": first}
+                ready: {command: test -e /srv/t/role}
+            ''')
+        for host in A, B:
+            self.install(host, 'bunraku', f'exec {PROGRAM} "$@"')
+
+    def as_agents(self):
+        """Each test has a new CA, so its agents start afresh."""
+        settings = [f'{name}=/srv/t/agent/{name}' for name in ('confdir', 'vardir', 'ssldir')]
+        return ['--mode=agent', f'--server={SERVER}', *(f'--node-setting={setting}' for setting in settings)]
+
+    def start_server(self, *arguments):
+        command = self.command('server', f'--certname={SERVER}', '--autosign=true', '--node_terminus=inventory',
+                               f'--cadir={self.site}/ca', f'--ssldir={self.site}/ssl', '--keylength=2048', *arguments)
+        with (self.site / 'server.log').open('a') as log:
+            server = subprocess.Popen(command, stdout=log, stderr=log)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.terminate)
+        wait_until(lambda: server.poll() is not None or is_listening())
+        self.assertIsNone(server.poll(), (self.site / 'server.log').read_text())
+        return server
+
+    def run_agents(self, *arguments, status=0):
+        return self.events(*arguments, *self.as_agents(), '--node-setting=keylength=2048', status=status)
+
+    def test_a_stage_gives_its_classes_and_data_to_that_run_alone(self):
+        self.start_server(f'--store={self.site}/store.db')
+        store = f'--store={self.site}/store.db'
+        self.assertEqual(self.run_agents('run', A, '--noop', store, status=2)[-3]['pending'], 1)
+        self.run_agents('rollout', 'plan.yaml', store)
+        self.assertHolds(A, 'base', A)
+        self.assertHolds(A, 'role', 'first')
+        with sqlite3.connect(self.site / 'store.db') as database:
+            self.assertEqual(database.execute('SELECT * FROM jobs').fetchall(), [])
+
+        host_file(A, '/srv/t/role').unlink()
+        self.assertEqual(self.run_agents('run', A, store)[-3]['changed'], 0)
+        self.manifest("exec { 'false': }")
+        self.assertEqual(self.run_agents('run', A, store, status=1)[-3]['failed'], 1)
+        self.manifest("fail('no catalog')")
+        self.assertEqual(states(self.run_agents('run', A, store, status=1))[-1], 'failed')
+
+    @unittest.skipUnless(shutil.which('puppet'), "needs Puppet's agent")
+    def test_puppets_own_agent_gets_them_too(self):
+        self.start_server()
+        self.write('plan.yaml', (self.site / 'plan.yaml').read_text().replace('a*', 'c*'))
+        self.assertEqual(self.run_agents('rollout', 'plan.yaml')[-3]['changed'], 2)
+        self.assertHolds(C, 'role', 'first')
+
+    def test_classes_that_no_server_could_hand_over_are_refused_before_any_run(self):
+        output = self.bunraku('rollout', 'plan.yaml', *self.as_agents(), status=1)
+        self.assertRegex(output, 'from a bunraku server that uses this store.*plan.yaml, line: 6')
+        self.assertUntouched(*HOSTS)
+
+    def test_a_server_on_another_store_gives_no_catalog_without_them(self):
+        earlier = self.start_server()
+        earlier.terminate()
+        earlier.wait()
+        self.start_server(f'--store={self.site}/other.db')
+        events = self.run_agents('rollout', 'plan.yaml', status=1)
+        self.assertIn('has no job', ' '.join(event.get('message', '') for event in events))
+        self.assertFalse(host_file(A, '/srv/t/base').exists())
+
+    def test_a_run_that_ignored_them_is_a_failure(self):
+        self.start_server()
+        self.install(A, 'careless', 'exit 0')
+        output = self.bunraku('rollout', 'plan.yaml', '--program=careless', status=1)
+        self.assertIn("it ran without the stage's classes and data", output)
+
+    def test_an_agent_that_hangs_is_stopped(self):
+        self.install(B, 'stuck', 'exec sleep 600')
+        self.assertEqual(states(self.run_agents('run', B, '--program=stuck', '--timeout=1', status=1))[-1], 'timed_out')
+
+
+if __name__ == '__main__':
+    unittest.main()
