@@ -40,7 +40,7 @@ Value environment_summary(const Environment& environment) {
   Hash settings;
   settings.set("modulepath", Value::strings(environment.module_path()));
   settings.set("manifest", environment.setting("manifest"));
-  settings.set("environment_timeout", timeout == Value::integer(INT64_MAX) ? Value::string("unlimited") : timeout);
+  settings.set("environment_timeout", timeout.is_float() ? Value::string("unlimited") : timeout);
   settings.set("config_version", environment.setting("config_version"));
   return Value::hash(std::move(Hash().set("settings", Value::hash(std::move(settings)))));
 }

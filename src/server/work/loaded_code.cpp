@@ -33,7 +33,7 @@ Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work
 
 void LoadedCode::refuse_if_edited(const Request& request) {
   // A check that began after the request came is as good as a new one, so a busy server makes few.
-  const auto timeout = static_cast<double>(code_->environment().setting("environment_timeout").as_integer());
+  const double timeout = code_->environment().setting("environment_timeout").as_number();
   if (request.arrived - checked_ <= timeout) return;
   const double start = monotonic_seconds();
   if (const std::optional<std::string> path = trace_.find_change()) {
