@@ -104,18 +104,23 @@ class KnownNodes::Sources {
     if (settings.string("node_terminus") == "inventory" || settings.given_by_flag("inventory")) {
       inventory_ = std::make_unique<Inventory>(settings.string("inventory"));
     }
-    for (NodeStatus& status : store.nodes(true)) statuses_.emplace(status.name, std::move(status));
     if (from_folder_) read_folder(facts_folder);
   }
 
-  std::vector<std::string> all_names() const {
+  /// Sorted, and with every node that could be selected. A class that only the store can tell spares reading the rest.
+  std::vector<std::string> candidates(const NodeSelection& selection) const {
+    for (const std::string& entry : selection.classes) {
+      const Selector selector(entry);
+      if (selector.wanted && !inventory_ && !from_folder_)
+        return store_.nodes_with_class(puppet_class_name(selector.text));
+    }
     std::vector<std::string> names;
     if (from_folder_) {
       for (const auto& entry : files_) names.push_back(entry.first);
     } else {
       if (inventory_) names = inventory_->node_names();
-      std::erase_if(names, [&](const std::string& name) { return statuses_.contains(name); });
-      for (const auto& [name, status] : statuses_) {
+      std::erase_if(names, [&](const std::string& name) { return statuses().contains(name); });
+      for (const auto& [name, status] : statuses()) {
         // Silence does not take a node out of the inventory; only a person does.
         const bool listed = status.expired == 0 || (inventory_ && inventory_->has_node(name));
         if (status.deactivated == 0 && listed) names.push_back(name);
@@ -126,8 +131,8 @@ class KnownNodes::Sources {
   }
 
   const NodeStatus* status(std::string_view node) const {
-    const auto found = statuses_.find(node);
-    return found != statuses_.end() ? &found->second : nullptr;
+    const auto found = statuses().find(node);
+    return found != statuses().end() ? &found->second : nullptr;
   }
 
   std::optional<NodeFacts> facts(std::string_view node) {
@@ -166,6 +171,14 @@ class KnownNodes::Sources {
   }
 
  private:
+  const StringMap<NodeStatus>& statuses() const {
+    if (statuses_) return *statuses_;
+    std::vector<NodeStatus> all = store_.nodes(true);
+    statuses_.emplace(all.size());
+    for (NodeStatus& status : all) statuses_->emplace(status.name, std::move(status));
+    return *statuses_;
+  }
+
   void read_folder(const std::string& folder) {
     for (const std::string& path : facts_files_in(folder)) {
       const auto [entry, added] = files_.emplace(read_node_facts(path).node, path);
@@ -211,7 +224,7 @@ class KnownNodes::Sources {
   Store& store_;
   bool from_folder_;
   std::unique_ptr<Inventory> inventory_;
-  StringMap<NodeStatus> statuses_;
+  mutable std::optional<StringMap<NodeStatus>> statuses_;
   StringMap<std::string> files_;
   StringMap<std::optional<InventoryNode>> memberships_;
 };
@@ -223,7 +236,7 @@ KnownNodes::~KnownNodes() = default;
 
 // The cheapest tests come first, and a node that they rule out is never classified.
 std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
-  std::vector<std::string> names = sources_->all_names();
+  std::vector<std::string> names = sources_->candidates(selection);
   std::erase_if(names, [&](const std::string& name) { return !passes_patterns(selection.names, name); });
   for (const std::string& entry : selection.facts) sources_->keep_with_fact(names, FactSelector(entry));
   for (const std::string& entry : selection.classes) sources_->keep_with_class(names, Selector(entry));

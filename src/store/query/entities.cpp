@@ -5,7 +5,7 @@ namespace {
 
 constexpr EntityField kCertname{"certname", FieldType::Text, "n.certname"};
 constexpr EntityField kNodeState{"node_state", FieldType::NodeState, ""};
-constexpr EntityField kLatest{"latest_report?", FieldType::Latest, "coalesce(p.id = n.latest_report_id, FALSE)"};
+constexpr EntityField kLatest{"latest_report?", FieldType::Latest, "p.id = n.latest_report_id"};
 // Only Puppet Enterprise's PuppetDB fills these fields in.
 constexpr std::string_view kCorrectiveChange = "CAST(NULL AS BOOLEAN)";
 

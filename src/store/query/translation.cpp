@@ -34,9 +34,39 @@ std::string chained(std::vector<std::string> tests, std::string_view joiner) {
   return chained(std::move(parts), joiner);
 }
 
+size_t nesting_of(const Condition& condition) {
+  size_t deepest = 0;
+  for (const Condition& operand : condition.operands) deepest = std::max(deepest, nesting_of(operand) + 1);
+  return deepest;
+}
+
+/// Whether every row must pass a test for which `wanted` is true.
+bool requires_test(const Condition& condition, FunctionRef<bool(const Condition&)> wanted) {
+  if (condition.test != Condition::Test::And) return wanted(condition);
+  return std::any_of(condition.operands.begin(), condition.operands.end(),
+                     [&](const Condition& operand) { return requires_test(operand, wanted); });
+}
+
+/// SQLite has no statistics here. Left to itself it may test a shared resource once for each node that has it, or try
+/// every resource of a type with every node of a list. CROSS JOIN fixes the order, and `+` rules out the second plan.
+std::string_view resource_tables_for_sqlite(const Query& query) {
+  const auto narrows = [&](std::string_view field, bool to_one) {
+    return query.filter && requires_test(*query.filter, [&](const Condition& condition) {
+             if (to_one && condition.test != Condition::Test::Equal) return false;
+             return condition.fields.empty() ? condition.query && field == "certname"
+                                             : condition.fields[0].name == field;
+           });
+  };
+  const bool nodes_first = narrows("certname", true) || (narrows("certname", false) && !narrows("type", false));
+  return nodes_first ? "nodes n CROSS JOIN catalog_resources c ON c.node_id = n.id "
+                       "CROSS JOIN resources r ON r.id = c.resource_id"
+                     : "resources r CROSS JOIN catalog_resources c ON c.resource_id = r.id "
+                       "CROSS JOIN nodes n ON n.id = +c.node_id";
+}
+
 class Translator {
  public:
-  Translator(std::string_view text, Database::Dialect dialect) : text_(text), sql_(dialect) {}
+  Translator(std::string_view text, Database::Dialect dialect) : text_(text), dialect_(dialect), sql_(dialect) {}
 
   Statement statement(const Query& query) {
     FieldWriter fields = fields_of(query);
@@ -140,7 +170,9 @@ class Translator {
                      bool active_only) {
     const std::string tests = chained(
         {query.filter ? test(fields, *query.filter) : "", std::string(active_only ? kActiveNode : "")}, " AND ");
-    std::string sql = fmt::format("SELECT {} FROM {}", join(columns, ", "), fields.entity().tables);
+    const bool steered = dialect_ == Database::Dialect::Sqlite && query.entity == "resources";
+    std::string sql = fmt::format("SELECT {} FROM {}", join(columns, ", "),
+                                  steered ? resource_tables_for_sqlite(query) : fields.entity().tables);
     if (!tests.empty()) sql += " WHERE " + tests;
     if (!query.groups.empty()) sql += " GROUP BY " + join(group_keys(query, fields), ", ");
     return sql;
@@ -231,10 +263,16 @@ class Translator {
     std::vector<std::string> tests;
     for (const Condition& operand : condition.operands) tests.push_back(test(fields, operand));
     if (condition.test == Not) return tests[0].empty() ? "" : fmt::format("NOT ({})", tests[0]);
+    // A bracket takes a third as much of SQLite's parser's stack if nothing comes before it.
+    const auto deepest =
+        std::max_element(condition.operands.begin(), condition.operands.end(),
+                         [](const Condition& a, const Condition& b) { return nesting_of(a) < nesting_of(b); });
+    if (nesting_of(*deepest) > 1) std::swap(tests[0], tests[deepest - condition.operands.begin()]);
     return chained(std::move(tests), condition.test == And ? " AND " : " OR ");
   }
 
   std::string_view text_;
+  Database::Dialect dialect_;
   SqlWriter sql_;
   std::vector<std::string> subqueries_;
 };
