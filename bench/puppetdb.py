@@ -34,7 +34,8 @@ ROWS = {
     "status page": (STATUS, ["nodes", "--status"]),
     "class of 5%": (WITH_CLASS.format("Role::R7"), ["nodes", "--class", "role::r7"]),
     "class of all": (WITH_CLASS.format("Base"), ["nodes", "--class", "base"]),
-    "fact of 25%": ('inventory[certname] { facts.os.release.major = "11" }', ["nodes", "--fact", "os.release.major=11"]),
+    "fact of 25%": ('inventory[certname] { facts.os.release.major = "11" }',
+                    ["nodes", "--fact", "os.release.major=11"]),
 }
 
 Document = dict[str, Any]
@@ -71,13 +72,15 @@ def psql(statement: str, database: str = "puppetdb") -> list[str]:
 
 
 def copy_rows(table: str, link: str, changes: dict[str, str]) -> None:
-    columns = psql(f"SELECT column_name FROM information_schema.columns WHERE table_name = '{table}' AND column_name <> 'id'")
+    columns = psql("SELECT column_name FROM information_schema.columns "
+                   f"WHERE table_name = '{table}' AND column_name <> 'id'")
     values = ", ".join(changes.get(column, f't."{column}"') for column in columns)
-    psql(f"INSERT INTO {table} ({', '.join(map(json.dumps, columns))}) SELECT {values} FROM {table} t JOIN copies c ON {link}")
+    psql(f"INSERT INTO {table} ({', '.join(map(json.dumps, columns))}) "
+         f"SELECT {values} FROM {table} t JOIN copies c ON {link}")
 
 
 def fill_puppetdb(product: str, root: Path) -> None:
-    """Its commands would take most of an hour, so one node of each role is sent, and its rows are copied for the rest."""
+    """Its commands are slow, so one node of each role is sent, and its rows are copied for the rest."""
     (root / "puppetdb.conf").write_text(f"[main]\nserver_urls = {peer.SECURE}\n")
     models = write_lines(root / "models", (one for number in range(ROLES) for one in small_node(number)))
     perform([product, "store", "import", models, f"--confdir={root}", f"--ssldir={root}/ssl", "--certname=localhost"])
@@ -118,7 +121,8 @@ def connect(port: int, ssldir: Path) -> http.client.HTTPSConnection:
 
 @contextmanager
 def serving(product: str, store: str, folder: Path) -> Iterator[http.client.HTTPSConnection]:
-    command = [product, "server", f"--store={store}", f"--confdir={folder}", f"--vardir={folder}", f"--ssldir={folder}/ssl",
+    command = [product, "server", f"--store={store}", f"--confdir={folder}", f"--vardir={folder}",
+               f"--ssldir={folder}/ssl",
                f"--cadir={folder}/ca", "--certname=localhost", "--query_allowlist=localhost", "--bindaddress=127.0.0.1",
                "--serverport=0", "--access_log=none"]
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as server:
@@ -130,7 +134,8 @@ def serving(product: str, store: str, folder: Path) -> Iterator[http.client.HTTP
 
 
 def ask(connection: http.client.HTTPSConnection, query: str) -> bytes:
-    connection.request("POST", "/pdb/query/v4", json.dumps({"query": query}).encode(), {"Content-Type": "application/json"})
+    connection.request("POST", "/pdb/query/v4", json.dumps({"query": query}).encode(),
+                       {"Content-Type": "application/json"})
     reply = connection.getresponse()
     body = reply.read()
     if reply.status != 200:
@@ -182,15 +187,17 @@ def compare_row(name: str, product: str, theirs: http.client.HTTPSConnection,
         connection.close()  # It may have been cut off while idle.
         if steady_rows(ask(connection, query)) != expected or listed != [row["certname"] for row in expected]:
             sys.exit(f"{name}: the answers from {database} and from PuppetDB differ")
-        ways = {"server": timed(lambda: ask(connection, query), times), "command": timed(lambda: perform(command), times)}
+        ways = {"server": timed(lambda: ask(connection, query), times),
+                "command": timed(lambda: perform(command), times)}
         for way, (wall, cpu) in ways.items():
-            print(f"{'':<14}{database + ', ' + way:<22}{wall:>9.1f}{cpu:>9.1f}{peer_wall / wall:>9.1f}x{peer_cpu / cpu:>8.1f}x",
-                  flush=True)
+            print(f"{'':<14}{database + ', ' + way:<22}{wall:>9.1f}{cpu:>9.1f}"
+                  f"{peer_wall / wall:>9.1f}x{peer_cpu / cpu:>8.1f}x", flush=True)
 
 
 def large_catalog(number: int, edition: int) -> Document:
     """2,600 resources, of which one in twenty is the node's alone. One changes with the edition."""
-    own = files(2190, "base") + files(270, f"r{number % ROLES}") + files(130, f"n{number}") + files(1, f"n{number}e{edition}")
+    own = files(2190, "base") + files(270, f"r{number % ROLES}")
+    own += files(130, f"n{number}") + files(1, f"n{number}e{edition}")
     return dict(fleet.catalog(node_name(number), "production", number, f"r{number % ROLES}", own))
 
 
@@ -199,29 +206,31 @@ def print_costs(product: str, root: Path) -> None:
     numbers = range(LARGE_NODES)
     steps: dict[str, Iterable[Document]] = {
         "first facts": ({"name": node_name(n), "values": facts} for n in numbers),
-        "later facts": ({"name": node_name(n), "values": {**facts, "uptime_seconds": n, "memoryfree_mb": n}} for n in numbers),
+        "later facts": ({"name": node_name(n), "values": {**facts, "uptime_seconds": n, "memoryfree_mb": n}}
+                        for n in numbers),
         "first catalog": (large_catalog(n, 0) for n in numbers),
         "same catalog": (large_catalog(n, 0) for n in numbers),
         "one changed": (large_catalog(n, 1) for n in numbers),
-        "report": (fleet.report(node_name(n % LARGE_NODES), "production", n, "changed") for n in range(10 * LARGE_NODES)),
+        "report": (fleet.report(node_name(n % LARGE_NODES), "production", n, "changed")
+                   for n in range(10 * LARGE_NODES)),
     }
     sqlite = root / "large.db"
     stores: dict[str, Callable[[], int]] = {
         str(sqlite): lambda: sqlite.stat().st_size,
         postgresql_store("large"): lambda: int(psql("SELECT pg_database_size('large')", "large")[0])}
     for store in stores:
-        perform([product, "store", "import", "/dev/null", f"--store={store}"])
         perform([product, "store", "sweep", f"--store={store}"])
-    print(f"\n{'For each':<16}" + "".join(f"{name + ': CPU ms, KiB':>28}" for name in ("SQLite", "PostgreSQL")))
+    print("\nFor each         SQLite: CPU ms, KiB   PostgreSQL: CPU ms, KiB   its server's CPU ms")
     for step, documents in steps.items():
         path = Path(write_lines(root / "large", documents))
         count = path.read_bytes().count(b"\n")
-        line = f"{step:<16}"
+        line = f"{step:<14}"
+        spent = database_seconds()
         for store, size in stores.items():
-            before, spent = size(), database_seconds()
+            before = size()
             sample, _ = perform([product, "store", "import", str(path), f"--store={store}"])
-            line += f"{sample.cpu / count:>12.2f} +{(database_seconds() - spent) * 1000 / count:>6.2f}{(size() - before) / count / 1024:>8.1f}"
-        print(line, flush=True)
+            line += f"{sample.cpu / count:>16.2f}{(size() - before) / count / 1024:>8.1f}"
+        print(f"{line}{(database_seconds() - spent) * 1000 / count:>20.2f}", flush=True)
 
 
 def database_seconds() -> float:
@@ -242,7 +251,8 @@ def run(product: Path, runs: int) -> None:
             with ExitStack() as stack:
                 ours = {database: (store, stack.enter_context(serving(str(product), store, root / database)))
                         for database, store in fill_stores(str(product), root).items()}
-                print(f"{NODES} nodes; each figure is of {4 * runs} requests.\n{'':<36}{'wall ms':>9}{'CPU ms':>9}{'ratios':>14}")
+                print(f"{NODES} nodes; each figure is of {4 * runs} requests.")
+                print(f"{'':<36}{'wall ms':>9}{'CPU ms':>9}{'ratios':>14}")
                 for row in ROWS:
                     compare_row(row, str(product), connect(8081, root / "ssl"), ours, 4 * runs)
             puppetdb.kill()

@@ -26,7 +26,8 @@ def views(program, settings, root):
         return succeed(program, settings, *words)
 
     def without_times(text):
-        return steady(json.loads(re.sub(r'"last_seen":"[^"]*"|"(latest_report_)?corrective_change":\w+', '"_":0', text)))
+        return steady(json.loads(re.sub(r'"last_seen":"[^"]*"|"(latest_report_)?corrective_change":\w+', '"_":0',
+                                        text)))
 
     (root / 'site.pp').write_text(COLLECTOR)
     return {
@@ -36,7 +37,8 @@ def views(program, settings, root):
         'reports': [{**one, 'resource_events': unordered(one['resource_events']), 'type': None}
                     for one in without_times(output('reports', 'web1.example.com', '--json'))],
         'catalog': resources_in(output('store', 'catalog', 'db1.example.com')),
-        'collected': resources_in(output('compile', 'db1.example.com', '--storeconfigs', '--manifest', root / 'site.pp')),
+        'collected': resources_in(output('compile', 'db1.example.com', '--storeconfigs', '--manifest',
+                                         root / 'site.pp')),
     }
 
 
@@ -46,7 +48,8 @@ def main(program):
         root.chmod(0o755)
         with real_puppetdb.running(root):
             (root / 'puppetdb.conf').write_text(f'[main]\nserver_urls = {real_puppetdb.SECURE}\n')
-            theirs = ['--confdir', root, '--vardir', root / 'unused', '--ssldir', root / 'ssl', '--certname', 'localhost']
+            theirs = ['--confdir', root, '--vardir', root / 'unused', '--ssldir', root / 'ssl', '--certname',
+                      'localhost']
             load_fleet(program, theirs, real_puppetdb.wait_for_queue)
             for query in cases():
                 print(as_text([query, answer(program, theirs, query)]))

@@ -37,13 +37,15 @@ class Client(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        cls.settings = ['--confdir', cls.folder, '--vardir', cls.folder, '--ssldir', cls.folder / 'ssl', '--certname', 'localhost']
+        cls.settings = ['--confdir', cls.folder, '--vardir', cls.folder, '--ssldir', cls.folder / 'ssl', '--certname',
+                        'localhost']
         make_certificates(cls.folder / 'ssl')
         make_certificates(cls.folder / 'strangers')
 
     def server(self, status=200, text='[]', certificates='ssl'):
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=self.folder / 'ssl/certs/ca.pem')
-        context.load_cert_chain(*(self.folder / certificates / kind / 'localhost.pem' for kind in ('certs', 'private_keys')))
+        context.load_cert_chain(*(self.folder / certificates / kind / 'localhost.pem'
+                                  for kind in ('certs', 'private_keys')))
         context.verify_mode = ssl.CERT_OPTIONAL
         server = http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler)
         server.socket = context.wrap_socket(server.socket, server_side=True)
@@ -55,7 +57,8 @@ class Client(unittest.TestCase):
         return server
 
     def configure(self, *servers, **more):
-        lines = [f'{name} = {value}' for name, value in {'server_urls': ', '.join(s.url for s in servers), **more}.items()]
+        lines = [f'{name} = {value}'
+                 for name, value in {'server_urls': ', '.join(s.url for s in servers), **more}.items()]
         (self.folder / 'puppetdb.conf').write_text('\n'.join(['[main]', *lines]))
 
     def run_us(self, status, *words, **options):
@@ -86,7 +89,8 @@ class Client(unittest.TestCase):
 
     def test_a_masterless_run_sends_all_three(self):
         self.configure(server := self.server())
-        self.run_us(0, 'apply', '--storeconfigs', '-e', '@@file { "key": path => "/k", content => Sensitive("hunter2") }')
+        self.run_us(0, 'apply', '--storeconfigs', '-e',
+                    '@@file { "key": path => "/k", content => Sensitive("hunter2") }')
         facts, catalog, report = (body for _, _, body in server.requests)
         self.assertEqual(facts['values']['trusted']['certname'], 'localhost')
         export = catalog['resources'][-1]
@@ -114,7 +118,8 @@ class Client(unittest.TestCase):
         self.assertEqual(server.requests, [('/pdb/query/v4', {}, {'query': '["from","edges"]'})])
 
     def test_failover(self):
-        servers = [self.server(503), self.server(404), self.server(certificates='strangers'), self.server(text='[{"a":1}]'),
+        servers = [self.server(503), self.server(404), self.server(certificates='strangers'),
+                   self.server(text='[{"a":1}]'),
                    self.server()]
         self.configure(*servers)
         done = self.run_us(0, 'query', 'nodes {}')
@@ -133,7 +138,8 @@ class Client(unittest.TestCase):
             self.assertEqual(len(down.requests), tries)
 
     def test_no_catalog_without_the_whole_answer(self):
-        for status, text in (500, 'down'), (403, 'denied'), (200, '[{"certname": "a", "title": "x"},'), (200, '{}'), (200, '[1]'):
+        broken_off = '[{"certname": "a", "title": "x"},'
+        for status, text in (500, 'down'), (403, 'denied'), (200, broken_off), (200, '{}'), (200, '[1]'):
             self.configure(self.server(status, text), soft_write_failure='true')
             for code in 'Notify <<| |>>', "puppetdb_query('nodes {}')":
                 self.assertEqual(self.compile(1, code).stdout, '')
@@ -154,7 +160,8 @@ class Client(unittest.TestCase):
         first, down, extra = self.server(), self.server(500), self.server()
         self.configure(first, down, command_broadcast='true', min_successful_submissions=2)
         self.send(1)
-        self.configure(first, down, command_broadcast='true', min_successful_submissions=2, submit_only_server_urls=extra.url)
+        self.configure(first, down, command_broadcast='true', min_successful_submissions=2,
+                       submit_only_server_urls=extra.url)
         self.send(0)
         self.configure(down, submit_only_server_urls=extra.url)
         self.run_us(1, 'query', 'nodes {}')
@@ -167,17 +174,19 @@ class Client(unittest.TestCase):
 
     def test_a_file_saved_on_windows(self):
         server = self.server()
-        (self.folder / 'puppetdb.conf').write_text(f'\ufeff; ours\r\n[main]\r\n\tserver_urls={server.url}/\r\nnovel = 1\r\n'
-                                                   '[other]\r\nserver_urls = x')
+        (self.folder / 'puppetdb.conf').write_text(f'\ufeff; ours\r\n[main]\r\n\tserver_urls={server.url}/\r\n'
+                                                   'novel = 1\r\n[other]\r\nserver_urls = x')
         self.send()
         self.assertEqual(len(server.requests), 1)
 
     def test_faults_in_the_file(self):
         one = '[main]\nserver_urls = https://localhost:1\n'
         for text, words in [
-                ('server_urls = https://localhost:1', 'before any section.*line: 1'), (one + 'what', 'neither.*line: 3'),
+                ('server_urls = https://localhost:1', 'before any section.*line: 1'),
+                (one + 'what', 'neither.*line: 3'),
                 (one + 'soft_write_failure = yes', 'true or false'), (one + 'server_url_timeout = 3s', 'whole number'),
-                ('[main]\nserver_urls = http://puppetdb.invalid', 'must use https'), ('[main]\nserver_urls =', 'names no server'),
+                ('[main]\nserver_urls = http://puppetdb.invalid', 'must use https'),
+                ('[main]\nserver_urls =', 'names no server'),
                 ('[main]\nserver_urls = https://localhost:1/pdb', 'not of the form'),
                 (one + 'submit_only_server_urls = https://localhost:1', 'in both'),
                 (one + 'min_successful_submissions = 2', 'needs command_broadcast'),

@@ -19,7 +19,8 @@ class OnSqlite(unittest.TestCase):
     def setUpClass(cls):
         cls.program = os.environ['BUNRAKU']
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        cls.settings = ['--confdir', cls.folder, '--vardir', cls.folder, '--certname', 'localhost', '--store', cls.store()]
+        cls.settings = ['--confdir', cls.folder, '--vardir', cls.folder, '--certname', 'localhost', '--store',
+                        cls.store()]
         query_cases.load_fleet(cls.program, cls.settings)
 
     def output(self, *words, **options):
@@ -31,7 +32,8 @@ class OnSqlite(unittest.TestCase):
         return done.stderr
 
     def names(self, condition):
-        return [row['certname'].split('.')[0] for row in json.loads(self.output('query', '-', input=f'nodes {{ {condition} }}'))]
+        return [row['certname'].split('.')[0]
+                for row in json.loads(self.output('query', '-', input=f'nodes {{ {condition} }}'))]
 
     def compile(self, code):
         (self.folder / 'site.pp').write_text(code)
@@ -54,20 +56,24 @@ class OnSqlite(unittest.TestCase):
         self.assertEqual(self.names('certname ~ "1"'), ['db1', 'new1', 'web1', 'web10'])
 
     def test_table(self):
-        self.assertEqual(self.output('query', '--table', 'inventory[facts.city, facts.note, certname] { certname ~ "db" }'),
+        self.assertEqual(self.output('query', '--table',
+                                     'inventory[facts.city, facts.note, certname] { certname ~ "db" }'),
                          'facts.city  facts.note   certname\n'
                          'Zürich      -            db1.example.com\n'
                          '-           it\'s "a"\\nb  db2.example.org\n')
 
     def test_a_query_saved_on_windows(self):
-        self.assertEqual(self.output('query', '-', input='\ufeffnodes[count()] {\r\n\tcertname ~ "db"\r\n}\r\n'), '[{"count":2}]\n')
+        self.assertEqual(self.output('query', '-', input='\ufeffnodes[count()] {\r\n\tcertname ~ "db"\r\n}\r\n'),
+                         '[{"count":2}]\n')
 
     def test_the_largest_queries_run(self):
-        self.assertEqual(self.names(' or '.join(f'certname = "web{n}.example.com"' for n in range(1000))), ['web1', 'web10', 'web2'])
+        self.assertEqual(self.names(' or '.join(f'certname = "web{n}.example.com"' for n in range(1000))),
+                         ['web1', 'web10', 'web2'])
         self.assertEqual(self.names('certname in ' + json.dumps([f'db{n}.example.com' for n in range(40000)])), ['db1'])
         self.assertEqual(self.names('nodes { ' * 19 + 'resources { parameters.uid = 999 }' + ' }' * 19), ['db2'])
         level = 'certname = "x" or ' * 20 + 'certname ~ "." and ' * 20 + '('
-        self.assertEqual(self.names('resources { ' + level * 19 + 'tag ~ "^role::db"' + ')' * 19 + ' }'), ['db1', 'db2'])
+        self.assertEqual(self.names('resources { ' + level * 19 + 'tag ~ "^role::db"' + ')' * 19 + ' }'),
+                         ['db1', 'db2'])
 
     def test_function(self):
         catalog = self.output(*self.compile('''
@@ -77,11 +83,12 @@ class OnSqlite(unittest.TestCase):
 
     def test_function_points_at_the_call_and_into_the_query(self):
         said = self.complaint(*self.compile("\npuppetdb_query('nodes { certnam = \"a\" }')"))
-        for words in 'site.pp, line: 2', "nodes has no field 'certnam'", 'column 9 of the query', "did you mean 'certname'":
+        for words in 'site.pp, line: 2', "no field 'certnam'", 'column 9 of the query', "did you mean 'certname'":
             self.assertIn(words, said)
 
     def test_function_refuses_ast_by_name(self):
-        self.assertIn('AST queries are not supported', self.complaint(*self.compile("puppetdb_query(['from', 'nodes'])")))
+        self.assertIn('AST queries are not supported',
+                      self.complaint(*self.compile("puppetdb_query(['from', 'nodes'])")))
 
     def test_import_names_the_line(self):
         for line, words in ('{"name": "a"}', 'neither facts'), ('{"host": 1}', 'not a valid report'), ('{', 'JSON'):

@@ -77,7 +77,7 @@ def fleet_lines():
 
 
 def load_fleet(program, settings, settle=lambda: None):
-    """One document at a time, so that PuppetDB, which works on several at once, ends up with the same latest reports."""
+    """One document at a time: PuppetDB works on several at once, and could end up with other latest reports."""
     for line in fleet_lines().splitlines():
         succeed(program, settings, 'store', 'import', '/dev/stdin', input=line)
         settle()

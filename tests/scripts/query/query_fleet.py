@@ -25,13 +25,16 @@ def facts(name, environment, family, major, cpus, **more):
             'eth0': {'ip': f'10.0.0.{cpus}', 'mtu': 1500},
             'eth0.100': {'ip': f'10.1.0.{cpus}', 'mtu': 9000}}},
         'uptime_days': cpus * 7, 'load': cpus / 4 + 0.1, **more}
-    values['trusted'] = {'authenticated': 'remote', 'certname': name, 'hostname': host, 'domain': name.partition('.')[2],
+    values['trusted'] = {'authenticated': 'remote', 'certname': name, 'hostname': host,
+                         'domain': name.partition('.')[2],
                          'extensions': {}, 'external': {}}
-    return {'name': name, 'environment': environment, 'values': values, 'timestamp': moment(0), 'expiration': moment(1800)}
+    return {'name': name, 'environment': environment, 'values': values, 'timestamp': moment(0),
+            'expiration': moment(1800)}
 
 
 def resource(kind, title, line=None, tags=(), exported=False, **parameters):
-    result = {'type': kind, 'title': title, 'tags': list(dict.fromkeys([kind.lower(), *kind.lower().split('::'), *tags])), 'exported': exported}
+    result = {'type': kind, 'title': title,
+              'tags': list(dict.fromkeys([kind.lower(), *kind.lower().split('::'), *tags])), 'exported': exported}
     if line:
         result.update(file=SITE, line=line)
     if parameters:
@@ -60,7 +63,8 @@ def catalog(name, environment, number, role, own):
              contains(f'Class[{classes[1]["title"]}]', own))
     return {'name': name, 'environment': environment, 'version': 1700000000 + number, 'code_id': None,
             'catalog_uuid': uuid(number), 'catalog_format': 2, 'tags': ['settings', 'base', role],
-            'classes': ['settings', 'base', 'role::' + role], 'resources': frame + classes + shared + own, 'edges': edges}
+            'classes': ['settings', 'base', 'role::' + role], 'resources': frame + classes + shared + own,
+            'edges': edges}
 
 
 def web(name, port, **more):
@@ -89,7 +93,8 @@ def event(status, seconds, prop, old, new, name, corrective=False):
 def status(kind, title, seconds, events=(), skipped=False, path=('Stage[main]', 'Base')):
     failed = any(e['status'] == 'failure' for e in events)
     changes = sum(e['status'] == 'success' for e in events)
-    return {'title': title, 'file': SITE, 'line': 10 + len(title), 'resource': f'{kind}[{title}]', 'resource_type': kind,
+    return {'title': title, 'file': SITE, 'line': 10 + len(title), 'resource': f'{kind}[{title}]',
+            'resource_type': kind,
             'provider_used': None, 'containment_path': [*path, f'{kind}[{title}]'], 'evaluation_time': 0.01,
             'tags': [kind.lower()], 'time': moment(seconds), 'failed': failed, 'failed_to_restart': False,
             'changed': changes > 0, 'out_of_sync': bool(events), 'skipped': skipped, 'change_count': changes,
@@ -106,7 +111,8 @@ def statuses(outcome, at):
                                         event('success', at + 1.25, 'owner', 1000, 0, 'owner_changed')]),
             status('User', 'www', at, [event('success', at + 2, 'groups', ['a'], ['a', 'b'], 'groups_changed')],
                    path=('Stage[main]', 'Role::Web', 'Nginx::Site[shop]'))],
-        'failed': [status('Exec', 'reload', at, [event('failure', at + 1, 'returns', 'notrun', ['0'], 'executed_command')]),
+        'failed': [status('Exec', 'reload', at,
+                          [event('failure', at + 1, 'returns', 'notrun', ['0'], 'executed_command')]),
                    status('Service', 'ssh', at + 2, skipped=True)],
         'noop': [status('Service', 'ssh', at, [event('noop', at + 1, 'ensure', None, 'running', 'service_started')])],
     }[outcome]
@@ -116,33 +122,42 @@ def report(name, environment, number, outcome):
     at = number * 3600
     resources = statuses(outcome, at)
     return {
-        'host': name, 'time': moment(at), 'configuration_version': 1700000000 + number, 'transaction_uuid': uuid(100 + number),
+        'host': name, 'time': moment(at), 'configuration_version': 1700000000 + number,
+        'transaction_uuid': uuid(100 + number),
         'report_format': 12, 'puppet_version': '7.23.0', 'status': 'unchanged' if outcome == 'noop' else outcome,
-        'transaction_completed': True, 'noop': outcome == 'noop', 'noop_pending': outcome == 'noop', 'environment': environment,
+        'transaction_completed': True, 'noop': outcome == 'noop', 'noop_pending': outcome == 'noop',
+        'environment': environment,
         'corrective_change': outcome == 'changed', 'catalog_uuid': uuid(number), 'code_id': None,
         'cached_catalog_status': 'on_failure' if outcome == 'failed' else 'not_used',
         'logs': [{'level': 'notice', 'message': 'Applied catalog', 'source': 'Puppet', 'tags': ['notice'],
                   'time': moment(at + 3), 'file': None, 'line': None}],
         'metrics': {'time': {'name': 'time', 'label': 'Time', 'values': [['total', 'Total', 4.5]]},
-                    'resources': {'name': 'resources', 'label': 'Resources', 'values': [['total', 'Total', len(resources)]]}},
+                    'resources': {'name': 'resources', 'label': 'Resources',
+                                  'values': [['total', 'Total', len(resources)]]}},
         'resource_statuses': {r['resource']: r for r in resources}}
 
 
 def documents():
     """Facts, catalogs and reports, in the order in which they reach the store."""
     nodes = [
-        ('web1.example.com', 'production', ('Debian', '12', 2), dict(role='web', mixed=1, owners=['ann', 'bob'], rack='10'),
+        ('web1.example.com', 'production', ('Debian', '12', 2),
+         dict(role='web', mixed=1, owners=['ann', 'bob'], rack='10'),
          'web', lambda n: web(n, 80), ['failed', 'changed']),
-        ('web2.example.com', 'production', ('Debian', '11', 4), dict(role='web', mixed='1', owners=['bob'], rack='9', spare=None),
+        ('web2.example.com', 'production', ('Debian', '11', 4),
+         dict(role='web', mixed='1', owners=['bob'], rack='9', spare=None),
          'web', lambda n: web(n, 443, server_name='Shop.Example.com'), ['changed', 'unchanged']),
         ('web10.example.com', 'staging', ('RedHat', '9', 3), dict(role='Web', mixed=True, owners=[], rack=10),
          'web', lambda n: web(n, 8080, extra={'none': None}), ['noop']),
-        ('db1.example.com', 'production', ('RedHat', '8', 16), dict(role='db', mixed={'a': 1, '0': 'zero'}, city='Zürich'),
+        ('db1.example.com', 'production', ('RedHat', '8', 16),
+         dict(role='db', mixed={'a': 1, '0': 'zero'}, city='Zürich'),
          'db', lambda n: database(5432), ['unchanged', 'failed']),
-        ('db2.example.org', 'staging', ('Debian', '12', 8), dict(role='db', mixed=[1, 'two', {'x': 3}], note='it\'s "a"\nb'),
+        ('db2.example.org', 'staging', ('Debian', '12', 8),
+         dict(role='db', mixed=[1, 'two', {'x': 3}], note='it\'s "a"\nb'),
          'db', lambda n: database(999), []),
-        ('old1.example.com', 'production', ('Debian', '10', 1), dict(role='web', mixed=2.5), 'web', lambda n: web(n, 81), ['changed']),
-        ('new1.example.com', 'production', ('Suse', '15', 6), {'mixed': 1.0, 'big': 2**53 + 1, 'my-fact': 'x', 'a.b': 'dot'},
+        ('old1.example.com', 'production', ('Debian', '10', 1), dict(role='web', mixed=2.5), 'web',
+         lambda n: web(n, 81), ['changed']),
+        ('new1.example.com', 'production', ('Suse', '15', 6),
+         {'mixed': 1.0, 'big': 2**53 + 1, 'my-fact': 'x', 'a.b': 'dot'},
          None, None, []),
     ]
     runs = 0

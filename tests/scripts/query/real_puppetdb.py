@@ -40,7 +40,8 @@ ssl-ca-cert = {{root}}/ssl/certs/ca.pem
 '''
 
 LOGGING = '''<configuration><appender name="out" class="ch.qos.logback.core.ConsoleAppender">
-<encoder><pattern>%d %p %m%n%ex{3}</pattern></encoder></appender><root level="warn"><appender-ref ref="out"/></root></configuration>'''
+<encoder><pattern>%d %p %m%n%ex{3}</pattern></encoder></appender>
+<root level="warn"><appender-ref ref="out"/></root></configuration>'''
 
 
 def quietly(*command, **options):
@@ -52,17 +53,20 @@ def make_certificates(ssl):
     for folder in 'certs', 'private_keys':
         (ssl / folder).mkdir(parents=True)
     new = ['openssl', 'req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2']
-    quietly(*new, '-subj', '/CN=Test CA', '-keyout', ssl / 'ca_key.pem', '-out', ssl / 'certs/ca.pem', stderr=subprocess.DEVNULL)
+    quietly(*new, '-subj', '/CN=Test CA', '-keyout', ssl / 'ca_key.pem', '-out', ssl / 'certs/ca.pem',
+            stderr=subprocess.DEVNULL)
     quietly(*new, '-subj', '/CN=localhost', '-CA', ssl / 'certs/ca.pem', '-CAkey', ssl / 'ca_key.pem',
             '-addext', 'subjectAltName=DNS:localhost', '-addext', 'basicConstraints=CA:FALSE',
-            '-keyout', ssl / 'private_keys/localhost.pem', '-out', ssl / 'certs/localhost.pem', stderr=subprocess.DEVNULL)
+            '-keyout', ssl / 'private_keys/localhost.pem', '-out', ssl / 'certs/localhost.pem',
+            stderr=subprocess.DEVNULL)
 
 
 def request(path, body=None):
     """The status and text of an answer."""
     data = None if body is None else json.dumps(body).encode()
     try:
-        with urllib.request.urlopen(urllib.request.Request(PLAIN + path, data, {'Content-Type': 'application/json'})) as reply:
+        with urllib.request.urlopen(urllib.request.Request(PLAIN + path, data,
+                                                           {'Content-Type': 'application/json'})) as reply:
             return reply.status, reply.read().decode()
     except urllib.error.HTTPError as refusal:
         return refusal.code, refusal.read().decode()
@@ -117,8 +121,10 @@ def running(root):
         sql('create database puppetdb owner puppetdb')
         sql('create extension pg_trgm', 'puppetdb')
         server = subprocess.Popen(
-            ['java', '-Xmx2g', '-cp', '/usr/share/puppetdb/puppetdb.jar', 'clojure.main', '-m', 'puppetlabs.puppetdb.core',
-             'services', '--config', root / 'conf.d', '--bootstrap-config', '/etc/puppetdb/bootstrap.cfg'], stdout=log, stderr=log)
+            ['java', '-Xmx2g', '-cp', '/usr/share/puppetdb/puppetdb.jar', 'clojure.main', '-m',
+             'puppetlabs.puppetdb.core',
+             'services', '--config', root / 'conf.d', '--bootstrap-config', '/etc/puppetdb/bootstrap.cfg'],
+            stdout=log, stderr=log)
         try:
             while status().get('maintenance_mode?', True):
                 if server.poll() is not None:
