@@ -93,7 +93,7 @@ void Connection::start(const std::vector<std::string>& command) {
 void Connection::await_answer(double seconds) {
   channel_->set_deadline(monotonic_seconds() + seconds);
   try {
-    if (!channel_->receive()) throw Error("unreachable", "could not start a shell{}", complaints());
+    if (!channel_->receive()) throw Error("unreachable", "no session{}", complaints());
   } catch (const Error& error) {
     if (error.name() != "timed-out") throw;
     throw Error("unreachable", "no answer within {}{}", format_seconds(seconds), complaints());

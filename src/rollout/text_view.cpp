@@ -8,6 +8,7 @@
 #include "rollout/view.h"
 #include "support/clock.h"
 #include "support/process.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {
@@ -44,6 +45,12 @@ std::string account_of(const NodeTurn& node) {
   return node.tally->describe() + (node.detail.empty() ? "" : "; " + harmless(node.detail));
 }
 
+/// The node's own line or row says as much.
+bool is_closing_remark(const log::Entry& entry) {
+  return entry.level == log::Level::Notice && entry.source.empty() &&
+         Regex::get(R"(\A(Applied catalog in |\d+ resources?: \d+ changed, ))").matches(entry.message);
+}
+
 class LineView : public View {
  public:
   void begin(const Schedule& schedule) override { schedule_ = &schedule; }
@@ -70,6 +77,7 @@ class LineView : public View {
   }
 
   void show_log(const StageTurn& /*turn*/, const NodeTurn& node, const log::Entry& entry) override {
+    if (is_closing_remark(entry) && !log::enabled(log::Level::Info)) return;
     const std::string text = harmless(entry.source.empty() ? entry.message : entry.source + ": " + entry.message);
     if (entry.level == log::Level::Notice) return say(fmt::format("{}: Notice: {}", node.name, text));
     make_room();
@@ -128,7 +136,10 @@ class TableView final : public LineView {
   void end_stage(const StageTurn& turn, std::string_view reason) override {
     make_room();
     std::string table;
-    for (const NodeTurn& node : turn.nodes) table += row(node);
+    for (const NodeTurn& node : turn.nodes) table += node.state != NodeState::Waiting ? row(node) : "";
+    if (const size_t left = turn.count([](NodeState state) { return state == NodeState::Waiting; }); left > 0) {
+      table += fmt::format("  {} not started\n", counted(left, "node"));
+    }
     put_text(unwrapped(table));
     turn_ = nullptr;
     LineView::end_stage(turn, reason);
