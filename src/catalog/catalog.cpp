@@ -8,7 +8,12 @@
 
 namespace bunraku {
 
-std::string CatalogResource::reference() const { return fmt::format("{}[{}]", type.view(), title); }
+std::string CatalogResource::reference() const {
+  std::string text;
+  text.reserve(type.view().size() + title.size() + 2);
+  text.append(type.view()).append(1, '[').append(title).push_back(']');
+  return text;
+}
 
 const Value* CatalogResource::find(std::string_view name) const {
   for (const CatalogParameter& parameter : parameters) {

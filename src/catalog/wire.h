@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,10 @@
 namespace bunraku {
 
 class TypeResolver;
+
+inline constexpr int kDeepestCatalogNesting = 1000;
+/// By ResourceKind.
+inline constexpr std::array<std::string_view, 5> kKindNames{"", "unknown", "class", "defined_type", "compilable_type"};
 
 /// How values beyond JSON's are written. The setting `rich_data` chooses.
 enum class DataForm : uint8_t { Rich, Text };

@@ -24,6 +24,8 @@ class Block {
   virtual ~Block() = default;
   /// Checks the arguments and runs the body. `next()` ends here; BreakJump and ReturnJump pass through.
   virtual Value call(Arguments arguments) const = 0;
+  /// `memo = call({memo, item})`. A body that ends by adding to the memo may then do so in place, and not to a copy.
+  virtual void accumulate(Value& memo, const Value& item) const { memo = (*this)({memo, item}); }
   /// As written: optional parameters count, and `*$rest` counts as one.
   virtual size_t parameter_count() const = 0;
   virtual size_t fewest_arguments() const = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/collector_index.h"
 #include "compiler/compiler.h"
 #include "compiler/evaluation/matching.h"
 #include "compiler/names.h"
@@ -65,24 +66,23 @@ std::string Collector::to_string() const {
   return fmt::format("{}-Collector[{}]", exported ? "Exported" : "Catalog", type_);
 }
 
-bool Collector::collect() {
-  const std::vector<Declaration*>& candidates = scope_.compiler().resources().of_type(type_);
+bool Collector::collect(CollectorIndex& index) {
+  const auto likely = query ? index.candidates(type_, *query) : std::nullopt;
   const size_t known = collected_.size();
-  taken_.resize(candidates.size());
-  for (size_t i = 0; i < candidates.size(); ++i) {
+  for (Declaration* resource : likely ? *likely : scope_.compiler().resources().of_type(type_)) {
     // The first resource of all is Stage[main], which no collector sees.
-    if (taken_[i] || candidates[i]->position == 0 || (exported && !candidates[i]->exported)) continue;
-    if (query && !satisfies(*candidates[i], *query, scope_)) continue;
-    taken_[i] = true;
-    make_real(*candidates[i], location);
-    collected_.push_back(candidates[i]);
+    if (resource->position == 0 || (exported && !resource->exported)) continue;
+    if ((query && !satisfies(*resource, *query, scope_)) || !taken_.insert(resource).second) continue;
+    make_real(*resource, location);
+    collected_.push_back(resource);
   }
   if (exported && !std::exchange(imported_, true)) import();
   if (collected_.size() == known) return false;
-  if (change) {
-    const Override whole = with_defaults(*change, scope_, type_);
-    for (size_t i = known; i < collected_.size(); ++i)
-      scope_.compiler().overrides().apply_for_collector(*collected_[i], whole);
+  if (!change) return true;
+  const Override whole = with_defaults(*change, scope_, type_);
+  for (size_t i = known; i < collected_.size(); ++i) {
+    scope_.compiler().overrides().apply_for_collector(*collected_[i], whole);
+    for (const AttributeValue& attribute : whole.attributes) index.note_change(*collected_[i], attribute.name);
   }
   return true;
 }
@@ -95,6 +95,7 @@ void Collectors::realize(Array references, Location location) {
 
 bool Collectors::collect() {
   bool found = false;
+  CollectorIndex index(compiler_.resources());
   for (Entry& entry : entries_) {
     const auto realize_one = [&](const Value& reference) {
       Declaration* resource = compiler_.resources().find(reference);
@@ -102,7 +103,8 @@ bool Collectors::collect() {
       return resource != nullptr;
     };
     try {
-      if (entry.collector ? entry.collector->collect() : std::erase_if(entry.unrealized, realize_one) > 0) found = true;
+      if (entry.collector ? entry.collector->collect(index) : std::erase_if(entry.unrealized, realize_one) > 0)
+        found = true;
     } catch (Error& error) {
       error.at(entry.location);
       throw;

@@ -3,12 +3,15 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "compiler/overrides.h"
 #include "syntax/tree.h"
 
 namespace bunraku {
+
+class CollectorIndex;
 
 /// The evaluated query of a collector.
 struct Query {
@@ -28,7 +31,7 @@ class Collector final : public Rich {
   static const Collector* from(const Value& value);
 
   /// Realizes and overrides the resources that have come to match since the last call. False if there were none.
-  bool collect();
+  bool collect(CollectorIndex& index);
   const std::vector<Declaration*>& collected() const { return collected_; }
 
   Kind kind() const override { return kKind; }
@@ -49,7 +52,7 @@ class Collector final : public Rich {
   Symbol type_;
   bool imported_ = false;
   std::vector<Declaration*> collected_;
-  std::vector<bool> taken_;  ///< By position among the resources of the type.
+  std::unordered_set<const Declaration*> taken_;
 };
 
 /// The collectors and `realize` calls of one compile, in the order in which they were met.

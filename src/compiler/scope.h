@@ -12,6 +12,7 @@
 namespace bunraku {
 
 class Declaration;
+struct Accumulation;
 struct AttributeValue;
 struct Definition;
 namespace ast {
@@ -30,6 +31,8 @@ class Scope {
     Frame* outer = nullptr;
     /// While defaults are being evaluated: the parameters that may not be read before they are set.
     std::span<const ast::Parameter> binding;
+    /// Set while a lambda runs for `reduce`.
+    const Accumulation* accumulation = nullptr;
   };
 
   /// `declarer` is the scope that defaults come from: the declaring one, or that of the parent class.

@@ -30,6 +30,7 @@ Value read_json_file(const std::string& path, const JsonOptions& options = {});
 /// rich data first where that matters. Throws Error "json-unwritable" for NaN, infinity and text that is not UTF-8.
 std::string to_json(const Value& value);
 void append_json(std::string& out, const Value& value);
+void append_json_string(std::string& out, std::string_view text);
 /// Ruby's `JSON.pretty_generate`, with no last newline.
 std::string to_pretty_json(const Value& value);
 

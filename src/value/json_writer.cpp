@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstring>
 
 #include "support/error.h"
 #include "support/stack_guard.h"
@@ -8,6 +9,37 @@
 
 namespace bunraku {
 namespace {
+
+/// Whether a byte needs an escape or is beyond ASCII.
+bool needs_care(char c) { return static_cast<signed char>(c) < ' ' || c == '"' || c == '\\'; }
+
+/// The same for any of eight bytes at once. Subtracting sets the top bit of a byte that was smaller.
+bool needs_care(uint64_t bytes) {
+  constexpr uint64_t kEach = 0x0101010101010101;
+  const uint64_t below = (bytes - kEach * ' ') | ((bytes ^ kEach * '"') - kEach) | ((bytes ^ kEach * '\\') - kEach);
+  return ((bytes | below) & kEach * 0x80) != 0;
+}
+
+size_t count_plain_bytes(std::string_view text) {
+  size_t count = 0;
+  for (uint64_t bytes = 0; count + sizeof bytes <= text.size(); count += sizeof bytes) {
+    std::memcpy(&bytes, text.data() + count, sizeof bytes);
+    if (needs_care(bytes)) break;
+  }
+  while (count < text.size() && !needs_care(text[count])) ++count;
+  return count;
+}
+
+void append_json_escape(std::string& out, char c) {
+  constexpr std::string_view kEscaped = "\n\"\\\t\r\b\f";
+  constexpr std::string_view kLetters = "n\"\\trbf";
+  out += '\\';
+  if (const size_t index = kEscaped.find(c); index != std::string_view::npos) {
+    out += kLetters[index];
+  } else {
+    out += fmt::format("u{:04x}", static_cast<int>(c));
+  }
+}
 
 /// Written by hand because Ruby's escapes, floats and layout are part of what users compare.
 class JsonWriter {
@@ -34,39 +66,9 @@ class JsonWriter {
 
   void write_as_string(const Value& value) {
     if (value.is_string()) {
-      write_string(value.as_string());
+      append_json_string(out_, value.as_string());
     } else {
-      write_string(ruby_to_s(value));
-    }
-  }
-
-  void write_string(std::string_view text) {
-    out_ += '"';
-    size_t written = 0;
-    unsigned char all_bits = 0;
-    for (size_t at = 0; at < text.size(); ++at) {
-      const auto byte = static_cast<unsigned char>(text[at]);
-      all_bits |= byte;
-      if (byte >= ' ' && byte != '"' && byte != '\\') continue;
-      out_.append(text.substr(written, at - written));
-      write_escape(text[at]);
-      written = at + 1;
-    }
-    if (all_bits >= 0x80 && utf8::find_invalid(text)) {
-      throw Error("json-unwritable", "JSON cannot hold text that is not valid UTF-8");
-    }
-    out_.append(text.substr(written));
-    out_ += '"';
-  }
-
-  void write_escape(char c) {
-    constexpr std::string_view kEscaped = "\n\"\\\t\r\b\f";
-    constexpr std::string_view kLetters = "n\"\\trbf";
-    out_ += '\\';
-    if (const size_t index = kEscaped.find(c); index != std::string_view::npos) {
-      out_ += kLetters[index];
-    } else {
-      out_ += fmt::format("u{:04x}", static_cast<int>(c));
+      append_json_string(out_, ruby_to_s(value));
     }
   }
 
@@ -119,6 +121,24 @@ class JsonWriter {
 };
 
 }  // namespace
+
+void append_json_string(std::string& out, std::string_view text) {
+  out += '"';
+  for (bool known_valid = false;; text.remove_prefix(1)) {
+    const size_t plain = count_plain_bytes(text);
+    out.append(text.data(), plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
+    if ((text.front() & 0x80) == 0) {
+      append_json_escape(out, text.front());
+    } else if (std::exchange(known_valid, true) || !utf8::find_invalid(text)) {
+      out += text.front();
+    } else {
+      throw Error("json-unwritable", "JSON cannot hold text that is not valid UTF-8");
+    }
+  }
+  out += '"';
+}
 
 void append_json(std::string& out, const Value& value) { JsonWriter(out, false).write(value); }
 

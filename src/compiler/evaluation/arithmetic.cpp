@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/compiler.h"
+#include "compiler/evaluation/accumulation.h"
 #include "support/error.h"
 #include "value/binary.h"
 #include "value/compare.h"
@@ -100,12 +101,17 @@ Array without_elements(const Array& items, const Array& unwanted) {
   return kept;
 }
 
-Value calculate_on_array(ast::Operator op, const Array& left, const Value& right) {
+/// A container's contents, which are moved and not copied if nothing else can see them.
+template <class Contents>
+Contents take_contents(const Value& container, const Contents& contents) {
+  if (!container.identity()->has_one_holder() || container.frozen()) return contents;
+  return std::exchange(const_cast<Contents&>(contents), {});
+}
+
+Value calculate_on_array(ast::Operator op, const Value& left, const Value& right) {
   const Array more = op == ast::Operator::ShiftLeft ? Array{right} : operand_elements(right);
-  if (op == ast::Operator::Subtract) return Value::array(without_elements(left, more));
-  Array items;
-  items.reserve(left.size() + more.size());
-  items.insert(items.end(), left.begin(), left.end());
+  if (op == ast::Operator::Subtract) return Value::array(without_elements(left.as_array(), more));
+  Array items = take_contents(left, left.as_array());
   items.insert(items.end(), more.begin(), more.end());
   return Value::array(std::move(items));
 }
@@ -154,10 +160,10 @@ Value without_keys(const Hash& hash, const Value& right) {
 std::optional<Value> calculate_on_collection(const ast::Operation& node, const Value& left, const Value& right) {
   const bool adds = node.op == ast::Operator::Add;
   if (!adds && node.op != ast::Operator::Subtract && node.op != ast::Operator::ShiftLeft) return std::nullopt;
-  if (left.is_array()) return calculate_on_array(node.op, left.as_array(), right);
+  if (left.is_array()) return calculate_on_array(node.op, left, right);
   if (left.is_hash()) {
     if (node.op == ast::Operator::ShiftLeft) throw not_applicable(node, left, right);
-    return adds ? merged_hash(left.as_hash(), right) : without_keys(left.as_hash(), right);
+    return adds ? merged_hash(take_contents(left, left.as_hash()), right) : without_keys(left.as_hash(), right);
   }
   if (adds && left.is(Kind::Uri)) return left.as<Uri>().merge(right);
   if (adds && left.is(Kind::Binary) && right.is(Kind::Binary))
@@ -183,7 +189,8 @@ Value to_operand(const Value& value, Location location, Scope& scope) {
   return *number;
 }
 
-Value calculate(const ast::Operation& node, const Value& left, const Value& right, Scope& scope) {
+Value calculate(const ast::Operation& node, Value&& left, const Value& right, Scope& scope) {
+  release_spent_memo(node, left, scope);
   if (auto result = calculate_on_collection(node, left, right)) return std::move(*result);
   const Value a = to_operand(left, node.left->location, scope);
   const Value b = to_operand(right, node.right->location, scope);

@@ -1,8 +1,10 @@
 #include "compiler/evaluation/closure.h"
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/compiler.h"
+#include "compiler/evaluation/accumulation.h"
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/evaluation/parameters.h"
 #include "hiera/context.h"
@@ -51,6 +53,15 @@ class LambdaBlock final : public Block {
     Value result = run_body(*node_.body, scope_);
     check_result(result, node_.return_type, "lambda", scope_);
     return result;
+  }
+
+  void accumulate(Value& memo, const Value& item) const override {
+    const Scope::LocalFrame frame(scope_);
+    bind_by_position("lambda", node_.parameters, std::array{memo, item}, scope_);
+    const Accumulation accumulation{node_, memo};
+    scope_.frame().accumulation = &accumulation;
+    memo = run_body(*node_.body, scope_);
+    check_result(memo, node_.return_type, "lambda", scope_);
   }
 
   size_t parameter_count() const override { return node_.parameters.size(); }

@@ -83,7 +83,7 @@ Value splat(Value value) {
 
 Value evaluate_operation(const ast::Operation& node, Scope& scope) {
   using ast::Operator;
-  const Value left = evaluate(*node.left, scope);
+  Value left = evaluate(*node.left, scope);
   if (node.op == Operator::And) return Value::boolean(left.truthy() && evaluate(*node.right, scope).truthy());
   if (node.op == Operator::Or) return Value::boolean(left.truthy() || evaluate(*node.right, scope).truthy());
   const Value right = evaluate(*node.right, scope);
@@ -97,7 +97,7 @@ Value evaluate_operation(const ast::Operation& node, Scope& scope) {
     case Operator::Match: return Value::boolean(match_operator(node, left, right, scope));
     case Operator::NotMatch: return Value::boolean(!match_operator(node, left, right, scope));
     case Operator::In: return Value::boolean(is_in(left, right, scope));
-    default: return calculate(node, left, right, scope);
+    default: return calculate(node, std::move(left), right, scope);
   }
 }
 

@@ -91,7 +91,11 @@ Value loop_reduce(Call& call) {
   bool started = call.size() > 1;
   Value memo = call.arg(1);
   loop_over(call.arg(0), [&](const KeyedPass& pass) {
-    memo = std::exchange(started, true) ? (*call.block)({memo, pass.element()}) : pass.element();
+    if (std::exchange(started, true)) {
+      call.block->accumulate(memo, pass.element());
+    } else {
+      memo = pass.element();
+    }
   });
   return memo;
 }

@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "catalog/wire.h"
+#include "support/error.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/byte_string.h"
+#include "value/json.h"
+#include "value/rich_data.h"
+#include "value/sensitive.h"
+#include "value/type.h"
+
+namespace bunraku {
+namespace {
+
+bool is_reference(const Value& value) { return value.is(Kind::Type) && value.as<Type>().is_reference(); }
+
+/// Whether `test` holds for `value` or for anything in its arrays and hashes.
+bool holds_anywhere(const Value& value, bool (*test)(const Value&)) {
+  check_stack();
+  if (value.is_array()) {
+    const Array& items = value.as_array();
+    return std::any_of(items.begin(), items.end(), [&](const Value& item) { return holds_anywhere(item, test); });
+  }
+  if (!value.is_hash()) return test(value);
+  const Hash& entries = value.as_hash();
+  return std::any_of(entries.begin(), entries.end(), [&](const Hash::Entry& entry) {
+    return holds_anywhere(entry.key, test) || holds_anywhere(entry.value, test);
+  });
+}
+
+bool is_malformed_text(const Value& value) { return value.is_string() && utf8::find_invalid(value.as_string()); }
+
+/// Whether JSON holds it as it is.
+bool is_plain_json(const Value& value) {
+  if (value.is_string()) return !is_byte_string(value);
+  if (!value.is_array()) return value.kind() < Kind::String && !value.is_default();
+  check_stack();
+  return std::ranges::all_of(value.as_array(),
+                             [](const Value& item) { return !item.is_float() && is_plain_json(item); });
+}
+
+Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::string(text); }
+
+/// Writes the text directly, since making values of it first would cost more than the compile.
+class CatalogWriter {
+ public:
+  CatalogWriter(const Catalog& catalog, DataForm form) : catalog_(catalog), form_(form) {}
+
+  std::string write() && {
+    constexpr size_t kUsualResourceSize = 700;
+    json_.reserve(catalog_.resources.size() * kUsualResourceSize);
+    write_names(R"({"tags":[)", catalog_.tags);
+    write_text(R"(,"name":)", catalog_.name);
+    write_value(R"(,"version":)", catalog_.version);
+    write_value(R"(,"code_id":)", text_or_null(catalog_.code_id));
+    write_value(R"(,"catalog_uuid":)", text_or_null(catalog_.uuid));
+    write_text(R"(,"catalog_format":2,"environment":)", catalog_.environment);
+    json_ += R"(,"resources":[)";
+    for (const CatalogResource& resource : catalog_.resources) write_resource(resource);
+    json_ += R"(],"edges":[)";
+    for (const ContainmentEdge& edge : catalog_.edges) write_edge(edge);
+    write_value(R"(],"classes":)", Value::strings(catalog_.classes));
+    json_ += '}';
+    return std::move(json_);
+  }
+
+ private:
+  void separate() {
+    if (json_.back() != '[' && json_.back() != '{') json_ += ',';
+  }
+
+  void write_text(std::string_view before, std::string_view text) { append_json_string(json_.append(before), text); }
+  void write_value(std::string_view before, const Value& value) { append_json(json_.append(before), value); }
+
+  void write_names(std::string_view opening, const std::vector<Symbol>& names) {
+    json_ += opening;
+    for (const Symbol name : names) {
+      separate();
+      append_json_string(json_, name);
+    }
+    json_ += ']';
+  }
+
+  void write_edge(const ContainmentEdge& edge) {
+    separate();
+    write_text(R"({"source":)", catalog_[edge.container].reference());
+    write_text(R"(,"target":)", catalog_[edge.member].reference());
+    json_ += '}';
+  }
+
+  void write_resource(const CatalogResource& resource) {
+    if (utf8::find_invalid(resource.title)) {
+      throw Error("catalog-text-not-utf8", "the title of this {} is not UTF-8", resource.type.view())
+          .at(resource.location);
+    }
+    separate();
+    write_text(R"({"type":)", resource.type);
+    write_text(R"(,"title":)", resource.title);
+    write_names(R"(,"tags":[)", resource.tags);
+    if (resource.location.known()) {
+      if (!resource.location.path().empty()) write_text(R"(,"file":)", resource.location.path());
+      write_value(R"(,"line":)", Value::integer(resource.location.line()));
+    }
+    json_ += resource.exported ? R"(,"exported":true)" : R"(,"exported":false)";
+    if (resource.kind != ResourceKind::Unstated)
+      write_text(R"(,"kind":)", kKindNames.at(static_cast<size_t>(resource.kind)));
+    write_parameters(resource);
+    json_ += '}';
+  }
+
+  void write_parameters(const CatalogResource& resource) {
+    std::vector<Symbol> sensitive;
+    bool opened = false;
+    for (const auto& [name, value] : resource.parameters) {
+      const auto* secret = value.get_if<Sensitive>();
+      if (secret != nullptr) sensitive.push_back(name);
+      const Value& plain = secret != nullptr ? secret->unwrap() : value;
+      if (plain.is_undef()) continue;
+      write_text(std::exchange(opened, true) ? "," : R"(,"parameters":{)", name);
+      write_parameter(resource, name, is_plain_json(plain) ? plain : to_data(resource, plain));
+    }
+    if (opened) json_ += '}';
+    if (!sensitive.empty()) write_names(R"(,"sensitive_parameters":[)", sensitive);
+  }
+
+  Value to_data(const CatalogResource& resource, const Value& value) const {
+    Value plain = references_as_text(value);
+    if (is_plain_json(plain)) return plain;
+    return form_ == DataForm::Rich ? to_rich_data(plain, resource.reference())
+                                   : to_stringified_data(plain, resource.reference());
+  }
+
+  void write_parameter(const CatalogResource& resource, Symbol name, const Value& data) {
+    try {
+      write_value(":", data);
+    } catch (const Error&) {
+      if (!holds_anywhere(data, is_malformed_text)) throw;
+      throw Error("catalog-text-not-utf8", "parameter '{}' of {} holds text that is not UTF-8", name.view(),
+                  resource.reference())
+          .at(resource.location)
+          .note("read such a file with binary_file(), or serve it with 'source'");
+    }
+  }
+
+  const Catalog& catalog_;
+  DataForm form_;
+  std::string json_;
+};
+
+}  // namespace
+
+Value references_as_text(const Value& value) {
+  if (!holds_anywhere(value, is_reference)) return value;
+  if (value.is_array()) {
+    Array items;
+    for (const Value& item : value.as_array()) items.push_back(references_as_text(item));
+    return Value::array(std::move(items));
+  }
+  if (value.is_hash()) {
+    Hash entries;
+    for (const auto& [key, item] : value.as_hash()) entries.set(references_as_text(key), references_as_text(item));
+    return Value::hash(std::move(entries));
+  }
+  return Value::string(value.as<Type>().as_plain_reference()->to_string());
+}
+
+std::string catalog_to_json(const Catalog& catalog, DataForm form) { return CatalogWriter(catalog, form).write(); }
+
+Value catalog_to_data(const Catalog& catalog, DataForm form) {
+  return parse_json(catalog_to_json(catalog, form), "the catalog", {.max_nesting = kDeepestCatalogNesting});
+}
+
+}  // namespace bunraku
