@@ -66,7 +66,10 @@ rollout=("$program" rollout "$here/plan.yaml" "${controller[@]}" "${code[@]}" --
 [[ $via != server ]] || rollout+=(--mode agent --program "$program" --node-setting "server=$HOSTS_CONTROLLER")
 
 # A first run makes hundreds of changes, of which those to services tell the story.
-briefly() { grep --line-buffered -E 'Service\[|Exec\[|^[^/]*$' | sed -u 's|/Stage\[main\].*/\([A-Z][a-z]*\[\)|\1|'; }
+briefly() {
+  sed -uE -e 's#/Stage\[main\].*/((Service|Exec)\[)#\1#' -e '/\/Stage\[main\]|Notice: (Applied|Compiled) catalog/d' \
+    -e '/: (checking:|converged after)|^[^ ]+\.com: Notice: [0-9]+ resources/d'
+}
 
 probe() { host_run "$head" /etc/bigtop/hbase-client/run Probe "$@"; }
 
