@@ -90,7 +90,8 @@ def fetch_catalog(connection: http.client.HTTPSConnection) -> bytes:
             "static_catalog": "true", "checksum_type": "sha256"}
     headers = {"Accept": "application/vnd.puppet.rich+json, application/json", "Accept-Encoding": "gzip",
                "Content-Type": "application/x-www-form-urlencoded"}
-    connection.request("POST", f"/puppet/v3/catalog/{NODE}?environment=production", urllib.parse.urlencode(form), headers)
+    connection.request("POST", f"/puppet/v3/catalog/{NODE}?environment=production", urllib.parse.urlencode(form),
+                       headers)
     reply = connection.getresponse()
     body = gzip.decompress(reply.read()) if reply.getheader("Content-Encoding") == "gzip" else reply.read()
     if reply.status != 200:

@@ -3,6 +3,7 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -37,20 +38,34 @@ std::optional<std::string> expand_mount_path(std::string_view pattern, std::stri
 
 }  // namespace
 
-const StringMap<std::string>& LocalFiles::mounts() {
-  if (mounts_) return *mounts_;
-  const std::string file = environment_.settings().string("fileserverconfig");
+StringMap<std::string> read_mounts(const Settings& settings, std::string_view node) {
+  const std::string file = settings.string("fileserverconfig");
   const std::string text = is_file(file) ? read_text_file(file) : "";
   StringMap<std::string> found;
   std::string mount;
+  int number = 0;
   for (const std::string_view whole_line : split(text, "\n")) {
+    ++number;
     const std::string_view line = trim(cut_at(whole_line, '#').first);
-    if (line.starts_with('[') && line.ends_with(']')) mount = line.substr(1, line.size() - 2);
-    if (!line.starts_with("path ") && !line.starts_with("path\t")) continue;
-    const std::string_view pattern = trim(without_prefix(line, "path"));
-    if (auto path = expand_mount_path(pattern, node_)) found[mount] = std::move(*path);
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    const std::string_view value = trim(line.substr(word.size()));
+    if (line.starts_with('[') && line.ends_with(']')) {
+      mount = line.substr(1, line.size() - 2);
+    } else if (word == "path" && !mount.empty() && value.starts_with('/')) {
+      if (auto path = expand_mount_path(value, node)) found[mount] = std::move(*path);
+    } else if (!line.empty() && (word != "allow" || value != "*")) {
+      const char* reason = word == "allow" || word == "deny" ? "as in Puppet 7, only auth.conf limits who reads a mount"
+                                                             : "a mount is '[name]' and then 'path /folder'";
+      log::warning_once(fmt::format("{}:{}", file, number), fmt::format("ignoring '{}': {}", line, reason),
+                        location_at_line(file, number));
+    }
   }
-  return mounts_.emplace(std::move(found));
+  return found;
+}
+
+const StringMap<std::string>& LocalFiles::mounts() {
+  if (!mounts_) mounts_ = read_mounts(environment_.settings(), node_);
+  return *mounts_;
 }
 
 std::optional<std::string> LocalFiles::locate(std::string_view server, std::string_view path) {

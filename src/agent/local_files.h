@@ -9,6 +9,10 @@
 namespace bunraku {
 
 class Environment;
+class Settings;
+
+/// The folder of each mount in fileserver.conf, as `node` sees it. Warns of the lines that have no effect.
+StringMap<std::string> read_mounts(const Settings& settings, std::string_view node);
 
 /// Serves `puppet:///` sources from this machine: the `modules` and `scripts` mounts, and those of fileserver.conf.
 class LocalFiles final : public engine::FileSource {

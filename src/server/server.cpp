@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 
+#include "agent/local_files.h"
 #include "server/configuration.h"
 #include "server/front/fork_server.h"
 #include "server/front/front.h"
@@ -74,6 +75,8 @@ int run_server(const Settings& settings) {
   const std::string program = program_path();
   Descriptor listener = inherited_listener();
   const Configuration configuration(settings);
+  // For its warnings, which are of more use now than at the first request.
+  read_mounts(settings, "");
   if (!listener) listener = listen_at(configuration.address, configuration.port);
   become_configured_user(settings);
   ForkServer forks(configuration, listener);

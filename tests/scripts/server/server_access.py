@@ -64,7 +64,8 @@ def rules_text(*rules, **more):
 
 
 def rule(name, path, order=500, match=None, **entries):
-    return {"name": name, "sort-order": order, "match-request": {"path": path, "type": "path", **(match or {})}, **entries}
+    return {"name": name, "sort-order": order, "match-request": {"path": path, "type": "path", **(match or {})},
+            **entries}
 
 
 OPEN_CA = rule("ca", "/puppet-ca/", **{"allow-unauthenticated": True})
@@ -74,7 +75,8 @@ class Rules(ServerTest):
     def check_default_access(self, site):
         site.code({"modules/m/files/f": "x"})
         site.start()
-        clients = {"stranger": site.stranger(), A: site.enrol(A), B: site.enrol(B), "administrator": site.administrator()}
+        clients = {"stranger": site.stranger(), A: site.enrol(A), B: site.enrol(B),
+                   "administrator": site.administrator()}
         for who, client in clients.items():
             connection = client.connect()
             for method, path, body, audience, status in BUILT_IN:
@@ -105,7 +107,8 @@ class Rules(ServerTest):
             self.assertEqual(node.get(f"catalog/{name}").status, 400, name)
         self.expect(node.ask("PUT", f"{V3}/report/{A}?environment=production", report_of(B)), 400, "host")
         self.expect(node.ask("PUT", f"{V3}/facts/{A}?environment=production", {"name": B, "values": {}}), 400, "name")
-        misnamed = node.get(f"catalog/{A}", facts_format="application/json", facts=json.dumps({"name": B, "values": {}}))
+        misnamed = node.get(f"catalog/{A}", facts_format="application/json",
+                            facts=json.dumps({"name": B, "values": {}}))
         self.expect(misnamed, 500, f"with the facts of '{B}'")
         self.assertNotIn(B, site.run("nodes").stdout)
         forged = {"X-Client-DN": f"CN={A}", "X-Client-Verify": "SUCCESS"}
@@ -124,10 +127,12 @@ class Rules(ServerTest):
             "oid": ({"allow": "*", "deny": {"extensions": {ROLE_OID: "web"}}}, {B, "c.other.org"}),
             "all_extensions": ({"allow": {"extensions": {"pp_role": "web", "pp_zone": "z"}}}, set()),
             "alt_name": ({"allow": "alias.other.org"}, {"c.other.org"}),
-            "by_alt_name": ({"allow": {"extensions": {"subject-alt-name": {"dns-name": "alias.other.org"}}}}, {"c.other.org"}),
+            "by_alt_name": ({"allow": {"extensions": {"subject-alt-name": {"dns-name": "alias.other.org"}}}},
+                            {"c.other.org"}),
             "open": ({"allow-unauthenticated": True}, {A, B, "c.other.org", None}),
             "wrong_method": ({"allow": "*", "match": {"method": ["put", "DELETE"]}}, set()),
-            "field": ({"allow": "*", "match": {"query-params": {"environment": ["production"]}}}, {A, B, "c.other.org"}),
+            "field": ({"allow": "*", "match": {"query-params": {"environment": ["production"]}}},
+                      {A, B, "c.other.org"}),
             "wrong_field": ({"allow": "*", "match": {"query-params": {"environment": "test"}}}, set()),
         }
         site.code({f"modules/m/files/{name}": "x" for name in [*forms, "host_a", "first", "z/secret"]})
@@ -151,7 +156,8 @@ class Rules(ServerTest):
         site = self.new_site()
         site.code({"manifests/site.pp": ""}, "secret")
         site.write("conf/auth.conf", rules_text(
-            OPEN_CA, rule("no", V3, 1, {"query-params": {"environment": "secret"}}, deny="*"), rule("yes", V3, allow="*")))
+            OPEN_CA, rule("no", V3, 1, {"query-params": {"environment": "secret"}}, deny="*"),
+            rule("yes", V3, allow="*")))
         node = site.start().enrol(A)
         form = {"Content-Type": "application/x-www-form-urlencoded"}
         self.expect(node.ask("POST", f"{V3}/catalog/{A}", "environment=secret", form), 403)
@@ -228,6 +234,22 @@ class Authority(ServerTest):
         self.expect(administrator.ask("PUT", f"{CA}/clean", {"certnames": [B, "absent"]}), 200, "absent")
         self.expect(stranger.ask("GET", f"{CA}/certificate/{B}"), 404)
 
+    @unittest.skipUnless(Path("/usr/bin/puppetserver").exists(), "puppetserver is not installed")
+    def test_puppetservers_own_command(self):
+        site = self.new_site(autosign="false").start()
+        site.configure(server="localhost", ca_server="localhost", serverport=site.port, ca_port=site.port)
+
+        def command(*words):
+            return subprocess.check_output(["puppetserver", "ca", *words, "--config", site.path("conf/puppet.conf")],
+                                           text=True)
+
+        self.expect(site.submit(A), 200)
+        self.assertIn(A, command("list"))
+        command("sign", "--certname", A)
+        self.expect(site.collect(A).catalog(), 200)
+        command("clean", "--certname", A)
+        self.expect(site.stranger().ask("GET", f"{CA}/certificate/{A}"), 404)
+
     def test_autosigning_gives_nobody_the_right_to_administer(self):
         site = self.new_site().start()
         self.expect(site.submit(A, "1.3.6.1.4.1.34380.1.3.39=ASN1:UTF8String:true"), 400)
@@ -266,7 +288,8 @@ class Authority(ServerTest):
         for path in (f"{CA}/certificate/ca", f"{CA}/certificate_revocation_list/ca"):
             modified = node.ask("GET", path).headers["Last-Modified"]
             self.expect(node.ask("GET", path, headers={"If-Modified-Since": modified}), 304)
-            self.expect(node.ask("GET", path, headers={"If-Modified-Since": "Sat, 01 Jan 2000 00:00:00 GMT"}), 200, "BEGIN")
+            self.expect(node.ask("GET", path, headers={"If-Modified-Since": "Sat, 01 Jan 2000 00:00:00 GMT"}), 200,
+                        "BEGIN")
 
     def test_concurrent_enrolment_reuses_no_serial_number(self):
         site = self.new_site().start()

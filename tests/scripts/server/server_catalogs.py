@@ -39,7 +39,8 @@ class Compiling(ServerTest):
         self.assertEqual(odd, "1+1 %41 é&=")
         self.assertEqual(trusted, {"authenticated": "remote", "certname": A, "extensions": {"pp_role": "web"},
                                    "hostname": "a", "domain": "example.com", "external": {"asked": A}})
-        self.assertLessEqual({"serverversion": "7.23.0", "servername": "foo.example.com", "environment": "production"}.items(),
+        self.assertLessEqual({"serverversion": "7.23.0", "servername": "foo.example.com",
+                              "environment": "production"}.items(),
                              server.items())
         # Without facts, those that were sent last stand in.
         self.assertEqual(node.get(f"catalog/{A}").data["resources"][-1]["parameters"]["message"][0], odd)
@@ -55,7 +56,8 @@ class Compiling(ServerTest):
         rich = node.catalog()
         self.assertEqual(rich.data["resources"][-1]["parameters"]["message"]["__ptype"], "Deferred")
         self.assertEqual(rich.headers["Content-Encoding"], "gzip")
-        self.assertIsInstance(node.catalog(accept="application/json").data["resources"][-1]["parameters"]["message"], str)
+        self.assertIsInstance(node.catalog(accept="application/json").data["resources"][-1]["parameters"]["message"],
+                              str)
         self.expect(node.catalog(accept="text/html"), 406)
         self.expect(node.catalog(accept=None), 400)
         pson = node.catalog(facts={"raw": True}, accept=f"{RICH}, text/pson")
@@ -120,13 +122,15 @@ class Compiling(ServerTest):
         self.assertEqual((catalog["code_id"], list(catalog["metadata"])), ("id-production", ["/f"]))
         single = catalog["metadata"]["/f"]
         self.assertEqual((single["source"], single["content_uri"], single["checksum"]["value"]),
-                         ("puppet:///modules/m/f", "puppet:///modules/m/files/f", "{sha384}" + hashlib.sha384(b"one").hexdigest()))
+                         ("puppet:///modules/m/f", "puppet:///modules/m/files/f",
+                          "{sha384}" + hashlib.sha384(b"one").hexdigest()))
         listed = catalog["recursive_metadata"]["/d"]["puppet:///modules/m/d"]
         self.assertEqual([(item["relative_path"], item["content_uri"], item["checksum"]["type"]) for item in listed],
                          [(".", "puppet:///modules/m/files/d", "ctime"), ("g", "puppet:///modules/m/files/d/g", "md5")])
         self.assertNotIn("metadata", node.catalog().data)
         self.expect(node.catalog(facts={"lost": True}, **asked), 500, "File[/lost]")
-        self.assertEqual(node.get("static_file_content/modules/m/files/f", code_id="old").text, "production old modules/m/files/f")
+        self.assertEqual(node.get("static_file_content/modules/m/files/f", code_id="old").text,
+                         "production old modules/m/files/f")
         self.expect(node.get("static_file_content/modules/m/manifests/init.pp", code_id="old"), 403)
         self.expect(node.get("static_file_content/modules/m/files/f", code_id="--all"), 400)
 
@@ -142,13 +146,15 @@ class Environments(ServerTest):
             self.assertEqual(node.catalog(version).notices, [f"{version}/{version}/{version}"])
             self.assertIn(version, node.get("file_content/plugins/puppet_x/m.rb", version).text)
         listed = node.get("environments").data["environments"]
-        self.assertEqual({name: item["settings"]["environment_timeout"] for name, item in listed.items()}, {"one": 0, "two": "unlimited"})
+        self.assertEqual({name: item["settings"]["environment_timeout"] for name, item in listed.items()},
+                         {"one": 0, "two": "unlimited"})
 
     def test_edits_are_noticed_at_once(self):
         site = self.new_site()
         site.write("code/modules/base/manifests/init.pp", "class base { notify { 'base': } }")
         folder = site.code({**versioned_module("one"), "hiera.yaml": "version: 5", "data/common.yaml": "key: old",
-                            "manifests/more.pp": "include base notify { lookup('key'): } if defined(fresh) { include fresh }"})
+                            "manifests/more.pp": "include base notify { lookup('key'): } "
+                                                 "if defined(fresh) { include fresh }"})
         node = site.start().enrol(A)
         for files, wanted in [
                 ({}, "one/one/one"),

@@ -22,7 +22,8 @@ class Files(ServerTest):
             "modules/m/files/a+b é.txt": "hello", "modules/m/files/d/one": "1", "modules/m/files/d/sub/two": "2",
             "modules/m/files/d/skip.bak": "", "modules/m/manifests/init.pp": "secret", "modules/m/scripts/s": "script",
             "modules/m/tasks/t.sh": "task", "modules/m/lib/facter/both.rb": "from m", "modules/m/facts.d/e.txt": "e=1",
-            "modules/n/lib/facter/both.rb": "from n", "modules/n/lib/facter/n.rb": "n", "modules/linked/manifests/init.pp": ""})
+            "modules/n/lib/facter/both.rb": "from n", "modules/n/lib/facter/n.rb": "n",
+            "modules/linked/manifests/init.pp": ""})
         site.write("code/modules/m/lib/facter/hidden.rb", "of the copy that loses")
         site.write("vendor/n/lib/facter/vendored_n.rb", "of a copy that loses too")
         site.write("vendor/v/lib/facter/v.rb", "v")
@@ -32,11 +33,13 @@ class Files(ServerTest):
         for node in (A, B):
             site.write(f"private/{node}/key", f"key of {node}")
         site.write("conf/fileserver.conf", f"\ufeff# Mounts\r\n[share]\r\n\tpath {site.path('share')}\r\n allow *\r\n"
-                                           f"[own]\r\n path {site.path('private')}/%H")
+                                           f"[own]\r\n path {site.path('private')}/%H\r\n deny {B}\r\n"
+                                           "[faulty]\r\npath = /")
         files = cls.folder / "modules/m/files"
         for link, target in {files / "d/inside": "one", files / "d/loop": ".", files / "d/dangling": "absent",
                              files / "d/out": site.path("outside/secret"), files / "out_folder": site.path("outside"),
-                             files / "up": "../manifests/init.pp", cls.folder / "modules/linked/files": site.path("outside"),
+                             files / "up": "../manifests/init.pp",
+                             cls.folder / "modules/linked/files": site.path("outside"),
                              cls.folder / "modules/m/lib/out.rb": site.path("outside/secret"),
                              site.path("share/beside"): "../share-private/secret",
                              site.path(f"private/{A}/other"): f"../{B}/key"}.items():
@@ -54,7 +57,8 @@ class Files(ServerTest):
         key = "modules/m/a+b%20%C3%A9.txt"
         self.assertEqual(self.node.get(f"file_metadata/{key}").data, {
             "path": str(path), "relative_path": None, "links": "manage", "owner": 0, "group": 0, "mode": 0o644,
-            "checksum": {"type": "sha256", "value": "{sha256}" + digest(b"hello")}, "type": "file", "destination": None})
+            "checksum": {"type": "sha256", "value": "{sha256}" + digest(b"hello")}, "type": "file",
+            "destination": None})
         own = self.node.get(f"file_metadata/{key}", source_permissions="use", checksum_type="md5").data
         self.assertEqual((own["mode"], own["checksum"]["value"]), (0o600, "{md5}" + digest(b"hello", "md5")))
         path.write_text("HELLO")
@@ -67,6 +71,11 @@ class Files(ServerTest):
             self.expect(self.node.get(f"file_content/{key}"), 404, "RESOURCE_NOT_FOUND")
         self.expect(self.node.get("file_metadata/absent/f"), 500, "no mount named 'absent'")
         self.expect(self.node.get("file_metadata/share/f", checksum_type="crc"), 400)
+
+    def test_lines_without_effect_are_named(self):
+        self.assertRegex(self.site.log, f"ignoring 'deny {B}'.*fileserver.conf, line: 7")
+        self.assertRegex(self.site.log, "ignoring 'path = /'.*fileserver.conf, line: 9")
+        self.expect(self.node.get("file_content/faulty/etc/hostname"), 500)
 
     def test_recursion(self):
         managed = self.listing("modules/m/d", ignore=["*.bak", "loop"])
@@ -133,13 +142,15 @@ class Files(ServerTest):
         self.expect(ask(self.node, "HEAD", f"{key}//etc/y"), 404)
         self.assertEqual(ask(self.node, "GET", key).body, old)
         self.assertEqual(ask(self.site.administrator(), "GET", key).body, old)
-        self.assertEqual(self.site.path(f"var/bucket/{'/'.join(digest(old)[:8])}/{digest(old)}/paths").read_text(), "/etc/x\n")
+        self.assertEqual(self.site.path(f"var/bucket/{'/'.join(digest(old)[:8])}/{digest(old)}/paths").read_text(),
+                         "/etc/x\n")
         for method in ("GET", "HEAD"):
             self.expect(ask(self.other, method, key), 404)
         self.expect(ask(self.other, "PUT", f"sha256/{digest(new)}", new), 200)
         self.expect(ask(self.other, "GET", f"sha256/{digest(new)}", more=f"&diff_with={digest(old)}"), 404)
         self.expect(ask(self.other, "PUT", key, old), 200)
-        self.expect(ask(self.other, "GET", f"sha256/{digest(new)}", more=f"&diff_with={digest(old)}"), 200, "-new", "+old")
+        self.expect(ask(self.other, "GET", f"sha256/{digest(new)}", more=f"&diff_with={digest(old)}"), 200, "-new",
+                    "+old")
         self.expect(ask(self.node, "GET", key, more="&list_all=true"), 403)
 
 

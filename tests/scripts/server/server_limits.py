@@ -72,17 +72,19 @@ class Limits(ServerTest):
         self.assertEqual(self.node.catalog().notices, ["done"])
         self.gate.touch()
         self.assertEqual(bystander.result().notices, ["done"])
-        self.assertEqual([self.node.metric(f'bunraku_worker_failures_total{{cause="{cause}"}}') for cause in ("crash", "memory")], [2, 1])
+        self.assertEqual([self.node.metric(f'bunraku_worker_failures_total{{cause="{cause}"}}')
+                          for cause in ("crash", "memory")], [2, 1])
         self.assertIn("exited with status 3", self.site.log)
 
     def test_a_hang_is_ended_with_the_programs_that_it_runs(self):
         self.start(compile_timeout=4)
         hung = [self.pool.submit(self.misbehave, how) for how in ("spin", "run")]
-        sleeper, = wait_for(lambda: [child for worker in self.site.workers() for child in children(worker)], "the program")
+        sleeper, = wait_for(lambda: [child for worker in self.site.workers() for child in children(worker)],
+                            "the program")
         self.assertEqual(self.node.catalog().notices, ["done"])
         for request in hung:
             self.expect(request.result(), 500, "compile_timeout")
-        wait_for(lambda: not process_name(sleeper) or ") Z" in open(f"/proc/{sleeper}/stat").read(), "the program to end")
+        wait_for(lambda: not process_name(sleeper), "the program to end")
         self.assertEqual(self.node.catalog().notices, ["done"])
 
     def test_the_death_of_an_idle_worker_or_the_fork_server_fails_nothing(self):
@@ -154,7 +156,8 @@ class Limits(ServerTest):
             self.expect(self.node.ask("GET", "/status/v1/simple?" + "x" * 70000), 200)
         self.expect(self.node.catalog(facts={"large": "x" * (1 << 20)}), 200)
         self.expect(self.node.ask("PUT", f"/puppet/v3/report/{A}?environment=production", "[" * 100000), 400)
-        self.expect(self.node.ask("PUT", f"/puppet/v3/report/{A}?environment=production", "x", {"Content-Encoding": "gzip"}), 400)
+        self.expect(self.node.ask("PUT", f"/puppet/v3/report/{A}?environment=production", "x",
+                                  {"Content-Encoding": "gzip"}), 400)
         plain = socket.create_connection(("localhost", self.site.port))
         plain.sendall(b"GET / HTTP/1.0\r\n\r\n")
         self.await_end(plain)

@@ -21,13 +21,15 @@ CODE = {
           def exists? = File.exist?(resource[:name])
           def create = File.write(resource[:name], 'marked')
         end""",
-    "modules/m/templates/facts.erb": "<%= @facts['colour'] %>, <%= @facts['size'] %>, <%= @trusted['extensions']['pp_role'] %>",
+    "modules/m/templates/facts.erb":
+        "<%= @facts['colour'] %>, <%= @facts['size'] %>, <%= @trusted['extensions']['pp_role'] %>",
     "modules/m/files/tree/a+b é.txt": "one",
     "modules/m/files/tree/deep/er/large": bytes(range(256)) * 4000,
     "modules/m/files/tree/skipped.bak": "",
     "modules/m/manifests/init.pp": """class m($out) {
           file { "${out}/facts": content => template('m/facts.erb') }
-          file { "${out}/tree": source => 'puppet:///modules/m/tree', recurse => true, purge => true, ignore => '*.bak' }
+          file { "${out}/tree": source => 'puppet:///modules/m/tree', recurse => true, purge => true,
+                                ignore => '*.bak' }
           file { "${out}/mounted": source => ['puppet:///modules/m/absent', 'puppet:///own/key'], backup => server }
           file { "${out}/deferred": content => Sensitive(Deferred('m::shout', ['hunter2'])) }
           marker { "${out}/marker": ensure => present }
@@ -80,14 +82,15 @@ class PuppetAgent(ServerTest):
                                "deferred": "HUNTER2", "marker": "marked"}.items():
             self.assertEqual((out / name).read_text(), contents)
         self.assertEqual((out / "tree/deep/er/large").read_bytes(), CODE["modules/m/files/tree/deep/er/large"])
-        self.assertEqual((sorted(os.listdir(out / "tree")), os.readlink(out / "tree/link")), (["a+b é.txt", "deep", "link"], "deep"))
+        self.assertEqual((sorted(os.listdir(out / "tree")), os.readlink(out / "tree/link")),
+                         (["a+b é.txt", "deep", "link"], "deep"))
         self.assertEqual([path.read_text() for path in site.path("var/bucket").rglob("contents")], ["precious"])
         self.puppet("agent", "--test")
 
         # With a code id, contents come from the command and the agent asks for no metadata of the tree.
         site.stop()
-        site.configure(serverport=site.port, code_id_command=site.script("id", "echo v1"), code_content_command=site.script(
-            "content", f'cat "{site.path("code/environments")}/$1/$3"'))
+        site.configure(serverport=site.port, code_id_command=site.script("id", "echo v1"),
+                       code_content_command=site.script("content", f'cat "{site.path("code/environments")}/$1/$3"'))
         site.path("log/access.log").unlink()
         (tree / "a+b é.txt").write_text("two")
         site.start()

@@ -45,14 +45,16 @@ class Records(ServerTest):
         threading.Thread(target=receiver.serve_forever).start()
         self.addCleanup(receiver.server_close)
         self.addCleanup(receiver.shutdown)
-        site = self.new_site(reports="store, log, absent, faulty, http, own", reporturl=f"http://127.0.0.1:{receiver.server_port}/")
+        site = self.new_site(reports="store, log, absent, faulty, http, own",
+                             reporturl=f"http://127.0.0.1:{receiver.server_port}/")
         site.code({
             "modules/m/lib/puppet/reports/faulty.rb": """Puppet::Reports.register_report(:faulty) do
                 def process = status == 'failed' ? exit!(1) : raise('broken on purpose') end""",
             "modules/m/lib/puppet/reports/own.rb": """Puppet::Reports.register_report(:own) do
                 def process = File.write("#{Puppet[:vardir]}/own", "#{host} #{status} #{logs.first.message}") end"""})
         node = site.start().enrol(A)
-        line = {"level": "notice", "message": "hello", "source": "Puppet", "tags": [], "time": "2026-01-01T00:00:00+00:00"}
+        line = {"level": "notice", "message": "hello", "source": "Puppet", "tags": [],
+                "time": "2026-01-01T00:00:00+00:00"}
         answer = node.report(status="changed", logs=[line])
         self.assertEqual(answer.data, ["store", "log", "absent", "faulty", "http", "own"])
         self.assertEqual(site.path("var/own").read_text(), f"{A} changed hello")
@@ -67,9 +69,11 @@ class Records(ServerTest):
 
     def test_malformed_documents(self):
         node = self.new_site().start().enrol(A)
-        for route, body in (("report", "{"), ("report", "[]"), ("report", report_of(A, resource_statuses=7)), ("facts", {"name": A})):
+        for route, body in (("report", "{"), ("report", "[]"), ("report", report_of(A, resource_statuses=7)),
+                            ("facts", {"name": A})):
             self.expect(node.ask("PUT", f"/puppet/v3/{route}/{A}?environment=production", body), 400)
-        self.expect(node.ask("PUT", f"/puppet/v3/report/{A}?environment=production", "---", {"Content-Type": "text/yaml"}), 415)
+        self.expect(node.ask("PUT", f"/puppet/v3/report/{A}?environment=production", "---",
+                             {"Content-Type": "text/yaml"}), 415)
         self.expect(node.ask("PUT", f"/puppet/v3/report/{A}?environment=gone", report_of(A)), 200)
 
     def test_exports_and_queries(self):
@@ -78,7 +82,8 @@ class Records(ServerTest):
         exporter, collector = site.start().enrol(A), site.enrol(B)
         self.assertEqual(exporter.catalog(facts={"exports": True}).notices, [])
         self.assertEqual(collector.catalog(facts={"collects": True}).notices, [f"from {A}"])
-        self.expect(exporter.ask("PUT", f"/puppet/v3/facts/{A}?environment=production", {"name": A, "values": {"k": 1}}), 200)
+        self.expect(exporter.ask("PUT", f"/puppet/v3/facts/{A}?environment=production",
+                                 {"name": A, "values": {"k": 1}}), 200)
         question = f"inventory[certname] {{ facts.k = 1 and trusted.certname = '{A}' }}"
         self.assertEqual(query(collector, question).data, [{"certname": A}])
         self.assertEqual(collector.ask("POST", "/pdb/query/v4", {"query": question}).data, [{"certname": A}])
@@ -96,11 +101,13 @@ class Records(ServerTest):
     def test_the_access_log_and_the_metrics(self):
         site = self.new_site().start()
         node = site.enrol(A)
-        node.get(f"catalog/{A}", facts_format="application/json", facts=json.dumps({"name": A, "values": {"k": "hunter2"}}))
+        node.get(f"catalog/{A}", facts_format="application/json",
+                 facts=json.dumps({"name": A, "values": {"k": "hunter2"}}))
         site.stranger().ask("GET", "/a%22b", headers={"User-Agent": 'x" 200'})
         log = site.path("log/access.log")
         lines = log.read_text().splitlines()
-        self.assertRegex(lines[-2], rf'^127.0.0.1 - {A} \[.+\] "GET /puppet/v3/catalog/{A}\?environment=production HTTP/1.1" 200 \d+ "-" "-" \d+$')
+        self.assertRegex(lines[-2], rf'^127.0.0.1 - {A} \[.+\] "GET /puppet/v3/catalog/{A}'
+                                    r'\?environment=production HTTP/1.1" 200 \d+ "-" "-" \d+$')
         self.assertRegex(lines[-1], r'^127.0.0.1 - - \[.+\] "GET /a%22b HTTP/1.1" 403 \d+ "-" "x%22 200" \d+$')
         log.rename(site.path("log/rotated"))
         wait_for(log.exists, "a new log")
@@ -108,11 +115,13 @@ class Records(ServerTest):
         self.assertEqual(node.metric('bunraku_request_duration_seconds_bucket{route="catalog",le="+Inf"}'), 1)
         self.assertIn("/metrics", log.read_text())
         for line in node.ask("GET", "/metrics").text.splitlines():
-            self.assertTrue(re.fullmatch(r'# (HELP|TYPE) \w+ .+|\w+(\{\w+="[^"]+"(,\w+="[^"]+")*\})? [\d.]+', line), line)
+            self.assertTrue(re.fullmatch(r'# (HELP|TYPE) \w+ .+|\w+(\{\w+="[^"]+"(,\w+="[^"]+")*\})? [\d.]+', line),
+                            line)
 
     def test_it_can_run_as_another_user(self):
         site = self.new_site(user="nobody")
-        site.code({"manifests/site.pp": "notify { generate('/usr/bin/id', '-un'): }", "modules/m/files/f": "x" * 300000})
+        site.code({"manifests/site.pp": "notify { generate('/usr/bin/id', '-un'): }",
+                   "modules/m/files/f": "x" * 300000})
         subprocess.run(["chown", "-R", "nobody", site.root], check=True)
         node = site.start().enrol(A)
         self.assertEqual(node.catalog().notices, ["nobody\n"])

@@ -20,17 +20,19 @@ NAMES = [f"n{number}.example.com" for number in range(CLIENTS)]
 
 
 def code_of(version):
-    """A node's secrets pass through Hiera, facts, `$trusted`, a template and a Ruby function that changes its argument."""
+    """A node's secrets pass through Hiera, facts, `$trusted`, a template and Ruby that changes its argument."""
     return {
         "hiera.yaml": "{version: 5, hierarchy: [{name: all, paths: ['%{trusted.certname}.yaml', common.yaml]}]}",
         "data/common.yaml": f"{{list: [], version: {version}}}",
         **{f"data/{name}.yaml": f"secret: secret-of-{name}" for name in NAMES},
         "modules/m/templates/t.erb": f"{version} <%= @trusted['certname'] %> <%= @facts['nonce'] %> <%= @secret %>",
         "modules/m/lib/puppet/functions/m/add.rb":
-            f"Puppet::Functions.create_function(:'m::add') {{ def add(list, item) = (list << item).unshift('{version}') }}",
+            f"Puppet::Functions.create_function(:'m::add') {{ "
+            f"def add(list, item) = (list << item).unshift('{version}') }}",
         "manifests/site.pp": f"""
             $secret = lookup('secret')
-            notify {{ [template('m/t.erb'), m::add(lookup('list'), $facts['nonce']).join(' '), "${{lookup('version')}} {version}"]: }}
+            notify {{ [template('m/t.erb'), m::add(lookup('list'), $facts['nonce']).join(' '),
+                      "${{lookup('version')}} {version}"]: }}
             Integer[1, 100].each |$n| {{ file {{ "/srv/${{facts['nonce']}}/${{n}}": content => $secret }} }}""",
     }
 
@@ -61,7 +63,8 @@ class Soak(ServerTest):
             self.assertGreaterEqual(int(version), oldest)
             self.assertEqual(answer.notices, [f"{version} {client.name} {nonce} secret-of-{client.name}",
                                               f"{version} {nonce}", f"{version} {version}"])
-            self.assertEqual((answer.data["name"], answer.text.count("secret-of-"), answer.text.count(f"secret-of-{client.name}")),
+            self.assertEqual((answer.data["name"], answer.text.count("secret-of-"),
+                              answer.text.count(f"secret-of-{client.name}")),
                              (client.name, 101, 101))
 
     def disturb(self, site):
@@ -98,8 +101,8 @@ class Soak(ServerTest):
             for task in (*askers, disturber):
                 task.result()
         tenths = [round(statistics.median(samples)) for samples in memory]
-        print(f"\n{CATALOGS} catalogs in {time.monotonic() - start:.0f} s; {self.deployed} deploys; {self.kills} workers killed; "
-              f"{len(self.failures)} requests failed\nresident MiB by tenth: {tenths}")
+        print(f"\n{CATALOGS} catalogs in {time.monotonic() - start:.0f} s; {self.deployed} deploys; "
+              f"{self.kills} workers killed; {len(self.failures)} requests failed\nresident MiB by tenth: {tenths}")
         self.assertEqual(self.deployed, 12)
         self.assertTrue(0 < len(self.failures) <= self.kills)
         for failure in self.failures:
