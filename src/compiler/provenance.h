@@ -39,6 +39,8 @@ class Provenance {
   virtual void class_included(const Declaration& /*included*/, const Declaration& /*by*/, Location /*location*/) {}
   /// A virtual resource was made real, by a collector or by `realize`.
   virtual void realized(const Declaration& /*resource*/, Location /*location*/) {}
+  /// The contents of a Sensitive value were given to a manifest or to Ruby, which may put them anywhere.
+  virtual void secret_opened(const Value& /*contents*/) {}
   /// Code is about to ask Hiera for `key`. Returns where that search is to be explained, or null.
   virtual hiera::Explanation* lookup_begins(std::string_view /*key*/, Location /*location*/) { return nullptr; }
   /// The answer to a lookup that is being explained.

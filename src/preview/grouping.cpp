@@ -1,19 +1,21 @@
 #include "preview/grouping.h"
 
+#include <vector>
+
 #include "preview/wording.h"
 #include "support/digest.h"
 
 namespace bunraku::preview {
 
-// A text may name one host on every node, that host included, so an exact match comes first.
+// A text may name one host on every node, that host included, and a host may be called `mail` or `www`. So the match
+// that replaces least comes first.
 Grouping::Group Grouping::find(std::string_view identity, std::string_view node) {
-  std::string exact = hex_digest(Digest::Algorithm::Sha256, identity);
-  if (const auto known = exact_.find(exact); known != exact_.end()) return {known->second};
-  if (const std::string nameless = without_node_name(identity, node); nameless != identity) {
-    const auto [entry, is_new] = nameless_.emplace(hex_digest(Digest::Algorithm::Sha256, nameless), count_);
-    if (!is_new) return {entry->second, true};
+  std::vector<std::string> keys;
+  for (int level = 0; level < 3; ++level) {
+    keys.push_back(hex_digest(Digest::Algorithm::Sha256, level == 0 ? std::string(identity) : without_node_name(identity, node, level == 2)));
+    if (const auto known = numbers_.find(keys.back()); known != numbers_.end()) return {known->second, level > 0};
   }
-  exact_.emplace(std::move(exact), count_);
+  for (std::string& key : keys) numbers_.emplace(std::move(key), count_);
   return {count_++};
 }
 

@@ -19,8 +19,7 @@ class Grouping {
   Group find(std::string_view identity, std::string_view node);
 
  private:
-  StringMap<size_t> exact_;
-  StringMap<size_t> nameless_;
+  StringMap<size_t> numbers_;
   size_t count_ = 0;
 };
 

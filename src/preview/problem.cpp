@@ -1,5 +1,6 @@
 #include "preview/problem.h"
 
+#include "catalog/difference/secrecy.h"
 #include "preview/wording.h"
 #include "support/text.h"
 
@@ -13,17 +14,20 @@ void Problem::add_to(Hash& data) const {
   data.set("details", Value::array(std::move(lines)));
 }
 
-Problem problem_of(const Error& error, const CodeTree& tree) {
+Problem problem_of(const Error& error, const CodeTree& tree, const Array& secrets) {
+  difference::Secrecy secrecy;
+  for (const Value& secret : secrets) secrecy.add_all(secret);
+  const auto shown = [&](std::string_view text) { return tree.relative(secrecy.conceal(text)); };
   Problem problem{.name = std::string(error.name())};
   Location place = error.location();
   const auto add_lines = [&](std::string_view text) {
-    const std::string shortened = tree.relative(text);
+    const std::string shortened = shown(text);
     for (const std::string_view line : split(shortened, "\n")) problem.details.emplace_back(line);
   };
   // What Ruby raises may run to several lines.
-  const std::string_view message = trim(error.message());
+  const std::string message = shown(trim(error.message()));
   const size_t first_end = std::min(message.find('\n'), message.size());
-  problem.message = tree.relative(message.substr(0, first_end));
+  problem.message = message.substr(0, first_end);
   add_lines(without_prefix(message.substr(first_end), "\n"));
   add_lines(place.excerpt());
   for (const auto& [text, location] : error.notes()) {

@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/packing.h"
 #include "support/worker_pool.h"
+#include "value/value.h"
 
 namespace bunraku::preview {
 
@@ -26,7 +27,8 @@ struct Problem {
   void add_to(Hash& data) const;
 };
 
-Problem problem_of(const Error& error, const CodeTree& tree);
+/// The texts among `secrets` are concealed, should a manifest have unwrapped them into the message.
+Problem problem_of(const Error& error, const CodeTree& tree, const Array& secrets = {});
 /// For a job that gave no answer. `subject` is what was being done: "the compile".
 Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject);
 

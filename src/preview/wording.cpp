@@ -85,8 +85,8 @@ void set_place(Hash& data, std::string_view file, uint32_t line) {
   if (line != 0) data.set("line", Value::integer(line));
 }
 
-std::string without_node_name(std::string_view text, std::string_view node) {
-  return with_word_replaced(with_word_replaced(text, node, '\1'), node.substr(0, node.find('.')), '\2');
+std::string without_node_name(std::string_view text, std::string_view node, bool or_host) {
+  return with_word_replaced(with_word_replaced(text, node, '\1'), or_host ? node.substr(0, node.find('.')) : "", '\2');
 }
 
 }  // namespace bunraku::preview

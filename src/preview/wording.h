@@ -28,8 +28,8 @@ Value json_text(std::string_view text);
 /// Adds `file` and `line` if they are known.
 void set_place(Hash& data, std::string_view file, uint32_t line);
 
-/// `text` with a mark for each whole mention of the node's name or of its first label, so that texts which differ only
-/// in their nodes' own names are equal.
-std::string without_node_name(std::string_view text, std::string_view node);
+/// `text` with a mark for each whole mention of the node's name, and if asked of its first label, so that texts which
+/// differ only in their nodes' own names are equal.
+std::string without_node_name(std::string_view text, std::string_view node, bool or_host = true);
 
 }  // namespace bunraku::preview

@@ -1,5 +1,7 @@
 #include "ruby/rich_values.h"
 
+#include "ruby/session.h"
+#include "compiler/provenance.h"
 #include "hiera/context.h"
 #include "ruby/callbacks.h"
 #include "ruby/crossing.h"
@@ -91,6 +93,13 @@ Value from_form(Given form, RubyHandle object) {
   return object_from_form(form, object);
 }
 
+RubyHandle sensitive_to_ruby(const Value& contents) {
+  const Session* session = Session::active();
+  if (Provenance* provenance = session != nullptr ? session->compiler().node().provenance : nullptr)
+    provenance->secret_opened(contents);
+  return build("sensitive", {to_ruby(contents)});
+}
+
 }  // namespace
 
 RubyHandle rich_to_ruby(const Value& value) {
@@ -101,7 +110,7 @@ RubyHandle rich_to_ruby(const Value& value) {
                     {new_string(regexp.source()), plugin().new_integer(regexp.flags())});
     }
     case Kind::Type: return type_to_ruby(value);
-    case Kind::Sensitive: return build("sensitive", {to_ruby(value.as<Sensitive>().unwrap())});
+    case Kind::Sensitive: return sensitive_to_ruby(value.as<Sensitive>().unwrap());
     case Kind::Binary: return build("binary", {new_string(value.as<Binary>().bytes())});
     case Kind::Timespan: return time_to_ruby("timespan", value.as<Timespan>());
     case Kind::Timestamp: return time_to_ruby("timestamp", value.as<Timestamp>());

@@ -23,6 +23,16 @@ void Secrecy::add(std::string_view secret) {
   if (place == secrets_.end() || *place != secret) secrets_.insert(place, secret);
 }
 
+void Secrecy::add_all(const Value& contents) {
+  check_stack();
+  if (contents.is_string()) add(contents.as_string());
+  if (contents.is_array()) {
+    for (const Value& item : contents.as_array()) add_all(item);
+  } else if (contents.is_hash()) {
+    for (const Hash::Entry& entry : contents.as_hash()) add_all(entry.value);
+  }
+}
+
 std::string Secrecy::conceal(std::string_view text, bool or_parts) const {
   std::string shown(text);
   for (const std::string_view secret : secrets_) {

@@ -16,6 +16,8 @@ class Secrecy {
 
   /// `secret` must outlive it.
   void add(std::string_view secret);
+  /// Each text in `contents`, at any depth. It must outlive this too.
+  void add_all(const Value& contents);
 
   /// `text` with each secret in it replaced. With `or_parts`, all of it is if it is part of a secret.
   std::string conceal(std::string_view text, bool or_parts = false) const;

@@ -35,6 +35,7 @@ class SnapshotPacker {
   std::string pack(const Catalog& catalog, const std::vector<CatalogResource>& exports) {
     for (const CatalogResource& resource : catalog.resources) add_resource(resource, "");
     for (const CatalogResource& resource : exports) add_resource(resource, "@@");
+    for (const Value& secret : surroundings_.opened_secrets) note_secrets(secret);
     const std::vector<Link> links = links_of(catalog);
     std::string compared;
     pack_text(compared, {reinterpret_cast<const char*>(links.data()), links.size() * sizeof(Link)});

@@ -26,6 +26,8 @@ class Surroundings {
 
   /// Folders whose names must not count as a difference, each with the name that takes its place.
   std::vector<std::pair<std::string, std::string>> renamed_folders;
+  /// The contents of the Sensitive values that the compile unwrapped, whether or not they are in the catalog.
+  Array opened_secrets;
 
  protected:
   ~Surroundings() = default;

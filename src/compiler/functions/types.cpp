@@ -1,6 +1,7 @@
 // Built-in functions that ask about types, or make values of them.
 
 #include "catalog/schema.h"
+#include "compiler/provenance.h"
 #include "compiler/compiler.h"
 #include "compiler/functions/helpers.h"
 #include "support/text.h"
@@ -60,6 +61,8 @@ Value assert_type(Call& call) {
 
 Value unwrap_value(Call& call) {
   const auto* secret = call.arg(0).get_if<Sensitive>();
+  Provenance* provenance = call.compiler().node().provenance;
+  if (secret != nullptr && provenance != nullptr) provenance->secret_opened(secret->unwrap());
   return through_block(call, secret != nullptr ? secret->unwrap() : call.arg(0));
 }
 

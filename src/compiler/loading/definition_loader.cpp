@@ -67,7 +67,7 @@ DefinitionLoader::DefinitionLoader(Loader& loader) : loader_(loader), settings_{
 }
 
 void DefinitionLoader::load_main() {
-  if (main_loaded_) return;
+  if (main_loaded_) return settle("");
   // Every file is parsed before anything is defined, so that a syntax error leaves no half-loaded state.
   std::vector<const ast::Program*> programs;
   if (main_code_) {
@@ -78,11 +78,35 @@ void DefinitionLoader::load_main() {
   }
   main_loaded_ = true;
   main_.module = "";
-  for (const ast::Program* program : programs) {
-    add_all(*program, "");
-    main_.bodies.push_back(program->body);
+  for (const ast::Program* program : programs) main_.bodies.push_back(program->body);
+  adopt(programs, "", "");
+}
+
+void DefinitionLoader::adopt(const std::vector<const ast::Program*>& programs, const std::string& module,
+                             const std::string& path) {
+  std::optional<Error> fault;
+  try {
+    for (const ast::Program* program : programs) add_all(*program, module);
+  } catch (const Error& error) {
+    fault = error;
   }
-  for (const ast::Program* program : programs) check_parameter_types(*program);
+  unsettled_[path] = {programs, std::move(fault)};
+  settle(path);
+}
+
+void DefinitionLoader::settle(std::string_view path) {
+  const auto found = unsettled_.empty() ? unsettled_.end() : unsettled_.find(path);
+  if (found == unsettled_.end()) return;
+  if (found->second.fault) throw Error(*found->second.fault);
+  if (top_scope_ == nullptr) return;
+  // Taken out meanwhile, because a type may lead back to this file.
+  auto entry = unsettled_.extract(found);
+  try {
+    for (const ast::Program* program : entry.mapped().programs) check_parameter_types(*program);
+  } catch (const Error&) {
+    unsettled_.insert(std::move(entry));
+    throw;
+  }
 }
 
 const Definition* DefinitionLoader::find(Definition::Sort sort, std::string_view name) {
@@ -95,7 +119,9 @@ const Definition* DefinitionLoader::find(Definition::Sort sort, std::string_view
     file_name = file_name.substr(0, separator);
   }
   const auto found = by_name_.find(name);
-  return found != by_name_.end() && found->second->sort == sort ? found->second : nullptr;
+  if (found == by_name_.end()) return nullptr;
+  if (!unsettled_.empty()) settle(found->second->location.path());
+  return found->second->sort == sort ? found->second : nullptr;
 }
 
 void DefinitionLoader::load_from_module(std::string_view name) {
@@ -104,17 +130,14 @@ void DefinitionLoader::load_from_module(std::string_view name) {
   if (module == nullptr) return;
   const std::string_view inner = name == module_name ? "init" : name.substr(module_name.size() + 2);
   const std::string path = path_for_name(join_path(module->path(), "manifests"), inner, ".pp");
-  if (tried_.contains(path)) return;
+  if (tried_.contains(path)) return settle(path);
   const ast::Program* program = is_file(path) ? &loader_.code().parse_manifest(path) : nullptr;
   tried_.insert(path);
-  if (program == nullptr) return;
-  add_all(*program, module->name());
-  check_parameter_types(*program);
+  if (program != nullptr) adopt({program}, module->name(), path);
 }
 
 /// Puppet refuses a faulty type even in a class that is never evaluated, and ahead of any other fault in one that is.
 void DefinitionLoader::check_parameter_types(const ast::Program& program) const {
-  if (top_scope_ == nullptr) return;
   for (const ast::Node* node : program.definitions) {
     if (node->kind != ast::NodeKind::ClassDefinition && node->kind != ast::NodeKind::DefinedType) continue;
     for (const ast::Parameter& parameter : node->as<ast::NamedDefinition>().parameters) {

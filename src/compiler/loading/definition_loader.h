@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/definition.h"
+#include "support/error.h"
 #include "support/string_map.h"
 
 namespace bunraku {
@@ -48,6 +49,14 @@ class DefinitionLoader {
   NodeMatch find_node(std::string_view name) const;
 
  private:
+  /// Code whose loading has not yet ended well. A later compile must meet its fault too, and not half its definitions.
+  struct Unsettled {
+    std::vector<const ast::Program*> programs;
+    std::optional<Error> fault;  ///< In adding the definitions, which cannot be tried again.
+  };
+
+  void adopt(const std::vector<const ast::Program*>& programs, const std::string& module, const std::string& path);
+  void settle(std::string_view path);
   void load_from_module(std::string_view name);
   void check_parameter_types(const ast::Program& program) const;
   void add_nodes(const ast::NodeDefinition& node, const std::string& module);
@@ -63,6 +72,7 @@ class DefinitionLoader {
   StringMap<const Definition*> by_name_;
   std::vector<const Definition*> nodes_;
   StringSet tried_;  ///< Paths in modules that are loaded, or absent.
+  StringMap<Unsettled> unsettled_;  ///< By path; the main manifest's is empty.
 };
 
 }  // namespace bunraku

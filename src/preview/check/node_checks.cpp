@@ -21,6 +21,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
 
   std::string perform(size_t /*team*/, std::string_view job) override {
     if (!std::exchange(started_, true)) quieten_worker();
+    secrets_.clear();
     WarningTrap trap(site_);
     const std::string subject(job.substr(1));
     try {
@@ -76,9 +77,11 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     return nullptr;
   }
 
+  void secret_opened(const Value& contents) override { secrets_.push_back(contents); }
+
   void tell(CheckRecord record, const Error& error) {
     pack_number(answer_, static_cast<uint32_t>(record));
-    pack_problem(answer_, problem_of(error, tree_));
+    pack_problem(answer_, problem_of(error, tree_, secrets_));
   }
 
   bool tell_once(CheckRecord record, std::string_view name, std::string_view qualifier = "") {
@@ -94,6 +97,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
   bool started_ = false;
   std::optional<NodeCompiler> compiler_;
   std::vector<Dependency> dependencies_;
+  Array secrets_;
   StringSet told_;
   std::string answer_;
 };

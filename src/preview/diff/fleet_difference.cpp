@@ -53,7 +53,7 @@ void sort_changes(ChangeGroups& groups) {
 }  // namespace
 
 std::string identity_of(const difference::Change& change) {
-  std::string identity(1, static_cast<char>('a' + static_cast<int>(change.kind)));
+  std::string identity(1, static_cast<char>('!' + static_cast<int>(change.kind)));
   if (change.kind == ChangeKind::Unstable && change.detail.empty()) {
     // Its title may be the very thing that is random.
     return fmt::format("{} {} {}:{}", identity, change.resource.substr(0, change.resource.find('[')), change.file,

@@ -50,11 +50,12 @@ Side::Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bo
 }
 
 std::string Side::answer(const std::string& node) {
+  opened_secrets.clear();
   try {
     return snapshot_of(node) + kEndOfSnapshot;
   } catch (const Error& error) {
     std::string bytes;
-    pack_problem(bytes, problem_of(error, tree_));
+    pack_problem(bytes, problem_of(error, tree_, opened_secrets));
     return bytes + kEndOfProblem;
   }
 }
@@ -65,7 +66,7 @@ std::string Side::snapshot_of(const std::string& node) {
     compiler_.emplace(tree_, fleet_);
   }
   if (reads_catalogs_) return difference::pack_snapshot(catalogs_->read(node, &compiler_->code().loader()), {}, *this);
-  const std::unique_ptr<Compiler> compiler = compiler_->prepare(node);
+  const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
   const Catalog catalog = compiler->compile();
   // The catalog that an agent gets has no exports to compare ours with.
   return difference::pack_snapshot(

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "catalog/difference/snapshot.h"
+#include "compiler/provenance.h"
 #include "preview/diff/saved_catalogs.h"
 #include "preview/fleet.h"
 #include "preview/problem.h"
@@ -19,7 +20,7 @@ struct SideResult {
 };
 
 /// One side of a diff. Its catalogs are made in its workers, each of which has a copy of it.
-class Side final : private difference::Surroundings {
+class Side final : private difference::Surroundings, private Provenance {
  public:
   /// All must outlive it. `catalogs` is null unless Puppet's are the old side; this is that side if it `reads_them`.
   Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them);
@@ -31,6 +32,7 @@ class Side final : private difference::Surroundings {
  private:
   std::string snapshot_of(const std::string& node);
   const difference::SourceContent* find_source(std::string_view url) override;
+  void secret_opened(const Value& contents) override { opened_secrets.push_back(contents); }
 
   const CodeTree& tree_;
   Fleet& fleet_;

@@ -10,6 +10,13 @@ std::vector<const Recorder::Lookup*> Recorder::lookups_of(std::string_view key) 
   return found;
 }
 
+std::vector<std::string> Recorder::keys() const {
+  std::vector<std::string> keys;
+  keys.reserve(lookups_.size());
+  for (const Lookup& lookup : lookups_) keys.push_back(lookup.key);
+  return keys;
+}
+
 void Recorder::attribute_set(const Declaration& resource, const AttributeValue& attribute, AttributeOrigin origin) {
   // An arrow adds to an array in place, and the record is of what was written.
   histories_[&resource].assignments.emplace_back(Assignment{attribute, origin}).attribute.value =
@@ -23,8 +30,6 @@ void Recorder::class_included(const Declaration& included, const Declaration& by
 void Recorder::realized(const Declaration& resource, Location location) { histories_[&resource].realized = location; }
 
 hiera::Explanation* Recorder::lookup_begins(std::string_view key, Location location) {
-  keys_.emplace_back(key);
-  if (!key.starts_with(name_)) return nullptr;
   Lookup& lookup = lookups_.emplace_back();
   lookup.key = key;
   lookup.location = location;

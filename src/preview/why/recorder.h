@@ -34,25 +34,23 @@ class Recorder final : public Provenance {
     hiera::Explanation explanation;
   };
 
-  /// Only the lookups of `name`, and of keys below it, are explained.
-  explicit Recorder(std::string name) : name_(std::move(name)) {}
-
   const History& history_of(const Declaration& resource) { return histories_[&resource]; }
   std::vector<const Lookup*> lookups_of(std::string_view key) const;
   /// Every key that was asked for.
-  const std::vector<std::string>& keys() const { return keys_; }
+  std::vector<std::string> keys() const;
+  const Array& opened_secrets() const { return secrets_; }
 
  private:
   void attribute_set(const Declaration& resource, const AttributeValue& attribute, AttributeOrigin origin) override;
   void class_included(const Declaration& included, const Declaration& by, Location location) override;
   void realized(const Declaration& resource, Location location) override;
+  void secret_opened(const Value& contents) override { secrets_.push_back(contents); }
   hiera::Explanation* lookup_begins(std::string_view key, Location location) override;
   void lookup_ends(hiera::Explanation& explanation, const std::optional<Value>& found) override;
 
-  std::string name_;
   std::unordered_map<const Declaration*, History> histories_;
   std::deque<Lookup> lookups_;
-  std::vector<std::string> keys_;
+  Array secrets_;
 };
 
 }  // namespace bunraku::preview

@@ -24,24 +24,23 @@ Value size_and_digest(std::string_view bytes) {
 
 }  // namespace
 
-ShownValues::ShownValues(const ResourceTable& resources) {
+ShownValues::ShownValues(const ResourceTable& resources, const Array& opened_secrets) {
+  for (const Value& secret : opened_secrets) secrecy_.add_all(secret);
   for (const auto& resource : resources.all()) {
-    for (const auto& entry : resource->attributes()) collect(entry.value.value, false);
+    for (const auto& entry : resource->attributes()) collect(entry.value.value);
   }
 }
 
-void ShownValues::collect(const Value& value, bool is_secret) {
+void ShownValues::collect(const Value& value) {
   check_stack();
   if (const auto* sensitive = value.get_if<Sensitive>()) {
-    collect(sensitive->unwrap(), true);
+    secrecy_.add_all(sensitive->unwrap());
   } else if (const auto* object = value.get_if<Object>()) {
-    for (const Value& item : object->attributes()) collect(item, is_secret);
+    for (const Value& item : object->attributes()) collect(item);
   } else if (value.is_array()) {
-    for (const Value& item : value.as_array()) collect(item, is_secret);
+    for (const Value& item : value.as_array()) collect(item);
   } else if (value.is_hash()) {
-    for (const auto& entry : value.as_hash()) collect(entry.value, is_secret);
-  } else if (value.is_string() && is_secret) {
-    secrecy_.add(value.as_string());
+    for (const auto& entry : value.as_hash()) collect(entry.value);
   }
 }
 

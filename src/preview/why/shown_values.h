@@ -8,8 +8,8 @@ namespace bunraku::preview {
 /// Makes values into plain data that gives away none of a compile's Sensitive values.
 class ShownValues {
  public:
-  /// `resources` must outlive it.
-  explicit ShownValues(const ResourceTable& resources);
+  /// Both must outlive it.
+  ShownValues(const ResourceTable& resources, const Array& opened_secrets);
 
   Value of(const Value& value) const;
   std::string of(std::string_view text) const { return secrecy_.conceal(text); }
@@ -17,7 +17,7 @@ class ShownValues {
   bool holds_secret(const Value& value) const;
 
  private:
-  void collect(const Value& value, bool is_secret);
+  void collect(const Value& value);
 
   difference::Secrecy secrecy_;
 };

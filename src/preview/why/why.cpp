@@ -102,8 +102,8 @@ class Inquiry {
   }
 
   Error unknown_name(const std::string& name) const {
-    std::vector<std::string> known = compiler_.classes();
-    known.insert(known.end(), recorder_.keys().begin(), recorder_.keys().end());
+    std::vector<std::string> known = recorder_.keys();
+    known.insert(known.end(), compiler_.classes().begin(), compiler_.classes().end());
     return Error("not-in-catalog", "{} has no class, parameter or Hiera key named '{}'", answer_.node, name)
         .suggest(name, known)
         .note("a resource is written with its type: 'File[/etc/motd]'");
@@ -136,15 +136,14 @@ Answer explain(const Settings& settings, const Options& options, const std::stri
   Fleet fleet(tree, options);
   NodeCompiler code(tree, fleet);
   const std::optional<ReferenceText> reference = reference_in(thing);
-  const std::string name =
-      reference ? canonical_name(reference->title) : std::string(without_prefix(without_prefix(thing, "$"), "::"));
-  Recorder recorder(name);
+  const std::string name(without_prefix(without_prefix(thing, "$"), "::"));
+  Recorder recorder;
   const std::unique_ptr<Compiler> compiler = code.prepare(node, &recorder);
   Answer answer{.node = node, .subject = name};
   try {
     compiler->compile();
   } catch (const Error& error) {
-    answer.failure = tree.relative(error.render());
+    answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets()).of(std::string_view(tree.relative(error.render())));
   }
   try {
     Inquiry inquiry(*compiler, recorder, tree, answer);

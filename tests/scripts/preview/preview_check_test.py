@@ -25,6 +25,8 @@ class Check(RepositoryTest):
         return {f"{e.get('file')}:{e.get('line')}": e for e in self.data(status, "check", *flags, **options)["findings"]}
 
     def test_the_example_is_sound(self):
+        for file in self.facts.iterdir():
+            file.unlink()
         self.use_example(20)
         before = files_in(self.repo)
         self.assertRegex(self.bunraku(0, "check", "--fail-on-warnings"), r"^Checked \d+ files and 20 nodes: all is well.\n$")
@@ -33,17 +35,17 @@ class Check(RepositoryTest):
     def test_every_file_is_parsed_though_no_node_reads_it(self):
         self.write({SITE: "", "hiera.yaml": HIERA,
                     "modules/m/manifests/init.pp": "class m {\n  notify { 'x' }\n}\n",
-                    "modules/m/functions/f.pp": "\n\nfunction m::f( {}\n",
+                    "modules/m/functions/f.pp": "#\n\nfunction m::f( {}\n",
                     "modules/m/templates/t.epp": "fine\n<%= 1 + %>\n",
                     "modules/m/templates/sub/t.erb": "fine\n\n<% if ) %>\n<% end %>\n",
                     "modules/m/templates/ok.erb": "<% raise 'must not run' %>",
                     "modules/m/lib/facter/f.rb": "a = 1\nb = )\n",
                     "modules/m/metadata.json": "{\n,}",
                     "modules/m/hiera.yaml": "version: 5\nhierarchy: 3\n",
-                    "data/nodes/gone.yaml": "a: 1\nb: [\n", "data/nodes/date.yaml": "\nwhen: 2024-01-31\n",
+                    "data/nodes/gone.yaml": "a: 1\nb: [\n", "data/nodes/date.yaml": "---\nwhen: 2024-01-31\n",
                     "inventory/nodes/a.example.com.yml": "{}", "inventory/nodes/b.example.com.yml": "{}",
                     "inventory/classes/unused.yml": "classes:\n  - absent\n",
-                    "Puppetfile": "\nmod 'a-b', colour: 'red'\n"})
+                    "Puppetfile": "#\nmod 'a-b', colour: 'red'\n"})
         self.assertCountEqual([place for place, e in self.findings(1).items() if e["severity"] == "error"], [
             "modules/m/manifests/init.pp:2", "modules/m/functions/f.pp:3", "modules/m/templates/t.epp:2",
             "modules/m/templates/sub/t.erb:3", "modules/m/lib/facter/f.rb:2", "modules/m/metadata.json:2", "modules/m/hiera.yaml:2",
@@ -80,7 +82,7 @@ class Check(RepositoryTest):
             lookup('dotted.part')
             if false { lookup('in_a_branch') }
             """, "modules/m/manifests/init.pp": "class m ($servers = []) {}",
-                    "modules/m/manifests/spare.pp": "\nclass m::spare ($x = 1) {}",
+                    "modules/m/manifests/spare.pp": "#\nclass m::spare ($x = 1) {}",
                     "modules/theirs/manifests/init.pp": "class theirs {}",
                     "modules/theirs/metadata.json": '{"name": "a-theirs", "version": "1.0.0", "author": "a", "license": "MIT", '
                                                     '"source": "", "dependencies": [], "project_page": "https://example.com"}',

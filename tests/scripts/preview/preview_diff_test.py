@@ -226,6 +226,20 @@ class Changes(RepositoryTest):
         for form in ("--json", "--markdown", "--html", "--all"):
             self.assertNotIn("hunter", self.bunraku(2, "diff", form) + self.errors)
 
+    def test_an_unwrapped_secret_is_in_no_template_and_no_error(self):
+        site = "$pw = Sensitive('SECRET') file { '/f': content => inline_template('pw <%= @pw.unwrap %> MARK') }"
+        report = self.compare(site.replace("SECRET", "hunter1"), site.replace("SECRET", "hunter2").replace("MARK", "new"))
+        self.assertIn("+pw [redacted] new", attributes_by_resource(report)["File[/f]"][0]["diff"])
+        self.write({SITE: "$pw = Sensitive('hunter2')\nfail(\"bad ${pw.unwrap}\")"})
+        for command in (["diff"], ["check"], ["why", "a.example.com", "x"]):
+            self.assertIn("bad [redacted]", self.bunraku(1, *command) + self.errors)
+
+    def test_a_fault_in_loading_fails_every_node_and_not_only_a_workers_first(self):
+        for site in ("node default {} node default {}", "include m"):
+            self.write({"modules/m/manifests/init.pp": "class m {} class m::unused (Absent $x) {}"})
+            [failure] = self.compare("#" + site, site, 1, "--jobs=1")["failures"]
+            self.assertEqual(hosts(failure), ["a", "b", "c"])
+
     def test_markup_stays_text(self):
         self.compare("", r"""file { "/<b>\u001b[2J": content => "```\n````\n<script>x</script>\r\n" }""")
         self.assertIn("File[/<b>^[[2J]", self.bunraku(2, "diff"))

@@ -44,6 +44,7 @@ class Why(RepositoryTest):
                   include app::strict
                   File <| title == '/etc/app/main' |> { group => 'collected' }
                   realize(User['late'])
+                  contain app
                 }
                 """,
             INIT: """
