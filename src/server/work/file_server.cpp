@@ -92,7 +92,7 @@ class MountedTree {
     for (const std::string& name : file.names()) {
       const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, name); };
       if (std::any_of(options_.ignore.begin(), options_.ignore.end(), matches)) continue;
-      const auto child = MountedFile::open(join_path(file.real_path(), name), options_.follow_links, boundary_);
+      const auto child = file.child(name, options_.follow_links, boundary_);
       if (child) list(*child, relative == "." ? name : join_path(relative, name), claimed, listing);
     }
     above_.pop_back();

@@ -55,6 +55,17 @@ std::optional<MountedFile> MountedFile::open(const std::string& path, bool follo
   return std::nullopt;
 }
 
+std::optional<MountedFile> MountedFile::child(const std::string& name, bool follow, const std::string& boundary) const {
+  MountedFile file;
+  file.real_path_ = join_path(real_path_, name);
+  file.handle_ = Descriptor(openat(handle_.get(), name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  // Only a link can lead out, so nothing else needs the costly check.
+  if (file.handle_ && fstat(file.handle_.get(), &file.status_) == 0 && !(follow && S_ISLNK(file.status_.st_mode))) {
+    return file;
+  }
+  return open(file.real_path_, follow, boundary);
+}
+
 Descriptor MountedFile::reader() const {
   Descriptor file(::open(descriptor_link(handle_).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw system_failure("read", real_path_);

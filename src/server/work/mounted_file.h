@@ -15,6 +15,9 @@ class MountedFile {
   /// Nothing if `path` is absent or, with every link resolved, is neither `boundary` nor below it. That has no links.
   static std::optional<MountedFile> open(const std::string& path, bool follow_last, const std::string& boundary);
 
+  /// The same for a name in this folder.
+  std::optional<MountedFile> child(const std::string& name, bool follow, const std::string& boundary) const;
+
   /// With every link resolved.
   const std::string& real_path() const { return real_path_; }
   const engine::FileStatus& status() const { return status_; }
