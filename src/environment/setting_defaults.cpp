@@ -83,7 +83,10 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
   }
   if (name == "cadir") {
     if (path_exists(settings.string("ssldir") + "/ca")) return "$ssldir/ca";
-    return machine_has_debian_layout() ? "/etc/puppet/puppetserver/ca" : "/etc/puppetlabs/puppetserver/ca";
+    const char* shared =
+        machine_has_debian_layout() ? "/etc/puppet/puppetserver/ca" : "/etc/puppetlabs/puppetserver/ca";
+    // Another user could not make a CA there.
+    return geteuid() == 0 || access(shared, W_OK) == 0 ? shared : "$ssldir/ca";
   }
   return std::nullopt;
 }

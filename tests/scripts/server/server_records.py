@@ -11,7 +11,7 @@ import unittest
 import urllib.parse
 from pathlib import Path
 
-from server_rig import ServerTest, Site, report_of, wait_for
+from server_rig import PROGRAM, ServerTest, Site, report_of, wait_for
 
 A, B = "a.example.com", "b.example.com"
 POSTGRESQL = Path(__file__).resolve().parent.parent / "store/postgresql"
@@ -117,6 +117,17 @@ class Records(ServerTest):
         for line in node.ask("GET", "/metrics").text.splitlines():
             self.assertTrue(re.fullmatch(r'# (HELP|TYPE) \w+ .+|\w+(\{\w+="[^"]+"(,\w+="[^"]+")*\})? [\d.]+', line),
                             line)
+
+    def test_an_ordinary_user_needs_no_set_up(self):
+        site = Site()
+        self.addCleanup(site.close)
+        shutil.chown(site.root, "nobody")
+        site.command = lambda *words: ["setpriv", "--reuid=nobody", "env", f"HOME={site.root}", PROGRAM, *words,
+                                       "--bindaddress=127.0.0.1", "--serverport=0", "--keylength=2048"]
+        if subprocess.run(site.command("--version"), capture_output=True).returncode == 126:
+            self.skipTest("only root can reach the program")
+        site.start()
+        self.assertTrue(site.path(".puppetlabs/etc/puppet/ssl/ca/ca_crt.pem").exists())
 
     def test_it_can_run_as_another_user(self):
         site = self.new_site(user="nobody")
