@@ -75,12 +75,13 @@ void check_extra_classes(const StageTurn& turn, ClassFinder& finder) {
   }
 }
 
-void check_agents_get_extras(const Stage& stage, Store& store) {
+void check_agents_get_extras(const Settings& settings, const Stage& stage, Store& store) {
   if (stage.extras.empty() || has_server(store)) return;
+  const std::string location = settings.string("store");
   throw Error("extras-need-server",
               "agents get a stage's classes and data from a bunraku server that uses this store, and none has")
       .at(stage.extras_place)
-      .note("the store is " + store.database().name())
+      .note("the store is " + (is_postgresql_url(location) ? store.database().name() : location))
       .note("run the rollout with the server's setting 'store', or masterless, or classify the nodes in the inventory");
 }
 
@@ -165,7 +166,7 @@ void prepare_schedule(const Settings& settings, Schedule& schedule) {
       throw Error("ssh-missing", "there is no ssh in the search path").note("Debian's package is openssh-client");
     }
     if (stage.access.mode == Mode::Agent) {
-      check_agents_get_extras(stage, *store);
+      check_agents_get_extras(settings, stage, *store);
       continue;
     }
     for (NodeTurn& node : turn.nodes) node.environment = environment_of(stage, known, node.name);

@@ -8,6 +8,7 @@
 
 #include "server/front/dispatcher.h"
 #include "server/front/tls.h"
+#include "support/clock.h"
 
 namespace bunraku::server {
 
@@ -20,6 +21,10 @@ class Chores {
   void run_due();
   /// Whether the server has tried to learn of the latest revocations. It should accept no client before that.
   bool revocations_tried() const { return configuration_.holds_ca || chores_.front().tried; }
+
+ /// Whether it has tried to register in the store, or that is taking long. A rollout that starts as soon as the
+  /// server listens looks for it there.
+  bool announced() const { return chores_[1].tried || monotonic_seconds() > announce_by_; }
 
  private:
   struct Chore {
@@ -38,6 +43,7 @@ class Chores {
   Dispatcher& dispatcher_;
   Tls& tls_;
   uint64_t shared_edition_ = 0;
+  double announce_by_ = monotonic_seconds() + 2;
   std::vector<Chore> chores_;
 };
 

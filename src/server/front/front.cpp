@@ -212,7 +212,7 @@ void Front::tick() {
     return;
   }
   chores_.run_due();
-  if (started_ || !chores_.revocations_tried()) return;
+  if (started_ || !chores_.revocations_tried() || !chores_.announced()) return;
   started_ = true;
   http_.start();
   log::notice(fmt::format("Listening on {} as {}, with {}", address_of_socket(listener_),

@@ -1,7 +1,6 @@
 """`run` and `rollout` with the hosts as agents of a `bunraku server` on the controller: ours on a and b, Puppet's on c."""
 
 import shutil
-import socket
 import sqlite3
 import subprocess
 import unittest
@@ -9,11 +8,6 @@ import unittest
 from rollout_site import A, B, C, HOSTS, PROGRAM, SiteTest, host_file, states, wait_until
 
 SERVER = 'controller.example.com'
-
-
-def is_listening():
-    with socket.socket() as probe:
-        return probe.connect_ex((SERVER, 8140)) == 0
 
 
 class Agents(SiteTest):
@@ -41,13 +35,19 @@ class Agents(SiteTest):
     def start_server(self, *arguments):
         command = self.command('server', f'--certname={SERVER}', '--autosign=true', '--node_terminus=inventory',
                                f'--cadir={self.site}/ca', f'--ssldir={self.site}/ssl', '--keylength=2048', *arguments)
-        with (self.site / 'server.log').open('a') as log:
+        log_file = self.site / 'server.log'
+        with log_file.open('w') as log:
             server = subprocess.Popen(command, stdout=log, stderr=log)
         self.addCleanup(server.wait)
         self.addCleanup(server.terminate)
-        wait_until(lambda: server.poll() is not None or is_listening())
-        self.assertIsNone(server.poll(), (self.site / 'server.log').read_text())
+        wait_until(lambda: server.poll() is not None or 'Listening on' in log_file.read_text())
+        self.assertIsNone(server.poll(), log_file.read_text())
+        wait_until(lambda: self.is_registered(arguments))
         return server
+
+    def is_registered(self, store):
+        command = self.command('rollout', 'plan.yaml', '--plan', *store)
+        return subprocess.run(command, cwd=self.site, capture_output=True).returncode == 0
 
     def run_agents(self, *arguments, status=0):
         return self.events(*arguments, *self.as_agents(), '--node-setting=keylength=2048', status=status)
