@@ -4,12 +4,15 @@ import difflib
 import hashlib
 import json
 import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from floors import print_floor
+from generated_site import write_site
 from measuring import FACTS, HERE, PUPPET, debian_modules, measure, perform, print_figures
 
 NODE = "foo.example.com"
@@ -43,11 +46,18 @@ def converged_files(_output: str) -> list[str]:
             for path in sorted(CONVERGED.rglob("*"))]
 
 
+def verdict(output: str) -> list[str]:
+    """A file that either program refused would have failed its run."""
+    return ["all are valid", *(line for line in output.splitlines() if "Warning" not in line)]
+
+
 ROWS = {
     "apply-one": Row("apply", "one.pp", "", events),
     "compile-apache": Row("compile", "apache.pp", "*", catalog),
     "compile-webdb": Row("compile", "webdb.pp", "*", catalog),
     "apply-unchanged": Row("apply", "converge.pp", "stdlib concat inifile", converged_files),
+    "validate": Row("parser", "", "", verdict),
+    "lookup": Row("lookup", "", "", str.splitlines),
 }
 
 
@@ -60,6 +70,13 @@ def prepare(program: str, row: Row, modules: Path, home: Path) -> list[str]:
             (home / "modules" / module.name).symlink_to(module)
     settings = [f"--confdir={home}/conf", f"--codedir={home}/code", f"--vardir={home}/var", "--color=false",
                 f"--modulepath={home}/modules"]
+    if row.verb == "parser":
+        manifests = sorted(str(path) for folder in ("manifests", "functions", "types")
+                           for path in modules.glob(f"*/{folder}/**/*.pp"))
+        return [program, "parser", "validate", *settings, *manifests]
+    if row.verb == "lookup":
+        write_site(home / "code/environments/production")
+        return [program, "lookup", "app7::peers", f"--node={NODE}", f"--facts={FACTS}", *settings]
     if row.verb == "apply":
         return [program, "apply", str(HERE / row.manifest), *settings]
     settings.append(f"--manifest={HERE / row.manifest}")
@@ -71,19 +88,25 @@ def prepare(program: str, row: Row, modules: Path, home: Path) -> list[str]:
             f"--client_datadir={home}/data", f"--server_datadir={home}/data", *settings]
 
 
+def compare(name: str, theirs: list[str], ours: list[str], result: Callable[[str], list[str]], runs: int) -> None:
+    """Check that two commands give the same result, and then time them in turn."""
+    results = []
+    for command in (theirs, ours):  # These first runs also warm the page cache.
+        shutil.rmtree(CONVERGED, ignore_errors=True)
+        results.append(result(perform(command)[1]))
+    if not results[0] or results[0] != results[1]:
+        difference = difflib.unified_diff(results[0], results[1], "Puppet", "bunraku", lineterm="", n=0)
+        sys.exit("\n".join([f"{name}: the results differ or are empty", *list(difference)[:30]]))
+    if result is converged_files:  # From here on, a change fails the run.
+        theirs, ours = ([*command, "--detailed-exitcodes"] for command in (theirs, ours))
+    left, right = zip(*((measure(theirs), measure(ours)) for _ in range(runs)))
+    print_figures(name, list(left), list(right))
+    print_floor(ours, statistics.median(sample.cpu for sample in right))
+
+
 def run_row(name: str, product: Path, runs: int) -> None:
     row = ROWS[name]
     with tempfile.TemporaryDirectory() as scratch:
-        commands = [prepare(program, row, debian_modules(), Path(scratch, str(number)))
-                    for number, program in enumerate((PUPPET, str(product)))]
-        results = []
-        for command in commands:  # These first runs also warm the page cache.
-            shutil.rmtree(CONVERGED, ignore_errors=True)
-            results.append(row.result(perform(command)[1]))
-        if not results[0] or results[0] != results[1]:
-            difference = difflib.unified_diff(results[0], results[1], "Puppet", "bunraku", lineterm="", n=0)
-            sys.exit("\n".join([f"{name}: the results differ or are empty", *list(difference)[:30]]))
-        if row.result is converged_files:  # From here on, a change fails the run.
-            commands = [[*command, "--detailed-exitcodes"] for command in commands]
-        rounds = [[measure(command) for command in commands] for _ in range(runs)]
-    print_figures(name, [pair[0] for pair in rounds], [pair[1] for pair in rounds])
+        theirs, ours = (prepare(program, row, debian_modules(), Path(scratch, str(number)))
+                        for number, program in enumerate((PUPPET, str(product))))
+        compare(name, theirs, ours, row.result, runs)

@@ -1,4 +1,4 @@
-"""A site with no Ruby in it, the size of one node of a large site: 3,000 resources, 400 lookups and 125 EPP templates."""
+"""A site with no Ruby, the size of one node of a large site: 3,000 resources, 400 lookups and 125 EPP templates."""
 
 from pathlib import Path
 

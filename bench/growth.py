@@ -1,12 +1,15 @@
 """How time and memory grow when a job becomes ten times as large. Each size is far above the cost of starting."""
 
+import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from diff import FLEET, expecting_differences, make_repository
 from generated_site import put
 from measuring import FACTS, Sample, measure, perform
 
@@ -35,7 +38,8 @@ def collectors(count: int, _site: Path) -> str:
 
 def classes(count: int, site: Path) -> str:
     for n in range(1, count + 1):
-        put(site / f"modules/m{n // 100}/manifests/c{n}.pp", f"class m{n // 100}::c{n} ($p = 1) {{ notify {{ c{n}: }} }}")
+        module = f"m{n // 100}"
+        put(site / f"modules/{module}/manifests/c{n}.pp", f"class {module}::c{n} ($p = 1) {{ notify {{ c{n}: }} }}")
     return each(count, 'include "m${$i / 100}::c${i}"')
 
 
@@ -90,11 +94,28 @@ def cost(product: Path, name: str, count: int, runs: int) -> Sample:
                     for figure in ("wall", "cpu", "memory")))
 
 
+def print_two_cores(product: Path, runs: int) -> None:
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    with tempfile.TemporaryDirectory() as scratch:
+        make_repository(Path(scratch, "control"))
+        subprocess.run([FLEET / "make-facts", f"{scratch}/facts", "1000", "--like", FACTS], check=True)
+        diff = [str(product), "diff", "-C", f"{scratch}/control", "--facts", f"{scratch}/facts"]
+        # Two copies of one small job show what the second core itself is worth: it may be half of a shared one.
+        spin = "i=0; while [ $i -lt 400000 ]; do i=$((i + 1)); done"
+        for name, job in (("diff of 1,000 nodes", expecting_differences(diff)),
+                          ("two shell loops", ["/bin/sh", "-c", f"({spin}) & ({spin}); wait"])):
+            one, two = (["/usr/bin/taskset", "-c", ",".join(map(str, allowed)), *job] for allowed in (cores[:1], cores))
+            ratios = [perform(one)[0].wall / perform(two)[0].wall for _ in range(runs)]
+            print(f"{name}: {statistics.median(ratios):.2f}x as fast on two cores as on one "
+                  f"({min(ratios):.2f} to {max(ratios):.2f})")
+
+
 def run(product: Path, runs: int) -> None:
     print(f"Medians of {runs} runs; the goal is at most {LIMIT}x.")
     for name, (_, count, _) in JOBS.items():
         small, large = (cost(product, name, size, runs) for size in (count, count * 10))
         time, memory = large.cpu / small.cpu, large.memory / small.memory
+        verdict = "  over" if max(time, memory) > LIMIT else ""
         print(f"{name:<20}{count:>6} to {count * 10:<7}{small.cpu:>7.0f} to {large.cpu:>6.0f} ms of CPU{time:>6.1f}x"
-              f"{small.memory:>6.0f} to {large.memory:>4.0f} MiB{memory:>6.1f}x{'  over' * (max(time, memory) > LIMIT)}",
-              flush=True)
+              f"{small.memory:>6.0f} to {large.memory:>4.0f} MiB{memory:>6.1f}x{verdict}", flush=True)
+    print_two_cores(product, runs)

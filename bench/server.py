@@ -1,10 +1,12 @@
-"""`bunraku server` against a warmed puppetserver: catalogs of webdb.pp over TLS, from the same CA and code."""
+"""`bunraku server` against a warmed puppetserver over TLS, and against Puppet's compiler kept warm in CRuby."""
 
 import gzip
 import http.client
 import json
 import os
 import shutil
+import signal
+import socket
 import ssl
 import statistics
 import subprocess
@@ -17,14 +19,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measuring import ENVIRONMENT, FACTS, HERE, debian_modules
+from floors import ruby_share
+from generated_site import write_site
+from measuring import ENVIRONMENT, FACTS, HERE, debian_modules, perform
 
 NODE = "foo.example.com"
 SSL = Path("/var/lib/puppet/ssl")
 CONFIGURATION = Path("/etc/puppet/puppetserver")
 LOG = Path("/tmp/server.log")
-WARMING_CATALOGS = 60
-WARMING_SECONDS = 420
+ENVIRONMENTS = Path("/etc/puppet/code/environments")
+SITES = ("webdb", "generated")
+PORT = 8140
+# A server is warm when a round of catalogs is less than a twentieth cheaper than the cheapest before it.
+ROUND_SECONDS = 25
+LEVEL = 0.95
+MOST_ROUNDS = 12
 START_SECONDS = 900
 
 # Debian's own heap and number of JRubies.
@@ -37,8 +46,7 @@ PUPPETSERVER = ["setpriv", "--reuid", "puppet", "--regid", "puppet", "--init-gro
 
 @dataclass(frozen=True)
 class Result:
-    first: float
-    warmed_by: int
+    catalogs: int
     wall: float
     cpu: float
     jit: float
@@ -46,8 +54,17 @@ class Result:
     catalog: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Served:
+    first: float  # Seconds from the start to the first catalog.
+    rounds: dict[str, list[Result]]
+    ruby: dict[str, float]
+
+
 def prepare() -> None:
-    environment = Path("/etc/puppet/code/environments/production")
+    write_site(ENVIRONMENTS / "generated")
+    (ENVIRONMENTS / "production").mkdir(exist_ok=True)
+    environment = ENVIRONMENTS / "webdb"
     shutil.copytree(debian_modules(), environment / "modules", ignore_dangling_symlinks=True)
     (environment / "manifests").mkdir()
     shutil.copy(HERE / "webdb.pp", environment / "manifests/site.pp")
@@ -68,30 +85,31 @@ def started(command: list[str]) -> Iterator["subprocess.Popen[bytes]"]:
             server.terminate()
 
 
-def connect(server: "subprocess.Popen[bytes]") -> http.client.HTTPSConnection:
-    context = ssl.create_default_context(cafile=SSL / "certs/ca.pem")
-    context.load_cert_chain(SSL / f"certs/{NODE}.pem", SSL / f"private_keys/{NODE}.pem")
-    connection = http.client.HTTPSConnection("localhost", 8140, context=context, timeout=START_SECONDS)
-    context.check_hostname = False
+def wait_for_port(server: "subprocess.Popen[bytes]", port: int) -> None:
     deadline = time.monotonic() + START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
-        try:
-            connection.connect()
-            return connection
-        except ConnectionError:
-            time.sleep(0.02)
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.02)
     sys.exit(f"the server did not start:\n{LOG.read_text()[-2000:]}")
 
 
-def fetch_catalog(connection: http.client.HTTPSConnection) -> bytes:
+def connect() -> http.client.HTTPSConnection:
+    context = ssl.create_default_context(cafile=SSL / "certs/ca.pem")
+    context.load_cert_chain(SSL / f"certs/{NODE}.pem", SSL / f"private_keys/{NODE}.pem")
+    context.check_hostname = False
+    return http.client.HTTPSConnection("localhost", PORT, context=context, timeout=START_SECONDS)
+
+
+def fetch_catalog(connection: http.client.HTTPSConnection, site: str) -> bytes:
     """As an agent asks for it."""
     facts = json.dumps({"name": NODE, "values": json.loads(FACTS.read_text())})
-    form = {"environment": "production", "facts_format": "application/json", "facts": urllib.parse.quote(facts),
+    form = {"environment": site, "facts_format": "application/json", "facts": urllib.parse.quote(facts),
             "static_catalog": "true", "checksum_type": "sha256"}
     headers = {"Accept": "application/vnd.puppet.rich+json, application/json", "Accept-Encoding": "gzip",
                "Content-Type": "application/x-www-form-urlencoded"}
-    connection.request("POST", f"/puppet/v3/catalog/{NODE}?environment=production", urllib.parse.urlencode(form),
-                       headers)
+    connection.request("POST", f"/puppet/v3/catalog/{NODE}?environment={site}", urllib.parse.urlencode(form), headers)
     reply = connection.getresponse()
     body = gzip.decompress(reply.read()) if reply.getheader("Content-Encoding") == "gzip" else reply.read()
     if reply.status != 200:
@@ -123,36 +141,65 @@ def resident_mebibytes(pid: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
-def measure_server(command: list[str], catalogs: int) -> Result:
+def measure_round(pid: int, connection: http.client.HTTPSConnection, site: str, seconds: float) -> Result:
+    before = cpu_used(pid)
+    walls: list[float] = []
+    while sum(walls) < seconds:
+        asked = time.perf_counter()
+        body = fetch_catalog(connection, site)
+        walls.append(time.perf_counter() - asked)
+    cpu, jit = ((after - earlier) / len(walls) for after, earlier in zip(cpu_used(pid), before))
+    return Result(len(walls), statistics.median(walls), cpu, max(jit, 0), resident_mebibytes(pid), json.loads(body))
+
+
+def warm_up(pid: int, connection: http.client.HTTPSConnection, site: str, seconds: float) -> list[Result]:
+    """The rounds, up to the second in a row that was no cheaper than those before."""
+    rounds = [measure_round(pid, connection, site, seconds) for _ in range(3)]
+    while min(last.cpu for last in rounds[-2:]) < LEVEL * min(earlier.cpu for earlier in rounds[:-2]):
+        if len(rounds) == MOST_ROUNDS:
+            print(f"{site}: the times had not levelled off after {MOST_ROUNDS} rounds")
+            break
+        rounds.append(measure_round(pid, connection, site, seconds))
+    return rounds
+
+
+def server_ruby_share(pid: int, connection: http.client.HTTPSConnection, site: str) -> float:
+    def record(perf: list[str]) -> None:
+        with subprocess.Popen([*perf, "--pid", ",".join(member.name for member in family(pid))]) as recorder:
+            measure_round(pid, connection, site, 2)
+            recorder.send_signal(signal.SIGINT)
+    return ruby_share(record)
+
+
+def measure_server(command: list[str], seconds: float) -> Served:
     start = time.perf_counter()
     with started(command) as server:
-        connection = connect(server)
-        fetch_catalog(connection)
-        first = time.perf_counter() - start
-        warmed_by = 1
-        while warmed_by < WARMING_CATALOGS and time.perf_counter() < start + first + WARMING_SECONDS:
-            fetch_catalog(connection)
-            warmed_by += 1
-        before = cpu_used(server.pid)
-        walls = []
-        for _ in range(catalogs):
-            asked = time.perf_counter()
-            body = fetch_catalog(connection)
-            walls.append(time.perf_counter() - asked)
-        cpu, jit = ((after - earlier) / catalogs for after, earlier in zip(cpu_used(server.pid), before))
-        return Result(first, warmed_by, statistics.median(walls), cpu, max(jit, 0), resident_mebibytes(server.pid),
-                      json.loads(body))
+        wait_for_port(server, PORT)
+        connection = connect()
+        fetch_catalog(connection, SITES[0])
+        served = Served(time.perf_counter() - start, {}, {})
+        for site in SITES:
+            served.rounds[site] = warm_up(server.pid, connection, site, seconds)
+            if command is not PUPPETSERVER:
+                served.ruby[site] = server_ruby_share(server.pid, connection, site)
+        return served
 
 
-def measure_puppetserver(runs: int) -> Result:
+def measure_puppetserver() -> Served:
     Path("/etc/puppet/puppet.conf").write_text("[server]\nenvironment_timeout = unlimited\n")
-    return measure_server(PUPPETSERVER, 2 * runs)
+    return measure_server(PUPPETSERVER, ROUND_SECONDS)
 
 
-def measure_product(product: Path, runs: int) -> Result:
+def measure_product(product: Path) -> Served:
     """With its defaults: it looks for edits before each compile, and keeps facts and catalogs in its store."""
     Path("/etc/puppet/puppet.conf").write_text("")
-    return measure_server([str(product), "server", "--bindaddress", "127.0.0.1"], 40 * runs)
+    return measure_server([str(product), "server", "--bindaddress", "127.0.0.1"], ROUND_SECONDS / 10)
+
+
+def measure_cruby(site: str, runs: int) -> tuple[float, dict[str, Any]]:
+    output = perform(["/usr/bin/ruby", str(HERE / "warm_puppet.rb"), NODE, str(FACTS), site, str(runs)])[1]
+    seconds, catalog = output.splitlines()[-2:]
+    return float(seconds), json.loads(catalog)
 
 
 def check_agreement(theirs: dict[str, Any], ours: dict[str, Any]) -> None:
@@ -162,20 +209,34 @@ def check_agreement(theirs: dict[str, Any], ours: dict[str, Any]) -> None:
         sys.exit(f"the catalogs differ in {len(differing)} resources, such as {differing[:5]}")
 
 
-def print_results(theirs: Result, ours: Result) -> None:
-    print(f"{len(ours.catalog['resources'])} resources; warmed by {theirs.warmed_by} and {ours.warmed_by} catalogs.")
-    print(f"{'':<36}{'puppetserver':>14}{'bunraku':>12}{'ratio':>10}")
-    for name, left, right in (("start to first catalog, ms", theirs.first * 1000, ours.first * 1000),
-                              ("wall time of a catalog, ms", theirs.wall * 1000, ours.wall * 1000),
-                              ("CPU time of a catalog, ms", theirs.cpu * 1000, ours.cpu * 1000),
-                              ("  without the JVM's compilers", (theirs.cpu - theirs.jit) * 1000, ours.cpu * 1000),
-                              ("resident memory, MiB", theirs.memory, ours.memory)):
-        print(f"{name:<36}{left:>14.1f}{right:>12.1f}{left / right:>9.1f}x")
+def print_ratio(name: str, theirs: float, ours: float) -> None:
+    print(f"  {name:<36}{theirs:>12.1f}{ours:>12.1f}{theirs / ours:>9.1f}x", flush=True)
+
+
+def print_site(site: str, their_server: Served, our_server: Served, runs: int) -> None:
+    cruby, cruby_catalog = measure_cruby(site, runs)
+    # The peer gets its best round, and we our median one.
+    theirs = min(their_server.rounds[site], key=lambda result: result.cpu)
+    ours = sorted(our_server.rounds[site], key=lambda result: result.cpu)[len(our_server.rounds[site]) // 2]
+    print(f"{site}, {len(ours.catalog['resources'])} resources. Milliseconds of CPU a catalog, round by round:")
+    for name, served in (("puppetserver", their_server), ("bunraku", our_server)):
+        curve = ", ".join(f"{result.cpu * 1000:.1f}" for result in served.rounds[site])
+        print(f"  {name}: {curve} ({sum(result.catalogs for result in served.rounds[site])} catalogs)")
+    print_ratio("puppetserver, wall ms", theirs.wall * 1000, ours.wall * 1000)
+    print_ratio("puppetserver, CPU ms", theirs.cpu * 1000, ours.cpu * 1000)
+    print_ratio("  without the JVM's compilers", (theirs.cpu - theirs.jit) * 1000, ours.cpu * 1000)
+    print_ratio("puppetserver, resident MiB", theirs.memory, ours.memory)
+    print_ratio("warm CRuby, CPU ms", cruby * 1000, ours.cpu * 1000)
+    print(f"  floor: {our_server.ruby[site] * ours.cpu * 1000:.1f} ms in Ruby; nothing starts, and no code is read")
+    for catalog in (theirs.catalog, cruby_catalog):
+        check_agreement(catalog, ours.catalog)
 
 
 def run(product: Path, runs: int) -> None:
     prepare()
-    ours = measure_product(product, runs)
-    theirs = measure_puppetserver(runs)
-    print_results(theirs, ours)
-    check_agreement(theirs.catalog, ours.catalog)
+    ours = measure_product(product)
+    theirs = measure_puppetserver()
+    print(f"{'':<38}{'peer':>12}{'bunraku':>12}{'ratio':>10}")
+    print_ratio("start to first catalog, ms", theirs.first * 1000, ours.first * 1000)
+    for site in SITES:
+        print_site(site, theirs, ours, runs)

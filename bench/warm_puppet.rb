@@ -1,0 +1,25 @@
+# Puppet's compiler, kept warm in CRuby: prints the CPU seconds that a catalog takes, and then the catalog.
+#
+# usage: warm_puppet.rb NODE FACTS ENVIRONMENT RUNS
+require 'json'
+require 'puppet'
+
+name, facts_file, environment_name, runs = ARGV
+facts = File.read(facts_file)
+Puppet.initialize_settings(%w[--environment_timeout unlimited])
+environment = Puppet.lookup(:environments).get!(environment_name)
+trusted = Puppet::Context::TrustedInformation.new('remote', name, {})
+
+Puppet.override(current_environment: environment, trusted_information: trusted, rich_data: true) do
+  compile = lambda do
+    node = Puppet::Node.new(name, environment: environment)
+    node.fact_merge(Puppet::Node::Facts.new(name, JSON.parse(facts)))
+    node.add_server_facts('serverversion' => Puppet.version)
+    Puppet::Parser::Compiler.compile(node).filter(&:virtual?).to_json
+  end
+  # CRuby has no JIT here, so two compiles load all that there is to load.
+  catalog = Array.new(2) { compile.call }.last
+  start = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
+  Integer(runs).times { compile.call }
+  puts (Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) - start) / Integer(runs), catalog
+end
