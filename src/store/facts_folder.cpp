@@ -3,6 +3,7 @@
 #include "facts/facts.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace bunraku {
 
@@ -16,11 +17,27 @@ std::vector<std::string> facts_files_in(const std::string& folder) {
   return paths;
 }
 
+namespace {
+
+std::string facts_file_stem(std::string_view path) {
+  const std::string_view file = base_name(path);
+  return std::string(file.substr(0, file.rfind('.')));
+}
+
+}  // namespace
+
+std::string node_of_facts_file(const std::string& path) {
+  try {
+    // Only Puppet's own format gives a name, and it has the facts under `values`.
+    return contains(read_text_file(path), "values") ? read_node_facts(path).node : facts_file_stem(path);
+  } catch (const Error&) {
+    return facts_file_stem(path);
+  }
+}
+
 NodeFacts read_node_facts(const std::string& path) {
   Facts facts = Facts::from_file(path);
-  const std::string_view file = base_name(path);
-  NodeFacts read{.node = facts.node_name().empty() ? std::string(file.substr(0, file.rfind('.'))) : facts.node_name(),
-                 .facts = facts.all()};
+  NodeFacts read{.node = facts.node_name().empty() ? facts_file_stem(path) : facts.node_name(), .facts = facts.all()};
   // What has been through PuppetDB has `$trusted` among its facts.
   if (const Value* trusted = facts.find("trusted"); trusted != nullptr && trusted->is_hash()) {
     read.trusted = *trusted;

@@ -14,4 +14,8 @@ std::vector<std::string> facts_files_in(const std::string& folder);
 /// ending. The environment is left empty.
 NodeFacts read_node_facts(const std::string& path);
 
+/// The node that `read_node_facts` would give. Most files need not be parsed for that; one that is faulty has its
+/// file's name, so that it fails only the node that needs it.
+std::string node_of_facts_file(const std::string& path);
+
 }  // namespace bunraku

@@ -181,7 +181,7 @@ class KnownNodes::Sources {
 
   void read_folder(const std::string& folder) {
     for (const std::string& path : facts_files_in(folder)) {
-      const auto [entry, added] = files_.emplace(read_node_facts(path).node, path);
+      const auto [entry, added] = files_.emplace(node_of_facts_file(path), path);
       if (!added)
         throw Error("facts-repeated", "{} and {} both have the facts of {}", entry->second, path, entry->first);
     }

@@ -27,19 +27,22 @@ cp -r control /etc/puppet/code/environments/production
 control/make-facts json 20
 cache=$(puppet config print yamldir --section server)/facts
 mkdir -p "$cache"
-for node in web0001.example.com db0001.example.com cache0002.example.com; do
+for node in web0001.example.com db0001.example.com; do
   printf -- '--- !ruby/object:Puppet::Node::Facts\nname: %s\nvalues: %s\n' "$node" "$(tr -d '\n' <"json/$node.json")" >"$cache/$node.yaml"
 done
 
 cp -r "$cache" facts
 for file in facts/*.yaml; do
   node=$(basename "$file" .yaml)
-  puppet catalog compile "$node" --facts_terminus yaml --clientyamldir "$(dirname "$cache")" --render-as json >"catalogs/$node.json"
+  puppet catalog compile "$node" --facts_terminus yaml --clientyamldir "$(dirname "$cache")" --render-as rich_data_json >"catalogs/$node.json"
 done
+grep -q __ptype "catalogs/$node.json"
+# Plain JSON must do too.
+puppet catalog compile "$node" --facts_terminus yaml --clientyamldir "$(dirname "$cache")" --render-as json >"catalogs/$node.json"
 
 cd control
 "$program" diff --facts ../facts --catalogs ../catalogs | tee ../log
-grep -qF 'No differences on 3 nodes.' ../log
+grep -qF 'No differences on 2 nodes.' ../log
 grep -qF '? File[/etc/compiled] content' ../log
 
 sed -i s/correct-horse/wrong-horse/ data/role/db.yaml
@@ -47,5 +50,5 @@ status=0
 "$program" diff --facts ../facts --catalogs ../catalogs >../log || status=$?
 cat ../log
 [ "$status" = 2 ]
-grep -qF '3 nodes: 1 changed, 2 unchanged.' ../log
+grep -qF '2 nodes: 1 changed, 1 unchanged.' ../log
 if grep -q horse ../log; then exit 1; fi

@@ -92,8 +92,7 @@ class Comparer::NodeComparison {
       changes_.push_back(change_of(Change::Kind::Unstable, resource));
     } else if (versions.after == nullptr) {
       changes_.push_back(change_of(Change::Kind::Removed, resource));
-      // What is no longer managed stays as it is, but a file loses its fragment.
-      if (resource.type() == "Concat_fragment") causes_.push_back(resource.reference);
+      causes_.push_back(resource.reference);
     } else if (versions.before == nullptr) {
       add_new_resource(versions);
     } else {

@@ -4,6 +4,7 @@
 
 #include "catalog/difference/order.h"
 #include "catalog/schema.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace bunraku::difference {
@@ -16,9 +17,12 @@ bool attribute_is(const Snapshot::Resource& resource, std::string_view name, std
 
 bool is_noop(const Snapshot::Resource& resource) { return attribute_is(resource, "noop", "true"); }
 
+bool is_stopped(const Snapshot::Resource& service) {
+  return attribute_is(service, "ensure", "stopped") || attribute_is(service, "ensure", "false");
+}
+
 bool is_running_service(const Snapshot::Resource& resource) {
-  return resource.type() == "Service" && !attribute_is(resource, "ensure", "stopped") &&
-         !attribute_is(resource, "ensure", "false") && !is_noop(resource);
+  return resource.type() == "Service" && !is_stopped(resource) && !is_noop(resource);
 }
 
 bool acts_on_refresh(const Snapshot::Resource& resource) {
@@ -32,10 +36,26 @@ bool sends_events(const Snapshot::Resource& resource) {
          resource.type() != "Anchor";
 }
 
+/// The folder that will delete a file which is no longer managed, or null.
+const Snapshot::Resource* purging_folder(const Snapshot& catalog, const Snapshot::Resource& file) {
+  const std::optional<Snapshot::Attribute> given = file.find("path");
+  std::string_view path = given ? given->text : file.title();
+  while (path.size() > 1 && path.starts_with('/')) {
+    path = parent_path(path);
+    const Snapshot::Resource* folder = catalog.find(fmt::format("File[{}]", path), 0);
+    if (folder != nullptr) return attribute_is(*folder, "purge", "true") ? folder : nullptr;
+  }
+  return nullptr;
+}
+
 /// The resource of the new catalog through which a cause acts, or null.
 const Snapshot::Resource* acting_resource(const SnapshotPair& pair, std::string_view cause) {
   if (const Snapshot::Resource* present = pair.after.find(cause, 0)) return present;
-  const uint32_t fragment = pair.before.position_of(*pair.before.find(cause, 0));
+  // What is no longer managed stays as it is, unless it is purged or was part of a file.
+  const Snapshot::Resource& removed = *pair.before.find(cause, 0);
+  if (removed.type() == "File" || removed.type() == "Concat_file") return purging_folder(pair.after, removed);
+  if (removed.type() != "Concat_fragment") return nullptr;
+  const uint32_t fragment = pair.before.position_of(removed);
   for (const Link& link : pair.before.links()) {
     if (link.kind == Link::Kind::Feeds && link.from == fragment)
       return pair.after.find(pair.before.resources()[link.to].reference, link.to);
@@ -68,6 +88,9 @@ std::vector<Change> find_restarts(const SnapshotPair& pair, const std::vector<st
     for (const uint32_t id : order.refreshed_by(pair.after.position_of(*sender), passes_on)) {
       const Snapshot::Resource& service = resources[id];
       if (restarted[id] || !is_running_service(service)) continue;
+      // One that is new, or was stopped, is started instead.
+      const Snapshot::Resource* old = pair.before.find(service.reference, id);
+      if (old == nullptr || is_stopped(*old)) continue;
       restarted[id] = true;
       restarts.push_back({.kind = Change::Kind::Restart,
                           .resource = std::string(service.reference),

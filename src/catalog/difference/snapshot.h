@@ -67,6 +67,7 @@ class Snapshot {
     bool is_container = false;
 
     std::string_view type() const { return reference.substr(0, reference.find('[')); }
+    std::string_view title() const { return reference.substr(type().size() + 1, reference.size() - type().size() - 2); }
     std::vector<Attribute> attributes() const;
     std::optional<Attribute> find(std::string_view name) const;
   };

@@ -7,6 +7,8 @@
 #include "support/files.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "value/rich_data.h"
+#include "value/sensitive.h"
 #include "value/yaml.h"
 
 namespace bunraku::preview {
@@ -61,19 +63,35 @@ SavedCatalogs::SavedCatalogs(std::string folder, const std::string& root) : fold
   }
 }
 
+std::string SavedCatalogs::file_of(const std::string& node) const {
+  for (const std::string_view ending : kCatalogEndings) {
+    if (std::string path = join_path(folder_, node).append(ending); is_file(path)) return path;
+  }
+  return "";
+}
+
 Value SavedCatalogs::read_data(const std::string& node) const {
   constexpr int kDeepestNesting = 1000;
-  for (const std::string_view ending : kCatalogEndings) {
-    const std::string path = join_path(folder_, node).append(ending);
-    if (!is_file(path)) continue;
-    if (ending != ".json") return read_yaml_file(path, {.ruby_objects = true});
-    std::string text = read_text_file(path);
-    blank_log_lines(text);
-    const Value data = parse_json(text, path, {.max_nesting = kDeepestNesting});
-    // The server's /puppet/v4/catalog wraps it.
-    return data.is_hash() && data.as_hash().get("catalog").is_hash() ? data.as_hash().get("catalog") : data;
+  const std::string path = file_of(node);
+  if (path.empty()) throw Error("no-catalog", "there is no file {}.json", join_path(folder_, node));
+  if (!path.ends_with(".json")) return read_yaml_file(path, {.ruby_objects = true});
+  std::string text = read_text_file(path);
+  blank_log_lines(text);
+  const Value data = parse_json(text, path, {.max_nesting = kDeepestNesting});
+  // The server's /puppet/v4/catalog wraps it.
+  return data.is_hash() && data.as_hash().get("catalog").is_hash() ? data.as_hash().get("catalog") : data;
+}
+
+void SavedCatalogs::match_form(const std::string& node, Catalog& ours) const {
+  const std::string path = file_of(node);
+  if (path.empty() || contains(read_file(path), "__ptype")) return;
+  for (CatalogResource& resource : ours.resources) {
+    for (auto& [name, value] : resource.parameters) {
+      const auto* secret = value.get_if<Sensitive>();
+      const Value text = to_stringified_data(references_as_text(secret != nullptr ? secret->unwrap() : value));
+      value = secret != nullptr ? Value::make<Sensitive>(text) : text;
+    }
   }
-  throw Error("no-catalog", "there is no file {}.json", join_path(folder_, node));
 }
 
 Catalog SavedCatalogs::read(const std::string& node, TypeResolver* resolver) const {

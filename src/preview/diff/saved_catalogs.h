@@ -26,8 +26,13 @@ class SavedCatalogs {
 
   /// Throws Error if the node has none, or its file holds something else.
   Catalog read(const std::string& node, TypeResolver* resolver) const;
+  /// Unless it is asked for rich data, `puppet catalog compile` writes a Deferred, a Binary and the like as text. If
+  /// the node's catalog has no rich data, this does the same to ours.
+  void match_form(const std::string& node, Catalog& ours) const;
 
  private:
+  /// Empty if the node has none.
+  std::string file_of(const std::string& node) const;
   Value read_data(const std::string& node) const;
 
   std::string folder_;

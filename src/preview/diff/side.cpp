@@ -67,7 +67,8 @@ std::string Side::snapshot_of(const std::string& node) {
   }
   if (reads_catalogs_) return difference::pack_snapshot(catalogs_->read(node, &compiler_->code().loader()), {}, *this);
   const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
-  const Catalog catalog = compiler->compile();
+  Catalog catalog = compiler->compile();
+  if (catalogs_ != nullptr) catalogs_->match_form(node, catalog);
   // The catalog that an agent gets has no exports to compare ours with.
   return difference::pack_snapshot(
       catalog, catalogs_ == nullptr ? exports_of(*compiler) : std::vector<CatalogResource>(), *this);

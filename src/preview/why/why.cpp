@@ -8,6 +8,7 @@
 #include "preview/fleet.h"
 #include "preview/why/explainer.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -138,12 +139,15 @@ Answer explain(const Settings& settings, const Options& options, const std::stri
   const std::optional<ReferenceText> reference = reference_in(thing);
   const std::string name(without_prefix(without_prefix(thing, "$"), "::"));
   Recorder recorder;
+  // The code's own notices and warnings would bury the answer.
+  if (!log::enabled(log::Level::Info)) log::options().threshold = log::Level::Err;
   const std::unique_ptr<Compiler> compiler = code.prepare(node, &recorder);
   Answer answer{.node = node, .subject = name};
   try {
     compiler->compile();
   } catch (const Error& error) {
-    answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets()).of(std::string_view(tree.relative(error.render())));
+    answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets())
+                         .of(std::string_view(tree.relative(error.render())));
   }
   try {
     Inquiry inquiry(*compiler, recorder, tree, answer);

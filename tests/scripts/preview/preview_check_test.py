@@ -111,7 +111,7 @@ class Check(RepositoryTest):
             self.assertCountEqual(found, ["data/common.yaml:1", "data/common.yaml:3", "data/common.yml:1"])
 
     def test_scalars_that_change_meaning(self):
-        self.write({"hiera.yaml": HIERA, SITE: "node /./ {}", "data/common.yaml": """
+        self.write({"hiera.yaml": HIERA, SITE: "node /./ { lookup('hidden') }", "data/common.yaml": """
             all:
               - 0750
               - NO

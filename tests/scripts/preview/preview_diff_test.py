@@ -144,14 +144,18 @@ class Changes(RepositoryTest):
             File['/d'] ~> file { '/e': } ~> service { 'behind_a_file': }
             File['/d'] -> service { 'only_after': }
             File['/d'] ~> service { 'stopped': ensure => stopped }
+            if V == 2 { File['/d'] ~> service { 'new': } }
+            file { '/conf.d': purge => true, recurse => true } ~> service { 'by_purging': }
+            if V == 1 { file { '/conf.d/old': } }
             file { '/g': backup => '.V' } ~> service { 'mere_parameter': }
             file { '/h': content => 'V', noop => true } ~> service { 'noop': }
             """
         report = self.compare(site.replace("V", "1"), site.replace("V", "2"))
         self.assertEqual({e["resource"]: e["cause"] for e in report["restarts"]},
-                         {"Service[through_classes]": "File[/c]", "Service[through_exec]": "File[/d]"})
+                         {"Service[through_classes]": "File[/c]", "Service[through_exec]": "File[/d]",
+                          "Service[by_purging]": "File[/conf.d/old]"})
         ignoring = self.data(2, "diff", "--ignore", "File[/d].content")
-        self.assertEqual([e["resource"] for e in ignoring["restarts"]], ["Service[through_classes]"])
+        self.assertEqual([e["resource"] for e in ignoring["restarts"]], ["Service[through_classes]", "Service[by_purging]"])
 
     def test_exports_count(self):
         report = self.compare("@@notify { $fqdn: message => 1 }", "@@notify { $fqdn: message => 2 }")

@@ -98,6 +98,10 @@ class Trees(RepositoryTest):
         for flags, expected in (([], "abc"), (["--node=a*"], "a"), (["--not=a*"], "bc"), (["--fact=number=7"], "c")):
             self.assertEqual(hosts(self.data(2, "diff", *flags)["resources"][0]), list(expected))
         self.bunraku(1, "diff", "--node=z*")
+        self.write({"broken.json": "{\n]"}, self.facts)
+        report = self.data(1, "diff")
+        self.assertEqual([(e["nodes"], e["line"]) for e in report["failures"]], [(["broken"], 2)])
+        self.assertEqual(hosts(report["resources"][0]), list("abc"))
 
     def test_the_store_gives_nodes_and_exports_and_is_not_written(self):
         self.commit({SITE: ""})
