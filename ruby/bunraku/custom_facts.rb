@@ -17,6 +17,9 @@ module Bunraku
       end
 
       def load_files(paths)
+        # An agent gathers its facts afresh after a run, for resubmit_facts.
+        @facts.clear if @loaded
+        @loaded = true
         @waiting = paths.dup
         load_file(@waiting.shift) until @waiting.empty?
       ensure

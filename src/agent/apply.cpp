@@ -13,18 +13,6 @@
 namespace bunraku {
 namespace {
 
-/// Whether it succeeded, or there is none.
-bool run_hook(const Settings& settings, std::string_view setting) {
-  const std::string command = settings.string(setting);
-  try {
-    if (!command.empty()) engine::run_tool(engine::command_arguments(command));
-    return true;
-  } catch (const Error& error) {
-    log::error(fmt::format("Could not run command from {}: {}", setting, error.message()));
-    return false;
-  }
-}
-
 /// Leaves out schedules and filebuckets, which every catalog has and no run changes.
 std::string closing_line(const engine::Report& report) {
   int total = 0;
@@ -46,6 +34,17 @@ std::string closing_line(const engine::Report& report) {
 }
 
 }  // namespace
+
+bool run_hook(const Settings& settings, std::string_view setting) {
+  const std::string command = settings.string(setting);
+  try {
+    if (!command.empty()) engine::run_tool(engine::command_arguments(command));
+    return true;
+  } catch (const Error& error) {
+    log::error(fmt::format("Could not run command from {}: {}", setting, error.message()));
+    return false;
+  }
+}
 
 LocalRun::LocalRun(Workspace& workspace, engine::FileSource* files)
     : workspace_(workspace),
@@ -72,22 +71,21 @@ Catalog LocalRun::compile() {
   return catalog;
 }
 
-engine::Report LocalRun::start_report() const {
-  const Catalog& catalog = run_.catalog();
-  return {.host = workspace_.node_name(),
-          .environment = workspace_.environment().name(),
-          .puppet_version = std::string(run_.settings().puppet_version()),
-          .transaction_uuid = new_uuid(),
-          .catalog_uuid = catalog.uuid,
-          .code_id = catalog.code_id,
-          .configuration_version = catalog.version,
-          .noop = run_.noop(),
-          .times = {{"config_retrieval", stopwatch_.seconds()}}};
+void LocalRun::load(Catalog catalog, bool with_catalog_summary) {
+  run_.load(std::move(catalog));
+  if (with_catalog_summary) write_catalog_summary(run_);
 }
 
 void LocalRun::converge(engine::Report& report) {
+  const Settings& settings = run_.settings();
+  report.catalog_uuid = run_.catalog().uuid;
+  report.code_id = run_.catalog().code_id;
+  report.configuration_version = run_.catalog().version;
+  if (!run_hook(settings, "prerun_command")) return;
   const engine::Stopwatch stopwatch;
-  engine::State state = engine::State::load(run_.settings().string("statefile"));
+  engine::State state = engine::State::load(settings.string("statefile"));
+  const Value enforced = settings.run_mode() == RunMode::Agent ? read_enforced_values(settings) : Value();
+  state.track_drift(enforced);
   try {
     engine::apply_resources(run_, state, report);
   } catch (const Error& error) {
@@ -95,22 +93,27 @@ void LocalRun::converge(engine::Report& report) {
     return;
   }
   report.times["transaction_evaluation"] = stopwatch.seconds();
-  write_state(run_.settings(), state);
+  write_state(settings, state);
+  if (!enforced.is_undef() && report.completed) write_enforced_values(settings, enforced, state.enforced_values());
   report.times["catalog_application"] = stopwatch.seconds();
   if (report.completed) log::notice(fmt::format("Applied catalog in {:.2f} seconds", stopwatch.seconds()));
   log::notice(closing_line(report));
 }
 
 engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
-  run_.load(std::move(catalog));
-  if (with_catalog_summary) write_catalog_summary(run_);
+  load(std::move(catalog), with_catalog_summary);
   const engine::GracefulStop graceful_stop;
   const engine::Stopwatch stopwatch;
-  engine::Report report = start_report();
+  engine::Report report{.host = workspace_.node_name(),
+                        .environment = workspace_.environment().name(),
+                        .puppet_version = std::string(run_.settings().puppet_version()),
+                        .transaction_uuid = new_uuid(),
+                        .noop = run_.noop(),
+                        .times = {{"config_retrieval", stopwatch_.seconds()}}};
   {
     const engine::ReportLog copy_of_log(report);
     log::info(fmt::format("Using environment '{}'", report.environment));
-    if (run_hook(run_.settings(), "prerun_command")) converge(report);
+    converge(report);
     if (!run_hook(run_.settings(), "postrun_command")) report.completed = false;
   }
   report.times["total"] = stopwatch.seconds();

@@ -28,10 +28,12 @@ class LocalRun {
   /// logged, and the report is then not `completed`.
   engine::Report apply(Catalog catalog, bool with_catalog_summary);
 
- private:
-  engine::Report start_report() const;
+  // The steps of `apply`, for an agent, whose report begins earlier and goes elsewhere.
+  void load(Catalog catalog, bool with_catalog_summary);
+  /// Runs `prerun_command`, applies the resources and writes the state.
   void converge(engine::Report& report);
 
+ private:
   Workspace& workspace_;
   engine::Stopwatch stopwatch_;
   LocalFiles files_;
@@ -39,5 +41,8 @@ class LocalRun {
   std::unique_ptr<engine::Extensions> extensions_;
   engine::Run run_;
 };
+
+/// Runs the command in a setting such as `postrun_command`. False, after an error in the log, if there is one and it fails.
+bool run_hook(const Settings& settings, std::string_view setting);
 
 }  // namespace bunraku

@@ -1,6 +1,7 @@
 #include "agent/delivered.h"
 
 #include "catalog/wire.h"
+#include "ruby/agent/facts.h"
 #include "support/files.h"
 
 namespace bunraku {
@@ -27,6 +28,15 @@ DeliveredRun::DeliveredRun(const Settings& settings, const Delivery& delivery, e
 
 Catalog DeliveredRun::read_catalog(std::string_view json, std::string_view origin) {
   return catalog_from_json(json, origin, &workspace_.loader());
+}
+
+Catalog DeliveredRun::read_catalog(const Value& data, std::string_view origin) {
+  return catalog_from_data(data, origin, &workspace_.loader());
+}
+
+Facts DeliveredRun::gather_facts_again() {
+  later_custom_facts_ = ruby::make_custom_facts(workspace_.environment());
+  return Facts::live(workspace_.environment(), later_custom_facts_.get());
 }
 
 }  // namespace bunraku

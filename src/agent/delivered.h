@@ -37,12 +37,16 @@ class DeliveredRun {
   Facts& facts() { return workspace_.facts(); }
   /// Throws Error naming `origin` if the text is no catalog.
   Catalog read_catalog(std::string_view json, std::string_view origin);
+  Catalog read_catalog(const Value& data, std::string_view origin);
+  /// The facts as they are after a run has changed the machine.
+  Facts gather_facts_again();
   LocalRun& local() { return local_; }
 
  private:
   Settings settings_;
   Workspace workspace_;
   LocalRun local_;
+  std::unique_ptr<CustomFacts> later_custom_facts_;
 };
 
 }  // namespace bunraku

@@ -1,5 +1,6 @@
 #include "agent/local_files.h"
 
+#include "agent/remote/server_files.h"
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -38,6 +39,16 @@ std::optional<std::string> expand_mount_path(std::string_view pattern, std::stri
 
 }  // namespace
 
+LocalFiles::LocalFiles(const Environment& environment, std::string node)
+    : environment_(environment), node_(std::move(node)) {}
+
+LocalFiles::~LocalFiles() = default;
+
+engine::FileServer* LocalFiles::server() {
+  if (!server_) server_ = std::make_unique<remote::OwnServerFiles>(environment_.settings(), environment_.name());
+  return &server_->files;
+}
+
 StringMap<std::string> read_mounts(const Settings& settings, std::string_view node) {
   const std::string file = settings.string("fileserverconfig");
   const std::string text = is_file(file) ? read_text_file(file) : "";
@@ -68,11 +79,7 @@ const StringMap<std::string>& LocalFiles::mounts() {
   return *mounts_;
 }
 
-std::optional<std::string> LocalFiles::locate(std::string_view server, std::string_view path) {
-  if (!server.empty()) {
-    throw Error("source-on-server", "apply cannot fetch from the server {}; write puppet:///{} to use local files",
-                server, path);
-  }
+std::optional<std::string> LocalFiles::locate(std::string_view /*server*/, std::string_view path) {
   if (contains(fmt::format("/{}/", path), "/../")) {
     throw Error("source-escapes", "puppet:///{} may not leave its mount with '..'", path);
   }

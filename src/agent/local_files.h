@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -10,6 +11,9 @@ namespace bunraku {
 
 class Environment;
 class Settings;
+namespace remote {
+struct OwnServerFiles;
+}
 
 /// The folder of each mount in fileserver.conf, as `node` sees it. Warns of the lines that have no effect.
 StringMap<std::string> read_mounts(const Settings& settings, std::string_view node);
@@ -18,9 +22,12 @@ StringMap<std::string> read_mounts(const Settings& settings, std::string_view no
 class LocalFiles final : public engine::FileSource {
  public:
   /// `environment` must outlive it. `node` fills in `%H`, `%h` and `%d` in a mount's path.
-  LocalFiles(const Environment& environment, std::string node) : environment_(environment), node_(std::move(node)) {}
+  LocalFiles(const Environment& environment, std::string node);
+  ~LocalFiles() override;
 
   std::optional<std::string> locate(std::string_view server, std::string_view path) override;
+  /// Throws Error unless this machine is enrolled.
+  engine::FileServer* server() override;
 
  private:
   const StringMap<std::string>& mounts();
@@ -28,6 +35,7 @@ class LocalFiles final : public engine::FileSource {
   const Environment& environment_;
   std::string node_;
   std::optional<StringMap<std::string>> mounts_;
+  std::unique_ptr<remote::OwnServerFiles> server_;
 };
 
 }  // namespace bunraku

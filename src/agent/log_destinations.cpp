@@ -16,9 +16,22 @@
 namespace bunraku {
 namespace {
 
+int syslog_facility(std::string_view name) {
+  constexpr std::pair<std::string_view, int> kFacilities[] = {
+      {"auth", LOG_AUTH},     {"authpriv", LOG_AUTHPRIV}, {"cron", LOG_CRON},     {"daemon", LOG_DAEMON},
+      {"ftp", LOG_FTP},       {"local0", LOG_LOCAL0},     {"local1", LOG_LOCAL1}, {"local2", LOG_LOCAL2},
+      {"local3", LOG_LOCAL3}, {"local4", LOG_LOCAL4},     {"local5", LOG_LOCAL5}, {"local6", LOG_LOCAL6},
+      {"local7", LOG_LOCAL7}, {"lpr", LOG_LPR},           {"mail", LOG_MAIL},     {"news", LOG_NEWS},
+      {"syslog", LOG_SYSLOG}, {"user", LOG_USER},         {"uucp", LOG_UUCP}};
+  for (const auto& [known, number] : kFacilities) {
+    if (equals_ignoring_case(known, name)) return number;
+  }
+  throw Error("syslog-facility", "'{}' is not a syslog facility", name);
+}
+
 class SyslogSink final : public log::Sink {
  public:
-  SyslogSink() { openlog("puppet-user", LOG_PID | LOG_NDELAY, LOG_DAEMON); }
+  SyslogSink(const char* identity, int facility) { openlog(identity, LOG_PID | LOG_NDELAY, facility); }
 
   void write(const log::Entry& entry) override {
     constexpr std::array kPriorities{LOG_DEBUG, LOG_INFO,  LOG_NOTICE, LOG_WARNING,
@@ -66,11 +79,11 @@ class LogFileSink final : public log::Sink {
 
 }  // namespace
 
-std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names) {
+std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names, const char* identity, std::string_view facility) {
   std::vector<std::unique_ptr<log::Sink>> sinks;
   for (const std::string& name : names) {
     if (name == "syslog") {
-      sinks.push_back(std::make_unique<SyslogSink>());
+      sinks.push_back(std::make_unique<SyslogSink>(identity, syslog_facility(facility)));
     } else if (name.starts_with('/')) {
       sinks.push_back(std::make_unique<LogFileSink>(name));
     } else if (name != "console") {

@@ -10,6 +10,9 @@ namespace bunraku {
 
 /// Sends the log where `--logdest` says, for as long as the result exists: "console", "syslog", or the absolute path
 /// of a file, which gets a JSON object a line if it ends in .jsonl. With no names it stays on the console.
-std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names);
+/// In syslog the lines come from `identity`, which must be a literal, under the facility of that name.
+std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names,
+                                                              const char* identity = "puppet-user",
+                                                              std::string_view facility = "daemon");
 
 }  // namespace bunraku

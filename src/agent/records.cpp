@@ -1,9 +1,11 @@
 #include "agent/records.h"
 
+#include "agent/remote/wire_text.h"
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "value/json.h"
 #include "value/yaml.h"
 
 namespace bunraku {
@@ -11,6 +13,7 @@ namespace {
 
 constexpr mode_t kRecordMode = 0640;
 constexpr mode_t kReportFolderMode = 0750;
+constexpr int64_t kEnforcedFormat = 1;
 
 /// A record that cannot be written is logged, and does not fail the run.
 void write_record(const std::string& path, std::string_view text) {
@@ -26,6 +29,10 @@ void write_record(const std::string& path, std::string_view text) {
   } catch (const Error& error) {
     log::error("Could not keep a record of this run: " + error.message());
   }
+}
+
+std::string enforced_values_path(const Settings& settings) {
+  return join_path(settings.string("statedir"), "enforced_values.json");
 }
 
 void store_report(const Settings& settings, const std::string& host, std::string_view yaml) {
@@ -60,14 +67,43 @@ void write_state(const Settings& settings, const engine::State& state) {
   write_record(settings.string("statefile"), state.to_yaml(settings.integer("statettl")));
 }
 
-void publish_report(engine::Run& run, const engine::Report& report) {
-  const Settings& settings = run.settings();
+Value read_enforced_values(const Settings& settings) {
+  const std::string path = enforced_values_path(settings);
+  try {
+    const Value record = parse_json(read_file_if_present(path).value_or("{}"), path);
+    const Hash fields = record.is_hash() ? record.as_hash() : Hash();
+    if (const Value format = fields.get("format"); format.is_integer() && format.as_integer() > kEnforcedFormat) {
+      log::warning(fmt::format("{} is from a newer release, so no change is marked as corrective", path));
+      return {};
+    }
+    if (fields.get("resources").is_hash()) return fields.get("resources");
+  } catch (const Error& error) {
+    log::warning("Starting the record of enforced values afresh: " + error.summary());
+  }
+  return Value::hash();
+}
+
+void write_enforced_values(const Settings& settings, const Value& before, const Value& after) {
+  if (before == after) return;
+  Hash record;
+  record.set("format", Value::integer(kEnforcedFormat)).set("resources", after);
+  write_record(enforced_values_path(settings), remote::json_for_server(Value::hash(std::move(record))));
+}
+
+LastRun write_last_run(const Settings& settings, const engine::Report& report) {
   write_record(settings.string("lastrunfile"),
                to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
-  if (!settings.boolean("report")) return;
-  const Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
-  const std::string yaml = to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", data));
+  if (!settings.boolean("report")) return {};
+  Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
+  std::string yaml = to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", data));
   write_record(settings.string("lastrunreport"), yaml);
+  return {std::move(data), std::move(yaml)};
+}
+
+void publish_report(engine::Run& run, const engine::Report& report) {
+  const Settings& settings = run.settings();
+  const auto [data, yaml] = write_last_run(settings, report);
+  if (data.is_undef()) return;
   for (const std::string& name : settings.list("reports")) {
     try {
       if (name == "store") {

@@ -14,7 +14,19 @@ void write_catalog_summary(engine::Run& run);
 /// state.yaml.
 void write_state(const Settings& settings, const engine::State& state);
 
-/// last_run_summary.yaml and, if `report` is set, last_run_report.yaml and whatever the processors in `reports` do.
+/// enforced_values.json, by which an agent tells a drift from a change in the catalog. See `State::track_drift`.
+Value read_enforced_values(const Settings& settings);
+void write_enforced_values(const Settings& settings, const Value& before, const Value& after);
+
+/// A report in its two forms; undef and empty unless `report` is set.
+struct LastRun {
+  Value data;
+  std::string yaml;
+};
+
+/// last_run_summary.yaml and, if `report` is set, last_run_report.yaml.
+LastRun write_last_run(const Settings& settings, const engine::Report& report);
+/// The same, and whatever the processors in `reports` do.
 void publish_report(engine::Run& run, const engine::Report& report);
 
 }  // namespace bunraku

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 namespace bunraku {
+
+class Settings;
 
 /// Keeps two agent runs apart: Puppet's agent_catalog_run.lock, a file that holds the id of the running process.
 /// As in Puppet, `apply` neither takes it nor heeds it.
@@ -17,5 +20,8 @@ class RunLock {
  private:
   std::string path_;
 };
+
+/// Tries again every `waitforlock` seconds, unless that is 0, until `maxwaitforlock` has passed.
+std::unique_ptr<RunLock> wait_for_lock(const Settings& settings, const std::string& path);
 
 }  // namespace bunraku

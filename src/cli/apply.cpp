@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "agent/log_destinations.h"
+#include "agent/remote/agent_run.h"
 #include "agent/run_record.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
+#include "cli/log_flags.h"
 #include "engine/signals.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -22,18 +24,9 @@ constexpr Flag kApplyFlags[] = {
     {"detailed-exitcodes", "", "Exit with 2 after changes, 4 after failures, 6 after both"},
     {"test", "", "The same as --verbose --show_diff --detailed-exitcodes --no-splay", 't'},
     {"loadclasses", "", "Include the classes that the last catalog summary lists", 'L'},
-    {"logdest", "PLACE", "Log to console, syslog or the file at an absolute path; may be repeated", 'l'},
+    kLogdestFlag,
     {"use-nodes", "", "Has no effect"},
 };
-
-std::vector<std::string> log_destinations(const Invocation& invocation) {
-  if (!invocation.has("logdest")) return invocation.settings.list("logdest");
-  std::vector<std::string> names;
-  for (const std::string& given : invocation.values("logdest")) {
-    for (const std::string_view name : split(given, ",")) names.emplace_back(trim(name));
-  }
-  return names;
-}
 
 std::string read_standard_input() {
   return std::string(without_prefix(read_all(STDIN_FILENO, "standard input"), "\xEF\xBB\xBF"));
@@ -61,13 +54,6 @@ Workspace::Options apply_options(const Invocation& invocation) {
   return options;
 }
 
-void splay(const Settings& settings) {
-  if (!settings.boolean("splay")) return;
-  const int64_t seconds = std::stoll(new_uuid().substr(0, 8), nullptr, 16) % (settings.integer("splaylimit") + 1);
-  log::info(fmt::format("Sleeping for {} seconds (splay is enabled)", seconds));
-  engine::pause_for(static_cast<double>(seconds));
-}
-
 Catalog read_catalog(const std::string& file, Workspace& workspace) {
   if (file == "-") return catalog_from_json(read_standard_input(), "standard input", &workspace.loader());
   return catalog_from_json(read_text_file(file), file, &workspace.loader());
@@ -77,7 +63,7 @@ int apply_manifest(Invocation& invocation) {
   const Settings& settings = invocation.settings;
   engine::claim_stop_signals();
   Workspace::Options options = apply_options(invocation);
-  splay(settings);
+  engine::pause_for(static_cast<double>(remote::splay_seconds(settings)));
   Workspace workspace(settings, std::move(options));
   LocalRun run(workspace);
   RunRecord record(workspace);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/run.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "value/display.h"
 
@@ -21,6 +22,12 @@ std::string shown_current(Property& property) {
 
 std::string shown_desired(Property& property) {
   return property.sensitive() ? std::string(kRedacted) : property.desired_text();
+}
+
+Value mark_of(Property& property) {
+  constexpr size_t kMarkLength = 12;
+  const std::string digest = hex_digest(Digest::Algorithm::Sha256, ruby_to_s(property.desired()));
+  return Value::string(std::string_view(digest).substr(0, kMarkLength));
 }
 
 /// An audited property's value at the start of this run and of the one before.
@@ -47,6 +54,7 @@ class Convergence {
     start_audits(reading);
     sync_properties(reading);
     finish_audits();
+    if (history_.enforced) note_enforced(reading, *history_.enforced);
     if (status_.change_count == 0) return;
     history_.synced = now();
     resource_.flush();
@@ -82,12 +90,36 @@ class Convergence {
     try {
       if (!property.managed() || property.in_sync()) return false;
       event = describe(property);
+      event.corrective = has_drifted(property);
       change(property, event);
     } catch (const Error& error) {
       fail(property, event, error);
     }
+    if (event.corrective) event.message += " (corrective)";
     record(std::move(event));
     return true;
+  }
+
+  /// Whether the catalog asks for what an earlier run left it with.
+  bool has_drifted(Property& property) const {
+    const Value* before = history_.enforced ? history_.enforced->find(property.name().view()) : nullptr;
+    return before != nullptr && *before == mark_of(property);
+  }
+
+  void note_enforced(const Reading& reading, Hash& enforced) const {
+    // A notify is out of sync in every run.
+    if (status_.type == "Notify") return;
+    for (const auto& property : reading.properties) {
+      const bool unmet = std::any_of(status_.events.begin(), status_.events.end(), [&](const Event& event) {
+        const bool pending = event.status == Event::Status::Noop || event.status == Event::Status::Failure;
+        return pending && (event.property == property->name() || event.property == "ensure");
+      });
+      try {
+        if (!unmet && !property->sensitive() && property->managed()) enforced.set(property->name(), mark_of(*property));
+      } catch (const Error& error) {
+        log::debug(fmt::format("Drift in {} is not tracked: {}", status_.reference, resource_.redact(error.message())));
+      }
+    }
   }
 
   static Event describe(Property& property) {

@@ -6,6 +6,8 @@
 
 namespace bunraku::engine {
 
+class FileServer;
+
 /// Where `puppet:///` sources come from.
 class FileSource {
  public:
@@ -13,6 +15,10 @@ class FileSource {
   /// The local file or folder that holds `path`, such as "modules/ntp/ntp.conf", or nothing if there is none.
   /// `server` is the URL's host and port, and is normally empty. Throws Error for a path that may not be served.
   virtual std::optional<std::string> locate(std::string_view server, std::string_view path) = 0;
+  /// If not, `server` answers for every source, and `locate` for none.
+  virtual bool is_local() const { return true; }
+  /// For sources that name a server, and filebuckets on one. Without it the former go to `locate`, and the latter fail.
+  virtual FileServer* server() { return nullptr; }
 };
 
 }  // namespace bunraku::engine

@@ -71,7 +71,7 @@ Value event_data(const Event& event) {
       .text("status", kEventStatusNames.at(static_cast<size_t>(event.status)))
       .text("time", report_time(event.time))
       .add("redacted", event.redacted || event.property.empty() ? Value::boolean(event.redacted) : Value())
-      .flag("corrective_change", false)
+      .flag("corrective_change", event.corrective)
       .done();
 }
 
@@ -98,7 +98,7 @@ Value status_data(const ResourceStatus& status) {
       .number("change_count", status.change_count)
       .number("out_of_sync_count", status.out_of_sync_count)
       .add("events", Value::array(std::move(events)))
-      .flag("corrective_change", false)
+      .flag("corrective_change", status.corrective())
       .done();
 }
 
@@ -161,6 +161,10 @@ void ResourceStatus::fail(std::string message) {
   add({.name = "resource_error", .status = Event::Status::Failure, .message = std::move(message)});
 }
 
+bool ResourceStatus::corrective() const {
+  return std::any_of(events.begin(), events.end(), [](const Event& event) { return event.corrective; });
+}
+
 Value Report::LogLine::to_data() const {
   std::vector<std::string> tags{std::string(log::level_name(entry.level))};
   tags.insert(tags.end(), entry.tags.begin(), entry.tags.end());
@@ -179,7 +183,7 @@ Report::Counts Report::resource_counts() const {
     return static_cast<int64_t>(std::count_if(statuses.begin(), statuses.end(), test));
   };
   return {{"changed", count([](const ResourceStatus& status) { return status.change_count > 0; })},
-          {"corrective_change", 0},
+          {"corrective_change", count([](const ResourceStatus& status) { return status.corrective(); })},
           {"failed", count([](const ResourceStatus& status) { return status.failed; })},
           {"failed_to_restart", count([](const ResourceStatus& status) { return status.failed_to_restart; })},
           {"out_of_sync", count([](const ResourceStatus& status) { return status.out_of_sync_count > 0; })},
@@ -242,17 +246,19 @@ Value Report::to_data(bool with_unchanged) const {
       .add("logs", Value::array(std::move(lines)))
       .add("metrics", metrics_data(*this))
       .add("resource_statuses", Value::hash(std::move(by_reference)))
-      .flag("corrective_change", false);
+      .flag("corrective_change", resource_counts().at("corrective_change") > 0);
   if (!catalog_uuid.empty()) data.text("catalog_uuid", catalog_uuid);
   if (!code_id.empty()) data.text("code_id", code_id);
-  return data.text("cached_catalog_status", "not_used").done();
+  if (!job_id.empty()) data.text("job_id", job_id);
+  if (!server_used.empty()) data.text("server_used", server_used);
+  return data.text("cached_catalog_status", cached_catalog_status).done();
 }
 
 Value Report::summary(std::string_view run_mode) const {
   Hash data;
   data.set("version", Fields().add("config", configuration_version).text("puppet", puppet_version).done());
   Fields application;
-  application.text("run_mode", run_mode).text("initial_environment", environment);
+  application.text("run_mode", run_mode).text("initial_environment", initial_environment.empty() ? environment : initial_environment);
   data.set("application", application.text("converged_environment", environment).done());
   for (const auto& [group, numbers] : metric_groups(*this)) data.set(group, numbers);
   Hash seconds = data.get("time").as_hash();

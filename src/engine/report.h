@@ -32,6 +32,8 @@ struct Event {
   bool redacted = false;
   bool invalidates_refreshes = false;
   timespec time = now();
+  /// Whether it undoes a drift, and does not follow a change in the catalog.
+  bool corrective = false;
 };
 
 /// What became of one resource.
@@ -41,6 +43,7 @@ struct ResourceStatus {
   void add(Event event);
   /// Adds a failure that belongs to no property.
   void fail(std::string message);
+  bool corrective() const;
 
   Symbol type;
   std::string title;
@@ -86,6 +89,12 @@ struct Report {
   std::vector<LogLine> logs;
   /// Seconds for each stage of the run; those for each type are worked out from the statuses.
   std::map<std::string, double> times;
+  // These are an agent's.
+  /// What its settings name, which may not be `environment`.
+  std::string initial_environment;
+  std::string job_id;
+  std::string server_used;
+  std::string_view cached_catalog_status = "not_used";
 
   /// As in last_run_summary.yaml: resources by what became of them, and events by status, each with a "total".
   Counts resource_counts() const;

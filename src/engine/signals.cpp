@@ -8,10 +8,14 @@ namespace {
 
 volatile std::sig_atomic_t stopping_gracefully = 0;
 volatile std::sig_atomic_t stop_signal_seen = 0;
+volatile std::sig_atomic_t direct_signal_seen = 0;
 
-extern "C" void on_stop_signal(int number) {
-  if (stopping_gracefully != 0 && stop_signal_seen == 0) {
+/// A queued signal is one that the agent's own parent passes on, perhaps of the very signal that we got too.
+extern "C" void on_stop_signal(int number, siginfo_t* info, void* /*context*/) {
+  const bool direct = info->si_code != SI_QUEUE;
+  if (stopping_gracefully != 0 && (!direct || direct_signal_seen == 0)) {
     stop_signal_seen = 1;
+    if (direct) direct_signal_seen = 1;
     return;
   }
   (void)std::signal(number, SIG_DFL);
@@ -22,13 +26,14 @@ extern "C" void on_stop_signal(int number) {
 
 void claim_stop_signals() {
   struct sigaction action{};
-  action.sa_handler = on_stop_signal;
-  action.sa_flags = SA_RESTART;
+  action.sa_sigaction = on_stop_signal;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
   for (const int number : {SIGTERM, SIGINT}) sigaction(number, &action, nullptr);
 }
 
 GracefulStop::GracefulStop() {
   stop_signal_seen = 0;
+  direct_signal_seen = 0;
   stopping_gracefully = 1;
   claim_stop_signals();
 }

@@ -93,10 +93,28 @@ std::string State::to_yaml(int64_t lifetime) const {
 }
 
 State::Entry& State::operator[](std::string_view reference) {
-  if (const auto found = entries_.find(reference); found != entries_.end()) return found->second;
-  auto& added = *entries_.emplace(reference, Entry()).first;
-  order_.push_back(&added);
-  return added.second;
+  auto found = entries_.find(reference);
+  if (found == entries_.end()) {
+    found = entries_.emplace(reference, Entry()).first;
+    order_.push_back(&*found);
+  }
+  Entry& entry = found->second;
+  if (earlier_enforced_.is_hash() && !entry.enforced) {
+    const Value earlier = earlier_enforced_.as_hash().get(reference);
+    entry.enforced = earlier.is_hash() ? earlier.as_hash() : Hash();
+  }
+  return entry;
+}
+
+Value State::enforced_values() const {
+  Hash values;
+  for (const auto* item : order_) {
+    const auto& [reference, entry] = *item;
+    // What this run skipped stays for as long as the rest of its state.
+    const Value kept = entry.enforced ? Value::hash(*entry.enforced) : earlier_enforced_.as_hash().get(reference);
+    if (kept.is_hash() && !kept.as_hash().empty()) values.set(reference, kept);
+  }
+  return Value::hash(std::move(values));
 }
 
 }  // namespace bunraku::engine

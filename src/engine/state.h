@@ -18,6 +18,8 @@ class State {
     std::optional<timespec> checked;
     std::optional<timespec> synced;
     Hash audited;  ///< By the property's name.
+    /// If drift is tracked: by the property's name, a digest of the value that a run last left it with.
+    std::optional<Hash> enforced;
   };
 
   /// Nothing is known.
@@ -27,10 +29,16 @@ class State {
   /// Leaves out what was last checked more than `lifetime` seconds ago, unless that is 0.
   std::string to_yaml(int64_t lifetime) const;
 
+  /// Gives each entry its `enforced`, from what `enforced_values` gave after the last run.
+  void track_drift(Value earlier) { earlier_enforced_ = std::move(earlier); }
+  /// By reference. Only after `track_drift`.
+  Value enforced_values() const;
+
   /// Made empty on first use. It does not move.
   Entry& operator[](std::string_view reference);
 
  private:
+  Value earlier_enforced_;
   StringMap<Entry> entries_;
   std::vector<const StringMap<Entry>::value_type*> order_;
 };

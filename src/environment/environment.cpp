@@ -85,6 +85,15 @@ bool has_usable_metadata(const Module& module, const Settings& settings) {
   return true;
 }
 
+/// A catalog from elsewhere comes with its plugins, but for the types that Puppet's own agent bundles. Any other part
+/// of a vendored module would be mixed with another version of it.
+bool supplies_missing_types(const std::string& library, const std::string& synced) {
+  const std::vector<std::string> types = list_directory(library + "/puppet/type");
+  return !types.empty() && std::none_of(types.begin(), types.end(), [&](const std::string& file) {
+    return path_exists(fmt::format("{}/puppet/type/{}", synced, file));
+  });
+}
+
 std::optional<std::string> find_in_module(const Environment& environment, std::string_view name,
                                           std::string_view folder) {
   if (name.starts_with('/')) return std::string(name);
@@ -260,6 +269,8 @@ const std::vector<std::string>& Environment::library_folders() const {
   if (library_folders_) return *library_folders_;
   for (const LockedModule& locked : locks().entries()) find_module(locked.name);
   const std::string vendor = vendored_folder(settings_);
+  const std::string synced = settings_.string("libdir");
+  const bool delivered = settings_.list("environmentpath").empty();
   std::vector<std::string> libraries;
   StringSet folders;
   // Puppet takes any `*/lib`, even in a hidden copy or a folder whose name no module may have. Only what we bundle,
@@ -269,12 +280,13 @@ const std::vector<std::string>& Environment::library_folders() const {
     for (const std::string& name : list_directory(folder)) {
       const std::string path = join_path(folder, name);
       if (name.starts_with('.') || !is_directory(path + "/lib")) continue;
+      if (delivered && folder == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
       const Module* winner = folder == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
       if (winner == nullptr || winner->path() == path) libraries.push_back(path + "/lib");
     }
   };
   for (const std::string& folder : module_path_) add_libraries(folder);
-  if (std::string synced = settings_.string("libdir"); is_directory(synced)) libraries.push_back(std::move(synced));
+  if (is_directory(synced)) libraries.push_back(synced);
   add_libraries(vendor);
   return library_folders_.emplace(std::move(libraries));
 }

@@ -158,8 +158,11 @@ std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
 FactSources puppet_fact_sources(const Environment& environment, CustomFacts* custom) {
   const Settings& settings = environment.settings();
   FactSources sources{.custom = custom};
-  for (const std::string& library : environment.library_folders())
-    sources.custom_folders.push_back(library + "/facter");
+  // With a catalog from elsewhere, the modules that it was compiled from alone say which facts there are.
+  const bool delivered = settings.list("environmentpath").empty();
+  for (const std::string& library : environment.library_folders()) {
+    if (!delivered || library == settings.string("libdir")) sources.custom_folders.push_back(library + "/facter");
+  }
   for (std::string& folder : settings.list("factpath")) sources.custom_folders.push_back(std::move(folder));
   for (const std::string& folder : environment.module_path()) {
     for (const std::string& name : list_directory(folder)) {

@@ -1,12 +1,14 @@
 #include "wire/http_client.h"
 
 #include <curl/curl.h>
+#include <openssl/ssl.h>
 
 #include <algorithm>
 #include <cmath>
 #include <exception>
 
 #include "environment/settings.h"
+#include "support/process.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 #include "wire/url.h"
@@ -126,6 +128,7 @@ class HttpClient::Connection {
     set(CURLOPT_FOLLOWLOCATION, request.follow_redirects ? 1L : 0L);
     set(CURLOPT_POSTREDIR, static_cast<long>(CURL_REDIR_POST_301 | CURL_REDIR_POST_302));
     set(CURLOPT_USERAGENT, settings_.string("http_user_agent").c_str());
+    set_unless_empty(CURLOPT_INTERFACE, settings_.string("sourceaddress"));
     if (request.compressed) set(CURLOPT_ACCEPT_ENCODING, "gzip");
     if (request.body) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
@@ -155,16 +158,28 @@ class HttpClient::Connection {
     set_unless_empty(CURLOPT_CRLFILE, tls_.revocations);
     set_unless_empty(CURLOPT_SSLCERT, tls_.certificate);
     set_unless_empty(CURLOPT_SSLKEY, tls_.key);
+    set_unless_empty(CURLOPT_KEYPASSWD, tls_.key_password);
+    if (tls_.revocations_for_leaf_only) set(CURLOPT_SSL_CTX_FUNCTION, check_leaf_only);
     set(CURLOPT_SSL_VERIFYPEER, tls_.verify ? 1L : 0L);
     set(CURLOPT_SSL_VERIFYHOST, tls_.verify ? 2L : 0L);
+  }
+
+  /// libcurl has no option for this. One that is not built on OpenSSL never calls it, and checks the whole chain.
+  static CURLcode check_leaf_only(CURL* /*handle*/, void* context, void* /*data*/) {
+    const auto store_of = curl().library.function<decltype(SSL_CTX_get_cert_store)>("SSL_CTX_get_cert_store");
+    X509_VERIFY_PARAM_clear_flags(X509_STORE_get0_param(store_of(static_cast<SSL_CTX*>(context))),
+                                  X509_V_FLAG_CRL_CHECK_ALL);
+    return CURLE_OK;
   }
 
   /// Without the setting, libcurl goes by the environment, as Puppet does.
   void use_proxy() {
     const std::string host = settings_.string("http_proxy_host");
+    if (!environment_variable("no_proxy") && !environment_variable("NO_PROXY")) {
+      set(CURLOPT_NOPROXY, replace_all(settings_.string("no_proxy"), "*.", ".").c_str());
+    }
     if (host.empty() || host == "none") return;
     set(CURLOPT_PROXY, fmt::format("{}:{}", host, settings_.string("http_proxy_port")).c_str());
-    set(CURLOPT_NOPROXY, replace_all(settings_.string("no_proxy"), "*.", ".").c_str());
     if (const std::string user = settings_.string("http_proxy_user"); user != "none" && !user.empty()) {
       set(CURLOPT_PROXYUSERNAME, user.c_str());
       set(CURLOPT_PROXYPASSWORD, settings_.string("http_proxy_password").c_str());

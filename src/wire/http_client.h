@@ -21,8 +21,11 @@ struct TlsFiles {
   std::string authorities;
   /// Every certificate of the server's chain is checked against these lists, if there are any.
   std::string revocations;
+  /// Checks only the server's own.
+  bool revocations_for_leaf_only = false;
   std::string certificate;
   std::string key;
+  std::string key_password;
   /// False only for fetching a CA's certificate for the first time.
   bool verify = true;
 };

@@ -91,6 +91,11 @@ std::string Bucket::contents_path(std::string_view digest) const {
   return path;
 }
 
+void Bucket::read(std::string_view digest, ByteSink sink) const {
+  const Place kept = Place::require(contents_path(digest), {.follow_last = true, .trusted = true});
+  read_pieces(kept.open_file().get(), kept.path(), sink);
+}
+
 std::vector<Bucket::Item> Bucket::list() const {
   std::vector<Item> items;
   const TreeOptions everything{.links = {.follow_last = true, .trusted = true}, .most_files = -1};

@@ -30,6 +30,7 @@ class Bucket {
   bool list_has(std::string_view digest, std::string_view list, std::string_view line) const;
   /// The file that holds the contents. Throws Error if there is none.
   std::string contents_path(std::string_view digest) const;
+  void read(std::string_view digest, ByteSink sink) const;
   /// By path, then by time.
   std::vector<Item> list() const;
 

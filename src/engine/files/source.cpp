@@ -1,6 +1,7 @@
 #include "engine/files/source.h"
 
 #include "engine/clock.h"
+#include "engine/file_server.h"
 #include "engine/files/http.h"
 #include "engine/run.h"
 #include "support/error.h"
@@ -8,26 +9,6 @@
 
 namespace bunraku::engine {
 namespace {
-
-struct SourceUrl {
-  std::string scheme;
-  std::string_view server;
-  std::string_view path;
-};
-
-/// A path counts as a file: URL. Neither kind has escapes: "%20" is three characters, as in Puppet.
-SourceUrl split_source(std::string_view source) {
-  const size_t colon = source.find(':');
-  if (source.starts_with('/')) return {.scheme = "file", .path = source};
-  if (colon == std::string_view::npos) return {.path = source};
-  SourceUrl url{.scheme = ascii_lower(source.substr(0, colon)), .path = source.substr(colon + 1)};
-  if (url.path.starts_with("//")) {
-    const size_t slash = url.path.find('/', 2);
-    url.server = url.path.substr(2, slash - 2);
-    url.path = slash == std::string_view::npos ? "/" : url.path.substr(slash);
-  }
-  return url;
-}
 
 std::optional<Checksum> checksum_in_headers(const StringMap<std::string>& headers, const ChecksumKind& kind) {
   if (const auto found = headers.find(fmt::format("x-checksum-{}", kind.name)); found != headers.end()) {
@@ -59,6 +40,24 @@ std::optional<SourceFile> find_remote_source(Run& run, std::string_view url, con
 
 }  // namespace
 
+SourceUrl split_source(std::string_view source) {
+  const size_t colon = source.find(':');
+  if (source.starts_with('/')) return {.scheme = "file", .path = source};
+  if (colon == std::string_view::npos) return {.path = source};
+  SourceUrl url{.scheme = ascii_lower(source.substr(0, colon)), .path = source.substr(colon + 1)};
+  if (url.path.starts_with("//")) {
+    const size_t slash = url.path.find('/', 2);
+    url.server = url.path.substr(2, slash - 2);
+    url.path = slash == std::string_view::npos ? "/" : url.path.substr(slash);
+  }
+  return url;
+}
+
+FileServer* server_for_source(Run& run, std::string_view source) {
+  const SourceUrl url = split_source(source);
+  return url.scheme == "puppet" && (!url.server.empty() || !run.files().is_local()) ? run.files().server() : nullptr;
+}
+
 Place SourceFile::place() const {
   if (std::optional<Place> found = Place::find(location, links)) return std::move(*found);
   throw Error("source-gone", "the source {} no longer exists", location);
@@ -78,6 +77,7 @@ std::optional<SourceFile> find_source(Run& run, std::string_view source, const S
   if (const auto fault = source_fault(source)) throw Error("source-invalid", "cannot use this source: {}", *fault);
   const SourceUrl url = split_source(source);
   if (url.scheme.starts_with("http")) return find_remote_source(run, source, options.checksum);
+  if (FileServer* server = server_for_source(run, source)) return server->find(source, options);
   const bool served = url.scheme == "puppet";
   std::optional<std::string> path = served ? run.files().locate(url.server, url.path.substr(1)) : std::string(url.path);
   if (!path) return std::nullopt;
@@ -106,7 +106,9 @@ SourceFile source_below(const SourceFile& folder, std::string_view relative_path
 }
 
 void read_source_file(const SourceFile& file, ByteSink sink) {
-  if (file.remote) {
+  if (file.server != nullptr) {
+    file.server->read(file, sink);
+  } else if (file.remote) {
     fetch_body(file.run->settings(), file.location, sink);
   } else {
     read_pieces(file.place().open_file().get(), file.location, sink);

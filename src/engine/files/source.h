@@ -8,18 +8,25 @@
 
 namespace bunraku::engine {
 
-/// What a `source` names: something on this machine, or a file on a web server.
+class FileServer;
+
+/// What a `source` names: something on this machine or on a Puppet server, or a file on a web server.
 struct SourceFile {
   Run* run = nullptr;
-  /// An absolute path, or for a remote file its URL.
+  /// An absolute path, or for what is on a server its URL.
   std::string location;
+  /// On a web server.
   bool remote = false;
   /// How a local path was resolved.
   LinkRules links;
   FileStatus status{};
   std::string link_target;
-  /// The best that a web server's headers offer.
+  /// What a Puppet server says, or the best that a web server's headers offer.
   std::optional<Checksum> stated_checksum;
+  /// The Puppet server that holds it, if one does.
+  FileServer* server = nullptr;
+  /// In a static catalog: where the server keeps this very version.
+  std::string content_uri;
 
   bool is_file() const { return S_ISREG(status.st_mode); }
   /// For a local one. Throws Error if it has gone.
@@ -28,9 +35,23 @@ struct SourceFile {
 
 struct SourceOptions {
   bool follow_links = false;
-  /// The kind of checksum to ask a web server for first.
+  /// The kind of checksum to ask a server for first.
   const ChecksumKind* checksum = nullptr;
+  /// These two are for a Puppet server: the file resource's `source_permissions`, and its title.
+  std::string_view permissions = "ignore";
+  std::string_view title;
 };
+
+struct SourceUrl {
+  std::string scheme;
+  std::string_view server;
+  std::string_view path;
+};
+
+/// A path counts as a file: URL. Neither kind has escapes: "%20" is three characters, as in Puppet.
+SourceUrl split_source(std::string_view source);
+/// The Puppet server to ask for `source`; null if it is anywhere else.
+FileServer* server_for_source(Run& run, std::string_view source);
 
 /// Why `source` is neither an absolute path nor a URL that we can fetch; nothing if it is one.
 std::optional<std::string> source_fault(std::string_view source);

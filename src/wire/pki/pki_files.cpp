@@ -34,12 +34,14 @@ void write_owned_file(const std::string& path, std::string_view text, mode_t mod
 
 }  // namespace
 
-void make_pki_folder(const Settings& settings, const std::string& path, mode_t mode) {
+void make_ssl_folder(const Settings& settings) {
   constexpr mode_t kSslFolderMode = 0771;
+  make_pki_folder(settings, settings.string("ssldir"), kSslFolderMode);
+}
+
+void make_pki_folder(const Settings& settings, const std::string& path, mode_t mode) {
   if (is_directory(path)) return;
-  if (const std::string ssldir = settings.string("ssldir"); path.starts_with(ssldir + "/")) {
-    make_pki_folder(settings, ssldir, kSslFolderMode);
-  }
+  if (path.starts_with(settings.string("ssldir") + "/")) make_ssl_folder(settings);
   make_directories(path, mode);
   if (geteuid() != 0) return;
   struct stat parent{};

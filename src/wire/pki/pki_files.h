@@ -21,6 +21,7 @@ void write_public_file(const Settings& settings, const std::string& path, std::s
 /// The same for a key: only the owner and the group may read it.
 void write_private_file(const Settings& settings, const std::string& path, std::string_view text);
 void make_pki_folder(const Settings& settings, const std::string& path, mode_t mode);
+void make_ssl_folder(const Settings& settings);
 /// False if there was none.
 bool remove_pki_file(const std::string& path);
 

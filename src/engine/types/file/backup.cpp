@@ -1,16 +1,54 @@
 #include "engine/types/file/backup.h"
 
 #include "engine/attributes.h"
+#include "engine/file_server.h"
+#include "engine/files/bucket.h"
 #include "engine/run.h"
 #include "environment/settings.h"
 #include "support/stack_guard.h"
+#include "value/display.h"
 
 namespace bunraku::engine {
 namespace {
 
 bool backs_up_to_bucket(const FileSpec& spec) { return !spec.backup.empty() && !spec.backup.starts_with('.'); }
 
-void store_in_bucket(const Resource& file, const FileSpec& spec, const Bucket& bucket, const Place& place) {
+/// The filebucket that `backup` names, on this machine or on a server.
+class NamedBucket {
+ public:
+  NamedBucket(const Resource& file, const FileSpec& spec) {
+    check_backup(file, spec);
+    Resource& bucket = *file.run().find("Filebucket", spec.backup);
+    if (const Value folder = bucket.get("path"); folder.is_string()) {
+      local_.emplace(folder.as_string(), file.run().settings().string("digest_algorithm"));
+      return;
+    }
+    address_ = {ruby_to_s(bucket.get("server")), ruby_to_s(bucket.get("port"))};
+    server_ = file.run().files().server();
+    if (server_ == nullptr) {
+      throw Error("bucket-remote", "Filebucket[{}] is on a server, and this run has none", spec.backup);
+    }
+  }
+
+  std::string store(const Place& place) const {
+    return local_ ? local_->store(place) : server_->store_in_bucket(address_, place);
+  }
+
+  void read(std::string_view digest, ByteSink sink) const {
+    if (local_) {
+      local_->read(digest, sink);
+    } else {
+      server_->read_from_bucket(address_, digest, sink);
+    }
+  }
+
+ private:
+  std::optional<Bucket> local_;
+  FileServer* server_ = nullptr;
+  FileServer::BucketAddress address_;
+};
+
+void store_in_bucket(const Resource& file, const FileSpec& spec, const NamedBucket& bucket, const Place& place) {
   check_stack();
   const mode_t mode = place.status().value_or(FileStatus()).st_mode;
   if (S_ISREG(mode)) {
@@ -30,14 +68,9 @@ void check_backup(const Resource& file, const FileSpec& spec) {
   }
 }
 
-Bucket bucket_of(const Resource& file, const FileSpec& spec) {
+void read_backup(const Resource& file, const FileSpec& spec, std::string_view digest, ByteSink sink) {
   if (!backs_up_to_bucket(spec)) throw Error("bucket-unnamed", "'backup' names no filebucket to take the content from");
-  check_backup(file, spec);
-  const Value folder = file.run().find("Filebucket", spec.backup)->get("path");
-  if (!folder.is_string()) {
-    throw Error("bucket-remote", "Filebucket[{}] is on a server, and only local ones are supported", spec.backup);
-  }
-  return {folder.as_string(), file.run().settings().string("digest_algorithm")};
+  NamedBucket(file, spec).read(digest, sink);
 }
 
 void back_up(const Resource& file, const FileSpec& spec, const Place& place) {
@@ -47,7 +80,7 @@ void back_up(const Resource& file, const FileSpec& spec, const Place& place) {
   if (kind != "file" && kind != "link" && (kind != "directory" || !spec.force)) {
     file.log(log::Level::Warning, fmt::format("Could not back up file of type {}", kind));
   } else if (backs_up_to_bucket(spec)) {
-    store_in_bucket(file, spec, bucket_of(file, spec), place);
+    store_in_bucket(file, spec, NamedBucket(file, spec), place);
   } else {
     const Place copy = place.sibling(place.name() + spec.backup);
     if (S_ISDIR(copy.status().value_or(FileStatus()).st_mode)) {

@@ -79,7 +79,8 @@ class File final : public ResourceWithProvider {
 
   std::vector<Resource*> eval_generate() override {
     if (spec_.recursion == FileSpec::Recursion::None) return {};
-    RecursionResult result = plan_recursion(run(), spec_);
+    RecursionResult result = plan_recursion(*this, spec_);
+    if (result.served_root) spec_.found_source = std::move(result.served_root);
     if (result.mirrors_target) spec_.ensure = "directory";
     std::vector<Resource*> files;
     for (auto& [path, member] : result.members) {

@@ -128,6 +128,13 @@ void check_combination(const Resource& file, const FileSpec& spec) {
 
 }  // namespace
 
+SourceOptions source_options(const Resource& file, const FileSpec& spec) {
+  return {.follow_links = spec.tree.links.follow_last,
+          .checksum = spec.checksum,
+          .permissions = spec.source_permissions,
+          .title = file.title()};
+}
+
 FileSpec parse_file_spec(Resource& file) {
   FileSpec spec{.path = parse_path(file)};
   parse_contents(file, spec);

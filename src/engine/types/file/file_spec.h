@@ -50,6 +50,9 @@ struct FileSpec {
   std::optional<SourceFile> found_source;
 };
 
+/// How to look for the sources of `file`.
+SourceOptions source_options(const Resource& file, const FileSpec& spec);
+
 /// Throws Error for a bad attribute, or for attributes that contradict each other.
 FileSpec parse_file_spec(Resource& file);
 

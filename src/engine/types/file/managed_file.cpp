@@ -69,8 +69,8 @@ const Place& ManagedFile::place() const {
 SourceFile ManagedFile::find_first_source() const {
   if (spec_.found_source) return *spec_.found_source;
   std::vector<std::string> tried;
+  const SourceOptions options = source_options(resource_, spec_);
   for (const std::string& source : spec_.sources) {
-    const SourceOptions options{.follow_links = spec_.tree.links.follow_last, .checksum = spec_.checksum};
     if (std::optional<SourceFile> found = find_source(resource_.run(), source, options)) return std::move(*found);
     tried.push_back(url_for_display(source));
   }
@@ -111,10 +111,7 @@ void ManagedFile::adopt_permissions(const FileStatus& source) {
 void ManagedFile::adopt_literal() {
   const std::string_view bytes = spec_.content.as_string();
   if (const std::optional<Checksum> digest = parse_digest(bytes)) {
-    const auto from_bucket = [this, sum = digest->value](ByteSink sink) {
-      const Place kept = Place::require(bucket_of(resource_, spec_).contents_path(sum), {.trusted = true});
-      read_pieces(kept.open_file().get(), kept.path(), sink);
-    };
+    const auto from_bucket = [this, sum = digest->value](ByteSink sink) { read_backup(resource_, spec_, sum, sink); };
     content_.emplace(from_bucket, *digest->kind, digest);
     return;
   }

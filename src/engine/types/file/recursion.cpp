@@ -1,5 +1,6 @@
 #include "engine/types/file/recursion.h"
 
+#include "engine/file_server.h"
 #include "engine/run.h"
 #include "support/error.h"
 
@@ -18,19 +19,33 @@ void add_link_members(RecursionResult& result, const FileSpec& spec) {
   }
 }
 
+std::optional<FileServer::Tree> list_source(const Resource& file, const FileSpec& spec, const std::string& source) {
+  if (FileServer* server = server_for_source(file.run(), source)) {
+    return server->list(source, source_options(file, spec), spec.tree);
+  }
+  const auto root = find_source(file.run(), source, {.follow_links = spec.tree.links.follow_last});
+  if (!root) return std::nullopt;
+  FileServer::Tree tree{.root = *root};
+  if (!S_ISDIR(root->status.st_mode)) return tree;
+  TreeOptions options = spec.tree;
+  options.links = root->links;
+  for (const auto& [relative_path, status] : list_tree(root->location, options)) {
+    tree.entries.push_back({relative_path, source_below(*root, relative_path, status)});
+  }
+  return tree;
+}
+
 /// Of several sources that hold the same path, the first wins. Returns whether any source exists.
-bool add_source_members(RecursionResult& result, Run& run, const FileSpec& spec) {
+bool add_source_members(RecursionResult& result, const Resource& file, const FileSpec& spec) {
   bool found = false;
   for (const std::string& source : spec.sources) {
-    const std::optional<SourceFile> root = find_source(run, source, {.follow_links = spec.tree.links.follow_last});
-    if (!root) continue;
-    found = true;
-    if (!S_ISDIR(root->status.st_mode)) break;
-    TreeOptions options = spec.tree;
-    options.links = root->links;
-    for (const auto& [relative_path, status] : list_tree(root->location, options)) {
+    std::optional<FileServer::Tree> tree = list_source(file, spec, source);
+    if (!tree) continue;
+    if (!std::exchange(found, true) && tree->root.server != nullptr) result.served_root = tree->root;
+    if (!S_ISDIR(tree->root.status.st_mode)) break;
+    for (auto& [relative_path, entry] : tree->entries) {
       TreeMember& member = result.members[join_path(spec.path, relative_path)];
-      if (!member.source) member.source = source_below(*root, relative_path, status);
+      if (!member.source) member.source = std::move(entry);
     }
     if (!spec.all_sources) break;
   }
@@ -46,7 +61,8 @@ bool managed_elsewhere(Run& run, std::string_view path, size_t root_length) {
 
 }  // namespace
 
-RecursionResult plan_recursion(Run& run, const FileSpec& spec) {
+RecursionResult plan_recursion(const Resource& file, const FileSpec& spec) {
+  Run& run = file.run();
   RecursionResult result;
   if (spec.recursion == FileSpec::Recursion::Local) {
     for (const TreeEntry& entry : list_tree(spec.path, spec.tree))
@@ -54,7 +70,7 @@ RecursionResult plan_recursion(Run& run, const FileSpec& spec) {
   }
   if (!spec.targets.empty()) add_link_members(result, spec);
   // A source that is missing is a failure, and not an empty folder to match.
-  const bool purge = (spec.sources.empty() || add_source_members(result, run, spec)) && spec.purge;
+  const bool purge = (spec.sources.empty() || add_source_members(result, file, spec)) && spec.purge;
   std::erase_if(result.members, [&](const auto& item) { return managed_elsewhere(run, item.first, spec.path.size()); });
   for (auto& [path, member] : result.members) {
     if (purge && !member.source && member.ensure.empty()) member.ensure = "absent";

@@ -18,11 +18,13 @@ struct TreeMember {
 struct RecursionResult {
   /// By absolute path. What another file resource manages is left out, with all below it.
   std::map<std::string, TreeMember> members;
+  /// The first source that exists, if it is on a server, which then need not be asked again.
+  std::optional<SourceFile> served_root;
   /// Whether `target` is a folder, which is then mirrored by a folder of links.
   bool mirrors_target = false;
 };
 
 /// Compares what is below a file's path with its sources or its target.
-RecursionResult plan_recursion(Run& run, const FileSpec& spec);
+RecursionResult plan_recursion(const Resource& file, const FileSpec& spec);
 
 }  // namespace bunraku::engine

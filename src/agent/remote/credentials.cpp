@@ -1,0 +1,83 @@
+#include "agent/remote/credentials.h"
+
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "value/display.h"
+#include "wire/pki/pki_files.h"
+
+namespace bunraku::remote {
+namespace {
+
+Error not_enrolled(const Settings& settings, std::string_view setting) {
+  return Error("not-enrolled", "this machine is not enrolled with a CA: {} is missing", settings.string(setting))
+      .note("'ssl bootstrap' enrols it");
+}
+
+std::string required_ssl_file(const Settings& settings, std::string_view setting) {
+  std::optional<std::string> text = read_file_if_present(settings.string(setting));
+  if (!text) throw not_enrolled(settings, setting);
+  return std::move(*text);
+}
+
+std::optional<std::string_view> first_missing_file(const Settings& settings) {
+  for (const std::string_view setting : {"localcacert", "hostcrl", "hostprivkey", "hostcert"}) {
+    if (setting == "hostcrl" && revocation_depth(settings) == pki::Revocation::None) continue;
+    if (!path_exists(settings.string(setting))) return setting;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+pki::Revocation revocation_depth(const Settings& settings) {
+  const std::string depth = ruby_to_s(settings.value("certificate_revocation"));
+  if (depth == "false") return pki::Revocation::None;
+  return depth == "leaf" ? pki::Revocation::Leaf : pki::Revocation::Chain;
+}
+
+bool is_enrolled(const Settings& settings) { return !first_missing_file(settings); }
+
+TlsFiles anonymous_tls(const Settings& settings) {
+  const pki::Revocation depth = revocation_depth(settings);
+  return {.authorities = settings.string("localcacert"),
+          .revocations = depth == pki::Revocation::None ? "" : settings.string("hostcrl"),
+          .revocations_for_leaf_only = depth == pki::Revocation::Leaf};
+}
+
+TlsFiles enrolled_tls(const Settings& settings) {
+  if (const auto missing = first_missing_file(settings)) throw not_enrolled(settings, *missing);
+  TlsFiles tls = anonymous_tls(settings);
+  tls.certificate = settings.string("hostcert");
+  tls.key = settings.string("hostprivkey");
+  tls.key_password = pki::key_password(settings);
+  return tls;
+}
+
+std::vector<pki::Certificate> trusted_authorities(const Settings& settings) {
+  return pki::Certificate::parse_all(required_ssl_file(settings, "localcacert"), settings.string("localcacert"));
+}
+
+std::vector<pki::RevocationList> known_revocations(const Settings& settings) {
+  if (revocation_depth(settings) == pki::Revocation::None) return {};
+  return pki::RevocationList::parse_all(required_ssl_file(settings, "hostcrl"), settings.string("hostcrl"));
+}
+
+std::vector<pki::Certificate> verify_own_certificate(const Settings& settings, const pki::Certificate& certificate) {
+  const std::optional<pki::PrivateKey> key = pki::read_key(settings, settings.string("hostprivkey"));
+  if (!key) throw not_enrolled(settings, "hostprivkey");
+  if (!certificate.belongs_to(*key)) {
+    throw Error("certificate-key-mismatch", "The certificate for '{}' does not match its private key",
+                certificate.subject())
+        .note(fmt::format("to enrol afresh, run 'ca clean --certname {}' on the server and 'ssl clean' here",
+                          certificate.name()));
+  }
+  return pki::verify_chain(certificate, trusted_authorities(settings), known_revocations(settings),
+                           revocation_depth(settings));
+}
+
+pki::Certificate own_certificate(const Settings& settings) {
+  return pki::Certificate::parse(required_ssl_file(settings, "hostcert"), settings.string("hostcert"));
+}
+
+}  // namespace bunraku::remote

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/command.h"
+#include "support/text.h"
+
+namespace bunraku::cli {
+
+constexpr Flag kLogdestFlag{"logdest", "PLACE", "Log to console, syslog or the file at an absolute path; may be repeated", 'l'};
+
+/// Those of the flag, or else of the setting.
+inline std::vector<std::string> log_destinations(const Invocation& invocation) {
+  if (!invocation.has("logdest")) return invocation.settings.list("logdest");
+  std::vector<std::string> names;
+  for (const std::string& given : invocation.values("logdest")) {
+    for (const std::string_view name : split(given, ",")) names.emplace_back(trim(name));
+  }
+  return names;
+}
+
+}  // namespace bunraku::cli
