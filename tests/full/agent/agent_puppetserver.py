@@ -1,0 +1,159 @@
+"""Our agent and Puppet's, against Debian's puppetserver and our server, on one CA folder. The tests run in order."""
+
+import hashlib
+import json
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from agent_site import (HOST, PROGRAM, SAMPLE_ATTRIBUTES, SAMPLE_MANIFEST, SAMPLE_RESULT, Machine, files_in,
+                        install_sample, listens, put, run, wait_until)
+
+CONFIG = Path("/etc/puppet/puppetserver")
+PRODUCTION = Path("/etc/puppet/code/environments/production")
+PORT = 8140
+PUPPET = "/usr/bin/puppet"
+
+
+def prepare():
+    put(Path("/etc/hosts"), f"127.0.0.1 localhost\n127.0.0.1 {HOST} foo\n")
+    put(Path("/etc/puppet/puppet.conf"), "[main]\nkeylength = 2048\n[server]\nautosign = true\n")
+    code_id = put(Path("/usr/local/bin/code-id"), "#!/bin/sh\nprintf one\n", 0o755)
+    content = put(Path("/usr/local/bin/code-content"), f'#!/bin/sh\ncat "{PRODUCTION.parent}/$1/$3"\n', 0o755)
+    put(CONFIG / "conf.d/test.conf",
+        "product: { check-for-updates: false }\ndropsonde: { enabled: false }\n"
+        "jruby-puppet: { max-active-instances: 1, compile-mode: off }\n"
+        f'versioned-code: {{ code-id-command: "{code_id}", code-content-command: "{content}" }}\n')
+    run(["sed", "-i", "/analytics/d", CONFIG / "services.d/bootstrap.cfg"])
+    run(["sed", "-i", "s/0.0.0.0/127.0.0.1/", CONFIG / "conf.d/webserver.conf"])
+    run(["install", "-d", "-o", "puppet", "-g", "puppet", "/run/puppetserver"])
+    install_sample(PRODUCTION)
+    put(PRODUCTION / "manifests/site.pp", "$t = \"/srv/${trusted['hostname']}\"\n" + SAMPLE_MANIFEST)
+
+
+def start_puppetserver():
+    with open("/tmp/puppetserver.log", "ab") as log:
+        return subprocess.Popen(
+            ["setpriv", "--reuid", "puppet", "--regid", "puppet", "--init-groups", "env", "HOME=/var/lib/puppetserver",
+             "java", "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djruby.lib=/usr/share/jruby/lib",
+             "-Djruby.logger.class=com.puppetlabs.jruby_utils.jruby.Slf4jLogger",
+             "-jar", "/usr/share/puppetserver/puppetserver.jar", "--config", CONFIG / "conf.d",
+             "--bootstrap-config", CONFIG / "services.d"], stdout=log, stderr=log, cwd="/")
+
+
+def is_running():
+    time.sleep(1)
+    status = ["curl", "-sk", f"https://{HOST}:{PORT}/status/v1/simple"]
+    return subprocess.run(status, capture_output=True, check=False).stdout == b"running"
+
+
+def enrolled(name):
+    machine = Machine(f"{name}.example.com", server=HOST, cadir=None, key_type="rsa")
+    put(machine.root / "csr_attributes.yaml", SAMPLE_ATTRIBUTES)
+    machine.target = Path("/srv") / name
+    machine.target.mkdir()
+    return machine
+
+
+class Takeover(unittest.TestCase):
+    server = None
+
+    @classmethod
+    def setUpClass(cls):
+        prepare()
+        run(["puppetserver", "ca", "setup"])
+        cls.ours, cls.theirs, cls.later, cls.doomed = map(enrolled, ["ours", "theirs", "later", "doomed"])
+
+    @classmethod
+    def tearDownClass(cls):
+        cls.switch_to(None)
+
+    @classmethod
+    def switch_to(cls, start):
+        if cls.server:
+            cls.server.terminate()
+            cls.server.wait()
+        wait_until(lambda: not listens(PORT), "the port is free")
+        cls.server = start and start()
+        if start:
+            wait_until(lambda: is_running() or cls.server.poll() is not None, "the server is ready")
+            assert cls.server.poll() is None, Path("/tmp/puppetserver.log").read_text()
+
+    def converges(self, machine, *flags, program=PROGRAM):
+        (machine.target / "motd").write_text(f"edited at {time.time()}")
+        output = machine.agent(*flags, status=2, program=program)
+        self.assertEqual(files_in(machine.target), SAMPLE_RESULT)
+        self.assertNotIn("Error", output)
+        return output
+
+    def test_1_our_agent_converges_against_puppetserver(self):
+        self.switch_to(start_puppetserver)
+        output = self.converges(self.ours)
+        self.assertNotIn("Warning", output)
+        self.ours.agent("--server_list", f"{HOST}:1,{HOST}")
+        cached = json.loads((self.ours.var / "client_data/catalog/ours.example.com.json").read_text())
+        self.assertTrue(cached["metadata"] and cached["recursive_metadata"])
+        self.assertTrue(list(Path("/var/lib/puppetserver").rglob("reports/ours.example.com/*.yaml")))
+
+    def test_2_sources_outside_a_static_catalog_and_the_bucket(self):
+        code = ("file { '/srv/tree': source => 'puppet:///modules/sample/tree', recurse => true, recurselimit => 1 }"
+                "file { '/srv/odd': source => 'puppet:///modules/sample/a b+c%41.txt', checksum => mtime }")
+        code = code.replace("puppet://", f"puppet://{HOST}")
+        self.ours.run("apply", "--lastrunfile", "/dev/null", "--detailed-exitcodes", "-e", code, status=2)
+        self.ours.run("apply", "--lastrunfile", "/dev/null", "--detailed-exitcodes", "-e", code)
+        self.assertEqual(files_in(Path("/srv/tree")), {"top.conf": b"top\n", "skip.bak": b"ignored\n"})
+        digest = hashlib.sha256(b"odd name\n").hexdigest()
+        self.assertIn(digest, self.ours.run("filebucket", "backup", "/srv/odd"))
+        self.assertEqual(self.ours.run("filebucket", "get", digest), "odd name\n")
+
+    def test_3_the_two_agents_share_one_machine(self):
+        self.converges(self.theirs, program=PUPPET)
+        self.assertNotIn("/File[", self.theirs.agent())
+        self.theirs.agent("--use_cached_catalog")
+        self.ours.agent("--use_cached_catalog", program=PUPPET)
+        self.doomed.run("ssl", "bootstrap")
+
+    def test_4_our_server_takes_over(self):
+        self.switch_to(lambda: subprocess.Popen([PROGRAM, "server"]))
+        self.converges(self.theirs, program=PUPPET)
+        self.converges(self.ours, "--hostcert_renewal_interval", "10y")
+        self.converges(self.later)
+        run([PROGRAM, "ca", "revoke", self.doomed.name])
+        self.doomed.agent(status=1)
+
+    def test_5_puppetserver_takes_back(self):
+        self.switch_to(start_puppetserver)
+        self.converges(self.theirs, program=PUPPET)
+        self.converges(self.ours)
+        self.converges(self.later)
+        self.assertIn("alert", self.doomed.agent(status=1))
+        self.converges(enrolled("last"))
+        serials = [line.split()[0] for line in (CONFIG / "ca/inventory.txt").read_text().splitlines()]
+        self.assertEqual(len(set(serials)), 7)
+        self.lists_agree()
+
+    def lists_agree(self):
+        ours = json.loads(run([PROGRAM, "ca", "list", "--all", "--json"]))
+        theirs = json.loads(run(["puppetserver", "ca", "list", "--all", "--format", "json"]).splitlines()[-1])
+        for state, group in theirs.items():
+            self.assertCountEqual(ours[state], group)
+
+    def test_6_puppetserver_adopts_a_ca_that_we_made(self):
+        for folder in (CONFIG / "ca", Path("/var/lib/puppet/ssl")):
+            shutil.rmtree(folder)
+        run([PROGRAM, "ca", "setup"])
+        self.server.send_signal(signal.SIGHUP)
+        wait_until(lambda: not is_running(), "puppetserver reloads")
+        wait_until(is_running, "puppetserver is back")
+        fresh = enrolled("fresh")
+        self.converges(fresh)
+        run(["puppetserver", "ca", "revoke", "--certname", fresh.name])
+        self.assertIn(f"Revoked Certificates:\n    {fresh.name}", run([PROGRAM, "ca", "list", "--all"]))
+        self.lists_agree()
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
