@@ -43,7 +43,7 @@ class MessageReader {
 
   template <class T>
   void field(T& value) {
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   }
 
   void field(std::string& text) {

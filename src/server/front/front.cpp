@@ -98,7 +98,7 @@ void Front::receive(const Asker& asker, Request request) {
     return;
   }
   Job job{.request = std::move(request),
-          .finish = [this, asker](Job& done, Reply result) { finish(asker, done, std::move(result)); }};
+          .finish = [this, asker](Job& done, const Reply& result) { finish(asker, done, result); }};
   // What a node has sent is kept even if it does not wait to hear so.
   if (job.request.method != "PUT") job.abandoned = [asker] { return asker->client_has_gone(); };
   dispatcher_.submit(std::move(job));
@@ -165,7 +165,7 @@ std::optional<Reply> Front::answer_directly(Request& request, const Fields& quer
   return Reply{.status = 204};
 }
 
-void Front::finish(const Asker& asker, Job& job, Reply reply) {
+void Front::finish(const Asker& asker, Job& job, const Reply& reply) {
   Descriptor file = reply.file.empty() ? Descriptor() : open_replied_file(reply);
   if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty())) {
     send(*asker, job.request, reply, std::move(file));

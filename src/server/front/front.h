@@ -30,7 +30,7 @@ class Front {
   std::optional<Reply> admit(Connection& asker, Request& request);
   bool authorized(const Connection& asker, const Request& request, const Fields& query) const;
   std::optional<Reply> answer_directly(Request& request, const Fields& query);
-  void finish(const Asker& asker, Job& job, Reply reply);
+  void finish(const Asker& asker, Job& job, const Reply& reply);
   void send(Connection& asker, const Request& request, const Reply& reply, Descriptor file = Descriptor());
 
   void tick();
