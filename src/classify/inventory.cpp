@@ -113,7 +113,12 @@ InventoryNode Inventory::membership(std::string_view name, FactsOnDemand facts) 
 
 InventoryNode Inventory::node(std::string_view name, FactsOnDemand facts) {
   InventoryNode node = membership(name, facts);
-  inventory::Peers::Asker asker{.name = name, .facts = facts, .saved = saved_facts_};
+  complete(node, facts);
+  return node;
+}
+
+void Inventory::complete(InventoryNode& node, FactsOnDemand facts) {
+  inventory::Peers::Asker asker{.name = node.name, .facts = facts, .saved = saved_facts_};
   const auto ask = [&](const inventory::Query& query, const std::string& environment, const Array& operands) {
     return peers_->answer(query, environment, operands, asker);
   };
@@ -122,7 +127,6 @@ InventoryNode Inventory::node(std::string_view name, FactsOnDemand facts) {
   node.parameters = resolver.parameters();
   node.exports = resolver.exports();
   node.reads_facts = node.reads_facts || surroundings.facts_were_read || asker.facts_were_read;
-  return node;
 }
 
 std::string Inventory::fingerprint(std::string_view node) {

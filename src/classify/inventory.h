@@ -89,6 +89,8 @@ class Inventory {
   InventoryNode node(std::string_view name, FactsOnDemand facts);
   /// The same without parameters and exports, which is quicker, and is not stopped by their faults.
   InventoryNode membership(std::string_view name, FactsOnDemand facts);
+  /// Gives one that `membership` made since the last `refresh` its parameters and exports.
+  void complete(InventoryNode& node, FactsOnDemand facts);
 
   /// A digest of the contents of every file that can decide `membership`, the same on any machine. A stored membership
   /// holds while this is unchanged and, if it `reads_facts`, so are the node's facts. It parses nothing.

@@ -80,6 +80,7 @@ class LineageTracer {
   void include_all(const std::vector<ClassMention>& mentions, size_t parent) {
     check_stack();
     Array names;
+    names.reserve(mentions.size());
     for (const ClassMention& mention : mentions) {
       const bool known = mention.pieces.empty() || surroundings_ != nullptr;
       names.push_back(mention.pieces.empty() || !known ? mention.name : resolve_name(mention));

@@ -6,6 +6,22 @@
 
 namespace bunraku {
 
+/// The value of a map's entry that is made only when one of the functions below writes it, so that a large document
+/// is never in memory whole.
+class LazyValue : public Rich {
+ public:
+  static constexpr Kind kKind = Kind::Runtime;
+
+  /// Null unless `value` is one.
+  static const LazyValue* from(const Value& value) {
+    return value.is(kKind) ? dynamic_cast<const LazyValue*>(&value.as_rich()) : nullptr;
+  }
+
+  virtual Value make() const = 0;
+  Kind kind() const override { return kKind; }
+  std::string to_string() const override { return "..."; }
+};
+
 /// What PyYAML's safe dumper writes, without anchors: sorted keys, ASCII only, a last newline. Unless `pretty`, it is
 /// all in flow style.
 std::string to_python_yaml(const Value& value, bool pretty = true);

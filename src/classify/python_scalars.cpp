@@ -17,6 +17,7 @@ namespace bunraku {
 namespace {
 
 constexpr std::string_view kPythonDigits = "0123456789_";
+constexpr size_t kLongestPythonWord = 5;
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), text) != words.end();
@@ -31,7 +32,8 @@ std::string_view unsigned_part(std::string_view text) {
 }
 
 std::optional<Value> python_word(std::string_view text) {
-  if (text.size() > 5) return std::nullopt;
+  if (text.size() > kLongestPythonWord || (!text.empty() && !contains("~nNyYtToOfF.+-", text.substr(0, 1))))
+    return std::nullopt;
   if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return Value();
   if (is_one_of(text, {"yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"})) return Value::boolean(true);
   if (is_one_of(text, {"no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF"})) return Value::boolean(false);
@@ -216,6 +218,7 @@ Value resolve_as_python(const YamlScalar& scalar, const YamlOptions& /*options*/
 constexpr YamlRules kPythonRules{.resolve = resolve_as_python, .merge_overrides = false, .strict = true};
 
 bool python_reads_as_string(std::string_view text) {
+  if (text.size() > kLongestPythonWord && is_alpha(text.front())) return true;
   if (text.size() <= 2 && is_one_of(text, {"<<", "=", "!", "&", "*"})) return false;
   return !python_word(text) && !python_number(text) && !match_python_time(text);
 }

@@ -69,7 +69,13 @@ const Item* Resolver::hold(Ref<const Item> item) { return held_.emplace_back(std
 Resolver::Slot& Resolver::open(Slot& slot) {
   if (slot.body != nullptr) return *slot.body;
   const Layer& first = slot.layers.front();
-  if (slot.layers.size() == 1 && first.item != nullptr && first.item->shape != Item::Shape::Expression) {
+  const auto merely_follows = [&](const Layer& layer) {
+    return layer.item != nullptr && layer.item->shape == first.item->shape && !layer.overrides && !layer.constant;
+  };
+  // Nearly always, every file has the same shape here and none has a reference, so there is nothing to decide.
+  if (first.item != nullptr && first.item->shape != Item::Shape::Expression &&
+      std::all_of(slot.layers.begin(), slot.layers.end(), merely_follows)) {
+    if (first.item->shape == Item::Shape::Scalar) slot.layers.erase(slot.layers.begin(), slot.layers.end() - 1);
     slot.state = Slot::State::Open;
   } else {
     Visit visit(*this, slot, Slot::State::Opening);
@@ -162,6 +168,10 @@ void Resolver::expand(Slot& body) {
   check_stack();
   body.children.clear();
   body.positions = {};
+  size_t expected = 0;
+  for (const Layer& layer : body.layers) expected += layer.item != nullptr ? layer.item->entries.size() : 0;
+  body.children.reserve(expected);
+  if (body.layers.front().shape() == Item::Shape::Map) body.positions.reserve(expected);
   for (const Layer& layer : body.layers) {
     const bool named = layer.shape() == Item::Shape::Map && (layer.named || body.layers.size() > 1);
     const Item* item = layer.item;
@@ -212,7 +222,10 @@ bool Resolver::take_settled(Slot& body) {
     return true;
   }
   if (first.item->shape != Item::Shape::List) return false;
+  size_t count = 0;
+  for (const Layer& layer : body.layers) count += layer.item->entries.size();
   Array items;
+  items.reserve(count);
   for (const Layer& layer : body.layers) {
     items.insert(items.end(), layer.item->value.as_array().begin(), layer.item->value.as_array().end());
     body.weight += layer.item->weight;

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "classify/lineage.h"
+#include "classify/python_output.h"
 
 namespace bunraku::inventory {
 namespace {
@@ -34,14 +35,35 @@ Value parameters_with(const InventoryNode& node, Hash about) {
   return Value::hash(std::move(parameters.set("__reclass__", Value::hash(std::move(about)))));
 }
 
+class LazyNode final : public LazyValue {
+ public:
+  LazyNode(InventoryNode& node, NodeCompleter complete, Value (*view)(const InventoryNode&))
+      : node_(node), complete_(complete), view_(view) {}
+
+  Value make() const override {
+    complete_(node_);
+    Value shown = view_(node_);
+    node_.parameters = node_.exports = Value();
+    return shown;
+  }
+
+ private:
+  InventoryNode& node_;
+  NodeCompleter complete_;
+  Value (*view_)(const InventoryNode&);
+};
+
 /// Lists of nodes by name, in the order in which the names first come.
 class NodeGroups {
  public:
   void add(std::string_view group, const Value& node) {
-    const auto [found, added] = positions_.try_emplace(std::string(group), members_.size());
-    if (added) members_.push_back({Value::string(group), {}});
+    auto found = positions_.find(group);
+    if (found == positions_.end()) {
+      found = positions_.emplace(group, members_.size()).first;
+      members_.emplace_back(Value::string(group), Array());
+    }
     Array& nodes = members_[found->second].second;
-    if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+    if (nodes.empty() || nodes.back().identity() != node.identity()) nodes.push_back(node);
   }
 
   Hash finish() {
@@ -68,13 +90,13 @@ Value reclass_node(const InventoryNode& node) {
   return Value::hash(std::move(data));
 }
 
-Value reclass_inventory(const std::vector<InventoryNode>& nodes) {
+Value reclass_inventory(std::vector<InventoryNode>& nodes, NodeCompleter complete) {
   Hash by_name;
   NodeGroups classes;
   NodeGroups applications;
-  for (const InventoryNode& node : nodes) {
+  for (InventoryNode& node : nodes) {
     const Value name = Value::string(node.name);
-    by_name.set(name, reclass_node(node));
+    by_name.set(name, Value::make<LazyNode>(node, complete, reclass_node));
     for (const Value& group : node.lineage->classes_as_written) classes.add(group.as_string(), name);
     for (const std::string& group : node.applications) applications.add(group, name);
   }
@@ -92,12 +114,12 @@ Value ansible_host(const InventoryNode& node) {
                                    .set("applications", Value::strings(node.applications)));
 }
 
-Value ansible_list(const std::vector<InventoryNode>& nodes, std::string_view postfix) {
+Value ansible_list(std::vector<InventoryNode>& nodes, NodeCompleter complete, std::string_view postfix) {
   NodeGroups groups;
   Hash variables;
-  for (const InventoryNode& node : nodes) {
+  for (InventoryNode& node : nodes) {
     const Value name = Value::string(node.name);
-    variables.set(name, ansible_host(node));
+    variables.set(name, Value::make<LazyNode>(node, complete, ansible_host));
     for (const std::string& group : node.classes) groups.add(group, name);
     for (const std::string& application : node.applications) groups.add(application + std::string(postfix), name);
     // Ansible knows only the hosts that are in some group.

@@ -56,12 +56,14 @@ std::string node_to_classify(const Invocation& invocation) {
 }
 
 std::string classify_every_node(const Invocation& invocation, InventoryReader& reader) {
+  std::vector<InventoryNode> nodes = reader.memberships();
   if (invocation.has("ansible")) {
-    const std::string& postfix = reader.inventory().config().applications_postfix;
+    const auto complete = [&](InventoryNode& node) { reader.complete(node); };
+    const std::string& usual = reader.inventory().config().applications_postfix;
     return to_python_json(
-        inventory::ansible_list(reader.all_nodes(), invocation.value("applications-postfix").value_or(postfix)));
+        inventory::ansible_list(nodes, complete, invocation.value("applications-postfix").value_or(usual)));
   }
-  const Value top = inventory::salt_top(reader.all_nodes(false));
+  const Value top = inventory::salt_top(nodes);
   return invocation.has("json") ? to_python_json(top) : to_python_yaml(top);
 }
 

@@ -4,6 +4,17 @@
 #include "support/log.h"
 
 namespace bunraku::cli {
+namespace {
+
+void naming_the_node(std::string_view name, FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (Error& error) {
+    throw error.prefix(fmt::format("cannot classify {}", name));
+  }
+}
+
+}  // namespace
 
 InventoryReader::InventoryReader(const Settings& settings, const inventory::Config& config)
     : settings_(settings),
@@ -20,33 +31,32 @@ Facts* InventoryReader::facts_of(std::string_view name) {
   return &*live_;
 }
 
-InventoryNode InventoryReader::classified(std::string_view name, FactsOnDemand facts, bool whole) {
-  try {
-    return whole ? inventory_.node(name, facts) : inventory_.membership(name, facts);
-  } catch (Error& error) {
-    throw error.prefix(fmt::format("cannot classify {}", name));
-  }
-}
-
 InventoryNode InventoryReader::node(std::string_view name, const std::optional<std::string>& facts_file) {
-  if (!facts_file) return classified(name, [&] { return facts_of(name); }, true);
-  Facts given = Facts::from_file(*facts_file);
-  return classified(name, [&] { return &given; }, true);
+  std::optional<Facts> given = facts_file ? std::optional(Facts::from_file(*facts_file)) : std::nullopt;
+  InventoryNode node;
+  naming_the_node(name, [&] { node = inventory_.node(name, [&] { return given ? &*given : facts_of(name); }); });
+  return node;
 }
 
-std::vector<InventoryNode> InventoryReader::all_nodes(bool whole) {
-  constexpr size_t kNodesPerProgress = 1000;
+std::vector<InventoryNode> InventoryReader::memberships() {
   const std::vector<std::string> names = inventory_.node_names();
   std::vector<InventoryNode> nodes;
   nodes.reserve(names.size());
   for (const std::string& name : names) {
-    nodes.push_back(classified(name, [&] { return facts_of(name); }, whole));
-    if (nodes.size() % kNodesPerProgress == 0) {
-      log::show_progress(fmt::format("Classified {} of {} nodes", nodes.size(), names.size()));
-    }
+    naming_the_node(name, [&] { nodes.push_back(inventory_.membership(name, [&] { return facts_of(name); })); });
   }
-  log::show_progress("");
+  listed_ = nodes.size();
   return nodes;
+}
+
+void InventoryReader::complete(InventoryNode& node) {
+  constexpr size_t kNodesPerProgress = 1000;
+  naming_the_node(node.name, [&] { inventory_.complete(node, [&] { return facts_of(node.name); }); });
+  if (++completed_ == listed_) {
+    log::show_progress("");
+  } else if (completed_ % kNodesPerProgress == 0) {
+    log::show_progress(fmt::format("Classified {} of {} nodes", completed_, listed_));
+  }
 }
 
 }  // namespace bunraku::cli

@@ -21,11 +21,11 @@ class InventoryReader {
 
   Inventory& inventory() { return inventory_; }
   InventoryNode node(std::string_view name, const std::optional<std::string>& facts_file);
-  /// With `whole` false, without parameters and exports.
-  std::vector<InventoryNode> all_nodes(bool whole = true);
+  /// Every node, without parameters and exports until it is completed.
+  std::vector<InventoryNode> memberships();
+  void complete(InventoryNode& node);
 
  private:
-  InventoryNode classified(std::string_view name, FactsOnDemand facts, bool whole);
   Facts* facts_of(std::string_view name);
 
   const Settings& settings_;
@@ -33,6 +33,8 @@ class InventoryReader {
   StoredFacts saved_;
   Inventory inventory_;
   std::optional<Facts> live_;
+  size_t listed_ = 0;
+  size_t completed_ = 0;
 };
 
 }  // namespace bunraku::cli

@@ -70,9 +70,10 @@ int print_as_reclass(const Invocation& invocation, const std::optional<std::stri
     log::info(error.summary());
   }
   InventoryReader reader(settings, config);
-  const std::vector<InventoryNode> nodes =
-      node ? std::vector{reader.node(*node, invocation.value("facts"))} : reader.all_nodes();
-  const Value data = node ? inventory::reclass_node(nodes.front()) : inventory::reclass_inventory(nodes);
+  std::vector<InventoryNode> nodes = node ? std::vector<InventoryNode>() : reader.memberships();
+  const auto complete = [&](InventoryNode& listed) { reader.complete(listed); };
+  const Value data = node ? inventory::reclass_node(reader.node(*node, invocation.value("facts")))
+                          : inventory::reclass_inventory(nodes, complete);
   print(config.output == "json" ? to_python_json(data, config.pretty_print)
                                 : to_python_yaml(data, config.pretty_print));
   print("\n");
