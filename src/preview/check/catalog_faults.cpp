@@ -92,6 +92,7 @@ std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
         Error("dependency-cycle", "dependency cycle: {}", difference::describe_cycle(cycle, reference_of)));
     // The same place on every node, wherever the search came upon the cycle.
     std::vector<std::tuple<bool, std::string, Location>> steps;
+    steps.reserve(cycle.size());
     for (const difference::Link* link : cycle) {
       steps.emplace_back(
           !link->is_explicit(),

@@ -81,6 +81,7 @@ class Outliner {
 
   static std::string attribute_names(const difference::Change& change) {
     std::vector<std::string> names;
+    names.reserve(change.attributes.size());
     for (const difference::AttributeChange& attribute : change.attributes)
       names.push_back(attribute.name + attribute.path);
     return change.kind == Kind::Changed ? join(names, ", ") : "attributes";

@@ -47,7 +47,7 @@ std::string outline_as_text(const Outline& outline, bool color) {
   const auto paint = [&](std::string_view code, std::string_view text) {
     return color && !code.empty() ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string(text);
   };
-  std::string out = outline.title + "\n";
+  std::string out = outline.title + (outline.sections.empty() ? "\n" : "");
   const NodeSet* last_nodes = nullptr;
   for (const Outline::Section& section : outline.sections) {
     out += fmt::format("\n{}\n", paint("1", section.title));
@@ -55,7 +55,8 @@ std::string outline_as_text(const Outline& outline, bool color) {
       out += "  " + paint(color_of_mark(entry.mark), fmt::format("{} {}", entry.mark, entry.heading));
       if (!entry.place.empty()) out += "  " + paint("2", entry.place);
       const bool same_nodes = last_nodes != nullptr && *last_nodes == entry.nodes && entry.nodes.size() > 1;
-      out += same_nodes ? fmt::format("  (the same {} nodes)\n", entry.nodes.size()) : fmt::format("\n      on {}\n", entry.node_summary);
+      out += same_nodes ? fmt::format("  (the same {} nodes)\n", entry.nodes.size())
+                        : fmt::format("\n      on {}\n", entry.node_summary);
       last_nodes = &entry.nodes;
       for (const auto& [sort, text] : entry.lines)
         out += fmt::format("      {}{}\n", sort == Outline::Line::Sort::Words ? "" : "  ",

@@ -95,11 +95,11 @@ void Explainer::add_data_sources(Answer::Setting& setting, const Recorder::Looku
 
 Answer::Setting Explainer::attribute(const Declaration& resource, Symbol name) {
   Answer::Setting setting{name.str(), resource.get(name)};
-  const std::vector<Recorder::Assignment> assignments = recorder_.history_of(resource).assignments;
+  std::vector<Recorder::Assignment> assignments = recorder_.history_of(resource).assignments;
+  std::reverse(assignments.begin(), assignments.end());
   bool settled = false;
   bool has_data = false;
-  for (auto step = assignments.rbegin(); step != assignments.rend(); ++step) {
-    const auto& [attribute, origin] = *step;
+  for (const auto& [attribute, origin] : assignments) {
     if (attribute.name != name) continue;
     if (origin == AttributeOrigin::Data) {
       has_data = true;

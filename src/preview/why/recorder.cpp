@@ -1,5 +1,7 @@
 #include "preview/why/recorder.h"
 
+#include <algorithm>
+
 namespace bunraku::preview {
 
 std::vector<const Recorder::Lookup*> Recorder::lookups_of(std::string_view key) const {
@@ -37,11 +39,8 @@ hiera::Explanation* Recorder::lookup_begins(std::string_view key, Location locat
 }
 
 void Recorder::lookup_ends(hiera::Explanation& explanation, const std::optional<Value>& found) {
-  for (auto lookup = lookups_.rbegin(); lookup != lookups_.rend(); ++lookup) {
-    if (&lookup->explanation != &explanation) continue;
-    lookup->found = found;
-    return;
-  }
+  const auto is_its = [&](const Lookup& lookup) { return &lookup.explanation == &explanation; };
+  std::find_if(lookups_.rbegin(), lookups_.rend(), is_its)->found = found;
 }
 
 }  // namespace bunraku::preview

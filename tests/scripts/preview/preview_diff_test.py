@@ -172,7 +172,7 @@ class Changes(RepositoryTest):
             """, 1)
         self.assertEqual([(e["state"], e["file"], e["line"], hosts(e)) for e in report["failures"]], [
             ("starts", SITE, 1, ["a", "b"]), ("continues", SITE, 2, ["d"]), ("ends", SITE, 1, ["e"])])
-        self.assertEqual(self.bunraku(1, "diff").split("\n")[2], "Nodes that stop compiling")
+        self.assertEqual(self.bunraku(1, "diff").split("\n")[1], "Nodes that stop compiling")
 
     def test_a_hang_or_a_crash_fails_one_node(self):
         self.nodes("crash", "hang")
