@@ -10,6 +10,7 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/log_flags.h"
+#include "cli/restart.h"
 #include "engine/signals.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -90,6 +91,7 @@ int run_apply(Invocation& invocation) {
   try {
     return apply_manifest(invocation);
   } catch (const Error& error) {
+    if (!invocation.words.empty() || invocation.has("execute")) restart_if_overtaken(error);
     // Logged here, while the destinations are open.
     log::error(error.render());
     return 1;

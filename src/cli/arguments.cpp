@@ -23,6 +23,9 @@ bool same_flag_name(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](char x, char y) { return plain(x) == plain(y); });
 }
 
+/// A value in brackets is optional: only `=` gives it, and otherwise the command finds it among the words.
+bool needs_flag_value(const Flag& flag) { return !flag.argument.empty() && !flag.argument.starts_with('['); }
+
 class ArgumentParser {
  public:
   ArgumentParser(Invocation& invocation, std::vector<std::string> arguments)
@@ -64,8 +67,7 @@ class ArgumentParser {
     if (equals != std::string_view::npos) {
       if (flag->argument.empty()) throw invocation_.usage_error(fmt::format("--{} takes no value", name));
       value = argument.substr(equals + 1);
-    } else if (!flag->argument.empty() && !flag->argument.starts_with('[')) {
-      // A value in brackets is optional: only `=` gives it, and otherwise the command finds it among the words.
+    } else if (needs_flag_value(*flag)) {
       if (position_ == arguments_.size()) throw invocation_.usage_error(fmt::format("--{} needs a value", name));
       value = arguments_[position_++];
     }
@@ -104,7 +106,7 @@ class ArgumentParser {
 
   std::pair<std::string_view, bool> flag_for_letter(char letter) const {
     for (const Flag& flag : flags_) {
-      if (flag.letter == letter) return {flag.name, !flag.argument.empty()};
+      if (flag.letter == letter) return {flag.name, needs_flag_value(flag)};
     }
     for (const auto& [known, name] : kSettingLetters) {
       if (known == letter) return {name, find_setting(name)->type != SettingType::Boolean};

@@ -3,6 +3,7 @@
 #include "agent/workspace.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
+#include "cli/restart.h"
 #include "support/log.h"
 #include "value/yaml.h"
 
@@ -26,7 +27,7 @@ std::optional<NodeFacts> stored_facts_to_compile(const Invocation& invocation) {
   return stored;
 }
 
-int run_compile(Invocation& invocation) {
+int compile_and_print(Invocation& invocation) {
   if (invocation.words.size() > 1) throw invocation.usage_error("name one node");
   const std::string format = invocation.value("render-as").value_or("json");
   if (format != "json" && format != "yaml" && format != "console")
@@ -42,6 +43,15 @@ int run_compile(Invocation& invocation) {
   const DataForm form = invocation.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text;
   print_line(format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form));
   return finish(0);
+}
+
+int run_compile(Invocation& invocation) {
+  try {
+    return compile_and_print(invocation);
+  } catch (const Error& error) {
+    restart_if_overtaken(error);
+    throw;
+  }
 }
 
 int run_catalog(Invocation& invocation) {

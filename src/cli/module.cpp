@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/module_changes.h"
 #include "cli/module_explanation.h"
 #include "environment/dependencies.h"
 #include "support/files.h"
@@ -16,20 +17,13 @@ constexpr Flag kModuleFlags[] = {
     {"tree", "", "list: show each module above those that it depends on"},
     {"explain", "", "list: show which copy of each module is used, which it hides, and what it lacks"},
     {"json", "", "list: the same as --explain, as JSON"},
+    {"version", "RANGE", "Only this version, or one of these", 'v'},
+    {"target-dir", "FOLDER", "install: here, and not in the first folder of the module path", 'i'},
+    {"ignore-dependencies", "", "install, upgrade: only the module itself"},
+    {"ignore-changes", "", "upgrade, uninstall: discard local edits", 'c'},
+    {"force", "", "Overrule every check, and ignore dependencies", 'f'},
+    {"cachedir", "FOLDER", "Keep archives here"},
 };
-
-struct ModuleRow {
-  std::string text;
-  std::vector<ModuleRow> children;
-};
-
-void draw_module_rows(std::string& out, const std::vector<ModuleRow>& rows, const std::string& indent) {
-  for (const ModuleRow& row : rows) {
-    const bool last = &row == &rows.back();
-    out += fmt::format("{}{}─{} {}\n", indent, last ? "└" : "├", row.children.empty() ? "─" : "┬", row.text);
-    draw_module_rows(out, row.children, indent + (last ? "  " : "│ "));
-  }
-}
 
 /// Every copy on the module path, folder by folder, with what is wrong between them.
 class ModuleListing {
@@ -101,7 +95,8 @@ class ModuleListing {
 };
 
 int run_module(Invocation& invocation) {
-  invocation.take_action({"list"});
+  const std::string action = invocation.take_action({"list", "install", "upgrade", "uninstall"});
+  if (action != "list") return change_modules(invocation, action);
   if (!invocation.words.empty()) throw invocation.usage_error("'module list' takes no arguments");
   const Environment environment(invocation.settings);
   if (invocation.has("json") || invocation.has("explain")) {
@@ -119,9 +114,13 @@ int run_module(Invocation& invocation) {
 
 constexpr Command kModuleCommand{
     .name = "module",
-    .summary = "List the modules of an environment",
-    .usage = "module list [--tree | --explain | --json]",
-    .example = "module list --environment staging",
+    .summary = "List, install, upgrade and remove the modules of an environment",
+    .usage =
+        "module list [--tree | --explain | --json]\n"
+        "module install NAME|ARCHIVE [--version RANGE]\n"
+        "module upgrade NAME [--version RANGE]\n"
+        "module uninstall NAME",
+    .example = "module list --environment staging\nmodule install puppetlabs-apache",
     .flags = kModuleFlags,
     .run = run_module,
 };

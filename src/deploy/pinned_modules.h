@@ -14,9 +14,10 @@ class Settings;
 /// DESTINATION/modules, in the Puppetfile's order; none if there is no Puppetfile.
 ///
 /// `destination` is scratch space of the caller's. It may be `checkout` itself, if that is an export; otherwise nothing
-/// in `checkout` is written. A module whose folder exists there is left alone, as are local ones. No lock is written.
-/// What is cached is used without asking the network, even for a branch. `control_branch` is what `:control_branch`
-/// stands for, and may be empty. Fetches run in child processes. Throws Error.
+/// in `checkout` is written. A module whose folder exists there is left alone, as are local ones. A lock in
+/// `destination` is made to agree with what was put there. What is cached is used without asking the network, even for
+/// a branch. `control_branch` is what `:control_branch` stands for, and may be empty. Fetches run in child processes.
+/// Throws Error.
 std::vector<std::string> install_pinned_modules(const Settings& settings, const std::string& checkout,
                                                 const std::string& destination, const std::string& control_branch = "");
 

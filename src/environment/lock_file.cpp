@@ -31,6 +31,20 @@ Error malformed_lock(std::string_view problem, Location location) {
       .note("restore it, or remove it and deploy again");
 }
 
+void sort_locked_modules(std::vector<LockedModule>& modules) {
+  std::sort(modules.begin(), modules.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+}
+
+}  // namespace
+
+std::string LockedModule::describe() const {
+  return git.empty() ? fmt::format("{} {}", forge, version) : fmt::format("commit {:.12}", commit);
+}
+
+std::string LockedModule::path_from(const std::string& root) const {
+  return absolute_path(join_path(folder, name), root);
+}
+
 LockedModule read_locked_module(std::string_view name, const Value& entry, Location location) {
   LockedModule module{.name = std::string(name), .location = location};
   const bool named = !name.empty() && std::all_of(name.begin(), name.end(), is_word);
@@ -46,14 +60,15 @@ LockedModule read_locked_module(std::string_view name, const Value& entry, Locat
   return module;
 }
 
-void sort_locked_modules(std::vector<LockedModule>& modules) {
-  std::sort(modules.begin(), modules.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
-}
-
-}  // namespace
-
-std::string LockedModule::describe() const {
-  return git.empty() ? fmt::format("{} {}", forge, version) : fmt::format("commit {:.12}", commit);
+Value locked_module_data(const LockedModule& module) {
+  Hash entry;
+  for (const auto& [key, member] : kLockTexts) {
+    if (!(module.*member).empty()) entry.set(key, Value::string(module.*member));
+  }
+  for (const auto& [key, member] : kLockMarks) {
+    if (module.*member) entry.set(key, Value::boolean(true));
+  }
+  return Value::hash(std::move(entry));
 }
 
 std::optional<std::vector<LockedModule>> read_lock_file(const std::string& path) {
@@ -81,16 +96,7 @@ std::optional<std::vector<LockedModule>> read_lock_file(const std::string& path)
 std::string lock_file_text(std::vector<LockedModule> modules) {
   sort_locked_modules(modules);
   Hash entries;
-  for (const LockedModule& module : modules) {
-    Hash entry;
-    for (const auto& [key, member] : kLockTexts) {
-      if (!(module.*member).empty()) entry.set(key, Value::string(module.*member));
-    }
-    for (const auto& [key, member] : kLockMarks) {
-      if (module.*member) entry.set(key, Value::boolean(true));
-    }
-    entries.set(module.name, Value::hash(std::move(entry)));
-  }
+  for (const LockedModule& module : modules) entries.set(module.name, locked_module_data(module));
   Hash lock;
   lock.set("format", Value::integer(kLockFormat)).set("modules", Value::hash(std::move(entries)));
   return to_pretty_json(Value::hash(std::move(lock))) + "\n";

@@ -9,6 +9,8 @@
 
 namespace bunraku {
 
+class Value;
+
 constexpr std::string_view kLockFileName = "modules.lock";
 
 /// One entry of modules.lock: what the Puppetfile asked for, and what that came to. Either `forge` or `git` is set.
@@ -29,17 +31,22 @@ struct LockedModule {
   std::string git;  ///< The URL, without a password.
   std::string commit;
 
-  std::string content;  ///< `content_checksum` of the module as deployed.
+  std::string content;  ///< `content_checksum` of a git module, for copies without `.git`.
   Location location;
 
   /// "puppetlabs-stdlib 9.4.1" or "commit 1f0c2a9e41b7".
   std::string describe() const;
+  /// Its own folder, for a lock in `root`.
+  std::string path_from(const std::string& root) const;
 };
 
 /// The entries of a lock file, sorted by name; nothing if it is absent. Throws Error for one that is malformed or was
 /// written by a newer release.
 std::optional<std::vector<LockedModule>> read_lock_file(const std::string& path);
 std::string lock_file_text(std::vector<LockedModule> modules);
+/// One entry, likewise.
+LockedModule read_locked_module(std::string_view name, const Value& entry, Location location);
+Value locked_module_data(const LockedModule& module);
 
 /// A whole SHA-1 or SHA-256 name, in lower case.
 bool is_commit_id(std::string_view text);

@@ -86,6 +86,7 @@ class HttpClient::Connection {
     use_limits(request);
     use_tls();
     use_proxy();
+    set_unless_empty(CURLOPT_PROXY, request.proxy);
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_HEADERFUNCTION, on_header);
     set(CURLOPT_HEADERDATA, &transfer);

@@ -36,6 +36,8 @@ struct HttpRequest {
   std::string url;
   std::vector<std::pair<std::string, std::string>> headers;
   std::optional<std::string_view> body;
+  /// A proxy's URL, in place of what the settings and the environment say.
+  std::string proxy;
   /// A 301, 302 or 307 repeats the method and body. An Authorization header goes to the first host alone.
   bool follow_redirects = true;
   /// Whether the reply may travel compressed. Not for files, whose own compression a server may present that way.

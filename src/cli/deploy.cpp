@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "cli/deploy_report.h"
+#include "deploy/release.h"
+#include "environment/setting_values.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kDeployFlags[] = {
+    {"resolve", "", "Add the dependencies that metadata.json names"},
+    {"update", "[MODULE]", "Move the named modules, or all, as far as the Puppetfile allows"},
+    {"force", "", "Discard local edits, and folders that the Puppetfile does not name"},
+    {"puppetfile", "FILE", "Deploy this file, in its own folder"},
+    {"moduledir", "FOLDER", "Where modules go unless the Puppetfile says (default: modules)"},
+    {"cachedir", "FOLDER", "Keep repositories and archives here"},
+    {"json", "", "Print each module and what became of it, as JSON"},
+};
+
+constexpr std::string_view kDeployActionNames[] = {"unchanged", "edited", "installed", "updated", "removed"};
+
+std::string_view deploy_action_name(const ModuleOutcome& outcome) {
+  return std::span(kDeployActionNames)[static_cast<size_t>(outcome.action)];
+}
+
+std::optional<std::vector<std::string>> modules_to_update(const Invocation& invocation) {
+  if (!invocation.has("update")) {
+    if (!invocation.words.empty()) throw invocation.usage_error("only --update takes the names of modules");
+    return std::nullopt;
+  }
+  std::vector<std::string> names = invocation.values("update");
+  names.insert(names.end(), invocation.words.begin(), invocation.words.end());
+  std::erase(names, "");
+  for (std::string& name : names) name = short_module_name(replace_all(name, "/", "-"));
+  return names;
+}
+
+std::string deploy_json(const PuppetfileOutcome& outcome) {
+  Array modules;
+  for (const ModuleOutcome& module : outcome.modules) {
+    Hash entry;
+    entry.set("name", Value::string(module.pin.name))
+        .set("action", Value::string(deploy_action_name(module)))
+        .set("path", Value::string(module.path));
+    const Value pin = locked_module_data(module.pin);
+    for (const auto& [key, value] : pin.as_hash()) entry.set(key, value);
+    modules.push_back(Value::hash(std::move(entry)));
+  }
+  Hash result;
+  result.set("modules", Value::array(std::move(modules))).set("lock_written", Value::boolean(outcome.lock_written));
+  return to_json(Value::hash(std::move(result)));
+}
+
+std::string deploy_summary(const PuppetfileOutcome& outcome) {
+  std::string text;
+  size_t unchanged = 0;
+  for (const ModuleOutcome& module : outcome.modules) {
+    if (module.changed()) text += describe_module_outcome(module) + "\n";
+    unchanged += module.changed() ? 0 : 1;
+  }
+  text += fmt::format("{} changed, {} unchanged", outcome.modules.size() - unchanged, unchanged);
+  return outcome.lock_written ? fmt::format("{}; wrote {}", text, kLockFileName) : text;
+}
+
+int run_deploy(Invocation& invocation) {
+  const std::string path = absolute_path(invocation.value("puppetfile").value_or("Puppetfile"));
+  PuppetfileTask task{
+      .source = {path, std::string(parent_path(path)), invocation.value("moduledir").value_or("modules")},
+      .options = {.pinning = {.resolve = invocation.has("resolve"), .update = modules_to_update(invocation)},
+                  .force = invocation.has("force"),
+                  .create_lock = true}};
+  if (!is_file(path)) {
+    throw Error("puppetfile-missing", "there is no {} in {}", base_name(path), parent_path(path))
+        .note("write one there, with lines such as: mod 'puppetlabs/stdlib', '9.6.0'");
+  }
+  Sources sources(invocation.settings);
+  apply_cache_flag(invocation, sources);
+  if (invocation.has("update")) sources.freshness = Sources::Freshness::Required;
+  const PuppetfileOutcome outcome = deploy_puppetfile(sources, std::move(task));
+  print_line(invocation.has("json") ? deploy_json(outcome) : deploy_summary(outcome));
+  return finish(0);
+}
+
+}  // namespace
+
+void apply_cache_flag(const Invocation& invocation, Sources& sources) {
+  if (const std::optional<std::string> folder = invocation.value("cachedir")) sources.cache = expand_path(*folder);
+}
+
+std::string describe_module_outcome(const ModuleOutcome& outcome) {
+  const LockedModule& pin = outcome.pin;
+  if (pin.git.empty() && pin.forge.empty()) return fmt::format("{} {}", deploy_action_name(outcome), outcome.path);
+  return fmt::format("{} {} ({}{}{})", deploy_action_name(outcome), pin.name, pin.describe(),
+                     outcome.previous.empty() ? "" : ", was ", outcome.previous);
+}
+
+constexpr Command kDeployCommand{
+    .name = "deploy",
+    .summary = "Install the modules of a Puppetfile, and lock their versions",
+    .usage = "deploy [--resolve] [--force]\ndeploy --update [MODULE...]",
+    .example = "deploy --resolve\ndeploy --update stdlib",
+    .flags = kDeployFlags,
+    .run = run_deploy,
+};
+
+}  // namespace bunraku::cli

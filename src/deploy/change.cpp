@@ -1,0 +1,100 @@
+#include "deploy/change.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/folders.h"
+
+namespace bunraku {
+namespace {
+
+std::string nearest_folder(std::string path) {
+  while (!is_directory(path)) path = std::string(parent_path(path));
+  return path;
+}
+
+/// A rename cannot cross from one mount to another, even of the same file system.
+bool on_same_mount(const std::string& a, const std::string& b) {
+  const auto mount_of = [](const std::string& path) {
+    struct statx status{};
+    if (statx(AT_FDCWD, path.c_str(), 0, STATX_MNT_ID, &status) != 0) throw system_failure("examine", path);
+    return fmt::format("{} {} {}", status.stx_mnt_id, status.stx_dev_major, status.stx_dev_minor);
+  };
+  return mount_of(a) == mount_of(b);
+}
+
+}  // namespace
+
+Change::Change(std::string root)
+    : root_(std::move(root)), lock_(lock_folder(root_)), state_(deploy_state_folder(root_)) {
+  recover_tree(root_);
+  if (path_exists(state_path("staging"))) stage(state_path("staging"));
+}
+
+Change::~Change() {
+  scratches_.clear();
+  // This succeeds only after a first deploy that failed, which must leave no trace.
+  rmdir(state_.c_str());
+}
+
+std::string Change::state_path(std::string_view name) const { return join_path(state_, name); }
+
+std::string Change::stage(const std::string& target) {
+  const std::string folder = nearest_folder(std::string(parent_path(target)));
+  auto scratch = std::find_if(scratches_.begin(), scratches_.end(),
+                              [&](const auto& one) { return on_same_mount(one->path(), folder); });
+  if (scratch == scratches_.end()) {
+    const bool usual = on_same_mount(nearest_folder(state_), folder);
+    scratches_.push_back(std::make_unique<Scratch>(usual ? state_path("staging") : folder + "/.bunraku-staging"));
+    scratch = scratches_.end() - 1;
+  }
+  return join_path((*scratch)->path(), std::to_string(staged_++));
+}
+
+void Change::replace(const std::string& staged, const std::string& target) {
+  moves_.push_back({staged, target, stage(target)});
+}
+
+void Change::remove(const std::string& target) {
+  replace("", target);
+  removed_.insert(target);
+}
+
+void Change::write(const std::string& target, std::string_view text) {
+  const std::string staged = stage(target);
+  const Descriptor file = create_file(staged);
+  write_all(file.get(), text, target);
+  if (fsync(file.get()) != 0) throw system_failure("write", target);
+  replace(staged, target);
+}
+
+bool Change::holds(const std::string& path) const {
+  for (std::string_view above = path; above.size() > 1; above = parent_path(above)) {
+    if (removed_.contains(above)) return false;
+  }
+  return entry_exists(path);
+}
+
+void Change::commit() {
+  if (moves_.empty()) return;
+  // The folder may be, or become, part of somebody's repository.
+  if (const std::string ignore = state_path(".gitignore"); !path_exists(ignore)) {
+    make_directories(state_);
+    write_new_file(ignore, "*\n");
+  }
+  try {
+    change_tree(root_, moves_);
+  } catch (const Error& error) {
+    // After any other error the old files may still be in there, waiting to be put back.
+    if (error.name() != "deploy-failed") {
+      for (const auto& scratch : scratches_) scratch->abandon();
+    }
+    throw;
+  }
+  moves_.clear();
+}
+
+}  // namespace bunraku

@@ -1,0 +1,98 @@
+#include "deploy/display.h"
+
+#include <algorithm>
+
+#include "deploy/control_files.h"
+#include "deploy/environment_deploy.h"
+#include "deploy/git_choice.h"
+#include "deploy/r10k_summary.h"
+#include "deploy/release.h"
+#include "support/text.h"
+#include "value/yaml.h"
+
+namespace bunraku {
+namespace {
+
+Value display_symbol(std::string_view name) { return Value::make<YamlSymbol>(name); }
+Value text_or_undef(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
+
+Value display_hash(const std::vector<std::pair<std::string_view, Value>>& fields) {
+  Hash hash;
+  for (const auto& [key, value] : fields) hash.set(display_symbol(key), value);
+  return Value::hash(std::move(hash));
+}
+
+std::string_view environment_status(const BranchEnvironment& environment) {
+  const std::string root = environment.path();
+  const std::string head = checked_out_commit(root);
+  if (head.empty()) return path_exists(root) ? "mismatched" : "absent";
+  const std::optional<Record> record = read_record(join_path(deploy_state_folder(root), kControlRecordName));
+  if (record && record->pin.commit == head &&
+      std::any_of(record->files.begin(), record->files.end(),
+                  [&](const auto& file) { return !is_as_listed(root, file); })) {
+    return "dirty";
+  }
+  return head == environment.commit ? "insync" : "outdated";
+}
+
+Value module_properties(const DeclaredModule& module, const BranchEnvironment& environment, const Sources& sources) {
+  const std::string folder = module.path_from(environment.path());
+  const bool git = module.source == DeclaredModule::Source::Git;
+  std::string expected(kR10kLocalVersion);
+  std::string actual = expected;
+  if (git) {
+    expected = GitChoice(module, environment.branch, "").cached_ref(GitMirror(sources, module.url, environment.path()));
+    actual = checked_out_commit(folder).empty() ? "(unresolvable)" : checked_out_commit(folder);
+  } else if (module.source == DeclaredModule::Source::Forge) {
+    actual = Release::in_folder(folder).version;
+    expected = module.version.empty() || module.version == "latest" ? actual : module.version;
+  }
+  return display_hash({{"expected", text_or_undef(expected)},
+                       {"actual", text_or_undef(actual)},
+                       {"type", display_symbol(git ? "git" : "forge")}});
+}
+
+Value describe_environment(const BranchEnvironment& environment, const Sources& sources,
+                           const DisplayOptions& options) {
+  if (!options.modules && !options.detail) return Value::string(environment.folder);
+  std::vector<std::pair<std::string_view, Value>> fields{
+      {"name", Value::string(environment.name)},
+      {"signature", text_or_undef(checked_out_commit(environment.path()))},
+      {"status", display_symbol(environment_status(environment))}};
+  if (!options.modules) return display_hash(fields);
+  Array modules;
+  for (const DeclaredModule& module : environment_puppetfile(environment, environment.path()).modules) {
+    const Value title = Value::string(module.title);
+    modules.push_back(options.detail ? display_hash({{"name", title},
+                                                     {"properties", module_properties(module, environment, sources)}})
+                                     : title);
+  }
+  fields.emplace_back("modules", Value::array(std::move(modules)));
+  return display_hash(fields);
+}
+
+}  // namespace
+
+Value describe_deployment(const Sources& sources, const R10kConfig& config, const DisplayOptions& options) {
+  const std::vector<BranchEnvironment> environments = list_environments(sources, config, options.fetch);
+  Array described;
+  for (const ControlRepository& repository : config.repositories) {
+    Array own;
+    for (const BranchEnvironment& environment : environments) {
+      const auto& names = options.environments;
+      const bool wanted = names.empty() || std::find(names.begin(), names.end(), environment.folder) != names.end() ||
+                          std::find(names.begin(), names.end(), environment.name) != names.end();
+      if (wanted && environment.repository == &repository)
+        own.push_back(describe_environment(environment, sources, options));
+    }
+    std::vector<std::pair<std::string_view, Value>> fields{{"name", display_symbol(repository.name)},
+                                                           {"basedir", Value::string(repository.basedir)}};
+    if (repository.prefix.truthy()) fields.emplace_back("prefix", repository.prefix);
+    fields.emplace_back("remote", Value::string(public_git_url(repository.remote)));
+    fields.emplace_back("environments", Value::array(std::move(own)));
+    described.push_back(display_hash(fields));
+  }
+  return display_hash({{"sources", Value::array(std::move(described))}});
+}
+
+}  // namespace bunraku

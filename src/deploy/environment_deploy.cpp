@@ -1,0 +1,231 @@
+#include "deploy/environment_deploy.h"
+
+#include <algorithm>
+#include <ctime>
+#include <map>
+
+#include "deploy/control_files.h"
+#include "deploy/r10k_summary.h"
+#include "support/folders.h"
+#include "support/glob.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr std::string_view kBasedirScratch = ".bunraku-staging";
+
+void refuse_tracked_modules(const Puppetfile& puppetfile, const ControlFiles& control, const std::string& root) {
+  for (const DeclaredModule& module : puppetfile.modules) {
+    const std::string path = join_path(module.folder, module.name);
+    if (module.source == DeclaredModule::Source::Local || !control.tracks(absolute_path(path, root))) continue;
+    throw Error("module-tracked", "the control repository has {} too; remove it there, or declare it local", path)
+        .at(module.location);
+  }
+}
+
+/// Whether a file would be left at or below `path` after what has been planned.
+bool leaves_any_file(const Change& change, const std::string& path) {
+  if (!change.holds(path) || !is_directory(path)) return change.holds(path);
+  bool left = false;
+  walk_tree(path, [&](const std::string& entry, const struct stat& status) {
+    const bool held = change.holds(join_path(path, entry));
+    left = left || (held && !S_ISDIR(status.st_mode));
+    return held && !left;
+  });
+  return left;
+}
+
+/// Throws Error unless everything in an environment came from a deploy, be it ours or r10k's.
+void require_nothing_unsaved(const Sources& sources, const BranchEnvironment& environment, Change& change) {
+  const std::string& root = change.root();
+  const std::optional<Record> control = read_record(change.state_path(kControlRecordName));
+  if (!control && !path_exists(join_path(root, kR10kSummaryName))) throw Error("local-edits", "no deploy made it");
+  // These removals are planned only to learn whether they would be allowed.
+  ModuleFolders folders(sources, change, kDeployedRecords, false);
+  for (const std::string& module : folders.recorded()) folders.remove(module);
+  for (const DeclaredModule& module : environment_puppetfile(environment, root).modules) {
+    if (module.source != DeclaredModule::Source::Local) folders.remove(module.path_from(root));
+  }
+  std::vector<std::string> edits = control ? changed_files(root, control->files) : unsaved_git_work(root);
+  std::erase_if(edits, [&](const std::string& path) {
+    return is_deploy_file(path) || path == kLockFileName || !leaves_any_file(change, absolute_path(path, root));
+  });
+  const std::string commit = control && is_plain_checkout(root, control->pin.commit) ? "" : unpushed_commit(root);
+  if (!commit.empty()) edits.push_back(commit);
+  if (!edits.empty()) throw Error("local-edits", "it has local changes: {}", some_names(edits));
+}
+
+}  // namespace
+
+Puppetfile environment_puppetfile(const BranchEnvironment& environment, const std::string& checkout) {
+  const std::string& name = environment.repository->puppetfile_name;
+  const std::string path = absolute_path(name, checkout);
+  if (!is_file(path)) return {.moduledir = "modules"};
+  return read_puppetfile({.path = path, .root = checkout, .shown_path = absolute_path(name, environment.path())});
+}
+
+EnvironmentDeployer::EnvironmentDeployer(const Sources& sources, const R10kConfig& config,
+                                         EnvironmentDeployOptions options)
+    : sources_(sources), config_(config), options_(std::move(options)) {
+  // Each folder once, whatever it is called, and in an order that every deploy agrees on.
+  std::map<std::pair<dev_t, ino_t>, std::string> folders;
+  for (const ControlRepository& repository : config.repositories) {
+    make_directories(repository.basedir);
+    struct stat status{};
+    if (stat(repository.basedir.c_str(), &status) != 0) throw system_failure("examine", repository.basedir);
+    folders.emplace(std::pair(status.st_dev, status.st_ino), repository.basedir);
+  }
+  for (const auto& [identity, folder] : folders) locks_.push_back(lock_folder(folder));
+}
+
+ModuleDeployOptions EnvironmentDeployer::module_options(const BranchEnvironment& environment, const std::string& root,
+                                                        const std::string& checkout) const {
+  return {.pinning = {.root = root,
+                      .checkout = checkout,
+                      .control_branch = environment.branch,
+                      .default_branch_override = options_.default_branch_override,
+                      .exclude_spec = config_.exclude_spec},
+          .force = options_.force};
+}
+
+/// A folder stays if the allow list names anything in it.
+bool EnvironmentDeployer::may_stay(const ModuleDeploy& modules, const std::string& root,
+                                   const std::string& path) const {
+  const auto allowed = [&](const std::string& entry) {
+    return std::any_of(config_.purge_allowlist.begin(), config_.purge_allowlist.end(), [&](const std::string& pattern) {
+      return glob_matches(pattern, entry, {.pathname = true, .dot_match = true});
+    });
+  };
+  const std::string whole = join_path(root, path);
+  bool stays = modules.manages(whole) || allowed(path);
+  if (stays || !is_directory(whole)) return stays;
+  walk_tree(whole, [&](const std::string& entry, const struct stat& /*status*/) {
+    stays = stays || allowed(join_path(path, entry));
+    return !stays;
+  });
+  return stays;
+}
+
+void EnvironmentDeployer::plan(Change& change, ControlFiles& control, ModuleDeploy& modules, bool with_modules) const {
+  const std::string& root = change.root();
+  const bool purging = with_modules && config_.purges("puppetfile");
+  if (with_modules) {
+    refuse_tracked_modules(modules.puppetfile(), control, root);
+    modules.pin([](const std::string& /*name*/) { return true; });
+  }
+  if (purging) modules.remove_dropped();
+  control.plan();
+  if (purging) {
+    const Array earlier = summarized_modules(root);
+    modules.remove_others([&](const std::string& path) {
+      if (control.tracks(path)) return ModuleDeploy::Owner::Repository;
+      return was_fetched_by_r10k(earlier, base_name(path)) ? ModuleDeploy::Owner::Deploy : ModuleDeploy::Owner::Unknown;
+    });
+  }
+  if (config_.purges("environment") || control.took_over()) {
+    control.purge([&](const std::string& path) { return may_stay(modules, root, path); });
+  }
+  modules.install();
+}
+
+EnvironmentOutcome EnvironmentDeployer::update(const BranchEnvironment& environment, const std::string& root) const {
+  const time_t started = time(nullptr);
+  const std::string& remote = environment.repository->remote;
+  const std::string summary = join_path(root, kR10kSummaryName);
+  const GitMirror mirror(sources_, remote, "");
+  Change change(root);
+  ControlFiles control(change, mirror, {.name = "control", .git = public_git_url(remote), .commit = environment.commit},
+                       options_.force);
+  ModuleDeploy modules(sources_, change, environment_puppetfile(environment, control.checkout()),
+                       module_options(environment, root, control.checkout()));
+  const bool with_modules = options_.modules || modules.has_lock() || !path_exists(summary);
+  plan(change, control, modules, with_modules);
+  if (modules.write_lock()) {
+    log::warning(fmt::format("{} on branch '{}' does not match its Puppetfile; the deployed copy now does",
+                             kLockFileName, environment.branch));
+  }
+  const std::string text = r10k_summary_text(
+      environment, with_modules ? summarize_modules(sources_, environment, modules) : summarized_modules(root),
+      started);
+  if (change.empty()) {
+    write_file_atomically(summary, text);
+    return {false, modules.outcomes()};
+  }
+  change.write(summary, text);
+  change.commit();
+  control.finish();
+  return {true, modules.outcomes()};
+}
+
+EnvironmentOutcome EnvironmentDeployer::deploy(const BranchEnvironment& environment) const {
+  const std::string path = environment.path();
+  const std::string& basedir = environment.repository->basedir;
+  if (entry_exists(path)) return update(environment, path);
+  // A new environment appears whole. With a `.git` from the start, its records go where nobody sees them.
+  const Scratch scratch(join_path(basedir, kBasedirScratch));
+  const std::string root = join_path(scratch.path(), environment.folder);
+  make_directories(root + "/.git");
+  EnvironmentOutcome outcome = update(environment, root);
+  move_entry(root, path);
+  for (ModuleOutcome& module : outcome.modules) {
+    if (module.path.starts_with(root)) module.path.replace(0, root.size(), path);
+  }
+  return outcome;
+}
+
+EnvironmentOutcome EnvironmentDeployer::deploy_modules(const BranchEnvironment& environment,
+                                                       const std::vector<std::string>& names) const {
+  const std::string root = environment.path();
+  if (!is_directory(root)) return {};
+  Change change(root);
+  ModuleDeploy modules(sources_, change, environment_puppetfile(environment, root),
+                       module_options(environment, root, root));
+  modules.pin([&](const std::string& name) {
+    return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
+  });
+  modules.install();
+  modules.write_lock();
+  const bool changed = !change.empty();
+  change.commit();
+  return {changed, modules.outcomes()};
+}
+
+void EnvironmentDeployer::remove(const BranchEnvironment& environment) const {
+  const std::string path = environment.path();
+  const Scratch scratch(join_path(environment.repository->basedir, kBasedirScratch));
+  const TreeMove removal{"", path, join_path(scratch.path(), "old")};
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
+    if (!options_.force) throw Error("local-edits", "no deploy made it");
+    move_entry(path, removal.retired);
+    return;
+  }
+  Change change(path);
+  if (!options_.force) require_nothing_unsaved(sources_, environment, change);
+  change_tree(path, {removal});
+}
+
+std::vector<std::string> EnvironmentDeployer::purge(const std::vector<BranchEnvironment>& environments) const {
+  StringSet seen;
+  for (const BranchEnvironment& environment : environments) seen.insert(environment.path());
+  for (const ControlRepository& repository : config_.repositories) seen.insert(repository.basedir);
+  std::vector<std::string> removed;
+  for (const ControlRepository& repository : config_.repositories) {
+    for (const std::string& name : list_directory(repository.basedir)) {
+      const std::string path = join_path(repository.basedir, name);
+      if (name.starts_with('.') || !seen.insert(path).second) continue;
+      try {
+        remove({.repository = &repository, .folder = name});
+        removed.push_back(path);
+      } catch (const Error& error) {
+        if (options_.force) throw;
+        log::warning(fmt::format("keeping {}, which has no branch: {}; --force removes it", path, error.message()));
+      }
+    }
+  }
+  return removed;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "deploy/release.h"
+#include "deploy/sources.h"
+#include "environment/environment.h"
+
+namespace bunraku {
+
+struct ModuleRequest {
+  /// "author-name" or "author/name"; to install, also the path of a release's archive.
+  std::string name;
+  std::string version;     ///< A version or range; empty for any.
+  std::string target_dir;  ///< Empty for the first folder of the module path.
+  /// Overrules every check, and implies the next two.
+  bool force = false;
+  bool ignore_dependencies = false;
+  bool ignore_changes = false;
+};
+
+struct ChangedModule {
+  Release release;
+  std::string folder;    ///< The one that holds it.
+  std::string previous;  ///< The version that it replaced, if any.
+};
+
+/// `module install`, `upgrade` and `uninstall`. Vendored modules do not count as installed. Each change is made wholly
+/// or not at all; a refusal is an Error. The first module of a result is the one that was asked for, and a result is
+/// empty, after a notice, if there was nothing to do.
+std::vector<ChangedModule> install_module(const Sources& sources, const Environment& environment,
+                                          ModuleRequest request);
+std::vector<ChangedModule> upgrade_module(const Sources& sources, const Environment& environment,
+                                          ModuleRequest request);
+ChangedModule uninstall_module(const Sources& sources, const Environment& environment, ModuleRequest request);
+
+}  // namespace bunraku

@@ -1,0 +1,59 @@
+#include "deploy/pinned_modules.h"
+
+#include <algorithm>
+
+#include "deploy/module_folders.h"
+#include "support/folders.h"
+
+namespace bunraku {
+namespace {
+
+/// A folder outside the checkout gets a place inside all the same.
+std::string folder_under(const std::string& destination, const std::string& folder) {
+  return absolute_path(join_path(destination, absolute_path(folder, "/")));
+}
+
+}  // namespace
+
+std::vector<std::string> install_pinned_modules(const Settings& settings, const std::string& checkout,
+                                                const std::string& destination, const std::string& control_branch) {
+  const std::string root = absolute_path(checkout);
+  if (!is_file(root + "/Puppetfile")) return {};
+  const Puppetfile puppetfile = read_puppetfile({root + "/Puppetfile", root});
+  Sources sources(settings);
+  sources.freshness = Sources::Freshness::Cached;
+  sources.offer_forge(puppetfile.forge);
+  const EarlierPins earlier{read_lock_file(join_path(root, kLockFileName)).value_or(std::vector<LockedModule>()),
+                            read_librarian_lock(root + "/Puppetfile.lock")};
+  const std::vector<PinnedModule> pinned =
+      pin_modules(sources, puppetfile, earlier, {.root = root, .checkout = root, .control_branch = control_branch});
+
+  std::vector<std::string> folders;
+  std::vector<FetchJob> jobs;
+  std::vector<LockedModule> entries;
+  for (const PinnedModule& module : pinned) {
+    const std::string folder = folder_under(destination, module.pin.folder);
+    if (std::find(folders.begin(), folders.end(), folder) == folders.end()) folders.push_back(folder);
+    make_directories(folder);
+    jobs.push_back({fmt::format("module '{}'", module.pin.name), module.pin.location});
+    entries.push_back(module.pin);
+  }
+  run_fetch_jobs(sources, "installing", jobs, [&](size_t index) {
+    const LockedModule& pin = pinned[index].pin;
+    const std::string target = join_path(folder_under(destination, pin.folder), pin.name);
+    if (!entry_exists(target)) stage_module(sources, pinned[index], root, target);
+    return std::string();
+  });
+  if (const std::string lock = join_path(destination, kLockFileName); is_file(lock)) {
+    write_file_atomically(lock, lock_file_text(std::move(entries)));
+  }
+  return folders;
+}
+
+std::vector<Error> check_puppetfile(const std::string& path) {
+  std::vector<Error> problems;
+  read_puppetfile({path, std::string(parent_path(path))}, problems);
+  return problems;
+}
+
+}  // namespace bunraku

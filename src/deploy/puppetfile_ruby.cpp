@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "deploy/data_fields.h"
+#include "deploy/puppetfile_calls.h"
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/process.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+/// The start of the text on the line that `place` gives. A call in a file that the Puppetfile loaded has that file.
+Location evaluated_place(const Value& place, uint32_t file, const std::string& path) {
+  const Value line = field_of(place, "line");
+  const int number = line.is_integer() ? static_cast<int>(line.as_integer()) : 1;
+  if (const std::string other = text_of(place, "file"); !other.empty() && other != path) {
+    return location_at_line(other, number);
+  }
+  const std::string_view text = source_text(file);
+  size_t offset = 0;
+  for (int i = 1; i < number && text.find('\n', offset) < text.size() - 1; ++i) offset = text.find('\n', offset) + 1;
+  return {file, static_cast<uint32_t>(std::min(text.find_first_not_of(" \t", offset), text.size()))};
+}
+
+PuppetfileCall::Argument evaluated_argument(const Value& data, Location location) {
+  using enum PuppetfileCall::Argument::Type;
+  PuppetfileCall::Argument argument{Other, text_of(data, "text"), text_of(data, "key"), location};
+  const std::string type = text_of(data, "type");
+  if (type == "NilClass") argument.type = Nil;
+  if (type == "TrueClass" || type == "FalseClass") argument.type = Boolean;
+  if (type == "String") argument.type = String;
+  if (type == "Symbol") argument.type = Symbol;
+  return argument;
+}
+
+}  // namespace
+
+std::vector<PuppetfileCall> evaluate_calls(uint32_t file, const std::string& path) {
+  if (!which("ruby")) {
+    throw Error("puppetfile-needs-ruby",
+                "this Puppetfile holds more than plain declarations, and Ruby is not installed")
+        .at({file, 0});
+  }
+  const ProcessResult result = run_process(
+      {"ruby", "-EUTF-8", "-r", data_path("ruby/bunraku/puppetfile.rb"), "-e", "Bunraku::Puppetfile.main", "--", path},
+      {.input = std::string(source_text(file)), .errors = Stream::Inherit});
+  if (result.output.empty()) {
+    throw Error("puppetfile-failed", "Ruby ended with status {} while running this", result.status).at({file, 0});
+  }
+  const Value answer = parse_json(result.output, "Ruby's answer");
+  if (const Value failure = field_of(answer, "failure"); failure.is_hash()) {
+    throw Error("puppetfile-failed", "{}", text_of(failure, "message")).at(evaluated_place(failure, file, path));
+  }
+  std::vector<PuppetfileCall> calls;
+  for (const Value& data : items_of(answer, "calls")) {
+    PuppetfileCall call{text_of(data, "name"), {}, evaluated_place(data, file, path)};
+    for (const Value& argument : items_of(data, "arguments")) {
+      call.arguments.push_back(evaluated_argument(argument, call.location));
+    }
+    calls.push_back(std::move(call));
+  }
+  return calls;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,65 @@
+#include "deploy/r10k_summary.h"
+
+#include <algorithm>
+
+#include "deploy/data_fields.h"
+#include "deploy/git_choice.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+Value r10k_time(time_t moment) {
+  tm parts{};
+  char text[64];
+  return Value::string({text, strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S %z", localtime_r(&moment, &parts))});
+}
+
+}  // namespace
+
+Array summarized_modules(const std::string& root) {
+  try {
+    return items_of(parse_json(read_file(join_path(root, kR10kSummaryName))), "module_deploys");
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+bool was_fetched_by_r10k(const Array& summarized, std::string_view name) {
+  return std::any_of(summarized.begin(), summarized.end(), [&](const Value& entry) {
+    return text_of(entry, "name") == name && text_of(entry, "version") != kR10kLocalVersion;
+  });
+}
+
+Array summarize_modules(const Sources& sources, const BranchEnvironment& environment, const ModuleDeploy& deploy) {
+  StringMap<LockedModule> pins;
+  for (const ModuleOutcome& outcome : deploy.outcomes()) pins[outcome.pin.name] = outcome.pin;
+  Array modules;
+  for (const DeclaredModule& module : deploy.puppetfile().modules) {
+    const LockedModule& pin = pins[module.name];
+    std::string version(module.source == DeclaredModule::Source::Local ? kR10kLocalVersion : pin.version);
+    if (!module.url.empty()) {
+      version =
+          GitChoice(module, environment.branch, "").cached_ref(GitMirror(sources, module.url, environment.path()));
+    }
+    Hash entry;
+    entry.set("name", Value::string(module.name))
+        .set("version", Value::string(version))
+        .set("sha", module.url.empty() ? Value() : Value::string(pin.commit));
+    modules.push_back(Value::hash(std::move(entry)));
+  }
+  return modules;
+}
+
+std::string r10k_summary_text(const BranchEnvironment& environment, Array modules, time_t started) {
+  Hash summary;
+  summary.set("name", Value::string(environment.name))
+      .set("signature", Value::string(environment.commit))
+      .set("started_at", r10k_time(started))
+      .set("finished_at", r10k_time(time(nullptr)))
+      .set("deploy_success", Value::boolean(true))
+      .set("module_deploys", Value::array(std::move(modules)));
+  return to_pretty_json(Value::hash(std::move(summary))) + "\n";
+}
+
+}  // namespace bunraku

@@ -1,0 +1,147 @@
+#include "deploy/record.h"
+
+#include <fcntl.h>
+
+#include <charconv>
+
+#include "deploy/data_fields.h"
+#include "support/digest.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/folders.h"
+#include "support/string_map.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+constexpr int64_t kRecordFormat = 1;
+
+ListedFile listed_status(std::string path, const struct stat& status) {
+  using enum ListedFile::Type;
+  const ListedFile::Type plain = (status.st_mode & S_IXUSR) != 0 ? Program : File;
+  const ListedFile::Type other = S_ISLNK(status.st_mode) ? Link : plain;
+  return {std::move(path), S_ISDIR(status.st_mode) ? Folder : other, status.st_size,
+          (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec, ""};
+}
+
+std::string contents_digest(const std::string& path, const struct stat& status) {
+  if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) return "-";
+  return hex_digest(Digest::Algorithm::Sha256, S_ISLNK(status.st_mode) ? read_link(path) : read_file(path));
+}
+
+enum class Likeness : uint8_t { Untouched, Touched, Different };
+
+/// `handle` is `folder` opened, which spares the kernel walking to it for each of thousands of files.
+Likeness compare_with_listed(int handle, const std::string& folder, const ListedFile& file) {
+  struct stat status{};
+  if (fstatat(handle, file.path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return Likeness::Different;
+  const ListedFile now = listed_status("", status);
+  if (now.type != file.type) return Likeness::Different;
+  if (now.size == file.size && now.modified == file.modified) return Likeness::Untouched;
+  return contents_digest(join_path(folder, file.path), status) == file.digest ? Likeness::Touched : Likeness::Different;
+}
+
+Descriptor folder_handle(const std::string& folder) {
+  return Descriptor(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+/// "TYPE SIZE MODIFIED DIGEST PATH"
+std::optional<ListedFile> parse_listed_file(std::string_view line) {
+  std::string_view fields[4];
+  for (std::string_view& field : fields) {
+    const size_t space = line.find(' ');
+    if (space == std::string_view::npos || space == 0) return std::nullopt;
+    field = line.substr(0, space);
+    line.remove_prefix(space + 1);
+  }
+  ListedFile file{std::string(line), static_cast<ListedFile::Type>(fields[0][0]), 0, 0, std::string(fields[3])};
+  std::from_chars(fields[1].begin(), fields[1].end(), file.size);
+  std::from_chars(fields[2].begin(), fields[2].end(), file.modified);
+  return file;
+}
+
+}  // namespace
+
+Listing list_files(const std::string& folder) {
+  Listing listing;
+  const auto add = [&](const std::string& entry, const struct stat& status) {
+    if (entry == ".git") return false;
+    listing.push_back(listed_status(entry, status));
+    listing.back().digest = contents_digest(join_path(folder, entry), status);
+    return true;
+  };
+  struct stat top{};
+  if (stat(folder.c_str(), &top) != 0) throw system_failure("examine", folder);
+  add(".", top);
+  walk_tree(folder, add);
+  return listing;
+}
+
+bool is_as_listed(const std::string& folder, const ListedFile& file) {
+  return compare_with_listed(folder_handle(folder).get(), folder, file) != Likeness::Different;
+}
+
+std::vector<std::string> changed_files(const std::string& folder, const Listing& listing) {
+  const Descriptor handle = folder_handle(folder);
+  std::vector<std::string> changed;
+  StringSet listed;
+  for (const ListedFile& file : listing) {
+    const Likeness likeness = compare_with_listed(handle.get(), folder, file);
+    if (likeness == Likeness::Different) changed.push_back(file.path);
+    if (likeness != Likeness::Touched || file.type != ListedFile::Type::Folder) continue;
+    if (listed.empty()) {
+      for (const ListedFile& each : listing) listed.insert(each.path);
+    }
+    for (const std::string& name : list_directory(join_path(folder, file.path))) {
+      std::string entry = file.path == "." ? name : join_path(file.path, name);
+      if (entry != ".git" && !listed.contains(entry)) changed.push_back(std::move(entry));
+    }
+  }
+  return changed;
+}
+
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr size_t kShown = 3;
+  if (names.size() <= kShown) return join(names, ", ");
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + kShown}, ", "), names.size() - kShown);
+}
+
+/// A line of JSON, then the files, each ended by a NUL.
+std::string record_text(const Record& record) {
+  Hash heading;
+  heading.set("format", Value::integer(kRecordFormat))
+      .set("name", Value::string(record.pin.name))
+      .set("pin", locked_module_data(record.pin))
+      .set("without_spec", Value::boolean(record.without_spec))
+      .set("files", Value::integer(static_cast<int64_t>(record.files.size())));
+  std::string text = to_json(Value::hash(std::move(heading))) + "\n";
+  for (const ListedFile& file : record.files) {
+    text +=
+        fmt::format("{} {} {} {} {}", static_cast<char>(file.type), file.size, file.modified, file.digest, file.path);
+    text.push_back('\0');
+  }
+  return text;
+}
+
+std::optional<Record> read_record(const std::string& path) {
+  const std::optional<std::string> whole = read_file_if_present(path);
+  const size_t heading_end = whole ? whole->find('\n') : std::string::npos;
+  if (heading_end == std::string::npos) return std::nullopt;
+  const std::string_view text = *whole;
+  const Value heading = parse_json(text.substr(0, heading_end), path);
+  if (field_of(heading, "format") != Value::integer(kRecordFormat)) {
+    throw Error("record-too-new", "{} was written by a newer release of bunraku", path);
+  }
+  Record record{read_locked_module(text_of(heading, "name"), field_of(heading, "pin"), location_at_line(path, 1)),
+                field_of(heading, "without_spec").truthy(),
+                {}};
+  for (const std::string_view line : split(text.substr(heading_end + 1), {"\0", 1})) {
+    if (std::optional<ListedFile> file = parse_listed_file(line)) record.files.push_back(std::move(*file));
+  }
+  const bool complete = field_of(heading, "files") == Value::integer(static_cast<int64_t>(record.files.size()));
+  return complete ? std::optional(std::move(record)) : std::nullopt;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "value/value.h"
+
+namespace bunraku {
+
+/// "stdlib" from "puppetlabs-stdlib", or from "stdlib".
+std::string short_module_name(std::string_view title);
+
+/// The versions that a requirement allows.
+class VersionRange {
+ public:
+  /// As metadata.json writes them, and librarian-puppet's `~> 1.2`. An empty text allows all. Nothing if it is no
+  /// range.
+  static std::optional<VersionRange> parse(std::string_view text);
+  /// False for a text that is no version.
+  bool includes(std::string_view version) const;
+
+ private:
+  Value range_;
+};
+
+struct ReleaseDependency {
+  std::string title;  ///< "author-name".
+  std::string range;
+};
+
+/// One version of a module, as its metadata describes it.
+struct Release {
+  std::string title;
+  std::string version;
+  std::vector<ReleaseDependency> dependencies;
+
+  static Release from_metadata(const Value& metadata);
+  /// From the metadata.json in `folder`; empty if there is none that can be read.
+  static Release in_folder(const std::string& folder);
+};
+
+}  // namespace bunraku

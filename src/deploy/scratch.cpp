@@ -1,0 +1,63 @@
+#include "deploy/scratch.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "support/error.h"
+#include "support/folders.h"
+#include "support/log.h"
+
+namespace bunraku {
+namespace {
+
+/// The git of a killed run may still be writing there. What cannot go now goes next time.
+void clear_scratch(const std::string& home) {
+  try {
+    remove_tree(home);
+  } catch (const Error& error) {
+    log::info(error.message());
+  }
+}
+
+}  // namespace
+
+Scratch::Scratch(std::string home) : home_(std::move(home)), path_(join_path(home_, "XXXXXX")) {
+  clear_scratch(home_);
+  make_directories(home_);
+  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create a folder in", home_);
+}
+
+Scratch::~Scratch() {
+  if (!abandoned_) clear_scratch(home_);
+}
+
+Descriptor lock_file_for_writing(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!file || TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
+  return file;
+}
+
+Descriptor lock_folder(const std::string& path) {
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) throw system_failure("open", path);
+  if (flock(folder.get(), LOCK_EX | LOCK_NB) == 0) return folder;
+  if (errno == EWOULDBLOCK) log::notice(fmt::format("waiting for another deploy in {}", path));
+  if (TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
+  return folder;
+}
+
+Descriptor create_file(const std::string& path, mode_t mode) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
+  if (!file) throw system_failure("write", path);
+  return file;
+}
+
+void write_new_file(const std::string& path, std::string_view bytes) {
+  write_all(create_file(path).get(), bytes, path);
+}
+
+}  // namespace bunraku

@@ -1,0 +1,136 @@
+"""What the deploy tests share: a scratch site with git repositories and a Forge of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from loopback_forge import Forge, manifest
+
+PROGRAM = os.path.abspath(os.environ["BUNRAKU"])
+
+
+def write(folder, files):
+    """Writes each text, and removes each file whose text is None."""
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink() if text is None else path.write_text(text)
+
+
+def snapshot(top, skipped=(".git", ".bunraku", ".r10k-deploy.json")):
+    """Every path below a folder, with its contents and whether it is executable."""
+    found = {}
+    for folder, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if name not in skipped]
+        for path in (Path(folder, name) for name in folders + files if name not in skipped):
+            contents = os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes()
+            found[str(path.relative_to(top))] = (contents, path.lstat().st_mode & 0o100)
+    return found
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+
+
+class SiteTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        self.top = Path(tempfile.mkdtemp()).resolve()
+        self.addCleanup(shutil.rmtree, self.top, ignore_errors=True)
+        self.forge = Forge()
+        self.addCleanup(self.forge.close)
+        self.environments = self.top / "code/environments"
+        self.site = self.environments / "production"
+        self.site.mkdir(parents=True)
+        self.modules = self.site / "modules"
+        self.cache = self.top / "var/puppet-module"
+        self.variables = {"PATH": os.environ["PATH"], "HOME": str(self.top), "GIT_CONFIG_NOSYSTEM": "1",
+                          "GIT_ALLOW_PROTOCOL": "file"}
+        write(self.top, {"facts.json": "{}", "conf/puppet.conf": f"[main]\nmodule_repository = {self.forge.url}\n",
+                         ".gitconfig": "[user]\nname = A\nemail = a@example.test\n[init]\ndefaultBranch = master\n"})
+
+    def git(self, folder, *arguments):
+        return subprocess.run(["git", "-C", folder, *arguments], env=self.variables, check=True, text=True,
+                              capture_output=True).stdout.strip()
+
+    def url(self, name):
+        return f"file://{self.top}/git/{name}.git"
+
+    def commit(self, name, files, tag=None, branch=None):
+        """Commits to a repository, which is made if need be, and returns the commit."""
+        folder = self.top / f"git/{name}.git"
+        if not folder.exists():
+            self.git(self.top, "init", "--template=", f"--initial-branch={branch or 'master'}", folder)
+        elif branch:
+            self.git(folder, "switch", *([] if self.git(folder, "branch", "--list", branch) else ["-c"]), branch)
+        write(folder, files)
+        self.git(folder, "add", "--all")
+        self.git(folder, "commit", "--allow-empty", "--message=Change")
+        if tag:
+            self.git(folder, "tag", "--annotate", "--message=Release", tag)
+        return self.git(folder, "rev-parse", "HEAD")
+
+    def module(self, name, message, **where):
+        return self.commit(name, {"manifests/init.pp": manifest(name, message)}, **where)
+
+    def mod(self, name, options=""):
+        return f"mod '{name}', git: '{self.url(name)}'{options and ', '}{options}\n"
+
+    def puppetfile(self, *lines):
+        write(self.site, {"Puppetfile": "\n".join(lines) + "\n"})
+
+    def start(self, *arguments, folder=None):
+        settings = [f"--{name}dir={self.top / name}" for name in ("conf", "code", "var")]
+        process = subprocess.Popen([PROGRAM, *arguments, *settings], cwd=folder or self.site, env=self.variables,
+                                   stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                                   start_new_session=True)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def finish(self, process, status=0):
+        """Waits for a command, checks its status, and returns its output. `said` gets all that it printed."""
+        output, errors = process.communicate(timeout=300)
+        self.said = output + errors
+        self.assertEqual(process.returncode, status, self.said)
+        return output
+
+    def bunraku(self, *arguments, status=0, folder=None):
+        return self.finish(self.start(*arguments, folder=folder), status)
+
+    def refused(self, arguments, *words, folder=None):
+        """The command must fail with these words, and change nothing."""
+        before = snapshot(self.environments)
+        self.bunraku(*arguments, status=1, folder=folder)
+        self.assert_said(*words)
+        self.assertEqual(snapshot(self.environments), before)
+
+    def assert_said(self, *words):
+        for each in words:
+            self.assertIn(each, self.said)
+
+    def compile_arguments(self, code, *flags):
+        return ["compile", "node", f"--facts={self.top}/facts.json", "-e", code, *flags]
+
+    def notices(self, process):
+        resources = json.loads(self.finish(process))["resources"]
+        return [resource["title"] for resource in resources if resource["type"] == "Notify"]
+
+    def served(self, names, *flags):
+        """What the classes of these modules say when they are compiled."""
+        return self.notices(self.start(*self.compile_arguments(f"include {names}", *flags), folder=self.top))
+
+    def lock(self):
+        return json.loads((self.site / "modules.lock").read_text())["modules"]
+
+    def locked_versions(self):
+        return {name: entry["version"] for name, entry in self.lock().items() if "version" in entry}
