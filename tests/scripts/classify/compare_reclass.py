@@ -1,4 +1,4 @@
-"""Compare `bunraku reclass` with a real reclass on seeded random inventories: its status, and its output to the byte."""
+"""Compare `bunraku reclass` with a real reclass on seeded random inventories: statuses, and output to the byte."""
 
 import argparse
 import json
@@ -44,7 +44,9 @@ def without_kapitans_names(output: str) -> Any:
 def compare(args: argparse.Namespace, oracle: Oracle, folder: Path, arguments: list[str]) -> str:
     """One word for the outcome, after printing any difference."""
     status, theirs = oracle.run(folder, arguments)
-    ours = subprocess.run([args.program, "reclass", *arguments], cwd=folder, capture_output=True, text=True, check=False)
+    ours = subprocess.run(
+        [args.program, "reclass", *arguments], cwd=folder, capture_output=True, text=True, check=False
+    )
     if status == CRASH and ours.returncode in (0, 65):
         return "crashed"
     outputs = [TIMESTAMP.sub("now", output) for output in (theirs, ours.stdout)]
@@ -52,7 +54,9 @@ def compare(args: argparse.Namespace, oracle: Oracle, folder: Path, arguments: l
         outputs = [without_kapitans_names(output) for output in outputs]
     if status == ours.returncode and outputs[0] == outputs[1]:
         return "same" if status == 0 else "refused"
-    print(f"{folder.name}: reclass {' '.join(arguments)}: status {status}, ours {ours.returncode}\n{ours.stderr}", end="")
+    print(
+        f"{folder.name}: reclass {' '.join(arguments)}: status {status}, ours {ours.returncode}\n{ours.stderr}", end=""
+    )
     for line, other in zip(outputs[0].splitlines(), outputs[1].splitlines()):
         if line != other:
             print(f"  theirs: {line[:200]}\n  ours:   {other[:200]}")

@@ -58,14 +58,24 @@ class Example(InventoryCase):
             resources = json.loads(self.bunraku("compile", host, "--node_terminus=inventory").stdout)["resources"]
             files = {entry["title"]: entry["parameters"]["content"] for entry in resources if entry["type"] == "File"}
             self.assertEqual(files, expected_files(host))
-            command = [self.program, "apply", *self.settings, f"--certname={host}", "--node_terminus=inventory", "-e", ""]
+            command = [
+                self.program,
+                "apply",
+                *self.settings,
+                f"--certname={host}",
+                "--node_terminus=inventory",
+                "-e",
+                "",
+            ]
             self.assertEqual(self.applied_files(command), expected_files(host))
 
     def test_ansible(self) -> None:
         clients = {host: pool for host, pool in POOLS.items() if pool}
         groups = json.loads(self.start(["ansible-inventory", "-i", f"{EXAMPLE}/ansible-hosts", "--list"]).stdout)
         self.assertEqual(sorted(groups["unix"]["hosts"]), sorted(POOLS))
-        self.assertEqual({host: groups["_meta"]["hostvars"][host]["ntp_pool"] for host in groups["ntp_hosts"]["hosts"]}, clients)
+        self.assertEqual(
+            {host: groups["_meta"]["hostvars"][host]["ntp_pool"] for host in groups["ntp_hosts"]["hosts"]}, clients
+        )
         played = self.start(["ansible-playbook", "-i", f"{EXAMPLE}/ansible-hosts", f"{EXAMPLE}/playbook.yml"]).stdout
         self.assertEqual(dict(re.findall(r'"(\S+) takes the time from (\S+)"', played)), clients)
 
@@ -74,8 +84,8 @@ class Example(InventoryCase):
             self.assertEqual(self.applied_files(self.puppet(host, EXAMPLE, "")), expected_files(host))
 
     def test_real_puppet_reads_what_python_meant(self) -> None:
-        values = ["80,443", "oFf", "nULL", "2031-04-05", "2031-4-5", ":sym", "::1", "1_000", "0o17", "0890", "1e3", "1.",
-                  "2222:22", "02:11:22", ".5", "-.iNf", "", "~", "<<", "=", "y", "a\nb\n", " x ", "Zürich", "1,0.5", "0x_",
+        texts = "80,443 oFf nULL 2031-04-05 2031-4-5 :sym ::1 1_000 0o17 0890 1e3 1. 2222:22 02:11:22 .5 -.iNf ~ << = y"
+        values = [*texts.split(), "", "a\nb\n", " x ", "Zürich", "1,0.5", "0x_",
                   488, 133342, 1e20, 1e-7, 3.1, False, None, [], {}, {"<<": {"a": 1}, "80": ["no"]}]
         self.nodes(web=yaml.safe_dump({"parameters": {"values": values}}))
         code = f"file {{ '{self.folder}/out.json': content => inline_template('<%= @values.to_json %>') }}"

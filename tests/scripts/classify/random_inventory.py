@@ -17,6 +17,7 @@ SCALARS = [
 ESCAPES = [r"\${kept}", r"a\$[kept]", r"\${a} and \${b}", r"\\}\${x}"]
 SWITCHES = ["allow_scalar_over_dict", "allow_scalar_over_list", "allow_list_over_scalar", "allow_dict_over_scalar",
             "allow_none_override"]
+MAPPINGS = ["* base", "*.com base  'map.1'", r"/n(\d)/ map.\\1", r"/^east\/n(?P<i>[01])/ map.\\g<i>", "n[!0]* map.0"]
 CLASS_FOLDERS = ["", "", "os", "os/linux", "site"]
 APPLICATIONS = ["ntp", "mail", "motd@zurich", "ssh-server", "web", "db"]
 ROLES = ["web", "db", "1", "2.5", "true"]
@@ -69,17 +70,18 @@ class RandomInventory:
             if self.chance(share):
                 self.config[name] = value
         if self.chance(0.4):
-            self.config["class_mappings"] = self.some(
-                ["* base", "*.com base  'map.1'", r"/n(\d)/ map.\\1", r"/^east\/n(?P<i>[01])/ map.\\g<i>", "n[!0]* map.0"], 3)
+            self.config["class_mappings"] = self.some(MAPPINGS, 3)
         for number in range(4):
             self.files[f"classes/map/{number}.yml"] = f"parameters: {{l_mapped: [{number}]}}\napplications: [web]\n"
 
     def base_class(self) -> str:
         """Whatever references may name exists, and refers only to lower numbers."""
-        return ("parameters:\n  m0: {s0: inner}\n  s0: zero\n  s1: 1\n  s2: 2.5\n  s3: true\n  l0: [{s0: deep}]\n  l1: []\n  l2: [2]\n"
-                "  l3: [3]\n  m1: {s0: 1, l0: [x]}\n  m2: {}\n  m3: {}\n  which: s0\n  role: web\n"
-                f"  fixed: [{', '.join(self.some(SCALARS[:-1], 5)).replace('80,443', '80')}]\n"
-                "  fixed_map: {a: [1, ~], 'b c': \"it's\"}\n")
+        return (
+            "parameters:\n  m0: {s0: inner}\n  s0: zero\n  s1: 1\n  s2: 2.5\n  s3: true\n  l0: [{s0: deep}]\n"
+            "  l1: []\n  l2: [2]\n  l3: [3]\n  m1: {s0: 1, l0: [x]}\n  m2: {}\n  m3: {}\n  which: s0\n  role: web\n"
+            f"  fixed: [{', '.join(self.some(SCALARS[:-1], 5)).replace('80,443', '80')}]\n"
+            "  fixed_map: {a: [1, ~], 'b c': \"it's\"}\n"
+        )
 
     def reference(self, kind: str, rank: int) -> str:
         lower = self.random.randrange(rank)
@@ -95,10 +97,13 @@ class RandomInventory:
     def query(self, kind: str) -> str:
         tests = [f"exports:{self.random.choice(['role', 'about:role', 'absent'])} {self.random.choice(['==', '!='])} "
                  f"{self.random.choice([*ROLES, '1.0', 'self:role'])}" for _ in range(self.random.randint(1, 3))]
-        condition = "if " + "".join(f"{test} {self.random.choice(['and', 'or', 'AND'])} " for test in tests[1:]) + tests[0]
-        options = "+AllEnvs " * (self.features.all_environments and self.chance(0.3)) + "+IgnoreErrors " * self.chance(0.2)
+        joined = "".join(f"{test} {self.random.choice(['and', 'or', 'AND'])} " for test in tests[1:])
+        condition = f"if {joined}{tests[0]}"
+        options = "+AllEnvs " if self.features.all_environments and self.chance(0.3) else ""
+        options += "+IgnoreErrors " if self.chance(0.2) else ""
         selected = f"exports:{self.random.choice(['role', 'about', 'about:role', 'address'])}"
-        return f"$[ {options}{condition if kind == 'l' else self.random.choice([selected, f'{selected} {condition}'])} ]"
+        body = condition if kind == "l" else self.random.choice([selected, f"{selected} {condition}"])
+        return f"$[ {options}{body} ]"
 
     def value(self, kind: str, rank: int, depth: int) -> str:
         if self.chance(self.faults):

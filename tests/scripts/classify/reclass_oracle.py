@@ -1,6 +1,6 @@
 """Run reclass many times for the price of one start. It needs an interpreter that can import reclass.
 
-Each line of input is a JSON pair of a working folder and arguments; each line of output, the status and what it printed.
+Each line of input is a JSON pair of a folder and arguments; each line of output, the status and what it printed.
 """
 
 import collections

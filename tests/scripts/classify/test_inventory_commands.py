@@ -10,7 +10,9 @@ from inventory_case import InventoryCase
 class Commands(InventoryCase):
     def setUp(self) -> None:
         super().setUp()
-        self.classes(base="applications: [ntp, ssh-server]\nparameters:\n  pool: a\n  db: {port: 1}\n  ntp::pool: ${pool}\n")
+        self.classes(
+            base="applications: [ntp, ssh-server]\nparameters:\n  pool: a\n  db: {port: 1}\n  ntp::pool: ${pool}\n"
+        )
         self.nodes(web="classes: [base]\nparameters:\n  pool: b\n  db: {host: h}\n  name: x\n  other::key: 1\n",
                    lone="environment: test")
 
@@ -29,17 +31,23 @@ class Commands(InventoryCase):
 
     def test_explain(self) -> None:
         whole = self.bunraku("classify", "web", "--explain").stdout
-        self.assertRegex(whole, r'pool = "b"\n +set by base \(.*base.yml:3\): "a", overridden\n +set by web \(.*web.yml:3\)')
+        self.assertRegex(
+            whole, r'pool = "b"\n +set by base \(.*base.yml:3\): "a", overridden\n +set by web \(.*web.yml:3\)'
+        )
         self.assertRegex(whole, r"db:port = 1\n +set by base")
         for words in (["--explain", "ntp::pool"], ["--explain=ntp::pool"]):
             found = json.loads(self.bunraku("classify", "web", "--json", *words).stdout)["parameters"]
-            self.assertEqual([(row["key"], row["value"], row["steps"][0]["line"]) for row in found], [("ntp::pool", "b", 5)])
+            self.assertEqual(
+                [(row["key"], row["value"], row["steps"][0]["line"]) for row in found], [("ntp::pool", "b", 5)]
+            )
         self.assertIn("did you mean 'pool'", self.bunraku("classify", "web", "--explain", "poool", status=1).stderr)
 
     def test_ansible(self) -> None:
         groups = json.loads(self.bunraku("classify", "--ansible", "--list").stdout)
         variables = groups.pop("_meta")["hostvars"]
-        self.assertEqual(groups, {"ungrouped": ["lone"], "base": ["web"], "ntp_hosts": ["web"], "ssh-server_hosts": ["web"]})
+        self.assertEqual(
+            groups, {"ungrouped": ["lone"], "base": ["web"], "ntp_hosts": ["web"], "ssh-server_hosts": ["web"]}
+        )
         self.assertEqual([variables["web"]["pool"], variables["web"]["__reclass__"]["classes"]], ["b", ["base"]])
         self.assertEqual(self.data("--ansible", "--host", "web")["pool"], "b")
         self.assertIn("ntp", self.data("--ansible", "--list", "--applications-postfix="))
@@ -51,14 +59,14 @@ class Commands(InventoryCase):
             "nodename": "web", "applications": ["ntp", "ssh-server"], "classes": ["base"], "environment": "base"})
 
     def test_flags_that_do_not_add_up(self) -> None:
-        for words in ([], ["web", "lone"], ["--list"], ["--ansible"], ["--salt", "--pillar"], ["--ansible", "--list", "web"]):
-            self.assertIn("usage:", self.bunraku("classify", *words, status=1).stderr)
+        for line in ("", "web lone", "--list", "--ansible", "--salt --pillar", "--ansible --list web"):
+            self.assertIn("usage:", self.bunraku("classify", *line.split(), status=1).stderr)
 
     def test_the_link_and_its_statuses(self) -> None:
         (self.folder / "reclass").symlink_to(self.program)
         self.put("reclass-config.yml", "{inventory_base_uri: ., output: json}")
         self.assertEqual(json.loads(self.start(["./reclass", "-n", "web"]).stdout)["classes"], ["base"])
-        for status, words in [(2, []), (2, ["-i", "-n", "web"]), (2, ["--nonsense"]), (74, ["-n", "absent"]),
+        for status, words in [(2, ["-y"]), (2, ["-i", "-n", "web"]), (2, ["--nonsense"]), (74, ["-n", "absent"]),
                               (74, ["-i", "-b", "absent"]), (78, ["-i", "-c", "nodes"]), (65, ["-i", "-o", "xml"])]:
             self.start(["./reclass", *words], status)
         self.assertIn("yaml_git", self.start(["./reclass", "-i", "-s", "yaml_git"], 65).stderr)
@@ -72,8 +80,11 @@ class Compiling(InventoryCase):
         super().setUp()
         self.settings += ["--node_terminus=inventory", "--facts=facts.json"]
         self.put("facts.json", '{"role": "outer"}')
-        self.code("manifests/site.pp", "class outer { include inner }\n"
-                  "class inner ($list, $secret, $unset = 'default') { notify { \"${list} ${secret} ${unset} ${site}\": } }\n")
+        self.code(
+            "manifests/site.pp",
+            "class outer { include inner }\n"
+            "class inner ($list, $secret, $unset = 'default') { notify { \"${list} ${secret} ${unset} ${site}\": } }\n",
+        )
         self.code("hiera.yaml", "{version: 5, hierarchy: [{name: all, path: common.yaml}]}")
         self.code("data/common.yaml", "inner::list: [hiera]\nplain: '%{site}'\n"
                   "lookup_options: {inner::list: {merge: unique}, inner::secret: {convert_to: Sensitive}}")

@@ -16,7 +16,9 @@ class Format(InventoryCase):
         self.assertEqual(self.node("back")["applications"], ["mail", "clock"])
 
     def test_other_spellings(self) -> None:
-        self.put("classes/debian@sid-1.yml", "name: sid\nplaybooks: [motd@zurich]\nvariables:\n- a: [1]\n- b: 2\n- a: [3]\n")
+        self.put(
+            "classes/debian@sid-1.yml", "name: sid\nplaybooks: [motd@zurich]\nvariables:\n- a: [1]\n- b: 2\n- a: [3]\n"
+        )
         self.nodes(web="{classes: [debian@sid-1], variables: {b: 4}}")
         self.assertEqual(self.parameters("web"), {"a": [1, 3], "b": 4})
         self.assertEqual(self.node("web")["applications"], ["motd@zurich"])
@@ -27,7 +29,9 @@ class Format(InventoryCase):
                        "  quoted: {'<<': *base}\n  time: 2031-4-5t1:02:03.5 -5\n  text: ${time} ${v}\n")
         found = self.parameters("web")
         self.assertEqual(found["v"], [488, False, 3.1, 133342, "oFf", 8041827059, "1e3", "2031-04-05", "1"])
-        self.assertEqual([found["commas"], found["before"], found["quoted"]], ["80,443", {"port": 8443}, {"<<": {"port": 80}}])
+        self.assertEqual(
+            [found["commas"], found["before"], found["quoted"]], ["80,443", {"port": 8443}, {"<<": {"port": 80}}]
+        )
         self.assertEqual(found["text"], "2031-04-05 01:02:03.500000-05:00 [488, False, 3.1, 133342, 'oFf', 8041827059, "
                                         "'1e3', datetime.date(2031, 4, 5), '1']")
 
@@ -65,7 +69,9 @@ class Format(InventoryCase):
         self.classes(low="parameters: {l: [1]}", first="classes: ['<<early.next>>']")
         self.nodes(web="classes: [first]\nexports: {e: 1}\nparameters:\n  early: {next: low}\n  '!l': [2]\n"
                        "  t: '^<<x>> ${y} <<early.next>>'\n  q: '[[ exports.e ]]'\n")
-        self.assertEqual(self.parameters("web"), {"early": {"next": "low"}, "l": [2], "t": "<<x>> ${y} low", "q": {"web": 1}})
+        self.assertEqual(
+            self.parameters("web"), {"early": {"next": "low"}, "l": [2], "t": "<<x>> ${y} low", "q": {"web": 1}}
+        )
 
 
 class Errors(InventoryCase):
@@ -84,7 +90,9 @@ class Errors(InventoryCase):
         self.classes(low="parameters:\n  db:\n    password: {a: hunter2}\n  =fixed: hunter2\n", mid="classes: [low]",
                      high="\n\nparameters:\n  db: {password: hunter2}")
         self.nodes(web="classes: [mid, high]", db="{classes: [low], parameters: {fixed: hunter2}}")
-        self.refuses("web", "'db:password'", "high.yml, line: 4", "web -> high", "low.yml, line: 3", "web -> mid -> low")
+        self.refuses(
+            "web", "'db:password'", "high.yml, line: 4", "web -> high", "low.yml, line: 3", "web -> mid -> low"
+        )
         self.refuses("db", "constant", "db.yml, line: 1", "low.yml, line: 4")
         self.assertNotIn("hunter2", self.reclass("-i", status=65).stderr)
 
