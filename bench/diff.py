@@ -69,11 +69,13 @@ def run(product: Path, runs: int) -> None:
         facts = scratch / f"1000/{NODE}.json"
         peer = ["/usr/bin/octocatalog-diff", "-n", NODE, "--basedir", str(repository), "--from", "production",
                 "--fact-file", str(facts), "--puppet-binary", PUPPET, "--output-format", "json", "--quiet"]
-        small, large = ([str(product), "diff", "-C", str(repository), "--facts", f"{scratch}/{count}"] for count in (1000, 10000))
+        diff = [str(product), "diff", "-C", str(repository), "--facts"]
+        small, large = [*diff, f"{scratch}/1000"], [*diff, f"{scratch}/10000"]
 
         check_agreement(perform(expecting_differences(peer))[1], perform(expecting_differences([*small, "--json"]))[1])
         their_memory, our_memory = peak_memory(peer), peak_memory(small)
-        theirs, ours = [], []
+        theirs: list[Sample] = []
+        ours: list[Sample] = []
         for _ in range(runs):
             for samples, command, memory in ((theirs, peer, their_memory), (ours, small, our_memory)):
                 sample = perform(expecting_differences(command))[0]

@@ -11,10 +11,20 @@ from pathlib import Path
 
 from preview_support import RepositoryTest
 
-MARKUP = "</pre></script><img src=x onerror=\"document.title=1\"><script>document.title=2</script>&amp;"
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND",
-         "--remote-debugging-pipe", "--window-size=1100,1300"]
+MARKUP = '</pre></script><img src=x onerror="document.title=1"><script>document.title=2</script>&amp;'
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-dev-shm-usage",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--remote-debugging-pipe",
+    "--window-size=1100,1300",
+]
 
 
 class Browser:
@@ -28,8 +38,13 @@ class Browser:
                 os.dup2(source, target)
 
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-        self.process = subprocess.Popen([shutil.which("chromium"), *FLAGS, *sandbox, f"--user-data-dir={profile}"],
-                                        preexec_fn=arrange, close_fds=False, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            [shutil.which("chromium"), *FLAGS, *sandbox, f"--user-data-dir={profile}"],
+            preexec_fn=arrange,
+            close_fds=False,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         os.close(commands)
         os.close(reply)
         self.answers, self.unread, self.events, self.session = answers, b"", [], {}
@@ -45,7 +60,10 @@ class Browser:
         return json.loads(message)
 
     def call(self, method, **parameters):
-        os.write(self.commands, json.dumps({"id": 1, "method": method, "params": parameters, **self.session}).encode() + b"\0")
+        os.write(
+            self.commands,
+            json.dumps({"id": 1, "method": method, "params": parameters, **self.session}).encode() + b"\0",
+        )
         while "id" not in (message := self.receive()):
             self.events.append(message)
         return message["result"]
@@ -70,25 +88,35 @@ class Page(RepositoryTest):
     def search(self, words):
         self.browser.evaluate("document.querySelector('input').focus(), document.querySelector('input').select()")
         self.browser.call("Input.insertText", text=words)
-        return self.browser.evaluate("[...document.querySelectorAll('h3')].filter(h => h.checkVisibility()).map(h => h.innerText)")
+        return self.browser.evaluate(
+            "[...document.querySelectorAll('h3')].filter(h => h.checkVisibility()).map(h => h.innerText)"
+        )
 
     def test_search_and_escaping(self):
         self.use_example(20)
         self.edit("data/role/web.yaml", "768", "1024")
         self.edit("site-modules/profile/manifests/cache.pp", "Integer $megabytes", "String $megabytes")
-        self.edit("site-modules/profile/manifests/db.pp", "  $buffers =", f"  file {{ '/{MARKUP}': content => '{MARKUP}' }}\n  $buffers =")
+        self.edit(
+            "site-modules/profile/manifests/db.pp",
+            "  $buffers =",
+            f"  file {{ '/{MARKUP}': content => '{MARKUP}' }}\n  $buffers =",
+        )
         page = self.scratch / "page.html"
         page.write_text(self.bunraku(1, "diff", "--html"), encoding="utf-8")
         self.browser = Browser(self.scratch / "profile")
         self.addCleanup(self.browser.close)
         self.browser.open(page)
         if "SCREENSHOT" in os.environ:
-            Path(os.environ["SCREENSHOT"]).write_bytes(base64.b64decode(self.browser.call("Page.captureScreenshot")["data"]))
+            Path(os.environ["SCREENSHOT"]).write_bytes(
+                base64.b64decode(self.browser.call("Page.captureScreenshot")["data"])
+            )
 
         self.assertTrue(self.browser.evaluate("document.title").startswith("From HEAD"))
         self.assertEqual(self.browser.evaluate("[document.images.length, document.scripts.length]"), [0, 1])
         self.assertEqual(self.browser.evaluate("document.body.innerText").count(MARKUP), 2)
-        requests = [e["params"]["request"]["url"] for e in self.browser.events if e["method"] == "Network.requestWillBeSent"]
+        requests = [
+            e["params"]["request"]["url"] for e in self.browser.events if e["method"] == "Network.requestWillBeSent"
+        ]
         self.assertEqual(requests, [page.as_uri()])
 
         self.assertEqual(len(self.search(" ")), 5)

@@ -26,10 +26,14 @@ class RepositoryTest(unittest.TestCase):
         for folder in (self.repo, self.facts, self.scratch / "tmp"):
             folder.mkdir()
         self.environment = {
-            "PATH": os.environ["PATH"], "HOME": str(self.scratch), "TMPDIR": str(self.scratch / "tmp"),
-            "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C.UTF-8",
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.scratch),
+            "TMPDIR": str(self.scratch / "tmp"),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "LC_ALL": "C.UTF-8",
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
-            **{f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}}
+            **{f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")},
+        }
         self.git("init", "-q", "-b", "production")
 
     def git(self, *arguments, folder=None):
@@ -67,8 +71,14 @@ class RepositoryTest(unittest.TestCase):
 
     def bunraku(self, status, *arguments, facts=True, folder=None):
         """Runs it, checks its status and that it left nothing behind, and gives its output."""
-        result = subprocess.run(self.command(*arguments, facts=facts), cwd=folder or self.repo, env=self.environment,
-                                capture_output=True, encoding="utf-8", timeout=600)
+        result = subprocess.run(
+            self.command(*arguments, facts=facts),
+            cwd=folder or self.repo,
+            env=self.environment,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         self.assertEqual(list((self.scratch / "tmp").iterdir()), [])
         self.assertNotIn("bunraku-preview-", result.stdout + result.stderr)

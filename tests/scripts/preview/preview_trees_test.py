@@ -11,7 +11,9 @@ SITE = "manifests/site.pp"
 
 
 def messages(report):
-    return [(a["old"], a["new"]) for entry in report["resources"] for a in entry["attributes"] if a["name"] == "message"]
+    return [
+        (a["old"], a["new"]) for entry in report["resources"] for a in entry["attributes"] if a["name"] == "message"
+    ]
 
 
 class Trees(RepositoryTest):
@@ -27,8 +29,13 @@ class Trees(RepositoryTest):
         self.commit({SITE: "notify { n: message => two }"})
         self.write({SITE: "notify { n: message => edited }"})
         before = files_in(self.repo)
-        for revisions, expected in (([], ("two", "edited")), (["HEAD~"], ("one", "edited")), (["topic", "HEAD"], ("topic", "two")),
-                                    (["..topic"], ("two", "topic")), (["production...topic"], ("one", "topic"))):
+        for revisions, expected in (
+            ([], ("two", "edited")),
+            (["HEAD~"], ("one", "edited")),
+            (["topic", "HEAD"], ("topic", "two")),
+            (["..topic"], ("two", "topic")),
+            (["production...topic"], ("one", "topic")),
+        ):
             self.assertEqual(messages(self.data(2, "diff", *revisions, folder=self.repo / "manifests")), [expected])
         self.assertEqual(files_in(self.repo), before)
         self.assertFalse((self.scratch / "var").exists())
@@ -37,16 +44,23 @@ class Trees(RepositoryTest):
 
     def test_the_path_of_the_checkout_is_no_difference(self):
         self.write({"shared/far/manifests/init.pp": "class far {}"}, self.scratch)
-        self.commit({
-            "puppet/environment.conf": "modulepath = site:../../shared\nconfig_version = scripts/absent.sh\n",
-            "puppet/" + SITE: """
+        self.commit(
+            {
+                "puppet/environment.conf": "modulepath = site:../../shared\nconfig_version = scripts/absent.sh\n",
+                "puppet/" + SITE: """
                 include far
-                notify { $settings::manifest: message => [$settings::modulepath, $settings::environmentpath, module_directory(m)] }
+                notify { $settings::manifest: message => [$settings::modulepath, $settings::environmentpath] }
+                notify { module_directory(m): }
                 file { '/f': content => template('m/t.erb') }
                 notify { 'key': message => file('m/key') }
                 """,
-            "puppet/site/m/templates/t.erb": "<%= file %> <%= __FILE__ %>", "puppet/site/m/files/.keep": "",
-            ".gitignore": "key\n", "puppet/site/m/files/key": "ignored by git", ".gitattributes": "*.erb export-ignore\n"})
+                "puppet/site/m/templates/t.erb": "<%= file %> <%= __FILE__ %>",
+                "puppet/site/m/files/.keep": "",
+                ".gitignore": "key\n",
+                "puppet/site/m/files/key": "ignored by git",
+                ".gitattributes": "*.erb export-ignore\n",
+            }
+        )
         self.bunraku(0, "diff", folder=self.repo / "puppet")
 
     def module(self, name, *versions):
@@ -54,18 +68,30 @@ class Trees(RepositoryTest):
         folder.mkdir()
         self.git("init", "-q", folder=folder)
         for version in versions:
-            self.commit({"manifests/init.pp": f"class {name} {{ notify {{ {name}: message => {name}::version() }} }}",
-                         f"lib/puppet/functions/{name}/version.rb":
-                         f"Puppet::Functions.create_function(:'{name}::version') {{ def version = '{version}' }}"}, folder)
+            self.commit(
+                {
+                    "manifests/init.pp": f"class {name} {{ notify {{ {name}: message => {name}::version() }} }}",
+                    f"lib/puppet/functions/{name}/version.rb": f"""
+                    Puppet::Functions.create_function(:'{name}::version') {{ def version = '{version}' }}
+                    """,
+                },
+                folder,
+            )
             self.git("tag", version, folder=folder)
         return folder
 
     def test_each_side_has_its_own_pinned_modules_and_their_ruby(self):
         source = self.module("pinned", "v1", "v2")
-        self.commit({"Puppetfile": f"mod 'pinned', git: '{source}', tag: 'v1'\n", ".gitignore": "modules/*\n!modules/own\n",
-                     SITE: "include pinned, own\nif defined(stale) { fail('left by an earlier deploy') }",
-                     "modules/own/manifests/init.pp": "class own {}", "modules/stale/manifests/init.pp": "class stale {}",
-                     "modules/pinned/manifests/init.pp": "class pinned { fail('the copy in the checkout') }"})
+        self.commit(
+            {
+                "Puppetfile": f"mod 'pinned', git: '{source}', tag: 'v1'\n",
+                ".gitignore": "modules/*\n!modules/own\n",
+                SITE: "include pinned, own\nif defined(stale) { fail('left by an earlier deploy') }",
+                "modules/own/manifests/init.pp": "class own {}",
+                "modules/stale/manifests/init.pp": "class stale {}",
+                "modules/pinned/manifests/init.pp": "class pinned { fail('the copy in the checkout') }",
+            }
+        )
         self.edit("Puppetfile", "v1", "v2")
         before = files_in(self.repo)
         self.assertEqual(messages(self.data(2, "diff")), [("v1", "v2")])
@@ -75,16 +101,28 @@ class Trees(RepositoryTest):
         self.assertIn("the copy in the checkout", self.bunraku(1, "diff", "--installed-modules"))
 
     def test_submodules(self):
-        self.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", self.module("sub", "v1", "v2"), "modules/sub")
+        self.git(
+            "-c",
+            "protocol.file.allow=always",
+            "submodule",
+            "--quiet",
+            "add",
+            self.module("sub", "v1", "v2"),
+            "modules/sub",
+        )
         self.commit({SITE: "include sub"})
         self.git("checkout", "-q", "v1", folder=self.repo / "modules/sub")
         self.assertEqual(messages(self.data(2, "diff")), [("v2", "v1")])
 
     def test_the_inventory_is_part_of_each_revision(self):
-        self.commit({"modules/m/manifests/init.pp": "class m ($word) { notify { n: message => $word } }",
-                     "inventory/classes/talker.yml": "applications: [m]\nparameters:\n  m::word: old\n",
-                     "inventory/nodes/a.example.com.yml": "classes: [talker]\n",
-                     "inventory/nodes/b.example.com.yml": "classes: [talker]\n"})
+        self.commit(
+            {
+                "modules/m/manifests/init.pp": "class m ($word) { notify { n: message => $word } }",
+                "inventory/classes/talker.yml": "applications: [m]\nparameters:\n  m::word: old\n",
+                "inventory/nodes/a.example.com.yml": "classes: [talker]\n",
+                "inventory/nodes/b.example.com.yml": "classes: [talker]\n",
+            }
+        )
         self.edit("inventory/classes/talker.yml", "old", "new")
         for flags in ([], ["--node_terminus=inventory", "--inventory=inventory"]):
             self.assertEqual(messages(self.data(2, "diff", *flags)), [("old", "new")])
@@ -92,7 +130,10 @@ class Trees(RepositoryTest):
         self.assertEqual(self.data(2, "diff", "--class=talker")["node_count"], 2)
 
     def test_selectors_and_yaml_facts(self):
-        self.write({"c.example.com.yaml": "--- !ruby/object:Puppet::Node::Facts\nname: c.example.com\nvalues:\n  number: 7\n"}, self.facts)
+        self.write(
+            {"c.example.com.yaml": "--- !ruby/object:Puppet::Node::Facts\nname: c.example.com\nvalues:\n  number: 7\n"},
+            self.facts,
+        )
         self.commit({SITE: ""})
         self.write({SITE: "notify { n: }"})
         for flags, expected in (([], "abc"), (["--node=a*"], "a"), (["--not=a*"], "bc"), (["--fact=number=7"], "c")):
@@ -113,8 +154,11 @@ class Trees(RepositoryTest):
             Notify <<| |>>
             notify { 'count': message => puppetdb_query('nodes[certname] {}').length }
             """})
-        contents = lambda: {path: data for path, (_, data) in files_in(self.scratch / "var").items()  # noqa: E731
-                            if not path.name.endswith(("-shm", "-wal"))}
+
+        def contents():
+            files = files_in(self.scratch / "var")
+            return {path: data for path, (_, data) in files.items() if not path.name.endswith(("-shm", "-wal"))}
+
         before = contents()
         self.assertEqual(messages(self.data(2, "diff", "--storeconfigs", facts=False)), [(None, 2)])
         self.bunraku(0, "check", "--storeconfigs", facts=False)
@@ -123,8 +167,12 @@ class Trees(RepositoryTest):
 
     def test_an_interrupt_leaves_nothing_behind(self):
         started = self.scratch / "started"
-        self.commit({SITE: f"generate('/bin/sh', '-c', 'echo $$ >{started}.$$; mv {started}.$$ {started}; exec sleep 600')"})
-        with subprocess.Popen(self.command("diff"), cwd=self.repo, env=self.environment, stderr=subprocess.PIPE) as process:
+        self.commit(
+            {SITE: f"generate('/bin/sh', '-c', 'echo $$ >{started}.$$; mv {started}.$$ {started}; exec sleep 600')"}
+        )
+        with subprocess.Popen(
+            self.command("diff"), cwd=self.repo, env=self.environment, stderr=subprocess.PIPE
+        ) as process:
             while not started.exists():
                 self.assertIsNone(process.poll())
                 time.sleep(0.02)
