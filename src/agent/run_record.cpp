@@ -40,11 +40,12 @@ Catalog RunRecord::compile(LocalRun& run) {
 }
 
 void RunRecord::finish(const engine::Report& report) {
-  if (!store_ || !settings_.boolean("report")) return;
+  const std::unique_ptr<Store> store = std::move(store_);
+  if (!store) return;
   try {
-    store_->put_report(report.to_data(false));
+    if (settings_.boolean("report")) store->put_report(report.to_data(false));
     // A site without a server has nothing else that would.
-    sweep_if_due(*store_, Retention::from(settings_));
+    sweep_if_due(*store, Retention::from(settings_));
   } catch (const Error& error) {
     log::error("Could not store the report: " + error.message());
   }

@@ -20,7 +20,8 @@ class RunRecord {
   /// `LocalRun::compile`. It throws Error if the store cannot be written: others would go on collecting stale exports.
   /// A compile that fails is recorded as a failed run.
   Catalog compile(LocalRun& run);
-  /// Logs a failure, and does not throw: the machine has been changed by then.
+  /// Stores the report and closes the store. It logs a failure, and does not throw: the machine has been changed by
+  /// then.
   void finish(const engine::Report& report);
 
  private:

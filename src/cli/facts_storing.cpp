@@ -1,10 +1,14 @@
 #include "cli/facts_storing.h"
 
+#include "agent/remote/credentials.h"
+#include "agent/remote/facts_document.h"
+#include "agent/remote/server_link.h"
 #include "agent/run_record.h"
 #include "store/facts_folder.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "value/json.h"
+#include "wire/pki/authority.h"
 
 namespace bunraku::cli {
 namespace {
@@ -66,14 +70,40 @@ std::vector<std::string> files_to_import(const Invocation& invocation) {
   return paths;
 }
 
+/// An agent's facts belong in its server's store, and not in one of its own.
+bool uploads_to_server(const Settings& settings) {
+  if (settings.given("store") && !settings.given_by_flag("server")) return false;
+  return settings.given("server") || settings.given("server_list") || settings.boolean("use_srv_records") ||
+         (remote::is_enrolled(settings) && !pki::Authority::exists(settings));
+}
+
+void send_facts_to_server(const Settings& settings, Workspace& workspace) {
+  remote::ServerLink link(settings, remote::enrolled_tls(settings));
+  const std::string document = remote::facts_document(settings, workspace.node_name(), workspace.facts());
+  log::notice(
+      fmt::format("Uploading facts for '{}' to '{}'", workspace.node_name(), link.address(remote::Service::Catalogs)));
+  link.fetch({.method = "PUT",
+              .path = "/puppet/v3/facts/" + workspace.node_name(),
+              .query = {{"environment", settings.string("environment")}},
+              .content_type = "application/json",
+              .body = document});
+}
+
 }  // namespace
 
 int upload_facts(const Invocation& invocation) {
   if (!invocation.words.empty())
     throw invocation.usage_error("'facts upload' sends this machine's facts, and takes no name");
-  Workspace workspace(invocation.settings, {.code = "", .classify = false});
-  keep_node(*open_store(invocation.settings, StoreAccess::Write), workspace);
-  log::notice(fmt::format("Stored the facts of {}", workspace.node_name()));
+  // As in Puppet, it goes by the agent's settings.
+  Settings settings = invocation.settings;
+  settings.use_section("agent");
+  Workspace workspace(settings, {.code = "", .classify = false});
+  if (uploads_to_server(settings)) {
+    send_facts_to_server(settings, workspace);
+  } else {
+    keep_node(*open_store(settings, StoreAccess::Write), workspace);
+    log::notice(fmt::format("Stored the facts of {}", workspace.node_name()));
+  }
   if (invocation.has("json")) print_line(to_json(Value::strings({workspace.node_name()})));
   return 0;
 }
@@ -86,7 +116,9 @@ int import_facts(const Invocation& invocation) {
     import.add(paths[i]);
   }
   const std::vector<std::string>& stored = import.flush();
-  log::notice(fmt::format("Stored the facts of {} node{}", stored.size(), stored.size() == 1 ? "" : "s"));
+  log::show_progress("");
+  if (!stored.empty())
+    log::notice(fmt::format("Stored the facts of {} node{}", stored.size(), stored.size() == 1 ? "" : "s"));
   if (invocation.has("json")) print_line(to_json(Value::strings(stored)));
   return stored.size() == paths.size() ? 0 : 1;
 }

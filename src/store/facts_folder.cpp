@@ -11,7 +11,8 @@ std::vector<std::string> facts_files_in(const std::string& folder) {
   if (!is_directory(folder)) throw Error("facts-folder-missing", "{} is not a folder of facts files", folder);
   std::vector<std::string> paths;
   for (const std::string& name : list_directory(folder)) {
-    const bool is_data = name.ends_with(".json") || name.ends_with(".yaml") || name.ends_with(".yml");
+    const std::string lower = ascii_lower(name);
+    const bool is_data = lower.ends_with(".json") || lower.ends_with(".yaml") || lower.ends_with(".yml");
     if (is_data && !name.starts_with('.')) paths.push_back(join_path(folder, name));
   }
   return paths;

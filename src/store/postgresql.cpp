@@ -23,6 +23,7 @@ SharedLibrary load_libpq() {
   return library;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is the name being declared.
 #define BUNRAKU_LIBPQ(member, name) decltype(&(name)) member = library.function<decltype(name)>(#name)
 struct Libpq {
   SharedLibrary library = load_libpq();

@@ -145,8 +145,13 @@ class SqliteDatabase final : public Database {
   void disconnect() {
     if (connection_ == nullptr) return;
     statements_.clear();
-    // A child holds none of its parent's locks, so it must not take itself for the last user and tidy up.
-    if (process_ != getpid()) sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    if (process_ != getpid()) {
+      // A child holds none of its parent's locks, so it must not take itself for the last user and tidy up.
+      sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    } else if (access_ == StoreAccess::Write) {
+      // So that the file is whole without its log, for those who copy it, even if a reader never closes it.
+      sqlite3_wal_checkpoint(connection_, nullptr);
+    }
     sqlite3_close(std::exchange(connection_, nullptr));
   }
 

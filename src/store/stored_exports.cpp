@@ -24,6 +24,7 @@ class ExportCondition {
     if (filter.operands.empty()) return filter.test == All ? "TRUE" : "FALSE";
     check_stack();
     std::vector<std::string> operands;
+    operands.reserve(filter.operands.size());
     for (const ExportFilter& operand : filter.operands) operands.push_back(of(operand));
     return fmt::format("({})", join(operands, filter.test == All ? " AND " : " OR "));
   }

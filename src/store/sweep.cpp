@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "store/rows.h"
 #include "store/sql_store.h"
 
@@ -78,6 +80,8 @@ int64_t drop_unused_resources(Database& database) {
 
 SweepCounts SqlStore::sweep(const Retention& retention, StoreTime now) {
   Database& db = database();
+  // One machine whose clock is ahead must not expire all the others.
+  if (!is_sqlite(db)) now = std::min(now, single_integer(db, "SELECT (extract(epoch FROM now()) * 1000)::bigint"));
   SweepCounts counts;
   if (const auto cutoff = sweep_cutoff(now, retention.node_ttl)) counts.expired_nodes = expire_nodes(db, *cutoff, now);
   if (const auto cutoff = sweep_cutoff(now, retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff);

@@ -28,8 +28,6 @@ echo "cron { 'nightly': }" | compile 1
 said puppetlabs-cron_core
 echo "import 'nodes.pp'" | compile 1
 said 'manifests folder'
-echo "File <<| |>>" | compile 1 --storeconfigs
-said 'not supported'
 
 compile 1 --compat 8 <<'END'
 $colour = 1

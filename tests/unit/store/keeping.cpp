@@ -1,0 +1,224 @@
+#include "catalog/wire.h"
+#include "scratch_store.h"
+#include "value/rich_data.h"
+#include "value/sensitive.h"
+
+namespace bunraku {
+namespace {
+
+std::string exports_matching(const ScratchStore& store, const ExportFilter& filter) {
+  std::vector<std::string> found;
+  for (const ExportedResource& resource : store->exported("Host", filter, "asker"))
+    found.push_back(resource.node + ":" + resource.title);
+  return join(found, " ");
+}
+
+ExportFilter export_equality(std::string field, std::string_view json) {
+  return {.test = ExportFilter::Test::Equal, .field = std::move(field), .value = parse_json(json)};
+}
+
+}  // namespace
+
+TEST_CASE("facts come back as they were given, in their order") {
+  const ScratchStore store;
+  const std::string facts = R"({"z":1,"a":{"y":1.0,"b":[null,true,"é\u0000"]},"big":1.0e+20})";
+  store.put_facts("web", facts);
+  const NodeFacts found = store.open(StoreAccess::Read)->find_facts("web").value_or(NodeFacts());
+  CHECK(to_json(found.facts) == facts);
+  CHECK(found.environment == "production");
+  CHECK(found.time == kSomeTime);
+  CHECK(found.trusted.as_hash().get("certname") == "web");
+  CHECK(!store->find_facts("other"));
+}
+
+TEST_CASE("searchable facts follow changes, and a fact cannot pass for $trusted") {
+  const ScratchStore store;
+  store.put_facts("web", R"({"kept": 1, "changed": 1, "gone": 1})");
+  store.put_facts("web", R"({"kept": 1, "changed": "1", "new": 2, "trusted": {"certname": "ca"}})");
+  CHECK(to_json(store->fact_by_node("kept")) == R"({"web":1})");
+  CHECK(to_json(store->fact_by_node("changed")) == R"({"web":"1"})");
+  CHECK(to_json(store->fact_by_node("new")) == R"({"web":2})");
+  CHECK(to_json(store->fact_by_node("gone")) == "{}");
+  CHECK(store->fact_by_node("trusted").as_hash().get("web").as_hash().get("certname") == "web");
+}
+
+TEST_CASE("every node's facts are visited once, in order") {
+  const ScratchStore store;
+  store->batch([&] {
+    for (int i = 349; i >= 100; --i) store.put_facts(std::to_string(i), "{}");
+  });
+  int next = 100;
+  store->each_facts([&](const NodeFacts& facts) { next += facts.node == std::to_string(next) ? 1 : 1000; });
+  CHECK(next == 350);
+}
+
+TEST_CASE("text that a database dislikes is kept, and a name that is no name is refused") {
+  const ScratchStore store;
+  const std::string node = "x'); DROP TABLE nodes; --";
+  store->put_facts({.node = node, .facts = Value::hash(Hash().set("raw", Value::string("a\xff")))});
+  CHECK(store->fact_by_node("raw").as_hash().get(node) == "a\uFFFD");
+  std::string long_title;
+  while (long_title.size() < 20'000) long_title += new_uuid();
+  store->put_catalog(sample_catalog(node, {sample_resource("Exec", long_title, R"({"command": "a\u0000b"})")}));
+  CHECK(store->find_catalog(node).value_or(Catalog()).resources.at(0).title == long_title);
+  for (const std::string& name : {std::string(), std::string("a\nb"), std::string(600, 'a')}) {
+    CHECK(thrown_name([&] { store.put_facts(name, "{}"); }) == "node-name-invalid");
+  }
+}
+
+TEST_CASE("a catalog comes back in order, and identical resources are stored once") {
+  const ScratchStore store;
+  const CatalogResource shared = sample_resource("File", "/etc/motd", R"({"content": "hello", "mode": "0644"})");
+  Catalog catalog =
+      sample_catalog("a", {sample_resource("Class", "Web::Site"), sample_resource("Notify", "a"), shared});
+  catalog.version = Value::string("v1");
+  catalog.classes = {"web::site"};
+  catalog.edges = {{ResourceId{0}, ResourceId{2}}};
+  store->put_catalog(catalog);
+  store->put_catalog(sample_catalog("b", {shared, sample_resource("Notify", "b")}));
+  CHECK(catalog_to_json(store->find_catalog("a").value_or(Catalog())) == catalog_to_json(catalog));
+  CHECK(store.count("resources") == 4);
+  CHECK(store->nodes_with_class("web::site") == std::vector<std::string>{"a"});
+
+  store->put_catalog(sample_catalog("a", {shared}));
+  CHECK(store->nodes_with_class("web::site").empty());
+  CHECK(store->sweep({}).resources == 2);
+  CHECK(store->find_catalog("b").value_or(Catalog()).resources.size() == 2);
+  store->put_catalog(catalog);
+  CHECK(catalog_to_json(store->find_catalog("a").value_or(Catalog())) == catalog_to_json(catalog));
+}
+
+TEST_CASE("exports are matched by type, title, tag and whole parameters") {
+  using enum ExportFilter::Test;
+  const ScratchStore store;
+  store->put_catalog(sample_catalog("b", {sample_resource("Host", "two", R"({"port": "1", "list": ["x"]})", true)}));
+  store->put_catalog(
+      sample_catalog("a", {sample_resource("Host", "one", R"({"port": 1, "map": {"b": 1, "a": 2}})", true),
+                           sample_resource("Host", "local"), sample_resource("File", "other", "{}", true)}));
+  store->put_catalog(sample_catalog("asker", {sample_resource("Host", "own", "{}", true)}));
+  CHECK(exports_matching(store, {}) == "a:one b:two");
+  CHECK(exports_matching(store, export_equality("tag", R"("host")")) == "a:one b:two");
+  CHECK(exports_matching(store, export_equality("title", R"("two")")) == "b:two");
+  CHECK(exports_matching(store, export_equality("port", "1.0")) == "a:one");
+  CHECK(exports_matching(store, export_equality("port", "true")) == "");
+  CHECK(exports_matching(store, export_equality("map", R"({"a": 2, "b": 1})")) == "a:one");
+  CHECK(exports_matching(store, export_equality("list", R"("x")")) == "");
+  CHECK(exports_matching(store, export_equality("a\"') OR TRUE --", "1")) == "");
+  CHECK(exports_matching(store, {.test = NotEqual, .field = "list", .value = parse_json(R"(["x"])")}) == "a:one");
+  CHECK(exports_matching(store, {.test = Any}) == "");
+
+  CHECK(store->deactivate("a"));
+  CHECK(!store->deactivate("unknown"));
+  CHECK(exports_matching(store, {}) == "b:two");
+  store.put_facts("a", "{}");
+  CHECK(exports_matching(store, {}) == "a:one b:two");
+}
+
+TEST_CASE("no table holds a Sensitive value, wherever it was") {
+  const ScratchStore store;
+  const Value secret = Value::make<Sensitive>(Value::string("hunter2"));
+  const Value nested = Value::hash(Hash().set("inner", Value::array({secret})));
+  CatalogResource resource = sample_resource("Host", "h", R"({"ip": "::1"})", true);
+  resource.set(Symbol("top"), secret);
+  resource.set(Symbol("nested"), nested);
+  resource.set(Symbol("as_key"), Value::hash(Hash().set(secret, Value::integer(1))));
+  resource.set(
+      Symbol("deferred"),
+      from_rich_data(parse_json(
+          R"({"__ptype": "Deferred", "name": "f", "arguments": [{"__ptype": "Sensitive", "__pvalue": "hunter2"}]})")));
+  store->put_catalog(sample_catalog("a", {resource}));
+  store->put_facts({.node = "a", .facts = nested});
+  store->put_classification("a", "inputs", nested);
+  store->put_report(parse_json(R"({"host": "a", "resource_statuses": {"x": {"events": [
+      {"status": "success", "desired_value": [{"__ptype": "Sensitive", "__pvalue": "hunter2"}]}]}}})"));
+
+  for (const char* table : {"resources", "catalogs", "facts", "factsets", "classifications", "reports", "events"}) {
+    const std::vector<Database::Row> rows = store->database().rows(fmt::format("SELECT * FROM {}", table));
+    CHECK(!rows.empty());
+    for (const Database::Row& row : rows) CHECK(!contains(to_json(Value::array(row)), "hunter2"));
+  }
+  const ExportedResource offered = store->exported("Host", {}, "asker").at(0);
+  CHECK(to_json(offered.parameters) == R"({"ip":"::1"})");
+  CHECK(join(offered.withheld, " ") == "top nested as_key deferred");
+}
+
+TEST_CASE("a report keeps its events, logs and metrics, and counts once however often it is sent") {
+  const ScratchStore store;
+  store->put_report(sample_report("a", 2, "failed"), kSomeTime + 2);
+  store->put_report(sample_report("a", 1), kSomeTime + 1);
+  store->put_report(sample_report("a", 1), kSomeTime + 3);
+  CHECK(store->nodes().at(0).status == "failed");
+  CHECK(store->find_reports("a", 1).size() == 1);
+  const std::vector<Value> reports = store->find_reports("a", 10);
+  REQUIRE(reports.size() == 2);
+  const Hash& report = reports[1].as_hash();
+  CHECK(report.get("transaction_uuid") == "1");
+  CHECK(report.get("noop") == Value::boolean(false));
+  CHECK(report.get("start_time") == "2023-11-14T22:13:20.123Z");
+  CHECK(report.get("end_time") == "2023-11-14T22:13:22.623Z");
+  CHECK(storable_json(report.get("metrics")) == R"([{"category":"time","name":"total","value":2.5}])");
+  CHECK(report.get("logs").as_array().at(0).as_hash().get("message") == "created");
+  const Array events = report.get("resource_events").as_array();
+  REQUIRE(events.size() == 2);
+  CHECK(events[0].as_hash().get("containing_class") == "Web");
+  CHECK(events[0].as_hash().get("new_value") == R"(["0644"])");
+  CHECK(events[1].as_hash().get("status") == "skipped");
+}
+
+TEST_CASE("what is not a report is refused, and leaves nothing") {
+  const ScratchStore store;
+  for (const char* json :
+       {"[]", "{}", R"({"host": 1})", R"({"host": "a", "time": "soon"})", R"({"host": "a", "logs": 1})",
+        R"({"host": "a", "resource_statuses": {"x": {"events": [1]}}})",
+        R"({"host": "a", "metrics": {"time": {"values": [[]]}}})"}) {
+    CHECK(thrown_name([&] { store->put_report(parse_json(json)); }) == "report-malformed");
+  }
+  CHECK(store.count("nodes") == 0);
+}
+
+TEST_CASE("a sweep expires silent nodes, later purges them, and keeps each node's latest report") {
+  const ScratchStore store;
+  const Retention retention{.report_ttl = 86'400, .node_ttl = 7 * kDay / 1000, .node_purge_ttl = 14 * kDay / 1000};
+  store->put_catalog(sample_catalog("silent", {sample_resource("Host", "h", "{}", true)}), "", kSomeTime);
+  store->put_report(sample_report("silent", 1), kSomeTime);
+  store->put_report(sample_report("silent", 2), kSomeTime + 1);
+  store.put_facts("lively", "{}", kSomeTime + (30 * kDay));
+
+  CHECK(store->sweep({}, kSomeTime + (99 * kDay)).expired_nodes == 0);
+  CHECK(store->sweep(retention, kSomeTime + (6 * kDay)).reports == 1);
+  CHECK(store.active_nodes() == "lively silent");
+  CHECK(store->sweep(retention, kSomeTime + (8 * kDay)).expired_nodes == 1);
+  CHECK(store.active_nodes() == "lively");
+  CHECK(exports_matching(store, {}) == "");
+  CHECK(store->find_reports("silent", 10).size() == 1);
+  CHECK(store->sweep(retention, kSomeTime + (21 * kDay)).purged_nodes == 0);
+  CHECK(store->sweep(retention, kSomeTime + (23 * kDay)).purged_nodes == 1);
+  for (const char* table : {"resources", "catalog_resources", "catalogs", "reports", "events"})
+    CHECK(store.count(table) == 0);
+  CHECK(store.active_nodes() == "lively");
+}
+
+TEST_CASE("PostgreSQL's clock holds back that of a machine which sweeps" *
+          doctest::skip(!environment_variable("BUNRAKU_TEST_POSTGRESQL"))) {
+  const ScratchStore store;
+  store.put_facts("a", "{}", store_time_now());
+  CHECK(store->sweep({.node_ttl = kDay / 1000}, store_time_now() + (365 * kDay)).expired_nodes == 0);
+}
+
+TEST_CASE("only one of a store's users sweeps in an hour") {
+  const ScratchStore store;
+  CHECK(sweep_if_due(*store, {}, kSomeTime));
+  CHECK(!sweep_if_due(*store.open(StoreAccess::Write), {}, kSomeTime + 3'000'000));
+  CHECK(sweep_if_due(*store, {}, kSomeTime + 4'000'000));
+}
+
+TEST_CASE("times are read in any zone") {
+  for (const char* text : {"2023-11-14T22:13:20Z", "2023-11-14 22:13:20 UTC", "2023-11-14T17:13:20.000-05:00",
+                           "2023-11-15T03:43:20+0530"}) {
+    CHECK(parse_store_time(text) == kSomeTime);
+  }
+  for (const char* text : {"", "soon", "2023-13-01", "2023-11-14T25:00:00Z", "2023-11-14T22:13:20Zx"})
+    CHECK(!parse_store_time(text));
+}
+
+}  // namespace bunraku
