@@ -24,8 +24,8 @@ said 'till.pp, line: 1' '1 | define shop::till { include shop::datbase }' '|    
 
 echo "file { '/a': onwer => 'root' }" | compile 1
 said "did you mean 'owner'?"
-echo "cron { 'nightly': }" | compile 1
-said puppetlabs-cron_core
+echo "yumrepo { 'extras': }" | compile 1
+said puppetlabs-yumrepo_core
 echo "import 'nodes.pp'" | compile 1
 said 'manifests folder'
 

@@ -1,7 +1,10 @@
-# Every setting's default, but for the few that name the program or its own folders.
+# Every setting's default, but for those that name the program or its own folders, and those that are ours alone.
 . "${LIB:?}/prelude.sh"
 quiet puppet config print
-grep -vE '^(basemodulepath|modulepath|vendormoduledir|http_user_agent|compat|inventory|batch_packages|store|report_ttl|node_ttl|node_purge_ttl|silent_after) =' "$LOG/out"
+grep -vE -e '^(basemodulepath|modulepath|vendormoduledir|http_user_agent) =' \
+  -e '^(compat|batch_packages|inventory|store|silent_after|(report|node|node_purge|auto_renewal_cert)_ttl) =' \
+  -e '^(access_log|auth_config|bindaddress|ca|root_ca_name|query_allowlist|ca_refresh_interval|hostcert_renewal_interval) =' \
+  -e '^(allow_(auth|auto|subject)|code_(content|id)_|compile_|server_(queue|request|workers))' "$LOG/out"
 printf 'server_list = a:1,b\nhttp_extra_headers = a:b\ncolor = FALSE\n[agent]\nmasterport = 1\n' | put /etc/puppet/puppet.conf
 try puppet config print server_list http_extra_headers color ca_port --section agent
 try puppet config print no_such_setting
