@@ -96,7 +96,7 @@ class SourceChoice {
     const std::string source = absolute_path(*located);
     struct stat status{};
     if ((follow ? stat : lstat)(source.c_str(), &status) != 0) return std::nullopt;
-    const Found found{std::string(kBundleFiles) + *path, source, S_ISDIR(status.st_mode)};
+    Found found{std::string(kBundleFiles) + *path, source, S_ISDIR(status.st_mode)};
     bundle_.add(found.path, source, status, contents);
     return found;
   }

@@ -191,6 +191,7 @@ Value schedule_to_data(const Schedule& schedule) {
     Array batches;
     for (const Batch batch : turn.batches()) batches.push_back(Value::strings(turn.names(batch)));
     std::vector<std::string> checks;
+    checks.reserve(turn.stage->checks.size());
     for (const Check& check : turn.stage->checks) checks.push_back(check.describe());
     Hash stage;
     stage.set("name", Value::string(turn.stage->name))

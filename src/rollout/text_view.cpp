@@ -181,6 +181,7 @@ class TableView final : public LineView {
       return is_at_work(node->state) ? 0 : is_failure(node->state) ? 1 : node->state != NodeState::Done ? 2 : 3;
     };
     std::vector<const NodeTurn*> shown;
+    shown.reserve(turn_->nodes.size());
     for (const NodeTurn& node : turn_->nodes) shown.push_back(&node);
     std::stable_sort(shown.begin(), shown.end(),
                      [&](const NodeTurn* a, const NodeTurn* b) { return rank(a) < rank(b); });

@@ -8,7 +8,7 @@ import sys
 import threading
 
 
-def has_quorum():
+def has_quorum() -> bool:
     try:
         for peer in sys.argv[1:]:
             socket.create_connection((peer, 7000), timeout=5).close()
@@ -18,14 +18,14 @@ def has_quorum():
 
 
 class Status(socketserver.BaseRequestHandler):
-    def handle(self):
+    def handle(self) -> None:
         if self.request.recv(100) == b'status':
             self.request.sendall(b'Mode: member\n' if has_quorum() else b'Mode: alone\n')
             self.request.recv(1)
 
 
 class Health(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
+    def do_GET(self) -> None:
         self.send_response(200 if self.path == '/health' and has_quorum() else 503)
         self.end_headers()
         self.wfile.write(b'healthy')

@@ -1,17 +1,17 @@
-"""`run` and `rollout` with the hosts as agents of a `bunraku server` on the controller: ours on a and b, Puppet's on c."""
+"""`run` and `rollout` with the hosts as agents of a `bunraku server`: ours on a and b, Puppet's on c."""
 
 import shutil
 import sqlite3
 import subprocess
 import unittest
 
-from rollout_site import A, B, C, HOSTS, PROGRAM, SiteTest, host_file, states, wait_until
+from rollout_site import A, B, C, HOSTS, PROGRAM, Events, SiteTest, host_file, states, wait_until
 
 SERVER = 'controller.example.com'
 
 
 class Agents(SiteTest):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.module('role/manifests/init.pp', "class role($word) { file { '/srv/t/role': content => $word } }")
         self.manifest("file { '/srv/t/base': content => $trusted['certname'] }")
@@ -27,12 +27,12 @@ class Agents(SiteTest):
         for host in A, B:
             self.install(host, 'bunraku', f'exec {PROGRAM} "$@"')
 
-    def as_agents(self):
+    def as_agents(self) -> list[str]:
         """Each test has a new CA, so its agents start afresh."""
         settings = [f'{name}=/srv/t/agent/{name}' for name in ('confdir', 'vardir', 'ssldir')]
         return ['--mode=agent', f'--server={SERVER}', *(f'--node-setting={setting}' for setting in settings)]
 
-    def start_server(self, *arguments):
+    def start_server(self, *arguments: str) -> subprocess.Popen[bytes]:
         command = self.command('server', f'--certname={SERVER}', '--autosign=true', '--node_terminus=inventory',
                                f'--cadir={self.site}/ca', f'--ssldir={self.site}/ssl', '--keylength=2048', *arguments)
         log_file = self.site / 'server.log'
@@ -45,14 +45,14 @@ class Agents(SiteTest):
         wait_until(lambda: self.is_registered(arguments))
         return server
 
-    def is_registered(self, store):
+    def is_registered(self, store: tuple[str, ...]) -> bool:
         command = self.command('rollout', 'plan.yaml', '--plan', *store)
         return subprocess.run(command, cwd=self.site, capture_output=True).returncode == 0
 
-    def run_agents(self, *arguments, status=0):
+    def run_agents(self, *arguments: str, status: int = 0) -> Events:
         return self.events(*arguments, *self.as_agents(), '--node-setting=keylength=2048', status=status)
 
-    def test_a_stage_gives_its_classes_and_data_to_that_run_alone(self):
+    def test_a_stage_gives_its_classes_and_data_to_that_run_alone(self) -> None:
         self.start_server(f'--store={self.site}/store.db')
         store = f'--store={self.site}/store.db'
         self.assertEqual(self.run_agents('run', A, '--noop', store, status=2)[-3]['pending'], 1)
@@ -70,18 +70,18 @@ class Agents(SiteTest):
         self.assertEqual(states(self.run_agents('run', A, store, status=1))[-1], 'failed')
 
     @unittest.skipUnless(shutil.which('puppet'), "needs Puppet's agent")
-    def test_puppets_own_agent_gets_them_too(self):
+    def test_puppets_own_agent_gets_them_too(self) -> None:
         self.start_server()
         self.write('plan.yaml', (self.site / 'plan.yaml').read_text().replace('a*', 'c*'))
         self.assertEqual(self.run_agents('rollout', 'plan.yaml')[-3]['changed'], 2)
         self.assertHolds(C, 'role', 'first')
 
-    def test_classes_that_no_server_could_hand_over_are_refused_before_any_run(self):
+    def test_classes_that_no_server_could_hand_over_are_refused_before_any_run(self) -> None:
         output = self.bunraku('rollout', 'plan.yaml', *self.as_agents(), status=1)
         self.assertRegex(output, 'from a bunraku server that uses this store.*plan.yaml, line: 6')
         self.assertUntouched(*HOSTS)
 
-    def test_a_server_on_another_store_gives_no_catalog_without_them(self):
+    def test_a_server_on_another_store_gives_no_catalog_without_them(self) -> None:
         earlier = self.start_server()
         earlier.terminate()
         earlier.wait()
@@ -90,13 +90,13 @@ class Agents(SiteTest):
         self.assertIn('has no job', ' '.join(event.get('message', '') for event in events))
         self.assertFalse(host_file(A, '/srv/t/base').exists())
 
-    def test_a_run_that_ignored_them_is_a_failure(self):
+    def test_a_run_that_ignored_them_is_a_failure(self) -> None:
         self.start_server()
         self.install(A, 'careless', 'exit 0')
         output = self.bunraku('rollout', 'plan.yaml', '--program=careless', status=1)
         self.assertIn("it ran without the stage's classes and data", output)
 
-    def test_an_agent_that_hangs_is_stopped(self):
+    def test_an_agent_that_hangs_is_stopped(self) -> None:
         self.install(B, 'stuck', 'exec sleep 600')
         self.assertEqual(states(self.run_agents('run', B, '--program=stuck', '--timeout=1', status=1))[-1], 'timed_out')
 

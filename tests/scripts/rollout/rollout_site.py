@@ -8,45 +8,48 @@ import tempfile
 import textwrap
 import time
 import unittest
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 PROGRAM = os.environ['PROGRAM']
 SSH_CONFIG = os.environ['SSH_CONFIG']
 A, B, C = HOSTS = ['a.example.com', 'b.example.com', 'c.example.com']
 PATIENCE = 180
 
+Events = list[dict[str, Any]]
 
-def host_file(host, path):
+
+def host_file(host: str, path: str) -> Path:
     return Path(os.environ['HOSTS_FOLDER'], host, 'root', path.lstrip('/'))
 
 
-def host_changes(host):
+def host_changes(host: str) -> Path:
     return Path(os.environ['HOSTS_FOLDER'], host, 'changed')
 
 
-def on_host(host, command):
+def on_host(host: str, command: str) -> str:
     return subprocess.run(['ssh', '-F', SSH_CONFIG, host, command], check=True, text=True, timeout=PATIENCE,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout
 
 
-def wait_until(condition):
+def wait_until(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline, 'the condition never held'
         time.sleep(0.02)
 
 
-def files_holding(folder, text):
+def files_holding(folder: Path, text: str) -> list[Path]:
     return [path for path in folder.rglob('*')
             if path.is_file() and not path.is_symlink() and text.encode() in path.read_bytes()]
 
 
-def states(events, node=None, stage=None):
-    return [event['state'] for event in events if event['event'] == 'node'
-            and node in (None, event['node']) and stage in (None, event['stage'])]
+def states(events: Events) -> list[str]:
+    return [event['state'] for event in events if event['event'] == 'node']
 
 
-def started(events):
+def started(events: Events) -> list[tuple[str, str]]:
     """The runs that began, in order, as (stage, node)."""
     return [(event['stage'], event['node']) for event in events if event.get('state') == 'connecting']
 
@@ -54,7 +57,7 @@ def started(events):
 class SiteTest(unittest.TestCase):
     """Each test has a site of its own with the hosts in its inventory, and an empty /srv/t on each host."""
 
-    def setUp(self):
+    def setUp(self) -> None:
         self.site = Path(tempfile.mkdtemp())
         self.write('inventory/classes/base.yml', 'parameters: {}\n')
         for host in HOSTS:
@@ -63,67 +66,66 @@ class SiteTest(unittest.TestCase):
             host_file(host, '/srv/t').mkdir(parents=True)
         self.manifest('')
 
-    def write(self, path, text, mode=0o644):
+    def write(self, path: str, text: str, mode: int = 0o644) -> None:
         file = self.site / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(textwrap.dedent(text))
         file.chmod(mode)
 
-    def manifest(self, text, environment='production'):
+    def manifest(self, text: str, environment: str = 'production') -> None:
         self.write(f'code/environments/{environment}/manifests/site.pp',
                    "Exec { path => '/usr/bin:/bin' }\n" + textwrap.dedent(text))
 
-    def module(self, path, text, mode=0o644):
+    def module(self, path: str, text: str, mode: int = 0o644) -> None:
         self.write('code/environments/production/modules/' + path, text, mode)
 
-    def install(self, host, name, script):
+    def install(self, host: str, name: str, script: str) -> None:
         program = host_file(host, f'/usr/local/bin/{name}')
         program.write_text(f'#!/bin/sh\n{script}\n')
         program.chmod(0o755)
         self.addCleanup(program.unlink)
 
-    def settings(self):
+    def settings(self) -> list[str]:
         return [f'--confdir={self.site}/conf', f'--codedir={self.site}/code', f'--vardir={self.site}/var',
                 f'--inventory={self.site}/inventory', '--vendormoduledir=']
 
-    def command(self, name, *arguments):
+    def command(self, name: str, *arguments: str) -> list[str]:
         ssh = ['--ssh-config', SSH_CONFIG] if name in ('run', 'rollout') else []
         return [PROGRAM, name, *self.settings(), *ssh, *arguments]
 
-    def bunraku(self, *arguments, status=0):
+    def bunraku(self, *arguments: str, status: int = 0) -> str:
         """All that it printed."""
         done = subprocess.run(self.command(*arguments), cwd=self.site, text=True, timeout=PATIENCE,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         self.assertEqual(done.returncode, status, done.stdout)
         return done.stdout
 
-    def events(self, *arguments, status=0):
+    def events(self, *arguments: str, status: int = 0) -> Events:
         done = subprocess.run(self.command(*arguments, '--json'), cwd=self.site, text=True, timeout=PATIENCE,
                               stdin=subprocess.DEVNULL, capture_output=True)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
-    def start(self, *arguments):
+    def start(self, *arguments: str) -> subprocess.Popen[str]:
         """In the background, with its events on a pipe."""
         process = subprocess.Popen(self.command(*arguments, '--json'), cwd=self.site, text=True,
                                    stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
-        self.addCleanup(process.stdout.close)
-        self.addCleanup(process.wait)
+        self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process
 
-    def read_until(self, process, **wanted):
+    def read_until(self, process: subprocess.Popen[str], **wanted: str) -> Events:
         """The events up to the first with these fields."""
         events = []
-        for line in process.stdout:
+        for line in process.stdout or []:
             events.append(json.loads(line))
             if wanted.items() <= events[-1].items():
                 return events
         self.fail(f'no event has {wanted}: {events}')
 
-    def assertHolds(self, host, name, text):
+    def assertHolds(self, host: str, name: str, text: str) -> None:
         self.assertEqual(host_file(host, f'/srv/t/{name}').read_text(), text)
 
-    def assertUntouched(self, *hosts):
+    def assertUntouched(self, *hosts: str) -> None:
         for host in hosts:
             self.assertEqual(list(host_file(host, '/srv/t').iterdir()), [], host)

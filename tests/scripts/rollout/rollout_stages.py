@@ -7,31 +7,34 @@ import signal
 import subprocess
 import unittest
 from pathlib import Path
+from typing import Any
 
-from rollout_site import A, B, C, HOSTS, PATIENCE, SiteTest, host_file, on_host, started, states, wait_until
+from rollout_site import A, B, C, HOSTS, PATIENCE, Events, SiteTest, host_file, on_host, started, states, wait_until
 
 
 class StageTest(SiteTest):
     """The class `step` adds its label to /srv/t/runs. It fails while /srv/t/broken exists, and waits on /srv/t/hold."""
 
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.module('step/manifests/init.pp', '''
             class step(String $label = 'run') {
               exec { 'step':
                 provider => shell,
                 cwd      => '/srv/t',
-                command  => "echo ${label} >>runs; while [ -e hold ]; do sleep 0.05; done; echo >>ends; [ ! -e broken ]",
+                command  => "echo ${label} >>runs; while [ -e hold ]; do sleep 0.05; done
+                             echo >>ends; [ ! -e broken ]",
               }
             }''')
 
-    def plan(self, *stages):
-        self.write('plan.yaml', 'classes: [step]\nstages:\n' + ''.join(f'  - {json.dumps(stage)}\n' for stage in stages))
+    def plan(self, *stages: dict[str, object]) -> None:
+        lines = ''.join(f'  - {json.dumps(stage)}\n' for stage in stages)
+        self.write('plan.yaml', 'classes: [step]\nstages:\n' + lines)
 
-    def rollout(self, *arguments, status=0):
+    def rollout(self, *arguments: str, status: int = 0) -> Events:
         return self.events('rollout', 'plan.yaml', *arguments, status=status)
 
-    def mark(self, host, name):
+    def mark(self, host: str, name: str) -> Path:
         file = host_file(host, f'/srv/t/{name}')
         file.touch()
         self.addCleanup(file.unlink, missing_ok=True)
@@ -39,20 +42,23 @@ class StageTest(SiteTest):
 
 
 class Order(StageTest):
-    def test_a_quorum_starts_together_and_the_next_stage_finds_it_ready(self):
+    def test_a_quorum_starts_together_and_the_next_stage_finds_it_ready(self) -> None:
         self.module('quorum/files/service.py', Path(__file__).with_name('light_service.py').read_text())
         self.module('quorum/manifests/init.pp', '''
             class quorum(Array[String] $peers) {
+              $daemon = '/usr/sbin/start-stop-daemon -p /srv/t/pid'
               file { '/srv/t/service.py': source => 'puppet:///modules/quorum/service.py' }
               ~> service { 'quorum':
                 ensure   => running,
                 provider => base,
-                start    => "/usr/sbin/start-stop-daemon -S -b -m -p /srv/t/pid -a /usr/bin/python3 -- /srv/t/service.py ${peers.join(' ')}",
-                status   => '/usr/sbin/start-stop-daemon -T -p /srv/t/pid',
+                start    => "${daemon} -S -b -m -a /usr/bin/python3 -- /srv/t/service.py ${peers.join(' ')}",
+                status   => "${daemon} -T",
               }
             }''')
         self.module('client/manifests/init.pp', '''
-            class client(String $url) { exec { "curl -fsS -o /srv/t/${answer} ${url}": creates => "/srv/t/${answer}" } }''')
+            class client(String $url) {
+              exec { "curl -fsS -o /srv/t/${answer} ${url}": creates => "/srv/t/${answer}" }
+            }''')
         self.write('plan.yaml', f'''
             stages:
               - name: quorum
@@ -81,25 +87,26 @@ class Order(StageTest):
         self.assertEqual(seen[:seen.index('checking')].count('converged'), 2)
         self.assertIn('0 runs with changes, 3 without', self.bunraku('rollout', 'plan.yaml'))
 
-    def test_one_at_a_time_waits_for_each_check(self):
+    def test_one_at_a_time_waits_for_each_check(self) -> None:
         self.plan({'name': 'restart', 'nodes': '*', 'batch': 1, 'ready': {'command': 'test -e /srv/t/ends'}})
-        steps = [(event['node'], event['state']) for event in self.rollout() if event.get('state') in ('connecting', 'checking', 'done')]
+        steps = [(event['node'], event['state']) for event in self.rollout()
+                 if event.get('state') in ('connecting', 'checking', 'done')]
         self.assertEqual(steps, [(host, state) for host in HOSTS for state in ('connecting', 'checking', 'done')])
 
-    def test_a_failed_canary_stops_the_stage_whatever_is_tolerated(self):
+    def test_a_failed_canary_stops_the_stage_whatever_is_tolerated(self) -> None:
         self.mark(A, 'broken')
         self.plan({'name': 'web', 'nodes': '*', 'canary': 1, 'tolerate': 2})
         self.assertEqual(started(self.rollout(status=1)), [('web', A)])
         self.assertUntouched(B, C)
 
-    def test_failures_are_tolerated_up_to_the_limit(self):
+    def test_failures_are_tolerated_up_to_the_limit(self) -> None:
         self.plan({'name': 'web', 'nodes': '*', 'batch': 1, 'tolerate': '50%'}, {'name': 'last', 'nodes': C})
         self.mark(A, 'broken')
         self.assertIn(f'failed: {A} (failed)', self.bunraku('rollout', 'plan.yaml'))
         self.mark(B, 'broken')
         self.assertEqual(started(self.rollout(status=1)), [('web', A), ('web', B)])
 
-    def test_a_stage_with_no_good_node_is_never_ready(self):
+    def test_a_stage_with_no_good_node_is_never_ready(self) -> None:
         self.plan({'name': 'web', 'nodes': A, 'tolerate': 1}, {'name': 'last', 'nodes': C})
         self.mark(A, 'broken')
         self.rollout(status=1)
@@ -107,28 +114,32 @@ class Order(StageTest):
 
 
 class Checks(StageTest):
-    def test_each_sort_of_check_can_fail_and_holds_the_next_stage_back(self):
-        for check, reason in [({'tcp': 7999}, 'tcp a.example.com:7999 did not pass within 1.0s'),
-                              ({'tcp': 22, 'expect': 'FTP'}, 'did not pass'),
-                              ({'http': 'http://me:pw@%{node}:7999/'}, '@a.example.com:7999/ did not pass'),
-                              ({'command': 'sleep 600'}, '`sleep ...` did not pass'),
-                              ({'command': ['echo', 'no'], 'expect': 'yes', 'from': 'controller'}, 'on the controller')]:
+    def test_each_sort_of_check_can_fail_and_holds_the_next_stage_back(self) -> None:
+        cases: list[tuple[dict[str, Any], str]] = [
+            ({'tcp': 7999}, 'tcp a.example.com:7999 did not pass within 0.5s'),
+            ({'tcp': 22, 'expect': 'FTP'}, 'did not pass'),
+            ({'http': 'http://me:pw@%{node}:7999/'}, '@a.example.com:7999/ did not pass'),
+            ({'command': 'sleep 600'}, '`sleep ...` did not pass'),
+            ({'command': ['echo', 'no'], 'expect': 'yes', 'from': 'controller'}, 'on the controller')]
+        for check, reason in cases:
             with self.subTest(check):
-                self.plan({'name': 'first', 'nodes': A, 'ready': {**check, 'timeout': 1}}, {'name': 'second', 'nodes': B})
+                self.plan({'name': 'first', 'nodes': A, 'ready': {**check, 'timeout': 0.5}},
+                          {'name': 'second', 'nodes': B})
                 output = self.bunraku('rollout', 'plan.yaml', status=1)
                 self.assertIn(reason, output)
                 self.assertIn(f"stopped at the stage 'first': {A} (not ready)", output)
                 self.assertNotIn('pw@', output)
         self.assertUntouched(B)
 
-    def test_a_check_is_tried_until_it_passes_and_says_why_not(self):
-        self.plan({'name': 's', 'nodes': A, 'ready': {'command': 'echo warming up; test -e /srv/t/warm', 'interval': '50ms'}})
+    def test_a_check_is_tried_until_it_passes_and_says_why_not(self) -> None:
+        self.plan({'name': 's', 'nodes': A,
+                   'ready': {'command': 'echo warming up; test -e /srv/t/warm', 'interval': '50ms'}})
         process = self.start('rollout', 'plan.yaml')
         self.read_until(process, detail='`echo ...`: it exited with 1: warming up')
         self.mark(A, 'warm')
         self.read_until(process, result='finished')
 
-    def test_commands_run_where_they_are_told_and_arguments_stay_text(self):
+    def test_commands_run_where_they_are_told_and_arguments_stay_text(self) -> None:
         odd = ['two words', "it's $(hostname) `id` \\n \\c %s", 'line\nbreak\n', '', '-n', '*', 'é']
         record = ['sh', '-c', 'printf "%s|" "$@" >>/srv/t/arguments', 'sh', '%{node}', *odd]
         self.plan({'name': 's', 'nodes': [A, B], 'batch': 1, 'ready': [
@@ -142,9 +153,11 @@ class Checks(StageTest):
 
 
 class Refusals(StageTest):
-    def test_a_mistake_in_a_later_stage_is_refused_with_its_line(self):
-        for stage, words in [({'nodes': 'z*'}, 'no node matches z*'), ({'nodes': B, 'classes': ['stpe']}, "'step'"),
-                             ({'nodes': B, 'bach': 1}, "'batch'"), ({'nodes': {'fact': '=x'}}, 'does not select')]:
+    def test_a_mistake_in_a_later_stage_is_refused_with_its_line(self) -> None:
+        cases: list[tuple[dict[str, Any], str]] = [
+            ({'nodes': 'z*'}, 'no node matches z*'), ({'nodes': B, 'classes': ['stpe']}, "'step'"),
+            ({'nodes': B, 'bach': 1}, "'batch'"), ({'nodes': {'fact': '=x'}}, 'does not select')]
+        for stage, words in cases:
             with self.subTest(stage):
                 self.plan({'name': 'good', 'nodes': A}, {'name': 'bad', **stage})
                 output = self.bunraku('rollout', 'plan.yaml', status=1)
@@ -154,21 +167,21 @@ class Refusals(StageTest):
 
 
 class Resuming(StageTest):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.plan({'name': 'one', 'nodes': A, 'data': {'step::label': 'one'}},
                   {'name': 'two', 'nodes': '*', 'batch': 1, 'data': {'step::label': 'two'}})
 
-    def journal(self):
+    def journal(self) -> Path:
         return next((self.site / 'var').rglob('*.journal'))
 
-    def start_and_hold(self, host):
+    def start_and_hold(self, host: str) -> tuple[subprocess.Popen[str], Path]:
         hold = self.mark(host, 'hold')
         process = self.start('rollout', 'plan.yaml')
         wait_until(host_file(host, '/srv/t/runs').exists)
         return process, hold
 
-    def test_after_a_failure_with_the_nodes_that_were_chosen_then(self):
+    def test_after_a_failure_with_the_nodes_that_were_chosen_then(self) -> None:
         self.assertIn('no rollout to resume', self.bunraku('rollout', 'plan.yaml', '--resume', status=1))
         broken = self.mark(B, 'broken')
         self.assertIn('--resume goes on', self.bunraku('rollout', 'plan.yaml', status=1))
@@ -180,7 +193,7 @@ class Resuming(StageTest):
         self.assertHolds(A, 'runs', 'one\ntwo\n')
         self.assertEqual(started(self.rollout('--resume')), [])
 
-    def test_after_a_kill_it_waits_for_the_run_that_is_still_going_on(self):
+    def test_after_a_kill_it_waits_for_the_run_that_is_still_going_on(self) -> None:
         process, hold = self.start_and_hold(B)
         self.assertIn(f'by process {process.pid}', self.bunraku('rollout', 'plan.yaml', status=1))
         process.kill()
@@ -192,7 +205,7 @@ class Resuming(StageTest):
         self.assertEqual(started(self.read_until(resumed, result='finished')), [('two', C)])
         self.assertHolds(B, 'ends', '\n\n')
 
-    def test_after_ctrl_c_the_open_batch_goes_before_an_earlier_failure(self):
+    def test_after_ctrl_c_the_open_batch_goes_before_an_earlier_failure(self) -> None:
         self.plan({'name': 's', 'nodes': '*', 'batch': 1, 'tolerate': 1})
         broken = self.mark(A, 'broken')
         process, hold = self.start_and_hold(B)
@@ -204,7 +217,7 @@ class Resuming(StageTest):
         wait_until(host_file(B, '/srv/t/ends').exists)
         self.assertEqual(started(self.rollout('--resume')), [('s', B), ('s', A), ('s', C)])
 
-    def test_a_node_that_had_converged_is_only_checked(self):
+    def test_a_node_that_had_converged_is_only_checked(self) -> None:
         self.plan({'name': 's', 'nodes': A, 'ready': {'command': 'test -e /srv/t/warm', 'interval': '50ms'}})
         process = self.start('rollout', 'plan.yaml')
         self.read_until(process, state='checking')
@@ -213,14 +226,14 @@ class Resuming(StageTest):
         self.mark(A, 'warm')
         self.assertEqual(states(self.rollout('--resume')), ['checking', 'done'])
 
-    def test_a_stage_whose_last_check_failed_runs_again(self):
+    def test_a_stage_whose_last_check_failed_runs_again(self) -> None:
         check = {'command': ['test', '-e', f'{self.site}/fixed'], 'from': 'controller', 'once': True, 'timeout': 2}
         self.plan({'name': 's', 'nodes': [A, B], 'batch': 1, 'ready': check})
         self.rollout(status=1)
         self.write('fixed', '')
         self.assertEqual(started(self.rollout('--resume')), [('s', A), ('s', B)])
 
-    def test_a_changed_plan_and_a_foreign_journal_are_refused(self):
+    def test_a_changed_plan_and_a_foreign_journal_are_refused(self) -> None:
         self.mark(A, 'broken')
         self.rollout(status=1)
         plan = (self.site / 'plan.yaml').read_text()
@@ -236,7 +249,7 @@ class Resuming(StageTest):
 
 
 class Terminal(StageTest):
-    def test_a_terminal_gets_a_table_and_nothing_that_a_node_could_steer_it_with(self):
+    def test_a_terminal_gets_a_table_and_nothing_that_a_node_could_steer_it_with(self) -> None:
         os.mkdir('/dev/pts')
         subprocess.run(['mount', '-t', 'devpts', '-o', 'newinstance', 'devpts', '/dev/pts'], check=True)
         os.symlink('pts/ptmx', '/dev/ptmx')
