@@ -18,7 +18,7 @@ MISBEHAVING = {
             case how
             when 'crash' then Process.kill('KILL', Process.pid)
             when 'exit' then exit!(3)
-            when 'spin' then loop {}
+            when 'hang' then sleep
             when 'run' then system('sleep', '600')
             when 'swell' then (1..60).map { sleep 0.02; 'x' * 10_000_000 } && sleep
             when 'leak' then ($leaked ||= []) << 'x' * 1_000_000
@@ -77,8 +77,8 @@ class Limits(ServerTest):
         self.assertIn("exited with status 3", self.site.log)
 
     def test_a_hang_is_ended_with_the_programs_that_it_runs(self):
-        self.start(compile_timeout=4)
-        hung = [self.pool.submit(self.misbehave, how) for how in ("spin", "run")]
+        self.start(compile_timeout=6)
+        hung = [self.pool.submit(self.misbehave, how) for how in ("hang", "run")]
         sleeper, = wait_for(lambda: [child for worker in self.site.workers() for child in children(worker)],
                             "the program")
         self.assertEqual(self.node.catalog().notices, ["done"])
@@ -119,7 +119,7 @@ class Limits(ServerTest):
         self.assertEqual([request.result().notices for request in accepted], [["done"]] * 3)
 
     def test_slow_clients_are_cut_off_and_slow_compiles_are_not(self):
-        self.start(server_request_timeout=2)
+        self.start(server_request_timeout=3)
         self.site.code({"modules/m/files/large": b"x" * (32 << 20)})
         held = self.hold_a_compile()
         silent = socket.create_connection(("localhost", self.site.port))

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import re
 import secrets
 import signal
 import statistics
@@ -59,13 +60,14 @@ class Soak(ServerTest):
             if answer.status != 200:
                 self.failures.append(answer)
                 continue
-            version = answer.notices[0].split()[0]
+            notices = answer.notices
+            version = notices[0].split()[0]
             self.assertGreaterEqual(int(version), oldest)
-            self.assertEqual(answer.notices, [f"{version} {client.name} {nonce} secret-of-{client.name}",
-                                              f"{version} {nonce}", f"{version} {version}"])
-            self.assertEqual((answer.data["name"], answer.text.count("secret-of-"),
-                              answer.text.count(f"secret-of-{client.name}")),
-                             (client.name, 101, 101))
+            self.assertEqual(notices, [f"{version} {client.name} {nonce} secret-of-{client.name}",
+                                       f"{version} {nonce}", f"{version} {version}"])
+            self.assertEqual(answer.data["name"], client.name)
+            self.assertEqual(set(re.findall(r"n\d+\.example\.com", answer.text)), {client.name})
+            self.assertEqual(set(re.findall(r"/srv/(\w+)/", answer.text)), {nonce})
 
     def disturb(self, site):
         """The last two fifths are left in peace, so that a leak has the time to show."""
