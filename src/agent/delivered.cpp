@@ -10,6 +10,8 @@ namespace {
 Settings settings_for_delivery(Settings settings, const Delivery& delivery) {
   settings.set("environmentpath", "");
   settings.set("modulepath", "");
+  // On a server's own machine, puppet.conf may name a classifier that this run has no use for.
+  settings.set("node_terminus", "plain");
   if (!delivery.library_folder.empty()) {
     settings.set("libdir", delivery.library_folder);
     settings.set("factpath", join_path(delivery.library_folder, "facter"));

@@ -167,9 +167,12 @@ class HttpClient::Connection {
 
   /// libcurl has no option for this. One that is not built on OpenSSL never calls it, and checks the whole chain.
   static CURLcode check_leaf_only(CURL* /*handle*/, void* context, void* /*data*/) {
-    const auto store_of = curl().library.function<decltype(SSL_CTX_get_cert_store)>("SSL_CTX_get_cert_store");
-    X509_VERIFY_PARAM_clear_flags(X509_STORE_get0_param(store_of(static_cast<SSL_CTX*>(context))),
-                                  X509_V_FLAG_CRL_CHECK_ALL);
+    const auto verify = [](X509_STORE_CTX* chain, void* /*data*/) {
+      X509_VERIFY_PARAM_clear_flags(X509_STORE_CTX_get0_param(chain), X509_V_FLAG_CRL_CHECK_ALL);
+      return std::max(X509_verify_cert(chain), 0);
+    };
+    curl().library.function<decltype(SSL_CTX_set_cert_verify_callback)>("SSL_CTX_set_cert_verify_callback")(
+        static_cast<SSL_CTX*>(context), verify, nullptr);
     return CURLE_OK;
   }
 

@@ -21,6 +21,11 @@ namespace {
 constexpr int kGaveUpStatus = 76;
 constexpr std::array kControlSignals{SIGHUP, SIGUSR1, SIGUSR2};
 
+/// Settings are checked when they are first read, and the daemon cannot do without these.
+void check_schedule(const Settings& settings) {
+  for (const std::string_view name : {"runinterval", "splaylimit", "filetimeout", "waitforcert"}) settings.integer(name);
+}
+
 /// Paths are made absolute when they are read, which may be after we have left the working folder.
 void anchor_path_flags(Settings& settings) {
   for (const SettingDefinition& setting : all_settings()) {
@@ -70,6 +75,7 @@ void Daemon::take_pid_file() {
 }
 
 void Daemon::start(bool detach) {
+  check_schedule(settings_);
   // Whoever reads the pid file may signal us at once.
   if (!settings_.boolean("onetime")) sigprocmask(SIG_BLOCK, &signals_, nullptr);
   if (!detach) {
@@ -91,7 +97,7 @@ void Daemon::follow_config_file() {
     config_text_ = std::move(text);
     Settings changed = settings_;
     changed.load_config_file();
-    for (const std::string_view name : {"runinterval", "filetimeout", "waitforcert"}) changed.integer(name);
+    check_schedule(changed);
     settings_ = std::move(changed);
     log::notice(fmt::format("Config file {} changed; triggering re-parse of all config files.",
                             settings_.string("config")));

@@ -16,7 +16,6 @@ namespace {
 
 std::string checked_certname(const Settings& settings) {
   std::string name = settings.string("certname");
-  if (name != ascii_lower(name)) throw Error("certname-invalid", "Certificate names must be lower case: '{}'", name);
   if (name.empty() || contains(name, "/") || name == "ca") {
     throw Error("certname-invalid", "'{}' cannot be a certname", name);
   }

@@ -20,7 +20,7 @@ PUPPET = "/usr/bin/puppet"
 
 def prepare():
     put(Path("/etc/hosts"), f"127.0.0.1 localhost\n127.0.0.1 {HOST} foo\n")
-    put(Path("/etc/puppet/puppet.conf"), "[main]\nkeylength = 2048\n[server]\nautosign = true\n")
+    put(Path("/etc/puppet/puppet.conf"), f"[main]\nserver = {HOST}\nkeylength = 2048\n[server]\nautosign = true\n")
     code_id = put(Path("/usr/local/bin/code-id"), "#!/bin/sh\nprintf one\n", 0o755)
     content = put(Path("/usr/local/bin/code-content"), f'#!/bin/sh\ncat "{PRODUCTION.parent}/$1/$3"\n', 0o755)
     put(CONFIG / "conf.d/test.conf",

@@ -55,9 +55,9 @@ class Enrolment(SiteTest):
         self.addCleanup(impostor.stop)
         impostor.manifest(f"file {{ '{self.target}/a': content => '' }}")
         impostor.serve()
-        self.said(self.node.agent("--serverport", impostor.port, status=1), "no secure connection")
-        self.said(self.node.agent("--serverport", impostor.port, "--certificate_revocation", "false", status=1),
-                  "no secure connection")
+        for depth in ("chain", "leaf", "false"):
+            self.said(self.node.agent("--serverport", impostor.port, "--certificate_revocation", depth, status=1),
+                      "no secure connection")
 
         self.server.run("ca", "revoke", HOST)
         shutil.copy(self.server.root / "ca/ca_crl.pem", self.node.ssl / "crl.pem")
@@ -107,7 +107,7 @@ class Enrolment(SiteTest):
         self.assertNotEqual((self.node.ssl / "crl.pem").read_text(), older)
 
     def test_a_certname_that_no_ca_takes(self):
-        self.said(Machine("Web1", server="localhost", serverport=1).agent(status=1), "must be lower case")
+        self.said(Machine("../up", server="localhost", serverport=1).agent(status=1), "cannot be a certname")
 
 
 if __name__ == "__main__":

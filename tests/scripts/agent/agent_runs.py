@@ -37,8 +37,8 @@ class Runs(SiteTest):
                   "Notice: Applied catalog in")
         self.assertNotIn("hunter2", output + str(self.node.report()))
         self.assertEqual(self.node.report()["job_id"], "job7")
-        self.assertIn(f"file[{self.target}/motd]", (self.node.state / "resources.txt").read_text())
-        self.assertIn("web1.example.com", self.server.run("reports"))
+        self.assertIn(f"file[{self.target}/facts]", (self.node.state / "resources.txt").read_text())
+        self.assertIn("changed", self.server.run("reports", self.node.name))
         self.assertEqual(self.node.run("filebucket", "get", hashlib.sha256(b"old\n").hexdigest()), "old\n")
 
         self.assertNotIn("File[", self.node.agent())

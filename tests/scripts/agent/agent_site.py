@@ -128,8 +128,9 @@ class Server(Machine):
         return put(self.environments / environment / path, content, mode)
 
     def serve(self):
+        put(self.root / "output", "")
         self.process = self.start("server")
-        wait_until(lambda: listens(self.port) or self.process.poll() is not None, "the server listens")
+        wait_until(lambda: "Listening on" in self.output() or self.process.poll() is not None, "the server listens")
         assert self.process.poll() is None, self.output()
         return self
 
