@@ -10,6 +10,7 @@ from measuring import ENVIRONMENT, Sample, perform, print_figures, print_heading
 
 MODULES = 30
 FILES = 60
+FOLDERS = ("manifests", "templates", "lib/puppet/functions", "spec/classes")
 REVISIONS = 5
 
 
@@ -24,7 +25,7 @@ def make_module(folder: Path, chance: random.Random) -> None:
     git(folder, "init", "--initial-branch=main")
     for revision in range(REVISIONS):
         for number in chance.sample(range(FILES), 10) if revision else range(FILES):
-            path = folder / ("manifests", "templates", "lib/puppet/functions", "spec/classes")[number % 4] / f"f{number}"
+            path = folder / FOLDERS[number % len(FOLDERS)] / f"f{number}"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text("".join(f"$value_{chance.randrange(500)} = '{chance.random()}'\n" for _ in range(90)))
         git(folder, "add", ".")

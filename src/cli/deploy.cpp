@@ -70,7 +70,7 @@ int run_deploy(Invocation& invocation) {
       .source = {path, std::string(parent_path(path)), invocation.value("moduledir").value_or("modules")},
       .options = {.pinning = {.resolve = invocation.has("resolve"), .update = modules_to_update(invocation)},
                   .force = invocation.has("force"),
-                  .create_lock = true}};
+                  .lock = LockUse::Create}};
   if (!is_file(path)) {
     throw Error("puppetfile-missing", "there is no {} in {}", base_name(path), parent_path(path))
         .note("write one there, with lines such as: mod 'puppetlabs/stdlib', '9.6.0'");

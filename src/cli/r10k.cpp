@@ -85,6 +85,7 @@ class R10kRun {
                         .options = {.force = invocation_.has("force")},
                         .install = action == "install",
                         .excluded = invocation_.value("module-exclude-regex").value_or("")};
+    if (task.source.path != absolute_path("Puppetfile")) task.options.lock = LockUse::Ignore;
     if (action != "check") {
       log_r10k_modules(deploy_puppetfile(sources_, std::move(task)).modules);
       return 0;
@@ -134,8 +135,8 @@ class R10kRun {
   }
 
   std::vector<std::string> environment_names() const {
-    std::vector<std::string> names;
-    for (const std::string& word : invocation_.words) names.push_back(corrected_environment_name(word));
+    std::vector<std::string> names = invocation_.words;
+    for (std::string& name : names) name = corrected_environment_name(name);
     return names;
   }
 
@@ -200,8 +201,8 @@ class R10kRun {
   }
 
   std::vector<std::string> deploy_modules(const EnvironmentDeployer& deployer) {
-    std::vector<std::string> names;
-    for (const std::string& word : invocation_.words) names.push_back(short_module_name(replace_all(word, "/", "-")));
+    std::vector<std::string> names = invocation_.words;
+    for (std::string& name : names) name = short_module_name(replace_all(name, "/", "-"));
     std::vector<std::string> only;
     if (const auto name = invocation_.value("environment")) only.push_back(corrected_environment_name(*name));
     std::vector<std::string> changed;

@@ -90,7 +90,8 @@ void ControlFiles::plan_removals() {
   StringMap<bool> new_is_folder;
   for (const ListedFile& file : new_.files) new_is_folder.emplace(file.path, is_listed_folder(file));
   std::vector<std::string> edits;
-  for (auto file = old_.rbegin(); file != old_.rend(); ++file) {
+  for (size_t count = old_.size(); count > 0; --count) {
+    const ListedFile* file = &old_[count - 1];
     const std::string path = live(file->path);
     const auto successor = new_is_folder.find(file->path);
     if (successor != new_is_folder.end() && successor->second == is_listed_folder(*file)) continue;

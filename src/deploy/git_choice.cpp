@@ -46,7 +46,7 @@ const std::string& GitChoice::cached_ref(const GitMirror& mirror) const {
 
 std::optional<std::string> GitChoice::find(const GitMirror& mirror, const std::string& ref) const {
   const std::optional<std::string> tag = mirror.commit_of_ref("refs/tags/" + ref);
-  const std::optional<std::string> branch = mirror.commit_of_ref("refs/heads/" + ref);
+  std::optional<std::string> branch = mirror.commit_of_ref("refs/heads/" + ref);
   if (is_commit_id(ref)) return mirror.obtain(ref) ? mirror.commit_of(ref) : std::nullopt;
   if (branch && (branch_ || !tag)) return branch;
   return tag ? tag : mirror.commit_of(ref);

@@ -14,6 +14,7 @@ namespace {
 void check_updated_names(const ModuleDeployOptions& options, const Puppetfile& puppetfile,
                          const std::vector<LockedModule>& locked) {
   std::vector<std::string> known;
+  known.reserve(puppetfile.modules.size() + locked.size());
   for (const DeclaredModule& module : puppetfile.modules) known.push_back(module.name);
   for (const LockedModule& module : locked) known.push_back(module.name);
   for (const std::string& name : options.pinning.update.value_or(std::vector<std::string>())) {
@@ -35,7 +36,7 @@ ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfil
       puppetfile_(std::move(puppetfile)),
       options_(std::move(options)),
       folders_(sources_, change, kDeployedRecords, options_.force),
-      lock_(read_lock_file(join_path(options_.pinning.checkout, kLockFileName))),
+      lock_(options_.lock == LockUse::Ignore ? std::nullopt : read_lock_file(join_path(options_.pinning.checkout, kLockFileName))),
       untouched_(lock_.value_or(std::vector<LockedModule>())) {
   sources_.offer_forge(puppetfile_.forge);
 }
@@ -43,7 +44,7 @@ ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfil
 void ModuleDeploy::pin(FunctionRef<bool(const std::string&)> wanted) {
   EarlierPins earlier{std::exchange(untouched_, {}), {}};
   check_updated_names(options_, puppetfile_, earlier.locked);
-  if (options_.create_lock) earlier.librarian = read_librarian_lock(options_.pinning.checkout + "/Puppetfile.lock");
+  if (options_.lock == LockUse::Create) earlier.librarian = read_librarian_lock(options_.pinning.checkout + "/Puppetfile.lock");
   Puppetfile chosen = puppetfile_;
   // Without a lock there are no dependencies to keep in step, and the others need not even be looked up.
   if (!lock_) std::erase_if(chosen.modules, [&](const DeclaredModule& module) { return !wanted(module.name); });
@@ -56,6 +57,7 @@ void ModuleDeploy::pin(FunctionRef<bool(const std::string&)> wanted) {
 
 std::vector<std::string> ModuleDeploy::module_paths() const {
   std::vector<std::string> paths;
+  paths.reserve(puppetfile_.modules.size());
   for (const DeclaredModule& module : puppetfile_.modules) paths.push_back(module.path_from(change_.root()));
   for (const PinnedModule& module : pinned_) {
     if (module.pin.dependency) paths.push_back(module.pin.path_from(change_.root()));
@@ -77,9 +79,16 @@ void ModuleDeploy::remove_dropped() {
   const auto dropped = [&](const std::string& path) {
     return std::find(wanted.begin(), wanted.end(), path) == wanted.end();
   };
-  std::erase_if(untouched_, [&](const LockedModule& locked) { return dropped(locked.path_from(change_.root())); });
+  const std::string& root = change_.root();
+  std::erase_if(untouched_, [&](const LockedModule& locked) { return dropped(locked.path_from(root)); });
+  // What is in any other folder may belong to a second Puppetfile.
+  StringSet folders{absolute_path(puppetfile_.moduledir, root)};
+  for (const std::string& path : wanted) folders.emplace(parent_path(path));
+  for (const LockedModule& locked : lock_.value_or(std::vector<LockedModule>())) {
+    folders.insert(absolute_path(locked.folder, root));
+  }
   for (const std::string& path : folders_.recorded()) {
-    if (!dropped(path)) continue;
+    if (!dropped(path) || !folders.contains(parent_path(path))) continue;
     const std::optional<Record> record = folders_.record_of(path);
     if (record && change_.holds(path)) outcomes_.push_back({ModuleOutcome::Action::Removed, record->pin, path, ""});
     folders_.remove(path);
@@ -143,7 +152,7 @@ void ModuleDeploy::install() {
 }
 
 bool ModuleDeploy::write_lock() {
-  if (!lock_ && !options_.create_lock) return false;
+  if (!lock_ && options_.lock != LockUse::Create) return false;
   std::vector<LockedModule> entries = untouched_;
   for (const PinnedModule& module : pinned_) entries.push_back(module.pin);
   const std::string text = lock_file_text(std::move(entries));

@@ -22,11 +22,16 @@ struct ModuleOutcome {
   bool changed() const { return action != Action::Unchanged && action != Action::Edited; }
 };
 
+enum class LockUse : uint8_t {
+  Ignore,  ///< The folder's modules.lock is another Puppetfile's.
+  Heed,    ///< If there is one, it is followed and kept up to date.
+  Create,  ///< One is started if need be, from a Puppetfile.lock if there is that.
+};
+
 struct ModuleDeployOptions {
   PinningOptions pinning;
   bool force = false;
-  /// Keeps a modules.lock even where there was none, and heeds a Puppetfile.lock.
-  bool create_lock = false;
+  LockUse lock = LockUse::Heed;
 };
 
 /// Plans the deploy of one Puppetfile into a Change.

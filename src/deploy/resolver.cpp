@@ -68,7 +68,7 @@ std::optional<StringSet> Resolver::search() {
   const auto open = std::find_if(requirements_.begin(), requirements_.end(),
                                  [&](const Requirement& one) { return one.needed && chosen(one.name) == nullptr; });
   if (open == requirements_.end()) return std::nullopt;
-  const Requirement need = *open;
+  const Requirement need = *open;  // NOLINT(performance-unnecessary-copy-initialization): the list grows.
   StringSet culprits{need.chooser};
   bool any_fits = false;
   for (size_t index = 0; const Release* release = candidate(need, index); ++index) {

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <ctime>
@@ -68,10 +69,10 @@ void make_move(const TreeMove& move) {
 
 /// How far each move got shows in its paths, so this may itself be cut short and repeated.
 void undo_moves(const std::string& journal) {
-  const std::vector<JournalEntry> entries = read_journal(journal);
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const TreeMove& move = entry->move;
-    if (!move.staged.empty() && inode_text(move.target) == entry->staged_inode) {
+  std::vector<JournalEntry> entries = read_journal(journal);
+  std::reverse(entries.begin(), entries.end());
+  for (const auto& [move, staged_inode] : entries) {
+    if (!move.staged.empty() && inode_text(move.target) == staged_inode) {
       if (entry_exists(move.staged)) move_entry(move.staged, move.retired);
       move_entry(move.target, move.staged);
     }

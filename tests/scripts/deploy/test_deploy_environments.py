@@ -137,6 +137,13 @@ class Environments(ControlSite):
         self.r10k("deploy environment", status=1)
         self.assert_said("'pool_size' must be", "r10k.yaml, line:")
 
+    def test_a_second_puppetfile_leaves_the_first_one_s_modules_and_lock(self):
+        write(self.site, {"Puppetfile": "mod 'acme/clock', '1.0.0'", "Other": self.mod("web", "branch: 'main'")})
+        self.bunraku("deploy")
+        self.bunraku("r10k", "puppetfile", "install", "--puppetfile=Other", "--moduledir=other")
+        self.assertEqual(self.bunraku("deploy"), "0 changed, 1 unchanged\n")
+        self.assertEqual(os.listdir(self.site / "other"), ["web"])
+
     def test_puppetfile_check_install_and_purge(self):
         write(self.top, {"Other": self.declarations})
         self.r10k("puppetfile check --puppetfile Other")

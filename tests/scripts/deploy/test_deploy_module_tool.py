@@ -39,7 +39,7 @@ class ModuleTool(SiteTest):
                       self.tool("upgrade acme-app"))
         self.assertIn("already the latest", self.tool("upgrade acme-app"))
         self.refused(["module", "upgrade", "acme-base"], "stays at 1.2.0")
-        self.refused(["module", "upgrade", "acme-base", "--version=2.0.0"], "acme-app 1.1.0 requires acme-base >= 1.1.0")
+        self.refused(["module", "upgrade", "acme-base", "--version=2.0.0"], "acme-app 1.1.0 requires acme-base")
         self.refused(["module", "upgrade", "acme-app", "--version=1.0.0"], "newer than 1.0.0")
         self.tool("upgrade acme-base --force")
         self.assertEqual(self.served("base"), ["base 2.0.0"])

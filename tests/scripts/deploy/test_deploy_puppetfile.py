@@ -83,7 +83,8 @@ class Forms(SiteTest):
 
     def test_a_password_is_shown_and_kept_nowhere(self):
         self.module("web", "one")
-        self.git(self.top, "config", "--global", f"url.file://{self.top}/git/.insteadOf", "http://me:hunter2@127.0.0.1/")
+        self.git(self.top, "config", "--global", f"url.file://{self.top}/git/.insteadOf",
+                 "http://me:hunter2@127.0.0.1/")
         self.puppetfile("mod 'web', git: 'http://me:hunter2@127.0.0.1/web.git'")
         self.bunraku("deploy")
         kept = {**snapshot(self.cache, skipped=()), **snapshot(self.site, skipped=("Puppetfile",))}

@@ -61,6 +61,7 @@ TEST_CASE("a Puppetfile's mistakes have names") {
   CHECK(first_puppetfile_problem("mod 'a', git: 'u', default_branch: '-b'") == "puppetfile-value");
   CHECK(first_puppetfile_problem("mod 'a', git: 'u', install_path: '../up'") == "puppetfile-outside");
   CHECK(first_puppetfile_problem("mod '../a', git: 'u'") == "puppetfile-name");
+  CHECK(first_puppetfile_problem("# Modules\rmod 'a/b'\r") == "puppetfile-line-ends");
   CHECK(first_puppetfile_problem("mod 'a'") == "puppetfile-name");
   CHECK(first_puppetfile_problem("mod 'a/b', tag: 'v1'") == "puppetfile-option");
   CHECK(first_puppetfile_problem("mod 'a/b', 'newest'") == "puppetfile-version");
