@@ -72,7 +72,9 @@ JOBS: dict[str, tuple[Callable[[int, Path], str], int, bool]] = {
     "Hiera keys": (hiera_keys, 10000, False),
     "reduce into a hash": (reduce, 20000, False),
     "files copied": (copied_files, 1000, True),
-    "concat fragments": (fragments, 1000, True),
+    "fragments compiled": (fragments, 1000, False),
+    # concat's own Ruby searches the whole catalog for each fragment's target.
+    "fragments applied": (fragments, 300, True),
 }
 
 

@@ -68,6 +68,7 @@ def prepare() -> None:
     shutil.copytree(debian_modules(), environment / "modules", ignore_dangling_symlinks=True)
     (environment / "manifests").mkdir()
     shutil.copy(HERE / "webdb.pp", environment / "manifests/site.pp")
+    Path("/etc/puppet/puppet.conf").write_text("[server]\nenvironment_timeout = unlimited\n")
     (CONFIGURATION / "conf.d/bench.conf").write_text(
         "product: { check-for-updates: false }\ndropsonde: { enabled: false }\n")
     subprocess.run(["sed", "-i", "/analytics/d", CONFIGURATION / "services.d/bootstrap.cfg"], check=True)
@@ -185,17 +186,6 @@ def measure_server(command: list[str], seconds: float) -> Served:
         return served
 
 
-def measure_puppetserver() -> Served:
-    Path("/etc/puppet/puppet.conf").write_text("[server]\nenvironment_timeout = unlimited\n")
-    return measure_server(PUPPETSERVER, ROUND_SECONDS)
-
-
-def measure_product(product: Path) -> Served:
-    """With its defaults: it looks for edits before each compile, and keeps facts and catalogs in its store."""
-    Path("/etc/puppet/puppet.conf").write_text("")
-    return measure_server([str(product), "server", "--bindaddress", "127.0.0.1"], ROUND_SECONDS / 10)
-
-
 def measure_cruby(site: str, runs: int) -> tuple[float, dict[str, Any]]:
     output = perform(["/usr/bin/ruby", str(HERE / "warm_puppet.rb"), NODE, str(FACTS), site, str(runs)])[1]
     seconds, catalog = output.splitlines()[-2:]
@@ -234,8 +224,9 @@ def print_site(site: str, their_server: Served, our_server: Served, runs: int) -
 
 def run(product: Path, runs: int) -> None:
     prepare()
-    ours = measure_product(product)
-    theirs = measure_puppetserver()
+    # Ours also keeps each node's facts and catalog in its store, which puppetserver leaves to PuppetDB.
+    ours = measure_server([str(product), "server", "--bindaddress", "127.0.0.1"], ROUND_SECONDS / 10)
+    theirs = measure_server(PUPPETSERVER, ROUND_SECONDS)
     print(f"{'':<38}{'peer':>12}{'bunraku':>12}{'ratio':>10}")
     print_ratio("start to first catalog, ms", theirs.first * 1000, ours.first * 1000)
     for site in SITES:

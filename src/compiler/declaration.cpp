@@ -44,6 +44,7 @@ bool Declaration::accepts(Symbol name) const {
 
 SymbolMap<Value> Declaration::parameters() const {
   SymbolMap<Value> all;
+  all.reserve(attributes_.size() + 1);
   for (CatalogParameter& implied : implied_by_title(spec_, title_)) all.set(implied.name, std::move(implied.value));
   for (const auto& [name, attribute] : attributes_) {
     if (attribute.value.is_undef()) continue;
@@ -64,8 +65,9 @@ std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& 
   if (!title.is_string()) resource->odd_title = title;
   resource->scope = &scope;
   resource->source = &scope.source();
+  resource->reserve(spec.definition != nullptr ? spec.definition->parameters.size() : attributes.size());
   for (const AttributeValue& attribute : attributes) resource->set(attribute);
-  resource->tags.add(spec.name.view());
+  resource->tags.add_type(spec.name);
   if (title.is_string()) resource->tags.add_if_valid(resource->title());
 
   // Defaults are those in force now: one that is set further down the manifest comes too late.

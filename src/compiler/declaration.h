@@ -46,6 +46,7 @@ class Declaration {
   const SymbolMap<AttributeValue>& attributes() const { return attributes_; }
   /// Undef if it is not set.
   const Value& get(Symbol name) const;
+  void reserve(size_t attribute_count) { attributes_.reserve(attribute_count); }
   /// Setting `tag` also tags the resource.
   void set(AttributeValue attribute);
   void set(Symbol name, Value value) { set({.name = name, .value = std::move(value), .source = source}); }

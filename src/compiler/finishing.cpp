@@ -51,7 +51,8 @@ bool is_plain_reference(const Value& value) { return value.is(Kind::Type) && val
 
 /// Puppet flattens any array that has a reference in it, whatever the parameter.
 Value catalog_value(const Value& value) {
-  if (!value.is_array()) return value;
+  const auto may_matter = [](const Value& item) { return item.is_array() || item.is(Kind::Type); };
+  if (!value.is_array() || std::ranges::none_of(value.as_array(), may_matter)) return value;
   Array items = flatten(value);
   return std::any_of(items.begin(), items.end(), is_plain_reference) ? Value::array(std::move(items)) : value;
 }
@@ -64,21 +65,28 @@ CatalogResource to_catalog_resource(const Declaration& declaration) {
                            .kind = declaration.kind,
                            .tags = declaration.tags.list()};
   const Symbol namevar = declaration.schema() != nullptr ? declaration.schema()->namevar() : names().name;
-  SymbolMap<Value> parameters;
-  for (const auto& [name, value] : declaration.parameters()) {
+  const SymbolMap<Value> parameters = declaration.parameters();
+  resource.parameters.reserve(parameters.size());
+  bool names_may_clash = false;
+  for (const auto& [name, value] : parameters) {
     // A parameter may be spelt $camelCase, but a catalog has it in lower case.
     const bool has_capital = std::any_of(name.view().begin(), name.view().end(), is_upper);
-    const Symbol key = has_capital ? Symbol(ascii_lower(name)) : name;
-    parameters.set(key == names().name ? namevar : key, catalog_value(value));
+    Symbol key = has_capital ? Symbol(ascii_lower(name)) : name;
+    if (key == names().name) key = namevar;
+    names_may_clash = names_may_clash || key != name;
+    if (names_may_clash) {
+      resource.set(key, catalog_value(value));
+    } else {
+      resource.parameters.push_back({key, catalog_value(value)});
+    }
   }
   // The titles of Stage[main] and Class[main] are Ruby symbols in Puppet, and so do not equal their names.
   // Nor does a title that is a number.
   const bool keeps_name =
       (declaration.title() == "main" && !declaration.location.known()) || !declaration.odd_title.is_undef();
-  resource.parameters.reserve(parameters.size());
-  for (const auto& [name, value] : parameters) {
-    if (name != namevar || value != declaration.title() || keeps_name) resource.parameters.push_back({name, value});
-  }
+  std::erase_if(resource.parameters, [&](const CatalogParameter& parameter) {
+    return parameter.name == namevar && !keeps_name && parameter.value == declaration.title();
+  });
   return resource;
 }
 

@@ -44,8 +44,20 @@ void TagSet::add_if_valid(std::string_view tag) {
   if (is_valid_tag(tag)) insert(tag);
 }
 
+void TagSet::add_type(Symbol name) {
+  static auto* const known = new SymbolMap<TagSet>();
+  const TagSet* tags = known->find(name);
+  if (tags == nullptr) {
+    TagSet made;
+    made.add(name.view());
+    tags = &known->set(name, std::move(made));
+  }
+  merge(*tags);
+}
+
 void TagSet::merge(const TagSet& other) {
   if (&other == this) return;
+  if (tags_.size() < other.tags_.size()) tags_.reserve(tags_.size() + other.tags_.size());
   for (const auto& entry : other.tags_) tags_.set(entry.name, true);
 }
 

@@ -17,6 +17,8 @@ class TagSet {
   void add(const Value& tags);
   /// For titles, which need not be valid tags.
   void add_if_valid(std::string_view tag);
+  /// The same as `add`, and quicker for a name that many resources have.
+  void add_type(Symbol name);
   void merge(const TagSet& other);
 
   /// `tag` is in lower case.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "catalog/wire.h"
+#include "store/catalog_digest.h"
 #include "store/documents.h"
 #include "store/rows.h"
 #include "store/sql_store.h"
@@ -213,14 +214,7 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
 }  // namespace
 
 void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, StoreTime time) {
-  std::vector<ResourceRow> rows;
-  rows.reserve(catalog.resources.size());
-  for (const CatalogResource& resource : catalog.resources) rows.push_back(resource_row(resource));
-  Hash layout = catalog_layout(catalog);
-  Digest whole(Digest::Algorithm::Sha256);
-  whole.update(storable_json(Value::hash(layout)));
-  for (const ResourceRow& row : rows) whole.update(row.digest);
-  const Value digest = Value::string(short_digest(whole));
+  const Value digest = Value::string(catalog_digest(catalog));
 
   write_node(catalog.name, time, [&](Database& db, const Value& id) {
     db.execute(
@@ -230,13 +224,16 @@ void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transactio
          text_or_null_column(catalog.uuid)});
     // Most catalogs are the same as the last.
     if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
+    std::vector<ResourceRow> rows;
+    rows.reserve(catalog.resources.size());
+    for (const CatalogResource& resource : catalog.resources) rows.push_back(resource_row(resource));
     const Value order = Value::array(resource_ids(db, rows));
     update_members(db, "catalog_resources", "resource_id", id, order.as_array());
     update_members(db, "catalog_classes", "name", id, class_names(catalog));
     db.execute(
         "INSERT INTO catalogs (node_id, digest, layout) VALUES ($1, $2, $3) "
         "ON CONFLICT (node_id) DO UPDATE SET digest = excluded.digest, layout = excluded.layout",
-        {id, digest, json_column(Value::hash(layout.set("order", order)))});
+        {id, digest, json_column(Value::hash(catalog_layout(catalog).set("order", order)))});
   });
 }
 

@@ -4,6 +4,8 @@
 #include <rapidjson/memorystream.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <numeric>
 
 namespace bunraku {
@@ -150,7 +152,13 @@ void append(std::string& out, char32_t code_point) {
 
 std::optional<size_t> find_invalid(std::string_view text) {
   unsigned code_point = 0;
-  for (size_t offset = 0; offset < text.size();) {
+  size_t offset = 0;
+  // Nearly all text is ASCII, which is passed over eight bytes at a time.
+  for (uint64_t bytes = 0; offset + sizeof bytes <= text.size(); offset += sizeof bytes) {
+    std::memcpy(&bytes, text.data() + offset, sizeof bytes);
+    if ((bytes & 0x8080808080808080) != 0) break;
+  }
+  while (offset < text.size()) {
     const size_t length = (text[offset] & 0x80) == 0 ? 1 : read_character(text, offset, code_point);
     if (length == 0) return offset;
     offset += length;

@@ -39,6 +39,7 @@ AttributeValues evaluate_attributes(ast::Attributes attributes, Scope& scope) {
 AttributeValues evaluate_distinct_attributes(ast::Attributes attributes, Scope& scope) {
   AttributeValues values = evaluate_attributes(attributes, scope);
   SymbolMap<Location> seen;
+  seen.reserve(values.size());
   for (const AttributeValue& value : values) {
     if (const Location* earlier = seen.find(value.name)) {
       throw Error("attribute-repeated", "the attribute '{}' is set twice", value.name)

@@ -1,0 +1,95 @@
+#include "store/catalog_digest.h"
+
+#include "catalog/wire.h"
+#include "store/database.h"
+#include "store/documents.h"
+#include "support/digest.h"
+#include "support/stack_guard.h"
+#include "value/byte_string.h"
+#include "value/json.h"
+#include "value/rich_data.h"
+
+namespace bunraku {
+namespace {
+
+/// Each text and list comes after its size, so that no two catalogs run together into the same bytes.
+class CatalogDigester {
+ public:
+  std::string digest(const Catalog& catalog) {
+    add_texts(catalog.tags);
+    add_texts(catalog.classes);
+    add_text(catalog.code_id);
+    add_number(catalog.edges.size());
+    for (const ContainmentEdge& edge : catalog.edges) {
+      add_number(static_cast<size_t>(edge.container));
+      add_number(static_cast<size_t>(edge.member));
+    }
+    for (const CatalogResource& resource : catalog.resources) {
+      add_resource(resource);
+      digest_.update(pending_);
+      pending_.clear();
+    }
+    digest_.update(pending_);
+    return base64_encode(digest_.finish_bytes());
+  }
+
+ private:
+  void add_number(size_t number) {
+    const auto narrow = static_cast<uint32_t>(number);
+    pending_.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
+  }
+
+  void add_text(std::string_view text) {
+    add_number(text.size());
+    pending_ += text;
+  }
+
+  template <class Text>
+  void add_texts(const std::vector<Text>& texts) {
+    add_number(texts.size());
+    for (const std::string_view text : texts) add_text(text);
+  }
+
+  void add_value(const Value& value) {
+    pending_ += is_byte_string(value) ? 'b' : static_cast<char>(value.kind());
+    if (value.is_string()) {
+      add_text(value.as_string());
+    } else if (value.is_array()) {
+      check_stack();
+      add_number(value.as_array().size());
+      for (const Value& item : value.as_array()) add_value(item);
+    } else {
+      add_text(storable_json(redacted_data(value)));
+    }
+  }
+
+  void add_resource(const CatalogResource& resource) {
+    add_text(resource.type);
+    add_text(resource.title);
+    add_texts(resource.tags);
+    add_number(resource.location.line());
+    add_text(resource.location.known() ? resource.location.path() : "");
+    add_number(resource.exported ? 1 : 0);
+    add_number(resource.parameters.size());
+    for (const auto& [name, value] : resource.parameters) {
+      add_text(name);
+      add_value(value);
+      if (resource.exported) add_exported_form(value, resource);
+    }
+  }
+
+  /// A collector gets a value's rich form, and a hash in its own order.
+  void add_exported_form(const Value& value, const CatalogResource& resource) {
+    const Value data = to_rich_data(references_as_text(value), resource.reference());
+    add_text(holds_sensitive_data(data) ? "" : to_json(data));
+  }
+
+  Digest digest_{Digest::Algorithm::Sha256};
+  std::string pending_;
+};
+
+}  // namespace
+
+std::string catalog_digest(const Catalog& catalog) { return CatalogDigester().digest(catalog); }
+
+}  // namespace bunraku
