@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <forward_list>
 
 #include "cli/node_selectors.h"
 #include "cli/node_text.h"
@@ -17,7 +18,7 @@ constexpr auto kNodesFlags = with_node_selectors({
 constexpr std::string_view kNodeStates[] = {"failed", "silent", "changed", "pending", "unreported", "unchanged"};
 
 struct NodeLine {
-  NodeStatus status;
+  const NodeStatus& status;
   std::string_view state;
 };
 
@@ -39,6 +40,7 @@ Value node_lines_data(const std::vector<NodeLine>& lines) {
 }
 
 std::string node_status_page(const std::vector<NodeLine>& lines, StoreTime now) {
+  constexpr size_t kAgoWidth = 14;
   size_t width = 4;
   for (const NodeLine& line : lines) width = std::max(width, utf8::count(line.status.name));
   std::string page = fmt::format("{:{}}  {:10}  {:14}  ENVIRONMENT\n", "NODE", width, "STATUS", "LAST REPORT");
@@ -49,25 +51,28 @@ std::string node_status_page(const std::vector<NodeLine>& lines, StoreTime now) 
     for (const NodeLine& line : lines) {
       if (line.state != state) continue;
       ++count;
-      page +=
-          fmt::format("{:{}}  {}  {:14}  {}\n", line.status.name, width, label, time_ago(line.status.report_time, now),
-                      line.status.environment.empty() ? "-" : printable(line.status.environment));
+      // Padding by fmt would take a fifth of the time for a large site.
+      const std::string ago = time_ago(line.status.report_time, now);
+      page.append(line.status.name).append(width + 2 - utf8::count(line.status.name), ' ').append(label).append("  ");
+      page.append(ago).append(std::max(ago.size(), kAgoWidth) + 2 - ago.size(), ' ');
+      page.append(line.status.environment.empty() ? "-" : printable(line.status.environment)).push_back('\n');
     }
     if (count > 0) counts.push_back(fmt::format("{} {}", count, state));
   }
-  return page + fmt::format("\n{} node{}{}{}", lines.size(), lines.size() == 1 ? "" : "s", counts.empty() ? "" : ": ",
+  return std::move(page) + fmt::format("\n{} node{}{}{}", lines.size(), lines.size() == 1 ? "" : "s", counts.empty() ? "" : ": ",
                             join(counts, ", "));
 }
 
 void print_node_statuses(const Invocation& invocation, const KnownNodes& known, const std::vector<std::string>& names) {
   const StoreTime now = store_time_now();
   const int64_t silent_after = invocation.settings.integer("silent_after");
+  std::forward_list<NodeStatus> unstored;
   std::vector<NodeLine> lines;
   lines.reserve(names.size());
   for (const std::string& name : names) {
     const NodeStatus* stored = known.status(name);
-    NodeLine& line = lines.emplace_back(NodeLine{.status = stored != nullptr ? *stored : NodeStatus{.name = name}});
-    line.state = node_state(line.status, now, silent_after);
+    const NodeStatus& status = stored != nullptr ? *stored : unstored.emplace_front(NodeStatus{.name = name});
+    lines.push_back({status, node_state(status, now, silent_after)});
   }
   print_line(invocation.has("json") ? to_json(node_lines_data(lines)) : node_status_page(lines, now));
 }
@@ -83,7 +88,7 @@ int run_nodes(Invocation& invocation) {
   } else if (!names.empty()) {
     print_line(join(names, "\n"));
   }
-  return 0;
+  return finish(0);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/node_text.h"
+#include "store/query/answers.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -45,23 +46,29 @@ std::optional<std::string> query_table(const Array& rows, size_t widest) {
   return join(text, "\n");
 }
 
-int run_query(Invocation& invocation) {
-  constexpr size_t kWidestQueryTable = 160;
-  if (invocation.words.size() != 1) throw invocation.usage_error("give one query, in single quotes");
-  if (invocation.has("json") && invocation.has("table"))
-    throw invocation.usage_error("give --json or --table, not both");
-  const std::string text = invocation.words[0] == "-" ? read_all(STDIN_FILENO, "standard input") : invocation.words[0];
-  const Value rows = open_store(invocation.settings, StoreAccess::Read)->query(without_prefix(text, "\xEF\xBB\xBF"));
-
-  const bool terminal = isatty(STDOUT_FILENO) != 0;
-  const bool as_table = invocation.has("table") || (terminal && !invocation.has("json"));
-  if (as_table && rows.as_array().empty()) {
+void print_query_rows(const Value& rows, const Invocation& invocation) {
+  constexpr size_t kWidestTable = 160;
+  if (invocation.has("json")) {
+    print_line(to_pretty_json(rows));
+  } else if (rows.as_array().empty()) {
     log::notice("No rows");
-    return 0;
+  } else {
+    const auto table = query_table(rows.as_array(), invocation.has("table") ? SIZE_MAX : kWidestTable);
+    print_line(table ? *table : to_pretty_json(rows));
   }
-  const auto table =
-      as_table ? query_table(rows.as_array(), invocation.has("table") ? SIZE_MAX : kWidestQueryTable) : std::nullopt;
-  print_line(table ? *table : terminal ? to_pretty_json(rows) : to_json(rows));
+}
+
+int run_query(Invocation& invocation) {
+  if (invocation.words.size() != 1) throw invocation.usage_error("give one query, in single quotes");
+  if (invocation.has("json") && invocation.has("table")) throw invocation.usage_error("give --json or --table, not both");
+  const std::string given = invocation.words[0] == "-" ? read_all(STDIN_FILENO, "standard input") : invocation.words[0];
+  const std::string_view text = without_prefix(given, "\xEF\xBB\xBF");
+  const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
+  if (invocation.has("table") || isatty(STDOUT_FILENO) != 0) {
+    print_query_rows(store->query(text), invocation);
+  } else {
+    print_line(query_as_json(*store, text));
+  }
   return finish(0);
 }
 

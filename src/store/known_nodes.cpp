@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "environment/settings.h"
 #include "facts/facts.h"
@@ -107,32 +108,33 @@ class KnownNodes::Sources {
     if (from_folder_) read_folder(facts_folder);
   }
 
-  /// Sorted, and with every node that could be selected. A class that only the store can tell spares reading the rest.
-  std::vector<std::string> candidates(const NodeSelection& selection) const {
-    for (const std::string& entry : selection.classes) {
-      const Selector selector(entry);
-      if (selector.wanted && !inventory_ && !from_folder_)
-        return store_.nodes_with_class(puppet_class_name(selector.text));
-    }
+  /// Whether the store alone can tell which nodes have a class.
+  bool only_store() const { return !inventory_ && !from_folder_; }
+  std::vector<std::string> compiled_with(const Selector& selector) const {
+    return store_.nodes_with_class(puppet_class_name(selector.text));
+  }
+
+  std::vector<std::string> all_names() const {
     std::vector<std::string> names;
     if (from_folder_) {
       for (const auto& entry : files_) names.push_back(entry.first);
     } else {
       if (inventory_) names = inventory_->node_names();
-      std::erase_if(names, [&](const std::string& name) { return statuses().contains(name); });
-      for (const auto& [name, status] : statuses()) {
+      std::erase_if(names, [&](const std::string& name) { return status(name) != nullptr; });
+      for (const NodeStatus& known : statuses()) {
         // Silence does not take a node out of the inventory; only a person does.
-        const bool listed = status.expired == 0 || (inventory_ && inventory_->has_node(name));
-        if (status.deactivated == 0 && listed) names.push_back(name);
+        const bool listed = known.expired == 0 || (inventory_ && inventory_->has_node(known.name));
+        if (known.deactivated == 0 && listed) names.push_back(known.name);
       }
     }
-    std::sort(names.begin(), names.end());
+    if (!only_store()) std::sort(names.begin(), names.end());
     return names;
   }
 
   const NodeStatus* status(std::string_view node) const {
-    const auto found = statuses().find(node);
-    return found != statuses().end() ? &found->second : nullptr;
+    const std::vector<NodeStatus>& all = statuses();
+    const auto found = std::partition_point(all.begin(), all.end(), [&](const NodeStatus& one) { return one.name < node; });
+    return found != all.end() && found->name == node ? &*found : nullptr;
   }
 
   std::optional<NodeFacts> facts(std::string_view node) {
@@ -159,7 +161,7 @@ class KnownNodes::Sources {
   }
 
   void keep_with_class(std::vector<std::string>& names, const Selector& selector) {
-    const std::vector<std::string> compiled = store_.nodes_with_class(puppet_class_name(selector.text));
+    const std::vector<std::string> compiled = compiled_with(selector);
     const StringSet with_class(compiled.begin(), compiled.end());
     std::erase_if(names, [&](const std::string& name) {
       if (with_class.contains(name)) return !selector.wanted;
@@ -171,11 +173,8 @@ class KnownNodes::Sources {
   }
 
  private:
-  const StringMap<NodeStatus>& statuses() const {
-    if (statuses_) return *statuses_;
-    std::vector<NodeStatus> all = store_.nodes(true);
-    statuses_.emplace(all.size());
-    for (NodeStatus& status : all) statuses_->emplace(status.name, std::move(status));
+  const std::vector<NodeStatus>& statuses() const {
+    if (!statuses_) statuses_ = store_.nodes(true);
     return *statuses_;
   }
 
@@ -224,7 +223,7 @@ class KnownNodes::Sources {
   Store& store_;
   bool from_folder_;
   std::unique_ptr<Inventory> inventory_;
-  mutable std::optional<StringMap<NodeStatus>> statuses_;
+  mutable std::optional<std::vector<NodeStatus>> statuses_;
   StringMap<std::string> files_;
   StringMap<std::optional<InventoryNode>> memberships_;
 };
@@ -236,10 +235,13 @@ KnownNodes::~KnownNodes() = default;
 
 // The cheapest tests come first, and a node that they rule out is never classified.
 std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
-  std::vector<std::string> names = sources_->candidates(selection);
+  std::span<const std::string> classes = selection.classes;
+  const bool start_from_class = !classes.empty() && Selector(classes[0]).wanted && sources_->only_store();
+  std::vector<std::string> names = start_from_class ? sources_->compiled_with(Selector(classes[0])) : sources_->all_names();
+  if (start_from_class) classes = classes.subspan(1);
   std::erase_if(names, [&](const std::string& name) { return !passes_patterns(selection.names, name); });
   for (const std::string& entry : selection.facts) sources_->keep_with_fact(names, FactSelector(entry));
-  for (const std::string& entry : selection.classes) sources_->keep_with_class(names, Selector(entry));
+  for (const std::string& entry : classes) sources_->keep_with_class(names, Selector(entry));
   if (!selection.environments.empty()) {
     std::erase_if(names,
                   [&](const std::string& name) { return !passes_patterns(selection.environments, environment(name)); });

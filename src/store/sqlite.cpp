@@ -118,7 +118,8 @@ class SqliteDatabase final : public Database {
       // A reader opens it for writing too, if it may, or it could not clear away the log's files when it is the last.
       check(sqlite3_open_v2(path_.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr));
       sqlite3_busy_timeout(connection_, kStoreWaitSeconds * 1000);
-      run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON"
+      // A reader is mostly a short command, which maps pages faster than it could copy them.
+      run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA mmap_size = 2000000000"
                                        : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
       if (access_ == StoreAccess::Write) use_write_ahead_log();
       for (auto& [name, defined] : functions_) register_function(name, defined);

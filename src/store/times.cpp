@@ -19,7 +19,7 @@ class TimeText {
   explicit TimeText(std::string_view text) : rest_(text) {}
 
   bool take(std::string_view one_of) {
-    if (rest_.empty() || one_of.find(rest_.front()) == std::string_view::npos) return false;
+    if (rest_.empty() || std::find(one_of.begin(), one_of.end(), rest_.front()) == one_of.end()) return false;
     rest_.remove_prefix(1);
     return true;
   }
@@ -68,6 +68,14 @@ class TimeText {
   bool valid_ = true;
 };
 
+/// Days since 1970. `timegm` would take a tenth of the time of a status page.
+StoreTime days_since_epoch(int year, int month, int day) {
+  constexpr int kDaysBeforeMonth[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
+  const auto leap_days_through = [](int last) { return (last / 4) - (last / 100) + (last / 400); };
+  const int leap_days = leap_days_through(month > 2 ? year : year - 1) - leap_days_through(1969);
+  return ((year - 1970) * 365) + leap_days + kDaysBeforeMonth[month - 1] + day - 1;
+}
+
 }  // namespace
 
 StoreTime store_time_now() {
@@ -88,19 +96,19 @@ std::string format_store_time(StoreTime time) {
 // Timestamp::parse tries its formats in turn, which is too slow for the status of 100,000 nodes.
 std::optional<StoreTime> parse_store_time(std::string_view text) {
   TimeText reader(text);
-  tm utc{};
-  utc.tm_year = reader.number("", 4, 0, 9999) - 1900;
-  utc.tm_mon = reader.number("-", 2, 1, 12) - 1;
-  utc.tm_mday = reader.number("-", 2, 1, 31);
+  const int year = reader.number("", 4, 0, 9999);
+  const int month = reader.number("-", 2, 1, 12);
+  const int day = reader.number("-", 2, 1, 31);
+  int seconds = 0;
   if (reader.take("Tt ")) {
-    utc.tm_hour = reader.number("", 2, 0, 23);
-    utc.tm_min = reader.number(":", 2, 0, 59);
-    if (reader.take(":")) utc.tm_sec = reader.number("", 2, 0, 60);
+    seconds = reader.number("", 2, 0, 23) * 3600;
+    seconds += reader.number(":", 2, 0, 59) * 60;
+    if (reader.take(":")) seconds += reader.number("", 2, 0, 60);
   }
   const StoreTime fraction = reader.milliseconds();
   const StoreTime minutes_east = reader.minutes_east();
   if (!reader.well_formed()) return std::nullopt;
-  return ((timegm(&utc) - (minutes_east * 60)) * 1000) + fraction;
+  return (((days_since_epoch(year, month, day) * 86'400) + seconds - (minutes_east * 60)) * 1000) + fraction;
 }
 
 }  // namespace bunraku

@@ -1,12 +1,15 @@
-// The part of SqlStore that answers queries.
+#include "store/query/answers.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "store/query/jsonb.h"
 #include "store/query/translation.h"
 #include "store/sql_store.h"
 #include "support/error.h"
 #include "support/number_text.h"
+#include "value/json.h"
 
 namespace bunraku {
 namespace {
@@ -46,30 +49,61 @@ Value report_part(SqlStore& store, const pql::Output& output, std::string_view c
       std::move(part.set("href", Value::string(fmt::format("/pdb/query/v4/reports/{}/{}", hash, name)))));
 }
 
-Error answer_too_large() {
-  return Error("query-too-large", "the answer has more than {} rows or {} MiB", pql::kMostRows, kMostAnswerBytes >> 20)
-      .note("ask for fewer fields or rows, or for one page at a time with 'limit' and 'offset'");
+bool is_report_part(const pql::Output& output) { return !pql::can_be_tested(output.type); }
+
+void each_answer_row(Database& database, const pql::Statement& statement, FunctionRef<void(const Database::Row&)> visit) {
+  pql::define_jsonb_functions(database);
+  int64_t rows = 0;
+  size_t bytes = 0;
+  database.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {
+    for (const Value& column : row) bytes += sizeof(Value) + (column.is_string() ? column.as_string().size() : 0);
+    if (++rows > pql::kMostRows || bytes > kMostAnswerBytes) {
+      throw Error("query-too-large", "the answer has more than {} rows or {} MiB", pql::kMostRows, kMostAnswerBytes >> 20)
+          .note("ask for fewer fields or rows, or for one page at a time with 'limit' and 'offset'");
+    }
+    visit(row);
+  });
+}
+
+std::string answer_rows_as_json(Database& database, const pql::Statement& statement) {
+  std::vector<std::string> keys;
+  keys.reserve(statement.outputs.size());
+  for (const pql::Output& output : statement.outputs) keys.push_back((keys.empty() ? "{" : ",") + to_json(output.key) + ":");
+  std::string json = "[";
+  each_answer_row(database, statement, [&](const Database::Row& row) {
+    if (json.size() > 1) json += ',';
+    for (size_t i = 0; i < row.size(); ++i) append_json(json += keys[i], field_value(row[i], statement.outputs[i].type));
+    json += '}';
+  });
+  json += ']';
+  return json;
 }
 
 }  // namespace
 
+std::string query_as_json(NodeStore& store, std::string_view text) {
+  if (auto* own = dynamic_cast<SqlStore*>(&store)) {
+    Database& database = own->database();
+    const pql::Statement statement = pql::translate(text, database.dialect());
+    if (std::none_of(statement.outputs.begin(), statement.outputs.end(), is_report_part)) return answer_rows_as_json(database, statement);
+  }
+  return to_json(store.query(text));
+}
+
 Value SqlStore::query(std::string_view text) {
   Database& db = database();
   const pql::Statement statement = pql::translate(text, db.dialect());
-  pql::define_jsonb_functions(db);
   std::vector<Hash> found;
-  size_t bytes = 0;
-  db.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {
-    for (const Value& column : row) bytes += sizeof(Value) + (column.is_string() ? column.as_string().size() : 0);
-    if (std::ssize(found) == pql::kMostRows || bytes > kMostAnswerBytes) throw answer_too_large();
+  each_answer_row(db, statement, [&](const Database::Row& row) {
     Hash& fields = found.emplace_back();
     fields.reserve(row.size());
-    for (size_t i = 0; i < row.size(); ++i)
+    for (size_t i = 0; i < row.size(); ++i) {
       fields.set(statement.outputs[i].key, field_value(row[i], statement.outputs[i].type));
+    }
   });
   // Events take a statement of their own, which has to wait until the first is done.
   for (const pql::Output& output : statement.outputs) {
-    if (pql::can_be_tested(output.type)) continue;
+    if (!is_report_part(output)) continue;
     for (Hash& fields : found) fields.set(output.key, report_part(*this, output, fields.get(output.key).as_string()));
   }
   Array rows;

@@ -113,24 +113,54 @@ bool jsonb_contains(const Value& whole, const Value& part) {
          });
 }
 
-/// Null if there is none. If `loosely`, a key of digits is also a position.
-const Value* member_of(const Value& value, const Value& step, bool loosely) {
-  if (value.is_hash()) return value.as_hash().find(step);
+/// The first value in `json`, which is as `storable_json` writes it.
+std::string_view first_json_value(std::string_view json) {
+  size_t depth = 0;
+  bool quoted = false;
+  size_t at = 0;
+  for (; at < json.size(); ++at) {
+    const char c = json[at];
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      at += c == '\\' ? 1 : 0;
+    } else if (c == '[' || c == '{') {
+      ++depth;
+    } else if (c == ']' || c == '}' || c == ',' || c == ':') {
+      if (depth == 0) break;
+      depth -= c == ']' || c == '}' ? 1 : 0;
+    }
+  }
+  return json.substr(0, at);
+}
+
+/// Empty if there is none. If `loosely`, a key of digits is also a position. This runs for every node or resource, and
+/// so it skips through the text without building values.
+std::string_view member_of(std::string_view json, const Value& step, bool loosely) {
+  const bool object = json.starts_with('{');
   // PostgreSQL keeps a scalar as an array of one, and `-> 0` shows that.
-  if (!value.is_array()) return step == Value::integer(0) ? &value : nullptr;
-  if (!step.is_integer() && !loosely) return nullptr;
-  const int64_t position = step.is_integer() ? step.as_integer() : ruby_integer(step.as_string(), 10).value_or(-1);
-  return position >= 0 && position < std::ssize(value.as_array()) ? &value.as_array()[position] : nullptr;
+  if (!object && !json.starts_with('[')) return step == Value::integer(0) ? json : "";
+  if (object ? !step.is_string() : !step.is_integer() && !loosely) return "";
+  const auto next = [&] {
+    json.remove_prefix(std::min<size_t>(json.size(), 1));
+    const std::string_view value = first_json_value(json);
+    json.remove_prefix(value.size());
+    return value;
+  };
+  const std::string key = object ? to_json(step) : "";
+  int64_t position = step.is_integer() ? step.as_integer() : object ? -1 : ruby_integer(step.as_string(), 10).value_or(-1);
+  while (json.size() > 1) {
+    const bool wanted = object ? next() == key : position-- == 0;
+    if (const std::string_view value = next(); wanted) return value;
+  }
+  return "";
 }
 
 /// (json, loosely, step...)
 Value sqlite_member(const Array& arguments) {
-  const Value whole = column_json(arguments[0]);
-  const Value* reached = &whole;
-  for (size_t i = 2; i < arguments.size() && reached != nullptr; ++i) {
-    reached = member_of(*reached, arguments[i], arguments[1] == Value::integer(1));
-  }
-  return reached == nullptr ? Value() : json_column(*reached);
+  std::string_view reached = arguments[0].as_string();
+  for (size_t i = 2; i < arguments.size(); ++i) reached = member_of(reached, arguments[i], arguments[1] == Value::integer(1));
+  return text_or_null_column(reached);
 }
 
 /// A text that sorts, and is equal to another, as the jsonb would.

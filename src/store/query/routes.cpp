@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/node_store.h"
+#include "store/query/answers.h"
 #include "store/query/syntax.h"
 #include "store/rows.h"
 #include "support/number_text.h"
@@ -113,9 +114,10 @@ std::string total_rows(NodeStore& store, std::string_view text) {
 QueryReply rows_as_reply(NodeStore& store, const Hash& parameters) {
   const Value given = parameters.get("query");
   const std::string text = given.is_string() ? column_text(given) : to_json(given);
-  const Value rows = store.query(paged_as_asked(text, parameters));
+  const std::string paged = paged_as_asked(text, parameters);
+  const bool pretty = is_switched_on(parameters.get("pretty"));
   QueryReply reply{.content_type = "application/json; charset=utf-8",
-                   .body = is_switched_on(parameters.get("pretty")) ? to_pretty_json(rows) : to_json(rows)};
+                   .body = pretty ? to_pretty_json(store.query(paged)) : query_as_json(store, paged)};
   if (is_switched_on(parameters.get("include_total"))) reply.headers.emplace_back("X-Records", total_rows(store, text));
   return reply;
 }

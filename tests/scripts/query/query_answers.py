@@ -52,6 +52,14 @@ class OnSqlite(unittest.TestCase):
         self.assertEqual(self.output('query', 'resources[parameters] { type = "User" limit 1 }'),
                          '[{"parameters":{"uid":5432,"ensure":"present","groups":[]}}]\n')
 
+    def test_paths_pass_over_text_that_looks_like_json(self):
+        odd = {'a': '\\"}],:{[', 'b\\': [{}, [], '\\'], 'c': {'d': ':', 'e': []}}
+        self.settings = [*self.settings, '--store', self.folder / 'odd.db']
+        self.output('store', 'import', '/dev/stdin', input=json.dumps({'name': 'odd', 'values': {'odd': odd}}))
+        paths = {'a': odd['a'], 'b\\[2]': '\\', 'b\\[3]': None, 'b\\[0].a': None, 'c.e': [], 'c.e[0]': None, 'd': None}
+        rows = self.output('query', f'inventory[facts.odd.{", facts.odd.".join(paths)}] {{}}')
+        self.assertEqual(list(json.loads(rows)[0].values()), list(paths.values()))
+
     def test_rows_come_by_node_unless_ordered(self):
         self.assertEqual(self.names('certname ~ "1"'), ['db1', 'new1', 'web1', 'web10'])
 
