@@ -34,7 +34,7 @@ function(bunraku_component name)
   add_custom_target(check_${name}_includes DEPENDS layering.stamp)
   add_dependencies(layering check_${name}_includes)
 
-  add_library(bunraku_${name} STATIC ${files} CMakeLists.txt)
+  add_library(bunraku_${name} STATIC ${files})
   list(TRANSFORM arg_USES PREPEND bunraku_)
   target_link_libraries(bunraku_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   target_include_directories(bunraku_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
