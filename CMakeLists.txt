@@ -15,4 +15,6 @@ foreach(folder support value syntax environment wire facts classify hiera catalo
   add_subdirectory(src/${folder})
 endforeach()
 include(cmake/vendored_modules.cmake)
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
 add_subdirectory(tests)

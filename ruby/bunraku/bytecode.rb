@@ -21,12 +21,15 @@ module Bunraku
         nil
       end
 
-      def write_all(folder)
+      # `home` is where this tree will be when it runs: bytecode holds the paths of its files.
+      def write_all(folder, home = TREE)
         Dir.mkdir(folder) unless Dir.exist?(folder)
-        Dir.glob('**/*.rb', base: TREE).map { |name| TREE + name }.each do |path|
-          compiled = place(folder, path)
-          bytecode = RubyVM::InstructionSequence.compile_file(path).to_binary
-          File.binwrite("#{compiled}.new", stamp(path, File.binread(path)) << bytecode)
+        Dir.glob('**/*.rb', base: TREE).each do |name|
+          compiled = place(folder, name)
+          path = File.join(home, name)
+          source = File.read(TREE + name)
+          bytecode = RubyVM::InstructionSequence.compile(source, path, path).to_binary
+          File.binwrite("#{compiled}.new", stamp(path, source.b) << bytecode)
           File.rename("#{compiled}.new", compiled)
         end
       end

@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "cli/arguments.h"
+#include "cli/command_words.h"
+#include "cli/completion.h"
+#include "cli/man_pages.h"
+#include "support/files.h"
 
 namespace bunraku::cli {
 namespace {
@@ -19,18 +23,8 @@ std::string help_table(const HelpRows& rows) {
 
 HelpRows flag_rows(const Command& command) {
   HelpRows rows;
-  const auto add = [&](const Flag& flag, char letter) {
-    rows.emplace_back(fmt::format("{}--{}{}{}", letter != 0 ? fmt::format("-{}, ", letter) : "    ", flag.name,
-                                  flag.argument.empty() ? "" : " ", flag.argument),
-                      flag.help);
-  };
-  for (const Flag& flag : command.flags) add(flag, flag.letter);
-  for (const Flag& common : common_flags()) {
-    const auto own = command.flags;
-    if (std::any_of(own.begin(), own.end(), [&](const Flag& flag) { return flag.name == common.name; })) continue;
-    const bool taken =
-        std::any_of(own.begin(), own.end(), [&](const Flag& flag) { return flag.letter == common.letter; });
-    add(common, taken ? '\0' : common.letter);
+  for (const Flag& flag : all_flags(command)) {
+    rows.emplace_back((flag.letter != 0 ? "" : "    ") + flag_synopsis(flag), flag.help);
   }
   if (command.uses_settings) rows.emplace_back("    --SETTING VALUE", "Any setting; 'config print' lists them");
   return rows;
@@ -54,6 +48,20 @@ std::string command_help(const Command& command) {
                                  command_lines(command, command.usage, "  "), help_table(flag_rows(command)));
   if (!command.example.empty()) text += fmt::format("\nExample:\n{}\n", command_lines(command, command.example, "  "));
   return text;
+}
+
+void export_help(std::span<const Command* const> commands, const std::string& folder) {
+  const auto write = [&](const std::string& name, const std::string& text) {
+    const std::string path = join_path(folder, name);
+    make_directories(std::string(parent_path(path)));
+    write_file_atomically(path, text);
+  };
+  write("man/man1/bunraku.1", program_man_page(commands));
+  for (const Command* command : commands) {
+    write(fmt::format("man/man1/bunraku-{}.1", command->name), command_man_page(*command));
+  }
+  write("bash-completion/completions/bunraku", bash_completion(commands));
+  write("zsh/site-functions/_bunraku", zsh_completion(commands));
 }
 
 }  // namespace bunraku::cli

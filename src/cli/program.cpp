@@ -132,6 +132,16 @@ int run_with_usage_status(const Command& command, std::vector<std::string> argum
   }
 }
 
+int run_help(const std::vector<std::string>& arguments) {
+  if (arguments.size() > 2 && arguments[2] == "--export") {
+    if (arguments.size() != 4) throw Error("usage", "usage: {} help --export FOLDER", program_name());
+    export_help(kCommandTable, arguments[3]);
+  } else {
+    print(arguments.size() > 2 ? command_help(find_command(arguments[2])) : program_help(kCommandTable));
+  }
+  return 0;
+}
+
 int dispatch_program(const std::vector<std::string>& arguments) {
   const std::string_view link = arguments.empty() ? "" : base_name(arguments[0]);
   const bool companion =
@@ -140,10 +150,7 @@ int dispatch_program(const std::vector<std::string>& arguments) {
   if (companion) return run_with_usage_status(find_command(link), {arguments.begin() + 1, arguments.end()});
 
   const std::string first = arguments.size() > 1 ? arguments[1] : "help";
-  if (first == "help" || first == "--help" || first == "-h") {
-    print(arguments.size() > 2 ? command_help(find_command(arguments[2])) : program_help(kCommandTable));
-    return 0;
-  }
+  if (first == "help" || first == "--help" || first == "-h") return run_help(arguments);
   // These two need settings and no command.
   if (first == "--version" || first == "-V" || first.starts_with("--configprint")) {
     return run_command(kConfigCommand, {arguments.begin() + 1, arguments.end()});

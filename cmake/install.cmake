@@ -1,0 +1,26 @@
+# What `cmake --install` and the packages hold. The program finds its parts relative to itself
+# (src/environment/installation.cpp), so these folders are fixed and the whole can be moved.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+
+set_target_properties(bunraku PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bunraku/system")
+install(TARGETS bunraku DESTINATION bin)
+install(TARGETS ruby_plugin DESTINATION lib/bunraku)
+install(DIRECTORY ruby modules DESTINATION share/bunraku)
+install(DIRECTORY examples/quickstart DESTINATION share/bunraku/examples USE_SOURCE_PERMISSIONS)
+install(DIRECTORY packaging/systemd/ DESTINATION lib/systemd/system)
+install(DIRECTORY docs DESTINATION share/doc/bunraku)
+install(FILES README.md SECURITY.md DESTINATION share/doc/bunraku)
+install(FILES LICENSE DESTINATION share/doc/bunraku RENAME copyright)
+install(CODE "set(program [[$<TARGET_FILE:bunraku>]])
+              set(ruby [[${RUBY_PROGRAM}]])
+              include([[${PROJECT_SOURCE_DIR}/cmake/install_generated.cmake]])")
+
+# A build without a network has none.
+install(DIRECTORY ${PROJECT_BINARY_DIR}/vendor_modules DESTINATION lib/bunraku COMPONENT modules USE_SOURCE_PERMISSIONS
+        OPTIONAL)
+
+# Only the tarball carries the two libraries that few systems have.
+find_library(ONIGURUMA_LIBRARY NAMES onig REQUIRED)
+install(CODE "set(libraries [[${MIMALLOC_LIBRARY};${ONIGURUMA_LIBRARY}]])
+              include([[${PROJECT_SOURCE_DIR}/cmake/install_libraries.cmake]])"
+        COMPONENT libraries EXCLUDE_FROM_ALL)

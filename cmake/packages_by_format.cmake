@@ -1,0 +1,20 @@
+# CPack reads this once for each format.
+cmake_path(GET CPACK_BUNRAKU_PROGRAM PARENT_PATH build)
+if(NOT EXISTS "${build}/vendor_modules")
+  message(FATAL_ERROR "The vendored modules were not downloaded: run apt-get update, and build again")
+endif()
+
+if(CPACK_GENERATOR STREQUAL TGZ)
+  set(CPACK_COMPONENTS_ALL program modules libraries)
+  set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+  return()
+endif()
+
+set(CPACK_COMPONENTS_ALL program modules)
+# CPack's own search would also read the Ruby plugin, and so make Ruby a dependency.
+file(WRITE "${build}/shlibdeps/debian/control" "")
+execute_process(COMMAND dpkg-shlibdeps -O --warnings=0 "${CPACK_BUNRAKU_PROGRAM}" WORKING_DIRECTORY "${build}/shlibdeps"
+                OUTPUT_VARIABLE linked OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "shlibs:Depends=" "" linked "${linked}")
+# The rest are loaded on first use.
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${linked}, libonig5, libcurl4, libarchive13")
