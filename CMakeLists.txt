@@ -3,8 +3,12 @@ project(bunraku VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUNRAKU_UNITY "Compile each folder as one unit: a much faster cold build, a slower edit" ON)
 option(BUNRAKU_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUNRAKU_FUZZ "Instrument the code for libFuzzer, and build the targets in tests/fuzz" OFF)
 
 include(cmake/toolchain.cmake)
+if(BUNRAKU_FUZZ)
+  include(cmake/fuzz.cmake)
+endif()
 include(cmake/libraries.cmake)
 include(cmake/component.cmake)
 enable_testing()

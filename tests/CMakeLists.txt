@@ -22,6 +22,8 @@ function(bunraku_test name label)
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 1500)
 endfunction()
 
+add_subdirectory(fuzz)
+
 set(program $<TARGET_FILE:bunraku>)
 set(conform ${CMAKE_CURRENT_SOURCE_DIR}/conformance/conform)
 set(behave ${CMAKE_CURRENT_SOURCE_DIR}/behaviour/behave)

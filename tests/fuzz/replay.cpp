@@ -1,0 +1,30 @@
+// Runs each target over its files in corpus/. Those named `refused-*` must be refused, and the others accepted.
+
+#include <doctest/doctest.h>
+
+#include "support/files.h"
+#include "targets.h"
+
+namespace bunraku::fuzz {
+namespace {
+
+void replay(std::string_view name, bool (*target)(std::string_view)) {
+  const std::string folder = join_path("tests/fuzz/corpus", name);
+  const std::vector<std::string> files = list_directory(folder);
+  REQUIRE_FALSE(files.empty());
+  for (const std::string& file : files) {
+    CAPTURE(file);
+    CHECK(target(read_file(join_path(folder, file))) == !file.starts_with("refused-"));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("manifest") { replay("manifest", manifest); }
+TEST_CASE("epp") { replay("epp", epp); }
+TEST_CASE("hiera") { replay("hiera", hiera); }
+TEST_CASE("classifier") { replay("classifier", classifier); }
+TEST_CASE("pql") { replay("pql", pql); }
+TEST_CASE("settings") { replay("settings", settings); }
+
+}  // namespace bunraku::fuzz

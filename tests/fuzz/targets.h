@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/function_ref.h"
+
+/// Each target gives any bytes to one parser, and returns whether they were accepted. A crash, a hang or any exception
+/// but Error is a fault.
+namespace bunraku::fuzz {
+
+bool manifest(std::string_view input);
+bool epp(std::string_view input);
+/// The input is a data file.
+bool hiera(std::string_view input);
+/// The input is a node's file.
+bool classifier(std::string_view input);
+bool pql(std::string_view input);
+/// The input is both puppet.conf and environment.conf.
+bool settings(std::string_view input);
+
+/// Runs `action` with the log silenced. An Error is rendered, as it would be for a user, and gives false.
+bool succeeds(FunctionRef<void()> action);
+
+/// A path in a temporary folder that is removed when the process exits.
+std::string scratch_path(std::string_view name);
+/// Writes a file there, making its folders, and returns its path.
+std::string put_file(std::string_view name, std::string_view text);
+
+}  // namespace bunraku::fuzz
