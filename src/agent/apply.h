@@ -42,7 +42,8 @@ class LocalRun {
   engine::Run run_;
 };
 
-/// Runs the command in a setting such as `postrun_command`. False, after an error in the log, if there is one and it fails.
+/// Runs the command in a setting such as `postrun_command`. False, after an error in the log, if there is one and it
+/// fails.
 bool run_hook(const Settings& settings, std::string_view setting);
 
 }  // namespace bunraku

@@ -79,7 +79,8 @@ class LogFileSink final : public log::Sink {
 
 }  // namespace
 
-std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names, const char* identity, std::string_view facility) {
+std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<std::string>& names,
+                                                              const char* identity, std::string_view facility) {
   std::vector<std::unique_ptr<log::Sink>> sinks;
   for (const std::string& name : names) {
     if (name == "syslog") {

@@ -7,9 +7,9 @@
 
 #include "engine/clock.h"
 #include "environment/settings.h"
-#include "support/log.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/number_text.h"
 #include "support/text.h"
 

@@ -29,9 +29,7 @@ constexpr Flag kApplyFlags[] = {
     {"use-nodes", "", "Has no effect"},
 };
 
-std::string read_standard_input() {
-  return std::string(without_prefix(read_all(STDIN_FILENO, "standard input"), "\xEF\xBB\xBF"));
-}
+std::string read_standard_input() { return read_all(STDIN_FILENO, "standard input"); }
 
 Workspace::Options apply_options(const Invocation& invocation) {
   Workspace::Options options;

@@ -70,7 +70,8 @@ void print_ca_listing(const Hash& groups) {
   if (!any) print_line("No certificates to list");
 }
 
-int list_ca_names(const Invocation& invocation, const pki::Authority& authority, const std::vector<std::string>& names) {
+int list_ca_names(const Invocation& invocation, const pki::Authority& authority,
+                  const std::vector<std::string>& names) {
   const bool all = invocation.has("all");
   std::vector<pki::CertificateStatus> found;
   std::vector<std::string> missing;
@@ -144,7 +145,8 @@ std::string change_ca_name(const Invocation& invocation, pki::Authority& authori
     if (!authority.clean(name)) throw Error("ca-not-found", "Could not find files to clean for {}", name);
     return "Cleaned files related to " + name;
   }
-  authority.generate(name, ca_flag_items(invocation, "subject-alt-names"), invocation.has("ca-client"), policy.lifetime);
+  authority.generate(name, ca_flag_items(invocation, "subject-alt-names"), invocation.has("ca-client"),
+                     policy.lifetime);
   return fmt::format("Successfully saved certificate for {0} to {1}/{0}.pem, and its private key to {2}/{0}.pem", name,
                      invocation.settings.string("certdir"), invocation.settings.string("privatekeydir"));
 }

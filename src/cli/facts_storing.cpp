@@ -7,6 +7,7 @@
 #include "store/facts_folder.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/plural.h"
 #include "value/json.h"
 #include "wire/pki/authority.h"
 
@@ -117,8 +118,7 @@ int import_facts(const Invocation& invocation) {
   }
   const std::vector<std::string>& stored = import.flush();
   log::show_progress("");
-  if (!stored.empty())
-    log::notice(fmt::format("Stored the facts of {} node{}", stored.size(), stored.size() == 1 ? "" : "s"));
+  if (!stored.empty()) log::notice("Stored the facts of " + counted(stored.size(), "node"));
   if (invocation.has("json")) print_line(to_json(Value::strings(stored)));
   return stored.size() == paths.size() ? 0 : 1;
 }

@@ -5,7 +5,8 @@
 
 namespace bunraku::cli {
 
-constexpr Flag kLogdestFlag{"logdest", "PLACE", "Log to console, syslog or the file at an absolute path; may be repeated", 'l'};
+constexpr Flag kLogdestFlag{"logdest", "PLACE",
+                            "Log to console, syslog or the file at an absolute path; may be repeated", 'l'};
 
 /// Those of the flag, or else of the setting.
 inline std::vector<std::string> log_destinations(const Invocation& invocation) {

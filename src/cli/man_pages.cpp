@@ -12,17 +12,10 @@ std::string roff_line(std::string_view text) {
   std::string line = "\\&";
   for (const char character : text) {
     switch (character) {
-      case '\\':
-        line += "\\e";
-        break;
-      case '-':
-        line += "\\-";
-        break;
-      case '\'':
-        line += "\\(aq";
-        break;
-      default:
-        line += character;
+      case '\\': line += "\\e"; break;
+      case '-': line += "\\-"; break;
+      case '\'': line += "\\(aq"; break;
+      default: line += character;
     }
   }
   return line + '\n';

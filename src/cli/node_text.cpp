@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "support/log.h"
+#include "support/plural.h"
 
 namespace bunraku::cli {
 
@@ -12,7 +13,7 @@ std::string time_ago(StoreTime then, StoreTime now) {
       {86'400, "day"}, {3600, "hour"}, {60, "minute"}, {1, "second"}};
   for (const auto& [seconds, unit] : kUnits) {
     const int64_t count = (now - then) / 1000 / seconds;
-    if (count > 0) return fmt::format("{} {}{} ago", count, unit, count == 1 ? "" : "s");
+    if (count > 0) return counted(count, unit) + " ago";
   }
   return "just now";
 }

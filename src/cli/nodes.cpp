@@ -3,6 +3,7 @@
 
 #include "cli/node_selectors.h"
 #include "cli/node_text.h"
+#include "support/plural.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -59,8 +60,8 @@ std::string node_status_page(const std::vector<NodeLine>& lines, StoreTime now) 
     }
     if (count > 0) counts.push_back(fmt::format("{} {}", count, state));
   }
-  return std::move(page) + fmt::format("\n{} node{}{}{}", lines.size(), lines.size() == 1 ? "" : "s", counts.empty() ? "" : ": ",
-                            join(counts, ", "));
+  return std::move(page) +
+         fmt::format("\n{}{}{}", counted(lines.size(), "node"), counts.empty() ? "" : ": ", join(counts, ", "));
 }
 
 void print_node_statuses(const Invocation& invocation, const KnownNodes& known, const std::vector<std::string>& names) {

@@ -60,7 +60,8 @@ void print_query_rows(const Value& rows, const Invocation& invocation) {
 
 int run_query(Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("give one query, in single quotes");
-  if (invocation.has("json") && invocation.has("table")) throw invocation.usage_error("give --json or --table, not both");
+  if (invocation.has("json") && invocation.has("table"))
+    throw invocation.usage_error("give --json or --table, not both");
   const std::string given = invocation.words[0] == "-" ? read_all(STDIN_FILENO, "standard input") : invocation.words[0];
   const std::string_view text = without_prefix(given, "\xEF\xBB\xBF");
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);

@@ -30,8 +30,9 @@ void talk_to_ssl_authority(const Settings& settings, bool submits) {
   remote::Enrolment enrolment(settings);
   if (submits) {
     if (const std::optional<std::string> conflict = enrolment.submit_request()) {
-      throw Error("request-conflict", "Could not submit certificate request for '{}' to {} due to a conflict on the server",
-                  name, enrolment.authority_url())
+      throw Error("request-conflict",
+                  "Could not submit certificate request for '{}' to {} due to a conflict on the server", name,
+                  enrolment.authority_url())
           .note(*conflict);
     }
     log::notice(fmt::format("Submitted certificate request for '{}' to {}", name, enrolment.authority_url()));

@@ -36,7 +36,8 @@ ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfil
       puppetfile_(std::move(puppetfile)),
       options_(std::move(options)),
       folders_(sources_, change, kDeployedRecords, options_.force),
-      lock_(options_.lock == LockUse::Ignore ? std::nullopt : read_lock_file(join_path(options_.pinning.checkout, kLockFileName))),
+      lock_(options_.lock == LockUse::Ignore ? std::nullopt
+                                             : read_lock_file(join_path(options_.pinning.checkout, kLockFileName))),
       untouched_(lock_.value_or(std::vector<LockedModule>())) {
   sources_.offer_forge(puppetfile_.forge);
 }
@@ -44,7 +45,8 @@ ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfil
 void ModuleDeploy::pin(FunctionRef<bool(const std::string&)> wanted) {
   EarlierPins earlier{std::exchange(untouched_, {}), {}};
   check_updated_names(options_, puppetfile_, earlier.locked);
-  if (options_.lock == LockUse::Create) earlier.librarian = read_librarian_lock(options_.pinning.checkout + "/Puppetfile.lock");
+  if (options_.lock == LockUse::Create)
+    earlier.librarian = read_librarian_lock(options_.pinning.checkout + "/Puppetfile.lock");
   Puppetfile chosen = puppetfile_;
   // Without a lock there are no dependencies to keep in step, and the others need not even be looked up.
   if (!lock_) std::erase_if(chosen.modules, [&](const DeclaredModule& module) { return !wanted(module.name); });

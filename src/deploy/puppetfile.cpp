@@ -188,7 +188,8 @@ std::vector<PuppetfileCall> puppetfile_calls(const PuppetfileSource& source) {
       add_source(source.shown_path.empty() ? source.path : source.shown_path, std::move(text), quoting);
   // Ruby would take such a file for one line, and after a comment for one that asks for no modules.
   if (contains(trim(source_text(file)), "\r") && !contains(source_text(file), "\r\n")) {
-    throw Error("puppetfile-line-ends", "the lines of this file end in CR alone; save it with LF or CRLF").at({file, 0});
+    throw Error("puppetfile-line-ends", "the lines of this file end in CR alone; save it with LF or CRLF")
+        .at({file, 0});
   }
   auto plain = read_plain_calls(file);
   return plain ? std::move(*plain) : evaluate_calls(file, source.path);

@@ -258,7 +258,8 @@ Value Report::summary(std::string_view run_mode) const {
   Hash data;
   data.set("version", Fields().add("config", configuration_version).text("puppet", puppet_version).done());
   Fields application;
-  application.text("run_mode", run_mode).text("initial_environment", initial_environment.empty() ? environment : initial_environment);
+  application.text("run_mode", run_mode)
+      .text("initial_environment", initial_environment.empty() ? environment : initial_environment);
   data.set("application", application.text("converged_environment", environment).done());
   for (const auto& [group, numbers] : metric_groups(*this)) data.set(group, numbers);
   Hash seconds = data.get("time").as_hash();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/plural.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -37,10 +38,6 @@ bool steers_display(char32_t c) {
 }
 
 }  // namespace
-
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string some_nodes(const std::vector<std::string>& names) {
   NodeSet all(names.size());

@@ -12,8 +12,6 @@ namespace bunraku::preview {
 /// Positions in a sorted list of node names, rising.
 using NodeSet = std::vector<uint32_t>;
 
-/// "1 node", "2 nodes".
-std::string counted(size_t count, std::string_view noun);
 /// "5 nodes: a, b, c and 2 more".
 std::string some_nodes(const std::vector<std::string>& names);
 std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nodes);

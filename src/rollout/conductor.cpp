@@ -9,6 +9,7 @@
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"
 #include "support/clock.h"
+#include "support/plural.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {

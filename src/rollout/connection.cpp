@@ -42,7 +42,7 @@ std::vector<std::string> transport_command(const Access& access, const std::stri
     if (access.sudo) command.insert(command.begin(), {"sudo", "-n", "--"});
     return command;
   }
-  check_node_name(node);
+  check_host_name(node);
   // Many connections cannot share one terminal for prompts. All else is the user's own configuration.
   std::vector<std::string> command{"ssh", "-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none"};
   if (!access.ssh_config.empty()) command.insert(command.end(), {"-F", access.ssh_config});

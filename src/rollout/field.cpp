@@ -128,7 +128,7 @@ size_t Field::choice(const std::vector<std::string>& choices) const {
 
 std::string Field::node_name() const {
   try {
-    check_node_name(text());
+    check_host_name(text());
   } catch (Error& error) {
     throw error.at(place_);
   }

@@ -55,7 +55,7 @@ Schedule scheduled_nodes(const Message& header) {
     StageTurn& turn = schedule.emplace_back();
     for (const Value& name : flatten(names)) {
       turn.nodes.push_back({std::string(name.is_string() ? name.as_string() : "")});
-      check_node_name(turn.nodes.back().name);
+      check_host_name(turn.nodes.back().name);
     }
   }
   return schedule;

@@ -227,7 +227,7 @@ void pass_on_settings(const Settings& settings, Plan& plan) {
   }
 }
 
-void check_node_name(std::string_view name) {
+void check_host_name(std::string_view name) {
   const auto allowed = [](char c) { return is_word(c) || c == '.' || c == '-'; };
   if (!name.empty() && name.size() <= 253 && is_word(name.front()) && std::all_of(name.begin(), name.end(), allowed)) {
     return;

@@ -105,6 +105,6 @@ Plan plan_for_run(NodeSelection selection, std::vector<std::string> added, const
 void pass_on_settings(const Settings& settings, Plan& plan);
 
 /// Throws Error unless `name` can only be taken for a host's name, by ssh, in a URL and in a path.
-void check_node_name(std::string_view name);
+void check_host_name(std::string_view name);
 
 }  // namespace bunraku::rollout

@@ -7,6 +7,7 @@
 #include "rollout/connection.h"
 #include "store/store.h"
 #include "support/clock.h"
+#include "support/plural.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "support/worker_pool.h"
@@ -19,7 +20,7 @@ std::set<std::string> nodes_of_stage(const Stage& stage, KnownNodes& known) {
   if (!stage.selection.empty()) {
     for (std::string& name : known.select(stage.selection)) names.insert(std::move(name));
   }
-  for (const std::string& name : names) check_node_name(name);
+  for (const std::string& name : names) check_host_name(name);
   if (!names.empty()) return names;
   throw Error("no-nodes", "no node matches {}", stage.selection.describe())
       .note("nodes are known from the inventory and the store, and their facts only after a first run")
@@ -201,10 +202,6 @@ Value schedule_to_data(const Schedule& schedule) {
     stages.push_back(Value::hash(std::move(stage)));
   }
   return Value::array(std::move(stages));
-}
-
-std::string counted(size_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
 }
 
 }  // namespace bunraku::rollout

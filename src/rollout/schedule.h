@@ -60,7 +60,4 @@ void prepare_schedule(const Settings& settings, Schedule& schedule);
 std::string describe_schedule(const Schedule& schedule);
 Value schedule_to_data(const Schedule& schedule);
 
-/// "1 node", "2 nodes".
-std::string counted(size_t number, std::string_view noun);
-
 }  // namespace bunraku::rollout

@@ -7,6 +7,7 @@
 #include "rollout/connection.h"
 #include "rollout/view.h"
 #include "support/clock.h"
+#include "support/plural.h"
 #include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"

@@ -1,11 +1,11 @@
 #include "ruby/rich_values.h"
 
-#include "ruby/session.h"
 #include "compiler/provenance.h"
 #include "hiera/context.h"
 #include "ruby/callbacks.h"
 #include "ruby/crossing.h"
 #include "ruby/runtime.h"
+#include "ruby/session.h"
 #include "ruby/vm.h"
 #include "support/text.h"
 #include "value/binary.h"

@@ -133,7 +133,8 @@ class KnownNodes::Sources {
 
   const NodeStatus* status(std::string_view node) const {
     const std::vector<NodeStatus>& all = statuses();
-    const auto found = std::partition_point(all.begin(), all.end(), [&](const NodeStatus& one) { return one.name < node; });
+    const auto found =
+        std::partition_point(all.begin(), all.end(), [&](const NodeStatus& one) { return one.name < node; });
     return found != all.end() && found->name == node ? &*found : nullptr;
   }
 
@@ -237,7 +238,8 @@ KnownNodes::~KnownNodes() = default;
 std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
   std::span<const std::string> classes = selection.classes;
   const bool start_from_class = !classes.empty() && Selector(classes[0]).wanted && sources_->only_store();
-  std::vector<std::string> names = start_from_class ? sources_->compiled_with(Selector(classes[0])) : sources_->all_names();
+  std::vector<std::string> names =
+      start_from_class ? sources_->compiled_with(Selector(classes[0])) : sources_->all_names();
   if (start_from_class) classes = classes.subspan(1);
   std::erase_if(names, [&](const std::string& name) { return !passes_patterns(selection.names, name); });
   for (const std::string& entry : selection.facts) sources_->keep_with_fact(names, FactSelector(entry));

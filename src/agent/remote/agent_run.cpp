@@ -29,9 +29,9 @@ class Handover {
   void write(const RunProgress& progress) const {
     Array items{Value::string(progress.environment)};
     for (const auto& [entry, time] : progress.logs) {
-      items.push_back(Value::array({Value::integer(static_cast<int64_t>(entry.level)), Value::string(entry.source),
-                                    Value::string(entry.message), Value::integer(time.tv_sec),
-                                    Value::integer(time.tv_nsec)}));
+      items.push_back(
+          Value::array({Value::integer(static_cast<int64_t>(entry.level)), Value::string(entry.source),
+                        Value::string(entry.message), Value::integer(time.tv_sec), Value::integer(time.tv_nsec)}));
     }
     write_all(file_.get(), json_for_server(Value::array(std::move(items))), "the state of the run");
   }

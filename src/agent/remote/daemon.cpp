@@ -23,7 +23,8 @@ constexpr std::array kControlSignals{SIGHUP, SIGUSR1, SIGUSR2};
 
 /// Settings are checked when they are first read, and the daemon cannot do without these.
 void check_schedule(const Settings& settings) {
-  for (const std::string_view name : {"runinterval", "splaylimit", "filetimeout", "waitforcert"}) settings.integer(name);
+  for (const std::string_view name : {"runinterval", "splaylimit", "filetimeout", "waitforcert"})
+    settings.integer(name);
 }
 
 /// Paths are made absolute when they are read, which may be after we have left the working folder.
@@ -99,8 +100,8 @@ void Daemon::follow_config_file() {
     changed.load_config_file();
     check_schedule(changed);
     settings_ = std::move(changed);
-    log::notice(fmt::format("Config file {} changed; triggering re-parse of all config files.",
-                            settings_.string("config")));
+    log::notice(
+        fmt::format("Config file {} changed; triggering re-parse of all config files.", settings_.string("config")));
   } catch (const Error& error) {
     log::error("Keeping the settings as they were: " + error.render());
   }

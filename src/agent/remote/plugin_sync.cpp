@@ -123,7 +123,8 @@ class Mirror {
   }
 
   void tell(const std::string& path, std::string_view property, std::string message) const {
-    log::write({.source = fmt::format("/File[{}]/{}", join_path(folder_, path), property), .message = std::move(message)});
+    log::write(
+        {.source = fmt::format("/File[{}]/{}", join_path(folder_, path), property), .message = std::move(message)});
   }
 
   std::string folder_;

@@ -56,7 +56,8 @@ std::optional<std::string> redirection(const HttpReply& reply, const std::string
   std::string target = reply.header("location");
   if (target.starts_with('/')) target.insert(0, from.substr(0, from.find('/', kSecure.size())));
   if (!target.starts_with(kSecure)) {
-    throw Error("redirect-insecure", "the server redirects to '{}', which is no https address", url_for_display(target));
+    throw Error("redirect-insecure", "the server redirects to '{}', which is no https address",
+                url_for_display(target));
   }
   const size_t query = from.find('?');
   return contains(target, "?") || query == std::string::npos ? target : target + from.substr(query);

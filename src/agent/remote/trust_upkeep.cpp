@@ -79,8 +79,8 @@ void renew_certificate(const Settings& settings, const pki::Certificate& current
   const pki::Certificate renewed = pki::Certificate::parse(reply.body, "the CA's answer");
   verify_own_certificate(settings, renewed);
   pki::write_public_file(settings, settings.string("hostcert"), renewed.pem());
-  log::info(fmt::format("Renewed the certificate, which now expires on {}",
-                        engine::format_utc(renewed.not_after(), "%F")));
+  log::info(
+      fmt::format("Renewed the certificate, which now expires on {}", engine::format_utc(renewed.not_after(), "%F")));
 }
 
 /// What we hold goes on serving if the CA is out of reach.

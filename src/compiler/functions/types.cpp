@@ -1,9 +1,9 @@
 // Built-in functions that ask about types, or make values of them.
 
 #include "catalog/schema.h"
-#include "compiler/provenance.h"
 #include "compiler/compiler.h"
 #include "compiler/functions/helpers.h"
+#include "compiler/provenance.h"
 #include "support/text.h"
 #include "syntax/type_expression.h"
 #include "value/conversion.h"

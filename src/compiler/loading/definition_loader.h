@@ -71,7 +71,7 @@ class DefinitionLoader {
   std::deque<Definition> definitions_;
   StringMap<const Definition*> by_name_;
   std::vector<const Definition*> nodes_;
-  StringSet tried_;  ///< Paths in modules that are loaded, or absent.
+  StringSet tried_;                 ///< Paths in modules that are loaded, or absent.
   StringMap<Unsettled> unsettled_;  ///< By path; the main manifest's is empty.
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "support/plural.h"
+
 namespace bunraku::preview {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "hiera/key.h"
 #include "preview/check/catalog_faults.h"
 #include "preview/check/ruby_syntax.h"
+#include "support/plural.h"
 
 namespace bunraku::preview {
 namespace {

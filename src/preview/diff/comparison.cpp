@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/log.h"
+#include "support/plural.h"
 
 namespace bunraku::preview {
 namespace {

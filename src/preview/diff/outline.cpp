@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/plural.h"
 #include "support/text.h"
 
 namespace bunraku::preview {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "preview/diff/formats.h"
+#include "support/plural.h"
 #include "support/text.h"
 
 namespace bunraku::preview {

@@ -14,7 +14,10 @@ namespace bunraku::preview {
 class Explainer {
  public:
   Explainer(Compiler& compiler, Recorder& recorder, const CodeTree& tree)
-      : compiler_(compiler), recorder_(recorder), tree_(tree), shown_(compiler.resources(), recorder.opened_secrets()) {}
+      : compiler_(compiler),
+        recorder_(recorder),
+        tree_(tree),
+        shown_(compiler.resources(), recorder.opened_secrets()) {}
 
   /// As the compile saw it. A key that no code asked for is looked up now, in the node's scope. Nothing if no level has
   /// it.

@@ -22,7 +22,7 @@ class Chores {
   /// Whether the server has tried to learn of the latest revocations. It should accept no client before that.
   bool revocations_tried() const { return configuration_.holds_ca || chores_.front().tried; }
 
- /// Whether it has tried to register in the store, or that is taking long. A rollout that starts as soon as the
+  /// Whether it has tried to register in the store, or that is taking long. A rollout that starts as soon as the
   /// server listens looks for it there.
   bool announced() const { return chores_[1].tried || monotonic_seconds() > announce_by_; }
 

@@ -51,14 +51,16 @@ Value report_part(SqlStore& store, const pql::Output& output, std::string_view c
 
 bool is_report_part(const pql::Output& output) { return !pql::can_be_tested(output.type); }
 
-void each_answer_row(Database& database, const pql::Statement& statement, FunctionRef<void(const Database::Row&)> visit) {
+void each_answer_row(Database& database, const pql::Statement& statement,
+                     FunctionRef<void(const Database::Row&)> visit) {
   pql::define_jsonb_functions(database);
   int64_t rows = 0;
   size_t bytes = 0;
   database.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {
     for (const Value& column : row) bytes += sizeof(Value) + (column.is_string() ? column.as_string().size() : 0);
     if (++rows > pql::kMostRows || bytes > kMostAnswerBytes) {
-      throw Error("query-too-large", "the answer has more than {} rows or {} MiB", pql::kMostRows, kMostAnswerBytes >> 20)
+      throw Error("query-too-large", "the answer has more than {} rows or {} MiB", pql::kMostRows,
+                  kMostAnswerBytes >> 20)
           .note("ask for fewer fields or rows, or for one page at a time with 'limit' and 'offset'");
     }
     visit(row);
@@ -68,11 +70,13 @@ void each_answer_row(Database& database, const pql::Statement& statement, Functi
 std::string answer_rows_as_json(Database& database, const pql::Statement& statement) {
   std::vector<std::string> keys;
   keys.reserve(statement.outputs.size());
-  for (const pql::Output& output : statement.outputs) keys.push_back((keys.empty() ? "{" : ",") + to_json(output.key) + ":");
+  for (const pql::Output& output : statement.outputs)
+    keys.push_back((keys.empty() ? "{" : ",") + to_json(output.key) + ":");
   std::string json = "[";
   each_answer_row(database, statement, [&](const Database::Row& row) {
     if (json.size() > 1) json += ',';
-    for (size_t i = 0; i < row.size(); ++i) append_json(json += keys[i], field_value(row[i], statement.outputs[i].type));
+    for (size_t i = 0; i < row.size(); ++i)
+      append_json(json += keys[i], field_value(row[i], statement.outputs[i].type));
     json += '}';
   });
   json += ']';
@@ -85,7 +89,8 @@ std::string query_as_json(NodeStore& store, std::string_view text) {
   if (auto* own = dynamic_cast<SqlStore*>(&store)) {
     Database& database = own->database();
     const pql::Statement statement = pql::translate(text, database.dialect());
-    if (std::none_of(statement.outputs.begin(), statement.outputs.end(), is_report_part)) return answer_rows_as_json(database, statement);
+    if (std::none_of(statement.outputs.begin(), statement.outputs.end(), is_report_part))
+      return answer_rows_as_json(database, statement);
   }
   return to_json(store.query(text));
 }

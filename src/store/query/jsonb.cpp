@@ -148,7 +148,9 @@ std::string_view member_of(std::string_view json, const Value& step, bool loosel
     return value;
   };
   const std::string key = object ? to_json(step) : "";
-  int64_t position = step.is_integer() ? step.as_integer() : object ? -1 : ruby_integer(step.as_string(), 10).value_or(-1);
+  int64_t position = step.is_integer() ? step.as_integer()
+                     : object          ? -1
+                                       : ruby_integer(step.as_string(), 10).value_or(-1);
   while (json.size() > 1) {
     const bool wanted = object ? next() == key : position-- == 0;
     if (const std::string_view value = next(); wanted) return value;
@@ -159,7 +161,8 @@ std::string_view member_of(std::string_view json, const Value& step, bool loosel
 /// (json, loosely, step...)
 Value sqlite_member(const Array& arguments) {
   std::string_view reached = arguments[0].as_string();
-  for (size_t i = 2; i < arguments.size(); ++i) reached = member_of(reached, arguments[i], arguments[1] == Value::integer(1));
+  for (size_t i = 2; i < arguments.size(); ++i)
+    reached = member_of(reached, arguments[i], arguments[1] == Value::integer(1));
   return text_or_null_column(reached);
 }
 

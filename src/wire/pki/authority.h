@@ -85,7 +85,8 @@ class Authority {
   /// From the settings `allow_subject_alt_names` and `allow_authorization_extensions`, or else from the section
   /// `certificate-authority` of puppetserver's conf.d/ca.conf beside `confdir`.
   const SigningPolicy& policy() const { return policy_; }
-  /// Whether agents may renew: `allow_auto_renewal`, from the same places, and on by default. If not, the route answers 404.
+  /// Whether agents may renew: `allow_auto_renewal`, from the same places, and on by default. If not, the route answers
+  /// 404.
   bool renews() const { return renewal_lifetime_ > 0; }
 
   /// The signing certificate first, the root last.

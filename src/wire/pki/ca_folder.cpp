@@ -96,11 +96,11 @@ void CaFolder::add_to_inventory(const Certificate& certificate) const {
   const std::string tail = inventory_tail();
   const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (!file) throw system_failure("write", path);
-  write_all(file.get(),
-            fmt::format("{}0x{:0>4} {} {} /CN={}\n", tail.empty() || tail.ends_with('\n') ? "" : "\n",
-                        certificate.serial(), ca_time(certificate.not_before()), ca_time(certificate.not_after()),
-                        certificate.name()),
-            path);
+  write_all(
+      file.get(),
+      fmt::format("{}0x{:0>4} {} {} /CN={}\n", tail.empty() || tail.ends_with('\n') ? "" : "\n", certificate.serial(),
+                  ca_time(certificate.not_before()), ca_time(certificate.not_after()), certificate.name()),
+      path);
   if (fsync(file.get()) != 0) throw system_failure("write", path);
 }
 

@@ -14,11 +14,11 @@ namespace {
 
 /// In the order of their numbers under the registered arc, from 1.
 constexpr std::string_view kRegisteredNames[] = {
-    "pp_uuid",          "pp_instance_id", "pp_image_name",  "pp_preshared_key", "pp_cost_center",
-    "pp_product",       "pp_project",     "pp_application", "pp_service",       "pp_employee",
-    "pp_created_by",    "pp_environment", "pp_role",        "pp_software_version", "pp_department",
-    "pp_cluster",       "pp_provisioner", "pp_region",      "pp_datacenter",    "pp_zone",
-    "pp_network",       "pp_securitypolicy", "pp_cloudplatform", "pp_apptier",  "pp_hostname",
+    "pp_uuid",       "pp_instance_id",    "pp_image_name",    "pp_preshared_key",    "pp_cost_center",
+    "pp_product",    "pp_project",        "pp_application",   "pp_service",          "pp_employee",
+    "pp_created_by", "pp_environment",    "pp_role",          "pp_software_version", "pp_department",
+    "pp_cluster",    "pp_provisioner",    "pp_region",        "pp_datacenter",       "pp_zone",
+    "pp_network",    "pp_securitypolicy", "pp_cloudplatform", "pp_apptier",          "pp_hostname",
     "pp_owner"};
 
 /// By OID.

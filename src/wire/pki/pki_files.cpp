@@ -48,7 +48,8 @@ void make_pki_folder(const Settings& settings, const std::string& path, mode_t m
   const passwd* account = getpwnam(settings.string("user").c_str());
   const bool inherits = account == nullptr || (path != settings.string("ssldir") && path != settings.string("cadir"));
   if (inherits && stat(std::string(parent_path(path)).c_str(), &parent) != 0) throw system_failure("look at", path);
-  if (chown(path.c_str(), inherits ? parent.st_uid : account->pw_uid, inherits ? parent.st_gid : account->pw_gid) != 0) {
+  if (chown(path.c_str(), inherits ? parent.st_uid : account->pw_uid, inherits ? parent.st_gid : account->pw_gid) !=
+      0) {
     throw system_failure("set the owner of", path);
   }
 }

@@ -30,8 +30,8 @@ void add_request_attribute(X509_REQ* request, const Extension& attribute) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(attribute.value.data());
   const auto size = static_cast<int>(attribute.value.size());
   // Puppet writes a PrintableString whatever the text, which stricter readers then refuse.
-  const int type = ASN1_PRINTABLE_type(bytes, size) == V_ASN1_PRINTABLESTRING ? V_ASN1_PRINTABLESTRING
-                                                                              : V_ASN1_UTF8STRING;
+  const int type =
+      ASN1_PRINTABLE_type(bytes, size) == V_ASN1_PRINTABLESTRING ? V_ASN1_PRINTABLESTRING : V_ASN1_UTF8STRING;
   require_success(X509_REQ_add1_attr_by_OBJ(request, oid_object(attribute.oid).get(), type, bytes, size) == 1,
                   "add the attribute " + attribute.oid);
 }

@@ -63,7 +63,8 @@ TEST_CASE_FIXTURE(TestCa, "autosigning goes by a list, however it was saved, or 
   CHECK_FALSE(autosigns(authority, "two.example.com"));
   CHECK_FALSE(autosigns(authority, "xlab.example.com"));
 
-  settings.set("autosign", folder.put("policy", "#!/bin/sh\n[ $1 != barred ] && openssl req -text | grep -q s3cret", 0755));
+  settings.set("autosign",
+               folder.put("policy", "#!/bin/sh\n[ $1 != barred ] && openssl req -text | grep -q s3cret", 0755));
   CHECK_FALSE(autosigns(authority, "ignorant"));
   folder.put("confdir/csr_attributes.yaml", "custom_attributes:\n  challengePassword: s3cret\n");
   CHECK(autosigns(authority, "initiate"));
