@@ -77,7 +77,8 @@ class Enrolment(SiteTest):
         self.serve()
         self.said(self.node.agent("--ca_fingerprint", "ab" * 32, status=1), "did not match expected digest")
         self.assertEqual(list(self.node.ssl.rglob("*.pem")), [])
-        self.node.agent("--ca_fingerprint", hashlib.sha256((self.server.root / "ca/ca_crt.pem").read_bytes()).hexdigest())
+        authority = (self.server.root / "ca/ca_crt.pem").read_bytes()
+        self.node.agent("--ca_fingerprint", hashlib.sha256(authority).hexdigest())
 
     def test_renewal_and_revocation(self):
         self.serve(auto_renewal_cert_ttl="20d")

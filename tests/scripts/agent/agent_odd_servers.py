@@ -153,8 +153,10 @@ class OddServers(unittest.TestCase):
         def answer_queries():
             while True:
                 query, asker = names.recvfrom(512)
-                records = [record(20, self.server.server_port), record(10, 1)] if b"\x09_x-puppet\x04_tcp" in query else []
-                names.sendto(query[:2] + struct.pack("!5H", 0x8180, 1, len(records), 0, 0) + query[12:] + b"".join(records),
+                known = b"\x09_x-puppet\x04_tcp" in query
+                records = [record(20, self.server.server_port), record(10, 1)] if known else []
+                header = query[:2] + struct.pack("!5H", 0x8180, 1, len(records), 0, 0)
+                names.sendto(header + query[12:] + b"".join(records),
                              asker)
 
         # The throwaway machine has a network of its own, and asks this address.

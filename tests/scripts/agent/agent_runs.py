@@ -33,7 +33,8 @@ class Runs(SiteTest):
         put(self.target / "motd", "old\n")
         output = self.node.agent("--job-id", "job7", status=2)
         self.assertEqual(files_in(self.target), SAMPLE_RESULT)
-        self.said(output, "Info: Caching catalog for web1.example.com", "/lib/facter/colour.rb]/ensure: defined content",
+        self.said(output, "Info: Caching catalog for web1.example.com",
+                  "/lib/facter/colour.rb]/ensure: defined content",
                   "Notice: Applied catalog in")
         self.assertNotIn("hunter2", output + str(self.node.report()))
         self.assertEqual(self.node.report()["job_id"], "job7")
@@ -66,7 +67,8 @@ class Runs(SiteTest):
 
     def test_the_server_chooses_the_environment(self):
         for name in ("production", "staging"):
-            self.server.put("modules/m/lib/facter/where.rb", "require 'where_helper'\n" + fact_file("where", "WHERE"), name)
+            fact = "require 'where_helper'\n" + fact_file("where", "WHERE")
+            self.server.put("modules/m/lib/facter/where.rb", fact, name)
             self.server.put("modules/m/lib/where_helper.rb", f"WHERE = '{name}'\n", name)
             self.manifest('file { "$t/where": content => "${facts[where]} $environment" }', name)
         self.node.agent(status=2)
@@ -163,7 +165,8 @@ class Runs(SiteTest):
         shutil.copytree(self.server.environments / "production", self.server.root / "v1")
         self.server.configure(
             code_id_command=put(self.server.root / "id", "#!/bin/sh\necho v1\n", 0o755),
-            code_content_command=put(self.server.root / "content", f'#!/bin/sh\ncat "{self.server.root}/$2/$3"\n', 0o755))
+            code_content_command=put(self.server.root / "content",
+                                     f'#!/bin/sh\ncat "{self.server.root}/$2/$3"\n', 0o755))
         self.server.serve()
         self.node.agent(status=2)
         self.server.put("modules/m/files/tree/a", "two")
@@ -182,7 +185,8 @@ class Runs(SiteTest):
         self.said(self.node.run("filebucket", "diff", digest, self.target / "a"), "-one\n+two")
         self.node.run("filebucket", "restore", self.target / "a", "0" * 64, status=1)
         self.node.run("filebucket", "restore", self.target / "a", digest)
-        self.manifest('filebucket { "b": path => false } file { "$t/b": content => "{sha256}%s", backup => b }' % digest)
+        self.manifest('filebucket { "b": path => false } '
+                      'file { "$t/b": content => "{sha256}%s", backup => b }' % digest)
         self.node.agent(status=2)
         self.assertEqual(files_in(self.target), {"a": b"one\n", "b": b"one\n"})
 
@@ -196,7 +200,8 @@ class Runs(SiteTest):
         self.server.put("modules/m/lib/facter/made.rb", fact_file("made", f"File.exist?('{self.target}/a').to_s"))
         self.manifest('file { "$t/a": content => "" }')
         self.node.agent("--resubmit_facts", status=2)
-        self.assertIn("web1.example.com", self.server.run("query", 'facts[certname] { name = "made" and value = "true" }'))
+        found = self.server.run("query", 'facts[certname] { name = "made" and value = "true" }')
+        self.assertIn("web1.example.com", found)
 
     def test_disable_and_enable(self):
         self.manifest('file { "$t/a": content => "" }')
