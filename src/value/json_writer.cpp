@@ -126,7 +126,7 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   for (bool known_valid = false;; text.remove_prefix(1)) {
     const size_t plain = count_plain_bytes(text);
-    out.append(text.data(), plain);
+    out.append(text, 0, plain);
     text.remove_prefix(plain);
     if (text.empty()) break;
     if ((text.front() & 0x80) == 0) {

@@ -35,7 +35,7 @@ for class in zookeeper::server hdfs::namenode hdfs::secondarynamenode hdfs::data
 done
 
 refused() {
-  if (our_catalog -e "$1") >/dev/null; then fail "this compiles: $1"; fi
+  if (our_catalog -e "$1") >/dev/null 2>&1; then fail "this compiles: $1"; fi
   said "$2"
 }
 refused "class { 'bigtop::zookeeper::server': zookeeper_ensemble => [a, b, c] }" 'this node among them'

@@ -9,8 +9,8 @@ module Puppet
 
       # Puppet's own functions that can be called in the old way, by whether they have a result.
       CORE = {
-        rvalue: %i[digest file fqdn_rand generate inline_template md5 scanf sha1 sha256 shellquote sprintf tagged
-                   template versioncmp],
+        rvalue: %i[digest extlookup file fqdn_rand generate inline_template md5 scanf sha1 sha256 shellquote sprintf
+                   tagged template versioncmp],
         statement: %i[contain create_resources fail include realize require tag debug info notice warning err alert
                       emerg crit],
         modern: %i[assert_type binary_file break defined dig each epp filter find_file hiera hiera_array hiera_hash

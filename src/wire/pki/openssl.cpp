@@ -130,10 +130,9 @@ std::vector<std::string> alt_names_in(const ExtensionStack* extensions) {
   ERR_clear_error();
   // -1 means that there is no such extension; with anything else it is malformed or repeated.
   if (!names && found != -1) return {"other"};
-  std::vector<std::string> texts;
-  for (int i = 0; i < sk_GENERAL_NAME_num(names.get()); ++i) {
-    texts.push_back(alt_name_text(sk_GENERAL_NAME_value(names.get(), i)));
-  }
+  const int count = std::max(sk_GENERAL_NAME_num(names.get()), 0);
+  std::vector<std::string> texts(count);
+  for (int i = 0; i < count; ++i) texts[i] = alt_name_text(sk_GENERAL_NAME_value(names.get(), i));
   return texts;
 }
 

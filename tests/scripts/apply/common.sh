@@ -21,7 +21,7 @@ enter_scratch() {
   settings="--confdir $T/conf --codedir $T/code --vardir $T/var --publicdir $T/var/public --detailed-exitcodes"
 }
 
-fail() { echo "FAILED: $1"; cat "$T/log"; exit 1; }
+fail() { echo "FAILED: $1" | cat - "$T/log" >&2; exit 1; }
 
 # apply STATUS [FLAG...]: applies site.pp, in which $t is the scratch folder, and checks the exit status.
 apply() {
