@@ -74,9 +74,8 @@ std::unique_ptr<Compiler> Workspace::make_compiler() {
     classification.classes.clear();
     classification.unlisted = false;
   }
-  for (auto name = options_.classes.rbegin(); name != options_.classes.rend(); ++name) {
-    classification.classes.insert(classification.classes.begin(), {.name = *name});
-  }
+  auto place = classification.classes.begin();
+  for (const std::string& name : options_.classes) place = classification.classes.insert(place, {.name = name}) + 1;
   NodeData node = classified_node(environment().settings(), options_.node, facts_, classification);
   if (!options_.as_server) {
     node.server_facts = {};

@@ -173,7 +173,7 @@ Value sqlite_key(const Array& arguments) {
 }
 
 Value sqlite_text(const Array& arguments) {
-  const Value value = read_jsonb(arguments[0].as_string());
+  Value value = read_jsonb(arguments[0].as_string());
   if (value.is_string() || value.is_undef()) return value;
   std::string text;
   append_printed(text, value);
@@ -186,7 +186,7 @@ Value sqlite_is_number(const Array& arguments) {
 }
 
 Value sqlite_number(const Array& arguments) {
-  const Value value = column_json(arguments[0]);
+  Value value = column_json(arguments[0]);
   if (value.is_number()) return value;
   if (!value.is_string() || !Regex::get(R"(\A-?[0-9]+(\.[0-9]+)?\z)").matches(value.as_string())) return {};
   const std::optional<int64_t> whole = ruby_integer(value.as_string(), 10);

@@ -189,6 +189,7 @@ class Translator {
 
   std::string paging(const Query& query, FieldWriter& fields, int64_t limit) {
     std::vector<std::string> keys;
+    keys.reserve(query.order.size());
     for (const auto& [column, descending] : query.order) {
       keys.push_back(order_key(query, fields, column) + (descending ? " DESC NULLS FIRST" : " NULLS LAST"));
     }
@@ -261,6 +262,7 @@ class Translator {
     if (condition.test == InQuery) return in_query(fields, condition);
     if (condition.operands.empty()) return fields.test(condition);
     std::vector<std::string> tests;
+    tests.reserve(condition.operands.size());
     for (const Condition& operand : condition.operands) tests.push_back(test(fields, operand));
     if (condition.test == Not) return tests[0].empty() ? "" : fmt::format("NOT ({})", tests[0]);
     // A bracket takes a third as much of SQLite's parser's stack if nothing comes before it.

@@ -87,7 +87,7 @@ class Example(InventoryCase):
         texts = "80,443 oFf nULL 2031-04-05 2031-4-5 :sym ::1 1_000 0o17 0890 1e3 1. 2222:22 02:11:22 .5 -.iNf ~ << = y"
         values = [*texts.split(), "", "a\nb\n", " x ", "Zürich", "1,0.5", "0x_",
                   488, 133342, 1e20, 1e-7, 3.1, False, None, [], {}, {"<<": {"a": 1}, "80": ["no"]}]
-        self.nodes(web=yaml.safe_dump({"parameters": {"values": values}}))
+        self.nodes(web=yaml.safe_dump({"parameters": {"values": values}}, sort_keys=False))
         code = f"file {{ '{self.folder}/out.json': content => inline_template('<%= @values.to_json %>') }}"
         self.start(self.puppet("web", self.folder, code))
         self.assertEqual(repr(json.loads((self.folder / "out.json").read_text(encoding="utf-8"))), repr(values))
