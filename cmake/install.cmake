@@ -2,7 +2,8 @@
 # (src/environment/installation.cpp), so these folders are fixed and the whole can be moved.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 
-set_target_properties(bunraku PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bunraku/system")
+# Also in the build tree, where CMake would reserve room with empty entries, each of which means the working folder.
+set_target_properties(bunraku PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bunraku/system" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS bunraku DESTINATION bin)
 install(TARGETS ruby_plugin DESTINATION lib/bunraku)
 install(DIRECTORY ruby modules DESTINATION share/bunraku)
