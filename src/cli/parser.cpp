@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "agent/workspace.h"
+#include "agent/code_base.h"
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "compiler/loading/code_cache.h"
@@ -11,42 +11,41 @@ namespace bunraku::cli {
 namespace {
 
 /// Parses a file, or standard input if `path` is empty, and loads its definitions so that a repeated one is found.
-bool validate_manifest(const Settings& settings, const std::string& path) {
+bool validate_manifest(CodeBase& base, const std::string& path) {
   return attempt([&] {
-    Workspace workspace(settings, {.node = "validation", .code = "", .classify = false});
-    CodeCache& code = workspace.loader().code();
+    Loader loader(base.environment(), base.loader().ruby());
+    loader.set_main_code("");
+    CodeCache& code = loader.code();
     const ast::Program& program =
         path.empty() ? code.parse_code(read_all(STDIN_FILENO, "standard input")) : code.parse_manifest(path);
-    workspace.loader().definitions().add_all(program, "");
+    loader.definitions().add_all(program, "");
   });
 }
 
 /// A folder stands for the manifests below it, each on its own.
-bool validate_path(Environment& environment, const std::string& path) {
+bool validate_path(CodeBase& base, Environment& environment, const std::string& path) {
   if (!path_exists(path)) {
     log::error("there is no file or folder " + path);
     return false;
   }
   environment.set_manifest(absolute_path(path));
   bool valid = true;
-  for (const std::string& file : environment.manifest_files()) {
-    valid = validate_manifest(environment.settings(), file) && valid;
-  }
+  for (const std::string& file : environment.manifest_files()) valid = validate_manifest(base, file) && valid;
   return valid;
 }
 
 int run_parser(Invocation& invocation) {
   invocation.take_action({"validate"});
-  if (invocation.words.empty() && isatty(STDIN_FILENO) == 0) {
-    return validate_manifest(invocation.settings, "") ? 0 : 1;
-  }
+  CodeBase base(invocation.settings, invocation.settings.string("environment"));
+  if (invocation.words.empty() && isatty(STDIN_FILENO) == 0) return validate_manifest(base, "") ? 0 : 1;
+  // Apart from that of `base`, in which a module's file must not count as the main manifest.
   Environment environment(invocation.settings);
   if (invocation.words.empty()) {
     log::notice("No manifest is named, so validating " + environment.manifest());
     invocation.words.push_back(environment.manifest());
   }
   bool valid = true;
-  for (const std::string& path : invocation.words) valid = validate_path(environment, path) && valid;
+  for (const std::string& path : invocation.words) valid = validate_path(base, environment, path) && valid;
   return valid ? 0 : 1;
 }
 
