@@ -22,6 +22,7 @@ namespace {
 
 constexpr size_t kLongestTcpReply = size_t{1} << 20;
 constexpr size_t kLongestHttpReply = size_t{64} << 20;
+constexpr double kLongestPauseInReply = 2;
 
 /// One try of a check. `run` throws Error with the reason if it does not pass.
 class Probe {
@@ -103,17 +104,18 @@ class Probe {
     throw Error("not-ready", "{}", strerror(errno));
   }
 
-  /// Reads only until the reply is as expected, since many services keep the connection open.
+  /// Reads only until the reply is as expected or has stopped, since many services keep the connection open.
   std::string converse() const {
     const Descriptor socket = open_socket();
     write_all(socket.get(), check_.send, "the connection");
     std::string reply;
-    while (!is_expected(reply) && reply.size() < kLongestTcpReply &&
-           await_descriptor(socket.get(), POLLIN, deadline_)) {
+    double until = deadline_;
+    while (!is_expected(reply) && reply.size() < kLongestTcpReply && await_descriptor(socket.get(), POLLIN, until)) {
       char piece[16384];
       const ssize_t count = read(socket.get(), piece, sizeof piece);
       if (count <= 0) break;
       reply.append(piece, static_cast<size_t>(count));
+      until = std::min(deadline_, monotonic_seconds() + kLongestPauseInReply);
     }
     return reply;
   }
@@ -128,10 +130,12 @@ std::optional<std::string> await_check(const NodeWork& work, const Check& check)
   const double deadline = monotonic_seconds() + check.timeout;
   const std::string subject = check.describe(work.node);
   work.progress.enter(NodeState::Checking, subject);
+  // A daemon that is starting may take a connection and never answer it.
+  const double longest_try = check.sort == Check::Sort::Command ? check.timeout : check.timeout / 2;
   std::string reason;
   do {
     try {
-      Probe(work, check, deadline).run();
+      Probe(work, check, std::min(deadline, monotonic_seconds() + longest_try)).run();
       return std::nullopt;
     } catch (const Error& error) {
       // The last try is cut short, and says less than the one before.

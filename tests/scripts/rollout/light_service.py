@@ -1,5 +1,5 @@
 """A member of a toy quorum. On port 7000 it answers `status`, and over HTTP on 7001, as ready only once it can reach
-every peer."""
+every peer. Its first answer is always that it is alone."""
 
 import http.server
 import socket
@@ -18,9 +18,12 @@ def has_quorum() -> bool:
 
 
 class Status(socketserver.BaseRequestHandler):
+    asked = False
+
     def handle(self) -> None:
         if self.request.recv(100) == b'status':
-            self.request.sendall(b'Mode: member\n' if has_quorum() else b'Mode: alone\n')
+            self.request.sendall(b'Mode: member\n' if Status.asked and has_quorum() else b'Mode: alone\n')
+            Status.asked = True
             self.request.recv(1)
 
 
