@@ -36,6 +36,7 @@ std::string export_clause(const ExportFilter& filter) {
   }
   if (filter.operands.empty()) return fmt::format(R"(["=","exported",{}])", filter.test == All);
   std::vector<std::string> operands;
+  operands.reserve(filter.operands.size());
   for (const ExportFilter& operand : filter.operands) operands.push_back(export_clause(operand));
   return fmt::format(R"(["{}",{}])", filter.test == All ? "and" : "or", join(operands, ","));
 }
