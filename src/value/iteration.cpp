@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/type.h"
@@ -76,6 +77,7 @@ class SkippingCursor final : public Cursor {
   SkippingCursor(const Value& source, int64_t step) : source_(iterate(source)), step_(step) {}
 
   std::optional<Value> next() override {
+    check_stack();
     std::optional<Value> element = source_->next();
     for (int64_t skipped = 1; skipped < step_ && source_->next();) ++skipped;
     return element;
@@ -176,6 +178,8 @@ bool is_iterable(const Value& value) {
 std::unique_ptr<Cursor> iterate(const Value& value) {
   if (value.is_array() || value.is_hash()) return std::make_unique<ContainerCursor>(value);
   if (value.is_string()) return std::make_unique<CharacterCursor>(value);
+  // An iterator may wrap another, to any depth.
+  check_stack();
   if (const auto* iterator = value.get_if<Iterator>()) return iterator->start();
   if (const Type* type = type_of_sort(value, Sort::Enum)) return iterate(Value::array(type->parts().values));
   if (const auto run = integer_run_of(value)) return std::make_unique<IntegerCursor>(*run);
@@ -190,7 +194,9 @@ Array elements_of(const Value& value) {
 }
 
 bool iterates_pairs(const Value& value) {
-  return value.is_hash() || (value.is(Kind::Iterator) && value.as<Iterator>().pairs());
+  if (!value.is(Kind::Iterator)) return value.is_hash();
+  check_stack();
+  return value.as<Iterator>().pairs();
 }
 
 std::string Iterator::to_string() const {
@@ -199,6 +205,7 @@ std::string Iterator::to_string() const {
 }
 
 Value element_type_of(const Value& iterable) {
+  check_stack();
   if (iterable.is_array()) return variant_of_elements(iterable.as_array());
   if (iterable.is_hash()) return type_of_pairs(iterable.as_hash());
   if (iterable.is_string()) return parameterize(*types::plain(Sort::String), Array(2, Value::integer(1)));

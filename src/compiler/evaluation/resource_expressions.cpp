@@ -10,6 +10,7 @@
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/stack_guard.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -98,6 +99,7 @@ void warn_without_store(const Scope& scope, Location location, std::string_view 
 }
 
 Query evaluate_query(const ast::Node& node, Scope& scope) {
+  check_stack();
   const auto* operation = unparenthesized(node).get_if<ast::Operation>();
   if (operation == nullptr)
     throw Error("bad-query", "a query must compare an attribute with == or !=").at(node.location);
