@@ -33,6 +33,19 @@ std::string working_directory() {
   return buffer;
 }
 
+/// Parsed, a text takes ten or more times its size.
+constexpr size_t kLargestInput = size_t{256} << 20;
+
+Error input_too_large(std::string_view name) {
+  return {"file-too-large", "cannot read {}: it is larger than {} MiB", name, kLargestInput >> 20};
+}
+
+/// 0 for a pipe or a device.
+size_t stated_size(int fd) {
+  struct stat status{};
+  return fstat(fd, &status) == 0 ? status.st_size : 0;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -44,6 +57,10 @@ std::string read_all(int fd, std::string_view name) {
   char buffer[32768];
   while (const ssize_t count = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) {
     if (count < 0) throw system_failure("read", name);
+    // A file is as large as it says, but a pipe or a device may never end.
+    if (const size_t size = bytes.size() + count; size > kLargestInput && size > stated_size(fd)) {
+      throw input_too_large(name);
+    }
     bytes.append(buffer, count);
   }
   return bytes;
@@ -72,6 +89,9 @@ std::string read_file(const std::string& path) {
 }
 
 std::string read_text_file(const std::string& path) {
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && std::cmp_greater(status.st_size, kLargestInput)) {
+    throw input_too_large(path);
+  }
   std::string text = read_file(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw Error("file-is-utf16", "this file is saved as UTF-16; save it as UTF-8").at(location_at_line(path, 1));
