@@ -84,11 +84,14 @@ Value Interpolator::fill_string(std::string_view text) {
     if (method == "alias" && methods_ == Methods::Allowed && (placeholder->begin != 0 || done != text.size())) {
       throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a text, use lookup()");
     }
+    search_.session.expansion().count_placeholder();
     const Value value = evaluate(method, placeholder->argument);
     if (method == "alias") return value;
     // What was filled in is filled in again, and must not lead back to itself.
     const Session::LoopGuard guard(search_.session, placeholder->argument, method.empty() || method == "scope");
-    out += ruby_to_s(fill(value));
+    const std::string filling = ruby_to_s(fill(value));
+    search_.session.expansion().count_text(filling);
+    out += filling;
   }
   return Value::string(out.append(text.substr(done)));
 }

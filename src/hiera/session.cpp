@@ -106,6 +106,7 @@ Search Session::start_search(Caller& caller) {
 
 std::optional<Value> Session::find(std::string_view text, const Value& merge, const Search& search) {
   check_stack();
+  if (pending_.empty()) expansion_ = {};
   if (text == kLookupOptions || text.starts_with("lookup_options.")) {
     if (search.explanation != nullptr) search.explanation->remark("Invalid key \"lookup_options\"");
     return std::nullopt;

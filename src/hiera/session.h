@@ -7,14 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "hiera/expansion.h"
 #include "hiera/eyaml.h"
 #include "hiera/file_cache.h"
 #include "hiera/key_options.h"
 #include "hiera/search.h"
-
-namespace bunraku {
-class Error;
-}
 
 namespace bunraku::hiera {
 
@@ -42,6 +39,7 @@ class Session {
   const Settings& settings() const { return settings_; }
   FileCache& files() const { return files_; }
   Decryptor& decryptor() { return decryptor_; }
+  Expansion& expansion() { return expansion_; }
   const std::vector<std::string>& files_matching(const std::string& glob);
 
   /// What backends keep with `cached_file_data`.
@@ -111,6 +109,7 @@ class Session {
   std::optional<Value> global_options_;
   std::optional<Value> site_options_;  ///< The global layer's over the environment's.
   std::vector<Pending> pending_;
+  Expansion expansion_;
   const Search* calling_search_ = nullptr;
   StringMap<std::vector<std::string>> globs_;
   StringMap<FileData> backend_files_;

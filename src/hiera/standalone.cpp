@@ -131,7 +131,9 @@ Value Standalone::fill(const Value& value) {
         if (placeholder->end - placeholder->begin == text.size()) return filling;
         throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a text, use hiera()");
       }
-      out.append(text.substr(done, placeholder->begin - done)).append(ruby_to_s(filling));
+      const std::string piece = ruby_to_s(filling);
+      expansion_.count_text(piece);
+      out.append(text.substr(done, placeholder->begin - done)).append(piece);
       done = placeholder->end;
     }
     return Value::string(out.append(text.substr(done)));
@@ -141,6 +143,7 @@ Value Standalone::fill(const Value& value) {
 Value Standalone::expand(const Placeholder& placeholder) {
   if (placeholder.argument.empty()) return {};
   check_stack();
+  expansion_.count_placeholder();
   const std::string name =
       fmt::format("{}('{}')", placeholder.method.empty() ? "scope" : placeholder.method, placeholder.argument);
   if (std::find(pending_.begin(), pending_.end(), name) != pending_.end()) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hiera/deep_merge.h"
+#include "hiera/expansion.h"
 #include "hiera/eyaml.h"
 #include "hiera/file_cache.h"
 
@@ -46,6 +47,7 @@ class Standalone {
   std::vector<std::string> hierarchy_ = {"nodes/%{::trusted.certname}", "common"};
   std::optional<DeepOptions> deep_;  ///< Absent for the `native` merge.
   std::vector<std::string> pending_;
+  Expansion expansion_;  ///< Never reset: the program makes one lookup.
   FileCache files_;
   Decryptor decryptor_;
 };
