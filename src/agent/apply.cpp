@@ -4,6 +4,7 @@
 
 #include "agent/records.h"
 #include "compiler/deferred.h"
+#include "compiler/limits.h"
 #include "engine/signals.h"
 #include "engine/tools.h"
 #include "engine/transaction.h"
@@ -65,7 +66,8 @@ Compiler& LocalRun::compiler() {
 
 Catalog LocalRun::compile() {
   const engine::Stopwatch stopwatch;
-  Catalog catalog = compiler().compile();
+  Catalog catalog;
+  within_compile_limits(run_.settings(), [&] { catalog = compiler().compile(); });
   log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.2f} seconds", catalog.name,
                           catalog.environment, stopwatch.seconds()));
   return catalog;

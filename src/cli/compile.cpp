@@ -4,6 +4,7 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/restart.h"
+#include "compiler/limits.h"
 #include "support/log.h"
 #include "value/yaml.h"
 
@@ -38,10 +39,15 @@ int compile_and_print(Invocation& invocation) {
                                             .stored_facts = stored_facts_to_compile(invocation),
                                             .code = invocation.value("execute"),
                                             .as_server = true});
-  // The compiler ends here, and its memory serves for the output.
-  const Catalog catalog = workspace.make_compiler()->compile();
   const DataForm form = invocation.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text;
-  print_line(format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form));
+  Catalog catalog;
+  std::string text;
+  within_compile_limits(invocation.settings, [&] {
+    // The compiler ends here, and its memory serves for the output.
+    catalog = workspace.make_compiler()->compile();
+    text = format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form);
+  });
+  print_line(text);
   return finish(0);
 }
 

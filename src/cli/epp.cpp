@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "compiler/epp.h"
 #include "compiler/evaluation/evaluator.h"
+#include "compiler/limits.h"
 #include "compiler/loading/code_cache.h"
 #include "support/files.h"
 #include "value/display.h"
@@ -101,9 +102,13 @@ int render_templates(const Invocation& invocation) {
     for (const auto& [name, value] : given.all().as_hash()) workspace.facts().set(name.as_string(), value);
   }
   const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
-  const Value values = template_values(invocation, *compiler);
-  print_line(source ? rendered_text(render_epp_text(compiler->top_scope(), *source, values))
-                    : render_files(invocation, *compiler, values));
+  std::string text;
+  within_compile_limits(invocation.settings, [&] {
+    const Value values = template_values(invocation, *compiler);
+    text = source ? rendered_text(render_epp_text(compiler->top_scope(), *source, values))
+                  : render_files(invocation, *compiler, values);
+  });
+  print_line(text);
   return finish(0);
 }
 

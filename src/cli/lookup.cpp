@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/rendering.h"
 #include "compiler/hiera_access.h"
+#include "compiler/limits.h"
 #include "hiera/explanation.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -78,7 +79,10 @@ std::optional<Value> answer_lookup(const Invocation& invocation, Compiler& compi
   const std::optional<std::string> wanted = invocation.value("type");
   const TypeRef type = wanted ? compiler.loader().parse(*wanted) : TypeRef();
   const Value keys = invocation.words.empty() ? Value::strings({"lookup"}) : Value::strings(invocation.words);
-  if (auto found = lookup_first(compiler.top_scope(), keys.as_array(), type.get(), request)) return found;
+  std::optional<Value> found;
+  within_compile_limits(invocation.settings,
+                        [&] { found = lookup_first(compiler.top_scope(), keys.as_array(), type.get(), request); });
+  if (found) return found;
   const std::optional<std::string> fallback = invocation.value("default");
   if (!fallback) return std::nullopt;
   if (type) assert_instance(*type, Value::string(*fallback), "the default");
@@ -134,7 +138,7 @@ int run_lookup(Invocation& invocation) {
   if (workspace.facts().find("clientcert") == nullptr) workspace.facts().set("clientcert", Value());
   const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
   // Without a manifest this only sets `$settings::...`, which data may name.
-  compiler->compile();
+  within_compile_limits(invocation.settings, [&] { compiler->compile(); });
 
   if (explains) return finish(explain_lookup(invocation, *compiler, request, format));
   const std::optional<Value> answer = answer_lookup(invocation, *compiler, request);

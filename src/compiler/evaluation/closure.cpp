@@ -7,6 +7,7 @@
 #include "compiler/evaluation/accumulation.h"
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/evaluation/parameters.h"
+#include "compiler/limits.h"
 #include "hiera/context.h"
 #include "support/error.h"
 #include "syntax/type_expression.h"
@@ -27,6 +28,8 @@ size_t count_most(ast::Parameters parameters) {
 
 /// Runs the body of a lambda or function whose parameters are bound.
 Value run_body(const ast::Node& body, Scope& scope) {
+  // A body that is only a literal would not check.
+  check_compile_limits();
   try {
     return evaluate(body, scope);
   } catch (NextJump& jump) {

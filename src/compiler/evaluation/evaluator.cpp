@@ -9,9 +9,11 @@
 #include "compiler/evaluation/closure.h"
 #include "compiler/evaluation/matching.h"
 #include "compiler/evaluation/resource_expressions.h"
+#include "compiler/limits.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "support/unicode.h"
 #include "syntax/parser.h"
 #include "value/byte_string.h"
 #include "value/compare.h"
@@ -37,17 +39,13 @@ Value read_variable(const ast::Variable& variable, Scope& scope) {
   return {};
 }
 
-bool is_ascii(std::string_view text) {
-  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
-}
-
 Value interpolate_parts(const ast::Interpolation& node, Scope& scope) {
   std::string text;
   bool is_binary = false;
   for (const ast::Node* part : node.parts) {
     const Value value = evaluate(*part, scope);
     // As in Ruby, bytes that come first or are not text make the whole string binary.
-    if (is_byte_string(value) && (text.empty() || !is_ascii(value.as_string()))) is_binary = true;
+    if (is_byte_string(value) && (text.empty() || !unicode::is_ascii(value.as_string()))) is_binary = true;
     append_display(text, value);
   }
   return is_binary ? byte_string(text) : Value::string(text);
@@ -246,6 +244,7 @@ Value evaluate(const ast::Node& node, Scope& scope) {
   if (node.kind == ast::NodeKind::Literal) return node.as<ast::Literal>().value;
   try {
     check_stack();
+    check_compile_limits();
     return evaluate_by_kind(node, scope);
   } catch (Error& error) {
     error.at(node.location);
