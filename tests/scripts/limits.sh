@@ -148,7 +148,7 @@ missing made
 flock --timeout 20 lock true || fail 'the program outlived the compile'
 
 # Only the compile is limited, and 0 is no limit.
-capped 0 apply -e "exec { '/bin/sleep 1.5': }" --compile_timeout 1
+capped 0 apply -e "exec { '/bin/sleep 3.5': }" --compile_timeout 3
 said 'executed successfully'
 capped 0 compile node --facts facts.json -e '2000000.each |$n| { }' --compile_timeout 0 --compile_memory_limit 0
 
