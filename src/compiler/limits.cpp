@@ -26,6 +26,8 @@ constexpr int kPeriodsToUnwind = 100;
 /// A real-time signal, since a module's Ruby may want SIGALRM.
 int watch_signal() { return SIGRTMIN; }
 
+enum class Watched { Time, Memory };
+
 struct Breach {
   explicit Breach(Error cause) : error(std::move(cause)), last_words("Error: " + error.render() + "\n") {}
 
@@ -36,11 +38,11 @@ struct Breach {
 /// Signals first after `delay` on its clock, and then in each period.
 class WatchTimer {
  public:
-  WatchTimer(clockid_t clock, timespec delay) {
+  WatchTimer(Watched watched, clockid_t clock, timespec delay) {
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = watch_signal();
-    event.sigev_value.sival_int = clock;
+    event.sigev_value.sival_int = static_cast<int>(watched);
     if (timer_create(clock, &event, &timer_) != 0) throw system_failure("create", "a timer for the compile's limits");
     const itimerspec times{.it_interval = kWatchPeriod, .it_value = delay};
     timer_settime(timer_, 0, &times, nullptr);
@@ -76,10 +78,10 @@ class CompileWatch {
   }
 
   /// Runs in the signal handler.
-  void tick(clockid_t clock) {
+  void tick(Watched watched) {
     if (breach_ != nullptr) {
       if (++periods_since_breach_ > (noticed_ ? kPeriodsToUnwind : kPeriodsToNotice)) end_process();
-    } else if (clock == CLOCK_MONOTONIC) {
+    } else if (watched == Watched::Time) {
       breach_ = &too_slow_;
     } else if (static_cast<int64_t>(resident_bytes(getpid()) >> 20) >= mebibytes_) {
       breach_ = &too_large_;
@@ -114,7 +116,7 @@ class CompileWatch {
 
 extern "C" void on_watch_signal(int /*number*/, siginfo_t* info, void* /*context*/) {
   const int interrupted_errno = errno;
-  if (CompileWatch* watch = CompileWatch::current) watch->tick(info->si_value.sival_int);
+  if (CompileWatch* watch = CompileWatch::current) watch->tick(static_cast<Watched>(info->si_value.sival_int));
   errno = interrupted_errno;
 }
 
@@ -133,8 +135,10 @@ void within_compile_limits(const Settings& settings, FunctionRef<void()> work) {
 
   std::optional<WatchTimer> time_timer;
   std::optional<WatchTimer> memory_timer;
-  if (seconds > 0) time_timer.emplace(CLOCK_MONOTONIC, timespec{.tv_sec = seconds});
-  if (mebibytes > 0) memory_timer.emplace(CLOCK_PROCESS_CPUTIME_ID, kWatchPeriod);
+  // Under Puppet a site may wait minutes for its facts or a secret, so waiting counts only if the site has set a limit.
+  const clockid_t clock = settings.given("compile_timeout") ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
+  if (seconds > 0) time_timer.emplace(Watched::Time, clock, timespec{.tv_sec = seconds});
+  if (mebibytes > 0) memory_timer.emplace(Watched::Memory, CLOCK_PROCESS_CPUTIME_ID, kWatchPeriod);
   work();
   // Code that swallowed the error has left out part of its work.
   check_compile_limits();
