@@ -26,6 +26,8 @@ constexpr size_t kLaneCount = 9;
 
 std::string_view lane_name(Lane lane);
 constexpr bool serves_one_environment(Lane lane) { return lane == Lane::Compile || lane == Lane::Processors; }
+/// Whether the paths of its routes end in a node's name.
+constexpr bool is_about_one_node(Lane lane) { return lane == Lane::Compile || lane == Lane::Records; }
 
 /// What a route makes of the field `environment`.
 enum class EnvironmentUse : uint8_t {

@@ -103,8 +103,11 @@ class Rules(ServerTest):
         node = site.enrol(A, f"subjectAltName=DNS:{B}")
         for name in (B, A.upper(), "*", f"{A}/", f"{A}%2F", f"{B}/{A}"):
             self.assertEqual(node.get(f"catalog/{name}").status, 403, name)
-        for name in (f"{A}/../{B}", f"{A}%0A{B}", f"{A}%00", "%ff"):
+        for name in (f"{A}/../{B}", f"{A}%0A{B}", f"{A}%00", "%ff", f"/{A}", f"%2F{A}"):
             self.assertEqual(node.get(f"catalog/{name}").status, 400, name)
+        self.expect(node.get(f"node//{A}"), 400, "slash")
+        for route, document in (("facts", {"name": f"/{A}", "values": {}}), ("report", report_of(f"/{A}"))):
+            self.expect(node.ask("PUT", f"{V3}/{route}//{A}?environment=production", document), 400, "slash")
         self.expect(node.ask("PUT", f"{V3}/report/{A}?environment=production", report_of(B)), 400, "host")
         self.expect(node.ask("PUT", f"{V3}/facts/{A}?environment=production", {"name": B, "values": {}}), 400, "name")
         misnamed = node.get(f"catalog/{A}", facts_format="application/json",
