@@ -78,7 +78,8 @@ HttpServer::HttpServer(event_base* loop, const Configuration& configuration, con
                                          [](void*, void* connection, CRYPTO_EX_DATA*, int, long, void*) {
                                            only_http_server()->forget(static_cast<Connection*>(connection));
                                          })),
-      http_(evhttp_new(loop)) {
+      http_(evhttp_new(loop)),
+      end_of_lingering_(loop, [this] { lingering_.clear(); }) {
   only_http_server() = this;
   const bool generous = configuration.access.admits_anonymous_uploads();
   evhttp_set_max_body_size(http_, static_cast<ssize_t>(generous ? configuration.request_limit : kLargestAnonymousBody));
@@ -128,11 +129,22 @@ bufferevent* HttpServer::admit() {
   const auto connection = std::make_shared<Connection>(*this, session, stream);
   connections_.emplace(connection.get(), connection);
   SSL_set_ex_data(session, session_slot_, connection.get());
-  SSL_set_info_callback(session, [](const SSL* shaken, int event, int /*result*/) {
+  SSL_set_info_callback(session, [](const SSL* shaken, int event, int alert) {
     if (event == SSL_CB_HANDSHAKE_DONE) only_http_server()->connection_of(shaken)->shook_hands();
+    if (event == SSL_CB_WRITE_ALERT && alert >> 8 == SSL3_AL_FATAL) only_http_server()->linger(shaken);
   });
   regulate();
   return stream;
+}
+
+/// Under TLS 1.3 a client sends its request before it hears that its certificate was refused. Closing the socket with
+/// that unread would reset the connection, and the client would never see the reason.
+void HttpServer::linger(const SSL* refused) {
+  constexpr size_t kMostLingering = 64;
+  constexpr double kLingeringSeconds = 5;
+  if (lingering_.size() >= kMostLingering) lingering_.erase(lingering_.begin());
+  lingering_.emplace_back(fcntl(SSL_get_fd(refused), F_DUPFD_CLOEXEC, 0));
+  end_of_lingering_.after(kLingeringSeconds);
 }
 
 Connection* HttpServer::connection_of(const SSL* session) const {

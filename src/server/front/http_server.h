@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "server/configuration.h"
 #include "server/front/connection.h"
@@ -40,6 +41,7 @@ class HttpServer {
   bufferevent* admit();
   void receive(evhttp_request* request);
   void forget(Connection* connection);
+  void linger(const ssl_st* refused);
   void regulate();
   Connection* connection_of(const ssl_st* session) const;
 
@@ -53,6 +55,8 @@ class HttpServer {
   evhttp_bound_socket* socket_ = nullptr;
   bool accepting_ = false;
   std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
+  std::vector<Descriptor> lingering_;
+  Watch end_of_lingering_;
 };
 
 }  // namespace bunraku::server

@@ -274,6 +274,16 @@ class Authority(ServerTest):
         self.assertTrue(connection.sock.session_reused)
         self.expect(node.catalog(over=connection), 403, "revoked")
 
+    def test_a_revoked_client_is_told_why(self):
+        site = self.new_site().start()
+        node = site.enrol(A)
+        site.run("ca", "revoke", "--certname", A)
+        connection = node.connect()
+        self.addCleanup(connection.close)
+        wait_for(lambda: site.administrator().metric("bunraku_connections") == 1, "the server to drop the connection")
+        with self.assertRaisesRegex(ssl.SSLError, "revoked"):
+            node.catalog(over=connection, facts={"padding": "x" * 20000})
+
     def test_a_certificate_from_elsewhere_is_refused(self):
         site = self.new_site().start()
         key, certificate = site.path("own.key"), site.path("own.pem")
