@@ -30,7 +30,6 @@ class SqlStore final : public Store {
 
   std::vector<NodeStatus> nodes(bool with_inactive) override;
   std::vector<std::string> nodes_with_class(std::string_view name) override;
-  void each_facts(FunctionRef<void(const NodeFacts&)> visit) override;
   Value fact_by_node(std::string_view name) override;
 
   std::optional<std::string> find_shared(std::string_view name) override;

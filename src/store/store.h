@@ -94,8 +94,6 @@ class Store : public NodeStore {
   virtual std::vector<NodeStatus> nodes(bool with_inactive = false) = 0;
   /// `name` is in lower case.
   virtual std::vector<std::string> nodes_with_class(std::string_view name) = 0;
-  /// Holds only a few nodes' facts at a time. `visit` may use the store.
-  virtual void each_facts(FunctionRef<void(const NodeFacts&)> visit) = 0;
   /// One top-level fact, or `trusted`, of every node that has it: a Hash by node.
   virtual Value fact_by_node(std::string_view name) = 0;
 

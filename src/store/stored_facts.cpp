@@ -16,9 +16,6 @@ namespace {
 /// PostgreSQL cannot index a much longer one.
 constexpr size_t kLongestFactName = 2000;
 
-constexpr std::string_view kFactsQuery =
-    "SELECT certname, facts_environment, facts, trusted, facts_timestamp FROM nodes n JOIN factsets ON node_id = n.id";
-
 NodeFacts facts_in_row(const Database::Row& row) {
   return {.node = column_text(row[0]),
           .environment = column_text(row[1]),
@@ -83,20 +80,12 @@ void SqlStore::put_facts(const NodeFacts& facts) {
 }
 
 std::optional<NodeFacts> SqlStore::find_facts(std::string_view node) {
-  const auto row = database().first_row(fmt::format("{} WHERE certname = $1 AND {}", kFactsQuery, kActiveNode),
-                                        {Value::string(node)});
+  const auto row = database().first_row(
+      fmt::format("SELECT certname, facts_environment, facts, trusted, facts_timestamp FROM nodes n "
+                  "JOIN factsets ON node_id = n.id WHERE certname = $1 AND {}",
+                  kActiveNode),
+      {Value::string(node)});
   return row ? std::optional(facts_in_row(*row)) : std::nullopt;
-}
-
-void SqlStore::each_facts(FunctionRef<void(const NodeFacts&)> visit) {
-  const std::string sql =
-      fmt::format("{} WHERE certname > $1 AND {} ORDER BY certname LIMIT 100", kFactsQuery, kActiveNode);
-  for (Value after = Value::string("");;) {
-    const std::vector<Database::Row> page = database().rows(sql, {after});
-    if (page.empty()) return;
-    for (const Database::Row& row : page) visit(facts_in_row(row));
-    after = page.back().front();
-  }
 }
 
 Value SqlStore::fact_by_node(std::string_view name) {

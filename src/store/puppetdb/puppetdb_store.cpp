@@ -124,7 +124,8 @@ class PuppetdbStore final : public Store {
   }
 
   std::optional<NodeFacts> find_facts(std::string_view node) override {
-    const Array found = rows(fmt::format("{} {{ certname = {} }}", kInventory, pql_literal(node)));
+    const Array found =
+        rows(fmt::format("inventory[certname, environment, timestamp, facts] {{ certname = {} }}", pql_literal(node)));
     return found.empty() ? std::nullopt : std::optional(facts_in_inventory(found[0].as_hash()));
   }
 
@@ -168,18 +169,6 @@ class PuppetdbStore final : public Store {
     return names;
   }
 
-  void each_facts(FunctionRef<void(const NodeFacts&)> visit) override {
-    constexpr size_t kPage = 100;
-    const std::vector<NodeStatus> all = nodes(false);
-    for (size_t start = 0; start < all.size(); start += kPage) {
-      std::vector<std::string> names;
-      for (size_t i = start; i < std::min(start + kPage, all.size()); ++i) names.push_back(pql_literal(all[i].name));
-      for (const Value& row : by_node(fmt::format("{} {{ certname in [{}] }}", kInventory, join(names, ", ")))) {
-        visit(facts_in_inventory(row.as_hash()));
-      }
-    }
-  }
-
   Value fact_by_node(std::string_view name) override {
     Hash values;
     for (const Value& row : by_node(fmt::format("facts[certname, value] {{ name = {} }}", pql_literal(name)))) {
@@ -203,8 +192,6 @@ class PuppetdbStore final : public Store {
   SweepCounts sweep(const Retention& retention, StoreTime now) override { return own_->sweep(retention, now); }
 
  private:
-  static constexpr std::string_view kInventory = "inventory[certname, environment, timestamp, facts]";
-
   PuppetdbClient& client() {
     if (!client_) client_.emplace(settings_, PuppetdbConfig::read(config_path_));
     return *client_;

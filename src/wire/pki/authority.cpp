@@ -67,7 +67,6 @@ const Signer& Authority::signer() const {
 }
 
 std::string Authority::chain_pem() const { return read_file(settings_.string("cacert")); }
-FileStamp Authority::chain_stamp() const { return stamp_of(settings_.string("cacert")); }
 
 std::optional<std::string> Authority::certificate_pem(std::string_view name) const {
   return read_if_named(folder_->certificate_path(name));

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/file_stamp.h"
 #include "value/value.h"
 #include "wire/pki/certificate.h"
 
@@ -42,16 +43,6 @@ struct SigningPolicy {
   bool allow_authorization_extensions = false;
   /// Seconds of validity; 0 for `ca_ttl`, or five years.
   int64_t lifetime = 0;
-};
-
-/// Tells one edition of a file from another.
-struct FileStamp {
-  uint64_t inode = 0;
-  int64_t size = 0;
-  time_t modified = 0;  ///< For `Last-Modified`.
-  int64_t nanoseconds = 0;
-
-  bool operator==(const FileStamp&) const = default;
 };
 
 /// A certificate authority in Puppet's folder layout, which puppetserver can take back at any time.
@@ -92,12 +83,9 @@ class Authority {
   /// The signing certificate first, the root last.
   const std::vector<Certificate>& chain() const { return chain_; }
   std::string chain_pem() const;
-  FileStamp chain_stamp() const;
   /// A list for each certificate of the chain, as it is on disk now.
   std::string crl_pem() const;
-  /// One `stat`. It differs after every revocation, whichever process made it.
-  FileStamp crl_stamp() const;
-  /// Whether a list revokes it, as of now. It costs one `stat` unless the lists have changed, so ask on each request.
+  /// Whether a list revokes it, as of now. It costs one `stat` unless the lists have changed.
   bool is_revoked(const Certificate& certificate) const;
 
   std::optional<std::string> certificate_pem(std::string_view name) const;
@@ -153,7 +141,7 @@ class Authority {
   bool short_for_renewers_ = false;
   mutable std::unique_ptr<Signer> signer_;
   mutable std::vector<RevocationList> lists_;
-  mutable FileStamp lists_stamp_;
+  mutable std::optional<FileStamp> lists_stamp_;
 };
 
 }  // namespace bunraku::pki

@@ -118,12 +118,6 @@ std::vector<std::string> CaFolder::live_serials(std::string_view name) const {
   return serials;
 }
 
-FileStamp stamp_of(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) throw system_failure("read", path);
-  return {status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-}
-
 std::string ca_time(time_t time) {
   tm fields{};
   char text[sizeof "10000-01-01T00:00:00UTC"];

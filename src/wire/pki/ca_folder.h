@@ -41,7 +41,6 @@ class CaFolder {
   std::string crl_path_;
 };
 
-FileStamp stamp_of(const std::string& path);
 /// "2026-12-24T14:51:53UTC".
 std::string ca_time(time_t time);
 

@@ -18,11 +18,10 @@ size_t place_of_list(const std::vector<RevocationList>& lists, const Certificate
 }  // namespace
 
 std::string Authority::crl_pem() const { return read_file(folder_->crl_path()); }
-FileStamp Authority::crl_stamp() const { return stamp_of(folder_->crl_path()); }
 
 const std::vector<RevocationList>& Authority::lists() const {
   // The stamp is taken first: if the file changes in between, it is only read once more.
-  if (const FileStamp stamp = crl_stamp(); stamp != lists_stamp_) {
+  if (const auto stamp = FileStamp::of(folder_->crl_path()); !stamp || stamp != lists_stamp_) {
     lists_ = RevocationList::parse_all(crl_pem(), folder_->crl_path());
     lists_stamp_ = stamp;
   }

@@ -101,7 +101,6 @@ class CertificateRequest {
   std::string name() const;
   std::vector<std::string> alt_names() const;
   std::string fingerprint(Digest::Algorithm algorithm = Digest::Algorithm::Sha256) const;
-  bool belongs_to(const PrivateKey& key) const;
   bool has_attribute(std::string_view oid) const;
   /// Every extension that it asks for, but for the alt names.
   std::vector<Extension> extensions() const;

@@ -88,14 +88,6 @@ std::string OidNames::oid_of(std::string_view name) const {
   return oid_text(object.get());
 }
 
-Hash OidNames::extensions_of(const Certificate& certificate) const {
-  Hash named;
-  for (const Extension& extension : certificate.puppet_extensions()) {
-    named.set(name_of(extension.oid), Value::string(extension.value));
-  }
-  return named;
-}
-
 Value OidNames::trusted_data(const Certificate& peer) const {
   Hash extensions;
   for (const auto& [oid, value] : peer.puppet_extensions()) {

@@ -36,8 +36,6 @@ class OidNames {
   /// The OID for a name of Puppet's, the site's or OpenSSL's, or for dotted digits. Throws Error for anything else.
   std::string oid_of(std::string_view name) const;
 
-  /// A certificate's Puppet extensions by name, `pp_cli_auth` too: what the rules of auth.conf match on.
-  Hash extensions_of(const Certificate& certificate) const;
   /// `$trusted` for a peer whose certificate has been verified. `external` is empty.
   Value trusted_data(const Certificate& peer) const;
 

@@ -69,10 +69,6 @@ std::string CertificateRequest::fingerprint(Digest::Algorithm algorithm) const {
   return fingerprint_of(written_text([&](BIO* out) { return i2d_X509_REQ_bio(out, handle()); }), algorithm);
 }
 
-bool CertificateRequest::belongs_to(const PrivateKey& key) const {
-  return same_key(X509_REQ_get0_pubkey(handle()), key.handle());
-}
-
 bool CertificateRequest::has_attribute(std::string_view oid) const {
   return X509_REQ_get_attr_by_OBJ(handle(), oid_object(std::string(oid)).get(), -1) >= 0;
 }

@@ -42,16 +42,6 @@ TEST_CASE("searchable facts follow changes, and a fact cannot pass for $trusted"
   CHECK(store->fact_by_node("trusted").as_hash().get("web").as_hash().get("certname") == "web");
 }
 
-TEST_CASE("every node's facts are visited once, in order") {
-  const ScratchStore store;
-  store->batch([&] {
-    for (int i = 349; i >= 100; --i) store.put_facts(std::to_string(i), "{}");
-  });
-  int next = 100;
-  store->each_facts([&](const NodeFacts& facts) { next += facts.node == std::to_string(next) ? 1 : 1000; });
-  CHECK(next == 350);
-}
-
 TEST_CASE("text that a database dislikes is kept, and a name that is no name is refused") {
   const ScratchStore store;
   const std::string node = "x'); DROP TABLE nodes; --";

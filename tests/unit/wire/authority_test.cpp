@@ -33,6 +33,10 @@ struct TestCa {
   PrivateKey key = PrivateKey::generate_ec("prime256v1");
 };
 
+Value trusted_extension(const Certificate& certificate, std::string_view name) {
+  return OidNames().trusted_data(certificate).as_hash().get("extensions").as_hash().get(name);
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(TestCa, "a request is taken once, and only under its own valid name") {
@@ -103,12 +107,10 @@ TEST_CASE_FIXTURE(TestCa, "revoking covers every renewal, and another process se
   const Certificate second = authority.renew(first);
   CHECK(second.serial() != first.serial());
   CHECK(second.belongs_to(key));
-  CHECK(OidNames().extensions_of(second).get("pp_role") == "web");
+  CHECK(trusted_extension(second, "pp_role") == "web");
 
-  const FileStamp before = observer.crl_stamp();
   CHECK_FALSE(observer.is_revoked(first));
   CHECK(authority.revoke("web1"));
-  CHECK(observer.crl_stamp() != before);
   CHECK(observer.is_revoked(first));
   CHECK(observer.is_revoked(second));
   CHECK(thrown_name([&] { authority.renew(first); }) == "ca-refused");
@@ -129,7 +131,7 @@ TEST_CASE_FIXTURE(TestCa, "the server's certificate is kept, renewed near its en
   settings.set("ca_ttl", "5y");
   const Certificate renewed = ensured();
   CHECK(renewed.not_after() > first.not_after());
-  CHECK(OidNames().extensions_of(renewed).get("pp_cli_auth") == "true");
+  CHECK(trusted_extension(renewed, kCliAuthOid) == "true");
 
   settings.set("cadir", folder.path("other"));
   REQUIRE(Authority::set_up(settings));
