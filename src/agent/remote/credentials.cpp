@@ -22,7 +22,7 @@ std::string required_ssl_file(const Settings& settings, std::string_view setting
 
 std::optional<std::string_view> first_missing_file(const Settings& settings) {
   for (const std::string_view setting : {"localcacert", "hostcrl", "hostprivkey", "hostcert"}) {
-    if (setting == "hostcrl" && revocation_depth(settings) == pki::Revocation::None) continue;
+    if (setting == "hostcrl" && pki::revocation_depth(settings) == pki::Revocation::None) continue;
     if (!path_exists(settings.string(setting))) return setting;
   }
   return std::nullopt;
@@ -30,16 +30,10 @@ std::optional<std::string_view> first_missing_file(const Settings& settings) {
 
 }  // namespace
 
-pki::Revocation revocation_depth(const Settings& settings) {
-  const std::string depth = ruby_to_s(settings.value("certificate_revocation"));
-  if (depth == "false") return pki::Revocation::None;
-  return depth == "leaf" ? pki::Revocation::Leaf : pki::Revocation::Chain;
-}
-
 bool is_enrolled(const Settings& settings) { return !first_missing_file(settings); }
 
 TlsFiles anonymous_tls(const Settings& settings) {
-  const pki::Revocation depth = revocation_depth(settings);
+  const pki::Revocation depth = pki::revocation_depth(settings);
   return {.authorities = settings.string("localcacert"),
           .revocations = depth == pki::Revocation::None ? "" : settings.string("hostcrl"),
           .revocations_for_leaf_only = depth == pki::Revocation::Leaf};
@@ -59,7 +53,7 @@ std::vector<pki::Certificate> trusted_authorities(const Settings& settings) {
 }
 
 std::vector<pki::RevocationList> known_revocations(const Settings& settings) {
-  if (revocation_depth(settings) == pki::Revocation::None) return {};
+  if (pki::revocation_depth(settings) == pki::Revocation::None) return {};
   return pki::RevocationList::parse_all(required_ssl_file(settings, "hostcrl"), settings.string("hostcrl"));
 }
 
@@ -73,7 +67,7 @@ std::vector<pki::Certificate> verify_own_certificate(const Settings& settings, c
                           certificate.name()));
   }
   return pki::verify_chain(certificate, trusted_authorities(settings), known_revocations(settings),
-                           revocation_depth(settings));
+                           pki::revocation_depth(settings));
 }
 
 pki::Certificate own_certificate(const Settings& settings) {

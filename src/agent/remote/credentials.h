@@ -9,8 +9,6 @@
 // What this machine holds in `ssldir`. Nothing here talks to a server.
 namespace bunraku::remote {
 
-pki::Revocation revocation_depth(const Settings& settings);
-
 /// Whether every file that a run needs is there.
 bool is_enrolled(const Settings& settings);
 

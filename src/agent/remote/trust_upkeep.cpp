@@ -111,7 +111,7 @@ void fetch_missing_trust(const Settings& settings) {
       pki::write_public_file(settings, path, pki::pem_of(download_authorities(settings, {.verify = false})));
     }
     wanted = "CRLs";
-    if (revocation_depth(settings) != pki::Revocation::None && !path_exists(settings.string("hostcrl"))) {
+    if (pki::revocation_depth(settings) != pki::Revocation::None && !path_exists(settings.string("hostcrl"))) {
       download_revocations(settings, {}, without_revocations(anonymous_tls(settings)));
     }
   } catch (Error& error) {

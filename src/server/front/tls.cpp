@@ -7,15 +7,10 @@
 #include "environment/settings.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "wire/pki/pki_files.h"
 
 namespace bunraku::server {
 namespace {
-
-pki::Revocation configured_revocation(const Settings& settings) {
-  const std::string choice = settings.string("certificate_revocation");
-  if (choice == "false") return pki::Revocation::None;
-  return choice == "leaf" ? pki::Revocation::Leaf : pki::Revocation::Chain;
-}
 
 std::string read_credential(const std::string& path) {
   if (std::optional<std::string> text = read_file_if_present(path)) return std::move(*text);
@@ -34,7 +29,7 @@ void require_of_openssl(bool succeeded, std::string_view action) {
 
 Tls::Tls(const Configuration& configuration)
     : configuration_(configuration),
-      revocation_(configured_revocation(configuration.settings)),
+      revocation_(pki::revocation_depth(configuration.settings)),
       files_{configuration.authorities_file(), configuration.revocations_file(),
              configuration.settings.string("hostcert")},
       stamps_(current_stamps()) {
@@ -78,8 +73,7 @@ void Tls::load_identity() {
   std::string identity;
   for (const pki::Certificate& link : chain) identity += link.pem();
   if (identity == identity_) return;
-  const auto key = pki::PrivateKey::parse(read_credential(key_file), key_file,
-                                          read_file_if_present(settings.string("passfile")).value_or(""));
+  const auto key = pki::PrivateKey::parse(read_credential(key_file), key_file, pki::key_password(settings));
 
   const std::shared_ptr<SSL_CTX> fresh(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   SSL_CTX* context = fresh.get();

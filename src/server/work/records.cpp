@@ -20,6 +20,7 @@
 #include "value/json.h"
 #include "value/yaml.h"
 #include "wire/http_client.h"
+#include "wire/pki/pki_files.h"
 
 namespace bunraku::server {
 namespace {
@@ -88,8 +89,10 @@ void post_report(const Configuration& configuration, const Value& report) {
                             .body = yaml,
                             .time_limit = configuration.time_limit / 2};
   const auto send_trusting = [&](const std::string& authorities) {
-    const TlsFiles tls{
-        .authorities = authorities, .certificate = settings.string("hostcert"), .key = settings.string("hostprivkey")};
+    const TlsFiles tls{.authorities = authorities,
+                       .certificate = settings.string("hostcert"),
+                       .key = settings.string("hostprivkey"),
+                       .key_password = pki::key_password(settings)};
     return HttpClient(settings, tls).send(request).status;
   };
   int status = 0;

@@ -12,6 +12,7 @@
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "wire/pki/pki_files.h"
 #include "wire/url.h"
 
 namespace bunraku {
@@ -19,12 +20,15 @@ namespace {
 
 TlsFiles puppetdb_tls_files(const Settings& settings, const PuppetdbConfig& config) {
   TlsFiles files{.authorities = settings.string("localcacert")};
-  if (settings.string("certificate_revocation") != "false" && is_file(settings.string("hostcrl"))) {
+  const pki::Revocation depth = pki::revocation_depth(settings);
+  if (depth != pki::Revocation::None && is_file(settings.string("hostcrl"))) {
     files.revocations = settings.string("hostcrl");
+    files.revocations_for_leaf_only = depth == pki::Revocation::Leaf;
   }
   if (config.verify_client_certificate) {
     files.certificate = settings.string("hostcert");
     files.key = settings.string("hostprivkey");
+    files.key_password = pki::key_password(settings);
   }
   return files;
 }

@@ -89,6 +89,12 @@ std::string key_password(const Settings& settings) {
   return read_file_if_present(settings.string("passfile")).value_or("");
 }
 
+Revocation revocation_depth(const Settings& settings) {
+  const std::string depth = settings.string("certificate_revocation");
+  if (depth == "false") return Revocation::None;
+  return depth == "leaf" ? Revocation::Leaf : Revocation::Chain;
+}
+
 PrivateKey generate_key(const Settings& settings) {
   if (settings.string("key_type") == "ec") return PrivateKey::generate_ec(settings.string("named_curve"));
   return PrivateKey::generate_rsa(static_cast<int>(settings.integer("keylength")));

@@ -33,6 +33,8 @@ std::optional<PrivateKey> read_key(const Settings& settings, const std::string& 
 
 /// The contents of `passfile`; empty if there is none.
 std::string key_password(const Settings& settings);
+/// The setting `certificate_revocation`.
+Revocation revocation_depth(const Settings& settings);
 /// Of the kind that `key_type`, `keylength` and `named_curve` ask for.
 PrivateKey generate_key(const Settings& settings);
 
