@@ -11,7 +11,7 @@
 #include "support/file_stamp.h"
 #include "wire/url.h"
 
-// What passes between the front process and the workers.
+// Requests and replies, as the front process and the workers both see them.
 namespace bunraku::server {
 
 struct Request {
@@ -64,13 +64,6 @@ struct Reply {
   std::string route;
   std::string environment;
 };
-
-/// On the wire a message follows its size, as a native `uint64_t`. These two give both.
-std::string encode(const Request& request);
-std::string encode(const Reply& reply);
-/// These take the message alone, and throw Error if it is cut short.
-Request decode_request(std::string_view bytes);
-Reply decode_reply(std::string_view bytes);
 
 /// The fields of a request's query, and then those of its form.
 class Fields {

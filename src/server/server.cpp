@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "agent/local_files.h"
+#include "agent/own_command.h"
 #include "server/configuration.h"
 #include "server/front/fork_server.h"
 #include "server/front/front.h"
@@ -32,16 +33,12 @@ Descriptor inherited_listener() {
 }
 
 [[noreturn]] void restart_program(const std::string& program, const Descriptor& listener) {
-  std::string line = read_file("/proc/self/cmdline");
-  std::vector<char*> arguments;
-  for (size_t start = 0; start < line.size(); start = line.find('\0', start) + 1) arguments.push_back(&line[start]);
-  arguments.push_back(nullptr);
   setenv("LISTEN_PID", std::to_string(getpid()).c_str(), 1);
   setenv("LISTEN_FDS", "1", 1);
-  if (dup2(listener.get(), kInheritedSocket) >= 0 && fcntl(kInheritedSocket, F_SETFD, 0) == 0) {
-    execv(program.c_str(), arguments.data());
+  if (dup2(listener.get(), kInheritedSocket) < 0 || fcntl(kInheritedSocket, F_SETFD, 0) != 0) {
+    throw system_failure("hand on", "the listening socket");
   }
-  throw system_failure("run", program);
+  run_own_command_again(program);
 }
 
 /// Only a `user` that is given counts: a machine may have the account `puppet` and keep its code where only root reads.

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "agent/own_command.h"
 #include "agent/remote/child_run.h"
 #include "environment/settings.h"
 #include "support/clock.h"
@@ -138,18 +139,12 @@ std::optional<int> Daemon::run_once(FunctionRef<RunOptions()> options) {
 }
 
 void Daemon::restart() {
-  std::string command = read_file("/proc/self/cmdline");
-  std::vector<char*> arguments;
-  for (size_t start = 0; start < command.size(); start += std::strlen(&command[start]) + 1) {
-    arguments.push_back(&command[start]);
-  }
-  arguments.push_back(nullptr);
+  const std::string command = read_file("/proc/self/cmdline");
   log::notice(fmt::format("Restarting with '{}'", trim(replace_all(command, std::string_view("\0", 1), " "))));
   pid_file_.reset();
   // Our signals stay blocked, so none is lost or fatal before the new program is ready for them.
   if (chdir(first_folder_.c_str()) != 0) log::warning(system_failure("return to", first_folder_).message());
-  execv(program_.c_str(), arguments.data());
-  throw system_failure("start", program_);
+  run_own_command_again(program_);
 }
 
 int Daemon::serve(FunctionRef<RunOptions()> options, FunctionRef<void()> reopen_logs) {

@@ -5,6 +5,7 @@
 #include <event2/event.h>
 
 #include "server/front/watch.h"
+#include "server/packing.h"
 
 namespace bunraku::server {
 namespace {

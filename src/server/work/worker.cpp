@@ -7,6 +7,7 @@
 
 #include "classify/classification.h"
 #include "facts/facts.h"
+#include "server/packing.h"
 #include "server/routes.h"
 #include "server/work/encodings.h"
 #include "server/work/loaded_code.h"

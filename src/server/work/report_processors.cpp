@@ -1,0 +1,123 @@
+#include "server/work/report_processors.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "engine/clock.h"
+#include "environment/environment.h"
+#include "ruby/agent/extensions.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/yaml.h"
+#include "wire/http_client.h"
+#include "wire/pki/pki_files.h"
+
+namespace bunraku::server {
+namespace {
+
+std::string report_as_yaml(const Value& report) {
+  return to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", report));
+}
+
+/// Named by the minute, as Puppet's are. Further ones in that minute get a number.
+void write_report_file(const Settings& settings, const std::string& node, const Value& report) {
+  constexpr mode_t kFolderMode = 0750;
+  constexpr mode_t kFileMode = 0640;
+  if (contains(node, "/")) throw Error("node-name-invalid", "'{}' cannot be the name of a folder", node);
+  const std::string folder = join_path(settings.string("reportdir"), node);
+  make_directories(folder, kFolderMode);
+  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX));
+  const std::string stem = join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M"));
+  std::string path = stem + ".yaml";
+  for (int number = 2; path_exists(path); ++number) path = fmt::format("{}_{:03}.yaml", stem, number);
+  write_file_atomically(path, report_as_yaml(report), kFileMode);
+}
+
+void log_agents_messages(const std::string& node, const Value& report) {
+  for (const Value& item : flatten(report.as_hash().get("logs"))) {
+    if (!item.is_hash()) continue;
+    const auto field = [&](std::string_view name) { return display(item.as_hash().get(name)); };
+    log::write({.level = log::parse_level(field("level")).value_or(log::Level::Notice),
+                .source = fmt::format("//{}/{}", node, field("source")),
+                .message = field("message")});
+  }
+}
+
+void post_report(const Configuration& configuration, const Value& report) {
+  const Settings& settings = configuration.settings;
+  const std::string yaml = report_as_yaml(report);
+  const HttpRequest request{.method = "POST",
+                            .url = settings.string("reporturl"),
+                            .headers = {{"Content-Type", "application/x-yaml"}},
+                            .body = yaml,
+                            .time_limit = configuration.time_limit / 2};
+  const auto send_trusting = [&](const std::string& authorities) {
+    const TlsFiles tls{.authorities = authorities,
+                       .certificate = settings.string("hostcert"),
+                       .key = settings.string("hostprivkey"),
+                       .key_password = pki::key_password(settings)};
+    return HttpClient(settings, tls).send(request).status;
+  };
+  int status = 0;
+  try {
+    status = send_trusting(configuration.authorities_file());
+  } catch (const Error& error) {
+    if (error.name() != "http-tls" || !settings.boolean("report_include_system_store")) throw;
+    status = send_trusting("");
+  }
+  if (status / 100 != 2) throw Error("report-refused", "{} answered {}", url_for_display(request.url), status);
+}
+
+/// One that fails keeps the report from no other.
+void run_processor(std::string_view name, std::string_view node, FunctionRef<void()> process) {
+  try {
+    process();
+  } catch (const Error& error) {
+    log::error(fmt::format("Report {} failed for {}: {}", name, node, error.summary()));
+  }
+}
+
+/// These have had the report by the time that it is safe. The store passes it on to a PuppetDB.
+bool runs_with_store(std::string_view processor) {
+  return processor == "store" || processor == "log" || processor == "puppetdb" || processor == "none";
+}
+
+}  // namespace
+
+void run_local_processors(const Settings& settings, const std::string& node, const Value& report) {
+  for (const std::string& name : settings.list("reports")) {
+    run_processor(name, node, [&] {
+      if (name == "store") write_report_file(settings, node, report);
+      if (name == "log") log_agents_messages(node, report);
+    });
+  }
+}
+
+bool has_slow_processors(const Settings& settings) {
+  const std::vector<std::string> names = settings.list("reports");
+  return !std::all_of(names.begin(), names.end(), runs_with_store);
+}
+
+void run_slow_processors(const Configuration& configuration, Environment& environment, const std::string& node,
+                         const Value& report) {
+  const std::unique_ptr<engine::Extensions> modules = ruby::make_extensions(environment);
+  for (const std::string& name : configuration.settings.list("reports")) {
+    if (runs_with_store(name)) continue;
+    run_processor(name, node, [&] {
+      if (name == "http") {
+        post_report(configuration, report);
+      } else if (!modules->process_report(name, report)) {
+        log::warning(fmt::format("No report named '{}' in the environment {}", name, environment.name()));
+      }
+    });
+  }
+}
+
+}  // namespace bunraku::server
