@@ -17,9 +17,9 @@ Chores::Chores(const Configuration& configuration, Dispatcher& dispatcher, Tls& 
       {"announce", "register in the store", kDay},
       // The store lets one of its servers sweep each hour.
       {"sweep", "sweep the store", kHour / 4, now + 5},
+      // A server that holds the CA has just seen to this.
+      {"renew_own_certificate", "renew the server's certificate", kDay, configuration.holds_ca ? now + kDay : 0},
   };
-  if (configuration.holds_ca)
-    chores_.push_back({"renew_own_certificate", "renew the server's certificate", kDay, now + kDay});
 }
 
 void Chores::run_due() {
@@ -36,7 +36,7 @@ void Chores::run_due() {
 void Chores::start(Chore& chore) {
   chore.running = true;
   const auto finish = [&chore](Job& /*job*/, const Reply& reply) {
-    const double pause_after_failure = chore.route == "sweep" ? 300 : 1;
+    const double pause_after_failure = chore.route == "sweep" || chore.route == "renew_own_certificate" ? 300 : 1;
     const std::string failure = reply.status == 200 ? "" : reply.body;
     if (!failure.empty() && failure != chore.failure) log::error(fmt::format("Cannot {}: {}", chore.purpose, failure));
     if (failure.empty() && !chore.failure.empty()) log::notice(fmt::format("Can {} again", chore.purpose));

@@ -1,3 +1,4 @@
+#include "agent/remote/trust_upkeep.h"
 #include "environment/settings.h"
 #include "server/work/handlers.h"
 #include "server/work/worker.h"
@@ -69,7 +70,11 @@ Reply sweep_store(Worker& worker, const Request& /*request*/) {
 }
 
 Reply renew_own_certificate(Worker& worker, const Request& /*request*/) {
-  worker.authority().ensure_host_certificate();
+  if (worker.configuration().holds_ca) {
+    worker.authority().ensure_host_certificate();
+  } else {
+    remote::keep_trust_current(worker.settings());
+  }
   return {};
 }
 

@@ -1,5 +1,6 @@
 """Reports and their processors, the store, queries, the logs, and servers that hold no CA."""
 
+import contextlib
 import http.server
 import json
 import re
@@ -7,6 +8,7 @@ import shutil
 import ssl
 import subprocess
 import threading
+import time
 import unittest
 import urllib.parse
 from pathlib import Path
@@ -117,6 +119,20 @@ class Records(ServerTest):
         for line in node.ask("GET", "/metrics").text.splitlines():
             self.assertTrue(re.fullmatch(r'# (HELP|TYPE) \w+ .+|\w+(\{\w+="[^"]+"(,\w+="[^"]+")*\})? [\d.]+', line),
                             line)
+
+    def test_a_server_without_a_ca_renews_its_certificate(self):
+        first = self.new_site(ca_ttl="10d", allow_subject_alt_names="true").start()
+        second = Site(ca="false", certname="second.example.com", ca_server="localhost", ca_port=first.port)
+        self.addCleanup(second.close)
+        second.run("ssl", "submit_request")
+        node = first.enrol(A).at(second)
+        second.start()
+
+        def days_left():
+            with contextlib.closing(node.connect()) as connection:
+                return (ssl.cert_time_to_seconds(connection.sock.getpeercert()["notAfter"]) - time.time()) / 86400
+        wait_for(lambda: days_left() > 80, "the new certificate to be served")
+        self.expect(node.catalog(), 200)
 
     def test_an_ordinary_user_needs_no_set_up(self):
         site = Site()
