@@ -1,5 +1,7 @@
+#include "cli/attempt.h"
 #include "cli/command.h"
 #include "cli/node_text.h"
+#include "server/node_cleaning.h"
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -11,7 +13,22 @@ constexpr Flag kNodeFlags[] = {
     {"json", "", "Print JSON"},
 };
 
+/// As Puppet's, it prints the names as they were given, and succeeds for one that nothing knows.
+int clean_nodes(const Invocation& invocation) {
+  std::vector<std::string> done;
+  for (const std::string& name : invocation.words) {
+    attempt([&] {
+      if (!server::clean_node(invocation.settings, name)) log::warning("There was nothing to clean for " + name);
+      done.push_back(name);
+      if (!invocation.has("json")) print_line(name);
+    });
+  }
+  if (invocation.has("json")) print_line(to_json(Value::strings(done)));
+  return done.size() == invocation.words.size() ? 0 : 1;
+}
+
 int deactivate_nodes(const Invocation& invocation) {
+  if (!store_exists(invocation.settings)) throw missing_store(invocation.settings.string("store"));
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Write);
   std::vector<std::string> done;
   for (const std::string& name : invocation.words) {
@@ -54,8 +71,9 @@ int show_nodes(const Invocation& invocation) {
 }
 
 int run_node(Invocation& invocation) {
-  const std::string action = invocation.take_action({"deactivate", "status"});
+  const std::string action = invocation.take_action({"clean", "deactivate", "status"});
   if (invocation.words.empty()) throw invocation.usage_error("name at least one node");
+  if (action == "clean") return clean_nodes(invocation);
   return action == "deactivate" ? deactivate_nodes(invocation) : show_nodes(invocation);
 }
 
@@ -63,9 +81,9 @@ int run_node(Invocation& invocation) {
 
 constexpr Command kNodeCommand{
     .name = "node",
-    .summary = "Take a node and its exports out of the store, or see whether it is active",
-    .usage = "node deactivate NODE...\nnode status NODE...",
-    .example = "node deactivate web3.example.com",
+    .summary = "Deactivate a node, remove its certificate and records, or see whether it is active",
+    .usage = "node clean NODE...\nnode deactivate NODE...\nnode status NODE...",
+    .example = "node deactivate web3.example.com\nnode clean old1.example.com",
     .flags = kNodeFlags,
     .run = run_node,
     .run_mode = RunMode::Server,

@@ -54,6 +54,11 @@ Hash node_status_data(const NodeStatus& status) {
   return data;
 }
 
+Error missing_store(std::string_view location) {
+  return Error("store-missing", "there is no store at {}", location)
+      .note("one is made by the server, `facts upload`, `facts import` or `apply --storeconfigs`");
+}
+
 Error unknown_node(Store& store, std::string_view name) {
   std::vector<std::string> names;
   for (NodeStatus& status : store.nodes(true)) names.push_back(std::move(status.name));

@@ -21,6 +21,8 @@ std::string printable(std::string_view text);
 /// With PuppetDB's names for the times, and null for what is absent.
 Hash node_status_data(const NodeStatus& status);
 
+/// For a location where no store has been made.
+Error missing_store(std::string_view location);
 /// For a name that `store` does not know, with the nearest that it does.
 Error unknown_node(Store& store, std::string_view name);
 

@@ -1,5 +1,6 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
+#include "cli/node_text.h"
 #include "store/import.h"
 #include "store/rows.h"
 #include "store/schema.h"
@@ -31,8 +32,7 @@ void print_store_figures(const Invocation& invocation, Hash figures) {
 std::unique_ptr<Database> open_existing_store(const std::string& location) {
   std::unique_ptr<Database> database = open_database(location, StoreAccess::Read);
   if (database && schema_version(*database) > 0) return database;
-  throw Error("store-missing", "there is no store at {}", database ? database->name() : location)
-      .note("one is made by the server, `facts upload`, `facts import` or `apply --storeconfigs`");
+  throw missing_store(database ? database->name() : location);
 }
 
 void add_store_counts(Hash& figures, Database& database) {

@@ -15,4 +15,8 @@ std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access) 
   return prefer_puppetdb(settings, std::make_unique<SqlStore>(settings.string("store"), access, producer));
 }
 
+bool store_exists(const Settings& settings) {
+  return has_puppetdb(settings) || open_database(settings.string("store"), StoreAccess::Read) != nullptr;
+}
+
 }  // namespace bunraku

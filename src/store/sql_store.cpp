@@ -77,6 +77,15 @@ bool SqlStore::deactivate(std::string_view node, StoreTime time) {
   return known;
 }
 
+bool SqlStore::forget(std::string_view node) {
+  Database& db = database();
+  bool known = false;
+  db.write([&] {
+    if (db.first_row("DELETE FROM nodes WHERE certname = $1 RETURNING id", {Value::string(node)})) known = true;
+  });
+  return known;
+}
+
 std::vector<NodeStatus> SqlStore::nodes(bool with_inactive) {
   const std::string sql = fmt::format(
       "SELECT certname, coalesce(catalog_environment, report_environment, facts_environment), latest_report_status, "

@@ -22,6 +22,7 @@ class SqlStore final : public Store {
   void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override;
   void batch(FunctionRef<void()> writes) override;
   bool deactivate(std::string_view node, StoreTime time) override;
+  bool forget(std::string_view node) override;
 
   std::optional<NodeFacts> find_facts(std::string_view node) override;
   std::optional<Value> find_classification(std::string_view node, std::string_view inputs) override;

@@ -80,6 +80,9 @@ class Store : public NodeStore {
   virtual void batch(FunctionRef<void()> writes) { writes(); }
   /// Takes the node and its exports out of every answer until it next sends something. False if it is unknown.
   virtual bool deactivate(std::string_view node, StoreTime time = store_time_now()) = 0;
+  /// Deletes the node, with its facts, classification, catalog and reports. PuppetDB can only be told to deactivate it.
+  /// False if it is unknown.
+  virtual bool forget(std::string_view node) = 0;
 
   virtual std::optional<NodeFacts> find_facts(std::string_view node) = 0;
   /// Nothing unless it was stored with the same `inputs`.
@@ -117,5 +120,7 @@ std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention
 /// The store that the settings name: the site's PuppetDB, or else that of the setting `store`. With Read, nothing is
 /// made or altered, and a store that does not exist yet is empty. `settings` must outlive it.
 std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access);
+/// False if that would be an SQLite file that has yet to be made.
+bool store_exists(const Settings& settings);
 
 }  // namespace bunraku

@@ -69,6 +69,10 @@ NodeStatus status_in_node_row(const Hash& row) {
   return status;
 }
 
+std::string puppetdb_config_path(const Settings& settings) {
+  return join_path(settings.string("confdir"), "puppetdb.conf");
+}
+
 class PuppetdbStore final : public Store {
  public:
   PuppetdbStore(const Settings& settings, std::string config_path, std::unique_ptr<Store> own)
@@ -122,6 +126,9 @@ class PuppetdbStore final : public Store {
     client().submit("deactivate_node", 3, Value::hash(std::move(fields)));
     return true;
   }
+
+  /// What `own_` has of the node is used only while its inputs are unchanged, and goes with a sweep.
+  bool forget(std::string_view node) override { return deactivate(node, store_time_now()); }
 
   std::optional<NodeFacts> find_facts(std::string_view node) override {
     const Array found =
@@ -219,10 +226,11 @@ class PuppetdbStore final : public Store {
 
 }  // namespace
 
+bool has_puppetdb(const Settings& settings) { return path_exists(puppetdb_config_path(settings)); }
+
 std::unique_ptr<Store> prefer_puppetdb(const Settings& settings, std::unique_ptr<Store> own) {
-  std::string path = join_path(settings.string("confdir"), "puppetdb.conf");
-  if (!path_exists(path)) return own;
-  return std::make_unique<PuppetdbStore>(settings, std::move(path), std::move(own));
+  if (!has_puppetdb(settings)) return own;
+  return std::make_unique<PuppetdbStore>(settings, puppetdb_config_path(settings), std::move(own));
 }
 
 }  // namespace bunraku

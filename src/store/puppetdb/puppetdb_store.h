@@ -6,7 +6,10 @@
 
 namespace bunraku {
 
-/// The site's own PuppetDB if there is a `$confdir/puppetdb.conf`, and otherwise `own`.
+/// Whether there is a `$confdir/puppetdb.conf`.
+bool has_puppetdb(const Settings& settings);
+
+/// The site's own PuppetDB if it has one, and otherwise `own`.
 ///
 /// PuppetDB then has the facts, catalogs and reports, and does its own expiry. A write is in its queue when the call
 /// returns, and reads show it a moment later. `own` keeps what PuppetDB has no place for: classifications and shared

@@ -99,10 +99,12 @@ class Client(unittest.TestCase):
 
     def test_deactivation(self):
         self.configure(server := self.server(text='[{"certname": "a"}]'))
-        self.run_us(0, 'node', 'deactivate', 'a')
-        _, fields, body = server.requests[-1]
-        self.assertEqual((fields['command'], fields['version'], sorted(body)),
-                         ('deactivate_node', '3', ['certname', 'producer_timestamp']))
+        for action in ('deactivate', 'clean'):
+            server.requests.clear()
+            self.run_us(0, 'node', action, 'a')
+            _, fields, body = server.requests[-1]
+            self.assertEqual((fields['command'], fields['version'], sorted(body)),
+                             ('deactivate_node', '3', ['certname', 'producer_timestamp']))
 
     def test_collecting(self):
         self.configure(server := self.server(text='[{"certname": "a", "title": "x", "parameters": {"message": "hi"}}]'))

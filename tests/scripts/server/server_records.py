@@ -93,6 +93,39 @@ class Records(ServerTest):
         for client in (exporter, site.stranger(), site.administrator()):
             self.expect(query(client, question), 403)
 
+    def test_cleaning_a_node(self):
+        site = self.new_site(storeconfigs="true")
+        site.code(SHARING)
+        exporter, collector = site.start().enrol(A), site.enrol(B)
+        self.expect(exporter.catalog(facts={"exports": True}), 200)
+        for node in (exporter, collector):
+            self.expect(node.report(), 200)
+        cached = [site.write(f"var/yaml/{kind}/{A}.yaml", "{}") for kind in ("facts", "node")]
+        self.assertEqual(collector.catalog(facts={"collects": True}).notices, [f"from {A}"])
+
+        done = site.run("node", "clean", A.upper(), "absent")
+        self.assertEqual(done.stdout.split(), [A.upper(), "absent"])
+        self.assertEqual(re.findall(r"nothing to clean for (\S+)", done.stderr), ["absent"])
+        self.assertEqual(collector.catalog(facts={"collects": True}).notices, [])
+        self.assertEqual([path for path in cached if path.exists()], [])
+        self.assertEqual([path.name for path in site.path("var/reports").iterdir()], [B])
+        figures = json.loads(site.run("store", "--json").stdout)
+        self.assertEqual([figures[name] for name in ("nodes", "catalogs", "reports")], [1, 1, 1])
+        with self.assertRaisesRegex(ssl.SSLError, "revoked"):
+            exporter.catalog()
+        self.expect(site.enrol(A).catalog(), 200)
+
+    def test_cleaning_removes_nothing_but_the_nodes_records(self):
+        site = Site()
+        self.addCleanup(site.close)
+        kept = [site.write(name, "") for name in ("var/kept.yaml", "var/reports/kept.yaml", "var/reports/a/notes.txt")]
+        report = site.write("var/reports/a/202401010000.yaml", "")
+        site.path("var/reports/link").symlink_to("..")
+        done = site.run("node", "clean", "--json", "", ".", "..", "a/..", "link", "a", check=False)
+        self.assertEqual((done.returncode, json.loads(done.stdout)), (1, ["a"]))
+        self.assertEqual([path for path in (*kept, report) if path.exists()], kept)
+        self.assertFalse(site.path("var/store.sqlite3").exists())
+
     def test_the_sweep_runs(self):
         site = self.new_site(node_ttl=1)
         site.run("facts", "import", site.write(f"facts/{A}.json", json.dumps({"name": A, "values": {}})).parent)

@@ -166,6 +166,7 @@ class OnSqlite(OnEitherDatabase, Site):
         self.run_program('lookup', 'key', '--node', 'a', status=1)
         self.assertEqual(self.nodes('--class', 'a'), [])
         self.assertIn('there is no store', self.run_program('store', status=1))
+        self.assertIn('there is no store', self.run_program('node', 'deactivate', 'a', status=1))
         self.assertFalse(self.file.exists())
         self.apply('a', '')
         self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)

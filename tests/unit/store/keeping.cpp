@@ -104,6 +104,24 @@ TEST_CASE("exports are matched by type, title, tag and whole parameters") {
   CHECK(exports_matching(store, {}) == "a:one b:two");
 }
 
+TEST_CASE("a node that is forgotten leaves no row, and takes none of another's") {
+  const ScratchStore store;
+  for (const char* node : {"a", "b"}) {
+    store.put_facts(node, "{}");
+    store->put_classification(node, "inputs", Value::integer(1));
+    store->put_catalog(sample_catalog(node, {sample_resource("Class", "Web")}));
+    store->put_report(sample_report(node, 1));
+  }
+  CHECK(store->forget("a"));
+  CHECK(!store->forget("a"));
+  CHECK(store.active_nodes() == "b");
+  for (const char* table : {"nodes", "factsets", "facts", "classifications", "catalogs", "catalog_classes",
+                            "catalog_resources", "resources", "reports", "events WHERE position = 0"}) {
+    CAPTURE(table);
+    CHECK(store.count(table) == 1);
+  }
+}
+
 TEST_CASE("no table holds a Sensitive value, wherever it was") {
   const ScratchStore store;
   const Value secret = Value::make<Sensitive>(Value::string("hunter2"));

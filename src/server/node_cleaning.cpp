@@ -1,0 +1,64 @@
+#include "server/node_cleaning.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "environment/settings.h"
+#include "store/store.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "wire/pki/authority.h"
+
+namespace bunraku::server {
+namespace {
+
+bool clean_certificate(const Settings& settings, const std::string& node) {
+  if (pki::Authority::exists(settings)) return pki::Authority(settings).clean(node);
+  // A site without certificates needs no word about them.
+  if (path_exists(settings.string("localcacert"))) {
+    log::warning(fmt::format("This machine holds no CA: run 'ca clean {}' on the one that does", node));
+  }
+  return false;
+}
+
+bool remove_cached_file(const std::string& path) {
+  if (unlink(path.c_str()) == 0) return true;
+  if (errno != ENOENT) throw system_failure("remove", path);
+  return false;
+}
+
+/// The folder may belong to the server's account while root runs this, so a link in its place is not followed.
+bool remove_report_files(const std::string& path) {
+  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  if (!folder && errno == ENOENT) return false;
+  if (!folder) throw system_failure("remove the reports in", path);
+  for (const std::string& name : list_directory(path)) {
+    if (name.ends_with(".yaml") && unlinkat(folder.get(), name.c_str(), 0) != 0) {
+      throw system_failure("remove", join_path(path, name));
+    }
+  }
+  if (rmdir(path.c_str()) != 0 && errno != ENOTEMPTY) throw system_failure("remove", path);
+  return true;
+}
+
+}  // namespace
+
+bool clean_node(const Settings& settings, std::string_view given_name) {
+  const std::string node = ascii_lower(given_name);
+  check_node_name(node);
+  if (contains(node, "/") || node == "." || node == "..") {
+    throw Error("node-name-invalid", "'{}' cannot be a node's name", node);
+  }
+  // The certificate goes first, or the node could report again in between.
+  bool known = clean_certificate(settings, node);
+  if (store_exists(settings) && open_store(settings, StoreAccess::Write)->forget(node)) known = true;
+  for (const std::string_view cache : {"facts", "node"}) {
+    if (remove_cached_file(fmt::format("{}/{}/{}.yaml", settings.string("yamldir"), cache, node))) known = true;
+  }
+  return remove_report_files(join_path(settings.string("reportdir"), node)) || known;
+}
+
+}  // namespace bunraku::server

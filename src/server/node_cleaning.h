@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+namespace bunraku {
+class Settings;
+}
+
+namespace bunraku::server {
+
+/// Revokes and removes the node's certificate if this machine holds the CA, and deletes the node from the store,
+/// `yamldir` and `reportdir`. False if none of them knew it. After an Error, calling it again does the rest.
+bool clean_node(const Settings& settings, std::string_view given_name);
+
+}  // namespace bunraku::server
