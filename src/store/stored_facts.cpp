@@ -89,12 +89,20 @@ std::optional<NodeFacts> SqlStore::find_facts(std::string_view node) {
 }
 
 Value SqlStore::fact_by_node(std::string_view name) {
+  // Nodes have few different values of a fact such as `os`, and parsing is most of the cost.
+  constexpr size_t kMostParsed = 500;
+  Hash parsed;
+  const auto value_of = [&](const Value& json) {
+    if (const Value* known = parsed.find(json)) return *known;
+    Value value = column_json(json);
+    if (parsed.size() < kMostParsed) parsed.set(json, value);
+    return value;
+  };
   Hash values;
   database().each_row(fmt::format("SELECT certname, value FROM facts JOIN nodes n ON n.id = node_id "
                                   "WHERE name = $1 AND {} ORDER BY certname",
                                   kActiveNode),
-                      {Value::string(name)},
-                      [&](const Database::Row& row) { values.set(row[0], column_json(row[1])); });
+                      {Value::string(name)}, [&](const Database::Row& row) { values.set(row[0], value_of(row[1])); });
   return Value::hash(std::move(values));
 }
 
