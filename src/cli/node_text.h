@@ -23,6 +23,9 @@ Hash node_status_data(const NodeStatus& status);
 
 /// For a location where no store has been made.
 Error missing_store(std::string_view location);
+/// Explains an empty answer. A user other than root has a `vardir` of their own, and so does not see the server's
+/// store.
+void warn_if_no_store(const Settings& settings);
 /// For a name that `store` does not know, with the nearest that it does.
 Error unknown_node(Store& store, std::string_view name);
 

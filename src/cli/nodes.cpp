@@ -82,6 +82,7 @@ int run_nodes(Invocation& invocation) {
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
   KnownNodes known(invocation.settings, *store);
   const std::vector<std::string> names = known.select(node_selection(invocation, invocation.words));
+  if (invocation.has("status") || names.empty()) warn_if_no_store(invocation.settings);
   if (invocation.has("status")) {
     print_node_statuses(invocation, known, names);
   } else if (invocation.has("json")) {

@@ -64,6 +64,7 @@ int run_query(Invocation& invocation) {
     throw invocation.usage_error("give --json or --table, not both");
   const std::string given = invocation.words[0] == "-" ? read_all(STDIN_FILENO, "standard input") : invocation.words[0];
   const std::string_view text = without_prefix(given, "\xEF\xBB\xBF");
+  warn_if_no_store(invocation.settings);
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
   if (invocation.has("table") || isatty(STDOUT_FILENO) != 0) {
     print_query_rows(store->query(text), invocation);

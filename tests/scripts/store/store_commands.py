@@ -160,6 +160,15 @@ class OnEitherDatabase:
 
 
 class OnSqlite(OnEitherDatabase, Site):
+    def test_an_empty_answer_says_when_there_is_no_store(self):
+        def warned(*words):
+            done = subprocess.run([PROGRAM, *words, *self.settings], capture_output=True, text=True, check=True)
+            return 'there is no store' in done.stderr
+        questions = (['nodes', 'b'], ['nodes', '--status'], ['query', 'nodes {}'])
+        self.assertEqual([warned(*words) for words in questions], [True] * 3)
+        self.apply('a', '')
+        self.assertEqual([warned(*words) for words in questions], [False] * 3)
+
     def test_only_writers_make_the_store(self):
         self.run_program('apply', '-e', 'notify { a: }')
         self.run_program('compile', 'a', '--storeconfigs', '-e', 'Notify <<| |>>')
