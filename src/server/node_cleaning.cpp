@@ -7,6 +7,7 @@
 
 #include "environment/settings.h"
 #include "store/store.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
