@@ -3,7 +3,6 @@
 #include "cli/deploy_report.h"
 #include "deploy/release.h"
 #include "environment/setting_values.h"
-#include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku::cli {
@@ -33,7 +32,7 @@ std::optional<std::vector<std::string>> modules_to_update(const Invocation& invo
   std::vector<std::string> names = invocation.values("update");
   names.insert(names.end(), invocation.words.begin(), invocation.words.end());
   std::erase(names, "");
-  for (std::string& name : names) name = short_module_name(replace_all(name, "/", "-"));
+  for (std::string& name : names) name = short_module_name(name);
   return names;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/deploy_report.h"
+#include "cli/module_listing.h"
 #include "deploy/module_tool.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
@@ -31,14 +32,6 @@ ModuleRow changed_module_row(const ChangedModule& module, const std::vector<Chan
 }
 
 }  // namespace
-
-void draw_module_rows(std::string& out, const std::vector<ModuleRow>& rows, const std::string& indent) {
-  for (const ModuleRow& row : rows) {
-    const bool last = &row == &rows.back();
-    out += fmt::format("{}{}─{} {}\n", indent, last ? "└" : "├", row.children.empty() ? "─" : "┬", row.text);
-    draw_module_rows(out, row.children, indent + (last ? "  " : "│ "));
-  }
-}
 
 int change_modules(const Invocation& invocation, std::string_view action) {
   if (invocation.words.size() != 1) throw invocation.usage_error(fmt::format("'module {}' takes one name", action));

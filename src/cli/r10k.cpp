@@ -202,7 +202,7 @@ class R10kRun {
 
   std::vector<std::string> deploy_modules(const EnvironmentDeployer& deployer) {
     std::vector<std::string> names = invocation_.words;
-    for (std::string& name : names) name = short_module_name(replace_all(name, "/", "-"));
+    for (std::string& name : names) name = short_module_name(name);
     std::vector<std::string> only;
     if (const auto name = invocation_.value("environment")) only.push_back(corrected_environment_name(*name));
     std::vector<std::string> changed;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "deploy/git.h"
+#include "deploy/git_mirror.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deploy/git.h"
 #include "support/error.h"
 #include "support/folders.h"
 #include "support/log.h"

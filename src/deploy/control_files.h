@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "deploy/change.h"
-#include "deploy/git.h"
+#include "deploy/git_mirror.h"
 #include "deploy/record.h"
 
 namespace bunraku {

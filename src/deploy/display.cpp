@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "deploy/git_mirror.h"
+#include "deploy/git_url.h"
 #include "deploy/control_files.h"
 #include "deploy/environment_deploy.h"
 #include "deploy/git_choice.h"

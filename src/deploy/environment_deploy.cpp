@@ -4,6 +4,9 @@
 #include <ctime>
 #include <map>
 
+#include "deploy/git.h"
+#include "deploy/git_mirror.h"
+#include "deploy/git_url.h"
 #include "deploy/control_files.h"
 #include "deploy/r10k_summary.h"
 #include "support/folders.h"

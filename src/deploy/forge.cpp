@@ -4,7 +4,7 @@
 
 #include "deploy/archive.h"
 #include "deploy/data_fields.h"
-#include "deploy/git.h"
+#include "deploy/git_url.h"
 #include "environment/lock_file.h"
 #include "environment/settings.h"
 #include "support/digest.h"

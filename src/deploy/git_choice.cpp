@@ -1,5 +1,6 @@
 #include "deploy/git_choice.h"
 
+#include "deploy/git_url.h"
 #include "environment/lock_file.h"
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "deploy/git.h"
+#include "deploy/git_mirror.h"
 #include "deploy/puppetfile.h"
 
 namespace bunraku {

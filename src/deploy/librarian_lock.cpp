@@ -44,7 +44,7 @@ std::vector<LibrarianPin> read_librarian_lock(const std::string& path) {
     if (text.starts_with("sha: ")) source.commit = without_prefix(text, "sha: ");
     if (indent == 4) read_librarian_spec(text, pins.emplace_back(source), location_at_line(path, number));
     if (indent == 6 && !pins.empty()) {
-      pins.back().dependencies.push_back(short_module_name(replace_all(text.substr(0, text.find(' ')), "/", "-")));
+      pins.back().dependencies.push_back(short_module_name(text.substr(0, text.find(' '))));
     }
   }
   return pins;

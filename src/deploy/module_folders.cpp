@@ -4,6 +4,7 @@
 
 #include "deploy/forge.h"
 #include "deploy/git.h"
+#include "deploy/git_mirror.h"
 #include "support/folders.h"
 #include "support/log.h"
 #include "support/text.h"

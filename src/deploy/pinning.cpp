@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "deploy/git_mirror.h"
+#include "deploy/git_url.h"
 #include "deploy/forge.h"
 #include "deploy/git_choice.h"
 #include "deploy/resolver.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "deploy/git.h"
+#include "deploy/git_url.h"
 #include "deploy/puppetfile_calls.h"
 #include "deploy/release.h"
 #include "environment/lock_file.h"

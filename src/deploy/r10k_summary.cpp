@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deploy/git_mirror.h"
 #include "deploy/data_fields.h"
 #include "deploy/git_choice.h"
 #include "value/json.h"

@@ -9,7 +9,7 @@
 
 namespace bunraku {
 
-/// "stdlib" from "puppetlabs-stdlib", or from "stdlib".
+/// "stdlib" from "puppetlabs-stdlib", "puppetlabs/stdlib" or "stdlib".
 std::string short_module_name(std::string_view title);
 
 /// The versions that a requirement allows.

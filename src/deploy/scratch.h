@@ -18,7 +18,6 @@ class Scratch {
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
-  const std::string& home() const { return home_; }
   const std::string& path() const { return path_; }
   /// Leaves it for the next run to clear away.
   void abandon() { abandoned_ = true; }

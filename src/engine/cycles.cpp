@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "support/plural.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -106,7 +107,7 @@ std::vector<Cycle> find_cycles(const Graph& graph) {
 }
 
 std::string describe_cycles(const Graph& graph, const std::vector<Cycle>& cycles) {
-  std::string text = fmt::format("Found {} dependency cycle{}:", cycles.size(), cycles.size() == 1 ? "" : "s");
+  std::string text = fmt::format("Found {}:", counted(cycles.size(), "dependency cycle"));
   for (const Cycle& cycle : cycles) {
     std::vector<std::string> labels;
     std::string places;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "support/plural.h"
+
 namespace bunraku::engine {
 namespace {
 
-std::string refresh_phrase(size_t count) {
-  return fmt::format("'refresh' from {} event{}", count, count == 1 ? "" : "s");
-}
+std::string refresh_phrase(size_t count) { return "'refresh' from " + counted(count, "event"); }
 
 /// Whether it succeeded.
 bool refresh_resource(Resource& resource, ResourceStatus& status, size_t event_count) {

@@ -58,7 +58,6 @@ class Graph {
 
   /// The vertices that wait for nothing, first to last, as far as `wanted` holds for them.
   std::vector<VertexId> ready_while(FunctionRef<bool(VertexId)> wanted) const;
-  bool has_ready() const { return !ready_.empty(); }
   /// Removes the first of them, if there is one.
   std::optional<VertexId> take();
   void put_back(VertexId id);

@@ -1,6 +1,6 @@
 #include "deploy/puppetfile.h"
 
-#include "deploy/git.h"
+#include "deploy/git_url.h"
 #include "deploy/pinned_modules.h"
 #include "deploy/puppetfile_calls.h"
 #include "deploy/release.h"
