@@ -78,7 +78,7 @@ std::vector<BranchEnvironment> list_environments(const Sources& sources, const R
   for (const ControlRepository& repository : config.repositories) {
     const GitMirror mirror(sources, repository.remote, "");
     log::show_progress(fmt::format("fetching source '{}'", repository.name));
-    if (fetch) mirror.fetch();
+    if (fetch || !mirror.exists()) mirror.fetch();
     log::show_progress("");
     add_environments(found, repository, mirror);
   }

@@ -3,6 +3,7 @@
 #include "environment/lock_file.h"
 #include "support/files.h"
 #include "support/folders.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -34,6 +35,18 @@ std::string current_branch(const std::string& checkout) {
   // A linked work tree, or a folder further down in a repository.
   const ProcessResult result = run_process({"git", "-C", checkout, "symbolic-ref", "-q", "HEAD"}, git_options());
   return std::string(without_prefix(trim(result.output), "refs/heads/"));
+}
+
+bool may_be_tracked(const std::string& path) {
+  std::string checkout(parent_path(path));
+  for (; !entry_exists(join_path(checkout, ".git")); checkout = std::string(parent_path(checkout))) {
+    if (checkout == "/") return false;
+  }
+  const ProcessResult result = run_git_in(checkout, {"--literal-pathspecs", "ls-files", "--", path});
+  if (result.succeeded()) return !result.output.empty();
+  log::warning(fmt::format("keeping {}, since git cannot say whether it is tracked: {}", path,
+                           result.errors.substr(0, result.errors.find('\n'))));
+  return true;
 }
 
 bool is_plain_checkout(const std::string& checkout, const std::string& commit) {

@@ -16,6 +16,9 @@ std::string packed_refs_of(const std::string& repository);
 ProcessResult run_git_in(const std::string& checkout, std::vector<std::string> arguments);
 /// The branch that a checkout is on; empty if it is on none, or is no checkout.
 std::string current_branch(const std::string& checkout);
+/// Whether a repository at any height above this absolute path tracks it, or anything in it. If git cannot read that
+/// repository, it warns and says yes.
+bool may_be_tracked(const std::string& path);
 /// Whether a checkout is as we make them: at `commit`, with no branch and no stash. It runs no git.
 bool is_plain_checkout(const std::string& checkout, const std::string& commit);
 /// Names a commit of a checkout that no remote branch or tag leads to; empty if there is none.

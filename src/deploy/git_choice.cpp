@@ -33,6 +33,11 @@ GitChoice::GitChoice(const DeclaredModule& module, const std::string& control_br
   requested_ = fmt::format("{} {}", branch_ || unnamed ? "branch" : module.ref_option, join(refs_, " or "));
 }
 
+std::string GitChoice::first_branch_in(std::string_view requested) {
+  const std::vector<std::string_view> words = split(requested, " ");
+  return words.size() > 1 && words[0] == "branch" ? std::string(words[1]) : "";
+}
+
 std::optional<std::string> GitChoice::cached_tag(const GitMirror& mirror) const {
   return branch_ ? std::nullopt : mirror.commit_of_ref("refs/tags/" + refs_[0]);
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "deploy/git_mirror.h"
@@ -17,6 +18,8 @@ class GitChoice {
 
   /// For the lock: "tag v1", "branch test or main".
   const std::string& requested() const { return requested_; }
+  /// "test" for the second of those; empty unless it asks for a branch.
+  static std::string first_branch_in(std::string_view requested);
   /// The commit, if the first choice is a cached tag. It runs nothing.
   std::optional<std::string> cached_tag(const GitMirror& mirror) const;
   /// The first choice that the cache has a branch or tag for, or else the very first. It runs nothing.

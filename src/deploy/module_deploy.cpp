@@ -23,11 +23,6 @@ void check_updated_names(const ModuleDeployOptions& options, const Puppetfile& p
   }
 }
 
-bool is_tracked_by_git(const std::string& root, const std::string& path) {
-  return entry_exists(root + "/.git") &&
-         !run_git_in(root, {"--literal-pathspecs", "ls-files", "--", path}).output.empty();
-}
-
 }  // namespace
 
 ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfile, ModuleDeployOptions options)
@@ -106,7 +101,8 @@ void ModuleDeploy::remove_others(FunctionRef<Owner(const std::string&)> owner_of
     for (const std::string& name : list_directory(folder)) {
       const std::string path = join_path(folder, name);
       const bool declared = std::find(wanted.begin(), wanted.end(), path) != wanted.end();
-      if (declared || name.starts_with('.') || !change_.holds(path) || manages(path)) continue;
+      const bool holds_puppetfile = join_path(change_.root(), "").starts_with(path + "/");
+      if (declared || holds_puppetfile || name.starts_with('.') || !change_.holds(path) || manages(path)) continue;
       const Owner owner = owner_of(path);
       if (owner == Owner::Repository) continue;
       if (options_.force || owner == Owner::Deploy) {
@@ -126,7 +122,7 @@ bool ModuleDeploy::needs_install(PinnedModule& module, ModuleOutcome& outcome) c
   const std::optional<Record> record = folders_.record_of(outcome.path);
   if (!record) return true;
   LockedModule& pin = module.pin;
-  if (!module.is_same_as(record->pin)) outcome.previous = record->pin.describe();
+  if (record->pin.describe() != pin.describe()) outcome.previous = record->pin.describe();
   const bool same = module.is_same_as(record->pin) && module.without_spec == record->without_spec &&
                     (pin.sha256.empty() || pin.sha256 == record->pin.sha256);
   if (!same || checked_out_commit(outcome.path) != pin.commit) return true;
@@ -179,7 +175,7 @@ PuppetfileOutcome deploy_puppetfile(const Sources& sources, PuppetfileTask task)
   }
   deploy.remove_dropped();
   deploy.remove_others([&](const std::string& path) {
-    return is_tracked_by_git(root, path) ? ModuleDeploy::Owner::Repository : ModuleDeploy::Owner::Unknown;
+    return may_be_tracked(path) ? ModuleDeploy::Owner::Repository : ModuleDeploy::Owner::Unknown;
   });
   deploy.install();
   const bool lock_written = deploy.write_lock();

@@ -8,9 +8,6 @@
 
 namespace bunraku {
 
-/// The kind of ModuleFolders that a Puppetfile's modules have.
-constexpr std::string_view kDeployedRecords = "deployed";
-
 struct ModuleOutcome {
   enum class Action : uint8_t { Unchanged, Edited, Installed, Updated, Removed };
 

@@ -61,14 +61,13 @@ std::vector<std::string> ModuleFolders::recorded() const {
   return targets;
 }
 
-/// For a module that another tool took from the Forge.
-std::optional<Listing> ModuleFolders::listing_of_release(const std::string& target) {
+std::optional<std::vector<std::string>> ModuleFolders::edits_since_release(const std::string& target) {
   const Release release = Release::in_folder(target);
   if (!is_forge_name(release.title) || !VersionRange().includes(release.version)) return std::nullopt;
   try {
     const std::string folder = change_.stage(target);
     Forge(sources_).unpack(release.title, release.version, "", folder);
-    return list_files(folder);
+    return differences_from_release(target, list_files(folder));
   } catch (const Error& error) {
     log::info(fmt::format("cannot compare {} with its release: {}", target, error.message()));
     return std::nullopt;
@@ -89,8 +88,7 @@ std::optional<std::vector<std::string>> ModuleFolders::unsaved_work(const std::s
   if (record && (!record->pin.git.empty() || is_locked_copy(record->pin, target))) {
     return changed_files(target, record->files);
   }
-  if (const std::optional<Listing> release = listing_of_release(target))
-    return differences_from_release(target, *release);
+  if (auto edits = edits_since_release(target)) return edits;
   return record ? std::optional(changed_files(target, record->files)) : std::nullopt;
 }
 

@@ -14,6 +14,10 @@ namespace bunraku {
 Record stage_module(const Sources& sources, const PinnedModule& module, const std::string& root,
                     const std::string& folder);
 
+/// The kinds of ModuleFolders: a Puppetfile's, and the module tool's, which a deploy must not take for its own and remove.
+constexpr std::string_view kDeployedRecords = "deployed";
+constexpr std::string_view kInstalledRecords = "installed";
+
 /// The modules that one kind of command has put under a Change's root, and the plans to replace and remove them.
 class ModuleFolders {
  public:
@@ -24,6 +28,8 @@ class ModuleFolders {
   std::optional<Record> record_of(const std::string& target) const;
   /// Every path that has a record.
   std::vector<std::string> recorded() const;
+  /// The files in which a module differs from the Forge's release of its version; nothing if that cannot be had.
+  std::optional<std::vector<std::string>> edits_since_release(const std::string& target);
 
   /// Fetches these side by side, fills in their checksums, and plans to put them in place. Throws Error "local-edits"
   /// if that would destroy anything which cannot be fetched again.
@@ -36,7 +42,6 @@ class ModuleFolders {
  private:
   std::string record_path(const std::string& target) const;
   std::optional<std::vector<std::string>> unsaved_work(const std::string& target, const Listing* replacement);
-  std::optional<Listing> listing_of_release(const std::string& target);
   void protect(const std::string& target, const Listing* replacement);
 
   const Sources& sources_;

@@ -22,9 +22,6 @@
 namespace bunraku {
 namespace {
 
-/// Apart from a Puppetfile's, so that a deploy does not take these modules for its own and remove them.
-constexpr std::string_view kInstalledRecords = "installed";
-
 struct InstalledModule {
   Release release;  ///< Its title is its folder's name if it has no metadata.
   std::string path;
@@ -121,7 +118,7 @@ class ModuleTool final : private Resolver::Library {
       }
     }
     begin_change(present.folder());
-    protect(present.path);
+    protect(present.path, false);
     modules_->remove(present.path);
     change_->commit();
     return {present.release, present.folder(), ""};
@@ -167,7 +164,11 @@ class ModuleTool final : private Resolver::Library {
     if (const InstalledModule* other = installed_as(title_)) {
       throw Error("module-not-installed", "{} is at {}, not {}", title_, other->release.version, request_.version);
     }
-    throw Error("module-not-installed", "{} is not installed", title_).suggest(title_, titles);
+    Error missing("module-not-installed", "{} is not installed", title_);
+    const auto fuller = std::find_if(titles.begin(), titles.end(),
+                                     [&](const std::string& title) { return short_module_name(title) == title_; });
+    throw fuller != titles.end() ? missing.note(fmt::format("did you mean '{}'?", *fuller))
+                                 : missing.suggest(title_, titles);
   }
 
   void begin_change(const std::string& folder) {
@@ -231,20 +232,24 @@ class ModuleTool final : private Resolver::Library {
     }
   }
 
-  void protect(const std::string& path) const {
+  /// Only a command that talks to the Forge anyway may fetch a release to compare with.
+  std::vector<std::string> edits_in(const std::string& path, bool may_fetch) {
+    if (entry_exists(path + "/.git")) return unsaved_git_work(path);
+    for (const std::string_view kind : {kInstalledRecords, kDeployedRecords}) {
+      const std::optional<Record> record = ModuleFolders(sources_, *change_, kind, true).record_of(path);
+      if (record && is_locked_copy(record->pin, path)) return changed_files(path, record->files);
+    }
+    if (!may_fetch || is_file(path + "/checksums.json")) return differences_from_checksums(path);
+    return modules_->edits_since_release(path).value_or(std::vector<std::string>());
+  }
+
+  void protect(const std::string& path, bool replaced) {
     const LockedModule* locked = environment_.locks().find(base_name(path));
     if (locked != nullptr && !request_.force && is_locked_copy(*locked, path)) {
       throw Error("module-locked", "{} is locked at {}: change the Puppetfile and deploy", path, locked->describe());
     }
     if (request_.ignore_changes) return;
-    const std::optional<Record> record = modules_->record_of(path);
-    std::vector<std::string> edits;
-    if (entry_exists(path + "/.git")) {
-      edits = unsaved_git_work(path);
-    } else {
-      edits = record && is_locked_copy(record->pin, path) ? changed_files(path, record->files)
-                                                          : differences_from_checksums(path);
-    }
+    const std::vector<std::string> edits = edits_in(path, replaced);
     if (edits.empty()) return;
     throw Error("local-edits", "{} has local changes: {}", path, some_names(edits))
         .note("--ignore-changes discards them");
@@ -269,7 +274,7 @@ class ModuleTool final : private Resolver::Library {
       const InstalledModule* present = asked ? upgraded : installed_as(release.title);
       if (!asked && present != nullptr && present->release.version == release.version) continue;
       refuse_namesake(release);
-      if (present != nullptr) protect(present->path);
+      if (present != nullptr) protect(present->path, true);
       const std::string name(present != nullptr ? std::string(base_name(present->path))
                                                 : short_module_name(release.title));
       changed.push_back({release, present != nullptr ? present->folder() : folder,

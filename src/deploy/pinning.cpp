@@ -70,7 +70,16 @@ class Pinner final : private Resolver::Library {
   }
 
   GitChoice choice_of(const DeclaredModule& module) const {
-    return {module, options_.control_branch, options_.default_branch_override};
+    const auto on = [&](const std::string& branch) {
+      return GitChoice(module, branch, options_.default_branch_override);
+    };
+    // A checkout that is on no branch, as in CI, follows the one on which the lock was written.
+    const LockedModule* locked = find_locked(module.name);
+    if (module.control_branch && options_.control_branch.empty() && locked != nullptr) {
+      const std::string branch = GitChoice::first_branch_in(locked->requested);
+      if (!branch.empty() && on(branch).requested() == locked->requested) return on(branch);
+    }
+    return on(options_.control_branch);
   }
 
   GitMirror mirror_of(const std::string& url) const { return {sources_, url, options_.root}; }
@@ -125,7 +134,7 @@ class Pinner final : private Resolver::Library {
     if (module.version == "latest") return "";
     // As in r10k, a module without a version stays at the one that is there.
     const Release deployed = Release::in_folder(added.pin.path_from(options_.root));
-    return deployed.title == module.title && allows(module, deployed.version) ? deployed.version : "";
+    return equals_ignoring_case(deployed.title, module.title) && allows(module, deployed.version) ? deployed.version : "";
   }
 
   PinnedModule dependency(const std::string& title, const std::string& version) const {

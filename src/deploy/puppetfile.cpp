@@ -137,7 +137,7 @@ class ModuleReader {
       const CallArgument& argument = call_.arguments[i];
       if ((!argument.key.empty() && argument.key != "version") || argument.type == CallArgument::Type::Nil) continue;
       const bool latest = argument.type == CallArgument::Type::Symbol && argument.text == "latest";
-      parts.push_back(latest ? argument.text : string_argument(argument, "a version"));
+      parts.push_back(latest ? argument.text : string_argument(argument, "a version other than :latest"));
     }
     module_.version = join(parts, " ");
     if (module_.version != "latest" && !VersionRange::parse(module_.version)) {

@@ -62,6 +62,15 @@ std::optional<ListedFile> parse_listed_file(std::string_view line) {
   return file;
 }
 
+/// Undef if it is damaged.
+Value parse_record_heading(std::string_view line) {
+  try {
+    return parse_json(line);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 Listing list_files(const std::string& folder) {
@@ -130,7 +139,8 @@ std::optional<Record> read_record(const std::string& path) {
   const size_t heading_end = whole ? whole->find('\n') : std::string::npos;
   if (heading_end == std::string::npos) return std::nullopt;
   const std::string_view text = *whole;
-  const Value heading = parse_json(text.substr(0, heading_end), path);
+  const Value heading = parse_record_heading(text.substr(0, heading_end));
+  if (!field_of(heading, "format").is_integer()) return std::nullopt;
   if (field_of(heading, "format") != Value::integer(kRecordFormat)) {
     throw Error("record-too-new", "{} was written by a newer release of bunraku", path);
   }

@@ -59,6 +59,13 @@ class Environments(ControlSite):
         self.r10k("deploy environment prodution", status=1)
         self.assert_said("did you mean 'production'?")
 
+    def test_a_module_is_deployed_before_the_source_is_cached(self):
+        self.r10k("deploy environment production")
+        self.module("web", "newer", branch="main")
+        shutil.rmtree(self.cache)
+        self.r10k("deploy module web -e production")
+        self.assertEqual(self.served("web"), ["web newer"])
+
     def test_files_folders_and_modules_change_places(self):
         self.r10k("deploy environment production")
         self.push({"data/old/x": None, "modules/own/manifests/init.pp": None, "data/common.yaml": None})

@@ -1,6 +1,7 @@
 """`module install`, `upgrade` and `uninstall`, and `generate types`."""
 
 import os
+import shutil
 
 from deploy_site import SiteTest, write
 
@@ -54,6 +55,17 @@ class ModuleTool(SiteTest):
         self.tool("uninstall acme-base")
         self.assertEqual(os.listdir(self.modules), [])
         self.refused(["module", "uninstall", "puppetlabs-stdlib"], "not installed")
+
+    def test_edits_are_seen_in_what_others_installed(self):
+        self.puppetfile("mod 'acme/base', '1.0.0'")
+        self.bunraku("r10k", "puppetfile", "install")
+        write(self.modules, {"base/notes": ""})
+        self.refused(["module", "uninstall", "acme-base"], "local changes: notes")
+        shutil.rmtree(self.site / ".bunraku")
+        self.refused(["module", "upgrade", "acme-base"], "local changes: notes")
+        write(self.modules, {"base/notes": None})
+        self.assertIn("v1.0.0 -> v2.0.0", self.tool("upgrade acme-base"))
+        self.refused(["module", "uninstall", "base"], "did you mean 'acme-base'?")
 
     def test_the_tool_and_a_puppetfile_leave_each_other_s_modules(self):
         self.tool("install acme-base --version 1.0.0")

@@ -73,6 +73,40 @@ class Forms(SiteTest):
         self.puppetfile(self.mod("web", "tag: 'v9'"))
         self.refused(["deploy"], "module 'web'", "has no tag v9", "line: 1")
 
+    def test_a_checkout_on_no_branch_keeps_to_the_locked_control_branch(self):
+        self.module("web", "default")
+        self.module("web", "locked", branch="side")
+        self.git(self.site, "init", "--initial-branch=side")
+        self.git(self.site, "commit", "--allow-empty", "--message=Start")
+        for fallback in ("", ", default_branch: 'master'"):
+            self.git(self.site, "switch", "side")
+            self.puppetfile(self.mod("web", "branch: :control_branch" + fallback))
+            self.bunraku("deploy")
+            self.git(self.site, "switch", "--detach")
+            shutil.rmtree(self.modules)
+            self.assertNotIn("modules.lock", self.bunraku("deploy"))
+            self.assertEqual(self.served("web"), ["web locked"])
+
+    def test_force_spares_what_a_repository_further_up_tracks_or_may(self):
+        self.forge.publish("acme-clock", "1.0.0")
+        self.puppetfile("mod 'acme/clock'")
+        write(self.modules, {"own/file": ""})
+        self.git(self.environments, "init")
+        self.git(self.environments, "add", "--all")
+        write(self.modules, {"stray/file": ""})
+        self.bunraku("deploy", "--force")
+        self.assertEqual(sorted(os.listdir(self.modules)), ["clock", "own"])
+        write(self.environments, {".git/index": "damaged"})
+        self.bunraku("deploy", "--force")
+        self.assert_said("git cannot say")
+        self.assertEqual(sorted(os.listdir(self.modules)), ["clock", "own"])
+
+    def test_the_puppetfile_s_own_folder_is_no_stray(self):
+        self.forge.publish("acme-clock", "1.0.0")
+        self.puppetfile("moduledir '..'", "mod 'acme/clock'")
+        self.bunraku("deploy", "--force")
+        self.assertEqual(sorted(os.listdir(self.environments)), ["clock", "production"])
+
     def test_a_git_hook_s_variables_do_not_lead_git_astray(self):
         self.module("web", "one")
         self.puppetfile(self.mod("web"))
@@ -142,6 +176,12 @@ class Lock(SiteTest):
         shutil.rmtree(self.modules)
         self.bunraku("deploy")
         self.assertEqual(self.served("clock"), ["clock 1.0.0"])
+
+    def test_a_damaged_record_is_made_again(self):
+        for record in self.site.glob(".bunraku/deployed/*"):
+            record.write_text("damaged\n")
+        self.bunraku("deploy")
+        self.assertEqual(self.bunraku("deploy"), "0 changed, 2 unchanged\n")
 
     def test_only_the_locked_copy_is_served(self):
         other, vendored = self.top / "other", self.top / "vendored"
