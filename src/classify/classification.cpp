@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/log.h"
 #include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -126,6 +127,9 @@ void Classifier::use_saved_facts(SavedFacts* saved) {
 
 Classification Classifier::classify(std::string_view node_name, FactsOnDemand facts) {
   const std::string terminus = settings_.string("node_terminus");
+  if (settings_.given_by_flag("inventory") && !settings_.given("node_terminus")) {
+    log::warning_once("inventory unused", "--inventory gives nodes their classes only with --node_terminus inventory");
+  }
   if (terminus == "plain") return {};
   if (terminus != "exec" && terminus != "inventory") {
     throw Error("node-terminus-unsupported", "node_terminus = {} is not supported: use plain, exec or inventory",

@@ -4,6 +4,7 @@
 #include "classify/python_text.h"
 #include "support/error.h"
 #include "support/function_ref.h"
+#include "support/log.h"
 #include "support/text.h"
 #include "value/key_places.h"
 
@@ -25,6 +26,7 @@ class EntityReader {
   EntityReader(uint32_t file, std::string_view name, const Config& config)
       : name_(name), config_(config), builder_(config, places_) {
     entity_->file = file;
+    entity_->mentions_facts = contains(source_text(file), "facts");
   }
 
   Ref<const Entity> read() {
@@ -60,7 +62,16 @@ class EntityReader {
       if (value.is_array() || value.is_hash())
         throw Error("inventory-bad-file", "'environment' must be a name").at(place);
       entity_->environment = python_str(value);
+    } else {
+      warn_if_misspelt(key, place);
     }
+  }
+
+  /// Any other key is allowed, but a slip of the finger would take a node's classes or parameters away in silence.
+  static void warn_if_misspelt(std::string_view key, Location place) {
+    const std::optional<std::string> meant = nearest_name(
+        key, {"classes", "applications", "playbooks", "parameters", "variables", "exports", "environment"});
+    if (meant) log::warning(fmt::format("ignoring '{}'; did you mean '{}'?", key, *meant), place);
   }
 
   void each_name(std::string_view key, const Value& list, Location place,

@@ -34,6 +34,8 @@ struct Entity final : Cell {
   Ref<const Item> parameters;
   Ref<const Item> exports;
   std::string environment;
+  /// Whether the word is anywhere in the file. If no file of a node has it, the node reads no facts.
+  bool mentions_facts = false;
 
   /// `name` is the node's or class's, from which relative names of classes start. Throws Error.
   static Ref<const Entity> parse(uint32_t file, std::string_view name, const Config& config);

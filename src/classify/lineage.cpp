@@ -103,7 +103,6 @@ class LineageTracer {
       error.note(
           fmt::format("in the class name '{}', which sees only what is merged before it", mention.name.as_string()),
           error.location() == mention.place ? Location() : mention.place);
-      lineage_.add_path(error);
       throw;
     }
   }
@@ -216,6 +215,11 @@ Array Lineage::applications() const {
   return names;
 }
 
+bool Lineage::may_read_facts() const {
+  return std::any_of(members.begin(), members.end(),
+                     [](const Member& member) { return member.entity && member.entity->mentions_facts; });
+}
+
 std::vector<InventoryNode::Origin> Lineage::route_to(size_t member) const {
   std::vector<InventoryNode::Origin> route;
   for (; member != 0; member = members[member].parent) {
@@ -234,10 +238,6 @@ std::string Lineage::path_to(Location place) const {
     path = fmt::format("{} -> {}", members[member->parent].name.as_string(), path);
   }
   return path;
-}
-
-void Lineage::add_path(Error& error) const {
-  if (const std::string path = path_to(error.location()); !path.empty()) error.note("path of classes: " + path);
 }
 
 std::string environment_of(const Entity& entity, const Config& config) {

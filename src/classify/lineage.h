@@ -36,12 +36,12 @@ struct Lineage {
 
   /// Strings, in order.
   Array applications() const;
+  /// False if it is plain, without resolving anything, that no reference leads to a fact.
+  bool may_read_facts() const;
   /// The lines by which the node came to have a member, from the nearest.
   std::vector<InventoryNode::Origin> route_to(size_t member) const;
   /// "web1 -> debian -> unix", for the member whose file holds `place`; empty if there is none.
   std::string path_to(Location place) const;
-  /// Adds that path to an error that has a place.
-  void add_path(Error& error) const;
 };
 
 /// What the evaluation of one node needs from outside its files.

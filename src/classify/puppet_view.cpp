@@ -38,7 +38,8 @@ bool is_reserved_variable(std::string_view name) {
 }  // namespace
 
 std::string puppet_class_of(std::string_view application) {
-  return replace_all(replace_all(replace_all(application, "@", "::"), ".", "::"), "-", "_");
+  const std::string name = ascii_lower(without_prefix(application, "::"));
+  return replace_all(replace_all(replace_all(name, "@", "::"), ".", "::"), "-", "_");
 }
 
 Classification classification_of(InventoryNode node) {

@@ -56,7 +56,7 @@ std::string node_to_classify(const Invocation& invocation) {
 }
 
 std::string classify_every_node(const Invocation& invocation, InventoryReader& reader) {
-  std::vector<InventoryNode> nodes = reader.memberships();
+  std::vector<InventoryNode> nodes = reader.memberships(invocation.has("ansible"));
   if (invocation.has("ansible")) {
     const auto complete = [&](InventoryNode& node) { reader.complete(node); };
     const std::string& usual = reader.inventory().config().applications_postfix;

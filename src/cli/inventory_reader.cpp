@@ -1,5 +1,6 @@
 #include "cli/inventory_reader.h"
 
+#include "classify/lineage.h"
 #include "environment/settings.h"
 #include "support/log.h"
 
@@ -38,12 +39,30 @@ InventoryNode InventoryReader::node(std::string_view name, const std::optional<s
   return node;
 }
 
-std::vector<InventoryNode> InventoryReader::memberships() {
+std::optional<InventoryNode> InventoryReader::membership(const std::string& name, bool to_complete) {
+  const auto facts = [&] { return facts_of(name); };
+  try {
+    InventoryNode node = inventory_.membership(name, facts);
+    // Once it is among the groups that are being written, it is too late to leave it out.
+    if (to_complete && node.lineage->may_read_facts() && facts() == nullptr) inventory_.node(name, facts);
+    return node;
+  } catch (const Error& error) {
+    // A node that has not yet reported must not take the inventory away from all the others.
+    if (error.name() != "inventory-no-facts") throw;
+    log::warning(fmt::format("leaving out {}, whose facts are not known; 'facts import' stores them", name),
+                 error.location());
+    return std::nullopt;
+  }
+}
+
+std::vector<InventoryNode> InventoryReader::memberships(bool to_complete) {
   const std::vector<std::string> names = inventory_.node_names();
   std::vector<InventoryNode> nodes;
   nodes.reserve(names.size());
   for (const std::string& name : names) {
-    naming_the_node(name, [&] { nodes.push_back(inventory_.membership(name, [&] { return facts_of(name); })); });
+    naming_the_node(name, [&] {
+      if (std::optional<InventoryNode> node = membership(name, to_complete)) nodes.push_back(std::move(*node));
+    });
   }
   listed_ = nodes.size();
   return nodes;

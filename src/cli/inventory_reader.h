@@ -21,12 +21,14 @@ class InventoryReader {
 
   Inventory& inventory() { return inventory_; }
   InventoryNode node(std::string_view name, const std::optional<std::string>& facts_file);
-  /// Every node, without parameters and exports until it is completed.
-  std::vector<InventoryNode> memberships();
+  /// Every node, without parameters and exports until it is completed. One that needs facts and has none yet, for its
+  /// classes or if `to_complete` for anything, is left out with a warning.
+  std::vector<InventoryNode> memberships(bool to_complete);
   void complete(InventoryNode& node);
 
  private:
   Facts* facts_of(std::string_view name);
+  std::optional<InventoryNode> membership(const std::string& name, bool to_complete);
 
   const Settings& settings_;
   std::unique_ptr<Store> store_;

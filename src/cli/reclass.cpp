@@ -70,7 +70,7 @@ int print_as_reclass(const Invocation& invocation, const std::optional<std::stri
     log::info(error.summary());
   }
   InventoryReader reader(settings, config);
-  std::vector<InventoryNode> nodes = node ? std::vector<InventoryNode>() : reader.memberships();
+  std::vector<InventoryNode> nodes = node ? std::vector<InventoryNode>() : reader.memberships(true);
   const auto complete = [&](InventoryNode& listed) { reader.complete(listed); };
   const Value data = node ? inventory::reclass_node(reader.node(*node, invocation.value("facts")))
                           : inventory::reclass_inventory(nodes, complete);

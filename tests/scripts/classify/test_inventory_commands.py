@@ -58,6 +58,26 @@ class Commands(InventoryCase):
         self.assertEqual(self.data("--salt", "--pillar", "web")["__reclass__"], {
             "nodename": "web", "applications": ["ntp", "ssh-server"], "classes": ["base"], "environment": "base"})
 
+    def test_a_node_without_the_facts_that_it_needs_is_left_out_of_lists(self) -> None:
+        self.nodes(by_class="classes: ['${facts:role}']", by_value="parameters: {ip: '${facts:ip}'}",
+                   by_name="parameters: {facts: {ip: own}, ip: '${facts:ip}'}")
+        result = self.bunraku("classify", "--ansible", "--list")
+        self.assertEqual(sorted(json.loads(result.stdout)["_meta"]["hostvars"]), ["by_name", "lone", "web"])
+        self.assertNotIn("by_value", result.stdout)
+        self.assertRegex(result.stderr, r"leaving out by_class.*by_class.yml.*\n.*leaving out by_value")
+        self.assertEqual(self.data("--salt", "--top")["base"], {"by_name": [], "by_value": [],
+                                                                "web": ["ntp", "ssh-server"]})
+        self.assertEqual(self.bunraku("classify", "by_class", status=1).stderr.count("path of classes"), 1)
+
+    def test_a_misspelt_section_draws_a_warning(self) -> None:
+        self.nodes(slip="name: x\ndescription: y\nparamters: {a: 1}")
+        self.assertRegex(self.bunraku("classify", "slip").stderr,
+                         r"\AWarning: ignoring 'paramters'; did you mean 'parameters'\?.*line: 3.*\n\Z")
+
+    def test_keys_find_their_class_however_it_is_spelt(self) -> None:
+        self.nodes(odd="applications: ['::ntp', Motd]\nparameters: {ntp::a: 1, motd::b: 2}")
+        self.assertEqual(self.data("odd")["classes"], {"ntp": {"a": 1}, "motd": {"b": 2}})
+
     def test_flags_that_do_not_add_up(self) -> None:
         for line in ("", "web lone", "--list", "--ansible", "--salt --pillar", "--ansible --list web"):
             self.assertIn("usage:", self.bunraku("classify", *line.split(), status=1).stderr)
@@ -101,6 +121,11 @@ class Compiling(InventoryCase):
 
     def test_keys_reach_a_class_that_is_included_indirectly(self) -> None:
         self.assertEqual(self.notices("web"), ["[%{site}] Sensitive [value redacted] default north"])
+
+    def test_an_inventory_that_is_named_but_not_asked_draws_a_warning(self) -> None:
+        self.assertEqual(self.bunraku("compile", "web").stderr, "")
+        self.settings.remove("--node_terminus=inventory")
+        self.assertIn("only with --node_terminus inventory", self.bunraku("compile", "web").stderr)
 
     def test_lookup(self) -> None:
         def found(*words: str) -> object:
