@@ -33,7 +33,8 @@ std::string Resolver::name_of(const Slot& slot) const { return join(path_of(slot
 
 Error Resolver::placed(Error error, Location place) const {
   error.at(place);
-  if (const std::string path = lineage_.path_to(error.location()); !path.empty()) error.note("path of classes: " + path);
+  if (const std::string path = lineage_.path_to(error.location()); !path.empty())
+    error.note("path of classes: " + path);
   return error;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "environment/dependencies.h"
+#include "environment/module_copies.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
@@ -19,6 +20,7 @@ class ModuleListing {
     for (const Module* module : environment.modules()) {
       for (const ModuleDependency& dependency : module_dependencies(environment, *module)) {
         ++dependents_[dependency.name];
+        if (are_both_vendored(*module, dependency)) continue;
         if (dependency.state == State::WrongVersion) invalid_.insert(dependency.name);
         if (dependency.state != State::Met) log::warning(full_module_name(*module) + " " + dependency.complaint());
       }
@@ -49,6 +51,12 @@ class ModuleListing {
  private:
   using State = ModuleDependency::State;
 
+  /// Those come as a set, in versions that the user did not choose and cannot change.
+  bool are_both_vendored(const Module& module, const ModuleDependency& dependency) const {
+    const Settings& settings = environment_.settings();
+    return dependency.module != nullptr && is_vendored(module, settings) && is_vendored(*dependency.module, settings);
+  }
+
   static std::string label(const Module& module, std::string_view folder, bool invalid) {
     std::string text =
         fmt::format("{} ({})", full_module_name(module), module.version().empty() ? "???" : "v" + module.version());
@@ -69,7 +77,8 @@ class ModuleListing {
           {fmt::format("UNMET DEPENDENCY {} ({}{})", missing.name, exact ? "v" : "", missing.requirement)});
     }
     for (const ModuleDependency& found : dependencies) {
-      if (found.module != nullptr) add_branch(row.children, *found.module, folder, found.state == State::WrongVersion);
+      const bool unsuitable = found.state == State::WrongVersion && !are_both_vendored(module, found);
+      if (found.module != nullptr) add_branch(row.children, *found.module, folder, unsuitable);
     }
     rows.push_back(std::move(row));
   }

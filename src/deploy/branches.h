@@ -21,8 +21,8 @@ struct BranchEnvironment {
 /// `name` with an underscore for each character that an environment's name may not hold.
 std::string corrected_environment_name(std::string_view name);
 
-/// The environments of every source, as the cache has them or, with `fetch`, as the remotes do. A source that is not cached is fetched either way. Throws Error if a
-/// source cannot be fetched, or if two branches would share a folder.
+/// The environments of every source, as the cache has them or, with `fetch`, as the remotes do. A source that is not
+/// cached is fetched either way. Throws Error if a source cannot be fetched, or if two branches would share a folder.
 std::vector<BranchEnvironment> list_environments(const Sources& sources, const R10kConfig& config, bool fetch);
 
 }  // namespace bunraku

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "deploy/git_mirror.h"
-#include "deploy/git_url.h"
 #include "deploy/control_files.h"
 #include "deploy/environment_deploy.h"
 #include "deploy/git_choice.h"
+#include "deploy/git_mirror.h"
+#include "deploy/git_url.h"
 #include "deploy/r10k_summary.h"
 #include "deploy/release.h"
 #include "support/text.h"

@@ -4,10 +4,10 @@
 #include <ctime>
 #include <map>
 
+#include "deploy/control_files.h"
 #include "deploy/git.h"
 #include "deploy/git_mirror.h"
 #include "deploy/git_url.h"
-#include "deploy/control_files.h"
 #include "deploy/r10k_summary.h"
 #include "support/folders.h"
 #include "support/glob.h"

@@ -14,7 +14,8 @@ namespace bunraku {
 Record stage_module(const Sources& sources, const PinnedModule& module, const std::string& root,
                     const std::string& folder);
 
-/// The kinds of ModuleFolders: a Puppetfile's, and the module tool's, which a deploy must not take for its own and remove.
+/// The kinds of ModuleFolders: a Puppetfile's, and the module tool's, which a deploy must not take for its own and
+/// remove.
 constexpr std::string_view kDeployedRecords = "deployed";
 constexpr std::string_view kInstalledRecords = "installed";
 

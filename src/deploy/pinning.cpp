@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "deploy/git_mirror.h"
-#include "deploy/git_url.h"
 #include "deploy/forge.h"
 #include "deploy/git_choice.h"
+#include "deploy/git_mirror.h"
+#include "deploy/git_url.h"
 #include "deploy/resolver.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -134,7 +134,8 @@ class Pinner final : private Resolver::Library {
     if (module.version == "latest") return "";
     // As in r10k, a module without a version stays at the one that is there.
     const Release deployed = Release::in_folder(added.pin.path_from(options_.root));
-    return equals_ignoring_case(deployed.title, module.title) && allows(module, deployed.version) ? deployed.version : "";
+    return equals_ignoring_case(deployed.title, module.title) && allows(module, deployed.version) ? deployed.version
+                                                                                                  : "";
   }
 
   PinnedModule dependency(const std::string& title, const std::string& version) const {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "deploy/git_mirror.h"
 #include "deploy/data_fields.h"
 #include "deploy/git_choice.h"
+#include "deploy/git_mirror.h"
 #include "value/json.h"
 
 namespace bunraku {

@@ -27,7 +27,9 @@ std::string without_pessimistic_bounds(std::string text) {
 
 }  // namespace
 
-std::string short_module_name(std::string_view title) { return std::string(title.substr(title.find_first_of("-/") + 1)); }
+std::string short_module_name(std::string_view title) {
+  return std::string(title.substr(title.find_first_of("-/") + 1));
+}
 
 std::optional<VersionRange> VersionRange::parse(std::string_view text) {
   VersionRange range;

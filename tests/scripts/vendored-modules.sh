@@ -43,6 +43,11 @@ uses_ruby() {
 }
 said 'Notice: /root'
 
+for form in --tree --verbose; do
+  expect 0 module list --codedir "$T" "$form"
+  ! grep -q 'Warning\|invalid' log || fail 'a fresh installation complains of its own modules'
+done
+
 # A site's own copy hides the whole of ours.
 mkdir -p modules/stdlib/functions
 echo 'function stdlib::whose() { own }' >modules/stdlib/functions/whose.pp
