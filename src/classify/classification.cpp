@@ -149,8 +149,4 @@ Classification Classifier::classify(std::string_view node_name, Facts& facts) {
   return classify(node_name, [&] { return &facts; });
 }
 
-Classification classify_node(const Settings& settings, std::string_view node_name, Facts& facts) {
-  return Classifier(settings).classify(node_name, facts);
-}
-
 }  // namespace bunraku

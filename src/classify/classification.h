@@ -69,7 +69,4 @@ class Classifier {
   SavedFacts* saved_facts_ = nullptr;
 };
 
-/// For a process that classifies one node.
-Classification classify_node(const Settings& settings, std::string_view node_name, Facts& facts);
-
 }  // namespace bunraku

@@ -12,7 +12,7 @@ Classification classified_by(const std::string& script, std::string_view node = 
   settings.set("node_terminus", "exec");
   settings.set("external_nodes", folder.put("enc", "#!/bin/sh\n" + script, 0755) + "  first");
   Facts facts;
-  return classify_node(settings, node, facts);
+  return Classifier(settings).classify(node, facts);
 }
 
 }  // namespace
