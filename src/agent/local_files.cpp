@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -51,7 +52,7 @@ engine::FileServer* LocalFiles::server() {
 
 StringMap<std::string> read_mounts(const Settings& settings, std::string_view node) {
   const std::string file = settings.string("fileserverconfig");
-  const std::string text = is_file(file) ? read_text_file(file) : "";
+  const std::string text = is_file(file) ? read_file_of_lines(file) : "";
   StringMap<std::string> found;
   std::string mount;
   int number = 0;

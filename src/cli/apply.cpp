@@ -1,7 +1,5 @@
 #include "agent/apply.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "agent/log_destinations.h"
@@ -14,6 +12,7 @@
 #include "engine/signals.h"
 #include "support/files.h"
 #include "support/regex.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 
 namespace bunraku::cli {
@@ -29,8 +28,6 @@ constexpr Flag kApplyFlags[] = {
     {"use-nodes", "", "Has no effect"},
 };
 
-std::string read_standard_input() { return read_all(STDIN_FILENO, "standard input"); }
-
 Workspace::Options apply_options(const Invocation& invocation) {
   Workspace::Options options;
   if (invocation.has("loadclasses")) {
@@ -41,7 +38,7 @@ Workspace::Options apply_options(const Invocation& invocation) {
   if (invocation.has("catalog") || invocation.has("execute")) {
     options.code = invocation.value("execute").value_or("");
   } else if (files.empty()) {
-    options.code = read_standard_input();
+    options.code = read_text_input();
   } else {
     options.manifest = files.front();
     if (!path_exists(options.manifest)) throw Error("manifest-missing", "Could not find file {}", options.manifest);
@@ -54,7 +51,7 @@ Workspace::Options apply_options(const Invocation& invocation) {
 }
 
 Catalog read_catalog(const std::string& file, Workspace& workspace) {
-  if (file == "-") return catalog_from_json(read_standard_input(), "standard input", &workspace.loader());
+  if (file == "-") return catalog_from_json(read_text_input(), "standard input", &workspace.loader());
   return catalog_from_json(read_text_file(file), file, &workspace.loader());
 }
 

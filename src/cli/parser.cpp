@@ -6,6 +6,7 @@
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/definition_loader.h"
 #include "support/files.h"
+#include "support/saved_text.h"
 
 namespace bunraku::cli {
 namespace {
@@ -16,8 +17,7 @@ bool validate_manifest(CodeBase& base, const std::string& path) {
     Loader loader(base.environment(), base.loader().ruby());
     loader.set_main_code("");
     CodeCache& code = loader.code();
-    const ast::Program& program =
-        path.empty() ? code.parse_code(read_all(STDIN_FILENO, "standard input")) : code.parse_manifest(path);
+    const ast::Program& program = path.empty() ? code.parse_code(read_text_input()) : code.parse_manifest(path);
     loader.definitions().add_all(program, "");
   });
 }

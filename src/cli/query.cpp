@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/node_text.h"
 #include "store/query/answers.h"
-#include "support/files.h"
 #include "support/log.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -62,8 +62,7 @@ int run_query(Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("give one query, in single quotes");
   if (invocation.has("json") && invocation.has("table"))
     throw invocation.usage_error("give --json or --table, not both");
-  const std::string given = invocation.words[0] == "-" ? read_all(STDIN_FILENO, "standard input") : invocation.words[0];
-  const std::string_view text = without_prefix(given, "\xEF\xBB\xBF");
+  const std::string text = invocation.words[0] == "-" ? read_text_input() : invocation.words[0];
   warn_if_no_store(invocation.settings);
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
   if (invocation.has("table") || isatty(STDOUT_FILENO) != 0) {

@@ -79,6 +79,10 @@ std::vector<IniFile::Entry> IniFile::entries() const {
           .at(location_at_line(path_, number));
     }
     if (line.kind != LineKind::Setting) continue;
+    if (utf8::find_invalid(line.text)) {
+      throw Error("file-encoding", "this line is not UTF-8; save the file as UTF-8")
+          .at(location_at_line(path_, number));
+    }
     const std::string_view value = unquote_setting(trim(std::string_view(line.text).substr(line.value_offset)));
     entries.push_back(
         {line.section, line.name, std::string(without_file_options(value)), location_at_line(path_, number)});

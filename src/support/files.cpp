@@ -13,6 +13,7 @@
 
 #include "support/error.h"
 #include "support/file_trace.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -92,12 +93,7 @@ std::string read_text_file(const std::string& path) {
   if (struct stat status{}; stat(path.c_str(), &status) == 0 && std::cmp_greater(status.st_size, kLargestInput)) {
     throw input_too_large(path);
   }
-  std::string text = read_file(path);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Error("file-is-utf16", "this file is saved as UTF-16; save it as UTF-8").at(location_at_line(path, 1));
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
+  return saved_text(read_file(path), path);
 }
 
 void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode) {

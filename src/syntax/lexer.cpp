@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/saved_text.h"
 #include "support/text.h"
 
 namespace bunraku::ast {
@@ -169,7 +170,10 @@ void Lexer::step() {
       for (++at_; peek() == ' ';) ++at_;
       return;
     case '\n': return newline();
-    case '#': at_ = std::min(text_.find('\n', at_), text_.size()); return;
+    case '#':
+      at_ = std::min(text_.find('\n', at_), text_.size());
+      if (at_ + 1 >= text_.size()) require_line_feeds(text_, place(0));
+      return;
     case '$': {
       const size_t end = variable_end(at_ + 1);
       add(TokenKind::Variable, at_, text_.substr(at_ + 1, end - at_ - 1));

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/glob.h"
 #include "support/regex.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 
 namespace bunraku::difference {
@@ -31,7 +32,7 @@ void IgnoreRules::add(std::string_view text) {
 }
 
 void IgnoreRules::add_file(const std::string& path) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_file_of_lines(path);
   int number = 0;
   for (const std::string_view line : split(text, "\n")) {
     ++number;

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/number_text.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 #include "wire/url.h"
 
@@ -98,7 +99,7 @@ void check_puppetdb_config(const PuppetdbConfig& config, const std::string& path
 }  // namespace
 
 PuppetdbConfig PuppetdbConfig::read(const std::string& path) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_file_of_lines(path);
   PuppetdbConfig config;
   std::string_view section;
   int number = 0;

@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/saved_text.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -183,6 +184,7 @@ class Resolver {
 namespace bunraku {
 
 Value parse_hocon_source(uint32_t file, KeyPlaces* places) {
+  require_line_feeds(source_text(file), {file, 0});
   hocon::Tree tree;
   hocon::Node* root = hocon::parse(file, tree);
   Value result = hocon::Resolver(tree, root).value_of({root}).value_or(Value::hash());

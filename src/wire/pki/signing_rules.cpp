@@ -9,6 +9,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
+#include "support/saved_text.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/hocon.h"
@@ -64,7 +65,7 @@ void check_alt_names(const CertificateRequest& request, const SigningPolicy& pol
 }
 
 bool list_allows(const std::string& path, const std::string& name) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_file_of_lines(path);
   uint32_t number = 0;
   for (const std::string_view whole_line : split(text, "\n")) {
     ++number;
