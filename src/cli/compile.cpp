@@ -4,6 +4,7 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/restart.h"
+#include "cli/saved_facts.h"
 #include "compiler/limits.h"
 #include "support/log.h"
 #include "value/yaml.h"
@@ -12,17 +13,17 @@ namespace bunraku::cli {
 namespace {
 
 constexpr Flag kCompileFlags[] = {
-    {"facts", "FILE", "The node's facts, as JSON or YAML; without it, those in the store, or else this machine's"},
+    {"facts", "FILE",
+     "The node's facts, or a folder with a file for each node; by default the store's, or this machine's"},
     {"execute", "CODE", "Compile this in place of the main manifest", 'e'},
     {"render-as", "FORMAT", "json (the default) or yaml"},
     {"json", "", "The same as --render-as json"},
 };
 
 std::optional<NodeFacts> stored_facts_to_compile(const Invocation& invocation) {
-  if (invocation.words.empty() || invocation.has("facts")) return std::nullopt;
-  const std::string& node = invocation.words.front();
-  std::optional<NodeFacts> stored = open_store(invocation.settings, StoreAccess::Read)->find_facts(node);
-  if (!stored && node != invocation.settings.string("node_name_value")) {
+  const std::string node = invocation.words.empty() ? "" : invocation.words.front();
+  std::optional<NodeFacts> stored = saved_facts_of(invocation, node);
+  if (!stored && !node.empty() && !invocation.has("facts") && node != invocation.settings.string("node_name_value")) {
     log::notice(fmt::format("The store has no facts for {}, so this machine's stand in", node));
   }
   return stored;
@@ -35,7 +36,7 @@ int compile_and_print(Invocation& invocation) {
     throw invocation.usage_error("--render-as takes json or yaml");
 
   Workspace workspace(invocation.settings, {.node = invocation.words.empty() ? "" : invocation.words.front(),
-                                            .facts_file = invocation.value("facts").value_or(""),
+                                            .facts_file = given_facts_file(invocation).value_or(""),
                                             .stored_facts = stored_facts_to_compile(invocation),
                                             .code = invocation.value("execute"),
                                             .as_server = true});

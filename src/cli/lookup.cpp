@@ -3,6 +3,7 @@
 #include "agent/workspace.h"
 #include "cli/command.h"
 #include "cli/rendering.h"
+#include "cli/saved_facts.h"
 #include "compiler/hiera_access.h"
 #include "compiler/limits.h"
 #include "hiera/explanation.h"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr Flag kLookupFlags[] = {
     {"node", "NAME", "The node to look up for, with the facts last saved for it; without it, this machine"},
-    {"facts", "FILE", "Facts to add or replace, as JSON or YAML"},
+    {"facts", "FILE", "Facts to add or replace, as JSON or YAML; or a folder with a file for each node"},
     {"compile", "", "Classify the node and compile first, so that the manifest's variables count", 'c'},
     {"merge", "STRATEGY", "first, unique, hash or deep; without it, as lookup_options say"},
     {"knock-out-prefix", "PREFIX", "For a deep merge: what marks an item for removal"},
@@ -54,12 +55,6 @@ std::string facts_file_of_node(const Invocation& invocation) {
   if (const auto given = invocation.value("facts")) return *given;
   throw Error("lookup-no-facts", "there are no facts for the node {}", *node)
       .note(fmt::format("they would be in the store or in {}; give them with --facts FILE", saved));
-}
-
-std::optional<NodeFacts> stored_facts_to_look_up(const Invocation& invocation) {
-  const std::optional<std::string> node = invocation.value("node");
-  if (!node || invocation.has("facts")) return std::nullopt;
-  return open_store(invocation.settings, StoreAccess::Read)->find_facts(*node);
 }
 
 Hash facts_to_add(const std::string& path) {
@@ -123,8 +118,8 @@ int run_lookup(Invocation& invocation) {
   }
 
   const bool compiles = invocation.has("compile");
-  const std::optional<NodeFacts> stored = stored_facts_to_look_up(invocation);
-  const std::optional<std::string> given = invocation.value("facts");
+  const std::optional<NodeFacts> stored = saved_facts_of(invocation, invocation.value("node").value_or(""));
+  const std::optional<std::string> given = given_facts_file(invocation);
   // An inventory holds data, so it counts even where Puppet would ask no classifier.
   const bool has_inventory = invocation.settings.string("node_terminus") == "inventory";
   Workspace workspace(invocation.settings, {.node = invocation.value("node").value_or(""),

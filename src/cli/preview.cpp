@@ -7,6 +7,7 @@
 #include "preview/why/why.h"
 #include "support/log.h"
 #include "support/number_text.h"
+#include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku::cli {
@@ -18,6 +19,7 @@ constexpr Flag kPreviewEnvironment{"as-environment", "NAME", "Compile the code a
 constexpr Flag kPreviewModules{"installed-modules", "", "Use the modules in the checkout, and not the Puppetfile's"};
 constexpr Flag kPreviewJobs{"jobs", "N", "Compile so many nodes at once", 'j'};
 constexpr Flag kPreviewTimeout{"timeout", "SECONDS", "Give up on a compile after so long (30)"};
+constexpr Flag kPreviewNode{"node", "GLOB", "Only nodes with such a name"};
 constexpr Flag kPreviewJson{"json", "", "Print JSON"};
 
 constexpr auto kDiffFlags = with_node_selectors({
@@ -34,7 +36,7 @@ constexpr auto kDiffFlags = with_node_selectors({
     kPreviewModules,
     kPreviewJobs,
     kPreviewTimeout,
-    {"node", "GLOB", "Only nodes with such a name"},
+    kPreviewNode,
 });
 
 constexpr auto kCheckFlags = with_node_selectors({
@@ -46,10 +48,11 @@ constexpr auto kCheckFlags = with_node_selectors({
     kPreviewModules,
     kPreviewJobs,
     kPreviewTimeout,
-    {"node", "GLOB", "Only nodes with such a name"},
+    kPreviewNode,
 });
 
-constexpr Flag kWhyFlags[] = {kPreviewFacts, kPreviewJson, kPreviewRepository, kPreviewEnvironment, kPreviewModules};
+constexpr Flag kWhyFlags[] = {kPreviewFacts,       kPreviewJson,    kPreviewRepository,
+                              kPreviewEnvironment, kPreviewModules, kPreviewTimeout};
 
 /// `names` are globs for the nodes, besides those of `--node`.
 preview::Options preview_options(const Invocation& invocation, std::vector<std::string> names = {}) {
@@ -101,14 +104,17 @@ int run_diff(Invocation& invocation) {
 
 int run_why(Invocation& invocation) {
   if (invocation.words.size() != 2) throw invocation.usage_error("name a node and one thing to ask about");
-  const preview::Answer answer =
-      preview::explain(invocation.settings, preview_options(invocation), invocation.words[0], invocation.words[1]);
-  print_line(invocation.has("json") ? to_pretty_json(answer.to_data()) : answer.to_text());
-  if (!answer.failure.empty()) log::error("that is as far as the compile got: " + answer.failure);
-  return finish(answer.failure.empty() ? 0 : 1);
+  const preview::Reply reply = preview::explain(invocation.settings, preview_options(invocation),
+                                                {invocation.words[0], invocation.words[1], invocation.has("json")});
+  if (!reply.answer.empty()) print_line(reply.answer);
+  if (!reply.failure.empty()) log::error(reply.failure);
+  return finish(reply.failure.empty() ? 0 : 1);
 }
 
 int run_check(Invocation& invocation) {
+  for (const std::string& word : invocation.words) {
+    if (contains(word, "/")) throw invocation.usage_error("check reads every file, and its arguments are nodes' names");
+  }
   const preview::Findings findings =
       preview::check_repository(invocation.settings, preview_options(invocation, invocation.words));
   print_line(invocation.has("json") ? to_pretty_json(findings.to_data()) : findings.to_text(log::options().color));
@@ -122,7 +128,7 @@ constexpr Command kDiffCommand{
     .name = "diff",
     .summary = "Show what a change of code would do to every node",
     .usage = "diff [OLD [NEW]] [--facts DIR] [--json|--markdown|--html]\ndiff --catalogs DIR [NEW] [--facts DIR]",
-    .example = "diff --facts ../facts\ndiff origin/production...HEAD --class role::web --markdown",
+    .example = "diff --facts ../facts\ndiff origin/production...HEAD --node 'web*' --markdown",
     .flags = kDiffFlags,
     .run = run_diff,
     .run_mode = RunMode::Server,

@@ -76,11 +76,11 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
     : repository_(repository), top_(repository.top()), root_(repository.root()), settings_(settings) {
   const auto has_pins = [&] { return !options.installed_modules && path_exists(join_path(root_, "Puppetfile")); };
   if (revision || has_pins()) {
-    // Under its own name, which a template may print.
-    top_ = join_path(scratch_ / "code", base_name(repository.top()));
+    // Under its own path, of which a template may print a part.
+    top_ = scratch_ / "code" + repository.top();
     root_ = top_ + repository.root().substr(repository.top().size());
     branch_ = revision ? revision->branch : repository.current_branch();
-    make_directories(scratch_ / "code");
+    make_directories(std::string(parent_path(top_)));
     if (revision) {
       repository.export_commit(revision->commit, top_);
       make_directories(root_);
@@ -88,7 +88,8 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
     } else {
       make_link(repository.top(), top_);
     }
-    link_neighbours();
+    // Last, since git would write through a link that had the name of its index.
+    link_surroundings();
   }
   has_pins_ = has_pins();
   move_settings(options);
@@ -106,15 +107,16 @@ void CodeTree::link_ignored_files() const {
   }
 }
 
-/// A module path or a data folder may lead out of the repository, as `../shared` does.
-void CodeTree::link_neighbours() const {
-  for (const char* name : {"environment.conf", "hiera.yaml"}) {
-    const std::string text = read_file_if_present(join_path(root_, name)).value_or("");
-    if (!contains(text, "../") || utf8::find_invalid(text)) continue;
-    Regex::get(R"(\.\./(\w[\w.-]*))").each_match(text, [&](const Match& match) {
-      const std::string link = join_path(scratch_ / "code", *match.group(1));
-      if (!entry_exists(link)) make_link(join_path(parent_path(repository_.top()), *match.group(1)), link);
-    });
+/// A module path, a data folder or a link may lead out of the repository, as `../../modules` does. So each folder above
+/// the tree has links to all else that is in the real one.
+void CodeTree::link_surroundings() const {
+  const std::string mirror = scratch_ / "code";
+  for (std::string inner = repository_.top(); inner != "/"; inner = parent_path(inner)) {
+    const std::string folder(parent_path(inner));
+    if (access(folder.c_str(), R_OK) != 0) continue;
+    for (const std::string& name : list_directory(folder)) {
+      if (const std::string path = join_path(folder, name); path != inner) make_link(path, mirror + path);
+    }
   }
 }
 
@@ -187,13 +189,14 @@ void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) 
 }
 
 std::vector<std::pair<std::string, std::string>> CodeTree::stand_ins() const {
-  const std::string above(parent_path(repository_.top()));
   std::vector<std::pair<std::string, std::string>> folders{
       {scratch_ / "environments/" + settings_.string("environment"), repository_.root()},
       {scratch_ / "environments", std::string(parent_path(repository_.root()))}};
-  if (top_ != repository_.top()) folders.emplace_back(scratch_ / "code", above == "/" ? "" : above);
+  if (top_ != repository_.top()) folders.emplace_back(scratch_ / "code", "");
   return folders;
 }
+
+Error CodeTree::relative(const Error& error) const { return {"in-code-tree", "{}", relative(error.render())}; }
 
 std::string CodeTree::relative(std::string_view text) const {
   std::string shortened(text);

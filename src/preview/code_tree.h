@@ -9,8 +9,12 @@
 #include "environment/settings.h"
 #include "preview/options.h"
 #include "preview/repository.h"
+#include "support/error.h"
 
 namespace bunraku::preview {
+
+/// For an Error of `install_modules`.
+constexpr std::string_view kInstalledModulesAdvice = "--installed-modules uses those in the checkout instead";
 
 /// One version of a control repository as an environment that can be compiled, made in a temporary folder of its own.
 class CodeTree {
@@ -35,6 +39,8 @@ class CodeTree {
   std::vector<std::pair<std::string, std::string>> stand_ins() const;
   /// `text` with the paths in it as they are written from the root.
   std::string relative(std::string_view text) const;
+  /// The same for an Error that is to be printed, and so must name no temporary folder.
+  Error relative(const Error& error) const;
 
  private:
   class Scratch {
@@ -49,7 +55,7 @@ class CodeTree {
   };
 
   void link_ignored_files() const;
-  void link_neighbours() const;
+  void link_surroundings() const;
   void make_own_folder(std::string_view path) const;
   void adopt_modules(const std::string& fetched, std::string_view path);
   void move_settings(const Options& options);

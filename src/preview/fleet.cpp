@@ -37,7 +37,12 @@ std::vector<std::string> Fleet::select() {
 }
 
 Error Fleet::none_selected() const {
-  if (!options_.selection.empty()) return {"no-nodes", "no node with facts matches {}", options_.selection.describe()};
+  if (!options_.selection.empty()) {
+    Error error("no-nodes", "no node with facts matches {}", options_.selection.describe());
+    if (!options_.selection.classes.empty())
+      error.note("--class knows only the classes of the inventory and of stored catalogs; try --node or --fact");
+    return error;
+  }
   if (!options_.facts_folder.empty())
     return {"no-nodes", "{} holds no JSON or YAML file of facts", options_.facts_folder};
   return Error("no-nodes", "the store has no node's facts")
@@ -49,7 +54,10 @@ NodeFacts Fleet::require_facts(const std::string& node) {
   Error error("no-facts", "{} has no facts for {}", options_.facts_folder.empty() ? "the store" : options_.facts_folder,
               node);
   if (options_.facts_folder.empty()) error.note("name a folder with a file for each node with --facts DIR");
-  throw error.suggest(node, known_.select({}));
+  const std::vector<std::string> names = known_.select({});
+  const auto whole =
+      std::find_if(names.begin(), names.end(), [&](const auto& name) { return name.starts_with(node + "."); });
+  throw whole != names.end() ? error.note(fmt::format("did you mean '{}'?", *whole)) : error.suggest(node, names);
 }
 
 Facts* Fleet::facts_of(std::string_view node) {

@@ -101,6 +101,7 @@ Revision Repository::resolve(const std::string& name) const {
       try_git(top_, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
   if (!commit.succeeded()) {
     Error error("unknown-revision", "git knows no commit named '{}' in {}", name, top_);
+    if (name.find_first_of("*?") != std::string::npos) error.note("nodes are chosen with --node GLOB");
     throw commit.errors.empty() ? error : error.note(std::string(trim(commit.errors)));
   }
   const ProcessResult full = try_git(top_, {"rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name});

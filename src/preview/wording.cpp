@@ -74,6 +74,8 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+Hash json_document() { return Hash().set("version", Value::integer(1)); }
+
 Value json_text(std::string_view text) { return Value::string(with_bad_bytes_escaped(text)); }
 
 void set_place(Hash& data, std::string_view file, uint32_t line) {

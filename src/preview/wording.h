@@ -21,6 +21,8 @@ std::string place_text(std::string_view file, uint32_t line);
 /// `text` as one line that cannot steer a terminal: control characters but the tab are written `^[`, and bytes that are
 /// not UTF-8 `\xFF`.
 std::string printable(std::string_view text);
+/// The start of a document for `--json`: its version.
+Hash json_document();
 /// A String that JSON can hold, whatever bytes `text` has.
 Value json_text(std::string_view text);
 /// Adds `file` and `line` if they are known.

@@ -19,7 +19,7 @@ bool check_and_install_modules(CodeTree& tree, Findings& findings) {
     try {
       tree.install_modules();
     } catch (Error& error) {
-      throw error.at(location_at_line(puppetfile, 1)).note("--installed-modules uses those in the checkout instead");
+      throw error.at(location_at_line(puppetfile, 1)).note(std::string(kInstalledModulesAdvice));
     }
   });
 }

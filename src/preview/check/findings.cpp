@@ -74,7 +74,7 @@ Value Findings::to_data() const {
     for (const uint32_t node : affected) names.push_back(json_text(nodes[node]));
     entries.push_back(Value::hash(entry.set("nodes", Value::array(std::move(names)))));
   }
-  Hash data;
+  Hash data = json_document();
   data.set("file_count", Value::integer(file_count)).set("node_count", Value::integer(nodes.size()));
   data.set("errors", Value::integer(count(Severity::Error))).set("warnings", Value::integer(count(Severity::Warning)));
   return Value::hash(data.set("findings", Value::array(std::move(entries))));

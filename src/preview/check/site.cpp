@@ -23,6 +23,8 @@ bool looks_published(const Module& module) {
 }  // namespace
 
 Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.root() + "/") {
+  // Faulty metadata draws a warning here, and is a finding later.
+  const QuietConsole quiet;
   const Repository& repository = tree.repository();
   const std::string prefix = (repository.root() + "/").substr(repository.top().size() + 1);
   for (const std::string& folder : environment.module_path()) {
@@ -54,11 +56,11 @@ std::vector<std::string> files_ending(const std::string& folder, std::initialize
   return files;
 }
 
-WarningTrap::WarningTrap(const Site& site) : site_(site), console_(log::options().console) {
+QuietConsole::QuietConsole() : was_on_(log::options().console) {
   if (!log::enabled(log::Level::Info)) log::options().console = false;
 }
 
-WarningTrap::~WarningTrap() { log::options().console = console_; }
+QuietConsole::~QuietConsole() { log::options().console = was_on_; }
 
 void WarningTrap::write(const log::Entry& entry) {
   if (entry.level != log::Level::Warning || !site_.wrote(entry.location.path())) return;

@@ -36,12 +36,22 @@ class Site {
 /// The files below a folder that have one of the endings, sorted. Hidden ones, such as an editor's, are left out.
 std::vector<std::string> files_ending(const std::string& folder, std::initializer_list<std::string_view> endings);
 
+/// Keeps the log off the terminal while it lives, unless --verbose is given.
+class QuietConsole {
+ public:
+  QuietConsole();
+  QuietConsole(const QuietConsole&) = delete;
+  ~QuietConsole();
+
+ private:
+  bool was_on_;
+};
+
 /// Keeps the warnings about the site's own files that are logged while it lives, and keeps all off the terminal.
 class WarningTrap final : private log::Sink {
  public:
   /// `site` must outlive it.
-  explicit WarningTrap(const Site& site);
-  ~WarningTrap() override;
+  explicit WarningTrap(const Site& site) : site_(site) {}
 
   std::vector<Error> warnings;
 
@@ -49,7 +59,7 @@ class WarningTrap final : private log::Sink {
   void write(const log::Entry& entry) override;
 
   const Site& site_;
-  bool console_;
+  QuietConsole quiet_;
 };
 
 }  // namespace bunraku::preview

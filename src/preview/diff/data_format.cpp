@@ -78,7 +78,7 @@ Value difference_as_data(const FleetDifference& difference) {
     lists[std::string(kKindNames[static_cast<size_t>(change.kind)].list)].push_back(
         with_nodes(std::move(entry), nodes));
   }
-  Hash data;
+  Hash data = json_document();
   data.set("old", json_text(difference.old_label)).set("new", json_text(difference.new_label));
   data.set("node_count", Value::integer(names.size()));
   for (const char* list : {"failures", "resources", "ordering", "restarts", "unstable"})

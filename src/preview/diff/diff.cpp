@@ -45,11 +45,19 @@ void install_modules_of(CodeTree& tree, const MaybeRevision& revision) {
   try {
     tree.install_modules();
   } catch (const Error& error) {
-    throw Error("modules-not-installed", "cannot install the modules of {}: {}", label_of(revision),
-                tree.relative(error.render()))
-        .note("--installed-modules uses those in the checkout instead");
+    throw tree.relative(error)
+        .prefix("cannot install the modules of " + label_of(revision))
+        .note(std::string(kInstalledModulesAdvice));
   }
   stop_if_asked();
+}
+
+std::vector<std::string> nodes_of(Fleet& fleet, const CodeTree& tree, const MaybeRevision& revision) {
+  try {
+    return fleet.select();
+  } catch (const Error& error) {
+    throw revision ? tree.relative(error).prefix("in " + label_of(revision)) : tree.relative(error);
+  }
 }
 
 FleetDifference with_labels(FleetDifference difference, const CodeTree& tree, std::string old_label,
@@ -67,10 +75,11 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
   CodeTree old_tree(repository, old_revision, settings, options);
   CodeTree new_tree(repository, new_revision, settings, options);
   Fleet fleet(new_tree, options);
-  std::vector<std::string> nodes = fleet.select();
+  std::vector<std::string> nodes = nodes_of(fleet, new_tree, new_revision);
   if (!options.selection.classes.empty()) {
     // A node that loses the class is as much concerned as one that gains it.
-    for (std::string& node : Fleet(old_tree, options).select()) nodes.push_back(std::move(node));
+    Fleet old_fleet(old_tree, options);
+    for (std::string& node : nodes_of(old_fleet, old_tree, old_revision)) nodes.push_back(std::move(node));
     std::sort(nodes.begin(), nodes.end());
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   }
@@ -91,7 +100,7 @@ FleetDifference compare_with_catalogs(const Repository& repository, const Settin
   const MaybeRevision revision = request.revisions.empty() ? MaybeRevision() : repository.resolve(request.revisions[0]);
   CodeTree tree(repository, revision, settings, options);
   Fleet fleet(tree, options);
-  std::vector<std::string> nodes = fleet.select();
+  std::vector<std::string> nodes = nodes_of(fleet, tree, revision);
   if (nodes.empty()) throw fleet.none_selected();
   std::vector<std::string> left_out;
   std::set_difference(catalogs.nodes().begin(), catalogs.nodes().end(), nodes.begin(), nodes.end(),
@@ -107,11 +116,11 @@ FleetDifference compare_with_catalogs(const Repository& repository, const Settin
 
 }  // namespace
 
-FleetDifference diff_fleet(const Settings& settings, Options options, const DiffRequest& request) {
+FleetDifference diff_fleet(const Settings& settings, const Options& options, const DiffRequest& request) {
   const engine::GracefulStop tidy_stop;
   const Repository repository(options.repository);
   return request.catalogs_folder.empty() ? compare_revisions(repository, settings, options, request)
-                                         : compare_with_catalogs(repository, settings, std::move(options), request);
+                                         : compare_with_catalogs(repository, settings, options, request);
 }
 
 }  // namespace bunraku::preview

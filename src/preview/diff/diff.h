@@ -21,6 +21,6 @@ struct DiffRequest {
 };
 
 /// Compiles the nodes on both sides and compares them. Throws Error only if that cannot begin.
-FleetDifference diff_fleet(const Settings& settings, Options options, const DiffRequest& request);
+FleetDifference diff_fleet(const Settings& settings, const Options& options, const DiffRequest& request);
 
 }  // namespace bunraku::preview

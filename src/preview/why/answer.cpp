@@ -113,7 +113,7 @@ std::string Answer::to_text() const {
 }
 
 Value Answer::to_data() const {
-  Hash data;
+  Hash data = json_document();
   data.set("node", json_text(node)).set("subject", json_text(subject));
   Array places;
   for (const Place& place : lookups) places.push_back(with_place({}, place));

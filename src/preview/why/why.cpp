@@ -1,15 +1,15 @@
 #include "preview/why/why.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "catalog/schema.h"
+#include "engine/signals.h"
 #include "preview/fleet.h"
+#include "preview/problem.h"
 #include "preview/why/explainer.h"
-#include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
+#include "value/json.h"
 
 namespace bunraku::preview {
 namespace {
@@ -116,33 +116,16 @@ class Inquiry {
   Answer& answer_;
 };
 
-/// What a module's Ruby prints must not end up in the answer.
-class OutputToErrors {
- public:
-  OutputToErrors() : saved_(dup(STDOUT_FILENO)) { dup2(STDERR_FILENO, STDOUT_FILENO); }
-  OutputToErrors(const OutputToErrors&) = delete;
-  ~OutputToErrors() { dup2(saved_.get(), STDOUT_FILENO); }
-
- private:
-  Descriptor saved_;
-};
-
-}  // namespace
-
-Answer explain(const Settings& settings, const Options& options, const std::string& node, const std::string& thing) {
-  const OutputToErrors guard;
-  const Repository repository(options.repository);
-  CodeTree tree(repository, std::nullopt, settings, options);
-  tree.install_modules();
+Answer compile_and_explain(const CodeTree& tree, const Options& options, const Question& question) {
   Fleet fleet(tree, options);
   NodeCompiler code(tree, fleet);
-  const std::optional<ReferenceText> reference = reference_in(thing);
-  const std::string name(without_prefix(without_prefix(thing, "$"), "::"));
+  const std::optional<ReferenceText> reference = reference_in(question.thing);
+  const std::string name(without_prefix(without_prefix(question.thing, "$"), "::"));
   Recorder recorder;
   // The code's own notices and warnings would bury the answer.
   if (!log::enabled(log::Level::Info)) log::options().threshold = log::Level::Err;
-  const std::unique_ptr<Compiler> compiler = code.prepare(node, &recorder);
-  Answer answer{.node = node, .subject = name};
+  const std::unique_ptr<Compiler> compiler = code.prepare(question.node, &recorder);
+  Answer answer{.node = question.node, .subject = name};
   try {
     compiler->compile();
   } catch (const Error& error) {
@@ -152,10 +135,62 @@ Answer explain(const Settings& settings, const Options& options, const std::stri
   try {
     Inquiry inquiry(*compiler, recorder, tree, answer);
     reference ? inquiry.about_resource(*reference) : inquiry.about_name(name);
-  } catch (const Error& error) {
-    throw Error("not-explained", "{}", answer.failure.empty() ? tree.relative(error.render()) : answer.failure);
+  } catch (const Error&) {
+    if (answer.failure.empty()) throw;
+    throw Error("not-explained", "{}", answer.failure);
   }
   return answer;
+}
+
+/// Lives in a worker, so that a compile which hangs or crashes can be reported, and its temporary folder removed.
+class Respondent final : public WorkerPool::Task {
+ public:
+  Respondent(const CodeTree& tree, const Options& options, const Question& question)
+      : tree_(tree), options_(options), question_(question) {}
+
+  /// The two texts of a Reply.
+  std::string perform(size_t /*team*/, std::string_view /*job*/) override {
+    std::string packed;
+    try {
+      const Answer answer = compile_and_explain(tree_, options_, question_);
+      pack_text(packed, question_.as_json ? to_pretty_json(answer.to_data()) : answer.to_text());
+      pack_text(packed, answer.failure.empty() ? "" : "that is as far as the compile got: " + answer.failure);
+    } catch (const Error& error) {
+      pack_text(packed, "");
+      pack_text(packed, tree_.relative(error.render()));
+    }
+    return packed;
+  }
+
+ private:
+  const CodeTree& tree_;
+  const Options& options_;
+  const Question& question_;
+};
+
+}  // namespace
+
+Reply explain(const Settings& settings, const Options& options, const Question& question) {
+  const engine::GracefulStop tidy_stop;
+  const Repository repository(options.repository);
+  CodeTree tree(repository, std::nullopt, settings, options);
+  try {
+    tree.install_modules();
+  } catch (const Error& error) {
+    throw tree.relative(error).note(std::string(kInstalledModulesAdvice));
+  }
+  Respondent respondent(tree, options, question);
+  WorkerPool pool(respondent, pool_options(options, 1));
+  pool.submit(0, "");
+  std::optional<WorkerPool::Outcome> outcome;
+  for (stop_if_asked(); !outcome; stop_if_asked()) outcome = pool.next();
+  if (outcome->ending != WorkerPool::Ending::Answered) {
+    const Problem problem = problem_of(*outcome, "the compile");
+    Error error("not-explained", "{}", problem.message);
+    throw outcome->ending == WorkerPool::Ending::TimedOut ? error.note(problem.details.front()) : error;
+  }
+  Unpacker in(outcome->text);
+  return {std::string(in.text()), std::string(in.text())};
 }
 
 }  // namespace bunraku::preview

@@ -86,7 +86,9 @@ class RepositoryTest(unittest.TestCase):
         return result.stdout
 
     def data(self, status, *arguments, **options):
-        return json.loads(self.bunraku(status, *arguments, "--json", **options))
+        document = json.loads(self.bunraku(status, *arguments, "--json", **options))
+        self.assertEqual(document["version"], 1)
+        return document
 
 
 def hosts(entry):

@@ -63,6 +63,53 @@ class Trees(RepositoryTest):
         )
         self.bunraku(0, "diff", folder=self.repo / "puppet")
 
+    def test_paths_and_links_that_lead_out_of_the_checkout_lead_to_the_same_place_on_both_sides(self):
+        inner = self.scratch / "environments/production"
+        inner.parent.mkdir()
+        self.repo = self.repo.rename(inner)
+        self.write(
+            {
+                "modules/far/manifests/init.pp": "class far {}",
+                "linked/manifests/init.pp": "class linked {}",
+                "environments/production.index": "not git's",
+            },
+            self.scratch,
+        )
+        self.write({"environment.conf": "modulepath = site:../../modules", "site/.keep": ""})
+        (self.repo / "site/linked").symlink_to("../../../linked")
+        self.commit({SITE: "include far, linked"})
+        before = files_in(self.scratch)
+        self.assertIn("No differences", self.bunraku(0, "diff"))
+        self.assertEqual(files_in(self.scratch), before)
+
+    def test_a_fault_in_a_revisions_inventory_names_the_revision_and_the_file(self):
+        self.commit({SITE: "", "inventory/nodes/a.example.com.yml": "classes: [", "inventory/classes/c.yml": "{}"})
+        self.write({"inventory/nodes/a.example.com.yml": "classes: [c]"})
+        self.bunraku(1, "diff", "--class=c")
+        self.assertRegex(self.errors, r"in HEAD .*file: inventory/nodes/a.example.com.yml")
+
+    def test_compile_and_lookup_take_the_same_folder_of_facts(self):
+        self.use_example(1)
+        flags = [f"--environmentpath={self.scratch}", "--environment=fleet"]
+        (self.scratch / "fleet").symlink_to(self.repo)
+        self.assertIn('"Role::Web"', self.bunraku(0, "compile", "web0001.example.com", *flags))
+        lookup = ["lookup", "profile::base::time::servers", "--node=web0001.example.com", *flags]
+        self.assertIn("ntp1.ams", self.bunraku(0, *lookup))
+        self.assertIn("ntp1.ams", self.bunraku(0, *lookup, "--facts=../facts/web0001.example.com.json", facts=False))
+        self.bunraku(1, "compile", "web0002.example.com", *flags)
+        self.assertIn("has no facts for web0002.example.com", self.errors)
+
+    def test_slips_on_the_command_line_get_advice(self):
+        self.commit({SITE: ""})
+        for arguments, advice in (
+            (["diff", "a*"], "--node GLOB"),
+            (["diff", "--class=role::web"], "--class knows only"),
+            (["check", SITE], "its arguments are nodes' names"),
+            (["why", "a", "key"], "did you mean 'a.example.com'"),
+        ):
+            self.bunraku(1, *arguments)
+            self.assertIn(advice, self.errors)
+
     def module(self, name, *versions):
         folder = self.scratch / name
         folder.mkdir()
@@ -170,15 +217,17 @@ class Trees(RepositoryTest):
         self.commit(
             {SITE: f"generate('/bin/sh', '-c', 'echo $$ >{started}.$$; mv {started}.$$ {started}; exec sleep 600')"}
         )
-        with subprocess.Popen(
-            self.command("diff"), cwd=self.repo, env=self.environment, stderr=subprocess.PIPE
-        ) as process:
-            while not started.exists():
-                self.assertIsNone(process.poll())
-                time.sleep(0.02)
-            process.send_signal(signal.SIGTERM)
-            self.assertIn(b"interrupted", process.communicate(timeout=120)[1])
-        self.assertEqual(list((self.scratch / "tmp").iterdir()), [])
+        for arguments in (["diff"], ["check"], ["why", "a.example.com", "key"]):
+            started.unlink(missing_ok=True)
+            with subprocess.Popen(
+                self.command(*arguments), cwd=self.repo, env=self.environment, stderr=subprocess.PIPE
+            ) as process:
+                while not started.exists():
+                    self.assertIsNone(process.poll())
+                    time.sleep(0.02)
+                process.send_signal(signal.SIGTERM)
+                self.assertIn(b"interrupted", process.communicate(timeout=120)[1])
+            self.assertEqual(list((self.scratch / "tmp").iterdir()), [])
 
 
 if __name__ == "__main__":

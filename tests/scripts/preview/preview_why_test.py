@@ -193,6 +193,15 @@ class Why(RepositoryTest):
         self.assertIn("data/a.yaml:1", self.bunraku(1, "why", NODE, "app::port"))
         self.assertIn("expects a String", self.errors)
 
+    def test_a_compile_that_hangs_or_crashes_is_reported(self):
+        for code, flag, words in (
+            ("generate('/bin/sleep', '600')", "--timeout=0.2", "timed out"),
+            ("inline_template('<% Process.kill(:KILL, Process.pid) %>')", "--timeout=0", "the compile "),
+        ):
+            self.write({"manifests/site.pp": code})
+            self.bunraku(1, "why", NODE, "app", flag)
+            self.assertIn(words, self.errors)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,0 +1,28 @@
+#include "cli/saved_facts.h"
+
+#include "store/selection.h"
+#include "support/files.h"
+
+namespace bunraku::cli {
+
+std::optional<NodeFacts> saved_facts_of(const Invocation& invocation, const std::string& node) {
+  if (given_facts_file(invocation)) return std::nullopt;
+  const std::optional<std::string> folder = invocation.value("facts");
+  if (node.empty() && folder) throw invocation.usage_error("with a folder of facts, name the node");
+  if (node.empty()) return std::nullopt;
+  const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
+  if (!folder) return store->find_facts(node);
+  std::optional<NodeFacts> found = KnownNodes(invocation.settings, *store, *folder).facts(node);
+  if (!found) throw Error("no-facts", "{} has no facts for {}", *folder, node);
+  // An agent adds this to what Facter prints, and hierarchies depend on it.
+  if (Hash facts = found->facts.as_hash(); !facts.contains("clientcert"))
+    found->facts = Value::hash(facts.set("clientcert", Value::string(node)));
+  return found;
+}
+
+std::optional<std::string> given_facts_file(const Invocation& invocation) {
+  const std::optional<std::string> path = invocation.value("facts");
+  return path && !is_directory(*path) ? path : std::nullopt;
+}
+
+}  // namespace bunraku::cli
