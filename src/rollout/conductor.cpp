@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "environment/settings.h"
-#include "rollout/connection.h"
 #include "rollout/crew.h"
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "rollout/node_scripts.h"
+#include "rollout/progress.h"
 #include "support/clock.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -133,13 +134,6 @@ CommandResult await_command(Connection& connection) {
   constexpr int64_t kStatusOfTimeout = 124;
   const int64_t status = connection.expect("exited").number("status");
   return {static_cast<int>(status), status == kStatusOfTimeout, connection.channel().receive_rest()};
-}
-
-std::string format_seconds(double seconds) {
-  const auto whole = static_cast<int64_t>(seconds);
-  if (whole >= 3600) return fmt::format("{}h{:02}m", whole / 3600, whole % 3600 / 60);
-  if (whole >= 60) return fmt::format("{}m{:02}s", whole / 60, whole % 60);
-  return fmt::format("{:.1f}s", seconds);
 }
 
 }  // namespace bunraku::rollout

@@ -63,7 +63,4 @@ struct CommandResult {
 /// Waits for the end of `kCommandScript` or `kAgentScript`.
 CommandResult await_command(Connection& connection);
 
-/// "1.5s", "2m05s" or "1h02m".
-std::string format_seconds(double seconds);
-
 }  // namespace bunraku::rollout

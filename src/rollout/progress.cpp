@@ -25,6 +25,13 @@ std::optional<NodeState> state_named(std::string_view name) {
   return std::nullopt;
 }
 
+std::string format_seconds(double seconds) {
+  const auto whole = static_cast<int64_t>(seconds);
+  if (whole >= 3600) return fmt::format("{}h{:02}m", whole / 3600, whole % 3600 / 60);
+  if (whole >= 60) return fmt::format("{}m{:02}s", whole / 60, whole % 60);
+  return fmt::format("{:.1f}s", seconds);
+}
+
 std::string Tally::describe() const {
   std::vector<std::string> parts;
   if (changed > 0) parts.push_back(fmt::format("{} changed", changed));

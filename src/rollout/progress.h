@@ -35,6 +35,9 @@ std::optional<NodeState> state_named(std::string_view name);
 inline bool is_at_work(NodeState state) { return state > NodeState::Waiting && state < NodeState::Converged; }
 inline bool is_failure(NodeState state) { return state > NodeState::Done; }
 
+/// "1.5s", "2m05s" or "1h02m".
+std::string format_seconds(double seconds);
+
 /// What a run did.
 struct Tally {
   int64_t changed = 0;  ///< Resources.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "rollout/connection.h"
 #include "rollout/view.h"
+#include "store/database.h"
 #include "support/clock.h"
 #include "support/plural.h"
 #include "support/process.h"
@@ -23,10 +23,8 @@ void put_text(std::string_view text) {
 
 /// What a node says must not move the cursor, nor pass for a line of ours.
 std::string harmless(std::string_view text) {
-  std::string result(trim(text));
-  std::replace_if(
-      result.begin(), result.end(), [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 127; },
-      '?');
+  const std::string result =
+      Regex::get(R"([\x00-\x08\x0B-\x1F\x7F\u0080-\u009F])").replace_all(storable_text(trim(text)), "?");
   return replace_all(result, "\n", "\n    ");
 }
 

@@ -253,7 +253,7 @@ class Terminal(StageTest):
         os.mkdir('/dev/pts')
         subprocess.run(['mount', '-t', 'devpts', '-o', 'newinstance', 'devpts', '/dev/pts'], check=True)
         os.symlink('pts/ptmx', '/dev/ptmx')
-        self.manifest('notify { "clear\\u001b[2J": }')
+        self.manifest('notify { "clear\\u001b[2J\\u009b2J": }')
         self.plan({'name': 'web', 'nodes': [A, B], 'batch': 1})
         screen, terminal = pty.openpty()
         with subprocess.Popen(self.command('rollout', 'plan.yaml'), cwd=self.site, stdout=terminal, stderr=terminal,
@@ -265,6 +265,7 @@ class Terminal(StageTest):
         os.close(screen)
         self.assertRegex(shown, rb'b.example.com  waiting')
         self.assertRegex(shown, rb'b.example.com  done +\S+  2 changed')
+        self.assertIn(b'clear?[2J?2J', shown)
         self.assertNotRegex(shown, rb'\x1b\[(2J|[\d;]*m)')
 
 

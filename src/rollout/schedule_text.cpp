@@ -1,0 +1,65 @@
+// What `--plan` prints.
+
+#include "rollout/schedule.h"
+#include "support/plural.h"
+#include "support/text.h"
+
+namespace bunraku::rollout {
+namespace {
+
+std::string describe_stage(const StageTurn& turn) {
+  const Stage& stage = *turn.stage;
+  std::string text = fmt::format("{}, {} {}", counted(turn.nodes.size(), "node"),
+                                 stage.access.mode == Mode::Agent ? "as agents" : "masterless",
+                                 stage.access.transport == Transport::Ssh ? "over ssh" : "on this machine");
+  const size_t tolerated = stage.tolerate.rounded_down(turn.nodes.size());
+  if (tolerated > 0 && !stage.name.empty()) text += ", tolerating " + counted(tolerated, "failure");
+  text += "\n";
+  for (const auto& [label, entries] :
+       {std::pair("classes", &stage.extras.classes), std::pair("data", &stage.extras.data)}) {
+    std::vector<std::string> keys;
+    for (const auto& [key, value] : *entries) keys.emplace_back(key.as_string());
+    if (!keys.empty()) text += fmt::format("  {}: {}\n", label, join(keys, ", "));
+  }
+  size_t number = 0;
+  for (const Batch batch : turn.batches()) {
+    text += fmt::format("  batch {}{}: {}\n", ++number, batch.canary ? " (canary)" : "", join(turn.names(batch), " "));
+  }
+  for (const Check& check : stage.checks) {
+    text += fmt::format("  after {}: {}, within {}\n", check.once ? "the last batch" : "each batch", check.describe(),
+                        format_seconds(check.timeout));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_schedule(const Schedule& schedule) {
+  std::string text;
+  for (size_t i = 0; i < schedule.size(); ++i) {
+    const std::string& name = schedule[i].stage->name;
+    if (!name.empty()) text += fmt::format("{}Stage {} of {}, {}: ", i > 0 ? "\n" : "", i + 1, schedule.size(), name);
+    text += describe_stage(schedule[i]);
+  }
+  return text;
+}
+
+Value schedule_to_data(const Schedule& schedule) {
+  Array stages;
+  for (const StageTurn& turn : schedule) {
+    Array batches;
+    for (const Batch batch : turn.batches()) batches.push_back(Value::strings(turn.names(batch)));
+    std::vector<std::string> checks;
+    checks.reserve(turn.stage->checks.size());
+    for (const Check& check : turn.stage->checks) checks.push_back(check.describe());
+    Hash stage;
+    stage.set("name", Value::string(turn.stage->name))
+        .set("mode", Value::string(turn.stage->access.mode == Mode::Agent ? "agent" : "masterless"))
+        .set("batches", Value::array(std::move(batches)))
+        .set("checks", Value::strings(checks));
+    stages.push_back(Value::hash(std::move(stage)));
+  }
+  return Value::array(std::move(stages));
+}
+
+}  // namespace bunraku::rollout
