@@ -29,13 +29,23 @@ std::optional<Environment> environment_if_present(const Settings& settings) {
   }
 }
 
+std::string no_such_setting(const std::string& name) {
+  std::vector<std::string> names;
+  for (const SettingDefinition& definition : all_settings()) names.emplace_back(definition.name);
+  const std::optional<std::string> nearest = nearest_name(name, names);
+  return fmt::format("there is no setting named '{}'{}", name, nearest ? " (did you mean '" + *nearest + "'?)" : "");
+}
+
 Value printed_setting(const Settings& settings, const std::optional<Environment>& environment,
                       const std::string& name) {
   const SettingDefinition* definition = find_setting(name);
   if (definition == nullptr) {
     // Scripts ask for settings of other versions, and Puppet answers with an empty line.
-    log::warning(fmt::format("there is no setting named '{}'", name));
+    log::warning(no_such_setting(name));
     return {};
+  }
+  if (!environment && (name == "modulepath" || name == "manifest") && !settings.given(name)) {
+    log::warning(fmt::format("there is no environment '{}' here to give {}", settings.string("environment"), name));
   }
   const Value value = environment ? environment->setting(name) : settings.value(name);
   const bool as_text = value.is_float() || name == "server_list";
@@ -54,7 +64,7 @@ void set_setting(const Invocation& invocation, std::string section) {
     trial.set(name, unquote_setting(value));
     trial.check_flags();
   } else {
-    log::warning(fmt::format("there is no setting named '{}'; writing it all the same", name));
+    log::warning(no_such_setting(name) + "; writing it all the same");
   }
   IniFile file(invocation.settings.string("config"));
   if (section == "master") {

@@ -1,11 +1,12 @@
 #include <algorithm>
 
-#include "agent/workspace.h"
+#include "agent/apply.h"
 #include "catalog/core_docs.h"
 #include "catalog/former_types.h"
 #include "catalog/schema.h"
 #include "cli/command.h"
 #include "ruby/agent/schemas.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku::cli {
@@ -30,7 +31,9 @@ TypeDocs docs_of(std::string_view name, Workspace& workspace) {
 }
 
 std::string first_sentence(std::string_view text) {
-  const std::string paragraph = replace_all(trim(text.substr(0, text.find("\n\n"))), "\n", " ");
+  // Modules indent their texts, and many start with a tag for puppet-strings.
+  text = trim(without_prefix(trim(text), "@summary"));
+  const std::string paragraph = Regex::get(R"(\s+)").replace_all(trim(text.substr(0, text.find("\n\n"))), " ");
   return paragraph.substr(0, std::min(paragraph.find(". "), paragraph.size()) + 1);
 }
 
@@ -48,6 +51,8 @@ void print_section(std::string_view heading, std::vector<TypeDocs::Entry> entrie
 
 int run_describe(Invocation& invocation) {
   Workspace workspace(invocation.settings, {.code = "", .classify = false});
+  // It applies nothing, but providers read facts as they load.
+  const LocalRun run(workspace);
   if (invocation.has("list")) {
     for (const std::string& name : workspace.resource_type_names()) {
       print_line(fmt::format("{:<15} - {}", name, first_sentence(docs_of(name, workspace).text)));

@@ -8,6 +8,8 @@
 #include "compiler/limits.h"
 #include "compiler/loading/code_cache.h"
 #include "support/files.h"
+#include "support/folders.h"
+#include "support/saved_text.h"
 #include "value/display.h"
 #include "value/json.h"
 #include "value/sensitive.h"
@@ -36,7 +38,23 @@ std::string locate_template(const Environment& environment, const std::string& n
 
 std::string template_from_input(const Invocation& invocation) {
   if (isatty(STDIN_FILENO) != 0) throw invocation.usage_error("name a template, or give one on standard input");
-  return read_all(STDIN_FILENO, "standard input");
+  return read_text_input();
+}
+
+/// A folder stands for the templates below it.
+std::vector<std::string> templates_named(const std::vector<std::string>& words) {
+  std::vector<std::string> names;
+  for (const std::string& word : words) {
+    if (!is_directory(word)) {
+      names.push_back(word);
+      continue;
+    }
+    walk_tree(word + "/.", [&](const std::string& path, const struct stat& /*status*/) {
+      if (path.ends_with(".epp")) names.push_back(absolute_path(join_path(word, path)));
+      return true;
+    });
+  }
+  return names;
 }
 
 int validate_templates(const Invocation& invocation) {
@@ -47,7 +65,7 @@ int validate_templates(const Invocation& invocation) {
     return 0;
   }
   bool valid = true;
-  for (const std::string& name : invocation.words) {
+  for (const std::string& name : templates_named(invocation.words)) {
     valid = attempt([&] { ast::parse_epp_file(locate_template(environment, name), options); }) && valid;
     if (!valid && !invocation.has("continue_on_error")) break;
   }
@@ -122,7 +140,7 @@ int run_epp(Invocation& invocation) {
 constexpr Command kEppCommand{
     .name = "epp",
     .summary = "Check or render EPP templates",
-    .usage = "epp validate [TEMPLATE...]\nepp render [--values HASH] [--facts FILE] [-e TEXT | TEMPLATE...]",
+    .usage = "epp validate [TEMPLATE|FOLDER...]\nepp render [--values HASH] [--facts FILE] [-e TEXT | TEMPLATE...]",
     .example = "epp validate ntp/ntp.conf.epp\nepp render site/motd.epp --values '{owner => \"Ada\"}'",
     .flags = kEppFlags,
     .run = run_epp,

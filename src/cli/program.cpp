@@ -132,12 +132,15 @@ int run_with_usage_status(const Command& command, std::vector<std::string> argum
   }
 }
 
+bool asks_for_help(std::string_view word) { return word == "help" || word == "--help" || word == "-h"; }
+
 int run_help(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2 && arguments[2] == "--export") {
     if (arguments.size() != 4) throw Error("usage", "usage: {} help --export FOLDER", program_name());
     export_help(kCommandTable, arguments[3]);
   } else {
-    print(arguments.size() > 2 ? command_help(find_command(arguments[2])) : program_help(kCommandTable));
+    const bool names_one = arguments.size() > 2 && !asks_for_help(arguments[2]);
+    print(names_one ? command_help(find_command(arguments[2])) : program_help(kCommandTable));
   }
   return 0;
 }
@@ -150,7 +153,7 @@ int dispatch_program(const std::vector<std::string>& arguments) {
   if (companion) return run_with_usage_status(find_command(link), {arguments.begin() + 1, arguments.end()});
 
   const std::string first = arguments.size() > 1 ? arguments[1] : "help";
-  if (first == "help" || first == "--help" || first == "-h") return run_help(arguments);
+  if (asks_for_help(first)) return run_help(arguments);
   // These two need settings and no command.
   if (first == "--version" || first == "-V" || first.starts_with("--configprint")) {
     return run_command(kConfigCommand, {arguments.begin() + 1, arguments.end()});

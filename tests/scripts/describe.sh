@@ -6,18 +6,24 @@ enter_scratch
 mkdir -p modules/m/lib/puppet/type modules/m/lib/puppet/provider/gadget
 cat >modules/m/lib/puppet/type/gadget.rb <<'END'
 Puppet::Type.newtype(:gadget) do
-  @doc = 'Manages a gadget. It has a size.'
+  @doc = <<-TEXT
+    @summary
+      Manages a
+      gadget. It has a size.
+  TEXT
   newparam(:name)
   newproperty(:size) { desc 'In inches.' }
 end
 END
-echo "Puppet::Type.type(:gadget).provide(:plain) { desc 'Needs no tools.' }" >modules/m/lib/puppet/provider/gadget/plain.rb
+cat >modules/m/lib/puppet/provider/gadget/plain.rb <<'END'
+Puppet::Type.type(:gadget).provide(:plain) { desc "Needs no tools on #{Facter.value(:kernel)}." }
+END
 run() { "$program" "$@" --confdir conf --codedir code --vardir var --modulepath "$T/modules" >log 2>&1; }
 
 run describe gadget --providers
-said 'Manages a gadget.' '**size**' 'In inches.' 'Needs no tools.'
+said 'It has a size.' '**size**' 'In inches.' 'Needs no tools on Linux.'
 run describe --list
-said 'gadget          - Manages a gadget.' 'package         - '
+said 'gadget          - Manages a gadget.' 'package         - ' 'user            - '
 run describe service --short --meta
 said 'hasrestart, hasstatus' 'subscribe' 'systemd'
 run resource --types
