@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
+#include "preview/wording.h"
 #include "support/log.h"
 #include "support/plural.h"
+#include "support/text.h"
 
 namespace bunraku::cli {
 
@@ -30,18 +32,9 @@ std::string in_status_color(std::string_view status, std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    if (c == '\n') {
-      shown += "\n      ";
-    } else if ((code < ' ' && c != '\t') || c == '\x7f') {
-      shown += fmt::format("\\x{:02x}", code);
-    } else {
-      shown += c;
-    }
-  }
-  return shown;
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, "\n")) lines.push_back(preview::printable(line));
+  return join(lines, "\n      ");
 }
 
 Hash node_status_data(const NodeStatus& status) {

@@ -93,6 +93,10 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
       }
       continue;
     }
+    if (cells.size() > 2 && cells.back() == "") {
+      log::warning_once(place.path(),
+                        "this row ends in an empty cell, as a spreadsheet pads it, which counts as an item", place);
+    }
     entries.set(cells.front(), cells.size() == 2 ? cells.back() : Value::array({cells.begin() + 1, cells.end()}));
     rows.push_back(place);
   }

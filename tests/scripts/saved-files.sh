@@ -125,6 +125,9 @@ sample $production/data/common.csv '["one", "café"]' lookup csv <<'END'
 other,1
 csv,one,café
 END
+printf 'other,1,\ncsv,one,two\n' >$production/data/common.csv
+lookup csv >log 2>&1
+said 'ends in an empty cell' 'common.csv, line: 1'
 
 # Facts.
 

@@ -113,7 +113,7 @@ class OnEitherDatabase:
         self.assertRegex(self.run_program('reports', 'broken'),
                          r'failure +Exec\[/bin/false\]/returns.*\n +skipped +Notify\[after\]')
         self.assertIn('no role', self.run_program('reports', 'refused'))
-        self.assertIn('Notify[clear\\x1b[2J]', self.run_program('reports', 'busy'))
+        self.assertIn('Notify[clear^[[2J]', self.run_program('reports', 'busy'))
         self.assertIn("did you mean 'quiet'", self.run_program('reports', 'quite', status=1))
 
     def test_collectors_give_what_puppet_with_puppetdb_gave(self):
