@@ -7,6 +7,7 @@ endif()
 if(CPACK_GENERATOR STREQUAL TGZ)
   set(CPACK_COMPONENTS_ALL program modules libraries)
   set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+  set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)
   return()
 endif()
 
@@ -14,7 +15,10 @@ set(CPACK_COMPONENTS_ALL program modules)
 # CPack's own search would also read the Ruby plugin, and so make Ruby a dependency.
 file(WRITE "${build}/shlibdeps/debian/control" "")
 execute_process(COMMAND dpkg-shlibdeps -O --warnings=0 "${CPACK_BUNRAKU_PROGRAM}" WORKING_DIRECTORY "${build}/shlibdeps"
-                OUTPUT_VARIABLE linked OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+                OUTPUT_VARIABLE linked OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE complaints RESULT_VARIABLE failed)
+if(failed)
+  message(FATAL_ERROR "${complaints}")
+endif()
 string(REPLACE "shlibs:Depends=" "" linked "${linked}")
 # The rest are loaded on first use.
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${linked}, libonig5, libcurl4, libarchive13")
