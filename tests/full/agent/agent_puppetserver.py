@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import signal
 import subprocess
 import time
 import unittest
@@ -142,12 +141,11 @@ class Takeover(unittest.TestCase):
             self.assertCountEqual(ours[state], group)
 
     def test_6_puppetserver_adopts_a_ca_that_we_made(self):
+        self.switch_to(None)
         for folder in (CONFIG / "ca", Path("/var/lib/puppet/ssl")):
             shutil.rmtree(folder)
         run([PROGRAM, "ca", "setup"])
-        self.server.send_signal(signal.SIGHUP)
-        wait_until(lambda: not is_running(), "puppetserver reloads")
-        wait_until(is_running, "puppetserver is back")
+        self.switch_to(start_puppetserver)
         fresh = enrolled("fresh")
         self.converges(fresh)
         run(["puppetserver", "ca", "revoke", "--certname", fresh.name])
