@@ -39,7 +39,7 @@ void Declaration::set(AttributeValue attribute) {
 
 bool Declaration::accepts(Symbol name) const {
   if (schema() != nullptr) return schema()->accepts(name);
-  return find_parameter(definition()->parameters, name) != nullptr || name == names().name || is_metaparameter(name);
+  return definition()->parameter_names.contains(name) || name == names().name || is_metaparameter(name);
 }
 
 SymbolMap<Value> Declaration::parameters() const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "support/source.h"
-#include "support/symbol.h"
+#include "support/symbol_map.h"
 #include "syntax/tree.h"
 
 namespace bunraku {
@@ -26,6 +26,7 @@ struct Definition {
   std::vector<const ast::Node*> bodies;  ///< One, but for the main class, which has one for each file.
   Symbol parent;                         ///< The name of the class that it inherits, or empty.
   Value pattern;                         ///< The Regexp of a node that has one.
+  SymbolMap<bool> parameter_names;       ///< Some defined types have hundreds.
 };
 
 /// Null if there is none of that name.

@@ -124,16 +124,13 @@ void add_name_as_alias(CatalogResource& resource, const TypeSchema* schema) {
   if (!aliases.empty()) resource.set(names().alias, Value::array(std::move(aliases)));
 }
 
-void add_resources(Catalog& catalog, const ResourceTable& table, bool for_store) {
-  const auto belongs = [&](const Declaration& resource) {
-    return !resource.is_virtual || (for_store && resource.exported);
-  };
+/// Adds what `convert` makes of each resource that `belongs`, and the edges between those.
+template <class Test, class Convert>
+void add_resources(Catalog& catalog, const ResourceTable& table, const Test& belongs, const Convert& convert) {
   std::vector<ResourceId> ids(table.all().size());
   catalog.resources.reserve(ids.size());
   for (const auto& resource : table.all()) {
-    if (!belongs(*resource)) continue;
-    ids[resource->position] = catalog.add(to_catalog_resource(*resource));
-    if (for_store) add_name_as_alias(catalog.resources.back(), resource->schema());
+    if (belongs(*resource)) ids[resource->position] = catalog.add(convert(*resource));
   }
   for (const auto& container : table.all()) {
     for (const Declaration* member : container->members) {
@@ -167,19 +164,22 @@ Catalog finish_catalog(Compiler& compiler) {
                   .uuid = new_uuid(),
                   .tags = compiler.tags().list(),
                   .classes = compiler.classes()};
-  add_resources(catalog, resources, false);
+  add_resources(
+      catalog, resources, [](const Declaration& resource) { return !resource.is_virtual; }, to_catalog_resource);
   return catalog;
 }
 
-Catalog catalog_for_store(Compiler& compiler, const Catalog& compiled) {
-  Catalog catalog{.name = compiled.name,
-                  .environment = compiled.environment,
-                  .version = compiled.version,
-                  .uuid = compiled.uuid,
-                  .code_id = compiled.code_id,
-                  .tags = compiled.tags,
-                  .classes = compiled.classes};
-  add_resources(catalog, compiler.resources(), true);
+Catalog catalog_for_store(Compiler& compiler, Catalog catalog) {
+  std::vector<CatalogResource> compiled = std::exchange(catalog.resources, {});
+  catalog.edges.clear();
+  size_t next = 0;
+  const auto belongs = [](const Declaration& resource) { return !resource.is_virtual || resource.exported; };
+  add_resources(catalog, compiler.resources(), belongs, [&](const Declaration& declaration) {
+    CatalogResource resource =
+        declaration.is_virtual ? to_catalog_resource(declaration) : std::move(compiled.at(next++));
+    add_name_as_alias(resource, declaration.schema());
+    return resource;
+  });
   return catalog;
 }
 

@@ -40,8 +40,9 @@ class NodeStore {
   virtual Value query(std::string_view text) = 0;
 };
 
-/// What a store is given of the catalog that `compiler` has just made: it has the exports that the node did not itself
-/// collect too, and each name that differs from its title as an `alias`. Sensitive values are still in it, wrapped.
-Catalog catalog_for_store(Compiler& compiler, const Catalog& compiled);
+/// What a store is given of `catalog`, which is just as `compiler` made it: it has the exports that the node did not
+/// itself collect too, and each name that differs from its title as an `alias`. Sensitive values are still in it,
+/// wrapped.
+Catalog catalog_for_store(Compiler& compiler, Catalog catalog);
 
 }  // namespace bunraku

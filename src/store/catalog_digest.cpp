@@ -8,6 +8,7 @@
 #include "value/byte_string.h"
 #include "value/json.h"
 #include "value/rich_data.h"
+#include "value/type.h"
 
 namespace bunraku {
 namespace {
@@ -58,6 +59,11 @@ class CatalogDigester {
       check_stack();
       add_number(value.as_array().size());
       for (const Value& item : value.as_array()) add_value(item);
+    } else if (value.is(Kind::Boolean)) {
+      add_number(value.as_boolean() ? 1 : 0);
+    } else if (const Type* type = value.get_if<Type>(); type != nullptr && type->is_reference()) {
+      add_text(type->resource_type());
+      add_value(type->title());
     } else {
       add_text(storable_json(redacted_data(value)));
     }

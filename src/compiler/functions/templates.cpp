@@ -3,6 +3,7 @@
 #include "compiler/call.h"
 #include "compiler/compiler.h"
 #include "compiler/epp.h"
+#include "compiler/loading/code_cache.h"
 #include "compiler/ruby_host.h"
 #include "environment/environment.h"
 #include "support/error.h"
@@ -14,8 +15,12 @@ namespace bunraku {
 namespace {
 
 std::string require_template(const Call& call, std::string_view name) {
+  if (name.starts_with('/')) {
+    if (std::string path(name); path_exists(path)) return path;
+  } else if (const std::string* path = call.compiler().loader().code().module_template(name)) {
+    return *path;
+  }
   const Environment& environment = call.compiler().environment();
-  if (auto path = environment.find_template(name); path && path_exists(*path)) return std::move(*path);
   Error error("template-not-found", "Could not find template '{}'", name);
   const std::string_view module_name = name.substr(0, name.find('/'));
   if (const Module* module = environment.find_module(module_name)) {

@@ -40,6 +40,12 @@ const ast::Program& CodeCache::epp_text(std::string_view text) {
   return found->second;
 }
 
+const std::string* CodeCache::module_template(std::string_view name) {
+  if (const auto known = template_paths_.find(name); known != template_paths_.end()) return &known->second;
+  std::optional<std::string> path = environment_.find_template(name);
+  return path ? &template_paths_.emplace(name, std::move(*path)).first->second : nullptr;
+}
+
 const ast::Node& only_definition(const ast::Program& program, ast::NodeKind kind, std::string_view name) {
   const ast::Nodes statements = program.body->as<ast::Block>().statements;
   for (const ast::Node* statement : statements) {

@@ -24,6 +24,9 @@ class CodeCache {
   const ast::Program& epp_file(const std::string& path);
   const ast::Program& epp_text(std::string_view text);
 
+  /// The file of the template "MODULE/FILE", which is sought until it has once been found; otherwise null.
+  const std::string* module_template(std::string_view name);
+
   /// Keeps a constant alive, for a node's `cache` slot to point to.
   const Value* keep(Value constant) { return &constants_.emplace_back(std::move(constant)); }
 
@@ -33,6 +36,7 @@ class CodeCache {
   const Environment& environment_;
   std::optional<ast::ParseOptions> options_;
   std::deque<ast::Program> manifests_;
+  StringMap<std::string> template_paths_;
   StringMap<ast::Program> epp_files_;
   StringMap<ast::Program> epp_texts_;
   std::deque<Value> constants_;

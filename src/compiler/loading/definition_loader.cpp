@@ -51,13 +51,16 @@ void check_parameter_names(const ast::NamedDefinition& definition) {
 Definition describe_definition(const ast::NamedDefinition& node, const std::string& module) {
   check_parameter_names(node);
   const auto* as_class = node.get_if<ast::ClassDefinition>();
+  SymbolMap<bool> parameter_names;
+  for (const ast::Parameter& parameter : node.parameters) parameter_names.set(parameter.name, true);
   return {.sort = as_class != nullptr ? Definition::Sort::Class : Definition::Sort::DefinedType,
           .name = Symbol(canonical_name(node.name)),
           .module = module,
           .location = node.location,
           .parameters = node.parameters,
           .bodies = {node.body},
-          .parent = as_class != nullptr ? Symbol(canonical_name(as_class->parent)) : Symbol()};
+          .parent = as_class != nullptr ? Symbol(canonical_name(as_class->parent)) : Symbol(),
+          .parameter_names = std::move(parameter_names)};
 }
 
 }  // namespace

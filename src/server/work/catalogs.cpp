@@ -118,8 +118,9 @@ class CatalogRequest {
     Reply reply = render(catalog);
     add_static_metadata(catalog, reply.body);
     // Before the reply, so that what a node exports can be collected as soon as the node has its catalog.
-    record("catalog",
-           [&] { worker_.store().put_catalog(catalog_for_store(compiler, catalog), fields_.get("transaction_uuid")); });
+    record("catalog", [&] {
+      worker_.store().put_catalog(catalog_for_store(compiler, std::move(catalog)), fields_.get("transaction_uuid"));
+    });
     log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.3f} seconds", request_.key,
                             request_.environment, monotonic_seconds() - start));
     return reply;

@@ -1,7 +1,6 @@
 #include "server/work/encodings.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "catalog/wire.h"
 #include "support/stack_guard.h"
@@ -56,21 +55,11 @@ std::string reveal_bytes(std::string_view json) {
 
 void compress_reply(Reply& reply) {
   constexpr size_t kSmallestWorthIt = 1400;
-  constexpr int kGzipWindow = MAX_WBITS + 16;
-  if (reply.status != 200 || reply.content_type == kBytesType) return;
-  if (reply.body.size() < kSmallestWorthIt || reply.body.size() > INT32_MAX) return;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, MAX_MEM_LEVEL - 1, Z_DEFAULT_STRATEGY) != Z_OK)
-    return;
-  std::string packed(deflateBound(&stream, reply.body.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(reply.body.data());
-  stream.avail_in = reply.body.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  const bool whole = deflate(&stream, Z_FINISH) == Z_STREAM_END;
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  if (!whole) return;
+  if (reply.status != 200 || reply.content_type == kBytesType || reply.body.size() < kSmallestWorthIt) return;
+  static libdeflate_compressor* const quickest = libdeflate_alloc_compressor(1);
+  if (quickest == nullptr) return;
+  std::string packed(libdeflate_gzip_compress_bound(quickest, reply.body.size()), '\0');
+  packed.resize(libdeflate_gzip_compress(quickest, reply.body.data(), reply.body.size(), packed.data(), packed.size()));
   reply.body = std::move(packed);
   reply.headers.emplace_back("Content-Encoding", "gzip");
 }
