@@ -21,7 +21,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/vendor_modules DESTINATION lib/bunraku C
         OPTIONAL)
 
 # Only the tarball carries the two libraries that few systems have.
-find_library(ONIGURUMA_LIBRARY NAMES onig REQUIRED)
+find_library(ONIGURUMA_LIBRARY NAMES libonig.so.5 REQUIRED)
 install(CODE "set(libraries [[${MIMALLOC_LIBRARY};${ONIGURUMA_LIBRARY}]])
               include([[${PROJECT_SOURCE_DIR}/cmake/install_libraries.cmake]])"
         COMPONENT libraries EXCLUDE_FROM_ALL)
