@@ -16,6 +16,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # These fire on correct code inside libstdc++ and on reference counts, depending on what is inlined.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-use-after-free>"
                       "$<$<COMPILE_LANGUAGE:CXX>:-Wno-nonnull;-Wno-array-bounds;-Wno-stringop-overflow;-Wno-free-nonheap-object>")
+  # This fires on any function that returns a reference and is given a temporary, related or not.
+  add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CXX>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>>:-Wno-dangling-reference>)
 endif()
 
 find_program(CCACHE ccache)
