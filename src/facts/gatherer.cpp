@@ -5,7 +5,9 @@
 #include "environment/environment.h"
 #include "facts/external.h"
 #include "facts/query.h"
+#include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -33,6 +35,8 @@ std::vector<std::string> custom_fact_folders(const FactSources& sources, const C
   }
   return folders;
 }
+
+bool is_bundled(const std::string& file) { return file.starts_with(library_path("vendor_modules/")); }
 
 /// `value` without the part at a dotted path.
 Value without_part(const Value& value, std::string_view path) {
@@ -139,7 +143,14 @@ Value Gatherer::custom_fact(std::string_view name, int64_t least_weight, Facts& 
 }
 
 std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
-  load_custom(owner);
+  try {
+    load_custom(owner);
+  } catch (const Error& error) {
+    if (error.name() != "ruby-missing" || !std::ranges::all_of(index_.files(), is_bundled)) throw;
+    // What we bundle must not make a site need Ruby. Asking for one of those facts by name still fails.
+    loading_ = Loading::NotStarted;
+    log::warning_once("bundled facts", "Ruby is not installed, so the vendored modules' facts are left out");
+  }
   std::vector<std::string> names(custom_names_.begin(), custom_names_.end());
   const auto add_keys = [&](const Hash& facts) {
     for (const auto& [name, value] : facts) names.emplace_back(name.as_string());

@@ -22,6 +22,17 @@ prefix="$T/moved here"
 program=$prefix/bin/bunraku
 quickstart "$prefix"
 
+# Without Ruby, the whole of $facts can be read, less the vendored modules' facts.
+mv "$prefix/lib/bunraku/bunraku-ruby.so" plugin
+# shellcheck disable=SC2016  # This is Puppet code.
+{
+  "$program" compile --confdir conf -e 'notify { "has kernel: ${"kernel" in $facts.keys}": }' >log 2>&1
+  said 'has kernel: true' "the vendored modules' facts are left out"
+  ! "$program" compile --confdir conf -e 'notify { $facts[root_home]: }' >log 2>&1 || fail 'a Ruby fact needs no Ruby'
+  said 'apt install ruby'
+}
+mv plugin "$prefix/lib/bunraku/bunraku-ruby.so"
+
 links=$prefix/lib/bunraku/links
 { ls -m "$prefix/bin"; ls -m "$links"; "$links/puppet" --version; "$links/facter" kernel; } >log
 holds log 'bunraku
