@@ -60,8 +60,8 @@ def compare(top: Path, product: Path, runs: int, pin: str) -> None:
     if len(deployed) != MODULES * FILES or deployed != files_in(theirs / "modules"):
         raise SystemExit("the two trees differ")
     kind = pin.split()[0].lstrip(":")
-    print_figures(f"cold, {kind}", cold[theirs], cold[ours])
-    print_figures(f"unchanged, {kind}", unchanged[theirs], unchanged[ours])
+    print_figures(f"cold, {kind}", cold[theirs], cold[ours], memory=False)
+    print_figures(f"again, {kind}", unchanged[theirs], unchanged[ours], memory=False)
 
 
 def run(product: Path, runs: int) -> None:

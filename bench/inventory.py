@@ -53,7 +53,7 @@ def compare(product: Path, folder: Path, output: str, runs: int) -> None:
             sys.exit(f"the two differ in their {output}")
         theirs.append(their_sample)
         ours.append(our_sample)
-    print_figures(f"1,000 as {output}", theirs, ours)
+    print_figures(f"1,000 as {output}", theirs, ours, memory=False)
 
 
 def run(product: Path, runs: int) -> None:

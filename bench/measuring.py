@@ -59,8 +59,9 @@ def print_heading(peer: str, runs: int) -> None:
     print(f"{'':<25}{peer:>12}{'bunraku':>14}{'ratio':>11}")
 
 
-def print_figures(name: str, theirs: list[Sample], ours: list[Sample]) -> None:
-    for figure, unit in (("wall", "ms"), ("cpu", "ms"), ("memory", "MiB")):
+def print_figures(name: str, theirs: list[Sample], ours: list[Sample], memory: bool = True) -> None:
+    """Leave out `memory` for samples from `perform`, in which it may be Python's."""
+    for figure, unit in [("wall", "ms"), ("cpu", "ms"), *[("memory", "MiB")] * memory]:
         left, right = ([getattr(sample, figure) for sample in samples] for samples in (theirs, ours))
         ratios = [a / b for a, b in zip(left, right)]
         medians = "".join(f"{statistics.median(side):>9.1f} {unit:<4}" for side in (left, right))
