@@ -24,6 +24,7 @@ bool validate_manifest(CodeBase& base, const std::string& path) {
 
 /// A folder stands for the manifests below it, each on its own.
 bool validate_path(CodeBase& base, Environment& environment, const std::string& path) {
+  if (is_file(path)) return validate_manifest(base, absolute_path(path));
   if (!path_exists(path)) {
     log::error("there is no file or folder " + path);
     return false;

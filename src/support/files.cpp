@@ -47,6 +47,19 @@ size_t stated_size(int fd) {
   return fstat(fd, &status) == 0 ? status.st_size : 0;
 }
 
+Descriptor open_if_present(const std::string& path) {
+  FileTrace::note_read(path);
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && !errno_means_absent()) throw system_failure("read", path);
+  return file;
+}
+
+Descriptor open_to_read(const std::string& path) {
+  Descriptor file = open_if_present(path);
+  if (!file) throw Error("file-not-found", "cannot read {}: no such file", path);
+  return file;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -76,24 +89,16 @@ void write_all(int fd, std::string_view bytes, std::string_view name) {
 }
 
 std::optional<std::string> read_file_if_present(const std::string& path) {
-  FileTrace::note_read(path);
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file && errno_means_absent()) return std::nullopt;
-  if (!file) throw system_failure("read", path);
-  return read_all(file.get(), path);
+  const Descriptor file = open_if_present(path);
+  return file ? std::optional(read_all(file.get(), path)) : std::nullopt;
 }
 
-std::string read_file(const std::string& path) {
-  auto bytes = read_file_if_present(path);
-  if (!bytes) throw Error("file-not-found", "cannot read {}: no such file", path);
-  return std::move(*bytes);
-}
+std::string read_file(const std::string& path) { return read_all(open_to_read(path).get(), path); }
 
 std::string read_text_file(const std::string& path) {
-  if (struct stat status{}; stat(path.c_str(), &status) == 0 && std::cmp_greater(status.st_size, kLargestInput)) {
-    throw input_too_large(path);
-  }
-  return saved_text(read_file(path), path);
+  const Descriptor file = open_to_read(path);
+  if (stated_size(file.get()) > kLargestInput) throw input_too_large(path);
+  return saved_text(read_all(file.get(), path), path);
 }
 
 void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode) {
