@@ -36,19 +36,28 @@ const std::vector<uint32_t>& line_starts(Source& source) {
   return source.line_starts;
 }
 
-/// Stars out what follows `Sensitive` inside quotes, so that an error beside a literal secret does not print it.
-void mask_secrets(std::string& line) {
+/// Stars out in `shown` what `line` has inside quotes after `first`, if `start` is outside any.
+void mask_quoted(std::string_view line, size_t start, size_t first, std::string& shown) {
   char quote = 0;
-  for (size_t at = line.find("Sensitive"); at < line.size(); ++at) {
+  bool escaped = false;
+  for (size_t at = start; at < line.size(); ++at) {
     if (quote == 0) {
       if (line[at] == '\'' || line[at] == '"') quote = line[at];
-    } else if (line[at] == quote) {
+    } else if (line[at] == quote && !escaped) {
       quote = 0;
     } else {
-      if (line[at] == '\\' && at + 1 < line.size()) line[at++] = '*';
-      line[at] = '*';
+      escaped = line[at] == '\\' && !escaped;
+      if (at > first) shown[at] = '*';
     }
   }
+}
+
+/// Stars out what follows `Sensitive` inside quotes, so that an error beside a literal secret does not print it.
+void mask_secrets(std::string& line) {
+  const std::string original = line;
+  const size_t first = line.find("Sensitive");
+  // The word may itself be in a string, or the line may start in one.
+  for (const size_t start : {size_t{0}, first}) mask_quoted(original, start, first, line);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ module Bunraku
       class << self
         def add(value)
           case value
-          when String then @known[value.b.strip] = true if value.b.strip.size >= SHORTEST
+          when String then add_text(value.b.strip)
           when Array then value.each { |item| add(item) }
           when Hash then add(value.values)
           end
@@ -23,7 +23,7 @@ module Bunraku
         def hide(text)
           return text unless within?(text)
 
-          forms = @known.keys.flat_map { |secret| [secret, secret.inspect[1...-1].b] }.sort_by { |form| -form.size }
+          forms = @known.keys.sort_by { |form| -form.size }
           text.b.gsub(Regexp.union(forms), '[redacted]').force_encoding(text.encoding)
         end
 
@@ -32,6 +32,16 @@ module Bunraku
           yield
         rescue StandardError => e
           within?(e.message) ? raise(Puppet::Error, hide(e.message), e.backtrace, cause: nil) : raise
+        end
+
+        private
+
+        # Messages often quote a value with `inspect`, which escapes parts of it.
+        def add_text(bytes)
+          return if bytes.size < SHORTEST
+
+          @known[bytes] = true
+          [bytes, bytes.dup.force_encoding(Encoding::UTF_8)].each { |text| @known[text.inspect[1...-1].b] = true }
         end
       end
     end

@@ -22,6 +22,9 @@ TEST_CASE("an error shows its place, the line, a caret and the nearest name") {
 TEST_CASE("an excerpt hides a literal secret") {
   const uint32_t file = add_source("", "f(Sensitive('it\\'s'), 1)");
   CHECK(Location{file, 0}.excerpt() == "    1 | f(Sensitive('*****'), 1)\n      | ^");
+  for (const char* line : {"f('Sensitive data', Sensitive('hunter2'))", "end of a string', Sensitive('hunter2'))"}) {
+    CHECK(Location{add_source("", line), 0}.excerpt().find("hunter2") == std::string::npos);
+  }
   CHECK(Location{add_source("/data.yaml", "password: x", Quoting::Secret), 0}.excerpt().empty());
 }
 
