@@ -1,6 +1,7 @@
 #include "catalog/difference/restarts.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "catalog/difference/order.h"
 #include "catalog/schema.h"
@@ -36,24 +37,37 @@ bool sends_events(const Snapshot::Resource& resource) {
          resource.type() != "Anchor";
 }
 
-/// The folder that will delete a file which is no longer managed, or null.
-const Snapshot::Resource* purging_folder(const Snapshot& catalog, const Snapshot::Resource& file) {
+std::string_view managed_path(const Snapshot::Resource& file) {
   const std::optional<Snapshot::Attribute> given = file.find("path");
   std::string_view path = given ? given->text : file.title();
-  while (path.size() > 1 && path.starts_with('/')) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
+/// A catalog's files by path, whatever their titles. It is filled when the first removed file needs it.
+using FilesByPath = std::unordered_map<std::string_view, const Snapshot::Resource*>;
+
+/// The folder that will delete a file which is no longer managed, or null.
+const Snapshot::Resource* purging_folder(const Snapshot& catalog, FilesByPath& files, const Snapshot::Resource& file) {
+  if (files.empty()) {
+    for (const Snapshot::Resource& resource : catalog.resources()) {
+      if (resource.type() == "File") files.emplace(managed_path(resource), &resource);
+    }
+  }
+  for (std::string_view path = managed_path(file); path.size() > 1 && path.starts_with('/');) {
     path = parent_path(path);
-    const Snapshot::Resource* folder = catalog.find(fmt::format("File[{}]", path), 0);
-    if (folder != nullptr) return attribute_is(*folder, "purge", "true") ? folder : nullptr;
+    const auto folder = files.find(path);
+    if (folder != files.end()) return attribute_is(*folder->second, "purge", "true") ? folder->second : nullptr;
   }
   return nullptr;
 }
 
 /// The resource of the new catalog through which a cause acts, or null.
-const Snapshot::Resource* acting_resource(const SnapshotPair& pair, std::string_view cause) {
+const Snapshot::Resource* acting_resource(const SnapshotPair& pair, FilesByPath& files, std::string_view cause) {
   if (const Snapshot::Resource* present = pair.after.find(cause, 0)) return present;
   // What is no longer managed stays as it is, unless it is purged or was part of a file.
   const Snapshot::Resource& removed = *pair.before.find(cause, 0);
-  if (removed.type() == "File" || removed.type() == "Concat_file") return purging_folder(pair.after, removed);
+  if (removed.type() == "File" || removed.type() == "Concat_file") return purging_folder(pair.after, files, removed);
   if (removed.type() != "Concat_fragment") return nullptr;
   const uint32_t fragment = pair.before.position_of(removed);
   for (const Link& link : pair.before.links()) {
@@ -81,8 +95,9 @@ std::vector<Change> find_restarts(const SnapshotPair& pair, const std::vector<st
   const Order order(resources.size(), pair.after.links());
   std::vector<bool> restarted(resources.size());
   std::vector<Change> restarts;
+  FilesByPath files;
   for (const std::string_view cause : causes) {
-    const Snapshot::Resource* sender = acting_resource(pair, cause);
+    const Snapshot::Resource* sender = acting_resource(pair, files, cause);
     if (sender == nullptr || !sends_events(*sender)) continue;
     const auto passes_on = [&](uint32_t id) { return acts_on_refresh(resources[id]); };
     for (const uint32_t id : order.refreshed_by(pair.after.position_of(*sender), passes_on)) {
