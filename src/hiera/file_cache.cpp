@@ -18,7 +18,8 @@ std::optional<FileStamp> data_file_stamp(const std::string& path) {
 FileCache::Entry& FileCache::entry(const std::string& path) {
   Entry& found = entries_[path];
   if (found.round != round_) {
-    if (const auto stamp = data_file_stamp(path); stamp != found.stamp) found = {.stamp = stamp};
+    const auto stamp = data_file_stamp(path);
+    if (stamp != found.stamp || found.doubtful) found = {.stamp = stamp, .doubtful = stamp && stamp->is_recent()};
     found.round = round_;
   }
   return found;

@@ -27,6 +27,7 @@ class FileCache {
   struct Entry {
     uint64_t round = 0;
     std::optional<FileStamp> stamp;
+    bool doubtful = false;  ///< Read so soon after an edit that another might leave the stamp as it is.
     Ref<const DataFile> data;
     Ref<const Config> config;
   };
