@@ -32,7 +32,7 @@ struct Definition {
 /// Null if there is none of that name.
 const ast::Parameter* find_parameter(ast::Parameters parameters, Symbol name);
 
-/// What a resource's type name stands for: a type with providers, or a defined type. Neither is set for Class and Node.
+/// What a resource's type name stands for: a type with providers, or a defined type, class or node.
 struct ResourceSpec {
   Symbol name;  ///< Capitalised, as in references.
   const TypeSchema* schema = nullptr;

@@ -8,6 +8,7 @@
 #include "compiler/provenance.h"
 #include "compiler/resource_table.h"
 #include "support/error.h"
+#include "support/stack_guard.h"
 #include "value/display.h"
 #include "value/type.h"
 
@@ -28,6 +29,7 @@ void add_arrow_ends(std::vector<ArrowEnd>& ends, const Value& operand, bool lead
   }
   for (Declaration* resource : collector->collected()) ends.push_back({resource, Value::string(resource->reference())});
   if (!leads || !collector->collected().empty()) return;
+  check_stack();
   for (const Value& stand_in : collector->stand_ins) {
     if (stand_in.identity() != collector) add_arrow_ends(ends, stand_in, leads, resources);
   }

@@ -135,9 +135,15 @@ std::vector<std::string> Scope::visible_names() const {
 }
 
 Hash Scope::to_hash() const {
+  const auto awaits_value = [&](Symbol name) {
+    for (const Frame* frame = frame_; frame != nullptr && !frame->variables.contains(name); frame = frame->outer) {
+      if (find_parameter(frame->binding, name) != nullptr) return true;
+    }
+    return false;
+  };
   Hash variables;
   for (const std::string& name : visible_names()) {
-    const Value* value = find(Symbol(name));
+    const Value* value = awaits_value(Symbol(name)) ? nullptr : find(Symbol(name));
     if (value != nullptr && !value->is_undef()) variables.set(name, *value);
   }
   return variables;

@@ -264,7 +264,8 @@ void publish_changes() {
 bool may_mutate(std::string_view code) {
   // Methods with a bang, `<<`, assignment to an index, the other mutators, and ways to reach code that is elsewhere.
   static const Regex& mutation = Regex::get(
-      R"(\w!(?!=)|<<(?![-~]?['"]?[A-Z])|\]\s*[-+*/%|&]*=(?![=~>])|[.:]\s*(?:append|clear|concat|delete\w*|fill|insert|)"
+      R"(\w!(?!=)|[\w)\]]<<|<<(?![-~]?['"]?[A-Z])|\]\s*[-+*/%|&]*=(?![=~>])|)"
+      R"([.:]\s*(?:append|clear|concat|delete\w*|fill|insert|)"
       R"(keep_if|pop|prepend|push|replace|setbyte|shift|store|unshift|update|\[\]=)(?!\w)|send|eval|require_relative|Puppet_?X)");
   return utf8::find_invalid(code).has_value() || mutation.matches(code);
 }

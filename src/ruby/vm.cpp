@@ -24,7 +24,6 @@ std::string Object::to_string() const {
 std::string Object::class_name() const { return Object(invoke(handle_, "class")).to_string(); }
 
 Value constant(std::string_view path) { return Value::make<Object>(find_constant(path)); }
-Value symbol(std::string_view name) { return Value::make<Object>(intern(name)); }
 
 Value call(const Value& receiver, std::string_view method, std::span<const Value> arguments) {
   Loan loan(Twins::active(), true);

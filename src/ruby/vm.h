@@ -61,7 +61,6 @@ class Exception : public Error {
 
 /// The class or module at a path such as "Bunraku::Types", autoloaded if need be.
 Value constant(std::string_view path);
-Value symbol(std::string_view name);
 
 /// Calls a method, public or not. Throws Exception for what Ruby raises. Whatever a callback threw, and Ruby did not
 /// rescue, is thrown again as it was.

@@ -56,3 +56,6 @@ said ': this one'
 
 echo "notify { 'n': message => [/a/, SemVer('1.2.3')] }" | compile 0 --no-rich_data
 said '"message":["/a/","1.2.3"]'
+
+echo "[File['/x']].tree_each |\$v| { }" | compile 1
+said 'cannot walk the parts of a type'

@@ -65,6 +65,14 @@ echo 'notice(String(1, "%10000000d"))' | refused 'is too wide'
 # Nesting
 deep='nesting is too deep'
 nested 100000 '[' 1 ']' | refused "$deep"
+echo '$a = ([] -> File<||>) $b = ([] -> Notify<||>) $a -> $b $b -> $a' | refused "$deep"
+echo 'Hash([[Array(300000), 1]], tree)' | refused 'over 10000 keys'
+refused "$deep" <<'END'
+type A = Variant[Callable[1, 1], B]
+type B = Variant[Callable[2, 2], A]
+type O = Object[{functions => {f => A}}]
+O().f()
+END
 nested 100000 'if true {' 'notice(1)' '}' | refused "$deep"
 nested 100000 '"${' 1 '}"' | refused "$deep"
 { printf '$sum = 1' && repeated 200000 '+1'; } | refused "$deep"

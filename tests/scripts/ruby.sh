@@ -91,6 +91,23 @@ $table = Hash(Integer[1, 40000].map |$n| { ["key${n}", [$n]] })
 notice($table.filter |$key, $list| { inline_template('<%= @table[@key].first %>') == "${list[0]}" }.length)
 END
 
+# An append that looks like the start of a heredoc.
+expect 0 ': abcDef' <<'END'
+$s = 'abc'
+$unused = inline_template('<% @s<<"Def" %>')
+notice($s)
+END
+
+# A command's time limit holds after it has closed its output.
+expect 0 ': cut off' <<'END'
+notice(inline_template('<%= Facter::Core::Execution.execute("true; exec sleep 40 >&-", timeout: 0.2, on_fail: "cut off") %>'))
+END
+
+# A secret is hidden in the escaped form that messages quote, too.
+expect 0 ': "[redacted]" is bad' <<'END'
+notice(inline_template('<% s = %(pa"ss\né); h = Bunraku::Agent::Secrets; h.add(s) %><%= h.hide(s.inspect + " is bad") %>'))
+END
+
 # An installation that cannot load Ruby.
 mkdir -p prefix/bin prefix/share/bunraku
 cp "$program" prefix/bin/bunraku

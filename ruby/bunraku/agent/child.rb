@@ -50,7 +50,17 @@ module Bunraku
 
           IO.select([@reader], nil, nil, POLL_SECONDS)
         end
-        Process.wait2(@pid).last
+        await_exit(deadline)
+      end
+
+      # For a program that has closed its output, and may yet run on.
+      def await_exit(deadline)
+        until (status = Process.wait2(@pid, deadline ? Process::WNOHANG : 0)&.last)
+          raise TooSlow if now > deadline
+
+          sleep 0.001
+        end
+        status
       end
 
       # Takes what the pipe holds now. False once it is closed.

@@ -146,6 +146,9 @@ class TreeIterator final : public Iterator {
       for (const Value& item : parent.value.as_array()) add(Value::integer(std::ssize(children)), item);
     } else if (parent.value.is_hash()) {
       for (const auto& [key, value] : parent.value.as_hash()) add(key, value);
+    } else if (!parent.value.is(Kind::Object)) {
+      throw Error("tree-of-type", "tree_each cannot walk the parts of a type or a reference")
+          .note("to take them as leaves, give it {container_type => Variant[Array, Hash]}");
     } else {
       // Puppet leaves out inherited attributes.
       for (const ObjectType::Member& member : parent.value.as<Object>().type().declaration().members) {

@@ -77,13 +77,17 @@ Value format_present_time(Call& call) {
   return Value::string(Timestamp::now().as<Timestamp>().format(call.string(0), call.has(1) ? call.string(1) : ""));
 }
 
+const ObjectType& annotation_type(const Call& call, const Value& type) {
+  const Type& resolved = type.as<Type>().resolved();
+  if (!resolved.is(Sort::Object)) throw bad_argument(call, "expects an Annotation type");
+  return static_cast<const ObjectType&>(resolved);
+}
+
 /// The annotation of one type on one value, which lasts for the compile.
 class AnnotationSlot {
  public:
   AnnotationSlot(const Call& call, const Value& type, const Value& target)
-      : all_(call.compiler().annotations),
-        type_(static_cast<const ObjectType&>(type.as<Type>().resolved())),
-        target_(target) {
+      : all_(call.compiler().annotations), type_(annotation_type(call, type)), target_(target) {
     if (target.identity() == nullptr) throw bad_argument(call, "cannot annotate a number, a Boolean, undef or default");
     // Equal values are annotated apart. The key holds the value, so that no other can take its address.
     key_ = Value::array({Value::integer(reinterpret_cast<intptr_t>(target.identity())), type, target});

@@ -118,6 +118,9 @@ Value hash_from_tree(const Construction& given) {
   for (const Value& pair : given.arguments[0].as_array()) {
     const Array& path = pair.as_array()[0].as_array();
     const Value& value = pair.as_array()[1];
+    // The tree is freed by recursion.
+    constexpr size_t kLongestPath = 10'000;
+    if (path.size() > kLongestPath) throw Error("new-arguments", "Hash.new: a path has over {} keys", kLongestPath);
     TreeNode* node = &root;
     for (const Value& key : path) node = &node->child(key);
     if (!path.empty()) {

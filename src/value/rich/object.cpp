@@ -14,6 +14,7 @@ namespace {
 
 /// Whether a function of type `callable`, or one of a Variant of them, takes these arguments.
 bool takes_call(const Type& callable, std::span<const Value> arguments, bool with_block) {
+  check_stack();
   const Type& type = callable.resolved();
   if (type.is(Sort::Variant)) {
     return std::any_of(type.parts().types.begin(), type.parts().types.end(),

@@ -323,6 +323,7 @@ namespace bunraku {
 bool Type::assignable(const Type& other) const { return types::Comparison().accepts(*this, other); }
 
 bool accepts_block_arity(const Type& expected, size_t least, std::optional<size_t> most) {
+  check_stack();
   const Type& type = expected.resolved();
   const std::vector<TypeRef>& choices = type.parts().types;
   if (type.is(Sort::Optional) || type.is(Sort::Variant)) {

@@ -76,7 +76,7 @@ inline const Type& tuple_element(const Type& tuple, size_t index) {
 /// Whether the values, as an array, would be an instance of a Tuple.
 bool fits_tuple(const Type& tuple, std::span<const Value> values);
 
-/// The one string, Boolean or regexp that a type allows; null if it allows more.
+/// The first of a type's values, such as the one string that it allows; null if it has none.
 inline const Value* only_value(const Type& type) {
   return type.parts().values.empty() ? nullptr : type.parts().values.data();
 }
@@ -85,7 +85,7 @@ inline Value value_of(const Type* type) { return type != nullptr ? Value(TypeRef
 
 /// Below, at or above zero, for two bounds of one kind.
 int compare_bounds(const Value& a, const Value& b);
-/// Whether the bounds of `outer` include those of `inner`.
+/// Whether the bounds of `outer` include `low` and `high`, which are undef for no bound.
 bool range_covers(const Type& outer, const Value& low, const Value& high);
 
 bool accepts_undef(const Type& type);
