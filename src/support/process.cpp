@@ -64,7 +64,7 @@ ProcessPipe open_child_output(Stream stream) {
 
 std::vector<std::string> child_environment(const ProcessOptions& options) {
   std::vector<std::string> entries;
-  for (char** entry = environ; !options.clear_environment && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
   for (const auto& [name, value] : options.environment) {
     const std::string prefix = name + "=";
     std::erase_if(entries, [&](const std::string& entry) { return entry.starts_with(prefix); });

@@ -22,8 +22,6 @@ enum class Stream : uint8_t {
 struct ProcessOptions {
   /// Changes to our own environment, in order. A variable without a value is removed.
   std::vector<std::pair<std::string, std::optional<std::string>>> environment;
-  /// Starts from an empty environment and not from ours.
-  bool clear_environment = false;
   /// The working folder; empty for ours. It is entered before the change of user, as in Puppet.
   std::string directory;
   std::optional<uid_t> user;

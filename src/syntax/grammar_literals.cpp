@@ -36,9 +36,9 @@ const Node* Parser::number() {
     return literal(location, Value::floating(value));
   }
   auto* node = make<Literal>(location);
-  if (text.size() > 1 && text[0] == '0') node->radix = hex ? 16 : 8;
+  const int radix = hex ? 16 : text.size() > 1 && text[0] == '0' ? 8 : 10;
   int64_t value = 0;
-  if (std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), value, node->radix).ec != std::errc()) {
+  if (std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), value, radix).ec != std::errc()) {
     return refuse(Error("integer-overflow", "{} is outside the range of a 64-bit Integer", text).at(location));
   }
   node->value = Value::integer(value);

@@ -81,7 +81,6 @@ using Nodes = std::span<const Node* const>;
 /// Undef, default, a Boolean, a number, a string without interpolation, or a Regexp.
 struct Literal : NodeOf<NodeKind::Literal> {
   Value value;
-  uint8_t radix = 10;  ///< How an Integer was written.
 };
 
 /// `present`, `apache::vhost`: a string wherever a value is wanted.

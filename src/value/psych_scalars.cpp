@@ -153,8 +153,7 @@ std::optional<Value> psych_number(std::string_view text) {
 
 Value yaml_symbol(std::string_view name, const YamlOptions& options) {
   if (options.symbols == YamlOptions::Symbols::Name) return Value::string(name);
-  if (options.symbols == YamlOptions::Symbols::Marked) return Value::make<YamlSymbol>(name);
-  throw Error("yaml-symbol", "YAML reads a value that starts with a colon as a Ruby symbol; put it in quotes");
+  return Value::make<YamlSymbol>(name);
 }
 
 Value resolve_untagged(std::string_view text, const YamlOptions& options) {

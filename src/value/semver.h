@@ -64,7 +64,6 @@ class SemVerRange final : public Rich {
   /// `SemVerRange(low, high)`. A null version is no bound.
   static Value between(const SemanticVersion* low, const SemanticVersion* high, bool exclude_high);
 
-  const std::vector<Interval>& intervals() const { return intervals_; }
   bool includes(const SemanticVersion& version) const;
   /// For `=~`, `in` and `case`: true for a SemVer in the range, or a String that parses as one.
   bool matches(const Value& value) const;

@@ -38,7 +38,6 @@ struct YamlOptions {
   enum class Symbols : uint8_t {
     Name,    ///< The string "name".
     Marked,  ///< A YamlSymbol, for a caller that must tell `:name` from `name`.
-    Refuse,
   };
 
   const YamlRules* rules = &kPsychRules;

@@ -44,7 +44,6 @@ TEST_CASE("a process gets its environment, folder and umask") {
   const ProcessOptions options{
       .environment = {{"A", "1"}, {"A", "2"}, {"HOME", std::nullopt}}, .directory = "/usr", .umask = 027};
   CHECK(run_script("echo $A ${HOME-none} $(pwd) $(umask)", options).output == "2 none /usr 0027\n");
-  CHECK(run_process({"env"}, {.environment = {{"ONLY", "this"}}, .clear_environment = true}).output == "ONLY=this\n");
 }
 
 TEST_CASE("a process run as another user keeps none of root's groups" * doctest::skip(geteuid() != 0)) {
