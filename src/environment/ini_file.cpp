@@ -71,7 +71,7 @@ std::vector<IniFile::Entry> IniFile::entries() const {
     ++number;
     // A comment that ends in a lone carriage return would swallow the rest of the file.
     if (contains(trim(line.text), "\r")) {
-      throw Error("file-line-ends", "lines here end with a carriage return alone; save the file with LF or CRLF")
+      throw Error("settings-line-ends", "lines here end with a carriage return alone; save the file with LF or CRLF")
           .at(location_at_line(path_, number));
     }
     if (line.kind == LineKind::Malformed) {

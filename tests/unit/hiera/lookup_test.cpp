@@ -1,8 +1,11 @@
 #include "hiera/lookup.h"
 
+#include <unistd.h>
+
 #include "environment/environment.h"
 #include "hiera/explanation.h"
 #include "scratch_folder.h"
+#include "support/file_stamp.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/sensitive.h"
@@ -59,7 +62,9 @@ class Site final : public Caller {
 
 TEST_CASE("a file is parsed once, and again when it has changed") {
   Site site;
-  site.put("data/all.yaml", "k: one");
+  const auto stamp = FileStamp::of(site.put("data/all.yaml", "k: one"));
+  // A file that has only just been written is read again, in case of an edit within the same tick of the clock.
+  for (int tries = 0; tries < 300 && stamp->is_recent(); ++tries) usleep(10'000);
   const Value first = site.find("k");
   site.start_compile();
   CHECK(site.find("k").identity() == first.identity());
