@@ -29,7 +29,7 @@ bool on_same_mount(const std::string& a, const std::string& b) {
 }  // namespace
 
 Change::Change(std::string root)
-    : root_(std::move(root)), lock_(lock_folder(root_)), state_(deploy_state_folder(root_)) {
+    : root_(std::move(root)), lock_(lock_for_deploy(root_)), state_(deploy_state_folder(root_)) {
   recover_tree(root_);
   if (path_exists(state_path("staging"))) stage(state_path("staging"));
 }

@@ -80,7 +80,7 @@ EnvironmentDeployer::EnvironmentDeployer(const Sources& sources, const R10kConfi
     if (stat(repository.basedir.c_str(), &status) != 0) throw system_failure("examine", repository.basedir);
     folders.emplace(std::pair(status.st_dev, status.st_ino), repository.basedir);
   }
-  for (const auto& [identity, folder] : folders) locks_.push_back(lock_folder(folder));
+  for (const auto& [identity, folder] : folders) locks_.push_back(lock_for_deploy(folder));
 }
 
 ModuleDeployOptions EnvironmentDeployer::module_options(const BranchEnvironment& environment, const std::string& root,

@@ -8,6 +8,7 @@
 #include "environment/lock_file.h"
 #include "support/digest.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/files.h"
 #include "support/folders.h"
 #include "support/log.h"
@@ -113,7 +114,7 @@ void GitMirror::fetch() const {
   const std::string folder(parent_path(path_));
   make_directories(folder);
   const std::string mark = path_ + ".fetched";
-  const Descriptor lock = lock_file_for_writing(mark);
+  const Descriptor lock = lock_file(mark);
   if (exists() && read_file(mark) == sources_.run_id) return;
   if (exists()) {
     remove_stale_git_locks(path_);

@@ -1,13 +1,12 @@
 #include "deploy/scratch.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdlib>
 
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/folders.h"
 #include "support/log.h"
 
@@ -35,19 +34,8 @@ Scratch::~Scratch() {
   if (!abandoned_) clear_scratch(home_);
 }
 
-Descriptor lock_file_for_writing(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!file || TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
-  return file;
-}
-
-Descriptor lock_folder(const std::string& path) {
-  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder) throw system_failure("open", path);
-  if (flock(folder.get(), LOCK_EX | LOCK_NB) == 0) return folder;
-  if (errno == EWOULDBLOCK) log::notice(fmt::format("waiting for another deploy in {}", path));
-  if (TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
-  return folder;
+Descriptor lock_for_deploy(const std::string& path) {
+  return lock_directory(path, fmt::format("waiting for another deploy in {}", path));
 }
 
 Descriptor create_file(const std::string& path, mode_t mode) {

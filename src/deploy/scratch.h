@@ -28,10 +28,8 @@ class Scratch {
   bool abandoned_ = false;
 };
 
-/// Waits for an exclusive lock, which lasts as long as the descriptor. The file is made if need be.
-Descriptor lock_file_for_writing(const std::string& path);
-/// The same for a folder that exists. It says so if it has to wait.
-Descriptor lock_folder(const std::string& path);
+/// Keeps other deploys out of a directory that exists. It says so if it has to wait.
+Descriptor lock_for_deploy(const std::string& path);
 
 /// For files that nobody sees before a later rename. The umask applies.
 Descriptor create_file(const std::string& path, mode_t mode = 0666);

@@ -1,7 +1,6 @@
 #include "wire/pki/ca_folder.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "environment/settings.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/text.h"
 #include "wire/pki/pki_files.h"
 
@@ -47,12 +47,7 @@ std::optional<uint64_t> parse_serial(std::string_view text) {
 
 CaFolder::CaFolder(const Settings& settings) : settings_(settings), crl_path_(settings.string("cacrl")) {}
 
-Descriptor CaFolder::lock() const {
-  const std::string path = settings_.string("cadir");
-  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder || TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
-  return folder;
-}
+Descriptor CaFolder::lock() const { return lock_directory(settings_.string("cadir")); }
 
 std::optional<std::string> CaFolder::certificate_path(std::string_view name) const {
   return pem_path(settings_.string("signeddir"), name);

@@ -1,0 +1,39 @@
+#include "support/file_lock.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "support/error.h"
+#include "support/log.h"
+
+namespace bunraku {
+namespace {
+
+Descriptor wait_for_flock(Descriptor file, const std::string& path, std::string_view notice) {
+  if (!file) throw system_failure("lock", path);
+  if (try_lock(file, path)) return file;
+  if (!notice.empty()) log::notice(std::string(notice));
+  if (TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0) throw system_failure("lock", path);
+  return file;
+}
+
+}  // namespace
+
+Descriptor lock_directory(const std::string& path, std::string_view notice) {
+  return wait_for_flock(Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), path, notice);
+}
+
+Descriptor lock_file(const std::string& path, mode_t mode, std::string_view notice) {
+  return wait_for_flock(Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, mode)), path, notice);
+}
+
+bool try_lock(const Descriptor& file, std::string_view path) {
+  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) throw system_failure("lock", path);
+  return false;
+}
+
+}  // namespace bunraku

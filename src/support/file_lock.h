@@ -1,0 +1,21 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+
+#include "support/files.h"
+
+// Exclusive locks, by flock. One lasts until every copy of its descriptor is closed, so it never outlives its holders;
+// a forked child holds a copy until it runs another program. All throw Error naming the path when the system refuses.
+namespace bunraku {
+
+/// Waits for the lock on a directory that exists. If it has to wait, it first logs `notice`, unless that is empty.
+[[nodiscard]] Descriptor lock_directory(const std::string& path, std::string_view notice = "");
+/// The same for a file, which is made if need be.
+[[nodiscard]] Descriptor lock_file(const std::string& path, mode_t mode = 0666, std::string_view notice = "");
+/// False if another holds the lock.
+bool try_lock(const Descriptor& file, std::string_view path);
+
+}  // namespace bunraku
