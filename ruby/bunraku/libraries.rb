@@ -100,7 +100,11 @@ module Bunraku
         begin
           super
         rescue LoadError => e
-          e.path == feature.to_s && Libraries.widen_search ? retry : raise
+          raise unless e.path == feature.to_s
+
+          retry if Libraries.widen_search
+          Native.refuse_unreadable_library("#{e.path.delete_suffix('.rb')}.rb")
+          raise
         end
       end
     end

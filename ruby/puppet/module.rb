@@ -32,11 +32,11 @@ module Puppet
     { file: 'files', template: 'templates', manifest: 'manifests', plugin: 'lib' }.each do |kind, folder|
       define_method(kind) { |file| existing(File.join(path, folder, *file)) }
       define_method("#{kind}s") { File.join(path, folder) }
-      define_method("#{kind}s?") { File.exist?(File.join(path, folder)) }
+      define_method("#{kind}s?") { !existing(File.join(path, folder)).nil? }
     end
 
     private
 
-    def existing(file) = (file if File.exist?(file))
+    def existing(file) = (file if Bunraku::Native.path_exists?(file))
   end
 end

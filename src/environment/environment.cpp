@@ -12,6 +12,7 @@
 #include "environment/setting_values.h"
 #include "environment/tree_pin.h"
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/glob.h"
 #include "support/log.h"
@@ -279,7 +280,7 @@ const std::vector<std::string>& Environment::library_folders() const {
     if (folder.empty() || !folders.insert(folder).second) return;
     for (const std::string& name : list_directory(folder)) {
       const std::string path = join_path(folder, name);
-      if (name.starts_with('.') || !is_directory(path + "/lib")) continue;
+      if (name.starts_with('.') || name == kLostAndFound || !is_directory(path + "/lib")) continue;
       if (delivered && folder == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
       const Module* winner = folder == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
       if (winner == nullptr || winner->path() == path) libraries.push_back(path + "/lib");

@@ -2,6 +2,7 @@
 
 #include "environment/environment.h"
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -11,18 +12,18 @@ namespace bunraku {
 
 const Value& Module::metadata() const {
   if (metadata_) return *metadata_;
-  Value& metadata = metadata_.emplace();
   const std::string path = join_path(path_, "metadata.json");
-  if (!is_file(path)) return metadata;
+  if (!is_file(path)) return metadata_.emplace();
   try {
     Value parsed = read_json_file(path);
     if (!parsed.is_hash()) throw Error("metadata-invalid", "it must hold an object").at(location_at_line(path, 1));
     parsed.freeze();
-    metadata = std::move(parsed);
+    return metadata_.emplace(std::move(parsed));
   } catch (const Error& error) {
+    if (is_system_failure(error)) throw;
     log::warning_once(path, fmt::format("ignoring the metadata of module '{}': {}", name_, error.summary()));
   }
-  return metadata;
+  return metadata_.emplace();
 }
 
 std::string Module::version() const {

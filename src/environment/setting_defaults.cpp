@@ -2,6 +2,7 @@
 
 #include "environment/settings.h"
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/host_name.h"
 #include "support/process.h"
@@ -45,14 +46,14 @@ constexpr NamedDefault kPuppet8Defaults[] = {
 
 // Both are settled once, so that a run which creates one of these folders does not move halfway.
 bool machine_has_debian_layout() {
-  static const bool debian = is_directory("/etc/puppet") && !is_directory("/etc/puppetlabs/puppet");
+  static const bool debian = is_visible("/etc/puppet/") && !is_visible("/etc/puppetlabs/puppet/");
   return debian;
 }
 
 bool user_has_debian_layout() {
   static const bool debian = [] {
     const std::string home = environment_variable("HOME").value_or("");
-    return machine_has_debian_layout() && is_directory(home + "/.puppet") && !is_directory(home + "/.puppetlabs");
+    return machine_has_debian_layout() && is_visible(home + "/.puppet/") && !is_visible(home + "/.puppetlabs/");
   }();
   return debian;
 }
@@ -82,7 +83,7 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
     return path_exists(settings.string("codedir") + "/hiera.yaml") ? "$codedir/hiera.yaml" : "$confdir/hiera.yaml";
   }
   if (name == "cadir") {
-    if (path_exists(settings.string("ssldir") + "/ca")) return "$ssldir/ca";
+    if (is_visible(settings.string("ssldir") + "/ca")) return "$ssldir/ca";
     const char* shared =
         machine_has_debian_layout() ? "/etc/puppet/puppetserver/ca" : "/etc/puppetlabs/puppetserver/ca";
     // Another user could not make a CA there.

@@ -4,6 +4,7 @@
 
 #include "facts/query.h"
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "value/hocon.h"
@@ -51,6 +52,7 @@ Configuration read_configuration(const std::string& path) {
   try {
     return interpret_configuration(read_hocon_file(path));
   } catch (const Error& error) {
+    if (is_system_failure(error)) throw;
     log::warning(fmt::format("ignoring {}: {}", path, error.summary()));
     return {};
   }

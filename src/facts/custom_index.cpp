@@ -1,9 +1,8 @@
 #include "facts/custom_index.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -69,7 +68,7 @@ CustomFactIndex::CustomFactIndex(const std::vector<std::string>& folders) {
     const std::string folder = absolute_path(given);
     if (!seen.insert(folder).second) continue;
     libraries_.emplace_back(parent_path(folder));
-    if (access(folder.c_str(), R_OK) != 0) continue;
+    if (!examine_path(folder)) continue;
     for (const std::string& name : list_directory(folder)) {
       std::string path = join_path(folder, name);
       if (name.ends_with(".rb") && !name.starts_with('.') && is_file(path)) files_.push_back(std::move(path));
@@ -92,7 +91,7 @@ bool CustomFactIndex::scan_file(const std::string& path) {
   check_stack();
   const auto [entry, added] = scanned_.try_emplace(path, false);
   bool& defines = entry->second;
-  if (!added || access(path.c_str(), R_OK) != 0) return defines;
+  if (!added) return defines;
   const std::string text = without_comment_lines(read_file(path));
   defines = scan_definitions(text);
   defines |= scan_requires(text, path);

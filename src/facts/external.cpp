@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
@@ -50,7 +51,11 @@ Value read_fact_source(const std::string& path) {
   for (const std::string_view extension : {".bat", ".cmd", ".com", ".exe"}) {
     if (name.ends_with(extension)) return {};
   }
-  if (access(path.c_str(), X_OK) == 0) return run_fact_program(path);
+  if (const auto status = examine_path(path); status && (status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0) {
+    // A script that its interpreter cannot read would only print no facts.
+    if (access(path.c_str(), R_OK | X_OK) != 0) throw system_failure("run", path);
+    return run_fact_program(path);
+  }
   log::debug(fmt::format("ignoring {}: it is not executable, and not .yaml, .json or .txt", path));
   return {};
 }
@@ -70,6 +75,7 @@ void add_external_file(Hash& facts, const std::string& path) {
       }
     }
   } catch (const Error& error) {
+    if (is_system_failure(error)) throw;
     log::error(fmt::format("ignoring the facts in {}: {}", path, error.summary()));
   }
 }
@@ -87,7 +93,7 @@ std::vector<std::string> default_external_folders() {
 Hash read_external_facts(const std::vector<std::string>& folders, const Configuration& configuration) {
   Hash facts;
   for (const std::string& folder : folders) {
-    if (access(folder.c_str(), R_OK) != 0) continue;
+    if (!examine_path(folder)) continue;
     std::vector<std::string> names = list_directory(folder);
     std::reverse(names.begin(), names.end());
     for (const std::string& name : names) {

@@ -6,6 +6,7 @@
 #include "facts/external.h"
 #include "facts/query.h"
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
@@ -126,6 +127,8 @@ const Hash& Gatherer::external() {
 void Gatherer::load_custom(Facts& owner) {
   if (loading_ == Loading::Done || index_.files().empty()) return;
   if (loading_ == Loading::NotStarted) {
+    // A fact file that fails to load is only logged, which would leave its facts unset.
+    for (const std::string& file : index_.files()) require_readable(file);
     loading_ = Loading::Running;
     sources_.custom->load(index_.files(), owner);
     loading_ = Loading::Done;
@@ -179,7 +182,8 @@ FactSources puppet_fact_sources(const Environment& environment, CustomFacts* cus
     for (const std::string& name : list_directory(folder)) {
       const std::string path = join_path(folder, name);
       // Looking first spares reading the metadata of the many modules that have no such folder.
-      const Module* module = is_directory(path + "/facts.d") ? environment.find_module(name) : nullptr;
+      const Module* module =
+          is_module_name(name) && is_directory(path + "/facts.d") ? environment.find_module(name) : nullptr;
       if (module != nullptr && module->path() == path) sources.external_folders.push_back(path + "/facts.d");
     }
   }

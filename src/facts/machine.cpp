@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
@@ -69,7 +70,7 @@ std::vector<std::string> Machine::list(std::string_view path) const {
   }
 }
 
-bool Machine::exists(std::string_view path) const { return path_exists(join_path(root_, path)); }
+bool Machine::exists(std::string_view path) const { return is_visible(join_path(root_, path)); }
 
 bool Machine::has_program(const std::string& name) const { return locate_probe(name).has_value(); }
 

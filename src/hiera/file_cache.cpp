@@ -1,18 +1,15 @@
 #include "hiera/file_cache.h"
 
-#include <cerrno>
-
+#include "support/file_access.h"
 #include "support/file_trace.h"
 #include "support/files.h"
-#include "support/log.h"
 
 namespace bunraku::hiera {
 
 std::optional<FileStamp> data_file_stamp(const std::string& path) {
-  if (const auto stamp = FileStamp::of(path)) return stamp;
-  // Puppet takes a file behind a closed folder for absent. So do we, but not in silence: its data would go missing.
-  if (errno == EACCES) log::warning_once(path, "Hiera has no permission to look for " + path);
-  return std::nullopt;
+  // Puppet takes a file behind a closed directory for absent, and answers from the next level.
+  const auto status = examine_path(path);
+  return status ? std::optional(FileStamp::of(*status)) : std::nullopt;
 }
 
 FileCache::Entry& FileCache::entry(const std::string& path) {

@@ -11,7 +11,7 @@
 
 namespace bunraku::hiera {
 
-/// Nothing if there is no such file; with a warning if that cannot be known.
+/// Nothing if there is no such file. Throws Error if that cannot be known.
 std::optional<FileStamp> data_file_stamp(const std::string& path);
 
 /// Parsed files by path. Each is compared with the disk once in each round.

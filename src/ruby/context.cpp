@@ -4,6 +4,7 @@
 #include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/versions.h"
@@ -82,9 +83,32 @@ Value read_module_metadata(Given given) {
 
 Value find_library_file(Given given) {
   for (const std::string& folder : used_environment().library_folders()) {
-    if (const std::string path = join_path(folder, given.string(0)); is_file(path)) return Value::string(path);
+    const std::string path = join_path(folder, given.string(0));
+    if (!is_file(path)) continue;
+    require_readable(path);
+    return Value::string(path);
   }
   return {};
+}
+
+/// For a `require` that failed: Ruby takes a file that it may not read for absent, and modules rescue LoadError.
+Value refuse_unreadable_library(Given given) {
+  const std::string path(given.string(0));
+  if (!path.starts_with('/')) return find_library_file(given);
+  if (is_file(path)) require_readable(path);
+  return {};
+}
+
+/// Ruby's Dir.glob would skip a directory that it cannot read.
+Value list_library_files(Given given) {
+  std::vector<std::string> paths;
+  for (const std::string& library : used_environment().library_folders()) {
+    const std::string directory = join_path(library, given.string(0));
+    for (const std::string& name : list_directory(directory)) {
+      if (name.ends_with(".rb") && !name.starts_with('.')) paths.push_back(join_path(directory, name));
+    }
+  }
+  return Value::strings(paths);
 }
 
 constexpr NamedCallback kContextCallbacks[] = {
@@ -104,6 +128,9 @@ constexpr NamedCallback kContextCallbacks[] = {
     {"module_metadata", read_module_metadata},
     {"library_folders", [](Given) { return Value::strings(used_environment().library_folders()); }},
     {"find_library", find_library_file},
+    {"refuse_unreadable_library", refuse_unreadable_library},
+    {"list_libraries", list_library_files},
+    {"path_exists?", [](Given given) { return Value::boolean(path_exists(std::string(given.string(0)))); }},
     {"find_file", [](Given given) { return string_or_undef(used_environment().find_file(given.string(0))); }},
     {"find_template", [](Given given) { return string_or_undef(used_environment().find_template(given.string(0))); }},
     {"compare_versions",

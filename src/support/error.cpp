@@ -1,5 +1,8 @@
 #include "support/error.h"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 
@@ -11,6 +14,11 @@ namespace {
 std::string with_place(std::string_view text, Location location) {
   const std::string place = location.describe();
   return place.empty() ? std::string(text) : fmt::format("{} {}", text, place);
+}
+
+std::string effective_user_name() {
+  const passwd* user = getpwuid(geteuid());
+  return user != nullptr ? user->pw_name : std::to_string(geteuid());
 }
 
 }  // namespace
@@ -57,7 +65,10 @@ std::string Error::render() const {
 }
 
 Error system_failure(std::string_view action, std::string_view subject) {
-  return {"system-call-failed", "cannot {} {}: {}", action, subject, std::strerror(errno)};
+  const int reason = errno;
+  const std::string account = reason == EACCES ? fmt::format(" (running as the user {})", effective_user_name()) : "";
+  errno = reason;
+  return {"system-call-failed", "cannot {} {}: {}{}", action, subject, std::strerror(reason), account};
 }
 
 }  // namespace bunraku

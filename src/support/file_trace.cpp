@@ -1,5 +1,6 @@
 #include "support/file_trace.h"
 
+#include <cerrno>
 #include <utility>
 
 namespace bunraku {
@@ -36,7 +37,9 @@ std::optional<std::string> FileTrace::find_change() const {
   }
   for (const auto& [path, format] : formats_) {
     struct stat status{};
-    if ((stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0) != format) return path;
+    const bool found = stat(path.c_str(), &status) == 0;
+    // Behind a directory that has been closed since, the file may exist by now.
+    if ((found ? status.st_mode & S_IFMT : 0) != format || (!found && errno == EACCES)) return path;
   }
   return std::nullopt;
 }

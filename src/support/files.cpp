@@ -12,6 +12,7 @@
 #include <cstdlib>
 
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/file_trace.h"
 #include "support/saved_text.h"
 #include "support/text.h"
@@ -22,8 +23,8 @@ namespace {
 bool errno_means_absent() { return errno == ENOENT || errno == ENOTDIR; }
 
 mode_t format_of(const std::string& path) {
-  struct stat status{};
-  const mode_t format = stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
+  const auto status = examine_path(path);
+  const mode_t format = status ? status->st_mode & S_IFMT : 0;
   FileTrace::note_format(path, format);
   return format;
 }

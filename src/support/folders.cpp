@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/stack_guard.h"
@@ -29,10 +30,7 @@ void walk_below(const std::string& top, const std::string& relative,
 
 }  // namespace
 
-bool entry_exists(const std::string& path) {
-  struct stat status{};
-  return lstat(path.c_str(), &status) == 0;
-}
+bool entry_exists(const std::string& path) { return examine_path(path, Links::Keep).has_value(); }
 
 void remove_tree(const std::string& path) {
   check_stack();

@@ -1,13 +1,13 @@
 #include "support/glob.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <optional>
 #include <span>
 
 #include "support/error.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -139,8 +139,9 @@ class GlobWalk {
     while (spans_folders(here)) here = here.subspan(1);
     if (recursive && here.front().empty() && !folder.empty()) enter(folder, {});
     const std::string listed = folder.empty() ? "." : folder;
-    if (access(listed.c_str(), R_OK) != 0) return;
+    if (!examine_path(listed)) return;
     for (const std::string& name : list_directory(listed)) {
+      if (name == kLostAndFound) continue;
       if (glob_name_matches(here.front(), name, flags_)) enter(folder + name, here.subspan(1));
       if (recursive && !glob_skips(name, flags_) && S_ISDIR(mode_of(folder + name)))
         search(folder + name + "/", pattern);
@@ -149,8 +150,8 @@ class GlobWalk {
 
  private:
   static mode_t mode_of(const std::string& path) {
-    struct stat status{};
-    return lstat(path.c_str(), &status) == 0 ? status.st_mode : 0;
+    const auto status = examine_path(path, Links::Keep);
+    return status ? status->st_mode : 0;
   }
 
   void enter(const std::string& path, GlobSegments rest) {

@@ -18,8 +18,8 @@ struct GlobFlags {
 bool glob_matches(std::string_view pattern, std::string_view text, GlobFlags flags = {});
 
 /// Ruby's `Dir.glob`: the paths that exist and match, in Ruby's order (each alternative of a brace in turn, names
-/// sorted by bytes). `**/` does not follow links. Folders that cannot be read are skipped. Of the flags only
-/// `dot_match` counts.
+/// sorted by bytes). `**/` does not follow links. Unlike Ruby's, it throws Error for a directory that cannot be
+/// read, and no wildcard matches `lost+found`. Of the flags only `dot_match` counts.
 std::vector<std::string> glob_paths(std::string_view pattern, GlobFlags flags = {});
 
 }  // namespace bunraku

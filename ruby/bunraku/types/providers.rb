@@ -84,11 +84,8 @@ module Bunraku
 
       # By provider name. The first module that has a file of some name hides the others'.
       def provider_files
-        @provider_files ||= Modules.lib_dirs.each_with_object({}) do |lib, files|
-          folder = "#{lib}/puppet/provider/#{name}"
-          next unless File.directory?(folder)
-
-          Dir.glob('*.rb', base: folder).each { |file| files[file.delete_suffix('.rb')] ||= "#{folder}/#{file}" }
+        @provider_files ||= Native.list_libraries("puppet/provider/#{name}").each_with_object({}) do |path, files|
+          files[File.basename(path, '.rb')] ||= path
         end
       end
 

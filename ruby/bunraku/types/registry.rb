@@ -29,7 +29,7 @@ module Bunraku
       def type?(name) = TYPES.key?(name) || Core.type?(name.to_s.downcase) || !type_file(name.to_s.downcase).nil?
 
       def loadall
-        files = Modules.lib_dirs.flat_map { |folder| Dir.glob('puppet/type/*.rb', base: folder) }
+        files = Native.list_libraries('puppet/type')
         (Core.names + files.map { |file| File.basename(file, '.rb') }).each { |name| type(name) }
       end
 

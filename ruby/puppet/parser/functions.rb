@@ -24,7 +24,7 @@ module Puppet
         def self.loaded?(name) = Functions.defined_by_module?(name)
 
         def self.loadall(_environment = nil)
-          files = Bunraku::Modules.lib_dirs.flat_map { |lib| Dir.glob('puppet/parser/functions/*.rb', base: lib) }
+          files = Bunraku::Native.list_libraries('puppet/parser/functions')
           files.each { |file| load(File.basename(file, '.rb')) }
         end
       end
