@@ -1,5 +1,6 @@
 #include "agent/code_base.h"
 
+#include "environment/settings.h"
 #include "ruby/host.h"
 #include "support/files.h"
 
@@ -10,7 +11,9 @@ CodeBase::CodeBase(const Settings& settings, std::string_view environment, const
   if (!options.manifest.empty()) environment_.set_manifest(absolute_path(options.manifest));
   ruby_ = make_ruby_host(environment_);
   loader_ = std::make_unique<Loader>(environment_, *ruby_);
-  if (options.code) loader_->set_main_code(*options.code);
+  // As in Puppet, the setting `code` beats any manifest.
+  const std::string code = options.code.value_or(settings.string("code"));
+  if (options.code || !code.empty()) loader_->set_main_code(code);
 }
 
 CodeBase::~CodeBase() = default;

@@ -1,16 +1,21 @@
 #include "agent/run_lock.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <tuple>
 
 #include "engine/clock.h"
 #include "environment/settings.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/number_text.h"
+#include "support/process_lock.h"
+#include "support/process_status.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -25,12 +30,16 @@ StringSet& locks_held() {
   return paths;
 }
 
-/// After a reboot the id may belong to anything, so the process must also look like one of ours.
-bool is_agent_process(int64_t id) {
-  const std::string command = read_file_if_present(fmt::format("/proc/{}/cmdline", id)).value_or("");
-  const std::string name = read_file_if_present(fmt::format("/proc/{}/comm", id)).value_or("");
-  // A process that has ended keeps its name until it is waited for, but not its command line.
-  return !command.empty() && (contains(command, "puppet") || contains(command, "bunraku") || contains(name, "puppet"));
+/// Our own processes also hold a record lock on the file. Of Puppet's there is only the id, which may have been reused.
+bool holder_is_alive(const std::string& path, pid_t id) {
+  constexpr time_t kRounding = 2;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat written{};
+  if (!file || fstat(file.get(), &written) != 0) return false;
+  if (find_lock_holder(file, path).value_or(LockHolder()).process == id) return true;
+  const std::optional<ProcessStatus> process = ProcessStatus::of(id);
+  if (!process || process->started > written.st_mtime + kRounding) return false;
+  return process->name.ends_with("puppet") || (contains(process->name, "ruby") && contains(process->command, "puppet"));
 }
 
 }  // namespace
@@ -39,14 +48,16 @@ RunLock::RunLock(std::string path) : path_(std::move(path)) {
   const std::string folder(parent_path(path_));
   make_directories(folder);
   // Two runs that find the same stale lock must not both take it over.
-  const Descriptor turn(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!turn || flock(turn.get(), LOCK_EX) != 0) throw system_failure("lock", folder);
-  const int64_t holder = leading_integer(read_file_if_present(path_).value_or("")).value_or(0);
-  if (holder == getpid() ? locks_held().contains(path_) : holder > 0 && is_agent_process(holder)) {
+  const Descriptor turn = lock_directory(folder);
+  const auto holder = static_cast<pid_t>(leading_integer(read_file_if_present(path_).value_or("")).value_or(0));
+  if (holder == getpid() ? locks_held().contains(path_) : holder > 0 && holder_is_alive(path_, holder)) {
     throw Error("run-locked", "another run is in progress: process {} holds {}", holder, path_);
   }
   prctl(PR_SET_NAME, kLockingName);
   write_file_atomically(path_, std::to_string(getpid()));
+  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  // Any reader of the file can stand in the way of this. The id then counts as one of Puppet's does.
+  std::ignore = lock_for_process(file_, path_);
   locks_held().insert(path_);
 }
 

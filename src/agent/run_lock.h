@@ -3,12 +3,14 @@
 #include <memory>
 #include <string>
 
+#include "support/files.h"
+
 namespace bunraku {
 
 class Settings;
 
 /// Keeps two agent runs apart: Puppet's agent_catalog_run.lock, a file that holds the id of the running process.
-/// As in Puppet, `apply` neither takes it nor heeds it.
+/// As in Puppet, `apply` neither takes it nor heeds it; a RunTurn keeps it apart from our other runs.
 class RunLock {
  public:
   /// Takes over a lock whose process has gone. Throws Error "run-locked" if a Puppet or bunraku process holds it.
@@ -19,6 +21,7 @@ class RunLock {
 
  private:
   std::string path_;
+  Descriptor file_;
 };
 
 /// Tries again every `waitforlock` seconds, unless that is 0, until `maxwaitforlock` has passed.

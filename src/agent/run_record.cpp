@@ -24,10 +24,12 @@ RunRecord::RunRecord(Workspace& workspace) : workspace_(workspace), settings_(wo
 
 Catalog RunRecord::compile(LocalRun& run) {
   if (!settings_.boolean("storeconfigs")) return run.compile();
-  keep_node(*store_, workspace_);
+  // Other nodes must not collect what this one has only rehearsed.
+  const bool noop = settings_.boolean("noop");
+  if (!noop) keep_node(*store_, workspace_);
   try {
     Catalog catalog = run.compile();
-    store_->put_catalog(catalog_for_store(run.compiler(), catalog));
+    if (!noop) store_->put_catalog(catalog_for_store(run.compiler(), catalog));
     return catalog;
   } catch (const Error& error) {
     finish({.host = workspace_.node_name(),

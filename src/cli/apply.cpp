@@ -5,6 +5,7 @@
 #include "agent/log_destinations.h"
 #include "agent/remote/agent_run.h"
 #include "agent/run_record.h"
+#include "agent/run_turn.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/log_flags.h"
@@ -60,6 +61,8 @@ int apply_manifest(Invocation& invocation) {
   engine::claim_stop_signals();
   Workspace::Options options = apply_options(invocation);
   engine::pause_for(static_cast<double>(remote::splay_seconds(settings)));
+  // Facts that were gathered before the turn might describe the machine as the run before found it.
+  const RunTurn turn = RunTurn::wait(settings);
   Workspace workspace(settings, std::move(options));
   LocalRun run(workspace);
   RunRecord record(workspace);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "agent/apply.h"
+#include "agent/run_turn.h"
 #include "catalog/former_types.h"
 #include "cli/command.h"
 #include "engine/signals.h"
@@ -126,6 +127,7 @@ int run_resource(Invocation& invocation) {
   }
 
   if (words.size() > 2) {
+    const RunTurn turn = RunTurn::wait(invocation.settings);
     const bool succeeded = change_resource(run, declaration_from(invocation));
     engine::Resource* resource = run.find(words[0], words[1]);
     if (type->schema().is_property(Symbol("ensure"))) resource->set("audit", Value::string("ensure"));

@@ -19,6 +19,7 @@ constexpr auto kNodeAccessFlags = std::to_array<Flag>({
     {"ssh-user", "NAME", "Log in as this user"},
     {"ssh-config", "FILE", "Give ssh this configuration file"},
     {"sudo", "", "Become root on the nodes with sudo"},
+    {"ignore-disabled", "", "Also run nodes whose agent is disabled"},
     {"program", "PATH", "The bunraku, or for agents the puppet, to run on the nodes"},
     {"node-setting", "NAME=VALUE", "A setting for the runs on the nodes; may be repeated"},
     {"concurrency", "N", "The most nodes at work at once (32)"},
@@ -52,6 +53,7 @@ Hash node_access_flags(const Invocation& invocation) {
       flags.set(name == "ssh-user" ? "user" : replace_all(name, "-", "_"), Value::string(*value));
   }
   if (invocation.has("sudo")) flags.set("sudo", Value::boolean(true));
+  if (invocation.has("ignore-disabled")) flags.set("ignore_disabled", Value::boolean(true));
   Hash settings;
   for (const std::string& pair : invocation.values("node-setting")) {
     const size_t equals = pair.find('=');

@@ -20,8 +20,20 @@ std::vector<std::string> agent_arguments(const Access& access, const std::string
                    {"--onetime", "--no-daemonize", "--no-splay", "--no-usecacheonfailure", "--no-use_cached_catalog",
                     "--detailed-exitcodes", "--summarize", "--color=false", "--logdest=console", "--waitforcert=0",
                     "--waitforlock=1", fmt::format("--maxwaitforlock={}", seconds + 1)});
+  // Neither agent has a flag for this, so each is told to look for the file where there is none.
+  if (access.ignore_disabled) arguments.emplace_back("--agent_disabled_lockfile=/proc/agent_disabled.lock");
   if (!job.empty()) arguments.insert(arguments.end(), {"--job-id", job});
   return arguments;
+}
+
+std::optional<std::string> reason_for_skipping(const AgentOutput& output) {
+  constexpr std::string_view kOpening =
+      "Skipping run of Puppet configuration client; administratively disabled (Reason: '";
+  for (const log::Entry& entry : output.entries) {
+    if (entry.message.starts_with(kOpening))
+      return entry.message.substr(0, entry.message.rfind("');")).substr(kOpening.size());
+  }
+  return std::nullopt;
 }
 
 Outcome run_agent(const NodeWork& work, const std::string& job) {
@@ -29,6 +41,7 @@ Outcome run_agent(const NodeWork& work, const std::string& job) {
   work.progress.enter(NodeState::Applying);
   const CommandResult result = await_command(connection);
   const AgentOutput output = AgentOutput::parse(storable_text(result.output));
+  if (const auto reason = reason_for_skipping(output); reason && result.status == 1) return Outcome::disabled(*reason);
   for (const log::Entry& entry : output.entries) log::write(entry);
   if (result.timed_out) return {NodeState::TimedOut, "the agent was stopped"};
   if (result.status == 0 || result.status == 2) return {NodeState::Converged, "", output.tally};

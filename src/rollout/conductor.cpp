@@ -180,9 +180,13 @@ std::string summary_of(const Schedule& schedule, double seconds) {
   size_t changed = 0;
   size_t pending = 0;
   size_t unchanged = 0;
+  const auto was_skipped = [](NodeState state) { return state == NodeState::Disabled; };
+  const auto has_failed = [](NodeState state) { return is_failure(state) && state != NodeState::Disabled; };
   std::vector<std::string> failures;
+  std::vector<std::string> skipped;
   for (const StageTurn& turn : schedule) {
-    if (turn.count(is_failure) > 0) failures.push_back(list_nodes(turn, is_failure));
+    if (turn.count(has_failed) > 0) failures.push_back(list_nodes(turn, has_failed));
+    if (turn.count(was_skipped) > 0) skipped.push_back(list_nodes(turn, was_skipped));
     for (const NodeTurn& node : turn.nodes) {
       if (node.tally && !is_failure(node.state))
         ++(node.tally->changed > 0 ? changed : node.tally->pending > 0 ? pending : unchanged);
@@ -191,6 +195,7 @@ std::string summary_of(const Schedule& schedule, double seconds) {
   std::string text = fmt::format("Finished in {}: {} with changes, {} without", format_seconds(seconds),
                                  counted(changed, "run"), unchanged);
   if (pending > 0) text += fmt::format(", {} with changes held back", pending);
+  if (!skipped.empty()) text += "; skipped: " + join(skipped, ", ");
   return failures.empty() ? text : text + "; failed: " + join(failures, ", ");
 }
 

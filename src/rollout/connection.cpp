@@ -29,7 +29,7 @@ std::string script_input(std::string_view script, std::vector<std::string> argum
 
 /// The names that a caller acts on come through; an Error cannot own any other.
 const char* name_of_failure(const Message& failure) {
-  for (const char* name : {"timed-out", "ruby-missing"}) {
+  for (const char* name : {"timed-out", "ruby-missing", "node-disabled"}) {
     if (failure.get("name") == name) return name;
   }
   return "node-failed";

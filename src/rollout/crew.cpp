@@ -22,6 +22,7 @@ Outcome outcome_of_work(Channel& channel, FunctionRef<Outcome(Progress&)> work) 
   try {
     return work(progress);
   } catch (const Error& error) {
+    if (error.name() == "node-disabled") return Outcome::disabled(error.message());
     const NodeState state = error.name() == "unreachable" ? NodeState::Unreachable
                             : error.name() == "timed-out" ? NodeState::TimedOut
                                                           : NodeState::Failed;

@@ -9,6 +9,7 @@
 #include "environment/settings.h"
 #include "support/digest.h"
 #include "support/error.h"
+#include "support/process_lock.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -27,17 +28,14 @@ Error damaged_journal(const std::string& path, size_t line) {
       .note("remove it, or name another with --journal, and start from the beginning");
 }
 
-/// Unlike flock's, this lock is not inherited, so it is free the moment that its process is killed.
 Descriptor lock_journal(const std::string& journal) {
   const std::string path = journal + ".lock";
   make_directories(std::string(parent_path(path)));
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) throw system_failure("open", path);
-  struct flock whole{.l_type = F_WRLCK};
-  if (fcntl(file.get(), F_SETLK, &whole) == 0) return file;
-  if ((errno != EAGAIN && errno != EACCES) || fcntl(file.get(), F_GETLK, &whole) != 0)
-    throw system_failure("lock", path);
-  throw Error("rollout-running", "this plan is already being rolled out, by process {}", whole.l_pid)
+  const std::optional<LockHolder> holder = lock_for_process(file, path);
+  if (!holder) return file;
+  throw Error("rollout-running", "this plan is already being rolled out, by process {}", holder->process)
       .note("its journal is " + journal);
 }
 

@@ -2,6 +2,7 @@
 
 #include "agent/code_base.h"
 #include "catalog/wire.h"
+#include "compiler/limits.h"
 #include "compiler/node_variables.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
@@ -36,7 +37,8 @@ class MasterlessRun {
         copy_(copy),
         deadline_(monotonic_seconds() + work.stage.access.timeout),
         environment_(work.environment),
-        store_(open_store(work.settings, StoreAccess::Write)),
+        noop_(work.stage.access.is_noop()),
+        store_(open_store(work.settings, noop_ ? StoreAccess::Read : StoreAccess::Write)),
         connection_(work.stage.access, work.node, kReceiveScript, receive_arguments(work.stage.access, copy)) {}
 
   Outcome converge() {
@@ -74,7 +76,10 @@ class MasterlessRun {
       throw Error("node-failed", "the node's bunraku does not speak version {} of our protocol", kProtocolVersion);
     }
     const auto milliseconds = static_cast<int64_t>((deadline_ - monotonic_seconds()) * 1000) + 1;
-    connection_.channel().send(Message("begin").set("node", work_.node).set("milliseconds", milliseconds));
+    connection_.channel().send(Message("begin")
+                                   .set("node", work_.node)
+                                   .set("milliseconds", milliseconds)
+                                   .put("ignore_disabled", Value::boolean(work_.stage.access.ignore_disabled)));
     if (const Message answer = connection_.receive(); answer.is("waiting")) {
       work_.progress.enter(NodeState::Blocked, answer.text("message"));
       connection_.expect("begun");
@@ -87,12 +92,12 @@ class MasterlessRun {
     classifier.use_saved_facts(&saved);
     for (int changes = 0;; ++changes) {
       gather(true);
-      store_->put_facts({.node = work_.node, .environment = environment_, .facts = facts_.all()});
+      if (!noop_) store_->put_facts({.node = work_.node, .environment = environment_, .facts = facts_.all()});
       saved.forget();
       classifier.refresh();
       Classification classification = classifier.classify(work_.node, facts_);
       if (classification.environment.empty() || classification.environment == environment_) {
-        if (classification.inventory_node) {
+        if (classification.inventory_node && !noop_) {
           keep_membership(*store_, *classifier.inventory(), *classification.inventory_node, facts_.all());
         }
         classification.overlay(work_.stage.extras.classes, work_.stage.extras.data);
@@ -141,7 +146,8 @@ class MasterlessRun {
     node.trusted = local_trusted_data(work_.node);
     node.store = store_.get();
     Compiler compiler(code.loader(), std::move(node));
-    const Catalog catalog = compiler.compile();
+    Catalog catalog;
+    within_compile_limits(work_.settings, [&] { catalog = compiler.compile(); });
     const std::string json =
         catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
     add_catalog_plugins(bundle_, code.environment(), catalog);
@@ -155,7 +161,7 @@ class MasterlessRun {
       throw Error("tree-replaced", "the code was deployed anew while the node's facts were gathered; run it again");
     }
     code.environment().pin().release();
-    store_->put_catalog(catalog_for_store(compiler, catalog));
+    if (!noop_) store_->put_catalog(catalog_for_store(compiler, catalog));
     channel.send(Message("apply")
                      .set("environment", environment_)
                      .put("sources", Value::strings(sources))
@@ -175,7 +181,7 @@ class MasterlessRun {
 
   Outcome conclude(const Message& answer) {
     const bool late = monotonic_seconds() >= deadline_;
-    keep_report(answer.get("report"));
+    if (!noop_) keep_report(answer.get("report"));
     Outcome outcome{NodeState::Converged, "",
                     Tally{answer.number("changed"), answer.number("failed"), answer.number("pending")}};
     const bool completed = answer.get("completed").truthy();
@@ -189,6 +195,8 @@ class MasterlessRun {
   const ProgramCopy* copy_;
   double deadline_;
   std::string environment_;
+  /// A no-op run stores nothing, since any manifest can query all that is in the store.
+  bool noop_;
   std::unique_ptr<Store> store_;
   Connection connection_;
   Bundle bundle_;

@@ -22,7 +22,7 @@ constexpr int64_t kMostAtOnce = 500;
 
 std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
   keys.insert(keys.end(), {"classes", "data", "mode", "transport", "user", "ssh_config", "sudo", "program", "settings",
-                           "concurrency", "timeout", "connect_timeout"});
+                           "concurrency", "timeout", "connect_timeout", "ignore_disabled"});
   return keys;
 }
 
@@ -63,6 +63,7 @@ void read_access(const Field& map, std::string_view folder, Access& access) {
     if (key == "user") access.user = read_user_name(field);
     if (key == "ssh_config") access.ssh_config = read_ssh_config_path(field, folder);
     if (key == "sudo") access.sudo = field.flag();
+    if (key == "ignore_disabled") access.ignore_disabled = field.flag();
     if (key == "program") access.program = field.text();
     if (key == "concurrency") access.concurrency = static_cast<size_t>(field.number(1, kMostAtOnce));
     if (key == "timeout") access.timeout = field.seconds();
@@ -234,6 +235,11 @@ void check_host_name(std::string_view name) {
   }
   throw Error("node-name-invalid", "{} cannot be the name of a host", ruby_quote(name))
       .note("a name has letters, digits, '_', '-' and '.', and starts with neither of the last two");
+}
+
+bool Access::is_noop() const {
+  const auto found = settings.find("noop");
+  return found != settings.end() && found->second == "true";
 }
 
 std::string Access::program_on_node() const {

@@ -23,6 +23,7 @@ struct Access {
   std::string user;
   std::string ssh_config;
   bool sudo = false;
+  bool ignore_disabled = false;
   std::string program;
   /// For the run on the node.
   std::map<std::string, std::string> settings;
@@ -30,6 +31,7 @@ struct Access {
   double timeout = 1800;
   double connect_timeout = 30;
 
+  bool is_noop() const;
   /// Empty if the node is to find one.
   std::string program_on_node() const;
   /// `settings` as flags that Puppet takes too.

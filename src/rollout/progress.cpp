@@ -11,8 +11,8 @@ namespace {
 
 constexpr auto kStateNames = std::to_array<std::string_view>(
     {"waiting", "connecting", "blocked", "sending", "gathering", "compiling", "applying", "checking", "converged",
-     "done", "failed", "unreachable", "timed_out", "not_ready"});
-static_assert(kStateNames.size() == static_cast<size_t>(NodeState::NotReady) + 1);
+     "done", "failed", "unreachable", "timed_out", "not_ready", "disabled"});
+static_assert(kStateNames.size() == static_cast<size_t>(NodeState::Disabled) + 1);
 
 }  // namespace
 
@@ -38,6 +38,10 @@ std::string Tally::describe() const {
   if (pending > 0) parts.push_back(fmt::format("{} would change", pending));
   if (failed > 0) parts.push_back(fmt::format("{} failed", failed));
   return parts.empty() ? "no changes" : join(parts, ", ");
+}
+
+Outcome Outcome::disabled(std::string_view reason) {
+  return {NodeState::Disabled, fmt::format("skipped, for the reason '{}'", reason)};
 }
 
 Message Outcome::to_message() const {

@@ -27,6 +27,8 @@ enum class NodeState : uint8_t {
   Unreachable,
   TimedOut,
   NotReady,
+  /// Skipped because of `agent --disable`. It has not converged, so it counts as a failure does.
+  Disabled,
 };
 
 /// As the journal and `--json` have it: "not_ready".
@@ -54,6 +56,7 @@ struct Outcome {
   std::string detail;
   std::optional<Tally> tally;
 
+  static Outcome disabled(std::string_view reason);
   Message to_message() const;
   static Outcome from(const Message& message);
 };

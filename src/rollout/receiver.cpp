@@ -9,7 +9,9 @@
 #include <cstdlib>
 
 #include "agent/delivered.h"
+#include "agent/remote/agent_state.h"
 #include "agent/run_lock.h"
+#include "agent/run_turn.h"
 #include "engine/signals.h"
 #include "rollout/bundle.h"
 #include "rollout/program_copy.h"
@@ -94,7 +96,11 @@ class Receiver {
     settings_.set("vendormoduledir", "");
     deadline_ = monotonic_seconds() + (static_cast<double>(begin->number("milliseconds")) / 1000);
     channel_.set_deadline(deadline_);
+    const bool heeds_disabling = !begin->get("ignore_disabled").truthy();
+    if (heeds_disabling) refuse_if_disabled();
     take_turn();
+    // Waiting may have taken long.
+    if (heeds_disabling) refuse_if_disabled();
     channel_.send(Message("begun"));
     while (const std::optional<Message> request = channel_.receive()) {
       if (request->is("file")) unpack_file(channel_, *request, bundle_);
@@ -105,16 +111,24 @@ class Receiver {
   }
 
   void tidy() {
-    if (lock_) remove_tree(bundle_);
+    if (turn_) remove_tree(bundle_);
+    turn_.reset();
     lock_.reset();
   }
 
  private:
-  /// An agent may be running, or the run of a controller that was killed.
+  void refuse_if_disabled() const {
+    if (const std::optional<std::string> reason = remote::reason_for_disabling(settings_)) {
+      throw Error("node-disabled", "{}", *reason);
+    }
+  }
+
+  /// An agent or an `apply` may be running, or the run of a controller that was killed.
   void take_turn() {
-    for (bool first = true; !lock_; first = false) {
+    for (bool first = true; !turn_; first = false) {
       try {
-        lock_.emplace(settings_.string("agent_catalog_run_lockfile"));
+        if (!lock_) lock_.emplace(settings_.string("agent_catalog_run_lockfile"));
+        turn_.emplace(settings_);
       } catch (const Error& error) {
         if (error.name() != "run-locked") throw;
         if (monotonic_seconds() >= deadline_) throw Error("timed-out", "{}", error.message());
@@ -209,6 +223,7 @@ class Receiver {
   std::string node_;
   double deadline_ = 0;
   std::optional<RunLock> lock_;
+  std::optional<RunTurn> turn_;
 };
 
 /// What plugins print must not pass for a message, and a daemon must not hold the connection open.

@@ -21,7 +21,7 @@ class Settings;
 namespace bunraku::rollout {
 
 /// Goes up when either side would misread the other.
-inline constexpr int64_t kProtocolVersion = 1;
+inline constexpr int64_t kProtocolVersion = 2;
 
 /// Returns the exit status.
 int receive_run(const Settings& settings);

@@ -12,6 +12,7 @@
 #include "agent/remote/child_run.h"
 #include "agent/remote/wire_text.h"
 #include "agent/run_lock.h"
+#include "agent/run_turn.h"
 #include "value/json.h"
 
 namespace bunraku::remote {
@@ -119,6 +120,7 @@ int run_agent_once(const Settings& settings, const RunOptions& options) {
   const std::string lock_path = settings.string("agent_catalog_run_lockfile");
   try {
     const std::unique_ptr<RunLock> lock = wait_for_lock(settings, lock_path);
+    const RunTurn turn = RunTurn::wait(settings);
     // Waiting for a certificate or for the lock may have taken long.
     if (is_disabled(settings)) return 1;
     RunProgress progress{.transaction_uuid = new_uuid(), .job_id = options.job_id};

@@ -96,6 +96,19 @@ class Agents(SiteTest):
         output = self.bunraku('rollout', 'plan.yaml', '--program=careless', status=1)
         self.assertIn("it ran without the stage's classes and data", output)
 
+    def test_disabled_agents_are_skipped_and_named_unless_that_is_overridden(self) -> None:
+        self.start_server()
+        for host in A, C:
+            state = host_file(host, '/srv/t/agent/vardir/state')
+            state.mkdir(parents=True)
+            (state / 'agent_disabled.lock').write_text('{"disabled_message":"Ann\'s upgrade"}')
+        events = self.run_agents('run', A, C, status=1)
+        self.assertEqual({event['node']: event['detail'] for event in events if event.get('state') == 'disabled'},
+                         dict.fromkeys([A, C], "skipped, for the reason 'Ann's upgrade'"))
+        self.run_agents('run', A, C, '--ignore-disabled')
+        for host in A, C:
+            self.assertHolds(host, 'base', host)
+
     def test_an_agent_that_hangs_is_stopped(self) -> None:
         self.install(B, 'stuck', 'exec sleep 600')
         self.assertEqual(states(self.run_agents('run', B, '--program=stuck', '--timeout=1', status=1))[-1], 'timed_out')

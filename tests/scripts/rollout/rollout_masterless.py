@@ -80,6 +80,37 @@ class Converging(SiteTest):
         self.assertUntouched(A)
         self.assertHolds(B, 'from-a', 'exported')
 
+    def test_a_no_op_run_leaves_nothing_for_others_to_see(self) -> None:
+        code = "node 'a.example.com' { @@file { '/srv/t/from-a': content => '%s' } } node default { File <<| |>> }"
+        self.manifest(code % 'real')
+        self.bunraku('run', A, '--storeconfigs')
+        self.manifest(code % 'rehearsed')
+        self.bunraku('run', A, C, '--storeconfigs', '--noop', status=2)
+        self.bunraku('run', A, '--storeconfigs', '--node-setting=noop=true')
+        self.bunraku('run', B, '--storeconfigs')
+        self.assertHolds(B, 'from-a', 'real')
+        self.assertNotIn(C, self.bunraku('query', 'nodes[certname] {}'))
+
+    def test_a_disabled_node_is_skipped_and_named_unless_that_is_overridden(self) -> None:
+        self.manifest("file { '/srv/t/made': content => 'x' }")
+        host_file(A, '/srv/disabled').write_text('{"disabled_message":"moving the database"}')
+        self.addCleanup(host_file(A, '/srv/disabled').unlink)
+        setting = '--node-setting=agent_disabled_lockfile=/srv/disabled'
+        said = self.bunraku('run', A, B, setting, status=1)
+        self.assertIn("'moving the database'", said)
+        self.assertIn(f'skipped: {A} (disabled)', said)
+        self.assertUntouched(A)
+        self.assertHolds(B, 'made', 'x')
+        self.write('plan.yaml', 'stages: [{name: first, nodes: a*}, {name: second, nodes: c*}]')
+        self.assertEqual(states(self.events('rollout', 'plan.yaml', setting, status=1))[-1], 'disabled')
+        self.assertUntouched(A, C)
+        self.bunraku('rollout', 'plan.yaml', '--resume', '--ignore-disabled', setting)
+        self.assertHolds(A, 'made', 'x')
+
+    def test_a_compile_has_the_memory_limit(self) -> None:
+        self.manifest("$all = Integer[1, 2000].map |$i| { sprintf('%1000000d', $i) }")
+        self.assertIn('compile_memory_limit', self.bunraku('run', A, '--compile_memory_limit=100', status=1))
+
     def test_local_runs_need_no_ssh(self) -> None:
         self.manifest(f"node /^here/ {{ file {{ '{self.site}/made': content => $trusted['certname'] }} }}")
         self.bunraku('run', '--add', 'here.example.com', '--transport', 'local', f'--publicdir={self.site}/public')
