@@ -1,6 +1,8 @@
 #include "deploy/forge.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "deploy/archive.h"
 #include "deploy/data_fields.h"
@@ -12,6 +14,7 @@
 #include "support/files.h"
 #include "support/folders.h"
 #include "support/log.h"
+#include "support/process.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/semver.h"
@@ -90,13 +93,36 @@ Forge::Forge(const Sources& sources) : sources_(sources), base_(sources.forge) {
 
 std::string Forge::address() const { return public_git_url(base_); }
 
-HttpClient& Forge::client() { return client_ ? *client_ : client_.emplace(sources_.settings); }
+HttpReply Forge::send(const HttpRequest& request) {
+  constexpr int kTooManyRequests = 429;
+  constexpr int kMostTries = 5;
+  constexpr double kLongestWait = 300;
+  if (!client_) client_.emplace(sources_.settings);
+  double backoff = 0.5;
+  for (int tries = 1;; ++tries, backoff *= 2) {
+    HttpReply reply = client_->send(request);
+    if ((reply.status != kTooManyRequests && reply.status / 100 != 5) || tries == kMostTries) return reply;
+    const std::optional<int64_t> asked = reply.retry_after();
+    const double seconds = asked ? static_cast<double>(*asked) : backoff;
+    if (seconds > kLongestWait) {
+      throw Error("forge-refused", "the Forge at {} answered {}, and asks us to come back in {} seconds", address(),
+                  reply.status, seconds);
+    }
+    log::warning(
+        fmt::format("the Forge at {} answered {}; trying again in {} seconds", address(), reply.status, seconds));
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  }
+}
 
 /// The API's own links start from the Forge's address, which may have a path. A mirror may give whole URLs.
 HttpRequest Forge::request_for(const std::string& address) const {
   HttpRequest request{.url = replace_all(address.starts_with('/') ? base_ + address : address, " ", "%20"),
                       .body_limit = kForgeReplyLimit};
   request.proxy = sources_.forge_proxy;
+  // Puppet ignores this variable, but r10k and git go by it.
+  if (request.proxy.empty() && request.url.starts_with("https:")) {
+    request.proxy = environment_variable("https_proxy").value_or(environment_variable("HTTPS_PROXY").value_or(""));
+  }
   if (!sources_.forge_authorization.empty() && request.url.starts_with(base_ + "/")) {
     request.headers.emplace_back("Authorization", sources_.forge_authorization);
   }
@@ -116,7 +142,7 @@ Error Forge::refusal(const HttpReply& reply, const std::string& path) const {
 std::optional<Value> Forge::get(const std::string& path) {
   HttpRequest request = request_for(path);
   request.compressed = true;
-  const HttpReply reply = client().send(request);
+  const HttpReply reply = send(request);
   if (reply.status == 404 || reply.status == 410) return std::nullopt;
   if (!reply.successful()) throw refusal(reply, path);
   return parse_json(reply.body, fmt::format("the answer of {}", address()));
@@ -196,7 +222,7 @@ Release Forge::release(const std::string& title, const std::string& version) {
 void Forge::download(const Value& data, const std::string& path) {
   const std::string address = text_of(data, "file_uri");
   if (address.empty()) throw Error("forge-invalid", "the Forge gives no file for {}", base_name(path));
-  const HttpReply reply = client().send(request_for(address));
+  const HttpReply reply = send(request_for(address));
   if (!reply.successful()) throw refusal(reply, address);
   check_download(data, reply.body, base_name(path));
   write_cached(path, reply.body);

@@ -30,7 +30,8 @@ class Forge {
 
  private:
   HttpRequest request_for(const std::string& address) const;
-  HttpClient& client();
+  /// Tries again after 429 and 5xx.
+  HttpReply send(const HttpRequest& request);
   Error refusal(const HttpReply& reply, const std::string& path) const;
   std::optional<Value> get(const std::string& path);
   Value ask_for_releases(const std::string& title);

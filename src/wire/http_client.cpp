@@ -5,12 +5,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <exception>
 
 #include "environment/settings.h"
-#include "support/process.h"
+#include "support/clock.h"
+#include "support/files.h"
+#include "support/number_text.h"
 #include "support/shared_library.h"
 #include "support/text.h"
+#include "wire/pki/pki_files.h"
+#include "wire/proxy.h"
 #include "wire/url.h"
 
 namespace bunraku {
@@ -56,6 +61,24 @@ HeaderList header_list(const HttpRequest& request) {
   return list;
 }
 
+bool is_followed(const HttpRequest& request, const HttpReply& reply) {
+  return request.follow_redirects && reply.status / 100 == 3 && !reply.header("location").empty();
+}
+
+void redirect(HttpRequest& request, int status, std::string target) {
+  constexpr int kSeeOther = 303;
+  if (status == kSeeOther && request.method != "HEAD") {
+    request.method = "GET";
+    request.body.reset();
+  }
+  if (!UrlOrigin::of(target).is_same_server(UrlOrigin::of(request.url))) {
+    std::erase_if(request.headers, [](const auto& header) {
+      return equals_ignoring_case(header.first, "Authorization") || equals_ignoring_case(header.first, "Cookie");
+    });
+  }
+  request.url = std::move(target);
+}
+
 Error transfer_error(CURLcode code, std::string_view detail, const HttpRequest& request) {
   const std::string url = url_for_display(request.url.substr(0, request.url.find('?')));
   if (code == CURLE_OPERATION_TIMEDOUT) return Error("http-timeout", "no answer in time from {}: {}", url, detail);
@@ -75,18 +98,37 @@ class HttpClient::Connection {
 
   Connection(const Settings& settings, TlsFiles tls) : settings_(settings), tls_(std::move(tls)) {}
 
-  HttpReply exchange(const HttpRequest& request, Receiver receiver) {
+  /// libcurl could follow redirects, but would keep the first URL's proxy for all of them.
+  HttpReply exchange(HttpRequest request, Receiver receiver) {
+    constexpr int kMostRedirects = 10;
+    const double deadline = monotonic_seconds() + request.time_limit;
+    for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
+      std::string target;
+      HttpReply reply = exchange_once(request, receiver, target);
+      if (!is_followed(request, reply) || target.empty()) return reply;
+      redirect(request, reply.status, std::move(target));
+      if (request.time_limit > 0) request.time_limit = std::max(deadline - monotonic_seconds(), 0.001);
+    }
+    throw transfer_error(CURLE_TOO_MANY_REDIRECTS, fmt::format("more than {} redirects", kMostRedirects), request);
+  }
+
+ private:
+  HttpReply exchange_once(const HttpRequest& request, Receiver receiver, std::string& redirect_target) {
     if (!handle_) handle_ = {curl().init(), curl().cleanup};
     if (!handle_) throw Error("http-failed", "libcurl could not start");
     curl().reset(handle_.get());
     const HeaderList headers = header_list(request);
-    Transfer transfer{.connection = *this, .receiver = receiver};
+    const auto receive = [&](HttpReply& reply, std::string_view piece) {
+      return is_followed(request, reply) || receiver(reply, piece);
+    };
+    Transfer transfer{.connection = *this, .receiver = receive};
     char detail[CURL_ERROR_SIZE] = "";
     describe(request);
     use_limits(request);
     use_tls();
-    use_proxy();
-    set_unless_empty(CURLOPT_PROXY, request.proxy);
+    // An empty value keeps libcurl from reading the environment by its own rules.
+    set(CURLOPT_PROXY, choose_proxy(settings_, request.url, request.proxy).c_str());
+    set(CURLOPT_NOPROXY, "");
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_HEADERFUNCTION, on_header);
     set(CURLOPT_HEADERDATA, &transfer);
@@ -95,6 +137,9 @@ class HttpClient::Connection {
     set(CURLOPT_ERRORBUFFER, static_cast<char*>(detail));
     const CURLcode result = curl().perform(handle_.get());
     transfer.reply.status = status();
+    const char* target = nullptr;
+    curl().info(handle_.get(), CURLINFO_REDIRECT_URL, &target);
+    if (target != nullptr) redirect_target = target;
     curl().reset(handle_.get());  // It has pointers into this frame.
     if (transfer.failure) std::rethrow_exception(transfer.failure);
     if (result != CURLE_OK && !transfer.stopped) {
@@ -103,7 +148,6 @@ class HttpClient::Connection {
     return std::move(transfer.reply);
   }
 
- private:
   struct Transfer {
     const Connection& connection;
     Receiver receiver;
@@ -125,9 +169,6 @@ class HttpClient::Connection {
     set(CURLOPT_URL, request.url.c_str());
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_REDIR_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_FOLLOWLOCATION, request.follow_redirects ? 1L : 0L);
-    set(CURLOPT_POSTREDIR, static_cast<long>(CURL_REDIR_POST_301 | CURL_REDIR_POST_302));
     set(CURLOPT_USERAGENT, settings_.string("http_user_agent").c_str());
     set_unless_empty(CURLOPT_INTERFACE, settings_.string("sourceaddress"));
     if (request.compressed) set(CURLOPT_ACCEPT_ENCODING, "gzip");
@@ -144,7 +185,6 @@ class HttpClient::Connection {
 
   void use_limits(const HttpRequest& request) {
     constexpr int64_t kDay = 86400;
-    set(CURLOPT_MAXREDIRS, 10L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, std::min(settings_.integer("http_connect_timeout"), kDay));
     set(CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -174,20 +214,6 @@ class HttpClient::Connection {
     curl().library.function<decltype(SSL_CTX_set_cert_verify_callback)>("SSL_CTX_set_cert_verify_callback")(
         static_cast<SSL_CTX*>(context), verify, nullptr);
     return CURLE_OK;
-  }
-
-  /// Without the setting, libcurl goes by the environment, as Puppet does.
-  void use_proxy() {
-    const std::string host = settings_.string("http_proxy_host");
-    if (!environment_variable("no_proxy") && !environment_variable("NO_PROXY")) {
-      set(CURLOPT_NOPROXY, replace_all(settings_.string("no_proxy"), "*.", ".").c_str());
-    }
-    if (host.empty() || host == "none") return;
-    set(CURLOPT_PROXY, fmt::format("{}:{}", host, settings_.string("http_proxy_port")).c_str());
-    if (const std::string user = settings_.string("http_proxy_user"); user != "none" && !user.empty()) {
-      set(CURLOPT_PROXYUSERNAME, user.c_str());
-      set(CURLOPT_PROXYPASSWORD, settings_.string("http_proxy_password").c_str());
-    }
   }
 
   int status() const {
@@ -227,6 +253,30 @@ class HttpClient::Connection {
 std::string HttpReply::header(std::string_view lower_case_name) const {
   const auto found = headers.find(lower_case_name);
   return found != headers.end() ? found->second : "";
+}
+
+std::optional<int64_t> HttpReply::retry_after() const {
+  const std::string text = header("retry-after");
+  tm fields{};
+  const bool dated = strptime(text.c_str(), "%a, %d %b %Y %T", &fields) != nullptr;
+  const std::optional<int64_t> seconds = dated ? timegm(&fields) - std::time(nullptr) : ruby_integer(text, 10);
+  return seconds ? std::optional(std::max<int64_t>(*seconds, 0)) : std::nullopt;
+}
+
+TlsFiles TlsFiles::of_site(const Settings& settings) {
+  const pki::Revocation depth = pki::revocation_depth(settings);
+  const std::string revocations = settings.string("hostcrl");
+  return {.authorities = settings.string("localcacert"),
+          .revocations = depth != pki::Revocation::None && is_file(revocations) ? revocations : "",
+          .revocations_for_leaf_only = depth == pki::Revocation::Leaf};
+}
+
+TlsFiles TlsFiles::with_own_certificate(const Settings& settings) const {
+  TlsFiles files = *this;
+  files.certificate = settings.string("hostcert");
+  files.key = settings.string("hostprivkey");
+  files.key_password = pki::key_password(settings);
+  return files;
 }
 
 HttpClient::HttpClient(const Settings& settings, TlsFiles tls)

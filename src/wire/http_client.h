@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,10 @@ struct TlsFiles {
   std::string key_password;
   /// False only for fetching a CA's certificate for the first time.
   bool verify = true;
+
+  /// Trusts the site's CA alone, and heeds this machine's copy of its revocation lists.
+  static TlsFiles of_site(const Settings& settings);
+  TlsFiles with_own_certificate(const Settings& settings) const;
 };
 
 struct HttpRequest {
@@ -56,6 +61,8 @@ struct HttpReply {
   bool successful() const { return status / 100 == 2; }
   /// Empty if it is absent.
   std::string header(std::string_view lower_case_name) const;
+  /// The seconds that Retry-After asks for, if it is there.
+  std::optional<int64_t> retry_after() const;
 };
 
 /// HTTP through libcurl, which is loaded on first use. The `http_` settings apply. Connections are kept between

@@ -59,6 +59,22 @@ QueryFields decode_fields(std::string_view text) {
   return fields;
 }
 
+UrlOrigin UrlOrigin::of(std::string_view url) {
+  const size_t scheme_end = url.find("://");
+  if (scheme_end == std::string_view::npos) return {};
+  UrlOrigin origin{.scheme = ascii_lower(url.substr(0, scheme_end))};
+  std::string_view server = url.substr(0, url.find_first_of("/?#", scheme_end + 3)).substr(scheme_end + 3);
+  if (const size_t at = server.rfind('@'); at != std::string_view::npos) {
+    origin.credentials = server.substr(0, at);
+    server.remove_prefix(at + 1);
+  }
+  const size_t colon = server.ends_with(']') ? std::string_view::npos : server.rfind(':');
+  origin.host = ascii_lower(server.substr(0, colon));
+  if (colon != std::string_view::npos) origin.port = server.substr(colon + 1);
+  if (origin.port.empty() && origin.scheme.starts_with("http")) origin.port = origin.scheme == "https" ? "443" : "80";
+  return origin;
+}
+
 std::string url_for_display(std::string_view url) {
   const size_t scheme_end = url.find("://");
   if (scheme_end == std::string_view::npos) return std::string(url);

@@ -19,6 +19,19 @@ std::string encode_fields(const QueryFields& fields);
 /// The reverse, in order; here a `+` is a space.
 QueryFields decode_fields(std::string_view text);
 
+/// Where a URL leads. All is empty for a string that does not start with a scheme and `//`.
+struct UrlOrigin {
+  std::string scheme;       ///< In lower case, as is the host.
+  std::string credentials;  ///< Still escaped.
+  std::string host;         ///< An IPv6 address keeps its brackets.
+  std::string port;         ///< That of http or https, if the URL has none.
+
+  static UrlOrigin of(std::string_view url);
+  bool is_same_server(const UrlOrigin& other) const {
+    return scheme == other.scheme && host == other.host && port == other.port;
+  }
+};
+
 /// `url` without its user and password, for messages.
 std::string url_for_display(std::string_view url);
 

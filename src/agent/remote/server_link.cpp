@@ -1,14 +1,12 @@
 #include "agent/remote/server_link.h"
 
 #include <algorithm>
-#include <ctime>
 
 #include "agent/remote/srv_records.h"
 #include "engine/clock.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
 #include "support/log.h"
-#include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -42,11 +40,7 @@ std::vector<std::string> whole_pairs(const Settings& settings, std::string_view 
 std::optional<int64_t> seconds_to_wait(const HttpReply& reply) {
   constexpr int kTooManyRequests = 429;
   constexpr int kUnavailable = 503;
-  if (reply.status != kTooManyRequests && reply.status != kUnavailable) return std::nullopt;
-  const std::string text = reply.header("retry-after");
-  tm fields{};
-  if (strptime(text.c_str(), "%a, %d %b %Y %T", &fields) != nullptr) return timegm(&fields) - std::time(nullptr);
-  return ruby_integer(text, 10);
+  return reply.status == kTooManyRequests || reply.status == kUnavailable ? reply.retry_after() : std::nullopt;
 }
 
 std::optional<std::string> redirection(const HttpReply& reply, const std::string& from) {
@@ -164,7 +158,7 @@ HttpReply ServerLink::exchange(const ApiCall& call, FunctionRef<HttpReply(const 
     }
     const std::optional<int64_t> asked = seconds_to_wait(reply);
     if (!asked || ++waits > kMostWaits || engine::stop_requested()) return reply;
-    const int64_t seconds = std::max<int64_t>(std::min(*asked, settings_.integer("runinterval")), 0);
+    const int64_t seconds = std::min(*asked, settings_.integer("runinterval"));
     log::warning(fmt::format("The server is busy ({}); trying again in {} seconds", reply.status, seconds));
     engine::pause_for(static_cast<double>(seconds));
   }

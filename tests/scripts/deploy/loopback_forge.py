@@ -37,6 +37,7 @@ class Forge:
         self.files = {}
         self.requests = []
         self.token = None
+        self.failures = []  # Pairs of a status and headers, for the next requests.
         self.reachable = True
         self.redirects = True
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -85,7 +86,10 @@ class Handler(BaseHTTPRequestHandler):
             return
         forge.requests.append(url.path)
         kind, _, name = unquote(url.path).removeprefix("/v3/").partition("/")
-        if forge.token and self.headers["Authorization"] != forge.token:
+        if forge.failures:
+            status, headers = forge.failures.pop(0)
+            self.answer(status, b"{}", **headers)
+        elif forge.token and self.headers["Authorization"] != forge.token:
             self.answer(401, b'{"message": "401 Unauthorized"}')
         elif kind == "files" and forge.redirects:
             self.answer(302, b"", Location=f"{forge.url}/v3/storage/{name}")

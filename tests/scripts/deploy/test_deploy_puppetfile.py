@@ -285,6 +285,17 @@ class Archives(SiteTest):
         self.assertEqual((self.modules / "clock/link/café").read_text(), "text")
         self.assertEqual(os.listdir(outside), [])
 
+    def test_a_busy_forge_is_asked_again_when_it_says(self):
+        self.forge.publish("acme-clock", "1.0.0")
+        self.forge.failures = [(503, {"Retry-After": "0"})] * 5
+        self.refused(["deploy"], "answered 503 for")
+        self.assertEqual(len(self.forge.requests), 5)
+        self.forge.failures = [(429, {"Retry-After": "3600"})]
+        self.refused(["deploy"], "come back in 3600 seconds")
+        self.forge.failures = [(502, {}), (429, {"Retry-After": "1"}), (500, {"Retry-After": "Sat, 01 Jan 2000 00:00:00 GMT"})]
+        self.bunraku("deploy")
+        self.assert_said("502; trying again in 0.5 seconds", "429; trying again in 1 ", "500; trying again in 0 ")
+
     def test_a_token_is_sent(self):
         self.forge.publish("acme-clock", "1.0.0")
         self.forge.token = "Bearer secret"

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bunraku {
+
+class Settings;
+
+/// The URL of the proxy for a request to `url`, or an empty string for none, by Puppet's rules: `http_proxy` in the
+/// environment beats the `http_proxy_` settings and serves for https too, and likewise `no_proxy` beats its setting.
+/// A proxy that is `given` beats both, but not `no_proxy`.
+std::string choose_proxy(const Settings& settings, std::string_view url, const std::string& given = "");
+
+}  // namespace bunraku
