@@ -17,7 +17,7 @@ constexpr Flag kCaFlags[] = {
     {"ttl", "TIME", "With sign and generate: how long the certificate lasts, such as 90d"},
     {"subject-alt-names", "NAME,...", "With generate and setup: further names, each DNS:NAME, IP:ADDRESS or NAME"},
     {"ca-client", "", "With generate: let the certificate administer the CA over HTTPS"},
-    {"force", "", "Has no effect: the server may be running"},
+    {"force", "", "With revoke and clean: even the server's own certificate"},
     {"json", "", "Print the result as JSON"},
     {"format", "text|json", "The same, in puppetserver's spelling"},
 };
@@ -138,6 +138,7 @@ std::string change_ca_name(const Invocation& invocation, pki::Authority& authori
     authority.sign(name, policy);
     return "Successfully signed certificate request for " + name;
   }
+  if (action != "generate" && !invocation.has("force")) authority.refuse_own_name(name);
   if (action == "revoke") {
     return fmt::format("Certificate for {} {} revoked", name, authority.revoke(name) ? "has been" : "was already");
   }
@@ -195,7 +196,7 @@ constexpr Command kCaCommand{
     .summary = "List, sign and revoke the certificates of the site's CA",
     .usage =
         "ca list [--all | NAME...]\nca sign [--ttl TIME] [--allow-subject-alt-names] --all | NAME...\n"
-        "ca revoke|clean NAME...\nca generate [--subject-alt-names NAME,...] [--ca-client] NAME...\n"
+        "ca revoke|clean [--force] NAME...\nca generate [--subject-alt-names NAME,...] [--ca-client] NAME...\n"
         "ca setup [--certname NAME] [--subject-alt-names NAME,...] [--ca-name NAME]",
     .example = "ca list\nca sign web1.example.com\nca clean --certname old1.example.com,old2.example.com",
     .flags = kCaFlags,

@@ -3,6 +3,7 @@
 #include "agent/remote/credentials.h"
 #include "agent/remote/facts_document.h"
 #include "agent/remote/server_link.h"
+#include "agent/remote/trust_upkeep.h"
 #include "agent/run_record.h"
 #include "store/facts_folder.h"
 #include "support/files.h"
@@ -79,7 +80,7 @@ bool uploads_to_server(const Settings& settings) {
 }
 
 void send_facts_to_server(const Settings& settings, Workspace& workspace) {
-  remote::ServerLink link(settings, remote::enrolled_tls(settings));
+  remote::ServerLink link(settings, remote::current_tls(settings));
   const std::string document = remote::facts_document(settings, workspace.node_name(), workspace.facts());
   log::notice(
       fmt::format("Uploading facts for '{}' to '{}'", workspace.node_name(), link.address(remote::Service::Catalogs)));

@@ -10,6 +10,7 @@ namespace bunraku::cli {
 namespace {
 
 constexpr Flag kNodeFlags[] = {
+    {"force", "", "With clean: even the server's own name"},
     {"json", "", "Print JSON"},
 };
 
@@ -18,7 +19,8 @@ int clean_nodes(const Invocation& invocation) {
   std::vector<std::string> done;
   for (const std::string& name : invocation.words) {
     attempt([&] {
-      if (!server::clean_node(invocation.settings, name)) log::warning("There was nothing to clean for " + name);
+      if (!server::clean_node(invocation.settings, name, invocation.has("force")))
+        log::warning("There was nothing to clean for " + name);
       done.push_back(name);
       if (!invocation.has("json")) print_line(name);
     });
@@ -82,7 +84,7 @@ int run_node(Invocation& invocation) {
 constexpr Command kNodeCommand{
     .name = "node",
     .summary = "Deactivate a node, remove its certificate and records, or see whether it is active",
-    .usage = "node clean NODE...\nnode deactivate NODE...\nnode status NODE...",
+    .usage = "node clean [--force] NODE...\nnode deactivate NODE...\nnode status NODE...",
     .example = "node deactivate web3.example.com\nnode clean old1.example.com",
     .flags = kNodeFlags,
     .run = run_node,

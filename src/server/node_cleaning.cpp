@@ -16,8 +16,12 @@
 namespace bunraku::server {
 namespace {
 
-bool clean_certificate(const Settings& settings, const std::string& node) {
-  if (pki::Authority::exists(settings)) return pki::Authority(settings).clean(node);
+bool clean_certificate(const Settings& settings, const std::string& node, bool force) {
+  if (pki::Authority::exists(settings)) {
+    pki::Authority authority(settings);
+    if (!force) authority.refuse_own_name(node);
+    return authority.clean(node);
+  }
   // A site without certificates needs no word about them.
   if (path_exists(settings.string("localcacert"))) {
     log::warning(fmt::format("This machine holds no CA: run 'ca clean {}' on the one that does", node));
@@ -47,14 +51,14 @@ bool remove_report_files(const std::string& path) {
 
 }  // namespace
 
-bool clean_node(const Settings& settings, std::string_view given_name) {
+bool clean_node(const Settings& settings, std::string_view given_name, bool force) {
   const std::string node = ascii_lower(given_name);
   check_node_name(node);
   if (contains(node, "/") || node == "." || node == "..") {
     throw Error("node-name-invalid", "'{}' cannot be a node's name", node);
   }
   // The certificate goes first, or the node could report again in between.
-  bool known = clean_certificate(settings, node);
+  bool known = clean_certificate(settings, node, force);
   if (store_exists(settings) && open_store(settings, StoreAccess::Write)->forget(node)) known = true;
   for (const std::string_view cache : {"facts", "node"}) {
     if (remove_cached_file(fmt::format("{}/{}/{}.yaml", settings.string("yamldir"), cache, node))) known = true;

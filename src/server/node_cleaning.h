@@ -10,6 +10,7 @@ namespace bunraku::server {
 
 /// Revokes and removes the node's certificate if this machine holds the CA, and deletes the node from the store,
 /// `yamldir` and `reportdir`. False if none of them knew it. After an Error, calling it again does the rest.
-bool clean_node(const Settings& settings, std::string_view given_name);
+/// The CA's own server is refused without `force`.
+bool clean_node(const Settings& settings, std::string_view given_name, bool force);
 
 }  // namespace bunraku::server

@@ -32,20 +32,9 @@ std::optional<std::string_view> first_missing_file(const Settings& settings) {
 
 bool is_enrolled(const Settings& settings) { return !first_missing_file(settings); }
 
-TlsFiles anonymous_tls(const Settings& settings) {
-  const pki::Revocation depth = pki::revocation_depth(settings);
-  return {.authorities = settings.string("localcacert"),
-          .revocations = depth == pki::Revocation::None ? "" : settings.string("hostcrl"),
-          .revocations_for_leaf_only = depth == pki::Revocation::Leaf};
-}
-
 TlsFiles enrolled_tls(const Settings& settings) {
   if (const auto missing = first_missing_file(settings)) throw not_enrolled(settings, *missing);
-  TlsFiles tls = anonymous_tls(settings);
-  tls.certificate = settings.string("hostcert");
-  tls.key = settings.string("hostprivkey");
-  tls.key_password = pki::key_password(settings);
-  return tls;
+  return TlsFiles::of_site(settings).with_own_certificate(settings);
 }
 
 std::vector<pki::Certificate> trusted_authorities(const Settings& settings) {

@@ -12,8 +12,6 @@ namespace bunraku::remote {
 /// Whether every file that a run needs is there.
 bool is_enrolled(const Settings& settings);
 
-/// For talking to a server that our CA vouches for, without showing a certificate.
-TlsFiles anonymous_tls(const Settings& settings);
 /// The same, with our certificate. Throws Error "not-enrolled" if a file is missing.
 TlsFiles enrolled_tls(const Settings& settings);
 

@@ -62,7 +62,7 @@ bool try_to_get_ready(const Settings& settings) {
 
 }  // namespace
 
-Enrolment::Enrolment(const Settings& settings) : settings_(settings), link_(settings, anonymous_tls(settings)) {
+Enrolment::Enrolment(const Settings& settings) : settings_(settings), link_(settings, TlsFiles::of_site(settings)) {
   checked_certname(settings);
   fetch_missing_trust(settings);
 }

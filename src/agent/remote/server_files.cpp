@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agent/remote/credentials.h"
+#include "agent/remote/trust_upkeep.h"
 #include "agent/remote/wire_text.h"
 #include "environment/settings.h"
 #include "support/text.h"
@@ -60,7 +60,7 @@ const engine::ChecksumKind& kind_of_digest(std::string_view digest) {
 }  // namespace
 
 OwnServerFiles::OwnServerFiles(const Settings& settings, std::string environment)
-    : link(settings, enrolled_tls(settings)), files(link, std::move(environment)) {}
+    : link(settings, current_tls(settings)), files(link, std::move(environment)) {}
 
 void ServerFiles::use_catalog(const Value& catalog) {
   code_id_ = text_field(catalog, "code_id");

@@ -51,15 +51,24 @@ TlsFiles without_revocations(TlsFiles tls) {
   return tls;
 }
 
-bool refresh_is_due(const Settings& settings, std::string_view file, std::string_view interval) {
+/// A file from the future was fetched while the clock was ahead, so its age is unknown.
+bool refresh_is_due(const Settings& settings, std::string_view file, int64_t interval) {
+  constexpr time_t kTolerance = 60;
   struct stat status{};
-  return !settings.value(interval).is_undef() && stat(settings.string(file).c_str(), &status) == 0 &&
-         std::time(nullptr) - status.st_mtime >= settings.integer(interval);
+  if (stat(settings.string(file).c_str(), &status) != 0) return false;
+  const time_t age = std::time(nullptr) - status.st_mtime;
+  return std::max<time_t>(age, 0) >= interval || age < -kTolerance;
+}
+
+/// Puppet 7 never refreshes unless it is told to, and so goes on trusting a revoked server.
+int64_t revocations_interval(const Settings& settings) {
+  constexpr int64_t kDay = 86400;
+  return settings.value("crl_refresh_interval").is_undef() ? kDay : settings.integer("crl_refresh_interval");
 }
 
 void refresh_authorities(const Settings& settings) {
   log::info("Refreshing CA certificate");
-  const std::vector<pki::Certificate> offered = download_authorities(settings, anonymous_tls(settings));
+  const std::vector<pki::Certificate> offered = download_authorities(settings, TlsFiles::of_site(settings));
   pki::verify_chain(own_certificate(settings), offered, {}, pki::Revocation::None);
   pki::write_public_file(settings, settings.string("localcacert"), pki::pem_of(offered));
 }
@@ -83,6 +92,15 @@ void renew_certificate(const Settings& settings, const pki::Certificate& current
       fmt::format("Renewed the certificate, which now expires on {}", engine::format_utc(renewed.not_after(), "%F")));
 }
 
+/// The CA signs anew what it signed while its clock was ahead.
+void replace_postdated_certificate(const Settings& settings) {
+  const std::string pem = ServerLink(settings, TlsFiles::of_site(settings))
+                              .fetch(authority_call("certificate/" + settings.string("certname")));
+  const pki::Certificate offered = pki::Certificate::parse(pem, "the CA's answer");
+  verify_own_certificate(settings, offered);
+  pki::write_public_file(settings, settings.string("hostcert"), offered.pem());
+}
+
 /// What we hold goes on serving if the CA is out of reach.
 void try_upkeep(const Settings& settings, std::string_view what, FunctionRef<void()> step) {
   try {
@@ -91,6 +109,22 @@ void try_upkeep(const Settings& settings, std::string_view what, FunctionRef<voi
   } catch (const Error& error) {
     log::warning(fmt::format("Failed to {}: {}", what, error.message()));
   }
+}
+
+void keep_revocations_current(const Settings& settings, bool forced) {
+  const time_t now = std::time(nullptr);
+  const std::vector<pki::RevocationList> lists = known_revocations(settings);
+  // A list that is not in force lets no server through, so it cannot guard the fetching of its successor.
+  const bool void_now = std::any_of(lists.begin(), lists.end(), [&](const auto& list) {
+    return list.start() > now || (list.expiry() != 0 && list.expiry() < now);
+  });
+  if (lists.empty() || !(void_now || forced || refresh_is_due(settings, "hostcrl", revocations_interval(settings))))
+    return;
+  try_upkeep(settings, "refresh CRL, using existing CRL", [&] {
+    log::info("Refreshing CRL");
+    const TlsFiles tls = TlsFiles::of_site(settings);
+    download_revocations(settings, lists, void_now ? without_revocations(tls) : tls);
+  });
 }
 
 }  // namespace
@@ -112,7 +146,7 @@ void fetch_missing_trust(const Settings& settings) {
     }
     wanted = "CRLs";
     if (pki::revocation_depth(settings) != pki::Revocation::None && !path_exists(settings.string("hostcrl"))) {
-      download_revocations(settings, {}, without_revocations(anonymous_tls(settings)));
+      download_revocations(settings, {}, without_revocations(TlsFiles::of_site(settings)));
     }
   } catch (Error& error) {
     error.prefix(fmt::format("Could not download {}", wanted));
@@ -120,21 +154,21 @@ void fetch_missing_trust(const Settings& settings) {
   }
 }
 
+TlsFiles current_tls(const Settings& settings) {
+  TlsFiles tls = enrolled_tls(settings);
+  keep_revocations_current(settings, false);
+  return tls;
+}
+
 void keep_trust_current(const Settings& settings) {
   const time_t now = std::time(nullptr);
-  const bool authorities_due = refresh_is_due(settings, "localcacert", "ca_refresh_interval");
+  const bool authorities_due = !settings.value("ca_refresh_interval").is_undef() &&
+                               refresh_is_due(settings, "localcacert", settings.integer("ca_refresh_interval"));
   if (authorities_due) try_upkeep(settings, "refresh the CA certificate", [&] { refresh_authorities(settings); });
-
-  const std::vector<pki::RevocationList> lists = known_revocations(settings);
-  // An expired list lets no server through, so it cannot guard the fetching of its successor.
-  const bool expired = std::any_of(lists.begin(), lists.end(),
-                                   [&](const auto& list) { return list.expiry() != 0 && list.expiry() < now; });
-  if (!lists.empty() && (expired || authorities_due || refresh_is_due(settings, "hostcrl", "crl_refresh_interval"))) {
-    try_upkeep(settings, "refresh CRL, using existing CRL", [&] {
-      log::info("Refreshing CRL");
-      const TlsFiles tls = anonymous_tls(settings);
-      download_revocations(settings, lists, expired ? without_revocations(tls) : tls);
-    });
+  keep_revocations_current(settings, authorities_due);
+  if (own_certificate(settings).not_before() > now) {
+    try_upkeep(settings, "replace a certificate that is not yet valid",
+               [&] { replace_postdated_certificate(settings); });
   }
 
   const pki::Certificate certificate = own_certificate(settings);

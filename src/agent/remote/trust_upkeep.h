@@ -20,5 +20,7 @@ void fetch_missing_trust(const Settings& settings);
 /// For an enrolled machine: refreshes those two files and renews the certificate where that is due, with a warning if
 /// it cannot. Throws Error if the certificate is then not valid.
 void keep_trust_current(const Settings& settings);
+/// `enrolled_tls`, for a command other than the agent: it first refreshes the revocation lists, if that is due.
+TlsFiles current_tls(const Settings& settings);
 
 }  // namespace bunraku::remote

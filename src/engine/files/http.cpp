@@ -17,10 +17,9 @@ HttpReply with_either_trust(const Settings& settings, FunctionRef<HttpReply(Http
     return exchange(client);
   } catch (const Error& error) {
     if (error.name() != "http-tls" || has_begun || !is_file(settings.string("localcacert"))) throw;
-    TlsFiles tls{.authorities = settings.string("localcacert")};
+    TlsFiles tls = TlsFiles::of_site(settings);
     if (is_file(settings.string("hostcert")) && is_file(settings.string("hostprivkey"))) {
-      tls.certificate = settings.string("hostcert");
-      tls.key = settings.string("hostprivkey");
+      tls = tls.with_own_certificate(settings);
     }
     HttpClient client(settings, std::move(tls));
     return exchange(client);

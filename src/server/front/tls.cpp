@@ -4,7 +4,10 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
+
 #include "environment/settings.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "wire/pki/pki_files.h"
@@ -46,15 +49,25 @@ std::vector<std::optional<FileStamp>> Tls::current_stamps() const {
 
 uint64_t Tls::edition() {
   std::vector<std::optional<FileStamp>> stamps = current_stamps();
-  if (stamps == stamps_) return edition_;
-  stamps_ = std::move(stamps);
+  if (stamps == stamps_ || (stamps == failed_stamps_ && monotonic_seconds() < retry_at_)) return edition_;
   try {
     load_trust();
     load_identity();
+    if (!failed_stamps_.empty()) log::notice("Can read the certificates again");
+    stamps_ = std::move(stamps);
+    failed_stamps_.clear();
   } catch (const Error& error) {
-    log::error("Going on with the certificates as they were: " + error.summary());
+    if (stamps != failed_stamps_) log::error("Going on with the certificates as they were: " + error.summary());
+    failed_stamps_ = std::move(stamps);
+    retry_at_ = monotonic_seconds() + 1;
   }
   return ++edition_;
+}
+
+bool Tls::is_postdated() const {
+  const time_t now = std::time(nullptr);
+  return valid_from_ > now ||
+         std::any_of(lists_.begin(), lists_.end(), [&](const auto& list) { return list.start() > now; });
 }
 
 void Tls::load_trust() {
@@ -94,6 +107,7 @@ void Tls::load_identity() {
   SSL_CTX_set_cert_verify_callback(context, verify_in_handshake, this);
   context_ = fresh;
   identity_ = std::move(identity);
+  valid_from_ = own.not_before();
 }
 
 ssl_st* Tls::new_session() {

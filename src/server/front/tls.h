@@ -23,8 +23,11 @@ class Tls {
   /// Throws Error if a file is missing or faulty.
   explicit Tls(const Configuration& configuration);
 
-  /// Looks at the files, and gives a number that changes with them. If they have become faulty, the old ones stay.
+  /// Looks at the files, and gives a number that changes with them. If they have become faulty, the old ones stay,
+  /// and reading is tried again each second.
   uint64_t edition();
+  /// Whether the certificate or a revocation list is dated in the future.
+  bool is_postdated() const;
   /// For a new connection; the caller owns it.
   ssl_st* new_session();
   /// Throws Error unless the certificate is good for a client now.
@@ -40,6 +43,9 @@ class Tls {
   pki::Revocation revocation_;
   std::vector<std::string> files_;
   std::vector<std::optional<FileStamp>> stamps_;
+  std::vector<std::optional<FileStamp>> failed_stamps_;
+  double retry_at_ = 0;
+  time_t valid_from_ = 0;
   uint64_t edition_ = 1;
   std::vector<pki::Certificate> authorities_;
   std::vector<pki::RevocationList> lists_;

@@ -28,7 +28,9 @@ Reply pem_file_if_modified(const std::string& path, const Request& request) {
   if (stat(path.c_str(), &status) != 0) throw system_failure("read", path);
   tm since{};
   const bool dated = strptime(request.if_modified_since.c_str(), kHttpDate, &since) != nullptr;
-  Reply reply = dated && status.st_mtime <= timegm(&since) ? Reply{.status = 304} : pem_reply(read_file(path));
+  // A client's date in the future says nothing of what it has.
+  const bool current = dated && status.st_mtime <= timegm(&since) && timegm(&since) <= std::time(nullptr);
+  Reply reply = current ? Reply{.status = 304} : pem_reply(read_file(path));
   reply.headers.emplace_back("Last-Modified", engine::format_utc(status.st_mtime, kHttpDate));
   return reply;
 }
@@ -63,6 +65,7 @@ void change_certificate_state(pki::Authority& authority, const Request& request)
   }
   if (!authority.status(request.key)) throw refusal(404, fmt::format("the CA knows nothing of {}", request.key));
   if (state == "revoked") {
+    authority.refuse_own_name(request.key);
     authority.revoke(request.key);
     return;
   }
@@ -130,6 +133,7 @@ Reply serve_certificate_status(Worker& worker, const Request& request) {
     change_certificate_state(authority, request);
     return {.status = 204};
   }
+  if (request.method == "DELETE") authority.refuse_own_name(request.key);
   if (request.method == "DELETE" && authority.remove(request.key)) return {.status = 204};
   if (const auto status = authority.status(request.key)) return status_reply(request, status->to_data());
   throw refusal(404, fmt::format("the CA knows nothing of {}", request.key));
@@ -161,7 +165,9 @@ Reply receive_revocations(Worker& worker, const Request& request) {
 
 Reply clean_certificates(Worker& worker, const Request& request) {
   std::vector<std::string> unknown;
-  for (const std::string& name : certnames_in(request)) {
+  const std::vector<std::string> names = certnames_in(request);
+  for (const std::string& name : names) worker.authority().refuse_own_name(name);
+  for (const std::string& name : names) {
     if (!worker.authority().clean(name)) unknown.push_back(name);
   }
   return text_reply(200, unknown.empty() ? "All were cleaned." : "The CA knows nothing of " + join(unknown, ", "));

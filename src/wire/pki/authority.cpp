@@ -149,6 +149,22 @@ Certificate Authority::renew(const Certificate& current) {
   return record(signer().issue(current, folder_->take_serial(), lifetime));
 }
 
+// The server may have been given its certname as a flag. Its certificate is then known by its key, rights and names.
+void Authority::refuse_own_name(std::string_view name) const {
+  const std::optional<Certificate> certificate = certificate_of(name);
+  if (!certificate) return;
+  const std::vector<Extension> extensions = certificate->puppet_extensions();
+  const bool looks_like_server =
+      certificate->alt_names().size() > 1 &&
+      std::any_of(extensions.begin(), extensions.end(), [](const Extension& one) { return one.oid == kCliAuthOid; }) &&
+      path_exists(fmt::format("{}/{}.pem", settings_.string("privatekeydir"), name));
+  if (name != settings_.string("certname") && !looks_like_server) return;
+  throw Error("ca-refused",
+              "{} is this server's own name, and no agent could reach it without that certificate; "
+              "if that is meant, run the command on the server with --force",
+              name);
+}
+
 bool Authority::remove(std::string_view name) {
   const Descriptor lock = folder_->lock();
   const bool had_request = remove_if_named(folder_->request_path(name));

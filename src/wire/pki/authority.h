@@ -70,7 +70,8 @@ class Authority {
 
   /// Sees to it that `hostcert`, `hostprivkey`, `localcacert` and `hostcrl` are there for `certname`. A new certificate
   /// has `dns_alt_names` (or else `puppet`) and `pp_cli_auth`. One that exists is kept, and renewed if it has less than
-  /// 30 days left. Throws Error if it is revoked, from another CA, or not its key's.
+  /// 30 days left. Throws Error if it is revoked, from another CA, or not its key's. It also signs anew the
+  /// revocation list and any certificate that a clock which was ahead has dated in the future.
   void ensure_host_certificate();
 
   /// From the settings `allow_subject_alt_names` and `allow_authorization_extensions`, or else from the section
@@ -109,6 +110,9 @@ class Authority {
   /// verified certificate; it must be from this CA, not revoked, and for the key that the CA has on file.
   Certificate renew(const Certificate& current);
 
+  /// Throws Error "ca-refused" if the name is that of the CA's own server, which no agent could reach without its
+  /// certificate.
+  void refuse_own_name(std::string_view name) const;
   /// Revokes every certificate that the name was given and that has not expired, so earlier renewals too. False if
   /// they were all revoked already.
   bool revoke(std::string_view name);
@@ -132,6 +136,7 @@ class Authority {
   bool revoke_locked(const Certificate& certificate, std::string_view name);
   void replace_own_list(const std::vector<std::string>& serials);
   Certificate current_host_certificate();
+  void reissue_postdated();
 
   const Settings& settings_;
   std::unique_ptr<CaFolder> folder_;

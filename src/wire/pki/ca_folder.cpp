@@ -99,18 +99,34 @@ void CaFolder::add_to_inventory(const Certificate& certificate) const {
   if (fsync(file.get()) != 0) throw system_failure("write", path);
 }
 
-std::vector<std::string> CaFolder::live_serials(std::string_view name) const {
+void CaFolder::each_in_inventory(FunctionRef<void(const InventoryLine&)> visit) const {
   const std::string inventory = read_file_if_present(settings_.string("cert_inventory")).value_or("");
-  const std::string subject = fmt::format(" /CN={}", name);
-  const std::string now = ca_time(std::time(nullptr));
-  std::vector<std::string> serials;
   for (const std::string_view line : split(inventory, "\n")) {
-    if (!trim(line).ends_with(subject)) continue;
-    const std::vector<std::string_view> fields = split(line, " ");
-    const std::optional<uint64_t> serial = fields.size() == 4 ? parse_serial(fields[0]) : std::nullopt;
-    if (serial && fields[2] > now) serials.push_back(fmt::format("{:X}", *serial));
+    const std::vector<std::string_view> fields = split(trim(line), " ");
+    if (fields.size() != 4 || !fields[3].starts_with("/CN=")) continue;
+    visit({fields[0], fields[1], fields[2], without_prefix(fields[3], "/CN=")});
   }
+}
+
+std::vector<std::string> CaFolder::live_serials(std::string_view name) const {
+  // A certificate that has expired only by a clock that is ahead will be good again.
+  constexpr time_t kClockMargin = time_t{365} * 86400;
+  const std::string cutoff = ca_time(std::time(nullptr) - kClockMargin);
+  std::vector<std::string> serials;
+  each_in_inventory([&](const InventoryLine& line) {
+    const std::optional<uint64_t> serial = line.name == name ? parse_serial(line.serial) : std::nullopt;
+    if (serial && line.not_after > cutoff) serials.push_back(fmt::format("{:X}", *serial));
+  });
   return serials;
+}
+
+std::vector<std::string> CaFolder::names_valid_only_after(time_t time) const {
+  const std::string cutoff = ca_time(time);
+  std::vector<std::string> names;
+  each_in_inventory([&](const InventoryLine& line) {
+    if (line.not_before > cutoff) names.emplace_back(line.name);
+  });
+  return names;
 }
 
 std::string ca_time(time_t time) {

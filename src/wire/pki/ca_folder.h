@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/files.h"
+#include "support/function_ref.h"
 #include "wire/pki/authority.h"
 
 namespace bunraku::pki {
@@ -31,10 +32,20 @@ class CaFolder {
   /// The number is on the disk as used before it is returned.
   uint64_t take_serial() const;
   void add_to_inventory(const Certificate& certificate) const;
-  /// Of the certificates that `name` was given and that have not expired.
+  /// Of the certificates that `name` was given and that have not expired long ago.
   std::vector<std::string> live_serials(std::string_view name) const;
+  /// The names that were given a certificate which starts after `time`.
+  std::vector<std::string> names_valid_only_after(time_t time) const;
 
  private:
+  struct InventoryLine {
+    std::string_view serial;
+    std::string_view not_before;
+    std::string_view not_after;
+    std::string_view name;
+  };
+
+  void each_in_inventory(FunctionRef<void(const InventoryLine&)> visit) const;
   std::string inventory_tail() const;
 
   const Settings& settings_;

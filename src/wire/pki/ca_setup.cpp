@@ -128,7 +128,12 @@ Certificate Authority::current_host_certificate() {
         .note(fmt::format("remove {} and {} to have a new one made", path, key_path));
   }
   warn_of_missing_names(settings_, *held);
-  if (held->not_after() - std::time(nullptr) > std::min(kRenewalMargin, lifetime / 2)) return *held;
+  const time_t now = std::time(nullptr);
+  if (held->not_before() > now) {
+    const std::optional<Certificate> reissued = certificate_of(held->name());
+    if (reissued && reissued->has_key_of(*held) && reissued->not_before() <= now) return *reissued;
+  }
+  if (held->not_after() - now > std::min(kRenewalMargin, lifetime / 2)) return *held;
   log::notice(fmt::format("Renewing the certificate of {}", held->name()));
   return record(signer().issue(*held, folder_->take_serial(), lifetime));
 }
@@ -148,6 +153,7 @@ void Authority::ensure_host_certificate() {
   } else {
     update("localcacert", chain_pem());
   }
+  reissue_postdated();
   const Certificate certificate = current_host_certificate();
   const std::optional<Certificate> held = read_certificate(settings_.string("hostcert"));
   if (!held || held->serial() != certificate.serial()) update("hostcert", certificate.pem());

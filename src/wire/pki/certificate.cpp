@@ -105,6 +105,7 @@ int64_t RevocationList::number() const {
   return number ? ASN1_INTEGER_get(number.get()) : 0;
 }
 
+time_t RevocationList::start() const { return time_in(X509_CRL_get0_lastUpdate(handle())); }
 time_t RevocationList::expiry() const { return time_in(X509_CRL_get0_nextUpdate(handle())); }
 
 std::string RevocationList::pem() const {

@@ -126,6 +126,8 @@ class RevocationList {
   bool is_from(const Certificate& issuer) const;
   /// Goes up with each new edition.
   int64_t number() const;
+  /// When clients begin to accept it.
+  time_t start() const;
   /// When clients stop accepting it; 0 for never.
   time_t expiry() const;
 

@@ -45,6 +45,10 @@ class Draft {
   void add(int kind, const char* text) { add(standard_extension(kind, text, issuer_, draft_.get()).get()); }
 
   Certificate sign_as_authority(const PrivateKey& key) {
+    // A CA that was made while the clock was ahead would be of no use until that time came, and agents keep their copy.
+    constexpr time_t kLongAgo = 1'577'836'800;  // 2020-01-01
+    const time_t start = std::min(kLongAgo, std::time(nullptr) - kSecondsInDay);
+    require_success(X509_set1_notBefore(draft_.get(), asn1_time(start).get()) == 1, "make a CA's certificate");
     add(NID_basic_constraints, "critical,CA:TRUE");
     add(NID_key_usage, "critical,keyCertSign,cRLSign");
     return sign(key);
@@ -76,11 +80,14 @@ class Draft {
   X509* issuer_;
 };
 
-RevocationList sign_list(X509_CRL* list, int64_t number, time_t expiry, const PrivateKey& key) {
+/// Every edition is in force from the start of its CA. One dated by a clock that was ahead would lock out each agent
+/// that fetched it, and Puppet's agent could not fetch another. Clients tell editions apart by their numbers.
+RevocationList sign_list(X509_CRL* list, int64_t number, time_t expiry, const Certificate& issuer,
+                         const PrivateKey& key) {
   require_success(X509_CRL_set_version(list, X509_CRL_VERSION_2) == 1 &&
                       X509_CRL_add1_ext_i2d(list, NID_crl_number, serial_number(fmt::format("{:X}", number)).get(), 0,
                                             X509V3_ADD_REPLACE) == 1 &&
-                      X509_CRL_set1_lastUpdate(list, asn1_time(std::time(nullptr) - kSecondsInDay).get()) == 1 &&
+                      X509_CRL_set1_lastUpdate(list, asn1_time(issuer.not_before()).get()) == 1 &&
                       X509_CRL_set1_nextUpdate(list, asn1_time(expiry).get()) == 1 && X509_CRL_sort(list) == 1 &&
                       X509_CRL_sign(list, key.handle(), EVP_sha256()) > 0,
                   "sign a revocation list");
@@ -113,7 +120,7 @@ RevocationList Signer::empty_list() const {
   require_success(X509_CRL_set_issuer_name(list.get(), X509_get_subject_name(certificate_.handle())) == 1 &&
                       X509_CRL_add_ext(list.get(), key_id.get(), -1) == 1,
                   "make a revocation list");
-  return sign_list(list.get(), 0, certificate_.not_after(), key_);
+  return sign_list(list.get(), 0, certificate_.not_after(), certificate_, key_);
 }
 
 RevocationList Signer::extend(const RevocationList& list, const std::vector<std::string>& serials) const {
@@ -127,7 +134,8 @@ RevocationList Signer::extend(const RevocationList& list, const std::vector<std:
                     "revoke the serial number " + serial);
   }
   constexpr int64_t kLeastListLifetime = 5 * kSecondsInYear;
-  return sign_list(next.get(), list.number() + 1, std::max(list.expiry(), now + kLeastListLifetime), key_);
+  return sign_list(next.get(), list.number() + 1, std::max(list.expiry(), now + kLeastListLifetime), certificate_,
+                   key_);
 }
 
 bool lists_serial(const RevocationList& list, const std::string& serial) {

@@ -11,8 +11,8 @@ namespace bunraku::pki {
 constexpr int64_t kSecondsInDay = 86400;
 constexpr int64_t kSecondsInYear = 365 * kSecondsInDay;
 
-/// A CA's certificate and key. It signs whatever it is given, and keeps no record. What it makes is valid from a day
-/// ago, for clocks that are behind, until `lifetime` seconds from now.
+/// A CA's certificate and key. It signs whatever it is given, and keeps no record. A node's certificate is valid from a
+/// day ago, for clocks that are behind, until `lifetime` seconds from now.
 class Signer {
  public:
   Signer(Certificate certificate, PrivateKey key) : certificate_(std::move(certificate)), key_(std::move(key)) {}
