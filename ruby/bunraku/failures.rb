@@ -6,9 +6,13 @@ module Bunraku
     # Carries the evaluator's `return`, or a lookup's `not_found`, through Ruby frames. `rescue` lets it pass.
     class Unwind < Exception; end # rubocop:disable Lint/InheritException
 
+    # A late Deferred value cannot be had. `rescue` lets it pass, so that no module carries on without the value.
+    class Unresolved < Exception; end # rubocop:disable Lint/InheritException
+
     # The class of what Puppet raises where the program throws an error of each name, if it is not a ParseError.
     CLASSES = {
       'break' => 'StopIteration', 'jump' => 'Bunraku::Failures::Unwind',
+      'deferred-unresolved' => 'Bunraku::Failures::Unresolved',
       'bad-arguments' => 'ArgumentError', 'unknown-function' => 'ArgumentError', 'ruby-argument' => 'ArgumentError',
       'type-mismatch' => 'Puppet::Pops::Types::TypeAssertionError',
       'hiera-not-found' => 'Puppet::DataBinding::LookupError'

@@ -3,7 +3,11 @@
 module Bunraku
   # What lies behind Puppet::Type. Nothing here is declared inside that class, where every constant is a type's.
   module Types
-    Bunraku.autoloads(self, 'bunraku/types', Core: 'core', Display: 'display', Subclassing: 'subclassing')
+    Bunraku.autoloads(
+      self, 'bunraku/types',
+      Core: 'core', Display: 'display', LateAttributes: 'late_attributes', LateHash: 'late_hash',
+      Subclassing: 'subclassing'
+    )
 
     class << self
       # What the compiler needs to know of the type that the file at `path` defines, or nil if it does not.

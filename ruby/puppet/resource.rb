@@ -55,6 +55,19 @@ module Puppet
       values.each { |name, value| self[name] = value }
     end
 
+    # Makes the named parameters late: the block is asked for each one's value, or nil, when it is first read.
+    def await(names)
+      return self if names.empty?
+
+      known = @parameters
+      @parameters = @late = Bunraku::Types::LateHash.new(known)
+      names.each { |name| @late.postpone(name) { known.update({ name => yield(name) }.compact) } }
+      self
+    end
+
+    def late_parameters = @late ? @late.late_keys : []
+    def known_parameters = implied_by_title.merge(@late ? @late.known_entries : parameters)
+
     def [](name) = parameters[parameter_name(name)]
 
     def []=(name, value)

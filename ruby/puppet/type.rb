@@ -66,7 +66,7 @@ module Puppet
     initvars
 
     attr_accessor :file, :line, :catalog, :exported, :virtual, :bunraku_link
-    attr_reader :provider, :original_parameters
+    attr_reader :provider, :late_attributes
     attr_writer :title, :noop
 
     # `declaration` is a Puppet::Resource, or a hash of attributes.
@@ -75,12 +75,11 @@ module Puppet
       self.class.load_providers
       take_identity(declaration)
       @parameters = {}
-      @original_parameters = declaration.to_hash
-      set_name(@original_parameters)
-      set_default(:provider)
-      set_parameters(@original_parameters)
-      validate_resource unless @bunraku_link&.awaits_deferred
-      set_sensitive_parameters(declaration.sensitive_parameters)
+      if @bunraku_link && declaration.late_parameters.any?
+        (@late_attributes = Bunraku::Types::LateAttributes.new(self, declaration)).start
+      else
+        take_declared_attributes(declaration)
+      end
     end
 
     def validate_resource
@@ -89,6 +88,7 @@ module Puppet
       raise ResourceError, "#{ref} is not valid: #{e.message}", e.backtrace
     end
 
+    def original_parameters = @original_parameters&.to_hash
     def type = self.class.name
     def name = self[:name]
     def title = @title ||= self[:name]
@@ -118,7 +118,14 @@ module Puppet
     def depthfirst? = false
     def ancestors = []
     def pre_run_check = nil
-    def finish = eachparameter { |attribute| attribute.post_compile if attribute.respond_to?(:post_compile) }
+
+    def finish
+      self.class.attribute_order.each do |name|
+        next if @late_attributes&.late?(name) && !self.class.attrclass(name).method_defined?(:post_compile)
+
+        @parameters[name].post_compile if @parameters[name].respond_to?(:post_compile)
+      end
+    end
 
     # Takes a provider's name, or an instance such as `prefetch` has found.
     def provider=(given)
@@ -148,6 +155,15 @@ module Puppet
       @line = declaration.line
       @catalog = declaration.catalog || @catalog
       merge_tags_from(declaration)
+    end
+
+    def take_declared_attributes(declaration)
+      @original_parameters = declaration.to_hash
+      set_name(@original_parameters)
+      set_default(:provider)
+      set_parameters(@original_parameters)
+      validate_resource
+      set_sensitive_parameters(declaration.sensitive_parameters)
     end
   end
 end

@@ -56,6 +56,11 @@ class Graph {
   /// For a container, its start.
   static VertexId vertex_of(const Resource& resource) { return resource.vertex_; }
 
+  /// Whether the turn of a resource, or of a container's start, has come.
+  bool has_begun(const Resource& resource) const {
+    return resource.vertex_ < size() && vertices_[resource.vertex_].done;
+  }
+
   /// The vertices that wait for nothing, first to last, as far as `wanted` holds for them.
   std::vector<VertexId> ready_while(FunctionRef<bool(VertexId)> wanted) const;
   /// Removes the first of them, if there is one.

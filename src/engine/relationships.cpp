@@ -1,7 +1,5 @@
 #include "engine/relationships.h"
 
-#include <set>
-
 #include "engine/attributes.h"
 #include "support/stack_guard.h"
 
@@ -29,7 +27,11 @@ class Planner {
   explicit Planner(Run& run) : run_(run) {}
 
   Plan plan() {
-    for (Resource* resource : std::vector(run_.resources())) expand(*resource);
+    const std::vector<Resource*> declared = run_.resources();
+    for (Resource* resource : declared) expand(*resource);
+    // More may be added to the list on the way.
+    for (size_t next = 0; next < removers_.size(); ++next) generate(*removers_[next]);
+    for (Resource* resource : declared) place(*resource);
     // A module may also add to the catalog directly.
     const std::set<Resource*> placed(plan_.resources.begin(), plan_.resources.end());
     for (Resource* resource : run_.resources()) {
@@ -45,24 +47,47 @@ class Planner {
 
  private:
   void expand(Resource& resource) {
+    if (resource.generates_removals()) {
+      removers_.push_back(&resource);
+    } else {
+      generate(resource);
+    }
+  }
+
+  void generate(Resource& resource) {
     check_stack();
     std::vector<Resource*> fresh;
     try {
-      for (Resource* made : resource.generate()) {
-        const size_t size_before = run_.resources().size();
-        Resource& added = add_generated(resource, *made);
-        if (run_.resources().size() > size_before) fresh.push_back(&added);
-        if (&added == &resource) continue;
-        generated_.push_back(
-            relationship_of(resource, resource.depth_first() ? Relation::Require : Relation::Before, added));
-      }
+      std::vector<Resource*> made;
+      run_.prepare(resource, [&] { made = resource.generate(); });
+      if (resource.failure() == nullptr) take_in(resource, made, fresh);
     } catch (const Error& error) {
-      plan_.failed_to_generate = true;
-      log_generation_failure(resource, "generate", error);
+      plan_.generation_failures.emplace(&resource, log_generation_failure(resource, "generate", error));
     }
-    const bool last = !fresh.empty() && resource.depth_first();
-    if (!last) plan_.resources.push_back(&resource);
+    const bool failed = resource.failure() != nullptr || plan_.generation_failures.contains(&resource);
+    if (failed && !resource.type().is_native()) plan_.left_incomplete_by = &resource;
     for (Resource* made : fresh) expand(*made);
+  }
+
+  void take_in(Resource& maker, const std::vector<Resource*>& made, std::vector<Resource*>& fresh) {
+    for (Resource* resource : made) {
+      const size_t size_before = run_.resources().size();
+      Resource& added = add_generated(maker, *resource);
+      if (run_.resources().size() > size_before) {
+        fresh.push_back(&added);
+        plan_.generated.emplace(&maker, &added);
+      }
+      if (&added == &maker) continue;
+      generated_.push_back(relationship_of(maker, maker.depth_first() ? Relation::Require : Relation::Before, added));
+    }
+  }
+
+  void place(Resource& resource) {
+    check_stack();
+    const auto [first, end] = plan_.generated.equal_range(&resource);
+    const bool last = first != end && resource.depth_first();
+    if (!last) plan_.resources.push_back(&resource);
+    for (auto made = first; made != end; ++made) place(*made->second);
     if (last) plan_.resources.push_back(&resource);
   }
 
@@ -70,7 +95,7 @@ class Planner {
     bool failed = false;
     for (Resource* resource : plan_.resources) {
       try {
-        resource->pre_run_check();
+        run_.prepare(*resource, [&] { resource->pre_run_check(); });
       } catch (const Error& error) {
         resource->log(log::Level::Err, resource->redact(error.summary()));
         failed = true;
@@ -94,33 +119,43 @@ class Planner {
   }
 
   void add_automatic(Resource& resource) {
-    for (const auto& [relation, other] : resource.automatic_relations()) {
-      if (other != nullptr && other != &resource) add_unless_related(relationship_of(resource, relation, *other));
-    }
+    if (resource.failure() != nullptr) return;
+    std::vector<Relationship> found;
+    const auto gather = [&] { resource.without_late_values([&] { found = further_relationships(plan_, resource); }); };
+    // A native type leaves its own late values for its turn, since an exec's command often needs an earlier resource.
+    const bool postponed = resource.awaits_deferred() && resource.type().is_native();
+    if (run_.watch_late_values(gather) || postponed) plan_.partly_related.insert(&resource);
+    for (const Relationship& relationship : found) add_unless_related(relationship);
   }
 
   void add(const Relationship& relationship) {
-    related_.emplace(relationship.source, relationship.target);
+    plan_.related.emplace(relationship.source, relationship.target);
     plan_.relationships.push_back(relationship);
   }
 
-  /// What the manifest says about two resources, in either direction, overrules what would be implied.
   void add_unless_related(const Relationship& relationship) {
-    if (!related_.contains({relationship.source, relationship.target}) &&
-        !related_.contains({relationship.target, relationship.source})) {
-      add(relationship);
-    }
+    if (!plan_.relates(relationship)) add(relationship);
   }
 
   Run& run_;
   Plan plan_;
   std::vector<Relationship> generated_;
-  std::set<std::pair<const Resource*, const Resource*>> related_;
+  std::vector<Resource*> removers_;
 };
 
 }  // namespace
 
 Plan make_plan(Run& run) { return Planner(run).plan(); }
+
+std::vector<Relationship> further_relationships(const Plan& plan, Resource& resource) {
+  std::vector<Relationship> relationships;
+  for (const auto& [relation, other] : resource.automatic_relations()) {
+    if (other == nullptr || other == &resource) continue;
+    const Relationship relationship = relationship_of(resource, relation, *other);
+    if (!plan.relates(relationship)) relationships.push_back(relationship);
+  }
+  return relationships;
+}
 
 Resource& add_generated(Resource& maker, Resource& made) {
   Run& run = maker.run();
@@ -131,9 +166,11 @@ Resource& add_generated(Resource& maker, Resource& made) {
   return made;
 }
 
-void log_generation_failure(const Resource& resource, std::string_view method, const Error& error) {
-  resource.log(log::Level::Err, fmt::format("Failed to generate additional resources using '{}': {}", method,
-                                            resource.redact(error.summary())));
+std::string log_generation_failure(const Resource& resource, std::string_view method, const Error& error) {
+  std::string message =
+      fmt::format("Failed to generate additional resources using '{}': {}", method, resource.redact(error.summary()));
+  resource.log(log::Level::Err, message);
+  return message;
 }
 
 }  // namespace bunraku::engine

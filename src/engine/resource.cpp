@@ -104,6 +104,7 @@ void Resource::apply_metaparameter(Symbol name, const Value& value) {
 
 void Resource::store(std::string_view name, Value value) {
   const Symbol attribute = attribute_named(name);
+  if (late_) late_->discard(attribute);
   value = normalize(attribute, value);
   if (value.is_undef()) {
     std::erase_if(declaration_.parameters, [&](const CatalogParameter& given) { return given.name == attribute; });
@@ -115,7 +116,33 @@ void Resource::store(std::string_view name, Value value) {
 
 void Resource::set(std::string_view name, Value value) {
   store(name, std::move(value));
-  if (!is_metaparameter(name)) configure();
+  if (!is_metaparameter(name)) without_late_values([&] { configure(); });
+}
+
+void Resource::retitle(std::string title) {
+  declaration_.title = std::move(title);
+  reference_ = declaration_.reference();
+}
+
+void Resource::resolve(std::string_view name) {
+  if (late_) late_->resolve(attribute_named(name));
+}
+
+void Resource::resolve_all() {
+  if (!late_) return;
+  for (const Symbol name : late_->names()) late_->resolve(name);
+}
+
+void Resource::without_late_values(FunctionRef<void()> action) {
+  if (late_) {
+    late_->hide_during(action);
+  } else {
+    action();
+  }
+}
+
+void Resource::fail_at_turn(const Error& reason) {
+  if (!failure_) failure_ = std::make_unique<Error>(reason);
 }
 
 std::vector<std::string> Resource::containment_path() const {
@@ -130,6 +157,7 @@ std::vector<std::string> Resource::containment_path() const {
 std::string Resource::path() const { return "/" + join(containment_path(), "/"); }
 
 Value Resource::declared(std::string_view name) const {
+  if (late_ && !late_->hidden()) late_->resolve(attribute_named(name));
   const Value* value = declaration_.find(name == "name" ? type_.schema().namevar().view() : name);
   return value != nullptr ? *value : Value();
 }

@@ -9,6 +9,7 @@
 
 #include "catalog/catalog.h"
 #include "catalog/schema.h"
+#include "engine/late_parameters.h"
 #include "engine/property.h"
 #include "engine/provider.h"
 #include "support/log.h"
@@ -33,8 +34,8 @@ class ResourceType {
   virtual std::unique_ptr<Resource> make(CatalogResource declaration) = 0;
   /// All that exist on the machine, for purging and listing, made through the run but not added to its catalog.
   virtual std::vector<Resource*> instances() { return {}; }
-  /// False if its resources need all their parameters before the run starts, whatever `preprocess_deferred` says.
-  virtual bool can_await_deferred() const { return true; }
+  /// False for a module's type, whose code may read any attribute, and generate any resource.
+  virtual bool is_native() const { return true; }
   /// Whether its resources only hold others: classes, defined resources and stages.
   virtual bool is_container() const { return false; }
 
@@ -81,12 +82,24 @@ class Resource {
   /// "/Stage[main]/Ntp/File[/etc/ntp.conf]".
   virtual std::string path() const;
 
-  /// A parameter as declared or `set`, or undef. `name` stands for the namevar.
+  /// A parameter as declared or `set`, or undef. `name` stands for the namevar. A late one is resolved first.
   Value declared(std::string_view name) const;
   bool is_sensitive(std::string_view name) const;
-  /// Whether Deferred parameters have been held back until its turn, when they are `set`. Checks that span
-  /// attributes must wait for them.
-  bool awaits_deferred() const { return !deferred_.empty(); }
+
+  /// Whether any parameter is late: a Deferred that waits for its first reader, or else for the resource's turn.
+  /// Checks that span attributes must wait too.
+  bool awaits_deferred() const { return late_ && !late_->empty(); }
+  /// Null unless it was declared with late parameters.
+  LateParameters* late_parameters() const { return late_.get(); }
+  /// Gives a late parameter its value, and does nothing for any other. Throws Error if it has no valid value yet.
+  virtual void resolve(std::string_view name);
+  virtual void resolve_all();
+  /// Runs `action` with `declared` passing over late parameters. Only for work that is done again once they are known.
+  void without_late_values(FunctionRef<void()> action);
+  /// Makes the resource fail at its turn, with nothing changed. The first reason stands.
+  void fail_at_turn(const Error& reason);
+  /// That reason, or null.
+  const Error* failure() const { return failure_.get(); }
 
   const std::vector<Symbol>& tags() const { return declaration_.tags; }
   void add_tag(std::string_view tag);
@@ -94,7 +107,7 @@ class Resource {
   log::Level log_level() const { return log_level_; }
   /// The properties named by `audit`.
   const std::vector<Symbol>& audited() const { return audited_; }
-  /// Whether `resources { purge => true }` made it.
+  /// Whether it removes something only because the catalog does not have it.
   bool purging() const { return purging_; }
   virtual void mark_purging() { purging_ = true; }
   /// Takes over those of `other`, except `alias`.
@@ -106,15 +119,14 @@ class Resource {
   void log(log::Level level, std::string message, std::string_view attribute = "") const;
 
   /// Validates and normalises the declared parameters. Throws Error for a bad one, and then nothing is applied.
+  /// It does not see late parameters, and is called again as each is resolved.
   virtual void configure() {}
   /// An attribute after normalisation and defaults. The engine reads the four relationships through this, late, so a
-  /// type may change them. By default, what was declared.
+  /// type may change them. By default, what was declared. Call `resolve` first if the attribute may be late.
   virtual Value get(std::string_view name) { return declared(name); }
   /// Changes an attribute or a metaparameter before the resource's turn; undef removes it. By default it calls
   /// `store` and `configure`.
   virtual void set(std::string_view name, Value value);
-  /// Called when the last Deferred parameter has been set. By default, `configure`.
-  virtual void deferred_resolved() { configure(); }
   /// The namevar's value.
   virtual std::string name();
   /// The values of the key attributes, in the order of the attributes' names; undef for one that has none.
@@ -131,6 +143,8 @@ class Resource {
   /// precede it if `depth_first`.
   virtual std::vector<Resource*> generate() { return {}; }
   virtual bool depth_first() { return false; }
+  /// Whether `generate` makes removals of what the catalog lacks, and so must come after that of other resources.
+  virtual bool generates_removals() const { return false; }
   /// The same at this resource's turn. They follow it, and what depends on it waits for them too.
   virtual std::vector<Resource*> eval_generate() { return {}; }
   /// The names of resources that would hold this one, nearest first, to order what one `eval_generate` made.
@@ -161,10 +175,15 @@ class Resource {
   void store(std::string_view name, Value value);
   /// Treats an attribute as if its value had been declared Sensitive.
   void mark_sensitive(std::string_view name);
+  /// Called with the result of a late parameter's function. By default, `set`.
+  virtual void take_late_value(Symbol name, Value value) { set(name, std::move(value)); }
+  /// For `configure` alone: the catalog finds a resource by its title.
+  void retitle(std::string title);
 
  private:
   friend class Run;
   friend class Graph;
+  friend class LateParameters;
 
   Symbol attribute_named(std::string_view name) const;
   void apply_metaparameter(Symbol name, const Value& value);
@@ -175,7 +194,8 @@ class Resource {
   std::string reference_;
   std::vector<Symbol> sensitive_;
   std::vector<Symbol> audited_;
-  std::vector<CatalogParameter> deferred_;
+  std::unique_ptr<LateParameters> late_;
+  std::unique_ptr<Error> failure_;
   Resource* container_ = nullptr;
   uint32_t vertex_ = UINT32_MAX;
   std::optional<bool> noop_;

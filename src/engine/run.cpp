@@ -7,11 +7,8 @@
 #include "engine/files/source.h"
 #include "engine/types/native_types.h"
 #include "environment/settings.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "value/object.h"
-#include "value/sensitive.h"
 
 namespace bunraku::engine {
 namespace {
@@ -47,14 +44,13 @@ std::optional<Array> key_of_title(const TypeSchema& schema, std::string_view tit
   return values;
 }
 
-bool holds_deferred(const Value& value) {
-  if (value.kind() <= Kind::String) return false;
-  check_stack();
-  if (const auto* secret = value.get_if<Sensitive>()) return holds_deferred(secret->unwrap());
-  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_deferred);
-  if (!value.is_hash()) return as_deferred(value) != nullptr;
-  return std::any_of(value.as_hash().begin(), value.as_hash().end(),
-                     [](const Hash::Entry& entry) { return holds_deferred(entry.value); });
+/// The graph is built from metaparameters and identities, and a provider decides which attributes count.
+bool is_needed_before_run(const ResourceType& type, Symbol name) {
+  if (is_metaparameter(name) || name == "name") return true;
+  if (type.is_container()) return false;
+  const std::vector<Symbol>& keys = type.schema().key_attributes;
+  const bool identifies = type.schema().isomorphic || !type.is_native();
+  return name == "provider" || (identifies && std::find(keys.begin(), keys.end(), name) != keys.end());
 }
 
 void check_attribute_names(const TypeSchema& schema, const CatalogResource& declaration) {
@@ -96,14 +92,10 @@ ResourceType& Run::type_of(const CatalogResource& declaration, bool may_be_defin
 }
 
 std::vector<CatalogParameter> Run::resolve_or_withhold(const ResourceType& type, CatalogResource& declaration) const {
-  const TypeSchema& schema = type.schema();
   std::vector<CatalogParameter> withheld;
   for (auto& [name, value] : declaration.parameters) {
     if (!holds_deferred(value)) continue;
-    // The graph needs metaparameters and identities before the first resource has its turn.
-    const bool identifies = schema.isomorphic && (name == "name" || name == schema.namevar());
-    if (!settings().boolean("preprocess_deferred") && type.can_await_deferred() && !identifies &&
-        !is_metaparameter(name)) {
+    if (!settings().boolean("preprocess_deferred") && !is_needed_before_run(type, name)) {
       withheld.push_back({name, std::exchange(value, Value())});
       continue;
     }
@@ -121,9 +113,9 @@ Resource& Run::construct(ResourceType& type, CatalogResource declaration, std::v
   if (!type.is_container()) check_attribute_names(type.schema(), declaration);
   if (declaration.type == "Class") declaration.title = class_title(declaration.title);
   Resource& resource = adopt(type.make(std::move(declaration)));
-  resource.deferred_ = std::move(deferred);
+  if (!deferred.empty()) resource.late_ = std::make_unique<LateParameters>(resource, std::move(deferred));
   try {
-    resource.configure();
+    prepare(resource, [&] { resource.without_late_values([&] { resource.configure(); }); });
   } catch (Error& error) {
     const std::string message = resource.redact(error.message());
     if (message == error.message()) throw error.at(resource.location());
@@ -142,14 +134,26 @@ Resource& Run::create(CatalogResource declaration) {
 
 Resource& Run::adopt(std::unique_ptr<Resource> resource) { return *owned_.emplace_back(std::move(resource)); }
 
-void Run::resolve_deferred(Resource& resource) {
-  // All calls come first, so that one that fails leaves the resource as it was.
-  std::vector<CatalogParameter> resolved;
-  resolved.reserve(resource.deferred_.size());
-  for (const auto& [name, value] : resource.deferred_) resolved.push_back({name, host_.resolve_deferred(value)});
-  for (const auto& [name, value] : resolved) resource.set(name, value);
-  resource.deferred_.clear();
-  resource.deferred_resolved();
+std::optional<UnresolvedValue> Run::watch_late_values(FunctionRef<void()> action) {
+  std::optional<UnresolvedValue> outer = std::exchange(unresolved_, std::nullopt);
+  try {
+    action();
+  } catch (const Error&) {
+    if (!unresolved_) {
+      unresolved_ = std::move(outer);
+      throw;
+    }
+  }
+  return std::exchange(unresolved_, std::move(outer));
+}
+
+void Run::prepare(Resource& resource, FunctionRef<void()> step) {
+  if (resource.failure() != nullptr) return;
+  if (const auto unresolved = watch_late_values(step)) resource.fail_at_turn(unresolved->error);
+}
+
+void Run::note_unresolved(UnresolvedValue value) {
+  if (!unresolved_) unresolved_ = std::move(value);
 }
 
 void Run::load(Catalog catalog) {
@@ -167,7 +171,7 @@ void Run::load(Catalog catalog) {
     contain(*loaded[static_cast<size_t>(container)], *loaded[static_cast<size_t>(member)]);
   }
   add_defaults();
-  for (Resource* resource : std::vector(resources_)) resource->finish();
+  for (Resource* resource : std::vector(resources_)) prepare(*resource, [&] { resource->finish(); });
 }
 
 void Run::add_defaults() {

@@ -49,7 +49,7 @@ class Run {
   const Catalog& catalog() const { return catalog_; }
 
   /// Resolves Deferred values, makes and validates every resource, and adds the default schedules and filebucket.
-  /// Throws Error, having changed nothing, if any is invalid.
+  /// Throws Error, having changed nothing, if any is invalid. Without `preprocess_deferred`, most values stay late.
   void load(Catalog catalog);
 
   /// A native or Ruby type, by its name in any case, or null.
@@ -78,8 +78,15 @@ class Run {
   /// The bytes of a `source`: a path, or a file:, puppet: or http(s): URL. Nothing if there is no such file.
   std::optional<std::string> read_source(std::string_view source);
 
-  /// Sets the parameters that `awaits_deferred` is about.
-  void resolve_deferred(Resource& resource);
+  /// Replaces each Deferred in a value with the result of its call.
+  Value resolve_deferred(const Value& value) const { return host_.resolve_deferred(value); }
+  /// Runs `action`, and gives the first late value that it read in vain, even if a module rescued the error.
+  /// Where there is none, an Error from `action` passes through.
+  std::optional<UnresolvedValue> watch_late_values(FunctionRef<void()> action);
+  /// Runs a step that must precede a resource's changes. If the step reads a late value in vain, the resource is to
+  /// fail at its turn, and its further steps are left out.
+  void prepare(Resource& resource, FunctionRef<void()> step);
+  void note_unresolved(UnresolvedValue value);
 
   /// Goes up whenever the run has changed the machine, so that what was learnt before can be forgotten.
   uint64_t change_count() const { return change_count_; }
@@ -117,6 +124,7 @@ class Run {
   StringMap<Resource*> names_;
   std::vector<Containment> containments_;
   std::vector<AddedEdge> added_edges_;
+  std::optional<UnresolvedValue> unresolved_;
   uint64_t change_count_ = 0;
 };
 

@@ -45,8 +45,9 @@ Resource* Selection::schedule_of(Resource& resource) const {
 }
 
 bool Selection::due(Resource& resource) const {
-  const Resource* schedule = schedule_of(resource);
+  Resource* schedule = schedule_of(resource);
   if (schedule == nullptr) return true;
+  schedule->resolve_all();
   const time_t last_checked = state_[resource.reference()].checked.value_or(timespec{}).tv_sec;
   return schedule_allows(*schedule, last_checked, now().tv_sec);
 }

@@ -8,6 +8,7 @@
 #include "engine/drawings.h"
 #include "engine/events.h"
 #include "engine/failures.h"
+#include "engine/provider_uses.h"
 #include "engine/selection.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
@@ -23,10 +24,12 @@ class Transaction {
       : run_(run),
         state_(state),
         report_(report),
+        plan_(plan),
         graph_(run, plan),
         selection_(run, state),
         events_(graph_, run.noop()),
         failures_(graph_, run.settings().boolean("merge_dependency_warnings")),
+        providers_(run),
         trace_(run.settings().boolean("evaltrace")) {
     selection_.check_schedules();
     refuse_cycles(plan);
@@ -42,15 +45,10 @@ class Transaction {
     }
     log::show_progress("");
     report_.completed = account_for_the_rest();
-    finish_providers();
+    providers_.finish();
   }
 
  private:
-  struct ProviderUse {
-    Provider* provider;
-    bool prefetch_failed = false;
-  };
-
   ResourceStatus& new_status(Resource& resource) {
     ResourceStatus& status = report_.statuses.emplace_back(resource);
     if (const Provider* provider = resource.provider()) status.provider = provider->name();
@@ -78,11 +76,13 @@ class Transaction {
     const Graph::Vertex& vertex = graph_[id];
     if (vertex.role != Graph::Role::Resource) {
       if (!skips(id, failures_.inherit(id))) events_.deliver(id, nullptr);
-    } else if (is_suitable(*vertex.resource)) {
-      apply_resource(id);
-    } else {
+    } else if (!is_suitable(*vertex.resource)) {
       unsuitable_.push_back(id);
       return;
+    } else {
+      resolve_late_values(id);
+      if (vertex.blockers > 0) return graph_.put_back(id);
+      apply_resource(id);
     }
     for (const Relationship& relationship : run_.take_added_edges()) graph_.relate(relationship);
     graph_.finish(id);
@@ -132,27 +132,62 @@ class Transaction {
     graph_.finish(id);
   }
 
+  /// The values may show that the resource has to wait for others. Those of one that is skipped stay unread.
+  void resolve_late_values(VertexId id) {
+    Resource& resource = *graph_[id].resource;
+    const bool partly_related = plan_.partly_related.contains(&resource);
+    if ((resource.late_parameters() == nullptr && !partly_related) || failures_.inherit(id)) return;
+    try {
+      run_.prepare(resource, [&] {
+        if (!selected(resource)) return;
+        resource.resolve_all();
+        if (partly_related && related_late_.insert(id).second) complete_relationships(resource);
+      });
+    } catch (const Error& error) {
+      resource.fail_at_turn(error);
+    }
+  }
+
+  void complete_relationships(Resource& resource) {
+    for (const Relationship& relationship : further_relationships(plan_, resource)) {
+      const Resource& other = relationship.source == &resource ? *relationship.target : *relationship.source;
+      const bool only_follows = relationship.target == &resource && !relationship.refresh;
+      if (!only_follows && graph_.has_begun(other)) {
+        throw Error("deferred-too-late", "its relationship to {} needs a Deferred value that came too late for it",
+                    other.reference());
+      }
+      graph_.relate(relationship);
+    }
+  }
+
   void apply_resource(VertexId id) {
     Resource& resource = *graph_[id].resource;
     const Stopwatch stopwatch;
     announce(resource);
-    const bool prefetched = prefetch(resource);
+    if (resource.purging() && plan_.left_incomplete_by != nullptr) {
+      resource.fail_at_turn(Error("purge-unsafe", "not purged, because {} failed to generate what it manages",
+                                  plan_.left_incomplete_by->reference()));
+    }
+    const bool prefetched = resource.failure() != nullptr || providers_.prefetch(resource);
     const bool held_back = failures_.inherit(id);
     ResourceStatus& status = new_status(resource);
     try {
-      if (resource.awaits_deferred() && !held_back && selected(resource)) run_.resolve_deferred(resource);
-      if (!resource.awaits_deferred()) generate(id);
+      const std::optional<std::string> not_generated = generate(id);
       if (!prefetched) status.fail(fmt::format("Prefetch failed for provider '{}'", status.provider.view()));
       if (skips(id, held_back)) {
         status.skipped = true;
+      } else if (resource.failure() != nullptr) {
+        throw Error(*resource.failure());
       } else if (!prefetched) {
         resource.log(log::Level::Warning, "Skipping because provider prefetch failed");
         status.skipped = true;
       } else {
-        offer_batch(id);
+        // A neighbour whose schedule cannot be resolved fails at its own turn.
+        run_.watch_late_values([&] { offer_batch(id); });
         converge(resource, status, state_[resource.reference()]);
         if (!status.failed) events_.publish(id, status.events);
         events_.deliver(id, &status);
+        if (not_generated) status.fail(*not_generated);
       }
     } catch (const Error& error) {
       const std::string reason = resource.redact(error.summary());
@@ -193,41 +228,33 @@ class Transaction {
     return true;
   }
 
-  void generate(VertexId id) {
+  /// The message, if it or `generate` has failed for another reason than a late value.
+  std::optional<std::string> generate(VertexId id) {
     Resource& maker = *graph_[id].resource;
+    std::optional<std::string> failure;
+    if (const auto found = plan_.generation_failures.find(&maker); found != plan_.generation_failures.end()) {
+      failure = found->second;
+    }
     try {
-      std::vector<Resource*> made = maker.eval_generate();
+      std::vector<Resource*> made;
+      run_.prepare(maker, [&] { made = maker.eval_generate(); });
+      if (maker.failure() != nullptr) made.clear();
       for (Resource*& resource : made) resource = &add_generated(maker, *resource);
       if (!made.empty()) graph_.insert_generated(id, made);
     } catch (const Error& error) {
       report_.failed_to_generate = true;
-      log_generation_failure(maker, "eval_generate", error);
+      failure = log_generation_failure(maker, "eval_generate", error);
     }
+    if (failure || maker.failure() != nullptr) fail_generated(maker);
+    return failure;
   }
 
-  /// False if the resource's provider could not prefetch, now or earlier.
-  bool prefetch(Resource& resource) {
-    Provider* provider = resource.provider();
-    if (provider == nullptr) return true;
-    for (const ProviderUse& use : providers_) {
-      if (use.provider == provider) return !use.prefetch_failed;
+  /// What a resource made may be unfinished, like concat's file without its content. Tags can select it alone.
+  void fail_generated(const Resource& maker) {
+    const auto [first, end] = plan_.generated.equal_range(&maker);
+    for (auto made = first; made != end; ++made) {
+      made->second->fail_at_turn(Error("maker-failed", "{}, which generated it, failed", maker.reference()));
     }
-    providers_.push_back({provider});
-    if (!provider->prefetches()) return true;
-    try {
-      std::vector<Resource*> users;
-      for (Resource* other : run_.resources()) {
-        if (&other->type() != &resource.type()) continue;
-        if ((other->provider() != nullptr || other->suitable()) && other->provider() == provider)
-          users.push_back(other);
-      }
-      provider->prefetch(users);
-    } catch (const Error& error) {
-      log::error(fmt::format("Could not prefetch {} provider '{}': {}", resource.type().schema().name.view(),
-                             provider->name().view(), resource.redact(error.summary())));
-      providers_.back().prefetch_failed = true;
-    }
-    return !providers_.back().prefetch_failed;
   }
 
   /// Tells a provider that batches which of its resources follow directly and depend on nothing still to come.
@@ -257,7 +284,7 @@ class Transaction {
   bool can_batch(VertexId id, const Provider* provider) {
     Resource& resource = *graph_[id].resource;
     return graph_[id].role == Graph::Role::Resource && resource.provider() == provider && !resource.noop() &&
-           !resource.awaits_deferred() && selected(resource) && !failures_.inherit(id);
+           !resource.awaits_deferred() && resource.failure() == nullptr && selected(resource) && !failures_.inherit(id);
   }
 
   /// Gives a status to each resource that had no turn. True if there was none.
@@ -274,39 +301,30 @@ class Transaction {
     return false;
   }
 
-  void finish_providers() {
-    for (const ProviderUse& use : providers_) {
-      try {
-        use.provider->finish();
-      } catch (const Error& error) {
-        log::error(
-            fmt::format("post_resource_eval failed for provider {}: {}", use.provider->name().view(), error.summary()));
-      }
-    }
-  }
-
   Run& run_;
   State& state_;
   Report& report_;
+  const Plan& plan_;
   Graph graph_;
   Selection selection_;
   EventRouter events_;
   FailureTracker failures_;
+  ProviderUses providers_;
   bool trace_;
   bool progressed_ = false;
   size_t finished_ = 0;
   Stopwatch since_progress_;
   std::vector<VertexId> unsuitable_;
-  std::vector<ProviderUse> providers_;
   std::set<const ResourceType*> providerless_;
   std::set<VertexId> batched_;
+  std::set<VertexId> related_late_;
 };
 
 }  // namespace
 
 void apply_resources(Run& run, State& state, Report& report) {
   const Plan plan = make_plan(run);
-  report.failed_to_generate = plan.failed_to_generate;
+  report.failed_to_generate = !plan.generation_failures.empty();
   Transaction transaction(run, state, report, plan);
   if (const Value& version = run.catalog().version; !version.is_undef()) {
     log::info(fmt::format("Applying configuration version '{}'", ruby_to_s(version)));

@@ -16,8 +16,6 @@ module Bunraku
         def instances(type) = Secrets.guard { type.instances.map { |resource| Agent.id_of(resource) } }
       end
 
-      attr_reader :awaits_deferred
-
       def initialize(id, resource = nil)
         super(id)
         @resource = resource
@@ -38,11 +36,14 @@ module Bunraku
 
       # The instance is linked before it initializes, since types log and consult the catalog while they do.
       def configure(type, declaration)
-        @awaits_deferred = declaration['awaits_deferred']
         @resource = type.allocate
         attach(id)
         @resource.send(:initialize, declared_resource(type, declaration))
         nil
+      rescue Failures::Unresolved
+        # The resource will fail, but it keeps its place in the catalog, where others may read it.
+        Puppet::Type.instance_method(:initialize).bind_call(@resource, declared_resource(type, declaration))
+        raise
       end
 
       def declared_resource(type, declaration)
@@ -52,7 +53,16 @@ module Bunraku
         resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym)
         resource.sensitive_parameters.each { |name| Secrets.add(resource[name]) }
         resource.tag_names = declaration['tags']
-        resource
+        resource.await(declaration['late'].map(&:to_sym)) { |name| late_value(resource, name) }
+      end
+
+      def late_value(declared, name)
+        value, sensitive = Native.resource_late_value(id, name.to_s)
+        return value unless sensitive
+
+        declared.sensitive_parameters |= [name]
+        Secrets.add(value)
+        value
       end
 
       def get(name) = (Types.plain(@resource[name]) if @resource.class.validattr?(name))
@@ -64,10 +74,14 @@ module Bunraku
         nil
       end
 
-      def deferred_resolved
-        @awaits_deferred = false
-        @resource.set_default(:ensure)
-        act(:validate_resource)
+      def resolve(name)
+        @resource.late_attributes&.resolve(name.to_sym)
+        nil
+      end
+
+      def resolve_all
+        @resource.late_attributes&.resolve_all
+        nil
       end
 
       def name = @resource.name.to_s

@@ -10,9 +10,10 @@ module Bunraku
         @id = id
       end
 
-      def awaits_deferred = false
       def path = Native.resource_path(id)
       def container = Agent.resource(Native.resource_container(id))
+
+      def reject_late_value(name, why) = Native.resource_reject_late_value(id, name.to_s, Secrets.hide(why))
 
       def log(level, message, attribute = '')
         Native.resource_log(id, level.to_s, Secrets.hide(message.to_s), attribute.to_s)

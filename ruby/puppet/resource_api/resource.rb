@@ -141,17 +141,22 @@ module Puppet
         my_provider.generate(context, rsapi_title, rsapi_current_state, rsapi_canonicalized_target_state)
       end
 
-      # Providers of this API receive a Sensitive value still wrapped.
+      # `canonicalize` reads every attribute, and may change those that identify the resource.
       def with_canonical_attributes(declaration)
-        attributes = declaration.to_hash
-        (declaration.sensitive_parameters & attributes.keys).each do |key|
-          Bunraku::Agent::Secrets.add(attributes[key])
-          attributes[key] = Pops::Types::PSensitiveType::Sensitive.new(attributes[key])
-        end
+        attributes = type_definition.feature?('canonicalize') ? declaration.to_hash : declaration.known_parameters
+        attributes = attributes.to_h { |key, value| [key, wrapped_if_sensitive(declaration, key, value)] }
         parameters = self.class.canonical(attributes).except(:title)
         copy = Puppet::Resource.new(self.class, declaration.title, parameters:, tag_names: declaration.tag_names)
         %i[file line catalog].each { |field| copy.send(:"#{field}=", declaration.send(field)) }
-        copy
+        copy.await(declaration.late_parameters) { |key| wrapped_if_sensitive(declaration, key, declaration[key]) }
+      end
+
+      # Providers of this API receive a Sensitive value still wrapped.
+      def wrapped_if_sensitive(declaration, key, value)
+        return value if value.nil? || !declaration.sensitive_parameters.include?(key)
+
+        Bunraku::Agent::Secrets.add(value)
+        Pops::Types::PSensitiveType::Sensitive.new(value)
       end
 
       def look_up

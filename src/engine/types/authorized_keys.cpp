@@ -70,6 +70,7 @@ std::vector<Resource*> unmanaged_keys(Resource& user) {
       key.set(Symbol("user"), Value::string(user.name()));
       keys.push_back(&run.create(std::move(key)));
       keys.back()->copy_metaparameters(user);
+      keys.back()->mark_purging();
     }
   }
   return keys;

@@ -24,7 +24,7 @@ class Filebucket final : public Resource {
 }  // namespace
 
 std::unique_ptr<ResourceType> make_filebucket_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<EagerType<Filebucket>>(run, schema);
+  return std::make_unique<PlainType<Filebucket>>(run, schema);
 }
 
 }  // namespace bunraku::engine

@@ -28,14 +28,6 @@ class PlainType : public ResourceType {
   }
 };
 
-/// The same for one that acts before its turn, and so cannot wait for a Deferred parameter.
-template <class R>
-class EagerType final : public PlainType<R> {
- public:
-  using PlainType<R>::PlainType;
-  bool can_await_deferred() const override { return false; }
-};
-
 // Each is defined beside its type, and listed in native_types.cpp.
 using TypeFactory = std::unique_ptr<ResourceType>(Run& run, const TypeSchema& schema);
 TypeFactory make_exec_type;

@@ -46,9 +46,13 @@ class Resources final : public Resource {
     }
   }
 
+  bool generates_removals() const override { return true; }
+
   std::vector<Resource*> generate() override {
     std::vector<Resource*> unwanted;
+    resolve("purge");
     if (!purge_) return unwanted;
+    resolve_all();
     for (Resource* found : purged_type_->instances()) {
       if (run().find(found->reference()) != nullptr || is_spared_user(*found) || !mark_absent(*found)) continue;
       found->copy_metaparameters(*this);
@@ -90,7 +94,7 @@ class Resources final : public Resource {
 }  // namespace
 
 std::unique_ptr<ResourceType> make_resources_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<EagerType<Resources>>(run, schema);
+  return std::make_unique<PlainType<Resources>>(run, schema);
 }
 
 }  // namespace bunraku::engine

@@ -121,7 +121,7 @@ bool schedule_allows(const Resource& schedule, time_t previous, time_t now) {
 }
 
 std::unique_ptr<ResourceType> make_schedule_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<EagerType<Schedule>>(run, schema);
+  return std::make_unique<PlainType<Schedule>>(run, schema);
 }
 
 }  // namespace bunraku::engine

@@ -49,7 +49,9 @@ class Tidy final : public Resource {
     tree_.depth = integer_in(declared("recurse"));
     if (!tree_.depth && choice(*this, "recurse", {"true", "false", "inf"}, "false") == "false") tree_.depth = 0;
     if (tree_.depth.value_or(0) < 0) reject_value(*this, "recurse", "true, false, inf or a depth");
-    if (tree_.depth == 0 && !declared("matches").is_undef()) reject(*this, "matches", "it needs 'recurse' as well");
+    if (tree_.depth == 0 && !awaits_deferred() && !declared("matches").is_undef()) {
+      reject(*this, "matches", "it needs 'recurse' as well");
+    }
     patterns_ = texts_of(declared("matches"));
     age_ = quantity(*this, "age", kAgeUnits, 'd');
     size_ = quantity(*this, "size", kSizeUnits, 'k');
@@ -62,8 +64,10 @@ class Tidy final : public Resource {
   }
 
   bool depth_first() override { return true; }
+  bool generates_removals() const override { return true; }
 
   std::vector<Resource*> generate() override {
+    resolve_all();
     const std::optional<Place> root = Place::find(path_, tree_.links);
     const std::optional<FileStatus> status = root ? root->status() : std::nullopt;
     if (!status) return {};
@@ -117,6 +121,7 @@ class Tidy final : public Resource {
     declaration.set(Symbol("force"), Value::boolean(true));
     Resource& file = make_tree_member(run(), std::move(declaration), path_.size());
     file.copy_metaparameters(*this);
+    file.mark_purging();
     return file;
   }
 
@@ -132,7 +137,7 @@ class Tidy final : public Resource {
 }  // namespace
 
 std::unique_ptr<ResourceType> make_tidy_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<EagerType<Tidy>>(run, schema);
+  return std::make_unique<PlainType<Tidy>>(run, schema);
 }
 
 }  // namespace bunraku::engine

@@ -168,6 +168,7 @@ class User final : public Account {
     return relations;
   }
 
+  bool generates_removals() const override { return true; }
   std::vector<Resource*> generate() override { return unmanaged_keys(*this); }
 
  protected:

@@ -35,18 +35,14 @@ class RubyProperty final : public engine::Property {
 
 class RubyResource final : public engine::Resource {
  public:
-  RubyResource(RubyType& type, CatalogResource declaration, std::string declared_title, Value driver = {})
-      : Resource(type, std::move(declaration)),
-        ruby_type_(type),
-        declared_title_(std::move(declared_title)),
-        driver_(std::move(driver)) {}
-
-  std::string computed_title() const { return std::string(ask("title").as_string()); }
+  RubyResource(RubyType& type, CatalogResource declaration, Value driver = {})
+      : Resource(type, std::move(declaration)), ruby_type_(type), driver_(std::move(driver)) {}
 
   void configure() override;
   Value get(std::string_view name) override { return ask("get", {Value::string(name)}); }
   void set(std::string_view name, Value value) override;
-  void deferred_resolved() override { ask("deferred_resolved"); }
+  void resolve(std::string_view name) override;
+  void resolve_all() override;
   std::string name() override { return std::string(ask("name").as_string()); }
   Array key() override { return ask("key").as_array(); }
   bool managed() override { return holds("managed?"); }
@@ -70,6 +66,9 @@ class RubyResource final : public engine::Resource {
   bool self_refresh() override { return holds("self_refresh?"); }
 
  private:
+  /// The Ruby instance fetches the value when it is read.
+  void take_late_value(Symbol name, Value value) override { store(name, std::move(value)); }
+
   Value ask(std::string_view request, std::initializer_list<Value> arguments = {}) const {
     return drive(driver_, request, arguments);
   }
@@ -80,7 +79,6 @@ class RubyResource final : public engine::Resource {
   }
 
   RubyType& ruby_type_;
-  std::string declared_title_;
   Value driver_;
 };
 
@@ -90,14 +88,26 @@ void RubyResource::configure() {
     if (is_sensitive(parameter.name)) sensitive.push_back(Value::string(parameter.name));
   }
   Hash declared;
-  declared.set("title", Value::string(declared_title_))
+  declared.set("title", Value::string(title()))
       .set("parameters", parameters_of(*this))
       .set("sensitive", Value::array(std::move(sensitive)))
       .set("tags", texts_from(tags()))
       .set("place", place_of(*this))
-      .set("awaits_deferred", Value::boolean(awaits_deferred()));
+      .set("late", texts_from(awaits_deferred() ? late_parameters()->names() : std::vector<Symbol>()));
   driver_ = call(constant("Bunraku::Agent::Driver"), "new", {Bridge::current().identify(this)});
   ask("configure", {ruby_type_.ruby_schema().ruby_class(), Value::hash(std::move(declared))});
+  // A type may work out its own title, as sshkey does.
+  if (ruby_type_.ruby_schema().computes_title()) retitle(std::string(ask("title").as_string()));
+}
+
+void RubyResource::resolve(std::string_view name) {
+  if (late_parameters() != nullptr) ask("resolve", {Value::string(name)});
+}
+
+void RubyResource::resolve_all() {
+  if (late_parameters() == nullptr) return;
+  Resource::resolve_all();
+  ask("resolve_all");
 }
 
 void RubyResource::set(std::string_view name, Value value) {
@@ -143,24 +153,11 @@ engine::Reading RubyResource::read() {
 }  // namespace
 
 std::unique_ptr<engine::Resource> RubyType::make(CatalogResource declaration) {
-  std::string declared_title = declaration.title;
-  // The engine fixes a title at construction, so a type that works out its own, as sshkey does, gets a trial run.
-  if (ruby_schema_->computes_title()) {
-    auto& trial =
-        static_cast<RubyResource&>(run().adopt(std::make_unique<RubyResource>(*this, declaration, declared_title)));
-    try {
-      trial.configure();
-    } catch (Error& error) {
-      throw error.at(declaration.location);
-    }
-    declaration.title = trial.computed_title();
-  }
-  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(declared_title));
+  return std::make_unique<RubyResource>(*this, std::move(declaration));
 }
 
 std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Value driver) {
-  std::string title = declaration.title;
-  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(title), std::move(driver));
+  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(driver));
 }
 
 std::vector<engine::Resource*> RubyType::instances() {

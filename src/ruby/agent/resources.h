@@ -18,7 +18,7 @@ class RubyType final : public engine::ResourceType {
 
   std::unique_ptr<engine::Resource> make(CatalogResource declaration) override;
   std::vector<engine::Resource*> instances() override;
-  bool can_await_deferred() const override { return !ruby_schema_->computes_title(); }
+  bool is_native() const override { return false; }
 
   /// For an instance that Ruby has made and configured itself.
   std::unique_ptr<engine::Resource> wrap(CatalogResource declaration, Value driver);

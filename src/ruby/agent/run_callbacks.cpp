@@ -63,8 +63,37 @@ Value name_provider(Given given) {
   return resource.provider() != nullptr ? Value::string(resource.provider()->name()) : Value();
 }
 
-Value read_resource(Given given) {
+/// For what needs the whole of a resource.
+Resource& resolved_resource(Given given) {
   Resource& resource = resource_at(given);
+  resource.resolve_all();
+  return resource;
+}
+
+Value get_attribute(Given given) {
+  Resource& resource = resource_at(given);
+  resource.resolve(given.string(1));
+  return resource.get(given.string(1)).fresh_copy();
+}
+
+/// The value of a late parameter, and whether it is sensitive.
+Value fetch_late_value(Given given) {
+  Resource& resource = resource_at(given);
+  const std::string_view name = given.string(1);
+  if (resource.late_parameters() != nullptr) resource.late_parameters()->resolve(name);
+  return Value::array({resource.declared(name).fresh_copy(), Value::boolean(resource.is_sensitive(name))});
+}
+
+/// Given an attribute's name, and why its type refuses it.
+void reject_late_value(Given given) {
+  const Error cause("parameter-invalid", "{}", given.string(2));
+  const engine::LateParameters* late = resource_at(given).late_parameters();
+  if (late == nullptr) throw Error(cause);
+  late->fail(Symbol(given.string(1)), cause);
+}
+
+Value read_resource(Given given) {
+  Resource& resource = resolved_resource(given);
   resource.suitable();
   Hash state;
   for (const auto& property : resource.read().properties) state.set(property->name().view(), property->current());
@@ -73,7 +102,7 @@ Value read_resource(Given given) {
 
 /// Whether the named property differs from what was declared. With `sync`, it is then changed.
 bool compare_property(Given given, bool sync) {
-  Resource& resource = resource_at(given);
+  Resource& resource = resolved_resource(given);
   resource.suitable();
   for (const auto& property : resource.read().properties) {
     if (property->name() != given.string(1) || property->in_sync()) continue;
@@ -136,7 +165,7 @@ Value perform(Given given) {
 
 void set_attribute(Given given) { resource_at(given).set(given.string(1), given[2]); }
 void tag_resource(Given given) { resource_at(given).add_tag(given.string(1)); }
-void refresh_resource(Given given) { resource_at(given).refresh(); }
+void refresh_resource(Given given) { resolved_resource(given).refresh(); }
 void add_to_catalog(Given given) { current_run().add(resource_at(given)); }
 void alias_resource(Given given) { current_run().add_alias(resource_at(given), given.string(1)); }
 void add_graph_edge(Given given) {
@@ -155,8 +184,10 @@ constexpr NamedCallback kRunCallbacks[] = {
     {"resource_path", [](Given given) { return Value::string(resource_at(given).path()); }},
     {"resource_origin", [](Given given) { return place_of(resource_at(given)); }},
     {"resource_container", [](Given given) { return id_of(resource_at(given).container()); }},
-    {"resource_declared", [](Given given) { return parameters_of(resource_at(given)); }},
-    {"resource_get", [](Given given) { return resource_at(given).get(given.string(1)).fresh_copy(); }},
+    {"resource_declared", [](Given given) { return parameters_of(resolved_resource(given)); }},
+    {"resource_get", get_attribute},
+    {"resource_late_value", fetch_late_value},
+    {"resource_reject_late_value", perform<reject_late_value>},
     {"resource_set", perform<set_attribute>},
     {"resource_tag_names", [](Given given) { return texts_from(resource_at(given).tags()); }},
     {"resource_tag", perform<tag_resource>},

@@ -31,6 +31,15 @@ class File final : public ResourceWithProvider {
     spec_.found_source = std::move(before.found_source);
   }
 
+  void resolve(std::string_view name) override {
+    Resource::resolve(name);
+    // `ensure` can be a link's target, and without it `target` or `content` decides the kind of file.
+    if (name == "target") Resource::resolve("ensure");
+    if (name != "ensure" || !declared(name).is_undef()) return;
+    Resource::resolve("target");
+    Resource::resolve("content");
+  }
+
   Value get(std::string_view name) override {
     if (name == "path" || name == "name") return Value::string(spec_.path);
     if (name == "ensure") return spec_.ensure.empty() ? Value() : Value::string(spec_.ensure);
@@ -47,6 +56,7 @@ class File final : public ResourceWithProvider {
 
   void finish() override {
     check_backup(*this, spec_);
+    if (awaits_deferred()) return;
     if (spec_.tree.depth && spec_.recursion == FileSpec::Recursion::None) {
       log::warning(reference() + " sets recurselimit but not recurse, so nothing below it is managed", location());
     }
@@ -78,7 +88,8 @@ class File final : public ResourceWithProvider {
   }
 
   std::vector<Resource*> eval_generate() override {
-    if (spec_.recursion == FileSpec::Recursion::None) return {};
+    // Values are still late only if the file is about to be skipped.
+    if (spec_.recursion == FileSpec::Recursion::None || awaits_deferred()) return {};
     RecursionResult result = plan_recursion(*this, spec_);
     if (result.served_root) spec_.found_source = std::move(result.served_root);
     if (result.mirrors_target) spec_.ensure = "directory";
@@ -86,6 +97,7 @@ class File final : public ResourceWithProvider {
     for (auto& [path, member] : result.members) {
       auto& file = static_cast<File&>(run().create(member_declaration(path, member)));
       if (!spec_.tree.links.follow_last) file.seal_below(spec_.path.size());
+      if (member.ensure == "absent") file.mark_purging();
       file.spec_.found_source = std::move(member.source);
       files.push_back(&file);
     }

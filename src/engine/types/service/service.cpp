@@ -17,6 +17,10 @@ class Service final : public ResourceWithProvider {
   using ResourceWithProvider::ResourceWithProvider;
 
   void configure() override;
+  void resolve(std::string_view name) override {
+    Resource::resolve(name);
+    if (name == "pattern" && declared(name).is_undef()) Resource::resolve("binary");
+  }
   Value get(std::string_view name) override;
   Reading read() override;
   void flush() override {

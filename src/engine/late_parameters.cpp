@@ -1,0 +1,98 @@
+#include "engine/late_parameters.h"
+
+#include <algorithm>
+
+#include "engine/run.h"
+#include "support/stack_guard.h"
+#include "value/object.h"
+#include "value/sensitive.h"
+
+namespace bunraku::engine {
+
+bool holds_deferred(const Value& value) {
+  if (value.kind() <= Kind::String) return false;
+  check_stack();
+  if (const auto* secret = value.get_if<Sensitive>()) return holds_deferred(secret->unwrap());
+  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_deferred);
+  if (!value.is_hash()) return as_deferred(value) != nullptr;
+  return std::any_of(value.as_hash().begin(), value.as_hash().end(),
+                     [](const Hash::Entry& entry) { return holds_deferred(entry.value); });
+}
+
+LateParameters::LateParameters(Resource& owner, std::vector<CatalogParameter> parameters) : owner_(owner) {
+  for (auto& [name, value] : parameters) entries_.push_back({.name = name, .call = std::move(value)});
+}
+
+bool LateParameters::contains(std::string_view name) const {
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.name == name; });
+}
+
+LateParameters::Entry* LateParameters::find(std::string_view name) {
+  const auto found =
+      std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.name == name; });
+  return found != entries_.end() ? &*found : nullptr;
+}
+
+std::vector<Symbol> LateParameters::names() const {
+  std::vector<Symbol> names;
+  names.reserve(entries_.size());
+  for (const Entry& entry : entries_) names.push_back(entry.name);
+  return names;
+}
+
+void LateParameters::discard(std::string_view name) {
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.name == name; });
+}
+
+void LateParameters::resolve(std::string_view name) {
+  const Entry* entry = find(name);
+  if (entry == nullptr) return;
+  const Symbol attribute = entry->name;
+  if (entry->failure && owner_.run().change_count() <= entry->failed_until) fail(attribute, *entry->failure);
+  Value value = call(attribute);
+  try {
+    owner_.take_late_value(attribute, std::move(value));
+  } catch (const Error& error) {
+    entries_.push_back({.name = attribute, .failure = error, .failed_until = UINT64_MAX});
+    fail(attribute, error);
+  }
+}
+
+Value LateParameters::call(Symbol name) {
+  const auto note_failure = [&](const Error& error) {
+    // A function in Ruby can reach the catalog, and so change the entries.
+    if (Entry* entry = find(name)) {
+      entry->failure = error;
+      entry->failed_until = owner_.run().change_count();
+    }
+  };
+  const Value deferred = find(name)->call;
+  note_failure(Error("deferred-circular", "its function reads the very value that it is to give"));
+  try {
+    return owner_.run().resolve_deferred(deferred);
+  } catch (const Error& error) {
+    note_failure(error);
+    fail(name, error);
+  }
+}
+
+void LateParameters::fail(Symbol name, const Error& cause) const {
+  Error error("deferred-unresolved", "cannot use the Deferred value for '{}' of {}: {}", name.view(),
+              owner_.reference(), owner_.redact(cause.message()));
+  error.at(cause.location()).at(owner_.location());
+  owner_.run().note_unresolved({&owner_, name, error});
+  throw std::move(error);
+}
+
+void LateParameters::hide_during(FunctionRef<void()> action) {
+  const bool before = std::exchange(hidden_, true);
+  try {
+    action();
+  } catch (...) {
+    hidden_ = before;
+    throw;
+  }
+  hidden_ = before;
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "engine/run.h"
+
+namespace bunraku::engine {
+
+/// The providers that a run has used so far: each prefetches before its first resource, and finishes after the last.
+class ProviderUses {
+ public:
+  explicit ProviderUses(Run& run) : run_(run) {}
+
+  /// Called at each resource's turn. False if its provider could not prefetch, now or earlier.
+  ///
+  /// A resource is left out of a prefetch that reads one of its late values in vain. If that value can be resolved by
+  /// the resource's own turn, the provider prefetches again.
+  bool prefetch(Resource& resource);
+  void finish();
+
+ private:
+  struct Use {
+    Provider* provider;
+    bool failed = false;
+    std::set<const Resource*> left_out;
+  };
+
+  std::vector<Resource*> users_of(const Provider* provider, const ResourceType& type) const;
+  void prefetch_users(Use& use, Resource& current);
+  void leave_out(Use& use, std::vector<Resource*>& users, const UnresolvedValue& unresolved);
+
+  Run& run_;
+  std::vector<Use> uses_;
+};
+
+}  // namespace bunraku::engine
