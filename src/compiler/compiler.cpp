@@ -14,6 +14,7 @@
 #include "environment/environment.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
+#include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -104,10 +105,13 @@ Catalog Compiler::compile() {
     Catalog catalog = finish_catalog(*this);
     pin.verify();
     return catalog;
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // A mix of old and new code can fail in any way.
     pin.verify();
-    throw;
+    // The error goes into logs, and by way of the node's report into the store.
+    const std::vector<hiera::Decrypted>& decrypted = hiera_->decryptor().decrypted();
+    if (decrypted.empty()) throw;
+    throw hiera::without_decrypted_text(error, decrypted);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -110,6 +111,8 @@ class Compiler {
   EppOutput* epp_output = nullptr;
   /// What `annotate` has attached to values.
   Hash annotations;
+  /// The first `puppetdb_query` whose answer lacked another node's decrypted value.
+  std::optional<Location> withheld_answer;
 
  private:
   void add_built_in_resources();

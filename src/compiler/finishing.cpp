@@ -10,8 +10,11 @@
 #include "compiler/node_store.h"
 #include "compiler/provenance.h"
 #include "compiler/relationships.h"
+#include "compiler/withholding.h"
 #include "environment/environment.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -112,6 +115,13 @@ void check_aliases(const ResourceTable& table) {
   }
 }
 
+/// A preview reports them in its own way.
+void warn_of_sensitive_exports(Compiler& compiler) {
+  if (compiler.node().provenance != nullptr) return;
+  for (const Error& warning : find_sensitive_exports(compiler))
+    log::warning(fmt::format("On {}, {}", compiler.node().name, warning.message()), warning.location());
+}
+
 /// PuppetDB is told a resource's name as an alias, and so those who collect or query it see one.
 void add_name_as_alias(CatalogResource& resource, const TypeSchema* schema) {
   if (schema != nullptr && schema->key_attributes.size() > 1) return;
@@ -157,11 +167,13 @@ Catalog finish_catalog(Compiler& compiler) {
     if (!resource->is_virtual) check_relationship_parameters(*resource, resources);
   }
   check_aliases(resources);
+  check_nothing_withheld_is_used(compiler);
+  warn_of_sensitive_exports(compiler);
 
   Catalog catalog{.name = compiler.node().name,
                   .environment = compiler.environment().name(),
                   .version = compiler.environment().config_version(),
-                  .uuid = new_uuid(),
+                  .uuid = new_catalog_uuid(compiler.hiera().decryptor().decrypted()),
                   .tags = compiler.tags().list(),
                   .classes = compiler.classes()};
   add_resources(
@@ -180,6 +192,7 @@ Catalog catalog_for_store(Compiler& compiler, Catalog catalog) {
     add_name_as_alias(resource, declaration.schema());
     return resource;
   });
+  withhold_decrypted_text(catalog, compiler.hiera().decryptor().decrypted());
   return catalog;
 }
 

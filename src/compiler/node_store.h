@@ -42,7 +42,7 @@ class NodeStore {
 
 /// What a store is given of `catalog`, which is just as `compiler` made it: it has the exports that the node did not
 /// itself collect too, and each name that differs from its title as an `alias`. Sensitive values are still in it,
-/// wrapped.
+/// wrapped. Decrypted eyaml values are only in exported resources.
 Catalog catalog_for_store(Compiler& compiler, Catalog catalog);
 
 }  // namespace bunraku

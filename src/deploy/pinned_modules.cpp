@@ -4,6 +4,7 @@
 
 #include "deploy/module_folders.h"
 #include "support/folders.h"
+#include "support/path_map.h"
 
 namespace bunraku {
 namespace {
@@ -16,10 +17,14 @@ std::string folder_under(const std::string& destination, const std::string& fold
 }  // namespace
 
 std::vector<std::string> install_pinned_modules(const Settings& settings, const std::string& checkout,
-                                                const std::string& destination, const std::string& control_branch) {
+                                                const std::string& destination, const std::string& control_branch,
+                                                const PathMap* paths) {
   const std::string root = absolute_path(checkout);
   if (!is_file(root + "/Puppetfile")) return {};
-  const Puppetfile puppetfile = read_puppetfile({root + "/Puppetfile", root});
+  const Puppetfile puppetfile = [&] {
+    const PathMap::Use own_paths(paths);
+    return read_puppetfile({root + "/Puppetfile", root});
+  }();
   Sources sources(settings);
   sources.freshness = Sources::Freshness::Cached;
   sources.offer_forge(puppetfile.forge);
@@ -50,7 +55,8 @@ std::vector<std::string> install_pinned_modules(const Settings& settings, const 
   return folders;
 }
 
-std::vector<Error> check_puppetfile(const std::string& path) {
+std::vector<Error> check_puppetfile(const std::string& path, const PathMap* paths) {
+  const PathMap::Use own_paths(paths);
   std::vector<Error> problems;
   read_puppetfile({path, std::string(parent_path(path))}, problems);
   return problems;

@@ -7,6 +7,7 @@
 
 namespace bunraku {
 
+class PathMap;
 class Settings;
 
 /// Puts the modules that the Puppetfile and lock in `checkout` pin under `destination`, laid out as a deploy would lay
@@ -17,12 +18,13 @@ class Settings;
 /// in `checkout` is written. A module whose folder exists there is left alone, as are local ones. A lock in
 /// `destination` is made to agree with what was put there. What is cached is used without asking the network, even for
 /// a branch. `control_branch` is what `:control_branch` stands for, and may be empty. Fetches run in child processes.
-/// Throws Error.
+/// `paths` applies to the paths that the Puppetfile names. Throws Error.
 std::vector<std::string> install_pinned_modules(const Settings& settings, const std::string& checkout,
-                                                const std::string& destination, const std::string& control_branch = "");
+                                                const std::string& destination, const std::string& control_branch = "",
+                                                const PathMap* paths = nullptr);
 
 /// What is wrong with a Puppetfile, each with its file and line; none if it is sound. Nothing is fetched or written,
 /// but a Puppetfile that is more than plain declarations is run, in a Ruby process of its own.
-std::vector<Error> check_puppetfile(const std::string& path);
+std::vector<Error> check_puppetfile(const std::string& path, const PathMap* paths = nullptr);
 
 }  // namespace bunraku

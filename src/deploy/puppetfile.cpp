@@ -7,6 +7,7 @@
 #include "deploy/release.h"
 #include "environment/lock_file.h"
 #include "support/files.h"
+#include "support/path_map.h"
 #include "support/string_map.h"
 #include "support/text.h"
 
@@ -34,7 +35,7 @@ const std::string& string_argument(const CallArgument& argument, std::string_vie
 
 /// `path` from `root` if it is inside, otherwise absolute.
 std::string folder_from_root(const std::string& path, const std::string& root) {
-  const std::string whole = absolute_path(path, root);
+  const std::string whole = moved_path(absolute_path(path, root));
   return whole == root ? "." : std::string(without_prefix(whole, join_path(root, "")));
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "hiera/extlookup.h"
+#include "hiera/eyaml.h"
 #include "support/files.h"
 #include "support/stack_guard.h"
+#include "support/text.h"
 #include "value/hocon.h"
 #include "value/json.h"
 #include "value/yaml.h"
@@ -55,7 +57,8 @@ std::optional<Format> format_read_by(std::string_view function) {
 DataFile::DataFile(const std::string& path, Format format)
     : source_(add_source(path, read_text_file(path), Quoting::Secret)),
       format_(format),
-      contents_(with_string_keys(parse(nullptr))) {
+      contents_(with_string_keys(parse(nullptr))),
+      has_ciphertext_(contains(source_text(source_), "ENC[") && holds_ciphertext(contents_)) {
   contents_.freeze();
 }
 

@@ -24,6 +24,7 @@ class DataFile : public Cell {
   Format format() const { return format_; }
   /// Frozen. Normally a Hash.
   const Value& contents() const { return contents_; }
+  bool has_ciphertext() const { return has_ciphertext_; }
   Location start() const { return {.file = source_}; }
   /// The first call parses the file again, so that lookups that need no places pay for none.
   Location place_of(std::string_view key) const;
@@ -34,6 +35,7 @@ class DataFile : public Cell {
   uint32_t source_;
   Format format_;
   Value contents_;
+  bool has_ciphertext_;
   mutable KeyPlaces places_;
   mutable std::optional<Value> placed_;
 };

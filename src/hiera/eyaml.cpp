@@ -4,13 +4,16 @@
 #include <openssl/pem.h>
 #include <openssl/pkcs7.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "hiera/map_strings.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/path_map.h"
 #include "support/regex.h"
+#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -35,7 +38,38 @@ std::string read_eyaml_key(const Hash& options, const std::string& name) {
     if (const char* text = std::getenv(display(variable).c_str())) return text;
   }
   if (!options.get(name).truthy()) throw Error("eyaml-no-key", "the level needs the option '{}'", name);
-  return read_file(display(options.get(name)));
+  const std::string path = display(options.get(name));
+  if (std::optional<std::string> text = read_file_if_present(path)) return std::move(*text);
+  // A key that git does not track is in the checkout, and not in a preview's copy of a revision.
+  const PathMap::Use real_paths(nullptr);
+  return read_file(path);
+}
+
+OpenSslOwned<PKCS7> parse_envelope(std::string_view envelope) {
+  OpenSslOwned<PKCS7> message(d2i_PKCS7_bio(reading_bio(envelope).get(), nullptr), PKCS7_free);
+  if (!message) throw eyaml_failure("the encrypted text is damaged");
+  return message;
+}
+
+Value key_options_of(const Hash& options) {
+  Hash chosen;
+  for (const auto& [name, value] : options) {
+    if (display(name).starts_with("pkcs7_") && value.is_string()) chosen.set(name, value);
+  }
+  return Value::hash(std::move(chosen));
+}
+
+/// Whether `text` has the start of a block, whole or not. Prose such as "ENC[...]" has none.
+bool starts_a_block(std::string_view text) {
+  return contains(text, "ENC[") &&
+         Regex::get(R"(ENC\[\s*(?:(?i:PKCS7|GPG)\b|(?:\w+\s*,\s*)?[A-Za-z0-9+/]{32}))").matches(text);
+}
+
+/// The text between blocks.
+std::string_view without_broken_block(std::string_view text) {
+  if (!starts_a_block(text)) return text;
+  throw Error("eyaml-failed",
+              "an ENC[ block has a character that is not base 64, or lacks its comma or closing bracket");
 }
 
 }  // namespace
@@ -47,9 +81,11 @@ class Decryptor::KeyPair {
     pem_password_cb* const no_password = [](char*, int, int, void*) { return -1; };
     std::string secret = read_eyaml_key(options, "pkcs7_private_key");
     key_.reset(PEM_read_bio_PrivateKey(reading_bio(secret).get(), nullptr, no_password, nullptr));
+    identity_ = hex_digest(Digest::Algorithm::Sha256, secret);
     OPENSSL_cleanse(secret.data(), secret.size());
     if (!key_) throw eyaml_failure("pkcs7_private_key is not a private key in PEM form, without a pass phrase");
     const std::string certificate = read_eyaml_key(options, "pkcs7_public_key");
+    identity_ += hex_digest(Digest::Algorithm::Sha256, certificate);
     certificate_.reset(PEM_read_bio_X509(reading_bio(certificate).get(), nullptr, no_password, nullptr));
     // Newer versions of eyaml write a bare public key, which decryption can do without.
     if (!certificate_ && !contains(certificate, "PUBLIC KEY-----")) {
@@ -58,9 +94,19 @@ class Decryptor::KeyPair {
     ERR_clear_error();
   }
 
+  /// RSA takes a millisecond, and a server meets the same blocks in every compile and every report.
   std::string decrypt(std::string_view envelope) const {
-    const OpenSslOwned<PKCS7> message(d2i_PKCS7_bio(reading_bio(envelope).get(), nullptr), PKCS7_free);
-    if (!message) throw eyaml_failure("the encrypted text is damaged");
+    constexpr size_t kMostCached = 10000;
+    static auto* const cache = new StringMap<std::string>();
+    const std::string key = identity_ + hex_digest(Digest::Algorithm::Sha256, envelope);
+    if (const auto cached = cache->find(key); cached != cache->end()) return cached->second;
+    if (cache->size() == kMostCached) cache->clear();
+    return cache->emplace(key, decrypt_afresh(envelope)).first->second;
+  }
+
+ private:
+  std::string decrypt_afresh(std::string_view envelope) const {
+    const OpenSslOwned<PKCS7> message = parse_envelope(envelope);
     const OpenSslOwned<BIO> plain(BIO_new(BIO_s_mem()), BIO_free_all);
     if (PKCS7_decrypt(message.get(), key_.get(), certificate_.get(), plain.get(), 0) != 1) {
       throw eyaml_failure("it was encrypted for another key, or is damaged");
@@ -70,7 +116,7 @@ class Decryptor::KeyPair {
     return buffer->length == 0 ? std::string() : std::string(buffer->data, buffer->length);
   }
 
- private:
+  std::string identity_;
   OpenSslOwned<EVP_PKEY> key_{nullptr, EVP_PKEY_free};
   OpenSslOwned<X509> certificate_{nullptr, X509_free};
 };
@@ -80,9 +126,10 @@ Decryptor::~Decryptor() = default;
 
 Value Decryptor::decrypt(const Value& value, const Hash& options) {
   const auto decrypt_string = [&](const Value& text) {
-    // Puppet passes over a block that does not close on the line where it opens.
-    const bool encrypted = contains(text.as_string(), "ENC[") && Regex::get(R"(ENC\[.*?\])").matches(text.as_string());
-    return encrypted ? Value::string(decrypt_text(text.as_string(), options)) : text;
+    const std::string_view written = text.as_string();
+    const bool encrypted =
+        contains(written, "ENC[") && (starts_a_block(written) || Regex::get(R"(ENC\[.*?\])").matches(written));
+    return encrypted ? Value::string(decrypt_text(written, options)) : text;
   };
   return map_strings(value, decrypt_string, HashKeys::Kept);
 }
@@ -90,28 +137,45 @@ Value Decryptor::decrypt(const Value& value, const Hash& options) {
 std::string Decryptor::decrypt_text(std::string_view text, const Hash& options) {
   std::string plain;
   size_t done = 0;
-  Regex::get(R"(ENC\[(?:(\w+),)?([a-zA-Z0-9+/ =\n]+)\])").each_match(text, [&](const Match& block) {
+  Regex::get(R"(ENC\[(?:\s*(\w+)\s*,)?([a-zA-Z0-9+/=\s]+)\])").each_match(text, [&](const Match& block) {
     const std::string_view method = block.group(1).value_or("PKCS7");
     if (!equals_ignoring_case(method, "PKCS7")) {
       throw Error("eyaml-method", "the encryption method {} is not supported, only PKCS7", method);
     }
-    plain.append(text.substr(done, block.begin() - done));
-    plain += key_pair(options).decrypt(base64_decode_lenient(block.group(2).value_or("")));
+    plain.append(without_broken_block(text.substr(done, block.begin() - done)));
+    plain += decrypt_block(base64_decode_lenient(block.group(2).value_or("")), options);
     done = block.end();
   });
-  plain.append(text.substr(done));
+  plain.append(without_broken_block(text.substr(done)));
   // One line end goes, whether YAML's block form or the secret itself supplied it.
   if (plain.ends_with('\n')) plain.pop_back();
   if (plain.ends_with('\r')) plain.pop_back();
   return plain;
 }
 
-const Decryptor::KeyPair& Decryptor::key_pair(const Hash& options) {
-  Hash shared = options;
-  shared.erase("path");
-  std::unique_ptr<KeyPair>& pair = key_pairs_[display(Value::hash(std::move(shared)))];
+std::string Decryptor::decrypt_block(std::string_view envelope, const Hash& options) {
+  if (substitution_ == nullptr) return decrypt_envelope(envelope, options);
+  // This much can be checked without the key.
+  parse_envelope(envelope);
+  return substitution_->text_for(envelope, [&] { return decrypt_envelope(envelope, options); });
+}
+
+std::string Decryptor::decrypt_envelope(std::string_view envelope, const Hash& options) {
+  const Value key_options = key_options_of(options);
+  std::unique_ptr<KeyPair>& pair = key_pairs_[display(key_options)];
   if (!pair) pair = std::make_unique<KeyPair>(options);
-  return *pair;
+  std::string text = pair->decrypt(envelope);
+  if (envelopes_.emplace(envelope).second) decrypted_.push_back({std::string(envelope), key_options, text});
+  return text;
+}
+
+bool holds_ciphertext(const Value& value) {
+  check_stack();
+  if (value.is_array()) return std::ranges::any_of(value.as_array(), holds_ciphertext);
+  if (!value.is_hash()) return value.is_string() && starts_a_block(value.as_string());
+  return std::ranges::any_of(value.as_hash(), [](const Hash::Entry& entry) {
+    return holds_ciphertext(entry.key) || holds_ciphertext(entry.value);
+  });
 }
 
 }  // namespace bunraku::hiera

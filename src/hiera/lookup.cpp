@@ -40,4 +40,6 @@ std::optional<Value> Lookup::extlookup(std::string_view key, std::string_view fi
 
 void Lookup::deprecate(std::string_view key, std::string message) { session_->deprecate(key, std::move(message)); }
 
+Decryptor& Lookup::decryptor() { return session_->decryptor(); }
+
 }  // namespace bunraku::hiera

@@ -18,6 +18,7 @@ class Settings;
 
 namespace hiera {
 
+class Decryptor;
 class Explanation;
 class FileCache;
 class Session;
@@ -102,6 +103,8 @@ class Lookup {
   std::optional<Value> extlookup(std::string_view key, std::string_view first_file, Caller& caller);
   /// Warns once for each `key`, unless the settings silence Hiera's deprecations.
   void deprecate(std::string_view key, std::string message);
+  /// Every eyaml value of the compile passes through it.
+  Decryptor& decryptor();
 
  private:
   std::unique_ptr<Session> session_;

@@ -7,6 +7,7 @@
 #include "hiera/session.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/path_map.h"
 #include "support/stack_guard.h"
 #include "value/display.h"
 #include "value/type.h"
@@ -107,6 +108,8 @@ std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) 
   const Value* entry = data_.is_hash() ? data_.as_hash().find(key.root()) : nullptr;
   if (entry == nullptr) return std::nullopt;
   const Value found = *entry;
+  if (has_ciphertext_ && holds_ciphertext(found))
+    warn_of_ciphertext(key, search, "only a level with 'lookup_key: eyaml_lookup_key' decrypts");
   try {
     check_data_value(found, key.root().as_string());
     return Interpolator(search, Interpolator::Methods::Allowed).fill(found);
@@ -122,6 +125,7 @@ void Source::load_hash(const Search& search) {
   if (const auto format = format_read_by(level_.function); format && level_.api == LevelConfig::Api::DataHash) {
     try {
       data_ = read_data_hash(search.session, path_in_options(level_.function, options().as_hash()), *format);
+      has_ciphertext_ = search.session.files().data(location_, *format)->has_ciphertext();
     } catch (Error& error) {
       throw error.at(level_.place);
     }
@@ -146,6 +150,11 @@ void Source::warn_of_foreign_keys() const {
   }
 }
 
+void Source::warn_of_ciphertext(const Key& key, const Search& search, std::string_view reason) const {
+  const std::string message = fmt::format("the value of '{}' is still encrypted: {}", key.root().as_string(), reason);
+  log::warning_once(location_ + message, message, locate(key, search));
+}
+
 std::optional<Value> Source::ask_function(const Key& key, const Search& search) {
   const bool digs = level_.api == LevelConfig::Api::DataDig;
   Value subject = key.root();
@@ -162,6 +171,8 @@ std::optional<Value> Source::ask_function(const Key& key, const Search& search) 
     } catch (Error& error) {
       throw error.at(locate(key, search)).note("from " + describe());
     }
+    if (level_.function == "eyaml_lookup_key" && holds_ciphertext(*answer))
+      warn_of_ciphertext(key, search, "eyaml decrypts no hash key, and nothing twice");
     answers_.set(subject, *answer);
   }
   Value answer = answers_.get(subject).fresh_copy();
@@ -198,7 +209,11 @@ std::optional<Value> Source::call_backend(Value subject, const Search& search) {
 Value Source::options() const {
   Hash options = options_.is_hash() ? options_.as_hash() : Hash();
   if (level_.form != LevelConfig::Form::None) {
-    options.set(level_.form == LevelConfig::Form::Uris ? "uri" : "path", Value::string(location_));
+    // A backend in Ruby opens the file by itself.
+    const bool is_builtin = format_read_by(level_.function) || level_.function == "eyaml_lookup_key";
+    const std::string place =
+        is_builtin || level_.form == LevelConfig::Form::Uris ? location_ : resolved_path(location_);
+    options.set(level_.form == LevelConfig::Form::Uris ? "uri" : "path", Value::string(place));
   }
   return Value::hash(std::move(options));
 }

@@ -30,6 +30,7 @@ class Source : public Cell {
   std::optional<Value> call_backend(Value subject, const Search& search);
   void load_hash(const Search& search);
   void warn_of_foreign_keys() const;
+  void warn_of_ciphertext(const Key& key, const Search& search, std::string_view reason) const;
   Value options() const;
   std::string describe() const;
 
@@ -40,8 +41,9 @@ class Source : public Cell {
   std::string pattern_;
   bool exists_;
   bool loaded_ = false;
-  Value data_;    ///< From a `data_hash` function: a Hash, or undef if it found nothing.
-  Hash answers_;  ///< From the other kinds.
+  bool has_ciphertext_ = false;  ///< In a file that is read without decryption.
+  Value data_;                   ///< From a `data_hash` function: a Hash, or undef if it found nothing.
+  Hash answers_;                 ///< From the other kinds.
   Ref<BackendMemory> memory_;
 };
 

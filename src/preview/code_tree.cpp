@@ -73,7 +73,11 @@ std::string CodeTree::Scratch::operator/(std::string_view name) const { return j
 
 CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
                    const Options& options)
-    : repository_(repository), top_(repository.top()), root_(repository.root()), settings_(settings) {
+    : repository_(repository),
+      top_(repository.top()),
+      root_(repository.root()),
+      settings_(settings),
+      paths_(top_, top_) {
   const auto has_pins = [&] { return !options.installed_modules && path_exists(join_path(root_, "Puppetfile")); };
   if (revision || has_pins()) {
     // Under its own path, of which a template may print a part.
@@ -92,7 +96,8 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
     link_surroundings();
   }
   has_pins_ = has_pins();
-  move_settings(options);
+  map_paths(options);
+  move_settings();
 }
 
 /// Keys, and modules that were installed by hand, belong to no revision and so to both sides.
@@ -120,12 +125,31 @@ void CodeTree::link_surroundings() const {
   }
 }
 
-void CodeTree::move_settings(const Options& options) {
+void CodeTree::map_paths(const Options& options) {
   if (!options.environment.empty()) settings_.set("environment", options.environment);
   const std::string name = settings_.string("environment");
   if (name.empty() || !std::all_of(name.begin(), name.end(), is_word))
     throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
-  // A server's settings name the deployed copy of this same code.
+  paths_ = PathMap(repository_.top(), top_);
+  // A server's settings and its global hiera.yaml name the deployed copy of this same code.
+  for (const std::string& folder : settings_.list("environmentpath"))
+    paths_.add_alias(join_path(folder, name), repository_.root());
+  // Both sides are compiled for the same nodes, wherever those are kept.
+  for (const std::string& path : {options.facts_folder, options.catalogs_folder, settings_.string("store")})
+    paths_.exempt(path);
+  // TMPDIR may be in the checkout.
+  if (const std::string scratch = scratch_ / ""; scratch.starts_with(repository_.top() + "/"))
+    paths_.exempt(parent_path(scratch));
+}
+
+bool CodeTree::holds(const std::string& path) const {
+  const std::string moved = paths_.moved(path);
+  return (moved + "/").starts_with(top_ + "/") &&
+         !repository_.is_ignored(without_prefix(std::string_view(moved).substr(top_.size()), "/"));
+}
+
+void CodeTree::move_settings() {
+  const std::string name = settings_.string("environment");
   std::vector<std::string> copies{repository_.root()};
   for (const std::string& folder : settings_.list("environmentpath")) copies.push_back(join_path(folder, name));
   for (const std::string_view setting : kSettingsIntoCode) {
@@ -133,6 +157,9 @@ void CodeTree::move_settings(const Options& options) {
     const std::string text = settings_.string(setting);
     std::string moved = text;
     for (const std::string& copy : copies) moved = with_folder_moved(moved, copy, root_);
+    moved = Regex::get(R"((?<![^:\s=])/[^:\s]*)").replace(moved, true, [&](std::string& out, const Match& path) {
+      out += paths_.moved(std::string(path.group(0).value_or("")));
+    });
     // The flags of these two would override environment.conf.
     const bool yields = (setting == "manifest" || setting == "modulepath") && !settings_.given_by_flag(setting);
     if (moved != text && !yields) settings_.set(setting, moved);
@@ -155,7 +182,7 @@ void CodeTree::install_modules() {
   log::show_progress("Installing the Puppetfile's modules");
   const std::string fetched = scratch_ / "fetched";
   make_directories(fetched);
-  for (const std::string& folder : install_pinned_modules(settings_, root_, fetched, branch_)) {
+  for (const std::string& folder : install_pinned_modules(settings_, root_, fetched, branch_, &paths_)) {
     const std::string path = root_ + folder.substr(fetched.size());
     adopt_modules(folder, std::string_view(path).substr(top_.size()));
   }

@@ -10,6 +10,7 @@
 #include "preview/options.h"
 #include "preview/repository.h"
 #include "support/error.h"
+#include "support/path_map.h"
 
 namespace bunraku::preview {
 
@@ -32,6 +33,10 @@ class CodeTree {
   const std::string& root() const { return root_; }
   /// They make `root` the environment, and every path into the checkout a path into this tree.
   const Settings& settings() const { return settings_; }
+  /// Leads every other path into the checkout, or into its deployed copy, into this tree. Use it while compiling.
+  const PathMap& paths() const { return paths_; }
+  /// Whether `path` leads to a place that belongs to a revision: in this tree, and not ignored by git.
+  bool holds(const std::string& path) const;
   /// Whether the Puppetfile put this folder here.
   bool is_pinned(std::string_view folder) const { return pinned_.contains(folder); }
 
@@ -58,7 +63,8 @@ class CodeTree {
   void link_surroundings() const;
   void make_own_folder(std::string_view path) const;
   void adopt_modules(const std::string& fetched, std::string_view path);
-  void move_settings(const Options& options);
+  void map_paths(const Options& options);
+  void move_settings();
 
   const Repository& repository_;
   Scratch scratch_;
@@ -67,6 +73,7 @@ class CodeTree {
   std::string branch_;
   bool has_pins_ = false;
   Settings settings_;
+  PathMap paths_;
   StringSet pinned_;
 };
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "engine/signals.h"
+#include "hiera/lookup.h"
 #include "preview/wording.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -66,7 +67,10 @@ Facts* Fleet::facts_of(std::string_view node) {
 }
 
 NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet)
-    : fleet_(fleet), code_(tree.settings(), tree.settings().string("environment")), classifier_(tree.settings()) {
+    : own_paths_(&tree.paths()),
+      fleet_(fleet),
+      code_(tree.settings(), tree.settings().string("environment")),
+      classifier_(tree.settings()) {
   classifier_.use_saved_facts(&fleet);
 }
 
@@ -80,7 +84,9 @@ std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provena
   data.trusted = known.trusted;
   data.store = &fleet_.store();
   data.provenance = provenance;
-  return std::make_unique<Compiler>(code_.loader(), std::move(data));
+  auto compiler = std::make_unique<Compiler>(code_.loader(), std::move(data));
+  compiler->hiera().decryptor().substitute(encrypted_values_);
+  return compiler;
 }
 
 WorkerPool::Options pool_options(const Options& options, size_t teams) {

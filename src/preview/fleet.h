@@ -8,6 +8,7 @@
 #include "agent/code_base.h"
 #include "facts/facts.h"
 #include "preview/code_tree.h"
+#include "preview/encrypted_values.h"
 #include "support/worker_pool.h"
 
 namespace bunraku::preview {
@@ -42,11 +43,14 @@ class NodeCompiler {
   NodeCompiler(const CodeTree& tree, Fleet& fleet);
 
   CodeBase& code() { return code_; }
+  EncryptedValues& encrypted_values() { return encrypted_values_; }
   /// Classifies the node, and gives a Compiler that is ready to `compile`. End that before the next call.
   std::unique_ptr<Compiler> prepare(const std::string& node, Provenance* provenance = nullptr);
 
  private:
+  PathMap::Use own_paths_;
   Fleet& fleet_;
+  EncryptedValues encrypted_values_;
   CodeBase code_;
   Classifier classifier_;
   Facts facts_;

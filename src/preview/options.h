@@ -10,6 +10,7 @@ namespace bunraku::preview {
 struct Options {
   std::string repository = ".";  ///< Any folder within it.
   std::string facts_folder;      ///< Empty for the store.
+  std::string catalogs_folder;   ///< Those of `diff --catalogs`.
   NodeSelection selection;
   std::string environment;  ///< What `$environment` is; empty for the setting.
   /// Takes the modules that are in the checkout, and not those that the Puppetfile pins.

@@ -1,6 +1,7 @@
 #include "preview/problem.h"
 
 #include "catalog/difference/secrecy.h"
+#include "preview/encrypted_values.h"
 #include "preview/wording.h"
 #include "support/text.h"
 
@@ -12,6 +13,18 @@ void Problem::add_to(Hash& data) const {
   Array lines;
   for (const std::string& detail : details) lines.push_back(json_text(detail));
   data.set("details", Value::array(std::move(lines)));
+}
+
+void Problem::conceal_derived(const Problem* control, const Array& secrets) {
+  difference::Secrecy secrecy;
+  secrecy.add_all(Value::array(secrets));
+  const std::string innocent = control != nullptr ? control->message + " " + join(control->details, " ") : "";
+  const auto conceal = [&](std::string& text) {
+    text = secrecy.conceal(std::string_view(text));
+    if (control != nullptr) text = without_derived_words(text, innocent);
+  };
+  conceal(message);
+  for (std::string& detail : details) conceal(detail);
 }
 
 Problem problem_of(const Error& error, const CodeTree& tree, const Array& secrets) {

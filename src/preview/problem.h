@@ -23,6 +23,10 @@ struct Problem {
 
   /// What makes two problems one. The way there may differ between nodes.
   std::string identity() const { return fmt::format("{}:{}:{}", file, line, message); }
+  /// What must be the same for a control to have ended as the real compile did.
+  std::string ending() const { return fmt::format("{}:{}:{}", file, line, name); }
+  /// Redacts `secrets`, and each word that `control` lacks if there is one. See EncryptedValues.
+  void conceal_derived(const Problem* control, const Array& secrets);
   /// Adds `kind`, `message`, `file`, `line` and `details`.
   void add_to(Hash& data) const;
 };

@@ -156,6 +156,28 @@ void mark_unstable_lines(MaybeContent& content, const SideLines& own, const Side
   if (marked != own.latest.text) content = Content{Form::Text, std::move(marked), content->hidden};
 }
 
+/// The lines that the control lacks. It has those of a value that could not be altered, which `secrecy` knows.
+std::vector<std::string> derived_lines(const ControlledContent& side, const Secrecy& secrecy) {
+  std::vector<std::string> derived;
+  if (side.control == nullptr || has_form(side.content, Form::Folder)) return derived;
+  const CompiledLines real(side.content);
+  const CompiledLines control(*side.control);
+  for (const std::string_view line : real.lines) {
+    if (line == kUnstableLine || line == side.content->hidden) continue;
+    if (!control.lines.contains(line) || secrecy.conceal(line) != line) derived.emplace_back(line);
+  }
+  return derived;
+}
+
+void redact_lines(MaybeContent& content, const std::vector<std::string>& lines) {
+  if (!content) return;
+  const LineSet redacted(lines.begin(), lines.end());
+  const std::string text = text_as_lines(content);
+  content = Content{Form::Text, "", content->hidden};
+  for (const std::string_view line : lines_with_ends(text))
+    content->text += redacted.contains(line) ? fmt::format("{}\n", Secrecy::kRedacted) : std::string(line);
+}
+
 void add_files_below(const std::string& folder, const std::string& prefix, std::vector<std::string>& files) {
   check_stack();
   for (const std::string& name : list_directory(folder)) {
@@ -189,6 +211,24 @@ bool keep_steady_parts(MaybeContent& before, MaybeContent& after, const MaybeCon
   mark_unstable_lines(before, old_side, new_side);
   mark_unstable_lines(after, new_side, old_side);
   return true;
+}
+
+void conceal_derived_lines(ControlledContent before, ControlledContent after, const Secrecy& secrecy) {
+  if (has_form(before.content, Form::Secret) || has_form(after.content, Form::Secret)) return;
+  std::vector<std::string> derived = derived_lines(before, secrecy);
+  for (std::string& line : derived_lines(after, secrecy)) derived.push_back(std::move(line));
+  if (derived.empty()) return;
+  const auto can_be_shown = [&](const MaybeContent& content) {
+    if (!content) return true;
+    const CompiledLines own(content);
+    return !is_binary(content) && own.lines.size() > 1 &&
+           std::ranges::all_of(derived, [&](const std::string& line) { return own.lines.contains(line); });
+  };
+  const bool by_line = can_be_shown(before.content) && can_be_shown(after.content);
+  for (MaybeContent* content : {&before.content, &after.content}) {
+    if (by_line) redact_lines(*content, derived);
+    if (!by_line && *content) (*content)->form = Form::Secret;
+  }
 }
 
 std::vector<AttributeChange> describe_contents(std::string_view name, MaybeContent before, MaybeContent after,

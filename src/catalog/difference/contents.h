@@ -29,6 +29,17 @@ MaybeContent load_content(const Snapshot& snapshot, const std::optional<Snapshot
 bool keep_steady_parts(MaybeContent& before, MaybeContent& after, const MaybeContent* earlier_before,
                        const MaybeContent& earlier_after);
 
+/// One side of a change, with the same attribute in its snapshot's control. `control` is null if there is no such
+/// snapshot, and so nothing is derived from eyaml values.
+struct ControlledContent {
+  MaybeContent& content;
+  const MaybeContent* control;
+};
+
+/// Redacts each line that is derived from an eyaml value. If such a line is itself what changes, the other side may
+/// have an earlier secret in its place, so both contents become Secret.
+void conceal_derived_lines(ControlledContent before, ControlledContent after, const Secrecy& secrecy);
+
 /// How two different values are to be shown: one change, or for folders one for each file that differs.
 std::vector<AttributeChange> describe_contents(std::string_view name, MaybeContent before, MaybeContent after,
                                                const Secrecy& secrecy, bool of_container);

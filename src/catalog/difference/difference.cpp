@@ -38,6 +38,12 @@ size_t hash_of(const MaybeAttribute& attribute) {
                    : 0;
 }
 
+MaybeContent control_content(const Snapshot& snapshot, std::string_view reference, std::string_view name) {
+  const Snapshot* control = snapshot.control();
+  const Snapshot::Resource* resource = control != nullptr ? control->find(reference, 0) : nullptr;
+  return resource != nullptr ? load_content(*control, resource->find(name)) : std::nullopt;
+}
+
 Change change_of(Change::Kind kind, const Snapshot::Resource& resource) {
   return {.kind = kind,
           .resource = std::string(resource.reference),
@@ -54,6 +60,7 @@ class Comparer::NodeComparison {
       : comparer_(comparer), rules_(comparer.rules_), latest_(latest), earlier_(earlier) {
     for (const Snapshot* snapshot : {&latest.before, &latest.after, &earlier.before, &earlier.after}) {
       for (const std::string_view secret : snapshot->secrets()) secrecy_.add(secret);
+      if (snapshot->control() != nullptr) add_derived_titles(*snapshot);
     }
   }
 
@@ -77,6 +84,13 @@ class Comparer::NodeComparison {
 
  private:
   using Resources = Versions<const Snapshot::Resource*>;
+
+  void add_derived_titles(const Snapshot& snapshot) {
+    for (const Snapshot::Resource& resource : snapshot.resources()) {
+      const bool in_control = snapshot.control()->find(resource.reference, snapshot.position_of(resource)) != nullptr;
+      if (!in_control && resource.type() != "Class") secrecy_.add(resource.title());
+    }
+  }
 
   void compare_resource(const Snapshot::Resource& resource, uint32_t position) {
     const auto in = [&](const Snapshot& snapshot) { return snapshot.find(resource.reference, position); };
@@ -146,7 +160,7 @@ class Comparer::NodeComparison {
     if (!steady) changes_.emplace_back(change_of(Change::Kind::Unstable, *resources.after)).detail = name;
     std::vector<AttributeChange> changes = steady && is_served(versions.before) && is_served(versions.after)
                                                ? describe_sources(name, versions)
-                                               : describe(name, versions, steady, resources.after->is_container);
+                                               : describe(name, versions, steady, resources.after);
     if (std::any_of(changes.begin(), changes.end(), is_concealed))
       concealed = (concealed * 31) + (hash_of(versions.before) * 17) + hash_of(versions.after);
     return changes;
@@ -159,11 +173,12 @@ class Comparer::NodeComparison {
                                         versions.after ? versions.after->text : "");
     const auto known = comparer_.source_changes_.find(key);
     if (known != comparer_.source_changes_.end()) return known->second;
-    return comparer_.source_changes_[key] = describe(name, versions, true, false);
+    return comparer_.source_changes_[key] = describe(name, versions, true, nullptr);
   }
 
+  /// `resource` is null for modules' files, which no compile makes.
   std::vector<AttributeChange> describe(std::string_view name, const Versions<MaybeAttribute>& versions, bool steady,
-                                        bool of_container) const {
+                                        const Snapshot::Resource* resource) const {
     if (versions.before == versions.after || versions.earlier_before == versions.earlier_after) return {};
     MaybeContent before = load_content(latest_.before, versions.before);
     MaybeContent after = load_content(latest_.after, versions.after);
@@ -175,7 +190,14 @@ class Comparer::NodeComparison {
         return {};
       }
     }
-    return describe_contents(name, std::move(before), std::move(after), secrecy_, of_container);
+    if (resource != nullptr) {
+      const MaybeContent old_control = control_content(latest_.before, resource->reference, name);
+      const MaybeContent new_control = control_content(latest_.after, resource->reference, name);
+      conceal_derived_lines({before, latest_.before.control() != nullptr ? &old_control : nullptr},
+                            {after, latest_.after.control() != nullptr ? &new_control : nullptr}, secrecy_);
+    }
+    return describe_contents(name, std::move(before), std::move(after), secrecy_,
+                             resource != nullptr && resource->is_container);
   }
 
   void add_ordering() {

@@ -1,27 +1,8 @@
 #include "catalog/difference/secrecy.h"
 
-#include <algorithm>
-
 #include "support/stack_guard.h"
-#include "support/text.h"
 
 namespace bunraku::difference {
-namespace {
-
-/// Shorter texts turn up everywhere by chance, and blotting them out would tell what they are.
-constexpr size_t kShortestSecret = 4;
-
-}  // namespace
-
-void Secrecy::add(std::string_view secret) {
-  secret = trim(secret);
-  if (secret.size() < kShortestSecret) return;
-  const auto goes_first = [](std::string_view a, std::string_view b) {
-    return a.size() != b.size() ? a.size() > b.size() : a < b;
-  };
-  const auto place = std::lower_bound(secrets_.begin(), secrets_.end(), secret, goes_first);
-  if (place == secrets_.end() || *place != secret) secrets_.insert(place, secret);
-}
 
 void Secrecy::add_all(const Value& contents) {
   check_stack();
@@ -34,12 +15,7 @@ void Secrecy::add_all(const Value& contents) {
 }
 
 std::string Secrecy::conceal(std::string_view text, bool or_parts) const {
-  std::string shown(text);
-  for (const std::string_view secret : secrets_) {
-    if (or_parts && trim(text).size() >= kShortestSecret && contains(secret, trim(text))) return std::string(kRedacted);
-    if (contains(shown, secret)) shown = replace_all(shown, secret, kRedacted);
-  }
-  return shown;
+  return or_parts && redactor_.is_part_of_secret(text) ? std::string(kRedacted) : redactor_.redact(text);
 }
 
 Value Secrecy::conceal(const Value& data, bool or_parts) const {

@@ -2,8 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "support/redactor.h"
 #include "value/value.h"
 
 namespace bunraku::difference {
@@ -12,11 +12,10 @@ namespace bunraku::difference {
 /// plain parameter that a class wraps.
 class Secrecy {
  public:
-  static constexpr std::string_view kRedacted = "[redacted]";
+  static constexpr std::string_view kRedacted = Redactor::kRedacted;
 
-  /// `secret` must outlive it.
-  void add(std::string_view secret);
-  /// Each text in `contents`, at any depth. It must outlive this too.
+  void add(std::string_view secret) { redactor_.add(secret); }
+  /// Each text in `contents`, at any depth.
   void add_all(const Value& contents);
 
   /// `text` with each secret in it replaced. With `or_parts`, all of it is if it is part of a secret.
@@ -25,7 +24,10 @@ class Secrecy {
   Value conceal(const Value& data, bool or_parts) const;
 
  private:
-  std::vector<std::string_view> secrets_;  ///< The longest first, since one may hold another.
+  /// A fleet's catalogs are large, so shorter strings turn up in them by chance.
+  static constexpr size_t kShortestSecret = 4;
+
+  Redactor redactor_{kShortestSecret};
 };
 
 }  // namespace bunraku::difference

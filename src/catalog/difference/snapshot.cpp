@@ -201,6 +201,11 @@ std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResou
   return SnapshotPacker(surroundings).pack(catalog, exports);
 }
 
+void add_control(std::string& bytes, std::string_view control, const Array& secrets) {
+  pack_text(bytes, control);
+  for (const Value& secret : flatten(Value::array(secrets))) pack_text(bytes, secret.as_string());
+}
+
 std::vector<Snapshot::Attribute> Snapshot::Resource::attributes() const {
   std::vector<Attribute> all;
   for (Unpacker in(packed); !in.done();) all.push_back(unpack_attribute(in));
@@ -231,6 +236,9 @@ Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
     const std::string_view digest = sources.text();
     source_paths_[digest] = sources.text();
   }
+  if (sections.done()) return;
+  control_ = std::make_unique<Snapshot>(std::string(sections.text()));
+  while (!sections.done()) secrets_.push_back(sections.text());
 }
 
 const Snapshot::Resource* Snapshot::find(std::string_view reference, size_t likely_position) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,10 @@ class Surroundings {
 /// A catalog and the resources that it exports, as the bytes of a Snapshot. Sensitive values are in them, unwrapped.
 std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports,
                           Surroundings& surroundings);
+
+/// Adds to the `bytes` of a catalog that was compiled with real eyaml values: those of its `control`, which had other
+/// values in their place, and strings that must not be shown. None of that is compared.
+void add_control(std::string& bytes, std::string_view control, const Array& secrets);
 
 /// A catalog in a form that is quick to pass between processes and to compare: equal things are equal bytes.
 class Snapshot {
@@ -85,6 +90,8 @@ class Snapshot {
   uint32_t position_of(const Resource& resource) const { return &resource - resources_.data(); }
   /// Every text within a Sensitive value.
   const std::vector<std::string_view>& secrets() const { return secrets_; }
+  /// Null unless it has real eyaml values. Nothing of it may be shown.
+  const Snapshot* control() const { return control_.get(); }
   std::string_view source_path(std::string_view digest) const { return source_paths_.at(digest); }
 
  private:
@@ -94,6 +101,7 @@ class Snapshot {
   std::vector<Link> links_;
   std::vector<std::string_view> secrets_;
   std::unordered_map<std::string_view, std::string_view> source_paths_;
+  std::unique_ptr<Snapshot> control_;
   mutable std::unordered_map<std::string_view, const Resource*> index_;
 };
 

@@ -5,6 +5,7 @@
 #include "compiler/functions/helpers.h"
 #include "environment/environment.h"
 #include "support/files.h"
+#include "support/path_map.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "value/binary.h"
@@ -35,7 +36,8 @@ std::optional<std::string> path_of_module(const Environment& environment, std::s
 template <PathFinder Find>
 Value first_path_found(Call& call) {
   for (const Value& name : call.arg(0).is_array() ? Arguments(call.array(0)) : call.arguments) {
-    if (const auto path = Find(call.compiler().environment(), name.as_string())) return Value::string(*path);
+    if (const auto path = Find(call.compiler().environment(), name.as_string()))
+      return Value::string(moved_path(*path));
   }
   return {};
 }
@@ -76,7 +78,10 @@ Value output_of_generator(Call& call) {
   for (const Value& argument : call.arguments) {
     for (const Value& word : flatten(legacy_argument(argument))) command.push_back(ruby_to_s(word));
   }
-  const ProcessResult result = run_process(command, generator_options(program));
+  for (std::string& word : command) {
+    if (word.starts_with('/')) word = moved_path(word);
+  }
+  const ProcessResult result = run_process(command, generator_options(command.front()));
   if (!result.succeeded()) {
     throw Error("generator-failed", "the generator {} exited with status {}: {}", program, result.status,
                 trim(result.output));

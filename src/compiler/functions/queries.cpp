@@ -1,6 +1,7 @@
 #include "compiler/call.h"
 #include "compiler/compiler.h"
 #include "compiler/node_store.h"
+#include "compiler/withholding.h"
 #include "support/error.h"
 #include "value/json.h"
 
@@ -11,7 +12,10 @@ namespace {
 Value query_other_nodes(Call& call) {
   NodeStore* store = call.compiler().node().store;
   if (store == nullptr) throw Error("store-absent", "this compile has no store for puppetdb_query to ask");
-  return store->query(call.arg(0).is_string() ? std::string(call.string(0)) : to_json(call.arg(0)));
+  Value rows = store->query(call.arg(0).is_string() ? std::string(call.string(0)) : to_json(call.arg(0)));
+  std::optional<Location>& withheld = call.compiler().withheld_answer;
+  if (!withheld && holds_withheld_text(rows)) withheld = call.location;
+  return rows;
 }
 
 constexpr Builtin kQueryBuiltins[] = {

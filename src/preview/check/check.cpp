@@ -13,7 +13,7 @@ bool check_and_install_modules(CodeTree& tree, Findings& findings) {
   const std::string puppetfile = join_path(tree.root(), "Puppetfile");
   if (!path_exists(puppetfile)) return true;
   ++findings.file_count;
-  const std::vector<Error> faults = check_puppetfile(puppetfile);
+  const std::vector<Error> faults = check_puppetfile(puppetfile, &tree.paths());
   for (const Error& fault : faults) findings.add(Severity::Error, fault);
   return faults.empty() && findings.attempt([&] {
     try {
@@ -31,6 +31,7 @@ void select_nodes(Fleet& fleet, const Options& options, Findings& findings) {
 }
 
 void check_environment(const CodeTree& tree, bool has_modules, const Options& options, Findings& findings) {
+  const PathMap::Use own_paths(&tree.paths());
   CodeBase code(tree.settings(), tree.settings().string("environment"));
   const Site site(tree, code.environment());
   Fleet fleet(tree, options);

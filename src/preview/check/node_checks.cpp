@@ -1,19 +1,47 @@
 #include "preview/check/node_checks.h"
 
+#include <algorithm>
+
 #include "catalog/schema.h"
+#include "compiler/withholding.h"
 #include "hiera/key.h"
 #include "preview/check/catalog_faults.h"
 #include "preview/check/ruby_syntax.h"
 #include "support/plural.h"
+#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
 
 /// A worker's answer is a run of these, each followed by its contents.
-enum class CheckRecord : uint8_t { Fault, Warning, Failure, Key, Class, InventoryKey };
+enum class CheckRecord : uint8_t { Fault, Warning, NodeWarning, Failure, Key, Class, InventoryKey };
 
 constexpr char kNodeJob = 'n';
 constexpr char kRubyJob = 'r';
+
+/// What one compile of a node, or one Ruby file, gave.
+struct CheckResult {
+  std::vector<std::pair<CheckRecord, Problem>> problems;
+
+  std::string ending() const {
+    std::string endings;
+    for (const auto& [record, problem] : problems) {
+      if (record == CheckRecord::Failure) endings += problem.ending();
+    }
+    return endings;
+  }
+
+  static bool may_come_from_stand_in(const std::pair<CheckRecord, Problem>& entry) {
+    return entry.first == CheckRecord::Failure ||
+           (entry.first == CheckRecord::Fault && contains(entry.second.message, kStandInPrefix));
+  }
+
+  const Problem* find_like(const Problem& wanted) const {
+    const auto found =
+        std::ranges::find(problems, wanted.ending(), [](const auto& one) { return one.second.ending(); });
+    return found != problems.end() ? &found->second : nullptr;
+  }
+};
 
 /// Lives in a worker. It tells of each key and class only once.
 class NodeChecker final : public WorkerPool::Task, private Provenance {
@@ -22,6 +50,19 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
 
   std::string perform(size_t /*team*/, std::string_view job) override {
     if (!std::exchange(started_, true)) quieten_worker();
+    CheckResult result = attempt(job);
+    const bool had_stand_ins = compiler_ && compiler_->encrypted_values().take_stand_ins_given();
+    if (had_stand_ins && std::ranges::any_of(result.problems, CheckResult::may_come_from_stand_in))
+      retry_with_real_values(job, result);
+    for (const auto& [record, problem] : result.problems) {
+      pack_number(answer_, static_cast<uint32_t>(record));
+      pack_problem(answer_, problem);
+    }
+    return std::exchange(answer_, {});
+  }
+
+ private:
+  CheckResult attempt(std::string_view job) {
     secrets_.clear();
     WarningTrap trap(site_);
     const std::string subject(job.substr(1));
@@ -31,10 +72,36 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
       tell(job.front() == kNodeJob ? CheckRecord::Failure : CheckRecord::Fault, error);
     }
     for (const Error& warning : trap.warnings) tell(CheckRecord::Warning, warning);
-    return std::exchange(answer_, {});
+    return std::exchange(result_, {});
   }
 
- private:
+  void retry_with_real_values(std::string_view job, CheckResult& result) {
+    EncryptedValues& values = compiler_->encrypted_values();
+    const EncryptedValues::RealValues real_values(values);
+    CheckResult real = attempt(job);
+    if (values.obstacle()) {
+      for (auto& entry : result.problems) {
+        if (CheckResult::may_come_from_stand_in(entry))
+          entry.second.details.push_back(stand_in_advice(tree_.relative(*values.obstacle())));
+      }
+      return;
+    }
+    CheckResult control;
+    values.find_control([&] {
+      CheckResult altered = attempt(job);
+      if (altered.ending() != real.ending()) return false;
+      control = std::move(altered);
+      return true;
+    });
+    for (auto& [record, problem] : real.problems) problem.conceal_derived(control.find_like(problem), values.secrets());
+    // Most warnings are given only once in a process.
+    for (const auto& entry : result.problems) {
+      if (entry.first == CheckRecord::Warning && real.find_like(entry.second) == nullptr)
+        real.problems.push_back(entry);
+    }
+    result = std::move(real);
+  }
+
   void check_node(const std::string& node) {
     if (!compiler_) compiler_.emplace(tree_, fleet_);
     const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
@@ -49,6 +116,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     const Catalog catalog = compile(*compiler);
     for (const Error& error : find_cycles(*compiler, catalog, dependencies_)) tell(CheckRecord::Fault, error);
     for (const Error& error : find_missing_sources(*compiler)) tell(CheckRecord::Fault, error);
+    for (const Error& warning : find_sensitive_exports(*compiler)) tell(CheckRecord::NodeWarning, warning);
   }
 
   Catalog compile(Compiler& compiler) {
@@ -81,8 +149,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
   void secret_opened(const Value& contents) override { secrets_.push_back(contents); }
 
   void tell(CheckRecord record, const Error& error) {
-    pack_number(answer_, static_cast<uint32_t>(record));
-    pack_problem(answer_, problem_of(error, tree_, secrets_));
+    result_.problems.emplace_back(record, problem_of(error, tree_, secrets_));
   }
 
   bool tell_once(CheckRecord record, std::string_view name, std::string_view qualifier = "") {
@@ -99,6 +166,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
   std::optional<NodeCompiler> compiler_;
   std::vector<Dependency> dependencies_;
   Array secrets_;
+  CheckResult result_;
   StringSet told_;
   std::string answer_;
 };
@@ -111,6 +179,7 @@ void take_answer(std::string_view answer, std::optional<uint32_t> node, Usage& u
       case CheckRecord::Fault: findings.add(Severity::Error, unpack_problem(in), node); break;
       // A worker logs a warning once, so the nodes that it concerns are not known.
       case CheckRecord::Warning: findings.add(Severity::Warning, unpack_problem(in)); break;
+      case CheckRecord::NodeWarning: findings.add(Severity::Warning, unpack_problem(in), node); break;
       case CheckRecord::Key: usage.keys.emplace(in.text()); break;
       case CheckRecord::Class: usage.classes.emplace(in.text()); break;
       case CheckRecord::InventoryKey: {

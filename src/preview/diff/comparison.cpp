@@ -42,7 +42,7 @@ Comparison::Comparison(Side& before, Side& after, std::vector<std::string> nodes
       tally_(std::move(nodes)),
       pool_(*this, pool_options(options, 2)) {}
 
-std::string Comparison::perform(size_t team, std::string_view job) { return sides_[team]->answer(std::string(job)); }
+std::string Comparison::perform(size_t team, std::string_view job) { return sides_[team]->answer(job); }
 
 FleetDifference Comparison::run() {
   while (tallied_ < tally_.nodes().size()) {
@@ -67,7 +67,8 @@ void Comparison::start_round(uint32_t node) {
   trial.answers_due = 2;
   for (const size_t side : {kOldSide, kNewSide}) {
     trial.earlier[side] = std::exchange(trial.latest[side], {});
-    pool_.submit(node, tally_.nodes()[node], side);
+    // Puppet's catalogs have the real values.
+    pool_.submit(node, Side::job(tally_.nodes()[node], trial.has_real_values || before_is_fixed_), side);
   }
 }
 
@@ -81,17 +82,32 @@ void Comparison::start_what_can() {
     start_round(started_++);
 }
 
+std::optional<Failure> Comparison::failure_of(const Trial& trial) const {
+  using enum Failure::State;
+  const auto& [before, after] = trial.latest;
+  if (after.problem) return Failure{before.problem && !before_is_fixed_ ? Continues : Starts, *after.problem};
+  if (before.problem) return Failure{before_is_fixed_ ? Unmatched : Ends, *before.problem};
+  return std::nullopt;
+}
+
+void Comparison::judge_failure(uint32_t node, Failure failure) {
+  Trial& trial = trials_.at(node);
+  const auto& [before, after] = trial.latest;
+  if (before.had_stand_ins || after.had_stand_ins) {
+    trial = {.has_real_values = true, .with_stand_ins = std::move(failure)};
+    return start_round(node);
+  }
+  if (trial.with_stand_ins && (before.lacks_key || after.lacks_key)) {
+    failure = std::move(*trial.with_stand_ins);
+    failure.problem.details.push_back(stand_in_advice((after.lacks_key ? after : before).problem->message));
+  }
+  conclude(node, {std::move(failure)});
+}
+
 void Comparison::judge(uint32_t node) {
   const Trial& trial = trials_.at(node);
+  if (std::optional<Failure> failure = failure_of(trial)) return judge_failure(node, std::move(*failure));
   const auto& [before, after] = trial.latest;
-  if (after.problem) {
-    const bool continues = before.problem && !before_is_fixed_;
-    return conclude(node, {Failure{continues ? Failure::State::Continues : Failure::State::Starts, *after.problem}});
-  }
-  if (before.problem)
-    return conclude(node,
-                    {Failure{before_is_fixed_ ? Failure::State::Unmatched : Failure::State::Ends, *before.problem}});
-
   const difference::SnapshotPair latest{*before.snapshot, *after.snapshot};
   Changes changes;
   if (trial.rounds == 1) {

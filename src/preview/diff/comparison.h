@@ -16,7 +16,8 @@ namespace bunraku::preview {
 /// Runs every node through both sides, a few at a time, and tallies how the catalogs differ.
 ///
 /// A node whose catalogs differ is compiled again on both sides, to tell what the code changes from what chance does.
-/// That is spared once each of its changes has held, byte for byte, on other nodes.
+/// That is spared once each of its changes has held, byte for byte, on other nodes. A node that fails with stand-ins
+/// for its eyaml values starts again with the real ones, on both sides.
 class Comparison final : private WorkerPool::Task {
  public:
   /// The sides and the rules must outlive it. `before_is_fixed` says that the old side only reads catalogs.
@@ -30,6 +31,8 @@ class Comparison final : private WorkerPool::Task {
   struct Trial {
     SideResult latest[2];
     SideResult earlier[2];
+    bool has_real_values = false;
+    std::optional<Failure> with_stand_ins;  ///< Why it has them.
     int answers_due = 0;
     int rounds = 0;
     time_t last_second = 0;  ///< When its latest answer came.
@@ -39,6 +42,8 @@ class Comparison final : private WorkerPool::Task {
   void start_round(uint32_t node);
   void start_what_can();
   void judge(uint32_t node);
+  std::optional<Failure> failure_of(const Trial& trial) const;
+  void judge_failure(uint32_t node, Failure failure);
   bool needs_another_round(uint32_t node, const std::vector<difference::Change>& changes);
   void remember(uint32_t node, const std::vector<difference::Change>& changes);
   void conclude(uint32_t node, NodeDifference difference);

@@ -96,6 +96,7 @@ FleetDifference compare_with_catalogs(const Repository& repository, const Settin
                                       const DiffRequest& request) {
   const difference::IgnoreRules rules = read_ignore_rules(repository, request);
   const SavedCatalogs catalogs(request.catalogs_folder, repository.root());
+  options.catalogs_folder = request.catalogs_folder;
   if (options.environment.empty()) options.environment = catalogs.environment();
   const MaybeRevision revision = request.revisions.empty() ? MaybeRevision() : repository.resolve(request.revisions[0]);
   CodeTree tree(repository, revision, settings, options);

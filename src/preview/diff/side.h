@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "agent/local_files.h"
 #include "catalog/difference/snapshot.h"
 #include "compiler/provenance.h"
 #include "preview/diff/saved_catalogs.h"
@@ -17,6 +18,10 @@ struct SideResult {
   std::unique_ptr<difference::Snapshot> snapshot;
   std::optional<Problem> problem;
   size_t size = 0;  ///< About how much memory it holds.
+  /// The `problem` may lie in the stand-ins for eyaml values.
+  bool had_stand_ins = false;
+  /// The `problem` is that the real values cannot be had.
+  bool lacks_key = false;
 };
 
 /// One side of a diff. Its catalogs are made in its workers, each of which has a copy of it.
@@ -25,12 +30,25 @@ class Side final : private difference::Surroundings, private Provenance {
   /// All must outlive it. `catalogs` is null unless Puppet's are the old side; this is that side if it `reads_them`.
   Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them);
 
+  /// A job for `answer`.
+  static std::string job(const std::string& node, bool with_real_values);
   /// In a worker: the bytes that `unpack` reads.
-  std::string answer(const std::string& node);
+  std::string answer(std::string_view job);
   static SideResult unpack(WorkerPool::Outcome outcome);
 
  private:
+  /// The bytes of a Snapshot, or why there are none.
+  struct Attempt {
+    std::string snapshot;
+    std::optional<Problem> problem;
+
+    std::string ending() const { return problem ? problem->ending() : ""; }
+  };
+
+  std::string answer_with_real_values(const std::string& node);
+  Attempt attempt(const std::string& node);
   std::string snapshot_of(const std::string& node);
+  std::optional<std::string> file_in_repository(std::string_view url);
   const difference::SourceContent* find_source(std::string_view url) override;
   void secret_opened(const Value& contents) override { opened_secrets.push_back(contents); }
 
@@ -39,7 +57,8 @@ class Side final : private difference::Surroundings, private Provenance {
   const SavedCatalogs* catalogs_;
   bool reads_catalogs_;
   std::optional<NodeCompiler> compiler_;
-  StringMap<difference::SourceContent> sources_;
+  std::optional<LocalFiles> files_;               ///< As the node in hand sees them.
+  StringMap<difference::SourceContent> sources_;  ///< By path.
 };
 
 }  // namespace bunraku::preview

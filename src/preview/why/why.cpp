@@ -6,6 +6,7 @@
 #include "engine/signals.h"
 #include "preview/fleet.h"
 #include "preview/problem.h"
+#include "preview/why/derived_values.h"
 #include "preview/why/explainer.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -116,30 +117,74 @@ class Inquiry {
   Answer& answer_;
 };
 
-Answer compile_and_explain(const CodeTree& tree, const Options& options, const Question& question) {
-  Fleet fleet(tree, options);
-  NodeCompiler code(tree, fleet);
+/// What one compile of the node says about the question.
+struct Attempt {
+  Answer answer;
+  bool is_answered = true;     ///< If not, the answer has only its `failure`.
+  bool is_about_code = false;  ///< The failure is an error of the code or its data, and not of the question.
+  std::string ending;          ///< The names and locations of the errors.
+};
+
+Attempt compile_and_explain(NodeCompiler& code, const CodeTree& tree, const Question& question) {
   const std::optional<ReferenceText> reference = reference_in(question.thing);
   const std::string name(without_prefix(without_prefix(question.thing, "$"), "::"));
   Recorder recorder;
-  // The code's own notices and warnings would bury the answer.
-  if (!log::enabled(log::Level::Info)) log::options().threshold = log::Level::Err;
   const std::unique_ptr<Compiler> compiler = code.prepare(question.node, &recorder);
-  Answer answer{.node = question.node, .subject = name};
+  Attempt attempt{.answer = {.node = question.node, .subject = name}};
+  const auto fail = [&](const Error& error) {
+    attempt.ending += fmt::format("{} {}\n", error.name(), error.location().describe());
+    if (!attempt.answer.failure.empty()) return;
+    attempt.is_about_code = error.name() != "not-in-catalog";
+    attempt.answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets())
+                                 .of(std::string_view(tree.relative(error.render())));
+  };
   try {
     compiler->compile();
   } catch (const Error& error) {
-    answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets())
-                         .of(std::string_view(tree.relative(error.render())));
+    fail(error);
   }
   try {
-    Inquiry inquiry(*compiler, recorder, tree, answer);
+    Inquiry inquiry(*compiler, recorder, tree, attempt.answer);
     reference ? inquiry.about_resource(*reference) : inquiry.about_name(name);
-  } catch (const Error&) {
-    if (answer.failure.empty()) throw;
-    throw Error("not-explained", "{}", answer.failure);
+  } catch (const Error& error) {
+    fail(error);
+    attempt.is_answered = false;
   }
-  return answer;
+  return attempt;
+}
+
+void retry_with_real_values(NodeCompiler& code, const CodeTree& tree, const Question& question, Attempt& attempt) {
+  EncryptedValues& values = code.encrypted_values();
+  const EncryptedValues::RealValues real_values(values);
+  Attempt real = compile_and_explain(code, tree, question);
+  if (values.obstacle()) {
+    attempt.answer.failure += "\n  " + stand_in_advice(tree.relative(*values.obstacle()));
+    return;
+  }
+  Answer control = real.answer;
+  values.find_control([&] {
+    Attempt altered = compile_and_explain(code, tree, question);
+    if (altered.ending != real.ending) return false;
+    control = std::move(altered.answer);
+    return true;
+  });
+  conceal_derived_values(real.answer, control, values.secrets());
+  attempt = std::move(real);
+}
+
+Attempt answer_question(const CodeTree& tree, const Options& options, const Question& question) {
+  Fleet fleet(tree, options);
+  NodeCompiler code(tree, fleet);
+  // The code's own notices and warnings would bury the answer.
+  if (!log::enabled(log::Level::Info)) log::options().threshold = log::Level::Err;
+  Attempt attempt = compile_and_explain(code, tree, question);
+  if (attempt.is_about_code && code.encrypted_values().take_stand_ins_given()) {
+    retry_with_real_values(code, tree, question, attempt);
+  } else if (contains(to_json(attempt.answer.to_data()), kStandInPrefix) &&
+             code.encrypted_values().take_stand_ins_given()) {
+    attempt.answer.remarks.push_back(fmt::format("{}... stands for an encrypted value", kStandInPrefix));
+  }
+  return attempt;
 }
 
 /// Lives in a worker, so that a compile which hangs or crashes can be reported, and its temporary folder removed.
@@ -152,7 +197,9 @@ class Respondent final : public WorkerPool::Task {
   std::string perform(size_t /*team*/, std::string_view /*job*/) override {
     std::string packed;
     try {
-      const Answer answer = compile_and_explain(tree_, options_, question_);
+      const Attempt attempt = answer_question(tree_, options_, question_);
+      const Answer& answer = attempt.answer;
+      if (!attempt.is_answered) throw Error("not-explained", "{}", answer.failure);
       pack_text(packed, question_.as_json ? to_pretty_json(answer.to_data()) : answer.to_text());
       pack_text(packed, answer.failure.empty() ? "" : "that is as far as the compile got: " + answer.failure);
     } catch (const Error& error) {

@@ -9,6 +9,7 @@
 #include "server/work/worker.h"
 #include "store/jobs.h"
 #include "store/memberships.h"
+#include "store/stored_secrets.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -119,6 +120,7 @@ class CatalogRequest {
     add_static_metadata(catalog, reply.body);
     // Before the reply, so that what a node exports can be collected as soon as the node has its catalog.
     record("catalog", [&] {
+      remember_ciphertexts(worker_.store(), compiler);
       worker_.store().put_catalog(catalog_for_store(compiler, std::move(catalog)), fields_.get("transaction_uuid"));
     });
     log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.3f} seconds", request_.key,

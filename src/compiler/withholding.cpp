@@ -1,0 +1,186 @@
+#include "compiler/withholding.h"
+
+#include <algorithm>
+
+#include "catalog/wire.h"
+#include "compiler/compiler.h"
+#include "hiera/decrypted_text.h"
+#include "support/digest.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/display.h"
+#include "value/object.h"
+#include "value/sensitive.h"
+
+namespace bunraku {
+namespace {
+
+constexpr size_t kUuidSize = 36;
+constexpr size_t kUuidVersionOffset = 14;
+constexpr size_t kMarkSize = 12;
+
+/// Whether `test` holds for `value` or for anything within it.
+bool any_part(const Value& value, bool (*test)(const Value&)) {
+  if (test(value)) return true;
+  check_stack();
+  const auto in_item = [&](const Value& item) { return any_part(item, test); };
+  if (const auto* sensitive = value.get_if<Sensitive>()) return in_item(sensitive->unwrap());
+  if (const auto* object = value.get_if<Object>()) return std::ranges::any_of(object->attributes(), in_item);
+  if (value.is_array()) return std::ranges::any_of(value.as_array(), in_item);
+  return value.is_hash() && std::ranges::any_of(value.as_hash(), [&](const Hash::Entry& entry) {
+           return in_item(entry.key) || in_item(entry.value);
+         });
+}
+
+class CatalogCensor {
+ public:
+  CatalogCensor(const Catalog& catalog, const std::vector<hiera::Decrypted>& values) : secrets_(values) {
+    for (const std::string& name : catalog.classes) add_code_tags(name);
+  }
+
+  void censor(CatalogResource& resource) {
+    for (CatalogParameter& parameter : resource.parameters) parameter.value = censored(parameter.value);
+    add_code_tags(ascii_lower(resource.type));
+    censor_tags(resource.tags);
+  }
+
+  /// A title is also a tag, in lower case, and so are those of the containers.
+  void censor_tags(std::vector<Symbol>& tags) {
+    std::erase_if(tags, [&](Symbol tag) {
+      return !code_tags_.contains(tag.view()) && (reveals(tag) || hidden_titles_.contains(tag.view()));
+    });
+  }
+
+  void censor_title(CatalogResource& resource) {
+    if (resource.type == "Class" || resource.type == "Node" || !secrets_.found_in(resource.title)) return;
+    hidden_titles_.insert(ascii_lower(resource.title));
+    resource.title = distinct(resource.title, titles_by_type_[resource.type.str()]);
+  }
+
+ private:
+  /// The name of a class or a type is no secret, even if an encrypted user name is the same.
+  void add_code_tags(const std::string& name) {
+    if (!code_tags_.insert(name).second) return;
+    for (const std::string_view segment : split(name, "::")) code_tags_.emplace(segment);
+  }
+
+  /// Catalogs repeat most of their strings.
+  bool reveals(std::string_view text) {
+    if (const auto known = verdicts_.find(text); known != verdicts_.end()) return known->second;
+    return verdicts_[std::string(text)] = secrets_.found_in(text) || secrets_.is_piece(text);
+  }
+
+  /// A title or a key must still differ from the others.
+  std::string distinct(std::string_view name, StringMap<int>& counts) const {
+    const std::string shown = secrets_.found_in(name)
+                                  ? replace_all(secrets_.redact(name), Redactor::kRedacted, kWithheldText)
+                                  : std::string(kWithheldText);
+    const int number = ++counts[shown];
+    return number == 1 ? shown : fmt::format("{} ({})", shown, number);
+  }
+
+  /// The whole of a string goes, since the rest of a secret's file is often secret too.
+  Value censored(const Value& value) {
+    if (value.is_undef() || value.is_boolean() || value.is(Kind::Sensitive)) return value;
+    check_stack();
+    if (value.is_array()) {
+      Array items;
+      for (const Value& item : value.as_array()) items.push_back(censored(item));
+      return Value::array(std::move(items));
+    }
+    if (value.is_hash()) return censored_hash(value.as_hash());
+    const bool secret = value.is_string() ? reveals(value.as_string()) : reveals(ruby_to_s(references_as_text(value)));
+    return secret ? Value::string(kWithheldText) : value;
+  }
+
+  Value censored_hash(const Hash& hash) {
+    Hash entries;
+    StringMap<int> counts;
+    for (const auto& [key, item] : hash) {
+      const std::string name = ruby_to_s(key);
+      entries.set(secrets_.found_in(name) ? Value::string(distinct(name, counts)) : key, censored(item));
+    }
+    return Value::hash(std::move(entries));
+  }
+
+  hiera::DecryptedText secrets_;
+  StringSet code_tags_;
+  StringSet hidden_titles_;
+  StringMap<bool> verdicts_;
+  StringMap<StringMap<int>> titles_by_type_;
+};
+
+}  // namespace
+
+void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypted>& values) {
+  if (values.empty()) return;
+  CatalogCensor censor(catalog, values);
+  for (CatalogResource& resource : catalog.resources) {
+    if (!resource.exported) censor.censor_title(resource);
+  }
+  for (CatalogResource& resource : catalog.resources) {
+    if (!resource.exported) censor.censor(resource);
+  }
+  censor.censor_tags(catalog.tags);
+}
+
+bool holds_withheld_text(const Value& value) {
+  return any_part(value,
+                  [](const Value& part) { return part.is_string() && contains(part.as_string(), kWithheldText); });
+}
+
+void check_nothing_withheld_is_used(Compiler& compiler) {
+  if (!compiler.withheld_answer) return;
+  for (const auto& resource : compiler.resources().all()) {
+    // A class or a defined type may be given whole rows, and use only their other fields.
+    const bool is_used = resource->exported || (resource->schema() != nullptr && !resource->is_virtual);
+    const auto holds_it = [](const auto& entry) { return holds_withheld_text(entry.value.value); };
+    if (!is_used || (!contains(resource->title(), kWithheldText) &&
+                     std::none_of(resource->attributes().begin(), resource->attributes().end(), holds_it))) {
+      continue;
+    }
+    throw Error("query-withheld", "{} is made from another node's decrypted value, and those are not stored",
+                resource->reference())
+        .at(resource->cause)
+        .note(fmt::format("this query's answer has '{}' in its place", kWithheldText), *compiler.withheld_answer)
+        .note("look the value up in Hiera, or have the other node export a resource with it");
+  }
+}
+
+std::vector<Error> find_sensitive_exports(Compiler& compiler) {
+  std::vector<Error> warnings;
+  for (const auto& resource : compiler.resources().all()) {
+    if (!resource->exported) continue;
+    for (const auto& [name, attribute] : resource->attributes()) {
+      if (!any_part(attribute.value, [](const Value& part) { return part.is(Kind::Sensitive); })) continue;
+      warnings.push_back(
+          Error(
+              "sensitive-export",
+              "this exported {} has a Sensitive value in '{}', which is never stored, so no other node can collect it",
+              resource->type(), name)
+              .at(attribute.location.known() ? attribute.location : resource->cause)
+              .note(fmt::format("give it a value where it is collected: {} <<| ... |>> {{ {} => ... }}",
+                                resource->type(), name)));
+    }
+  }
+  return warnings;
+}
+
+std::string mark_of(const std::vector<hiera::Decrypted>& values) {
+  Digest digest(Digest::Algorithm::Sha256);
+  for (const hiera::Decrypted& value : values) digest.update(value.envelope);
+  return digest.finish_hex().substr(0, kMarkSize);
+}
+
+std::string new_catalog_uuid(const std::vector<hiera::Decrypted>& values) {
+  std::string uuid = new_uuid();
+  if (values.empty()) return uuid;
+  uuid[kUuidVersionOffset] = '8';
+  return uuid.replace(kUuidSize - kMarkSize, kMarkSize, mark_of(values));
+}
+
+std::string_view mark_in_uuid(std::string_view uuid) {
+  return uuid.size() == kUuidSize && uuid[kUuidVersionOffset] == '8' ? uuid.substr(kUuidSize - kMarkSize) : "";
+}
+
+}  // namespace bunraku

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hiera/eyaml.h"
+#include "support/error.h"
+#include "support/redactor.h"
+
+namespace bunraku::hiera {
+
+/// `text`, and what code commonly makes of it that a Redactor would not recognise: its other cases, its digests, and
+/// the parts round an interpolation.
+std::vector<std::string> derived_forms(std::string_view text);
+/// Overlapping substrings of `text`, by which any long piece of it can be found.
+std::vector<std::string> overlapping_pieces(std::string_view text);
+
+/// Finds decrypted values, and their derived forms, in what is to be stored or sent on.
+class DecryptedText {
+ public:
+  explicit DecryptedText(const std::vector<Decrypted>& values);
+
+  void add(std::string_view text);
+  bool empty() const { return redactor_.empty(); }
+  bool found_in(std::string_view text) const { return redactor_.found_in(text); }
+  /// Whether all of `text` is a long piece of a value, as `split` or a JSON parser would make.
+  bool is_piece(std::string_view text) const;
+  std::string redact(std::string_view text) const { return redactor_.redact(text); }
+
+ private:
+  Redactor redactor_;
+};
+
+/// `error` with `values` taken out of its message and notes, even where it quotes only a piece of one.
+Error without_decrypted_text(const Error& error, const std::vector<Decrypted>& values);
+
+}  // namespace bunraku::hiera

@@ -1,0 +1,104 @@
+#include "store/stored_secrets.h"
+
+#include <algorithm>
+
+#include "compiler/compiler.h"
+#include "compiler/withholding.h"
+#include "hiera/lookup.h"
+#include "store/report_censor.h"
+#include "store/rows.h"
+#include "store/store.h"
+#include "support/digest.h"
+#include "support/log.h"
+#include "value/json.h"
+
+namespace bunraku {
+namespace {
+
+// A record is {"version": 1, "catalogs": [{"mark": MARK, "values": [[KEY_OPTIONS, BASE64], ...]}, ...]}, newest first.
+constexpr int64_t kCiphertextsFormat = 1;
+/// A report may be of a cached catalog, and a diff shows the value that a file had before.
+constexpr size_t kRememberedCatalogs = 3;
+
+Value field_in(const Value& object, std::string_view name) {
+  return object.is_hash() ? object.as_hash().get(name) : Value();
+}
+
+Array list_in(const Value& object, std::string_view name) {
+  const Value list = field_in(object, name);
+  return list.is_array() ? list.as_array() : Array();
+}
+
+std::string ciphertexts_name(std::string_view node) { return std::string(kCiphertextsPrefix).append(node); }
+
+/// None for a record that is damaged or of another version.
+Array catalogs_in_record(const std::optional<std::string>& record) {
+  if (!record) return {};
+  try {
+    const Value data = parse_json(*record, "the record of ciphertexts");
+    return field_in(data, "version") == Value::integer(kCiphertextsFormat) ? list_in(data, "catalogs") : Array();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string record_with(const std::vector<hiera::Decrypted>& values, const Value& mark, Array catalogs) {
+  Array pairs;
+  for (const hiera::Decrypted& value : values)
+    pairs.push_back(Value::array({value.key_options, Value::string(base64_encode(value.envelope))}));
+  std::erase_if(catalogs, [&](const Value& catalog) { return field_in(catalog, "mark") == mark; });
+  catalogs.insert(catalogs.begin(), Value::hash(Hash().set("mark", mark).set("values", Value::array(pairs))));
+  catalogs.resize(std::min(catalogs.size(), kRememberedCatalogs));
+  return to_json(Value::hash(
+      Hash().set("version", Value::integer(kCiphertextsFormat)).set("catalogs", Value::array(std::move(catalogs)))));
+}
+
+void decrypt_remembered(const Value& catalog, hiera::Decryptor& decryptor) {
+  for (const Value& value : list_in(catalog, "values")) {
+    const Array pair = flatten(value);
+    if (pair.size() != 2 || !pair[0].is_hash()) throw Error("store-damaged", "their record in the store is damaged");
+    decryptor.decrypt_envelope(base64_decode_lenient(column_text(pair[1])), pair[0].as_hash());
+  }
+}
+
+}  // namespace
+
+void remember_ciphertexts(Store& store, const Compiler& compiler) {
+  const std::vector<hiera::Decrypted>& values = compiler.hiera().decryptor().decrypted();
+  if (values.empty()) return;
+  const std::string name = ciphertexts_name(compiler.node().name);
+  const Value mark = Value::string(mark_of(values));
+  const auto updated = [&](const std::optional<std::string>& record) {
+    return record_with(values, mark, catalogs_in_record(record));
+  };
+  // Most compiles change nothing, and need not wait for the lock.
+  if (const std::optional<std::string> record = store.find_shared(name); record != updated(record))
+    store.update_shared(name, updated);
+}
+
+Value without_remembered_secrets(Store& store, const Value& report) {
+  const std::string node = column_text(field_in(report, "host"));
+  const std::string mark(mark_in_uuid(column_text(field_in(report, "catalog_uuid"))));
+  std::string obstacle = mark.empty() ? "" : "the store does not know them";
+  hiera::Decryptor decryptor;
+  for (const Value& catalog : catalogs_in_record(store.find_shared(ciphertexts_name(node)))) {
+    const bool is_own = !mark.empty() && field_in(catalog, "mark") == mark;
+    try {
+      decrypt_remembered(catalog, decryptor);
+      if (is_own) obstacle.clear();
+    } catch (const Error& error) {
+      // The key of an earlier catalog may have been retired.
+      if (is_own) obstacle = error.message();
+    }
+  }
+  if (obstacle.empty()) return censor_report(report, decryptor.decrypted());
+  log::warning(
+      fmt::format("Withholding the text of a report of {}, whose catalog has decrypted values: {}", node, obstacle));
+  return withhold_report_text(report);
+}
+
+Value without_secrets_of(const Compiler& compiler, const Value& report) {
+  return censor_report(report, compiler.hiera().decryptor().decrypted());
+}
+
+}  // namespace bunraku

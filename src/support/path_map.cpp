@@ -1,0 +1,109 @@
+#include "support/path_map.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+const PathMap*& map_in_use() {
+  static const PathMap* map = nullptr;
+  return map;
+}
+
+bool is_at_or_below(std::string_view path, std::string_view directory) {
+  return path.starts_with(directory) && (path.size() == directory.size() || path[directory.size()] == '/');
+}
+
+}  // namespace
+
+/// Resolves a path a name at a time, as the kernel does. The root directory is the empty string.
+class PathMap::Walk {
+ public:
+  Walk(const PathMap& map, bool stops_in_copy) : map_(map), stops_in_copy_(stops_in_copy) {}
+
+  bool entered() const { return entered_ && links_ <= kMostLinks; }
+
+  std::string follow(std::string directory, std::string_view path) {
+    if (path.starts_with('/')) directory.clear();
+    for (const std::string_view name : split(path, "/")) {
+      if (name == "..") {
+        directory = enter(directory.substr(0, directory.rfind('/')));
+      } else if (!name.empty() && name != ".") {
+        directory = enter(directory.append("/").append(name));
+      }
+    }
+    return directory;
+  }
+
+ private:
+  static constexpr int kMostLinks = 40;
+
+  std::string enter(std::string path) {
+    if (path == map_.original_) {
+      path = map_.copy_;
+      entered_ = true;
+    }
+    const bool in_copy = is_at_or_below(path, map_.copy_);
+    if (in_copy && stops_in_copy_) return path;
+    if (in_copy && target_of(path) == map_.original_ + path.substr(map_.copy_.size())) path = target_of(path);
+    const std::string target = target_of(path);
+    if (target.empty() || ++links_ > kMostLinks) return path;
+    return follow(path.substr(0, path.rfind('/')), target);
+  }
+
+  const std::string& target_of(const std::string& path) const {
+    if (const auto alias = map_.aliases_.find(path); alias != map_.aliases_.end()) return alias->second;
+    const auto [entry, is_new] = map_.link_targets_.try_emplace(path);
+    char target[PATH_MAX];
+    if (is_new) entry->second.assign(target, std::max<ssize_t>(readlink(path.c_str(), target, sizeof target), 0));
+    return entry->second;
+  }
+
+  const PathMap& map_;
+  bool stops_in_copy_;
+  bool entered_ = false;
+  int links_ = 0;
+};
+
+void PathMap::add_alias(const std::string& path, std::string target) {
+  Walk walk(*this, true);
+  const std::string alias = walk.follow("", parent_path(absolute_path(path))).append("/").append(base_name(path));
+  if (!walk.entered() && !is_at_or_below(target, alias)) aliases_[alias] = std::move(target);
+}
+
+void PathMap::exempt(std::string_view path) {
+  if (!path.empty() && !is_at_or_below(original_, absolute_path(path))) exempt_.push_back(absolute_path(path));
+}
+
+std::string PathMap::resolved(const std::string& path) const { return walk(path, false); }
+std::string PathMap::moved(const std::string& path) const { return walk(path, true); }
+
+std::string PathMap::walk(const std::string& path, bool stops_in_copy) const {
+  if (path.empty()) return path;
+  const std::string whole = path.starts_with('/') ? path : join_path(absolute_path("."), path);
+  const std::string tidy = exempt_.empty() ? "" : absolute_path(whole);
+  if (std::ranges::any_of(exempt_, [&](const std::string& start) { return is_at_or_below(tidy, start); })) return path;
+  Walk walk(*this, stops_in_copy);
+  const std::string end = walk.follow("", whole);
+  return !walk.entered() ? path : end.empty() ? "/" : end;
+}
+
+PathMap::Use::Use(const PathMap* map) : outer_(std::exchange(map_in_use(), map)) {
+  if (map != nullptr) map->link_targets_.clear();
+}
+
+PathMap::Use::~Use() { map_in_use() = outer_; }
+
+std::string resolved_path(const std::string& path) {
+  return map_in_use() == nullptr ? path : map_in_use()->resolved(path);
+}
+
+std::string moved_path(const std::string& path) { return map_in_use() == nullptr ? path : map_in_use()->moved(path); }
+
+}  // namespace bunraku

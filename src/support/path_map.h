@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/string_map.h"
+
+namespace bunraku {
+
+/// Makes every path that leads into one directory, by whatever links, lead into a copy of it instead. It assumes that
+/// no link changes during one Use.
+///
+/// The copy may share an entry with the original, by a link to that entry's absolute path.
+class PathMap {
+ public:
+  /// Neither has a link in its parent directories. They may be the same.
+  PathMap(std::string original, std::string copy) : original_(std::move(original)), copy_(std::move(copy)) {}
+
+  /// Treats `path`, which need not exist, as a link to `target`.
+  void add_alias(const std::string& path, std::string target);
+  /// Leaves alone every path that starts with this one.
+  void exempt(std::string_view path);
+
+  /// Where `path` leads, without links; `path` itself if it never enters the original.
+  std::string resolved(const std::string& path) const;
+  /// Like `resolved`, but follows no link once it is in the copy. This is for a path that is shown or compared.
+  std::string moved(const std::string& path) const;
+
+  /// Applies `map`, or none if that is null, to what is read through support/files.h, glob.h and file_stamp.h, for as
+  /// long as this exists.
+  class Use {
+   public:
+    explicit Use(const PathMap* map);
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use();
+
+   private:
+    const PathMap* outer_;
+  };
+
+ private:
+  class Walk;
+
+  std::string walk(const std::string& path, bool stops_in_copy) const;
+
+  std::string original_;
+  std::string copy_;
+  std::vector<std::string> exempt_;
+  StringMap<std::string> aliases_;
+  mutable StringMap<std::string> link_targets_;  ///< Empty for what is no link.
+};
+
+// By the map that is in use. With none they return `path`.
+std::string resolved_path(const std::string& path);
+std::string moved_path(const std::string& path);
+
+}  // namespace bunraku
