@@ -221,7 +221,7 @@ class R10kRun {
     if (config_.postrun.empty()) return;
     std::vector<std::string> command = config_.postrun;
     for (std::string& word : command) word = replace_all(word, "$modifiedenvs", join(folders, " "));
-    const ProcessResult result = run_process(command, {.errors = Stream::Combine});
+    const ProcessResult result = run_process(command, {.output = Stream::Excerpt, .errors = Stream::Combine});
     if (result.succeeded()) return;
     log::warning(fmt::format("the postrun command {} exited with status {}: {}", command[0], result.status,
                              trim(result.output)));

@@ -21,6 +21,7 @@ bool is_filtered_out(const ControlRepository& repository, const GitMirror& mirro
   if (repository.filter_command.empty()) return false;
   const ProcessOptions options{
       .environment = {{"GIT_DIR", mirror.path()}, {"R10K_BRANCH", branch}, {"R10K_NAME", repository.name}},
+      .output = Stream::Discard,
       .errors = Stream::Inherit};
   return !run_process({"/bin/sh", "-c", repository.filter_command}, options).succeeded();
 }

@@ -5,10 +5,12 @@
 #include "catalog/wire.h"
 #include "engine/attributes.h"
 #include "engine/run.h"
+#include "support/known_secrets.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/display.h"
+#include "value/secrets.h"
 #include "value/sensitive.h"
 
 namespace bunraku::engine {
@@ -26,24 +28,6 @@ Value binary_as_text(const Value& value) {
   Hash entries;
   for (const auto& [key, item] : value.as_hash()) entries.set(key, binary_as_text(item));
   return Value::hash(std::move(entries));
-}
-
-void collect_secrets(const Value& value, bool secret, std::vector<std::string_view>& secrets) {
-  check_stack();
-  if (value.is_string() && secret) {
-    const std::string_view text = trim(value.as_string());
-    secrets.push_back(text);
-    // Of "NAME=value" in an environment, a command sees the value alone.
-    if (const size_t equals = text.find('='); equals != std::string_view::npos)
-      secrets.push_back(text.substr(equals + 1));
-  }
-  if (const auto* wrapped = value.get_if<Sensitive>()) collect_secrets(wrapped->unwrap(), true, secrets);
-  if (value.is_array()) {
-    for (const Value& item : value.as_array()) collect_secrets(item, secret, secrets);
-  }
-  if (value.is_hash()) {
-    for (const Hash::Entry& entry : value.as_hash()) collect_secrets(entry.value, secret, secrets);
-  }
 }
 
 bool lists_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
@@ -68,6 +52,7 @@ Resource::Resource(ResourceType& type, CatalogResource declaration)
     : type_(type), declaration_(std::move(declaration)), reference_(declaration_.reference()) {
   for (CatalogParameter& parameter : declaration_.parameters) {
     parameter.name = attribute_named(parameter.name);
+    add_secrets(known_secrets(), parameter.value);
     parameter.value = normalize(parameter.name, parameter.value);
   }
   std::erase_if(declaration_.parameters, [](const CatalogParameter& parameter) { return parameter.value.is_undef(); });
@@ -105,6 +90,7 @@ void Resource::apply_metaparameter(Symbol name, const Value& value) {
 void Resource::store(std::string_view name, Value value) {
   const Symbol attribute = attribute_named(name);
   if (late_) late_->discard(attribute);
+  add_secrets(known_secrets(), value, is_sensitive(attribute));
   value = normalize(attribute, value);
   if (value.is_undef()) {
     std::erase_if(declaration_.parameters, [&](const CatalogParameter& given) { return given.name == attribute; });
@@ -165,7 +151,9 @@ Value Resource::declared(std::string_view name) const {
 bool Resource::is_sensitive(std::string_view name) const { return lists_symbol(sensitive_, name); }
 
 void Resource::mark_sensitive(std::string_view name) {
-  if (!is_sensitive(name)) sensitive_.emplace_back(name);
+  if (is_sensitive(name)) return;
+  sensitive_.emplace_back(name);
+  if (const Value* value = declaration_.find(name)) add_secrets(known_secrets(), *value, true);
 }
 
 void Resource::add_tag(std::string_view tag) {
@@ -186,15 +174,9 @@ void Resource::copy_metaparameters(Resource& other) {
   }
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): the resource has made its secrets known.
 std::string Resource::redact(std::string message) const {
-  // Blanking every "a" would garble the message, and so give the secret away.
-  constexpr size_t kShortestSecret = 3;
-  std::vector<std::string_view> secrets;
-  for (const auto& [name, value] : declaration_.parameters) collect_secrets(value, is_sensitive(name), secrets);
-  for (const std::string_view secret : secrets) {
-    if (secret.size() >= kShortestSecret) message = replace_all(message, secret, "[redacted]");
-  }
-  return message;
+  return known_secrets().empty() ? std::move(message) : known_secrets().redact(message);
 }
 
 void Resource::log(log::Level level, std::string message, std::string_view attribute) const {

@@ -7,8 +7,10 @@
 #include "engine/files/source.h"
 #include "engine/types/native_types.h"
 #include "environment/settings.h"
+#include "support/known_secrets.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/secrets.h"
 
 namespace bunraku::engine {
 namespace {
@@ -95,6 +97,7 @@ std::vector<CatalogParameter> Run::resolve_or_withhold(const ResourceType& type,
   std::vector<CatalogParameter> withheld;
   for (auto& [name, value] : declaration.parameters) {
     if (!holds_deferred(value)) continue;
+    add_secrets(known_secrets(), value);
     if (!settings().boolean("preprocess_deferred") && !is_needed_before_run(type, name)) {
       withheld.push_back({name, std::exchange(value, Value())});
       continue;
@@ -247,6 +250,7 @@ std::optional<std::string> Run::read_source(std::string_view source) {
   if (!file || !file->is_file()) return std::nullopt;
   std::string bytes;
   read_source_file(*file, [&](std::string_view piece) { bytes += piece; });
+  placeholders_.note_source(bytes);
   return bytes;
 }
 

@@ -10,6 +10,7 @@
 #include "catalog/catalog.h"
 #include "engine/extensions.h"
 #include "engine/file_source.h"
+#include "engine/placeholder_guard.h"
 #include "engine/resource.h"
 #include "support/string_map.h"
 
@@ -77,6 +78,7 @@ class Run {
 
   /// The bytes of a `source`: a path, or a file:, puppet: or http(s): URL. Nothing if there is no such file.
   std::optional<std::string> read_source(std::string_view source);
+  PlaceholderGuard& placeholders() { return placeholders_; }
 
   /// Replaces each Deferred in a value with the result of its call.
   Value resolve_deferred(const Value& value) const { return host_.resolve_deferred(value); }
@@ -125,6 +127,7 @@ class Run {
   std::vector<Containment> containments_;
   std::vector<AddedEdge> added_edges_;
   std::optional<UnresolvedValue> unresolved_;
+  PlaceholderGuard placeholders_;
   uint64_t change_count_ = 0;
 };
 

@@ -2,29 +2,32 @@
 
 #include "support/error.h"
 #include "support/log.h"
+#include "support/output_excerpt.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
 
 ProcessOptions command_options() {
-  ProcessOptions options{.errors = Stream::Combine};
+  ProcessOptions options{.output = Stream::Excerpt, .errors = Stream::Combine};
   for (const char* name : {"HOME", "USER", "LOGNAME"}) options.environment.emplace_back(name, std::nullopt);
   return options;
 }
 
 ProcessOptions tool_options() {
   ProcessOptions options = command_options();
+  options.output = Stream::Capture;
   options.environment.insert(options.environment.end(), {{"LANGUAGE", std::nullopt}, {"LANG", "C"}, {"LC_ALL", "C"}});
   return options;
 }
 
 std::string run_tool(const std::vector<std::string>& arguments, const ProcessOptions& options) {
-  // The arguments stay out of the log, where no resource is at hand to redact them.
+  // The arguments may hold a secret that nothing has marked as Sensitive.
   log::debug("Executing " + arguments.front());
   ProcessResult result = run_process(arguments, options);
   if (result.succeeded()) return std::move(result.output);
+  const std::string output = options.output == Stream::Capture ? excerpt_of(result.output) : result.output;
   throw Error("tool-failed", "Execution of '{}' returned {}: {}", join(arguments, " "), result.status,
-              trim(result.output + result.errors));
+              trim(output + result.errors));
 }
 
 std::vector<std::string> command_arguments(std::string_view command) {

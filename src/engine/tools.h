@@ -9,9 +9,9 @@
 
 namespace bunraku::engine {
 
-/// How providers run programs: without HOME, USER and LOGNAME, and with errors merged into the output.
+/// How providers run programs: without HOME, USER and LOGNAME, and with errors merged into an excerpt of the output.
 ProcessOptions command_options();
-/// The same in the C locale, for output that is to be parsed.
+/// The same in the C locale and with all of the output, which is to be parsed.
 ProcessOptions tool_options();
 
 /// Runs a program and returns its output. Throws Error "tool-failed", quoting the arguments and the output, unless it

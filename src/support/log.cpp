@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 
+#include "support/known_secrets.h"
 #include "support/process.h"
 #include "support/string_map.h"
 
@@ -53,6 +54,11 @@ void print_entry(const Entry& entry) {
   (void)std::fflush(stream);
 }
 
+void deliver_entry(const Entry& entry) {
+  if (options().console) print_entry(entry);
+  for (Sink* sink : sinks()) sink->write(entry);
+}
+
 }  // namespace
 
 std::string_view level_name(Level level) { return kStyles.at(static_cast<size_t>(level)).name; }
@@ -74,8 +80,12 @@ Options& options() {
 
 void write(const Entry& entry) {
   if (!enabled(entry.level)) return;
-  if (options().console) print_entry(entry);
-  for (Sink* sink : sinks()) sink->write(entry);
+  // Entries at these two levels tell of the run in the manifest's own words. What quotes a program is redacted before.
+  if (known_secrets().empty() || entry.level == Level::Info || entry.level == Level::Notice)
+    return deliver_entry(entry);
+  Entry redacted = entry;
+  redacted.message = known_secrets().redact(entry.message);
+  deliver_entry(redacted);
 }
 
 void debug(std::string message) { write({.level = Level::Debug, .message = std::move(message)}); }

@@ -4,7 +4,6 @@
 #include <grp.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -12,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cassert>
 #include <cerrno>
 #include <csignal>
@@ -21,6 +21,8 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/output_excerpt.h"
+#include "support/secret_command.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -29,6 +31,11 @@ namespace {
 constexpr std::string_view kFallbackSearchPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /// How long a child that ran out of time may take to tidy up before it is killed outright.
 constexpr double kTerminationGrace = 1;
+
+constexpr int kExtraInputDescriptor = 3;
+
+/// What becomes each of a child's first descriptors, or -1.
+using ChildStreams = std::array<int, kExtraInputDescriptor + 1>;
 
 struct ProcessPipe {
   Descriptor reader;
@@ -47,18 +54,8 @@ Descriptor open_null_device() {
   return device;
 }
 
-/// A file in memory, so that a child which reads little or nothing can neither block nor signal us.
-Descriptor open_child_input(const std::optional<std::string>& input) {
-  if (!input) return open_null_device();
-  Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  if (!file) throw system_failure("store", "a command's input");
-  write_all(file.get(), *input, "a command's input");
-  lseek(file.get(), 0, SEEK_SET);
-  return file;
-}
-
 ProcessPipe open_child_output(Stream stream) {
-  if (stream == Stream::Capture) return open_process_pipe();
+  if (stream == Stream::Capture || stream == Stream::Excerpt) return open_process_pipe();
   return {Descriptor(), stream == Stream::Discard ? open_null_device() : Descriptor()};
 }
 
@@ -102,7 +99,7 @@ struct ChildPlan {
   std::vector<char*> arguments;
   std::vector<char*> script_arguments;  ///< For a script with no `#!` line.
   std::vector<char*> environment;
-  std::array<int, 3> streams;
+  ChildStreams streams;
   int report;
 };
 
@@ -138,10 +135,11 @@ const char* become_program(const ChildPlan& plan) {
   const ProcessOptions& options = plan.options;
   setsid();
   restore_default_signals();
-  for (int target = 0; target < 3; ++target) {
+  for (int target = 0; target <= kExtraInputDescriptor; ++target) {
     if (plan.streams[target] >= 0 && dup2(plan.streams[target], target) < 0) return "redirect";
   }
   keep_only_standard_streams();
+  if (plan.streams[kExtraInputDescriptor] >= 0) fcntl(kExtraInputDescriptor, F_SETFD, 0);
   if (options.umask) umask(*options.umask);
   if (!options.directory.empty() && chdir(options.directory.c_str()) != 0) return "enter the working folder of";
   if (!assume_identity(options)) return "change user or group for";
@@ -166,8 +164,7 @@ const char* become_program(const ChildPlan& plan) {
   return child;
 }
 
-pid_t start_child(const std::vector<std::string>& arguments, const ProcessOptions& options,
-                  std::array<int, 3> streams) {
+pid_t start_child(const std::vector<std::string>& arguments, const ProcessOptions& options, ChildStreams streams) {
   const std::vector<std::string> environment = child_environment(options);
   const std::string program = locate_program(arguments[0], environment);
   std::vector<std::string> script{"sh", program};
@@ -198,26 +195,66 @@ pid_t start_child(const std::vector<std::string>& arguments, const ProcessOption
   throw Error("process-not-started", "cannot {} {}: {}", failure.action, arguments[0], strerror(failure.error));
 }
 
+/// One of a child's two output streams.
+class ChildOutput {
+ public:
+  ChildOutput(Descriptor reader, Stream stream) : reader_(std::move(reader)), is_data_(stream == Stream::Capture) {}
+
+  int descriptor() const { return reader_.get(); }
+  bool too_large() const { return too_large_; }
+  std::string take() { return is_data_ ? std::move(data_) : excerpt_.text(); }
+
+  /// Takes only what is in the pipe now: a daemon could go on writing for ever. Closes the pipe if that is nothing.
+  void read_waiting() {
+    int waiting = 0;
+    if (!reader_ || ioctl(reader_.get(), FIONREAD, &waiting) != 0 || waiting == 0) {
+      reader_ = Descriptor();
+      return;
+    }
+    piece_.resize(waiting);
+    const ssize_t count = TEMP_FAILURE_RETRY(read(reader_.get(), piece_.data(), piece_.size()));
+    piece_.resize(std::max<ssize_t>(count, 0));
+    too_large_ = too_large_ || data_.size() + piece_.size() > kLargestOutput;
+    if (too_large_) return;
+    if (!is_data_) return excerpt_.append(piece_);
+    // Growing by powers of two, the last copy is of half the limit and not of nearly all of it.
+    if (data_.size() + piece_.size() > data_.capacity()) data_.reserve(std::bit_ceil(data_.size() + piece_.size()));
+    data_ += piece_;
+  }
+
+ private:
+  Descriptor reader_;
+  bool is_data_;
+  bool too_large_ = false;
+  std::string piece_;
+  std::string data_;
+  OutputExcerpt excerpt_;
+};
+
 /// Collects a running child's output. The child's end, not the end of its output, ends the wait.
 class ChildWatch {
  public:
-  ChildWatch(pid_t child, Descriptor output, Descriptor errors)
+  ChildWatch(pid_t child, ChildOutput output, ChildOutput errors)
       : child_(child),
         ended_(static_cast<int>(syscall(SYS_pidfd_open, child, 0))),
-        readers_{std::move(output), std::move(errors)} {}
+        outputs_{std::move(output), std::move(errors)} {}
 
-  /// False if `limit` seconds passed first. The child is not reaped, so its group's id cannot be reused yet.
+  bool too_large() const { return outputs_[0].too_large() || outputs_[1].too_large(); }
+
+  /// False if `limit` seconds passed first, or the output has grown too large. The child is not reaped, so its group's
+  /// id cannot be reused yet.
   bool wait(double limit) {
     const double deadline = monotonic_seconds() + limit;
     while (!has_ended()) {
       const double left = limit > 0 ? deadline - monotonic_seconds() : 60;
-      if (left <= 0) return false;
+      if (left <= 0 || too_large()) return false;
       // Kernels before 5.3 have no descriptor for a process, so there we look again every few milliseconds.
       const int timeout = ended_ ? static_cast<int>(std::min(left, 60.0) * 1000) + 1 : 2;
-      pollfd watched[] = {{readers_[0].get(), POLLIN}, {readers_[1].get(), POLLIN}, {ended_.get(), POLLIN}};
+      pollfd watched[] = {
+          {outputs_[0].descriptor(), POLLIN}, {outputs_[1].descriptor(), POLLIN}, {ended_.get(), POLLIN}};
       if (poll(watched, 3, timeout) <= 0) continue;
       for (size_t i = 0; i < 2; ++i) {
-        if (watched[i].revents != 0 && !read_waiting(i)) readers_[i] = Descriptor();
+        if (watched[i].revents != 0) outputs_[i].read_waiting();
       }
     }
     return true;
@@ -226,12 +263,12 @@ class ChildWatch {
   ProcessResult reap() {
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(child_, &status, 0)) < 0) throw system_failure("wait for", "a command");
-    for (size_t i = 0; i < 2; ++i) read_waiting(i);
+    for (ChildOutput& output : outputs_) output.read_waiting();
     const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     return {.status = signal != 0 ? 128 + signal : WEXITSTATUS(status),
             .signal = signal,
-            .output = std::move(texts_[0]),
-            .errors = std::move(texts_[1])};
+            .output = outputs_[0].take(),
+            .errors = outputs_[1].take()};
   }
 
  private:
@@ -240,40 +277,13 @@ class ChildWatch {
     return waitid(P_PID, child_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
   }
 
-  /// Takes only what is in the pipe now: a daemon could go on writing for ever.
-  bool read_waiting(size_t index) {
-    int waiting = 0;
-    if (!readers_[index] || ioctl(readers_[index].get(), FIONREAD, &waiting) != 0 || waiting == 0) return false;
-    std::string& text = texts_[index];
-    const size_t size = text.size();
-    text.resize(size + waiting);
-    const ssize_t count = TEMP_FAILURE_RETRY(read(readers_[index].get(), text.data() + size, waiting));
-    text.resize(size + std::max<ssize_t>(count, 0));
-    return count > 0;
-  }
-
   pid_t child_;
   Descriptor ended_;
-  std::array<Descriptor, 2> readers_;
-  std::array<std::string, 2> texts_;
+  std::array<ChildOutput, 2> outputs_;
 };
 
-bool is_executable_file(const std::string& path) { return access(path.c_str(), X_OK) == 0 && is_file(path); }
-
-}  // namespace
-
-ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
-  assert(!arguments.empty());
-  const Descriptor input = open_child_input(options.input);
-  ProcessPipe output = open_child_output(options.output);
-  ProcessPipe errors = open_child_output(options.errors);
-  const int error_stream = options.errors == Stream::Combine ? STDOUT_FILENO : errors.writer.get();
-  const pid_t child = start_child(arguments, options, {input.get(), output.writer.get(), error_stream});
-  output.writer = Descriptor();
-  errors.writer = Descriptor();
-
-  ChildWatch watch(child, std::move(output.reader), std::move(errors.reader));
-  if (watch.wait(options.time_limit)) return watch.reap();
+ProcessResult await_process(pid_t child, ChildWatch& watch, double time_limit) {
+  if (watch.wait(time_limit)) return watch.reap();
   kill(-child, SIGTERM);
   watch.wait(kTerminationGrace);
   kill(-child, SIGKILL);
@@ -281,6 +291,36 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const Proce
   result.timed_out = true;
   if (result.succeeded()) result.status = 128 + SIGTERM;
   return result;
+}
+
+ProcessResult run_as_given(const std::vector<std::string>& arguments, const std::optional<std::string>& extra_input,
+                           const ProcessOptions& options) {
+  const Descriptor input = options.input ? open_memory_input(*options.input) : open_null_device();
+  const Descriptor extra = extra_input ? open_memory_input(*extra_input) : Descriptor();
+  ProcessPipe output = open_child_output(options.output);
+  ProcessPipe errors = open_child_output(options.errors);
+  const int error_stream = options.errors == Stream::Combine ? STDOUT_FILENO : errors.writer.get();
+  const pid_t child = start_child(arguments, options, {input.get(), output.writer.get(), error_stream, extra.get()});
+  output.writer = Descriptor();
+  errors.writer = Descriptor();
+
+  ChildWatch watch(child, {std::move(output.reader), options.output}, {std::move(errors.reader), options.errors});
+  ProcessResult result = await_process(child, watch, options.time_limit);
+  if (!watch.too_large()) return result;
+  throw Error("output-too-large", "the output of {} is larger than {} MiB", arguments[0], kLargestOutput >> 20);
+}
+
+bool is_executable_file(const std::string& path) { return access(path.c_str(), X_OK) == 0 && is_file(path); }
+
+}  // namespace
+
+ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
+  assert(!arguments.empty());
+  if (options.extra_input || !is_shell_command(arguments) || !shows_known_secret(arguments)) {
+    return run_as_given(arguments, options.extra_input, options);
+  }
+  const HiddenCommand hidden = hide_shell_command(arguments);
+  return run_as_given(hidden.arguments, hidden.script, options);
 }
 
 std::optional<std::string> which(std::string_view name) {

@@ -11,9 +11,13 @@
 
 namespace bunraku {
 
+/// As large as a file that we read may be.
+constexpr size_t kLargestOutput = size_t{256} << 20;
+
 /// Where a child's standard output or standard error goes.
 enum class Stream : uint8_t {
-  Capture,
+  Capture,  ///< All of it, as data. Past `kLargestOutput` the child is killed, and that is an error.
+  Excerpt,  ///< Its start and its end, for people to read: see `OutputExcerpt`.
   Combine,  ///< For standard error: the same place as standard output, interleaved as written.
   Discard,
   Inherit,
@@ -31,10 +35,12 @@ struct ProcessOptions {
   std::optional<mode_t> umask;
   /// Standard input; /dev/null if there is none. The child need not read it.
   std::optional<std::string> input;
+  /// What the child can read from its descriptor 3, or as /dev/fd/3: for secrets, which must not be arguments.
+  std::optional<std::string> extra_input;
   /// Seconds after which the child's whole process group is killed; 0 for no limit.
   double time_limit = 0;
   Stream output = Stream::Capture;
-  Stream errors = Stream::Capture;
+  Stream errors = Stream::Excerpt;
 };
 
 struct ProcessResult {
@@ -50,6 +56,8 @@ struct ProcessResult {
 /// Runs a program in a session of its own, with no shell, and waits for it. It returns when that process ends, even if
 /// a daemon that it started keeps the output open. A first argument without a slash is sought in the child's PATH.
 /// Throws Error "process-not-started" if the program cannot start; messages name the program and never its arguments.
+/// Throws "output-too-large" past the limit of `Stream::Capture`. A shell's command that holds one of the
+/// `known_secrets` is kept out of the shell's arguments.
 ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options = {});
 
 /// The executable file that `name` means, in our PATH or in `search_path`. A name with a slash is only checked.

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "support/text.h"
 
@@ -53,7 +54,7 @@ Redactor::Redactor(size_t shortest) : shortest_(shortest) { assert(shortest >= k
 
 void Redactor::add(std::string_view secret) {
   secret = trim(secret);
-  if (secret.size() >= shortest_) secrets_.emplace_back(secret);
+  if (secret.size() >= shortest_ && secrets_.emplace(secret).second) unindexed_.emplace_back(secret);
 }
 
 void Redactor::index(std::string_view piece, bool whole_word) const {
@@ -68,8 +69,7 @@ void Redactor::index(std::string_view piece, bool whole_word) const {
 
 void Redactor::index_new_secrets() const {
   openings_.resize(size_t{1} << kOpeningBits);
-  for (; indexed_ < secrets_.size(); ++indexed_) {
-    const std::string& secret = secrets_[indexed_];
+  for (const std::string& secret : std::exchange(unindexed_, {})) {
     index(secret, false);
     if (!contains(secret, "\n")) continue;
     for (const std::string_view line : split(secret, "\n")) index(trim(line), trim(line).size() < kShortestFreeLine);

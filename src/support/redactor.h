@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/string_map.h"
 #include "support/unescaping.h"
 
 namespace bunraku {
@@ -45,8 +46,8 @@ class Redactor {
   std::vector<Span> find_escaped(std::string_view text, int depth, Escaping outer) const;
 
   size_t shortest_;
-  std::vector<std::string> secrets_;
-  mutable size_t indexed_ = 0;
+  StringSet secrets_;
+  mutable std::vector<std::string> unindexed_;
   mutable std::map<std::string, bool, std::less<>> pieces_;  ///< True for one that counts only as a whole word.
   mutable std::vector<bool> openings_;                       ///< By the hash of a piece's first three bytes.
 };

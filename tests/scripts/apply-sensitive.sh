@@ -19,7 +19,6 @@ file { "${t}/sourced": source => Sensitive("${t}/${plain}") }
 file { "${t}/owned": ensure => file, group => $pin }
 file { "${t}/late": content => Deferred('inline_epp', ['pin=<%= $p %>', { 'p' => $pin }]) }
 file { "${t}/epp": content => inline_epp('pin=<%= $pin %>') }
-file { "${t}/placeholder": content => "pin=${pin}" }
 notify { 'told': message => $pin }
 Exec { path => '/usr/bin:/bin', logoutput => true }
 exec { 'writes': command => Sensitive("echo ${plain} | tee ${t}/by-exec") }
@@ -29,7 +28,6 @@ exec { 'slow guard': command => 'true', unless => Sensitive("sleep 5 # ${plain}"
 exec { 'environment': command => 'printenv PIN', environment => Sensitive("PIN=${plain}") }
 END
   apply 6 --debug --show_diff --graph --write-catalog-summary "$flag"
-  said "The content of $T/placeholder has the words"
   holds changed tr0mb0ne
   holds by-exec tr0mb0ne
   holds late pin=tr0mb0ne

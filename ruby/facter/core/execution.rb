@@ -6,7 +6,7 @@ module Facter
   module Core
     # Runs command lines for facts, in the C locale, and gives their output without the blanks around it.
     module Execution
-      # The program is missing, cannot start, or took too long. An exit status is not a failure.
+      # The program is missing, cannot start, took too long or printed too much. An exit status is not a failure.
       class ExecutionFailure < StandardError; end
 
       DEFAULT_SECONDS = 300
@@ -44,13 +44,15 @@ module Facter
 
       def self.capture(line, seconds)
         Facter.debug("Executing command: #{line}")
-        child = Bunraku::Agent::Child.start do |output|
+        child = Bunraku::Agent::Child.start(['/bin/sh', '-c', line]) do |output, words, descriptors|
           streams = { in: File::NULL, out: output, err: File::NULL }
-          Kernel.exec({ 'LC_ALL' => 'C', 'LANG' => 'C' }, '/bin/sh', '-c', line, **streams)
+          Kernel.exec({ 'LC_ALL' => 'C', 'LANG' => 'C' }, *words, **streams, **descriptors)
         end
         child.finish(seconds).first
       rescue Bunraku::Agent::Child::TooSlow
         raise ExecutionFailure, "'#{line}' did not finish in #{seconds} seconds"
+      rescue Bunraku::Agent::Child::TooMuchOutput => e
+        raise ExecutionFailure, "'#{line}' was stopped: #{e.message}"
       end
     end
   end

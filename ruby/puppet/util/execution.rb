@@ -25,20 +25,23 @@ module Puppet
         def execute(command, options = STRICT)
           words = [command].flatten.map(&:to_s)
           shown = options[:sensitive] ? '[redacted]' : words.join(' ')
-          Puppet.debug { "Executing: '#{Bunraku::Agent::Secrets.hide(shown)}'" }
-          output = run(words, options)
+          Puppet.debug { "Executing: '#{shown}'" }
+          output = within_output_limit(shown) { run(words, options) }
           return output unless options[:failonfail] && output.exitstatus != 0
 
           # Providers match on this wording.
-          raise ExecutionFailure, "Execution of '#{shown}' returned #{output.exitstatus}: #{output.scrub.strip}"
+          raise ExecutionFailure, "Execution of '#{shown}' returned #{output.exitstatus}: #{excerpt(output).strip}"
         end
         alias util_execute execute
 
-        def execpipe(command, failonfail = true, &)
+        # The block reads the output once the program has ended, since a pipe would let it read without limit.
+        def execpipe(command, failonfail = true)
+          require 'stringio'
           line = Array(command).join(' ')
           Puppet.debug { "Executing '#{line}'" }
-          result = IO.popen({ 'LANG' => 'C', 'LC_ALL' => 'C' }, "#{line} 2>&1", &)
-          raise ExecutionFailure, result.to_s if failonfail && !$CHILD_STATUS.success?
+          output, status = within_output_limit(line) { run_line("#{line} 2>&1") }
+          result = yield StringIO.new(output)
+          raise ExecutionFailure, excerpt(result.to_s) if failonfail && status != 0
 
           result
         end
@@ -50,15 +53,32 @@ module Puppet
 
         private
 
-        def run(words, options)
+        def excerpt(output) = Bunraku::Native.output_excerpt(output).scrub
+
+        # Not an ExecutionFailure, which many providers take for "there is no such thing".
+        def within_output_limit(shown)
+          yield
+        rescue Bunraku::Agent::Child::TooMuchOutput => e
+          raise Puppet::Error, "'#{shown}' was stopped: #{e.message}"
+        end
+
+        def run_line(line)
+          child = Bunraku::Agent::Child.start([line]) do |output, words, descriptors|
+            Kernel.exec({ 'LANG' => 'C', 'LC_ALL' => 'C' }, *words, out: output, **descriptors)
+          end
+          child.finish
+        end
+
+        def run(command, options)
           folder = options[:cwd]
           raise ArgumentError, "the working folder #{folder} does not exist" if folder && !File.directory?(folder)
 
           File.open(options[:stdinfile] || File::NULL) do |input|
-            child = Bunraku::Agent::Child.start do |output|
+            child = Bunraku::Agent::Child.start(command, sensitive: options[:sensitive]) do |output, words, descriptors|
               Dir.chdir(folder) if folder
               SUIDManager.change_privileges(options[:uid], options[:gid], true)
-              Kernel.exec(environment(options), *words, in: input, close_others: true, **streams(output, options))
+              Kernel.exec(environment(options), *words, in: input, close_others: true, **streams(output, options),
+                                                        **descriptors)
             end
             ProcessOutput.new(*child.finish)
           end

@@ -15,7 +15,9 @@ module Puppet
 
         def create(entry)
           source = entry[:source].to_s
-          Bunraku::Native.log(entry.fetch(:level).to_s, entry[:message].to_s, source == 'Puppet' ? '' : source,
+          message = entry[:message].to_s
+          message = Bunraku::Native.redact(message) if Bunraku::Native.secrets?
+          Bunraku::Native.log(entry.fetch(:level).to_s, message, source == 'Puppet' ? '' : source,
                               entry[:file], entry[:line], entry[:tags].to_a)
         end
       end

@@ -6,6 +6,7 @@
 #include "engine/tools.h"
 #include "environment/settings.h"
 #include "support/error.h"
+#include "support/known_secrets.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -19,8 +20,10 @@ std::string diff_files(const Settings& settings, const std::string& before, cons
   }
   command.insert(command.end(), {before, after});
   ProcessOptions process = tool_options();
+  process.output = Stream::Excerpt;
   process.errors = Stream::Discard;
-  return run_process(command, process).output;
+  // A manifest may have unwrapped a secret into content that is not Sensitive.
+  return known_secrets().redact(run_process(command, process).output);
 }
 
 std::string diff_with_contents(const Settings& settings, const Place& file, FunctionRef<void(ByteSink)> produce) {

@@ -5,6 +5,7 @@
 #include <shadow.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <memory>
 
@@ -35,6 +36,15 @@ std::optional<GroupEntry> entry_of(const group* group) {
     entry.members.emplace_back(*member);
   }
   return entry;
+}
+
+/// Nothing at the end. The C library gives null for running out of memory too, and the list would then seem whole.
+template <class Reader>
+auto next_account(Reader read) {
+  errno = 0;
+  const auto* entry = read();
+  if (entry == nullptr && (errno == ENOMEM || errno == EIO)) throw system_failure("list", "the accounts");
+  return entry_of(entry);
 }
 
 std::unique_ptr<FILE, int (*)(FILE*)> open_account_file(const char* path) {
@@ -90,11 +100,11 @@ std::vector<UserEntry> all_users(bool local) {
   std::vector<UserEntry> users;
   if (local) {
     const auto file = open_account_file("/etc/passwd");
-    while (auto user = entry_of(fgetpwent(file.get()))) users.push_back(std::move(*user));
+    while (auto user = next_account([&] { return fgetpwent(file.get()); })) users.push_back(std::move(*user));
     return users;
   }
   setpwent();
-  while (auto user = entry_of(getpwent())) users.push_back(std::move(*user));
+  while (auto user = next_account(getpwent)) users.push_back(std::move(*user));
   endpwent();
   return users;
 }
@@ -103,11 +113,11 @@ std::vector<GroupEntry> all_groups(bool local) {
   std::vector<GroupEntry> groups;
   if (local) {
     const auto file = open_account_file("/etc/group");
-    while (auto group = entry_of(fgetgrent(file.get()))) groups.push_back(std::move(*group));
+    while (auto group = next_account([&] { return fgetgrent(file.get()); })) groups.push_back(std::move(*group));
     return groups;
   }
   setgrent();
-  while (auto group = entry_of(getgrent())) groups.push_back(std::move(*group));
+  while (auto group = next_account(getgrent)) groups.push_back(std::move(*group));
   endgrent();
   return groups;
 }

@@ -13,6 +13,7 @@
 #include "engine/types/native_types.h"
 #include "support/files.h"
 #include "support/number_text.h"
+#include "support/output_excerpt.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -232,7 +233,7 @@ class Exec final : public ResourceWithProvider {
     const Array answer = items_of(custom.call(*this, "run", {command, Value::boolean(is_guard)}));
     const std::optional<int64_t> status = answer.size() == 2 ? integer_in(answer.back()) : std::nullopt;
     if (!status) throw Error("exec-provider-faulty", "provider {} gave no exit status", custom.name().view());
-    return {.status = static_cast<int>(*status), .output = ruby_to_s(answer.front())};
+    return {.status = static_cast<int>(*status), .output = excerpt_of(ruby_to_s(answer.front()))};
   }
 
   void require_program(const std::string& program) const {

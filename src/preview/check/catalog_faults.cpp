@@ -5,6 +5,7 @@
 #include "agent/local_files.h"
 #include "catalog/difference/order.h"
 #include "catalog/difference/ordering.h"
+#include "catalog/placeholder.h"
 #include "environment/environment.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -125,6 +126,16 @@ std::vector<Error> find_missing_sources(Compiler& compiler) {
     if (urls.empty() || !std::all_of(urls.begin(), urls.end(), is_missing)) continue;
     errors.push_back(
         missing_source(urls, files).at(place_of_source(*resource, *source)).note("for " + resource->reference()));
+  }
+  return errors;
+}
+
+std::vector<Error> find_placeholders(const Catalog& catalog) {
+  std::vector<Error> errors;
+  for (const CatalogResource& resource : catalog.resources) {
+    if (resource.kind != ResourceKind::CompilableType) continue;
+    if (std::optional<Error> error = find_placeholder(resource))
+      errors.push_back(error->note("for " + resource.reference()));
   }
   return errors;
 }

@@ -19,5 +19,7 @@ struct Dependency {
 std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog, const std::vector<Dependency>& dependencies);
 /// A mount that this machine's fileserver.conf does not have is given the benefit of the doubt.
 std::vector<Error> find_missing_sources(Compiler& compiler);
+/// Our engine refuses these resources, but Puppet's agents would write the placeholder of a Sensitive value.
+std::vector<Error> find_placeholders(const Catalog& catalog);
 
 }  // namespace bunraku::preview

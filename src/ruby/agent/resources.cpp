@@ -1,7 +1,11 @@
 #include "ruby/agent/resources.h"
 
+#include <algorithm>
+
 #include "ruby/agent/bridge.h"
 #include "ruby/vm.h"
+#include "support/known_secrets.h"
+#include "value/secrets.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -13,21 +17,31 @@ class RubyProperty final : public engine::Property {
       : Property(resource, Symbol(name.as_string()), {}), driver_(std::move(driver)), name_text_(name) {}
 
   bool managed() override { return ask("managed").truthy(); }
-  Value current() override { return ask("current"); }
-  Value desired() override { return ask("desired"); }
+  Value current() override { return redacted(ask("current")); }
+  Value desired() override { return redacted(ask("desired")); }
   bool in_sync() override { return ask("in_sync").truthy(); }
   void sync() override { ask("sync"); }
   std::string current_text() override { return ask_text("current_text"); }
   std::string desired_text() override { return ask_text("desired_text"); }
   std::string change_text() override { return ask_text("change_text"); }
-  std::string event_name() override { return ask_text("event_name"); }
+  std::string event_name() override { return std::string(ask("event_name").as_string()); }
   bool invalidates_refreshes() override { return ask("invalidates_refreshes").truthy(); }
 
  private:
   Value ask(std::string_view request) const {
     return drive(driver_, "on_property", {Value::string(request), name_text_});
   }
-  std::string ask_text(std::string_view request) const { return std::string(ask(request).as_string()); }
+  std::string ask_text(std::string_view request) const { return std::string(redacted(ask(request)).as_string()); }
+
+  /// A type may put one of its Sensitive parameters, or a Sensitive item of a hash, into any value or message.
+  Value redacted(const Value& value) const {
+    if (known_secrets().empty()) return value;
+    const std::vector<CatalogParameter>& parameters = resource_.declaration().parameters;
+    const bool has_secret = std::any_of(parameters.begin(), parameters.end(), [&](const CatalogParameter& parameter) {
+      return resource_.is_sensitive(parameter.name) || holds_sensitive(parameter.value);
+    });
+    return has_secret ? redact_strings(known_secrets(), value) : value;
+  }
 
   Value driver_;
   Value name_text_;

@@ -2,6 +2,7 @@
 
 #include "engine/property.h"
 #include "ruby/agent/bridge.h"
+#include "ruby/agent/command_callbacks.h"
 #include "ruby/agent/facts.h"
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
@@ -76,6 +77,7 @@ void define_agent_callbacks() {
   define_fact_callbacks();
   define_run_callbacks();
   define_file_callbacks();
+  define_command_callbacks();
 }
 
 }  // namespace bunraku::ruby

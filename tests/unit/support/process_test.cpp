@@ -36,7 +36,7 @@ TEST_CASE("a process's output, errors and status come back") {
 TEST_CASE("large input and output do not block each other") {
   const std::string input(3'000'000, 'x');
   CHECK(run_process({"cat"}, {.input = input}).output.size() == input.size());
-  CHECK(run_script("cat >&2; echo done", {.input = input}).errors.size() == input.size());
+  CHECK(run_script("cat >&2; echo done", {.input = input, .errors = Stream::Capture}).errors.size() == input.size());
   CHECK(run_process({"true"}, {.input = input}).succeeded());
 }
 

@@ -11,6 +11,7 @@
 #include "engine/types/account_database.h"
 #include "engine/types/file/backup.h"
 #include "support/error.h"
+#include "support/known_secrets.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "wire/url.h"
@@ -115,12 +116,6 @@ void ManagedFile::adopt_literal() {
     content_.emplace(from_bucket, *digest->kind, digest);
     return;
   }
-  if (contains(bytes, "Sensitive [value redacted]")) {
-    log::warning(fmt::format("The content of {} has the words 'Sensitive [value redacted]' in place of a value; unwrap "
-                             "the value, or render it with EPP",
-                             spec_.path),
-                 resource_.location());
-  }
   const auto stated =
       spec_.checksum_value ? std::optional(Checksum{spec_.checksum, *spec_.checksum_value}) : std::nullopt;
   content_.emplace([bytes](ByteSink sink) { sink(bytes); }, *spec_.checksum, stated);
@@ -218,7 +213,10 @@ void ManagedFile::validate(const Place& staged) const {
   // The command may be shell text, which a title must never become.
   const std::string path = needs_no_quoting(staged.path()) ? staged.path() : staged.pinned_path();
   const std::string command = replace_all(*spec_.validate_command, spec_.validate_marker, path);
-  const ProcessResult result = run_process(command_arguments(command), tool_options());
+  if (resource_.is_sensitive("validate_cmd")) known_secrets().add(command);
+  ProcessOptions options = tool_options();
+  options.output = Stream::Excerpt;
+  const ProcessResult result = run_process(command_arguments(command), options);
   if (result.succeeded()) return;
   // A validator quotes the lines that it dislikes.
   const bool secret = resource_.is_sensitive("content") || resource_.is_sensitive("validate_cmd");

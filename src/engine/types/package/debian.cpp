@@ -4,6 +4,7 @@
 
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
+#include "engine/types/package/secret_options.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -20,10 +21,17 @@ constexpr const char* kAptCache = "/usr/bin/apt-cache";
 /// No installer may stop to ask a question.
 ProcessOptions unattended() {
   ProcessOptions options = tool_options();
+  options.output = Stream::Excerpt;
   options.environment.insert(
       options.environment.end(),
       {{"DEBIAN_FRONTEND", "noninteractive"}, {"APT_LISTBUGS_FRONTEND", "none"}, {"APT_LISTCHANGES_FRONTEND", "none"}});
   return options;
+}
+
+void run_installer(std::vector<std::string> command) {
+  ProcessOptions options = unattended();
+  if (command.front() == kAptGet) hide_apt_secrets(command, options);
+  run_tool(command, options);
 }
 
 struct DpkgEntry {
@@ -35,7 +43,7 @@ struct DpkgEntry {
 /// All packages, or those that `name` matches.
 std::vector<DpkgEntry> read_dpkg_database(const std::vector<std::string>& name) {
   ProcessOptions options = tool_options();
-  options.errors = Stream::Capture;
+  options.errors = Stream::Excerpt;
   const ProcessResult result = run_process(
       followed_by({kDpkgQuery, "-W", "--showformat", "${Status} ${Package} ${Version} ${Provides}\\n"}, name), options);
   // Status 1 says only that nothing matched.
@@ -118,7 +126,7 @@ class Dpkg : public PackageManager {
                         const std::vector<std::string>& command) {
     if (state.held) set_hold(state, false);
     try {
-      run_tool(command, unattended());
+      run_installer(command);
     } catch (const Error&) {
       if (request.hold) set_hold(state, true);
       throw;
@@ -155,7 +163,7 @@ class Apt final : public Dpkg {
   }
 
   void install_together(const PackageRequest& first, const std::vector<std::string>& names) override {
-    run_tool(followed_by(followed_by(install_command(first), {"install"}), names), unattended());
+    run_installer(followed_by(followed_by(install_command(first), {"install"}), names));
   }
 
   void uninstall(const PackageRequest& request, const PackageState& state) override {

@@ -2,6 +2,7 @@
 
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
+#include "engine/types/package/secret_options.h"
 #include "support/error.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -78,7 +79,9 @@ class Gem final : public PackageManager {
   std::string run_gem(const std::optional<std::string>& command, const std::vector<std::string>& arguments) const {
     ProcessOptions options = tool_options();
     options.environment.emplace_back("HOME", environment_variable("HOME"));  // For ~/.gemrc.
-    return run_tool(followed_by({command.value_or(program_)}, arguments), options);
+    std::vector<std::string> words = followed_by({command.value_or(program_)}, arguments);
+    hide_gem_secrets(words, options);
+    return run_tool(words, options);
   }
 
   /// gem can report an error and still succeed.

@@ -4,6 +4,7 @@
 
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
+#include "engine/types/package/secret_options.h"
 #include "support/error.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -33,9 +34,11 @@ class Pip final : public PackageManager {
 
   std::string latest_version(const PackageRequest& request, const PackageState& /*state*/) override {
     // pip lists the versions that it has when it is asked for one that cannot exist.
-    const ProcessResult refusal = run_process(
-        followed_by({program(request.command), "install", request.name + "==9!0dev0+x"}, request.install_options),
-        tool_options());
+    std::vector<std::string> command =
+        followed_by({program(request.command), "install", request.name + "==9!0dev0+x"}, request.install_options);
+    ProcessOptions options = tool_options();
+    hide_pip_secrets(command, options);
+    const ProcessResult refusal = run_process(command, options);
     const auto match = Regex::get(R"(from versions: (.+)\))").search(refusal.output);
     const std::vector<std::string_view> listed = split(match ? match->group(1).value_or("") : "", ", ");
     if (listed.empty() || listed.front() == "none")
@@ -46,8 +49,12 @@ class Pip final : public PackageManager {
   }
 
   void install(const PackageRequest& request, const PackageState& /*state*/) override {
-    run_tool(followed_by(followed_by({program(request.command), "install", "-q"}, request.install_options),
-                         what_to_install(request)));
+    std::vector<std::string> command = followed_by(
+        followed_by({program(request.command), "install", "-q"}, request.install_options), what_to_install(request));
+    ProcessOptions options = tool_options();
+    options.output = Stream::Excerpt;
+    hide_pip_secrets(command, options);
+    run_tool(command, options);
   }
 
   void uninstall(const PackageRequest& request, const PackageState& /*state*/) override {

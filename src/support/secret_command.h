@@ -1,0 +1,29 @@
+#pragma once
+
+// Every user can read a process's arguments, so a shell gets a command that holds a secret through a descriptor.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+namespace bunraku {
+
+/// Whether `arguments` are sh, dash or bash, then -c and a command.
+bool is_shell_command(const std::vector<std::string>& arguments);
+/// Whether one of the `known_secrets` is in the command of such `arguments`, or in what follows it.
+bool shows_known_secret(const std::vector<std::string>& arguments);
+
+struct HiddenCommand {
+  std::vector<std::string> arguments;
+  std::string script;  ///< For the shell's descriptor 3.
+};
+
+/// The same command, with the same $0, positional parameters, variables and descriptors. Only $0 stays an argument.
+HiddenCommand hide_shell_command(const std::vector<std::string>& arguments);
+
+/// A file in memory, open at its start. A child that reads little or nothing of it can neither block nor signal us.
+Descriptor open_memory_input(std::string_view bytes);
+
+}  // namespace bunraku

@@ -1,0 +1,71 @@
+#include "value/secrets.h"
+
+#include <algorithm>
+
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/binary.h"
+#include "value/display.h"
+#include "value/object.h"
+#include "value/sensitive.h"
+
+namespace bunraku {
+namespace {
+
+void add_secret_string(Redactor& redactor, std::string_view secret) {
+  redactor.add(secret);
+  // Of "NAME=value" in an environment or an option, a program sees the value alone.
+  const size_t equals = secret.find('=');
+  if (equals != std::string_view::npos && !contains(secret.substr(0, equals), "\n"))
+    redactor.add(secret.substr(equals + 1));
+}
+
+}  // namespace
+
+void add_secrets(Redactor& redactor, const Value& value, bool is_secret) {
+  if (!is_secret && value.kind() <= Kind::String) return;
+  check_stack();
+  if (value.is_string()) {
+    add_secret_string(redactor, value.as_string());
+  } else if (const auto* sensitive = value.get_if<Sensitive>()) {
+    add_secrets(redactor, sensitive->unwrap(), true);
+  } else if (value.is_array()) {
+    for (const Value& item : value.as_array()) add_secrets(redactor, item, is_secret);
+  } else if (value.is_hash()) {
+    for (const Hash::Entry& entry : value.as_hash()) add_secrets(redactor, entry.value, is_secret);
+  } else if (const Object* deferred = as_deferred(value)) {
+    add_secrets(redactor, deferred->get("arguments"));
+  } else if (const auto* binary = value.get_if<Binary>(); binary != nullptr && is_secret) {
+    redactor.add(binary->bytes());
+  } else if (is_secret && (value.is_integer() || value.is(Kind::Uri))) {
+    redactor.add(ruby_to_s(value));
+  }
+}
+
+Value redact_strings(const Redactor& redactor, const Value& value) {
+  if (value.is_string())
+    return redactor.found_in(value.as_string()) ? Value::string(redactor.redact(value.as_string())) : value;
+  check_stack();
+  if (value.is_array()) {
+    Array items;
+    for (const Value& item : value.as_array()) items.push_back(redact_strings(redactor, item));
+    return Value::array(std::move(items));
+  }
+  if (!value.is_hash()) return value;
+  Hash entries;
+  for (const auto& [key, item] : value.as_hash())
+    entries.set(redact_strings(redactor, key), redact_strings(redactor, item));
+  return Value::hash(std::move(entries));
+}
+
+bool holds_sensitive(const Value& value) {
+  if (value.kind() <= Kind::String) return false;
+  check_stack();
+  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_sensitive);
+  if (!value.is_hash()) return value.is(Kind::Sensitive);
+  return std::any_of(value.as_hash().begin(), value.as_hash().end(), [](const Hash::Entry& entry) {
+    return holds_sensitive(entry.key) || holds_sensitive(entry.value);
+  });
+}
+
+}  // namespace bunraku
