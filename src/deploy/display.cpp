@@ -43,7 +43,8 @@ Value module_properties(const DeclaredModule& module, const BranchEnvironment& e
   std::string expected(kR10kLocalVersion);
   std::string actual = expected;
   if (git) {
-    expected = GitChoice(module, environment.branch, "").cached_ref(GitMirror(sources, module.url, environment.path()));
+    expected = GitChoice(sources, module, environment.branch, "")
+                   .cached_ref(GitMirror(sources, module.url, environment.path()));
     actual = checked_out_commit(folder).empty() ? "(unresolvable)" : checked_out_commit(folder);
   } else if (module.source == DeclaredModule::Source::Forge) {
     actual = Release::in_folder(folder).version;

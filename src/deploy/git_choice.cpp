@@ -14,16 +14,18 @@ bool looks_like_commit(std::string_view ref) {
 
 }  // namespace
 
-GitChoice::GitChoice(const DeclaredModule& module, const std::string& control_branch,
+GitChoice::GitChoice(const Sources& sources, const DeclaredModule& module, const std::string& control_branch,
                      const std::string& override_branch)
     : url_(public_git_url(module.url)), branch_(module.control_branch || module.ref_option == "branch") {
-  // r10k takes master when no ref is given, and fails where the main branch has another name.
+  // Without a ref, r10k 3 takes master, and fails where the main branch has another name. Later ones need a default.
   const bool unnamed = module.ref_option.empty();
   const std::string first = module.control_branch ? control_branch : module.ref;
-  for (const std::string& ref : {unnamed ? "master" : first, override_branch, module.default_branch}) {
+  const std::string fallback = module.default_branch.empty() ? sources.default_ref : module.default_branch;
+  for (const std::string& ref :
+       {unnamed && sources.default_ref.empty() ? "master" : first, override_branch, fallback}) {
     if (!ref.empty()) refs_.push_back(ref);
   }
-  if (unnamed) refs_.emplace_back("HEAD");
+  if (unnamed && sources.default_ref.empty()) refs_.emplace_back("HEAD");
   if (refs_.empty()) {
     throw Error("git-no-control-branch", "module '{}' follows the control branch, but this folder is on no branch",
                 module.name)

@@ -14,7 +14,8 @@ namespace bunraku {
 class GitChoice {
  public:
   /// Throws Error if there is nothing to try.
-  GitChoice(const DeclaredModule& module, const std::string& control_branch, const std::string& override_branch);
+  GitChoice(const Sources& sources, const DeclaredModule& module, const std::string& control_branch,
+            const std::string& override_branch);
 
   /// For the lock: "tag v1", "branch test or main".
   const std::string& requested() const { return requested_; }

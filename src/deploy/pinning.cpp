@@ -71,7 +71,7 @@ class Pinner final : private Resolver::Library {
 
   GitChoice choice_of(const DeclaredModule& module) const {
     const auto on = [&](const std::string& branch) {
-      return GitChoice(module, branch, options_.default_branch_override);
+      return GitChoice(sources_, module, branch, options_.default_branch_override);
     };
     // A checkout that is on no branch, as in CI, follows the one on which the lock was written.
     const LockedModule* locked = find_locked(module.name);

@@ -110,7 +110,8 @@ void read_deploy_section(const ConfigSection& deploy, R10kConfig& config) {
 
 void read_git_section(const ConfigSection& top, const KeyPlaces& places, Sources& sources) {
   const ConfigSection git = top.section("git");
-  git.expect_only("provider username proxy private_key repositories");
+  git.expect_only("provider username proxy private_key repositories default_ref");
+  sources.default_ref = git.text("default_ref");
   // Under r10k's other provider, git's own configuration chooses the key.
   const bool keyed = git.text("provider") == "rugged";
   sources.git_access.push_back({"", git.text("proxy", top.text("proxy")), keyed ? git.text("private_key") : ""});

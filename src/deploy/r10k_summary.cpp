@@ -40,8 +40,8 @@ Array summarize_modules(const Sources& sources, const BranchEnvironment& environ
     const LockedModule& pin = pins[module.name];
     std::string version(module.source == DeclaredModule::Source::Local ? kR10kLocalVersion : pin.version);
     if (!module.url.empty()) {
-      version =
-          GitChoice(module, environment.branch, "").cached_ref(GitMirror(sources, module.url, environment.path()));
+      version = GitChoice(sources, module, environment.branch, "")
+                    .cached_ref(GitMirror(sources, module.url, environment.path()));
     }
     Hash entry;
     entry.set("name", Value::string(module.name))

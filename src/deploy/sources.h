@@ -40,6 +40,7 @@ struct Sources {
   std::string forge_authorization;
   std::string forge_proxy;            ///< A URL, in place of what the settings say.
   std::vector<GitAccess> git_access;  ///< A later one overrides an earlier.
+  std::string default_ref;            ///< For a git module that has no `default_branch`.
   Freshness freshness = Freshness::Preferred;
   size_t jobs = 8;
   /// Tells this run's fetches from those of others, so that it fetches each remote once.

@@ -22,15 +22,19 @@ class LikeR10k(ControlSite):
         (folder / "link").symlink_to("run")
         first = self.commit("tools", {".gitattributes": "spec export-ignore\n", "spec/a_spec.rb": ""}, tag="v1")
         self.commit("tools", {"later": ""})
-        self.declarations += (f"mod 'acme-mail', :latest\nmod 'own', local: true\n{self.mod('tools', 'tag: %r' % 'v1')}"
-                              f"mod 'facts', git: '{self.url('tools')}', commit: '{first}', install_path: 'data'\n"
-                              f"mod 'plain', git: '{self.url('tools')}', exclude_spec: true\n")
+        # r10k 4 changed its defaults for the ref and for `exclude_spec`, so neither is left to them.
+        self.declarations += ("mod 'acme-mail', :latest\nmod 'own', local: true\n"
+                              + self.mod("tools", "tag: 'v1', exclude_spec: false")
+                              + f"mod 'facts', git: '{self.url('tools')}', commit: '{first}', install_path: 'data', "
+                              "exclude_spec: false\n"
+                              f"mod 'plain', git: '{self.url('tools')}', default_branch: 'master', exclude_spec: true\n")
         self.push({"Puppetfile": self.declarations})
 
     def run_tool(self, tool, place, line):
         folder = self.top / place
         folder.mkdir(exist_ok=True)
-        self.configure({"basedir": str(folder / "environments")}, cachedir=str(self.top / f"cache-{tool}"))
+        self.configure({"basedir": str(folder / "environments")}, cachedir=str(self.top / f"cache-{tool}"),
+                       deploy={"exclude_spec": False})
         result = subprocess.run([self.tools[tool], *line.split(), f"--config={self.top}/r10k.yaml"], cwd=folder,
                                 env=self.variables, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stderr)
@@ -67,8 +71,9 @@ class LikeR10k(ControlSite):
         self.both("deploy environment --modules")
 
     def test_puppetfile_install(self):
+        declarations = self.declarations.replace(":latest", "type: 'forge', version: '2.0.0', exclude_spec: false")
         for tool in self.tools:
-            write(self.top / tool, {"Puppetfile": self.declarations})
+            write(self.top / tool, {"Puppetfile": declarations})
         self.both("puppetfile install")
 
     def test_each_takes_over_from_the_other(self):

@@ -34,6 +34,13 @@ class ControlSite(SiteTest):
 
 
 class Environments(ControlSite):
+    def test_a_default_ref_serves_a_module_that_names_none(self):
+        self.module("web", "old", branch="master")
+        self.push({"Puppetfile": self.mod("web")})
+        self.configure(git={"default_ref": "feature-x"})
+        self.r10k("deploy environment production")
+        self.assertEqual(self.served("web"), ["web feature"])
+
     def test_a_branch_is_an_environment(self):
         self.r10k("deploy environment -v info")
         self.assert_said("installed clock")

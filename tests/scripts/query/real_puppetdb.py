@@ -54,7 +54,7 @@ def make_certificates(ssl):
         (ssl / folder).mkdir(parents=True)
     new = ['openssl', 'req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2']
     quietly(*new, '-subj', '/CN=Test CA', '-keyout', ssl / 'ca_key.pem', '-out', ssl / 'certs/ca.pem',
-            stderr=subprocess.DEVNULL)
+            '-addext', 'keyUsage=critical,keyCertSign,cRLSign', stderr=subprocess.DEVNULL)
     quietly(*new, '-subj', '/CN=localhost', '-CA', ssl / 'certs/ca.pem', '-CAkey', ssl / 'ca_key.pem',
             '-addext', 'subjectAltName=DNS:localhost', '-addext', 'basicConstraints=CA:FALSE',
             '-keyout', ssl / 'private_keys/localhost.pem', '-out', ssl / 'certs/localhost.pem',
