@@ -12,13 +12,20 @@ module Bunraku
       def place(folder, path) = "#{folder}/#{path.delete_prefix(TREE).tr('/', '-')}c"
 
       def read(path)
-        return unless path.start_with?(TREE)
-
         stored = File.binread(place(@folder ||= Native.bytecode_folder, path))
         expected = stamp(path, File.binread(path))
         RubyVM::InstructionSequence.load_from_binary(stored.byteslice(expected.size..)) if stored.start_with?(expected)
       rescue SystemCallError
         nil
+      end
+
+      # A file that a deploy has replaced during this run, as it was before. It keeps its path, and so is required once.
+      def compile_kept(path)
+        kept = defined?(Native.locate_code) ? Native.locate_code(path) : path
+        return if kept == path
+        raise LoadError, "cannot load such file -- #{path} (it was deployed after this run began)" unless File.file?(kept)
+
+        RubyVM::InstructionSequence.compile(File.read(kept, encoding: 'utf-8'), path, path)
       end
 
       # `home` is where this tree will be when it runs: bytecode holds the paths of its files.
@@ -38,4 +45,6 @@ module Bunraku
 end
 
 # Ruby asks this before it parses any file.
-def (RubyVM::InstructionSequence).load_iseq(path) = Bunraku::Bytecode.read(path)
+def (RubyVM::InstructionSequence).load_iseq(path)
+  path.start_with?(Bunraku::Bytecode::TREE) ? Bunraku::Bytecode.read(path) : Bunraku::Bytecode.compile_kept(path)
+end

@@ -41,6 +41,12 @@ module Bunraku
                          "modules: add that module's lib folder to RUBYLIB)"
       end
 
+      # Where a file is that a deploy has removed during this run, or nil.
+      def kept(path)
+        found = path && Native.locate_code(path)
+        found if found != path && File.file?(found)
+      end
+
       # Runs the block as on a Puppet server, where the code in one module's `lib` cannot require another's by name.
       def isolated_to(lib)
         outer = @isolated_to
@@ -95,17 +101,22 @@ module Bunraku
       private
 
       def require(feature)
-        return super(Libraries.resolve(feature)) if feature.is_a?(String) && OURS.match?(feature)
-
+        feature = Libraries.resolve(feature) if feature.is_a?(String) && OURS.match?(feature)
         begin
           super
         rescue LoadError => e
           raise unless e.path == feature.to_s
 
           retry if Libraries.widen_search
-          Native.refuse_unreadable_library("#{e.path.delete_suffix('.rb')}.rb")
-          raise
+          file = "#{e.path.delete_suffix('.rb')}.rb"
+          Native.refuse_unreadable_library(file)
+          super(Libraries.kept(file.start_with?('/') ? file : Modules.find(file)) || raise)
         end
+      end
+
+      def load(path, *wrap)
+        kept = Libraries.kept(path) if path.is_a?(String) && !File.exist?(path)
+        super(kept || path, *wrap)
       end
     end
 

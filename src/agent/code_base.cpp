@@ -7,7 +7,7 @@
 namespace bunraku {
 
 CodeBase::CodeBase(const Settings& settings, std::string_view environment, const Options& options)
-    : environment_(settings, environment) {
+    : environment_(settings, environment, options.version) {
   if (!options.manifest.empty()) environment_.set_manifest(absolute_path(options.manifest));
   ruby_ = make_ruby_host(environment_);
   loader_ = std::make_unique<Loader>(environment_, *ruby_);

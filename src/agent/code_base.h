@@ -20,6 +20,8 @@ class CodeBase {
     std::string manifest;
     /// Code in its place; empty code stands for no manifest at all.
     std::optional<std::string> code;
+    /// As for Environment: empty for the latest.
+    std::string version;
   };
 
   /// `settings` must outlive it. Throws Error if there is no such environment. It does not start Ruby.

@@ -2,6 +2,7 @@
 
 #include "agent/remote/server_files.h"
 #include "environment/environment.h"
+#include "environment/tree_pin.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -87,12 +88,20 @@ std::optional<std::string> LocalFiles::locate(std::string_view /*server*/, std::
   const auto [mount, rest] = cut_at(path, '/');
   if (mount == "modules" || mount == "scripts") {
     const auto [name, inside] = cut_at(rest, '/');
+    const PathRedirect redirect(&environment_.pin());
     const Module* module = environment_.find_module(name);
     if (module == nullptr) return std::nullopt;
     return join_path(join_path(module->path(), mount == "modules" ? "files" : "scripts"), inside);
   }
   const auto found = mounts().find(mount);
   return found != mounts().end() ? std::optional(absolute_path(join_path(found->second, rest))) : std::nullopt;
+}
+
+/// Any other absolute path names a file of the machine, which the run itself may have put there.
+PathRedirect::Map* LocalFiles::version_of(const std::string& path, bool served) {
+  TreePin& pin = environment_.pin();
+  const PathRedirect redirect(&pin);
+  return served || environment_.module_holding(path) != nullptr ? &pin : nullptr;
 }
 
 }  // namespace bunraku

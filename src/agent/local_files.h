@@ -26,6 +26,7 @@ class LocalFiles final : public engine::FileSource {
   ~LocalFiles() override;
 
   std::optional<std::string> locate(std::string_view server, std::string_view path) override;
+  PathRedirect::Map* version_of(const std::string& path, bool served) override;
   /// Throws Error unless this machine is enrolled.
   engine::FileServer* server() override;
 

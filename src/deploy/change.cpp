@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "environment/kept_trees.h"
 #include "support/error.h"
 #include "support/folders.h"
 
@@ -31,6 +32,7 @@ bool on_same_mount(const std::string& a, const std::string& b) {
 Change::Change(std::string root)
     : root_(std::move(root)), lock_(lock_for_deploy(root_)), state_(deploy_state_folder(root_)) {
   recover_tree(root_);
+  discard_unleased_trees(root_);
   if (path_exists(state_path("staging"))) stage(state_path("staging"));
 }
 

@@ -9,6 +9,7 @@
 #include "deploy/git_mirror.h"
 #include "deploy/git_url.h"
 #include "deploy/r10k_summary.h"
+#include "environment/kept_trees.h"
 #include "support/folders.h"
 #include "support/glob.h"
 #include "support/log.h"
@@ -60,6 +61,16 @@ void require_nothing_unsaved(const Sources& sources, const BranchEnvironment& en
   if (!edits.empty()) throw Error("local-edits", "it has local changes: {}", some_names(edits));
 }
 
+/// Clears away the environments that were removed under runs which have ended since.
+void discard_removed_environments(const std::string& basedir) {
+  const std::string home(parent_path(removed_tree_path(join_path(basedir, "any"))));
+  const std::vector<std::string> names = list_directory(home);
+  for (const std::string& name : names) {
+    if (!discard_unleased_trees(join_path(home, name))) remove_tree(join_path(home, name));
+  }
+  if (!names.empty() && list_directory(home).empty()) remove_tree(home);
+}
+
 }  // namespace
 
 Puppetfile environment_puppetfile(const BranchEnvironment& environment, const std::string& checkout) {
@@ -81,6 +92,7 @@ EnvironmentDeployer::EnvironmentDeployer(const Sources& sources, const R10kConfi
     folders.emplace(std::pair(status.st_dev, status.st_ino), repository.basedir);
   }
   for (const auto& [identity, folder] : folders) locks_.push_back(lock_for_deploy(folder));
+  for (const auto& [identity, folder] : folders) discard_removed_environments(folder);
 }
 
 ModuleDeployOptions EnvironmentDeployer::module_options(const BranchEnvironment& environment, const std::string& root,
@@ -172,6 +184,7 @@ EnvironmentOutcome EnvironmentDeployer::deploy(const BranchEnvironment& environm
   make_directories(root + "/.git");
   EnvironmentOutcome outcome = update(environment, root);
   move_entry(root, path);
+  sync_tree_directory(basedir);
   for (ModuleOutcome& module : outcome.modules) {
     if (module.path.starts_with(root)) module.path.replace(0, root.size(), path);
   }
@@ -197,17 +210,19 @@ EnvironmentOutcome EnvironmentDeployer::deploy_modules(const BranchEnvironment& 
 
 void EnvironmentDeployer::remove(const BranchEnvironment& environment) const {
   const std::string path = environment.path();
-  const Scratch scratch(join_path(environment.repository->basedir, kBasedirScratch));
-  const TreeMove removal{"", path, join_path(scratch.path(), "old")};
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
     if (!options_.force) throw Error("local-edits", "no deploy made it");
-    move_entry(path, removal.retired);
+    remove_tree(path);
     return;
   }
   Change change(path);
   if (!options_.force) require_nothing_unsaved(sources_, environment, change);
-  change_tree(path, {removal});
+  const std::string removed = removed_tree_path(path);
+  remove_tree(removed);
+  make_directories(std::string(parent_path(removed)));
+  change_tree(path, {{"", path, removed}});
+  discard_removed_environments(environment.repository->basedir);
 }
 
 std::vector<std::string> EnvironmentDeployer::purge(const std::vector<BranchEnvironment>& environments) const {

@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <string>
 
+#include "environment/tree_change.h"
 #include "support/files.h"
 
 /// What tree_pin and tree_change share: a file in the state folder, of which only the locks and the size count.
@@ -13,6 +15,8 @@
 /// Readers lock both of its first two bytes, and at once let go of the entrance. A deploy takes the entrance first, so
 /// that a stream of readers cannot starve it. The size grows by one before a change and again after it, so it is odd
 /// while a change is unfinished. Only who may write the file can keep readers out.
+///
+/// Each later byte stands for one version of the tree, and a read lock on it is a VersionLease.
 namespace bunraku::deploy_gate {
 
 constexpr off_t kEntrance = 0;
@@ -26,6 +30,25 @@ inline bool lock(const Descriptor& gate, int command, short type, off_t start, o
     if (errno != EINTR) return false;
   }
   return true;
+}
+
+/// Whether another's lock is in the way of one of this type.
+inline bool is_locked(const Descriptor& gate, short type, off_t start) {
+  struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = 1};
+  return fcntl(gate.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+inline Descriptor open_to_read(const std::string& state_folder) {
+  return Descriptor(open(path_in(state_folder).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+}
+
+/// A stamp starts with the gate's size.
+inline off_t lease_byte(const std::string& stamp) { return kInside + 1 + std::strtol(stamp.c_str(), nullptr, 10); }
+
+/// Before the first deploy there is no gate, and the root's own directory takes the leases.
+inline Descriptor open_lease_file(const std::string& root, const std::string& stamp) {
+  if (lease_byte(stamp) > lease_byte("")) return open_to_read(deploy_state_folder(root));
+  return Descriptor(open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
 inline off_t count(const Descriptor& gate) {

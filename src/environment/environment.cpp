@@ -125,11 +125,12 @@ std::vector<std::string> folders_above(const std::vector<std::string>& module_pa
 
 Environment::Environment(const Settings& settings) : Environment(settings, settings.string("environment")) {}
 
-Environment::Environment(const Settings& settings, std::string_view name)
-    : settings_(settings),
-      name_(name),
-      directory_(locate_environment(settings, name)),
-      pin_(std::make_unique<TreePin>()) {
+Environment::Environment(const Settings& settings, std::string_view name, std::string_view version)
+    : settings_(settings), name_(name), pin_(std::make_unique<TreePin>()) {
+  const CodeVersion wanted = CodeVersion::parse(version);
+  directory_ = version.empty() ? locate_environment(settings, name) : wanted.directory;
+  for (const TreeVersion& tree : wanted.trees) pin_->add(tree);
+  const PathRedirect redirect(pin_->reads_kept() ? pin_.get() : nullptr);
   if (!directory_.empty()) {
     pin_->add(directory_);
     read_configuration();
@@ -144,7 +145,35 @@ Environment::Environment(const Settings& settings, std::string_view name)
   if (settings.given_by_flag("config_version")) version_command_ = settings.string("config_version");
   const std::vector<std::string> extra = split_search_path(environment_variable("PUPPETLIB").value_or(""));
   module_path_.insert(module_path_.begin(), extra.begin(), extra.end());
-  for (const std::string& root : folders_above(module_path_)) pin_->add(root);
+  pin_module_path();
+  version_ = CodeVersion{directory_, pin_->versions()}.text();
+  if (pin_->reads_kept()) use_kept_paths();
+}
+
+/// Wherever a deploy or the module tool would keep its records for these directories.
+void Environment::pin_module_path() {
+  const std::vector<std::string> above = folders_above(module_path_);
+  for (const std::string& root : above) {
+    if (root != "/") pin_->add(root);
+  }
+  if (!settings_.given_by_flag("modulepath")) return;
+  for (const std::string& directory : module_path_) {
+    const std::string parent(parent_path(directory));
+    const bool own_root = parent == "/" || std::find(above.begin(), above.end(), parent) == above.end();
+    if (own_root ? is_visible(directory) : is_visible(directory + "/.bunraku")) pin_->add(directory);
+    // A Puppetfile's `moduledir` may be deeper than just below it.
+    for (std::string root = parent; root.size() > 1 && !own_root; root = std::string(parent_path(root))) {
+      if (!is_visible(root + "/Puppetfile")) continue;
+      if (!folders_above({root + "/Puppetfile"}).empty()) pin_->add(root);
+      break;
+    }
+  }
+}
+
+/// Modules' Ruby and programs read files by themselves, so they must be given the real locations.
+void Environment::use_kept_paths() {
+  for (std::string* path : {&directory_, &manifest_, &version_command_}) *path = pin_->lasting_path(*path);
+  for (std::string& path : module_path_) path = pin_->lasting_path(path);
 }
 
 Environment::~Environment() = default;
@@ -177,8 +206,11 @@ void Environment::read_configuration() {
       if (entry.name == "modulepath") {
         module_path_ = split_search_path(settings_.interpolate(anchored_module_path(entry.value, directory_)));
       } else if (entry.name == "config_version") {
-        if (!entry.value.empty())
-          version_command_ = settings_.interpolate(anchored_path(entry.value, directory_), name_);
+        // The usual script is told where to find the environment's commit.
+        const std::string kept = pin_->lasting_path(directory_);
+        const std::string command =
+            kept == directory_ ? entry.value : replace_all(entry.value, "$environmentpath", parent_path(kept));
+        if (!command.empty()) version_command_ = settings_.interpolate(anchored_path(command, directory_), name_);
       } else if (entry.name != "manifest") {
         overrides_[entry.name] = parse_setting(*find_setting(entry.name), settings_.interpolate(entry.value));
       } else if (settings_.boolean("disable_per_environment_manifest")) {

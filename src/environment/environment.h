@@ -46,7 +46,9 @@ class Environment {
   /// `--manifest` override environment.conf. Throws Error if there is no such environment; `production` needs no
   /// folder.
   explicit Environment(const Settings& settings);
-  Environment(const Settings& settings, std::string_view name);
+  /// With a `version` that an earlier one gave, it reads that version of the code, even after a deploy. Its paths
+  /// then lead to where the version is kept; if it is not, this throws Error "code-version-gone".
+  Environment(const Settings& settings, std::string_view name, std::string_view version = "");
   Environment(const Environment&) = delete;
   Environment& operator=(const Environment&) = delete;
   ~Environment();
@@ -57,6 +59,8 @@ class Environment {
   const std::string& directory() const { return directory_; }
   /// What keeps a deploy from changing this environment under its reader.
   TreePin& pin() const { return *pin_; }
+  /// The version of the code that it reads, as `CodeVersion::text`.
+  const std::string& version() const { return version_; }
   /// The modules.lock of its folder, and before that those beside the folders of a `--modulepath`.
   const ModuleLocks& locks() const;
   /// A setting as this environment sees it: `manifest`, `modulepath` and `config_version` are its own, and
@@ -92,11 +96,14 @@ class Environment {
 
  private:
   void read_configuration();
+  void pin_module_path();
+  void use_kept_paths();
   std::optional<Module> choose_copy(std::string_view name) const;
 
   const Settings& settings_;
   std::string name_;
   std::string directory_;
+  std::string version_;
   std::string manifest_;
   std::string version_command_;
   std::vector<std::string> module_path_;

@@ -7,8 +7,10 @@
 #include <csignal>
 #include <cstdio>
 #include <ctime>
+#include <set>
 
 #include "environment/deploy_gate.h"
+#include "environment/kept_trees.h"
 #include "environment/tree_pin.h"
 #include "support/error.h"
 #include "support/folders.h"
@@ -67,11 +69,39 @@ void make_move(const TreeMove& move) {
   move_entry(move.staged, move.target);
 }
 
+/// One call for each file system costs far less than one for each of thousands of files.
+void sync_staged(const std::string& journal, const std::vector<TreeMove>& moves) {
+  std::set<std::string> directories{std::string(parent_path(journal))};
+  for (const TreeMove& move : moves) directories.emplace(parent_path(move.retired));
+  std::set<dev_t> synced;
+  for (const std::string& path : directories) {
+    const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    struct stat status{};
+    if (!directory || fstat(directory.get(), &status) != 0) throw system_failure("sync", path);
+    if (synced.insert(status.st_dev).second && syncfs(directory.get()) != 0) throw system_failure("sync", path);
+  }
+}
+
+/// The directories that the moves changed, and those within the root that a move may have had to make.
+void sync_moves(const std::string& root, const std::vector<TreeMove>& moves) {
+  std::set<std::string> directories;
+  for (const TreeMove& move : moves) {
+    directories.emplace(parent_path(move.retired));
+    std::string_view above = parent_path(move.target);
+    while (directories.emplace(above).second && above.size() > root.size()) above = parent_path(above);
+  }
+  for (const std::string& path : directories) {
+    if (is_directory(path)) sync_tree_directory(path);
+  }
+}
+
 /// How far each move got shows in its paths, so this may itself be cut short and repeated.
-void undo_moves(const std::string& journal) {
-  std::vector<JournalEntry> entries = read_journal(journal);
+void undo_moves(const std::string& root) {
+  std::vector<JournalEntry> entries = read_journal(journal_path(root));
+  std::vector<TreeMove> moves;
   std::reverse(entries.begin(), entries.end());
   for (const auto& [move, staged_inode] : entries) {
+    moves.push_back(move);
     if (!move.staged.empty() && inode_text(move.target) == staged_inode) {
       if (entry_exists(move.staged)) move_entry(move.staged, move.retired);
       move_entry(move.target, move.staged);
@@ -80,6 +110,7 @@ void undo_moves(const std::string& journal) {
     remove_tree(move.target);
     move_entry(move.retired, move.target);
   }
+  sync_moves(root, moves);
 }
 
 void advance_gate(const Descriptor& gate) {
@@ -103,10 +134,11 @@ void close_gate(const Descriptor& gate) {
 }
 
 /// Returns the reason for a failure, which leaves the change unfinished.
-std::string make_moves(const Descriptor& gate, const std::vector<TreeMove>& moves) {
+std::string make_moves(const std::string& root, const Descriptor& gate, const std::vector<TreeMove>& moves) {
   try {
     advance_gate(gate);
     for (const TreeMove& move : moves) make_move(move);
+    sync_moves(root, moves);
     advance_gate(gate);
   } catch (const Error& error) {
     return error.message();
@@ -115,7 +147,7 @@ std::string make_moves(const Descriptor& gate, const std::vector<TreeMove>& move
 }
 
 /// The child inherits the gate's locks, so readers stay out until it has ended.
-std::string make_moves_detached(const Descriptor& gate, const std::vector<TreeMove>& moves) {
+std::string make_moves_detached(const std::string& root, const Descriptor& gate, const std::vector<TreeMove>& moves) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
   const Descriptor reader(ends[0]);
@@ -127,7 +159,7 @@ std::string make_moves_detached(const Descriptor& gate, const std::vector<TreeMo
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, nullptr);
     setsid();
-    const std::string failure = make_moves(gate, moves);
+    const std::string failure = make_moves(root, gate, moves);
     _exit(write(writer.get(), failure.data(), failure.size()) < 0 ? 1 : 0);
   }
   writer = Descriptor();
@@ -139,7 +171,7 @@ std::string make_moves_detached(const Descriptor& gate, const std::vector<TreeMo
 
 void undo_unfinished_change(const std::string& root, const Descriptor& gate) {
   if (!deploy_gate::unfinished(gate)) return;
-  undo_moves(journal_path(root));
+  undo_moves(root);
   advance_gate(gate);
   log::warning(fmt::format("a deploy in {} did not finish, and has been undone", root));
 }
@@ -148,7 +180,14 @@ void undo_unfinished_change(const std::string& root, const Descriptor& gate) {
 
 std::string deploy_state_folder(const std::string& root) {
   std::string own = join_path(root, ".bunraku");
-  return !path_exists(own) && is_directory(join_path(root, ".git")) ? join_path(root, ".git/bunraku") : own;
+  // By the system's own calls: these paths are no code, to be traced or redirected.
+  const bool in_git = access(own.c_str(), F_OK) != 0 && access(join_path(root, ".git/").c_str(), F_OK) == 0;
+  return in_git ? join_path(root, ".git/bunraku") : own;
+}
+
+void sync_tree_directory(const std::string& path) {
+  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!directory || fsync(directory.get()) != 0) throw system_failure("sync", path);
 }
 
 void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
@@ -158,8 +197,12 @@ void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
   if (!gate) throw system_failure("open", path);
   const std::string journal = journal_path(root);
   write_file_atomically(journal, journal_text(moves));
+  sync_staged(journal, moves);
+  // Readers wait while the gate is closed, so the second call is only for the leases that were taken meanwhile.
+  keep_leased_trees(root, moves);
   close_gate(gate);
-  const std::string failure = make_moves_detached(gate, moves);
+  keep_leased_trees(root, moves);
+  const std::string failure = make_moves_detached(root, gate, moves);
   if (!failure.empty()) undo_unfinished_change(root, gate);
   unlink(journal.c_str());
   if (!failure.empty()) throw Error("deploy-failed", "{}", failure);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "environment/environment.h"
 #include "environment/settings.h"
+#include "environment/tree_pin.h"
 #include "hiera/explanation.h"
 #include "hiera/key.h"
 #include "hiera/session.h"
@@ -192,7 +194,8 @@ void Layer::add_sources(Level& level, const std::string& pattern, Interpolator& 
   }
   if (filled.find('\0') != std::string::npos) throw Error("hiera-bad-path", "a path holds a NUL character");
   if (!filled.ends_with(config.extension)) filled += config.extension;
-  const std::string path = path_from(level.datadir, filled);
+  // A global hierarchy may name the environment by its absolute path, and a backend in Ruby opens what it is given.
+  const std::string path = search.session.environment().pin().locate(path_from(level.datadir, filled));
   if (config.form != LevelConfig::Form::Globs) {
     add(path, search.session.files().exists(path));
     return;

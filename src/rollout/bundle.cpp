@@ -6,6 +6,7 @@
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/folders.h"
+#include "support/path_redirect.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {
@@ -28,7 +29,8 @@ Message describe_file(const std::string& path, const struct stat& status) {
 }
 
 void send_regular_file(Channel& channel, const std::string& path, const std::string& source) {
-  const Descriptor file(open(source.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file = PathRedirect::access(
+      source, [](const std::string& location) { return Descriptor(open(location.c_str(), O_RDONLY | O_CLOEXEC)); });
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) throw system_failure("read", source);
   channel.send(describe_file(path, status).set("size", status.st_size));
@@ -78,7 +80,8 @@ void Bundle::send(Channel& channel) {
       // The node would write what is below a link to wherever that leads.
       const auto below = entries_.lower_bound(path + "/");
       if (below != entries_.end() && below->first.starts_with(path + "/")) throw link_conflict(entry.source);
-      channel.send(describe_file(path, entry.status).set("target", base64_encode(read_link(entry.source))));
+      const std::string target = PathRedirect::access(entry.source, read_link);
+      channel.send(describe_file(path, entry.status).set("target", base64_encode(target)));
     }
   }
 }

@@ -129,38 +129,46 @@ class MasterlessRun {
   /// Returns whether the site's own modules have custom facts.
   bool send_fact_plugins(bool with_ruby) {
     const Environment environment(work_.settings, environment_);
+    version_ = environment.version();
+    leases_ = lease_version(CodeVersion::parse(version_));
     connection_.channel().send(Message("clear"));
     bundle_ = {};
     add_external_facts(bundle_, environment);
     const bool needs_ruby = with_ruby && add_custom_facts(bundle_, environment);
-    bundle_.send(connection_.channel());
-    deployed_ = deploy_stamp(environment.directory());
+    send_bundle(environment);
     return needs_ruby;
+  }
+
+  /// That can take long, and no deploy waits for it.
+  void send_bundle(const Environment& environment) {
+    environment.pin().follow();
+    const PathRedirect redirect(&environment.pin());
+    bundle_.send(connection_.channel());
   }
 
   void compile_and_send(const Classification& classification) {
     work_.progress.enter(NodeState::Compiling);
     // Ruby keeps pointers into it for the rest of the process.
-    CodeBase& code = code_.emplace(work_.settings, environment_);
+    CodeBase& code = code_.emplace(work_.settings, environment_, CodeBase::Options{.version = version_});
+    TreePin& pin = code.environment().pin();
     NodeData node = classified_node(work_.settings, work_.node, facts_, classification);
     node.trusted = local_trusted_data(work_.node);
     node.store = store_.get();
     Compiler compiler(code.loader(), std::move(node));
     Catalog catalog;
-    within_compile_limits(work_.settings, [&] { catalog = compiler.compile(); });
-    const std::string json =
-        catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
+    within_compile_limits(work_.settings, [&] {
+      const PathRedirect redirect(pin.reads_kept() ? &pin : nullptr);
+      catalog = compiler.compile();
+    });
+    std::string json = catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
+    pin.restore_paths(json);
     add_catalog_plugins(bundle_, code.environment(), catalog);
     const std::vector<std::string> sources = add_catalog_sources(bundle_, code.environment(), catalog);
 
     work_.progress.enter(NodeState::Sending);
     Channel& channel = connection_.channel();
-    bundle_.send(channel);
-    code.environment().pin().verify();
-    if (deploy_stamp(code.environment().directory()) != deployed_) {
-      throw Error("tree-replaced", "the code was deployed anew while the node's facts were gathered; run it again");
-    }
-    code.environment().pin().release();
+    send_bundle(code.environment());
+    leases_.clear();
     if (!noop_) store_->put_catalog(catalog_for_store(compiler, catalog));
     channel.send(Message("apply")
                      .set("environment", environment_)
@@ -200,7 +208,8 @@ class MasterlessRun {
   std::unique_ptr<Store> store_;
   Connection connection_;
   Bundle bundle_;
-  std::string deployed_;
+  std::string version_;  ///< Of the code whose facts were gathered.
+  std::vector<VersionLease> leases_;
   Facts facts_;
   std::optional<CodeBase> code_;
 };

@@ -1,6 +1,7 @@
 #include "ruby/context.h"
 
 #include "environment/environment.h"
+#include "environment/tree_pin.h"
 #include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
 #include "support/error.h"
@@ -17,7 +18,23 @@ const Environment*& environment_in_use() {
   return environment;
 }
 
-Value string_or_undef(const std::optional<std::string>& text) { return text ? Value::string(*text) : Value(); }
+/// Runs a callback that looks at modules on the run's own version of them, which a deploy may have replaced.
+template <Value (*kBody)(Given)>
+Value on_own_version(Given given) {
+  const PathRedirect redirect(&used_environment().pin());
+  return kBody(given);
+}
+
+/// Where Ruby, which opens files by itself, finds that version of one.
+Value located_code(const std::optional<std::string>& path) {
+  if (!path) return {};
+  used_environment().pin().refresh(*path);
+  return Value::string(used_environment().pin().locate(*path));
+}
+
+Value find_module_file(Given given) { return located_code(used_environment().find_file(given.string(0))); }
+Value find_module_template(Given given) { return located_code(used_environment().find_template(given.string(0))); }
+Value list_library_folders(Given /*given*/) { return Value::strings(used_environment().library_folders()); }
 
 log::Level level_named(std::string_view name) {
   const auto level = log::parse_level(name);
@@ -73,7 +90,7 @@ Value list_module_names(Given /*given*/) {
 
 Value find_module_folder(Given given) {
   const Module* module = used_environment().find_module(given.string(0));
-  return module != nullptr ? Value::string(module->path()) : Value();
+  return module != nullptr ? located_code(module->path()) : Value();
 }
 
 Value read_module_metadata(Given given) {
@@ -123,16 +140,17 @@ constexpr NamedCallback kContextCallbacks[] = {
     {"run_mode", name_run_mode},
     {"puppet_version", [](Given) { return Value::string(used_environment().settings().puppet_version()); }},
     {"environment", describe_environment},
-    {"module_names", list_module_names},
-    {"module_folder", find_module_folder},
-    {"module_metadata", read_module_metadata},
-    {"library_folders", [](Given) { return Value::strings(used_environment().library_folders()); }},
-    {"find_library", find_library_file},
-    {"refuse_unreadable_library", refuse_unreadable_library},
-    {"list_libraries", list_library_files},
+    {"module_names", on_own_version<list_module_names>},
+    {"module_folder", on_own_version<find_module_folder>},
+    {"module_metadata", on_own_version<read_module_metadata>},
+    {"library_folders", on_own_version<list_library_folders>},
+    {"find_library", on_own_version<find_library_file>},
+    {"refuse_unreadable_library", on_own_version<refuse_unreadable_library>},
+    {"locate_code", [](Given given) { return located_code(std::string(given.string(0))); }},
+    {"list_libraries", on_own_version<list_library_files>},
     {"path_exists?", [](Given given) { return Value::boolean(path_exists(std::string(given.string(0)))); }},
-    {"find_file", [](Given given) { return string_or_undef(used_environment().find_file(given.string(0))); }},
-    {"find_template", [](Given given) { return string_or_undef(used_environment().find_template(given.string(0))); }},
+    {"find_file", on_own_version<find_module_file>},
+    {"find_template", on_own_version<find_module_template>},
     {"compare_versions",
      [](Given given) { return Value::integer(compare_versions(given.string(0), given.string(1), given[2].truthy())); }},
 };

@@ -5,6 +5,8 @@
 
 #include <cerrno>
 
+#include "support/path_redirect.h"
+
 namespace bunraku {
 namespace {
 
@@ -20,6 +22,9 @@ std::string closed_directory_above(const std::string& path) {
 }  // namespace
 
 std::optional<struct stat> examine_path(const std::string& path, Links links) {
+  if (PathRedirect::active()) {
+    return PathRedirect::access(path, [&](const std::string& location) { return examine_path(location, links); });
+  }
   struct stat status{};
   if (fstatat(AT_FDCWD, path.c_str(), &status, links == Links::Keep ? AT_SYMLINK_NOFOLLOW : 0) == 0) return status;
   if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG) return std::nullopt;
@@ -32,7 +37,10 @@ std::optional<struct stat> examine_path(const std::string& path, Links links) {
 }
 
 void require_readable(const std::string& path) {
-  if (faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) != 0) throw system_failure("read", path);
+  const auto readable = [](const std::string& file) {
+    return faccessat(AT_FDCWD, file.c_str(), R_OK, AT_EACCESS) == 0;
+  };
+  if (!PathRedirect::access(path, readable)) throw system_failure("read", path);
 }
 
 bool is_visible(const std::string& path) { return faccessat(AT_FDCWD, path.c_str(), F_OK, AT_EACCESS) == 0; }

@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/file_trace.h"
+#include "support/path_redirect.h"
 #include "support/saved_text.h"
 #include "support/text.h"
 
@@ -23,6 +24,7 @@ namespace {
 bool errno_means_absent() { return errno == ENOENT || errno == ENOTDIR; }
 
 mode_t format_of(const std::string& path) {
+  if (PathRedirect::active()) return PathRedirect::access(path, format_of);
   const auto status = examine_path(path);
   const mode_t format = status ? status->st_mode & S_IFMT : 0;
   FileTrace::note_format(path, format);
@@ -49,6 +51,7 @@ size_t stated_size(int fd) {
 }
 
 Descriptor open_if_present(const std::string& path) {
+  if (PathRedirect::active()) return PathRedirect::access(path, open_if_present);
   FileTrace::note_read(path);
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && !errno_means_absent()) throw system_failure("read", path);
@@ -130,6 +133,7 @@ bool is_file(const std::string& path) { return format_of(path) == S_IFREG; }
 bool is_directory(const std::string& path) { return format_of(path) == S_IFDIR; }
 
 std::vector<std::string> list_directory(const std::string& path) {
+  if (PathRedirect::active()) return PathRedirect::access(path, list_directory);
   FileTrace::note_read(path);
   std::vector<std::string> names;
   DIR* folder = opendir(path.c_str());

@@ -279,7 +279,7 @@ std::optional<int> Attempt::run() {
     try {
       report_.environment = first_environment();
       log::info(fmt::format("Using environment '{}'", report_.environment));
-      files_.emplace(link_, report_.environment);
+      files_.emplace(link_, report_.environment, report_.transaction_uuid);
       const std::optional<Offer> offer = obtain_catalog();
       if (!offer) log::error("Could not retrieve catalog; skipping run");
       if (offer && accepts_environment(*offer)) {

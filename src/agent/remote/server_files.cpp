@@ -70,9 +70,12 @@ void ServerFiles::use_catalog(const Value& catalog) {
 
 ApiCall ServerFiles::call_for(std::string_view route, std::string_view source) const {
   const engine::SourceUrl url = engine::split_source(without_last_slashes(source));
-  return {.path = fmt::format("/puppet/v3/{}{}", route, url.path),
-          .query = {{"environment", environment_}},
-          .address = url.server.empty() ? "" : server_address(url.server, link_.settings().integer("serverport"))};
+  ApiCall call{.path = fmt::format("/puppet/v3/{}{}", route, url.path),
+               .query = {{"environment", environment_}},
+               .address = url.server.empty() ? "" : server_address(url.server, link_.settings().integer("serverport"))};
+  if (!transaction_.empty() && route != "static_file_content")
+    call.query.emplace_back("transaction_uuid", transaction_);
+  return call;
 }
 
 ApiCall ServerFiles::metadata_call(std::string_view route, std::string_view source,

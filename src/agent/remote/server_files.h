@@ -14,8 +14,9 @@ namespace bunraku::remote {
 /// `puppet:` sources and filebuckets on the site's servers.
 class ServerFiles final : public engine::FileSource, public engine::FileServer {
  public:
-  /// `link` must outlive it.
-  ServerFiles(ServerLink& link, std::string environment) : link_(link), environment_(std::move(environment)) {}
+  /// `link` must outlive it. By a run's `transaction` uuid, our server keeps that run on one version of the code.
+  ServerFiles(ServerLink& link, std::string environment, std::string transaction = "")
+      : link_(link), environment_(std::move(environment)), transaction_(std::move(transaction)) {}
   ServerFiles(const ServerFiles&) = delete;
   ServerFiles& operator=(const ServerFiles&) = delete;
 
@@ -42,6 +43,7 @@ class ServerFiles final : public engine::FileSource, public engine::FileServer {
 
   ServerLink& link_;
   std::string environment_;
+  std::string transaction_;
   std::string code_id_;
   Value inlined_files_;
   Value inlined_trees_;

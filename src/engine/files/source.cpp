@@ -38,6 +38,22 @@ std::optional<SourceFile> find_remote_source(Run& run, std::string_view url, con
   return file;
 }
 
+/// What `read` gives for the path and link rules by which a local source is reached now.
+template <class Read>
+auto at_local_source(const SourceFile& file, const Read& read) {
+  const PathRedirect redirect(file.version);
+  return PathRedirect::access(file.location, [&](const std::string& path) {
+    LinkRules links = file.links;
+    if (links.sealed_from != std::string::npos) links.sealed_from += path.size() - file.location.size();
+    return read(path, links);
+  });
+}
+
+Place existing_source(const std::string& path, const LinkRules& links) {
+  if (std::optional<Place> found = Place::find(path, links)) return std::move(*found);
+  throw Error("source-gone", "the source {} no longer exists", path);
+}
+
 }  // namespace
 
 SourceUrl split_source(std::string_view source) {
@@ -58,10 +74,7 @@ FileServer* server_for_source(Run& run, std::string_view source) {
   return url.scheme == "puppet" && (!url.server.empty() || !run.files().is_local()) ? run.files().server() : nullptr;
 }
 
-Place SourceFile::place() const {
-  if (std::optional<Place> found = Place::find(location, links)) return std::move(*found);
-  throw Error("source-gone", "the source {} no longer exists", location);
-}
+Place SourceFile::place() const { return at_local_source(*this, existing_source); }
 
 std::optional<std::string> source_fault(std::string_view source) {
   const SourceUrl url = split_source(source);
@@ -84,12 +97,23 @@ std::optional<SourceFile> find_source(Run& run, std::string_view source, const S
   while (path->size() > 1 && path->ends_with('/')) path->pop_back();
   SourceFile file{
       .run = &run, .location = *path, .links = {.follow_last = options.follow_links, .trusted = served, .run = &run}};
-  const std::optional<Place> place = Place::find(file.location, file.links);
-  const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
-  if (!status) return std::nullopt;
-  file.status = *status;
-  if (S_ISLNK(status->st_mode)) file.link_target = place->link_target();
-  return file;
+  file.version = run.files().version_of(file.location, served);
+  const bool exists = at_local_source(file, [&](const std::string& location, const LinkRules& links) {
+    const std::optional<Place> place = Place::find(location, links);
+    const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
+    if (!status) return false;
+    file.status = *status;
+    file.link_target = S_ISLNK(status->st_mode) ? place->link_target() : "";
+    return true;
+  });
+  return exists ? std::optional(std::move(file)) : std::nullopt;
+}
+
+std::vector<TreeEntry> list_below(const SourceFile& folder, TreeOptions options) {
+  return at_local_source(folder, [&](const std::string& path, const LinkRules& links) {
+    options.links = links;
+    return list_tree(path, options);
+  });
 }
 
 SourceFile source_below(const SourceFile& folder, std::string_view relative_path, const FileStatus& status) {
@@ -100,7 +124,9 @@ SourceFile source_below(const SourceFile& folder, std::string_view relative_path
   if (S_ISLNK(status.st_mode)) {
     // Even where links are followed, one that leads nowhere can only be copied.
     file.links.follow_last = false;
-    file.link_target = file.place().link_target();
+    file.link_target = at_local_source(file, [](const std::string& path, const LinkRules& links) {
+      return existing_source(path, links).link_target();
+    });
   }
   return file;
 }
@@ -111,7 +137,9 @@ void read_source_file(const SourceFile& file, ByteSink sink) {
   } else if (file.remote) {
     fetch_body(file.run->settings(), file.location, sink);
   } else {
-    read_pieces(file.place().open_file().get(), file.location, sink);
+    const Descriptor opened = at_local_source(
+        file, [](const std::string& path, const LinkRules& links) { return existing_source(path, links).open_file(); });
+    read_pieces(opened.get(), file.location, sink);
   }
 }
 

@@ -5,6 +5,8 @@
 #include <string_view>
 
 #include "engine/files/checksum.h"
+#include "engine/files/tree.h"
+#include "support/path_redirect.h"
 
 namespace bunraku::engine {
 
@@ -19,6 +21,8 @@ struct SourceFile {
   bool remote = false;
   /// How a local path was resolved.
   LinkRules links;
+  /// For a local one that a deploy may move: what finds it then.
+  PathRedirect::Map* version = nullptr;
   FileStatus status{};
   std::string link_target;
   /// What a Puppet server says, or the best that a web server's headers offer.
@@ -58,6 +62,8 @@ std::optional<std::string> source_fault(std::string_view source);
 
 /// Nothing if the source does not exist.
 std::optional<SourceFile> find_source(Run& run, std::string_view source, const SourceOptions& options);
+/// Everything below a local folder. The link rules are its own.
+std::vector<TreeEntry> list_below(const SourceFile& folder, TreeOptions options);
 /// What is at `relative_path` in a local folder.
 SourceFile source_below(const SourceFile& folder, std::string_view relative_path, const FileStatus& status);
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "environment/environment.h"
+#include "environment/tree_pin.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/agent/providers.h"
 #include "ruby/agent/resources.h"
@@ -36,6 +37,7 @@ class ModuleExtensions final : public engine::Extensions {
   /// Looking at the text spares most runs the start of Ruby: few modules' providers claim to be a default.
   std::vector<engine::ModuleProvider*> default_candidates(std::string_view type) override {
     std::vector<engine::ModuleProvider*> candidates;
+    const PathRedirect redirect(&environment_.pin());
     for (const std::string& library : environment_.library_folders()) {
       const std::string folder = join_path(library, provider_folder(type));
       for (const std::string& file : list_directory(folder)) {
@@ -56,6 +58,7 @@ class ModuleExtensions final : public engine::Extensions {
 
   std::optional<std::string> find_plugin(std::string_view folder, std::string_view name) const {
     if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
+    const PathRedirect redirect(&environment_.pin());
     for (const std::string& library : environment_.library_folders()) {
       if (std::string path = fmt::format("{}/{}/{}.rb", library, folder, name); is_file(path)) return path;
     }

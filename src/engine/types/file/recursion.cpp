@@ -27,9 +27,7 @@ std::optional<FileServer::Tree> list_source(const Resource& file, const FileSpec
   if (!root) return std::nullopt;
   FileServer::Tree tree{.root = *root};
   if (!S_ISDIR(root->status.st_mode)) return tree;
-  TreeOptions options = spec.tree;
-  options.links = root->links;
-  for (const auto& [relative_path, status] : list_tree(root->location, options)) {
+  for (const auto& [relative_path, status] : list_below(*root, spec.tree)) {
     tree.entries.push_back({relative_path, source_below(*root, relative_path, status)});
   }
   return tree;
