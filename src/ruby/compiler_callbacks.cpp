@@ -77,7 +77,6 @@ Value list_own_variables(Given given) {
 
 /// The scope, the function's name, its arguments and its block.
 Value call_puppet_function(Given given) {
-  publish_changes();
   const auto block = block_from_ruby(given[3]);
   // Ruby may change its array while the function runs.
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): Ruby may change the array during the call.
@@ -85,10 +84,7 @@ Value call_puppet_function(Given given) {
   return scope_in(given).call(given.string(1), arguments, block.get(), Session::current().call_location());
 }
 
-Value call_lambda(Given given) {
-  publish_changes();
-  return Session::current().block(given[0]).call(given.array(1));
-}
+Value call_lambda(Given given) { return Session::current().block(given[0]).call(given.array(1)); }
 
 Value list_call_stack(Given /*given*/) {
   Array places;

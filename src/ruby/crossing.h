@@ -1,9 +1,9 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
-#include "ruby/twins.h"
+#include "ruby/plugin/interface.h"
+#include "value/value.h"
 
 /// Values, on their way across the boundary. vm.h says what becomes of each kind.
 namespace bunraku::ruby {
@@ -13,34 +13,30 @@ RubyHandle to_ruby_array(std::span<const Value> values);
 /// As the 3.x function API has them: copies, with "" for an undef argument, and text for most rich values.
 RubyHandle to_legacy_arguments(std::span<const Value> values);
 
+/// Gives `previous` itself if the object still stands for it.
+Value from_ruby(RubyHandle object, const Value& previous = {});
 Array from_ruby(std::span<const RubyHandle> handles);
+/// A new container with the parts that Ruby's has now, or `previous` itself if those are its own.
+Value contents_from_ruby(RubyHandle container, const Value& previous);
 
-/// Brackets a call into Ruby. Make it before converting the arguments.
-///
-/// Finding out what Ruby changed means comparing the containers that the call was lent. Small ones are always
-/// compared; large ones only if the code could change them at all (`may_mutate`).
-class Loan {
+/// The elements of an array, or the keys and values of a hash in turn, as `parts_of` lists a Ruby container's. Undef
+/// has none.
+class ContainerParts {
  public:
-  /// Without a table, containers are copied.
-  Loan(Twins* twins, bool may_mutate);
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan();
+  explicit ContainerParts(const Value& container) {
+    if (container.is_array()) elements_ = container.as_array();
+    if (container.is_hash()) entries_ = {container.as_hash().begin(), container.as_hash().end()};
+  }
 
-  /// Copies back what Ruby changed, and converts the call's result.
-  Value close(RubyHandle result);
+  size_t size() const { return elements_.size() + (2 * entries_.size()); }
+  const Value& operator[](size_t position) const {
+    if (entries_.empty()) return elements_[position];
+    return position % 2 == 0 ? entries_[position / 2].key : entries_[position / 2].value;
+  }
 
  private:
-  Twins* twins_;
-  Twins::Frame outer_;
-  bool closed_ = false;
+  std::span<const Value> elements_;
+  std::span<const Hash::Entry> entries_;
 };
-
-/// For a callback that is about to run Puppet code: copies back what the call has changed so far. It takes bounded
-/// time, so a change to a large container that was not passed to the callback shows only when the call ends.
-void publish_changes();
-
-/// False only if Ruby source has no way to change an array, a hash or a string in place.
-bool may_mutate(std::string_view code);
 
 }  // namespace bunraku::ruby

@@ -111,20 +111,20 @@ class Overloads final : public Rich {
 class ModernFunction final : public Function {
  public:
   /// `loaded` is what Bunraku::FunctionFiles.load_modern gives.
-  ModernFunction(const Array& loaded, bool may_mutate)
-      : instance_(loaded[0]), overloads_(loaded[1]), dispatches_itself_(loaded[2].truthy()), may_mutate_(may_mutate) {}
+  explicit ModernFunction(const Array& loaded)
+      : instance_(loaded[0]), overloads_(loaded[1]), dispatches_itself_(loaded[2].truthy()) {}
 
   Value call(Call& call) const override {
     const auto& overloads = overloads_.as<Overloads>();
     const size_t overload = dispatches_itself_ ? 0 : overloads.choose(call);
     const bool is_backend = call.size() > 0 && hiera::LookupContext::from(call.arguments.back()) != nullptr;
 
-    Session::Visit visit(call, may_mutate_);
+    const Session::Visit visit(call);
     const Pinned arguments(to_ruby_array(call.arguments));
     const RubyHandle chosen = dispatches_itself_ ? plugin().nil : plugin().new_integer(static_cast<int64_t>(overload));
     Value result =
-        visit.close(invoke(find_constant("Bunraku::Calls"), is_backend ? "backend" : "modern",
-                           {Object::from(instance_)->handle(), chosen, visit.scope(), arguments, visit.block()}));
+        from_ruby(invoke(find_constant("Bunraku::Calls"), is_backend ? "backend" : "modern",
+                         {Object::from(instance_)->handle(), chosen, visit.scope(), arguments, visit.block()}));
     if (!dispatches_itself_) overloads.check_result(overload, result);
     return result;
   }
@@ -135,27 +135,24 @@ class ModernFunction final : public Function {
   Value instance_;
   Value overloads_;
   bool dispatches_itself_;  ///< Whether the function overrides `call`, as many of stdlib's do to get at the scope.
-  bool may_mutate_;
 };
 
 class LegacyFunction final : public Function {
  public:
-  LegacyFunction(std::string_view name, bool may_mutate)
-      : method_(intern(fmt::format("function_{}", name))), may_mutate_(may_mutate) {}
+  explicit LegacyFunction(std::string_view name) : method_(intern(fmt::format("function_{}", name))) {}
 
   Value call(Call& call) const override {
-    Session::Visit visit(call, may_mutate_);
+    const Session::Visit visit(call);
     const Pinned arguments(to_legacy_arguments(call.arguments));
-    return visit.close(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, visit.scope(), arguments}));
+    return from_ruby(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, visit.scope(), arguments}));
   }
 
  private:
   RubyHandle method_;
-  bool may_mutate_;
 };
 
-Value run_function_file(std::string_view loader, std::string_view name, const std::string& path,
-                        std::string_view source) {
+Value run_function_file(std::string_view loader, std::string_view name, const std::string& path) {
+  const std::string source = read_text_file(path);
   try {
     return call(constant("Bunraku::FunctionFiles"), loader,
                 {Value::string(name), Value::string(path), Value::string(source)});
@@ -168,15 +165,13 @@ Value run_function_file(std::string_view loader, std::string_view name, const st
 }  // namespace
 
 std::unique_ptr<Function> load_function(std::string_view name, const std::string& path) {
-  const std::string source = read_text_file(path);
-  const Value loaded = run_function_file("load_modern", name, path, source);
-  return std::make_unique<ModernFunction>(loaded.as_array(), may_mutate(source));
+  const Value loaded = run_function_file("load_modern", name, path);
+  return std::make_unique<ModernFunction>(loaded.as_array());
 }
 
 std::unique_ptr<Function> load_legacy_function(std::string_view name, const std::string& path) {
-  const std::string source = read_text_file(path);
-  run_function_file("load_legacy", name, path, source);
-  return std::make_unique<LegacyFunction>(name, may_mutate(source));
+  run_function_file("load_legacy", name, path);
+  return std::make_unique<LegacyFunction>(name);
 }
 
 void define_dispatch_callbacks() {

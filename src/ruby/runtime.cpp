@@ -9,6 +9,7 @@
 #include "environment/settings.h"
 #include "ruby/crossing.h"
 #include "ruby/failures.h"
+#include "ruby/twin_reads.h"
 #include "ruby/vm.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -70,6 +71,7 @@ Runtime& runtime() {
 }
 
 RubyOutcome run_callback(RubyHandle name, int count, const RubyHandle* handles) {
+  note_ruby_ran();
   try {
     check_stack();
     const Array arguments = from_ruby({handles, static_cast<size_t>(count)});
@@ -200,6 +202,7 @@ RubyHandle find_constant(std::string_view path) {
 }
 
 RubyHandle settle(RubyOutcome outcome) {
+  note_ruby_ran();
   if (outcome.state != kRubyReturned) throw_failure(outcome);
   return outcome.value;
 }

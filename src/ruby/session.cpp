@@ -118,9 +118,14 @@ const Value* Session::find_respelled(std::string_view name) {
   return respelled_->find(name);
 }
 
-Session::Visit::Visit(const Call& call, bool may_mutate)
-    : call_(call), loan_(&session_.twins_, may_mutate), id_(session_.id_at(session_.visit_count_++)) {
+Session::Visit::Visit(const Call& call)
+    : call_(call), use_(session_.twins_), id_(session_.id_at(session_.visit_count_++)) {
   session_.visits_.push_back(this);
+}
+
+Session::Visit::~Visit() {
+  session_.visits_.pop_back();
+  if (session_.visits_.empty()) session_.twins_.sweep_if_due();
 }
 
 RubyHandle Session::Visit::scope() const { return to_ruby(session_.identify(call_.scope)); }

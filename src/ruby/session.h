@@ -7,6 +7,7 @@
 
 #include "compiler/call.h"
 #include "ruby/crossing.h"
+#include "ruby/twins.h"
 
 namespace bunraku {
 class Declaration;
@@ -44,25 +45,25 @@ class Session {
   /// The variable that a template sees as `@name` because its own name has other characters than Ruby allows.
   const Value* find_respelled(std::string_view name);
 
-  /// A call from a manifest to a Ruby function or template, for as long as it lasts.
+  /// A call from a manifest to a Ruby function or template, for as long as it lasts. Make it before converting the
+  /// arguments.
   class Visit {
    public:
-    Visit(const Call& call, bool may_mutate);
+    explicit Visit(const Call& call);
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
-    ~Visit() { session_.visits_.pop_back(); }
+    ~Visit();
 
     RubyHandle scope() const;
     /// A proc, or nil.
     RubyHandle block() const;
-    Value close(RubyHandle result) { return loan_.close(result); }
 
    private:
     friend class Session;
 
     Session& session_ = current();
     const Call& call_;
-    Loan loan_;
+    Twins::Use use_;
     int64_t id_;
   };
 

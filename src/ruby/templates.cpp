@@ -54,7 +54,6 @@ Template::Template(std::string_view source, std::string_view path) {
   compiled_ = call(constant("Bunraku::Template"), "new",
                    {Value::string(erb.program), path.empty() ? Value() : Value::string(path)});
   reflects_ = contains(erb.code, "instance_variable") || contains(erb.code, "binding") || contains(erb.code, "eval");
-  may_mutate_ = may_mutate(erb.code);
   find_variables(erb.code);
 }
 
@@ -81,7 +80,7 @@ std::vector<Template::Variable> Template::all_variables(const Scope& scope) {
 
 Value Template::render(const Call& call) const {
   const RubyPlugin& ruby = plugin();
-  Session::Visit visit(call, may_mutate_);
+  const Session::Visit visit(call);
   const std::vector<Variable> reflected = reflects_ ? all_variables(call.scope) : std::vector<Variable>();
   const std::vector<Variable>& variables = reflects_ ? reflected : variables_;
 
@@ -94,10 +93,10 @@ Value Template::render(const Call& call) const {
     const RubyHandle handle = to_ruby(value);
     ruby.push(bindings, handle);
     ruby.push(bindings, variable.instance_variable);
-    if (may_mutate_ && value.is_string()) strings.push_back({variable.name, value, handle});
+    if (value.is_string()) strings.push_back({variable.name, value, handle});
   }
 
-  Value text = visit.close(invoke(Object::from(compiled_)->handle(), "render", {visit.scope(), bindings}));
+  Value text = from_ruby(invoke(Object::from(compiled_)->handle(), "render", {visit.scope(), bindings}));
   for (const BoundString& bound : strings) {
     const std::string_view now = string_bytes(bound.handle);
     if (bound.before != now) call.scope.rebind(bound.name, Value::string(now));

@@ -30,7 +30,6 @@ class Template {
   Value compiled_;
   std::vector<Variable> variables_;  ///< Those that the text names.
   bool reflects_ = false;            ///< Whether it can reach variables that it does not name.
-  bool may_mutate_ = true;
 };
 
 /// Compiles each template once.

@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "ruby/runtime.h"
+#include "ruby/twin_reads.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "value/twinned.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -15,12 +19,35 @@ Twins*& active_twins() {
   return twins;
 }
 
+std::vector<Twins*>& all_twin_tables() {
+  static auto* const tables = new std::vector<Twins*>();
+  return *tables;
+}
+
 }  // namespace
+
+Twins::Use::Use(Twins& table) : outer_(std::exchange(active_twins(), &table)) {}
+Twins::Use::~Use() { active_twins() = outer_; }
 
 Twins* Twins::active() { return active_twins(); }
 
+Twin* Twins::find_anywhere(const Value& container) {
+  const std::vector<Twins*>& tables = all_twin_tables();
+  for (size_t position = tables.size(); position-- > 0;) {
+    if (Twin* twin = tables[position]->find(container)) return twin;
+  }
+  return nullptr;
+}
+
+Twins::Twins() { all_twin_tables().push_back(this); }
+
 Twins::~Twins() {
-  for (const auto& twin : twins_) release_root(twin->root);
+  catch_up();
+  std::erase(all_twin_tables(), this);
+  for (const auto& twin : twins_) {
+    if (find_anywhere(twin->value) == nullptr) clear_twinned(twin->value);
+    release_root(twin->root);
+  }
 }
 
 Twin* Twins::find(const Value& container) const {
@@ -33,38 +60,26 @@ Twin* Twins::find(RubyHandle container) const {
   return found == by_handle_.end() ? nullptr : found->second;
 }
 
-Twin& Twins::add(Value container, RubyHandle handle, size_t weight) {
-  added_since_sweep_ += 1 + (container.is_array() ? container.as_array().size() : container.as_hash().size());
-  Twin& twin = *twins_.emplace_back(std::make_unique<Twin>(Twin{
-      .value = std::move(container), .handle = handle, .root = add_root(handle), .weight = weight, .born = tick()}));
+void Twins::add(Value container, RubyHandle handle) {
+  added_since_sweep_ += 1 + container_size(container);
+  if (!container.frozen()) set_twinned(container, twin_reader());
+  Twin& twin = *twins_.emplace_back(std::make_unique<Twin>(Twin{.table = this,
+                                                                .value = std::move(container),
+                                                                .handle = handle,
+                                                                .root = add_root(handle),
+                                                                .compared = ruby_turn()}));
   by_cell_.emplace(twin.value.identity(), &twin);
   by_handle_.emplace(handle, &twin);
-  return twin;
 }
 
 void Twins::update(Twin& twin, Value contents) {
   twin.value.overwrite(contents);
-  // A caller may be walking the old contents, unless the container is younger than the call.
-  if (twin.born < frame_.began) replaced_.push_back(std::move(contents));
+  set_twinned(twin.value, twin_reader());
+  // A caller may be walking the old contents.
+  replaced_.push_back(std::move(contents));
 }
 
-void Twins::lend(Twin& twin) {
-  if (twin.lent == frame_.began || twin.value.frozen()) return;
-  twin.lent = frame_.began;
-  lent_.push_back(&twin);
-}
-
-Twins::Frame Twins::enter(bool may_mutate) {
-  if (frame_.began == 0) previous_ = std::exchange(active_twins(), this);
-  return std::exchange(frame_, {.began = tick(), .first_lent = lent_.size(), .may_mutate = may_mutate});
-}
-
-void Twins::leave(Frame outer, bool failed) {
-  const bool outermost = outer.began == 0;
-  if (!failed || outermost) lent_.resize(frame_.first_lent);
-  frame_ = outer;
-  if (!outermost) return;
-  active_twins() = previous_;
+void Twins::sweep_if_due() {
   if (added_since_sweep_ > kSweepInterval + kept_by_sweep_) drop_unreachable();
 }
 
@@ -81,6 +96,21 @@ void Twins::drop_unreachable() {
   std::erase(twins_, nullptr);
   kept_by_sweep_ = twins_.size();
   added_since_sweep_ = 0;
+}
+
+/// A catalog has copies of most containers, but shares those inside a Sensitive or a Deferred.
+void Twins::catch_up() noexcept {
+  drop_unreachable();
+  // Reading may add twins, which are up to date.
+  for (size_t position = twins_.size(); position-- > 0;) {
+    try {
+      refresh_twin(*twins_[position]);
+    } catch (const Error& error) {
+      log::warning(error.summary());
+    } catch (...) {
+      return;  // The compile has passed a limit, and failed.
+    }
+  }
 }
 
 }  // namespace bunraku::ruby

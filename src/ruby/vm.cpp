@@ -26,10 +26,9 @@ std::string Object::class_name() const { return Object(invoke(handle_, "class"))
 Value constant(std::string_view path) { return Value::make<Object>(find_constant(path)); }
 
 Value call(const Value& receiver, std::string_view method, std::span<const Value> arguments) {
-  Loan loan(Twins::active(), true);
   const Pinned target(to_ruby(receiver));
   const Pinned list(to_ruby_array(arguments));
-  return loan.close(settle(plugin().call(target, intern(method), list)));
+  return from_ruby(settle(plugin().call(target, intern(method), list)));
 }
 
 Value call(const Value& receiver, std::string_view method, std::initializer_list<Value> arguments) {

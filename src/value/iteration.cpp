@@ -6,6 +6,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/twinned.h"
 #include "value/type.h"
 
 namespace bunraku {
@@ -14,24 +15,28 @@ namespace {
 /// Wide enough for the distance between any two Integers.
 __extension__ using WideCount = __int128;
 
-/// Reads by position, because module Ruby may change the container during the pass.
-class ContainerCursor final : public Cursor {
+/// Reads by position, because module Ruby may change the array during the pass.
+class ArrayCursor final : public Cursor {
  public:
-  explicit ContainerCursor(Value container) : container_(std::move(container)) {}
+  explicit ArrayCursor(Value array) : array_(std::move(array)) {}
+  std::optional<Value> next() override { return array_element(array_, position_++); }
+
+ private:
+  Value array_;
+  int64_t position_ = 0;
+};
+
+class PairCursor final : public Cursor {
+ public:
+  explicit PairCursor(Value hash) : pass_(std::move(hash)) {}
 
   std::optional<Value> next() override {
-    if (container_.is_array()) {
-      if (position_ >= container_.as_array().size()) return std::nullopt;
-      return container_.as_array()[position_++];
-    }
-    if (position_ >= container_.as_hash().size()) return std::nullopt;
-    const Hash::Entry& entry = container_.as_hash().entry(position_++);
-    return Value::array({entry.key, entry.value});
+    const std::optional<Hash::Entry> entry = pass_.next();
+    return entry ? std::optional(Value::array({entry->key, entry->value})) : std::nullopt;
   }
 
  private:
-  Value container_;
-  size_t position_ = 0;
+  HashPass pass_;
 };
 
 class CharacterCursor final : public Cursor {
@@ -176,7 +181,8 @@ bool is_iterable(const Value& value) {
 }
 
 std::unique_ptr<Cursor> iterate(const Value& value) {
-  if (value.is_array() || value.is_hash()) return std::make_unique<ContainerCursor>(value);
+  if (value.is_array()) return std::make_unique<ArrayCursor>(value);
+  if (value.is_hash()) return std::make_unique<PairCursor>(value);
   if (value.is_string()) return std::make_unique<CharacterCursor>(value);
   // An iterator may wrap another, to any depth.
   check_stack();

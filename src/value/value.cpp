@@ -6,6 +6,7 @@
 
 #include "support/stack_guard.h"
 #include "value/byte_string.h"
+#include "value/twinned.h"
 
 namespace bunraku {
 namespace {
@@ -32,6 +33,13 @@ bool same_entries(const Hash& a, const Hash& b) {
 }
 
 }  // namespace
+
+const TwinReader*& detail::twin_reader() {
+  static const TwinReader* reader = nullptr;
+  return reader;
+}
+
+void detail::refresh_twinned(const Value& container) { twin_reader()->refresh(container); }
 
 void Cell::destroy() const {
   // A manifest can nest containers without limit, so those deep down wait for the outermost to free them.
@@ -125,6 +133,8 @@ size_t Value::hash_code() const {
 void Value::freeze() const {
   if (frozen()) return;
   check_stack();
+  if (is_twinned(*this)) detail::refresh_twinned(*this);
+  clear_twinned(*this);
   if (is_array()) {
     static_cast<const ArrayCell*>(payload_.cell)->frozen = true;
     for (const Value& item : as_array()) item.freeze();
@@ -158,6 +168,7 @@ Value Value::fresh_copy() const {
 
 void Value::overwrite(const Value& other) const {
   assert(kind_ == other.kind_ && !frozen() && !other.frozen());
+  clear_twinned(*this);
   if (is_array()) {
     static_cast<const ArrayCell*>(payload_.cell)
         ->contents.swap(static_cast<const ArrayCell*>(other.payload_.cell)->contents);

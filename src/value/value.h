@@ -57,7 +57,7 @@ class Rich : public Cell {
 /// Any Puppet value. Copies are cheap and share their contents.
 ///
 /// Contents are immutable, with one exception: module Ruby may change a container that it is given, and every holder
-/// must then see the change (`overwrite`). So a container that outlives one compile, such as facts or cached data, is
+/// must then see the change (twinned.h). So a container that outlives one compile, such as facts or cached data, is
 /// frozen, and whatever hands such data to a manifest as its own gives a fresh copy.
 class Value {
  public:
@@ -117,6 +117,7 @@ class Value {
   double as_number() const;
   /// A NUL byte follows the text.
   std::string_view as_string() const;
+  /// These two first take in what Ruby has changed, and throw Error if it has made the container hold itself.
   const Array& as_array() const;
   const Hash& as_hash() const;
   const Rich& as_rich() const;
@@ -144,7 +145,7 @@ class Value {
   /// A copy that shares no container with this value, and is not frozen.
   Value fresh_copy() const;
   /// Exchanges the contents of two unfrozen containers of one kind, in view of all their holders. Keep `other` alive
-  /// afterwards: a caller further up may still be walking the old contents.
+  /// afterwards: a caller further up may still be walking the old contents. A twin in Ruby counts no longer.
   void overwrite(const Value& other) const;
 
  private:
@@ -222,8 +223,11 @@ template <class Contents>
 struct ContainerCell final : Cell {
   explicit ContainerCell(Contents initial) : contents(std::move(initial)) {}
   mutable bool frozen = false;
+  mutable bool twinned = false;
   mutable Contents contents;
 };
+
+void refresh_twinned(const Value& container);
 
 }  // namespace detail
 
@@ -250,12 +254,20 @@ inline std::string_view Value::as_string() const {
 
 inline const Array& Value::as_array() const {
   assert(is_array());
-  return static_cast<const detail::ContainerCell<Array>*>(payload_.cell)->contents;
+  const auto* cell = static_cast<const detail::ContainerCell<Array>*>(payload_.cell);
+  if (cell->twinned) [[unlikely]] {
+    detail::refresh_twinned(*this);
+  }
+  return cell->contents;
 }
 
 inline const Hash& Value::as_hash() const {
   assert(is_hash());
-  return static_cast<const detail::ContainerCell<Hash>*>(payload_.cell)->contents;
+  const auto* cell = static_cast<const detail::ContainerCell<Hash>*>(payload_.cell);
+  if (cell->twinned) [[unlikely]] {
+    detail::refresh_twinned(*this);
+  }
+  return cell->contents;
 }
 
 inline const Rich& Value::as_rich() const {

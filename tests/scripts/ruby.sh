@@ -59,7 +59,8 @@ END
 
 expect 1 'contains itself' <<'END'
 $list = []
-inline_template('<% @list << @list %>')
+inline_template('<% @list << [{ 1 => @list }] %>')
+notice($list)
 END
 
 printf 'Puppet::Parser::Functions.newfunction(:leaky) do |_|\n  def leak() end\nend\n' >modules/m/lib/puppet/parser/functions/leaky.rb
@@ -89,6 +90,25 @@ END
 expect 0 ': 40000' <<'END'
 $table = Hash(Integer[1, 40000].map |$n| { ["key${n}", [$n]] })
 notice($table.filter |$key, $list| { inline_template('<%= @table[@key].first %>') == "${list[0]}" }.length)
+END
+
+# Comparing the table with its twin converts the probe, which counts that. Calls and reads of one part compare nothing.
+echo 'dispatch(:touch) { param "Hash", :table; param "Array", :list }; def touch(table, list) list << table.size end' | function_file touch
+expect 0 ': 0 comparisons' ': 2 comparisons' <<'END'
+$table = Hash(Integer[1, 50].map |$n| { ["key${n}", [$n]] })
+$list = []
+inline_template('<% $count = 0; probe = Puppet::Pops::Types::PSensitiveType::Sensitive.new(1)
+  probe.define_singleton_method(:native_form) { $count += 1; super() }; @table["probe"] = probe; @list << probe %>')
+$report = '<%= $count %> comparisons'
+$table.each |$key, $value| {
+  if $key == 'key1' { inline_template('<% $count = 0 %>') }
+  if $key == 'key50' { break() }
+  m::touch($table, $list)
+  $read = [$table[$key], $table.dig($key, 0), $table.length, $table.empty, $key in $table, $list[-1], $list.size]
+}
+notice(inline_template($report))
+$read = [$table.keys, $table.values, $list.flatten, $list.flatten]
+notice(inline_template($report))
 END
 
 # An append that looks like the start of a heredoc.

@@ -15,6 +15,7 @@
 #include "value/conversion.h"
 #include "value/display.h"
 #include "value/object.h"
+#include "value/twinned.h"
 
 namespace bunraku {
 namespace {
@@ -80,13 +81,10 @@ std::vector<int64_t> index_keys(const ast::Access& node, const Value& receiver, 
   return indexes;
 }
 
-Value access_array(const Array& items, const std::vector<int64_t>& indexes) {
-  const auto size = static_cast<int64_t>(items.size());
-  if (indexes.size() == 1) {
-    const int64_t index = indexes[0] < 0 ? indexes[0] + size : indexes[0];
-    return index >= 0 && index < size ? items[index] : Value();
-  }
-  const Slice slice = slice_within(size, indexes[0], indexes[1]);
+Value access_array(const Value& array, const std::vector<int64_t>& indexes) {
+  if (indexes.size() == 1) return array_element(array, indexes[0]).value_or(Value());
+  const Array& items = array.as_array();
+  const Slice slice = slice_within(std::ssize(items), indexes[0], indexes[1]);
   return Value::array(Array(items.begin() + slice.start, items.begin() + slice.start + slice.count));
 }
 
@@ -102,12 +100,12 @@ Value access_text(const Value& receiver, const std::vector<int64_t>& indexes) {
   return Value::string(text.substr(0, utf8::offset_of(text, slice.count)));
 }
 
-Value access_hash(const ast::Access& node, const Hash& hash, const Array& keys) {
+Value access_hash(const ast::Access& node, const Value& hash, const Array& keys) {
   if (keys.empty()) throw Error("index-count", "a Hash takes at least one key").at(node.receiver->location);
-  if (keys.size() == 1) return hash.get(keys[0]);
+  if (keys.size() == 1) return hash_value(hash, keys[0]);
   Array found;
   for (const Value& key : keys) {
-    if (Value value = hash.get(key); !value.is_undef()) found.push_back(std::move(value));
+    if (Value value = hash_value(hash, key); !value.is_undef()) found.push_back(std::move(value));
   }
   return Value::array(std::move(found));
 }
@@ -183,16 +181,16 @@ Value evaluate_access(const ast::Access& node, Scope& scope) {
   if (node.cache != nullptr) return *static_cast<const Value*>(node.cache);
   if (node.keys.size() == 1 && is_facts_variable(*node.receiver)) return access_one_fact(*node.keys[0], scope);
   const Value receiver = evaluate(*node.receiver, scope);
-  if (node.keys.size() == 1 && receiver.is_hash()) return receiver.as_hash().get(evaluate(*node.keys[0], scope));
+  if (node.keys.size() == 1 && receiver.is_hash()) return hash_value(receiver, evaluate(*node.keys[0], scope));
 
   Array keys;
   keys.reserve(node.keys.size());
   for (const ast::Node* key : node.keys) keys.push_back(evaluate(*key, scope));
   switch (receiver.kind()) {
-    case Kind::Array: return access_array(receiver.as_array(), index_keys(node, receiver, keys, scope));
+    case Kind::Array: return access_array(receiver, index_keys(node, receiver, keys, scope));
     case Kind::String:
     case Kind::Binary: return access_text(receiver, index_keys(node, receiver, keys, scope));
-    case Kind::Hash: return access_hash(node, receiver.as_hash(), keys);
+    case Kind::Hash: return access_hash(node, receiver, keys);
     case Kind::Type: return access_type(node, receiver, keys, scope);
     default: break;
   }

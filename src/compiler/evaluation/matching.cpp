@@ -12,6 +12,7 @@
 #include "value/display.h"
 #include "value/regexp.h"
 #include "value/semver.h"
+#include "value/twinned.h"
 #include "value/type.h"
 
 namespace bunraku {
@@ -119,6 +120,8 @@ bool is_in(const Value& needle, const Value& haystack, Scope& scope) {
       return std::any_of(haystack.as_array().begin(), haystack.as_array().end(),
                          [&](const Value& item) { return finds_element(needle, item, scope); });
     case Kind::Hash: {
+      // Asking for one value first spares comparing the whole hash with its twin.
+      if (needle.is_string() && is_twinned(haystack) && !hash_value(haystack, needle).is_undef()) return true;
       const Hash& hash = haystack.as_hash();
       if (needle.is_string() && hash.contains(needle)) return true;
       return std::any_of(hash.begin(), hash.end(),

@@ -9,6 +9,7 @@
 #include "value/display.h"
 #include "value/iteration.h"
 #include "value/sensitive.h"
+#include "value/twinned.h"
 #include "value/type.h"
 
 namespace bunraku {
@@ -18,7 +19,7 @@ size_t length_of(const Value& value) {
   if (is_byte_string(value)) return value.as_string().size();
   if (value.is_string()) return utf8::count(value.as_string());
   if (value.is(Kind::Binary)) return value.as<Binary>().bytes().size();
-  return value.is_array() ? value.as_array().size() : value.as_hash().size();
+  return container_size(value);
 }
 
 Value count_length(Call& call) { return Value::integer(static_cast<int64_t>(length_of(call.arg(0)))); }

@@ -4,6 +4,7 @@
 #include "value/compare.h"
 #include "value/iteration.h"
 #include "value/regexp.h"
+#include "value/twinned.h"
 
 namespace bunraku {
 namespace {
@@ -13,19 +14,20 @@ class KeyedPass {
  public:
   explicit KeyedPass(const Value& source) : source_(source), pairs_(iterates_pairs(source)) {
     // Containers are read in place, which spares a hash the making of a pair for each entry.
+    if (source.is_hash()) entries_.emplace(source);
     if (!source.is_array() && !source.is_hash()) cursor_ = iterate(source);
   }
 
   bool advance() {
-    const size_t position = passed_++;
-    if (source_.is_hash()) {
-      if (position >= source_.as_hash().size()) return false;
-      const Hash::Entry& entry = source_.as_hash().entry(position);
-      return stand_on(entry.key, entry.value);
+    if (entries_) {
+      std::optional<Hash::Entry> entry = entries_->next();
+      return entry && stand_on(std::move(entry->key), std::move(entry->value));
     }
-    const Value index = Value::integer(static_cast<int64_t>(position));
-    if (source_.is_array())
-      return position < source_.as_array().size() && stand_on(index, source_.as_array()[position]);
+    const Value index = Value::integer(passed_++);
+    if (source_.is_array()) {
+      std::optional<Value> element = array_element(source_, index.as_integer());
+      return element && stand_on(index, std::move(*element));
+    }
     const std::optional<Value> next = cursor_->next();
     return next && (pairs_ ? stand_on(next->as_array()[0], next->as_array()[1]) : stand_on(index, *next));
   }
@@ -38,16 +40,17 @@ class KeyedPass {
   Value offer(const Block& block) const { return takes_two(block) ? block.call(current_) : block({element()}); }
 
  private:
-  bool stand_on(const Value& key, const Value& value) {
-    current_[0] = key;
-    current_[1] = value;
+  bool stand_on(Value key, Value value) {
+    current_[0] = std::move(key);
+    current_[1] = std::move(value);
     return true;
   }
 
   Value source_;
   bool pairs_;
   std::unique_ptr<Cursor> cursor_;
-  size_t passed_ = 0;
+  std::optional<HashPass> entries_;
+  int64_t passed_ = 0;
   Value current_[2];
 };
 

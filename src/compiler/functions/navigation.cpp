@@ -8,14 +8,10 @@
 #include "value/dotted_key.h"
 #include "value/iteration.h"
 #include "value/object.h"
+#include "value/twinned.h"
 
 namespace bunraku {
 namespace {
-
-Value element_at(const Array& items, int64_t index) {
-  if (index < 0) index += std::ssize(items);
-  return index >= 0 && index < std::ssize(items) ? items[index] : Value();
-}
 
 /// Gives the Error value for a dead end to the call's block, or throws if there is none. Manifests can read every
 /// part of that value, so the message has Puppet's form.
@@ -45,7 +41,7 @@ Value follow_path(const Call& call, Value data, Arguments path, const Value& fal
     if (key.is_undef()) return fallback;
     if (!data.is_hash() && !data.is_array()) return report_dead_end(call, path.first(depth), data, false);
     if (data.is_array() && !key.is_integer()) return report_dead_end(call, path.first(depth + 1), key, true);
-    data = data.is_hash() ? data.as_hash().get(key) : element_at(data.as_array(), key.as_integer());
+    data = data.is_hash() ? hash_value(data, key) : array_element(data, key.as_integer()).value_or(Value());
   }
   return data.is_undef() ? fallback : data;
 }

@@ -28,7 +28,7 @@ typedef enum RubyShape {
 } RubyShape;
 
 enum {
-  kRubyInterfaceVersion = 1,
+  kRubyInterfaceVersion = 2,
   kRubyReturned = 0,
   kRubyRaised = -1,
 };
@@ -57,6 +57,8 @@ typedef struct RubyPlugin {
   RubyOutcome (*call)(RubyHandle receiver, RubyHandle method, RubyHandle arguments);
 
   RubyHandle nil, true_value, false_value;
+  /// No object.
+  RubyHandle absent;
   RubyHandle (*object_class)(void);
   RubyHandle (*new_integer)(int64_t number);
   RubyHandle (*new_float)(double number);
@@ -79,5 +81,7 @@ typedef struct RubyPlugin {
   /// The number of elements of an array, or of keys and values of a hash, and a copy of them.
   size_t (*count_parts)(RubyHandle container);
   void (*copy_parts)(RubyHandle container, RubyHandle* out);
+  /// The value for a key, whatever the hash's default, or the element at an index that is not negative; or `absent`.
+  RubyOutcome (*find_part)(RubyHandle container, RubyHandle key);
 } RubyPlugin;
 // NOLINTEND(modernize-*)

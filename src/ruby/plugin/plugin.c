@@ -213,6 +213,18 @@ static void copy_parts(RubyHandle container, RubyHandle* out) {
   for (long i = 0; i < RARRAY_LEN(container); ++i) out[i] = RARRAY_AREF(container, i);
 }
 
+static VALUE look_up(VALUE data) {
+  const VALUE* parts = (const VALUE*)data;
+  if (RB_TYPE_P(parts[0], T_HASH)) return rb_hash_lookup2(parts[0], parts[1], Qundef);
+  const long index = NUM2LONG(parts[1]);
+  return index < RARRAY_LEN(parts[0]) ? rb_ary_entry(parts[0], index) : Qundef;
+}
+
+static RubyOutcome find_part(RubyHandle container, RubyHandle key) {
+  const VALUE parts[] = {container, key};
+  return protect(look_up, parts);
+}
+
 const RubyPlugin bunraku_ruby_plugin = {
     .version = kRubyInterfaceVersion,
     .boot = boot,
@@ -222,6 +234,7 @@ const RubyPlugin bunraku_ruby_plugin = {
     .nil = Qnil,
     .true_value = Qtrue,
     .false_value = Qfalse,
+    .absent = Qundef,
     .object_class = object_class,
     .new_integer = new_integer,
     .new_float = new_float,
@@ -241,6 +254,7 @@ const RubyPlugin bunraku_ruby_plugin = {
     .native_id = native_id,
     .count_parts = count_parts,
     .copy_parts = copy_parts,
+    .find_part = find_part,
 };
 
 // NOLINTEND(performance-no-int-to-ptr)

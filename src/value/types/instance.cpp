@@ -9,6 +9,7 @@
 #include "value/regexp.h"
 #include "value/semver.h"
 #include "value/sensitive.h"
+#include "value/twinned.h"
 #include "value/types/shape.h"
 #include "value/uri.h"
 
@@ -66,20 +67,22 @@ bool uri_fits(const Type& type, const Uri& uri) {
   });
 }
 
-bool array_fits(const Type& type, const Array& items) {
-  if (!has_size(type, items.size())) return false;
+bool array_fits(const Type& type, const Value& array) {
+  if (!has_size(type, container_size(array))) return false;
   const Type& element = *type.inner();
   if (element.is(Sort::Any)) return true;
   check_stack();
+  const Array& items = array.as_array();
   return std::all_of(items.begin(), items.end(), [&](const Value& item) { return is_instance(element, item); });
 }
 
-bool hash_fits(const Type& type, const Hash& entries) {
-  if (!has_size(type, entries.size())) return false;
+bool hash_fits(const Type& type, const Value& hash) {
+  if (!has_size(type, container_size(hash))) return false;
   const Type& key = *type.inner(0);
   const Type& value = *type.inner(1);
   if (key.is(Sort::Any) && value.is(Sort::Any)) return true;
   check_stack();
+  const Hash& entries = hash.as_hash();
   return std::all_of(entries.begin(), entries.end(), [&](const Hash::Entry& entry) {
     return is_instance(key, entry.key) && is_instance(value, entry.value);
   });
@@ -143,11 +146,9 @@ bool is_instance(const Type& type, const Value& value, const Trail* trail) {
     case Sort::SemVer: return value.is(Kind::SemVer) && version_fits(type, value.as<SemVer>());
     case Sort::SemVerRange: return value.is(Kind::SemVerRange);
     case Sort::Uri: return value.is(Kind::Uri) && uri_fits(type, value.as<Uri>());
-    case Sort::Collection:
-      return value.is_array() ? has_size(type, value.as_array().size())
-                              : value.is_hash() && has_size(type, value.as_hash().size());
-    case Sort::Array: return value.is_array() && array_fits(type, value.as_array());
-    case Sort::Hash: return value.is_hash() && hash_fits(type, value.as_hash());
+    case Sort::Collection: return (value.is_array() || value.is_hash()) && has_size(type, container_size(value));
+    case Sort::Array: return value.is_array() && array_fits(type, value);
+    case Sort::Hash: return value.is_hash() && hash_fits(type, value);
     case Sort::Tuple: return value.is_array() && fits_tuple(type, value.as_array());
     case Sort::Struct: return value.is_hash() && struct_fits(type, value.as_hash());
     case Sort::Variant:
