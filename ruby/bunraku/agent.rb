@@ -6,7 +6,7 @@ module Bunraku
     Bunraku.autoloads(
       self, 'bunraku/agent',
       Catalog: 'catalog', Child: 'child', Driver: 'driver', Finder: 'finder', Link: 'link',
-      ProviderDriver: 'provider_driver', Secrets: 'secrets'
+      ProviderDriver: 'provider_driver', Secrets: 'secrets', WholeFiles: 'whole_files'
     )
 
     @resources = {}

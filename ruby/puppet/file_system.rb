@@ -37,27 +37,21 @@ module Puppet
         end
       end
 
-      # Yields a new file, which takes the place of `path` once it is written and synced, and `check` has accepted it.
-      # It keeps the owner of the old one, and its mode unless another is given.
-      def replace_file(path, mode = nil, folder: nil, check: nil)
-        raise Errno::EISDIR, path.to_s if File.directory?(path)
-
-        Tempfile.create(File.basename(path), folder || File.dirname(path)) do |file|
-          yield file
-          file.close
-          File.open(file.path) { |written| finish(written, path, mode) }
+      # Yields a new file, which takes the place of `path` once it is written and `check` has accepted it. It keeps the
+      # owner of the old one, and its mode unless another is given.
+      def replace_file(path, mode = nil, check: nil)
+        mode ||= 0o640 unless File.exist?(path)
+        Bunraku::Agent::WholeFiles.replace(path) do |file|
+          # The block may close what it is given.
+          file.dup.then do |copy|
+            %i[path to_path].each { |name| copy.define_singleton_method(name) { file.path } }
+            yield copy
+          ensure
+            copy.close
+          end
+          file.chmod(mode) if mode && file.stat.file?
           check&.call(file.path)
-          File.rename(file.path, path)
         end
-      end
-
-      private
-
-      def finish(file, old_path, mode)
-        old = File.stat(old_path) if File.exist?(old_path)
-        file.chown(old.uid, old.gid) if old && Process.euid.zero?
-        file.chmod(mode || (old ? old.mode & 0o7777 : 0o640))
-        file.fsync
       end
     end
   end

@@ -55,11 +55,11 @@ module Puppet
     def set_env(name, value = nil, _mode = nil) = ENV.store(name, value)
     def get_environment(_mode = nil) = ENV.to_hash
 
-    # The mode is that of a new file; an old one keeps its own.
-    def replace_file(path, mode, staging_location: nil, validate_callback: nil, &writer)
+    # The mode is that of a new file; an old one keeps its own. The new file is always staged beside the old.
+    def replace_file(path, mode, validate_callback: nil, **, &writer)
       mode = File.exist?(path) ? nil : mode || 0o644
       mode = Integer(mode, 8) if mode.is_a?(String)
-      FileSystem.replace_file(path, mode, folder: staging_location, check: validate_callback, &writer)
+      FileSystem.replace_file(path, mode, check: validate_callback, &writer)
       path
     end
 

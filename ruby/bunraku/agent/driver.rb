@@ -29,7 +29,7 @@ module Bunraku
         self
       end
 
-      def perform(request, *arguments) = Secrets.guard { send(request, *arguments) }
+      def perform(request, *arguments) = Secrets.guard { WholeFiles.guard { send(request, *arguments) } }
       def provider_class = @resource.provider&.class
 
       private

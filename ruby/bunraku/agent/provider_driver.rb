@@ -12,7 +12,7 @@ module Bunraku
         @provider = provider
       end
 
-      def perform(request, *arguments) = Secrets.guard { send(request, *arguments) }
+      def perform(request, *arguments) = Secrets.guard { WholeFiles.guard { send(request, *arguments) } }
 
       private
 

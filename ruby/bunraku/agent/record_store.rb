@@ -39,7 +39,11 @@ module Bunraku
 
       def prefetch_target(target)
         records = readable_records(target).each { |record| record.update(on_disk: true, target:, ensure: :present) }
-        respond_to?(:prefetch_hook) ? prefetch_hook(records) : records
+        begin
+          respond_to?(:prefetch_hook) ? prefetch_hook(records) : records
+        rescue StandardError => e
+          raise unreadable(target, e)
+        end
       end
 
       def retrieve(path)
@@ -50,6 +54,10 @@ module Bunraku
       rescue Puppet::ResourceError => e
         e.file = path
         raise
+      rescue Puppet::Util::FileType::FileReadError
+        raise
+      rescue StandardError => e
+        raise unreadable(path, e, text)
       ensure
         @target = outer
       end
@@ -80,6 +88,15 @@ module Bunraku
       end
 
       private
+
+      # A provider's own error, like Ruby's for a stray Latin-1 byte, does not say which target it is about.
+      def unreadable(target, error, text = nil)
+        return error if error.message.b.include?(" #{target}:".b)
+
+        line = WholeFiles.undecodable_line(text.to_s)
+        error.exception("cannot read the #{resource_type.name} entries of #{target}: #{error.message}" \
+                        "#{": line #{line} is not UTF-8" if line}")
+      end
 
       def readable_records(target)
         @failed_prefetch_targets.delete(target)

@@ -14,7 +14,10 @@ module Puppet
           text.to_s.b.gsub(/# HEADER.*\n/, '').force_encoding(text.to_s.encoding)
         end
 
-        def write(text) = guarded('write') { super }.tap { @synced = Time.now }
+        def write(text)
+          files = Bunraku::Agent::WholeFiles
+          guarded('write') { files.guard { files::Piping.all_or_nothing { super } } }.tap { @synced = Time.now }
+        end
 
         private
 
@@ -52,7 +55,7 @@ module Puppet
 
       newfiletype(:flat) do
         def read = (File.read(@path, encoding: Encoding::UTF_8) if File.exist?(@path))
-        def write(text) = Bunraku::Native.write_whole_file(@path.to_s, text, (@default_mode || 0o600) & ~File.umask)
+        def write(text) = File.binwrite(@path, text, perm: @default_mode || 0o600)
         def remove = (File.unlink(@path) if File.exist?(@path))
         def backup = (Bunraku::Native.back_up_file(@path.to_s) if File.exist?(@path))
       end
@@ -73,23 +76,13 @@ module Puppet
           raise FileReadError, e.message unless e.message.match?(/no crontab for|are not allowed to/)
         end
 
-        def write(text)
-          require 'tempfile'
-          Tempfile.create('crontab') do |table|
-            table.write(text)
-            table.flush
-            crontab('-', stdinfile: table.path)
-          end
-        end
-
+        def write(text) = IO.popen(command('-'), 'w') { |input| input.write(text) }
         def remove = crontab('-r')
 
         private
 
-        def crontab(action, **options)
-          whose = Util.uid(@path) == Process.uid ? [] : ['-u', @path]
-          Execution.execute(['crontab', *whose, action], failonfail: true, combine: true, **options)
-        end
+        def command(action) = ['crontab', *(['-u', @path] unless Util.uid(@path) == Process.uid), action]
+        def crontab(action) = Execution.execute(command(action), failonfail: true, combine: true)
       end
     end
   end

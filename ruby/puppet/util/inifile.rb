@@ -62,6 +62,9 @@ module Puppet
 
         def parse(text)
           @section = @key = nil
+          undecodable = Bunraku::Agent::WholeFiles.undecodable_line(text) unless text.valid_encoding?
+          raise IniParseError.new('this line is not UTF-8', @file, undecodable) if undecodable
+
           text.delete_prefix("\uFEFF").each_line.with_index(1) { |line, number| take(line, number) }
           sections.each(&:mark_clean)
         end

@@ -27,12 +27,13 @@ Descriptor lock_staged_file(const Place& place) {
 
 }  // namespace
 
-StagedFile::StagedFile(const Place& beside) : place_(beside.sibling(staging_name(beside))), shown_path_(beside.path()) {
-  if (create()) return;
+StagedFile::StagedFile(const Place& beside, mode_t mode)
+    : place_(beside.sibling(staging_name(beside))), shown_path_(beside.path()) {
+  if (create(mode)) return;
   remove_if_abandoned();
-  if (create()) return;
+  if (create(mode)) return;
   place_ = beside.sibling(std::string(kStagingPrefix) + new_uuid());
-  if (!create()) throw Error("staging-failed", "cannot write {}: its temporary file was taken away", shown_path_);
+  if (!create(mode)) throw Error("staging-failed", "cannot write {}: its temporary file was taken away", shown_path_);
 }
 
 StagedFile::~StagedFile() {
@@ -40,8 +41,8 @@ StagedFile::~StagedFile() {
 }
 
 /// False if the name is not ours to use.
-bool StagedFile::create() {
-  writer_ = Descriptor(openat(place_.folder(), place_.name(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
+bool StagedFile::create(mode_t mode) {
+  writer_ = Descriptor(openat(place_.folder(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!writer_ && errno == EEXIST) return false;
   if (!writer_) throw system_failure("write", shown_path_);
   // The lock has a descriptor of its own, because a file that is open for writing cannot be run to validate it.

@@ -22,13 +22,15 @@ class StagedFile {
     bool durable = true;
   };
 
-  /// In the folder of `beside`.
-  explicit StagedFile(const Place& beside);
+  /// In the folder of `beside`. The umask, or the folder's default access list, applies to `mode`.
+  explicit StagedFile(const Place& beside, mode_t mode = S_IRUSR);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
   const Place& place() const { return place_; }
+  /// Open for reading and writing, until `seal`.
+  int descriptor() const { return writer_.get(); }
   void write(std::string_view bytes);
   /// Ends the writing, and gives it its owner and then its mode.
   void seal(const Attributes& attributes);
@@ -36,7 +38,7 @@ class StagedFile {
   void commit(const Place& destination);
 
  private:
-  bool create();
+  bool create(mode_t mode);
   void remove_if_abandoned() const;
 
   Place place_;

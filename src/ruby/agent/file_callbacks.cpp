@@ -1,14 +1,12 @@
-// Files that providers write through Puppet::Util::FileType, with the same care as the file type takes.
+// Files that providers write, with the same care as the file type takes.
 
 #include <fcntl.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
-#include <algorithm>
+#include <map>
 
 #include "engine/files/bucket.h"
 #include "engine/files/mode.h"
-#include "engine/files/staged_file.h"
+#include "engine/files/rewrite.h"
 #include "environment/settings.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
@@ -17,65 +15,66 @@
 namespace bunraku::ruby {
 namespace {
 
-using engine::FileStatus;
 using engine::Place;
+using engine::Rewrite;
 
 Place place_at(std::string_view path) {
   return Place::require(absolute_path(path), {.follow_last = true, .run = &Bridge::current().run()});
 }
 
-/// A container's /etc/hosts is one.
-bool is_mount_point(const Place& place) {
-  struct statx details{};
-  return statx(place.folder(), place.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
-         (details.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+/// By the number that Ruby knows each by. Never destroyed: a forked child must not remove its parent's drafts.
+std::map<int64_t, std::unique_ptr<Rewrite>>& rewrites() {
+  static auto& open = *new std::map<int64_t, std::unique_ptr<Rewrite>>();
+  return open;
 }
 
-/// Whether another file can take this one's place without anything else changing.
-bool is_replaceable(const Place& place, const FileStatus& old) {
-  const bool can_own =
-      geteuid() == 0 || (old.st_uid == geteuid() && (old.st_gid == getegid() || group_member(old.st_gid) != 0));
-  return S_ISREG(old.st_mode) && old.st_nlink == 1 && can_own && !is_mount_point(place) &&
-         faccessat(place.folder(), ".", W_OK, AT_EACCESS) == 0 &&
-         faccessat(place.folder(), place.name(), W_OK, AT_EACCESS) == 0;
+Rewrite& rewrite_of(Given given) {
+  const auto found = rewrites().find(given.integer(0));
+  if (found == rewrites().end()) throw Error("ruby-argument", "Ruby code used a draft that has ended");
+  return *found->second;
 }
 
-void overwrite_in_place(const Place& place, std::string_view bytes) {
-  const Descriptor file(openat(place.folder(), place.name(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC));
-  if (!file) throw system_failure("write", place.path());
-  write_all(file.get(), bytes, place.path());
+/// Takes an absolute path and the members of Rewrite::Options. Gives a number, or undef.
+Value begin_rewrite(Given given) {
+  std::unique_ptr<Rewrite> rewrite = Rewrite::begin(Bridge::current().run(), std::string(given.string(0)),
+                                                    {.flags = static_cast<int>(given.integer(1)),
+                                                     .mode = static_cast<mode_t>(given.integer(2)),
+                                                     .kept_bytes = static_cast<uint64_t>(given.integer(3)),
+                                                     .overrides_mode = given[4].truthy()});
+  if (!rewrite) return {};
+  static int64_t count = 0;
+  rewrites()[++count] = std::move(rewrite);
+  return Value::integer(count);
 }
 
-/// As far as the system allows. Access lists and security labels are among them.
-void copy_extended_attributes(const std::string& from, const std::string& to) {
-  constexpr size_t kLargest = size_t{64} * 1024;
-  std::string names(kLargest, '\0');
-  std::string value(kLargest, '\0');
-  names.resize(static_cast<size_t>(std::max<ssize_t>(llistxattr(from.c_str(), names.data(), names.size()), 0)));
-  for (size_t start = 0; start < names.size(); start = names.find('\0', start) + 1) {
-    const ssize_t size = lgetxattr(from.c_str(), &names[start], value.data(), value.size());
-    if (size >= 0) lsetxattr(to.c_str(), &names[start], value.data(), static_cast<size_t>(size), 0);
-  }
-}
-
-/// A path, its new contents, and the mode for a file that is new.
-Value write_whole_file(Given given) {
-  const Place place = place_at(given.string(0));
-  const std::optional<FileStatus> old = place.status();
-  if (old && !is_replaceable(place, *old)) {
-    overwrite_in_place(place, given.string(1));
-    return {};
-  }
-  engine::StagedFile staged(place);
-  staged.write(given.string(1));
-  if (old) {
-    staged.seal({.user = old->st_uid, .group = old->st_gid, .mode = old->st_mode & ALLPERMS});
-    copy_extended_attributes(place.pinned_path(), staged.place().pinned_path());
-  } else {
-    staged.seal({.mode = static_cast<mode_t>(given.integer(2))});
-  }
-  staged.commit(place);
+Value attach_to_draft(Given given) {
+  rewrite_of(given).attach_to_draft(static_cast<int>(given.integer(1)));
   return {};
+}
+
+Value expose_rewrite(Given given) {
+  rewrite_of(given).expose();
+  return {};
+}
+
+/// Takes the number, and the writer's descriptor if that is still open.
+Value commit_rewrite(Given given) {
+  rewrite_of(given).commit();
+  if (given[1].is_integer()) rewrite_of(given).attach_to_file(static_cast<int>(given.integer(1)));
+  rewrites().erase(given.integer(0));
+  return {};
+}
+
+Value abandon_rewrite(Given given) {
+  const auto entry = rewrites().extract(given.integer(0));
+  if (entry) entry.mapped()->abandon();
+  return {};
+}
+
+Value open_memory_file(Given /*given*/) {
+  const int fd = fcntl(engine::memory_file().get(), F_DUPFD_CLOEXEC, 0);
+  if (fd < 0) throw system_failure("create", "a file in memory");
+  return Value::integer(fd);
 }
 
 Value back_up_file(Given given) {
@@ -97,7 +96,12 @@ Value read_source_bytes(Given given) {
 }
 
 constexpr NamedCallback kFileCallbacks[] = {
-    {"write_whole_file", write_whole_file},
+    {"begin_rewrite", begin_rewrite},
+    {"attach_to_draft", attach_to_draft},
+    {"expose_rewrite", expose_rewrite},
+    {"commit_rewrite", commit_rewrite},
+    {"abandon_rewrite", abandon_rewrite},
+    {"open_memory_file", open_memory_file},
     {"back_up_file", back_up_file},
     {"apply_file_mode", apply_file_mode},
     {"read_source", read_source_bytes},

@@ -1,0 +1,72 @@
+#include "engine/journals.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "environment/settings.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/log.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// FNV-1a: the same in every release, and it spares a run that changes nothing the start of OpenSSL.
+uint64_t stable_hash(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
+}
+
+void sync_journal_directory(const std::string& path) {
+  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!directory || (fsync(directory.get()) != 0 && errno != EINVAL)) throw system_failure("sync", path);
+}
+
+void add_to_journal(const std::string& directory, FunctionRef<void(const std::string&)> write) {
+  if (!is_directory(directory)) {
+    make_directories(directory, S_IRWXU);
+    sync_journal_directory(std::string(parent_path(directory)));
+  }
+  write(directory);
+  sync_journal_directory(directory);
+}
+
+}  // namespace
+
+JournalDirectory::JournalDirectory(const Settings& settings, std::string_view name) {
+  const std::string state = absolute_path(settings.string("statedir"));
+  usual_ = join_path(state, name);
+  // Several state directories may share one `rundir`.
+  reserve_ = join_path(absolute_path(settings.string("rundir")), fmt::format("{}-{:016x}", name, stable_hash(state)));
+}
+
+std::vector<std::string> JournalDirectory::list() const {
+  std::vector<std::string> paths;
+  for (const std::string& directory : {usual_, reserve_}) {
+    if (access(directory.c_str(), F_OK) != 0) continue;
+    try {
+      for (const std::string& name : list_directory(directory)) paths.push_back(join_path(directory, name));
+    } catch (const Error& error) {
+      log::error("Could not look for what earlier runs left unfinished: " + error.message());
+    }
+  }
+  return paths;
+}
+
+void JournalDirectory::add(FunctionRef<void(const std::string&)> write) const {
+  try {
+    add_to_journal(usual_, write);
+  } catch (const Error& first) {
+    try {
+      add_to_journal(reserve_, write);
+    } catch (const Error& second) {
+      throw Error("journal-unwritable", "{}, and {}", first.message(), second.message());
+    }
+  }
+}
+
+}  // namespace bunraku::engine
