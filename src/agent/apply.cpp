@@ -34,6 +34,11 @@ std::string closing_line(const engine::Report& report) {
                      pending > 0 ? fmt::format("{} would change, ", pending) : "", failed, skipped);
 }
 
+std::string node_origin(Workspace& workspace) {
+  const bool agent = workspace.environment().settings().run_mode() == RunMode::Agent;
+  return (agent ? "agent " : "masterless ") + workspace.node_name();
+}
+
 }  // namespace
 
 bool run_hook(const Settings& settings, std::string_view setting) {
@@ -89,7 +94,7 @@ void LocalRun::converge(engine::Report& report) {
   const Value enforced = settings.run_mode() == RunMode::Agent ? read_enforced_values(settings) : Value();
   state.track_drift(enforced);
   try {
-    engine::apply_resources(run_, state, report);
+    engine::apply_resources(run_, state, report, origin_.empty() ? node_origin(workspace_) : origin_);
   } catch (const Error& error) {
     log::error("Failed to apply catalog: " + error.render());
     return;

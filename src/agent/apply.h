@@ -21,6 +21,10 @@ class LocalRun {
   /// Made on first use. Deferred values are worked out in its top scope.
   Compiler& compiler();
 
+  /// Names where the catalog comes from, so that pending refreshes go to later runs of the same one. By default that is
+  /// the node's own catalog, as an agent or a masterless run gets it.
+  void set_origin(std::string origin) { origin_ = std::move(origin); }
+
   /// Compiles the workspace's manifest, and logs how long that took.
   Catalog compile();
   /// Validates a catalog and applies it, between `prerun_command` and `postrun_command`, then writes the state and
@@ -40,6 +44,7 @@ class LocalRun {
   std::unique_ptr<Compiler> compiler_;
   std::unique_ptr<engine::Extensions> extensions_;
   engine::Run run_;
+  std::string origin_;
 };
 
 /// Runs the command in a setting such as `postrun_command`. False, after an error in the log, if there is one and it

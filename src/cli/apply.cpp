@@ -56,6 +56,15 @@ Catalog read_catalog(const std::string& file, Workspace& workspace) {
   return catalog_from_json(read_text_file(file), file, &workspace.loader());
 }
 
+/// For `LocalRun::set_origin`. Links are not resolved, since a deploy may move one.
+std::string origin_of(const Invocation& invocation, const Workspace::Options& options) {
+  if (const std::optional<std::string> file = invocation.value("catalog")) {
+    // Nothing says that two catalogs on standard input are related.
+    return "catalog " + (*file == "-" ? new_uuid() : absolute_path(*file));
+  }
+  return options.code ? "code " + *options.code : "manifest " + absolute_path(options.manifest);
+}
+
 int apply_manifest(Invocation& invocation) {
   const Settings& settings = invocation.settings;
   engine::claim_stop_signals();
@@ -63,8 +72,10 @@ int apply_manifest(Invocation& invocation) {
   engine::pause_for(static_cast<double>(remote::splay_seconds(settings)));
   // Facts that were gathered before the turn might describe the machine as the run before found it.
   const RunTurn turn = RunTurn::wait(settings);
+  std::string origin = origin_of(invocation, options);
   Workspace workspace(settings, std::move(options));
   LocalRun run(workspace);
+  run.set_origin(std::move(origin));
   RunRecord record(workspace);
   const std::optional<std::string> catalog_file = invocation.value("catalog");
   // The setting's default is the agent's.

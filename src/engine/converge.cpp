@@ -45,12 +45,13 @@ struct Audit {
 
 class Convergence {
  public:
-  Convergence(Resource& resource, ResourceStatus& status, State::Entry& history)
-      : resource_(resource), status_(status), history_(history) {}
+  Convergence(Resource& resource, ResourceStatus& status, State::Entry& history, PendingRefreshes& pending)
+      : resource_(resource), status_(status), history_(history), pending_(pending) {}
 
   void perform() {
     const Reading reading = resource_.read();
     history_.checked = now();
+    pending_.note_reading(resource_, reading);
     start_audits(reading);
     sync_properties(reading);
     finish_audits();
@@ -94,10 +95,24 @@ class Convergence {
       change(property, event);
     } catch (const Error& error) {
       fail(property, event, error);
+      if (has_changed_anyway(property)) pending_.after_partial_change(resource_);
     }
     if (event.corrective) event.message += " (corrective)";
     record(std::move(event));
     return true;
+  }
+
+  /// A file gets its contents even if its owner then turns out not to exist. Reading any other type runs commands.
+  bool has_changed_anyway(Property& property) {
+    if (status_.type != "File" || attempted_ != &property) return false;
+    try {
+      const Reading reading = resource_.read();
+      return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& again) {
+        return again->name() == property.name() && again->current() != property.current();
+      });
+    } catch (const Error&) {
+      return true;
+    }
   }
 
   /// Whether the catalog asks for what an earlier run left it with.
@@ -144,7 +159,9 @@ class Convergence {
       event.message =
           fmt::format("current_value {}, should be {} (noop)", shown_current(property), shown_desired(property));
     } else {
+      pending_.before_change(resource_, property);
       resource_.run().count_change();
+      attempted_ = &property;
       property.sync();
       event.message = property.sensitive() ? "changed [redacted] to [redacted]" : property.change_text();
     }
@@ -192,21 +209,24 @@ class Convergence {
   Resource& resource_;
   ResourceStatus& status_;
   State::Entry& history_;
+  PendingRefreshes& pending_;
   std::vector<Audit> audits_;
+  const Property* attempted_ = nullptr;
 };
 
 }  // namespace
 
-void converge(Resource& resource, ResourceStatus& status, State::Entry& history) {
+void converge(Resource& resource, ResourceStatus& status, State::Entry& history, PendingRefreshes& pending) {
   const Stopwatch stopwatch;
   try {
-    Convergence(resource, status, history).perform();
+    Convergence(resource, status, history, pending).perform();
   } catch (const Error& error) {
     const std::string reason = resource.redact(error.summary());
     resource.log(log::Level::Err, "Could not evaluate: " + reason);
     status.fail(reason);
   }
   status.seconds = stopwatch.seconds();
+  pending.after_changes(resource, status);
 }
 
 }  // namespace bunraku::engine

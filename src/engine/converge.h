@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/pending_refreshes.h"
 #include "engine/report.h"
 #include "engine/resource.h"
 #include "engine/state.h"
@@ -7,7 +8,7 @@
 namespace bunraku::engine {
 
 /// Reads one resource, syncs what differs unless it is in no-op mode, and audits it. Every change and failure is
-/// logged and added to `status`; no Error escapes.
-void converge(Resource& resource, ResourceStatus& status, State::Entry& history);
+/// logged and added to `status`; the only Error that escapes is one from `PendingRefreshes::after_changes`.
+void converge(Resource& resource, ResourceStatus& status, State::Entry& history, PendingRefreshes& pending);
 
 }  // namespace bunraku::engine

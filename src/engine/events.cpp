@@ -10,8 +10,9 @@ namespace {
 std::string refresh_phrase(size_t count) { return "'refresh' from " + counted(count, "event"); }
 
 /// Whether it succeeded.
-bool refresh_resource(Resource& resource, ResourceStatus& status, size_t event_count) {
+bool refresh_resource(Resource& resource, ResourceStatus& status, size_t event_count, PendingRefreshes& pending) {
   try {
+    pending.before_refresh(Graph::vertex_of(resource));
     resource.run().count_change();
     resource.refresh();
   } catch (const Error& error) {
@@ -21,6 +22,7 @@ bool refresh_resource(Resource& resource, ResourceStatus& status, size_t event_c
     status.fail(message);
     return false;
   }
+  pending.after_refresh(Graph::vertex_of(resource));
   const std::string message = "Triggered " + refresh_phrase(event_count);
   resource.log(log::Level::Notice, message);
   status.add({.name = "refresh", .message = message});
@@ -61,6 +63,16 @@ void EventRouter::forward(VertexId source, Queue events) {
   }
 }
 
+void EventRouter::resume(VertexId target) {
+  if (!pending_.awaits(target)) return;
+  Resource& resource = *graph_[target].resource;
+  if (!resource.refreshable()) return pending_.settle(target);
+  resource.log(log::Level::Info, "Scheduling the refresh that an earlier run did not deliver");
+  Queue& queue = queue_of(target);
+  queue.count = std::max<size_t>(queue.count, 1);
+  queue.real = queue.real || !noop_;
+}
+
 void EventRouter::publish(VertexId source, const std::vector<Event>& events) {
   if (events.empty()) return;
   const Queue batch{events.size(), std::any_of(events.begin(), events.end(),
@@ -71,6 +83,7 @@ void EventRouter::publish(VertexId source, const std::vector<Event>& events) {
   if (std::any_of(events.begin(), events.end(), [](const Event& event) { return event.invalidates_refreshes; })) {
     resource.log(log::Level::Info, "Unscheduling refresh on " + resource.reference());
     queue_of(source) = {};
+    pending_.settle(source);
   }
 }
 
@@ -86,7 +99,7 @@ void EventRouter::deliver(VertexId target, ResourceStatus* status) {
   const bool real = waiting.real && !(status != nullptr ? vertex.resource->noop() : noop_);
   if (!real) {
     log_at(vertex, log::Level::Notice, "Would have triggered " + refresh_phrase(waiting.count));
-  } else if (status != nullptr && !refresh_resource(*vertex.resource, *status, waiting.count)) {
+  } else if (status != nullptr && !refresh_resource(*vertex.resource, *status, waiting.count, pending_)) {
     return;
   }
   forward(target, {1, real});

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/graph.h"
+#include "engine/pending_refreshes.h"
 #include "engine/report.h"
 
 namespace bunraku::engine {
@@ -10,11 +11,14 @@ namespace bunraku::engine {
 /// Carries events along the graph's refreshing edges, and refreshes what they reach.
 class EventRouter {
  public:
-  EventRouter(const Graph& graph, bool noop) : graph_(graph), noop_(noop) {}
+  EventRouter(const Graph& graph, PendingRefreshes& pending, bool noop)
+      : graph_(graph), pending_(pending), noop_(noop) {}
 
+  /// Queues the refresh that an earlier run left for a resource, if there is one.
+  void resume(VertexId target);
   /// Queues the events of a vertex for those that subscribe to it.
   void publish(VertexId source, const std::vector<Event>& events);
-  /// Forgets what was queued for a vertex that is skipped.
+  /// Forgets what was queued for a vertex that is skipped. The refresh stays pending for a later run.
   void drop(VertexId target);
   /// Refreshes a vertex if events await it, and passes that on. `status` is null for the ends of a container.
   void deliver(VertexId target, ResourceStatus* status);
@@ -30,6 +34,7 @@ class EventRouter {
   Queue& queue_of(VertexId id);
 
   const Graph& graph_;
+  PendingRefreshes& pending_;
   bool noop_;
   std::vector<Queue> queues_;
 };

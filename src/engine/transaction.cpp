@@ -8,6 +8,7 @@
 #include "engine/drawings.h"
 #include "engine/events.h"
 #include "engine/failures.h"
+#include "engine/files/overwrite.h"
 #include "engine/provider_uses.h"
 #include "engine/selection.h"
 #include "engine/signals.h"
@@ -20,14 +21,15 @@ namespace {
 
 class Transaction {
  public:
-  Transaction(Run& run, State& state, Report& report, const Plan& plan)
+  Transaction(Run& run, State& state, Report& report, const Plan& plan, const std::string& origin)
       : run_(run),
         state_(state),
         report_(report),
         plan_(plan),
         graph_(run, plan),
         selection_(run, state),
-        events_(graph_, run.noop()),
+        pending_(run, graph_, origin),
+        events_(graph_, pending_, run.noop()),
         failures_(graph_, run.settings().boolean("merge_dependency_warnings")),
         providers_(run),
         trace_(run.settings().boolean("evaltrace")) {
@@ -45,6 +47,7 @@ class Transaction {
     }
     log::show_progress("");
     report_.completed = account_for_the_rest();
+    pending_.finish(report_.completed && !report_.failed_to_generate);
     providers_.finish();
   }
 
@@ -184,7 +187,8 @@ class Transaction {
       } else {
         // A neighbour whose schedule cannot be resolved fails at its own turn.
         run_.watch_late_values([&] { offer_batch(id); });
-        converge(resource, status, state_[resource.reference()]);
+        events_.resume(id);
+        converge(resource, status, state_[resource.reference()], pending_);
         if (!status.failed) events_.publish(id, status.events);
         events_.deliver(id, &status);
         if (not_generated) status.fail(*not_generated);
@@ -278,7 +282,9 @@ class Transaction {
       batched_.insert(id);
       neighbours.push_back(graph_[id].resource);
     }
-    if (neighbours.size() > 1) provider->expect(neighbours);
+    if (neighbours.size() == 1) return;
+    pending_.expect_batch(neighbours);
+    provider->expect(neighbours);
   }
 
   bool can_batch(VertexId id, const Provider* provider) {
@@ -307,6 +313,7 @@ class Transaction {
   const Plan& plan_;
   Graph graph_;
   Selection selection_;
+  PendingRefreshes pending_;
   EventRouter events_;
   FailureTracker failures_;
   ProviderUses providers_;
@@ -322,10 +329,11 @@ class Transaction {
 
 }  // namespace
 
-void apply_resources(Run& run, State& state, Report& report) {
+void apply_resources(Run& run, State& state, Report& report, const std::string& origin) {
+  restore_overwritten_files(run);
   const Plan plan = make_plan(run);
   report.failed_to_generate = !plan.generation_failures.empty();
-  Transaction transaction(run, state, report, plan);
+  Transaction transaction(run, state, report, plan, origin);
   if (const Value& version = run.catalog().version; !version.is_undef()) {
     log::info(fmt::format("Applying configuration version '{}'", ruby_to_s(version)));
   }

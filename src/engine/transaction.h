@@ -11,6 +11,9 @@ namespace bunraku::engine {
 /// A resource that fails holds back only what depends on it. Throws Error, before any change, for a dependency cycle,
 /// a failed pre-run check, or a relationship or schedule that does not exist. Once `stop_requested`, what remains is
 /// skipped and the report is not `completed`.
-void apply_resources(Run& run, State& state, Report& report);
+///
+/// It first restores any file that a killed run left half written. Refreshes that it cannot deliver are kept for the
+/// next run with the same `origin`, which names the source of the catalog; with an empty one they are not kept.
+void apply_resources(Run& run, State& state, Report& report, const std::string& origin = "");
 
 }  // namespace bunraku::engine

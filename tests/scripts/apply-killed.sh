@@ -1,10 +1,13 @@
 #!/bin/sh
-# 200 runs, each killed at a seeded random point: every file is whole and private, and the next run converges.
+# 200 runs, each killed at a seeded random point: every file is whole and private, the next run converges,
+# and no refresh is lost.
 # shellcheck source=tests/scripts/apply/common.sh
 . "$(dirname "$0")/apply/common.sh"
+needs_root "$@"
 enter_scratch
+prepare_editors
 
-cat >site.pp <<'END'
+cat "$scripts/apply/editors.pp" - >site.pp <<'END'
 file { "${t}/out": ensure => directory }
 file { "${t}/out/link": target => "file-${generation}" }
 Integer[1, 6].each |$n| {

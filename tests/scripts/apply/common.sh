@@ -36,3 +36,12 @@ said() { for words; do grep -qF -- "$words" "$T/log" || fail "nothing says: $wor
 holds() { [ "$(cat "$1")" = "$2" ] || fail "$1 holds '$(cat "$1")', not '$2'"; }
 missing() { for path; do if [ -e "$path" ] || [ -L "$path" ]; then fail "$path exists"; fi; done; }
 no_leftovers() { [ -z "$(find "$T" -name '.bunraku-*')" ] || fail 'a temporary file was left'; }
+
+# Makes the files that apply/editors.pp edits, with comments that it must keep. `linked` has a second name.
+prepare_editors() {
+  mkdir -p edited loaded
+  seq 100 | awk '{ printf "# %0120d\n", $1 }' >comments
+  for name in line linked ini host augeas; do cp comments "edited/$name"; done
+  ln edited/linked edited/linked-too
+  crontab comments
+}

@@ -1,0 +1,272 @@
+#include "engine/pending_refreshes.h"
+
+#include <algorithm>
+#include <set>
+
+#include "environment/settings.h"
+#include "support/digest.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku::engine {
+namespace {
+
+std::string short_digest(std::string_view text) {
+  constexpr size_t kLength = 16;
+  return hex_digest(Digest::Algorithm::Sha256, text).substr(0, kLength);
+}
+
+/// The reference, as JSON can hold it.
+std::string log_key(const Resource& resource) {
+  return utf8::find_invalid(resource.reference()) ? hex_encode(resource.reference()) : resource.reference();
+}
+
+bool refreshes_itself(Resource& resource) { return resource.self_refresh() && !resource.deleting(); }
+
+/// A digest of the current value, if reading that value again would prove that the property has not changed.
+std::string proof_of_no_change(Property& property) {
+  if (property.sensitive()) return "";
+  const std::string current = ruby_to_s(property.current());
+  return current == ruby_to_s(property.desired()) ? "" : short_digest(current);
+}
+
+bool is_wanted_as_it_was(const Reading& reading, const RefreshLog::Cause& cause) {
+  return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& property) {
+    return property->name().view() == cause.property && property->managed() &&
+           short_digest(ruby_to_s(property->current())) == cause.previous &&
+           short_digest(ruby_to_s(property->desired())) == cause.previous;
+  });
+}
+
+}  // namespace
+
+PendingRefreshes::PendingRefreshes(Run& run, const Graph& graph, std::string origin)
+    : run_(run),
+      graph_(graph),
+      origin_(std::move(origin)),
+      writes_(!origin_.empty() && !run.noop()),
+      directory_(run.settings(), "pending_refreshes") {
+  if (origin_.empty()) return;
+  for (const std::string& path : directory_.list()) {
+    try {
+      if (std::optional<RefreshLog> log = RefreshLog::read(path)) earlier_.push_back(std::move(*log));
+    } catch (const Error& error) {
+      log::error("Could not read the refreshes that an earlier run left: " + error.message());
+    }
+  }
+  for (RefreshLog& log : earlier_) {
+    if (!writes_ || !is_own(log)) continue;
+    for (const auto& [subscriber, cause] : log.pending()) {
+      if (!cause.property.empty()) doubtful_[cause.source].emplace_back(&log, subscriber);
+    }
+  }
+}
+
+PendingRefreshes::Marks& PendingRefreshes::marks_of(VertexId id) {
+  marks_.resize(graph_.size());
+  return marks_[id];
+}
+
+const std::string& PendingRefreshes::origin_digest() {
+  if (origin_digest_.empty()) origin_digest_ = short_digest(origin_);
+  return origin_digest_;
+}
+
+bool PendingRefreshes::subscribes(VertexId subscriber, const Resource& source) const {
+  std::vector<VertexId> unexplored{subscriber};
+  std::set<VertexId> seen;
+  while (!unexplored.empty()) {
+    const Graph::Vertex& vertex = graph_[unexplored.back()];
+    unexplored.pop_back();
+    for (const uint32_t index : vertex.in) {
+      const Graph::Edge& edge = graph_.edges()[index];
+      if (!edge.refresh || !seen.insert(edge.source).second) continue;
+      if (graph_[edge.source].resource == &source) return true;
+      if (graph_[edge.source].role != Graph::Role::Resource) unexplored.push_back(edge.source);
+    }
+  }
+  return graph_[subscriber].resource == &source;
+}
+
+bool PendingRefreshes::concerns(const RefreshLog& log, VertexId subscriber) {
+  const auto found = log.pending().find(log_key(*graph_[subscriber].resource));
+  if (found == log.pending().end()) return false;
+  if (is_own(log)) return true;
+  const Resource* source = run_.find(found->second.source);
+  return source != nullptr && subscribes(subscriber, *source);
+}
+
+bool PendingRefreshes::awaits(VertexId subscriber) {
+  return std::any_of(earlier_.begin(), earlier_.end(), [&](const auto& log) { return concerns(log, subscriber); });
+}
+
+void PendingRefreshes::note_reading(const Resource& source, const Reading& reading) {
+  const auto found = doubtful_.empty() ? doubtful_.end() : doubtful_.find(log_key(source));
+  if (found == doubtful_.end()) return;
+  for (const auto& [log, subscriber] : found->second) {
+    const auto entry = log->pending().find(subscriber);
+    if (entry != log->pending().end() && is_wanted_as_it_was(reading, entry->second)) log->strike({subscriber});
+  }
+}
+
+/// Follows refreshing edges through containers, to each vertex that `enter` accepts.
+std::vector<VertexId> PendingRefreshes::subscribers_of(VertexId source, bool with_itself,
+                                                       FunctionRef<bool(VertexId)> enter) {
+  std::vector<VertexId> subscribers;
+  std::vector<VertexId> unexplored{source};
+  std::set<VertexId> seen;
+  const auto reach = [&](VertexId id) {
+    if (!seen.insert(id).second || !enter(id)) return;
+    Resource& resource = *graph_[id].resource;
+    if (graph_[id].role != Graph::Role::Resource) {
+      unexplored.push_back(id);
+    } else if (!resource.noop() && resource.refreshable()) {
+      subscribers.push_back(id);
+    }
+  };
+  if (with_itself) reach(source);
+  while (!unexplored.empty()) {
+    const Graph::Vertex& vertex = graph_[unexplored.back()];
+    unexplored.pop_back();
+    for (const uint32_t index : vertex.out) {
+      if (const Graph::Edge& edge = graph_.edges()[index]; edge.refresh) reach(edge.target);
+    }
+  }
+  return subscribers;
+}
+
+/// So a subscriber that fails in every run does not add a file in every run.
+bool PendingRefreshes::is_kept_already(const std::string& subscriber) {
+  return std::any_of(earlier_.begin(), earlier_.end(), [&](const RefreshLog& log) {
+    const auto found = log.pending().find(subscriber);
+    return found != log.pending().end() && found->second.property.empty() && is_own(log);
+  });
+}
+
+void PendingRefreshes::keep(const std::vector<std::string>& subscribers, const RefreshLog::Cause& cause) {
+  if (subscribers.empty()) return;
+  try {
+    if (!current_.empty()) return current_.back().add(subscribers, cause);
+  } catch (const Error& error) {
+    log::debug("Starting another record of pending refreshes: " + error.message());
+  }
+  try {
+    directory_.add([&](const std::string& directory) {
+      RefreshLog log = RefreshLog::create(directory, origin_digest());
+      try {
+        log.add(subscribers, cause);
+      } catch (const Error&) {
+        log.remove_if_empty();
+        throw;
+      }
+      current_.push_back(std::move(log));
+    });
+  } catch (Error& error) {
+    throw error.prefix(fmt::format("the refresh of {} could not be recorded", subscribers.front()));
+  }
+}
+
+void PendingRefreshes::announce(VertexId source, bool with_itself, Property* property) {
+  std::vector<VertexId> reached;
+  const std::vector<VertexId> subscribers = subscribers_of(source, with_itself, [&](VertexId id) {
+    if (marks_of(id).announced < 2) reached.push_back(id);
+    return marks_of(id).announced < 2;
+  });
+  std::vector<std::string> provisional;
+  std::vector<std::string> certain;
+  for (const VertexId id : subscribers) {
+    std::string key = log_key(*graph_[id].resource);
+    if (is_kept_already(key)) continue;
+    const auto names_it = [&](const RefreshLog& log) { return log.pending().contains(key); };
+    const bool is_first = marks_of(id).announced == 0 && std::none_of(earlier_.begin(), earlier_.end(), names_it);
+    (is_first ? provisional : certain).push_back(std::move(key));
+  }
+  RefreshLog::Cause cause{.source = log_key(*graph_[source].resource)};
+  keep(certain, cause);
+  if (property != nullptr && !provisional.empty()) cause.previous = proof_of_no_change(*property);
+  if (!cause.previous.empty()) cause.property = property->name().str();
+  keep(provisional, cause);
+  for (const VertexId id : reached) ++marks_of(id).announced;
+}
+
+void PendingRefreshes::confirm(VertexId source, bool with_itself) {
+  subscribers_of(source, with_itself, [&](VertexId id) { return !std::exchange(marks_of(id).due, true); });
+}
+
+void PendingRefreshes::before_change(Resource& source, Property& property) {
+  if (!writes_) return;
+  if (std::find(batch_.begin(), batch_.end(), &source) != batch_.end()) {
+    for (const Resource* member : batch_) {
+      if (member == &source) continue;
+      announce(Graph::vertex_of(*member), false, nullptr);
+      batched_.push_back(Graph::vertex_of(*member));
+    }
+  }
+  batch_.clear();
+  announce(Graph::vertex_of(source), refreshes_itself(source), &property);
+}
+
+void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& status) {
+  if (!writes_) return;
+  const auto is_audit = [](const Event& event) { return event.status == Event::Status::Audit; };
+  const bool audited = !status.failed && std::any_of(status.events.begin(), status.events.end(), is_audit);
+  // One property may have changed though another failed. The next run will not see that change again.
+  if (status.change_count == 0 && !audited) return;
+  confirm(Graph::vertex_of(source), refreshes_itself(source));
+  if (audited) announce(Graph::vertex_of(source), false, nullptr);
+}
+
+void PendingRefreshes::before_refresh(VertexId subscriber) {
+  if (writes_) announce(subscriber, false, nullptr);
+}
+
+void PendingRefreshes::after_refresh(VertexId subscriber) {
+  if (writes_) confirm(subscriber, false);
+  settle(subscriber);
+}
+
+void PendingRefreshes::settle(VertexId subscriber) {
+  if (!writes_ || graph_[subscriber].resource->noop()) return;
+  const std::string key = log_key(*graph_[subscriber].resource);
+  for (RefreshLog& log : earlier_) {
+    if (concerns(log, subscriber)) log.strike({key});
+  }
+  for (RefreshLog& log : current_) log.strike({key});
+}
+
+void PendingRefreshes::drop_abandoned(RefreshLog& log, bool completed) {
+  const int64_t lifetime = run_.settings().integer("statettl");
+  const bool expired = !is_own(log) && lifetime != 0 && now().tv_sec - log.modified() > lifetime;
+  std::set<std::string> abandoned;
+  if (expired || (completed && is_own(log))) {
+    for (const auto& [subscriber, cause] : log.pending()) abandoned.insert(subscriber);
+  }
+  for (VertexId id = 0; id < graph_.size() && !expired && !abandoned.empty(); ++id) {
+    abandoned.erase(log_key(*graph_[id].resource));
+  }
+  for (const std::string& subscriber : abandoned) {
+    log::notice(fmt::format("Dropping the pending refresh of {}, which {}", subscriber,
+                            expired ? "no run has delivered within statettl" : "has left the catalog"));
+  }
+  log.strike({abandoned.begin(), abandoned.end()});
+  log.remove_if_empty();
+}
+
+void PendingRefreshes::finish(bool completed) {
+  if (!writes_) return;
+  for (const VertexId id : batched_) {
+    if (!graph_[id].done) confirm(id, false);
+  }
+  std::vector<std::string> uncalled_for;
+  for (VertexId id = 0; id < marks_.size(); ++id) {
+    if (marks_[id].announced == 0 || marks_[id].due || graph_[id].role != Graph::Role::Resource) continue;
+    uncalled_for.push_back(log_key(*graph_[id].resource));
+  }
+  for (RefreshLog& log : current_) {
+    log.strike(uncalled_for);
+    log.remove_if_empty();
+  }
+  for (RefreshLog& log : earlier_) drop_abandoned(log, completed);
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,134 @@
+#include "engine/refresh_log.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "catalog/catalog.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::engine {
+namespace {
+
+constexpr int64_t kRefreshLogFormat = 1;
+
+/// Starts with a newline, which ends any line that an earlier failure cut short.
+std::string log_line(Hash fields) { return "\n" + to_json(Value::hash(std::move(fields))); }
+
+Hash fields_of_line(std::string_view line) {
+  try {
+    const Value fields = line.empty() ? Value() : parse_json(line);
+    return fields.is_hash() ? fields.as_hash() : Hash();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string string_in(const Hash& fields, std::string_view key) {
+  const Value value = fields.get(key);
+  return value.is_string() ? std::string(value.as_string()) : "";
+}
+
+std::vector<std::string> strings_in(const Hash& fields, std::string_view key) {
+  std::vector<std::string> strings;
+  if (const Value list = fields.get(key); list.is_array()) {
+    for (const Value& item : list.as_array()) {
+      if (item.is_string()) strings.emplace_back(item.as_string());
+    }
+  }
+  return strings;
+}
+
+}  // namespace
+
+RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view path) {
+  Contents contents;
+  for (const std::string_view line : split(text, "\n")) {
+    const Hash fields = fields_of_line(line);
+    if (const Value format = fields.get("format"); format.is_integer()) {
+      if (format.as_integer() > kRefreshLogFormat) throw Error("state-too-new", "{} is from a newer release", path);
+      contents.origin = string_in(fields, "origin");
+    }
+    const Cause cause{string_in(fields, "source"), string_in(fields, "property"), string_in(fields, "previous")};
+    for (const std::string& subscriber : strings_in(fields, "refresh")) contents.pending[subscriber] = cause;
+    for (const std::string& subscriber : strings_in(fields, "done")) contents.pending.erase(subscriber);
+  }
+  return contents;
+}
+
+std::optional<RefreshLog> RefreshLog::read(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw system_failure("read", path);
+  struct flock holder{.l_type = F_RDLCK};
+  if (fcntl(file.get(), F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK) return std::nullopt;
+  RefreshLog log;
+  log.path_ = path;
+  log.contents_ = parse(read_all(file.get(), path), path);
+  log.modified_ = status.st_mtime;
+  return log;
+}
+
+RefreshLog RefreshLog::create(const std::string& directory, const std::string& origin) {
+  RefreshLog log;
+  log.path_ = join_path(directory, new_uuid() + ".jsonl");
+  log.contents_.origin = origin;
+  log.file_ = Descriptor(open(log.path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!log.file_) throw system_failure("write", log.path_);
+  // Not flock, which a daemon that a provider forks would inherit and hold long after the run has died.
+  const struct flock lock{.l_type = F_WRLCK};
+  fcntl(log.file_.get(), F_SETLK, &lock);
+  Hash header;
+  header.set("format", Value::integer(kRefreshLogFormat)).set("origin", Value::string(origin));
+  try {
+    write_all(log.file_.get(), to_json(Value::hash(std::move(header))), log.path_);
+  } catch (const Error&) {
+    log.remove_if_empty();
+    throw;
+  }
+  return log;
+}
+
+void RefreshLog::add(const std::vector<std::string>& subscribers, const Cause& cause) {
+  Array references;
+  for (const std::string& subscriber : subscribers) references.push_back(Value::string(subscriber));
+  Hash fields;
+  fields.set("refresh", Value::array(std::move(references))).set("source", Value::string(cause.source));
+  if (!cause.property.empty()) {
+    fields.set("property", Value::string(cause.property)).set("previous", Value::string(cause.previous));
+  }
+  write_all(file_.get(), log_line(std::move(fields)), path_);
+  if (fdatasync(file_.get()) != 0 && errno != EINVAL) throw system_failure("write", path_);
+  for (const std::string& subscriber : subscribers) contents_.pending[subscriber] = cause;
+}
+
+void RefreshLog::strike(const std::vector<std::string>& subscribers) {
+  Array struck;
+  for (const std::string& subscriber : subscribers) {
+    if (contents_.pending.erase(subscriber) > 0) struck.push_back(Value::string(subscriber));
+  }
+  if (struck.empty()) return;
+  // Removing the file works on a full disk too.
+  if (!file_ && contents_.pending.empty()) return remove_if_empty();
+  try {
+    const Descriptor opened(file_ ? -1 : open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!file_ && !opened) throw system_failure("write", path_);
+    Hash fields;
+    fields.set("done", Value::array(std::move(struck)));
+    write_all((file_ ? file_ : opened).get(), log_line(std::move(fields)), path_);
+  } catch (const Error& error) {
+    log::warning("A later run may repeat a refresh: " + error.message());
+  }
+}
+
+void RefreshLog::remove_if_empty() {
+  if (!contents_.pending.empty() || unlink(path_.c_str()) == 0 || errno == ENOENT) return;
+  log::warning("A later run may repeat a refresh: " + system_failure("remove", path_).message());
+}
+
+}  // namespace bunraku::engine
