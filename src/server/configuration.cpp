@@ -1,5 +1,7 @@
 #include "server/configuration.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "environment/settings.h"
@@ -91,7 +93,12 @@ Configuration::Configuration(const Settings& given)
       code_id_command(inherited_setting(given, "code_id_command", "versioned-code", "code-id-command")),
       code_content_command(inherited_setting(given, "code_content_command", "versioned-code", "code-content-command")),
       query_allowlist(given.list("query_allowlist")),
-      access(configured_rules(given)) {
+      access(configured_rules(given)),
+      hides_keys(given.boolean("hide_keys")) {
+  if (geteuid() == 0) {
+    own_account = Account::configured(given);
+    worker_account = Account::for_workers(given);
+  }
   // A compile also waits for the store and for programs, so a small machine has more workers than processors.
   if (workers == 0) workers = std::max<size_t>(processor_count(), 4);
   if (code_id_command.empty() != code_content_command.empty()) {

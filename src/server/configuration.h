@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "server/access/access_rules.h"
+#include "server/confinement/account.h"
 #include "value/value.h"
 
 namespace bunraku {
@@ -33,6 +35,11 @@ struct Configuration {
   std::string code_content_command;
   std::vector<std::string> query_allowlist;
   AccessRules access;
+  bool hides_keys;
+  /// Both only for a server that root has started. The first is that of the processes with the keys, unless they stay
+  /// root's. The second is that of all other workers.
+  std::optional<Account> own_account;
+  std::optional<Account> worker_account;
 
   /// The files that say whom to trust: the CA's own, or else this machine's copies.
   std::string authorities_file() const;

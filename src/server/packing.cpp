@@ -1,5 +1,9 @@
 #include "server/packing.h"
 
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstring>
 #include <type_traits>
 
@@ -81,6 +85,15 @@ void code_reply(Coder& coder, SomeReply& reply) {
                reply.route, reply.environment, reply.body);
 }
 
+bool receive_fully(int socket, void* buffer, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(buffer) + done, size - done, MSG_WAITALL));
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string encode(const Request& request) {
@@ -107,6 +120,13 @@ Reply decode_reply(std::string_view bytes) {
   Reply reply;
   code_reply(reader, reply);
   return reply;
+}
+
+std::optional<std::string> receive_message(int socket) {
+  uint64_t size = 0;
+  if (!receive_fully(socket, &size, sizeof size)) return std::nullopt;
+  std::string bytes(size, '\0');
+  return receive_fully(socket, bytes.data(), size) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 }  // namespace bunraku::server

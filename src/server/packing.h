@@ -13,4 +13,7 @@ std::string encode(const Reply& reply);
 Request decode_request(std::string_view bytes);
 Reply decode_reply(std::string_view bytes);
 
+/// Waits for the next message. Nothing once the other end has closed the socket.
+std::optional<std::string> receive_message(int socket);
+
 }  // namespace bunraku::server

@@ -26,10 +26,10 @@ constexpr Route kRoutes[] = {
     {"file_bucket_file", "GET HEAD POST PUT", "/puppet/v3/file_bucket_file/", Files, serve_bucket},
     {"environments", "GET", "/puppet/v3/environments", Files, serve_environments},
 
-    // These three need no key, and must not wait behind an autosigning program.
-    {"certificate", "GET", "/puppet-ca/v1/certificate/", Files, serve_certificate},
-    {"certificate_revocation_list", "GET", "/puppet-ca/v1/certificate_revocation_list/", Files, serve_revocations},
-    {"expirations", "GET", "/puppet-ca/v1/expirations", Files, serve_expirations},
+    {"certificate", "GET", "/puppet-ca/v1/certificate/", Certificates, serve_certificate},
+    {"certificate_revocation_list", "GET", "/puppet-ca/v1/certificate_revocation_list/", Certificates,
+     serve_revocations},
+    {"expirations", "GET", "/puppet-ca/v1/expirations", Certificates, serve_expirations},
     {"certificate_request", "GET PUT DELETE", "/puppet-ca/v1/certificate_request/", Enrolment, serve_signing_request},
     {"certificate_status", "GET PUT DELETE", "/puppet-ca/v1/certificate_status/", Authority, serve_certificate_status},
     {"certificate_statuses", "GET", "/puppet-ca/v1/certificate_statuses/", Authority, serve_certificate_statuses},
@@ -45,7 +45,7 @@ constexpr Route kRoutes[] = {
     {"share_revocations", "", "", Revocations, share_revocations},
     {"announce", "", "", Upkeep, announce_server},
     {"sweep", "", "", Upkeep, sweep_store},
-    {"renew_own_certificate", "", "", Upkeep, renew_own_certificate},
+    {"renew_own_certificate", "", "", Authority, renew_own_certificate},
 };
 
 /// puppetserver's routes for consoles and orchestrators, which no agent uses.
@@ -62,8 +62,9 @@ constexpr std::string_view kUnsupported[] = {"/puppet/v3/environment_classes",
 }  // namespace route_table
 
 std::string_view lane_name(Lane lane) {
-  constexpr std::array<std::string_view, kLaneCount> kNames{
-      "compile", "processors", "files", "records", "queries", "enrolment", "authority", "revocations", "upkeep"};
+  constexpr std::array<std::string_view, kLaneCount> kNames{"compile",     "processors",   "files",     "records",
+                                                            "queries",     "certificates", "enrolment", "authority",
+                                                            "revocations", "upkeep"};
   return kNames.at(static_cast<size_t>(lane));
 }
 

@@ -17,15 +17,20 @@ enum class Lane : uint8_t {
   Files,
   Records,
   Queries,
-  Enrolment,  ///< Open to strangers, so it must not hold up a revocation.
+  Certificates,  ///< The CA's public files, which must not wait behind an autosigning program.
+  Enrolment,     ///< Open to strangers, so it must not hold up a revocation.
   Authority,
   Revocations,
   Upkeep,
 };
-constexpr size_t kLaneCount = 9;
+constexpr size_t kLaneCount = 10;
 
 std::string_view lane_name(Lane lane);
 constexpr bool serves_one_environment(Lane lane) { return lane == Lane::Compile || lane == Lane::Processors; }
+/// Whether its workers may read the keys. They run no module code, and all other workers are confined.
+constexpr bool uses_keys(Lane lane) {
+  return lane == Lane::Certificates || lane == Lane::Enrolment || lane == Lane::Authority || lane == Lane::Revocations;
+}
 /// Whether the paths of its routes end in a node's name.
 constexpr bool is_about_one_node(Lane lane) { return lane == Lane::Compile || lane == Lane::Records; }
 

@@ -1,8 +1,6 @@
 #include "server/server.h"
 
 #include <fcntl.h>
-#include <grp.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -10,12 +8,15 @@
 #include "agent/local_files.h"
 #include "agent/own_command.h"
 #include "server/configuration.h"
+#include "server/confinement/confinement.h"
+#include "server/confinement/state_directories.h"
 #include "server/front/fork_server.h"
 #include "server/front/front.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/worker_pool.h"
 #include "wire/pki/authority.h"
 
 namespace bunraku::server {
@@ -41,23 +42,35 @@ Descriptor inherited_listener() {
   run_own_command_again(program);
 }
 
-/// Only a `user` that is given counts: a machine may have the account `puppet` and keep its code where only root reads.
-void become_configured_user(const Settings& settings) {
-  if (geteuid() != 0 || !settings.given("user")) return;
-  const std::string name = settings.string("user");
-  const passwd* account = getpwnam(name.c_str());
-  if (account == nullptr) throw Error("user-unknown", "the setting user names '{}', and there is no such user", name);
-  const uid_t user = account->pw_uid;
-  gid_t group = account->pw_gid;
-  setenv("HOME", account->pw_dir, 1);
-  if (settings.given("group")) {
-    const struct group* named = getgrnam(settings.string("group").c_str());
-    if (named == nullptr) throw Error("group-unknown", "there is no group '{}'", settings.string("group"));
-    group = named->gr_gid;
-  }
-  if (initgroups(name.c_str(), group) != 0 || setgid(group) != 0 || setuid(user) != 0) {
-    throw system_failure("become the user", name);
-  }
+/// Runs `steps` in a child, which may give up rights that this process keeps. Throws Error with what the child threw.
+void rehearse(FunctionRef<void()> steps) {
+  struct Rehearsal final : WorkerPool::Task {
+    explicit Rehearsal(FunctionRef<void()> given) : steps(given) {}
+
+    std::string perform(size_t /*team*/, std::string_view /*job*/) override {
+      try {
+        steps();
+        return "";
+      } catch (const Error& error) {
+        return error.render();
+      }
+    }
+
+    FunctionRef<void()> steps;
+  } rehearsal(steps);
+  WorkerPool pool(rehearsal, {});
+  pool.submit(0, "");
+  std::optional<WorkerPool::Outcome> outcome;
+  while (!outcome) outcome = pool.next();
+  if (!outcome->text.empty()) throw Error("server-cannot-start", "{}", outcome->text);
+}
+
+/// What would make every worker fail is better said once, and now.
+void try_confinement(const Configuration& configuration) {
+  rehearse([&] {
+    const Confinement confinement(configuration, [] {});
+    report_unusable_paths(configuration);
+  });
 }
 
 void prepare_authority(const Settings& settings) {
@@ -75,9 +88,17 @@ int run_server(const Settings& settings) {
   // For its warnings, which are of more use now than at the first request.
   read_mounts(settings, "");
   if (!listener) listener = listen_at(configuration.address, configuration.port);
-  become_configured_user(settings);
+  forbid_inspection();
+  prepare_state_directories(configuration);
   ForkServer forks(configuration, listener);
-  if (configuration.holds_ca) prepare_authority(settings);
+  if (configuration.holds_ca) {
+    rehearse([&] {
+      if (configuration.own_account) configuration.own_account->become();
+      prepare_authority(settings);
+    });
+  }
+  try_confinement(configuration);
+  if (configuration.own_account) configuration.own_account->become();
 
   // Never destroyed: the process ends or is replaced next, and libevent would free requests that others still hold.
   static Front* const front = new Front(configuration, forks, listener);

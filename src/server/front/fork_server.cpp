@@ -15,9 +15,11 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "server/work/key_relay.h"
 #include "server/work/worker.h"
 #include "support/function_ref.h"
 #include "support/log.h"
+#include "support/number_text.h"
 #include "support/process_tree.h"
 
 namespace bunraku::server {
@@ -72,11 +74,22 @@ void disregard_stop_signals() {
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaction(number, &action, nullptr);
 }
 
+/// Whoever started the server may have left any file open. Each descriptor that we opened ourselves is close-on-exec.
+void close_inherited_descriptors() {
+  for (const std::string& name : list_directory("/proc/self/fd")) {
+    const auto descriptor = static_cast<int>(leading_integer(name).value_or(0));
+    if (descriptor > STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0) close(descriptor);
+  }
+}
+
 /// Runs `work` as all that is left of a forked process.
 [[noreturn]] void run_forked(FunctionRef<void()> work) {
   try {
     work();
     _exit(0);
+  } catch (const Error& error) {
+    log::error(error.render());
+    _exit(1);
   } catch (const std::exception& error) {
     log::error(error.what());
     _exit(1);
@@ -124,22 +137,49 @@ class Nursery {
 
   /// If it cannot, the front process finds the socket closed.
   void start(const Order& order, const Descriptor& socket) {
-    const pid_t parent = getpid();
+    try {
+      Descriptor relay =
+          needs_key_relay(configuration_.settings, order.lane) ? start_relay(order, socket) : Descriptor();
+      fork_child(order.id, lane_name(order.lane), [&] {
+        // Never destroyed, since it may hold Ruby's objects.
+        static auto* const worker = new Worker(configuration_, order.lane, std::move(relay));
+        if (die_with_fork_server()) worker->serve(socket.get());
+      });
+    } catch (const Error& error) {
+      log::error(error.render());
+    }
+  }
+
+  /// Returns the worker's end of the socket to it.
+  Descriptor start_relay(const Order& order, const Descriptor& workers_socket) {
+    auto ends = connected_sockets(SOCK_STREAM);
+    fork_child(order.id, "relay", [&] {
+      close(workers_socket.get());
+      close(ends.first.get());
+      if (configuration_.own_account) configuration_.own_account->become();
+      if (die_with_fork_server()) serve_key_relay(configuration_, ends.second.get());
+    });
+    return std::move(ends.first);
+  }
+
+  void fork_child(uint64_t id, std::string_view name, FunctionRef<void()> work) {
     const pid_t process = fork();
-    if (process < 0) log::error(system_failure("start", "a worker").message());
-    if (process > 0) workers_[process] = order.id;
-    if (process != 0) return;
+    if (process < 0) throw system_failure("start", "a worker");
+    if (process > 0) {
+      workers_[process] = id;
+      return;
+    }
     run_forked([&] {
-      if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return;
-      prctl(PR_SET_NAME, fmt::format("bunraku-{}", lane_name(order.lane)).c_str());
+      prctl(PR_SET_NAME, fmt::format("bunraku-{}", name).c_str());
       close(orders_);
       close(deaths_.get());
       sigprocmask(SIG_SETMASK, &usual_signals_, nullptr);
-      // Never destroyed, since it may hold Ruby's objects.
-      static auto* const worker = new Worker(configuration_);
-      worker->serve(socket.get());
+      work();
     });
   }
+
+  /// False if it has died already. A change of user cancels this, and so must come first.
+  bool die_with_fork_server() const { return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == process_; }
 
   void reap() {
     signalfd_siginfo notice{};
@@ -154,6 +194,7 @@ class Nursery {
   }
 
   const Configuration& configuration_;
+  pid_t process_ = getpid();
   int orders_;
   Descriptor deaths_;
   sigset_t usual_signals_{};
@@ -172,6 +213,7 @@ ForkServer::ForkServer(const Configuration& configuration, const Descriptor& lis
       close(listener.get());
       close(ends.first.get());
       prctl(PR_SET_NAME, "bunraku-forker");
+      close_inherited_descriptors();
       disregard_stop_signals();
       Nursery(configuration, ends.second.get()).run();
     });

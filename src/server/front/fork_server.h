@@ -10,7 +10,8 @@
 namespace bunraku::server {
 
 /// The process that makes and ends the workers. It is a copy of this one as it was at construction, so a worker, which
-/// runs modules' Ruby, has neither keys nor other nodes' requests in its memory. No call waits for it but `stop`.
+/// runs modules' Ruby, has neither keys nor other nodes' requests in its memory. If root makes it, it stays root's, so
+/// as to confine each worker. No call waits for it but `stop`.
 class ForkServer {
  public:
   /// It does not keep `listener` open.

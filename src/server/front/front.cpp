@@ -51,6 +51,15 @@ std::optional<Reply> status_route_reply(std::string_view path, bool holds_ca, bo
   return reply;
 }
 
+/// A worker that runs module code may say anything. It must not have this process read a file for it, nor hand its
+/// request to a worker that has the keys.
+bool is_within_workers_rights(const Request& request, const Reply& reply) {
+  if (!reply.file.empty() && route_named(request.route).lane != Lane::Files) return false;
+  if (reply.kind != Reply::Kind::Forward) return true;
+  const bool own_route = reply.route == request.route || (request.route == "report" && reply.route == "processors");
+  return own_route && is_environment_name(reply.environment);
+}
+
 /// None if another file has taken its place since the worker looked at it.
 Descriptor open_replied_file(const Reply& reply) {
   Descriptor file(open(reply.file.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
@@ -166,6 +175,12 @@ std::optional<Reply> Front::answer_directly(Request& request, const Fields& quer
 }
 
 void Front::finish(const Asker& asker, Job& job, const Reply& reply) {
+  if (!is_within_workers_rights(job.request, reply)) {
+    const std::string message = fmt::format("the worker for {} asked for more than it may have", job.request.path);
+    log::error(message);
+    send(*asker, job.request, error_reply(job.request.path, 500, message));
+    return;
+  }
   Descriptor file = reply.file.empty() ? Descriptor() : open_replied_file(reply);
   if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty())) {
     send(*asker, job.request, reply, std::move(file));

@@ -62,7 +62,7 @@ Reply receive_report(Worker& worker, const Request& request) {
 
 Reply run_report_processors(Worker& worker, const Request& request) {
   return worker.code().use(request, [&](CodeBase& code) {
-    run_slow_processors(worker.configuration(), code.environment(), request.key, own_document(request, "host"));
+    run_slow_processors(worker, code.environment(), request.key, own_document(request, "host"));
     return Reply();
   });
 }

@@ -1,15 +1,13 @@
 #include "server/work/report_processors.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "engine/clock.h"
 #include "environment/environment.h"
 #include "ruby/agent/extensions.h"
+#include "server/work/key_relay.h"
+#include "server/work/worker.h"
+#include "support/file_lock.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -32,8 +30,7 @@ void write_report_file(const Settings& settings, const std::string& node, const 
   if (contains(node, "/")) throw Error("node-name-invalid", "'{}' cannot be the name of a folder", node);
   const std::string folder = join_path(settings.string("reportdir"), node);
   make_directories(folder, kFolderMode);
-  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX));
+  const Descriptor lock = lock_directory(folder);
   const std::string stem = join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M"));
   std::string path = stem + ".yaml";
   for (int number = 2; path_exists(path); ++number) path = fmt::format("{}_{:03}.yaml", stem, number);
@@ -48,31 +45,6 @@ void log_agents_messages(const std::string& node, const Value& report) {
                 .source = fmt::format("//{}/{}", node, field("source")),
                 .message = field("message")});
   }
-}
-
-void post_report(const Configuration& configuration, const Value& report) {
-  const Settings& settings = configuration.settings;
-  const std::string yaml = report_as_yaml(report);
-  const HttpRequest request{.method = "POST",
-                            .url = settings.string("reporturl"),
-                            .headers = {{"Content-Type", "application/x-yaml"}},
-                            .body = yaml,
-                            .time_limit = configuration.time_limit / 2};
-  const auto send_trusting = [&](const std::string& authorities) {
-    const TlsFiles tls{.authorities = authorities,
-                       .certificate = settings.string("hostcert"),
-                       .key = settings.string("hostprivkey"),
-                       .key_password = pki::key_password(settings)};
-    return HttpClient(settings, tls).send(request).status;
-  };
-  int status = 0;
-  try {
-    status = send_trusting(configuration.authorities_file());
-  } catch (const Error& error) {
-    if (error.name() != "http-tls" || !settings.boolean("report_include_system_store")) throw;
-    status = send_trusting("");
-  }
-  if (status / 100 != 2) throw Error("report-refused", "{} answered {}", url_for_display(request.url), status);
 }
 
 /// One that fails keeps the report from no other.
@@ -105,19 +77,42 @@ bool has_slow_processors(const Settings& settings) {
   return !std::all_of(names.begin(), names.end(), runs_with_store);
 }
 
-void run_slow_processors(const Configuration& configuration, Environment& environment, const std::string& node,
-                         const Value& report) {
+void run_slow_processors(const Worker& worker, Environment& environment, const std::string& node, const Value& report) {
   const std::unique_ptr<engine::Extensions> modules = ruby::make_extensions(environment);
-  for (const std::string& name : configuration.settings.list("reports")) {
+  for (const std::string& name : worker.settings().list("reports")) {
     if (runs_with_store(name)) continue;
     run_processor(name, node, [&] {
       if (name == "http") {
-        post_report(configuration, report);
+        worker.relay()->post_report(report_as_yaml(report));
       } else if (!modules->process_report(name, report)) {
         log::warning(fmt::format("No report named '{}' in the environment {}", name, environment.name()));
       }
     });
   }
+}
+
+void post_report(const Configuration& configuration, std::string_view yaml) {
+  const Settings& settings = configuration.settings;
+  const HttpRequest request{.method = "POST",
+                            .url = settings.string("reporturl"),
+                            .headers = {{"Content-Type", "application/x-yaml"}},
+                            .body = yaml,
+                            .time_limit = configuration.time_limit / 2};
+  const auto send_trusting = [&](const std::string& authorities) {
+    const TlsFiles tls{.authorities = authorities,
+                       .certificate = settings.string("hostcert"),
+                       .key = settings.string("hostprivkey"),
+                       .key_password = pki::key_password(settings)};
+    return HttpClient(settings, tls).send(request).status;
+  };
+  int status = 0;
+  try {
+    status = send_trusting(configuration.authorities_file());
+  } catch (const Error& error) {
+    if (error.name() != "http-tls" || !settings.boolean("report_include_system_store")) throw;
+    status = send_trusting("");
+  }
+  if (status / 100 != 2) throw Error("report-refused", "{} answered {}", url_for_display(request.url), status);
 }
 
 }  // namespace bunraku::server

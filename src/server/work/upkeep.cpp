@@ -41,13 +41,19 @@ Reply share_revocations(Worker& worker, const Request& /*request*/) {
   const std::string own = read_file_if_present(configuration.revocations_file()).value_or("");
   const auto issuers = [&] { return pki::Certificate::parse_all(issuers_pem, configuration.authorities_file()); };
   constexpr std::string_view kSharedName = "revocations";
+  // This worker may be root's, and the store belongs to the other workers' account.
+  const auto store_rights = [&] { return ActingAs(configuration.worker_account); };
   if (configuration.holds_ca) {
+    const ActingAs acting = store_rights();
     worker.store().update_shared(kSharedName, [&](const std::optional<std::string>& shared) {
       return latest_lists(issuers(), own, shared.value_or(""));
     });
     return {};
   }
-  const std::string shared = worker.store().find_shared(kSharedName).value_or(own);
+  const std::string shared = [&] {
+    const ActingAs acting = store_rights();
+    return worker.store().find_shared(kSharedName).value_or(own);
+  }();
   if (shared == own) return {};
   const std::string latest = latest_lists(issuers(), own, shared);
   if (latest == own || latest.empty()) return {};

@@ -1,16 +1,16 @@
 #include "server/work/worker.h"
 
-#include <sys/socket.h>
 #include <unistd.h>
-
-#include <cerrno>
 
 #include "classify/classification.h"
 #include "facts/facts.h"
+#include "server/confinement/confinement.h"
 #include "server/packing.h"
 #include "server/routes.h"
 #include "server/work/encodings.h"
+#include "server/work/key_relay.h"
 #include "server/work/loaded_code.h"
+#include "store/puppetdb/client.h"
 #include "store/saved_facts.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -23,20 +23,9 @@
 namespace bunraku::server {
 namespace {
 
-bool receive_fully(int socket, void* buffer, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(buffer) + done, size - done, MSG_WAITALL));
-    if (count <= 0) return false;
-    done += count;
-  }
-  return true;
-}
-
 std::optional<Request> receive_request(int socket) {
-  uint64_t size = 0;
-  if (!receive_fully(socket, &size, sizeof size)) return std::nullopt;
-  std::string bytes(size, '\0');
-  return receive_fully(socket, bytes.data(), size) ? std::optional(decode_request(bytes)) : std::nullopt;
+  const std::optional<std::string> bytes = receive_message(socket);
+  return bytes ? std::optional(decode_request(*bytes)) : std::nullopt;
 }
 
 /// The client gets the advice, but no line of the server's code.
@@ -77,7 +66,25 @@ Hash unauthenticated_data() {
 
 }  // namespace
 
-Worker::Worker(const Configuration& configuration) : configuration_(configuration) {}
+Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) : configuration_(configuration) {
+  if (relay) {
+    relay_ = std::make_unique<KeyRelay>(std::move(relay));
+    PuppetdbClient::delegate_to([this](const std::string& server, std::string_view path, std::string_view body) {
+      return relay_->post_to_puppetdb(server, path, body);
+    });
+  }
+  if (uses_keys(lane)) {
+    if (configuration.own_account) configuration.own_account->become();
+    return;
+  }
+  confinement_ = std::make_unique<Confinement>(configuration, [&] {
+    try {
+      if (lane != Lane::Files) store().database();
+    } catch (const Error& error) {
+      log::error(error.render());
+    }
+  });
+}
 
 Worker::~Worker() = default;
 
@@ -97,6 +104,7 @@ void Worker::serve(int socket) {
 
 Reply Worker::answer(const Request& request) {
   try {
+    if (confinement_ && confinement_->outdated(request.arrived)) return {.kind = Reply::Kind::Stale};
     return route_named(request.route).serve(*this, request);
   } catch (const Error& error) {
     if (means_stale_code(error)) {

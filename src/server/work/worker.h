@@ -5,6 +5,8 @@
 
 #include "server/configuration.h"
 #include "server/message.h"
+#include "server/routes.h"
+#include "support/files.h"
 
 namespace bunraku {
 class Classifier;
@@ -18,13 +20,15 @@ class OidNames;
 
 namespace bunraku::server {
 
+class Confinement;
+class KeyRelay;
 class LoadedCode;
 
-/// What a worker process keeps from one request to the next. Each part is made on first use, so a worker that
-/// compiles never reads the CA's key.
+/// What a worker process keeps from one request to the next. Each part is made on first use.
 class Worker {
  public:
-  explicit Worker(const Configuration& configuration);
+  /// Leaves this process with only the rights that `lane` needs. `relay` is the socket to its key relay, if it has one.
+  Worker(const Configuration& configuration, Lane lane, Descriptor relay);
   ~Worker();
 
   /// Answers the requests that come on `socket`, one at a time, until it is closed.
@@ -34,6 +38,8 @@ class Worker {
   const Settings& settings() const { return configuration_.settings; }
   LoadedCode& code();
   Store& store();
+  /// Null unless `needs_key_relay`.
+  const KeyRelay* relay() const { return relay_.get(); }
   /// Up to date with the inventory's files and the store's facts.
   Classifier& classifier();
   /// Throws a refusal if this server holds no CA.
@@ -48,6 +54,8 @@ class Worker {
   Reply answer(const Request& request);
 
   const Configuration& configuration_;
+  std::unique_ptr<Confinement> confinement_;
+  std::unique_ptr<KeyRelay> relay_;
   std::unique_ptr<LoadedCode> code_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<StoredFacts> saved_facts_;

@@ -18,6 +18,14 @@
 namespace bunraku {
 namespace {
 
+constexpr std::string_view kPuppetdbQueryPath = "/pdb/query/v4";
+constexpr std::string_view kPuppetdbCommandPath = "/pdb/cmd/v1?";
+
+PuppetdbClient::Delegate& puppetdb_delegate() {
+  static PuppetdbClient::Delegate delegate;
+  return delegate;
+}
+
 TlsFiles puppetdb_tls_files(const Settings& settings, const PuppetdbConfig& config) {
   TlsFiles files{.authorities = settings.string("localcacert")};
   const pki::Revocation depth = pki::revocation_depth(settings);
@@ -71,18 +79,35 @@ void PuppetdbClient::abandon_inherited_connections() {
   if (std::exchange(process_, getpid()) != getpid()) std::ignore = http_.release();
 }
 
-std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::string_view path, std::string_view body,
-                                              std::vector<std::string>& failures) {
+void PuppetdbClient::delegate_to(Delegate delegate) { puppetdb_delegate() = std::move(delegate); }
+
+HttpReply PuppetdbClient::post_for_another(const std::string& server, std::string_view path, std::string_view body) {
+  const auto has_server = [&](const std::vector<std::string>& urls) {
+    return std::find(urls.begin(), urls.end(), server) != urls.end();
+  };
+  if ((has_server(config_.server_urls) || has_server(config_.submit_only_server_urls)) &&
+      (path == kPuppetdbQueryPath || path.starts_with(kPuppetdbCommandPath))) {
+    return send(server, path, body);
+  }
+  throw Error("puppetdb-refused", "only queries and commands are sent, and only to the servers in puppetdb.conf");
+}
+
+HttpReply PuppetdbClient::send(const std::string& server, std::string_view path, std::string_view body) {
+  if (puppetdb_delegate()) return puppetdb_delegate()(server, path, body);
   abandon_inherited_connections();
   if (!http_) http_ = std::make_unique<HttpClient>(settings_, puppetdb_tls_files(settings_, config_));
+  return http_->send({.method = "POST",
+                      .url = server + std::string(path),
+                      .headers = {{"Content-Type", "application/json; charset=utf-8"}, {"Accept", "application/json"}},
+                      .body = body,
+                      .follow_redirects = false,
+                      .time_limit = static_cast<double>(config_.server_url_timeout)});
+}
+
+std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::string_view path, std::string_view body,
+                                              std::vector<std::string>& failures) {
   try {
-    HttpReply reply =
-        http_->send({.method = "POST",
-                     .url = server + std::string(path),
-                     .headers = {{"Content-Type", "application/json; charset=utf-8"}, {"Accept", "application/json"}},
-                     .body = body,
-                     .follow_redirects = false,
-                     .time_limit = static_cast<double>(config_.server_url_timeout)});
+    HttpReply reply = send(server, path, body);
     // One that is still starting has none of its routes.
     if (reply.status < 500 && reply.status != 404) return reply;
     failures.push_back(describe_reply(server, reply));
@@ -98,7 +123,7 @@ Value PuppetdbClient::query(std::string_view text) {
   std::vector<std::string> failures;
   for (size_t tries = 0; tries < config_.server_urls.size(); ++tries) {
     const size_t position = (first_reader_ + tries) % config_.server_urls.size();
-    const std::optional<HttpReply> reply = post(config_.server_urls[position], "/pdb/query/v4", body, failures);
+    const std::optional<HttpReply> reply = post(config_.server_urls[position], kPuppetdbQueryPath, body, failures);
     if (!reply) continue;
     if (config_.sticky_read_failover) first_reader_ = position;
     warn_of_failover(failures);
@@ -140,7 +165,7 @@ void PuppetdbClient::submit(std::string_view command, int version, const Value& 
                      {"certname", node},
                      {"producer-timestamp", column_text(payload.as_hash().get("producer_timestamp"))}});
   try {
-    deliver("/pdb/cmd/v1?" + fields, to_json(payload));
+    deliver(std::string(kPuppetdbCommandPath) + fields, to_json(payload));
   } catch (Error& error) {
     error.prefix(fmt::format("{} for {}", command, node));
     if (!config_.soft_write_failure) throw;

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,7 +32,14 @@ class PuppetdbClient {
   /// `certname` and a `producer_timestamp`. With `soft_write_failure`, a failure is only logged.
   void submit(std::string_view command, int version, const Value& payload);
 
+  using Delegate = std::function<HttpReply(const std::string& server, std::string_view path, std::string_view body)>;
+  /// For a process that cannot read this machine's key: from now on, every client's requests go through `delegate`.
+  static void delegate_to(Delegate delegate);
+  /// Sends such a request, provided that it is a query or a command for one of the configured servers.
+  HttpReply post_for_another(const std::string& server, std::string_view path, std::string_view body);
+
  private:
+  HttpReply send(const std::string& server, std::string_view path, std::string_view body);
   /// Nothing if that server is not in service, and then a line more in `failures`.
   std::optional<HttpReply> post(const std::string& server, std::string_view path, std::string_view body,
                                 std::vector<std::string>& failures);

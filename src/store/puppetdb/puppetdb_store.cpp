@@ -69,10 +69,6 @@ NodeStatus status_in_node_row(const Hash& row) {
   return status;
 }
 
-std::string puppetdb_config_path(const Settings& settings) {
-  return join_path(settings.string("confdir"), "puppetdb.conf");
-}
-
 class PuppetdbStore final : public Store {
  public:
   PuppetdbStore(const Settings& settings, std::string config_path, std::unique_ptr<Store> own)
@@ -225,6 +221,10 @@ class PuppetdbStore final : public Store {
 };
 
 }  // namespace
+
+std::string puppetdb_config_path(const Settings& settings) {
+  return join_path(settings.string("confdir"), "puppetdb.conf");
+}
 
 bool has_puppetdb(const Settings& settings) { return path_exists(puppetdb_config_path(settings)); }
 

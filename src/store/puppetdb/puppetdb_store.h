@@ -6,7 +6,9 @@
 
 namespace bunraku {
 
-/// Whether there is a `$confdir/puppetdb.conf`.
+/// `$confdir/puppetdb.conf`.
+std::string puppetdb_config_path(const Settings& settings);
+/// Whether that file exists.
 bool has_puppetdb(const Settings& settings);
 
 /// The site's own PuppetDB if it has one, and otherwise `own`.

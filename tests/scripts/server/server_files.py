@@ -53,14 +53,14 @@ class Files(ServerTest):
 
     def test_metadata_and_contents(self):
         path = self.folder / "modules/m/files/a+b é.txt"
-        path.chmod(0o600)
+        path.chmod(0o604)
         key = "modules/m/a+b%20%C3%A9.txt"
         self.assertEqual(self.node.get(f"file_metadata/{key}").data, {
             "path": str(path), "relative_path": None, "links": "manage", "owner": 0, "group": 0, "mode": 0o644,
             "checksum": {"type": "sha256", "value": "{sha256}" + digest(b"hello")}, "type": "file",
             "destination": None})
         own = self.node.get(f"file_metadata/{key}", source_permissions="use", checksum_type="md5").data
-        self.assertEqual((own["mode"], own["checksum"]["value"]), (0o600, "{md5}" + digest(b"hello", "md5")))
+        self.assertEqual((own["mode"], own["checksum"]["value"]), (0o604, "{md5}" + digest(b"hello", "md5")))
         path.write_text("HELLO")
         self.assertIn(digest(b"HELLO"), self.node.get(f"file_metadata/{key}").text)
         for key, contents in {key: "HELLO", "scripts/m/s": "script", "tasks/m/t.sh": "task", "share/f": "shared",

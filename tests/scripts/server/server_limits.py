@@ -39,7 +39,9 @@ class Limits(ServerTest):
         self.site = self.new_site(**settings)
         self.site.code(MISBEHAVING)
         self.node = self.site.start().enrol(A)
-        self.gate = self.site.path("gate")
+        self.site.path("gates").mkdir()
+        self.site.path("gates").chmod(0o777)
+        self.gate = self.site.path("gates/gate")
         self.pool = ThreadPoolExecutor(8)
         self.addCleanup(self.pool.shutdown)
         self.addCleanup(self.gate.touch)
@@ -50,7 +52,7 @@ class Limits(ServerTest):
     def hold_a_compile(self):
         """It ends when the gate is touched."""
         held = self.pool.submit(self.misbehave, "wait")
-        wait_for(lambda: list(self.site.root.glob("gate.*")), "the compile to begin")
+        wait_for(lambda: list(self.gate.parent.glob("gate.*")), "the compile to begin")
         return held
 
     def await_end(self, stream):

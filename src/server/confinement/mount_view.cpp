@@ -1,0 +1,146 @@
+#include "server/confinement/mount_view.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/folders.h"
+
+namespace bunraku::server {
+namespace {
+
+constexpr mode_t kOpenDirectoryMode = 0755;
+
+void bind_mount(const std::string& source, const std::string& target) {
+  if (mount(source.c_str(), target.c_str(), nullptr, MS_BIND | MS_REC, nullptr) != 0) {
+    throw system_failure("mount", target);
+  }
+}
+
+/// Mounts below it stay as they are.
+void remount_read_only(const std::string& path) {
+  constexpr unsigned long kFlags = MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV;
+  if (mount(nullptr, path.c_str(), nullptr, kFlags, nullptr) != 0) throw system_failure("protect", path);
+}
+
+void make_read_only(const std::string& path) {
+  bind_mount(path, path);
+  remount_read_only(path);
+}
+
+/// Fills `target` with a stand-in that nobody may open for each entry of `source`, so that an attempt to read one is
+/// refused and is not taken for an absence. The paths in `kept` are the real ones.
+void fill_cover(const std::string& source, const std::string& target, const std::vector<std::string>& kept) {
+  for (const std::string& name : list_directory(source)) {
+    const std::string from = join_path(source, name);
+    const std::string to = join_path(target, name);
+    struct stat status{};
+    if (lstat(from.c_str(), &status) != 0) continue;
+    const bool made = S_ISLNK(status.st_mode)   ? symlink(read_link(from).c_str(), to.c_str()) == 0
+                      : S_ISDIR(status.st_mode) ? mkdir(to.c_str(), 0) == 0
+                                                : mknod(to.c_str(), S_IFREG, 0) == 0;
+    if (!made) throw system_failure("hide", to);
+    if (std::find(kept.begin(), kept.end(), to) != kept.end()) {
+      bind_mount(from, to);
+      remount_read_only(to);
+    } else if (std::any_of(kept.begin(), kept.end(), [&](const auto& path) { return is_within(path, to); })) {
+      if (chmod(to.c_str(), kOpenDirectoryMode) != 0) throw system_failure("hide", to);
+      fill_cover(from, to, kept);
+    }
+  }
+}
+
+void cover(const std::string& path, const std::vector<std::string>& kept) {
+  const Descriptor real(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!real) {
+    // A device cannot be opened on a mount without devices.
+    bind_mount("/dev/null", path);
+    remount_read_only(path);
+    return;
+  }
+  if (mount("tmpfs", path.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") != 0) throw system_failure("hide", path);
+  fill_cover(fmt::format("/proc/self/fd/{}", real.get()), path, kept);
+}
+
+/// The program may have been built or unpacked in a home directory that the account cannot enter.
+void open_way_to_installation(const std::vector<std::string>& own, const Account& account) {
+  for (const std::string& directory : own) {
+    if (account.can_access(directory, F_OK)) continue;
+    for (const std::string& above : ancestors_of(directory)) {
+      if (!account.can_access(above, X_OK)) cover(above, own);
+    }
+  }
+}
+
+bool may_write_in(const Account& account, const std::string& directory) {
+  struct stat status{};
+  if (stat(directory.c_str(), &status) != 0) return false;
+  return status.st_uid == account.user || ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0);
+}
+
+/// A directory that was renamed would take the keys to where the next server does not hide them. A mount point cannot
+/// be renamed.
+void pin_ancestors(const std::vector<std::string>& paths, const Account& account) {
+  std::set<std::string> ancestors;
+  for (const std::string& path : paths) {
+    for (std::string& above : ancestors_of(path)) ancestors.insert(std::move(above));
+  }
+  for (const std::string& directory : ancestors) {
+    if (directory != "/" && may_write_in(account, std::string(parent_path(directory))))
+      bind_mount(directory, directory);
+  }
+}
+
+/// A new autosign.conf there would be a program that runs with the CA's rights. Subdirectories stay writable.
+void close_confdir(const ProtectedPaths& paths, const Account& account) {
+  if (!may_write_in(account, paths.confdir) || paths.confdir == parent_path(paths.store)) return;
+  for (const std::string& name : list_directory(paths.confdir)) {
+    const std::string path = join_path(paths.confdir, name);
+    if (struct stat status{}; lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) bind_mount(path, path);
+  }
+  make_read_only(paths.confdir);
+}
+
+/// Without those that an earlier cover has put out of reach.
+std::vector<std::string> still_present(std::vector<std::string> paths) {
+  std::erase_if(paths, [](const std::string& path) { return access(path.c_str(), F_OK) != 0; });
+  return paths;
+}
+
+}  // namespace
+
+bool enter_mount_namespace() {
+  return unshare(CLONE_NEWNS) == 0 && mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0;
+}
+
+void mount_protections(const ProtectedPaths& paths, const Account& account) {
+  const std::string working_directory = resolved_path(".").value_or("/");
+  open_way_to_installation(paths.installation, account);
+  const std::vector<std::string> hidden = still_present(paths.hidden);
+  std::vector<std::string> read_only = still_present(paths.configuration_files);
+  for (std::string& path : still_present(paths.agent_directories)) read_only.push_back(std::move(path));
+  std::vector<std::string> all = hidden;
+  all.insert(all.end(), read_only.begin(), read_only.end());
+  pin_ancestors(all, account);
+  close_confdir(paths, account);
+  for (const std::string& path : read_only) make_read_only(path);
+  for (const std::string& path : hidden) cover(path, paths.published);
+  // Until it is entered again, the working directory leads underneath the new mounts.
+  if (chdir(working_directory.c_str()) != 0 && chdir("/") != 0) throw system_failure("enter", "/");
+}
+
+bool has_replaced_file(const std::vector<std::string>& published) {
+  return std::any_of(published.begin(), published.end(), [](const std::string& path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0 && status.st_nlink == 0;
+  });
+}
+
+}  // namespace bunraku::server

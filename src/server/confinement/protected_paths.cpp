@@ -1,0 +1,113 @@
+#include "server/confinement/protected_paths.h"
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+
+#include "environment/settings.h"
+#include "server/configuration.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace bunraku::server {
+namespace {
+
+using PathList = std::vector<std::string>;
+
+PathList those_that_exist(const PathList& paths) {
+  PathList found;
+  for (const std::string& path : paths) {
+    const std::optional<std::string> real = path.starts_with('/') ? resolved_path(path) : std::nullopt;
+    if (real && std::find(found.begin(), found.end(), *real) == found.end()) found.push_back(*real);
+  }
+  return found;
+}
+
+PathList paths_in_settings(const Settings& settings, std::initializer_list<std::string_view> names) {
+  PathList paths;
+  for (const std::string_view name : names) paths.push_back(settings.string(name));
+  return paths;
+}
+
+bool is_within_any(std::string_view path, const PathList& directories) {
+  return std::any_of(directories.begin(), directories.end(), [&](const auto& one) { return is_within(path, one); });
+}
+
+/// A directory that also holds code or state cannot be hidden whole. Its keys are then hidden one by one.
+PathList key_directories(const Settings& settings) {
+  PathList directories = those_that_exist(paths_in_settings(settings, {"cadir", "privatekeydir", "privatedir"}));
+  const PathList needed = those_that_exist(paths_in_settings(settings, {"confdir", "codedir", "vardir"}));
+  std::sort(directories.begin(), directories.end());
+  PathList outermost;
+  for (const std::string& directory : directories) {
+    const auto inside = [&](const std::string& path) { return is_within(path, directory); };
+    if (std::none_of(needed.begin(), needed.end(), inside) && !is_within_any(directory, outermost)) {
+      outermost.push_back(directory);
+    }
+  }
+  return outermost;
+}
+
+}  // namespace
+
+ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
+  const Settings& settings = configuration.settings;
+  PathList keys = paths_in_settings(settings, {"cakey", "hostprivkey", "passfile"});
+  keys.push_back(join_path(settings.string("cadir"), "root_key.pem"));
+  secrets = those_that_exist(keys);
+  hidden = key_directories(settings);
+  for (const std::string& secret : secrets) {
+    if (!is_within_any(secret, hidden)) hidden.push_back(secret);
+  }
+  published = those_that_exist(
+      paths_in_settings(settings, {"cacert", "cacrl", "capub", "signeddir", "localcacert", "hostcrl", "hostcert"}));
+  std::erase_if(published, [&](const std::string& path) {
+    const auto inside = [&](const std::string& secret) { return is_within(secret, path); };
+    return !is_within_any(path, hidden) || std::any_of(secrets.begin(), secrets.end(), inside);
+  });
+
+  PathList files = paths_in_settings(settings, {"config", "autosign", "ssldir"});
+  files.push_back(configuration.access.origin());
+  configuration_files = those_that_exist(files);
+  const PathList state = those_that_exist(paths_in_settings(settings, {"vardir"}));
+  std::erase_if(configuration_files, [&](const auto& path) { return !state.empty() && is_within(state[0], path); });
+  confdir = resolved_path(settings.string("confdir")).value_or("");
+  agent_directories = those_that_exist(agent_directories_in_vardir(configuration));
+  installation = those_that_exist({data_path(""), library_path("")});
+  if (const std::string file = store_file(configuration); !file.empty()) {
+    const std::string directory(parent_path(file));
+    store = resolved_path(file).value_or(join_path(resolved_path(directory).value_or(directory), base_name(file)));
+  }
+}
+
+std::optional<std::string> resolved_path(const std::string& path) {
+  char real[PATH_MAX];
+  return realpath(path.c_str(), real) != nullptr ? std::optional<std::string>(real) : std::nullopt;
+}
+
+bool is_within(std::string_view path, std::string_view directory) {
+  return path == directory || path.starts_with(join_path(directory, ""));
+}
+
+std::vector<std::string> ancestors_of(std::string_view path) {
+  PathList ancestors;
+  for (size_t slash = 0; path.size() > 1 && slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    ancestors.emplace_back(path.substr(0, std::max<size_t>(slash, 1)));
+  }
+  return ancestors;
+}
+
+std::vector<std::string> agent_directories_in_vardir(const Configuration& configuration) {
+  const Settings& settings = configuration.settings;
+  PathList directories = paths_in_settings(settings, {"libdir", "pluginfactdest", "client_datadir"});
+  for (std::string& directory : settings.list("factpath")) directories.push_back(std::move(directory));
+  std::erase_if(directories, [&](const auto& path) { return parent_path(path) != settings.string("vardir"); });
+  return directories;
+}
+
+std::string store_file(const Configuration& configuration) {
+  const std::string location = configuration.settings.string("store");
+  return location.empty() || contains(location, "://") ? "" : absolute_path(location);
+}
+
+}  // namespace bunraku::server

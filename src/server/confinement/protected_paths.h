@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bunraku::server {
+
+struct Configuration;
+
+/// What a confined worker must not read or change. Each path exists, and has its links resolved.
+struct ProtectedPaths {
+  /// As the file system is now.
+  explicit ProtectedPaths(const Configuration& configuration);
+
+  /// The keys and their password.
+  std::vector<std::string> secrets;
+  /// The directories that hold them, and so perhaps their backups too; and any secret that lies elsewhere.
+  std::vector<std::string> hidden;
+  /// The certificates and revocation lists within those, which manifests do read.
+  std::vector<std::string> published;
+  /// What decides, now or at the next start, where the keys are and who may use them.
+  std::vector<std::string> configuration_files;
+  std::string confdir;
+  /// Where root's agent on this machine loads plugins and catalogs from.
+  std::vector<std::string> agent_directories;
+  /// The program's own Ruby and libraries.
+  std::vector<std::string> installation;
+  /// Empty unless the store is a file. It need not exist.
+  std::string store;
+};
+
+/// Nothing if the path leads nowhere that this process can see.
+std::optional<std::string> resolved_path(const std::string& path);
+/// Whether `path` is `directory` or lies below it, by the text alone.
+bool is_within(std::string_view path, std::string_view directory);
+/// The directories above an absolute path, from `/` down.
+std::vector<std::string> ancestors_of(std::string_view path);
+/// The directories within `vardir` that `ProtectedPaths::agent_directories` has once they exist.
+std::vector<std::string> agent_directories_in_vardir(const Configuration& configuration);
+/// The absolute path of the SQLite store, or an empty string.
+std::string store_file(const Configuration& configuration);
+
+}  // namespace bunraku::server

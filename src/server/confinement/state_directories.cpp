@@ -1,0 +1,125 @@
+#include "server/confinement/state_directories.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "environment/settings.h"
+#include "server/confinement/protected_paths.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/stack_guard.h"
+#include "wire/pki/pki_files.h"
+
+namespace bunraku::server {
+namespace {
+
+constexpr mode_t kPrivateDirectoryMode = 0750;
+
+enum class Depth : bool { EntryOnly, WholeTree };
+
+/// The account may have planted a link, to have root give it some other file. So only root's own symbolic links are
+/// followed, a file with several names is left alone, and each step goes through a descriptor.
+void give_entry(int directory, const std::string& name, const std::string& path, const Account& account, Depth depth) {
+  check_stack();
+  Descriptor file(openat(directory, name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return;
+  if (S_ISLNK(status.st_mode) && status.st_uid == 0 && status.st_nlink == 1 && directory == AT_FDCWD) {
+    file = Descriptor(open(name.c_str(), O_PATH | O_CLOEXEC));
+    if (!file || fstat(file.get(), &status) != 0) return;
+  }
+  const bool plain = S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && status.st_nlink == 1);
+  if (!plain || status.st_uid == account.user) return;
+  // A directory comes after its contents, so that the next start takes up a change that was cut short.
+  if (S_ISDIR(status.st_mode) && depth == Depth::WholeTree) {
+    for (const std::string& child : list_directory(fmt::format("/proc/self/fd/{}", file.get()))) {
+      give_entry(file.get(), child, join_path(path, child), account, depth);
+    }
+  }
+  if (fchownat(file.get(), "", account.user, account.group, AT_EMPTY_PATH) != 0) {
+    throw system_failure(fmt::format("give the user {}", account.name), path);
+  }
+}
+
+/// One that the account can write in already stays as it is: it may be shared, like /tmp.
+void give_unless_writable(const std::string& path, const Account& account, Depth depth) {
+  if (!account.can_access(path, R_OK | W_OK)) give_entry(AT_FDCWD, path, path, account, depth);
+}
+
+/// True if it was missing.
+bool make_state_directory(const std::string& path, mode_t mode) {
+  if (is_directory(path)) return false;
+  make_directories(std::string(parent_path(path)));
+  make_directories(path, mode);
+  return true;
+}
+
+void prepare_store_directory(const Configuration& configuration, const std::string& store) {
+  const std::string directory(parent_path(store));
+  const bool made = make_state_directory(directory, kPrivateDirectoryMode);
+  if (!configuration.worker_account) return;
+  const Account& account = *configuration.worker_account;
+  const std::vector<std::string> names = list_directory(directory);
+  const auto of_store = [&](const std::string& name) { return name.starts_with(base_name(store)); };
+  // Whoever can write in a directory can replace all that it holds, so one that has other uses is the site's to give.
+  if (made || is_within(directory, configuration.settings.string("vardir")) ||
+      std::all_of(names.begin(), names.end(), of_store)) {
+    give_unless_writable(directory, account, Depth::EntryOnly);
+  }
+  for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
+    give_unless_writable(store + suffix, account, Depth::EntryOnly);
+  }
+}
+
+void prepare_vardir(const Configuration& configuration) {
+  const Settings& settings = configuration.settings;
+  const std::optional<Account>& account = configuration.worker_account;
+  make_directories(settings.string("vardir"));
+  if (!account) return;
+  // These are made read-only for the workers, which could otherwise make them, and have root's agent load their code.
+  for (const std::string& directory : agent_directories_in_vardir(configuration)) {
+    make_state_directory(directory, directory == settings.string("client_datadir") ? kPrivateDirectoryMode : 0755);
+  }
+  give_unless_writable(settings.string("vardir"), *account, Depth::EntryOnly);
+}
+
+void prepare_archive(const Configuration& configuration, const std::string& directory) {
+  make_state_directory(directory, kPrivateDirectoryMode);
+  if (configuration.worker_account) give_unless_writable(directory, *configuration.worker_account, Depth::WholeTree);
+}
+
+/// The server can do without each of these, and the request that needs one then says what is wrong.
+void log_failure_of(FunctionRef<void()> step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    log::error(error.render());
+  }
+}
+
+void prepare_for_own_account(const Configuration& configuration, const Account& account) {
+  const Settings& settings = configuration.settings;
+  pki::make_ssl_folder(settings);
+  if (configuration.holds_ca) pki::make_pki_folder(settings, settings.string("cadir"), 0755);
+  if (make_state_directory(settings.string("logdir"), kPrivateDirectoryMode)) {
+    give_unless_writable(settings.string("logdir"), account, Depth::EntryOnly);
+  }
+}
+
+}  // namespace
+
+void prepare_state_directories(const Configuration& configuration) {
+  log_failure_of([&] { prepare_vardir(configuration); });
+  if (const std::string store = store_file(configuration); !store.empty()) {
+    log_failure_of([&] { prepare_store_directory(configuration, store); });
+  }
+  for (const std::string_view name : {"bucketdir", "reportdir"}) {
+    log_failure_of([&] { prepare_archive(configuration, configuration.settings.string(name)); });
+  }
+  if (configuration.own_account) prepare_for_own_account(configuration, *configuration.own_account);
+}
+
+}  // namespace bunraku::server
