@@ -69,18 +69,15 @@ bool Account::has_feature(std::string_view feature, bool natively) {
   return custom != nullptr ? custom->has_feature(feature) : natively;
 }
 
-void Account::warn_of_unsupported() {
-  for (const auto& [attribute, value] : declaration().parameters) {
-    const bool needs_libuser = attribute == "forcelocal" || attribute == "members";
-    if (!needs_libuser || !value.truthy() || module_provider() != nullptr || supports(attribute)) continue;
-    log::warning_once("libuser " + attribute.str(),
-                      fmt::format("'{}' is ignored, because libuser's tools are not installed", attribute.view()),
-                      location());
-  }
+void Account::check_local_creation(bool known_elsewhere) {
+  if (!known_elsewhere || uses_libuser()) return;
+  throw Error(
+      "libuser-missing",
+      "'{}' comes from a directory service; for a local {} of the same name, 'forcelocal' needs libuser's tools",
+      name(), type().schema().name.view());
 }
 
 Reading Account::read() {
-  warn_of_unsupported();
   ModuleProvider* custom = module_provider();
   const std::optional<Hash> found = custom == nullptr ? look_up() : std::nullopt;
   Reading reading{.present = custom != nullptr ? custom->call(*this, "exists?", {}).truthy() : found.has_value()};
@@ -109,6 +106,8 @@ void Account::set_presence(bool present) {
   } else {
     destroy();
   }
+  if (!present) return;
+  for (const std::string& group : groups_to_join_) run_tool({"gpasswd", "-a", name(), "--", group}, tool_options());
 }
 
 void Account::change(Symbol property, const Value& value) {

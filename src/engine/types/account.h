@@ -21,6 +21,8 @@ class Account : public ResourceWithProvider {
   /// These go to whichever provider the account has.
   void set_presence(bool present);
   void change(Symbol property, const Value& value);
+  /// For a user who does not exist yet, and is among the `members` of a group that has its turn first.
+  void join_when_created(std::string group) { groups_to_join_.push_back(std::move(group)); }
 
  protected:
   /// Whether `ensure` is present when it is not given.
@@ -38,20 +40,23 @@ class Account : public ResourceWithProvider {
 
   /// Whether `forcelocal` is in effect.
   bool local() { return force_local_ && supports("forcelocal"); }
+  /// Only libuser's tools can make a local account with a name that a directory service has. Otherwise the usual
+  /// tools serve for `forcelocal` too, since they change nothing but the local files.
+  bool uses_libuser() { return local() && has_libuser(); }
+  /// Throws Error if `known_elsewhere` keeps a local account from being created.
+  void check_local_creation(bool known_elsewhere);
   /// Runs a tool, with the account's name as its last argument.
   void run_on_account(std::vector<std::string> arguments);
   /// Whether the provider has a feature, where the system's tools have it if `natively`.
   bool has_feature(std::string_view feature, bool natively);
-  /// Whether libuser's tools, which `forcelocal` and a group's `members` need, are installed.
   static bool has_libuser();
 
   bool allow_duplicate_ = false;
   bool system_ = false;
 
  private:
-  void warn_of_unsupported();
-
   bool force_local_ = false;
+  std::vector<std::string> groups_to_join_;
 };
 
 /// A property that is in sync if it equals any of the values that the manifest offers.

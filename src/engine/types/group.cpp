@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "engine/types/account.h"
@@ -11,9 +13,9 @@ namespace {
 
 class MembersProperty final : public AccountProperty {
  public:
-  MembersProperty(Account& group, Value current, bool exclusive)
+  MembersProperty(Account& group, Value current, Value wanted, bool exclusive)
       : AccountProperty(group, Symbol("members"), std::move(current)), exclusive_(exclusive) {
-    if (!group.declared(name_).is_undef()) desired_ = Value::array(offered_);
+    desired_ = std::move(wanted);
   }
 
   bool in_sync() override { return merged_names(current_, {}, false) == merged_names(current_, desired_, exclusive_); }
@@ -40,14 +42,16 @@ class Group final : public Account {
   bool present_by_default() override { return true; }
 
   bool supports(std::string_view attribute) override {
-    if (attribute == "members") return has_feature("manages_members", has_libuser());
-    if (attribute == "forcelocal") return has_feature("manages_local_users_and_groups", has_libuser());
+    // As in Puppet, `resource` and `audit => all` list the members only where libuser is installed.
+    if (attribute == "members") return has_feature("manages_members", !declared(attribute).is_undef() || has_libuser());
+    if (attribute == "forcelocal") return has_feature("manages_local_users_and_groups", true);
     return attribute != "attributes" || has_feature("manages_aix_lam", false);
   }
 
   std::unique_ptr<Property> make_property(Symbol name, Value current) override {
-    if (name == "members") return std::make_unique<MembersProperty>(*this, std::move(current), exclusive_members_);
-    return std::make_unique<AccountProperty>(*this, name, std::move(current));
+    if (name != "members") return std::make_unique<AccountProperty>(*this, name, std::move(current));
+    members_ = members_for_now(current);
+    return std::make_unique<MembersProperty>(*this, std::move(current), members_, exclusive_members_);
   }
 
   std::optional<Hash> look_up() override {
@@ -57,21 +61,22 @@ class Group final : public Account {
   }
 
   void create() override {
-    std::vector<std::string> command{local() ? "lgroupadd" : "groupadd"};
+    check_local_creation(local() && group_named(name()));
+    std::vector<std::string> command{uses_libuser() ? "lgroupadd" : "groupadd"};
     if (const Value gid = get("gid"); gid.is_integer()) add_gid(command, gid);
     if (system_) command.emplace_back("-r");
     run_on_account(command);
-    if (!declared("members").is_undef() && supports("members")) modify(Symbol("members"), declared("members"));
+    if (!members_.is_undef()) modify(Symbol("members"), members_);
   }
 
-  void destroy() override { run_on_account({local() ? "lgroupdel" : "groupdel"}); }
+  void destroy() override { run_on_account({uses_libuser() ? "lgroupdel" : "groupdel"}); }
 
   void modify(Symbol property, const Value& value) override {
     if (property == "members") {
       change_members(merged_names({}, value, true));
       return;
     }
-    std::vector<std::string> command{local() ? "lgroupmod" : "groupmod"};
+    std::vector<std::string> command{uses_libuser() ? "lgroupmod" : "groupmod"};
     add_gid(command, value);
     run_on_account(command);
   }
@@ -79,7 +84,7 @@ class Group final : public Account {
  private:
   void add_gid(std::vector<std::string>& command, const Value& gid) {
     command.insert(command.end(), {"-g", ruby_to_s(gid)});
-    if (!local()) {
+    if (!uses_libuser()) {
       if (allow_duplicate_) command.emplace_back("-o");
       return;
     }
@@ -90,17 +95,47 @@ class Group final : public Account {
     }
   }
 
-  /// Those who stay are never out of the group, even briefly.
-  void change_members(const std::vector<std::string>& wanted) {
-    for (const std::string& member : wanted) {
-      if (!user_named(member)) throw Error("user-unknown", "Could not find user {}", member);
+  /// `members`, less the users that the catalog has yet to create. They may need the group first, so they join later.
+  Value members_for_now(const Value& current) {
+    const Value given = declared("members");
+    if (given.is_undef()) return given;
+    if (module_provider() != nullptr) return Value::array(items_of(given));
+    const std::vector<std::string> listed = merged_names(current, {}, false);
+    std::vector<std::string> members;
+    for (std::string& member : merged_names({}, given, true)) {
+      const bool known = std::binary_search(listed.begin(), listed.end(), member) || user_named(member);
+      auto* user = known ? nullptr : dynamic_cast<Account*>(run().find("User", member));
+      if (user == nullptr || (!user->awaits_deferred() && user->get("ensure") != "present")) {
+        members.push_back(std::move(member));
+      } else if (!noop() && !deleting()) {
+        user->join_when_created(name());
+      }
     }
-    std::vector<std::string> unwanted = group_named(name(), true).value_or(GroupEntry()).members;
-    for (const std::string& member : wanted) std::erase(unwanted, member);
-    if (exclusive_members_ && !unwanted.empty()) run_on_account({"lgroupmod", "-m", join(unwanted, ",")});
-    if (!wanted.empty()) run_on_account({"lgroupmod", "-M", join(wanted, ",")});
+    return Value::strings(members);
   }
 
+  /// One at a time, so that those who stay are never out of the group, and an unknown user hinders no other change.
+  void change_members(const std::vector<std::string>& wanted) {
+    const std::vector<std::string> listed =
+        merged_names(Value::strings(group_named(name(), true).value_or(GroupEntry()).members), {}, false);
+    for (const std::string& member : listed) {
+      if (exclusive_members_ && !std::binary_search(wanted.begin(), wanted.end(), member)) {
+        run_on_account({"gpasswd", "-d", member});
+      }
+    }
+    std::vector<std::string> unknown;
+    for (const std::string& member : wanted) {
+      if (std::binary_search(listed.begin(), listed.end(), member)) continue;
+      if (user_named(member)) {
+        run_on_account({"gpasswd", "-a", member});
+      } else {
+        unknown.push_back(member);
+      }
+    }
+    if (!unknown.empty()) throw Error("user-unknown", "Could not find user {}", join(unknown, ", "));
+  }
+
+  Value members_;
   bool exclusive_members_ = false;
 };
 

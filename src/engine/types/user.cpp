@@ -178,7 +178,7 @@ class User final : public Account {
   }
 
   bool supports(std::string_view attribute) override {
-    if (attribute == "forcelocal") return has_feature("manages_local_users_and_groups", has_libuser());
+    if (attribute == "forcelocal") return has_feature("manages_local_users_and_groups", true);
     for (const UserFeature& row : kUserFeatures) {
       if (contains(row.attributes, fmt::format(" {} ", attribute))) return has_feature(row.feature, row.native);
     }
@@ -213,19 +213,20 @@ class User final : public Account {
   }
 
   void create() override {
-    std::vector<std::string> command{local() ? "luseradd" : "useradd"};
+    check_local_creation(local() && user_named(name()));
+    std::vector<std::string> command{uses_libuser() ? "luseradd" : "useradd"};
     if (wanted("gid").is_undef() && group_named(name())) command.insert(command.end(), {"-g", name()});
     std::vector<Symbol> afterwards;
     for (const UserOption& option : kUserOptions) {
       const Value value = wanted(option.property);
       if (value.is_undef() || value == "") continue;
-      if (option.is_age || (local() && !libuser_handles(option.property))) {
+      if (option.is_age || (uses_libuser() && !libuser_handles(option.property))) {
         afterwards.emplace_back(option.property);
       } else {
         add_option(command, option, value);
       }
     }
-    if (!manage_home_ || !local()) command.emplace_back(manage_home_ ? "-m" : "-M");
+    if (!manage_home_ || !uses_libuser()) command.emplace_back(manage_home_ ? "-m" : "-M");
     if (system_) command.emplace_back("-r");
     run_on_account(command);
     if (!wanted("password").is_undef()) afterwards.emplace_back("password");
@@ -233,7 +234,7 @@ class User final : public Account {
   }
 
   void destroy() override {
-    std::vector<std::string> command{local() ? "luserdel" : "userdel"};
+    std::vector<std::string> command{uses_libuser() ? "luserdel" : "userdel"};
     if (manage_home_) command.emplace_back("-r");
     run_on_account(command);
   }
@@ -246,7 +247,7 @@ class User final : public Account {
     }
     for (const UserOption& option : kUserOptions) {
       if (property != option.property) continue;
-      const std::string prefix = local() && libuser_handles(property) ? "l" : "";
+      const std::string prefix = uses_libuser() && libuser_handles(property) ? "l" : "";
       std::vector<std::string> command{prefix + (option.is_age ? "chage" : "usermod")};
       add_option(command, option, value);
       run_on_account(command);
@@ -276,9 +277,9 @@ class User final : public Account {
     }
     command.insert(command.end(), {option.flag, text});
     if (option.property != "uid") return;
-    if (allow_duplicate_ && !local()) command.emplace_back("-o");
+    if (allow_duplicate_ && !uses_libuser()) command.emplace_back("-o");
     // libuser's tools take a number twice without being asked to.
-    for (const UserEntry& other : !allow_duplicate_ && local() ? all_users(true) : std::vector<UserEntry>()) {
+    for (const UserEntry& other : !allow_duplicate_ && uses_libuser() ? all_users(true) : std::vector<UserEntry>()) {
       if (other.uid == integer_in(value))
         throw Error("uid-taken", "UID {} is taken; set allowdupe to share it", other.uid);
     }
