@@ -10,6 +10,15 @@
 namespace bunraku::engine {
 namespace {
 
+std::optional<time_t> date_in_header(const StringMap<std::string>& headers, std::string_view name) {
+  tm fields{};
+  const auto found = headers.find(name);
+  if (found == headers.end() || strptime(found->second.c_str(), "%a, %d %b %Y %T", &fields) == nullptr) {
+    return std::nullopt;
+  }
+  return timegm(&fields);
+}
+
 std::optional<Checksum> checksum_in_headers(const StringMap<std::string>& headers, const ChecksumKind& kind) {
   if (const auto found = headers.find(fmt::format("x-checksum-{}", kind.name)); found != headers.end()) {
     if (kind.accepts(found->second)) return Checksum{&kind, ascii_lower(found->second)};
@@ -18,12 +27,10 @@ std::optional<Checksum> checksum_in_headers(const StringMap<std::string>& header
     return Checksum{&kind, hex_encode(base64_decode_lenient(found->second))};
   }
   if (kind.name != "mtime") return std::nullopt;
-  tm fields{};
-  const auto modified = headers.find("last-modified");
-  if (modified == headers.end() || strptime(modified->second.c_str(), "%a, %d %b %Y %T", &fields) == nullptr) {
-    return Checksum{&kind, ruby_time(now().tv_sec)};
-  }
-  return Checksum{&kind, format_utc(timegm(&fields), "%F %T UTC")};
+  // A page that is made for each request is dated at that request, which says nothing of its contents.
+  const std::optional<time_t> modified = date_in_header(headers, "last-modified");
+  if (!modified || *modified + 1 >= date_in_header(headers, "date").value_or(now().tv_sec)) return std::nullopt;
+  return Checksum{&kind, format_utc(*modified, "%F %T UTC")};
 }
 
 std::optional<SourceFile> find_remote_source(Run& run, std::string_view url, const ChecksumKind* preferred) {

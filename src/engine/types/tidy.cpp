@@ -74,29 +74,30 @@ class Tidy final : public Resource {
     std::vector<TreeEntry> entries = list_tree(path_, tree_);
     entries.insert(entries.begin(), {"", *status});
     std::vector<Resource*> removals;
-    StringMap<Resource*> by_path;
-    for (const auto& [relative_path, entry_status] : entries) {
-      const std::string path = relative_path.empty() ? path_ : join_path(path_, relative_path);
-      const auto holder = by_path.find(parent_path(path));
-      if (!is_untidy(path, entry_status)) {
-        if (holder != by_path.end()) warn_of_loss(holder->first, path);
-        continue;
+    // By directory, the removals of its entries, which come before it in this order.
+    StringMap<std::vector<Resource*>> contents;
+    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+      const std::string path = entry->relative_path.empty() ? path_ : join_path(path_, entry->relative_path);
+      if (!is_untidy(path, entry->status)) continue;
+      const bool directory = S_ISDIR(entry->status.st_mode);
+      if (directory && count_entries(path) != contents[path].size()) continue;
+      Resource& removal = removal_of(path, entry->status);
+      if (directory) {
+        for (Resource* inner : contents[path]) run().add_edge(*inner, removal, false);
       }
-      removals.push_back(&removal_of(path));
-      if (holder != by_path.end()) run().add_edge(*removals.back(), *holder->second, false);
-      by_path.emplace(path, removals.back());
+      contents[std::string(parent_path(path))].push_back(&removal);
+      removals.push_back(&removal);
     }
     if (!removals.empty()) log(log::Level::Notice, fmt::format("Tidying {} files", removals.size()));
-    std::reverse(removals.begin(), removals.end());
     return removals;
   }
 
  private:
-  static void warn_of_loss(const std::string& folder, const std::string& path) {
-    log::warning_once("tidy " + folder,
-                      fmt::format("tidy with rmdirs removes {} whole, with {} and whatever else in it "
-                                  "would have been kept",
-                                  folder, base_name(path)));
+  /// The listing may stop at a depth, so the directory itself is asked.
+  size_t count_entries(const std::string& directory) const {
+    LinkRules links = tree_.links;
+    links.sealed_from = path_.size();
+    return Place::require(directory, links).children().size();
   }
 
   bool is_untidy(const std::string& path, const FileStatus& status) const {
@@ -105,7 +106,10 @@ class Tidy final : public Resource {
     };
     if (S_ISDIR(status.st_mode) && !removes_folders_) return false;
     if (!declared("matches").is_undef() && std::none_of(patterns_.begin(), patterns_.end(), matches)) return false;
-    if (run().find("File", path) != nullptr) return false;
+    return is_old_or_large(status) && !is_wanted_by_catalog(run(), path);
+  }
+
+  bool is_old_or_large(const FileStatus& status) const {
     if (!age_ && !size_) return true;
     return (age_ && now().tv_sec - time_of(status) >= *age_) || (size_ && status.st_size >= *size_);
   }
@@ -115,13 +119,19 @@ class Tidy final : public Resource {
     return clock_ == "mtime" ? status.st_mtime : status.st_ctime;
   }
 
-  Resource& removal_of(const std::string& path) {
-    CatalogResource declaration{.type = Symbol("File"), .title = path};
-    declaration.set(Symbol("ensure"), absent());
-    declaration.set(Symbol("force"), Value::boolean(true));
-    Resource& file = make_tree_member(run(), std::move(declaration), path_.size());
+  Resource& removal_of(const std::string& path, const FileStatus& listed) {
+    // An earlier resource may write the file anew. Removing a directory's entries changes that directory's times.
+    const auto still_untidy = [this, listed](const FileStatus& status) {
+      if (S_ISDIR(status.st_mode) || S_ISDIR(listed.st_mode))
+        return S_ISDIR(status.st_mode) && same_file(status, listed);
+      const bool unchanged = same_file(status, listed) && status.st_mtime == listed.st_mtime;
+      // Writing leaves the access time as it was.
+      FileStatus current = status;
+      current.st_atime = std::max(status.st_atime, status.st_mtime);
+      return unchanged || is_old_or_large(current);
+    };
+    Resource& file = make_tidy_removal(run(), path, path_.size(), still_untidy);
     file.copy_metaparameters(*this);
-    file.mark_purging();
     return file;
   }
 

@@ -11,6 +11,12 @@ namespace bunraku::engine {
 Content::Content(Producer produce, const ChecksumKind& kind, std::optional<Checksum> stated)
     : produce_(std::move(produce)), kind_(stated ? *stated->kind : kind), checksum_(std::move(stated)) {}
 
+Content Content::changeable(Producer produce, const ChecksumKind& kind) {
+  Content content(std::move(produce), kind.algorithm ? kind : *ChecksumKind::named("sha256"));
+  content.changeable_ = true;
+  return content;
+}
+
 const Checksum& Content::checksum() {
   if (!checksum_) read([](std::string_view /*piece*/) {});
   return checksum_.value();  // NOLINT(bugprone-unchecked-optional-access): `read` sets it.
@@ -23,7 +29,7 @@ void Content::read(ByteSink sink) {
     sink(piece);
   });
   Checksum actual = sum.finish();
-  if (!checksum_) {
+  if (!checksum_ || changeable_) {
     checksum_ = std::move(actual);
   } else if (kind_.algorithm && actual.value != checksum_->value) {
     throw Error("checksum-mismatch", "the new contents have the checksum {} and not {}, so they were discarded",
@@ -32,7 +38,7 @@ void Content::read(ByteSink sink) {
 }
 
 bool Content::is_held_by(const Place& file, const FileStatus& status) {
-  if (checksum_ || kind_.lite) return checksum_of_file(kind_, file, status).satisfies(checksum());
+  if (checksum_ || kind_.lite || changeable_) return checksum_of_file(kind_, file, status).satisfies(checksum());
   // Comparing bytes gives the same answer as comparing digests, several times sooner.
   const Descriptor existing = file.open_file();
   char buffer[65536];

@@ -16,6 +16,10 @@ class Content {
   /// have it.
   Content(Producer produce, const ChecksumKind& kind, std::optional<Checksum> stated = {});
 
+  /// For a web page with no date or checksum, which may differ from one request to the next. Its checksum is that of
+  /// the last reading.
+  static Content changeable(Producer produce, const ChecksumKind& kind);
+
   const ChecksumKind& kind() const { return kind_; }
   const Checksum& checksum();
   /// Throws Error, after the last piece, if they do not have the checksum that they had before or were said to have.
@@ -27,6 +31,7 @@ class Content {
   Producer produce_;
   const ChecksumKind& kind_;
   std::optional<Checksum> checksum_;
+  bool changeable_ = false;
 };
 
 }  // namespace bunraku::engine

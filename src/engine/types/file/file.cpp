@@ -17,10 +17,28 @@ namespace {
 constexpr std::string_view kNotInherited =
     " path ensure recurse recurselimit max_files target alias source require subscribe before notify ";
 
+class FileType final : public TypeWithProviders {
+ public:
+  FileType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema), owners_(run) {
+    fix_default_provider(add_provider(std::make_unique<Provider>(Symbol("posix"))));
+    add_foreign_providers("windows");
+  }
+
+  std::unique_ptr<Resource> make(CatalogResource declaration) override;
+
+  OwnerCache& owners() { return owners_; }
+  /// Whether the catalog asks for something below a directory.
+  bool manages_below(const std::string& directory);
+
+ private:
+  OwnerCache owners_;
+  StringSet managed_ancestors_;
+  size_t indexed_ = 0;
+};
+
 class File final : public ResourceWithProvider {
  public:
-  File(TypeWithProviders& type, CatalogResource declaration, OwnerCache& owners)
-      : ResourceWithProvider(type, std::move(declaration)), owners_(owners) {}
+  using ResourceWithProvider::ResourceWithProvider;
 
   void configure() override {
     ResourceWithProvider::configure();
@@ -29,6 +47,7 @@ class File final : public ResourceWithProvider {
     FileSpec before = std::exchange(spec_, parse_file_spec(*this));
     spec_.tree.links.sealed_from = before.tree.links.sealed_from;
     spec_.found_source = std::move(before.found_source);
+    spec_.still_untidy = std::move(before.still_untidy);
   }
 
   void resolve(std::string_view name) override {
@@ -95,8 +114,10 @@ class File final : public ResourceWithProvider {
     if (result.mirrors_target) spec_.ensure = "directory";
     std::vector<Resource*> files;
     for (auto& [path, member] : result.members) {
+      // A forced purge would take the managed files with their directory.
+      if (member.ensure == "absent" && spec_.force && file_type().manages_below(path)) continue;
       auto& file = static_cast<File&>(run().create(member_declaration(path, member)));
-      if (!spec_.tree.links.follow_last) file.seal_below(spec_.path.size());
+      if (!spec_.tree.links.follow_last) file.spec_.tree.links.sealed_from = spec_.path.size();
       if (member.ensure == "absent") file.mark_purging();
       file.spec_.found_source = std::move(member.source);
       files.push_back(&file);
@@ -104,11 +125,33 @@ class File final : public ResourceWithProvider {
     return files;
   }
 
-  Reading read() override { return read_file_properties(std::make_shared<ManagedFile>(*this, spec_, owners_)); }
+  Reading read() override {
+    return read_file_properties(std::make_shared<ManagedFile>(*this, spec_, file_type().owners()));
+  }
 
-  void seal_below(size_t root_length) { spec_.tree.links.sealed_from = root_length; }
+  FileSpec& spec() { return spec_; }
+
+  /// Whether its recursion copies or links something to `path`.
+  bool supplies(const std::string& path) {
+    resolve("recurse");
+    if (spec_.recursion == FileSpec::Recursion::None) return false;
+    if (!supplied_) {
+      resolve_all();
+      StringSet paths;
+      if (!spec_.sources.empty() || !spec_.targets.empty()) {
+        const RecursionResult result = plan_recursion(*this, spec_);
+        for (const auto& [member_path, member] : result.members) {
+          if (member.source || (!member.ensure.empty() && member.ensure != "absent")) paths.insert(member_path);
+        }
+      }
+      supplied_ = std::move(paths);
+    }
+    return supplied_->contains(path);
+  }
 
  private:
+  FileType& file_type() const { return static_cast<FileType&>(type()); }
+
   CatalogResource member_declaration(const std::string& path, const TreeMember& member) const {
     CatalogResource child{.type = declaration().type, .title = path};
     for (const auto& [name, value] : declaration().parameters) {
@@ -122,31 +165,49 @@ class File final : public ResourceWithProvider {
     return child;
   }
 
-  OwnerCache& owners_;
   FileSpec spec_;
+  std::optional<StringSet> supplied_;
 };
 
-class FileType final : public TypeWithProviders {
- public:
-  FileType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema), owners_(run) {
-    fix_default_provider(add_provider(std::make_unique<Provider>(Symbol("posix"))));
-    add_foreign_providers("windows");
-  }
+std::unique_ptr<Resource> FileType::make(CatalogResource declaration) {
+  return std::make_unique<File>(*this, std::move(declaration));
+}
 
-  std::unique_ptr<Resource> make(CatalogResource declaration) override {
-    return std::make_unique<File>(*this, std::move(declaration), owners_);
+bool FileType::manages_below(const std::string& directory) {
+  for (; indexed_ < run().resources().size(); ++indexed_) {
+    Resource& resource = *run().resources()[indexed_];
+    if (&resource.type() != this) continue;
+    const FileSpec& spec = static_cast<File&>(resource).spec();
+    if (spec.ensure == "absent") continue;
+    std::string_view path = spec.path;
+    while (path != "/" && managed_ancestors_.emplace(path = parent_path(path)).second) {
+    }
   }
-
- private:
-  OwnerCache owners_;
-};
+  return managed_ancestors_.contains(directory);
+}
 
 }  // namespace
 
-Resource& make_tree_member(Run& run, CatalogResource declaration, size_t root_length) {
+Resource& make_tidy_removal(Run& run, const std::string& path, size_t root_length,
+                            std::function<bool(const FileStatus&)> still_untidy) {
+  CatalogResource declaration{.type = Symbol("File"), .title = path};
+  declaration.set(Symbol("ensure"), absent());
   auto& file = static_cast<File&>(run.create(std::move(declaration)));
-  file.seal_below(root_length);
+  file.spec().tree.links.sealed_from = root_length;
+  file.spec().still_untidy = std::move(still_untidy);
+  file.mark_purging();
   return file;
+}
+
+bool is_wanted_by_catalog(Run& run, const std::string& path) {
+  if (run.find("File", path) != nullptr) return true;
+  if (static_cast<FileType*>(run.find_type("file"))->manages_below(path)) return true;
+  // A recursion leaves out whatever is below another file resource, so only the nearest counts.
+  for (std::string_view above = path; above != "/";) {
+    above = parent_path(above);
+    if (auto* file = dynamic_cast<File*>(run.find("File", above))) return file->supplies(path);
+  }
+  return false;
 }
 
 std::unique_ptr<ResourceType> make_file_type(Run& run, const TypeSchema& schema) {

@@ -39,7 +39,8 @@ class FileEnsure final : public FileProperty {
   }
 
   bool in_sync() override {
-    return (file_->exists() && (!spec_.replace || spec_.ensure == "present")) || current_ == spec_.ensure;
+    if ((file_->exists() && (!spec_.replace || spec_.ensure == "present")) || current_ == spec_.ensure) return true;
+    return spec_.ensure == "absent" && file_->is_spared();
   }
 
   void sync() override {
@@ -236,7 +237,8 @@ void add_label_parts(Reading& reading, const SharedFile& file) {
 Reading read_file_properties(const SharedFile& file) {
   const FileSpec& spec = file->spec();
   const bool audited = !file->resource().audited().empty();
-  Reading reading{.present = file->exists()};
+  // What is spared from removal does not get the owner or mode of the resource that was to remove it.
+  Reading reading{.present = file->exists() && (spec.ensure != "absent" || !spec.replace)};
   auto& properties = reading.properties;
   properties.push_back(std::make_unique<FileEnsure>(file));
   if (audited || file->content() != nullptr) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,8 @@ struct FileSpec {
   bool all_sources = false;
   /// The source, where a recursion has found it already.
   std::optional<SourceFile> found_source;
+  /// Only for what a `tidy` removes: whether the file, as it is by its turn, still matches. A directory must be empty.
+  std::function<bool(const FileStatus&)> still_untidy;
 };
 
 /// How to look for the sources of `file`.

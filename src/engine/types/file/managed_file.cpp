@@ -1,8 +1,10 @@
 #include "engine/types/file/managed_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "engine/files/http.h"
 #include "engine/files/mode.h"
@@ -97,8 +99,13 @@ void ManagedFile::adopt_source() {
   if (!source.remote) adopt_permissions(source.status);
   if (kind != "file") return;
   std::optional<Checksum> stated = source.stated_checksum;
+  const auto produce = [source](ByteSink sink) { read_source_file(source, sink); };
+  if (!stated && source.remote) {
+    content_.emplace(Content::changeable(produce, *spec_.checksum));
+    return;
+  }
   if (!stated && spec_.checksum->is_time()) stated = checksum_of_file(*spec_.checksum, source.place(), source.status);
-  content_.emplace([source](ByteSink sink) { read_source_file(source, sink); }, *spec_.checksum, stated);
+  content_.emplace(produce, *spec_.checksum, stated);
 }
 
 void ManagedFile::adopt_permissions(const FileStatus& source) {
@@ -168,22 +175,31 @@ Place ManagedFile::prepare_replacement() {
   if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) {
     throw Error("file-is-device", "{} is a device, which is never removed", spec_.path);
   }
-  if (!S_ISDIR(status.st_mode) || spec_.force) return entry;
-  resource_.log(log::Level::Notice, std::string(kFolderKept));
-  if (spec_.ensure == "absent") return entry;
+  if (!S_ISDIR(status.st_mode) || spec_.force || spec_.still_untidy) return entry;
   // Puppet tries twice, and says so twice.
+  resource_.log(log::Level::Notice, std::string(kFolderKept));
   resource_.log(log::Level::Notice, std::string(kFolderKept));
   throw Error("folder-in-the-way", "{} is a directory, and 'force' is not set", spec_.path);
 }
 
+bool ManagedFile::is_spared() const {
+  const Place entry = Place::require(spec_.path, without_following(spec_.tree.links));
+  const FileStatus status = entry.status().value_or(FileStatus());
+  if (spec_.still_untidy) {
+    // In no-op mode the entries that would have gone are still there.
+    return !spec_.still_untidy(status) || (S_ISDIR(status.st_mode) && !resource_.noop() && !entry.children().empty());
+  }
+  if (!S_ISDIR(status.st_mode) || spec_.force) return false;
+  resource_.log(log::Level::Notice, std::string(kFolderKept));
+  return true;
+}
+
 void ManagedFile::remove() {
   const Place entry = prepare_replacement();
-  if (spec_.force || !is_folder(entry)) {
-    entry.remove();
-  } else {
-    log::warning(
-        fmt::format("{} is reported as removed, but it is a folder and stays unless 'force' is set", spec_.path),
-        resource_.location());
+  if (spec_.force) return entry.remove();
+  // The kernel refuses a directory that has gained an entry since it was looked at.
+  if (unlinkat(entry.folder(), entry.name(), is_folder(entry) ? AT_REMOVEDIR : 0) != 0 && errno != ENOENT) {
+    throw system_failure("remove", spec_.path);
   }
 }
 

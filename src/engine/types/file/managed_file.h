@@ -51,6 +51,10 @@ class ManagedFile {
   /// The parts that are not wanted are as in `current`.
   SecurityLabel wanted_label(const SecurityLabel& current) const;
 
+  /// Whether a file that should be absent stays all the same: a directory without `force`, or what no longer matches
+  /// its `tidy`.
+  bool is_spared() const;
+
   // The first four also back up what they replace, and see to owner, mode and label.
   void remove();
   void write();

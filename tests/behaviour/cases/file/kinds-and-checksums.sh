@@ -34,8 +34,9 @@ file {
   '/srv/t/gone': ensure => absent, source => '/srv/from/none';
   '/srv/t/special': ensure => file, mode => 'ug+s,o+t,g=u';
 }
-tidy { '/srv/t/rmdirs': matches => 'old', recurse => true, rmdirs => true }
+tidy { '/srv/t/rmdirs': matches => ['old', 'young'], recurse => true, rmdirs => true }
 EOF
+# A departure: Puppet would remove `old` even if `young` did not match, and bunraku would not (scripts/apply-removals.sh).
 apply --noop
 apply
 tree
