@@ -110,33 +110,47 @@ class Exec final : public ResourceWithProvider {
     if (!guards_allow()) return;
     if (declared("refresh").is_undef()) {
       run_main_command();
-    } else if (execute(declared("refresh")).timed_out) {
-      throw timeout_error();
+    } else {
+      run_refresh_command();
     }
   }
 
   void run_main_command() {
-    const std::vector<std::string> accepted = texts_of(get("returns"));
     ProcessResult result;
     bool succeeded = false;
     for (int64_t attempt = 1; attempt <= tries_ && !succeeded && (attempt == 1 || !stop_requested()); ++attempt) {
       if (attempt > 1) pause_for(pause_);
       result = execute(get("command"));
       if (result.timed_out) throw timeout_error();
-      succeeded = result.signal == 0 &&
-                  std::find(accepted.begin(), accepted.end(), std::to_string(result.status)) != accepted.end();
+      succeeded = is_accepted(result);
     }
-    if (log_output_ == "true" || (log_output_ == "on_failure" && !succeeded))
-      show_output(log_level(), result, "returns");
-    if (succeeded) return;
-    const std::string outcome = result.signal != 0
-                                    ? fmt::format("was killed by signal {}, and so did not return", result.signal)
-                                    : fmt::format("returned {} instead of", result.status);
-    throw Error("exec-failed", "{} {} one of [{}]", shown(get("command")), outcome, join(accepted, ","));
+    if (log_output_ == "true" && succeeded) show_output(log_level(), result, "returns");
+    if (!succeeded) fail_command(get("command"), result);
   }
 
  private:
   static Error timeout_error() { return {"exec-timeout", "Command exceeded timeout"}; }
+
+  /// Puppet ignores its status. `returns` is written for the main command, so 0 is a success whatever it lists.
+  void run_refresh_command() {
+    const ProcessResult result = execute(declared("refresh"));
+    if (result.timed_out) throw timeout_error();
+    if (!result.succeeded() && !is_accepted(result)) fail_command(declared("refresh"), result);
+  }
+
+  bool is_accepted(const ProcessResult& result) {
+    const std::vector<std::string> accepted = texts_of(get("returns"));
+    return result.signal == 0 &&
+           std::find(accepted.begin(), accepted.end(), std::to_string(result.status)) != accepted.end();
+  }
+
+  [[noreturn]] void fail_command(const Value& command, const ProcessResult& result) {
+    if (log_output_ != "false") show_output(log_level(), result, "returns");
+    const std::string outcome = result.signal != 0
+                                    ? fmt::format("was killed by signal {}, and so did not return", result.signal)
+                                    : fmt::format("returned {} instead of", result.status);
+    throw Error("exec-failed", "{} {} one of [{}]", shown(command), outcome, join(texts_of(get("returns")), ","));
+  }
 
   /// One secret command makes all of them secret, since they tend to share it.
   bool secret() const {
@@ -152,8 +166,8 @@ class Exec final : public ResourceWithProvider {
       if (!path.starts_with('/')) reject_value(*this, "creates", "fully qualified paths");
     }
     for (const std::string& setting : texts_of(declared("environment"))) {
-      const size_t equals = setting.find('=', 1);
-      if (equals == std::string::npos || !is_word(setting[equals - 1])) {
+      const size_t equals = setting.find('=');
+      if (equals == std::string::npos || equals == 0 || !is_word(setting[equals - 1])) {
         reject_value(*this, "environment", "settings of the form NAME=value");
       }
     }
@@ -192,9 +206,9 @@ class Exec final : public ResourceWithProvider {
   bool guard_allows(std::string_view guard, bool must_succeed) {
     for (const Value& command : guard_commands(declared(guard))) {
       const ProcessResult result = execute(command, true);
-      if (result.timed_out) log(log::Level::Err, fmt::format("Check {} exceeded timeout", shown(command)), guard);
       show_output(log::Level::Debug, result, guard);
-      if (result.timed_out || result.succeeded() != must_succeed) return false;
+      if (result.timed_out) throw Error("exec-timeout", "Check {} exceeded timeout", shown(command));
+      if (result.succeeded() != must_succeed) return false;
     }
     return true;
   }
@@ -257,12 +271,7 @@ class Exec final : public ResourceWithProvider {
     if (search_path_) options.environment.emplace_back("PATH", search_path_);
     for (const std::string& setting : texts_of(declared("environment"))) {
       const size_t equals = setting.find('=');
-      const std::string name = setting.substr(0, equals);
-      if (!name.empty() && std::all_of(name.begin(), name.end(), is_word)) {
-        options.environment.emplace_back(name, setting.substr(equals + 1));
-      } else {
-        log(log::Level::Warning, "Ignoring an environment setting whose name is not a plain word");
-      }
+      options.environment.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
     }
     set_identity(options);
     return options;

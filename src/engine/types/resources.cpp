@@ -54,7 +54,8 @@ class Resources final : public Resource {
     if (!purge_) return unwanted;
     resolve_all();
     for (Resource* found : purged_type_->instances()) {
-      if (run().find(found->reference()) != nullptr || is_spared_user(*found) || !mark_absent(*found)) continue;
+      if (run().find(found->reference()) != nullptr || is_spared_user(*found)) continue;
+      mark_absent(*found);
       found->copy_metaparameters(*this);
       found->mark_purging();
       unwanted.push_back(found);
@@ -63,13 +64,11 @@ class Resources final : public Resource {
   }
 
  private:
-  bool mark_absent(Resource& found) {
+  static void mark_absent(Resource& found) {
     try {
       found.set("ensure", absent());
-      return true;
     } catch (const Error&) {
-      log(log::Level::Err, fmt::format("{} cannot be purged: its 'ensure' does not take 'absent'", found.reference()));
-      return false;
+      throw Error("purge-unsupported", "{} cannot be purged: its 'ensure' does not take 'absent'", found.reference());
     }
   }
 

@@ -182,10 +182,10 @@ class Yum final : public Rpm {
     constexpr int kHasUpdates = 100;
     const ProcessResult result = run_process(followed_by({name().str(), "check-update"}, options), tool_options());
     StringMap<std::string> updates;
+    if (result.succeeded()) return updates;
     if (result.status != kHasUpdates) {
-      if (!result.succeeded())
-        log::warning(fmt::format("Could not check for updates: '{} check-update' returned {}", name(), result.status));
-      return updates;
+      throw Error("package-updates-unknown", "Could not check for updates: '{} check-update' returned {}", name(),
+                  result.status);
     }
     const auto trailer = Regex::get("^(Obsoleting|Security:|Update)").search(result.output);
     each_listed(trailer ? trailer->before() : result.output, [&](std::string_view package, std::string_view version) {
