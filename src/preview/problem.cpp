@@ -3,6 +3,7 @@
 #include "catalog/difference/secrecy.h"
 #include "preview/encrypted_values.h"
 #include "preview/wording.h"
+#include "support/invisible.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -43,6 +44,7 @@ Problem problem_of(const Error& error, const CodeTree& tree, const Array& secret
   problem.message = message.substr(0, first_end);
   add_lines(without_prefix(message.substr(first_end), "\n"));
   add_lines(place.excerpt());
+  add_lines(blame_invisible_character(error));
   for (const auto& [text, location] : error.notes()) {
     add_lines(location.path().empty() ? text
                                       : fmt::format("{} ({})", text, place_text(location.path(), location.line())));

@@ -3,9 +3,11 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
+#include "support/invisible.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -46,7 +48,13 @@ Error&& Error::note(std::string text, Location location) {
 }
 
 Error&& Error::suggest(std::string_view given, const std::vector<std::string>& candidates) {
-  if (const auto name = nearest_name(given, candidates)) note(fmt::format("did you mean '{}'?", *name));
+  // An invisible character takes up to four bytes, which would put a short name out of reach.
+  const auto looks_alike = [visible = without_invisible_characters(given), given](const std::string& candidate) {
+    return candidate != given && without_invisible_characters(candidate) == visible;
+  };
+  const auto alike = std::ranges::find_if(candidates, looks_alike);
+  if (const auto name = alike != candidates.end() ? *alike : nearest_name(given, candidates))
+    note(fmt::format("did you mean '{}'?", *name));
   return std::move(*this);
 }
 
@@ -55,7 +63,10 @@ Error&& Error::prefix(std::string_view context) {
   return std::move(*this);
 }
 
-std::string Error::summary() const { return with_place(message_, location_); }
+std::string Error::summary() const {
+  const std::string blame = blame_invisible_character(*this);
+  return with_place(message_, location_) + (blame.empty() ? "" : "; " + blame);
+}
 
 std::string Error::render() const {
   std::string text = summary();

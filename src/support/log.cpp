@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 
+#include "support/invisible.h"
 #include "support/known_secrets.h"
 #include "support/process.h"
 #include "support/string_map.h"
@@ -104,7 +105,9 @@ void show_progress(std::string_view text) {
 }
 
 void warning(std::string message, Location location) {
+  const std::string blame = blame_invisible_character(message, {&location, 1}, Blame::Line);
   if (const std::string place = location.describe(); !place.empty()) message += " " + place;
+  if (!blame.empty()) message += "; " + blame;
   write({.level = Level::Warning, .message = std::move(message), .location = location});
 }
 

@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/invisible.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -13,6 +14,7 @@ std::string saved_text(std::string bytes, std::string_view name) {
     throw Error("file-is-utf16", "this file is saved as UTF-16; save it as UTF-8").at(location_at_line(name, 1));
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  note_saved_text(name);
   return bytes;
 }
 

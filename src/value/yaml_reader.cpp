@@ -5,9 +5,12 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/invisible.h"
+#include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "support/unicode.h"
 #include "value/key_places.h"
 #include "value/yaml.h"
 
@@ -191,6 +194,7 @@ class YamlReader {
     while (advance() != YAML_MAPPING_END_EVENT) {
       const Location place = wants_places() ? here() : Location();
       const bool merge_key = at_merge_key();
+      warn_of_invisible_key();
       Value key = read_node(depth + 1);
       const bool listed = advance() == YAML_SEQUENCE_START_EVENT;
       Value value = read_node(depth + 1);
@@ -207,6 +211,16 @@ class YamlReader {
     if (beneath.entries.empty()) return placed(std::move(written));
     add_all(beneath, placed(std::move(written)));
     return placed(std::move(beneath));
+  }
+
+  /// A line that is indented with no-break spaces is valid YAML: a key of the outer map, which nobody asks for.
+  void warn_of_invisible_key() {
+    if (!start_.known() || event_.type != YAML_SCALAR_EVENT || event_.data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+      return;
+    const std::string_view key = yaml_text(event_.data.scalar.value);
+    if (unicode::is_ascii(key) || without_invisible_characters(key) == key) return;
+    const Location place = here();
+    log::warning_once("invisible key " + place.describe(), "this key is not what it looks like", place);
   }
 
   static bool all_hashes(const Array& items) {
