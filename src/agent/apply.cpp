@@ -10,6 +10,7 @@
 #include "engine/transaction.h"
 #include "ruby/agent/extensions.h"
 #include "support/error.h"
+#include "support/known_secrets.h"
 
 namespace bunraku {
 namespace {
@@ -61,7 +62,7 @@ LocalRun::LocalRun(Workspace& workspace, engine::FileSource* files)
             .files = files != nullptr ? *files : files_,
             .extensions = extensions_.get(),
             .resolve_deferred = [this](const Value& value) {
-              return resolve_deferred(value, compiler().top_scope());
+              return resolve_deferred(value, compiler().top_scope(), &known_secrets());
             }}) {}
 
 Compiler& LocalRun::compiler() {

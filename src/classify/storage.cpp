@@ -3,6 +3,7 @@
 #include <dirent.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
 
 #include "support/digest.h"
@@ -33,7 +34,7 @@ FolderContents read_inventory_folder(const std::string& path) {
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   if (folder == nullptr) throw system_failure("list", path);
   FolderContents contents;
-  while (const dirent* entry = readdir(folder.get())) {
+  for (errno = 0; const dirent* entry = readdir(folder.get()); errno = 0) {
     const std::string_view name = entry->d_name;
     if (name.starts_with('.') || name == "CVS" || name == "SCCS") continue;
     if (entry->d_type == DT_DIR || (entry->d_type != DT_REG && is_directory(join_path(path, name)))) {
@@ -42,6 +43,7 @@ FolderContents read_inventory_folder(const std::string& path) {
       contents.files.emplace_back(name);
     }
   }
+  if (errno != 0) throw system_failure("list", path);
   return contents;
 }
 

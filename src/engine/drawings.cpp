@@ -6,6 +6,9 @@
 namespace bunraku::engine {
 namespace {
 
+/// As for the state file, which has the same titles. That of an exec is often a command with a password.
+constexpr mode_t kDrawingMode = 0640;
+
 /// A graph in Graphviz's language.
 class Drawing {
  public:
@@ -16,9 +19,9 @@ class Drawing {
     body_ += fmt::format("    {} -> {} [\n        fontsize = 8\n    ]\n\n", quoted(from), quoted(to));
   }
   void write(const std::string& folder, std::string_view name) const {
-    write_file_atomically(
-        join_path(folder, fmt::format("{}.dot", name)),
-        fmt::format("digraph {0} {{\n    label = \"{0}\"\n{1}}}\n", capitalize_segments(name), body_));
+    write_file_atomically(join_path(folder, fmt::format("{}.dot", name)),
+                          fmt::format("digraph {0} {{\n    label = \"{0}\"\n{1}}}\n", capitalize_segments(name), body_),
+                          kDrawingMode);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "engine/placeholder_guard.h"
 
+#include <algorithm>
+
 #include "catalog/placeholder.h"
 #include "engine/resource.h"
 #include "value/secrets.h"
@@ -30,7 +32,9 @@ std::optional<Error> find_munged_placeholder(Resource& resource) {
 }  // namespace
 
 void PlaceholderGuard::note_source(std::string_view bytes) {
-  if (holds_placeholder(bytes)) unassigned_.emplace_back(bytes);
+  // A module reads a source once for its metadata and again for its content.
+  if (holds_placeholder(bytes) && std::find(unassigned_.begin(), unassigned_.end(), bytes) == unassigned_.end())
+    unassigned_.emplace_back(bytes);
 }
 
 void PlaceholderGuard::assign_sources(const std::vector<Resource*>& made) {
@@ -39,8 +43,16 @@ void PlaceholderGuard::assign_sources(const std::vector<Resource*>& made) {
   unassigned_.clear();
 }
 
-std::optional<Error> PlaceholderGuard::refusal(Resource& resource) const {
-  if (resource.type().is_container() || resource.purging()) return std::nullopt;
+void PlaceholderGuard::check(Resource& resource) const {
+  if (resource.type().is_container() || resource.purging() || resource.failure() != nullptr) return;
+  try {
+    if (const std::optional<Error> error = find_in(resource)) resource.fail_at_turn(*error);
+  } catch (const Error& error) {
+    resource.fail_at_turn(error);
+  }
+}
+
+std::optional<Error> PlaceholderGuard::find_in(Resource& resource) const {
   if (const auto copied = sources_.find(&resource); copied != sources_.end()) {
     return find_placeholder(without_sources(resource.declaration(), copied->second));
   }

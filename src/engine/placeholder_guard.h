@@ -21,10 +21,12 @@ class PlaceholderGuard {
   /// Takes the sources read since the last call to be in the content of `made`.
   void assign_sources(const std::vector<Resource*>& made);
 
-  /// Why the resource must not be applied, if it must not. Late parameters do not count.
-  std::optional<Error> refusal(Resource& resource) const;
+  /// At a resource's turn, makes it fail if it would write the placeholder.
+  void check(Resource& resource) const;
 
  private:
+  std::optional<Error> find_in(Resource& resource) const;
+
   std::vector<std::string> unassigned_;  ///< Only sources that hold the placeholder are kept.
   std::unordered_map<const Resource*, std::vector<std::string>> sources_;
 };

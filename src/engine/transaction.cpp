@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "catalog/placeholder.h"
 #include "engine/converge.h"
 #include "engine/cycles.h"
 #include "engine/drawings.h"
@@ -171,6 +172,7 @@ class Transaction {
       resource.fail_at_turn(Error("purge-unsafe", "not purged, because {} failed to generate what it manages",
                                   plan_.left_incomplete_by->reference()));
     }
+    run_.placeholders().check(resource);
     const bool prefetched = resource.failure() != nullptr || providers_.prefetch(resource);
     const bool held_back = failures_.inherit(id);
     ResourceStatus& status = new_status(resource);
@@ -244,6 +246,7 @@ class Transaction {
       run_.prepare(maker, [&] { made = maker.eval_generate(); });
       if (maker.failure() != nullptr) made.clear();
       for (Resource*& resource : made) resource = &add_generated(maker, *resource);
+      run_.placeholders().assign_sources(made);
       if (!made.empty()) graph_.insert_generated(id, made);
     } catch (const Error& error) {
       report_.failed_to_generate = true;
@@ -290,7 +293,8 @@ class Transaction {
   bool can_batch(VertexId id, const Provider* provider) {
     Resource& resource = *graph_[id].resource;
     return graph_[id].role == Graph::Role::Resource && resource.provider() == provider && !resource.noop() &&
-           !resource.awaits_deferred() && resource.failure() == nullptr && selected(resource) && !failures_.inherit(id);
+           !resource.awaits_deferred() && resource.failure() == nullptr && selected(resource) &&
+           !failures_.inherit(id) && !find_placeholder(resource.declaration());
   }
 
   /// Gives a status to each resource that had no turn. True if there was none.

@@ -139,11 +139,14 @@ std::vector<std::string> list_directory(const std::string& path) {
   DIR* folder = opendir(path.c_str());
   if (folder == nullptr && errno_means_absent()) return names;
   if (folder == nullptr) throw system_failure("list", path);
-  while (const dirent* entry = readdir(folder)) {
+  for (errno = 0; const dirent* entry = readdir(folder); errno = 0) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
+  const int failure = errno;
   closedir(folder);
+  errno = failure;
+  if (failure != 0) throw system_failure("list", path);
   std::sort(names.begin(), names.end());
   return names;
 }

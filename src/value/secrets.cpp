@@ -13,11 +13,15 @@ namespace bunraku {
 namespace {
 
 void add_secret_string(Redactor& redactor, std::string_view secret) {
-  redactor.add(secret);
+  // The placeholder is no secret, and the error that refuses it has to quote it.
+  static const std::string placeholder = Sensitive(Value()).to_string();
+  const auto add = [&](std::string_view text) {
+    if (trim(text) != placeholder) redactor.add(text);
+  };
+  add(secret);
   // Of "NAME=value" in an environment or an option, a program sees the value alone.
   const size_t equals = secret.find('=');
-  if (equals != std::string_view::npos && !contains(secret.substr(0, equals), "\n"))
-    redactor.add(secret.substr(equals + 1));
+  if (equals != std::string_view::npos && !contains(secret.substr(0, equals), "\n")) add(secret.substr(equals + 1));
 }
 
 }  // namespace

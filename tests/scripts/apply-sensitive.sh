@@ -37,6 +37,42 @@ END
   rm -r var
 done
 
+# Secrets that are quoted where nothing is marked: by another resource, in another form, or by a module.
+mkdir -p code/modules/probe/lib/puppet/type
+cat >code/modules/probe/lib/puppet/type/probe.rb <<'END'
+Puppet::Type.newtype(:probe) do
+  newparam(:name)
+  newparam(:token) { sensitive true }
+  newproperty(:settings) do
+    munge { |hash| hash.transform_values { |value| value.respond_to?(:unwrap) ? value.unwrap : value } }
+    def retrieve = {}
+    def sync = Puppet.notice("setting #{should.to_json} with #{resource[:token]}")
+  end
+  newproperty(:password) do
+    def retrieve = 'tr0mb0ne-before'.reverse
+    def sync = raise("cannot replace #{retrieve}")
+  end
+end
+END
+cat >site.pp <<'END'
+Exec { path => '/usr/bin:/bin', logoutput => true }
+exec { 'within': command => 'printenv PASS', environment => Sensitive(['USER=admin', "PASS=admin-${secret}-1"]) }
+exec { 'before its owner': command => 'echo "$FACTER_secret-2"; printf %s "$FACTER_secret-2" | base64; false' }
+file { "${t}/owner": content => Sensitive("first line\n${secret}-2\n") }
+file { "${t}/rotated": content => "kept\npw=${secret}-2\n" }
+file { "${t}/fetched": content => Deferred('unwrap', [Deferred('new', [Sensitive, "${secret}-3"])]) }
+-> exec { 'fetched': command => "cat ${t}/fetched" }
+probe { 'nested': settings => { 'pw' => Sensitive("${secret}\"4") }, token => "${secret}-5" }
+probe { 'old value': password => Sensitive('new') }
+END
+printf 'kept\npw=tr0mb0ne-old\n' >rotated
+apply 6 --debug --show_diff --graph
+said '+pw=[redacted]' 'cannot replace [redacted]' 'setting {"pw":"[redacted]"} with [redacted]'
+unspoken
+! grep -r -e dHIwbWIwbmU -e en0bm0rt log var || fail 'a form of the secret got out'
+[ -z "$(find var -type f -perm /o=r -size +0)" ] || fail 'a record of the run is open to all'
+rm -r var
+
 mkdir var
 # shellcheck disable=SC2016  # Puppet expands these.
 for invalid in 'file { "/x": mode => Sensitive($secret) }' 'exec { "x": command => Sensitive($secret) }'; do

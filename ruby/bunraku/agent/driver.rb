@@ -51,24 +51,19 @@ module Bunraku
         resource.file, resource.line = declaration['place']
         resource.catalog = Agent.catalog
         resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym)
-        resource.sensitive_parameters.each { |name| Secrets.add(resource[name]) }
         resource.tag_names = declaration['tags']
         resource.await(declaration['late'].map(&:to_sym)) { |name| late_value(resource, name) }
       end
 
       def late_value(declared, name)
         value, sensitive = Native.resource_late_value(id, name.to_s)
-        return value unless sensitive
-
-        declared.sensitive_parameters |= [name]
-        Secrets.add(value)
+        declared.sensitive_parameters |= [name] if sensitive
         value
       end
 
       def get(name) = (Types.plain(@resource[name]) if @resource.class.validattr?(name))
 
       def set(name, value, sensitive)
-        Secrets.add(value) if sensitive
         value.nil? ? @resource.parameter(name) && @resource.delete(name) : @resource[name] = value
         @resource.send(:set_sensitive_parameters, [name.to_sym]) if sensitive
         nil
@@ -115,6 +110,7 @@ module Bunraku
       def read
         @current = @resource.retrieve_resource.to_hash
         @properties = @resource.properties.to_h { |property| [property.name.to_s, property] }
+        @properties.each_value { |property| Secrets.add(@current[property.name]) if property.sensitive }
         [ask(:present?, @current), *@properties.map { |name, property| [name, property.sensitive ? true : false] }]
       end
 

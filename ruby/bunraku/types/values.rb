@@ -71,7 +71,10 @@ module Bunraku
 
           warning("'#{name}' is not a property, so the type alone decides whether its Sensitive value stays hidden")
         end
-        @parameters.each_value { |it| it.sensitive ||= it.is_sensitive if it.respond_to?(:is_sensitive) }
+        @parameters.each_value do |it|
+          it.sensitive ||= it.is_sensitive if it.respond_to?(:is_sensitive)
+          Agent::Secrets.add(it.respond_to?(:shouldorig) ? it.shouldorig : it.value) if it.sensitive
+        end
       end
 
       private

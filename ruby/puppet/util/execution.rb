@@ -26,6 +26,7 @@ module Puppet
           words = [command].flatten.map(&:to_s)
           shown = options[:sensitive] ? '[redacted]' : words.join(' ')
           Puppet.debug { "Executing: '#{shown}'" }
+          refuse_placeholder(words + options[:custom_environment].to_h.values.map(&:to_s))
           output = within_output_limit(shown) { run(words, options) }
           return output unless options[:failonfail] && output.exitstatus != 0
 
@@ -39,6 +40,7 @@ module Puppet
           require 'stringio'
           line = Array(command).join(' ')
           Puppet.debug { "Executing '#{line}'" }
+          refuse_placeholder([line])
           output, status = within_output_limit(line) { run_line("#{line} 2>&1") }
           result = yield StringIO.new(output)
           raise ExecutionFailure, excerpt(result.to_s) if failonfail && status != 0
@@ -52,6 +54,12 @@ module Puppet
         end
 
         private
+
+        def refuse_placeholder(words)
+          return unless Bunraku::Native.secrets?
+
+          Bunraku::Agent::Secrets.refuse_placeholder { words.any? { |word| Bunraku::Native.placeholder?(word) } }
+        end
 
         def excerpt(output) = Bunraku::Native.output_excerpt(output).scrub
 

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "engine/files/staged_file.h"
 #include "engine/tools.h"
 #include "environment/settings.h"
@@ -10,6 +12,27 @@
 #include "support/text.h"
 
 namespace bunraku::engine {
+namespace {
+
+/// A manifest may unwrap a secret into content that is not Sensitive. Where a line with a secret comes, the lines that
+/// go hold the secret before it, which nothing tells us.
+std::string without_secrets(const std::string& diff) {
+  const std::string redacted = known_secrets().redact(diff);
+  if (redacted == diff) return diff;
+  const std::vector<std::string_view> lines = split(redacted, "\n");
+  const bool adds_secret = std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+    return (line.starts_with('+') || line.starts_with('>')) && contains(line, Redactor::kRedacted);
+  });
+  std::vector<std::string> shown;
+  for (const std::string_view line : lines) {
+    const bool is_removed =
+        (line.starts_with('-') || line.starts_with('<')) && !(shown.empty() && line.starts_with("--- "));
+    shown.push_back(adds_secret && is_removed ? line.front() + std::string(Redactor::kRedacted) : std::string(line));
+  }
+  return join(shown, "\n");
+}
+
+}  // namespace
 
 std::string diff_files(const Settings& settings, const std::string& before, const std::string& after) {
   std::vector<std::string> command{settings.string("diff")};
@@ -22,8 +45,7 @@ std::string diff_files(const Settings& settings, const std::string& before, cons
   ProcessOptions process = tool_options();
   process.output = Stream::Excerpt;
   process.errors = Stream::Discard;
-  // A manifest may have unwrapped a secret into content that is not Sensitive.
-  return known_secrets().redact(run_process(command, process).output);
+  return without_secrets(run_process(command, process).output);
 }
 
 std::string diff_with_contents(const Settings& settings, const Place& file, FunctionRef<void(ByteSink)> produce) {

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "catalog/placeholder.h"
 #include "engine/files/file_identity.h"
 #include "support/error.h"
 
@@ -37,6 +38,17 @@ void redirect(int fd, int to, std::string_view path) {
   if (lseek(to, std::max<off_t>(lseek(fd, 0, SEEK_CUR), 0), SEEK_SET) < 0 ||
       fcntl(to, F_SETFL, fcntl(fd, F_GETFL) & O_APPEND) != 0 || dup3(to, fd, O_CLOEXEC) < 0) {
     throw system_failure("write", path);
+  }
+}
+
+/// Leaves the offset alone, which is the writer's too.
+bool file_holds_placeholder(int fd, std::string_view path) {
+  constexpr ssize_t kOverlap = 256;
+  char piece[32768];
+  for (off_t offset = 0;; offset += static_cast<ssize_t>(sizeof piece) - kOverlap) {
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(fd, piece, sizeof piece, offset));
+    if (count < 0) throw system_failure("read", path);
+    if (count == 0 || holds_placeholder({piece, static_cast<size_t>(count)})) return count > 0;
   }
 }
 
@@ -163,6 +175,11 @@ void Rewrite::overwrite(bool complete) {
   } else if (file) {
     prepare(place_.open_file().get());
   }
+}
+
+bool Rewrite::adds_placeholder() const {
+  return file_holds_placeholder(draft_.get(), place_.path()) &&
+         !(place_.status() && file_holds_placeholder(place_.open_file().get(), place_.path()));
 }
 
 void Rewrite::expose() { overwrite(false); }

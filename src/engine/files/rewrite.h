@@ -34,6 +34,8 @@ class Rewrite {
   /// These make an open descriptor refer to the draft, or to the file, at the offset that it had.
   void attach_to_draft(int fd) const;
   void attach_to_file(int fd) const;
+  /// Whether the draft holds the placeholder of a Sensitive value, and the file does not.
+  bool adds_placeholder() const;
   /// Shows others the draft so far, which `abandon` or the next run can still undo.
   void expose();
   void commit();

@@ -116,6 +116,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     const Catalog catalog = compile(*compiler);
     for (const Error& error : find_cycles(*compiler, catalog, dependencies_)) tell(CheckRecord::Fault, error);
     for (const Error& error : find_missing_sources(*compiler)) tell(CheckRecord::Fault, error);
+    for (const Error& error : find_placeholders(catalog)) tell(CheckRecord::Fault, error);
     for (const Error& warning : find_sensitive_exports(*compiler)) tell(CheckRecord::NodeWarning, warning);
   }
 

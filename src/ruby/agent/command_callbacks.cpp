@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "catalog/placeholder.h"
 #include "engine/attributes.h"
 #include "engine/tools.h"
 #include "ruby/callbacks.h"
@@ -36,6 +37,7 @@ constexpr NamedCallback kCommandCallbacks[] = {
     {"secrets?", [](Given) { return Value::boolean(!known_secrets().empty()); }},
     {"secret_within?", [](Given given) { return Value::boolean(known_secrets().found_in(given.string(0))); }},
     {"redact", [](Given given) { return Value::string(known_secrets().redact(given.string(0))); }},
+    {"placeholder?", [](Given given) { return Value::boolean(holds_placeholder(given.string(0))); }},
     {"hide_secret_command", hide_secret_command},
     {"largest_output", [](Given) { return Value::integer(kLargestOutput); }},
     {"output_excerpt", [](Given given) { return Value::string(excerpt_of(given.string(0))); }},

@@ -98,6 +98,7 @@ Value read_source_bytes(Given given) {
 constexpr NamedCallback kFileCallbacks[] = {
     {"begin_rewrite", begin_rewrite},
     {"attach_to_draft", attach_to_draft},
+    {"draft_adds_placeholder?", [](Given given) { return Value::boolean(rewrite_of(given).adds_placeholder()); }},
     {"expose_rewrite", expose_rewrite},
     {"commit_rewrite", commit_rewrite},
     {"abandon_rewrite", abandon_rewrite},

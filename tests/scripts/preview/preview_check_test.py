@@ -109,6 +109,24 @@ class Check(RepositoryTest):
         self.assertIn("did you mean 'config'?", found[f"{SITE}:8"]["details"])
         self.assertIn(f"{SITE}:1: error: Could not find class absent [unknown-class]\n", self.bunraku(1, "check"))
 
+    def test_placeholder_of_a_sensitive_value(self):
+        self.nodes("a")
+        self.write(
+            {
+                SITE: """
+            $p = Sensitive('tr0mb0ne')
+            file { '/a': content => "pw=${p}" }
+            file { '/b': content => Deferred('sprintf', ['pw=%s', "${p}"]) }
+            exec { 'c': command => ['/bin/echo', $p] }
+            file { '/d': content => Sensitive("pw=${p.unwrap}") }
+            notify { "${p}": }
+            @file { '/e': content => "${p}" }
+            """,
+            }
+        )
+        found = {place: finding["kind"] for place, finding in self.findings(1).items()}
+        self.assertEqual(found, {f"{SITE}:{line}": "sensitive-placeholder" for line in (2, 3, 4)})
+
     def test_unread_keys_and_unused_classes(self):
         self.write(
             {

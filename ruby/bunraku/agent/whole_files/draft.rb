@@ -94,6 +94,7 @@ module Bunraku
         def expose
           return if @failure || @replacement || !open? || !(@absent || @file.closed? || @file.stat.size.positive?)
 
+          refuse_placeholder
           Native.expose_rewrite(@id)
           @absent = false
           release if @file.closed?
@@ -115,6 +116,7 @@ module Bunraku
           watch { @file.flush } unless @file.closed?
           raise @failure if @failure
 
+          refuse_placeholder
           Native.commit_rewrite(@id, (@file.fileno unless @file.closed?))
           WholeFiles.drafts.delete(self)
           @appends = true unless @lock
@@ -137,6 +139,7 @@ module Bunraku
 
         private
 
+        def refuse_placeholder = Secrets.refuse_placeholder { Native.draft_adds_placeholder?(@id) }
         def unwinding? = $ERROR_INFO && !$ERROR_INFO.equal?(@earlier_error)
 
         def start_late(kept_bytes)
