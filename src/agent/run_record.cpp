@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "store/memberships.h"
+#include "store/stored_secrets.h"
 #include "support/error.h"
 
 namespace bunraku {
@@ -23,7 +24,16 @@ RunRecord::RunRecord(Workspace& workspace) : workspace_(workspace), settings_(wo
 }
 
 Catalog RunRecord::compile(LocalRun& run) {
-  if (!settings_.boolean("storeconfigs")) return run.compile();
+  Catalog catalog = settings_.boolean("storeconfigs") ? compile_and_store(run) : run.compile();
+  try {
+    if (store_) remember_ciphertexts(*store_, run.compiler());
+  } catch (const Error& error) {
+    log::warning("Could not note this catalog's encrypted values in the store: " + error.message());
+  }
+  return catalog;
+}
+
+Catalog RunRecord::compile_and_store(LocalRun& run) {
   // Other nodes must not collect what this one has only rehearsed.
   const bool noop = settings_.boolean("noop");
   if (!noop) keep_node(*store_, workspace_);
@@ -45,7 +55,7 @@ void RunRecord::finish(const engine::Report& report) {
   const std::unique_ptr<Store> store = std::move(store_);
   if (!store) return;
   try {
-    if (settings_.boolean("report")) store->put_report(report.to_data(false));
+    if (settings_.boolean("report")) store->put_report(without_remembered_secrets(*store, report.to_data(false)));
     // A site without a server has nothing else that would.
     sweep_if_due(*store, Retention::from(settings_));
   } catch (const Error& error) {

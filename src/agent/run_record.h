@@ -25,6 +25,8 @@ class RunRecord {
   void finish(const engine::Report& report);
 
  private:
+  Catalog compile_and_store(LocalRun& run);
+
   Workspace& workspace_;
   const Settings& settings_;
   std::unique_ptr<Store> store_;  ///< Null if nothing is recorded.

@@ -14,6 +14,7 @@
 #include "rollout/receiver.h"
 #include "store/memberships.h"
 #include "store/saved_facts.h"
+#include "store/stored_secrets.h"
 #include "support/clock.h"
 
 namespace bunraku::rollout {
@@ -169,7 +170,10 @@ class MasterlessRun {
     Channel& channel = connection_.channel();
     send_bundle(code.environment());
     leases_.clear();
-    if (!noop_) store_->put_catalog(catalog_for_store(compiler, catalog));
+    if (!noop_) {
+      remember_ciphertexts(*store_, compiler);
+      store_->put_catalog(catalog_for_store(compiler, catalog));
+    }
     channel.send(Message("apply")
                      .set("environment", environment_)
                      .put("sources", Value::strings(sources))
@@ -180,7 +184,8 @@ class MasterlessRun {
   void keep_report(const Value& report) {
     try {
       Hash fields = report.is_hash() ? report.as_hash() : Hash();
-      store_->put_report(Value::hash(fields.set("host", Value::string(work_.node))));
+      store_->put_report(
+          without_remembered_secrets(*store_, Value::hash(fields.set("host", Value::string(work_.node)))));
     } catch (const Error& error) {
       // The node has been changed, and how that went matters more.
       log::warning("the report was not stored: " + error.message());

@@ -53,6 +53,16 @@ std::string record_with(const std::vector<hiera::Decrypted>& values, const Value
       Hash().set("version", Value::integer(kCiphertextsFormat)).set("catalogs", Value::array(std::move(catalogs)))));
 }
 
+Array remembered_catalogs(Store& store, std::string_view node) {
+  try {
+    return catalogs_in_record(store.find_shared(ciphertexts_name(node)));
+  } catch (const Error& error) {
+    if (error.name() == "store-unavailable" || error.name() == "store-busy") throw;
+    // A site's PuppetDB gets its reports even if our own store cannot be used.
+    return {};
+  }
+}
+
 void decrypt_remembered(const Value& catalog, hiera::Decryptor& decryptor) {
   for (const Value& value : list_in(catalog, "values")) {
     const Array pair = flatten(value);
@@ -81,7 +91,7 @@ Value without_remembered_secrets(Store& store, const Value& report) {
   const std::string mark(mark_in_uuid(column_text(field_in(report, "catalog_uuid"))));
   std::string obstacle = mark.empty() ? "" : "the store does not know them";
   hiera::Decryptor decryptor;
-  for (const Value& catalog : catalogs_in_record(store.find_shared(ciphertexts_name(node)))) {
+  for (const Value& catalog : remembered_catalogs(store, node)) {
     const bool is_own = !mark.empty() && field_in(catalog, "mark") == mark;
     try {
       decrypt_remembered(catalog, decryptor);

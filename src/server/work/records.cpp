@@ -6,6 +6,7 @@
 #include "server/work/worker.h"
 #include "store/query/routes.h"
 #include "store/store.h"
+#include "store/stored_secrets.h"
 #include "value/json.h"
 
 namespace bunraku::server {
@@ -49,8 +50,11 @@ Reply receive_facts(Worker& worker, const Request& request) {
 }
 
 Reply receive_report(Worker& worker, const Request& request) {
-  const Value report = own_document(request, "host");
-  store_or_postpone([&] { worker.store().put_report(report); });
+  Value report = own_document(request, "host");
+  store_or_postpone([&] {
+    report = without_remembered_secrets(worker.store(), report);
+    worker.store().put_report(report);
+  });
   run_local_processors(worker.settings(), request.key, report);
   Reply reply = json_reply(to_json(Value::strings(worker.settings().list("reports"))));
   if (!has_slow_processors(worker.settings())) return reply;
@@ -61,8 +65,9 @@ Reply receive_report(Worker& worker, const Request& request) {
 }
 
 Reply run_report_processors(Worker& worker, const Request& request) {
+  const Value report = without_remembered_secrets(worker.store(), own_document(request, "host"));
   return worker.code().use(request, [&](CodeBase& code) {
-    run_slow_processors(worker, code.environment(), request.key, own_document(request, "host"));
+    run_slow_processors(worker, code.environment(), request.key, report);
     return Reply();
   });
 }
