@@ -30,6 +30,7 @@ module Bunraku
 end
 
 require_relative 'bunraku/libraries'
+require_relative 'bunraku/mapped_paths' if Bunraku::Native.paths_mapped?
 
 # Ruby shares these with the program, which does not wait for its buffers.
 $stdout.sync = true

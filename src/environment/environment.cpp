@@ -16,6 +16,7 @@
 #include "support/files.h"
 #include "support/glob.h"
 #include "support/log.h"
+#include "support/path_map.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -145,6 +146,7 @@ Environment::Environment(const Settings& settings, std::string_view name, std::s
   if (settings.given_by_flag("config_version")) version_command_ = settings.string("config_version");
   const std::vector<std::string> extra = split_search_path(environment_variable("PUPPETLIB").value_or(""));
   module_path_.insert(module_path_.begin(), extra.begin(), extra.end());
+  for (std::string& directory : module_path_) directory = moved_path(directory);
   pin_module_path();
   version_ = CodeVersion{directory_, pin_->versions()}.text();
   if (pin_->reads_kept()) use_kept_paths();
@@ -315,7 +317,7 @@ const std::vector<std::string>& Environment::library_folders() const {
       if (name.starts_with('.') || name == kLostAndFound || !is_directory(path + "/lib")) continue;
       if (delivered && folder == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
       const Module* winner = folder == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
-      if (winner == nullptr || winner->path() == path) libraries.push_back(path + "/lib");
+      if (winner == nullptr || winner->path() == path) libraries.push_back(resolved_path(path + "/lib"));
     }
   };
   for (const std::string& folder : module_path_) add_libraries(folder);

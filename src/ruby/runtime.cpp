@@ -12,10 +12,12 @@
 #include "ruby/twin_reads.h"
 #include "ruby/vm.h"
 #include "support/files.h"
+#include "support/path_map.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "value/display.h"
 
 #ifdef __SANITIZE_ADDRESS__
 // Ruby never frees its own memory, and points to it from pages that the leak checker does not scan.
@@ -132,6 +134,9 @@ void boot_ruby() {
     const RubyPlugin& loaded = open_plugin();
     state.attempted = true;
     define_callback("bytecode_folder", [](const Array&) { return Value::string(library_path("ruby-bytecode")); });
+    define_callback("paths_mapped?", [](const Array&) { return Value::boolean(paths_are_mapped()); });
+    define_callback("resolved_path",
+                    [](const Array& given) { return Value::string(resolved_path(ruby_to_s(given.at(0)))); });
     if (loaded.boot(&kProgram)) {
       state.plugin = &loaded;
       for (const auto& [name, callback] : state.callbacks) publish_callback(name, callback);

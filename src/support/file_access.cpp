@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "support/path_map.h"
 #include "support/path_redirect.h"
 
 namespace bunraku {
@@ -26,7 +27,8 @@ std::optional<struct stat> examine_path(const std::string& path, Links links) {
     return PathRedirect::access(path, [&](const std::string& location) { return examine_path(location, links); });
   }
   struct stat status{};
-  if (fstatat(AT_FDCWD, path.c_str(), &status, links == Links::Keep ? AT_SYMLINK_NOFOLLOW : 0) == 0) return status;
+  const std::string location = resolved_path(path, links);
+  if (fstatat(AT_FDCWD, location.c_str(), &status, links == Links::Keep ? AT_SYMLINK_NOFOLLOW : 0) == 0) return status;
   if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG) return std::nullopt;
   const bool denied = errno == EACCES;
   Error error = system_failure("examine", path);
@@ -38,7 +40,7 @@ std::optional<struct stat> examine_path(const std::string& path, Links links) {
 
 void require_readable(const std::string& path) {
   const auto readable = [](const std::string& file) {
-    return faccessat(AT_FDCWD, file.c_str(), R_OK, AT_EACCESS) == 0;
+    return faccessat(AT_FDCWD, resolved_path(file).c_str(), R_OK, AT_EACCESS) == 0;
   };
   if (!PathRedirect::access(path, readable)) throw system_failure("read", path);
 }

@@ -100,8 +100,12 @@ PathMap::Use::Use(const PathMap* map) : outer_(std::exchange(map_in_use(), map))
 
 PathMap::Use::~Use() { map_in_use() = outer_; }
 
-std::string resolved_path(const std::string& path) {
-  return map_in_use() == nullptr ? path : map_in_use()->resolved(path);
+bool paths_are_mapped() { return map_in_use() != nullptr; }
+
+std::string resolved_path(const std::string& path, Links last) {
+  if (map_in_use() == nullptr) return path;
+  if (last == Links::Follow || path.ends_with('/')) return map_in_use()->resolved(path);
+  return join_path(map_in_use()->resolved(std::string(parent_path(path))), base_name(path));
 }
 
 std::string moved_path(const std::string& path) { return map_in_use() == nullptr ? path : map_in_use()->moved(path); }

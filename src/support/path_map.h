@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/file_access.h"
 #include "support/string_map.h"
 
 namespace bunraku {
@@ -27,8 +28,8 @@ class PathMap {
   /// Like `resolved`, but follows no link once it is in the copy. This is for a path that is shown or compared.
   std::string moved(const std::string& path) const;
 
-  /// Applies `map`, or none if that is null, to what is read through support/files.h, glob.h and file_stamp.h, for as
-  /// long as this exists.
+  /// Applies `map`, or none if that is null, to what is read through support/files.h and file_access.h, for as
+  /// long as this exists. It applies after any PathRedirect.
   class Use {
    public:
     explicit Use(const PathMap* map);
@@ -52,8 +53,10 @@ class PathMap {
   mutable StringMap<std::string> link_targets_;  ///< Empty for what is no link.
 };
 
+bool paths_are_mapped();
+
 // By the map that is in use. With none they return `path`.
-std::string resolved_path(const std::string& path);
+std::string resolved_path(const std::string& path, Links last = Links::Follow);
 std::string moved_path(const std::string& path);
 
 }  // namespace bunraku
