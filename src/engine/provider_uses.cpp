@@ -9,7 +9,7 @@ bool ProviderUses::prefetch(Resource& resource) {
   if (provider == nullptr) return true;
   const auto known = std::find_if(uses_.begin(), uses_.end(), [&](const Use& use) { return use.provider == provider; });
   const bool first = known == uses_.end();
-  Use& use = first ? uses_.emplace_back(Use{provider}) : *known;
+  Use& use = first ? uses_.emplace_back(Use{provider, resource.declaration().type}) : *known;
   const bool catches_up = !use.failed && use.left_out.contains(&resource) && !resource.awaits_deferred();
   if (first ? !provider->prefetches() : !catches_up) return !use.failed;
   try {
@@ -54,13 +54,18 @@ void ProviderUses::leave_out(Use& use, std::vector<Resource*>& users, const Unre
   });
 }
 
-void ProviderUses::finish() {
+void ProviderUses::finish(Report& report) {
   for (const Use& use : uses_) {
     try {
       use.provider->finish();
     } catch (const Error& error) {
-      log::error(
-          fmt::format("post_resource_eval failed for provider {}: {}", use.provider->name().view(), error.summary()));
+      const Symbol name = use.provider->name();
+      const std::string message =
+          fmt::format("post_resource_eval failed for provider {}: {}", name.view(), error.summary());
+      log::error(message);
+      for (ResourceStatus& status : report.statuses) {
+        if (status.type == use.type && status.provider == name && status.change_count > 0) status.fail(message);
+      }
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include "engine/report.h"
 #include "engine/run.h"
 
 namespace bunraku::engine {
@@ -17,11 +18,13 @@ class ProviderUses {
   /// A resource is left out of a prefetch that reads one of its late values in vain. If that value can be resolved by
   /// the resource's own turn, the provider prefetches again.
   bool prefetch(Resource& resource);
-  void finish();
+  /// A provider may save its changes only now, so if it fails, so do those of its resources that changed.
+  void finish(Report& report);
 
  private:
   struct Use {
     Provider* provider;
+    Symbol type;
     bool failed = false;
     std::set<const Resource*> left_out;
   };

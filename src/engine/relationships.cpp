@@ -121,7 +121,7 @@ class Planner {
   void add_automatic(Resource& resource) {
     if (resource.failure() != nullptr) return;
     std::vector<Relationship> found;
-    const auto gather = [&] { resource.without_late_values([&] { found = further_relationships(plan_, resource); }); };
+    const auto gather = [&] { resource.without_late_values([&] { found = automatic_relationships(resource); }); };
     // A native type leaves its own late values for its turn, since an exec's command often needs an earlier resource.
     const bool postponed = resource.awaits_deferred() && resource.type().is_native();
     if (run_.watch_late_values(gather) || postponed) plan_.partly_related.insert(&resource);
@@ -147,12 +147,10 @@ class Planner {
 
 Plan make_plan(Run& run) { return Planner(run).plan(); }
 
-std::vector<Relationship> further_relationships(const Plan& plan, Resource& resource) {
+std::vector<Relationship> automatic_relationships(Resource& resource) {
   std::vector<Relationship> relationships;
   for (const auto& [relation, other] : resource.automatic_relations()) {
-    if (other == nullptr || other == &resource) continue;
-    const Relationship relationship = relationship_of(resource, relation, *other);
-    if (!plan.relates(relationship)) relationships.push_back(relationship);
+    if (other != nullptr && other != &resource) relationships.push_back(relationship_of(resource, relation, *other));
   }
   return relationships;
 }

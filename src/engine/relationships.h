@@ -38,8 +38,8 @@ struct Plan {
 /// Throws Error if a check fails or a relationship names no resource.
 Plan make_plan(Run& run);
 
-/// A resource's automatic relationships, except between resources that the plan relates already.
-std::vector<Relationship> further_relationships(const Plan& plan, Resource& resource);
+/// Those that a resource's type implies, whether or not the manifest overrules them.
+std::vector<Relationship> automatic_relationships(Resource& resource);
 
 /// Puts a generated resource in its maker's container, with its maker's tags. If the catalog has that resource
 /// already, it returns that one and changes nothing.

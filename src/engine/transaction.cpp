@@ -49,7 +49,7 @@ class Transaction {
     log::show_progress("");
     report_.completed = account_for_the_rest();
     pending_.finish(report_.completed && !report_.failed_to_generate);
-    providers_.finish();
+    providers_.finish(report_);
   }
 
  private:
@@ -153,7 +153,8 @@ class Transaction {
   }
 
   void complete_relationships(Resource& resource) {
-    for (const Relationship& relationship : further_relationships(plan_, resource)) {
+    for (const Relationship& relationship : automatic_relationships(resource)) {
+      if (plan_.relates(relationship)) continue;
       const Resource& other = relationship.source == &resource ? *relationship.target : *relationship.source;
       const bool only_follows = relationship.target == &resource && !relationship.refresh;
       if (!only_follows && graph_.has_begun(other)) {
@@ -187,6 +188,7 @@ class Transaction {
         resource.log(log::Level::Warning, "Skipping because provider prefetch failed");
         status.skipped = true;
       } else {
+        resource.resolve_all();  // Its schedule may have come due a moment ago.
         // A neighbour whose schedule cannot be resolved fails at its own turn.
         run_.watch_late_values([&] { offer_batch(id); });
         events_.resume(id);
@@ -336,7 +338,7 @@ class Transaction {
 void apply_resources(Run& run, State& state, Report& report, const std::string& origin) {
   restore_overwritten_files(run);
   const Plan plan = make_plan(run);
-  report.failed_to_generate = !plan.generation_failures.empty();
+  report.failed_to_generate = !plan.generation_failures.empty() || plan.left_incomplete_by != nullptr;
   Transaction transaction(run, state, report, plan, origin);
   if (const Value& version = run.catalog().version; !version.is_undef()) {
     log::info(fmt::format("Applying configuration version '{}'", ruby_to_s(version)));

@@ -39,6 +39,15 @@ END
 apply 2
 remaining deep deep/x other other/x.log
 
+# What goes is first put in the filebucket that `backup` names.
+cat >site.pp <<'END'
+filebucket { 'kept': path => "${t}/bucket" }
+tidy { "${t}/d/other": recurse => true, backup => 'kept' }
+END
+apply 2
+missing d/other/x.log
+holds "$(find bucket -name contents)" old
+
 # A file that a later resource generates is managed too.
 if [ -d "$(dirname "$program")/vendor_modules" ]; then
   cat >site.pp <<'END'

@@ -57,6 +57,10 @@ class Tidy final : public Resource {
     size_ = quantity(*this, "size", kSizeUnits, 'k');
     clock_ = choice(*this, "type", {"atime", "mtime", "ctime"}, "atime");
     removes_folders_ = flag(*this, "rmdirs", false);
+    // A copy beside the file would itself be untidy, so only a filebucket counts.
+    const Value backup = declared("backup");
+    const bool names_bucket = backup.is_string() && backup != "true" && !backup.as_string().starts_with('.');
+    bucket_ = names_bucket ? std::optional(std::string(backup.as_string())) : std::nullopt;
   }
 
   Value get(std::string_view name) override {
@@ -132,6 +136,7 @@ class Tidy final : public Resource {
     };
     Resource& file = make_tidy_removal(run(), path, path_.size(), still_untidy);
     file.copy_metaparameters(*this);
+    if (bucket_ && S_ISREG(listed.st_mode)) file.set("backup", Value::string(*bucket_));
     return file;
   }
 
@@ -140,6 +145,7 @@ class Tidy final : public Resource {
   std::vector<std::string> patterns_;
   std::optional<int64_t> age_;
   std::optional<int64_t> size_;
+  std::optional<std::string> bucket_;
   std::string_view clock_;
   bool removes_folders_ = false;
 };

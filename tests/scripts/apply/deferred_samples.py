@@ -25,7 +25,6 @@ UNCOVERED = {
     ('file', 'mtime'): 'read-only',
     ('file', 'type'): 'read-only',
     ('stage', 'name'): 'a stage has no effect of its own, and its name is its title',
-    ('tidy', 'backup'): 'it has no effect',
 }
 
 # Identities and providers. If one of these fails, the run stops before any change.
@@ -40,7 +39,7 @@ BEFORE_THE_TURN = {
                    'show_diff validate_cmd',
     'concat_fragment': 'target',
     'resources': 'purge unless_system_user unless_uid',
-    'tidy': 'age matches max_files path recurse rmdirs size type',
+    'tidy': 'age backup matches max_files path recurse rmdirs size type',
     'user': 'purge_ssh_keys',
 }
 
@@ -197,8 +196,8 @@ NATIVE = [
     Sample('service', '@N', {'ensure': 'running', 'enable': True, 'path': '@D', 'provider': 'debian'},
            {'@N': SERVICE['control']}),
     Sample('tidy', '@N', {'path': '@D/old', 'age': '1w', 'size': '1m', 'type': 'mtime', 'matches': ['*.tmp'],
-                          'recurse': 1, 'rmdirs': True, 'max_files': 50},
-           {'old/a.tmp': '', 'old/b.log': '', 'old/sub/c.tmp': ''}),
+                          'recurse': 1, 'rmdirs': True, 'max_files': 50, 'backup': '@N'},
+           {'old/a.tmp': 'a', 'old/b.log': '', 'old/sub/c.tmp': ''}, "filebucket { '@N': path => '@D/bucket' }"),
     Sample('user', '@N', {
         'uid': '@I', 'gid': 'users', 'comment': 'Ada', 'home': '@D', 'shell': '/bin/bash', 'password': 'hash',
         'password_min_age': 1, 'password_max_age': 2, 'password_warn_days': 3, 'expiry': '2040-01-02',
