@@ -3,6 +3,7 @@
 #include "agent/remote/wire_text.h"
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
+#include "store/report_files.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -40,6 +41,7 @@ void store_report(const Settings& settings, const std::string& host, std::string
     throw Error("node-name-invalid", "'{}' cannot be the name of a folder", host);
   }
   const std::string folder = join_path(settings.string("reportdir"), host);
+  sweep_own_report_files(folder, Retention::from(settings));
   make_directories(folder, kReportFolderMode);
   write_record(join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M.yaml")), yaml);
 }

@@ -32,6 +32,7 @@ class FactsImport {
     try {
       NodeFacts facts = read_node_facts(path);
       check_node_name(facts.node);
+      facts.time = facts_file_time(path);
       const auto [earlier, added] = paths_.emplace(facts.node, path);
       if (!added) throw Error("facts-repeated", "{} already gave the facts of {}", earlier->second, facts.node);
       facts.environment = environments_[facts.node];
@@ -45,12 +46,25 @@ class FactsImport {
 
   /// The nodes that have been stored so far.
   const std::vector<std::string>& flush() {
+    std::vector<bool> taken;
     store_->batch([&] {
-      for (const NodeFacts& facts : waiting_) store_->put_facts(facts);
+      taken.clear();
+      for (const NodeFacts& facts : waiting_) taken.push_back(store_->put_facts(facts, Sender::Import));
     });
-    for (const NodeFacts& facts : std::exchange(waiting_, {})) stored_.push_back(facts.node);
+    for (size_t i = 0; i < waiting_.size(); ++i) {
+      const std::string& node = waiting_[i].node;
+      if (taken[i]) {
+        stored_.push_back(node);
+      } else {
+        log::notice(fmt::format("Skipped {}: the store has newer facts of {}", paths_[node], node));
+        ++outdated_;
+      }
+    }
+    waiting_.clear();
     return stored_;
   }
+
+  size_t outdated() const { return outdated_; }
 
  private:
   const Settings& settings_;
@@ -59,6 +73,7 @@ class FactsImport {
   StringMap<std::string> paths_;
   std::vector<NodeFacts> waiting_;
   std::vector<std::string> stored_;
+  size_t outdated_ = 0;
 };
 
 std::vector<std::string> files_to_import(const Invocation& invocation) {
@@ -121,7 +136,7 @@ int import_facts(const Invocation& invocation) {
   log::show_progress("");
   if (!stored.empty()) log::notice("Stored the facts of " + counted(stored.size(), "node"));
   if (invocation.has("json")) print_line(to_json(Value::strings(stored)));
-  return stored.size() == paths.size() ? 0 : 1;
+  return stored.size() + import.outdated() == paths.size() ? 0 : 1;
 }
 
 }  // namespace bunraku::cli

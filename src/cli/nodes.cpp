@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <forward_list>
 
 #include "cli/node_selectors.h"
@@ -26,7 +27,8 @@ struct NodeLine {
 std::string_view node_state(const NodeStatus& node, StoreTime now, int64_t silent_after) {
   // Facts may be imported on a node's behalf, so a report is the better sign of life.
   const StoreTime heard = node.report_time != 0 ? node.report_time : node.last_seen;
-  if (heard != 0 && (now - heard) / 1000 >= silent_after) return "silent";
+  // A time far in the future is from a clock that was ahead, and nothing has come since.
+  if (heard != 0 && std::abs(now - heard) / 1000 >= silent_after) return "silent";
   if (node.report_time == 0) return "unreported";
   if (node.status == "changed") return "changed";
   if (node.status != "unchanged") return "failed";

@@ -2,10 +2,12 @@
 #include "cli/command.h"
 #include "cli/node_text.h"
 #include "store/import.h"
+#include "store/report_files.h"
 #include "store/rows.h"
 #include "store/schema.h"
 #include "store/sql_store.h"
 #include "support/log.h"
+#include "support/plural.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -50,12 +52,16 @@ Hash describe_store(const Settings& settings) {
 }
 
 Hash sweep_store(const Settings& settings) {
-  const SweepCounts counts = open_store(settings, StoreAccess::Write)->sweep(Retention::from(settings));
+  const std::unique_ptr<Store> store = open_store(settings, StoreAccess::Write);
+  const Retention retention = Retention::from(settings);
+  const SweepCounts counts = store->sweep(retention);
+  const int64_t files = sweep_report_files(settings.string("reportdir"), retention, read_uptime(*store));
   Hash figures;
   figures.set("expired_nodes", Value::integer(counts.expired_nodes))
       .set("purged_nodes", Value::integer(counts.purged_nodes));
   figures.set("dropped_reports", Value::integer(counts.reports))
       .set("dropped_resources", Value::integer(counts.resources));
+  figures.set("dropped_report_files", Value::integer(files));
   return figures;
 }
 
@@ -90,6 +96,10 @@ Hash import_into_store(const Invocation& invocation) {
                        invocation.settings.string("environment"),
                        [](int lines) { log::show_progress(fmt::format("Stored {} lines", lines)); });
   log::show_progress("");
+  if (counts.outdated_facts > 0) {
+    log::notice(fmt::format("Skipped {} of facts, since the store has newer ones",
+                            counted(static_cast<size_t>(counts.outdated_facts), "set")));
+  }
   Hash figures;
   figures.set("facts", Value::integer(counts.facts)).set("catalogs", Value::integer(counts.catalogs));
   figures.set("reports", Value::integer(counts.reports));

@@ -29,7 +29,7 @@ constexpr StatusWords kStatusWords[] = {
 
 constexpr std::pair<std::string_view, int> kStatusesOfOtherErrors[] = {
     {"ca-request-invalid", 400}, {"ca-duplicate", 400},     {"ca-not-found", 404},
-    {"ca-refused", 409},         {"report-malformed", 400},
+    {"ca-refused", 409},         {"report-malformed", 400}, {"store-busy", 503},
 };
 
 const StatusWords& words_for(int status) {

@@ -1,12 +1,13 @@
 #include "server/node_cleaning.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "environment/settings.h"
+#include "store/report_files.h"
 #include "store/store.h"
+#include "store/write_queue.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -35,20 +36,6 @@ bool remove_cached_file(const std::string& path) {
   return false;
 }
 
-/// The folder may belong to the server's account while root runs this, so a link in its place is not followed.
-bool remove_report_files(const std::string& path) {
-  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  if (!folder && errno == ENOENT) return false;
-  if (!folder) throw system_failure("remove the reports in", path);
-  for (const std::string& name : list_directory(path)) {
-    if (name.ends_with(".yaml") && unlinkat(folder.get(), name.c_str(), 0) != 0) {
-      throw system_failure("remove", join_path(path, name));
-    }
-  }
-  if (rmdir(path.c_str()) != 0 && errno != ENOTEMPTY) throw system_failure("remove", path);
-  return true;
-}
-
 }  // namespace
 
 bool clean_node(const Settings& settings, std::string_view given_name, bool force) {
@@ -59,11 +46,12 @@ bool clean_node(const Settings& settings, std::string_view given_name, bool forc
   }
   // The certificate goes first, or the node could report again in between.
   bool known = clean_certificate(settings, node, force);
+  WriteQueue(settings).forget(node);
   if (store_exists(settings) && open_store(settings, StoreAccess::Write)->forget(node)) known = true;
   for (const std::string_view cache : {"facts", "node"}) {
     if (remove_cached_file(fmt::format("{}/{}/{}.yaml", settings.string("yamldir"), cache, node))) known = true;
   }
-  return remove_report_files(join_path(settings.string("reportdir"), node)) || known;
+  return remove_report_files(settings.string("reportdir"), node) || known;
 }
 
 }  // namespace bunraku::server

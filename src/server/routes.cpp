@@ -45,6 +45,7 @@ constexpr Route kRoutes[] = {
     {"share_revocations", "", "", Revocations, share_revocations},
     {"announce", "", "", Upkeep, announce_server},
     {"sweep", "", "", Upkeep, sweep_store},
+    {"drain_write_queue", "", "", Upkeep, drain_write_queue},
     {"renew_own_certificate", "", "", Authority, renew_own_certificate},
 };
 

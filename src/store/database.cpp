@@ -5,6 +5,7 @@
 
 #include "store/drivers.h"
 #include "store/rows.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -90,6 +91,20 @@ void Database::insert(std::string_view head, const std::vector<Row>& values, std
     execute(fmt::format("{} VALUES ({}) {}", head, join(tuples, "), ("), tail), parameters);
   }
 }
+
+double Database::lock_timeout() const {
+  constexpr double kUsualWait = 60;
+  constexpr double kShortWait = 0.02;
+  if (!wait_limit_) return kUsualWait;
+  return monotonic_seconds() < short_waits_until_ ? kShortWait : *wait_limit_;
+}
+
+void Database::note_lock_timeout() {
+  constexpr double kRememberedSeconds = 30;
+  short_waits_until_ = monotonic_seconds() + kRememberedSeconds;
+}
+
+bool is_store_outage(const Error& error) { return error.name() == "store-unavailable" || error.name() == "store-busy"; }
 
 bool is_postgresql_url(std::string_view location) {
   return location.starts_with("postgresql://") || location.starts_with("postgres://");

@@ -12,6 +12,8 @@
 
 namespace bunraku {
 
+class Error;
+
 enum class StoreAccess : uint8_t { Read, Write };
 
 /// One connection to SQLite or PostgreSQL. schema.cpp has the tables.
@@ -22,6 +24,8 @@ enum class StoreAccess : uint8_t { Read, Write };
 ///
 /// Failures throw Error: "store-unavailable" if the database cannot be reached, "store-busy" if others hold it for too
 /// long, and "store-failed" for the rest. A broken connection, or one that came through `fork`, is made anew.
+///
+/// A statement must leave nothing in PostgreSQL's session: a pooler gives each transaction whichever session is free.
 class Database {
  public:
   enum class Dialect : uint8_t { Sqlite, Postgresql };
@@ -50,10 +54,28 @@ class Database {
   /// Inside `write`: waits for, and holds until the end, the lock of this number. SQLite has one writer anyway.
   virtual void lock(int64_t number, bool shared) = 0;
 
-  /// Lets SQLite's statements call `function`, until this object ends. An Error that it throws comes out of the
+  /// Lets SQLite's statements call `function`, until this object ends. What it throws comes out of the
   /// statement. PostgreSQL ignores this.
   virtual void define_function(const char* name, SqlFunction function) = 0;
+
+  /// For a process that clients are queuing for. It waits `seconds` for a lock, in place of a minute. Once such a wait
+  /// has timed out, further waits are very short until a write succeeds, so that the queue keeps moving.
+  void limit_waits(double seconds) { wait_limit_ = seconds; }
+
+ protected:
+  bool waits_are_limited() const { return wait_limit_.has_value(); }
+  /// In seconds.
+  double lock_timeout() const;
+  void note_lock_timeout();
+  void note_commit() { short_waits_until_ = 0; }
+
+ private:
+  std::optional<double> wait_limit_;
+  double short_waits_until_ = 0;
 };
+
+/// Whether the store is locked or down, so that the same call may work later.
+bool is_store_outage(const Error& error);
 
 bool is_postgresql_url(std::string_view location);
 

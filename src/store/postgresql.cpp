@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "store/drivers.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/shared_library.h"
@@ -35,7 +36,11 @@ struct Libpq {
   BUNRAKU_LIBPQ(socket, PQsocket);
   BUNRAKU_LIBPQ(error_message, PQerrorMessage);
   BUNRAKU_LIBPQ(on_notice, PQsetNoticeProcessor);
-  BUNRAKU_LIBPQ(execute, PQexecParams);
+  BUNRAKU_LIBPQ(enter_pipeline_mode, PQenterPipelineMode);
+  BUNRAKU_LIBPQ(send, PQsendQueryParams);
+  BUNRAKU_LIBPQ(sync, PQpipelineSync);
+  BUNRAKU_LIBPQ(single_row_mode, PQsetSingleRowMode);
+  BUNRAKU_LIBPQ(next_result, PQgetResult);
   BUNRAKU_LIBPQ(clear, PQclear);
   BUNRAKU_LIBPQ(result_status, PQresultStatus);
   BUNRAKU_LIBPQ(error_field, PQresultErrorField);
@@ -81,6 +86,20 @@ Value from_postgresql(Oid type, const char* text) {
   return whole ? Value::integer(std::strtoll(text, nullptr, 10)) : Value::string(text);
 }
 
+void visit_result_rows(const PGresult* result, Database::Row& row, FunctionRef<void(const Database::Row&)> visit) {
+  const Libpq& pq = libpq();
+  row.resize(static_cast<size_t>(pq.column_count(result)));
+  for (int line = 0; line < pq.row_count(result); ++line) {
+    int column = 0;
+    for (Value& value : row) {
+      const bool null = pq.is_null(result, line, column) != 0;
+      value = null ? Value() : from_postgresql(pq.column_type(result, column), pq.text(result, line, column));
+      ++column;
+    }
+    visit(row);
+  }
+}
+
 /// The URL without its user, password and options. libpq's own complaints about a URL would quote the password.
 std::string public_name(const std::string& url) {
   const std::string_view rest = std::string_view(url).substr(url.find("//") + 2);
@@ -97,6 +116,8 @@ std::string public_name(const std::string& url) {
   return fmt::format("postgresql://{}", place);
 }
 
+/// Every statement runs in a transaction that carries our settings, so the session needs none. The statements that
+/// begin and end it are sent in libpq's pipeline mode, and cost no round trip of their own.
 class PostgresqlDatabase final : public Database {
  public:
   PostgresqlDatabase(const std::string& url, StoreAccess access)
@@ -109,23 +130,23 @@ class PostgresqlDatabase final : public Database {
   const std::string& name() const override { return name_; }
 
   void each_row(std::string_view sql, const Array& parameters, FunctionRef<void(const Row&)> visit) override {
-    PostgresqlResult result;
-    with_retries([&] { result = send(sql, parameters); });
-    const Libpq& pq = libpq();
-    Row row(static_cast<size_t>(pq.column_count(result.get())));
-    for (int line = 0; line < pq.row_count(result.get()); ++line) {
-      int column = 0;
-      for (Value& value : row) {
-        const bool null = pq.is_null(result.get(), line, column) != 0;
-        value =
-            null ? Value() : from_postgresql(pq.column_type(result.get(), column), pq.text(result.get(), line, column));
-        ++column;
+    with_retries([&] {
+      if (in_transaction_) {
+        send(sql, parameters);
+        flush();
+        receive_rows(visit);
+        receive_end();
+      } else {
+        run_alone(sql, parameters, visit);
       }
-      visit(row);
-    }
+    });
   }
 
-  void write(FunctionRef<void()> work) override { transact("BEGIN ISOLATION LEVEL READ COMMITTED", work); }
+  void write(FunctionRef<void()> work) override {
+    transact(access_ == StoreAccess::Read ? "BEGIN READ ONLY" : "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE",
+             work);
+    note_commit();
+  }
   void read(FunctionRef<void()> work) override { transact("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work); }
 
   void lock(int64_t number, bool shared) override {
@@ -140,19 +161,46 @@ class PostgresqlDatabase final : public Database {
  private:
   /// Within a transaction nothing is tried again: the whole of it is.
   void with_retries(FunctionRef<void()> action) {
-    if (in_transaction_) {
-      action();
-      return;
-    }
     for (int tries = 1;; ++tries) {
-      connect();
+      if (!in_transaction_) connect();
       try {
         worth_retrying_ = false;
-        action();
+        disconnect_on_failure(action);
         return;
       } catch (const Error&) {
-        if (!worth_retrying_ || tries == kMostTries) throw;
+        if (in_transaction_ || !worth_retrying_ || tries == kMostTries) throw;
       }
+    }
+  }
+
+  /// Leaving is the one way to roll back, and to be rid of unread rows, that cannot fail.
+  void disconnect_on_failure(FunctionRef<void()> action) {
+    try {
+      action();
+    } catch (...) {
+      disconnect();
+      throw;
+    }
+  }
+
+  void run_alone(std::string_view sql, const Array& parameters, FunctionRef<void(const Row&)> visit) {
+    send_begin(access_ == StoreAccess::Read ? "BEGIN READ ONLY" : "BEGIN");
+    send(sql, parameters);
+    send("COMMIT");
+    flush();
+    receive_begin();
+    bool visited = false;
+    try {
+      receive_rows([&](const Row& row) {
+        visited = true;
+        visit(row);
+      });
+      skip_rows();
+      receive_end();
+    } catch (const Error&) {
+      // A second try would give the same rows twice.
+      if (visited) worth_retrying_ = false;
+      throw;
     }
   }
 
@@ -162,24 +210,41 @@ class PostgresqlDatabase final : public Database {
       return;
     }
     with_retries([&] {
-      send(begin);
+      send_begin(begin);
+      flush();
+      receive_begin();
+      receive_end();
       in_transaction_ = true;
       try {
         work();
-        send("COMMIT");
+        execute("COMMIT");
         in_transaction_ = false;
       } catch (...) {
-        // Leaving is the one way to roll back that cannot fail.
         in_transaction_ = false;
-        disconnect();
         throw;
       }
     });
   }
 
+  void send_begin(std::string_view begin) {
+    send(begin);
+    // What we acknowledge must be on disk, whatever the server's own setting is. A stricter setting stays.
+    send(
+        "SELECT set_config('lock_timeout', $1, true), "
+        "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)",
+        {Value::string(fmt::format("{:.0f}ms", lock_timeout() * 1000))});
+  }
+
+  void receive_begin() {
+    skip_rows();
+    skip_rows();
+  }
+
   void connect() {
     if (connection_ != nullptr && process_ == getpid() && libpq().status(connection_) == CONNECTION_OK) return;
     disconnect();
+    const double start = monotonic_seconds();
+    if (connect_error_ && start < next_connect_) throw Error(*connect_error_);
     process_ = getpid();
     // The URL overrides what comes before it. Without these limits a machine that vanishes is awaited for hours.
     const char* const names[] = {"fallback_application_name",
@@ -191,27 +256,30 @@ class PostgresqlDatabase final : public Database {
                                  nullptr};
     const char* const values[] = {"bunraku", "10", "20", "30000", url_.c_str(), "UTF8", nullptr};
     connection_ = libpq().connect(names, values, 1);
-    if (libpq().status(connection_) != CONNECTION_OK) throw unavailable();
+    if (libpq().status(connection_) != CONNECTION_OK || libpq().enter_pipeline_mode(connection_) == 0) {
+      connect_error_ = unavailable();
+      // A machine that does not answer must not cost each client in the queue a whole timeout.
+      constexpr double kSlowFailure = 2;
+      constexpr double kPause = 30;
+      if (waits_are_limited() && monotonic_seconds() - start > kSlowFailure)
+        next_connect_ = monotonic_seconds() + kPause;
+      throw Error(*connect_error_);
+    }
     libpq().on_notice(connection_, [](void*, const char*) {}, nullptr);
-    // What we acknowledge must be on disk, whatever the server's own habit is. A stricter habit stays.
-    send(
-        "SELECT set_config('lock_timeout', $1, false), set_config('default_transaction_read_only', $2, false), "
-        "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)",
-        {Value::string(fmt::format("{}s", kStoreWaitSeconds)),
-         Value::string(access_ == StoreAccess::Read ? "on" : "off")});
   }
 
   void disconnect() {
     if (connection_ == nullptr) return;
     if (process_ != getpid()) {
-      // A child's farewell would end its parent's session.
+      // After fork, PQfinish would send Terminate on the parent's socket.
       const Descriptor nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
       dup2(nowhere.get(), libpq().socket(connection_));
     }
     libpq().finish(std::exchange(connection_, nullptr));
   }
 
-  PostgresqlResult send(std::string_view sql, const Array& parameters = {}) {
+  /// Adds a statement to the pipeline. Each needs one `receive_rows`, after a `flush` and before `receive_end`.
+  void send(std::string_view sql, const Array& parameters = {}) {
     std::vector<Oid> types;
     std::vector<std::string> texts;
     std::vector<const char*> values;
@@ -221,11 +289,35 @@ class PostgresqlDatabase final : public Database {
       texts.push_back(parameter.is_string() ? storable_text(parameter.as_string()) : ruby_to_s(parameter));
       values.push_back(parameter.is_undef() ? nullptr : texts.back().c_str());
     }
-    PostgresqlResult result(libpq().execute(connection_, std::string(sql).c_str(), static_cast<int>(values.size()),
-                                            types.data(), values.data(), nullptr, nullptr, 0));
-    const ExecStatusType status = libpq().result_status(result.get());
-    if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) throw failure(result.get());
-    return result;
+    const int sent = libpq().send(connection_, std::string(sql).c_str(), static_cast<int>(values.size()), types.data(),
+                                  values.data(), nullptr, nullptr, 0);
+    if (sent == 0) throw failure(nullptr);
+  }
+
+  void flush() {
+    if (libpq().sync(connection_) == 0) throw failure(nullptr);
+  }
+
+  /// A row at a time, so that `visit` can refuse an answer before the whole of it is in memory.
+  void receive_rows(FunctionRef<void(const Row&)> visit) {
+    libpq().single_row_mode(connection_);
+    Row row;
+    while (const PostgresqlResult result{libpq().next_result(connection_)}) {
+      const ExecStatusType status = libpq().result_status(result.get());
+      if (status != PGRES_SINGLE_TUPLE && status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK) {
+        throw failure(result.get());
+      }
+      visit_result_rows(result.get(), row, visit);
+    }
+  }
+
+  void skip_rows() {
+    receive_rows([](const Row&) {});
+  }
+
+  void receive_end() {
+    const PostgresqlResult result(libpq().next_result(connection_));
+    if (libpq().result_status(result.get()) != PGRES_PIPELINE_SYNC) throw failure(result.get());
   }
 
   Error unavailable() const {
@@ -240,12 +332,12 @@ class PostgresqlDatabase final : public Database {
     if (state.empty() || state.starts_with("08") || state.starts_with("57P") ||
         libpq().status(connection_) != CONNECTION_OK) {
       worth_retrying_ = true;
-      Error error = unavailable();
-      disconnect();
-      return error;
+      return unavailable();
     }
     worth_retrying_ = state.starts_with("40");
-    const bool busy = worth_retrying_ || state == "55P03";
+    const bool lock_timed_out = state == "55P03";
+    if (lock_timed_out) note_lock_timeout();
+    const bool busy = worth_retrying_ || lock_timed_out;
     return {busy                      ? "store-busy"
             : state.starts_with("53") ? "store-unavailable"
                                       : "store-failed",
@@ -259,6 +351,8 @@ class PostgresqlDatabase final : public Database {
   pid_t process_ = 0;
   bool in_transaction_ = false;
   bool worth_retrying_ = false;
+  std::optional<Error> connect_error_;
+  double next_connect_ = 0;  ///< Until then `connect_error_` stands.
 };
 
 }  // namespace

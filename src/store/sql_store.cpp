@@ -4,6 +4,7 @@
 
 #include "store/rows.h"
 #include "store/schema.h"
+#include "store/uptime.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -25,6 +26,12 @@ std::unique_ptr<Database> make_stand_in(Database* old, int version) {
   return copy;
 }
 
+/// Whether a document made at `time` makes an inactive node active. `deactivated` and `expired` are 0 if it is not.
+bool reactivates(StoreTime time, Sender sender, StoreTime deactivated, StoreTime expired) {
+  if (sender == Sender::Import) return deactivated == 0 && expired != 0 && time > expired;
+  return deactivated != 0 ? !is_outdated(time, deactivated) : expired != 0;
+}
+
 }  // namespace
 
 void check_node_name(std::string_view name) {
@@ -41,6 +48,7 @@ SqlStore::SqlStore(std::string location, StoreAccess access, std::string produce
 Database& SqlStore::database() {
   if (version_ == kSchemaVersion) return *database_;
   if (!database_) database_ = open_database(location_, access_);
+  if (database_ && wait_limit_) database_->limit_waits(*wait_limit_);
   if (access_ == StoreAccess::Write) upgrade_schema(*database_);
   const int version = database_ ? schema_version(*database_) : 0;
   if (version < kSchemaVersion && (!stand_in_ || version != version_))
@@ -49,31 +57,42 @@ Database& SqlStore::database() {
   return version == kSchemaVersion ? *database_ : *stand_in_;
 }
 
+void SqlStore::limit_waits(double seconds) {
+  wait_limit_ = seconds;
+  if (database_) database_->limit_waits(seconds);
+}
+
 void SqlStore::batch(FunctionRef<void()> writes) { database().write(writes); }
 
-void SqlStore::write_node(std::string_view node, StoreTime time, FunctionRef<void(Database&, const Value&)> work) {
+void SqlStore::write_node(std::string_view node, StoreTime time, Sender sender,
+                          FunctionRef<void(Database&, const NodeRow&)> work) {
   check_node_name(node);
+  const bool imported = sender == Sender::Import;
+  const std::string sql = fmt::format(
+      "INSERT INTO nodes (certname, last_seen) VALUES ($1, {}) ON CONFLICT (certname) DO UPDATE SET last_seen = {} "
+      "RETURNING id, facts_timestamp, catalog_timestamp, deactivated, expired",
+      stamp_for_aging("$2"),
+      imported ? "CASE WHEN nodes.last_seen > $3 THEN nodes.last_seen ELSE $3 END" : "excluded.last_seen");
+  Array parameters{Value::string(node), time_column(store_time_now())};
+  if (imported) parameters.push_back(time_column(time));
   Database& db = database();
   db.write([&] {
     // In PostgreSQL this also locks the node's row.
-    const int64_t id = single_integer(
-        db,
-        "INSERT INTO nodes (certname, last_seen) VALUES ($1, $2) ON CONFLICT (certname) DO UPDATE "
-        "SET deactivated = NULL, expired = NULL, last_seen = CASE WHEN nodes.last_seen > excluded.last_seen "
-        "THEN nodes.last_seen ELSE excluded.last_seen END RETURNING id",
-        {Value::string(node), time_column(time)});
-    work(db, Value::integer(id));
+    const Database::Row row = db.rows(sql, parameters).at(0);
+    if (reactivates(time, sender, column_time(row[3]), column_time(row[4]))) {
+      db.execute("UPDATE nodes SET deactivated = NULL, expired = NULL WHERE id = $1", {row[0]});
+    }
+    work(db, {.id = row[0], .facts_time = column_time(row[1]), .catalog_time = column_time(row[2])});
   });
 }
 
 bool SqlStore::deactivate(std::string_view node, StoreTime time) {
+  const std::string sql =
+      fmt::format("UPDATE nodes SET deactivated = coalesce(deactivated, {}) WHERE certname = $1 RETURNING id",
+                  stamp_for_aging("$2"));
   Database& db = database();
   bool known = false;
-  db.write([&] {
-    known = db.first_row("UPDATE nodes SET deactivated = coalesce(deactivated, $2) WHERE certname = $1 RETURNING id",
-                         {Value::string(node), time_column(time)})
-                .has_value();
-  });
+  db.write([&] { known = db.first_row(sql, {Value::string(node), time_column(time)}).has_value(); });
   return known;
 }
 

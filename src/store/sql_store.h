@@ -11,20 +11,22 @@ class SqlStore final : public Store {
   SqlStore(std::string location, StoreAccess access, std::string producer = "");
 
   Database& database() override;
+  void limit_waits(double seconds) override;
 
   std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
                                          std::string_view asker) override;
   Value query(std::string_view text) override;
 
-  void put_facts(const NodeFacts& facts) override;
-  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time) override;
-  void put_report(const Value& report, StoreTime time) override;
+  bool put_facts(const NodeFacts& facts, Sender sender) override;
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time, Sender sender) override;
+  void put_report(const Value& report, StoreTime time, Sender sender) override;
   void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override;
   void batch(FunctionRef<void()> writes) override;
   bool deactivate(std::string_view node, StoreTime time) override;
   bool forget(std::string_view node) override;
 
   std::optional<NodeFacts> find_facts(std::string_view node) override;
+  Value find_trusted(std::string_view node) override;
   std::optional<Value> find_classification(std::string_view node, std::string_view inputs) override;
   std::optional<Catalog> find_catalog(std::string_view node) override;
   std::vector<Value> find_reports(std::string_view node, int64_t limit) override;
@@ -39,12 +41,20 @@ class SqlStore final : public Store {
   SweepCounts sweep(const Retention& retention, StoreTime now) override;
 
  private:
-  /// Runs `work` in a transaction that no other writer of the node overlaps. It is given the node's id.
-  void write_node(std::string_view node, StoreTime time, FunctionRef<void(Database&, const Value&)> work);
+  struct NodeRow {
+    Value id;
+    StoreTime facts_time = 0;
+    StoreTime catalog_time = 0;
+  };
+
+  /// Runs `work`, for a document made at `time`, in a transaction that no other writer of the node overlaps.
+  void write_node(std::string_view node, StoreTime time, Sender sender,
+                  FunctionRef<void(Database&, const NodeRow&)> work);
 
   std::string location_;
   StoreAccess access_;
   std::string producer_;
+  std::optional<double> wait_limit_;
   std::unique_ptr<Database> database_;
   std::unique_ptr<Database> stand_in_;
   int version_ = 0;  ///< Of the real tables, when last asked.

@@ -3,8 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <exception>
 
 #include "store/drivers.h"
 #include "support/clock.h"
@@ -18,6 +20,7 @@ namespace {
 constexpr const char* kInMemory = ":memory:";
 constexpr mode_t kStoreFileMode = 0640;
 constexpr size_t kMostKeptStatements = 200;
+constexpr int kLockPollMilliseconds = 5;
 
 struct StatementFinalizer {
   void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
@@ -95,7 +98,10 @@ class SqliteDatabase final : public Database {
   }
 
   // A transaction that took the writer's lock only when it needed it could not wait for it.
-  void write(FunctionRef<void()> work) override { transact("BEGIN IMMEDIATE", work); }
+  void write(FunctionRef<void()> work) override {
+    transact("BEGIN IMMEDIATE", work);
+    note_commit();
+  }
   void read(FunctionRef<void()> work) override { transact("BEGIN", work); }
   void lock(int64_t /*number*/, bool /*shared*/) override {}
 
@@ -117,7 +123,7 @@ class SqliteDatabase final : public Database {
     try {
       // A reader opens it for writing too, if it may, or it could not clear away the log's files when it is the last.
       check(sqlite3_open_v2(path_.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr));
-      sqlite3_busy_timeout(connection_, kStoreWaitSeconds * 1000);
+      sqlite3_busy_handler(connection_, wait_for_lock, this);
       // A reader is mostly a short command, which maps pages faster than it could copy them.
       run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA mmap_size = 2000000000"
                                        : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
@@ -129,16 +135,24 @@ class SqliteDatabase final : public Database {
     }
   }
 
+  /// SQLite's own handler sleeps for up to 100 ms at a time, and so misses the gaps between another's transactions.
+  static int wait_for_lock(void* database, int earlier_tries) {
+    auto& self = *static_cast<SqliteDatabase*>(database);
+    if (earlier_tries == 0) self.lock_deadline_ = monotonic_seconds() + self.lock_timeout();
+    if (monotonic_seconds() > self.lock_deadline_) return 0;
+    sqlite3_sleep(std::min(earlier_tries + 1, kLockPollMilliseconds));
+    return 1;
+  }
+
   /// With it, readers and the writer never wait for each other.
   void use_write_ahead_log() {
-    constexpr int kPauseMilliseconds = 5;
-    const double deadline = monotonic_seconds() + kStoreWaitSeconds;
+    const double deadline = monotonic_seconds() + lock_timeout();
     // SQLite does not wait by itself when several processes switch a new file at once.
     int result = SQLITE_BUSY;
     while (true) {
       result = sqlite3_exec(connection_, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
       if (result != SQLITE_BUSY || monotonic_seconds() > deadline) break;
-      sqlite3_sleep(kPauseMilliseconds);
+      sqlite3_sleep(kLockPollMilliseconds);
     }
     check(result);
   }
@@ -176,7 +190,7 @@ class SqliteDatabase final : public Database {
       }
       visit(row);
     }
-    if (function_error_) throw *std::exchange(function_error_, std::nullopt);
+    if (function_error_) std::rethrow_exception(std::exchange(function_error_, nullptr));
     if (result != SQLITE_DONE) check(result);
   }
 
@@ -203,21 +217,23 @@ class SqliteDatabase final : public Database {
 
   static void call_function(sqlite3_context* context, int count, sqlite3_value** values) {
     const auto& defined = *static_cast<Defined*>(sqlite3_user_data(context));
-    Array arguments;
-    arguments.reserve(static_cast<size_t>(count));
-    for (int i = 0; i < count; ++i) arguments.push_back(from_sqlite(values[i]));
     try {
+      Array arguments;
+      arguments.reserve(static_cast<size_t>(count));
+      for (int i = 0; i < count; ++i) arguments.push_back(from_sqlite(values[i]));
       return_to_sqlite(context, defined.function(arguments));
-    } catch (const Error& error) {
-      defined.database->function_error_ = error;
-      sqlite3_result_error(context, error.what(), -1);
+    } catch (...) {
+      // No exception may unwind through SQLite's C frames.
+      defined.database->function_error_ = std::current_exception();
+      sqlite3_result_error(context, "a function failed", -1);
     }
   }
 
   void run(const char* script) { check(sqlite3_exec(connection_, script, nullptr, nullptr, nullptr)); }
 
-  void check(int result) const {
+  void check(int result) {
     if (result == SQLITE_OK) return;
+    if (result == SQLITE_BUSY) note_lock_timeout();
     const bool unavailable = result == SQLITE_CANTOPEN || result == SQLITE_IOERR || result == SQLITE_FULL;
     const char* name = result == SQLITE_BUSY ? "store-busy" : unavailable ? "store-unavailable" : "store-failed";
     Error error(name, "cannot use the store {}: {}", path_, sqlite3_errmsg(connection_));
@@ -233,7 +249,8 @@ class SqliteDatabase final : public Database {
   pid_t process_ = 0;
   StringMap<SqliteStatement> statements_;
   StringMap<Defined> functions_;
-  std::optional<Error> function_error_;
+  std::exception_ptr function_error_;
+  double lock_deadline_ = 0;
 };
 
 }  // namespace

@@ -16,13 +16,16 @@ namespace bunraku {
 
 class Settings;
 
+/// Who gives the store a document. An import is no sign that its node is alive.
+enum class Sender : uint8_t { Node, Import };
+
 struct NodeFacts {
   std::string node;
   std::string environment;
   Value facts;  ///< A Hash.
-  /// `$trusted`. When storing, undef stands for that of a node that compiles for itself.
+  /// `$trusted`. When storing, undef keeps what is stored, or else stands for that of a node that compiles for itself.
   Value trusted;
-  StoreTime time = store_time_now();
+  StoreTime time = store_time_now();  ///< When they were gathered. A time in the future is stored as the present.
 };
 
 /// A row of the status page. An empty text or a time of 0 means that there is none.
@@ -46,6 +49,8 @@ struct Retention {
   int64_t node_purge_ttl = 0;
 
   static Retention from(const Settings& settings);
+  /// In seconds: an hour, or less where something is kept for only a short time.
+  int64_t sweep_interval() const;
 };
 
 struct SweepCounts {
@@ -60,20 +65,26 @@ struct SweepCounts {
 /// Nothing is opened before the first call, and a connection that breaks is made anew, so an object may live as long
 /// as its process and be used on either side of a `fork`. Every call blocks, and throws Error on failure
 /// ("store-unavailable" or "store-busy" if a later try may work). A write is on disk when it returns, and is harmless
-/// to repeat. It also makes its node active again. Sensitive values are never written. Reads know only active nodes,
-/// unless they say otherwise.
+/// to repeat. Sensitive values are never written. Reads know only active nodes, unless they say otherwise.
+///
+/// A document's `time` is when it was made, and one that `is_outdated` replaces nothing. What a node sends makes it
+/// active again, unless it was deactivated after that time. An import never undoes a deactivation.
 class Store : public NodeStore {
  public:
   /// Our own database, with tables of the current version. Ask again for each piece of work: a reader of a missing or
   /// older store gets a stand-in in memory, and so the dialect may change.
   virtual Database& database() = 0;
 
-  virtual void put_facts(const NodeFacts& facts) = 0;
+  /// See `Database::limit_waits`.
+  virtual void limit_waits(double seconds) = 0;
+
+  /// False if the store has newer facts, and keeps those.
+  virtual bool put_facts(const NodeFacts& facts, Sender sender = Sender::Node) = 0;
   /// `catalog` comes from `catalog_for_store`. It may have been through `catalog_to_json` and back.
   virtual void put_catalog(const Catalog& catalog, std::string_view transaction_uuid = "",
-                           StoreTime time = store_time_now()) = 0;
+                           StoreTime time = store_time_now(), Sender sender = Sender::Node) = 0;
   /// `report` is in Puppet's format, as an agent sends it; its `host` is the node. Throws Error "report-malformed".
-  virtual void put_report(const Value& report, StoreTime time = store_time_now()) = 0;
+  virtual void put_report(const Value& report, StoreTime time = store_time_now(), Sender sender = Sender::Node) = 0;
   /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
   virtual void put_classification(std::string_view node, std::string_view inputs, const Value& classification) = 0;
   /// Runs several writes, perhaps twice, and waits for the disk only at the end.
@@ -85,6 +96,8 @@ class Store : public NodeStore {
   virtual bool forget(std::string_view node) = 0;
 
   virtual std::optional<NodeFacts> find_facts(std::string_view node) = 0;
+  /// The `$trusted` that was stored with a node's facts, of an inactive node too. Undef if there is none.
+  virtual Value find_trusted(std::string_view node) = 0;
   /// Nothing unless it was stored with the same `inputs`.
   virtual std::optional<Value> find_classification(std::string_view node, std::string_view inputs) = 0;
   /// With parameters as queries show them: rich values as text, and none that was Sensitive.
@@ -106,15 +119,16 @@ class Store : public NodeStore {
   virtual void update_shared(std::string_view name,
                              FunctionRef<std::string(const std::optional<std::string>&)> change) = 0;
 
-  /// Expires silent nodes, and drops what has been kept long enough but each node's latest report. It works in short
-  /// transactions, so others can write meanwhile.
+  /// Expires silent nodes, and drops what has been kept long enough but each node's latest report. Ages are measured
+  /// in uptime (uptime.h). It logs each node that it expires or deletes, and works in short transactions, so others can
+  /// write meanwhile.
   virtual SweepCounts sweep(const Retention& retention, StoreTime now = store_time_now()) = 0;
 };
 
 /// Throws Error "node-name-invalid" unless a store would take the name.
 void check_node_name(std::string_view name);
 
-/// Sweeps, unless some user of the store has begun to within the last hour.
+/// Sweeps, unless some user of the store has begun to within the last `sweep_interval`.
 std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, StoreTime now = store_time_now());
 
 /// The store that the settings name: the site's PuppetDB, or else that of the setting `store`. With Read, nothing is

@@ -213,10 +213,13 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
 
 }  // namespace
 
-void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, StoreTime time) {
+void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, StoreTime time,
+                           Sender sender) {
   const Value digest = Value::string(catalog_digest(catalog));
 
-  write_node(catalog.name, time, [&](Database& db, const Value& id) {
+  write_node(catalog.name, time, sender, [&](Database& db, const NodeRow& node) {
+    if (is_outdated(time, node.catalog_time)) return;
+    const Value& id = node.id;
     db.execute(
         "UPDATE nodes SET catalog_timestamp = $2, catalog_environment = $3, catalog_version = $4, catalog_uuid = $5 "
         "WHERE id = $1",

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compiler/node_variables.h"
 #include "store/documents.h"
 #include "store/rows.h"
@@ -58,25 +60,36 @@ void update_fact_rows(Database& database, const Value& node_id, const Hash& befo
 
 }  // namespace
 
-void SqlStore::put_facts(const NodeFacts& facts) {
+bool SqlStore::put_facts(const NodeFacts& facts, Sender sender) {
   Hash searchable = storable_facts(facts);
   const Value whole = Value::string(to_json(Value::hash(searchable)));
-  const Value trusted = redacted_data(facts.trusted.is_undef() ? local_trusted_data(facts.node) : facts.trusted);
-  searchable.set("trusted", trusted);
-  write_node(facts.node, facts.time, [&](Database& db, const Value& id) {
+  const StoreTime time = std::min(facts.time, store_time_now());
+  bool outdated = false;
+  write_node(facts.node, time, sender, [&](Database& db, const NodeRow& node) {
+    outdated = is_outdated(time, node.facts_time);
+    if (outdated) return;
     Hash before;
-    if (const auto row = db.first_row("SELECT facts, trusted FROM factsets WHERE node_id = $1", {id})) {
+    if (const auto row = db.first_row("SELECT facts, trusted FROM factsets WHERE node_id = $1", {node.id})) {
       before = column_json(row->at(0)).as_hash();
       before.set("trusted", column_json(row->at(1)));
     }
-    update_fact_rows(db, id, before, searchable);
+    const Value known = facts.trusted.is_undef() ? before.get("trusted") : facts.trusted;
+    const Value trusted = redacted_data(known.is_undef() ? local_trusted_data(facts.node) : known);
+    update_fact_rows(db, node.id, before, searchable.set("trusted", trusted));
     db.execute(
         "INSERT INTO factsets (node_id, trusted, facts) VALUES ($1, $2, $3) "
         "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts = excluded.facts",
-        {id, json_column(trusted), whole});
+        {node.id, json_column(trusted), whole});
     db.execute("UPDATE nodes SET facts_timestamp = $2, facts_environment = $3 WHERE id = $1",
-               {id, time_column(facts.time), text_or_null_column(facts.environment)});
+               {node.id, time_column(time), text_or_null_column(facts.environment)});
   });
+  return !outdated;
+}
+
+Value SqlStore::find_trusted(std::string_view node) {
+  const auto row = database().first_row(
+      "SELECT trusted FROM nodes n JOIN factsets ON node_id = n.id WHERE certname = $1", {Value::string(node)});
+  return row ? column_json(row->front()) : Value();
 }
 
 std::optional<NodeFacts> SqlStore::find_facts(std::string_view node) {
@@ -108,11 +121,11 @@ Value SqlStore::fact_by_node(std::string_view name) {
 
 void SqlStore::put_classification(std::string_view node, std::string_view inputs, const Value& classification) {
   const Value json = Value::string(to_json(redacted_data(classification)));
-  write_node(node, store_time_now(), [&](Database& db, const Value& id) {
+  write_node(node, store_time_now(), Sender::Node, [&](Database& db, const NodeRow& row) {
     db.execute(
         "INSERT INTO classifications (node_id, inputs, classification) VALUES ($1, $2, $3) "
         "ON CONFLICT (node_id) DO UPDATE SET inputs = excluded.inputs, classification = excluded.classification",
-        {id, Value::string(inputs), json});
+        {row.id, Value::string(inputs), json});
   });
 }
 

@@ -72,25 +72,28 @@ std::vector<Database::Row> event_rows(const Value& report_id, const Value& resou
   return rows;
 }
 
+/// Times after the moment of receipt come from a clock that was ahead, the agent's or ours, and do not count.
 void note_latest_report(Database& database, const Value& node_id, const Value& report_id) {
   database.execute(
-      "UPDATE nodes SET latest_report_id = r.id, report_timestamp = r.end_time, report_environment = r.environment, "
+      "UPDATE nodes SET latest_report_id = r.id, report_environment = r.environment, "
+      "report_timestamp = CASE WHEN r.end_time < r.receive_time THEN r.end_time ELSE r.receive_time END, "
       "latest_report_hash = r.hash, latest_report_status = r.status, latest_report_noop = r.noop, "
       "latest_report_noop_pending = r.noop_pending, latest_report_corrective_change = r.corrective_change, "
       "latest_report_job_id = r.job_id, cached_catalog_status = r.cached_catalog_status "
-      "FROM reports r WHERE nodes.id = $1 AND r.id = $2 AND NOT EXISTS "
-      "(SELECT 1 FROM reports later WHERE later.node_id = $1 AND later.producer_timestamp > r.producer_timestamp)",
+      "FROM reports r WHERE nodes.id = $1 AND r.id = $2 AND NOT EXISTS (SELECT 1 FROM reports later WHERE "
+      "later.node_id = $1 AND later.producer_timestamp > r.producer_timestamp "
+      "AND later.producer_timestamp <= r.receive_time)",
       {node_id, report_id});
 }
 
 }  // namespace
 
-void SqlStore::put_report(const Value& report, StoreTime time) {
+void SqlStore::put_report(const Value& report, StoreTime time, Sender sender) {
   Hash fields = report_document(report, time, producer_).as_hash();
   fields.set("hash", Value::string(report_hash(fields)));
   fields.set("receive_time", time_column(store_time_now()));
-  write_node(column_text(fields.get("certname")), time, [&](Database& db, const Value& id) {
-    const Database::Row columns = fields_as_row({id}, kReportFields, fields);
+  write_node(column_text(fields.get("certname")), time, sender, [&](Database& db, const NodeRow& node) {
+    const Database::Row columns = fields_as_row({node.id}, kReportFields, fields);
     const auto added = db.first_row(
         fmt::format("INSERT INTO reports (node_id,{}) VALUES ({}) ON CONFLICT (hash) DO NOTHING RETURNING id",
                     kReportFields, placeholders(1, columns.size())),
@@ -98,14 +101,16 @@ void SqlStore::put_report(const Value& report, StoreTime time) {
     if (!added) return;
     db.insert(fmt::format("INSERT INTO events (report_id,position,{})", kEventFields),
               event_rows(added->front(), fields.get("resources")));
-    note_latest_report(db, id, added->front());
+    note_latest_report(db, node.id, added->front());
   });
 }
 
 std::vector<Value> SqlStore::find_reports(std::string_view node, int64_t limit) {
+  // After the latest they are in the order of arrival, which no wrong clock can upset.
   const std::string reports_sql = fmt::format(
-      "SELECT {},id FROM reports WHERE node_id = (SELECT id FROM nodes WHERE certname = $1) "
-      "ORDER BY producer_timestamp DESC, id DESC LIMIT $2",
+      "SELECT {},id FROM reports JOIN (SELECT r.id, r.id = n.latest_report_id AS latest FROM nodes n "
+      "JOIN reports r ON r.node_id = n.id WHERE certname = $1 ORDER BY latest DESC, r.id DESC LIMIT $2) chosen "
+      "USING (id) ORDER BY latest DESC, id DESC",
       kReportFields);
   const std::string events_sql =
       fmt::format("SELECT {} FROM events WHERE report_id = $1 ORDER BY position", kEventFields);

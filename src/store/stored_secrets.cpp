@@ -57,7 +57,7 @@ Array remembered_catalogs(Store& store, std::string_view node) {
   try {
     return catalogs_in_record(store.find_shared(ciphertexts_name(node)));
   } catch (const Error& error) {
-    if (error.name() == "store-unavailable" || error.name() == "store-busy") throw;
+    if (is_store_outage(error)) throw;
     // A site's PuppetDB gets its reports even if our own store cannot be used.
     return {};
   }

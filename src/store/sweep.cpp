@@ -3,54 +3,74 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <thread>
 
 #include "store/rows.h"
 #include "store/sql_store.h"
+#include "store/uptime.h"
+#include "support/log.h"
 
 namespace bunraku {
 namespace {
 
-/// Nothing if `seconds` means for ever, or reaches back beyond 1970.
-std::optional<Value> sweep_cutoff(StoreTime now, int64_t seconds) {
-  if (seconds <= 0 || seconds > now / 1000) return std::nullopt;
-  return time_column(now - (seconds * 1000));
+/// SQLite has no queue for its one lock, so a sweep that never paused would keep other writers out.
+void let_others_write(const Database& database) {
+  constexpr std::chrono::milliseconds kPause{10};
+  if (is_sqlite(database)) std::this_thread::sleep_for(kPause);
 }
 
 /// Runs a statement that returns what it changes, a transaction at a time, until it changes nothing.
-int64_t repeat_until_done(Database& database, std::string_view sql, const Array& parameters) {
-  for (int64_t total = 0;;) {
-    size_t changed = 0;
-    database.write([&] { changed = database.rows(sql, parameters).size(); });
-    if (changed == 0) return total;
-    total += static_cast<int64_t>(changed);
+int64_t repeat_until_done(Database& database, std::string_view sql, const Array& parameters,
+                          FunctionRef<void(const Database::Row&)> visit) {
+  for (int64_t total = 0;; let_others_write(database)) {
+    std::vector<Database::Row> changed;
+    database.write([&] { changed = database.rows(sql, parameters); });
+    if (changed.empty()) return total;
+    for (const Database::Row& row : changed) visit(row);
+    total += static_cast<int64_t>(changed.size());
   }
 }
 
+/// A stamp from a clock that was far ahead would not grow old until the real time had caught up. It starts afresh.
+void reset_future_stamps(Database& database, std::string_view column, const UptimeLog::Cutoff& cutoff, StoreTime now) {
+  constexpr StoreTime kUsualSkew = 3'600'000;
+  database.write([&] {
+    database.execute(fmt::format("UPDATE nodes SET {0} = {1} WHERE {0} > $1", column, stamp_for_aging("$2")),
+                     {time_column(cutoff.latest_time + kUsualSkew), time_column(now)});
+  });
+}
+
 // The outer test is repeated in these because PostgreSQL makes it again for a row that another has changed meanwhile.
-int64_t expire_nodes(Database& database, const Value& cutoff, StoreTime now) {
-  const std::string silent = "deactivated IS NULL AND expired IS NULL AND last_seen < $1";
-  return repeat_until_done(
-      database,
-      fmt::format(
-          "UPDATE nodes SET expired = $2 WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 1000) RETURNING id",
-          silent),
-      {cutoff, time_column(now)});
+int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreTime now) {
+  reset_future_stamps(database, "last_seen", cutoff, now);
+  const std::string sql = fmt::format(
+      "UPDATE nodes SET expired = {1} WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 1000) "
+      "RETURNING certname, last_seen",
+      "deactivated IS NULL AND expired IS NULL AND last_seen < $1", stamp_for_aging("$2"));
+  return repeat_until_done(database, sql, {time_column(cutoff.time), time_column(now)}, [](const Database::Row& node) {
+    log::notice(fmt::format("Expired the node {}, which has sent nothing since {} (node_ttl)", column_text(node[0]),
+                            column_text(node[1])));
+  });
 }
 
-int64_t purge_nodes(Database& database, const Value& cutoff) {
-  const std::string gone = "(deactivated < $1 OR expired < $1)";
-  return repeat_until_done(
-      database,
-      fmt::format("DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING id", gone),
-      {cutoff});
+int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreTime now) {
+  for (const std::string_view column : {"deactivated", "expired"}) reset_future_stamps(database, column, cutoff, now);
+  const std::string sql =
+      fmt::format("DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname",
+                  "(deactivated < $1 OR expired < $1)");
+  return repeat_until_done(database, sql, {time_column(cutoff.time)}, [](const Database::Row& node) {
+    log::notice(fmt::format("Deleted the inactive node {} from the store (node_purge_ttl)", column_text(node[0])));
+  });
 }
 
-int64_t drop_reports(Database& database, const Value& cutoff) {
+int64_t drop_reports(Database& database, const UptimeLog::Cutoff& cutoff) {
   return repeat_until_done(database,
                            "DELETE FROM reports WHERE id IN (SELECT r.id FROM reports r CROSS JOIN nodes n "
-                           "WHERE n.id = r.node_id AND r.producer_timestamp < $1 AND r.id <> n.latest_report_id "
+                           "WHERE n.id = r.node_id AND r.id <= $1 AND r.id <> n.latest_report_id "
                            "LIMIT 500) RETURNING id",
-                           {cutoff});
+                           {Value::integer(cutoff.last_report)}, [](const Database::Row&) {});
 }
 
 int64_t drop_unused_resources(Database& database) {
@@ -61,6 +81,7 @@ int64_t drop_unused_resources(Database& database) {
             .rows("SELECT max(id) FROM (SELECT id FROM resources WHERE id > $1 ORDER BY id LIMIT 5000) page", {after})
             .at(0)[0];
     if (last.is_undef()) return total;
+    if (after.as_integer() > 0) let_others_write(database);
     size_t dropped = 0;
     database.write([&] {
       database.lock(kResourcesLock, false);
@@ -80,22 +101,30 @@ int64_t drop_unused_resources(Database& database) {
 
 SweepCounts SqlStore::sweep(const Retention& retention, StoreTime now) {
   Database& db = database();
-  // One machine whose clock is ahead must not expire all the others.
-  if (!is_sqlite(db)) now = std::min(now, single_integer(db, "SELECT (extract(epoch FROM now()) * 1000)::bigint"));
+  // The machines that share a database may disagree about the time.
+  if (!is_sqlite(db)) now = single_integer(db, "SELECT (extract(epoch FROM now()) * 1000)::bigint");
+  const UptimeLog uptime = uptime_for_sweep(*this, retention, now);
   SweepCounts counts;
-  if (const auto cutoff = sweep_cutoff(now, retention.node_ttl)) counts.expired_nodes = expire_nodes(db, *cutoff, now);
-  if (const auto cutoff = sweep_cutoff(now, retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff);
-  if (const auto cutoff = sweep_cutoff(now, retention.report_ttl)) counts.reports = drop_reports(db, *cutoff);
+  if (const auto cutoff = uptime.cutoff(retention.node_ttl)) counts.expired_nodes = expire_nodes(db, *cutoff, now);
+  if (const auto cutoff = uptime.cutoff(retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff, now);
+  if (const auto cutoff = uptime.cutoff(retention.report_ttl)) counts.reports = drop_reports(db, *cutoff);
   counts.resources = drop_unused_resources(db);
   return counts;
 }
 
+int64_t Retention::sweep_interval() const {
+  int64_t interval = 3600;
+  for (const int64_t limit : {report_ttl, node_ttl, node_purge_ttl}) {
+    if (limit > 0) interval = std::clamp<int64_t>(limit / 4, 1, interval);
+  }
+  return interval;
+}
+
 std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, StoreTime now) {
-  constexpr StoreTime kSweepInterval = 3'600'000;
   constexpr std::string_view kName = "last_sweep";
   const auto is_due = [&](const std::optional<std::string>& last) {
     const StoreTime then = parse_store_time(last.value_or("")).value_or(0);
-    return now - then >= kSweepInterval || then - now >= kSweepInterval;
+    return std::abs(now - then) / 1000 >= retention.sweep_interval();
   };
   bool due = is_due(store.find_shared(kName));
   if (!due) return std::nullopt;

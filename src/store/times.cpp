@@ -1,6 +1,7 @@
 #include "store/times.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <ctime>
@@ -76,12 +77,30 @@ StoreTime days_since_epoch(int year, int month, int day) {
   return ((year - 1970) * 365) + leap_days + kDaysBeforeMonth[month - 1] + day - 1;
 }
 
+StoreTime to_store_time(const timespec& time) {
+  return (static_cast<StoreTime>(time.tv_sec) * 1000) + (time.tv_nsec / 1'000'000);
+}
+
 }  // namespace
 
 StoreTime store_time_now() {
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
-  return (static_cast<StoreTime>(now.tv_sec) * 1000) + (now.tv_nsec / 1'000'000);
+  return to_store_time(now);
+}
+
+StoreTime file_store_time(const std::string& path) {
+  struct stat status{};
+  const bool regular = stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return regular ? to_store_time(status.st_mtim) : store_time_now();
+}
+
+bool is_outdated(StoreTime time, StoreTime stored) {
+  constexpr StoreTime kRecent = 3'600'000;
+  const StoreTime now = store_time_now();
+  // A time without a fraction may be any moment of its second.
+  const StoreTime latest = time % 1000 == 0 ? time + 999 : time;
+  return latest < (stored > now ? now - kRecent : stored);
 }
 
 std::string format_store_time(StoreTime time) {

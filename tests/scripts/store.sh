@@ -1,8 +1,9 @@
 #!/bin/sh
-# The store's commands on SQLite and on PostgreSQL, and its unit tests again on PostgreSQL.
+# The store's commands on SQLite, on PostgreSQL and behind PgBouncer, and its unit tests again on PostgreSQL.
 # shellcheck source=tests/scripts/apply/common.sh
 . "$(dirname "$0")/apply/common.sh"
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || { echo 'skipped: this needs the package postgresql'; exit 77; }
+[ -x /usr/sbin/pgbouncer ] || { echo 'skipped: this needs the package pgbouncer'; exit 77; }
 # The modules are fetched once, which cannot be done from inside.
 [ "${2:-}" = --inside ] || MODULES=$("$scripts/../conformance/conform" modules)
 export MODULES

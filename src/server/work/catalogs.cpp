@@ -5,11 +5,13 @@
 #include "server/work/encodings.h"
 #include "server/work/handlers.h"
 #include "server/work/loaded_code.h"
+#include "server/work/sent_facts.h"
 #include "server/work/static_catalog.h"
 #include "server/work/worker.h"
 #include "store/jobs.h"
 #include "store/memberships.h"
 #include "store/stored_secrets.h"
+#include "store/write_queue.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -19,8 +21,11 @@ namespace bunraku::server {
 namespace {
 
 constexpr std::string_view kRichType = "application/vnd.puppet.rich+json";
+/// In seconds. A compile that waits for the store's lock holds up all that are queued behind it.
+constexpr double kCompileStoreWait = 1;
 
-std::optional<Facts> facts_in_request(const Request& request, const Fields& fields) {
+/// The document, in Puppet's format.
+std::optional<Value> facts_in_request(const Fields& fields) {
   const std::string text = fields.get("facts");
   if (text.empty()) return std::nullopt;
   const std::string format = fields.get("facts_format");
@@ -28,7 +33,11 @@ std::optional<Facts> facts_in_request(const Request& request, const Fields& fiel
     throw Error("facts-format", "facts_format must be application/json or pson");
   }
   // Agents encode the facts once more than the form needs.
-  Facts facts = Facts::from_value(parse_json(percent_decode(replace_all(text, "+", " ")), "the facts"));
+  return parse_json(percent_decode(replace_all(text, "+", " ")), "the facts");
+}
+
+Facts own_facts(const Request& request, const Value& document) {
+  Facts facts = Facts::from_value(document);
   if (facts.node_name() == request.key) return facts;
   throw Error("facts-misnamed", "the catalog of '{}' was asked for with the facts of '{}'", request.key,
               facts.node_name());
@@ -60,8 +69,11 @@ class CatalogRequest {
     Classification classification = classify_for_request(worker_, request_, facts_);
     if (classification.environment != request_.environment) return redirect(classification.environment);
     if (const auto& listed = classification.inventory_node) {
-      record("classification",
-             [&] { keep_membership(worker_.store(), *worker_.classifier().inventory(), *listed, facts_.all()); });
+      // A classification that is missing from the store is worked out again, so none is queued.
+      record(
+          "classification",
+          [&] { keep_membership(worker_.store(), *worker_.classifier().inventory(), *listed, facts_.all()); },
+          [](const WriteQueue&) {});
     }
     const Extras extras = job_extras(worker_.store(), request_.key, fields_.get("job_uuid", fields_.get("job_id")));
     if (!extras.empty()) classification.overlay(extras.classes, extras.data);
@@ -73,27 +85,37 @@ class CatalogRequest {
     const FileTrace::Recording untraced(nullptr);
     trusted_ = worker_.trusted_data(request_);
     server_facts_ = &worker_.server_facts();
-    std::optional<Facts> sent = facts_in_request(request_, fields_);
-    const bool fresh = sent.has_value();
-    facts_ = fresh ? std::move(*sent) : facts_in_store(worker_, request_.key).value_or(Facts());
-    if (!fresh || request_.forwarded) return;
-    record("facts", [&] {
-      // What another client's certificate says is not to be trusted of this node.
-      const Value trusted = request_.client == request_.key ? trusted_ : Value();
-      worker_.store().put_facts({request_.key, request_.environment, facts_.all(), trusted});
-    });
+    const std::optional<Value> sent = facts_in_request(fields_);
+    facts_ = sent ? own_facts(request_, *sent) : facts_in_store(worker_, request_.key).value_or(Facts());
+    if (!sent || request_.forwarded) return;
+    // What another client's certificate says is not to be trusted of this node.
+    const Value trusted = request_.client == request_.key ? trusted_ : Value();
+    const NodeFacts facts = sent_facts(request_, *sent, facts_.all(), trusted);
+    record(
+        "facts", [&] { store_sent_facts(worker_.store(), facts); },
+        [&](const WriteQueue& queue) { queue.put_facts(facts); });
   }
 
   /// An outage of the store must not stop the whole fleet: only a compile that reads from it fails.
-  void record(std::string_view what, FunctionRef<void()> write) {
-    if (store_down_) return;
+  void record(std::string_view what, FunctionRef<void()> write, FunctionRef<void(const WriteQueue&)> enqueue) {
     const FileTrace::Recording untraced(nullptr);
+    try {
+      if (store_down_ || !try_write(write)) enqueue(WriteQueue(worker_.settings()));
+    } catch (const Error& error) {
+      log::error(fmt::format("Could not store the {} of {}: {}", what, request_.key, error.summary()));
+    }
+  }
+
+  /// False if the store is locked or down.
+  bool try_write(FunctionRef<void()> write) {
     try {
       write();
     } catch (const Error& error) {
-      store_down_ = error.name() == "store-unavailable";
-      log::error(fmt::format("Could not store the {} of {}: {}", what, request_.key, error.summary()));
+      if (!is_store_outage(error)) throw;
+      store_down_ = true;
+      log::warning(fmt::format("Queuing the records of {} until the store is back: {}", request_.key, error.summary()));
     }
+    return !store_down_;
   }
 
   /// An agent that asks for it is told its environment by an empty catalog, and syncs plugins from there first.
@@ -119,13 +141,19 @@ class CatalogRequest {
     Reply reply = render(catalog);
     add_static_metadata(catalog, reply.body);
     // Before the reply, so that what a node exports can be collected as soon as the node has its catalog.
-    record("catalog", [&] {
-      remember_ciphertexts(worker_.store(), compiler);
-      worker_.store().put_catalog(catalog_for_store(compiler, std::move(catalog)), fields_.get("transaction_uuid"));
-    });
+    record_catalog(compiler, catalog_for_store(compiler, std::move(catalog)));
     log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.3f} seconds", request_.key,
                             request_.environment, monotonic_seconds() - start));
     return reply;
+  }
+
+  void record_catalog(const Compiler& compiler, Catalog catalog) {
+    const std::string transaction = fields_.get("transaction_uuid");
+    const auto write = [&] {
+      remember_ciphertexts(worker_.store(), compiler);
+      worker_.store().put_catalog(catalog, transaction);
+    };
+    record("catalog", write, [&](const WriteQueue& queue) { queue.put_catalog(std::move(catalog), transaction); });
   }
 
   Reply render(const Catalog& catalog) const {
@@ -179,10 +207,12 @@ Value node_to_data(const Request& request, const Classification& classification,
 }  // namespace
 
 Reply serve_catalog(Worker& worker, const Request& request) {
+  worker.store().limit_waits(kCompileStoreWait);
   return worker.code().use(request, [&](CodeBase& code) { return CatalogRequest(worker, request, code).answer(); });
 }
 
 Reply serve_node(Worker& worker, const Request& request) {
+  worker.store().limit_waits(kCompileStoreWait);
   const std::string_view type = negotiate(request, {kJsonType, kPsonType});
   std::optional<Facts> known;
   try {

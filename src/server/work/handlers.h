@@ -42,8 +42,10 @@ Reply sign_certificates(Worker& worker, const Request& request);
 // upkeep.cpp
 /// The CA's server puts its revocation lists in the store, and any other takes them from there.
 Reply share_revocations(Worker& worker, const Request& request);
+/// Registers this server in the store, and adds to the store's uptime.
 Reply announce_server(Worker& worker, const Request& request);
 Reply sweep_store(Worker& worker, const Request& request);
+Reply drain_write_queue(Worker& worker, const Request& request);
 Reply renew_own_certificate(Worker& worker, const Request& request);
 
 }  // namespace bunraku::server

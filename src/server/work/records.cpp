@@ -3,6 +3,7 @@
 #include "server/work/handlers.h"
 #include "server/work/loaded_code.h"
 #include "server/work/report_processors.h"
+#include "server/work/sent_facts.h"
 #include "server/work/worker.h"
 #include "store/query/routes.h"
 #include "store/store.h"
@@ -28,12 +29,14 @@ Value own_document(const Request& request, std::string_view name_key) {
   throw refusal(400, fmt::format("the body must be an object whose '{}' is {}", name_key, request.key));
 }
 
-/// While the store is away the agent is told to come back, and so keeps what it has to send.
-void store_or_postpone(FunctionRef<void()> write) {
+/// While the store is locked or down the agent is told to come back, and so keeps what it has to send.
+void store_or_postpone(Worker& worker, FunctionRef<void()> write) {
+  constexpr double kWaitSeconds = 5;
+  worker.store().limit_waits(kWaitSeconds);
   try {
     write();
   } catch (const Error& error) {
-    if (error.name() != "store-unavailable" && error.name() != "store-busy") throw;
+    if (!is_store_outage(error)) throw;
     throw refusal(503, error.message());
   }
 }
@@ -44,14 +47,14 @@ Reply receive_facts(Worker& worker, const Request& request) {
   const Value document = own_document(request, "name");
   if (!document.as_hash().get("values").is_hash()) throw refusal(400, "the facts have no object 'values'");
   const Value trusted = request.client == request.key ? worker.trusted_data(request) : Value();
-  const NodeFacts facts{request.key, request.environment, Facts::from_value(document).all(), trusted};
-  store_or_postpone([&] { worker.store().put_facts(facts); });
+  const NodeFacts facts = sent_facts(request, document, Facts::from_value(document).all(), trusted);
+  store_or_postpone(worker, [&] { store_sent_facts(worker.store(), facts); });
   return json_reply("null");
 }
 
 Reply receive_report(Worker& worker, const Request& request) {
   Value report = own_document(request, "host");
-  store_or_postpone([&] {
+  store_or_postpone(worker, [&] {
     report = without_remembered_secrets(worker.store(), report);
     worker.store().put_report(report);
   });

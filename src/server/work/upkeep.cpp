@@ -3,9 +3,14 @@
 #include "server/work/handlers.h"
 #include "server/work/worker.h"
 #include "store/jobs.h"
+#include "store/report_files.h"
 #include "store/store.h"
+#include "store/uptime.h"
+#include "store/write_queue.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/plural.h"
 #include "wire/pki/authority.h"
 
 namespace bunraku::server {
@@ -63,15 +68,29 @@ Reply share_revocations(Worker& worker, const Request& /*request*/) {
 }
 
 Reply announce_server(Worker& worker, const Request& /*request*/) {
+  // A worker that has been replaced takes at most one period with it.
+  static Heartbeat heartbeat;
+  heartbeat.beat(worker.store(), Retention::from(worker.settings()), store_time_now(), monotonic_seconds());
   note_server(worker.store(), worker.settings().string("certname"));
   return {};
 }
 
 Reply sweep_store(Worker& worker, const Request& /*request*/) {
-  const std::optional<SweepCounts> counts = sweep_if_due(worker.store(), Retention::from(worker.settings()));
+  const Retention retention = Retention::from(worker.settings());
+  // One of the servers sweeps the store, but each has report files of its own.
+  const std::optional<SweepCounts> counts = sweep_if_due(worker.store(), retention);
+  const int64_t files =
+      sweep_report_files(worker.settings().string("reportdir"), retention, read_uptime(worker.store()));
+  if (files > 0) log::info("Deleted " + counted(static_cast<size_t>(files), "report file"));
   if (!counts) return {};
   log::info(fmt::format("Swept the store: {} nodes expired and {} purged; {} reports and {} resources dropped",
                         counts->expired_nodes, counts->purged_nodes, counts->reports, counts->resources));
+  return {};
+}
+
+Reply drain_write_queue(Worker& worker, const Request& /*request*/) {
+  const size_t stored = WriteQueue(worker.settings()).drain(worker.store());
+  if (stored > 0) log::notice("Stored " + counted(stored, "queued document"));
   return {};
 }
 

@@ -12,7 +12,9 @@
 #include "store/rows.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/stack_guard.h"
+#include "support/string_map.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -92,24 +94,34 @@ class PuppetdbStore final : public Store {
 
   Value query(std::string_view text) override { return client().query(text); }
 
-  void put_facts(const NodeFacts& facts) override {
+  void limit_waits(double seconds) override { own_->limit_waits(seconds); }
+
+  /// PuppetDB itself keeps whichever facts have the later `producer_timestamp`.
+  bool put_facts(const NodeFacts& facts, Sender sender) override {
     const Value data = redacted_data(facts.facts);
     if (!data.is_hash()) throw Error("facts-not-a-hash", "facts must be a hash, not {}", a_type_label(facts.facts));
+    Value trusted = facts.trusted;
+    if (!may_write(facts.node, sender)) return true;
+    if (trusted.is_undef() && !read_before_write([&] { trusted = find_trusted(facts.node); })) return true;
     Hash values = data.as_hash();
-    values.set("trusted", redacted_data(facts.trusted.is_undef() ? local_trusted_data(facts.node) : facts.trusted));
+    values.set("trusted", redacted_data(trusted.is_undef() ? local_trusted_data(facts.node) : trusted));
     Hash fields;
     fields.set("certname", Value::string(facts.node)).set("values", Value::hash(std::move(values)));
     fields.set("environment",
                Value::string(facts.environment.empty() ? settings_.string("environment") : facts.environment));
-    client().submit("replace_facts", 5, signed_by_us(std::move(fields), facts.time));
+    client().submit("replace_facts", 5, signed_by_us(std::move(fields), std::min(facts.time, store_time_now())));
+    return true;
   }
 
-  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time) override {
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time, Sender sender) override {
+    if (!may_write(catalog.name, sender)) return;
     client().submit("replace_catalog", 9, signed_by_us(puppetdb_catalog(catalog, transaction_uuid), time));
   }
 
-  void put_report(const Value& report, StoreTime time) override {
-    client().submit("store_report", 8, report_document(report, time, settings_.string("node_name_value")));
+  void put_report(const Value& report, StoreTime time, Sender sender) override {
+    const Value document = report_document(report, time, settings_.string("node_name_value"));
+    if (may_write(column_text(document.as_hash().get("certname")), sender))
+      client().submit("store_report", 8, document);
   }
 
   bool deactivate(std::string_view node, StoreTime time) override {
@@ -130,6 +142,13 @@ class PuppetdbStore final : public Store {
     const Array found =
         rows(fmt::format("inventory[certname, environment, timestamp, facts] {{ certname = {} }}", pql_literal(node)));
     return found.empty() ? std::nullopt : std::optional(facts_in_inventory(found[0].as_hash()));
+  }
+
+  Value find_trusted(std::string_view node) override {
+    const Array found = rows(fmt::format(
+        R"(facts[value] {{ certname = {} and name = "trusted" and node_state = "any" }})", pql_literal(node)));
+    const Value trusted = found.empty() ? Value() : found[0].as_hash().get("value");
+    return trusted.is_hash() ? trusted : Value();
   }
 
   std::optional<Catalog> find_catalog(std::string_view node) override {
@@ -202,6 +221,36 @@ class PuppetdbStore final : public Store {
 
   Array rows(std::string_view text) { return query(text).as_array(); }
 
+  /// Under `soft_write_failure`, a failure is logged as the write's would be, and gives false.
+  bool read_before_write(FunctionRef<void()> read) {
+    try {
+      read();
+      return true;
+    } catch (const Error& error) {
+      if (!PuppetdbConfig::read(config_path_).soft_write_failure) throw;
+      log::error(error.render());
+      return false;
+    }
+  }
+
+  /// PuppetDB would make a deactivated node active again for an import.
+  bool may_write(std::string_view node, Sender sender) {
+    if (sender == Sender::Node) return true;
+    const auto read_deactivated = [&] {
+      StringSet names;
+      for (const Value& row :
+           rows(R"(nodes[certname, deactivated] { deactivated is not null and node_state = "any" })")) {
+        names.insert(column_text(row.as_hash().get("certname")));
+      }
+      deactivated_ = std::move(names);
+    };
+    if (!deactivated_ && !read_before_write(read_deactivated)) return false;
+    if (!deactivated_ || !deactivated_->contains(node)) return true;
+    log::warning_once(fmt::format("deactivated {}", node),
+                      fmt::format("Skipped {}, which is deactivated in PuppetDB", node));
+    return false;
+  }
+
   Array by_node(std::string_view text) {
     Array found = rows(text);
     const auto name = [](const Value& row) { return column_text(row.as_hash().get("certname")); };
@@ -218,6 +267,7 @@ class PuppetdbStore final : public Store {
   std::string config_path_;
   std::unique_ptr<Store> own_;
   std::optional<PuppetdbClient> client_;
+  std::optional<StringSet> deactivated_;  ///< Read once for an import.
 };
 
 }  // namespace

@@ -20,14 +20,18 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         url = urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers['Content-Length'])))
-        self.server.requests.append((url.path, dict(parse_qsl(url.query)), body))
+        lookup = self.server.lookups.get(body.get('query', '').partition(' {')[0])
+        text = self.server.text if lookup is None or self.server.status != 200 else lookup
+        if lookup is None:
+            self.server.requests.append((url.path, dict(parse_qsl(url.query)), body))
         self.server.clients.append(self.connection.getpeercert())
         if self.server.status is None:
             self.rfile.read(1)  # Until the client gives up.
             return
         self.send_response(self.server.status)
+        self.send_header('Content-Length', str(len(text.encode())))
         self.end_headers()
-        self.wfile.write(self.server.text.encode())
+        self.wfile.write(text.encode())
 
     def log_message(self, *_):
         pass
@@ -50,6 +54,8 @@ class Client(unittest.TestCase):
         server = http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler)
         server.socket = context.wrap_socket(server.socket, server_side=True)
         server.status, server.text, server.requests, server.clients = status, text, [], []
+        # What is asked before a write, which `requests` leaves out: a node's trusted data, and who is deactivated.
+        server.lookups = {'facts[value]': '[]', 'nodes[certname, deactivated]': '[]'}
         server.url = f'https://localhost:{server.server_port}'
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         self.addCleanup(server.server_close)
@@ -96,6 +102,17 @@ class Client(unittest.TestCase):
         export = catalog['resources'][-1]
         self.assertEqual((export['exported'], export['parameters']), (True, {'path': '/k', 'alias': ['/k']}))
         self.assertEqual(report['status'], 'unchanged')
+
+    def test_an_import_keeps_trusted_data_and_old_times_and_revives_no_node(self):
+        self.configure(server := self.server())
+        server.lookups = {'facts[value]': '[{"value": {"extensions": {"pp_role": "web"}}}]',
+                          'nodes[certname, deactivated]': '[{"certname": "gone"}]'}
+        lines = [{'name': 'gone', 'values': {}}, {'name': 'gone', 'resources': []}, {'host': 'gone'},
+                 {'name': 'a', 'values': {}, 'timestamp': '2020-01-01T00:00:00Z'}]
+        self.assertIn('Skipped gone', self.send(lines='\n'.join(map(json.dumps, lines))).stderr)
+        (_, _, facts), = server.requests
+        self.assertEqual((facts['producer_timestamp'], facts['values']['trusted']),
+                         ('2020-01-01T00:00:00.000Z', {'extensions': {'pp_role': 'web'}}))
 
     def test_deactivation(self):
         self.configure(server := self.server(text='[{"certname": "a"}]'))
@@ -172,7 +189,7 @@ class Client(unittest.TestCase):
     def test_without_a_client_certificate(self):
         self.configure(server := self.server(), verify_client_certificate='false')
         self.send()
-        self.assertEqual(server.clients, [None])
+        self.assertEqual(set(server.clients), {None})
 
     def test_a_file_saved_on_windows(self):
         server = self.server()

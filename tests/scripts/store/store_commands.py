@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 import unittest
 import uuid
 from pathlib import Path
@@ -80,6 +81,37 @@ class OnEitherDatabase:
         self.put('facts/good.JSON', '{}')
         self.assertIn('bad.json, line: 2', self.run_program('facts', 'import', self.folder / 'facts', status=1))
         self.assertEqual(self.nodes(), ['good'])
+
+    def test_an_import_keeps_newer_facts_and_revives_no_node(self):
+        def addresses():
+            return json.loads(self.run_program('query', '--json', "facts[certname, value] { name = 'ip' }"))
+        self.apply('a', '', ip='new')
+        self.apply('gone', '', ip='new')
+        self.run_program('node', 'deactivate', 'gone')
+        dated = {'name': 'a', 'values': {'ip': 'old'}, 'timestamp': '2020-01-01T00:00:00.000000000+00:00'}
+        self.put('dated/a.yaml', 'name: a\nvalues: {ip: old}\ntimestamp: 2020-01-01 01:00:00.000000000 +01:00\n')
+        self.put('dated/gone.json', '{"ip": "imported"}')
+        self.run_program('facts', 'import', self.folder / 'dated')
+        self.run_program('store', 'import', self.put('dated.lines', json.dumps(dated) + '\n{"host": "gone"}'))
+        undated = self.put('a.json', '{"ip": "old"}')
+        lines = self.put('undated.lines', '{"name": "a", "values": {"ip": "old"}}\n{"host": "a", "status": "failed"}')
+        for path, command in (undated, 'facts'), (lines, 'store'):
+            os.utime(path, (1e9, 1e9))
+            self.run_program(command, 'import', path)
+        self.assertEqual(addresses(), [{'certname': 'a', 'value': 'new'}])
+        self.assertIn('1 node: 1 unchanged', self.run_program('nodes', '--status'))
+
+        self.run_program('facts', 'import', self.put('a.json', json.dumps(dated | {'timestamp': '2999-01-01'})))
+        self.run_program('facts', 'upload', '--certname', 'a', ip='newest')
+        self.assertEqual(addresses(), [{'certname': 'a', 'value': 'newest'}])
+
+    def test_a_sweep_without_a_server_expires_a_silent_node(self):
+        self.apply('a', '')
+        deadline = time.monotonic() + 120
+        while 'expired nodes: 1' not in self.run_program('store', 'sweep', '--node_ttl', '1'):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.3)
+        self.assertEqual(self.nodes(), [])
 
     def test_upload_stores_this_machine(self):
         self.run_program('facts', 'upload', '--certname', 'me', colour='red')
@@ -186,6 +218,9 @@ class OnSqlite(OnEitherDatabase, Site):
         copy.write_bytes(self.file.read_bytes())
         self.assertIn('unchanged', self.run_program('reports', 'a', '--store', copy))
 
+    def test_an_endless_line_is_refused(self):
+        self.assertIn('larger than 256 MiB', self.run_program('store', 'import', '/dev/zero', status=1))
+
     def test_a_plain_apply_does_not_read_it(self):
         self.put(self.file, 'not a database' * 20)
         self.assertNotIn('not a database', self.run_program('apply', '-e', '@@notify { a: } Notify <<| |>>'))
@@ -221,6 +256,34 @@ class OnPostgresql(OnEitherDatabase, Site):
         refusal = self.apply('b', f'file {{ "{self.folder}/made": ensure => file }}', status=1)
         self.assertIn('cannot reach the store', refusal)
         self.assertFalse((self.folder / 'made').exists())
+
+
+class BehindPgBouncer(Site):
+    """Every client shares one session, in which `synchronous_commit` is off."""
+
+    def sql(self, statement):
+        return subprocess.check_output(['psql', '-qAt', '-d', self.url, '-c', statement], text=True).strip()
+
+    def test_the_session_is_left_as_it_was(self):
+        subprocess.run([POSTGRESQL, 'pool', '1'], check=True)
+        self.url = new_database().replace('127.0.0.1', '127.0.0.1:6432')
+        self.put('confdir/puppet.conf', f'[main]\nstore = {self.url}\n')
+        state = """SELECT pg_backend_pid(), (SELECT count(*) FROM pg_prepared_statements), pg_my_temp_schema(),
+                   (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'), string_agg(name || setting, ' ')
+                   FROM pg_settings WHERE name <> 'application_name'"""
+        before = self.sql(state)
+        self.apply('a', '@@notify { exported: }')
+        self.sql("""CREATE TABLE seen (settings text);
+            CREATE FUNCTION see() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO seen VALUES
+              (current_setting('synchronous_commit') || ' ' || current_setting('lock_timeout')); RETURN NULL; END $$;
+            CREATE TRIGGER see AFTER UPDATE ON nodes EXECUTE FUNCTION see()""")
+        for words in ['nodes', '--status'], ['reports', 'a'], ['query', 'resources {}'], ['store', 'sweep']:
+            self.run_program(*words)
+            self.assertEqual(self.sql(state), before)
+        # Another client of the pool may leave the session read-only.
+        self.sql('SET default_transaction_read_only = on')
+        self.assertIn('Notice: exported', self.apply('b', 'Notify <<| |>>'))
+        self.assertEqual(self.sql('SELECT DISTINCT settings FROM seen'), 'on 1min')
 
 
 if __name__ == '__main__':

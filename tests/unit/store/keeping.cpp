@@ -100,7 +100,7 @@ TEST_CASE("exports are matched by type, title, tag and whole parameters") {
   CHECK(store->deactivate("a"));
   CHECK(!store->deactivate("unknown"));
   CHECK(exports_matching(store, {}) == "b:two");
-  store.put_facts("a", "{}");
+  store.put_facts("a", "{}", store_time_now());
   CHECK(exports_matching(store, {}) == "a:one b:two");
 }
 
@@ -182,35 +182,6 @@ TEST_CASE("what is not a report is refused, and leaves nothing") {
     CHECK(thrown_name([&] { store->put_report(parse_json(json)); }) == "report-malformed");
   }
   CHECK(store.count("nodes") == 0);
-}
-
-TEST_CASE("a sweep expires silent nodes, later purges them, and keeps each node's latest report") {
-  const ScratchStore store;
-  const Retention retention{.report_ttl = 86'400, .node_ttl = 7 * kDay / 1000, .node_purge_ttl = 14 * kDay / 1000};
-  store->put_catalog(sample_catalog("silent", {sample_resource("Host", "h", "{}", true)}), "", kSomeTime);
-  store->put_report(sample_report("silent", 1), kSomeTime);
-  store->put_report(sample_report("silent", 2), kSomeTime + 1);
-  store.put_facts("lively", "{}", kSomeTime + (30 * kDay));
-
-  CHECK(store->sweep({}, kSomeTime + (99 * kDay)).expired_nodes == 0);
-  CHECK(store->sweep(retention, kSomeTime + (6 * kDay)).reports == 1);
-  CHECK(store.active_nodes() == "lively silent");
-  CHECK(store->sweep(retention, kSomeTime + (8 * kDay)).expired_nodes == 1);
-  CHECK(store.active_nodes() == "lively");
-  CHECK(exports_matching(store, {}) == "");
-  CHECK(store->find_reports("silent", 10).size() == 1);
-  CHECK(store->sweep(retention, kSomeTime + (21 * kDay)).purged_nodes == 0);
-  CHECK(store->sweep(retention, kSomeTime + (23 * kDay)).purged_nodes == 1);
-  for (const char* table : {"resources", "catalog_resources", "catalogs", "reports", "events"})
-    CHECK(store.count(table) == 0);
-  CHECK(store.active_nodes() == "lively");
-}
-
-TEST_CASE("PostgreSQL's clock holds back that of a machine which sweeps" *
-          doctest::skip(!environment_variable("BUNRAKU_TEST_POSTGRESQL"))) {
-  const ScratchStore store;
-  store.put_facts("a", "{}", store_time_now());
-  CHECK(store->sweep({.node_ttl = kDay / 1000}, store_time_now() + (365 * kDay)).expired_nodes == 0);
 }
 
 TEST_CASE("only one of a store's users sweeps in an hour") {

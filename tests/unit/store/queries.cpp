@@ -32,7 +32,7 @@ struct RoutedStore {
   SqlStore store{folder.path() + "/store.db", StoreAccess::Write};
 
   RoutedStore() {
-    for (const char* node : {"a", "b", "c"}) store.put_facts({.node = node, .facts = Value::hash()});
+    for (const char* node : {"a", "b", "c"}) store.put_facts({.node = node, .facts = Value::hash()}, Sender::Node);
   }
   QueryReply get(const QueryFields& fields) {
     return answer_query_request(store, {.method = "GET", .path = "/pdb/query/v4", .fields = encode_fields(fields)});

@@ -81,6 +81,27 @@ TEST_CASE("a write that fails or dies half way leaves nothing") {
   CHECK(store.active_nodes() == "whole");
 }
 
+TEST_CASE("an answer comes a row at a time, so that its reader can refuse the rest") {
+  const ScratchStore store;
+  Database& database = store->database();
+  // The last row would fail, in either database, and the rows before it fill PostgreSQL's buffers many times.
+  const std::string_view sql =
+      "WITH RECURSIVE counter (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM counter WHERE n < 20000) "
+      "SELECT abs(-9223372036854755808 - n) FROM counter";
+  CHECK(thrown_name([&] { database.execute(sql); }) == "store-failed");
+  const auto refuse = [](const Database::Row&) { throw Error("refused", "by the test"); };
+  CHECK(thrown_name([&] { database.each_row(sql, {}, refuse); }) == "refused");
+  CHECK(store.count("nodes") == 0);
+}
+
+TEST_CASE("whatever a function throws comes out of its statement") {
+  const std::unique_ptr<Database> database = open_memory_database();
+  database->define_function("exhaust", [](const Array&) -> Value { throw std::bad_alloc(); });
+  CHECK_THROWS_AS(database->write([&] { database->execute("CREATE TABLE t AS SELECT exhaust()"); }), std::bad_alloc);
+  CHECK(database->rows("SELECT name FROM sqlite_master").empty());
+  database->write([&] { database->execute("CREATE TABLE t AS SELECT 1"); });
+}
+
 TEST_CASE("PostgreSQL may crash and come back" *
           doctest::skip(!environment_variable("BUNRAKU_TEST_POSTGRESQL_CONTROL"))) {
   const auto control = [](const char* action) {

@@ -1,0 +1,233 @@
+#include "store/report_files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <vector>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/folders.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+constexpr const char* kExpiredReports = ".expired";
+
+struct ReportFile {
+  std::string name;
+  StoreTime minute;
+};
+
+/// The time in a name such as 202401310800.yaml or 202401310800_002.yaml.
+std::optional<StoreTime> minute_of_report_file(std::string_view name) {
+  constexpr size_t kDateSize = 8;
+  constexpr size_t kMinuteSize = 12;
+  constexpr std::string_view kEnding = ".yaml";
+  if (!name.ends_with(kEnding) || name.size() < kMinuteSize + kEnding.size()) return std::nullopt;
+  const std::string_view number = name.substr(kMinuteSize, name.size() - kMinuteSize - kEnding.size());
+  const bool numbered =
+      number.size() > 1 && number[0] == '_' && std::all_of(number.begin() + 1, number.end(), is_digit);
+  if (!number.empty() && !numbered) return std::nullopt;
+  return parse_store_time(
+      fmt::format("{}T{}", name.substr(0, kDateSize), name.substr(kDateSize, kMinuteSize - kDateSize)));
+}
+
+/// The server's account may own a directory that root sweeps, so files are reached through a descriptor.
+class ReportDirectory {
+ public:
+  /// The object is false if there is no such directory.
+  explicit ReportDirectory(const std::string& path) : ReportDirectory(AT_FDCWD, path, path, 0) {}
+  explicit operator bool() const { return static_cast<bool>(descriptor_); }
+
+  ReportDirectory child(const std::string& name) const {
+    return {descriptor_.get(), name, join_path(path_, name), O_NOFOLLOW};
+  }
+
+  /// A new one has the owner of this directory.
+  ReportDirectory make_child(const std::string& name) const {
+    constexpr mode_t kMode = 0750;
+    const bool is_new = mkdirat(descriptor_.get(), name.c_str(), kMode) == 0;
+    if (!is_new && errno != EEXIST) throw system_failure("create", join_path(path_, name));
+    ReportDirectory made = child(name);
+    if (!made) throw Error("not-a-directory", "{} is not a directory", made.path_);
+    struct stat own{};
+    if (is_new && geteuid() == 0 &&
+        (fstat(descriptor_.get(), &own) != 0 || fchown(made.descriptor_.get(), own.st_uid, own.st_gid) != 0)) {
+      throw system_failure("set the owner of", made.path_);
+    }
+    return made;
+  }
+
+  void remove_child_if_empty(const std::string& name) const { unlinkat(descriptor_.get(), name.c_str(), AT_REMOVEDIR); }
+
+  std::vector<std::string> names() const { return *this ? list_directory(path_) : std::vector<std::string>(); }
+
+  /// The oldest first.
+  std::vector<ReportFile> files() const {
+    std::vector<ReportFile> files;
+    for (std::string& name : names()) {
+      if (const auto minute = minute_of_report_file(name)) files.push_back({std::move(name), *minute});
+    }
+    return files;
+  }
+
+  /// Both its name and its time of writing must say so.
+  bool is_older(const ReportFile& file, StoreTime time) const {
+    struct stat status{};
+    return file.minute < time && fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISREG(status.st_mode) && status.st_mtim.tv_sec < time / 1000;
+  }
+
+  void remove(const std::string& name) const {
+    if (unlinkat(descriptor_.get(), name.c_str(), 0) != 0 && errno != ENOENT) {
+      throw system_failure("remove", join_path(path_, name));
+    }
+  }
+
+  /// The file stays if `target` has one of its name.
+  void move(const std::string& name, const ReportDirectory& target) const {
+    struct stat status{};
+    if (fstatat(target.descriptor_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) return;
+    if (renameat(descriptor_.get(), name.c_str(), target.descriptor_.get(), name.c_str()) != 0 && errno != ENOENT) {
+      throw system_failure("move", join_path(path_, name));
+    }
+  }
+
+ private:
+  ReportDirectory(int parent, const std::string& name, std::string path, int flags) : path_(std::move(path)) {
+    if (parent == -1) return;
+    const int opened = openat(parent, name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+    if (opened < 0 && errno != ENOENT && errno != ENOTDIR && errno != ELOOP) throw system_failure("read", path_);
+    descriptor_ = Descriptor(opened);
+  }
+
+  std::string path_;
+  Descriptor descriptor_;
+};
+
+/// 0 stands for never.
+struct FileCutoffs {
+  StoreTime deletion = 0;
+  StoreTime deletion_of_latest = 0;
+  StoreTime calendar = 0;
+};
+
+FileCutoffs file_cutoffs(const Retention& retention, const UptimeLog& uptime, StoreTime now) {
+  const auto before = [&](int64_t seconds) { return uptime.cutoff(seconds).value_or(UptimeLog::Cutoff()).time; };
+  FileCutoffs cutoffs{.deletion = before(retention.report_ttl)};
+  if (before(retention.node_ttl) != 0 && before(retention.node_purge_ttl) != 0) {
+    cutoffs.deletion_of_latest = std::min(cutoffs.deletion, before(retention.node_ttl + retention.node_purge_ttl));
+  }
+  if (retention.report_ttl > 0 && retention.report_ttl < now / 1000)
+    cutoffs.calendar = now - (retention.report_ttl * 1000);
+  return cutoffs;
+}
+
+int64_t sweep_current_files(const ReportDirectory& root, const std::string& node, const FileCutoffs& cutoffs) {
+  const ReportDirectory directory = root.child(node);
+  const std::vector<ReportFile> files = directory.files();
+  std::optional<ReportDirectory> expired;
+  size_t deleted = 0;
+  for (const ReportFile& file : files) {
+    const bool latest = &file == &files.back();
+    if (directory.is_older(file, latest ? cutoffs.deletion_of_latest : cutoffs.deletion)) {
+      directory.remove(file.name);
+      ++deleted;
+    } else if (!latest && directory.is_older(file, cutoffs.calendar)) {
+      if (!expired) expired = root.make_child(kExpiredReports).make_child(node);
+      directory.move(file.name, *expired);
+    }
+  }
+  if (deleted > 0 && deleted == files.size()) root.remove_child_if_empty(node);
+  return static_cast<int64_t>(deleted);
+}
+
+int64_t sweep_expired_files(const ReportDirectory& root, const std::string& node, const FileCutoffs& cutoffs) {
+  const ReportDirectory all_expired = root.child(kExpiredReports);
+  const ReportDirectory directory = all_expired.child(node);
+  int64_t deleted = 0;
+  for (const ReportFile& file : directory.files()) {
+    if (directory.is_older(file, cutoffs.deletion)) {
+      directory.remove(file.name);
+      ++deleted;
+    } else if (!directory.is_older(file, cutoffs.calendar)) {
+      directory.move(file.name, root.make_child(node));
+    }
+  }
+  all_expired.remove_child_if_empty(node);
+  return deleted;
+}
+
+void log_if_sweep_fails(FunctionRef<void()> sweep) {
+  try {
+    sweep();
+  } catch (const Error& error) {
+    log::warning("Could not sweep the report files: " + error.message());
+  }
+}
+
+bool remove_yaml_files(const ReportDirectory& parent, const std::string& node) {
+  const ReportDirectory directory = parent.child(node);
+  for (const std::string& name : directory.names()) {
+    if (name.ends_with(".yaml")) directory.remove(name);
+  }
+  if (directory) parent.remove_child_if_empty(node);
+  return static_cast<bool>(directory);
+}
+
+}  // namespace
+
+int64_t sweep_report_files(const std::string& reportdir, const Retention& retention, const UptimeLog& uptime,
+                           StoreTime now) {
+  const FileCutoffs cutoffs = file_cutoffs(retention, uptime, now);
+  int64_t deleted = 0;
+  log_if_sweep_fails([&] {
+    const ReportDirectory root(reportdir);
+    for (const std::string& node : root.child(kExpiredReports).names()) {
+      log_if_sweep_fails([&] { deleted += sweep_expired_files(root, node, cutoffs); });
+    }
+    if (root) root.remove_child_if_empty(kExpiredReports);
+    if (retention.report_ttl <= 0) return;
+    for (const std::string& node : root.names()) {
+      if (node != kExpiredReports) log_if_sweep_fails([&] { deleted += sweep_current_files(root, node, cutoffs); });
+    }
+  });
+  return deleted;
+}
+
+void sweep_own_report_files(const std::string& directory, const Retention& retention) {
+  constexpr StoreTime kOneDay = 86'400'000;
+  const StoreTime now = store_time_now();
+  struct stat status{};
+  if (retention.report_ttl <= 0 || stat(directory.c_str(), &status) != 0) return;
+  if (status.st_mtim.tv_sec * 1000 / kOneDay == now / kOneDay) return;
+  log_if_sweep_fails([&] {
+    const ReportDirectory root{std::string(parent_path(directory))};
+    const std::string node(base_name(directory));
+    UptimeLog uptime;
+    for (const ReportFile& file : root.child(node).files()) {
+      if (file.minute <= now) uptime.add_run(file.minute, 0, {});
+    }
+    uptime.add_run(now, 0, {});
+    sweep_current_files(root, node, {.deletion = file_cutoffs(retention, uptime, now).deletion});
+  });
+}
+
+bool remove_report_files(const std::string& reportdir, const std::string& node) {
+  const ReportDirectory root(reportdir);
+  const std::string path = join_path(reportdir, node);
+  if (entry_exists(path) && !root.child(node)) {
+    throw Error("not-a-directory", "cannot remove the reports in {}: it is a link or a file", path);
+  }
+  const bool had_expired = remove_yaml_files(root.child(kExpiredReports), node);
+  return remove_yaml_files(root, node) || had_expired;
+}
+
+}  // namespace bunraku
