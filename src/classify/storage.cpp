@@ -9,6 +9,7 @@
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/path_map.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -31,7 +32,7 @@ struct FolderContents {
 
 /// In the file system's order. Links are followed, and hidden names, such as an editor's locks, left out.
 FolderContents read_inventory_folder(const std::string& path) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(resolved_path(path).c_str()), closedir);
   if (folder == nullptr) throw system_failure("list", path);
   FolderContents contents;
   for (errno = 0; const dirent* entry = readdir(folder.get()); errno = 0) {

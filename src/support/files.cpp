@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/file_trace.h"
+#include "support/path_map.h"
 #include "support/path_redirect.h"
 #include "support/saved_text.h"
 #include "support/text.h"
@@ -53,7 +54,7 @@ size_t stated_size(int fd) {
 Descriptor open_if_present(const std::string& path) {
   if (PathRedirect::active()) return PathRedirect::access(path, open_if_present);
   FileTrace::note_read(path);
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor file(open(resolved_path(path).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && !errno_means_absent()) throw system_failure("read", path);
   return file;
 }
@@ -136,7 +137,7 @@ std::vector<std::string> list_directory(const std::string& path) {
   if (PathRedirect::active()) return PathRedirect::access(path, list_directory);
   FileTrace::note_read(path);
   std::vector<std::string> names;
-  DIR* folder = opendir(path.c_str());
+  DIR* folder = opendir(resolved_path(path).c_str());
   if (folder == nullptr && errno_means_absent()) return names;
   if (folder == nullptr) throw system_failure("list", path);
   for (errno = 0; const dirent* entry = readdir(folder); errno = 0) {
