@@ -8,6 +8,7 @@
 #include "engine/signals.h"
 #include "engine/tools.h"
 #include "engine/transaction.h"
+#include "environment/tree_pin.h"
 #include "ruby/agent/extensions.h"
 #include "support/error.h"
 #include "support/known_secrets.h"
@@ -62,8 +63,11 @@ LocalRun::LocalRun(Workspace& workspace, engine::FileSource* files)
             .files = files != nullptr ? *files : files_,
             .extensions = extensions_.get(),
             .resolve_deferred = [this](const Value& value) {
+              const PathRedirect redirect(&workspace_.environment().pin());
               return resolve_deferred(value, compiler().top_scope(), &known_secrets());
-            }}) {}
+            }}) {
+  workspace.environment().pin().lease();
+}
 
 Compiler& LocalRun::compiler() {
   if (!compiler_) compiler_ = workspace_.make_compiler();
@@ -81,6 +85,10 @@ Catalog LocalRun::compile() {
 
 void LocalRun::load(Catalog catalog, bool with_catalog_summary) {
   run_.load(std::move(catalog));
+  // An agent's code is its synced plugins, which no deploy touches.
+  TreePin& pin = workspace_.environment().pin();
+  if (run_.files().is_local()) pin.follow();
+  pin.release();
   if (with_catalog_summary) write_catalog_summary(run_);
 }
 
