@@ -25,6 +25,7 @@ TEST_CASE("epp") { replay("epp", epp); }
 TEST_CASE("hiera") { replay("hiera", hiera); }
 TEST_CASE("classifier") { replay("classifier", classifier); }
 TEST_CASE("pql") { replay("pql", pql); }
+TEST_CASE("redactor") { replay("redactor", redactor); }
 TEST_CASE("settings") { replay("settings", settings); }
 
 }  // namespace bunraku::fuzz

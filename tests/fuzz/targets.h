@@ -18,6 +18,8 @@ bool classifier(std::string_view input);
 bool pql(std::string_view input);
 /// The input is both puppet.conf and environment.conf.
 bool settings(std::string_view input);
+/// The first line is a secret, which is sought in all of the input.
+bool redactor(std::string_view input);
 
 /// Runs `action` with the log silenced. An Error is rendered, as it would be for a user, and gives false.
 bool succeeds(FunctionRef<void()> action);
