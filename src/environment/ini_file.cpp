@@ -9,6 +9,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/invisible.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -84,6 +85,7 @@ std::vector<IniFile::Entry> IniFile::entries() const {
           .at(location_at_line(path_, number));
     }
     const std::string_view value = unquote_setting(trim(std::string_view(line.text).substr(line.value_offset)));
+    if (has_invisible_edge(value)) warn_of_invisible_character(location_at_line(path_, number));
     entries.push_back(
         {line.section, line.name, std::string(without_file_options(value)), location_at_line(path_, number)});
   }

@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
+#include "support/invisible.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -46,7 +47,11 @@ Value read_fact_source(const std::string& path) {
   const std::string name = ascii_lower(path);
   if (name.ends_with(".yaml")) return read_yaml_file(path, {.ruby_objects = true});
   if (name.ends_with(".json")) return read_json_file(path);
-  if (name.ends_with(".txt")) return parse_assignments(read_text_file(path));
+  if (name.ends_with(".txt")) {
+    const std::string text = read_text_file(path);
+    warn_of_invisible_characters(text, path);
+    return parse_assignments(text);
+  }
   // Modules carry these for Windows.
   for (const std::string_view extension : {".bat", ".cmd", ".com", ".exe"}) {
     if (name.ends_with(extension)) return {};

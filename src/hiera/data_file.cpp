@@ -5,6 +5,7 @@
 #include "hiera/extlookup.h"
 #include "hiera/eyaml.h"
 #include "support/files.h"
+#include "support/invisible.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/hocon.h"
@@ -60,6 +61,11 @@ DataFile::DataFile(const std::string& path, Format format)
       contents_(with_string_keys(parse(nullptr))),
       has_ciphertext_(contains(source_text(source_), "ENC[") && holds_ciphertext(contents_)) {
   contents_.freeze();
+  if (!contents_.is_hash()) return;
+  // A lookup of such a key would only say that nothing was found.
+  for (const auto& [key, value] : contents_.as_hash()) {
+    if (key.is_string() && has_invisible_edge(key.as_string())) warn_of_invisible_character(place_of(key.as_string()));
+  }
 }
 
 Value DataFile::parse(KeyPlaces* places) const {

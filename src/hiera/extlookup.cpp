@@ -1,8 +1,11 @@
 #include "hiera/extlookup.h"
 
+#include <algorithm>
+
 #include "hiera/interpolation.h"
 #include "hiera/session.h"
 #include "support/error.h"
+#include "support/invisible.h"
 #include "support/log.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -85,6 +88,7 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
   for (CsvReader reader(source); !reader.at_end();) {
     const Location place = reader.here();
     const Array cells = reader.read_row();
+    if (std::ranges::any_of(cells, has_invisible_edge, &Value::as_string)) warn_of_invisible_character(place);
     if (seen.contains(cells.front())) continue;
     seen.set(cells.front(), Value());
     if (cells.size() == 1) {

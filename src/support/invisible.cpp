@@ -7,8 +7,10 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace bunraku {
 namespace {
@@ -23,6 +25,9 @@ constexpr std::string_view kControlCharacter = "a control character";
 constexpr std::string_view kDirectionMark = "a text direction mark";
 constexpr std::string_view kFormatCharacter = "an invisible formatting character";
 constexpr std::string_view kUnusualSpace = "a typographic space";
+
+constexpr char32_t kZeroWidthSpace = 0x200B;
+constexpr char32_t kByteOrderMark = 0xFEFF;
 
 constexpr InvisibleRange kInvisibleRanges[] = {
     {0x0000, 0x0000, "a NUL character"},
@@ -78,9 +83,10 @@ std::string describe_invisible(char32_t character) {
 }
 
 /// Prose has no-break spaces for good reason, between words or before a colon. These places are not in prose.
-bool is_misplaced(std::string_view before, std::string_view after) {
+bool is_misplaced(char32_t character, std::string_view before, std::string_view after) {
   before = trim(before);
-  if (before.starts_with('#')) return false;
+  if (before.starts_with('#') || before.starts_with(';')) return false;
+  if (character == kZeroWidthSpace || character == kByteOrderMark) return true;
   before = trim(without_prefix(before, "-"));
   const bool follows_syntax = !before.empty() && contains(":=,[{", before.substr(before.size() - 1));
   return !contains(before, " ") || follows_syntax || trim(after).empty();
@@ -96,7 +102,8 @@ std::optional<Sighting> sight_in_line(std::string_view text, int line) {
     const char32_t character = utf8::decode(text, offset);
     if (invisible_character_name(character).empty()) continue;
     ++weighed;
-    const Sighting sighting{line, column, character, is_misplaced(text.substr(0, start), text.substr(offset))};
+    const Sighting sighting{line, column, character,
+                            is_misplaced(character, text.substr(0, start), text.substr(offset))};
     if (sighting.misplaced) return sighting;
     if (!first) first = sighting;
   }
@@ -179,6 +186,14 @@ std::string blame_in_message(std::string_view text) {
   return "";
 }
 
+/// Some errors have no location, but name their file.
+void add_named_files(std::string_view message, std::vector<Location>& locations) {
+  for (std::string_view word : split(message, " ")) {
+    if (word.ends_with(':')) word.remove_suffix(1);
+    if (saved_texts().contains(word)) locations.push_back(location_at_line(word, 0));
+  }
+}
+
 }  // namespace
 
 std::string_view invisible_character_name(char32_t character) {
@@ -196,6 +211,25 @@ std::string without_invisible_characters(std::string_view text) {
   return visible;
 }
 
+bool has_invisible_edge(std::string_view text) {
+  const auto is_invisible_at = [&](size_t offset) {
+    return !invisible_character_name(utf8::decode(text, offset)).empty();
+  };
+  return !unicode::is_ascii(text) && (is_invisible_at(0) || is_invisible_at(utf8::start_of(text, text.size() - 1)));
+}
+
+void warn_of_invisible_character(Location location) {
+  log::warning_once(fmt::format("invisible {}:{}", location.path(), location.line()),
+                    "a name or value here is not what it looks like", location);
+}
+
+void warn_of_invisible_characters(std::string_view text, std::string_view path) {
+  if (unicode::is_ascii(text)) return;
+  for (const Sighting& sighting : sight_in_text(text).misplaced) {
+    warn_of_invisible_character(location_at_line(path, sighting.line));
+  }
+}
+
 std::string blame_invisible_character(std::string_view text, std::span<const Location> locations, Blame reach) {
   if (contains(text, " (U+")) return "";
   std::string words = blame_in_sources(locations, sighting_on_line);
@@ -211,6 +245,7 @@ std::string blame_invisible_character(const Error& error) {
     text += note.text;
     locations.push_back(note.location);
   }
+  add_named_files(error.message(), locations);
   return blame_invisible_character(text, locations, Blame::File);
 }
 

@@ -15,6 +15,13 @@ std::string_view invisible_character_name(char32_t character);
 
 std::string without_invisible_characters(std::string_view text);
 
+/// Whether a name or value starts or ends with one, which is all but never meant.
+bool has_invisible_edge(std::string_view text);
+/// For such a name or value, which is valid, but causes a refusal somewhere else or none at all.
+void warn_of_invisible_character(Location location);
+/// Does that for a file with `name = value` or the like on each line, which `saved_text` has read.
+void warn_of_invisible_characters(std::string_view text, std::string_view path);
+
 enum class Blame : bool {
   Line,  ///< Only a character on the location's own line.
   File,  ///< Also one that is where indentation, a key or a line's end should be: parsers stumble some lines later.

@@ -34,6 +34,7 @@ std::string read_file_of_lines(const std::string& path) {
     if (trim(line).starts_with(';') || !utf8::find_invalid(line.substr(0, line.find('#')))) continue;
     throw Error("file-encoding", "this line is not UTF-8; save the file as UTF-8").at(location_at_line(path, number));
   }
+  warn_of_invisible_characters(text, path);
   return text;
 }
 

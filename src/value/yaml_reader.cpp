@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/invisible.h"
-#include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -26,6 +25,13 @@ constexpr size_t kBytesPerYamlValue = 32;
 
 std::string_view yaml_text(const yaml_char_t* text) {
   return text != nullptr ? reinterpret_cast<const char*>(text) : "";
+}
+
+/// With a no-break space for a space, an indented line is a key of the outer map, and `key: value` or `- item` is one
+/// string. All are valid YAML.
+bool is_deceptive_scalar(std::string_view text) {
+  if (unicode::is_ascii(text)) return false;
+  return has_invisible_edge(without_prefix(text, "-")) || has_invisible_edge(text.substr(text.find(':') + 1));
 }
 
 /// A hash being read, with the place of each key if places are wanted.
@@ -62,6 +68,8 @@ class YamlReader {
       throw Error("yaml-second-document", "a second YAML document starts here, and the file may hold only one")
           .at(here());
     }
+    // A byte order mark indents its line, so the next line may end the document. Going on finds what would be lost.
+    if (!options_.rules->strict && contains(text_, "\n\xEF\xBB\xBF")) advance();
     return document;
   }
 
@@ -153,6 +161,7 @@ class YamlReader {
     const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
     weight_ += text.size() / kBytesPerYamlValue;
     if (scalar.quoted_implicit != 0) return Value::string(text);
+    if (start_.known() && is_deceptive_scalar(text)) warn_of_invisible_character(here());
     try {
       return options_.rules->resolve({.text = text, .tag = yaml_text(scalar.tag)}, options_);
     } catch (Error& error) {
@@ -194,7 +203,6 @@ class YamlReader {
     while (advance() != YAML_MAPPING_END_EVENT) {
       const Location place = wants_places() ? here() : Location();
       const bool merge_key = at_merge_key();
-      warn_of_invisible_key();
       Value key = read_node(depth + 1);
       const bool listed = advance() == YAML_SEQUENCE_START_EVENT;
       Value value = read_node(depth + 1);
@@ -211,16 +219,6 @@ class YamlReader {
     if (beneath.entries.empty()) return placed(std::move(written));
     add_all(beneath, placed(std::move(written)));
     return placed(std::move(beneath));
-  }
-
-  /// A line that is indented with no-break spaces is valid YAML: a key of the outer map, which nobody asks for.
-  void warn_of_invisible_key() {
-    if (!start_.known() || event_.type != YAML_SCALAR_EVENT || event_.data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
-      return;
-    const std::string_view key = yaml_text(event_.data.scalar.value);
-    if (unicode::is_ascii(key) || without_invisible_characters(key) == key) return;
-    const Location place = here();
-    log::warning_once("invisible key " + place.describe(), "this key is not what it looks like", place);
   }
 
   static bool all_hashes(const Array& items) {

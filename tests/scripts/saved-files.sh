@@ -1,6 +1,6 @@
 #!/bin/bash
 # Every file that users write, saved in the ways that editors on Windows and macOS save it, gives the same result or a
-# message that names the cause.
+# message that names the cause. So does one with a character in it that no editor shows.
 # shellcheck source=tests/scripts/apply/common.sh
 . "$(dirname "$0")/apply/common.sh"
 # A file that is misread may leave a default in force, and some defaults name other hosts.
@@ -28,12 +28,30 @@ saved_as() {
 declare -A causes=([cr]='carriage return|CR alone' [ansi]='UTF-8' [unicode]='UTF-16' [unicode-be]='UTF-16')
 failures=0
 
+# Text that was pasted from a web page: sed's programs, and the code of the character that each puts in.
+declare -A pastes=(['$s/ /\xC2\xA0/']=00A0 ['$s/^/\xC2\xA0/']=00A0 ['$s/$/\xE2\x80\x8B/']=200B ['2s/^/\xEF\xBB\xBF/']=FEFF)
+
+# pasted FILE RESULT COMMAND...: a refusal must name the character. One that falls in a value is just a part of it.
+pasted() {
+  local file=$1 result=$2 paste
+  shift 2
+  for paste in "${!pastes[@]}"; do
+    sed "$paste" sample >"$file"
+    if "$@" >log 2>&1 </dev/null && ! grep -aq '^Error' log; then continue; fi
+    if grep -aqF -e "$result" -e "(U+${pastes[$paste]})" log; then continue; fi
+    echo "FAILED: $file, after $paste, is refused without a word of the character:"
+    tail -c 600 log
+    failures=$((failures + 1))
+  done
+}
+
 # sample FILE RESULT COMMAND...: saves standard input as FILE in each way, and checks that COMMAND prints RESULT.
 sample() {
   local file=$1 result=$2 way
   shift 2
   mkdir -p "$(dirname "$file")"
   cat >sample
+  pasted "$file" "$result" "$@"
   for way in bom crlf notepad unended cr ansi unicode unicode-be plain; do
     saved_as "$way" <sample >"$file"
     "$@" >log 2>&1 </dev/null || true
@@ -128,6 +146,22 @@ END
 printf 'other,1,\ncsv,one,two\n' >$production/data/common.csv
 lookup csv >log 2>&1
 said 'ends in an empty cell' 'common.csv, line: 1'
+
+printf 'site:\n\302\240 owner: hunter2\n' >$production/data/common.yaml
+lookup site.owner >log 2>&1 || true
+said 'is not what it looks like' 'line 2 has a no-break space (U+00A0) at column 1'
+if grep -q hunter2 log; then fail 'the warning shows data'; fi
+printf 'role: web\342\200\213\n' >$production/data/common.yaml
+if compile -e 'include lookup("role")' >log 2>&1; then fail 'a class of that name was found'; fi
+said 'quotes has a zero-width space (U+200B)'
+printf '{"key\342\200\213": 1}\n' >$production/data/common.json
+lookup key >log 2>&1 || true
+said 'common.json, line: 1' 'a zero-width space (U+200B) at column 6'
+rm $production/data/common.json
+# Prose has no-break spaces for good reason.
+printf 'motd: Bonjour le monde\302\240! Ici\nlist: [\n' >$production/data/common.yaml
+if lookup motd >log 2>&1 || grep -q U+ log; then fail 'the wrong cause is named'; fi
+rm $production/data/common.yaml
 
 # Facts.
 
