@@ -202,7 +202,11 @@ Value to_stringified_data(const Value& value, std::string_view subject) {
   Hash entries;
   for (const Hash::Entry& entry : value.as_hash())
     entries.set(entry.key.is_string() ? entry.key : text_with_warning(entry.key, subject), convert(entry.value));
-  return Value::hash(std::move(entries));
+  if (!entries.get(kTypeKey).is_string() && !entries.get(kTypeKey).is_hash()) return Value::hash(std::move(entries));
+  // An agent reads any catalog as rich data, so a fact in this shape would reach it as a Deferred call.
+  Array pairs;
+  for (const Hash::Entry& entry : entries) pairs.insert(pairs.end(), {entry.key, entry.value});
+  return tagged("Hash", Value::array(std::move(pairs)));
 }
 
 }  // namespace bunraku
