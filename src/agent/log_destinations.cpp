@@ -29,6 +29,10 @@ int syslog_facility(std::string_view name) {
   throw Error("syslog-facility", "'{}' is not a syslog facility", name);
 }
 
+Error unknown_log_destination(std::string_view name) {
+  return {"logdest-unknown", "a log destination is console, syslog or an absolute path, not '{}'", name};
+}
+
 class SyslogSink final : public log::Sink {
  public:
   SyslogSink(const char* identity, int facility) { openlog(identity, LOG_PID | LOG_NDELAY, facility); }
@@ -45,13 +49,12 @@ class SyslogSink final : public log::Sink {
 
 class LogFileSink final : public log::Sink {
  public:
-  explicit LogFileSink(const std::string& path) : as_json_(path.ends_with(".jsonl") || path.ends_with(".json")) {
+  explicit LogFileSink(const std::string& path)
+      : as_array_(path.ends_with(".json")), as_json_(as_array_ || path.ends_with(".jsonl")) {
     constexpr mode_t kLogMode = 0640;
     make_directories(std::string(parent_path(path)));
     file_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kLogMode));
     if (!file_) throw system_failure("open the log", path);
-    // Puppet writes a .json log as an array that is never closed, so that it can be added to.
-    if (path.ends_with(".json")) separator_ = lseek(file_.get(), 0, SEEK_END) == 0 ? "[\n" : ",\n";
   }
 
   void write(const log::Entry& entry) override {
@@ -69,12 +72,14 @@ class LogFileSink final : public log::Sink {
 
   std::string json_line(const log::Entry& entry) {
     const std::string object = to_json(engine::Report::LogLine{entry}.to_data());
-    return separator_.empty() ? object + "\n" : std::exchange(separator_, ",\n") + object;
+    if (!as_array_) return object + "\n";
+    // Puppet writes a .json log as an array that is never closed, so that it can be added to. Several processes write.
+    return (lseek(file_.get(), 0, SEEK_END) == 0 ? "[\n" : ",\n") + object;
   }
 
+  bool as_array_;
   bool as_json_;
   Descriptor file_;
-  std::string separator_;
 };
 
 }  // namespace
@@ -88,11 +93,22 @@ std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<
     } else if (name.starts_with('/')) {
       sinks.push_back(std::make_unique<LogFileSink>(name));
     } else if (name != "console") {
-      throw Error("logdest-unknown", "a log destination is console, syslog or an absolute path, not '{}'", name);
+      throw unknown_log_destination(name);
     }
   }
   if (!names.empty()) log::options().console = std::find(names.begin(), names.end(), "console") != names.end();
   return sinks;
+}
+
+void check_log_destinations(const std::vector<std::string>& names, std::string_view facility) {
+  syslog_facility(facility);
+  for (const std::string& name : names) {
+    if (name.starts_with('/')) {
+      const LogFileSink opened(name);
+    } else if (name != "console" && name != "syslog") {
+      throw unknown_log_destination(name);
+    }
+  }
 }
 
 }  // namespace bunraku

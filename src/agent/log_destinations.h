@@ -15,4 +15,7 @@ std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<
                                                               const char* identity = "puppet-user",
                                                               std::string_view facility = "daemon");
 
+/// Throws what opening them would, and leaves the log as it is.
+void check_log_destinations(const std::vector<std::string>& names, std::string_view facility);
+
 }  // namespace bunraku

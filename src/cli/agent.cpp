@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/log_destinations.h"
+#include "agent/own_command.h"
 #include "agent/remote/agent_state.h"
 #include "agent/remote/daemon.h"
 #include "cli/attempt.h"
@@ -93,6 +94,7 @@ int run_agent_mode(Invocation& invocation, FunctionRef<void()> reopen_logs) {
 
 int run_agent(Invocation& invocation) {
   take_agent_flags(invocation);
+  if (invocation.settings.boolean("onetime")) release_reload_signal();
   if (invocation.has("fingerprint")) return print_agent_fingerprint(invocation);
   const auto open_logs = [&] {
     return open_log_destinations(agent_log_destinations(invocation), "puppet-agent",

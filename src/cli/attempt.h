@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/function_ref.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 
 namespace bunraku::cli {
 
@@ -12,7 +13,7 @@ inline bool attempt(FunctionRef<void()> step) {
     step();
     return true;
   } catch (const Error& error) {
-    log::error(error.render());
+    log::diagnostic(error);
     return false;
   }
 }

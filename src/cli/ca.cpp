@@ -3,6 +3,7 @@
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "environment/setting_values.h"
+#include "support/printable.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -50,7 +51,8 @@ std::string ca_listing_line(const Hash& status, size_t name_width) {
   const Value granted = status.get("authorization_extensions");
   for (const auto& [name, value] : granted.as_hash()) parts.push_back(ruby_to_s(name) + ": " + ruby_to_s(value));
   if (!parts.empty()) line += fmt::format("\tauthorization extensions: [{}]", join(parts, ", "));
-  return line;
+  // A stranger chose the names and extensions of a request.
+  return bunraku::printable(line);
 }
 
 void print_ca_listing(const Hash& groups) {
@@ -64,7 +66,8 @@ void print_ca_listing(const Hash& groups) {
       if (item.is_hash()) width = std::max(width, item.as_hash().get("name").as_string().size());
     }
     for (const Value& item : group.as_array()) {
-      print_line(item.is_hash() ? ca_listing_line(item.as_hash(), width) : "    " + ruby_to_s(item));
+      print_line(item.is_hash() ? ca_listing_line(item.as_hash(), width)
+                                : "    " + bunraku::printable(ruby_to_s(item)));
     }
   }
   if (!any) print_line("No certificates to list");
@@ -171,6 +174,7 @@ int change_ca_names(const Invocation& invocation, pki::Authority& authority, std
 }
 
 int run_ca(Invocation& invocation) {
+  log::escape_entries();
   const std::string action = invocation.take_action({"list", "sign", "revoke", "clean", "generate", "setup"});
   std::vector<std::string> names = ca_flag_items(invocation, "certname");
   names.insert(names.end(), invocation.words.begin(), invocation.words.end());

@@ -9,12 +9,14 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "agent/own_command.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/help.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -100,6 +102,7 @@ int print_version(const Settings& settings) {
 }
 
 int run_command(const Command& command, std::vector<std::string> arguments) {
+  if (&command == &kServerCommand || &command == &kAgentCommand) hold_reload_signal();
   Invocation invocation{.command = command, .settings = Settings(command.run_mode, command.name)};
   parse_arguments(invocation, std::move(arguments));
   if (invocation.has("help")) {
@@ -195,7 +198,7 @@ int run_program(const std::vector<std::string>& arguments) {
   try {
     return dispatch_program(arguments);
   } catch (const Error& error) {
-    log::error(error.render());
+    log::diagnostic(error);
   } catch (const std::bad_alloc&) {
     log::error("out of memory");
   } catch (const std::exception& error) {

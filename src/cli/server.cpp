@@ -2,12 +2,14 @@
 
 #include "agent/log_destinations.h"
 #include "cli/command.h"
+#include "support/log_escaping.h"
 
 namespace bunraku::cli {
 namespace {
 
 int run_server_command(Invocation& invocation) {
   if (!invocation.words.empty()) throw invocation.usage_error("server takes only flags");
+  log::escape_entries();
   const auto sinks = open_log_destinations(invocation.settings.list("logdest"));
   return finish(server::run_server(invocation.settings));
 }

@@ -58,8 +58,15 @@ bool user_has_debian_layout() {
   return debian;
 }
 
+/// A server that root started keeps root's directories after it has become another user, and after it restarts as that.
+bool uses_machine_directories() {
+  static const bool machine =
+      geteuid() == 0 || environment_variable("BUNRAKU_SERVER_OF_ROOT") == std::to_string(getpid());
+  return machine;
+}
+
 const char* layout_default(const LayoutDefault& entry) {
-  if (geteuid() == 0) return machine_has_debian_layout() ? entry.debian : entry.upstream;
+  if (uses_machine_directories()) return machine_has_debian_layout() ? entry.debian : entry.upstream;
   return user_has_debian_layout() ? entry.debian_user : entry.upstream_user;
 }
 
@@ -87,7 +94,7 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
     const char* shared =
         machine_has_debian_layout() ? "/etc/puppet/puppetserver/ca" : "/etc/puppetlabs/puppetserver/ca";
     // Another user could not make a CA there.
-    return geteuid() == 0 || access(shared, W_OK) == 0 ? shared : "$ssldir/ca";
+    return uses_machine_directories() || access(shared, W_OK) == 0 ? shared : "$ssldir/ca";
   }
   return std::nullopt;
 }

@@ -23,20 +23,6 @@ std::string with_word_replaced(std::string_view text, std::string_view word, cha
   return replaced.append(text.substr(done));
 }
 
-std::string with_bad_bytes_escaped(std::string_view text) {
-  std::string escaped;
-  while (const auto bad = utf8::find_invalid(text)) {
-    escaped += fmt::format("{}\\x{:02X}", text.substr(0, *bad), static_cast<unsigned char>(text[*bad]));
-    text.remove_prefix(*bad + 1);
-  }
-  return escaped.append(text);
-}
-
-/// Beyond ASCII: the C1 controls, and the marks that reverse the text after them.
-bool steers_display(char32_t c) {
-  return (c >= 0x80 && c <= 0x9F) || (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-}
-
 }  // namespace
 
 std::string some_nodes(const std::vector<std::string>& names) {
@@ -56,22 +42,6 @@ std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nod
 
 std::string place_text(std::string_view file, uint32_t line) {
   return file.empty() || line == 0 ? std::string(file) : fmt::format("{}:{}", file, line);
-}
-
-std::string printable(std::string_view text) {
-  const std::string valid = with_bad_bytes_escaped(text);
-  std::string shown;
-  for (size_t at = 0; at < valid.size();) {
-    const char32_t c = utf8::decode(valid, at);
-    if ((c < ' ' && c != '\t') || c == 0x7F) {
-      shown += {'^', static_cast<char>(c ^ 0x40)};
-    } else if (steers_display(c)) {
-      shown += fmt::format("\\u{:04X}", static_cast<uint32_t>(c));
-    } else {
-      utf8::append(shown, c);
-    }
-  }
-  return shown;
 }
 
 Hash json_document() { return Hash().set("version", Value::integer(1)); }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/printable.h"
 #include "value/value.h"
 
 namespace bunraku::preview {
@@ -18,9 +19,7 @@ std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nod
 /// "site.pp:12"; empty without a file.
 std::string place_text(std::string_view file, uint32_t line);
 
-/// `text` as one line that cannot steer a terminal: control characters but the tab are written `^[`, and bytes that are
-/// not UTF-8 `\xFF`.
-std::string printable(std::string_view text);
+using bunraku::printable;
 /// The start of a document for `--json`: its version.
 Hash json_document();
 /// A String that JSON can hold, whatever bytes `text` has.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "agent/local_files.h"
+#include "agent/log_destinations.h"
 #include "agent/own_command.h"
 #include "server/configuration.h"
 #include "server/confinement/confinement.h"
@@ -62,7 +63,11 @@ void rehearse(FunctionRef<void()> steps) {
   pool.submit(0, "");
   std::optional<WorkerPool::Outcome> outcome;
   while (!outcome) outcome = pool.next();
-  if (!outcome->text.empty()) throw Error("server-cannot-start", "{}", outcome->text);
+  if (outcome->text.empty()) return;
+  const std::vector<std::string_view> lines = split(outcome->text, "\n");
+  Error error("server-cannot-start", "{}", lines.front());
+  for (size_t i = 1; i < lines.size(); ++i) error.note(std::string(without_prefix(lines[i], "  ")));
+  throw std::move(error);
 }
 
 /// What would make every worker fail is better said once, and now.
@@ -79,6 +84,28 @@ void prepare_authority(const Settings& settings) {
   pki::Authority(settings).ensure_host_certificate();
 }
 
+void become_own_account(const Configuration& configuration) {
+  if (configuration.own_account) configuration.own_account->become();
+}
+
+/// Throws what would stop the next server, which reads every file anew.
+void rehearse_restart(const std::string& program, const Settings& present) {
+  require_runnable(program);
+  Settings settings = present;
+  settings.load_config_file();
+  for (const std::string_view name : {"log_level", "priority"}) settings.value(name);
+  const Configuration configuration(settings);
+  read_mounts(settings, "");
+  rehearse([&] {
+    check_log_destinations(settings.list("logdest"), "daemon");
+    become_own_account(configuration);
+    if (configuration.holds_ca) prepare_authority(settings);
+    const Tls tls(configuration);
+    const AccessLog access_log(settings.string("access_log"));
+  });
+  rehearse([&] { const Confinement confinement(configuration, [] {}); });
+}
+
 }  // namespace
 
 int run_server(const Settings& settings) {
@@ -93,15 +120,17 @@ int run_server(const Settings& settings) {
   ForkServer forks(configuration, listener);
   if (configuration.holds_ca) {
     rehearse([&] {
-      if (configuration.own_account) configuration.own_account->become();
+      become_own_account(configuration);
       prepare_authority(settings);
     });
   }
   try_confinement(configuration);
-  if (configuration.own_account) configuration.own_account->become();
+  // Tells the server that follows a reload to keep root's default directories.
+  if (configuration.own_account) setenv("BUNRAKU_SERVER_OF_ROOT", std::to_string(getpid()).c_str(), 1);
+  become_own_account(configuration);
 
   // Never destroyed: the process ends or is replaced next, and libevent would free requests that others still hold.
-  static Front* const front = new Front(configuration, forks, listener);
+  static Front* const front = new Front(configuration, forks, listener, [&] { rehearse_restart(program, settings); });
   const bool restart = front->run();
   forks.stop();
   if (restart) restart_program(program, listener);

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "support/invisible.h"
+#include "support/log_escaping.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -68,11 +69,16 @@ std::string Error::summary() const {
   return with_place(message_, location_) + (blame.empty() ? "" : "; " + blame);
 }
 
-std::string Error::render() const {
-  std::string text = summary();
-  if (const std::string excerpt = location_.excerpt(); !excerpt.empty()) text += "\n" + excerpt;
-  for (const Note& note : notes_) text += "\n  " + with_place(note.text, note.location);
-  return text;
+std::string Error::render() const { return join(rendered_lines(*this), "\n"); }
+
+std::vector<std::string> rendered_lines(const Error& error) {
+  std::vector<std::string> lines{error.summary()};
+  const std::string excerpt = error.location().excerpt();
+  if (!excerpt.empty()) {
+    for (const std::string_view line : split(excerpt, "\n")) lines.emplace_back(line);
+  }
+  for (const Error::Note& note : error.notes()) lines.push_back("  " + with_place(note.text, note.location));
+  return lines;
 }
 
 Error system_failure(std::string_view action, std::string_view subject) {

@@ -9,8 +9,11 @@
 
 #include "support/invisible.h"
 #include "support/known_secrets.h"
+#include "support/log_escaping.h"
+#include "support/printable.h"
 #include "support/process.h"
 #include "support/string_map.h"
+#include "support/text.h"
 
 namespace bunraku::log {
 namespace {
@@ -55,6 +58,21 @@ void print_entry(const Entry& entry) {
   (void)std::fflush(stream);
 }
 
+bool& escaping_entries() {
+  static bool escaping = false;
+  return escaping;
+}
+
+/// Entries at these two levels tell of the run in the manifest's own words. What quotes a program is redacted before.
+bool needs_redaction(Level level) { return !known_secrets().empty() && level != Level::Info && level != Level::Notice; }
+
+/// Redaction comes first, since an escaped secret would no longer be recognised.
+std::string text_to_show(const std::string& text, Level level) {
+  std::string redacted = needs_redaction(level) ? known_secrets().redact(text) : text;
+  if (!escaping_entries()) return redacted;
+  return printable(std::string_view(redacted).substr(0, redacted.size() - (redacted.ends_with('\n') ? 1 : 0)));
+}
+
 void deliver_entry(const Entry& entry) {
   if (options().console) print_entry(entry);
   for (Sink* sink : sinks()) sink->write(entry);
@@ -79,14 +97,23 @@ Options& options() {
   return current;
 }
 
+void escape_entries() { escaping_entries() = true; }
+
 void write(const Entry& entry) {
   if (!enabled(entry.level)) return;
-  // Entries at these two levels tell of the run in the manifest's own words. What quotes a program is redacted before.
-  if (known_secrets().empty() || entry.level == Level::Info || entry.level == Level::Notice)
-    return deliver_entry(entry);
-  Entry redacted = entry;
-  redacted.message = known_secrets().redact(entry.message);
-  deliver_entry(redacted);
+  if (!escaping_entries() && !needs_redaction(entry.level)) return deliver_entry(entry);
+  Entry shown = entry;
+  shown.message = text_to_show(entry.message, entry.level);
+  if (escaping_entries()) shown.source = printable(entry.source);
+  deliver_entry(shown);
+}
+
+void diagnostic(const Error& error, std::string_view context) {
+  if (!enabled(Level::Err)) return;
+  std::vector<std::string> lines = rendered_lines(error);
+  if (!context.empty()) lines.front() = fmt::format("{}: {}", context, lines.front());
+  for (std::string& line : lines) line = text_to_show(line, Level::Err);
+  deliver_entry({.level = Level::Err, .message = join(lines, "\n")});
 }
 
 void debug(std::string message) { write({.level = Level::Debug, .message = std::move(message)}); }

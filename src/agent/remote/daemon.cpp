@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "agent/log_destinations.h"
 #include "agent/own_command.h"
 #include "agent/remote/child_run.h"
 #include "environment/settings.h"
@@ -26,6 +27,13 @@ constexpr std::array kControlSignals{SIGHUP, SIGUSR1, SIGUSR2};
 void check_schedule(const Settings& settings) {
   for (const std::string_view name : {"runinterval", "splaylimit", "filetimeout", "waitforcert"})
     settings.integer(name);
+}
+
+/// Throws what would stop a new daemon with these settings.
+void check_start(const Settings& settings) {
+  check_schedule(settings);
+  for (const std::string_view name : {"log_level", "priority", "daemonize", "onetime", "pidfile"}) settings.value(name);
+  check_log_destinations(settings.list("logdest"), settings.string("syslogfacility"));
 }
 
 /// Paths are made absolute when they are read, which may be after we have left the working folder.
@@ -139,6 +147,15 @@ std::optional<int> Daemon::run_once(FunctionRef<RunOptions()> options) {
 }
 
 void Daemon::restart() {
+  try {
+    require_runnable(program_);
+    Settings changed = settings_;
+    changed.load_config_file();
+    check_start(changed);
+  } catch (const Error& error) {
+    log::error("Not restarting: " + error.render());
+    return;
+  }
   const std::string command = read_file("/proc/self/cmdline");
   log::notice(fmt::format("Restarting with '{}'", trim(replace_all(command, std::string_view("\0", 1), " "))));
   pid_file_.reset();

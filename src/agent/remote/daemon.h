@@ -30,7 +30,8 @@ class Daemon {
   void follow_config_file();
   int next_signal(double seconds) const;
   std::optional<int> run_once(FunctionRef<RunOptions()> options);
-  [[noreturn]] void restart();
+  /// Returns only if the new daemon could not start.
+  void restart();
 
   Settings& settings_;
   std::string program_;

@@ -5,6 +5,7 @@
 #include "server/access/rule_reader.h"
 #include "support/files.h"
 #include "support/number_text.h"
+#include "support/printable.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "wire/pki/oids.h"
@@ -94,8 +95,9 @@ bool has_extensions(const Client& client, const AccessEntry& entry) {
          (!entry.alt_names || any_is_among(*entry.alt_names, client.alt_names));
 }
 
+/// A pattern sees one line of valid text, since `^` and `$` would otherwise match within a name that has several.
 bool name_fits(const AccessEntry& entry, std::string_view name) {
-  if (entry.test == AccessEntry::Test::Pattern) return !utf8::find_invalid(name) && entry.pattern->matches(name);
+  if (entry.test == AccessEntry::Test::Pattern) return entry.pattern->matches(printable(name));
   const std::string lower = ascii_lower(name);
   return entry.test == AccessEntry::Test::Name ? lower == entry.text : ("." + lower).ends_with(entry.text);
 }

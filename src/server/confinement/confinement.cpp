@@ -10,10 +10,9 @@
 #include <cerrno>
 
 #include "environment/settings.h"
-#include "server/confinement/mount_view.h"
 #include "support/clock.h"
 #include "support/files.h"
-#include "support/log.h"
+#include "support/log_escaping.h"
 
 namespace bunraku::server {
 namespace {
@@ -51,14 +50,14 @@ Confinement::Confinement(const Configuration& configuration, FunctionRef<void()>
   const std::optional<Account>& account = configuration.worker_account;
   ProtectedPaths paths(configuration);
   if (!configuration.hides_keys) paths.secrets = paths.hidden = paths.published = {};
-  const bool mounted = account && geteuid() == 0 && enter_mount_namespace();
-  if (mounted) mount_protections(paths, *account);
-  if (account && geteuid() == 0) account->become();
+  if (account && geteuid() == 0) {
+    if (enter_mount_namespace()) mounts_.emplace(paths, *account);
+    account->become();
+  }
   renounce_privileges();
   leave_controlling_terminal();
-  if (mounted) mounted_files_ = paths.published;
   if (configuration.hides_keys && kernel_has_landlock()) {
-    if (mounted) {
+    if (mounts_) {
       isolate_from_other_processes();
     } else {
       LandlockRules& rules = rules_.emplace(paths);
@@ -71,14 +70,14 @@ Confinement::Confinement(const Configuration& configuration, FunctionRef<void()>
 
 // Without the moment, a directory that changes all the time would outdate every worker before its first request.
 bool Confinement::outdated(double moment) {
-  return moment > began_ && (has_replaced_file(mounted_files_) || (rules_ && rules_->outdated()));
+  return moment > began_ && ((mounts_ && mounts_->outdated()) || (rules_ && rules_->outdated()));
 }
 
 void report_unusable_paths(const Configuration& configuration) {
   const Settings& settings = configuration.settings;
   const auto check = [](const std::string& path, int mode, std::string_view action) {
     if (access(path.c_str(), mode) == 0 || (errno != EACCES && errno != EROFS)) return;
-    log::error(system_failure(action, path).note("the server compiles and serves files as that user").render());
+    log::diagnostic(system_failure(action, path).note("the server compiles and serves files as that user"));
   };
   for (const std::string_view name : {"environmentpath", "basemodulepath"}) {
     for (const std::string& directory : settings.list(name)) check(directory, R_OK | X_OK, "read");

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "server/configuration.h"
 #include "server/confinement/landlock.h"
+#include "server/confinement/mount_view.h"
 #include "support/function_ref.h"
 
 namespace bunraku::server {
@@ -26,7 +25,7 @@ class Confinement {
 
  private:
   double began_;
-  std::vector<std::string> mounted_files_;
+  std::optional<MountView> mounts_;
   std::optional<LandlockRules> rules_;
 };
 

@@ -47,9 +47,9 @@ void fill_cover(const std::string& source, const std::string& target, const std:
                       : S_ISDIR(status.st_mode) ? mkdir(to.c_str(), 0) == 0
                                                 : mknod(to.c_str(), S_IFREG, 0) == 0;
     if (!made) throw system_failure("hide", to);
+    if (S_ISLNK(status.st_mode)) continue;
     if (std::find(kept.begin(), kept.end(), to) != kept.end()) {
       bind_mount(from, to);
-      remount_read_only(to);
     } else if (std::any_of(kept.begin(), kept.end(), [&](const auto& path) { return is_within(path, to); })) {
       if (chmod(to.c_str(), kOpenDirectoryMode) != 0) throw system_failure("hide", to);
       fill_cover(from, to, kept);
@@ -69,14 +69,26 @@ void cover(const std::string& path, const std::vector<std::string>& kept) {
   fill_cover(fmt::format("/proc/self/fd/{}", real.get()), path, kept);
 }
 
-/// The program may have been built or unpacked in a home directory that the account cannot enter.
-void open_way_to_installation(const std::vector<std::string>& own, const Account& account) {
-  for (const std::string& directory : own) {
-    if (account.can_access(directory, F_OK)) continue;
-    for (const std::string& above : ancestors_of(directory)) {
-      if (!account.can_access(above, X_OK)) cover(above, own);
-    }
+/// What a cover over `closed` lets through. Of the site's paths it is whole entries, so that a change below one of
+/// them is seen at once, and any other change shows in the stamp of `closed`.
+std::vector<std::string> needed_within(const std::string& closed, const ProtectedPaths& paths) {
+  std::vector<std::string> needed = paths.installation;
+  for (const std::string& path : paths.site_paths) {
+    if (path != closed && is_within(path, closed)) needed.push_back(path.substr(0, path.find('/', closed.size() + 1)));
   }
+  return needed;
+}
+
+FileStamp stamp_of_descriptor(const Descriptor& file) {
+  struct stat status{};
+  return fstat(file.get(), &status) == 0 ? FileStamp::of(status) : FileStamp();
+}
+
+/// The account's own directory does not count, since it could open that again and reach beneath the cover.
+bool is_closed_to(const Account& account, const std::string& directory) {
+  struct stat status{};
+  if (stat(directory.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid == account.user) return false;
+  return (status.st_mode & S_IXOTH) == 0 && !account.can_access(directory, X_OK);
 }
 
 bool may_write_in(const Account& account, const std::string& directory) {
@@ -120,9 +132,9 @@ bool enter_mount_namespace() {
   return unshare(CLONE_NEWNS) == 0 && mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0;
 }
 
-void mount_protections(const ProtectedPaths& paths, const Account& account) {
+MountView::MountView(const ProtectedPaths& paths, const Account& account) : published_(paths.published) {
   const std::string working_directory = resolved_path(".").value_or("/");
-  open_way_to_installation(paths.installation, account);
+  open_closed_directories(paths, account);
   const std::vector<std::string> hidden = still_present(paths.hidden);
   std::vector<std::string> read_only = still_present(paths.configuration_files);
   for (std::string& path : still_present(paths.agent_directories)) read_only.push_back(std::move(path));
@@ -132,15 +144,41 @@ void mount_protections(const ProtectedPaths& paths, const Account& account) {
   close_confdir(paths, account);
   for (const std::string& path : read_only) make_read_only(path);
   for (const std::string& path : hidden) cover(path, paths.published);
+  for (const std::string& path : still_present(paths.published)) remount_read_only(path);
   // Until it is entered again, the working directory leads underneath the new mounts.
   if (chdir(working_directory.c_str()) != 0 && chdir("/") != 0) throw system_failure("enter", "/");
 }
 
-bool has_replaced_file(const std::vector<std::string>& published) {
-  return std::any_of(published.begin(), published.end(), [](const std::string& path) {
+// The program or the whole site may lie in a directory that only root can enter, such as /root. The account then gets
+// through to what the server is set to use, whose own modes still apply, and to nothing else there.
+void MountView::open_closed_directories(const ProtectedPaths& paths, const Account& account) {
+  std::set<std::string> ancestors;
+  for (const auto* list : {&paths.installation, &paths.site_paths}) {
+    for (const std::string& path : *list) {
+      for (std::string& above : ancestors_of(path)) ancestors.insert(std::move(above));
+    }
+  }
+  for (const std::string& directory : ancestors) {
+    const auto holds_it = [&](const std::string& code) { return is_within(directory, code); };
+    if (std::any_of(paths.code_directories.begin(), paths.code_directories.end(), holds_it) ||
+        !is_closed_to(account, directory) || resolved_path(directory) != directory) {
+      continue;
+    }
+    Descriptor real(open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    const FileStamp stamp = stamp_of_descriptor(real);
+    closed_directories_.emplace_back(std::move(real), stamp);
+    cover(directory, needed_within(directory, paths));
+  }
+}
+
+bool MountView::outdated() const {
+  const auto replaced = [](const std::string& path) {
     struct stat status{};
     return stat(path.c_str(), &status) == 0 && status.st_nlink == 0;
-  });
+  };
+  const auto changed = [](const auto& directory) { return stamp_of_descriptor(directory.first) != directory.second; };
+  return std::any_of(published_.begin(), published_.end(), replaced) ||
+         std::any_of(closed_directories_.begin(), closed_directories_.end(), changed);
 }
 
 }  // namespace bunraku::server

@@ -6,6 +6,7 @@
 
 #include "environment/settings.h"
 #include "server/configuration.h"
+#include "store/puppetdb/puppetdb_store.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -48,6 +49,22 @@ PathList key_directories(const Settings& settings) {
   return outermost;
 }
 
+PathList paths_for_workers(const Configuration& configuration) {
+  const Settings& settings = configuration.settings;
+  PathList paths =
+      paths_in_settings(settings, {"confdir", "codedir", "vardir", "ssldir", "cadir", "bucketdir", "reportdir",
+                                   "inventory", "hiera_config", "fileserverconfig", "trusted_oid_mapping_file",
+                                   "trusted_external_command", "external_nodes", "default_manifest", "manifest"});
+  paths.insert(paths.end(), {store_file(configuration), puppetdb_config_path(settings), configuration.code_id_command,
+                             configuration.code_content_command});
+  for (const std::string_view name : {"environmentpath", "basemodulepath", "modulepath"}) {
+    for (std::string& directory : settings.list(name)) paths.push_back(std::move(directory));
+  }
+  for (std::string& real : those_that_exist(paths)) paths.push_back(std::move(real));
+  std::erase_if(paths, [](const std::string& path) { return !path.starts_with('/'); });
+  return paths;
+}
+
 }  // namespace
 
 ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
@@ -74,6 +91,9 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
   confdir = resolved_path(settings.string("confdir")).value_or("");
   agent_directories = those_that_exist(agent_directories_in_vardir(configuration));
   installation = those_that_exist({data_path(""), library_path("")});
+  site_paths = paths_for_workers(configuration);
+  code_directories = those_that_exist(settings.list("environmentpath"));
+  if (const auto codedir = resolved_path(settings.string("codedir"))) code_directories.push_back(*codedir);
   if (const std::string file = store_file(configuration); !file.empty()) {
     const std::string directory(parent_path(file));
     store = resolved_path(file).value_or(join_path(resolved_path(directory).value_or(directory), base_name(file)));

@@ -27,6 +27,9 @@ struct ProtectedPaths {
   std::vector<std::string> agent_directories;
   /// The program's own Ruby and libraries.
   std::vector<std::string> installation;
+  /// The files and directories that settings name for workers. These alone need not exist, and may go through links.
+  std::vector<std::string> site_paths;
+  std::vector<std::string> code_directories;
   /// Empty unless the store is a file. It need not exist.
   std::string store;
 };

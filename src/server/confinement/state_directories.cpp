@@ -9,7 +9,7 @@
 #include "environment/settings.h"
 #include "server/confinement/protected_paths.h"
 #include "support/files.h"
-#include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/stack_guard.h"
 #include "wire/pki/pki_files.h"
 
@@ -96,7 +96,7 @@ void log_failure_of(FunctionRef<void()> step) {
   try {
     step();
   } catch (const Error& error) {
-    log::error(error.render());
+    log::diagnostic(error);
   }
 }
 
@@ -106,6 +106,10 @@ void prepare_for_own_account(const Configuration& configuration, const Account& 
   if (configuration.holds_ca) pki::make_pki_folder(settings, settings.string("cadir"), 0755);
   if (make_state_directory(settings.string("logdir"), kPrivateDirectoryMode)) {
     give_unless_writable(settings.string("logdir"), account, Depth::EntryOnly);
+  }
+  // Root has opened these, and after a reload the account must.
+  for (const std::string& destination : settings.list("logdest")) {
+    if (destination.starts_with('/')) give_unless_writable(destination, account, Depth::EntryOnly);
   }
 }
 
@@ -119,6 +123,8 @@ void prepare_state_directories(const Configuration& configuration) {
   for (const std::string_view name : {"bucketdir", "reportdir"}) {
     log_failure_of([&] { prepare_archive(configuration, configuration.settings.string(name)); });
   }
+  log_failure_of(
+      [&] { prepare_archive(configuration, join_path(configuration.settings.string("vardir"), "store_queue")); });
   if (configuration.own_account) prepare_for_own_account(configuration, *configuration.own_account);
 }
 

@@ -15,6 +15,7 @@
 #include "environment/settings.h"
 #include "server/front/http_server.h"
 #include "support/clock.h"
+#include "support/log.h"
 #include "support/text.h"
 #include "wire/pki/oids.h"
 
@@ -47,8 +48,13 @@ void add_header(evhttp_request* request, const char* name, const std::string& va
 
 }  // namespace
 
-Connection::Connection(HttpServer& server, SSL* session, bufferevent* stream)
-    : server_(server), session_(session), stream_(stream), timer_(server.loop(), [this] { check_progress(); }) {
+Connection::Connection(HttpServer& server, SSL* session, bufferevent* stream, size_t largest_body)
+    : server_(server),
+      session_(session),
+      stream_(stream),
+      timer_(server.loop(), [this] { check_progress(); }),
+      meter_(server.loop(), stream, server.budget(), [this](const char* reason) { give_up(reason); }) {
+  meter_.set_limit(largest_body);
   enter(Stage::Receiving);
 }
 
@@ -70,7 +76,9 @@ void Connection::enter(Stage stage) {
 
 void Connection::check_progress() {
   const auto moved = static_cast<double>(traffic() - traffic_mark_);
-  if (moved >= kLeastBytesPerSecond * server_.configuration().request_timeout) {
+  // A period that began or ended in a wait for memory says nothing of the client.
+  const bool waited = std::exchange(waited_, meter_.paused()) || meter_.paused();
+  if (waited || moved >= kLeastBytesPerSecond * server_.configuration().request_timeout) {
     enter(stage_);
   } else {
     cut();
@@ -88,12 +96,23 @@ void Connection::cut() {
   shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
 }
 
+void Connection::give_up(const char* reason) {
+  if (std::exchange(given_up_, true)) return;
+  X509* peer = SSL_get0_peer_certificate(session_);
+  log::warning(fmt::format("Cutting off {}: {}",
+                           peer != nullptr ? pki::Certificate::share(peer).name() : "a client with no certificate",
+                           reason));
+  // Without a goodbye, which OpenSSL may be in no state to send.
+  shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
+}
+
 void Connection::shook_hands() {
   // libevent 2.1 reads a whole body before it calls us, and offers no hook before that. Its connection is to be had
   // only as the argument of its own callbacks.
   void* http = nullptr;
   bufferevent_getcb(stream_, nullptr, nullptr, nullptr, &http);
   if (http == nullptr || SSL_get0_peer_certificate(session_) == nullptr) return;
+  meter_.set_limit(server_.configuration().request_limit);
   evhttp_connection_set_max_body_size(static_cast<evhttp_connection*>(http),
                                       static_cast<ssize_t>(server_.configuration().request_limit));
 }
@@ -101,6 +120,7 @@ void Connection::shook_hands() {
 Request Connection::begin(evhttp_request* incoming) {
   request_ = incoming;
   enter(Stage::Waiting);
+  meter_.complete();
   bufferevent_disable(stream_, EV_READ);
   evhttp_connection* http = evhttp_request_get_connection(incoming);
   const auto on_close = [](evhttp_connection* /*http*/, void* self) {
@@ -163,6 +183,7 @@ bool Connection::client_has_gone() const {
 }
 
 void Connection::answer(const Reply& reply, Descriptor file) {
+  meter_.reset();
   if (stage_ == Stage::Closed) {
     // This only frees the request.
     evhttp_send_reply_end(std::exchange(request_, nullptr));
@@ -234,6 +255,8 @@ void Connection::wind_down() {
 
 void Connection::closed() {
   if (stage_ == Stage::Closed) return;
+  // A request that has come whole keeps its body until it is answered.
+  if (stage_ != Stage::Waiting) meter_.reset();
   enter(Stage::Closed);
   if (!file_) return;
   file_ = Descriptor();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "server/access/access_rules.h"
+#include "server/front/body_meter.h"
 #include "server/front/watch.h"
 #include "server/message.h"
 #include "support/files.h"
@@ -25,7 +26,7 @@ class HttpServer;
 /// That covers a stalled handshake, a trickled request, a reply that is not read, and idleness.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(HttpServer& server, ssl_st* session, bufferevent* stream);
+  Connection(HttpServer& server, ssl_st* session, bufferevent* stream, size_t largest_body);
 
   /// Of the request that is under way.
   const std::string& address() const { return address_; }
@@ -54,6 +55,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void check_progress();
   void say_goodbye();
   void cut();
+  void give_up(const char* reason);
   void send_next_piece();
   void finished();
 
@@ -61,10 +63,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   ssl_st* session_;
   bufferevent* stream_;
   Watch timer_;
+  BodyMeter meter_;
   Stage stage_ = Stage::Receiving;
   uint64_t traffic_mark_ = 0;
   uint64_t idle_mark_ = 0;  ///< The traffic when the last reply had gone; 0 before the first.
   bool last_request_ = false;
+  bool waited_ = false;  ///< Whether the meter had paused it when its progress was last checked.
+  bool given_up_ = false;
 
   std::string address_;
   std::string user_agent_;

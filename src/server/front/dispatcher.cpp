@@ -21,6 +21,14 @@ constexpr int kJobsToSettle = 20;
 
 void postpone(Job& job, std::string_view reason) { job.finish(job, error_reply(job.request.path, 503, reason)); }
 
+// Parsing and storing a body is not the compile's doing, so the limits on a worker grow with it.
+constexpr size_t kWorkerBytesPerBodyByte = 32;
+constexpr double kBodyBytesPerSecond = 256 << 10;
+
+size_t memory_for_body(const Job& job) { return job.request.body.size() * kWorkerBytesPerBodyByte; }
+
+double seconds_for_body(const Job& job) { return static_cast<double>(job.request.body.size()) / kBodyBytesPerSecond; }
+
 std::string environment_for(Lane lane, const Job& job) {
   return serves_one_environment(lane) ? job.request.environment : "";
 }
@@ -229,11 +237,12 @@ void Dispatcher::forget_code(std::string_view environment) {
 void Dispatcher::inspect() {
   const double now = monotonic_seconds();
   const auto overdue = [&](const Worker& worker) {
-    return worker.job &&
-           now - worker.since > (worker.lane == Lane::Upkeep ? kUpkeepTimeLimit : configuration_.time_limit);
+    return worker.job && now - worker.since - seconds_for_body(*worker.job) >
+                             (worker.lane == Lane::Upkeep ? kUpkeepTimeLimit : configuration_.time_limit);
   };
   const auto swollen = [&](const Worker& worker) {
-    return worker.job && worker.took_job && resident_bytes(worker.process) > configuration_.memory_limit;
+    return worker.job && worker.took_job &&
+           resident_bytes(worker.process) > configuration_.memory_limit + memory_for_body(*worker.job);
   };
   // Losing one starts other jobs, which may dismiss any worker, so each search begins anew.
   for (auto at = workers_.end(); (at = std::find_if(workers_.begin(), workers_.end(), overdue)) != workers_.end();) {

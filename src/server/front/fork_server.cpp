@@ -15,10 +15,12 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "agent/own_command.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
 #include "support/function_ref.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/number_text.h"
 #include "support/process_tree.h"
 
@@ -88,7 +90,7 @@ void close_inherited_descriptors() {
     work();
     _exit(0);
   } catch (const Error& error) {
-    log::error(error.render());
+    log::diagnostic(error);
     _exit(1);
   } catch (const std::exception& error) {
     log::error(error.what());
@@ -146,7 +148,7 @@ class Nursery {
         if (die_with_fork_server()) worker->serve(socket.get());
       });
     } catch (const Error& error) {
-      log::error(error.render());
+      log::diagnostic(error);
     }
   }
 
@@ -215,6 +217,7 @@ ForkServer::ForkServer(const Configuration& configuration, const Descriptor& lis
       prctl(PR_SET_NAME, "bunraku-forker");
       close_inherited_descriptors();
       disregard_stop_signals();
+      release_reload_signal();
       Nursery(configuration, ends.second.get()).run();
     });
   }

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <csignal>
 
+#include "agent/own_command.h"
 #include "environment/settings.h"
 #include "server/front/targets.h"
 #include "support/clock.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -70,9 +72,11 @@ Descriptor open_replied_file(const Reply& reply) {
 
 }  // namespace
 
-Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener)
+Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener,
+             std::function<void()> check_restart)
     : configuration_(configuration),
       listener_(listener),
+      check_restart_(std::move(check_restart)),
       loop_(new_event_loop()),
       access_log_(configuration.settings.string("access_log")),
       dispatcher_(loop_, configuration, forks, metrics_),
@@ -82,6 +86,7 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
       ticker_(loop_, [this] { tick(); }),
       fork_server_end_(loop_, forks.socket(), EV_READ, [this] {
         fork_server_end_.cancel();
+        fork_server_died_ = true;
         log::error("The fork server has died");
         if (!drain_deadline_) stop(true);
       }) {
@@ -91,7 +96,11 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
 
 bool Front::run() {
   ticker_.after(0);
+  release_reload_signal();
   if (event_base_dispatch(loop_) != 0) throw system_failure("wait for", "requests");
+  // A signal that was caught from here on would be lost. SIGHUP waits for the next server, and the others end this one.
+  hold_reload_signal();
+  signals_.clear();
   return restart_;
 }
 
@@ -164,7 +173,7 @@ std::optional<Reply> Front::answer_directly(Request& request, const Fields& quer
   if (reads && path == "/metrics") {
     request.route = "metrics";
     return Reply{.content_type = "text/plain; version=0.0.4",
-                 .body = metrics_.text(dispatcher_, http_.connection_count())};
+                 .body = metrics_.text(dispatcher_, http_.connection_count(), http_.budget().bytes_held())};
   }
   const bool whole_pool = path == "/puppet-admin-api/v1/jruby-pool";
   if (!whole_pool && path != "/puppet-admin-api/v1/environment-cache") return std::nullopt;
@@ -223,7 +232,7 @@ void Front::tick() {
     const size_t open = http_.connection_count();
     if (open > 0 && monotonic_seconds() < *drain_deadline_) return;
     if (open > 0) log::warning(fmt::format("Giving up on {} connections", open));
-    event_base_loopbreak(loop_);
+    finish_draining();
     return;
   }
   chores_.run_due();
@@ -234,18 +243,30 @@ void Front::tick() {
                           configuration_.settings.string("certname"), configuration_.access.origin()));
 }
 
-void Front::reload() {
-  if (drain_deadline_) return;
-  try {
-    // A server that runs is worth more than one that has stopped over a mistake.
-    Settings settings = configuration_.settings;
-    settings.load_config_file();
-    const Configuration checked(settings);
-  } catch (const Error& error) {
-    log::error("Not restarting: " + error.render());
+/// The files may have been edited again since the signal came.
+void Front::finish_draining() {
+  if (!restart_ || fork_server_died_ || can_restart()) {
+    event_base_loopbreak(loop_);
     return;
   }
-  stop(true);
+  restart_ = false;
+  drain_deadline_.reset();
+  if (started_) http_.start();
+}
+
+/// A server that runs is worth more than one that has stopped over a mistake.
+bool Front::can_restart() const {
+  try {
+    check_restart_();
+    return true;
+  } catch (const Error& error) {
+    log::diagnostic(error, "Not restarting");
+    return false;
+  }
+}
+
+void Front::reload() {
+  if (!drain_deadline_ && can_restart()) stop(true);
 }
 
 void Front::stop(bool restart) {

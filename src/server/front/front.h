@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -16,8 +17,10 @@ namespace bunraku::server {
 /// The front process: takes requests, decides who may ask what, and hands the work on. It lasts as long as the process.
 class Front {
  public:
-  /// All three must outlive it. Throws Error if it cannot serve.
-  Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener);
+  /// The first three must outlive it. `check_restart` throws Error if the next server could not start. Throws Error if
+  /// it cannot serve.
+  Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener,
+        std::function<void()> check_restart);
 
   /// Serves until it is told to stop and has drained. True if the server is to start again, in which case `listener` is
   /// still open.
@@ -34,11 +37,14 @@ class Front {
   void send(Connection& asker, const Request& request, const Reply& reply, Descriptor file = Descriptor());
 
   void tick();
+  void finish_draining();
+  bool can_restart() const;
   void reload();
   void stop(bool restart);
 
   const Configuration& configuration_;
   Descriptor& listener_;
+  std::function<void()> check_restart_;
   event_base* loop_;
   Metrics metrics_;
   AccessLog access_log_;
@@ -50,6 +56,7 @@ class Front {
   Watch fork_server_end_;
   bool started_ = false;
   bool restart_ = false;
+  bool fork_server_died_ = false;
   std::optional<double> drain_deadline_;
 };
 

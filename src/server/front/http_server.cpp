@@ -73,6 +73,9 @@ HttpServer::HttpServer(event_base* loop, const Configuration& configuration, con
       configuration_(configuration),
       handler_(std::move(handler)),
       tls_(configuration),
+      budget_(configuration.request_limit),
+      largest_anonymous_body_(configuration.access.admits_anonymous_uploads() ? configuration.request_limit
+                                                                              : kLargestAnonymousBody),
       most_connections_(raise_connection_limit()),
       session_slot_(SSL_get_ex_new_index(0, nullptr, nullptr, nullptr,
                                          [](void*, void* connection, CRYPTO_EX_DATA*, int, long, void*) {
@@ -81,8 +84,7 @@ HttpServer::HttpServer(event_base* loop, const Configuration& configuration, con
       http_(evhttp_new(loop)),
       end_of_lingering_(loop, [this] { lingering_.clear(); }) {
   only_http_server() = this;
-  const bool generous = configuration.access.admits_anonymous_uploads();
-  evhttp_set_max_body_size(http_, static_cast<ssize_t>(generous ? configuration.request_limit : kLargestAnonymousBody));
+  evhttp_set_max_body_size(http_, static_cast<ssize_t>(largest_anonymous_body_));
   evhttp_set_max_headers_size(http_, kLargestHeaders);
   evhttp_set_default_content_type(http_, nullptr);
   evhttp_set_bevcb(http_, [](event_base*, void* self) { return static_cast<HttpServer*>(self)->admit(); }, this);
@@ -126,7 +128,7 @@ bufferevent* HttpServer::admit() {
   bufferevent* stream =
       bufferevent_openssl_socket_new(loop_, -1, session, BUFFEREVENT_SSL_ACCEPTING, BEV_OPT_CLOSE_ON_FREE);
   if (stream == nullptr) return nullptr;
-  const auto connection = std::make_shared<Connection>(*this, session, stream);
+  const auto connection = std::make_shared<Connection>(*this, session, stream, largest_anonymous_body_);
   connections_.emplace(connection.get(), connection);
   SSL_set_ex_data(session, session_slot_, connection.get());
   SSL_set_info_callback(session, [](const SSL* shaken, int event, int alert) {

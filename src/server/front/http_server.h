@@ -36,6 +36,7 @@ class HttpServer {
   event_base* loop() const { return loop_; }
   const Configuration& configuration() const { return configuration_; }
   Tls& tls() { return tls_; }
+  BodyBudget& budget() { return budget_; }
 
  private:
   bufferevent* admit();
@@ -49,6 +50,8 @@ class HttpServer {
   const Configuration& configuration_;
   Handler handler_;
   Tls tls_;
+  BodyBudget budget_;
+  size_t largest_anonymous_body_;
   size_t most_connections_;
   int session_slot_;  ///< Where OpenSSL keeps a session's Connection.
   evhttp* http_;

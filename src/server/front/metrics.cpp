@@ -67,7 +67,7 @@ void Metrics::add_lanes(std::string& text, const Dispatcher& dispatcher) const {
       [&](size_t lane) { return worker_starts_.at(lane); });
 }
 
-std::string Metrics::text(const Dispatcher& dispatcher, size_t connections) const {
+std::string Metrics::text(const Dispatcher& dispatcher, size_t connections, size_t body_bytes) const {
   std::string text;
   add_requests(text);
   add_lanes(text, dispatcher);
@@ -76,6 +76,8 @@ std::string Metrics::text(const Dispatcher& dispatcher, size_t connections) cons
     text += fmt::format("bunraku_worker_failures_total{{cause=\"{}\"}} {}\n", cause, count);
   }
   add_plain_gauge(text, "bunraku_connections", "Open connections.", connections);
+  add_plain_gauge(text, "bunraku_request_body_bytes", "The part of the budget for request bodies that is in use.",
+                  body_bytes);
   add_plain_gauge(text, "process_resident_memory_bytes", "Resident memory of the front process.",
                   resident_bytes(getpid()));
   add_plain_gauge(text, "process_start_time_seconds", "When the server started.", started_);

@@ -21,7 +21,7 @@ class Metrics {
   void count_worker_failure(std::string_view cause) { ++worker_failures_[cause]; }
 
   /// In Prometheus's text format.
-  std::string text(const Dispatcher& dispatcher, size_t connections) const;
+  std::string text(const Dispatcher& dispatcher, size_t connections, size_t body_bytes) const;
 
  private:
   static constexpr std::array kBounds{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0};

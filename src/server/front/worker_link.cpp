@@ -4,6 +4,9 @@
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 
+#include <memory>
+#include <tuple>
+
 #include "server/front/watch.h"
 #include "server/packing.h"
 
@@ -49,8 +52,15 @@ WorkerLink::~WorkerLink() {
 }
 
 void WorkerLink::send(const Request& request) {
-  const std::string bytes = encode(request);
-  bufferevent_write(stream_, bytes.data(), bytes.size());
+  // By reference, since a body may be large.
+  auto bytes = std::make_unique<std::string>(encode(request));
+  const auto release = [](const void* /*data*/, size_t /*size*/, void* owner) {
+    delete static_cast<std::string*>(owner);
+  };
+  if (evbuffer_add_reference(bufferevent_get_output(stream_), bytes->data(), bytes->size(), release, bytes.get()) ==
+      0) {
+    std::ignore = bytes.release();
+  }
 }
 
 // A callback is called as a copy, since it may destroy the original.

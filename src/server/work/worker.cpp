@@ -14,6 +14,7 @@
 #include "store/saved_facts.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -81,7 +82,7 @@ Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) 
     try {
       if (lane != Lane::Files) store().database();
     } catch (const Error& error) {
-      log::error(error.render());
+      log::diagnostic(error);
     }
   });
 }
@@ -114,7 +115,7 @@ Reply Worker::answer(const Request& request) {
     const int status = status_of(error);
     // The front process reports on its own work, and only when that starts to fail.
     if (status >= 500 && !request.path.empty()) {
-      log::error(fmt::format("{} {}: {}", request.method, request.path, error.render()));
+      log::diagnostic(error, fmt::format("{} {}", request.method, request.path));
     }
     return error_reply(request.path, status, message_for_client(error));
   }

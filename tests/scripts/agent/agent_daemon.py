@@ -41,6 +41,26 @@ class Daemon(SiteTest):
         self.assertEqual((process.wait(), self.runs()), (0, 3))
         self.assertFalse(self.pid_file.exists())
 
+    def test_a_hangup_outlasts_settings_with_which_no_daemon_could_start(self):
+        process = self.start()
+        self.wait_for("Applied catalog")
+        for times, faulty in enumerate(({"runinterval": "soon"}, {"runinterval": 3600, "logdest": "relative"}), 1):
+            self.node.configure(**faulty)
+            process.send_signal(signal.SIGHUP)
+            self.wait_for("Not restarting", times)
+        process.send_signal(signal.SIGUSR1)
+        self.wait_for("Applied catalog", 2)
+
+    def test_a_hangup_while_it_starts_waits_for_it(self):
+        log = self.node.root / "pipe"
+        os.mkfifo(log)
+        first = self.node.root / "first.log"
+        process = self.start("--logdest", first, "--logdest", log, "--logdest", "console")
+        wait_until(lambda: first.exists(), "it opens its logs")
+        process.send_signal(signal.SIGHUP)
+        self.addCleanup(os.close, os.open(log, os.O_RDONLY | os.O_NONBLOCK))
+        self.wait_for("Starting Puppet client", 2)
+
     def test_it_follows_its_settings_and_outlasts_a_mistake_in_them(self):
         self.node.configure(filetimeout=1)
         self.start()

@@ -1,0 +1,74 @@
+#include "server/front/body_meter.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace bunraku::server {
+namespace {
+
+/// The longest headers and a stranger's longest body. Most requests end within it, and so never wait.
+constexpr size_t kUnmeteredBytes = 320 << 10;
+/// The pace that an upload must keep while others wait for it.
+constexpr double kPaceSeconds = 5;
+constexpr size_t kLeastBytesAtPace = 1280 << 10;
+
+}  // namespace
+
+BodyMeter::BodyMeter(event_base* loop, bufferevent* stream, BodyBudget& budget, std::function<void(const char*)> cut)
+    : stream_(stream), budget_(budget), cut_(std::move(cut)), pace_timer_(loop, [this] { check_pace(); }) {
+  const auto on_change = [](evbuffer* /*input*/, const evbuffer_cb_info* change, void* self) {
+    if (change->n_added > 0) without_exceptions([&] { static_cast<BodyMeter*>(self)->count(change->n_added); });
+  };
+  evbuffer_add_cb(bufferevent_get_input(stream), on_change, this);
+}
+
+void BodyMeter::count(size_t bytes) {
+  received_ += bytes;
+  if (received_ <= kUnmeteredBytes) return;
+  // libevent limits a body, but would buffer a chunk's size line for ever.
+  if (evbuffer_get_length(bufferevent_get_input(stream_)) > largest_body_ + kUnmeteredBytes) {
+    cut_("its request has a line without end");
+    return;
+  }
+  if (ticket_ == 0) {
+    ticket_ = budget_.open([this] { resume(); });
+    pace_timer_.after(kPaceSeconds);
+  }
+  if (budget_.grow(ticket_, std::min(bytes, received_ - kUnmeteredBytes))) return;
+  paused_ = true;
+  bufferevent_disable(stream_, EV_READ);
+}
+
+void BodyMeter::resume() {
+  paused_ = false;
+  bufferevent_enable(stream_, EV_READ);
+}
+
+void BodyMeter::check_pace() {
+  const bool delays_others = budget_.delays_others(ticket_);
+  const size_t progress = received_ - std::exchange(received_before_, received_);
+  if (std::exchange(delayed_others_, delays_others) && delays_others && progress < kLeastBytesAtPace) {
+    cut_("its upload is slow, and others are waiting for the memory that it holds");
+  } else {
+    pace_timer_.after(kPaceSeconds);
+  }
+}
+
+void BodyMeter::complete() {
+  paused_ = false;
+  pace_timer_.cancel();
+  if (ticket_ != 0) budget_.complete(ticket_);
+}
+
+void BodyMeter::reset() {
+  complete();
+  if (ticket_ != 0) budget_.close(std::exchange(ticket_, 0));
+  received_ = received_before_ = 0;
+  delayed_others_ = false;
+}
+
+}  // namespace bunraku::server
