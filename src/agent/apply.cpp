@@ -45,8 +45,10 @@ std::string node_origin(Workspace& workspace) {
 
 bool run_hook(const Settings& settings, std::string_view setting) {
   const std::string command = settings.string(setting);
+  ProcessOptions options = engine::tool_options();
+  options.output = Stream::Excerpt;
   try {
-    if (!command.empty()) engine::run_tool(engine::command_arguments(command));
+    if (!command.empty()) engine::run_tool(engine::command_arguments(command), options);
     return true;
   } catch (const Error& error) {
     log::error(fmt::format("Could not run command from {}: {}", setting, error.message()));

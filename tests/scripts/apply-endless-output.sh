@@ -17,6 +17,8 @@ said 'returns: 5000' 'returns: [22825003 bytes of output left out]' 'returns: 29
   "Check 'yes' exceeded timeout" 'Command exceeded timeout' 'returned 1: first' 2000000 "as 'after'"
 [ "$(wc -l <log)" -lt 20100 ] || fail 'too much was kept'
 grep -q 'status: failed' var/state/last_run_report.yaml || fail 'there is no report'
+echo "notify { 'between': }" >site.pp
+apply 2 --prerun_command 'head -c 257M /dev/zero'
 
 # Output that is data. /dev/zero has no end, and no lines to cut at.
 printf '#!/bin/sh\nexec cat /dev/zero\n' >endless
