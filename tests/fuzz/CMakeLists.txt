@@ -1,7 +1,7 @@
 # Every build replays the corpus.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz_replay ${sources})
-target_link_libraries(fuzz_replay PRIVATE bunraku_store bunraku_hiera doctest_main)
+target_link_libraries(fuzz_replay PRIVATE bunraku_engine bunraku_store bunraku_hiera doctest_main)
 set_target_properties(fuzz_replay PROPERTIES UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(fuzz_replay PRIVATE -O0)
 bunraku_test(fuzz/replay unit $<TARGET_FILE:fuzz_replay>)
@@ -44,3 +44,4 @@ bunraku_fuzzer(classifier bunraku_classify)
 bunraku_fuzzer(pql fuzz_queries)
 bunraku_fuzzer(redactor bunraku_support)
 bunraku_fuzzer(settings bunraku_environment)
+bunraku_fuzzer(journal bunraku_engine)

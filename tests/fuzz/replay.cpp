@@ -27,5 +27,6 @@ TEST_CASE("classifier") { replay("classifier", classifier); }
 TEST_CASE("pql") { replay("pql", pql); }
 TEST_CASE("redactor") { replay("redactor", redactor); }
 TEST_CASE("settings") { replay("settings", settings); }
+TEST_CASE("journal") { replay("journal", journal); }
 
 }  // namespace bunraku::fuzz

@@ -60,7 +60,7 @@ FACTER_generation=22
 ! cat /dev/zero >shared/ballast 2>/dev/null || fail 'the disk did not fill'
 # Only the hard-linked file needs no room, and the state is then kept in `rundir`.
 apply 6
-said '1 changed, 7 failed'
+said 'File_line[linked]/ensure: created' ', 7 failed'
 for room in 0 4 4 4 52; do
   truncate -s "-${room}k" shared/ballast
   # shellcheck disable=SC2086  # $settings is a list of words.

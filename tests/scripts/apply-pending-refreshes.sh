@@ -137,7 +137,8 @@ afresh
 
 # Another manifest neither gets it nor drops it, though it has a subscriber of the same name, and even inside the run.
 leave_pending shared
-sed "s/app.conf/other.conf/; /Restarter/s/notify/before/; s/'gate': command => '[^']*'/'gate': command => 'true'/" site.pp >other.pp
+sed "s/app.conf/other.conf/; s/notify => [^,]*,//; s|[.] [.]/gate|true|" \
+  site.pp >other.pp
 echo "$program apply $settings other.pp; $program apply $settings -e 'notify { x: }'; false" >gate
 usual nested
 apply 6

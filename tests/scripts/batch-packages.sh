@@ -7,7 +7,7 @@ enter_scratch
 put() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
 # shellcheck source=/dev/null
 . "$scripts/../behaviour/lib/apt.sh"
-for name in one two three four five six; do deb $name 1.0; done 2>log
+for name in one two three four five six seven eight; do deb $name 1.0; done 2>log
 publish >log 2>&1
 echo "DPkg::Pre-Invoke { \"echo run >>$T/runs\"; };" >/etc/apt/apt.conf.d/count
 
@@ -24,3 +24,16 @@ said 'Package[one]/ensure: created' 'Package[two]/ensure: created' 'Package[thre
 echo "package { ['five', 'missing', 'six']: }" >site.pp
 apply 6 --batch_packages
 said 'Package[five]/ensure: created' 'Package[six]/ensure: created' 'Error: /Stage[main]/Main/Package[missing]'
+
+# The first package's turn installs them all, so a run that stops there owes the refreshes of the others.
+cat >site.pp <<'END'
+package { ['seven', 'eight']: }
+exec { "/bin/touch ${t}/refreshed": refreshonly => true, subscribe => Package['eight'] }
+END
+echo "DPkg::Post-Invoke { \"kill \$(cat $T/pid)\"; };" >/etc/apt/apt.conf.d/stop
+# shellcheck disable=SC2086  # $settings is a list of words.
+sh -c 'echo $$ >pid; exec "$@"' sh "$program" apply $settings --batch_packages site.pp >log 2>&1 || true
+said 'Stopped by a signal' '1 changed, 0 failed, 2 skipped'
+rm /etc/apt/apt.conf.d/stop
+apply 2
+said "Triggered 'refresh'" '1 changed'

@@ -124,6 +124,17 @@ class Runs(SiteTest):
         self.assertEqual(list(files_in(self.target)), ["b"])
         self.node.agent("stray", status=1)
 
+    def test_a_refresh_outlasts_a_failed_dependency_and_its_source(self):
+        subscriber = 'exec { "load": command => "/bin/touch $t/loaded", refreshonly => true }'
+        self.manifest(f'{subscriber} file {{ "$t/a": content => "a" }} ~> Exec[load] <- exec {{ "/bin/false": }}')
+        self.node.agent(status=6)
+        self.manifest(subscriber)
+        self.node.run("apply", "-e", "notify { 'unrelated': }")
+        self.node.agent("--noop")
+        self.assertEqual(list(files_in(self.target)), ["a"])
+        self.said(self.node.agent(status=2), "Exec[load]: Triggered 'refresh'")
+        self.node.agent()
+
     def test_a_drift_is_told_from_a_new_wish(self):
         self.manifest('file { "$t/a": content => "one" } notify { "always": }')
         self.assertNotIn("corrective", self.node.agent(status=2))
