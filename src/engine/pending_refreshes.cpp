@@ -23,18 +23,23 @@ std::string log_key(const Resource& resource) {
 
 bool refreshes_itself(Resource& resource) { return resource.self_refresh() && !resource.deleting(); }
 
-/// A digest of the current value, if reading that value again would prove that the property has not changed.
-std::string proof_of_no_change(Property& property) {
-  if (property.sensitive()) return "";
-  const std::string current = ruby_to_s(property.current());
-  return current == ruby_to_s(property.desired()) ? "" : short_digest(current);
+std::string value_digest(Resource& resource, const Value& value) {
+  return short_digest(resource.name() + "\n" + ruby_to_s(value));
 }
 
-bool is_wanted_as_it_was(const Reading& reading, const RefreshLog::Cause& cause) {
+/// A digest of the current value, if reading that value again would prove that the property has not changed. The
+/// `ensure` of a type such as file_line proves nothing: it says only whether the line that is now wanted is there.
+std::string proof_of_no_change(Resource& resource, Property& property) {
+  if (property.sensitive() || (property.name() == "ensure" && resource.declaration().type != "File")) return "";
+  const std::string current = value_digest(resource, property.current());
+  return current == value_digest(resource, property.desired()) ? "" : current;
+}
+
+bool is_wanted_as_it_was(Resource& resource, const Reading& reading, const RefreshLog::Cause& cause) {
   return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& property) {
     return property->name().view() == cause.property && property->managed() &&
-           short_digest(ruby_to_s(property->current())) == cause.previous &&
-           short_digest(ruby_to_s(property->desired())) == cause.previous;
+           value_digest(resource, property->current()) == cause.previous &&
+           value_digest(resource, property->desired()) == cause.previous;
   });
 }
 
@@ -100,12 +105,14 @@ bool PendingRefreshes::awaits(VertexId subscriber) {
   return std::any_of(earlier_.begin(), earlier_.end(), [&](const auto& log) { return concerns(log, subscriber); });
 }
 
-void PendingRefreshes::note_reading(const Resource& source, const Reading& reading) {
+void PendingRefreshes::note_reading(Resource& source, const Reading& reading) {
   const auto found = doubtful_.empty() ? doubtful_.end() : doubtful_.find(log_key(source));
   if (found == doubtful_.end()) return;
   for (const auto& [log, subscriber] : found->second) {
     const auto entry = log->pending().find(subscriber);
-    if (entry != log->pending().end() && is_wanted_as_it_was(reading, entry->second)) log->strike({subscriber});
+    if (entry != log->pending().end() && is_wanted_as_it_was(source, reading, entry->second)) {
+      log->strike({subscriber});
+    }
   }
 }
 
@@ -183,8 +190,10 @@ void PendingRefreshes::announce(VertexId source, bool with_itself, Property* pro
   }
   RefreshLog::Cause cause{.source = log_key(*graph_[source].resource)};
   keep(certain, cause);
-  if (property != nullptr && !provisional.empty()) cause.previous = proof_of_no_change(*property);
-  if (!cause.previous.empty()) cause.property = property->name().str();
+  if (property != nullptr && !provisional.empty()) {
+    cause.previous = proof_of_no_change(*graph_[source].resource, *property);
+    if (!cause.previous.empty()) cause.property = property->name().str();
+  }
   keep(provisional, cause);
   for (const VertexId id : reached) ++marks_of(id).announced;
 }

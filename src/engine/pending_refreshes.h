@@ -23,7 +23,7 @@ class PendingRefreshes {
   /// Whether an earlier run left a refresh for this resource.
   bool awaits(VertexId subscriber);
   /// Forgets what an earlier run announced for a change that it never made and that is no longer wanted.
-  void note_reading(const Resource& source, const Reading& reading);
+  void note_reading(Resource& source, const Reading& reading);
 
   /// The first of these resources to change may change the others too.
   void expect_batch(const std::vector<Resource*>& members) { batch_ = members; }

@@ -7,7 +7,7 @@ enter_scratch
 trap - EXIT
 settings="$settings --modulepath $scripts/apply/modules"
 ways=$scripts/apply/ways_to_write.txt
-yes new | head -n 50000 >new
+seq 50000 | sed 's/.*/new/' >new
 mkdir disk
 mount -t tmpfs -o size=16m tmpfs disk
 
@@ -151,6 +151,28 @@ holds disk/second A=2
 holds disk/mounted A=2
 identity disk/first | cmp -s before - || fail 'augeas lost an access list'
 [ -z "$(find . -name '*.augnew*')" ] || fail 'augeas left a file'
+
+# A user who may write a file, but not its directory, or not give a new file its owner.
+install -d -o nobody var-of-nobody disk/own
+make_old disk/lent-to-nobody disk/own/roots disk/own/read-only
+chmod 666 disk/lent-to-nobody disk/own/roots
+chown nobody: disk/own/read-only
+chmod 444 disk/own/read-only
+chmod 755 disk
+identity disk/lent-to-nobody disk/own/* >before
+{
+  writer disk/lent-to-nobody 'File.write(path, text)'
+  writer disk/own/roots 'File.write(path, text)'
+  writer disk/own/read-only 'begin; File.write(path, "x"); raise; rescue Errno::EACCES; end
+    Puppet::Util.replace_file(path, nil) { |f| f << text }'
+} >site.pp
+# The capability lets the user read the program wherever it was built.
+# shellcheck disable=SC2086  # $settings is a list of words.
+HOME=$T/var-of-nobody setpriv --reuid nobody --regid nogroup --clear-groups --inh-caps +dac_read_search \
+  --ambient-caps +dac_read_search "$program" apply $settings --vardir "$T/var-of-nobody" site.pp >log 2>&1 || true
+said '3 changed, 0 failed'
+is_new disk/lent-to-nobody disk/own/*
+identity disk/lent-to-nobody disk/own/* | cmp -s before - || fail "another user's run changed an owner or mode"
 
 # What must go on working as it does in plain Ruby. Each line raises if it does not.
 mkdir disk/inheriting

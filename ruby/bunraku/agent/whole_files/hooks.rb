@@ -7,7 +7,7 @@ module Bunraku
     module WholeFiles
       # For each File that may have a draft.
       module Handle
-        attr_reader :bunraku_draft
+        attr_accessor :bunraku_draft
 
         def path = @bunraku_draft.shown_path.dup
         alias to_path path
@@ -52,26 +52,29 @@ module Bunraku
         def self.rewrites?(flags) = flags.anybits?(File::WRONLY | File::RDWR) && flags.nobits?(File::EXCL)
 
         def initialize(path, *rest, bunraku_replacement: false, **options)
-          return super(path, *rest, **options) unless WholeFiles.active? && WholeFiles.path?(path)
-
-          WholeFiles.before_reading(path)
-          flags = Opening.flags(rest[0] || options[:mode], options[:flags].to_i)
-          return super(path, *rest, **options) unless Opening.rewrites?(flags)
-
-          draft = Draft.new(self, File.path(path), flags, bunraku_replacement)
-          truncates = flags.anybits?(File::TRUNC)
-          started = truncates && draft.start(0, rest[1] || options[:perm] || 0o666)
-          begin
-            super(started ? File::NULL : path, *rest, **options)
-            draft.attach if started
-          rescue StandardError
-            draft.abandon if started
-            raise
+          watched = WholeFiles.active? && WholeFiles.path?(path)
+          WholeFiles.before_reading(path) if watched
+          flags = watched ? Opening.flags(rest[0] || options[:mode], options[:flags].to_i) : File::RDONLY
+          if Opening.rewrites?(flags)
+            draft = Draft.new(self, File.path(path), flags, bunraku_replacement)
+            mode = rest[1] || options[:perm] || 0o666
+            Opening.with_draft(self, draft, flags, mode) { |stand_in| super(stand_in || path, *rest, **options) }
+          else
+            super(path, *rest, **options)
           end
-          return unless started || (!truncates && stat.file?)
+        end
 
-          @bunraku_draft = draft
-          extend(Handle)
+        # The block opens the File. A truncating one is opened on a stand-in, so that Ruby sets it up as it was asked
+        # to, and then has its descriptor exchanged for the draft's.
+        def self.with_draft(file, draft, flags, mode)
+          truncates = flags.anybits?(File::TRUNC)
+          started = truncates && draft.start(0, mode)
+          yield started && File::NULL
+          draft.attach if started
+          file.extend(Handle).bunraku_draft = draft if started || (!truncates && file.stat.file?)
+        rescue StandardError
+          draft.abandon if started
+          raise
         end
       end
 

@@ -8,6 +8,7 @@ Puppet::Type.newtype(:writer) do
     def retrieve = :notrun
     def path = resource[:path]
     def text = "new\n" * 50_000
-    def sync = instance_eval("lambda { #{should} }.call", __FILE__, __LINE__) # lambda { CODE }.call
+    def sync = instance_eval(in_lambda)
+    def in_lambda = "lambda { #{should} }.call"
   end
 end
