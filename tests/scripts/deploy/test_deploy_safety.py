@@ -1,10 +1,13 @@
 """A deploy is all or nothing, and loses nobody's work."""
 
 import os
+import re
 import shutil
 import signal
+import subprocess
+import unittest
 
-from deploy_site import SiteTest, snapshot, wait_for, write
+from deploy_site import PROGRAM, SiteTest, snapshot, wait_for, write
 
 NAMES = ("red", "green", "blue")
 
@@ -78,6 +81,21 @@ class AllOrNothing(TwoVersions):
             deploy.kill()
             deploy.communicate()
             self.assert_serves(tag)
+
+    @unittest.skipUnless(shutil.which("strace"), "needs strace")
+    def test_files_are_synced_before_the_moves_and_the_moves_before_they_count(self):
+        def steps():
+            subprocess.run(["strace", "-fyo", self.top / "trace", "-e", "trace=syncfs,fsync,ftruncate,renameat2", PROGRAM,
+                            "deploy", f"--cachedir={self.cache}", f"--confdir={self.top}/conf"],
+                           cwd=self.site, env={**self.variables, "ASAN_OPTIONS": "detect_leaks=0"}, check=True,
+                           capture_output=True)
+            calls = re.findall(r"(\w+)\((.*)", (self.top / "trace").read_text())
+            return " ".join(f"{name}:modules" if f"{self.modules}>" in rest else name
+                            for name, rest in calls if str(self.site) in rest)
+
+        self.ask_for("v2")
+        self.assertRegex(steps(), "syncfs ftruncate fsync (renameat2 )+.*fsync:modules.* ftruncate fsync$")
+        self.assertEqual(steps(), "")
 
     def test_a_deploy_waits_for_a_compile_but_not_for_ever(self):
         compiling = self.paused_compile()

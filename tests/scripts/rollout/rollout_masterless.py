@@ -72,6 +72,25 @@ class Converging(SiteTest):
         self.bunraku('run', A, '--node_terminus=exec', f'--external_nodes={self.site}/enc')
         self.assertHolds(A, 'where', 'staging staged')
 
+    def test_a_deploy_after_the_facts_were_gathered_does_not_reach_the_run(self) -> None:
+        for name in 'old', 'new':
+            self.write(f'{name}/facts.d/word.txt', f'word={name}\n')
+            self.write(f'{name}/files/word', name)
+        environment = self.site / 'code/environments/production'
+        shutil.copytree(self.site / 'old', environment / 'modules/m')
+        self.write('code/environments/production/Puppetfile', f"mod 'm', git: '{self.site}/new'\n")
+        git = f'git -C {self.site}/new -c user.name=A -c user.email=a@example.test'
+        self.write('enc', f'''\
+            #!/bin/sh -e
+            {git} init -q; {git} add .; {git} commit -qm New
+            cd {environment}; {PROGRAM} deploy --force --cachedir {self.site}/cache >&2
+            echo 'classes: []'
+            ''', 0o755)
+        self.manifest("file { \"/srv/t/${facts['word']}\": source => 'puppet:///modules/m/word' }")
+        self.bunraku('run', A, '--node_terminus=exec', f'--external_nodes={self.site}/enc')
+        self.assertEqual((environment / 'modules/m/files/word').read_text(), 'new')
+        self.assertHolds(A, 'old', 'old')
+
     def test_one_node_collects_what_another_exported(self) -> None:
         self.manifest('''
             node 'a.example.com' { @@file { '/srv/t/from-a': content => 'exported' } }

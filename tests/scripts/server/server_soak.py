@@ -1,4 +1,5 @@
-"""10,000 catalogs for 50 clients, while workers are killed and code is deployed."""
+"""10,000 catalogs for 50 clients, while workers are killed and code is deployed; then whole runs of our agent, Puppet's
+and `apply`, while code is deployed and the clock jumps."""
 
 import itertools
 import os
@@ -12,11 +13,14 @@ import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
-from server_rig import ServerTest, children, deploy, make_repository
+from server_rig import ServerTest, children, deploy, make_repository, wait_for
+from versioned_runs import RESULTS, Machine, drop_own_files, versioned_code
 
 CLIENTS = 50
 CATALOGS = int(os.environ.get("SOAK_CATALOGS", 10000))
+RUNS = int(os.environ.get("SOAK_RUNS", 12))
 NAMES = [f"n{number}.example.com" for number in range(CLIENTS)]
 
 
@@ -111,6 +115,66 @@ class Soak(ServerTest):
             self.expect(failure, 500, "crashed")
         self.assertLess(tenths[9], 1.1 * max(tenths[1:7]))
         self.assertLess(tenths[9], 1.1 * tenths[7])
+
+
+class WholeRuns(ServerTest):
+    """Each machine makes RUNS runs. Every other one is held at each step until a deploy has come; the rest race."""
+
+    # Certificates are valid from a day before they were made.
+    JUMPS = ("+8d", "+0", "-12h", "+400d", "+0")
+
+    def keep_running(self, machine, enrolled):
+        for turn in range(RUNS):
+            oldest, steps = self.deployed, () if turn % 2 else ("facts", "applying")[machine.kind == "apply":]
+            machine.start(hold=steps)
+            for step in steps:
+                machine.reach(step)
+                enrolled.set()
+                # The next may have begun already.
+                wanted = self.deployed + 2
+                wait_for(lambda: self.deployed >= wanted, "a deploy")
+                machine.release(step)
+            self.assertEqual(machine.finish(), 2, machine.output)
+            self.assertEqual(set(machine.results()), RESULTS, machine.output)
+            self.assertEqual(len(machine.versions()), 1, machine.results())
+            self.assertGreaterEqual(min(machine.versions()), oldest)
+            self.finished_runs.append(min(machine.versions()) < self.deployed)
+
+    def set_clock(self, site, offset):
+        site.write("clock.new", offset).rename(site.path("clock"))
+
+    def test_no_run_sees_two_versions(self):
+        site, chance = self.new_site(), random.Random(17)
+        self.deployed, self.finished_runs = 0, []
+        self.set_clock(site, "+0")
+        self.enterContext(mock.patch.dict(os.environ, {
+            "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))), "NO_FAKE_STAT": "1",
+            "FAKETIME_TIMESTAMP_FILE": str(site.path("clock")), "FAKETIME_NO_CACHE": "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1"}))
+        make_repository(site, versioned_code(0))
+        site.start()
+        machines = [Machine(site, f"{kind}{number}.example.com", kind)
+                    for kind, count in (("ours", 2), ("puppet", 2), ("apply", 1)) for number in range(count)]
+        enrolled, jumps = [threading.Event() for _ in machines], 0
+        with ThreadPoolExecutor(len(machines)) as pool:
+            tasks = [pool.submit(self.keep_running, *pair) for pair in zip(machines, enrolled)]
+            while not all(task.done() for task in tasks):
+                # Slowly enough that no run is overtaken by more deploys than there are kept versions.
+                time.sleep(chance.uniform(0.5, 3) * max(1, os.getloadavg()[0] / os.cpu_count()))
+                # A certificate that was signed in the future would be no good to its agent.
+                if all(event.is_set() for event in enrolled):
+                    self.set_clock(site, self.JUMPS[jumps % len(self.JUMPS)])
+                    jumps += 1
+                drop_own_files(site)
+                deploy(site, versioned_code(self.deployed + 1))
+                self.deployed += 1
+            for task in tasks:
+                task.result()
+        print(f"\n{len(self.finished_runs)} runs, {sum(self.finished_runs)} of them overtaken; {self.deployed} deploys; "
+              f"{jumps} clock jumps")
+        self.assertGreater(jumps, 0)
+        deploy(site, versioned_code(self.deployed + 1))
+        self.assertEqual(list(site.path("code").glob("**/kept-1")), [])
 
 
 unittest.main()
