@@ -30,7 +30,7 @@ std::string kept_version_path(const std::string& root, const std::string& stamp)
   return join_path(kept_trees_home(root), stamp.empty() ? "0" : stamp);
 }
 
-std::string resolved_path(const std::string& path) {
+std::string require_real_path(const std::string& path) {
   if (std::optional<std::string> real = real_path_of(path)) return std::move(*real);
   throw system_failure("resolve", path);
 }
@@ -97,7 +97,7 @@ void keep_regular_file(const std::string& from, const struct stat& status, const
 class TreeKeeper {
  public:
   TreeKeeper(const std::string& root, const std::string& stamp)
-      : root_(root), real_root_(resolved_path(root)), kept_(find_kept_tree(root, stamp).value_or("")) {
+      : root_(root), real_root_(require_real_path(root)), kept_(find_kept_tree(root, stamp).value_or("")) {
     if (kept_.empty()) kept_ = create(kept_version_path(root, stamp));
   }
 
@@ -115,8 +115,8 @@ class TreeKeeper {
       const std::string above = target.substr(0, slash);
       const std::string path = join_path(kept_, above);
       if (!is_directory(path) || !S_ISLNK(status_of(path).st_mode)) continue;
-      const std::string real = resolved_path(path);
-      if (!is_within(real, resolved_path(kept_))) fill(above, real);
+      const std::string real = require_real_path(path);
+      if (!is_within(real, require_real_path(kept_))) fill(above, real);
     }
   }
 

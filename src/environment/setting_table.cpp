@@ -230,6 +230,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"server_queue_limit", Integer, "1000"},
     {"server_request_limit", Integer, "128"},
     {"server_request_timeout", Duration, "30s"},
+    {"server_run_timeout", Duration, "2h"},
     {"server_workers", Integer, "0"},
     {"serverport", Integer, "$masterport"},
     {"settings_catalog", Boolean, "true"},

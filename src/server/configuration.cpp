@@ -90,6 +90,7 @@ Configuration::Configuration(const Settings& given)
       memory_limit(setting_at_least(given, "compile_memory_limit", 1) * kMebibyte),
       request_limit(setting_at_least(given, "server_request_limit", 1) * kMebibyte),
       request_timeout(static_cast<double>(setting_at_least(given, "server_request_timeout", 1))),
+      run_timeout(static_cast<double>(setting_at_least(given, "server_run_timeout", 0))),
       code_id_command(inherited_setting(given, "code_id_command", "versioned-code", "code-id-command")),
       code_content_command(inherited_setting(given, "code_content_command", "versioned-code", "code-content-command")),
       query_allowlist(given.list("query_allowlist")),

@@ -30,6 +30,7 @@ struct Configuration {
   size_t memory_limit;  ///< In bytes, as is the next.
   size_t request_limit;
   double request_timeout;
+  double run_timeout;
   /// Both or neither. Catalogs are static only with them.
   std::string code_id_command;
   std::string code_content_command;

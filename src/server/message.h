@@ -38,6 +38,10 @@ struct Request {
   std::string environment;
   /// Whether a worker has done its part already, and passed the request on.
   bool forwarded = false;
+  /// The version of the code that the client's run began with, as `CodeVersion::text`; empty for the latest.
+  std::string version;
+  /// Whether that is known not to be the latest.
+  bool superseded = false;
   double arrived = 0;  ///< By `monotonic_seconds`.
 };
 
@@ -45,9 +49,12 @@ struct Reply {
   enum class Kind : uint8_t {
     Answer,
     /// Comes first, with the worker's process id as its `status`: from now on the request shares the worker's fate.
+    /// Coming again, it reports progress, and the time limit starts anew.
     Taken,
     /// The worker's code is out of date. Another must take the request.
     Stale,
+    /// The worker's code is not of the request's `version`. Another must load that.
+    Superseded,
     /// The request goes on to `route` in `environment`. If `status` is not 0, this reply is what the client gets then.
     Forward,
   };
@@ -63,6 +70,7 @@ struct Reply {
   Kind kind = Kind::Answer;
   std::string route;
   std::string environment;
+  std::string version;  ///< Of the code that the answer came from, if any.
 };
 
 /// The fields of a request's query, and then those of its form.

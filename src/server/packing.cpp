@@ -75,14 +75,14 @@ template <class Coder, class SomeRequest>
 void code_request(Coder& coder, SomeRequest& request) {
   code_members(coder, request.method, request.path, request.query, request.accept, request.content_type,
                request.if_modified_since, request.accepts_gzip, request.client, request.certificate,
-               request.administers, request.route, request.key, request.environment, request.forwarded, request.arrived,
-               request.body);
+               request.administers, request.route, request.key, request.environment, request.forwarded, request.version,
+               request.superseded, request.arrived, request.body);
 }
 
 template <class Coder, class SomeReply>
 void code_reply(Coder& coder, SomeReply& reply) {
   code_members(coder, reply.status, reply.content_type, reply.headers, reply.file, reply.file_stamp, reply.kind,
-               reply.route, reply.environment, reply.body);
+               reply.route, reply.environment, reply.version, reply.body);
 }
 
 bool receive_fully(int socket, void* buffer, size_t size) {

@@ -33,19 +33,23 @@ std::string environment_for(Lane lane, const Job& job) {
   return serves_one_environment(lane) ? job.request.environment : "";
 }
 
+/// Empty for the latest.
+std::string version_for(const Job& job) { return job.request.superseded ? job.request.version : ""; }
+
 }  // namespace
 
 struct Dispatcher::Worker {
   uint64_t id = 0;
   Lane lane = Lane::Files;
   std::string environment;  ///< Whose code it holds, if any.
+  std::string version;      ///< Of that code, if it is not the latest.
   double born = monotonic_seconds();
   std::unique_ptr<WorkerLink> link;
   pid_t process = 0;  ///< Known from its first job on.
 
   std::optional<Job> job;
   bool took_job = false;
-  double since = born;  ///< When its last job began or ended.
+  double since = born;  ///< When its last job began, reported progress or ended.
   bool dismissed = false;
   int jobs_done = 0;
   size_t usual_size = 0;
@@ -115,7 +119,7 @@ void Dispatcher::run_queue(Lane lane) {
 void Dispatcher::start(Lane lane, Job job) {
   Worker* worker = nullptr;
   try {
-    worker = &choose_worker(lane, environment_for(lane, job));
+    worker = &choose_worker(lane, environment_for(lane, job), version_for(job));
   } catch (const Error& error) {
     log::error(error.message());
     postpone(job, error.message());
@@ -131,7 +135,7 @@ void Dispatcher::start(Lane lane, Job job) {
 }
 
 /// The one that was busy last, so that a quiet server needs few.
-Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& environment) {
+Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& environment, const std::string& version) {
   Worker* latest = nullptr;
   Worker* longest_idle = nullptr;
   size_t resident = 0;
@@ -139,7 +143,8 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
     if (worker.lane != lane) continue;
     ++resident;
     if (worker.job) continue;
-    if (worker.environment == environment && (latest == nullptr || worker.since > latest->since)) latest = &worker;
+    const bool suits = worker.environment == environment && worker.version == version;
+    if (suits && (latest == nullptr || worker.since > latest->since)) latest = &worker;
     if (longest_idle == nullptr || worker.since < longest_idle->since) longest_idle = &worker;
   }
   if (latest != nullptr) return *latest;
@@ -147,7 +152,8 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
     dismiss([&](const Worker& one) { return &one == longest_idle; });
 
   Descriptor socket = forks_.start_worker(++last_id_, lane);
-  Worker& worker = workers_.emplace_back(Worker{.id = last_id_, .lane = lane, .environment = environment});
+  Worker& worker =
+      workers_.emplace_back(Worker{.id = last_id_, .lane = lane, .environment = environment, .version = version});
   worker.link = std::make_unique<WorkerLink>(
       loop_, std::move(socket), [this, &worker](Reply reply) { hear(worker, std::move(reply)); },
       [this, &worker] { lose(worker, "crash", "crashed; the server's log says how"); });
@@ -158,7 +164,7 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
 void Dispatcher::hear(Worker& worker, Reply reply) {
   if (!worker.job) return;
   if (reply.kind == Reply::Kind::Taken) {
-    worker.took_job = true;
+    if (std::exchange(worker.took_job, true)) worker.since = monotonic_seconds();
     worker.process = reply.status;
     return;
   }
@@ -170,9 +176,15 @@ void Dispatcher::hear(Worker& worker, Reply reply) {
   if (reply.kind == Reply::Kind::Stale) {
     // Its fellows are out of date too, unless they were born after it began to look.
     const std::string environment = worker.environment;
+    const std::string version = worker.version;
     dismiss([&](const Worker& other) {
-      return other.lane == lane && other.environment == environment && (other.id == id || other.born <= began);
+      return other.lane == lane && other.environment == environment && other.version == version &&
+             (other.id == id || other.born <= began);
     });
+    retry(lane, std::move(job));
+  } else if (reply.kind == Reply::Kind::Superseded) {
+    if (worker.dismissed) dismiss([&](const Worker& other) { return other.id == id; });
+    job.request.superseded = true;
     retry(lane, std::move(job));
   } else {
     if (worker.dismissed || worn_out(worker)) dismiss([&](const Worker& other) { return other.id == id; });

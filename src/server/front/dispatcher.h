@@ -57,7 +57,7 @@ class Dispatcher {
   bool has_room(Lane lane, const std::string& environment) const;
   void run_queue(Lane lane);
   void start(Lane lane, Job job);
-  Worker& choose_worker(Lane lane, const std::string& environment);
+  Worker& choose_worker(Lane lane, const std::string& environment, const std::string& version);
   void hear(Worker& worker, Reply reply);
   bool worn_out(Worker& worker) const;
   void retry(Lane lane, Job job);

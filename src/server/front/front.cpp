@@ -79,6 +79,7 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
       check_restart_(std::move(check_restart)),
       loop_(new_event_loop()),
       access_log_(configuration.settings.string("access_log")),
+      runs_(join_path(configuration.settings.string("vardir"), "runs_under_way"), configuration.run_timeout),
       dispatcher_(loop_, configuration, forks, metrics_),
       http_(loop_, configuration, listener,
             [this](const Asker& asker, Request request) { receive(asker, std::move(request)); }),
@@ -101,6 +102,7 @@ bool Front::run() {
   // A signal that was caught from here on would be lost. SIGHUP waits for the next server, and the others end this one.
   hold_reload_signal();
   signals_.clear();
+  runs_.save();
   return restart_;
 }
 
@@ -138,8 +140,8 @@ std::optional<Reply> Front::admit(Connection& asker, Request& request) {
   if (std::optional<Reply> reply = answer_directly(request, query)) return reply;
   const Route& route = route_for(request.method, request.path);
   request.route = route.name;
-  aim_request(request, route, query, configuration_.settings);
-  return std::nullopt;
+  aim_request(request, route, query, configuration_.settings, runs_);
+  return runs_.admit(request, query);
 }
 
 bool Front::authorized(const Connection& asker, const Request& request, const Fields& query) const {
@@ -191,7 +193,7 @@ void Front::finish(const Asker& asker, Job& job, const Reply& reply) {
     return;
   }
   Descriptor file = reply.file.empty() ? Descriptor() : open_replied_file(reply);
-  if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty())) {
+  if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty()) && runs_.conclude(job.request, reply)) {
     send(*asker, job.request, reply, std::move(file));
     return;
   }
@@ -204,6 +206,9 @@ void Front::finish(const Asker& asker, Job& job, const Reply& reply) {
     next.request.route = reply.route;
     next.request.environment = reply.environment;
     next.request.forwarded = true;
+    next.request.version.clear();
+    next.request.superseded = false;
+    if (reply.status != 0) runs_.conclude(job.request, reply);
   }
   if (reply.kind == Reply::Kind::Forward && reply.status != 0) {
     job.request.body.clear();
@@ -236,6 +241,7 @@ void Front::tick() {
     return;
   }
   chores_.run_due();
+  runs_.expire();
   if (started_ || !chores_.revocations_tried() || !chores_.announced()) return;
   started_ = true;
   http_.start();

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "server/front/access_log.h"
+#include "server/front/agent_runs.h"
 #include "server/front/chores.h"
 #include "server/front/dispatcher.h"
 #include "server/front/http_server.h"
@@ -48,6 +49,7 @@ class Front {
   event_base* loop_;
   Metrics metrics_;
   AccessLog access_log_;
+  AgentRuns runs_;
   Dispatcher dispatcher_;
   HttpServer http_;
   Chores chores_;

@@ -8,6 +8,16 @@
 
 namespace bunraku::server {
 
+namespace {
+
+/// A run keeps the files of an environment that has been removed. It would take a 404 for an absent file.
+bool goes_on_with_run(const Request& request, const Route& route, const Fields& query, const AgentRuns& runs) {
+  return route.lane == Lane::Files && !lists_plugin_mount(request) &&
+         runs.is_running(request.client, query.get("environment"));
+}
+
+}  // namespace
+
 std::string decoded_path(std::string_view raw) {
   std::string path = percent_decode(raw);
   const bool has_control = std::any_of(path.begin(), path.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; });
@@ -32,7 +42,8 @@ Fields fields_for_rules(const Request& request) {
   return query;
 }
 
-void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings) {
+void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings,
+                 const AgentRuns& runs) {
   request.key = request.path.substr(route.path.size());
   // The rules read `a//b` as `a/b`, so they would let `web1` act as a node named `/web1`.
   if (is_about_one_node(route.lane) && contains(request.key, "/")) throw refusal(400, "a node's name has no slash");
@@ -40,7 +51,8 @@ void aim_request(Request& request, const Route& route, const Fields& query, cons
   const std::string name = query.get("environment");
   if (name.empty()) throw refusal(400, "the request must name an environment");
   if (!is_environment_name(name)) throw refusal(400, "an environment's name has only letters, digits and underscores");
-  const bool usable = route.environment == EnvironmentUse::Named || environment_exists(settings, name);
+  const bool usable = route.environment == EnvironmentUse::Named || environment_exists(settings, name) ||
+                      goes_on_with_run(request, route, query, runs);
   if (!usable && route.environment == EnvironmentUse::Existing) {
     // Agents recognise these words.
     throw refusal(404, fmt::format("Could not find environment '{}'", name));

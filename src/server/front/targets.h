@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "server/front/agent_runs.h"
 #include "server/message.h"
 #include "server/routes.h"
 
@@ -21,6 +22,7 @@ std::string decoded_path(std::string_view raw);
 Fields fields_for_rules(const Request& request);
 
 /// Fills in the request's `key` and `environment`.
-void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings);
+void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings,
+                 const AgentRuns& runs);
 
 }  // namespace bunraku::server

@@ -129,7 +129,9 @@ class CatalogRequest {
   Reply compile(const Classification& classification) {
     const double start = monotonic_seconds();
     const std::string& id_command = worker_.configuration().code_id_command;
-    const std::string code_id = id_command.empty() ? "" : current_code_id(id_command, code_.environment());
+    // The command knows only the latest version.
+    const std::string code_id =
+        id_command.empty() || request_.superseded ? "" : current_code_id(id_command, code_.environment());
     NodeData node = classified_node(worker_.settings(), request_.key, facts_, classification);
     node.trusted = trusted_;
     node.store = &worker_.store();
@@ -173,7 +175,8 @@ class CatalogRequest {
         !environment.setting("static_catalogs").truthy()) {
       return;
     }
-    Hash keys = inlined_metadata(catalog, environment, fields_.get("checksum_type"));
+    Hash keys =
+        inlined_metadata(catalog, environment, fields_.get("checksum_type"), [&] { worker_.report_progress(); });
     environment.pin().verify();
     if (keys.empty()) return;
     json.back() = ',';

@@ -1,11 +1,10 @@
 #include "server/work/file_server.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
+#include "environment/tree_pin.h"
 #include "server/work/mounted_file.h"
+#include "support/folders.h"
 #include "support/glob.h"
 #include "support/number_text.h"
 #include "support/stack_guard.h"
@@ -46,19 +45,17 @@ std::string choice_field(const Fields& fields, std::string_view name, const std:
   throw refusal(400, fmt::format("{} must be one of {}", name, join(choices, ", ")));
 }
 
-/// The real path of a mount's folder, which a module must not redirect to somewhere outside itself.
-std::optional<std::string> boundary_of(const std::string& mount_folder, const std::string& module_folder) {
-  const auto module = MountedFile::open(module_folder.empty() ? "/" : module_folder, true, "/");
-  const auto folder = module ? MountedFile::open(mount_folder, true, module->real_path()) : std::nullopt;
-  if (!folder || (!module_folder.empty() && folder->real_path() == module->real_path())) return std::nullopt;
-  return folder->real_path();
+/// JSON cannot hold other bytes, and a name with them replaced would be another file's.
+std::string checked_name(std::string name, const std::string& path) {
+  if (!utf8::find_invalid(name)) return name;
+  throw Error("name-not-served", "cannot serve {}: a name or a link's target there is not UTF-8", path);
 }
 
 /// A path in a mount, with all that is needed to describe what is there.
 class MountedTree {
  public:
-  MountedTree(std::string path, std::string boundary, const FileOptions& options)
-      : path_(std::move(path)), boundary_(std::move(boundary)), options_(options) {}
+  MountedTree(std::string path, Boundary boundary, const FileOptions& options, const std::function<void()>& on_progress)
+      : path_(std::move(path)), boundary_(std::move(boundary)), options_(options), on_progress_(on_progress) {}
 
   /// `relative` is undef for a lone file.
   Hash describe(const MountedFile& file, const Value& relative) const {
@@ -67,11 +64,11 @@ class MountedTree {
     Hash data;
     data.set("path", Value::string(path_)).set("relative_path", relative);
     data.set("links", Value::string(options_.follow_links ? "follow" : "manage"));
-    data.set("owner", Value::integer(own ? status.st_uid : geteuid()));
-    data.set("group", Value::integer(own ? status.st_gid : getegid()));
+    data.set("owner", Value::integer(own ? status.st_uid : 0));
+    data.set("group", Value::integer(own ? status.st_gid : 0));
     data.set("mode", Value::integer(own ? status.st_mode & ALLPERMS : 0644));
     data.set("checksum", checksum_of(file)).set("type", Value::string(engine::kind_name(status)));
-    data.set("destination", S_ISLNK(status.st_mode) ? Value::string(file.link_target()) : Value());
+    data.set("destination", S_ISLNK(status.st_mode) ? Value::string(checked_name(file.link_target(), path_)) : Value());
     return data;
   }
 
@@ -92,30 +89,37 @@ class MountedTree {
     for (const std::string& name : file.names()) {
       const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, name); };
       if (std::any_of(options_.ignore.begin(), options_.ignore.end(), matches)) continue;
-      const auto child = file.child(name, options_.follow_links, boundary_);
+      const auto child = file.child(checked_name(name, path_), options_.follow_links, boundary_);
       if (child) list(*child, relative == "." ? name : join_path(relative, name), claimed, listing);
     }
     above_.pop_back();
   }
 
  private:
+  /// A link that is copied as a link may lead anywhere. It then has no checksum.
+  Value checksum_of_target(const MountedFile& link, const engine::ChecksumKind& kind) const {
+    try {
+      const std::optional<MountedFile> target = MountedFile::open(link.real_path(), true, boundary_);
+      return target && S_ISREG(target->status().st_mode) ? Value::string(target->checksum(kind, on_progress_).text())
+                                                         : Value();
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
   Value checksum_of(const MountedFile& file) const {
     const mode_t mode = file.status().st_mode;
     const engine::ChecksumKind* kind = options_.checksum;
     if (!S_ISREG(mode) && !S_ISLNK(mode)) kind = engine::ChecksumKind::named(S_ISDIR(mode) ? "ctime" : "none");
-    Value text;
-    if (!S_ISLNK(mode)) {
-      text = Value::string(file.checksum(*kind).text());
-    } else if (const auto target = MountedFile::open(file.real_path(), true, "/");
-               target && S_ISREG(target->status().st_mode) && target->real_path().starts_with(boundary_ + "/")) {
-      text = Value::string(target->checksum(*kind).text());
-    }
+    const Value text =
+        S_ISLNK(mode) ? checksum_of_target(file, *kind) : Value::string(file.checksum(*kind, on_progress_).text());
     return Value::hash(std::move(Hash().set("type", Value::string(kind->name)).set("value", text)));
   }
 
   std::string path_;
-  std::string boundary_;
+  Boundary boundary_;
   const FileOptions& options_;
+  const std::function<void()>& on_progress_;
   std::vector<engine::FileStatus> above_;
 };
 
@@ -131,19 +135,11 @@ FileOptions::FileOptions(const Fields& fields, std::string_view default_checksum
   if (checksum == nullptr) throw refusal(400, "checksum_type names no known kind of checksum");
 }
 
-FileServer::FileServer(const Environment& environment, std::string node)
-    : environment_(environment), local_(environment, std::move(node)) {}
-
-/// The copies that compiles use: the winners on the module path, then the vendored ones, which need not be on it.
-std::vector<const Module*> FileServer::synced_modules() {
-  std::vector<const Module*> modules = environment_.modules();
-  const std::string folder = environment_.settings().string("vendormoduledir");
-  if (vendored_.empty() && !folder.empty()) vendored_ = modules_in(absolute_path(folder));
-  for (const Module& module : vendored_) {
-    if (environment_.find_module(module.name()) == nullptr) modules.push_back(&module);
-  }
-  return modules;
-}
+FileServer::FileServer(const Environment& environment, std::string node, std::function<void()> on_progress)
+    : environment_(environment),
+      local_(environment, std::move(node)),
+      served_(environment),
+      on_progress_(std::move(on_progress)) {}
 
 std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) {
   if (contains(fmt::format("/{}/", key), "/../")) throw refusal(400, "a path may not leave its mount with '..'");
@@ -153,12 +149,12 @@ std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) 
     found.push_back({absolute_path(join_path(folder, key)), absolute_path(folder), module_folder});
   };
   if (const std::string_view folder = merged_folder(mount); !folder.empty()) {
-    for (const Module* module : synced_modules()) add(join_path(module->path(), folder), module->path());
+    for (const Module& module : synced_modules(environment_)) add(join_path(module.path(), folder), module.path());
   } else if (mount == "modules" || mount == "scripts" || mount == "tasks") {
     const Module* module = environment_.find_module(take_segment(key));
     if (module != nullptr) add(join_path(module->path(), mount == "modules" ? "files" : mount), module->path());
   } else if (const std::optional<std::string> root = local_.locate("", mount)) {
-    add(*root, "");
+    add(environment_.pin().locate(*root), "");
   } else {
     throw Error("mount-unknown", "there is no mount named '{}'", mount)
         .note(fmt::format("a module's files are under puppet:///modules/; other mounts are in {}",
@@ -167,13 +163,37 @@ std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) 
   return found;
 }
 
+/// Nothing if the mount's folder is absent. A module's may be a link, but only to what a link in it could lead to.
+std::optional<Boundary> FileServer::boundary_of(const Candidate& candidate) {
+  Boundary outer{"/"};
+  if (!candidate.module_folder.empty()) {
+    const std::optional<MountedFile> module = MountedFile::open(candidate.module_folder, true, outer);
+    if (!module) return std::nullopt;
+    outer = {join_path(module->real_path(), base_name(candidate.mount_folder)), &served_};
+  }
+  const std::optional<MountedFile> folder = MountedFile::open(candidate.mount_folder, true, outer);
+  return folder ? std::optional(Boundary{folder->real_path(), &served_}) : std::nullopt;
+}
+
+/// A path that is absent because of a link on the way to it is an error too.
+void FileServer::refuse_bad_link_above(const Candidate& candidate) {
+  const std::optional<Boundary> boundary = boundary_of(candidate);
+  std::string above(parent_path(candidate.path));
+  while (boundary && above.size() > candidate.mount_folder.size() && !MountedFile::open(above, true, *boundary)) {
+    above = std::string(parent_path(above));
+  }
+}
+
 void FileServer::each_match(std::string_view key, bool follow_links, Visitor visit) {
+  const bool merged = !merged_folder(key.substr(0, key.find('/'))).empty();
   for (const Candidate& candidate : candidates(key)) {
     // Most modules lack any given plugin, which one call can tell.
-    if (engine::FileStatus status{}; lstat(candidate.path.c_str(), &status) != 0 && errno == ENOENT) continue;
-    const std::optional<std::string> boundary = boundary_of(candidate.mount_folder, candidate.module_folder);
+    if (merged && !entry_exists(candidate.path)) continue;
+    const std::optional<Boundary> boundary = boundary_of(candidate);
+    if (!boundary) continue;
     const bool follow = follow_links || candidate.path == candidate.mount_folder;
-    const auto file = boundary ? MountedFile::open(candidate.path, follow, *boundary) : std::nullopt;
+    const std::optional<MountedFile> file = MountedFile::open(candidate.path, follow, *boundary);
+    if (!file) refuse_bad_link_above(candidate);
     if (file && !visit(*file, candidate.path, *boundary)) return;
   }
 }
@@ -181,7 +201,7 @@ void FileServer::each_match(std::string_view key, bool follow_links, Visitor vis
 std::optional<Hash> FileServer::metadata(std::string_view key, const FileOptions& options) {
   std::optional<Hash> found;
   each_match(key, options.follow_links, [&](const MountedFile& file, const auto& path, const auto& boundary) {
-    found = MountedTree(path, boundary, options).describe(file, {});
+    found = MountedTree(path, boundary, options, on_progress_).describe(file, {});
     return false;
   });
   return found;
@@ -190,16 +210,22 @@ std::optional<Hash> FileServer::metadata(std::string_view key, const FileOptions
 std::optional<std::vector<Hash>> FileServer::metadata_list(std::string_view key, const FileOptions& options) {
   std::vector<Hash> listing;
   StringSet claimed;
-  each_match(key, options.follow_links, [&](const MountedFile& file, const auto& path, const auto& boundary) {
-    MountedTree(path, boundary, options).list(file, ".", claimed, listing);
-    return true;
-  });
+  std::string_view below = key;
+  const bool whole_merged_mount = !merged_folder(take_segment(below)).empty() && below.empty();
+  // Unrecursed, Puppet's agent is asking whether the environment exists. After an error it would skip the sync.
+  if (!whole_merged_mount || options.depth > 0) {
+    each_match(key, options.follow_links, [&](const MountedFile& file, const auto& path, const auto& boundary) {
+      MountedTree(path, boundary, options, on_progress_).list(file, ".", claimed, listing);
+      return true;
+    });
+  }
   if (!listing.empty()) return listing;
-  if (merged_folder(take_segment(key)).empty() || !key.empty()) return std::nullopt;
+  if (!whole_merged_mount) return std::nullopt;
   // With no plugins there is still an empty folder, so that the agent removes those that it has.
   const std::string stand_in = environment_.directory().empty() ? "/" : environment_.directory();
-  const std::optional<MountedFile> folder = MountedFile::open(stand_in, true, "/");
-  if (folder) listing.push_back(MountedTree(stand_in, "/", options).describe(*folder, Value::string(".")));
+  const std::optional<MountedFile> folder = MountedFile::open(stand_in, true, {"/"});
+  if (folder)
+    listing.push_back(MountedTree(stand_in, {"/"}, options, on_progress_).describe(*folder, Value::string(".")));
   return listing;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,11 +11,13 @@
 #include "engine/files/checksum.h"
 #include "environment/environment.h"
 #include "server/message.h"
+#include "server/work/served_paths.h"
 #include "value/value.h"
 
 namespace bunraku::server {
 
 class MountedFile;
+struct Boundary;
 
 /// The attributes of a `file` resource that decide its metadata.
 struct FileOptions {
@@ -29,18 +32,20 @@ struct FileOptions {
   std::vector<std::string> ignore;
 };
 
-/// The mounts of one environment, as one node sees them. A `key` is `MOUNT/PATH`. Whatever a link leads to outside the
-/// mount's folder counts as absent. Each call gives nothing for what is absent, and throws Error for an unknown mount.
+/// The mounts of one environment, as one node sees them. A `key` is `MOUNT/PATH`. Each call gives nothing for what is
+/// absent. It throws Error for an unknown mount, and for anything that is there and cannot be served.
 class FileServer {
  public:
-  /// `environment` must outlive it.
-  FileServer(const Environment& environment, std::string node);
+  /// `environment` must outlive it. `on_progress` is called every so often while checksums are computed.
+  FileServer(const Environment& environment, std::string node, std::function<void()> on_progress);
 
   std::optional<Hash> metadata(std::string_view key, const FileOptions& options);
   /// That of `key` itself, as ".", and of what is below it; parents come before what they hold.
   std::optional<std::vector<Hash>> metadata_list(std::string_view key, const FileOptions& options);
   /// Of a regular file.
   std::optional<Reply> content(std::string_view key);
+  /// Whether any answer so far may have come through a link out of its mount.
+  bool left_a_mount() const { return served_.was_asked(); }
 
  private:
   /// A path that `key` may mean.
@@ -50,16 +55,18 @@ class FileServer {
     std::string module_folder;  ///< If the mount's folder is a module's, it must lie in this.
   };
 
-  /// Gets the file, the path that was asked for and the mount's real folder, and says whether to go on.
-  using Visitor = FunctionRef<bool(const MountedFile&, const std::string&, const std::string&)>;
+  /// Gets the file, the path that was asked for and the mount's boundary, and says whether to go on.
+  using Visitor = FunctionRef<bool(const MountedFile&, const std::string&, const Boundary&)>;
 
   void each_match(std::string_view key, bool follow_links, Visitor visit);
   std::vector<Candidate> candidates(std::string_view key);
-  std::vector<const Module*> synced_modules();
+  std::optional<Boundary> boundary_of(const Candidate& candidate);
+  void refuse_bad_link_above(const Candidate& candidate);
 
   const Environment& environment_;
   LocalFiles local_;
-  std::vector<Module> vendored_;
+  ServedPaths served_;
+  std::function<void()> on_progress_;
 };
 
 /// The contents of a regular file that is open for reading: in the reply if they are small, or else by name.

@@ -11,10 +11,10 @@
 namespace bunraku::server {
 namespace {
 
-/// The environment is read afresh for each request. That is cheap, and a deploy or an edit shows at once.
+/// The environment is read afresh for each request. That is cheap, and an edit shows at once.
 Reply with_file_server(Worker& worker, const Request& request, FunctionRef<std::optional<Reply>(FileServer&)> serve) {
-  Environment environment(worker.settings(), request.environment);
-  FileServer files(environment, request.client);
+  Environment environment(worker.settings(), request.environment, request.version);
+  FileServer files(environment, request.client, [&] { worker.report_progress(); });
   std::optional<Reply> reply;
   try {
     reply = serve(files);
@@ -23,8 +23,9 @@ Reply with_file_server(Worker& worker, const Request& request, FunctionRef<std::
     throw;
   }
   environment.pin().verify();
-  if (reply) return std::move(*reply);
-  throw refusal(404, fmt::format("Could not find {} {}", request.route, request.key));
+  if (!reply) reply = error_reply(request.path, 404, fmt::format("Could not find {} {}", request.route, request.key));
+  reply->version = environment.version();
+  return std::move(*reply);
 }
 
 FileOptions requested_options(const Worker& worker, const Request& request) {

@@ -11,7 +11,8 @@ Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work
   if (!code_) trace_ = {};
   const FileTrace::Recording recording(&trace_);
   if (!code_) {
-    code_ = std::make_unique<CodeBase>(settings_, request.environment);
+    code_ = std::make_unique<CodeBase>(settings_, request.environment,
+                                       CodeBase::Options{.version = request.superseded ? request.version : ""});
     checked_ = start;
   } else if (!code_->environment().pin().hold()) {
     throw Error("tree-replaced", "new code was deployed in the environment {}", request.environment);
@@ -22,13 +23,27 @@ Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work
   };
   try {
     refuse_if_edited(request);
-    Reply reply = work(*code_);
+    Reply reply = work_on_version(request, work);
     finish();
     return reply;
   } catch (const Error&) {
     finish();
     throw;
   }
+}
+
+Reply LoadedCode::work_on_version(const Request& request, FunctionRef<Reply(CodeBase&)> work) {
+  const Environment& environment = code_->environment();
+  if (!request.superseded && !request.version.empty() && request.version != environment.version()) {
+    return {.kind = Reply::Kind::Superseded};
+  }
+  TreePin& pin = environment.pin();
+  const PathRedirect redirect(pin.reads_kept() ? &pin : nullptr);
+  Reply reply = work(*code_);
+  // Templates often print their own path, and a node must not see a change in that.
+  pin.restore_paths(reply.body);
+  reply.version = environment.version();
+  return reply;
 }
 
 void LoadedCode::refuse_if_edited(const Request& request) {

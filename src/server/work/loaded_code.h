@@ -17,10 +17,12 @@ class LoadedCode {
 
   /// Runs `work` with the request's environment, which no deploy changes meanwhile. The files that it reads are
   /// watched from then on. Throws an Error that `means_stale_code` after a deploy, or after an edit once
-  /// `environment_timeout` has passed.
+  /// `environment_timeout` has passed. For a request that wants an older version than the worker has, the reply is
+  /// `Superseded`.
   Reply use(const Request& request, FunctionRef<Reply(CodeBase&)> work);
 
  private:
+  Reply work_on_version(const Request& request, FunctionRef<Reply(CodeBase&)> work);
   void refuse_if_edited(const Request& request);
   void note_ruby_files(double since);
 

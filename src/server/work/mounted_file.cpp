@@ -7,9 +7,12 @@
 #include <climits>
 
 #include "engine/clock.h"
+#include "server/work/served_paths.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/file_trace.h"
-#include "support/log.h"
+#include "support/folders.h"
+#include "support/real_path.h"
 #include "support/string_map.h"
 
 namespace bunraku::server {
@@ -37,30 +40,52 @@ StringMap<KnownDigest>& known_digests() {
   return known;
 }
 
+/// The time counts across files, since a tree of small ones can take long too.
+void note_progress(const std::function<void()>& on_progress) {
+  constexpr double kProgressPeriod = 0.1;
+  static double last = 0;
+  if (monotonic_seconds() - last < kProgressPeriod) return;
+  last = monotonic_seconds();
+  on_progress();
+}
+
+/// The same words for a target that is absent, so that a node learns nothing of what is outside.
+Error link_not_served(const std::string& path) {
+  return Error("link-not-served", "cannot serve {}: a link leads nowhere, or to something that is not served", path)
+      .note(
+          "a link may lead within its mount or into the environment's modules, but not to manifests, templates or "
+          "Hiera data");
+}
+
 }  // namespace
+
+bool Boundary::allows(const std::string& real_path) const {
+  return is_within(real_path, directory) || (beyond != nullptr && beyond->holds(real_path));
+}
 
 std::string path_of_descriptor(const Descriptor& file) { return read_link_at(AT_FDCWD, descriptor_link(file)); }
 
-std::optional<MountedFile> MountedFile::open(const std::string& path, bool follow_last, const std::string& boundary) {
+std::optional<MountedFile> MountedFile::open(const std::string& path, bool follow_last, const Boundary& boundary) {
   MountedFile file;
   // O_PATH opens nothing for reading, so a device or a pipe is not disturbed.
   file.handle_ = Descriptor(::open(path.c_str(), O_PATH | O_CLOEXEC | (follow_last ? 0 : O_NOFOLLOW)));
   if (!file.handle_ && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG)) {
+    if (errno == ELOOP || entry_exists(path)) throw link_not_served(path);
     return std::nullopt;
   }
   if (!file.handle_ || fstat(file.handle_.get(), &file.status_) != 0) throw system_failure("read", path);
   file.real_path_ = path_of_descriptor(file.handle_);
-  if (file.real_path_ == boundary || file.real_path_.starts_with(join_path(boundary, ""))) return file;
-  log::warning_once(file.real_path_, fmt::format("not serving {}, which leads out of {}", path, boundary));
-  return std::nullopt;
+  if (!boundary.allows(file.real_path_)) throw link_not_served(path);
+  return file;
 }
 
-std::optional<MountedFile> MountedFile::child(const std::string& name, bool follow, const std::string& boundary) const {
+std::optional<MountedFile> MountedFile::child(const std::string& name, bool follow, const Boundary& boundary) const {
   MountedFile file;
   file.real_path_ = join_path(real_path_, name);
   file.handle_ = Descriptor(openat(handle_.get(), name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
   // Only a link can lead out, so nothing else needs the costly check.
   if (file.handle_ && fstat(file.handle_.get(), &file.status_) == 0 && !(follow && S_ISLNK(file.status_.st_mode))) {
+    if (!boundary.allows(file.real_path_)) throw link_not_served(file.real_path_);
     return file;
   }
   return open(file.real_path_, follow, boundary);
@@ -72,7 +97,8 @@ Descriptor MountedFile::reader() const {
   return file;
 }
 
-engine::Checksum MountedFile::checksum(const engine::ChecksumKind& kind) const {
+engine::Checksum MountedFile::checksum(const engine::ChecksumKind& kind,
+                                       const std::function<void()>& on_progress) const {
   if (kind.is_time()) return {&kind, engine::ruby_time(kind.name == "mtime" ? status_.st_mtime : status_.st_ctime)};
   if (!kind.algorithm) return {&kind, ""};
   const FileStamp stamp = FileStamp::of(status_);
@@ -80,7 +106,10 @@ engine::Checksum MountedFile::checksum(const engine::ChecksumKind& kind) const {
   if (known.stamp != stamp) {
     const bool settled = !stamp.is_recent();
     engine::Checksummer sum(kind);
-    engine::read_pieces(reader().get(), real_path_, [&](std::string_view piece) { sum.update(piece); });
+    engine::read_pieces(reader().get(), real_path_, [&](std::string_view piece) {
+      sum.update(piece);
+      note_progress(on_progress);
+    });
     known = {settled ? stamp : FileStamp(), sum.finish().value};
   }
   return {&kind, known.value};
@@ -89,6 +118,7 @@ engine::Checksum MountedFile::checksum(const engine::ChecksumKind& kind) const {
 std::vector<std::string> MountedFile::names() const {
   // The descriptor's number means another file a moment later.
   const FileTrace::Recording untraced(nullptr);
+  if (access(descriptor_link(handle_).c_str(), R_OK) != 0) throw system_failure("list", real_path_);
   return list_directory(descriptor_link(handle_));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,14 +10,25 @@
 
 namespace bunraku::server {
 
+class ServedPaths;
+
+/// Where the links in one mount may lead.
+struct Boundary {
+  std::string directory;  ///< It has no links. Everything in it may be served.
+  ServedPaths* beyond = nullptr;
+
+  bool allows(const std::string& real_path) const;
+};
+
 /// A file, folder or link that is held open, and known to lie where it should. Nobody can swap it after the check.
 class MountedFile {
  public:
-  /// Nothing if `path` is absent or, with every link resolved, is neither `boundary` nor below it. That has no links.
-  static std::optional<MountedFile> open(const std::string& path, bool follow_last, const std::string& boundary);
+  /// Nothing if `path` is absent. Throws Error if it is a link that leads nowhere, or if with every link resolved it is
+  /// beyond the boundary: an agent would take an absence for an order to purge, or to try the next source.
+  static std::optional<MountedFile> open(const std::string& path, bool follow_last, const Boundary& boundary);
 
   /// The same for a name in this folder.
-  std::optional<MountedFile> child(const std::string& name, bool follow, const std::string& boundary) const;
+  std::optional<MountedFile> child(const std::string& name, bool follow, const Boundary& boundary) const;
 
   /// With every link resolved.
   const std::string& real_path() const { return real_path_; }
@@ -24,8 +36,9 @@ class MountedFile {
 
   /// Of a regular file.
   Descriptor reader() const;
-  /// Of a regular file, or for a time of anything. Digests are remembered until the file changes.
-  engine::Checksum checksum(const engine::ChecksumKind& kind) const;
+  /// Of a regular file, or for a time of anything. Digests are remembered until the file changes. A large file
+  /// takes long, so `on_progress` is called every so often while it is read.
+  engine::Checksum checksum(const engine::ChecksumKind& kind, const std::function<void()>& on_progress) const;
   /// Of a folder, sorted.
   std::vector<std::string> names() const;
   /// Of a link.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/work/file_server.h"
+#include "support/file_access.h"
 #include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -39,10 +40,25 @@ std::string common_checksum(std::string_view offered) {
 
 class Inliner {
  public:
-  Inliner(const Environment& environment, const std::string& node, std::string checksum)
-      : folder_(join_path(environment.directory(), "")), files_(environment, node), checksum_(std::move(checksum)) {}
+  Inliner(const Environment& environment, const std::string& node, std::string checksum,
+          const std::function<void()>& on_progress)
+      : folder_(join_path(environment.directory(), "")),
+        files_(environment, node, on_progress),
+        checksum_(std::move(checksum)) {}
 
-  /// Undef if the agent must ask for itself.
+  /// Undef if the agent must ask for itself. So it must for what cannot be served, which then fails that resource
+  /// alone, and for what a link reaches in another directory, which `code_content_command` would not follow.
+  Value metadata(const CatalogResource& resource, const std::vector<std::string>& sources, bool recurses) {
+    try {
+      Value data = recurses ? recursive(resource, sources) : single(resource, sources);
+      return files_.left_a_mount() ? Value() : data;
+    } catch (const Error& error) {
+      if (error.name() != "link-not-served" && error.name() != "name-not-served" && !is_system_failure(error)) throw;
+      return {};
+    }
+  }
+
+ private:
   Value single(const CatalogResource& resource, const std::vector<std::string>& sources) {
     for (const std::string& source : sources) {
       std::optional<Hash> data = files_.metadata(without_prefix(source, kOwnServer), options_of(resource));
@@ -70,7 +86,6 @@ class Inliner {
     return by_source.empty() ? Value() : Value::hash(std::move(by_source));
   }
 
- private:
   FileOptions options_of(const CatalogResource& resource) const {
     QueryFields fields{{"recurse", "true"}, {"checksum_type", attribute_text(resource, "checksum")}};
     for (const char* name : {"links", "source_permissions", "recurselimit", "max_files"}) {
@@ -115,8 +130,9 @@ std::string current_code_id(const std::string& command, const Environment& envir
   throw Error("code-id-invalid", "{} must print one word of letters, digits and - _ ; :", command);
 }
 
-Hash inlined_metadata(const Catalog& catalog, const Environment& environment, std::string_view checksum_types) {
-  Inliner inliner(environment, catalog.name, common_checksum(checksum_types));
+Hash inlined_metadata(const Catalog& catalog, const Environment& environment, std::string_view checksum_types,
+                      const std::function<void()>& on_progress) {
+  const std::string checksum = common_checksum(checksum_types);
   Hash single;
   Hash recursive;
   for (const CatalogResource& resource : catalog.resources) {
@@ -124,7 +140,7 @@ Hash inlined_metadata(const Catalog& catalog, const Environment& environment, st
     if (sources.empty()) continue;
     const std::string recurse = attribute_text(resource, "recurse");
     const bool recurses = recurse == "true" || recurse == "remote";
-    Value data = recurses ? inliner.recursive(resource, sources) : inliner.single(resource, sources);
+    Value data = Inliner(environment, catalog.name, checksum, on_progress).metadata(resource, sources, recurses);
     if (!data.is_undef()) (recurses ? recursive : single).set(resource.title, std::move(data));
   }
   Hash keys;

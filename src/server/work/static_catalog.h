@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ std::string current_code_id(const std::string& command, const Environment& envir
 
 /// The keys `metadata` and `recursive_metadata` of a static catalog, for the files that come from modules inside the
 /// environment's folder. `checksum_types` is the agent's list, between dots. Throws Error if such a source is missing.
-Hash inlined_metadata(const Catalog& catalog, const Environment& environment, std::string_view checksum_types);
+/// `on_progress` is as for FileServer.
+Hash inlined_metadata(const Catalog& catalog, const Environment& environment, std::string_view checksum_types,
+                      const std::function<void()>& on_progress);
 
 }  // namespace bunraku::server

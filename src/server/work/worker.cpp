@@ -90,9 +90,9 @@ Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) 
 Worker::~Worker() = default;
 
 void Worker::serve(int socket) {
-  const std::string taken = encode(Reply{.status = getpid(), .kind = Reply::Kind::Taken});
+  socket_ = socket;
   while (const std::optional<Request> request = receive_request(socket)) {
-    write_all(socket, taken, "to the server");
+    report_progress();
     Reply reply = answer(*request);
     if (request->accepts_gzip) compress_reply(reply);
     write_all(socket, encode(reply), "to the server");
@@ -101,6 +101,10 @@ void Worker::serve(int socket) {
   classifier_.reset();
   saved_facts_.reset();
   store_.reset();
+}
+
+void Worker::report_progress() const {
+  write_all(socket_, encode(Reply{.status = getpid(), .kind = Reply::Kind::Taken}), "to the server");
 }
 
 Reply Worker::answer(const Request& request) {

@@ -33,6 +33,8 @@ class Worker {
 
   /// Answers the requests that come on `socket`, one at a time, until it is closed.
   void serve(int socket);
+  /// Tells the front process that the request is being worked on, which starts its time limit anew.
+  void report_progress() const;
 
   const Configuration& configuration() const { return configuration_; }
   const Settings& settings() const { return configuration_.settings; }
@@ -54,6 +56,7 @@ class Worker {
   Reply answer(const Request& request);
 
   const Configuration& configuration_;
+  int socket_ = -1;
   std::unique_ptr<Confinement> confinement_;
   std::unique_ptr<KeyRelay> relay_;
   std::unique_ptr<LoadedCode> code_;

@@ -83,14 +83,14 @@ class Files(ServerTest):
         self.assertEqual((managed["inside"]["type"], managed["inside"]["destination"]), ("link", "one"))
         self.assertIsNone(managed["out"]["checksum"]["value"])
         self.assertTrue(managed["sub"]["checksum"]["value"].startswith("{ctime}"))
-        followed = self.listing("modules/m/d", links="follow", recurselimit=1)
+        followed = self.listing("modules/m/d", links="follow", recurselimit=1, ignore=["dangling", "out"])
         self.assertEqual(list(followed), [".", "inside", "loop", "one", "skip.bak", "sub"])
         self.assertEqual(followed["inside"]["checksum"], followed["one"]["checksum"])
-        self.assertNotIn("loop/one", self.listing("modules/m/d", links="follow"))
+        self.assertNotIn("loop/one", self.listing("modules/m/d", links="follow", ignore=["dangling", "out"]))
         self.expect(self.node.get("file_metadatas/modules/m/d", recurse="true", max_files=3), 500, "max_files")
 
     def test_plugins_are_those_that_compiles_use(self):
-        listed = self.listing("plugins", links="follow")
+        listed = self.listing("plugins", links="follow", ignore="out.rb")
         self.assertEqual(sorted(listed), [".", "facter", "facter/both.rb", "facter/n.rb", "facter/v.rb"])
         self.assertIn(digest(b"from m"), listed["facter/both.rb"]["checksum"]["value"])
         self.assertEqual(self.node.get("file_content/plugins/facter/both.rb").text, "from m")
@@ -103,14 +103,51 @@ class Files(ServerTest):
                     "modules/../m", "share/f%00", "plugins/../manifests/init.pp"):
             self.expect(self.node.get(f"file_content/{key}"), 400)
         for key in ("modules/m/d/out", "modules/m/out_folder/secret", "modules/m/up", "modules/linked/secret",
-                    "plugins/out.rb", "share/beside", "own/other", f"share/{self.site.path('outside/secret')}",
-                    "share/%252e%252e/outside/secret"):
+                    "plugins/out.rb", "share/beside", "own/other", "modules/m/d/dangling", "modules/m/d/dangling/f",
+                    "modules/m/out_folder/absent"):
             for route in ("file_content", "file_metadata", "file_metadatas"):
-                self.assertEqual(self.node.get(f"{route}/{key}", links="follow").status, 404, f"{route}/{key}")
+                self.expect(self.node.get(f"{route}/{key}", links="follow"), 500, "a link leads nowhere, or")
             self.assertNotIn(digest(b"secret"), self.node.get(f"file_metadata/{key}").text)
-        self.expect(self.node.get("file_metadata/modules/m/out_folder/secret"), 404)
-        for links in ("follow", "manage"):
-            self.assertFalse([name for name in self.listing("modules/m", links=links) if "secret" in name])
+        for key in (f"share/{self.site.path('outside/secret')}", "share/%252e%252e/outside/secret"):
+            self.expect(self.node.get(f"file_content/{key}"), 404)
+        self.expect(self.node.get("file_metadata/modules/m/out_folder/secret"), 500)
+        for key in ("modules/m", "plugins"):
+            self.expect(self.node.get(f"file_metadatas/{key}", links="follow", recurse="true"), 500)
+        self.assertFalse([name for name in self.listing("modules/m") if "secret" in name])
+
+    def test_a_link_may_lead_into_any_module_but_not_to_its_code_or_data(self):
+        public = ("files/f", "scripts/s", "README", "assets/f")
+        private = ("manifests/init.pp", "templates/t", "data/common.yaml", "hiera.yaml", "own/secrets/a.yaml", ".git/HEAD",
+                   "assets/t.erb", "shared/a.yaml")
+        self.site.code({**{f"modules/base/{name}": "text" for name in public + private}, "modules/web/files/f": "",
+                        "modules/base/hiera.yaml": "{version: 5, defaults: {datadir: 'own/secrets/%{facts.site}'}}",
+                        "hiera.yaml": "{version: 5, hierarchy: [{name: a, path: a.yaml, datadir: modules/base/shared}]}"},
+                       "links")
+        files = self.site.path("code/environments/links/modules/web/files")
+        for number, name in enumerate(public + private + (".", "own", "assets", "../../hiera.yaml")):
+            with self.subTest(name):
+                (files / str(number)).symlink_to(f"../../base/{name}")
+                answer = self.node.get(f"file_metadatas/modules/web/{number}", "links", links="follow", recurse="true")
+                self.expect(answer, 200 if name in public else 500)
+        self.assertEqual(self.node.get("file_content/modules/web/0", "links").text, "text")
+        (files.parent / "scripts").symlink_to("manifests")
+        self.site.code({"modules/web/manifests/init.pp": ""}, "links")
+        self.expect(self.node.get("file_content/scripts/web/init.pp", "links"), 500)
+
+    def test_what_cannot_be_read_or_named_is_an_error(self):
+        code = self.site.code({"modules/m/files/closed/f": "", "modules/m/files/d/f": "", "modules/n/lib/f.rb": "",
+                               os.fsdecode(b"modules/m/files/latin/\xe9"): ""}, "closed")
+        for name in ("m/files/closed", "m/files/d/f", "n"):
+            (code / "modules" / name).chmod(0o700)
+        for key in ("modules/m/closed", "modules/m/closed/f", "modules/m/d", "modules/m/d/f", "plugins"):
+            self.expect(self.node.get(f"file_metadatas/{key}", "closed", recurse="true"), 500, "ermission denied")
+        self.expect(self.node.get("file_metadatas/modules/m/latin", "closed", recurse="true"), 500, "not UTF-8")
+
+    def test_a_checksum_may_take_longer_than_a_compile(self):
+        site = self.new_site(compile_timeout=2)
+        os.truncate(site.code({"modules/m/files/large": ""}) / "modules/m/files/large", 2 << 30)
+        answer = site.start().enrol(A).get("file_metadata/modules/m/large", checksum_type="md5")
+        self.expect(answer, 200, "{md5}a981130cf2b7e09f4686dc273cf7187e")
 
     def test_a_large_file_is_streamed(self):
         contents = os.urandom(1 << 20) * 40 + b"end"

@@ -157,7 +157,6 @@ class Unservable(ServerTest):
         code = site.code({
             "modules/web/files/good/own": "own", "modules/web/files/bad/own": "own", "modules/base/files/tls": "tls",
             "modules/web/files/default": "default", "modules/web/lib/facter/f.rb": "", "manifests/site.pp": """
-                $out = $facts['out']
                 File { links => follow }
                 file { "$out/good": source => 'puppet:///modules/web/good', recurse => true }
                 file { "$out.kept": source => 'puppet:///modules/web/bad', recurse => true, purge => true, force => true }

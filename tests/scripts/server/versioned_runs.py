@@ -41,7 +41,6 @@ def versioned_code(number):
               end
             end""",
         "manifests/site.pp": f"""
-            $out = $facts['out']
             file {{ "$out/catalog":
               content => "{v} ${{facts['plugin']}} ${{facts['external']}} ${{lookup('data')}} ${{template('m/t.erb')}}" }}
             -> file {{ "$out/first": source => 'puppet:///modules/m/first' }}

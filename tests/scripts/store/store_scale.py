@@ -15,6 +15,7 @@ import time
 import unittest
 import urllib.parse
 import uuid
+import zlib
 from pathlib import Path
 
 PROGRAM = os.environ['BUNRAKU']
@@ -42,7 +43,9 @@ def wait_until(condition, what):
 def call(context, host, method, path, body=None, content_type='application/json'):
     """The status and body. The status is 0 if the connection fails."""
     headers = {'Accept': 'application/json, text/plain', 'Content-Type': content_type}
-    link = http.client.HTTPSConnection(f'{host}.example.com', 8140, timeout=60, context=context)
+    # The balancer chooses by the client's address.
+    source = f'127.0.1.{1 + zlib.crc32(path.encode()) % 250}', 0
+    link = http.client.HTTPSConnection(f'{host}.example.com', 8140, timeout=60, context=context, source_address=source)
     with contextlib.closing(link):
         try:
             link.request(method, path + '?environment=production', body, headers)
