@@ -6,6 +6,7 @@
 #include "deploy/git_url.h"
 #include "deploy/scratch.h"
 #include "environment/lock_file.h"
+#include "environment/settings.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/file_lock.h"
@@ -93,8 +94,14 @@ void GitMirror::transfer(std::vector<std::string> arguments) const {
   }
   // Collecting garbage would take from checkouts the objects that they borrow.
   arguments.insert(arguments.begin(), {"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"});
+  // The deploy holds its locks meanwhile, so one stalled remote would hold up every later deploy.
+  options.time_limit = static_cast<double>(sources_.settings.integer("git_timeout"));
   const ProcessResult result = run_process(arguments, options);
   if (result.succeeded()) return;
+  if (result.timed_out) {
+    throw Error("git-failed", "cannot fetch {}: git did not finish within {} seconds (git_timeout)",
+                public_git_url(url_), options.time_limit);
+  }
   const std::string reason = without_password_of(url_, trim(result.errors.substr(0, result.errors.find("\n\n"))));
   throw Error("git-failed", "cannot fetch {}: {}", public_git_url(url_), replace_all(reason, "\n", "; "));
 }

@@ -182,9 +182,12 @@ Environment::~Environment() = default;
 
 const ModuleLocks& Environment::locks() const {
   if (locks_) return *locks_;
-  std::vector<std::string> roots;
-  if (settings_.given_by_flag("modulepath")) roots = folders_above(module_path_);
-  if (!directory_.empty()) roots.push_back(directory_);
+  const bool path_given = settings_.given_by_flag("modulepath");
+  std::vector<ModuleLocks::Root> roots;
+  if (path_given) {
+    for (std::string& above : folders_above(module_path_)) roots.push_back({std::move(above)});
+  }
+  if (!directory_.empty()) roots.push_back({.directory = directory_, .only_on_path = path_given});
   locks_ = std::make_unique<ModuleLocks>(roots, module_path_, vendored_folder(settings_));
   return *locks_;
 }

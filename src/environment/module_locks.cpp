@@ -17,15 +17,15 @@ std::string describe_unlocked_copy(const Module& copy) {
 
 }  // namespace
 
-ModuleLocks::ModuleLocks(const std::vector<std::string>& roots, const std::vector<std::string>& module_path,
+ModuleLocks::ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path,
                          std::string vendor_folder)
     : module_path_(module_path), vendor_folder_(std::move(vendor_folder)) {
-  for (const std::string& root : roots) {
+  for (const auto& [root, only_on_path] : roots) {
     auto lock = read_lock_file(join_path(root, kLockFileName));
     if (!lock) continue;
     for (LockedModule& locked : *lock) {
       locked.folder = absolute_path(locked.folder, root);
-      const bool module = is_module_name(locked.name) && (!locked.placed || on_path(locked.folder));
+      const bool module = is_module_name(locked.name) && (!(locked.placed || only_on_path) || on_path(locked.folder));
       if (module && find(locked.name) == nullptr) entries_.push_back(std::move(locked));
     }
   }

@@ -12,9 +12,14 @@ namespace bunraku {
 /// The lock files that bind one environment, and which copy of a module each allows.
 class ModuleLocks {
  public:
+  struct Root {
+    std::string directory;
+    /// The lock was made for another module path, so it binds only what it deploys onto this one.
+    bool only_on_path = false;
+  };
+
   /// Reads modules.lock in each of `roots`; an earlier one's entry hides a later one's. `module_path` must outlive it.
-  ModuleLocks(const std::vector<std::string>& roots, const std::vector<std::string>& module_path,
-              std::string vendor_folder);
+  ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path, std::string vendor_folder);
 
   const std::vector<LockedModule>& entries() const { return entries_; }
   /// Null if the module is not locked.

@@ -85,11 +85,11 @@ AgentOutput AgentOutput::parse(std::string_view text) {
 }
 
 Outcome converge_agent(const NodeWork& work) {
-  if (work.stage.extras.empty()) return run_agent(work, "");
-  const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
   const Access& access = work.stage.access;
+  if (work.stage.extras.empty()) return run_agent(work, std::string(access.is_noop() ? kNoopJob : ""));
+  const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
   const auto lifetime = static_cast<StoreTime>((access.connect_timeout + access.timeout) * 1000);
-  const std::string job = open_job(*store, work.node, work.stage.extras, store_time_now() + lifetime);
+  const std::string job = open_job(*store, work.node, work.stage.extras, store_time_now() + lifetime, access.is_noop());
   Outcome outcome;
   try {
     outcome = run_agent(work, job);

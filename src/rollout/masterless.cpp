@@ -3,7 +3,6 @@
 #include "agent/code_base.h"
 #include "catalog/wire.h"
 #include "compiler/limits.h"
-#include "compiler/node_variables.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
 #include "rollout/bundle.h"
@@ -12,6 +11,7 @@
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"
 #include "rollout/receiver.h"
+#include "rollout/trusted_data.h"
 #include "store/memberships.h"
 #include "store/saved_facts.h"
 #include "store/stored_secrets.h"
@@ -153,7 +153,7 @@ class MasterlessRun {
     CodeBase& code = code_.emplace(work_.settings, environment_, CodeBase::Options{.version = version_});
     TreePin& pin = code.environment().pin();
     NodeData node = classified_node(work_.settings, work_.node, facts_, classification);
-    node.trusted = local_trusted_data(work_.node);
+    node.trusted = masterless_trusted_data(work_.settings, *store_, work_.node);
     node.store = store_.get();
     Compiler compiler(code.loader(), std::move(node));
     Catalog catalog;

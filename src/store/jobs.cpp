@@ -39,8 +39,9 @@ Extras job_extras(Store& store, std::string_view certname, std::string_view job_
   return {extras.as_array().at(0).as_hash(), extras.as_array().at(1).as_hash()};
 }
 
-std::string open_job(Store& store, std::string_view certname, const Extras& extras, StoreTime expires) {
+std::string open_job(Store& store, std::string_view certname, const Extras& extras, StoreTime expires, bool noop) {
   std::string id = std::string(kJobIdPrefix) + new_uuid();
+  if (noop) id.append("-").append(kNoopJob);
   // Rich data keeps keys that are not strings.
   const std::string text = to_json(to_rich_data(Value::array({Value::hash(extras.classes), Value::hash(extras.data)})));
   Database& database = store.database();

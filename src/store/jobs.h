@@ -31,8 +31,14 @@ bool has_server(Store& store);
 /// request must then fail, since the catalog would lack something.
 Extras job_extras(Store& store, std::string_view certname, std::string_view job_id);
 
+/// The end of the id of a job that is only a rehearsal; the whole id, if it has no extras. A server stores nothing of
+/// such a run, since any manifest can query all that is in the store.
+inline constexpr std::string_view kNoopJob = "run-noop";
+inline bool is_noop_job(std::string_view job_id) { return job_id.ends_with(kNoopJob); }
+
 /// Returns the job's id.
-std::string open_job(Store& store, std::string_view certname, const Extras& extras, StoreTime expires);
+std::string open_job(Store& store, std::string_view certname, const Extras& extras, StoreTime expires,
+                     bool noop = false);
 /// Removes the job, and says whether a server asked for it.
 bool close_job(Store& store, std::string_view job_id);
 

@@ -25,3 +25,7 @@ run epp validate templates || fail 'a folder of sound templates is refused'
 echo '<% if %>' >templates/inner/bad.epp
 if run epp validate templates; then fail 'a faulty template in a folder is accepted'; fi
 said inner/bad.epp
+
+echo 'notify { manifest: }' >site.pp
+run catalog compile --code 'notify { setting: }' --manifest site.pp || fail 'the setting code is refused'
+said '"title":"setting"'

@@ -68,19 +68,21 @@ class CatalogRequest {
     take_facts();
     Classification classification = classify_for_request(worker_, request_, facts_);
     if (classification.environment != request_.environment) return redirect(classification.environment);
-    if (const auto& listed = classification.inventory_node) {
+    if (const auto& listed = classification.inventory_node; listed && !is_noop_job(job())) {
       // A classification that is missing from the store is worked out again, so none is queued.
       record(
           "classification",
           [&] { keep_membership(worker_.store(), *worker_.classifier().inventory(), *listed, facts_.all()); },
           [](const WriteQueue&) {});
     }
-    const Extras extras = job_extras(worker_.store(), request_.key, fields_.get("job_uuid", fields_.get("job_id")));
+    const Extras extras = job_extras(worker_.store(), request_.key, job());
     if (!extras.empty()) classification.overlay(extras.classes, extras.data);
     return compile(classification);
   }
 
  private:
+  std::string job() const { return fields_.get("job_uuid", fields_.get("job_id")); }
+
   void take_facts() {
     const FileTrace::Recording untraced(nullptr);
     trusted_ = worker_.trusted_data(request_);

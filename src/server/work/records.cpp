@@ -5,9 +5,11 @@
 #include "server/work/report_processors.h"
 #include "server/work/sent_facts.h"
 #include "server/work/worker.h"
+#include "store/jobs.h"
 #include "store/query/routes.h"
 #include "store/store.h"
 #include "store/stored_secrets.h"
+#include "value/display.h"
 #include "value/json.h"
 
 namespace bunraku::server {
@@ -56,7 +58,7 @@ Reply receive_report(Worker& worker, const Request& request) {
   Value report = own_document(request, "host");
   store_or_postpone(worker, [&] {
     report = without_remembered_secrets(worker.store(), report);
-    worker.store().put_report(report);
+    if (!is_noop_job(ruby_to_s(report.as_hash().get("job_id")))) worker.store().put_report(report);
   });
   run_local_processors(worker.settings(), request.key, report);
   Reply reply = json_reply(to_json(Value::strings(worker.settings().list("reports"))));

@@ -27,18 +27,8 @@ PuppetdbClient::Delegate& puppetdb_delegate() {
 }
 
 TlsFiles puppetdb_tls_files(const Settings& settings, const PuppetdbConfig& config) {
-  TlsFiles files{.authorities = settings.string("localcacert")};
-  const pki::Revocation depth = pki::revocation_depth(settings);
-  if (depth != pki::Revocation::None && is_file(settings.string("hostcrl"))) {
-    files.revocations = settings.string("hostcrl");
-    files.revocations_for_leaf_only = depth == pki::Revocation::Leaf;
-  }
-  if (config.verify_client_certificate) {
-    files.certificate = settings.string("hostcert");
-    files.key = settings.string("hostprivkey");
-    files.key_password = pki::key_password(settings);
-  }
-  return files;
+  const TlsFiles files = TlsFiles::of_site(settings);
+  return config.verify_client_certificate ? files.with_own_certificate(settings) : files;
 }
 
 std::string describe_reply(const std::string& server, const HttpReply& reply) {

@@ -115,6 +115,11 @@ class Forms(SiteTest):
         self.assertEqual(self.served("web"), ["web one"])
         self.assertFalse((self.top / "index").exists())
 
+    def test_a_remote_that_stalls_is_given_up(self):
+        self.variables.update(GIT_ALLOW_PROTOCOL="ssh", GIT_SSH_COMMAND="sleep 200; :", GIT_SSH_VARIANT="simple")
+        self.puppetfile("mod 'web', git: 'ssh://localhost/web.git'")
+        self.refused(["deploy", "--git_timeout=1"], "did not finish within 1 seconds (git_timeout)")
+
     def test_a_password_is_shown_and_kept_nowhere(self):
         self.module("web", "one")
         self.git(self.top, "config", "--global", f"url.file://{self.top}/git/.insteadOf",
@@ -197,6 +202,12 @@ class Lock(SiteTest):
         shutil.rmtree(self.modules)
         for name in ("clock", "web"):
             self.refused(self.compile_arguments(f"include {name}", flag), f"'{name}' is locked", "run 'bunraku deploy'")
+
+    def test_it_binds_no_other_module_path(self):
+        write(self.top, {"elsewhere/other/clock/manifests/init.pp": manifest("clock", "other")})
+        other = f"--modulepath={self.top}/elsewhere/other"
+        self.assertEqual(self.served("clock", other), ["clock other"])
+        self.assertEqual(self.served("clock", f"{other}:{self.modules}"), ["clock 1.0.0"])
 
     def test_a_pinned_module_beats_the_vendored_one_with_its_ruby(self):
         code = "notify { String(any2bool('yes')): }"

@@ -1,5 +1,6 @@
 """`run` and `rollout` with the hosts as agents of a `bunraku server`: ours on a and b, Puppet's on c."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -108,6 +109,26 @@ class Agents(SiteTest):
         self.run_agents('run', A, C, '--ignore-disabled')
         for host in A, C:
             self.assertHolds(host, 'base', host)
+
+    def test_a_no_op_run_leaves_nothing_in_the_store(self) -> None:
+        self.start_server()
+        self.run_agents('run', A, C, '--noop', status=2)
+        self.run_agents('rollout', 'plan.yaml', '--noop', status=2)
+        self.assertEqual(json.loads(self.bunraku('query', 'nodes[certname] {}', '--json')), [])
+
+    def test_a_masterless_run_keeps_and_uses_the_extensions_of_an_agent(self) -> None:
+        self.start_server()
+        attributes = host_file(A, '/srv/t/agent/confdir/csr_attributes.yaml')
+        attributes.parent.mkdir(parents=True)
+        attributes.write_text('extension_requests: {pp_role: web}')
+        self.run_agents('run', A)
+        self.manifest("file { '/srv/t/role': content => \"role=${trusted[extensions][pp_role]}\" }")
+        self.bunraku('node', 'deactivate', A)
+        by_the_ca_alone = [f'--cadir={self.site}/ca', f'--store={self.site}/empty.db']
+        for flags in [], [], by_the_ca_alone:
+            self.bunraku('run', '--add', A, *flags)
+            self.assertHolds(A, 'role', 'role=web')
+            host_file(A, '/srv/t/role').unlink()
 
     def test_an_agent_that_hangs_is_stopped(self) -> None:
         self.install(B, 'stuck', 'exec sleep 600')
