@@ -117,11 +117,12 @@ struct FileCutoffs {
   StoreTime deletion = 0;
   StoreTime deletion_of_latest = 0;
   StoreTime calendar = 0;
+  StoreTime now = 0;
 };
 
 FileCutoffs file_cutoffs(const Retention& retention, const UptimeLog& uptime, StoreTime now) {
   const auto before = [&](int64_t seconds) { return uptime.cutoff(seconds).value_or(UptimeLog::Cutoff()).time; };
-  FileCutoffs cutoffs{.deletion = before(retention.report_ttl)};
+  FileCutoffs cutoffs{.deletion = before(retention.report_ttl), .now = now};
   if (before(retention.node_ttl) != 0 && before(retention.node_purge_ttl) != 0) {
     cutoffs.deletion_of_latest = std::min(cutoffs.deletion, before(retention.node_ttl + retention.node_purge_ttl));
   }
@@ -135,8 +136,10 @@ int64_t sweep_current_files(const ReportDirectory& root, const std::string& node
   const std::vector<ReportFile> files = directory.files();
   std::optional<ReportDirectory> expired;
   size_t deleted = 0;
-  for (const ReportFile& file : files) {
-    const bool latest = &file == &files.back();
+  for (size_t i = 0; i < files.size(); ++i) {
+    const ReportFile& file = files[i];
+    // A file that was named while the clock was ahead may be older than the one before it.
+    const bool latest = i + 1 == files.size() || files[i + 1].minute > cutoffs.now;
     if (directory.is_older(file, latest ? cutoffs.deletion_of_latest : cutoffs.deletion)) {
       directory.remove(file.name);
       ++deleted;
@@ -216,7 +219,10 @@ void sweep_own_report_files(const std::string& directory, const Retention& reten
       if (file.minute <= now) uptime.add_run(file.minute, 0, {});
     }
     uptime.add_run(now, 0, {});
-    sweep_current_files(root, node, {.deletion = file_cutoffs(retention, uptime, now).deletion});
+    const FileCutoffs cutoffs = file_cutoffs(retention, uptime, now);
+    // `store sweep` may have set some aside.
+    sweep_expired_files(root, node, cutoffs);
+    sweep_current_files(root, node, {.deletion = cutoffs.deletion, .now = now});
   });
 }
 

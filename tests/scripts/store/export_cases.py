@@ -62,8 +62,9 @@ def answers(program, settings, folder, after_exporting=lambda: None):
         return next((reason for words, reason in REFUSALS.items() if words in done.stderr), done.stderr)
 
     for node, code in CASES['exporters'].items():
-        subprocess.run([program, 'apply', '--noop', '--node_name_value', node, *common, manifest(node, code)],
-                       check=True)
+        # No resource has this tag, so nothing is applied. A no-op run would store no catalog.
+        subprocess.run([program, 'apply', '--tags', 'nothing', '--node_name_value', node, *common,
+                        manifest(node, code)], check=True)
     after_exporting()
     with ThreadPoolExecutor(4) as pool:
         return dict(zip(CASES['cases'], pool.map(answer, CASES['cases'])))

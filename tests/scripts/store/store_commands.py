@@ -270,7 +270,7 @@ class BehindPgBouncer(Site):
         self.put('confdir/puppet.conf', f'[main]\nstore = {self.url}\n')
         state = """SELECT pg_backend_pid(), (SELECT count(*) FROM pg_prepared_statements), pg_my_temp_schema(),
                    (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'), string_agg(name || setting, ' ')
-                   FROM pg_settings WHERE name <> 'application_name'"""
+                   FROM pg_settings WHERE name !~ '^(application_name|plpgsql)'"""
         before = self.sql(state)
         self.apply('a', '@@notify { exported: }')
         self.sql("""CREATE TABLE seen (settings text);

@@ -224,11 +224,21 @@ TEST_CASE("a node without a server sweeps its own report files by the days on wh
   const ScratchFolder folder;
   const StoreTime stopped = store_time_now() - (100 * kDay);
   for (int day = 0; day < 6; ++day) put_report_file(folder, "a", stopped - (day * kDay));
+  const std::string aside = put_report_file(folder, ".expired/a", stopped - (7 * kDay));
   const Retention retention{.report_ttl = 3 * kDay / 1000};
   const timespec times[] = {{stopped / 1000, 0}, {stopped / 1000, 0}};
   REQUIRE(utimensat(AT_FDCWD, folder.path("a").c_str(), times, 0) == 0);
   sweep_own_report_files(folder.path("a"), retention);
   CHECK(list_directory(folder.path("a")).size() == 4);
+  CHECK(!path_exists(aside));
+}
+
+TEST_CASE("a report file from the future does not take the place of a node's latest") {
+  const ScratchFolder folder;
+  const std::string latest = put_report_file(folder, "a", kSomeTime);
+  put_report_file(folder, "a", kSomeTime + (400 * kDay));
+  sweep_report_files(folder.path(), kShortRetention, {}, kSomeTime + kDay);
+  CHECK(path_exists(latest));
 }
 
 }  // namespace bunraku
