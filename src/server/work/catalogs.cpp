@@ -89,7 +89,7 @@ class CatalogRequest {
     server_facts_ = &worker_.server_facts();
     const std::optional<Value> sent = facts_in_request(fields_);
     facts_ = sent ? own_facts(request_, *sent) : facts_in_store(worker_, request_.key).value_or(Facts());
-    if (!sent || request_.forwarded) return;
+    if (!sent || request_.forwarded || is_noop_job(job())) return;
     // What another client's certificate says is not to be trusted of this node.
     const Value trusted = request_.client == request_.key ? trusted_ : Value();
     const NodeFacts facts = sent_facts(request_, *sent, facts_.all(), trusted);
@@ -155,9 +155,11 @@ class CatalogRequest {
     const std::string transaction = fields_.get("transaction_uuid");
     const auto write = [&] {
       remember_ciphertexts(worker_.store(), compiler);
-      worker_.store().put_catalog(catalog, transaction);
+      if (!is_noop_job(job())) worker_.store().put_catalog(catalog, transaction);
     };
-    record("catalog", write, [&](const WriteQueue& queue) { queue.put_catalog(std::move(catalog), transaction); });
+    record("catalog", write, [&](const WriteQueue& queue) {
+      if (!is_noop_job(job())) queue.put_catalog(std::move(catalog), transaction);
+    });
   }
 
   Reply render(const Catalog& catalog) const {
