@@ -1,11 +1,14 @@
 #include "agent/log_destinations.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <syslog.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <climits>
 
 #include "engine/report.h"
 #include "support/error.h"
@@ -50,12 +53,9 @@ class SyslogSink final : public log::Sink {
 class LogFileSink final : public log::Sink {
  public:
   explicit LogFileSink(const std::string& path)
-      : as_array_(path.ends_with(".json")), as_json_(as_array_ || path.ends_with(".jsonl")) {
-    constexpr mode_t kLogMode = 0640;
-    make_directories(std::string(parent_path(path)));
-    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kLogMode));
-    if (!file_) throw system_failure("open the log", path);
-  }
+      : as_array_(path.ends_with(".json")),
+        as_json_(as_array_ || path.ends_with(".jsonl")),
+        file_(open_log_file(path)) {}
 
   void write(const log::Entry& entry) override {
     try {
@@ -100,11 +100,32 @@ std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<
   return sinks;
 }
 
+Descriptor open_log_file(const std::string& path) {
+  constexpr mode_t kLogMode = 0640;
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
+  make_directories(std::string(parent_path(path)));
+  Descriptor file(open(path.c_str(), kFlags | (geteuid() == 0 ? O_NOFOLLOW : 0), kLogMode));
+  if (!file && errno == ELOOP) {
+    // Through one descriptor, so that the link which is followed is the one whose owner was checked.
+    const Descriptor link(open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+    struct stat status{};
+    std::array<char, PATH_MAX> target{};
+    if (fstat(link.get(), &status) == 0 && status.st_uid != 0) {
+      throw Error("log-link-planted", "not opening the log {}: it is another user's link", path);
+    }
+    if (readlinkat(link.get(), "", target.data(), target.size() - 1) > 0) {
+      file = Descriptor(open(absolute_path(target.data(), parent_path(path)).c_str(), kFlags, kLogMode));
+    }
+  }
+  if (!file) throw system_failure("open the log", path);
+  return file;
+}
+
 void check_log_destinations(const std::vector<std::string>& names, std::string_view facility) {
   syslog_facility(facility);
   for (const std::string& name : names) {
     if (name.starts_with('/')) {
-      const LogFileSink opened(name);
+      open_log_file(name);
     } else if (name != "console" && name != "syslog") {
       throw unknown_log_destination(name);
     }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "support/files.h"
 #include "support/log.h"
 
 namespace bunraku {
@@ -15,7 +16,11 @@ std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<
                                                               const char* identity = "puppet-user",
                                                               std::string_view facility = "daemon");
 
-/// Throws what opening them would, and leaves the log as it is.
+/// Opens a log to add to, and makes it and its directory if need be. Root does not follow another user's link there:
+/// the directory is often that of the account which runs module code. Throws Error.
+Descriptor open_log_file(const std::string& path);
+
+/// Throws what `open_log_destinations` would, and leaves the log as it is.
 void check_log_destinations(const std::vector<std::string>& names, std::string_view facility);
 
 }  // namespace bunraku

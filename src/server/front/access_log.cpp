@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "agent/log_destinations.h"
 #include "engine/clock.h"
 #include "support/log.h"
 
@@ -28,11 +29,11 @@ AccessLog::AccessLog(std::string destination) : destination_(std::move(destinati
 }
 
 void AccessLog::open_file() {
-  constexpr mode_t kLogMode = 0640;
-  make_directories(std::string(parent_path(destination_)));
-  Descriptor file(open(destination_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kLogMode));
-  if (!file) throw system_failure("open the access log", destination_).note("the setting access_log names it");
-  file_ = std::move(file);
+  try {
+    file_ = open_log_file(destination_);
+  } catch (Error& error) {
+    throw error.note("the setting access_log names it");
+  }
 }
 
 void AccessLog::write(const Connection& connection, const Request& request, int status, uint64_t bytes,

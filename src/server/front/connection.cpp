@@ -102,7 +102,10 @@ void Connection::give_up(const char* reason) {
   log::warning(fmt::format("Cutting off {}: {}",
                            peer != nullptr ? pki::Certificate::share(peer).name() : "a client with no certificate",
                            reason));
-  // Without a goodbye, which OpenSSL may be in no state to send.
+  // With a reset, or a client that is still sending would wait at a full window. OpenSSL may be in no state to say
+  // goodbye.
+  const linger reset{.l_onoff = 1, .l_linger = 0};
+  setsockopt(bufferevent_getfd(stream_), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
   shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
 }
 

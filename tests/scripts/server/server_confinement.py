@@ -231,6 +231,20 @@ class Confined(ServerTest):
         give("root", site.path("var/store.sqlite3"))
         self.expect(self.node.at(site.start()).report(), 200)
 
+    def test_root_writes_no_log_through_a_planted_link(self):
+        site = self.adopted_site()
+        target = site.write("roots file", "")
+        site.path("log").mkdir()
+        give("puppet", site.path("log"))
+        self.start(site)
+        self.ruby(f"File.symlink('{target}', '{site.root}/log/new'); File.rename('{site.root}/log/new', "
+                  f"'{site.root}/log/access.log')")
+        wait_for(lambda: "another user's link" in site.log, "the link to be noticed")
+        self.expect(self.node.report(), 200)
+        self.assertEqual(target.read_text(), "")
+        os.chown(site.path("log/access.log"), 0, 0, follow_symlinks=False)
+        wait_for(lambda: self.node.report() and target.read_text(), "root's own link to be followed")
+
     def test_a_program_in_a_closed_home_directory(self):
         build = Path(PROGRAM).parent
         if not (build / "CMakeCache.txt").exists():
