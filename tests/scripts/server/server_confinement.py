@@ -20,7 +20,8 @@ A = "a.example.com"
 HOST_KEY = "ssl/private_keys/puppet.example.com.pem"
 KEYS = ["ca/ca_key.pem", "ca/root_key.pem", "ca/ca_key.pem.bak", HOST_KEY]
 RUNS_FACTS = {
-    "manifests/site.pp": "notify { inline_template('<%= begin; eval(@ruby); rescue SystemCallError; $!.class; end %>'): }",
+    "manifests/site.pp":
+        "notify { inline_template('<%= begin; eval(@ruby); rescue SystemCallError; $!.class; end %>'): }",
     "modules/m/files/f": "served"}
 
 
@@ -210,9 +211,10 @@ class Confined(ServerTest):
         site.write("conf/hiera.yaml", "version: 5", 0o600)
         self.start(site)
         self.assertRegex(site.log, r"cannot read \S+/hiera.yaml.*the user puppet")
-        for target, path in (("file_content/modules/m/private", "private"), ("file_metadata/modules/m/private", "private"),
-                             ("file_content/modules/m/closed/f", "closed"), ("file_metadatas/modules/m/closed", "closed")):
-            self.expect(self.node.get(target, recurse="true"), 500, str(files / path), "the user puppet")
+        for route, path in (("content", "private"), ("metadata", "private"), ("content", "closed/f"),
+                            ("metadatas", "closed")):
+            answer = self.node.get(f"file_{route}/modules/m/{path}", recurse="true")
+            self.expect(answer, 500, str(files / path.split("/")[0]), "the user puppet")
 
     def test_state_that_root_made_is_taken_over_and_planted_links_are_not(self):
         site = self.new_site()
@@ -302,7 +304,8 @@ class Confined(ServerTest):
         self.assertEqual(self.node.catalog("queries").notices, ["from puppetdb"])
         self.assertEqual(self.read(HOST_KEY), "Errno::EACCES")
         self.expect(self.node.report(), 200)
-        self.assertEqual(set(posts), {(path, "puppet.example.com") for path in ("/pdb/query/v4", "/pdb/cmd/v1", "/upload")})
+        self.assertEqual(set(posts),
+                         {(path, "puppet.example.com") for path in ("/pdb/query/v4", "/pdb/cmd/v1", "/upload")})
 
 
 unittest.main()

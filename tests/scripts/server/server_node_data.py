@@ -52,7 +52,8 @@ class Tags(ServerTest):
                   def process
                     again = YAML.unsafe_load(to_yaml.sub(/ !ruby.*/, ''))
                     event = resource_statuses['File[x]'].events.first
-                    File.write('{site.root}/out/seen', JSON.generate([event.desired_value, again['configuration_version']]))
+                    seen = [event.desired_value, again['configuration_version']]
+                    File.write('{site.root}/out/seen', JSON.generate(seen))
                   end
                 end"""})
         self.node = site.start().enrol(A)
@@ -113,7 +114,8 @@ class Names(ServerTest):
         allowed = {"name": "web.example.com", "short": "com", "domain": "*.example.com", "captured": "$1.example.com",
                    "pattern": r"/^web\.example\.com$/"}
         rules = [{"name": name, "sort-order": 1, "allow": allow,
-                  "match-request": {"path": f"^{files}(web)/{name}$", "type": "regex"}} for name, allow in allowed.items()]
+                  "match-request": {"path": f"^{files}(web)/{name}$", "type": "regex"}}
+                 for name, allow in allowed.items()]
         rules.append({"name": "ca", "sort-order": 2, "allow-unauthenticated": True,
                       "match-request": {"path": "/puppet-ca/", "type": "path"}})
         site = self.new_site(allow_subject_alt_names="true", query_allowlist="web.example.com")
@@ -154,11 +156,13 @@ class Logs(ServerTest):
         records = self.listen_as_syslog()
         site = self.new_site(reports="log")
         site.configure(logdest=f"console,syslog,{site.root}/log/text,{site.root}/log/entries.json")
-        site.code({"manifests/site.pp": "notice($facts['v'])\ninline_template('<% Puppet.warning(@v) %>')\nfail($facts['v'])"})
+        site.code({"manifests/site.pp": "notice($facts['v'])\ninline_template('<% Puppet.warning(@v) %>')\n"
+                                        "fail($facts['v'])"})
         node = site.start().enrol(A)
         self.expect(node.catalog(facts={"v": FORGERY}), 500)
         self.expect(node.report(logs=[{"level": "notice", "source": FORGERY, "message": FORGERY}]), 200)
-        self.expect(site.stranger().ask("GET", "/%C2%9B[2J%E2%80%A8forged", headers={"User-Agent": "\x1b[2J forged"}), 403)
+        refused = site.stranger().ask("GET", "/%C2%9B[2J%E2%80%A8forged", headers={"User-Agent": "\x1b[2J forged"})
+        self.expect(refused, 403)
         wait_for(lambda: any("Forbidden" in record for record in records), "syslog")
         entries = json.loads(site.path("log/entries.json").read_text() + "]")
         for text in (site.log, site.path("log/text").read_text(), "\n".join(records),

@@ -45,8 +45,8 @@ class Reloads(ServerTest):
         site = self.new_site()
         node = site.start().enrol(A)
         good = dict(site.settings)
-        for faulty in ({"user": "absent"}, {"user": "nobody"}, {"access_log": "/proc/absent/log"}, {"logdest": "relative"},
-                       {"ciphers": "none"}, {"log_level": "loud"}, {"server_workers": "many"},
+        for faulty in ({"user": "absent"}, {"user": "nobody"}, {"access_log": "/proc/absent/log"},
+                       {"logdest": "relative"}, {"ciphers": "none"}, {"log_level": "loud"}, {"server_workers": "many"},
                        {"ca": "false", "certname": "other"}):
             site.settings = dict(good)
             site.configure(**faulty)
