@@ -154,6 +154,25 @@ leave_pending moved
 refreshed 1
 afresh
 
+# A masterless run keeps its own, which `apply` does not drop.
+masterless() {
+  mkdir -p code/environments/production/manifests
+  cp site.pp code/environments/production/manifests
+  # shellcheck disable=SC2046  # $settings is a list of words.
+  "$program" run --add here.example.com --transport local $(echo "$settings" | sed s/--detailed-exitcodes//) >log 2>&1
+}
+usual masterless
+echo false >gate
+! masterless || fail 'the gate did not fail the run'
+holds app.conf masterless
+rm gate
+manifest </dev/null
+apply 0
+echo "restarter { 'app': }" | manifest
+masterless || fail 'the masterless run failed'
+refreshed 1
+afresh
+
 # The source may leave the catalog, but if the subscriber does, the refresh goes with it.
 leave_pending orphaned
 echo "restarter { 'app': }" | manifest

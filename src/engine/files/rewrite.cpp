@@ -12,6 +12,7 @@
 
 #include "catalog/placeholder.h"
 #include "engine/files/file_identity.h"
+#include "engine/run.h"
 #include "support/error.h"
 
 namespace bunraku::engine {
@@ -82,6 +83,8 @@ std::unique_ptr<Rewrite> Rewrite::begin(Run& run, const std::string& path, const
   rewrite->draft_at_start_ = rewrite->draft_status();
   return rewrite;
 }
+
+Rewrite::Rewrite(Run& run, const Place& place) : place_(place), overwrite_(place, run.settings()) {}
 
 /// False if the directory takes no new file.
 bool Rewrite::stage(mode_t mode) {
