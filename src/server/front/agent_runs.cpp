@@ -78,7 +78,11 @@ AgentRuns::Run* AgentRuns::join_run(Client& client, const Request& request, cons
     return &*client.applying;
   }
   // Before it syncs, Puppet's agent asks whether the environment exists. After an error it would skip the sync.
-  if (lists_plugin_mount(request) && query.get("recurse", "false") == "false") return nullptr;
+  if (lists_plugin_mount(request) && query.get("recurse", "false") == "false") {
+    // Half a sync is what a run that died has left.
+    if (syncing && syncing->listed_mounts.size() < 2) syncing.reset();
+    return nullptr;
+  }
   // A file resource whose source is the mount has another max_files.
   if (lists_plugin_mount(request) && query.get("max_files", "-1") == "-1") {
     const bool goes_on = syncing && syncing->environment == fresh.environment &&

@@ -1,5 +1,6 @@
 """One run uses one version of the code, whatever is deployed meanwhile."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -141,6 +142,28 @@ class Requests(ServerTest):
         self.node.report()
         deploy_again(self.site)
         self.assertEqual(os.listdir(self.site.path("code/environments")), ["renamed"])
+
+    def test_the_module_tool_keeps_a_version_of_the_shared_modules(self):
+        def install(number):
+            metadata = {"name": "acme-s", "version": f"{number}.0.0", "author": "acme", "source": "", "license": "MIT",
+                        "dependencies": []}
+            for name, text in {"metadata.json": json.dumps(metadata), "files/f": f"v{number}",
+                               "manifests/init.pp": f"class s {{ notify {{ 'v{number}': }} }}"}.items():
+                self.site.write(f"release/acme-s/{name}", text)
+            archive = shutil.make_archive(self.site.path(f"acme-s-{number}.0.0"), "gztar", self.site.path("release"),
+                                          "acme-s")
+            self.site.run("module", "install", archive, "--force", "--target-dir", self.site.path("code/modules"))
+
+        self.serve()
+        install(1)
+        deploy(self.site, {"manifests/site.pp": "include s"})
+        self.sync(self.node)
+        install(2)
+        self.assertEqual(self.node.catalog().notices, ["v1"])
+        deploy(self.site, small_code(2))
+        self.assertEqual((self.node.get("file_content/modules/s/f").text, self.file(self.node)), ("v1", "v1"))
+        self.node.report()
+        self.assertEqual(self.node.get("file_content/modules/s/f").text, "v2")
 
     def test_past_the_limit_a_run_fails_if_the_code_has_changed(self):
         self.serve(server_run_timeout="0")

@@ -67,7 +67,7 @@ class Machine:
         self.out = self.root / "out"
         self.pause = site.script(f"machines/{name}/pause", PAUSE)
         places = "".join(f"{kind}dir = {self.root}/{kind}\n" for kind in ("var", "ssl", "log", "run", "public", "code"))
-        site.write(f"machines/{name}/puppet.conf", f"{places}certname = {name}\nserver = localhost\nkey_type = ec\n"
+        site.write(f"machines/{name}/puppet.conf", f"{places}certname = {name}\nserver = localhost\nkeylength = 2048\n"
                    f"color = false\npreprocess_deferred = false\nvendormoduledir = {site.path('vendor')}\n")
         self.variables = {"PATH": os.environ["PATH"], "HOME": "/root", "LC_ALL": "C.UTF-8",
                           "FACTER_out": str(self.out), "FACTER_pause": str(self.pause)}
