@@ -29,6 +29,7 @@ declare -A causes=([cr]='carriage return|CR alone' [ansi]='UTF-8' [unicode]='UTF
 failures=0
 
 # Text that was pasted from a web page: sed's programs, and the code of the character that each puts in.
+# shellcheck disable=SC2016  # To sed, $ is the last line.
 declare -A pastes=(['$s/ /\xC2\xA0/']=00A0 ['$s/^/\xC2\xA0/']=00A0 ['$s/$/\xE2\x80\x8B/']=200B ['2s/^/\xEF\xBB\xBF/']=FEFF)
 
 # pasted FILE RESULT COMMAND...: a refusal must name the character. One that falls in a value is just a part of it.
