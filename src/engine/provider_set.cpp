@@ -61,7 +61,7 @@ void ResourceWithProvider::configure() {
 
 Value ResourceWithProvider::get(std::string_view name) {
   if (name == "provider" && provider_ != nullptr) return Value::string(provider_->name());
-  const Value value = declared(name);
+  Value value = declared(name);
   const Symbol namevar = type().schema().namevar();
   if (!value.is_undef() || (name != "name" && namevar != name)) return value;
   return awaits_deferred() && late_parameters()->contains(namevar) ? Value() : Value::string(title());

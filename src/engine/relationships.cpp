@@ -29,8 +29,9 @@ class Planner {
   Plan plan() {
     const std::vector<Resource*> declared = run_.resources();
     for (Resource* resource : declared) expand(*resource);
-    // More may be added to the list on the way.
-    for (size_t next = 0; next < removers_.size(); ++next) generate(*removers_[next]);
+    while (!removers_.empty()) {
+      for (Resource* remover : std::exchange(removers_, {})) generate(*remover);
+    }
     for (Resource* resource : declared) place(*resource);
     // A module may also add to the catalog directly.
     const std::set<Resource*> placed(plan_.resources.begin(), plan_.resources.end());

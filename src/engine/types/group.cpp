@@ -98,7 +98,7 @@ class Group final : public Account {
   /// `members`, less the users that the catalog has yet to create. They may need the group first, so they join later.
   Value members_for_now(const Value& current) {
     const Value given = declared("members");
-    if (given.is_undef()) return given;
+    if (given.is_undef()) return {};
     if (module_provider() != nullptr) return Value::array(items_of(given));
     const std::vector<std::string> listed = merged_names(current, {}, false);
     std::vector<std::string> members;
