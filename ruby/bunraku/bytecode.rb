@@ -23,7 +23,7 @@ module Bunraku
       def compile_kept(path)
         kept = defined?(Native.locate_code) ? Native.locate_code(path) : path
         return if kept == path
-        raise LoadError, "cannot load such file -- #{path} (it was deployed after this run began)" unless File.file?(kept)
+        raise LoadError, "cannot load such file -- #{path} (it is newer than this run)" unless File.file?(kept)
 
         RubyVM::InstructionSequence.compile(File.read(kept, encoding: 'utf-8'), path, path)
       end

@@ -85,8 +85,8 @@ class AllOrNothing(TwoVersions):
     @unittest.skipUnless(shutil.which("strace"), "needs strace")
     def test_files_are_synced_before_the_moves_and_the_moves_before_they_count(self):
         def steps():
-            subprocess.run(["strace", "-fyo", self.top / "trace", "-e", "trace=syncfs,fsync,ftruncate,renameat2", PROGRAM,
-                            "deploy", f"--cachedir={self.cache}", f"--confdir={self.top}/conf"],
+            subprocess.run(["strace", "-fyo", self.top / "trace", "-e", "trace=syncfs,fsync,ftruncate,renameat2",
+                            PROGRAM, "deploy", f"--cachedir={self.cache}", f"--confdir={self.top}/conf"],
                            cwd=self.site, env={**self.variables, "ASAN_OPTIONS": "detect_leaks=0"}, check=True,
                            capture_output=True)
             calls = re.findall(r"(\w+)\((.*)", (self.top / "trace").read_text())

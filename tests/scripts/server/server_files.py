@@ -117,11 +117,11 @@ class Files(ServerTest):
 
     def test_a_link_may_lead_into_any_module_but_not_to_its_code_or_data(self):
         public = ("files/f", "scripts/s", "README", "assets/f")
-        private = ("manifests/init.pp", "templates/t", "data/common.yaml", "hiera.yaml", "own/secrets/a.yaml", ".git/HEAD",
-                   "assets/t.erb", "shared/a.yaml")
+        private = ("manifests/init.pp", "templates/t", "data/common.yaml", "hiera.yaml", "own/secrets/a.yaml",
+                   ".git/HEAD", "assets/t.erb", "shared/a.yaml")
         self.site.code({**{f"modules/base/{name}": "text" for name in public + private}, "modules/web/files/f": "",
                         "modules/base/hiera.yaml": "{version: 5, defaults: {datadir: 'own/secrets/%{facts.site}'}}",
-                        "hiera.yaml": "{version: 5, hierarchy: [{name: a, path: a.yaml, datadir: modules/base/shared}]}"},
+                        "hiera.yaml": "{version: 5, hierarchy: [{name: a, path: a, datadir: modules/base/shared}]}"},
                        "links")
         files = self.site.path("code/environments/links/modules/web/files")
         for number, name in enumerate(public + private + (".", "own", "assets", "../../hiera.yaml")):

@@ -159,7 +159,7 @@ class WholeRuns(ServerTest):
         with ThreadPoolExecutor(len(machines)) as pool:
             tasks = [pool.submit(self.keep_running, *pair) for pair in zip(machines, enrolled)]
             while not all(task.done() for task in tasks):
-                # Slowly enough that no run is overtaken by more deploys than there are kept versions.
+                # At uneven intervals, and leaving most of the processors to the runs.
                 time.sleep(chance.uniform(0.5, 3) * max(1, os.getloadavg()[0] / os.cpu_count()))
                 # A certificate that was signed in the future would be no good to its agent.
                 if all(event.is_set() for event in enrolled):
@@ -170,8 +170,8 @@ class WholeRuns(ServerTest):
                 self.deployed += 1
             for task in tasks:
                 task.result()
-        print(f"\n{len(self.finished_runs)} runs, {sum(self.finished_runs)} of them overtaken; {self.deployed} deploys; "
-              f"{jumps} clock jumps")
+        print(f"\n{len(self.finished_runs)} runs, {sum(self.finished_runs)} of them overtaken; "
+              f"{self.deployed} deploys; {jumps} clock jumps")
         self.assertGreater(jumps, 0)
         deploy(site, versioned_code(self.deployed + 1))
         self.assertEqual(list(site.path("code").glob("**/kept-1")), [])

@@ -182,16 +182,19 @@ class Unservable(ServerTest):
             "modules/web/files/default": "default", "modules/web/lib/facter/f.rb": "", "manifests/site.pp": """
                 File { links => follow }
                 file { "$out/good": source => 'puppet:///modules/web/good', recurse => true }
-                file { "$out.kept": source => 'puppet:///modules/web/bad', recurse => true, purge => true, force => true }
+                file { "$out.kept": source => 'puppet:///modules/web/bad', recurse => true, purge => true,
+                                    force => true }
                 -> file { "$out/dependent": content => '' }
-                file { "$out/chosen": source => ['puppet:///modules/web/bad/out', 'puppet:///modules/web/default'] }"""})
+                file { "$out/chosen":
+                  source => ['puppet:///modules/web/bad/out', 'puppet:///modules/web/default'] }"""})
         (code / "modules/web/files/good/tls").symlink_to("../../../base/files/tls")
         (code / "modules/web/files/bad/out").symlink_to(site.write("outside", "secret"))
         machine = Machine(site.start(), A, kind)
         precious = site.write(f"machines/{A}/out.kept/out", "precious")
         self.assertEqual(machine.start().finish(), 6, machine.output)
         self.assertIn("a link leads nowhere, or to something that is not served", machine.output)
-        self.assertEqual((machine.results(), precious.read_text()), ({"good/own": "own", "good/tls": "tls"}, "precious"))
+        self.assertEqual(machine.results(), {"good/own": "own", "good/tls": "tls"})
+        self.assertEqual(precious.read_text(), "precious")
 
         (code / "modules/web/lib/facter/f.rb").unlink()
         (code / "modules/web/lib/facter/f.rb").symlink_to(site.path("outside"))

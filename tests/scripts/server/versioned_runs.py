@@ -41,8 +41,8 @@ def versioned_code(number):
               end
             end""",
         "manifests/site.pp": f"""
-            file {{ "$out/catalog":
-              content => "{v} ${{facts['plugin']}} ${{facts['external']}} ${{lookup('data')}} ${{template('m/t.erb')}}" }}
+            $words = ['{v}', $facts['plugin'], $facts['external'], lookup('data'), template('m/t.erb')]
+            file {{ "$out/catalog": content => $words.join(' ') }}
             -> file {{ "$out/first": source => 'puppet:///modules/m/first' }}
             -> exec {{ "${{facts['pause']}} $out applying": }}
             -> file {{ "$out/second": source => 'puppet:///modules/m/second' }}
