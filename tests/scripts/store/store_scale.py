@@ -92,6 +92,7 @@ class Agent:
 class TwoServers(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder.chmod(0o755)  # For the account that the servers compile as.
         with open('/etc/hosts', 'a') as hosts:
             hosts.writelines(f'{address} {name}.example.com\n' for name, address in ADDRESSES.items())
         manifests = self.folder / 'code/environments/production/manifests'
