@@ -143,6 +143,18 @@ class Files(ServerTest):
             self.expect(self.node.get(f"file_metadatas/{key}", "closed", recurse="true"), 500, "ermission denied")
         self.expect(self.node.get("file_metadatas/modules/m/latin", "closed", recurse="true"), 500, "not UTF-8")
 
+    def test_a_static_catalog_leaves_links_out_of_a_mount_to_the_agent(self):
+        command = self.site.script("code_id", "echo one")
+        site = self.new_site(code_id_command=command, code_content_command=command)
+        code = site.code({"modules/m/files/plain": "", "modules/n/files/f": "", "manifests/site.pp": """
+            ['plain', 'shared', 'out'].each |$name| {
+              file { "/${name}": source => "puppet:///modules/m/${name}", links => follow }
+            }"""})
+        (code / "modules/m/files/shared").symlink_to("../../n/files/f")
+        (code / "modules/m/files/out").symlink_to(command)
+        answer = site.start().enrol(A).catalog(static_catalog="true", checksum_type="sha256")
+        self.assertEqual(list(self.expect(answer, 200).data["metadata"]), ["/plain"])
+
     def test_a_checksum_may_take_longer_than_a_compile(self):
         site = self.new_site(compile_timeout=2)
         os.truncate(site.code({"modules/m/files/large": ""}) / "modules/m/files/large", 2 << 30)

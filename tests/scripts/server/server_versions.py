@@ -58,6 +58,30 @@ class WholeRuns(ServerTest):
         deploy_again(self.site)
         self.assertEqual(kept_versions(self.site), [])
 
+    def test_apply_through_a_link_beside_the_deploy_of_a_puppetfile(self):
+        site = self.site
+        site.write("own/Puppetfile", f"moduledir 'deep/er'\nmod 'm', git: '{site.path('m')}', branch: 'main'\n")
+        site.path("link").symlink_to("own")
+
+        def release(number):
+            shutil.rmtree(site.path("m"), ignore_errors=True)
+            shutil.copytree(site.path("control/modules/m"), site.path("m"))
+            git = ["git", "-C", site.path("m"), "-c", "user.name=test", "-c", "user.email=test@example.com"]
+            for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", str(number)]):
+                subprocess.run(git + words, check=True)
+            subprocess.run(site.command("deploy", "--update", "--cachedir", site.path("cache")), cwd=site.path("own"),
+                           check=True, capture_output=True)
+
+        release(1)
+        machine = Machine(site, A, "apply").start(f"--modulepath={site.path('link/deep/er')}", hold=["applying"])
+        machine.reach("applying")
+        self.deploy()
+        release(2)
+        self.assertEqual(site.path("own/deep/er/m/files/second").read_text(), "v2")
+        machine.release("applying")
+        self.assertEqual((machine.finish(), set(machine.results()), machine.versions()), (2, RESULTS, {1}),
+                         machine.output)
+
     def test_apply_fails_once_its_version_has_gone(self):
         machine = Machine(self.site, A, "apply").start(hold=["applying"])
         machine.reach("applying")
