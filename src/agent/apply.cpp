@@ -135,7 +135,7 @@ engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
     if (!run_hook(run_.settings(), "postrun_command")) report.completed = false;
   }
   report.times["total"] = stopwatch.seconds();
-  publish_report(run_, report);
+  publish_report(run_, report, compiler_.get());
   return report;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
 #include "store/report_files.h"
+#include "store/stored_secrets.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -92,19 +93,20 @@ void write_enforced_values(const Settings& settings, const Value& before, const 
   write_record(enforced_values_path(settings), remote::json_for_server(Value::hash(std::move(record))));
 }
 
-LastRun write_last_run(const Settings& settings, const engine::Report& report) {
+LastRun write_last_run(const Settings& settings, const engine::Report& report, const Compiler* compiler) {
   write_record(settings.string("lastrunfile"),
                to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
   if (!settings.boolean("report")) return {};
   Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
+  if (compiler != nullptr) data = without_secrets_of(*compiler, data);
   std::string yaml = to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", data));
   write_record(settings.string("lastrunreport"), yaml);
   return {std::move(data), std::move(yaml)};
 }
 
-void publish_report(engine::Run& run, const engine::Report& report) {
+void publish_report(engine::Run& run, const engine::Report& report, const Compiler* compiler) {
   const Settings& settings = run.settings();
-  const auto [data, yaml] = write_last_run(settings, report);
+  const auto [data, yaml] = write_last_run(settings, report, compiler);
   if (data.is_undef()) return;
   for (const std::string& name : settings.list("reports")) {
     try {

@@ -8,6 +8,8 @@
 // by then, and the other records are still wanted.
 namespace bunraku {
 
+class Compiler;
+
 /// classes.txt and resources.txt.
 void write_catalog_summary(engine::Run& run);
 
@@ -24,9 +26,10 @@ struct LastRun {
   std::string yaml;
 };
 
-/// last_run_summary.yaml and, if `report` is set, last_run_report.yaml.
-LastRun write_last_run(const Settings& settings, const engine::Report& report);
+/// last_run_summary.yaml and, if `report` is set, last_run_report.yaml. The report lacks the eyaml values of
+/// `compiler`, if there is one.
+LastRun write_last_run(const Settings& settings, const engine::Report& report, const Compiler* compiler = nullptr);
 /// The same, and whatever the processors in `reports` do.
-void publish_report(engine::Run& run, const engine::Report& report);
+void publish_report(engine::Run& run, const engine::Report& report, const Compiler* compiler);
 
 }  // namespace bunraku

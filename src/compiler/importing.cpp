@@ -7,6 +7,7 @@
 #include "compiler/compiler.h"
 #include "compiler/names.h"
 #include "compiler/node_store.h"
+#include "compiler/withholding.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/unicode.h"
@@ -95,6 +96,7 @@ void Collector::import() {
         throw duplicate_export(*existing, offered, is_imported ? &first->second : nullptr);
       }
       check_nothing_withheld(type_, offered, change);
+      adopt_decrypted_text(compiler, offered);
       Compiler::Request request{.type = type_};
       for (const auto& [name, data] : offered.parameters.as_hash()) {
         request.attributes.push_back({.name = Symbol(name.as_string()),

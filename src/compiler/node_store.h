@@ -27,6 +27,11 @@ struct ExportedResource {
   Value parameters;  ///< A Hash, as rich data.
   /// The parameters that held a Sensitive value, and so were not stored.
   std::vector<std::string> withheld;
+  /// The parameters, and "title", in which the exporter put a decrypted eyaml value.
+  std::vector<std::string> decrypted;
+  /// If there are such: those of all the exporter's eyaml values that the store knows. An Array, each item of which is
+  /// the options that name a key and an envelope.
+  Value ciphertexts;
 };
 
 /// What a compile may ask about other nodes. Both calls throw Error if the answer cannot be had whole.

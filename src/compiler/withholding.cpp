@@ -4,8 +4,12 @@
 
 #include "catalog/wire.h"
 #include "compiler/compiler.h"
+#include "compiler/node_store.h"
+#include "compiler/provenance.h"
 #include "hiera/decrypted_text.h"
+#include "hiera/lookup.h"
 #include "support/digest.h"
+#include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -42,6 +46,18 @@ class CatalogCensor {
     for (CatalogParameter& parameter : resource.parameters) parameter.value = censored(parameter.value);
     add_code_tags(ascii_lower(resource.type));
     censor_tags(resource.tags);
+  }
+
+  bool changes(const Value& value) { return censored(value) != value; }
+
+  void tag_export(CatalogResource& resource) {
+    const auto tag = [&](std::string_view name) {
+      resource.tags.emplace_back(std::string(kDecryptedTagPrefix).append(name));
+    };
+    if (secrets_.found_in(resource.title)) tag("title");
+    for (const auto& [name, value] : resource.parameters) {
+      if (changes(value)) tag(name);
+    }
   }
 
   /// A title is also a tag, in lower case, and so are those of the containers.
@@ -119,9 +135,31 @@ void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypte
     if (!resource.exported) censor.censor_title(resource);
   }
   for (CatalogResource& resource : catalog.resources) {
-    if (!resource.exported) censor.censor(resource);
+    resource.exported ? censor.tag_export(resource) : censor.censor(resource);
   }
   censor.censor_tags(catalog.tags);
+}
+
+void adopt_decrypted_text(Compiler& compiler, const ExportedResource& offered) {
+  if (offered.decrypted.empty()) return;
+  Array holders;
+  for (const std::string& name : offered.decrypted)
+    holders.push_back(name == "title" ? Value::string(offered.title) : offered.parameters.as_hash().get(name));
+  // A preview reads no key, so it hides those parameters whole.
+  if (Provenance* preview = compiler.node().provenance) return preview->secret_opened(Value::array(std::move(holders)));
+  hiera::Decryptor trial;
+  for (const Value& pair : offered.ciphertexts.as_array()) {
+    const Hash& key_options = pair.as_array().at(0).as_hash();
+    const std::string_view envelope = pair.as_array().at(1).as_string();
+    try {
+      CatalogCensor censor({}, {{.text = trial.decrypt_envelope(envelope, key_options)}});
+      if (censor.changes(Value::array(holders))) compiler.hiera().decryptor().decrypt_envelope(envelope, key_options);
+    } catch (const Error& error) {
+      // Collecting needs no key.
+      log::debug(fmt::format("An export of {} has a decrypted value that is not known here: {}", offered.node,
+                             error.message()));
+    }
+  }
 }
 
 bool holds_withheld_text(const Value& value) {

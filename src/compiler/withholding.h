@@ -13,12 +13,18 @@
 namespace bunraku {
 
 class Compiler;
+struct ExportedResource;
 
 /// Stands in a stored catalog for a string that held decrypted text.
 constexpr std::string_view kWithheldText = "[decrypted value redacted]";
 
-/// Takes `values` out of every resource that is not exported.
+/// With the name of a parameter after it, or "title": the tag of a stored export that has decrypted text there.
+constexpr std::string_view kDecryptedTagPrefix = "decrypted:";
+
+/// Takes `values` out of every resource that is not exported, and tags the exports that have them.
 void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypted>& values);
+/// Makes the decrypted text in a resource that is being collected as secret as the compile's own.
+void adopt_decrypted_text(Compiler& compiler, const ExportedResource& offered);
 
 /// Whether `kWithheldText` is in a string of `value`, at any depth.
 bool holds_withheld_text(const Value& value);

@@ -4,6 +4,7 @@
 
 #include "store/rows.h"
 #include "store/schema.h"
+#include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -101,6 +102,8 @@ bool SqlStore::forget(std::string_view node) {
   bool known = false;
   db.write([&] {
     if (db.first_row("DELETE FROM nodes WHERE certname = $1 RETURNING id", {Value::string(node)})) known = true;
+    db.execute("DELETE FROM shared_values WHERE name = $1",
+               {Value::string(std::string(kCiphertextsPrefix).append(node))});
   });
   return known;
 }

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "compiler/withholding.h"
 #include "store/rows.h"
 #include "store/sql_store.h"
+#include "store/stored_secrets.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -62,10 +64,12 @@ class ExportCondition {
 
 ExportedResource export_in_row(const Database::Row& row) {
   const Value data = column_json(row[1]);
+  const bool is_tagged = contains(column_text(row[2]), kDecryptedTagPrefix);
   return {.node = column_text(row[0]),
           .title = column_text(data.as_hash().get("title")),
           .parameters = data.as_hash().get("parameters"),
-          .withheld = listed_strings(data.as_hash().get("withheld"))};
+          .withheld = listed_strings(data.as_hash().get("withheld")),
+          .decrypted = decrypted_parameters(is_tagged ? column_json(row[2]) : Value())};
 }
 
 }  // namespace
@@ -79,12 +83,13 @@ std::vector<ExportedResource> SqlStore::exported(std::string_view type, const Ex
   Array parameters{Value::string(type), Value::string(asker)};
   // CROSS JOIN holds SQLite to this order of tables.
   const std::string sql = fmt::format(
-      "SELECT n.certname, r.export FROM resources r CROSS JOIN catalog_resources c CROSS JOIN nodes n "
+      "SELECT n.certname, r.export, r.tags FROM resources r CROSS JOIN catalog_resources c CROSS JOIN nodes n "
       "WHERE c.resource_id = r.id AND n.id = c.node_id AND r.exported AND r.type = $1 AND n.certname <> $2 "
       "AND {} AND {} ORDER BY n.certname, r.title",
       kActiveNode, ExportCondition(db, parameters).of(filter));
   std::vector<ExportedResource> found;
   db.each_row(sql, parameters, [&](const Database::Row& row) { found.push_back(export_in_row(row)); });
+  add_ciphertexts(*this, found);
   return found;
 }
 

@@ -63,12 +63,20 @@ Array remembered_catalogs(Store& store, std::string_view node) {
   }
 }
 
-void decrypt_remembered(const Value& catalog, hiera::Decryptor& decryptor) {
+/// As for `ExportedResource::ciphertexts`.
+Array ciphertexts_in(const Value& catalog) {
+  Array pairs;
   for (const Value& value : list_in(catalog, "values")) {
     const Array pair = flatten(value);
-    if (pair.size() != 2 || !pair[0].is_hash()) throw Error("store-damaged", "their record in the store is damaged");
-    decryptor.decrypt_envelope(base64_decode_lenient(column_text(pair[1])), pair[0].as_hash());
+    if (pair.size() == 2 && pair[0].is_hash())
+      pairs.push_back(Value::array({pair[0], Value::string(base64_decode_lenient(column_text(pair[1])))}));
   }
+  return pairs;
+}
+
+void decrypt_remembered(const Value& catalog, hiera::Decryptor& decryptor) {
+  for (const Value& pair : ciphertexts_in(catalog))
+    decryptor.decrypt_envelope(pair.as_array()[1].as_string(), pair.as_array()[0].as_hash());
 }
 
 }  // namespace
@@ -84,6 +92,32 @@ void remember_ciphertexts(Store& store, const Compiler& compiler) {
   // Most compiles change nothing, and need not wait for the lock.
   if (const std::optional<std::string> record = store.find_shared(name); record != updated(record))
     store.update_shared(name, updated);
+}
+
+std::vector<std::string> decrypted_parameters(const Value& tags) {
+  std::vector<std::string> names;
+  for (const Value& tag : flatten(tags)) {
+    if (tag.is_string() && tag.as_string().starts_with(kDecryptedTagPrefix))
+      names.emplace_back(tag.as_string().substr(kDecryptedTagPrefix.size()));
+  }
+  return names;
+}
+
+void add_ciphertexts(Store& store, std::vector<ExportedResource>& exports) {
+  StringMap<Value> by_node;
+  for (ExportedResource& resource : exports) {
+    if (resource.decrypted.empty()) continue;
+    Value& known = by_node[resource.node];
+    if (known.is_undef()) {
+      // The newest may be that of a no-op run, whose exports were not stored.
+      Array pairs;
+      for (const Value& catalog : remembered_catalogs(store, resource.node)) {
+        for (Value& pair : ciphertexts_in(catalog)) pairs.push_back(std::move(pair));
+      }
+      known = Value::array(std::move(pairs));
+    }
+    resource.ciphertexts = known;
+  }
 }
 
 Value without_remembered_secrets(Store& store, const Value& report) {

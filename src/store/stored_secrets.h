@@ -4,6 +4,7 @@
 // catalog, so the store remembers the ciphertexts of each node's last few catalogs.
 
 #include <string_view>
+#include <vector>
 
 #include "value/value.h"
 
@@ -11,12 +12,18 @@ namespace bunraku {
 
 class Compiler;
 class Store;
+struct ExportedResource;
 
 /// Starts the name of each node's record among the store's shared values.
 constexpr std::string_view kCiphertextsPrefix = "eyaml/";
 
 /// Call it after a compile, and before its catalog is applied. Does nothing if no value was decrypted.
 void remember_ciphertexts(Store& store, const Compiler& compiler);
+
+/// The names in those of a stored export's `tags` that say where it has decrypted text.
+std::vector<std::string> decrypted_parameters(const Value& tags);
+/// Gives each of `exports` that has decrypted text its exporter's ciphertexts.
+void add_ciphertexts(Store& store, std::vector<ExportedResource>& exports);
 
 /// `report`, which is in Puppet's format, without the values that its node's catalogs were made with. Reads the eyaml
 /// keys. If those of the report's own catalog cannot be had, it warns and withholds every title, value and message.

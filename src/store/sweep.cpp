@@ -9,6 +9,7 @@
 
 #include "store/rows.h"
 #include "store/sql_store.h"
+#include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/log.h"
 
@@ -57,9 +58,15 @@ int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreT
 
 int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreTime now) {
   for (const std::string_view column : {"deactivated", "expired"}) reset_future_stamps(database, column, cutoff, now);
-  const std::string sql =
-      fmt::format("DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname",
-                  "(deactivated < $1 OR expired < $1)");
+  constexpr std::string_view kGone = "(deactivated < $1 OR expired < $1)";
+  database.write([&] {
+    database.execute(
+        fmt::format("DELETE FROM shared_values WHERE name IN (SELECT '{}' || certname FROM nodes WHERE {})",
+                    kCiphertextsPrefix, kGone),
+        {time_column(cutoff.time)});
+  });
+  const std::string sql = fmt::format(
+      "DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname", kGone);
   return repeat_until_done(database, sql, {time_column(cutoff.time)}, [](const Database::Row& node) {
     log::notice(fmt::format("Deleted the inactive node {} from the store (node_purge_ttl)", column_text(node[0])));
   });

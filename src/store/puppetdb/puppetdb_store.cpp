@@ -10,6 +10,7 @@
 #include "store/puppetdb/catalogs.h"
 #include "store/puppetdb/client.h"
 #include "store/rows.h"
+#include "store/stored_secrets.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -80,15 +81,17 @@ class PuppetdbStore final : public Store {
                                          std::string_view asker) override {
     std::vector<ExportedResource> found;
     for (const Value& row :
-         rows(fmt::format(R"(["from","resources",["extract",["certname","title","parameters"],)"
+         rows(fmt::format(R"(["from","resources",["extract",["certname","title","parameters","tags"],)"
                           R"(["and",["=","type",{}],["=","exported",true],["not",["=","certname",{}]],{}]],)"
                           R"(["order_by",["certname","title"]]])",
                           pql_literal(type), pql_literal(asker), export_clause(filter)))) {
       const Value parameters = row.as_hash().get("parameters");
       found.push_back({.node = column_text(row.as_hash().get("certname")),
                        .title = column_text(row.as_hash().get("title")),
-                       .parameters = parameters.is_hash() ? parameters : Value::hash()});
+                       .parameters = parameters.is_hash() ? parameters : Value::hash(),
+                       .decrypted = decrypted_parameters(row.as_hash().get("tags"))});
     }
+    add_ciphertexts(*this, found);
     return found;
   }
 
