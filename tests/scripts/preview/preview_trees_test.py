@@ -1,5 +1,6 @@
 """Where a preview finds its code and its nodes, and that it leaves both alone."""
 
+import json
 import signal
 import subprocess
 import time
@@ -228,6 +229,123 @@ class Trees(RepositoryTest):
                 process.send_signal(signal.SIGTERM)
                 self.assertIn(b"interrupted", process.communicate(timeout=120)[1])
             self.assertEqual(list((self.scratch / "tmp").iterdir()), [])
+
+
+class PathsIntoTheCheckout(RepositoryTest):
+    """Each file says "old" in the commit and "new" in the working tree, and is reached by some other way than usual."""
+
+    def setUp(self):
+        super().setUp()
+        self.nodes("a")
+        # As a server's configuration would name it, without the spaces that lists and commands cannot have.
+        self.repo = self.repo.rename(self.scratch / "checkout")
+        (self.scratch / "current").symlink_to("checkout")
+        (self.scratch / "above").symlink_to(self.scratch)
+        self.names = [self.repo, self.scratch / "current", self.scratch / "above/current/../checkout",
+                      self.scratch / "code/environments/production"]
+
+    def change(self, files):
+        self.commit({name: text.replace("WORD", "old") for name, text in files.items()})
+        self.write({name: text.replace("WORD", "new") for name, text in files.items()})
+
+    def assertChanged(self, titles, *flags):
+        report = self.data(2, "diff", *flags)
+        self.assertEqual(sorted(entry["resource"] for entry in report["resources"]), sorted(titles))
+        for entry in report["resources"]:
+            [attribute] = entry["attributes"]
+            self.assertRegex(attribute.get("diff") or f"-{attribute['old']}\n+{attribute['new']}", r"(?s)-old.*\+new")
+        self.commit()
+        self.bunraku(0, "diff", *flags)
+
+    def test_every_layer_of_hiera(self):
+        def hierarchy(*levels):
+            return json.dumps({"version": 5, "hierarchy": [{"name": str(n), **one} for n, one in enumerate(levels)]})
+
+        for name in self.names:
+            with self.subTest(name):
+                self.write({"conf/hiera.yaml": hierarchy(
+                    {"datadir": f"{name}/data", "path": "datadir.yaml"}, {"glob": f"{name}/data/gl*.yaml"},
+                    {"path": f"{name}/data/custom.txt", "data_hash": "custom"})}, self.scratch)
+                self.change({
+                    "hiera.yaml": hierarchy({"path": f"{name}/data/environment.yaml"}),
+                    "modules/m/hiera.yaml": hierarchy({"datadir": f"{name}/data", "path": "module.yaml"}),
+                    "lib/puppet/functions/custom.rb": """
+                        Puppet::Functions.create_function(:custom) do
+                          def custom(options, _context) = { 'custom' => `cat #{options['path']}` }
+                        end""",
+                    "data/custom.txt": "WORD",
+                    "data/module.yaml": "m::key: WORD",
+                    **{f"data/{key}.yaml": f"{key}: WORD" for key in ("datadir", "glob", "environment")},
+                    SITE: "[datadir, glob, environment, custom, m::key].each |$k| { notify { $k: message => lookup($k) } }",
+                })
+                self.assertChanged([f"Notify[{key}]" for key in ("datadir", "glob", "environment", "custom", "m::key")])
+
+    def test_code_files_templates_programs_and_sources(self):
+        readers = {
+            "file": "file('{}/text')",
+            "template": "template('{}/text')",
+            "epp": "epp('{}/text.epp')",
+            "ruby": "inline_template('<%= File.read(\"{}/text\") %>')",
+            "generate": "generate('/bin/cat', '{}/text')",
+            "found": "file(find_file('{}/text'))",
+        }
+        sources = {"path": "{}/text", "url": "file://{}/text", "mount": "puppet:///extra/text", "link": "{}/link",
+                   "module": "puppet:///modules/m/text"}
+        for name in self.names:
+            with self.subTest(name):
+                self.write({"conf/fileserver.conf": f"[extra]\npath {name}\n"}, self.scratch)
+                (self.repo / "link").unlink(missing_ok=True)
+                (self.repo / "link").symlink_to(name / "text")
+                self.change({
+                    "environment.conf": f"modulepath = {name}/site\nmanifest = {name}/main.pp\n",
+                    "text": "WORD", "text.epp": "WORD", "site/m/files/text": "WORD",
+                    "site/m/manifests/init.pp": "class m { notify { 'module': message => WORD } }",
+                    "main.pp": "include m notify { 'main': message => WORD } notify { module_directory(m): }\n"
+                    + "".join(f"notify {{ '{n}': message => {code.format(name)} }}\n" for n, code in readers.items())
+                    + "".join(f"file {{ '/{n}': source => '{url.format(name)}' }}\n" for n, url in sources.items()),
+                })
+                self.assertChanged([f"Notify[{title}]" for title in (*readers, "module", "main")]
+                                   + [f"File[/{title}]" for title in sources])
+
+    def test_links_from_outside_and_settings(self):
+        self.write({"code/modules/far/manifests/.keep": ""}, self.scratch)
+        (self.scratch / "code/modules/m").symlink_to(self.scratch / "current/elsewhere/m")
+        (self.scratch / "code/modules/far/manifests/init.pp").symlink_to(self.repo / "far.pp")
+        self.change({
+            SITE: "include far notify { 'ruby': message => m::word(); 'inventory': message => $word }",
+            "far.pp": "class far { notify { 'far': message => WORD } }",
+            "elsewhere/m/lib/puppet/functions/m/word.rb": "Puppet::Functions.create_function(:'m::word') { def word = 'WORD' }",
+            "listed/nodes/a.example.com.yml": "parameters: {word: WORD}", "listed/classes/c.yml": "{}",
+        })
+        self.assertChanged(["Notify[far]", "Notify[ruby]", "Notify[inventory]"], f"--inventory={self.names[1]}/listed")
+
+    def test_a_puppetfile(self):
+        source = self.scratch / "source"
+        source.mkdir()
+        self.git("init", "-q", folder=source)
+        for word in ("old", "new"):
+            self.commit({"manifests/init.pp": f"class pinned {{ notify {{ pinned: message => {word} }} }}"}, source)
+            self.git("tag", word, folder=source)
+        self.change({
+            "Puppetfile": f"moduledir '{self.names[1]}/vendor'\nmod 'pinned', git: '{source}', tag: 'WORD'\n",
+            "environment.conf": f"modulepath = {self.repo}/vendor\n", "text": "WORD",
+            SITE: f"include pinned notify {{ 'file': message => file('{self.repo}/text') }}",
+        })
+        self.assertChanged(["Notify[pinned]", "Notify[file]"])
+        self.assertEqual(self.data(0, "check")["findings"], [])
+
+    def test_what_is_in_no_revision_is_shared_and_a_file_that_one_side_lacks_is_absent(self):
+        self.facts = self.facts.rename(self.repo / "facts")
+        self.write({".gitignore": "ignored\n", "ignored": "unseen", SITE: f"""
+            notify {{ 'added': message => file('{self.repo}/added', '{self.repo}/.gitignore') ? {{ 'new' => new, default => old }} }}
+            notify {{ 'ignored': message => file('{self.repo}/ignored') }}
+            """})
+        self.git("add", ".gitignore", SITE)
+        self.git("commit", "-q", "-m", "without the facts")
+        self.write({"added": "new"})
+        self.assertChanged(["Notify[added]"])
+        self.write({SITE: f"file {{ '/k': source => '{self.repo}/ignored' }}"})
+        self.assertNotIn("unseen", self.bunraku(2, "diff"))
 
 
 if __name__ == "__main__":
