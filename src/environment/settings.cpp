@@ -80,6 +80,10 @@ void Settings::load_config_file() {
           "section " + entry.section,
           fmt::format("ignoring [{}]: the sections are [main], [user], [agent] and [server]", entry.section),
           entry.location);
+    } else if (find_setting(entry.name) == nullptr && find_setting(ascii_lower(entry.name)) != nullptr) {
+      log::warning_once("setting " + entry.name,
+                        fmt::format("ignoring '{}': the names of settings are in lower case", entry.name),
+                        entry.location);
     } else if (find_setting(entry.name) == nullptr) {
       log::debug(fmt::format("ignoring the unknown setting '{}' {}", entry.name, entry.location.describe()));
     } else {

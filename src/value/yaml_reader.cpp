@@ -62,14 +62,18 @@ class YamlReader {
     advance();
     if (advance() == YAML_STREAM_END_EVENT) return {};
     advance();
+    const bool indented = event_.start_mark.column > 0;
     Value document = read_node(0);
     advance();
     if (options_.rules->strict && advance() != YAML_STREAM_END_EVENT) {
       throw Error("yaml-second-document", "a second YAML document starts here, and the file may hold only one")
           .at(here());
     }
-    // A byte order mark indents its line, so the next line may end the document. Going on finds what would be lost.
-    if (!options_.rules->strict && contains(text_, "\n\xEF\xBB\xBF")) advance();
+    // A line that is indented less than the first ends the document, and a byte order mark indents its line. Going on
+    // finds what would be lost.
+    if (!options_.rules->strict && event_.data.document_end.implicit != 0 &&
+        (indented || contains(text_, "\n\xEF\xBB\xBF")))
+      advance();
     return document;
   }
 

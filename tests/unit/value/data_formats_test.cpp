@@ -182,4 +182,9 @@ TEST_CASE("other rules may read scalars and merge keys their own way") {
   CHECK(yaml_as_ruby(kText, {.rules = &all_text}) == R"({"port"=>"8443", "tls"=>"no"})");
 }
 
+TEST_CASE("YAML after an indented first key is not lost in silence") {
+  CHECK_THROWS_AS(parse_yaml(" a: 1\nb: 2\n", "data.yaml"), Error);
+  CHECK(parse_yaml(" a: 1\n b: 2\n---\nc: 3\n", "data.yaml").as_hash().size() == 2);
+}
+
 }  // namespace bunraku
