@@ -193,7 +193,7 @@ class Confined(ServerTest):
         def text(value):
             return struct.pack("Q", len(value)) + value.encode()
 
-        for file, kind, route in ((str(key), 0, ""), ("", 3, "certificate_statuses")):
+        for file, kind, route in ((str(key), 0, ""), ("", 4, "certificate_statuses")):
             reply = (struct.pack("i", 200 if file else 0) + text("") * 2 + text(file) + stamp + bytes([kind])
                      + text(route) + text("production") + text("") * 4)
             frame = (struct.pack("Q", len(reply)) + reply).hex()
