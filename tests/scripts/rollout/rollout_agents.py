@@ -54,13 +54,13 @@ class Agents(SiteTest):
         return self.events(*arguments, *self.as_agents(), '--node-setting=keylength=2048', status=status)
 
     def test_a_stage_gives_its_classes_and_data_to_that_run_alone(self) -> None:
-        self.start_server(f'--store={self.site}/store.db')
-        store = f'--store={self.site}/store.db'
+        self.start_server(f'--store={self.site}/stores/store.db')
+        store = f'--store={self.site}/stores/store.db'
         self.assertEqual(self.run_agents('run', A, '--noop', store, status=2)[-3]['pending'], 1)
         self.run_agents('rollout', 'plan.yaml', store)
         self.assertHolds(A, 'base', A)
         self.assertHolds(A, 'role', 'first')
-        with sqlite3.connect(self.site / 'store.db') as database:
+        with sqlite3.connect(self.site / 'stores/store.db') as database:
             self.assertEqual(database.execute('SELECT * FROM jobs').fetchall(), [])
 
         host_file(A, '/srv/t/role').unlink()
@@ -86,7 +86,7 @@ class Agents(SiteTest):
         earlier = self.start_server()
         earlier.terminate()
         earlier.wait()
-        self.start_server(f'--store={self.site}/other.db')
+        self.start_server(f'--store={self.site}/stores/other.db')
         events = self.run_agents('rollout', 'plan.yaml', status=1)
         self.assertIn('has no job', ' '.join(event.get('message', '') for event in events))
         self.assertFalse(host_file(A, '/srv/t/base').exists())
