@@ -18,7 +18,8 @@ STAND_IN = r"encrypted_[0-9a-f]{12}"
 # What the manifest below makes of a value, by means that nothing could recognise from the result.
 DERIVING = """
     file { '/plain': content => "user=app\\npassword=${pw}\\nport=PORT\\n" }
-    file { '/derived': content => inline_template("top\\n<%= @pw.reverse %>\\n<%= @pw.tr('a-z', 'n-za-m') %>\\nPORT\\n") }
+    file { '/derived':
+      content => inline_template("top\\n<%= @pw.reverse %>\\n<%= @pw.tr('a-z', 'n-za-m') %>\\nPORT\\n") }
     notify { 'salted': message => sha256("salt${pw}") }
     notify { 'piece': message => { 'tail' => $pw[-3, 3], 'port' => 'PORT' } }
     exec { "/bin/login ${md5("salt${pw}")}": }
@@ -200,8 +201,8 @@ class Lookups(EyamlTest):
 
     def test_ciphertext_never_passes_in_silence(self):
         sealed = self.seal(OLD)
-        for broken in (sealed[:-1], sealed[:50] + "*" + sealed[50:], sealed.replace(",", ":"), sealed + " " + sealed[:-1],
-                       sealed[:50] + "\u00a0" + sealed[50:]):
+        for broken in (sealed[:-1], sealed[:50] + "*" + sealed[50:], sealed.replace(",", ":"),
+                       sealed + " " + sealed[:-1], sealed[:50] + "\u00a0" + sealed[50:]):
             self.write({DATA: json.dumps({"pw": broken})})
             self.assertEqual(self.look_up(1, "pw"), "")
             self.assertRegex(self.errors, "cannot decrypt 'pw'.*secrets.eyaml")

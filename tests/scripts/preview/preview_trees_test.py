@@ -276,7 +276,8 @@ class PathsIntoTheCheckout(RepositoryTest):
                     "data/custom.txt": "WORD",
                     "data/module.yaml": "m::key: WORD",
                     **{f"data/{key}.yaml": f"{key}: WORD" for key in ("datadir", "glob", "environment")},
-                    SITE: "[datadir, glob, environment, custom, m::key].each |$k| { notify { $k: message => lookup($k) } }",
+                    SITE: "[datadir, glob, environment, custom, m::key].each |$k| "
+                          "{ notify { $k: message => lookup($k) } }",
                 })
                 self.assertChanged([f"Notify[{key}]" for key in ("datadir", "glob", "environment", "custom", "m::key")])
 
@@ -314,7 +315,8 @@ class PathsIntoTheCheckout(RepositoryTest):
         self.change({
             SITE: "include far notify { 'ruby': message => m::word(); 'inventory': message => $word }",
             "far.pp": "class far { notify { 'far': message => WORD } }",
-            "elsewhere/m/lib/puppet/functions/m/word.rb": "Puppet::Functions.create_function(:'m::word') { def word = 'WORD' }",
+            "elsewhere/m/lib/puppet/functions/m/word.rb":
+                "Puppet::Functions.create_function(:'m::word') { def word = 'WORD' }",
             "listed/nodes/a.example.com.yml": "parameters: {word: WORD}", "listed/classes/c.yml": "{}",
         })
         self.assertChanged(["Notify[far]", "Notify[ruby]", "Notify[inventory]"], f"--inventory={self.names[1]}/listed")
@@ -337,7 +339,8 @@ class PathsIntoTheCheckout(RepositoryTest):
     def test_what_is_in_no_revision_is_shared_and_a_file_that_one_side_lacks_is_absent(self):
         self.facts = self.facts.rename(self.repo / "facts")
         self.write({".gitignore": "ignored\n", "ignored": "unseen", SITE: f"""
-            notify {{ 'added': message => file('{self.repo}/added', '{self.repo}/.gitignore') ? {{ 'new' => new, default => old }} }}
+            notify {{ 'added': message => file('{self.repo}/added', '{self.repo}/.gitignore') ?
+              {{ 'new' => new, default => old }} }}
             notify {{ 'ignored': message => file('{self.repo}/ignored') }}
             """})
         self.git("add", ".gitignore", SITE)

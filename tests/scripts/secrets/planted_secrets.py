@@ -30,7 +30,8 @@ NODE = "web1.example.com"
 ALLOWED = [
     (r"/managed/|/clientbucket/", set(KINDS)),
     (r"/client_data/catalog/", {SENSITIVE, EYAML, EXPORTED}),
-    (r"^the node's log|^/agent/.*(/last_run_report\.yaml$|/reports/)|/state\.yaml$|/resources\.txt$", {EYAML, EXPORTED}),
+    (r"^the node's log|^/agent/.*(/last_run_report\.yaml$|/reports/)|/state\.yaml$|/resources\.txt$",
+     {EYAML, EXPORTED}),
     (r"\.sqlite3?(-wal)?$|/store\.db(-wal)?$|^PuppetDB: replace_catalog|^a query of exports", {EXPORTED}),
 ]
 
@@ -345,7 +346,8 @@ class Runs(PlantedTest):
         self.assertIn(str(self.directory), machine.run(
             "apply", "--certname=other", "-e", query + " notify { 'n': message => $given['directory'] }"))
         self.assertIn("Notify[n] is made from another node's decrypted value", machine.run(
-            "apply", "--certname=other", "-e", query + """ notify { 'n': message => "is ${given['eyaml']}" }""", status=1))
+            "apply", "--certname=other", "-e", query + """ notify { 'n': message => "is ${given['eyaml']}" }""",
+            status=1))
 
     def test_a_collector_gets_an_exported_value_and_keeps_it_secret(self):
         machine = Machine(NODE, storeconfigs="true")
