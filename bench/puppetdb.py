@@ -104,7 +104,7 @@ def postgresql_store(name: str) -> str:
 
 
 def fill_stores(product: str, root: Path) -> dict[str, str]:
-    stores = {"SQLite": f"{root}/fleet.db", "PostgreSQL": postgresql_store("fleet")}
+    stores = {"SQLite": f"{root}/store/fleet.db", "PostgreSQL": postgresql_store("fleet")}
     documents = write_lines(root / "fleet", (one for number in range(NODES) for one in small_node(number)))
     perform([product, "store", "import", documents, f"--store={stores['SQLite']}"])
     Path(documents).unlink()

@@ -145,7 +145,7 @@ class Runs(SiteTest):
         self.assertNotIn("corrective", self.node.agent("--noop") + self.node.agent(status=2))
 
     def test_trees_links_and_permissions(self):
-        self.server.put("modules/m/files/first/run", "first", mode=0o750)
+        self.server.put("modules/m/files/first/run", "first", mode=0o754)
         self.server.put("modules/m/files/second/run", "second")
         self.server.put("modules/m/files/second/sub/more", "more")
         (self.server.environments / "production/modules/m/files/first/link").symlink_to("run")
@@ -165,7 +165,7 @@ class Runs(SiteTest):
             "followed/run": b"first", "followed/link": b"first", "named": b"first", "missing/precious": b"kept"})
         self.assertEqual(os.readlink(self.target / "all/link"), "run")
         self.assertFalse((self.target / "followed/link").is_symlink())
-        self.assertEqual((self.target / "all/run").stat().st_mode & 0o777, 0o750)
+        self.assertEqual((self.target / "all/run").stat().st_mode & 0o777, 0o754)
         self.node.agent(status=4)
 
     def test_a_static_catalog_keeps_to_its_own_version_of_a_file(self):
