@@ -59,7 +59,7 @@ class Enrolment(SiteTest):
             self.said(self.node.agent("--serverport", impostor.port, "--certificate_revocation", depth, status=1),
                       "no secure connection")
 
-        self.server.run("ca", "revoke", HOST)
+        self.server.run("ca", "revoke", "--force", HOST)
         shutil.copy(self.server.root / "ca/ca_crl.pem", self.node.ssl / "crl.pem")
         for depth in ("chain", "leaf"):
             self.said(self.node.agent("--certificate_revocation", depth, status=1), "certificate revoked")
