@@ -22,6 +22,7 @@ namespace {
 constexpr std::string_view kMessageMark = "bunraku-message ";
 constexpr size_t kLongestMessage = size_t{256} << 20;
 constexpr size_t kLongestRest = size_t{16} << 20;
+constexpr size_t kKeptErrors = 2000;
 constexpr size_t kPieceSize = size_t{64} << 10;
 
 /// `value` as JSON can hold it, with its keys still in order.
@@ -89,9 +90,30 @@ void Channel::send_file(int file, int64_t size, std::string_view name) {
   }
 }
 
-void Channel::await_input() const {
-  if (deadline_ > 0 && !await_descriptor(input_.get(), POLLIN, deadline_))
-    throw Error("timed-out", "no answer in time");
+void Channel::await_input() {
+  constexpr double kLongestPoll = 60;
+  while (deadline_ > 0 || errors_) {
+    const double left = deadline_ > 0 ? std::min(deadline_ - monotonic_seconds(), kLongestPoll) : kLongestPoll;
+    if (left <= 0) throw Error("timed-out", "no answer in time");
+    pollfd watched[] = {{input_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}};
+    if (poll(watched, std::size(watched), static_cast<int>(left * 1000) + 1) <= 0) continue;
+    if (watched[1].revents != 0) read_errors();
+    if (watched[0].revents != 0) return;
+  }
+}
+
+/// One piece is all that a pipe holds.
+void Channel::read_errors() {
+  char piece[kPieceSize];
+  const ssize_t count = TEMP_FAILURE_RETRY(read(errors_.get(), piece, sizeof piece));
+  if (count == 0 || (count < 0 && errno != EAGAIN)) errors_ = Descriptor();
+  if (count > 0) last_errors_.append(piece, static_cast<size_t>(count));
+  if (last_errors_.size() > kKeptErrors) last_errors_.erase(0, last_errors_.size() - kKeptErrors);
+}
+
+const std::string& Channel::last_errors() {
+  if (errors_) read_errors();
+  return last_errors_;
 }
 
 bool Channel::fill() {

@@ -57,16 +57,24 @@ class Channel {
   /// All until the other end goes. Of a great deal, only the end is kept.
   std::string receive_rest();
 
+  /// `errors` is the other end's standard error, as a pipe that does not block. It is read during each wait for input.
+  void watch_errors(Descriptor errors) { errors_ = std::move(errors); }
+  /// Only the end of that is kept.
+  const std::string& last_errors();
+
   /// For a caller that polls: `fill` reads once and is false at the end; `take` gives the next message that is whole.
   int input() const { return input_.get(); }
   bool fill();
   std::optional<Message> take();
 
  private:
-  void await_input() const;
+  void await_input();
+  void read_errors();
 
   Descriptor input_;
   Descriptor output_;
+  Descriptor errors_;
+  std::string last_errors_;
   std::string buffer_;
   size_t taken_ = 0;
   size_t searched_ = 0;  ///< No line ends between `taken_` and here.

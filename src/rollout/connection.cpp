@@ -1,6 +1,6 @@
 #include "rollout/connection.h"
 
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,9 +54,7 @@ std::vector<std::string> transport_command(const Access& access, const std::stri
 }
 
 Connection::Connection(const Access& access, const std::string& node, std::string_view script,
-                       const std::vector<std::string>& arguments)
-    : errors_(memfd_create("errors", MFD_CLOEXEC)) {
-  if (!errors_) throw system_failure("create", "a file in memory");
+                       const std::vector<std::string>& arguments) {
   start(transport_command(access, node));
   channel_->send_bytes(script_input(script, arguments));
   await_answer(access.connect_timeout);
@@ -77,6 +75,9 @@ void Connection::start(const std::vector<std::string>& command) {
   pointers.push_back(nullptr);
   Pipe outward = Pipe::open();
   Pipe inward = Pipe::open();
+  Pipe errors = Pipe::open();
+  // Nobody reads it while we send or compile, and a child that waited to write there would stop taking our input.
+  for (const Descriptor* end : {&errors.reader, &errors.writer}) fcntl(end->get(), F_SETFL, O_NONBLOCK);
   child_.id = fork();
   if (child_.id < 0) throw system_failure("start", command.front());
   if (child_.id == 0) {
@@ -84,11 +85,12 @@ void Connection::start(const std::vector<std::string>& command) {
     (void)std::signal(SIGPIPE, SIG_DFL);
     dup2(outward.reader.get(), STDIN_FILENO);
     dup2(inward.writer.get(), STDOUT_FILENO);
-    dup2(errors_.get(), STDERR_FILENO);
+    dup2(errors.writer.get(), STDERR_FILENO);
     execv(program->c_str(), pointers.data());
     _exit(127);
   }
   channel_.emplace(std::move(inward.reader), std::move(outward.writer));
+  channel_->watch_errors(std::move(errors.reader));
 }
 
 void Connection::await_answer(double seconds) {
@@ -102,12 +104,8 @@ void Connection::await_answer(double seconds) {
   channel_->set_deadline(0);
 }
 
-std::string Connection::complaints() const {
-  constexpr off_t kMost = 2000;
-  std::string text(kMost, '\0');
-  const off_t size = lseek(errors_.get(), 0, SEEK_END);
-  const ssize_t count = pread(errors_.get(), text.data(), text.size(), size > kMost ? size - kMost : 0);
-  const std::string_view said = trim({text.data(), count > 0 ? static_cast<size_t>(count) : 0});
+std::string Connection::complaints() {
+  const std::string_view said = trim(channel_->last_errors());
   return said.empty() ? "" : ": " + replace_all(said, "\r", "");
 }
 

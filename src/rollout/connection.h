@@ -43,10 +43,9 @@ class Connection {
   void start(const std::vector<std::string>& command);
   void await_answer(double seconds);
   /// What ssh, sudo or the shell complained of, after a colon; empty if nothing.
-  std::string complaints() const;
+  std::string complaints();
 
   Child child_;
-  Descriptor errors_;
   std::optional<Channel> channel_;
 };
 

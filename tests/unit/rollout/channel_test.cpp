@@ -1,5 +1,6 @@
 #include "rollout/channel.h"
 
+#include "rollout/connection.h"
 #include "rollout/crew.h"
 #include "rollout/node_work.h"
 #include "scratch_folder.h"
@@ -39,6 +40,23 @@ TEST_CASE("a silent channel times out") {
   Channel channel = looped_channel();
   channel.set_deadline(monotonic_seconds() + 0.01);
   CHECK(thrown_name([&] { channel.receive(); }) == "timed-out");
+}
+
+TEST_CASE("of a connection's standard error only the end is kept, and a flood there stops nothing") {
+  // The last words are said again until the pipe has had room for them.
+  constexpr std::string_view kScript = R"sh(
+    for i in $(seq 50); do head -c 100000 /dev/zero | tr '\0' x >&2; done
+    [ -p /dev/stderr ] && until echo 'last words' >&2; do :; done
+  )sh";
+  Connection connection({.transport = Transport::Local}, "node", kScript, {});
+  std::string message;
+  try {
+    connection.receive();
+  } catch (const Error& error) {
+    message = error.message();
+  }
+  CHECK(message.ends_with("last words"));
+  CHECK(message.size() < 2100);
 }
 
 TEST_CASE("work that crashes or hangs fails alone") {
