@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "wire/pki/pki_files.h"
@@ -159,7 +160,7 @@ void PuppetdbClient::submit(std::string_view command, int version, const Value& 
   } catch (Error& error) {
     error.prefix(fmt::format("{} for {}", command, node));
     if (!config_.soft_write_failure) throw;
-    log::error(error.render());
+    log::diagnostic(error);
   }
 }
 

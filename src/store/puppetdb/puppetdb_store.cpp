@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/log_escaping.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -231,7 +232,7 @@ class PuppetdbStore final : public Store {
       return true;
     } catch (const Error& error) {
       if (!PuppetdbConfig::read(config_path_).soft_write_failure) throw;
-      log::error(error.render());
+      log::diagnostic(error);
       return false;
     }
   }
