@@ -10,6 +10,7 @@
 #include "deploy/git_url.h"
 #include "deploy/r10k_summary.h"
 #include "environment/kept_trees.h"
+#include "support/directory_sync.h"
 #include "support/folders.h"
 #include "support/glob.h"
 #include "support/log.h"
@@ -184,7 +185,7 @@ EnvironmentOutcome EnvironmentDeployer::deploy(const BranchEnvironment& environm
   make_directories(root + "/.git");
   EnvironmentOutcome outcome = update(environment, root);
   move_entry(root, path);
-  sync_tree_directory(basedir);
+  sync_directory(basedir);
   for (ModuleOutcome& module : outcome.modules) {
     if (module.path.starts_with(root)) module.path.replace(0, root.size(), path);
   }

@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
-
 #include "environment/settings.h"
+#include "support/directory_sync.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -21,18 +20,13 @@ uint64_t stable_hash(std::string_view text) {
   return hash;
 }
 
-void sync_journal_directory(const std::string& path) {
-  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!directory || (fsync(directory.get()) != 0 && errno != EINVAL)) throw system_failure("sync", path);
-}
-
 void add_to_journal(const std::string& directory, FunctionRef<void(const std::string&)> write) {
   if (!is_directory(directory)) {
     make_directories(directory, S_IRWXU);
-    sync_journal_directory(std::string(parent_path(directory)));
+    sync_directory(std::string(parent_path(directory)));
   }
   write(directory);
-  sync_journal_directory(directory);
+  sync_directory(directory);
 }
 
 }  // namespace
@@ -67,6 +61,16 @@ void JournalDirectory::add(FunctionRef<void(const std::string&)> write) const {
       throw Error("journal-unwritable", "{}, and {}", first.message(), second.message());
     }
   }
+}
+
+Descriptor open_journal_record(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw system_failure("read", path);
+  if (status.st_uid != geteuid()) {
+    throw Error("state-foreign", "{} belongs to another user, so it is not obeyed; remove it", path);
+  }
+  return file;
 }
 
 }  // namespace bunraku::engine

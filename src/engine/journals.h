@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/files.h"
 #include "support/function_ref.h"
 
 namespace bunraku {
@@ -30,5 +31,9 @@ class JournalDirectory {
   std::string usual_;
   std::string reserve_;
 };
+
+/// Opens a record for reading. Throws Error for a link or another user's file: on a server, `statedir` and `rundir` may
+/// belong to the account that runs module code, which could otherwise have root write any file.
+Descriptor open_journal_record(const std::string& path);
 
 }  // namespace bunraku::engine

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "catalog/catalog.h"
+#include "engine/journals.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -62,9 +63,9 @@ RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view p
 }
 
 std::optional<RefreshLog> RefreshLog::read(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  const Descriptor file = open_journal_record(path);
   struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) throw system_failure("read", path);
+  if (fstat(file.get(), &status) != 0) throw system_failure("read", path);
   struct flock holder{.l_type = F_RDLCK};
   if (fcntl(file.get(), F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK) return std::nullopt;
   RefreshLog log;

@@ -12,6 +12,7 @@
 #include "environment/deploy_gate.h"
 #include "environment/kept_trees.h"
 #include "environment/tree_pin.h"
+#include "support/directory_sync.h"
 #include "support/error.h"
 #include "support/folders.h"
 #include "support/log.h"
@@ -91,7 +92,7 @@ void sync_moves(const std::string& root, const std::vector<TreeMove>& moves) {
     while (directories.emplace(above).second && above.size() > root.size()) above = parent_path(above);
   }
   for (const std::string& path : directories) {
-    if (is_directory(path)) sync_tree_directory(path);
+    if (is_directory(path)) sync_directory(path);
   }
 }
 
@@ -183,11 +184,6 @@ std::string deploy_state_folder(const std::string& root) {
   // By the system's own calls: these paths are no code, to be traced or redirected.
   const bool in_git = access(own.c_str(), F_OK) != 0 && access(join_path(root, ".git/").c_str(), F_OK) == 0;
   return in_git ? join_path(root, ".git/bunraku") : own;
-}
-
-void sync_tree_directory(const std::string& path) {
-  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!directory || fsync(directory.get()) != 0) throw system_failure("sync", path);
 }
 
 void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {

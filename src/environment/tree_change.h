@@ -26,7 +26,4 @@ void change_tree(const std::string& root, const std::vector<TreeMove>& moves);
 /// Undoes a change that was cut short, if there is one. Call it before clearing away what was staged.
 void recover_tree(const std::string& root);
 
-/// Waits until the names in a directory are on disk. Throws Error.
-void sync_tree_directory(const std::string& path);
-
 }  // namespace bunraku

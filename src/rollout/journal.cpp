@@ -8,6 +8,7 @@
 
 #include "environment/settings.h"
 #include "support/digest.h"
+#include "support/directory_sync.h"
 #include "support/error.h"
 #include "support/process_lock.h"
 #include "support/text.h"
@@ -149,8 +150,7 @@ void Journal::begin(const Plan& plan, const Schedule& schedule) {
                              .put("stages", Value::array(std::move(stages)));
   write_file_atomically(path_, journal_line(header), 0600);
   // Its name must outlast a crash too.
-  const Descriptor folder(open(std::string(parent_path(path_)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder || fsync(folder.get()) != 0) throw system_failure("write", path_);
+  sync_directory(std::string(parent_path(path_)));
   file_ = open_for_appending(path_);
 }
 

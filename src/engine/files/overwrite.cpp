@@ -94,8 +94,7 @@ void restore_from(Run& run, const UndoRecord& record, const std::string& record_
 }
 
 void finish_overwrite(Run& run, const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (!file) throw system_failure("read", path);
+  const Descriptor file = open_journal_record(path);
   if (!try_lock(file, path)) return;
   if (path.ends_with(kUndoSuffix)) {
     const UndoRecord record = UndoRecord::parse(read_all(file.get(), path), path);

@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "environment/settings.h"
+#include "support/directory_sync.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -28,8 +29,7 @@ void write_owned_file(const std::string& path, std::string_view text, mode_t mod
     throw Error(failure);
   }
   // A serial number that a power cut took back would be used twice.
-  const Descriptor parent(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!parent || fsync(parent.get()) != 0) throw system_failure("write", path);
+  sync_directory(folder);
 }
 
 }  // namespace
