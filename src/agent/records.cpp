@@ -14,7 +14,6 @@ namespace bunraku {
 namespace {
 
 constexpr mode_t kRecordMode = 0640;
-constexpr mode_t kReportFolderMode = 0750;
 constexpr int64_t kEnforcedFormat = 1;
 
 /// A record that cannot be written is logged, and does not fail the run.
@@ -38,12 +37,8 @@ std::string enforced_values_path(const Settings& settings) {
 }
 
 void store_report(const Settings& settings, const std::string& host, std::string_view yaml) {
-  if (contains(host, "/") || host == "." || host == "..") {
-    throw Error("node-name-invalid", "'{}' cannot be the name of a folder", host);
-  }
-  const std::string folder = join_path(settings.string("reportdir"), host);
+  const std::string folder = make_report_directory(settings.string("reportdir"), host);
   sweep_own_report_files(folder, Retention::from(settings));
-  make_directories(folder, kReportFolderMode);
   write_record(join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M.yaml")), yaml);
 }
 

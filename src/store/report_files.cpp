@@ -19,6 +19,7 @@ namespace bunraku {
 namespace {
 
 constexpr const char* kExpiredReports = ".expired";
+constexpr mode_t kReportDirectoryMode = 0750;
 
 struct ReportFile {
   std::string name;
@@ -52,8 +53,7 @@ class ReportDirectory {
 
   /// A new one has the owner of this directory.
   ReportDirectory make_child(const std::string& name) const {
-    constexpr mode_t kMode = 0750;
-    const bool is_new = mkdirat(descriptor_.get(), name.c_str(), kMode) == 0;
+    const bool is_new = mkdirat(descriptor_.get(), name.c_str(), kReportDirectoryMode) == 0;
     if (!is_new && errno != EEXIST) throw system_failure("create", join_path(path_, name));
     ReportDirectory made = child(name);
     if (!made) throw Error("not-a-directory", "{} is not a directory", made.path_);
@@ -83,6 +83,18 @@ class ReportDirectory {
     struct stat status{};
     return file.minute < time && fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISREG(status.st_mode) && status.st_mtim.tv_sec < time / 1000;
+  }
+
+  /// For a file whose name is wrong, since the clock was ahead. Its time of writing is too, and so starts afresh.
+  bool is_older_once_redated(const ReportFile& file, StoreTime time, StoreTime horizon, StoreTime now) const {
+    struct stat status{};
+    if (fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode)) {
+      return false;
+    }
+    if (status.st_mtim.tv_sec <= horizon / 1000) return status.st_mtim.tv_sec < time / 1000;
+    const timespec times[] = {{now / 1000, 0}, {now / 1000, 0}};
+    utimensat(descriptor_.get(), file.name.c_str(), times, AT_SYMLINK_NOFOLLOW);
+    return false;
   }
 
   void remove(const std::string& name) const {
@@ -118,11 +130,14 @@ struct FileCutoffs {
   StoreTime deletion_of_latest = 0;
   StoreTime calendar = 0;
   StoreTime now = 0;
+  /// The clock has not come this far for a whole `report_ttl` of uptime.
+  StoreTime horizon = 0;
 };
 
 FileCutoffs file_cutoffs(const Retention& retention, const UptimeLog& uptime, StoreTime now) {
   const auto before = [&](int64_t seconds) { return uptime.cutoff(seconds).value_or(UptimeLog::Cutoff()).time; };
   FileCutoffs cutoffs{.deletion = before(retention.report_ttl), .now = now};
+  if (const auto cutoff = uptime.cutoff(retention.report_ttl)) cutoffs.horizon = std::max(cutoff->horizon(), now);
   if (before(retention.node_ttl) != 0 && before(retention.node_purge_ttl) != 0) {
     cutoffs.deletion_of_latest = std::min(cutoffs.deletion, before(retention.node_ttl + retention.node_purge_ttl));
   }
@@ -140,7 +155,12 @@ int64_t sweep_current_files(const ReportDirectory& root, const std::string& node
     const ReportFile& file = files[i];
     // A file that was named while the clock was ahead may be older than the one before it.
     const bool latest = i + 1 == files.size() || files[i + 1].minute > cutoffs.now;
-    if (directory.is_older(file, latest ? cutoffs.deletion_of_latest : cutoffs.deletion)) {
+    const bool misdated = cutoffs.horizon != 0 && file.minute > cutoffs.horizon;
+    // Only where no file is rightly dated can a misdated one be the node's latest.
+    const bool kept_longer = misdated ? i + 1 == files.size() && files[0].minute > cutoffs.now : latest;
+    const StoreTime cutoff = kept_longer ? cutoffs.deletion_of_latest : cutoffs.deletion;
+    if (misdated ? directory.is_older_once_redated(file, cutoff, cutoffs.horizon, cutoffs.now)
+                 : directory.is_older(file, cutoff)) {
       directory.remove(file.name);
       ++deleted;
     } else if (!latest && directory.is_older(file, cutoffs.calendar)) {
@@ -187,6 +207,17 @@ bool remove_yaml_files(const ReportDirectory& parent, const std::string& node) {
 
 }  // namespace
 
+std::string make_report_directory(const std::string& reportdir, const std::string& node) {
+  if (contains(node, "/") || node == "." || node == ".." || node == kExpiredReports) {
+    throw Error("node-name-invalid", "'{}' cannot be the name of a folder", node);
+  }
+  std::string path = join_path(reportdir, node);
+  if (is_directory(path)) return path;
+  make_directories(reportdir, kReportDirectoryMode);
+  ReportDirectory(reportdir).make_child(node);
+  return path;
+}
+
 int64_t sweep_report_files(const std::string& reportdir, const Retention& retention, const UptimeLog& uptime,
                            StoreTime now) {
   const FileCutoffs cutoffs = file_cutoffs(retention, uptime, now);
@@ -222,7 +253,7 @@ void sweep_own_report_files(const std::string& directory, const Retention& reten
     const FileCutoffs cutoffs = file_cutoffs(retention, uptime, now);
     // `store sweep` may have set some aside.
     sweep_expired_files(root, node, cutoffs);
-    sweep_current_files(root, node, {.deletion = cutoffs.deletion, .now = now});
+    sweep_current_files(root, node, {.deletion = cutoffs.deletion, .now = now, .horizon = cutoffs.horizon});
   });
 }
 

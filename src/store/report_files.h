@@ -9,6 +9,10 @@
 // only files with the names that the processor gives, and logs a directory that it cannot sweep.
 namespace bunraku {
 
+/// Returns the path of a node's directory. One that root makes gets the owner of `reportdir`, so that a server on the
+/// same machine can write in it and sweep it. Throws Error.
+std::string make_report_directory(const std::string& reportdir, const std::string& node);
+
 /// Deletes the files that are older than `report_ttl` in uptime, and returns how many. Those that only the calendar
 /// calls so old wait under `.expired`, and come back if the clock does. A node's latest file stays for as long as the
 /// store would keep a silent node.

@@ -36,10 +36,9 @@ int64_t repeat_until_done(Database& database, std::string_view sql, const Array&
 
 /// A stamp from a clock that was far ahead would not grow old until the real time had caught up. It starts afresh.
 void reset_future_stamps(Database& database, std::string_view column, const UptimeLog::Cutoff& cutoff, StoreTime now) {
-  constexpr StoreTime kUsualSkew = 3'600'000;
   database.write([&] {
     database.execute(fmt::format("UPDATE nodes SET {0} = {1} WHERE {0} > $1", column, stamp_for_aging("$2")),
-                     {time_column(cutoff.latest_time + kUsualSkew), time_column(now)});
+                     {time_column(cutoff.horizon()), time_column(now)});
   });
 }
 

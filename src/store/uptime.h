@@ -28,6 +28,12 @@ class UptimeLog {
     int64_t last_report = 0;  ///< The reports with ids up to this.
     /// The furthest that the clock has gone within the span.
     StoreTime latest_time = 0;
+
+    /// A stamp after this is from a clock that was far ahead, and not merely another machine's.
+    StoreTime horizon() const {
+      constexpr StoreTime kUsualSkew = 3'600'000;
+      return latest_time + kUsualSkew;
+    }
   };
 
   /// An empty string gives an empty log. Throws Error for a later release's.

@@ -14,6 +14,8 @@ class WriteQueue {
  public:
   explicit WriteQueue(const Settings& settings);
 
+  const std::string& directory() const { return directory_; }
+
   /// These take what `Store` does.
   void put_facts(const NodeFacts& facts) const;
   void put_catalog(Catalog catalog, std::string_view transaction_uuid) const;

@@ -8,8 +8,11 @@
 
 #include "environment/settings.h"
 #include "server/confinement/protected_paths.h"
+#include "store/write_queue.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/log_escaping.h"
+#include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "wire/pki/pki_files.h"
 
@@ -32,14 +35,14 @@ void give_entry(int directory, const std::string& name, const std::string& path,
     if (!file || fstat(file.get(), &status) != 0) return;
   }
   const bool plain = S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && status.st_nlink == 1);
-  if (!plain || status.st_uid == account.user) return;
+  if (!plain) return;
   // A directory comes after its contents, so that the next start takes up a change that was cut short.
   if (S_ISDIR(status.st_mode) && depth == Depth::WholeTree) {
     for (const std::string& child : list_directory(fmt::format("/proc/self/fd/{}", file.get()))) {
       give_entry(file.get(), child, join_path(path, child), account, depth);
     }
   }
-  if (fchownat(file.get(), "", account.user, account.group, AT_EMPTY_PATH) != 0) {
+  if (status.st_uid != account.user && fchownat(file.get(), "", account.user, account.group, AT_EMPTY_PATH) != 0) {
     throw system_failure(fmt::format("give the user {}", account.name), path);
   }
 }
@@ -86,9 +89,18 @@ void prepare_vardir(const Configuration& configuration) {
   give_unless_writable(settings.string("vardir"), *account, Depth::EntryOnly);
 }
 
-void prepare_archive(const Configuration& configuration, const std::string& directory) {
+/// A server whose workers were root's has left its files even in a directory that the account had from puppetserver.
+/// Looking for those costs a walk of the whole tree, so only a `first_start` does.
+void prepare_archive(const Configuration& configuration, const std::string& directory, bool first_start) {
   make_state_directory(directory, kPrivateDirectoryMode);
-  if (configuration.worker_account) give_unless_writable(directory, *configuration.worker_account, Depth::WholeTree);
+  if (!configuration.worker_account) return;
+  const Account& account = *configuration.worker_account;
+  struct stat status{};
+  if (first_start && stat(directory.c_str(), &status) == 0 && status.st_uid == account.user) {
+    give_entry(AT_FDCWD, directory, directory, account, Depth::WholeTree);
+  } else {
+    give_unless_writable(directory, account, Depth::WholeTree);
+  }
 }
 
 /// The server can do without each of these, and the request that needs one then says what is wrong.
@@ -120,11 +132,13 @@ void prepare_state_directories(const Configuration& configuration) {
   if (const std::string store = store_file(configuration); !store.empty()) {
     log_failure_of([&] { prepare_store_directory(configuration, store); });
   }
-  for (const std::string_view name : {"bucketdir", "reportdir"}) {
-    log_failure_of([&] { prepare_archive(configuration, configuration.settings.string(name)); });
+  // The queue is made last, so it shows that an earlier start got through all of these.
+  const Settings& settings = configuration.settings;
+  const std::string queue = WriteQueue(settings).directory();
+  const bool first_start = !is_visible(queue);
+  for (const std::string& directory : {settings.string("bucketdir"), settings.string("reportdir"), queue}) {
+    log_failure_of([&] { prepare_archive(configuration, directory, first_start); });
   }
-  log_failure_of(
-      [&] { prepare_archive(configuration, join_path(configuration.settings.string("vardir"), "store_queue")); });
   if (configuration.own_account) prepare_for_own_account(configuration, *configuration.own_account);
 }
 

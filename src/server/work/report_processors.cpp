@@ -7,6 +7,7 @@
 #include "ruby/agent/extensions.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
+#include "store/report_files.h"
 #include "support/file_lock.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -25,11 +26,8 @@ std::string report_as_yaml(const Value& report) {
 
 /// Named by the minute, as Puppet's are. Further ones in that minute get a number.
 void write_report_file(const Settings& settings, const std::string& node, const Value& report) {
-  constexpr mode_t kFolderMode = 0750;
   constexpr mode_t kFileMode = 0640;
-  if (contains(node, "/")) throw Error("node-name-invalid", "'{}' cannot be the name of a folder", node);
-  const std::string folder = join_path(settings.string("reportdir"), node);
-  make_directories(folder, kFolderMode);
+  const std::string folder = make_report_directory(settings.string("reportdir"), node);
   const Descriptor lock = lock_directory(folder);
   const std::string stem = join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M"));
   std::string path = stem + ".yaml";

@@ -233,6 +233,43 @@ class Confined(ServerTest):
         give("root", site.path("var/store.sqlite3"))
         self.expect(self.node.at(site.start()).report(), 200)
 
+    def test_what_root_left_in_puppetservers_directories_is_taken_over(self):
+        site = self.new_site()
+        for directory in ("var/reports", "var/bucket/0"):
+            site.path(directory).mkdir(parents=True)
+        give("puppet", site.path("var"))
+        old = site.write(f"var/reports/{A}/209901010000.yaml", "---\n", 0o640)
+        backup = site.write("var/bucket/0/1/contents", "backup", 0o440)
+        self.start(site)
+        self.expect(self.node.report(), 200)
+        self.assertEqual(len(list(old.parent.iterdir())), 2)
+        self.assertEqual([backup.owner(), backup.parent.owner()], ["puppet", "puppet"])
+
+    def apply_as_root(self):
+        return subprocess.run(self.site.command("apply", "--node_name_value", A, "--reports", "store", "-e", ""),
+                              capture_output=True, text=True, timeout=PATIENCE, check=True)
+
+    def test_roots_apply_leaves_the_server_its_report_directory(self):
+        self.start(self.adopted_site())
+        self.apply_as_root()
+        self.expect(self.node.report(), 200)
+        self.assertEqual(sorted(path.owner() for path in self.site.path(f"var/reports/{A}").iterdir()),
+                         ["puppet", "root"])
+
+    def test_root_obeys_no_record_that_module_code_has_left(self):
+        self.start(self.adopted_site())
+        target = self.site.write("roots/file", "old")
+        record = f"bunraku-undo 1 {target.stat().st_ino} 0 {len(str(target))} 3 3 3\n{target}newoldold"
+        self.ruby(f"""require 'fileutils'
+            {{ 'overwrites/x.undo' => '{record}', 'pending_refreshes/x.jsonl' => '' }}.each do |name, text|
+              FileUtils.mkdir_p(File.dirname(path = "{self.site.root}/var/state/#{{name}}"))
+              File.write(path, text)
+            end""")
+        errors = self.apply_as_root().stderr
+        self.assertEqual(target.read_text(), "old")
+        for name in ("x.undo", "x.jsonl"):
+            self.assertIn(f"{name} belongs to another user", errors)
+
     def test_root_writes_no_log_through_a_planted_link(self):
         site = self.adopted_site()
         target = site.write("roots file", "")

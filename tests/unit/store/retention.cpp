@@ -241,4 +241,19 @@ TEST_CASE("a report file from the future does not take the place of a node's lat
   CHECK(path_exists(latest));
 }
 
+TEST_CASE("a report file from the future grows old once the clock is right") {
+  const ScratchFolder folder;
+  const std::string latest = put_report_file(folder, "a", kSomeTime);
+  const std::string misdated = put_report_file(folder, "a", kSomeTime + (400 * kDay));
+  const std::string only = put_report_file(folder, "b", kSomeTime + (400 * kDay));
+  UptimeLog uptime;
+  const auto sweep_after = [&](int minutes) {
+    uptime.add({.uptime = minutes * kMinute, .time = kSomeTime + (minutes * kMinute)});
+    return sweep_report_files(folder.path(), {.report_ttl = 1200}, uptime, uptime.last().time);
+  };
+  for (const int minutes : {0, 20, 40}) CHECK(sweep_after(minutes) == 0);
+  CHECK(sweep_after(61) == 1);
+  CHECK((path_exists(latest) && !path_exists(misdated) && path_exists(only)));
+}
+
 }  // namespace bunraku
