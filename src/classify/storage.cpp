@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/path_map.h"
+#include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -19,10 +20,6 @@ namespace {
 std::optional<FileStamp> lasting_stamp(const std::string& path) {
   const std::optional<FileStamp> stamp = FileStamp::of(path);
   return stamp && !stamp->is_recent() ? stamp : std::nullopt;
-}
-
-bool lies_within(const std::string& inner, const std::string& outer) {
-  return (inner + "/").starts_with(join_path(outer, ""));
 }
 
 struct FolderContents {
@@ -59,7 +56,7 @@ Storage::Storage(Config config)
                 config_.storage_type)
         .note("an inventory is a folder: check a git repository out, and name that");
   }
-  if (lies_within(nodes_.root, classes_.root) || lies_within(classes_.root, nodes_.root)) {
+  if (is_within(nodes_.root, classes_.root) || is_within(classes_.root, nodes_.root)) {
     throw Error("inventory-config", "the folders of nodes and classes overlap: {} and {}", nodes_.root, classes_.root);
   }
 }

@@ -12,6 +12,7 @@
 #include "support/folders.h"
 #include "support/log.h"
 #include "support/process.h"
+#include "support/real_path.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -32,14 +33,9 @@ bool is_link(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-std::string without_links(const std::string& path) {
-  char resolved[PATH_MAX];
-  return realpath(path.c_str(), resolved) != nullptr ? resolved : "";
-}
-
 /// Turns a link to a folder into a folder of links, which can be changed without changing the original.
 void unfold_link(const std::string& path) {
-  const std::string target = is_link(path) ? without_links(path) : "";
+  const std::string target = is_link(path) ? real_path_of(path).value_or("") : "";
   if (is_link(path)) remove_tree(path);
   make_directories(path);
   for (const std::string& name : target.empty() ? std::vector<std::string>() : list_directory(target))
@@ -58,7 +54,7 @@ CodeTree::Scratch::Scratch() {
   const std::string parent = environment_variable("TMPDIR").value_or("");
   path_ = join_path(parent.empty() ? "/tmp" : parent, "bunraku-preview-XXXXXX");
   if (mkdtemp(path_.data()) == nullptr) throw system_failure("create", path_);
-  path_ = without_links(path_);
+  path_ = real_path_of(path_).value_or("");
 }
 
 CodeTree::Scratch::~Scratch() {
@@ -106,7 +102,7 @@ void CodeTree::link_ignored_files() const {
     const std::string here = join_path(top_, path);
     const std::string folder(parent_path(here));
     const size_t slash = path.rfind('/');
-    if (entry_exists(here) || without_links(folder) != folder) continue;
+    if (entry_exists(here) || real_path_of(folder) != folder) continue;
     if (slash == std::string::npos || !repository_.is_ignored(std::string_view(path).substr(0, slash)))
       make_link(join_path(repository_.top(), path), here);
   }

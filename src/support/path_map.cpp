@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "support/files.h"
+#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -14,10 +15,6 @@ namespace {
 const PathMap*& map_in_use() {
   static const PathMap* map = nullptr;
   return map;
-}
-
-bool is_at_or_below(std::string_view path, std::string_view directory) {
-  return path.starts_with(directory) && (path.size() == directory.size() || path[directory.size()] == '/');
 }
 
 }  // namespace
@@ -49,7 +46,7 @@ class PathMap::Walk {
       path = map_.copy_;
       entered_ = true;
     }
-    const bool in_copy = is_at_or_below(path, map_.copy_);
+    const bool in_copy = is_within(path, map_.copy_);
     if (in_copy && stops_in_copy_) return path;
     if (in_copy && target_of(path) == map_.original_ + path.substr(map_.copy_.size())) path = target_of(path);
     const std::string target = target_of(path);
@@ -74,11 +71,11 @@ class PathMap::Walk {
 void PathMap::add_alias(const std::string& path, std::string target) {
   Walk walk(*this, true);
   const std::string alias = walk.follow("", parent_path(absolute_path(path))).append("/").append(base_name(path));
-  if (!walk.entered() && !is_at_or_below(target, alias)) aliases_[alias] = std::move(target);
+  if (!walk.entered() && !is_within(target, alias)) aliases_[alias] = std::move(target);
 }
 
 void PathMap::exempt(std::string_view path) {
-  if (!path.empty() && !is_at_or_below(original_, absolute_path(path))) exempt_.push_back(absolute_path(path));
+  if (!path.empty() && !is_within(original_, absolute_path(path))) exempt_.push_back(absolute_path(path));
 }
 
 std::string PathMap::resolved(const std::string& path) const { return walk(path, false); }
@@ -88,7 +85,7 @@ std::string PathMap::walk(const std::string& path, bool stops_in_copy) const {
   if (path.empty()) return path;
   const std::string whole = path.starts_with('/') ? path : join_path(absolute_path("."), path);
   const std::string tidy = exempt_.empty() ? "" : absolute_path(whole);
-  if (std::ranges::any_of(exempt_, [&](const std::string& start) { return is_at_or_below(tidy, start); })) return path;
+  if (std::ranges::any_of(exempt_, [&](const std::string& start) { return is_within(tidy, start); })) return path;
   Walk walk(*this, stops_in_copy);
   const std::string end = walk.follow("", whole);
   return !walk.entered() ? path : end.empty() ? "/" : end;

@@ -55,10 +55,6 @@ class LandlockRuleset {
   Descriptor ruleset_;
 };
 
-bool lies_in_any(std::string_view path, const std::vector<std::string>& trees) {
-  return std::any_of(trees.begin(), trees.end(), [&](const std::string& tree) { return is_within(path, tree); });
-}
-
 }  // namespace
 
 bool kernel_has_landlock() { return landlock_version() >= 1; }
@@ -91,7 +87,8 @@ LandlockRules::Entries LandlockRules::entries_to_grant(const std::string& direct
   if (access(directory.c_str(), R_OK) != 0) return entries;
   for (const std::string& name : list_directory(directory)) {
     std::string path = join_path(directory, name);
-    if (split_.contains(path) || (lies_in_any(path, paths_.hidden) && !lies_in_any(path, paths_.published))) continue;
+    if (split_.contains(path) || (is_within_any(path, paths_.hidden) && !is_within_any(path, paths_.published)))
+      continue;
     struct stat status{};
     if (lstat(path.c_str(), &status) == 0 && !S_ISLNK(status.st_mode)) entries.emplace(std::move(path), status.st_ino);
   }
@@ -100,7 +97,7 @@ LandlockRules::Entries LandlockRules::entries_to_grant(const std::string& direct
 
 uint64_t LandlockRules::rights_for(const std::string& path, mode_t mode) const {
   if (!paths_.store.empty() && path.starts_with(paths_.store) && S_ISREG(mode)) return kLandlockReadAndWrite;
-  const bool read_only = lies_in_any(path, paths_.published) || lies_in_any(path, paths_.configuration_files);
+  const bool read_only = is_within_any(path, paths_.published) || is_within_any(path, paths_.configuration_files);
   return read_only || !S_ISDIR(mode) ? kLandlockRead : kLandlockEverything;
 }
 

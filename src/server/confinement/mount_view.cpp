@@ -12,6 +12,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/folders.h"
+#include "support/real_path.h"
 
 namespace bunraku::server {
 namespace {
@@ -133,7 +134,7 @@ bool enter_mount_namespace() {
 }
 
 MountView::MountView(const ProtectedPaths& paths, const Account& account) : published_(paths.published) {
-  const std::string working_directory = resolved_path(".").value_or("/");
+  const std::string working_directory = real_path_of(".").value_or("/");
   open_closed_directories(paths, account);
   const std::vector<std::string> hidden = still_present(paths.hidden);
   std::vector<std::string> read_only = still_present(paths.configuration_files);
@@ -159,9 +160,8 @@ void MountView::open_closed_directories(const ProtectedPaths& paths, const Accou
     }
   }
   for (const std::string& directory : ancestors) {
-    const auto holds_it = [&](const std::string& code) { return is_within(directory, code); };
-    if (std::any_of(paths.code_directories.begin(), paths.code_directories.end(), holds_it) ||
-        !is_closed_to(account, directory) || resolved_path(directory) != directory) {
+    if (is_within_any(directory, paths.code_directories) || !is_closed_to(account, directory) ||
+        real_path_of(directory) != directory) {
       continue;
     }
     Descriptor real(open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));

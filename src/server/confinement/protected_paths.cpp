@@ -1,13 +1,12 @@
 #include "server/confinement/protected_paths.h"
 
 #include <algorithm>
-#include <climits>
-#include <cstdlib>
 
 #include "environment/settings.h"
 #include "server/configuration.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "support/files.h"
+#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku::server {
@@ -18,7 +17,7 @@ using PathList = std::vector<std::string>;
 PathList those_that_exist(const PathList& paths) {
   PathList found;
   for (const std::string& path : paths) {
-    const std::optional<std::string> real = path.starts_with('/') ? resolved_path(path) : std::nullopt;
+    const std::optional<std::string> real = path.starts_with('/') ? real_path_of(path) : std::nullopt;
     if (real && std::find(found.begin(), found.end(), *real) == found.end()) found.push_back(*real);
   }
   return found;
@@ -28,10 +27,6 @@ PathList paths_in_settings(const Settings& settings, std::initializer_list<std::
   PathList paths;
   for (const std::string_view name : names) paths.push_back(settings.string(name));
   return paths;
-}
-
-bool is_within_any(std::string_view path, const PathList& directories) {
-  return std::any_of(directories.begin(), directories.end(), [&](const auto& one) { return is_within(path, one); });
 }
 
 /// A directory that also holds code or state cannot be hidden whole. Its keys are then hidden one by one.
@@ -88,25 +83,20 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
   configuration_files = those_that_exist(files);
   const PathList state = those_that_exist(paths_in_settings(settings, {"vardir"}));
   std::erase_if(configuration_files, [&](const auto& path) { return !state.empty() && is_within(state[0], path); });
-  confdir = resolved_path(settings.string("confdir")).value_or("");
+  confdir = real_path_of(settings.string("confdir")).value_or("");
   agent_directories = those_that_exist(agent_directories_in_vardir(configuration));
   installation = those_that_exist({data_path(""), library_path("")});
   site_paths = paths_for_workers(configuration);
   code_directories = those_that_exist(settings.list("environmentpath"));
-  if (const auto codedir = resolved_path(settings.string("codedir"))) code_directories.push_back(*codedir);
+  if (const auto codedir = real_path_of(settings.string("codedir"))) code_directories.push_back(*codedir);
   if (const std::string file = store_file(configuration); !file.empty()) {
     const std::string directory(parent_path(file));
-    store = resolved_path(file).value_or(join_path(resolved_path(directory).value_or(directory), base_name(file)));
+    store = real_path_of(file).value_or(join_path(real_path_of(directory).value_or(directory), base_name(file)));
   }
 }
 
-std::optional<std::string> resolved_path(const std::string& path) {
-  char real[PATH_MAX];
-  return realpath(path.c_str(), real) != nullptr ? std::optional<std::string>(real) : std::nullopt;
-}
-
-bool is_within(std::string_view path, std::string_view directory) {
-  return path == directory || path.starts_with(join_path(directory, ""));
+bool is_within_any(std::string_view path, const std::vector<std::string>& directories) {
+  return std::any_of(directories.begin(), directories.end(), [&](const auto& one) { return is_within(path, one); });
 }
 
 std::vector<std::string> ancestors_of(std::string_view path) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,10 +33,8 @@ struct ProtectedPaths {
   std::string store;
 };
 
-/// Nothing if the path leads nowhere that this process can see.
-std::optional<std::string> resolved_path(const std::string& path);
-/// Whether `path` is `directory` or lies below it, by the text alone.
-bool is_within(std::string_view path, std::string_view directory);
+/// Whether `path` is one of `directories` or lies below one, by the text alone.
+bool is_within_any(std::string_view path, const std::vector<std::string>& directories);
 /// The directories above an absolute path, from `/` down.
 std::vector<std::string> ancestors_of(std::string_view path);
 /// The directories within `vardir` that `ProtectedPaths::agent_directories` has once they exist.
