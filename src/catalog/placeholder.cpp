@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "catalog/schema.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/binary.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/secrets.h"
 #include "value/sensitive.h"
@@ -21,19 +21,13 @@ constexpr std::string_view kPlaceholderForms[] = {
     "Sensitive%20%5Bvalue%20redacted%5D", "Sensitive+%5Bvalue+redacted%5D"};
 
 bool value_holds_placeholder(const Value& value) {
-  if (value.is_string()) return holds_placeholder(value.as_string());
-  if (value.kind() < Kind::String) return false;
-  check_stack();
-  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), value_holds_placeholder);
-  if (value.is_hash()) {
-    return std::any_of(value.as_hash().begin(), value.as_hash().end(), [](const Hash::Entry& entry) {
-      return value_holds_placeholder(entry.key) || value_holds_placeholder(entry.value);
-    });
-  }
-  if (const auto* sensitive = value.get_if<Sensitive>()) return value_holds_placeholder(sensitive->unwrap());
-  if (const auto* binary = value.get_if<Binary>()) return holds_placeholder(binary->bytes());
-  const Object* deferred = as_deferred(value);
-  return deferred != nullptr && value_holds_placeholder(deferred->get("arguments"));
+  return any_nested(value, [](const Value& part) {
+    if (part.is_string()) return holds_placeholder(part.as_string());
+    if (const auto* sensitive = part.get_if<Sensitive>()) return value_holds_placeholder(sensitive->unwrap());
+    if (const auto* binary = part.get_if<Binary>()) return holds_placeholder(binary->bytes());
+    const Object* deferred = as_deferred(part);
+    return deferred != nullptr && value_holds_placeholder(deferred->get("arguments"));
+  });
 }
 
 /// A core type makes a string of each item of an array or hash. A module's code may unwrap the item, and only modules'

@@ -13,6 +13,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/sensitive.h"
 
@@ -25,15 +26,13 @@ constexpr size_t kMarkSize = 12;
 
 /// Whether `test` holds for `value` or for anything within it.
 bool any_part(const Value& value, bool (*test)(const Value&)) {
-  if (test(value)) return true;
-  check_stack();
-  const auto in_item = [&](const Value& item) { return any_part(item, test); };
-  if (const auto* sensitive = value.get_if<Sensitive>()) return in_item(sensitive->unwrap());
-  if (const auto* object = value.get_if<Object>()) return std::ranges::any_of(object->attributes(), in_item);
-  if (value.is_array()) return std::ranges::any_of(value.as_array(), in_item);
-  return value.is_hash() && std::ranges::any_of(value.as_hash(), [&](const Hash::Entry& entry) {
-           return in_item(entry.key) || in_item(entry.value);
-         });
+  const auto within = [&](const Value& inner) { return any_part(inner, test); };
+  return any_nested(value, [&](const Value& part) {
+    if (test(part)) return true;
+    if (const auto* sensitive = part.get_if<Sensitive>()) return within(sensitive->unwrap());
+    const auto* object = part.get_if<Object>();
+    return object != nullptr && std::ranges::any_of(object->attributes(), within);
+  });
 }
 
 class CatalogCensor {

@@ -3,20 +3,17 @@
 #include <algorithm>
 
 #include "engine/run.h"
-#include "support/stack_guard.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/sensitive.h"
 
 namespace bunraku::engine {
 
 bool holds_deferred(const Value& value) {
-  if (value.kind() <= Kind::String) return false;
-  check_stack();
-  if (const auto* secret = value.get_if<Sensitive>()) return holds_deferred(secret->unwrap());
-  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_deferred);
-  if (!value.is_hash()) return as_deferred(value) != nullptr;
-  return std::any_of(value.as_hash().begin(), value.as_hash().end(),
-                     [](const Hash::Entry& entry) { return holds_deferred(entry.value); });
+  return any_nested(value, [](const Value& part) {
+    const auto* secret = part.get_if<Sensitive>();
+    return secret != nullptr ? holds_deferred(secret->unwrap()) : as_deferred(part) != nullptr;
+  });
 }
 
 LateParameters::LateParameters(Resource& owner, std::vector<CatalogParameter> parameters) : owner_(owner) {

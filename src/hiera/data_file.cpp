@@ -1,7 +1,5 @@
 #include "hiera/data_file.h"
 
-#include <algorithm>
-
 #include "hiera/extlookup.h"
 #include "hiera/eyaml.h"
 #include "support/files.h"
@@ -10,17 +8,14 @@
 #include "support/text.h"
 #include "value/hocon.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/yaml.h"
 
 namespace bunraku::hiera {
 namespace {
 
 bool holds_symbol(const Value& value) {
-  check_stack();
-  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_symbol);
-  if (!value.is_hash()) return YamlSymbol::from(value) != nullptr;
-  return std::any_of(value.as_hash().begin(), value.as_hash().end(),
-                     [](const Hash::Entry& entry) { return holds_symbol(entry.key) || holds_symbol(entry.value); });
+  return any_nested(value, [](const Value& part) { return YamlSymbol::from(part) != nullptr; });
 }
 
 Value rename_symbol_keys(const Value& value) {

@@ -13,9 +13,9 @@
 #include "support/files.h"
 #include "support/path_map.h"
 #include "support/regex.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::hiera {
 namespace {
@@ -170,12 +170,7 @@ std::string Decryptor::decrypt_envelope(std::string_view envelope, const Hash& o
 }
 
 bool holds_ciphertext(const Value& value) {
-  check_stack();
-  if (value.is_array()) return std::ranges::any_of(value.as_array(), holds_ciphertext);
-  if (!value.is_hash()) return value.is_string() && starts_a_block(value.as_string());
-  return std::ranges::any_of(value.as_hash(), [](const Hash::Entry& entry) {
-    return holds_ciphertext(entry.key) || holds_ciphertext(entry.value);
-  });
+  return any_nested(value, [](const Value& part) { return part.is_string() && starts_a_block(part.as_string()); });
 }
 
 }  // namespace bunraku::hiera

@@ -5,14 +5,13 @@
 #include <set>
 
 #include "catalog/catalog.h"
+#include "engine/late_parameters.h"
 #include "environment/environment.h"
 #include "rollout/bundle.h"
 #include "store/database.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
-#include "value/object.h"
-#include "value/sensitive.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -22,15 +21,6 @@ constexpr std::string_view kServerFolders[] = {"puppet/reports", "puppet/indirec
 
 engine::TreeOptions whole_tree() {
   return {.links = {.follow_last = true, .trusted = true}, .ignore = {".git", ".svn", ".hg"}, .most_files = -1};
-}
-
-bool holds_deferred_call(const Value& value) {
-  check_stack();
-  if (const Sensitive* secret = value.get_if<Sensitive>()) return holds_deferred_call(secret->unwrap());
-  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_deferred_call);
-  if (!value.is_hash()) return as_deferred(value) != nullptr;
-  return std::any_of(value.as_hash().begin(), value.as_hash().end(),
-                     [](const Hash::Entry& entry) { return holds_deferred_call(entry.value); });
 }
 
 class LibraryChoice {
@@ -134,7 +124,7 @@ void add_catalog_plugins(Bundle& bundle, const Environment& environment, const C
     types.insert(ascii_lower(resource.type.view()));
     if (resource.type.view() == "Resources") types.insert(ascii_lower(resource.title));
     for (const CatalogParameter& parameter : resource.parameters)
-      deferred = deferred || holds_deferred_call(parameter.value);
+      deferred = deferred || engine::holds_deferred(parameter.value);
   }
   LibraryChoice choice(environment, deferred);
   bool uses_ruby = false;

@@ -12,6 +12,7 @@
 #include "support/text.h"
 #include "value/byte_string.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/sensitive.h"
 #include "value/time.h"
 
@@ -185,13 +186,7 @@ Value redacted_data(const Value& value) {
   return Value::hash(std::move(entries));
 }
 
-bool holds_sensitive_data(const Value& data) {
-  check_stack();
-  if (data.is_array()) return std::any_of(data.as_array().begin(), data.as_array().end(), holds_sensitive_data);
-  return data.is_hash() && (is_sensitive_form(data) ||
-                            std::any_of(data.as_hash().begin(), data.as_hash().end(),
-                                        [](const Hash::Entry& entry) { return holds_sensitive_data(entry.value); }));
-}
+bool holds_sensitive_data(const Value& data) { return any_nested(data, is_sensitive_form); }
 
 Value stored_parameters(const CatalogResource& resource) {
   Hash parameters;

@@ -21,6 +21,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/memory_file.h"
 #include "support/output_excerpt.h"
 #include "support/secret_command.h"
 #include "support/text.h"
@@ -295,8 +296,8 @@ ProcessResult await_process(pid_t child, ChildWatch& watch, double time_limit) {
 
 ProcessResult run_as_given(const std::vector<std::string>& arguments, const std::optional<std::string>& extra_input,
                            const ProcessOptions& options) {
-  const Descriptor input = options.input ? open_memory_input(*options.input) : open_null_device();
-  const Descriptor extra = extra_input ? open_memory_input(*extra_input) : Descriptor();
+  const Descriptor input = options.input ? memory_file(*options.input) : open_null_device();
+  const Descriptor extra = extra_input ? memory_file(*extra_input) : Descriptor();
   ProcessPipe output = open_child_output(options.output);
   ProcessPipe errors = open_child_output(options.errors);
   const int error_stream = options.errors == Stream::Combine ? STDOUT_FILENO : errors.writer.get();

@@ -1,11 +1,8 @@
 #include "support/secret_command.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "support/error.h"
+#include "support/files.h"
 #include "support/known_secrets.h"
 #include "support/text.h"
 
@@ -45,14 +42,6 @@ HiddenCommand hide_shell_command(const std::vector<std::string>& arguments) {
   }
   hidden.script += arguments[2];
   return hidden;
-}
-
-Descriptor open_memory_input(std::string_view bytes) {
-  Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  if (!file) throw system_failure("store", "a command's input");
-  write_all(file.get(), bytes, "a command's input");
-  lseek(file.get(), 0, SEEK_SET);
-  return file;
 }
 
 }  // namespace bunraku

@@ -3,10 +3,7 @@
 // Every user can read a process's arguments, so a shell gets a command that holds a secret through a descriptor.
 
 #include <string>
-#include <string_view>
 #include <vector>
-
-#include "support/files.h"
 
 namespace bunraku {
 
@@ -22,8 +19,5 @@ struct HiddenCommand {
 
 /// The same command, with the same $0, positional parameters, variables and descriptors. Only $0 stays an argument.
 HiddenCommand hide_shell_command(const std::vector<std::string>& arguments);
-
-/// A file in memory, open at its start. A child that reads little or nothing of it can neither block nor signal us.
-Descriptor open_memory_input(std::string_view bytes);
 
 }  // namespace bunraku

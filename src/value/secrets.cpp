@@ -1,11 +1,10 @@
 #include "value/secrets.h"
 
-#include <algorithm>
-
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/sensitive.h"
 
@@ -63,13 +62,7 @@ Value redact_strings(const Redactor& redactor, const Value& value) {
 }
 
 bool holds_sensitive(const Value& value) {
-  if (value.kind() <= Kind::String) return false;
-  check_stack();
-  if (value.is_array()) return std::any_of(value.as_array().begin(), value.as_array().end(), holds_sensitive);
-  if (!value.is_hash()) return value.is(Kind::Sensitive);
-  return std::any_of(value.as_hash().begin(), value.as_hash().end(), [](const Hash::Entry& entry) {
-    return holds_sensitive(entry.key) || holds_sensitive(entry.value);
-  });
+  return any_nested(value, [](const Value& part) { return part.is(Kind::Sensitive); });
 }
 
 }  // namespace bunraku

@@ -1,6 +1,5 @@
 #include "agent/remote/agent_run.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "agent/remote/wire_text.h"
 #include "agent/run_lock.h"
 #include "agent/run_turn.h"
+#include "support/memory_file.h"
 #include "value/json.h"
 
 namespace bunraku::remote {
@@ -23,9 +23,7 @@ constexpr int kSwitchingStatus = 75;
 /// Carries the next environment and the log so far from one attempt's process to the next.
 class Handover {
  public:
-  Handover() : file_(memfd_create("handover", MFD_CLOEXEC)) {
-    if (!file_) throw system_failure("create", "a file in memory");
-  }
+  Handover() : file_(memory_file()) {}
 
   void write(const RunProgress& progress) const {
     Array items{Value::string(progress.environment)};

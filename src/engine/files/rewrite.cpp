@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -14,6 +13,7 @@
 #include "engine/files/file_identity.h"
 #include "engine/run.h"
 #include "support/error.h"
+#include "support/memory_file.h"
 
 namespace bunraku::engine {
 namespace {
@@ -54,12 +54,6 @@ bool file_holds_placeholder(int fd, std::string_view path) {
 }
 
 }  // namespace
-
-Descriptor memory_file() {
-  Descriptor file(memfd_create("bunraku", MFD_CLOEXEC));
-  if (!file) throw system_failure("create", "a file in memory");
-  return file;
-}
 
 std::unique_ptr<Rewrite> Rewrite::begin(Run& run, const std::string& path, const Options& options) {
   FileStatus status{};

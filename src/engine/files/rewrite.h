@@ -58,7 +58,4 @@ class Rewrite {
   FileStatus draft_at_start_{};
 };
 
-/// An empty file that is in no directory and needs no disk.
-Descriptor memory_file();
-
 }  // namespace bunraku::engine

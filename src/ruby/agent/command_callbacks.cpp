@@ -8,6 +8,7 @@
 #include "ruby/callbacks.h"
 #include "support/error.h"
 #include "support/known_secrets.h"
+#include "support/memory_file.h"
 #include "support/output_excerpt.h"
 #include "support/secret_command.h"
 #include "value/secrets.h"
@@ -27,7 +28,7 @@ Value hide_secret_command(Given given) {
   if (arguments.size() == 1) arguments = engine::command_arguments(arguments.front());
   if (!is_shell_command(arguments) || !(given[1].truthy() || shows_known_secret(arguments))) return {};
   const HiddenCommand hidden = hide_shell_command(arguments);
-  const int script = fcntl(open_memory_input(hidden.script).get(), F_DUPFD_CLOEXEC, 0);
+  const int script = fcntl(memory_file(hidden.script).get(), F_DUPFD_CLOEXEC, 0);
   if (script < 0) throw system_failure("store", "a command");
   return Value::array({Value::strings(hidden.arguments), Value::integer(script)});
 }

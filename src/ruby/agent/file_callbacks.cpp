@@ -11,6 +11,7 @@
 #include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
 #include "support/error.h"
+#include "support/memory_file.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -72,7 +73,7 @@ Value abandon_rewrite(Given given) {
 }
 
 Value open_memory_file(Given /*given*/) {
-  const int fd = fcntl(engine::memory_file().get(), F_DUPFD_CLOEXEC, 0);
+  const int fd = fcntl(memory_file().get(), F_DUPFD_CLOEXEC, 0);
   if (fd < 0) throw system_failure("create", "a file in memory");
   return Value::integer(fd);
 }
