@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'whole_files/draft'
+require_relative 'whole_files/emptying'
 require_relative 'whole_files/piping'
 require_relative 'whole_files/hooks'
 
@@ -32,8 +33,9 @@ module Bunraku
           guard { File.open(path, 'w+', 0o600, bunraku_replacement: true, &block) }
         end
 
-        # The drafts of any of these paths.
+        # The drafts of any of these paths, which are about to be used.
         def drafts_of(paths)
+          Emptying.finish
           return [] if @drafts.empty?
 
           paths = paths.select { |path| path?(path) }
@@ -46,7 +48,10 @@ module Bunraku
         end
 
         # Another program may be given any path.
-        def before_program = @drafts.dup.each(&:expose)
+        def before_program
+          Emptying.finish
+          @drafts.dup.each(&:expose)
+        end
 
         def path?(object) = object.is_a?(String) || (object.respond_to?(:to_path) && !object.is_a?(IO))
 
@@ -61,12 +66,14 @@ module Bunraku
           @read = []
           @augeas ||= ::Augeas.prepend(AugeasSaving) if defined?(::Augeas)
           result = yield
+          Emptying.finish
           @drafts.first.commit until @drafts.empty?
           result
         rescue ArgumentError, EncodingError => e
           raise with_culprit(e)
         ensure
           @read = nil
+          Emptying.cancel
           @drafts.last.abandon until @drafts.empty?
         end
 

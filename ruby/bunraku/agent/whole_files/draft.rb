@@ -48,6 +48,7 @@ module Bunraku
         def attach = Native.attach_to_draft(@id, @file.fileno)
 
         def before_write
+          Emptying.finish
           return if @appends || open?
 
           @appends = @file.size > LARGEST_COPIED || !start_late(@file.size)
@@ -57,6 +58,7 @@ module Bunraku
 
         # Runs one of the File's own methods. A draft that lacks some of its bytes must never become the file.
         def watch
+          Emptying.finish
           yield
         rescue SystemCallError => e
           raise unless open?

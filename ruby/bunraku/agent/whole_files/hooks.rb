@@ -53,8 +53,12 @@ module Bunraku
 
         def initialize(path, *rest, bunraku_replacement: false, **options)
           watched = WholeFiles.active? && WholeFiles.path?(path)
-          WholeFiles.before_reading(path) if watched
           flags = watched ? Opening.flags(rest[0] || options[:mode], options[:flags].to_i) : File::RDONLY
+          if Opening.rewrites?(flags) && Emptying.take_over(path)
+            flags |= File::TRUNC
+            options[:flags] = options[:flags].to_i | File::TRUNC
+          end
+          WholeFiles.before_reading(path) if watched
           if Opening.rewrites?(flags)
             draft = Draft.new(self, File.path(path), flags, bunraku_replacement)
             mode = rest[1] || options[:perm] || 0o666
@@ -147,7 +151,7 @@ module Bunraku
         end
       end
 
-      reading = preceding(%i[read binread readlines foreach]) { |(path)| before_reading(path) }
+      reading = preceding(%i[read binread readlines foreach sysopen]) { |(path)| before_reading(path) }
       measuring = preceding(%i[size size? zero? empty?]) { |paths| drafts_of(paths).each(&:expose) }
       examining = preceding(%i[stat lstat mtime]) { |paths| drafts_of(paths).each(&:expose) }
       finding = preceding(%i[exist? file? readable? writable? executable?]) do |paths|
@@ -157,7 +161,7 @@ module Bunraku
       moving = preceding(%i[rename link unlink delete truncate utime]) { |paths| drafts_of(paths).each(&:conclude) }
 
       File.prepend(Opening)
-      File.singleton_class.prepend(Blocks, measuring, examining, finding, adjusting, moving)
+      File.singleton_class.prepend(Blocks, measuring, examining, finding, adjusting, moving, Emptying)
       FileTest.singleton_class.prepend(measuring, finding)
       IO.singleton_class.prepend(Shortcuts, Piping, reading)
       Process.singleton_class.prepend(Forking, preceding(%i[spawn]) { before_program })
