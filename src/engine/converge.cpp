@@ -58,10 +58,19 @@ class Convergence {
     if (history_.enforced) note_enforced(reading, *history_.enforced);
     if (status_.change_count == 0) return;
     history_.synced = now();
-    resource_.flush();
+    flush();
   }
 
  private:
+  /// Only the provider knows whether it has made its changes already, or was to make them now.
+  void flush() {
+    try {
+      resource_.flush();
+    } catch (Error& error) {
+      throw error.prefix("the changes just reported may not have been saved");
+    }
+  }
+
   void start_audits(const Reading& reading) {
     for (const Symbol name : resource_.audited()) {
       for (const auto& property : reading.properties) {

@@ -23,6 +23,9 @@ std::string log_key(const Resource& resource) {
 
 bool refreshes_itself(Resource& resource) { return resource.self_refresh() && !resource.deleting(); }
 
+/// One that is in no-op mode only with its run will want its refresh in a later one.
+bool is_always_noop(const Resource& resource) { return resource.noop() && !resource.declared("noop").is_undef(); }
+
 std::string value_digest(Resource& resource, const Value& value) {
   return short_digest(resource.name() + "\n" + ruby_to_s(value));
 }
@@ -49,7 +52,8 @@ PendingRefreshes::PendingRefreshes(Run& run, const Graph& graph, std::string ori
     : run_(run),
       graph_(graph),
       origin_(std::move(origin)),
-      writes_(!origin_.empty() && !run.noop()),
+      writes_(!origin_.empty()),
+      prunes_(writes_ && !run.noop()),
       directory_(run.settings(), "pending_refreshes") {
   if (origin_.empty()) return;
   for (const std::string& path : directory_.list()) {
@@ -60,7 +64,7 @@ PendingRefreshes::PendingRefreshes(Run& run, const Graph& graph, std::string ori
     }
   }
   for (RefreshLog& log : earlier_) {
-    if (!writes_ || !is_own(log)) continue;
+    if (!prunes_ || !is_own(log)) continue;
     for (const auto& [subscriber, cause] : log.pending()) {
       if (!cause.property.empty()) doubtful_[cause.source].emplace_back(&log, subscriber);
     }
@@ -127,7 +131,7 @@ std::vector<VertexId> PendingRefreshes::subscribers_of(VertexId source, bool wit
     Resource& resource = *graph_[id].resource;
     if (graph_[id].role != Graph::Role::Resource) {
       unexplored.push_back(id);
-    } else if (!resource.noop() && resource.refreshable()) {
+    } else if (!is_always_noop(resource) && resource.refreshable()) {
       subscribers.push_back(id);
     }
   };
@@ -218,7 +222,8 @@ void PendingRefreshes::before_change(Resource& source, Property& property) {
 void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& status) {
   if (!writes_) return;
   const auto is_audit = [](const Event& event) { return event.status == Event::Status::Audit; };
-  const bool audited = !status.failed && std::any_of(status.events.begin(), status.events.end(), is_audit);
+  const bool audited =
+      !run_.noop() && !status.failed && std::any_of(status.events.begin(), status.events.end(), is_audit);
   // One property may have changed though another failed. The next run will not see that change again.
   if (status.change_count == 0 && !audited) return;
   confirm(Graph::vertex_of(source), refreshes_itself(source));
@@ -275,6 +280,7 @@ void PendingRefreshes::finish(bool completed) {
     log.strike(uncalled_for);
     log.remove_if_empty();
   }
+  if (!prunes_) return;
   for (RefreshLog& log : earlier_) drop_abandoned(log, completed);
 }
 

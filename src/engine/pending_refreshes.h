@@ -14,7 +14,7 @@ namespace bunraku::engine {
 /// Keeps each refresh on disk from before the change that calls for it until a run has delivered it.
 ///
 /// A run takes over the refreshes of earlier runs that had the same origin. Of the others it takes one only if its own
-/// catalog has the same subscription. In no-op mode it reads them and writes nothing.
+/// catalog has the same subscription. In no-op mode it writes only for what `noop => false` really changes.
 class PendingRefreshes {
  public:
   /// `origin` tells apart the catalogs that share a state directory. If it is empty, nothing is read or kept.
@@ -68,6 +68,8 @@ class PendingRefreshes {
   std::string origin_;
   std::string origin_digest_;
   bool writes_;
+  /// Whether it may also drop what earlier runs left, for other reasons than a delivery.
+  bool prunes_;
   JournalDirectory directory_;
   std::vector<RefreshLog> earlier_;
   /// More than one only if a disk filled up during the run.

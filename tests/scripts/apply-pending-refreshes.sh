@@ -67,6 +67,19 @@ usual unheard '' 'noop => true'
 apply 2
 afresh
 
+# But it records for a change that `noop => false` really makes, unless the subscriber is really refreshed too.
+usual forced 'noop => false'
+apply 2 --noop
+apply 0 --noop
+refreshed 0
+delivers_once
+manifest <<END
+file { '$T/app.conf': content => 'both', noop => false } ~> exec { 'echo >>app.count': refreshonly => true, noop => false }
+END
+apply 2 --noop
+refreshed 1
+afresh
+
 # Left out by tags, or by a schedule.
 usual tagged "tag => 'chosen'"
 apply 2 --tags chosen

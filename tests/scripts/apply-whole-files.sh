@@ -83,6 +83,10 @@ missing disk/unborn
 no_leftovers
 rm disk/*
 
+# A provider that saves only in `flush` has had its change logged by then.
+writes 6 disk/unsaved 'def resource.flush = raise("no room")'
+said 'the changes just reported may not have been saved: ' 'no room'
+
 # Files with other names.
 make_old disk/target disk/first disk/mounted disk/lent disk/contained point view inside
 ln -s target disk/link
@@ -168,11 +172,24 @@ identity disk/lent-to-nobody disk/own/* >before
 } >site.pp
 # The capability lets the user read the program wherever it was built.
 # shellcheck disable=SC2086  # $settings is a list of words.
-HOME=$T/var-of-nobody setpriv --reuid nobody --regid nogroup --clear-groups --inh-caps +dac_read_search \
-  --ambient-caps +dac_read_search "$program" apply $settings --vardir "$T/var-of-nobody" site.pp >log 2>&1 || true
+apply_as_nobody() {
+  HOME=$T/var-of-nobody setpriv --reuid nobody --regid nogroup --clear-groups --inh-caps +dac_read_search \
+    --ambient-caps +dac_read_search "$program" apply $settings --vardir "$T/var-of-nobody" site.pp >log 2>&1 || true
+}
+apply_as_nobody
 said '3 changed, 0 failed'
 is_new disk/lent-to-nobody disk/own/*
 identity disk/lent-to-nobody disk/own/* | cmp -s before - || fail "another user's run changed an owner or mode"
+
+# An owner that such a user cannot give fails the resource.
+cat >site.pp <<END
+file { '$T/disk/own/given': content => 'x', owner => root }
+file { '$T/disk/own/read-only': owner => root }
+file { '$T/disk/own/kept': content => 'x', owner => nobody }
+END
+apply_as_nobody
+said '1 changed, 2 failed' "cannot set the ownership of $T/disk/own/given"
+missing disk/own/given
 
 # What must go on working as it does in plain Ruby. Each line raises if it does not.
 mkdir disk/inheriting
@@ -212,13 +229,18 @@ useradd --uid 12 --non-unique borrowed 2>log
   writer disk/checked 'Puppet::Util.replace_file(path, nil, validate_callback: ->(staged) {
     system("cmp", "new", staged, exception: true); File.read(path) == "old\n" or raise }) { |f| f << text }'
   writer disk/home/keys 'Puppet::Util::SUIDManager.asuser(12, 34) { File.write(path, text); File.write("#{path}3", text) }'
+  writer disk/emptied 'File.write(path, text); File.truncate(path, 0)'
+  writer disk/seen-empty 'File.write(path, text); File.truncate(path, 0); system("test ! -s #{path}", exception: true)'
+  writer disk/read-empty 'File.write(path, text); File.truncate(path, 0); File.read(path) == "" or raise'
+  writer disk/refilled 'File.write(path, "x"); File.open(path, "a") { |f| File.truncate(path, 0); f << text }'
   writer disk/forked 'Process.wait(fork { File.write(path, text); exit!(0) })'
   writer disk/latin 'File.write(path + "\xE9", text)'
 } >site.pp
 apply 2
 wait $reader
 is_new piped disk/inheriting/plain disk/handed disk/executed disk/redirected disk/peeked disk/moved disk/guarded
-is_new disk/checked disk/home/keys2 disk/home/keys3 disk/forked disk/latin?
+holds disk/emptied ''
+is_new disk/refilled disk/checked disk/home/keys2 disk/home/keys3 disk/forked disk/latin?
 holds /proc/sys/kernel/domainname written
 said 'on standard output'
 holds disk/appended "$(printf 'old\nmore')"

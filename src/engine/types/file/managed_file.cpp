@@ -144,10 +144,7 @@ std::vector<uint32_t> ManagedFile::wanted_numbers(Ownership role) const {
 bool ManagedFile::owned_as_wanted(Ownership role) const {
   const std::vector<uint32_t> numbers = wanted_numbers(role);
   const uint32_t current = role == Ownership::User ? status_.st_uid : status_.st_gid;
-  if (numbers.empty() || std::find(numbers.begin(), numbers.end(), current) != numbers.end()) return true;
-  if (role == Ownership::Group || geteuid() == 0) return false;
-  log::warning_once("file ownership", "Cannot manage ownership unless running as root", resource_.location());
-  return true;
+  return numbers.empty() || std::find(numbers.begin(), numbers.end(), current) != numbers.end();
 }
 
 bool ManagedFile::mode_as_wanted() const {
@@ -214,7 +211,7 @@ StagedFile::Attributes ManagedFile::new_file_attributes() const {
     if (accounts.empty() || std::any_of(accounts.begin(), accounts.end(), is_current)) continue;
     // An unknown name fails only once the file is there, as in Puppet.
     const std::optional<uint32_t> wanted = owners_.number(role, accounts.front());
-    if (!wanted || (role == Ownership::User && geteuid() != 0)) continue;
+    if (!wanted) continue;
     id = wanted;
     attributes.mode &= ~static_cast<mode_t>(S_ISUID | S_ISGID);
   }
