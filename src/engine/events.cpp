@@ -18,6 +18,7 @@ bool refresh_resource(Resource& resource, ResourceStatus& status, size_t event_c
   } catch (const Error& error) {
     const std::string message = "Failed to call refresh: " + resource.redact(error.summary());
     resource.log(log::Level::Err, message);
+    pending.after_failed_refresh(Graph::vertex_of(resource));
     status.failed_to_restart = true;
     status.fail(message);
     return false;
@@ -64,6 +65,7 @@ void EventRouter::forward(VertexId source, Queue events) {
 }
 
 void EventRouter::resume(VertexId target) {
+  pending_.drop_if_it_stops_runs(target);
   if (!pending_.awaits(target)) return;
   Resource& resource = *graph_[target].resource;
   if (!resource.refreshable()) return pending_.settle(target);

@@ -7,9 +7,13 @@
 #include "support/digest.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "engine/signals.h"
 
 namespace bunraku::engine {
 namespace {
+
+/// Not counting that of the run which made the change.
+constexpr int64_t kMostStoppedAttempts = 2;
 
 std::string short_digest(std::string_view text) {
   constexpr size_t kLength = 16;
@@ -107,6 +111,17 @@ bool PendingRefreshes::concerns(const RefreshLog& log, VertexId subscriber) {
 
 bool PendingRefreshes::awaits(VertexId subscriber) {
   return std::any_of(earlier_.begin(), earlier_.end(), [&](const auto& log) { return concerns(log, subscriber); });
+}
+
+void PendingRefreshes::drop_if_it_stops_runs(VertexId subscriber) {
+  Resource& resource = *graph_[subscriber].resource;
+  if (!prunes_ || resource.noop()) return;
+  for (RefreshLog& log : earlier_) {
+    const std::string key = log_key(resource);
+    if (!concerns(log, subscriber) || log.pending().at(key).attempts < kMostStoppedAttempts) continue;
+    resource.log(log::Level::Warning, "Dropping the pending refresh, because three runs in a row were stopped in it");
+    log.strike({key});
+  }
 }
 
 void PendingRefreshes::note_reading(Resource& source, const Reading& reading) {
@@ -231,7 +246,21 @@ void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& sta
 }
 
 void PendingRefreshes::before_refresh(VertexId subscriber) {
-  if (writes_) announce(subscriber, false, nullptr);
+  if (!writes_) return;
+  announce(subscriber, false, nullptr);
+  const std::string key = log_key(*graph_[subscriber].resource);
+  for (RefreshLog& log : earlier_) {
+    if (!concerns(log, subscriber)) continue;
+    log.set_attempts(key, std::min(log.pending().at(key).attempts, kMostStoppedAttempts) + 1);
+  }
+}
+
+void PendingRefreshes::after_failed_refresh(VertexId subscriber) {
+  // A shutdown ends the command along with the run.
+  if (!writes_ || stop_requested()) return;
+  for (RefreshLog& log : earlier_) {
+    if (concerns(log, subscriber)) log.set_attempts(log_key(*graph_[subscriber].resource), 0);
+  }
 }
 
 void PendingRefreshes::after_refresh(VertexId subscriber) {

@@ -22,6 +22,8 @@ class PendingRefreshes {
 
   /// Whether an earlier run left a refresh for this resource.
   bool awaits(VertexId subscriber);
+  /// Gives up a refresh in which three runs in a row were stopped. Like a reboot, it would stop every run.
+  void drop_if_it_stops_runs(VertexId subscriber);
   /// Forgets what an earlier run announced for a change that it never made and that is no longer wanted.
   void note_reading(Resource& source, const Reading& reading);
 
@@ -35,6 +37,7 @@ class PendingRefreshes {
   /// For a change that failed, but left its mark.
   void after_partial_change(Resource& source) { confirm(Graph::vertex_of(source), false); }
   void after_refresh(VertexId subscriber);
+  void after_failed_refresh(VertexId subscriber);
   /// The resource needs no refresh any more.
   void settle(VertexId subscriber);
 

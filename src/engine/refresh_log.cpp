@@ -21,6 +21,10 @@ constexpr int64_t kRefreshLogFormat = 1;
 /// Starts with a newline, which ends any line that an earlier failure cut short.
 std::string log_line(Hash fields) { return "\n" + to_json(Value::hash(std::move(fields))); }
 
+void sync_log(int fd, std::string_view path) {
+  if (fdatasync(fd) != 0 && errno != EINVAL) throw system_failure("write", path);
+}
+
 Hash fields_of_line(std::string_view line) {
   try {
     const Value fields = line.empty() ? Value() : parse_json(line);
@@ -58,6 +62,10 @@ RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view p
     const Cause cause{string_in(fields, "source"), string_in(fields, "property"), string_in(fields, "previous")};
     for (const std::string& subscriber : strings_in(fields, "refresh")) contents.pending[subscriber] = cause;
     for (const std::string& subscriber : strings_in(fields, "done")) contents.pending.erase(subscriber);
+    const auto attempted = contents.pending.find(string_in(fields, "subscriber"));
+    if (const Value attempts = fields.get("attempts"); attempts.is_integer() && attempted != contents.pending.end()) {
+      attempted->second.attempts = attempts.as_integer();
+    }
   }
   return contents;
 }
@@ -104,7 +112,7 @@ void RefreshLog::add(const std::vector<std::string>& subscribers, const Cause& c
     fields.set("property", Value::string(cause.property)).set("previous", Value::string(cause.previous));
   }
   write_all(file_.get(), log_line(std::move(fields)), path_);
-  if (fdatasync(file_.get()) != 0 && errno != EINVAL) throw system_failure("write", path_);
+  sync_log(file_.get(), path_);
   for (const std::string& subscriber : subscribers) contents_.pending[subscriber] = cause;
 }
 
@@ -116,12 +124,25 @@ void RefreshLog::strike(const std::vector<std::string>& subscribers) {
   if (struck.empty()) return;
   // Removing the file works on a full disk too.
   if (!file_ && contents_.pending.empty()) return remove_if_empty();
+  Hash fields;
+  fields.set("done", Value::array(std::move(struck)));
+  append_or_warn(log_line(std::move(fields)), false);
+}
+
+void RefreshLog::set_attempts(const std::string& subscriber, int64_t attempts) {
+  contents_.pending.at(subscriber).attempts = attempts;
+  Hash fields;
+  fields.set("subscriber", Value::string(subscriber)).set("attempts", Value::integer(attempts));
+  append_or_warn(log_line(std::move(fields)), true);
+}
+
+void RefreshLog::append_or_warn(const std::string& line, bool durable) {
   try {
     const Descriptor opened(file_ ? -1 : open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!file_ && !opened) throw system_failure("write", path_);
-    Hash fields;
-    fields.set("done", Value::array(std::move(struck)));
-    write_all((file_ ? file_ : opened).get(), log_line(std::move(fields)), path_);
+    const int fd = (file_ ? file_ : opened).get();
+    write_all(fd, line, path_);
+    if (durable) sync_log(fd, path_);
   } catch (const Error& error) {
     log::warning("A later run may repeat a refresh: " + error.message());
   }

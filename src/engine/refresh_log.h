@@ -16,6 +16,7 @@ namespace bunraku::engine {
 ///
 ///     {"format":1,"origin":"9f86d081884c7d65"}
 ///     {"refresh":["Service[ssh]"],"source":"File[/etc/ssh/sshd_config]","property":"content","previous":"60303ae2"}
+///     {"subscriber":"Service[ssh]","attempts":1}
 ///     {"done":["Service[ssh]"]}
 class RefreshLog {
  public:
@@ -24,6 +25,8 @@ class RefreshLog {
     /// If not empty: the property that was about to change, and a digest of the value that it had.
     std::string property;
     std::string previous;
+    /// How many later runs in a row have begun the refresh and been stopped in it.
+    int64_t attempts = 0;
   };
 
   struct Contents {
@@ -47,9 +50,13 @@ class RefreshLog {
   void add(const std::vector<std::string>& subscribers, const Cause& cause);
   /// Passes over those that are not pending. A failure is logged: it costs only a second refresh.
   void strike(const std::vector<std::string>& subscribers);
+  /// Waits for the disk. A failure is logged, as for `strike`.
+  void set_attempts(const std::string& subscriber, int64_t attempts);
   void remove_if_empty();
 
  private:
+  void append_or_warn(const std::string& line, bool durable);
+
   std::string path_;
   Descriptor file_;  ///< Only of a log from `create`.
   Contents contents_;

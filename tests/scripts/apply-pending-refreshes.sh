@@ -113,6 +113,19 @@ refreshed 5 other
 refreshed 1
 afresh
 
+# One that stops its run, as a reboot does, is not repeated for ever.
+# shellcheck disable=SC2016  # The refresh's shell expands it.
+for stop in '1 kill -TERM $PPID; false' '137 kill -KILL $PPID'; do
+  manifest <<END
+file { '$T/app.conf': content => '${stop%% *}' } ~> exec { 'echo >>app.count; ${stop#* }': refreshonly => true } -> Exec['gate']
+END
+  for round in 1 2 3; do apply "${stop%% *}"; done
+  apply 0
+  said 'Dropping the pending refresh, because three runs in a row were stopped in it'
+  refreshed 3
+  afresh
+done
+
 # The contents changed, though the change as a whole failed.
 usual partial "owner => 'nobody-at-all'"
 apply 4
