@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/signals.h"
 #include "environment/settings.h"
 #include "support/digest.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "engine/signals.h"
 
 namespace bunraku::engine {
 namespace {

@@ -10,6 +10,7 @@
 #include "engine/journals.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/process_lock.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -74,8 +75,7 @@ std::optional<RefreshLog> RefreshLog::read(const std::string& path) {
   const Descriptor file = open_journal_record(path);
   struct stat status{};
   if (fstat(file.get(), &status) != 0) throw system_failure("read", path);
-  struct flock holder{.l_type = F_RDLCK};
-  if (fcntl(file.get(), F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK) return std::nullopt;
+  if (find_lock_holder(file, path)) return std::nullopt;
   RefreshLog log;
   log.path_ = path;
   log.contents_ = parse(read_all(file.get(), path), path);
@@ -89,12 +89,11 @@ RefreshLog RefreshLog::create(const std::string& directory, const std::string& o
   log.contents_.origin = origin;
   log.file_ = Descriptor(open(log.path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!log.file_) throw system_failure("write", log.path_);
-  // Not flock, which a daemon that a provider forks would inherit and hold long after the run has died.
-  const struct flock lock{.l_type = F_WRLCK};
-  fcntl(log.file_.get(), F_SETLK, &lock);
   Hash header;
   header.set("format", Value::integer(kRefreshLogFormat)).set("origin", Value::string(origin));
   try {
+    // Not flock, which a daemon that a provider forks would inherit and hold long after the run has died.
+    if (lock_for_process(log.file_, log.path_)) throw Error("journal-locked", "another process holds {}", log.path_);
     write_all(log.file_.get(), to_json(Value::hash(std::move(header))), log.path_);
   } catch (const Error&) {
     log.remove_if_empty();
