@@ -128,6 +128,8 @@ void prepare_for_own_account(const Configuration& configuration, const Account& 
 }  // namespace
 
 void prepare_state_directories(const Configuration& configuration) {
+  // Root's stricter umask would close the new directories above these to the account.
+  const mode_t given_umask = umask(S_IWGRP | S_IWOTH);
   log_failure_of([&] { prepare_vardir(configuration); });
   if (const std::string store = store_file(configuration); !store.empty()) {
     log_failure_of([&] { prepare_store_directory(configuration, store); });
@@ -140,6 +142,7 @@ void prepare_state_directories(const Configuration& configuration) {
     log_failure_of([&] { prepare_archive(configuration, directory, first_start); });
   }
   if (configuration.own_account) prepare_for_own_account(configuration, *configuration.own_account);
+  umask(given_umask);
 }
 
 }  // namespace bunraku::server

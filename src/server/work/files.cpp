@@ -1,4 +1,5 @@
 #include "environment/tree_pin.h"
+#include "server/confinement/git_trust.h"
 #include "server/work/file_server.h"
 #include "server/work/handlers.h"
 #include "server/work/static_catalog.h"
@@ -78,6 +79,9 @@ Reply serve_static_content(Worker& worker, const Request& request) {
   }
   const std::string& command = worker.configuration().code_content_command;
   if (command.empty()) throw Error("static-content-unset", "this server has no code_content_command");
+  if (environment_exists(worker.settings(), request.environment)) {
+    trust_repository_of(Environment(worker.settings(), request.environment).directory());
+  }
   ProcessResult result = run_process({command, request.environment, code_id, request.key}, {.errors = Stream::Inherit});
   if (!result.succeeded()) {
     throw Error("static-content-failed", "{} exited with status {} for {}", command, result.status, request.key);

@@ -2,6 +2,7 @@
 
 #include "environment/tree_pin.h"
 #include "ruby/vm.h"
+#include "server/confinement/git_trust.h"
 #include "support/clock.h"
 
 namespace bunraku::server {
@@ -13,6 +14,7 @@ Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work
   if (!code_) {
     code_ = std::make_unique<CodeBase>(settings_, request.environment,
                                        CodeBase::Options{.version = request.superseded ? request.version : ""});
+    trust_repository_of(code_->environment().directory());
     checked_ = start;
   } else if (!code_->environment().pin().hold()) {
     throw Error("tree-replaced", "new code was deployed in the environment {}", request.environment);

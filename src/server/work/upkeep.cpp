@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include "agent/remote/trust_upkeep.h"
 #include "environment/settings.h"
+#include "server/confinement/protected_paths.h"
 #include "server/work/handlers.h"
 #include "server/work/worker.h"
 #include "store/jobs.h"
@@ -38,6 +41,13 @@ std::string latest_lists(const Issuers& issuers, const std::string& preferred, c
   return result;
 }
 
+/// Other workers reach such a store through their mounts. No second server could read revocations from it.
+bool store_is_behind_closed_directory(const Configuration& configuration) {
+  const std::string store = store_file(configuration);
+  return !store.empty() && configuration.worker_account &&
+         !configuration.worker_account->can_access(std::string(parent_path(store)), X_OK);
+}
+
 }  // namespace
 
 Reply share_revocations(Worker& worker, const Request& /*request*/) {
@@ -49,6 +59,7 @@ Reply share_revocations(Worker& worker, const Request& /*request*/) {
   // This worker may be root's, and the store belongs to the other workers' account.
   const auto store_rights = [&] { return ActingAs(configuration.worker_account); };
   if (configuration.holds_ca) {
+    if (store_is_behind_closed_directory(configuration)) return {};
     const ActingAs acting = store_rights();
     worker.store().update_shared(kSharedName, [&](const std::optional<std::string>& shared) {
       return latest_lists(issuers(), own, shared.value_or(""));

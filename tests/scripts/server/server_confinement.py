@@ -14,7 +14,7 @@ import threading
 import unittest
 from pathlib import Path
 
-from server_rig import PATIENCE, PROGRAM, ServerTest, children, wait_for
+from server_rig import PATIENCE, PROGRAM, ServerTest, children, make_repository, wait_for
 
 A = "a.example.com"
 HOST_KEY = "ssl/private_keys/puppet.example.com.pem"
@@ -310,6 +310,30 @@ class Confined(ServerTest):
         site.path("code").rename(site.path("old code"))
         site.code({"manifests/site.pp": "notify { 'new': }"})
         self.assertEqual(self.node.catalog().notices, ["new"])
+        self.assertNotIn("Error", site.log)
+
+    def test_roots_umask_closes_no_new_directory_to_the_account(self):
+        site = self.new_site()
+        site.configure(vardir=site.path("new/var"))
+        plain = site.command
+        site.command = lambda *words: ["sh", "-c", 'umask 077 && exec "$@"', "sh", *plain(*words)]
+        self.start(site)
+        self.expect(self.node.report(), 200)
+        self.assertEqual(site.path("new").stat().st_mode & 0o777, 0o755)
+        self.assertNotIn("Error", site.log)
+
+    def test_git_works_in_an_environment_that_root_has_deployed(self):
+        site = self.new_site()
+        git = f"#!/bin/sh\ncd {site.root}/code/environments/$1 && exec git "
+        site.configure(code_id_command=site.write("id", git + "rev-parse HEAD", 0o755),
+                       code_content_command=site.write("content", git + "show $2:$3", 0o755))
+        make_repository(site, {"environment.conf": f"config_version = {site.path('id')} $environment",
+                               "site/m/files/f": "served"})
+        commit = subprocess.check_output([site.path("id"), "production"], text=True).strip()
+        self.start(site)
+        catalog = self.node.catalog().data
+        self.assertEqual([catalog.get("version"), catalog.get("code_id")], [commit, commit], catalog)
+        self.assertEqual(self.node.get("static_file_content/site/m/files/f", code_id=commit).text, "served")
 
     def test_puppetdb_and_reporturl_still_see_the_servers_certificate(self):
         site = self.adopted_site(storeconfigs="true", reports="http")
