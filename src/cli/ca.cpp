@@ -52,7 +52,7 @@ std::string ca_listing_line(const Hash& status, size_t name_width) {
   for (const auto& [name, value] : granted.as_hash()) parts.push_back(ruby_to_s(name) + ": " + ruby_to_s(value));
   if (!parts.empty()) line += fmt::format("\tauthorization extensions: [{}]", join(parts, ", "));
   // A stranger chose the names and extensions of a request.
-  return bunraku::printable(line);
+  return printable(line);
 }
 
 void print_ca_listing(const Hash& groups) {
@@ -66,8 +66,7 @@ void print_ca_listing(const Hash& groups) {
       if (item.is_hash()) width = std::max(width, item.as_hash().get("name").as_string().size());
     }
     for (const Value& item : group.as_array()) {
-      print_line(item.is_hash() ? ca_listing_line(item.as_hash(), width)
-                                : "    " + bunraku::printable(ruby_to_s(item)));
+      print_line(item.is_hash() ? ca_listing_line(item.as_hash(), width) : "    " + printable(ruby_to_s(item)));
     }
   }
   if (!any) print_line("No certificates to list");

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
-#include "preview/wording.h"
 #include "support/log.h"
 #include "support/plural.h"
 #include "support/text.h"
@@ -29,12 +28,6 @@ std::string in_status_color(std::string_view status, std::string_view text) {
     if (name == status && on_terminal && log::options().color) return fmt::format("\x1b[{}m{}\x1b[0m", code, text);
   }
   return std::string(text);
-}
-
-std::string printable(std::string_view text) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(text, "\n")) lines.push_back(preview::printable(line));
-  return join(lines, "\n      ");
 }
 
 Hash node_status_data(const NodeStatus& status) {

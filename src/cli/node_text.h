@@ -15,9 +15,6 @@ std::string time_ago(StoreTime then, StoreTime now);
 /// `text` in the colour of a status such as "failed", if standard output is a terminal and colour is wanted.
 std::string in_status_color(std::string_view status, std::string_view text);
 
-/// What a node sent may hold anything, and must not steer the terminal: control characters become escapes.
-std::string printable(std::string_view text);
-
 /// With PuppetDB's names for the times, and null for what is absent.
 Hash node_status_data(const NodeStatus& status);
 

@@ -5,6 +5,7 @@
 #include "cli/node_selectors.h"
 #include "cli/node_text.h"
 #include "support/plural.h"
+#include "support/printable.h"
 #include "support/text.h"
 #include "value/json.h"
 

@@ -6,6 +6,7 @@
 #include "cli/node_text.h"
 #include "store/query/answers.h"
 #include "support/log.h"
+#include "support/printable.h"
 #include "support/saved_text.h"
 #include "support/text.h"
 #include "value/json.h"

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/node_text.h"
 #include "support/log.h"
+#include "support/printable.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -27,7 +28,7 @@ int64_t report_limit(const Invocation& invocation) {
 }
 
 std::string report_field(const Value& object, std::string_view name) {
-  return printable(display(object.as_hash().get(name)));
+  return printable_lines(display(object.as_hash().get(name)), "      ");
 }
 
 std::string report_heading(const Value& report) {

@@ -5,9 +5,9 @@
 #include <cstdio>
 
 #include "rollout/view.h"
-#include "store/database.h"
 #include "support/clock.h"
 #include "support/plural.h"
+#include "support/printable.h"
 #include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -22,11 +22,7 @@ void put_text(std::string_view text) {
 }
 
 /// What a node says must not move the cursor, nor pass for a line of ours.
-std::string harmless(std::string_view text) {
-  const std::string result =
-      Regex::get(R"([\x00-\x08\x0B-\x1F\x7F\u0080-\u009F])").replace_all(storable_text(trim(text)), "?");
-  return replace_all(result, "\n", "\n    ");
-}
+std::string harmless(std::string_view text) { return printable_lines(trim(text), "    "); }
 
 std::string painted(std::string_view text, std::string_view color) {
   return log::options().color && !color.empty() ? fmt::format("\033[{}m{}\033[m", color, text) : std::string(text);

@@ -43,4 +43,10 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string printable_lines(std::string_view text, std::string_view indent) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, "\n")) lines.push_back(printable(line));
+  return join(lines, fmt::format("\n{}", indent));
+}
+
 }  // namespace bunraku

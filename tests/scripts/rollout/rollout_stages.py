@@ -265,7 +265,7 @@ class Terminal(StageTest):
         os.close(screen)
         self.assertRegex(shown, rb'b.example.com  waiting')
         self.assertRegex(shown, rb'b.example.com  done +\S+  2 changed')
-        self.assertIn(b'clear?[2J?2J', shown)
+        self.assertIn(rb'clear^[[2J\u009B2J', shown)
         self.assertNotRegex(shown, rb'\x1b\[(2J|[\d;]*m)')
 
 
