@@ -213,7 +213,7 @@ std::string make_report_directory(const std::string& reportdir, const std::strin
   }
   std::string path = join_path(reportdir, node);
   if (is_directory(path)) return path;
-  make_directories(reportdir, kReportDirectoryMode);
+  make_directories(reportdir);
   ReportDirectory(reportdir).make_child(node);
   return path;
 }
