@@ -27,7 +27,8 @@ class LikeR10k(ControlSite):
                               + self.mod("tools", "tag: 'v1', exclude_spec: false")
                               + f"mod 'facts', git: '{self.url('tools')}', commit: '{first}', install_path: 'data', "
                               "exclude_spec: false\n"
-                              f"mod 'plain', git: '{self.url('tools')}', default_branch: 'master', exclude_spec: true\n")
+                              f"mod 'plain', git: '{self.url('tools')}', default_branch: 'master', "
+                              "exclude_spec: true\n")
         self.push({"Puppetfile": self.declarations})
 
     def run_tool(self, tool, place, line):

@@ -303,7 +303,8 @@ class Archives(SiteTest):
         self.assertEqual(len(self.forge.requests), 5)
         self.forge.failures = [(429, {"Retry-After": "3600"})]
         self.refused(["deploy"], "come back in 3600 seconds")
-        self.forge.failures = [(502, {}), (429, {"Retry-After": "1"}), (500, {"Retry-After": "Sat, 01 Jan 2000 00:00:00 GMT"})]
+        self.forge.failures = [(502, {}), (429, {"Retry-After": "1"}),
+                               (500, {"Retry-After": "Sat, 01 Jan 2000 00:00:00 GMT"})]
         self.bunraku("deploy")
         self.assert_said("502; trying again in 0.5 seconds", "429; trying again in 1 ", "500; trying again in 0 ")
 
