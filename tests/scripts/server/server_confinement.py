@@ -343,9 +343,11 @@ class Confined(ServerTest):
             def do_POST(self):
                 self.rfile.read(int(self.headers["Content-Length"]))
                 posts.append((self.path.split("?")[0], self.connection.getpeercert()["subject"][0][0][1]))
+                body = b'[{"certname": "from puppetdb"}]'
                 self.send_response(200)
+                self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
-                self.wfile.write(b'[{"certname": "from puppetdb"}]')
+                self.wfile.write(body)
 
             def log_message(self, *_):
                 pass
