@@ -130,6 +130,7 @@ class PuppetdbHandler(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.seen.append((f"PuppetDB: {command[1] if command else 'query'}", body))
         self.send_response(200)
+        self.send_header("Content-Length", "2")
         self.end_headers()
         self.wfile.write(b"[]")
 
