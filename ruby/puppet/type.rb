@@ -123,7 +123,8 @@ module Puppet
       self.class.attribute_order.each do |name|
         next if @late_attributes&.late?(name) && !self.class.attrclass(name).method_defined?(:post_compile)
 
-        @parameters[name].post_compile if @parameters[name].respond_to?(:post_compile)
+        attribute = @parameters[name] or next
+        attribute.post_compile if attribute.respond_to?(:post_compile)
       end
     end
 
