@@ -24,7 +24,8 @@
 // A type that mentions itself is a cycle of references, and lasts as long as the process.
 extern "C" const char* __lsan_default_suppressions() { return "leak:libruby\nleak:/ruby/*.so\nleak:define_type\n"; }
 // The leak checker can crash on the thread-local storage of a library that was loaded late, as Ruby's are.
-extern "C" const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
+// A Ruby thread sets a signal stack of its own, which ASan would then try to unmap.
+extern "C" const char* __asan_default_options() { return "intercept_tls_get_addr=0:use_sigaltstack=0"; }
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 #endif
 
