@@ -1,9 +1,12 @@
 #include <cmath>
 
+#include "rollout/censored_log.h"
 #include "rollout/connection.h"
 #include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
+#include "store/report_censor.h"
 #include "store/store.h"
+#include "store/stored_secrets.h"
 #include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -36,13 +39,24 @@ std::optional<std::string> reason_for_skipping(const AgentOutput& output) {
   return std::nullopt;
 }
 
+/// The node has been changed by now, so a store that is down costs only the text of its log.
+Value without_servers_secrets(const Settings& settings, const Value& report) {
+  try {
+    return without_remembered_secrets(*open_store(settings, StoreAccess::Read), report);
+  } catch (const Error& error) {
+    log::warning("withholding the node's log, since its secrets are not known: " + error.message());
+    return withhold_report_text(report);
+  }
+}
+
 Outcome run_agent(const NodeWork& work, const std::string& job) {
   Connection connection(work.stage.access, work.node, kAgentScript, agent_arguments(work.stage.access, job));
   work.progress.enter(NodeState::Applying);
   const CommandResult result = await_command(connection);
   const AgentOutput output = AgentOutput::parse(storable_text(result.output));
   if (const auto reason = reason_for_skipping(output); reason && result.status == 1) return Outcome::disabled(*reason);
-  for (const log::Entry& entry : output.entries) log::write(entry);
+  write_censored_log(output.entries, Hash().set("host", Value::string(work.node)),
+                     [&](const Value& report) { return without_servers_secrets(work.settings, report); });
   if (result.timed_out) return {NodeState::TimedOut, "the agent was stopped"};
   if (result.status == 0 || result.status == 2) return {NodeState::Converged, "", output.tally};
   if (result.status == 4 || result.status == 6) return {NodeState::Failed, "", output.tally};

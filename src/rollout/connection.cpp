@@ -118,7 +118,11 @@ Message Connection::receive() {
                   message->get("see_errors").truthy() ? complaints() : "");
     }
     if (!message->is("log")) return std::move(*message);
-    log::write(LogRelay::entry_in(*message));
+    if (holds_log_) {
+      held_log_.push_back(LogRelay::entry_in(*message));
+    } else {
+      log::write(LogRelay::entry_in(*message));
+    }
   }
 }
 

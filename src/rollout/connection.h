@@ -32,6 +32,9 @@ class Connection {
   Message receive();
   /// The same, and throws unless it is of this kind.
   Message expect(std::string_view kind);
+  /// From now on the node's log is kept for `take_log`, and not written.
+  void hold_log() { holds_log_ = true; }
+  std::vector<log::Entry> take_log() { return std::exchange(held_log_, {}); }
 
  private:
   /// Ends the process with its owner.
@@ -47,6 +50,8 @@ class Connection {
 
   Child child_;
   std::optional<Channel> channel_;
+  bool holds_log_ = false;
+  std::vector<log::Entry> held_log_;
 };
 
 /// The program and arguments that reach `node`.

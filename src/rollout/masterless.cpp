@@ -2,10 +2,13 @@
 
 #include "agent/code_base.h"
 #include "catalog/wire.h"
+#include "compiler/hiera_access.h"
 #include "compiler/limits.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
+#include "hiera/decrypted_text.h"
 #include "rollout/bundle.h"
+#include "rollout/censored_log.h"
 #include "rollout/connection.h"
 #include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
@@ -13,6 +16,7 @@
 #include "rollout/receiver.h"
 #include "rollout/trusted_data.h"
 #include "store/memberships.h"
+#include "store/report_censor.h"
 #include "store/saved_facts.h"
 #include "store/stored_secrets.h"
 #include "support/clock.h"
@@ -47,7 +51,7 @@ class MasterlessRun {
     const Classification classification = gather_and_classify();
     compile_and_send(classification);
     work_.progress.enter(NodeState::Applying);
-    return conclude(connection_.expect("report"));
+    return conclude(await_report());
   }
 
   /// Waits until the node has removed its bundle and is free for another run.
@@ -161,6 +165,7 @@ class MasterlessRun {
       const PathRedirect redirect(pin.reads_kept() ? &pin : nullptr);
       catalog = compiler.compile();
     });
+    decrypted_ = compiler.hiera().decryptor().decrypted();
     std::string json = catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
     pin.restore_paths(json);
     add_catalog_plugins(bundle_, code.environment(), catalog);
@@ -179,6 +184,24 @@ class MasterlessRun {
                      .put("sources", Value::strings(sources))
                      .set("size", static_cast<int64_t>(json.size())));
     channel.send_bytes(json);
+  }
+
+  /// With decrypted values the log waits for the report, whose events say which earlier secrets they replace.
+  Message await_report() {
+    if (decrypted_.empty()) return connection_.expect("report");
+    const auto write_log = [&](const Value& report) {
+      write_censored_log(connection_.take_log(), report.is_hash() ? report.as_hash() : Hash(),
+                         [&](const Value& whole) { return censor_report(whole, decrypted_); });
+    };
+    connection_.hold_log();
+    try {
+      Message answer = connection_.expect("report");
+      write_log(answer.get("report"));
+      return answer;
+    } catch (const Error& error) {
+      write_log(Value());
+      throw hiera::without_decrypted_text(error, decrypted_);
+    }
   }
 
   void keep_report(const Value& report) {
@@ -216,6 +239,7 @@ class MasterlessRun {
   std::string version_;  ///< Of the code whose facts were gathered.
   std::vector<VersionLease> leases_;
   Facts facts_;
+  std::vector<hiera::Decrypted> decrypted_;
   std::optional<CodeBase> code_;
 };
 

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 import unittest
+from base64 import b64encode
 
 from rollout_site import A, B, C, HOSTS, PROGRAM, Events, SiteTest, host_file, states, wait_until
 
@@ -129,6 +130,23 @@ class Agents(SiteTest):
             self.bunraku('run', '--add', A, *flags)
             self.assertHolds(A, 'role', 'role=web')
             host_file(A, '/srv/t/role').unlink()
+
+    def test_decrypted_values_are_not_printed(self) -> None:
+        key, certificate = self.site / 'code/key.pem', self.site / 'code/certificate.pem'
+        subprocess.run(['openssl', 'req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=site', '-keyout', key,
+                        '-out', certificate], check=True, capture_output=True)
+        key.chmod(0o644)
+        sealed = subprocess.check_output(['openssl', 'smime', '-encrypt', '-aes256', '-outform', 'DER', certificate],
+                                         input=b'hunter2hunter2')
+        level = {'name': 'secrets', 'lookup_key': 'eyaml_lookup_key', 'path': 'secrets.eyaml',
+                 'options': {'pkcs7_private_key': str(key), 'pkcs7_public_key': str(certificate)}}
+        self.write('code/environments/production/hiera.yaml', json.dumps({'version': 5, 'hierarchy': [level]}))
+        self.write('code/environments/production/data/secrets.eyaml', f'pw: ENC[PKCS7,{b64encode(sealed).decode()}]')
+        self.manifest("notify { 'n': message => \"password ${lookup('pw')}\" }")
+        self.start_server()
+        printed = json.dumps(self.run_agents('run', A, C))
+        self.assertIn('password [redacted]', printed)
+        self.assertNotIn('hunter2', printed)
 
     def test_an_agent_that_hangs_is_stopped(self) -> None:
         self.install(B, 'stuck', 'exec sleep 600')

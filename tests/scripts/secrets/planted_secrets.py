@@ -332,7 +332,7 @@ class Runs(PlantedTest):
         words = ("run", "--add", A, "--ssh-config", SSH_CONFIG, "--show_diff", "--debug")
         for more, status in (([], 1), (["--noop"], 2), (["--json"], 1)):
             self.plant(environment)
-            self.watch("the node's log", controller, *words, *more, status=status)
+            self.assertIn("Notify[eyaml]", self.watch("the controller", controller, *words, *more, status=status))
         for _ in self.each_failure(environment):
             self.watch_failure(controller, *words)
         self.watch_store(controller, A)
