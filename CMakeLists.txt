@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(bunraku VERSION 0.1.0 LANGUAGES C CXX)
 
-option(BUNRAKU_UNITY "Compile each folder as one unit: a much faster cold build, a slower edit" ON)
+option(BUNRAKU_UNITY "Compile each directory as one unit: a much faster cold build, a slower edit" ON)
 option(BUNRAKU_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BUNRAKU_FUZZ "Instrument the code for libFuzzer, and build the targets in tests/fuzz" OFF)
 
@@ -13,10 +13,10 @@ include(cmake/libraries.cmake)
 include(cmake/component.cmake)
 enable_testing()
 
-# A folder may use only those before it. Each has a CMakeLists.txt that says which.
-foreach(folder support value syntax environment wire facts classify hiera catalog compiler engine ruby store deploy agent
-               server rollout preview cli)
-  add_subdirectory(src/${folder})
+# A directory may use only those before it. Each has a CMakeLists.txt that says which.
+foreach(directory support value syntax environment pki http facts classify hiera catalog compiler engine ruby store
+                  deploy pipeline agent server rollout preview cli)
+  add_subdirectory(src/${directory})
 endforeach()
 include(cmake/vendored_modules.cmake)
 include(cmake/install.cmake)

@@ -20,8 +20,8 @@ def run(product: Path, runs: int) -> None:
         shutil.copy(HERE / "converge.pp", environment / "manifests")
 
         def settings(name: str) -> list[str]:
-            folders = [f"--{folder}={scratch}/{name}/{folder}" for folder in ("confdir", "vardir", "ssldir", "logdir")]
-            return [*folders, f"--certname={name}", f"--serverport={PORT}", "--color=false"]
+            directories = [f"--{directory}={scratch}/{name}/{directory}" for directory in ("confdir", "vardir", "ssldir", "logdir")]
+            return [*directories, f"--certname={name}", f"--serverport={PORT}", "--color=false"]
 
         serve = [str(product), "server", *settings("localhost"), f"--codedir={scratch}/code", f"--cadir={scratch}/ca",
                  "--bindaddress=127.0.0.1", "--autosign=true", "--vendormoduledir="]

@@ -62,17 +62,17 @@ ROWS = {
 
 
 def prepare(program: str, row: Row, modules: Path, home: Path) -> list[str]:
-    """Give one program folders of its own below `home`, and return its command for the row."""
-    for folder in ("conf", "code/environments/production", "data/facts", "modules"):
-        (home / folder).mkdir(parents=True)
+    """Give one program directories of its own below `home`, and return its command for the row."""
+    for directory in ("conf", "code/environments/production", "data/facts", "modules"):
+        (home / directory).mkdir(parents=True)
     for pattern in row.modules.split():
         for module in modules.glob(pattern):
             (home / "modules" / module.name).symlink_to(module)
     settings = [f"--confdir={home}/conf", f"--codedir={home}/code", f"--vardir={home}/var", "--color=false",
                 f"--modulepath={home}/modules"]
     if row.verb == "parser":
-        manifests = sorted(str(path) for folder in ("manifests", "functions", "types")
-                           for path in modules.glob(f"*/{folder}/**/*.pp"))
+        manifests = sorted(str(path) for directory in ("manifests", "functions", "types")
+                           for path in modules.glob(f"*/{directory}/**/*.pp"))
         return [program, "parser", "validate", *settings, *manifests]
     if row.verb == "lookup":
         write_site(home / "code/environments/production")

@@ -10,33 +10,33 @@ from measuring import ENVIRONMENT, Sample, perform, print_figures, print_heading
 
 MODULES = 30
 FILES = 60
-FOLDERS = ("manifests", "templates", "lib/puppet/functions", "spec/classes")
+DIRECTORIES = ("manifests", "templates", "lib/puppet/functions", "spec/classes")
 REVISIONS = 5
 
 
-def git(folder: Path, *arguments: str) -> None:
+def git(directory: Path, *arguments: str) -> None:
     identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.test"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], env=ENVIRONMENT, check=True, capture_output=True)
+    subprocess.run(["git", "-C", directory, *identity, *arguments], env=ENVIRONMENT, check=True, capture_output=True)
 
 
-def make_module(folder: Path, chance: random.Random) -> None:
+def make_module(directory: Path, chance: random.Random) -> None:
     """A repository with a few tagged revisions, of files of about 3 kB."""
-    folder.mkdir(parents=True)
-    git(folder, "init", "--initial-branch=main")
+    directory.mkdir(parents=True)
+    git(directory, "init", "--initial-branch=main")
     for revision in range(REVISIONS):
         for number in chance.sample(range(FILES), 10) if revision else range(FILES):
-            path = folder / FOLDERS[number % len(FOLDERS)] / f"f{number}"
+            path = directory / DIRECTORIES[number % len(DIRECTORIES)] / f"f{number}"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text("".join(f"$value_{chance.randrange(500)} = '{chance.random()}'\n" for _ in range(90)))
-        git(folder, "add", ".")
-        git(folder, "commit", f"--message=Revision {revision}")
-        git(folder, "tag", f"v{revision}")
-    git(folder, "gc")
+        git(directory, "add", ".")
+        git(directory, "commit", f"--message=Revision {revision}")
+        git(directory, "tag", f"v{revision}")
+    git(directory, "gc")
 
 
-def files_in(folder: Path) -> dict[Path, bytes]:
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {path: (folder / path).read_bytes() for path in paths if not path.parts[1].startswith(".")}
+def files_in(directory: Path) -> dict[Path, bytes]:
+    paths = (path.relative_to(directory) for path in directory.rglob("*") if path.is_file())
+    return {path: (directory / path).read_bytes() for path in paths if not path.parts[1].startswith(".")}
 
 
 def compare(top: Path, product: Path, runs: int, pin: str) -> None:
@@ -50,12 +50,12 @@ def compare(top: Path, product: Path, runs: int, pin: str) -> None:
     cold: dict[Path, list[Sample]] = {theirs: [], ours: []}
     unchanged: dict[Path, list[Sample]] = {theirs: [], ours: []}
     for _ in range(runs):
-        for folder, command in commands.items():
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            (folder / "Puppetfile").write_text(text)
-            cold[folder].append(perform(command)[0])
-            unchanged[folder].append(perform(command)[0])
+        for directory, command in commands.items():
+            shutil.rmtree(directory, ignore_errors=True)
+            directory.mkdir()
+            (directory / "Puppetfile").write_text(text)
+            cold[directory].append(perform(command)[0])
+            unchanged[directory].append(perform(command)[0])
     deployed = files_in(ours / "modules")
     if len(deployed) != MODULES * FILES or deployed != files_in(theirs / "modules"):
         raise SystemExit("the two trees differ")

@@ -20,13 +20,13 @@ def expecting_differences(command: list[str]) -> list[str]:
     return ["/bin/sh", "-c", '"$@"; test $? = 2', "sh", *command]
 
 
-def make_repository(folder: Path) -> None:
+def make_repository(directory: Path) -> None:
     """The example, with one value changed for three nodes in four."""
-    shutil.copytree(FLEET, folder)
-    git = ["git", "-C", str(folder), "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    shutil.copytree(FLEET, directory)
+    git = ["git", "-C", str(directory), "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
     for arguments in (["init", "-q", "-b", "production"], ["add", "-A"], ["commit", "-q", "-m", "Start"]):
         subprocess.run(git + arguments, check=True, env=ENVIRONMENT)
-    data = folder / "data/role/web.yaml"
+    data = directory / "data/role/web.yaml"
     data.write_text(data.read_text().replace("768", "1024"))
 
 

@@ -38,15 +38,15 @@ TEMPLATE_USE = """file {{ '/etc/{name}/part{n}.conf':
   }}"""
 
 INSTANCE = """define {name}::instance (Integer $port, String $owner, Boolean $enabled = true) {{
-  $folder = "${{{name}::root}}/${{title}}"
+  $directory = "${{{name}::root}}/${{title}}"
   $ensure = $enabled ? {{ true => file, default => absent }}
   File {{ owner => $owner, mode => '0644' }}
-  file {{ $folder: ensure => directory, mode => '0755' }}
-  file {{ "${{folder}}/port": ensure => $ensure, content => "${{port}}\\n" }}
-  file {{ "${{folder}}/name": ensure => $ensure, content => $title.upcase }}
-  file {{ "/etc/{name}/${{title}}": ensure => link, target => $folder }}
+  file {{ $directory: ensure => directory, mode => '0755' }}
+  file {{ "${{directory}}/port": ensure => $ensure, content => "${{port}}\\n" }}
+  file {{ "${{directory}}/name": ensure => $ensure, content => $title.upcase }}
+  file {{ "/etc/{name}/${{title}}": ensure => link, target => $directory }}
   exec {{ "reload ${{title}}": command => "/usr/bin/{name} reload ${{port}}", refreshonly => true,
-    subscribe => File["${{folder}}/port"] }}
+    subscribe => File["${{directory}}/port"] }}
 }}
 """
 
@@ -77,18 +77,18 @@ def put(path: Path, text: str) -> None:
     path.write_text(text)
 
 
-def write_module(folder: Path) -> None:
-    name = folder.name
+def write_module(directory: Path) -> None:
+    name = directory.name
     uses = "\n  ".join(TEMPLATE_USE.format(name=name, n=n) for n in range(TEMPLATES))
-    put(folder / "manifests/init.pp", CLASS.format(name=name, parameters=", ".join(PARAMETERS), templates=uses,
+    put(directory / "manifests/init.pp", CLASS.format(name=name, parameters=", ".join(PARAMETERS), templates=uses,
                                                    extra=LOOKUPS - len(PARAMETERS), instances=INSTANCES))
-    put(folder / "manifests/instance.pp", INSTANCE.format(name=name))
+    put(directory / "manifests/instance.pp", INSTANCE.format(name=name))
     for n in range(TEMPLATES):
-        put(folder / f"templates/part{n}.epp", TEMPLATE.format(name=name, n=n))
+        put(directory / f"templates/part{n}.epp", TEMPLATE.format(name=name, n=n))
 
 
 def write_site(environment: Path) -> None:
-    """Fill an environment's folder."""
+    """Fill an environment's directory."""
     names = [f"app{n}" for n in range(1, MODULES + 1)]
     common, family = [], []
     for number, name in enumerate(names, 1):

@@ -28,22 +28,22 @@ def class_text(number: int, chance: random.Random) -> str:
             f"  setting{number}: a value of class {number}\n")
 
 
-def write_inventory(folder: Path, nodes: int) -> None:
+def write_inventory(directory: Path, nodes: int) -> None:
     chance = random.Random(1)
     for number in range(CLASSES):
-        path = folder / f"classes/group{number % 7}/class{number}.yml"
+        path = directory / f"classes/group{number % 7}/class{number}.yml"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(class_text(number, chance))
-    (folder / "nodes").mkdir()
+    (directory / "nodes").mkdir()
     for number in range(nodes):
         classes = ", ".join(f"group{chosen % 7}.class{chosen}" for chosen in chance.sample(range(CLASSES), 3))
-        (folder / f"nodes/node{number}.example.com.yml").write_text(
+        (directory / f"nodes/node{number}.example.com.yml").write_text(
             f"classes: [{classes}]\nparameters:\n  address: 10.0.{number // 250}.{number % 250}\n"
             f"  service1: {{port: {number}}}\n")
 
 
-def compare(product: Path, folder: Path, output: str, runs: int) -> None:
-    arguments = ["--inventory", "-b", str(folder), "-o", output]
+def compare(product: Path, directory: Path, output: str, runs: int) -> None:
+    arguments = ["--inventory", "-b", str(directory), "-o", output]
     theirs: list[Sample] = []
     ours: list[Sample] = []
     for _ in range(runs):
@@ -64,7 +64,7 @@ def run(product: Path, runs: int) -> None:
         print_heading("reclass", runs)
         for output in ("yaml", "json"):
             compare(product, small, output, runs)
-        pairs = [[perform([str(product), "reclass", "--inventory", "-b", str(folder)])[0] for folder in (small, large)]
+        pairs = [[perform([str(product), "reclass", "--inventory", "-b", str(directory)])[0] for directory in (small, large)]
                  for _ in range(runs)]
     for figure in ("wall", "cpu"):
         few, many = (statistics.median(getattr(pair[size], figure) for pair in pairs) for size in (0, 1))

@@ -25,7 +25,7 @@ class Sample:
 
 
 def debian_modules() -> Path:
-    """The folder of Debian's Puppet modules, which is fetched on first use."""
+    """The directory of Debian's Puppet modules, which is fetched on first use."""
     return Path(subprocess.check_output([TESTS / "conformance/conform", "modules"], text=True).strip())
 
 

@@ -120,15 +120,15 @@ def connect(port: int, ssldir: Path) -> http.client.HTTPSConnection:
 
 
 @contextmanager
-def serving(product: str, store: str, folder: Path) -> Iterator[http.client.HTTPSConnection]:
-    command = [product, "server", f"--store={store}", f"--confdir={folder}", f"--vardir={folder}",
-               f"--ssldir={folder}/ssl",
-               f"--cadir={folder}/ca", "--certname=localhost", "--query_allowlist=localhost", "--bindaddress=127.0.0.1",
+def serving(product: str, store: str, directory: Path) -> Iterator[http.client.HTTPSConnection]:
+    command = [product, "server", f"--store={store}", f"--confdir={directory}", f"--vardir={directory}",
+               f"--ssldir={directory}/ssl",
+               f"--cadir={directory}/ca", "--certname=localhost", "--query_allowlist=localhost", "--bindaddress=127.0.0.1",
                "--serverport=0", "--access_log=none"]
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as server:
         try:
             said = next(line for line in server.stderr or [] if "Listening on" in line)
-            yield connect(int(said.rpartition(":")[2].split()[0].strip("/,")), folder / "ssl")
+            yield connect(int(said.rpartition(":")[2].split()[0].strip("/,")), directory / "ssl")
         finally:
             server.terminate()
 

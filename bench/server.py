@@ -119,14 +119,14 @@ def fetch_catalog(connection: http.client.HTTPSConnection, site: str) -> bytes:
 
 
 def family(pid: int) -> list[Path]:
-    """A process and all that descend from it, as folders of /proc."""
-    folder = Path(f"/proc/{pid}")
-    children = [int(child) for task in folder.glob("task/*/children") for child in task.read_text().split()]
-    return [folder, *(member for child in children for member in family(child))]
+    """A process and all that descend from it, as directories of /proc."""
+    directory = Path(f"/proc/{pid}")
+    children = [int(child) for task in directory.glob("task/*/children") for child in task.read_text().split()]
+    return [directory, *(member for child in children for member in family(child))]
 
 
-def cpu_seconds(folder: Path, with_ended_children: bool) -> float:
-    fields = (folder / "stat").read_text().rpartition(")")[2].split()
+def cpu_seconds(directory: Path, with_ended_children: bool) -> float:
+    fields = (directory / "stat").read_text().rpartition(")")[2].split()
     return sum(map(int, fields[11:15 if with_ended_children else 13])) / os.sysconf("SC_CLK_TCK")
 
 

@@ -1,9 +1,9 @@
 add_custom_target(layering)
 
-# bunraku_component(NAME [USES folder...] [LINKS library...] [EXCEPT regex])
+# bunraku_component(NAME [USES directory...] [LINKS library...] [EXCEPT regex])
 #
-# Makes a library of every source below the current folder. The build fails if one of them includes a header from a
-# folder that USES does not reach, and USES can name only folders that were added earlier.
+# Makes a library of every source below the current directory. The build fails if one of them includes a header from a
+# directory that USES does not reach, and USES can name only directories that were added earlier.
 function(bunraku_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "USES;LINKS")
   file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.h)
@@ -16,14 +16,14 @@ function(bunraku_component name)
     if(NOT TARGET bunraku_${used})
       message(FATAL_ERROR "src/${name} cannot use src/${used}, which comes after it")
     endif()
-    get_target_property(inherited bunraku_${used} REACHABLE_FOLDERS)
+    get_target_property(inherited bunraku_${used} REACHABLE_DIRECTORIES)
     list(APPEND reachable ${inherited})
   endforeach()
   list(REMOVE_DUPLICATES reachable)
   list(JOIN reachable "|" allowed)
   add_custom_command(
     OUTPUT layering.stamp
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
+    COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${allowed}"
             -P ${PROJECT_SOURCE_DIR}/cmake/check_layering.cmake
     COMMAND ${CMAKE_COMMAND} -E touch layering.stamp
     DEPENDS ${files}
@@ -39,12 +39,12 @@ function(bunraku_component name)
   target_link_libraries(bunraku_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   target_include_directories(bunraku_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(bunraku_${name} PROPERTIES
-    REACHABLE_FOLDERS "${reachable}" LINKER_LANGUAGE CXX UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_MODE GROUP)
+    REACHABLE_DIRECTORIES "${reachable}" LINKER_LANGUAGE CXX UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_MODE GROUP)
 
-  # One unit for each folder, so that the set of files that share a unit never shifts by chance.
+  # One unit for each directory, so that the set of files that share a unit never shifts by chance.
   foreach(file IN LISTS files)
-    cmake_path(GET file PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    cmake_path(GET file PARENT_PATH directory)
+    cmake_path(GET directory FILENAME group)
     set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

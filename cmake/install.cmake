@@ -1,8 +1,8 @@
 # What `cmake --install` and the packages hold. The program finds its parts relative to itself
-# (src/environment/installation.cpp), so these folders are fixed and the whole can be moved.
+# (src/environment/installation.cpp), so these directories are fixed and the whole can be moved.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 
-# Also in the build tree, where CMake would reserve room with empty entries, each of which means the working folder.
+# Also in the build tree, where CMake would reserve room with empty entries, each of which means the working directory.
 set_target_properties(bunraku PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bunraku/system" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS bunraku DESTINATION bin)
 install(TARGETS ruby_plugin DESTINATION lib/bunraku)

@@ -20,10 +20,10 @@ execute_process(
           -e "Bunraku::Bytecode.write_all(*ARGV)" "${made}/lib/bunraku/ruby-bytecode" "${prefix}/share/bunraku/ruby"
   COMMAND_ERROR_IS_FATAL ANY)
 
-# File by file, which leaves the modes of folders that exist alone.
+# File by file, which leaves the modes of directories that exist alone.
 file(GLOB_RECURSE files RELATIVE "${made}" "${made}/*")
 foreach(file IN LISTS files)
-  cmake_path(GET file PARENT_PATH folder)
-  file(INSTALL "${made}/${file}" DESTINATION "${prefix}/${folder}")
+  cmake_path(GET file PARENT_PATH directory)
+  file(INSTALL "${made}/${file}" DESTINATION "${prefix}/${directory}")
 endforeach()
 file(REMOVE_RECURSE "${made}")

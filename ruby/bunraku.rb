@@ -4,9 +4,9 @@
 module Bunraku
   ROOT = __dir__
 
-  # Declares constants of `owner` that load, on first use, from files in `folder` of this tree.
-  def self.autoloads(owner, folder, files)
-    prefix = folder == '.' ? ROOT : "#{ROOT}/#{folder}"
+  # Declares constants of `owner` that load, on first use, from files in `directory` of this tree.
+  def self.autoloads(owner, directory, files)
+    prefix = directory == '.' ? ROOT : "#{ROOT}/#{directory}"
     files.each { |name, file| owner.autoload(name, "#{prefix}/#{file}.rb") }
   end
 
@@ -15,9 +15,9 @@ module Bunraku
 
   # The Ruby files of the environment's modules.
   module Modules
-    def self.lib_dirs = @lib_dirs ||= Native.library_folders.freeze
+    def self.lib_dirs = @lib_dirs ||= Native.library_directories.freeze
 
-    # The first file at this path below a module's lib folder, or nil.
+    # The first file at this path below a module's lib directory, or nil.
     def self.find(path) = Native.find_library(path)
   end
 

@@ -1,4 +1,4 @@
-# One doctest program for each folder under unit/, linked to the component of the same name.
+# One doctest program for each directory under unit/, linked to the component of the same name.
 add_library(doctest_main OBJECT unit/main.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.cpp)
 list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE components)
@@ -42,10 +42,10 @@ foreach(name IN LISTS suites)
 endforeach()
 
 # Each script gets the program's path. Those under full/ are slow or need Puppet: only `./dev test --full` runs them.
-foreach(folder scripts full)
-  file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*.sh)
+foreach(directory scripts full)
+  file(GLOB scripts CONFIGURE_DEPENDS ${directory}/*.sh)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
-    bunraku_test(${folder}/${name} ${folder} ${script} ${program})
+    bunraku_test(${directory}/${name} ${directory} ${script} ${program})
   endforeach()
 endforeach()

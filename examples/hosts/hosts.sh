@@ -13,9 +13,9 @@
 # A host sees the files that exist when it starts, but not mounts made inside the throwaway machine: keep on a tmpfs
 # what the hosts must not see. What a host writes is its own, and is held in memory.
 
-HOSTS_FOLDER=/run/test-hosts
-HOSTS_SSH_CONFIG=$HOSTS_FOLDER/ssh_config
-HOSTS_KNOWN_HOSTS=$HOSTS_FOLDER/known_hosts
+HOSTS_DIRECTORY=/run/test-hosts
+HOSTS_SSH_CONFIG=$HOSTS_DIRECTORY/ssh_config
+HOSTS_KNOWN_HOSTS=$HOSTS_DIRECTORY/known_hosts
 HOSTS_NETWORK=10.88.0
 # The caller, as the hosts know it.
 HOSTS_CONTROLLER=controller.example.com
@@ -63,11 +63,11 @@ host_run() {
 # host_address NAME
 host_address() { echo "${hosts_addresses[$1]}"; }
 
-# host_root NAME: the folder in which the caller finds the host's files.
-host_root() { echo "$HOSTS_FOLDER/$1/root"; }
+# host_root NAME: the directory in which the caller finds the host's files.
+host_root() { echo "$HOSTS_DIRECTORY/$1/root"; }
 
-# host_changes NAME: the folder that holds only what has been written on the host.
-host_changes() { echo "$HOSTS_FOLDER/$1/changed"; }
+# host_changes NAME: the directory that holds only what has been written on the host.
+host_changes() { echo "$HOSTS_DIRECTORY/$1/changed"; }
 
 # host_link NAME up|down: plugs the host's cable in, or pulls it.
 host_link() { ip link set "host${hosts_addresses[$1]##*.}" "$2"; }
@@ -81,7 +81,7 @@ hosts_stop() {
   done
   if [ ${#hosts_addresses[@]} -gt 0 ]; then
     ip link delete "$hosts_bridge"
-    umount --lazy "$HOSTS_FOLDER"
+    umount --lazy "$HOSTS_DIRECTORY"
   fi
   hosts_addresses=() hosts_keepers=() hosts_inits=()
 }
@@ -90,19 +90,19 @@ hosts_stop() {
 
 hosts_prepare_controller() {
   local name
-  mkdir -p "$HOSTS_FOLDER" && mount -t tmpfs -o mode=700 tmpfs "$HOSTS_FOLDER" &&
+  mkdir -p "$HOSTS_DIRECTORY" && mount -t tmpfs -o mode=700 tmpfs "$HOSTS_DIRECTORY" &&
     ip link add "$hosts_bridge" type bridge &&
     ip address add "$HOSTS_CONTROLLER_ADDRESS/24" dev "$hosts_bridge" &&
     ip link set "$hosts_bridge" up &&
-    ssh-keygen -q -t ed25519 -N '' -f "$HOSTS_FOLDER/key" || return 1
+    ssh-keygen -q -t ed25519 -N '' -f "$HOSTS_DIRECTORY/key" || return 1
   {
     echo "$HOSTS_CONTROLLER_ADDRESS $HOSTS_CONTROLLER ${HOSTS_CONTROLLER%%.*} puppet"
     for name; do echo "${hosts_addresses[$name]} $name ${name%%.*}"; done
-  } >"$HOSTS_FOLDER/names"
-  cat "$HOSTS_FOLDER/names" >>/etc/hosts
+  } >"$HOSTS_DIRECTORY/names"
+  cat "$HOSTS_DIRECTORY/names" >>/etc/hosts
   cat >"$HOSTS_SSH_CONFIG" <<END
 User root
-IdentityFile $HOSTS_FOLDER/key
+IdentityFile $HOSTS_DIRECTORY/key
 IdentitiesOnly yes
 UserKnownHostsFile $HOSTS_KNOWN_HOSTS
 StrictHostKeyChecking yes
@@ -113,14 +113,14 @@ END
 
 # hosts_mount NAME
 hosts_mount() {
-  local folder=$HOSTS_FOLDER/$1 point
+  local directory=$HOSTS_DIRECTORY/$1 point
   # tests/throwaway gives the project an overlay of its own if it lies on another file system.
   for point in / $(stat -c %m "$hosts_library" | grep -vx /); do
-    mkdir -p "$folder/root" "$folder/changed$point" "$folder/work${point//\//-}"
-    mount -t overlay overlay "$folder/root$point" \
-      -o "lowerdir=$point,upperdir=$folder/changed$point,workdir=$folder/work${point//\//-}" || return 1
+    mkdir -p "$directory/root" "$directory/changed$point" "$directory/work${point//\//-}"
+    mount -t overlay overlay "$directory/root$point" \
+      -o "lowerdir=$point,upperdir=$directory/changed$point,workdir=$directory/work${point//\//-}" || return 1
   done
-  chmod 755 "$folder/root"
+  chmod 755 "$directory/root"
 }
 
 # hosts_configure NAME: its names and its sshd. The caller's key lets in any user that the host has.
@@ -128,11 +128,11 @@ hosts_configure() {
   local root
   root=$(host_root "$1")
   echo "${1%%.*}" >"$root/etc/hostname"
-  { echo '127.0.0.1 localhost'; cat "$HOSTS_FOLDER/names"; } >"$root/etc/hosts"
+  { echo '127.0.0.1 localhost'; cat "$HOSTS_DIRECTORY/names"; } >"$root/etc/hosts"
   # What the real machine runs at each login has no place on a test host.
   rm -rf "$root/root/.bashrc" "$root/root/.ssh"
   mkdir -p "$root/run/sshd"
-  install -m 644 "$HOSTS_FOLDER/key.pub" "$root/etc/ssh/authorized_keys"
+  install -m 644 "$HOSTS_DIRECTORY/key.pub" "$root/etc/ssh/authorized_keys"
   ssh-keygen -q -t ed25519 -N '' -f "$root/etc/ssh/test_host_key" || return 1
   echo "$1,${1%%.*},${hosts_addresses[$1]} $(cat "$root/etc/ssh/test_host_key.pub")" >>"$HOSTS_KNOWN_HOSTS"
   cat >"$root/etc/ssh/sshd_config" <<END
@@ -148,27 +148,27 @@ END
 
 # hosts_create NAME
 hosts_create() {
-  local name=$1 address=${hosts_addresses[$1]} folder=$HOSTS_FOLDER/$1 keeper init=
+  local name=$1 address=${hosts_addresses[$1]} directory=$HOSTS_DIRECTORY/$1 keeper init=
   local link=host${address##*.}
-  hosts_mount "$name" && hosts_configure "$name" && mkfifo "$folder/wired" || return 1
+  hosts_mount "$name" && hosts_configure "$name" && mkfifo "$directory/wired" || return 1
   # shellcheck disable=SC2016  # The inner shell expands these.
   setsid unshare --mount --net --uts --ipc --pid --fork --kill-child \
-    bash -ec '. "$0"; hosts_boot "$@"' "$hosts_library" "$name" "$address" </dev/null >"$folder/log" 2>&1 &
+    bash -ec '. "$0"; hosts_boot "$@"' "$hosts_library" "$name" "$address" </dev/null >"$directory/log" 2>&1 &
   keeper=$!
   hosts_keepers[$name]=$keeper
   until [ -n "$init" ]; do
-    kill -0 "$keeper" || { cat "$folder/log" >&2; return 1; }
+    kill -0 "$keeper" || { cat "$directory/log" >&2; return 1; }
     init=$(pgrep --parent "$keeper") || sleep 0.01
   done
   hosts_inits[$name]=$init
-  ip link add "$link" master "$hosts_bridge" up type veth peer name eth0 netns "$init" && echo >"$folder/wired"
+  ip link add "$link" master "$hosts_bridge" up type veth peer name eth0 netns "$init" && echo >"$directory/wired"
 }
 
 # hosts_boot NAME ADDRESS: the first process of a host.
 hosts_boot() {
   local root
   root=$(host_root "$1")
-  read -r <"$HOSTS_FOLDER/$1/wired"
+  read -r <"$HOSTS_DIRECTORY/$1/wired"
   hostname "${1%%.*}"
   ip link set lo up
   ip address add "$2/24" dev eth0
@@ -188,7 +188,7 @@ hosts_await() {
   until (: <>"/dev/tcp/$2/22") 2>/dev/null; do
     if [ $SECONDS -ge $deadline ] || ! kill -0 "${hosts_keepers[$1]}"; then
       echo "the sshd of $1 did not start:" >&2
-      cat "$HOSTS_FOLDER/$1/log" >&2
+      cat "$HOSTS_DIRECTORY/$1/log" >&2
       return 1
     fi
     sleep 0.05

@@ -9,10 +9,10 @@ module Bunraku
     class << self
       # What a file of bytecode starts with.
       def stamp(path, source) = "#{RUBY_DESCRIPTION}\n#{path}\n#{source.bytesize}\n".b << source
-      def place(folder, path) = "#{folder}/#{path.delete_prefix(TREE).tr('/', '-')}c"
+      def place(directory, path) = "#{directory}/#{path.delete_prefix(TREE).tr('/', '-')}c"
 
       def read(path)
-        stored = File.binread(place(@folder ||= Native.bytecode_folder, path))
+        stored = File.binread(place(@directory ||= Native.bytecode_directory, path))
         expected = stamp(path, File.binread(path))
         RubyVM::InstructionSequence.load_from_binary(stored.byteslice(expected.size..)) if stored.start_with?(expected)
       rescue SystemCallError
@@ -29,10 +29,10 @@ module Bunraku
       end
 
       # `home` is where this tree will be when it runs: bytecode holds the paths of its files.
-      def write_all(folder, home = TREE)
-        Dir.mkdir(folder) unless Dir.exist?(folder)
+      def write_all(directory, home = TREE)
+        Dir.mkdir(directory) unless Dir.exist?(directory)
         Dir.glob('**/*.rb', base: TREE).each do |name|
-          compiled = place(folder, name)
+          compiled = place(directory, name)
           path = File.join(home, name)
           source = File.read(TREE + name)
           bytecode = RubyVM::InstructionSequence.compile(source, path, path).to_binary

@@ -60,7 +60,7 @@ module Bunraku
       def plain?(error) = error.is_a?(Puppet::Error) || error.instance_of?(RuntimeError)
 
       def module_frame(error)
-        foreign = ["#{ROOT}/", '<internal:', *Libraries::STANDARD_FOLDERS]
+        foreign = ["#{ROOT}/", '<internal:', *Libraries::STANDARD_DIRECTORIES]
         frames = (error.backtrace || []).filter_map { |frame| frame.scrub.match(/\A(.+?):(\d+)(?::|\z)/) }
         frame = frames.find { |match| !match[1].start_with?(*foreign) }
         [frame[1], Integer(frame[2], 10)] if frame

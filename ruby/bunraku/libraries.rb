@@ -24,7 +24,7 @@ module Bunraku
     }.freeze
 
     # Where Ruby's own libraries are.
-    STANDARD_FOLDERS = $LOAD_PATH.dup.freeze
+    STANDARD_DIRECTORIES = $LOAD_PATH.dup.freeze
 
     class << self
       def resolve(feature)
@@ -38,7 +38,7 @@ module Bunraku
         return path unless @isolated_to && !path.start_with?(@isolated_to) && !on_server_load_path?(file, path)
 
         raise LoadError, "cannot load such file -- #{feature} (it is #{path}, but a server does not search other " \
-                         "modules: add that module's lib folder to RUBYLIB)"
+                         "modules: add that module's lib directory to RUBYLIB)"
       end
 
       # Where a file is that a deploy has removed during this run, or nil.
@@ -58,7 +58,7 @@ module Bunraku
 
       # Adds the next place to look for libraries. False if there is none left.
       def widen_search
-        return $LOAD_PATH.concat(@module_folders = Modules.lib_dirs) unless @module_folders
+        return $LOAD_PATH.concat(@module_directories = Modules.lib_dirs) unless @module_directories
         return false if @gems_tried
 
         @gems_tried = true
@@ -69,7 +69,7 @@ module Bunraku
 
       # The files that a server watches for edits: all that were required, but for Ruby's own and ours.
       def required_from_modules
-        own = [ROOT, *STANDARD_FOLDERS].map { |folder| "#{folder}/" }
+        own = [ROOT, *STANDARD_DIRECTORIES].map { |directory| "#{directory}/" }
         $LOADED_FEATURES.select { |file| file.start_with?('/') && !file.start_with?(*own) }
       end
 
@@ -88,11 +88,11 @@ module Bunraku
 
       private
 
-      # Vendored modules, synced plugins, and the folders that RUBYLIB or a module's own code has added.
+      # Vendored modules, synced plugins, and the directories that RUBYLIB or a module's own code has added.
       def on_server_load_path?(file, path)
-        added = $LOAD_PATH.reject { |folder| @module_folders&.any? { |ours| ours.equal?(folder) } }
+        added = $LOAD_PATH.reject { |directory| @module_directories&.any? { |ours| ours.equal?(directory) } }
         path.start_with?("#{Puppet[:vendormoduledir]}/") ||
-          [Puppet[:libdir], *added].any? { |folder| File.file?("#{folder}/#{file}") }
+          [Puppet[:libdir], *added].any? { |directory| File.file?("#{directory}/#{file}") }
       end
     end
 

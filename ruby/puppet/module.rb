@@ -6,7 +6,7 @@ module Puppet
     attr_reader :name, :path
 
     def self.find(name, _environment = nil)
-      path = Bunraku::Native.module_folder(name.to_s)
+      path = Bunraku::Native.module_directory(name.to_s)
       new(name.to_s, path) if path
     end
 
@@ -29,10 +29,10 @@ module Puppet
       define_method(field) { metadata[field] }
     end
 
-    { file: 'files', template: 'templates', manifest: 'manifests', plugin: 'lib' }.each do |kind, folder|
-      define_method(kind) { |file| existing(File.join(path, folder, *file)) }
-      define_method("#{kind}s") { File.join(path, folder) }
-      define_method("#{kind}s?") { !existing(File.join(path, folder)).nil? }
+    { file: 'files', template: 'templates', manifest: 'manifests', plugin: 'lib' }.each do |kind, directory|
+      define_method(kind) { |file| existing(File.join(path, directory, *file)) }
+      define_method("#{kind}s") { File.join(path, directory) }
+      define_method("#{kind}s?") { !existing(File.join(path, directory)).nil? }
     end
 
     private

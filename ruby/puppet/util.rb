@@ -38,8 +38,8 @@ module Puppet
 
     def which(program)
       program = program.to_s
-      folders = absolute_path?(program) ? ['/'] : ENV.fetch('PATH', '').split(':')
-      candidates = folders.map { |folder| File.expand_path(program, folder) }
+      directories = absolute_path?(program) ? ['/'] : ENV.fetch('PATH', '').split(':')
+      candidates = directories.map { |directory| File.expand_path(program, directory) }
       candidates.find { |path| File.file?(path) && File.executable?(path) }
     end
 

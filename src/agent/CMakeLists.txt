@@ -1,1 +1,1 @@
-bunraku_component(agent USES ruby classify store)
+bunraku_component(agent USES pipeline)

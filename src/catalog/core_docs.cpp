@@ -17,7 +17,7 @@ constexpr CoreDocsRow kCoreDocs[] = {
     {"exec", "Runs a command. Give it a guard, or it runs every time.", R"(
 command: What to run; the title by default. An array is run without a shell.
 creates: Run only while none of these files exists.
-cwd: The folder to run in.
+cwd: The directory to run in.
 environment: Variables to set, each as NAME=value.
 group user: Whom to run as.
 logoutput: When to log the output: true, false or on_failure (the default).
@@ -35,14 +35,14 @@ unless: Run only if all of these commands fail.)",
      R"(
 posix: Needs an absolute command, or a path. The default.
 shell: Hands the command to /bin/sh.)"},
-    {"file", "Manages a file, folder or link: its content, owner and mode.", R"(
+    {"file", "Manages a file, directory or link: its content, owner and mode.", R"(
 backup: Where to keep what is replaced: a filebucket's name, an extension that starts with a dot, or false.
 checksum: How content is compared: sha256 by default, another digest, mtime, ctime or none.
 checksum_value: The digest that the source is known to have.
 content: The text or Binary that the file holds.
 ctime mtime type: Read only; for auditing.
 ensure: file, directory, link, present or absent.
-force: Allow a folder to be removed or replaced.
+force: Allow a directory to be removed or replaced.
 group owner: By name or number.
 ignore: Patterns of names that recursion passes over.
 links: Whether to manage a link itself (manage), or what it points to (follow).
@@ -51,7 +51,7 @@ mode: The permissions, as octal digits in a string or in chmod's symbolic form.
 path: The absolute path; the title by default.
 provider: Always posix.
 purge: With recurse, remove what is not managed.
-recurse: Manage what is inside a folder too: true, false or remote.
+recurse: Manage what is inside a directory too: true, false or remote.
 recurselimit: How many levels deep recursion goes.
 replace: Whether to overwrite content that differs; true by default.
 selinux_ignore_defaults: Do not take missing parts of the SELinux context from the policy.
@@ -60,14 +60,14 @@ show_diff: Whether changes of content may be shown, where the setting show_diff 
 source: What to copy: a path, or a puppet:, file:, http: or https: URL. Of several, the first that exists.
 source_permissions: Whether to copy the source's owner and mode: ignore (the default), use or use_when_creating.
 sourceselect: With recurse, copy the first source that exists (first), or every one (all).
-staging_location: The folder in which new content waits to be validated.
+staging_location: The directory in which new content waits to be validated.
 target: What a link points to.
 validate_cmd: A command that must accept new content before it is put in place. % stands for the file.
 validate_replacement: What stands for the file in validate_cmd, in place of %.)",
      "\nposix: Works through file descriptors, and replaces content atomically."},
     {"filebucket", "Names a place where replaced files are kept, by the digest of their content.", R"(
 name: What a file's backup attribute calls it.
-path: The folder of a local bucket.
+path: The directory of a local bucket.
 port server: Where a remote bucket is.)"},
     {"group", "Manages a group.", R"(
 allowdupe: Allow a gid that another group has.
@@ -126,7 +126,7 @@ ensure: running or stopped.
 hasrestart: Whether the init script can restart; otherwise it is stopped and started.
 hasstatus: Whether the init script reports a status; otherwise pattern is used. True by default.
 name: The service's name; the title by default.
-path: The folders that hold init scripts.
+path: The directories that hold init scripts.
 pattern: A regular expression that finds it in the process table; the name by default.
 provider: What supervises it.
 restart start status stop: A command to use in place of the provider's own.)",
@@ -143,9 +143,9 @@ age: Remove files at least this old, such as '2w'.
 backup: Where to keep what is removed, as for a file.
 matches: Patterns of the names to remove.
 max_files: How many files may be met before it fails.
-path: The file or folder; the title by default.
-recurse: Whether to go into folders, or how many levels deep.
-rmdirs: Remove folders too, once they are empty.
+path: The file or directory; the title by default.
+recurse: Whether to go into directories, or how many levels deep.
+rmdirs: Remove directories too, once they are empty.
 size: Remove files at least this large, such as '10m'.
 type: The time that age goes by: atime (the default), mtime or ctime.)"},
     {"user", "Manages a user account.", R"(
@@ -159,8 +159,8 @@ expiry: The day on which the account expires, as YYYY-MM-DD, or absent.
 forcelocal: Look only at the local files, and change them with libuser.
 gid: The primary group, by name or number.
 groups: Further groups, by name.
-home: The home folder.
-managehome: Create the home folder with the user, and remove it with the user.
+home: The home directory.
+managehome: Create the home directory with the user, and remove it with the user.
 membership: Whether groups is the whole list (inclusive), or the least (minimum, the default).
 name: The user's name; the title by default.
 password: The hash of the password, as /etc/shadow holds it.

@@ -102,15 +102,15 @@ void Classification::overlay(const Hash& more_classes, const Hash& data) {
   }
 }
 
-Classifier::Classifier(const Settings& settings, std::string inventory_folder)
-    : settings_(settings), inventory_folder_(std::move(inventory_folder)) {}
+Classifier::Classifier(const Settings& settings, std::string inventory_directory)
+    : settings_(settings), inventory_directory_(std::move(inventory_directory)) {}
 
 Classifier::~Classifier() = default;
 
 Inventory* Classifier::inventory() {
   if (inventory_ == nullptr && settings_.string("node_terminus") == "inventory") {
-    inventory_ =
-        std::make_unique<Inventory>(inventory_folder_.empty() ? settings_.string("inventory") : inventory_folder_);
+    inventory_ = std::make_unique<Inventory>(inventory_directory_.empty() ? settings_.string("inventory")
+                                                                          : inventory_directory_);
     inventory_->use_saved_facts(saved_facts_);
   }
   return inventory_.get();

@@ -47,9 +47,9 @@ Value external_classification(const Classification& classification);
 /// The classifier that `node_terminus` names, for any number of nodes in turn; `plain` says nothing.
 class Classifier {
  public:
-  /// `settings` must outlive it. With an `inventory_folder`, that stands in for the setting `inventory`. It reads no
+  /// `settings` must outlive it. With an `inventory_directory`, that stands in for the setting `inventory`. It reads no
   /// file before the first node.
-  explicit Classifier(const Settings& settings, std::string inventory_folder = "");
+  explicit Classifier(const Settings& settings, std::string inventory_directory = "");
   ~Classifier();
 
   /// Null unless `node_terminus` is `inventory`.
@@ -64,7 +64,7 @@ class Classifier {
 
  private:
   const Settings& settings_;
-  std::string inventory_folder_;
+  std::string inventory_directory_;
   std::unique_ptr<Inventory> inventory_;
   SavedFacts* saved_facts_ = nullptr;
 };

@@ -61,7 +61,7 @@ class ConfigReader {
   }
 
   Config read() {
-    // Other kinds of storage have maps for their folders, and must be refused by name first.
+    // Other kinds of storage have maps for their directories, and must be refused by name first.
     if (const std::string type = text("storage_type"); !type.empty() && type != "yaml_fs") {
       config_.storage_type = type;
       return std::move(config_);
@@ -135,22 +135,22 @@ std::string with_home_expanded(const std::string& path) {
 
 Config Config::from_file(const std::string& path) { return ConfigReader(path).read(); }
 
-Config Config::for_folder(const std::string& folder) {
-  const std::string home = absolute_path(folder);
+Config Config::for_directory(const std::string& directory) {
+  const std::string home = absolute_path(directory);
   const std::string path = join_path(home, kConfigFileName);
   Config config = path_exists(path) ? from_file(path) : Config();
   const std::string named = std::exchange(config.inventory_base_uri, home);
-  if (named != Config().inventory_base_uri && !is_directory(config.nodes_folder())) {
+  if (named != Config().inventory_base_uri && !is_directory(config.nodes_directory())) {
     config.inventory_base_uri = absolute_path(with_home_expanded(named), home);
   }
   return config;
 }
 
-std::string Config::nodes_folder() const {
+std::string Config::nodes_directory() const {
   return absolute_path(nodes_uri, absolute_path(with_home_expanded(inventory_base_uri)));
 }
 
-std::string Config::classes_folder() const {
+std::string Config::classes_directory() const {
   return absolute_path(classes_uri, absolute_path(with_home_expanded(inventory_base_uri)));
 }
 

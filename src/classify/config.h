@@ -63,13 +63,13 @@ struct Config {
 
   /// Throws Error for a file that cannot be read or a value of the wrong type. Unknown keys are ignored.
   static Config from_file(const std::string& path);
-  /// For the inventory in `folder`, from the file there if it has one. `inventory_base_uri` counts only if the folder
-  /// has no nodes itself, so that a copy of an inventory is not taken for the original.
-  static Config for_folder(const std::string& folder);
+  /// For the inventory in `directory`, from the file there if it has one. `inventory_base_uri` counts only if the
+  /// directory has no nodes itself, so that a copy of an inventory is not taken for the original.
+  static Config for_directory(const std::string& directory);
 
-  /// These are absolute. A relative base starts from the working folder.
-  std::string nodes_folder() const;
-  std::string classes_folder() const;
+  /// These are absolute. A relative base starts from the working directory.
+  std::string nodes_directory() const;
+  std::string classes_directory() const;
 };
 
 }  // namespace bunraku::inventory

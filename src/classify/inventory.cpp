@@ -72,8 +72,8 @@ std::vector<InventoryNode::Origin> InventoryNode::origins_of_parameter(std::stri
   return origins;
 }
 
-Inventory::Inventory(const std::string& folder) : Inventory(inventory::Config::for_folder(folder)) {
-  folder_ = absolute_path(folder);
+Inventory::Inventory(const std::string& directory) : Inventory(inventory::Config::for_directory(directory)) {
+  directory_ = absolute_path(directory);
 }
 
 Inventory::Inventory(const inventory::Config& config)
@@ -85,10 +85,10 @@ const inventory::Config& Inventory::config() const { return storage_->config(); 
 
 void Inventory::refresh() {
   storage_->start_round();
-  if (folder_.empty()) return;
-  const std::string path = join_path(folder_, inventory::kConfigFileName);
+  if (directory_.empty()) return;
+  const std::string path = join_path(directory_, inventory::kConfigFileName);
   if ((path_exists(path) ? read_text_file(path) : "") == config().text) return;
-  auto storage = std::make_unique<inventory::Storage>(inventory::Config::for_folder(folder_));
+  auto storage = std::make_unique<inventory::Storage>(inventory::Config::for_directory(directory_));
   peers_ = std::make_unique<inventory::Peers>(*storage);
   storage_ = std::move(storage);
 }
@@ -105,7 +105,7 @@ bool Inventory::has_node(std::string_view name) const { return storage_->find_no
 InventoryNode Inventory::membership(std::string_view name, FactsOnDemand facts) {
   inventory::Storage::File& file = storage_->require_node(name);
   const auto ask = &refuse_query_in_class_name;
-  inventory::Surroundings surroundings{.facts = facts, .ask = ask};
+  inventory::LineageContext surroundings{.facts = facts, .ask = ask};
   InventoryNode node = described_node(file, inventory::trace_lineage(*storage_, file, surroundings));
   node.reads_facts = surroundings.facts_were_read;
   return node;
@@ -122,7 +122,7 @@ void Inventory::complete(InventoryNode& node, FactsOnDemand facts) {
   const auto ask = [&](const inventory::Query& query, const std::string& environment, const Array& operands) {
     return peers_->answer(query, environment, operands, asker);
   };
-  inventory::Surroundings surroundings{.facts = facts, .ask = ask};
+  inventory::LineageContext surroundings{.facts = facts, .ask = ask};
   inventory::Resolver resolver(config(), *node.lineage, surroundings);
   node.parameters = resolver.parameters();
   node.exports = resolver.exports();

@@ -66,17 +66,17 @@ struct InventoryNode {
 /// The Puppet class that an application stands for: `motd@zurich` is `motd::zurich`.
 std::string puppet_class_of(std::string_view application);
 
-/// A folder of `nodes/` and `classes/`, in reclass's format. Each file is parsed on first use and kept, so one
+/// A directory of `nodes/` and `classes/`, in reclass's format. Each file is parsed on first use and kept, so one
 /// Inventory serves any number of nodes. It sees the disk as it was at first use, until `refresh`. Everything throws
 /// Error for a fault in the files.
 class Inventory {
  public:
-  /// Reads `reclass-config.yml` in `folder`, if there is one.
-  explicit Inventory(const std::string& folder);
+  /// Reads `reclass-config.yml` in `directory`, if there is one.
+  explicit Inventory(const std::string& directory);
   explicit Inventory(const inventory::Config& config);
   ~Inventory();
 
-  /// Lets it notice edits, and newly saved facts. It costs one stat for each folder, and then one for each file that
+  /// Lets it notice edits, and newly saved facts. It costs one stat for each directory, and then one for each file that
   /// is used, so a server may call it before every node.
   void refresh();
   /// `saved` must outlive its use here; null for none. Without it, queries leave out nodes whose exports need facts.
@@ -105,7 +105,7 @@ class Inventory {
   const inventory::Config& config() const;
 
  private:
-  std::string folder_;  ///< Empty if the configuration was given.
+  std::string directory_;  ///< Empty if the configuration was given.
   std::unique_ptr<inventory::Storage> storage_;
   std::unique_ptr<inventory::Peers> peers_;
   SavedFacts* saved_facts_ = nullptr;

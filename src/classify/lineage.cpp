@@ -17,7 +17,7 @@ using Role = Lineage::Member::Role;
 class LineageTracer {
  public:
   /// Without `surroundings` there is no node, and classes with references in their names are passed over.
-  LineageTracer(Storage& storage, Surroundings* surroundings)
+  LineageTracer(Storage& storage, LineageContext* surroundings)
       : storage_(storage), config_(storage.config()), surroundings_(surroundings) {}
 
   Lineage trace_node(Storage::File& node) {
@@ -151,7 +151,7 @@ class LineageTracer {
     if (!config_.ignore_class_notfound ||
         (!patterns.empty() && std::none_of(patterns.begin(), patterns.end(), matches))) {
       throw with_route(
-          Error("inventory-class-not-found", "there is no class '{}' in {}", name, config_.classes_folder())
+          Error("inventory-class-not-found", "there is no class '{}' in {}", name, config_.classes_directory())
               .at(member.mention)
               .suggest(name, names_of(storage_.classes())),
           position);
@@ -187,7 +187,7 @@ class LineageTracer {
 
   Storage& storage_;
   const Config& config_;
-  Surroundings* surroundings_;
+  LineageContext* surroundings_;
   Lineage lineage_;
   Hash finished_;  ///< For each class that has been entered, whether it has also been left.
   Hash listed_;
@@ -245,7 +245,7 @@ std::string environment_of(const Entity& entity, const Config& config) {
   return config.default_environment.empty() ? "base" : config.default_environment;
 }
 
-Lineage trace_lineage(Storage& storage, Storage::File& node, Surroundings& surroundings) {
+Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& surroundings) {
   return LineageTracer(storage, &surroundings).trace_node(node);
 }
 

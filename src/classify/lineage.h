@@ -45,7 +45,7 @@ struct Lineage {
 };
 
 /// What the evaluation of one node needs from outside its files.
-struct Surroundings {
+struct LineageContext {
   FactsOnDemand facts;
   /// Answers a query from a node in an environment, given the value that each of its tests compares with.
   FunctionRef<Ref<const Item>(const Query&, const std::string& environment, const Array& operands)> ask;
@@ -56,7 +56,7 @@ struct Surroundings {
 std::string environment_of(const Entity& entity, const Config& config);
 
 /// Throws Error for a cycle, a missing class or a file that is at fault.
-Lineage trace_lineage(Storage& storage, Storage::File& node, Surroundings& surroundings);
+Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& surroundings);
 /// Throws the same for the parents of a class, as far as they are the same for every node.
 void check_class_lineage(Storage& storage, Storage::File& class_file);
 

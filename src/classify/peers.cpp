@@ -75,7 +75,7 @@ void Peers::work_out(Peer& peer, FactsOnDemand facts) {
   const auto refuse = [](const Query&, const std::string&, const Array&) -> Ref<const Item> {
     throw Error("inventory-nested-query", "an export that a query reads cannot itself depend on a query");
   };
-  Surroundings surroundings{.facts = facts, .ask = refuse};
+  LineageContext surroundings{.facts = facts, .ask = refuse};
   peer.failures.clear();
   try {
     const Lineage lineage = trace_lineage(storage_, storage_.require_node(peer.name.as_string()), surroundings);

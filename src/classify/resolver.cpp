@@ -45,7 +45,7 @@ bool Resolver::Layer::is_null() const {
                          : target->layers.front().is_null();
 }
 
-Resolver::Resolver(const Config& config, const Lineage& lineage, Surroundings& surroundings)
+Resolver::Resolver(const Config& config, const Lineage& lineage, LineageContext& surroundings)
     : config_(config),
       lineage_(lineage),
       surroundings_(surroundings),

@@ -23,7 +23,7 @@ class Resolver {
   };
 
   /// It merges the members that `lineage` has in its order now. All three must outlive it.
-  Resolver(const Config& config, const Lineage& lineage, Surroundings& surroundings);
+  Resolver(const Config& config, const Lineage& lineage, LineageContext& surroundings);
 
   /// Hashes. Both throw Error.
   Value parameters() { return resolve_root(parameters_); }
@@ -109,7 +109,7 @@ class Resolver {
 
   const Config& config_;
   const Lineage& lineage_;
-  Surroundings& surroundings_;
+  LineageContext& surroundings_;
   std::deque<Slot> slots_;
   std::vector<Ref<const Item>> held_;
   Slot& parameters_;

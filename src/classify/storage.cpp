@@ -22,21 +22,21 @@ std::optional<FileStamp> lasting_stamp(const std::string& path) {
   return stamp && !stamp->is_recent() ? stamp : std::nullopt;
 }
 
-struct FolderContents {
+struct DirectoryContents {
   std::vector<std::string> files;
-  std::vector<std::string> folders;
+  std::vector<std::string> directories;
 };
 
 /// In the file system's order. Links are followed, and hidden names, such as an editor's locks, left out.
-FolderContents read_inventory_folder(const std::string& path) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(resolved_path(path).c_str()), closedir);
-  if (folder == nullptr) throw system_failure("list", path);
-  FolderContents contents;
-  for (errno = 0; const dirent* entry = readdir(folder.get()); errno = 0) {
+DirectoryContents read_inventory_directory(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(resolved_path(path).c_str()), closedir);
+  if (directory == nullptr) throw system_failure("list", path);
+  DirectoryContents contents;
+  for (errno = 0; const dirent* entry = readdir(directory.get()); errno = 0) {
     const std::string_view name = entry->d_name;
     if (name.starts_with('.') || name == "CVS" || name == "SCCS") continue;
     if (entry->d_type == DT_DIR || (entry->d_type != DT_REG && is_directory(join_path(path, name)))) {
-      contents.folders.emplace_back(name);
+      contents.directories.emplace_back(name);
     } else if (name.ends_with(".yml") || name.ends_with(".yaml")) {
       contents.files.emplace_back(name);
     }
@@ -49,24 +49,26 @@ FolderContents read_inventory_folder(const std::string& path) {
 
 Storage::Storage(Config config)
     : config_(std::move(config)),
-      nodes_{.root = config_.nodes_folder(), .holds_nodes = true},
-      classes_{.root = config_.classes_folder()} {
+      nodes_{.root = config_.nodes_directory(), .holds_nodes = true},
+      classes_{.root = config_.classes_directory()} {
   if (config_.storage_type != "yaml_fs") {
     throw Error("inventory-storage-unsupported", "the storage type {} is not supported, only yaml_fs",
                 config_.storage_type)
-        .note("an inventory is a folder: check a git repository out, and name that");
+        .note("an inventory is a directory: check a git repository out, and name that");
   }
   if (is_within(nodes_.root, classes_.root) || is_within(classes_.root, nodes_.root)) {
-    throw Error("inventory-config", "the folders of nodes and classes overlap: {} and {}", nodes_.root, classes_.root);
+    throw Error("inventory-config", "the directories of nodes and classes overlap: {} and {}", nodes_.root,
+                classes_.root);
   }
 }
 
 Storage::Tree& Storage::listed(Tree& tree) {
   if (tree.round == round_) return tree;
-  const auto unchanged = [](const Folder& folder) {
-    return folder.stamp && folder.stamp == FileStamp::of(folder.path);
+  const auto unchanged = [](const Directory& directory) {
+    return directory.stamp && directory.stamp == FileStamp::of(directory.path);
   };
-  if (tree.folders.empty() || !std::all_of(tree.folders.begin(), tree.folders.end(), unchanged)) list_again(tree);
+  if (tree.directories.empty() || !std::all_of(tree.directories.begin(), tree.directories.end(), unchanged))
+    list_again(tree);
   tree.round = round_;
   return tree;
 }
@@ -75,11 +77,11 @@ void Storage::list_again(Tree& tree) {
   Tree fresh{.root = tree.root, .holds_nodes = tree.holds_nodes};
   if (is_directory(tree.root)) {
     std::vector<FileStamp> ancestors;
-    list_folder(fresh, "", ancestors);
+    scan_directory(fresh, "", ancestors);
   } else if (tree.holds_nodes || config_.classes_uri != Config().classes_uri) {
-    // Git keeps no empty folders, so only that of classes may be absent, and only under its usual name.
-    throw Error("inventory-no-folder", "there is no folder {}", tree.root)
-        .note("an inventory is a folder that holds nodes/ and classes/");
+    // Git keeps no empty directories, so only that of classes may be absent, and only under its usual name.
+    throw Error("inventory-no-folder", "there is no directory {}", tree.root)
+        .note("an inventory is a directory that holds nodes/ and classes/");
   }
   if (!config_.directory_order) {
     std::sort(fresh.order.begin(), fresh.order.end(), [](const File* a, const File* b) { return a->name < b->name; });
@@ -95,7 +97,7 @@ void Storage::list_again(Tree& tree) {
   tree = std::move(fresh);
 }
 
-void Storage::list_folder(Tree& tree, const std::string& relative, std::vector<FileStamp>& ancestors) const {
+void Storage::scan_directory(Tree& tree, const std::string& relative, std::vector<FileStamp>& ancestors) const {
   check_stack();
   const std::string path = relative.empty() ? tree.root : join_path(tree.root, relative);
   const std::optional<FileStamp> stamp = FileStamp::of(path);
@@ -104,13 +106,13 @@ void Storage::list_folder(Tree& tree, const std::string& relative, std::vector<F
     return other.device == stamp->device && other.inode == stamp->inode;
   };
   if (std::any_of(ancestors.begin(), ancestors.end(), same)) {
-    throw Error("inventory-link-loop", "the link {} leads back to a folder that holds it", path);
+    throw Error("inventory-link-loop", "the link {} leads back to a directory that holds it", path);
   }
-  tree.folders.push_back({path, stamp->is_recent() ? std::nullopt : stamp});
-  const FolderContents contents = read_inventory_folder(path);
+  tree.directories.push_back({path, stamp->is_recent() ? std::nullopt : stamp});
+  const DirectoryContents contents = read_inventory_directory(path);
   for (const std::string& name : contents.files) add_file(tree, relative, name);
   ancestors.push_back(*stamp);
-  for (const std::string& name : contents.folders) list_folder(tree, join_path(relative, name), ancestors);
+  for (const std::string& name : contents.directories) scan_directory(tree, join_path(relative, name), ancestors);
   ancestors.pop_back();
 }
 
@@ -128,7 +130,7 @@ void Storage::add_file(Tree& tree, const std::string& relative, std::string_view
         .at(location_at_line(path, 1))
         .note("this is the other", location_at_line(entry->second.path, 1));
   }
-  // reclass gives the nodes of the top folder a leading ./ unless it composes names.
+  // reclass gives the nodes of the top directory a leading ./ unless it composes names.
   const std::string path_name = join_path(relative.empty() && !config_.compose_node_name ? "." : relative, stem);
   entry->second = {.name = name, .path = path, .path_name = path_name};
   tree.order.push_back(&entry->second);

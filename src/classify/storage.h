@@ -28,7 +28,7 @@ class Storage {
     Ref<const Entity> entity;
   };
 
-  /// Throws Error for a kind of storage other than a folder.
+  /// Throws Error for a kind of storage other than a directory.
   explicit Storage(Config config);
 
   const Config& config() const { return config_; }
@@ -52,7 +52,7 @@ class Storage {
   const std::string& classes_digest();
 
  private:
-  struct Folder {
+  struct Directory {
     std::string path;
     std::optional<FileStamp> stamp;
   };
@@ -61,7 +61,7 @@ class Storage {
     std::string root;
     bool holds_nodes = false;
     uint64_t round = 0;
-    std::vector<Folder> folders;
+    std::vector<Directory> directories;
     StringMap<File> files;
     std::vector<File*> order;
   };
@@ -69,7 +69,7 @@ class Storage {
   Tree& listed(Tree& tree);
   File* find(Tree& tree, std::string_view name);
   void list_again(Tree& tree);
-  void list_folder(Tree& tree, const std::string& relative, std::vector<FileStamp>& ancestors) const;
+  void scan_directory(Tree& tree, const std::string& relative, std::vector<FileStamp>& ancestors) const;
   void add_file(Tree& tree, const std::string& relative, std::string_view file_name) const;
 
   Config config_;

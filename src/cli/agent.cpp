@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "agent/log_destinations.h"
-#include "agent/own_command.h"
-#include "agent/remote/agent_state.h"
-#include "agent/remote/daemon.h"
+#include "agent/agent_state.h"
+#include "agent/daemon.h"
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "cli/log_flags.h"
 #include "engine/clock.h"
-#include "wire/pki/pki_files.h"
+#include "pipeline/log_destinations.h"
+#include "pipeline/own_command.h"
+#include "pki/pki_files.h"
 
 namespace bunraku::cli {
 namespace {
@@ -69,7 +69,7 @@ remote::RunOptions agent_run_options(const Invocation& invocation) {
   // A single run waits for its certificate only if its command line says so.
   const int64_t interval = once && !invocation.has("waitforcert") ? 0 : invocation.settings.integer("waitforcert");
   return {.job_id = invocation.value("job-id").value_or(""),
-          .patience = {.interval = interval, .outlasts_failures = !once}};
+          .retry = {.interval = interval, .outlasts_failures = !once}};
 }
 
 int run_agent_mode(Invocation& invocation, FunctionRef<void()> reopen_logs) {

@@ -1,16 +1,16 @@
-#include "agent/apply.h"
+#include "pipeline/apply.h"
 
 #include <algorithm>
 
-#include "agent/log_destinations.h"
-#include "agent/remote/agent_run.h"
-#include "agent/run_record.h"
-#include "agent/run_turn.h"
+#include "agent/agent_run.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/log_flags.h"
 #include "cli/restart.h"
 #include "engine/signals.h"
+#include "pipeline/log_destinations.h"
+#include "pipeline/run_record.h"
+#include "pipeline/run_turn.h"
 #include "support/files.h"
 #include "support/regex.h"
 #include "support/saved_text.h"
@@ -29,8 +29,8 @@ constexpr Flag kApplyFlags[] = {
     {"use-nodes", "", "Has no effect"},
 };
 
-Workspace::Options apply_options(const Invocation& invocation) {
-  Workspace::Options options;
+NodeContext::Options apply_options(const Invocation& invocation) {
+  NodeContext::Options options;
   if (invocation.has("loadclasses")) {
     const std::string names = read_file_if_present(invocation.settings.string("classfile")).value_or("");
     for (const std::string_view name : Regex::get(R"(\s+)").split(trim(names))) options.classes.emplace_back(name);
@@ -44,20 +44,20 @@ Workspace::Options apply_options(const Invocation& invocation) {
     options.manifest = files.front();
     if (!path_exists(options.manifest)) throw Error("manifest-missing", "Could not find file {}", options.manifest);
     if (files.size() > 1) {
-      log::warning("Only one file or folder is applied in a run; skipping " +
+      log::warning("Only one file or directory is applied in a run; skipping " +
                    join({files.begin() + 1, files.end()}, ", "));
     }
   }
   return options;
 }
 
-Catalog read_catalog(const std::string& file, Workspace& workspace) {
-  if (file == "-") return catalog_from_json(read_text_input(), "standard input", &workspace.loader());
-  return catalog_from_json(read_text_file(file), file, &workspace.loader());
+Catalog read_catalog(const std::string& file, NodeContext& context) {
+  if (file == "-") return catalog_from_json(read_text_input(), "standard input", &context.loader());
+  return catalog_from_json(read_text_file(file), file, &context.loader());
 }
 
 /// For `LocalRun::set_origin`. Links are not resolved, since a deploy may move one.
-std::string origin_of(const Invocation& invocation, const Workspace::Options& options) {
+std::string origin_of(const Invocation& invocation, const NodeContext::Options& options) {
   if (const std::optional<std::string> file = invocation.value("catalog")) {
     // Nothing says that two catalogs on standard input are related.
     return "catalog " + (*file == "-" ? new_uuid() : absolute_path(*file));
@@ -68,20 +68,20 @@ std::string origin_of(const Invocation& invocation, const Workspace::Options& op
 int apply_manifest(Invocation& invocation) {
   const Settings& settings = invocation.settings;
   engine::claim_stop_signals();
-  Workspace::Options options = apply_options(invocation);
+  NodeContext::Options options = apply_options(invocation);
   engine::pause_for(static_cast<double>(remote::splay_seconds(settings)));
   // Facts that were gathered before the turn might describe the machine as the run before found it.
   const RunTurn turn = RunTurn::wait(settings);
   std::string origin = origin_of(invocation, options);
-  Workspace workspace(settings, std::move(options));
-  LocalRun run(workspace);
+  NodeContext context(settings, std::move(options));
+  LocalRun run(context);
   run.set_origin(std::move(origin));
-  RunRecord record(workspace);
+  RunRecord record(context);
   const std::optional<std::string> catalog_file = invocation.value("catalog");
   // The setting's default is the agent's.
   const bool with_summary = settings.given("write_catalog_summary") && settings.boolean("write_catalog_summary");
   const engine::Report report =
-      run.apply(catalog_file ? read_catalog(*catalog_file, workspace) : record.compile(run), with_summary);
+      run.apply(catalog_file ? read_catalog(*catalog_file, context) : record.compile(run), with_summary);
   record.finish(report);
   if (settings.boolean("summarize")) print(engine::summary_table(report.summary("user")));
   if (!report.completed) return finish(1);
@@ -112,7 +112,7 @@ int run_apply(Invocation& invocation) {
 constexpr Command kApplyCommand{
     .name = "apply",
     .summary = "Compile a manifest and make this machine match it",
-    .usage = "apply [--noop] [--detailed-exitcodes] FILE|FOLDER\napply -e CODE\napply --catalog FILE",
+    .usage = "apply [--noop] [--detailed-exitcodes] FILE|DIRECTORY\napply -e CODE\napply --catalog FILE",
     .example = "apply --noop --show_diff site.pp\napply --modulepath modules -e 'include ntp'",
     .flags = kApplyFlags,
     .run = run_apply,

@@ -3,11 +3,11 @@
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "environment/setting_values.h"
+#include "pki/authority.h"
 #include "support/printable.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
-#include "wire/pki/authority.h"
 
 namespace bunraku::cli {
 namespace {
@@ -109,22 +109,22 @@ int set_up_ca(Invocation& invocation, const std::vector<std::string>& names) {
   if (const auto alt_names = ca_flag_items(invocation, "subject-alt-names"); !alt_names.empty()) {
     settings.set("dns_alt_names", join(alt_names, ","));
   }
-  const std::string folder = settings.string("cadir");
+  const std::string directory = settings.string("cadir");
   const bool json = ca_wants_json(invocation);
   log::show_progress("Making keys");
   if (!pki::Authority::set_up(settings)) {
-    throw Error("ca-exists", "there is a CA in {} already", folder)
-        .note("a new one would lock out every enrolled agent; if that is what you want, remove the folder first");
+    throw Error("ca-exists", "there is a CA in {} already", directory)
+        .note("a new one would lock out every enrolled agent; if that is what you want, remove the directory first");
   }
   pki::Authority authority(settings);
   authority.ensure_host_certificate();
   log::show_progress("");
   Hash result;
-  result.set("cadir", Value::string(folder))
+  result.set("cadir", Value::string(directory))
       .set("ca_fingerprint", Value::string(hex_digest(Digest::Algorithm::Sha256, authority.chain_pem())));
   print_line(json ? to_json(Value::hash(result))
                   : fmt::format("Generation succeeded. Find your files in {}\nAgents can pin it: ca_fingerprint = {}",
-                                folder, result.get("ca_fingerprint").as_string()));
+                                directory, result.get("ca_fingerprint").as_string()));
   return 0;
 }
 

@@ -87,7 +87,7 @@ std::string classify_one_node(const Invocation& invocation, const inventory::Con
 int run_classify(Invocation& invocation) {
   check_classify_flags(invocation);
   const std::string name = node_to_classify(invocation);
-  const inventory::Config config = inventory::Config::for_folder(invocation.settings.string("inventory"));
+  const inventory::Config config = inventory::Config::for_directory(invocation.settings.string("inventory"));
   InventoryReader reader(invocation.settings, config);
   print_line(name.empty() ? classify_every_node(invocation, reader)
                           : classify_one_node(invocation, config, reader.node(name, invocation.value("facts"))));

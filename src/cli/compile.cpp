@@ -1,11 +1,11 @@
 // `compile`, and Puppet's spelling of it, `catalog compile`.
 
-#include "agent/workspace.h"
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/restart.h"
 #include "cli/saved_facts.h"
 #include "compiler/limits.h"
+#include "pipeline/node_context.h"
 #include "support/log.h"
 #include "value/yaml.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 constexpr Flag kCompileFlags[] = {
     {"facts", "FILE",
-     "The node's facts, or a folder with a file for each node; by default the store's, or this machine's"},
+     "The node's facts, or a directory with a file for each node; by default the store's, or this machine's"},
     {"execute", "CODE", "Compile this in place of the main manifest", 'e'},
     {"render-as", "FORMAT", "json (the default) or yaml"},
     {"json", "", "The same as --render-as json"},
@@ -35,7 +35,7 @@ int compile_and_print(Invocation& invocation) {
   if (format != "json" && format != "yaml" && format != "console")
     throw invocation.usage_error("--render-as takes json or yaml");
 
-  Workspace workspace(invocation.settings, {.node = invocation.words.empty() ? "" : invocation.words.front(),
+  NodeContext context(invocation.settings, {.node = invocation.words.empty() ? "" : invocation.words.front(),
                                             .facts_file = given_facts_file(invocation).value_or(""),
                                             .stored_facts = stored_facts_to_compile(invocation),
                                             .code = invocation.value("execute"),
@@ -45,7 +45,7 @@ int compile_and_print(Invocation& invocation) {
   std::string text;
   within_compile_limits(invocation.settings, [&] {
     // The compiler ends here, and its memory serves for the output.
-    catalog = workspace.make_compiler()->compile();
+    catalog = context.make_compiler()->compile();
     text = format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form);
   });
   print_line(text);

@@ -11,10 +11,10 @@ namespace {
 constexpr Flag kDeployFlags[] = {
     {"resolve", "", "Add the dependencies that metadata.json names"},
     {"update", "[MODULE]", "Move the named modules, or all, as far as the Puppetfile allows"},
-    {"force", "", "Discard local edits, and folders that the Puppetfile does not name"},
-    {"puppetfile", "FILE", "Deploy this file, in its own folder"},
-    {"moduledir", "FOLDER", "Where modules go unless the Puppetfile says (default: modules)"},
-    {"cachedir", "FOLDER", "Keep repositories and archives here"},
+    {"force", "", "Discard local edits, and directories that the Puppetfile does not name"},
+    {"puppetfile", "FILE", "Deploy this file, in its own directory"},
+    {"moduledir", "DIRECTORY", "Where modules go unless the Puppetfile says (default: modules)"},
+    {"cachedir", "DIRECTORY", "Keep repositories and archives here"},
     {"json", "", "Print each module and what became of it, as JSON"},
 };
 
@@ -85,7 +85,8 @@ int run_deploy(Invocation& invocation) {
 }  // namespace
 
 void apply_cache_flag(const Invocation& invocation, Sources& sources) {
-  if (const std::optional<std::string> folder = invocation.value("cachedir")) sources.cache = expand_path(*folder);
+  if (const std::optional<std::string> directory = invocation.value("cachedir"))
+    sources.cache = expand_path(*directory);
 }
 
 std::string describe_module_outcome(const ModuleOutcome& outcome) {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "agent/apply.h"
 #include "catalog/core_docs.h"
 #include "catalog/former_types.h"
 #include "catalog/schema.h"
 #include "cli/command.h"
+#include "pipeline/apply.h"
 #include "ruby/agent/schemas.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -19,13 +19,13 @@ constexpr Flag kDescribeFlags[] = {
     {"meta", "", "Include the metaparameters", 'm'},
 };
 
-TypeDocs docs_of(std::string_view name, Workspace& workspace) {
+TypeDocs docs_of(std::string_view name, NodeContext& context) {
   if (auto docs = find_core_docs(name)) return std::move(*docs);
-  const ResourceSpec* spec = workspace.loader().find_resource_type(name);
+  const ResourceSpec* spec = context.loader().find_resource_type(name);
   if (spec == nullptr || spec->schema == nullptr) {
     Error unknown("unknown-resource-type", "Unknown type {}", name);
     throw_if_former_core_type(unknown, name);
-    throw unknown.suggest(name, workspace.resource_type_names());
+    throw unknown.suggest(name, context.resource_type_names());
   }
   return ruby::docs_of_type(name);
 }
@@ -50,18 +50,18 @@ void print_section(std::string_view heading, std::vector<TypeDocs::Entry> entrie
 }
 
 int run_describe(Invocation& invocation) {
-  Workspace workspace(invocation.settings, {.code = "", .classify = false});
+  NodeContext context(invocation.settings, {.code = "", .classify = false});
   // It applies nothing, but providers read facts as they load.
-  const LocalRun run(workspace);
+  const LocalRun run(context);
   if (invocation.has("list")) {
-    for (const std::string& name : workspace.resource_type_names()) {
-      print_line(fmt::format("{:<15} - {}", name, first_sentence(docs_of(name, workspace).text)));
+    for (const std::string& name : context.resource_type_names()) {
+      print_line(fmt::format("{:<15} - {}", name, first_sentence(docs_of(name, context).text)));
     }
     return finish(0);
   }
   if (invocation.words.size() != 1) throw invocation.usage_error("name one type, or give --list");
   const std::string name = ascii_lower(invocation.words.front());
-  const TypeDocs docs = docs_of(name, workspace);
+  const TypeDocs docs = docs_of(name, context);
   print_line(fmt::format("{}\n{}\n{}", name, std::string(name.size(), '='), trim(docs.text)));
   print_section("Parameters", docs.attributes, !invocation.has("short"));
   if (invocation.has("meta")) print_section("Meta Parameters", metaparameter_docs(), !invocation.has("short"));

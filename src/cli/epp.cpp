@@ -1,14 +1,14 @@
 #include <unistd.h>
 
-#include "agent/workspace.h"
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "compiler/epp.h"
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/limits.h"
 #include "compiler/loading/code_cache.h"
+#include "pipeline/node_context.h"
+#include "support/directories.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/saved_text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -41,7 +41,7 @@ std::string template_from_input(const Invocation& invocation) {
   return read_text_input();
 }
 
-/// A folder stands for the templates below it.
+/// A directory stands for the templates below it.
 std::vector<std::string> templates_named(const std::vector<std::string>& words) {
   std::vector<std::string> names;
   for (const std::string& word : words) {
@@ -114,12 +114,12 @@ std::string render_files(const Invocation& invocation, Compiler& compiler, const
 int render_templates(const Invocation& invocation) {
   std::optional<std::string> source = invocation.value("e");
   if (!source && invocation.words.empty()) source = template_from_input(invocation);
-  Workspace workspace(invocation.settings, {.node = invocation.value("node").value_or(""), .code = ""});
+  NodeContext context(invocation.settings, {.node = invocation.value("node").value_or(""), .code = ""});
   if (const auto path = invocation.value("facts")) {
     Facts given = Facts::from_file(*path);
-    for (const auto& [name, value] : given.all().as_hash()) workspace.facts().set(name.as_string(), value);
+    for (const auto& [name, value] : given.all().as_hash()) context.facts().set(name.as_string(), value);
   }
-  const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
+  const std::unique_ptr<Compiler> compiler = context.make_compiler();
   std::string text;
   within_compile_limits(invocation.settings, [&] {
     const Value values = template_values(invocation, *compiler);
@@ -140,7 +140,7 @@ int run_epp(Invocation& invocation) {
 constexpr Command kEppCommand{
     .name = "epp",
     .summary = "Check or render EPP templates",
-    .usage = "epp validate [TEMPLATE|FOLDER...]\nepp render [--values HASH] [--facts FILE] [-e TEXT | TEMPLATE...]",
+    .usage = "epp validate [TEMPLATE|DIRECTORY...]\nepp render [--values HASH] [--facts FILE] [-e TEXT | TEMPLATE...]",
     .example = "epp validate ntp/ntp.conf.epp\nepp render site/motd.epp --values '{owner => \"Ada\"}'",
     .flags = kEppFlags,
     .run = run_epp,

@@ -16,8 +16,8 @@ constexpr Flag kFacterFlags[] = {
     {"yaml", "", "Print YAML", 'y'},
     {"show-legacy", "", "List the legacy facts too"},
     {"puppet", "", "Add the facts of Puppet's modules", 'p'},
-    {"custom-dir", "FOLDER", "Load custom facts from here; may be repeated"},
-    {"external-dir", "FOLDER", "Read external facts from here, not from facts.d; may be repeated"},
+    {"custom-dir", "DIRECTORY", "Load custom facts from here; may be repeated"},
+    {"external-dir", "DIRECTORY", "Read external facts from here, not from facts.d; may be repeated"},
     {"config", "FILE", "Read this in place of facter.conf", 'c'},
     {"no-custom-facts", "", "Load no custom facts"},
     {"no-ruby", "", "The same"},
@@ -53,9 +53,10 @@ void configure_facter_logging(const Invocation& invocation) {
 FactSources facter_sources(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
   FactSources sources = invocation.has("puppet") ? facts::puppet_fact_sources(environment, custom) : FactSources();
   sources.custom = invocation.has("no-custom-facts") || invocation.has("no-ruby") ? nullptr : custom;
-  for (const std::string& folder : invocation.values("custom-dir")) sources.custom_folders.push_back(folder);
-  for (const std::string& folder : invocation.values("external-dir")) sources.external_folders.push_back(folder);
-  sources.default_external_folders = !invocation.has("external-dir");
+  for (const std::string& directory : invocation.values("custom-dir")) sources.custom_directories.push_back(directory);
+  for (const std::string& directory : invocation.values("external-dir"))
+    sources.external_directories.push_back(directory);
+  sources.default_external_directories = !invocation.has("external-dir");
   sources.external = !invocation.has("no-external-facts");
   sources.blocklist = !invocation.has("no-block");
   sources.config_file = invocation.value("config").value_or("");

@@ -19,8 +19,8 @@ constexpr Flag kFactsFlags[] = {
     {"value-only", "", "With one fact, print only its value"},
     {"render-as", "FORMAT", "console, json or yaml"},
     {"json", "", "The same as --render-as json; upload and import print the nodes that they stored"},
-    {"custom-dir", "FOLDER", "Load custom facts from here too"},
-    {"external-dir", "FOLDER", "Read external facts from here too"},
+    {"custom-dir", "DIRECTORY", "Load custom facts from here too"},
+    {"external-dir", "DIRECTORY", "Read external facts from here too"},
     {"config-file", "FILE", "Read this in place of facter.conf"},
     {"no-block", "", "Ignore the blocklist"},
     {"no-cache", "", "No effect: facts are never cached"},
@@ -31,8 +31,9 @@ Value shown_facts(const Invocation& invocation, const Environment& environment, 
     throw invocation.usage_error("--value-only needs exactly one fact");
   }
   FactSources sources = facts::puppet_fact_sources(environment, custom);
-  for (const std::string& folder : invocation.values("custom-dir")) sources.custom_folders.push_back(folder);
-  for (const std::string& folder : invocation.values("external-dir")) sources.external_folders.push_back(folder);
+  for (const std::string& directory : invocation.values("custom-dir")) sources.custom_directories.push_back(directory);
+  for (const std::string& directory : invocation.values("external-dir"))
+    sources.external_directories.push_back(directory);
   sources.config_file = invocation.value("config-file").value_or("");
   sources.blocklist = !invocation.has("no-block");
   Facts facts = Facts::live(std::move(sources));
@@ -83,7 +84,7 @@ int run_facts(Invocation& invocation) {
 constexpr Command kFactsCommand{
     .name = "facts",
     .summary = "Print this machine's facts, with those of its modules, or put facts in the store",
-    .usage = "facts [show] [FACT...]\nfacts find [NODE]\nfacts upload\nfacts import FOLDER|FILE...",
+    .usage = "facts [show] [FACT...]\nfacts find [NODE]\nfacts upload\nfacts import DIRECTORY|FILE...",
     .example = "facts os.family\nfacts find >web1.json\nfacts import /var/cache/puppet/yaml/facts",
     .flags = kFactsFlags,
     .run = run_facts,

@@ -1,16 +1,16 @@
 #include "cli/facts_storing.h"
 
-#include "agent/remote/credentials.h"
-#include "agent/remote/facts_document.h"
-#include "agent/remote/server_link.h"
-#include "agent/remote/trust_upkeep.h"
-#include "agent/run_record.h"
-#include "store/facts_folder.h"
+#include "agent/certificate_refresh.h"
+#include "agent/credentials.h"
+#include "agent/facts_document.h"
+#include "agent/server_link.h"
+#include "pipeline/run_record.h"
+#include "pki/authority.h"
+#include "store/facts_directory.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/plural.h"
 #include "value/json.h"
-#include "wire/pki/authority.h"
 
 namespace bunraku::cli {
 namespace {
@@ -77,7 +77,7 @@ class FactsImport {
 };
 
 std::vector<std::string> files_to_import(const Invocation& invocation) {
-  if (invocation.words.empty()) throw invocation.usage_error("name a folder of facts files");
+  if (invocation.words.empty()) throw invocation.usage_error("name a directory of facts files");
   std::vector<std::string> paths;
   for (const std::string& word : invocation.words) {
     const std::vector<std::string> found = is_file(word) ? std::vector{word} : facts_files_in(word);
@@ -94,13 +94,13 @@ bool uploads_to_server(const Settings& settings) {
          (remote::is_enrolled(settings) && !pki::Authority::exists(settings));
 }
 
-void send_facts_to_server(const Settings& settings, Workspace& workspace) {
+void send_facts_to_server(const Settings& settings, NodeContext& context) {
   remote::ServerLink link(settings, remote::current_tls(settings));
-  const std::string document = remote::facts_document(settings, workspace.node_name(), workspace.facts());
+  const std::string document = remote::facts_document(settings, context.node_name(), context.facts());
   log::notice(
-      fmt::format("Uploading facts for '{}' to '{}'", workspace.node_name(), link.address(remote::Service::Catalogs)));
+      fmt::format("Uploading facts for '{}' to '{}'", context.node_name(), link.address(remote::Service::Catalogs)));
   link.fetch({.method = "PUT",
-              .path = "/puppet/v3/facts/" + workspace.node_name(),
+              .path = "/puppet/v3/facts/" + context.node_name(),
               .query = {{"environment", settings.string("environment")}},
               .content_type = "application/json",
               .body = document});
@@ -114,14 +114,14 @@ int upload_facts(const Invocation& invocation) {
   // As in Puppet, it goes by the agent's settings.
   Settings settings = invocation.settings;
   settings.use_section("agent");
-  Workspace workspace(settings, {.code = "", .classify = false});
+  NodeContext context(settings, {.code = "", .classify = false});
   if (uploads_to_server(settings)) {
-    send_facts_to_server(settings, workspace);
+    send_facts_to_server(settings, context);
   } else {
-    keep_node(*open_store(settings, StoreAccess::Write), workspace);
-    log::notice(fmt::format("Stored the facts of {}", workspace.node_name()));
+    keep_node(*open_store(settings, StoreAccess::Write), context);
+    log::notice(fmt::format("Stored the facts of {}", context.node_name()));
   }
-  if (invocation.has("json")) print_line(to_json(Value::strings({workspace.node_name()})));
+  if (invocation.has("json")) print_line(to_json(Value::strings({context.node_name()})));
   return 0;
 }
 

@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "agent/remote/server_files.h"
+#include "agent/server_files.h"
 #include "cli/command.h"
 #include "engine/clock.h"
 #include "engine/files/bucket.h"
@@ -14,14 +14,14 @@ namespace {
 
 constexpr Flag kFilebucketFlags[] = {
     {"local", "", "Use the bucket in the setting clientbucketdir", 'l'},
-    {"bucket", "FOLDER", "Use this bucket", 'b'},
+    {"bucket", "DIRECTORY", "Use this bucket", 'b'},
     {"remote", "", "Use the server's bucket, as without a flag", 'r'},
     {"fromdate", "TIME", "List what was stored from this time on, such as '2026-01-31 09:00'", 'f'},
     {"todate", "TIME", "List what was stored up to this time", 't'},
 };
 
-engine::Place place_of_argument(const std::string& path) {
-  return engine::Place::require(absolute_path(path), {.follow_last = true});
+engine::PathHandle place_of_argument(const std::string& path) {
+  return engine::PathHandle::require(absolute_path(path), {.follow_last = true});
 }
 
 /// The bucket that the flags choose.
@@ -37,7 +37,7 @@ class ChosenBucket {
     }
   }
 
-  std::string store(const engine::Place& file) const {
+  std::string store(const engine::PathHandle& file) const {
     return local_ ? local_->store(file) : server_->files.store_in_bucket({}, file);
   }
 
@@ -53,7 +53,7 @@ class ChosenBucket {
   std::string path_of(const std::string& digest) {
     if (local_) return local_->contents_path(digest);
     const std::string name = join_path(environment_variable("TMPDIR").value_or("/tmp"), base_name(digest));
-    engine::StagedFile& copy = copies_.emplace_back(engine::Place::require(absolute_path(name), {}));
+    engine::StagedFile& copy = copies_.emplace_back(engine::PathHandle::require(absolute_path(name), {}));
     read(digest, [&](std::string_view piece) { copy.write(piece); });
     copy.seal({.mode = S_IRUSR, .durable = false});
     return copy.place().path();
@@ -85,7 +85,7 @@ int back_up_files(const ChosenBucket& bucket, const std::vector<std::string>& pa
 
 /// A file that exists keeps its owner and mode. A new one is private, since nothing says who could read the old.
 void restore_file(const ChosenBucket& bucket, const std::string& path, std::string_view digest) {
-  const engine::Place place = place_of_argument(path);
+  const engine::PathHandle place = place_of_argument(path);
   engine::StagedFile::Attributes attributes{.mode = S_IRUSR | S_IWUSR};
   if (const auto status = place.status()) {
     if (!S_ISREG(status->st_mode)) throw Error("file-irregular", "{} is not a plain file", path);

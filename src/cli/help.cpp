@@ -50,9 +50,9 @@ std::string command_help(const Command& command) {
   return text;
 }
 
-void export_help(std::span<const Command* const> commands, const std::string& folder) {
+void export_help(std::span<const Command* const> commands, const std::string& directory) {
   const auto write = [&](const std::string& name, const std::string& text) {
-    const std::string path = join_path(folder, name);
+    const std::string path = join_path(directory, name);
     make_directories(std::string(parent_path(path)));
     write_file_atomically(path, text);
   };

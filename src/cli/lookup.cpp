@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "agent/workspace.h"
 #include "cli/command.h"
 #include "cli/rendering.h"
 #include "cli/saved_facts.h"
 #include "compiler/hiera_access.h"
 #include "compiler/limits.h"
 #include "hiera/explanation.h"
+#include "pipeline/node_context.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -16,7 +16,7 @@ namespace {
 
 constexpr Flag kLookupFlags[] = {
     {"node", "NAME", "The node to look up for, with the facts last saved for it; without it, this machine"},
-    {"facts", "FILE", "Facts to add or replace, as JSON or YAML; or a folder with a file for each node"},
+    {"facts", "FILE", "Facts to add or replace, as JSON or YAML; or a directory with a file for each node"},
     {"compile", "", "Classify the node and compile first, so that the manifest's variables count", 'c'},
     {"merge", "STRATEGY", "first, unique, hash or deep; without it, as lookup_options say"},
     {"knock-out-prefix", "PREFIX", "For a deep merge: what marks an item for removal"},
@@ -122,7 +122,7 @@ int run_lookup(Invocation& invocation) {
   const std::optional<std::string> given = given_facts_file(invocation);
   // An inventory holds data, so it counts even where Puppet would ask no classifier.
   const bool has_inventory = invocation.settings.string("node_terminus") == "inventory";
-  Workspace workspace(invocation.settings, {.node = invocation.value("node").value_or(""),
+  NodeContext context(invocation.settings, {.node = invocation.value("node").value_or(""),
                                             .facts_file = stored ? "" : facts_file_of_node(invocation),
                                             .stored_facts = stored,
                                             .added_facts = given ? facts_to_add(*given) : Hash(),
@@ -130,8 +130,8 @@ int run_lookup(Invocation& invocation) {
                                             .classify = compiles || has_inventory,
                                             .classified_classes = compiles});
   // Puppet takes the trusted name from this fact alone, not from --node.
-  if (workspace.facts().find("clientcert") == nullptr) workspace.facts().set("clientcert", Value());
-  const std::unique_ptr<Compiler> compiler = workspace.make_compiler();
+  if (context.facts().find("clientcert") == nullptr) context.facts().set("clientcert", Value());
+  const std::unique_ptr<Compiler> compiler = context.make_compiler();
   // Without a manifest this only sets `$settings::...`, which data may name.
   within_compile_limits(invocation.settings, [&] { compiler->compile(); });
 

@@ -12,11 +12,11 @@ constexpr Flag kModuleFlags[] = {
     {"explain", "", "list: show which copy of each module is used, which it hides, and what it lacks"},
     {"json", "", "list: the same as --explain, as JSON"},
     {"version", "RANGE", "Only this version, or one of these", 'v'},
-    {"target-dir", "FOLDER", "install: here, and not in the first folder of the module path", 'i'},
+    {"target-dir", "DIRECTORY", "install: here, and not in the first directory of the module path", 'i'},
     {"ignore-dependencies", "", "install, upgrade: only the module itself"},
     {"ignore-changes", "", "upgrade, uninstall: discard local edits", 'c'},
     {"force", "", "Overrule every check, and ignore dependencies", 'f'},
-    {"cachedir", "FOLDER", "Keep archives here"},
+    {"cachedir", "DIRECTORY", "Keep archives here"},
 };
 
 int run_module(Invocation& invocation) {

@@ -19,7 +19,7 @@ ModuleRow changed_module_row(const ChangedModule& module, const std::vector<Chan
   const bool upgraded = !module.previous.empty() && module.previous != release.version;
   ModuleRow row{fmt::format("{} ({}v{})", release.title, upgraded ? fmt::format("v{} -> ", module.previous) : "",
                             release.version)};
-  if (module.folder != all[0].folder) row.text += fmt::format(" [{}]", module.folder);
+  if (module.directory != all[0].directory) row.text += fmt::format(" [{}]", module.directory);
   shown.insert(release.title);
   for (const ReleaseDependency& dependency : release.dependencies) {
     for (const ChangedModule& other : all) {
@@ -46,7 +46,7 @@ int change_modules(const Invocation& invocation, std::string_view action) {
     const ChangedModule removed = uninstall_module(sources, environment, request);
     const std::string& version = removed.release.version;
     print_line(fmt::format("Removed '{}'{} from {}", removed.release.title,
-                           version.empty() ? "" : " (v" + version + ")", removed.folder));
+                           version.empty() ? "" : " (v" + version + ")", removed.directory));
     return 0;
   }
   const std::vector<ChangedModule> changed =
@@ -57,7 +57,7 @@ int change_modules(const Invocation& invocation, std::string_view action) {
   for (const ChangedModule& module : changed) {
     if (!shown.contains(module.release.title)) rows.push_back(changed_module_row(module, changed, shown));
   }
-  std::string text = changed[0].folder + "\n";
+  std::string text = changed[0].directory + "\n";
   draw_module_rows(text, rows, "");
   print(text);
   return 0;

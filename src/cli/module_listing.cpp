@@ -12,7 +12,7 @@
 namespace bunraku::cli {
 namespace {
 
-/// Every copy on the module path, folder by folder, with what is wrong between them.
+/// Every copy on the module path, directory by directory, with what is wrong between them.
 class ModuleListing {
  public:
   /// Warns of each dependency that is not met.
@@ -27,9 +27,9 @@ class ModuleListing {
     }
   }
 
-  std::string folder_text(const std::string& folder, bool tree) {
-    std::vector<Module> modules = modules_in(folder);
-    std::string text = folder + (modules.empty() ? " (no modules installed)\n" : "\n");
+  std::string directory_text(const std::string& directory, bool tree) {
+    std::vector<Module> modules = modules_in(directory);
+    std::string text = directory + (modules.empty() ? " (no modules installed)\n" : "\n");
     const auto rank = [&](const Module& module) {
       const std::string name = full_module_name(module);
       return std::pair(tree ? dependents_[name] : 0, name);
@@ -39,9 +39,9 @@ class ModuleListing {
     shown_.clear();
     for (const Module& module : modules) {
       if (tree) {
-        add_branch(rows, module, folder, false);
+        add_branch(rows, module, directory, false);
       } else {
-        rows.push_back({label(module, folder, invalid_.contains(full_module_name(module)))});
+        rows.push_back({label(module, directory, invalid_.contains(full_module_name(module)))});
       }
     }
     draw_module_rows(text, rows, "");
@@ -57,18 +57,18 @@ class ModuleListing {
     return dependency.module != nullptr && is_vendored(module, settings) && is_vendored(*dependency.module, settings);
   }
 
-  static std::string label(const Module& module, std::string_view folder, bool invalid) {
+  static std::string label(const Module& module, std::string_view directory, bool invalid) {
     std::string text =
         fmt::format("{} ({})", full_module_name(module), module.version().empty() ? "???" : "v" + module.version());
-    if (parent_path(module.path()) != folder) text += fmt::format(" [{}]", parent_path(module.path()));
+    if (parent_path(module.path()) != directory) text += fmt::format(" [{}]", parent_path(module.path()));
     return invalid ? text + "  invalid" : text;
   }
 
-  /// A module appears once in a folder's tree, which also ends any cycle.
-  void add_branch(std::vector<ModuleRow>& rows, const Module& module, const std::string& folder, bool invalid) {
+  /// A module appears once in a directory's tree, which also ends any cycle.
+  void add_branch(std::vector<ModuleRow>& rows, const Module& module, const std::string& directory, bool invalid) {
     check_stack();
     if (!shown_.insert(full_module_name(module)).second) return;
-    ModuleRow row{label(module, folder, invalid)};
+    ModuleRow row{label(module, directory, invalid)};
     const std::vector<ModuleDependency> dependencies = module_dependencies(environment_, module);
     for (const ModuleDependency& missing : dependencies) {
       if (missing.module != nullptr) continue;
@@ -78,7 +78,7 @@ class ModuleListing {
     }
     for (const ModuleDependency& found : dependencies) {
       const bool unsuitable = found.state == State::WrongVersion && !are_both_vendored(module, found);
-      if (found.module != nullptr) add_branch(row.children, *found.module, folder, unsuitable);
+      if (found.module != nullptr) add_branch(row.children, *found.module, directory, unsuitable);
     }
     rows.push_back(std::move(row));
   }
@@ -102,8 +102,8 @@ void draw_module_rows(std::string& out, const std::vector<ModuleRow>& rows, cons
 std::string list_modules(const Environment& environment, bool tree) {
   ModuleListing listing(environment);
   std::string text;
-  for (const std::string& folder : environment.module_path()) {
-    if (is_directory(folder)) text += listing.folder_text(folder, tree);
+  for (const std::string& directory : environment.module_path()) {
+    if (is_directory(directory)) text += listing.directory_text(directory, tree);
   }
   return text;
 }

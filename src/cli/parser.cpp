@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "agent/code_base.h"
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/definition_loader.h"
+#include "pipeline/loaded_environment.h"
 #include "support/files.h"
 #include "support/saved_text.h"
 
@@ -12,7 +12,7 @@ namespace bunraku::cli {
 namespace {
 
 /// Parses a file, or standard input if `path` is empty, and loads its definitions so that a repeated one is found.
-bool validate_manifest(CodeBase& base, const std::string& path) {
+bool validate_manifest(LoadedEnvironment& base, const std::string& path) {
   return attempt([&] {
     Loader loader(base.environment(), base.loader().ruby());
     loader.set_main_code("");
@@ -22,11 +22,11 @@ bool validate_manifest(CodeBase& base, const std::string& path) {
   });
 }
 
-/// A folder stands for the manifests below it, each on its own.
-bool validate_path(CodeBase& base, Environment& environment, const std::string& path) {
+/// A directory stands for the manifests below it, each on its own.
+bool validate_path(LoadedEnvironment& base, Environment& environment, const std::string& path) {
   if (is_file(path)) return validate_manifest(base, absolute_path(path));
   if (!path_exists(path)) {
-    log::error("there is no file or folder " + path);
+    log::error("there is no file or directory " + path);
     return false;
   }
   environment.set_manifest(absolute_path(path));
@@ -37,7 +37,7 @@ bool validate_path(CodeBase& base, Environment& environment, const std::string& 
 
 int run_parser(Invocation& invocation) {
   invocation.take_action({"validate"});
-  CodeBase base(invocation.settings, invocation.settings.string("environment"));
+  LoadedEnvironment base(invocation.settings, invocation.settings.string("environment"));
   if (invocation.words.empty() && isatty(STDIN_FILENO) == 0) return validate_manifest(base, "") ? 0 : 1;
   // Apart from that of `base`, in which a module's file must not count as the main manifest.
   Environment environment(invocation.settings);
@@ -55,7 +55,7 @@ int run_parser(Invocation& invocation) {
 constexpr Command kParserCommand{
     .name = "parser",
     .summary = "Check the syntax of manifests",
-    .usage = "parser validate [FILE|FOLDER...]",
+    .usage = "parser validate [FILE|DIRECTORY...]",
     .example = "parser validate site.pp modules/ntp/manifests",
     .run = run_parser,
     .notices_to_stdout = true,

@@ -14,7 +14,8 @@ namespace bunraku::cli {
 namespace {
 
 constexpr Flag kPreviewFacts{"facts", "DIR", "Take the nodes from these files of facts, and not from the store"};
-constexpr Flag kPreviewRepository{"repository", "DIR", "The control repository, if it is not the working folder", 'C'};
+constexpr Flag kPreviewRepository{"repository", "DIR", "The control repository, if it is not the working directory",
+                                  'C'};
 constexpr Flag kPreviewEnvironment{"as-environment", "NAME", "Compile the code as the environment of this name"};
 constexpr Flag kPreviewModules{"installed-modules", "", "Use the modules in the checkout, and not the Puppetfile's"};
 constexpr Flag kPreviewJobs{"jobs", "N", "Compile so many nodes at once", 'j'};
@@ -58,7 +59,7 @@ constexpr Flag kWhyFlags[] = {kPreviewFacts,       kPreviewJson,    kPreviewRepo
 preview::Options preview_options(const Invocation& invocation, std::vector<std::string> names = {}) {
   for (std::string& glob : invocation.values("node")) names.push_back(std::move(glob));
   preview::Options options{.repository = invocation.value("repository").value_or("."),
-                           .facts_folder = invocation.value("facts").value_or(""),
+                           .facts_directory = invocation.value("facts").value_or(""),
                            .selection = node_selection(invocation, std::move(names)),
                            .environment = invocation.value("as-environment").value_or(""),
                            .installed_modules = invocation.has("installed-modules")};
@@ -81,7 +82,7 @@ preview::Options preview_options(const Invocation& invocation, std::vector<std::
 int run_diff(Invocation& invocation) {
   const preview::DiffRequest request{invocation.words, invocation.value("catalogs").value_or(""),
                                      invocation.values("ignore"), invocation.values("ignore-file")};
-  const size_t most_revisions = request.catalogs_folder.empty() ? 2 : 1;
+  const size_t most_revisions = request.catalogs_directory.empty() ? 2 : 1;
   if (request.revisions.size() > most_revisions)
     throw invocation.usage_error("too many revisions; nodes are chosen with --node GLOB");
   const bool json = invocation.has("json");

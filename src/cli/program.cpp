@@ -9,11 +9,11 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "agent/own_command.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/help.h"
+#include "pipeline/own_command.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/log_escaping.h"
@@ -78,8 +78,8 @@ void configure_logging(const Invocation& invocation) {
 void apply_process_settings(const Settings& settings) {
   std::string path = settings.string("path");
   if (path == "none") path = environment_variable("PATH").value_or("");
-  for (const std::string folder : {"/usr/sbin", "/sbin"}) {
-    if (!contains(":" + path + ":", ":" + folder + ":")) path += (path.empty() ? "" : ":") + folder;
+  for (const std::string directory : {"/usr/sbin", "/sbin"}) {
+    if (!contains(":" + path + ":", ":" + directory + ":")) path += (path.empty() ? "" : ":") + directory;
   }
   setenv("PATH", path.c_str(), 1);
   const Value priority = settings.value("priority");
@@ -139,7 +139,7 @@ bool asks_for_help(std::string_view word) { return word == "help" || word == "--
 
 int run_help(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2 && arguments[2] == "--export") {
-    if (arguments.size() != 4) throw Error("usage", "usage: {} help --export FOLDER", program_name());
+    if (arguments.size() != 4) throw Error("usage", "usage: {} help --export DIRECTORY", program_name());
     export_help(kCommandTable, arguments[3]);
   } else {
     const bool names_one = arguments.size() > 2 && !asks_for_help(arguments[2]);

@@ -16,14 +16,14 @@ namespace {
 
 constexpr Flag kR10kFlags[] = {
     {"config", "FILE", "Read this in place of r10k.yaml", 'c'},
-    {"cachedir", "FOLDER", "Keep repositories and archives here"},
+    {"cachedir", "DIRECTORY", "Keep repositories and archives here"},
     {"modules", "", "deploy environment, display: the modules too", 'm'},
     {"puppetfile", "[FILE]", "puppetfile: the file to read; deploy: the same as --modules", 'p'},
     {"environment", "NAME", "deploy module: only in this environment", 'e'},
     {"force", "", "Discard local edits, and what no deploy put there"},
-    {"exclude-spec", "", "Leave out the modules' spec folders"},
+    {"exclude-spec", "", "Leave out the modules' spec directories"},
     {"default-branch-override", "BRANCH", "Try this before each module's default_branch"},
-    {"moduledir", "FOLDER", "puppetfile: where modules go unless the file says"},
+    {"moduledir", "DIRECTORY", "puppetfile: where modules go unless the file says"},
     {"module-exclude-regex", "REGEX", "puppetfile install: leave these modules alone"},
     {"detail", "", "deploy display: states and versions too"},
     {"fetch", "", "deploy display: ask the remotes for their branches"},
@@ -108,9 +108,9 @@ class R10kRun {
       log::error(fmt::format("{} forbids deploys: {}", config_.path, config_.write_lock));
       return kR10kWriteLocked;
     }
-    const std::vector<std::string> folders =
+    const std::vector<std::string> directories =
         action == "module" ? deploy_modules(deployer()) : deploy_environments(deployer());
-    if (action != "module" || !folders.empty()) run_postrun(folders);
+    if (action != "module" || !directories.empty()) run_postrun(directories);
     return failed_ ? 1 : 0;
   }
 
@@ -158,7 +158,7 @@ class R10kRun {
       for (const ModuleOutcome& module : outcome.modules) modules_seen_.insert(module.pin.name);
       return outcome.changed;
     } catch (Error& error) {
-      fail(error.prefix(fmt::format("environment '{}'", environment.folder)).render());
+      fail(error.prefix(fmt::format("environment '{}'", environment.directory)).render());
       return false;
     }
   }
@@ -173,8 +173,8 @@ class R10kRun {
     std::vector<BranchEnvironment> chosen;
     std::vector<std::string> known;
     for (const BranchEnvironment& environment : all) {
-      known.push_back(environment.folder);
-      if (names.empty() || std::find(names.begin(), names.end(), environment.folder) != names.end())
+      known.push_back(environment.directory);
+      if (names.empty() || std::find(names.begin(), names.end(), environment.directory) != names.end())
         chosen.push_back(environment);
     }
     for (const std::string& name : names) {
@@ -189,15 +189,15 @@ class R10kRun {
   /// This and the next return the environments to tell the postrun command of.
   std::vector<std::string> deploy_environments(const EnvironmentDeployer& deployer) {
     const std::vector<BranchEnvironment> all = list_environments(sources_, config_, true);
-    std::vector<std::string> folders;
+    std::vector<std::string> directories;
     for (const BranchEnvironment& environment : choose(all, environment_names())) {
       attempt(environment, [&] { return deployer.deploy(environment); });
-      folders.push_back(environment.folder);
+      directories.push_back(environment.directory);
     }
     if (config_.purges("deployment")) {
       for (const std::string& path : deployer.purge(all)) log::info("removed " + path);
     }
-    return folders;
+    return directories;
   }
 
   std::vector<std::string> deploy_modules(const EnvironmentDeployer& deployer) {
@@ -208,7 +208,7 @@ class R10kRun {
     std::vector<std::string> changed;
     for (const BranchEnvironment& environment : choose(list_environments(sources_, config_, false), only)) {
       if (attempt(environment, [&] { return deployer.deploy_modules(environment, names); }))
-        changed.push_back(environment.folder);
+        changed.push_back(environment.directory);
     }
     for (const std::string& name : names) {
       if (!failed_ && !modules_seen_.contains(name))
@@ -217,10 +217,10 @@ class R10kRun {
     return changed;
   }
 
-  void run_postrun(const std::vector<std::string>& folders) {
+  void run_postrun(const std::vector<std::string>& directories) {
     if (config_.postrun.empty()) return;
     std::vector<std::string> command = config_.postrun;
-    for (std::string& word : command) word = replace_all(word, "$modifiedenvs", join(folders, " "));
+    for (std::string& word : command) word = replace_all(word, "$modifiedenvs", join(directories, " "));
     const ProcessResult result = run_process(command, {.output = Stream::Excerpt, .errors = Stream::Combine});
     if (result.succeeded()) return;
     log::warning(fmt::format("the postrun command {} exited with status {}: {}", command[0], result.status,

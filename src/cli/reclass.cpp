@@ -14,11 +14,11 @@ namespace {
 constexpr Flag kReclassFlags[] = {
     {"inventory", "", "Print every node", 'i'},
     {"nodeinfo", "NODE", "Print one node", 'n'},
-    {"inventory-base-uri", "DIR", "The folder that holds the two below; /etc/reclass by default", 'b'},
-    {"nodes-uri", "DIR", "The folder of nodes", 'u'},
-    {"classes-uri", "DIR", "The folder of classes", 'c'},
+    {"inventory-base-uri", "DIR", "The directory that holds the two below; /etc/reclass by default", 'b'},
+    {"nodes-uri", "DIR", "The directory of nodes", 'u'},
+    {"classes-uri", "DIR", "The directory of classes", 'c'},
     {"storage-type", "TYPE", "Only yaml_fs is supported", 's'},
-    {"compose-node-name", "", "Put a node's folders before its name", 'a'},
+    {"compose-node-name", "", "Put a node's directories before its name", 'a'},
     {"ignore-class-notfound", "VALUE", "With any value, skip the classes that are missing", 'z'},
     {"ignore-class-notfound-regexp", "REGEX", "Skip only those whose names start with a match", 'x'},
     {"output", "FORMAT", "yaml (the default) or json", 'o'},
@@ -31,9 +31,10 @@ constexpr Flag kReclassFlags[] = {
 };
 
 inventory::Config find_reclass_config() {
-  for (const std::string& folder : {absolute_path("."), environment_variable("HOME").value_or("/"),
-                                    inventory::Config().inventory_base_uri, std::string(parent_path(program_path()))}) {
-    const std::string path = join_path(folder, inventory::kConfigFileName);
+  for (const std::string& directory :
+       {absolute_path("."), environment_variable("HOME").value_or("/"), inventory::Config().inventory_base_uri,
+        std::string(parent_path(program_path()))}) {
+    const std::string path = join_path(directory, inventory::kConfigFileName);
     if (is_file(path)) return inventory::Config::from_file(path);
   }
   return {};

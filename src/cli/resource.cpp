@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "agent/apply.h"
-#include "agent/run_turn.h"
 #include "catalog/former_types.h"
 #include "cli/command.h"
 #include "engine/signals.h"
 #include "engine/transaction.h"
+#include "pipeline/apply.h"
+#include "pipeline/run_turn.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/yaml.h"
@@ -50,7 +50,7 @@ bool is_worth_showing(Symbol name, const Value& value) {
 Hash state_of(engine::Resource& resource, const Invocation& invocation) {
   const bool only_managed = invocation.words.size() > 2;
   std::vector<CatalogParameter> shown;
-  const engine::Reading reading = resource.read();
+  const engine::CurrentState reading = resource.read();
   for (const auto& property : reading.properties) {
     if (property->name() == "ensure" || (reading.present && (!only_managed || property->managed())))
       shown.push_back({property->name(), property->current()});
@@ -110,20 +110,20 @@ std::vector<engine::Resource*> list_resources(const Invocation& invocation, engi
 
 int run_resource(Invocation& invocation) {
   engine::claim_stop_signals();
-  Workspace workspace(invocation.settings, {.code = "", .classify = false});
+  NodeContext context(invocation.settings, {.code = "", .classify = false});
   if (invocation.has("types")) {
-    print_line(join(workspace.resource_type_names(), "\n"));
+    print_line(join(context.resource_type_names(), "\n"));
     return 0;
   }
   const std::vector<std::string>& words = invocation.words;
   if (words.empty()) throw invocation.usage_error("name a resource type");
-  LocalRun local(workspace);
+  LocalRun local(context);
   engine::Run& run = local.run();
   engine::ResourceType* type = run.find_type(words[0]);
   if (type == nullptr) {
     Error unknown("unknown-resource-type", "Could not find type {}", words[0]);
     throw_if_former_core_type(unknown, words[0]);
-    throw unknown.suggest(words[0], workspace.resource_type_names());
+    throw unknown.suggest(words[0], context.resource_type_names());
   }
 
   if (words.size() > 2) {

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "agent/own_command.h"
+#include "pipeline/own_command.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"

@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/node_selectors.h"
-#include "rollout/conductor.h"
 #include "rollout/receiver.h"
+#include "rollout/runner.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -76,9 +76,10 @@ int conduct_or_print(const Invocation& invocation, rollout::Schedule& schedule, 
     return finish(0);
   }
   const auto view = invocation.has("json") ? rollout::make_json_view() : rollout::make_text_view();
-  if (rollout::conduct(invocation.settings, schedule, journal, *view) != rollout::Ending::Finished) return finish(1);
-  for (const rollout::StageTurn& turn : schedule) {
-    for (const rollout::NodeTurn& node : turn.nodes) {
+  if (rollout::run_rollout_plan(invocation.settings, schedule, journal, *view) != rollout::Ending::Finished)
+    return finish(1);
+  for (const rollout::StageRun& turn : schedule) {
+    for (const rollout::NodeRun& node : turn.nodes) {
       if (invocation.settings.boolean("noop") && node.tally && node.tally->pending > 0) return finish(2);
     }
   }
@@ -89,7 +90,7 @@ int run_on_nodes(Invocation& invocation) {
   classify_by_given_inventory(invocation.settings);
   NodeSelection selection = node_selection(invocation, invocation.words);
   if (selection.empty() && !invocation.has("add")) throw invocation.usage_error("say which nodes to run; '*' is all");
-  rollout::Plan plan =
+  rollout::RolloutPlan plan =
       rollout::plan_for_run(std::move(selection), invocation.values("add"), node_access_flags(invocation));
   rollout::pass_on_settings(invocation.settings, plan);
   rollout::Schedule schedule = rollout::choose_nodes(invocation.settings, plan);
@@ -105,7 +106,7 @@ int run_rollout(Invocation& invocation) {
   const bool resume = invocation.has("resume");
   if (rehearsal && resume) throw invocation.usage_error("--resume goes with neither --plan nor --noop");
   const std::string& path = invocation.words.front();
-  rollout::Plan plan = rollout::read_plan(path, node_access_flags(invocation));
+  rollout::RolloutPlan plan = rollout::read_plan(path, node_access_flags(invocation));
   rollout::pass_on_settings(settings, plan);
   std::optional<rollout::Journal> journal;
   if (!rehearsal)

@@ -7,13 +7,13 @@ namespace bunraku::cli {
 
 std::optional<NodeFacts> saved_facts_of(const Invocation& invocation, const std::string& node) {
   if (given_facts_file(invocation)) return std::nullopt;
-  const std::optional<std::string> folder = invocation.value("facts");
-  if (node.empty() && folder) throw invocation.usage_error("with a folder of facts, name the node");
+  const std::optional<std::string> directory = invocation.value("facts");
+  if (node.empty() && directory) throw invocation.usage_error("with a directory of facts, name the node");
   if (node.empty()) return std::nullopt;
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
-  if (!folder) return store->find_facts(node);
-  std::optional<NodeFacts> found = KnownNodes(invocation.settings, *store, *folder).facts(node);
-  if (!found) throw Error("no-facts", "{} has no facts for {}", *folder, node);
+  if (!directory) return store->find_facts(node);
+  std::optional<NodeFacts> found = KnownNodes(invocation.settings, *store, *directory).facts(node);
+  if (!found) throw Error("no-facts", "{} has no facts for {}", *directory, node);
   // An agent adds this to what Facter prints, and hierarchies depend on it.
   if (Hash facts = found->facts.as_hash(); !facts.contains("clientcert"))
     found->facts = Value::hash(facts.set("clientcert", Value::string(node)));

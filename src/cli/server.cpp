@@ -1,7 +1,7 @@
 #include "server/server.h"
 
-#include "agent/log_destinations.h"
 #include "cli/command.h"
+#include "pipeline/log_destinations.h"
 #include "support/log_escaping.h"
 
 namespace bunraku::cli {
@@ -21,7 +21,7 @@ constexpr Command kServerCommand{
     .summary = "Serve catalogs, files and certificates to agents, in place of puppetserver",
     .usage =
         "server [--bindaddress ADDRESS] [--serverport PORT] [--certname NAME] [--dns_alt_names NAME,...]\n"
-        "server [--cadir FOLDER] [--autosign true|FILE] [--no-ca] [--auth_config FILE] [--access_log FILE]\n"
+        "server [--cadir DIRECTORY] [--autosign true|FILE] [--no-ca] [--auth_config FILE] [--access_log FILE]\n"
         "server [--server_workers N] [--server_queue_limit N] [--compile_timeout TIME] [--compile_memory_limit MIB]",
     .example = "server --dns_alt_names puppet,puppet.example.com --autosign /etc/puppet/autosign.conf",
     .run = run_server_command,

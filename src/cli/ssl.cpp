@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "agent/remote/credentials.h"
-#include "agent/remote/enrolment.h"
-#include "agent/remote/trust_upkeep.h"
+#include "agent/certificate_refresh.h"
+#include "agent/credentials.h"
+#include "agent/enrolment.h"
 #include "cli/command.h"
+#include "pki/pki_files.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "wire/pki/pki_files.h"
 
 namespace bunraku::cli {
 namespace {
@@ -25,7 +25,7 @@ bool download_ssl_certificate(remote::Enrolment& enrolment) {
 }
 
 void talk_to_ssl_authority(const Settings& settings, bool submits) {
-  const std::unique_ptr<RunLock> lock = remote::lock_ssl_folder(settings);
+  const std::unique_ptr<RunLock> lock = remote::lock_ssl_directory(settings);
   const std::string name = settings.string("certname");
   remote::Enrolment enrolment(settings);
   if (submits) {
@@ -44,7 +44,7 @@ void talk_to_ssl_authority(const Settings& settings, bool submits) {
 }
 
 void write_ssl_request(const Settings& settings) {
-  const std::unique_ptr<RunLock> lock = remote::lock_ssl_folder(settings);
+  const std::unique_ptr<RunLock> lock = remote::lock_ssl_directory(settings);
   pki::write_public_file(settings, settings.string("hostcsr"), remote::make_own_request(settings).pem());
   log::notice(fmt::format("Generated certificate request in '{}'", settings.string("hostcsr")));
 }
@@ -58,7 +58,7 @@ void verify_ssl_chain(const Settings& settings) {
 }
 
 void clean_ssl_files(const Settings& settings, bool with_authority) {
-  const std::unique_ptr<RunLock> lock = remote::lock_ssl_folder(settings);
+  const std::unique_ptr<RunLock> lock = remote::lock_ssl_directory(settings);
   // On the CA's own machine these files are the server's too.
   const std::string name = settings.string("certname");
   if (name == settings.string("ca_server") && remote::Enrolment(settings).authority_holds_certificate()) {
@@ -83,9 +83,9 @@ int run_ssl(Invocation& invocation) {
   if (!invocation.words.empty()) throw invocation.usage_error("another machine's name goes after --certname");
   Settings& settings = invocation.settings;
   if (const std::optional<std::string> device = invocation.value("target")) {
-    const std::string folder = join_path(settings.string("devicedir"), *device);
+    const std::string directory = join_path(settings.string("devicedir"), *device);
     settings.set("certname", *device);
-    for (const std::string_view name : {"confdir", "vardir"}) settings.set(name, folder);
+    for (const std::string_view name : {"confdir", "vardir"}) settings.set(name, directory);
   }
   if (action == "bootstrap") {
     log::options().threshold = std::min(log::options().threshold, log::Level::Info);

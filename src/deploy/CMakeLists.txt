@@ -1,1 +1,1 @@
-bunraku_component(deploy USES environment wire)
+bunraku_component(deploy USES environment http)

@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "deploy/scratch.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/shared_library.h"
 #include "support/text.h"
@@ -30,16 +30,16 @@ const SharedLibrary& libarchive() {
 
 class Unpacker {
  public:
-  Unpacker(const std::string& file, std::string folder)
+  Unpacker(const std::string& file, std::string directory)
       : name_(base_name(file)),
-        folder_(std::move(folder)),
+        directory_(std::move(directory)),
         reader_(BUNRAKU_LIBARCHIVE(archive_read_new)(), BUNRAKU_LIBARCHIVE(archive_read_free)) {
     BUNRAKU_LIBARCHIVE(archive_read_support_filter_gzip)(reader_.get());
     BUNRAKU_LIBARCHIVE(archive_read_support_format_tar)(reader_.get());
     check(BUNRAKU_LIBARCHIVE(archive_read_open_filename)(reader_.get(), file.c_str(), sizeof buffer_));
   }
 
-  /// Returns the folder of the metadata.json nearest the top.
+  /// Returns the directory of the metadata.json nearest the top.
   std::string unpack() {
     archive_entry* entry = nullptr;
     for (size_t count = 0; check(BUNRAKU_LIBARCHIVE(archive_read_next_header)(reader_.get(), &entry)) != ARCHIVE_EOF;) {
@@ -67,7 +67,7 @@ class Unpacker {
     if (text.empty() || text[0] == '/' || std::find(parts.begin(), parts.end(), "..") != parts.end()) {
       throw refusal(fmt::format("the path '{}' leads outside the module", text));
     }
-    return absolute_path(text, folder_);
+    return absolute_path(text, directory_);
   }
 
   void unpack_entry(archive_entry* entry) {
@@ -85,7 +85,7 @@ class Unpacker {
       copy_data(file, path);
       if (base_name(path) == "metadata.json" && (metadata_.empty() || path.size() < metadata_.size())) metadata_ = path;
     } else {
-      log::warning(fmt::format("skipping {} in {}: a module holds only files and folders", name, name_));
+      log::warning(fmt::format("skipping {} in {}: a module holds only files and directories", name, name_));
     }
   }
 
@@ -104,7 +104,7 @@ class Unpacker {
   }
 
   std::string name_;
-  std::string folder_;
+  std::string directory_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   std::string metadata_;
   size_t written_ = 0;
@@ -115,10 +115,10 @@ class Unpacker {
 
 }  // namespace
 
-void unpack_module(const std::string& archive, const std::string& folder) {
-  const std::string all = folder + ".all";
+void unpack_module(const std::string& archive, const std::string& directory) {
+  const std::string all = directory + ".all";
   make_directories(all);
-  move_entry(Unpacker(archive, all).unpack(), folder);
+  move_entry(Unpacker(archive, all).unpack(), directory);
   remove_tree(all);
 }
 

@@ -33,7 +33,7 @@ std::string stripped_branch(const std::string& branch, std::string_view componen
   return Regex::get(component.substr(1, component.size() - 2)).replace_all(branch, "");
 }
 
-std::string folder_prefix(const ControlRepository& repository) {
+std::string directory_prefix(const ControlRepository& repository) {
   if (!repository.prefix.truthy()) return "";
   return fmt::format("{}_", repository.prefix.is_string() ? repository.prefix.as_string() : repository.name);
 }
@@ -51,17 +51,17 @@ void add_environments(std::vector<BranchEnvironment>& found, const ControlReposi
       log::error(fmt::format("ignoring branch '{}': an environment's name has only letters, digits and _", branch));
       continue;
     }
-    const std::string folder = folder_prefix(repository) + corrected;
+    const std::string directory = directory_prefix(repository) + corrected;
     if (corrected != name && repository.invalid_branches == "correct_and_warn") {
-      log::warning(fmt::format("branch '{}' becomes the environment '{}'", branch, folder));
+      log::warning(fmt::format("branch '{}' becomes the environment '{}'", branch, directory));
     }
-    found.push_back({&repository, std::move(branch), std::move(commit), name, folder});
+    found.push_back({&repository, std::move(branch), std::move(commit), name, directory});
   }
 }
 
 }  // namespace
 
-std::string BranchEnvironment::path() const { return join_path(repository->basedir, folder); }
+std::string BranchEnvironment::path() const { return join_path(repository->basedir, directory); }
 
 std::string corrected_environment_name(std::string_view name) {
   std::string corrected;

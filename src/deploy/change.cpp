@@ -6,13 +6,13 @@
 #include <algorithm>
 
 #include "environment/kept_trees.h"
+#include "support/directories.h"
 #include "support/error.h"
-#include "support/folders.h"
 
 namespace bunraku {
 namespace {
 
-std::string nearest_folder(std::string path) {
+std::string nearest_directory(std::string path) {
   while (!is_directory(path)) path = std::string(parent_path(path));
   return path;
 }
@@ -30,7 +30,7 @@ bool on_same_mount(const std::string& a, const std::string& b) {
 }  // namespace
 
 Change::Change(std::string root)
-    : root_(std::move(root)), lock_(lock_for_deploy(root_)), state_(deploy_state_folder(root_)) {
+    : root_(std::move(root)), lock_(lock_for_deploy(root_)), state_(deploy_state_directory(root_)) {
   recover_tree(root_);
   discard_unleased_trees(root_);
   if (path_exists(state_path("staging"))) stage(state_path("staging"));
@@ -45,12 +45,12 @@ Change::~Change() {
 std::string Change::state_path(std::string_view name) const { return join_path(state_, name); }
 
 std::string Change::stage(const std::string& target) {
-  const std::string folder = nearest_folder(std::string(parent_path(target)));
+  const std::string directory = nearest_directory(std::string(parent_path(target)));
   auto scratch = std::find_if(scratches_.begin(), scratches_.end(),
-                              [&](const auto& one) { return on_same_mount(one->path(), folder); });
+                              [&](const auto& one) { return on_same_mount(one->path(), directory); });
   if (scratch == scratches_.end()) {
-    const bool usual = on_same_mount(nearest_folder(state_), folder);
-    scratches_.push_back(std::make_unique<Scratch>(usual ? state_path("staging") : folder + "/.bunraku-staging"));
+    const bool usual = on_same_mount(nearest_directory(state_), directory);
+    scratches_.push_back(std::make_unique<Scratch>(usual ? state_path("staging") : directory + "/.bunraku-staging"));
     scratch = scratches_.end() - 1;
   }
   return join_path((*scratch)->path(), std::to_string(staged_++));
@@ -82,7 +82,7 @@ bool Change::holds(const std::string& path) const {
 
 void Change::commit() {
   if (moves_.empty()) return;
-  // The folder may be, or become, part of somebody's repository.
+  // The directory may be, or become, part of somebody's repository.
   if (const std::string ignore = state_path(".gitignore"); !path_exists(ignore)) {
     make_directories(state_);
     write_new_file(ignore, "*\n");

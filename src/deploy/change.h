@@ -11,8 +11,8 @@
 
 namespace bunraku {
 
-/// Everything that one deploy does to one folder. Nothing there changes before `commit`, and other deploys of that
-/// folder wait for as long as this lasts. Paths are absolute.
+/// Everything that one deploy does to one directory. Nothing there changes before `commit`, and other deploys of that
+/// directory wait for as long as this lasts. Paths are absolute.
 class Change {
  public:
   explicit Change(std::string root);
@@ -21,7 +21,7 @@ class Change {
   ~Change();
 
   const std::string& root() const { return root_; }
-  /// The path of one of our own files for this folder.
+  /// The path of one of our own files for this directory.
   std::string state_path(std::string_view name) const;
 
   /// A free path from which a rename can reach `target`.

@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "deploy/git.h"
+#include "support/directories.h"
 #include "support/error.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/text.h"
 
 namespace bunraku {
 namespace {
 
-bool is_listed_folder(const ListedFile& file) { return file.type == ListedFile::Type::Folder; }
+bool is_listed_directory(const ListedFile& file) { return file.type == ListedFile::Type::Directory; }
 
 /// A stale lock is rewritten by the deploy itself, so its difference from the commit is nobody's edit.
 bool is_edited(const std::string& root, const ListedFile& file) {
@@ -58,15 +58,15 @@ void ControlFiles::stage_commit() {
   new_.files = list_files(checkout_);
 }
 
-/// For a folder without a record: the files of the commit that r10k, or anybody, checked out there.
+/// For a directory without a record: the files of the commit that r10k, or anybody, checked out there.
 Listing ControlFiles::deployed_files() {
   const std::string& root = change_.root();
   if (!holds_any_file(root)) return {};
   const std::string head(entry_exists(live(".git")) ? trim(run_git_in(root, {"rev-parse", "HEAD"}).output) : "");
   if (is_commit_id(head) && mirror_.commit_of(head)) {
-    const std::string folder = change_.stage(live("checkout"));
-    mirror_.check_out(head, folder);
-    return list_files(folder);
+    const std::string directory = change_.stage(live("checkout"));
+    mirror_.check_out(head, directory);
+    return list_files(directory);
   }
   if (!force_) {
     throw Error("local-edits", "{} is there, and is not at any commit of {}", root, new_.pin.git)
@@ -86,18 +86,18 @@ void ControlFiles::refuse_edits(const std::vector<std::string>& paths) const {
       .note("nothing was changed; move them away, or discard them with --force");
 }
 
-/// From the deepest up, so that a folder goes if everything in it does.
+/// From the deepest up, so that a directory goes if everything in it does.
 void ControlFiles::plan_removals() {
-  StringMap<bool> new_is_folder;
-  for (const ListedFile& file : new_.files) new_is_folder.emplace(file.path, is_listed_folder(file));
+  StringMap<bool> new_is_directory;
+  for (const ListedFile& file : new_.files) new_is_directory.emplace(file.path, is_listed_directory(file));
   std::vector<std::string> edits;
   for (size_t count = old_.size(); count > 0; --count) {
     const ListedFile* file = &old_[count - 1];
     const std::string path = live(file->path);
-    const auto successor = new_is_folder.find(file->path);
-    if (successor != new_is_folder.end() && successor->second == is_listed_folder(*file)) continue;
+    const auto successor = new_is_directory.find(file->path);
+    if (successor != new_is_directory.end() && successor->second == is_listed_directory(*file)) continue;
     if (!change_.holds(path)) continue;
-    if (is_listed_folder(*file)) {
+    if (is_listed_directory(*file)) {
       const std::vector<std::string> names = list_directory(path);
       const auto stays = [&](const std::string& name) { return change_.holds(join_path(path, name)); };
       if (std::any_of(names.begin(), names.end(), stays)) continue;
@@ -123,12 +123,12 @@ void ControlFiles::plan_additions() {
     const bool pristine = known && present && !is_edited(root, *old->second);
     if (present && is_as_listed(root, file)) {
       if (same_as_before) file = *old->second;
-    } else if (same_as_before && !force_ && !is_listed_folder(file) && !pristine) {
+    } else if (same_as_before && !force_ && !is_listed_directory(file) && !pristine) {
       kept.push_back(file.path);
     } else {
       if (present && !pristine) in_the_way.push_back(file.path);
       change_.replace(join_path(checkout_, file.path), path);
-      if (is_listed_folder(file)) moved_whole = file.path + "/";
+      if (is_listed_directory(file)) moved_whole = file.path + "/";
     }
   }
   refuse_edits(in_the_way);

@@ -17,7 +17,7 @@ class ControlFiles {
   /// `pin` gives the repository and the commit. The references must outlive it.
   ControlFiles(Change& change, const GitMirror& mirror, LockedModule pin, bool force);
 
-  /// A folder with the files of the new commit, until the Change is committed.
+  /// A directory with the files of the new commit, until the Change is committed.
   const std::string& checkout() const { return checkout_; }
   /// Whether the new commit has this absolute path.
   bool tracks(const std::string& path) const;
@@ -26,7 +26,7 @@ class ControlFiles {
   void plan();
   /// Warns of, or with `force` plans to remove, what is neither tracked nor `kept`.
   void purge(FunctionRef<bool(const std::string&)> kept);
-  /// Whether `force` has taken over a folder that no deploy made.
+  /// Whether `force` has taken over a directory that no deploy made.
   bool took_over() const { return took_over_; }
   /// Updates git's view of the branches, after the Change is committed.
   void finish() const;
@@ -51,7 +51,7 @@ class ControlFiles {
   bool took_over_ = false;
 };
 
-/// Where an environment's record is, for one with this state folder.
+/// Where an environment's record is, for one with this state directory.
 constexpr std::string_view kControlRecordName = "control";
 
 /// Whether this path, from an environment's top, is one that deploys write for themselves.

@@ -28,7 +28,7 @@ std::string_view environment_status(const BranchEnvironment& environment) {
   const std::string root = environment.path();
   const std::string head = checked_out_commit(root);
   if (head.empty()) return path_exists(root) ? "mismatched" : "absent";
-  const std::optional<Record> record = read_record(join_path(deploy_state_folder(root), kControlRecordName));
+  const std::optional<Record> record = read_record(join_path(deploy_state_directory(root), kControlRecordName));
   if (record && record->pin.commit == head &&
       std::any_of(record->files.begin(), record->files.end(),
                   [&](const auto& file) { return !is_as_listed(root, file); })) {
@@ -38,16 +38,16 @@ std::string_view environment_status(const BranchEnvironment& environment) {
 }
 
 Value module_properties(const DeclaredModule& module, const BranchEnvironment& environment, const Sources& sources) {
-  const std::string folder = module.path_from(environment.path());
+  const std::string directory = module.path_from(environment.path());
   const bool git = module.source == DeclaredModule::Source::Git;
   std::string expected(kR10kLocalVersion);
   std::string actual = expected;
   if (git) {
     expected = GitChoice(sources, module, environment.branch, "")
                    .cached_ref(GitMirror(sources, module.url, environment.path()));
-    actual = checked_out_commit(folder).empty() ? "(unresolvable)" : checked_out_commit(folder);
+    actual = checked_out_commit(directory).empty() ? "(unresolvable)" : checked_out_commit(directory);
   } else if (module.source == DeclaredModule::Source::Forge) {
-    actual = Release::in_folder(folder).version;
+    actual = Release::in_directory(directory).version;
     expected = module.version.empty() || module.version == "latest" ? actual : module.version;
   }
   return display_hash({{"expected", text_or_undef(expected)},
@@ -57,7 +57,7 @@ Value module_properties(const DeclaredModule& module, const BranchEnvironment& e
 
 Value describe_environment(const BranchEnvironment& environment, const Sources& sources,
                            const DisplayOptions& options) {
-  if (!options.modules && !options.detail) return Value::string(environment.folder);
+  if (!options.modules && !options.detail) return Value::string(environment.directory);
   std::vector<std::pair<std::string_view, Value>> fields{
       {"name", Value::string(environment.name)},
       {"signature", text_or_undef(checked_out_commit(environment.path()))},
@@ -83,7 +83,8 @@ Value describe_deployment(const Sources& sources, const R10kConfig& config, cons
     Array own;
     for (const BranchEnvironment& environment : environments) {
       const auto& names = options.environments;
-      const bool wanted = names.empty() || std::find(names.begin(), names.end(), environment.folder) != names.end() ||
+      const bool wanted = names.empty() ||
+                          std::find(names.begin(), names.end(), environment.directory) != names.end() ||
                           std::find(names.begin(), names.end(), environment.name) != names.end();
       if (wanted && environment.repository == &repository)
         own.push_back(describe_environment(environment, sources, options));

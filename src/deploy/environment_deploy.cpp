@@ -10,8 +10,8 @@
 #include "deploy/git_url.h"
 #include "deploy/r10k_summary.h"
 #include "environment/kept_trees.h"
+#include "support/directories.h"
 #include "support/directory_sync.h"
-#include "support/folders.h"
 #include "support/glob.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -23,7 +23,7 @@ constexpr std::string_view kBasedirScratch = ".bunraku-staging";
 
 void refuse_tracked_modules(const Puppetfile& puppetfile, const ControlFiles& control, const std::string& root) {
   for (const DeclaredModule& module : puppetfile.modules) {
-    const std::string path = join_path(module.folder, module.name);
+    const std::string path = join_path(module.directory, module.name);
     if (module.source == DeclaredModule::Source::Local || !control.tracks(absolute_path(path, root))) continue;
     throw Error("module-tracked", "the control repository has {} too; remove it there, or declare it local", path)
         .at(module.location);
@@ -48,10 +48,10 @@ void require_nothing_unsaved(const Sources& sources, const BranchEnvironment& en
   const std::optional<Record> control = read_record(change.state_path(kControlRecordName));
   if (!control && !path_exists(join_path(root, kR10kSummaryName))) throw Error("local-edits", "no deploy made it");
   // These removals are planned only to learn whether they would be allowed.
-  ModuleFolders folders(sources, change, kDeployedRecords, false);
-  for (const std::string& module : folders.recorded()) folders.remove(module);
+  ModuleDirectories directories(sources, change, kDeployedRecords, false);
+  for (const std::string& module : directories.recorded()) directories.remove(module);
   for (const DeclaredModule& module : environment_puppetfile(environment, root).modules) {
-    if (module.source != DeclaredModule::Source::Local) folders.remove(module.path_from(root));
+    if (module.source != DeclaredModule::Source::Local) directories.remove(module.path_from(root));
   }
   std::vector<std::string> edits = control ? changed_files(root, control->files) : unsaved_git_work(root);
   std::erase_if(edits, [&](const std::string& path) {
@@ -84,16 +84,16 @@ Puppetfile environment_puppetfile(const BranchEnvironment& environment, const st
 EnvironmentDeployer::EnvironmentDeployer(const Sources& sources, const R10kConfig& config,
                                          EnvironmentDeployOptions options)
     : sources_(sources), config_(config), options_(std::move(options)) {
-  // Each folder once, whatever it is called, and in an order that every deploy agrees on.
-  std::map<std::pair<dev_t, ino_t>, std::string> folders;
+  // Each directory once, whatever it is called, and in an order that every deploy agrees on.
+  std::map<std::pair<dev_t, ino_t>, std::string> directories;
   for (const ControlRepository& repository : config.repositories) {
     make_directories(repository.basedir);
     struct stat status{};
     if (stat(repository.basedir.c_str(), &status) != 0) throw system_failure("examine", repository.basedir);
-    folders.emplace(std::pair(status.st_dev, status.st_ino), repository.basedir);
+    directories.emplace(std::pair(status.st_dev, status.st_ino), repository.basedir);
   }
-  for (const auto& [identity, folder] : folders) locks_.push_back(lock_for_deploy(folder));
-  for (const auto& [identity, folder] : folders) discard_removed_environments(folder);
+  for (const auto& [identity, directory] : directories) locks_.push_back(lock_for_deploy(directory));
+  for (const auto& [identity, directory] : directories) discard_removed_environments(directory);
 }
 
 ModuleDeployOptions EnvironmentDeployer::module_options(const BranchEnvironment& environment, const std::string& root,
@@ -106,7 +106,7 @@ ModuleDeployOptions EnvironmentDeployer::module_options(const BranchEnvironment&
           .force = options_.force};
 }
 
-/// A folder stays if the allow list names anything in it.
+/// A directory stays if the allow list names anything in it.
 bool EnvironmentDeployer::may_stay(const ModuleDeploy& modules, const std::string& root,
                                    const std::string& path) const {
   const auto allowed = [&](const std::string& entry) {
@@ -181,7 +181,7 @@ EnvironmentOutcome EnvironmentDeployer::deploy(const BranchEnvironment& environm
   if (entry_exists(path)) return update(environment, path);
   // A new environment appears whole. With a `.git` from the start, its records go where nobody sees them.
   const Scratch scratch(join_path(basedir, kBasedirScratch));
-  const std::string root = join_path(scratch.path(), environment.folder);
+  const std::string root = join_path(scratch.path(), environment.directory);
   make_directories(root + "/.git");
   EnvironmentOutcome outcome = update(environment, root);
   move_entry(root, path);
@@ -236,7 +236,7 @@ std::vector<std::string> EnvironmentDeployer::purge(const std::vector<BranchEnvi
       const std::string path = join_path(repository.basedir, name);
       if (name.starts_with('.') || !seen.insert(path).second) continue;
       try {
-        remove({.repository = &repository, .folder = name});
+        remove({.repository = &repository, .directory = name});
         removed.push_back(path);
       } catch (const Error& error) {
         if (options_.force) throw;

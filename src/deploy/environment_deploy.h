@@ -25,8 +25,8 @@ struct EnvironmentOutcome {
 /// What `r10k deploy` does to one environment, wholly or not at all. Each method throws Error.
 class EnvironmentDeployer {
  public:
-  /// The references must outlive it. While it lasts, other deploys into the same folders wait: list the branches after
-  /// making it, or an older list could undo a newer deploy.
+  /// The references must outlive it. While it lasts, other deploys into the same directories wait: list the branches
+  /// after making it, or an older list could undo a newer deploy.
   EnvironmentDeployer(const Sources& sources, const R10kConfig& config, EnvironmentDeployOptions options);
 
   /// Brings it to its branch's commit.

@@ -9,16 +9,16 @@
 #include "deploy/git_url.h"
 #include "environment/lock_file.h"
 #include "environment/settings.h"
+#include "http/url.h"
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/semver.h"
-#include "wire/url.h"
 
 namespace bunraku {
 namespace {
@@ -70,10 +70,10 @@ void check_download(const Value& data, std::string_view bytes, std::string_view 
 
 /// A faulty archive leaves the cache, since its author may put it right.
 void unpack_release(const std::string& path, const std::string& title, const std::string& version,
-                    const std::string& folder) {
+                    const std::string& directory) {
   try {
-    unpack_module(path, folder);
-    const Release inside = Release::in_folder(folder);
+    unpack_module(path, directory);
+    const Release inside = Release::in_directory(directory);
     if (inside.version == version && equals_ignoring_case(inside.title, title)) return;
     throw Error("archive-invalid", "the archive of {} {} holds '{}' '{}'", title, version, inside.title,
                 inside.version);
@@ -88,7 +88,7 @@ void unpack_release(const std::string& path, const std::string& title, const std
 Forge::Forge(const Sources& sources) : sources_(sources), base_(sources.forge) {
   while (base_.ends_with('/')) base_.pop_back();
   if (!contains(base_, "://")) base_.insert(0, "https://");
-  folder_ = fmt::format("{}/forge/{:.16}", sources.cache, hex_digest(Digest::Algorithm::Sha256, address()));
+  directory_ = fmt::format("{}/forge/{:.16}", sources.cache, hex_digest(Digest::Algorithm::Sha256, address()));
 }
 
 std::string Forge::address() const { return public_git_url(base_); }
@@ -173,7 +173,7 @@ Value Forge::ask_for_releases(const std::string& title) {
 }
 
 Value Forge::release_list(const std::string& title) {
-  const std::string path = fmt::format("{}/{}.json", folder_, title);
+  const std::string path = fmt::format("{}/{}.json", directory_, title);
   Value cached = read_cached_json(path);
   if (cached.is_array() && sources_.freshness == Sources::Freshness::Cached) return cached;
   try {
@@ -202,7 +202,7 @@ std::vector<Release> Forge::releases(const std::string& title) {
 }
 
 Value Forge::release_data(const std::string& title, const std::string& version, bool afresh) {
-  const std::string path = fmt::format("{}/{}-{}.json", folder_, title, version);
+  const std::string path = fmt::format("{}/{}-{}.json", directory_, title, version);
   if (Value cached = afresh ? Value() : read_cached_json(path); cached.is_hash()) return cached;
   const std::optional<Value> data =
       get(fmt::format("/v3/releases/{}-{}?{}", title, percent_encode(version), kForgeExclusions));
@@ -229,8 +229,8 @@ void Forge::download(const Value& data, const std::string& path) {
 }
 
 std::string Forge::unpack(const std::string& title, const std::string& version, const std::string& sha256,
-                          const std::string& folder) {
-  const std::string path = fmt::format("{}/{}-{}.tar.gz", folder_, title, version);
+                          const std::string& directory) {
+  const std::string path = fmt::format("{}/{}-{}.tar.gz", directory_, title, version);
   const auto checksum = [&] { return is_file(path) ? hex_digest(Digest::Algorithm::Sha256, read_file(path)) : ""; };
   std::string found = checksum();
   const std::string expected =
@@ -245,7 +245,7 @@ std::string Forge::unpack(const std::string& title, const std::string& version, 
     throw Error("lock-checksum", "{} {} from the Forge has the checksum {}, but {} has {}", title, version, found,
                 kLockFileName, sha256);
   }
-  unpack_release(path, title, version, folder);
+  unpack_release(path, title, version, directory);
   return found;
 }
 

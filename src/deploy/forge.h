@@ -6,8 +6,8 @@
 
 #include "deploy/release.h"
 #include "deploy/sources.h"
+#include "http/http_client.h"
 #include "support/error.h"
-#include "wire/http_client.h"
 
 namespace bunraku {
 
@@ -24,9 +24,9 @@ class Forge {
   std::vector<Release> releases(const std::string& title);
   /// One release, which is asked for only once. Throws Error if there is none.
   Release release(const std::string& title, const std::string& version);
-  /// Unpacks a release as `folder`, and returns its archive's SHA-256. That must be `sha256`, unless that is empty.
+  /// Unpacks a release as `directory`, and returns its archive's SHA-256. That must be `sha256`, unless that is empty.
   std::string unpack(const std::string& title, const std::string& version, const std::string& sha256,
-                     const std::string& folder);
+                     const std::string& directory);
 
  private:
   HttpRequest request_for(const std::string& address) const;
@@ -41,7 +41,7 @@ class Forge {
 
   const Sources& sources_;
   std::string base_;
-  std::string folder_;
+  std::string directory_;
   std::optional<HttpClient> client_;
 };
 

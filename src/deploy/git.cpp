@@ -1,8 +1,8 @@
 #include "deploy/git.h"
 
 #include "environment/lock_file.h"
+#include "support/directories.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -32,7 +32,7 @@ std::string current_branch(const std::string& checkout) {
   constexpr std::string_view kOnBranch = "ref: refs/heads/";
   const std::string head = read_file_if_present(join_path(checkout, ".git/HEAD")).value_or("");
   if (head.starts_with(kOnBranch) && !contains(head, "/.")) return std::string(without_prefix(trim(head), kOnBranch));
-  // A linked work tree, or a folder further down in a repository.
+  // A linked work tree, or a directory further down in a repository.
   const ProcessResult result = run_process({"git", "-C", checkout, "symbolic-ref", "-q", "HEAD"}, git_options());
   return std::string(without_prefix(trim(result.output), "refs/heads/"));
 }

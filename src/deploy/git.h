@@ -10,7 +10,7 @@ namespace bunraku {
 /// For every run of git. A deploy is often started by a git hook, whose variables would point it at the hook's
 /// repository.
 ProcessOptions git_options();
-/// The file of refs in a `.git` folder or a bare repository; empty if there is none.
+/// The file of refs in a `.git` directory or a bare repository; empty if there is none.
 std::string packed_refs_of(const std::string& repository);
 
 /// Runs git in a checkout, and in no repository above it.

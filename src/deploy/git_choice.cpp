@@ -27,7 +27,7 @@ GitChoice::GitChoice(const Sources& sources, const DeclaredModule& module, const
   }
   if (unnamed && sources.default_ref.empty()) refs_.emplace_back("HEAD");
   if (refs_.empty()) {
-    throw Error("git-no-control-branch", "module '{}' follows the control branch, but this folder is on no branch",
+    throw Error("git-no-control-branch", "module '{}' follows the control branch, but this directory is on no branch",
                 module.name)
         .at(module.location)
         .note("give it a default_branch");

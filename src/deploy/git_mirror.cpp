@@ -8,10 +8,10 @@
 #include "environment/lock_file.h"
 #include "environment/settings.h"
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/file_lock.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -118,8 +118,8 @@ void GitMirror::clone() const {
 }
 
 void GitMirror::fetch() const {
-  const std::string folder(parent_path(path_));
-  make_directories(folder);
+  const std::string directory(parent_path(path_));
+  make_directories(directory);
   const std::string mark = path_ + ".fetched";
   const Descriptor lock = lock_file(mark);
   if (exists() && read_file(mark) == sources_.run_id) return;
@@ -190,9 +190,9 @@ std::optional<std::string> GitMirror::read(const std::string& commit, const std:
 }
 
 /// This is what `git clone --shared` would write, in a tenth of the time.
-void GitMirror::write_git_folder(const std::string& commit, const std::string& folder) const {
+void GitMirror::write_git_directory(const std::string& commit, const std::string& directory) const {
   constexpr size_t kSha1Length = 40;
-  const std::string git = join_path(folder, ".git");
+  const std::string git = join_path(directory, ".git");
   make_directories(git + "/objects/info", 0777);
   make_directories(git + "/refs", 0777);
   write_new_file(git + "/HEAD", commit + "\n");
@@ -208,10 +208,10 @@ void GitMirror::write_git_folder(const std::string& commit, const std::string& f
   write_new_file(git + "/config", config);
 }
 
-void GitMirror::check_out(const std::string& commit, const std::string& folder) const {
+void GitMirror::check_out(const std::string& commit, const std::string& directory) const {
   const auto attempt = [&] {
-    write_git_folder(commit, folder);
-    return run_git_in(folder, {"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"});
+    write_git_directory(commit, directory);
+    return run_git_in(directory, {"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"});
   };
   // Trying first spares a process, since the commit is nearly always there.
   if (!exists()) fetch();

@@ -33,8 +33,8 @@ class GitMirror {
   std::optional<std::string> commit_of(const std::string& revision) const;
 
   // These fetch the commit if it is not cached.
-  /// Makes `folder` a checkout with a detached head, which borrows the mirror's objects as r10k's do.
-  void check_out(const std::string& commit, const std::string& folder) const;
+  /// Makes `directory` a checkout with a detached head, which borrows the mirror's objects as r10k's do.
+  void check_out(const std::string& commit, const std::string& directory) const;
   std::optional<std::string> read(const std::string& commit, const std::string& file) const;
   /// Whether the remote has this commit, even if no branch or tag leads to it.
   bool obtain(const std::string& commit) const;
@@ -44,7 +44,7 @@ class GitMirror {
   void transfer(std::vector<std::string> arguments) const;
   void clone() const;
   void require(const std::string& commit) const;
-  void write_git_folder(const std::string& commit, const std::string& folder) const;
+  void write_git_directory(const std::string& commit, const std::string& directory) const;
 
   const Sources& sources_;
   std::string url_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "deploy/git.h"
-#include "support/folders.h"
+#include "support/directories.h"
 #include "support/log.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -30,7 +30,7 @@ ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfil
       change_(change),
       puppetfile_(std::move(puppetfile)),
       options_(std::move(options)),
-      folders_(sources_, change, kDeployedRecords, options_.force),
+      directories_(sources_, change, kDeployedRecords, options_.force),
       lock_(options_.lock == LockUse::Ignore ? std::nullopt
                                              : read_lock_file(join_path(options_.pinning.checkout, kLockFileName))),
       untouched_(lock_.value_or(std::vector<LockedModule>())) {
@@ -78,17 +78,17 @@ void ModuleDeploy::remove_dropped() {
   };
   const std::string& root = change_.root();
   std::erase_if(untouched_, [&](const LockedModule& locked) { return dropped(locked.path_from(root)); });
-  // What is in any other folder may belong to a second Puppetfile.
-  StringSet folders{absolute_path(puppetfile_.moduledir, root)};
-  for (const std::string& path : wanted) folders.emplace(parent_path(path));
+  // What is in any other directory may belong to a second Puppetfile.
+  StringSet directories{absolute_path(puppetfile_.moduledir, root)};
+  for (const std::string& path : wanted) directories.emplace(parent_path(path));
   for (const LockedModule& locked : lock_.value_or(std::vector<LockedModule>())) {
-    folders.insert(absolute_path(locked.folder, root));
+    directories.insert(absolute_path(locked.directory, root));
   }
-  for (const std::string& path : folders_.recorded()) {
-    if (!dropped(path) || !folders.contains(parent_path(path))) continue;
-    const std::optional<Record> record = folders_.record_of(path);
+  for (const std::string& path : directories_.recorded()) {
+    if (!dropped(path) || !directories.contains(parent_path(path))) continue;
+    const std::optional<Record> record = directories_.record_of(path);
     if (record && change_.holds(path)) outcomes_.push_back({ModuleOutcome::Action::Removed, record->pin, path, ""});
-    folders_.remove(path);
+    directories_.remove(path);
   }
 }
 
@@ -96,17 +96,17 @@ void ModuleDeploy::remove_others(FunctionRef<Owner(const std::string&)> owner_of
   const std::vector<std::string> wanted = module_paths();
   StringSet seen{change_.root()};
   for (const std::string& module : wanted) {
-    const std::string folder(parent_path(module));
-    if (!seen.insert(folder).second) continue;
-    for (const std::string& name : list_directory(folder)) {
-      const std::string path = join_path(folder, name);
+    const std::string directory(parent_path(module));
+    if (!seen.insert(directory).second) continue;
+    for (const std::string& name : list_directory(directory)) {
+      const std::string path = join_path(directory, name);
       const bool declared = std::find(wanted.begin(), wanted.end(), path) != wanted.end();
       const bool holds_puppetfile = join_path(change_.root(), "").starts_with(path + "/");
       if (declared || holds_puppetfile || name.starts_with('.') || !change_.holds(path) || manages(path)) continue;
       const Owner owner = owner_of(path);
       if (owner == Owner::Repository) continue;
       if (options_.force || owner == Owner::Deploy) {
-        folders_.remove(path);
+        directories_.remove(path);
         outcomes_.push_back({ModuleOutcome::Action::Removed, {.name = name}, path, ""});
       } else {
         log::warning(fmt::format("keeping {}, which is not in the Puppetfile: declare it local, or use --force", path));
@@ -119,7 +119,7 @@ bool ModuleDeploy::needs_install(PinnedModule& module, ModuleOutcome& outcome) c
   using enum ModuleOutcome::Action;
   if (!change_.holds(outcome.path)) return true;
   outcome.action = Updated;
-  const std::optional<Record> record = folders_.record_of(outcome.path);
+  const std::optional<Record> record = directories_.record_of(outcome.path);
   if (!record) return true;
   LockedModule& pin = module.pin;
   if (record->pin.describe() != pin.describe()) outcome.previous = record->pin.describe();
@@ -145,7 +145,7 @@ void ModuleDeploy::install() {
     outcomes_.push_back({ModuleOutcome::Action::Installed, {}, module.pin.path_from(change_.root()), ""});
     if (needs_install(module, outcomes_.back())) missing.push_back(&module);
   }
-  folders_.install(missing);
+  directories_.install(missing);
   for (size_t i = 0; i < pinned_.size(); ++i) outcomes_[first + i].pin = pinned_[i].pin;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "deploy/module_folders.h"
+#include "deploy/module_directories.h"
 
 namespace bunraku {
 
@@ -12,7 +12,7 @@ struct ModuleOutcome {
   enum class Action : uint8_t { Unchanged, Edited, Installed, Updated, Removed };
 
   Action action;
-  LockedModule pin;  ///< Only the name, for a removed folder that was no module of ours.
+  LockedModule pin;  ///< Only the name, for a removed directory that was no module of ours.
   std::string path;
   std::string previous;  ///< `describe` of what an update replaced, if that is known.
 
@@ -20,7 +20,7 @@ struct ModuleOutcome {
 };
 
 enum class LockUse : uint8_t {
-  Ignore,  ///< The folder's modules.lock is another Puppetfile's.
+  Ignore,  ///< The directory's modules.lock is another Puppetfile's.
   Heed,    ///< If there is one, it is followed and kept up to date.
   Create,  ///< One is started if need be, from a Puppetfile.lock if there is that.
 };
@@ -50,14 +50,14 @@ class ModuleDeploy {
   void pin(FunctionRef<bool(const std::string&)> wanted);
   /// Plans to remove the modules that earlier deploys put there and that are no longer called for.
   void remove_dropped();
-  /// Then the same for whatever else is in the module folders, as `owner_of` its path says.
+  /// Then the same for whatever else is in the module directories, as `owner_of` its path says.
   void remove_others(FunctionRef<Owner(const std::string&)> owner_of);
   /// Fetches, and plans to put in place, what is missing or out of date.
   void install();
   /// Plans to write the lock if it would change, and returns whether. Call it after `install`.
   bool write_lock();
 
-  /// Whether `path` is a module's folder, or one above a module.
+  /// Whether `path` is a module's directory, or one above a module.
   bool manages(const std::string& path) const;
   const std::vector<ModuleOutcome>& outcomes() const { return outcomes_; }
 
@@ -69,7 +69,7 @@ class ModuleDeploy {
   Change& change_;
   Puppetfile puppetfile_;
   ModuleDeployOptions options_;
-  ModuleFolders folders_;
+  ModuleDirectories directories_;
   std::optional<std::vector<LockedModule>> lock_;
   std::vector<PinnedModule> pinned_;
   /// The lock's entries for modules that are left as they are.
@@ -91,7 +91,7 @@ struct PuppetfileOutcome {
   bool lock_written = false;
 };
 
-/// Deploys a Puppetfile in its own folder, wholly or not at all.
+/// Deploys a Puppetfile in its own directory, wholly or not at all.
 PuppetfileOutcome deploy_puppetfile(const Sources& sources, PuppetfileTask task);
 
 }  // namespace bunraku

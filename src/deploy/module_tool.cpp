@@ -7,13 +7,13 @@
 #include "deploy/archive.h"
 #include "deploy/forge.h"
 #include "deploy/git.h"
-#include "deploy/module_folders.h"
+#include "deploy/module_directories.h"
 #include "deploy/resolver.h"
 #include "environment/module_locks.h"
 #include "environment/setting_values.h"
 #include "environment/tree_pin.h"
 #include "support/digest.h"
-#include "support/folders.h"
+#include "support/directories.h"
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -23,28 +23,28 @@ namespace bunraku {
 namespace {
 
 struct InstalledModule {
-  Release release;  ///< Its title is its folder's name if it has no metadata.
+  Release release;  ///< Its title is its directory's name if it has no metadata.
   std::string path;
 
-  std::string folder() const { return std::string(parent_path(path)); }
+  std::string directory() const { return std::string(parent_path(path)); }
 };
 
-/// Compiles pin the folder above a module folder, so the change is made there if that is ours to write in.
-std::string change_root_for(const std::string& folder) {
-  const std::string above(parent_path(folder));
+/// Compiles pin the directory above a module directory, so the change is made there if that is ours to write in.
+std::string change_root_for(const std::string& directory) {
+  const std::string above(parent_path(directory));
   struct stat status{};
   const bool ours =
       stat(above.c_str(), &status) == 0 && (status.st_mode & S_ISVTX) == 0 && access(above.c_str(), W_OK) == 0;
-  return ours && above != "/" ? above : folder;
+  return ours && above != "/" ? above : directory;
 }
 
 /// Older releases list the MD5 of each of their files.
-std::vector<std::string> differences_from_checksums(const std::string& folder) {
+std::vector<std::string> differences_from_checksums(const std::string& directory) {
   std::vector<std::string> changed;
-  const Value sums = is_file(folder + "/checksums.json") ? read_json_file(folder + "/checksums.json") : Value();
+  const Value sums = is_file(directory + "/checksums.json") ? read_json_file(directory + "/checksums.json") : Value();
   if (!sums.is_hash()) return changed;
   for (const auto& [name, sum] : sums.as_hash()) {
-    const std::string path = join_path(folder, name.as_string());
+    const std::string path = join_path(directory, name.as_string());
     if (base_name(path) == "checksums.json" || !is_file(path)) continue;
     if (!(sum == hex_digest(Digest::Algorithm::Md5, read_file(path)))) changed.emplace_back(name.as_string());
   }
@@ -66,15 +66,15 @@ class ModuleTool final : private Resolver::Library {
   }
 
   std::vector<ChangedModule> install() {
-    if (folders_.empty()) throw Error("module-path-empty", "the module path is empty: give --target-dir");
-    const std::string& folder = folders_[0];
-    log::notice(fmt::format("Preparing to install into {} ...", folder));
+    if (directories_.empty()) throw Error("module-path-empty", "the module path is empty: give --target-dir");
+    const std::string& directory = directories_[0];
+    log::notice(fmt::format("Preparing to install into {} ...", directory));
     const bool from_archive = is_file(request_.name);
     if (!from_archive && !is_forge_name(title_)) {
       throw Error("module-name", "'{}' is neither a file nor a name such as puppetlabs-stdlib", request_.name);
     }
-    begin_change(folder);
-    if (from_archive) unpack_archive(folder);
+    begin_change(directory);
+    if (from_archive) unpack_archive(directory);
     if (const InstalledModule* present = installed_as(title_); present != nullptr && !request_.force) {
       if (!range_.includes(present->release.version)) {
         throw Error("module-installed", "{} is already installed, at version {}", title_, present->release.version)
@@ -83,15 +83,15 @@ class ModuleTool final : private Resolver::Library {
       log::notice(fmt::format("Module {} {} is already installed.", title_, present->release.version));
       return {};
     }
-    return put_in_place(choose_releases(), folder, nullptr);
+    return put_in_place(choose_releases(), directory, nullptr);
   }
 
   std::vector<ChangedModule> upgrade() {
     log::notice(fmt::format("Preparing to upgrade '{}' ...", request_.name));
     const InstalledModule& present = only_installed(VersionRange());
     const std::string& version = present.release.version;
-    log::notice(fmt::format("Found '{}' (v{}) in {} ...", title_, version, present.folder()));
-    begin_change(present.folder());
+    log::notice(fmt::format("Found '{}' (v{}) in {} ...", title_, version, present.directory()));
+    begin_change(present.directory());
     const std::vector<Release> chosen = choose_releases();
     const auto number = [](const std::string& text) {
       return SemanticVersion::parse(text).value_or(SemanticVersion());
@@ -101,7 +101,7 @@ class ModuleTool final : private Resolver::Library {
       throw Error("module-downgrade", "{} is at {}, which is newer than {}; --force goes back", title_, version,
                   chosen[0].version);
     }
-    if (order != 0 || request_.force) return put_in_place(chosen, present.folder(), &present);
+    if (order != 0 || request_.force) return put_in_place(chosen, present.directory(), &present);
     refuse_if_held_back(version);
     log::notice("The installed version is already the latest version matching the request");
     return {};
@@ -117,23 +117,24 @@ class ModuleTool final : private Resolver::Library {
                     other.release.version, title_);
       }
     }
-    begin_change(present.folder());
+    begin_change(present.directory());
     protect(present.path, false);
     modules_->remove(present.path);
     change_->commit();
-    return {present.release, present.folder(), ""};
+    return {present.release, present.directory(), ""};
   }
 
  private:
   void find_installed() {
     const std::string vendored = environment_.settings().string("vendormoduledir");
-    if (!request_.target_dir.empty()) folders_.push_back(expand_path(request_.target_dir));
-    for (const std::string& folder : environment_.module_path()) {
-      const bool ours = !vendored.empty() && folder == expand_path(vendored);
-      if (!ours && std::find(folders_.begin(), folders_.end(), folder) == folders_.end()) folders_.push_back(folder);
+    if (!request_.target_dir.empty()) directories_.push_back(expand_path(request_.target_dir));
+    for (const std::string& directory : environment_.module_path()) {
+      const bool ours = !vendored.empty() && directory == expand_path(vendored);
+      if (!ours && std::find(directories_.begin(), directories_.end(), directory) == directories_.end())
+        directories_.push_back(directory);
     }
-    for (const std::string& folder : folders_) {
-      for (const Module& module : modules_in(folder)) {
+    for (const std::string& directory : directories_) {
+      for (const Module& module : modules_in(directory)) {
         installed_.push_back({Release::from_metadata(module.metadata()), module.path()});
         if (installed_.back().release.title.empty()) installed_.back().release.title = module.name();
       }
@@ -159,7 +160,7 @@ class ModuleTool final : private Resolver::Library {
     if (found.size() == 1) return *found[0];
     if (found.size() > 1) {
       throw Error("module-ambiguous", "{} is in both {} and {}: choose one with --modulepath", title_,
-                  found[0]->folder(), found[1]->folder());
+                  found[0]->directory(), found[1]->directory());
     }
     if (const InstalledModule* other = installed_as(title_)) {
       throw Error("module-not-installed", "{} is at {}, not {}", title_, other->release.version, request_.version);
@@ -171,17 +172,17 @@ class ModuleTool final : private Resolver::Library {
                                  : missing.suggest(title_, titles);
   }
 
-  void begin_change(const std::string& folder) {
-    make_directories(folder);
-    change_.emplace(change_root_for(folder));
+  void begin_change(const std::string& directory) {
+    make_directories(directory);
+    change_.emplace(change_root_for(directory));
     // `protect` judges here, because this tool also replaces modules of which it knows nothing.
     modules_.emplace(sources_, *change_, kInstalledRecords, true);
   }
 
-  void unpack_archive(const std::string& folder) {
-    unpacked_ = change_->stage(join_path(folder, "archive"));
+  void unpack_archive(const std::string& directory) {
+    unpacked_ = change_->stage(join_path(directory, "archive"));
     unpack_module(request_.name, unpacked_);
-    archived_ = Release::in_folder(unpacked_);
+    archived_ = Release::in_directory(unpacked_);
     title_ = archived_.title;
     if (!is_forge_name(title_) || !VersionRange().includes(archived_.version)) {
       throw Error("archive-invalid", "the metadata.json in {} lacks a name or a version", request_.name);
@@ -236,7 +237,7 @@ class ModuleTool final : private Resolver::Library {
   std::vector<std::string> edits_in(const std::string& path, bool may_fetch) {
     if (entry_exists(path + "/.git")) return unsaved_git_work(path);
     for (const std::string_view kind : {kInstalledRecords, kDeployedRecords}) {
-      const std::optional<Record> record = ModuleFolders(sources_, *change_, kind, true).record_of(path);
+      const std::optional<Record> record = ModuleDirectories(sources_, *change_, kind, true).record_of(path);
       if (record && is_locked_copy(record->pin, path)) return changed_files(path, record->files);
     }
     if (!may_fetch || is_file(path + "/checksums.json")) return differences_from_checksums(path);
@@ -265,7 +266,7 @@ class ModuleTool final : private Resolver::Library {
     }
   }
 
-  std::vector<ChangedModule> put_in_place(const std::vector<Release>& chosen, const std::string& folder,
+  std::vector<ChangedModule> put_in_place(const std::vector<Release>& chosen, const std::string& directory,
                                           const InstalledModule* upgraded) {
     std::vector<ChangedModule> changed;
     std::vector<PinnedModule> pinned;
@@ -277,10 +278,12 @@ class ModuleTool final : private Resolver::Library {
       if (present != nullptr) protect(present->path, true);
       const std::string name(present != nullptr ? std::string(base_name(present->path))
                                                 : short_module_name(release.title));
-      changed.push_back({release, present != nullptr ? present->folder() : folder,
+      changed.push_back({release, present != nullptr ? present->directory() : directory,
                          present != nullptr ? present->release.version : ""});
-      pinned.push_back(
-          {.pin = {.name = name, .folder = changed.back().folder, .forge = release.title, .version = release.version}});
+      pinned.push_back({.pin = {.name = name,
+                                .directory = changed.back().directory,
+                                .forge = release.title,
+                                .version = release.version}});
       const std::string target = pinned.back().pin.path_from("/");
       if (present == nullptr && !request_.force && entry_exists(target)) {
         throw Error("module-conflict", "{} is in the way of {}; --force replaces it", target, release.title);
@@ -303,10 +306,10 @@ class ModuleTool final : private Resolver::Library {
   Forge forge_;
   std::string title_;
   VersionRange range_;
-  std::vector<std::string> folders_;
+  std::vector<std::string> directories_;
   std::vector<InstalledModule> installed_;
   std::optional<Change> change_;
-  std::optional<ModuleFolders> modules_;
+  std::optional<ModuleDirectories> modules_;
   std::string unpacked_;  ///< Where a local archive is staged.
   Release archived_;
   bool announced_ = false;

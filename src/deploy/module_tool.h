@@ -13,7 +13,7 @@ struct ModuleRequest {
   /// "author-name" or "author/name"; to install, also the path of a release's archive.
   std::string name;
   std::string version;     ///< A version or range; empty for any.
-  std::string target_dir;  ///< Empty for the first folder of the module path.
+  std::string target_dir;  ///< Empty for the first directory of the module path.
   /// Overrules every check, and implies the next two.
   bool force = false;
   bool ignore_dependencies = false;
@@ -22,8 +22,8 @@ struct ModuleRequest {
 
 struct ChangedModule {
   Release release;
-  std::string folder;    ///< The one that holds it.
-  std::string previous;  ///< The version that it replaced, if any.
+  std::string directory;  ///< The one that holds it.
+  std::string previous;   ///< The version that it replaced, if any.
 };
 
 /// `module install`, `upgrade` and `uninstall`. Vendored modules do not count as installed. Each change is made wholly

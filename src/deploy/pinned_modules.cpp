@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "deploy/module_folders.h"
-#include "support/folders.h"
+#include "deploy/module_directories.h"
+#include "support/directories.h"
 #include "support/path_map.h"
 
 namespace bunraku {
 namespace {
 
-/// A folder outside the checkout gets a place inside all the same.
-std::string folder_under(const std::string& destination, const std::string& folder) {
-  return absolute_path(join_path(destination, absolute_path(folder, "/")));
+/// A directory outside the checkout gets a place inside all the same.
+std::string directory_under(const std::string& destination, const std::string& directory) {
+  return absolute_path(join_path(destination, absolute_path(directory, "/")));
 }
 
 }  // namespace
@@ -33,26 +33,27 @@ std::vector<std::string> install_pinned_modules(const Settings& settings, const 
   const std::vector<PinnedModule> pinned =
       pin_modules(sources, puppetfile, earlier, {.root = root, .checkout = root, .control_branch = control_branch});
 
-  std::vector<std::string> folders;
+  std::vector<std::string> directories;
   std::vector<FetchJob> jobs;
   std::vector<LockedModule> entries;
   for (const PinnedModule& module : pinned) {
-    const std::string folder = folder_under(destination, module.pin.folder);
-    if (std::find(folders.begin(), folders.end(), folder) == folders.end()) folders.push_back(folder);
-    make_directories(folder);
+    const std::string directory = directory_under(destination, module.pin.directory);
+    if (std::find(directories.begin(), directories.end(), directory) == directories.end())
+      directories.push_back(directory);
+    make_directories(directory);
     jobs.push_back({fmt::format("module '{}'", module.pin.name), module.pin.location});
     entries.push_back(module.pin);
   }
   run_fetch_jobs(sources, "installing", jobs, [&](size_t index) {
     const LockedModule& pin = pinned[index].pin;
-    const std::string target = join_path(folder_under(destination, pin.folder), pin.name);
+    const std::string target = join_path(directory_under(destination, pin.directory), pin.name);
     if (!entry_exists(target)) stage_module(sources, pinned[index], root, target);
     return std::string();
   });
   if (const std::string lock = join_path(destination, kLockFileName); is_file(lock)) {
     write_file_atomically(lock, lock_file_text(std::move(entries)));
   }
-  return folders;
+  return directories;
 }
 
 std::vector<Error> check_puppetfile(const std::string& path, const PathMap* paths) {

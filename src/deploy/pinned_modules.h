@@ -11,11 +11,11 @@ class PathMap;
 class Settings;
 
 /// Puts the modules that the Puppetfile and lock in `checkout` pin under `destination`, laid out as a deploy would lay
-/// them out in `checkout` (DESTINATION/modules/stdlib). Returns the folders that hold them, such as
+/// them out in `checkout` (DESTINATION/modules/stdlib). Returns the directories that hold them, such as
 /// DESTINATION/modules, in the Puppetfile's order; none if there is no Puppetfile.
 ///
 /// `destination` is scratch space of the caller's. It may be `checkout` itself, if that is an export; otherwise nothing
-/// in `checkout` is written. A module whose folder exists there is left alone, as are local ones. A lock in
+/// in `checkout` is written. A module whose directory exists there is left alone, as are local ones. A lock in
 /// `destination` is made to agree with what was put there. What is cached is used without asking the network, even for
 /// a branch. `control_branch` is what `:control_branch` stands for, and may be empty. Fetches run in child processes.
 /// `paths` applies to the paths that the Puppetfile names. Throws Error.

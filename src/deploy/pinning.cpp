@@ -92,7 +92,8 @@ class Pinner final : private Resolver::Library {
 
   void add_declared(const DeclaredModule& module) {
     PinnedModule& added = pinned_.emplace_back();
-    added.pin = {.name = module.name, .folder = module.folder, .placed = module.placed, .location = module.location};
+    added.pin = {
+        .name = module.name, .directory = module.directory, .placed = module.placed, .location = module.location};
     added.url = module.url;
     added.without_spec = !module.placed && module.exclude_spec.value_or(options_.exclude_spec);
     if (module.source == DeclaredModule::Source::Git) {
@@ -114,9 +115,9 @@ class Pinner final : private Resolver::Library {
         (module.ref_option.empty() || module.ref == pinned->ref)) {
       return pinned->commit;
     }
-    // A folder that is at this commit proves that the name is a commit's, and spares asking git.
-    const std::string folder = module.path_from(options_.root);
-    if (is_commit_id(module.ref) && checked_out_commit(folder) == module.ref) return module.ref;
+    // A directory that is at this commit proves that the name is a commit's, and spares asking git.
+    const std::string directory = module.path_from(options_.root);
+    if (is_commit_id(module.ref) && checked_out_commit(directory) == module.ref) return module.ref;
     return choice_of(module).cached_tag(mirror_of(module.url)).value_or("");
   }
 
@@ -133,14 +134,14 @@ class Pinner final : private Resolver::Library {
     }
     if (module.version == "latest") return "";
     // As in r10k, a module without a version stays at the one that is there.
-    const Release deployed = Release::in_folder(added.pin.path_from(options_.root));
+    const Release deployed = Release::in_directory(added.pin.path_from(options_.root));
     return equals_ignoring_case(deployed.title, module.title) && allows(module, deployed.version) ? deployed.version
                                                                                                   : "";
   }
 
   PinnedModule dependency(const std::string& title, const std::string& version) const {
     return {.pin = {.name = short_module_name(title),
-                    .folder = puppetfile_.moduledir,
+                    .directory = puppetfile_.moduledir,
                     .dependency = true,
                     .forge = title,
                     .version = version},
@@ -212,8 +213,8 @@ class Pinner final : private Resolver::Library {
   void tell_resolver(Resolver& resolver, const DeclaredModule& module) {
     const PinnedModule* pinned = find_pinned(module.name);
     if (pinned == nullptr) {
-      const std::string folder = module.path_from(options_.checkout);
-      resolver.fix(module.name, Release::in_folder(folder), "the Puppetfile says that it is local");
+      const std::string directory = module.path_from(options_.checkout);
+      resolver.fix(module.name, Release::in_directory(directory), "the Puppetfile says that it is local");
     } else if (!module.url.empty()) {
       resolver.fix(module.name, git_release(*pinned), "the Puppetfile takes it from git");
     } else if (is_exact(module)) {

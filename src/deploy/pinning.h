@@ -24,7 +24,7 @@ struct PinnedModule {
 struct PinningOptions {
   /// Where the modules are deployed, and where relative URLs start.
   std::string root;
-  /// The folder of the Puppetfile's revision, which holds its local modules.
+  /// The directory of the Puppetfile's revision, which holds its local modules.
   std::string checkout;
   std::string control_branch;
   std::string default_branch_override;

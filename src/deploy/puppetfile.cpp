@@ -34,7 +34,7 @@ const std::string& string_argument(const CallArgument& argument, std::string_vie
 }
 
 /// `path` from `root` if it is inside, otherwise absolute.
-std::string folder_from_root(const std::string& path, const std::string& root) {
+std::string directory_from_root(const std::string& path, const std::string& root) {
   const std::string whole = moved_path(absolute_path(path, root));
   return whole == root ? "." : std::string(without_prefix(whole, join_path(root, "")));
 }
@@ -43,7 +43,7 @@ std::string folder_from_root(const std::string& path, const std::string& root) {
 class ModuleReader {
  public:
   ModuleReader(const PuppetfileCall& call, const std::string& root, const std::string& moduledir)
-      : call_(call), root_(root), module_{.folder = moduledir, .location = call.location} {}
+      : call_(call), root_(root), module_{.directory = moduledir, .location = call.location} {}
 
   DeclaredModule read() {
     read_name();
@@ -120,10 +120,10 @@ class ModuleReader {
 
   void read_install_path(const CallArgument& path) {
     const bool here = path.type == CallArgument::Type::String && path.text.empty();
-    module_.folder = folder_from_root(here ? "." : string_argument(path, "install_path"), root_);
+    module_.directory = directory_from_root(here ? "." : string_argument(path, "install_path"), root_);
     module_.placed = true;
-    if (module_.folder.starts_with('/')) {
-      throw Error("puppetfile-outside", "install_path '{}' is outside the Puppetfile's folder", path.text)
+    if (module_.directory.starts_with('/')) {
+      throw Error("puppetfile-outside", "install_path '{}' is outside the Puppetfile's directory", path.text)
           .at(path.location);
     }
   }
@@ -199,12 +199,12 @@ std::vector<PuppetfileCall> puppetfile_calls(const PuppetfileSource& source) {
 }  // namespace
 
 std::string DeclaredModule::path_from(const std::string& root) const {
-  return absolute_path(join_path(folder, name), root);
+  return absolute_path(join_path(directory, name), root);
 }
 
 Puppetfile read_puppetfile(const PuppetfileSource& source, std::vector<Error>& problems) {
   const std::string root = absolute_path(source.root);
-  Puppetfile puppetfile{.moduledir = folder_from_root(source.moduledir, root)};
+  Puppetfile puppetfile{.moduledir = directory_from_root(source.moduledir, root)};
   std::vector<PuppetfileCall> calls;
   try {
     calls = puppetfile_calls(source);
@@ -215,7 +215,7 @@ Puppetfile read_puppetfile(const PuppetfileSource& source, std::vector<Error>& p
   for (const PuppetfileCall& call : calls) {
     try {
       if (call.name == "forge") puppetfile.forge = only_argument(call);
-      if (call.name == "moduledir") puppetfile.moduledir = folder_from_root(only_argument(call), root);
+      if (call.name == "moduledir") puppetfile.moduledir = directory_from_root(only_argument(call), root);
       if (call.name != "mod") continue;
       DeclaredModule module = ModuleReader(call, root, puppetfile.moduledir).read();
       if (const auto [earlier, added] = declared.emplace(module.name, call.location); !added) {

@@ -16,8 +16,8 @@ struct DeclaredModule {
   Source source = Source::Forge;
   std::string title;  ///< "author-name", or the name alone.
   std::string name;
-  /// The folder that holds it: relative to the Puppetfile's, unless it is outside.
-  std::string folder;
+  /// The directory that holds it: relative to the Puppetfile's, unless it is outside.
+  std::string directory;
   bool placed = false;  ///< By `install_path`.
   std::optional<bool> exclude_spec;
   Location location;
@@ -31,7 +31,7 @@ struct DeclaredModule {
   bool control_branch = false;
   std::string default_branch;
 
-  /// Its own folder, for a Puppetfile in `root`.
+  /// Its own directory, for a Puppetfile in `root`.
   std::string path_from(const std::string& root) const;
 };
 
@@ -43,7 +43,7 @@ struct Puppetfile {
 
 struct PuppetfileSource {
   std::string path;
-  /// The folder that its paths start from.
+  /// The directory that its paths start from.
   std::string root;
   std::string moduledir = "modules";
   /// What errors call the file, if that is not `path`.

@@ -35,7 +35,7 @@ struct R10kConfig {
   bool purges(std::string_view level) const;
 };
 
-/// Reads the file `given`, or else the first r10k.yaml in the working folder, /etc/puppetlabs/r10k and /etc. What it
+/// Reads the file `given`, or else the first r10k.yaml in the working directory, /etc/puppetlabs/r10k and /etc. What it
 /// says of the cache, the Forge, git and proxies goes into `sources`. Throws Error with the line of a mistake.
 R10kConfig read_r10k_config(const std::optional<std::string>& given, Sources& sources);
 

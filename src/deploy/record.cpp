@@ -6,9 +6,9 @@
 
 #include "deploy/data_fields.h"
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -22,7 +22,7 @@ ListedFile listed_status(std::string path, const struct stat& status) {
   using enum ListedFile::Type;
   const ListedFile::Type plain = (status.st_mode & S_IXUSR) != 0 ? Program : File;
   const ListedFile::Type other = S_ISLNK(status.st_mode) ? Link : plain;
-  return {std::move(path), S_ISDIR(status.st_mode) ? Folder : other, status.st_size,
+  return {std::move(path), S_ISDIR(status.st_mode) ? Directory : other, status.st_size,
           (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec, ""};
 }
 
@@ -33,18 +33,19 @@ std::string contents_digest(const std::string& path, const struct stat& status) 
 
 enum class Likeness : uint8_t { Untouched, Touched, Different };
 
-/// `handle` is `folder` opened, which spares the kernel walking to it for each of thousands of files.
-Likeness compare_with_listed(int handle, const std::string& folder, const ListedFile& file) {
+/// `handle` is `directory` opened, which spares the kernel walking to it for each of thousands of files.
+Likeness compare_with_listed(int handle, const std::string& directory, const ListedFile& file) {
   struct stat status{};
   if (fstatat(handle, file.path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return Likeness::Different;
   const ListedFile now = listed_status("", status);
   if (now.type != file.type) return Likeness::Different;
   if (now.size == file.size && now.modified == file.modified) return Likeness::Untouched;
-  return contents_digest(join_path(folder, file.path), status) == file.digest ? Likeness::Touched : Likeness::Different;
+  return contents_digest(join_path(directory, file.path), status) == file.digest ? Likeness::Touched
+                                                                                 : Likeness::Different;
 }
 
-Descriptor folder_handle(const std::string& folder) {
-  return Descriptor(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+Descriptor directory_handle(const std::string& directory) {
+  return Descriptor(open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
 /// "TYPE SIZE MODIFIED DIGEST PATH"
@@ -73,37 +74,37 @@ Value parse_record_heading(std::string_view line) {
 
 }  // namespace
 
-Listing list_files(const std::string& folder) {
+Listing list_files(const std::string& directory) {
   Listing listing;
   const auto add = [&](const std::string& entry, const struct stat& status) {
     if (entry == ".git") return false;
     listing.push_back(listed_status(entry, status));
-    listing.back().digest = contents_digest(join_path(folder, entry), status);
+    listing.back().digest = contents_digest(join_path(directory, entry), status);
     return true;
   };
   struct stat top{};
-  if (stat(folder.c_str(), &top) != 0) throw system_failure("examine", folder);
+  if (stat(directory.c_str(), &top) != 0) throw system_failure("examine", directory);
   add(".", top);
-  walk_tree(folder, add);
+  walk_tree(directory, add);
   return listing;
 }
 
-bool is_as_listed(const std::string& folder, const ListedFile& file) {
-  return compare_with_listed(folder_handle(folder).get(), folder, file) != Likeness::Different;
+bool is_as_listed(const std::string& directory, const ListedFile& file) {
+  return compare_with_listed(directory_handle(directory).get(), directory, file) != Likeness::Different;
 }
 
-std::vector<std::string> changed_files(const std::string& folder, const Listing& listing) {
-  const Descriptor handle = folder_handle(folder);
+std::vector<std::string> changed_files(const std::string& directory, const Listing& listing) {
+  const Descriptor handle = directory_handle(directory);
   std::vector<std::string> changed;
   StringSet listed;
   for (const ListedFile& file : listing) {
-    const Likeness likeness = compare_with_listed(handle.get(), folder, file);
+    const Likeness likeness = compare_with_listed(handle.get(), directory, file);
     if (likeness == Likeness::Different) changed.push_back(file.path);
-    if (likeness != Likeness::Touched || file.type != ListedFile::Type::Folder) continue;
+    if (likeness != Likeness::Touched || file.type != ListedFile::Type::Directory) continue;
     if (listed.empty()) {
       for (const ListedFile& each : listing) listed.insert(each.path);
     }
-    for (const std::string& name : list_directory(join_path(folder, file.path))) {
+    for (const std::string& name : list_directory(join_path(directory, file.path))) {
       std::string entry = file.path == "." ? name : join_path(file.path, name);
       if (entry != ".git" && !listed.contains(entry)) changed.push_back(std::move(entry));
     }

@@ -11,7 +11,7 @@
 namespace bunraku {
 
 struct ListedFile {
-  enum class Type : char { File = 'f', Program = 'x', Link = 'l', Folder = 'd' };
+  enum class Type : char { File = 'f', Program = 'x', Link = 'l', Directory = 'd' };
 
   std::string path;  ///< From the top, which is itself "."
   Type type = Type::File;
@@ -22,18 +22,18 @@ struct ListedFile {
   bool same_contents(const ListedFile& other) const { return type == other.type && digest == other.digest; }
 };
 
-/// Everything in a folder but its `.git`, each folder before what it holds.
+/// Everything in a directory but its `.git`, each directory before what it holds.
 using Listing = std::vector<ListedFile>;
 
-Listing list_files(const std::string& folder);
-/// Whether what is at `file`'s path in `folder` still has those contents.
-bool is_as_listed(const std::string& folder, const ListedFile& file);
-/// The paths in `folder` that were changed, removed or added since it was listed.
-std::vector<std::string> changed_files(const std::string& folder, const Listing& listing);
+Listing list_files(const std::string& directory);
+/// Whether what is at `file`'s path in `directory` still has those contents.
+bool is_as_listed(const std::string& directory, const ListedFile& file);
+/// The paths in `directory` that were changed, removed or added since it was listed.
+std::vector<std::string> changed_files(const std::string& directory, const Listing& listing);
 /// "a, b, c and 4 more".
 std::string some_names(const std::vector<std::string>& names);
 
-/// What a deploy put in a folder, by which a later one knows that the folder is its own and has not been edited.
+/// What a deploy put in a directory, by which a later one knows that the directory is its own and has not been edited.
 struct Record {
   LockedModule pin;
   bool without_spec = false;

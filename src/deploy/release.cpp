@@ -57,8 +57,8 @@ Release Release::from_metadata(const Value& metadata) {
   return release;
 }
 
-Release Release::in_folder(const std::string& folder) {
-  return from_metadata(Module(std::string(base_name(folder)), folder).metadata());
+Release Release::in_directory(const std::string& directory) {
+  return from_metadata(Module(std::string(base_name(directory)), directory).metadata());
 }
 
 }  // namespace bunraku

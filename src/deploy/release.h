@@ -37,8 +37,8 @@ struct Release {
   std::vector<ReleaseDependency> dependencies;
 
   static Release from_metadata(const Value& metadata);
-  /// From the metadata.json in `folder`; empty if there is none that can be read.
-  static Release in_folder(const std::string& folder);
+  /// From the metadata.json in `directory`; empty if there is none that can be read.
+  static Release in_directory(const std::string& directory);
 };
 
 }  // namespace bunraku

@@ -12,7 +12,8 @@
 namespace bunraku {
 
 /// Chooses one release of each module that is needed, so that every requirement holds. Newer releases are tried first,
-/// and older ones when those conflict. Modules are told apart by their short names, because those are their folders.
+/// and older ones when those conflict. Modules are told apart by their short names, because those are their
+/// directories.
 class Resolver {
  public:
   class Library {

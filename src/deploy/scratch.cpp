@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/file_lock.h"
-#include "support/folders.h"
 #include "support/log.h"
 
 namespace bunraku {
@@ -27,7 +27,7 @@ void clear_scratch(const std::string& home) {
 Scratch::Scratch(std::string home) : home_(std::move(home)), path_(join_path(home_, "XXXXXX")) {
   clear_scratch(home_);
   make_directories(home_);
-  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create a folder in", home_);
+  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create a directory in", home_);
 }
 
 Scratch::~Scratch() {

@@ -9,7 +9,7 @@
 
 namespace bunraku {
 
-/// A new folder in `home`, which goes when this does. The caller must hold a lock that keeps others out of `home`,
+/// A new directory in `home`, which goes when this does. The caller must hold a lock that keeps others out of `home`,
 /// because what killed runs left there is cleared away.
 class Scratch {
  public:

@@ -1,1 +1,1 @@
-bunraku_component(engine USES catalog facts wire)
+bunraku_component(engine USES catalog facts http)

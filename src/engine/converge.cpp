@@ -49,7 +49,7 @@ class Convergence {
       : resource_(resource), status_(status), history_(history), pending_(pending) {}
 
   void perform() {
-    const Reading reading = resource_.read();
+    const CurrentState reading = resource_.read();
     history_.checked = now();
     pending_.note_reading(resource_, reading);
     start_audits(reading);
@@ -71,7 +71,7 @@ class Convergence {
     }
   }
 
-  void start_audits(const Reading& reading) {
+  void start_audits(const CurrentState& reading) {
     for (const Symbol name : resource_.audited()) {
       for (const auto& property : reading.properties) {
         if (property->name() != name) continue;
@@ -83,7 +83,7 @@ class Convergence {
     }
   }
 
-  void sync_properties(const Reading& reading) {
+  void sync_properties(const CurrentState& reading) {
     for (const auto& property : reading.properties) {
       // Creating or removing a thing deals with all its other properties too.
       if (property->name() == "ensure" && sync_if_needed(*property)) return;
@@ -115,7 +115,7 @@ class Convergence {
   bool has_changed_anyway(Property& property) {
     if (status_.type != "File" || attempted_ != &property) return false;
     try {
-      const Reading reading = resource_.read();
+      const CurrentState reading = resource_.read();
       return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& again) {
         return again->name() == property.name() && again->current() != property.current();
       });
@@ -130,7 +130,7 @@ class Convergence {
     return before != nullptr && *before == mark_of(property);
   }
 
-  void note_enforced(const Reading& reading, Hash& enforced) const {
+  void note_enforced(const CurrentState& reading, Hash& enforced) const {
     // A notify is out of sync in every run.
     if (status_.type == "Notify") return;
     for (const auto& property : reading.properties) {

@@ -18,8 +18,8 @@ class Drawing {
   void arrow(std::string_view from, std::string_view to) {
     body_ += fmt::format("    {} -> {} [\n        fontsize = 8\n    ]\n\n", quoted(from), quoted(to));
   }
-  void write(const std::string& folder, std::string_view name) const {
-    write_file_atomically(join_path(folder, fmt::format("{}.dot", name)),
+  void write(const std::string& directory, std::string_view name) const {
+    write_file_atomically(join_path(directory, fmt::format("{}.dot", name)),
                           fmt::format("digraph {0} {{\n    label = \"{0}\"\n{1}}}\n", capitalize_segments(name), body_),
                           kDrawingMode);
   }
@@ -41,27 +41,27 @@ std::string drawn_name(const Graph::Vertex& vertex) {
 
 }  // namespace
 
-void write_drawings(const std::string& folder, const Run& run, const Plan& plan, const Graph& graph,
+void write_drawings(const std::string& directory, const Run& run, const Plan& plan, const Graph& graph,
                     const std::vector<Cycle>& cycles) {
-  make_directories(folder);
+  make_directories(directory);
   Drawing containment;
   for (const Resource* resource : plan.resources) containment.node(resource->reference());
   Drawing relationships = containment;
   for (const auto& [container, member] : run.containments()) {
     containment.arrow(container->reference(), member->reference());
   }
-  containment.write(folder, "resources");
+  containment.write(directory, "resources");
   for (const Relationship& edge : plan.relationships) {
     relationships.arrow(edge.source->reference(), edge.target->reference());
   }
-  relationships.write(folder, "relationships");
+  relationships.write(directory, "relationships");
 
   Drawing expanded;
   for (VertexId id = 0; id < graph.size(); ++id) expanded.node(drawn_name(graph[id]));
   for (const Graph::Edge& edge : graph.edges()) {
     expanded.arrow(drawn_name(graph[edge.source]), drawn_name(graph[edge.target]));
   }
-  expanded.write(folder, "expanded_relationships");
+  expanded.write(directory, "expanded_relationships");
 
   Drawing rings;
   for (const Cycle& cycle : cycles) {
@@ -69,7 +69,7 @@ void write_drawings(const std::string& folder, const Run& run, const Plan& plan,
       rings.arrow(graph[cycle.path[i - 1]].label(), graph[cycle.path[i]].label());
     }
   }
-  if (!cycles.empty()) rings.write(folder, "cycles");
+  if (!cycles.empty()) rings.write(directory, "cycles");
 }
 
 }  // namespace bunraku::engine

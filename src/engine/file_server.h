@@ -36,7 +36,7 @@ class FileServer {
     std::string port;
   };
   /// Keeps the contents of a regular file, and returns their digest.
-  virtual std::string store_in_bucket(const BucketAddress& bucket, const Place& file) = 0;
+  virtual std::string store_in_bucket(const BucketAddress& bucket, const PathHandle& file) = 0;
   /// Throws Error, after the last piece, if the bytes do not have that digest.
   virtual void read_from_bucket(const BucketAddress& bucket, std::string_view digest, ByteSink sink) = 0;
 };

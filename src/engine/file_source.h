@@ -14,7 +14,7 @@ class FileServer;
 class FileSource {
  public:
   virtual ~FileSource() = default;
-  /// The local file or folder that holds `path`, such as "modules/ntp/ntp.conf", or nothing if there is none.
+  /// The local file or directory that holds `path`, such as "modules/ntp/ntp.conf", or nothing if there is none.
   /// `server` is the URL's host and port, and is normally empty. Throws Error for a path that may not be served.
   virtual std::optional<std::string> locate(std::string_view server, std::string_view path) = 0;
   /// For a local path that is part of the run's code, what finds it after a deploy; otherwise null. `served` says that

@@ -42,7 +42,7 @@ std::string proof_of_no_change(Resource& resource, Property& property) {
   return current == value_digest(resource, property.desired()) ? "" : current;
 }
 
-bool is_wanted_as_it_was(Resource& resource, const Reading& reading, const RefreshLog::Cause& cause) {
+bool is_wanted_as_it_was(Resource& resource, const CurrentState& reading, const RefreshLog::Cause& cause) {
   return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& property) {
     return property->name().view() == cause.property && property->managed() &&
            value_digest(resource, property->current()) == cause.previous &&
@@ -124,7 +124,7 @@ void PendingRefreshes::drop_if_it_stops_runs(VertexId subscriber) {
   }
 }
 
-void PendingRefreshes::note_reading(Resource& source, const Reading& reading) {
+void PendingRefreshes::note_reading(Resource& source, const CurrentState& reading) {
   const auto found = doubtful_.empty() ? doubtful_.end() : doubtful_.find(log_key(source));
   if (found == doubtful_.end()) return;
   for (const auto& [log, subscriber] : found->second) {

@@ -25,7 +25,7 @@ class PendingRefreshes {
   /// Gives up a refresh in which three runs in a row were stopped. Like a reboot, it would stop every run.
   void drop_if_it_stops_runs(VertexId subscriber);
   /// Forgets what an earlier run announced for a change that it never made and that is no longer wanted.
-  void note_reading(Resource& source, const Reading& reading);
+  void note_reading(Resource& source, const CurrentState& reading);
 
   /// The first of these resources to change may change the others too.
   void expect_batch(const std::vector<Resource*>& members) { batch_ = members; }

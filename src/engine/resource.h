@@ -47,7 +47,7 @@ class ResourceType {
 enum class Relation : uint8_t { Require, Subscribe, Before, Notify };
 
 /// The state of a resource on the machine at one moment.
-struct Reading {
+struct CurrentState {
   /// False if the thing does not exist. Then nothing but `ensure` is synced.
   bool present = true;
   /// In the order in which to sync them; the engine takes `ensure` first, and if that changes, nothing else.
@@ -162,7 +162,7 @@ class Resource {
   virtual bool suitable() { return true; }
 
   /// Reads the machine, changing nothing. It includes every managed or audited property.
-  virtual Reading read() { return {}; }
+  virtual CurrentState read() { return {}; }
   /// Called once if any property was synced.
   virtual void flush() {}
   virtual bool refreshable() { return false; }

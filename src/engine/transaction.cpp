@@ -62,10 +62,10 @@ class Transaction {
   void refuse_cycles(const Plan& plan) {
     const std::vector<Cycle> cycles = find_cycles(graph_);
     const bool drawn = run_.settings().boolean("graph");
-    const std::string folder = drawn ? run_.settings().string("graphdir") : "";
-    if (drawn) write_drawings(folder, run_, plan, graph_, cycles);
+    const std::string directory = drawn ? run_.settings().string("graphdir") : "";
+    if (drawn) write_drawings(directory, run_, plan, graph_, cycles);
     if (cycles.empty()) return;
-    log::error(describe_cycles(graph_, cycles) + (drawn ? "\nThey are drawn in " + folder + "/cycles.dot"
+    log::error(describe_cycles(graph_, cycles) + (drawn ? "\nThey are drawn in " + directory + "/cycles.dot"
                                                         : "\nWith --graph they are drawn for Graphviz"));
     for (const Cycle& cycle : cycles) {
       for (const VertexId id : cycle.members) {

@@ -25,7 +25,7 @@ std::string gate_stamp(const std::string& gate) {
 }
 
 std::string deploy_stamp(const std::string& root) {
-  return gate_stamp(deploy_gate::path_in(deploy_state_folder(root)));
+  return gate_stamp(deploy_gate::path_in(deploy_state_directory(root)));
 }
 
 bool TreeVersion::current() const {
@@ -61,7 +61,7 @@ VersionLease::VersionLease(const TreeVersion& version)
   // Without the lock nothing is kept, and the stamp still stops a run from going on with another version.
   if (!lock_ || !deploy_gate::lock(lock_, F_OFD_SETLK, F_RDLCK, deploy_gate::lease_byte(version.stamp))) return;
   // A deploy looks for leases last after it has closed the entrance.
-  const Descriptor gate = deploy_gate::open_to_read(deploy_state_folder(version.root));
+  const Descriptor gate = deploy_gate::open_to_read(deploy_state_directory(version.root));
   const bool closing = gate && deploy_gate::is_locked(gate, F_RDLCK, deploy_gate::kEntrance);
   too_late_ = version.stamp != kHiddenStamp && (closing || !version.current()) && !version.find_kept();
 }

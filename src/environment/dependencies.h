@@ -20,7 +20,7 @@ struct ModuleDependency {
   std::string complaint() const;
 };
 
-/// "author-name" from the metadata, or else the name of the module's folder.
+/// "author-name" from the metadata, or else the name of the module's directory.
 std::string full_module_name(const Module& module);
 
 std::vector<ModuleDependency> module_dependencies(const Environment& environment, const Module& module);

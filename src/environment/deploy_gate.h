@@ -10,7 +10,7 @@
 #include "environment/tree_change.h"
 #include "support/files.h"
 
-/// What tree_pin and tree_change share: a file in the state folder, of which only the locks and the size count.
+/// What tree_pin and tree_change share: a file in the state directory, of which only the locks and the size count.
 ///
 /// Readers lock both of its first two bytes, and at once let go of the entrance. A deploy takes the entrance first, so
 /// that a stream of readers cannot starve it. The size grows by one before a change and again after it, so it is odd
@@ -22,7 +22,7 @@ namespace bunraku::deploy_gate {
 constexpr off_t kEntrance = 0;
 constexpr off_t kInside = 1;
 
-inline std::string path_in(const std::string& state_folder) { return join_path(state_folder, "gate"); }
+inline std::string path_in(const std::string& state_directory) { return join_path(state_directory, "gate"); }
 
 inline bool lock(const Descriptor& gate, int command, short type, off_t start, off_t length = 1) {
   struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
@@ -38,8 +38,8 @@ inline bool is_locked(const Descriptor& gate, short type, off_t start) {
   return fcntl(gate.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-inline Descriptor open_to_read(const std::string& state_folder) {
-  return Descriptor(open(path_in(state_folder).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+inline Descriptor open_to_read(const std::string& state_directory) {
+  return Descriptor(open(path_in(state_directory).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 /// A stamp starts with the gate's size.
@@ -47,7 +47,7 @@ inline off_t lease_byte(const std::string& stamp) { return kInside + 1 + std::st
 
 /// Before the first deploy there is no gate, and the root's own directory takes the leases.
 inline Descriptor open_lease_file(const std::string& root, const std::string& stamp) {
-  if (lease_byte(stamp) > lease_byte("")) return open_to_read(deploy_state_folder(root));
+  if (lease_byte(stamp) > lease_byte("")) return open_to_read(deploy_state_directory(root));
   return Descriptor(open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 

@@ -27,48 +27,48 @@ constexpr std::string_view kEnvironmentSettings[] = {
     "config_version", "environment_data_provider", "environment_timeout", "manifest", "modulepath", "rich_data",
     "static_catalogs"};
 
-/// Empty if no folder of `environmentpath` has it.
+/// Empty if no directory of `environmentpath` has it.
 std::string locate_environment(const Settings& settings, std::string_view name) {
   if (name.empty() || !std::all_of(name.begin(), name.end(), is_word)) {
     throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
   }
-  for (const std::string& folder : settings.list("environmentpath")) {
-    std::string path = join_path(folder, name);
+  for (const std::string& directory : settings.list("environmentpath")) {
+    std::string path = join_path(directory, name);
     if (!is_directory(path)) continue;
     char target[PATH_MAX];
     const ssize_t length =
         settings.boolean("versioned_environment_dirs") ? readlink(path.c_str(), target, PATH_MAX) : 0;
-    return length > 0 ? absolute_path(std::string_view(target, length), folder) : path;
+    return length > 0 ? absolute_path(std::string_view(target, length), directory) : path;
   }
   return "";
 }
 
 Error missing_environment(const Settings& settings, std::string_view name) {
   std::vector<std::string> names;
-  for (const std::string& folder : settings.list("environmentpath")) {
-    for (std::string& entry : list_directory(folder)) names.push_back(std::move(entry));
+  for (const std::string& directory : settings.list("environmentpath")) {
+    for (std::string& entry : list_directory(directory)) names.push_back(std::move(entry));
   }
   return Error("environment-not-found", "there is no environment named '{}' in {}", name,
                settings.string("environmentpath"))
       .suggest(name, names);
 }
 
-/// Paths in environment.conf start from the environment's folder, unless they start with a setting.
+/// Paths in environment.conf start from the environment's directory, unless they start with a setting.
 std::string anchored_path(std::string_view path, const std::string& directory) {
   return path.starts_with('$') ? std::string(path) : expand_path(path, directory);
 }
 
 std::string anchored_module_path(std::string_view text, const std::string& directory) {
-  std::vector<std::string> folders;
+  std::vector<std::string> directories;
   for (const std::string_view entry : split(text, ":")) {
-    const std::string folder = anchored_path(entry, directory);
+    const std::string anchored = anchored_path(entry, directory);
     if (entry.find_first_of("*?[{") == std::string_view::npos || entry.starts_with("${")) {
-      folders.push_back(folder);
+      directories.push_back(anchored);
     } else {
-      for (std::string& match : glob_paths(folder)) folders.push_back(std::move(match));
+      for (std::string& match : glob_paths(anchored)) directories.push_back(std::move(match));
     }
   }
-  return join(folders, ":");
+  return join(directories, ":");
 }
 
 /// Puppet leaves out a module whose metadata is incomplete, and does not fall back on another copy.
@@ -97,25 +97,26 @@ bool supplies_missing_types(const std::string& library, const std::string& synce
 }
 
 std::optional<std::string> find_in_module(const Environment& environment, std::string_view name,
-                                          std::string_view folder) {
+                                          std::string_view directory) {
   if (name.starts_with('/')) return std::string(name);
   const size_t slash = name.find('/');
   const Module* module = slash == std::string_view::npos ? nullptr : environment.find_module(name.substr(0, slash));
   if (module == nullptr || name.find('\0') != std::string_view::npos) return std::nullopt;
-  std::string path = join_path(join_path(module->path(), folder), name.substr(slash + 1));
+  std::string path = join_path(join_path(module->path(), directory), name.substr(slash + 1));
   return path_exists(path) ? std::optional(std::move(path)) : std::nullopt;
 }
 
-std::string vendored_folder(const Settings& settings) {
-  const std::string folder = settings.string("vendormoduledir");
-  return folder.empty() ? "" : expand_path(folder);
+std::string vendored_directory(const Settings& settings) {
+  const std::string directory = settings.string("vendormoduledir");
+  return directory.empty() ? "" : expand_path(directory);
 }
 
-/// The folders in which a Puppetfile for these modules would be. In one such as /tmp, anybody could have put a lock.
-std::vector<std::string> folders_above(const std::vector<std::string>& module_path) {
+/// The directories in which a Puppetfile for these modules would be. In one such as /tmp, anybody could have put a
+/// lock.
+std::vector<std::string> directories_above(const std::vector<std::string>& module_path) {
   std::vector<std::string> roots;
-  for (const std::string& folder : module_path) {
-    std::string root(parent_path(folder));
+  for (const std::string& directory : module_path) {
+    std::string root(parent_path(directory));
     struct stat status{};
     if (stat(root.c_str(), &status) == 0 && (status.st_mode & S_ISVTX) == 0) roots.push_back(std::move(root));
   }
@@ -154,7 +155,7 @@ Environment::Environment(const Settings& settings, std::string_view name, std::s
 
 /// Wherever a deploy or the module tool would keep its records for these directories.
 void Environment::pin_module_path() {
-  const std::vector<std::string> above = folders_above(module_path_);
+  const std::vector<std::string> above = directories_above(module_path_);
   for (const std::string& root : above) {
     if (root != "/") pin_->add(root);
   }
@@ -166,7 +167,7 @@ void Environment::pin_module_path() {
     // A Puppetfile's `moduledir` may be deeper than just below it.
     for (std::string root = parent; root.size() > 1 && !own_root; root = std::string(parent_path(root))) {
       if (!is_visible(root + "/Puppetfile")) continue;
-      if (!folders_above({root + "/Puppetfile"}).empty()) pin_->add(root);
+      if (!directories_above({root + "/Puppetfile"}).empty()) pin_->add(root);
       break;
     }
   }
@@ -185,10 +186,10 @@ const ModuleLocks& Environment::locks() const {
   const bool path_given = settings_.given_by_flag("modulepath");
   std::vector<ModuleLocks::Root> roots;
   if (path_given) {
-    for (std::string& above : folders_above(module_path_)) roots.push_back({std::move(above)});
+    for (std::string& above : directories_above(module_path_)) roots.push_back({std::move(above)});
   }
   if (!directory_.empty()) roots.push_back({.directory = directory_, .only_on_path = path_given});
-  locks_ = std::make_unique<ModuleLocks>(roots, module_path_, vendored_folder(settings_));
+  locks_ = std::make_unique<ModuleLocks>(roots, module_path_, vendored_directory(settings_));
   return *locks_;
 }
 
@@ -263,8 +264,8 @@ std::optional<Module> Environment::choose_copy(std::string_view name) const {
     return has_usable_metadata(copy, settings_) ? std::optional(std::move(copy)) : std::nullopt;
   };
   if (const LockedModule* locked = locks().find(name)) return if_usable(locks().locked_copy(*locked));
-  for (const std::string& folder : module_path_) {
-    Module copy(std::string(name), join_path(folder, name));
+  for (const std::string& directory : module_path_) {
+    Module copy(std::string(name), join_path(directory, name));
     if (is_directory(copy.path())) return if_usable(std::move(copy));
   }
   return std::nullopt;
@@ -282,8 +283,8 @@ const std::vector<const Module*>& Environment::modules() const {
   for (const LockedModule& locked : locks().entries()) find_module(locked.name);
   std::vector<const Module*> winners;
   StringSet seen;
-  for (const std::string& folder : module_path_) {
-    for (const Module& copy : modules_in(folder)) {
+  for (const std::string& directory : module_path_) {
+    for (const Module& copy : modules_in(directory)) {
       const Module* winner = find_module(copy.name());
       if (winner != nullptr && winner->path() == copy.path() && seen.insert(copy.name()).second)
         winners.push_back(winner);
@@ -293,40 +294,40 @@ const std::vector<const Module*>& Environment::modules() const {
 }
 
 const Module* Environment::module_holding(std::string_view path) const {
-  for (const std::string& folder : module_path_) {
-    const std::string prefix = join_path(folder, "");
+  for (const std::string& directory : module_path_) {
+    const std::string prefix = join_path(directory, "");
     if (!path.starts_with(prefix)) continue;
     const std::string_view name = path.substr(0, path.find('/', prefix.size())).substr(prefix.size());
     const Module* module = find_module(name);
-    if (module != nullptr && module->path() == join_path(folder, name)) return module;
+    if (module != nullptr && module->path() == join_path(directory, name)) return module;
   }
   return nullptr;
 }
 
-const std::vector<std::string>& Environment::library_folders() const {
-  if (library_folders_) return *library_folders_;
+const std::vector<std::string>& Environment::library_directories() const {
+  if (library_directories_) return *library_directories_;
   for (const LockedModule& locked : locks().entries()) find_module(locked.name);
-  const std::string vendor = vendored_folder(settings_);
+  const std::string vendor = vendored_directory(settings_);
   const std::string synced = settings_.string("libdir");
   const bool delivered = settings_.list("environmentpath").empty();
   std::vector<std::string> libraries;
-  StringSet folders;
-  // Puppet takes any `*/lib`, even in a hidden copy or a folder whose name no module may have. Only what we bundle,
+  StringSet directories;
+  // Puppet takes any `*/lib`, even in a hidden copy or a directory whose name no module may have. Only what we bundle,
   // and a copy that is not the locked one, gives way wholly to the winner.
-  const auto add_libraries = [&](const std::string& folder) {
-    if (folder.empty() || !folders.insert(folder).second) return;
-    for (const std::string& name : list_directory(folder)) {
-      const std::string path = join_path(folder, name);
+  const auto add_libraries = [&](const std::string& directory) {
+    if (directory.empty() || !directories.insert(directory).second) return;
+    for (const std::string& name : list_directory(directory)) {
+      const std::string path = join_path(directory, name);
       if (name.starts_with('.') || name == kLostAndFound || !is_directory(path + "/lib")) continue;
-      if (delivered && folder == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
-      const Module* winner = folder == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
+      if (delivered && directory == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
+      const Module* winner = directory == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
       if (winner == nullptr || winner->path() == path) libraries.push_back(resolved_path(path + "/lib"));
     }
   };
-  for (const std::string& folder : module_path_) add_libraries(folder);
+  for (const std::string& directory : module_path_) add_libraries(directory);
   if (is_directory(synced)) libraries.push_back(synced);
   add_libraries(vendor);
-  return library_folders_.emplace(std::move(libraries));
+  return library_directories_.emplace(std::move(libraries));
 }
 
 std::optional<std::string> Environment::find_file(std::string_view name) const {

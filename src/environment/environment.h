@@ -15,7 +15,7 @@ namespace bunraku {
 class ModuleLocks;
 class TreePin;
 
-/// One copy of a module: a folder on the module path.
+/// One copy of a module: a directory on the module path.
 class Module {
  public:
   Module(std::string name, std::string path) : name_(std::move(name)), path_(std::move(path)) {}
@@ -33,10 +33,10 @@ class Module {
   mutable std::optional<Value> metadata_;
 };
 
-/// Whether a folder of this name can be a module.
+/// Whether a directory of this name can be a module.
 bool is_module_name(std::string_view name);
-/// The copies in one folder of a module path, sorted by name.
-std::vector<Module> modules_in(const std::string& folder);
+/// The copies in one directory of a module path, sorted by name.
+std::vector<Module> modules_in(const std::string& directory);
 
 /// A directory environment: where its manifests and modules are. Modules are found on first use and then kept, so
 /// pointers to them last as long as the environment.
@@ -44,7 +44,7 @@ class Environment {
  public:
   /// The environment that the setting `environment` names. `settings` must outlive it. The flags `--modulepath` and
   /// `--manifest` override environment.conf. Throws Error if there is no such environment; `production` needs no
-  /// folder.
+  /// directory.
   explicit Environment(const Settings& settings);
   /// With a `version` that an earlier one gave, it reads that version of the code, even after a deploy. Its paths
   /// then lead to where the version is kept; if it is not, this throws Error "code-version-gone".
@@ -55,19 +55,19 @@ class Environment {
 
   const Settings& settings() const { return settings_; }
   const std::string& name() const { return name_; }
-  /// Empty if the environment has no folder.
+  /// Empty if the environment has no directory.
   const std::string& directory() const { return directory_; }
   /// What keeps a deploy from changing this environment under its reader.
   TreePin& pin() const { return *pin_; }
   /// The version of the code that it reads, as `CodeVersion::text`.
   const std::string& version() const { return version_; }
-  /// The modules.lock of its folder, and before that those beside the folders of a `--modulepath`.
+  /// The modules.lock of its directory, and before that those beside the directories of a `--modulepath`.
   const ModuleLocks& locks() const;
   /// A setting as this environment sees it: `manifest`, `modulepath` and `config_version` are its own, and
   /// environment.conf may override a few more. This is the value of `$settings::name`.
   Value setting(std::string_view name) const;
 
-  /// The main manifest, a file or a folder; empty if there is none.
+  /// The main manifest, a file or a directory; empty if there is none.
   const std::string& manifest() const { return manifest_; }
   /// For `apply FILE`.
   void set_manifest(std::string path) { manifest_ = std::move(path); }
@@ -76,18 +76,18 @@ class Environment {
   /// A catalog's version: the output of the `config_version` command as a String, or else the time as an Integer.
   Value config_version() const;
 
-  /// Absolute folders, with globs expanded.
+  /// Absolute directories, with globs expanded.
   const std::vector<std::string>& module_path() const { return module_path_; }
   /// The copy that wins, or null. Everything that needs a module asks here. This and the next three throw Error
   /// for a locked module of which no copy is at the locked version.
   const Module* find_module(std::string_view name) const;
   /// The winning copy of each module, in the order of the module path and then by name.
   const std::vector<const Module*>& modules() const;
-  /// The module whose folder holds `path`, or null.
+  /// The module whose directory holds `path`, or null.
   const Module* module_holding(std::string_view path) const;
-  /// The `lib` folders that exist, in the order in which Ruby searches them: the modules', then those in
+  /// The `lib` directories that exist, in the order in which Ruby searches them: the modules', then those in
   /// `vendormoduledir`, which supplies libraries even when it is not on the module path.
-  const std::vector<std::string>& library_folders() const;
+  const std::vector<std::string>& library_directories() const;
 
   /// What `module/path` names under the module's `files` or `templates`, if it exists. An absolute path stands for
   /// itself, and is returned whether or not it exists.
@@ -112,7 +112,7 @@ class Environment {
   mutable std::unique_ptr<ModuleLocks> locks_;
   mutable StringMap<std::optional<Module>> chosen_;
   mutable std::optional<std::vector<const Module*>> modules_;
-  mutable std::optional<std::vector<std::string>> library_folders_;
+  mutable std::optional<std::vector<std::string>> library_directories_;
 };
 
 }  // namespace bunraku

@@ -4,30 +4,30 @@
 namespace bunraku {
 namespace {
 
-struct InstalledFolders {
+struct InstalledDirectories {
   std::string data;
   std::string library;
 };
 
-InstalledFolders locate_installation() {
-  const std::string program_folder(parent_path(program_path()));
-  const std::string above(parent_path(program_folder));
+InstalledDirectories locate_installation() {
+  const std::string program_directory(parent_path(program_path()));
+  const std::string above(parent_path(program_directory));
   // Unit tests are one level down in the build tree.
-  for (const std::string& build : {program_folder, above}) {
+  for (const std::string& build : {program_directory, above}) {
     if (is_file(join_path(build, "CMakeCache.txt"))) return {BUNRAKU_SOURCE_TREE, build};
   }
   return {join_path(above, "share/bunraku"), join_path(above, "lib/bunraku")};
 }
 
-const InstalledFolders& installed_folders() {
-  static const InstalledFolders folders = locate_installation();
-  return folders;
+const InstalledDirectories& installed_directories() {
+  static const InstalledDirectories directories = locate_installation();
+  return directories;
 }
 
 }  // namespace
 
 std::string_view program_version() { return BUNRAKU_VERSION; }
-std::string data_path(std::string_view name) { return join_path(installed_folders().data, name); }
-std::string library_path(std::string_view name) { return join_path(installed_folders().library, name); }
+std::string data_path(std::string_view name) { return join_path(installed_directories().data, name); }
+std::string library_path(std::string_view name) { return join_path(installed_directories().library, name); }
 
 }  // namespace bunraku

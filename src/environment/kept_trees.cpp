@@ -9,8 +9,8 @@
 
 #include "environment/code_version.h"
 #include "environment/deploy_gate.h"
+#include "support/directories.h"
 #include "support/error.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/path_redirect.h"
 #include "support/real_path.h"
@@ -24,7 +24,7 @@ namespace {
 constexpr std::string_view kEnvironmentMark = ".r10k-deploy.json";
 
 /// The number is the version of the layout.
-std::string kept_trees_home(const std::string& root) { return join_path(deploy_state_folder(root), "kept-1"); }
+std::string kept_trees_home(const std::string& root) { return join_path(deploy_state_directory(root), "kept-1"); }
 
 std::string kept_version_path(const std::string& root, const std::string& stamp) {
   return join_path(kept_trees_home(root), stamp.empty() ? "0" : stamp);

@@ -4,9 +4,9 @@
 
 #include "environment/dependencies.h"
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/key_places.h"
@@ -18,9 +18,9 @@ namespace {
 constexpr int64_t kLockFormat = 1;
 
 constexpr std::pair<std::string_view, std::string LockedModule::*> kLockTexts[] = {
-    {"forge", &LockedModule::forge},     {"git", &LockedModule::git},         {"requested", &LockedModule::requested},
-    {"version", &LockedModule::version}, {"commit", &LockedModule::commit},   {"sha256", &LockedModule::sha256},
-    {"folder", &LockedModule::folder},   {"content", &LockedModule::content},
+    {"forge", &LockedModule::forge},      {"git", &LockedModule::git},         {"requested", &LockedModule::requested},
+    {"version", &LockedModule::version},  {"commit", &LockedModule::commit},   {"sha256", &LockedModule::sha256},
+    {"folder", &LockedModule::directory}, {"content", &LockedModule::content},
 };
 constexpr std::pair<std::string_view, bool LockedModule::*> kLockMarks[] = {{"placed", &LockedModule::placed},
                                                                             {"dependency", &LockedModule::dependency}};
@@ -42,7 +42,7 @@ std::string LockedModule::describe() const {
 }
 
 std::string LockedModule::path_from(const std::string& root) const {
-  return absolute_path(join_path(folder, name), root);
+  return absolute_path(join_path(directory, name), root);
 }
 
 LockedModule read_locked_module(std::string_view name, const Value& entry, Location location) {
@@ -113,13 +113,13 @@ bool is_forge_name(std::string_view text) {
          });
 }
 
-std::string content_checksum(const std::string& folder) {
+std::string content_checksum(const std::string& directory) {
   Digest digest(Digest::Algorithm::Sha256);
-  walk_tree(folder, [&](const std::string& entry, const struct stat& status) {
+  walk_tree(directory, [&](const std::string& entry, const struct stat& status) {
     if (entry == ".git" || entry == "spec") return false;
     const bool link = S_ISLNK(status.st_mode);
     if (!link && !S_ISREG(status.st_mode)) return true;
-    const std::string path = join_path(folder, entry);
+    const std::string path = join_path(directory, entry);
     const std::string bytes = link ? read_link(path) : read_file(path);
     digest.update(fmt::format("{} {} {}:{}", link ? "link" : "file", bytes.size(), entry.size(), entry));
     digest.update(bytes);
@@ -128,18 +128,18 @@ std::string content_checksum(const std::string& folder) {
   return digest.finish_hex();
 }
 
-std::string checked_out_commit(const std::string& folder) {
-  const std::string text = read_file_if_present(join_path(folder, ".git/HEAD")).value_or("");
+std::string checked_out_commit(const std::string& directory) {
+  const std::string text = read_file_if_present(join_path(directory, ".git/HEAD")).value_or("");
   return is_commit_id(trim(text)) ? std::string(trim(text)) : "";
 }
 
-bool is_locked_copy(const LockedModule& locked, const std::string& folder) {
+bool is_locked_copy(const LockedModule& locked, const std::string& directory) {
   if (locked.git.empty()) {
-    const Module copy(locked.name, folder);
+    const Module copy(locked.name, directory);
     return copy.version() == locked.version && equals_ignoring_case(full_module_name(copy), locked.forge);
   }
-  const std::string commit = checked_out_commit(folder);
-  return commit.empty() ? content_checksum(folder) == locked.content : commit == locked.commit;
+  const std::string commit = checked_out_commit(directory);
+  return commit.empty() ? content_checksum(directory) == locked.content : commit == locked.commit;
 }
 
 }  // namespace bunraku

@@ -15,8 +15,8 @@ constexpr std::string_view kLockFileName = "modules.lock";
 
 /// One entry of modules.lock: what the Puppetfile asked for, and what that came to. Either `forge` or `git` is set.
 struct LockedModule {
-  std::string name;    ///< Its folder's name.
-  std::string folder;  ///< The folder that holds it, relative to the lock unless it is outside.
+  std::string name;       ///< Its directory's name.
+  std::string directory;  ///< The directory that holds it, relative to the lock unless it is outside.
   /// Placed by `install_path`, so that it may be data and no module at all.
   bool placed = false;
   /// The version, range or ref in the Puppetfile. When that changes, the entry no longer counts for a deploy.
@@ -36,7 +36,7 @@ struct LockedModule {
 
   /// "puppetlabs-stdlib 9.4.1" or "commit 1f0c2a9e41b7".
   std::string describe() const;
-  /// Its own folder, for a lock in `root`.
+  /// Its own directory, for a lock in `root`.
   std::string path_from(const std::string& root) const;
 };
 
@@ -54,11 +54,11 @@ bool is_commit_id(std::string_view text);
 bool is_forge_name(std::string_view text);
 
 /// SHA-256 over a module's paths and contents. It leaves out `.git` and `spec`, which copies often lack.
-std::string content_checksum(const std::string& folder);
+std::string content_checksum(const std::string& directory);
 /// The commit that a git checkout is at, read without running git; empty if it cannot be told.
-std::string checked_out_commit(const std::string& folder);
-/// Whether the copy in `folder` is at the locked version: by its metadata for a Forge module, by its commit for a git
-/// checkout, and otherwise by its content.
-bool is_locked_copy(const LockedModule& locked, const std::string& folder);
+std::string checked_out_commit(const std::string& directory);
+/// Whether the copy in `directory` is at the locked version: by its metadata for a Forge module, by its commit for a
+/// git checkout, and otherwise by its content.
+bool is_locked_copy(const LockedModule& locked, const std::string& directory);
 
 }  // namespace bunraku

@@ -36,10 +36,10 @@ bool is_module_name(std::string_view name) {
          std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) && !is_upper(c); });
 }
 
-std::vector<Module> modules_in(const std::string& folder) {
+std::vector<Module> modules_in(const std::string& directory) {
   std::vector<Module> found;
-  for (std::string& name : list_directory(folder)) {
-    std::string path = join_path(folder, name);
+  for (std::string& name : list_directory(directory)) {
+    std::string path = join_path(directory, name);
     if (is_module_name(name) && is_directory(path)) found.emplace_back(std::move(name), std::move(path));
   }
   return found;

@@ -28,10 +28,10 @@ void find_used_copy(const Environment& environment, ModuleCopies& copies) {
 
 std::vector<ModuleCopies> module_copies(const Environment& environment) {
   std::map<std::string, std::vector<Module>> by_name;
-  StringSet folders;
-  for (const std::string& folder : environment.module_path()) {
-    if (!folders.insert(folder).second) continue;
-    for (const Module& copy : modules_in(folder)) by_name[copy.name()].push_back(copy);
+  StringSet directories;
+  for (const std::string& directory : environment.module_path()) {
+    if (!directories.insert(directory).second) continue;
+    for (const Module& copy : modules_in(directory)) by_name[copy.name()].push_back(copy);
   }
   std::vector<ModuleCopies> all;
   for (auto& [name, copies] : by_name) {
@@ -42,8 +42,8 @@ std::vector<ModuleCopies> module_copies(const Environment& environment) {
 }
 
 bool is_vendored(const Module& module, const Settings& settings) {
-  const std::string folder = settings.string("vendormoduledir");
-  return !folder.empty() && parent_path(module.path()) == absolute_path(folder);
+  const std::string directory = settings.string("vendormoduledir");
+  return !directory.empty() && parent_path(module.path()) == absolute_path(directory);
 }
 
 }  // namespace bunraku

@@ -18,21 +18,22 @@ std::string describe_unlocked_copy(const Module& copy) {
 }  // namespace
 
 ModuleLocks::ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path,
-                         std::string vendor_folder)
-    : module_path_(module_path), vendor_folder_(std::move(vendor_folder)) {
+                         std::string vendor_directory)
+    : module_path_(module_path), vendor_directory_(std::move(vendor_directory)) {
   for (const auto& [root, only_on_path] : roots) {
     auto lock = read_lock_file(join_path(root, kLockFileName));
     if (!lock) continue;
     for (LockedModule& locked : *lock) {
-      locked.folder = absolute_path(locked.folder, root);
-      const bool module = is_module_name(locked.name) && (!(locked.placed || only_on_path) || on_path(locked.folder));
+      locked.directory = absolute_path(locked.directory, root);
+      const bool module =
+          is_module_name(locked.name) && (!(locked.placed || only_on_path) || on_path(locked.directory));
       if (module && find(locked.name) == nullptr) entries_.push_back(std::move(locked));
     }
   }
 }
 
-bool ModuleLocks::on_path(const std::string& folder) const {
-  return std::find(module_path_.begin(), module_path_.end(), folder) != module_path_.end();
+bool ModuleLocks::on_path(const std::string& directory) const {
+  return std::find(module_path_.begin(), module_path_.end(), directory) != module_path_.end();
 }
 
 const LockedModule* ModuleLocks::find(std::string_view name) const {
@@ -43,17 +44,17 @@ const LockedModule* ModuleLocks::find(std::string_view name) const {
 
 Module ModuleLocks::locked_copy(const LockedModule& locked) const {
   std::vector<Module> others;
-  for (const std::string& folder : module_path_) {
-    Module copy(locked.name, join_path(folder, locked.name));
-    if (folder == vendor_folder_ || !is_directory(copy.path())) continue;
+  for (const std::string& directory : module_path_) {
+    Module copy(locked.name, join_path(directory, locked.name));
+    if (directory == vendor_directory_ || !is_directory(copy.path())) continue;
     if (is_locked_copy(locked, copy.path())) return copy;
     others.push_back(std::move(copy));
   }
   Error error("module-not-deployed", "module '{}' is locked at {}, which is not deployed: run 'bunraku deploy' in {}",
               locked.name, locked.describe(), parent_path(locked.location.path()));
   for (const Module& copy : others) error.note(fmt::format("{} {}", copy.path(), describe_unlocked_copy(copy)));
-  if (!on_path(locked.folder))
-    error.note(fmt::format("it deploys to {}, which is not on the module path", locked.folder));
+  if (!on_path(locked.directory))
+    error.note(fmt::format("it deploys to {}, which is not on the module path", locked.directory));
   throw error.note("it is locked here", locked.location);
 }
 

@@ -19,7 +19,8 @@ class ModuleLocks {
   };
 
   /// Reads modules.lock in each of `roots`; an earlier one's entry hides a later one's. `module_path` must outlive it.
-  ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path, std::string vendor_folder);
+  ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path,
+              std::string vendor_directory);
 
   const std::vector<LockedModule>& entries() const { return entries_; }
   /// Null if the module is not locked.
@@ -29,11 +30,11 @@ class ModuleLocks {
   Module locked_copy(const LockedModule& locked) const;
 
  private:
-  bool on_path(const std::string& folder) const;
+  bool on_path(const std::string& directory) const;
 
   const std::vector<std::string>& module_path_;
-  std::string vendor_folder_;
-  std::vector<LockedModule> entries_;  ///< With absolute folders.
+  std::string vendor_directory_;
+  std::vector<LockedModule> entries_;  ///< With absolute directories.
 };
 
 }  // namespace bunraku

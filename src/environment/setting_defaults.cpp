@@ -44,7 +44,7 @@ constexpr NamedDefault kPuppet8Defaults[] = {
     {"strict_variables", "true"},
 };
 
-// Both are settled once, so that a run which creates one of these folders does not move halfway.
+// Both are settled once, so that a run which creates one of these directories does not move halfway.
 bool machine_has_debian_layout() {
   static const bool debian = is_visible("/etc/puppet/") && !is_visible("/etc/puppetlabs/puppet/");
   return debian;

@@ -75,10 +75,10 @@ Value parse_items(std::string_view text, bool pairs) {
   return Value::array(std::move(items));
 }
 
-std::string home_folder(const std::string& user) {
+std::string home_directory(const std::string& user) {
   if (auto home = environment_variable("HOME"); user.empty() && home && home->starts_with('/')) return std::move(*home);
   const passwd* entry = user.empty() ? getpwuid(geteuid()) : getpwnam(user.c_str());
-  if (entry == nullptr) throw Error("no-home-folder", "cannot find the home folder that '~{}' stands for", user);
+  if (entry == nullptr) throw Error("no-home-folder", "cannot find the home directory that '~{}' stands for", user);
   return entry->pw_dir;
 }
 
@@ -130,15 +130,15 @@ std::string setting_text(const Value& value) {
 std::string expand_path(std::string_view path, std::string_view base) {
   if (!path.starts_with('~')) return absolute_path(path, base);
   const size_t slash = std::min(path.find('/'), path.size());
-  return absolute_path(home_folder(std::string(path.substr(1, slash - 1))).append(path.substr(slash)));
+  return absolute_path(home_directory(std::string(path.substr(1, slash - 1))).append(path.substr(slash)));
 }
 
 std::vector<std::string> split_search_path(std::string_view text) {
-  std::vector<std::string> folders;
-  for (const std::string_view folder : split(text, ":")) {
-    if (!folder.empty()) folders.push_back(expand_path(folder));
+  std::vector<std::string> directories;
+  for (const std::string_view directory : split(text, ":")) {
+    if (!directory.empty()) directories.push_back(expand_path(directory));
   }
-  return folders;
+  return directories;
 }
 
 }  // namespace bunraku

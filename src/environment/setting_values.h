@@ -15,7 +15,7 @@ std::string setting_text(const Value& value);
 
 /// Ruby's `File.expand_path`: absolute, with `~` and `~user` replaced.
 std::string expand_path(std::string_view path, std::string_view base = "");
-/// The folders between colons, expanded. Empty ones are dropped.
+/// The directories between colons, expanded. Empty ones are dropped.
 std::vector<std::string> split_search_path(std::string_view text);
 
 }  // namespace bunraku

@@ -22,8 +22,8 @@ enum class SettingType : uint8_t {
   Integer,
   Duration,  ///< Seconds, written as `90`, `30m`, `2h`, `1d` or `1y`.
   Lifetime,  ///< A duration or `unlimited`.
-  File,      ///< A file or folder, made absolute.
-  Path,      ///< Folders between colons, each made absolute.
+  File,      ///< A file or directory, made absolute.
+  Path,      ///< Directories between colons, each made absolute.
   List,      ///< Items between commas.
   Pairs,     ///< A List whose items are split again at colons.
   Choice,
@@ -73,7 +73,7 @@ class Settings {
   bool boolean(std::string_view name) const;
   /// An Integer, or a Duration or Lifetime in seconds. `unlimited` is the largest number.
   int64_t integer(std::string_view name) const;
-  /// The folders of a Path, or the comma-separated items of any other setting.
+  /// The directories of a Path, or the comma-separated items of any other setting.
   std::vector<std::string> list(std::string_view name) const;
   /// Whether `set` or a flag gave the value.
   bool given_by_flag(std::string_view name) const;
@@ -108,8 +108,8 @@ class Settings {
 
 /// Our own version, such as "0.1.0".
 std::string_view program_version();
-/// A file or folder of ours that is not compiled, such as "ruby" or "modules": under the source tree for a program in
-/// its build tree, otherwise under PREFIX/share/bunraku.
+/// A file or directory of ours that is not compiled, such as "ruby" or "modules": under the source tree for a program
+/// in its build tree, otherwise under PREFIX/share/bunraku.
 std::string data_path(std::string_view name);
 /// A compiled part, such as a plugin: beside a program in its build tree, otherwise under PREFIX/lib/bunraku.
 std::string library_path(std::string_view name);

@@ -12,9 +12,9 @@
 #include "environment/deploy_gate.h"
 #include "environment/kept_trees.h"
 #include "environment/tree_pin.h"
+#include "support/directories.h"
 #include "support/directory_sync.h"
 #include "support/error.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -24,7 +24,7 @@ namespace {
 constexpr std::string_view kJournalHeading = "bunraku journal 1";
 constexpr std::string_view kJournalSeparator{"\0", 1};
 
-std::string journal_path(const std::string& root) { return join_path(deploy_state_folder(root), "journal"); }
+std::string journal_path(const std::string& root) { return join_path(deploy_state_directory(root), "journal"); }
 
 struct JournalEntry {
   TreeMove move;
@@ -124,7 +124,7 @@ void advance_gate(const Descriptor& gate) {
 void close_gate(const Descriptor& gate) {
   constexpr int kTriesEachSecond = 500;
   constexpr timespec kPause{.tv_nsec = 1'000'000'000 / kTriesEachSecond};
-  int tries = kDeployPatience * kTriesEachSecond;
+  int tries = kDeployWaitSeconds * kTriesEachSecond;
   for (const off_t part : {deploy_gate::kEntrance, deploy_gate::kInside}) {
     while (!deploy_gate::lock(gate, F_OFD_SETLK, F_WRLCK, part) && errno == EAGAIN && tries-- > 0) {
       log::show_progress("waiting for compiles to finish");
@@ -179,7 +179,7 @@ void undo_unfinished_change(const std::string& root, const Descriptor& gate) {
 
 }  // namespace
 
-std::string deploy_state_folder(const std::string& root) {
+std::string deploy_state_directory(const std::string& root) {
   std::string own = join_path(root, ".bunraku");
   // By the system's own calls: these paths are no code, to be traced or redirected.
   const bool in_git = access(own.c_str(), F_OK) != 0 && access(join_path(root, ".git/").c_str(), F_OK) == 0;
@@ -187,7 +187,7 @@ std::string deploy_state_folder(const std::string& root) {
 }
 
 void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
-  const std::string path = deploy_gate::path_in(deploy_state_folder(root));
+  const std::string path = deploy_gate::path_in(deploy_state_directory(root));
   make_directories(std::string(parent_path(path)));
   const Descriptor gate(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!gate) throw system_failure("open", path);
@@ -205,12 +205,12 @@ void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
 }
 
 void recover_tree(const std::string& root) {
-  const std::string path = deploy_gate::path_in(deploy_state_folder(root));
+  const std::string path = deploy_gate::path_in(deploy_state_directory(root));
   const Descriptor seen(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!seen || !deploy_gate::unfinished(seen)) return;
   // The journal names paths to move, so only its owner acts on it.
   struct stat status{};
-  const bool own = lstat(deploy_state_folder(root).c_str(), &status) == 0 && status.st_uid == geteuid();
+  const bool own = lstat(deploy_state_directory(root).c_str(), &status) == 0 && status.st_uid == geteuid();
   const Descriptor gate(own ? open(path.c_str(), O_RDWR | O_CLOEXEC) : -1);
   if (!gate || !deploy_gate::lock(gate, F_OFD_SETLKW, F_WRLCK, deploy_gate::kEntrance)) {
     throw Error("deploy-unfinished", "a deploy in {} was cut short; its owner must deploy again to repair it", root);

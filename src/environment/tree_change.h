@@ -6,7 +6,7 @@
 namespace bunraku {
 
 /// Where deploys keep their records for `root`: `.git/bunraku` in a checkout, otherwise `.bunraku`.
-std::string deploy_state_folder(const std::string& root);
+std::string deploy_state_directory(const std::string& root);
 
 /// One step of a change. All three paths are absolute and on one file system.
 struct TreeMove {

@@ -45,7 +45,7 @@ bool TreePin::Tree::stands() const { return replaced ? access(kept.c_str(), F_OK
 
 void TreePin::add(const std::string& root) {
   if (std::any_of(trees_.begin(), trees_.end(), [&](const Tree& tree) { return tree.version.root == root; })) return;
-  Tree tree{.version = {.root = root}, .gate_path = deploy_gate::path_in(deploy_state_folder(root))};
+  Tree tree{.version = {.root = root}, .gate_path = deploy_gate::path_in(deploy_state_directory(root))};
   tree.gate = enter_deployed_tree(root, tree.gate_path);
   tree.version.stamp = gate_stamp(tree.gate_path);
   trees_.push_back(std::move(tree));

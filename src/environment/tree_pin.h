@@ -12,9 +12,9 @@ namespace bunraku {
 
 /// Keeps a reader on one version of the code. Every Environment has one, held from the start.
 ///
-/// Deployed code is plain folders at their usual paths. A deploy prepares everything aside, holds new readers back,
-/// waits until the pins are released, and only then renames the new folders into place (tree_change.h). It waits
-/// `kDeployPatience` seconds at most, because a reader may be stuck. A reader that outstays this learns of it from
+/// Deployed code is plain directories at their usual paths. A deploy prepares everything aside, holds new readers back,
+/// waits until the pins are released, and only then renames the new directories into place (tree_change.h). It waits
+/// `kDeployWaitSeconds` seconds at most, because a reader may be stuck. A reader that outstays this learns of it from
 /// `current`, and must throw its result away.
 ///
 /// A command that compiles once needs to do nothing: the compiler calls `verify`. A process that lives on must not
@@ -32,7 +32,7 @@ namespace bunraku {
 /// Where nothing was ever deployed, each call costs a few failed `stat`s and locks nothing.
 class TreePin final : public PathRedirect::Map {
  public:
-  /// Pins the folder `root` too, which is one that may hold a Puppetfile. Waits while a deploy is renaming.
+  /// Pins the directory `root` too, which is one that may hold a Puppetfile. Waits while a deploy is renaming.
   void add(const std::string& root);
   /// The same for a version that may have been replaced. Throws Error "code-version-gone" unless it was then kept.
   void add(const TreeVersion& version);
@@ -82,6 +82,6 @@ class TreePin final : public PathRedirect::Map {
   bool following_ = false;
 };
 
-constexpr int kDeployPatience = 5;
+constexpr int kDeployWaitSeconds = 5;
 
 }  // namespace bunraku

@@ -23,8 +23,8 @@ std::vector<std::string> configured_strings(const Value& value) {
 
 Configuration interpret_configuration(const Value& file) {
   Configuration configuration{
-      .external_folders = configured_strings(dig_fact(file, "global.external-dir")),
-      .custom_folders = configured_strings(dig_fact(file, "global.custom-dir")),
+      .external_directories = configured_strings(dig_fact(file, "global.external-dir")),
+      .custom_directories = configured_strings(dig_fact(file, "global.custom-dir")),
       .external = !dig_fact(file, "global.no-external-facts").truthy(),
       .custom = !dig_fact(file, "global.no-custom-facts").truthy() && !dig_fact(file, "global.no-ruby").truthy()};
   const Value groups = dig_fact(file, "fact-groups");

@@ -10,8 +10,8 @@ namespace bunraku::facts {
 struct Configuration {
   /// Facts, dotted parts of facts, groups and the names of external fact files. The file's own groups are expanded.
   std::vector<std::string> blocklist;
-  std::vector<std::string> external_folders;
-  std::vector<std::string> custom_folders;
+  std::vector<std::string> external_directories;
+  std::vector<std::string> custom_directories;
   bool external = true;
   bool custom = true;
 

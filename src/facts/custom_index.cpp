@@ -62,15 +62,15 @@ std::vector<std::string_view> ruby_uses(std::string_view text, std::string_view 
 
 }  // namespace
 
-CustomFactIndex::CustomFactIndex(const std::vector<std::string>& folders) {
+CustomFactIndex::CustomFactIndex(const std::vector<std::string>& directories) {
   StringSet seen;
-  for (const std::string& given : folders) {
-    const std::string folder = absolute_path(given);
-    if (!seen.insert(folder).second) continue;
-    libraries_.emplace_back(parent_path(folder));
-    if (!examine_path(folder)) continue;
-    for (const std::string& name : list_directory(folder)) {
-      std::string path = join_path(folder, name);
+  for (const std::string& given : directories) {
+    const std::string directory = absolute_path(given);
+    if (!seen.insert(directory).second) continue;
+    libraries_.emplace_back(parent_path(directory));
+    if (!examine_path(directory)) continue;
+    for (const std::string& name : list_directory(directory)) {
+      std::string path = join_path(directory, name);
       if (name.ends_with(".rb") && !name.starts_with('.') && is_file(path)) files_.push_back(std::move(path));
     }
   }
@@ -121,12 +121,12 @@ bool CustomFactIndex::scan_definitions(std::string_view text) {
 
 bool CustomFactIndex::scan_requires(std::string_view text, const std::string& path) {
   bool found = false;
-  const auto follow = [&](std::string_view method, const std::vector<std::string>& folders) {
+  const auto follow = [&](std::string_view method, const std::vector<std::string>& directories) {
     for (const std::string_view rest : ruby_uses(text, method)) {
       const RubyArgument name = first_ruby_argument(rest);
       if (!name.whole) prefixes_.emplace_back();
-      for (const std::string& folder : folders) {
-        const std::string file = absolute_path(name.start, folder) + (name.start.ends_with(".rb") ? "" : ".rb");
+      for (const std::string& directory : directories) {
+        const std::string file = absolute_path(name.start, directory) + (name.start.ends_with(".rb") ? "" : ".rb");
         if (name.whole && is_file(file)) found |= scan_file(file);
       }
     }

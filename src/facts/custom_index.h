@@ -12,7 +12,7 @@ namespace bunraku::facts {
 /// cannot see through counts as defining everything.
 class CustomFactIndex {
  public:
-  explicit CustomFactIndex(const std::vector<std::string>& folders);
+  explicit CustomFactIndex(const std::vector<std::string>& directories);
 
   /// The files, in the order in which they load.
   const std::vector<std::string>& files() const { return files_; }

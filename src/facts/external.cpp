@@ -87,7 +87,7 @@ void add_external_file(Hash& facts, const std::string& path) {
 
 }  // namespace
 
-std::vector<std::string> default_external_folders() {
+std::vector<std::string> default_external_directories() {
   if (geteuid() == 0)
     return {"/etc/puppetlabs/facter/facts.d", "/etc/facter/facts.d", "/opt/puppetlabs/facter/facts.d"};
   const std::optional<std::string> home = environment_variable("HOME");
@@ -95,14 +95,14 @@ std::vector<std::string> default_external_folders() {
   return {*home + "/.facter/facts.d", *home + "/.puppetlabs/opt/facter/facts.d"};
 }
 
-Hash read_external_facts(const std::vector<std::string>& folders, const Configuration& configuration) {
+Hash read_external_facts(const std::vector<std::string>& directories, const Configuration& configuration) {
   Hash facts;
-  for (const std::string& folder : folders) {
-    if (!examine_path(folder)) continue;
-    std::vector<std::string> names = list_directory(folder);
+  for (const std::string& directory : directories) {
+    if (!examine_path(directory)) continue;
+    std::vector<std::string> names = list_directory(directory);
     std::reverse(names.begin(), names.end());
     for (const std::string& name : names) {
-      const std::string path = join_path(folder, name);
+      const std::string path = join_path(directory, name);
       if (!name.starts_with('.') && !configuration.blocks(name) && is_file(path)) add_external_file(facts, path);
     }
   }

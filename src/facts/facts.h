@@ -38,14 +38,14 @@ class CustomFacts {
 
 /// Where live facts come from, besides the core resolvers.
 struct FactSources {
-  /// Folders of Ruby files, searched before FACTERLIB.
-  std::vector<std::string> custom_folders;
+  /// Directories of Ruby files, searched before FACTERLIB.
+  std::vector<std::string> custom_directories;
   /// Runs those files; without it there are no custom facts. It must outlive the Facts.
   CustomFacts* custom = nullptr;
-  /// Folders of external facts.
-  std::vector<std::string> external_folders;
-  /// Whether to read the machine's own facts.d folders as well.
-  bool default_external_folders = true;
+  /// Directories of external facts.
+  std::vector<std::string> external_directories;
+  /// Whether to read the machine's own facts.d directories as well.
+  bool default_external_directories = true;
   bool external = true;
   bool blocklist = true;
   /// facter.conf; empty for its usual places.

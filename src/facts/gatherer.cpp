@@ -26,15 +26,15 @@ Configuration configuration_for(const FactSources& sources) {
   return configuration;
 }
 
-std::vector<std::string> custom_fact_folders(const FactSources& sources, const Configuration& configuration) {
+std::vector<std::string> custom_fact_directories(const FactSources& sources, const Configuration& configuration) {
   if (sources.custom == nullptr || !configuration.custom) return {};
-  std::vector<std::string> folders = configuration.custom_folders;
-  folders.insert(folders.end(), sources.custom_folders.begin(), sources.custom_folders.end());
+  std::vector<std::string> directories = configuration.custom_directories;
+  directories.insert(directories.end(), sources.custom_directories.begin(), sources.custom_directories.end());
   const std::string library_path = environment_variable("FACTERLIB").value_or("");
-  for (const std::string_view folder : split(library_path, ":")) {
-    if (!folder.empty()) folders.emplace_back(folder);
+  for (const std::string_view directory : split(library_path, ":")) {
+    if (!directory.empty()) directories.emplace_back(directory);
   }
-  return folders;
+  return directories;
 }
 
 bool is_bundled(const std::string& file) { return file.starts_with(library_path("vendor_modules/")); }
@@ -57,7 +57,7 @@ Value without_part(const Value& value, std::string_view path) {
 Gatherer::Gatherer(FactSources sources)
     : configuration_(configuration_for(sources)),
       sources_(std::move(sources)),
-      index_(custom_fact_folders(sources_, configuration_)),
+      index_(custom_fact_directories(sources_, configuration_)),
       environment_(environment_facts()),
       core_(core_resolvers().size()) {}
 
@@ -114,14 +114,15 @@ const Hash& Gatherer::run_resolver(const CoreResolver& resolver) {
 
 const Hash& Gatherer::external() {
   if (external_) return *external_;
-  std::vector<std::string> folders;
+  std::vector<std::string> directories;
   if (sources_.external && configuration_.external) {
-    if (sources_.default_external_folders) {
-      folders = configuration_.external_folders.empty() ? default_external_folders() : configuration_.external_folders;
+    if (sources_.default_external_directories) {
+      directories = configuration_.external_directories.empty() ? default_external_directories()
+                                                                : configuration_.external_directories;
     }
-    folders.insert(folders.end(), sources_.external_folders.begin(), sources_.external_folders.end());
+    directories.insert(directories.end(), sources_.external_directories.begin(), sources_.external_directories.end());
   }
-  return external_.emplace(read_external_facts(folders, configuration_));
+  return external_.emplace(read_external_facts(directories, configuration_));
 }
 
 void Gatherer::load_custom(Facts& owner) {
@@ -174,20 +175,20 @@ FactSources puppet_fact_sources(const Environment& environment, CustomFacts* cus
   FactSources sources{.custom = custom};
   // With a catalog from elsewhere, the modules that it was compiled from alone say which facts there are.
   const bool delivered = settings.list("environmentpath").empty();
-  for (const std::string& library : environment.library_folders()) {
-    if (!delivered || library == settings.string("libdir")) sources.custom_folders.push_back(library + "/facter");
+  for (const std::string& library : environment.library_directories()) {
+    if (!delivered || library == settings.string("libdir")) sources.custom_directories.push_back(library + "/facter");
   }
-  for (std::string& folder : settings.list("factpath")) sources.custom_folders.push_back(std::move(folder));
-  for (const std::string& folder : environment.module_path()) {
-    for (const std::string& name : list_directory(folder)) {
-      const std::string path = join_path(folder, name);
-      // Looking first spares reading the metadata of the many modules that have no such folder.
+  for (std::string& directory : settings.list("factpath")) sources.custom_directories.push_back(std::move(directory));
+  for (const std::string& directory : environment.module_path()) {
+    for (const std::string& name : list_directory(directory)) {
+      const std::string path = join_path(directory, name);
+      // Looking first spares reading the metadata of the many modules that have no such directory.
       const Module* module =
           is_module_name(name) && is_directory(path + "/facts.d") ? environment.find_module(name) : nullptr;
-      if (module != nullptr && module->path() == path) sources.external_folders.push_back(path + "/facts.d");
+      if (module != nullptr && module->path() == path) sources.external_directories.push_back(path + "/facts.d");
     }
   }
-  sources.external_folders.push_back(settings.string("pluginfactdest"));
+  sources.external_directories.push_back(settings.string("pluginfactdest"));
   return sources;
 }
 

@@ -249,9 +249,9 @@ Ref<const Config> parse_config(uint32_t source) {
   return config;
 }
 
-Ref<const Config> default_config(std::string_view folder) {
+Ref<const Config> default_config(std::string_view directory) {
   const auto config = make_ref<Config>();
-  config->hierarchy = {common_level("Common", path_from(folder, "data"))};
+  config->hierarchy = {common_level("Common", path_from(directory, "data"))};
   return config;
 }
 
@@ -261,17 +261,17 @@ Ref<const Config> legacy_function_config(std::string function) {
   return config;
 }
 
-std::string path_from(std::string_view folder, std::string_view path) {
+std::string path_from(std::string_view directory, std::string_view path) {
   if (path.starts_with('/')) return std::string(path);
   while (path.starts_with('.')) {
     const std::string_view first = path.substr(0, path.find('/'));
-    const bool climbs = first == ".." && folder != "." && base_name(folder) != "..";
+    const bool climbs = first == ".." && directory != "." && base_name(directory) != "..";
     if (!climbs && first != ".") break;
-    if (climbs) folder = parent_path(folder);
+    if (climbs) directory = parent_path(directory);
     path.remove_prefix(std::min(path.find_first_not_of('/', first.size()), path.size()));
   }
-  if (path.empty()) return std::string(folder);
-  return folder == "." ? std::string(path) : join_path(folder, path);
+  if (path.empty()) return std::string(directory);
+  return directory == "." ? std::string(path) : join_path(directory, path);
 }
 
 }  // namespace bunraku::hiera

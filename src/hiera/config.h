@@ -23,7 +23,7 @@ struct LevelConfig {
   Form form = Form::None;
   std::vector<std::string> patterns;
   std::vector<Location> pattern_places;  ///< One for each pattern that a file gives.
-  /// Joined to the configuration's folder, except in version 3, where it is empty for the default.
+  /// Joined to the configuration's directory, except in version 3, where it is empty for the default.
   std::string datadir;
   std::string extension;  ///< With its dot. Added to each path that lacks it.
   Value options;          ///< A Hash or undef.
@@ -46,12 +46,12 @@ struct Config : Cell {
 
 /// Reads a registered text. Throws Error at the faulty line.
 Ref<const Config> parse_config(uint32_t source);
-/// What an absent hiera.yaml in `folder` stands for.
-Ref<const Config> default_config(std::string_view folder);
+/// What an absent hiera.yaml in `directory` stands for.
+Ref<const Config> default_config(std::string_view directory);
 /// The one level that the `function` data provider stands for.
 Ref<const Config> legacy_function_config(std::string function);
 
-/// Ruby's `Pathname#+`: an absolute `path` stands alone, and its leading `..` shorten `folder`.
-std::string path_from(std::string_view folder, std::string_view path);
+/// Ruby's `Pathname#+`: an absolute `path` stands alone, and its leading `..` shorten `directory`.
+std::string path_from(std::string_view directory, std::string_view path);
 
 }  // namespace bunraku::hiera

@@ -110,14 +110,14 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
 }
 
 std::optional<Value> find_in_extlookup(std::string_view key, std::string_view first_file, const Search& search) {
-  const std::string folder = ruby_to_s(search.caller.variable(Symbol("::extlookup_datadir")).value_or(Value()));
+  const std::string directory = ruby_to_s(search.caller.variable(Symbol("::extlookup_datadir")).value_or(Value()));
   std::vector<std::string> names;
   if (!first_file.empty()) names.emplace_back(first_file);
   for (const Value& name : flatten(search.caller.variable(Symbol("::extlookup_precedence")).value_or(Value()))) {
     if (!name.is_undef()) names.push_back(fill_from_top_scope(ruby_to_s(name), search.caller));
   }
   for (const std::string& name : names) {
-    const std::string path = fmt::format("{}/{}.csv", folder, name);
+    const std::string path = fmt::format("{}/{}.csv", directory, name);
     if (!search.session.files().exists(path)) continue;
     const Ref<const DataFile> file = search.session.files().data(path, Format::Csv);
     const Value* found = file->contents().as_hash().find(key);

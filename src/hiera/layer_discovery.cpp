@@ -21,8 +21,8 @@ Ref<const Config> read_layer_config(Session& session, const std::string& path) {
 }
 
 /// The hiera.yaml of an environment or a module, or null.
-Ref<const Config> read_local_config(Session& session, const std::string& folder) {
-  Ref<const Config> config = read_layer_config(session, join_path(folder, "hiera.yaml"));
+Ref<const Config> read_local_config(Session& session, const std::string& directory) {
+  Ref<const Config> config = read_layer_config(session, join_path(directory, "hiera.yaml"));
   if (!config || config->version > 3) return config;
   session.complain(Error("hiera-wrong-layer", "only the global hiera.yaml may be version 3; this one gives no data")
                        .at(location_at_line(config->path, 1)));
@@ -31,14 +31,14 @@ Ref<const Config> read_local_config(Session& session, const std::string& folder)
 
 /// Before version 5, an environment or a module chose its source of data by name.
 Ref<const Config> apply_data_provider(Session& session, Ref<const Config> config, const Value& provider,
-                                      const std::string& folder, std::string_view function_space) {
+                                      const std::string& directory, std::string_view function_space) {
   if (provider.is_undef()) return config;
-  session.deprecate(folder,
-                    fmt::format("{}: naming a data provider is deprecated; use a version 5 hiera.yaml", folder));
+  session.deprecate(directory,
+                    fmt::format("{}: naming a data provider is deprecated; use a version 5 hiera.yaml", directory));
   if (provider == "none") return {};
-  if (provider == "hiera") return config ? config : default_config(folder);
+  if (provider == "hiera") return config ? config : default_config(directory);
   if (provider == "function") return legacy_function_config(fmt::format("{}::data", function_space));
-  throw Error("hiera-provider-unknown", "{} names the data provider '{}', not hiera, function or none", folder,
+  throw Error("hiera-provider-unknown", "{} names the data provider '{}', not hiera, function or none", directory,
               display(provider));
 }
 
@@ -52,12 +52,12 @@ std::unique_ptr<Layer> open_global_layer(Session& session) {
 }
 
 std::unique_ptr<Layer> open_environment_layer(Session& session) {
-  const std::string& folder = session.environment().directory();
-  if (folder.empty()) return nullptr;
-  Ref<const Config> config = read_local_config(session, folder);
+  const std::string& directory = session.environment().directory();
+  if (directory.empty()) return nullptr;
+  Ref<const Config> config = read_local_config(session, directory);
   if (!config || config->version < 5) {
     const Value provider = session.environment().setting("environment_data_provider");
-    config = apply_data_provider(session, config, provider, folder, "environment");
+    config = apply_data_provider(session, config, provider, directory, "environment");
   }
   return config ? std::make_unique<Layer>(Layer::Tier::Environment, "", config) : nullptr;
 }

@@ -1,1 +1,1 @@
-bunraku_component(preview USES agent deploy)
+bunraku_component(preview USES pipeline deploy)

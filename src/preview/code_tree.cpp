@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "deploy/pinned_modules.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/real_path.h"
@@ -33,7 +33,7 @@ bool is_link(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-/// Turns a link to a folder into a folder of links, which can be changed without changing the original.
+/// Turns a link to a directory into a directory of links, which can be changed without changing the original.
 void unfold_link(const std::string& path) {
   const std::string target = is_link(path) ? real_path_of(path).value_or("") : "";
   if (is_link(path)) remove_tree(path);
@@ -42,9 +42,10 @@ void unfold_link(const std::string& path) {
     make_link(join_path(target, name), join_path(path, name));
 }
 
-/// Replaces `folder` where it is a whole path or the start of one, in a list of paths or a command.
-std::string with_folder_moved(const std::string& text, const std::string& folder, const std::string& destination) {
-  return Regex::get(fmt::format(R"((?<![^:\s=]){}(?![^/:\s]))", Regex::escape(folder)))
+/// Replaces `directory` where it is a whole path or the start of one, in a list of paths or a command.
+std::string with_directory_moved(const std::string& text, const std::string& directory,
+                                 const std::string& destination) {
+  return Regex::get(fmt::format(R"((?<![^:\s=]){}(?![^/:\s]))", Regex::escape(directory)))
       .replace(text, true, [&](std::string& out, const Match&) { out += destination; });
 }
 
@@ -100,23 +101,23 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
 void CodeTree::link_ignored_files() const {
   for (const std::string& path : repository_.ignored_paths()) {
     const std::string here = join_path(top_, path);
-    const std::string folder(parent_path(here));
+    const std::string directory(parent_path(here));
     const size_t slash = path.rfind('/');
-    if (entry_exists(here) || real_path_of(folder) != folder) continue;
+    if (entry_exists(here) || real_path_of(directory) != directory) continue;
     if (slash == std::string::npos || !repository_.is_ignored(std::string_view(path).substr(0, slash)))
       make_link(join_path(repository_.top(), path), here);
   }
 }
 
-/// A module path, a data folder or a link may lead out of the repository, as `../../modules` does. So each folder above
-/// the tree has links to all else that is in the real one.
+/// A module path, a data directory or a link may lead out of the repository, as `../../modules` does. So each directory
+/// above the tree has links to all else that is in the real one.
 void CodeTree::link_surroundings() const {
   const std::string mirror = scratch_ / "code";
   for (std::string inner = repository_.top(); inner != "/"; inner = parent_path(inner)) {
-    const std::string folder(parent_path(inner));
-    if (access(folder.c_str(), R_OK) != 0) continue;
-    for (const std::string& name : list_directory(folder)) {
-      if (const std::string path = join_path(folder, name); path != inner) make_link(path, mirror + path);
+    const std::string directory(parent_path(inner));
+    if (access(directory.c_str(), R_OK) != 0) continue;
+    for (const std::string& name : list_directory(directory)) {
+      if (const std::string path = join_path(directory, name); path != inner) make_link(path, mirror + path);
     }
   }
 }
@@ -128,10 +129,10 @@ void CodeTree::map_paths(const Options& options) {
     throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
   paths_ = PathMap(repository_.top(), top_);
   // A server's settings and its global hiera.yaml name the deployed copy of this same code.
-  for (const std::string& folder : settings_.list("environmentpath"))
-    paths_.add_alias(join_path(folder, name), repository_.root());
+  for (const std::string& directory : settings_.list("environmentpath"))
+    paths_.add_alias(join_path(directory, name), repository_.root());
   // Both sides are compiled for the same nodes, wherever those are kept.
-  for (const std::string& path : {options.facts_folder, options.catalogs_folder, settings_.string("store")})
+  for (const std::string& path : {options.facts_directory, options.catalogs_directory, settings_.string("store")})
     paths_.exempt(path);
   // TMPDIR may be in the checkout.
   if (const std::string scratch = scratch_ / ""; scratch.starts_with(repository_.top() + "/"))
@@ -147,12 +148,12 @@ bool CodeTree::holds(const std::string& path) const {
 void CodeTree::move_settings() {
   const std::string name = settings_.string("environment");
   std::vector<std::string> copies{repository_.root()};
-  for (const std::string& folder : settings_.list("environmentpath")) copies.push_back(join_path(folder, name));
+  for (const std::string& directory : settings_.list("environmentpath")) copies.push_back(join_path(directory, name));
   for (const std::string_view setting : kSettingsIntoCode) {
     if (!settings_.given(setting)) continue;
     const std::string text = settings_.string(setting);
     std::string moved = text;
-    for (const std::string& copy : copies) moved = with_folder_moved(moved, copy, root_);
+    for (const std::string& copy : copies) moved = with_directory_moved(moved, copy, root_);
     moved = Regex::get(R"((?<![^:\s=])/[^:\s]*)").replace(moved, true, [&](std::string& out, const Match& path) {
       out += paths_.moved(std::string(path.group(0).value_or("")));
     });
@@ -178,31 +179,31 @@ void CodeTree::install_modules() {
   log::show_progress("Installing the Puppetfile's modules");
   const std::string fetched = scratch_ / "fetched";
   make_directories(fetched);
-  for (const std::string& folder : install_pinned_modules(settings_, root_, fetched, branch_, &paths_)) {
-    const std::string path = root_ + folder.substr(fetched.size());
-    adopt_modules(folder, std::string_view(path).substr(top_.size()));
+  for (const std::string& directory : install_pinned_modules(settings_, root_, fetched, branch_, &paths_)) {
+    const std::string path = root_ + directory.substr(fetched.size());
+    adopt_modules(directory, std::string_view(path).substr(top_.size()));
   }
 }
 
 /// `path` is from the top, and starts with a slash unless it is empty.
-void CodeTree::make_own_folder(std::string_view path) const {
-  std::string folder = top_;
-  unfold_link(folder);
+void CodeTree::make_own_directory(std::string_view path) const {
+  std::string directory = top_;
+  unfold_link(directory);
   for (const std::string_view name : split(without_prefix(path, "/"), "/"))
-    unfold_link(folder = join_path(folder, name));
+    unfold_link(directory = join_path(directory, name));
 }
 
 /// As after a deploy: what an earlier one left in the checkout goes, and the repository's own modules stay.
 void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) {
-  make_own_folder(path);
-  const std::string folder = top_ + std::string(path);
+  make_own_directory(path);
+  const std::string directory = top_ + std::string(path);
   const auto from_top = [&](std::string_view name) { return join_path(without_prefix(path, "/"), name); };
-  for (const std::string& name : folder == root_ ? std::vector<std::string>() : list_directory(folder)) {
-    if (is_link(join_path(folder, name)) && repository_.is_ignored(from_top(name)))
-      remove_tree(join_path(folder, name));
+  for (const std::string& name : directory == root_ ? std::vector<std::string>() : list_directory(directory)) {
+    if (is_link(join_path(directory, name)) && repository_.is_ignored(from_top(name)))
+      remove_tree(join_path(directory, name));
   }
   for (const std::string& name : list_directory(fetched)) {
-    const std::string module = join_path(folder, name);
+    const std::string module = join_path(directory, name);
     if (name.starts_with('.') || (!is_link(module) && entry_exists(module))) continue;
     if (entry_exists(module) && repository_.is_tracked(from_top(name))) continue;
     remove_tree(module);
@@ -212,11 +213,11 @@ void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) 
 }
 
 std::vector<std::pair<std::string, std::string>> CodeTree::stand_ins() const {
-  std::vector<std::pair<std::string, std::string>> folders{
+  std::vector<std::pair<std::string, std::string>> directories{
       {scratch_ / "environments/" + settings_.string("environment"), repository_.root()},
       {scratch_ / "environments", std::string(parent_path(repository_.root()))}};
-  if (top_ != repository_.top()) folders.emplace_back(scratch_ / "code", "");
-  return folders;
+  if (top_ != repository_.top()) directories.emplace_back(scratch_ / "code", "");
+  return directories;
 }
 
 Error CodeTree::relative(const Error& error) const { return {"in-code-tree", "{}", relative(error.render())}; }

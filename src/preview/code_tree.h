@@ -17,7 +17,8 @@ namespace bunraku::preview {
 /// For an Error of `install_modules`.
 constexpr std::string_view kInstalledModulesAdvice = "--installed-modules uses those in the checkout instead";
 
-/// One version of a control repository as an environment that can be compiled, made in a temporary folder of its own.
+/// One version of a control repository as an environment that can be compiled, made in a temporary directory of its
+/// own.
 class CodeTree {
  public:
   /// Without a `revision`, the working tree. `repository` must outlive it.
@@ -37,14 +38,14 @@ class CodeTree {
   const PathMap& paths() const { return paths_; }
   /// Whether `path` leads to a place that belongs to a revision: in this tree, and not ignored by git.
   bool holds(const std::string& path) const;
-  /// Whether the Puppetfile put this folder here.
-  bool is_pinned(std::string_view folder) const { return pinned_.contains(folder); }
+  /// Whether the Puppetfile put this directory here.
+  bool is_pinned(std::string_view directory) const { return pinned_.contains(directory); }
 
-  /// Our temporary folders, each with the folder of the checkout that it stands for.
+  /// Our temporary directories, each with the directory of the checkout that it stands for.
   std::vector<std::pair<std::string, std::string>> stand_ins() const;
   /// `text` with the paths in it as they are written from the root.
   std::string relative(std::string_view text) const;
-  /// The same for an Error that is to be printed, and so must name no temporary folder.
+  /// The same for an Error that is to be printed, and so must name no temporary directory.
   Error relative(const Error& error) const;
 
  private:
@@ -61,7 +62,7 @@ class CodeTree {
 
   void link_ignored_files() const;
   void link_surroundings() const;
-  void make_own_folder(std::string_view path) const;
+  void make_own_directory(std::string_view path) const;
   void adopt_modules(const std::string& fetched, std::string_view path);
   void map_paths(const Options& options);
   void move_settings();

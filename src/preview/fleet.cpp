@@ -18,11 +18,11 @@ namespace bunraku::preview {
 Fleet::Fleet(const CodeTree& tree, const Options& options)
     : options_(options),
       store_(open_store(tree.settings(), StoreAccess::Read)),
-      known_(tree.settings(), *store_, options.facts_folder) {}
+      known_(tree.settings(), *store_, options.facts_directory) {}
 
 std::vector<std::string> Fleet::select() {
   std::vector<std::string> names = known_.select(options_.selection);
-  if (!options_.facts_folder.empty()) return names;
+  if (!options_.facts_directory.empty()) return names;
   std::vector<std::string> without_facts;
   std::erase_if(names, [&](const std::string& name) {
     const NodeStatus* status = known_.status(name);
@@ -44,17 +44,17 @@ Error Fleet::none_selected() const {
       error.note("--class knows only the classes of the inventory and of stored catalogs; try --node or --fact");
     return error;
   }
-  if (!options_.facts_folder.empty())
-    return {"no-nodes", "{} holds no JSON or YAML file of facts", options_.facts_folder};
+  if (!options_.facts_directory.empty())
+    return {"no-nodes", "{} holds no JSON or YAML file of facts", options_.facts_directory};
   return Error("no-nodes", "the store has no node's facts")
-      .note("name a folder with a file for each node with --facts DIR, or run: bunraku facts import DIR");
+      .note("name a directory with a file for each node with --facts DIR, or run: bunraku facts import DIR");
 }
 
 NodeFacts Fleet::require_facts(const std::string& node) {
   if (std::optional<NodeFacts> found = known_.facts(node)) return std::move(*found);
-  Error error("no-facts", "{} has no facts for {}", options_.facts_folder.empty() ? "the store" : options_.facts_folder,
-              node);
-  if (options_.facts_folder.empty()) error.note("name a folder with a file for each node with --facts DIR");
+  Error error("no-facts", "{} has no facts for {}",
+              options_.facts_directory.empty() ? "the store" : options_.facts_directory, node);
+  if (options_.facts_directory.empty()) error.note("name a directory with a file for each node with --facts DIR");
   const std::vector<std::string> names = known_.select({});
   const auto whole =
       std::find_if(names.begin(), names.end(), [&](const auto& name) { return name.starts_with(node + "."); });

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "agent/code_base.h"
 #include "facts/facts.h"
+#include "pipeline/loaded_environment.h"
 #include "preview/code_tree.h"
 #include "preview/encrypted_values.h"
 #include "support/worker_pool.h"
@@ -42,7 +42,7 @@ class NodeCompiler {
   /// Both must outlive it.
   NodeCompiler(const CodeTree& tree, Fleet& fleet);
 
-  CodeBase& code() { return code_; }
+  LoadedEnvironment& code() { return code_; }
   EncryptedValues& encrypted_values() { return encrypted_values_; }
   /// Classifies the node, and gives a Compiler that is ready to `compile`. End that before the next call.
   std::unique_ptr<Compiler> prepare(const std::string& node, Provenance* provenance = nullptr);
@@ -51,7 +51,7 @@ class NodeCompiler {
   PathMap::Use own_paths_;
   Fleet& fleet_;
   EncryptedValues encrypted_values_;
-  CodeBase code_;
+  LoadedEnvironment code_;
   Classifier classifier_;
   Facts facts_;
 };
@@ -60,7 +60,7 @@ class NodeCompiler {
 WorkerPool::Options pool_options(const Options& options, size_t teams);
 /// Call it in a worker before its first job: a thousand nodes would each say the same on the terminal.
 void quieten_worker();
-/// Throws Error once the user has asked to stop, so that temporary folders are removed on the way out.
+/// Throws Error once the user has asked to stop, so that temporary directories are removed on the way out.
 void stop_if_asked();
 
 }  // namespace bunraku::preview

@@ -8,9 +8,9 @@ namespace bunraku::preview {
 
 /// What `diff`, `why` and `check` have in common.
 struct Options {
-  std::string repository = ".";  ///< Any folder within it.
-  std::string facts_folder;      ///< Empty for the store.
-  std::string catalogs_folder;   ///< Those of `diff --catalogs`.
+  std::string repository = ".";    ///< Any directory within it.
+  std::string facts_directory;     ///< Empty for the store.
+  std::string catalogs_directory;  ///< Those of `diff --catalogs`.
   NodeSelection selection;
   std::string environment;  ///< What `$environment` is; empty for the setting.
   /// Takes the modules that are in the checkout, and not those that the Puppetfile pins.

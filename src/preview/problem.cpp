@@ -1,6 +1,6 @@
 #include "preview/problem.h"
 
-#include "catalog/difference/secrecy.h"
+#include "preview/difference/secrecy.h"
 #include "preview/encrypted_values.h"
 #include "preview/wording.h"
 #include "support/invisible.h"

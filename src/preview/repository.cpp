@@ -3,9 +3,9 @@
 #include <climits>
 #include <cstdlib>
 
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/process.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -14,7 +14,7 @@ namespace bunraku::preview {
 namespace {
 
 /// A hook is run with variables that name the repository and its index, and those must not lead us astray.
-ProcessResult try_git(const std::string& folder, std::vector<std::string> arguments, const std::string& index = "") {
+ProcessResult try_git(const std::string& directory, std::vector<std::string> arguments, const std::string& index = "") {
   arguments.insert(arguments.begin(),
                    {"git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c",
                     "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"});
@@ -22,14 +22,14 @@ ProcessResult try_git(const std::string& folder, std::vector<std::string> argume
                      {.environment = {{"GIT_DIR", std::nullopt},
                                       {"GIT_WORK_TREE", std::nullopt},
                                       {"GIT_INDEX_FILE", index.empty() ? std::nullopt : std::optional(index)}},
-                      .directory = folder});
+                      .directory = directory});
 }
 
-std::string run_git(const std::string& folder, const std::vector<std::string>& arguments,
+std::string run_git(const std::string& directory, const std::vector<std::string>& arguments,
                     const std::string& index = "") {
-  ProcessResult result = try_git(folder, arguments, index);
+  ProcessResult result = try_git(directory, arguments, index);
   if (!result.succeeded())
-    throw Error("git-failed", "git {} failed in {}: {}", arguments.front(), folder, trim(result.errors));
+    throw Error("git-failed", "git {} failed in {}: {}", arguments.front(), directory, trim(result.errors));
   return std::move(result.output);
 }
 
@@ -39,28 +39,29 @@ std::vector<std::string_view> git_records(std::string_view output) {
   return records;
 }
 
-bool holds_any(const std::string& folder, std::initializer_list<std::string_view> names) {
+bool holds_any(const std::string& directory, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
-    if (path_exists(join_path(folder, name))) return true;
+    if (path_exists(join_path(directory, name))) return true;
   }
   return false;
 }
 
-/// `folder` or the nearest above it that holds one of `names`, looking no higher than `limit`; empty if none does.
-std::string nearest_holding(std::string folder, std::initializer_list<std::string_view> names, std::string_view limit) {
-  for (; !holds_any(folder, names); folder = parent_path(folder)) {
-    if (folder == limit || folder == "/") return "";
+/// `directory` or the nearest above it that holds one of `names`, looking no higher than `limit`; empty if none does.
+std::string nearest_holding(std::string directory, std::initializer_list<std::string_view> names,
+                            std::string_view limit) {
+  for (; !holds_any(directory, names); directory = parent_path(directory)) {
+    if (directory == limit || directory == "/") return "";
   }
-  return folder;
+  return directory;
 }
 
 /// `git archive` would leave out and rewrite what `.gitattributes` says, so this goes through an index of its own.
-void export_with_submodules(const std::string& checkout, const std::string& commit, const std::string& folder,
+void export_with_submodules(const std::string& checkout, const std::string& commit, const std::string& directory,
                             const std::string& index) {
   check_stack();
-  make_directories(folder);
+  make_directories(directory);
   run_git(checkout, {"read-tree", commit}, index);
-  run_git(checkout, {"checkout-index", "--all", "--prefix=" + folder + "/"}, index);
+  run_git(checkout, {"checkout-index", "--all", "--prefix=" + directory + "/"}, index);
   const std::string entries = run_git(checkout, {"ls-files", "--stage", "-z"}, index);
   remove_tree(index);
   for (const std::string_view entry : git_records(entries)) {
@@ -74,15 +75,15 @@ void export_with_submodules(const std::string& checkout, const std::string& comm
       throw Error("submodule-missing", "commit {:.12} of the submodule {} is not in this checkout", pinned, path)
           .note("fetch it: git submodule update --init --recursive, then git fetch --recurse-submodules");
     }
-    export_with_submodules(inner, pinned, join_path(folder, path), index);
+    export_with_submodules(inner, pinned, join_path(directory, path), index);
   }
 }
 
 }  // namespace
 
-Repository::Repository(const std::string& folder) {
+Repository::Repository(const std::string& directory) {
   char resolved[PATH_MAX];
-  if (realpath(folder.c_str(), resolved) == nullptr) throw system_failure("enter", folder);
+  if (realpath(directory.c_str(), resolved) == nullptr) throw system_failure("enter", directory);
   top_ = nearest_holding(resolved, {".git"}, "/");
   in_git_ = !top_.empty();
   root_ = nearest_holding(resolved, {"environment.conf", "Puppetfile", "manifests/site.pp"}, top_);
@@ -90,7 +91,9 @@ Repository::Repository(const std::string& folder) {
   if (root_.empty()) root_ = nearest_holding(resolved, {"manifests"}, in_git_ ? top_ : resolved);
   if (root_.empty()) {
     throw Error("not-a-control-repository", "{} is not in a control repository", std::string_view(resolved))
-        .note("that is a folder with environment.conf, a Puppetfile, manifests or modules; name one with --repository");
+        .note(
+            "that is a directory with environment.conf, a Puppetfile, manifests or modules; name one with "
+            "--repository");
   }
   if (!in_git_) top_ = root_;
 }
@@ -128,8 +131,8 @@ std::string Repository::current_branch() const {
   return in_git_ ? std::string(trim(try_git(top_, {"symbolic-ref", "--quiet", "--short", "HEAD"}).output)) : "";
 }
 
-void Repository::export_commit(const std::string& commit, const std::string& folder) const {
-  export_with_submodules(top_, commit, folder, folder + ".index");
+void Repository::export_commit(const std::string& commit, const std::string& directory) const {
+  export_with_submodules(top_, commit, directory, directory + ".index");
 }
 
 const StringSet& Repository::ignored_paths() const {

@@ -19,10 +19,10 @@ struct Revision {
 /// A checkout of a control repository. Nothing here writes to it, or to its `.git`.
 class Repository {
  public:
-  /// The one that holds `folder`. It need not be in git. Throws Error if there is none.
-  explicit Repository(const std::string& folder);
+  /// The one that holds `directory`. It need not be in git. Throws Error if there is none.
+  explicit Repository(const std::string& directory);
 
-  /// The environment's folder, with links resolved.
+  /// The environment's directory, with links resolved.
   const std::string& root() const { return root_; }
   /// The top of git's working tree, which may be above `root`; without git, `root`.
   const std::string& top() const { return top_; }
@@ -32,10 +32,10 @@ class Repository {
   Revision merge_base(const std::string& first, const std::string& second) const;
   /// Empty if HEAD is on none.
   std::string current_branch() const;
-  /// Writes all of a commit into a new folder, as a checkout would: with its filters, and with its submodules.
-  void export_commit(const std::string& commit, const std::string& folder) const;
+  /// Writes all of a commit into a new directory, as a checkout would: with its filters, and with its submodules.
+  void export_commit(const std::string& commit, const std::string& directory) const;
 
-  /// What git is told to ignore, as paths from `top`; a folder stands for all that it holds.
+  /// What git is told to ignore, as paths from `top`; a directory stands for all that it holds.
   const StringSet& ignored_paths() const;
   /// These take a path from `top`.
   bool is_ignored(std::string_view path) const;

@@ -1,1 +1,1 @@
-bunraku_component(rollout USES agent)
+bunraku_component(rollout USES pipeline)

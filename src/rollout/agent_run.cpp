@@ -14,7 +14,7 @@
 namespace bunraku::rollout {
 namespace {
 
-std::vector<std::string> agent_arguments(const Access& access, const std::string& job) {
+std::vector<std::string> agent_arguments(const ConnectionOptions& access, const std::string& job) {
   const auto seconds = static_cast<int64_t>(std::ceil(access.timeout));
   std::vector<std::string> arguments{std::to_string(seconds), access.program_on_node()};
   for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
@@ -99,7 +99,7 @@ AgentOutput AgentOutput::parse(std::string_view text) {
 }
 
 Outcome converge_agent(const NodeWork& work) {
-  const Access& access = work.stage.access;
+  const ConnectionOptions& access = work.stage.access;
   if (work.stage.extras.empty()) return run_agent(work, std::string(access.is_noop() ? kNoopJob : ""));
   const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
   const auto lifetime = static_cast<StoreTime>((access.connect_timeout + access.timeout) * 1000);

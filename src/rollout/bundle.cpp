@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/error.h"
-#include "support/folders.h"
 #include "support/path_redirect.h"
 #include "support/text.h"
 
@@ -86,9 +86,9 @@ void Bundle::send(Channel& channel) {
   }
 }
 
-void unpack_file(Channel& channel, const Message& file, const std::string& folder) {
-  const std::string path = absolute_path(base64_decode_lenient(file.text("path")), folder);
-  if (!path.starts_with(folder + "/")) throw Error("bundle-malformed", "{} is outside the bundle", path);
+void unpack_file(Channel& channel, const Message& file, const std::string& directory) {
+  const std::string path = absolute_path(base64_decode_lenient(file.text("path")), directory);
+  if (!path.starts_with(directory + "/")) throw Error("bundle-malformed", "{} is outside the bundle", path);
   const auto mode = static_cast<mode_t>(file.number("mode"));
   make_directories(S_ISDIR(mode) ? path : std::string(parent_path(path)));
   if (S_ISLNK(mode)) {

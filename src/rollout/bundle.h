@@ -16,12 +16,12 @@ struct Catalog;
 
 namespace bunraku::rollout {
 
-// The parts of a bundle, as folders on the node.
+// The parts of a bundle, as directories on the node.
 inline constexpr std::string_view kBundleLibraries = "lib";
 inline constexpr std::string_view kBundleFacts = "facts.d";
 inline constexpr std::string_view kBundleFiles = "files";
 
-/// The files that one node is sent, by their paths in its private folder. Of two with one path, the first wins.
+/// The files that one node is sent, by their paths in its private directory. Of two with one path, the first wins.
 class Bundle {
  public:
   /// A file that need only exist goes empty.
@@ -30,7 +30,7 @@ class Bundle {
   /// Throws Error if the path is wanted both as a link and as what that leads to.
   void add(const std::string& path, const std::string& source, const struct stat& status,
            Contents contents = Contents::Sent);
-  /// Adds what is below the folder `source`.
+  /// Adds what is below the directory `source`.
   void add_tree(const std::string& path, const std::string& source, const engine::TreeOptions& options,
                 Contents contents = Contents::Sent);
 
@@ -48,8 +48,8 @@ class Bundle {
   std::map<std::string, Entry> entries_;
 };
 
-/// The node's side of `send`: writes one file below `folder`.
-void unpack_file(Channel& channel, const Message& file, const std::string& folder);
+/// The node's side of `send`: writes one file below `directory`.
+void unpack_file(Channel& channel, const Message& file, const std::string& directory);
 
 /// Adds the modules' external facts.
 void add_external_facts(Bundle& bundle, const Environment& environment);

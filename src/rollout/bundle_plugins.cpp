@@ -16,8 +16,8 @@
 namespace bunraku::rollout {
 namespace {
 
-constexpr std::string_view kFunctionFolders[] = {"puppet/functions", "puppet/parser"};
-constexpr std::string_view kServerFolders[] = {"puppet/reports", "puppet/indirector"};
+constexpr std::string_view kFunctionDirectories[] = {"puppet/functions", "puppet/parser"};
+constexpr std::string_view kServerDirectories[] = {"puppet/reports", "puppet/indirector"};
 
 engine::TreeOptions whole_tree() {
   return {.links = {.follow_last = true, .trusted = true}, .ignore = {".git", ".svn", ".hg"}, .most_files = -1};
@@ -28,11 +28,11 @@ class LibraryChoice {
   LibraryChoice(const Environment& environment, bool with_functions)
       : environment_(environment), with_functions_(with_functions) {}
 
-  /// Chooses every library that has this file or folder. Returns whether there is one.
+  /// Chooses every library that has this file or directory. Returns whether there is one.
   bool want(std::string_view path) {
     if (const auto asked = answers_.find(path); asked != answers_.end()) return asked->second;
     bool& found = answers_[std::string(path)];
-    for (const std::string& library : environment_.library_folders()) {
+    for (const std::string& library : environment_.library_directories()) {
       if (!path_exists(join_path(library, path))) continue;
       found = true;
       choose(library);
@@ -44,7 +44,7 @@ class LibraryChoice {
 
   /// In the order in which Ruby would search them.
   void add_to(Bundle& bundle) const {
-    for (const std::string& library : environment_.library_folders()) {
+    for (const std::string& library : environment_.library_directories()) {
       if (!has(library)) continue;
       for (const auto& [path, status] : chosen_.at(library)) {
         bundle.add(join_path(kBundleLibraries, path), join_path(library, path), status);
@@ -54,9 +54,11 @@ class LibraryChoice {
 
  private:
   bool is_left_out(const std::string& path) const {
-    const auto holds = [&](std::string_view folder) { return (path + "/").starts_with(std::string(folder) + "/"); };
-    return std::any_of(std::begin(kServerFolders), std::end(kServerFolders), holds) ||
-           (!with_functions_ && std::any_of(std::begin(kFunctionFolders), std::end(kFunctionFolders), holds));
+    const auto holds = [&](std::string_view directory) {
+      return (path + "/").starts_with(std::string(directory) + "/");
+    };
+    return std::any_of(std::begin(kServerDirectories), std::end(kServerDirectories), holds) ||
+           (!with_functions_ && std::any_of(std::begin(kFunctionDirectories), std::end(kFunctionDirectories), holds));
   }
 
   void choose(const std::string& library) {
@@ -111,7 +113,7 @@ bool add_custom_facts(Bundle& bundle, const Environment& environment) {
   choice.want("facter");
   choice.add_to(bundle);
   const std::string vendored = environment.settings().string("vendormoduledir");
-  const std::vector<std::string>& libraries = environment.library_folders();
+  const std::vector<std::string>& libraries = environment.library_directories();
   return std::any_of(libraries.begin(), libraries.end(), [&](const std::string& library) {
     return is_directory(library + "/facter") && parent_path(parent_path(library)) != vendored;
   });
@@ -138,7 +140,7 @@ void add_catalog_plugins(Bundle& bundle, const Environment& environment, const C
   }
   // A function may call any other, and so may a deferred template.
   if (deferred) {
-    for (const std::string_view folder : kFunctionFolders) choice.want(folder);
+    for (const std::string_view directory : kFunctionDirectories) choice.want(directory);
     choice.want("puppet/datatypes");
   }
   choice.add_to(bundle);

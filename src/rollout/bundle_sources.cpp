@@ -1,10 +1,10 @@
-// Which served files a node needs. A folder may hold other nodes' files, so this follows what the engine would read.
+// Which served files a node needs. A directory may hold other nodes' files, so this follows what the engine would read.
 
 #include <algorithm>
 
-#include "agent/local_files.h"
 #include "catalog/catalog.h"
 #include "environment/environment.h"
+#include "pipeline/local_files.h"
 #include "rollout/bundle.h"
 #include "support/number_text.h"
 #include "support/stack_guard.h"
@@ -74,13 +74,13 @@ class SourceChoice {
   struct Found {
     std::string path;  ///< In the bundle.
     std::string source;
-    bool folder;
+    bool directory;
   };
 
   bool is_ruby_type(std::string_view type) {
     const auto [entry, added] = ruby_types_.try_emplace(ascii_lower(type));
     if (!added) return entry->second;
-    for (const std::string& library : environment_.library_folders()) {
+    for (const std::string& library : environment_.library_directories()) {
       entry->second = entry->second || is_file(fmt::format("{}/puppet/type/{}.rb", library, entry->first));
     }
     return entry->second;
@@ -113,7 +113,7 @@ class SourceChoice {
     for (const std::string& url : parameter_texts(file, "source")) {
       const std::optional<Found> found = add_source(url, options.links.follow_last, contents);
       if (!found) continue;
-      if (!found->folder || file.find("recurse") == nullptr || recurse == "false") break;
+      if (!found->directory || file.find("recurse") == nullptr || recurse == "false") break;
       bundle_.add_tree(found->path, found->source, options, contents);
       if (parameter_text(file, "sourceselect") != "all") break;
     }

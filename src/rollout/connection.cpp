@@ -37,7 +37,7 @@ const char* name_of_failure(const Message& failure) {
 
 }  // namespace
 
-std::vector<std::string> transport_command(const Access& access, const std::string& node) {
+std::vector<std::string> transport_command(const ConnectionOptions& access, const std::string& node) {
   if (access.transport == Transport::Local) {
     std::vector<std::string> command{"sh", "-c", std::string(kScriptLoader)};
     if (access.sudo) command.insert(command.begin(), {"sudo", "-n", "--"});
@@ -53,7 +53,7 @@ std::vector<std::string> transport_command(const Access& access, const std::stri
   return command;
 }
 
-Connection::Connection(const Access& access, const std::string& node, std::string_view script,
+Connection::Connection(const ConnectionOptions& access, const std::string& node, std::string_view script,
                        const std::vector<std::string>& arguments) {
   start(transport_command(access, node));
   channel_->send_bytes(script_input(script, arguments));

@@ -20,7 +20,7 @@ namespace bunraku::rollout {
 class Connection {
  public:
   /// Returns once the node has answered. Throws Error "unreachable" if it does not within the `connect_timeout`.
-  Connection(const Access& access, const std::string& node, std::string_view script,
+  Connection(const ConnectionOptions& access, const std::string& node, std::string_view script,
              const std::vector<std::string>& arguments);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -55,7 +55,7 @@ class Connection {
 };
 
 /// The program and arguments that reach `node`.
-std::vector<std::string> transport_command(const Access& access, const std::string& node);
+std::vector<std::string> transport_command(const ConnectionOptions& access, const std::string& node);
 
 struct CommandResult {
   int status = 0;

@@ -108,7 +108,7 @@ double Field::seconds() const {
   throw must_be("a time above 0 and at most 168h, such as 90, 500ms, 90s or 5m");
 }
 
-Share Field::share(size_t least) const {
+CountOrPercent Field::share(size_t least) const {
   if (value_ == "all") return {100, true};
   const bool percent = value_.is_string() && value_.as_string().ends_with('%');
   const std::optional<int64_t> amount =

@@ -40,7 +40,7 @@ class Field {
   bool flag() const;
   int64_t number(int64_t least, int64_t most) const;
   double seconds() const;
-  Share share(size_t least) const;
+  CountOrPercent share(size_t least) const;
   /// The position of the text among `choices`.
   size_t choice(const std::vector<std::string>& choices) const;
   std::string node_name() const;

@@ -51,7 +51,7 @@ Schedule scheduled_nodes(const Message& header) {
   Schedule schedule;
   const Value stages = header.get("stages");
   for (const Value& names : stages.is_array() ? stages.as_array() : Array()) {
-    StageTurn& turn = schedule.emplace_back();
+    StageRun& turn = schedule.emplace_back();
     for (const Value& name : flatten(names)) {
       turn.nodes.push_back({std::string(name.is_string() ? name.as_string() : "")});
       check_host_name(turn.nodes.back().name);
@@ -64,15 +64,15 @@ Schedule scheduled_nodes(const Message& header) {
 bool replay(const Message& record, Schedule& schedule) {
   const auto stage = static_cast<size_t>(record.number("stage") - 1);
   if (stage >= schedule.size()) return false;
-  StageTurn& turn = schedule[stage];
+  StageRun& turn = schedule[stage];
   if (record.is("ready")) turn.ready = true;
   if (record.is("repeat")) {
-    for (NodeTurn& node : turn.nodes) node.state = NodeState::Waiting;
+    for (NodeRun& node : turn.nodes) node.state = NodeState::Waiting;
   }
   if (!record.is("node")) return record.is("ready") || record.is("repeat");
   const std::string name = record.text("node");
   const auto node = std::lower_bound(turn.nodes.begin(), turn.nodes.end(), name,
-                                     [](const NodeTurn& one, const std::string& other) { return one.name < other; });
+                                     [](const NodeRun& one, const std::string& other) { return one.name < other; });
   const std::optional<NodeState> state = state_named(record.text("state"));
   if (node == turn.nodes.end() || node->name != name || !state) return false;
   node->left_running = is_at_work(*state);
@@ -90,8 +90,8 @@ Schedule replay_all(const std::vector<Message>& records, const std::string& path
 
 void warn_of_runs_left(const Schedule& earlier) {
   std::vector<std::string> names;
-  for (const StageTurn& turn : earlier) {
-    for (const NodeTurn& node : turn.nodes) {
+  for (const StageRun& turn : earlier) {
+    for (const NodeRun& node : turn.nodes) {
       if (node.left_running) names.push_back(node.name);
     }
   }
@@ -138,12 +138,12 @@ std::vector<Message> Journal::read_records() {
   return records;
 }
 
-void Journal::begin(const Plan& plan, const Schedule& schedule) {
+void Journal::begin(const RolloutPlan& plan, const Schedule& schedule) {
   // Reading it first also keeps a slip of --journal from replacing some other file.
   if (const std::vector<Message> records = read_records(); !records.empty())
     warn_of_runs_left(replay_all(records, path_));
   Array stages;
-  for (const StageTurn& turn : schedule) stages.push_back(Value::strings(turn.names()));
+  for (const StageRun& turn : schedule) stages.push_back(Value::strings(turn.names()));
   const Message header = Message("rollout")
                              .set("version", kJournalVersion)
                              .set("plan", plan.digest)
@@ -154,7 +154,7 @@ void Journal::begin(const Plan& plan, const Schedule& schedule) {
   file_ = open_for_appending(path_);
 }
 
-Schedule Journal::resume(const Plan& plan) {
+Schedule Journal::resume(const RolloutPlan& plan) {
   const std::vector<Message> records = read_records();
   if (records.empty()) throw Error("journal-missing", "there is no rollout to resume: {} does not exist", path_);
   if (records.front().text("plan") != plan.digest) {
@@ -173,7 +173,7 @@ void Journal::append(size_t stage, Message record) {
   if (fdatasync(file_.get()) != 0) throw system_failure("write", path_);
 }
 
-void Journal::record_node(size_t stage, const NodeTurn& node) {
+void Journal::record_node(size_t stage, const NodeRun& node) {
   append(stage, Message("node").set("node", node.name).set("state", state_name(node.state)));
 }
 

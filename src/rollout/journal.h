@@ -18,12 +18,12 @@ class Journal {
   static std::string default_path(const Settings& settings, const std::string& plan_path);
 
   /// Replaces what is there, with a warning if that is unfinished.
-  void begin(const Plan& plan, const Schedule& schedule);
+  void begin(const RolloutPlan& plan, const Schedule& schedule);
   /// The nodes that were chosen then. Those that were done stay so, those that had converged need only their checks,
   /// and all others wait. Throws Error if there is no journal, or it is of another plan or a later version.
-  Schedule resume(const Plan& plan);
+  Schedule resume(const RolloutPlan& plan);
 
-  void record_node(size_t stage, const NodeTurn& node);
+  void record_node(size_t stage, const NodeRun& node);
   void record_ready(size_t stage);
   /// The stage's nodes all went well and yet it is not ready, so they must all run again.
   void record_repeat(size_t stage);

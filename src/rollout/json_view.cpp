@@ -15,15 +15,15 @@ class JsonView final : public View {
     emit("begin", Hash().set("version", Value::integer(kEventsVersion)).set("stages", schedule_to_data(schedule)));
   }
 
-  void begin_stage(const StageTurn& turn) override { emit(turn.ready ? "stage_skipped" : "stage_begin", about(turn)); }
+  void begin_stage(const StageRun& turn) override { emit(turn.ready ? "stage_skipped" : "stage_begin", about(turn)); }
 
-  void begin_batch(const StageTurn& turn, Batch batch, size_t number) override {
+  void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
     emit("batch", about(turn)
                       .set("batch", Value::integer(static_cast<int64_t>(number)))
                       .set("nodes", Value::strings(turn.names(batch))));
   }
 
-  void show_state(const StageTurn& turn, const NodeTurn& node) override {
+  void show_state(const StageRun& turn, const NodeRun& node) override {
     Hash fields = about(turn, node);
     fields.set("state", Value::string(state_name(node.state)))
         .set("detail", Value::string(node.detail))
@@ -36,14 +36,14 @@ class JsonView final : public View {
     emit("node", fields);
   }
 
-  void show_log(const StageTurn& turn, const NodeTurn& node, const log::Entry& entry) override {
+  void show_log(const StageRun& turn, const NodeRun& node, const log::Entry& entry) override {
     emit("log", about(turn, node)
                     .set("level", Value::string(log::level_name(entry.level)))
                     .set("source", Value::string(entry.source))
                     .set("message", Value::string(entry.message)));
   }
 
-  void end_stage(const StageTurn& turn, std::string_view reason) override {
+  void end_stage(const StageRun& turn, std::string_view reason) override {
     emit("stage_end", about(turn).set("ready", Value::boolean(reason.empty())).set("detail", Value::string(reason)));
   }
 
@@ -53,8 +53,8 @@ class JsonView final : public View {
   }
 
  private:
-  static Hash about(const StageTurn& turn) { return Hash().set("stage", Value::string(turn.stage->name)); }
-  static Hash about(const StageTurn& turn, const NodeTurn& node) {
+  static Hash about(const StageRun& turn) { return Hash().set("stage", Value::string(turn.stage->name)); }
+  static Hash about(const StageRun& turn, const NodeRun& node) {
     return about(turn).set("node", Value::string(node.name));
   }
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "agent/code_base.h"
 #include "catalog/wire.h"
 #include "compiler/hiera_access.h"
 #include "compiler/limits.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
 #include "hiera/decrypted_text.h"
+#include "pipeline/loaded_environment.h"
 #include "rollout/bundle.h"
 #include "rollout/censored_log.h"
 #include "rollout/connection.h"
@@ -26,9 +26,9 @@ namespace {
 
 /// A classifier may choose the environment by a fact that only some environments have.
 constexpr int kMostEnvironmentChanges = 3;
-constexpr double kFarewellPatience = 5;
+constexpr double kCloseTimeoutSeconds = 5;
 
-std::vector<std::string> receive_arguments(const Access& access, const ProgramCopy* copy) {
+std::vector<std::string> receive_arguments(const ConnectionOptions& access, const ProgramCopy* copy) {
   std::vector<std::string> arguments{access.program_on_node(), std::to_string(kProtocolVersion), ProgramCopy::system(),
                                      copy != nullptr ? copy->digest() : ""};
   for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
@@ -58,7 +58,7 @@ class MasterlessRun {
   void hang_up() {
     Channel& channel = connection_.channel();
     channel.stop_sending();
-    channel.set_deadline(monotonic_seconds() + kFarewellPatience);
+    channel.set_deadline(monotonic_seconds() + kCloseTimeoutSeconds);
     try {
       while (const std::optional<Message> message = channel.receive()) {
         if (message->is("ended")) return;
@@ -154,7 +154,8 @@ class MasterlessRun {
   void compile_and_send(const Classification& classification) {
     work_.progress.enter(NodeState::Compiling);
     // Ruby keeps pointers into it for the rest of the process.
-    CodeBase& code = code_.emplace(work_.settings, environment_, CodeBase::Options{.version = version_});
+    LoadedEnvironment& code =
+        code_.emplace(work_.settings, environment_, LoadedEnvironment::Options{.version = version_});
     TreePin& pin = code.environment().pin();
     NodeData node = classified_node(work_.settings, work_.node, facts_, classification);
     node.trusted = masterless_trusted_data(work_.settings, *store_, work_.node);
@@ -240,7 +241,7 @@ class MasterlessRun {
   std::vector<VersionLease> leases_;
   Facts facts_;
   std::vector<hiera::Decrypted> decrypted_;
-  std::optional<CodeBase> code_;
+  std::optional<LoadedEnvironment> code_;
 };
 
 }  // namespace

@@ -49,19 +49,19 @@ std::string read_user_name(const Field& field) {
   return field.text();
 }
 
-std::string read_ssh_config_path(const Field& field, std::string_view folder) {
-  std::string path = absolute_path(field.text(), folder);
+std::string read_ssh_config_path(const Field& field, std::string_view directory) {
+  std::string path = absolute_path(field.text(), directory);
   if (!path_exists(path)) throw Error("plan-invalid", "there is no ssh configuration {}", path).at(field.place());
   return path;
 }
 
-/// Relative paths start from `folder`, or from the working folder if that is empty.
-void read_access(const Field& map, std::string_view folder, Access& access) {
+/// Relative paths start from `directory`, or from the working directory if that is empty.
+void read_access(const Field& map, std::string_view directory, ConnectionOptions& access) {
   for (const auto& [key, field] : map.entries()) {
     if (key == "mode") access.mode = static_cast<Mode>(field.choice({"masterless", "agent"}));
     if (key == "transport") access.transport = static_cast<Transport>(field.choice({"ssh", "local"}));
     if (key == "user") access.user = read_user_name(field);
-    if (key == "ssh_config") access.ssh_config = read_ssh_config_path(field, folder);
+    if (key == "ssh_config") access.ssh_config = read_ssh_config_path(field, directory);
     if (key == "sudo") access.sudo = field.flag();
     if (key == "ignore_disabled") access.ignore_disabled = field.flag();
     if (key == "program") access.program = field.text();
@@ -73,7 +73,7 @@ void read_access(const Field& map, std::string_view folder, Access& access) {
   }
 }
 
-void read_access_flags(const Hash& flags, Access& access) {
+void read_access_flags(const Hash& flags, ConnectionOptions& access) {
   const KeyPlaces nowhere;
   read_access(Field(Value::hash(flags), "the flags", {}, nowhere), "", access);
 }
@@ -147,7 +147,7 @@ void read_stage_nodes(const Field& nodes, Stage& stage) {
 }
 
 /// `stage` comes with what the plan's top level says.
-Stage read_stage(const Field& field, std::string_view folder, Stage stage) {
+Stage read_stage(const Field& field, std::string_view directory, Stage stage) {
   field.allow_only(with_shared_keys({"name", "nodes", "batch", "canary", "tolerate", "ready"}));
   stage.name = field.require("name").text();
   if (std::any_of(stage.name.begin(), stage.name.end(), [](unsigned char c) { return c < ' '; })) {
@@ -155,7 +155,7 @@ Stage read_stage(const Field& field, std::string_view folder, Stage stage) {
   }
   read_stage_nodes(field.require("nodes"), stage);
   read_extras(field, stage);
-  read_access(field, folder, stage.access);
+  read_access(field, directory, stage.access);
   if (const auto batch = field.find("batch")) stage.batch = batch->share(1);
   if (const auto canary = field.find("canary")) stage.canary = canary->share(0);
   if (const auto tolerate = field.find("tolerate")) stage.tolerate = tolerate->share(0);
@@ -175,25 +175,25 @@ void check_plan_version(const Field& top) {
 
 }  // namespace
 
-Plan read_plan(const std::string& path, const Hash& flags) {
+RolloutPlan read_plan(const std::string& path, const Hash& flags) {
   KeyPlaces places;
   const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);
   const YamlRules rules{.resolve = kPsychRules.resolve, .merge_overrides = false, .strict = true, .unique_keys = true};
   const Field top(parse_yaml_source(file, {.rules = &rules, .places = &places}), "a plan", {file, 0}, places);
   check_plan_version(top);
   top.allow_only(with_shared_keys({"version", "stages"}));
-  const std::string folder(parent_path(absolute_path(path)));
+  const std::string directory(parent_path(absolute_path(path)));
   Stage common;
   read_extras(top, common);
-  read_access(top, folder, common.access);
+  read_access(top, directory, common.access);
   read_access_flags(flags, common.access);
 
   const Field stages = top.require("stages");
   if (!stages.value().is_array() || stages.value().as_array().empty()) throw stages.must_be("a list of stages");
-  Plan plan{.digest = hex_digest(Digest::Algorithm::Sha256, ruby_inspect(top.value()))};
+  RolloutPlan plan{.digest = hex_digest(Digest::Algorithm::Sha256, ruby_inspect(top.value()))};
   StringMap<Location> names;
   for (const Field& field : stages.items("a stage")) {
-    const Stage& stage = plan.stages.emplace_back(read_stage(field, folder, common));
+    const Stage& stage = plan.stages.emplace_back(read_stage(field, directory, common));
     const Location place = field.require("name").place();
     if (const auto [first, fresh] = names.emplace(stage.name, place); !fresh) {
       throw Error("plan-invalid", "two stages are named '{}'", stage.name).at(place).note("the first", first->second);
@@ -202,15 +202,15 @@ Plan read_plan(const std::string& path, const Hash& flags) {
   return plan;
 }
 
-Plan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags) {
+RolloutPlan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags) {
   Stage stage{.selection = std::move(selection), .added = std::move(added), .tolerate = {100, true}};
   read_access_flags(flags, stage.access);
   return {.stages = {std::move(stage)}};
 }
 
-void pass_on_settings(const Settings& settings, Plan& plan) {
+void pass_on_settings(const Settings& settings, RolloutPlan& plan) {
   for (Stage& stage : plan.stages) {
-    Access& access = stage.access;
+    ConnectionOptions& access = stage.access;
     const bool agents = access.mode == Mode::Agent;
     std::vector<std::string> flags{"environment", "tags", "skip_tags", "show_diff"};
     if (agents) flags.insert(flags.end(), {"server", "serverport"});
@@ -237,16 +237,16 @@ void check_host_name(std::string_view name) {
       .note("a name has letters, digits, '_', '-' and '.', and starts with neither of the last two");
 }
 
-bool Access::is_noop() const {
+bool ConnectionOptions::is_noop() const {
   const auto found = settings.find("noop");
   return found != settings.end() && found->second == "true";
 }
 
-std::string Access::program_on_node() const {
+std::string ConnectionOptions::program_on_node() const {
   return program.empty() && transport == Transport::Local ? program_path() : program;
 }
 
-std::vector<std::string> Access::setting_flags() const {
+std::vector<std::string> ConnectionOptions::setting_flags() const {
   std::vector<std::string> flags;
   for (const auto& [name, value] : settings) {
     const bool boolean = find_setting(name)->type == SettingType::Boolean;

@@ -17,7 +17,7 @@ enum class Mode : uint8_t { Masterless, Agent };
 enum class Transport : uint8_t { Ssh, Local };
 
 /// How nodes are reached and run. Times are in seconds.
-struct Access {
+struct ConnectionOptions {
   Mode mode = Mode::Masterless;
   Transport transport = Transport::Ssh;
   std::string user;
@@ -39,7 +39,7 @@ struct Access {
 };
 
 /// A number of nodes, or a percentage of a stage's.
-struct Share {
+struct CountOrPercent {
   size_t amount = 0;
   bool percent = false;
 
@@ -83,28 +83,28 @@ struct Stage {
   /// One for each of the extra classes.
   std::vector<Location> class_places;
   Location extras_place;
-  Share batch{100, true};
-  Share canary;
-  Share tolerate;
+  CountOrPercent batch{100, true};
+  CountOrPercent canary;
+  CountOrPercent tolerate;
   std::vector<Check> checks;
-  Access access;
+  ConnectionOptions access;
 
   bool has_checks(bool once) const;
 };
 
-struct Plan {
+struct RolloutPlan {
   std::vector<Stage> stages;
   /// Of what the plan says, so comments and layout do not count.
   std::string digest;
 };
 
 /// `flags` has the command line's values under the plan's keys. Throws Error, with its place, for any mistake.
-Plan read_plan(const std::string& path, const Hash& flags);
+RolloutPlan read_plan(const std::string& path, const Hash& flags);
 /// What `run` does: one stage, one batch, and no failure that stops the others.
-Plan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags);
+RolloutPlan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags);
 
 /// Gives the nodes those of our own settings that are about their runs, such as `noop` and `tags`.
-void pass_on_settings(const Settings& settings, Plan& plan);
+void pass_on_settings(const Settings& settings, RolloutPlan& plan);
 
 /// Throws Error unless `name` can only be taken for a host's name, by ssh, in a URL and in a path.
 void check_host_name(std::string_view name);

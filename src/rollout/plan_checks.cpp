@@ -1,9 +1,9 @@
 // The `ready` part of a plan.
 
+#include "http/url.h"
 #include "rollout/field.h"
 #include "support/regex.h"
 #include "support/text.h"
-#include "wire/url.h"
 
 namespace bunraku::rollout {
 namespace {

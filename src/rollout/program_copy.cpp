@@ -9,8 +9,8 @@
 #include "engine/files/checksum.h"
 #include "environment/settings.h"
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/error.h"
-#include "support/folders.h"
 #include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -112,14 +112,14 @@ void ProgramCopy::send(Channel& channel) const {
 }
 
 void forget_copied_libraries() {
-  const std::string folders = environment_variable("LD_LIBRARY_PATH").value_or("");
-  const size_t colon = folders.find(':');
-  if (!folders.substr(0, colon).ends_with(kCopiedLibraries)) return;
+  const std::string directories = environment_variable("LD_LIBRARY_PATH").value_or("");
+  const size_t colon = directories.find(':');
+  if (!directories.substr(0, colon).ends_with(kCopiedLibraries)) return;
   // The dynamic loader keeps the value that it started with.
   if (colon == std::string::npos) {
     unsetenv("LD_LIBRARY_PATH");
   } else {
-    setenv("LD_LIBRARY_PATH", folders.substr(colon + 1).c_str(), 1);
+    setenv("LD_LIBRARY_PATH", directories.substr(colon + 1).c_str(), 1);
   }
 }
 

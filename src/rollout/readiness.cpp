@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "engine/clock.h"
+#include "http/http_client.h"
 #include "rollout/connection.h"
 #include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
@@ -15,7 +16,6 @@
 #include "support/clock.h"
 #include "support/regex.h"
 #include "support/text.h"
-#include "wire/http_client.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -52,7 +52,7 @@ class Probe {
   }
 
   std::string run_command() const {
-    Access access = work_.stage.access;
+    ConnectionOptions access = work_.stage.access;
     if (check_.from == "controller") access = {.transport = Transport::Local};
     access.connect_timeout = std::min(access.connect_timeout, seconds_left());
     std::vector<std::string> arguments{fmt::format("{:.2f}", seconds_left()), work_.node};

@@ -8,16 +8,16 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "agent/delivered.h"
-#include "agent/remote/agent_state.h"
-#include "agent/run_lock.h"
-#include "agent/run_turn.h"
+#include "agent/agent_state.h"
 #include "engine/signals.h"
+#include "pipeline/remote_catalog_run.h"
+#include "pipeline/run_lock.h"
+#include "pipeline/run_turn.h"
 #include "rollout/bundle.h"
 #include "rollout/program_copy.h"
 #include "support/clock.h"
+#include "support/directories.h"
 #include "support/error.h"
-#include "support/folders.h"
 #include "support/number_text.h"
 #include "support/text.h"
 
@@ -30,7 +30,7 @@ constexpr double kLockPause = 0.1;
 
 class BundledFiles final : public engine::FileSource {
  public:
-  BundledFiles(const std::string& bundle, const Value& sought) : folder_(join_path(bundle, kBundleFiles)) {
+  BundledFiles(const std::string& bundle, const Value& sought) : directory_(join_path(bundle, kBundleFiles)) {
     for (const Value& path : flatten(sought)) {
       if (path.is_string()) sought_.emplace(path.as_string());
     }
@@ -46,11 +46,11 @@ class BundledFiles final : public engine::FileSource {
       throw Error("source-not-sent",
                   "this source was not sent: a masterless run needs it in the catalog as plain text, without '..'");
     }
-    return folder_ + source_key(path);
+    return directory_ + source_key(path);
   }
 
  private:
-  std::string folder_;
+  std::string directory_;
   StringSet sought_;
 };
 
@@ -148,13 +148,13 @@ class Receiver {
   Delivery delivery(const Message& request) const {
     return {.node = node_,
             .environment = request.text("environment"),
-            .library_folder = join_path(bundle_, kBundleLibraries),
-            .facts_folder = join_path(bundle_, kBundleFacts)};
+            .library_directory = join_path(bundle_, kBundleLibraries),
+            .facts_directory = join_path(bundle_, kBundleFacts)};
   }
 
   void gather(const Message& request) {
     BundledFiles files(bundle_, Value());
-    DeliveredRun run(settings_, delivery(request), files);
+    RemoteCatalogRun run(settings_, delivery(request), files);
     channel_.send(Message("facts").put("facts", run.facts().all()));
   }
 
@@ -164,7 +164,7 @@ class Receiver {
     channel_.receive_bytes(request.number("size"), [&](std::string_view piece) { catalog += piece; });
     in_child([&] {
       BundledFiles files(bundle_, request.get("sources"));
-      DeliveredRun run(settings_, delivery(request), files);
+      RemoteCatalogRun run(settings_, delivery(request), files);
       const engine::Report report =
           run.local().apply(run.read_catalog(catalog, "the catalog"), !settings_.boolean("noop"));
       channel_.send(

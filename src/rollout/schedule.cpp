@@ -25,9 +25,9 @@ std::set<std::string> nodes_of_stage(const Stage& stage, KnownNodes& known) {
 
 }  // namespace
 
-double NodeTurn::seconds() const { return started == 0 ? 0 : (ended != 0 ? ended : monotonic_seconds()) - started; }
+double NodeRun::seconds() const { return started == 0 ? 0 : (ended != 0 ? ended : monotonic_seconds()) - started; }
 
-std::vector<Batch> StageTurn::batches() const {
+std::vector<Batch> StageRun::batches() const {
   const size_t total = nodes.size();
   std::vector<Batch> all;
   size_t next = std::min(stage->canary.rounded_up(total), total);
@@ -37,23 +37,23 @@ std::vector<Batch> StageTurn::batches() const {
   return all;
 }
 
-size_t StageTurn::count(bool (*test)(NodeState)) const {
+size_t StageRun::count(bool (*test)(NodeState)) const {
   return static_cast<size_t>(
-      std::count_if(nodes.begin(), nodes.end(), [&](const NodeTurn& node) { return test(node.state); }));
+      std::count_if(nodes.begin(), nodes.end(), [&](const NodeRun& node) { return test(node.state); }));
 }
 
-std::vector<std::string> StageTurn::names(Batch batch) const {
+std::vector<std::string> StageRun::names(Batch batch) const {
   std::vector<std::string> all;
   for (size_t i = batch.begin; i < batch.end; ++i) all.push_back(nodes[i].name);
   return all;
 }
 
-Schedule choose_nodes(const Settings& settings, const Plan& plan) {
+Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan) {
   const std::unique_ptr<Store> store = open_store(settings, StoreAccess::Read);
   KnownNodes known(settings, *store);
   Schedule schedule;
   for (const Stage& stage : plan.stages) {
-    StageTurn& turn = schedule.emplace_back(StageTurn{&stage});
+    StageRun& turn = schedule.emplace_back(StageRun{&stage});
     try {
       for (const std::string& name : nodes_of_stage(stage, known)) turn.nodes.push_back({name});
     } catch (Error& error) {

@@ -14,7 +14,7 @@ class Settings;
 namespace bunraku::rollout {
 
 /// One node in one stage.
-struct NodeTurn {
+struct NodeRun {
   std::string name;
   std::string environment;
   NodeState state = NodeState::Waiting;
@@ -37,9 +37,9 @@ struct Batch {
 };
 
 /// A stage with its nodes, and how far they have come.
-struct StageTurn {
+struct StageRun {
   const Stage* stage = nullptr;
-  std::vector<NodeTurn> nodes;
+  std::vector<NodeRun> nodes;
   bool ready = false;
 
   std::vector<Batch> batches() const;
@@ -49,10 +49,10 @@ struct StageTurn {
 };
 
 /// Who runs when. The plan must outlive it.
-using Schedule = std::vector<StageTurn>;
+using Schedule = std::vector<StageRun>;
 
 /// Chooses each stage's nodes. Throws Error, with its place, if a stage has none or one that cannot be a host.
-Schedule choose_nodes(const Settings& settings, const Plan& plan);
+Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan);
 /// Fills in the environments, and throws Error for whatever can be seen to fail without asking a node.
 void prepare_schedule(const Settings& settings, Schedule& schedule);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "agent/code_base.h"
+#include "pipeline/loaded_environment.h"
 #include "rollout/schedule.h"
 #include "store/store.h"
 #include "support/process.h"
@@ -45,13 +45,13 @@ class ClassFinder final : public WorkerPool::Task {
  private:
   const Settings& settings_;
   std::vector<std::string> environments_;
-  std::optional<CodeBase> code_;
+  std::optional<LoadedEnvironment> code_;
   WorkerPool pool_{*this, {}};
 };
 
-void check_extra_classes(const StageTurn& turn, ClassFinder& finder) {
+void check_extra_classes(const StageRun& turn, ClassFinder& finder) {
   std::set<std::string> environments;
-  for (const NodeTurn& node : turn.nodes) environments.insert(node.environment);
+  for (const NodeRun& node : turn.nodes) environments.insert(node.environment);
   const Stage& stage = *turn.stage;
   for (const std::string& environment : environments) {
     for (size_t i = 0; i < stage.class_places.size(); ++i) {
@@ -81,7 +81,7 @@ void prepare_schedule(const Settings& settings, Schedule& schedule) {
   const std::unique_ptr<Store> store = open_store(settings, StoreAccess::Read);
   KnownNodes known(settings, *store);
   ClassFinder finder(settings);
-  for (StageTurn& turn : schedule) {
+  for (StageRun& turn : schedule) {
     const Stage& stage = *turn.stage;
     if (turn.ready) continue;
     if (stage.access.transport == Transport::Ssh && !which("ssh")) {
@@ -91,7 +91,7 @@ void prepare_schedule(const Settings& settings, Schedule& schedule) {
       check_agents_get_extras(settings, stage, *store);
       continue;
     }
-    for (NodeTurn& node : turn.nodes) node.environment = environment_of(stage, known, node.name);
+    for (NodeRun& node : turn.nodes) node.environment = environment_of(stage, known, node.name);
     // An external classifier may yet put the nodes in another environment.
     if (settings.string("node_terminus") != "exec") check_extra_classes(turn, finder);
   }

@@ -7,7 +7,7 @@
 namespace bunraku::rollout {
 namespace {
 
-std::string describe_stage(const StageTurn& turn) {
+std::string describe_stage(const StageRun& turn) {
   const Stage& stage = *turn.stage;
   std::string text = fmt::format("{}, {} {}", counted(turn.nodes.size(), "node"),
                                  stage.access.mode == Mode::Agent ? "as agents" : "masterless",
@@ -46,7 +46,7 @@ std::string describe_schedule(const Schedule& schedule) {
 
 Value schedule_to_data(const Schedule& schedule) {
   Array stages;
-  for (const StageTurn& turn : schedule) {
+  for (const StageRun& turn : schedule) {
     Array batches;
     for (const Batch batch : turn.batches()) batches.push_back(Value::strings(turn.names(batch)));
     std::vector<std::string> checks;

@@ -28,13 +28,13 @@ std::string painted(std::string_view text, std::string_view color) {
   return log::options().color && !color.empty() ? fmt::format("\033[{}m{}\033[m", color, text) : std::string(text);
 }
 
-std::string state_label(const StageTurn& turn, const NodeTurn& node) {
+std::string state_label(const StageRun& turn, const NodeRun& node) {
   const bool checked = node.state == NodeState::Done && turn.stage->has_checks(false) && node.detail.empty();
   return checked ? "ready" : replace_all(state_name(node.state), "_", " ");
 }
 
 /// The tally and the detail, as far as there are any.
-std::string account_of(const NodeTurn& node) {
+std::string account_of(const NodeRun& node) {
   if (!node.tally || node.state == NodeState::Checking || node.state == NodeState::NotReady)
     return harmless(node.detail);
   return node.tally->describe() + (node.detail.empty() ? "" : "; " + harmless(node.detail));
@@ -50,19 +50,19 @@ class LineView : public View {
  public:
   void begin(const Schedule& schedule) override { schedule_ = &schedule; }
 
-  void begin_stage(const StageTurn& turn) override {
+  void begin_stage(const StageRun& turn) override {
     if (turn.stage->name.empty()) return;
     say(painted(heading(turn), "1") + ": " + (turn.ready ? "ready already" : counted(turn.nodes.size(), "node")));
   }
 
-  void begin_batch(const StageTurn& turn, Batch batch, size_t number) override {
+  void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
     const size_t total = turn.batches().size();
     if (total > 1)
       say(fmt::format("Batch {} of {}{}: {}", number, total, batch.canary ? " (canary)" : "",
                       join(turn.names(batch), " ")));
   }
 
-  void show_state(const StageTurn& turn, const NodeTurn& node) override {
+  void show_state(const StageRun& turn, const NodeRun& node) override {
     const bool worth_a_line = !is_at_work(node.state) || node.state == NodeState::Blocked ||
                               node.state == NodeState::Checking || log::enabled(log::Level::Info);
     if (!worth_a_line) return;
@@ -71,7 +71,7 @@ class LineView : public View {
     say(fmt::format("{}: {}{}{}{}", node.name, state_label(turn, node), time, account.empty() ? "" : ": ", account));
   }
 
-  void show_log(const StageTurn& /*turn*/, const NodeTurn& node, const log::Entry& entry) override {
+  void show_log(const StageRun& /*turn*/, const NodeRun& node, const log::Entry& entry) override {
     if (is_closing_remark(entry) && !log::enabled(log::Level::Info)) return;
     const std::string text = harmless(entry.source.empty() ? entry.message : entry.source + ": " + entry.message);
     if (entry.level == log::Level::Notice) return say(fmt::format("{}: Notice: {}", node.name, text));
@@ -79,7 +79,7 @@ class LineView : public View {
     log::write({.level = entry.level, .source = node.name, .message = text});
   }
 
-  void end_stage(const StageTurn& turn, std::string_view reason) override {
+  void end_stage(const StageRun& turn, std::string_view reason) override {
     if (turn.stage->name.empty()) return;
     say(painted(heading(turn), "1") + ": " + (reason.empty() ? "ready" : "not ready: " + harmless(reason)));
   }
@@ -100,7 +100,7 @@ class LineView : public View {
   }
 
  private:
-  std::string heading(const StageTurn& turn) const {
+  std::string heading(const StageRun& turn) const {
     return fmt::format("Stage {} of {}, {}", &turn - schedule_->data() + 1, schedule_->size(), turn.stage->name);
   }
 
@@ -110,28 +110,28 @@ class LineView : public View {
 /// The log scrolls above a table of the stage's nodes, which stays when the stage ends.
 class TableView final : public LineView {
  public:
-  void begin_stage(const StageTurn& turn) override {
+  void begin_stage(const StageRun& turn) override {
     LineView::begin_stage(turn);
     if (turn.ready) return;
     turn_ = &turn;
     name_width_ = 0;
-    for (const NodeTurn& node : turn.nodes) name_width_ = std::max(name_width_, node.name.size());
+    for (const NodeRun& node : turn.nodes) name_width_ = std::max(name_width_, node.name.size());
   }
 
-  void begin_batch(const StageTurn& turn, Batch batch, size_t number) override {
+  void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
     const size_t total = turn.batches().size();
     batch_ = total > 1 ? fmt::format("batch {} of {}{}: ", number, total, batch.canary ? " (canary)" : "") : "";
   }
 
-  void show_state(const StageTurn& turn, const NodeTurn& node) override {
+  void show_state(const StageRun& turn, const NodeRun& node) override {
     // A row has no room for the whole of a reason.
     if (is_failure(node.state) && !node.detail.empty()) LineView::show_state(turn, node);
   }
 
-  void end_stage(const StageTurn& turn, std::string_view reason) override {
+  void end_stage(const StageRun& turn, std::string_view reason) override {
     make_room();
     std::string table;
-    for (const NodeTurn& node : turn.nodes) table += node.state != NodeState::Waiting ? row(node) : "";
+    for (const NodeRun& node : turn.nodes) table += node.state != NodeState::Waiting ? row(node) : "";
     if (const size_t left = turn.count([](NodeState state) { return state == NodeState::Waiting; }); left > 0) {
       table += fmt::format("  {} not started\n", counted(left, "node"));
     }
@@ -145,8 +145,8 @@ class TableView final : public LineView {
     constexpr double kFrameSeconds = 0.08;
     if (turn_ == nullptr || (lines_ > 0 && monotonic_seconds() < drawn_at_ + kFrameSeconds)) return;
     std::string table;
-    const std::vector<const NodeTurn*> shown = nodes_to_show();
-    for (const NodeTurn* node : shown) table += row(*node);
+    const std::vector<const NodeRun*> shown = nodes_to_show();
+    for (const NodeRun* node : shown) table += row(*node);
     table += footer(turn_->nodes.size() - shown.size());
     // Rows are written over the old ones, since erasing first would flicker.
     put_text(back_to_top() + unwrapped(table) + "\033[J");
@@ -171,21 +171,20 @@ class TableView final : public LineView {
   }
 
   /// All, if the screen has room; otherwise those at work first, then those that failed, then the next to run.
-  std::vector<const NodeTurn*> nodes_to_show() const {
-    const auto rank = [](const NodeTurn* node) {
+  std::vector<const NodeRun*> nodes_to_show() const {
+    const auto rank = [](const NodeRun* node) {
       return is_at_work(node->state) ? 0 : is_failure(node->state) ? 1 : node->state != NodeState::Done ? 2 : 3;
     };
-    std::vector<const NodeTurn*> shown;
+    std::vector<const NodeRun*> shown;
     shown.reserve(turn_->nodes.size());
-    for (const NodeTurn& node : turn_->nodes) shown.push_back(&node);
-    std::stable_sort(shown.begin(), shown.end(),
-                     [&](const NodeTurn* a, const NodeTurn* b) { return rank(a) < rank(b); });
+    for (const NodeRun& node : turn_->nodes) shown.push_back(&node);
+    std::stable_sort(shown.begin(), shown.end(), [&](const NodeRun* a, const NodeRun* b) { return rank(a) < rank(b); });
     shown.resize(std::min<size_t>(shown.size(), std::max(screen().ws_row - 3, 0)));
     std::sort(shown.begin(), shown.end());
     return shown;
   }
 
-  std::string row(const NodeTurn& node) const {
+  std::string row(const NodeRun& node) const {
     constexpr size_t kOtherColumns = 27;
     const NodeState state = node.state;
     const char* color = is_failure(state)             ? "1;31"
@@ -211,7 +210,7 @@ class TableView final : public LineView {
     return "\033[K  " + painted(text, "2") + "\n";
   }
 
-  const StageTurn* turn_ = nullptr;
+  const StageRun* turn_ = nullptr;
   size_t name_width_ = 0;
   std::string batch_;
   size_t lines_ = 0;

@@ -4,9 +4,9 @@
 
 #include "compiler/node_variables.h"
 #include "environment/settings.h"
+#include "pki/authority.h"
+#include "pki/oids.h"
 #include "store/store.h"
-#include "wire/pki/authority.h"
-#include "wire/pki/oids.h"
 
 namespace bunraku::rollout {
 namespace {

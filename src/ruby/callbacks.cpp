@@ -5,12 +5,12 @@
 
 namespace bunraku::ruby {
 
-const Value& Given::operator[](size_t position) const {
+const Value& CallbackArguments::operator[](size_t position) const {
   static const Value absent;
   return position < values_.size() ? values_[position] : absent;
 }
 
-const Value& Given::expect(size_t position, Kind kind, std::string_view label) const {
+const Value& CallbackArguments::expect(size_t position, Kind kind, std::string_view label) const {
   const Value& value = (*this)[position];
   if (!value.is(kind)) throw Error("ruby-argument", "Ruby code gave {} in place of {}", a_type_label(value), label);
   return value;
@@ -18,7 +18,7 @@ const Value& Given::expect(size_t position, Kind kind, std::string_view label) c
 
 void define_callbacks(std::span<const NamedCallback> callbacks) {
   for (const auto& [name, body] : callbacks) {
-    define_callback(name, [body = body](const Array& arguments) { return body(Given(arguments)); });
+    define_callback(name, [body = body](const Array& arguments) { return body(CallbackArguments(arguments)); });
   }
 }
 

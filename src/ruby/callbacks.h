@@ -9,9 +9,9 @@
 namespace bunraku::ruby {
 
 /// The arguments of a callback. Modules' values reach these unchecked, so a wrong kind throws Error.
-class Given {
+class CallbackArguments {
  public:
-  explicit Given(const Array& values) : values_(values) {}
+  explicit CallbackArguments(const Array& values) : values_(values) {}
 
   /// Undef beyond the last.
   const Value& operator[](size_t position) const;
@@ -28,7 +28,7 @@ class Given {
 
 struct NamedCallback {
   std::string_view name;
-  Value (*body)(Given);
+  Value (*body)(CallbackArguments);
 };
 
 void define_callbacks(std::span<const NamedCallback> callbacks);

@@ -9,8 +9,8 @@ namespace bunraku::ruby {
 namespace {
 
 Compiler& current_compiler() { return Session::current().compiler(); }
-Scope& scope_in(Given given) { return Session::current().scope(given[0]); }
-Declaration& resource_in(Given given) { return Session::current().resource(given[0]); }
+Scope& scope_in(CallbackArguments given) { return Session::current().scope(given[0]); }
+Declaration& resource_in(CallbackArguments given) { return Session::current().resource(given[0]); }
 
 Value identify_scope(Scope* scope) { return scope != nullptr ? Session::current().identify(*scope) : Value(); }
 
@@ -39,7 +39,7 @@ Value describe_definition(const Definition* definition) {
                        file_and_line(definition->location)});
 }
 
-Value find_resource_spec(Given given) {
+Value find_resource_spec(CallbackArguments given) {
   const ResourceSpec* spec = current_compiler().loader().find_resource_type(given.string(0));
   if (spec == nullptr || spec->schema == nullptr)
     return describe_definition(spec != nullptr ? spec->definition : nullptr);
@@ -47,17 +47,17 @@ Value find_resource_spec(Given given) {
 }
 
 /// The scope, the name, and what to give if it is not set.
-Value read_variable(Given given) {
+Value read_variable(CallbackArguments given) {
   const Value* value = scope_in(given).find_variable(given.string(1));
   return value != nullptr ? *value : given[2];
 }
 
-Value assign_variable(Given given) {
+Value assign_variable(CallbackArguments given) {
   scope_in(given).assign(Symbol(given.string(1)), given[2]);
   return {};
 }
 
-Value list_defaults(Given given) {
+Value list_defaults(CallbackArguments given) {
   Hash defaults;
   scope_in(given).each_default(Symbol(given.string(1)), [&](const AttributeValue& attribute) {
     defaults.set(attribute.name.view(), attribute.value);
@@ -65,7 +65,7 @@ Value list_defaults(Given given) {
   return Value::hash(std::move(defaults));
 }
 
-Value list_own_variables(Given given) {
+Value list_own_variables(CallbackArguments given) {
   Hash variables;
   for (const Scope::Frame* frame = &scope_in(given).frame(); frame != nullptr; frame = frame->outer) {
     for (const auto& [name, value] : frame->variables) {
@@ -76,7 +76,7 @@ Value list_own_variables(Given given) {
 }
 
 /// The scope, the function's name, its arguments and its block.
-Value call_puppet_function(Given given) {
+Value call_puppet_function(CallbackArguments given) {
   const auto block = block_from_ruby(given[3]);
   // Ruby may change its array while the function runs.
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): Ruby may change the array during the call.
@@ -84,9 +84,9 @@ Value call_puppet_function(Given given) {
   return scope_in(given).call(given.string(1), arguments, block.get(), Session::current().call_location());
 }
 
-Value call_lambda(Given given) { return Session::current().block(given[0]).call(given.array(1)); }
+Value call_lambda(CallbackArguments given) { return Session::current().block(given[0]).call(given.array(1)); }
 
-Value list_call_stack(Given /*given*/) {
+Value list_call_stack(CallbackArguments /*given*/) {
   Array places;
   if (const Session* session = Session::active()) {
     for (const Location place : session->call_stack()) places.push_back(file_and_line(place));
@@ -94,35 +94,35 @@ Value list_call_stack(Given /*given*/) {
   return Value::array(std::move(places));
 }
 
-Value describe_resource(Given given) {
+Value describe_resource(CallbackArguments given) {
   const Declaration& resource = resource_in(given);
   return Value::array({Value::string(resource.type()), Value::string(resource.title())});
 }
 
-Value list_resource_parameters(Given given) {
+Value list_resource_parameters(CallbackArguments given) {
   Hash parameters;
   for (const auto& [name, value] : resource_in(given).parameters()) parameters.set(name.view(), value);
   return Value::hash(std::move(parameters));
 }
 
-Value set_resource_parameter(Given given) {
+Value set_resource_parameter(CallbackArguments given) {
   resource_in(given).set(Symbol(given.string(1)), to_attribute_value(given[2]));
   return {};
 }
 
-Value tag_resource(Given given) {
+Value tag_resource(CallbackArguments given) {
   resource_in(given).tags.add(given[1]);
   return {};
 }
 
-Value list_resources(Given /*given*/) {
+Value list_resources(CallbackArguments /*given*/) {
   Array ids;
   for (const auto& resource : current_compiler().resources().all()) ids.push_back(identify_resource(resource.get()));
   return Value::array(std::move(ids));
 }
 
 /// The context, the method's name, its arguments and its block.
-Value call_lookup_context(Given given) {
+Value call_lookup_context(CallbackArguments given) {
   const hiera::LookupContext& context = *hiera::LookupContext::from(given[0]);
   const auto block = block_from_ruby(given[3]);
   if (!block) return context.call_method(given.string(1), given.array(2), nullptr);
@@ -133,24 +133,26 @@ Value call_lookup_context(Given given) {
 
 constexpr NamedCallback kCompilerCallbacks[] = {
     {"compile_number",
-     [](Given) { return Session::active() != nullptr ? Value::integer(Session::active()->number()) : Value(); }},
-    {"node_name", [](Given) { return Value::string(current_compiler().node().name); }},
-    {"node_parameters", [](Given) { return Value::hash(current_compiler().node().parameters); }},
-    {"classes", [](Given) { return Value::strings(current_compiler().classes()); }},
-    {"catalog_tags", [](Given) { return symbol_names(current_compiler().tags().list()); }},
+     [](CallbackArguments) {
+       return Session::active() != nullptr ? Value::integer(Session::active()->number()) : Value();
+     }},
+    {"node_name", [](CallbackArguments) { return Value::string(current_compiler().node().name); }},
+    {"node_parameters", [](CallbackArguments) { return Value::hash(current_compiler().node().parameters); }},
+    {"classes", [](CallbackArguments) { return Value::strings(current_compiler().classes()); }},
+    {"catalog_tags", [](CallbackArguments) { return symbol_names(current_compiler().tags().list()); }},
     {"call_stack", list_call_stack},
 
-    {"top_scope", [](Given) { return identify_scope(&current_compiler().top_scope()); }},
+    {"top_scope", [](CallbackArguments) { return identify_scope(&current_compiler().top_scope()); }},
     {"class_scope",
-     [](Given given) { return identify_scope(current_compiler().class_scope(Symbol(given.string(0)))); }},
-    {"global_scope", [](Given given) { return identify_scope(&scope_in(given).global()); }},
-    {"parent_scope", [](Given given) { return identify_scope(scope_in(given).declarer()); }},
-    {"scope_label", [](Given given) { return Value::string(scope_in(given).label()); }},
-    {"scope_source", [](Given given) { return describe_definition(&scope_in(given).source()); }},
-    {"scope_resource", [](Given given) { return identify_resource(&scope_in(given).resource()); }},
+     [](CallbackArguments given) { return identify_scope(current_compiler().class_scope(Symbol(given.string(0)))); }},
+    {"global_scope", [](CallbackArguments given) { return identify_scope(&scope_in(given).global()); }},
+    {"parent_scope", [](CallbackArguments given) { return identify_scope(scope_in(given).declarer()); }},
+    {"scope_label", [](CallbackArguments given) { return Value::string(scope_in(given).label()); }},
+    {"scope_source", [](CallbackArguments given) { return describe_definition(&scope_in(given).source()); }},
+    {"scope_resource", [](CallbackArguments given) { return identify_resource(&scope_in(given).resource()); }},
     {"variable", read_variable},
-    {"variable?", [](Given given) { return Value::boolean(scope_in(given).exists(given.string(1))); }},
-    {"variables", [](Given given) { return Value::hash(scope_in(given).to_hash()); }},
+    {"variable?", [](CallbackArguments given) { return Value::boolean(scope_in(given).exists(given.string(1))); }},
+    {"variables", [](CallbackArguments given) { return Value::hash(scope_in(given).to_hash()); }},
     {"own_variables", list_own_variables},
     {"defaults", list_defaults},
     {"assign", assign_variable},
@@ -159,26 +161,30 @@ constexpr NamedCallback kCompilerCallbacks[] = {
     {"call_lambda", call_lambda},
     {"call_lookup_context", call_lookup_context},
     {"function?",
-     [](Given given) { return Value::boolean(current_compiler().loader().find_function(given.string(0)) != nullptr); }},
+     [](CallbackArguments given) {
+       return Value::boolean(current_compiler().loader().find_function(given.string(0)) != nullptr);
+     }},
     {"find_class",
-     [](Given given) { return describe_definition(current_compiler().loader().find_class(given.string(0))); }},
+     [](CallbackArguments given) {
+       return describe_definition(current_compiler().loader().find_class(given.string(0)));
+     }},
     {"find_resource_type", find_resource_spec},
 
     {"resources", list_resources},
     {"find_resource",
-     [](Given given) {
+     [](CallbackArguments given) {
        return identify_resource(current_compiler().resources().find(given.string(0), given.string(1)));
      }},
     {"describe_resource", describe_resource},
-    {"resource_place", [](Given given) { return file_and_line(resource_in(given).location); }},
-    {"resource_scope", [](Given given) { return identify_scope(resource_in(given).scope); }},
-    {"resource_virtual?", [](Given given) { return Value::boolean(resource_in(given).is_virtual); }},
-    {"resource_exported?", [](Given given) { return Value::boolean(resource_in(given).exported); }},
-    {"resource_evaluated?", [](Given given) { return Value::boolean(resource_in(given).evaluated); }},
-    {"resource_parameter", [](Given given) { return resource_in(given).get(Symbol(given.string(1))); }},
+    {"resource_place", [](CallbackArguments given) { return file_and_line(resource_in(given).location); }},
+    {"resource_scope", [](CallbackArguments given) { return identify_scope(resource_in(given).scope); }},
+    {"resource_virtual?", [](CallbackArguments given) { return Value::boolean(resource_in(given).is_virtual); }},
+    {"resource_exported?", [](CallbackArguments given) { return Value::boolean(resource_in(given).exported); }},
+    {"resource_evaluated?", [](CallbackArguments given) { return Value::boolean(resource_in(given).evaluated); }},
+    {"resource_parameter", [](CallbackArguments given) { return resource_in(given).get(Symbol(given.string(1))); }},
     {"resource_parameters", list_resource_parameters},
     {"set_resource_parameter", set_resource_parameter},
-    {"resource_tags", [](Given given) { return symbol_names(resource_in(given).tags.list()); }},
+    {"resource_tags", [](CallbackArguments given) { return symbol_names(resource_in(given).tags.list()); }},
     {"tag_resource", tag_resource},
 };
 

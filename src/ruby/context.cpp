@@ -19,8 +19,8 @@ const Environment*& environment_in_use() {
 }
 
 /// Runs a callback that looks at modules on the run's own version of them, which a deploy may have replaced.
-template <Value (*kBody)(Given)>
-Value on_own_version(Given given) {
+template <Value (*kBody)(CallbackArguments)>
+Value on_own_version(CallbackArguments given) {
   const PathRedirect redirect(&used_environment().pin());
   return kBody(given);
 }
@@ -32,9 +32,13 @@ Value located_code(const std::optional<std::string>& path) {
   return Value::string(used_environment().pin().locate(*path));
 }
 
-Value find_module_file(Given given) { return located_code(used_environment().find_file(given.string(0))); }
-Value find_module_template(Given given) { return located_code(used_environment().find_template(given.string(0))); }
-Value list_library_folders(Given /*given*/) { return Value::strings(used_environment().library_folders()); }
+Value find_module_file(CallbackArguments given) { return located_code(used_environment().find_file(given.string(0))); }
+Value find_module_template(CallbackArguments given) {
+  return located_code(used_environment().find_template(given.string(0)));
+}
+Value list_library_directories(CallbackArguments /*given*/) {
+  return Value::strings(used_environment().library_directories());
+}
 
 log::Level level_named(std::string_view name) {
   const auto level = log::parse_level(name);
@@ -43,7 +47,7 @@ log::Level level_named(std::string_view name) {
 }
 
 /// The level, message, source, file, line and tags.
-Value write_log_entry(Given given) {
+Value write_log_entry(CallbackArguments given) {
   log::Entry entry{.level = level_named(given.string(0)),
                    .source = std::string(given.string(2)),
                    .message = std::string(given.string(1))};
@@ -57,18 +61,18 @@ Value write_log_entry(Given given) {
   return {};
 }
 
-Value list_setting_names(Given /*given*/) {
+Value list_setting_names(CallbackArguments /*given*/) {
   Array names;
   for (const SettingDefinition& setting : all_settings()) names.push_back(Value::string(setting.name));
   return Value::array(std::move(names));
 }
 
-Value read_setting(Given given) {
+Value read_setting(CallbackArguments given) {
   if (find_setting(given.string(0)) == nullptr) return {};
   return used_environment().settings().value(given.string(0));
 }
 
-Value name_run_mode(Given /*given*/) {
+Value name_run_mode(CallbackArguments /*given*/) {
   switch (used_environment().settings().run_mode()) {
     case RunMode::Agent: return Value::string("agent");
     case RunMode::Server: return Value::string("server");
@@ -76,31 +80,31 @@ Value name_run_mode(Given /*given*/) {
   }
 }
 
-Value describe_environment(Given /*given*/) {
+Value describe_environment(CallbackArguments /*given*/) {
   const Environment& environment = used_environment();
   return Value::array({Value::string(environment.name()), Value::strings(environment.module_path()),
                        Value::string(environment.manifest()), Value::string(environment.directory())});
 }
 
-Value list_module_names(Given /*given*/) {
+Value list_module_names(CallbackArguments /*given*/) {
   Array names;
   for (const Module* module : used_environment().modules()) names.push_back(Value::string(module->name()));
   return Value::array(std::move(names));
 }
 
-Value find_module_folder(Given given) {
+Value find_module_directory(CallbackArguments given) {
   const Module* module = used_environment().find_module(given.string(0));
   return module != nullptr ? located_code(module->path()) : Value();
 }
 
-Value read_module_metadata(Given given) {
+Value read_module_metadata(CallbackArguments given) {
   const Module* module = used_environment().find_module(given.string(0));
   return module != nullptr ? module->metadata().fresh_copy() : Value();
 }
 
-Value find_library_file(Given given) {
-  for (const std::string& folder : used_environment().library_folders()) {
-    const std::string path = join_path(folder, given.string(0));
+Value find_library_file(CallbackArguments given) {
+  for (const std::string& directory : used_environment().library_directories()) {
+    const std::string path = join_path(directory, given.string(0));
     if (!is_file(path)) continue;
     require_readable(path);
     return Value::string(path);
@@ -109,7 +113,7 @@ Value find_library_file(Given given) {
 }
 
 /// For a `require` that failed: Ruby takes a file that it may not read for absent, and modules rescue LoadError.
-Value refuse_unreadable_library(Given given) {
+Value refuse_unreadable_library(CallbackArguments given) {
   const std::string path(given.string(0));
   if (!path.starts_with('/')) return find_library_file(given);
   if (is_file(path)) require_readable(path);
@@ -117,9 +121,9 @@ Value refuse_unreadable_library(Given given) {
 }
 
 /// Ruby's Dir.glob would skip a directory that it cannot read.
-Value list_library_files(Given given) {
+Value list_library_files(CallbackArguments given) {
   std::vector<std::string> paths;
-  for (const std::string& library : used_environment().library_folders()) {
+  for (const std::string& library : used_environment().library_directories()) {
     const std::string directory = join_path(library, given.string(0));
     for (const std::string& name : list_directory(directory)) {
       if (name.ends_with(".rb") && !name.starts_with('.')) paths.push_back(join_path(directory, name));
@@ -130,29 +134,33 @@ Value list_library_files(Given given) {
 
 constexpr NamedCallback kContextCallbacks[] = {
     {"log", write_log_entry},
-    {"log_level", [](Given) { return Value::string(log::level_name(log::options().threshold)); }},
+    {"log_level", [](CallbackArguments) { return Value::string(log::level_name(log::options().threshold)); }},
     {"setting", read_setting},
     {"setting_names", list_setting_names},
     {"setting_given?",
-     [](Given given) { return Value::boolean(used_environment().settings().given(given.string(0))); }},
+     [](CallbackArguments given) { return Value::boolean(used_environment().settings().given(given.string(0))); }},
     {"setting_flagged?",
-     [](Given given) { return Value::boolean(used_environment().settings().given_by_flag(given.string(0))); }},
+     [](CallbackArguments given) {
+       return Value::boolean(used_environment().settings().given_by_flag(given.string(0)));
+     }},
     {"run_mode", name_run_mode},
-    {"puppet_version", [](Given) { return Value::string(used_environment().settings().puppet_version()); }},
+    {"puppet_version", [](CallbackArguments) { return Value::string(used_environment().settings().puppet_version()); }},
     {"environment", describe_environment},
     {"module_names", on_own_version<list_module_names>},
-    {"module_folder", on_own_version<find_module_folder>},
+    {"module_directory", on_own_version<find_module_directory>},
     {"module_metadata", on_own_version<read_module_metadata>},
-    {"library_folders", on_own_version<list_library_folders>},
+    {"library_directories", on_own_version<list_library_directories>},
     {"find_library", on_own_version<find_library_file>},
     {"refuse_unreadable_library", on_own_version<refuse_unreadable_library>},
-    {"locate_code", [](Given given) { return located_code(std::string(given.string(0))); }},
+    {"locate_code", [](CallbackArguments given) { return located_code(std::string(given.string(0))); }},
     {"list_libraries", on_own_version<list_library_files>},
-    {"path_exists?", [](Given given) { return Value::boolean(path_exists(std::string(given.string(0)))); }},
+    {"path_exists?", [](CallbackArguments given) { return Value::boolean(path_exists(std::string(given.string(0)))); }},
     {"find_file", on_own_version<find_module_file>},
     {"find_template", on_own_version<find_module_template>},
     {"compare_versions",
-     [](Given given) { return Value::integer(compare_versions(given.string(0), given.string(1), given[2].truthy())); }},
+     [](CallbackArguments given) {
+       return Value::integer(compare_versions(given.string(0), given.string(1), given[2].truthy()));
+     }},
 };
 
 }  // namespace

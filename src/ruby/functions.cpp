@@ -119,7 +119,7 @@ class ModernFunction final : public Function {
     const size_t overload = dispatches_itself_ ? 0 : overloads.choose(call);
     const bool is_backend = call.size() > 0 && hiera::LookupContext::from(call.arguments.back()) != nullptr;
 
-    const Session::Visit visit(call);
+    const Session::RubyCall visit(call);
     const Pinned arguments(to_ruby_array(call.arguments));
     const RubyHandle chosen = dispatches_itself_ ? plugin().nil : plugin().new_integer(static_cast<int64_t>(overload));
     Value result =
@@ -142,7 +142,7 @@ class LegacyFunction final : public Function {
   explicit LegacyFunction(std::string_view name) : method_(intern(fmt::format("function_{}", name))) {}
 
   Value call(Call& call) const override {
-    const Session::Visit visit(call);
+    const Session::RubyCall visit(call);
     const Pinned arguments(to_legacy_arguments(call.arguments));
     return from_ruby(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, visit.scope(), arguments}));
   }

@@ -3,7 +3,7 @@
 #include "compiler/provenance.h"
 #include "hiera/context.h"
 #include "ruby/callbacks.h"
-#include "ruby/crossing.h"
+#include "ruby/conversion.h"
 #include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
@@ -64,21 +64,23 @@ RubyHandle runtime_to_ruby(const Value& value) {
   return wrap_native(value);
 }
 
-Nanoseconds nanoseconds_in(Given form) { return (form.integer(1) * kNanosecondsPerSecond) + form.integer(2); }
+Nanoseconds nanoseconds_in(CallbackArguments form) {
+  return (form.integer(1) * kNanosecondsPerSecond) + form.integer(2);
+}
 
-Value reference_from_form(Given form) {
+Value reference_from_form(CallbackArguments form) {
   if (form.string(1) == "Class") return types::class_reference(ascii_lower(form.string(2)))->as_plain_reference();
   return types::resource(form.string(1), Value::string(form.string(2)))->as_plain_reference();
 }
 
 /// The type, and the values of its stored attributes.
-Value object_from_form(Given form, RubyHandle object) {
+Value object_from_form(CallbackArguments form, RubyHandle object) {
   const auto& type = static_cast<const ObjectType&>(form.type(1).resolved());
   return Value::make<bunraku::Object>(&type, form.array(2), Value::make<Object>(object));
 }
 
 /// `form` is a tag and the parts of a value, as `native_form` gives them.
-Value from_form(Given form, RubyHandle object) {
+Value from_form(CallbackArguments form, RubyHandle object) {
   const std::string_view tag = form.string(0);
   if (tag == "value") return form[1];
   if (tag == "sensitive") return Value::make<Sensitive>(form[1]);
@@ -149,7 +151,7 @@ Value rich_from_ruby(RubyHandle object) {
   }
   const Pinned form(build("native_form", {object}));
   if (form == plugin().nil) return Value::make<Object>(object);
-  return from_form(Given(from_ruby(parts_of(form))), object);
+  return from_form(CallbackArguments(from_ruby(parts_of(form))), object);
 }
 
 }  // namespace bunraku::ruby

@@ -88,7 +88,7 @@ Declaration& Session::resource(const Value& id) const {
 }
 
 const Block& Session::block(const Value& id) const {
-  for (const Visit* visit : visits_) {
+  for (const RubyCall* visit : visits_) {
     if (id == Value::integer(visit->id_) && visit->call_.block != nullptr) return *visit->call_.block;
   }
   throw outlived();
@@ -118,19 +118,19 @@ const Value* Session::find_respelled(std::string_view name) {
   return respelled_->find(name);
 }
 
-Session::Visit::Visit(const Call& call)
+Session::RubyCall::RubyCall(const Call& call)
     : call_(call), use_(session_.twins_), id_(session_.id_at(session_.visit_count_++)) {
   session_.visits_.push_back(this);
 }
 
-Session::Visit::~Visit() {
+Session::RubyCall::~RubyCall() {
   session_.visits_.pop_back();
   if (session_.visits_.empty()) session_.twins_.sweep_if_due();
 }
 
-RubyHandle Session::Visit::scope() const { return to_ruby(session_.identify(call_.scope)); }
+RubyHandle Session::RubyCall::scope() const { return to_ruby(session_.identify(call_.scope)); }
 
-RubyHandle Session::Visit::block() const {
+RubyHandle Session::RubyCall::block() const {
   const Block* block = call_.block;
   if (block == nullptr) return plugin().nil;
   const auto number = [](size_t count) { return plugin().new_integer(static_cast<int64_t>(count)); };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/call.h"
-#include "ruby/crossing.h"
+#include "ruby/conversion.h"
 #include "ruby/twins.h"
 
 namespace bunraku {
@@ -47,12 +47,12 @@ class Session {
 
   /// A call from a manifest to a Ruby function or template, for as long as it lasts. Make it before converting the
   /// arguments.
-  class Visit {
+  class RubyCall {
    public:
-    explicit Visit(const Call& call);
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
-    ~Visit();
+    explicit RubyCall(const Call& call);
+    RubyCall(const RubyCall&) = delete;
+    RubyCall& operator=(const RubyCall&) = delete;
+    ~RubyCall();
 
     RubyHandle scope() const;
     /// A proc, or nil.
@@ -77,7 +77,7 @@ class Session {
   Twins twins_;
   std::vector<Scope*> scopes_;
   std::unordered_map<const Scope*, size_t> scope_positions_;
-  std::vector<const Visit*> visits_;
+  std::vector<const RubyCall*> visits_;
   size_t visit_count_ = 0;
   std::optional<Hash> respelled_;
 };

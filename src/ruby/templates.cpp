@@ -80,7 +80,7 @@ std::vector<Template::Variable> Template::all_variables(const Scope& scope) {
 
 Value Template::render(const Call& call) const {
   const RubyPlugin& ruby = plugin();
-  const Session::Visit visit(call);
+  const Session::RubyCall visit(call);
   const std::vector<Variable> reflected = reflects_ ? all_variables(call.scope) : std::vector<Variable>();
   const std::vector<Variable>& variables = reflects_ ? reflected : variables_;
 

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "ruby/crossing.h"
+#include "ruby/conversion.h"
 #include "ruby/runtime.h"
 #include "support/error.h"
 #include "support/stack_guard.h"

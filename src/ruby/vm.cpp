@@ -1,6 +1,6 @@
 #include "ruby/vm.h"
 
-#include "ruby/crossing.h"
+#include "ruby/conversion.h"
 #include "ruby/runtime.h"
 
 namespace bunraku::ruby {

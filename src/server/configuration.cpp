@@ -22,16 +22,16 @@ constexpr size_t kMebibyte = size_t{1} << 20;
 std::vector<std::string> puppetserver_files(const Settings& settings, std::string_view section) {
   std::vector<std::string> files;
   for (const std::string_view place : {"puppetserver/conf.d", "../puppetserver/conf.d"}) {
-    const std::string folder = absolute_path(place, settings.string("confdir"));
-    for (const std::string& name : list_directory(folder)) {
-      const std::string path = join_path(folder, name);
+    const std::string directory = absolute_path(place, settings.string("confdir"));
+    for (const std::string& name : list_directory(directory)) {
+      const std::string path = join_path(directory, name);
       // Others are not parsed, since they may use what our reader lacks. An auth.conf counts whatever it holds.
       const bool relevant = (name.ends_with(".conf") && contains(read_text_file(path), section) &&
                              read_hocon_file(path).as_hash().contains(section)) ||
                             (name == "auth.conf" && section == "authorization");
       if (relevant) files.push_back(path);
     }
-    if (is_directory(folder)) break;
+    if (is_directory(directory)) break;
   }
   return files;
 }
@@ -117,9 +117,9 @@ bool is_environment_name(std::string_view name) {
 
 bool environment_exists(const Settings& settings, std::string_view name) {
   if (!is_environment_name(name)) return false;
-  const std::vector<std::string> folders = settings.list("environmentpath");
-  return name == "production" || std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
-           return is_directory(join_path(folder, name));
+  const std::vector<std::string> directories = settings.list("environmentpath");
+  return name == "production" || std::any_of(directories.begin(), directories.end(), [&](const std::string& directory) {
+           return is_directory(join_path(directory, name));
          });
 }
 

@@ -48,7 +48,7 @@ struct Configuration {
 };
 
 bool is_environment_name(std::string_view name);
-/// `production` needs no folder.
+/// `production` needs no directory.
 bool environment_exists(const Settings& settings, std::string_view name);
 
 }  // namespace bunraku::server

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "http/url.h"
 #include "support/error.h"
 #include "support/file_stamp.h"
-#include "wire/url.h"
 
 // Requests and replies, as the front process and the workers both see them.
 namespace bunraku::server {

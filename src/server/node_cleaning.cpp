@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "environment/settings.h"
+#include "pki/authority.h"
 #include "store/report_files.h"
 #include "store/store.h"
 #include "store/write_queue.h"
@@ -12,7 +13,6 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "wire/pki/authority.h"
 
 namespace bunraku::server {
 namespace {

@@ -5,9 +5,10 @@
 
 #include <cstdlib>
 
-#include "agent/local_files.h"
-#include "agent/log_destinations.h"
-#include "agent/own_command.h"
+#include "pipeline/local_files.h"
+#include "pipeline/log_destinations.h"
+#include "pipeline/own_command.h"
+#include "pki/authority.h"
 #include "server/configuration.h"
 #include "server/confinement/confinement.h"
 #include "server/confinement/state_directories.h"
@@ -18,7 +19,6 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "support/worker_pool.h"
-#include "wire/pki/authority.h"
 
 namespace bunraku::server {
 namespace {

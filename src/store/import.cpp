@@ -7,7 +7,7 @@
 #include <cerrno>
 
 #include "catalog/wire.h"
-#include "store/facts_folder.h"
+#include "store/facts_directory.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"

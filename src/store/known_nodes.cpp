@@ -3,7 +3,7 @@
 
 #include "environment/settings.h"
 #include "facts/facts.h"
-#include "store/facts_folder.h"
+#include "store/facts_directory.h"
 #include "store/memberships.h"
 #include "store/selection.h"
 #include "support/error.h"
@@ -100,23 +100,23 @@ bool has_inventory_class(const InventoryNode& node, std::string_view name) {
 
 class KnownNodes::Sources {
  public:
-  Sources(const Settings& settings, Store& store, const std::string& facts_folder)
-      : settings_(settings), store_(store), from_folder_(!facts_folder.empty()) {
+  Sources(const Settings& settings, Store& store, const std::string& facts_directory)
+      : settings_(settings), store_(store), from_directory_(!facts_directory.empty()) {
     if (settings.string("node_terminus") == "inventory" || settings.given_by_flag("inventory")) {
       inventory_ = std::make_unique<Inventory>(settings.string("inventory"));
     }
-    if (from_folder_) read_folder(facts_folder);
+    if (from_directory_) read_directory(facts_directory);
   }
 
   /// Whether the store alone can tell which nodes have a class.
-  bool only_store() const { return !inventory_ && !from_folder_; }
+  bool only_store() const { return !inventory_ && !from_directory_; }
   std::vector<std::string> compiled_with(const Selector& selector) const {
     return store_.nodes_with_class(puppet_class_name(selector.text));
   }
 
   std::vector<std::string> all_names() const {
     std::vector<std::string> names;
-    if (from_folder_) {
+    if (from_directory_) {
       for (const auto& entry : files_) names.push_back(entry.first);
     } else {
       if (inventory_) names = inventory_->node_names();
@@ -139,7 +139,7 @@ class KnownNodes::Sources {
   }
 
   std::optional<NodeFacts> facts(std::string_view node) {
-    if (!from_folder_) return store_.find_facts(node);
+    if (!from_directory_) return store_.find_facts(node);
     const auto file = files_.find(node);
     return file != files_.end() ? std::optional(read_node_facts(file->second)) : std::nullopt;
   }
@@ -153,9 +153,9 @@ class KnownNodes::Sources {
 
   void keep_with_fact(std::vector<std::string>& names, const FactSelector& selector) {
     const std::string top = selector.top_name();
-    const Value stored = from_folder_ ? Value::hash() : store_.fact_by_node(top);
+    const Value stored = from_directory_ ? Value::hash() : store_.fact_by_node(top);
     std::erase_if(names, [&](const std::string& name) {
-      const std::optional<NodeFacts> read = from_folder_ ? facts(name) : std::nullopt;
+      const std::optional<NodeFacts> read = from_directory_ ? facts(name) : std::nullopt;
       if (!read) return !selector.passes(stored.as_hash().get(name));
       return !selector.passes(top == "trusted" ? read->trusted : read->facts.as_hash().get(top));
     });
@@ -179,8 +179,8 @@ class KnownNodes::Sources {
     return *statuses_;
   }
 
-  void read_folder(const std::string& folder) {
-    for (const std::string& path : facts_files_in(folder)) {
+  void read_directory(const std::string& directory) {
+    for (const std::string& path : facts_files_in(directory)) {
       const auto [entry, added] = files_.emplace(node_of_facts_file(path), path);
       if (!added)
         throw Error("facts-repeated", "{} and {} both have the facts of {}", entry->second, path, entry->first);
@@ -222,15 +222,15 @@ class KnownNodes::Sources {
 
   const Settings& settings_;
   Store& store_;
-  bool from_folder_;
+  bool from_directory_;
   std::unique_ptr<Inventory> inventory_;
   mutable std::optional<std::vector<NodeStatus>> statuses_;
   StringMap<std::string> files_;
   StringMap<std::optional<InventoryNode>> memberships_;
 };
 
-KnownNodes::KnownNodes(const Settings& settings, Store& store, const std::string& facts_folder)
-    : sources_(std::make_unique<Sources>(settings, store, facts_folder)) {}
+KnownNodes::KnownNodes(const Settings& settings, Store& store, const std::string& facts_directory)
+    : sources_(std::make_unique<Sources>(settings, store, facts_directory)) {}
 
 KnownNodes::~KnownNodes() = default;
 

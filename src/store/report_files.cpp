@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <vector>
 
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -209,7 +209,7 @@ bool remove_yaml_files(const ReportDirectory& parent, const std::string& node) {
 
 std::string make_report_directory(const std::string& reportdir, const std::string& node) {
   if (contains(node, "/") || node == "." || node == ".." || node == kExpiredReports) {
-    throw Error("node-name-invalid", "'{}' cannot be the name of a folder", node);
+    throw Error("node-name-invalid", "'{}' cannot be the name of a directory", node);
   }
   std::string path = join_path(reportdir, node);
   if (is_directory(path)) return path;

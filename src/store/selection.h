@@ -35,9 +35,9 @@ struct NodeSelection {
 class KnownNodes {
  public:
   /// The active nodes of `store`, and those of the inventory that the settings name unless they have been
-  /// deactivated. With a `facts_folder`, only the nodes that have a file there, with those facts. Both arguments must
-  /// outlive this.
-  KnownNodes(const Settings& settings, Store& store, const std::string& facts_folder = "");
+  /// deactivated. With a `facts_directory`, only the nodes that have a file there, with those facts. Both arguments
+  /// must outlive this.
+  KnownNodes(const Settings& settings, Store& store, const std::string& facts_directory = "");
   ~KnownNodes();
 
   /// Sorted. Throws Error for a malformed selector, or a fault in the inventory that the answer depends on.

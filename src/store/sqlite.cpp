@@ -238,7 +238,7 @@ class SqliteDatabase final : public Database {
     const char* name = result == SQLITE_BUSY ? "store-busy" : unavailable ? "store-unavailable" : "store-failed";
     Error error(name, "cannot use the store {}: {}", path_, sqlite3_errmsg(connection_));
     if (result == SQLITE_CANTOPEN || result == SQLITE_READONLY) {
-      error.note("whoever uses it, even to read, needs to be able to make files in its folder");
+      error.note("whoever uses it, even to read, needs to be able to make files in its directory");
     }
     throw std::move(error);
   }

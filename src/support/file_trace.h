@@ -26,7 +26,7 @@ class FileTrace {
     FileTrace* outer_;
   };
 
-  /// A file is about to be read or a folder listed; or that happened within the last `seconds_ago`.
+  /// A file is about to be read or a directory listed; or that happened within the last `seconds_ago`.
   static void note_read(const std::string& path, double seconds_ago = 0);
   /// A path was found to hold this kind of file (`S_IFREG` and so on), or with 0 nothing.
   static void note_format(const std::string& path, mode_t format);

@@ -34,7 +34,7 @@ mode_t format_of(const std::string& path) {
 
 std::string working_directory() {
   char buffer[PATH_MAX];
-  if (getcwd(buffer, sizeof buffer) == nullptr) throw system_failure("find", "the working folder");
+  if (getcwd(buffer, sizeof buffer) == nullptr) throw system_failure("find", "the working directory");
   return buffer;
 }
 
@@ -125,7 +125,7 @@ void make_directories(const std::string& path, mode_t mode) {
   if (is_directory(path)) return;
   if (const std::string parent(parent_path(path)); parent != path) make_directories(parent, 0755);
   if (mkdir(path.c_str(), mode) != 0 && !(errno == EEXIST && is_directory(path))) {
-    throw system_failure("create the folder", path);
+    throw system_failure("create the directory", path);
   }
 }
 
@@ -137,23 +137,23 @@ std::vector<std::string> list_directory(const std::string& path) {
   if (PathRedirect::active()) return PathRedirect::access(path, list_directory);
   FileTrace::note_read(path);
   std::vector<std::string> names;
-  DIR* folder = opendir(resolved_path(path).c_str());
-  if (folder == nullptr && errno_means_absent()) return names;
-  if (folder == nullptr) throw system_failure("list", path);
-  for (errno = 0; const dirent* entry = readdir(folder); errno = 0) {
+  DIR* directory = opendir(resolved_path(path).c_str());
+  if (directory == nullptr && errno_means_absent()) return names;
+  if (directory == nullptr) throw system_failure("list", path);
+  for (errno = 0; const dirent* entry = readdir(directory); errno = 0) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
   const int failure = errno;
-  closedir(folder);
+  closedir(directory);
   errno = failure;
   if (failure != 0) throw system_failure("list", path);
   std::sort(names.begin(), names.end());
   return names;
 }
 
-std::string join_path(std::string_view folder, std::string_view name) {
-  std::string path(folder);
+std::string join_path(std::string_view directory, std::string_view name) {
+  std::string path(directory);
   if (!path.empty() && path.back() != '/') path += '/';
   return path.append(path.empty() ? name : without_prefix(name, "/"));
 }

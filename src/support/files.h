@@ -43,14 +43,14 @@ void make_directories(const std::string& path, mode_t mode = 0755);
 bool path_exists(const std::string& path);
 bool is_file(const std::string& path);
 bool is_directory(const std::string& path);
-/// The names in a folder, sorted by bytes; none if it is absent.
+/// The names in a directory, sorted by bytes; none if it is absent.
 std::vector<std::string> list_directory(const std::string& path);
 
 // These work on the text alone.
-std::string join_path(std::string_view folder, std::string_view name);
+std::string join_path(std::string_view directory, std::string_view name);
 std::string_view parent_path(std::string_view path);
 std::string_view base_name(std::string_view path);
-/// Absolute, without `.`, `..` or doubled slashes. A relative path starts from `base`, or the working folder.
+/// Absolute, without `.`, `..` or doubled slashes. A relative path starts from `base`, or the working directory.
 std::string absolute_path(std::string_view path, std::string_view base = "");
 
 /// The running program, with links resolved.

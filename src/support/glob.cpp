@@ -98,13 +98,13 @@ bool glob_name_matches(std::string_view pattern, std::string_view name, GlobFlag
 
 using GlobSegments = std::span<const std::string_view>;
 
-bool spans_folders(GlobSegments pattern) { return pattern.size() > 1 && pattern.front() == "**"; }
+bool spans_directories(GlobSegments pattern) { return pattern.size() > 1 && pattern.front() == "**"; }
 bool glob_skips(std::string_view name, GlobFlags flags) { return !flags.dot_match && name.starts_with('.'); }
 
 bool glob_path_matches(GlobSegments pattern, GlobSegments path, GlobFlags flags) {
   check_stack();
   if (pattern.empty() || path.empty()) return pattern.empty() && path.empty();
-  if (!spans_folders(pattern)) {
+  if (!spans_directories(pattern)) {
     return glob_name_matches(pattern.front(), path.front(), flags) &&
            glob_path_matches(pattern.subspan(1), path.subspan(1), flags);
   }
@@ -127,24 +127,24 @@ class GlobWalk {
  public:
   GlobWalk(std::vector<std::string>& found, GlobFlags flags) : found_(found), flags_{.dot_match = flags.dot_match} {}
 
-  /// `folder` is empty or ends in a slash.
-  void search(const std::string& folder, GlobSegments pattern) {
+  /// `directory` is empty or ends in a slash.
+  void search(const std::string& directory, GlobSegments pattern) {
     check_stack();
     if (const auto name = glob_literal(pattern.front())) {
-      enter(folder + *name, pattern.subspan(1));
+      enter(directory + *name, pattern.subspan(1));
       return;
     }
-    const bool recursive = spans_folders(pattern);
+    const bool recursive = spans_directories(pattern);
     GlobSegments here = pattern;
-    while (spans_folders(here)) here = here.subspan(1);
-    if (recursive && here.front().empty() && !folder.empty()) enter(folder, {});
-    const std::string listed = folder.empty() ? "." : folder;
+    while (spans_directories(here)) here = here.subspan(1);
+    if (recursive && here.front().empty() && !directory.empty()) enter(directory, {});
+    const std::string listed = directory.empty() ? "." : directory;
     if (!examine_path(listed)) return;
     for (const std::string& name : list_directory(listed)) {
       if (name == kLostAndFound) continue;
-      if (glob_name_matches(here.front(), name, flags_)) enter(folder + name, here.subspan(1));
-      if (recursive && !glob_skips(name, flags_) && S_ISDIR(mode_of(folder + name)))
-        search(folder + name + "/", pattern);
+      if (glob_name_matches(here.front(), name, flags_)) enter(directory + name, here.subspan(1));
+      if (recursive && !glob_skips(name, flags_) && S_ISDIR(mode_of(directory + name)))
+        search(directory + name + "/", pattern);
     }
   }
 

@@ -8,7 +8,7 @@ namespace bunraku {
 
 /// Ruby's File::FNM_ flags.
 struct GlobFlags {
-  bool pathname = false;     ///< Wildcards do not match `/`, and `**/` matches any number of folders.
+  bool pathname = false;     ///< Wildcards do not match `/`, and `**/` matches any number of directories.
   bool dot_match = false;    ///< Wildcards match a leading dot.
   bool braces = false;       ///< `{a,b}` offers alternatives (FNM_EXTGLOB).
   bool ignore_case = false;  ///< For ASCII letters.

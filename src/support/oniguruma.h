@@ -1,6 +1,6 @@
 #pragma once
 
-// For this folder's source files only.
+// For this directory's source files only.
 #define ONIG_ESCAPE_UCHAR_COLLISION
 #include <oniguruma.h>
 

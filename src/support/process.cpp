@@ -142,7 +142,7 @@ const char* become_program(const ChildPlan& plan) {
   keep_only_standard_streams();
   if (plan.streams[kExtraInputDescriptor] >= 0) fcntl(kExtraInputDescriptor, F_SETFD, 0);
   if (options.umask) umask(*options.umask);
-  if (!options.directory.empty() && chdir(options.directory.c_str()) != 0) return "enter the working folder of";
+  if (!options.directory.empty() && chdir(options.directory.c_str()) != 0) return "enter the working directory of";
   if (!assume_identity(options)) return "change user or group for";
   execve(plan.program, plan.arguments.data(), plan.environment.data());
   if (errno == ENOEXEC) execve("/bin/sh", plan.script_arguments.data(), plan.environment.data());
@@ -331,9 +331,9 @@ std::optional<std::string> which(std::string_view name) {
 std::optional<std::string> which(std::string_view name, std::string_view search_path) {
   if (contains(name, "/"))
     return is_executable_file(std::string(name)) ? std::optional(std::string(name)) : std::nullopt;
-  for (const std::string_view folder : split(search_path, ":")) {
-    if (folder.empty()) continue;
-    const std::string path = join_path(folder, name);
+  for (const std::string_view directory : split(search_path, ":")) {
+    if (directory.empty()) continue;
+    const std::string path = join_path(directory, name);
     if (is_executable_file(path)) return path.starts_with('/') ? path : absolute_path(path);
   }
   return std::nullopt;

@@ -26,7 +26,7 @@ enum class Stream : uint8_t {
 struct ProcessOptions {
   /// Changes to our own environment, in order. A variable without a value is removed.
   std::vector<std::pair<std::string, std::optional<std::string>>> environment;
-  /// The working folder; empty for ours. It is entered before the change of user, as in Puppet.
+  /// The working directory; empty for ours. It is entered before the change of user, as in Puppet.
   std::string directory;
   std::optional<uid_t> user;
   std::optional<gid_t> group;

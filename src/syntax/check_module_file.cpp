@@ -5,19 +5,19 @@
 namespace bunraku::ast {
 namespace {
 
-/// The path below the module path's folder, in lower case. Nothing for a file that is free of the rules.
+/// The path below the module path's directory, in lower case. Nothing for a file that is free of the rules.
 std::optional<std::string> path_in_module_path(std::string_view given, const ParseOptions& options) {
   if (options.module_path.empty() || !given.ends_with(".pp")) return std::nullopt;
   const std::string path = absolute_path(given);
   if (!options.main_manifest.empty() && path.starts_with(options.main_manifest)) return std::nullopt;
-  for (const std::string& folder : options.module_path) {
-    const std::string prefix = absolute_path(folder) + "/";
+  for (const std::string& directory : options.module_path) {
+    const std::string prefix = absolute_path(directory) + "/";
     if (path.starts_with(prefix)) return ascii_lower(without_prefix(path, prefix));
   }
   return std::nullopt;
 }
 
-/// `a::b::c` for a/manifests/b/c.pp. Nothing for a file outside the folders that hold definitions.
+/// `a::b::c` for a/manifests/b/c.pp. Nothing for a file outside the directories that hold definitions.
 std::optional<std::string> name_for_path(std::string_view path) {
   path.remove_suffix(std::string_view(".pp").size());
   const auto parts = split(path, "/");

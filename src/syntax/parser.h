@@ -14,7 +14,7 @@ enum class Strictness : uint8_t { Off, Warning, Error };
 
 struct ParseOptions {
   Strictness strict = Strictness::Warning;
-  /// The folders of the module path, absolute. A file in a module below one of them must define only what its place
+  /// The directories of the module path, absolute. A file in a module below one of them must define only what its place
   /// says, and a manifest there may hold nothing but definitions. Puppet goes by the path alone, however the file
   /// came to be read.
   std::vector<std::string> module_path;

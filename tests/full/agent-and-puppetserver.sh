@@ -1,5 +1,5 @@
 #!/bin/sh
-# Our agent against Debian's puppetserver, and a CA folder that goes from it to our server and back. About five minutes.
+# Our agent against Debian's puppetserver, and a CA directory that goes from it to our server and back. About five minutes.
 command -v puppetserver >/dev/null || { echo "skipped: this needs Debian's puppetserver"; exit 77; }
 # shellcheck source=tests/scripts/agent/launch.sh
 . "$(dirname "$0")/../scripts/agent/launch.sh"

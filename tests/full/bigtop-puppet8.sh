@@ -16,7 +16,7 @@ prepare_bigtop
 mkdir -p "$system$T" "$system$project"
 cp -a "$project/modules" "$project/tests" "$system$project"
 mount --bind "$T" "$system$T"
-trap - EXIT # The throwaway machine takes the scratch folder with it.
+trap - EXIT # The throwaway machine takes the scratch directory with it.
 puppet() { chroot "$system" puppet "$@"; }
 puppet --version >log
 grep -q '^8\.' log || fail 'this is not Puppet 8'

@@ -14,7 +14,7 @@ inventory::Config inventory_with_a_peer() {
   put_file("inventory/classes/base.yml",
            "{applications: [ntp], parameters: {role: base, list: [a], map: {a: 1, b: '${role}'}, =fixed: 1}}");
   put_file("inventory/nodes/db.yml", "{classes: [base], exports: {role: '${role}', ip: 10.0.0.2, map: '${map}'}}");
-  return inventory::Config::for_folder(scratch_path("inventory"));
+  return inventory::Config::for_directory(scratch_path("inventory"));
 }
 
 }  // namespace

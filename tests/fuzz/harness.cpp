@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "targets.h"

@@ -9,12 +9,12 @@ namespace bunraku::fuzz {
 namespace {
 
 void replay(std::string_view name, bool (*target)(std::string_view)) {
-  const std::string folder = join_path("tests/fuzz/corpus", name);
-  const std::vector<std::string> files = list_directory(folder);
+  const std::string directory = join_path("tests/fuzz/corpus", name);
+  const std::vector<std::string> files = list_directory(directory);
   REQUIRE_FALSE(files.empty());
   for (const std::string& file : files) {
     CAPTURE(file);
-    CHECK(target(read_file(join_path(folder, file))) == !file.starts_with("refused-"));
+    CHECK(target(read_file(join_path(directory, file))) == !file.starts_with("refused-"));
   }
 }
 

@@ -48,7 +48,7 @@ bool reads_environment_conf(std::string_view input) {
   if (contains(input, "/") && input.find_first_of("*?[{") != std::string_view::npos) return true;
   put_file("settings/environments/production/environment.conf", input);
   Settings settings = scratch_settings();
-  // An environment pins the folders of its module path, and those must be ours.
+  // An environment pins the directories of its module path, and those must be ours.
   settings.set("modulepath", scratch_path("settings/modules"));
   return succeeds([&] { Environment(settings).setting("environment_timeout"); });
 }

@@ -26,9 +26,9 @@ bool journal(std::string_view input);
 /// Runs `action` with the log silenced. An Error is rendered, as it would be for a user, and gives false.
 bool succeeds(FunctionRef<void()> action);
 
-/// A path in a temporary folder that is removed when the process exits.
+/// A path in a temporary directory that is removed when the process exits.
 std::string scratch_path(std::string_view name);
-/// Writes a file there, making its folders, and returns its path.
+/// Writes a file there, making its directories, and returns its path.
 std::string put_file(std::string_view name, std::string_view text);
 
 }  // namespace bunraku::fuzz

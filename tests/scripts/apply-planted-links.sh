@@ -1,5 +1,5 @@
 #!/bin/sh
-# Root follows no link that another user plants in a folder that they can write.
+# Root follows no link that another user plants in a directory that they can write.
 # shellcheck source=tests/scripts/apply/common.sh
 . "$(dirname "$0")/apply/common.sh"
 needs_root "$@"
@@ -14,12 +14,12 @@ echo secret >precious/key
 before=$(fingerprint)
 
 fresh_home
-for name in folder source; do as_user ln -s "$T/precious" "home/$name"; done
+for name in directory source; do as_user ln -s "$T/precious" "home/$name"; done
 for name in replaced owned followed saved.bak; do as_user ln -s "$T/precious/key" "home/$name"; done
 echo old >home/saved
 cat >site.pp <<'END'
-file { "${t}/home/folder/key": content => 'mine', owner => nobody }
-file { "${t}/home/folder/new": ensure => directory }
+file { "${t}/home/directory/key": content => 'mine', owner => nobody }
+file { "${t}/home/directory/new": ensure => directory }
 file { "${t}/home/replaced": content => 'mine' }
 file { "${t}/home/owned": owner => daemon, mode => '0666' }
 file { "${t}/home/followed": mode => '0666', links => follow }
@@ -27,12 +27,12 @@ file { "${t}/home/saved": content => 'new', backup => '.bak' }
 file { "${t}/home/copy": source => "${t}/home/source/key" }
 END
 apply 6 --show_diff
-said "not following the link $T/home/folder" '3 changed, 4 failed'
+said "not following the link $T/home/directory" '3 changed, 4 failed'
 missing home/copy
 holds home/saved.bak old
 untouched 'a file'
 
-# The folder turns into a link after it has been listed, and before its entries have their turn.
+# The directory turns into a link after it has been listed, and before its entries have their turn.
 for resource in "file { '$T/home': recurse => true, owner => daemon, mode => '0666' }" \
   "file { '$T/home': recurse => true, purge => true, force => true }" \
   "tidy { '$T/home': recurse => true, matches => 'key' }"; do
@@ -52,7 +52,7 @@ END
   untouched "$resource"
 done
 
-# The user keeps swapping a folder and a link while runs go on.
+# The user keeps swapping a directory and a link while runs go on.
 fresh_home
 chmod 777 home
 # shellcheck disable=SC2016  # The inner shell expands it.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The engine in a scratch folder, which needs no root: order, refresh, failure, and where we differ from Puppet.
+# The engine in a scratch directory, which needs no root: order, refresh, failure, and where we differ from Puppet.
 # shellcheck source=tests/scripts/apply/common.sh
 . "$(dirname "$0")/apply/common.sh"
 enter_scratch

@@ -21,9 +21,9 @@ said "there is no environment 'staging'"
 mkdir -p templates/inner
 echo '<%= 1 %>' >templates/good.epp
 echo '<% if %>' >templates/other.erb
-run epp validate templates || fail 'a folder of sound templates is refused'
+run epp validate templates || fail 'a directory of sound templates is refused'
 echo '<% if %>' >templates/inner/bad.epp
-if run epp validate templates; then fail 'a faulty template in a folder is accepted'; fi
+if run epp validate templates; then fail 'a faulty template in a directory is accepted'; fi
 said inner/bad.epp
 
 echo 'notify { manifest: }' >site.pp

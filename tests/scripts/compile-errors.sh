@@ -27,7 +27,7 @@ said "did you mean 'owner'?"
 echo "yumrepo { 'extras': }" | compile 1
 said puppetlabs-yumrepo_core
 echo "import 'nodes.pp'" | compile 1
-said 'manifests folder'
+said 'manifests directory'
 
 compile 1 --compat 8 <<'END'
 $colour = 1

@@ -7,7 +7,7 @@ if [ "$(id -u)" -ne 0 ]; then exec "$project/examples/quickstart/demo" "$1"; fi
 "$project/tests/throwaway" true 2>/dev/null || { echo 'skipped: under root, this needs overlay mounts'; exit 77; }
 # shellcheck disable=SC2016  # The inner shell expands these.
 exec "$project/tests/throwaway" sh -ec '
-  folder=$1
-  while [ "$folder" != / ]; do chmod o+x "$folder"; folder=$(dirname "$folder"); done
+  directory=$1
+  while [ "$directory" != / ]; do chmod o+x "$directory"; directory=$(dirname "$directory"); done
   exec setpriv --reuid=nobody --regid=nogroup --clear-groups --reset-env "$1/examples/quickstart/demo" "$2"
 ' sh "$project" "$1"

@@ -1,4 +1,4 @@
-# Private. A daemon's data, in the folder that the title names. The folder above must exist: it is often a mount point.
+# Private. A daemon's data, in the directory that the title names. The directory above must exist: it is often a mount point.
 define bigtop::data_folder ($user) {
   file { $title:
     ensure => directory,

@@ -1,5 +1,5 @@
-# Private. The folder /etc/bigtop/TITLE, with logging set up and the script `run`, which starts a Java class of one
-# product with that folder's settings. Each daemon has its own, so that a change restarts only those that it concerns.
+# Private. The directory /etc/bigtop/TITLE, with logging set up and the script `run`, which starts a Java class of one
+# product with that directory's settings. Each daemon has its own, so that a change restarts only those that it concerns.
 define bigtop::launcher ($product, $class_path, $log_settings, $heap, $java_options) {
   $folder = "/etc/bigtop/${title}"
   $java = $bigtop::java_command

@@ -19,8 +19,8 @@ module Facter
       def exec(command) = Execution.execute(command, on_fail: nil)
 
       def which(program)
-        folders = program.to_s.start_with?('/') ? ['/'] : Execution.search_paths
-        paths = folders.map { |folder| File.join(folder, program.to_s) }
+        directories = program.to_s.start_with?('/') ? ['/'] : Execution.search_paths
+        paths = directories.map { |directory| File.join(directory, program.to_s) }
         paths.find { |path| File.executable?(path) && File.file?(path) }
       end
 

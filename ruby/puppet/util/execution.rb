@@ -78,12 +78,12 @@ module Puppet
         end
 
         def run(command, options)
-          folder = options[:cwd]
-          raise ArgumentError, "the working folder #{folder} does not exist" if folder && !File.directory?(folder)
+          directory = options[:cwd]
+          raise ArgumentError, "the working directory #{directory} does not exist" if directory && !File.directory?(directory)
 
           File.open(options[:stdinfile] || File::NULL) do |input|
             child = Bunraku::Agent::Child.start(command, sensitive: options[:sensitive]) do |output, words, descriptors|
-              Dir.chdir(folder) if folder
+              Dir.chdir(directory) if directory
               SUIDManager.change_privileges(options[:uid], options[:gid], true)
               Kernel.exec(environment(options), *words, in: input, close_others: true, **streams(output, options),
                                                         **descriptors)

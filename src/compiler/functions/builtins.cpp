@@ -4,7 +4,7 @@
 
 namespace bunraku {
 
-// Each file in this folder defines one table.
+// Each file in this directory defines one table.
 std::span<const Builtin> catalog_builtins();
 std::span<const Builtin> control_builtins();
 std::span<const Builtin> collection_builtins();

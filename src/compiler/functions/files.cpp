@@ -49,7 +49,7 @@ std::string read_first_file(const Call& call) {
     if (const auto path = path_of_file(call.compiler().environment(), names.back())) return read_file(*path);
   }
   throw Error("file-not-found", "'{}' found no file named {}", call.name, join(names, " or "))
-      .note("MODULE/PATH means PATH in that module's 'files' folder; any other name must be absolute");
+      .note("MODULE/PATH means PATH in that module's 'files' directory; any other name must be absolute");
 }
 
 Value contents_as_text(Call& call) { return Value::string(without_prefix(read_first_file(call), "\xEF\xBB\xBF")); }
@@ -99,7 +99,7 @@ constexpr Builtin kFileBuiltins[] = {
      "The path of the first template that exists, or undef."},
     {"find_template", "Array[String] $names", first_path_found<path_of_template>},
     {"module_directory", "String *$names", first_path_found<path_of_module>,
-     "The folder of the first module that exists, or undef."},
+     "The directory of the first module that exists, or undef."},
     {"module_directory", "Array[String] $names", first_path_found<path_of_module>},
     {"generate", "Any $program, Any *$arguments", output_of_generator,
      "What a program on the compiling machine prints."},

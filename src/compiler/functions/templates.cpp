@@ -24,9 +24,9 @@ std::string require_template(const Call& call, std::string_view name) {
   Error error("template-not-found", "Could not find template '{}'", name);
   const std::string_view module_name = name.substr(0, name.find('/'));
   if (const Module* module = environment.find_module(module_name)) {
-    const std::string folder(
+    const std::string directory(
         parent_path(join_path(module->path(), "templates").append(name.substr(module_name.size()))));
-    error.note("it was sought in " + folder).suggest(base_name(name), list_directory(folder));
+    error.note("it was sought in " + directory).suggest(base_name(name), list_directory(directory));
   } else if (!name.starts_with('/')) {
     error.note(fmt::format("a template is named MODULE/FILE, and there is no module '{}'", module_name));
   }

@@ -14,8 +14,8 @@
 namespace bunraku {
 namespace {
 
-constexpr std::string_view kModernFolder = "lib/puppet/functions";
-constexpr std::string_view kLegacyFolder = "lib/puppet/parser/functions";
+constexpr std::string_view kModernDirectory = "lib/puppet/functions";
+constexpr std::string_view kLegacyDirectory = "lib/puppet/parser/functions";
 
 class BuiltinFunction final : public Function {
  public:
@@ -65,12 +65,12 @@ std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
   return module != nullptr ? load_from(module->path(), name, name.substr(separator + 2)) : nullptr;
 }
 
-std::unique_ptr<Function> FunctionLoader::load_from(const std::string& folder, std::string_view name,
+std::unique_ptr<Function> FunctionLoader::load_from(const std::string& directory, std::string_view name,
                                                     std::string_view inner) {
-  if (const std::string path = path_for_name(join_path(folder, kModernFolder), name, ".rb"); is_file(path)) {
+  if (const std::string path = path_for_name(join_path(directory, kModernDirectory), name, ".rb"); is_file(path)) {
     return loader_.ruby().load_function(name, path);
   }
-  if (const std::string path = path_for_name(join_path(folder, "functions"), inner, ".pp"); is_file(path)) {
+  if (const std::string path = path_for_name(join_path(directory, "functions"), inner, ".pp"); is_file(path)) {
     const auto& definition =
         only_definition(loader_.code().parse_manifest(path), ast::NodeKind::FunctionDefinition, name)
             .as<ast::FunctionDefinition>();
@@ -80,18 +80,18 @@ std::unique_ptr<Function> FunctionLoader::load_from(const std::string& folder, s
     }
     return make_puppet_function(definition, loader_);
   }
-  const std::string path = path_for_name(join_path(folder, kLegacyFolder), name, ".rb");
+  const std::string path = path_for_name(join_path(directory, kLegacyDirectory), name, ".rb");
   return !contains(name, "::") && is_file(path) ? loader_.ruby().load_legacy_function(name, path) : nullptr;
 }
 
 const PluginIndex& FunctionLoader::global_index() {
   if (!global_index_) {
-    std::vector<std::string> folders;
+    std::vector<std::string> directories;
     for (const Module* module : loader_.environment().modules()) {
-      folders.push_back(join_path(module->path(), kModernFolder));
-      folders.push_back(join_path(module->path(), kLegacyFolder));
+      directories.push_back(join_path(module->path(), kModernDirectory));
+      directories.push_back(join_path(module->path(), kLegacyDirectory));
     }
-    global_index_.emplace(folders);
+    global_index_.emplace(directories);
   }
   return *global_index_;
 }
@@ -102,8 +102,9 @@ std::unique_ptr<Function> FunctionLoader::load_global_from_modules(std::string_v
     return legacy ? loader_.ruby().load_legacy_function(name, file->path)
                   : loader_.ruby().load_function(name, file->path);
   }
-  // The old API is also served from folders that are not modules: vendored ones, and those with a hyphen in the name.
-  for (const std::string& library : loader_.environment().library_folders()) {
+  // The old API is also served from directories that are not modules: vendored ones, and those with a hyphen in the
+  // name.
+  for (const std::string& library : loader_.environment().library_directories()) {
     const std::string path = path_for_name(join_path(library, "puppet/parser/functions"), name, ".rb");
     if (is_file(path)) return loader_.ruby().load_legacy_function(name, path);
   }
@@ -118,7 +119,7 @@ std::vector<std::string> FunctionLoader::names_near(std::string_view name) {
   }
   if (const Module* module = loader_.environment().find_module(name.substr(0, name.find("::")))) {
     list_names_below(join_path(module->path(), "functions"), ".pp", module->name() + "::", all);
-    list_names_below(join_path(module->path(), kModernFolder), ".rb", "", all);
+    list_names_below(join_path(module->path(), kModernDirectory), ".rb", "", all);
   }
   return all;
 }

@@ -30,8 +30,8 @@ class FunctionLoader {
 
  private:
   std::unique_ptr<Function> load(std::string_view name);
-  /// From the folder of an environment or a module, in which the function's file is called `inner`.
-  std::unique_ptr<Function> load_from(const std::string& folder, std::string_view name, std::string_view inner);
+  /// From the directory of an environment or a module, in which the function's file is called `inner`.
+  std::unique_ptr<Function> load_from(const std::string& directory, std::string_view name, std::string_view inner);
   std::unique_ptr<Function> load_global_from_modules(std::string_view name);
   const PluginIndex& global_index();
 

@@ -7,11 +7,11 @@
 
 namespace bunraku {
 
-PluginIndex::PluginIndex(const std::vector<std::string>& folders) {
-  for (size_t rank = 0; rank < folders.size(); ++rank) {
-    for (const std::string& name : list_directory(folders[rank])) {
+PluginIndex::PluginIndex(const std::vector<std::string>& directories) {
+  for (size_t rank = 0; rank < directories.size(); ++rank) {
+    for (const std::string& name : list_directory(directories[rank])) {
       if (name.ends_with(".rb"))
-        files_.try_emplace(name.substr(0, name.size() - 3), File{join_path(folders[rank], name), rank});
+        files_.try_emplace(name.substr(0, name.size() - 3), File{join_path(directories[rank], name), rank});
     }
   }
 }
@@ -28,19 +28,19 @@ std::vector<std::string> PluginIndex::names() const {
   return all;
 }
 
-std::string path_for_name(std::string_view folder, std::string_view name, std::string_view extension) {
+std::string path_for_name(std::string_view directory, std::string_view name, std::string_view extension) {
   if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == ':' || c == '-'; })) return "";
-  return join_path(folder, replace_all(name, "::", "/")).append(extension);
+  return join_path(directory, replace_all(name, "::", "/")).append(extension);
 }
 
-void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix,
+void list_names_below(const std::string& directory, std::string_view extension, const std::string& prefix,
                       std::vector<std::string>& out) {
-  constexpr size_t kLongestPrefix = 200;  // Links can make a loop of folders.
-  for (const std::string& entry : list_directory(folder)) {
+  constexpr size_t kLongestPrefix = 200;  // Links can make a loop of directories.
+  for (const std::string& entry : list_directory(directory)) {
     if (entry.ends_with(extension)) {
       out.push_back(prefix + entry.substr(0, entry.size() - extension.size()));
     } else if (prefix.size() < kLongestPrefix) {
-      list_names_below(join_path(folder, entry), extension, prefix + entry + "::", out);
+      list_names_below(join_path(directory, entry), extension, prefix + entry + "::", out);
     }
   }
 }

@@ -8,17 +8,17 @@
 
 namespace bunraku {
 
-/// The Ruby files directly in a list of folders, by name. Listing each folder once is cheaper than asking every
+/// The Ruby files directly in a list of directories, by name. Listing each directory once is cheaper than asking every
 /// module about every name.
 class PluginIndex {
  public:
   struct File {
     std::string path;
-    size_t rank;  ///< The position of its folder in the list.
+    size_t rank;  ///< The position of its directory in the list.
   };
 
-  /// Of two files with one name, that in the earlier folder wins.
-  explicit PluginIndex(const std::vector<std::string>& folders);
+  /// Of two files with one name, that in the earlier directory wins.
+  explicit PluginIndex(const std::vector<std::string>& directories);
 
   /// `name` has no `.rb`. Null if there is none.
   const File* find(std::string_view name) const;
@@ -28,11 +28,11 @@ class PluginIndex {
   StringMap<File> files_;
 };
 
-/// "a::b::c" below `folder` is folder/a/b/c.EXTENSION. Empty if `name` could lead out of the folder.
-std::string path_for_name(std::string_view folder, std::string_view name, std::string_view extension);
+/// "a::b::c" below `directory` is directory/a/b/c.EXTENSION. Empty if `name` could lead out of the directory.
+std::string path_for_name(std::string_view directory, std::string_view name, std::string_view extension);
 
-/// The names of the files with this extension at any depth below `folder`, each after `prefix`, for suggestions.
-void list_names_below(const std::string& folder, std::string_view extension, const std::string& prefix,
+/// The names of the files with this extension at any depth below `directory`, each after `prefix`, for suggestions.
+void list_names_below(const std::string& directory, std::string_view extension, const std::string& prefix,
                       std::vector<std::string>& out);
 
 }  // namespace bunraku

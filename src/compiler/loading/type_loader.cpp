@@ -24,10 +24,10 @@ void TypeLoader::define(const ast::TypeAlias& definition) {
 
 const PluginIndex& TypeLoader::ruby_types() {
   if (!ruby_types_) {
-    std::vector<std::string> folders;
-    for (const std::string& library : loader_.environment().library_folders())
-      folders.push_back(join_path(library, "puppet/type"));
-    ruby_types_.emplace(folders);
+    std::vector<std::string> directories;
+    for (const std::string& library : loader_.environment().library_directories())
+      directories.push_back(join_path(library, "puppet/type"));
+    ruby_types_.emplace(directories);
   }
   return *ruby_types_;
 }
@@ -82,11 +82,12 @@ TypeRef TypeLoader::load(std::string_view name) {
   return {};
 }
 
-TypeRef TypeLoader::load_from(const std::string& folder, std::string_view name, std::string_view inner) {
-  if (const std::string path = path_for_name(join_path(folder, "lib/puppet/datatypes"), name, ".rb"); is_file(path)) {
+TypeRef TypeLoader::load_from(const std::string& directory, std::string_view name, std::string_view inner) {
+  if (const std::string path = path_for_name(join_path(directory, "lib/puppet/datatypes"), name, ".rb");
+      is_file(path)) {
     return loader_.ruby().load_data_type(name, path);
   }
-  const std::string path = path_for_name(join_path(folder, "types"), inner, ".pp");
+  const std::string path = path_for_name(join_path(directory, "types"), inner, ".pp");
   if (!is_file(path)) return {};
   const auto& definition =
       only_definition(loader_.code().parse_manifest(path), ast::NodeKind::TypeAlias, name).as<ast::TypeAlias>();

@@ -31,7 +31,7 @@ class TypeLoader {
  private:
   const TypeSchema* find_schema(std::string_view name);
   TypeRef load(std::string_view name);
-  TypeRef load_from(const std::string& folder, std::string_view name, std::string_view inner);
+  TypeRef load_from(const std::string& directory, std::string_view name, std::string_view inner);
   TypeRef load_from_type_set(std::string_view name);
 
   Loader& loader_;

@@ -19,10 +19,10 @@ class Bucket {
   };
 
   /// `algorithm` is the setting `digest_algorithm`.
-  Bucket(std::string_view folder, std::string_view algorithm);
+  Bucket(std::string_view directory, std::string_view algorithm);
 
   /// Keeps the contents of a regular file, and returns their digest.
-  std::string store(const Place& file) const;
+  std::string store(const PathHandle& file) const;
   /// The same for contents that came from elsewhere.
   std::string store_contents(std::string_view contents) const;
   /// Beside the contents are lists, such as "paths". Any number of processes may add to one at once.
@@ -35,9 +35,9 @@ class Bucket {
   std::vector<Item> list() const;
 
  private:
-  std::string folder_of(std::string_view digest) const;
+  std::string directory_of(std::string_view digest) const;
 
-  std::string folder_;
+  std::string directory_;
   const ChecksumKind* kind_;
 };
 

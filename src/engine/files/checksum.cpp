@@ -80,7 +80,7 @@ void Checksummer::update(std::string_view bytes) {
 
 Checksum Checksummer::finish() { return {&kind_, digest_ ? digest_->finish_hex() : ""}; }
 
-Checksum checksum_of_file(const ChecksumKind& kind, const Place& place, const FileStatus& status) {
+Checksum checksum_of_file(const ChecksumKind& kind, const PathHandle& place, const FileStatus& status) {
   if (kind.is_time()) return {&kind, ruby_time(kind.name == "mtime" ? status.st_mtime : status.st_ctime)};
   Checksummer sum(kind);
   if (kind.lite) {

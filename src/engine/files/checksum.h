@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/files/place.h"
+#include "engine/files/path_handle.h"
 #include "support/digest.h"
 #include "support/function_ref.h"
 
@@ -58,6 +58,6 @@ class Checksummer {
   size_t room_;
 };
 
-Checksum checksum_of_file(const ChecksumKind& kind, const Place& place, const FileStatus& status);
+Checksum checksum_of_file(const ChecksumKind& kind, const PathHandle& place, const FileStatus& status);
 
 }  // namespace bunraku::engine

@@ -48,13 +48,13 @@ std::string diff_files(const Settings& settings, const std::string& before, cons
   return without_secrets(run_process(command, process).output);
 }
 
-std::string diff_with_contents(const Settings& settings, const Place& file, FunctionRef<void(ByteSink)> produce) {
+std::string diff_with_contents(const Settings& settings, const PathHandle& file, FunctionRef<void(ByteSink)> produce) {
   const auto fill = [](StagedFile& copy, FunctionRef<void(ByteSink)> source) {
     source([&](std::string_view piece) { copy.write(piece); });
     copy.seal({.mode = S_IRUSR, .durable = false});
   };
-  const std::string folder = absolute_path(environment_variable("TMPDIR").value_or("/tmp"));
-  const Place scratch = Place::require(join_path(folder, "before"), {});
+  const std::string directory = absolute_path(environment_variable("TMPDIR").value_or("/tmp"));
+  const PathHandle scratch = PathHandle::require(join_path(directory, "before"), {});
   StagedFile before(scratch);
   fill(before, [&](ByteSink sink) { read_pieces(file.open_file().get(), file.path(), sink); });
   StagedFile after(scratch.sibling("after"));

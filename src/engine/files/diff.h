@@ -15,6 +15,6 @@ namespace bunraku::engine {
 std::string diff_files(const Settings& settings, const std::string& before, const std::string& after);
 
 /// The same for a file and the contents that `produce` gives. The program sees only private copies.
-std::string diff_with_contents(const Settings& settings, const Place& file, FunctionRef<void(ByteSink)> produce);
+std::string diff_with_contents(const Settings& settings, const PathHandle& file, FunctionRef<void(ByteSink)> produce);
 
 }  // namespace bunraku::engine

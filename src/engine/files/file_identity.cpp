@@ -62,7 +62,7 @@ const BindMounts& bind_mounts_of_other_namespaces() {
   return mounts;
 }
 
-bool is_mounted_in(const BindMounts& mounts, const Place& place, const FileStatus& status) {
+bool is_mounted_in(const BindMounts& mounts, const PathHandle& place, const FileStatus& status) {
   const auto [first, last] = mounts.equal_range(std::string_view(place.name()));
   return std::any_of(first, last, [&](const auto& mount) {
     FileStatus mounted{};
@@ -71,9 +71,9 @@ bool is_mounted_in(const BindMounts& mounts, const Place& place, const FileStatu
 }
 
 /// A container's /etc/hosts is one.
-bool is_mount_point(const Place& place) {
+bool is_mount_point(const PathHandle& place) {
   struct statx details{};
-  return statx(place.folder(), place.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
+  return statx(place.directory(), place.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
          (details.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
@@ -111,7 +111,7 @@ bool copy_extended_attributes(int from, int to) {
 
 }  // namespace
 
-bool has_other_names(const Place& place, const FileStatus& status) {
+bool has_other_names(const PathHandle& place, const FileStatus& status) {
   if (status.st_nlink > 1 || is_mount_point(place)) return true;
   BindMounts own;
   add_bind_mounts("/proc/self", own);

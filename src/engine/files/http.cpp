@@ -1,10 +1,10 @@
 #include "engine/files/http.h"
 
 #include "environment/settings.h"
+#include "http/http_client.h"
+#include "http/url.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "wire/http_client.h"
-#include "wire/url.h"
 
 namespace bunraku::engine {
 namespace {

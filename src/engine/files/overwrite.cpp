@@ -43,8 +43,8 @@ struct OpenFile {
 };
 
 /// Without a descriptor if the file is absent.
-OpenFile open_for_overwriting(const Place& place) {
-  OpenFile file{Descriptor(openat(place.folder(), place.name(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC))};
+OpenFile open_for_overwriting(const PathHandle& place) {
+  OpenFile file{Descriptor(openat(place.directory(), place.name(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC))};
   if (!file.descriptor && errno == ENOENT) return file;
   FileStatus status{};
   if (!file.descriptor || fstat(file.descriptor.get(), &status) != 0) throw system_failure("write", place.path());
@@ -69,7 +69,7 @@ bool is_left_by(const UndoRecord& record, const OpenFile& file) {
   return file.descriptor && (record.inode == 0 || record.inode == file.inode) && record.explains(file.contents);
 }
 
-void put_back(const UndoRecord& record, const Place& place, const OpenFile& file) {
+void put_back(const UndoRecord& record, const PathHandle& place, const OpenFile& file) {
   if (record.inode == 0) {
     place.remove();
   } else if (file.contents != record.original) {
@@ -78,7 +78,7 @@ void put_back(const UndoRecord& record, const Place& place, const OpenFile& file
 }
 
 void restore_from(Run& run, const UndoRecord& record, const std::string& record_path) {
-  const std::optional<Place> place = Place::find(record.path, {.follow_last = true, .run = &run});
+  const std::optional<PathHandle> place = PathHandle::find(record.path, {.follow_last = true, .run = &run});
   const OpenFile file = place ? open_for_overwriting(*place) : OpenFile();
   const bool is_old = record.inode == 0 ? !file.descriptor : file.descriptor && file.contents == record.original;
   if (is_old || (record.complete && file.descriptor && file.contents == record.after)) return;
@@ -147,7 +147,7 @@ bool UndoRecord::explains(std::string_view contents) const {
   return true;
 }
 
-Overwrite::Overwrite(Place place, const Settings& settings)
+Overwrite::Overwrite(PathHandle place, const Settings& settings)
     : place_(std::move(place)), directory_(settings, kUndoDirectory) {}
 
 void Overwrite::keep_record() {
@@ -156,7 +156,7 @@ void Overwrite::keep_record() {
   const std::string name = earlier.empty() ? new_uuid() + std::string(kUndoSuffix) : std::string(base_name(earlier));
   try {
     directory_.add([&](const std::string& directory) {
-      const Place place = Place::require(join_path(directory, name), {.trusted = true});
+      const PathHandle place = PathHandle::require(join_path(directory, name), {.trusted = true});
       auto file = std::make_unique<StagedFile>(place);
       file->write(record_->serialize());
       file->seal({.mode = S_IRUSR | S_IWUSR});
@@ -180,7 +180,7 @@ void Overwrite::write(std::string bytes, bool complete, FunctionRef<void(int)> p
   keep_record();
   if (!file.descriptor) {
     file.descriptor =
-        Descriptor(openat(place_.folder(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        Descriptor(openat(place_.directory(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!file.descriptor) throw system_failure("write", place_.path());
   }
   prepare(file.descriptor.get());

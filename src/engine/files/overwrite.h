@@ -35,7 +35,7 @@ struct UndoRecord {
 /// contents is kept until `finish`, from which the next run restores the file if this one is killed.
 class Overwrite {
  public:
-  Overwrite(Place place, const Settings& settings);
+  Overwrite(PathHandle place, const Settings& settings);
 
   /// Makes the file if it is absent. `prepare` gets its descriptor before anything is written. Throws Error; the
   /// caller must then `undo`.
@@ -49,7 +49,7 @@ class Overwrite {
  private:
   void keep_record();
 
-  Place place_;
+  PathHandle place_;
   JournalDirectory directory_;
   std::optional<UndoRecord> record_;
   std::string record_path_;

@@ -31,8 +31,8 @@ bool holds_data(const std::string& path) {
           details.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
-Descriptor open_place(const Place& place, int flags) {
-  return Descriptor(openat(place.folder(), place.name(), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR));
+Descriptor open_place(const PathHandle& place, int flags) {
+  return Descriptor(openat(place.directory(), place.name(), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR));
 }
 
 void redirect(int fd, int to, std::string_view path) {
@@ -64,7 +64,7 @@ std::unique_ptr<Rewrite> Rewrite::begin(Run& run, const std::string& path, const
       !holds_data(exists ? path : std::string(parent_path(path)))) {
     return nullptr;
   }
-  const std::optional<Place> place = Place::find(path, {.follow_last = true, .run = &run});
+  const std::optional<PathHandle> place = PathHandle::find(path, {.follow_last = true, .run = &run});
   if (!place) return nullptr;
   auto rewrite = std::make_unique<Rewrite>(run, *place);
   if (exists) {
@@ -78,7 +78,7 @@ std::unique_ptr<Rewrite> Rewrite::begin(Run& run, const std::string& path, const
   return rewrite;
 }
 
-Rewrite::Rewrite(Run& run, const Place& place) : place_(place), overwrite_(place, run.settings()) {}
+Rewrite::Rewrite(Run& run, const PathHandle& place) : place_(place), overwrite_(place, run.settings()) {}
 
 /// False if the directory takes no new file.
 bool Rewrite::stage(mode_t mode) {

@@ -18,16 +18,16 @@ const SharedLibrary* selinux() {
   return library && *library ? &*library : nullptr;
 }
 
-bool stores_labels(const Place& place) {
+bool stores_labels(const PathHandle& place) {
   constexpr long kGfs2 = 0x01161970;
   constexpr long kJfs = 0x3153464a;
   constexpr long kZfs = 0x2fc12fc1;
   constexpr long kKinds[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC, kGfs2, kJfs, kZfs};
-  // A folder may be a mount point, and then the one that holds it says nothing about it.
+  // A directory may be a mount point, and then the one that holds it says nothing about it.
   const std::optional<FileStatus> status = place.status();
-  const Place inside = status && S_ISDIR(status->st_mode) ? place.child(".") : place;
+  const PathHandle inside = status && S_ISDIR(status->st_mode) ? place.child(".") : place;
   struct statfs system{};
-  return fstatfs(inside.folder(), &system) == 0 &&
+  return fstatfs(inside.directory(), &system) == 0 &&
          std::find(std::begin(kKinds), std::end(kKinds), system.f_type) != std::end(kKinds);
 }
 
@@ -50,7 +50,7 @@ SecurityLabel take_label(char* context) {
 
 }  // namespace
 
-std::optional<SecurityLabel> label_of(const Place& place) {
+std::optional<SecurityLabel> label_of(const PathHandle& place) {
   if (selinux() == nullptr || !stores_labels(place)) return std::nullopt;
   char* context = nullptr;
   if (selinux()->function<int(const char*, char**)>("lgetfilecon")(place.pinned_path().c_str(), &context) < 0) {
@@ -67,7 +67,7 @@ SecurityLabel default_label(const std::string& path, mode_t kind) {
   return take_label(context);
 }
 
-void set_label(const Place& place, const SecurityLabel& label) {
+void set_label(const PathHandle& place, const SecurityLabel& label) {
   const std::string context = join({label.begin(), label.end() - (label.back().empty() ? 1 : 0)}, ":");
   auto* set = selinux()->function<int(const char*, const char*)>("lsetfilecon");
   if (set(place.pinned_path().c_str(), context.c_str()) != 0)

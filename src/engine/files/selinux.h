@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/files/place.h"
+#include "engine/files/path_handle.h"
 
 namespace bunraku::engine {
 
@@ -16,9 +16,9 @@ constexpr std::array<std::string_view, 4> kLabelAttributes{"seluser", "selrole",
 using SecurityLabel = std::array<std::string, 4>;
 
 /// Nothing unless SELinux is on and the file's file system stores labels. libselinux is loaded only then.
-std::optional<SecurityLabel> label_of(const Place& place);
+std::optional<SecurityLabel> label_of(const PathHandle& place);
 /// What the policy gives a file of this path and kind.
 SecurityLabel default_label(const std::string& path, mode_t kind);
-void set_label(const Place& place, const SecurityLabel& label);
+void set_label(const PathHandle& place, const SecurityLabel& label);
 
 }  // namespace bunraku::engine

@@ -56,8 +56,8 @@ auto at_local_source(const SourceFile& file, const Read& read) {
   });
 }
 
-Place existing_source(const std::string& path, const LinkRules& links) {
-  if (std::optional<Place> found = Place::find(path, links)) return std::move(*found);
+PathHandle existing_source(const std::string& path, const LinkRules& links) {
+  if (std::optional<PathHandle> found = PathHandle::find(path, links)) return std::move(*found);
   throw Error("source-gone", "the source {} no longer exists", path);
 }
 
@@ -81,7 +81,7 @@ FileServer* server_for_source(Run& run, std::string_view source) {
   return url.scheme == "puppet" && (!url.server.empty() || !run.files().is_local()) ? run.files().server() : nullptr;
 }
 
-Place SourceFile::place() const { return at_local_source(*this, existing_source); }
+PathHandle SourceFile::place() const { return at_local_source(*this, existing_source); }
 
 std::optional<std::string> source_fault(std::string_view source) {
   const SourceUrl url = split_source(source);
@@ -106,7 +106,7 @@ std::optional<SourceFile> find_source(Run& run, std::string_view source, const S
       .run = &run, .location = *path, .links = {.follow_last = options.follow_links, .trusted = served, .run = &run}};
   file.version = run.files().version_of(file.location, served);
   const bool exists = at_local_source(file, [&](const std::string& location, const LinkRules& links) {
-    const std::optional<Place> place = Place::find(location, links);
+    const std::optional<PathHandle> place = PathHandle::find(location, links);
     const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
     if (!status) return false;
     file.status = *status;
@@ -116,18 +116,18 @@ std::optional<SourceFile> find_source(Run& run, std::string_view source, const S
   return exists ? std::optional(std::move(file)) : std::nullopt;
 }
 
-std::vector<TreeEntry> list_below(const SourceFile& folder, TreeOptions options) {
-  return at_local_source(folder, [&](const std::string& path, const LinkRules& links) {
+std::vector<TreeEntry> list_below(const SourceFile& directory, TreeOptions options) {
+  return at_local_source(directory, [&](const std::string& path, const LinkRules& links) {
     options.links = links;
     return list_tree(path, options);
   });
 }
 
-SourceFile source_below(const SourceFile& folder, std::string_view relative_path, const FileStatus& status) {
-  SourceFile file = folder;
-  file.location = join_path(folder.location, relative_path);
+SourceFile source_below(const SourceFile& directory, std::string_view relative_path, const FileStatus& status) {
+  SourceFile file = directory;
+  file.location = join_path(directory.location, relative_path);
   file.status = status;
-  if (!file.links.follow_last) file.links.sealed_from = std::min(file.links.sealed_from, folder.location.size());
+  if (!file.links.follow_last) file.links.sealed_from = std::min(file.links.sealed_from, directory.location.size());
   if (S_ISLNK(status.st_mode)) {
     // Even where links are followed, one that leads nowhere can only be copied.
     file.links.follow_last = false;

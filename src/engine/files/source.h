@@ -34,7 +34,7 @@ struct SourceFile {
 
   bool is_file() const { return S_ISREG(status.st_mode); }
   /// For a local one. Throws Error if it has gone.
-  Place place() const;
+  PathHandle place() const;
 };
 
 struct SourceOptions {
@@ -62,10 +62,10 @@ std::optional<std::string> source_fault(std::string_view source);
 
 /// Nothing if the source does not exist.
 std::optional<SourceFile> find_source(Run& run, std::string_view source, const SourceOptions& options);
-/// Everything below a local folder. The link rules are its own.
-std::vector<TreeEntry> list_below(const SourceFile& folder, TreeOptions options);
-/// What is at `relative_path` in a local folder.
-SourceFile source_below(const SourceFile& folder, std::string_view relative_path, const FileStatus& status);
+/// Everything below a local directory. The link rules are its own.
+std::vector<TreeEntry> list_below(const SourceFile& directory, TreeOptions options);
+/// What is at `relative_path` in a local directory.
+SourceFile source_below(const SourceFile& directory, std::string_view relative_path, const FileStatus& status);
 
 void read_source_file(const SourceFile& file, ByteSink sink);
 

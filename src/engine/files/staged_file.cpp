@@ -14,8 +14,8 @@ namespace bunraku::engine {
 namespace {
 
 /// The file at `place`, locked, provided that it is free and still there once it is locked.
-Descriptor lock_staged_file(const Place& place) {
-  Descriptor file(openat(place.folder(), place.name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+Descriptor lock_staged_file(const PathHandle& place) {
+  Descriptor file(openat(place.directory(), place.name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   FileStatus held{};
   // A file system without locks is taken to have no other run on it.
   if (!file || (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(file.get(), &held) != 0) {
@@ -27,7 +27,7 @@ Descriptor lock_staged_file(const Place& place) {
 
 }  // namespace
 
-StagedFile::StagedFile(const Place& beside, mode_t mode)
+StagedFile::StagedFile(const PathHandle& beside, mode_t mode)
     : place_(beside.sibling(staging_name(beside))), shown_path_(beside.path()) {
   if (create(mode)) return;
   remove_if_abandoned();
@@ -37,12 +37,12 @@ StagedFile::StagedFile(const Place& beside, mode_t mode)
 }
 
 StagedFile::~StagedFile() {
-  if (!committed_) unlinkat(place_.folder(), place_.name(), 0);
+  if (!committed_) unlinkat(place_.directory(), place_.name(), 0);
 }
 
 /// False if the name is not ours to use.
 bool StagedFile::create(mode_t mode) {
-  writer_ = Descriptor(openat(place_.folder(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  writer_ = Descriptor(openat(place_.directory(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!writer_ && errno == EEXIST) return false;
   if (!writer_) throw system_failure("write", shown_path_);
   // The lock has a descriptor of its own, because a file that is open for writing cannot be run to validate it.
@@ -53,7 +53,7 @@ bool StagedFile::create(mode_t mode) {
 }
 
 void StagedFile::remove_if_abandoned() const {
-  if (const Descriptor abandoned = lock_staged_file(place_)) unlinkat(place_.folder(), place_.name(), 0);
+  if (const Descriptor abandoned = lock_staged_file(place_)) unlinkat(place_.directory(), place_.name(), 0);
 }
 
 void StagedFile::write(std::string_view bytes) { write_all(writer_.get(), bytes, shown_path_); }
@@ -76,8 +76,8 @@ void StagedFile::seal(const Attributes& attributes) {
   writer_ = Descriptor();
 }
 
-void StagedFile::commit(const Place& destination) {
-  if (renameat(place_.folder(), place_.name(), destination.folder(), destination.name()) != 0) {
+void StagedFile::commit(const PathHandle& destination) {
+  if (renameat(place_.directory(), place_.name(), destination.directory(), destination.name()) != 0) {
     throw system_failure("replace", destination.path());
   }
   committed_ = true;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/files/place.h"
+#include "engine/files/path_handle.h"
 
 namespace bunraku::engine {
 
@@ -22,26 +22,26 @@ class StagedFile {
     bool durable = true;
   };
 
-  /// In the folder of `beside`. The umask, or the folder's default access list, applies to `mode`.
-  explicit StagedFile(const Place& beside, mode_t mode = S_IRUSR);
+  /// In the directory of `beside`. The umask, or the directory's default access list, applies to `mode`.
+  explicit StagedFile(const PathHandle& beside, mode_t mode = S_IRUSR);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  const Place& place() const { return place_; }
+  const PathHandle& place() const { return place_; }
   /// Open for reading and writing, until `seal`.
   int descriptor() const { return writer_.get(); }
   void write(std::string_view bytes);
   /// Ends the writing, and gives it its owner and then its mode.
   void seal(const Attributes& attributes);
   /// Puts it in the place of any file or link at `destination`, in one step.
-  void commit(const Place& destination);
+  void commit(const PathHandle& destination);
 
  private:
   bool create(mode_t mode);
   void remove_if_abandoned() const;
 
-  Place place_;
+  PathHandle place_;
   std::string shown_path_;
   Descriptor writer_;
   Descriptor lock_;  ///< Tells another run that the name is in use.

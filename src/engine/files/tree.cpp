@@ -18,13 +18,13 @@ class TreeLister {
  public:
   explicit TreeLister(const TreeOptions& options) : options_(options) {}
 
-  void descend(const Place& folder, const FileStatus& status, const std::string& prefix) {
+  void descend(const PathHandle& directory, const FileStatus& status, const std::string& prefix) {
     check_stack();
     const bool too_deep = options_.depth && std::cmp_greater_equal(above_.size(), *options_.depth);
     const auto is_this = [&](const FileStatus& other) { return same_file(other, status); };
     if (!S_ISDIR(status.st_mode) || too_deep || std::any_of(above_.begin(), above_.end(), is_this)) return;
     above_.push_back(status);
-    for (const Place& child : folder.children()) {
+    for (const PathHandle& child : directory.children()) {
       const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, child.name()); };
       if (std::none_of(options_.ignore.begin(), options_.ignore.end(), matches)) visit(child, prefix + child.name());
     }
@@ -34,11 +34,11 @@ class TreeLister {
   std::vector<TreeEntry> entries;
 
  private:
-  void visit(const Place& place, const std::string& relative_path) {
+  void visit(const PathHandle& place, const std::string& relative_path) {
     const std::optional<FileStatus> status = place.status();
     if (!status) return;
-    std::optional<Place> target;
-    if (S_ISLNK(status->st_mode) && options_.links.follow_last) target = Place::find(place.path(), options_.links);
+    std::optional<PathHandle> target;
+    if (S_ISLNK(status->st_mode) && options_.links.follow_last) target = PathHandle::find(place.path(), options_.links);
     const std::optional<FileStatus> reached = target ? target->status() : std::nullopt;
     entries.push_back({relative_path, reached.value_or(*status)});
     descend(reached ? *target : place, reached.value_or(*status), relative_path + "/");
@@ -52,7 +52,7 @@ class TreeLister {
 
 std::vector<TreeEntry> list_tree(const std::string& root, const TreeOptions& options) {
   constexpr int64_t kManyFiles = 1000;
-  const std::optional<Place> place = Place::find(root, options.links);
+  const std::optional<PathHandle> place = PathHandle::find(root, options.links);
   const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
   if (!status) return {};
   TreeLister lister(options);
@@ -73,7 +73,7 @@ std::vector<TreeEntry> list_tree(const std::string& root, const TreeOptions& opt
   return std::move(lister.entries);
 }
 
-void copy_tree(const Place& from, const Place& to) {
+void copy_tree(const PathHandle& from, const PathHandle& to) {
   check_stack();
   const std::optional<FileStatus> status = from.status();
   if (!status) return;
@@ -94,7 +94,7 @@ void copy_tree(const Place& from, const Place& to) {
     to.make_link(from.link_target());
   } else if (S_ISDIR(status->st_mode)) {
     to.make_directory(S_IRWXU);
-    for (const Place& inner : from.children()) copy_tree(inner, to.child(inner.name()));
+    for (const PathHandle& inner : from.children()) copy_tree(inner, to.child(inner.name()));
   } else {
     return;
   }

@@ -77,10 +77,10 @@ void Account::check_local_creation(bool known_elsewhere) {
       name(), type().schema().name.view());
 }
 
-Reading Account::read() {
+CurrentState Account::read() {
   ModuleProvider* custom = module_provider();
   const std::optional<Hash> found = custom == nullptr ? look_up() : std::nullopt;
-  Reading reading{.present = custom != nullptr ? custom->call(*this, "exists?", {}).truthy() : found.has_value()};
+  CurrentState reading{.present = custom != nullptr ? custom->call(*this, "exists?", {}).truthy() : found.has_value()};
   reading.properties.push_back(std::make_unique<PresenceProperty>(*this, reading.present));
   for (const Symbol name : type().schema().properties) {
     const bool wanted =
@@ -123,7 +123,7 @@ void Account::run_on_account(std::vector<std::string> arguments) {
   ProcessOptions options = tool_options();
   std::optional<StagedFile> libuser_settings;
   if (arguments.front().starts_with('l')) {
-    libuser_settings.emplace(Place::require("/etc/libuser.conf", {}));
+    libuser_settings.emplace(PathHandle::require("/etc/libuser.conf", {}));
     libuser_settings->write(kLibuserSettings);
     libuser_settings->seal({.mode = S_IRUSR, .durable = false});
     options.environment.emplace_back("LIBUSER_CONF", libuser_settings->place().path());

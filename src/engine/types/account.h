@@ -15,7 +15,7 @@ class Account : public ResourceWithProvider {
 
   void configure() override;
   Value get(std::string_view name) override;
-  Reading read() override;
+  CurrentState read() override;
   void flush() override;
 
   /// These go to whichever provider the account has.

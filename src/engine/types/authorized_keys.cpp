@@ -1,7 +1,7 @@
 #include "engine/types/authorized_keys.h"
 
 #include "engine/attributes.h"
-#include "engine/files/place.h"
+#include "engine/files/path_handle.h"
 #include "engine/run.h"
 #include "engine/types/account_database.h"
 #include "support/regex.h"
@@ -10,7 +10,7 @@
 namespace bunraku::engine {
 namespace {
 
-/// `~/` or `%h/` may stand for the home folder.
+/// `~/` or `%h/` may stand for the home directory.
 std::vector<std::string> key_file_patterns(const Resource& user) {
   std::vector<std::string> patterns = texts_of(user.declared("purge_ssh_keys"));
   if (patterns.size() != 1) return patterns;
@@ -27,7 +27,7 @@ std::optional<std::string> key_file_path(Resource& user, const std::string& patt
 
 /// The comments of a file's keys, which are their names as resources.
 std::vector<std::string> key_names_in(Run& run, const std::string& path) {
-  const std::optional<Place> place = Place::find(absolute_path(path), {.follow_last = true, .run = &run});
+  const std::optional<PathHandle> place = PathHandle::find(absolute_path(path), {.follow_last = true, .run = &run});
   if (!place || !place->status()) return {};
   const std::string keys = read_all(place->open_file().get(), path);
   const Regex& key_line = Regex::get(R"((?:\A|\s)(?:sk-)?(?:ssh|ecdsa)-[-\w@.]+\s+[A-Za-z0-9+/=]+(?:\s+(.*))?\z)");

@@ -76,8 +76,8 @@ class Exec final : public ResourceWithProvider {
     }
     if (name == "timeout") return Value::floating(time_limit_);
     if (name == "path" && search_path_) {
-      const std::vector<std::string_view> folders = split(*search_path_, ":");
-      return Value::strings({folders.begin(), folders.end()});
+      const std::vector<std::string_view> directories = split(*search_path_, ":");
+      return Value::strings({directories.begin(), directories.end()});
     }
     return ResourceWithProvider::get(name);
   }
@@ -103,7 +103,7 @@ class Exec final : public ResourceWithProvider {
     return relations;
   }
 
-  Reading read() override;
+  CurrentState read() override;
   bool refreshable() override { return true; }
 
   void refresh() override {
@@ -253,8 +253,8 @@ class Exec final : public ResourceWithProvider {
   void require_program(const std::string& program) const {
     const std::string search_path = search_path_.value_or("");
     bool found = program.starts_with('/') && which(program);
-    for (const std::string_view folder : split(program.starts_with('/') ? "" : std::string_view(search_path), ":")) {
-      found = found || which(absolute_path(program, folder));
+    for (const std::string_view directory : split(program.starts_with('/') ? "" : std::string_view(search_path), ":")) {
+      found = found || which(absolute_path(program, directory));
     }
     if (found) return;
     const std::string name = shown(Value::string(program));
@@ -318,8 +318,8 @@ class ReturnsProperty final : public Property {
   Exec& exec_;
 };
 
-Reading Exec::read() {
-  Reading reading;
+CurrentState Exec::read() {
+  CurrentState reading;
   reading.properties.push_back(std::make_unique<ReturnsProperty>(*this, !refresh_only_ && guards_allow()));
   return reading;
 }

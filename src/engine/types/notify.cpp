@@ -48,11 +48,11 @@ class Notify final : public Resource {
     return value.is_undef() ? Value::string(name()) : value;
   }
 
-  Reading read() override {
+  CurrentState read() override {
     if (written_.is_string() && !is_byte_string(written_) && utf8::find_invalid(written_.as_string())) {
       reject(*this, "message", "it holds text that is not UTF-8");
     }
-    Reading reading;
+    CurrentState reading;
     const Value message = written_.is(Kind::Type) ? written_ : get("message");
     reading.properties.push_back(std::make_unique<MessageProperty>(*this, message, with_path_));
     return reading;

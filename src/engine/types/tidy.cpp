@@ -56,7 +56,7 @@ class Tidy final : public Resource {
     age_ = quantity(*this, "age", kAgeUnits, 'd');
     size_ = quantity(*this, "size", kSizeUnits, 'k');
     clock_ = choice(*this, "type", {"atime", "mtime", "ctime"}, "atime");
-    removes_folders_ = flag(*this, "rmdirs", false);
+    removes_directories_ = flag(*this, "rmdirs", false);
     // A copy beside the file would itself be untidy, so only a filebucket counts.
     const Value backup = declared("backup");
     const bool names_bucket = backup.is_string() && backup != "true" && !backup.as_string().starts_with('.');
@@ -72,7 +72,7 @@ class Tidy final : public Resource {
 
   std::vector<Resource*> generate() override {
     resolve_all();
-    const std::optional<Place> root = Place::find(path_, tree_.links);
+    const std::optional<PathHandle> root = PathHandle::find(path_, tree_.links);
     const std::optional<FileStatus> status = root ? root->status() : std::nullopt;
     if (!status) return {};
     std::vector<TreeEntry> entries = list_tree(path_, tree_);
@@ -101,14 +101,14 @@ class Tidy final : public Resource {
   size_t count_entries(const std::string& directory) const {
     LinkRules links = tree_.links;
     links.sealed_from = path_.size();
-    return Place::require(directory, links).children().size();
+    return PathHandle::require(directory, links).children().size();
   }
 
   bool is_untidy(const std::string& path, const FileStatus& status) const {
     const auto matches = [&](const std::string& pattern) {
       return glob_matches(pattern, base_name(path), {.pathname = true, .dot_match = true});
     };
-    if (S_ISDIR(status.st_mode) && !removes_folders_) return false;
+    if (S_ISDIR(status.st_mode) && !removes_directories_) return false;
     if (!declared("matches").is_undef() && std::none_of(patterns_.begin(), patterns_.end(), matches)) return false;
     return is_old_or_large(status) && !is_wanted_by_catalog(run(), path);
   }
@@ -147,7 +147,7 @@ class Tidy final : public Resource {
   std::optional<int64_t> size_;
   std::optional<std::string> bucket_;
   std::string_view clock_;
-  bool removes_folders_ = false;
+  bool removes_directories_ = false;
 };
 
 }  // namespace

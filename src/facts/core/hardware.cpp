@@ -43,9 +43,9 @@ ProcessorTopology processor_topology(const Machine& machine) {
   StringMap<StringMap<int64_t>> threads_by_socket_and_core;
   for (const std::string& name : machine.list("/sys/devices/system/cpu")) {
     if (!name.starts_with("cpu") || !is_digit(name.back())) continue;
-    const std::string folder = fmt::format("/sys/devices/system/cpu/{}/topology/", name);
-    const std::string socket = machine.text(folder + "physical_package_id");
-    if (!socket.empty()) ++threads_by_socket_and_core[socket][machine.text(folder + "thread_siblings_list")];
+    const std::string directory = fmt::format("/sys/devices/system/cpu/{}/topology/", name);
+    const std::string socket = machine.text(directory + "physical_package_id");
+    if (!socket.empty()) ++threads_by_socket_and_core[socket][machine.text(directory + "thread_siblings_list")];
   }
   ProcessorTopology topology{.sockets = std::ssize(threads_by_socket_and_core)};
   for (const auto& [socket, cores] : threads_by_socket_and_core) {

@@ -56,12 +56,12 @@ class IpAddress {
 class DhcpLeases {
  public:
   explicit DhcpLeases(const Machine& machine) : machine_(machine), has_dhcpcd_(machine.has_program("dhcpcd")) {
-    for (const std::string_view folder :
+    for (const std::string_view directory :
          words("/var/lib/dhclient /var/lib/dhcp /var/lib/dhcp3 /var/lib/NetworkManager /var/db")) {
-      for (const std::string& name : machine.list(folder)) {
+      for (const std::string& name : machine.list(directory)) {
         if (!contains(name, ".lease")) continue;
-        if (contains(name, "dhclient")) dhclient_.push_back(machine.text(join_path(folder, name)));
-        if (contains(name, "internal")) network_manager_.push_back(join_path(folder, name));
+        if (contains(name, "dhclient")) dhclient_.push_back(machine.text(join_path(directory, name)));
+        if (contains(name, "internal")) network_manager_.push_back(join_path(directory, name));
       }
     }
   }

@@ -26,11 +26,11 @@ std::string unescape_bytes(std::string_view text) {
   return plain;
 }
 
-/// What udev recorded about the block device whose folder in /sys is given. It is where `lsblk` looks too.
+/// What udev recorded about the block device whose directory in /sys is given. It is where `lsblk` looks too.
 class UdevRecord {
  public:
-  UdevRecord(const Machine& machine, const std::string& folder)
-      : text_(machine.text("/run/udev/data/b" + machine.text(folder + "/dev"))) {}
+  UdevRecord(const Machine& machine, const std::string& directory)
+      : text_(machine.text("/run/udev/data/b" + machine.text(directory + "/dev"))) {}
 
   bool empty() const { return text_.empty(); }
 
@@ -91,11 +91,11 @@ constexpr PartitionLabel kPartitionLabels[] = {{"filesystem", "ID_FS_TYPE", "TYP
                                                {"partuuid", "ID_PART_ENTRY_UUID", "PARTUUID"},
                                                {"partlabel", "ID_PART_ENTRY_NAME", "PARTLABEL"}};
 
-Hash describe_partition(const Machine& machine, const std::string& device, const std::string& folder) {
+Hash describe_partition(const Machine& machine, const std::string& device, const std::string& directory) {
   Hash partition;
-  put_size(partition, "size", number_in(machine.text(folder + "/size")) * kSectorSize);
-  put(partition, "backing_file", machine.text(folder + "/loop/backing_file"));
-  const UdevRecord record(machine, folder);
+  put_size(partition, "size", number_in(machine.text(directory + "/size")) * kSectorSize);
+  put(partition, "backing_file", machine.text(directory + "/loop/backing_file"));
+  const UdevRecord record(machine, directory);
   const std::string probed = record.empty() && machine.exists(device) ? machine.run({"blkid", device}) : "";
   for (const PartitionLabel& label : kPartitionLabels) {
     put(partition, label.key,
@@ -104,18 +104,18 @@ Hash describe_partition(const Machine& machine, const std::string& device, const
   return partition;
 }
 
-/// Each partition's device and its folder in /sys. Mapped and loop devices count as partitions.
+/// Each partition's device and its directory in /sys. Mapped and loop devices count as partitions.
 std::vector<std::pair<std::string, std::string>> list_partitions(const Machine& machine) {
   std::vector<std::pair<std::string, std::string>> partitions;
   for (const std::string& disk : machine.list("/sys/block")) {
-    const std::string folder = "/sys/block/" + disk;
-    if (machine.exists(folder + "/device")) {
-      for (const std::string& name : machine.list(folder)) {
-        if (name.starts_with(disk)) partitions.emplace_back("/dev/" + name, fmt::format("{}/{}", folder, name));
+    const std::string directory = "/sys/block/" + disk;
+    if (machine.exists(directory + "/device")) {
+      for (const std::string& name : machine.list(directory)) {
+        if (name.starts_with(disk)) partitions.emplace_back("/dev/" + name, fmt::format("{}/{}", directory, name));
       }
-    } else if (machine.exists(folder + "/dm") || machine.exists(folder + "/loop")) {
-      const std::string mapped = machine.text(folder + "/dm/name");
-      partitions.emplace_back(mapped.empty() ? "/dev/" + disk : "/dev/mapper/" + mapped, folder);
+    } else if (machine.exists(directory + "/dm") || machine.exists(directory + "/loop")) {
+      const std::string mapped = machine.text(directory + "/dm/name");
+      partitions.emplace_back(mapped.empty() ? "/dev/" + disk : "/dev/mapper/" + mapped, directory);
     }
   }
   return partitions;
@@ -127,16 +127,16 @@ void resolve_disks(const Machine& machine, Hash& out) {
   Hash disks;
   std::vector<std::string> names;
   for (const std::string& name : machine.list("/sys/block")) {
-    const std::string folder = "/sys/block/" + name;
-    if (!machine.exists(folder + "/device")) continue;
-    const UdevRecord record(machine, folder);
+    const std::string directory = "/sys/block/" + name;
+    if (!machine.exists(directory + "/device")) continue;
+    const UdevRecord record(machine, directory);
     const std::string serial = record.first("SCSI_IDENT_SERIAL ID_SCSI_SERIAL ID_SERIAL_SHORT ID_SERIAL");
     Hash disk;
-    put(disk, "model", machine.text(folder + "/device/model"));
-    put(disk, "serial", serial.empty() ? machine.text(folder + "/device/serial") : serial);
-    put_size(disk, "size", number_in(machine.text(folder + "/size")) * kSectorSize);
-    put(disk, "type", machine.text(folder + "/queue/rotational") == "0" ? "ssd" : "hdd");
-    put(disk, "vendor", machine.text(folder + "/device/vendor"));
+    put(disk, "model", machine.text(directory + "/device/model"));
+    put(disk, "serial", serial.empty() ? machine.text(directory + "/device/serial") : serial);
+    put_size(disk, "size", number_in(machine.text(directory + "/size")) * kSectorSize);
+    put(disk, "type", machine.text(directory + "/queue/rotational") == "0" ? "ssd" : "hdd");
+    put(disk, "vendor", machine.text(directory + "/device/vendor"));
     put(disk, "wwn", record.first("ID_WWN_WITH_EXTENSION ID_WWN"));
     for (const FactAlias alias : {FactAlias{"model", "model"}, {"size", "size_bytes"}, {"vendor", "vendor"}}) {
       put(out, fmt::format("blockdevice_{}_{}", name, alias.name), disk.get(alias.path));
@@ -151,8 +151,8 @@ void resolve_disks(const Machine& machine, Hash& out) {
 void resolve_partitions(const Machine& machine, Hash& out) {
   const std::vector<MountEntry> mounts = mount_table(machine);
   Hash partitions;
-  for (const auto& [device, folder] : list_partitions(machine)) {
-    Hash partition = describe_partition(machine, device, folder);
+  for (const auto& [device, directory] : list_partitions(machine)) {
+    Hash partition = describe_partition(machine, device, directory);
     for (const MountEntry& mount : mounts) {
       if (mount.device == device && !partition.contains("mount")) put(partition, "mount", mount.path);
     }

@@ -107,9 +107,9 @@ void resolve_load(const Machine& machine, Hash& out) {
 
 void resolve_ssh(const Machine& machine, Hash& out) {
   Hash keys;
-  for (const std::string_view folder : words("/etc/ssh /usr/local/etc/ssh /etc /usr/local/etc /etc/opt/ssh")) {
+  for (const std::string_view directory : words("/etc/ssh /usr/local/etc/ssh /etc /usr/local/etc /etc/opt/ssh")) {
     for (const SshKeyKind& kind : kSshKeyKinds) {
-      const std::string line = machine.text(fmt::format("{}/ssh_host_{}_key.pub", folder, kind.name));
+      const std::string line = machine.text(fmt::format("{}/ssh_host_{}_key.pub", directory, kind.name));
       const std::vector<std::string_view> parts = words(line);
       if (parts.size() >= 2 && parts[0] == kind.type) put_ssh_key(out, keys, kind, parts[1]);
     }

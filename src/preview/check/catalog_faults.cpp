@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "agent/local_files.h"
-#include "catalog/difference/order.h"
-#include "catalog/difference/ordering.h"
 #include "catalog/placeholder.h"
 #include "environment/environment.h"
+#include "pipeline/local_files.h"
+#include "preview/difference/order.h"
+#include "preview/difference/ordering.h"
 #include "support/files.h"
 #include "support/text.h"
 

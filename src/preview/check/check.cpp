@@ -26,13 +26,13 @@ bool check_and_install_modules(CodeTree& tree, Findings& findings) {
 
 void select_nodes(Fleet& fleet, const Options& options, Findings& findings) {
   if (!findings.attempt([&] { findings.nodes = fleet.select(); }) || !findings.nodes.empty()) return;
-  if (!options.selection.empty() || !options.facts_folder.empty()) throw fleet.none_selected();
-  log::warning("no node is compiled, because the store has no facts: name a folder of them with --facts DIR");
+  if (!options.selection.empty() || !options.facts_directory.empty()) throw fleet.none_selected();
+  log::warning("no node is compiled, because the store has no facts: name a directory of them with --facts DIR");
 }
 
 void check_environment(const CodeTree& tree, bool has_modules, const Options& options, Findings& findings) {
   const PathMap::Use own_paths(&tree.paths());
-  CodeBase code(tree.settings(), tree.settings().string("environment"));
+  LoadedEnvironment code(tree.settings(), tree.settings().string("environment"));
   const Site site(tree, code.environment());
   Fleet fleet(tree, options);
   Classifier classifier(tree.settings());

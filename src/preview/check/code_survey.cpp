@@ -71,14 +71,14 @@ void note_classes(const ast::Program& program, Survey& survey) {
 
 std::vector<std::string> code_files(const Environment& environment, const Site& site) {
   std::vector<std::string> files = environment.manifest_files();
-  const auto add = [&](const std::string& folder, std::initializer_list<std::string_view> endings) {
-    for (std::string& file : files_ending(folder, endings)) files.push_back(std::move(file));
+  const auto add = [&](const std::string& directory, std::initializer_list<std::string_view> endings) {
+    for (std::string& file : files_ending(directory, endings)) files.push_back(std::move(file));
   };
-  const auto add_plugins = [&](const std::string& folder) {
-    add(folder + "/functions", {".pp"});
-    add(folder + "/types", {".pp"});
-    add(folder + "/templates", {".epp", ".erb"});
-    add(folder + "/lib", {".rb"});
+  const auto add_plugins = [&](const std::string& directory) {
+    add(directory + "/functions", {".pp"});
+    add(directory + "/types", {".pp"});
+    add(directory + "/templates", {".epp", ".erb"});
+    add(directory + "/lib", {".rb"});
   };
   add_plugins(environment.directory());
   for (const Site::OwnModule& module : site.modules()) {
@@ -114,7 +114,7 @@ void Survey::name_key(std::string_view key) {
   named_keys.emplace(key.substr(0, key.find('.')));
 }
 
-void survey_code(CodeBase& code, const Site& site, Survey& survey, Findings& findings) {
+void survey_code(LoadedEnvironment& code, const Site& site, Survey& survey, Findings& findings) {
   const ast::ParseOptions options = parse_options_for(code.environment());
   WarningTrap trap(site);
   for (const std::string& path : code_files(code.environment(), site)) {

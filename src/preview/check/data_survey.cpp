@@ -81,7 +81,7 @@ class DataSurvey {
     }
   }
 
-  /// A variable may hold slashes, so a star here crosses folders.
+  /// A variable may hold slashes, so a star here crosses directories.
   static std::vector<std::string> files_matching(const std::string& glob) {
     const size_t wild = glob.find_first_of("*?[{");
     if (wild == std::string::npos) return is_file(glob) ? std::vector{glob} : std::vector<std::string>();
@@ -91,11 +91,12 @@ class DataSurvey {
   }
 
   /// A file that is misnamed, such as `common.yml`, is passed over in silence by every lookup.
-  void add_strays(const hiera::LevelConfig& level, std::string_view config_folder) {
+  void add_strays(const hiera::LevelConfig& level, std::string_view config_directory) {
     if (!level.datadir.starts_with('/') || !format_of_level(level)) return;
-    const std::string folder = absolute_path(level.datadir);
-    if (folder.size() <= config_folder.size() || !site_.wrote(folder + "/") || !seen_.insert(folder).second) return;
-    for (const std::string& path : files_ending(folder, {".yaml", ".yml", ".eyaml", ".json"})) {
+    const std::string directory = absolute_path(level.datadir);
+    if (directory.size() <= config_directory.size() || !site_.wrote(directory + "/") || !seen_.insert(directory).second)
+      return;
+    for (const std::string& path : files_ending(directory, {".yaml", ".yml", ".eyaml", ".json"})) {
       if (!seen_.insert(path).second) continue;
       ++findings_.file_count;
       findings_.attempt(

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "support/directories.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -27,9 +27,9 @@ Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.ro
   const QuietConsole quiet;
   const Repository& repository = tree.repository();
   const std::string prefix = (repository.root() + "/").substr(repository.top().size() + 1);
-  for (const std::string& folder : environment.module_path()) {
-    if (!(folder + "/").starts_with(root_)) continue;
-    for (const Module& module : modules_in(folder)) {
+  for (const std::string& directory : environment.module_path()) {
+    if (!(directory + "/").starts_with(root_)) continue;
+    for (const Module& module : modules_in(directory)) {
       const bool installed =
           tree.is_pinned(module.path()) || repository.is_ignored(prefix + module.path().substr(root_.size()));
       if (!installed) modules_.push_back({module.path(), looks_published(module)});
@@ -39,18 +39,19 @@ Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.ro
 }
 
 bool Site::wrote(std::string_view path) const {
-  return path.starts_with(root_) && std::none_of(foreign_.begin(), foreign_.end(),
-                                                 [&](const std::string& folder) { return path.starts_with(folder); });
+  return path.starts_with(root_) && std::none_of(foreign_.begin(), foreign_.end(), [&](const std::string& directory) {
+           return path.starts_with(directory);
+         });
 }
 
-std::vector<std::string> files_ending(const std::string& folder, std::initializer_list<std::string_view> endings) {
+std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> endings) {
   std::vector<std::string> files;
-  if (!is_directory(folder)) return files;
-  walk_tree(folder, [&](const std::string& path, const struct stat& status) {
+  if (!is_directory(directory)) return files;
+  walk_tree(directory, [&](const std::string& path, const struct stat& status) {
     if (base_name(path).starts_with('.')) return false;
     const auto ends_it = [&](std::string_view ending) { return path.ends_with(ending); };
     if (!S_ISDIR(status.st_mode) && std::any_of(endings.begin(), endings.end(), ends_it))
-      files.push_back(join_path(folder, path));
+      files.push_back(join_path(directory, path));
     return true;
   });
   return files;

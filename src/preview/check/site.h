@@ -30,11 +30,11 @@ class Site {
  private:
   std::string root_;
   std::vector<OwnModule> modules_;
-  std::vector<std::string> foreign_;  ///< Folders, each with its last slash.
+  std::vector<std::string> foreign_;  ///< Directories, each with its last slash.
 };
 
-/// The files below a folder that have one of the endings, sorted. Hidden ones, such as an editor's, are left out.
-std::vector<std::string> files_ending(const std::string& folder, std::initializer_list<std::string_view> endings);
+/// The files below a directory that have one of the endings, sorted. Hidden ones, such as an editor's, are left out.
+std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> endings);
 
 /// Keeps the log off the terminal while it lives, unless --verbose is given.
 class QuietConsole {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "agent/code_base.h"
+#include "pipeline/loaded_environment.h"
 #include "preview/check/findings.h"
 #include "preview/check/site.h"
 
@@ -33,7 +33,7 @@ struct Survey {
 };
 
 /// Parses the manifests, EPP templates and metadata.
-void survey_code(CodeBase& code, const Site& site, Survey& survey, Findings& findings);
+void survey_code(LoadedEnvironment& code, const Site& site, Survey& survey, Findings& findings);
 /// Parses each hiera.yaml, the data files and the inventory, and warns of scalars that do not mean what they say.
 void survey_data(const Environment& environment, const Site& site, Inventory* inventory, Survey& survey,
                  Findings& findings);

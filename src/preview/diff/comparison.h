@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "catalog/difference/difference.h"
 #include "preview/diff/fleet_difference.h"
 #include "preview/diff/side.h"
+#include "preview/difference/difference.h"
 
 namespace bunraku::preview {
 

@@ -95,8 +95,8 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
 FleetDifference compare_with_catalogs(const Repository& repository, const Settings& settings, Options options,
                                       const DiffRequest& request) {
   const difference::IgnoreRules rules = read_ignore_rules(repository, request);
-  const SavedCatalogs catalogs(request.catalogs_folder, repository.root());
-  options.catalogs_folder = request.catalogs_folder;
+  const SavedCatalogs catalogs(request.catalogs_directory, repository.root());
+  options.catalogs_directory = request.catalogs_directory;
   if (options.environment.empty()) options.environment = catalogs.environment();
   const MaybeRevision revision = request.revisions.empty() ? MaybeRevision() : repository.resolve(request.revisions[0]);
   CodeTree tree(repository, revision, settings, options);
@@ -112,7 +112,7 @@ FleetDifference compare_with_catalogs(const Repository& repository, const Settin
   Side before(tree, fleet, &catalogs, true);
   Side after(tree, fleet, &catalogs, false);
   return with_labels(Comparison(before, after, std::move(nodes), rules, true, options).run(), tree,
-                     "the catalogs in " + request.catalogs_folder, label_of(revision));
+                     "the catalogs in " + request.catalogs_directory, label_of(revision));
 }
 
 }  // namespace
@@ -120,8 +120,8 @@ FleetDifference compare_with_catalogs(const Repository& repository, const Settin
 FleetDifference diff_fleet(const Settings& settings, const Options& options, const DiffRequest& request) {
   const engine::GracefulStop tidy_stop;
   const Repository repository(options.repository);
-  return request.catalogs_folder.empty() ? compare_revisions(repository, settings, options, request)
-                                         : compare_with_catalogs(repository, settings, options, request);
+  return request.catalogs_directory.empty() ? compare_revisions(repository, settings, options, request)
+                                            : compare_with_catalogs(repository, settings, options, request);
 }
 
 }  // namespace bunraku::preview

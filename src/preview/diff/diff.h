@@ -13,9 +13,9 @@ namespace bunraku::preview {
 constexpr std::string_view kIgnoreFileName = ".bunraku-diff-ignore";
 
 struct DiffRequest {
-  /// None, OLD, OLD and NEW, or a range as git writes it. With `catalogs_folder`, none or NEW.
+  /// None, OLD, OLD and NEW, or a range as git writes it. With `catalogs_directory`, none or NEW.
   std::vector<std::string> revisions;
-  std::string catalogs_folder;
+  std::string catalogs_directory;
   std::vector<std::string> ignore_rules;
   std::vector<std::string> ignore_files;
 };

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/difference/change.h"
+#include "preview/difference/change.h"
 #include "preview/grouping.h"
 #include "preview/problem.h"
 #include "preview/wording.h"

@@ -21,8 +21,8 @@ std::string text_in(const Value& data, std::string_view key) {
   return value.is_string() ? std::string(value.as_string()) : "";
 }
 
-/// The folder that the first of the catalog's manifests is in, if we have that manifest below `root`.
-std::string folder_of_manifests(const Value& catalog, const std::string& root) {
+/// The directory that the first of the catalog's manifests is in, if we have that manifest below `root`.
+std::string directory_of_manifests(const Value& catalog, const std::string& root) {
   for (const Value& resource : flatten(catalog.is_hash() ? catalog.as_hash().get("resources") : Value())) {
     const std::string file = text_in(resource, "file");
     for (size_t slash = file.find('/', 1); slash != std::string::npos; slash = file.find('/', slash + 1)) {
@@ -41,22 +41,22 @@ void blank_log_lines(std::string& text) {
 
 }  // namespace
 
-SavedCatalogs::SavedCatalogs(std::string folder, const std::string& root) : folder_(std::move(folder)) {
-  for (const std::string& name : list_directory(folder_)) {
+SavedCatalogs::SavedCatalogs(std::string directory, const std::string& root) : directory_(std::move(directory)) {
+  for (const std::string& name : list_directory(directory_)) {
     for (const std::string_view ending : kCatalogEndings) {
       if (name.ends_with(ending) && !name.starts_with('.'))
         nodes_.push_back(name.substr(0, name.size() - ending.size()));
     }
   }
   if (nodes_.empty())
-    throw Error("no-catalogs", "{} is not a folder with a catalog for each node, as NODE.json", folder_);
+    throw Error("no-catalogs", "{} is not a directory with a catalog for each node, as NODE.json", directory_);
   std::sort(nodes_.begin(), nodes_.end());
   constexpr size_t kMostSamples = 5;
-  for (size_t i = 0; i < std::min(nodes_.size(), kMostSamples) && code_folder_.empty(); ++i) {
+  for (size_t i = 0; i < std::min(nodes_.size(), kMostSamples) && code_directory_.empty(); ++i) {
     try {
       const Value data = read_data(nodes_[i]);
       environment_ = text_in(data, "environment");
-      code_folder_ = folder_of_manifests(data, root);
+      code_directory_ = directory_of_manifests(data, root);
     } catch (const Error&) {
       // It is reported when its node's turn comes.
     }
@@ -65,7 +65,7 @@ SavedCatalogs::SavedCatalogs(std::string folder, const std::string& root) : fold
 
 std::string SavedCatalogs::file_of(const std::string& node) const {
   for (const std::string_view ending : kCatalogEndings) {
-    if (std::string path = join_path(folder_, node).append(ending); is_file(path)) return path;
+    if (std::string path = join_path(directory_, node).append(ending); is_file(path)) return path;
   }
   return "";
 }
@@ -73,7 +73,7 @@ std::string SavedCatalogs::file_of(const std::string& node) const {
 Value SavedCatalogs::read_data(const std::string& node) const {
   constexpr int kDeepestNesting = 1000;
   const std::string path = file_of(node);
-  if (path.empty()) throw Error("no-catalog", "there is no file {}.json", join_path(folder_, node));
+  if (path.empty()) throw Error("no-catalog", "there is no file {}.json", join_path(directory_, node));
   if (!path.ends_with(".json")) return read_yaml_file(path, {.ruby_objects = true});
   std::string text = read_text_file(path);
   blank_log_lines(text);

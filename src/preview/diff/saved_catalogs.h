@@ -12,17 +12,17 @@ class TypeResolver;
 
 namespace bunraku::preview {
 
-/// A folder of catalogs that Puppet made, each in a file NODE.json or NODE.yaml.
+/// A directory of catalogs that Puppet made, each in a file NODE.json or NODE.yaml.
 class SavedCatalogs {
  public:
-  /// `root` is our copy of the code that they were made from. Throws Error if the folder holds no catalog.
-  SavedCatalogs(std::string folder, const std::string& root);
+  /// `root` is our copy of the code that they were made from. Throws Error if the directory holds no catalog.
+  SavedCatalogs(std::string directory, const std::string& root);
 
   /// Sorted.
   const std::vector<std::string>& nodes() const { return nodes_; }
-  /// The name and the folder of the environment that Puppet compiled; empty if the catalogs do not say.
+  /// The name and the directory of the environment that Puppet compiled; empty if the catalogs do not say.
   const std::string& environment() const { return environment_; }
-  const std::string& code_folder() const { return code_folder_; }
+  const std::string& code_directory() const { return code_directory_; }
 
   /// Throws Error if the node has none, or its file holds something else.
   Catalog read(const std::string& node, TypeResolver* resolver) const;
@@ -35,10 +35,10 @@ class SavedCatalogs {
   std::string file_of(const std::string& node) const;
   Value read_data(const std::string& node) const;
 
-  std::string folder_;
+  std::string directory_;
   std::vector<std::string> nodes_;
   std::string environment_;
-  std::string code_folder_;
+  std::string code_directory_;
 };
 
 }  // namespace bunraku::preview

@@ -1,10 +1,10 @@
 #include "preview/diff/side.h"
 
-#include "catalog/difference/contents.h"
+#include "http/url.h"
+#include "preview/difference/contents.h"
 #include "support/digest.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "wire/url.h"
 
 namespace bunraku::preview {
 namespace {
@@ -38,10 +38,10 @@ std::vector<CatalogResource> exports_of(Compiler& compiler) {
 difference::SourceContent examine_source(const std::string& path) {
   if (is_file(path)) return {path, hex_digest(Digest::Algorithm::Sha256, read_file(path))};
   if (!is_directory(path)) return {};
-  std::string listing = "folder";
+  std::string listing = "directory";
   for (const std::string& file : difference::files_below(path)) {
     pack_text(listing, file);
-    listing += hex_digest(Digest::Algorithm::Sha256, difference::read_folder_entry(join_path(path, file)));
+    listing += hex_digest(Digest::Algorithm::Sha256, difference::read_directory_entry(join_path(path, file)));
   }
   return {path, hex_digest(Digest::Algorithm::Sha256, listing), true};
 }
@@ -50,13 +50,13 @@ difference::SourceContent examine_source(const std::string& path) {
 
 Side::Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them)
     : tree_(tree), fleet_(fleet), catalogs_(catalogs), reads_catalogs_(reads_them) {
-  renamed_folders = tree.stand_ins();
-  if (catalogs == nullptr || catalogs->code_folder().empty()) return;
-  // On both sides, since a manifest may also name Puppet's folder outright. The shorter must not spoil the longer.
-  const std::string& theirs = catalogs->code_folder();
+  renamed_directories = tree.stand_ins();
+  if (catalogs == nullptr || catalogs->code_directory().empty()) return;
+  // On both sides, since a manifest may also name Puppet's directory outright. The shorter must not spoil the longer.
+  const std::string& theirs = catalogs->code_directory();
   const std::string& ours = tree.repository().root();
   if (theirs != ours)
-    renamed_folders.push_back(contains(ours, theirs) ? std::pair(ours, theirs) : std::pair(theirs, ours));
+    renamed_directories.push_back(contains(ours, theirs) ? std::pair(ours, theirs) : std::pair(theirs, ours));
 }
 
 std::string Side::job(const std::string& node, bool with_real_values) {

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "agent/local_files.h"
-#include "catalog/difference/snapshot.h"
 #include "compiler/provenance.h"
+#include "pipeline/local_files.h"
 #include "preview/diff/saved_catalogs.h"
+#include "preview/difference/snapshot.h"
 #include "preview/fleet.h"
 #include "preview/problem.h"
 
@@ -25,7 +25,7 @@ struct SideResult {
 };
 
 /// One side of a diff. Its catalogs are made in its workers, each of which has a copy of it.
-class Side final : private difference::Surroundings, private Provenance {
+class Side final : private difference::SnapshotContext, private Provenance {
  public:
   /// All must outlive it. `catalogs` is null unless Puppet's are the old side; this is that side if it `reads_them`.
   Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them);

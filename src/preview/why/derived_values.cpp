@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "catalog/difference/secrecy.h"
+#include "preview/difference/secrecy.h"
 #include "preview/encrypted_values.h"
 #include "support/text.h"
 #include "value/json.h"

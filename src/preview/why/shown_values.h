@@ -1,7 +1,7 @@
 #pragma once
 
-#include "catalog/difference/secrecy.h"
 #include "compiler/resource_table.h"
+#include "preview/difference/secrecy.h"
 
 namespace bunraku::preview {
 

@@ -187,10 +187,10 @@ Attempt answer_question(const CodeTree& tree, const Options& options, const Ques
   return attempt;
 }
 
-/// Lives in a worker, so that a compile which hangs or crashes can be reported, and its temporary folder removed.
-class Respondent final : public WorkerPool::Task {
+/// Lives in a worker, so that a compile which hangs or crashes can be reported, and its temporary directory removed.
+class WhyTask final : public WorkerPool::Task {
  public:
-  Respondent(const CodeTree& tree, const Options& options, const Question& question)
+  WhyTask(const CodeTree& tree, const Options& options, const Question& question)
       : tree_(tree), options_(options), question_(question) {}
 
   /// The two texts of a Reply.
@@ -226,7 +226,7 @@ Reply explain(const Settings& settings, const Options& options, const Question& 
   } catch (const Error& error) {
     throw tree.relative(error).note(std::string(kInstalledModulesAdvice));
   }
-  Respondent respondent(tree, options, question);
+  WhyTask respondent(tree, options, question);
   WorkerPool pool(respondent, pool_options(options, 1));
   pool.submit(0, "");
   std::optional<WorkerPool::Outcome> outcome;

@@ -16,14 +16,14 @@
 namespace bunraku::ruby {
 namespace {
 
-Value add_known_secrets(Given given) {
+Value add_known_secrets(CallbackArguments given) {
   add_secrets(known_secrets(), given[0], true);
   return {};
 }
 
 /// Given the words for `exec` and whether they are sensitive: undef if they can be used as they are. Otherwise the
 /// words to use, and a descriptor that the child must have as its 3 and that Ruby must close.
-Value hide_secret_command(Given given) {
+Value hide_secret_command(CallbackArguments given) {
   std::vector<std::string> arguments = engine::texts_of(given[0]);
   if (arguments.size() == 1) arguments = engine::command_arguments(arguments.front());
   if (!is_shell_command(arguments) || !(given[1].truthy() || shows_known_secret(arguments))) return {};
@@ -35,13 +35,14 @@ Value hide_secret_command(Given given) {
 
 constexpr NamedCallback kCommandCallbacks[] = {
     {"add_secrets", add_known_secrets},
-    {"secrets?", [](Given) { return Value::boolean(!known_secrets().empty()); }},
-    {"secret_within?", [](Given given) { return Value::boolean(known_secrets().found_in(given.string(0))); }},
-    {"redact", [](Given given) { return Value::string(known_secrets().redact(given.string(0))); }},
-    {"placeholder?", [](Given given) { return Value::boolean(holds_placeholder(given.string(0))); }},
+    {"secrets?", [](CallbackArguments) { return Value::boolean(!known_secrets().empty()); }},
+    {"secret_within?",
+     [](CallbackArguments given) { return Value::boolean(known_secrets().found_in(given.string(0))); }},
+    {"redact", [](CallbackArguments given) { return Value::string(known_secrets().redact(given.string(0))); }},
+    {"placeholder?", [](CallbackArguments given) { return Value::boolean(holds_placeholder(given.string(0))); }},
     {"hide_secret_command", hide_secret_command},
-    {"largest_output", [](Given) { return Value::integer(kLargestOutput); }},
-    {"output_excerpt", [](Given given) { return Value::string(excerpt_of(given.string(0))); }},
+    {"largest_output", [](CallbackArguments) { return Value::integer(kLargestOutput); }},
+    {"output_excerpt", [](CallbackArguments given) { return Value::string(excerpt_of(given.string(0))); }},
 };
 
 }  // namespace

@@ -30,7 +30,7 @@ class ModuleExtensions final : public engine::Extensions {
 
   engine::ModuleProvider* find_provider(std::string_view type, std::string_view name) override {
     const auto [entry, is_new] = providers_.try_emplace(fmt::format("{}/{}", type, name));
-    if (is_new && find_plugin(provider_folder(type), name)) entry->second = RubyProvider::find(type, name);
+    if (is_new && find_plugin(provider_directory(type), name)) entry->second = RubyProvider::find(type, name);
     return entry->second.get();
   }
 
@@ -38,10 +38,10 @@ class ModuleExtensions final : public engine::Extensions {
   std::vector<engine::ModuleProvider*> default_candidates(std::string_view type) override {
     std::vector<engine::ModuleProvider*> candidates;
     const PathRedirect redirect(&environment_.pin());
-    for (const std::string& library : environment_.library_folders()) {
-      const std::string folder = join_path(library, provider_folder(type));
-      for (const std::string& file : list_directory(folder)) {
-        if (!file.ends_with(".rb") || !contains(read_file(join_path(folder, file)), "defaultfor")) continue;
+    for (const std::string& library : environment_.library_directories()) {
+      const std::string directory = join_path(library, provider_directory(type));
+      for (const std::string& file : list_directory(directory)) {
+        if (!file.ends_with(".rb") || !contains(read_file(join_path(directory, file)), "defaultfor")) continue;
         if (auto* provider = find_provider(type, file.substr(0, file.size() - 3))) candidates.push_back(provider);
       }
     }
@@ -54,13 +54,13 @@ class ModuleExtensions final : public engine::Extensions {
   }
 
  private:
-  static std::string provider_folder(std::string_view type) { return join_path("puppet/provider", type); }
+  static std::string provider_directory(std::string_view type) { return join_path("puppet/provider", type); }
 
-  std::optional<std::string> find_plugin(std::string_view folder, std::string_view name) const {
+  std::optional<std::string> find_plugin(std::string_view directory, std::string_view name) const {
     if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
     const PathRedirect redirect(&environment_.pin());
-    for (const std::string& library : environment_.library_folders()) {
-      if (std::string path = fmt::format("{}/{}/{}.rb", library, folder, name); is_file(path)) return path;
+    for (const std::string& library : environment_.library_directories()) {
+      if (std::string path = fmt::format("{}/{}/{}.rb", library, directory, name); is_file(path)) return path;
     }
     return std::nullopt;
   }

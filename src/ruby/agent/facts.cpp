@@ -63,8 +63,8 @@ class RubyFacts final : public CustomFacts {
 
 // Facter's values are not frozen, and some modules change them in place.
 constexpr NamedCallback kFactCallbacks[] = {
-    {"fact", [](Given given) { return facts_in_use().query(given.string(0)).fresh_copy(); }},
-    {"all_facts", [](Given) { return facts_in_use().all().fresh_copy(); }},
+    {"fact", [](CallbackArguments given) { return facts_in_use().query(given.string(0)).fresh_copy(); }},
+    {"all_facts", [](CallbackArguments) { return facts_in_use().all().fresh_copy(); }},
 };
 
 }  // namespace

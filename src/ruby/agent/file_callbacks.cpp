@@ -16,11 +16,11 @@
 namespace bunraku::ruby {
 namespace {
 
-using engine::Place;
+using engine::PathHandle;
 using engine::Rewrite;
 
-Place place_at(std::string_view path) {
-  return Place::require(absolute_path(path), {.follow_last = true, .run = &Bridge::current().run()});
+PathHandle place_at(std::string_view path) {
+  return PathHandle::require(absolute_path(path), {.follow_last = true, .run = &Bridge::current().run()});
 }
 
 /// By the number that Ruby knows each by. Never destroyed: a forked child must not remove its parent's drafts.
@@ -29,14 +29,14 @@ std::map<int64_t, std::unique_ptr<Rewrite>>& rewrites() {
   return open;
 }
 
-Rewrite& rewrite_of(Given given) {
+Rewrite& rewrite_of(CallbackArguments given) {
   const auto found = rewrites().find(given.integer(0));
   if (found == rewrites().end()) throw Error("ruby-argument", "Ruby code used a draft that has ended");
   return *found->second;
 }
 
 /// Takes an absolute path and the members of Rewrite::Options. Gives a number, or undef.
-Value begin_rewrite(Given given) {
+Value begin_rewrite(CallbackArguments given) {
   std::unique_ptr<Rewrite> rewrite = Rewrite::begin(Bridge::current().run(), std::string(given.string(0)),
                                                     {.flags = static_cast<int>(given.integer(1)),
                                                      .mode = static_cast<mode_t>(given.integer(2)),
@@ -48,50 +48,50 @@ Value begin_rewrite(Given given) {
   return Value::integer(count);
 }
 
-Value attach_to_draft(Given given) {
+Value attach_to_draft(CallbackArguments given) {
   rewrite_of(given).attach_to_draft(static_cast<int>(given.integer(1)));
   return {};
 }
 
-Value expose_rewrite(Given given) {
+Value expose_rewrite(CallbackArguments given) {
   rewrite_of(given).expose();
   return {};
 }
 
 /// Takes the number, and the writer's descriptor if that is still open.
-Value commit_rewrite(Given given) {
+Value commit_rewrite(CallbackArguments given) {
   rewrite_of(given).commit();
   if (given[1].is_integer()) rewrite_of(given).attach_to_file(static_cast<int>(given.integer(1)));
   rewrites().erase(given.integer(0));
   return {};
 }
 
-Value abandon_rewrite(Given given) {
+Value abandon_rewrite(CallbackArguments given) {
   const auto entry = rewrites().extract(given.integer(0));
   if (entry) entry.mapped()->abandon();
   return {};
 }
 
-Value open_memory_file(Given /*given*/) {
+Value open_memory_file(CallbackArguments /*given*/) {
   const int fd = fcntl(memory_file().get(), F_DUPFD_CLOEXEC, 0);
   if (fd < 0) throw system_failure("create", "a file in memory");
   return Value::integer(fd);
 }
 
-Value back_up_file(Given given) {
+Value back_up_file(CallbackArguments given) {
   const Settings& settings = Bridge::current().run().settings();
   const engine::Bucket bucket(std::string(settings.value("clientbucketdir").as_string()),
                               settings.value("digest_algorithm").as_string());
   return Value::string(bucket.store(place_at(given.string(0))));
 }
 
-Value apply_file_mode(Given given) {
+Value apply_file_mode(CallbackArguments given) {
   if (!engine::is_valid_mode(given.string(0))) throw Error("ruby-argument", "'{}' is not a file mode", given.string(0));
   if (const auto bits = engine::numeric_mode(given.string(0))) return Value::integer(*bits);
   return Value::integer(engine::apply_mode(given.string(0), static_cast<mode_t>(given.integer(1)), given[2].truthy()));
 }
 
-Value read_source_bytes(Given given) {
+Value read_source_bytes(CallbackArguments given) {
   const std::optional<std::string> bytes = Bridge::current().run().read_source(given.string(0));
   return bytes ? Value::string(*bytes) : Value();
 }
@@ -99,7 +99,8 @@ Value read_source_bytes(Given given) {
 constexpr NamedCallback kFileCallbacks[] = {
     {"begin_rewrite", begin_rewrite},
     {"attach_to_draft", attach_to_draft},
-    {"draft_adds_placeholder?", [](Given given) { return Value::boolean(rewrite_of(given).adds_placeholder()); }},
+    {"draft_adds_placeholder?",
+     [](CallbackArguments given) { return Value::boolean(rewrite_of(given).adds_placeholder()); }},
     {"expose_rewrite", expose_rewrite},
     {"commit_rewrite", commit_rewrite},
     {"abandon_rewrite", abandon_rewrite},
@@ -107,7 +108,8 @@ constexpr NamedCallback kFileCallbacks[] = {
     {"back_up_file", back_up_file},
     {"apply_file_mode", apply_file_mode},
     {"read_source", read_source_bytes},
-    {"valid_file_mode?", [](Given given) { return Value::boolean(engine::is_valid_mode(given.string(0))); }},
+    {"valid_file_mode?",
+     [](CallbackArguments given) { return Value::boolean(engine::is_valid_mode(given.string(0))); }},
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ class RubyResource final : public engine::Resource {
 
   engine::Provider* provider() override { return ruby_type_.provider_of(driver_); }
   bool suitable() override { return holds("suitable?"); }
-  engine::Reading read() override;
+  engine::CurrentState read() override;
   void flush() override { act("flush"); }
   bool refreshable() override { return ask("responds_to", {Value::string("refresh")}).truthy(); }
   void refresh() override { act("refresh"); }
@@ -152,10 +152,10 @@ std::vector<engine::Resource::AutomaticRelation> RubyResource::automatic_relatio
   return relations;
 }
 
-engine::Reading RubyResource::read() {
+engine::CurrentState RubyResource::read() {
   const Value answer = ask("read");
   const Array& rows = answer.as_array();
-  engine::Reading reading{.present = rows.front().truthy()};
+  engine::CurrentState reading{.present = rows.front().truthy()};
   for (size_t row = 1; row < rows.size(); ++row) {
     auto property = std::make_unique<RubyProperty>(*this, driver_, rows[row].as_array()[0]);
     property->set_sensitive(rows[row].as_array()[1].truthy());

@@ -16,7 +16,9 @@ namespace {
 using engine::Resource;
 
 engine::Run& current_run() { return Bridge::current().run(); }
-Resource& resource_at(Given given, size_t position = 0) { return Bridge::current().resource(given[position]); }
+Resource& resource_at(CallbackArguments given, size_t position = 0) {
+  return Bridge::current().resource(given[position]);
+}
 Value id_of(Resource* resource) { return Bridge::current().identify(resource); }
 
 engine::ResourceType& type_named(std::string_view name) {
@@ -26,7 +28,7 @@ engine::ResourceType& type_named(std::string_view name) {
 }
 
 /// From a type, a title and a hash of parameters, starting at `first`.
-CatalogResource declaration_from(Given given, size_t first) {
+CatalogResource declaration_from(CallbackArguments given, size_t first) {
   CatalogResource declaration{.type = Symbol(capitalize_segments(given.string(first))),
                               .title = std::string(given.string(first + 1)),
                               .kind = ResourceKind::CompilableType};
@@ -35,7 +37,7 @@ CatalogResource declaration_from(Given given, size_t first) {
 }
 
 /// The last argument names the sensitive parameters.
-Value create_resource(Given given) {
+Value create_resource(CallbackArguments given) {
   CatalogResource declaration = declaration_from(given, 0);
   for (auto& [name, value] : declaration.parameters) {
     const Array& sensitive = given.array(3);
@@ -47,7 +49,7 @@ Value create_resource(Given given) {
 }
 
 /// A driver, a declaration, tags, and whether the resource is being purged.
-Value adopt_resource(Given given) {
+Value adopt_resource(CallbackArguments given) {
   auto* type = dynamic_cast<RubyType*>(&type_named(given.string(1)));
   if (type == nullptr) throw Error("type-native", "a module cannot replace the native type '{}'", given.string(1));
   Resource& resource = current_run().adopt(type->wrap(declaration_from(given, 1), given[0]));
@@ -57,27 +59,27 @@ Value adopt_resource(Given given) {
   return id_of(&resource);
 }
 
-Value name_provider(Given given) {
+Value name_provider(CallbackArguments given) {
   Resource& resource = resource_at(given);
   if (resource.provider() == nullptr) resource.suitable();
   return resource.provider() != nullptr ? Value::string(resource.provider()->name()) : Value();
 }
 
 /// For what needs the whole of a resource.
-Resource& resolved_resource(Given given) {
+Resource& resolved_resource(CallbackArguments given) {
   Resource& resource = resource_at(given);
   resource.resolve_all();
   return resource;
 }
 
-Value get_attribute(Given given) {
+Value get_attribute(CallbackArguments given) {
   Resource& resource = resource_at(given);
   resource.resolve(given.string(1));
   return resource.get(given.string(1)).fresh_copy();
 }
 
 /// The value of a late parameter, and whether it is sensitive.
-Value fetch_late_value(Given given) {
+Value fetch_late_value(CallbackArguments given) {
   Resource& resource = resource_at(given);
   const std::string_view name = given.string(1);
   if (resource.late_parameters() != nullptr) resource.late_parameters()->resolve(name);
@@ -85,14 +87,14 @@ Value fetch_late_value(Given given) {
 }
 
 /// Given an attribute's name, and why its type refuses it.
-void reject_late_value(Given given) {
+void reject_late_value(CallbackArguments given) {
   const Error cause("parameter-invalid", "{}", given.string(2));
   const engine::LateParameters* late = resource_at(given).late_parameters();
   if (late == nullptr) throw Error(cause);
   late->fail(Symbol(given.string(1)), cause);
 }
 
-Value read_resource(Given given) {
+Value read_resource(CallbackArguments given) {
   Resource& resource = resolved_resource(given);
   resource.suitable();
   Hash state;
@@ -101,7 +103,7 @@ Value read_resource(Given given) {
 }
 
 /// Whether the named property differs from what was declared. With `sync`, it is then changed.
-bool compare_property(Given given, bool sync) {
+bool compare_property(CallbackArguments given, bool sync) {
   Resource& resource = resolved_resource(given);
   resource.suitable();
   for (const auto& property : resource.read().properties) {
@@ -116,13 +118,13 @@ bool compare_property(Given given, bool sync) {
   return false;
 }
 
-Value log_for_resource(Given given) {
+Value log_for_resource(CallbackArguments given) {
   const log::Level level = log::parse_level(given.string(1)).value_or(log::Level::Notice);
   resource_at(given).log(level, std::string(given.string(2)), given.string(3));
   return {};
 }
 
-Value describe_catalog(Given /*given*/) {
+Value describe_catalog(CallbackArguments /*given*/) {
   const Catalog& catalog = current_run().catalog();
   Hash header;
   header.set("name", Value::string(catalog.name))
@@ -137,7 +139,7 @@ Value describe_catalog(Given /*given*/) {
 
 /// Given a run's serial and how many of its resources Ruby knows: this run's serial, how many of those still count,
 /// and the number, type and title of each further one.
-Value list_new_resources(Given given) {
+Value list_new_resources(CallbackArguments given) {
   const Value serial = Value::integer(Bridge::current().serial());
   const int64_t known = given[0] == serial ? given.integer(1) : 0;
   const std::vector<Resource*>& resources = current_run().resources();
@@ -151,28 +153,28 @@ Value list_new_resources(Given given) {
   return Value::array({serial, Value::integer(known), Value::array(std::move(rows))});
 }
 
-Value find_in_catalog(Given given) {
+Value find_in_catalog(CallbackArguments given) {
   engine::Run& run = current_run();
   return id_of(given[1].is_undef() ? run.find(given.string(0)) : run.find(given.string(0), given.string(1)));
 }
 
 /// A callback that gives nothing.
-template <void (*Action)(Given)>
-Value perform(Given given) {
+template <void (*Action)(CallbackArguments)>
+Value perform(CallbackArguments given) {
   Action(given);
   return {};
 }
 
-void set_attribute(Given given) { resource_at(given).set(given.string(1), given[2]); }
-void tag_resource(Given given) { resource_at(given).add_tag(given.string(1)); }
-void refresh_resource(Given given) { resolved_resource(given).refresh(); }
-void add_to_catalog(Given given) { current_run().add(resource_at(given)); }
-void alias_resource(Given given) { current_run().add_alias(resource_at(given), given.string(1)); }
-void add_graph_edge(Given given) {
+void set_attribute(CallbackArguments given) { resource_at(given).set(given.string(1), given[2]); }
+void tag_resource(CallbackArguments given) { resource_at(given).add_tag(given.string(1)); }
+void refresh_resource(CallbackArguments given) { resolved_resource(given).refresh(); }
+void add_to_catalog(CallbackArguments given) { current_run().add(resource_at(given)); }
+void alias_resource(CallbackArguments given) { current_run().add_alias(resource_at(given), given.string(1)); }
+void add_graph_edge(CallbackArguments given) {
   current_run().add_edge(resource_at(given), resource_at(given, 1), given[2].truthy());
 }
 
-Value identity_of(Given given) {
+Value identity_of(CallbackArguments given) {
   const Resource& resource = resource_at(given);
   return Value::array({Value::string(resource.declaration().type), Value::string(resource.title())});
 }
@@ -181,24 +183,25 @@ constexpr NamedCallback kRunCallbacks[] = {
     {"resource_create", create_resource},
     {"resource_adopt", adopt_resource},
     {"resource_identity", identity_of},
-    {"resource_path", [](Given given) { return Value::string(resource_at(given).path()); }},
-    {"resource_origin", [](Given given) { return place_of(resource_at(given)); }},
-    {"resource_container", [](Given given) { return id_of(resource_at(given).container()); }},
-    {"resource_declared", [](Given given) { return parameters_of(resolved_resource(given)); }},
+    {"resource_path", [](CallbackArguments given) { return Value::string(resource_at(given).path()); }},
+    {"resource_origin", [](CallbackArguments given) { return place_of(resource_at(given)); }},
+    {"resource_container", [](CallbackArguments given) { return id_of(resource_at(given).container()); }},
+    {"resource_declared", [](CallbackArguments given) { return parameters_of(resolved_resource(given)); }},
     {"resource_get", get_attribute},
     {"resource_late_value", fetch_late_value},
     {"resource_reject_late_value", perform<reject_late_value>},
     {"resource_set", perform<set_attribute>},
-    {"resource_tag_names", [](Given given) { return texts_from(resource_at(given).tags()); }},
+    {"resource_tag_names", [](CallbackArguments given) { return texts_from(resource_at(given).tags()); }},
     {"resource_tag", perform<tag_resource>},
-    {"resource_noop", [](Given given) { return Value::boolean(resource_at(given).noop()); }},
+    {"resource_noop", [](CallbackArguments given) { return Value::boolean(resource_at(given).noop()); }},
     {"resource_provider", name_provider},
     {"resource_read", read_resource},
-    {"resource_out_of_sync", [](Given given) { return Value::boolean(compare_property(given, false)); }},
-    {"resource_sync", [](Given given) { return Value::boolean(compare_property(given, true)); }},
+    {"resource_out_of_sync", [](CallbackArguments given) { return Value::boolean(compare_property(given, false)); }},
+    {"resource_sync", [](CallbackArguments given) { return Value::boolean(compare_property(given, true)); }},
     {"resource_refresh", perform<refresh_resource>},
     {"resource_log", log_for_resource},
-    {"type_instances", [](Given given) { return Bridge::current().identify(type_named(given.string(0)).instances()); }},
+    {"type_instances",
+     [](CallbackArguments given) { return Bridge::current().identify(type_named(given.string(0)).instances()); }},
     {"catalog_header", describe_catalog},
     {"catalog_resources", list_new_resources},
     {"catalog_find", find_in_catalog},

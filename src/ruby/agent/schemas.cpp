@@ -16,7 +16,7 @@ std::vector<Symbol> symbols_from(const Value& names) {
   return symbols;
 }
 
-Value describe_core_schema(Given given) {
+Value describe_core_schema(CallbackArguments given) {
   const TypeSchema* schema = find_core_schema(given.string(0));
   if (schema == nullptr) return {};
   Hash description;
@@ -29,8 +29,8 @@ Value describe_core_schema(Given given) {
 
 constexpr NamedCallback kSchemaCallbacks[] = {
     {"core_schema", describe_core_schema},
-    {"core_type_names", [](Given) { return Value::strings(core_type_names()); }},
-    {"event_text", [](Given given) { return Value::string(engine::event_text(given[0])); }},
+    {"core_type_names", [](CallbackArguments) { return Value::strings(core_type_names()); }},
+    {"event_text", [](CallbackArguments given) { return Value::string(engine::event_text(given[0])); }},
 };
 
 }  // namespace

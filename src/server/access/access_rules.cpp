@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "pki/oids.h"
 #include "server/access/rule_reader.h"
 #include "support/files.h"
 #include "support/number_text.h"
 #include "support/printable.h"
 #include "support/regex.h"
 #include "support/text.h"
-#include "wire/pki/oids.h"
 
 namespace bunraku::server {
 namespace {

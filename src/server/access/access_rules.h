@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "pki/certificate.h"
 #include "server/message.h"
-#include "wire/pki/certificate.h"
 
 namespace bunraku {
 class Regex;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "pki/oids.h"
 #include "support/number_text.h"
 #include "support/regex.h"
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/hocon.h"
-#include "wire/pki/oids.h"
 
 namespace bunraku::server {
 namespace {

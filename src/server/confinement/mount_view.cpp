@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <set>
 
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/folders.h"
 #include "support/real_path.h"
 
 namespace bunraku::server {

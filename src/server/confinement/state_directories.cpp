@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "environment/settings.h"
+#include "pki/pki_files.h"
 #include "server/confinement/protected_paths.h"
 #include "store/write_queue.h"
 #include "support/file_access.h"
@@ -14,7 +15,6 @@
 #include "support/log_escaping.h"
 #include "support/real_path.h"
 #include "support/stack_guard.h"
-#include "wire/pki/pki_files.h"
 
 namespace bunraku::server {
 namespace {
@@ -114,8 +114,8 @@ void log_failure_of(FunctionRef<void()> step) {
 
 void prepare_for_own_account(const Configuration& configuration, const Account& account) {
   const Settings& settings = configuration.settings;
-  pki::make_ssl_folder(settings);
-  if (configuration.holds_ca) pki::make_pki_folder(settings, settings.string("cadir"), 0755);
+  pki::make_ssl_directory(settings);
+  if (configuration.holds_ca) pki::make_pki_directory(settings, settings.string("cadir"), 0755);
   if (make_state_directory(settings.string("logdir"), kPrivateDirectoryMode)) {
     give_unless_writable(settings.string("logdir"), account, Depth::EntryOnly);
   }

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agent/log_destinations.h"
 #include "engine/clock.h"
+#include "pipeline/log_destinations.h"
 #include "support/log.h"
 
 namespace bunraku::server {

@@ -13,11 +13,11 @@
 #include <algorithm>
 
 #include "environment/settings.h"
+#include "pki/oids.h"
 #include "server/front/http_server.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "wire/pki/oids.h"
 
 namespace bunraku::server {
 namespace {

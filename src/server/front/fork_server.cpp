@@ -15,7 +15,7 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "agent/own_command.h"
+#include "pipeline/own_command.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
 #include "support/function_ref.h"
@@ -99,9 +99,9 @@ void close_inherited_descriptors() {
 }
 
 /// The fork server's own side.
-class Nursery {
+class ForkServerLoop {
  public:
-  Nursery(const Configuration& configuration, int orders) : configuration_(configuration), orders_(orders) {
+  ForkServerLoop(const Configuration& configuration, int orders) : configuration_(configuration), orders_(orders) {
     sigset_t children;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
@@ -218,7 +218,7 @@ ForkServer::ForkServer(const Configuration& configuration, const Descriptor& lis
       close_inherited_descriptors();
       disregard_stop_signals();
       release_reload_signal();
-      Nursery(configuration, ends.second.get()).run();
+      ForkServerLoop(configuration, ends.second.get()).run();
     });
   }
   socket_ = std::move(ends.first);

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "agent/own_command.h"
 #include "environment/settings.h"
+#include "pipeline/own_command.h"
 #include "server/front/targets.h"
 #include "support/clock.h"
 #include "support/log.h"
@@ -82,8 +82,8 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
       runs_(join_path(configuration.settings.string("vardir"), "runs_under_way"), configuration.run_timeout),
       dispatcher_(loop_, configuration, forks, metrics_),
       http_(loop_, configuration, listener,
-            [this](const Asker& asker, Request request) { receive(asker, std::move(request)); }),
-      chores_(configuration, dispatcher_, http_.tls()),
+            [this](const ClientConnection& asker, Request request) { receive(asker, std::move(request)); }),
+      periodic_tasks_(configuration, dispatcher_, http_.tls()),
       ticker_(loop_, [this] { tick(); }),
       fork_server_end_(loop_, forks.socket(), EV_READ, [this] {
         fork_server_end_.cancel();
@@ -106,7 +106,7 @@ bool Front::run() {
   return restart_;
 }
 
-void Front::receive(const Asker& asker, Request request) {
+void Front::receive(const ClientConnection& asker, Request request) {
   std::optional<Reply> reply;
   try {
     reply = admit(*asker, request);
@@ -140,7 +140,7 @@ std::optional<Reply> Front::admit(Connection& asker, Request& request) {
   if (std::optional<Reply> reply = answer_directly(request, query)) return reply;
   const Route& route = route_for(request.method, request.path);
   request.route = route.name;
-  aim_request(request, route, query, configuration_.settings, runs_);
+  bind_route(request, route, query, configuration_.settings, runs_);
   return runs_.admit(request, query);
 }
 
@@ -185,7 +185,7 @@ std::optional<Reply> Front::answer_directly(Request& request, const Fields& quer
   return Reply{.status = 204};
 }
 
-void Front::finish(const Asker& asker, Job& job, const Reply& reply) {
+void Front::finish(const ClientConnection& asker, Job& job, const Reply& reply) {
   if (!is_within_workers_rights(job.request, reply)) {
     const std::string message = fmt::format("the worker for {} asked for more than it may have", job.request.path);
     log::error(message);
@@ -240,9 +240,9 @@ void Front::tick() {
     finish_draining();
     return;
   }
-  chores_.run_due();
+  periodic_tasks_.run_due();
   runs_.expire();
-  if (started_ || !chores_.revocations_tried() || !chores_.announced()) return;
+  if (started_ || !periodic_tasks_.revocations_tried() || !periodic_tasks_.announced()) return;
   started_ = true;
   http_.start();
   log::notice(fmt::format("Listening on {} as {}, with {}", address_of_socket(listener_),

@@ -8,10 +8,10 @@
 
 #include "server/front/access_log.h"
 #include "server/front/agent_runs.h"
-#include "server/front/chores.h"
 #include "server/front/dispatcher.h"
 #include "server/front/http_server.h"
 #include "server/front/metrics.h"
+#include "server/front/periodic_tasks.h"
 
 namespace bunraku::server {
 
@@ -28,13 +28,13 @@ class Front {
   bool run();
 
  private:
-  using Asker = std::shared_ptr<Connection>;
+  using ClientConnection = std::shared_ptr<Connection>;
 
-  void receive(const Asker& asker, Request request);
+  void receive(const ClientConnection& asker, Request request);
   std::optional<Reply> admit(Connection& asker, Request& request);
   bool authorized(const Connection& asker, const Request& request, const Fields& query) const;
   std::optional<Reply> answer_directly(Request& request, const Fields& query);
-  void finish(const Asker& asker, Job& job, const Reply& reply);
+  void finish(const ClientConnection& asker, Job& job, const Reply& reply);
   void send(Connection& asker, const Request& request, const Reply& reply, Descriptor file = Descriptor());
 
   void tick();
@@ -52,7 +52,7 @@ class Front {
   AgentRuns runs_;
   Dispatcher dispatcher_;
   HttpServer http_;
-  Chores chores_;
+  PeriodicTasks periodic_tasks_;
   Watch ticker_;
   std::list<Watch> signals_;
   Watch fork_server_end_;

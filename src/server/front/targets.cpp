@@ -42,8 +42,8 @@ Fields fields_for_rules(const Request& request) {
   return query;
 }
 
-void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings,
-                 const AgentRuns& runs) {
+void bind_route(Request& request, const Route& route, const Fields& query, const Settings& settings,
+                const AgentRuns& runs) {
   request.key = request.path.substr(route.path.size());
   // The rules read `a//b` as `a/b`, so they would let `web1` act as a node named `/web1`.
   if (is_about_one_node(route.lane) && contains(request.key, "/")) throw refusal(400, "a node's name has no slash");

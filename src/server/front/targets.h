@@ -22,7 +22,7 @@ std::string decoded_path(std::string_view raw);
 Fields fields_for_rules(const Request& request);
 
 /// Fills in the request's `key` and `environment`.
-void aim_request(Request& request, const Route& route, const Fields& query, const Settings& settings,
-                 const AgentRuns& runs);
+void bind_route(Request& request, const Route& route, const Fields& query, const Settings& settings,
+                const AgentRuns& runs);
 
 }  // namespace bunraku::server

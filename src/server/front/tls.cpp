@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "environment/settings.h"
+#include "pki/pki_files.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "wire/pki/pki_files.h"
 
 namespace bunraku::server {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "pki/certificate.h"
 #include "server/configuration.h"
 #include "support/file_stamp.h"
-#include "wire/pki/certificate.h"
 
 struct ssl_st;
 struct ssl_ctx_st;

@@ -60,7 +60,7 @@ Classification classify_for_request(Worker& worker, const Request& request, Fact
 
 class CatalogRequest {
  public:
-  CatalogRequest(Worker& worker, const Request& request, CodeBase& code)
+  CatalogRequest(Worker& worker, const Request& request, LoadedEnvironment& code)
       : worker_(worker), request_(request), fields_(request), code_(code) {}
 
   Reply answer() {
@@ -190,7 +190,7 @@ class CatalogRequest {
   Worker& worker_;
   const Request& request_;
   const Fields fields_;
-  CodeBase& code_;
+  LoadedEnvironment& code_;
   std::string_view type_;
   Facts facts_;
   Value trusted_;
@@ -215,7 +215,8 @@ Value node_to_data(const Request& request, const Classification& classification,
 
 Reply serve_catalog(Worker& worker, const Request& request) {
   worker.store().limit_waits(kCompileStoreWait);
-  return worker.code().use(request, [&](CodeBase& code) { return CatalogRequest(worker, request, code).answer(); });
+  return worker.code().use(request,
+                           [&](LoadedEnvironment& code) { return CatalogRequest(worker, request, code).answer(); });
 }
 
 Reply serve_node(Worker& worker, const Request& request) {

@@ -3,13 +3,13 @@
 #include <ctime>
 
 #include "engine/clock.h"
+#include "pki/authority.h"
 #include "server/work/handlers.h"
 #include "server/work/worker.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "wire/pki/authority.h"
 
 namespace bunraku::server {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "environment/tree_pin.h"
 #include "server/work/mounted_file.h"
-#include "support/folders.h"
+#include "support/directories.h"
 #include "support/glob.h"
 #include "support/number_text.h"
 #include "support/stack_guard.h"
@@ -13,13 +13,13 @@
 namespace bunraku::server {
 namespace {
 
-/// The mounts that lay every module's folder of one name over each other.
+/// The mounts that lay every module's directory of one name over each other.
 constexpr std::pair<std::string_view, std::string_view> kMergedMounts[] = {
     {"plugins", "lib"}, {"pluginfacts", "facts.d"}, {"locales", "locales"}};
 
-std::string_view merged_folder(std::string_view mount) {
-  for (const auto& [name, folder] : kMergedMounts) {
-    if (name == mount) return folder;
+std::string_view merged_directory(std::string_view mount) {
+  for (const auto& [name, directory] : kMergedMounts) {
+    if (name == mount) return directory;
   }
   return "";
 }
@@ -145,11 +145,11 @@ std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) 
   if (contains(fmt::format("/{}/", key), "/../")) throw refusal(400, "a path may not leave its mount with '..'");
   const std::string_view mount = take_segment(key);
   std::vector<Candidate> found;
-  const auto add = [&](const std::string& folder, const std::string& module_folder) {
-    found.push_back({absolute_path(join_path(folder, key)), absolute_path(folder), module_folder});
+  const auto add = [&](const std::string& directory, const std::string& module_directory) {
+    found.push_back({absolute_path(join_path(directory, key)), absolute_path(directory), module_directory});
   };
-  if (const std::string_view folder = merged_folder(mount); !folder.empty()) {
-    for (const Module& module : synced_modules(environment_)) add(join_path(module.path(), folder), module.path());
+  if (const std::string_view directory = merged_directory(mount); !directory.empty()) {
+    for (const Module& module : synced_modules(environment_)) add(join_path(module.path(), directory), module.path());
   } else if (mount == "modules" || mount == "scripts" || mount == "tasks") {
     const Module* module = environment_.find_module(take_segment(key));
     if (module != nullptr) add(join_path(module->path(), mount == "modules" ? "files" : mount), module->path());
@@ -163,35 +163,35 @@ std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) 
   return found;
 }
 
-/// Nothing if the mount's folder is absent. A module's may be a link, but only to what a link in it could lead to.
+/// Nothing if the mount's directory is absent. A module's may be a link, but only to what a link in it could lead to.
 std::optional<Boundary> FileServer::boundary_of(const Candidate& candidate) {
   Boundary outer{"/"};
-  if (!candidate.module_folder.empty()) {
-    const std::optional<MountedFile> module = MountedFile::open(candidate.module_folder, true, outer);
+  if (!candidate.module_directory.empty()) {
+    const std::optional<MountedFile> module = MountedFile::open(candidate.module_directory, true, outer);
     if (!module) return std::nullopt;
-    outer = {join_path(module->real_path(), base_name(candidate.mount_folder)), &served_};
+    outer = {join_path(module->real_path(), base_name(candidate.mount_directory)), &served_};
   }
-  const std::optional<MountedFile> folder = MountedFile::open(candidate.mount_folder, true, outer);
-  return folder ? std::optional(Boundary{folder->real_path(), &served_}) : std::nullopt;
+  const std::optional<MountedFile> directory = MountedFile::open(candidate.mount_directory, true, outer);
+  return directory ? std::optional(Boundary{directory->real_path(), &served_}) : std::nullopt;
 }
 
 /// A path that is absent because of a link on the way to it is an error too.
 void FileServer::refuse_bad_link_above(const Candidate& candidate) {
   const std::optional<Boundary> boundary = boundary_of(candidate);
   std::string above(parent_path(candidate.path));
-  while (boundary && above.size() > candidate.mount_folder.size() && !MountedFile::open(above, true, *boundary)) {
+  while (boundary && above.size() > candidate.mount_directory.size() && !MountedFile::open(above, true, *boundary)) {
     above = std::string(parent_path(above));
   }
 }
 
 void FileServer::each_match(std::string_view key, bool follow_links, Visitor visit) {
-  const bool merged = !merged_folder(key.substr(0, key.find('/'))).empty();
+  const bool merged = !merged_directory(key.substr(0, key.find('/'))).empty();
   for (const Candidate& candidate : candidates(key)) {
     // Most modules lack any given plugin, which one call can tell.
     if (merged && !entry_exists(candidate.path)) continue;
     const std::optional<Boundary> boundary = boundary_of(candidate);
     if (!boundary) continue;
-    const bool follow = follow_links || candidate.path == candidate.mount_folder;
+    const bool follow = follow_links || candidate.path == candidate.mount_directory;
     const std::optional<MountedFile> file = MountedFile::open(candidate.path, follow, *boundary);
     if (!file) refuse_bad_link_above(candidate);
     if (file && !visit(*file, candidate.path, *boundary)) return;
@@ -211,7 +211,7 @@ std::optional<std::vector<Hash>> FileServer::metadata_list(std::string_view key,
   std::vector<Hash> listing;
   StringSet claimed;
   std::string_view below = key;
-  const bool whole_merged_mount = !merged_folder(take_segment(below)).empty() && below.empty();
+  const bool whole_merged_mount = !merged_directory(take_segment(below)).empty() && below.empty();
   // Unrecursed, Puppet's agent is asking whether the environment exists. After an error it would skip the sync.
   if (!whole_merged_mount || options.depth > 0) {
     each_match(key, options.follow_links, [&](const MountedFile& file, const auto& path, const auto& boundary) {
@@ -221,11 +221,11 @@ std::optional<std::vector<Hash>> FileServer::metadata_list(std::string_view key,
   }
   if (!listing.empty()) return listing;
   if (!whole_merged_mount) return std::nullopt;
-  // With no plugins there is still an empty folder, so that the agent removes those that it has.
+  // With no plugins there is still an empty directory, so that the agent removes those that it has.
   const std::string stand_in = environment_.directory().empty() ? "/" : environment_.directory();
-  const std::optional<MountedFile> folder = MountedFile::open(stand_in, true, {"/"});
-  if (folder)
-    listing.push_back(MountedTree(stand_in, {"/"}, options, on_progress_).describe(*folder, Value::string(".")));
+  const std::optional<MountedFile> directory = MountedFile::open(stand_in, true, {"/"});
+  if (directory)
+    listing.push_back(MountedTree(stand_in, {"/"}, options, on_progress_).describe(*directory, Value::string(".")));
   return listing;
 }
 

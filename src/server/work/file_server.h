@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "agent/local_files.h"
 #include "engine/files/checksum.h"
 #include "environment/environment.h"
+#include "pipeline/local_files.h"
 #include "server/message.h"
 #include "server/work/served_paths.h"
 #include "value/value.h"
@@ -27,7 +27,7 @@ struct FileOptions {
   bool follow_links = false;
   bool with_permissions = false;
   const engine::ChecksumKind* checksum = nullptr;
-  int64_t depth = 0;  ///< How many levels of a folder are listed.
+  int64_t depth = 0;  ///< How many levels of a directory are listed.
   int64_t most_files = 0;
   std::vector<std::string> ignore;
 };
@@ -51,8 +51,8 @@ class FileServer {
   /// A path that `key` may mean.
   struct Candidate {
     std::string path;
-    std::string mount_folder;
-    std::string module_folder;  ///< If the mount's folder is a module's, it must lie in this.
+    std::string mount_directory;
+    std::string module_directory;  ///< If the mount's directory is a module's, it must lie in this.
   };
 
   /// Gets the file, the path that was asked for and the mount's boundary, and says whether to go on.

@@ -92,9 +92,9 @@ Reply serve_static_content(Worker& worker, const Request& request) {
 Reply serve_environments(Worker& worker, const Request& /*request*/) {
   std::vector<std::string> search_paths;
   Hash environments;
-  for (const std::string& folder : worker.settings().list("environmentpath")) {
-    search_paths.push_back("file://" + folder);
-    for (const std::string& name : list_directory(folder)) {
+  for (const std::string& directory : worker.settings().list("environmentpath")) {
+    search_paths.push_back("file://" + directory);
+    for (const std::string& name : list_directory(directory)) {
       if (environments.contains(name) || !environment_exists(worker.settings(), name)) continue;
       try {
         environments.set(name, environment_summary(Environment(worker.settings(), name)));

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
+#include "http/http_client.h"
 #include "server/configuration.h"
 #include "server/routes.h"
 #include "support/files.h"
-#include "wire/http_client.h"
 
 // A site's PuppetDB and its `reporturl` know the server by its key, which a confined worker cannot read. Such a worker
 // has a relay: a process that has the key, runs no module code, and posts to those addresses and no others.

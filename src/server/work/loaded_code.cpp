@@ -7,13 +7,14 @@
 
 namespace bunraku::server {
 
-Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work) {
+Reply LoadedCode::use(const Request& request, FunctionRef<Reply(LoadedEnvironment&)> work) {
   const double start = monotonic_seconds();
   if (!code_) trace_ = {};
   const FileTrace::Recording recording(&trace_);
   if (!code_) {
-    code_ = std::make_unique<CodeBase>(settings_, request.environment,
-                                       CodeBase::Options{.version = request.superseded ? request.version : ""});
+    code_ = std::make_unique<LoadedEnvironment>(
+        settings_, request.environment,
+        LoadedEnvironment::Options{.version = request.superseded ? request.version : ""});
     trust_repository_of(code_->environment().directory());
     checked_ = start;
   } else if (!code_->environment().pin().hold()) {
@@ -34,7 +35,7 @@ Reply LoadedCode::use(const Request& request, FunctionRef<Reply(CodeBase&)> work
   }
 }
 
-Reply LoadedCode::work_on_version(const Request& request, FunctionRef<Reply(CodeBase&)> work) {
+Reply LoadedCode::work_on_version(const Request& request, FunctionRef<Reply(LoadedEnvironment&)> work) {
   const Environment& environment = code_->environment();
   if (!request.superseded && !request.version.empty() && request.version != environment.version()) {
     return {.kind = Reply::Kind::Superseded};

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "agent/code_base.h"
+#include "pipeline/loaded_environment.h"
 #include "server/message.h"
 #include "support/file_trace.h"
 #include "support/function_ref.h"
@@ -19,15 +19,15 @@ class LoadedCode {
   /// watched from then on. Throws an Error that `means_stale_code` after a deploy, or after an edit once
   /// `environment_timeout` has passed. For a request that wants an older version than the worker has, the reply is
   /// `Superseded`.
-  Reply use(const Request& request, FunctionRef<Reply(CodeBase&)> work);
+  Reply use(const Request& request, FunctionRef<Reply(LoadedEnvironment&)> work);
 
  private:
-  Reply work_on_version(const Request& request, FunctionRef<Reply(CodeBase&)> work);
+  Reply work_on_version(const Request& request, FunctionRef<Reply(LoadedEnvironment&)> work);
   void refuse_if_edited(const Request& request);
   void note_ruby_files(double since);
 
   const Settings& settings_;
-  std::unique_ptr<CodeBase> code_;
+  std::unique_ptr<LoadedEnvironment> code_;
   FileTrace trace_;
   double checked_ = 0;  ///< When the code was last known to be as on disk.
   int64_t ruby_files_noted_ = 0;

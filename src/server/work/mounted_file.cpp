@@ -9,9 +9,9 @@
 #include "engine/clock.h"
 #include "server/work/served_paths.h"
 #include "support/clock.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/file_trace.h"
-#include "support/folders.h"
 #include "support/real_path.h"
 #include "support/string_map.h"
 
@@ -20,9 +20,9 @@ namespace {
 
 std::string descriptor_link(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
-std::string read_link_at(int folder, const std::string& name) {
+std::string read_link_at(int directory, const std::string& name) {
   char target[PATH_MAX];
-  const ssize_t length = readlinkat(folder, name.c_str(), target, sizeof target);
+  const ssize_t length = readlinkat(directory, name.c_str(), target, sizeof target);
   if (length < 0) throw system_failure("read the link", name);
   return {target, static_cast<size_t>(length)};
 }

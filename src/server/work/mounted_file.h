@@ -20,14 +20,14 @@ struct Boundary {
   bool allows(const std::string& real_path) const;
 };
 
-/// A file, folder or link that is held open, and known to lie where it should. Nobody can swap it after the check.
+/// A file, directory or link that is held open, and known to lie where it should. Nobody can swap it after the check.
 class MountedFile {
  public:
   /// Nothing if `path` is absent. Throws Error if it is a link that leads nowhere, or if with every link resolved it is
   /// beyond the boundary: an agent would take an absence for an order to purge, or to try the next source.
   static std::optional<MountedFile> open(const std::string& path, bool follow_last, const Boundary& boundary);
 
-  /// The same for a name in this folder.
+  /// The same for a name in this directory.
   std::optional<MountedFile> child(const std::string& name, bool follow, const Boundary& boundary) const;
 
   /// With every link resolved.
@@ -39,7 +39,7 @@ class MountedFile {
   /// Of a regular file, or for a time of anything. Digests are remembered until the file changes. A large file
   /// takes long, so `on_progress` is called every so often while it is read.
   engine::Checksum checksum(const engine::ChecksumKind& kind, const std::function<void()>& on_progress) const;
-  /// Of a folder, sorted.
+  /// Of a directory, sorted.
   std::vector<std::string> names() const;
   /// Of a link.
   std::string link_target() const;

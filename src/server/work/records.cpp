@@ -71,7 +71,7 @@ Reply receive_report(Worker& worker, const Request& request) {
 
 Reply run_report_processors(Worker& worker, const Request& request) {
   const Value report = without_remembered_secrets(worker.store(), own_document(request, "host"));
-  return worker.code().use(request, [&](CodeBase& code) {
+  return worker.code().use(request, [&](LoadedEnvironment& code) {
     run_slow_processors(worker, code.environment(), request.key, report);
     return Reply();
   });

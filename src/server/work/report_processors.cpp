@@ -4,6 +4,8 @@
 
 #include "engine/clock.h"
 #include "environment/environment.h"
+#include "http/http_client.h"
+#include "pki/pki_files.h"
 #include "ruby/agent/extensions.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
@@ -14,8 +16,6 @@
 #include "support/text.h"
 #include "value/display.h"
 #include "value/yaml.h"
-#include "wire/http_client.h"
-#include "wire/pki/pki_files.h"
 
 namespace bunraku::server {
 namespace {
@@ -27,9 +27,9 @@ std::string report_as_yaml(const Value& report) {
 /// Named by the minute, as Puppet's are. Further ones in that minute get a number.
 void write_report_file(const Settings& settings, const std::string& node, const Value& report) {
   constexpr mode_t kFileMode = 0640;
-  const std::string folder = make_report_directory(settings.string("reportdir"), node);
-  const Descriptor lock = lock_directory(folder);
-  const std::string stem = join_path(folder, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M"));
+  const std::string directory = make_report_directory(settings.string("reportdir"), node);
+  const Descriptor lock = lock_directory(directory);
+  const std::string stem = join_path(directory, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M"));
   std::string path = stem + ".yaml";
   for (int number = 2; path_exists(path); ++number) path = fmt::format("{}_{:03}.yaml", stem, number);
   write_file_atomically(path, report_as_yaml(report), kFileMode);

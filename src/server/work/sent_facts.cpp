@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "store/facts_folder.h"
+#include "store/facts_directory.h"
 #include "support/log.h"
 
 namespace bunraku::server {

@@ -42,7 +42,7 @@ class Inliner {
  public:
   Inliner(const Environment& environment, const std::string& node, std::string checksum,
           const std::function<void()>& on_progress)
-      : folder_(join_path(environment.directory(), "")),
+      : directory_(join_path(environment.directory(), "")),
         files_(environment, node, on_progress),
         checksum_(std::move(checksum)) {}
 
@@ -100,8 +100,9 @@ class Inliner {
   /// False for a file that the code id does not cover.
   bool add_content_uri(Hash& data) const {
     const std::string path(data.get("path").as_string());
-    const std::string_view inside = without_prefix(path, folder_);
-    if (folder_.empty() || !path.starts_with(folder_) || !Regex::get(R"(\A[^/]+/[^/]+/files/.)").matches(inside)) {
+    const std::string_view inside = without_prefix(path, directory_);
+    if (directory_.empty() || !path.starts_with(directory_) ||
+        !Regex::get(R"(\A[^/]+/[^/]+/files/.)").matches(inside)) {
       return false;
     }
     const Value relative = data.get("relative_path");
@@ -110,7 +111,7 @@ class Inliner {
     return true;
   }
 
-  std::string folder_;
+  std::string directory_;
   FileServer files_;
   std::string checksum_;
 };

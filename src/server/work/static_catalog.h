@@ -18,8 +18,8 @@ bool is_code_id(std::string_view text);
 std::string current_code_id(const std::string& command, const Environment& environment);
 
 /// The keys `metadata` and `recursive_metadata` of a static catalog, for the files that come from modules inside the
-/// environment's folder. `checksum_types` is the agent's list, between dots. Throws Error if such a source is missing.
-/// `on_progress` is as for FileServer.
+/// environment's directory. `checksum_types` is the agent's list, between dots. Throws Error if such a source is
+/// missing. `on_progress` is as for FileServer.
 Hash inlined_metadata(const Catalog& catalog, const Environment& environment, std::string_view checksum_types,
                       const std::function<void()>& on_progress);
 

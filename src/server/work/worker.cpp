@@ -4,6 +4,8 @@
 
 #include "classify/classification.h"
 #include "facts/facts.h"
+#include "pki/authority.h"
+#include "pki/oids.h"
 #include "server/confinement/confinement.h"
 #include "server/packing.h"
 #include "server/routes.h"
@@ -18,8 +20,6 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "wire/pki/authority.h"
-#include "wire/pki/oids.h"
 
 namespace bunraku::server {
 namespace {
@@ -44,7 +44,7 @@ Value run_external_command(const std::string& program, const std::string& certna
   throw Error("trusted-command-failed", "trusted_external_command {} exited with status {}", program, result.status);
 }
 
-/// In a folder, each program gives the data under its own name.
+/// In a directory, each program gives the data under its own name.
 Value external_trusted_data(const std::string& command, const std::string& certname) {
   if (!is_directory(command)) return run_external_command(command, certname);
   Hash data;

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "environment/settings.h"
+#include "http/url.h"
+#include "pki/pki_files.h"
 #include "store/rows.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -13,8 +15,6 @@
 #include "support/log_escaping.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "wire/pki/pki_files.h"
-#include "wire/url.h"
 
 namespace bunraku {
 namespace {

@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "http/http_client.h"
 #include "store/puppetdb/config.h"
 #include "value/value.h"
-#include "wire/http_client.h"
 
 namespace bunraku {
 

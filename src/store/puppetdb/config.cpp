@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "http/url.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/number_text.h"
 #include "support/saved_text.h"
 #include "support/text.h"
-#include "wire/url.h"
 
 namespace bunraku {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/node_store.h"
+#include "http/url.h"
 #include "store/query/answers.h"
 #include "store/query/syntax.h"
 #include "store/rows.h"
@@ -10,7 +11,6 @@
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
-#include "wire/url.h"
 
 namespace bunraku {
 namespace {

@@ -98,8 +98,8 @@ std::optional<Uri::Parts> read_uri(std::string_view text) {
 /// RFC 3986, sections 5.2.3 and 5.2.4.
 std::string merged_path(std::string_view base, std::string_view reference) {
   if (reference.empty()) return std::string(base);
-  const std::string_view folder = reference.starts_with('/') ? "" : base.substr(0, base.rfind('/') + 1);
-  const std::string whole = std::string(folder) + std::string(reference);
+  const std::string_view directory = reference.starts_with('/') ? "" : base.substr(0, base.rfind('/') + 1);
+  const std::string whole = std::string(directory) + std::string(reference);
   const std::vector<std::string_view> segments = split(without_prefix(whole, "/"), "/");
   std::vector<std::string> kept;
   for (const std::string_view segment : segments) {

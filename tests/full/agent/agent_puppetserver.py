@@ -1,4 +1,4 @@
-"""Our agent and Puppet's, against Debian's puppetserver and our server, on one CA folder. The tests run in order."""
+"""Our agent and Puppet's, against Debian's puppetserver and our server, on one CA directory. The tests run in order."""
 
 import hashlib
 import json
@@ -142,8 +142,8 @@ class Takeover(unittest.TestCase):
 
     def test_6_puppetserver_adopts_a_ca_that_we_made(self):
         self.switch_to(None)
-        for folder in (CONFIG / "ca", Path("/var/lib/puppet/ssl")):
-            shutil.rmtree(folder)
+        for directory in (CONFIG / "ca", Path("/var/lib/puppet/ssl")):
+            shutil.rmtree(directory)
         run([PROGRAM, "ca", "setup"])
         self.switch_to(start_puppetserver)
         fresh = enrolled("fresh")

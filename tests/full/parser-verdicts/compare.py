@@ -30,12 +30,12 @@ def damage(text: str, chance: random.Random) -> str:
     return "".join(tokens)
 
 
-def damaged_copies(originals: list[Path], folder: Path, count: int, seed: int) -> list[Path]:
+def damaged_copies(originals: list[Path], directory: Path, count: int, seed: int) -> list[Path]:
     chance = random.Random(seed)
     small = [path for path in originals if 0 < path.stat().st_size < 4000]
     copies = []
     for number, original in enumerate(chance.choices(small, k=count)):
-        copies.append(folder / f"{number}{original.suffix}")
+        copies.append(directory / f"{number}{original.suffix}")
         copies[-1].write_text(damage(original.read_text(), chance))
     return copies
 
@@ -83,8 +83,8 @@ def main() -> int:
         paths = sorted(path for path in modules.rglob("*") if path.suffix in (".pp", ".epp") and path.is_file())
         results.append(compare(name, args.product, paths))
         originals += paths
-    with tempfile.TemporaryDirectory() as folder:
-        copies = damaged_copies(originals, Path(folder), args.damaged, args.seed)
+    with tempfile.TemporaryDirectory() as directory:
+        copies = damaged_copies(originals, Path(directory), args.damaged, args.seed)
         results.append(compare("damaged", args.product, copies))
     return 0 if all(results) else 1
 

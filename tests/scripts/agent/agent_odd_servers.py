@@ -125,7 +125,7 @@ class OddServers(unittest.TestCase):
         self.node.agent()
         self.assertEqual(files_in(self.node.var / "lib"), {"a.rb": b"a", "b.rb": b"b"})
 
-    def test_a_listing_cannot_lead_out_of_its_folder(self):
+    def test_a_listing_cannot_lead_out_of_its_directory(self):
         listing = [metadata("."), metadata("../escaped", b"")]
         self.routes.update({"file_metadatas/modules/m": listing, "catalog": catalog(
             ("File", self.target / "tree", {"source": "puppet:///modules/m", "recurse": True}))})

@@ -1,4 +1,4 @@
-"""Machines and servers for the tests of the agent and the CA. Each is a folder with a puppet.conf of its own."""
+"""Machines and servers for the tests of the agent and the CA. Each is a directory with a puppet.conf of its own."""
 
 import os
 import socket
@@ -142,7 +142,7 @@ class Server(Machine):
 
 
 class SiteTest(unittest.TestCase):
-    """Gives each test a server, a machine that is pointed at it, and a folder for the catalog to manage."""
+    """Gives each test a server, a machine that is pointed at it, and a directory for the catalog to manage."""
 
     def serve(self, **settings):
         self.server = Server(**settings)
@@ -203,5 +203,5 @@ def install_sample(environment):
         put(environment / "modules/sample" / path, content, 0o755 if path.endswith(".sh") else 0o644)
 
 
-def files_in(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+def files_in(directory):
+    return {str(path.relative_to(directory)): path.read_bytes() for path in directory.rglob("*") if path.is_file()}

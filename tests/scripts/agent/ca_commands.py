@@ -1,4 +1,4 @@
-"""`bunraku ca` on a folder, with no server. OpenSSL's own program makes the requests and checks the results."""
+"""`bunraku ca` on a directory, with no server. OpenSSL's own program makes the requests and checks the results."""
 
 import json
 import pwd
@@ -13,7 +13,7 @@ from agent_site import HOST, Machine, openssl, put, run
 class Commands(unittest.TestCase):
     def setUp(self):
         self.machine = Machine(HOST, user="nobody")
-        self.folder = self.machine.root / "ca"
+        self.directory = self.machine.root / "ca"
         self.ca("setup", "--subject-alt-names", "puppet.example.com,IP:127.0.0.1")
 
     def ca(self, *words, status=0):
@@ -21,15 +21,15 @@ class Commands(unittest.TestCase):
 
     def request(self, name, *extensions):
         openssl("req", "-new", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-subj",
-                f"/CN={name}", "-keyout", self.machine.root / "key", "-out", self.folder / f"requests/{name}.pem",
+                f"/CN={name}", "-keyout", self.machine.root / "key", "-out", self.directory / f"requests/{name}.pem",
                 *[word for extension in extensions for word in ("-addext", extension)])
 
     def show(self, name, *what):
-        return openssl("x509", "-noout", "-in", self.folder / f"signed/{name}.pem", *what)
+        return openssl("x509", "-noout", "-in", self.directory / f"signed/{name}.pem", *what)
 
     def verify(self, path, status=0):
-        return run(["openssl", "verify", "-x509_strict", "-crl_check_all", "-CAfile", self.folder / "ca_crt.pem",
-                    "-CRLfile", self.folder / "ca_crl.pem", path], status)
+        return run(["openssl", "verify", "-x509_strict", "-crl_check_all", "-CAfile", self.directory / "ca_crt.pem",
+                    "-CRLfile", self.directory / "ca_crl.pem", path], status)
 
     def names(self):
         listing = json.loads(self.ca("list", "--all", "--json"))
@@ -39,20 +39,20 @@ class Commands(unittest.TestCase):
         self.verify(self.machine.certificate)
         self.assertIn("DNS:puppet.example.com, IP Address:127.0.0.1", self.show(HOST, "-ext", "subjectAltName"))
         self.assertIn("authorization extensions: [pp_cli_auth: true]", self.ca("list", "--all"))
-        before = (self.folder / "ca_key.pem").read_text()
+        before = (self.directory / "ca_key.pem").read_text()
         self.assertIn("there is a CA", self.ca("setup", status=1))
-        self.assertEqual((self.folder / "ca_key.pem").read_text(), before)
+        self.assertEqual((self.directory / "ca_key.pem").read_text(), before)
 
     def test_what_root_writes_belongs_to_the_service_account(self):
         self.ca("generate", "web1")
         self.ca("revoke", "web1")
-        for path in [*self.folder.rglob("*"), *self.machine.ssl.rglob("*")]:
+        for path in [*self.directory.rglob("*"), *self.machine.ssl.rglob("*")]:
             self.assertEqual(path.stat().st_uid, pwd.getpwnam("nobody").pw_uid, path)
-        for path in (self.folder / "ca_key.pem", self.folder / "root_key.pem", self.machine.key):
+        for path in (self.directory / "ca_key.pem", self.directory / "root_key.pem", self.machine.key):
             self.assertEqual(path.stat().st_mode & 0o777, 0o640)
 
-    def test_a_folder_that_lacks_a_part_is_never_replaced(self):
-        (self.folder / "ca_key.pem").unlink()
+    def test_a_directory_that_lacks_a_part_is_never_replaced(self):
+        (self.directory / "ca_key.pem").unlink()
         self.assertIn("lacks", self.ca("list", status=1))
         self.ca("setup", status=1)
 
@@ -63,7 +63,7 @@ class Commands(unittest.TestCase):
         self.assertIn("cannot be revoked", self.ca("revoke", "web1", status=1))
         self.assertIn("Could not find", self.ca("sign", "--certname", "ghost,web1", "--ttl", "2d", status=1))
         self.assertEqual(self.names(), {"requested": [], "signed": [HOST, "web1"], "revoked": []})
-        kept = put(self.machine.root / "kept.pem", (self.folder / "signed/web1.pem").read_text())
+        kept = put(self.machine.root / "kept.pem", (self.directory / "signed/web1.pem").read_text())
         self.verify(kept)
         run(["openssl", "x509", "-checkend", 3 * 86400, "-in", kept], status=1)
         self.assertIn("has been revoked", self.ca("revoke", "web1"))
@@ -108,7 +108,7 @@ class Commands(unittest.TestCase):
     def assert_serials_unique(self, names):
         serials = {self.show(name, "-serial") for name in [HOST, *names]}
         self.assertEqual(len(serials), len(names) + 1)
-        listed = [line.split()[0] for line in (self.folder / "inventory.txt").read_text().splitlines()]
+        listed = [line.split()[0] for line in (self.directory / "inventory.txt").read_text().splitlines()]
         self.assertEqual(len(listed), len(set(listed)))
 
     def test_concurrent_changes_lose_nothing(self):
@@ -125,7 +125,7 @@ class Commands(unittest.TestCase):
         names = [f"node{number:02}" for number in range(20)]
         for name in names:
             self.request(name)
-        serial = self.folder / "serial"
+        serial = self.directory / "serial"
         for _ in range(15):
             before = serial.read_text()
             process = self.machine.start("ca", "sign", "--all")
@@ -140,7 +140,7 @@ class Commands(unittest.TestCase):
 
     def test_a_serial_file_from_an_old_backup_is_not_believed(self):
         self.ca("generate", "first")
-        put(self.folder / "serial", "0001")
+        put(self.directory / "serial", "0001")
         self.ca("generate", "second")
         self.assert_serials_unique(["first", "second"])
 

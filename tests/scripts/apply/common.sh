@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What the apply-*.sh scripts share. They get the program's path as $1, and work in the scratch folder $T.
+# What the apply-*.sh scripts share. They get the program's path as $1, and work in the scratch directory $T.
 set -eu
 program=$(realpath "$1")
 scripts=$(cd "$(dirname "$0")" && pwd)
@@ -23,7 +23,7 @@ enter_scratch() {
 
 fail() { echo "FAILED: $1" | cat - "$T/log" >&2; exit 1; }
 
-# apply STATUS [FLAG...]: applies site.pp, in which $t is the scratch folder, and checks the exit status.
+# apply STATUS [FLAG...]: applies site.pp, in which $t is the scratch directory, and checks the exit status.
 apply() {
   want=$1 status=0
   shift

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154  # apply/common.sh sets the variables.
-# What the tests of modules/bigtop's catalogs share. Call `prepare_bigtop` in the scratch folder.
+# What the tests of modules/bigtop's catalogs share. Call `prepare_bigtop` in the scratch directory.
 project=$(cd "$scripts/../.." && pwd)
 fixtures=$project/tests/scripts/bigtop
 facts=$project/tests/conformance/facts/debian.json

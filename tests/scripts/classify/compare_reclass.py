@@ -24,9 +24,9 @@ class Oracle:
         self.process = subprocess.Popen([python, "-B", HERE / "reclass_oracle.py"], stdin=subprocess.PIPE,
                                         stdout=subprocess.PIPE, text=True)
 
-    def run(self, folder: Path, arguments: list[str]) -> tuple[int, str]:
+    def run(self, directory: Path, arguments: list[str]) -> tuple[int, str]:
         assert self.process.stdin and self.process.stdout
-        print(json.dumps([str(folder), arguments]), file=self.process.stdin, flush=True)
+        print(json.dumps([str(directory), arguments]), file=self.process.stdin, flush=True)
         status, output = json.loads(self.process.stdout.readline())
         return status, output
 
@@ -41,11 +41,11 @@ def without_kapitans_names(output: str) -> Any:
     return yaml.dump(data, Dumper=yaml.CSafeDumper)
 
 
-def compare(args: argparse.Namespace, oracle: Oracle, folder: Path, arguments: list[str]) -> str:
+def compare(args: argparse.Namespace, oracle: Oracle, directory: Path, arguments: list[str]) -> str:
     """One word for the outcome, after printing any difference."""
-    status, theirs = oracle.run(folder, arguments)
+    status, theirs = oracle.run(directory, arguments)
     ours = subprocess.run(
-        [args.program, "reclass", *arguments], cwd=folder, capture_output=True, text=True, check=False
+        [args.program, "reclass", *arguments], cwd=directory, capture_output=True, text=True, check=False
     )
     if status == CRASH and ours.returncode in (0, 65):
         return "crashed"
@@ -55,7 +55,7 @@ def compare(args: argparse.Namespace, oracle: Oracle, folder: Path, arguments: l
     if status == ours.returncode and outputs[0] == outputs[1]:
         return "same" if status == 0 else "refused"
     print(
-        f"{folder.name}: reclass {' '.join(arguments)}: status {status}, ours {ours.returncode}\n{ours.stderr}", end=""
+        f"{directory.name}: reclass {' '.join(arguments)}: status {status}, ours {ours.returncode}\n{ours.stderr}", end=""
     )
     for line, other in zip(outputs[0].splitlines(), outputs[1].splitlines()):
         if line != other:
@@ -79,12 +79,12 @@ def main() -> int:
         for seed in range(args.first, args.first + args.count):
             references = args.kapitan or seed % 2 == 1
             inventory = RandomInventory(seed, Features(references, args.kapitan, not args.kapitan))
-            folder = (args.keep or Path(scratch)).resolve() / f"seed-{seed}"
-            inventory.write(folder)
+            directory = (args.keep or Path(scratch)).resolve() / f"seed-{seed}"
+            inventory.write(directory)
             runs = [["-n", node] for node in inventory.nodes]
             if not args.kapitan:
                 runs += [["-i"], ["-i", "-o", "json"]] if not references else [["-o", "json", "-n", inventory.nodes[0]]]
-            outcomes.update(compare(args, oracle, folder, arguments) for arguments in runs)
+            outcomes.update(compare(args, oracle, directory, arguments) for arguments in runs)
     oracle.process.communicate()
     print(dict(outcomes))
     # Agreement means little if most inventories fail, or reclass crashes on them.

@@ -32,8 +32,8 @@ class Example(InventoryCase):
         root = subprocess.check_output(["stat", "--file-system", "--format=%T", "/"], text=True).strip()
         self.assertEqual((root, os.uname().nodename), ("overlayfs", "foo"), "this runs only in a throwaway machine")
         super().setUp()
-        (self.folder / "bunraku").symlink_to(self.program)
-        os.environ.update(PATH=f"{self.folder}:{os.environ['PATH']}", LC_ALL="C.UTF-8")
+        (self.directory / "bunraku").symlink_to(self.program)
+        os.environ.update(PATH=f"{self.directory}:{os.environ['PATH']}", LC_ALL="C.UTF-8")
         self.put("codedir/environments/production/environment.conf", f"modulepath = {EXAMPLE}/modules\n")
         self.settings[-1] = f"--inventory={EXAMPLE}"
 
@@ -88,6 +88,6 @@ class Example(InventoryCase):
         values = [*texts.split(), "", "a\nb\n", " x ", "Zürich", "1,0.5", "0x_",
                   488, 133342, 1e20, 1e-7, 3.1, False, None, [], {}, {"<<": {"a": 1}, "80": ["no"]}]
         self.nodes(web=yaml.safe_dump({"parameters": {"values": values}}, sort_keys=False))
-        code = f"file {{ '{self.folder}/out.json': content => inline_template('<%= @values.to_json %>') }}"
-        self.start(self.puppet("web", self.folder, code))
-        self.assertEqual(repr(json.loads((self.folder / "out.json").read_text(encoding="utf-8"))), repr(values))
+        code = f"file {{ '{self.directory}/out.json': content => inline_template('<%= @values.to_json %>') }}"
+        self.start(self.puppet("web", self.directory, code))
+        self.assertEqual(repr(json.loads((self.directory / "out.json").read_text(encoding="utf-8"))), repr(values))

@@ -13,14 +13,14 @@ class InventoryCase(unittest.TestCase):
     def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name).resolve()
+        self.directory = Path(scratch.name).resolve()
         self.program = os.environ["BUNRAKU"]
-        self.settings = [f"--{name}={self.folder}/{name}" for name in ("confdir", "codedir", "vardir")]
-        self.settings.append(f"--inventory={self.folder}")
+        self.settings = [f"--{name}={self.directory}/{name}" for name in ("confdir", "codedir", "vardir")]
+        self.settings.append(f"--inventory={self.directory}")
 
     def put(self, name: str, text: str) -> None:
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_bytes(text.encode())
+        (self.directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.directory / name).write_bytes(text.encode())
 
     def nodes(self, **texts: str) -> None:
         for name, text in texts.items():
@@ -31,7 +31,7 @@ class InventoryCase(unittest.TestCase):
             self.put(f"classes/{name}.yml", text)
 
     def start(self, command: list[str], status: int = 0) -> subprocess.CompletedProcess[str]:
-        result = subprocess.run(command, cwd=self.folder, env={**os.environ, "HOME": str(self.folder)},
+        result = subprocess.run(command, cwd=self.directory, env={**os.environ, "HOME": str(self.directory)},
                                 capture_output=True, encoding="utf-8", timeout=300, check=False)
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result

@@ -18,7 +18,7 @@ ESCAPES = [r"\${kept}", r"a\$[kept]", r"\${a} and \${b}", r"\\}\${x}"]
 SWITCHES = ["allow_scalar_over_dict", "allow_scalar_over_list", "allow_list_over_scalar", "allow_dict_over_scalar",
             "allow_none_override"]
 MAPPINGS = ["* base", "*.com base  'map.1'", r"/n(\d)/ map.\\1", r"/^east\/n(?P<i>[01])/ map.\\g<i>", "n[!0]* map.0"]
-CLASS_FOLDERS = ["", "", "os", "os/linux", "site"]
+CLASS_DIRECTORIES = ["", "", "os", "os/linux", "site"]
 APPLICATIONS = ["ntp", "mail", "motd@zurich", "ssh-server", "web", "db"]
 ROLES = ["web", "db", "1", "2.5", "true"]
 
@@ -48,10 +48,10 @@ class RandomInventory:
         for number in range(self.random.randint(1, 4)):
             self.add_node(number)
 
-    def write(self, folder: Path) -> None:
+    def write(self, directory: Path) -> None:
         for name, text in {**self.files, "reclass-config.yml": json.dumps(self.config)}.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+            (directory / name).parent.mkdir(parents=True, exist_ok=True)
+            (directory / name).write_text(text, encoding="utf-8")
 
     def chance(self, share: float) -> bool:
         return self.random.random() < share
@@ -151,8 +151,8 @@ class RandomInventory:
         return "\n".join(lines) + "\n"
 
     def add_class(self, number: int) -> None:
-        folder = self.random.choice(CLASS_FOLDERS)
-        name = f"{folder.replace('/', '.')}.c{number}".lstrip(".")
+        directory = self.random.choice(CLASS_DIRECTORIES)
+        name = f"{directory.replace('/', '.')}.c{number}".lstrip(".")
         package = name.rpartition(".")[0] + "."
         parents = [parent[len(package) - 1:] if parent.startswith(package) and self.chance(0.5) else parent
                    for parent in self.some(self.classes, 3)]
@@ -163,11 +163,11 @@ class RandomInventory:
         self.classes.append(name)
 
     def add_node(self, number: int) -> None:
-        folder = self.random.choice(["", "", "east/", "_spare/"])
+        directory = self.random.choice(["", "", "east/", "_spare/"])
         name = f"n{number}{self.random.choice(['', '.example.com'])}"
         classes = ["base", *self.some(self.classes, 4)]
         if self.features.references and self.chance(0.3):
             self.files["classes/by/web.yml"] = "parameters: {l3: [by_role]}\n"
             classes.append("by.${role}")
-        self.files[f"nodes/{folder}{name}.yml"] = self.entity(classes, is_node=True)
-        self.nodes.append(f"east.{name}" if folder == "east/" and "compose_node_name" in self.config else name)
+        self.files[f"nodes/{directory}{name}.yml"] = self.entity(classes, is_node=True)
+        self.nodes.append(f"east.{name}" if directory == "east/" and "compose_node_name" in self.config else name)

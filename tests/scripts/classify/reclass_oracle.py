@@ -1,6 +1,6 @@
 """Run reclass many times for the price of one start. It needs an interpreter that can import reclass.
 
-Each line of input is a JSON pair of a folder and arguments; each line of output, the status and what it printed.
+Each line of input is a JSON pair of a directory and arguments; each line of output, the status and what it printed.
 """
 
 import collections
@@ -17,10 +17,10 @@ setattr(collections, "Iterable", collections.abc.Iterable)
 CLI: Any = __import__("reclass.cli").cli
 
 
-def run_reclass(folder: str, arguments: list[str]) -> tuple[int, str]:
-    os.chdir(folder)
+def run_reclass(directory: str, arguments: list[str]) -> tuple[int, str]:
+    os.chdir(directory)
     # The places are fixed on import, and the name is not the same in every fork.
-    CLI.find_and_read_configfile.__defaults__ = ("reclass-config.yml", [folder])
+    CLI.find_and_read_configfile.__defaults__ = ("reclass-config.yml", [directory])
     sys.argv = ["reclass", *arguments]
     output = io.StringIO()
     status = 0

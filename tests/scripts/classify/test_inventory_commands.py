@@ -83,7 +83,7 @@ class Commands(InventoryCase):
             self.assertIn("usage:", self.bunraku("classify", *line.split(), status=1).stderr)
 
     def test_the_link_and_its_statuses(self) -> None:
-        (self.folder / "reclass").symlink_to(self.program)
+        (self.directory / "reclass").symlink_to(self.program)
         self.put("reclass-config.yml", "{inventory_base_uri: ., output: json}")
         self.assertEqual(json.loads(self.start(["./reclass", "-n", "web"]).stdout)["classes"], ["base"])
         for status, words in [(2, ["-y"]), (2, ["-i", "-n", "web"]), (2, ["--nonsense"]), (74, ["-n", "absent"]),

@@ -39,7 +39,7 @@ class Format(InventoryCase):
         self.nodes(web="\ufeffparameters:\r\n  city: Zürich\r\n  tabbed: \"a\\t${city}\"", empty="",
                    twice="parameters: {a: 1}\n---\nparameters: {b: 2}\n", tabs="parameters:\n\ta: 1\n",
                    word="classes: base", number="classes:\n- 3.10\n", jinja="parameters:\n  a: {{ b }}\n")
-        (self.folder / "nodes/.#web.yml").symlink_to("an editor's lock")
+        (self.directory / "nodes/.#web.yml").symlink_to("an editor's lock")
         self.assertEqual(self.parameters("web"), {"city": "Zürich", "tabbed": "a\tZürich"})
         self.assertEqual(self.parameters("empty"), {})
         self.refuses("twice", "second YAML document", "line: 2")
@@ -110,7 +110,7 @@ class Errors(InventoryCase):
         self.classes(a="")
         self.put("classes/a/init.yml", "")
         self.refuses("web", "two files", "a.yml", "a/init.yml")
-        (self.folder / "nodes/loop").symlink_to(".")
+        (self.directory / "nodes/loop").symlink_to(".")
         self.refuses("web", "leads back")
 
     def test_what_grows_without_bound_is_refused(self) -> None:
@@ -139,7 +139,7 @@ class FactsAndQueries(InventoryCase):
         self.nodes(web="classes: ['os.${facts:os:family}']")
         self.refuses("web", "needs the facts of web", "web.yml, line: 1")
         self.assertEqual(self.classified("web", "--facts", "facts/web.json"), ["apt", "sda", "${ip}"])
-        self.assertFalse((self.folder / "vardir").exists())
+        self.assertFalse((self.directory / "vardir").exists())
         self.bunraku("facts", "import", "facts")
         self.assertEqual(self.classified("web"), ["apt", "sda", "${ip}"])
         self.assertIn("os.Debian", json.loads(self.bunraku("classify", "--ansible", "--list").stdout))

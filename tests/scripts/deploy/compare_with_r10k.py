@@ -16,10 +16,10 @@ class LikeR10k(ControlSite):
         self.tools["ours"].symlink_to(PROGRAM)
         self.forge.publish("acme-mail", "2.0.0", extra=[("acme-mail-2.0.0/spec/a_spec.rb", "")])
         write(self.top, {"git/tools.git/run": "#!/bin/sh\n"})
-        folder = self.top / "git/tools.git"
-        self.git(folder, "init")
-        (folder / "run").chmod(0o755)
-        (folder / "link").symlink_to("run")
+        directory = self.top / "git/tools.git"
+        self.git(directory, "init")
+        (directory / "run").chmod(0o755)
+        (directory / "link").symlink_to("run")
         first = self.commit("tools", {".gitattributes": "spec export-ignore\n", "spec/a_spec.rb": ""}, tag="v1")
         self.commit("tools", {"later": ""})
         # r10k 4 changed its defaults for the ref and for `exclude_spec`, so neither is left to them.
@@ -32,14 +32,14 @@ class LikeR10k(ControlSite):
         self.push({"Puppetfile": self.declarations})
 
     def run_tool(self, tool, place, line):
-        folder = self.top / place
-        folder.mkdir(exist_ok=True)
-        self.configure({"basedir": str(folder / "environments")}, cachedir=str(self.top / f"cache-{tool}"),
+        directory = self.top / place
+        directory.mkdir(exist_ok=True)
+        self.configure({"basedir": str(directory / "environments")}, cachedir=str(self.top / f"cache-{tool}"),
                        deploy={"exclude_spec": False})
-        result = subprocess.run([self.tools[tool], *line.split(), f"--config={self.top}/r10k.yaml"], cwd=folder,
+        result = subprocess.run([self.tools[tool], *line.split(), f"--config={self.top}/r10k.yaml"], cwd=directory,
                                 env=self.variables, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stdout.replace(str(folder), "")
+        return result.stdout.replace(str(directory), "")
 
     def state(self, place):
         """The files, where each checkout is, and what each environment's summary says."""

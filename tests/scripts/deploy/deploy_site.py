@@ -14,20 +14,20 @@ from loopback_forge import Forge, manifest
 PROGRAM = os.path.abspath(os.environ["BUNRAKU"])
 
 
-def write(folder, files):
+def write(directory, files):
     """Writes each text, and removes each file whose text is None."""
     for name, text in files.items():
-        path = folder / name
+        path = directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink() if text is None else path.write_text(text)
 
 
 def snapshot(top, skipped=(".git", ".bunraku", ".r10k-deploy.json")):
-    """Every path below a folder, with its contents and whether it is executable."""
+    """Every path below a directory, with its contents and whether it is executable."""
     found = {}
-    for folder, folders, files in os.walk(top):
-        folders[:] = [name for name in folders if name not in skipped]
-        for path in (Path(folder, name) for name in folders + files if name not in skipped):
+    for directory, directories, files in os.walk(top):
+        directories[:] = [name for name in directories if name not in skipped]
+        for path in (Path(directory, name) for name in directories + files if name not in skipped):
             contents = os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes()
             found[str(path.relative_to(top))] = (contents, path.lstat().st_mode & 0o100)
     return found
@@ -58,8 +58,8 @@ class SiteTest(unittest.TestCase):
         write(self.top, {"facts.json": "{}", "conf/puppet.conf": f"[main]\nmodule_repository = {self.forge.url}\n",
                          ".gitconfig": "[user]\nname = A\nemail = a@example.test\n[init]\ndefaultBranch = master\n"})
 
-    def git(self, folder, *arguments):
-        return subprocess.run(["git", "-C", folder, *arguments], env=self.variables, check=True, text=True,
+    def git(self, directory, *arguments):
+        return subprocess.run(["git", "-C", directory, *arguments], env=self.variables, check=True, text=True,
                               capture_output=True).stdout.strip()
 
     def url(self, name):
@@ -67,17 +67,17 @@ class SiteTest(unittest.TestCase):
 
     def commit(self, name, files, tag=None, branch=None):
         """Commits to a repository, which is made if need be, and returns the commit."""
-        folder = self.top / f"git/{name}.git"
-        if not folder.exists():
-            self.git(self.top, "init", "--template=", f"--initial-branch={branch or 'master'}", folder)
+        directory = self.top / f"git/{name}.git"
+        if not directory.exists():
+            self.git(self.top, "init", "--template=", f"--initial-branch={branch or 'master'}", directory)
         elif branch:
-            self.git(folder, "switch", *([] if self.git(folder, "branch", "--list", branch) else ["-c"]), branch)
-        write(folder, files)
-        self.git(folder, "add", "--all")
-        self.git(folder, "commit", "--allow-empty", "--message=Change")
+            self.git(directory, "switch", *([] if self.git(directory, "branch", "--list", branch) else ["-c"]), branch)
+        write(directory, files)
+        self.git(directory, "add", "--all")
+        self.git(directory, "commit", "--allow-empty", "--message=Change")
         if tag:
-            self.git(folder, "tag", "--annotate", "--message=Release", tag)
-        return self.git(folder, "rev-parse", "HEAD")
+            self.git(directory, "tag", "--annotate", "--message=Release", tag)
+        return self.git(directory, "rev-parse", "HEAD")
 
     def module(self, name, message, **where):
         return self.commit(name, {"manifests/init.pp": manifest(name, message)}, **where)
@@ -88,9 +88,9 @@ class SiteTest(unittest.TestCase):
     def puppetfile(self, *lines):
         write(self.site, {"Puppetfile": "\n".join(lines) + "\n"})
 
-    def start(self, *arguments, folder=None):
+    def start(self, *arguments, directory=None):
         settings = [f"--{name}dir={self.top / name}" for name in ("conf", "code", "var")]
-        process = subprocess.Popen([PROGRAM, *arguments, *settings], cwd=folder or self.site, env=self.variables,
+        process = subprocess.Popen([PROGRAM, *arguments, *settings], cwd=directory or self.site, env=self.variables,
                                    stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
                                    start_new_session=True)
         self.addCleanup(process.wait)
@@ -104,13 +104,13 @@ class SiteTest(unittest.TestCase):
         self.assertEqual(process.returncode, status, self.said)
         return output
 
-    def bunraku(self, *arguments, status=0, folder=None):
-        return self.finish(self.start(*arguments, folder=folder), status)
+    def bunraku(self, *arguments, status=0, directory=None):
+        return self.finish(self.start(*arguments, directory=directory), status)
 
-    def refused(self, arguments, *words, folder=None):
+    def refused(self, arguments, *words, directory=None):
         """The command must fail with these words, and change nothing."""
         before = snapshot(self.environments)
-        self.bunraku(*arguments, status=1, folder=folder)
+        self.bunraku(*arguments, status=1, directory=directory)
         self.assert_said(*words)
         self.assertEqual(snapshot(self.environments), before)
 
@@ -127,7 +127,7 @@ class SiteTest(unittest.TestCase):
 
     def served(self, names, *flags):
         """What the classes of these modules say when they are compiled."""
-        return self.notices(self.start(*self.compile_arguments(f"include {names}", *flags), folder=self.top))
+        return self.notices(self.start(*self.compile_arguments(f"include {names}", *flags), directory=self.top))
 
     def lock(self):
         return json.loads((self.site / "modules.lock").read_text())["modules"]

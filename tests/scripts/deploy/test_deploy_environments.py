@@ -27,7 +27,7 @@ class ControlSite(SiteTest):
         write(self.top, {"r10k.yaml": json.dumps(settings, indent=1)})
 
     def r10k(self, line, status=0):
-        return self.bunraku("r10k", *line.split(), status=status, folder=self.top)
+        return self.bunraku("r10k", *line.split(), status=status, directory=self.top)
 
     def push(self, files):
         return self.commit("control", files, branch="production")
@@ -73,7 +73,7 @@ class Environments(ControlSite):
         self.r10k("deploy module web -e production")
         self.assertEqual(self.served("web"), ["web newer"])
 
-    def test_files_folders_and_modules_change_places(self):
+    def test_files_directories_and_modules_change_places(self):
         self.r10k("deploy environment production")
         self.push({"data/old/x": None, "modules/own/manifests/init.pp": None, "data/common.yaml": None})
         shutil.rmtree(self.top / "git/control.git/data/old")
@@ -91,7 +91,7 @@ class Environments(ControlSite):
         self.push({"data/common.yaml": "a: 2\n", "Puppetfile": "mod 'acme/clock', '9.0.0'\n"})
         self.commit("control", {}, branch="broken")
         self.refused(["r10k", "deploy", "environment", "production", "broken", "-p"], "environment 'broken'",
-                     f"{self.site}/Puppetfile, line: 1", folder=self.top)
+                     f"{self.site}/Puppetfile, line: 1", directory=self.top)
 
     def test_edits_and_strays_are_kept_unless_forced(self):
         self.configure(deploy={"purge_levels": ["deployment", "environment", "puppetfile"],
@@ -106,15 +106,15 @@ class Environments(ControlSite):
         self.assert_said("data/common.yaml", "notes", "handmade", "feature_x")
         self.assertEqual(snapshot(self.environments), {**before, "production/README": (b"", 0)})
         self.push({"data/common.yaml": "a: 2\n"})
-        self.refused(["r10k", "deploy", "environment"], "has local changes: data/common.yaml", folder=self.top)
+        self.refused(["r10k", "deploy", "environment"], "has local changes: data/common.yaml", directory=self.top)
         self.r10k("deploy environment -m --force")
         self.assertEqual(os.listdir(self.environments), ["production"])
         self.assertEqual((self.site / "data/common.yaml").read_text(), "a: 2\n")
         self.assertEqual([(self.site / name).exists() for name in ("notes", "keys/a.pem")], [False, True])
 
-    def test_a_folder_made_by_hand_is_taken_over_only_by_force(self):
+    def test_a_directory_made_by_hand_is_taken_over_only_by_force(self):
         write(self.site, {"manifests/site.pp": "mine"})
-        self.refused(["r10k", "deploy", "environment", "production"], "--force", folder=self.top)
+        self.refused(["r10k", "deploy", "environment", "production"], "--force", directory=self.top)
         self.r10k("deploy environment production --force")
         self.assertFalse((self.site / "manifests").exists())
         self.assertEqual(self.git(self.site, "diff-index", "HEAD"), "")
@@ -122,12 +122,12 @@ class Environments(ControlSite):
     def test_a_committed_lock_is_heeded(self):
         checkout = self.top / "git/control.git"
         self.push({".gitignore": "/modules/clock\n/modules/web\n"})
-        self.bunraku("deploy", folder=checkout)
+        self.bunraku("deploy", directory=checkout)
         self.push({})
         self.module("web", "newer", branch="main")
         self.r10k("deploy environment production")
         self.assertEqual(self.served("web"), ["web main"])
-        self.bunraku("deploy", "--update", folder=checkout)
+        self.bunraku("deploy", "--update", directory=checkout)
         self.push({})
         self.r10k("deploy environment production")
         self.assertEqual(self.served("web"), ["web newer"])

@@ -27,7 +27,7 @@ class ModuleTool(SiteTest):
         self.forge.publish("other-base", "1.0.0")
         self.refused(["module", "install", "other-base"], "other-base")
 
-    def test_install_from_an_archive_into_a_folder(self):
+    def test_install_from_an_archive_into_a_directory(self):
         (self.top / "app.tar.gz").write_bytes(self.forge.files["acme-app-1.0.0.tar.gz"])
         self.tool(f"install {self.top}/app.tar.gz --ignore-dependencies --target-dir {self.top}/here")
         self.assertEqual(os.listdir(self.top / "here"), ["app"])

@@ -101,7 +101,7 @@ class Forms(SiteTest):
         self.assert_said("git cannot say")
         self.assertEqual(sorted(os.listdir(self.modules)), ["clock", "own"])
 
-    def test_the_puppetfile_s_own_folder_is_no_stray(self):
+    def test_the_puppetfile_s_own_directory_is_no_stray(self):
         self.forge.publish("acme-clock", "1.0.0")
         self.puppetfile("moduledir '..'", "mod 'acme/clock'")
         self.bunraku("deploy", "--force")
@@ -147,8 +147,8 @@ class Lock(SiteTest):
         self.assertEqual(self.lock()["web"]["commit"], self.first)
         self.assertEqual(self.lock()["clock"]["sha256"], self.release["file_sha256"])
         before = snapshot(self.site)
-        for folder in (self.modules, self.cache, self.site / ".bunraku"):
-            shutil.rmtree(folder)
+        for directory in (self.modules, self.cache, self.site / ".bunraku"):
+            shutil.rmtree(directory)
         self.bunraku("deploy")
         self.assertEqual(snapshot(self.site), before)
         result = json.loads(self.bunraku("deploy", "--update", "acme/clock", "--json"))
@@ -172,8 +172,8 @@ class Lock(SiteTest):
 
     def test_a_release_that_was_replaced_is_refused(self):
         self.forge.publish("acme-clock", "1.0.0", extra=[("acme-clock-1.0.0/new", "")])
-        for folder in (self.modules, self.cache):
-            shutil.rmtree(folder)
+        for directory in (self.modules, self.cache):
+            shutil.rmtree(directory)
         self.refused(["deploy"], "modules.lock has " + self.release["file_sha256"])
 
     def test_a_damaged_archive_in_the_cache_is_fetched_again(self):

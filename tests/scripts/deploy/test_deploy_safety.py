@@ -49,7 +49,7 @@ class AllOrNothing(TwoVersions):
         self.assert_serves("v1")
 
     def test_a_move_that_fails_undoes_the_others(self):
-        write(self.site, {"data": "a file where a folder is needed"})
+        write(self.site, {"data": "a file where a directory is needed"})
         self.puppetfile(self.mod("red", "tag: 'v2'"), self.mod("green", "tag: 'v2', install_path: 'data'"))
         self.refused(["deploy"], "has been undone")
         self.assert_serves("v1")
@@ -116,12 +116,12 @@ class AllOrNothing(TwoVersions):
                 self.assertEqual(len({notice.split()[1] for notice in self.served(", ".join(NAMES))}), 1)
             self.finish(deploy)
 
-    def test_deploys_share_a_folder_and_a_cold_cache(self):
+    def test_deploys_share_a_directory_and_a_cold_cache(self):
         shutil.rmtree(self.cache)
         self.ask_for("v2")
         other = self.top / "other"
         write(other, {"Puppetfile": (self.site / "Puppetfile").read_text()})
-        for deploy in [self.start("deploy", folder=folder) for folder in (self.site, other, self.site, other)]:
+        for deploy in [self.start("deploy", directory=directory) for directory in (self.site, other, self.site, other)]:
             self.finish(deploy)
         self.assert_serves("v2")
         self.assertEqual(snapshot(other), snapshot(self.site))
@@ -152,7 +152,7 @@ class LocalWork(TwoVersions):
         self.ask_for("v2")
         self.refused(["deploy"], "red has local changes: commit")
 
-    def test_unmanaged_folders_go_only_by_force_and_tracked_ones_never(self):
+    def test_unmanaged_directories_go_only_by_force_and_tracked_ones_never(self):
         self.git(self.site, "init")
         write(self.modules, {"stray/file": "", "tracked/file": ""})
         self.git(self.site, "add", "modules/tracked")
@@ -163,7 +163,7 @@ class LocalWork(TwoVersions):
         self.bunraku("deploy", "--force")
         self.assertEqual(sorted(os.listdir(self.modules)), ["red", "tracked"])
 
-    def test_a_folder_or_link_in_a_module_s_place_is_not_replaced(self):
+    def test_a_directory_or_link_in_a_module_s_place_is_not_replaced(self):
         self.forge.publish("acme-clock", "1.0.0")
         write(self.modules, {"clock/manifests/init.pp": "class clock {}"})
         self.puppetfile("mod 'acme/clock', '1.0.0'")

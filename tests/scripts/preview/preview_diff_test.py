@@ -188,7 +188,7 @@ class Changes(RepositoryTest):
             File['/d'] -> service { 'only_after': }
             File['/d'] ~> service { 'stopped': ensure => stopped }
             if V == 2 { File['/d'] ~> service { 'new': } }
-            file { 'folder': path => '/conf.d/', purge => true, recurse => true } ~> service { 'by_purging': }
+            file { 'directory': path => '/conf.d/', purge => true, recurse => true } ~> service { 'by_purging': }
             if V == 1 { file { '/conf.d/old': } }
             file { '/g': backup => '.V' } ~> service { 'mere_parameter': }
             file { '/h': content => 'V', noop => true } ~> service { 'noop': }

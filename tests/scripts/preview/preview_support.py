@@ -1,4 +1,4 @@
-"""What the tests of diff, why and check share: a control repository and a fleet in a scratch folder."""
+"""What the tests of diff, why and check share: a control repository and a fleet in a scratch directory."""
 
 import json
 import os
@@ -23,8 +23,8 @@ class RepositoryTest(unittest.TestCase):
         # No environment could have this name.
         self.repo = self.scratch / "control-repo é"
         self.facts = self.scratch / "facts"
-        for folder in (self.repo, self.facts, self.scratch / "tmp"):
-            folder.mkdir()
+        for directory in (self.repo, self.facts, self.scratch / "tmp"):
+            directory.mkdir()
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.scratch),
@@ -36,19 +36,19 @@ class RepositoryTest(unittest.TestCase):
         }
         self.git("init", "-q", "-b", "production")
 
-    def git(self, *arguments, folder=None):
-        return subprocess.check_output(["git", *arguments], cwd=folder or self.repo, env=self.environment, text=True)
+    def git(self, *arguments, directory=None):
+        return subprocess.check_output(["git", *arguments], cwd=directory or self.repo, env=self.environment, text=True)
 
-    def write(self, files, folder=None):
+    def write(self, files, directory=None):
         for name, content in files.items():
-            path = (folder or self.repo) / name
+            path = (directory or self.repo) / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())
 
-    def commit(self, files=None, folder=None):
-        self.write(files or {}, folder)
-        self.git("add", "-A", folder=folder)
-        self.git("commit", "-q", "-m", "change", folder=folder)
+    def commit(self, files=None, directory=None):
+        self.write(files or {}, directory)
+        self.git("add", "-A", directory=directory)
+        self.git("commit", "-q", "-m", "change", directory=directory)
 
     def edit(self, name, old, new):
         path = self.repo / name
@@ -69,11 +69,11 @@ class RepositoryTest(unittest.TestCase):
         settings = [f"--{name}dir={self.scratch / name}" for name in ("conf", "code", "var")]
         return [PROGRAM, *map(str, arguments), *settings, *([f"--facts={self.facts}"] if facts else [])]
 
-    def bunraku(self, status, *arguments, facts=True, folder=None):
+    def bunraku(self, status, *arguments, facts=True, directory=None):
         """Runs it, checks its status and that it left nothing behind, and gives its output."""
         result = subprocess.run(
             self.command(*arguments, facts=facts),
-            cwd=folder or self.repo,
+            cwd=directory or self.repo,
             env=self.environment,
             capture_output=True,
             encoding="utf-8",
@@ -95,5 +95,5 @@ def hosts(entry):
     return [name.split(".")[0] for name in entry["nodes"]]
 
 
-def files_in(folder):
-    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
+def files_in(directory):
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in directory.rglob("*") if path.is_file()}

@@ -37,7 +37,7 @@ class Trees(RepositoryTest):
             (["..topic"], ("two", "topic")),
             (["production...topic"], ("one", "topic")),
         ):
-            self.assertEqual(messages(self.data(2, "diff", *revisions, folder=self.repo / "manifests")), [expected])
+            self.assertEqual(messages(self.data(2, "diff", *revisions, directory=self.repo / "manifests")), [expected])
         self.assertEqual(files_in(self.repo), before)
         self.assertFalse((self.scratch / "var").exists())
         self.bunraku(1, "diff", "nowhere")
@@ -62,7 +62,7 @@ class Trees(RepositoryTest):
                 ".gitattributes": "*.erb export-ignore\n",
             }
         )
-        self.bunraku(0, "diff", folder=self.repo / "puppet")
+        self.bunraku(0, "diff", directory=self.repo / "puppet")
 
     def test_paths_and_links_that_lead_out_of_the_checkout_lead_to_the_same_place_on_both_sides(self):
         inner = self.scratch / "environments/production"
@@ -89,7 +89,7 @@ class Trees(RepositoryTest):
         self.bunraku(1, "diff", "--class=c")
         self.assertRegex(self.errors, r"in HEAD .*file: inventory/nodes/a.example.com.yml")
 
-    def test_compile_and_lookup_take_the_same_folder_of_facts(self):
+    def test_compile_and_lookup_take_the_same_directory_of_facts(self):
         self.use_example(1)
         flags = [f"--environmentpath={self.scratch}", "--environment=fleet"]
         (self.scratch / "fleet").symlink_to(self.repo)
@@ -112,9 +112,9 @@ class Trees(RepositoryTest):
             self.assertIn(advice, self.errors)
 
     def module(self, name, *versions):
-        folder = self.scratch / name
-        folder.mkdir()
-        self.git("init", "-q", folder=folder)
+        directory = self.scratch / name
+        directory.mkdir()
+        self.git("init", "-q", directory=directory)
         for version in versions:
             self.commit(
                 {
@@ -123,10 +123,10 @@ class Trees(RepositoryTest):
                     Puppet::Functions.create_function(:'{name}::version') {{ def version = '{version}' }}
                     """,
                 },
-                folder,
+                directory,
             )
-            self.git("tag", version, folder=folder)
-        return folder
+            self.git("tag", version, directory=directory)
+        return directory
 
     def test_each_side_has_its_own_pinned_modules_and_their_ruby(self):
         source = self.module("pinned", "v1", "v2")
@@ -159,7 +159,7 @@ class Trees(RepositoryTest):
             "modules/sub",
         )
         self.commit({SITE: "include sub"})
-        self.git("checkout", "-q", "v1", folder=self.repo / "modules/sub")
+        self.git("checkout", "-q", "v1", directory=self.repo / "modules/sub")
         self.assertEqual(messages(self.data(2, "diff")), [("v2", "v1")])
 
     def test_the_inventory_is_part_of_each_revision(self):
@@ -324,10 +324,10 @@ class PathsIntoTheCheckout(RepositoryTest):
     def test_a_puppetfile(self):
         source = self.scratch / "source"
         source.mkdir()
-        self.git("init", "-q", folder=source)
+        self.git("init", "-q", directory=source)
         for word in ("old", "new"):
             self.commit({"manifests/init.pp": f"class pinned {{ notify {{ pinned: message => {word} }} }}"}, source)
-            self.git("tag", word, folder=source)
+            self.git("tag", word, directory=source)
         self.change({
             "Puppetfile": f"moduledir '{self.names[1]}/vendor'\nmod 'pinned', git: '{source}', tag: 'WORD'\n",
             "environment.conf": f"modulepath = {self.repo}/vendor\n", "text": "WORD",

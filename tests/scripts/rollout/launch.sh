@@ -22,6 +22,6 @@ launch() {
   # The sites are on a file system that the hosts cannot see.
   mkdir /run/sites
   mount -t tmpfs tmpfs /run/sites
-  PROGRAM=$program HOSTS_FOLDER=$HOSTS_FOLDER SSH_CONFIG=$HOSTS_SSH_CONFIG TMPDIR=/run/sites \
+  PROGRAM=$program HOSTS_DIRECTORY=$HOSTS_DIRECTORY SSH_CONFIG=$HOSTS_SSH_CONFIG TMPDIR=/run/sites \
     python3 -B "$scripts/rollout/$file" "$@"
 }

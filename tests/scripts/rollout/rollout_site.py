@@ -21,11 +21,11 @@ Events = list[dict[str, Any]]
 
 
 def host_file(host: str, path: str) -> Path:
-    return Path(os.environ['HOSTS_FOLDER'], host, 'root', path.lstrip('/'))
+    return Path(os.environ['HOSTS_DIRECTORY'], host, 'root', path.lstrip('/'))
 
 
 def host_changes(host: str) -> Path:
-    return Path(os.environ['HOSTS_FOLDER'], host, 'changed')
+    return Path(os.environ['HOSTS_DIRECTORY'], host, 'changed')
 
 
 def on_host(host: str, command: str) -> str:
@@ -40,8 +40,8 @@ def wait_until(condition: Callable[[], bool]) -> None:
         time.sleep(0.02)
 
 
-def files_holding(folder: Path, text: str) -> list[Path]:
-    return [path for path in folder.rglob('*')
+def files_holding(directory: Path, text: str) -> list[Path]:
+    return [path for path in directory.rglob('*')
             if path.is_file() and not path.is_symlink() and text.encode() in path.read_bytes()]
 
 

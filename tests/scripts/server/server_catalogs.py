@@ -152,7 +152,7 @@ class Environments(ServerTest):
     def test_edits_are_noticed_at_once(self):
         site = self.new_site()
         site.write("code/modules/base/manifests/init.pp", "class base { notify { 'base': } }")
-        folder = site.code({**versioned_module("one"), "hiera.yaml": "version: 5", "data/common.yaml": "key: old",
+        directory = site.code({**versioned_module("one"), "hiera.yaml": "version: 5", "data/common.yaml": "key: old",
                             "manifests/more.pp": "include base notify { lookup('key'): } "
                                                  "if defined(fresh) { include fresh }"})
         node = site.start().enrol(A)
@@ -175,7 +175,7 @@ class Environments(ServerTest):
         self.assertEqual(site.workers(), workers)
         site.code({"other.pp": "notify {"})
         self.expect(node.catalog(), 500, "other.pp")
-        (folder / "other.pp").unlink()
+        (directory / "other.pp").unlink()
         self.assertEqual(node.catalog().notices, [])
 
     def settle(self, site, node):

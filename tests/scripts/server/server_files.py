@@ -18,7 +18,7 @@ class Files(ServerTest):
     def setUpClass(cls):
         site = cls.site = cls.unstarted_site()
         cls.addClassCleanup(site.close)
-        cls.folder = site.code({
+        cls.directory = site.code({
             "modules/m/files/a+b é.txt": "hello", "modules/m/files/d/one": "1", "modules/m/files/d/sub/two": "2",
             "modules/m/files/d/skip.bak": "", "modules/m/manifests/init.pp": "secret", "modules/m/scripts/s": "script",
             "modules/m/tasks/t.sh": "task", "modules/m/lib/facter/both.rb": "from m", "modules/m/facts.d/e.txt": "e=1",
@@ -35,12 +35,12 @@ class Files(ServerTest):
         site.write("conf/fileserver.conf", f"\ufeff# Mounts\r\n[share]\r\n\tpath {site.path('share')}\r\n allow *\r\n"
                                            f"[own]\r\n path {site.path('private')}/%H\r\n deny {B}\r\n"
                                            "[faulty]\r\npath = /")
-        files = cls.folder / "modules/m/files"
+        files = cls.directory / "modules/m/files"
         for link, target in {files / "d/inside": "one", files / "d/loop": ".", files / "d/dangling": "absent",
-                             files / "d/out": site.path("outside/secret"), files / "out_folder": site.path("outside"),
+                             files / "d/out": site.path("outside/secret"), files / "out_directory": site.path("outside"),
                              files / "up": "../manifests/init.pp",
-                             cls.folder / "modules/linked/files": site.path("outside"),
-                             cls.folder / "modules/m/lib/out.rb": site.path("outside/secret"),
+                             cls.directory / "modules/linked/files": site.path("outside"),
+                             cls.directory / "modules/m/lib/out.rb": site.path("outside/secret"),
                              site.path("share/beside"): "../share-private/secret",
                              site.path(f"private/{A}/other"): f"../{B}/key"}.items():
             link.symlink_to(target)
@@ -52,7 +52,7 @@ class Files(ServerTest):
         return {item["relative_path"]: item for item in answer.data}
 
     def test_metadata_and_contents(self):
-        path = self.folder / "modules/m/files/a+b é.txt"
+        path = self.directory / "modules/m/files/a+b é.txt"
         path.chmod(0o604)
         key = "modules/m/a+b%20%C3%A9.txt"
         self.assertEqual(self.node.get(f"file_metadata/{key}").data, {
@@ -102,15 +102,15 @@ class Files(ServerTest):
         for key in ("modules/m/../manifests/init.pp", "modules/m/%2e%2e/manifests/init.pp", "share/..%2foutside/secret",
                     "modules/../m", "share/f%00", "plugins/../manifests/init.pp"):
             self.expect(self.node.get(f"file_content/{key}"), 400)
-        for key in ("modules/m/d/out", "modules/m/out_folder/secret", "modules/m/up", "modules/linked/secret",
+        for key in ("modules/m/d/out", "modules/m/out_directory/secret", "modules/m/up", "modules/linked/secret",
                     "plugins/out.rb", "share/beside", "own/other", "modules/m/d/dangling", "modules/m/d/dangling/f",
-                    "modules/m/out_folder/absent"):
+                    "modules/m/out_directory/absent"):
             for route in ("file_content", "file_metadata", "file_metadatas"):
                 self.expect(self.node.get(f"{route}/{key}", links="follow"), 500, "a link leads nowhere, or")
             self.assertNotIn(digest(b"secret"), self.node.get(f"file_metadata/{key}").text)
         for key in (f"share/{self.site.path('outside/secret')}", "share/%252e%252e/outside/secret"):
             self.expect(self.node.get(f"file_content/{key}"), 404)
-        self.expect(self.node.get("file_metadata/modules/m/out_folder/secret"), 500)
+        self.expect(self.node.get("file_metadata/modules/m/out_directory/secret"), 500)
         for key in ("modules/m", "plugins"):
             self.expect(self.node.get(f"file_metadatas/{key}", links="follow", recurse="true"), 500)
         self.assertFalse([name for name in self.listing("modules/m") if "secret" in name])

@@ -1,4 +1,4 @@
-"""Puppet's own agent enrols and converges. With AGENT_ROOT, it is the agent of the system in that folder."""
+"""Puppet's own agent enrols and converges. With AGENT_ROOT, it is the agent of the system in that directory."""
 
 import json
 import os
@@ -51,8 +51,8 @@ class PuppetAgent(ServerTest):
 
     def prepare_agent(self):
         if ROOT != Path("/"):
-            for folder in ("proc", "dev", "sys"):
-                subprocess.run(["mount", "--rbind", f"/{folder}", ROOT / folder], check=True)
+            for directory in ("proc", "dev", "sys"):
+                subprocess.run(["mount", "--rbind", f"/{directory}", ROOT / directory], check=True)
             # The last two keep Facter from asking cloud metadata services.
             for name in ("etc/hosts", "etc/puppetlabs/facter/facter.conf", "etc/facter/facter.conf"):
                 (ROOT / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A site in a scratch folder, its server on loopback, and clients that speak to it as agents do."""
+"""A site in a scratch directory, its server on loopback, and clients that speak to it as agents do."""
 
 import gzip
 import http.client
@@ -244,8 +244,8 @@ class ServerTest(unittest.TestCase):
             ServerTest.template = Site().start()
             ServerTest.template.stop()
         site = Site(**settings)
-        for folder in ("ca", "ssl"):
-            shutil.copytree(ServerTest.template.path(folder), site.path(folder), symlinks=True)
+        for directory in ("ca", "ssl"):
+            shutil.copytree(ServerTest.template.path(directory), site.path(directory), symlinks=True)
         return site
 
     def new_site(self, **settings):

@@ -45,12 +45,12 @@ def summary(catalog):
     return {reference(one): described(one) for one in catalog['resources'] if one['type'] not in ('Stage', 'Class')}
 
 
-def answers(program, settings, folder, after_exporting=lambda: None):
+def answers(program, settings, directory, after_exporting=lambda: None):
     """What `program` compiles for each case, or why it refuses."""
     common = [*settings, '--storeconfigs', '--log_level', 'err', '--color', 'false']
 
     def manifest(name, code):
-        path = folder / f'{name}.pp'
+        path = directory / f'{name}.pp'
         path.write_text(CASES['shared'] + code)
         return path
 

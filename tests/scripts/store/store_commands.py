@@ -23,7 +23,7 @@ node /^web/ {
 }
 node 'balancer.example.com' {
   class { 'haproxy':
-    config_dir => $facts['folder'], config_file => "${facts['folder']}/haproxy.cfg", service_manage => false,
+    config_dir => $facts['directory'], config_file => "${facts['directory']}/haproxy.cfg", service_manage => false,
   }
   haproxy::listen { 'shop': ipaddress => '127.0.0.1', ports => '8000' }
 }
@@ -36,12 +36,12 @@ def new_database():
 
 class Site(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.settings = [f'--{name}={self.folder / name}' for name in ('confdir', 'codedir', 'vardir')]
-        self.file = self.folder / 'vardir/store.sqlite3'
+        self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.settings = [f'--{name}={self.directory / name}' for name in ('confdir', 'codedir', 'vardir')]
+        self.file = self.directory / 'vardir/store.sqlite3'
 
     def put(self, name, text):
-        path = self.folder / name
+        path = self.directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
@@ -67,19 +67,19 @@ class OnEitherDatabase:
     def test_imported_facts_serve_nodes_compile_and_lookup(self):
         self.put('facts/a.json', '\ufeff{"os": {"family": "Debian"}}\r\n')
         self.put('facts/saved.yaml', '--- !ruby/object:Puppet::Node::Facts\nname: b\nvalues:\n  os: {family: Suse}\n')
-        self.run_program('facts', 'import', self.folder / 'facts')
+        self.run_program('facts', 'import', self.directory / 'facts')
         self.assertEqual(self.nodes('--fact', 'os.family=Suse'), ['b'])
         self.assertEqual(json.loads(self.run_program('nodes', '--json', '--not-fact', 'os.family=Suse')), ['a'])
         self.assertEqual(list(self.compiled('b', 'notify { "${os[family]} ${trusted[certname]}": }')), ['Suse b'])
         self.put('confdir/hiera.yaml', 'version: 5\nhierarchy: [{name: family, path: "%{facts.os.family}.yaml"}]')
         self.put('confdir/data/Suse.yaml', 'tool: zypper')
         self.assertEqual(self.run_program('lookup', 'tool', '--node', 'b', '--render-as', 's'), 'zypper\n')
-        self.run_program('lookup', 'tool', '--node', 'b', '--facts', self.folder / 'facts/a.json', status=1)
+        self.run_program('lookup', 'tool', '--node', 'b', '--facts', self.directory / 'facts/a.json', status=1)
 
     def test_a_bad_facts_file_is_named_and_the_rest_are_stored(self):
         self.put('facts/bad.json', '{\n"a": }')
         self.put('facts/good.JSON', '{}')
-        self.assertIn('bad.json, line: 2', self.run_program('facts', 'import', self.folder / 'facts', status=1))
+        self.assertIn('bad.json, line: 2', self.run_program('facts', 'import', self.directory / 'facts', status=1))
         self.assertEqual(self.nodes(), ['good'])
 
     def test_an_import_keeps_newer_facts_and_revives_no_node(self):
@@ -91,7 +91,7 @@ class OnEitherDatabase:
         dated = {'name': 'a', 'values': {'ip': 'old'}, 'timestamp': '2020-01-01T00:00:00.000000000+00:00'}
         self.put('dated/a.yaml', 'name: a\nvalues: {ip: old}\ntimestamp: 2020-01-01 01:00:00.000000000 +01:00\n')
         self.put('dated/gone.json', '{"ip": "imported"}')
-        self.run_program('facts', 'import', self.folder / 'dated')
+        self.run_program('facts', 'import', self.directory / 'dated')
         self.run_program('store', 'import', self.put('dated.lines', json.dumps(dated) + '\n{"host": "gone"}'))
         undated = self.put('a.json', '{"ip": "old"}')
         lines = self.put('undated.lines', '{"name": "a", "values": {"ip": "old"}}\n{"host": "a", "status": "failed"}')
@@ -120,7 +120,7 @@ class OnEitherDatabase:
     def test_node_blocks_and_inventories_give_classes(self):
         self.put('inventory/classes/unix.yml', 'applications: [ntp]')
         self.put('inventory/nodes/a.yml', 'classes: [unix]')
-        inventory = ['--node_terminus', 'inventory', '--inventory', self.folder / 'inventory']
+        inventory = ['--node_terminus', 'inventory', '--inventory', self.directory / 'inventory']
         self.apply('a', 'class ntp {}', *inventory)
         self.apply('b', 'class ntp {} node b { include ntp }')
         self.assertEqual(self.nodes('--class', 'ntp'), ['a', 'b'])
@@ -150,7 +150,7 @@ class OnEitherDatabase:
 
     def test_collectors_give_what_puppet_with_puppetdb_gave(self):
         expected = json.loads(export_cases.RECORDING.read_text())
-        found = export_cases.answers(PROGRAM, self.settings, self.folder)
+        found = export_cases.answers(PROGRAM, self.settings, self.directory)
         self.assertEqual(list(found), list(expected))
         for name, answer in found.items():
             with self.subTest(name):
@@ -170,22 +170,22 @@ class OnEitherDatabase:
 
     def test_the_haproxy_module_balances_over_exported_members(self):
         def run(node, **facts):
-            self.apply(f'{node}.example.com', BALANCED_SITE, '--modulepath', self.folder / 'modules',
-                       folder=self.folder, ipaddress='127.0.0.1', **facts)
+            self.apply(f'{node}.example.com', BALANCED_SITE, '--modulepath', self.directory / 'modules',
+                       directory=self.directory, ipaddress='127.0.0.1', **facts)
 
         def members():
             run('balancer')
-            lines = (self.folder / 'haproxy.cfg').read_text().splitlines()
+            lines = (self.directory / 'haproxy.cfg').read_text().splitlines()
             return [line.strip() for line in lines if line.strip().startswith('server ')]
 
-        (self.folder / 'modules').mkdir()
+        (self.directory / 'modules').mkdir()
         for name in 'haproxy', 'concat', 'stdlib':
-            (self.folder / 'modules' / name).symlink_to(Path(os.environ['MODULES'], name))
+            (self.directory / 'modules' / name).symlink_to(Path(os.environ['MODULES'], name))
         for number in 1, 2, 3:
             run(f'web{number}', address=f'127.0.1.{number}')
         expected = [f'server web{number} 127.0.1.{number}:8080 check' for number in (1, 2, 3)]
         self.assertEqual(members(), expected)
-        subprocess.run(['haproxy', '-c', '-q', '-f', self.folder / 'haproxy.cfg'], check=True)
+        subprocess.run(['haproxy', '-c', '-q', '-f', self.directory / 'haproxy.cfg'], check=True)
         self.run_program('node', 'deactivate', 'web2.example.com')
         self.assertIn('Deactivated at', self.run_program('node', 'status', 'web2.example.com'))
         self.assertEqual(members(), [expected[0], expected[2]])
@@ -214,7 +214,7 @@ class OnSqlite(OnEitherDatabase, Site):
 
     def test_the_file_alone_has_everything_once_a_run_is_over(self):
         self.apply('a', 'Notify <<| |>>')
-        copy = self.folder / 'copy'
+        copy = self.directory / 'copy'
         copy.write_bytes(self.file.read_bytes())
         self.assertIn('unchanged', self.run_program('reports', 'a', '--store', copy))
 
@@ -253,9 +253,9 @@ class OnPostgresql(OnEitherDatabase, Site):
         for code in 'Notify <<| |>>', 'puppetdb_query("nodes {}")':
             self.assertIn('cannot reach the store', self.run_program('compile', 'b', '-e', code, *flags, status=1))
         self.assertEqual(self.compiled('b', 'notify { a: }', *flags), {'a': {}})
-        refusal = self.apply('b', f'file {{ "{self.folder}/made": ensure => file }}', status=1)
+        refusal = self.apply('b', f'file {{ "{self.directory}/made": ensure => file }}', status=1)
         self.assertIn('cannot reach the store', refusal)
-        self.assertFalse((self.folder / 'made').exists())
+        self.assertFalse((self.directory / 'made').exists())
 
 
 class BehindPgBouncer(Site):

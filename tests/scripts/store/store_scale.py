@@ -91,15 +91,15 @@ class Agent:
 
 class TwoServers(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.folder.chmod(0o755)  # For the account that the servers compile as.
+        self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.directory.chmod(0o755)  # For the account that the servers compile as.
         with open('/etc/hosts', 'a') as hosts:
             hosts.writelines(f'{address} {name}.example.com\n' for name, address in ADDRESSES.items())
-        manifests = self.folder / 'code/environments/production/manifests'
+        manifests = self.directory / 'code/environments/production/manifests'
         manifests.mkdir(parents=True)
         (manifests / 'site.pp').write_text(SITE)
 
-        autosign = self.folder / 'autosign.conf'
+        autosign = self.directory / 'autosign.conf'
         autosign.write_text('*.agents.test\n')
         self.start_server('puppet1', '--autosign', autosign)
         self.run_program('puppet2', 'ssl', 'submit_request')
@@ -110,9 +110,9 @@ class TwoServers(unittest.TestCase):
 
     def command(self, host, *words):
         config = EXAMPLE / {'puppet1': 'ca-server.conf', 'puppet2': 'server.conf'}.get(host, 'agent.conf')
-        folders = [word for name in ('confdir', 'vardir', 'ssldir', 'cadir', 'rundir', 'logdir')
-                   for word in (f'--{name}', self.folder / host / name)]
-        return [PROGRAM, *words, '--config', config, '--codedir', self.folder / 'code', '--keylength', '2048', *folders]
+        directories = [word for name in ('confdir', 'vardir', 'ssldir', 'cadir', 'rundir', 'logdir')
+                   for word in (f'--{name}', self.directory / host / name)]
+        return [PROGRAM, *words, '--config', config, '--codedir', self.directory / 'code', '--keylength', '2048', *directories]
 
     def run_program(self, host, *words):
         done = subprocess.run(self.command(host, *words), capture_output=True, text=True, timeout=PATIENCE)
@@ -120,7 +120,7 @@ class TwoServers(unittest.TestCase):
         return done.stdout
 
     def start(self, command, host):
-        log = self.enterContext(open(self.folder / f'{host}.log', 'w'))
+        log = self.enterContext(open(self.directory / f'{host}.log', 'w'))
         process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
         self.addCleanup(self.kill, process)
 
@@ -141,16 +141,16 @@ class TwoServers(unittest.TestCase):
 
     def enrol(self, host):
         name = f'{host}.agents.test'
-        key, certificate = self.folder / 'key.pem', self.folder / 'certificate.pem'
+        key, certificate = self.directory / 'key.pem', self.directory / 'certificate.pem'
         if not key.exists():
             subprocess.run(['openssl', 'ecparam', '-genkey', '-name', 'prime256v1', '-out', key], check=True)
         request = subprocess.check_output(['openssl', 'req', '-new', '-key', key, '-subj', f'/CN={name}'])
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.load_verify_locations(self.folder / 'puppet1/cadir/ca_crt.pem')
+        context.load_verify_locations(self.directory / 'puppet1/cadir/ca_crt.pem')
         route = f'/puppet-ca/v1/certificate_request/{name}'
         status, body = call(context, 'puppet1', 'PUT', route, request, 'text/plain')
         self.assertEqual(status, 200, body)
-        certificate.write_bytes((self.folder / f'puppet1/cadir/signed/{name}.pem').read_bytes())
+        certificate.write_bytes((self.directory / f'puppet1/cadir/signed/{name}.pem').read_bytes())
         context.load_cert_chain(certificate, key)
         return Agent(name, context)
 
@@ -185,7 +185,7 @@ class TwoServers(unittest.TestCase):
             thread.start()
         each_reports_again()
         for host in 'puppet1', 'puppet2':
-            self.assertRegex((self.folder / f'{host}.log').read_text(), r'Compiled catalog for agent\d')
+            self.assertRegex((self.directory / f'{host}.log').read_text(), r'Compiled catalog for agent\d')
         self.kill(self.second)
         each_reports_again()
 

@@ -1,16 +1,16 @@
 #include "classify/classification.h"
 
 #include "facts/facts.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 
 namespace bunraku {
 namespace {
 
 Classification classified_by(const std::string& script, std::string_view node = "web1") {
-  const ScratchFolder folder;
+  const ScratchDirectory directory;
   Settings settings;
   settings.set("node_terminus", "exec");
-  settings.set("external_nodes", folder.put("enc", "#!/bin/sh\n" + script, 0755) + "  first");
+  settings.set("external_nodes", directory.put("enc", "#!/bin/sh\n" + script, 0755) + "  first");
   Facts facts;
   return Classifier(settings).classify(node, facts);
 }

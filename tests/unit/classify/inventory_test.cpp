@@ -4,7 +4,7 @@
 
 #include "classify/classification.h"
 #include "facts/facts.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "value/json.h"
 
 namespace bunraku {
@@ -31,55 +31,55 @@ struct OneAddress final : SavedFacts {
 }  // namespace
 
 TEST_CASE("a kept inventory sees edits after a refresh, and only then") {
-  const ScratchFolder folder;
-  folder.put("classes/base.yml", "parameters: {port: 1}");
-  folder.put("nodes/web.yml", "classes: [base]");
-  Inventory inventory(folder.path());
+  const ScratchDirectory directory;
+  directory.put("classes/base.yml", "parameters: {port: 1}");
+  directory.put("nodes/web.yml", "classes: [base]");
+  Inventory inventory(directory.path());
   CHECK(parameter_of(inventory, "web", "port") == "1");
 
-  folder.put("classes/base.yml", "parameters: {port: 2}");
-  folder.put("nodes/more/db.yml");
+  directory.put("classes/base.yml", "parameters: {port: 2}");
+  directory.put("nodes/more/db.yml");
   CHECK(parameter_of(inventory, "web", "port") == "1");
   inventory.refresh();
   CHECK(parameter_of(inventory, "web", "port") == "2");
   CHECK(inventory.node_names() == std::vector<std::string>{"db", "web"});
 
-  folder.put("classes/base.yml", "parameters: {port: 3");
+  directory.put("classes/base.yml", "parameters: {port: 3");
   inventory.refresh();
   CHECK(thrown_name([&] { parameter_of(inventory, "web", "port"); }) == "yaml-syntax");
-  REQUIRE(unlink(folder.path("classes/base.yml").c_str()) == 0);
+  REQUIRE(unlink(directory.path("classes/base.yml").c_str()) == 0);
   inventory.refresh();
   CHECK(thrown_name([&] { parameter_of(inventory, "web", "port"); }) == "inventory-class-not-found");
-  folder.put("reclass-config.yml", "{ignore_class_notfound: true, ignore_class_notfound_warning: false}");
+  directory.put("reclass-config.yml", "{ignore_class_notfound: true, ignore_class_notfound_warning: false}");
   inventory.refresh();
   CHECK(parameter_of(inventory, "web", "port") == "null");
 }
 
 TEST_CASE("kept answers to queries follow other nodes' files and saved facts") {
-  const ScratchFolder folder;
-  folder.put("nodes/web.yml", "parameters: {peers: '$[ exports:ip ]'}");
-  folder.put("nodes/db.yml", "exports: {ip: fixed}");
-  Inventory inventory(folder.path());
+  const ScratchDirectory directory;
+  directory.put("nodes/web.yml", "parameters: {peers: '$[ exports:ip ]'}");
+  directory.put("nodes/db.yml", "exports: {ip: fixed}");
+  Inventory inventory(directory.path());
   OneAddress saved;
   inventory.use_saved_facts(&saved);
   CHECK(parameter_of(inventory, "web", "peers") == R"({"db":"fixed"})");
 
-  folder.put("nodes/db.yml", "exports: {ip: '${facts:ip}'}");
+  directory.put("nodes/db.yml", "exports: {ip: '${facts:ip}'}");
   inventory.refresh();
   CHECK(parameter_of(inventory, "web", "peers") == R"({"db":"10.0.0.1"})");
   saved.facts.set("ip", Value::string("10.0.0.2"));
   inventory.refresh();
   CHECK(parameter_of(inventory, "web", "peers") == R"({"db":"10.0.0.2"})");
-  folder.put("nodes/cache.yml", "exports: {ip: new}");
+  directory.put("nodes/cache.yml", "exports: {ip: new}");
   inventory.refresh();
   CHECK(parameter_of(inventory, "web", "peers") == R"({"cache":"new","db":"10.0.0.2"})");
 }
 
 TEST_CASE("facts are asked for only when a file reads them") {
-  const ScratchFolder folder;
-  folder.put("nodes/plain.yml", "parameters: {a: '${b}', b: 1}");
-  folder.put("nodes/curious.yml", "parameters: {a: '${facts:ip}'}");
-  Inventory inventory(folder.path());
+  const ScratchDirectory directory;
+  directory.put("nodes/plain.yml", "parameters: {a: '${b}', b: 1}");
+  directory.put("nodes/curious.yml", "parameters: {a: '${facts:ip}'}");
+  Inventory inventory(directory.path());
   OneAddress saved;
   int asked = 0;
   const auto facts = [&] {
@@ -93,13 +93,13 @@ TEST_CASE("facts are asked for only when a file reads them") {
 }
 
 TEST_CASE("a fingerprint changes with the node's file, any class and the configuration, and with nothing else") {
-  const ScratchFolder folder;
-  folder.put("nodes/web.yml", "classes: [base]");
-  folder.put("classes/base.yml");
-  Inventory inventory(folder.path());
+  const ScratchDirectory directory;
+  directory.put("nodes/web.yml", "classes: [base]");
+  directory.put("classes/base.yml");
+  Inventory inventory(directory.path());
   const auto changes_with = [&](std::string_view file, std::string_view text) {
     const std::string before = inventory.fingerprint("web");
-    folder.put(file, text);
+    directory.put(file, text);
     inventory.refresh();
     return inventory.fingerprint("web") != before;
   };
@@ -112,11 +112,11 @@ TEST_CASE("a fingerprint changes with the node's file, any class and the configu
 }
 
 TEST_CASE("origins lead from a class or a parameter to its lines") {
-  const ScratchFolder folder;
-  folder.put("classes/unix.yml", "applications:\n- motd@zurich\nparameters:\n  motd::text: a\n");
-  folder.put("classes/debian.yml", "\nclasses: [unix]\n");
-  folder.put("nodes/web.yml", "classes: [debian]\nparameters:\n  ~motd::text: b\n");
-  const InventoryNode node = Inventory(folder.path()).node("web", kNoFacts);
+  const ScratchDirectory directory;
+  directory.put("classes/unix.yml", "applications:\n- motd@zurich\nparameters:\n  motd::text: a\n");
+  directory.put("classes/debian.yml", "\nclasses: [unix]\n");
+  directory.put("nodes/web.yml", "classes: [debian]\nparameters:\n  ~motd::text: b\n");
+  const InventoryNode node = Inventory(directory.path()).node("web", kNoFacts);
   CHECK(places_of(node.origins_of_puppet_class("motd::zurich")) == "unix=unix.yml:2 debian=debian.yml:2 =web.yml:1 ");
   CHECK(places_of(node.origins_of_parameter("motd::text")) == "=web.yml:3 unix=unix.yml:4 ");
   CHECK(node.origins_of_puppet_class("motd").empty());
@@ -128,15 +128,15 @@ TEST_CASE("origins lead from a class or a parameter to its lines") {
 }
 
 TEST_CASE("validation finds each fault once, in unused classes too") {
-  const ScratchFolder folder;
-  folder.put("classes/shared.yml", "parameters: {a: '${absent}'}");
-  folder.put("classes/unused.yml", "classes: ['by.${role}', gone]");
-  folder.put("classes/broken.yml", "classes: [");
-  folder.put("nodes/one.yml", "classes: [shared]");
-  folder.put("nodes/two.yml", "classes: [shared]");
-  folder.put("nodes/unseen.yml", "classes: ['${facts:role}']");
+  const ScratchDirectory directory;
+  directory.put("classes/shared.yml", "parameters: {a: '${absent}'}");
+  directory.put("classes/unused.yml", "classes: ['by.${role}', gone]");
+  directory.put("classes/broken.yml", "classes: [");
+  directory.put("nodes/one.yml", "classes: [shared]");
+  directory.put("nodes/two.yml", "classes: [shared]");
+  directory.put("nodes/unseen.yml", "classes: ['${facts:role}']");
   std::string names;
-  for (const Error& fault : Inventory(folder.path()).validate()) names += fmt::format("{} ", fault.name());
+  for (const Error& fault : Inventory(directory.path()).validate()) names += fmt::format("{} ", fault.name());
   CHECK(names == "inventory-missing-reference yaml-syntax inventory-class-not-found ");
 }
 

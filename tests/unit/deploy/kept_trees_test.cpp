@@ -5,20 +5,20 @@
 #include <list>
 
 #include "environment/tree_pin.h"
-#include "scratch_folder.h"
-#include "support/folders.h"
+#include "scratch_directory.h"
+#include "support/directories.h"
 
 namespace bunraku {
 namespace {
 
 /// Replaces the directory `target` with one that holds `file`.
-void deploy_directory(const ScratchFolder& top, const std::string& target, const std::string& contents) {
+void deploy_directory(const ScratchDirectory& top, const std::string& target, const std::string& contents) {
   remove_tree(top.path("retired"));
   top.put("staged/file", contents);
   change_tree(top.path("root"), {{top.path("staged"), top.path("root/" + target), top.path("retired")}});
 }
 
-void begin_run(TreePin& pin, const ScratchFolder& top) {
+void begin_run(TreePin& pin, const ScratchDirectory& top) {
   pin.add(top.path("root"));
   pin.lease();
   pin.follow();
@@ -32,7 +32,7 @@ std::string read_in_run(TreePin& pin, const std::string& path) {
 }  // namespace
 
 TEST_CASE("a run keeps its version through deploys of different directories, and through links") {
-  const ScratchFolder top;
+  const ScratchDirectory top;
   for (const char* path : {"root/modules/a/file", "root/site/b/file", "elsewhere/c/file", "root/ssl/key"}) {
     top.put(path, "old");
   }
@@ -53,7 +53,7 @@ TEST_CASE("a run keeps its version through deploys of different directories, and
 }
 
 TEST_CASE("a version is kept only under a lease, and only so many are") {
-  const ScratchFolder top;
+  const ScratchDirectory top;
   const std::string root = top.path("root");
   const std::string file = top.put("root/modules/a/file", "none");
   deploy_directory(top, "modules/a", "0");

@@ -4,7 +4,7 @@
 #include "deploy/pinned_modules.h"
 #include "deploy/puppetfile_calls.h"
 #include "deploy/release.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 
 namespace bunraku {
 namespace {
@@ -23,8 +23,8 @@ std::string spelled_calls(const std::vector<PuppetfileCall>& calls) {
 }
 
 std::string first_puppetfile_problem(std::string_view text) {
-  const ScratchFolder folder;
-  const std::vector<Error> problems = check_puppetfile(folder.put("Puppetfile", text));
+  const ScratchDirectory directory;
+  const std::vector<Error> problems = check_puppetfile(directory.put("Puppetfile", text));
   return problems.empty() ? "" : std::string(problems[0].name());
 }
 

@@ -1,6 +1,6 @@
 #include "deploy/resolver.h"
 
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 
 namespace bunraku {
 namespace {
@@ -44,7 +44,7 @@ TEST_CASE("modules may need each other") {
   CHECK(resolved({{"a-x", "1.0.0", {{"a-y", ""}}}, {"a-y", "1.0.0", {{"a-x", "1.x"}}}}, {"a-x"}) == "x 1.0.0;y 1.0.0;");
 }
 
-TEST_CASE("two authors cannot share a folder") {
+TEST_CASE("two authors cannot share a directory") {
   CHECK(resolved({{"a-x", "1.0.0", {}}, {"b-x", "1.0.0", {}}, {"a-app", "1.0.0", {{"b-x", ""}}}}, {"a-x", "a-app"}) ==
         "no version of 'x' will do: the test requires a-x, but a-app 1.0.0 requires b-x");
 }

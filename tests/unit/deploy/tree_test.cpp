@@ -7,13 +7,13 @@
 #include "environment/settings.h"
 #include "environment/tree_change.h"
 #include "environment/tree_pin.h"
-#include "scratch_folder.h"
-#include "support/folders.h"
+#include "scratch_directory.h"
+#include "support/directories.h"
 
 namespace bunraku {
 
 TEST_CASE("a released pin learns of a deploy") {
-  const ScratchFolder root;
+  const ScratchDirectory root;
   const auto deploy = [&] {
     change_tree(root.path(), {{root.put("staged"), root.path("file"), root.path("retired")}});
   };
@@ -35,7 +35,7 @@ TEST_CASE("a released pin learns of a deploy") {
 TEST_CASE("a reader undoes a change that a crash cut short, at whichever step") {
   for (int steps = 0; steps <= 4; ++steps) {
     CAPTURE(steps);
-    const ScratchFolder root;
+    const ScratchDirectory root;
     root.put("kept/file", "old");
     root.put("dropped/file", "old");
     root.put("s1/file", "new");
@@ -65,7 +65,7 @@ TEST_CASE("a reader undoes a change that a crash cut short, at whichever step") 
 }
 
 TEST_CASE("a lock of the first format opens, and a newer or damaged one is refused") {
-  const ScratchFolder root;
+  const ScratchDirectory root;
   const std::string text = R"({
   "format": 1,
   "modules": {
@@ -90,7 +90,7 @@ TEST_CASE("a lock of the first format opens, and a newer or damaged one is refus
 }
 
 TEST_CASE("a checkout's pinned modules go elsewhere, from the cache alone") {
-  const ScratchFolder top;
+  const ScratchDirectory top;
   top.put("web/init.pp", "one");
   for (const std::vector<std::string>& words :
        {std::vector<std::string>{"init", "-b", "main"}, {"add", "."}, {"commit", "--no-gpg-sign", "-m", "One"}}) {

@@ -23,7 +23,7 @@ TEST_CASE("a symbolic mode changes the current one") {
   CHECK_THROWS_AS(apply_mode("a=rX", 0644, false), Error);
 }
 
-TEST_CASE("whoever may read a folder may search it, if the mode is numeric") {
+TEST_CASE("whoever may read a directory may search it, if the mode is numeric") {
   CHECK(apply_mode("640", 0, true) == 0750);
   CHECK(apply_mode("u=rw,go=", 0755, true) == 0600);
 }

@@ -3,14 +3,14 @@
 #include <doctest/doctest.h>
 
 #include "engine/clock.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/files.h"
 
 namespace bunraku::engine {
 
 TEST_CASE("the state survives any title, and forgets what is too old") {
-  const ScratchFolder folder;
-  const std::string path = folder.path() + "/state.yaml";
+  const ScratchDirectory directory;
+  const std::string path = directory.path() + "/state.yaml";
   const std::vector<std::string> references{"Exec[a: \"b\"\n# é\xC2\x85\x7F]", "Exec[" + std::string(5000, 'x') + "]"};
   const timespec time = now();
   State state;

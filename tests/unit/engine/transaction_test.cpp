@@ -42,7 +42,7 @@ class Probe final : public Resource {
 
   Provider* provider() override { return title() == "installer" ? nullptr : &recorder_; }
   bool suitable() override { return provider() == nullptr || recorder_.suitable(); }
-  Reading read() override {
+  CurrentState read() override {
     recorder_.working = true;
     recorder_.calls.push_back(title());
     return {};

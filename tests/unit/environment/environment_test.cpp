@@ -1,12 +1,12 @@
 #include "environment/environment.h"
 
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/text.h"
 
 namespace bunraku {
 namespace {
 
-struct Site : ScratchFolder {
+struct Site : ScratchDirectory {
   Site() {
     settings.set("codedir", path());
     settings.set("vardir", path("var"));
@@ -35,11 +35,11 @@ TEST_CASE_FIXTURE(Site, "the first copy of a module wins, and the vendored one g
   CHECK(environment.find_module("../base/m") == nullptr);
   CHECK(environment.module_holding(path("vendor/v/lib/x")) == environment.find_module("v"));
   CHECK(environment.module_holding(path("base/m/lib/x")) == nullptr);
-  CHECK(relative(environment.library_folders()) ==
+  CHECK(relative(environment.library_directories()) ==
         "environments/production/modules/m/lib base/a-b/lib base/m/lib vendor/v/lib");
 }
 
-TEST_CASE_FIXTURE(Site, "only production can do without a folder") {
+TEST_CASE_FIXTURE(Site, "only production can do without a directory") {
   CHECK(relative(Environment(settings).module_path()) == "base vendor");
   CHECK(Environment(settings).manifest_files().empty());
   CHECK(thrown_name([&] { Environment(settings, "staging"); }) == "environment-not-found");
@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(Site, "environment.conf is read, and flags override it") {
   CHECK(relative(Environment(settings, "test").module_path()) == "other");
 }
 
-TEST_CASE_FIXTURE(Site, "a manifest folder's own name is no pattern") {
+TEST_CASE_FIXTURE(Site, "a manifest directory's own name is no pattern") {
   for (const char* file : {"site [old]/b.pp", "site [old]/a/z.pp", "site [old]/a.pp"}) put(file);
   settings.set("manifest", path("site [old]"));
   CHECK(relative(Environment(settings).manifest_files()) == "site [old]/a.pp site [old]/a/z.pp site [old]/b.pp");

@@ -1,16 +1,16 @@
 #include "environment/settings.h"
 
 #include "environment/ini_file.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/text.h"
 
 namespace bunraku {
 namespace {
 
 Settings settings_from(std::string_view text, RunMode mode = RunMode::User) {
-  const ScratchFolder folder;
+  const ScratchDirectory directory;
   Settings settings(mode);
-  settings.set("config", folder.put("puppet.conf", text));
+  settings.set("config", directory.put("puppet.conf", text));
   settings.load_config_file();
   return settings;
 }
@@ -81,8 +81,8 @@ TEST_CASE("compat 8 changes defaults, not what is given") {
 }
 
 TEST_CASE("editing a settings file keeps the rest of it") {
-  const ScratchFolder folder;
-  const std::string path = folder.put("puppet.conf", "# ours\r\n[main]\r\n  a=1\r\n\r\n[agent]\r\nb = 2\r\nb = 3");
+  const ScratchDirectory directory;
+  const std::string path = directory.put("puppet.conf", "# ours\r\n[main]\r\n  a=1\r\n\r\n[agent]\r\nb = 2\r\nb = 3");
   IniFile file(path);
   file.set("main", "a", "9");
   file.set("main", "c", "4");

@@ -2,7 +2,7 @@
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
 #include "facts/query.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -10,7 +10,7 @@
 namespace bunraku::facts {
 namespace {
 
-/// A machine made of a folder of files, with programs that print what they are told to.
+/// A machine made of a directory of files, with programs that print what they are told to.
 class PretendMachine final : public Machine {
  public:
   using Machine::Machine;
@@ -43,7 +43,7 @@ class PretendMachine final : public Machine {
   std::vector<NetworkInterface> links;
 };
 
-struct Furnished : ScratchFolder {
+struct Furnished : ScratchDirectory {
   PretendMachine machine{path()};
 };
 

@@ -1,7 +1,7 @@
 #include "facts/facts.h"
 
 #include "facts/custom_index.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -25,12 +25,12 @@ class PretendCustomFacts final : public CustomFacts {
   int loads = 0;
 };
 
-struct LiveSources : ScratchFolder {
+struct LiveSources : ScratchDirectory {
   Facts gather(std::string_view configuration = "") {
-    return Facts::live({.custom_folders = {path("lib/facter")},
+    return Facts::live({.custom_directories = {path("lib/facter")},
                         .custom = &custom,
-                        .external_folders = {path("one"), path("two")},
-                        .default_external_folders = false,
+                        .external_directories = {path("one"), path("two")},
+                        .default_external_directories = false,
                         .config_file = put("facter.conf", configuration)});
   }
 
@@ -76,14 +76,14 @@ TEST_CASE_FIXTURE(LiveSources, "the heaviest source of a fact wins") {
   put("lib/facter/a.rb", "Facter.add(name)");
   custom.weights = {{"kernel", 0}, {"timezone", 1}, {"light", 10'000}, {"heavy", 10'001}};
   put("one/a.txt", "light=a\r\nheavy=a\r\nfile=a\r\nPath=a\r\nvariable=a");
-  put("one/b.json", R"({"file": "b", "folder": "one", "light": null})");
+  put("one/b.json", R"({"file": "b", "directory": "one", "light": null})");
   put("one/z.txt", "file=misread\rother=1\r");
-  put("two/c.yaml", "folder: two");
+  put("two/c.yaml", "directory: two");
   setenv("FACTER_Variable", "given", 1);
   Facts facts = gather();
   unsetenv("FACTER_Variable");
   std::string values;
-  for (const char* name : {"kernel", "timezone", "light", "heavy", "file", "folder", "path", "variable"}) {
+  for (const char* name : {"kernel", "timezone", "light", "heavy", "file", "directory", "path", "variable"}) {
     values += display(facts.query(name)) + " ";
   }
   CHECK(values == "Linux custom a custom b one a given ");
@@ -106,15 +106,15 @@ TEST_CASE_FIXTURE(LiveSources, "the blocklist takes facts, parts, groups and fil
 }
 
 TEST_CASE("facts are read from Facter's and Puppet's files") {
-  const ScratchFolder folder;
-  Facts plain = Facts::from_file(folder.put("plain", R"({"name": "x", "disks": [{"size": null}]})"));
+  const ScratchDirectory directory;
+  Facts plain = Facts::from_file(directory.put("plain", R"({"name": "x", "disks": [{"size": null}]})"));
   CHECK(plain.query("disks.0.size").as_string().empty());
   CHECK(plain.all().frozen());
-  Facts saved =
-      Facts::from_file(folder.put("a.yaml", "--- !ruby/object:Puppet::Node::Facts\nname: web\nvalues:\n  Role: db\n"));
+  Facts saved = Facts::from_file(
+      directory.put("a.yaml", "--- !ruby/object:Puppet::Node::Facts\nname: web\nvalues:\n  Role: db\n"));
   CHECK(saved.node_name() == "web");
   CHECK(display(saved.all()) == "{Role => db}");
-  CHECK(thrown_name([&] { Facts::from_file(folder.put("list.json", "[]")); }) == "facts-not-a-hash");
+  CHECK(thrown_name([&] { Facts::from_file(directory.put("list.json", "[]")); }) == "facts-not-a-hash");
 }
 
 }  // namespace bunraku

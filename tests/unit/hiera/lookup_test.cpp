@@ -4,7 +4,7 @@
 
 #include "environment/environment.h"
 #include "hiera/explanation.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/file_stamp.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -17,8 +17,8 @@ namespace {
 class Site final : public Caller {
  public:
   Site() {
-    settings_.set("confdir", folder.path("conf"));
-    settings_.set("codedir", folder.path());
+    settings_.set("confdir", directory.path("conf"));
+    settings_.set("codedir", directory.path());
     put("hiera.yaml", "version: 5\nhierarchy:\n- {name: role, path: '%{role}.yaml'}\n- {name: all, path: all.yaml}\n");
     variables.set("role", Value::string("web"));
     environment_.emplace(settings_);
@@ -26,7 +26,7 @@ class Site final : public Caller {
   }
 
   std::string put(const std::string& name, std::string_view text) const {
-    return folder.put("environments/production/" + name, text);
+    return directory.put("environments/production/" + name, text);
   }
   void start_compile() { lookup_.emplace(cache_, settings_, *environment_); }
   Value find(std::string_view key, const Request& request = {}) {
@@ -48,7 +48,7 @@ class Site final : public Caller {
     return Value::make<Sensitive>(arguments.back());
   }
 
-  ScratchFolder folder;
+  ScratchDirectory directory;
   Hash variables;
 
  private:
@@ -127,17 +127,17 @@ TEST_CASE("an explanation does not show what becomes Sensitive") {
 
 TEST_CASE("a Hiera 3 backend written in Ruby is refused by name") {
   Site site;
-  site.folder.put("conf/hiera.yaml", ":backends: [yaml, redis]");
+  site.directory.put("conf/hiera.yaml", ":backends: [yaml, redis]");
   CHECK_THROWS_WITH(site.find("k"), "the Hiera 3 backend 'redis' is not supported");
 }
 
 TEST_CASE("extlookup takes the first row of the first file that has the key") {
   Site site;
-  site.variables.set("extlookup_datadir", Value::string(site.folder.path("csv")))
+  site.variables.set("extlookup_datadir", Value::string(site.directory.path("csv")))
       .set("extlookup_precedence", Value::strings({"absent", "%{role}", "common"}))
       .set("indirect", Value::string("%{role}"));
-  site.folder.put("csv/web.csv", "port,80\r\nport,81\r\nbare\r\nbare,hidden\r\n\r\nempty,\r\n");
-  site.folder.put("csv/common.csv", "port,22\nbare,common\nlist,a, b,\"c,\"\"d\"\"\n\"\nmotd,a %{indirect} server");
+  site.directory.put("csv/web.csv", "port,80\r\nport,81\r\nbare\r\nbare,hidden\r\n\r\nempty,\r\n");
+  site.directory.put("csv/common.csv", "port,22\nbare,common\nlist,a, b,\"c,\"\"d\"\"\n\"\nmotd,a %{indirect} server");
   CHECK(site.extlookup("port") == R"("80")");
   CHECK(site.extlookup("port", "common") == R"("22")");
   CHECK(site.extlookup("bare") == R"("common")");
@@ -146,21 +146,21 @@ TEST_CASE("extlookup takes the first row of the first file that has the key") {
   CHECK(site.extlookup("motd") == R"("a web server")");
   CHECK(site.extlookup("nothing") == "nil");
 
-  site.folder.put("csv/stray.csv", "k,a\"b");
+  site.directory.put("csv/stray.csv", "k,a\"b");
   CHECK(thrown_name([&] { site.extlookup("k", "stray"); }) == "csv-syntax");
 }
 
 TEST_CASE("extlookup's files serve as a level") {
   Site site;
-  site.variables.set("extlookup_datadir", Value::string(site.folder.path("csv")))
+  site.variables.set("extlookup_datadir", Value::string(site.directory.path("csv")))
       .set("extlookup_precedence", Value::strings({"%{role}", "common"}));
   site.put("hiera.yaml", R"(version: 5
 hierarchy:
   - name: CSV
     data_hash: extlookup_data
     mapped_paths: [extlookup_precedence, file, "%{::extlookup_datadir}/%{file}.csv"])");
-  site.folder.put("csv/web.csv", "ntp::servers,a,b");
-  site.folder.put("csv/common.csv", "ntp::servers,c");
+  site.directory.put("csv/web.csv", "ntp::servers,a,b");
+  site.directory.put("csv/common.csv", "ntp::servers,c");
   CHECK(display(site.find("ntp::servers", {.merge = Value::string("unique")})) == "[a, b, c]");
 }
 

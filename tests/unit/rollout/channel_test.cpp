@@ -3,7 +3,7 @@
 #include "rollout/connection.h"
 #include "rollout/crew.h"
 #include "rollout/node_work.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/clock.h"
 
 #include <csignal>

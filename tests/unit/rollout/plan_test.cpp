@@ -2,15 +2,15 @@
 
 #include "rollout/connection.h"
 #include "rollout/schedule.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {
 namespace {
 
-Plan plan_of(std::string_view text, const Hash& flags = {}) {
-  const ScratchFolder folder;
-  return read_plan(folder.put("plan.yaml", text), flags);
+RolloutPlan plan_of(std::string_view text, const Hash& flags = {}) {
+  const ScratchDirectory directory;
+  return read_plan(directory.put("plan.yaml", text), flags);
 }
 
 /// "LINE: MESSAGE".
@@ -24,15 +24,15 @@ std::string refusal_of(std::string_view text) {
 }
 
 std::vector<size_t> batch_sizes(std::string_view keys, size_t nodes) {
-  const Plan plan = plan_of(fmt::format("stages: [{{name: s, nodes: a, {}}}]", keys));
-  const StageTurn turn{plan.stages.data(), std::vector<NodeTurn>(nodes)};
+  const RolloutPlan plan = plan_of(fmt::format("stages: [{{name: s, nodes: a, {}}}]", keys));
+  const StageRun turn{plan.stages.data(), std::vector<NodeRun>(nodes)};
   std::vector<size_t> sizes;
   for (const Batch batch : turn.batches()) sizes.push_back(batch.end - batch.begin);
   return sizes;
 }
 
 TEST_CASE("a stage's own value beats a flag, which beats the top level") {
-  const Plan plan = plan_of(R"(
+  const RolloutPlan plan = plan_of(R"(
 timeout: 5m
 concurrency: 3
 settings: {server: one, show_diff: true}
@@ -42,7 +42,7 @@ stages:
   - {name: first, nodes: a}
   - {name: second, nodes: b, timeout: 1500ms, settings: {show_diff: false}, classes: ['::Ntp', web], data: {y: 2}}
 )",
-                            Hash().set("timeout", Value::string("90")));
+                                   Hash().set("timeout", Value::string("90")));
   const Stage& second = plan.stages.at(1);
   CHECK(plan.stages.at(0).access.timeout == 90);
   CHECK(second.access.timeout == 1.5);
@@ -121,7 +121,7 @@ TEST_CASE("a plan means the same as Windows saves it") {
 }
 
 TEST_CASE("ssh gets the node after its options, and the same command for every node") {
-  const Access access{.user = "deploy", .sudo = true};
+  const ConnectionOptions access{.user = "deploy", .sudo = true};
   const std::vector<std::string> command = transport_command(access, "web1");
   CHECK(contains(join(command, " "), "-l deploy -- web1 sudo -n -- sh -c '"));
   CHECK(command.back() == transport_command(access, "db2").back());

@@ -23,7 +23,7 @@ Catalog titled_catalog(std::string title) { return sample_catalog("a", {sample_r
 
 WriteQueue scratch_queue(const ScratchStore& store) {
   Settings settings;
-  settings.set("vardir", store.folder.path("var"));
+  settings.set("vardir", store.directory.path("var"));
   return WriteQueue(settings);
 }
 
@@ -126,12 +126,12 @@ TEST_CASE("the write queue holds no secret, and gives collectors what the store 
   queue.put_facts(address_facts("old", kSomeTime));
   queue.put_facts({.node = "cleaned", .facts = Value::hash()});
   queue.forget("cleaned");
-  const std::vector<std::string> names = list_directory(store.folder.path("var/store_queue"));
+  const std::vector<std::string> names = list_directory(store.directory.path("var/store_queue"));
   CHECK(names.size() == 2);
   for (const std::string& name : names)
-    CHECK(!contains(read_file(store.folder.path("var/store_queue/" + name)), "hunter2"));
+    CHECK(!contains(read_file(store.directory.path("var/store_queue/" + name)), "hunter2"));
 
-  SqlStore unreachable(store.folder.put("file") + "/store", StoreAccess::Write);
+  SqlStore unreachable(store.directory.put("file") + "/store", StoreAccess::Write);
   CHECK(thrown_name([&] { queue.drain(unreachable); }) == "store-unavailable");
   CHECK(queue.drain(*store) == 2);
   CHECK(queue.empty());

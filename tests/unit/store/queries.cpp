@@ -1,12 +1,12 @@
 #include <doctest/doctest.h>
 
-#include "scratch_folder.h"
+#include "http/url.h"
+#include "scratch_directory.h"
 #include "store/query/routes.h"
 #include "store/query/syntax.h"
 #include "store/query/translation.h"
 #include "store/sql_store.h"
 #include "support/text.h"
-#include "wire/url.h"
 
 // What queries answer is tested against PuppetDB's recorded answers, in tests/scripts/query.
 namespace bunraku {
@@ -28,8 +28,8 @@ std::string repeated_text(std::string_view text, size_t times) {
 }
 
 struct RoutedStore {
-  ScratchFolder folder;
-  SqlStore store{folder.path() + "/store.db", StoreAccess::Write};
+  ScratchDirectory directory;
+  SqlStore store{directory.path() + "/store.db", StoreAccess::Write};
 
   RoutedStore() {
     for (const char* node : {"a", "b", "c"}) store.put_facts({.node = node, .facts = Value::hash()}, Sender::Node);
@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(RoutedStore, "the route refuses the rest by name") {
   CHECK(refuses(answer_query_request(store, {.method = "PUT", .path = "/pdb/query/v4"}), 405, "PUT"));
   CHECK(refuses(answer_query_request(store, {.method = "GET", .path = "/pdb/query/v4/edges"}), 404, "/edges is not"));
 
-  SqlStore unreachable(folder.path() + "/store.db/below", StoreAccess::Read);
+  SqlStore unreachable(directory.path() + "/store.db/below", StoreAccess::Read);
   CHECK(
       answer_query_request(unreachable, {.method = "GET", .path = "/pdb/query/v4", .fields = "query=nodes{}"}).status ==
       503);

@@ -9,7 +9,7 @@
 #include "store/jobs.h"
 #include "store/report_files.h"
 #include "store/uptime.h"
-#include "support/folders.h"
+#include "support/directories.h"
 
 namespace bunraku {
 namespace {
@@ -58,10 +58,10 @@ void add_reporting_node(const ScratchStore& store, const std::string& node) {
   store->put_report(sample_report(node, 2));
 }
 
-std::string put_report_file(const ScratchFolder& folder, std::string_view node, StoreTime time) {
+std::string put_report_file(const ScratchDirectory& directory, std::string_view node, StoreTime time) {
   std::string name = format_store_time(time).substr(0, 16);
   std::erase_if(name, [](char c) { return !is_digit(c); });
-  const std::string path = folder.put(fmt::format("{}/{}.yaml", node, name));
+  const std::string path = directory.put(fmt::format("{}/{}.yaml", node, name));
   const timespec times[] = {{time / 1000, 0}, {time / 1000, 0}};
   REQUIRE(utimensat(AT_FDCWD, path.c_str(), times, 0) == 0);
   return path;
@@ -195,61 +195,61 @@ TEST_CASE("whatever the clock does, a cutoff is never early, and the log stays s
 }
 
 TEST_CASE("report files are set aside by the calendar, and deleted only by uptime") {
-  const ScratchFolder folder;
-  const std::string old = put_report_file(folder, "a", kSomeTime);
-  const std::string latest = put_report_file(folder, "a", kSomeTime + kMinute);
-  const std::string others[] = {folder.put("a/notes.yaml"), put_report_file(folder, "deep/below", kSomeTime),
-                                put_report_file(folder, "deep/below", kSomeTime + kMinute)};
-  REQUIRE(symlink("deep/below", folder.path("link").c_str()) == 0);
-  const std::string aside = folder.path(".expired/a/" + std::string(base_name(old)));
+  const ScratchDirectory directory;
+  const std::string old = put_report_file(directory, "a", kSomeTime);
+  const std::string latest = put_report_file(directory, "a", kSomeTime + kMinute);
+  const std::string others[] = {directory.put("a/notes.yaml"), put_report_file(directory, "deep/below", kSomeTime),
+                                put_report_file(directory, "deep/below", kSomeTime + kMinute)};
+  REQUIRE(symlink("deep/below", directory.path("link").c_str()) == 0);
+  const std::string aside = directory.path(".expired/a/" + std::string(base_name(old)));
   UptimeLog uptime;
   uptime.add({.time = kSomeTime + (2 * kMinute)});
 
-  CHECK(sweep_report_files(folder.path(), kShortRetention, uptime, kSomeTime + (60 * kDay)) == 0);
+  CHECK(sweep_report_files(directory.path(), kShortRetention, uptime, kSomeTime + (60 * kDay)) == 0);
   CHECK((!path_exists(old) && path_exists(aside) && path_exists(latest)));
-  CHECK(sweep_report_files(folder.path(), kShortRetention, uptime, kSomeTime + (3 * kMinute)) == 0);
-  CHECK((path_exists(old) && !path_exists(folder.path(".expired"))));
+  CHECK(sweep_report_files(directory.path(), kShortRetention, uptime, kSomeTime + (3 * kMinute)) == 0);
+  CHECK((path_exists(old) && !path_exists(directory.path(".expired"))));
 
-  sweep_report_files(folder.path(), kShortRetention, uptime, kSomeTime + (60 * kDay));
+  sweep_report_files(directory.path(), kShortRetention, uptime, kSomeTime + (60 * kDay));
   uptime.add({.uptime = 20 * kMinute, .time = kSomeTime + (60 * kDay)});
-  CHECK(sweep_report_files(folder.path(), kShortRetention, uptime, kSomeTime + (60 * kDay)) == 1);
+  CHECK(sweep_report_files(directory.path(), kShortRetention, uptime, kSomeTime + (60 * kDay)) == 1);
   CHECK((!path_exists(old) && !path_exists(aside) && path_exists(latest)));
   uptime.add({.uptime = 25 * kMinute, .time = kSomeTime + (61 * kDay)});
-  CHECK(sweep_report_files(folder.path(), kShortRetention, uptime, kSomeTime + (61 * kDay)) == 1);
+  CHECK(sweep_report_files(directory.path(), kShortRetention, uptime, kSomeTime + (61 * kDay)) == 1);
   CHECK(!path_exists(latest));
   for (const std::string& path : others) CHECK(path_exists(path));
 }
 
 TEST_CASE("a node without a server sweeps its own report files by the days on which it ran") {
-  const ScratchFolder folder;
+  const ScratchDirectory directory;
   const StoreTime stopped = store_time_now() - (100 * kDay);
-  for (int day = 0; day < 6; ++day) put_report_file(folder, "a", stopped - (day * kDay));
-  const std::string aside = put_report_file(folder, ".expired/a", stopped - (7 * kDay));
+  for (int day = 0; day < 6; ++day) put_report_file(directory, "a", stopped - (day * kDay));
+  const std::string aside = put_report_file(directory, ".expired/a", stopped - (7 * kDay));
   const Retention retention{.report_ttl = 3 * kDay / 1000};
   const timespec times[] = {{stopped / 1000, 0}, {stopped / 1000, 0}};
-  REQUIRE(utimensat(AT_FDCWD, folder.path("a").c_str(), times, 0) == 0);
-  sweep_own_report_files(folder.path("a"), retention);
-  CHECK(list_directory(folder.path("a")).size() == 4);
+  REQUIRE(utimensat(AT_FDCWD, directory.path("a").c_str(), times, 0) == 0);
+  sweep_own_report_files(directory.path("a"), retention);
+  CHECK(list_directory(directory.path("a")).size() == 4);
   CHECK(!path_exists(aside));
 }
 
 TEST_CASE("a report file from the future does not take the place of a node's latest") {
-  const ScratchFolder folder;
-  const std::string latest = put_report_file(folder, "a", kSomeTime);
-  put_report_file(folder, "a", kSomeTime + (400 * kDay));
-  sweep_report_files(folder.path(), kShortRetention, {}, kSomeTime + kDay);
+  const ScratchDirectory directory;
+  const std::string latest = put_report_file(directory, "a", kSomeTime);
+  put_report_file(directory, "a", kSomeTime + (400 * kDay));
+  sweep_report_files(directory.path(), kShortRetention, {}, kSomeTime + kDay);
   CHECK(path_exists(latest));
 }
 
 TEST_CASE("a report file from the future grows old once the clock is right") {
-  const ScratchFolder folder;
-  const std::string latest = put_report_file(folder, "a", kSomeTime);
-  const std::string misdated = put_report_file(folder, "a", kSomeTime + (400 * kDay));
-  const std::string only = put_report_file(folder, "b", kSomeTime + (400 * kDay));
+  const ScratchDirectory directory;
+  const std::string latest = put_report_file(directory, "a", kSomeTime);
+  const std::string misdated = put_report_file(directory, "a", kSomeTime + (400 * kDay));
+  const std::string only = put_report_file(directory, "b", kSomeTime + (400 * kDay));
   UptimeLog uptime;
   const auto sweep_after = [&](int minutes) {
     uptime.add({.uptime = minutes * kMinute, .time = kSomeTime + (minutes * kMinute)});
-    return sweep_report_files(folder.path(), {.report_ttl = 1200}, uptime, uptime.last().time);
+    return sweep_report_files(directory.path(), {.report_ttl = 1200}, uptime, uptime.last().time);
   };
   for (const int minutes : {0, 20, 40}) CHECK(sweep_after(minutes) == 0);
   CHECK(sweep_after(61) == 1);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "store/rows.h"
 #include "store/sql_store.h"
 #include "support/text.h"
@@ -16,7 +16,7 @@ constexpr StoreTime kSomeTime = 1'700'000'000'000;
 /// tests/scripts/store.sh runs these tests with that.
 class ScratchStore {
  public:
-  ScratchStore() : location(folder.path("var/store.sqlite3")) {
+  ScratchStore() : location(directory.path("var/store.sqlite3")) {
     if (const auto url = environment_variable("BUNRAKU_TEST_POSTGRESQL")) {
       const std::string schema = "test_" + replace_all(new_uuid(), "-", "");
       open_database(*url, StoreAccess::Write)->execute("CREATE SCHEMA " + schema);
@@ -42,7 +42,7 @@ class ScratchStore {
     writer_->put_facts({.node = std::move(node), .environment = "production", .facts = parse_json(json), .time = time});
   }
 
-  ScratchFolder folder;
+  ScratchDirectory directory;
   std::string location;
 
  private:

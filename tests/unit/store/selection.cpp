@@ -17,17 +17,17 @@ struct SelectionSite {
     Catalog catalog = sample_catalog("db1", {sample_resource("Class", "Postgresql::Server")});
     catalog.environment = "staging";
     store->put_catalog(catalog);
-    store.folder.put("inventory/classes/unix.yml", "applications: [ntp, motd@zurich]");
-    store.folder.put("inventory/classes/Debian.yml", "classes: [unix]");
-    store.folder.put("inventory/nodes/web1.yml", "classes: ['${facts:os:family}']");
-    store.folder.put("inventory/nodes/new.yml", "classes: [unix]\nenvironment: testing\napplications: ['~ntp']");
-    store.folder.put("inventory/nodes/bare.yml", "{}");
-    settings.set("inventory", store.folder.path("inventory"));
+    store.directory.put("inventory/classes/unix.yml", "applications: [ntp, motd@zurich]");
+    store.directory.put("inventory/classes/Debian.yml", "classes: [unix]");
+    store.directory.put("inventory/nodes/web1.yml", "classes: ['${facts:os:family}']");
+    store.directory.put("inventory/nodes/new.yml", "classes: [unix]\nenvironment: testing\napplications: ['~ntp']");
+    store.directory.put("inventory/nodes/bare.yml", "{}");
+    settings.set("inventory", store.directory.path("inventory"));
   }
 
-  std::string select(std::string_view yaml, const std::string& facts_folder = "") const {
-    return join(KnownNodes(settings, *store, facts_folder).select(NodeSelection::from_data(parse_yaml(yaml, "plan"))),
-                " ");
+  std::string select(std::string_view yaml, const std::string& facts_directory = "") const {
+    return join(
+        KnownNodes(settings, *store, facts_directory).select(NodeSelection::from_data(parse_yaml(yaml, "plan"))), " ");
   }
 
   ScratchStore store;
@@ -79,19 +79,19 @@ TEST_CASE("a selection can be saved and described") {
   CHECK(NodeSelection::from_data(selection.to_data()).describe() == "web* --not b --not-class a");
 }
 
-TEST_CASE("a folder of facts stands in for the store's") {
+TEST_CASE("a directory of facts stands in for the store's") {
   const SelectionSite site;
-  site.store.folder.put("facts/web2.json", R"({"os": {"family": "Debian"}})");
-  site.store.folder.put("facts/saved.yaml", "name: web1\nvalues: {os: {family: Debian}}");
-  site.store.folder.put("facts/README", "not facts");
-  CHECK(site.select("fact: os.family=Debian", site.store.folder.path("facts")) == "web1 web2");
-  CHECK(site.select("class: unix", site.store.folder.path("facts")) == "web1");
+  site.store.directory.put("facts/web2.json", R"({"os": {"family": "Debian"}})");
+  site.store.directory.put("facts/saved.yaml", "name: web1\nvalues: {os: {family: Debian}}");
+  site.store.directory.put("facts/README", "not facts");
+  CHECK(site.select("fact: os.family=Debian", site.store.directory.path("facts")) == "web1 web2");
+  CHECK(site.select("class: unix", site.store.directory.path("facts")) == "web1");
 }
 
 TEST_CASE("a stored classification is used only while its files and facts are unchanged") {
   const SelectionSite site;
   const auto keep = [&](const std::string& node, bool reads_facts) {
-    Inventory inventory(site.store.folder.path("inventory"));
+    Inventory inventory(site.store.directory.path("inventory"));
     keep_membership(*site.store, inventory, {.name = node, .classes = {"remembered"}, .reads_facts = reads_facts},
                     site.store->find_facts(node).value_or(NodeFacts()).facts);
   };
@@ -101,7 +101,7 @@ TEST_CASE("a stored classification is used only while its files and facts are un
   site.store.put_facts("new", "{}");
   site.store.put_facts("web1", R"({"os": {"family": "Debian"}})");
   CHECK(site.select("class: remembered") == "new");
-  site.store.folder.put("inventory/classes/unix.yml", "applications: [chrony]");
+  site.store.directory.put("inventory/classes/unix.yml", "applications: [chrony]");
   CHECK(site.select("class: remembered") == "");
   CHECK(site.select("class: chrony") == "new web1");
 }

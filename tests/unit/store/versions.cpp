@@ -42,7 +42,7 @@ TEST_CASE("reading makes no store, and sees one that is made later") {
   const ScratchStore store;
   const std::unique_ptr<Store> reader = store.open(StoreAccess::Read);
   CHECK(reader->nodes().empty());
-  CHECK(!path_exists(store.folder.path("var")));
+  CHECK(!path_exists(store.directory.path("var")));
   if (is_postgresql_url(store.location)) CHECK(schema_version(*open_database(store.location, StoreAccess::Read)) == 0);
   CHECK(thrown_name([&] { reader->deactivate("a"); }) == "store-failed");
   store.put_facts("a", "{}");
@@ -84,7 +84,7 @@ TEST_CASE("a store that is copied to a file and back is the same, and can be wri
   first->database().execute("INSERT INTO jobs VALUES ('j', 'a', '{}', 1, NULL)");
   first->database().execute("INSERT INTO servers VALUES ('s')");
 
-  SqlStore file(first.folder.path("copy"), StoreAccess::Write);
+  SqlStore file(first.directory.path("copy"), StoreAccess::Write);
   const ScratchStore second;
   copy_store(*first, file);
   copy_store(file, *second);
@@ -109,16 +109,17 @@ TEST_CASE("a store that is copied to a file and back is the same, and can be wri
 }
 
 TEST_CASE("what is not a store is refused, and no message has a password") {
-  const ScratchFolder folder;
-  CHECK(thrown_name([&] { SqlStore(folder.put("text", std::string(200, 'x')), StoreAccess::Read).nodes(false); }) ==
+  const ScratchDirectory directory;
+  CHECK(thrown_name([&] { SqlStore(directory.put("text", std::string(200, 'x')), StoreAccess::Read).nodes(false); }) ==
         "store-failed");
-  CHECK(thrown_name([&] { SqlStore(folder.path("text/below"), StoreAccess::Read).nodes(false); }) ==
+  CHECK(thrown_name([&] { SqlStore(directory.path("text/below"), StoreAccess::Read).nodes(false); }) ==
         "store-unavailable");
-  // Each is refused for its form, or names a socket in the scratch folder.
-  const std::string nowhere = "postgresql://u:hunter2@/db?host=" + folder.path();
+  // Each is refused for its form, or names a socket in the scratch directory.
+  const std::string nowhere = "postgresql://u:hunter2@/db?host=" + directory.path();
   for (const std::string& url :
        {nowhere, nowhere + "&password=hunter2", nowhere + "&hunter2", std::string("mysql://u:hunter2@/db"),
-        "postgresql://u:hunter2%zz@/db?host=" + folder.path(), "postgresql://u:x@hunter2@/db?host=" + folder.path()}) {
+        "postgresql://u:hunter2%zz@/db?host=" + directory.path(),
+        "postgresql://u:x@hunter2@/db?host=" + directory.path()}) {
     std::string message;
     try {
       SqlStore(url, StoreAccess::Read).nodes(false);

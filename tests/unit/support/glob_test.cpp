@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -24,11 +24,11 @@ TEST_CASE("names match as in Ruby's fnmatch") {
 }
 
 TEST_CASE("paths come in the order of Ruby's Dir.glob") {
-  const ScratchFolder folder;
-  for (const char* name : {"b.pp", "a/z.pp", "a.pp", "c/d/e.pp", ".hidden/x.pp", ".x.pp"}) folder.put(name);
-  REQUIRE(symlink(".", folder.path("c/loop").c_str()) == 0);
+  const ScratchDirectory directory;
+  for (const char* name : {"b.pp", "a/z.pp", "a.pp", "c/d/e.pp", ".hidden/x.pp", ".x.pp"}) directory.put(name);
+  REQUIRE(symlink(".", directory.path("c/loop").c_str()) == 0);
   const auto found = [&](std::string_view pattern) {
-    return replace_all(join(glob_paths(folder.path(pattern)), " "), folder.path() + "/", "");
+    return replace_all(join(glob_paths(directory.path(pattern)), " "), directory.path() + "/", "");
   };
   CHECK(found("**/*.pp") == "a/z.pp a.pp b.pp c/d/e.pp");
   CHECK(found("{b,a,absent}.pp") == "b.pp a.pp");

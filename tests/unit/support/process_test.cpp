@@ -5,7 +5,7 @@
 #include <csignal>
 #include <ctime>
 
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "support/host_name.h"
 
 namespace bunraku {
@@ -40,7 +40,7 @@ TEST_CASE("large input and output do not block each other") {
   CHECK(run_process({"true"}, {.input = input}).succeeded());
 }
 
-TEST_CASE("a process gets its environment, folder and umask") {
+TEST_CASE("a process gets its environment, directory and umask") {
   const ProcessOptions options{
       .environment = {{"A", "1"}, {"A", "2"}, {"HOME", std::nullopt}}, .directory = "/usr", .umask = 027};
   CHECK(run_script("echo $A ${HOME-none} $(pwd) $(umask)", options).output == "2 none /usr 0027\n");
@@ -52,13 +52,13 @@ TEST_CASE("a process run as another user keeps none of root's groups" * doctest:
 }
 
 TEST_CASE("a program that cannot start is an error") {
-  const ScratchFolder folder;
+  const ScratchDirectory directory;
   CHECK(thrown_name([] { run_process({"no-such-program"}); }) == "process-not-started");
-  CHECK(thrown_name([&] { run_process({folder.put("plain")}); }) == "process-not-started");
-  CHECK(thrown_name([&] { run_process({"true"}, {.directory = folder.path("absent")}); }) == "process-not-started");
-  CHECK(run_process({folder.put("script", "echo $1", 0755), "no first line"}).output == "no first line\n");
-  CHECK(which("script", "/absent:" + folder.path()) == folder.path("script"));
-  CHECK(!which("plain", folder.path()));
+  CHECK(thrown_name([&] { run_process({directory.put("plain")}); }) == "process-not-started");
+  CHECK(thrown_name([&] { run_process({"true"}, {.directory = directory.path("absent")}); }) == "process-not-started");
+  CHECK(run_process({directory.put("script", "echo $1", 0755), "no first line"}).output == "no first line\n");
+  CHECK(which("script", "/absent:" + directory.path()) == directory.path("script"));
+  CHECK(!which("plain", directory.path()));
 }
 
 TEST_CASE("a daemon that keeps the output open does not hold us") {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include "scratch_folder.h"
+#include "scratch_directory.h"
 #include "value/display.h"
 #include "value/hocon.h"
 #include "value/json.h"

@@ -1,4 +1,4 @@
-# The HBase master. HDFS must be up on its first run, which makes HBase's folder there.
+# The HBase master. HDFS must be up on its first run, which makes HBase's directory there.
 class bigtop::hbase::master (
   $hdfs_namenode_uri  = $bigtop::hdfs_namenode_uri,
   $zookeeper_ensemble = $bigtop::zookeeper_ensemble,

@@ -19,8 +19,8 @@ class NamedBucket {
   NamedBucket(const Resource& file, const FileSpec& spec) {
     check_backup(file, spec);
     Resource& bucket = *file.run().find("Filebucket", spec.backup);
-    if (const Value folder = bucket.get("path"); folder.is_string()) {
-      local_.emplace(folder.as_string(), file.run().settings().string("digest_algorithm"));
+    if (const Value directory = bucket.get("path"); directory.is_string()) {
+      local_.emplace(directory.as_string(), file.run().settings().string("digest_algorithm"));
       return;
     }
     address_ = {ruby_to_s(bucket.get("server")), ruby_to_s(bucket.get("port"))};
@@ -30,7 +30,7 @@ class NamedBucket {
     }
   }
 
-  std::string store(const Place& place) const {
+  std::string store(const PathHandle& place) const {
     return local_ ? local_->store(place) : server_->store_in_bucket(address_, place);
   }
 
@@ -48,7 +48,7 @@ class NamedBucket {
   FileServer::BucketAddress address_;
 };
 
-void store_in_bucket(const Resource& file, const FileSpec& spec, const NamedBucket& bucket, const Place& place) {
+void store_in_bucket(const Resource& file, const FileSpec& spec, const NamedBucket& bucket, const PathHandle& place) {
   check_stack();
   const mode_t mode = place.status().value_or(FileStatus()).st_mode;
   if (S_ISREG(mode)) {
@@ -56,7 +56,7 @@ void store_in_bucket(const Resource& file, const FileSpec& spec, const NamedBuck
     const std::string sum = file.is_sensitive("content") ? "[redacted]" : digest;
     file.log(log::Level::Info, fmt::format("Filebucketed {} to {} with sum {}", place.path(), spec.backup, sum));
   } else if (S_ISDIR(mode)) {
-    for (const Place& inner : place.children()) store_in_bucket(file, spec, bucket, inner);
+    for (const PathHandle& inner : place.children()) store_in_bucket(file, spec, bucket, inner);
   }
 }
 
@@ -73,7 +73,7 @@ void read_backup(const Resource& file, const FileSpec& spec, std::string_view di
   NamedBucket(file, spec).read(digest, sink);
 }
 
-void back_up(const Resource& file, const FileSpec& spec, const Place& place) {
+void back_up(const Resource& file, const FileSpec& spec, const PathHandle& place) {
   const std::optional<FileStatus> status = spec.backup.empty() ? std::nullopt : place.status();
   if (!status) return;
   const std::string_view kind = kind_name(*status);
@@ -82,9 +82,9 @@ void back_up(const Resource& file, const FileSpec& spec, const Place& place) {
   } else if (backs_up_to_bucket(spec)) {
     store_in_bucket(file, spec, NamedBucket(file, spec), place);
   } else {
-    const Place copy = place.sibling(place.name() + spec.backup);
+    const PathHandle copy = place.sibling(place.name() + spec.backup);
     if (S_ISDIR(copy.status().value_or(FileStatus()).st_mode)) {
-      throw Error("backup-in-the-way", "the backup {} is a folder, which is never replaced; use a filebucket",
+      throw Error("backup-in-the-way", "the backup {} is a directory, which is never replaced; use a filebucket",
                   copy.path());
     }
     if (kind == "directory") copy.remove();

@@ -11,6 +11,6 @@ void check_backup(const Resource& file, const FileSpec& spec);
 void read_backup(const Resource& file, const FileSpec& spec, std::string_view digest, ByteSink sink);
 
 /// Keeps what is at `place` as `backup` asks, before it is replaced or removed. Throws Error if that fails.
-void back_up(const Resource& file, const FileSpec& spec, const Place& place);
+void back_up(const Resource& file, const FileSpec& spec, const PathHandle& place);
 
 }  // namespace bunraku::engine

@@ -37,7 +37,7 @@ void Content::read(ByteSink sink) {
   }
 }
 
-bool Content::is_held_by(const Place& file, const FileStatus& status) {
+bool Content::is_held_by(const PathHandle& file, const FileStatus& status) {
   if (checksum_ || kind_.lite || changeable_) return checksum_of_file(kind_, file, status).satisfies(checksum());
   // Comparing bytes gives the same answer as comparing digests, several times sooner.
   const Descriptor existing = file.open_file();

@@ -25,7 +25,7 @@ class Content {
   /// Throws Error, after the last piece, if they do not have the checksum that they had before or were said to have.
   void read(ByteSink sink);
   /// Whether a regular file needs no new contents.
-  bool is_held_by(const Place& file, const FileStatus& status);
+  bool is_held_by(const PathHandle& file, const FileStatus& status);
 
  private:
   Producer produce_;

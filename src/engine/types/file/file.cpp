@@ -13,7 +13,7 @@
 namespace bunraku::engine {
 namespace {
 
-/// What the members of a recursion do not take over from its folder. They get its relationships through the graph.
+/// What the members of a recursion do not take over from its directory. They get its relationships through the graph.
 constexpr std::string_view kNotInherited =
     " path ensure recurse recurselimit max_files target alias source require subscribe before notify ";
 
@@ -85,17 +85,17 @@ class File final : public ResourceWithProvider {
   }
 
   std::vector<std::string> ancestors() override {
-    std::vector<std::string> folders;
-    for (std::string_view path = spec_.path; path != "/";) folders.emplace_back(path = parent_path(path));
-    return folders;
+    std::vector<std::string> directories;
+    for (std::string_view path = spec_.path; path != "/";) directories.emplace_back(path = parent_path(path));
+    return directories;
   }
 
   std::vector<AutomaticRelation> automatic_relations() override {
-    Resource* folder = nullptr;
-    for (std::string_view path = spec_.path; path != "/" && folder == nullptr;) {
-      folder = run().find("File", path = parent_path(path));
+    Resource* directory = nullptr;
+    for (std::string_view path = spec_.path; path != "/" && directory == nullptr;) {
+      directory = run().find("File", path = parent_path(path));
     }
-    std::vector<AutomaticRelation> relations{{Relation::Require, folder}};
+    std::vector<AutomaticRelation> relations{{Relation::Require, directory}};
     if (!spec_.targets.empty()) relations.push_back({Relation::Require, run().find("File", spec_.targets.front())});
     const auto require_account = [&](std::string_view type, const Array& accounts) {
       if (accounts.empty() || !accounts.front().is_string() || integer_in(accounts.front())) return;
@@ -125,7 +125,7 @@ class File final : public ResourceWithProvider {
     return files;
   }
 
-  Reading read() override {
+  CurrentState read() override {
     return read_file_properties(std::make_shared<ManagedFile>(*this, spec_, file_type().owners()));
   }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "engine/files/place.h"
+#include "engine/files/path_handle.h"
 #include "engine/resource.h"
 
 namespace bunraku::engine {

@@ -222,7 +222,7 @@ class FileLabelPart final : public FileProperty {
   void sync() override { file_->fix_label(); }
 };
 
-void add_label_parts(Reading& reading, const SharedFile& file) {
+void add_label_parts(CurrentState& reading, const SharedFile& file) {
   const std::optional<SecurityLabel> current = file->exists() ? label_of(file->place()) : std::nullopt;
   if (!current) return;
   const SecurityLabel wanted = file->wanted_label(*current);
@@ -234,11 +234,11 @@ void add_label_parts(Reading& reading, const SharedFile& file) {
 
 }  // namespace
 
-Reading read_file_properties(const SharedFile& file) {
+CurrentState read_file_properties(const SharedFile& file) {
   const FileSpec& spec = file->spec();
   const bool audited = !file->resource().audited().empty();
   // What is spared from removal does not get the owner or mode of the resource that was to remove it.
-  Reading reading{.present = file->exists() && (spec.ensure != "absent" || !spec.replace)};
+  CurrentState reading{.present = file->exists() && (spec.ensure != "absent" || !spec.replace)};
   auto& properties = reading.properties;
   properties.push_back(std::make_unique<FileEnsure>(file));
   if (audited || file->content() != nullptr) {

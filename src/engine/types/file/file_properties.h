@@ -7,6 +7,6 @@
 namespace bunraku::engine {
 
 /// The properties that a file manages or audits. They keep `file` alive.
-Reading read_file_properties(const std::shared_ptr<ManagedFile>& file);
+CurrentState read_file_properties(const std::shared_ptr<ManagedFile>& file);
 
 }  // namespace bunraku::engine

@@ -12,26 +12,26 @@
 #include "engine/tools.h"
 #include "engine/types/account_database.h"
 #include "engine/types/file/backup.h"
+#include "http/url.h"
 #include "support/error.h"
 #include "support/known_secrets.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "wire/url.h"
 
 namespace bunraku::engine {
 namespace {
 
 constexpr mode_t kUsualFileMode = 0644;
-constexpr mode_t kUsualFolderMode = 0755;
+constexpr mode_t kUsualDirectoryMode = 0755;
 constexpr auto kUnchangedId = static_cast<uint32_t>(-1);
-constexpr std::string_view kFolderKept = "Not removing directory; use 'force' to override";
+constexpr std::string_view kDirectoryKept = "Not removing directory; use 'force' to override";
 
 LinkRules without_following(LinkRules rules) {
   rules.follow_last = false;
   return rules;
 }
 
-bool is_folder(const Place& place) { return S_ISDIR(place.status().value_or(FileStatus()).st_mode); }
+bool names_directory(const PathHandle& place) { return S_ISDIR(place.status().value_or(FileStatus()).st_mode); }
 
 bool needs_no_quoting(std::string_view path) {
   return std::all_of(path.begin(), path.end(), [](char c) { return is_word(c) || contains("/.-+,:@", {&c, 1}); });
@@ -60,11 +60,11 @@ ManagedFile::ManagedFile(Resource& resource, FileSpec spec, OwnerCache& owners)
 }
 
 void ManagedFile::inspect() {
-  place_ = Place::find(spec_.path, spec_.tree.links);
+  place_ = PathHandle::find(spec_.path, spec_.tree.links);
   status_ = (place_ ? place_->status() : std::nullopt).value_or(FileStatus());
 }
 
-const Place& ManagedFile::place() const {
+const PathHandle& ManagedFile::place() const {
   if (!place_) throw Error("file-gone", "{} does not exist", spec_.path);
   return *place_;
 }
@@ -164,9 +164,9 @@ SecurityLabel ManagedFile::wanted_label(const SecurityLabel& current) const {
   return label;
 }
 
-/// The entry itself, even where links are followed, once it has been backed up. A folder is still in the way.
-Place ManagedFile::prepare_replacement() {
-  Place entry = Place::require(spec_.path, without_following(spec_.tree.links));
+/// The entry itself, even where links are followed, once it has been backed up. A directory is still in the way.
+PathHandle ManagedFile::prepare_replacement() {
+  PathHandle entry = PathHandle::require(spec_.path, without_following(spec_.tree.links));
   const FileStatus status = entry.status().value_or(FileStatus());
   back_up(resource_, spec_, entry);
   if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) {
@@ -174,28 +174,28 @@ Place ManagedFile::prepare_replacement() {
   }
   if (!S_ISDIR(status.st_mode) || spec_.force || spec_.still_untidy) return entry;
   // Puppet tries twice, and says so twice.
-  resource_.log(log::Level::Notice, std::string(kFolderKept));
-  resource_.log(log::Level::Notice, std::string(kFolderKept));
+  resource_.log(log::Level::Notice, std::string(kDirectoryKept));
+  resource_.log(log::Level::Notice, std::string(kDirectoryKept));
   throw Error("folder-in-the-way", "{} is a directory, and 'force' is not set", spec_.path);
 }
 
 bool ManagedFile::is_spared() const {
-  const Place entry = Place::require(spec_.path, without_following(spec_.tree.links));
+  const PathHandle entry = PathHandle::require(spec_.path, without_following(spec_.tree.links));
   const FileStatus status = entry.status().value_or(FileStatus());
   if (spec_.still_untidy) {
     // In no-op mode the entries that would have gone are still there.
     return !spec_.still_untidy(status) || (S_ISDIR(status.st_mode) && !resource_.noop() && !entry.children().empty());
   }
   if (!S_ISDIR(status.st_mode) || spec_.force) return false;
-  resource_.log(log::Level::Notice, std::string(kFolderKept));
+  resource_.log(log::Level::Notice, std::string(kDirectoryKept));
   return true;
 }
 
 void ManagedFile::remove() {
-  const Place entry = prepare_replacement();
+  const PathHandle entry = prepare_replacement();
   if (spec_.force) return entry.remove();
   // The kernel refuses a directory that has gained an entry since it was looked at.
-  if (unlinkat(entry.folder(), entry.name(), is_folder(entry) ? AT_REMOVEDIR : 0) != 0 && errno != ENOENT) {
+  if (unlinkat(entry.directory(), entry.name(), names_directory(entry) ? AT_REMOVEDIR : 0) != 0 && errno != ENOENT) {
     throw system_failure("remove", spec_.path);
   }
 }
@@ -221,7 +221,7 @@ StagedFile::Attributes ManagedFile::new_file_attributes() const {
   return attributes;
 }
 
-void ManagedFile::validate(const Place& staged) const {
+void ManagedFile::validate(const PathHandle& staged) const {
   if (!spec_.validate_command) return;
   // The command may be shell text, which a title must never become.
   const std::string path = needs_no_quoting(staged.path()) ? staged.path() : staged.pinned_path();
@@ -239,31 +239,31 @@ void ManagedFile::validate(const Place& staged) const {
 }
 
 void ManagedFile::write() {
-  const Place entry = prepare_replacement();
-  StagedFile staged(spec_.staging_location ? Place::require(absolute_path(entry.name(), *spec_.staging_location),
-                                                            {.run = &resource_.run()})
+  const PathHandle entry = prepare_replacement();
+  StagedFile staged(spec_.staging_location ? PathHandle::require(absolute_path(entry.name(), *spec_.staging_location),
+                                                                 {.run = &resource_.run()})
                                            : entry);
   if (content_) content_->read([&](std::string_view piece) { staged.write(piece); });
   staged.seal(new_file_attributes());
   if (content_) validate(staged.place());
-  if (is_folder(entry)) entry.remove();
+  if (names_directory(entry)) entry.remove();
   staged.commit(entry);
   finish_change();
 }
 
 void ManagedFile::make_directory() {
   std::optional<mode_t> mode;
-  if (!spec_.modes.empty()) mode = apply_mode(spec_.modes.front(), kUsualFolderMode, true);
-  const Place entry = prepare_replacement();
-  if (!is_folder(entry)) entry.remove();
+  if (!spec_.modes.empty()) mode = apply_mode(spec_.modes.front(), kUsualDirectoryMode, true);
+  const PathHandle entry = prepare_replacement();
+  if (!names_directory(entry)) entry.remove();
   entry.make_directory(mode);
   finish_change();
 }
 
 void ManagedFile::make_link() {
   if (spec_.targets.empty()) throw Error("link-without-target", "Cannot create a symlink without a target");
-  const Place entry = prepare_replacement();
-  if (is_folder(entry)) entry.remove();
+  const PathHandle entry = prepare_replacement();
+  if (names_directory(entry)) entry.remove();
   entry.make_link(spec_.targets.front());
   finish_change();
 }

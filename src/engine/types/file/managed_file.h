@@ -40,7 +40,7 @@ class ManagedFile {
   /// "absent", or see `kind_name`. With `links => follow`, this and the next two are about what a link leads to.
   std::string_view kind() const { return exists() ? kind_name(status_) : "absent"; }
   const FileStatus& status() const { return status_; }
-  const Place& place() const;
+  const PathHandle& place() const;
   /// Null unless the contents are managed.
   Content* content() { return content_ ? &*content_ : nullptr; }
 
@@ -70,15 +70,15 @@ class ManagedFile {
   void adopt_source();
   void adopt_permissions(const FileStatus& source);
   void adopt_literal();
-  Place prepare_replacement();
+  PathHandle prepare_replacement();
   StagedFile::Attributes new_file_attributes() const;
-  void validate(const Place& staged) const;
+  void validate(const PathHandle& staged) const;
   void finish_change();
 
   Resource& resource_;
   FileSpec spec_;
   OwnerCache& owners_;
-  std::optional<Place> place_;
+  std::optional<PathHandle> place_;
   FileStatus status_{};
   std::optional<Content> content_;
 };

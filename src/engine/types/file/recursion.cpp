@@ -67,13 +67,13 @@ RecursionResult plan_recursion(const Resource& file, const FileSpec& spec) {
       result.members[join_path(spec.path, entry.relative_path)];
   }
   if (!spec.targets.empty()) add_link_members(result, spec);
-  // A source that is missing is a failure, and not an empty folder to match.
+  // A source that is missing is a failure, and not an empty directory to match.
   const bool purge = (spec.sources.empty() || add_source_members(result, file, spec)) && spec.purge;
   std::erase_if(result.members, [&](const auto& item) { return managed_elsewhere(run, item.first, spec.path.size()); });
   for (auto& [path, member] : result.members) {
     if (purge && !member.source && member.ensure.empty()) member.ensure = "absent";
   }
-  // What a killed run left of some private file must not get the folder's mode or owner, nor be copied.
+  // What a killed run left of some private file must not get the directory's mode or owner, nor be copied.
   std::erase_if(result.members, [](const auto& item) {
     return base_name(item.first).starts_with(kStagingPrefix) && item.second.ensure != "absent";
   });

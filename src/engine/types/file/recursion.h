@@ -8,7 +8,7 @@
 
 namespace bunraku::engine {
 
-/// What a recursion wants of one thing below its folder, besides the attributes that all of them share.
+/// What a recursion wants of one thing below its directory, besides the attributes that all of them share.
 struct TreeMember {
   std::string_view ensure;
   std::string target;
@@ -20,7 +20,7 @@ struct RecursionResult {
   std::map<std::string, TreeMember> members;
   /// The first source that exists, if it is on a server, which then need not be asked again.
   std::optional<SourceFile> served_root;
-  /// Whether `target` is a folder, which is then mirrored by a folder of links.
+  /// Whether `target` is a directory, which is then mirrored by a directory of links.
   bool mirrors_target = false;
 };
 

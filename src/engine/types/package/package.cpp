@@ -48,7 +48,7 @@ class Package final : public ResourceWithProvider {
   Array key() override { return {declared("command"), get("name"), declared("provider")}; }
   bool managed() override { return true; }
   std::vector<AutomaticRelation> automatic_relations() override;
-  Reading read() override;
+  CurrentState read() override;
   void flush() override;
   bool refreshable() override { return true; }
   void refresh() override;
@@ -190,8 +190,8 @@ const PackageState& Package::state() {
                                      properties.is_hash() && properties.as_hash().get("mark") == "hold"});
 }
 
-Reading Package::read() {
-  Reading reading{.present = state().installed()};
+CurrentState Package::read() {
+  CurrentState reading{.present = state().installed()};
   reading.properties.push_back(std::make_unique<PackageEnsure>(*this, state().ensure));
   if (ModuleProvider* from_module = module_provider(); from_module != nullptr && reading.present) {
     if (supports("package_settings"))

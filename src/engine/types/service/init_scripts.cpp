@@ -4,7 +4,7 @@
 
 #include "engine/run.h"
 #include "engine/tools.h"
-#include "engine/types/service/supervisor.h"
+#include "engine/types/service/service_provider.h"
 #include "facts/facts.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -20,8 +20,8 @@ constexpr const char* kChkconfig = "/sbin/chkconfig";
 
 std::string find_init_script(const ServiceSpec& service) {
   for (const char* extension : {"", ".sh"}) {
-    for (const std::string& folder : service.paths) {
-      if (std::string path = join_path(folder, service.name + extension); path_exists(path)) return path;
+    for (const std::string& directory : service.paths) {
+      if (std::string path = join_path(directory, service.name + extension); path_exists(path)) return path;
     }
   }
   throw Error("init-script-missing", "Could not find init script for '{}'", service.name);
@@ -31,9 +31,9 @@ bool script_can(ServiceAction action, const ServiceSpec& service) {
   return action == ServiceAction::Status ? service.has_status : action != ServiceAction::Restart || service.has_restart;
 }
 
-class InitScripts : public Supervisor {
+class InitScripts : public ServiceProvider {
  public:
-  using Supervisor::Supervisor;
+  using ServiceProvider::ServiceProvider;
 
   std::vector<std::string> list() override {
     // Asking some of these for their status would halt the machine.
@@ -135,8 +135,8 @@ bool is_enabled_in_run_levels(const std::string& name) {
   return links >= 4;
 }
 
-std::vector<std::unique_ptr<Supervisor>> make_init_supervisors(Run& run) {
-  std::vector<std::unique_ptr<Supervisor>> all;
+std::vector<std::unique_ptr<ServiceProvider>> make_init_supervisors(Run& run) {
+  std::vector<std::unique_ptr<ServiceProvider>> all;
   all.push_back(std::make_unique<DebianInit>());
   all.push_back(std::make_unique<RedHatInit>());
   all.push_back(std::make_unique<PlainInit>(run));

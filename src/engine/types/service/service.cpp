@@ -5,7 +5,7 @@
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "engine/types/native_types.h"
-#include "engine/types/service/supervisor.h"
+#include "engine/types/service/service_provider.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -22,7 +22,7 @@ class Service final : public ResourceWithProvider {
     if (name == "pattern" && declared(name).is_undef()) Resource::resolve("binary");
   }
   Value get(std::string_view name) override;
-  Reading read() override;
+  CurrentState read() override;
   void flush() override {
     if (supervisor() == nullptr && module_provider()->responds_to(*this, "flush")) ask_module("flush");
   }
@@ -38,7 +38,7 @@ class Service final : public ResourceWithProvider {
   void set_enable();
 
  private:
-  Supervisor* supervisor() { return dynamic_cast<Supervisor*>(provider()); }
+  ServiceProvider* supervisor() { return dynamic_cast<ServiceProvider*>(provider()); }
   Value ask_module(std::string_view method, const Array& arguments = {}) {
     return module_provider()->call(*this, method, arguments);
   }
@@ -106,8 +106,8 @@ void Service::configure() {
            .has_status = flag(*this, "hasstatus", true),
            .has_restart = flag(*this, "hasrestart", false)};
   spec_.pattern = text(*this, "pattern").value_or(spec_.binary.value_or(spec_.name));
-  for (const std::string& folders : texts_of(declared("path"))) {
-    for (const std::string_view folder : split(folders, ":")) spec_.paths.emplace_back(folder);
+  for (const std::string& directories : texts_of(declared("path"))) {
+    for (const std::string_view directory : split(directories, ":")) spec_.paths.emplace_back(directory);
   }
   if (spec_.paths.empty()) spec_.paths = {"/etc/init.d"};
 }
@@ -125,8 +125,8 @@ Value Service::status() {
   return Value::string(supervisor()->is_running(spec_) ? "running" : "stopped");
 }
 
-Reading Service::read() {
-  Reading reading;
+CurrentState Service::read() {
+  CurrentState reading;
   if (!ensure_.empty() || is_audited("ensure"))
     reading.properties.push_back(std::make_unique<ServiceEnsure>(*this, status()));
   if (auto enable = read_enable()) reading.properties.push_back(std::move(enable));
@@ -173,7 +173,7 @@ class ServiceType final : public TypeWithProviders {
   ServiceType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema) {
     add_provider(make_systemd_supervisor());
     for (auto& supervisor : make_init_supervisors(run)) add_provider(std::move(supervisor));
-    add_provider(std::make_unique<Supervisor>("base", std::vector<std::string>()));
+    add_provider(std::make_unique<ServiceProvider>("base", std::vector<std::string>()));
     add_foreign_providers(
         "bsd daemontools freebsd gentoo launchd openbsd openrc openwrt rcng runit service smf src upstart windows");
   }
@@ -184,7 +184,7 @@ class ServiceType final : public TypeWithProviders {
 
   std::vector<Resource*> instances() override {
     std::vector<Resource*> services;
-    if (auto* supervisor = dynamic_cast<Supervisor*>(default_provider())) {
+    if (auto* supervisor = dynamic_cast<ServiceProvider*>(default_provider())) {
       for (std::string& name : supervisor->list())
         services.push_back(&run().create({.type = Symbol("Service"), .title = std::move(name)}));
     }

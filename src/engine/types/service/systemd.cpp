@@ -1,7 +1,7 @@
 // The provider systemd.
 
 #include "engine/tools.h"
-#include "engine/types/service/supervisor.h"
+#include "engine/types/service/service_provider.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -33,11 +33,11 @@ std::string recent_journal(const ServiceSpec& service) {
   return fmt::format("\njournalctl log for {}:\n{}", service.name, trim(journal.output));
 }
 
-class Systemd final : public Supervisor {
+class Systemd final : public ServiceProvider {
  public:
-  Systemd() : Supervisor("systemd", {"systemctl"}) {}
+  Systemd() : ServiceProvider("systemd", {"systemctl"}) {}
 
-  bool suitable() override { return Supervisor::suitable() && runs_under_systemd(); }
+  bool suitable() override { return ServiceProvider::suitable() && runs_under_systemd(); }
   int default_rank() override { return 1; }
   bool has_feature(std::string_view feature) override {
     return feature == "enableable" || feature == "maskable" || feature == "refreshable";
@@ -56,7 +56,7 @@ class Systemd final : public Supervisor {
     try {
       if (action != ServiceAction::Stop) reload_if_changed(service);
       if (action == ServiceAction::Start && !service.start) run_tool(systemctl("unmask", service));
-      Supervisor::perform(action, service);
+      ServiceProvider::perform(action, service);
     } catch (const Error& error) {
       throw Error("service-failed", "Systemd {} for {} failed: {}{}", action_word(action), service.name,
                   error.message(), recent_journal(service));
@@ -94,6 +94,6 @@ class Systemd final : public Supervisor {
 
 bool runs_under_systemd() { return contains(read_file_if_present("/proc/1/comm").value_or(""), "systemd"); }
 
-std::unique_ptr<Supervisor> make_systemd_supervisor() { return std::make_unique<Systemd>(); }
+std::unique_ptr<ServiceProvider> make_systemd_supervisor() { return std::make_unique<Systemd>(); }
 
 }  // namespace bunraku::engine

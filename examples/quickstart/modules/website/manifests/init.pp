@@ -1,6 +1,6 @@
-# @summary A web server's configuration and pages, all in one folder.
+# @summary A web server's configuration and pages, all in one directory.
 #
-# @param root The folder.
+# @param root The directory.
 # @param pages The heading of each page, by name.
 # @param port The port to put in the configuration.
 # @param account The account to put in the configuration.

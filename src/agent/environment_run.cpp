@@ -1,0 +1,313 @@
+#include "agent/environment_run.h"
+
+#include <unistd.h>
+
+#include "agent/agent_state.h"
+#include "agent/credentials.h"
+#include "agent/facts_document.h"
+#include "agent/plugin_sync.h"
+#include "agent/wire_text.h"
+#include "engine/signals.h"
+#include "pipeline/records.h"
+#include "support/text.h"
+
+namespace bunraku::remote {
+namespace {
+
+constexpr std::string_view kJson = "application/json";
+
+double seconds_since(timespec start) {
+  const timespec now = engine::now();
+  return static_cast<double>(now.tv_sec - start.tv_sec) + (static_cast<double>(now.tv_nsec - start.tv_nsec) / 1e9);
+}
+
+/// Adds the time until its end to a report, as one stage of the run.
+class StageTimer {
+ public:
+  StageTimer(engine::Report& report, const char* stage) : seconds_(report.times[stage]) {}
+  StageTimer(const StageTimer&) = delete;
+  StageTimer& operator=(const StageTimer&) = delete;
+  ~StageTimer() { seconds_ += stopwatch_.seconds(); }
+
+ private:
+  double& seconds_;
+  engine::Stopwatch stopwatch_;
+};
+
+}  // namespace
+
+EnvironmentRun::EnvironmentRun(const Settings& settings, RunProgress& progress)
+    : settings_(settings),
+      progress_(progress),
+      link_(settings, enrolled_tls(settings)),
+      report_{.host = settings.string("node_name_value"),
+              .environment = progress.environment.empty() ? settings.string("environment") : progress.environment,
+              .puppet_version = std::string(settings.puppet_version()),
+              .transaction_uuid = progress.transaction_uuid,
+              .time = progress.start,
+              .noop = settings.boolean("noop"),
+              .logs = progress.logs,
+              .initial_environment = settings.string("environment"),
+              .job_id = progress.job_id} {}
+
+std::string EnvironmentRun::configured_environment() const {
+  return settings_.given("environment") ? settings_.string("environment") : report_.environment;
+}
+
+/// A good guess spares syncing the plugins twice. The catalog has the last word.
+std::string EnvironmentRun::first_environment() {
+  if (!progress_.environment.empty() || settings_.given_by_flag("environment") ||
+      settings_.boolean("strict_environment_mode")) {
+    return report_.environment;
+  }
+  if (settings_.boolean("use_last_environment")) {
+    if (const auto last = last_server_environment(settings_)) return last->empty() ? report_.environment : *last;
+  }
+  const bool can_ask = !settings_.boolean("use_cached_catalog") && settings_.string("node_name_fact").empty();
+  return can_ask ? ask_for_environment() : report_.environment;
+}
+
+std::string EnvironmentRun::ask_for_environment() {
+  const StageTimer timer(report_, "node_retrieval");
+  try {
+    const std::string node = link_.fetch({.path = "/puppet/v3/node/" + report_.host,
+                                          .query = {{"environment", report_.environment},
+                                                    {"configured_environment", configured_environment()},
+                                                    {"transaction_uuid", report_.transaction_uuid}}});
+    std::string named = text_field(parse_server_text(node, "the server's answer"), "environment");
+    if (named.empty() || named == report_.environment) return report_.environment;
+    log::notice(fmt::format(
+        "Local environment: '{0}' doesn't match server specified node environment '{1}', switching agent to '{1}'.",
+        report_.environment, named));
+    return named;
+  } catch (const Error& error) {
+    log::warning("Unable to fetch my node definition, but the agent run will continue:");
+    log::warning(error.message());
+    return report_.environment;
+  }
+}
+
+/// It sees the plugins as they are at the first call.
+RemoteCatalogRun& EnvironmentRun::delivered() {
+  if (delivered_) return *delivered_;
+  RemoteCatalogRun& made = delivered_.emplace(settings_, Delivery{.environment = report_.environment}, files_.value());
+  report_.host = made.node_name();
+  return made;
+}
+
+std::string EnvironmentRun::node_name() {
+  return settings_.string("node_name_fact").empty() ? report_.host : delivered().node_name();
+}
+
+void EnvironmentRun::fetch_plugins() {
+  const StageTimer timer(report_, "plugin_sync");
+  try {
+    if (sync_plugins(settings_, files_.value())) return;
+  } catch (Error& error) {
+    error.prefix("Failed to retrieve plugins");
+    if (!settings_.boolean("ignore_plugin_errors")) throw;
+    log::error(error.message());
+    return;
+  }
+  if (settings_.boolean("strict_environment_mode")) {
+    throw Error("environment-not-found", "Environment '{}' not found on server, aborting run.", report_.environment);
+  }
+  log::notice(fmt::format("Environment '{}' not found on server, skipping initial pluginsync.", report_.environment));
+}
+
+EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
+  std::string facts;
+  {
+    const StageTimer timer(report_, "fact_generation");
+    log::info("Loading facts");
+    facts = facts_document(settings_, delivered().node_name(), delivered().facts());
+  }
+  const StageTimer timer(report_, "config_retrieval");
+  // Servers decode the facts twice.
+  const std::string form = encode_fields({{"facts_format", std::string(kJson)},
+                                          {"facts", percent_encode(facts)},
+                                          {"environment", report_.environment},
+                                          {"configured_environment", configured_environment()},
+                                          {"check_environment", "true"},
+                                          {"transaction_uuid", report_.transaction_uuid},
+                                          {"job_uuid", report_.job_id},
+                                          {"static_catalog", "true"},
+                                          {"checksum_type", join(settings_.list("supported_checksum_types"), ".")}});
+  FetchedCatalog offer{.text = link_.fetch({.method = "POST",
+                                            .path = "/puppet/v3/catalog/" + report_.host,
+                                            .query = {{"environment", report_.environment}},
+                                            .accept = "application/vnd.puppet.rich+json, application/json, text/pson",
+                                            .content_type = "application/x-www-form-urlencoded",
+                                            .body = form})};
+  offer.data = parse_server_text(offer.text, "the server's catalog");
+  if (!offer.data.is_hash()) throw Error("catalog-invalid", "the server's answer is no catalog");
+  offer.environment = text_field(offer.data, "environment");
+  return offer;
+}
+
+std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_server() {
+  try {
+    if (settings_.given("server_list")) report_.server_used = link_.address(Service::Catalogs);
+    fetch_plugins();
+    return request_catalog();
+  } catch (const Error& error) {
+    if (error.name() == "environment-not-found") throw;
+    log::error("Could not retrieve catalog from remote server: " + error.summary());
+    return std::nullopt;
+  }
+}
+
+std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_cache() {
+  const StageTimer timer(report_, "config_retrieval");
+  try {
+    std::optional<std::string> text = read_cached_catalog(settings_, node_name());
+    if (!text) return std::nullopt;
+    Value data = parse_server_text(*text, "the cached catalog");
+    std::string environment = text_field(data, "environment");
+    return FetchedCatalog{std::move(*text), std::move(data), std::move(environment)};
+  } catch (const Error& error) {
+    log::error("Could not retrieve catalog from cache: " + error.summary());
+    return std::nullopt;
+  }
+}
+
+std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::fall_back_on_cache() {
+  if (!settings_.boolean("usecacheonfailure")) {
+    log::warning("Not using cache on failed catalog");
+    return std::nullopt;
+  }
+  std::optional<FetchedCatalog> offer = from_cache();
+  if (offer && offer->environment != report_.environment) {
+    log::error(fmt::format("Not using cached catalog because its environment '{}' does not match '{}'",
+                           offer->environment, report_.environment));
+    return std::nullopt;
+  }
+  if (offer) report_.cached_catalog_status = "on_failure";
+  return offer;
+}
+
+std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::obtain_catalog() {
+  if (settings_.boolean("use_cached_catalog")) {
+    std::optional<FetchedCatalog> cached = from_cache();
+    if (cached) report_.cached_catalog_status = "explicitly_requested";
+    return cached ? std::move(cached) : from_server();
+  }
+  std::optional<FetchedCatalog> fresh = from_server();
+  return fresh ? std::move(fresh) : fall_back_on_cache();
+}
+
+bool EnvironmentRun::accepts_environment(const FetchedCatalog& offer) {
+  if (offer.environment.empty() || offer.environment == report_.environment) return true;
+  if (settings_.boolean("strict_environment_mode")) {
+    log::error(
+        fmt::format("Not using catalog because its environment '{}' does not match agent specified environment "
+                    "'{}' and strict_environment_mode is set",
+                    offer.environment, report_.environment));
+    return false;
+  }
+  log::notice(report_.cached_catalog_status == "not_used"
+                  ? fmt::format("Local environment: '{0}' doesn't match server specified environment '{1}', "
+                                "restarting agent run with environment '{1}'",
+                                report_.environment, offer.environment)
+                  : fmt::format("Local environment: '{0}' doesn't match the environment of the cached catalog '{1}', "
+                                "switching agent to '{1}'.",
+                                report_.environment, offer.environment));
+  progress_.environment = offer.environment;
+  switching_ = true;
+  return false;
+}
+
+void EnvironmentRun::apply(const FetchedCatalog& offer) {
+  const bool fresh = report_.cached_catalog_status == "not_used";
+  if (!fresh) log::info(fmt::format("Using cached catalog from environment '{}'", offer.environment));
+  LocalRun& local = delivered().local();
+  files_.value().use_catalog(offer.data);
+  {
+    const StageTimer timer(report_, "convert_catalog");
+    local.load(delivered().read_catalog(offer.data, "what was received"), settings_.boolean("write_catalog_summary"));
+  }
+  // Only a catalog that proved valid is kept, and none that was merely being tried out.
+  if (fresh && !report_.noop) write_cached_catalog(settings_, report_.host, offer.text);
+  local.converge(report_);
+}
+
+void EnvironmentRun::resubmit_facts() {
+  const StageTimer timer(report_, "resubmit_facts");
+  try {
+    Facts facts = delivered().gather_facts_again();
+    const std::string document = facts_document(settings_, report_.host, facts);
+    log::info(fmt::format("Uploading facts for {} to {}", report_.host, link_.address(Service::Catalogs)));
+    link_.fetch({.method = "PUT",
+                 .path = "/puppet/v3/facts/" + report_.host,
+                 .query = {{"environment", report_.environment}},
+                 .content_type = kJson,
+                 .body = document});
+  } catch (const Error& error) {
+    log::error("Failed to submit facts: " + error.summary());
+  }
+}
+
+void EnvironmentRun::publish() {
+  report_.times["total"] = seconds_since(report_.time);
+  const Value data = write_last_run(settings_, report_).data;
+  try {
+    if (settings_.boolean("summarize")) {
+      write_all(STDOUT_FILENO, engine::summary_table(report_.summary("agent")), "the summary");
+    }
+  } catch (const Error& error) {
+    log::warning(error.message());
+  }
+  if (data.is_undef()) return;
+  try {
+    const std::string json = json_for_server(data);
+    link_.fetch({.method = "PUT",
+                 .path = "/puppet/v3/report/" + report_.host,
+                 .query = {{"environment", report_.environment}},
+                 .content_type = kJson,
+                 .body = json,
+                 .service = Service::Reports});
+  } catch (const Error& error) {
+    log::error("Could not send report: " + error.summary());
+  }
+}
+
+std::optional<int> EnvironmentRun::run() {
+  engine::claim_stop_signals();
+  std::optional<engine::GracefulStop> graceful_stop;
+  {
+    const engine::ReportLog copy_of_log(report_);
+    try {
+      report_.environment = first_environment();
+      log::info(fmt::format("Using environment '{}'", report_.environment));
+      files_.emplace(link_, report_.environment, report_.transaction_uuid);
+      const std::optional<FetchedCatalog> offer = obtain_catalog();
+      if (!offer) log::error("Could not retrieve catalog; skipping run");
+      if (offer && accepts_environment(*offer)) {
+        graceful_stop.emplace();
+        apply(*offer);
+      }
+    } catch (const Error& error) {
+      log::error("Failed to apply catalog: " + error.render());
+    }
+    if (switching_) {
+      progress_.logs = report_.logs;
+      return std::nullopt;
+    }
+    if (!run_hook(settings_, "postrun_command")) report_.completed = false;
+    if (settings_.boolean("resubmit_facts") && files_) resubmit_facts();
+  }
+  publish();
+  return report_.completed ? report_.exit_status() : 1;
+}
+
+void EnvironmentRun::report_failure(const std::string& reason) {
+  {
+    const engine::ReportLog copy_of_log(report_);
+    log::error(reason);
+    if (progress_.environment.empty()) report_.environment = first_environment();
+    run_hook(settings_, "postrun_command");
+  }
+  publish();
+}
+
+}  // namespace bunraku::remote

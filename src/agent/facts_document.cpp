@@ -1,0 +1,60 @@
+#include "agent/facts_document.h"
+
+#include <fmt/core.h>
+
+#include "agent/wire_text.h"
+#include "engine/clock.h"
+#include "environment/settings.h"
+#include "facts/facts.h"
+#include "support/log.h"
+#include "support/stack_guard.h"
+#include "value/display.h"
+
+namespace bunraku::remote {
+namespace {
+
+void warn_above_limit(const Settings& settings, std::string_view setting, size_t amount, std::string_view what) {
+  const int64_t limit = settings.integer(setting);
+  if (limit > 0 && amount > static_cast<size_t>(limit)) {
+    log::warning(fmt::format("{} is {}, which is above {} ({})", what, amount, setting, limit));
+  }
+}
+
+/// The number of named facts at any depth.
+size_t survey_facts(const Settings& settings, const Value& value, const std::string& path) {
+  check_stack();
+  size_t count = 0;
+  if (value.is_hash()) {
+    for (const auto& [key, item] : value.as_hash()) {
+      count += 1 + survey_facts(settings, item, path + (path.empty() ? "" : ".") + ruby_to_s(key));
+    }
+  } else if (value.is_array()) {
+    for (const Value& item : value.as_array()) count += survey_facts(settings, item, path);
+  } else {
+    warn_above_limit(settings, "fact_name_length_soft_limit", path.size(), "The length of the name " + path);
+    if (value.is_string()) {
+      warn_above_limit(settings, "fact_value_length_soft_limit", value.as_string().size(), "The length of " + path);
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+std::string facts_document(const Settings& settings, std::string_view node, Facts& facts) {
+  const Value& values = facts.all();
+  warn_above_limit(settings, "top_level_facts_soft_limit", values.as_hash().size(), "The number of top-level facts");
+  warn_above_limit(settings, "number_of_facts_soft_limit", survey_facts(settings, values, ""), "The number of facts");
+  timespec expiry = engine::now();
+  expiry.tv_sec += settings.integer("runinterval");
+  Hash document;
+  document.set("name", Value::string(node))
+      .set("values", values)
+      .set("timestamp", Value::string(engine::report_time(engine::now())))
+      .set("expiration", Value::string(engine::report_time(expiry)));
+  std::string json = json_for_server(Value::hash(std::move(document)));
+  warn_above_limit(settings, "payload_soft_limit", json.size(), "The size of the facts");
+  return json;
+}
+
+}  // namespace bunraku::remote

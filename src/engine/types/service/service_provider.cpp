@@ -1,0 +1,81 @@
+#include "engine/types/service/service_provider.h"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <csignal>
+
+#include "engine/tools.h"
+#include "support/error.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace bunraku::engine {
+namespace {
+
+/// The first process whose line in `ps -ef` matches. Our own is passed over: its arguments may hold the manifest.
+std::optional<pid_t> find_process(const std::string& pattern) {
+  const Regex& wanted = Regex::get(pattern);
+  const std::string table = run_tool({"ps", "-efww"});
+  for (const std::string_view line : output_lines(table)) {
+    const std::string_view from_pid = trim(line.substr(std::min(line.find(' '), line.size())));
+    pid_t pid = 0;
+    std::from_chars(from_pid.data(), from_pid.data() + from_pid.size(), pid);
+    if (pid > 0 && pid != getpid() && wanted.matches(line)) return pid;
+  }
+  return std::nullopt;
+}
+
+const std::optional<std::string>& own_command(ServiceAction action, const ServiceSpec& service) {
+  switch (action) {
+    case ServiceAction::Start: return service.start;
+    case ServiceAction::Stop: return service.stop;
+    case ServiceAction::Restart: return service.restart;
+    default: return service.status;
+  }
+}
+
+}  // namespace
+
+const char* action_word(ServiceAction action) {
+  constexpr const char* kWords[] = {"start", "stop", "restart", "status"};
+  return kWords[static_cast<size_t>(action)];
+}
+
+std::vector<std::string> ServiceProvider::choose_command(ServiceAction action, const ServiceSpec& service) {
+  const std::optional<std::string>& own = own_command(action, service);
+  return own ? command_arguments(*own) : command_for(action, service);
+}
+
+bool ServiceProvider::is_running(const ServiceSpec& service) {
+  const std::vector<std::string> command = choose_command(ServiceAction::Status, service);
+  if (command.empty()) return find_process(service.pattern).has_value();
+  // The program that reports the status may be part of a package that is not installed yet.
+  return which(command.front()) && run_process(command, command_options()).succeeded();
+}
+
+void ServiceProvider::perform(ServiceAction action, const ServiceSpec& service) {
+  if (const std::vector<std::string> command = choose_command(action, service); !command.empty()) {
+    run_tool(command, command_options());
+  } else if (action == ServiceAction::Restart) {
+    perform(ServiceAction::Stop, service);
+    perform(ServiceAction::Start, service);
+  } else if (action == ServiceAction::Stop) {
+    const std::optional<pid_t> pid = find_process(service.pattern);
+    if (pid && kill(*pid, SIGTERM) != 0) throw system_failure("stop", service.name);
+  } else if (service.binary) {
+    run_tool(command_arguments(*service.binary), command_options());
+  } else {
+    throw Error("service-needs-command", "the {} provider needs a 'start' command or a 'binary'", name());
+  }
+}
+
+Enablement ServiceProvider::enablement(const ServiceSpec& /*service*/) {
+  throw Error("unsupported-feature", "the {} provider does not know what starts at boot", name());
+}
+
+void ServiceProvider::set_enablement(const ServiceSpec& service, std::string_view /*wanted*/) {
+  ServiceProvider::enablement(service);
+}
+
+}  // namespace bunraku::engine

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/provider_set.h"
+
+namespace bunraku::engine {
+
+/// What a resource says about how to handle its service.
+struct ServiceSpec {
+  std::string name;
+  /// The manifest's own commands, which win over the supervisor's.
+  std::optional<std::string> start;
+  std::optional<std::string> stop;
+  std::optional<std::string> restart;
+  std::optional<std::string> status;
+  std::optional<std::string> binary;
+  std::string pattern;             ///< Finds it in the process table.
+  std::vector<std::string> paths;  ///< Directories of init scripts.
+  bool has_status = true;
+  bool has_restart = false;
+};
+
+enum class ServiceAction : uint8_t { Start, Stop, Restart, Status };
+
+/// Whether a service starts at boot.
+struct Enablement {
+  bool enabled = false;
+  bool masked = false;
+  bool fixed = false;  ///< It can be neither enabled nor disabled.
+};
+
+/// A native provider of services. By itself it is `base`, which knows only a resource's own commands and the process
+/// table. Failures throw Error.
+class ServiceProvider : public CommandProvider {
+ public:
+  using CommandProvider::CommandProvider;
+
+  bool is_running(const ServiceSpec& service);
+  /// `action` is not Status.
+  virtual void perform(ServiceAction action, const ServiceSpec& service);
+  /// The names of all services.
+  virtual std::vector<std::string> list() { return {}; }
+
+  /// These two are called only with the feature "enableable". `wanted` is "true", "false" or "mask".
+  virtual Enablement enablement(const ServiceSpec& service);
+  virtual void set_enablement(const ServiceSpec& service, std::string_view wanted);
+
+ protected:
+  /// Empty if the supervisor has no command for this.
+  virtual std::vector<std::string> command_for(ServiceAction /*action*/, const ServiceSpec& /*service*/) { return {}; }
+
+ private:
+  std::vector<std::string> choose_command(ServiceAction action, const ServiceSpec& service);
+};
+
+/// "start", "stop", "restart" or "status".
+const char* action_word(ServiceAction action);
+
+/// Whether Debian's run levels start a service that has an init script.
+bool is_enabled_in_run_levels(const std::string& name);
+
+/// Whether systemd is process 1.
+bool runs_under_systemd();
+
+std::unique_ptr<ServiceProvider> make_systemd_supervisor();
+/// debian, redhat and init.
+std::vector<std::unique_ptr<ServiceProvider>> make_init_supervisors(Run& run);
+
+}  // namespace bunraku::engine

@@ -1,0 +1,1 @@
+bunraku_component(http USES pki)

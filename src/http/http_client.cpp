@@ -1,0 +1,311 @@
+#include "http/http_client.h"
+
+#include <curl/curl.h>
+#include <openssl/ssl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <exception>
+
+#include "environment/settings.h"
+#include "http/proxy.h"
+#include "http/url.h"
+#include "pki/pki_files.h"
+#include "support/clock.h"
+#include "support/files.h"
+#include "support/number_text.h"
+#include "support/shared_library.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+struct Curl {
+  SharedLibrary library = open();
+  decltype(curl_easy_init)* init = library.function<decltype(curl_easy_init)>("curl_easy_init");
+  decltype(curl_easy_cleanup)* cleanup = library.function<decltype(curl_easy_cleanup)>("curl_easy_cleanup");
+  decltype(curl_easy_reset)* reset = library.function<decltype(curl_easy_reset)>("curl_easy_reset");
+  decltype(curl_easy_setopt)* set = library.function<decltype(curl_easy_setopt)>("curl_easy_setopt");
+  decltype(curl_easy_perform)* perform = library.function<decltype(curl_easy_perform)>("curl_easy_perform");
+  decltype(curl_easy_getinfo)* info = library.function<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
+  decltype(curl_easy_strerror)* describe = library.function<decltype(curl_easy_strerror)>("curl_easy_strerror");
+  decltype(curl_slist_append)* append = library.function<decltype(curl_slist_append)>("curl_slist_append");
+  decltype(curl_slist_free_all)* release = library.function<decltype(curl_slist_free_all)>("curl_slist_free_all");
+
+  static SharedLibrary open() {
+    for (const char* name : {"libcurl.so.4", "libcurl-gnutls.so.4"}) {
+      if (const SharedLibrary found(name); found) return found;
+    }
+    throw Error("curl-missing", "http and https need libcurl (libcurl.so.4), which is not installed");
+  }
+};
+
+const Curl& curl() {
+  static const Curl loaded;
+  return loaded;
+}
+
+using HeaderList = std::unique_ptr<curl_slist, decltype(curl_slist_free_all)*>;
+
+HeaderList header_list(const HttpRequest& request) {
+  // Otherwise libcurl waits for leave before it sends a large body.
+  HeaderList list(curl().append(nullptr, "Expect:"), curl().release);
+  for (const auto& [name, value] : request.headers) {
+    const std::string line = fmt::format("{}: {}", name, value);
+    if (line.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
+      throw Error("http-header", "the HTTP header '{}' cannot hold a line break", name);
+    }
+    curl().append(list.get(), line.c_str());
+  }
+  return list;
+}
+
+bool is_followed(const HttpRequest& request, const HttpReply& reply) {
+  return request.follow_redirects && reply.status / 100 == 3 && !reply.header("location").empty();
+}
+
+void redirect(HttpRequest& request, int status, std::string target) {
+  constexpr int kSeeOther = 303;
+  if (status == kSeeOther && request.method != "HEAD") {
+    request.method = "GET";
+    request.body.reset();
+  }
+  if (!UrlOrigin::of(target).is_same_server(UrlOrigin::of(request.url))) {
+    std::erase_if(request.headers, [](const auto& header) {
+      return equals_ignoring_case(header.first, "Authorization") || equals_ignoring_case(header.first, "Cookie");
+    });
+  }
+  request.url = std::move(target);
+}
+
+Error transfer_error(CURLcode code, std::string_view detail, const HttpRequest& request) {
+  const std::string url = url_for_display(request.url.substr(0, request.url.find('?')));
+  if (code == CURLE_OPERATION_TIMEDOUT) return Error("http-timeout", "no answer in time from {}: {}", url, detail);
+  // Under TLS 1.3 a refused client certificate shows only when the reply is read.
+  if (code == CURLE_PEER_FAILED_VERIFICATION || contains(detail, " alert ")) {
+    return Error("http-tls", "no secure connection to {}: {}", url, detail);
+  }
+  return Error("http-failed", "cannot reach {}: {}", url, detail);
+}
+
+}  // namespace
+
+class HttpClient::Connection {
+ public:
+  /// Takes a piece of the body, and says whether to go on.
+  using Receiver = FunctionRef<bool(HttpReply&, std::string_view)>;
+
+  Connection(const Settings& settings, TlsFiles tls) : settings_(settings), tls_(std::move(tls)) {}
+
+  /// libcurl could follow redirects, but would keep the first URL's proxy for all of them.
+  HttpReply exchange(HttpRequest request, Receiver receiver) {
+    constexpr int kMostRedirects = 10;
+    const double deadline = monotonic_seconds() + request.time_limit;
+    for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
+      std::string target;
+      HttpReply reply = exchange_once(request, receiver, target);
+      if (!is_followed(request, reply) || target.empty()) return reply;
+      redirect(request, reply.status, std::move(target));
+      if (request.time_limit > 0) request.time_limit = std::max(deadline - monotonic_seconds(), 0.001);
+    }
+    throw transfer_error(CURLE_TOO_MANY_REDIRECTS, fmt::format("more than {} redirects", kMostRedirects), request);
+  }
+
+ private:
+  HttpReply exchange_once(const HttpRequest& request, Receiver receiver, std::string& redirect_target) {
+    if (!handle_) handle_ = {curl().init(), curl().cleanup};
+    if (!handle_) throw Error("http-failed", "libcurl could not start");
+    curl().reset(handle_.get());
+    const HeaderList headers = header_list(request);
+    const auto receive = [&](HttpReply& reply, std::string_view piece) {
+      return is_followed(request, reply) || receiver(reply, piece);
+    };
+    Transfer transfer{.connection = *this, .receiver = receive};
+    char detail[CURL_ERROR_SIZE] = "";
+    describe(request);
+    use_limits(request);
+    use_tls();
+    // An empty value keeps libcurl from reading the environment by its own rules.
+    set(CURLOPT_PROXY, choose_proxy(settings_, request.url, request.proxy).c_str());
+    set(CURLOPT_NOPROXY, "");
+    set(CURLOPT_HTTPHEADER, headers.get());
+    set(CURLOPT_HEADERFUNCTION, on_header);
+    set(CURLOPT_HEADERDATA, &transfer);
+    set(CURLOPT_WRITEFUNCTION, on_body);
+    set(CURLOPT_WRITEDATA, &transfer);
+    set(CURLOPT_ERRORBUFFER, static_cast<char*>(detail));
+    const CURLcode result = curl().perform(handle_.get());
+    transfer.reply.status = status();
+    const char* target = nullptr;
+    curl().info(handle_.get(), CURLINFO_REDIRECT_URL, &target);
+    if (target != nullptr) redirect_target = target;
+    curl().reset(handle_.get());  // It has pointers into this frame.
+    if (transfer.failure) std::rethrow_exception(transfer.failure);
+    if (result != CURLE_OK && !transfer.stopped) {
+      throw transfer_error(result, detail[0] != '\0' ? detail : curl().describe(result), request);
+    }
+    return std::move(transfer.reply);
+  }
+
+  struct Transfer {
+    const Connection& connection;
+    Receiver receiver;
+    HttpReply reply;
+    bool stopped = false;
+    std::exception_ptr failure;
+  };
+
+  template <class T>
+  void set(CURLoption option, T value) {
+    curl().set(handle_.get(), option, value);
+  }
+
+  void set_unless_empty(CURLoption option, const std::string& text) {
+    if (!text.empty()) set(option, text.c_str());
+  }
+
+  void describe(const HttpRequest& request) {
+    set(CURLOPT_URL, request.url.c_str());
+    set(CURLOPT_PATH_AS_IS, 1L);
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    set(CURLOPT_USERAGENT, settings_.string("http_user_agent").c_str());
+    set_unless_empty(CURLOPT_INTERFACE, settings_.string("sourceaddress"));
+    if (request.compressed) set(CURLOPT_ACCEPT_ENCODING, "gzip");
+    if (request.body) {
+      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
+      set(CURLOPT_POSTFIELDS, request.body->empty() ? "" : request.body->data());
+    }
+    if (request.method == "HEAD") {
+      set(CURLOPT_NOBODY, 1L);
+    } else if (request.method != (request.body ? "POST" : "GET")) {
+      set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    }
+  }
+
+  void use_limits(const HttpRequest& request) {
+    constexpr int64_t kDay = 86400;
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_CONNECTTIMEOUT, std::min(settings_.integer("http_connect_timeout"), kDay));
+    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_LOW_SPEED_TIME, std::min(settings_.integer("http_read_timeout"), kDay));
+    set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::ceil(request.time_limit * 1000)));
+  }
+
+  void use_tls() {
+    set_unless_empty(CURLOPT_CAINFO, tls_.authorities.empty() ? settings_.string("ssl_trust_store") : tls_.authorities);
+    // libcurl also trusts the system's directory of authorities, unless it is told not to.
+    if (!tls_.authorities.empty()) set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    set_unless_empty(CURLOPT_CRLFILE, tls_.revocations);
+    set_unless_empty(CURLOPT_SSLCERT, tls_.certificate);
+    set_unless_empty(CURLOPT_SSLKEY, tls_.key);
+    set_unless_empty(CURLOPT_KEYPASSWD, tls_.key_password);
+    if (tls_.revocations_for_leaf_only) set(CURLOPT_SSL_CTX_FUNCTION, check_leaf_only);
+    set(CURLOPT_SSL_VERIFYPEER, tls_.verify ? 1L : 0L);
+    set(CURLOPT_SSL_VERIFYHOST, tls_.verify ? 2L : 0L);
+  }
+
+  /// libcurl has no option for this. One that is not built on OpenSSL never calls it, and checks the whole chain.
+  static CURLcode check_leaf_only(CURL* /*handle*/, void* context, void* /*data*/) {
+    const auto verify = [](X509_STORE_CTX* chain, void* /*data*/) {
+      X509_VERIFY_PARAM_clear_flags(X509_STORE_CTX_get0_param(chain), X509_V_FLAG_CRL_CHECK_ALL);
+      return std::max(X509_verify_cert(chain), 0);
+    };
+    curl().library.function<decltype(SSL_CTX_set_cert_verify_callback)>("SSL_CTX_set_cert_verify_callback")(
+        static_cast<SSL_CTX*>(context), verify, nullptr);
+    return CURLE_OK;
+  }
+
+  int status() const {
+    long code = 0;
+    curl().info(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
+    return static_cast<int>(code);
+  }
+
+  static size_t on_header(char* data, size_t /*one*/, size_t size, void* context) {
+    StringMap<std::string>& headers = static_cast<Transfer*>(context)->reply.headers;
+    const std::string_view line(data, size);
+    if (line.starts_with("HTTP/")) headers.clear();
+    if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+      headers[ascii_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    }
+    return size;
+  }
+
+  static size_t on_body(char* data, size_t /*one*/, size_t size, void* context) {
+    auto& transfer = *static_cast<Transfer*>(context);
+    transfer.reply.status = transfer.connection.status();
+    try {
+      transfer.stopped = !transfer.receiver(transfer.reply, {data, size});
+      return transfer.stopped ? 0 : size;
+    } catch (...) {
+      // An exception must not pass through libcurl's frames.
+      transfer.failure = std::current_exception();
+      return 0;
+    }
+  }
+
+  const Settings& settings_;
+  TlsFiles tls_;
+  std::unique_ptr<CURL, decltype(curl_easy_cleanup)*> handle_{nullptr, nullptr};
+};
+
+std::string HttpReply::header(std::string_view lower_case_name) const {
+  const auto found = headers.find(lower_case_name);
+  return found != headers.end() ? found->second : "";
+}
+
+std::optional<int64_t> HttpReply::retry_after() const {
+  const std::string text = header("retry-after");
+  tm fields{};
+  const bool dated = strptime(text.c_str(), "%a, %d %b %Y %T", &fields) != nullptr;
+  const std::optional<int64_t> seconds = dated ? timegm(&fields) - std::time(nullptr) : ruby_integer(text, 10);
+  return seconds ? std::optional(std::max<int64_t>(*seconds, 0)) : std::nullopt;
+}
+
+TlsFiles TlsFiles::of_site(const Settings& settings) {
+  const pki::Revocation depth = pki::revocation_depth(settings);
+  const std::string revocations = settings.string("hostcrl");
+  return {.authorities = settings.string("localcacert"),
+          .revocations = depth != pki::Revocation::None && is_file(revocations) ? revocations : "",
+          .revocations_for_leaf_only = depth == pki::Revocation::Leaf};
+}
+
+TlsFiles TlsFiles::with_own_certificate(const Settings& settings) const {
+  TlsFiles files = *this;
+  files.certificate = settings.string("hostcert");
+  files.key = settings.string("hostprivkey");
+  files.key_password = pki::key_password(settings);
+  return files;
+}
+
+HttpClient::HttpClient(const Settings& settings, TlsFiles tls)
+    : connection_(std::make_unique<Connection>(settings, std::move(tls))) {}
+HttpClient::HttpClient(HttpClient&&) noexcept = default;
+HttpClient::~HttpClient() = default;
+
+HttpReply HttpClient::send(const HttpRequest& request) {
+  return connection_->exchange(request, [&](HttpReply& reply, std::string_view piece) {
+    if (reply.body.size() + piece.size() > request.body_limit) {
+      throw Error("http-too-large", "the reply from {} is larger than {} bytes", url_for_display(request.url),
+                  request.body_limit);
+    }
+    reply.body += piece;
+    return true;
+  });
+}
+
+HttpReply HttpClient::download(const HttpRequest& request, FunctionRef<void(std::string_view)> sink) {
+  constexpr size_t kEnoughOfAnError = 65536;
+  return connection_->exchange(request, [&](HttpReply& reply, std::string_view piece) {
+    if (!reply.successful()) return reply.body.append(piece).size() < kEnoughOfAnError;
+    sink(piece);
+    return true;
+  });
+}
+
+HttpReply HttpClient::peek(const HttpRequest& request) {
+  return connection_->exchange(request, [](HttpReply& /*reply*/, std::string_view /*piece*/) { return false; });
+}
+
+}  // namespace bunraku

@@ -1,0 +1,1 @@
+bunraku_component(pipeline USES ruby classify store)

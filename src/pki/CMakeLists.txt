@@ -1,0 +1,1 @@
+bunraku_component(pki USES environment LINKS OpenSSL::Crypto)

@@ -1,0 +1,103 @@
+#include "pki/pki_files.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "environment/settings.h"
+#include "support/directory_sync.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace bunraku::pki {
+namespace {
+
+void write_owned_file(const std::string& path, std::string_view text, mode_t mode) {
+  const std::string directory(parent_path(path));
+  const std::string staged = join_path(directory, fmt::format(".{}.new", getpid()));
+  write_file_atomically(staged, text, mode);
+  struct stat model{};
+  const bool owned = geteuid() != 0 || ((stat(path.c_str(), &model) == 0 || stat(directory.c_str(), &model) == 0) &&
+                                        lchown(staged.c_str(), model.st_uid, model.st_gid) == 0);
+  if (!owned || rename(staged.c_str(), path.c_str()) != 0) {
+    const Error failure = system_failure("write", path);
+    unlink(staged.c_str());
+    throw Error(failure);
+  }
+  // A serial number that a power cut took back would be used twice.
+  sync_directory(directory);
+}
+
+}  // namespace
+
+void make_ssl_directory(const Settings& settings) {
+  constexpr mode_t kSslDirectoryMode = 0771;
+  make_pki_directory(settings, settings.string("ssldir"), kSslDirectoryMode);
+}
+
+void make_pki_directory(const Settings& settings, const std::string& path, mode_t mode) {
+  if (is_directory(path)) return;
+  if (path.starts_with(settings.string("ssldir") + "/")) make_ssl_directory(settings);
+  make_directories(path, mode);
+  if (geteuid() != 0) return;
+  struct stat parent{};
+  const passwd* account = getpwnam(settings.string("user").c_str());
+  const bool inherits = account == nullptr || (path != settings.string("ssldir") && path != settings.string("cadir"));
+  if (inherits && stat(std::string(parent_path(path)).c_str(), &parent) != 0) throw system_failure("look at", path);
+  if (chown(path.c_str(), inherits ? parent.st_uid : account->pw_uid, inherits ? parent.st_gid : account->pw_gid) !=
+      0) {
+    throw system_failure("set the owner of", path);
+  }
+}
+
+void write_public_file(const Settings& settings, const std::string& path, std::string_view text) {
+  make_pki_directory(settings, std::string(parent_path(path)), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
+  write_owned_file(path, text, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
+}
+
+void write_private_file(const Settings& settings, const std::string& path, std::string_view text) {
+  make_pki_directory(settings, std::string(parent_path(path)), S_IRWXU | S_IRGRP | S_IXGRP);
+  write_owned_file(path, text, S_IRUSR | S_IWUSR | S_IRGRP);
+}
+
+bool remove_pki_file(const std::string& path) {
+  if (unlink(path.c_str()) == 0) return true;
+  if (errno != ENOENT) throw system_failure("remove", path);
+  return false;
+}
+
+std::optional<Certificate> read_certificate(const std::string& path) {
+  const std::optional<std::string> pem = read_file_if_present(path);
+  return pem ? std::optional(Certificate::parse(*pem, path)) : std::nullopt;
+}
+
+std::optional<CertificateRequest> read_request(const std::string& path) {
+  const std::optional<std::string> pem = read_file_if_present(path);
+  return pem ? std::optional(CertificateRequest::parse(*pem, path)) : std::nullopt;
+}
+
+std::optional<PrivateKey> read_key(const Settings& settings, const std::string& path) {
+  const std::optional<std::string> pem = read_file_if_present(path);
+  return pem ? std::optional(PrivateKey::parse(*pem, path, key_password(settings))) : std::nullopt;
+}
+
+std::string key_password(const Settings& settings) {
+  return read_file_if_present(settings.string("passfile")).value_or("");
+}
+
+Revocation revocation_depth(const Settings& settings) {
+  const std::string depth = settings.string("certificate_revocation");
+  if (depth == "false") return Revocation::None;
+  return depth == "leaf" ? Revocation::Leaf : Revocation::Chain;
+}
+
+PrivateKey generate_key(const Settings& settings) {
+  if (settings.string("key_type") == "ec") return PrivateKey::generate_ec(settings.string("named_curve"));
+  return PrivateKey::generate_rsa(static_cast<int>(settings.integer("keylength")));
+}
+
+}  // namespace bunraku::pki

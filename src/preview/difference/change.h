@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bunraku::difference {
+
+/// How one attribute differs. All of it is fit to be shown.
+struct AttributeChange {
+  enum class Style : uint8_t {
+    Value,    ///< `before` and `after` are JSON.
+    Summary,  ///< They are words about the values: "(Sensitive)", or a size and a digest.
+    Diff,     ///< There is only `diff`.
+  };
+
+  std::string name;
+  Style style = Style::Value;
+  /// Nothing where the attribute is not set.
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+  std::string diff;  ///< Unified hunks.
+  std::string path;  ///< For the content of a directory: the file within it.
+};
+
+/// One way in which two catalogs of a node differ.
+struct Change {
+  enum class Kind : uint8_t {
+    Added,  ///< With all its attributes.
+    Removed,
+    Changed,  ///< In one attribute.
+    Cycle,    ///< `detail` goes round a new dependency cycle.
+    Unlinked,
+    Linked,   ///< `resource`, then `detail`, then `other` now holds: "->", "~>", "contains" or "is applied before".
+    Restart,  ///< Of the service `resource`, because `other` changes.
+    /// Not a change of the code's making: the resource, or its attribute `detail`, differs between two compiles.
+    Unstable,
+  };
+
+  Kind kind = Kind::Changed;
+  std::string resource;
+  bool is_container = false;
+  std::vector<AttributeChange> attributes;
+  std::string detail;
+  std::string other;
+  /// Where the resource is declared, if that is known.
+  std::string file;
+  uint32_t line = 0;
+  /// Tells apart changes that look alike because their values are concealed. It is never shown.
+  size_t concealed = 0;
+};
+
+}  // namespace bunraku::difference

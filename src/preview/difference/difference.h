@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "preview/difference/change.h"
+#include "preview/difference/ignore_rules.h"
+#include "preview/difference/snapshot.h"
+#include "support/string_map.h"
+
+namespace bunraku::difference {
+
+/// Compares the catalogs of any number of nodes. It reads the modules' files that differ.
+class Comparer {
+ public:
+  /// `rules` must outlive it. `before_is_fixed` says that the old catalogs were made once and cannot be made again.
+  Comparer(const IgnoreRules& rules, bool before_is_fixed) : rules_(rules), before_is_fixed_(before_is_fixed) {}
+
+  /// Tags, files and lines do not count, nor does the order of a hash's keys. Given an `earlier` compile of both sides,
+  /// what differs by chance is Unstable and no change.
+  std::vector<Change> compare(const SnapshotPair& latest, const SnapshotPair* earlier = nullptr);
+
+ private:
+  class NodeComparison;
+
+  const IgnoreRules& rules_;
+  bool before_is_fixed_;
+  /// How modules' files and directories differ, by their digests: the same few differ on every node.
+  StringMap<std::vector<AttributeChange>> source_changes_;
+};
+
+}  // namespace bunraku::difference

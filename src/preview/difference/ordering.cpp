@@ -1,0 +1,184 @@
+#include "preview/difference/ordering.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "preview/difference/order.h"
+#include "support/text.h"
+
+namespace bunraku::difference {
+namespace {
+
+constexpr uint32_t kNoCounterpart = UINT32_MAX;
+
+/// For each resource of `from`, its position in `to`.
+std::vector<uint32_t> counterparts(const Snapshot& from, const Snapshot& to) {
+  std::vector<uint32_t> positions;
+  positions.reserve(from.resources().size());
+  for (const Snapshot::Resource& resource : from.resources()) {
+    const Snapshot::Resource* other = to.find(resource.reference, positions.size());
+    positions.push_back(other != nullptr ? to.position_of(*other) : kNoCounterpart);
+  }
+  return positions;
+}
+
+/// Marks a longest run of rising numbers, not necessarily adjacent.
+std::vector<bool> longest_rising(const std::vector<uint32_t>& numbers) {
+  std::vector<uint32_t> ends;  // For each length, the position of the least number that ends such a run.
+  std::vector<uint32_t> previous(numbers.size());
+  for (uint32_t i = 0; i < numbers.size(); ++i) {
+    const auto slot =
+        std::partition_point(ends.begin(), ends.end(), [&](uint32_t at) { return numbers[at] < numbers[i]; });
+    previous[i] = slot == ends.begin() ? kNoCounterpart : *(slot - 1);
+    (slot == ends.end() ? ends.emplace_back() : *slot) = i;
+  }
+  std::vector<bool> kept(numbers.size());
+  for (uint32_t at = ends.empty() ? kNoCounterpart : ends.back(); at != kNoCounterpart; at = previous[at])
+    kept[at] = true;
+  return kept;
+}
+
+std::vector<std::string> cycles_in(const Snapshot& snapshot) {
+  std::vector<std::string> texts;
+  for (const std::vector<const Link*>& cycle : Order(snapshot.resources().size(), snapshot.links()).cycles())
+    texts.push_back(
+        describe_cycle(cycle, [&](uint32_t id) { return std::string(snapshot.resources()[id].reference); }));
+  return texts;
+}
+
+class OrderingComparison {
+ public:
+  OrderingComparison(const SnapshotPair& pair, const IgnoreRules& rules)
+      : before_(pair.before),
+        after_(pair.after),
+        rules_(rules),
+        forwards_(counterparts(before_, after_)),
+        backwards_(counterparts(after_, before_)) {}
+
+  std::vector<Change> compare() {
+    if (before_.links() == after_.links() && keeps_positions()) return {};
+    add_links_only_in(before_, after_, forwards_, Change::Kind::Unlinked);
+    add_links_only_in(after_, before_, backwards_, Change::Kind::Linked);
+    const std::vector<std::string> cycles = cycles_in(after_);
+    if (!cycles.empty()) {
+      add_new_cycles(cycles);
+    } else if (!keeps_manifest_order()) {
+      add_moves();
+    }
+    return std::move(changes_);
+  }
+
+ private:
+  bool keeps_positions() const {
+    uint32_t position = 0;
+    return std::all_of(forwards_.begin(), forwards_.end(), [&](uint32_t other) { return other == position++; });
+  }
+
+  bool is_ignored(std::string_view reference) const { return rules_.ignores(reference, IgnoreRules::kOrdering); }
+
+  void add(Change::Kind kind, std::string_view first, std::string_view relation, std::string_view second) {
+    changes_.push_back(
+        {.kind = kind, .resource = std::string(first), .detail = std::string(relation), .other = std::string(second)});
+  }
+
+  void add_links_only_in(const Snapshot& side, const Snapshot& other, const std::vector<uint32_t>& positions,
+                         Change::Kind kind) {
+    using Key = std::tuple<uint32_t, uint32_t, Link::Kind>;
+    std::vector<Key> present;
+    for (const Link& link : other.links()) present.emplace_back(link.from, link.to, link.kind);
+    std::sort(present.begin(), present.end());
+    std::vector<Key> missing;
+    for (const Link& link : side.links()) {
+      if ((!link.is_explicit() && link.kind != Link::Kind::Contains) || positions[link.declarer] == kNoCounterpart)
+        continue;
+      if (!std::binary_search(present.begin(), present.end(), Key(positions[link.from], positions[link.to], link.kind)))
+        missing.emplace_back(link.from, link.to, link.kind);
+    }
+    std::sort(missing.begin(), missing.end());
+    missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
+    for (const auto& [from, to, sort] : missing) {
+      const std::string_view first = side.resources()[from].reference;
+      const std::string_view second = side.resources()[to].reference;
+      if (is_ignored(second) || (sort != Link::Kind::Contains && is_ignored(first))) continue;
+      add(kind, first, sort == Link::Kind::Contains ? "contains" : sort == Link::Kind::Before ? "->" : "~>", second);
+    }
+  }
+
+  void add_new_cycles(const std::vector<std::string>& cycles) {
+    const std::vector<std::string> old_cycles = cycles_in(before_);
+    for (const std::string& cycle : cycles) {
+      if (std::find(old_cycles.begin(), old_cycles.end(), cycle) == old_cycles.end())
+        add(Change::Kind::Cycle, "", cycle, "");
+    }
+  }
+
+  /// Whether a resource of the new catalog does something, and is in the old one too.
+  bool is_followed(uint32_t id) const {
+    const Snapshot::Resource& resource = after_.resources()[id];
+    return backwards_[id] != kNoCounterpart && !resource.is_container && !resource.reference.starts_with('@');
+  }
+
+  bool keeps_manifest_order() const {
+    uint32_t last = 0;
+    for (uint32_t id = 0; id < backwards_.size(); ++id) {
+      if (is_followed(id) && backwards_[id] < std::exchange(last, backwards_[id])) return false;
+    }
+    return true;
+  }
+
+  /// Names the fewest resources that must have moved, and of those that moved together only the first.
+  void add_moves() {
+    std::vector<uint32_t> old_turns(forwards_.size(), kNoCounterpart);
+    uint32_t turn = 0;
+    for (const uint32_t id : Order(forwards_.size(), before_.links()).sequence()) old_turns[id] = turn++;
+    std::vector<std::string_view> references;
+    std::vector<uint32_t> turns;
+    for (const uint32_t id : Order(backwards_.size(), after_.links()).sequence()) {
+      const std::string_view reference = after_.resources()[id].reference;
+      if (!is_followed(id) || old_turns[backwards_[id]] == kNoCounterpart || is_ignored(reference)) continue;
+      references.push_back(reference);
+      turns.push_back(old_turns[backwards_[id]]);
+    }
+    const std::vector<bool> kept = longest_rising(turns);
+    for (size_t first = 0; first < turns.size(); ++first) {
+      if (kept[first]) continue;
+      const size_t next_kept = std::find(kept.begin() + first, kept.end(), true) - kept.begin();
+      // Had it passed neither neighbour, the run of kept resources would not be the longest.
+      const bool moved_up = next_kept < turns.size() && turns[next_kept] < turns[first];
+      add(Change::Kind::Linked, references[moved_up ? first : first - 1], "is applied before",
+          references[moved_up ? next_kept : first]);
+      first = next_kept;
+    }
+  }
+
+  const Snapshot& before_;
+  const Snapshot& after_;
+  const IgnoreRules& rules_;
+  std::vector<uint32_t> forwards_;
+  std::vector<uint32_t> backwards_;
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+
+std::vector<Change> compare_ordering(const SnapshotPair& pair, const IgnoreRules& rules) {
+  return OrderingComparison(pair, rules).compare();
+}
+
+std::string describe_cycle(const std::vector<const Link*>& cycle, FunctionRef<std::string(uint32_t)> reference_of) {
+  std::vector<std::string> references;
+  for (const Link* link : cycle) {
+    if (link->kind == Link::Kind::Contains) continue;
+    for (const uint32_t id : {link->from, link->to}) references.push_back(reference_of(id));
+  }
+  // Classes that only contain each other.
+  for (size_t i = references.empty() ? 0 : cycle.size(); i < cycle.size(); ++i)
+    references.push_back(reference_of(cycle[i]->from));
+  references.erase(std::unique(references.begin(), references.end()), references.end());
+  if (references.size() > 1 && references.front() == references.back()) references.pop_back();
+  std::rotate(references.begin(), std::min_element(references.begin(), references.end()), references.end());
+  references.push_back(references.front());
+  return join(references, " => ");
+}
+
+}  // namespace bunraku::difference

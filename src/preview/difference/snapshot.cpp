@@ -1,0 +1,254 @@
+#include "preview/difference/snapshot.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "catalog/wire.h"
+#include "support/digest.h"
+#include "support/packing.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+#include "value/binary.h"
+#include "value/byte_string.h"
+#include "value/display.h"
+#include "value/json.h"
+#include "value/rich_data.h"
+#include "value/sensitive.h"
+
+namespace bunraku::difference {
+namespace {
+
+bool is_switched_off(const Value* value) {
+  return value != nullptr && (*value == Value::boolean(false) || *value == "false" || *value == "no");
+}
+
+/// What Puppet keeps out of its own logs, though it is not wrapped.
+bool is_kept_from_logs(const CatalogResource& resource, Symbol name) {
+  if (name == "password") return resource.type == "User";
+  return name == "content" && is_switched_off(resource.find("show_diff"));
+}
+
+class SnapshotPacker {
+ public:
+  explicit SnapshotPacker(SnapshotContext& surroundings) : surroundings_(surroundings) {}
+
+  std::string pack(const Catalog& catalog, const std::vector<CatalogResource>& exports) {
+    for (const CatalogResource& resource : catalog.resources) add_resource(resource, "");
+    for (const CatalogResource& resource : exports) add_resource(resource, "@@");
+    for (const Value& secret : surroundings_.opened_secrets) note_secrets(secret);
+    const std::vector<Link> links = links_of(catalog);
+    std::string compared;
+    pack_text(compared, {reinterpret_cast<const char*>(links.data()), links.size() * sizeof(Link)});
+    compared += resources_;
+    std::string bytes;
+    for (const std::string* section : {&compared, &places_, &secrets_, &sources_}) pack_text(bytes, *section);
+    return bytes;
+  }
+
+ private:
+  using Form = Snapshot::Form;
+
+  /// The view lasts until the next call.
+  std::string_view renamed(std::string_view text) {
+    for (const auto& [from, to] : surroundings_.renamed_directories) {
+      if (contains(text, from)) text = renamed_ = replace_all(text, from, to);
+    }
+    return text;
+  }
+
+  void add_resource(const CatalogResource& resource, std::string_view prefix) {
+    attributes_.clear();
+    for (const auto& [name, value] : resource.parameters) {
+      if (is_kept_from_logs(resource, name) && !value.is(Kind::Sensitive)) {
+        add_secret(name, value);
+      } else {
+        add_value(name, value);
+      }
+    }
+    if (const Value* source = resource.find("source"); source != nullptr && !is_container(resource))
+      add_source_content(resource, *source);
+    pack_text(resources_, std::string(prefix).append(renamed(resource.reference())));
+    pack_number(resources_, is_container(resource) ? 1 : 0);
+    pack_text(resources_, attributes_);
+    pack_text(places_, renamed(resource.location.path()));
+    pack_number(places_, resource.location.line());
+  }
+
+  void add_attribute(std::string_view name, Form form, std::string_view text, std::string_view hidden = "") {
+    pack_text(attributes_, name);
+    pack_number(attributes_, static_cast<uint32_t>(form));
+    pack_text(attributes_, renamed(text));
+    pack_text(attributes_, renamed(hidden));
+  }
+
+  void add_value(std::string_view name, const Value& value) {
+    if (value.is_string()) {
+      add_attribute(name, is_byte_string(value) ? Form::Bytes : Form::Text, value.as_string());
+    } else if (const auto* binary = value.get_if<Binary>()) {
+      add_attribute(name, Form::Bytes, binary->bytes());
+    } else if (const auto* sensitive = value.get_if<Sensitive>()) {
+      if (!sensitive->unwrap().is_undef()) add_secret(name, sensitive->unwrap());
+    } else {
+      std::string hidden;
+      const std::string json = to_json(comparable(as_data(value), &hidden));
+      add_attribute(name, Form::Data, json, hidden);
+    }
+  }
+
+  static Value as_data(const Value& value) { return to_rich_data(references_as_text(value)); }
+
+  void add_secret(std::string_view name, const Value& value) {
+    add_attribute(name, Form::Secret, "", secret_text(value.is_string() ? value : as_data(value)));
+  }
+
+  std::string secret_text(const Value& data) {
+    note_secrets(data);
+    return data.is_string() ? std::string(data.as_string()) : to_json(comparable(data, nullptr));
+  }
+
+  void note_secrets(const Value& data) {
+    check_stack();
+    if (data.is_string()) {
+      pack_text(secrets_, renamed(data.as_string()));
+    } else if (data.is_array()) {
+      for (const Value& item : data.as_array()) note_secrets(item);
+    } else if (data.is_hash()) {
+      for (const auto& [key, item] : data.as_hash()) {
+        if (key != "__ptype") note_secrets(item);
+      }
+    }
+  }
+
+  /// Rich data that JSON can hold, with sorted keys. Given `hidden`, Sensitive values move there.
+  Value comparable(const Value& data, std::string* hidden) {
+    check_stack();
+    if (data.is_float() && !std::isfinite(data.as_number())) return Value::string(display(data));
+    if (data.is_string() && utf8::find_invalid(data.as_string())) return binary_summary(data.as_string());
+    if (data.is_array()) {
+      Array items;
+      for (const Value& item : data.as_array()) items.push_back(comparable(item, hidden));
+      return Value::array(std::move(items));
+    }
+    return data.is_hash() ? comparable_hash(data.as_hash(), hidden) : data;
+  }
+
+  static Value binary_summary(std::string_view bytes) {
+    return Value::string(
+        fmt::format("({} bytes, sha256 {})", bytes.size(), hex_digest(Digest::Algorithm::Sha256, bytes)));
+  }
+
+  Value comparable_hash(const Hash& data, std::string* hidden) {
+    const Value type = data.get("__ptype");
+    const Value wrapped = data.get("__pvalue");
+    if (type == "Binary" && wrapped.is_string()) return binary_summary(base64_decode_lenient(wrapped.as_string()));
+    if (type == "Sensitive" && hidden != nullptr) {
+      pack_text(*hidden, secret_text(wrapped));
+      return Value::string("(Sensitive)");
+    }
+    std::vector<Hash::Entry> entries(data.begin(), data.end());
+    for (Hash::Entry& entry : entries) entry.key = comparable(Value::string(display(entry.key)), nullptr);
+    std::sort(entries.begin(), entries.end(),
+              [](const Hash::Entry& a, const Hash::Entry& b) { return a.key.as_string() < b.key.as_string(); });
+    Hash sorted;
+    for (const auto& [key, item] : entries) sorted.set(key, comparable(item, hidden));
+    return Value::hash(std::move(sorted));
+  }
+
+  /// What the first source that exists holds becomes `content`, so that moving a text into a file changes nothing.
+  void add_source_content(const CatalogResource& resource, const Value& sources) {
+    const Value* ensure = resource.find("ensure");
+    if (resource.find("content") != nullptr || (ensure != nullptr && *ensure == "absent")) return;
+    const Value* choice = resource.find("sourceselect");
+    const auto* sensitive = sources.get_if<Sensitive>();
+    const bool secret = sensitive != nullptr || is_switched_off(resource.find("show_diff"));
+    size_t found = 0;
+    for (const Value& url : flatten(sensitive != nullptr ? sensitive->unwrap() : sources)) {
+      const SourceContent* content = url.is_string() ? surroundings_.find_source(url.as_string()) : nullptr;
+      if (content == nullptr) return;
+      if (content->path.empty()) continue;
+      const Value* recurse = resource.find("recurse");
+      if (content->is_directory && resource.type == "File" && (recurse == nullptr || is_switched_off(recurse))) return;
+      add_content(++found == 1 ? "content" : fmt::format("content {}", found), *content, secret);
+      if (!content->is_directory || choice == nullptr || *choice != "all") return;
+    }
+    if (found == 0) add_attribute("content", Form::MissingSource, "");
+  }
+
+  void add_content(std::string_view name, const SourceContent& content, bool secret) {
+    if (secret) return add_attribute(name, Form::Secret, "", content.digest);
+    add_attribute(name, content.is_directory ? Form::Directory : Form::File, content.digest);
+    pack_text(sources_, content.digest);
+    pack_text(sources_, content.path);
+  }
+
+  SnapshotContext& surroundings_;
+  std::string resources_;
+  std::string places_;
+  std::string secrets_;
+  std::string sources_;
+  std::string attributes_;  ///< Of the resource in hand.
+  std::string renamed_;
+};
+
+Snapshot::Attribute unpack_attribute(Unpacker& in) {
+  return {.name = in.text(), .form = static_cast<Snapshot::Form>(in.number()), .text = in.text(), .hidden = in.text()};
+}
+
+}  // namespace
+
+std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports,
+                          SnapshotContext& surroundings) {
+  return SnapshotPacker(surroundings).pack(catalog, exports);
+}
+
+void add_control(std::string& bytes, std::string_view control, const Array& secrets) {
+  pack_text(bytes, control);
+  for (const Value& secret : flatten(Value::array(secrets))) pack_text(bytes, secret.as_string());
+}
+
+std::vector<Snapshot::Attribute> Snapshot::Resource::attributes() const {
+  std::vector<Attribute> all;
+  for (Unpacker in(packed); !in.done();) all.push_back(unpack_attribute(in));
+  return all;
+}
+
+std::optional<Snapshot::Attribute> Snapshot::Resource::find(std::string_view name) const {
+  for (Unpacker in(packed); !in.done();) {
+    if (const Attribute attribute = unpack_attribute(in); attribute.name == name) return attribute;
+  }
+  return std::nullopt;
+}
+
+Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
+  Unpacker sections(bytes_);
+  compared_ = sections.text();
+  Unpacker compared(compared_);
+  const std::string_view links = compared.text();
+  links_.resize(links.size() / sizeof(Link));
+  std::copy(links.begin(), links.end(), reinterpret_cast<char*>(links_.data()));
+  for (Unpacker places(sections.text()); !compared.done();) {
+    const std::string_view reference = compared.text();
+    const bool container = compared.number() != 0;
+    resources_.push_back({reference, compared.text(), places.text(), places.number(), container});
+  }
+  for (Unpacker secrets(sections.text()); !secrets.done();) secrets_.push_back(secrets.text());
+  for (Unpacker sources(sections.text()); !sources.done();) {
+    const std::string_view digest = sources.text();
+    source_paths_[digest] = sources.text();
+  }
+  if (sections.done()) return;
+  control_ = std::make_unique<Snapshot>(std::string(sections.text()));
+  while (!sections.done()) secrets_.push_back(sections.text());
+}
+
+const Snapshot::Resource* Snapshot::find(std::string_view reference, size_t likely_position) const {
+  if (likely_position < resources_.size() && resources_[likely_position].reference == reference)
+    return &resources_[likely_position];
+  if (index_.empty()) {
+    for (const Resource& resource : resources_) index_.emplace(resource.reference, &resource);
+  }
+  const auto found = index_.find(reference);
+  return found != index_.end() ? found->second : nullptr;
+}
+
+}  // namespace bunraku::difference

@@ -1,0 +1,70 @@
+#include "store/facts_directory.h"
+
+#include "facts/facts.h"
+#include "store/rows.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "value/json.h"
+#include "value/yaml.h"
+
+namespace bunraku {
+
+std::vector<std::string> facts_files_in(const std::string& directory) {
+  if (!is_directory(directory)) throw Error("facts-folder-missing", "{} is not a directory of facts files", directory);
+  std::vector<std::string> paths;
+  for (const std::string& name : list_directory(directory)) {
+    const std::string lower = ascii_lower(name);
+    const bool is_data = lower.ends_with(".json") || lower.ends_with(".yaml") || lower.ends_with(".yml");
+    if (is_data && !name.starts_with('.')) paths.push_back(join_path(directory, name));
+  }
+  return paths;
+}
+
+namespace {
+
+std::string facts_file_stem(std::string_view path) {
+  const std::string_view file = base_name(path);
+  return std::string(file.substr(0, file.rfind('.')));
+}
+
+}  // namespace
+
+std::string node_of_facts_file(const std::string& path) {
+  try {
+    // Only Puppet's own format gives a name, and it has the facts under `values`.
+    return contains(read_text_file(path), "values") ? read_node_facts(path).node : facts_file_stem(path);
+  } catch (const Error&) {
+    return facts_file_stem(path);
+  }
+}
+
+std::optional<StoreTime> facts_timestamp(const Value& document) {
+  const Value values = document.is_hash() ? document.as_hash().get("values") : Value();
+  if (!values.is_hash() || !document.as_hash().get("name").is_string()) return std::nullopt;
+  const Value* among_values = values.as_hash().find("_timestamp");
+  return parse_store_time(column_text(among_values != nullptr ? *among_values : document.as_hash().get("timestamp")));
+}
+
+StoreTime facts_file_time(const std::string& path) {
+  const std::string text = read_text_file(path);
+  if (!contains(text, "timestamp")) return file_store_time(path);
+  const bool json = !path.ends_with(".yaml") && !path.ends_with(".yml") && trim(text).starts_with('{');
+  const Value document = json ? parse_json(text, path) : parse_yaml(text, path, {.ruby_objects = true});
+  return facts_timestamp(document).value_or(file_store_time(path));
+}
+
+NodeFacts read_node_facts(const std::string& path) {
+  Facts facts = Facts::from_file(path);
+  NodeFacts read{.node = facts.node_name().empty() ? facts_file_stem(path) : facts.node_name(), .facts = facts.all()};
+  // What has been through PuppetDB has `$trusted` among its facts.
+  if (const Value* trusted = facts.find("trusted"); trusted != nullptr && trusted->is_hash()) {
+    read.trusted = *trusted;
+    Hash rest = read.facts.as_hash();
+    rest.erase("trusted");
+    read.facts = Value::hash(std::move(rest));
+  }
+  return read;
+}
+
+}  // namespace bunraku

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/store.h"
+
+namespace bunraku {
+
+/// The `.json`, `.yaml` and `.yml` files of a directory, sorted. Throws Error if it is no directory.
+std::vector<std::string> facts_files_in(const std::string& directory);
+
+/// Reads a file as `--facts` does. Its node is the `name` of Puppet's own format, or else the file's name less its
+/// ending. The environment is left empty.
+NodeFacts read_node_facts(const std::string& path);
+
+/// When the facts in a document of Puppet's own format were gathered, if it says.
+std::optional<StoreTime> facts_timestamp(const Value& document);
+/// That time for a file, or else when the file was written.
+StoreTime facts_file_time(const std::string& path);
+
+/// The node that `read_node_facts` would give. Most files need not be parsed for that; one that is faulty has its
+/// file's name, so that it fails only the node that needs it.
+std::string node_of_facts_file(const std::string& path);
+
+}  // namespace bunraku

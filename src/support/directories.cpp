@@ -1,0 +1,67 @@
+#include "support/directories.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+
+#include "support/error.h"
+#include "support/file_access.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/stack_guard.h"
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+void walk_below(const std::string& top, const std::string& relative,
+                FunctionRef<bool(const std::string&, const struct stat&)> visit) {
+  check_stack();
+  for (const std::string& name : list_directory(join_path(top, relative))) {
+    const std::string entry = join_path(relative, name);
+    const std::string path = join_path(top, entry);
+    struct stat status{};
+    if (lstat(path.c_str(), &status) != 0) throw system_failure("examine", path);
+    if (visit(entry, status) && S_ISDIR(status.st_mode)) walk_below(top, entry, visit);
+  }
+}
+
+}  // namespace
+
+bool entry_exists(const std::string& path) { return examine_path(path, Links::Keep).has_value(); }
+
+void remove_tree(const std::string& path) {
+  check_stack();
+  if (unlink(path.c_str()) == 0 || errno == ENOENT || errno == ENOTDIR) return;
+  if (errno != EISDIR) throw system_failure("remove", path);
+  if (access(path.c_str(), R_OK | W_OK | X_OK) != 0) chmod(path.c_str(), S_IRWXU);
+  for (const std::string& name : list_directory(path)) remove_tree(join_path(path, name));
+  if (rmdir(path.c_str()) != 0) throw system_failure("remove", path);
+}
+
+void move_entry(const std::string& from, const std::string& to) {
+  if (rename(from.c_str(), to.c_str()) == 0) return;
+  if (errno != EXDEV) throw system_failure("move", from);
+  // Under another name until it is whole, so that `to` is never a part.
+  const std::string partial = to + ".partial";
+  remove_tree(partial);
+  const ProcessResult copied = run_process({"cp", "-a", "--", from, partial});
+  if (!copied.succeeded()) throw Error("copy-failed", "cannot move {}: {}", from, trim(copied.errors));
+  if (rename(partial.c_str(), to.c_str()) != 0) throw system_failure("move", from);
+  remove_tree(from);
+}
+
+void walk_tree(const std::string& directory, FunctionRef<bool(const std::string&, const struct stat&)> visit) {
+  walk_below(directory, "", visit);
+}
+
+std::string read_link(const std::string& path) {
+  char target[PATH_MAX];
+  const ssize_t length = readlink(path.c_str(), target, sizeof target);
+  if (length < 0) throw system_failure("read the link", path);
+  return {target, static_cast<size_t>(length)};
+}
+
+}  // namespace bunraku

@@ -1,1 +1,0 @@
-bunraku_component(wire USES environment LINKS OpenSSL::Crypto)
