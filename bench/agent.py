@@ -20,7 +20,7 @@ def run(product: Path, runs: int) -> None:
         shutil.copy(HERE / "converge.pp", environment / "manifests")
 
         def settings(name: str) -> list[str]:
-            directories = [f"--{directory}={scratch}/{name}/{directory}" for directory in ("confdir", "vardir", "ssldir", "logdir")]
+            directories = [f"--{key}={scratch}/{name}/{key}" for key in ("confdir", "vardir", "ssldir", "logdir")]
             return [*directories, f"--certname={name}", f"--serverport={PORT}", "--color=false"]
 
         serve = [str(product), "server", *settings("localhost"), f"--codedir={scratch}/code", f"--cadir={scratch}/ca",

@@ -20,7 +20,8 @@ def ruby_share(record: Callable[[list[str]], object]) -> float:
     """The part of the CPU time that is spent inside Ruby. `record` runs the perf command that it is given on a job."""
     with tempfile.TemporaryDirectory() as directory:
         record(["/usr/bin/perf", "record", "--quiet", "--event=cpu-clock", "--freq=4000", f"--output={directory}/data"])
-        libraries = subprocess.check_output(["perf", "script", "--fields=ip,dso", f"--input={directory}/data"], text=True)
+        libraries = subprocess.check_output(["perf", "script", "--fields=ip,dso", f"--input={directory}/data"],
+                                            text=True)
     return statistics.mean(bool(re.search("/libruby|/ruby/", line)) for line in libraries.splitlines())
 
 

@@ -81,7 +81,7 @@ def write_module(directory: Path) -> None:
     name = directory.name
     uses = "\n  ".join(TEMPLATE_USE.format(name=name, n=n) for n in range(TEMPLATES))
     put(directory / "manifests/init.pp", CLASS.format(name=name, parameters=", ".join(PARAMETERS), templates=uses,
-                                                   extra=LOOKUPS - len(PARAMETERS), instances=INSTANCES))
+                                                      extra=LOOKUPS - len(PARAMETERS), instances=INSTANCES))
     put(directory / "manifests/instance.pp", INSTANCE.format(name=name))
     for n in range(TEMPLATES):
         put(directory / f"templates/part{n}.epp", TEMPLATE.format(name=name, n=n))

@@ -64,7 +64,7 @@ def run(product: Path, runs: int) -> None:
         print_heading("reclass", runs)
         for output in ("yaml", "json"):
             compare(product, small, output, runs)
-        pairs = [[perform([str(product), "reclass", "--inventory", "-b", str(directory)])[0] for directory in (small, large)]
+        pairs = [[perform([str(product), "reclass", "--inventory", "-b", str(base)])[0] for base in (small, large)]
                  for _ in range(runs)]
     for figure in ("wall", "cpu"):
         few, many = (statistics.median(getattr(pair[size], figure) for pair in pairs) for size in (0, 1))

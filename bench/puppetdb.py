@@ -122,9 +122,8 @@ def connect(port: int, ssldir: Path) -> http.client.HTTPSConnection:
 @contextmanager
 def serving(product: str, store: str, directory: Path) -> Iterator[http.client.HTTPSConnection]:
     command = [product, "server", f"--store={store}", f"--confdir={directory}", f"--vardir={directory}",
-               f"--ssldir={directory}/ssl",
-               f"--cadir={directory}/ca", "--certname=localhost", "--query_allowlist=localhost", "--bindaddress=127.0.0.1",
-               "--serverport=0", "--access_log=none"]
+               f"--ssldir={directory}/ssl", f"--cadir={directory}/ca", "--certname=localhost",
+               "--query_allowlist=localhost", "--bindaddress=127.0.0.1", "--serverport=0", "--access_log=none"]
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as server:
         try:
             said = next(line for line in server.stderr or [] if "Listening on" in line)

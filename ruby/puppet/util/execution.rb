@@ -79,7 +79,9 @@ module Puppet
 
         def run(command, options)
           directory = options[:cwd]
-          raise ArgumentError, "the working directory #{directory} does not exist" if directory && !File.directory?(directory)
+          if directory && !File.directory?(directory)
+            raise ArgumentError, "the working directory #{directory} does not exist"
+          end
 
           File.open(options[:stdinfile] || File::NULL) do |input|
             child = Bunraku::Agent::Child.start(command, sensitive: options[:sensitive]) do |output, words, descriptors|

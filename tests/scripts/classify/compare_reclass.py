@@ -54,9 +54,8 @@ def compare(args: argparse.Namespace, oracle: Oracle, directory: Path, arguments
         outputs = [without_kapitans_names(output) for output in outputs]
     if status == ours.returncode and outputs[0] == outputs[1]:
         return "same" if status == 0 else "refused"
-    print(
-        f"{directory.name}: reclass {' '.join(arguments)}: status {status}, ours {ours.returncode}\n{ours.stderr}", end=""
-    )
+    print(f"{directory.name}: reclass {' '.join(arguments)}: status {status}, ours {ours.returncode}")
+    print(ours.stderr, end="")
     for line, other in zip(outputs[0].splitlines(), outputs[1].splitlines()):
         if line != other:
             print(f"  theirs: {line[:200]}\n  ours:   {other[:200]}")

@@ -153,8 +153,8 @@ class Environments(ServerTest):
         site = self.new_site()
         site.write("code/modules/base/manifests/init.pp", "class base { notify { 'base': } }")
         directory = site.code({**versioned_module("one"), "hiera.yaml": "version: 5", "data/common.yaml": "key: old",
-                            "manifests/more.pp": "include base notify { lookup('key'): } "
-                                                 "if defined(fresh) { include fresh }"})
+                               "manifests/more.pp": "include base notify { lookup('key'): } "
+                                                    "if defined(fresh) { include fresh }"})
         node = site.start().enrol(A)
         for files, wanted in [
                 ({}, "one/one/one"),

@@ -37,8 +37,8 @@ class Files(ServerTest):
                                            "[faulty]\r\npath = /")
         files = cls.directory / "modules/m/files"
         for link, target in {files / "d/inside": "one", files / "d/loop": ".", files / "d/dangling": "absent",
-                             files / "d/out": site.path("outside/secret"), files / "out_directory": site.path("outside"),
-                             files / "up": "../manifests/init.pp",
+                             files / "d/out": site.path("outside/secret"),
+                             files / "out_directory": site.path("outside"), files / "up": "../manifests/init.pp",
                              cls.directory / "modules/linked/files": site.path("outside"),
                              cls.directory / "modules/m/lib/out.rb": site.path("outside/secret"),
                              site.path("share/beside"): "../share-private/secret",

@@ -111,8 +111,9 @@ class TwoServers(unittest.TestCase):
     def command(self, host, *words):
         config = EXAMPLE / {'puppet1': 'ca-server.conf', 'puppet2': 'server.conf'}.get(host, 'agent.conf')
         directories = [word for name in ('confdir', 'vardir', 'ssldir', 'cadir', 'rundir', 'logdir')
-                   for word in (f'--{name}', self.directory / host / name)]
-        return [PROGRAM, *words, '--config', config, '--codedir', self.directory / 'code', '--keylength', '2048', *directories]
+                       for word in (f'--{name}', self.directory / host / name)]
+        return [PROGRAM, *words, '--config', config, '--codedir', self.directory / 'code', '--keylength', '2048',
+                *directories]
 
     def run_program(self, host, *words):
         done = subprocess.run(self.command(host, *words), capture_output=True, text=True, timeout=PATIENCE)
