@@ -24,6 +24,10 @@ endfunction()
 
 add_subdirectory(fuzz)
 
+if(BUNRAKU_SANITIZE)
+  target_sources(bunraku PRIVATE rig/sanitizer_hooks.cpp)
+endif()
+
 set(program $<TARGET_FILE:bunraku>)
 set(conform ${CMAKE_CURRENT_SOURCE_DIR}/conformance/conform)
 set(behave ${CMAKE_CURRENT_SOURCE_DIR}/behaviour/behave)
