@@ -80,7 +80,7 @@ int fail_run(const Settings& settings, RunProgress& progress, const std::string&
 
 int make_attempts(const Settings& settings, RunProgress& progress) {
   constexpr int kMostAttempts = 5;
-  const engine::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   const auto limit = static_cast<double>(settings.integer("runtimeout"));
   for (int count = 0; count < kMostAttempts; ++count) {
     const RestartState handover;

@@ -6,9 +6,9 @@
 #include <ctime>
 
 #include "agent/credentials.h"
-#include "engine/clock.h"
 #include "environment/settings.h"
 #include "pki/pki_files.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -81,15 +81,14 @@ void renew_certificate(const Settings& settings, const pki::Certificate& current
   const HttpReply reply = ServerLink(settings, enrolled_tls(settings)).send(call);
   if (reply.status == kNotFound) {
     log::info(fmt::format("The certificate expires on {}, and the CA does not renew certificates",
-                          engine::format_utc(current.not_after(), "%F")));
+                          format_utc(current.not_after(), "%F")));
     return;
   }
   if (!reply.successful()) throw server_error(reply);
   const pki::Certificate renewed = pki::Certificate::parse(reply.body, "the CA's answer");
   verify_own_certificate(settings, renewed);
   pki::write_public_file(settings, settings.string("hostcert"), renewed.pem());
-  log::info(
-      fmt::format("Renewed the certificate, which now expires on {}", engine::format_utc(renewed.not_after(), "%F")));
+  log::info(fmt::format("Renewed the certificate, which now expires on {}", format_utc(renewed.not_after(), "%F")));
 }
 
 /// The CA signs anew what it signed while its clock was ahead.

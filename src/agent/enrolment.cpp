@@ -2,11 +2,12 @@
 
 #include "agent/certificate_refresh.h"
 #include "agent/credentials.h"
-#include "engine/clock.h"
+#include "engine/signals.h"
 #include "environment/settings.h"
 #include "pipeline/run_lock.h"
 #include "pki/oids.h"
 #include "pki/pki_files.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -116,7 +117,7 @@ std::optional<pki::Certificate> Enrolment::download_certificate() {
 }
 
 void ensure_enrolled(const Settings& settings, const EnrolmentRetry& retry) {
-  const engine::Stopwatch waited;
+  const Stopwatch waited;
   while (true) {
     try {
       if (try_to_get_ready(settings)) return;

@@ -17,8 +17,8 @@ namespace {
 constexpr std::string_view kJson = "application/json";
 
 double seconds_since(timespec start) {
-  const timespec now = engine::now();
-  return static_cast<double>(now.tv_sec - start.tv_sec) + (static_cast<double>(now.tv_nsec - start.tv_nsec) / 1e9);
+  const timespec end = now();
+  return static_cast<double>(end.tv_sec - start.tv_sec) + (static_cast<double>(end.tv_nsec - start.tv_nsec) / 1e9);
 }
 
 /// Adds the time until its end to a report, as one stage of the run.
@@ -31,7 +31,7 @@ class StageTimer {
 
  private:
   double& seconds_;
-  engine::Stopwatch stopwatch_;
+  Stopwatch stopwatch_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace bunraku::remote {
 struct RunProgress {
   std::string transaction_uuid;
   std::string job_id;
-  timespec start = engine::now();
+  timespec start = now();
   /// Empty at first; after that, what the server or the cached catalog asked for.
   std::string environment;
   /// Of the earlier attempts, for the report.

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "agent/wire_text.h"
-#include "engine/clock.h"
 #include "environment/settings.h"
 #include "facts/facts.h"
+#include "support/clock.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "value/display.h"
@@ -45,13 +45,13 @@ std::string facts_document(const Settings& settings, std::string_view node, Fact
   const Value& values = facts.all();
   warn_above_limit(settings, "top_level_facts_soft_limit", values.as_hash().size(), "The number of top-level facts");
   warn_above_limit(settings, "number_of_facts_soft_limit", survey_facts(settings, values, ""), "The number of facts");
-  timespec expiry = engine::now();
+  timespec expiry = now();
   expiry.tv_sec += settings.integer("runinterval");
   Hash document;
   document.set("name", Value::string(node))
       .set("values", values)
-      .set("timestamp", Value::string(engine::report_time(engine::now())))
-      .set("expiration", Value::string(engine::report_time(expiry)));
+      .set("timestamp", Value::string(report_time(now())))
+      .set("expiration", Value::string(report_time(expiry)));
   std::string json = json_for_server(Value::hash(std::move(document)));
   warn_above_limit(settings, "payload_soft_limit", json.size(), "The size of the facts");
   return json;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "agent/srv_records.h"
-#include "engine/clock.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
 #include "support/log.h"

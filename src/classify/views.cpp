@@ -1,23 +1,16 @@
 #include "classify/views.h"
 
-#include <array>
-#include <ctime>
-
 #include "classify/lineage.h"
 #include "classify/python_output.h"
+#include "support/clock.h"
 
 namespace bunraku::inventory {
 namespace {
 
 /// One moment for the whole of a run's output.
 Value reclass_timestamp() {
-  static const std::string kText = [] {
-    const time_t now = time(nullptr);
-    tm local{};
-    std::array<char, 64> text{};
-    return std::string(text.data(), strftime(text.data(), text.size(), "%c", localtime_r(&now, &local)));
-  }();
-  return Value::string(kText);
+  static const std::string kNow = format_local(time(nullptr), "%c");
+  return Value::string(kNow);
 }
 
 Hash reclass_heading(const InventoryNode& node) {

@@ -7,7 +7,7 @@
 #include "cli/attempt.h"
 #include "cli/command.h"
 #include "cli/log_flags.h"
-#include "engine/clock.h"
+#include "engine/signals.h"
 #include "pipeline/log_destinations.h"
 #include "pipeline/own_command.h"
 #include "pki/pki_files.h"

@@ -1,5 +1,4 @@
-#include <ctime>
-
+#include "ruby/agent/facts.h"
 #include "cli/command.h"
 #include "cli/facts_storing.h"
 #include "cli/rendering.h"
@@ -7,7 +6,7 @@
 #include "facts/gatherer.h"
 #include "facts/listing.h"
 #include "facts/query.h"
-#include "ruby/agent/facts.h"
+#include "support/clock.h"
 #include "value/json.h"
 #include "value/yaml.h"
 
@@ -46,15 +45,11 @@ Value shown_facts(const Invocation& invocation, const Environment& environment, 
 /// The facts that a compile here would see, in the form that Puppet saves and sends.
 Value found_facts(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
   if (invocation.words.size() > 1) throw invocation.usage_error("'facts find' takes at most a node's name");
-  const time_t now = time(nullptr);
-  tm utc{};
-  char timestamp[32];
-  const size_t length = strftime(timestamp, sizeof timestamp, "%FT%T+00:00", gmtime_r(&now, &utc));
   Hash document;
   document.set("name",
                Value::string(invocation.words.empty() ? invocation.settings.string("certname") : invocation.words[0]));
   document.set("values", Facts::live(environment, custom).all());
-  document.set("timestamp", Value::string({timestamp, length}));
+  document.set("timestamp", Value::string(format_utc(time(nullptr), "%FT%T+00:00")));
   const Value found = Value::hash(std::move(document));
   return invocation.value("render-as") == "yaml" ? yaml_tagged("!ruby/object:Puppet::Node::Facts", found) : found;
 }

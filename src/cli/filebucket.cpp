@@ -2,10 +2,10 @@
 
 #include "agent/server_files.h"
 #include "cli/command.h"
-#include "engine/clock.h"
 #include "engine/files/bucket.h"
 #include "engine/files/diff.h"
 #include "engine/files/staged_file.h"
+#include "support/clock.h"
 #include "support/log.h"
 #include "support/process.h"
 
@@ -100,15 +100,14 @@ void restore_file(const ChosenBucket& bucket, const std::string& path, std::stri
 void list_bucket(const ChosenBucket& bucket, const Invocation& invocation) {
   const auto limit = [&](std::string_view flag, time_t fallback) {
     const std::optional<std::string> text = invocation.value(flag);
-    const std::optional<time_t> time = text ? engine::parse_time(*text) : fallback;
+    const std::optional<time_t> time = text ? parse_time(*text) : fallback;
     if (!time) throw invocation.usage_error(fmt::format("--{} takes a time such as '2026-01-31 09:00:00'", flag));
     return *time;
   };
   const time_t from = limit("fromdate", 0);
-  const time_t to = limit("todate", engine::now().tv_sec);
+  const time_t to = limit("todate", now().tv_sec);
   for (const auto& [path, time, digest] : bucket.list()) {
-    if (time >= from && time <= to)
-      print_line(fmt::format("{} {} {}", digest, engine::format_local(time, "%F %T"), path));
+    if (time >= from && time <= to) print_line(fmt::format("{} {} {}", digest, format_local(time, "%F %T"), path));
   }
 }
 

@@ -48,10 +48,10 @@ int deactivate_nodes(const Invocation& invocation) {
 /// Scripts match on these lines, so they are those of PuppetDB's command.
 std::string node_status_lines(const NodeStatus& node) {
   std::string activity = "Currently active";
-  if (node.expired != 0) activity = "Expired at " + format_store_time(node.expired);
-  if (node.deactivated != 0) activity = "Deactivated at " + format_store_time(node.deactivated);
-  const auto last = [](std::string_view what, StoreTime time) {
-    return time != 0 ? fmt::format("Last {}: {}", what, format_store_time(time)) : fmt::format("No {} received", what);
+  if (node.expired != 0) activity = "Expired at " + iso_time(node.expired);
+  if (node.deactivated != 0) activity = "Deactivated at " + iso_time(node.deactivated);
+  const auto last = [](std::string_view what, EpochMillis time) {
+    return time != 0 ? fmt::format("Last {}: {}", what, iso_time(time)) : fmt::format("No {} received", what);
   };
   return join({node.name, activity, last("catalog", node.catalog_time), last("facts", node.facts_time)}, "\n");
 }

@@ -9,7 +9,7 @@
 
 namespace bunraku::cli {
 
-std::string time_ago(StoreTime then, StoreTime now) {
+std::string time_ago(EpochMillis then, EpochMillis now) {
   if (then == 0) return "never";
   constexpr std::pair<int64_t, std::string_view> kUnits[] = {
       {86'400, "day"}, {3600, "hour"}, {60, "minute"}, {1, "second"}};
@@ -32,7 +32,7 @@ std::string in_status_color(std::string_view status, std::string_view text) {
 
 Hash node_status_data(const NodeStatus& status) {
   const auto text = [](const std::string& value) { return value.empty() ? Value() : Value::string(value); };
-  const auto time = [](StoreTime value) { return value == 0 ? Value() : Value::string(format_store_time(value)); };
+  const auto time = [](EpochMillis value) { return value == 0 ? Value() : Value::string(iso_time(value)); };
   Hash data;
   data.set("name", text(status.name)).set("environment", text(status.environment));
   data.set("latest_report_status", text(status.status)).set("report_timestamp", time(status.report_time));

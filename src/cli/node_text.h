@@ -10,7 +10,7 @@
 namespace bunraku::cli {
 
 /// "5 minutes ago"; "never" for 0.
-std::string time_ago(StoreTime then, StoreTime now);
+std::string time_ago(EpochMillis then, EpochMillis now);
 
 /// `text` in the colour of a status such as "failed", if standard output is a terminal and colour is wanted.
 std::string in_status_color(std::string_view status, std::string_view text);

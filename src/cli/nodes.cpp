@@ -25,9 +25,9 @@ struct NodeLine {
   std::string_view state;
 };
 
-std::string_view node_state(const NodeStatus& node, StoreTime now, int64_t silent_after) {
+std::string_view node_state(const NodeStatus& node, EpochMillis now, int64_t silent_after) {
   // Facts may be imported on a node's behalf, so a report is the better sign of life.
-  const StoreTime heard = node.report_time != 0 ? node.report_time : node.last_seen;
+  const EpochMillis heard = node.report_time != 0 ? node.report_time : node.last_seen;
   // A time far in the future is from a clock that was ahead, and nothing has come since.
   if (heard != 0 && std::abs(now - heard) / 1000 >= silent_after) return "silent";
   if (node.report_time == 0) return "unreported";
@@ -43,7 +43,7 @@ Value node_lines_data(const std::vector<NodeLine>& lines) {
   return Value::array(std::move(all));
 }
 
-std::string node_status_page(const std::vector<NodeLine>& lines, StoreTime now) {
+std::string node_status_page(const std::vector<NodeLine>& lines, EpochMillis now) {
   constexpr size_t kAgoWidth = 14;
   size_t width = 4;
   for (const NodeLine& line : lines) width = std::max(width, utf8::count(line.status.name));
@@ -68,7 +68,7 @@ std::string node_status_page(const std::vector<NodeLine>& lines, StoreTime now) 
 }
 
 void print_node_statuses(const Invocation& invocation, const KnownNodes& known, const std::vector<std::string>& names) {
-  const StoreTime now = store_time_now();
+  const EpochMillis now = epoch_millis();
   const int64_t silent_after = invocation.settings.integer("silent_after");
   std::forward_list<NodeStatus> unstored;
   std::vector<NodeLine> lines;

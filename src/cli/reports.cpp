@@ -32,13 +32,13 @@ std::string report_field(const Value& object, std::string_view name) {
 }
 
 std::string report_heading(const Value& report) {
-  const StoreTime start = parse_store_time(report_field(report, "start_time")).value_or(0);
-  const StoreTime end = parse_store_time(report_field(report, "end_time")).value_or(start);
+  const EpochMillis start = parse_iso_time(report_field(report, "start_time")).value_or(0);
+  const EpochMillis end = parse_iso_time(report_field(report, "end_time")).value_or(start);
   const std::string status = report_field(report, "status");
-  return fmt::format("{} UTC ({})  {}{}  in {}, {:.2f} seconds\n",
-                     replace_all(format_store_time(start).substr(0, 19), "T", " "), time_ago(start, store_time_now()),
-                     in_status_color(status, status), report.as_hash().get("noop").truthy() ? " (noop)" : "",
-                     report_field(report, "environment"), static_cast<double>(end - start) / 1000);
+  return fmt::format("{} UTC ({})  {}{}  in {}, {:.2f} seconds\n", replace_all(iso_time(start).substr(0, 19), "T", " "),
+                     time_ago(start, epoch_millis()), in_status_color(status, status),
+                     report.as_hash().get("noop").truthy() ? " (noop)" : "", report_field(report, "environment"),
+                     static_cast<double>(end - start) / 1000);
 }
 
 std::string report_event_line(const Value& event) {

@@ -5,18 +5,10 @@
 #include "deploy/data_fields.h"
 #include "deploy/git_choice.h"
 #include "deploy/git_mirror.h"
+#include "support/clock.h"
 #include "value/json.h"
 
 namespace bunraku {
-namespace {
-
-Value r10k_time(time_t moment) {
-  tm parts{};
-  char text[64];
-  return Value::string({text, strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S %z", localtime_r(&moment, &parts))});
-}
-
-}  // namespace
 
 Array summarized_modules(const std::string& root) {
   try {
@@ -56,8 +48,8 @@ std::string r10k_summary_text(const BranchEnvironment& environment, Array module
   Hash summary;
   summary.set("name", Value::string(environment.name))
       .set("signature", Value::string(environment.commit))
-      .set("started_at", r10k_time(started))
-      .set("finished_at", r10k_time(time(nullptr)))
+      .set("started_at", Value::string(ruby_time(started)))
+      .set("finished_at", Value::string(ruby_time(time(nullptr))))
       .set("deploy_success", Value::boolean(true))
       .set("module_deploys", Value::array(std::move(modules)));
   return to_pretty_json(Value::hash(std::move(summary))) + "\n";

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/clock.h"
+#include "support/clock.h"
 #include "support/log.h"
 #include "support/symbol.h"
 #include "value/value.h"

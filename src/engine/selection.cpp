@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/clock.h"
 #include "engine/types/schedule.h"
 #include "environment/settings.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "value/display.h"

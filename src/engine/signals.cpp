@@ -1,6 +1,9 @@
 #include "engine/signals.h"
 
+#include <algorithm>
+#include <cmath>
 #include <csignal>
+#include <ctime>
 #include <initializer_list>
 
 namespace bunraku::engine {
@@ -41,5 +44,14 @@ GracefulStop::GracefulStop() {
 GracefulStop::~GracefulStop() { stopping_gracefully = 0; }
 
 bool stop_requested() { return stop_signal_seen != 0; }
+
+void pause_for(double seconds) {
+  constexpr double kLongestPause = 1e9;
+  double whole = 0;
+  const double fraction = std::modf(std::clamp(seconds, 0.0, kLongestPause), &whole);
+  timespec left{.tv_sec = static_cast<time_t>(whole), .tv_nsec = static_cast<long>(fraction * 1e9)};
+  while (!stop_requested() && nanosleep(&left, &left) != 0) {
+  }
+}
 
 }  // namespace bunraku::engine

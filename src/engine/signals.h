@@ -17,4 +17,7 @@ class GracefulStop {
 
 bool stop_requested();
 
+/// Sleeps, but returns early if the run is told to stop.
+void pause_for(double seconds);
+
 }  // namespace bunraku::engine

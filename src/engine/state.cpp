@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "engine/clock.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"

@@ -256,10 +256,9 @@ std::string HttpReply::header(std::string_view lower_case_name) const {
 }
 
 std::optional<int64_t> HttpReply::retry_after() const {
-  const std::string text = header("retry-after");
-  tm fields{};
-  const bool dated = strptime(text.c_str(), "%a, %d %b %Y %T", &fields) != nullptr;
-  const std::optional<int64_t> seconds = dated ? timegm(&fields) - std::time(nullptr) : ruby_integer(text, 10);
+  const std::string value = header("retry-after");
+  const std::optional<time_t> date = parse_http_date(value);
+  const std::optional<int64_t> seconds = date ? *date - std::time(nullptr) : ruby_integer(value, 10);
   return seconds ? std::optional(std::max<int64_t>(*seconds, 0)) : std::nullopt;
 }
 

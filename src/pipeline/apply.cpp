@@ -77,7 +77,7 @@ Compiler& LocalRun::compiler() {
 }
 
 Catalog LocalRun::compile() {
-  const engine::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   Catalog catalog;
   within_compile_limits(run_.settings(), [&] { catalog = compiler().compile(); });
   log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.2f} seconds", catalog.name,
@@ -100,7 +100,7 @@ void LocalRun::converge(engine::Report& report) {
   report.code_id = run_.catalog().code_id;
   report.configuration_version = run_.catalog().version;
   if (!run_hook(settings, "prerun_command")) return;
-  const engine::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   engine::State state = engine::State::load(settings.string("statefile"));
   const Value enforced = settings.run_mode() == RunMode::Agent ? read_enforced_values(settings) : Value();
   state.track_drift(enforced);
@@ -121,7 +121,7 @@ void LocalRun::converge(engine::Report& report) {
 engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
   load(std::move(catalog), with_catalog_summary);
   const engine::GracefulStop graceful_stop;
-  const engine::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   engine::Report report{.host = context_.node_name(),
                         .environment = context_.environment().name(),
                         .puppet_version = std::string(run_.settings().puppet_version()),

@@ -39,7 +39,7 @@ class LocalRun {
 
  private:
   NodeContext& context_;
-  engine::Stopwatch stopwatch_;
+  Stopwatch stopwatch_;
   LocalFiles files_;
   std::unique_ptr<Compiler> compiler_;
   std::unique_ptr<engine::Extensions> extensions_;

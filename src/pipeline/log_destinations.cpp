@@ -66,8 +66,8 @@ class LogFileSink final : public log::Sink {
 
  private:
   static std::string text_line(const log::Entry& entry) {
-    return fmt::format("{} {} ({}): {}\n", engine::ruby_time(engine::now().tv_sec),
-                       entry.source.empty() ? "Puppet" : entry.source, log::level_name(entry.level), entry.message);
+    return fmt::format("{} {} ({}): {}\n", ruby_time(now().tv_sec), entry.source.empty() ? "Puppet" : entry.source,
+                       log::level_name(entry.level), entry.message);
   }
 
   std::string json_line(const log::Entry& entry) {

@@ -39,7 +39,7 @@ std::string enforced_values_path(const Settings& settings) {
 void store_report(const Settings& settings, const std::string& host, std::string_view yaml) {
   const std::string directory = make_report_directory(settings.string("reportdir"), host);
   sweep_own_report_files(directory, Retention::from(settings));
-  write_record(join_path(directory, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M.yaml")), yaml);
+  write_record(join_path(directory, format_utc(now().tv_sec, "%Y%m%d%H%M.yaml")), yaml);
 }
 
 void log_report(const engine::Report& report) {

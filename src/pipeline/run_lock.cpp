@@ -7,8 +7,9 @@
 
 #include <tuple>
 
-#include "engine/clock.h"
+#include "engine/signals.h"
 #include "environment/settings.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/file_lock.h"
 #include "support/files.h"
@@ -67,7 +68,7 @@ RunLock::~RunLock() {
 }
 
 std::unique_ptr<RunLock> wait_for_lock(const Settings& settings, const std::string& path) {
-  const engine::Stopwatch waited;
+  const Stopwatch waited;
   const int64_t interval = settings.integer("waitforlock");
   while (true) {
     try {

@@ -3,8 +3,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "engine/clock.h"
+#include "engine/signals.h"
 #include "environment/settings.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/process_lock.h"
@@ -47,7 +48,7 @@ RunTurn::RunTurn(const Settings& settings) {
 
 RunTurn RunTurn::wait(const Settings& settings) {
   constexpr double kPause = 0.05;
-  const engine::Stopwatch waited;
+  const Stopwatch waited;
   for (bool first = true;; first = false) {
     try {
       return RunTurn(settings);

@@ -11,6 +11,7 @@
 
 #include "environment/settings.h"
 #include "pki/pki_files.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/file_lock.h"
 #include "support/text.h"
@@ -129,10 +130,6 @@ std::vector<std::string> CaDirectory::names_valid_only_after(time_t time) const 
   return names;
 }
 
-std::string ca_time(time_t time) {
-  tm fields{};
-  char text[sizeof "10000-01-01T00:00:00UTC"];
-  return {text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SUTC", gmtime_r(&time, &fields))};
-}
+std::string ca_time(time_t time) { return format_utc(time, "%FT%TUTC"); }
 
 }  // namespace bunraku::pki

@@ -102,8 +102,8 @@ Outcome converge_agent(const NodeWork& work) {
   const ConnectionOptions& access = work.stage.access;
   if (work.stage.extras.empty()) return run_agent(work, std::string(access.is_noop() ? kNoopJob : ""));
   const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
-  const auto lifetime = static_cast<StoreTime>((access.connect_timeout + access.timeout) * 1000);
-  const std::string job = open_job(*store, work.node, work.stage.extras, store_time_now() + lifetime, access.is_noop());
+  const auto lifetime = static_cast<EpochMillis>((access.connect_timeout + access.timeout) * 1000);
+  const std::string job = open_job(*store, work.node, work.stage.extras, epoch_millis() + lifetime, access.is_noop());
   Outcome outcome;
   try {
     outcome = run_agent(work, job);

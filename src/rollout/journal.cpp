@@ -20,7 +20,7 @@ namespace {
 constexpr int64_t kJournalVersion = 1;
 
 std::string journal_line(Message record) {
-  return to_json(Value::hash(record.set("time", format_store_time(store_time_now())).fields())) + "\n";
+  return to_json(Value::hash(record.set("time", iso_time(epoch_millis())).fields())) + "\n";
 }
 
 Error damaged_journal(const std::string& path, size_t line) {

@@ -60,7 +60,7 @@ class JsonView final : public View {
 
   static void emit(std::string_view event, const Hash& fields) {
     Hash all;
-    all.set("event", Value::string(event)).set("time", Value::string(format_store_time(store_time_now())));
+    all.set("event", Value::string(event)).set("time", Value::string(iso_time(epoch_millis())));
     for (const auto& [key, value] : fields) all.set(key, value);
     // A reader that has gone must not stop a rollout halfway.
     (void)std::puts(to_json(Value::hash(std::move(all))).c_str());

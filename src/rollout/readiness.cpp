@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "engine/clock.h"
+#include "engine/signals.h"
 #include "http/http_client.h"
 #include "rollout/connection.h"
 #include "rollout/node_scripts.h"

@@ -1,5 +1,7 @@
 #include "store/documents.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -65,12 +67,13 @@ class ReportPart {
   }
 
   /// Its `time`, or else `fallback`.
-  StoreTime time(StoreTime fallback) const {
+  EpochMillis time(EpochMillis fallback) const {
     Value value = get("time");
     if (value.is_undef()) return fallback;
-    if (const auto* stamp = value.get_if<Timestamp>()) return static_cast<StoreTime>(stamp->nanoseconds() / 1'000'000);
+    if (const auto* stamp = value.get_if<Timestamp>())
+      return static_cast<EpochMillis>(stamp->nanoseconds() / 1'000'000);
     if (value.is_hash()) value = value.as_hash().get("__pvalue");
-    const std::optional<StoreTime> parsed = parse_store_time(column_text(value));
+    const std::optional<EpochMillis> parsed = parse_iso_time(column_text(value));
     if (!parsed) throw malformed_report("a 'time' is not in ISO 8601's form");
     return *parsed;
   }
@@ -101,7 +104,7 @@ class ReportPart {
   Hash made_;
 };
 
-Value log_documents(const ReportPart& report, StoreTime start) {
+Value log_documents(const ReportPart& report, EpochMillis start) {
   Array lines;
   for (const Value& given : report.members("logs")) {
     ReportPart line(given, "a log line");
@@ -131,24 +134,24 @@ Array metric_documents(const ReportPart& report) {
   return metrics;
 }
 
-StoreTime run_milliseconds(const Array& metrics) {
+EpochMillis run_milliseconds(const Array& metrics) {
   constexpr double kLongestRunSeconds = 1e9;
   for (const Value& metric : metrics) {
     if (metric.as_hash().get("category") != "time" || metric.as_hash().get("name") != "total") continue;
     const double seconds = metric.as_hash().get("value").as_number();
-    if (seconds >= 0 && seconds < kLongestRunSeconds) return static_cast<StoreTime>(seconds * 1000);
+    if (seconds >= 0 && seconds < kLongestRunSeconds) return static_cast<EpochMillis>(seconds * 1000);
   }
   return 0;
 }
 
-Value event_document(const Value& given, StoreTime start) {
+Value event_document(const Value& given, EpochMillis start) {
   ReportPart event(given, "an event");
   event.put_text("status", "status").put("timestamp", time_column(event.time(start))).copy_texts({"name", "property"});
   event.put_text("new_value", "desired_value").put_text("old_value", "previous_value");
   return event.copy(Kind::Boolean, {"corrective_change"}).copy_texts({"message"}).done();
 }
 
-Value resource_documents(const ReportPart& report, StoreTime start) {
+Value resource_documents(const ReportPart& report, EpochMillis start) {
   Array resources;
   for (const Value& given : report.members("resource_statuses")) {
     ReportPart status(given, "a resource's status");
@@ -201,10 +204,10 @@ Value stored_parameters(const CatalogResource& resource) {
   return Value::hash(std::move(parameters));
 }
 
-Value report_document(const Value& report, StoreTime time, std::string_view producer) {
+Value report_document(const Value& report, EpochMillis time, std::string_view producer) {
   ReportPart whole(report, "it");
   if (!whole.get("host").is_string() || whole.get("host") == "") throw malformed_report("it has no 'host'");
-  const StoreTime start = whole.time(time);
+  const EpochMillis start = whole.time(time);
   Array metrics = metric_documents(whole);
   whole.put_text("certname", "host").put_text("configuration_version", "configuration_version");
   whole.copy_texts({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid", "code_id",
@@ -214,6 +217,12 @@ Value report_document(const Value& report, StoreTime time, std::string_view prod
   whole.put("start_time", time_column(start)).put("end_time", time_column(start + run_milliseconds(metrics)));
   whole.put("logs", log_documents(whole, start)).put("metrics", Value::array(std::move(metrics)));
   return whole.put("resources", resource_documents(whole, start)).done();
+}
+
+EpochMillis modification_time(const std::string& path) {
+  struct stat status{};
+  const bool regular = stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return regular ? epoch_millis(status.st_mtim) : epoch_millis();
 }
 
 }  // namespace bunraku

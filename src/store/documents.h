@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "catalog/catalog.h"
-#include "store/times.h"
+#include "support/clock.h"
 
 // Puppet's data in the forms that PuppetDB is sent, which are also those that our tables hold.
 namespace bunraku {
@@ -18,9 +18,12 @@ Value stored_parameters(const CatalogResource& resource);
 
 /// A report in Puppet's format, as version 8 of PuppetDB's "store report". Only resources that had events or were
 /// skipped are in it. Throws Error "report-malformed".
-Value report_document(const Value& report, StoreTime time, std::string_view producer);
+Value report_document(const Value& report, EpochMillis time, std::string_view producer);
 
 /// Whether rich data has a Sensitive value in it, at any depth.
 bool holds_sensitive_data(const Value& data);
+
+/// When a regular file was last written. For anything else, such as a pipe, the present.
+EpochMillis modification_time(const std::string& path);
 
 }  // namespace bunraku

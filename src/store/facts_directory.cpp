@@ -39,19 +39,19 @@ std::string node_of_facts_file(const std::string& path) {
   }
 }
 
-std::optional<StoreTime> facts_timestamp(const Value& document) {
+std::optional<EpochMillis> facts_timestamp(const Value& document) {
   const Value values = document.is_hash() ? document.as_hash().get("values") : Value();
   if (!values.is_hash() || !document.as_hash().get("name").is_string()) return std::nullopt;
   const Value* among_values = values.as_hash().find("_timestamp");
-  return parse_store_time(column_text(among_values != nullptr ? *among_values : document.as_hash().get("timestamp")));
+  return parse_iso_time(column_text(among_values != nullptr ? *among_values : document.as_hash().get("timestamp")));
 }
 
-StoreTime facts_file_time(const std::string& path) {
+EpochMillis facts_file_time(const std::string& path) {
   const std::string text = read_text_file(path);
-  if (!contains(text, "timestamp")) return file_store_time(path);
+  if (!contains(text, "timestamp")) return modification_time(path);
   const bool json = !path.ends_with(".yaml") && !path.ends_with(".yml") && trim(text).starts_with('{');
   const Value document = json ? parse_json(text, path) : parse_yaml(text, path, {.ruby_objects = true});
-  return facts_timestamp(document).value_or(file_store_time(path));
+  return facts_timestamp(document).value_or(modification_time(path));
 }
 
 NodeFacts read_node_facts(const std::string& path) {

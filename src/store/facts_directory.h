@@ -16,9 +16,9 @@ std::vector<std::string> facts_files_in(const std::string& directory);
 NodeFacts read_node_facts(const std::string& path);
 
 /// When the facts in a document of Puppet's own format were gathered, if it says.
-std::optional<StoreTime> facts_timestamp(const Value& document);
+std::optional<EpochMillis> facts_timestamp(const Value& document);
 /// That time for a file, or else when the file was written.
-StoreTime facts_file_time(const std::string& path);
+EpochMillis facts_file_time(const std::string& path);
 
 /// The node that `read_node_facts` would give. Most files need not be parsed for that; one that is faulty has its
 /// file's name, so that it fails only the node that needs it.

@@ -69,7 +69,7 @@ class LineBatches {
   bool ended_ = false;
 };
 
-NodeFacts facts_in_document(const Hash& document, const std::string& environment, StoreTime file_time) {
+NodeFacts facts_in_document(const Hash& document, const std::string& environment, EpochMillis file_time) {
   Hash values = document.get("values").as_hash();
   const Value trusted = values.get("trusted");
   values.erase("trusted");
@@ -81,7 +81,7 @@ NodeFacts facts_in_document(const Hash& document, const std::string& environment
       .time = facts_timestamp(Value::hash(document)).value_or(file_time)};
 }
 
-void import_document(Store& store, std::string_view line, const std::string& environment, StoreTime file_time,
+void import_document(Store& store, std::string_view line, const std::string& environment, EpochMillis file_time,
                      ImportCounts& counts) {
   if (trim(line).empty()) return;
   const Value document = parse_json(trim(line), "", {.max_nesting = 1000});
@@ -111,7 +111,7 @@ ImportCounts import_documents(Store& store, const std::string& path, const std::
   for (std::vector<std::string> lines; !(lines = batches.next()).empty();
        progress(done += static_cast<int>(lines.size()))) {
     const ImportCounts before = counts;
-    const StoreTime file_time = std::min(file_store_time(path), store_time_now());
+    const EpochMillis file_time = std::min(modification_time(path), epoch_millis());
     store.batch([&] {
       counts = before;
       int number = done;

@@ -29,7 +29,7 @@ Extras job_extras(Store& store, std::string_view certname, std::string_view job_
   database.write([&] {
     row =
         database.first_row("UPDATE jobs SET used = 1 WHERE id = $1 AND certname = $2 AND expires > $3 RETURNING extras",
-                           {Value::string(job_id), Value::string(certname), Value::integer(store_time_now())});
+                           {Value::string(job_id), Value::string(certname), Value::integer(epoch_millis())});
   });
   if (!row) {
     throw Error("job-unknown", "this server's store has no job {} for {}", job_id, certname)
@@ -39,7 +39,7 @@ Extras job_extras(Store& store, std::string_view certname, std::string_view job_
   return {extras.as_array().at(0).as_hash(), extras.as_array().at(1).as_hash()};
 }
 
-std::string open_job(Store& store, std::string_view certname, const Extras& extras, StoreTime expires, bool noop) {
+std::string open_job(Store& store, std::string_view certname, const Extras& extras, EpochMillis expires, bool noop) {
   std::string id = std::string(kJobIdPrefix) + new_uuid();
   if (noop) id.append("-").append(kNoopJob);
   // Rich data keeps keys that are not strings.
@@ -47,7 +47,7 @@ std::string open_job(Store& store, std::string_view certname, const Extras& extr
   Database& database = store.database();
   database.write([&] {
     // A rollout that was killed leaves its jobs behind.
-    database.execute("DELETE FROM jobs WHERE expires <= $1", {Value::integer(store_time_now())});
+    database.execute("DELETE FROM jobs WHERE expires <= $1", {Value::integer(epoch_millis())});
     database.execute(
         "INSERT INTO jobs (id, certname, extras, expires, used) VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING",
         {Value::string(id), Value::string(certname), Value::string(text), Value::integer(expires)});

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/times.h"
+#include "support/clock.h"
 #include "value/value.h"
 
 // How a rollout gives one run of an agent extra classes and data. It files them here under a new id and starts the
@@ -37,7 +37,7 @@ inline constexpr std::string_view kNoopJob = "run-noop";
 inline bool is_noop_job(std::string_view job_id) { return job_id.ends_with(kNoopJob); }
 
 /// Returns the job's id.
-std::string open_job(Store& store, std::string_view certname, const Extras& extras, StoreTime expires,
+std::string open_job(Store& store, std::string_view certname, const Extras& extras, EpochMillis expires,
                      bool noop = false);
 /// Removes the job, and says whether a server asked for it.
 bool close_job(Store& store, std::string_view job_id);

@@ -23,11 +23,11 @@ constexpr mode_t kReportDirectoryMode = 0750;
 
 struct ReportFile {
   std::string name;
-  StoreTime minute;
+  EpochMillis minute;
 };
 
 /// The time in a name such as 202401310800.yaml or 202401310800_002.yaml.
-std::optional<StoreTime> minute_of_report_file(std::string_view name) {
+std::optional<EpochMillis> minute_of_report_file(std::string_view name) {
   constexpr size_t kDateSize = 8;
   constexpr size_t kMinuteSize = 12;
   constexpr std::string_view kEnding = ".yaml";
@@ -36,7 +36,7 @@ std::optional<StoreTime> minute_of_report_file(std::string_view name) {
   const bool numbered =
       number.size() > 1 && number[0] == '_' && std::all_of(number.begin() + 1, number.end(), is_digit);
   if (!number.empty() && !numbered) return std::nullopt;
-  return parse_store_time(
+  return parse_iso_time(
       fmt::format("{}T{}", name.substr(0, kDateSize), name.substr(kDateSize, kMinuteSize - kDateSize)));
 }
 
@@ -79,14 +79,14 @@ class ReportDirectory {
   }
 
   /// Both its name and its time of writing must say so.
-  bool is_older(const ReportFile& file, StoreTime time) const {
+  bool is_older(const ReportFile& file, EpochMillis time) const {
     struct stat status{};
     return file.minute < time && fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISREG(status.st_mode) && status.st_mtim.tv_sec < time / 1000;
   }
 
   /// For a file whose name is wrong, since the clock was ahead. Its time of writing is too, and so starts afresh.
-  bool is_older_once_redated(const ReportFile& file, StoreTime time, StoreTime horizon, StoreTime now) const {
+  bool is_older_once_redated(const ReportFile& file, EpochMillis time, EpochMillis horizon, EpochMillis now) const {
     struct stat status{};
     if (fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode)) {
       return false;
@@ -126,15 +126,15 @@ class ReportDirectory {
 
 /// 0 stands for never.
 struct FileCutoffs {
-  StoreTime deletion = 0;
-  StoreTime deletion_of_latest = 0;
-  StoreTime calendar = 0;
-  StoreTime now = 0;
+  EpochMillis deletion = 0;
+  EpochMillis deletion_of_latest = 0;
+  EpochMillis calendar = 0;
+  EpochMillis now = 0;
   /// The clock has not come this far for a whole `report_ttl` of uptime.
-  StoreTime horizon = 0;
+  EpochMillis horizon = 0;
 };
 
-FileCutoffs file_cutoffs(const Retention& retention, const UptimeLog& uptime, StoreTime now) {
+FileCutoffs file_cutoffs(const Retention& retention, const UptimeLog& uptime, EpochMillis now) {
   const auto before = [&](int64_t seconds) { return uptime.cutoff(seconds).value_or(UptimeLog::Cutoff()).time; };
   FileCutoffs cutoffs{.deletion = before(retention.report_ttl), .now = now};
   if (const auto cutoff = uptime.cutoff(retention.report_ttl)) cutoffs.horizon = std::max(cutoff->horizon(), now);
@@ -158,7 +158,7 @@ int64_t sweep_current_files(const ReportDirectory& root, const std::string& node
     const bool misdated = cutoffs.horizon != 0 && file.minute > cutoffs.horizon;
     // Only where no file is rightly dated can a misdated one be the node's latest.
     const bool kept_longer = misdated ? i + 1 == files.size() && files[0].minute > cutoffs.now : latest;
-    const StoreTime cutoff = kept_longer ? cutoffs.deletion_of_latest : cutoffs.deletion;
+    const EpochMillis cutoff = kept_longer ? cutoffs.deletion_of_latest : cutoffs.deletion;
     if (misdated ? directory.is_older_once_redated(file, cutoff, cutoffs.horizon, cutoffs.now)
                  : directory.is_older(file, cutoff)) {
       directory.remove(file.name);
@@ -219,7 +219,7 @@ std::string make_report_directory(const std::string& reportdir, const std::strin
 }
 
 int64_t sweep_report_files(const std::string& reportdir, const Retention& retention, const UptimeLog& uptime,
-                           StoreTime now) {
+                           EpochMillis now) {
   const FileCutoffs cutoffs = file_cutoffs(retention, uptime, now);
   int64_t deleted = 0;
   log_if_sweep_fails([&] {
@@ -237,8 +237,8 @@ int64_t sweep_report_files(const std::string& reportdir, const Retention& retent
 }
 
 void sweep_own_report_files(const std::string& directory, const Retention& retention) {
-  constexpr StoreTime kOneDay = 86'400'000;
-  const StoreTime now = store_time_now();
+  constexpr EpochMillis kOneDay = 86'400'000;
+  const EpochMillis now = epoch_millis();
   struct stat status{};
   if (retention.report_ttl <= 0 || stat(directory.c_str(), &status) != 0) return;
   if (status.st_mtim.tv_sec * 1000 / kOneDay == now / kOneDay) return;

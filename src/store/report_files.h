@@ -17,7 +17,7 @@ std::string make_report_directory(const std::string& reportdir, const std::strin
 /// calls so old wait under `.expired`, and come back if the clock does. A node's latest file stays for as long as the
 /// store would keep a silent node.
 int64_t sweep_report_files(const std::string& reportdir, const Retention& retention, const UptimeLog& uptime,
-                           StoreTime now = store_time_now());
+                           EpochMillis now = epoch_millis());
 
 /// Deletes the old files in the `directory` of a node that runs without a server, before it adds one. The files
 /// themselves show the node's uptime. They are looked at only if the directory last changed on another day.

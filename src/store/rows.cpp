@@ -27,7 +27,7 @@ Value text_or_null_column(std::string_view text) { return text.empty() ? Value()
 
 Value json_column(const Value& data) { return Value::string(storable_json(data)); }
 
-Value time_column(StoreTime time) { return Value::string(format_store_time(time)); }
+Value time_column(EpochMillis time) { return Value::string(iso_time(time)); }
 
 std::string column_text(const Value& column) { return column.is_string() ? std::string(column.as_string()) : ""; }
 
@@ -36,14 +36,22 @@ Value column_json(const Value& column) {
   return column.is_string() ? parse_json(column.as_string(), "the store", {.max_nesting = kDeepestNesting}) : Value();
 }
 
-StoreTime column_time(const Value& column) {
-  return column.is_string() ? parse_store_time(column.as_string()).value_or(0) : 0;
+EpochMillis column_time(const Value& column) {
+  return column.is_string() ? parse_iso_time(column.as_string()).value_or(0) : 0;
 }
 
 std::vector<std::string> listed_strings(const Value& list) {
   std::vector<std::string> texts;
   for (const Value& item : list.as_array()) texts.push_back(column_text(item));
   return texts;
+}
+
+bool is_outdated(EpochMillis time, EpochMillis stored) {
+  constexpr EpochMillis kRecent = 3'600'000;
+  const EpochMillis now = epoch_millis();
+  // A time without a fraction may be any moment of its second.
+  const EpochMillis latest = time % 1000 == 0 ? time + 999 : time;
+  return latest < (stored > now ? now - kRecent : stored);
 }
 
 }  // namespace bunraku

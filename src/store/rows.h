@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "store/database.h"
-#include "store/times.h"
+#include "support/clock.h"
 
 // What the files that read and write our tables share.
 namespace bunraku {
@@ -32,12 +32,16 @@ std::string_view listed_integers(const Database& database);
 /// Values for columns. The empty text is NULL.
 Value text_or_null_column(std::string_view text);
 Value json_column(const Value& data);
-Value time_column(StoreTime time);
+Value time_column(EpochMillis time);
 /// And back: NULL gives the empty text, undef and 0.
 std::string column_text(const Value& column);
 Value column_json(const Value& column);
-StoreTime column_time(const Value& column);
+EpochMillis column_time(const Value& column);
 /// The items of an array that was read from a column.
 std::vector<std::string> listed_strings(const Value& list);
+
+/// Whether something made at `time` is older than what was stored as made at `stored`. A `stored` in the future comes
+/// from a clock that was ahead, and does not hold back what is recent.
+bool is_outdated(EpochMillis time, EpochMillis stored);
 
 }  // namespace bunraku

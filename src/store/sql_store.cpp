@@ -28,7 +28,7 @@ std::unique_ptr<Database> make_stand_in(Database* old, int version) {
 }
 
 /// Whether a document made at `time` makes an inactive node active. `deactivated` and `expired` are 0 if it is not.
-bool reactivates(StoreTime time, Sender sender, StoreTime deactivated, StoreTime expired) {
+bool reactivates(EpochMillis time, Sender sender, EpochMillis deactivated, EpochMillis expired) {
   if (sender == Sender::Import) return deactivated == 0 && expired != 0 && time > expired;
   return deactivated != 0 ? !is_outdated(time, deactivated) : expired != 0;
 }
@@ -65,7 +65,7 @@ void SqlStore::limit_waits(double seconds) {
 
 void SqlStore::batch(FunctionRef<void()> writes) { database().write(writes); }
 
-void SqlStore::write_node(std::string_view node, StoreTime time, Sender sender,
+void SqlStore::write_node(std::string_view node, EpochMillis time, Sender sender,
                           FunctionRef<void(Database&, const NodeRow&)> work) {
   check_node_name(node);
   const bool imported = sender == Sender::Import;
@@ -74,7 +74,7 @@ void SqlStore::write_node(std::string_view node, StoreTime time, Sender sender,
       "RETURNING id, facts_timestamp, catalog_timestamp, deactivated, expired",
       stamp_for_aging("$2"),
       imported ? "CASE WHEN nodes.last_seen > $3 THEN nodes.last_seen ELSE $3 END" : "excluded.last_seen");
-  Array parameters{Value::string(node), time_column(store_time_now())};
+  Array parameters{Value::string(node), time_column(epoch_millis())};
   if (imported) parameters.push_back(time_column(time));
   Database& db = database();
   db.write([&] {
@@ -87,7 +87,7 @@ void SqlStore::write_node(std::string_view node, StoreTime time, Sender sender,
   });
 }
 
-bool SqlStore::deactivate(std::string_view node, StoreTime time) {
+bool SqlStore::deactivate(std::string_view node, EpochMillis time) {
   const std::string sql =
       fmt::format("UPDATE nodes SET deactivated = coalesce(deactivated, {}) WHERE certname = $1 RETURNING id",
                   stamp_for_aging("$2"));

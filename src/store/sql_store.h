@@ -18,11 +18,11 @@ class SqlStore final : public Store {
   Value query(std::string_view text) override;
 
   bool put_facts(const NodeFacts& facts, Sender sender) override;
-  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time, Sender sender) override;
-  void put_report(const Value& report, StoreTime time, Sender sender) override;
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, EpochMillis time, Sender sender) override;
+  void put_report(const Value& report, EpochMillis time, Sender sender) override;
   void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override;
   void batch(FunctionRef<void()> writes) override;
-  bool deactivate(std::string_view node, StoreTime time) override;
+  bool deactivate(std::string_view node, EpochMillis time) override;
   bool forget(std::string_view node) override;
 
   std::optional<NodeFacts> find_facts(std::string_view node) override;
@@ -38,17 +38,17 @@ class SqlStore final : public Store {
   std::optional<std::string> find_shared(std::string_view name) override;
   void update_shared(std::string_view name,
                      FunctionRef<std::string(const std::optional<std::string>&)> change) override;
-  SweepCounts sweep(const Retention& retention, StoreTime now) override;
+  SweepCounts sweep(const Retention& retention, EpochMillis now) override;
 
  private:
   struct NodeRow {
     Value id;
-    StoreTime facts_time = 0;
-    StoreTime catalog_time = 0;
+    EpochMillis facts_time = 0;
+    EpochMillis catalog_time = 0;
   };
 
   /// Runs `work`, for a document made at `time`, in a transaction that no other writer of the node overlaps.
-  void write_node(std::string_view node, StoreTime time, Sender sender,
+  void write_node(std::string_view node, EpochMillis time, Sender sender,
                   FunctionRef<void(Database&, const NodeRow&)> work);
 
   std::string location_;

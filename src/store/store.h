@@ -9,7 +9,7 @@
 
 #include "compiler/node_store.h"
 #include "store/database.h"
-#include "store/times.h"
+#include "support/clock.h"
 #include "support/function_ref.h"
 
 namespace bunraku {
@@ -25,7 +25,7 @@ struct NodeFacts {
   Value facts;  ///< A Hash.
   /// `$trusted`. When storing, undef keeps what is stored, or else stands for that of a node that compiles for itself.
   Value trusted;
-  StoreTime time = store_time_now();  ///< When they were gathered. A time in the future is stored as the present.
+  EpochMillis time = epoch_millis();  ///< When they were gathered. A time in the future is stored as the present.
 };
 
 /// A row of the status page. An empty text or a time of 0 means that there is none.
@@ -34,12 +34,12 @@ struct NodeStatus {
   std::string environment;  ///< Of its last catalog, or else of its report, or else of its facts.
   std::string status;       ///< Of its latest report: "failed", "changed" or "unchanged".
   bool noop_pending = false;
-  StoreTime facts_time = 0;
-  StoreTime catalog_time = 0;
-  StoreTime report_time = 0;
-  StoreTime last_seen = 0;
-  StoreTime deactivated = 0;
-  StoreTime expired = 0;
+  EpochMillis facts_time = 0;
+  EpochMillis catalog_time = 0;
+  EpochMillis report_time = 0;
+  EpochMillis last_seen = 0;
+  EpochMillis deactivated = 0;
+  EpochMillis expired = 0;
 };
 
 /// In seconds, each as its setting; 0 keeps for ever.
@@ -82,15 +82,15 @@ class Store : public NodeStore {
   virtual bool put_facts(const NodeFacts& facts, Sender sender = Sender::Node) = 0;
   /// `catalog` comes from `catalog_for_store`. It may have been through `catalog_to_json` and back.
   virtual void put_catalog(const Catalog& catalog, std::string_view transaction_uuid = "",
-                           StoreTime time = store_time_now(), Sender sender = Sender::Node) = 0;
+                           EpochMillis time = epoch_millis(), Sender sender = Sender::Node) = 0;
   /// `report` is in Puppet's format, as an agent sends it; its `host` is the node. Throws Error "report-malformed".
-  virtual void put_report(const Value& report, StoreTime time = store_time_now(), Sender sender = Sender::Node) = 0;
+  virtual void put_report(const Value& report, EpochMillis time = epoch_millis(), Sender sender = Sender::Node) = 0;
   /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
   virtual void put_classification(std::string_view node, std::string_view inputs, const Value& classification) = 0;
   /// Runs several writes, perhaps twice, and waits for the disk only at the end.
   virtual void batch(FunctionRef<void()> writes) { writes(); }
   /// Takes the node and its exports out of every answer until it next sends something. False if it is unknown.
-  virtual bool deactivate(std::string_view node, StoreTime time = store_time_now()) = 0;
+  virtual bool deactivate(std::string_view node, EpochMillis time = epoch_millis()) = 0;
   /// Deletes the node, with its facts, classification, catalog and reports. PuppetDB can only be told to deactivate it.
   /// False if it is unknown.
   virtual bool forget(std::string_view node) = 0;
@@ -122,14 +122,14 @@ class Store : public NodeStore {
   /// Expires silent nodes, and drops what has been kept long enough but each node's latest report. Ages are measured
   /// in uptime (uptime.h). It logs each node that it expires or deletes, and works in short transactions, so others can
   /// write meanwhile.
-  virtual SweepCounts sweep(const Retention& retention, StoreTime now = store_time_now()) = 0;
+  virtual SweepCounts sweep(const Retention& retention, EpochMillis now = epoch_millis()) = 0;
 };
 
 /// Throws Error "node-name-invalid" unless a store would take the name.
 void check_node_name(std::string_view name);
 
 /// Sweeps, unless some user of the store has begun to within the last `sweep_interval`.
-std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, StoreTime now = store_time_now());
+std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, EpochMillis now = epoch_millis());
 
 /// The store that the settings name: the site's PuppetDB, or else that of the setting `store`. With Read, nothing is
 /// made or altered, and a store that does not exist yet is empty. `settings` must outlive it.

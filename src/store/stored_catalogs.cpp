@@ -213,7 +213,7 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
 
 }  // namespace
 
-void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, StoreTime time,
+void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, EpochMillis time,
                            Sender sender) {
   const Value digest = Value::string(catalog_digest(catalog));
 

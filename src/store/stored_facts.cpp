@@ -63,7 +63,7 @@ void update_fact_rows(Database& database, const Value& node_id, const Hash& befo
 bool SqlStore::put_facts(const NodeFacts& facts, Sender sender) {
   Hash searchable = storable_facts(facts);
   const Value whole = Value::string(to_json(Value::hash(searchable)));
-  const StoreTime time = std::min(facts.time, store_time_now());
+  const EpochMillis time = std::min(facts.time, epoch_millis());
   bool outdated = false;
   write_node(facts.node, time, sender, [&](Database& db, const NodeRow& node) {
     outdated = is_outdated(time, node.facts_time);
@@ -121,7 +121,7 @@ Value SqlStore::fact_by_node(std::string_view name) {
 
 void SqlStore::put_classification(std::string_view node, std::string_view inputs, const Value& classification) {
   const Value json = Value::string(to_json(redacted_data(classification)));
-  write_node(node, store_time_now(), Sender::Node, [&](Database& db, const NodeRow& row) {
+  write_node(node, epoch_millis(), Sender::Node, [&](Database& db, const NodeRow& row) {
     db.execute(
         "INSERT INTO classifications (node_id, inputs, classification) VALUES ($1, $2, $3) "
         "ON CONFLICT (node_id) DO UPDATE SET inputs = excluded.inputs, classification = excluded.classification",

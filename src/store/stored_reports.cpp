@@ -88,10 +88,10 @@ void note_latest_report(Database& database, const Value& node_id, const Value& r
 
 }  // namespace
 
-void SqlStore::put_report(const Value& report, StoreTime time, Sender sender) {
+void SqlStore::put_report(const Value& report, EpochMillis time, Sender sender) {
   Hash fields = report_document(report, time, producer_).as_hash();
   fields.set("hash", Value::string(report_hash(fields)));
-  fields.set("receive_time", time_column(store_time_now()));
+  fields.set("receive_time", time_column(epoch_millis()));
   write_node(column_text(fields.get("certname")), time, sender, [&](Database& db, const NodeRow& node) {
     const Database::Row columns = fields_as_row({node.id}, kReportFields, fields);
     const auto added = db.first_row(

@@ -35,7 +35,8 @@ int64_t repeat_until_done(Database& database, std::string_view sql, const Array&
 }
 
 /// A stamp from a clock that was far ahead would not grow old until the real time had caught up. It starts afresh.
-void reset_future_stamps(Database& database, std::string_view column, const UptimeLog::Cutoff& cutoff, StoreTime now) {
+void reset_future_stamps(Database& database, std::string_view column, const UptimeLog::Cutoff& cutoff,
+                         EpochMillis now) {
   database.write([&] {
     database.execute(fmt::format("UPDATE nodes SET {0} = {1} WHERE {0} > $1", column, stamp_for_aging("$2")),
                      {time_column(cutoff.horizon()), time_column(now)});
@@ -43,7 +44,7 @@ void reset_future_stamps(Database& database, std::string_view column, const Upti
 }
 
 // The outer test is repeated in these because PostgreSQL makes it again for a row that another has changed meanwhile.
-int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreTime now) {
+int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochMillis now) {
   reset_future_stamps(database, "last_seen", cutoff, now);
   const std::string sql = fmt::format(
       "UPDATE nodes SET expired = {1} WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 1000) "
@@ -55,7 +56,7 @@ int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreT
   });
 }
 
-int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, StoreTime now) {
+int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochMillis now) {
   for (const std::string_view column : {"deactivated", "expired"}) reset_future_stamps(database, column, cutoff, now);
   constexpr std::string_view kGone = "(deactivated < $1 OR expired < $1)";
   database.write([&] {
@@ -105,7 +106,7 @@ int64_t drop_unused_resources(Database& database) {
 
 }  // namespace
 
-SweepCounts SqlStore::sweep(const Retention& retention, StoreTime now) {
+SweepCounts SqlStore::sweep(const Retention& retention, EpochMillis now) {
   Database& db = database();
   // The machines that share a database may disagree about the time.
   if (!is_sqlite(db)) now = single_integer(db, "SELECT (extract(epoch FROM now()) * 1000)::bigint");
@@ -126,17 +127,17 @@ int64_t Retention::sweep_interval() const {
   return interval;
 }
 
-std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, StoreTime now) {
+std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention, EpochMillis now) {
   constexpr std::string_view kName = "last_sweep";
   const auto is_due = [&](const std::optional<std::string>& last) {
-    const StoreTime then = parse_store_time(last.value_or("")).value_or(0);
+    const EpochMillis then = parse_iso_time(last.value_or("")).value_or(0);
     return std::abs(now - then) / 1000 >= retention.sweep_interval();
   };
   bool due = is_due(store.find_shared(kName));
   if (!due) return std::nullopt;
   store.update_shared(kName, [&](const std::optional<std::string>& last) {
     due = is_due(last);
-    return due ? format_store_time(now) : last.value_or("");
+    return due ? iso_time(now) : last.value_or("");
   });
   return due ? std::optional(store.sweep(retention, now)) : std::nullopt;
 }

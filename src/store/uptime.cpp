@@ -30,15 +30,15 @@ int64_t newest_report(Database& database) {
 }
 
 /// Reports show when there were runs that left no mark.
-void add_reported_runs(UptimeLog& log, Database& database, const Retention& retention, StoreTime now) {
+void add_reported_runs(UptimeLog& log, Database& database, const Retention& retention, EpochMillis now) {
   if (log.empty()) {
     const Database::Row first =
         database.rows("SELECT (SELECT min(last_seen) FROM nodes), (SELECT min(producer_timestamp) FROM reports)").at(0);
-    StoreTime start = now;
+    EpochMillis start = now;
     for (const Value& time : first) start = time.is_undef() ? start : std::min(start, column_time(time));
     log.add({.time = start});
   }
-  const StoreTime step = longest_pause(retention) / 25;
+  const EpochMillis step = longest_pause(retention) / 25;
   while (const auto report =
              database.first_row("SELECT producer_timestamp, id FROM reports WHERE producer_timestamp > $1 "
                                 "AND producer_timestamp < $2 ORDER BY producer_timestamp LIMIT 1",
@@ -48,13 +48,13 @@ void add_reported_runs(UptimeLog& log, Database& database, const Retention& rete
 }
 
 /// A limit that is shorter than the pause since the last run needs a mark within that pause.
-void mark_short_limits(UptimeLog& log, Database& database, const Retention& retention, StoreTime now) {
+void mark_short_limits(UptimeLog& log, Database& database, const Retention& retention, EpochMillis now) {
   if (now - log.last().time > longest_pause(retention)) return;
   std::array limits{retention.report_ttl, retention.node_ttl, retention.node_purge_ttl};
   std::sort(limits.rbegin(), limits.rend());
   for (const int64_t seconds : limits) {
     if (seconds <= 0 || seconds > (now - log.last().time) / 1000) continue;
-    const StoreTime time = now - (seconds * 1000);
+    const EpochMillis time = now - (seconds * 1000);
     const auto report = database.first_row(
         "SELECT id FROM reports WHERE producer_timestamp < $1 ORDER BY producer_timestamp DESC LIMIT 1",
         {time_column(time)});
@@ -71,7 +71,7 @@ UptimeLog update_uptime(Store& store, FunctionRef<void(UptimeLog&, Database&)> c
       change(log, database);
       return log.serialize();
     });
-    store.update_shared(kLastMarkName, [&](const auto& /*stored*/) { return format_store_time(log.last().time); });
+    store.update_shared(kLastMarkName, [&](const auto& /*stored*/) { return iso_time(log.last().time); });
   });
   return log;
 }
@@ -121,7 +121,7 @@ void UptimeLog::add(const Mark& mark) {
   marks_ = std::move(kept);
 }
 
-void UptimeLog::add_run(StoreTime time, int64_t last_report, const Retention& retention) {
+void UptimeLog::add_run(EpochMillis time, int64_t last_report, const Retention& retention) {
   const int64_t pause = time - last().time;
   const bool counts = !empty() && pause > 0 && pause <= longest_pause(retention);
   add({.uptime = last().uptime + (counts ? pause : 0), .time = time, .last_report = last_report});
@@ -143,7 +143,7 @@ std::optional<UptimeLog::Cutoff> UptimeLog::cutoff(int64_t seconds) const {
 
 UptimeLog read_uptime(Store& store) { return UptimeLog::parse(store.find_shared(kUptimeName).value_or("")); }
 
-UptimeLog uptime_for_sweep(Store& store, const Retention& retention, StoreTime now) {
+UptimeLog uptime_for_sweep(Store& store, const Retention& retention, EpochMillis now) {
   const bool served = has_server(store);
   if (UptimeLog log = read_uptime(store); served && !log.empty()) return log;
   return update_uptime(store, [&](UptimeLog& log, Database& database) {
@@ -158,7 +158,7 @@ double Heartbeat::period(const Retention& retention) {
   return std::clamp(static_cast<double>(retention.sweep_interval()) / 10, 1.0, 60.0);
 }
 
-void Heartbeat::beat(Store& store, const Retention& retention, StoreTime now, double monotonic) {
+void Heartbeat::beat(Store& store, const Retention& retention, EpochMillis now, double monotonic) {
   constexpr double kMostDelay = 60;
   const std::optional<Beat> before = std::exchange(last_, std::nullopt);
   const bool unbroken = before && monotonic - before->monotonic <= period(retention) + kMostDelay;

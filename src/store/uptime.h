@@ -17,21 +17,21 @@ namespace bunraku {
 class UptimeLog {
  public:
   struct Mark {
-    int64_t uptime = 0;  ///< In milliseconds.
-    StoreTime time = 0;  ///< What the clock said, rightly or not.
+    int64_t uptime = 0;    ///< In milliseconds.
+    EpochMillis time = 0;  ///< What the clock said, rightly or not.
     int64_t last_report = 0;
   };
 
   /// What is older than some span of uptime.
   struct Cutoff {
-    StoreTime time = 0;       ///< Whatever is stamped before this.
+    EpochMillis time = 0;     ///< Whatever is stamped before this.
     int64_t last_report = 0;  ///< The reports with ids up to this.
     /// The furthest that the clock has gone within the span.
-    StoreTime latest_time = 0;
+    EpochMillis latest_time = 0;
 
     /// A stamp after this is from a clock that was far ahead, and not merely another machine's.
-    StoreTime horizon() const {
-      constexpr StoreTime kUsualSkew = 3'600'000;
+    EpochMillis horizon() const {
+      constexpr EpochMillis kUsualSkew = 3'600'000;
       return latest_time + kUsualSkew;
     }
   };
@@ -45,7 +45,7 @@ class UptimeLog {
   /// Old marks are thinned out, so a cutoff may be up to 3% late. It is never early.
   void add(const Mark& mark);
   /// Adds a run without a server.
-  void add_run(StoreTime time, int64_t last_report, const Retention& retention);
+  void add_run(EpochMillis time, int64_t last_report, const Retention& retention);
 
   /// Nothing if `seconds` is 0, or if there has been less uptime than that.
   std::optional<Cutoff> cutoff(int64_t seconds) const;
@@ -56,7 +56,7 @@ class UptimeLog {
 
 UptimeLog read_uptime(Store& store);
 /// The log for a sweep at `now`. Without a server, it first records the runs since the last sweep, and this sweep.
-UptimeLog uptime_for_sweep(Store& store, const Retention& retention, StoreTime now);
+UptimeLog uptime_for_sweep(Store& store, const Retention& retention, EpochMillis now);
 
 /// Adds a running server's time to the store's uptime. Time that several servers share counts once.
 class Heartbeat {
@@ -64,7 +64,7 @@ class Heartbeat {
   /// The seconds from one beat to the next.
   static double period(const Retention& retention);
   /// Time counts only between two beats that succeed, and that are not much more than a period apart.
-  void beat(Store& store, const Retention& retention, StoreTime now, double monotonic);
+  void beat(Store& store, const Retention& retention, EpochMillis now, double monotonic);
 
  private:
   struct Beat {

@@ -50,7 +50,7 @@ Hash parse_queue_entry(std::string_view json, const std::string& path) {
 
 void store_queue_entry(Store& store, const std::string& path) {
   const Hash entry = parse_queue_entry(read_file(path), path);
-  const StoreTime time = column_time(entry.get("time"));
+  const EpochMillis time = column_time(entry.get("time"));
   if (entry.contains("catalog")) {
     store.put_catalog(catalog_from_data(entry.get("catalog"), path), column_text(entry.get("transaction_uuid")), time);
     return;
@@ -70,7 +70,7 @@ std::string WriteQueue::path_for(std::string_view node, std::string_view kind) c
   return fmt::format("{}/{}.{}", directory_, hex_digest(Digest::Algorithm::Sha256, node), kind);
 }
 
-void WriteQueue::write(const std::string& path, Hash entry, StoreTime time) const {
+void WriteQueue::write(const std::string& path, Hash entry, EpochMillis time) const {
   constexpr mode_t kDirectoryMode = 0750;
   constexpr mode_t kFileMode = 0640;
   entry.set("format", Value::integer(kQueueFormat)).set("time", time_column(time));
@@ -80,7 +80,7 @@ void WriteQueue::write(const std::string& path, Hash entry, StoreTime time) cons
 
 void WriteQueue::put_facts(const NodeFacts& facts) const {
   const std::string path = path_for(facts.node, "facts");
-  const StoreTime time = std::min(facts.time, store_time_now());
+  const EpochMillis time = std::min(facts.time, epoch_millis());
   if (const std::optional<std::string> queued = read_file_if_present(path)) {
     if (is_outdated(time, column_time(parse_queue_entry(*queued, path).get("time")))) return;
   }
@@ -95,7 +95,7 @@ void WriteQueue::put_catalog(Catalog catalog, std::string_view transaction_uuid)
   Hash entry;
   entry.set("catalog", catalog_to_data(catalog))
       .set("transaction_uuid", Value::string(storable_text(transaction_uuid)));
-  write(path_for(catalog.name, "catalog"), std::move(entry), store_time_now());
+  write(path_for(catalog.name, "catalog"), std::move(entry), epoch_millis());
 }
 
 bool WriteQueue::empty() const { return std::ranges::none_of(list_directory(directory_), is_queue_entry); }

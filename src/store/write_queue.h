@@ -28,7 +28,7 @@ class WriteQueue {
 
  private:
   std::string path_for(std::string_view node, std::string_view kind) const;
-  void write(const std::string& path, Hash entry, StoreTime time) const;
+  void write(const std::string& path, Hash entry, EpochMillis time) const;
 
   std::string directory_;
 };

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cerrno>
 
-#include "engine/clock.h"
+#include "support/clock.h"
 #include "support/error.h"
 
 namespace bunraku::engine {

@@ -1,9 +1,9 @@
 #include "engine/files/source.h"
 
-#include "engine/clock.h"
 #include "engine/file_server.h"
 #include "engine/files/http.h"
 #include "engine/run.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -11,12 +11,8 @@ namespace bunraku::engine {
 namespace {
 
 std::optional<time_t> date_in_header(const StringMap<std::string>& headers, std::string_view name) {
-  tm fields{};
   const auto found = headers.find(name);
-  if (found == headers.end() || strptime(found->second.c_str(), "%a, %d %b %Y %T", &fields) == nullptr) {
-    return std::nullopt;
-  }
-  return timegm(&fields);
+  return found == headers.end() ? std::nullopt : parse_http_date(found->second);
 }
 
 std::optional<Checksum> checksum_in_headers(const StringMap<std::string>& headers, const ChecksumKind& kind) {

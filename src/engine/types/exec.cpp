@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/attributes.h"
-#include "engine/clock.h"
 #include "engine/files/mode.h"
 #include "engine/provider_set.h"
 #include "engine/run.h"

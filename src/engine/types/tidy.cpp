@@ -2,12 +2,12 @@
 #include <span>
 
 #include "engine/attributes.h"
-#include "engine/clock.h"
 #include "engine/files/tree.h"
 #include "engine/run.h"
 #include "engine/types/file/file.h"
 #include "engine/types/native_types.h"
 #include "environment/setting_values.h"
+#include "support/clock.h"
 #include "support/glob.h"
 #include "support/text.h"
 

@@ -4,13 +4,13 @@
 #include <unordered_map>
 
 #include "engine/attributes.h"
-#include "engine/clock.h"
 #include "engine/run.h"
 #include "engine/tools.h"
 #include "engine/types/account.h"
 #include "engine/types/account_database.h"
 #include "engine/types/authorized_keys.h"
 #include "engine/types/native_types.h"
+#include "support/clock.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/display.h"

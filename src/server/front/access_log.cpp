@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "engine/clock.h"
 #include "pipeline/log_destinations.h"
+#include "support/clock.h"
 #include "support/log.h"
 
 namespace bunraku::server {
@@ -40,11 +40,11 @@ void AccessLog::write(const Connection& connection, const Request& request, int 
                       double seconds) {
   if (!file_) return;
   const std::string query = request.environment.empty() ? "" : "?environment=" + request.environment;
-  const std::string line = fmt::format("{} - {} [{}] \"{} {}{} HTTP/1.1\" {} {} \"-\" \"{}\" {:.0f}\n",
-                                       connection.address(), log_field(connection.client().name, "@"),
-                                       engine::format_local(std::time(nullptr), "%d/%b/%Y:%H:%M:%S %z"), request.method,
-                                       log_field(request.path, "/:@+,"), query, status, bytes,
-                                       log_field(connection.user_agent(), " /:;@+,()"), seconds * 1000);
+  const std::string line =
+      fmt::format("{} - {} [{}] \"{} {}{} HTTP/1.1\" {} {} \"-\" \"{}\" {:.0f}\n", connection.address(),
+                  log_field(connection.client().name, "@"), format_local(std::time(nullptr), "%d/%b/%Y:%H:%M:%S %z"),
+                  request.method, log_field(request.path, "/:@+,"), query, status, bytes,
+                  log_field(connection.user_agent(), " /:;@+,()"), seconds * 1000);
   try {
     write_all(file_.get(), line, destination_);
   } catch (const Error& error) {

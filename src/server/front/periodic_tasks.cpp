@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kSecondsInHour = 3600;
 
-double time_of_day_offset() { return (static_cast<double>(store_time_now()) / 1000) - monotonic_seconds(); }
+double time_of_day_offset() { return (static_cast<double>(epoch_millis()) / 1000) - monotonic_seconds(); }
 
 }  // namespace
 

@@ -2,10 +2,11 @@
 
 #include <ctime>
 
-#include "engine/clock.h"
 #include "pki/authority.h"
+#include "pki/ca_directory.h"
 #include "server/work/handlers.h"
 #include "server/work/worker.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -13,8 +14,6 @@
 
 namespace bunraku::server {
 namespace {
-
-constexpr const char* kHttpDate = "%a, %d %b %Y %H:%M:%S GMT";
 
 Reply pem_reply(std::string pem) { return {.content_type = "text/plain", .body = std::move(pem)}; }
 
@@ -26,12 +25,12 @@ Reply pem_or_refusal(std::optional<std::string> pem, const Request& request) {
 Reply pem_file_if_modified(const std::string& path, const Request& request) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) throw system_failure("read", path);
-  tm since{};
-  const bool dated = strptime(request.if_modified_since.c_str(), kHttpDate, &since) != nullptr;
-  // A client's date in the future says nothing of what it has.
-  const bool current = dated && status.st_mtime <= timegm(&since) && timegm(&since) <= std::time(nullptr);
+  const std::optional<time_t> since = parse_http_date(request.if_modified_since);
+  // A client's date in the future, or in another zone, says nothing of what the client has.
+  const bool current =
+      since && contains(request.if_modified_since, "GMT") && status.st_mtime <= *since && *since <= std::time(nullptr);
   Reply reply = current ? Reply{.status = 304} : pem_reply(read_file(path));
-  reply.headers.emplace_back("Last-Modified", engine::format_utc(status.st_mtime, kHttpDate));
+  reply.headers.emplace_back("Last-Modified", http_date(status.st_mtime));
   return reply;
 }
 
@@ -80,7 +79,7 @@ Reply status_reply(const Request& request, const Value& data) {
   return reply;
 }
 
-Value expiry_text(time_t time) { return Value::string(engine::format_utc(time, "%Y-%m-%dT%H:%M:%SUTC")); }
+Value expiry_text(time_t time) { return Value::string(pki::ca_time(time)); }
 
 }  // namespace
 

@@ -81,7 +81,7 @@ Reply share_revocations(Worker& worker, const Request& /*request*/) {
 Reply announce_server(Worker& worker, const Request& /*request*/) {
   // A worker that has been replaced takes at most one period with it.
   static Heartbeat heartbeat;
-  heartbeat.beat(worker.store(), Retention::from(worker.settings()), store_time_now(), monotonic_seconds());
+  heartbeat.beat(worker.store(), Retention::from(worker.settings()), epoch_millis(), monotonic_seconds());
   note_server(worker.store(), worker.settings().string("certname"));
   return {};
 }

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <climits>
 
-#include "engine/clock.h"
 #include "server/work/served_paths.h"
 #include "support/clock.h"
 #include "support/directories.h"
@@ -99,7 +98,7 @@ Descriptor MountedFile::reader() const {
 
 engine::Checksum MountedFile::checksum(const engine::ChecksumKind& kind,
                                        const std::function<void()>& on_progress) const {
-  if (kind.is_time()) return {&kind, engine::ruby_time(kind.name == "mtime" ? status_.st_mtime : status_.st_ctime)};
+  if (kind.is_time()) return {&kind, ruby_time(kind.name == "mtime" ? status_.st_mtime : status_.st_ctime)};
   if (!kind.algorithm) return {&kind, ""};
   const FileStamp stamp = FileStamp::of(status_);
   KnownDigest& known = known_digests()[fmt::format("{} {}", kind.name, real_path_)];

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/clock.h"
 #include "environment/environment.h"
 #include "http/http_client.h"
 #include "pki/pki_files.h"
@@ -10,6 +9,7 @@
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
 #include "store/report_files.h"
+#include "support/clock.h"
 #include "support/file_lock.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -29,7 +29,7 @@ void write_report_file(const Settings& settings, const std::string& node, const 
   constexpr mode_t kFileMode = 0640;
   const std::string directory = make_report_directory(settings.string("reportdir"), node);
   const Descriptor lock = lock_directory(directory);
-  const std::string stem = join_path(directory, engine::format_utc(engine::now().tv_sec, "%Y%m%d%H%M"));
+  const std::string stem = join_path(directory, format_utc(now().tv_sec, "%Y%m%d%H%M"));
   std::string path = stem + ".yaml";
   for (int number = 2; path_exists(path); ++number) path = fmt::format("{}_{:03}.yaml", stem, number);
   write_file_atomically(path, report_as_yaml(report), kFileMode);

@@ -12,14 +12,14 @@ NodeFacts sent_facts(const Request& request, const Value& document, Value facts,
           .environment = request.environment,
           .facts = std::move(facts),
           .trusted = std::move(trusted),
-          .time = facts_timestamp(document).value_or(store_time_now())};
+          .time = facts_timestamp(document).value_or(epoch_millis())};
 }
 
 void store_sent_facts(Store& store, const NodeFacts& facts) {
   if (store.put_facts(facts)) return;
   log::warning(
       fmt::format("Not storing the facts that {} dated {}: the store has newer ones. Is the node's clock right?",
-                  facts.node, format_store_time(facts.time)));
+                  facts.node, iso_time(facts.time)));
 }
 
 }  // namespace bunraku::server

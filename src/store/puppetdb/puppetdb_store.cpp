@@ -113,22 +113,23 @@ class PuppetdbStore final : public Store {
     fields.set("certname", Value::string(facts.node)).set("values", Value::hash(std::move(values)));
     fields.set("environment",
                Value::string(facts.environment.empty() ? settings_.string("environment") : facts.environment));
-    client().submit("replace_facts", 5, signed_by_us(std::move(fields), std::min(facts.time, store_time_now())));
+    client().submit("replace_facts", 5, signed_by_us(std::move(fields), std::min(facts.time, epoch_millis())));
     return true;
   }
 
-  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, StoreTime time, Sender sender) override {
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, EpochMillis time,
+                   Sender sender) override {
     if (!may_write(catalog.name, sender)) return;
     client().submit("replace_catalog", 9, signed_by_us(puppetdb_catalog(catalog, transaction_uuid), time));
   }
 
-  void put_report(const Value& report, StoreTime time, Sender sender) override {
+  void put_report(const Value& report, EpochMillis time, Sender sender) override {
     const Value document = report_document(report, time, settings_.string("node_name_value"));
     if (may_write(column_text(document.as_hash().get("certname")), sender))
       client().submit("store_report", 8, document);
   }
 
-  bool deactivate(std::string_view node, StoreTime time) override {
+  bool deactivate(std::string_view node, EpochMillis time) override {
     // PuppetDB would make a record for a misspelt name.
     if (rows(fmt::format(R"(nodes[certname] {{ certname = {} and node_state = "any" }})", pql_literal(node))).empty()) {
       return false;
@@ -140,7 +141,7 @@ class PuppetdbStore final : public Store {
   }
 
   /// What `own_` has of the node is used only while its inputs are unchanged, and goes with a sweep.
-  bool forget(std::string_view node) override { return deactivate(node, store_time_now()); }
+  bool forget(std::string_view node) override { return deactivate(node, epoch_millis()); }
 
   std::optional<NodeFacts> find_facts(std::string_view node) override {
     const Array found =
@@ -215,7 +216,7 @@ class PuppetdbStore final : public Store {
     own_->update_shared(name, change);
   }
   Database& database() override { return own_->database(); }
-  SweepCounts sweep(const Retention& retention, StoreTime now) override { return own_->sweep(retention, now); }
+  SweepCounts sweep(const Retention& retention, EpochMillis now) override { return own_->sweep(retention, now); }
 
  private:
   PuppetdbClient& client() {
@@ -262,7 +263,7 @@ class PuppetdbStore final : public Store {
     return found;
   }
 
-  Value signed_by_us(Hash fields, StoreTime time) const {
+  Value signed_by_us(Hash fields, EpochMillis time) const {
     fields.set("producer", Value::string(settings_.string("node_name_value")));
     return Value::hash(std::move(fields.set("producer_timestamp", time_column(time))));
   }

@@ -11,13 +11,13 @@
 namespace bunraku::pql {
 namespace {
 
-std::optional<StoreTime> time_in_query(const Value& value) {
+std::optional<EpochMillis> time_in_query(const Value& value) {
   if (value.is_integer()) return value.as_integer();
   if (!value.is_string()) return std::nullopt;
   // A year alone, or a month, means its start.
   constexpr std::string_view kShortest = "0000-01-01";
   const std::string_view text = value.as_string();
-  return parse_store_time(
+  return parse_iso_time(
       fmt::format("{}{}", text, text.size() == 4 || text.size() == 7 ? kShortest.substr(text.size()) : ""));
 }
 
@@ -75,7 +75,7 @@ Error FieldWriter::unsuitable(const Condition& condition, std::string_view wante
 /// `value` as a column of that type holds it.
 Value FieldWriter::literal(const Condition& condition, FieldType type, const Value& value) const {
   if (type == FieldType::Time) {
-    if (const std::optional<StoreTime> time = time_in_query(value)) return time_column(*time);
+    if (const std::optional<EpochMillis> time = time_in_query(value)) return time_column(*time);
     throw unsuitable(condition, R"(is compared with a time, such as "2024-01-31T08:00:00Z")");
   }
   if (type == FieldType::Number) {

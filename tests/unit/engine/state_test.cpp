@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/clock.h"
 #include "scratch_directory.h"
+#include "support/clock.h"
 #include "support/files.h"
 
 namespace bunraku::engine {
@@ -28,13 +28,6 @@ TEST_CASE("the state survives any title, and forgets what is too old") {
     CHECK((loaded[reference].audited.get("mode") == "0644"));
   }
   CHECK_FALSE(loaded["File[/old]"].checked.has_value());
-}
-
-TEST_CASE("times are read with their zone") {
-  CHECK(parse_time("1970-01-01 02:00:10.5 +02:00") == 10);
-  CHECK(parse_time("1970-01-01T00:01:00Z") == 60);
-  CHECK(parse_time("1970-01-02 00:00:00 UTC") == 86400);
-  CHECK_FALSE(parse_time("yesterday").has_value());
 }
 
 }  // namespace bunraku::engine

@@ -100,7 +100,7 @@ TEST_CASE("exports are matched by type, title, tag and whole parameters") {
   CHECK(store->deactivate("a"));
   CHECK(!store->deactivate("unknown"));
   CHECK(exports_matching(store, {}) == "b:two");
-  store.put_facts("a", "{}", store_time_now());
+  store.put_facts("a", "{}", epoch_millis());
   CHECK(exports_matching(store, {}) == "a:one b:two");
 }
 
@@ -189,15 +189,6 @@ TEST_CASE("only one of a store's users sweeps in an hour") {
   CHECK(sweep_if_due(*store, {}, kSomeTime));
   CHECK(!sweep_if_due(*store.open(StoreAccess::Write), {}, kSomeTime + 3'000'000));
   CHECK(sweep_if_due(*store, {}, kSomeTime + 4'000'000));
-}
-
-TEST_CASE("times are read in any zone") {
-  for (const char* text : {"2023-11-14T22:13:20Z", "2023-11-14 22:13:20 UTC", "2023-11-14T17:13:20.000-05:00",
-                           "2023-11-15T03:43:20+0530"}) {
-    CHECK(parse_store_time(text) == kSomeTime);
-  }
-  for (const char* text : {"", "soon", "2023-13-01", "2023-11-14T25:00:00Z", "2023-11-14T22:13:20Zx"})
-    CHECK(!parse_store_time(text));
 }
 
 }  // namespace bunraku

@@ -11,7 +11,7 @@ std::string stored_address(const ScratchStore& store) {
   return column_text(store->fact_by_node("ip").as_hash().get("a"));
 }
 
-NodeFacts address_facts(std::string_view address, StoreTime time) {
+NodeFacts address_facts(std::string_view address, EpochMillis time) {
   return {.node = "a", .facts = Value::hash(Hash().set("ip", Value::string(address))), .time = time};
 }
 
@@ -44,16 +44,16 @@ TEST_CASE("older facts and catalogs replace nothing, whoever sends them") {
 
 TEST_CASE("a time in the future holds back nothing that comes later") {
   const ScratchStore store;
-  const StoreTime future = store_time_now() + (400 * kDay);
+  const EpochMillis future = epoch_millis() + (400 * kDay);
   store->put_facts(address_facts("from a fast agent", future));
-  CHECK(store->put_facts(address_facts("later", store_time_now())));
+  CHECK(store->put_facts(address_facts("later", epoch_millis())));
 
   // As a server whose own clock was ahead leaves them.
   store->put_catalog(titled_catalog("from a fast server"), "", future);
   store->put_report(sample_report("a", 1, "unchanged"), future);
   store->database().execute("UPDATE nodes SET facts_timestamp = $1, deactivated = $1", {time_column(future)});
   CHECK(!store->put_facts(address_facts("old", kSomeTime)));
-  CHECK(store->put_facts(address_facts("latest", store_time_now())));
+  CHECK(store->put_facts(address_facts("latest", epoch_millis())));
   store->put_catalog(titled_catalog("latest"));
   store->put_report(sample_report("a", 2, "changed"));
   store->put_report(sample_report("a", 3, "failed"));
@@ -68,9 +68,9 @@ TEST_CASE("a time in the future holds back nothing that comes later") {
 TEST_CASE("a report from an agent whose clock is ahead does not keep its node from falling silent") {
   const ScratchStore store;
   Hash report = sample_report("a", 1).as_hash();
-  store->put_report(Value::hash(report.set("time", time_column(store_time_now() + kDay))));
-  const StoreTime reported = store->nodes().at(0).report_time;
-  CHECK(reported <= store_time_now());
+  store->put_report(Value::hash(report.set("time", time_column(epoch_millis() + kDay))));
+  const EpochMillis reported = store->nodes().at(0).report_time;
+  CHECK(reported <= epoch_millis());
 }
 
 TEST_CASE("only the node itself undoes a deactivation, and only with something newer") {
@@ -78,8 +78,8 @@ TEST_CASE("only the node itself undoes a deactivation, and only with something n
   store.put_facts("a", "{}");
   store->deactivate("a", kSomeTime + 5000);
   store->put_facts(address_facts("imported", kSomeTime + 6000), Sender::Import);
-  store->put_catalog(titled_catalog("imported"), "", store_time_now(), Sender::Import);
-  store->put_report(sample_report("a", 1), store_time_now(), Sender::Import);
+  store->put_catalog(titled_catalog("imported"), "", epoch_millis(), Sender::Import);
+  store->put_report(sample_report("a", 1), epoch_millis(), Sender::Import);
   store->put_catalog(titled_catalog("delayed"), "", kSomeTime + 4000);
   CHECK(store.active_nodes() == "");
   store->put_report(sample_report("a", 2));
@@ -88,7 +88,7 @@ TEST_CASE("only the node itself undoes a deactivation, and only with something n
   store->database().execute("UPDATE nodes SET expired = $1", {time_column(kSomeTime + kDay)});
   store->put_facts(address_facts("from before it expired", kSomeTime + 7000), Sender::Import);
   CHECK(store.active_nodes() == "");
-  store->put_facts(address_facts("from after", store_time_now()), Sender::Import);
+  store->put_facts(address_facts("from after", epoch_millis()), Sender::Import);
   CHECK(store.active_nodes() == "a");
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("facts without trusted data keep what is stored, of an inactive node t
   store->put_facts(facts);
   store->deactivate("a");
   CHECK(store->find_trusted("a") == facts.trusted);
-  store->put_facts(address_facts("second", store_time_now()));
+  store->put_facts(address_facts("second", epoch_millis()));
   CHECK(store->find_trusted("a") == facts.trusted);
   CHECK(store->fact_by_node("trusted").as_hash().get("a") == facts.trusted);
 }

@@ -98,13 +98,6 @@ TEST_CASE("every beginning of a query is refused, and none crashes") {
   for (size_t size = 0; size < whole.size(); ++size) CHECK(query_fault(whole.substr(0, size)) != "no fault");
 }
 
-TEST_CASE("a time is read as it is written, on every day to 2408") {
-  constexpr StoreTime kStep = 86'400'000 + 541;
-  StoreTime time = 0;
-  while (time < 160'000 * kStep && parse_store_time(format_store_time(time)) == time) time += kStep;
-  CHECK(time == 160'000 * kStep);
-}
-
 TEST_CASE("nothing that a user wrote becomes SQL") {
   for (const Database::Dialect dialect : {Database::Dialect::Sqlite, Database::Dialect::Postgresql}) {
     const pql::Statement statement = pql::translate(

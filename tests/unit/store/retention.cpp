@@ -14,7 +14,7 @@
 namespace bunraku {
 namespace {
 
-constexpr StoreTime kMinute = 60'000;
+constexpr EpochMillis kMinute = 60'000;
 constexpr Retention kShortRetention{.report_ttl = 1200, .node_ttl = 600, .node_purge_ttl = 900};
 
 /// Its clock starts ahead of the real one, so that the store stamps rows with this server's marks.
@@ -34,7 +34,7 @@ struct SimulatedServer {
     }
   }
 
-  void restart_at(StoreTime time) {
+  void restart_at(EpochMillis time) {
     heartbeat = {};
     clock = time;
     beat();
@@ -48,7 +48,7 @@ struct SimulatedServer {
 
   Store& store;
   Heartbeat heartbeat;
-  StoreTime clock = store_time_now() + kDay;
+  EpochMillis clock = epoch_millis() + kDay;
   double monotonic = 0;
 };
 
@@ -58,8 +58,8 @@ void add_reporting_node(const ScratchStore& store, const std::string& node) {
   store->put_report(sample_report(node, 2));
 }
 
-std::string put_report_file(const ScratchDirectory& directory, std::string_view node, StoreTime time) {
-  std::string name = format_store_time(time).substr(0, 16);
+std::string put_report_file(const ScratchDirectory& directory, std::string_view node, EpochMillis time) {
+  std::string name = iso_time(time).substr(0, 16);
   std::erase_if(name, [](char c) { return !is_digit(c); });
   const std::string path = directory.put(fmt::format("{}/{}.yaml", node, name));
   const timespec times[] = {{time / 1000, 0}, {time / 1000, 0}};
@@ -97,8 +97,8 @@ TEST_CASE("an outage or a jump of the clock makes nothing older") {
   add_reporting_node(store, "a");
   add_reporting_node(store, "deactivated");
   store->deactivate("deactivated", kSomeTime);
-  const StoreTime right = server.clock;
-  for (const StoreTime jump : {8 * kDay, -60 * kDay, 4000 * kDay, kMinute}) {
+  const EpochMillis right = server.clock;
+  for (const EpochMillis jump : {8 * kDay, -60 * kDay, 4000 * kDay, kMinute}) {
     server.restart_at(right + jump);
     CHECK(server.sweep() == "0 0 0");
     server.clock += 30 * kDay;
@@ -115,7 +115,7 @@ TEST_CASE("an outage or a jump of the clock makes nothing older") {
 TEST_CASE("what was stamped while the clock was ahead grows old once it is right") {
   const ScratchStore store;
   SimulatedServer server(*store);
-  const StoreTime right = server.clock;
+  const EpochMillis right = server.clock;
   server.restart_at(right + (400 * kDay));
   add_reporting_node(store, "a");
   server.restart_at(right);
@@ -139,9 +139,9 @@ TEST_CASE("servers that run side by side count the time once") {
 
 TEST_CASE("a store with no record of uptime takes it from its reports") {
   const ScratchStore store;
-  const StoreTime start = store_time_now() - (100 * kDay);
+  const EpochMillis start = epoch_millis() - (100 * kDay);
   for (int day = 0; day <= 5; ++day) store->put_report(sample_report("a", day), start + (day * kDay));
-  Heartbeat().beat(*store, {}, store_time_now(), 0);
+  Heartbeat().beat(*store, {}, epoch_millis(), 0);
   note_server(*store, "server");
   CHECK(read_uptime(*store).last().uptime == 5 * kDay);
   CHECK(store->sweep({.report_ttl = 3 * kDay / 1000}).reports == 3);
@@ -152,7 +152,7 @@ TEST_CASE("without a server, the pauses between runs count and longer gaps do no
   const ScratchStore store;
   const Retention retention{.node_ttl = 7 * kDay / 1000};
   store.put_facts("a", "{}");
-  StoreTime clock = store_time_now() + 1;
+  EpochMillis clock = epoch_millis() + 1;
   for (const int days : {0, 1, 1, 30, 1, -400, 1, 400, 1, 1, 8}) {
     CHECK(store->sweep(retention, clock += days * kDay).expired_nodes == 0);
   }
@@ -166,7 +166,7 @@ TEST_CASE("without a server, PostgreSQL's clock counts and that of a machine whi
   const ScratchStore store;
   store.put_facts("a", "{}");
   for (int day = 0; day < 9; ++day) {
-    CHECK(store->sweep({.node_ttl = 7 * kDay / 1000}, store_time_now() + (day * kDay)).expired_nodes == 0);
+    CHECK(store->sweep({.node_ttl = 7 * kDay / 1000}, epoch_millis() + (day * kDay)).expired_nodes == 0);
   }
 }
 
@@ -176,8 +176,8 @@ TEST_CASE("whatever the clock does, a cutoff is never early, and the log stays s
   std::vector<UptimeLog::Mark> all;
   UptimeLog::Mark mark{.time = kSomeTime};
   for (int step = 0; step < 3000; ++step) {
-    const StoreTime jump =
-        step < 2000 && random() % 100 == 0 ? (static_cast<StoreTime>(random() % 200) - 100) * kDay : 0;
+    const EpochMillis jump =
+        step < 2000 && random() % 100 == 0 ? (static_cast<EpochMillis>(random() % 200) - 100) * kDay : 0;
     mark = {.uptime = mark.uptime + kMinute, .time = mark.time + kMinute + jump, .last_report = step};
     log.add(all.emplace_back(mark));
     const auto minutes = static_cast<int>(1 + (random() % all.size()));
@@ -222,7 +222,7 @@ TEST_CASE("report files are set aside by the calendar, and deleted only by uptim
 
 TEST_CASE("a node without a server sweeps its own report files by the days on which it ran") {
   const ScratchDirectory directory;
-  const StoreTime stopped = store_time_now() - (100 * kDay);
+  const EpochMillis stopped = epoch_millis() - (100 * kDay);
   for (int day = 0; day < 6; ++day) put_report_file(directory, "a", stopped - (day * kDay));
   const std::string aside = put_report_file(directory, ".expired/a", stopped - (7 * kDay));
   const Retention retention{.report_ttl = 3 * kDay / 1000};

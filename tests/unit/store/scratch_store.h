@@ -9,8 +9,8 @@
 
 namespace bunraku {
 
-constexpr StoreTime kDay = 86'400'000;
-constexpr StoreTime kSomeTime = 1'700'000'000'000;
+constexpr EpochMillis kDay = 86'400'000;
+constexpr EpochMillis kSomeTime = 1'700'000'000'000;
 
 /// A store that does not exist yet: a file, or a new schema of the database whose URL is in BUNRAKU_TEST_POSTGRESQL.
 /// tests/scripts/store.sh runs these tests with that.
@@ -38,7 +38,7 @@ class ScratchStore {
     for (const NodeStatus& node : writer_->nodes()) names.push_back(node.name);
     return join(names, " ");
   }
-  void put_facts(std::string node, std::string_view json, StoreTime time = kSomeTime) const {
+  void put_facts(std::string node, std::string_view json, EpochMillis time = kSomeTime) const {
     writer_->put_facts({.node = std::move(node), .environment = "production", .facts = parse_json(json), .time = time});
   }
 

@@ -23,7 +23,7 @@ void check_version_1_contents(Store& store) {
   REQUIRE(nodes.size() == 2);
   CHECK(nodes[1].name == "web.example.com");
   CHECK(nodes[1].environment == "staging");
-  CHECK(format_store_time(nodes[1].last_seen) == "2024-03-01T10:00:01.000Z");
+  CHECK(iso_time(nodes[1].last_seen) == "2024-03-01T10:00:01.000Z");
   CHECK(to_json(store.find_facts("db.example.com").value_or(NodeFacts()).facts) ==
         R"({"os":{"family":"RedHat"},"city":"Zürich"})");
   CHECK(store.fact_by_node("os").as_hash().size() == 2);

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "engine/attributes.h"
-#include "engine/clock.h"
 #include "engine/files/diff.h"
 #include "engine/files/mode.h"
 #include "engine/run.h"
 #include "engine/types/account_database.h"
 #include "environment/settings.h"
+#include "support/clock.h"
 #include "support/text.h"
 
 namespace bunraku::engine {

@@ -1,0 +1,175 @@
+#include "support/clock.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "support/text.h"
+
+namespace bunraku {
+namespace {
+
+std::string format_fields(const tm& fields, const char* format) {
+  char buffer[128];
+  return {buffer, strftime(buffer, sizeof buffer, format, &fields)};
+}
+
+/// A report stamps thousands of things within one second, so the last second's string is kept.
+std::string precise_time(timespec time, char separator, std::string_view before_zone) {
+  static time_t last_second = -1;
+  static std::string last_string;
+  if (time.tv_sec != last_second) {
+    last_second = time.tv_sec;
+    last_string = format_local(time.tv_sec, "%F%T%z");
+  }
+  const std::string_view whole = last_string;
+  return fmt::format("{}{}{}.{:09}{}{}:{}", whole.substr(0, 10), separator, whole.substr(10, 8), time.tv_nsec,
+                     before_zone, whole.substr(18, 3), whole.substr(21));
+}
+
+/// Consumes an ISO 8601 time from the left, field by field.
+class IsoTimeReader {
+ public:
+  explicit IsoTimeReader(std::string_view string) : rest_(string) {}
+
+  bool take(std::string_view one_of) {
+    if (rest_.empty() || std::find(one_of.begin(), one_of.end(), rest_.front()) == one_of.end()) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  /// A number of exactly `digits` digits, after any `separator`.
+  int number(std::string_view separator, int digits, int least, int most) {
+    take(separator);
+    int value = 0;
+    for (int i = 0; i < digits; ++i) value = (value * 10) + digit();
+    valid_ = valid_ && value >= least && value <= most;
+    return value;
+  }
+
+  int milliseconds() {
+    int value = 0;
+    if (!take(".,")) return value;
+    for (int weight = 100; at_digit(); weight /= 10) value += weight * digit();
+    return value;
+  }
+
+  int minutes_east() {
+    take(" ");
+    const int sign = take("+") ? 1 : take("-") ? -1 : 0;
+    if (sign == 0) {
+      if (!take("Zz")) rest_ = without_prefix(rest_, "UTC");
+      return 0;
+    }
+    const int hours = number("", 2, 0, 23);
+    return sign * ((hours * 60) + (rest_.empty() ? 0 : number(":", 2, 0, 59)));
+  }
+
+  bool well_formed() const { return valid_ && rest_.empty(); }
+
+ private:
+  bool at_digit() const { return !rest_.empty() && is_digit(rest_.front()); }
+
+  int digit() {
+    valid_ = valid_ && at_digit();
+    if (!at_digit()) return 0;
+    const int value = rest_.front() - '0';
+    rest_.remove_prefix(1);
+    return value;
+  }
+
+  std::string_view rest_;
+  bool valid_ = true;
+};
+
+}  // namespace
+
+timespec now() {
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  return time;
+}
+
+EpochMillis epoch_millis(timespec time) { return (EpochMillis{time.tv_sec} * 1000) + (time.tv_nsec / 1'000'000); }
+
+double monotonic_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+}
+
+std::string format_local(time_t time, const char* format) {
+  tm fields{};
+  localtime_r(&time, &fields);
+  return format_fields(fields, format);
+}
+
+std::string format_utc(time_t time, const char* format) {
+  tm fields{};
+  gmtime_r(&time, &fields);
+  return format_fields(fields, format);
+}
+
+std::string report_time(timespec time) { return precise_time(time, 'T', ""); }
+std::string yaml_time(timespec time) { return precise_time(time, ' ', " "); }
+std::string ruby_time(time_t time) { return format_local(time, "%F %T %z"); }
+
+std::optional<time_t> parse_time(std::string_view string) {
+  const std::string whole(trim(string));
+  tm fields{};
+  const char* rest = strptime(whole.c_str(), "%Y-%m-%d", &fields);
+  if (rest == nullptr) return std::nullopt;
+  if (*rest == 'T') ++rest;
+  for (const char* part : {" %H:%M", ":%S"}) {
+    if (const char* after = strptime(rest, part, &fields)) rest = after;
+  }
+  while (*rest == '.' || is_digit(*rest)) ++rest;
+  const std::string_view zone = trim(rest);
+  if (zone.empty()) {
+    fields.tm_isdst = -1;
+    return mktime(&fields);
+  }
+  if (zone != "UTC" && strptime(rest, " %z", &fields) == nullptr) return std::nullopt;
+  const time_t offset = fields.tm_gmtoff;
+  return timegm(&fields) - offset;
+}
+
+std::string iso_time(EpochMillis time) {
+  constexpr EpochMillis kEndOfYear9999 = 253'402'300'799'999;
+  time = std::clamp<EpochMillis>(time, 0, kEndOfYear9999);
+  const time_t seconds = time / 1000;
+  tm utc{};
+  gmtime_r(&seconds, &utc);
+  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
+                     utc.tm_hour, utc.tm_min, utc.tm_sec, time % 1000);
+}
+
+// Timestamp::parse, which tries its formats in turn, and `timegm` are too slow for the status of 100,000 nodes.
+std::optional<EpochMillis> parse_iso_time(std::string_view string) {
+  IsoTimeReader reader(string);
+  const int year = reader.number("", 4, 0, 9999);
+  const int month = reader.number("-", 2, 1, 12);
+  const int day = reader.number("-", 2, 1, 31);
+  int seconds = 0;
+  if (reader.take("Tt ")) {
+    seconds = reader.number("", 2, 0, 23) * 3600;
+    seconds += reader.number(":", 2, 0, 59) * 60;
+    if (reader.take(":")) seconds += reader.number("", 2, 0, 60);
+  }
+  const EpochMillis fraction = reader.milliseconds();
+  const EpochMillis minutes_east = reader.minutes_east();
+  if (!reader.well_formed()) return std::nullopt;
+  const EpochMillis days = std::chrono::sys_days(std::chrono::year(year) / month / day).time_since_epoch().count();
+  return (((days * 86'400) + seconds - (minutes_east * 60)) * 1000) + fraction;
+}
+
+std::string http_date(time_t time) { return format_utc(time, "%a, %d %b %Y %T GMT"); }
+
+std::optional<time_t> parse_http_date(const std::string& header) {
+  tm fields{};
+  if (strptime(header.c_str(), "%a, %d %b %Y %T", &fields) == nullptr) return std::nullopt;
+  return timegm(&fields);
+}
+
+}  // namespace bunraku
