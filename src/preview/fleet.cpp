@@ -95,8 +95,7 @@ WorkerPool::Options pool_options(const Options& options, size_t teams) {
   // Names and the data files of single nodes pile up in a worker, and starting another costs a few dozen compiles.
   constexpr size_t kJobsPerWorker = 2000;
   return {.workers = (jobs + teams - 1) / teams,
-          .time_limit = options.time_limit,
-          .memory_limit = size_t{4} << 30,
+          .limits = {.seconds = options.time_limit, .bytes = size_t{4} << 30, .time_setting = "--timeout"},
           .jobs_per_worker = kJobsPerWorker};
 }
 

@@ -1,24 +1,58 @@
 #pragma once
 
-#include <cassert>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
-// Messages between two processes of this program. The bytes have no version and are not checked, so never store them.
+#include "support/error.h"
+#include "support/log.h"
+
+// Values as bytes, for another process of this program. The bytes have no version, so never store them.
 namespace bunraku {
 
-inline void pack_number(std::string& out, uint32_t number) {
+/// Travels as it lies in memory, so both sides must name the same type.
+template <class T>
+concept PackedAsIs = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <PackedAsIs T>
+void pack(std::string& out, T number) {
   out.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
+inline void pack_number(std::string& out, uint32_t number) { pack(out, number); }
+/// Throws Error "message-too-large" from 4 GiB on.
+void pack_text(std::string& out, std::string_view text);
+inline void pack(std::string& out, std::string_view string) { pack_text(out, string); }
+/// With its source line, unless that may hold secrets.
+void pack(std::string& out, Location location);
+void pack(std::string& out, const log::Entry& entry);
+void pack(std::string& out, const Error& error);
 
-inline void pack_text(std::string& out, std::string_view text) {
-  pack_number(out, text.size());
-  out += text;
+template <class First, class Second>
+void pack(std::string& out, const std::pair<First, Second>& pair) {
+  pack(out, pair.first);
+  pack(out, pair.second);
 }
 
-/// Reads back, in the same order. Texts point into `bytes`.
+template <class T>
+void pack(std::string& out, const std::vector<T>& items) {
+  pack_number(out, items.size());
+  for (const T& item : items) pack(out, item);
+}
+
+template <class... Values>
+std::string packed(const Values&... values) {
+  std::string out;
+  (pack(out, values), ...);
+  return out;
+}
+
+/// Reads back, in the same order. Any bytes are safe to read: those that `pack` did not write give some value, or throw
+/// Error "message-malformed". Views point into `bytes`.
 class Unpacker {
  public:
   explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
@@ -26,20 +60,47 @@ class Unpacker {
   bool done() const { return rest_.empty(); }
   std::string_view rest() const { return rest_; }
 
-  uint32_t number() {
-    uint32_t number = 0;
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
-    return number;
+  template <class... Values>
+  void read(Values&... values) {
+    (read_one(values), ...);
   }
+  template <class T>
+  T get() {
+    T value{};
+    read_one(value);
+    return value;
+  }
+  uint32_t number() { return get<uint32_t>(); }
   std::string_view text() { return take(number()); }
+  Error error();
 
  private:
-  std::string_view take(size_t size) {
-    assert(size <= rest_.size());
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return taken;
+  template <PackedAsIs T>
+  void read_one(T& number) {
+    std::memcpy(&number, take(sizeof number).data(), sizeof number);
   }
+  void read_one(bool& flag) { flag = get<uint8_t>() != 0; }
+  void read_one(std::string& string) { string = text(); }
+  void read_one(Location& location);
+  void read_one(log::Entry& entry);
+
+  template <class First, class Second>
+  void read_one(std::pair<First, Second>& pair) {
+    read(pair.first, pair.second);
+  }
+
+  /// Grows item by item, since the count may be false.
+  template <class T>
+  void read_one(std::vector<T>& items) {
+    items.clear();
+    for (uint32_t left = number(); left > 0; --left) items.push_back(get<T>());
+  }
+
+  std::string_view take(size_t size) {
+    if (size > rest_.size()) throw_malformed("is cut short");
+    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+  }
+  [[noreturn]] static void throw_malformed(std::string_view problem);
 
   std::string_view rest_;
 };

@@ -6,7 +6,6 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +17,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/child.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -38,25 +38,14 @@ constexpr int kExtraInputDescriptor = 3;
 /// What becomes each of a child's first descriptors, or -1.
 using ChildStreams = std::array<int, kExtraInputDescriptor + 1>;
 
-struct ProcessPipe {
-  Descriptor reader;
-  Descriptor writer;
-};
-
-ProcessPipe open_process_pipe() {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 Descriptor open_null_device() {
   Descriptor device(open("/dev/null", O_RDWR | O_CLOEXEC));
   if (!device) throw system_failure("open", "/dev/null");
   return device;
 }
 
-ProcessPipe open_child_output(Stream stream) {
-  if (stream == Stream::Capture || stream == Stream::Excerpt) return open_process_pipe();
+Pipe open_child_output(Stream stream) {
+  if (stream == Stream::Capture || stream == Stream::Excerpt) return Pipe::open();
   return {Descriptor(), stream == Stream::Discard ? open_null_device() : Descriptor()};
 }
 
@@ -102,6 +91,7 @@ struct ChildPlan {
   std::vector<char*> environment;
   ChildStreams streams;
   int report;
+  pid_t parent;  ///< The process whose death kills the child, or 0.
 };
 
 struct ChildFailure {
@@ -117,8 +107,7 @@ void keep_only_standard_streams() {
 
 void restore_default_signals() {
   for (int number = 1; number < NSIG; ++number) (void)signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
+  const sigset_t none = signal_set({});
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
@@ -144,6 +133,7 @@ const char* become_program(const ChildPlan& plan) {
   if (options.umask) umask(*options.umask);
   if (!options.directory.empty() && chdir(options.directory.c_str()) != 0) return "enter the working directory of";
   if (!assume_identity(options)) return "change user or group for";
+  if (plan.parent != 0) die_with_parent(plan.parent);
   execve(plan.program, plan.arguments.data(), plan.environment.data());
   if (errno == ENOEXEC) execve("/bin/sh", plan.script_arguments.data(), plan.environment.data());
   return "run";
@@ -165,19 +155,21 @@ const char* become_program(const ChildPlan& plan) {
   return child;
 }
 
-pid_t start_child(const std::vector<std::string>& arguments, const ProcessOptions& options, ChildStreams streams) {
+Child start_child(const std::vector<std::string>& arguments, const ProcessOptions& options, ChildStreams streams,
+                  pid_t parent = 0) {
   const std::vector<std::string> environment = child_environment(options);
   const std::string program = locate_program(arguments[0], environment);
   std::vector<std::string> script{"sh", program};
   script.insert(script.end(), arguments.begin() + 1, arguments.end());
-  ProcessPipe report = open_process_pipe();
+  Pipe report = Pipe::open();
   const ChildPlan plan{options,
                        program.c_str(),
                        c_strings(arguments, program),
                        c_strings(script, program),
                        c_strings(environment, program),
                        streams,
-                       report.writer.get()};
+                       report.writer.get(),
+                       parent};
 
   // Our handlers must not run in the child before it has reset them.
   sigset_t all;
@@ -190,8 +182,8 @@ pid_t start_child(const std::vector<std::string>& arguments, const ProcessOption
 
   if (child > 0) {
     report.writer = Descriptor();
-    if (TEMP_FAILURE_RETRY(read(report.reader.get(), &failure, sizeof failure)) <= 0) return child;
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    if (TEMP_FAILURE_RETRY(read(report.reader.get(), &failure, sizeof failure)) <= 0) return Child(child);
+    Child(child).wait();
   }
   throw Error("process-not-started", "cannot {} {}: {}", failure.action, arguments[0], strerror(failure.error));
 }
@@ -235,25 +227,37 @@ class ChildOutput {
 /// Collects a running child's output. The child's end, not the end of its output, ends the wait.
 class ChildWatch {
  public:
-  ChildWatch(pid_t child, ChildOutput output, ChildOutput errors)
-      : child_(child),
-        ended_(static_cast<int>(syscall(SYS_pidfd_open, child, 0))),
-        outputs_{std::move(output), std::move(errors)} {}
+  ChildWatch(Child child, ChildOutput output, ChildOutput errors)
+      : child_(std::move(child)), outputs_{std::move(output), std::move(errors)} {}
 
   bool too_large() const { return outputs_[0].too_large() || outputs_[1].too_large(); }
 
+  ProcessResult finish(double time_limit) {
+    const bool timed_out = !wait(time_limit);
+    if (timed_out) {
+      kill(-child_.id(), SIGTERM);
+      wait(kTerminationGrace);
+      kill(-child_.id(), SIGKILL);
+    }
+    const ExitStatus exit = child_.wait();
+    for (ChildOutput& output : outputs_) output.read_waiting();
+    return {.status = timed_out && exit.succeeded() ? 128 + SIGTERM : exit.status,
+            .signal = exit.signal,
+            .timed_out = timed_out,
+            .output = outputs_[0].take(),
+            .errors = outputs_[1].take()};
+  }
+
+ private:
   /// False if `limit` seconds passed first, or the output has grown too large. The child is not reaped, so its group's
   /// id cannot be reused yet.
   bool wait(double limit) {
     const double deadline = monotonic_seconds() + limit;
-    while (!has_ended()) {
+    while (!child_.has_ended()) {
       const double left = limit > 0 ? deadline - monotonic_seconds() : 60;
       if (left <= 0 || too_large()) return false;
-      // Kernels before 5.3 have no descriptor for a process, so there we look again every few milliseconds.
-      const int timeout = ended_ ? static_cast<int>(std::min(left, 60.0) * 1000) + 1 : 2;
-      pollfd watched[] = {
-          {outputs_[0].descriptor(), POLLIN}, {outputs_[1].descriptor(), POLLIN}, {ended_.get(), POLLIN}};
-      if (poll(watched, 3, timeout) <= 0) continue;
+      pollfd watched[] = {{outputs_[0].descriptor(), POLLIN, 0}, {outputs_[1].descriptor(), POLLIN, 0}};
+      child_.watch(left, watched);
       for (size_t i = 0; i < 2; ++i) {
         if (watched[i].revents != 0) outputs_[i].read_waiting();
       }
@@ -261,52 +265,24 @@ class ChildWatch {
     return true;
   }
 
-  ProcessResult reap() {
-    int status = 0;
-    if (TEMP_FAILURE_RETRY(waitpid(child_, &status, 0)) < 0) throw system_failure("wait for", "a command");
-    for (ChildOutput& output : outputs_) output.read_waiting();
-    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    return {.status = signal != 0 ? 128 + signal : WEXITSTATUS(status),
-            .signal = signal,
-            .output = outputs_[0].take(),
-            .errors = outputs_[1].take()};
-  }
-
- private:
-  bool has_ended() const {
-    siginfo_t info{};
-    return waitid(P_PID, child_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
-  }
-
-  pid_t child_;
-  Descriptor ended_;
+  Child child_;
   std::array<ChildOutput, 2> outputs_;
 };
-
-ProcessResult await_process(pid_t child, ChildWatch& watch, double time_limit) {
-  if (watch.wait(time_limit)) return watch.reap();
-  kill(-child, SIGTERM);
-  watch.wait(kTerminationGrace);
-  kill(-child, SIGKILL);
-  ProcessResult result = watch.reap();
-  result.timed_out = true;
-  if (result.succeeded()) result.status = 128 + SIGTERM;
-  return result;
-}
 
 ProcessResult run_as_given(const std::vector<std::string>& arguments, const std::optional<std::string>& extra_input,
                            const ProcessOptions& options) {
   const Descriptor input = options.input ? memory_file(*options.input) : open_null_device();
   const Descriptor extra = extra_input ? memory_file(*extra_input) : Descriptor();
-  ProcessPipe output = open_child_output(options.output);
-  ProcessPipe errors = open_child_output(options.errors);
+  Pipe output = open_child_output(options.output);
+  Pipe errors = open_child_output(options.errors);
   const int error_stream = options.errors == Stream::Combine ? STDOUT_FILENO : errors.writer.get();
-  const pid_t child = start_child(arguments, options, {input.get(), output.writer.get(), error_stream, extra.get()});
+  Child child = start_child(arguments, options, {input.get(), output.writer.get(), error_stream, extra.get()});
   output.writer = Descriptor();
   errors.writer = Descriptor();
 
-  ChildWatch watch(child, {std::move(output.reader), options.output}, {std::move(errors.reader), options.errors});
-  ProcessResult result = await_process(child, watch, options.time_limit);
+  ChildWatch watch(std::move(child), {std::move(output.reader), options.output},
+                   {std::move(errors.reader), options.errors});
+  ProcessResult result = watch.finish(options.time_limit);
   if (!watch.too_large()) return result;
   throw Error("output-too-large", "the output of {} is larger than {} MiB", arguments[0], kLargestOutput >> 20);
 }
@@ -322,6 +298,15 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const Proce
   }
   const HiddenCommand hidden = hide_shell_command(arguments);
   return run_as_given(hidden.arguments, hidden.script, options);
+}
+
+RunningProgram start_program(const std::vector<std::string>& arguments) {
+  Pipe input = Pipe::open();
+  Pipe output = Pipe::open();
+  Pipe errors = Pipe::open();
+  for (const Descriptor* end : {&errors.reader, &errors.writer}) fcntl(end->get(), F_SETFL, O_NONBLOCK);
+  return {start_child(arguments, {}, {input.reader.get(), output.writer.get(), errors.writer.get(), -1}, getpid()),
+          std::move(input.writer), std::move(output.reader), std::move(errors.reader)};
 }
 
 std::optional<std::string> which(std::string_view name) {

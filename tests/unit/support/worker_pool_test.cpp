@@ -52,13 +52,14 @@ TEST_CASE("a worker keeps its state, and serves one team until it is replaced") 
 
 TEST_CASE("a job that throws, crashes or swells fails alone") {
   CountingTask task;
-  WorkerPool pool(task, {.memory_limit = 250 << 20});
+  WorkerPool pool(task, {.limits = {.bytes = 250 << 20}});
   uint64_t id = 0;
   for (const char* job : {"throw", "crash", "exit", "swell", "fine"}) pool.submit(id++, job);
   auto outcomes = outcomes_of(pool);
   CHECK(outcomes[0].ending == WorkerPool::Ending::Threw);
   CHECK(outcomes[0].text == "no good");
-  CHECK(outcomes[1].text == "crashed: Killed");
+  CHECK(outcomes[0].error->name() == "test");
+  CHECK(outcomes[1].text == "crashed: its process was ended by a signal: Killed");
   CHECK(outcomes[2].text == "crashed: its process exited with status 3");
   CHECK(outcomes[3].ending == WorkerPool::Ending::OutOfMemory);
   CHECK(outcomes[4].text == "fine 0 1");
@@ -66,9 +67,31 @@ TEST_CASE("a job that throws, crashes or swells fails alone") {
 
 TEST_CASE("a job that hangs runs out of time") {
   CountingTask task;
-  WorkerPool pool(task, {.time_limit = 0.1});
+  WorkerPool pool(task, {.limits = {.seconds = 0.1}});
   pool.submit(7, "hang");
   CHECK(outcomes_of(pool)[7].ending == WorkerPool::Ending::TimedOut);
+}
+
+TEST_CASE("progress and log entries come in order, and do not extend a job's own time limit") {
+  struct TalkingTask final : WorkerPool::Task {
+    std::string perform(size_t /*team*/, std::string_view job) override {
+      report_progress("begun");
+      log::error("midway");
+      while (job == "chatter") report_progress("");
+      return "done";
+    }
+    void on_progress(uint64_t id, std::string_view progress) override { heard[id] += progress; }
+    void on_log(uint64_t id, const log::Entry& entry) override { heard[id] += " " + entry.message; }
+
+    std::map<uint64_t, std::string> heard;
+  } task;
+  WorkerPool pool(task, {.workers = 2, .relays_log = true});
+  pool.submit(1, "");
+  pool.submit(2, "chatter", 0, 0.1);
+  auto outcomes = outcomes_of(pool);
+  CHECK(task.heard[1] == "begun midway");
+  CHECK(outcomes[1].text == "done");
+  CHECK(outcomes[2].text == "passed the time limit (0.1 s)");
 }
 
 }  // namespace
