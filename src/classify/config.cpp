@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
-#include "value/key_places.h"
+#include "value/config_value.h"
 
 namespace bunraku::inventory {
 namespace {
@@ -36,7 +36,7 @@ constexpr ConfigKey<bool> kConfigSwitches[] = {
 };
 
 /// An empty value leaves the default.
-constexpr ConfigKey<std::string> kConfigTexts[] = {
+constexpr ConfigKey<std::string> kConfigStrings[] = {
     {"classes_uri", &Config::classes_uri},
     {"default_environment", &Config::default_environment},
     {"delimiter", &Config::delimiter},
@@ -50,82 +50,34 @@ constexpr ConfigKey<std::string> kConfigTexts[] = {
     {"storage_type", &Config::storage_type},
 };
 
-class ConfigReader {
- public:
-  explicit ConfigReader(const std::string& path) {
-    config_.text = read_text_file(path);
-    const uint32_t file = add_source(path, config_.text, Quoting::Secret);
-    document_ = parse_yaml_source(file, {.rules = &kPythonRules, .places = &places_});
-    if (document_.is_undef()) document_ = Value::hash();
-    if (!document_.is_hash()) throw Error("inventory-config", "this file must be a map of settings").at({.file = file});
-  }
+void read_switch(const ConfigValue& given, bool& setting) {
+  if (given) setting = given.value().is_integer() ? given.value().as_integer() != 0 : given.flag();
+}
 
-  Config read() {
-    // Other kinds of storage have maps for their directories, and must be refused by name first.
-    if (const std::string type = text("storage_type"); !type.empty() && type != "yaml_fs") {
-      config_.storage_type = type;
-      return std::move(config_);
-    }
-    for (const auto& [name, member] : kConfigSwitches) read_switch(name, config_.*member);
-    for (const auto& [name, member] : kConfigTexts) {
-      if (std::string given = text(name); !given.empty()) config_.*member = std::move(given);
-    }
-    if (document_.as_hash().contains("applications_postfix"))
-      config_.applications_postfix = text("applications_postfix");
-    read_brackets("reference_sentinels", config_.reference_sentinels);
-    read_brackets("export_sentinels", config_.export_sentinels);
-    each_text("class_mappings",
-              [&](std::string_view line, Location place) { config_.class_mappings.emplace_back(line, place); });
-    each_text("ignore_class_notfound_regexp",
-              [&](std::string_view source, Location) { config_.ignore_class_notfound_regexp.emplace_back(source); });
-    return std::move(config_);
-  }
+/// Any scalar counts, as Python would print it.
+std::string setting_string(const ConfigValue& given) {
+  if (given.value().is_array() || given.value().is_hash()) throw given.must_be("a string");
+  return given.truthy() ? python_str(given.value()) : "";
+}
 
- private:
-  Error mistyped(std::string_view name, std::string_view wanted) const {
-    return Error("inventory-config", "'{}' must be {}", name, wanted).at(places_.of_key(document_, name));
-  }
-
-  void read_switch(std::string_view name, bool& setting) const {
-    const Value* given = document_.as_hash().find(name);
-    if (given == nullptr) return;
-    if (!given->is_boolean() && !given->is_undef() && !given->is_integer()) throw mistyped(name, "true or false");
-    setting = given->is_integer() ? given->as_integer() != 0 : given->truthy();
-  }
-
-  std::string text(std::string_view name) const {
-    const Value given = document_.as_hash().get(name);
-    if (given.is_array() || given.is_hash()) throw mistyped(name, "text");
-    return given.truthy() ? python_str(given) : "";
-  }
-
-  void each_text(std::string_view name, FunctionRef<void(std::string_view, Location)> visit) const {
-    const Value given = document_.as_hash().get(name);
-    if (given.is_undef()) return;
-    size_t position = 0;
-    for (const Value& item : given.is_array() ? given.as_array() : Array{given}) {
-      const Location place = given.is_array() ? places_.of_entry(given, position++) : places_.of_key(document_, name);
-      try {
-        if (!item.is_string()) throw Error("inventory-config", "each entry of '{}' must be text", name);
-        visit(item.as_string(), place);
-      } catch (Error& error) {
-        throw error.at(place);
-      }
+void each_string(const ConfigValue& top, std::string_view name, FunctionRef<void(const std::string&, Location)> visit) {
+  if (top[name].value().is_undef()) return;
+  for (const ConfigValue& item : top[name].items(fmt::format("each entry of '{}'", name))) {
+    try {
+      visit(item.string(), item.location());
+    } catch (Error& error) {
+      throw error.at(item.location());
     }
   }
+}
 
-  void read_brackets(std::string_view name, Config::Brackets& brackets) const {
-    std::vector<std::string> both;
-    each_text(name, [&](std::string_view mark, Location) { both.emplace_back(mark); });
-    if (both.empty()) return;
-    if (both.size() != 2 || both[0].empty() || both[1].empty()) throw mistyped(name, "an opening and a closing mark");
-    brackets = {both[0], both[1]};
-  }
-
-  Config config_;
-  KeyPlaces places_;
-  Value document_;
-};
+void read_brackets(const ConfigValue& top, std::string_view name, Config::Brackets& brackets) {
+  std::vector<std::string> both;
+  each_string(top, name, [&](const std::string& mark, Location) { both.push_back(mark); });
+  if (both.empty()) return;
+  if (both.size() != 2 || both[0].empty() || both[1].empty()) throw top[name].must_be("an opening and a closing mark");
+  brackets = {both[0], both[1]};
+}
 
 std::string with_home_expanded(const std::string& path) {
   return path == "~" || path.starts_with("~/") ? environment_variable("HOME").value_or("~") + path.substr(1) : path;
@@ -133,7 +85,31 @@ std::string with_home_expanded(const std::string& path) {
 
 }  // namespace
 
-Config Config::from_file(const std::string& path) { return ConfigReader(path).read(); }
+Config Config::from_file(const std::string& path) {
+  Config config;
+  config.text = read_text_file(path);
+  const uint32_t file = add_source(path, config.text, Quoting::Secret);
+  KeyPlaces places;
+  const Value document = parse_yaml_source(file, {.rules = &kPythonRules, .places = &places});
+  const ConfigValue top(document, "this file", {"inventory-config"}, {.file = file}, std::move(places));
+  // Other kinds of storage have maps for their directories, and must be refused by name first.
+  if (const std::string type = setting_string(top["storage_type"]); !type.empty() && type != "yaml_fs") {
+    config.storage_type = type;
+    return config;
+  }
+  for (const auto& [name, member] : kConfigSwitches) read_switch(top[name], config.*member);
+  for (const auto& [name, member] : kConfigStrings) {
+    if (std::string given = setting_string(top[name]); !given.empty()) config.*member = std::move(given);
+  }
+  if (const ConfigValue postfix = top["applications_postfix"]) config.applications_postfix = setting_string(postfix);
+  read_brackets(top, "reference_sentinels", config.reference_sentinels);
+  read_brackets(top, "export_sentinels", config.export_sentinels);
+  each_string(top, "class_mappings",
+              [&](const std::string& line, Location location) { config.class_mappings.emplace_back(line, location); });
+  each_string(top, "ignore_class_notfound_regexp",
+              [&](const std::string& source, Location) { config.ignore_class_notfound_regexp.emplace_back(source); });
+  return config;
+}
 
 Config Config::for_directory(const std::string& directory) {
   const std::string home = absolute_path(directory);

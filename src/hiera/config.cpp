@@ -1,8 +1,9 @@
 #include "hiera/config.h"
 
 #include <algorithm>
+#include <span>
 
-#include "hiera/config_section.h"
+#include "hiera/data_file.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -15,6 +16,32 @@ namespace {
 
 constexpr std::string_view kFunctionKeys[] = {"data_hash", "lookup_key", "data_dig", "hiera3_backend", "v4_data_hash"};
 constexpr std::string_view kLocationKeys[] = {"path", "paths", "glob", "globs", "uri", "uris", "mapped_paths"};
+
+/// Which of `keys` the section has, or an empty name. Throws if it has several.
+std::string_view one_of(const ConfigValue& section, std::span<const std::string_view> keys) {
+  std::string_view found;
+  for (const std::string_view key : keys) {
+    if (!section[key]) continue;
+    if (!found.empty()) {
+      const std::string name = section["name"] ? fmt::format("the level '{}'", section["name"].string()) : "'defaults'";
+      throw Error("hiera-config-conflict", "{} has both '{}' and '{}'; keep one", name, found, key)
+          .at(section[key].location());
+    }
+    found = key;
+  }
+  return found;
+}
+
+std::vector<std::string> string_list(const ConfigValue& list) {
+  if (!list.value().is_array()) throw list.must_be("a list of strings");
+  return list.nonempty_strings();
+}
+
+std::vector<Location> item_locations(const ConfigValue& list) {
+  std::vector<Location> locations;
+  for (const ConfigValue& item : list.items("")) locations.push_back(item.location());
+  return locations;
+}
 
 void add_level(std::vector<LevelConfig>& hierarchy, LevelConfig level) {
   for (const LevelConfig& earlier : hierarchy) {
@@ -55,31 +82,31 @@ void use_hiera3_backend(LevelConfig& level, const std::string& backend) {
 
 class Version5Reader {
  public:
-  Version5Reader(const ConfigSection& top, Config& config) : top_(top), config_(config) {}
+  Version5Reader(const ConfigValue& top, Config& config) : top_(top), config_(config) {}
 
   void read() {
     top_.allow_only({"version", "defaults", "hierarchy", "plan_hierarchy", "default_hierarchy"});
     read_defaults();
-    if (top_.gives("hierarchy")) {
+    if (top_["hierarchy"].truthy()) {
       config_.hierarchy = read_levels("hierarchy");
     } else {
       config_.hierarchy = {defaults_};
       require_function(config_.hierarchy.front());
     }
     // Only Bolt searches this one, but it must be sound.
-    if (top_.has("plan_hierarchy")) read_levels("plan_hierarchy");
-    if (top_.has("default_hierarchy")) {
+    if (top_["plan_hierarchy"]) read_levels("plan_hierarchy");
+    if (top_["default_hierarchy"]) {
       config_.default_hierarchy = read_levels("default_hierarchy");
-      config_.default_hierarchy_place = top_.place_of("default_hierarchy");
+      config_.default_hierarchy_place = top_["default_hierarchy"].location();
     }
   }
 
  private:
   void read_defaults() {
     defaults_ = common_level("Common", path_from(parent_path(config_.path), "data"));
-    defaults_.place = top_.place();
-    if (!top_.gives("defaults")) return;
-    const ConfigSection section = top_.section("defaults");
+    defaults_.place = top_.location();
+    if (!top_["defaults"].truthy()) return;
+    const ConfigValue section = top_["defaults"];
     section.allow_only({"data_hash", "lookup_key", "data_dig", "datadir", "options"});
     defaults_.function.clear();
     read_shared_keys(section, defaults_);
@@ -90,11 +117,11 @@ class Version5Reader {
     allowed.insert(allowed.end(), std::begin(kFunctionKeys), std::end(kFunctionKeys));
     allowed.insert(allowed.end(), std::begin(kLocationKeys), std::end(kLocationKeys));
     std::vector<LevelConfig> levels;
-    for (const ConfigSection& section : top_.levels(key)) {
+    for (const ConfigValue& section : top_[key].list("a level")) {
       section.allow_only(allowed);
       LevelConfig level = defaults_;
-      level.name = section.text("name");
-      level.place = section.place_of("name");
+      level.name = section["name"].nonempty_string();
+      level.place = section["name"].location();
       read_shared_keys(section, level);
       require_function(level);
       read_locations(section, level);
@@ -110,19 +137,19 @@ class Version5Reader {
         .note("give it, or 'defaults', one of data_hash, lookup_key and data_dig, such as 'data_hash: yaml_data'");
   }
 
-  void read_shared_keys(const ConfigSection& section, LevelConfig& level) {
-    if (section.has("datadir")) level.datadir = path_from(parent_path(config_.path), section.text("datadir"));
-    if (section.has("options")) level.options = read_options(section.section("options"));
-    const std::string_view key = section.one_of(kFunctionKeys);
+  void read_shared_keys(const ConfigValue& section, LevelConfig& level) {
+    if (section["datadir"]) level.datadir = path_from(parent_path(config_.path), section["datadir"].nonempty_string());
+    if (section["options"]) level.options = read_options(section["options"]);
+    const std::string_view key = one_of(section, kFunctionKeys);
     if (key.empty()) return;
-    level.function = section.text(key);
+    level.function = section[key].nonempty_string();
     level.api = key == "lookup_key"     ? LevelConfig::Api::LookupKey
                 : key == "data_dig"     ? LevelConfig::Api::DataDig
                 : key == "v4_data_hash" ? LevelConfig::Api::Legacy
                                         : LevelConfig::Api::DataHash;
     if (key == "hiera3_backend") {
-      level.place = config_.hiera3_backend_place = section.place_of(key);
-      use_hiera3_backend(level, section.text(key));
+      level.place = config_.hiera3_backend_place = section[key].location();
+      use_hiera3_backend(level, section[key].nonempty_string());
     }
   }
 
@@ -132,21 +159,21 @@ class Version5Reader {
            std::all_of(name.begin(), name.end(), allowed);
   }
 
-  static Value read_options(const ConfigSection& section) {
-    Value options = section.to_value();
+  static Value read_options(const ConfigValue& section) {
+    Value options = options_from(section);
     for (const auto& [key, value] : options.as_hash()) {
       const std::string name = display(key);
       if (name == "path" || name == "uri" || !is_option_name(name)) {
-        throw Error("hiera-option-name", "an option cannot be named '{}'", name).at(section.place_of(name));
+        throw Error("hiera-option-name", "an option cannot be named '{}'", name).at(section[name].location());
       }
-      if (!types::data()->instance(value)) throw section.must_be(name, "plain data");
+      if (!types::data()->instance(value)) throw section[name].must_be("plain data");
     }
     return options;
   }
 
-  static void read_locations(const ConfigSection& section, LevelConfig& level) {
+  static void read_locations(const ConfigValue& section, LevelConfig& level) {
     using Form = LevelConfig::Form;
-    const std::string_view key = section.one_of(kLocationKeys);
+    const std::string_view key = one_of(section, kLocationKeys);
     level.form = key.empty()               ? Form::None
                  : key.starts_with("path") ? Form::Paths
                  : key.starts_with("glob") ? Form::Globs
@@ -154,56 +181,65 @@ class Version5Reader {
                                            : Form::Mapped;
     level.patterns.clear();
     if (key.empty()) return;
-    level.patterns = key.ends_with('s') ? section.texts(key) : std::vector<std::string>{section.text(key)};
-    level.pattern_places = section.places_in(key);
+    level.patterns =
+        key.ends_with('s') ? string_list(section[key]) : std::vector<std::string>{section[key].nonempty_string()};
+    level.pattern_places = item_locations(section[key]);
     if (level.form == Form::Mapped && level.patterns.size() != 3) {
-      throw section.must_be(key, "a list of three: a variable, a name for each of its items, and a path");
+      throw section[key].must_be("a list of three: a variable, a name for each of its items, and a path");
     }
-    if (level.patterns.empty()) throw section.must_be(key, "a list that is not empty");
+    if (level.patterns.empty()) throw section[key].must_be("a list that is not empty");
   }
 
-  const ConfigSection& top_;
+  const ConfigValue& top_;
   Config& config_;
   LevelConfig defaults_;
 };
 
-void read_version4(const ConfigSection& top, Config& config) {
+void read_version4(const ConfigValue& top, Config& config) {
   top.allow_only({"version", "datadir", "hierarchy"});
-  const std::string datadir = top.gives("datadir") ? top.text("datadir") : "data";
-  if (!top.gives("hierarchy")) {
+  const std::string datadir = top["datadir"].truthy() ? top["datadir"].nonempty_string() : "data";
+  if (!top["hierarchy"].truthy()) {
     config.hierarchy = {common_level("common", path_from(parent_path(config.path), datadir))};
     return;
   }
-  for (const ConfigSection& section : top.levels("hierarchy")) {
+  for (const ConfigValue& section : top["hierarchy"].list("a level")) {
     section.allow_only({"name", "backend", "datadir", "path", "paths"});
-    LevelConfig level{
-        .name = section.text("name"), .form = LevelConfig::Form::Paths, .place = section.place_of("name")};
-    level.patterns = section.has("paths") ? section.texts("paths") : std::vector{section.text_or("path", level.name)};
-    level.datadir = path_from(parent_path(config.path), section.text_or("datadir", datadir));
-    if (!use_file_backend(level, section.text("backend"))) throw section.must_be("backend", "yaml, json or hocon");
+    LevelConfig level{.name = section["name"].nonempty_string(),
+                      .form = LevelConfig::Form::Paths,
+                      .place = section["name"].location()};
+    level.patterns = section["paths"] ? string_list(section["paths"])
+                                      : std::vector{section["path"] ? section["path"].nonempty_string() : level.name};
+    level.datadir =
+        path_from(parent_path(config.path), section["datadir"] ? section["datadir"].nonempty_string() : datadir);
+    if (!use_file_backend(level, section["backend"].nonempty_string()))
+      throw section["backend"].must_be("yaml, json or hocon");
     add_level(config.hierarchy, std::move(level));
   }
 }
 
-LevelConfig read_version3_backend(const ConfigSection& top, const std::string& backend, Location place) {
-  LevelConfig level{
-      .name = backend, .form = LevelConfig::Form::Paths, .pattern_places = top.places_in("hierarchy"), .place = place};
-  level.patterns = top.gives("hierarchy") ? top.text_or_texts("hierarchy")
-                                          : std::vector<std::string>{"nodes/%{::trusted.certname}", "common"};
+LevelConfig read_version3_backend(const ConfigValue& top, const std::string& backend, Location place) {
+  LevelConfig level{.name = backend,
+                    .form = LevelConfig::Form::Paths,
+                    .pattern_places = item_locations(top["hierarchy"]),
+                    .place = place};
+  level.patterns = top["hierarchy"].truthy() ? top["hierarchy"].nonempty_strings()
+                                             : std::vector<std::string>{"nodes/%{::trusted.certname}", "common"};
   if (!use_file_backend(level, backend)) {
     use_hiera3_backend(level, backend);
     level.extension = "." + backend;
   }
-  if (!top.has(backend)) return level;
-  const ConfigSection section = top.section(backend);
-  if (section.gives("datadir")) level.datadir = section.text("datadir");
-  if (section.gives("extension")) level.extension = "." + section.text("extension");
-  if (backend == "eyaml") level.options = section.to_value();
+  if (!top[backend]) return level;
+  const ConfigValue section = top[backend];
+  const Value options = options_from(section);
+  if (section["datadir"].truthy()) level.datadir = section["datadir"].nonempty_string();
+  if (section["extension"].truthy()) level.extension = "." + section["extension"].nonempty_string();
+  if (backend == "eyaml") level.options = options;
   return level;
 }
 
-void read_version3(const ConfigSection& top, Config& config) {
-  const auto backends = top.gives("backends") ? top.text_or_texts("backends") : std::vector<std::string>{"yaml"};
+void read_version3(const ConfigValue& top, Config& config) {
+  const auto backends =
+      top["backends"].truthy() ? top["backends"].nonempty_strings() : std::vector<std::string>{"yaml"};
   std::vector<std::string> allowed = {"version", "backends",       "hierarchy",
                                       "logger",  "merge_behavior", "deep_merge_options"};
   allowed.insert(allowed.end(), backends.begin(), backends.end());
@@ -212,20 +248,27 @@ void read_version3(const ConfigSection& top, Config& config) {
   } catch (Error& error) {
     throw error.note("a hiera.yaml without 'version: 5' is read as version 3, with a section for each of its backends");
   }
-  const std::vector<Location> places = top.places_in("backends");
+  const std::vector<Location> places = item_locations(top["backends"]);
   for (size_t index = 0; index < backends.size(); ++index) {
     // Old configurations list this backend, which Puppet no longer has and passes over.
     if (backends[index] == "puppet") continue;
     add_level(config.hierarchy, read_version3_backend(top, backends[index], places[index]));
   }
-  if (top.gives("merge_behavior")) config.merge_behavior = top.text("merge_behavior");
-  if (config.merge_behavior != "native" && config.merge_behavior != "deep" && config.merge_behavior != "deeper") {
-    throw top.must_be("merge_behavior", "native, deep or deeper");
+  if (const ConfigValue behavior = top["merge_behavior"]; behavior.truthy()) {
+    behavior.choice({"native", "deep", "deeper"});
+    config.merge_behavior = behavior.string();
   }
-  if (top.gives("deep_merge_options")) config.deep_merge_options = top.section("deep_merge_options").to_value();
+  if (top["deep_merge_options"].truthy()) config.deep_merge_options = options_from(top["deep_merge_options"]);
 }
 
 }  // namespace
+
+Value options_from(const ConfigValue& section) {
+  if (!section.value().is_hash()) throw section.must_be("a map");
+  Value options = with_string_keys(section.value());
+  options.freeze();
+  return options;
+}
 
 Ref<const Config> parse_config(uint32_t source) {
   const Location start{.file = source};
@@ -235,10 +278,10 @@ Ref<const Config> parse_config(uint32_t source) {
     log::warning(fmt::format("{} does not hold a YAML hash, so version 3's defaults apply", start.path()));
     parsed = Value::hash();
   }
-  const ConfigSection top(parsed, places, start, "a Hiera configuration");
-  const Value version = top.gives("version") ? top.get("version") : Value::integer(3);
+  const ConfigValue top(parsed, "a Hiera configuration", kConfigErrors, start, std::move(places));
+  const Value version = top["version"].truthy() ? top["version"].value() : Value::integer(3);
   if (!version.is_integer() || version.as_integer() < 3 || version.as_integer() > 5) {
-    throw top.must_be("version", "the number 3, 4 or 5");
+    throw top["version"].must_be("the number 3, 4 or 5");
   }
   const auto config = make_ref<Config>();
   config->path = start.path();

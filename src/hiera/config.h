@@ -6,9 +6,16 @@
 #include <vector>
 
 #include "support/source.h"
+#include "value/config_value.h"
 #include "value/value.h"
 
 namespace bunraku::hiera {
+
+inline constexpr ConfigErrors kConfigErrors{"hiera-config-shape", "hiera-config-unknown-key",
+                                            "hiera-config-missing-key"};
+
+/// A map of options in a hiera.yaml, frozen, with string keys at every depth.
+Value options_from(const ConfigValue& section);
 
 /// One level of a hierarchy, as configured. Every version of hiera.yaml is read into this form.
 struct LevelConfig {

@@ -75,14 +75,10 @@ Value DataFile::parse(KeyPlaces* places) const {
 
 Location DataFile::place_of(std::string_view key) const {
   if (!placed_) placed_ = parse(&places_);
-  return place_of_key(places_, *placed_, key);
+  const Location location = places_.of_key(*placed_, key);
+  return location.known() ? location : places_.of_key(*placed_, Value::make<YamlSymbol>(key));
 }
 
 Value with_string_keys(const Value& value) { return holds_symbol(value) ? rename_symbol_keys(value) : value; }
-
-Location place_of_key(const KeyPlaces& places, const Value& hash, std::string_view key) {
-  const Location place = places.of_key(hash, key);
-  return place.known() ? place : places.of_key(hash, Value::make<YamlSymbol>(key));
-}
 
 }  // namespace bunraku::hiera

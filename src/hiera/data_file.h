@@ -42,7 +42,5 @@ class DataFile : public Cell {
 
 /// Turns YAML's `:name` keys into strings, at every depth.
 Value with_string_keys(const Value& value);
-/// The place of a key that may have been written as `:name`.
-Location place_of_key(const KeyPlaces& places, const Value& hash, std::string_view key);
 
 }  // namespace bunraku::hiera

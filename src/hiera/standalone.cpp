@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hiera/config_section.h"
+#include "hiera/config.h"
 #include "hiera/interpolation.h"
 #include "hiera/key.h"
 #include "hiera/map_strings.h"
@@ -19,33 +19,35 @@ Standalone::Standalone(const std::string& config_path, Hash scope) : scope_(Valu
   const Location start{.file = add_source(config_path, read_text_file(config_path), Quoting::Secret)};
   KeyPlaces places;
   const Value parsed = parse_yaml_source(start.file, {.places = &places});
-  const ConfigSection top(parsed.truthy() ? parsed : Value::hash(), places, start, "a Hiera configuration");
-  if (top.gives("version") && top.get("version") != Value::integer(3)) {
-    throw top.must_be("version", "3 for this command")
+  const ConfigValue top(parsed.truthy() ? parsed : Value::hash(), "a Hiera configuration", kConfigErrors, start,
+                        std::move(places));
+  if (top["version"].truthy() && top["version"].value() != Value::integer(3)) {
+    throw top["version"]
+        .must_be("3 for this command")
         .note("for version 5, run: bunraku lookup KEY --hiera_config FILE");
   }
-  if (top.has("hierarchy"))
-    hierarchy_ = top.gives("hierarchy") ? top.text_or_texts("hierarchy") : std::vector<std::string>();
+  if (top["hierarchy"])
+    hierarchy_ = top["hierarchy"].truthy() ? top["hierarchy"].nonempty_strings() : std::vector<std::string>();
 
   for (const std::string& name :
-       top.gives("backends") ? top.text_or_texts("backends") : std::vector<std::string>{"yaml"}) {
+       top["backends"].truthy() ? top["backends"].nonempty_strings() : std::vector<std::string>{"yaml"}) {
     if (name != "yaml" && name != "json" && name != "eyaml") {
-      throw Error("hiera-3-backend", "the Hiera 3 backend '{}' is not supported", name).at(top.place_of("backends"));
+      throw Error("hiera-3-backend", "the Hiera 3 backend '{}' is not supported", name).at(top["backends"].location());
     }
     Backend& backend = backends_.emplace_back(
         Backend{name, join_path(parent_path(absolute_path(config_path)), "environments/%{environment}/hieradata"), name,
                 Value::hash()});
-    if (!top.gives(name)) continue;
-    const ConfigSection section = top.section(name);
-    if (section.gives("datadir")) backend.datadir = section.text("datadir");
-    if (name == "eyaml") backend.extension = section.text_or("extension", name);
-    backend.options = section.to_value();
+    if (!top[name].truthy()) continue;
+    const ConfigValue section = top[name];
+    if (section["datadir"].truthy()) backend.datadir = section["datadir"].nonempty_string();
+    if (name == "eyaml" && section["extension"]) backend.extension = section["extension"].nonempty_string();
+    backend.options = options_from(section);
   }
 
-  const Value behavior = top.get("merge_behavior");
+  const Value behavior = top["merge_behavior"].value();
   if (behavior != "deep" && behavior != "deeper") return;
-  deep_ = top.gives("deep_merge_options") ? DeepOptions::from(top.section("deep_merge_options").to_value().as_hash())
-                                          : DeepOptions();
+  deep_ = top["deep_merge_options"].truthy() ? DeepOptions::from(options_from(top["deep_merge_options"]).as_hash())
+                                             : DeepOptions();
   deep_->preserve_unmergeables = deep_->preserve_unmergeables || behavior == "deep";
 }
 

@@ -4,7 +4,7 @@
 
 #include "compiler/loader.h"
 #include "environment/settings.h"
-#include "rollout/field.h"
+#include "rollout/plan_values.h"
 #include "support/digest.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -26,12 +26,12 @@ std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
   return keys;
 }
 
-std::string read_node_setting(const std::string& name, const Field& field) {
-  std::string text = field.value().is_boolean() || field.value() == "" ? display(field.value()) : field.text();
+std::string read_node_setting(const std::string& name, const ConfigValue& given) {
+  std::string text = given.value().is_boolean() || given.value() == "" ? display(given.value()) : given.scalar_string();
   if (find_setting(name) == nullptr) {
     std::vector<std::string> names;
     for (const SettingDefinition& setting : all_settings()) names.emplace_back(setting.name);
-    throw Error("plan-invalid", "there is no setting '{}'", name).at(field.place()).suggest(name, names);
+    throw given.error(fmt::format("there is no setting '{}'", name)).suggest(name, names);
   }
   try {
     Settings trial;
@@ -39,43 +39,42 @@ std::string read_node_setting(const std::string& name, const Field& field) {
     if (find_setting(name)->type == SettingType::Boolean) return display(trial.value(name));
     trial.check_flags();
   } catch (Error& error) {
-    throw error.at(field.place());
+    throw error.at(given.location());
   }
   return text;
 }
 
-std::string read_user_name(const Field& field) {
-  if (!Regex::get(R"(\A\w[\w.@-]*\z)").matches(field.text())) throw field.must_be("a user's name");
-  return field.text();
+std::string read_user_name(const ConfigValue& given) {
+  if (!Regex::get(R"(\A\w[\w.@-]*\z)").matches(given.scalar_string())) throw given.must_be("a user's name");
+  return given.scalar_string();
 }
 
-std::string read_ssh_config_path(const Field& field, std::string_view directory) {
-  std::string path = absolute_path(field.text(), directory);
-  if (!path_exists(path)) throw Error("plan-invalid", "there is no ssh configuration {}", path).at(field.place());
+std::string read_ssh_config_path(const ConfigValue& given, std::string_view directory) {
+  std::string path = absolute_path(given.scalar_string(), directory);
+  if (!path_exists(path)) throw given.error("there is no ssh configuration " + path);
   return path;
 }
 
 /// Relative paths start from `directory`, or from the working directory if that is empty.
-void read_access(const Field& map, std::string_view directory, ConnectionOptions& access) {
-  for (const auto& [key, field] : map.entries()) {
-    if (key == "mode") access.mode = static_cast<Mode>(field.choice({"masterless", "agent"}));
-    if (key == "transport") access.transport = static_cast<Transport>(field.choice({"ssh", "local"}));
-    if (key == "user") access.user = read_user_name(field);
-    if (key == "ssh_config") access.ssh_config = read_ssh_config_path(field, directory);
-    if (key == "sudo") access.sudo = field.flag();
-    if (key == "ignore_disabled") access.ignore_disabled = field.flag();
-    if (key == "program") access.program = field.text();
-    if (key == "concurrency") access.concurrency = static_cast<size_t>(field.number(1, kMostAtOnce));
-    if (key == "timeout") access.timeout = field.seconds();
-    if (key == "connect_timeout") access.connect_timeout = field.seconds();
+void read_access(const ConfigValue& map, std::string_view directory, ConnectionOptions& access) {
+  for (const auto& [key, given] : map.entries()) {
+    if (key == "mode") access.mode = static_cast<Mode>(given.choice({"masterless", "agent"}));
+    if (key == "transport") access.transport = static_cast<Transport>(given.choice({"ssh", "local"}));
+    if (key == "user") access.user = read_user_name(given);
+    if (key == "ssh_config") access.ssh_config = read_ssh_config_path(given, directory);
+    if (key == "sudo") access.sudo = given.boolean();
+    if (key == "ignore_disabled") access.ignore_disabled = given.boolean();
+    if (key == "program") access.program = given.scalar_string();
+    if (key == "concurrency") access.concurrency = static_cast<size_t>(given.integer(1, kMostAtOnce));
+    if (key == "timeout") access.timeout = read_seconds(given);
+    if (key == "connect_timeout") access.connect_timeout = read_seconds(given);
     if (key != "settings") continue;
-    for (const auto& [name, value] : field.entries()) access.settings[name] = read_node_setting(name, value);
+    for (const auto& [name, value] : given.entries()) access.settings[name] = read_node_setting(name, value);
   }
 }
 
 void read_access_flags(const Hash& flags, ConnectionOptions& access) {
-  const KeyPlaces nowhere;
-  read_access(Field(Value::hash(flags), "the flags", {}, nowhere), "", access);
+  read_access(ConfigValue(Value::hash(flags), "the flags", {"plan-invalid"}), "", access);
 }
 
 void add_extra_class(Stage& stage, const std::string& name, Location place, const Value& parameters) {
@@ -88,27 +87,27 @@ void add_extra_class(Stage& stage, const std::string& name, Location place, cons
   if (earlier == nullptr || !parameters.is_undef()) stage.extras.classes.set(canonical, parameters);
 }
 
-void read_extra_classes(const Field& classes, Stage& stage) {
-  for (const Field& item : classes.items("a class")) {
+void read_extra_classes(const ConfigValue& classes, Stage& stage) {
+  for (const ConfigValue& item : classes.items("a class")) {
     if (!item.value().is_hash()) {
-      add_extra_class(stage, item.text(), item.place(), Value());
+      add_extra_class(stage, item.scalar_string(), item.location(), Value());
       continue;
     }
     for (const auto& [name, parameters] : item.entries()) {
       const bool given = !parameters.value().is_undef() && !parameters.entries().empty();
-      add_extra_class(stage, name, parameters.place(), given ? parameters.value() : Value());
+      add_extra_class(stage, name, parameters.location(), given ? parameters.value() : Value());
     }
   }
 }
 
-void read_extras(const Field& map, Stage& stage) {
-  if (const auto data = map.find("data")) {
-    for (const auto& [key, field] : data->entries()) stage.extras.data.set(key, field.value());
-    stage.extras_place = data->place();
+void read_extras(const ConfigValue& map, Stage& stage) {
+  if (const auto data = map["data"]) {
+    for (const auto& [key, given] : data.entries()) stage.extras.data.set(key, given.value());
+    stage.extras_place = data.location();
   }
-  if (const auto classes = map.find("classes")) {
-    read_extra_classes(*classes, stage);
-    stage.extras_place = classes->place();
+  if (const auto classes = map["classes"]) {
+    read_extra_classes(classes, stage);
+    stage.extras_place = classes.location();
   }
 }
 
@@ -120,26 +119,26 @@ NodeSelection selection_at(const Value& data, Location place) {
   }
 }
 
-void read_stage_nodes(const Field& nodes, Stage& stage) {
-  stage.nodes_place = nodes.place();
+void read_stage_nodes(const ConfigValue& nodes, Stage& stage) {
+  stage.nodes_place = nodes.location();
   Value selectors = nodes.value();
   if (selectors.is_hash()) {
     nodes.allow_only({"name", "class", "fact", "environment", "not", "add"});
     Hash rest;
-    for (const auto& [key, field] : nodes.entries()) {
+    for (const auto& [key, given] : nodes.entries()) {
       if (key == "add") {
-        for (const Field& name : field.items("a node's name")) stage.added.push_back(name.node_name());
+        for (const ConfigValue& name : given.items("a node's name")) stage.added.push_back(read_node_name(name));
         continue;
       }
       // Each is read alone first, for its own line.
-      if (selection_at(Value::hash(Hash().set(key, field.value())), field.place()).empty()) {
-        throw field.must_be("given a value");
+      if (selection_at(Value::hash(Hash().set(key, given.value())), given.location()).empty()) {
+        throw given.must_be("given a value");
       }
-      rest.set(key, field.value());
+      rest.set(key, given.value());
     }
     selectors = Value::hash(std::move(rest));
   }
-  if (!selectors.is_undef()) stage.selection = selection_at(selectors, nodes.place());
+  if (!selectors.is_undef()) stage.selection = selection_at(selectors, nodes.location());
   if (stage.selection.empty() && stage.added.empty()) {
     throw nodes.must_be("a name, a list of names, or a map of selectors")
         .note("'*' selects every node; in YAML a value that starts with * or ! needs quotes");
@@ -147,30 +146,30 @@ void read_stage_nodes(const Field& nodes, Stage& stage) {
 }
 
 /// `stage` comes with what the plan's top level says.
-Stage read_stage(const Field& field, std::string_view directory, Stage stage) {
-  field.allow_only(with_shared_keys({"name", "nodes", "batch", "canary", "tolerate", "ready"}));
-  stage.name = field.require("name").text();
+Stage read_stage(const ConfigValue& given, std::string_view directory, Stage stage) {
+  given.allow_only(with_shared_keys({"name", "nodes", "batch", "canary", "tolerate", "ready"}));
+  stage.name = given["name"].scalar_string();
   if (std::any_of(stage.name.begin(), stage.name.end(), [](unsigned char c) { return c < ' '; })) {
-    throw field.require("name").must_be("one line of text");
+    throw given["name"].must_be("a string of one line");
   }
-  read_stage_nodes(field.require("nodes"), stage);
-  read_extras(field, stage);
-  read_access(field, directory, stage.access);
-  if (const auto batch = field.find("batch")) stage.batch = batch->share(1);
-  if (const auto canary = field.find("canary")) stage.canary = canary->share(0);
-  if (const auto tolerate = field.find("tolerate")) stage.tolerate = tolerate->share(0);
-  if (const auto ready = field.find("ready")) {
-    for (const Field& check : ready->items("a check")) stage.checks.push_back(read_check(check));
+  read_stage_nodes(given["nodes"], stage);
+  read_extras(given, stage);
+  read_access(given, directory, stage.access);
+  if (const auto batch = given["batch"]) stage.batch = read_count_or_percent(batch, 1);
+  if (const auto canary = given["canary"]) stage.canary = read_count_or_percent(canary, 0);
+  if (const auto tolerate = given["tolerate"]) stage.tolerate = read_count_or_percent(tolerate, 0);
+  if (const auto ready = given["ready"]) {
+    for (const ConfigValue& check : ready.items("a check")) stage.checks.push_back(read_check(check));
   }
   return stage;
 }
 
-void check_plan_version(const Field& top) {
-  const std::optional<Field> version = top.find("version");
-  if (!version || version->number(1, INT32_MAX) == kPlanVersion) return;
-  throw Error("plan-version", "this plan is of version {}, and this bunraku reads only version {}", version->text(),
-              kPlanVersion)
-      .at(version->place());
+void check_plan_version(const ConfigValue& top) {
+  const ConfigValue version = top["version"];
+  if (!version || version.integer(1, INT32_MAX) == kPlanVersion) return;
+  throw Error("plan-version", "this plan is of version {}, and this bunraku reads only version {}",
+              version.scalar_string(), kPlanVersion)
+      .at(version.location());
 }
 
 }  // namespace
@@ -179,7 +178,8 @@ RolloutPlan read_plan(const std::string& path, const Hash& flags) {
   KeyPlaces places;
   const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);
   const YamlRules rules{.resolve = kPsychRules.resolve, .merge_overrides = false, .strict = true, .unique_keys = true};
-  const Field top(parse_yaml_source(file, {.rules = &rules, .places = &places}), "a plan", {file, 0}, places);
+  const Value document = parse_yaml_source(file, {.rules = &rules, .places = &places});
+  const ConfigValue top(document, "a plan", {"plan-invalid"}, {file, 0}, std::move(places));
   check_plan_version(top);
   top.allow_only(with_shared_keys({"version", "stages"}));
   const std::string directory(parent_path(absolute_path(path)));
@@ -188,13 +188,13 @@ RolloutPlan read_plan(const std::string& path, const Hash& flags) {
   read_access(top, directory, common.access);
   read_access_flags(flags, common.access);
 
-  const Field stages = top.require("stages");
-  if (!stages.value().is_array() || stages.value().as_array().empty()) throw stages.must_be("a list of stages");
+  const ConfigValue stages = top["stages"];
+  if (stages.value().array_or_empty().empty()) throw stages.must_be("a list of stages");
   RolloutPlan plan{.digest = hex_digest(Digest::Algorithm::Sha256, ruby_inspect(top.value()))};
   StringMap<Location> names;
-  for (const Field& field : stages.items("a stage")) {
-    const Stage& stage = plan.stages.emplace_back(read_stage(field, directory, common));
-    const Location place = field.require("name").place();
+  for (const ConfigValue& given : stages.items("a stage")) {
+    const Stage& stage = plan.stages.emplace_back(read_stage(given, directory, common));
+    const Location place = given["name"].location();
     if (const auto [first, fresh] = names.emplace(stage.name, place); !fresh) {
       throw Error("plan-invalid", "two stages are named '{}'", stage.name).at(place).note("the first", first->second);
     }

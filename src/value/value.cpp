@@ -92,6 +92,13 @@ Value Value::strings(const std::vector<std::string>& texts) {
   return array(std::move(items));
 }
 
+Value Value::get(std::string_view key) const { return is_hash() ? as_hash().get(key) : Value(); }
+std::string Value::string_or(std::string_view fallback) const {
+  return std::string(is_string() ? as_string() : fallback);
+}
+Array Value::array_or_empty() const { return is_array() ? as_array() : Array(); }
+Hash Value::hash_or_empty() const { return is_hash() ? as_hash() : Hash(); }
+
 bool Value::operator==(const Value& other) const {
   if (kind_ != other.kind_) return false;
   if (is_float()) return payload_.floating == other.payload_.floating;

@@ -132,6 +132,13 @@ class Value {
     return is(T::kKind) ? &as<T>() : nullptr;
   }
 
+  // For data from elsewhere, in which anything may be missing or of another kind. That reads as undef or empty.
+  Value get(std::string_view key) const;
+  std::string string_or(std::string_view fallback = "") const;
+  int64_t integer_or(int64_t fallback = 0) const { return is_integer() ? payload_.integer : fallback; }
+  Array array_or_empty() const;
+  Hash hash_or_empty() const;
+
   /// Ruby's `eql?`: case counts, and 1 differs from 1.0. Puppet's `==` is in compare.h.
   bool operator==(const Value& other) const;
   bool operator==(std::string_view text) const { return is_string() && as_string() == text; }

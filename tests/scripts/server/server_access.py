@@ -171,9 +171,9 @@ class Rules(ServerTest):
     def test_what_cannot_be_honoured_stops_the_start(self):
         site = self.new_site()
         for text, words in [
-                (rules_text(rule("r", "/", allow={"rbac": {"permission": "a:b:c"}})), "'rbac' is not supported"),
+                (rules_text(rule("r", "/", allow={"rbac": {"permission": "a:b:c"}})), "cannot have the key 'rbac'"),
                 (rules_text(rule("r", "/", allow="*", denny=A)), "did you mean 'deny'"),
-                (rules_text(rule("r", "/", allow="*", match={"headers": {}})), "'headers' is not supported"),
+                (rules_text(rule("r", "/", allow="*", match={"headers": {}})), "cannot have the key 'headers'"),
                 (rules_text(rule("r", "/", allow="10.0.0.0/8")), "is not a name"),
                 (rules_text(rule("r", "/", allow="$1")), "no group for '$1'"),
                 (rules_text(rule("r", "(", match={"type": "regex"}, allow="*")), "the rule 'r'"),

@@ -14,7 +14,7 @@ RolloutPlan plan_of(std::string_view text, const Hash& flags = {}) {
 }
 
 /// "LINE: MESSAGE".
-std::string refusal_of(std::string_view text) {
+std::string error_of(std::string_view text) {
   try {
     plan_of(text);
   } catch (const Error& error) {
@@ -78,7 +78,7 @@ TEST_CASE("a mistake in a stage is refused with its line") {
       {"classes: [a b]", "'a b' cannot be the name of a class"},
       {"classes: {a: [1]}", "'a' must be a map"},
       {"data: [a]", "'data' must be a map"},
-      {"on: x", "the keys of a stage must be text"},
+      {"on: x", "the keys of a stage must be strings"},
       {"name: again", "this key is in its map twice"},
       {"ready: {timeout: 1}", "a check must be one of command, http and tcp"},
       {"ready: {tcp: 1, http: 'http://a'}", "a check must be one of"},
@@ -88,28 +88,28 @@ TEST_CASE("a mistake in a stage is refused with its line") {
       {"ready: {http: 'http://%{host}/'}", "'http' must be free of"},
       {"ready: {command: 'ping %{node}'}", "a node's name is never put into shell code"},
       {"ready: {command: []}", "'command' must be a program"},
-      {"ready: {command: true}", "'command' must be text"},
+      {"ready: {command: true}", "'command' must be a string"},
       {"ready: {command: x, from: -F}", "\"-F\" cannot be the name of a host"},
       {"ready: {command: x, expect: '('}", ""},
   };
   for (const auto& [line, words] : kCases) {
-    const std::string refusal = refusal_of(fmt::format("stages:\n  - name: s\n    nodes: a\n    {}\n", line));
-    CHECK_MESSAGE(refusal.starts_with(fmt::format("4: {}", words)), refusal);
+    const std::string error = error_of(fmt::format("stages:\n  - name: s\n    nodes: a\n    {}\n", line));
+    CHECK_MESSAGE(error.starts_with(fmt::format("4: {}", words)), error);
   }
 }
 
 TEST_CASE("a plan that is malformed as a whole is refused") {
-  CHECK(refusal_of("") == "1: a plan must be a map");
-  CHECK(refusal_of("stages: []") == "1: 'stages' must be a list of stages");
-  CHECK(refusal_of("stages:\n- name: s") == "2: a stage needs the key 'nodes'");
-  CHECK(refusal_of("stages:\n- {name: s, nodes: a}\n- {name: s, nodes: b}") == "3: two stages are named 's'");
-  CHECK(refusal_of("new: 1\nversion: 2").starts_with("2: this plan is of version 2"));
-  CHECK(refusal_of("stages: [{name: s, nodes: a}]\n---\nstages: []").starts_with("2: a second YAML document"));
+  CHECK(error_of("") == "1: a plan must be a map");
+  CHECK(error_of("stages: []") == "1: 'stages' must be a list of stages");
+  CHECK(error_of("stages:\n- name: s") == "2: a stage needs the key 'nodes'");
+  CHECK(error_of("stages:\n- {name: s, nodes: a}\n- {name: s, nodes: b}") == "3: two stages are named 's'");
+  CHECK(error_of("new: 1\nversion: 2").starts_with("2: this plan is of version 2"));
+  CHECK(error_of("stages: [{name: s, nodes: a}]\n---\nstages: []").starts_with("2: a second YAML document"));
 }
 
 TEST_CASE("selectors that say nothing never mean every node") {
   for (const std::string_view nodes : {"", "[]", "{}", "{class: []}", "{add: []}", "{not: {}}", "!web"}) {
-    CHECK_MESSAGE(refusal_of(fmt::format("stages:\n- name: s\n  nodes: {}\n", nodes)).starts_with("3: "), nodes);
+    CHECK_MESSAGE(error_of(fmt::format("stages:\n- name: s\n  nodes: {}\n", nodes)).starts_with("3: "), nodes);
   }
 }
 
