@@ -1,63 +1,14 @@
 #include "catalog/schema.h"
 
 #include <algorithm>
-#include <array>
 #include <memory>
 
+#include "catalog/core_types.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace bunraku {
 namespace {
-
-/// Names are separated by spaces.
-struct CoreSchemaRow {
-  std::string_view name;
-  std::string_view key_attributes;
-  std::string_view properties;
-  std::string_view parameters;
-  bool isomorphic = true;
-};
-
-constexpr CoreSchemaRow kCoreSchemas[] = {
-    {"component", "name", "", "name"},
-    {"exec", "command", "returns",
-     "command path user group cwd logoutput refresh environment umask timeout tries try_sleep refreshonly creates "
-     "unless onlyif provider",
-     false},
-    {"file", "path",
-     "ensure content checksum_value target owner group mode type seluser selrole seltype selrange ctime mtime",
-     "path backup recurse recurselimit max_files replace force ignore links purge sourceselect show_diff "
-     "staging_location validate_cmd validate_replacement provider checksum source source_permissions "
-     "selinux_ignore_defaults"},
-    {"filebucket", "name", "", "name server port path"},
-    {"group", "name", "ensure gid members attributes",
-     "auth_membership name allowdupe ia_load_module attribute_membership system forcelocal provider"},
-    {"notify", "name", "message", "withpath name"},
-    {"package", "name provider command", "ensure package_settings flavor mark",
-     "name provider command source instance status adminfile responsefile configfiles category platform root vendor "
-     "description allowcdrom enable_only install_only install_options uninstall_options allow_virtual "
-     "reinstall_on_refresh"},
-    {"resources", "name", "", "name purge unless_system_user unless_uid"},
-    {"schedule", "name", "", "name range periodmatch period repeat weekday"},
-    {"service", "name", "ensure enable logonaccount flags",
-     "logonpassword binary hasstatus name path pattern restart start status stop control hasrestart manifest timeout "
-     "provider"},
-    {"stage", "name", "", "name"},
-    {"tidy", "path", "", "path recurse max_files matches backup age size type rmdirs", false},
-    {"user", "name",
-     "ensure home uid gid comment shell password password_min_age password_max_age password_warn_days groups expiry "
-     "roles auths profiles keys project attributes salt iterations loginclass",
-     "name membership system allowdupe managehome role_membership auth_membership profile_membership key_membership "
-     "ia_load_module attribute_membership forcelocal purge_ssh_keys provider"},
-    {"whit", "name", "", "name"},
-};
-
-std::vector<Symbol> symbols_in(std::string_view names) {
-  std::vector<Symbol> symbols;
-  for (const std::string_view name : split(names, " ")) symbols.emplace_back(name);
-  return symbols;
-}
 
 /// A file's title may end in slashes that its path does not have.
 class FileSchema final : public TypeSchema {
@@ -72,14 +23,19 @@ class FileSchema final : public TypeSchema {
   }
 };
 
-std::unique_ptr<TypeSchema> make_core_schema(const CoreSchemaRow& row) {
+std::unique_ptr<TypeSchema> make_core_schema(const CoreType& type) {
   std::unique_ptr<TypeSchema> schema =
-      row.name == "file" ? std::make_unique<FileSchema>() : std::make_unique<TypeSchema>();
-  schema->name = Symbol(row.name);
-  schema->properties = symbols_in(row.properties);
-  schema->parameters = symbols_in(row.parameters);
-  schema->key_attributes = symbols_in(row.key_attributes);
-  schema->isomorphic = row.isomorphic;
+      type.name == "file" ? std::make_unique<FileSchema>() : std::make_unique<TypeSchema>();
+  schema->name = Symbol(type.name);
+  schema->core = &type;
+  for (const Attribute& attribute : type.attributes) {
+    const Symbol name(attribute.name);
+    (attribute.role == Attribute::Role::Property ? schema->properties : schema->parameters).push_back(name);
+    if (attribute.role == Attribute::Role::Key) schema->key_attributes.push_back(name);
+  }
+  schema->isomorphic = type.isomorphic;
+  schema->refreshable = type.refreshable;
+  schema->autorequire = type.autorequire;
   return schema;
 }
 
@@ -109,33 +65,32 @@ std::vector<std::string> TypeSchema::attribute_names() const {
 }
 
 const std::vector<Symbol>& metaparameters() {
-  static const std::vector<Symbol> names =
-      symbols_in("noop schedule audit loglevel alias tag require subscribe before notify stage");
+  static const std::vector<Symbol> names = [] {
+    std::vector<Symbol> all;
+    for (const Attribute& metaparameter : metaparameter_table()) all.emplace_back(metaparameter.name);
+    return all;
+  }();
   return names;
 }
 
-bool is_metaparameter(std::string_view name) {
-  const std::vector<Symbol>& names = metaparameters();
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
+bool is_metaparameter(std::string_view name) { return find_metaparameter(name) != nullptr; }
 
 bool is_relationship_parameter(std::string_view name) {
   return name == "require" || name == "subscribe" || name == "before" || name == "notify";
 }
 
 const TypeSchema* find_core_schema(std::string_view name) {
-  static std::array<std::unique_ptr<TypeSchema>, std::size(kCoreSchemas)> made;
-  for (size_t i = 0; i < made.size(); ++i) {
-    if (kCoreSchemas[i].name != name) continue;
-    if (!made[i]) made[i] = make_core_schema(kCoreSchemas[i]);
-    return made[i].get();
-  }
-  return nullptr;
+  static std::vector<std::unique_ptr<TypeSchema>> made(core_types().size());
+  const CoreType* type = find_core_type(name);
+  if (type == nullptr) return nullptr;
+  std::unique_ptr<TypeSchema>& schema = made[type - core_types().data()];
+  if (!schema) schema = make_core_schema(*type);
+  return schema.get();
 }
 
 std::vector<std::string> core_type_names() {
   std::vector<std::string> names;
-  for (const CoreSchemaRow& row : kCoreSchemas) names.emplace_back(row.name);
+  for (const CoreType& type : core_types()) names.emplace_back(type.name);
   return names;
 }
 

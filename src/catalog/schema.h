@@ -9,6 +9,9 @@
 
 namespace bunraku {
 
+class Autorequirer;
+struct CoreType;
+
 /// What the compiler needs to know about a resource type. It never touches the machine.
 class TypeSchema {
  public:
@@ -23,6 +26,9 @@ class TypeSchema {
   std::vector<Symbol> key_attributes;
   /// Whether two resources with the same key attributes are the same thing, and so a duplicate.
   bool isomorphic = true;
+  bool refreshable = false;
+  void (*autorequire)(const CatalogResource&, Autorequirer&) = nullptr;
+  const CoreType* core = nullptr;  ///< Null for a module's type.
 
   /// The key attributes that a title implies. By default the one key attribute is the whole title.
   /// Throws Error if the title fits none of the type's patterns.
