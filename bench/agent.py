@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from commands import compare, converged_files
-from measuring import HERE, PUPPET, debian_modules, print_heading
+from measuring import HERE, PUPPET, print_heading
+from rig import debian_modules
 from server import started, wait_for_port
 
 PORT = 8141

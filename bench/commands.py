@@ -13,7 +13,8 @@ from pathlib import Path
 
 from floors import print_floor
 from generated_site import write_site
-from measuring import FACTS, HERE, PUPPET, debian_modules, measure, perform, print_figures
+from measuring import FACTS, HERE, PUPPET, measure, perform, print_figures
+from rig import debian_modules
 
 NODE = "foo.example.com"
 CONVERGED = Path("/srv/converge")

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from rig import put
+
 MODULES = 25
 TEMPLATES = 5  # For each module, as are the next two.
 LOOKUPS = 16
@@ -70,11 +72,6 @@ hierarchy:
   - {name: family, path: "os/%{facts.os.family}.yaml"}
   - {name: common, path: common.yaml}
 """
-
-
-def put(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
 
 
 def write_module(directory: Path) -> None:

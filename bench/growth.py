@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from diff import FLEET, expecting_differences, make_repository
-from generated_site import put
 from measuring import FACTS, Sample, measure, perform
+from rig import put
 
 LIMIT = 12
 

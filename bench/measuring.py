@@ -3,15 +3,15 @@
 import os
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from rig import TESTS
+
 HERE = Path(__file__).resolve().parent
-TESTS = HERE.parent / "tests"
 FACTS = TESTS / "conformance/facts/debian.json"
 PUPPET = "/usr/bin/puppet"
 ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root", "LC_ALL": "C.UTF-8"}
@@ -22,11 +22,6 @@ class Sample:
     wall: float
     cpu: float
     memory: float
-
-
-def debian_modules() -> Path:
-    """The directory of Debian's Puppet modules, which is fetched on first use."""
-    return Path(subprocess.check_output([TESTS / "conformance/conform", "modules"], text=True).strip())
 
 
 def perform(command: list[str]) -> tuple[Sample, str]:

@@ -15,11 +15,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from measuring import ENVIRONMENT, FACTS, TESTS, perform
+from measuring import ENVIRONMENT, FACTS, perform
 
-sys.path.insert(0, str(TESTS / "scripts/query"))
-fleet = importlib.import_module("query_fleet")
-peer = importlib.import_module("real_puppetdb")
+# These have no types, so mypy must not follow them.
+fleet = importlib.import_module("scripts.query.query_fleet")
+peer = importlib.import_module("scripts.query.real_puppetdb")
 
 NODES = 10_000
 ROLES = 20

@@ -6,7 +6,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import ssl
 import statistics
 import subprocess
@@ -21,7 +20,9 @@ from typing import Any
 
 from floors import ruby_share
 from generated_site import write_site
-from measuring import ENVIRONMENT, FACTS, HERE, debian_modules, perform
+from measuring import ENVIRONMENT, FACTS, HERE, perform
+from rig import debian_modules, wait_for
+from rig.servers import listens
 
 NODE = "foo.example.com"
 SSL = Path("/var/lib/puppet/ssl")
@@ -87,13 +88,9 @@ def started(command: list[str]) -> Iterator["subprocess.Popen[bytes]"]:
 
 
 def wait_for_port(server: "subprocess.Popen[bytes]", port: int) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.02)
-    sys.exit(f"the server did not start:\n{LOG.read_text()[-2000:]}")
+    wait_for(lambda: server.poll() is not None or listens(port), "the server listens")
+    if server.poll() is not None:
+        sys.exit(f"the server did not start:\n{LOG.read_text()[-2000:]}")
 
 
 def connect() -> http.client.HTTPSConnection:

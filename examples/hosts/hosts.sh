@@ -176,7 +176,7 @@ hosts_boot() {
   ip route add default via "$HOSTS_CONTROLLER_ADDRESS"
   mount -t proc proc "$root/proc"
   mount -t sysfs -o ro sysfs "$root/sys"
-  mount --bind /dev "$root/dev"
+  mount --rbind /dev "$root/dev"
   mount -t tmpfs tmpfs "$root/dev/shm"
   # The shell stays, to collect the daemons that end.
   exec chroot "$root" env -i /bin/bash -c '/usr/sbin/sshd -D -e & while :; do sleep infinity; done'

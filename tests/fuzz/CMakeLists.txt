@@ -4,7 +4,7 @@ add_executable(fuzz_replay ${sources})
 target_link_libraries(fuzz_replay PRIVATE bunraku_engine bunraku_store bunraku_hiera doctest_main)
 set_target_properties(fuzz_replay PROPERTIES UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(fuzz_replay PRIVATE -O0)
-bunraku_test(fuzz/replay unit $<TARGET_FILE:fuzz_replay>)
+bunraku_test(fuzz/replay unit --command $<TARGET_FILE:fuzz_replay>)
 
 if(NOT BUNRAKU_FUZZ)
   return()

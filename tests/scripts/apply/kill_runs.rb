@@ -5,6 +5,8 @@
 # and runs again. It must have a process namespace to itself.
 random = Random.new(Integer(ARGV.shift))
 count = Integer(ARGV.shift)
+# strace kills a run as it enters one of these calls, so a seed chooses the same moments however busy the machine is.
+CALLS = '/^(openat|p?write|f(data)?sync|ftruncate|copy_file|fch(mod|own)|rename|(un|sym)?link|mkdir|v?fork|clone)'
 SOURCES = { 1 => random.bytes(300_000), 2 => random.bytes(200_000) }.freeze
 SOURCES.each { |generation, bytes| File.binwrite("source-#{generation}", bytes) }
 
@@ -18,17 +20,26 @@ def processes
   end
 end
 
-# Yields the output once the run has compiled, and returns the run's status once its orphans have ended too.
-def run(generation)
+# Returns the run's status once its orphans have ended too. With options for strace, the run is traced.
+def run(generation, *options)
   ours = processes
-  IO.popen({ 'FACTER_generation' => generation.to_s }, ARGV) do |output|
-    output.gets
-    yield output
-    output.read
+  tracer = options.empty? ? [] : ['strace', '-o', 'trace', '-E', 'ASAN_OPTIONS=detect_leaks=0', *options]
+  system({ 'FACTER_generation' => generation.to_s }, *tracer, *ARGV, out: 'log')
+  deadline = clock + Integer(ENV.fetch('TEST_TIMEOUT'))
+  until (processes - ours).empty?
+    abort 'an orphan does not end' if clock > deadline
+    sleep 0.002
   end
-  deadline = clock + 60
-  sleep 0.002 until (processes - ours).empty? || clock > deadline
   Process.last_status
+end
+
+# The traced calls that may change the machine, each as its name and its number among the calls of that name.
+def kill_points
+  counts = Hash.new(0)
+  File.binread('trace').scan(/^(\w+)\((.*)/).filter_map do |name, arguments|
+    counts[name] += 1
+    [name, counts[name]] if name != 'openat' || arguments.match?(/O_WRONLY|O_RDWR/)
+  end
 end
 
 def edited
@@ -64,32 +75,29 @@ def edited_generations(wholes)
   end
 end
 
-# Returns the seconds from the compile to each line of output.
-def converge(generation)
-  times = nil
-  status = run(generation) { |output| times = clock.then { |start| output.each_line.map { clock - start } } }
+def converge(generation, *options)
+  status = run(generation, *options)
   abort 'a run failed' unless [0, 2].include?(status.exitstatus)
   abort 'the next run did not converge' unless generations == [generation]
   abort "a refresh was lost: #{loaded}" unless loaded.values == [generation] * 7
   left = Dir['{out,edited,var/state,var/public}/{.bunraku-*,*.augnew*}', 'var/state/{pending_refreshes,overwrites}/*']
   abort "temporary files were left: #{left}" unless left.empty?
-  times
 end
 
 wholes = {}
-times = [1, 2, 1, 2].map { |generation| converge(generation).tap { wholes[generation] = edited } }.last
+points = {}
+[1, 2, 1, 2].each do |generation|
+  converge(generation, '-e', "trace=#{CALLS}")
+  wholes[generation] = edited
+  points[generation] = kill_points
+end
 abort 'comments were lost' unless wholes[1].each_value.all? { |text| text.include?(File.read('comments')) }
-gaps = [0, *times].each_cons(2).map { |earlier, later| later - earlier }
 halfway = owing = 0
 count.times do |round|
   generation = 1 + (round % 2)
-  run(generation) do |output|
-    # Counting lines spreads the kills over the resources, however busy the machine is.
-    lines = random.rand(gaps.size)
-    lines.times { output.gets }
-    sleep(random.rand * gaps[lines])
-    Process.kill(:KILL, output.pid)
-  end
+  name, number = points[generation].sample(random: random)
+  status = run(generation, '-e', "trace=#{name}", '-e', "inject=#{name}:signal=KILL:when=#{number}")
+  abort "the run was not killed at call #{number} of #{name}" unless status.termsig == Signal.list['KILL']
   found = edited_generations(wholes)
   halfway += 1 if (generations | found.values).size > 1
   owing += 1 if found != loaded

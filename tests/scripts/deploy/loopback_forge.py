@@ -4,9 +4,9 @@ import hashlib
 import io
 import json
 import tarfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlencode, urlsplit
+
+from rig.servers import Handler, stand_in
 
 PAGE_SIZE = 2
 
@@ -32,7 +32,7 @@ def manifest(name, message):
 
 
 class Forge:
-    def __init__(self):
+    def __init__(self, test):
         self.releases = {}
         self.files = {}
         self.requests = []
@@ -40,14 +40,7 @@ class Forge:
         self.failures = []  # Pairs of a status and headers, for the next requests.
         self.reachable = True
         self.redirects = True
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.server.forge = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def close(self):
-        self.server.shutdown()
-        self.server.server_close()
+        self.url = f"http://127.0.0.1:{stand_in(test, Answering, forge=self).server_port}"
 
     def publish(self, slug, version, needs=None, extra=()):
         """Returns the release as the API describes it, which a test may alter."""
@@ -79,7 +72,7 @@ class Forge:
         return found and {**found[0]["module"], "current_release": found[-1], "releases": found}
 
 
-class Handler(BaseHTTPRequestHandler):
+class Answering(Handler):
     def do_GET(self):
         forge, url = self.server.forge, urlsplit(self.path)
         if not forge.reachable:
@@ -101,12 +94,5 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(200 if data else 404, json.dumps(data or {"message": "404 Not Found"}).encode())
 
     def answer(self, status, body, **headers):
-        self.send_response(status)
         headers["Content-Type"] = "application/json" if body.startswith(b"{") else "application/octet-stream"
-        for name, value in {**headers, "Content-Length": len(body)}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, body, headers)

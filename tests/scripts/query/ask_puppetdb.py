@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import real_puppetdb
-from query_cases import answer, as_text, cases, load_fleet, steady, succeed, unordered
+from scripts.query import real_puppetdb
+from scripts.query.query_cases import answer, as_text, cases, load_fleet, steady, succeed, unordered
 
 COLLECTOR = '''
 define haproxy::balancermember($listening_service, $ports, $options) {}
@@ -20,10 +20,10 @@ def resources_in(text):
     return unordered(steady({**one, 'kind': None}) for one in json.loads(text)['resources'])
 
 
-def views(program, settings, root):
+def views(settings, root):
     """What the commands that read a store make of it."""
     def output(*words):
-        return succeed(program, settings, *words)
+        return succeed(settings, *words)
 
     def without_times(text):
         return steady(json.loads(re.sub(r'"last_seen":"[^"]*"|"(latest_report_)?corrective_change":\w+', '"_":0',
@@ -42,7 +42,7 @@ def views(program, settings, root):
     }
 
 
-def main(program):
+def main():
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)
@@ -50,16 +50,16 @@ def main(program):
             (root / 'puppetdb.conf').write_text(f'[main]\nserver_urls = {real_puppetdb.SECURE}\n')
             theirs = ['--confdir', root, '--vardir', root / 'unused', '--ssldir', root / 'ssl', '--certname',
                       'localhost']
-            load_fleet(program, theirs, real_puppetdb.wait_for_queue)
+            load_fleet(theirs, real_puppetdb.wait_for_queue)
             for query in cases():
-                print(as_text([query, answer(program, theirs, query)]))
+                print(as_text([query, answer(theirs, query)]))
             ours = ['--confdir', root / 'ours', '--vardir', root / 'ours', '--certname', 'localhost']
-            load_fleet(program, ours)
-            from_theirs, from_ours = views(program, theirs, root), views(program, ours, root)
+            load_fleet(ours)
+            from_theirs, from_ours = views(theirs, root), views(ours, root)
     differences = [f'{view} differs:\n{as_text(from_theirs[view])}\n{as_text(from_ours[view])}'
                    for view in from_ours if from_theirs[view] != from_ours[view]]
     sys.exit('\n'.join(differences) or None)
 
 
 if __name__ == '__main__':
-    main(sys.argv[1])
+    main()

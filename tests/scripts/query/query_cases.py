@@ -2,11 +2,11 @@
 
 import json
 import re
-import subprocess
 from datetime import datetime
 from pathlib import Path
 
-import query_fleet
+from rig import PROGRAM, run
+from scripts.query import query_fleet
 
 HERE = Path(__file__).resolve().parent
 ANSWERS = HERE / 'answers.jsonl'
@@ -51,19 +51,16 @@ def unordered(items):
     return sorted(items, key=as_text)
 
 
-def run(program, settings, *words, **options):
-    return subprocess.run([program, *words, *settings], capture_output=True, text=True, **options)
+def bunraku(settings, *words, status=0, **options):
+    return run([PROGRAM, *words, *settings], status, **options)
 
 
-def succeed(program, settings, *words, **options):
-    done = run(program, settings, *words, **options)
-    if done.returncode != 0:
-        raise AssertionError(f'{words} failed: {done.stderr}')
-    return done.stdout
+def succeed(settings, *words, **options):
+    return bunraku(settings, *words, **options).stdout
 
 
-def answer(program, settings, query):
-    done = run(program, settings, 'query', query)
+def answer(settings, query):
+    done = bunraku(settings, 'query', query, status=None)
     if done.returncode == 0:
         rows = steady(json.loads(done.stdout))
         return rows if re.search(r'order by[^{}]*}$', query) else unordered(rows)
@@ -76,12 +73,12 @@ def fleet_lines():
     return ''.join(json.dumps(document) + '\n' for document in query_fleet.documents())
 
 
-def load_fleet(program, settings, settle=lambda: None):
+def load_fleet(settings, settle=lambda: None):
     """One document at a time: PuppetDB works on several at once, and could end up with other latest reports."""
     for line in fleet_lines().splitlines():
-        succeed(program, settings, 'store', 'import', '/dev/stdin', input=line)
+        succeed(settings, 'store', 'import', '/dev/stdin', input=line)
         settle()
-    succeed(program, settings, 'node', 'deactivate', *query_fleet.DEACTIVATED)
+    succeed(settings, 'node', 'deactivate', *query_fleet.DEACTIVATED)
     settle()
 
 

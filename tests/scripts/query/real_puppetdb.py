@@ -2,13 +2,12 @@
 
 import contextlib
 import json
-import os
-import socket
 import subprocess
-import time
 import urllib.error
 import urllib.request
 from pathlib import Path
+
+from rig import require_throwaway, wait_for
 
 PLAIN = 'http://127.0.0.1:8080'
 SECURE = 'https://localhost:8081'
@@ -50,8 +49,8 @@ def quietly(*command, **options):
 
 def make_certificates(ssl):
     """An ssldir with a CA, and a certificate for `localhost` that serves both ends."""
-    for folder in 'certs', 'private_keys':
-        (ssl / folder).mkdir(parents=True)
+    for directory in 'certs', 'private_keys':
+        (ssl / directory).mkdir(parents=True)
     new = ['openssl', 'req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2']
     quietly(*new, '-subj', '/CN=Test CA', '-keyout', ssl / 'ca_key.pem', '-out', ssl / 'certs/ca.pem',
             '-addext', 'keyUsage=critical,keyCertSign,cRLSign', stderr=subprocess.DEVNULL)
@@ -81,8 +80,7 @@ def status():
 
 
 def wait_for_queue():
-    while status().get('queue_depth') != 0:
-        time.sleep(0.2)
+    wait_for(lambda: status().get('queue_depth') == 0, 'the queue is empty', interval=0.2)
 
 
 @contextlib.contextmanager
@@ -107,9 +105,8 @@ def sql(statement, database='postgres'):
 
 @contextlib.contextmanager
 def running(root):
-    """Yields the server's process. `root` is an empty folder that the user postgres can enter."""
-    if [name for _, name in socket.if_nameindex() if name.startswith(('eth', 'en'))] or os.uname().nodename != 'foo':
-        raise SystemExit('This starts servers as root: run it inside tests/throwaway.')
+    """Yields the server's process. `root` is an empty directory that the user postgres can enter."""
+    require_throwaway()
     make_certificates(root / 'ssl')
     (root / 'var').mkdir()
     (root / 'conf.d').mkdir()
@@ -126,10 +123,9 @@ def running(root):
              'services', '--config', root / 'conf.d', '--bootstrap-config', '/etc/puppetdb/bootstrap.cfg'],
             stdout=log, stderr=log)
         try:
-            while status().get('maintenance_mode?', True):
-                if server.poll() is not None:
-                    raise SystemExit('PuppetDB did not start:\n' + (root / 'log').read_text())
-                time.sleep(0.5)
+            wait_for(lambda: not status().get('maintenance_mode?', True) or server.poll() is not None,
+                     'PuppetDB is ready', interval=0.5)
+            assert server.poll() is None, 'PuppetDB did not start:\n' + (root / 'log').read_text()
             yield server
         finally:
             server.kill()

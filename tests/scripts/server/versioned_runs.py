@@ -1,11 +1,10 @@
 """Code of which every part names its version, and machines whose runs can be held at each step."""
 
-import os
 import re
 import shutil
 import subprocess
 
-from server_rig import PATIENCE, PROGRAM, wait_for
+from rig import PROGRAM, TIMEOUT, bare_environment, wait_for
 
 # usage: pause OUT STEP
 PAUSE = """[ -e "$1.hold-$2" ] || exit 0
@@ -69,8 +68,7 @@ class Machine:
         places = "".join(f"{kind}dir = {self.root}/{kind}\n" for kind in ("var", "ssl", "log", "run", "public", "code"))
         site.write(f"machines/{name}/puppet.conf", f"{places}certname = {name}\nserver = localhost\nkeylength = 2048\n"
                    f"color = false\npreprocess_deferred = false\nvendormoduledir = {site.path('vendor')}\n")
-        self.variables = {"PATH": os.environ["PATH"], "HOME": "/root", "LC_ALL": "C.UTF-8",
-                          "FACTER_out": str(self.out), "FACTER_pause": str(self.pause)}
+        self.variables = bare_environment(HOME="/root", LC_ALL="C.UTF-8", FACTER_out=self.out, FACTER_pause=self.pause)
         self.process, self.output = None, ""
 
     def start(self, *words, hold=()):
@@ -97,7 +95,7 @@ class Machine:
 
     def finish(self):
         """The exit status."""
-        status = self.process.wait(5 * PATIENCE)
+        status = self.process.wait(TIMEOUT)
         self.output = (self.root / "output").read_text(errors="replace")
         return status
 

@@ -2,12 +2,13 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import yaml
+
+from scripts.query import real_puppetdb
 
 HERE = Path(__file__).resolve().parent
 CASES = yaml.safe_load((HERE / 'exports.yaml').read_text())
@@ -71,9 +72,6 @@ def answers(program, settings, directory, after_exporting=lambda: None):
 
 
 def ask_puppet():
-    sys.path.insert(0, str(HERE.parent / 'query'))
-    import real_puppetdb
-
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)

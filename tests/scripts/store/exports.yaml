@@ -1,4 +1,4 @@
-# Exported resources. exports.json has what Puppet with PuppetDB made of each case; tests/full/store-exports.sh records it.
+# Exported resources. exports.json has what Puppet with PuppetDB made of each case; ./record writes it.
 shared: |
   define member($port = 80, $roles = [], $extra = undef, $live = true) { notify { "member ${title} on ${port}": } }
   define wrapper() { @@notify { "wrapped ${title}": message => $title } }

@@ -49,7 +49,7 @@ struct Furnished : ScratchDirectory {
 
 }  // namespace
 
-// tests/full/facts_equal_facter.sh shows that Facter reads these files the same way.
+// tests/full/test_facts_equal_facter.sh shows that Facter reads these files the same way.
 TEST_CASE("distributions are named as Facter names them") {
   constexpr std::pair<const char*, const char*> kExpected[] = {
       {"alpine", "Alpine|Alpine|3.19.1|3|19|||x86_64"},

@@ -1,4 +1,0 @@
-#!/bin/sh
-# shellcheck source=tests/scripts/agent/launch.sh
-. "$(dirname "$0")/agent/launch.sh"
-launch scripts/agent/ca_commands.py "$@"

@@ -1,4 +1,0 @@
-#!/bin/bash
-# shellcheck source=tests/scripts/rollout/launch.sh
-. "$(dirname "$0")/rollout/launch.sh"
-launch rollout_masterless.py "$@"

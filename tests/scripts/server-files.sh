@@ -1,3 +1,0 @@
-#!/bin/sh
-here=$(dirname "$0")
-exec "$here/server/run" "$1" "$here/server/server_files.py"
