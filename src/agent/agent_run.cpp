@@ -9,7 +9,6 @@
 #include "agent/agent_state.h"
 #include "agent/child_run.h"
 #include "agent/environment_run.h"
-#include "agent/wire_text.h"
 #include "pipeline/run_lock.h"
 #include "pipeline/run_turn.h"
 #include "support/memory_file.h"
@@ -32,7 +31,7 @@ class RestartState {
           Value::array({Value::integer(static_cast<int64_t>(entry.level)), Value::string(entry.source),
                         Value::string(entry.message), Value::integer(time.tv_sec), Value::integer(time.tv_nsec)}));
     }
-    write_all(file_.get(), json_for_server(Value::array(std::move(items))), "the state of the run");
+    write_all(file_.get(), to_lossy_json(Value::array(std::move(items))), "the state of the run");
   }
 
   void read(RunProgress& progress) const {

@@ -39,7 +39,7 @@ void disable_agent(const Settings& settings, std::string_view reason) {
   Hash data;
   data.set(kReasonKey, Value::string(reason));
   make_directories(std::string(parent_path(path)));
-  write_file_atomically(path, json_for_server(Value::hash(std::move(data))));
+  write_file_atomically(path, to_lossy_json(Value::hash(std::move(data))));
 }
 
 void enable_agent(const Settings& settings) {

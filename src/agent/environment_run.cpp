@@ -10,6 +10,7 @@
 #include "engine/signals.h"
 #include "pipeline/records.h"
 #include "support/text.h"
+#include "value/json.h"
 
 namespace bunraku::remote {
 namespace {
@@ -74,7 +75,7 @@ std::string EnvironmentRun::ask_for_environment() {
                                           .query = {{"environment", report_.environment},
                                                     {"configured_environment", configured_environment()},
                                                     {"transaction_uuid", report_.transaction_uuid}}});
-    std::string named = text_field(parse_server_text(node, "the server's answer"), "environment");
+    std::string named = text_field(parse_json_or_pson(node, "the server's answer"), "environment");
     if (named.empty() || named == report_.environment) return report_.environment;
     log::notice(fmt::format(
         "Local environment: '{0}' doesn't match server specified node environment '{1}', switching agent to '{1}'.",
@@ -139,7 +140,7 @@ EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
                                             .accept = "application/vnd.puppet.rich+json, application/json, text/pson",
                                             .content_type = "application/x-www-form-urlencoded",
                                             .body = form})};
-  offer.data = parse_server_text(offer.text, "the server's catalog");
+  offer.data = parse_json_or_pson(offer.text, "the server's catalog");
   if (!offer.data.is_hash()) throw Error("catalog-invalid", "the server's answer is no catalog");
   offer.environment = text_field(offer.data, "environment");
   return offer;
@@ -162,7 +163,7 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_cache() {
   try {
     std::optional<std::string> text = read_cached_catalog(settings_, node_name());
     if (!text) return std::nullopt;
-    Value data = parse_server_text(*text, "the cached catalog");
+    Value data = parse_json_or_pson(*text, "the cached catalog");
     std::string environment = text_field(data, "environment");
     return FetchedCatalog{std::move(*text), std::move(data), std::move(environment)};
   } catch (const Error& error) {
@@ -259,7 +260,7 @@ void EnvironmentRun::publish() {
   }
   if (data.is_undef()) return;
   try {
-    const std::string json = json_for_server(data);
+    const std::string json = to_lossy_json(data);
     link_.fetch({.method = "PUT",
                  .path = "/puppet/v3/report/" + report_.host,
                  .query = {{"environment", report_.environment}},

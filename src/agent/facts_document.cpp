@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "agent/wire_text.h"
 #include "environment/settings.h"
 #include "facts/facts.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "value/display.h"
+#include "value/json.h"
 
 namespace bunraku::remote {
 namespace {
@@ -52,7 +52,7 @@ std::string facts_document(const Settings& settings, std::string_view node, Fact
       .set("values", values)
       .set("timestamp", Value::string(report_time(now())))
       .set("expiration", Value::string(report_time(expiry)));
-  std::string json = json_for_server(Value::hash(std::move(document)));
+  std::string json = to_lossy_json(Value::hash(std::move(document)));
   warn_above_limit(settings, "payload_soft_limit", json.size(), "The size of the facts");
   return json;
 }

@@ -6,6 +6,7 @@
 #include "agent/wire_text.h"
 #include "environment/settings.h"
 #include "support/text.h"
+#include "value/json.h"
 
 namespace bunraku::remote {
 namespace {
@@ -94,7 +95,7 @@ Value ServerFiles::ask_for_metadata(const ApiCall& call, std::string_view source
     const HttpReply reply = link_.send(call);
     if (reply.status == kNotFound) return {};
     if (!reply.successful()) throw server_error(reply);
-    return parse_server_text(reply.body, "the server's answer");
+    return parse_json_or_pson(reply.body, "the server's answer");
   } catch (Error& error) {
     error.prefix(fmt::format("Could not retrieve file metadata for {}", source));
     throw;

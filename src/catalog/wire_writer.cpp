@@ -6,6 +6,7 @@
 #include "support/text.h"
 #include "value/byte_string.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/rich_data.h"
 #include "value/sensitive.h"
 #include "value/type.h"
@@ -14,20 +15,6 @@ namespace bunraku {
 namespace {
 
 bool is_reference(const Value& value) { return value.is(Kind::Type) && value.as<Type>().is_reference(); }
-
-/// Whether `test` holds for `value` or for anything in its arrays and hashes.
-bool holds_anywhere(const Value& value, bool (*test)(const Value&)) {
-  check_stack();
-  if (value.is_array()) {
-    const Array& items = value.as_array();
-    return std::any_of(items.begin(), items.end(), [&](const Value& item) { return holds_anywhere(item, test); });
-  }
-  if (!value.is_hash()) return test(value);
-  const Hash& entries = value.as_hash();
-  return std::any_of(entries.begin(), entries.end(), [&](const Hash::Entry& entry) {
-    return holds_anywhere(entry.key, test) || holds_anywhere(entry.value, test);
-  });
-}
 
 bool is_malformed_text(const Value& value) { return value.is_string() && utf8::find_invalid(value.as_string()); }
 
@@ -135,7 +122,7 @@ class CatalogWriter {
     try {
       write_value(":", data);
     } catch (const Error&) {
-      if (!holds_anywhere(data, is_malformed_text)) throw;
+      if (!any_nested(data, is_malformed_text)) throw;
       throw Error("catalog-text-not-utf8", "parameter '{}' of {} holds text that is not UTF-8", name.view(),
                   resource.reference())
           .at(resource.location)
@@ -151,18 +138,10 @@ class CatalogWriter {
 }  // namespace
 
 Value references_as_text(const Value& value) {
-  if (!holds_anywhere(value, is_reference)) return value;
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(references_as_text(item));
-    return Value::array(std::move(items));
-  }
-  if (value.is_hash()) {
-    Hash entries;
-    for (const auto& [key, item] : value.as_hash()) entries.set(references_as_text(key), references_as_text(item));
-    return Value::hash(std::move(entries));
-  }
-  return Value::string(value.as<Type>().as_plain_reference()->to_string());
+  if (!any_nested(value, is_reference)) return value;
+  return map_leaves(value, [](const Value& leaf) {
+    return is_reference(leaf) ? Value::string(leaf.as<Type>().as_plain_reference()->to_string()) : leaf;
+  });
 }
 
 std::string catalog_to_json(const Catalog& catalog, DataForm form) { return CatalogWriter(catalog, form).write(); }

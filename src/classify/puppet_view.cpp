@@ -3,30 +3,21 @@
 #include "classify/classification.h"
 #include "classify/python_scalars.h"
 #include "support/log.h"
-#include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/byte_string.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
 
 /// A copy that shares no container with the inventory, since a module's Ruby may change it.
 Value as_puppet_data(const Value& value) {
-  check_stack();
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(as_puppet_data(item));
-    return Value::array(std::move(items));
-  }
-  if (value.is_hash()) {
-    Hash entries;
-    for (const auto& [key, item] : value.as_hash()) entries.set(as_puppet_data(key), as_puppet_data(item));
-    return Value::hash(std::move(entries));
-  }
-  const PythonScalar* scalar = PythonScalar::from(value);
-  if (scalar == nullptr) return value;
-  return scalar->sort() == PythonScalar::Sort::Bytes ? byte_string(scalar->text()) : Value::string(scalar->text());
+  return map_leaves(value, [](const Value& leaf) {
+    const PythonScalar* scalar = PythonScalar::from(leaf);
+    if (scalar == nullptr) return leaf;
+    return scalar->sort() == PythonScalar::Sort::Bytes ? byte_string(scalar->text()) : Value::string(scalar->text());
+  });
 }
 
 /// Puppet refuses a node whose classifier sets one of these, but for `trusted`, which it ignores.

@@ -11,7 +11,7 @@
 #include "deploy/r10k_summary.h"
 #include "environment/kept_trees.h"
 #include "support/directories.h"
-#include "support/directory_sync.h"
+#include "support/files.h"
 #include "support/glob.h"
 #include "support/log.h"
 #include "support/text.h"

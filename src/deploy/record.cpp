@@ -112,12 +112,6 @@ std::vector<std::string> changed_files(const std::string& directory, const Listi
   return changed;
 }
 
-std::string some_names(const std::vector<std::string>& names) {
-  constexpr size_t kShown = 3;
-  if (names.size() <= kShown) return join(names, ", ");
-  return fmt::format("{} and {} more", join({names.begin(), names.begin() + kShown}, ", "), names.size() - kShown);
-}
-
 /// A line of JSON, then the files, each ended by a NUL.
 std::string record_text(const Record& record) {
   Hash heading;

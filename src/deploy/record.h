@@ -30,8 +30,6 @@ Listing list_files(const std::string& directory);
 bool is_as_listed(const std::string& directory, const ListedFile& file);
 /// The paths in `directory` that were changed, removed or added since it was listed.
 std::vector<std::string> changed_files(const std::string& directory, const Listing& listing);
-/// "a, b, c and 4 more".
-std::string some_names(const std::vector<std::string>& names);
 
 /// What a deploy put in a directory, by which a later one knows that the directory is its own and has not been edited.
 struct Record {

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
-#include "support/directory_sync.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"

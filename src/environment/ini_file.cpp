@@ -1,7 +1,6 @@
 #include "environment/ini_file.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
@@ -134,10 +133,7 @@ void IniFile::save() const {
     write_file_atomically(path_, text);
     return;
   }
-  write_file_atomically(target, text, status.st_mode & 0777);
-  if (geteuid() == 0 && lchown(target, status.st_uid, status.st_gid) != 0) {
-    throw system_failure("keep the owner of", path_);
-  }
+  write_file_atomically(target, text, status.st_mode & 0777, {.keep_owner = true});
 }
 
 }  // namespace bunraku

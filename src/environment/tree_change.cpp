@@ -13,8 +13,8 @@
 #include "environment/kept_trees.h"
 #include "environment/tree_pin.h"
 #include "support/directories.h"
-#include "support/directory_sync.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
 

@@ -6,6 +6,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::facts {
 namespace {
@@ -28,18 +29,9 @@ Value dig_fact(const Value& value, std::string_view path) {
 }
 
 Value sanitize_fact(const Value& value) {
-  check_stack();
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(sanitize_fact(item));
-    return Value::array(std::move(items));
-  }
-  if (value.is_hash()) {
-    Hash entries;
-    for (const auto& [key, item] : value.as_hash()) entries.set(sanitize_fact(key), sanitize_fact(item));
-    return Value::hash(std::move(entries));
-  }
-  return value.is_string() || value.is_number() || value.is_boolean() ? value : Value::string(ruby_to_s(value));
+  return map_leaves(value, [](const Value& leaf) {
+    return leaf.is_string() || leaf.is_number() || leaf.is_boolean() ? leaf : Value::string(ruby_to_s(leaf));
+  });
 }
 
 Value sort_fact(const Value& value) {

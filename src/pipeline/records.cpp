@@ -1,6 +1,5 @@
 #include "pipeline/records.h"
 
-#include "agent/wire_text.h"
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
 #include "store/report_files.h"
@@ -85,7 +84,7 @@ void write_enforced_values(const Settings& settings, const Value& before, const 
   if (before == after) return;
   Hash record;
   record.set("format", Value::integer(kEnforcedFormat)).set("resources", after);
-  write_record(enforced_values_path(settings), remote::json_for_server(Value::hash(std::move(record))));
+  write_record(enforced_values_path(settings), to_lossy_json(Value::hash(std::move(record))));
 }
 
 LastRun write_last_run(const Settings& settings, const engine::Report& report, const Compiler* compiler) {

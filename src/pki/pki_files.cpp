@@ -1,36 +1,20 @@
 #include "pki/pki_files.h"
 
-#include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 
 #include "environment/settings.h"
-#include "support/directory_sync.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace bunraku::pki {
 namespace {
 
-void write_owned_file(const std::string& path, std::string_view text, mode_t mode) {
-  const std::string directory(parent_path(path));
-  const std::string staged = join_path(directory, fmt::format(".{}.new", getpid()));
-  write_file_atomically(staged, text, mode);
-  struct stat model{};
-  const bool owned = geteuid() != 0 || ((stat(path.c_str(), &model) == 0 || stat(directory.c_str(), &model) == 0) &&
-                                        lchown(staged.c_str(), model.st_uid, model.st_gid) == 0);
-  if (!owned || rename(staged.c_str(), path.c_str()) != 0) {
-    const Error failure = system_failure("write", path);
-    unlink(staged.c_str());
-    throw Error(failure);
-  }
-  // A serial number that a power cut took back would be used twice.
-  sync_directory(directory);
-}
+/// The directory is synced because a serial number that a power cut took back would be used twice.
+constexpr WriteOptions kPkiWrite{.keep_owner = true, .sync_directory = true};
 
 }  // namespace
 
@@ -56,12 +40,12 @@ void make_pki_directory(const Settings& settings, const std::string& path, mode_
 
 void write_public_file(const Settings& settings, const std::string& path, std::string_view text) {
   make_pki_directory(settings, std::string(parent_path(path)), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
-  write_owned_file(path, text, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
+  write_file_atomically(path, text, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH, kPkiWrite);
 }
 
 void write_private_file(const Settings& settings, const std::string& path, std::string_view text) {
   make_pki_directory(settings, std::string(parent_path(path)), S_IRWXU | S_IRGRP | S_IXGRP);
-  write_owned_file(path, text, S_IRUSR | S_IWUSR | S_IRGRP);
+  write_file_atomically(path, text, S_IRUSR | S_IWUSR | S_IRGRP, kPkiWrite);
 }
 
 bool remove_pki_file(const std::string& path) {

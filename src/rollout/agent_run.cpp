@@ -53,7 +53,7 @@ Outcome run_agent(const NodeWork& work, const std::string& job) {
   Connection connection(work.stage.access, work.node, kAgentScript, agent_arguments(work.stage.access, job));
   work.progress.enter(NodeState::Applying);
   const CommandResult result = await_command(connection);
-  const AgentOutput output = AgentOutput::parse(storable_text(result.output));
+  const AgentOutput output = AgentOutput::parse(utf8::scrub(result.output));
   if (const auto reason = reason_for_skipping(output); reason && result.status == 1) return Outcome::disabled(*reason);
   write_censored_log(output.entries, Hash().set("host", Value::string(work.node)),
                      [&](const Value& report) { return without_servers_secrets(work.settings, report); });

@@ -8,7 +8,6 @@
 #include "engine/late_parameters.h"
 #include "environment/environment.h"
 #include "rollout/bundle.h"
-#include "store/database.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -84,7 +83,7 @@ class LibraryChoice {
   }
 
   void choose_named_in(const std::string& file) {
-    const std::string code = storable_text(read_file(file));
+    const std::string code = utf8::scrub(read_file(file));
     std::vector<std::string> paths;
     Regex::get(R"(\brequire[ (]+['"](\w[\w/-]*)(?:\.rb)?['"]|\.type\(\s*[:'"](\w+))")
         .each_match(code, [&](const Match& match) {

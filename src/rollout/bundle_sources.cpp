@@ -7,25 +7,20 @@
 #include "pipeline/local_files.h"
 #include "rollout/bundle.h"
 #include "support/number_text.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/sensitive.h"
 
 namespace bunraku::rollout {
 namespace {
 
 void gather_texts(const Value& value, std::vector<std::string>& texts) {
-  check_stack();
-  if (const Sensitive* secret = value.get_if<Sensitive>()) {
-    gather_texts(secret->unwrap(), texts);
-  } else if (value.is_array()) {
-    for (const Value& item : value.as_array()) gather_texts(item, texts);
-  } else if (value.is_hash()) {
-    for (const auto& [key, item] : value.as_hash()) gather_texts(item, texts);
-  } else if (!value.is_undef() && !value.is(Kind::Object)) {
-    texts.push_back(display(value));
-  }
+  const auto gather = [&](const Value& leaf) {
+    if (const Sensitive* secret = leaf.get_if<Sensitive>()) return gather_texts(secret->unwrap(), texts);
+    if (!leaf.is_undef() && !leaf.is(Kind::Object)) texts.push_back(display(leaf));
+  };
+  each_leaf(value, gather, HashKeys::Skipped);
 }
 
 std::vector<std::string> parameter_texts(const CatalogResource& resource, std::string_view name) {

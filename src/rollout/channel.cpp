@@ -6,13 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 
-#include "store/database.h"
 #include "support/clock.h"
 #include "support/error.h"
-#include "support/stack_guard.h"
-#include "value/display.h"
 #include "value/json.h"
 
 namespace bunraku::rollout {
@@ -24,32 +20,6 @@ constexpr size_t kLongestMessage = size_t{256} << 20;
 constexpr size_t kLongestRest = size_t{16} << 20;
 constexpr size_t kKeptErrors = 2000;
 constexpr size_t kPieceSize = size_t{64} << 10;
-
-/// `value` as JSON can hold it, with its keys still in order.
-Value sendable(const Value& value) {
-  check_stack();
-  if (value.is_string()) return Value::string(storable_text(value.as_string()));
-  if (value.is_float() && !std::isfinite(value.as_number())) return Value::string(display(value));
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(sendable(item));
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) return value;
-  Hash entries;
-  for (const auto& [key, item] : value.as_hash()) entries.set(sendable(key), sendable(item));
-  return Value::hash(std::move(entries));
-}
-
-std::string message_json(const Message& message) {
-  const Value fields = Value::hash(message.fields());
-  try {
-    return to_json(fields);
-  } catch (const Error&) {
-    // Commands print whatever bytes they like.
-    return to_json(sendable(fields));
-  }
-}
 
 }  // namespace
 
@@ -69,7 +39,9 @@ int64_t Message::number(std::string_view key) const {
 }
 
 // The first newline ends whatever came before: a greeting, or half a message from a process that was killed.
-void Channel::send(const Message& message) { send_bytes(fmt::format("\n{}{}\n", kMessageMark, message_json(message))); }
+void Channel::send(const Message& message) {
+  send_bytes(fmt::format("\n{}{}\n", kMessageMark, to_lossy_json(Value::hash(message.fields()))));
+}
 
 void Channel::send_bytes(std::string_view bytes) {
   while (output_ && !bytes.empty()) {

@@ -8,8 +8,8 @@
 
 #include "environment/settings.h"
 #include "support/digest.h"
-#include "support/directory_sync.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/process_lock.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -148,9 +148,7 @@ void Journal::begin(const RolloutPlan& plan, const Schedule& schedule) {
                              .set("version", kJournalVersion)
                              .set("plan", plan.digest)
                              .put("stages", Value::array(std::move(stages)));
-  write_file_atomically(path_, journal_line(header), 0600);
-  // Its name must outlast a crash too.
-  sync_directory(std::string(parent_path(path_)));
+  write_file_atomically(path_, journal_line(header), 0600, {.sync_directory = true});
   file_ = open_for_appending(path_);
 }
 

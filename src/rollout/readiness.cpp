@@ -12,7 +12,6 @@
 #include "rollout/connection.h"
 #include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
-#include "store/database.h"
 #include "support/clock.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -42,7 +41,7 @@ class Probe {
   double seconds_left() const { return std::max(deadline_ - monotonic_seconds(), 0.01); }
 
   bool is_expected(std::string_view answer) const {
-    return check_.expect.empty() || Regex::get(check_.expect).matches(storable_text(answer));
+    return check_.expect.empty() || Regex::get(check_.expect).matches(utf8::scrub(answer));
   }
 
   static std::string last_line(std::string_view answer) {

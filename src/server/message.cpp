@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "store/database.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -77,7 +76,7 @@ Reply text_reply(int status, std::string text) {
 Reply json_reply(std::string json) { return {.content_type = std::string(kJsonType), .body = std::move(json)}; }
 
 Reply error_reply(std::string_view path, int status, std::string_view message) {
-  Reply reply = text_reply(status, storable_text(message));
+  Reply reply = text_reply(status, utf8::scrub(message));
   if (path.starts_with("/puppet/")) {
     const StatusWords& words = words_for(status);
     Hash body;

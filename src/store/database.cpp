@@ -123,13 +123,7 @@ std::unique_ptr<Database> open_database(const std::string& location, StoreAccess
 }
 
 std::string storable_text(std::string_view text) {
-  if (is_storable(text)) return std::string(text);
-  std::string clean;
-  for (size_t offset = 0; offset < text.size();) {
-    const char32_t character = utf8::decode(text, offset);
-    utf8::append(clean, character == 0 ? U'\uFFFD' : character);
-  }
-  return clean;
+  return is_storable(text) ? std::string(text) : replace_all(utf8::scrub(text), {"\0", 1}, "\uFFFD");
 }
 
 std::string storable_json(const Value& data) {

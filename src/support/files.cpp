@@ -38,7 +38,7 @@ std::string working_directory() {
   return buffer;
 }
 
-/// Parsed, a text takes ten or more times its size.
+/// Parsed, a file takes ten or more times its size.
 constexpr size_t kLargestInput = size_t{256} << 20;
 
 Error input_too_large(std::string_view name) {
@@ -63,6 +63,14 @@ Descriptor open_to_read(const std::string& path) {
   Descriptor file = open_if_present(path);
   if (!file) throw Error("file-not-found", "cannot read {}: no such file", path);
   return file;
+}
+
+void copy_owner(int fd, const std::string& path, const std::string& directory) {
+  struct stat model{};
+  if ((stat(path.c_str(), &model) != 0 && stat(directory.c_str(), &model) != 0) ||
+      fchown(fd, model.st_uid, model.st_gid) != 0) {
+    throw system_failure("keep the owner of", path);
+  }
 }
 
 }  // namespace
@@ -106,12 +114,14 @@ std::string read_text_file(const std::string& path) {
   return saved_text(read_all(file.get(), path), path);
 }
 
-void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode) {
-  std::string temporary = join_path(parent_path(path), ".bunraku-XXXXXX");
+void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode, WriteOptions options) {
+  const std::string directory(parent_path(path));
+  std::string temporary = join_path(directory, ".bunraku-XXXXXX");
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file) throw system_failure("write", path);
   try {
     write_all(file.get(), bytes, path);
+    if (options.keep_owner && geteuid() == 0) copy_owner(file.get(), path, directory);
     if (fchmod(file.get(), mode) != 0 || fsync(file.get()) != 0 || rename(temporary.c_str(), path.c_str()) != 0) {
       throw system_failure("write", path);
     }
@@ -119,6 +129,12 @@ void write_file_atomically(const std::string& path, std::string_view bytes, mode
     unlink(temporary.c_str());
     throw;
   }
+  if (options.sync_directory) sync_directory(directory);
+}
+
+void sync_directory(const std::string& path) {
+  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!directory || (fsync(directory.get()) != 0 && errno != EINVAL)) throw system_failure("sync", path);
 }
 
 void make_directories(const std::string& path, mode_t mode) {

@@ -28,6 +28,13 @@ class Descriptor {
   int fd_;
 };
 
+struct WriteOptions {
+  /// For root: the file keeps its owner and group, or if it is new gets those of its directory.
+  bool keep_owner = false;
+  /// Also waits for the directory, so that a power cut cannot bring the old file back.
+  bool sync_directory = false;
+};
+
 // These follow links, and throw Error naming the path when the system refuses. `name` is for that message.
 std::string read_all(int fd, std::string_view name);
 void write_all(int fd, std::string_view bytes, std::string_view name);
@@ -37,7 +44,10 @@ std::optional<std::string> read_file_if_present(const std::string& path);
 /// For files that people write: drops a UTF-8 byte order mark and refuses UTF-16 by name.
 std::string read_text_file(const std::string& path);
 /// Writes a temporary file, syncs and renames it, so that `path` is whole, old or new, whatever happens.
-void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode = 0644);
+void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode = 0644,
+                           WriteOptions options = {});
+/// Waits until the names in a directory are on disk, unless its file system has no way to.
+void sync_directory(const std::string& path);
 void make_directories(const std::string& path, mode_t mode = 0755);
 
 bool path_exists(const std::string& path);
@@ -46,7 +56,7 @@ bool is_directory(const std::string& path);
 /// The names in a directory, sorted by bytes; none if it is absent.
 std::vector<std::string> list_directory(const std::string& path);
 
-// These work on the text alone.
+// These work on the string alone.
 std::string join_path(std::string_view directory, std::string_view name);
 std::string_view parent_path(std::string_view path);
 std::string_view base_name(std::string_view path);

@@ -76,6 +76,14 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return fields;
 }
 
+std::vector<std::string> comma_list(std::string_view text) {
+  std::vector<std::string> items;
+  for (const std::string_view item : split(text, ",")) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string result;
   for (const std::string& part : parts) {
@@ -83,6 +91,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     result += part;
   }
   return result;
+}
+
+std::string some_names(const std::vector<std::string>& names, size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return join({names.data(), names.data() + most}, ", ") + " and " + std::to_string(names.size() - most) + " more";
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
@@ -164,6 +177,15 @@ std::optional<size_t> find_invalid(std::string_view text) {
     offset += length;
   }
   return std::nullopt;
+}
+
+std::string scrub(std::string_view text) {
+  std::string valid;
+  while (const auto bad = find_invalid(text)) {
+    valid.append(text, 0, *bad).append("\uFFFD");
+    text.remove_prefix(*bad + 1);
+  }
+  return valid.append(text);
 }
 
 }  // namespace utf8

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,13 +21,22 @@ std::string ascii_lower(std::string_view text);
 std::string ascii_upper(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+/// Whether `item` is one of `items`.
+template <class T, class Item>
+bool contains(const std::vector<T>& items, const Item& item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
 std::string_view trim(std::string_view text);
 /// `text` without `prefix`, if it has it.
 std::string_view without_prefix(std::string_view text, std::string_view prefix);
 
-/// Every field, empty ones too; an empty text has none. The views point into `text`.
+/// Every field, empty ones too; an empty string has none. The views point into `text`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+/// The items of a list such as "a, b,": trimmed, and without the empty ones.
+std::vector<std::string> comma_list(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// "a, b, c and 4 more", if there are more than `most`.
+std::string some_names(const std::vector<std::string>& names, size_t most = 3);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 /// "apache::VHOST" becomes "Apache::Vhost", the spelling of types and classes in references.
@@ -48,6 +58,8 @@ char32_t decode(std::string_view text, size_t& offset);
 void append(std::string& out, char32_t code_point);
 /// The offset of the first malformed byte, if there is one.
 std::optional<size_t> find_invalid(std::string_view text);
+/// `text` with U+FFFD for each malformed byte.
+std::string scrub(std::string_view text);
 
 }  // namespace utf8
 }  // namespace bunraku

@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "value/json.h"
 #include "value/key_places.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -144,6 +145,24 @@ Value parse_json(std::string_view text, std::string_view path, const JsonOptions
 
 Value parse_json_source(uint32_t file, const JsonOptions& options) {
   return parse_json_text(source_text(file), "", {.file = file}, options);
+}
+
+Value parse_json_or_pson(std::string_view text, std::string_view path) {
+  constexpr JsonOptions kOptions{.max_nesting = 1000};
+  try {
+    return parse_json(text, path, kOptions);
+  } catch (const Error&) {
+    if (!utf8::find_invalid(text)) throw;
+  }
+  // PSON's strings are bytes, so each byte is read as the character of its number and then turned back.
+  std::string widened;
+  for (const unsigned char byte : text) utf8::append(widened, byte);
+  return map_strings(parse_json(widened, path, kOptions), [](const Value& string) {
+    const std::string_view wide = string.as_string();
+    std::string bytes;
+    for (size_t offset = 0; offset < wide.size();) bytes += static_cast<char>(utf8::decode(wide, offset));
+    return Value::string(bytes);
+  });
 }
 
 Value read_json_file(const std::string& path, const JsonOptions& options) {

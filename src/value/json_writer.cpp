@@ -6,6 +6,7 @@
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -146,6 +147,18 @@ std::string to_json(const Value& value) {
   std::string out;
   append_json(out, value);
   return out;
+}
+
+std::string to_lossy_json(const Value& value) {
+  try {
+    return to_json(value);
+  } catch (const Error&) {
+    return to_json(map_leaves(value, [](const Value& leaf) {
+      const bool as_string =
+          leaf.is_string() || leaf.is_rich() || (leaf.is_float() && !std::isfinite(leaf.as_number()));
+      return as_string ? Value::string(utf8::scrub(ruby_to_s(leaf))) : leaf;
+    }));
+  }
 }
 
 std::string to_pretty_json(const Value& value) {

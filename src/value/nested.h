@@ -21,4 +21,47 @@ bool any_nested(const Value& value, const Test& test) {
          });
 }
 
+/// Whether a walk treats the keys of hashes like their values, or leaves them alone.
+enum class HashKeys : uint8_t { Included, Skipped };
+
+/// Calls `visit` with each leaf of `value`, in order. A leaf is anything but an array or a hash.
+template <class Visit>
+void each_leaf(const Value& value, const Visit& visit, HashKeys keys = HashKeys::Included) {
+  if (!value.is_array() && !value.is_hash()) return visit(value);
+  check_stack();
+  if (value.is_array()) {
+    for (const Value& item : value.as_array()) each_leaf(item, visit, keys);
+    return;
+  }
+  for (const auto& [key, item] : value.as_hash()) {
+    if (keys == HashKeys::Included) each_leaf(key, visit, keys);
+    each_leaf(item, visit, keys);
+  }
+}
+
+/// `value` in new containers, with each leaf replaced by what `change` makes of it.
+template <class Change>
+Value map_leaves(const Value& value, const Change& change, HashKeys keys = HashKeys::Included) {
+  if (!value.is_array() && !value.is_hash()) return change(value);
+  check_stack();
+  if (value.is_array()) {
+    Array items = value.as_array();
+    for (Value& item : items) item = map_leaves(item, change, keys);
+    return Value::array(std::move(items));
+  }
+  Hash entries;
+  entries.reserve(value.as_hash().size());
+  for (const auto& [key, item] : value.as_hash()) {
+    Value new_key = keys == HashKeys::Included ? map_leaves(key, change, keys) : key;
+    entries.set(std::move(new_key), map_leaves(item, change, keys));
+  }
+  return Value::hash(std::move(entries));
+}
+
+/// The same for the leaves that are strings.
+template <class Change>
+Value map_strings(const Value& value, const Change& change, HashKeys keys = HashKeys::Included) {
+  return map_leaves(value, [&](const Value& leaf) { return leaf.is_string() ? change(leaf) : leaf; }, keys);
+}
+
 }  // namespace bunraku

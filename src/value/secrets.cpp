@@ -46,19 +46,9 @@ void add_secrets(Redactor& redactor, const Value& value, bool is_secret) {
 }
 
 Value redact_strings(const Redactor& redactor, const Value& value) {
-  if (value.is_string())
-    return redactor.found_in(value.as_string()) ? Value::string(redactor.redact(value.as_string())) : value;
-  check_stack();
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(redact_strings(redactor, item));
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) return value;
-  Hash entries;
-  for (const auto& [key, item] : value.as_hash())
-    entries.set(redact_strings(redactor, key), redact_strings(redactor, item));
-  return Value::hash(std::move(entries));
+  return map_strings(value, [&](const Value& string) {
+    return redactor.found_in(string.as_string()) ? Value::string(redactor.redact(string.as_string())) : string;
+  });
 }
 
 bool holds_sensitive(const Value& value) {

@@ -11,24 +11,14 @@
 #include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/type.h"
 
 namespace bunraku {
 namespace {
 
-Value legacy_element(const Value& value) {
-  check_stack();
+Value legacy_leaf(const Value& value) {
   switch (value.kind()) {
-    case Kind::Array: {
-      Array items;
-      for (const Value& item : value.as_array()) items.push_back(legacy_element(item));
-      return Value::array(std::move(items));
-    }
-    case Kind::Hash: {
-      Hash entries;
-      for (const auto& [key, item] : value.as_hash()) entries.set(legacy_element(key), legacy_element(item));
-      return Value::hash(std::move(entries));
-    }
     case Kind::Regexp: return Value::string(ruby_inspect(value));
     case Kind::Binary:
     case Kind::SemVer:
@@ -82,7 +72,7 @@ void warn_deprecated(const Call& call, std::string_view problem) {
 bool follows_puppet_8(const Call& call) { return call.compiler().settings().compat() >= 8; }
 
 Value legacy_argument(const Value& argument) {
-  return argument.is_undef() ? Value::string("") : legacy_element(argument);
+  return argument.is_undef() ? Value::string("") : map_leaves(argument, legacy_leaf);
 }
 
 std::string legacy_string(const Call& call, size_t position) {

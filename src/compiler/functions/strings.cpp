@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "compiler/functions/helpers.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/byte_string.h"
 #include "value/display.h"
 #include "value/iteration.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -57,26 +57,13 @@ Value change_each(Call& call) {
   return Value::array(std::move(items));
 }
 
-Value changed_throughout(const Call& call, const Value& value, TextChange change) {
-  if (value.is_string()) return derived_string(value, change(value.as_string()));
-  if (value.is_number()) return value;
-  check_stack();
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(changed_throughout(call, item, change));
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) throw bad_argument(call, "expects only strings and numbers, but found " + a_type_label(value));
-  Hash entries;
-  for (const auto& [key, item] : value.as_hash()) {
-    entries.set(changed_throughout(call, key, change), changed_throughout(call, item, change));
-  }
-  return Value::hash(std::move(entries));
-}
-
 template <TextChange Change>
 Value change_throughout(Call& call) {
-  return changed_throughout(call, call.arg(0), Change);
+  return map_leaves(call.arg(0), [&](const Value& leaf) {
+    if (leaf.is_string()) return derived_string(leaf, Change(leaf.as_string()));
+    if (leaf.is_number()) return leaf;
+    throw bad_argument(call, "expects only strings and numbers, but found " + a_type_label(leaf));
+  });
 }
 
 Value format_arguments(Call& call) {

@@ -64,10 +64,7 @@ constexpr std::string_view kChassisTypes =
 
 /// Firmware holds whatever bytes its maker left there, and a fact must be UTF-8.
 std::string firmware_text(const Machine& machine, std::string_view file) {
-  const std::string bytes = machine.text(fmt::format("/sys/class/dmi/id/{}", file));
-  std::string text;
-  for (size_t offset = 0; offset < bytes.size();) utf8::append(text, utf8::decode(bytes, offset));
-  return text;
+  return utf8::scrub(machine.text(fmt::format("/sys/class/dmi/id/{}", file)));
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include "support/files.h"
 #include "support/glob.h"
 #include "support/regex.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::preview {
 namespace {
@@ -134,20 +134,13 @@ class DataSurvey {
   }
 
   void note_texts(const Value& value) {
-    check_stack();
-    if (value.is_array()) {
-      for (const Value& item : value.as_array()) note_texts(item);
-    } else if (value.is_hash()) {
-      for (const auto& [key, item] : value.as_hash()) {
-        note_texts(key);
-        note_texts(item);
-      }
-    } else if (value.is_string()) {
-      survey_.mention(value.as_string());
-      if (!contains(value.as_string(), "%{")) return;
+    each_leaf(value, [&](const Value& leaf) {
+      if (!leaf.is_string()) return;
+      survey_.mention(leaf.as_string());
+      if (!contains(leaf.as_string(), "%{")) return;
       Regex::get(R"(%\{\s*(?:lookup|hiera|alias)\(\s*['"](.+?)['"]\s*\))")
-          .each_match(value.as_string(), [&](const Match& match) { survey_.name_key(*match.group(1)); });
-    }
+          .each_match(leaf.as_string(), [&](const Match& match) { survey_.name_key(*match.group(1)); });
+    });
   }
 
   void note_sensitive_keys(const Value& options) {

@@ -9,6 +9,7 @@
 #include "value/binary.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/sensitive.h"
 
@@ -45,22 +46,13 @@ void ShownValues::collect(const Value& value) {
 }
 
 Value ShownValues::of(const Value& value) const {
-  check_stack();
-  if (value.is(Kind::Sensitive)) return Value::string(kShownForSensitive);
-  if (const auto* binary = value.get_if<Binary>()) return size_and_digest(binary->bytes());
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(of(item));
-    return Value::array(std::move(items));
-  }
-  if (value.is_hash()) {
-    Hash entries;
-    for (const auto& [key, item] : value.as_hash()) entries.set(of(key), of(item));
-    return Value::hash(std::move(entries));
-  }
-  if (value.is_undef() || value.is_boolean() || (value.is_number() && std::isfinite(value.as_number()))) return value;
-  const std::string text = display(references_as_text(value));
-  return utf8::find_invalid(text) ? size_and_digest(text) : Value::string(of(std::string_view(text)));
+  return map_leaves(value, [&](const Value& leaf) {
+    if (leaf.is(Kind::Sensitive)) return Value::string(kShownForSensitive);
+    if (const auto* binary = leaf.get_if<Binary>()) return size_and_digest(binary->bytes());
+    if (leaf.is_undef() || leaf.is_boolean() || (leaf.is_number() && std::isfinite(leaf.as_number()))) return leaf;
+    const std::string text = display(references_as_text(leaf));
+    return utf8::find_invalid(text) ? size_and_digest(text) : Value::string(of(std::string_view(text)));
+  });
 }
 
 bool ShownValues::holds_secret(const Value& value) const {

@@ -3,8 +3,8 @@
 #include <libdeflate.h>
 
 #include "catalog/wire.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
+#include "value/nested.h"
 #include "value/sensitive.h"
 
 namespace bunraku::server {
@@ -23,18 +23,10 @@ std::string disguise_text(std::string_view text) {
 }
 
 Value disguise_bytes(const Value& value) {
-  check_stack();
-  if (value.is_string()) return Value::string(disguise_text(value.as_string()));
-  if (const auto* secret = value.get_if<Sensitive>()) return Value::make<Sensitive>(disguise_bytes(secret->unwrap()));
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(disguise_bytes(item));
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) return value;
-  Hash entries;
-  for (const auto& [key, item] : value.as_hash()) entries.set(disguise_bytes(key), disguise_bytes(item));
-  return Value::hash(std::move(entries));
+  return map_leaves(value, [](const Value& leaf) {
+    if (const auto* secret = leaf.get_if<Sensitive>()) return Value::make<Sensitive>(disguise_bytes(secret->unwrap()));
+    return leaf.is_string() ? Value::string(disguise_text(leaf.as_string())) : leaf;
+  });
 }
 
 std::string reveal_bytes(std::string_view json) {
