@@ -24,13 +24,7 @@ constexpr Flag kCaFlags[] = {
 };
 
 std::vector<std::string> ca_flag_items(const Invocation& invocation, std::string_view flag) {
-  std::vector<std::string> items;
-  for (const std::string& given : invocation.values(flag)) {
-    for (const std::string_view item : split(given, ",")) {
-      if (!trim(item).empty()) items.emplace_back(trim(item));
-    }
-  }
-  return items;
+  return comma_list(join(invocation.values(flag), ","));
 }
 
 bool ca_wants_json(const Invocation& invocation) {

@@ -1,8 +1,7 @@
-#include "cli/command_words.h"
-
 #include <algorithm>
 
 #include "cli/arguments.h"
+#include "cli/help.h"
 #include "support/text.h"
 
 namespace bunraku::cli {

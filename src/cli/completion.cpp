@@ -1,6 +1,4 @@
-#include "cli/completion.h"
-
-#include "cli/command_words.h"
+#include "cli/help.h"
 
 namespace bunraku::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "cli/deploy_report.h"
+#include "cli/command.h"
+#include "deploy/module_deploy.h"
 #include "deploy/release.h"
-#include "environment/setting_values.h"
 #include "value/json.h"
 
 namespace bunraku::cli {
@@ -17,12 +17,6 @@ constexpr Flag kDeployFlags[] = {
     {"cachedir", "DIRECTORY", "Keep repositories and archives here"},
     {"json", "", "Print each module and what became of it, as JSON"},
 };
-
-constexpr std::string_view kDeployActionNames[] = {"unchanged", "edited", "installed", "updated", "removed"};
-
-std::string_view deploy_action_name(const ModuleOutcome& outcome) {
-  return std::span(kDeployActionNames)[static_cast<size_t>(outcome.action)];
-}
 
 std::optional<std::vector<std::string>> modules_to_update(const Invocation& invocation) {
   if (!invocation.has("update")) {
@@ -41,7 +35,7 @@ std::string deploy_json(const PuppetfileOutcome& outcome) {
   for (const ModuleOutcome& module : outcome.modules) {
     Hash entry;
     entry.set("name", Value::string(module.pin.name))
-        .set("action", Value::string(deploy_action_name(module)))
+        .set("action", Value::string(module.action_name()))
         .set("path", Value::string(module.path));
     const Value pin = locked_module_data(module.pin);
     for (const auto& [key, value] : pin.as_hash()) entry.set(key, value);
@@ -56,7 +50,7 @@ std::string deploy_summary(const PuppetfileOutcome& outcome) {
   std::string text;
   size_t unchanged = 0;
   for (const ModuleOutcome& module : outcome.modules) {
-    if (module.changed()) text += describe_module_outcome(module) + "\n";
+    if (module.changed()) text += module.describe() + "\n";
     unchanged += module.changed() ? 0 : 1;
   }
   text += fmt::format("{} changed, {} unchanged", outcome.modules.size() - unchanged, unchanged);
@@ -75,7 +69,7 @@ int run_deploy(Invocation& invocation) {
         .note("write one there, with lines such as: mod 'puppetlabs/stdlib', '9.6.0'");
   }
   Sources sources(invocation.settings);
-  apply_cache_flag(invocation, sources);
+  sources.choose_cache(invocation.value("cachedir"));
   if (invocation.has("update")) sources.freshness = Sources::Freshness::Required;
   const PuppetfileOutcome outcome = deploy_puppetfile(sources, std::move(task));
   print_line(invocation.has("json") ? deploy_json(outcome) : deploy_summary(outcome));
@@ -83,18 +77,6 @@ int run_deploy(Invocation& invocation) {
 }
 
 }  // namespace
-
-void apply_cache_flag(const Invocation& invocation, Sources& sources) {
-  if (const std::optional<std::string> directory = invocation.value("cachedir"))
-    sources.cache = expand_path(*directory);
-}
-
-std::string describe_module_outcome(const ModuleOutcome& outcome) {
-  const LockedModule& pin = outcome.pin;
-  if (pin.git.empty() && pin.forge.empty()) return fmt::format("{} {}", deploy_action_name(outcome), outcome.path);
-  return fmt::format("{} {} ({}{}{})", deploy_action_name(outcome), pin.name, pin.describe(),
-                     outcome.previous.empty() ? "" : ", was ", outcome.previous);
-}
 
 constexpr Command kDeployCommand{
     .name = "deploy",

@@ -1,40 +1,28 @@
 #include "cli/help.h"
 
-#include <algorithm>
-
 #include "cli/arguments.h"
-#include "cli/command_words.h"
-#include "cli/completion.h"
-#include "cli/man_pages.h"
 #include "support/files.h"
+#include "support/table.h"
 
 namespace bunraku::cli {
 namespace {
 
-using HelpRows = std::vector<std::pair<std::string, std::string_view>>;
+std::string help_table(const TableRows& rows) { return fmt::format("  {}\n", join(table_lines(rows), "\n  ")); }
 
-std::string help_table(const HelpRows& rows) {
-  size_t width = 0;
-  for (const auto& [term, meaning] : rows) width = std::max(width, term.size());
-  std::string text;
-  for (const auto& [term, meaning] : rows) text += fmt::format("  {:{}}  {}\n", term, width, meaning);
-  return text;
-}
-
-HelpRows flag_rows(const Command& command) {
-  HelpRows rows;
+TableRows flag_rows(const Command& command) {
+  TableRows rows;
   for (const Flag& flag : all_flags(command)) {
-    rows.emplace_back((flag.letter != 0 ? "" : "    ") + flag_synopsis(flag), flag.help);
+    rows.push_back({(flag.letter != 0 ? "" : "    ") + flag_synopsis(flag), std::string(flag.help)});
   }
-  if (command.uses_settings) rows.emplace_back("    --SETTING VALUE", "Any setting; 'config print' lists them");
+  if (command.uses_settings) rows.push_back({"    --SETTING VALUE", "Any setting; 'config print' lists them"});
   return rows;
 }
 
 }  // namespace
 
 std::string program_help(std::span<const Command* const> commands) {
-  HelpRows rows;
-  for (const Command* command : commands) rows.emplace_back(command->name, command->summary);
+  TableRows rows;
+  for (const Command* command : commands) rows.push_back({std::string(command->name), std::string(command->summary)});
   return fmt::format(
       "Runs Puppet code: the same manifests, modules and Hiera data.\n\n"
       "Usage:\n  {0} COMMAND [FLAG...] [ARGUMENT...]\n\n"

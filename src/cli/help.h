@@ -2,13 +2,33 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "cli/command.h"
 
+// Help, the man pages and the completion scripts, all made from the table of commands.
 namespace bunraku::cli {
+
+/// Its own flags, then the common ones that those do not hide. A common flag loses a letter that one of its own has.
+std::vector<Flag> all_flags(const Command& command);
+
+/// "-e, --execute CODE", or the same without the letter.
+std::string flag_synopsis(const Flag& flag);
+
+/// The fixed words of its usage lines, such as `print` and `set` for `config`.
+std::vector<std::string> action_words(const Command& command);
 
 std::string program_help(std::span<const Command* const> commands);
 std::string command_help(const Command& command);
+
+/// bunraku(1), in roff.
+std::string program_man_page(std::span<const Command* const> commands);
+/// bunraku-NAME(1).
+std::string command_man_page(const Command& command);
+
+/// Scripts that complete commands, actions, flags and settings, and otherwise file names.
+std::string bash_completion(std::span<const Command* const> commands);
+std::string zsh_completion(std::span<const Command* const> commands);
 
 /// Writes the man pages and completion scripts, laid out as under /usr/local/share.
 void export_help(std::span<const Command* const> commands, const std::string& directory);

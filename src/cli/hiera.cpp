@@ -1,9 +1,9 @@
 #include "cli/command.h"
 #include "cli/rendering.h"
-#include "cli/ruby_pretty.h"
 #include "hiera/standalone.h"
 #include "support/log.h"
 #include "value/json.h"
+#include "value/ruby_pretty.h"
 #include "value/yaml.h"
 
 namespace bunraku::cli {

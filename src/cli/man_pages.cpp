@@ -1,7 +1,5 @@
-#include "cli/man_pages.h"
-
 #include "cli/arguments.h"
-#include "cli/command_words.h"
+#include "cli/help.h"
 #include "support/text.h"
 
 namespace bunraku::cli {

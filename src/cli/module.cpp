@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "cli/module_changes.h"
-#include "cli/module_explanation.h"
-#include "cli/module_listing.h"
+#include "deploy/module_tool.h"
+#include "environment/module_listing.h"
+#include "support/log.h"
 #include "value/json.h"
 
 namespace bunraku::cli {
@@ -18,6 +18,26 @@ constexpr Flag kModuleFlags[] = {
     {"force", "", "Overrule every check, and ignore dependencies", 'f'},
     {"cachedir", "DIRECTORY", "Keep archives here"},
 };
+
+int change_modules(const Invocation& invocation, std::string_view action) {
+  if (invocation.words.size() != 1) throw invocation.usage_error(fmt::format("'module {}' takes one name", action));
+  log::options().notices_to_stdout = true;
+  const ModuleRequest request{
+      invocation.words[0],     invocation.value("version").value_or(""), invocation.value("target-dir").value_or(""),
+      invocation.has("force"), invocation.has("ignore-dependencies"),    invocation.has("ignore-changes")};
+  const Environment environment(invocation.settings);
+  Sources sources(invocation.settings);
+  sources.choose_cache(invocation.value("cachedir"));
+  if (action == "uninstall") {
+    const ChangedModule removed = uninstall_module(sources, environment, request);
+    const std::string& version = removed.release.version;
+    print_line(fmt::format("Removed '{}'{} from {}", removed.release.title,
+                           version.empty() ? "" : " (v" + version + ")", removed.directory));
+    return 0;
+  }
+  print(draw_changed_modules((action == "install" ? install_module : upgrade_module)(sources, environment, request)));
+  return 0;
+}
 
 int run_module(Invocation& invocation) {
   const std::string action = invocation.take_action({"list", "install", "upgrade", "uninstall"});

@@ -6,6 +6,7 @@
 #include "cli/node_text.h"
 #include "support/plural.h"
 #include "support/printable.h"
+#include "support/table.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -56,9 +57,8 @@ std::string node_status_page(const std::vector<NodeLine>& lines, EpochMillis now
       if (line.state != state) continue;
       ++count;
       // Padding by fmt would take a fifth of the time for a large site.
-      const std::string ago = time_ago(line.status.report_time, now);
-      page.append(line.status.name).append(width + 2 - utf8::count(line.status.name), ' ').append(label).append("  ");
-      page.append(ago).append(std::max(ago.size(), kAgoWidth) + 2 - ago.size(), ' ');
+      append_cell(page, line.status.name, width);
+      append_cell(page.append(label).append("  "), time_ago(line.status.report_time, now), kAgoWidth);
       page.append(line.status.environment.empty() ? "-" : printable(line.status.environment)).push_back('\n');
     }
     if (count > 0) counts.push_back(fmt::format("{} {}", count, state));

@@ -98,7 +98,7 @@ int run_diff(Invocation& invocation) {
   } else if (const preview::Outline outline = preview::outline_of(difference, html || invocation.has("all")); html) {
     print(preview::outline_as_html(outline, difference.nodes));
   } else {
-    print(markdown ? preview::outline_as_markdown(outline) : preview::outline_as_text(outline, log::options().color));
+    print(markdown ? preview::outline_as_markdown(outline) : preview::outline_as_text(outline));
   }
   return finish(difference.exit_status());
 }
@@ -118,7 +118,7 @@ int run_check(Invocation& invocation) {
   }
   const preview::Findings findings =
       preview::check_repository(invocation.settings, preview_options(invocation, invocation.words));
-  print_line(invocation.has("json") ? to_pretty_json(findings.to_data()) : findings.to_text(log::options().color));
+  print_line(invocation.has("json") ? to_pretty_json(findings.to_data()) : findings.to_text());
   const bool warnings_fail = invocation.has("fail-on-warnings") && findings.count(preview::Severity::Warning) > 0;
   return finish(findings.count(preview::Severity::Error) > 0 || warnings_fail ? 1 : 0);
 }

@@ -18,6 +18,7 @@
 #include "support/log.h"
 #include "support/log_escaping.h"
 #include "support/process.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace bunraku::cli {
@@ -61,8 +62,7 @@ void prepare_process() {
 
 bool wants_color(const Settings& settings) {
   if (settings.given("color")) return settings.boolean("color") && settings.value("color") != "none";
-  return environment_variable("NO_COLOR").value_or("").empty() && environment_variable("TERM") != "dumb" &&
-         isatty(STDERR_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+  return color_by_default();
 }
 
 void configure_logging(const Invocation& invocation) {

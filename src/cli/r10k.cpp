@@ -1,12 +1,10 @@
 #include <algorithm>
 
-#include "cli/deploy_report.h"
+#include "cli/command.h"
 #include "cli/help.h"
 #include "deploy/display.h"
-#include "deploy/environment_deploy.h"
-#include "deploy/release.h"
+#include "deploy/r10k_run.h"
 #include "support/log.h"
-#include "support/process.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/yaml.h"
@@ -62,19 +60,13 @@ void apply_r10k_logging(Invocation& invocation) {
   }
 }
 
-void log_r10k_modules(const std::vector<ModuleOutcome>& modules) {
-  for (const ModuleOutcome& module : modules) {
-    if (module.changed()) log::info(describe_module_outcome(module));
-  }
-}
-
-class R10kRun {
+class R10kCommand {
  public:
-  explicit R10kRun(Invocation& invocation)
+  explicit R10kCommand(Invocation& invocation)
       : invocation_(invocation),
         sources_(invocation.settings),
         config_(read_r10k_config(invocation.value("config"), sources_)) {
-    apply_cache_flag(invocation, sources_);
+    sources_.choose_cache(invocation.value("cachedir"));
     sources_.freshness = Sources::Freshness::Required;
     config_.exclude_spec = config_.exclude_spec || invocation.has("exclude-spec");
   }
@@ -87,7 +79,7 @@ class R10kRun {
                         .excluded = invocation_.value("module-exclude-regex").value_or("")};
     if (task.source.path != absolute_path("Puppetfile")) task.options.lock = LockUse::Ignore;
     if (action != "check") {
-      log_r10k_modules(deploy_puppetfile(sources_, std::move(task)).modules);
+      log_changed_modules(deploy_puppetfile(sources_, std::move(task)).modules);
       return 0;
     }
     std::vector<Error> problems;
@@ -108,20 +100,17 @@ class R10kRun {
       log::error(fmt::format("{} forbids deploys: {}", config_.path, config_.write_lock));
       return kR10kWriteLocked;
     }
-    const std::vector<std::string> directories =
-        action == "module" ? deploy_modules(deployer()) : deploy_environments(deployer());
-    if (action != "module" || !directories.empty()) run_postrun(directories);
-    return failed_ ? 1 : 0;
+    const EnvironmentDeployOptions options{wants_modules(), invocation_.has("force"),
+                                           invocation_.value("default-branch-override").value_or("")};
+    const bool succeeded =
+        action == "module"
+            ? deploy_r10k_modules(sources_, config_, options, invocation_.words, invocation_.value("environment"))
+            : deploy_r10k_environments(sources_, config_, options, environment_names());
+    return succeeded ? 0 : 1;
   }
 
  private:
   bool wants_modules() const { return invocation_.has("modules") || invocation_.has("puppetfile"); }
-
-  EnvironmentDeployer deployer() const {
-    return {sources_,
-            config_,
-            {wants_modules(), invocation_.has("force"), invocation_.value("default-branch-override").value_or("")}};
-  }
 
   PuppetfileSource puppetfile_source() {
     std::string path = invocation_.value("puppetfile").value_or("Puppetfile");
@@ -149,89 +138,9 @@ class R10kRun {
     return 0;
   }
 
-  /// One environment's failure does not hold up the others.
-  bool attempt(const BranchEnvironment& environment, FunctionRef<EnvironmentOutcome()> action) {
-    try {
-      log::info(fmt::format("deploying {}", environment.path()));
-      const EnvironmentOutcome outcome = action();
-      log_r10k_modules(outcome.modules);
-      for (const ModuleOutcome& module : outcome.modules) modules_seen_.insert(module.pin.name);
-      return outcome.changed;
-    } catch (Error& error) {
-      fail(error.prefix(fmt::format("environment '{}'", environment.directory)).render());
-      return false;
-    }
-  }
-
-  void fail(std::string message) {
-    log::error(std::move(message));
-    failed_ = true;
-  }
-
-  std::vector<BranchEnvironment> choose(const std::vector<BranchEnvironment>& all,
-                                        const std::vector<std::string>& names) {
-    std::vector<BranchEnvironment> chosen;
-    std::vector<std::string> known;
-    for (const BranchEnvironment& environment : all) {
-      known.push_back(environment.directory);
-      if (names.empty() || std::find(names.begin(), names.end(), environment.directory) != names.end())
-        chosen.push_back(environment);
-    }
-    for (const std::string& name : names) {
-      if (std::find(known.begin(), known.end(), name) != known.end()) continue;
-      fail(Error("environment-not-found", "no source has a branch for the environment '{}'", name)
-               .suggest(name, known)
-               .render());
-    }
-    return chosen;
-  }
-
-  /// This and the next return the environments to tell the postrun command of.
-  std::vector<std::string> deploy_environments(const EnvironmentDeployer& deployer) {
-    const std::vector<BranchEnvironment> all = list_environments(sources_, config_, true);
-    std::vector<std::string> directories;
-    for (const BranchEnvironment& environment : choose(all, environment_names())) {
-      attempt(environment, [&] { return deployer.deploy(environment); });
-      directories.push_back(environment.directory);
-    }
-    if (config_.purges("deployment")) {
-      for (const std::string& path : deployer.purge(all)) log::info("removed " + path);
-    }
-    return directories;
-  }
-
-  std::vector<std::string> deploy_modules(const EnvironmentDeployer& deployer) {
-    std::vector<std::string> names = invocation_.words;
-    for (std::string& name : names) name = short_module_name(name);
-    std::vector<std::string> only;
-    if (const auto name = invocation_.value("environment")) only.push_back(corrected_environment_name(*name));
-    std::vector<std::string> changed;
-    for (const BranchEnvironment& environment : choose(list_environments(sources_, config_, false), only)) {
-      if (attempt(environment, [&] { return deployer.deploy_modules(environment, names); }))
-        changed.push_back(environment.directory);
-    }
-    for (const std::string& name : names) {
-      if (!failed_ && !modules_seen_.contains(name))
-        log::warning(fmt::format("no deployed Puppetfile fetches a module '{}'", name));
-    }
-    return changed;
-  }
-
-  void run_postrun(const std::vector<std::string>& directories) {
-    if (config_.postrun.empty()) return;
-    std::vector<std::string> command = config_.postrun;
-    for (std::string& word : command) word = replace_all(word, "$modifiedenvs", join(directories, " "));
-    const ProcessResult result = run_process(command, {.output = Stream::Excerpt, .errors = Stream::Combine});
-    if (result.succeeded()) return;
-    log::warning(fmt::format("the postrun command {} exited with status {}: {}", command[0], result.status,
-                             trim(result.output)));
-  }
-
   Invocation& invocation_;
   Sources sources_;
   R10kConfig config_;
-  StringSet modules_seen_;
-  bool failed_ = false;
 };
 
 int run_r10k(Invocation& invocation) {
@@ -245,7 +154,7 @@ int run_r10k(Invocation& invocation) {
     print_line(fmt::format("r10k 3.15.4 (bunraku {})", program_version()));
     return 0;
   }
-  R10kRun run(invocation);
+  R10kCommand run(invocation);
   return action == "deploy" ? run.deploy() : run.puppetfile();
 }
 

@@ -3,7 +3,7 @@
 #include "classify/python_output.h"
 #include "classify/views.h"
 #include "cli/command.h"
-#include "cli/inventory_reader.h"
+#include "store/inventory_reader.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "deploy/scratch.h"
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/scratch.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 

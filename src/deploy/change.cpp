@@ -8,6 +8,7 @@
 #include "environment/kept_trees.h"
 #include "support/directories.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 
 namespace bunraku {
 namespace {
@@ -28,6 +29,10 @@ bool on_same_mount(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
+
+Descriptor lock_for_deploy(const std::string& path) {
+  return lock_directory(path, fmt::format("waiting for another deploy in {}", path));
+}
 
 Change::Change(std::string root)
     : root_(std::move(root)), lock_(lock_for_deploy(root_)), state_(deploy_state_directory(root_)) {

@@ -5,11 +5,14 @@
 #include <string_view>
 #include <vector>
 
-#include "deploy/scratch.h"
 #include "environment/tree_change.h"
+#include "support/scratch.h"
 #include "support/string_map.h"
 
 namespace bunraku {
+
+/// Keeps other deploys out of a directory that exists. It says so if it has to wait.
+Descriptor lock_for_deploy(const std::string& path);
 
 /// Everything that one deploy does to one directory. Nothing there changes before `commit`, and other deploys of that
 /// directory wait for as long as this lasts. Paths are absolute.

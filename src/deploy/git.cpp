@@ -8,12 +8,14 @@
 
 namespace bunraku {
 
-ProcessOptions git_options() {
+ProcessOptions git_options(HookObjects objects) {
   ProcessOptions options{.environment = {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_DEFAULT_REF_FORMAT", "files"}}};
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
-                           "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE", "GIT_PREFIX"}) {
-    options.environment.emplace_back(name, std::nullopt);
-  }
+  const auto clear = [&](std::initializer_list<const char*> names) {
+    for (const char* name : names) options.environment.emplace_back(name, std::nullopt);
+  };
+  clear({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_PREFIX"});
+  if (objects == HookObjects::Ignore)
+    clear({"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"});
   return options;
 }
 

@@ -7,9 +7,10 @@
 
 namespace bunraku {
 
-/// For every run of git. A deploy is often started by a git hook, whose variables would point it at the hook's
-/// repository.
-ProcessOptions git_options();
+/// For every run of git. We are often started by a git hook, whose variables would point git at the hook's repository
+/// and index. A command that only reads may keep the hook's objects, among which are the commits of a pending push.
+enum class HookObjects : bool { Ignore, Keep };
+ProcessOptions git_options(HookObjects objects = HookObjects::Ignore);
 /// The file of refs in a `.git` directory or a bare repository; empty if there is none.
 std::string packed_refs_of(const std::string& repository);
 

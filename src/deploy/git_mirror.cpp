@@ -4,7 +4,6 @@
 
 #include "deploy/git.h"
 #include "deploy/git_url.h"
-#include "deploy/scratch.h"
 #include "environment/lock_file.h"
 #include "environment/settings.h"
 #include "support/digest.h"
@@ -13,6 +12,7 @@
 #include "support/file_lock.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/scratch.h"
 #include "support/text.h"
 
 namespace bunraku {

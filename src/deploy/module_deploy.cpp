@@ -1,6 +1,7 @@
 #include "deploy/module_deploy.h"
 
 #include <algorithm>
+#include <array>
 
 #include "deploy/git.h"
 #include "support/directories.h"
@@ -24,6 +25,17 @@ void check_updated_names(const ModuleDeployOptions& options, const Puppetfile& p
 }
 
 }  // namespace
+
+std::string_view ModuleOutcome::action_name() const {
+  constexpr std::array kNames{"unchanged", "edited", "installed", "updated", "removed"};
+  return kNames.at(static_cast<size_t>(action));
+}
+
+std::string ModuleOutcome::describe() const {
+  if (pin.git.empty() && pin.forge.empty()) return fmt::format("{} {}", action_name(), path);
+  return fmt::format("{} {} ({}{}{})", action_name(), pin.name, pin.describe(), previous.empty() ? "" : ", was ",
+                     previous);
+}
 
 ModuleDeploy::ModuleDeploy(Sources sources, Change& change, Puppetfile puppetfile, ModuleDeployOptions options)
     : sources_(std::move(sources)),

@@ -17,6 +17,9 @@ struct ModuleOutcome {
   std::string previous;  ///< `describe` of what an update replaced, if that is known.
 
   bool changed() const { return action != Action::Unchanged && action != Action::Edited; }
+  std::string_view action_name() const;
+  /// "installed stdlib (puppetlabs-stdlib 9.4.1)".
+  std::string describe() const;
 };
 
 enum class LockUse : uint8_t {

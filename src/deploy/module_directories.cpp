@@ -13,11 +13,6 @@
 namespace bunraku {
 namespace {
 
-bool is_symbolic_link(const std::string& path) {
-  struct stat status{};
-  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 /// Other tools leave out `spec` on request, and nothing is lost with a file that is not there.
 std::vector<std::string> differences_from_release(const std::string& directory, const Listing& listing) {
   std::vector<std::string> paths = changed_files(directory, listing);

@@ -9,12 +9,14 @@
 #include "deploy/git.h"
 #include "deploy/module_directories.h"
 #include "deploy/resolver.h"
+#include "environment/module_listing.h"
 #include "environment/module_locks.h"
 #include "environment/setting_values.h"
 #include "environment/tree_pin.h"
 #include "support/digest.h"
 #include "support/directories.h"
 #include "support/log.h"
+#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/semver.h"
@@ -315,6 +317,25 @@ class ModuleTool final : private Resolver::Library {
   bool announced_ = false;
 };
 
+/// Each module appears once, below the first that needs it.
+ModuleRow changed_module_row(const ChangedModule& module, const std::vector<ChangedModule>& all, StringSet& shown) {
+  check_stack();
+  const Release& release = module.release;
+  const bool upgraded = !module.previous.empty() && module.previous != release.version;
+  ModuleRow row{fmt::format("{} ({}v{})", release.title, upgraded ? fmt::format("v{} -> ", module.previous) : "",
+                            release.version)};
+  if (module.directory != all[0].directory) row.text += fmt::format(" [{}]", module.directory);
+  shown.insert(release.title);
+  for (const ReleaseDependency& dependency : release.dependencies) {
+    for (const ChangedModule& other : all) {
+      if (!equals_ignoring_case(other.release.title, dependency.title) || shown.contains(other.release.title)) continue;
+      row.children.push_back(changed_module_row(other, all, shown));
+    }
+  }
+  std::sort(row.children.begin(), row.children.end(), [](const auto& a, const auto& b) { return a.text < b.text; });
+  return row;
+}
+
 }  // namespace
 
 std::vector<ChangedModule> install_module(const Sources& sources, const Environment& environment,
@@ -329,6 +350,18 @@ std::vector<ChangedModule> upgrade_module(const Sources& sources, const Environm
 
 ChangedModule uninstall_module(const Sources& sources, const Environment& environment, ModuleRequest request) {
   return ModuleTool(sources, environment, std::move(request)).uninstall();
+}
+
+std::string draw_changed_modules(const std::vector<ChangedModule>& changed) {
+  if (changed.empty()) return "";
+  StringSet shown;
+  std::vector<ModuleRow> rows;
+  for (const ChangedModule& module : changed) {
+    if (!shown.contains(module.release.title)) rows.push_back(changed_module_row(module, changed, shown));
+  }
+  std::string text = changed[0].directory + "\n";
+  draw_module_rows(text, rows, "");
+  return text;
 }
 
 }  // namespace bunraku

@@ -35,4 +35,7 @@ std::vector<ChangedModule> upgrade_module(const Sources& sources, const Environm
                                           ModuleRequest request);
 ChangedModule uninstall_module(const Sources& sources, const Environment& environment, ModuleRequest request);
 
+/// The result of an install or upgrade as a tree, in Puppet's form.
+std::string draw_changed_modules(const std::vector<ChangedModule>& changed);
+
 }  // namespace bunraku

@@ -44,6 +44,10 @@ Sources::Sources(const Settings& settings)
       forge_authorization(settings.string("forge_authorization")),
       run_id(fmt::format("{} {}", getpid(), monotonic_seconds())) {}
 
+void Sources::choose_cache(const std::optional<std::string>& directory) {
+  if (directory) cache = expand_path(*directory);
+}
+
 void Sources::offer_forge(std::string_view address) {
   if (forge_is_fixed || address.empty()) return;
   // Most Puppetfiles name the public Forge, often by its web site, and mean no more than "the usual one".

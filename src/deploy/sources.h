@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ struct Sources {
 
   /// `settings` must outlive it.
   explicit Sources(const Settings& settings);
+  /// Takes the cache that a flag names, if it is given.
+  void choose_cache(const std::optional<std::string>& directory);
   /// Takes the Forge that a Puppetfile names, unless `forge_is_fixed`.
   void offer_forge(std::string_view address);
 

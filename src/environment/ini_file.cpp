@@ -3,12 +3,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <climits>
-#include <cstdlib>
 
 #include "support/error.h"
 #include "support/files.h"
 #include "support/invisible.h"
+#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -34,7 +33,7 @@ std::string_view unquote_setting(std::string_view text) {
   return text;
 }
 
-IniFile::IniFile(std::string path) : path_(std::move(path)) {
+IniFile::IniFile(std::string path, Dialect dialect) : path_(std::move(path)), puppetdb_(dialect == Dialect::PuppetDb) {
   if (!path_exists(path_)) return;
   const std::string text = read_text_file(path_);
   if (contains(text, "\r\n")) line_end_ = "\r\n";
@@ -42,20 +41,23 @@ IniFile::IniFile(std::string path) : path_(std::move(path)) {
   if (text.ends_with('\n')) lines.pop_back();
   for (std::string_view line : lines) {
     if (line.ends_with('\r')) line.remove_suffix(1);
-    lines_.push_back(parse_line(line, lines_.empty() ? std::string_view("main") : lines_.back().section));
+    lines_.push_back(
+        parse_line(line, lines_.empty() ? std::string_view(puppetdb_ ? "" : "main") : lines_.back().section));
   }
 }
 
-IniFile::Line IniFile::parse_line(std::string_view text, std::string_view section) {
+IniFile::Line IniFile::parse_line(std::string_view text, std::string_view section) const {
   Line line{.text = std::string(text), .section = std::string(section)};
   const std::string_view content = trim(text);
   const size_t equals = text.find('=');
-  if (content.empty() || content.starts_with('#')) return line;
+  if (content.empty() || content.starts_with('#') || (puppetdb_ && content.starts_with(';'))) return line;
+  const bool bracketed = content.starts_with('[') && content.ends_with(']');
+  const std::string_view heading = bracketed ? content.substr(1, content.size() - 2) : "";
   if (contains(content, "\r")) {
     line.kind = LineKind::Malformed;
-  } else if (content.starts_with('[') && content.ends_with(']') && is_ini_name(content.substr(1, content.size() - 2))) {
+  } else if (bracketed && (puppetdb_ || is_ini_name(heading))) {
     line.kind = LineKind::Heading;
-    line.section = content.substr(1, content.size() - 2);
+    line.section = trim(heading);
   } else {
     line.name = trim(text.substr(0, equals));
     line.kind = equals != std::string_view::npos && is_ini_name(line.name) ? LineKind::Setting : LineKind::Malformed;
@@ -67,26 +69,24 @@ IniFile::Line IniFile::parse_line(std::string_view text, std::string_view sectio
 std::vector<IniFile::Entry> IniFile::entries() const {
   std::vector<Entry> entries;
   int number = 0;
+  const auto here = [&] { return location_at_line(path_, number); };
   for (const Line& line : lines_) {
     ++number;
     // A comment that ends in a lone carriage return would swallow the rest of the file.
     if (contains(trim(line.text), "\r")) {
       throw Error("settings-line-ends", "lines here end with a carriage return alone; save the file with LF or CRLF")
-          .at(location_at_line(path_, number));
+          .at(here());
     }
     if (line.kind == LineKind::Malformed) {
-      throw Error("settings-syntax", "this line is not 'name = value', '[section]' or a '#' comment")
-          .at(location_at_line(path_, number));
+      throw Error("settings-syntax", "this line is not 'name = value', '[section]' or a '#' comment").at(here());
     }
     if (line.kind != LineKind::Setting) continue;
-    if (utf8::find_invalid(line.text)) {
-      throw Error("file-encoding", "this line is not UTF-8; save the file as UTF-8")
-          .at(location_at_line(path_, number));
-    }
-    const std::string_view value = unquote_setting(trim(std::string_view(line.text).substr(line.value_offset)));
-    if (has_invisible_edge(value)) warn_of_invisible_character(location_at_line(path_, number));
-    entries.push_back(
-        {line.section, line.name, std::string(without_file_options(value)), location_at_line(path_, number)});
+    if (utf8::find_invalid(line.text))
+      throw Error("file-encoding", "this line is not UTF-8; save the file as UTF-8").at(here());
+    const std::string_view written = trim(std::string_view(line.text).substr(line.value_offset));
+    const std::string_view value = puppetdb_ ? written : unquote_setting(written);
+    if (has_invisible_edge(value)) warn_of_invisible_character(here());
+    entries.push_back({line.section, line.name, std::string(puppetdb_ ? value : without_file_options(value)), here()});
   }
   return entries;
 }
@@ -126,9 +126,9 @@ std::optional<std::string> IniFile::remove(std::string_view section, std::string
 void IniFile::save() const {
   std::string text;
   for (const Line& line : lines_) text.append(line.text).append(line_end_);
-  char target[PATH_MAX];
+  const std::string target = real_path_of(path_).value_or("");
   struct stat status{};
-  if (realpath(path_.c_str(), target) == nullptr || stat(target, &status) != 0) {
+  if (stat(target.c_str(), &status) != 0) {
     make_directories(std::string(parent_path(path_)));
     write_file_atomically(path_, text);
     return;

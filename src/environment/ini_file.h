@@ -9,7 +9,7 @@
 
 namespace bunraku {
 
-/// The format of puppet.conf and environment.conf. Edits leave every other line as it was.
+/// The format of puppet.conf, environment.conf and puppetdb.conf. Edits leave every other line as it was.
 class IniFile {
  public:
   struct Entry {
@@ -19,8 +19,12 @@ class IniFile {
     Location location;
   };
 
+  /// In puppetdb.conf, `;` starts a comment too, a heading may hold anything, there is no section before the first
+  /// heading, and a value is taken as it stands.
+  enum class Dialect : bool { Puppet, PuppetDb };
+
   /// An absent file reads as empty.
-  explicit IniFile(std::string path);
+  explicit IniFile(std::string path, Dialect dialect = Dialect::Puppet);
 
   /// The settings in order. Throws Error for a line that is no setting, heading or comment.
   std::vector<Entry> entries() const;
@@ -42,9 +46,10 @@ class IniFile {
     size_t value_offset = 0;
   };
 
-  static Line parse_line(std::string_view text, std::string_view section);
+  Line parse_line(std::string_view text, std::string_view section) const;
 
   std::string path_;
+  bool puppetdb_;
   std::string line_end_ = "\n";
   std::vector<Line> lines_;
 };

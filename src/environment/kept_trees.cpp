@@ -30,11 +30,6 @@ std::string kept_version_path(const std::string& root, const std::string& stamp)
   return join_path(kept_trees_home(root), stamp.empty() ? "0" : stamp);
 }
 
-std::string require_real_path(const std::string& path) {
-  if (std::optional<std::string> real = real_path_of(path)) return std::move(*real);
-  throw system_failure("resolve", path);
-}
-
 bool is_leased(const std::string& root, const std::string& stamp) {
   const Descriptor file = deploy_gate::open_lease_file(root, stamp);
   return file && deploy_gate::is_locked(file, F_WRLCK, deploy_gate::lease_byte(stamp));
@@ -63,10 +58,6 @@ void discard_kept_tree(const std::string& root, const std::string& stamp) {
   const std::string aside = unfinished_tree_path(root);
   move_entry(path, aside);
   remove_tree(aside);
-}
-
-void make_symbolic_link(const std::string& target, const std::string& path) {
-  if (symlink(target.c_str(), path.c_str()) != 0) throw system_failure("make the link", path);
 }
 
 /// Whoever may read the original, and nobody else, may read the copy. Only root can give it another owner.
@@ -114,7 +105,7 @@ class TreeKeeper {
     for (size_t slash = target.find('/'); slash != std::string::npos; slash = target.find('/', slash + 1)) {
       const std::string above = target.substr(0, slash);
       const std::string path = join_path(kept_, above);
-      if (!is_directory(path) || !S_ISLNK(status_of(path).st_mode)) continue;
+      if (!is_directory(path) || !S_ISLNK(entry_status(path).st_mode)) continue;
       const std::string real = require_real_path(path);
       if (!is_within(real, require_real_path(kept_))) fill(above, real);
     }
@@ -129,18 +120,12 @@ class TreeKeeper {
     for (const std::string& name : list_directory(root_)) {
       if (!name.starts_with(".bunraku")) make_symbolic_link(live(name), join_path(top, name));
     }
-    copy_access(real_root_, status_of(real_root_), top);
+    copy_access(real_root_, entry_status(real_root_), top);
     move_entry(unfinished, path);
     return join_path(path, base_name(root_));
   }
 
   std::string live(const std::string& relative) const { return join_path(real_root_, relative); }
-
-  static struct stat status_of(const std::string& path) {
-    struct stat status{};
-    if (lstat(path.c_str(), &status) != 0) throw system_failure("examine", path);
-    return status;
-  }
 
   /// Puts a copy of `from` in the place of a link, in one step.
   void fill(const std::string& relative, const std::string& from) const {
@@ -157,7 +142,7 @@ class TreeKeeper {
 
   void copy(const std::string& from, const std::string& relative, const std::string& to) const {
     check_stack();
-    const struct stat status = status_of(from);
+    const struct stat status = entry_status(from);
     if (S_ISREG(status.st_mode)) keep_regular_file(from, status, to);
     if (S_ISLNK(status.st_mode)) make_symbolic_link(moved_target(from, relative), to);
     if (!S_ISDIR(status.st_mode)) return;

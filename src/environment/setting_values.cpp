@@ -67,10 +67,9 @@ Value parse_choice(const SettingDefinition& definition, std::string_view text) {
 
 Value parse_items(std::string_view text, bool pairs) {
   Array items;
-  for (const std::string_view item : split(text, ",")) {
-    const std::vector<std::string_view> parts = split(trim(item), ":");
-    if (parts.empty()) continue;
-    items.push_back(pairs ? Value::strings({parts.begin(), parts.end()}) : Value::string(trim(item)));
+  for (const std::string& item : comma_list(text)) {
+    const std::vector<std::string_view> parts = split(item, ":");
+    items.push_back(pairs ? Value::strings({parts.begin(), parts.end()}) : Value::string(item));
   }
   return Value::array(std::move(items));
 }

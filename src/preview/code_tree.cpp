@@ -24,22 +24,13 @@ constexpr std::string_view kSettingsIntoCode[] = {"basemodulepath",   "default_m
                                                   "fileserverconfig", "hiera_config",     "inventory",
                                                   "manifest",         "modulepath"};
 
-void make_link(const std::string& target, const std::string& path) {
-  if (symlink(target.c_str(), path.c_str()) != 0) throw system_failure("make the link", path);
-}
-
-bool is_link(const std::string& path) {
-  struct stat status{};
-  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 /// Turns a link to a directory into a directory of links, which can be changed without changing the original.
 void unfold_link(const std::string& path) {
-  const std::string target = is_link(path) ? real_path_of(path).value_or("") : "";
-  if (is_link(path)) remove_tree(path);
+  const std::string target = is_symbolic_link(path) ? real_path_of(path).value_or("") : "";
+  if (is_symbolic_link(path)) remove_tree(path);
   make_directories(path);
   for (const std::string& name : target.empty() ? std::vector<std::string>() : list_directory(target))
-    make_link(join_path(target, name), join_path(path, name));
+    make_symbolic_link(join_path(target, name), join_path(path, name));
 }
 
 /// Replaces `directory` where it is a whole path or the start of one, in a list of paths or a command.
@@ -50,23 +41,6 @@ std::string with_directory_moved(const std::string& text, const std::string& dir
 }
 
 }  // namespace
-
-CodeTree::Scratch::Scratch() {
-  const std::string parent = environment_variable("TMPDIR").value_or("");
-  path_ = join_path(parent.empty() ? "/tmp" : parent, "bunraku-preview-XXXXXX");
-  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create", path_);
-  path_ = real_path_of(path_).value_or("");
-}
-
-CodeTree::Scratch::~Scratch() {
-  try {
-    remove_tree(path_);
-  } catch (const Error& error) {
-    log::warning(error.message());
-  }
-}
-
-std::string CodeTree::Scratch::operator/(std::string_view name) const { return join_path(path_, name); }
 
 CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
                    const Options& options)
@@ -87,7 +61,7 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
       make_directories(root_);
       link_ignored_files();
     } else {
-      make_link(repository.top(), top_);
+      make_symbolic_link(repository.top(), top_);
     }
     // Last, since git would write through a link that had the name of its index.
     link_surroundings();
@@ -105,7 +79,7 @@ void CodeTree::link_ignored_files() const {
     const size_t slash = path.rfind('/');
     if (entry_exists(here) || real_path_of(directory) != directory) continue;
     if (slash == std::string::npos || !repository_.is_ignored(std::string_view(path).substr(0, slash)))
-      make_link(join_path(repository_.top(), path), here);
+      make_symbolic_link(join_path(repository_.top(), path), here);
   }
 }
 
@@ -117,7 +91,7 @@ void CodeTree::link_surroundings() const {
     const std::string directory(parent_path(inner));
     if (access(directory.c_str(), R_OK) != 0) continue;
     for (const std::string& name : list_directory(directory)) {
-      if (const std::string path = join_path(directory, name); path != inner) make_link(path, mirror + path);
+      if (const std::string path = join_path(directory, name); path != inner) make_symbolic_link(path, mirror + path);
     }
   }
 }
@@ -167,7 +141,7 @@ void CodeTree::move_settings() {
     settings_.set("node_terminus", "inventory");
 
   make_directories(scratch_ / "environments");
-  make_link(root_, join_path(scratch_ / "environments", name));
+  make_symbolic_link(root_, join_path(scratch_ / "environments", name));
   settings_.set("environmentpath", scratch_ / "environments");
   settings_.set("versioned_environment_dirs", "true");
   // A catalog's version is not compared, and the usual script needs a deployed tree.
@@ -199,12 +173,12 @@ void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) 
   const std::string directory = top_ + std::string(path);
   const auto from_top = [&](std::string_view name) { return join_path(without_prefix(path, "/"), name); };
   for (const std::string& name : directory == root_ ? std::vector<std::string>() : list_directory(directory)) {
-    if (is_link(join_path(directory, name)) && repository_.is_ignored(from_top(name)))
+    if (is_symbolic_link(join_path(directory, name)) && repository_.is_ignored(from_top(name)))
       remove_tree(join_path(directory, name));
   }
   for (const std::string& name : list_directory(fetched)) {
     const std::string module = join_path(directory, name);
-    if (name.starts_with('.') || (!is_link(module) && entry_exists(module))) continue;
+    if (name.starts_with('.') || (!is_symbolic_link(module) && entry_exists(module))) continue;
     if (entry_exists(module) && repository_.is_tracked(from_top(name))) continue;
     remove_tree(module);
     move_entry(join_path(fetched, name), module);

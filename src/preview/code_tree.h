@@ -11,6 +11,7 @@
 #include "preview/repository.h"
 #include "support/error.h"
 #include "support/path_map.h"
+#include "support/scratch.h"
 
 namespace bunraku::preview {
 
@@ -49,17 +50,6 @@ class CodeTree {
   Error relative(const Error& error) const;
 
  private:
-  class Scratch {
-   public:
-    Scratch();
-    Scratch(const Scratch&) = delete;
-    ~Scratch();
-    std::string operator/(std::string_view name) const;
-
-   private:
-    std::string path_;
-  };
-
   void link_ignored_files() const;
   void link_surroundings() const;
   void make_own_directory(std::string_view path) const;
@@ -68,7 +58,7 @@ class CodeTree {
   void move_settings();
 
   const Repository& repository_;
-  Scratch scratch_;
+  Scratch scratch_{Scratch::Temporary{"bunraku-preview-"}};
   std::string top_;
   std::string root_;
   std::string branch_;

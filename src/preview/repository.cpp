@@ -1,28 +1,24 @@
 #include "preview/repository.h"
 
-#include <climits>
-#include <cstdlib>
-
+#include "deploy/git.h"
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/process.h"
+#include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
 
-/// A hook is run with variables that name the repository and its index, and those must not lead us astray.
 ProcessResult try_git(const std::string& directory, std::vector<std::string> arguments, const std::string& index = "") {
   arguments.insert(arguments.begin(),
                    {"git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c",
                     "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"});
-  return run_process(arguments,
-                     {.environment = {{"GIT_DIR", std::nullopt},
-                                      {"GIT_WORK_TREE", std::nullopt},
-                                      {"GIT_INDEX_FILE", index.empty() ? std::nullopt : std::optional(index)}},
-                      .directory = directory});
+  ProcessOptions options = git_options(HookObjects::Keep);
+  options.directory = directory;
+  if (!index.empty()) options.environment.emplace_back("GIT_INDEX_FILE", index);
+  return run_process(arguments, options);
 }
 
 std::string run_git(const std::string& directory, const std::vector<std::string>& arguments,
@@ -82,15 +78,14 @@ void export_with_submodules(const std::string& checkout, const std::string& comm
 }  // namespace
 
 Repository::Repository(const std::string& directory) {
-  char resolved[PATH_MAX];
-  if (realpath(directory.c_str(), resolved) == nullptr) throw system_failure("enter", directory);
+  const std::string resolved = require_real_path(directory, "enter");
   top_ = nearest_holding(resolved, {".git"}, "/");
   in_git_ = !top_.empty();
   root_ = nearest_holding(resolved, {"environment.conf", "Puppetfile", "manifests/site.pp"}, top_);
   if (root_.empty()) root_ = nearest_holding(resolved, {"modules", "site-modules", "site"}, in_git_ ? top_ : resolved);
   if (root_.empty()) root_ = nearest_holding(resolved, {"manifests"}, in_git_ ? top_ : resolved);
   if (root_.empty()) {
-    throw Error("not-a-control-repository", "{} is not in a control repository", std::string_view(resolved))
+    throw Error("not-a-control-repository", "{} is not in a control repository", resolved)
         .note(
             "that is a directory with environment.conf, a Puppetfile, manifests or modules; name one with "
             "--repository");
@@ -127,9 +122,7 @@ Revision Repository::merge_base(const std::string& first, const std::string& sec
   return base;
 }
 
-std::string Repository::current_branch() const {
-  return in_git_ ? std::string(trim(try_git(top_, {"symbolic-ref", "--quiet", "--short", "HEAD"}).output)) : "";
-}
+std::string Repository::current_branch() const { return in_git_ ? bunraku::current_branch(top_) : ""; }
 
 void Repository::export_commit(const std::string& commit, const std::string& directory) const {
   export_with_submodules(top_, commit, directory, directory + ".index");

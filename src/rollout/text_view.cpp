@@ -8,8 +8,8 @@
 #include "support/clock.h"
 #include "support/plural.h"
 #include "support/printable.h"
-#include "support/process.h"
 #include "support/regex.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {
@@ -23,10 +23,6 @@ void put_text(std::string_view text) {
 
 /// What a node says must not move the cursor, nor pass for a line of ours.
 std::string harmless(std::string_view text) { return printable_lines(trim(text), "    "); }
-
-std::string painted(std::string_view text, std::string_view color) {
-  return log::options().color && !color.empty() ? fmt::format("\033[{}m{}\033[m", color, text) : std::string(text);
-}
 
 std::string state_label(const StageRun& turn, const NodeRun& node) {
   const bool checked = node.state == NodeState::Done && turn.stage->has_checks(false) && node.detail.empty();
@@ -52,7 +48,7 @@ class LineView : public View {
 
   void begin_stage(const StageRun& turn) override {
     if (turn.stage->name.empty()) return;
-    say(painted(heading(turn), "1") + ": " + (turn.ready ? "ready already" : counted(turn.nodes.size(), "node")));
+    say(paint(heading(turn), Color::Bold) + ": " + (turn.ready ? "ready already" : counted(turn.nodes.size(), "node")));
   }
 
   void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
@@ -81,7 +77,7 @@ class LineView : public View {
 
   void end_stage(const StageRun& turn, std::string_view reason) override {
     if (turn.stage->name.empty()) return;
-    say(painted(heading(turn), "1") + ": " + (reason.empty() ? "ready" : "not ready: " + harmless(reason)));
+    say(paint(heading(turn), Color::Bold) + ": " + (reason.empty() ? "ready" : "not ready: " + harmless(reason)));
   }
 
   void end(Ending ending, std::string_view summary) override {
@@ -149,20 +145,19 @@ class TableView final : public LineView {
     for (const NodeRun* node : shown) table += row(*node);
     table += footer(turn_->nodes.size() - shown.size());
     // Rows are written over the old ones, since erasing first would flicker.
-    put_text(back_to_top() + unwrapped(table) + "\033[J");
+    put_text(back_to_top() + unwrapped(table) + kEraseBelow);
     lines_ = shown.size() + 1;
     drawn_at_ = monotonic_seconds();
   }
 
  private:
   void make_room() override {
-    if (lines_ > 0) put_text(back_to_top() + "\033[J");
+    if (lines_ > 0) put_text(back_to_top() + kEraseBelow);
     lines_ = 0;
   }
 
   /// The carriage return undoes the echo of a key such as Ctrl-C.
   std::string back_to_top() const { return lines_ > 0 ? fmt::format("\r\033[{}A", lines_) : ""; }
-  static std::string unwrapped(const std::string& text) { return "\033[?7l" + text + "\033[?7h"; }
 
   static winsize screen() {
     winsize size{};
@@ -187,17 +182,17 @@ class TableView final : public LineView {
   std::string row(const NodeRun& node) const {
     constexpr size_t kOtherColumns = 27;
     const NodeState state = node.state;
-    const char* color = is_failure(state)             ? "1;31"
-                        : is_at_work(state)           ? "36"
-                        : state == NodeState::Waiting ? "2"
-                                                      : "32";
+    const Color color = is_failure(state)             ? Color::BoldRed
+                        : is_at_work(state)           ? Color::Cyan
+                        : state == NodeState::Waiting ? Color::Faint
+                                                      : Color::Green;
     std::string account = account_of(node);
     account = replace_all(account.substr(0, account.find('\n')), "\t", " ");
     const size_t room =
         std::max<size_t>(screen().ws_col, name_width_ + kOtherColumns + 4) - name_width_ - kOtherColumns;
     if (utf8::count(account) > room) account = account.substr(0, utf8::offset_of(account, room - 3)) + "...";
-    return fmt::format("\033[K  {:<{}}  {}  {:>6}  {}\n", node.name, name_width_,
-                       painted(fmt::format("{:<11}", state_label(*turn_, node)), color),
+    return fmt::format("{}  {:<{}}  {}  {:>6}  {}\n", kEraseLine, node.name, name_width_,
+                       paint(fmt::format("{:<11}", state_label(*turn_, node)), color),
                        node.started == 0 ? "" : format_seconds(node.seconds()), account);
   }
 
@@ -207,7 +202,7 @@ class TableView final : public LineView {
                     turn_->nodes.size());
     if (const size_t failed = turn_->count(is_failure); failed > 0) text += fmt::format(", {} failed", failed);
     if (hidden > 0) text += fmt::format(" ({} not shown)", hidden);
-    return "\033[K  " + painted(text, "2") + "\n";
+    return fmt::format("{}  {}\n", kEraseLine, paint(text, Color::Faint));
   }
 
   const StageRun* turn_ = nullptr;
@@ -220,8 +215,7 @@ class TableView final : public LineView {
 }  // namespace
 
 std::unique_ptr<View> make_text_view() {
-  if (isatty(STDOUT_FILENO) != 0 && environment_variable("TERM").value_or("dumb") != "dumb")
-    return std::make_unique<TableView>();
+  if (can_redraw(STDOUT_FILENO)) return std::make_unique<TableView>();
   return std::make_unique<LineView>();
 }
 

@@ -1,5 +1,6 @@
 #include "support/directories.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -21,9 +22,7 @@ void walk_below(const std::string& top, const std::string& relative,
   check_stack();
   for (const std::string& name : list_directory(join_path(top, relative))) {
     const std::string entry = join_path(relative, name);
-    const std::string path = join_path(top, entry);
-    struct stat status{};
-    if (lstat(path.c_str(), &status) != 0) throw system_failure("examine", path);
+    const struct stat status = entry_status(join_path(top, entry));
     if (visit(entry, status) && S_ISDIR(status.st_mode)) walk_below(top, entry, visit);
   }
 }
@@ -31,6 +30,12 @@ void walk_below(const std::string& top, const std::string& relative,
 }  // namespace
 
 bool entry_exists(const std::string& path) { return examine_path(path, Links::Keep).has_value(); }
+
+struct stat entry_status(const std::string& path) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) throw system_failure("examine", path);
+  return status;
+}
 
 void remove_tree(const std::string& path) {
   check_stack();
@@ -57,9 +62,20 @@ void walk_tree(const std::string& directory, FunctionRef<bool(const std::string&
   walk_below(directory, "", visit);
 }
 
-std::string read_link(const std::string& path) {
+bool is_symbolic_link(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+void make_symbolic_link(const std::string& target, const std::string& path) {
+  if (symlink(target.c_str(), path.c_str()) != 0) throw system_failure("make the link", path);
+}
+
+std::string read_link(const std::string& path) { return read_link_at(AT_FDCWD, path.c_str(), path); }
+
+std::string read_link_at(int directory, const char* name, std::string_view path) {
   char target[PATH_MAX];
-  const ssize_t length = readlink(path.c_str(), target, sizeof target);
+  const ssize_t length = readlinkat(directory, name, target, sizeof target);
   if (length < 0) throw system_failure("read the link", path);
   return {target, static_cast<size_t>(length)};
 }

@@ -16,6 +16,7 @@
 #include "support/file_trace.h"
 #include "support/path_map.h"
 #include "support/path_redirect.h"
+#include "support/real_path.h"
 #include "support/saved_text.h"
 #include "support/text.h"
 
@@ -201,10 +202,6 @@ std::string absolute_path(std::string_view path, std::string_view base) {
   return result.empty() ? "/" : result;
 }
 
-std::string program_path() {
-  char buffer[PATH_MAX];
-  if (realpath("/proc/self/exe", buffer) == nullptr) throw system_failure("resolve", "/proc/self/exe");
-  return buffer;
-}
+std::string program_path() { return require_real_path("/proc/self/exe"); }
 
 }  // namespace bunraku

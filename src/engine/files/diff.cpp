@@ -9,6 +9,7 @@
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/known_secrets.h"
+#include "support/scratch.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -53,8 +54,7 @@ std::string diff_with_contents(const Settings& settings, const PathHandle& file,
     source([&](std::string_view piece) { copy.write(piece); });
     copy.seal({.mode = S_IRUSR, .durable = false});
   };
-  const std::string directory = absolute_path(environment_variable("TMPDIR").value_or("/tmp"));
-  const PathHandle scratch = PathHandle::require(join_path(directory, "before"), {});
+  const PathHandle scratch = PathHandle::require(join_path(temporary_directory(), "before"), {});
   StagedFile before(scratch);
   fill(before, [&](ByteSink sink) { read_pieces(file.open_file().get(), file.path(), sink); });
   StagedFile after(scratch.sibling("after"));

@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "engine/run.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -34,13 +35,6 @@ FileStatus status_of(int fd, std::string_view path) {
   FileStatus status{};
   if (fstat(fd, &status) != 0) throw system_failure("examine", path);
   return status;
-}
-
-std::string read_link_at(int directory, const char* name, std::string_view path) {
-  char buffer[PATH_MAX];
-  const ssize_t size = readlinkat(directory, name, buffer, sizeof buffer);
-  if (size < 0) throw system_failure("read the link", path);
-  return {buffer, static_cast<size_t>(size)};
 }
 
 /// Resolves a path one name at a time, judging each link.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "support/plural.h"
+#include "support/terminal.h"
 
 namespace bunraku::preview {
 namespace {
@@ -47,12 +48,12 @@ size_t Findings::count(Severity severity) const {
                        [&](const Finding& finding) { return finding.severity == severity; });
 }
 
-std::string Findings::to_text(bool color) const {
+std::string Findings::to_text() const {
   std::string out;
   for (const auto& [severity, problem, affected] : findings_) {
     const std::string place = printable(place_text(problem.file, problem.line));
-    std::string label(severity_name(severity));
-    if (color) label = fmt::format("\033[1;{}m{}\033[0m", severity == Severity::Error ? 31 : 33, label);
+    const std::string label =
+        paint(severity_name(severity), severity == Severity::Error ? Color::BoldRed : Color::BoldYellow);
     out += fmt::format("{}{}{}: {} [{}]\n", place, place.empty() ? "" : ": ", label, printable(problem.message),
                        problem.name);
     if (!affected.empty()) out += fmt::format("    on {}\n", printable(some_nodes(nodes, affected)));

@@ -28,7 +28,7 @@ class Findings {
 
   size_t count(Severity severity) const;
   /// Each starts with a line `FILE:LINE: error: MESSAGE [kind]`, which editors can follow.
-  std::string to_text(bool color) const;
+  std::string to_text() const;
   Value to_data() const;
 
   std::vector<std::string> nodes;

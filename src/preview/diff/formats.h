@@ -6,7 +6,7 @@
 
 namespace bunraku::preview {
 
-std::string outline_as_text(const Outline& outline, bool color);
+std::string outline_as_text(const Outline& outline);
 /// It stays within what GitHub takes in a comment, and says how much it left out.
 std::string outline_as_markdown(const Outline& outline);
 /// One page that loads nothing. `nodes` are the names that the entries' node sets refer to.

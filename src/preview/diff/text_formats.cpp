@@ -4,6 +4,7 @@
 
 #include "preview/diff/formats.h"
 #include "support/plural.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -11,13 +12,19 @@ namespace {
 
 constexpr size_t kLongestComment = 65'000;
 
-std::string_view color_of_mark(char mark) {
-  return mark == '+' ? "32" : mark == '-' || mark == '!' ? "31" : mark == '~' ? "33" : "35";
+Color color_of_mark(char mark) {
+  return mark == '+'                  ? Color::Green
+         : mark == '-' || mark == '!' ? Color::Red
+         : mark == '~'                ? Color::Yellow
+                                      : Color::Magenta;
 }
 
-std::string_view color_of_line(Outline::Line::Sort sort) {
+Color color_of_line(Outline::Line::Sort sort) {
   using Sort = Outline::Line::Sort;
-  return sort == Sort::Added ? "32" : sort == Sort::Removed ? "31" : sort == Sort::Hunk ? "36" : "";
+  return sort == Sort::Added     ? Color::Green
+         : sort == Sort::Removed ? Color::Red
+         : sort == Sort::Hunk    ? Color::Cyan
+                                 : Color::None;
 }
 
 /// More backticks than any run of them in `text`, so that nothing in it can end its code span or block.
@@ -44,24 +51,21 @@ std::string entry_as_markdown(const Outline::Entry& entry) {
 
 }  // namespace
 
-std::string outline_as_text(const Outline& outline, bool color) {
-  const auto paint = [&](std::string_view code, std::string_view text) {
-    return color && !code.empty() ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string(text);
-  };
+std::string outline_as_text(const Outline& outline) {
   std::string out = outline.title + (outline.sections.empty() ? "\n" : "");
   const NodeSet* last_nodes = nullptr;
   for (const Outline::Section& section : outline.sections) {
-    out += fmt::format("\n{}\n", paint("1", section.title));
+    out += fmt::format("\n{}\n", paint(section.title, Color::Bold));
     for (const Outline::Entry& entry : section.entries) {
-      out += "  " + paint(color_of_mark(entry.mark), fmt::format("{} {}", entry.mark, entry.heading));
-      if (!entry.place.empty()) out += "  " + paint("2", entry.place);
+      out += "  " + paint(fmt::format("{} {}", entry.mark, entry.heading), color_of_mark(entry.mark));
+      if (!entry.place.empty()) out += "  " + paint(entry.place, Color::Faint);
       const bool same_nodes = last_nodes != nullptr && *last_nodes == entry.nodes && entry.nodes.size() > 1;
       out += same_nodes ? fmt::format("  (the same {} nodes)\n", entry.nodes.size())
                         : fmt::format("\n      on {}\n", entry.node_summary);
       last_nodes = &entry.nodes;
       for (const auto& [sort, text] : entry.lines)
         out += fmt::format("      {}{}\n", sort == Outline::Line::Sort::Words ? "" : "  ",
-                           paint(color_of_line(sort), text));
+                           paint(text, color_of_line(sort)));
     }
   }
   return fmt::format("{}{}{}\n", out, outline.sections.empty() ? "" : "\n", outline.summary);

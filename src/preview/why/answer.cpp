@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "preview/wording.h"
+#include "support/table.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -27,21 +28,12 @@ std::string brief_value(const Value& value) {
 
 void add_line(std::string& out, std::string_view text) { out.append(printable(text)).push_back('\n'); }
 
-/// Every column but the last is padded to its widest cell.
-void add_table(std::string& out, std::string_view indent, const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths(rows.empty() ? 0 : rows.front().size());
-  for (const std::vector<std::string>& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], utf8::count(row[i]));
-  }
-  for (const std::vector<std::string>& row : rows) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) line.append(row[i]).append(widths[i] - utf8::count(row[i]) + 2, ' ');
-    add_line(out, std::string(indent).append(trim(line)));
-  }
+void add_table(std::string& out, std::string_view indent, const TableRows& rows) {
+  for (const std::string& line : table_lines(rows)) add_line(out, std::string(indent).append(trim(line)));
 }
 
 void add_sources(std::string& out, std::string_view indent, const Answer::Setting& setting) {
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   for (const Answer::Source& source : setting.sources) {
     const bool says_more =
         source.value && (source.standing != Answer::Source::Standing::Won || *source.value != setting.value);
@@ -55,7 +47,7 @@ void add_sources(std::string& out, std::string_view indent, const Answer::Settin
 void add_steps(std::string& out, std::string_view title, const std::vector<Answer::Step>& steps) {
   if (steps.empty()) return;
   out += fmt::format("\n{}\n", title);
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   rows.reserve(steps.size());
   for (const Answer::Step& step : steps) rows.push_back({step.what, step.how, answer_place(step.place)});
   add_table(out, "  ", rows);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 
 #include "server/work/served_paths.h"
 #include "support/clock.h"
@@ -18,13 +17,6 @@ namespace bunraku::server {
 namespace {
 
 std::string descriptor_link(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
-
-std::string read_link_at(int directory, const std::string& name) {
-  char target[PATH_MAX];
-  const ssize_t length = readlinkat(directory, name.c_str(), target, sizeof target);
-  if (length < 0) throw system_failure("read the link", name);
-  return {target, static_cast<size_t>(length)};
-}
 
 struct KnownDigest {
   FileStamp stamp;
@@ -62,7 +54,7 @@ bool Boundary::allows(const std::string& real_path) const {
   return is_within(real_path, directory) || (beyond != nullptr && beyond->holds(real_path));
 }
 
-std::string path_of_descriptor(const Descriptor& file) { return read_link_at(AT_FDCWD, descriptor_link(file)); }
+std::string path_of_descriptor(const Descriptor& file) { return read_link(descriptor_link(file)); }
 
 std::optional<MountedFile> MountedFile::open(const std::string& path, bool follow_last, const Boundary& boundary) {
   MountedFile file;
@@ -121,6 +113,6 @@ std::vector<std::string> MountedFile::names() const {
   return list_directory(descriptor_link(handle_));
 }
 
-std::string MountedFile::link_target() const { return read_link_at(handle_.get(), ""); }
+std::string MountedFile::link_target() const { return read_link_at(handle_.get(), "", ""); }
 
 }  // namespace bunraku::server

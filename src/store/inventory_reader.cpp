@@ -1,10 +1,10 @@
-#include "cli/inventory_reader.h"
+#include "store/inventory_reader.h"
 
 #include "classify/lineage.h"
 #include "environment/settings.h"
 #include "support/log.h"
 
-namespace bunraku::cli {
+namespace bunraku {
 namespace {
 
 void naming_the_node(std::string_view name, FunctionRef<void()> work) {
@@ -78,4 +78,4 @@ void InventoryReader::complete(InventoryNode& node) {
   }
 }
 
-}  // namespace bunraku::cli
+}  // namespace bunraku

@@ -1,11 +1,54 @@
-#include "cli/module_explanation.h"
+#include <map>
 
-#include <fmt/core.h>
+#include "environment/dependencies.h"
+#include "environment/module_listing.h"
+#include "support/error.h"
 
-#include "environment/module_copies.h"
-
-namespace bunraku::cli {
+namespace bunraku {
 namespace {
+
+/// Every copy of one module on an environment's module path, and which of them is used.
+struct ModuleCopies {
+  std::string name;
+  /// Null if no copy can be used, and `problem` then says why.
+  const Module* used = nullptr;
+  std::string problem;
+  /// In the order of the module path.
+  std::vector<Module> hidden;
+  std::vector<ModuleDependency> unmet;
+};
+
+void find_used_copy(const Environment& environment, ModuleCopies& copies) {
+  try {
+    copies.used = environment.find_module(copies.name);
+    if (copies.used == nullptr) {
+      copies.problem = "the first copy has faulty metadata";
+      return;
+    }
+    std::erase_if(copies.hidden, [&](const Module& copy) { return copy.path() == copies.used->path(); });
+    copies.unmet = module_dependencies(environment, *copies.used);
+    std::erase_if(copies.unmet,
+                  [](const auto& dependency) { return dependency.state == ModuleDependency::State::Met; });
+  } catch (const Error& error) {
+    copies.problem = error.message();
+  }
+}
+
+/// Sorted by name.
+std::vector<ModuleCopies> module_copies(const Environment& environment) {
+  std::map<std::string, std::vector<Module>> by_name;
+  StringSet directories;
+  for (const std::string& directory : environment.module_path()) {
+    if (!directories.insert(directory).second) continue;
+    for (const Module& copy : modules_in(directory)) by_name[copy.name()].push_back(copy);
+  }
+  std::vector<ModuleCopies> all;
+  for (auto& [name, copies] : by_name) {
+    all.push_back({.name = name, .hidden = std::move(copies)});
+    find_used_copy(environment, all.back());
+  }
+  return all;
+}
 
 std::string module_copy_text(const Module& copy, const Settings& settings) {
   return fmt::format("{} at {}{}", copy.version().empty() ? "(no version)" : copy.version(), copy.path(),
@@ -61,4 +104,4 @@ Value explain_modules_as_data(const Environment& environment) {
   return Value::array(std::move(modules));
 }
 
-}  // namespace bunraku::cli
+}  // namespace bunraku

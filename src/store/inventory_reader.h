@@ -10,7 +10,7 @@
 #include "classify/inventory.h"
 #include "store/saved_facts.h"
 
-namespace bunraku::cli {
+namespace bunraku {
 
 /// An inventory as `classify` and `reclass` read it. A node's facts are those given, or else those saved, or else, for
 /// this machine's own name, the live ones.
@@ -39,4 +39,4 @@ class InventoryReader {
   size_t completed_ = 0;
 };
 
-}  // namespace bunraku::cli
+}  // namespace bunraku

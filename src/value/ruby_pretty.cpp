@@ -1,4 +1,4 @@
-#include "cli/ruby_pretty.h"
+#include "value/ruby_pretty.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "value/display.h"
 
-namespace bunraku::cli {
+namespace bunraku {
 namespace {
 
 /// `indent` is that of the lines that a value may break into, and `after` the width that must fit behind it.
@@ -94,4 +94,4 @@ class RubyPrettyPrinter {
 
 std::string ruby_pretty(const Value& value) { return RubyPrettyPrinter().print(value); }
 
-}  // namespace bunraku::cli
+}  // namespace bunraku

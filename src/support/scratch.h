@@ -9,16 +9,27 @@
 
 namespace bunraku {
 
-/// A new directory in `home`, which goes when this does. The caller must hold a lock that keeps others out of `home`,
-/// because what killed runs left there is cleared away.
+/// TMPDIR, or /tmp.
+std::string temporary_directory();
+
+/// A new private directory, which is removed with all that it holds when this object is.
 class Scratch {
  public:
+  struct Temporary {
+    std::string_view prefix;  ///< Of its name.
+  };
+
+  /// In the temporary directory. Its path has no links.
+  explicit Scratch(Temporary temporary);
+  /// In `home`. The caller must hold a lock that keeps others out of `home`, because what killed runs left there is
+  /// cleared away.
   explicit Scratch(std::string home);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
   const std::string& path() const { return path_; }
+  std::string operator/(std::string_view name) const { return join_path(path_, name); }
   /// Leaves it for the next run to clear away.
   void abandon() { abandoned_ = true; }
 
@@ -27,9 +38,6 @@ class Scratch {
   std::string path_;
   bool abandoned_ = false;
 };
-
-/// Keeps other deploys out of a directory that exists. It says so if it has to wait.
-Descriptor lock_for_deploy(const std::string& path);
 
 /// For files that nobody sees before a later rename. The umask applies.
 Descriptor create_file(const std::string& path, mode_t mode = 0666);

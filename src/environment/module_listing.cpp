@@ -1,15 +1,14 @@
-#include "cli/module_listing.h"
+#include "environment/module_listing.h"
 
 #include <algorithm>
 
 #include "environment/dependencies.h"
-#include "environment/module_copies.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
-namespace bunraku::cli {
+namespace bunraku {
 namespace {
 
 /// Every copy on the module path, directory by directory, with what is wrong between them.
@@ -91,6 +90,11 @@ class ModuleListing {
 
 }  // namespace
 
+bool is_vendored(const Module& module, const Settings& settings) {
+  const std::string directory = settings.string("vendormoduledir");
+  return !directory.empty() && parent_path(module.path()) == absolute_path(directory);
+}
+
 void draw_module_rows(std::string& out, const std::vector<ModuleRow>& rows, const std::string& indent) {
   for (const ModuleRow& row : rows) {
     const bool last = &row == &rows.back();
@@ -108,4 +112,4 @@ std::string list_modules(const Environment& environment, bool tree) {
   return text;
 }
 
-}  // namespace bunraku::cli
+}  // namespace bunraku

@@ -5,7 +5,7 @@
 
 #include "environment/environment.h"
 
-namespace bunraku::cli {
+namespace bunraku {
 
 struct ModuleRow {
   std::string text;
@@ -17,5 +17,12 @@ void draw_module_rows(std::string& out, const std::vector<ModuleRow>& rows, cons
 
 /// What `module list` prints. It warns of each dependency that is not met.
 std::string list_modules(const Environment& environment, bool tree);
+/// For `module list --explain`: each module's version and path, the copies that it hides, and what it lacks.
+std::string explain_modules(const Environment& environment);
+/// The same as data.
+Value explain_modules_as_data(const Environment& environment);
 
-}  // namespace bunraku::cli
+/// Whether `module` is one of those that come with the program.
+bool is_vendored(const Module& module, const Settings& settings);
+
+}  // namespace bunraku

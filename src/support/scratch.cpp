@@ -1,0 +1,62 @@
+#include "support/scratch.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "support/directories.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "support/process.h"
+#include "support/real_path.h"
+
+namespace bunraku {
+namespace {
+
+void clear_scratch(const std::string& path, log::Level level) {
+  try {
+    remove_tree(path);
+  } catch (const Error& error) {
+    log::write({.level = level, .message = error.message()});
+  }
+}
+
+}  // namespace
+
+std::string temporary_directory() {
+  const std::string chosen = environment_variable("TMPDIR").value_or("");
+  return chosen.empty() ? "/tmp" : absolute_path(chosen);
+}
+
+Scratch::Scratch(Temporary temporary) : path_(join_path(temporary_directory(), temporary.prefix) + "XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create", path_);
+  path_ = require_real_path(path_);
+}
+
+Scratch::Scratch(std::string home) : home_(std::move(home)), path_(join_path(home_, "XXXXXX")) {
+  // The git of a killed run may still be writing there. What cannot be removed now is removed next time.
+  clear_scratch(home_, log::Level::Info);
+  make_directories(home_);
+  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create a directory in", home_);
+}
+
+Scratch::~Scratch() {
+  if (home_.empty()) {
+    clear_scratch(path_, log::Level::Warning);
+  } else if (!abandoned_) {
+    clear_scratch(home_, log::Level::Info);
+  }
+}
+
+Descriptor create_file(const std::string& path, mode_t mode) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
+  if (!file) throw system_failure("write", path);
+  return file;
+}
+
+void write_new_file(const std::string& path, std::string_view bytes) {
+  write_all(create_file(path).get(), bytes, path);
+}
+
+}  // namespace bunraku
