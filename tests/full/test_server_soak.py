@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
-from rig import SEED, fake_clock, wait_for
-from scripts.server.fixtures import ServerTest, children, deploy, make_repository
+from rig import SEED, children, fake_clock, wait_for
+from scripts.server.fixtures import ServerTest, deploy, make_repository
 from scripts.server.versioned_runs import RESULTS, Machine, drop_own_files, versioned_code
 
 CLIENTS = 50

@@ -60,6 +60,13 @@ def output_of(command: Iterable[object], status: int | None = 0, **options: Any)
     return run(command, status, stderr=subprocess.STDOUT, errors="replace", **options).stdout
 
 
+def children(pid: int) -> list[int]:
+    try:
+        return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    except OSError:
+        return []
+
+
 def bare_environment(**variables: object) -> dict[str, str]:
     """These variables, and of the inherited ones only PATH and those of the sanitizers."""
     kept = {name: value for name, value in os.environ.items()

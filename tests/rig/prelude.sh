@@ -5,6 +5,8 @@ program=$BUNRAKU
 here=$(cd "$(dirname "$0")" && pwd)
 tests=$(dirname "$RIG")
 project=$(dirname "$tests")
+sanitized=false
+if [ -n "${BUNRAKU_SANITIZER_SOCKET:-}" ] || [ -e /dev/sanitizer ]; then sanitized=true; fi
 
 T=$(realpath "$(mktemp -d)")
 chmod 755 "$T"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # The rest of what they print is warnings, such as the one about `makecontext`.
-REPORT = re.compile(r"ERROR: \w+Sanitizer|runtime error: |Sanitizer:DEADLYSIGNAL|CHECK failed|fatal error")
+REPORT = re.compile(r"ERROR: \w+Sanitizer|runtime error: |DEADLYSIGNAL|CHECK failed|fatal error|hard rss limit")
 
 
 def is_sanitized(program: Path) -> bool:

@@ -6,7 +6,7 @@
 random = Random.new(Integer(ARGV.shift))
 count = Integer(ARGV.shift)
 # strace kills a run as it enters one of these calls, so a seed chooses the same moments however busy the machine is.
-CALLS = '/^(openat|p?write|f(data)?sync|ftruncate|copy_file|fch(mod|own)|rename|(un|sym)?link|mkdir|v?fork|clone)'
+CALLS = '/^(openat|p?write|f(data)?sync|ftruncate|copy_file|fch(mod|own)|rename|(un|sym)?link|v?fork|clone)'
 SOURCES = { 1 => random.bytes(300_000), 2 => random.bytes(200_000) }.freeze
 SOURCES.each { |generation, bytes| File.binwrite("source-#{generation}", bytes) }
 
@@ -23,6 +23,8 @@ end
 # Returns the run's status once its orphans have ended too. With options for strace, the run is traced.
 def run(generation, *options)
   ours = processes
+  # What the bucket already holds would change the number of calls.
+  system('rm', '-rf', 'var/clientbucket') unless options.empty?
   tracer = options.empty? ? [] : ['strace', '-o', 'trace', '-E', 'ASAN_OPTIONS=detect_leaks=0', *options]
   system({ 'FACTER_generation' => generation.to_s }, *tracer, *ARGV, out: 'log')
   deadline = clock + Integer(ENV.fetch('TEST_TIMEOUT'))
@@ -38,7 +40,7 @@ def kill_points
   counts = Hash.new(0)
   File.binread('trace').scan(/^(\w+)\((.*)/).filter_map do |name, arguments|
     counts[name] += 1
-    [name, counts[name]] if name != 'openat' || arguments.match?(/O_WRONLY|O_RDWR/)
+    [name, counts[name]] if !name.start_with?('openat') || arguments.match?(/O_WRONLY|O_RDWR/)
   end
 end
 

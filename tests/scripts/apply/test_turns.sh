@@ -33,11 +33,13 @@ ends_with $second 2
 holds order "$(printf 'first\nlater')"
 
 echo 'Runs that a run starts go ahead within its turn, one at a time'
+# Each stays inside until two have had to wait, or have ended.
+echo "until [ \$(cat $T/inner?.log | grep -c 'Waiting, since\|Applied catalog') -ge 2 ]; do sleep 0.02; done" >stay
 cat >inner.pp <<END
-exec { 'mkdir $T/alone && sleep 0.2 && rmdir $T/alone && echo inner >>$T/nested': provider => shell }
+exec { 'mkdir $T/alone && sh $T/stay && rmdir $T/alone && echo inner >>$T/nested': provider => shell }
 END
 inner="env -i PATH=/usr/bin $program apply $settings $T/inner.pp"
-echo "exec { '$inner & $inner & $inner; wait': provider => shell, timeout => 100 }" >site.pp
+echo "exec { 'for n in 1 2 3; do $inner >$T/inner\$n.log & done; wait': provider => shell, timeout => 100 }" >site.pp
 apply 2
 holds nested "$(printf 'inner\ninner\ninner')"
 

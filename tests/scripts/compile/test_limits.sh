@@ -14,12 +14,15 @@ hierarchy:
 END
 
 # capped STATUS ARGUMENT...: runs the program with 2 GiB of address space and a minute.
+# ASan reserves terabytes of addresses, so it caps resident memory instead. Its quarantine would count as the compile's.
+caps="--as=$((2 << 30)) timeout 60"
+if $sanitized; then caps='env ASAN_OPTIONS=hard_rss_limit_mb=4096:quarantine_size_mb=8'; fi
 capped() {
-  want=$1 status=0
+  want=$1
   shift
   [ "$1" = hiera ] || set -- "$@" --confdir "$T/conf" --codedir "$T/code" --vardir "$T/var" --publicdir "$T/var"
-  prlimit --as=$((2 << 30)) --stack=$((8 << 20)) --core=0 timeout 60 "$program" "$@" >log 2>&1 || status=$?
-  [ "$status" -eq "$want" ] || fail "the exit status of '$*' is $status, not $want"
+  # shellcheck disable=SC2086  # $caps is a list of words.
+  exits "$want" prlimit --stack=$((8 << 20)) --core=0 $caps "$program" "$@"
 }
 
 # refused WORDS [FLAG...]: compiles standard input.

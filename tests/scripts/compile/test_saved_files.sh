@@ -25,7 +25,6 @@ saved_as() {
 
 # What a message must say if a file that is saved in that way is not read as it was meant.
 declare -A causes=([cr]='carriage return|CR alone' [ansi]='UTF-8' [unicode]='UTF-16' [unicode-be]='UTF-16')
-failures=0
 
 # Text that was pasted from a web page: sed's programs, and the code of the character that each puts in.
 # shellcheck disable=SC2016  # To sed, $ is the last line.
@@ -39,9 +38,7 @@ pasted() {
     sed "$paste" sample >"$file"
     if "$@" >log 2>&1 </dev/null && ! grep -aq '^Error' log; then continue; fi
     if grep -aqF -e "$result" -e "(U+${pastes[$paste]})" log; then continue; fi
-    echo "FAILED: $file, after $paste, is refused without a word of the character:"
-    tail -c 600 log
-    failures=$((failures + 1))
+    fail "$file, after $paste, is refused without a word of the character"
   done
 }
 
@@ -57,9 +54,7 @@ sample() {
     "$@" >log 2>&1 </dev/null || true
     if grep -aqF -- "$result" log; then continue; fi
     if [ -n "${causes[$way]:-}" ] && grep -aqE "${causes[$way]}" log; then continue; fi
-    echo "FAILED: $file, saved as $way, gives neither '$result' nor the cause:"
-    tail -c 600 log
-    failures=$((failures + 1))
+    fail "$file, saved as $way, gives neither '$result' nor the cause"
   done
 }
 
@@ -296,11 +291,9 @@ serving() {
   : >server.log
   "$program" server --confdir conf --codedir code --vardir var --logdir var/log --rundir var/run --ssldir server-ssl \
     --cadir ca --certname localhost --bindaddress 127.0.0.1 --serverport 0 >>server.log 2>&1 &
-  local process=$! tries=0 server=
-  while [ -z "$server" ] && [ $((tries += 1)) -lt 3000 ] && kill -0 $process 2>/dev/null; do
-    sleep 0.02
-    server=$(sed -n 's|.*Listening on \([^ ]*\).*|https://\1|p' server.log)
-  done
+  local process=$! server
+  wait_for "grep -q 'Listening on' server.log || ! grep -qs '^State:.[^Z]' /proc/$process/status"
+  server=$(sed -n 's|.*Listening on \([^ ]*\).*|https://\1|p' server.log)
   [ -z "$server" ] || "$@"
   kill $process 2>/dev/null
   wait $process
@@ -329,5 +322,3 @@ authorization: {
   }]
 }
 END
-
-[ $failures -eq 0 ]

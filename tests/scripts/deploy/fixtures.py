@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import unittest
 from pathlib import Path
@@ -34,6 +35,7 @@ class SiteTest(unittest.TestCase):
 
     def setUp(self):
         self.top = scratch_directory()
+        self.addCleanup(shutil.rmtree, self.top, ignore_errors=True)  # This also ends a script that is paused.
         self.forge = Forge(self)
         self.environments = self.top / "code/environments"
         self.site = self.environments / "production"
@@ -73,11 +75,11 @@ class SiteTest(unittest.TestCase):
     def puppetfile(self, *lines):
         write(self.site, {"Puppetfile": "\n".join(lines) + "\n"})
 
-    def start(self, *arguments, directory=None):
+    def start(self, *arguments, directory=None, under=()):
         settings = [f"--{name}dir={self.top / name}" for name in ("conf", "code", "var")]
-        process = subprocess.Popen([PROGRAM, *arguments, *settings], cwd=directory or self.site, env=self.variables,
-                                   stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
-                                   start_new_session=True)
+        process = subprocess.Popen([*under, PROGRAM, *arguments, *settings], cwd=directory or self.site,
+                                   env=self.variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                                   stderr=subprocess.PIPE, text=True, start_new_session=True)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return process

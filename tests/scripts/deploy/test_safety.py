@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 
-from rig import PROGRAM, run, strace, wait_for
+from rig import PROGRAM, children, run, strace, wait_for
 from rig.needs import needs
 from scripts.deploy.fixtures import SiteTest, snapshot, write
 
@@ -70,16 +70,22 @@ class AllOrNothing(TwoVersions):
         self.bunraku("deploy")
         self.assert_serves("v2")
 
+    @needs("strace")
     def test_a_kill_as_the_files_are_moved_leaves_one_whole_tree(self):
         gate = self.site / ".bunraku/gate"
         for tag in ("v2", "v1", "v2"):
             self.ask_for(tag)
             size = gate.stat().st_size
-            deploy = self.start("deploy")
-            while gate.stat().st_size == size:
-                self.assertTrue(deploy.poll() is None or gate.stat().st_size > size)
-            deploy.kill()
-            deploy.communicate()
+            # The process that moves the files stops as soon as it has marked the change as begun.
+            tracer = self.start("deploy", under=strace("-fo", self.top / "trace", "-P", gate, "-e", "trace=ftruncate",
+                                                       "-e", "inject=ftruncate:signal=STOP:when=1"))
+            wait_for(lambda: gate.stat().st_size > size or tracer.poll() is not None, "the moves begin")
+            deploy, = children(tracer.pid)
+            mover, = children(deploy)
+            os.kill(deploy, signal.SIGKILL)
+            wait_for(lambda: mover not in children(deploy), "the deploy has ended")
+            os.kill(mover, signal.SIGCONT)
+            self.finish(tracer, -signal.SIGKILL)
             self.assert_serves(tag)
 
     @needs("strace")

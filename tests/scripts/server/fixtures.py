@@ -14,20 +14,13 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from rig import PROGRAM, TIMEOUT, require_throwaway, run, scratch_directory, write
+from rig import PROGRAM, TIMEOUT, children, require_throwaway, run, scratch_directory, write
 from rig.servers import start_server, stop_server
 
 require_throwaway()
 
 RICH = "application/vnd.puppet.rich+json"
 ROLE_OID = "1.3.6.1.4.1.34380.1.1.13"
-
-
-def children(pid):
-    try:
-        return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-    except OSError:
-        return []
 
 
 def process_name(pid):

@@ -8,8 +8,8 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from rig import TIMEOUT, wait_for
-from scripts.server.fixtures import ServerTest, children, process_name
+from rig import TIMEOUT, children, wait_for
+from scripts.server.fixtures import ServerTest, process_name
 
 A = "a.example.com"
 MISBEHAVING = {

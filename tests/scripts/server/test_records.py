@@ -9,6 +9,7 @@ import ssl
 import subprocess
 import time
 import urllib.parse
+from pathlib import Path
 
 from rig import PROGRAM, wait_for
 from rig.needs import needs
@@ -161,8 +162,8 @@ class Records(ServerTest):
         shutil.chown(site.root, "nobody")
         site.command = lambda *words: ["setpriv", "--reuid=nobody", "env", f"HOME={site.root}", PROGRAM, *words,
                                        "--bindaddress=127.0.0.1", "--serverport=0", "--keylength=2048"]
-        if subprocess.run(site.command("--version"), capture_output=True).returncode == 126:
-            self.skipTest("only root can reach the program")
+        for directory in Path(PROGRAM).parents:  # The build may be in root's home.
+            directory.chmod(directory.stat().st_mode | 0o001)
         site.start()
         self.assertTrue(site.path(".puppetlabs/etc/puppet/ssl/ca/ca_crt.pem").exists())
 

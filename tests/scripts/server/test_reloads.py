@@ -8,8 +8,8 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from rig import wait_for
-from scripts.server.fixtures import ServerTest, children
+from rig import children, wait_for
+from scripts.server.fixtures import ServerTest
 
 A = "a.example.com"
 
