@@ -17,8 +17,8 @@ install(CODE "set(program [[$<TARGET_FILE:bunraku>]])
               include([[${PROJECT_SOURCE_DIR}/cmake/install_generated.cmake]])")
 
 # A build without a network has none.
-install(DIRECTORY ${PROJECT_BINARY_DIR}/vendor_modules DESTINATION lib/bunraku COMPONENT modules USE_SOURCE_PERMISSIONS
-        OPTIONAL)
+install(DIRECTORY ${BUNRAKU_LIBRARY_DIRECTORY}/vendor_modules DESTINATION lib/bunraku COMPONENT modules
+        USE_SOURCE_PERMISSIONS OPTIONAL)
 
 # Only the tarball carries the two libraries that few systems have.
 find_library(ONIGURUMA_LIBRARY NAMES libonig.so.5 REQUIRED)

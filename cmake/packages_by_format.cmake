@@ -1,6 +1,6 @@
 # CPack reads this once for each format.
-cmake_path(GET CPACK_BUNRAKU_PROGRAM PARENT_PATH build)
-if(NOT EXISTS "${build}/vendor_modules")
+set(build "${CPACK_BUNRAKU_BUILD}")
+if(NOT EXISTS "${build}/lib/bunraku/vendor_modules")
   message(FATAL_ERROR "The vendored modules were not downloaded: run apt-get update, and build again")
 endif()
 
@@ -14,7 +14,7 @@ endif()
 set(CPACK_COMPONENTS_ALL program modules)
 # CPack's own search would also read the Ruby plugin, and so make Ruby a dependency.
 file(WRITE "${build}/shlibdeps/debian/control" "")
-execute_process(COMMAND dpkg-shlibdeps -O --warnings=0 "${CPACK_BUNRAKU_PROGRAM}" WORKING_DIRECTORY "${build}/shlibdeps"
+execute_process(COMMAND dpkg-shlibdeps -O --warnings=0 "${build}/bin/bunraku" WORKING_DIRECTORY "${build}/shlibdeps"
                 OUTPUT_VARIABLE linked OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE complaints RESULT_VARIABLE failed)
 if(failed)
   message(FATAL_ERROR "${complaints}")

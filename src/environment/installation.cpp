@@ -1,33 +1,29 @@
 #include "environment/settings.h"
 #include "support/files.h"
+#include "support/real_path.h"
 
 namespace bunraku {
 namespace {
 
-struct InstalledDirectories {
-  std::string data;
-  std::string library;
-};
-
-InstalledDirectories locate_installation() {
-  const std::string program_directory(parent_path(program_path()));
-  const std::string above(parent_path(program_directory));
-  // Unit tests are one level down in the build tree.
-  for (const std::string& build : {program_directory, above}) {
-    if (is_file(join_path(build, "CMakeCache.txt"))) return {BUNRAKU_SOURCE_TREE, build};
-  }
-  return {join_path(above, "share/bunraku"), join_path(above, "lib/bunraku")};
-}
-
-const InstalledDirectories& installed_directories() {
-  static const InstalledDirectories directories = locate_installation();
-  return directories;
+/// The program is PREFIX/bin/bunraku. A build tree has the same layout (cmake/build_tree.cmake).
+const std::string& installation_prefix() {
+  static const std::string prefix(parent_path(parent_path(program_path())));
+  return prefix;
 }
 
 }  // namespace
 
 std::string_view program_version() { return BUNRAKU_VERSION; }
-std::string data_path(std::string_view name) { return join_path(installed_directories().data, name); }
-std::string library_path(std::string_view name) { return join_path(installed_directories().library, name); }
+
+std::string data_path(std::string_view name) {
+  // Ruby names its files by their real paths, and in a build tree this directory is a link.
+  static const std::string given = join_path(installation_prefix(), "share/bunraku");
+  static const std::string directory = real_path_of(given).value_or(given);
+  return join_path(directory, name);
+}
+
+std::string library_path(std::string_view name) {
+  return join_path(join_path(installation_prefix(), "lib/bunraku"), name);
+}
 
 }  // namespace bunraku

@@ -108,10 +108,9 @@ class Settings {
 
 /// Our own version, such as "0.1.0".
 std::string_view program_version();
-/// A file or directory of ours that is not compiled, such as "ruby" or "modules": under the source tree for a program
-/// in its build tree, otherwise under PREFIX/share/bunraku.
+/// A file or directory of ours that is not compiled, such as "ruby" or "modules", under PREFIX/share/bunraku.
 std::string data_path(std::string_view name);
-/// A compiled part, such as a plugin: beside a program in its build tree, otherwise under PREFIX/lib/bunraku.
+/// A compiled part, such as a plugin, under PREFIX/lib/bunraku.
 std::string library_path(std::string_view name);
 
 }  // namespace bunraku

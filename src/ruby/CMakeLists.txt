@@ -13,7 +13,7 @@ target_link_libraries(ruby_plugin PRIVATE PkgConfig::RUBY)
 target_compile_options(ruby_plugin PRIVATE -fno-sanitize=all)
 target_link_options(ruby_plugin PRIVATE -fno-sanitize=all)
 set_target_properties(ruby_plugin PROPERTIES
-  PREFIX "" OUTPUT_NAME bunraku-ruby LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  PREFIX "" OUTPUT_NAME bunraku-ruby LIBRARY_OUTPUT_DIRECTORY ${BUNRAKU_LIBRARY_DIRECTORY})
 add_dependencies(bunraku_ruby ruby_plugin)
 
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" ruby_series ${RUBY_VERSION})
@@ -24,7 +24,7 @@ file(GLOB_RECURSE shim_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ruby/*.rb)
 add_custom_command(
   OUTPUT bytecode.stamp
   COMMAND ${RUBY_PROGRAM} --disable-gems -EUTF-8 -r ${PROJECT_SOURCE_DIR}/ruby/bunraku/bytecode.rb
-          -e "Bunraku::Bytecode.write_all(ARGV[0])" ${PROJECT_BINARY_DIR}/ruby-bytecode
+          -e "Bunraku::Bytecode.write_all(ARGV[0])" ${BUNRAKU_LIBRARY_DIRECTORY}/ruby-bytecode
   COMMAND ${CMAKE_COMMAND} -E touch bytecode.stamp
   DEPENDS ${shim_files}
   COMMENT "Compiling ruby/ to bytecode"

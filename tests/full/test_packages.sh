@@ -5,7 +5,7 @@
 . "${RIG:?run this with tests/run}/prelude.sh"
 # shellcheck source=/dev/null
 system=$("$tests/debian-system" "$(. /etc/os-release && echo "$VERSION_CODENAME")")
-env -C "$(dirname "$program")" cpack -B "$T/dist"
+env -C "${program%/bin/*}" cpack -B "$T/dist"
 
 for format in deb tarball; do
   root=$T/$format

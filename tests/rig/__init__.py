@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 TESTS = Path(__file__).resolve().parent.parent
 PROJECT = TESTS.parent
 # tests/run sets the first two variables.
-PROGRAM = os.environ.get("BUNRAKU", str(PROJECT / "build/bunraku"))
+PROGRAM = os.environ.get("BUNRAKU", str(PROJECT / "build/bin/bunraku"))
 SANITIZED = "BUNRAKU_SANITIZER_SOCKET" in os.environ or Path("/dev/sanitizer").exists()
 SEED = int(os.environ.get("SEED", "1"))
 # Seconds after which a test gives up. No passing test waits for it, so it is long enough for a busy machine.

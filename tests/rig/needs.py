@@ -28,7 +28,7 @@ def has_facter_4_3() -> bool:
 
 
 def has_vendored_modules() -> bool:
-    return (Path(os.environ["BUNRAKU"]).parent / "vendor_modules/concat").is_dir()
+    return (Path(os.environ["BUNRAKU"]).parents[1] / "lib/bunraku/vendor_modules/concat").is_dir()
 
 
 def is_debian_12() -> bool:

@@ -48,7 +48,7 @@ missing d/other/x.log
 holds "$(find bucket -name contents)" old
 
 # A file that a later resource generates is managed too.
-if [ -d "$(dirname "$program")/vendor_modules" ]; then
+if [ -d "${program%/bin/*}/lib/bunraku/vendor_modules" ]; then
   cat >site.pp <<'END'
 tidy { "${t}/d/deep": recurse => true }
 concat { "${t}/d/deep/x": }

@@ -4,10 +4,10 @@
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
 
-cmake --install "$(dirname "$program")" --prefix "$T/first" >log 2>&1 || fail 'the install failed'
+cmake --install "${program%/bin/*}" --prefix "$T/first" >log 2>&1 || fail 'the install failed'
 # Hide what an installed program might take from the checkout.
 mount -t tmpfs tmpfs "$project/ruby"
-mount --bind /dev/null "$(dirname "$program")/bunraku-ruby.so"
+mount --bind /dev/null "${program%/bin/*}/lib/bunraku/bunraku-ruby.so"
 quickstart() { "$1/share/bunraku/examples/quickstart/demo" "$1/bin/bunraku" >log 2>&1 || fail "no quickstart in $1"; }
 quickstart "$T/first"
 

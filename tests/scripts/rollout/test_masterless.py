@@ -210,7 +210,7 @@ class Bundles(SiteTest):
 
     @needs('vendored')
     def test_vendored_modules_work_on_a_node_that_has_none(self) -> None:
-        vendored = Path(PROGRAM).with_name('vendor_modules')
+        vendored = Path(PROGRAM).parents[1] / 'lib/bunraku/vendor_modules'
         for name in 'head.a', 'head':
             self.module(f'm/files/{name}', f'{name}\n')
         self.manifest('''

@@ -285,17 +285,16 @@ class Confined(ServerTest):
         wait_for(lambda: self.node.report() and target.read_text(), "root's own link to be followed")
 
     def test_a_program_in_a_closed_home_directory(self):
-        build = Path(PROGRAM).parent
-        if not (build / "CMakeCache.txt").exists():
-            self.skipTest("the program is installed")
+        prefix = Path(PROGRAM).parents[1]
         site = self.adopted_site()
         site.write("home/secret", "secret")
         site.path("home").chmod(0o700)
-        for name in ("bunraku", "bunraku-ruby.so", "CMakeCache.txt"):
-            site.path("home/build").mkdir(exist_ok=True)
-            shutil.copy(build / name, site.path("home/build"))
+        for name in ("bin/bunraku", "lib/bunraku/bunraku-ruby.so"):
+            site.path(f"home/build/{name}").parent.mkdir(parents=True)
+            shutil.copy(prefix / name, site.path(f"home/build/{name}"))
+        site.path("home/build/share").symlink_to(prefix / "share")
         plain = site.command
-        site.command = lambda *words: [site.path("home/build/bunraku"), *plain(*words)[1:]]
+        site.command = lambda *words: [site.path("home/build/bin/bunraku"), *plain(*words)[1:]]
         self.start(site)
         self.assertEqual(self.read("home/secret"), "Errno::EACCES")
 

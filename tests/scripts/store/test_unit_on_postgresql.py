@@ -13,4 +13,4 @@ class UnitTests(unittest.TestCase):
     def test_they_pass(self):
         postgresql("start")
         variables = {"BUNRAKU_TEST_POSTGRESQL": new_database(), "BUNRAKU_TEST_POSTGRESQL_CONTROL": str(POSTGRESQL)}
-        run([Path(PROGRAM).parent / "tests/store_test"], env=os.environ | variables, stdout=None, stderr=None)
+        run([Path(PROGRAM).parents[1] / "tests/store_test"], env=os.environ | variables, stdout=None, stderr=None)
