@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "value/key_places.h"
+#include "value/nested.h"
 
 namespace bunraku::inventory {
 namespace {
@@ -20,10 +21,7 @@ void complete_container(Item& container) {
   }
   if (!container.settled) return;
   if (container.shape == Item::Shape::List) {
-    Array values;
-    values.reserve(container.entries.size());
-    for (const Item::Entry& entry : container.entries) values.push_back(entry.item->value);
-    container.value = Value::array(std::move(values));
+    container.value = array_from(container.entries, [&](const Item::Entry& entry) { return entry.item->value; });
   } else {
     Hash values;
     values.reserve(container.entries.size());

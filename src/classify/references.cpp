@@ -5,6 +5,7 @@
 #include "classify/python_text.h"
 #include "classify/resolver.h"
 #include "facts/facts.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -29,9 +30,7 @@ const Value* part_of_fact(const Value& fact, const std::string& key) {
 }
 
 std::vector<std::string> keys_as_text(const Hash& hash) {
-  std::vector<std::string> keys;
-  for (const Hash::Entry& entry : hash) keys.push_back(python_str(entry.key));
-  return keys;
+  return strings_of(hash, [&](const Hash::Entry& entry) { return python_str(entry.key); });
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ Error Resolver::grouped(const std::vector<Failure>& failures) {
   Error first = failures.front().error;
   std::vector<std::string> told{first.summary()};
   for (const auto& [path, error] : failures) {
-    if (std::find(told.begin(), told.end(), error.summary()) != told.end()) continue;
+    if (contains(told, error.summary())) continue;
     told.push_back(error.summary());
     first.note("also: " + error.message(), error.location());
   }

@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/path_map.h"
+#include "support/ranges.h"
 #include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -195,10 +196,7 @@ const std::string& Storage::classes_digest() {
 }
 
 std::vector<std::string> names_of(const std::vector<Storage::File*>& files) {
-  std::vector<std::string> names;
-  names.reserve(files.size());
-  for (const Storage::File* file : files) names.push_back(file->name);
-  return names;
+  return strings_of(files, &Storage::File::name);
 }
 
 }  // namespace bunraku::inventory

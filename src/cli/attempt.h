@@ -7,7 +7,7 @@
 
 namespace bunraku::cli {
 
-/// For commands that go on to their next file after a fault: runs `step`, and logs its Error if it throws one.
+/// For commands that go on to their next file after an error: runs `step`, and logs its Error if it throws one.
 inline bool attempt(FunctionRef<void()> step) {
   try {
     step();

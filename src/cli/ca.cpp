@@ -45,7 +45,7 @@ std::string ca_listing_line(const Hash& status, size_t name_width) {
   const Value granted = status.get("authorization_extensions");
   for (const auto& [name, value] : granted.as_hash()) parts.push_back(ruby_to_s(name) + ": " + ruby_to_s(value));
   if (!parts.empty()) line += fmt::format("\tauthorization extensions: [{}]", join(parts, ", "));
-  // A stranger chose the names and extensions of a request.
+  // The names and extensions of a request are untrusted input.
   return printable(line);
 }
 

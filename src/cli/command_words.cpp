@@ -45,7 +45,7 @@ std::vector<std::string> action_words(const Command& command) {
       previous = word;
       if (is_flag_value) continue;
       for (const std::string_view choice : split(without_brackets(word), "|")) {
-        if (is_action_word(choice) && std::find(actions.begin(), actions.end(), choice) == actions.end()) {
+        if (is_action_word(choice) && !contains(actions, choice)) {
           actions.emplace_back(choice);
         }
       }

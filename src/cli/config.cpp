@@ -8,6 +8,7 @@
 #include "environment/ini_file.h"
 #include "environment/setting_values.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -30,9 +31,7 @@ std::optional<Environment> environment_if_present(const Settings& settings) {
 }
 
 std::string no_such_setting(const std::string& name) {
-  std::vector<std::string> names;
-  for (const SettingDefinition& definition : all_settings()) names.emplace_back(definition.name);
-  const std::optional<std::string> nearest = nearest_name(name, names);
+  const std::optional<std::string> nearest = nearest_name(name, strings_of(all_settings(), &SettingDefinition::name));
   return fmt::format("there is no setting named '{}'{}", name, nearest ? " (did you mean '" + *nearest + "'?)" : "");
 }
 

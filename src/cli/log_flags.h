@@ -5,10 +5,10 @@
 
 namespace bunraku::cli {
 
-constexpr Flag kLogdestFlag{"logdest", "PLACE",
+constexpr Flag kLogdestFlag{"logdest", "DESTINATION",
                             "Log to console, syslog or the file at an absolute path; may be repeated", 'l'};
 
-/// Those of the flag, or else of the setting.
+/// The destinations that --logdest names, or else the setting.
 inline std::vector<std::string> log_destinations(const Invocation& invocation) {
   if (!invocation.has("logdest")) return invocation.settings.list("logdest");
   std::vector<std::string> names;

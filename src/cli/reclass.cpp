@@ -63,7 +63,7 @@ inventory::Config reclass_config(const Invocation& invocation) {
 
 int print_as_reclass(const Invocation& invocation, const std::optional<std::string>& node) {
   const inventory::Config config = reclass_config(invocation);
-  // Only for finding stored facts. reclass knows nothing of puppet.conf, so a fault in that must not stop it.
+  // Only for finding stored facts. reclass knows nothing of puppet.conf, so an error in that file must not stop it.
   Settings settings(RunMode::Server, "reclass");
   try {
     settings.load_config_file();

@@ -8,6 +8,7 @@
 #include "compiler/names.h"
 #include "compiler/provenance.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/compare.h"
@@ -116,9 +117,8 @@ bool Collectors::collect() {
 void Collectors::check_all_realized() const {
   for (const Entry& entry : entries_) {
     if (entry.unrealized.empty()) continue;
-    std::vector<std::string> references;
-    for (const Value& reference : entry.unrealized) references.push_back(ruby_to_s(reference));
-    throw Error("realize-without-resource", "Failed to realize virtual resources {}", join(references, ", "))
+    throw Error("realize-without-resource", "Failed to realize virtual resources {}",
+                join(strings_of(entry.unrealized, ruby_to_s), ", "))
         .at(entry.location);
   }
 }

@@ -5,18 +5,17 @@
 #include "compiler/provenance.h"
 #include "compiler/scope.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/type.h"
 
 namespace bunraku {
 
 const ast::Parameter* find_parameter(ast::Parameters parameters, Symbol name) {
-  for (const ast::Parameter& parameter : parameters) {
-    if (parameter.name == name) return &parameter;
-  }
-  return nullptr;
+  return find_where(parameters, [&](const ast::Parameter& parameter) { return parameter.name == name; });
 }
 
 std::string Declaration::reference() const { return type().str().append("[").append(title_).append("]"); }
@@ -100,10 +99,7 @@ Value to_attribute_value(const Value& value) {
   switch (value.kind()) {
     case Kind::Array: {
       check_stack();
-      Array items;
-      items.reserve(value.as_array().size());
-      for (const Value& item : value.as_array()) items.push_back(to_attribute_value(item));
-      return Value::array(std::move(items));
+      return array_from(value.as_array(), to_attribute_value);
     }
     case Kind::Hash: {
       check_stack();

@@ -9,6 +9,7 @@
 #include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
+#include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -64,7 +65,7 @@ Declaration& Compiler::add_class(std::unique_ptr<Declaration> resource) {
   std::vector<const Definition*> ancestors;
   for (const Definition* child = resource->definition(); !child->parent.empty(); child = ancestors.back()) {
     const Definition* parent = &parent_of(*child);
-    if (std::find(ancestors.begin(), ancestors.end(), parent) != ancestors.end()) {
+    if (contains(ancestors, parent)) {
       throw Error("inheritance-loop", "the class {} inherits itself", parent->name).at(parent->location);
     }
     ancestors.push_back(parent);

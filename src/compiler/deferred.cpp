@@ -3,6 +3,7 @@
 #include "compiler/scope.h"
 #include "support/stack_guard.h"
 #include "value/binary.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/secrets.h"
 #include "value/sensitive.h"
@@ -41,10 +42,8 @@ std::optional<Value> resolved_form(const Value& value, Scope& scope, Redactor* s
   bool changed = false;
   Value result;
   if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array())
-      items.push_back(resolve_part(item, scope, secrets, is_argument, changed));
-    result = Value::array(std::move(items));
+    result = array_from(value.as_array(),
+                        [&](const Value& item) { return resolve_part(item, scope, secrets, is_argument, changed); });
   } else if (value.is_hash()) {
     Hash entries;
     for (const auto& [key, item] : value.as_hash())

@@ -43,29 +43,31 @@ class Unpacker {
   std::string unpack() {
     archive_entry* entry = nullptr;
     for (size_t count = 0; check(BUNRAKU_LIBARCHIVE(archive_read_next_header)(reader_.get(), &entry)) != ARCHIVE_EOF;) {
-      if (++count > kArchiveEntriesLimit) throw refusal("it has too many entries");
+      if (++count > kArchiveEntriesLimit) throw unpack_error("it has too many entries");
       unpack_entry(entry);
     }
-    if (metadata_.empty()) throw refusal("it has no metadata.json");
+    if (metadata_.empty()) throw unpack_error("it has no metadata.json");
     return std::string(parent_path(metadata_));
   }
 
  private:
-  Error refusal(std::string_view reason) const { return {"archive-invalid", "cannot unpack {}: {}", name_, reason}; }
+  Error unpack_error(std::string_view reason) const {
+    return {"archive-invalid", "cannot unpack {}: {}", name_, reason};
+  }
 
   /// A warning is about the locale, which cannot show a name; the name's bytes are still given.
   la_ssize_t check(la_ssize_t status) const {
     if (status >= 0 || status == ARCHIVE_WARN) return status;
     const char* reason = BUNRAKU_LIBARCHIVE(archive_error_string)(reader_.get());
-    throw refusal(reason != nullptr ? reason : "it is damaged");
+    throw unpack_error(reason != nullptr ? reason : "it is damaged");
   }
 
   /// No link is ever made, so a path that passes here stays inside.
   std::string path_inside(const char* name) const {
     const std::string_view text = name != nullptr ? name : "";
     const std::vector<std::string_view> parts = split(text, "/");
-    if (text.empty() || text[0] == '/' || std::find(parts.begin(), parts.end(), "..") != parts.end()) {
-      throw refusal(fmt::format("the path '{}' leads outside the module", text));
+    if (text.empty() || text[0] == '/' || contains(parts, "..")) {
+      throw unpack_error(fmt::format("the path '{}' leads outside the module", text));
     }
     return absolute_path(text, directory_);
   }
@@ -92,14 +94,14 @@ class Unpacker {
   void copy_data(const Descriptor& file, const std::string& path) {
     while (const la_ssize_t count =
                check(BUNRAKU_LIBARCHIVE(archive_read_data)(reader_.get(), buffer_, sizeof buffer_))) {
-      if (count < 0) throw refusal("it is damaged");
+      if (count < 0) throw unpack_error("it is damaged");
       write(file, {buffer_, static_cast<size_t>(count)}, path);
     }
   }
 
   void write(const Descriptor& file, std::string_view bytes, const std::string& path) {
     written_ += bytes.size();
-    if (written_ > kUnpackedBytesLimit) throw refusal("it holds more than 2 GiB");
+    if (written_ > kUnpackedBytesLimit) throw unpack_error("it holds more than 2 GiB");
     write_all(file.get(), bytes, path);
   }
 

@@ -22,7 +22,7 @@ class ControlFiles {
   /// Whether the new commit has this absolute path.
   bool tracks(const std::string& path) const;
 
-  /// Throws Error "local-edits" rather than destroy one; those that are not in the way get a warning.
+  /// Throws Error "local-edits" rather than destroy a local edit. An edit that is not in the way gets a warning.
   void plan();
   /// Warns of, or with `force` plans to remove, what is neither tracked nor `kept`.
   void purge(FunctionRef<bool(const std::string&)> kept);

@@ -83,9 +83,7 @@ Value describe_deployment(const Sources& sources, const R10kConfig& config, cons
     Array own;
     for (const BranchEnvironment& environment : environments) {
       const auto& names = options.environments;
-      const bool wanted = names.empty() ||
-                          std::find(names.begin(), names.end(), environment.directory) != names.end() ||
-                          std::find(names.begin(), names.end(), environment.name) != names.end();
+      const bool wanted = names.empty() || contains(names, environment.directory) || contains(names, environment.name);
       if (wanted && environment.repository == &repository)
         own.push_back(describe_environment(environment, sources, options));
     }

@@ -199,9 +199,7 @@ EnvironmentOutcome EnvironmentDeployer::deploy_modules(const BranchEnvironment& 
   Change change(root);
   ModuleDeploy modules(sources_, change, environment_puppetfile(environment, root),
                        module_options(environment, root, root));
-  modules.pin([&](const std::string& name) {
-    return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
-  });
+  modules.pin([&](const std::string& name) { return names.empty() || contains(names, name); });
   modules.install();
   modules.write_lock();
   const bool changed = !change.empty();

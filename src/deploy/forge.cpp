@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "deploy/archive.h"
-#include "deploy/data_fields.h"
 #include "deploy/git_url.h"
 #include "environment/lock_file.h"
 #include "environment/settings.h"
@@ -31,9 +30,9 @@ constexpr std::string_view kForgeExclusions = "exclude_fields=readme,changelog,l
 Value release_summary(const Value& data) {
   Hash summary;
   for (const std::string_view key : {"metadata", "file_uri", "file_sha256", "file_md5"}) {
-    summary.set(key, field_of(data, key));
+    summary.set(key, data.get(key));
   }
-  summary.set("deprecated", Value::boolean(field_of(field_of(data, "module"), "deprecated_at").truthy()));
+  summary.set("deprecated", Value::boolean(data.get("module").get("deprecated_at").truthy()));
   return Value::hash(std::move(summary));
 }
 
@@ -59,8 +58,8 @@ void write_cached(const std::string& path, std::string_view bytes) {
 }
 
 void check_download(const Value& data, std::string_view bytes, std::string_view name) {
-  const bool modern = !text_of(data, "file_sha256").empty();
-  const std::string promised = ascii_lower(text_of(data, modern ? "file_sha256" : "file_md5"));
+  const bool modern = !data.get("file_sha256").string_or().empty();
+  const std::string promised = ascii_lower(data.get(modern ? "file_sha256" : "file_md5").string_or());
   if (promised.empty()) throw Error("forge-checksum", "the Forge gives no checksum for {}", name);
   const std::string found = hex_digest(modern ? Digest::Algorithm::Sha256 : Digest::Algorithm::Md5, bytes);
   if (found != promised) {
@@ -68,7 +67,7 @@ void check_download(const Value& data, std::string_view bytes, std::string_view 
   }
 }
 
-/// A faulty archive leaves the cache, since its author may put it right.
+/// An invalid archive is removed from the cache, since its author may correct it.
 void unpack_release(const std::string& path, const std::string& title, const std::string& version,
                     const std::string& directory) {
   try {
@@ -129,7 +128,7 @@ HttpRequest Forge::request_for(const std::string& address) const {
   return request;
 }
 
-Error Forge::refusal(const HttpReply& reply, const std::string& path) const {
+Error Forge::reply_error(const HttpReply& reply, const std::string& path) const {
   const bool unauthorized = reply.status == 401 || reply.status == 403;
   return {"forge-refused",
           "the Forge at {} answered {} for {}{}",
@@ -144,7 +143,7 @@ std::optional<Value> Forge::get(const std::string& path) {
   request.compressed = true;
   const HttpReply reply = send(request);
   if (reply.status == 404 || reply.status == 410) return std::nullopt;
-  if (!reply.successful()) throw refusal(reply, path);
+  if (!reply.successful()) throw reply_error(reply, path);
   return parse_json(reply.body, fmt::format("the answer of {}", address()));
 }
 
@@ -161,13 +160,13 @@ Value Forge::ask_for_releases(const std::string& title) {
     }
     const std::optional<Value> page = get(path);
     if (!page && pages == 0) break;
-    if (!page || !field_of(*page, "results").is_array()) {
+    if (!page || !page->get("results").is_array()) {
       throw Error("forge-invalid", "the Forge at {} gave no list of the releases of {}", address(), title);
     }
-    for (const Value& data : items_of(*page, "results")) {
-      if (!field_of(data, "deleted_at").truthy()) summaries.push_back(release_summary(data));
+    for (const Value& data : page->get("results").array_or_empty()) {
+      if (!data.get("deleted_at").truthy()) summaries.push_back(release_summary(data));
     }
-    path = text_of(field_of(*page, "pagination"), "next");
+    path = page->get("pagination").get("next").string_or();
   }
   return Value::array(std::move(summaries));
 }
@@ -193,7 +192,7 @@ std::vector<Release> Forge::releases(const std::string& title) {
   if (!is_forge_name(title)) return found;
   const Value list = release_list(title);
   for (const Value& summary : list.as_array()) {
-    Release release = Release::from_metadata(field_of(summary, "metadata"));
+    Release release = Release::from_metadata(summary.get("metadata"));
     if (!equals_ignoring_case(release.title, title) || !SemanticVersion::parse(release.version)) continue;
     found.push_back(std::move(release));
   }
@@ -213,17 +212,17 @@ Value Forge::release_data(const std::string& title, const std::string& version, 
 }
 
 Release Forge::release(const std::string& title, const std::string& version) {
-  Release release = Release::from_metadata(field_of(release_data(title, version, false), "metadata"));
+  Release release = Release::from_metadata(release_data(title, version, false).get("metadata"));
   release.title = title;
   release.version = version;
   return release;
 }
 
 void Forge::download(const Value& data, const std::string& path) {
-  const std::string address = text_of(data, "file_uri");
+  const std::string address = data.get("file_uri").string_or();
   if (address.empty()) throw Error("forge-invalid", "the Forge gives no file for {}", base_name(path));
   const HttpReply reply = send(request_for(address));
-  if (!reply.successful()) throw refusal(reply, address);
+  if (!reply.successful()) throw reply_error(reply, address);
   check_download(data, reply.body, base_name(path));
   write_cached(path, reply.body);
 }
@@ -234,10 +233,10 @@ std::string Forge::unpack(const std::string& title, const std::string& version, 
   const auto checksum = [&] { return is_file(path) ? hex_digest(Digest::Algorithm::Sha256, read_file(path)) : ""; };
   std::string found = checksum();
   const std::string expected =
-      sha256.empty() && !found.empty() ? text_of(release_data(title, version, false), "file_sha256") : sha256;
+      sha256.empty() && !found.empty() ? release_data(title, version, false).get("file_sha256").string_or() : sha256;
   if (found.empty() || (!expected.empty() && !equals_ignoring_case(found, expected))) {
     const Value data = release_data(title, version, true);
-    if (field_of(data, "deprecated").truthy()) log::warning(fmt::format("{} is deprecated by its author", title));
+    if (data.get("deprecated").truthy()) log::warning(fmt::format("{} is deprecated by its author", title));
     download(data, path);
     found = checksum();
   }

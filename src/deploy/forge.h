@@ -11,7 +11,8 @@
 
 namespace bunraku {
 
-/// The Forge's v3 API, through the cache. One must not be used on both sides of a fork. Titles are "author-name".
+/// The Forge's v3 API, through the cache. An instance must not be used on both sides of a fork. Titles are
+/// "author-name".
 class Forge {
  public:
   /// `sources` must outlive it.
@@ -32,7 +33,7 @@ class Forge {
   HttpRequest request_for(const std::string& address) const;
   /// Tries again after 429 and 5xx.
   HttpReply send(const HttpRequest& request);
-  Error refusal(const HttpReply& reply, const std::string& path) const;
+  Error reply_error(const HttpReply& reply, const std::string& path) const;
   std::optional<Value> get(const std::string& path);
   Value ask_for_releases(const std::string& title);
   Value release_list(const std::string& title);

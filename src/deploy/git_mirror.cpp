@@ -92,7 +92,7 @@ void GitMirror::transfer(std::vector<std::string> arguments) const {
   for (const GitAccess& access : sources_.git_access) {
     if (access.remote.empty() || access.remote == url_) add_git_access(options, access);
   }
-  // Collecting garbage would take from checkouts the objects that they borrow.
+  // `git gc` would delete objects that checkouts borrow.
   arguments.insert(arguments.begin(), {"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"});
   // The deploy holds its locks meanwhile, so one stalled remote would hold up every later deploy.
   options.time_limit = static_cast<double>(sources_.settings.integer("git_timeout"));
@@ -189,7 +189,7 @@ std::optional<std::string> GitMirror::read(const std::string& commit, const std:
   return result.succeeded() ? std::optional(std::move(result.output)) : std::nullopt;
 }
 
-/// This is what `git clone --shared` would write, in a tenth of the time.
+/// Writes what `git clone --shared` would. Running that and detaching its head triples the CPU time of a checkout.
 void GitMirror::write_git_directory(const std::string& commit, const std::string& directory) const {
   constexpr size_t kSha1Length = 40;
   const std::string git = join_path(directory, ".git");

@@ -6,6 +6,7 @@
 #include "deploy/git.h"
 #include "support/directories.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -14,12 +15,10 @@ namespace {
 
 void check_updated_names(const ModuleDeployOptions& options, const Puppetfile& puppetfile,
                          const std::vector<LockedModule>& locked) {
-  std::vector<std::string> known;
-  known.reserve(puppetfile.modules.size() + locked.size());
-  for (const DeclaredModule& module : puppetfile.modules) known.push_back(module.name);
+  std::vector<std::string> known = strings_of(puppetfile.modules, &DeclaredModule::name);
   for (const LockedModule& module : locked) known.push_back(module.name);
   for (const std::string& name : options.pinning.update.value_or(std::vector<std::string>())) {
-    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    if (contains(known, name)) continue;
     throw Error("module-unknown", "there is no module '{}' in the Puppetfile or the lock", name).suggest(name, known);
   }
 }
@@ -85,9 +84,7 @@ bool ModuleDeploy::manages(const std::string& path) const {
 
 void ModuleDeploy::remove_dropped() {
   const std::vector<std::string> wanted = module_paths();
-  const auto dropped = [&](const std::string& path) {
-    return std::find(wanted.begin(), wanted.end(), path) == wanted.end();
-  };
+  const auto dropped = [&](const std::string& path) { return !contains(wanted, path); };
   const std::string& root = change_.root();
   std::erase_if(untouched_, [&](const LockedModule& locked) { return dropped(locked.path_from(root)); });
   // What is in any other directory may belong to a second Puppetfile.
@@ -112,7 +109,7 @@ void ModuleDeploy::remove_others(FunctionRef<Owner(const std::string&)> owner_of
     if (!seen.insert(directory).second) continue;
     for (const std::string& name : list_directory(directory)) {
       const std::string path = join_path(directory, name);
-      const bool declared = std::find(wanted.begin(), wanted.end(), path) != wanted.end();
+      const bool declared = contains(wanted, path);
       const bool holds_puppetfile = join_path(change_.root(), "").starts_with(path + "/");
       if (declared || holds_puppetfile || name.starts_with('.') || !change_.holds(path) || manages(path)) continue;
       const Owner owner = owner_of(path);

@@ -1,13 +1,12 @@
 #include "deploy/module_directories.h"
 
-#include <algorithm>
-
 #include "deploy/forge.h"
 #include "deploy/git.h"
 #include "deploy/git_mirror.h"
 #include "http/url.h"
 #include "support/directories.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -49,11 +48,8 @@ std::optional<Record> ModuleDirectories::record_of(const std::string& target) co
 }
 
 std::vector<std::string> ModuleDirectories::recorded() const {
-  std::vector<std::string> targets;
-  for (const std::string& name : list_directory(records_)) {
-    targets.push_back(absolute_path(percent_decode(name), change_.root()));
-  }
-  return targets;
+  return strings_of(list_directory(records_),
+                    [&](const std::string& name) { return absolute_path(percent_decode(name), change_.root()); });
 }
 
 std::optional<std::vector<std::string>> ModuleDirectories::edits_since_release(const std::string& target) {

@@ -16,6 +16,7 @@
 #include "support/digest.h"
 #include "support/directories.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -132,8 +133,7 @@ class ModuleTool final : private Resolver::Library {
     if (!request_.target_dir.empty()) directories_.push_back(expand_path(request_.target_dir));
     for (const std::string& directory : environment_.module_path()) {
       const bool ours = !vendored.empty() && directory == expand_path(vendored);
-      if (!ours && std::find(directories_.begin(), directories_.end(), directory) == directories_.end())
-        directories_.push_back(directory);
+      if (!ours && !contains(directories_, directory)) directories_.push_back(directory);
     }
     for (const std::string& directory : directories_) {
       for (const Module& module : modules_in(directory)) {
@@ -144,10 +144,8 @@ class ModuleTool final : private Resolver::Library {
   }
 
   const InstalledModule* installed_as(const std::string& title) const {
-    const auto found = std::find_if(installed_.begin(), installed_.end(), [&](const InstalledModule& module) {
-      return equals_ignoring_case(module.release.title, title);
-    });
-    return found == installed_.end() ? nullptr : &*found;
+    return find_where(installed_,
+                      [&](const InstalledModule& module) { return equals_ignoring_case(module.release.title, title); });
   }
 
   const InstalledModule& only_installed(const VersionRange& range) const {

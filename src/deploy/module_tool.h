@@ -22,13 +22,13 @@ struct ModuleRequest {
 
 struct ChangedModule {
   Release release;
-  std::string directory;  ///< The one that holds it.
+  std::string directory;  ///< The directory that holds the module.
   std::string previous;   ///< The version that it replaced, if any.
 };
 
 /// `module install`, `upgrade` and `uninstall`. Vendored modules do not count as installed. Each change is made wholly
-/// or not at all; a refusal is an Error. The first module of a result is the one that was asked for, and a result is
-/// empty, after a notice, if there was nothing to do.
+/// or not at all; a failed check throws Error. The first module of a result is the one that was asked for, and a result
+/// is empty, after a notice, if there was nothing to do.
 std::vector<ChangedModule> install_module(const Sources& sources, const Environment& environment,
                                           ModuleRequest request);
 std::vector<ChangedModule> upgrade_module(const Sources& sources, const Environment& environment,

@@ -1,15 +1,14 @@
 #include "deploy/pinned_modules.h"
 
-#include <algorithm>
-
 #include "deploy/module_directories.h"
 #include "support/directories.h"
 #include "support/path_map.h"
+#include "support/text.h"
 
 namespace bunraku {
 namespace {
 
-/// A directory outside the checkout gets a place inside all the same.
+/// A directory outside the checkout is mapped below `destination` too.
 std::string directory_under(const std::string& destination, const std::string& directory) {
   return absolute_path(join_path(destination, absolute_path(directory, "/")));
 }
@@ -38,8 +37,7 @@ std::vector<std::string> install_pinned_modules(const Settings& settings, const 
   std::vector<LockedModule> entries;
   for (const PinnedModule& module : pinned) {
     const std::string directory = directory_under(destination, module.pin.directory);
-    if (std::find(directories.begin(), directories.end(), directory) == directories.end())
-      directories.push_back(directory);
+    if (!contains(directories, directory)) directories.push_back(directory);
     make_directories(directory);
     jobs.push_back({fmt::format("module '{}'", module.pin.name), module.pin.location});
     entries.push_back(module.pin);

@@ -8,6 +8,7 @@
 #include "deploy/git_url.h"
 #include "deploy/resolver.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/semver.h"
@@ -42,31 +43,24 @@ class Pinner final : private Resolver::Library {
  private:
   bool updating(std::string_view name) const {
     const auto& names = options_.update;
-    return names && (names->empty() || std::find(names->begin(), names->end(), name) != names->end());
+    return names && (names->empty() || contains(*names, name));
   }
 
   const LockedModule* find_locked(std::string_view name) const {
-    const auto found = std::find_if(earlier_.locked.begin(), earlier_.locked.end(),
-                                    [&](const LockedModule& locked) { return locked.name == name; });
-    return found == earlier_.locked.end() ? nullptr : &*found;
+    return find_where(earlier_.locked, [&](const LockedModule& locked) { return locked.name == name; });
   }
 
   const LibrarianPin* find_librarian_pin(std::string_view name) const {
-    const auto found = std::find_if(earlier_.librarian.begin(), earlier_.librarian.end(),
-                                    [&](const LibrarianPin& pin) { return short_module_name(pin.title) == name; });
-    return found == earlier_.librarian.end() ? nullptr : &*found;
+    return find_where(earlier_.librarian,
+                      [&](const LibrarianPin& pin) { return short_module_name(pin.title) == name; });
   }
 
   const DeclaredModule* find_declared(std::string_view name) const {
-    const auto found = std::find_if(puppetfile_.modules.begin(), puppetfile_.modules.end(),
-                                    [&](const DeclaredModule& module) { return module.name == name; });
-    return found == puppetfile_.modules.end() ? nullptr : &*found;
+    return find_where(puppetfile_.modules, [&](const DeclaredModule& module) { return module.name == name; });
   }
 
   PinnedModule* find_pinned(std::string_view name) {
-    const auto found =
-        std::find_if(pinned_.begin(), pinned_.end(), [&](const PinnedModule& one) { return one.pin.name == name; });
-    return found == pinned_.end() ? nullptr : &*found;
+    return find_where(pinned_, [&](const PinnedModule& one) { return one.pin.name == name; });
   }
 
   GitChoice choice_of(const DeclaredModule& module) const {

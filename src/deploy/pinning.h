@@ -17,7 +17,7 @@ struct PinnedModule {
   std::string url;  ///< With its password, which `pin` lacks.
   bool without_spec = false;
 
-  /// Whether `other` is the same release or commit from the same place.
+  /// Whether `other` is the same release or commit from the same source.
   bool is_same_as(const LockedModule& other) const;
 };
 

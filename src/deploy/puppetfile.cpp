@@ -21,10 +21,7 @@ constexpr std::string_view kEveryModuleOptions = "type version install_path excl
 constexpr std::string_view kGitModuleOptions = "git source ref tag commit branch default_branch";
 constexpr std::string_view kForeignModuleOptions = "svn rev revision path github_tarball tarball";
 
-bool among_words(std::string_view words, std::string_view word) {
-  const std::vector<std::string_view> all = split(words, " ");
-  return std::find(all.begin(), all.end(), word) != all.end();
-}
+bool among_words(std::string_view words, std::string_view word) { return contains(split(words, " "), word); }
 
 const std::string& string_argument(const CallArgument& argument, std::string_view what) {
   if (argument.type != CallArgument::Type::String || argument.text.empty() || contains(argument.text, {"\0", 1})) {
@@ -39,7 +36,7 @@ std::string directory_from_root(const std::string& path, const std::string& root
   return whole == root ? "." : std::string(without_prefix(whole, join_path(root, "")));
 }
 
-/// Judges one `mod`.
+/// Reads and validates one `mod`.
 class ModuleReader {
  public:
   ModuleReader(const PuppetfileCall& call, const std::string& root, const std::string& moduledir)

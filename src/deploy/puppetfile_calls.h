@@ -9,7 +9,7 @@
 
 namespace bunraku {
 
-/// A Puppetfile's declarations as they were written, before anything has judged them.
+/// A Puppetfile's declarations as they were written, before validation.
 struct PuppetfileCall {
   struct Argument {
     enum class Type : uint8_t { Nil, Boolean, String, Symbol, Other };

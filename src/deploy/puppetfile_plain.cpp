@@ -52,10 +52,10 @@ class PlainReader {
   /// Ruby takes `:tag => 'v2'` on a line of its own for a pattern match, and fails with no useful words.
   void refuse_stray_option() {
     const size_t start = position_;
-    const Location place = here();
+    const Location location = here();
     if (const std::string key = take_key(); !key.empty()) {
       throw Error("puppetfile-comma", "a comma is missing before the option '{}'", key)
-          .at(place)
+          .at(location)
           .note("add it here", last_argument_end_);
     }
     position_ = start;

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "deploy/data_fields.h"
 #include "deploy/puppetfile_calls.h"
 #include "environment/settings.h"
 #include "support/error.h"
@@ -11,11 +10,10 @@
 namespace bunraku {
 namespace {
 
-/// The start of the text on the line that `place` gives. A call in a file that the Puppetfile loaded has that file.
-Location evaluated_place(const Value& place, uint32_t file, const std::string& path) {
-  const Value line = field_of(place, "line");
-  const int number = line.is_integer() ? static_cast<int>(line.as_integer()) : 1;
-  if (const std::string other = text_of(place, "file"); !other.empty() && other != path) {
+/// The start of the text on the line that `origin` gives. A call in a file that the Puppetfile loaded has that file.
+Location evaluated_location(const Value& origin, uint32_t file, const std::string& path) {
+  const auto number = static_cast<int>(origin.get("line").integer_or(1));
+  if (const std::string other = origin.get("file").string_or(); !other.empty() && other != path) {
     return location_at_line(other, number);
   }
   const std::string_view text = source_text(file);
@@ -26,8 +24,8 @@ Location evaluated_place(const Value& place, uint32_t file, const std::string& p
 
 PuppetfileCall::Argument evaluated_argument(const Value& data, Location location) {
   using enum PuppetfileCall::Argument::Type;
-  PuppetfileCall::Argument argument{Other, text_of(data, "text"), text_of(data, "key"), location};
-  const std::string type = text_of(data, "type");
+  PuppetfileCall::Argument argument{Other, data.get("text").string_or(), data.get("key").string_or(), location};
+  const std::string type = data.get("type").string_or();
   if (type == "NilClass") argument.type = Nil;
   if (type == "TrueClass" || type == "FalseClass") argument.type = Boolean;
   if (type == "String") argument.type = String;
@@ -50,13 +48,14 @@ std::vector<PuppetfileCall> evaluate_calls(uint32_t file, const std::string& pat
     throw Error("puppetfile-failed", "Ruby ended with status {} while running this", result.status).at({file, 0});
   }
   const Value answer = parse_json(result.output, "Ruby's answer");
-  if (const Value failure = field_of(answer, "failure"); failure.is_hash()) {
-    throw Error("puppetfile-failed", "{}", text_of(failure, "message")).at(evaluated_place(failure, file, path));
+  if (const Value failure = answer.get("failure"); failure.is_hash()) {
+    throw Error("puppetfile-failed", "{}", failure.get("message").string_or())
+        .at(evaluated_location(failure, file, path));
   }
   std::vector<PuppetfileCall> calls;
-  for (const Value& data : items_of(answer, "calls")) {
-    PuppetfileCall call{text_of(data, "name"), {}, evaluated_place(data, file, path)};
-    for (const Value& argument : items_of(data, "arguments")) {
+  for (const Value& data : answer.get("calls").array_or_empty()) {
+    PuppetfileCall call{data.get("name").string_or(), {}, evaluated_location(data, file, path)};
+    for (const Value& argument : data.get("arguments").array_or_empty()) {
       call.arguments.push_back(evaluated_argument(argument, call.location));
     }
     calls.push_back(std::move(call));

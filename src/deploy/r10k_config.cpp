@@ -1,7 +1,5 @@
 #include "deploy/r10k_config.h"
 
-#include <algorithm>
-
 #include "environment/setting_values.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,7 +16,7 @@ void expect_only(const ConfigValue& section, std::string_view keys) {
   if (section.value().is_undef()) return;
   const std::vector<std::string_view> known = split(keys, " ");
   for (const auto& [key, unused] : section.map()) {
-    if (!key.is_string() || std::find(known.begin(), known.end(), key.as_string()) != known.end()) continue;
+    if (!key.is_string() || contains(known, key.as_string())) continue;
     const auto near = nearest_name(key.as_string(), {known.begin(), known.end()});
     log::warning(fmt::format("ignoring '{}', which is not supported here{}", key.as_string(),
                              near ? fmt::format("; did you mean '{}'?", *near) : ""),
@@ -111,9 +109,7 @@ std::string find_r10k_config() {
 
 }  // namespace
 
-bool R10kConfig::purges(std::string_view level) const {
-  return std::find(purge_levels.begin(), purge_levels.end(), level) != purge_levels.end();
-}
+bool R10kConfig::purges(std::string_view level) const { return contains(purge_levels, level); }
 
 R10kConfig read_r10k_config(const std::optional<std::string>& given, Sources& sources) {
   R10kConfig config{.path = given ? *given : find_r10k_config()};

@@ -3,6 +3,7 @@
 #include "deploy/release.h"
 #include "support/log.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -35,9 +36,7 @@ struct DeployTally {
 
 std::vector<BranchEnvironment> choose_environments(std::vector<BranchEnvironment> all,
                                                    const std::vector<std::string>& names, DeployTally& tally) {
-  std::vector<std::string> known;
-  known.reserve(all.size());
-  for (const BranchEnvironment& environment : all) known.push_back(environment.directory);
+  const std::vector<std::string> known = strings_of(all, &BranchEnvironment::directory);
   for (const std::string& name : names) {
     if (contains(known, name)) continue;
     tally.fail(

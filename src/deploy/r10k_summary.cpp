@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "deploy/data_fields.h"
 #include "deploy/git_choice.h"
 #include "deploy/git_mirror.h"
 #include "support/clock.h"
@@ -12,7 +11,7 @@ namespace bunraku {
 
 Array summarized_modules(const std::string& root) {
   try {
-    return items_of(parse_json(read_file(join_path(root, kR10kSummaryName))), "module_deploys");
+    return parse_json(read_file(join_path(root, kR10kSummaryName))).get("module_deploys").array_or_empty();
   } catch (const Error&) {
     return {};
   }
@@ -20,7 +19,7 @@ Array summarized_modules(const std::string& root) {
 
 bool was_fetched_by_r10k(const Array& summarized, std::string_view name) {
   return std::any_of(summarized.begin(), summarized.end(), [&](const Value& entry) {
-    return text_of(entry, "name") == name && text_of(entry, "version") != kR10kLocalVersion;
+    return entry.get("name").string_or() == name && entry.get("version").string_or() != kR10kLocalVersion;
   });
 }
 

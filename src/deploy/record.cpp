@@ -4,7 +4,6 @@
 
 #include <charconv>
 
-#include "deploy/data_fields.h"
 #include "support/digest.h"
 #include "support/directories.h"
 #include "support/error.h"
@@ -135,17 +134,17 @@ std::optional<Record> read_record(const std::string& path) {
   if (heading_end == std::string::npos) return std::nullopt;
   const std::string_view text = *whole;
   const Value heading = parse_record_heading(text.substr(0, heading_end));
-  if (!field_of(heading, "format").is_integer()) return std::nullopt;
-  if (field_of(heading, "format") != Value::integer(kRecordFormat)) {
+  if (!heading.get("format").is_integer()) return std::nullopt;
+  if (heading.get("format") != Value::integer(kRecordFormat)) {
     throw Error("record-too-new", "{} was written by a newer release of bunraku", path);
   }
-  Record record{read_locked_module(text_of(heading, "name"), field_of(heading, "pin"), location_at_line(path, 1)),
-                field_of(heading, "without_spec").truthy(),
+  Record record{read_locked_module(heading.get("name").string_or(), heading.get("pin"), location_at_line(path, 1)),
+                heading.get("without_spec").truthy(),
                 {}};
   for (const std::string_view line : split(text.substr(heading_end + 1), {"\0", 1})) {
     if (std::optional<ListedFile> file = parse_listed_file(line)) record.files.push_back(std::move(*file));
   }
-  const bool complete = field_of(heading, "files") == Value::integer(static_cast<int64_t>(record.files.size()));
+  const bool complete = heading.get("files") == Value::integer(static_cast<int64_t>(record.files.size()));
   return complete ? std::optional(std::move(record)) : std::nullopt;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "deploy/data_fields.h"
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -48,11 +47,11 @@ bool VersionRange::includes(std::string_view version) const {
 }
 
 Release Release::from_metadata(const Value& metadata) {
-  Release release{replace_all(text_of(metadata, "name"), "/", "-"), text_of(metadata, "version"), {}};
-  for (const Value& entry : items_of(metadata, "dependencies")) {
-    std::string range = text_of(entry, "version_requirement");
-    if (range.empty()) range = text_of(entry, "version_range");
-    release.dependencies.push_back({replace_all(text_of(entry, "name"), "/", "-"), std::move(range)});
+  Release release{replace_all(metadata.get("name").string_or(), "/", "-"), metadata.get("version").string_or(), {}};
+  for (const Value& entry : metadata.get("dependencies").array_or_empty()) {
+    std::string range = entry.get("version_requirement").string_or();
+    if (range.empty()) range = entry.get("version_range").string_or();
+    release.dependencies.push_back({replace_all(entry.get("name").string_or(), "/", "-"), std::move(range)});
   }
   return release;
 }

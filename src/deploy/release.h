@@ -15,10 +15,10 @@ std::string short_module_name(std::string_view title);
 /// The versions that a requirement allows.
 class VersionRange {
  public:
-  /// As metadata.json writes them, and librarian-puppet's `~> 1.2`. An empty text allows all. Nothing if it is no
+  /// As metadata.json writes them, and librarian-puppet's `~> 1.2`. An empty string allows all. Nothing if it is not a
   /// range.
   static std::optional<VersionRange> parse(std::string_view text);
-  /// False for a text that is no version.
+  /// False for a string that is not a version.
   bool includes(std::string_view version) const;
 
  private:

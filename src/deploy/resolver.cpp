@@ -141,16 +141,17 @@ Error Resolver::explain(const std::string& name) const {
       return {"dependency-missing", "{}, but the Forge has no such release", words(one)};
     }
   }
-  std::vector<std::string> texts;
+  std::vector<std::string> requirements_shown;
   for (const Requirement* second : all) {
-    for (size_t first = 0; first < texts.size(); ++first) {
+    for (size_t first = 0; first < requirements_shown.size(); ++first) {
       if (possible({all[first], second})) continue;
-      return {"dependency-conflict", "no version of '{}' will do: {}, but {}", name, texts[first], words(second)};
+      return {"dependency-conflict", "no version of '{}' will do: {}, but {}", name, requirements_shown[first],
+              words(second)};
     }
-    texts.push_back(words(second));
+    requirements_shown.push_back(words(second));
   }
   return {possible(all) ? "dependency-choice" : "dependency-conflict", "no version of '{}' will do: {}", name,
-          join(texts, "; ")};
+          join(requirements_shown, "; ")};
 }
 
 std::vector<std::pair<std::string, Release>> Resolver::solve() {

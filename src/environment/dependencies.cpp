@@ -7,11 +7,6 @@
 namespace bunraku {
 namespace {
 
-std::string metadata_text(const Value& object, std::string_view key, std::string_view fallback) {
-  const Value value = object.is_hash() ? object.as_hash().get(key) : Value();
-  return std::string(value.is_string() ? value.as_string() : fallback);
-}
-
 const Module* module_by_full_name(const Environment& environment, const std::string& name) {
   const Module* usual = environment.find_module(name.substr(name.find('-') + 1));
   if (usual != nullptr && full_module_name(*usual) == name) return usual;
@@ -41,16 +36,14 @@ std::string ModuleDependency::complaint() const {
 }
 
 std::string full_module_name(const Module& module) {
-  return replace_all(metadata_text(module.metadata(), "name", module.name()), "/", "-");
+  return replace_all(module.metadata().get("name").string_or(module.name()), "/", "-");
 }
 
 std::vector<ModuleDependency> module_dependencies(const Environment& environment, const Module& module) {
   std::vector<ModuleDependency> dependencies;
-  const Value listed = module.metadata().is_hash() ? module.metadata().as_hash().get("dependencies") : Value();
-  if (!listed.is_array()) return dependencies;
-  for (const Value& entry : listed.as_array()) {
-    ModuleDependency dependency{replace_all(metadata_text(entry, "name", ""), "/", "-"),
-                                metadata_text(entry, "version_requirement", ">= 0.0.0")};
+  for (const Value& entry : module.metadata().get("dependencies").array_or_empty()) {
+    ModuleDependency dependency{replace_all(entry.get("name").string_or(), "/", "-"),
+                                entry.get("version_requirement").string_or(">= 0.0.0")};
     if (dependency.name.empty()) continue;
     dependency.module = module_by_full_name(environment, dependency.name);
     if (dependency.module != nullptr) dependency.state = requirement_state(dependency.requirement, *dependency.module);

@@ -75,7 +75,7 @@ void copy_access(const std::string& from, const struct stat& status, const std::
 
 void keep_regular_file(const std::string& from, const struct stat& status, const std::string& to) {
   if (link(from.c_str(), to.c_str()) == 0) return;
-  // It is on another mount, or is another user's.
+  // The file is on another mount, or is another user's.
   std::error_code failure;
   std::filesystem::copy_file(from, to, failure);
   if (failure) throw Error("copy-failed", "cannot copy {}: {}", from, failure.message());
@@ -127,7 +127,7 @@ class TreeKeeper {
 
   std::string live(const std::string& relative) const { return join_path(real_root_, relative); }
 
-  /// Puts a copy of `from` in the place of a link, in one step.
+  /// Replaces a link with a copy of `from`, in one step.
   void fill(const std::string& relative, const std::string& from) const {
     const std::string path = join_path(kept_, relative);
     const std::string unfinished = unfinished_tree_path(root_);

@@ -17,12 +17,12 @@ namespace {
 
 constexpr int64_t kLockFormat = 1;
 
-constexpr std::pair<std::string_view, std::string LockedModule::*> kLockTexts[] = {
+constexpr std::pair<std::string_view, std::string LockedModule::*> kLockStrings[] = {
     {"forge", &LockedModule::forge},      {"git", &LockedModule::git},         {"requested", &LockedModule::requested},
     {"version", &LockedModule::version},  {"commit", &LockedModule::commit},   {"sha256", &LockedModule::sha256},
     {"folder", &LockedModule::directory}, {"content", &LockedModule::content},
 };
-constexpr std::pair<std::string_view, bool LockedModule::*> kLockMarks[] = {{"placed", &LockedModule::placed},
+constexpr std::pair<std::string_view, bool LockedModule::*> kLockFlags[] = {{"placed", &LockedModule::placed},
                                                                             {"dependency", &LockedModule::dependency}};
 
 Error malformed_lock(std::string_view problem, Location location) {
@@ -49,10 +49,10 @@ LockedModule read_locked_module(std::string_view name, const Value& entry, Locat
   LockedModule module{.name = std::string(name), .location = location};
   const bool named = !name.empty() && std::all_of(name.begin(), name.end(), is_word);
   if (!named || !entry.is_hash()) throw malformed_lock(fmt::format("'{}' is not a module's entry", name), location);
-  for (const auto& [key, member] : kLockTexts) {
-    if (const Value value = entry.as_hash().get(key); value.is_string()) module.*member = value.as_string();
+  for (const auto& [key, member] : kLockStrings) {
+    if (const Value value = entry.get(key); value.is_string()) module.*member = value.as_string();
   }
-  for (const auto& [key, member] : kLockMarks) module.*member = entry.as_hash().get(key).truthy();
+  for (const auto& [key, member] : kLockFlags) module.*member = entry.get(key).truthy();
   const bool released = is_forge_name(module.forge) && SemanticVersion::parse(module.version);
   if (module.git.empty() ? !released : !is_commit_id(module.commit) || !module.forge.empty()) {
     throw malformed_lock(fmt::format("'{}' needs either forge and version, or git and commit", name), location);
@@ -62,10 +62,10 @@ LockedModule read_locked_module(std::string_view name, const Value& entry, Locat
 
 Value locked_module_data(const LockedModule& module) {
   Hash entry;
-  for (const auto& [key, member] : kLockTexts) {
+  for (const auto& [key, member] : kLockStrings) {
     if (!(module.*member).empty()) entry.set(key, Value::string(module.*member));
   }
-  for (const auto& [key, member] : kLockMarks) {
+  for (const auto& [key, member] : kLockFlags) {
     if (module.*member) entry.set(key, Value::boolean(true));
   }
   return Value::hash(std::move(entry));
@@ -76,14 +76,14 @@ std::optional<std::vector<LockedModule>> read_lock_file(const std::string& path)
   KeyPlaces places;
   const uint32_t file = add_source(path, read_text_file(path));
   const Value lock = parse_json_source(file, {.places = &places});
-  const Value format = lock.is_hash() ? lock.as_hash().get("format") : Value();
+  const Value format = lock.get("format");
   if (!format.is_integer()) throw malformed_lock("it gives no format", {file, 0});
   if (format.as_integer() > kLockFormat) {
     throw Error("lock-too-new", "{} has format {}, which needs a newer release of bunraku", kLockFileName,
                 format.as_integer())
         .at(places.of_key(lock, "format"));
   }
-  const Value entries = lock.as_hash().get("modules");
+  const Value entries = lock.get("modules");
   if (!entries.is_hash()) throw malformed_lock("it lists no modules", {file, 0});
   std::vector<LockedModule> modules;
   for (const auto& [name, entry] : entries.as_hash()) {

@@ -26,10 +26,7 @@ const Value& Module::metadata() const {
   return metadata_.emplace();
 }
 
-std::string Module::version() const {
-  const Value version = metadata().is_hash() ? metadata().as_hash().get("version") : Value();
-  return version.is_string() ? std::string(version.as_string()) : "";
-}
+std::string Module::version() const { return metadata().get("version").string_or(); }
 
 bool is_module_name(std::string_view name) {
   return !name.empty() && is_lower(name[0]) &&

@@ -3,6 +3,7 @@
 #include "environment/dependencies.h"
 #include "environment/module_listing.h"
 #include "support/error.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -97,11 +98,8 @@ std::string explain_modules(const Environment& environment) {
 }
 
 Value explain_modules_as_data(const Environment& environment) {
-  Array modules;
-  for (const ModuleCopies& copies : module_copies(environment)) {
-    modules.push_back(module_copies_data(copies, environment.settings()));
-  }
-  return Value::array(std::move(modules));
+  return array_from(module_copies(environment),
+                    [&](const ModuleCopies& copies) { return module_copies_data(copies, environment.settings()); });
 }
 
 }  // namespace bunraku

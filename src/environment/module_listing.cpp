@@ -50,7 +50,7 @@ class ModuleListing {
  private:
   using State = ModuleDependency::State;
 
-  /// Those come as a set, in versions that the user did not choose and cannot change.
+  /// Vendored modules come as a set, in versions that the user did not choose and cannot change.
   bool are_both_vendored(const Module& module, const ModuleDependency& dependency) const {
     const Settings& settings = environment_.settings();
     return dependency.module != nullptr && is_vendored(module, settings) && is_vendored(*dependency.module, settings);

@@ -1,9 +1,9 @@
 #include "environment/module_locks.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku {
 namespace {
@@ -32,14 +32,10 @@ ModuleLocks::ModuleLocks(const std::vector<Root>& roots, const std::vector<std::
   }
 }
 
-bool ModuleLocks::on_path(const std::string& directory) const {
-  return std::find(module_path_.begin(), module_path_.end(), directory) != module_path_.end();
-}
+bool ModuleLocks::on_path(const std::string& directory) const { return contains(module_path_, directory); }
 
 const LockedModule* ModuleLocks::find(std::string_view name) const {
-  const auto found =
-      std::find_if(entries_.begin(), entries_.end(), [&](const LockedModule& locked) { return locked.name == name; });
-  return found == entries_.end() ? nullptr : &*found;
+  return find_where(entries_, [&](const LockedModule& locked) { return locked.name == name; });
 }
 
 Module ModuleLocks::locked_copy(const LockedModule& locked) const {

@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -57,7 +58,7 @@ Value parse_priority(const SettingDefinition& definition, std::string_view text)
 
 Value parse_choice(const SettingDefinition& definition, std::string_view text) {
   const std::vector<std::string_view> choices = split(definition.choices, ",");
-  if (std::find(choices.begin(), choices.end(), text) == choices.end()) {
+  if (!contains(choices, text)) {
     throw bad_setting(definition, text, "one of " + replace_all(definition.choices, ",", ", "));
   }
   // Only certificate_revocation offers these two; `true` stands for its first choice.
@@ -119,9 +120,7 @@ std::string setting_text(const Value& value) {
   if (!value.is_array()) return "";
   std::vector<std::string> items;
   for (const Value& item : value.as_array()) {
-    std::vector<std::string> parts;
-    for (const Value& part : flatten(item)) parts.emplace_back(part.as_string());
-    items.push_back(join(parts, ":"));
+    items.push_back(join(strings_of(flatten(item), &Value::as_string), ":"));
   }
   return join(items, ",");
 }

@@ -8,9 +8,9 @@
 
 namespace bunraku {
 
-/// Converts interpolated text to the setting's type. Throws Error if it does not fit.
+/// Converts an interpolated string to the setting's type. Throws Error if it does not fit.
 Value parse_setting(const SettingDefinition& definition, std::string_view text);
-/// The text that gives a setting's value: the reverse of `parse_setting`.
+/// The string that gives a setting's value: the reverse of `parse_setting`.
 std::string setting_text(const Value& value);
 
 /// Ruby's `File.expand_path`: absolute, with `~` and `~user` replaced.

@@ -7,6 +7,7 @@
 #include "environment/setting_values.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -21,9 +22,8 @@ std::string_view run_mode_name(RunMode mode) {
 
 const SettingDefinition& known_setting(std::string_view name) {
   if (const SettingDefinition* definition = find_setting(name)) return *definition;
-  std::vector<std::string> names;
-  for (const SettingDefinition& definition : all_settings()) names.emplace_back(definition.name);
-  throw Error("setting-unknown", "there is no setting named '{}'", name).suggest(name, names);
+  throw Error("setting-unknown", "there is no setting named '{}'", name)
+      .suggest(name, strings_of(all_settings(), &SettingDefinition::name));
 }
 
 /// The name in `$name` or `${name}` at the start of `text`, and the length of the whole reference.

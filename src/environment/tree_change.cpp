@@ -120,7 +120,7 @@ void advance_gate(const Descriptor& gate) {
   }
 }
 
-/// Returns when the readers have gone or our patience has.
+/// Waits for running compiles to release the tree, for kDeployWaitSeconds at most.
 void close_gate(const Descriptor& gate) {
   constexpr int kTriesEachSecond = 500;
   constexpr timespec kPause{.tv_nsec = 1'000'000'000 / kTriesEachSecond};

@@ -14,8 +14,8 @@ namespace bunraku {
 ///
 /// Deployed code is plain directories at their usual paths. A deploy prepares everything aside, holds new readers back,
 /// waits until the pins are released, and only then renames the new directories into place (tree_change.h). It waits
-/// `kDeployWaitSeconds` seconds at most, because a reader may be stuck. A reader that outstays this learns of it from
-/// `current`, and must throw its result away.
+/// `kDeployWaitSeconds` seconds at most, because a reader may be stuck. A reader that takes longer learns of the deploy
+/// from `current`, and must throw its result away.
 ///
 /// A command that compiles once needs to do nothing: the compiler calls `verify`. A process that lives on must not
 /// hold the pin while it is idle:

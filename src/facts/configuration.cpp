@@ -1,12 +1,11 @@
 #include "facts/configuration.h"
 
-#include <algorithm>
-
 #include "facts/query.h"
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/text.h"
 #include "value/hocon.h"
 
 namespace bunraku::facts {
@@ -38,9 +37,7 @@ Configuration interpret_configuration(const Value& file) {
 
 }  // namespace
 
-bool Configuration::blocks(std::string_view name) const {
-  return std::find(blocklist.begin(), blocklist.end(), name) != blocklist.end();
-}
+bool Configuration::blocks(std::string_view name) const { return contains(blocklist, name); }
 
 Configuration read_configuration(const std::string& path) {
   if (path.empty()) {

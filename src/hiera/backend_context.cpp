@@ -6,6 +6,7 @@
 #include "hiera/session.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "value/display.h"
 
 namespace bunraku::hiera {
@@ -97,10 +98,7 @@ constexpr ContextMethod kContextMethods[] = {
 };
 
 const ContextMethod* find_context_method(std::string_view name) {
-  for (const ContextMethod& method : kContextMethods) {
-    if (method.name == name) return &method;
-  }
-  return nullptr;
+  return find_where(kContextMethods, [&](const ContextMethod& method) { return method.name == name; });
 }
 
 }  // namespace

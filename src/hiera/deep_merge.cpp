@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -69,9 +70,7 @@ class DeepMerger {
 
   Array unpack(const Array& items) const {
     if (options_.unpack_arrays.empty()) return items;
-    std::vector<std::string> texts;
-    for (const Value& item : flatten(Value::array(items))) texts.push_back(ruby_to_s(item));
-    const std::string whole = join(texts, options_.unpack_arrays);
+    const std::string whole = join(strings_of(flatten(Value::array(items)), ruby_to_s), options_.unpack_arrays);
     Array parts;
     for (const auto part : Regex::get(Regex::escape(options_.unpack_arrays)).split(whole)) {
       parts.push_back(Value::string(part));

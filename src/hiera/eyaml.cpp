@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "hiera/map_strings.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -131,7 +130,7 @@ Value Decryptor::decrypt(const Value& value, const Hash& options) {
         contains(written, "ENC[") && (starts_a_block(written) || Regex::get(R"(ENC\[.*?\])").matches(written));
     return encrypted ? Value::string(decrypt_text(written, options)) : text;
   };
-  return map_strings(value, decrypt_string, HashKeys::Kept);
+  return map_strings(value, decrypt_string, HashKeys::Skipped);
 }
 
 std::string Decryptor::decrypt_text(std::string_view text, const Hash& options) {

@@ -4,12 +4,12 @@
 
 #include "hiera/explanation.h"
 #include "hiera/key.h"
-#include "hiera/map_strings.h"
 #include "hiera/session.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::hiera {
 namespace {

@@ -1,16 +1,14 @@
 #include "hiera/standalone.h"
 
-#include <algorithm>
-
 #include "hiera/config.h"
 #include "hiera/interpolation.h"
 #include "hiera/key.h"
-#include "hiera/map_strings.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/yaml.h"
 
 namespace bunraku::hiera {
@@ -148,7 +146,7 @@ Value Standalone::expand(const Placeholder& placeholder) {
   expansion_.count_placeholder();
   const std::string name =
       fmt::format("{}('{}')", placeholder.method.empty() ? "scope" : placeholder.method, placeholder.argument);
-  if (std::find(pending_.begin(), pending_.end(), name) != pending_.end()) {
+  if (contains(pending_, name)) {
     throw Error("hiera-loop", "a value depends on itself: {} -> {}", join(pending_, " -> "), name);
   }
   pending_.push_back(name);

@@ -49,7 +49,7 @@ void remove_tree(const std::string& path) {
 void move_entry(const std::string& from, const std::string& to) {
   if (rename(from.c_str(), to.c_str()) == 0) return;
   if (errno != EXDEV) throw system_failure("move", from);
-  // Under another name until it is whole, so that `to` is never a part.
+  // The copy has another name until it is complete, so that `to` is never partial.
   const std::string partial = to + ".partial";
   remove_tree(partial);
   const ProcessResult copied = run_process({"cp", "-a", "--", from, partial});

@@ -14,9 +14,9 @@
 namespace bunraku {
 namespace {
 
-std::string with_place(std::string_view text, Location location) {
-  const std::string place = location.describe();
-  return place.empty() ? std::string(text) : fmt::format("{} {}", text, place);
+std::string with_location(std::string_view text, Location location) {
+  const std::string where = location.describe();
+  return where.empty() ? std::string(text) : fmt::format("{} {}", text, where);
 }
 
 std::string effective_user_name() {
@@ -29,7 +29,7 @@ std::string effective_user_name() {
 Error::Error(const char* name, fmt::string_view format, fmt::format_args args)
     : name_(name), message_(fmt::vformat(format, args)) {}
 
-// Out of line, so that the many places that throw stay small.
+// Out of line, so that the many functions that throw stay small.
 Error::Error(const Error&) = default;
 Error::Error(Error&&) noexcept = default;
 Error& Error::operator=(const Error&) = default;
@@ -66,7 +66,7 @@ Error&& Error::prefix(std::string_view context) {
 
 std::string Error::summary() const {
   const std::string blame = blame_invisible_character(*this);
-  return with_place(message_, location_) + (blame.empty() ? "" : "; " + blame);
+  return with_location(message_, location_) + (blame.empty() ? "" : "; " + blame);
 }
 
 std::string Error::render() const { return join(rendered_lines(*this), "\n"); }
@@ -77,7 +77,7 @@ std::vector<std::string> rendered_lines(const Error& error) {
   if (!excerpt.empty()) {
     for (const std::string_view line : split(excerpt, "\n")) lines.emplace_back(line);
   }
-  for (const Error::Note& note : error.notes()) lines.push_back("  " + with_place(note.text, note.location));
+  for (const Error::Note& note : error.notes()) lines.push_back("  " + with_location(note.text, note.location));
   return lines;
 }
 

@@ -34,9 +34,9 @@ class Error : public std::exception {
   Error& operator=(Error&&) noexcept;
   ~Error() override;
 
-  /// Sets the place unless one is set, so that each caller on the way out may offer its own.
+  /// Sets the location unless it is set already, so that each caller on the way out may offer its own.
   Error&& at(Location location);
-  /// Adds a line below the message: another place involved, advice, or what was being evaluated.
+  /// Adds a line below the message: another location, advice, or what was being evaluated.
   Error&& note(std::string text, Location location = {});
   /// Adds "did you mean ...?" if one of `candidates` is close to `given`.
   Error&& suggest(std::string_view given, const std::vector<std::string>& candidates);
@@ -49,7 +49,7 @@ class Error : public std::exception {
   const std::vector<Note>& notes() const { return notes_; }
   const char* what() const noexcept override { return message_.c_str(); }
 
-  /// The message and its place, on one line.
+  /// The message and its location, on one line.
   std::string summary() const;
   /// The summary, the source line with a caret, and the notes.
   std::string render() const;

@@ -13,7 +13,7 @@ namespace bunraku {
 /// What a process has learnt from the disk through support/files.h, so that it can tell when that is out of date.
 class FileTrace {
  public:
-  /// Makes `trace` the one that is told, for as long as this exists. With null none is: for a reader that notices
+  /// Records reads in `trace` for as long as this exists. With null nothing is recorded: for a reader that notices
   /// changes itself.
   class Recording {
    public:

@@ -82,7 +82,7 @@ std::string describe_invisible(char32_t character) {
   return fmt::format("{} (U+{:04X})", invisible_character_name(character), static_cast<uint32_t>(character));
 }
 
-/// Prose has no-break spaces for good reason, between words or before a colon. These places are not in prose.
+/// Prose has no-break spaces for good reason, between words or before a colon. These positions are not in prose.
 bool is_misplaced(char32_t character, std::string_view before, std::string_view after) {
   before = trim(before);
   if (before.starts_with('#') || before.starts_with(';')) return false;
@@ -122,7 +122,7 @@ Sightings sight_in_text(std::string_view text) {
 }
 
 /// A file is searched when it is first blamed.
-StringMap<std::optional<Sightings>>& saved_texts() {
+StringMap<std::optional<Sightings>>& saved_files() {
   static auto* const files = new StringMap<std::optional<Sightings>>();
   return *files;
 }
@@ -144,8 +144,8 @@ const Sightings* sightings_around(Location location) {
     if (added) entry->second = sight_in_text(text);
     return &entry->second;
   }
-  const auto file = saved_texts().find(location.path());
-  if (file == saved_texts().end()) return nullptr;
+  const auto file = saved_files().find(location.path());
+  if (file == saved_files().end()) return nullptr;
   std::optional<Sightings>& sightings = file->second;
   if (!sightings) sightings = sight_in_file(file->first);
   return &*sightings;
@@ -190,7 +190,7 @@ std::string blame_in_message(std::string_view text) {
 void add_named_files(std::string_view message, std::vector<Location>& locations) {
   for (std::string_view word : split(message, " ")) {
     if (word.ends_with(':')) word.remove_suffix(1);
-    if (saved_texts().contains(word)) locations.push_back(location_at_line(word, 0));
+    if (saved_files().contains(word)) locations.push_back(location_at_line(word, 0));
   }
 }
 
@@ -250,9 +250,9 @@ std::string blame_invisible_character(const Error& error) {
 }
 
 void note_saved_text(std::string_view path) {
-  const auto found = saved_texts().find(path);
-  if (found == saved_texts().end()) {
-    saved_texts().emplace(path, std::nullopt);
+  const auto found = saved_files().find(path);
+  if (found == saved_files().end()) {
+    saved_files().emplace(path, std::nullopt);
   } else {
     found->second.reset();
   }

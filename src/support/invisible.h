@@ -17,7 +17,7 @@ std::string without_invisible_characters(std::string_view text);
 
 /// Whether a name or value starts or ends with one, which is all but never meant.
 bool has_invisible_edge(std::string_view text);
-/// For such a name or value, which is valid, but causes a refusal somewhere else or none at all.
+/// For such a name or value, which is valid, but causes an error somewhere else or none at all.
 void warn_of_invisible_character(Location location);
 /// Does that for a file with `name = value` or the like on each line, which `saved_text` has read.
 void warn_of_invisible_characters(std::string_view text, std::string_view path);

@@ -7,12 +7,12 @@
 namespace bunraku {
 
 /// Ruby's `Integer(text, base)`: space around it, a sign, single underscores, and with base 0 the prefixes 0x, 0b, 0o,
-/// 0d and 0. Nothing if the text is anything else, or does not fit in 64 bits.
+/// 0d and 0. Nothing if the string is anything else, or does not fit in 64 bits.
 std::optional<int64_t> ruby_integer(std::string_view text, int base = 0);
-/// Ruby's `Float(text)`. Nothing if the text is not a number; infinity if it is too large.
+/// Ruby's `Float(text)`. Nothing if the string is not a number; infinity if it is too large.
 std::optional<double> ruby_float(std::string_view text);
 
-/// Ruby's `String#to_i`: the decimal number that the text starts with, or 0. Nothing if it does not fit in 64 bits.
+/// Ruby's `String#to_i`: the decimal number that the string starts with, or 0. Nothing if it does not fit in 64 bits.
 std::optional<int64_t> leading_integer(std::string_view text);
 /// Ruby's `String#to_f`.
 double leading_float(std::string_view text);

@@ -7,7 +7,7 @@
 namespace bunraku {
 namespace {
 
-/// A second or two of work. Sound patterns on texts of many megabytes stay well below it.
+/// A second or two of work. Sound patterns on strings of many megabytes stay well below it.
 constexpr unsigned long kBacktrackLimit = 100'000'000;
 
 [[noreturn]] void fail_to_load_oniguruma() {

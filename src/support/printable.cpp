@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -44,9 +45,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string printable_lines(std::string_view text, std::string_view indent) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(text, "\n")) lines.push_back(printable(line));
-  return join(lines, fmt::format("\n{}", indent));
+  return join(strings_of(split(text, "\n"), printable), fmt::format("\n{}", indent));
 }
 
 }  // namespace bunraku

@@ -12,7 +12,7 @@ std::optional<LockHolder> lock_for_process(const Descriptor& file, std::string_v
   const struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start};
   while (fcntl(file.get(), F_SETLK, &range) != 0) {
     if (errno != EAGAIN && errno != EACCES) throw system_failure("lock", path);
-    // If there is none, the holder has just let go.
+    // No holder is found if the lock has just been released.
     if (const std::optional<LockHolder> holder = find_lock_holder(file, path, start)) return holder;
   }
   return std::nullopt;

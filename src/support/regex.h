@@ -13,7 +13,7 @@ namespace bunraku {
 
 class Regex;
 
-/// Where a regular expression matched. It points into the searched text, and must not outlive it.
+/// Where a regular expression matched. It points into the searched string, and must not outlive it.
 class Match {
  public:
   /// The number of groups, counting the whole match as group 0.
@@ -42,7 +42,7 @@ class Match {
 };
 
 /// A regular expression in Ruby's dialect, over UTF-8. `^` and `$` match at every line, as in Ruby.
-/// A search throws Error if the text is not UTF-8, or if it backtracks without end. Not thread safe.
+/// A search throws Error if the string is not UTF-8, or if it backtracks without end. Not thread safe.
 class Regex {
  public:
   /// Ruby's numbers for /i, /x and /m.
@@ -72,7 +72,7 @@ class Regex {
   /// Ruby's `sub` and `gsub`; see `Match::expand`.
   std::string replace_first(std::string_view text, std::string_view replacement) const;
   std::string replace_all(std::string_view text, std::string_view replacement) const;
-  /// The same for the first match or `all`, with `write` appending what takes the place of each.
+  /// The same for the first match or `all`, with `write` appending the replacement for each.
   std::string replace(std::string_view text, bool all, FunctionRef<void(std::string&, const Match&)> write) const;
   /// Ruby's `split`: groups are included, and empty fields at the end are dropped.
   std::vector<std::string_view> split(std::string_view text) const;

@@ -20,9 +20,10 @@ std::string saved_text(std::string bytes, std::string_view name) {
 
 std::string read_text_input() { return saved_text(read_all(STDIN_FILENO, "standard input"), "standard input"); }
 
-void require_line_feeds(std::string_view text, Location place) {
+void require_line_feeds(std::string_view text, Location location) {
   if (contains(trim(text), "\n") || !contains(trim(text), "\r")) return;
-  throw Error("file-line-ends", "lines here end with a carriage return alone; save the file with LF or CRLF").at(place);
+  throw Error("file-line-ends", "lines here end with a carriage return alone; save the file with LF or CRLF")
+      .at(location);
 }
 
 std::string read_file_of_lines(const std::string& path) {

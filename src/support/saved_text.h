@@ -13,8 +13,8 @@ std::string saved_text(std::string bytes, std::string_view name);
 /// All of standard input, likewise.
 std::string read_text_input();
 
-/// Refuses a text whose lines all end in a carriage return alone, in which a first comment would hide the rest.
-void require_line_feeds(std::string_view text, Location place);
+/// Refuses a file whose lines all end in a carriage return alone, in which a first comment would hide the rest.
+void require_line_feeds(std::string_view text, Location location);
 /// `read_text_file` for a format with an entry on each line. It needs line feeds, and UTF-8 but in comments.
 std::string read_file_of_lines(const std::string& path);
 

@@ -7,7 +7,7 @@
 namespace bunraku {
 namespace {
 
-/// Open addressing with the hash in the slot, so that a search reads no text but the one that it finds.
+/// Open addressing with the hash in the slot, so that a search reads only the string that it finds.
 class SymbolTable {
  public:
   const std::string* intern(std::string_view text) {

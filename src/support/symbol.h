@@ -8,7 +8,7 @@
 
 namespace bunraku {
 
-/// An interned name: copied, compared and hashed as a pointer. The text lives as long as the process.
+/// An interned name: copied, compared and hashed as a pointer. The string lives as long as the process.
 /// Not thread safe; like the rest of the program, it relies on processes for parallelism.
 class Symbol {
  public:

@@ -66,7 +66,7 @@ std::vector<std::pair<std::string, ConfigValue>> ConfigValue::entries() const {
 
 void ConfigValue::allow_only(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : entries()) {
-    if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
+    if (contains(keys, key)) continue;
     throw Error(document_->errors.unknown_key, "{} cannot have the key '{}'", label_, key)
         .at(value.location_)
         .suggest(key, keys)

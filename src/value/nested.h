@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "support/stack_guard.h"
 #include "value/value.h"
@@ -19,6 +20,15 @@ bool any_nested(const Value& value, const Test& test) {
   return value.is_hash() && std::any_of(value.as_hash().begin(), value.as_hash().end(), [&](const Hash::Entry& entry) {
            return within(entry.key) || within(entry.value);
          });
+}
+
+/// An Array with what `make` gives for each of `items`.
+template <class Items, class Make>
+Value array_from(const Items& items, const Make& make) {
+  Array made;
+  made.reserve(std::size(items));
+  for (const auto& item : items) made.push_back(std::invoke(make, item));
+  return Value::array(std::move(made));
 }
 
 /// Whether a walk treats the keys of hashes like their values, or leaves them alone.
@@ -44,11 +54,8 @@ template <class Change>
 Value map_leaves(const Value& value, const Change& change, HashKeys keys = HashKeys::Included) {
   if (!value.is_array() && !value.is_hash()) return change(value);
   check_stack();
-  if (value.is_array()) {
-    Array items = value.as_array();
-    for (Value& item : items) item = map_leaves(item, change, keys);
-    return Value::array(std::move(items));
-  }
+  if (value.is_array())
+    return array_from(value.as_array(), [&](const Value& item) { return map_leaves(item, change, keys); });
   Hash entries;
   entries.reserve(value.as_hash().size());
   for (const auto& [key, item] : value.as_hash()) {

@@ -6,6 +6,7 @@
 
 #include "support/stack_guard.h"
 #include "value/byte_string.h"
+#include "value/nested.h"
 #include "value/twinned.h"
 
 namespace bunraku {
@@ -160,17 +161,7 @@ bool Value::frozen() const {
 }
 
 Value Value::fresh_copy() const {
-  if (!is_array() && !is_hash()) return *this;
-  check_stack();
-  if (is_array()) {
-    Array items = as_array();
-    for (Value& item : items) item = item.fresh_copy();
-    return array(std::move(items));
-  }
-  Hash entries;
-  entries.reserve(as_hash().size());
-  for (const auto& [key, value] : as_hash()) entries.set(key.fresh_copy(), value.fresh_copy());
-  return hash(std::move(entries));
+  return map_leaves(*this, [](const Value& leaf) { return leaf; });
 }
 
 void Value::overwrite(const Value& other) const {

@@ -11,6 +11,7 @@
 #include "compiler/provenance.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/object.h"
@@ -94,9 +95,7 @@ Error unknown_parameter(std::string_view subject, std::string_view name, const s
 }
 
 std::vector<std::string> parameter_names(ast::Parameters parameters) {
-  std::vector<std::string> all;
-  for (const ast::Parameter& parameter : parameters) all.push_back(parameter.name.str());
-  return all;
+  return strings_of(parameters, [&](const ast::Parameter& parameter) { return parameter.name.str(); });
 }
 
 std::string hiera_key(const Definition& definition, const ast::Parameter& parameter) {

@@ -8,6 +8,7 @@
 #include "compiler/names.h"
 #include "compiler/provenance.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/display.h"
@@ -30,8 +31,7 @@ std::string class_name_from(const Value& value) {
 
 /// Includes the classes that the call names, lets `relate` tie each to the caller, and gives their references.
 Value include_and(Call& call, FunctionRef<void(Declaration& caller, Declaration& included)> relate) {
-  std::vector<std::string> class_names;
-  for (const Value& argument : flat_arguments(call)) class_names.push_back(class_name_from(argument));
+  const std::vector<std::string> class_names = strings_of(flat_arguments(call), class_name_from);
   Array references;
   for (Declaration* included : call.compiler().include(call.scope, class_names, call.location)) {
     relate(call.scope.resource(), *included);
@@ -46,8 +46,7 @@ Value include_classes(Call& call) {
 
 Value contain_classes(Call& call) {
   return include_and(call, [](Declaration& caller, Declaration& included) {
-    if (std::find(caller.members.begin(), caller.members.end(), &included) == caller.members.end())
-      caller.members.push_back(&included);
+    if (!contains(caller.members, &included)) caller.members.push_back(&included);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/iteration.h"
+#include "value/nested.h"
 #include "value/sensitive.h"
 #include "value/twinned.h"
 #include "value/type.h"
@@ -35,10 +36,7 @@ Value test_emptiness(Call& call) {
 
 template <Value Hash::Entry::* Part>
 Value parts_of_entries(Call& call) {
-  Array parts;
-  parts.reserve(call.hash(0).size());
-  for (const Hash::Entry& entry : call.hash(0)) parts.push_back(entry.*Part);
-  return Value::array(std::move(parts));
+  return array_from(call.hash(0), [&](const Hash::Entry& entry) { return entry.*Part; });
 }
 
 Value flatten_arguments(Call& call) {

@@ -3,6 +3,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/regexp.h"
 #include "value/sensitive.h"
 #include "value/type.h"
@@ -30,9 +31,7 @@ Value change_strings(const Call& call, const Value& target, FunctionRef<Value(co
     if (!follows_puppet_8(call)) throw bad_argument(call, "takes a Sensitive value only in Puppet 8; unwrap it first");
     return Value::make<Sensitive>(change_strings(call, secret->unwrap(), change));
   }
-  Array items;
-  for (const Value& item : target.as_array()) items.push_back(change_strings(call, item, change));
-  return Value::array(std::move(items));
+  return array_from(target.as_array(), [&](const Value& item) { return change_strings(call, item, change); });
 }
 
 bool has_flag(const Call& call, std::string_view letter) { return call.has(3) && contains(call.string(3), letter); }

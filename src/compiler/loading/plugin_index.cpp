@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -22,10 +23,7 @@ const PluginIndex::File* PluginIndex::find(std::string_view name) const {
 }
 
 std::vector<std::string> PluginIndex::names() const {
-  std::vector<std::string> all;
-  all.reserve(files_.size());
-  for (const auto& entry : files_) all.push_back(entry.first);
-  return all;
+  return strings_of(files_, [&](const auto& entry) { return entry.first; });
 }
 
 std::string path_for_name(std::string_view directory, std::string_view name, std::string_view extension) {

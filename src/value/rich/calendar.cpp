@@ -69,7 +69,7 @@ int named_offset(std::string_view name) {
   const std::string wanted = ascii_lower(name);
   for (const NamedZones& zones : kZones) {
     const auto names = split(zones.names, " ");
-    if (std::find(names.begin(), names.end(), wanted) != names.end()) return zones.minutes * 60;
+    if (contains(names, wanted)) return zones.minutes * 60;
   }
   throw unknown_zone(name);
 }

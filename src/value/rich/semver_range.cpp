@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/semver.h"
@@ -193,9 +194,7 @@ bool SemVerRange::covers(const SemVerRange& other) const {
 }
 
 std::string SemVerRange::normalized() const {
-  std::vector<std::string> alternatives;
-  alternatives.reserve(intervals_.size());
-  for (const Interval& interval : intervals_) alternatives.push_back(interval_text(interval));
+  const std::vector<std::string> alternatives = strings_of(intervals_, interval_text);
   return alternatives.empty() ? "<0.0.0" : join(alternatives, " || ");
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/regexp.h"
 #include "value/types/alias.h"
@@ -35,9 +36,7 @@ Reflected element_attribute(std::string_view name, const Type* type) {
 }
 
 Value regexp_types(const Type& type) {
-  Array all;
-  for (const Value& regexp : type.parts().values) all.emplace_back(make(Sort::Regexp, {.values = {regexp}}));
-  return Value::array(std::move(all));
+  return array_from(type.parts().values, [&](const Value& regexp) { return make(Sort::Regexp, {.values = {regexp}}); });
 }
 
 Value struct_elements(const Type& type) {

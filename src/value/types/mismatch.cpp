@@ -146,7 +146,7 @@ class Diagnosis {
     }
     const Array& known = expected.parts().values;
     for (const Hash::Entry& entry : entries) {
-      if (std::find(known.begin(), known.end(), entry.key) != known.end()) continue;
+      if (contains(known, entry.key)) continue;
       const auto nearest = entry.key.is_string() ? nearest_name(entry.key.as_string(), names) : std::nullopt;
       add(path,
           "has an unrecognized key " + key_text(entry.key) + (nearest ? " (did you mean '" + *nearest + "'?)" : ""));

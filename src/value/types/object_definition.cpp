@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "value/types/shape.h"
 
 namespace bunraku::types {
@@ -84,9 +85,7 @@ class DeclarationReader {
   const Member* inherited(std::string_view name) const { return parent_ != nullptr ? parent_->member(name) : nullptr; }
 
   const Member* own(std::string_view name) const {
-    const auto found = std::find_if(result_.members.begin(), result_.members.end(),
-                                    [&](const Member& member) { return member.name == name; });
-    return found != result_.members.end() ? &*found : nullptr;
+    return find_where(result_.members, [&](const Member& member) { return member.name == name; });
   }
 
   void read_parent() {

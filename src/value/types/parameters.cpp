@@ -164,7 +164,7 @@ TypeRef pattern_of(const Type& base, Keys keys) {
   expect_count(base, keys, 1, SIZE_MAX);
   Array regexps;
   const auto add = [&](const Value& regexp) {
-    if (std::find(regexps.begin(), regexps.end(), regexp) == regexps.end()) regexps.push_back(regexp);
+    if (!contains(regexps, regexp)) regexps.push_back(regexp);
   };
   for (const Value& key : keys) {
     const auto* type = key.get_if<Type>();

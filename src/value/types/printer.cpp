@@ -1,7 +1,5 @@
 #include "value/types/printer.h"
 
-#include <algorithm>
-
 #include "support/function_ref.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -226,7 +224,7 @@ class Printer {
   }
 
   void alias(const AliasType& alias) {
-    const bool open = std::find(open_.begin(), open_.end(), &alias) != open_.end();
+    const bool open = contains(open_, &alias);
     const bool built_in = core(alias.name()).get() == &alias && !alias.name().starts_with("Pcore");
     if (!expand_ || open || built_in || alias.target() == nullptr) {
       out_ += name_of(alias);

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "support/ranges.h"
 #include "value/display.h"
 #include "value/json.h"
 
@@ -22,6 +23,18 @@ TEST_CASE("a walk reaches every leaf in order, with or without the keys") {
   const auto mark = [](const Value& string) { return Value::string(std::string(string.as_string()) + "!"); };
   CHECK(to_json(map_strings(data, mark)) == R"({"a!":["b!",1,{"c!":null}],"d!":[]})");
   CHECK(to_json(map_strings(data, mark, HashKeys::Skipped)) == R"({"a":["b!",1,{"c":null}],"d":[]})");
+}
+
+TEST_CASE("a range is searched, and mapped by a function or a member") {
+  struct Node {
+    std::string name;
+    int64_t size;
+  };
+  const std::vector<Node> nodes{{"a", 1}, {"b", 2}, {"c", 2}};
+  CHECK(find_where(nodes, [](const Node& node) { return node.size == 2; }) == &nodes[1]);
+  CHECK(find_where(nodes, [](const Node& node) { return node.size == 3; }) == nullptr);
+  CHECK(strings_of(nodes, &Node::name) == std::vector<std::string>{"a", "b", "c"});
+  CHECK(to_json(array_from(nodes, [](const Node& node) { return Value::integer(node.size); })) == "[1,2,2]");
 }
 
 TEST_CASE("lossy JSON holds any bytes and numbers, and PSON gives its bytes back") {
