@@ -41,11 +41,6 @@ Hash node_status_data(const NodeStatus& status) {
   return data;
 }
 
-Error missing_store(std::string_view location) {
-  return Error("store-missing", "there is no store at {}", location)
-      .note("one is made by the server, `facts upload`, `facts import` or `apply --storeconfigs`");
-}
-
 void warn_if_no_store(const Settings& settings) {
   if (!store_exists(settings)) log::warning(missing_store(settings.string("store")).message());
 }

@@ -18,8 +18,7 @@ std::string in_status_color(std::string_view status, std::string_view text);
 /// With PuppetDB's names for the times, and null for what is absent.
 Hash node_status_data(const NodeStatus& status);
 
-/// For a location where no store has been made.
-Error missing_store(std::string_view location);
+
 /// Explains an empty answer. A user other than root has a `vardir` of their own, and so does not see the server's
 /// store.
 void warn_if_no_store(const Settings& settings);

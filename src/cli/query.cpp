@@ -4,7 +4,6 @@
 
 #include "cli/command.h"
 #include "cli/node_text.h"
-#include "store/query/answers.h"
 #include "support/log.h"
 #include "support/printable.h"
 #include "support/saved_text.h"
@@ -69,7 +68,7 @@ int run_query(Invocation& invocation) {
   if (invocation.has("table") || isatty(STDOUT_FILENO) != 0) {
     print_query_rows(store->query(text), invocation);
   } else {
-    print_line(query_as_json(*store, text));
+    print_line(store->answer_as_json(text));
   }
   return finish(0);
 }

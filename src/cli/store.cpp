@@ -1,16 +1,13 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
-#include "cli/node_text.h"
 #include "store/import.h"
 #include "store/report_files.h"
-#include "store/rows.h"
-#include "store/schema.h"
-#include "store/sql_store.h"
 #include "support/log.h"
 #include "support/plural.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "store/migration.h"
 
 namespace bunraku::cli {
 namespace {
@@ -30,27 +27,6 @@ void print_store_figures(const Invocation& invocation, Hash figures) {
     print_line(fmt::format("{}: {}", replace_all(display(name), "_", " "), display(value)));
 }
 
-/// Throws Error if there is no store there.
-std::unique_ptr<Database> open_existing_store(const std::string& location) {
-  std::unique_ptr<Database> database = open_database(location, StoreAccess::Read);
-  if (database && schema_version(*database) > 0) return database;
-  throw missing_store(database ? database->name() : location);
-}
-
-void add_store_counts(Hash& figures, Database& database) {
-  for (const std::string_view table : {"nodes", "catalogs", "resources", "reports"}) {
-    figures.set(table, Value::integer(single_integer(database, fmt::format("SELECT count(*) FROM {}", table))));
-  }
-}
-
-Hash describe_store(const Settings& settings) {
-  const std::unique_ptr<Database> database = open_existing_store(settings.string("store"));
-  Hash figures;
-  figures.set("store", Value::string(database->name())).set("version", Value::integer(schema_version(*database)));
-  add_store_counts(figures, SqlStore(settings.string("store"), StoreAccess::Read).database());
-  return figures;
-}
-
 Hash sweep_store(const Settings& settings) {
   const std::unique_ptr<Store> store = open_store(settings, StoreAccess::Write);
   const Retention retention = Retention::from(settings);
@@ -66,7 +42,7 @@ Hash sweep_store(const Settings& settings) {
 }
 
 /// The setting `store` is whichever end is not named, so that it may be changed before or after.
-Hash migrate_store(const Invocation& invocation) {
+Hash migrate_as_asked(const Invocation& invocation) {
   const std::vector<std::string>& words = invocation.words;
   const std::string configured = invocation.settings.string("store");
   const std::string to = invocation.value("to").value_or(words.empty() ? configured : words.back());
@@ -76,15 +52,10 @@ Hash migrate_store(const Invocation& invocation) {
   if (from == to)
     throw invocation.usage_error("name another store to copy to, such as postgresql://db.example.com/puppet");
 
-  Hash figures;
-  figures.set("from", Value::string(open_existing_store(from)->name()));
-  SqlStore source(from, StoreAccess::Read);
-  SqlStore target(to, StoreAccess::Write);
-  copy_tables(source.database(), target.database(), [](std::string_view table, int64_t rows) {
+  Hash figures = migrate_store(from, to, [](std::string_view table, int64_t rows) {
     log::show_progress(fmt::format("Copying {}: {} rows", table, rows));
   });
   log::show_progress("");
-  add_store_counts(figures.set("to", Value::string(target.database().name())), target.database());
   if (to != configured) log::notice("Set 'store' in the [main] section of puppet.conf to use the copy");
   return figures;
 }
@@ -118,8 +89,8 @@ int run_store(Invocation& invocation) {
   if (invocation.words.size() > (action == "migrate" ? 2U : action == "catalog" || action == "import" ? 1U : 0U)) {
     throw invocation.usage_error(fmt::format("too many arguments for 'store {}'", action));
   }
-  if (action == "status") print_store_figures(invocation, describe_store(invocation.settings));
-  if (action == "migrate") print_store_figures(invocation, migrate_store(invocation));
+  if (action == "status") print_store_figures(invocation, describe_store(invocation.settings.string("store")));
+  if (action == "migrate") print_store_figures(invocation, migrate_as_asked(invocation));
   if (action == "import") print_store_figures(invocation, import_into_store(invocation));
   if (action == "sweep") print_store_figures(invocation, sweep_store(invocation.settings));
   if (action == "catalog") print_stored_catalog(invocation);

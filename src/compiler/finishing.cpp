@@ -7,7 +7,6 @@
 #include "compiler/compiler.h"
 #include "compiler/evaluation/parameters.h"
 #include "compiler/names.h"
-#include "compiler/node_store.h"
 #include "compiler/provenance.h"
 #include "compiler/relationships.h"
 #include "compiler/withholding.h"
@@ -16,6 +15,7 @@
 #include "support/error.h"
 #include "support/log.h"
 #include "support/text.h"
+#include "hiera/decrypted_text.h"
 
 namespace bunraku {
 namespace {
@@ -173,7 +173,7 @@ Catalog finish_catalog(Compiler& compiler) {
   Catalog catalog{.name = compiler.node().name,
                   .environment = compiler.environment().name(),
                   .version = compiler.environment().config_version(),
-                  .uuid = new_catalog_uuid(compiler.hiera().decryptor().decrypted()),
+                  .uuid = hiera::marked_uuid(new_uuid(), compiler.hiera().decryptor().decrypted()),
                   .tags = compiler.tags().list(),
                   .classes = compiler.classes()};
   add_resources(

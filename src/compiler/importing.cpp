@@ -6,7 +6,7 @@
 #include "compiler/collectors.h"
 #include "compiler/compiler.h"
 #include "compiler/names.h"
-#include "compiler/node_store.h"
+#include "catalog/node_store.h"
 #include "compiler/withholding.h"
 #include "support/error.h"
 #include "support/stack_guard.h"

@@ -7,18 +7,6 @@
 
 namespace bunraku {
 
-Value local_trusted_data(std::string_view certname) {
-  const size_t dot = certname.find('.');
-  Hash trusted;
-  trusted.set("authenticated", Value::string("local"))
-      .set("certname", Value::string(certname))
-      .set("extensions", Value::hash())
-      .set("hostname", Value::string(certname.substr(0, dot)))
-      .set("domain", dot == std::string_view::npos ? Value() : Value::string(certname.substr(dot + 1)))
-      .set("external", Value::hash());
-  return Value::hash(std::move(trusted));
-}
-
 NodeVariables::NodeVariables(const NodeData& node, const Environment& environment)
     : node_(node), environment_(environment), fixed_(node.parameters) {
   const Value name = Value::string(environment.name());

@@ -32,7 +32,4 @@ class NodeVariables {
   std::unordered_map<Symbol, Value> settings_;
 };
 
-/// `$trusted` for a node that compiles its own catalog.
-Value local_trusted_data(std::string_view certname);
-
 }  // namespace bunraku

@@ -4,7 +4,7 @@
 
 #include "catalog/wire.h"
 #include "compiler/compiler.h"
-#include "compiler/node_store.h"
+#include "catalog/node_store.h"
 #include "compiler/provenance.h"
 #include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
@@ -20,9 +20,6 @@
 namespace bunraku {
 namespace {
 
-constexpr size_t kUuidSize = 36;
-constexpr size_t kUuidVersionOffset = 14;
-constexpr size_t kMarkSize = 12;
 
 /// Whether `test` holds for `value` or for anything within it.
 bool any_part(const Value& value, bool (*test)(const Value&)) {
@@ -201,23 +198,6 @@ std::vector<Error> find_sensitive_exports(Compiler& compiler) {
     }
   }
   return warnings;
-}
-
-std::string mark_of(const std::vector<hiera::Decrypted>& values) {
-  Digest digest(Digest::Algorithm::Sha256);
-  for (const hiera::Decrypted& value : values) digest.update(value.envelope);
-  return digest.finish_hex().substr(0, kMarkSize);
-}
-
-std::string new_catalog_uuid(const std::vector<hiera::Decrypted>& values) {
-  std::string uuid = new_uuid();
-  if (values.empty()) return uuid;
-  uuid[kUuidVersionOffset] = '8';
-  return uuid.replace(kUuidSize - kMarkSize, kMarkSize, mark_of(values));
-}
-
-std::string_view mark_in_uuid(std::string_view uuid) {
-  return uuid.size() == kUuidSize && uuid[kUuidVersionOffset] == '8' ? uuid.substr(kUuidSize - kMarkSize) : "";
 }
 
 }  // namespace bunraku

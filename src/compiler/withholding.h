@@ -18,8 +18,10 @@ struct ExportedResource;
 /// Stands in a stored catalog for a string that held decrypted text.
 constexpr std::string_view kWithheldText = "[decrypted value redacted]";
 
-/// With the name of a parameter after it, or "title": the tag of a stored export that has decrypted text there.
-constexpr std::string_view kDecryptedTagPrefix = "decrypted:";
+/// What a store is given of `catalog`, which is just as `compiler` made it: it has the exports that the node did not
+/// itself collect too, and each name that differs from its title as an `alias`. Sensitive values are still in it,
+/// wrapped. Decrypted eyaml values are only in exported resources.
+Catalog catalog_for_store(Compiler& compiler, Catalog catalog);
 
 /// Takes `values` out of every resource that is not exported, and tags the exports that have them.
 void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypted>& values);
@@ -34,14 +36,6 @@ void check_nothing_withheld_is_used(Compiler& compiler);
 /// A warning for each Sensitive parameter of an exported resource, which no collector will get.
 std::vector<Error> find_sensitive_exports(Compiler& compiler);
 
-// Agents repeat a catalog's UUID in their reports. So the UUID of a catalog that was made with decrypted values is of
-// version 8, and ends in a mark by which the server knows what to take out of those reports.
 
-/// A short digest of the ciphertexts.
-std::string mark_of(const std::vector<hiera::Decrypted>& values);
-/// A new UUID, which is marked unless there are no `values`.
-std::string new_catalog_uuid(const std::vector<hiera::Decrypted>& values);
-/// Empty if `uuid` has no mark.
-std::string_view mark_in_uuid(std::string_view uuid);
 
 }  // namespace bunraku

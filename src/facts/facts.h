@@ -103,4 +103,7 @@ class Facts {
   bool legacy_shown_ = true;
 };
 
+/// `$trusted` for a node that compiles its own catalog.
+Value local_trusted_data(std::string_view certname);
+
 }  // namespace bunraku

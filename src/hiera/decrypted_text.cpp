@@ -7,6 +7,10 @@
 namespace bunraku::hiera {
 namespace {
 
+constexpr size_t kUuidSize = 36;
+constexpr size_t kUuidVersionOffset = 14;
+constexpr size_t kMarkSize = 12;
+
 /// A shorter value turns up by chance in any catalog.
 constexpr size_t kShortestValue = 4;
 constexpr size_t kShortestPiece = 8;
@@ -70,6 +74,22 @@ Error without_decrypted_text(const Error& error, const std::vector<Decrypted>& v
   redacted.at(error.location());
   for (const auto& [text, location] : error.notes()) redacted.note(secrets.redact(text), location);
   return redacted;
+}
+
+std::string mark_of(const std::vector<Decrypted>& values) {
+  Digest digest(Digest::Algorithm::Sha256);
+  for (const Decrypted& value : values) digest.update(value.envelope);
+  return digest.finish_hex().substr(0, kMarkSize);
+}
+
+std::string marked_uuid(std::string uuid, const std::vector<Decrypted>& values) {
+  if (values.empty()) return uuid;
+  uuid[kUuidVersionOffset] = '8';
+  return uuid.replace(kUuidSize - kMarkSize, kMarkSize, mark_of(values));
+}
+
+std::string_view mark_in_uuid(std::string_view uuid) {
+  return uuid.size() == kUuidSize && uuid[kUuidVersionOffset] == '8' ? uuid.substr(kUuidSize - kMarkSize) : "";
 }
 
 }  // namespace bunraku::hiera

@@ -35,4 +35,14 @@ class DecryptedText {
 /// `error` with `values` taken out of its message and notes, even where it quotes only a piece of one.
 Error without_decrypted_text(const Error& error, const std::vector<Decrypted>& values);
 
+// Agents repeat a catalog's UUID in their reports. So the UUID of a catalog that was made with decrypted values is of
+// version 8, and ends in a mark by which the server knows what to take out of those reports.
+
+/// A short digest of the ciphertexts.
+std::string mark_of(const std::vector<Decrypted>& values);
+/// `uuid` with the mark, unless there are no `values`.
+std::string marked_uuid(std::string uuid, const std::vector<Decrypted>& values);
+/// Empty if `uuid` has no mark.
+std::string_view mark_in_uuid(std::string_view uuid);
+
 }  // namespace bunraku::hiera

@@ -5,6 +5,8 @@
 #include "store/memberships.h"
 #include "store/stored_secrets.h"
 #include "support/error.h"
+#include "compiler/withholding.h"
+#include "hiera/lookup.h"
 
 namespace bunraku {
 
@@ -26,7 +28,7 @@ RunRecord::RunRecord(NodeContext& context) : context_(context), settings_(contex
 Catalog RunRecord::compile(LocalRun& run) {
   Catalog catalog = settings_.boolean("storeconfigs") ? compile_and_store(run) : run.compile();
   try {
-    if (store_) remember_ciphertexts(*store_, run.compiler());
+    if (store_) remember_ciphertexts(*store_, run.compiler().node().name, run.compiler().hiera().decryptor().decrypted());
   } catch (const Error& error) {
     log::warning("Could not note this catalog's encrypted values in the store: " + error.message());
   }

@@ -20,6 +20,8 @@
 #include "store/saved_facts.h"
 #include "store/stored_secrets.h"
 #include "support/clock.h"
+#include "compiler/withholding.h"
+#include "hiera/lookup.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -177,7 +179,7 @@ class MasterlessRun {
     send_bundle(code.environment());
     leases_.clear();
     if (!noop_) {
-      remember_ciphertexts(*store_, compiler);
+      remember_ciphertexts(*store_, compiler.node().name, compiler.hiera().decryptor().decrypted());
       store_->put_catalog(catalog_for_store(compiler, catalog));
     }
     channel.send(Message("apply")

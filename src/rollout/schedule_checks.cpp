@@ -60,13 +60,12 @@ void check_extra_classes(const StageRun& turn, ClassFinder& finder) {
   }
 }
 
-void check_agents_get_extras(const Settings& settings, const Stage& stage, Store& store) {
-  if (stage.extras.empty() || has_server(store)) return;
-  const std::string location = settings.string("store");
+void check_agents_get_extras(const Stage& stage, Store& store) {
+  if (stage.extras.empty() || store.has_server()) return;
   throw Error("extras-need-server",
               "agents get a stage's classes and data from a bunraku server that uses this store, and none has")
       .at(stage.extras_place)
-      .note("the store is " + (is_postgresql_url(location) ? store.database().name() : location))
+      .note("the store is " + store.open())
       .note("run the rollout with the server's setting 'store', or masterless, or classify the nodes in the inventory");
 }
 
@@ -88,7 +87,7 @@ void prepare_schedule(const Settings& settings, Schedule& schedule) {
       throw Error("ssh-missing", "there is no ssh in the search path").note("Debian's package is openssh-client");
     }
     if (stage.access.mode == Mode::Agent) {
-      check_agents_get_extras(settings, stage, *store);
+      check_agents_get_extras(stage, *store);
       continue;
     }
     for (NodeRun& node : turn.nodes) node.environment = environment_of(stage, known, node.name);

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "compiler/node_variables.h"
 #include "environment/settings.h"
 #include "pki/authority.h"
 #include "pki/oids.h"
 #include "store/store.h"
+#include "facts/facts.h"
 
 namespace bunraku::rollout {
 namespace {

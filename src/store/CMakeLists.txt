@@ -1,2 +1,2 @@
-bunraku_component(store USES compiler classify http LINKS ${SQLITE_LIBRARY})
+bunraku_component(store USES catalog classify hiera http LINKS ${SQLITE_LIBRARY})
 target_include_directories(bunraku_store SYSTEM PRIVATE ${POSTGRESQL_HEADERS})

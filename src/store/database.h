@@ -49,6 +49,8 @@ class Database {
   /// runs again, perhaps though it had been committed, so doing it twice must be harmless. Inside another
   /// transaction it is only a part of that one.
   virtual void write(FunctionRef<void()> work) = 0;
+  /// A `write` of one statement. Gives the rows that it returns.
+  std::vector<Row> change(std::string_view sql, const Array& parameters);
   /// Runs `work`, whose statements all see one moment. It too may run again.
   virtual void read(FunctionRef<void()> work) = 0;
   /// Inside `write`: waits for, and holds until the end, the lock of this number. SQLite has one writer anyway.
@@ -81,6 +83,8 @@ bool is_postgresql_url(std::string_view location);
 
 /// `location` is a `postgresql://` URL or a file. Only Write makes a missing file. Null if Read finds no file.
 std::unique_ptr<Database> open_database(const std::string& location, StoreAccess access);
+std::unique_ptr<Database> open_sqlite(const std::string& path, StoreAccess access);
+std::unique_ptr<Database> open_postgresql(const std::string& url, StoreAccess access);
 std::unique_ptr<Database> open_memory_database();
 
 /// `text` with U+FFFD for each NUL and each byte that is not UTF-8, since PostgreSQL takes neither.

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "store/drivers.h"
+#include "store/database.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"

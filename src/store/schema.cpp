@@ -7,15 +7,15 @@
 namespace bunraku {
 namespace {
 
-// The steps from one version to the next. Never change one that has been released: add another.
+// These tables have been released. Any change to them, even to the order of columns, needs a new kSchemaVersion and
+// an upgrade of existing stores.
 //
 // {id} is a row's own number. {text} sorts by bytes. {json} is jsonb in PostgreSQL and `storable_json` text in SQLite.
 // {time} is text such as 2024-01-31T08:00:00.000Z, which sorts as time does. Where PuppetDB has a field for a column,
 // the column has its name.
 
-constexpr std::string_view kVersion1 = R"(
+constexpr std::string_view kTables = R"(
 CREATE TABLE store_version (version INTEGER NOT NULL);
-INSERT INTO store_version VALUES (0);
 
 CREATE TABLE nodes (
   id {id},
@@ -23,7 +23,25 @@ CREATE TABLE nodes (
   facts_timestamp {time},
   facts_environment {text},
   catalog_timestamp {time},
-  catalog_environment {text});
+  catalog_environment {text},
+  -- A node is active while `deactivated` and `expired` are both NULL. `last_seen` is when it last sent anything.
+  deactivated {time},
+  expired {time},
+  last_seen {time},
+  -- Copied from the latest report, so that the status of every node is one narrow scan.
+  latest_report_id BIGINT,
+  report_timestamp {time},
+  report_environment {text},
+  latest_report_hash {text},
+  latest_report_status {text},
+  latest_report_noop BOOLEAN,
+  latest_report_noop_pending BOOLEAN,
+  latest_report_corrective_change BOOLEAN,
+  latest_report_job_id {text},
+  cached_catalog_status {text},
+  -- Of the last catalog.
+  catalog_version {text},
+  catalog_uuid {text});
 
 -- Each node's facts whole and in their own order, as JSON text. `trusted` is not among them.
 CREATE TABLE factsets (
@@ -49,36 +67,13 @@ CREATE TABLE catalog_classes (
   node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
   name {text} NOT NULL,
   PRIMARY KEY (name, node_id)) {narrow};
-CREATE INDEX catalog_classes_by_node ON catalog_classes (node_id)
-)";
-
-constexpr std::string_view kVersion2 = R"(
--- A node is active while `deactivated` and `expired` are both NULL. `last_seen` is when it last sent anything.
-ALTER TABLE nodes ADD COLUMN deactivated {time};
-ALTER TABLE nodes ADD COLUMN expired {time};
-ALTER TABLE nodes ADD COLUMN last_seen {time};
-UPDATE nodes SET last_seen = CASE WHEN catalog_timestamp > coalesce(facts_timestamp, '') THEN catalog_timestamp
-                                  ELSE facts_timestamp END;
-
--- Copied from the latest report, so that the status of every node is one narrow scan.
-ALTER TABLE nodes ADD COLUMN latest_report_id BIGINT;
-ALTER TABLE nodes ADD COLUMN report_timestamp {time};
-ALTER TABLE nodes ADD COLUMN report_environment {text};
-ALTER TABLE nodes ADD COLUMN latest_report_hash {text};
-ALTER TABLE nodes ADD COLUMN latest_report_status {text};
-ALTER TABLE nodes ADD COLUMN latest_report_noop BOOLEAN;
-ALTER TABLE nodes ADD COLUMN latest_report_noop_pending BOOLEAN;
-ALTER TABLE nodes ADD COLUMN latest_report_corrective_change BOOLEAN;
-ALTER TABLE nodes ADD COLUMN latest_report_job_id {text};
-ALTER TABLE nodes ADD COLUMN cached_catalog_status {text};
+CREATE INDEX catalog_classes_by_node ON catalog_classes (node_id);
 
 -- `layout` has the rest of the catalog as JSON text: its tags, classes, edges and the order of its resources.
 CREATE TABLE catalogs (
   node_id BIGINT PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
   digest {text} NOT NULL,
   layout TEXT NOT NULL);
-ALTER TABLE nodes ADD COLUMN catalog_version {text};
-ALTER TABLE nodes ADD COLUMN catalog_uuid {text};
 
 -- Each distinct resource once, whoever has it. One that nobody has stays until the next sweep. `digest` covers the
 -- whole row; `resource` only the type, title and parameters. `export` is what a collector gets, as JSON text.
@@ -159,7 +154,7 @@ CREATE TABLE jobs (id {text} PRIMARY KEY, certname {text}, extras TEXT, expires 
 CREATE TABLE servers (name {text} PRIMARY KEY)
 )";
 
-constexpr std::string_view kSchemaSteps[kSchemaVersion] = {kVersion1, kVersion2};
+
 
 struct Spelling {
   std::string_view mark;
@@ -179,10 +174,10 @@ constexpr Spelling kSpellings[] = {
      "CREATE INDEX resources_by_title ON resources USING spgist (title)"},
 };
 
-void run_schema_step(Database& database, std::string_view step) {
+void run_tables_script(Database& database) {
   std::string script;
-  for (const std::string_view line : split(step, "\n")) {
-    if (!line.starts_with("--")) script.append(line).push_back('\n');
+  for (const std::string_view line : split(kTables, "\n")) {
+    if (!trim(line).starts_with("--")) script.append(line).push_back('\n');
   }
   for (const Spelling& spelling : kSpellings) {
     script = replace_all(script, spelling.mark, is_sqlite(database) ? spelling.sqlite : spelling.postgresql);
@@ -192,28 +187,33 @@ void run_schema_step(Database& database, std::string_view step) {
 
 }  // namespace
 
-int schema_version(Database& database) {
+bool has_tables(Database& database) {
   const std::string_view search = is_sqlite(database) ? "SELECT 1 FROM sqlite_master WHERE name = 'store_version'"
                                                       : "SELECT 1 FROM pg_tables WHERE tablename = 'store_version' "
                                                         "AND schemaname = ANY (current_schemas(false))";
-  if (!database.first_row(search)) return 0;
+  if (!database.first_row(search)) return false;
   const int64_t version = single_integer(database, "SELECT coalesce(max(version), 0) FROM store_version");
   if (version > kSchemaVersion) {
     throw Error("store-too-new", "the store {} has version {}, and this release knows only versions up to {}",
                 database.name(), version, kSchemaVersion)
         .note("a later release of bunraku has written it; use that one");
   }
-  return static_cast<int>(version);
+  if (version < kSchemaVersion) {
+    throw Error("store-too-old", "the store {} has version {}, and this release reads only version {}", database.name(), version, kSchemaVersion)
+        .note("upgrade it by running `store sweep` with bunraku 0.1.0, or set 'store' to a new location");
+  }
+  return true;
 }
 
-void upgrade_schema(Database& database, int version) {
-  if (schema_version(database) >= version) return;
+void create_tables(Database& database) {
+  if (has_tables(database)) return;
   database.write([&] {
     database.lock(kSchemaLock, false);
-    for (int reached = schema_version(database); reached < version; ++reached) {
-      run_schema_step(database, kSchemaSteps[reached]);
-      database.execute("UPDATE store_version SET version = $1", {Value::integer(reached + 1)});
-    }
+    if (has_tables(database)) return;
+    run_tables_script(database);
+    database.execute("INSERT INTO store_version VALUES ($1)", {Value::integer(kSchemaVersion)});
+  });
+}
   });
 }
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <exception>
 
-#include "store/drivers.h"
+#include "store/database.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"

@@ -5,9 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "compiler/node_store.h"
+#include "catalog/node_store.h"
 #include "store/database.h"
 #include "support/clock.h"
 #include "support/function_ref.h"
@@ -15,6 +16,14 @@
 namespace bunraku {
 
 class Settings;
+class UptimeLog;
+struct Extras;
+namespace pql {
+struct Query;
+}
+
+/// A query as a user wrote it, or as a tree.
+using QuerySource = std::variant<std::string_view, const pql::Query*>;
 
 /// Who gives the store a document. An import is no sign that its node is alive.
 enum class Sender : uint8_t { Node, Import };
@@ -69,60 +78,109 @@ struct SweepCounts {
 ///
 /// A document's `time` is when it was made, and one that `is_outdated` replaces nothing. What a node sends makes it
 /// active again, unless it was deactivated after that time. An import never undoes a deactivation.
+///
+/// This class keeps everything in our own tables. The virtual methods are those that a site's PuppetDB takes over.
 class Store : public NodeStore {
  public:
-  /// Our own database, with tables of the current version. Ask again for each piece of work: a reader of a missing or
-  /// older store gets a stand-in in memory, and so the dialect may change.
-  virtual Database& database() = 0;
+  /// `location` is as for `open_database`. `producer` is the name of this machine, which reports record.
+  Store(std::string location, StoreAccess access, std::string producer = "");
 
+  /// Opens our own tables now, and not at their first use. Gives their database's name, which has no password.
+  std::string open();
   /// See `Database::limit_waits`.
-  virtual void limit_waits(double seconds) = 0;
+  void limit_waits(double seconds);
+
+  std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter, std::string_view asker) override;
+  Value query(std::string_view text) final { return answer(text); }
+  /// An Array of Hashes. The name of an Error for anything wrong with the query starts with "query-".
+  virtual Value answer(const QuerySource& query);
+  /// `to_json(answer(query))`. From our own tables it is written row by row, in half the time and less memory.
+  virtual std::string answer_as_json(const QuerySource& query);
 
   /// False if the store has newer facts, and keeps those.
-  virtual bool put_facts(const NodeFacts& facts, Sender sender = Sender::Node) = 0;
+  virtual bool put_facts(const NodeFacts& facts, Sender sender = Sender::Node);
   /// `catalog` comes from `catalog_for_store`. It may have been through `catalog_to_json` and back.
   virtual void put_catalog(const Catalog& catalog, std::string_view transaction_uuid = "",
-                           EpochMillis time = epoch_millis(), Sender sender = Sender::Node) = 0;
+                           EpochMillis time = epoch_millis(), Sender sender = Sender::Node);
   /// `report` is in Puppet's format, as an agent sends it; its `host` is the node. Throws Error "report-malformed".
-  virtual void put_report(const Value& report, EpochMillis time = epoch_millis(), Sender sender = Sender::Node) = 0;
-  /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
-  virtual void put_classification(std::string_view node, std::string_view inputs, const Value& classification) = 0;
+  virtual void put_report(const Value& report, EpochMillis time = epoch_millis(), Sender sender = Sender::Node);
   /// Runs several writes, perhaps twice, and waits for the disk only at the end.
-  virtual void batch(FunctionRef<void()> writes) { writes(); }
+  virtual void batch(FunctionRef<void()> writes);
   /// Takes the node and its exports out of every answer until it next sends something. False if it is unknown.
-  virtual bool deactivate(std::string_view node, EpochMillis time = epoch_millis()) = 0;
+  virtual bool deactivate(std::string_view node, EpochMillis time = epoch_millis());
   /// Deletes the node, with its facts, classification, catalog and reports. PuppetDB can only be told to deactivate it.
   /// False if it is unknown.
-  virtual bool forget(std::string_view node) = 0;
+  virtual bool forget(std::string_view node);
 
-  virtual std::optional<NodeFacts> find_facts(std::string_view node) = 0;
+  virtual std::optional<NodeFacts> find_facts(std::string_view node);
   /// The `$trusted` that was stored with a node's facts, of an inactive node too. Undef if there is none.
-  virtual Value find_trusted(std::string_view node) = 0;
-  /// Nothing unless it was stored with the same `inputs`.
-  virtual std::optional<Value> find_classification(std::string_view node, std::string_view inputs) = 0;
+  virtual Value find_trusted(std::string_view node);
   /// With parameters as queries show them: rich values as text, and none that was Sensitive.
-  virtual std::optional<Catalog> find_catalog(std::string_view node) = 0;
+  virtual std::optional<Catalog> find_catalog(std::string_view node);
   /// The latest first, of an inactive node too. Each is a Hash with the fields of PuppetDB's `reports`, in which
   /// `metrics`, `logs` and `resource_events` are plain arrays.
-  virtual std::vector<Value> find_reports(std::string_view node, int64_t limit) = 0;
+  virtual std::vector<Value> find_reports(std::string_view node, int64_t limit);
 
   /// These are sorted by name.
-  virtual std::vector<NodeStatus> nodes(bool with_inactive = false) = 0;
+  virtual std::vector<NodeStatus> nodes(bool with_inactive = false);
   /// `name` is in lower case.
-  virtual std::vector<std::string> nodes_with_class(std::string_view name) = 0;
+  virtual std::vector<std::string> nodes_with_class(std::string_view name);
   /// One top-level fact, or `trusted`, of every node that has it: a Hash by node.
-  virtual Value fact_by_node(std::string_view name) = 0;
+  virtual Value fact_by_node(std::string_view name);
 
-  /// A text that all who use the store share, such as the list of revoked certificates.
-  virtual std::optional<std::string> find_shared(std::string_view name) = 0;
+  /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
+  void put_classification(std::string_view node, std::string_view inputs, const Value& classification);
+  /// Nothing unless it was stored with the same `inputs`.
+  std::optional<Value> find_classification(std::string_view node, std::string_view inputs);
+
+  /// A string that all who use the store share, such as the list of revoked certificates.
+  std::optional<std::string> find_shared(std::string_view name);
   /// Replaces it with what `change` makes of it, with no other change in between. `change` may be called again.
-  virtual void update_shared(std::string_view name,
-                             FunctionRef<std::string(const std::optional<std::string>&)> change) = 0;
+  void update_shared(std::string_view name,
+                             FunctionRef<std::string(const std::optional<std::string>&)> change);
 
   /// Expires silent nodes, and drops what has been kept long enough but each node's latest report. Ages are measured
   /// in uptime (uptime.h). It logs each node that it expires or deletes, and works in short transactions, so others can
   /// write meanwhile.
-  virtual SweepCounts sweep(const Retention& retention, EpochMillis now = epoch_millis()) = 0;
+  SweepCounts sweep(const Retention& retention, EpochMillis now = epoch_millis());
+  /// For `Heartbeat`: marks the uptime as at least `least`, and gives what it then is.
+  int64_t mark_uptime(const Retention& retention, EpochMillis now, int64_t least);
+
+  // A rollout's jobs, which jobs.h explains.
+  /// For a server, when it starts: says that jobs filed in this store will be handed over.
+  void note_server(std::string_view certname);
+  bool has_server();
+  /// Returns the job's id.
+  std::string open_job(std::string_view certname, const Extras& extras, EpochMillis expires, bool noop = false);
+  /// For a server, at each catalog request. Empty, without a look at the store, for an id that is empty or that another
+  /// tool made. Throws Error "job-unknown" for an id of ours that is absent, has expired or is another node's: the
+  /// request must then fail, since the catalog would lack something.
+  Extras job_extras(std::string_view certname, std::string_view job_id);
+  /// Removes the job, and says whether a server asked for it.
+  bool close_job(std::string_view job_id);
+
+ private:
+  struct NodeRow {
+    Value id;
+    EpochMillis facts_time = 0;
+    EpochMillis catalog_time = 0;
+  };
+
+  /// Ask again for each piece of work: a reader of a missing store gets an empty one in memory, so the dialect may change.
+  Database& database();
+  /// Runs `work`, for a document made at `time`, in a transaction that no other writer of the node overlaps.
+  void write_node(std::string_view node, EpochMillis time, Sender sender, FunctionRef<void(Database&, const NodeRow&)> work);
+  UptimeLog update_uptime(FunctionRef<void(UptimeLog&, Database&)> change);
+  /// Without a server, it first records the runs since the last sweep, and this sweep.
+  UptimeLog uptime_for_sweep(const Retention& retention, EpochMillis now);
+
+  std::string location_;
+  StoreAccess access_;
+  std::string producer_;
+  std::optional<double> wait_limit_;
+  std::unique_ptr<Database> database_;
+  std::unique_ptr<Database> stand_in_;
+  bool has_tables_ = false;
 };
 
 /// Throws Error "node-name-invalid" unless a store would take the name.
@@ -136,5 +194,7 @@ std::optional<SweepCounts> sweep_if_due(Store& store, const Retention& retention
 std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access);
 /// False if that would be an SQLite file that has yet to be made.
 bool store_exists(const Settings& settings);
+/// For a location where no store has been made.
+Error missing_store(std::string_view location);
 
 }  // namespace bunraku

@@ -1,4 +1,4 @@
-// The part of SqlStore that keeps catalogs.
+// The part of Store that keeps catalogs.
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "store/catalog_digest.h"
 #include "store/documents.h"
 #include "store/rows.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "support/digest.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -213,7 +213,7 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
 
 }  // namespace
 
-void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, EpochMillis time,
+void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, EpochMillis time,
                            Sender sender) {
   const Value digest = Value::string(catalog_digest(catalog));
 
@@ -240,7 +240,7 @@ void SqlStore::put_catalog(const Catalog& catalog, std::string_view /*transactio
   });
 }
 
-std::optional<Catalog> SqlStore::find_catalog(std::string_view node) {
+std::optional<Catalog> Store::find_catalog(std::string_view node) {
   Database& db = database();
   std::optional<Catalog> catalog;
   db.read([&] {
@@ -259,7 +259,7 @@ std::optional<Catalog> SqlStore::find_catalog(std::string_view node) {
   return catalog;
 }
 
-std::vector<std::string> SqlStore::nodes_with_class(std::string_view name) {
+std::vector<std::string> Store::nodes_with_class(std::string_view name) {
   std::vector<std::string> names;
   database().each_row(fmt::format("SELECT certname FROM catalog_classes JOIN nodes n ON n.id = node_id "
                                   "WHERE name = $1 AND {} ORDER BY certname",

@@ -1,66 +1,40 @@
-// The part of SqlStore that answers collectors.
+// The part of Store that answers collectors.
 
 #include <fmt/core.h>
 
-#include "compiler/withholding.h"
 #include "store/rows.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "store/stored_secrets.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "store/query/sql_writer.h"
+#include "store/query/jsonb.h"
 
 namespace bunraku {
 namespace {
 
-/// Turns a filter into a condition on `resources r`, which is never NULL.
-class ExportCondition {
- public:
-  ExportCondition(const Database& database, Array& parameters)
-      : sqlite_(is_sqlite(database)), parameters_(parameters) {}
-
-  std::string of(const ExportFilter& filter) {
-    using enum ExportFilter::Test;
-    if (filter.test == Equal) return equality(filter);
-    if (filter.test == NotEqual) return "NOT " + equality(filter);
-    if (filter.operands.empty()) return filter.test == All ? "TRUE" : "FALSE";
-    check_stack();
-    std::vector<std::string> operands;
-    operands.reserve(filter.operands.size());
-    for (const ExportFilter& operand : filter.operands) operands.push_back(of(operand));
-    return fmt::format("({})", join(operands, filter.test == All ? " AND " : " OR "));
+std::string export_equality(const ExportFilter& filter, pql::SqlWriter& sql) {
+  if (filter.field != "title" && filter.field != "tag") {
+    const Value path[] = {Value::string(filter.field)};
+    return fmt::format("coalesce({}, FALSE)", sql.equals(sql.member("r.parameters", path, false), filter.value));
   }
+  if (!filter.value.is_string()) return "FALSE";
+  return filter.field == "tag" ? sql.has_string("r.tags", filter.value) : "r.title = " + sql.scalar(filter.value);
+}
 
- private:
-  std::string bind(Value value) {
-    parameters_.push_back(std::move(value));
-    return placeholders(parameters_.size(), 1);
-  }
-
-  std::string equality(const ExportFilter& filter) {
-    if (filter.field != "title" && filter.field != "tag") return parameter_equality(filter.field, filter.value);
-    if (!filter.value.is_string()) return "FALSE";
-    if (filter.field == "title") return fmt::format("(r.title = {})", bind(filter.value));
-    if (!sqlite_) return fmt::format("(r.tags @> {}::jsonb)", bind(json_column(filter.value)));
-    return fmt::format("EXISTS (SELECT 1 FROM json_each(r.tags) WHERE value = {})", bind(filter.value));
-  }
-
-  std::string parameter_equality(std::string_view name, const Value& value) {
-    // No parameter has such a name, and SQLite's paths cannot hold it.
-    if (contains(name, "\"")) return "FALSE";
-    const std::string key = bind(Value::string(sqlite_ ? fmt::format("$.\"{}\"", name) : name));
-    if (!sqlite_)
-      return fmt::format("coalesce(r.parameters -> {}::text = {}::jsonb, FALSE)", key, bind(json_column(value)));
-    if (!value.is_number())
-      return fmt::format("coalesce(r.parameters -> {} = {}, FALSE)", key, bind(json_column(value)));
-    return fmt::format(
-        "coalesce(json_type(r.parameters, {0}) IN ('integer', 'real') AND r.parameters ->> {0} = {1}, FALSE)", key,
-        bind(value));
-  }
-
-  bool sqlite_;
-  Array& parameters_;
-};
+/// A condition on `resources r`, which is never NULL.
+std::string export_condition(const ExportFilter& filter, pql::SqlWriter& sql) {
+  using enum ExportFilter::Test;
+  if (filter.test == Equal) return export_equality(filter, sql);
+  if (filter.test == NotEqual) return fmt::format("NOT ({})", export_equality(filter, sql));
+  if (filter.operands.empty()) return filter.test == All ? "TRUE" : "FALSE";
+  check_stack();
+  std::vector<std::string> operands;
+  operands.reserve(filter.operands.size());
+  for (const ExportFilter& operand : filter.operands) operands.push_back(export_condition(operand, sql));
+  return fmt::format("({})", join(operands, filter.test == All ? " AND " : " OR "));
+}
 
 ExportedResource export_in_row(const Database::Row& row) {
   const Value data = column_json(row[1]);
@@ -74,21 +48,22 @@ ExportedResource export_in_row(const Database::Row& row) {
 
 }  // namespace
 
-std::vector<ExportedResource> SqlStore::exported(std::string_view type, const ExportFilter& filter,
+std::vector<ExportedResource> Store::exported(std::string_view type, const ExportFilter& filter,
                                                  std::string_view asker) {
   Database& db = database();
   if (!database_)
     log::warning_once("no store",
                       fmt::format("there is no store at {}, so no other node's exports are collected", location_));
-  Array parameters{Value::string(type), Value::string(asker)};
+  pql::define_jsonb_functions(db);
+  pql::SqlWriter writer(db.dialect());
   // CROSS JOIN holds SQLite to this order of tables.
   const std::string sql = fmt::format(
       "SELECT n.certname, r.export, r.tags FROM resources r CROSS JOIN catalog_resources c CROSS JOIN nodes n "
-      "WHERE c.resource_id = r.id AND n.id = c.node_id AND r.exported AND r.type = $1 AND n.certname <> $2 "
+      "WHERE c.resource_id = r.id AND n.id = c.node_id AND r.exported AND r.type = {} AND n.certname <> {} "
       "AND {} AND {} ORDER BY n.certname, r.title",
-      kActiveNode, ExportCondition(db, parameters).of(filter));
+      writer.scalar(Value::string(type)), writer.scalar(Value::string(asker)), kActiveNode, export_condition(filter, writer));
   std::vector<ExportedResource> found;
-  db.each_row(sql, parameters, [&](const Database::Row& row) { found.push_back(export_in_row(row)); });
+  db.each_row(sql, writer.parameters(), [&](const Database::Row& row) { found.push_back(export_in_row(row)); });
   add_ciphertexts(*this, found);
   return found;
 }

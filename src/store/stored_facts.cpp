@@ -1,16 +1,16 @@
-// The part of SqlStore that keeps facts, and the classifications that are made from them.
+// The part of Store that keeps facts, and the classifications that are made from them.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "compiler/node_variables.h"
 #include "store/documents.h"
 #include "store/rows.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "support/error.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "facts/facts.h"
 
 namespace bunraku {
 namespace {
@@ -60,7 +60,7 @@ void update_fact_rows(Database& database, const Value& node_id, const Hash& befo
 
 }  // namespace
 
-bool SqlStore::put_facts(const NodeFacts& facts, Sender sender) {
+bool Store::put_facts(const NodeFacts& facts, Sender sender) {
   Hash searchable = storable_facts(facts);
   const Value whole = Value::string(to_json(Value::hash(searchable)));
   const EpochMillis time = std::min(facts.time, epoch_millis());
@@ -86,13 +86,13 @@ bool SqlStore::put_facts(const NodeFacts& facts, Sender sender) {
   return !outdated;
 }
 
-Value SqlStore::find_trusted(std::string_view node) {
+Value Store::find_trusted(std::string_view node) {
   const auto row = database().first_row(
       "SELECT trusted FROM nodes n JOIN factsets ON node_id = n.id WHERE certname = $1", {Value::string(node)});
   return row ? column_json(row->front()) : Value();
 }
 
-std::optional<NodeFacts> SqlStore::find_facts(std::string_view node) {
+std::optional<NodeFacts> Store::find_facts(std::string_view node) {
   const auto row = database().first_row(
       fmt::format("SELECT certname, facts_environment, facts, trusted, facts_timestamp FROM nodes n "
                   "JOIN factsets ON node_id = n.id WHERE certname = $1 AND {}",
@@ -101,7 +101,7 @@ std::optional<NodeFacts> SqlStore::find_facts(std::string_view node) {
   return row ? std::optional(facts_in_row(*row)) : std::nullopt;
 }
 
-Value SqlStore::fact_by_node(std::string_view name) {
+Value Store::fact_by_node(std::string_view name) {
   // Nodes have few different values of a fact such as `os`, and parsing is most of the cost.
   constexpr size_t kMostParsed = 500;
   Hash parsed;
@@ -119,7 +119,7 @@ Value SqlStore::fact_by_node(std::string_view name) {
   return Value::hash(std::move(values));
 }
 
-void SqlStore::put_classification(std::string_view node, std::string_view inputs, const Value& classification) {
+void Store::put_classification(std::string_view node, std::string_view inputs, const Value& classification) {
   const Value json = Value::string(to_json(redacted_data(classification)));
   write_node(node, epoch_millis(), Sender::Node, [&](Database& db, const NodeRow& row) {
     db.execute(
@@ -129,7 +129,7 @@ void SqlStore::put_classification(std::string_view node, std::string_view inputs
   });
 }
 
-std::optional<Value> SqlStore::find_classification(std::string_view node, std::string_view inputs) {
+std::optional<Value> Store::find_classification(std::string_view node, std::string_view inputs) {
   const auto row =
       database().first_row(fmt::format("SELECT classification FROM nodes n JOIN classifications ON node_id = n.id "
                                        "WHERE certname = $1 AND inputs = $2 AND {}",

@@ -1,10 +1,10 @@
-// The part of SqlStore that keeps reports.
+// The part of Store that keeps reports.
 
 #include <fmt/core.h>
 
 #include "store/documents.h"
 #include "store/rows.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "support/digest.h"
 #include "support/text.h"
 
@@ -88,7 +88,7 @@ void note_latest_report(Database& database, const Value& node_id, const Value& r
 
 }  // namespace
 
-void SqlStore::put_report(const Value& report, EpochMillis time, Sender sender) {
+void Store::put_report(const Value& report, EpochMillis time, Sender sender) {
   Hash fields = report_document(report, time, producer_).as_hash();
   fields.set("hash", Value::string(report_hash(fields)));
   fields.set("receive_time", time_column(epoch_millis()));
@@ -105,7 +105,7 @@ void SqlStore::put_report(const Value& report, EpochMillis time, Sender sender) 
   });
 }
 
-std::vector<Value> SqlStore::find_reports(std::string_view node, int64_t limit) {
+std::vector<Value> Store::find_reports(std::string_view node, int64_t limit) {
   // After the latest they are in the order of arrival, which no wrong clock can upset.
   const std::string reports_sql = fmt::format(
       "SELECT {},id FROM reports JOIN (SELECT r.id, r.id = n.latest_report_id AS latest FROM nodes n "

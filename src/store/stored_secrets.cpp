@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-#include "compiler/compiler.h"
-#include "compiler/withholding.h"
-#include "hiera/lookup.h"
 #include "store/report_censor.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/digest.h"
 #include "support/log.h"
 #include "value/json.h"
+#include "hiera/decrypted_text.h"
 
 namespace bunraku {
 namespace {
@@ -81,11 +79,10 @@ void decrypt_remembered(const Value& catalog, hiera::Decryptor& decryptor) {
 
 }  // namespace
 
-void remember_ciphertexts(Store& store, const Compiler& compiler) {
-  const std::vector<hiera::Decrypted>& values = compiler.hiera().decryptor().decrypted();
+void remember_ciphertexts(Store& store, std::string_view node, const std::vector<hiera::Decrypted>& values) {
   if (values.empty()) return;
-  const std::string name = ciphertexts_name(compiler.node().name);
-  const Value mark = Value::string(mark_of(values));
+  const std::string name = ciphertexts_name(node);
+  const Value mark = Value::string(hiera::mark_of(values));
   const auto updated = [&](const std::optional<std::string>& record) {
     return record_with(values, mark, catalogs_in_record(record));
   };
@@ -122,7 +119,7 @@ void add_ciphertexts(Store& store, std::vector<ExportedResource>& exports) {
 
 Value without_remembered_secrets(Store& store, const Value& report) {
   const std::string node = column_text(field_in(report, "host"));
-  const std::string mark(mark_in_uuid(column_text(field_in(report, "catalog_uuid"))));
+  const std::string mark(hiera::mark_in_uuid(column_text(field_in(report, "catalog_uuid"))));
   std::string obstacle = mark.empty() ? "" : "the store does not know them";
   hiera::Decryptor decryptor;
   for (const Value& catalog : remembered_catalogs(store, node)) {
@@ -139,10 +136,6 @@ Value without_remembered_secrets(Store& store, const Value& report) {
   log::warning(
       fmt::format("Withholding the text of a report of {}, whose catalog has decrypted values: {}", node, obstacle));
   return withhold_report_text(report);
-}
-
-Value without_secrets_of(const Compiler& compiler, const Value& report) {
-  return censor_report(report, compiler.hiera().decryptor().decrypted());
 }
 
 }  // namespace bunraku

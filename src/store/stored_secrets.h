@@ -6,19 +6,18 @@
 #include <string_view>
 #include <vector>
 
-#include "value/value.h"
+#include "hiera/eyaml.h"
 
 namespace bunraku {
 
-class Compiler;
 class Store;
 struct ExportedResource;
 
 /// Starts the name of each node's record among the store's shared values.
 constexpr std::string_view kCiphertextsPrefix = "eyaml/";
 
-/// Call it after a compile, and before its catalog is applied. Does nothing if no value was decrypted.
-void remember_ciphertexts(Store& store, const Compiler& compiler);
+/// Call it with what a compile decrypted, before its catalog is applied. Does nothing if `values` is empty.
+void remember_ciphertexts(Store& store, std::string_view node, const std::vector<hiera::Decrypted>& values);
 
 /// The names in those of a stored export's `tags` that say where it has decrypted text.
 std::vector<std::string> decrypted_parameters(const Value& tags);
@@ -28,7 +27,6 @@ void add_ciphertexts(Store& store, std::vector<ExportedResource>& exports);
 /// `report`, which is in Puppet's format, without the values that its node's catalogs were made with. Reads the eyaml
 /// keys. If those of the report's own catalog cannot be had, it warns and withholds every title, value and message.
 Value without_remembered_secrets(Store& store, const Value& report);
-/// `report` without the values that `compiler` has decrypted.
-Value without_secrets_of(const Compiler& compiler, const Value& report);
+
 
 }  // namespace bunraku

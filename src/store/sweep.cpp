@@ -1,4 +1,4 @@
-// The part of SqlStore that forgets.
+// The part of Store that forgets.
 
 #include <fmt/core.h>
 
@@ -8,10 +8,11 @@
 #include <thread>
 
 #include "store/rows.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/log.h"
+#include "environment/settings.h"
 
 namespace bunraku {
 namespace {
@@ -26,8 +27,7 @@ void let_others_write(const Database& database) {
 int64_t repeat_until_done(Database& database, std::string_view sql, const Array& parameters,
                           FunctionRef<void(const Database::Row&)> visit) {
   for (int64_t total = 0;; let_others_write(database)) {
-    std::vector<Database::Row> changed;
-    database.write([&] { changed = database.rows(sql, parameters); });
+    const std::vector<Database::Row> changed = database.change(sql, parameters);
     if (changed.empty()) return total;
     for (const Database::Row& row : changed) visit(row);
     total += static_cast<int64_t>(changed.size());
@@ -37,10 +37,8 @@ int64_t repeat_until_done(Database& database, std::string_view sql, const Array&
 /// A stamp from a clock that was far ahead would not grow old until the real time had caught up. It starts afresh.
 void reset_future_stamps(Database& database, std::string_view column, const UptimeLog::Cutoff& cutoff,
                          EpochMillis now) {
-  database.write([&] {
-    database.execute(fmt::format("UPDATE nodes SET {0} = {1} WHERE {0} > $1", column, stamp_for_aging("$2")),
+  database.change(fmt::format("UPDATE nodes SET {0} = {1} WHERE {0} > $1", column, stamp_for_aging("$2")),
                      {time_column(cutoff.horizon()), time_column(now)});
-  });
 }
 
 // The outer test is repeated in these because PostgreSQL makes it again for a row that another has changed meanwhile.
@@ -59,12 +57,9 @@ int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochM
 int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochMillis now) {
   for (const std::string_view column : {"deactivated", "expired"}) reset_future_stamps(database, column, cutoff, now);
   constexpr std::string_view kGone = "(deactivated < $1 OR expired < $1)";
-  database.write([&] {
-    database.execute(
-        fmt::format("DELETE FROM shared_values WHERE name IN (SELECT '{}' || certname FROM nodes WHERE {})",
+  database.change(fmt::format("DELETE FROM shared_values WHERE name IN (SELECT '{}' || certname FROM nodes WHERE {})",
                     kCiphertextsPrefix, kGone),
         {time_column(cutoff.time)});
-  });
   const std::string sql = fmt::format(
       "DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname", kGone);
   return repeat_until_done(database, sql, {time_column(cutoff.time)}, [](const Database::Row& node) {
@@ -106,17 +101,23 @@ int64_t drop_unused_resources(Database& database) {
 
 }  // namespace
 
-SweepCounts SqlStore::sweep(const Retention& retention, EpochMillis now) {
+SweepCounts Store::sweep(const Retention& retention, EpochMillis now) {
   Database& db = database();
   // The machines that share a database may disagree about the time.
   if (!is_sqlite(db)) now = single_integer(db, "SELECT (extract(epoch FROM now()) * 1000)::bigint");
-  const UptimeLog uptime = uptime_for_sweep(*this, retention, now);
+  const UptimeLog uptime = uptime_for_sweep( retention, now);
   SweepCounts counts;
   if (const auto cutoff = uptime.cutoff(retention.node_ttl)) counts.expired_nodes = expire_nodes(db, *cutoff, now);
   if (const auto cutoff = uptime.cutoff(retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff, now);
   if (const auto cutoff = uptime.cutoff(retention.report_ttl)) counts.reports = drop_reports(db, *cutoff);
   counts.resources = drop_unused_resources(db);
   return counts;
+}
+
+Retention Retention::from(const Settings& settings) {
+  return {.report_ttl = settings.integer("report_ttl"),
+          .node_ttl = settings.integer("node_ttl"),
+          .node_purge_ttl = settings.integer("node_purge_ttl")};
 }
 
 int64_t Retention::sweep_interval() const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "store/jobs.h"
 #include "store/rows.h"
 #include "support/error.h"
 #include "value/json.h"
@@ -60,20 +59,6 @@ void mark_short_limits(UptimeLog& log, Database& database, const Retention& rete
         {time_column(time)});
     log.add_run(time, report ? report->front().as_integer() : 0, retention);
   }
-}
-
-UptimeLog update_uptime(Store& store, FunctionRef<void(UptimeLog&, Database&)> change) {
-  Database& database = store.database();
-  UptimeLog log;
-  database.write([&] {
-    store.update_shared(kUptimeName, [&](const std::optional<std::string>& stored) {
-      log = UptimeLog::parse(stored.value_or(""));
-      change(log, database);
-      return log.serialize();
-    });
-    store.update_shared(kLastMarkName, [&](const auto& /*stored*/) { return iso_time(log.last().time); });
-  });
-  return log;
 }
 
 }  // namespace
@@ -143,15 +128,37 @@ std::optional<UptimeLog::Cutoff> UptimeLog::cutoff(int64_t seconds) const {
 
 UptimeLog read_uptime(Store& store) { return UptimeLog::parse(store.find_shared(kUptimeName).value_or("")); }
 
-UptimeLog uptime_for_sweep(Store& store, const Retention& retention, EpochMillis now) {
-  const bool served = has_server(store);
-  if (UptimeLog log = read_uptime(store); served && !log.empty()) return log;
-  return update_uptime(store, [&](UptimeLog& log, Database& database) {
+UptimeLog Store::update_uptime(FunctionRef<void(UptimeLog&, Database&)> change) {
+  Database& db = database();
+  UptimeLog log;
+  db.write([&] {
+    update_shared(kUptimeName, [&](const std::optional<std::string>& stored) {
+      log = UptimeLog::parse(stored.value_or(""));
+      change(log, db);
+      return log.serialize();
+    });
+    update_shared(kLastMarkName, [&](const auto& /*stored*/) { return iso_time(log.last().time); });
+  });
+  return log;
+}
+
+UptimeLog Store::uptime_for_sweep( const Retention& retention, EpochMillis now) {
+  const bool served = has_server();
+  if (UptimeLog log = read_uptime(*this); served && !log.empty()) return log;
+  return update_uptime( [&](UptimeLog& log, Database& database) {
     if (!served || log.empty()) add_reported_runs(log, database, retention, now);
     if (served) return;
     mark_short_limits(log, database, retention, now);
     log.add_run(now, newest_report(database), retention);
   });
+}
+
+int64_t Store::mark_uptime(const Retention& retention, EpochMillis now, int64_t least) {
+  const UptimeLog updated = update_uptime([&](UptimeLog& log, Database& database) {
+    if (log.empty()) add_reported_runs(log, database, retention, now);
+    log.add({.uptime = std::max(log.last().uptime, least), .time = now, .last_report = newest_report(database)});
+  });
+  return updated.last().uptime;
 }
 
 double Heartbeat::period(const Retention& retention) {
@@ -163,11 +170,7 @@ void Heartbeat::beat(Store& store, const Retention& retention, EpochMillis now, 
   const std::optional<Beat> before = std::exchange(last_, std::nullopt);
   const bool unbroken = before && monotonic - before->monotonic <= period(retention) + kMostDelay;
   const int64_t own = unbroken ? before->uptime + static_cast<int64_t>((monotonic - before->monotonic) * 1000) : 0;
-  const UptimeLog updated = update_uptime(store, [&](UptimeLog& log, Database& database) {
-    if (log.empty()) add_reported_runs(log, database, retention, now);
-    log.add({.uptime = std::max(log.last().uptime, own), .time = now, .last_report = newest_report(database)});
-  });
-  last_ = {.uptime = updated.last().uptime, .monotonic = monotonic};
+  last_ = {.uptime = store.mark_uptime(retention, now, own), .monotonic = monotonic};
 }
 
 std::string stamp_for_aging(std::string_view parameter) {

@@ -55,8 +55,7 @@ class UptimeLog {
 };
 
 UptimeLog read_uptime(Store& store);
-/// The log for a sweep at `now`. Without a server, it first records the runs since the last sweep, and this sweep.
-UptimeLog uptime_for_sweep(Store& store, const Retention& retention, EpochMillis now);
+
 
 /// Adds a running server's time to the store's uptime. Time that several servers share counts once.
 class Heartbeat {

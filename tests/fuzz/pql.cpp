@@ -10,7 +10,7 @@ namespace {
 /// Empty if the query is accepted.
 std::string refusal_of(std::string_view query, Database::Dialect dialect) {
   try {
-    pql::translate(query, dialect);
+    pql::translate(pql::parse(query), dialect);
   } catch (const Error& error) {
     assert(error.name().starts_with("query-"));
     return error.render();

@@ -1,5 +1,4 @@
 #include "catalog/wire.h"
-#include "compiler/node_store.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
 #include "server/work/encodings.h"
@@ -16,6 +15,8 @@
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "compiler/withholding.h"
+#include "hiera/lookup.h"
 
 namespace bunraku::server {
 namespace {
@@ -75,7 +76,7 @@ class CatalogRequest {
           [&] { keep_membership(worker_.store(), *worker_.classifier().inventory(), *listed, facts_.all()); },
           [](const WriteQueue&) {});
     }
-    const Extras extras = job_extras(worker_.store(), request_.key, job());
+    const Extras extras = worker_.store().job_extras(request_.key, job());
     if (!extras.empty()) classification.overlay(extras.classes, extras.data);
     return compile(classification);
   }
@@ -154,7 +155,7 @@ class CatalogRequest {
   void record_catalog(const Compiler& compiler, Catalog catalog) {
     const std::string transaction = fields_.get("transaction_uuid");
     const auto write = [&] {
-      remember_ciphertexts(worker_.store(), compiler);
+      remember_ciphertexts(worker_.store(), compiler.node().name, compiler.hiera().decryptor().decrypted());
       if (!is_noop_job(job())) worker_.store().put_catalog(catalog, transaction);
     };
     record("catalog", write, [&](const WriteQueue& queue) {

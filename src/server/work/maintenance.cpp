@@ -82,7 +82,7 @@ Reply announce_server(Worker& worker, const Request& /*request*/) {
   // A worker that has been replaced takes at most one period with it.
   static Heartbeat heartbeat;
   heartbeat.beat(worker.store(), Retention::from(worker.settings()), epoch_millis(), monotonic_seconds());
-  note_server(worker.store(), worker.settings().string("certname"));
+  worker.store().note_server(worker.settings().string("certname"));
   return {};
 }
 

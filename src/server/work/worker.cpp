@@ -80,7 +80,7 @@ Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) 
   }
   confinement_ = std::make_unique<Confinement>(configuration, [&] {
     try {
-      if (lane != Lane::Files) store().database();
+      if (lane != Lane::Files) store().open();
     } catch (const Error& error) {
       log::diagnostic(error);
     }

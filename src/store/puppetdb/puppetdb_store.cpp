@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compiler/node_variables.h"
 #include "environment/settings.h"
 #include "store/documents.h"
 #include "store/puppetdb/catalogs.h"
@@ -14,36 +13,55 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "store/query/syntax.h"
+#include "facts/facts.h"
 
 namespace bunraku {
 namespace {
 
-/// JSON's strings are PQL's too.
-std::string pql_literal(std::string_view text) { return to_json(Value::string(storable_text(text))); }
+using pql::field_is;
+using pql::make_query;
+
+/// A node of an AST query.
+Value ast(std::string_view operation, Array operands) {
+  operands.insert(operands.begin(), Value::string(operation));
+  return Value::array(std::move(operands));
+}
+
+Value ast_equal(std::string_view field, const Value& value) {
+  return ast("=", {Value::string(field), redacted_data(value)});
+}
 
 /// As an AST query, because PQL cannot compare a parameter whole.
-std::string export_clause(const ExportFilter& filter) {
+Value export_clause(const ExportFilter& filter) {
   using enum ExportFilter::Test;
   check_stack();
   if (filter.test == Equal || filter.test == NotEqual) {
-    const std::string name = pql_literal(filter.field);
+    const Value name = Value::string(filter.field);
     const bool own_field = filter.field == "title" || filter.field == "tag";
-    const std::string equal = fmt::format(R"(["=",{},{}])", own_field ? name : fmt::format(R"(["parameter",{}])", name),
-                                          to_json(redacted_data(filter.value)));
-    return filter.test == Equal ? equal : fmt::format(R"(["not",{}])", equal);
+    const Value equal = ast("=", {own_field ? name : ast("parameter", {name}), redacted_data(filter.value)});
+    return filter.test == Equal ? equal : ast("not", {equal});
   }
-  if (filter.operands.empty()) return fmt::format(R"(["=","exported",{}])", filter.test == All);
-  std::vector<std::string> operands;
-  operands.reserve(filter.operands.size());
+  if (filter.operands.empty()) return ast_equal("exported", Value::boolean(filter.test == All));
+  Array operands;
   for (const ExportFilter& operand : filter.operands) operands.push_back(export_clause(operand));
-  return fmt::format(R"(["{}",{}])", filter.test == All ? "and" : "or", join(operands, ","));
+  return ast(filter.test == All ? "and" : "or", std::move(operands));
 }
+
+Value exports_query(std::string_view type, const ExportFilter& filter, std::string_view asker) {
+  const Value wanted = ast("and", {ast_equal("type", Value::string(type)), ast_equal("exported", Value::boolean(true)),
+                                   ast("not", {ast_equal("certname", Value::string(asker))}), export_clause(filter)});
+  return ast("from", {Value::string("resources"),
+                      ast("extract", {Value::strings({"certname", "title", "parameters", "tags"}), wanted}),
+                      ast("order_by", {Value::strings({"certname", "title"})})});
+}
+
+pql::Condition inactive_too() { return field_is("node_state", "any"); }
 
 NodeFacts facts_in_inventory(const Hash& row) {
   const Value given = row.get("facts");
@@ -75,17 +93,14 @@ NodeStatus status_in_node_row(const Hash& row) {
 
 class PuppetdbStore final : public Store {
  public:
-  PuppetdbStore(const Settings& settings, std::string config_path, std::unique_ptr<Store> own)
-      : settings_(settings), config_path_(std::move(config_path)), own_(std::move(own)) {}
+  PuppetdbStore(const Settings& settings, StoreAccess access)
+      : Store(settings.string("store"), access), settings_(settings), config_path_(puppetdb_config_path(settings)) {}
 
   std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
                                          std::string_view asker) override {
     std::vector<ExportedResource> found;
-    for (const Value& row :
-         rows(fmt::format(R"(["from","resources",["extract",["certname","title","parameters","tags"],)"
-                          R"(["and",["=","type",{}],["=","exported",true],["not",["=","certname",{}]],{}]],)"
-                          R"(["order_by",["certname","title"]]])",
-                          pql_literal(type), pql_literal(asker), export_clause(filter)))) {
+    const Value exports = query(to_json(exports_query(type, filter, asker)));
+    for (const Value& row : exports.as_array()) {
       const Value parameters = row.as_hash().get("parameters");
       found.push_back({.node = column_text(row.as_hash().get("certname")),
                        .title = column_text(row.as_hash().get("title")),
@@ -96,9 +111,15 @@ class PuppetdbStore final : public Store {
     return found;
   }
 
-  Value query(std::string_view text) override { return client().query(text); }
+  /// A user's query passes unchanged, since PuppetDB has more entities and operators than our parser knows.
+  Value answer(const QuerySource& source) override {
+    if (const auto* text = std::get_if<std::string_view>(&source)) return client().query(*text);
+    return client().query(pql::to_pql(*std::get<const pql::Query*>(source)));
+  }
 
-  void limit_waits(double seconds) override { own_->limit_waits(seconds); }
+  std::string answer_as_json(const QuerySource& source) override { return to_json(answer(source)); }
+
+  void batch(FunctionRef<void()> writes) override { writes(); }
 
   /// PuppetDB itself keeps whichever facts have the later `producer_timestamp`.
   bool put_facts(const NodeFacts& facts, Sender sender) override {
@@ -131,41 +152,39 @@ class PuppetdbStore final : public Store {
 
   bool deactivate(std::string_view node, EpochMillis time) override {
     // PuppetDB would make a record for a misspelt name.
-    if (rows(fmt::format(R"(nodes[certname] {{ certname = {} and node_state = "any" }})", pql_literal(node))).empty()) {
-      return false;
-    }
+    if (rows(make_query("nodes", {"certname"}, {field_is("certname", node), inactive_too()})).empty()) return false;
     Hash fields;
     fields.set("certname", Value::string(node)).set("producer_timestamp", time_column(time));
     client().submit("deactivate_node", 3, Value::hash(std::move(fields)));
     return true;
   }
 
-  /// What `own_` has of the node is used only while its inputs are unchanged, and goes with a sweep.
+  /// What our tables have of the node is used only while its inputs are unchanged, and goes with a sweep.
   bool forget(std::string_view node) override { return deactivate(node, epoch_millis()); }
 
   std::optional<NodeFacts> find_facts(std::string_view node) override {
     const Array found =
-        rows(fmt::format("inventory[certname, environment, timestamp, facts] {{ certname = {} }}", pql_literal(node)));
+        rows(make_query("inventory", {"certname", "environment", "timestamp", "facts"}, {field_is("certname", node)}));
     return found.empty() ? std::nullopt : std::optional(facts_in_inventory(found[0].as_hash()));
   }
 
   Value find_trusted(std::string_view node) override {
-    const Array found = rows(fmt::format(
-        R"(facts[value] {{ certname = {} and name = "trusted" and node_state = "any" }})", pql_literal(node)));
+    const Array found = rows(make_query("facts", {"value"}, {field_is("certname", node), field_is("name", "trusted"), inactive_too()}));
     const Value trusted = found.empty() ? Value() : found[0].as_hash().get("value");
     return trusted.is_hash() ? trusted : Value();
   }
 
   std::optional<Catalog> find_catalog(std::string_view node) override {
-    const Array found = rows(fmt::format("catalogs {{ certname = {} }}", pql_literal(node)));
+    const Array found = rows(make_query("catalogs", {}, {field_is("certname", node)}));
     return found.empty() ? std::nullopt : std::optional(catalog_from_puppetdb(found[0].as_hash()));
   }
 
   std::vector<Value> find_reports(std::string_view node, int64_t limit) override {
     if (limit < 1) return {};
-    Array reports = rows(
-        fmt::format(R"(reports {{ certname = {} and node_state = "any" order by producer_timestamp desc limit {} }})",
-                    pql_literal(node), std::min<int64_t>(limit, INT32_MAX)));
+    pql::Query latest = make_query("reports", {}, {field_is("certname", node), inactive_too()});
+    latest.order = {{.column = pql::column_named("producer_timestamp"), .descending = true}};
+    latest.limit = std::min<int64_t>(limit, INT32_MAX);
+    Array reports = rows(latest);
     for (Value& report : reports) {
       Hash fields = report.as_hash();
       for (const std::string_view list : {"metrics", "logs", "resource_events"}) {
@@ -178,45 +197,29 @@ class PuppetdbStore final : public Store {
 
   std::vector<NodeStatus> nodes(bool with_inactive) override {
     std::vector<NodeStatus> all;
-    for (const Value& row : rows(with_inactive ? R"(nodes { node_state = "any" })" : "nodes {}")) {
+    for (const Value& row : by_node(make_query("nodes", {}, {field_is("node_state", with_inactive ? "any" : "active")}))) {
       all.push_back(status_in_node_row(row.as_hash()));
     }
-    // PuppetDB's own order is that of its database's locale.
-    std::sort(all.begin(), all.end(), [](const NodeStatus& a, const NodeStatus& b) { return a.name < b.name; });
     return all;
   }
 
   std::vector<std::string> nodes_with_class(std::string_view name) override {
     std::vector<std::string> names;
-    for (const Value& row : rows(fmt::format(R"(resources[certname] {{ type = "Class" and title = {} }})",
-                                             pql_literal(capitalize_segments(name))))) {
+    for (const Value& row : by_node(make_query("resources", {"certname"}, {field_is("type", "Class"), field_is("title", capitalize_segments(name))}))) {
       names.push_back(column_text(row.as_hash().get("certname")));
     }
-    std::sort(names.begin(), names.end());
     return names;
   }
 
   Value fact_by_node(std::string_view name) override {
     Hash values;
-    for (const Value& row : by_node(fmt::format("facts[certname, value] {{ name = {} }}", pql_literal(name)))) {
+    for (const Value& row : by_node(make_query("facts", {"certname", "value"}, {field_is("name", name)}))) {
       values.set(row.as_hash().get("certname"), row.as_hash().get("value"));
     }
     return Value::hash(std::move(values));
   }
 
-  void put_classification(std::string_view node, std::string_view inputs, const Value& classification) override {
-    own_->put_classification(node, inputs, classification);
-  }
-  std::optional<Value> find_classification(std::string_view node, std::string_view inputs) override {
-    return own_->find_classification(node, inputs);
-  }
-  std::optional<std::string> find_shared(std::string_view name) override { return own_->find_shared(name); }
-  void update_shared(std::string_view name,
-                     FunctionRef<std::string(const std::optional<std::string>&)> change) override {
-    own_->update_shared(name, change);
-  }
-  Database& database() override { return own_->database(); }
-  SweepCounts sweep(const Retention& retention, EpochMillis now) override { return own_->sweep(retention, now); }
+  
 
  private:
   PuppetdbClient& client() {
@@ -224,7 +227,7 @@ class PuppetdbStore final : public Store {
     return *client_;
   }
 
-  Array rows(std::string_view text) { return query(text).as_array(); }
+  Array rows(const pql::Query& tree) { return answer(&tree).as_array(); }
 
   /// Under `soft_write_failure`, a failure is logged as the write's would be, and gives false.
   bool read_before_write(FunctionRef<void()> read) {
@@ -243,8 +246,8 @@ class PuppetdbStore final : public Store {
     if (sender == Sender::Node) return true;
     const auto read_deactivated = [&] {
       StringSet names;
-      for (const Value& row :
-           rows(R"(nodes[certname, deactivated] { deactivated is not null and node_state = "any" })")) {
+      const pql::Condition deactivated{.test = pql::Condition::Test::IsNotNull, .fields = {pql::column_named("deactivated").field}};
+      for (const Value& row : rows(make_query("nodes", {"certname", "deactivated"}, {deactivated, inactive_too()}))) {
         names.insert(column_text(row.as_hash().get("certname")));
       }
       deactivated_ = std::move(names);
@@ -256,10 +259,10 @@ class PuppetdbStore final : public Store {
     return false;
   }
 
-  Array by_node(std::string_view text) {
-    Array found = rows(text);
-    const auto name = [](const Value& row) { return column_text(row.as_hash().get("certname")); };
-    std::sort(found.begin(), found.end(), [&](const Value& a, const Value& b) { return name(a) < name(b); });
+  /// PuppetDB's own order is that of its database's locale.
+  Array by_node(const pql::Query& tree) {
+    Array found = rows(tree);
+    std::ranges::sort(found, {}, [](const Value& row) { return column_text(row.as_hash().get("certname")); });
     return found;
   }
 
@@ -270,7 +273,6 @@ class PuppetdbStore final : public Store {
 
   const Settings& settings_;
   std::string config_path_;
-  std::unique_ptr<Store> own_;
   std::optional<PuppetdbClient> client_;
   std::optional<StringSet> deactivated_;  ///< Read once for an import.
 };
@@ -283,9 +285,8 @@ std::string puppetdb_config_path(const Settings& settings) {
 
 bool has_puppetdb(const Settings& settings) { return path_exists(puppetdb_config_path(settings)); }
 
-std::unique_ptr<Store> prefer_puppetdb(const Settings& settings, std::unique_ptr<Store> own) {
-  if (!has_puppetdb(settings)) return own;
-  return std::make_unique<PuppetdbStore>(settings, puppetdb_config_path(settings), std::move(own));
+std::unique_ptr<Store> open_puppetdb_store(const Settings& settings, StoreAccess access) {
+  return std::make_unique<PuppetdbStore>(settings, access);
 }
 
 }  // namespace bunraku

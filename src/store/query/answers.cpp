@@ -1,4 +1,4 @@
-#include "store/query/answers.h"
+// The part of Store that answers queries.
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "store/query/jsonb.h"
 #include "store/query/translation.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "support/error.h"
 #include "support/number_text.h"
 #include "value/json.h"
@@ -29,22 +29,25 @@ Value field_value(const Value& column, pql::FieldType type) {
   return pql::is_json(type) ? pql::read_jsonb(column.as_string()) : column;
 }
 
-Value events_of_report(SqlStore& store, std::string_view hash) {
-  const Value events = store.query(
-      fmt::format("events[status, timestamp, resource_type, resource_title, property, corrective_change, new_value, "
-                  "old_value, message, file, line, containment_path, containing_class, name] "
-                  "{{ report = '{}' and node_state = 'any' }}",
-                  hash));
+Value answer_rows(Database& database, const pql::Statement& statement);
+
+Value events_of_report(Database& database, std::string_view hash) {
+  const pql::Query query =
+      pql::make_query("events",
+                      {"status", "timestamp", "resource_type", "resource_title", "property", "corrective_change", "new_value",
+                       "old_value", "message", "file", "line", "containment_path", "containing_class", "name"},
+                      {pql::field_is("report", hash), pql::field_is("node_state", "any")});
+  const Value events = answer_rows(database, pql::translate(query, database.dialect()));
   return events.as_array().empty() ? Value() : events;
 }
 
 /// A report's metrics, logs or events, in PuppetDB's wrapping.
-Value report_part(SqlStore& store, const pql::Output& output, std::string_view column) {
+Value report_part(Database& database, const pql::Output& output, std::string_view column) {
   const std::string_view hash = column.substr(0, kReportHashSize);
   const bool events = output.type == pql::FieldType::Events;
   const std::string_view name = events ? "events" : output.key.as_string();
   Hash part;
-  part.set("data", events ? events_of_report(store, hash) : pql::read_jsonb(column.substr(hash.size())));
+  part.set("data", events ? events_of_report(database, hash) : pql::read_jsonb(column.substr(hash.size())));
   return Value::hash(
       std::move(part.set("href", Value::string(fmt::format("/pdb/query/v4/reports/{}/{}", hash, name)))));
 }
@@ -67,39 +70,9 @@ void each_answer_row(Database& database, const pql::Statement& statement,
   });
 }
 
-std::string answer_rows_as_json(Database& database, const pql::Statement& statement) {
-  std::vector<std::string> keys;
-  keys.reserve(statement.outputs.size());
-  for (const pql::Output& output : statement.outputs)
-    keys.push_back((keys.empty() ? "{" : ",") + to_json(output.key) + ":");
-  std::string json = "[";
-  each_answer_row(database, statement, [&](const Database::Row& row) {
-    if (json.size() > 1) json += ',';
-    for (size_t i = 0; i < row.size(); ++i)
-      append_json(json += keys[i], field_value(row[i], statement.outputs[i].type));
-    json += '}';
-  });
-  json += ']';
-  return json;
-}
-
-}  // namespace
-
-std::string query_as_json(NodeStore& store, std::string_view text) {
-  if (auto* own = dynamic_cast<SqlStore*>(&store)) {
-    Database& database = own->database();
-    const pql::Statement statement = pql::translate(text, database.dialect());
-    if (std::none_of(statement.outputs.begin(), statement.outputs.end(), is_report_part))
-      return answer_rows_as_json(database, statement);
-  }
-  return to_json(store.query(text));
-}
-
-Value SqlStore::query(std::string_view text) {
-  Database& db = database();
-  const pql::Statement statement = pql::translate(text, db.dialect());
+Value answer_rows(Database& database, const pql::Statement& statement) {
   std::vector<Hash> found;
-  each_answer_row(db, statement, [&](const Database::Row& row) {
+  each_answer_row(database, statement, [&](const Database::Row& row) {
     Hash& fields = found.emplace_back();
     fields.reserve(row.size());
     for (size_t i = 0; i < row.size(); ++i) {
@@ -109,12 +82,43 @@ Value SqlStore::query(std::string_view text) {
   // Events take a statement of their own, which has to wait until the first is done.
   for (const pql::Output& output : statement.outputs) {
     if (!is_report_part(output)) continue;
-    for (Hash& fields : found) fields.set(output.key, report_part(*this, output, fields.get(output.key).as_string()));
+    for (Hash& fields : found) fields.set(output.key, report_part(database, output, fields.get(output.key).as_string()));
   }
   Array rows;
   rows.reserve(found.size());
   for (Hash& fields : found) rows.push_back(Value::hash(std::move(fields)));
   return Value::array(std::move(rows));
+}
+
+pql::Statement statement_for(const QuerySource& source, const Database& database) {
+  if (const auto* text = std::get_if<std::string_view>(&source)) return pql::translate(pql::parse(*text), database.dialect());
+  return pql::translate(*std::get<const pql::Query*>(source), database.dialect());
+}
+
+}  // namespace
+
+Value Store::answer(const QuerySource& query) {
+  Database& db = database();
+  return answer_rows(db, statement_for(query, db));
+}
+
+std::string Store::answer_as_json(const QuerySource& query) {
+  Database& db = database();
+  const pql::Statement statement = statement_for(query, db);
+  if (std::ranges::any_of(statement.outputs, is_report_part)) return to_json(answer_rows(db, statement));
+  std::vector<std::string> keys;
+  keys.reserve(statement.outputs.size());
+  for (const pql::Output& output : statement.outputs)
+    keys.push_back((keys.empty() ? "{" : ",") + to_json(output.key) + ":");
+  std::string json = "[";
+  each_answer_row(db, statement, [&](const Database::Row& row) {
+    if (json.size() > 1) json += ',';
+    for (size_t i = 0; i < row.size(); ++i)
+      append_json(json += keys[i], field_value(row[i], statement.outputs[i].type));
+    json += '}';
+  });
+  json += ']';
+  return json;
 }
 
 }  // namespace bunraku

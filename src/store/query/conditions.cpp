@@ -39,10 +39,10 @@ const EntityField& FieldWriter::find(const Field& field) const {
     names.emplace_back(known.name);
     if (known.name != field.name) continue;
     if (field.path.empty() || known.type == FieldType::Document) return known;
-    throw pointing_at(Error("query-field", "'{}' cannot take a dotted path", field.name), text_, field.place)
+    throw pointing_at(Error("query-field", "'{}' cannot take a dotted path", field.name), text_, field.position)
         .note("only 'facts' and 'trusted' of inventory, and 'parameters' of resources, can");
   }
-  Error error = pointing_at(Error("query-field", "{} has no field '{}'", entity_.name, field.name), text_, field.place);
+  Error error = pointing_at(Error("query-field", "{} has no field '{}'", entity_.name, field.name), text_, field.position);
   if (field.name == "facts" || field.name == "trusted") {
     throw error.note(fmt::format("inventory has it: {} {{ inventory {{ {} ... }} }}", entity_.name, field.text));
   }
@@ -52,24 +52,23 @@ const EntityField& FieldWriter::find(const Field& field) const {
 Operand FieldWriter::operand(const Field& field, bool loosely) {
   const EntityField& known = find(field);
   const std::span<const Value> path = field.path;
-  if (known.type != FieldType::Document || !known.sql.empty())
-    return {sql_.member(known.sql, path, loosely), known.type};
-  if (field.name == "trusted") return {sql_.member(sql_.fact(Value::string("trusted")), path, loosely), known.type};
-  return {path.empty() ? sql_.all_facts() : sql_.member(sql_.fact(path[0]), path.subspan(1), loosely), known.type};
+  if (known.quirk != EntityField::Quirk::FactRows) return {sql_.member(known.sql, path, loosely), known.type};
+  if (path.empty()) return {sql_.all_facts(known.sql), known.type};
+  return {sql_.member(sql_.fact(known.sql, path[0]), path.subspan(1), loosely), known.type};
 }
 
 Operand FieldWriter::shown(const Field& field) {
   if (can_be_shown(find(field).type)) return operand(field);
-  throw pointing_at(Error("query-field", "'{}' can only be tested against a value", field.name), text_, field.place);
+  throw pointing_at(Error("query-field", "'{}' can only be tested against a value", field.name), text_, field.position);
 }
 
 Operand FieldWriter::comparable(const Field& field) {
   if (can_be_tested(find(field).type)) return shown(field);
-  throw pointing_at(Error("query-field", "'{}' can only be shown", field.name), text_, field.place);
+  throw pointing_at(Error("query-field", "'{}' can only be shown", field.name), text_, field.position);
 }
 
 Error FieldWriter::unsuitable(const Condition& condition, std::string_view wanted) const {
-  return pointing_at(Error("query-type", "'{}' {}", condition.fields[0].text, wanted), text_, condition.value_place);
+  return pointing_at(Error("query-type", "'{}' {}", condition.fields[0].text, wanted), text_, condition.value_position);
 }
 
 /// `value` as a column of that type holds it.
@@ -91,9 +90,9 @@ Value FieldWriter::literal(const Condition& condition, FieldType type, const Val
 std::string FieldWriter::node_state(const Condition& condition) const {
   const std::string state = condition.test == Condition::Test::Equal ? ascii_lower(column_text(condition.value)) : "";
   if (state == "any") return "";
-  if (state == "active" || state == "inactive") return is_or_is_not(kActiveNode, state == "active");
+  if (state == "active" || state == "inactive") return is_or_is_not(find(condition.fields[0]).sql, state == "active");
   throw pointing_at(Error("query-type", R"(node_state must be = "active", "inactive" or "any")"), text_,
-                    condition.fields[0].place);
+                    condition.fields[0].position);
 }
 
 /// PuppetDB has two meanings. Along a path of keys, a missing value is unequal and a list need only be contained. Once
@@ -111,15 +110,14 @@ std::string FieldWriter::document_equals(const Condition& condition) {
 
 std::string FieldWriter::equal(const Condition& condition, const Operand& left) {
   if (left.type == FieldType::Json) return sql_.equals(left.sql, condition.value);
-  // PuppetDB keeps an event's values as JSON, so a number or a missing value is merely unequal to a text.
-  const bool of_event = condition.fields[0].name.ends_with("_value");
-  if (of_event && !condition.value.is_string()) return "FALSE";
+  const bool json_value = find(condition.fields[0]).quirk == EntityField::Quirk::JsonValue;
+  if (json_value && !condition.value.is_string()) return "FALSE";
   const Value value = literal(condition, left.type, condition.value);
   if (left.type == FieldType::Texts || left.type == FieldType::Tag)
     return sql_.contains(left.sql, Value::array({value}));
   if (value.is_boolean()) return is_or_is_not(left.sql, value.as_boolean());
   const std::string test = fmt::format("{} = {}", left.sql, sql_.scalar(value));
-  return of_event ? never_unknown(test) : test;
+  return json_value ? never_unknown(test) : test;
 }
 
 std::string FieldWriter::compare(const Condition& condition, const Operand& left) {
@@ -152,10 +150,10 @@ std::string FieldWriter::match(const Condition& condition, const Operand& left) 
     compiled_pattern(pattern.as_string());
   } catch (const Error& error) {
     if (error.name() != "regex-invalid") throw;
-    Error fault = pointing_at(Error("query-regex", "this regular expression is not valid: {}", error.message()), text_,
-                              condition.value_place);
-    for (const Error::Note& note : error.notes()) fault.note(note.text);
-    throw std::move(fault);
+    Error located = pointing_at(Error("query-regex", "this regular expression is not valid: {}", error.message()), text_,
+                              condition.value_position);
+    for (const Error::Note& note : error.notes()) located.note(note.text);
+    throw std::move(located);
   }
   return many ? sql_.any_matches(left.sql, pattern)
               : sql_.matches(is_json(left.type) ? sql_.text(left.sql) : left.sql, pattern);
@@ -180,10 +178,11 @@ std::string FieldWriter::in_list(const Condition& condition, const Operand& left
 std::string FieldWriter::test(const Condition& condition) {
   using enum Condition::Test;
   const Field& field = condition.fields[0];
-  const FieldType type = find(field).type;
+  const EntityField& known = find(field);
+  const FieldType type = known.type;
   if (type == FieldType::NodeState) return node_state(condition);
   if (condition.test == Equal && type == FieldType::Document) return document_equals(condition);
-  if (condition.test == Equal && entity_.name == "reports" && field.name == "type" && condition.value == "any")
+  if (condition.test == Equal && known.quirk == EntityField::Quirk::Any && condition.value == "any")
     return "";
   const Operand left = can_be_tested(type) ? operand(field) : comparable(field);
   switch (condition.test) {

@@ -1,10 +1,17 @@
 #include "store/query/entities.h"
 
+#include <algorithm>
+
+#include "store/query/syntax.h"
+#include "store/rows.h"
+
 namespace bunraku::pql {
 namespace {
 
+using Quirk = EntityField::Quirk;
+
 constexpr EntityField kCertname{"certname", FieldType::Text, "n.certname"};
-constexpr EntityField kNodeState{"node_state", FieldType::NodeState, ""};
+constexpr EntityField kNodeState{"node_state", FieldType::NodeState, kActiveNode};
 constexpr EntityField kLatest{"latest_report?", FieldType::Latest, "p.id = n.latest_report_id"};
 // Only Puppet Enterprise's PuppetDB fills these fields in.
 constexpr std::string_view kCorrectiveChange = "CAST(NULL AS BOOLEAN)";
@@ -33,8 +40,8 @@ constexpr EntityField kInventoryFields[] = {
     kCertname,
     {"timestamp", FieldType::Time, "n.facts_timestamp"},
     {"environment", FieldType::Text, "n.facts_environment"},
-    {"facts", FieldType::Document, ""},
-    {"trusted", FieldType::Document, ""},
+    {"facts", FieldType::Document, "n.id", Quirk::FactRows},
+    {"trusted", FieldType::Document, "(SELECT value FROM facts WHERE node_id = n.id AND name = 'trusted')"},
     kNodeState,
 };
 
@@ -82,7 +89,7 @@ constexpr EntityField kReportsFields[] = {
     {"code_id", FieldType::Text, "p.code_id"},
     {"job_id", FieldType::Text, "p.job_id"},
     {"cached_catalog_status", FieldType::Text, "p.cached_catalog_status"},
-    {"type", FieldType::Text, "CAST('agent' AS TEXT)"},
+    {"type", FieldType::Text, "CAST('agent' AS TEXT)", Quirk::Any},
     {"metrics", FieldType::Attachment, "p.hash || CAST(p.metrics AS TEXT)"},
     {"logs", FieldType::Attachment, "p.hash || CAST(p.logs AS TEXT)"},
     {"resource_events", FieldType::Events, "p.hash"},
@@ -99,8 +106,8 @@ constexpr EntityField kEventsFields[] = {
     {"resource_title", FieldType::Text, "e.resource_title"},
     {"property", FieldType::Text, "e.property"},
     {"name", FieldType::Text, "e.name"},
-    {"old_value", FieldType::Text, "e.old_value"},
-    {"new_value", FieldType::Text, "e.new_value"},
+    {"old_value", FieldType::Text, "e.old_value", Quirk::JsonValue},
+    {"new_value", FieldType::Text, "e.new_value", Quirk::JsonValue},
     {"message", FieldType::Text, "e.message"},
     {"corrective_change", FieldType::Boolean, kCorrectiveChange},
     {"file", FieldType::Text, "e.file"},
@@ -116,16 +123,51 @@ constexpr EntityField kEventsFields[] = {
     kNodeState,
 };
 
+/// Whether every row must pass a test for which `wanted` is true.
+bool requires_test(const Condition& condition, FunctionRef<bool(const Condition&)> wanted) {
+  if (condition.test != Condition::Test::And) return wanted(condition);
+  return std::any_of(condition.operands.begin(), condition.operands.end(),
+                     [&](const Condition& operand) { return requires_test(operand, wanted); });
+}
+
+/// SQLite has no statistics here. Left to itself it may test a shared resource once for each node that has it, or try
+/// every resource of a type with every node of a list. CROSS JOIN fixes the order, and `+` rules out the second plan.
+std::string_view resource_tables_for_sqlite(const Query& query) {
+  const auto narrows = [&](std::string_view field, bool to_one) {
+    return query.filter && requires_test(*query.filter, [&](const Condition& condition) {
+             if (to_one && condition.test != Condition::Test::Equal) return false;
+             return condition.fields.empty() ? condition.query && field == "certname"
+                                             : condition.fields[0].name == field;
+           });
+  };
+  const bool nodes_first = narrows("certname", true) || (narrows("certname", false) && !narrows("type", false));
+  return nodes_first ? "nodes n CROSS JOIN catalog_resources c ON c.node_id = n.id "
+                       "CROSS JOIN resources r ON r.id = c.resource_id"
+                     : "resources r CROSS JOIN catalog_resources c ON c.resource_id = r.id "
+                       "CROSS JOIN nodes n ON n.id = +c.node_id";
+}
+
 constexpr Entity kEntities[] = {
-    {"nodes", "nodes n", "n.certname", kNodesFields},
-    {"inventory", "nodes n JOIN factsets s ON s.node_id = n.id", "n.certname", kInventoryFields},
-    {"facts", "facts f JOIN nodes n ON n.id = f.node_id", "n.certname, f.name", kFactsFields},
+    {"nodes", "nodes n", "n.certname", kNodesFields, "n.id"},
+    {"inventory", "nodes n JOIN factsets s ON s.node_id = n.id", "n.certname", kInventoryFields, "n.id"},
+    {"facts", "facts f JOIN nodes n ON n.id = f.node_id", "n.certname, f.name", kFactsFields, "n.id"},
     {"resources", "resources r JOIN catalog_resources c ON c.resource_id = r.id JOIN nodes n ON n.id = c.node_id",
-     "n.certname, r.type, r.title", kResourcesFields},
+     "n.certname, r.type, r.title", kResourcesFields, "n.id", "", resource_tables_for_sqlite},
     {"reports", "reports p JOIN nodes n ON n.id = p.node_id", "n.certname, p.producer_timestamp, p.id", kReportsFields,
-     true},
+     "n.id", "p.id"},
     {"events", "events e JOIN reports p ON p.id = e.report_id JOIN nodes n ON n.id = p.node_id",
-     "n.certname, p.producer_timestamp, p.id, e.position", kEventsFields, true},
+     "n.certname, p.producer_timestamp, p.id, e.position", kEventsFields, "n.id", "p.id"},
+    {"catalogs"},
+    {"catalog_inputs"},
+    {"edges"},
+    {"environments"},
+    {"fact_contents"},
+    {"fact_names"},
+    {"fact_paths"},
+    {"factsets"},
+    {"packages"},
+    {"package_inventory"},
+    {"producers"},
 };
 
 }  // namespace

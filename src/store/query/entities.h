@@ -31,18 +31,31 @@ constexpr bool can_be_shown(FieldType type) { return type < FieldType::Tag; }
 constexpr bool can_be_tested(FieldType type) { return type != FieldType::Attachment && type != FieldType::Events; }
 
 struct EntityField {
+  enum class Quirk : uint8_t {
+    None,
+    FactRows,   ///< A Document whose members are rows of the table `facts`. `sql` gives the node's id.
+    Any,        ///< `= "any"` asks nothing.
+    JsonValue,  ///< PuppetDB keeps it as JSON, so a number or a missing value is merely unequal to a string.
+  };
+
   std::string_view name;
   FieldType type;
-  /// Empty for the `facts` and `trusted` of `inventory`, which are rows of the table `facts`.
-  std::string_view sql;
+  std::string_view sql;  ///< For NodeState, the test that the node is active.
+  Quirk quirk = Quirk::None;
 };
+
+struct Query;
 
 struct Entity {
   std::string_view name;
-  std::string_view tables;  ///< What follows FROM. `n` is always the node, and `p` any report.
+  std::string_view tables;  ///< What follows FROM. Empty for an entity of PuppetDB's that we do not support.
   std::string_view order;   ///< Tells every two rows apart, so that pages and catalogs come out the same each time.
-  std::span<const EntityField> fields;
-  bool has_report = false;
+  std::span<const EntityField> fields;  ///< If one is a NodeState, a query that does not mention it gives active nodes only.
+  /// The SQL for the ids by which a subquery without `in` is joined. Empty if a row has no node, or no report.
+  std::string_view node_id;
+  std::string_view report_id;
+  /// Replaces `tables` where SQLite needs help with the order of joins.
+  std::string_view (*tables_for_sqlite)(const Query& query) = nullptr;
 };
 
 std::span<const Entity> all_entities();

@@ -2,28 +2,27 @@
 
 #include <algorithm>
 
-#include "compiler/node_store.h"
 #include "http/url.h"
-#include "store/query/answers.h"
 #include "store/query/syntax.h"
 #include "store/rows.h"
 #include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "store/store.h"
 
 namespace bunraku {
 namespace {
 
 constexpr std::string_view kQueryRoute = "/pdb/query/v4";
 
-QueryReply plain_refusal(int status, const std::string& text) {
+QueryReply plain_error(int status, const std::string& text) {
   return {.status = status, .content_type = "text/plain; charset=utf-8", .body = storable_text(text) + "\n"};
 }
 
-int status_for_failure(std::string_view name) {
-  if (name.starts_with("query-") || name == "regex-too-slow") return 400;
-  return name == "store-unavailable" || name == "store-busy" ? 503 : 500;
+int status_for_failure(const Error& error) {
+  if (error.name().starts_with("query-") || error.name() == "regex-too-slow") return 400;
+  return is_store_outage(error) ? 503 : 500;
 }
 
 Value json_in_request(std::string_view text, std::string_view what) {
@@ -65,9 +64,10 @@ std::optional<int64_t> count_parameter(const Hash& parameters, std::string_view 
   return count;
 }
 
-std::vector<std::string> order_parameter(Value given) {
+std::vector<pql::Ordering> order_parameter(Value given) {
+  if (given.is_undef()) return {};
   if (given.is_string()) given = json_in_request(given.as_string(), "'order_by'");
-  std::vector<std::string> keys;
+  std::vector<pql::Ordering> keys;
   for (const Value& entry : flatten(given)) {
     const std::string field = entry.is_hash() ? column_text(entry.as_hash().get("field")) : "";
     const std::string order = entry.is_hash() ? ascii_lower(column_text(entry.as_hash().get("order"))) : "";
@@ -76,69 +76,63 @@ std::vector<std::string> order_parameter(Value given) {
     if (!is_name || (!order.empty() && order != "asc" && order != "desc")) {
       throw Error("query-request", R"('order_by' must be a list such as [{{"field": "certname", "order": "desc"}}])");
     }
-    keys.push_back(fmt::format("{} {}", field, order));
+    keys.push_back({.column = {.field = pql::parse_field(field)}, .descending = order == "desc"});
+    if (keys.size() > pql::kMostTerms) throw Error("query-too-large", "'order_by' has more than {} fields", pql::kMostTerms);
   }
   return keys;
 }
 
-/// The query, with each paging parameter in the place of its own clause.
-std::string paged_as_asked(std::string_view text, const Hash& parameters) {
-  const std::optional<int64_t> limit = count_parameter(parameters, "limit", 1);
-  const std::optional<int64_t> offset = count_parameter(parameters, "offset", 0);
-  std::vector<std::string> order;
-  if (const Value given = parameters.get("order_by"); !given.is_undef()) order = order_parameter(given);
-  if (!limit && !offset && order.empty()) return std::string(text);
-  const pql::Query query = pql::parse(text);
-  if (order.empty()) {
-    for (const auto& [column, descending] : query.order) {
-      const std::string key =
-          column.function.empty() ? column.field.text : fmt::format("{}({})", column.function, column.field.text);
-      order.push_back(descending ? key + " desc" : key);
-    }
-  }
-  std::string paged(text.substr(0, query.paging_place));
-  if (!order.empty()) paged += " order by " + join(order, ", ");
-  if (const auto rows = limit ? limit : query.limit) paged += fmt::format(" limit {}", *rows);
-  return paged + fmt::format(" offset {} }}", offset.value_or(query.offset.value_or(0)));
-}
-
 /// How many rows the query has without its paging.
-std::string total_rows(NodeStore& store, std::string_view text) {
-  const pql::Query query = pql::parse(text);
-  const std::string_view unpaged = text.substr(0, query.paging_place);
-  if (query.summarises()) return std::to_string(store.query(fmt::format("{} }}", unpaged)).as_array().size());
-  const Value counted = store.query(fmt::format("{}[count()] {} }}", query.entity, unpaged.substr(query.filter_place)));
+std::string total_rows(Store& store, pql::Query query) {
+  query.order.clear();
+  query.limit = query.offset = std::nullopt;
+  if (query.summarises()) return std::to_string(store.answer(&query).as_array().size());
+  query.columns = {{.function = "count"}};
+  const Value counted = store.answer(&query);
   return counted.as_array().empty() ? "0" : ruby_to_s(counted.as_array()[0].as_hash().get("count"));
 }
 
-QueryReply rows_as_reply(NodeStore& store, const Hash& parameters) {
+QueryReply rows_as_reply(Store& store, const QuerySource& query, const Hash& parameters) {
+  const bool pretty = is_switched_on(parameters.get("pretty"));
+  return {.content_type = "application/json; charset=utf-8",
+          .body = pretty ? to_pretty_json(store.answer(query)) : store.answer_as_json(query)};
+}
+
+QueryReply answer_parameters(Store& store, const Hash& parameters) {
   const Value given = parameters.get("query");
   const std::string text = given.is_string() ? column_text(given) : to_json(given);
-  const std::string paged = paged_as_asked(text, parameters);
-  const bool pretty = is_switched_on(parameters.get("pretty"));
-  QueryReply reply{.content_type = "application/json; charset=utf-8",
-                   .body = pretty ? to_pretty_json(store.query(paged)) : query_as_json(store, paged)};
-  if (is_switched_on(parameters.get("include_total"))) reply.headers.emplace_back("X-Records", total_rows(store, text));
+  const std::optional<int64_t> limit = count_parameter(parameters, "limit", 1);
+  const std::optional<int64_t> offset = count_parameter(parameters, "offset", 0);
+  std::vector<pql::Ordering> order = order_parameter(parameters.get("order_by"));
+  const bool with_total = is_switched_on(parameters.get("include_total"));
+  // A site's PuppetDB takes queries that our parser does not.
+  if (!limit && !offset && order.empty() && !with_total) return rows_as_reply(store, text, parameters);
+  pql::Query query = pql::parse(text);
+  if (limit) query.limit = limit;
+  if (offset) query.offset = offset;
+  if (!order.empty()) query.order = std::move(order);
+  QueryReply reply = rows_as_reply(store, &query, parameters);
+  if (with_total) reply.headers.emplace_back("X-Records", total_rows(store, std::move(query)));
   return reply;
 }
 
 }  // namespace
 
-QueryReply answer_query_request(NodeStore& store, const QueryRequest& request) {
+QueryReply answer_query_request(Store& store, const QueryRequest& request) {
   if (request.path != kQueryRoute && without_prefix(request.path, kQueryRoute) != "/") {
-    return plain_refusal(404,
+    return plain_error(404,
                          fmt::format("{} is not supported: send PQL to {}, such as ?query=resources{{type=\"Class\"}}",
                                      request.path, kQueryRoute));
   }
   if (request.method != "GET" && request.method != "POST") {
-    QueryReply reply = plain_refusal(405, fmt::format("{} is not supported: use GET or POST", request.method));
+    QueryReply reply = plain_error(405, fmt::format("{} is not supported: use GET or POST", request.method));
     reply.headers.emplace_back("Allow", "GET, POST");
     return reply;
   }
   try {
-    return rows_as_reply(store, request_parameters(request));
+    return answer_parameters(store, request_parameters(request));
   } catch (const Error& error) {
-    return plain_refusal(status_for_failure(error.name()), error.render());
+    return plain_error(status_for_failure(error), error.render());
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace bunraku {
 
-class NodeStore;
+class Store;
 
 /// A request for any path under `/pdb`, from a client that the caller has found on its allow list.
 struct QueryRequest {
@@ -28,6 +28,6 @@ struct QueryReply {
 /// 404 for another path, 405 for another method, 503 if a later try may work, and 500 for the rest.
 ///
 /// It blocks for as long as the query takes, so a server calls it in a worker that has a time limit.
-QueryReply answer_query_request(NodeStore& store, const QueryRequest& request);
+QueryReply answer_query_request(Store& store, const QueryRequest& request);
 
 }  // namespace bunraku

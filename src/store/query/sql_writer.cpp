@@ -41,13 +41,13 @@ std::string SqlWriter::keys(const Value& list) {
                json(Value::array(std::move(each_as_json))));
 }
 
-std::string SqlWriter::fact(const Value& name) {
-  return fmt::format("(SELECT value FROM facts WHERE node_id = n.id AND name = {})", scalar(name));
+std::string SqlWriter::fact(std::string_view node_id, const Value& name) {
+  return fmt::format("(SELECT value FROM facts WHERE node_id = {} AND name = {})", node_id, scalar(name));
 }
 
-std::string SqlWriter::all_facts() const {
-  return fmt::format("(SELECT {} FROM facts WHERE node_id = n.id)",
-                     sqlite_ ? "json_group_object(name, json(value))" : "jsonb_object_agg(name, value)");
+std::string SqlWriter::all_facts(std::string_view node_id) const {
+  return fmt::format("(SELECT {} FROM facts WHERE node_id = {})",
+                     sqlite_ ? "json_group_object(name, json(value))" : "jsonb_object_agg(name, value)", node_id);
 }
 
 std::string SqlWriter::member(std::string_view json, std::span<const Value> path, bool loosely) {
@@ -80,6 +80,11 @@ std::string SqlWriter::equals(std::string_view json, const Value& data) {
 
 std::string SqlWriter::contains(std::string_view json, const Value& list) {
   return spell("pql_contains({0}, {1})", "{0} @> {1}", json, this->json(list));
+}
+
+std::string SqlWriter::has_string(std::string_view json, const Value& string) {
+  return spell("EXISTS (SELECT 1 FROM json_each({0}) item WHERE item.value = {1})", "{0} @> {1}", json,
+               sqlite_ ? scalar(string) : this->json(string));
 }
 
 std::string SqlWriter::matches(std::string_view text, const Value& pattern) {

@@ -24,9 +24,9 @@ class SqlWriter {
   std::string numbers(const Value& list);
   std::string keys(const Value& list);
 
-  /// A fact of the node `n`, and all its facts as one object.
-  std::string fact(const Value& name);
-  std::string all_facts() const;
+  /// A fact of a node, and all its facts as one object.
+  std::string fact(std::string_view node_id, const Value& name);
+  std::string all_facts(std::string_view node_id) const;
 
   /// NULL where the path leads nowhere. If `loosely`, a key of digits is also a position in an array.
   std::string member(std::string_view json, std::span<const Value> path, bool loosely);
@@ -41,6 +41,8 @@ class SqlWriter {
   std::string equals(std::string_view json, const Value& data);
   /// Whether it is an array with all that `list` has.
   std::string contains(std::string_view json, const Value& list);
+  /// The same for one String and an array of strings, but faster.
+  std::string has_string(std::string_view json, const Value& string);
   std::string matches(std::string_view text, const Value& pattern);
   /// Whether any string in the array does.
   std::string any_matches(std::string_view json, const Value& pattern);

@@ -43,16 +43,24 @@ class Parser {
 
   Query whole() {
     if (next() == '[') {
-      throw fault(Error("query-unsupported", "AST queries are not supported, only PQL")
+      throw error_at(Error("query-unsupported", "AST queries are not supported, only PQL")
                       .note(R"(["from", "nodes", ["=", "certname", "a"]] is in PQL: nodes { certname = "a" })"));
     }
     Query result = query();
+    result.text = text_;
     if (next(); at_ < text_.size()) throw expected("the end of the query");
     return result;
   }
 
+  Field lone_field() {
+    Field result = field();
+    if (at_ < text_.size()) throw expected("the end of the field");
+    result.position = kNoPosition;
+    return result;
+  }
+
  private:
-  Error fault(Error error) const { return pointing_at(std::move(error), text_, at_); }
+  Error error_at(Error error) const { return pointing_at(std::move(error), text_, at_); }
 
   Error expected(std::string_view what) {
     next();
@@ -60,7 +68,7 @@ class Parser {
     size_t size = 0;
     while (size < std::min<size_t>(rest.size(), 30) && is_word(rest[size])) ++size;
     const std::string_view token = rest.substr(0, std::max(size, utf8::offset_of(rest.substr(0, 4), 1)));
-    Error error = fault(Error("query-syntax", "expected {} but found {}", what,
+    Error error = error_at(Error("query-syntax", "expected {} but found {}", what,
                               rest.empty() ? "the end of the query" : fmt::format("'{}'", token)));
     for (const auto& [spelling, advice] : kForeignSpellings) {
       if (rest.starts_with(spelling)) return error.note(std::string(advice));
@@ -111,7 +119,7 @@ class Parser {
   template <class Read>
   auto nested(Read read) {
     if (++depth_ > kMostNesting) {
-      throw fault(Error("query-too-large", "the query is nested more than {} deep", kMostNesting));
+      throw error_at(Error("query-too-large", "the query is nested more than {} deep", kMostNesting));
     }
     auto result = read();
     --depth_;
@@ -120,7 +128,7 @@ class Parser {
 
   void count_term() {
     if (++terms_ <= kMostTerms) return;
-    throw fault(Error("query-too-large", "the query has more than {} conditions and columns", kMostTerms))
+    throw error_at(Error("query-too-large", "the query has more than {} conditions and columns", kMostTerms))
         .note(R"(a list counts as one: certname in ["a", "b"])");
   }
 
@@ -129,7 +137,7 @@ class Parser {
     const char quote = here();
     size_t end = at_ + 1;
     while (end < text_.size() && text_[end] != quote) end += text_[end] == '\\' ? 2 : 1;
-    if (end >= text_.size()) throw fault(Error("query-syntax", "this quote is never closed"));
+    if (end >= text_.size()) throw error_at(Error("query-syntax", "this quote is never closed"));
     const std::string_view inside = text_.substr(at_ + 1, end - at_ - 1);
     at_ = end + 1;
     return inside;
@@ -141,7 +149,7 @@ class Parser {
     const size_t start = at_;
     if (std::optional<Value> text = as_json_string(quoted())) return *text;
     at_ = start;
-    throw fault(Error("query-syntax", "a text in double quotes takes only JSON's escapes, and no line break or tab"))
+    throw error_at(Error("query-syntax", "a text in double quotes takes only JSON's escapes, and no line break or tab"))
         .note(R"(for a regular expression, use single quotes or double the backslash: '\d' or "\\d")");
   }
 
@@ -167,7 +175,7 @@ class Parser {
       return Value::integer(*value);
     }
     at_ = start;
-    throw fault(Error("query-syntax", "this number does not fit in 64 bits"));
+    throw error_at(Error("query-syntax", "this number does not fit in 64 bits"));
   }
 
   Value list() {
@@ -192,7 +200,7 @@ class Parser {
   void path_step(Array& path) {
     const size_t start = at_;
     if (text_.substr(at_).starts_with("match(")) {
-      throw fault(Error("query-unsupported", "match() in a path is not supported"))
+      throw error_at(Error("query-unsupported", "match() in a path is not supported"))
           .note("name each key, and join the conditions with 'or'");
     }
     if (here() == '"') {
@@ -215,7 +223,7 @@ class Parser {
   Field field() {
     Field result;
     result.name = next_word();
-    result.place = at_;
+    result.position = at_;
     if (result.name.empty()) throw expected("a field");
     at_ += result.name.size();
     if (here() == '?') result.name += text_[at_++];
@@ -223,10 +231,10 @@ class Parser {
       ++at_;
       path_step(result.path);
       if (result.path.size() > kMostNesting) {
-        throw fault(Error("query-too-large", "the path has more than {} steps", kMostNesting));
+        throw error_at(Error("query-too-large", "the path has more than {} steps", kMostNesting));
       }
     }
-    result.text = text_.substr(result.place, at_ - result.place);
+    result.text = text_.substr(result.position, at_ - result.position);
     return result;
   }
 
@@ -234,7 +242,7 @@ class Parser {
     count_term();
     Column result;
     next();
-    result.place = at_;
+    result.position = at_;
     if (after_word() != '(') {
       result.field = field();
       return result;
@@ -242,7 +250,7 @@ class Parser {
     result.function = next_word();
     const std::vector<std::string> functions = {"avg", "count", "max", "min", "sum"};
     if (std::find(functions.begin(), functions.end(), result.function) == functions.end()) {
-      throw fault(Error("query-unsupported", "the function '{}' is not supported", result.function))
+      throw error_at(Error("query-unsupported", "the function '{}' is not supported", result.function))
           .note("the functions are " + join(functions, ", "));
     }
     expect(result.function);
@@ -258,21 +266,15 @@ class Parser {
     return result;
   }
 
-  std::unique_ptr<Query> subquery() {
-    return std::make_unique<Query>(nested([&] { return query(); }));
+  std::shared_ptr<const Query> subquery() { return std::make_shared<Query>(nested([&] { return query(); }));
   }
 
-  static Condition negated(Condition operand) {
-    Condition result;
-    result.test = Test::Not;
-    result.operands.push_back(std::move(operand));
-    return result;
-  }
+  static Condition negated(Condition operand) { return {.test = Test::Not, .operands = {std::move(operand)}}; }
 
   Condition with_value(Condition result, Test test) {
     result.test = test;
     next();
-    result.value_place = at_;
+    result.value_position = at_;
     result.value = test == Test::Match ? string() : literal();
     return result;
   }
@@ -293,7 +295,7 @@ class Parser {
       return result;
     }
     if (text_.substr(at_).starts_with("~>")) {
-      throw fault(Error("query-unsupported", "the operator '~>' is not supported"));
+      throw error_at(Error("query-unsupported", "the operator '~>' is not supported"));
     }
     if (take("=")) return with_value(std::move(result), Test::Equal);
     if (take("~")) return with_value(std::move(result), Test::Match);
@@ -375,7 +377,7 @@ class Parser {
   Query query() {
     Query result;
     result.entity = next_word();
-    result.place = at_;
+    result.position = at_;
     if (result.entity.empty()) throw expected("an entity, such as nodes,");
     at_ += result.entity.size();
     if (take("[")) {
@@ -383,7 +385,6 @@ class Parser {
       if (!take("]")) throw expected("',' or ']'");
     }
     expect("{");
-    result.filter_place = at_ - 1;
     const std::string_view word = next_word();
     if (here() != '}' && word != "group" && word != "order" && word != "limit" && word != "offset") {
       result.filter = chain(Test::Or);
@@ -392,7 +393,6 @@ class Parser {
       expect_word("by");
       result.groups = columns();
     }
-    result.paging_place = at_;
     bool paged = false;
     while (paging_clause(result)) paged = true;
     if (!take("}")) throw expected(paged || !result.groups.empty() ? "'}'" : "'and', 'or' or '}'");
@@ -414,18 +414,34 @@ bool Query::summarises() const {
 
 Query parse(std::string_view text) {
   if (text.size() > kMostBytes) throw Error("query-too-large", "the query is longer than {} bytes", kMostBytes);
-  if (const auto place = utf8::find_invalid(text)) {
-    throw pointing_at(Error("query-syntax", "this byte is not UTF-8"), text.substr(0, *place), *place);
+  if (const auto position = utf8::find_invalid(text)) {
+    throw pointing_at(Error("query-syntax", "this byte is not UTF-8"), text.substr(0, *position), *position);
   }
   return Parser(text).whole();
 }
 
-Error pointing_at(Error error, std::string_view text, size_t place) {
+Field parse_field(std::string_view text) { return Parser(text).lone_field(); }
+
+Column column_named(std::string_view name) { return {.field = {.name = std::string(name), .text = std::string(name)}}; }
+
+Condition field_is(std::string_view field, std::string_view value) {
+  return {.test = Test::Equal, .fields = {column_named(field).field}, .value = Value::string(value)};
+}
+
+Query make_query(std::string_view entity, const std::vector<std::string_view>& columns, std::vector<Condition> conditions) {
+  Query query{.entity = std::string(entity)};
+  for (const std::string_view name : columns) query.columns.push_back(column_named(name));
+  if (!conditions.empty()) query.filter = Condition{.operands = std::move(conditions)};
+  return query;
+}
+
+Error pointing_at(Error error, std::string_view text, size_t position) {
+  if (position == kNoPosition) return error;
   constexpr size_t kReach = 60;
-  const std::string_view before = text.substr(0, place);
+  const std::string_view before = text.substr(0, position);
   const size_t line_start = before.rfind('\n') + 1;
-  const size_t start = utf8::start_of(text, std::max(line_start, place - std::min(place, kReach)));
-  size_t end = std::min({text.find_first_of("\r\n", place), place + kReach, text.size()});
+  const size_t start = utf8::start_of(text, std::max(line_start, position - std::min(position, kReach)));
+  size_t end = std::min({text.find_first_of("\r\n", position), position + kReach, text.size()});
   if (end < text.size()) end = utf8::start_of(text, end);
   return error.note(fmt::format(
       "at line {}, column {} of the query:\n    {}\n    {}^", std::count(before.begin(), before.end(), '\n') + 1,

@@ -11,7 +11,8 @@
 #include "support/error.h"
 #include "value/value.h"
 
-// The tree of a query in PQL, PuppetDB's query language. Each `place` is a byte offset in the query's text.
+// The tree of a query in PQL, PuppetDB's query language. Each `position` is a byte offset in the query's text.
+// A tree that the program builds has no positions.
 namespace bunraku::pql {
 
 constexpr size_t kMostBytes = size_t{1} << 20;
@@ -19,20 +20,21 @@ constexpr size_t kMostBytes = size_t{1} << 20;
 constexpr size_t kMostNesting = 20;
 /// Conditions and columns together. A list after `in` counts as one.
 constexpr size_t kMostTerms = 1000;
+constexpr size_t kNoPosition = SIZE_MAX;
 
 /// `certname`, or `facts.os."a.b".list[0]`.
 struct Field {
   std::string name;
   Array path;        ///< A String for each key, and an Integer for each `[N]`.
   std::string text;  ///< As written, which is its key in a row.
-  size_t place = 0;
+  size_t position = kNoPosition;
 };
 
 /// A field, or a function of one. `count()` has a field without a name.
 struct Column {
   Field field;
   std::string function;
-  size_t place = 0;
+  size_t position = kNoPosition;
 
   const std::string& key() const { return function.empty() ? field.text : function; }
 };
@@ -47,8 +49,8 @@ struct Condition {
   std::vector<Field> fields;        ///< One, but any number for InQuery.
   std::string_view comparison;      ///< For Compare: `<`, `<=`, `>` or `>=`.
   Value value;
-  size_t value_place = 0;
-  std::unique_ptr<Query> query;  ///< For InQuery and Related.
+  size_t value_position = kNoPosition;
+  std::shared_ptr<const Query> query;  ///< For InQuery and Related.
 };
 
 struct Ordering {
@@ -58,15 +60,14 @@ struct Ordering {
 
 struct Query {
   std::string entity;
-  size_t place = 0;
+  size_t position = kNoPosition;
   std::vector<Column> columns;  ///< None means all.
   std::optional<Condition> filter;
   std::vector<Column> groups;
   std::vector<Ordering> order;
   std::optional<int64_t> limit;
   std::optional<int64_t> offset;
-  size_t filter_place = 0;  ///< Of the `{`.
-  size_t paging_place = 0;  ///< Where `order by`, `limit` and `offset` begin, or would.
+  std::string_view text;  ///< What the outermost query was parsed from, which must outlive it.
 
   /// Whether a row stands for a group of rows.
   bool summarises() const;
@@ -74,8 +75,20 @@ struct Query {
 
 /// Throws Error "query-syntax", "query-unsupported" or "query-too-large". Names are not checked here.
 Query parse(std::string_view text);
+/// Parses a field that is given apart from a query, and so has no position.
+Field parse_field(std::string_view text);
+/// The PQL for a tree, to send to a site's own PuppetDB.
+std::string to_pql(const Query& query);
 
-/// `error`, showing that place in the query. It is no Location, since those keep their text for ever.
-Error pointing_at(Error error, std::string_view text, size_t place);
+/// A column without a path.
+Column column_named(std::string_view name);
+/// `field = "value"`.
+Condition field_is(std::string_view field, std::string_view value);
+/// `entity[columns] { conditions }`, with `and` between the conditions.
+Query make_query(std::string_view entity, const std::vector<std::string_view>& columns,
+                 std::vector<Condition> conditions = {});
+
+/// `error`, showing a position in the query. A Location would keep the query in memory for ever.
+Error pointing_at(Error error, std::string_view text, size_t position);
 
 }  // namespace bunraku::pql

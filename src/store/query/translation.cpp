@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "store/query/conditions.h"
-#include "store/rows.h"
 #include "support/text.h"
 
 // Recursion here follows the tree, whose depth the parser limits.
 namespace bunraku::pql {
 namespace {
 
-constexpr std::string_view kOtherEntities[] = {"catalogs",      "catalog_inputs",    "edges",      "environments",
-                                               "fact_contents", "fact_names",        "fact_paths", "factsets",
-                                               "packages",      "package_inventory", "producers"};
+
 
 bool mentions_node_state(const Condition& condition) {
   if (condition.query) return condition.query->filter && mentions_node_state(*condition.query->filter);
@@ -40,30 +37,6 @@ size_t nesting_of(const Condition& condition) {
   return deepest;
 }
 
-/// Whether every row must pass a test for which `wanted` is true.
-bool requires_test(const Condition& condition, FunctionRef<bool(const Condition&)> wanted) {
-  if (condition.test != Condition::Test::And) return wanted(condition);
-  return std::any_of(condition.operands.begin(), condition.operands.end(),
-                     [&](const Condition& operand) { return requires_test(operand, wanted); });
-}
-
-/// SQLite has no statistics here. Left to itself it may test a shared resource once for each node that has it, or try
-/// every resource of a type with every node of a list. CROSS JOIN fixes the order, and `+` rules out the second plan.
-std::string_view resource_tables_for_sqlite(const Query& query) {
-  const auto narrows = [&](std::string_view field, bool to_one) {
-    return query.filter && requires_test(*query.filter, [&](const Condition& condition) {
-             if (to_one && condition.test != Condition::Test::Equal) return false;
-             return condition.fields.empty() ? condition.query && field == "certname"
-                                             : condition.fields[0].name == field;
-           });
-  };
-  const bool nodes_first = narrows("certname", true) || (narrows("certname", false) && !narrows("type", false));
-  return nodes_first ? "nodes n CROSS JOIN catalog_resources c ON c.node_id = n.id "
-                       "CROSS JOIN resources r ON r.id = c.resource_id"
-                     : "resources r CROSS JOIN catalog_resources c ON c.resource_id = r.id "
-                       "CROSS JOIN nodes n ON n.id = +c.node_id";
-}
-
 class Translator {
  public:
   Translator(std::string_view text, Database::Dialect dialect) : text_(text), dialect_(dialect), sql_(dialect) {}
@@ -87,18 +60,19 @@ class Translator {
   }
 
  private:
-  Error fault(size_t place, Error error) const { return pointing_at(std::move(error), text_, place); }
+  Error error_at(size_t position, Error error) const { return pointing_at(std::move(error), text_, position); }
 
   FieldWriter fields_of(const Query& query) {
     std::vector<std::string> names;
+    bool known = false;
     for (const Entity& entity : all_entities()) {
+      known = known || entity.name == query.entity;
+      if (entity.tables.empty()) continue;
       if (entity.name == query.entity) return {entity, text_, sql_};
       names.emplace_back(entity.name);
     }
-    const bool known =
-        std::find(std::begin(kOtherEntities), std::end(kOtherEntities), query.entity) != std::end(kOtherEntities);
     Error error =
-        fault(query.place, known ? Error("query-unsupported", "the entity '{}' is not supported", query.entity)
+        error_at(query.position, known ? Error("query-unsupported", "the entity '{}' is not supported", query.entity)
                                  : Error("query-entity", "there is no entity '{}'", query.entity));
     if (!known) error.suggest(query.entity, names);
     throw error.note("the entities are " + join(names, ", "));
@@ -107,8 +81,9 @@ class Translator {
   static std::vector<Column> all_columns(const Query& query, const Entity& entity) {
     std::vector<Column> columns;
     for (const EntityField& field : entity.fields) {
-      const std::string name(field.name);
-      if (can_be_shown(field.type)) columns.push_back({.field = {.name = name, .text = name}, .place = query.place});
+      if (!can_be_shown(field.type)) continue;
+      columns.push_back(column_named(field.name));
+      columns.back().position = query.position;
     }
     return columns;
   }
@@ -132,7 +107,7 @@ class Translator {
     const bool only_orders = column.function == "min" || column.function == "max";
     const bool ordered = argument.type == FieldType::Text || argument.type == FieldType::Time;
     if (argument.type != FieldType::Number && !(only_orders && ordered)) {
-      throw fault(column.field.place, Error("query-type", "{}() cannot take '{}'", column.function, column.field.text));
+      throw error_at(column.field.position, Error("query-type", "{}() cannot take '{}'", column.function, column.field.text));
     }
     return {fmt::format("{}({})", column.function, argument.sql), argument.type};
   }
@@ -141,14 +116,14 @@ class Translator {
   Operand selected(const Query& query, FieldWriter& fields, const Column& column) {
     if (!column.function.empty()) {
       if (query.summarises()) return aggregate(fields, column);
-      throw fault(column.place, Error("query-grouping", "ordering by {}() needs 'group by'", column.function));
+      throw error_at(column.position, Error("query-grouping", "ordering by {}() needs 'group by'", column.function));
     }
     Operand operand = fields.shown(column.field);
     const auto is_same = [&](const Column& group) {
       return group.field.name == column.field.name && group.field.path == column.field.path;
     };
     if (!query.summarises() || std::any_of(query.groups.begin(), query.groups.end(), is_same)) return operand;
-    throw fault(column.place,
+    throw error_at(column.position,
                 Error("query-grouping", "'{}' must be in 'group by', or inside a function", column.field.text));
   }
 
@@ -160,7 +135,7 @@ class Translator {
     std::vector<std::string> keys;
     for (const Column& group : query.groups) {
       if (!group.function.empty())
-        throw fault(group.place, Error("query-grouping", "cannot group by {}()", group.function));
+        throw error_at(group.position, Error("query-grouping", "cannot group by {}()", group.function));
       keys.push_back(sort_key(fields.comparable(group.field)));
     }
     return keys;
@@ -168,11 +143,13 @@ class Translator {
 
   std::string select(const Query& query, FieldWriter& fields, const std::vector<std::string>& columns,
                      bool active_only) {
-    const std::string tests = chained(
-        {query.filter ? test(fields, *query.filter) : "", std::string(active_only ? kActiveNode : "")}, " AND ");
-    const bool steered = dialect_ == Database::Dialect::Sqlite && query.entity == "resources";
+    const Entity& entity = fields.entity();
+    const auto state = std::ranges::find(entity.fields, FieldType::NodeState, &EntityField::type);
+    const std::string active(active_only && state != entity.fields.end() ? state->sql : "");
+    const std::string tests = chained({query.filter ? test(fields, *query.filter) : "", active}, " AND ");
+    const bool steered = dialect_ == Database::Dialect::Sqlite && entity.tables_for_sqlite != nullptr;
     std::string sql = fmt::format("SELECT {} FROM {}", join(columns, ", "),
-                                  steered ? resource_tables_for_sqlite(query) : fields.entity().tables);
+                                  steered ? entity.tables_for_sqlite(query) : entity.tables);
     if (!tests.empty()) sql += " WHERE " + tests;
     if (!query.groups.empty()) sql += " GROUP BY " + join(group_keys(query, fields), ", ");
     return sql;
@@ -212,11 +189,16 @@ class Translator {
   std::string related(const FieldWriter& outer, const Query& query) {
     FieldWriter inner = fields_of(query);
     if (query.summarises()) {
-      throw fault(query.place, Error("query-grouping", "a subquery without 'in' cannot have 'group by'"));
+      throw error_at(query.position, Error("query-grouping", "a subquery without 'in' cannot have 'group by'"));
     }
-    const bool by_report = outer.entity().has_report && inner.entity().has_report && &outer.entity() != &inner.entity();
-    const std::vector<std::string> link = {by_report ? "p.id" : "n.id"};
-    return is_in(link, query, inner, link);
+    const Entity& ours = outer.entity();
+    const Entity& theirs = inner.entity();
+    const bool by_report = !ours.report_id.empty() && !theirs.report_id.empty() && &ours != &theirs;
+    const auto link = by_report ? &Entity::report_id : &Entity::node_id;
+    if ((ours.*link).empty() || (theirs.*link).empty()) {
+      throw error_at(query.position, Error("query-entity", "a subquery of {} within {} needs 'in'", theirs.name, ours.name));
+    }
+    return is_in({std::string(ours.*link)}, query, inner, {std::string(theirs.*link)});
   }
 
   /// The SQL by which `operand` compares with a value of the type `other`.
@@ -234,7 +216,7 @@ class Translator {
     const Query& query = *condition.query;
     FieldWriter inner = fields_of(query);
     if (query.columns.size() < condition.fields.size()) {
-      throw fault(query.place, Error("query-field", "a subquery after 'in' must name a field for each one before it"))
+      throw error_at(query.position, Error("query-field", "a subquery after 'in' must name a field for each one before it"))
           .note(fmt::format("for example: {}[certname] {{ ... }}", query.entity));
     }
     std::vector<std::string> left;
@@ -247,7 +229,7 @@ class Translator {
       const std::optional<std::string> our_sql = comparable_with(ours, theirs.type);
       const std::optional<std::string> their_sql = comparable_with(theirs, ours.type);
       if (!our_sql || !their_sql) {
-        throw fault(column.place, Error("query-type", "'{}' cannot be compared with '{}'", field.text, column.key()));
+        throw error_at(column.position, Error("query-type", "'{}' cannot be compared with '{}'", field.text, column.key()));
       }
       left.push_back(*our_sql);
       right.push_back(*their_sql);
@@ -281,8 +263,8 @@ class Translator {
 
 }  // namespace
 
-Statement translate(std::string_view text, Database::Dialect dialect) {
-  return Translator(text, dialect).statement(parse(text));
+Statement translate(const Query& query, Database::Dialect dialect) {
+  return Translator(query.text, dialect).statement(query);
 }
 
 }  // namespace bunraku::pql

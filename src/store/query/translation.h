@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "store/database.h"
 #include "store/query/entities.h"
+#include "store/query/syntax.h"
 
 namespace bunraku::pql {
 
@@ -23,7 +23,7 @@ struct Statement {
   std::vector<Output> outputs;  ///< One for each column.
 };
 
-/// Throws Error, with a name that starts with "query-", for anything wrong with the text.
-Statement translate(std::string_view text, Database::Dialect dialect);
+/// Throws Error, with a name that starts with "query-", for anything wrong with the query.
+Statement translate(const Query& query, Database::Dialect dialect);
 
 }  // namespace bunraku::pql

@@ -141,7 +141,7 @@ TEST_CASE("no table holds a Sensitive value, wherever it was") {
       {"status": "success", "desired_value": [{"__ptype": "Sensitive", "__pvalue": "hunter2"}]}]}}})"));
 
   for (const char* table : {"resources", "catalogs", "facts", "factsets", "classifications", "reports", "events"}) {
-    const std::vector<Database::Row> rows = store->database().rows(fmt::format("SELECT * FROM {}", table));
+    const std::vector<Database::Row> rows = store.database()->rows(fmt::format("SELECT * FROM {}", table));
     CHECK(!rows.empty());
     for (const Database::Row& row : rows) CHECK(!contains(to_json(Value::array(row)), "hunter2"));
   }

@@ -51,7 +51,7 @@ TEST_CASE("a time in the future holds back nothing that comes later") {
   // As a server whose own clock was ahead leaves them.
   store->put_catalog(titled_catalog("from a fast server"), "", future);
   store->put_report(sample_report("a", 1, "unchanged"), future);
-  store->database().execute("UPDATE nodes SET facts_timestamp = $1, deactivated = $1", {time_column(future)});
+  store.database()->execute("UPDATE nodes SET facts_timestamp = $1, deactivated = $1", {time_column(future)});
   CHECK(!store->put_facts(address_facts("old", kSomeTime)));
   CHECK(store->put_facts(address_facts("latest", epoch_millis())));
   store->put_catalog(titled_catalog("latest"));
@@ -85,7 +85,7 @@ TEST_CASE("only the node itself undoes a deactivation, and only with something n
   store->put_report(sample_report("a", 2));
   CHECK(store.active_nodes() == "a");
 
-  store->database().execute("UPDATE nodes SET expired = $1", {time_column(kSomeTime + kDay)});
+  store.database()->execute("UPDATE nodes SET expired = $1", {time_column(kSomeTime + kDay)});
   store->put_facts(address_facts("from before it expired", kSomeTime + 7000), Sender::Import);
   CHECK(store.active_nodes() == "");
   store->put_facts(address_facts("from after", epoch_millis()), Sender::Import);
@@ -131,7 +131,7 @@ TEST_CASE("the write queue holds no secret, and gives collectors what the store 
   for (const std::string& name : names)
     CHECK(!contains(read_file(store.directory.path("var/store_queue/" + name)), "hunter2"));
 
-  SqlStore unreachable(store.directory.put("file") + "/store", StoreAccess::Write);
+  Store unreachable(store.directory.put("file") + "/store", StoreAccess::Write);
   CHECK(thrown_name([&] { queue.drain(unreachable); }) == "store-unavailable");
   CHECK(queue.drain(*store) == 2);
   CHECK(queue.empty());

@@ -5,7 +5,7 @@
 #include "store/query/routes.h"
 #include "store/query/syntax.h"
 #include "store/query/translation.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "support/text.h"
 
 // What queries answer is tested against PuppetDB's recorded answers, in tests/scripts/query.
@@ -14,7 +14,7 @@ namespace {
 
 std::string query_fault(std::string_view text) {
   try {
-    pql::translate(text, Database::Dialect::Sqlite);
+    pql::translate(pql::parse(text), Database::Dialect::Sqlite);
   } catch (const Error& error) {
     return error.render();
   }
@@ -29,7 +29,7 @@ std::string repeated_text(std::string_view text, size_t times) {
 
 struct RoutedStore {
   ScratchDirectory directory;
-  SqlStore store{directory.path() + "/store.db", StoreAccess::Write};
+  Store store{directory.path() + "/store.db", StoreAccess::Write};
 
   RoutedStore() {
     for (const char* node : {"a", "b", "c"}) store.put_facts({.node = node, .facts = Value::hash()}, Sender::Node);
@@ -100,13 +100,33 @@ TEST_CASE("every beginning of a query is refused, and none crashes") {
 
 TEST_CASE("nothing that a user wrote becomes SQL") {
   for (const Database::Dialect dialect : {Database::Dialect::Sqlite, Database::Dialect::Postgresql}) {
-    const pql::Statement statement = pql::translate(
-        R"(resources[parameters.MINE."MINE'"[777]] { title = "MINE" and title ~ "MINE" and title in ["MINE"] and )"
-        R"(tag = "MINE" and line > 777 and nodes { inventory { facts.MINE.MINE < "MINE" } } limit 777 offset 777 })",
+    const pql::Statement statement = pql::translate(pql::parse(
+ R"(resources[parameters.MINE."MINE'"[777]] { title = "MINE" and title ~ "MINE" and title in ["MINE"] and )"
+        R"(tag = "MINE" and line > 777 and nodes { inventory { facts.MINE.MINE < "MINE" } } limit 777 offset 777 })"),
         dialect);
     CHECK_FALSE(contains(ascii_lower(statement.sql), "mine"));
     CHECK_FALSE(contains(statement.sql, "777"));
   }
+}
+
+TEST_CASE("a tree that is printed means the same when it is parsed again") {
+  const std::string recorded = read_file(data_path("tests/scripts/query/queries.pql"));
+  size_t compared = 0;
+  for (const std::string_view text : split(recorded, "\n")) {
+    if (query_fault(text) != "no fault") continue;
+    const std::string printed = pql::to_pql(pql::parse(text));
+    CAPTURE(printed);
+    const pql::Statement before = pql::translate(pql::parse(text), Database::Dialect::Postgresql);
+    const pql::Statement after = pql::translate(pql::parse(printed), Database::Dialect::Postgresql);
+    CHECK((before.sql == after.sql && before.parameters == after.parameters));
+    ++compared;
+  }
+  CHECK(compared > 400);
+}
+
+TEST_CASE("a string in a tree is printed escaped") {
+  CHECK(pql::to_pql(pql::make_query("nodes", {"certname"}, {pql::field_is("certname", "a\" or \\")})) ==
+        R"(nodes[certname] { (certname = "a\" or \\") })");
 }
 
 TEST_CASE_FIXTURE(RoutedStore, "the route takes a query by GET or POST") {
@@ -138,12 +158,14 @@ TEST_CASE_FIXTURE(RoutedStore, "the route refuses the rest by name") {
   CHECK(refuses(get({{"query", "nodes {}"}, {"limit", "0"}}), 400, "'limit' must be"));
   CHECK(refuses(get({{"query", "nodes {}"}, {"order_by", R"([{"field": "a }"}])"}}), 400, "'order_by' must be"));
   CHECK(refuses(post(R"({"query": ["from", "nodes"]})"), 400, "AST queries are not supported"));
+  CHECK(refuses(get({{"query", "nodes {}"}, {"order_by", R"([{"field": "name"}])"}}), 400, "has no field 'name'"));
+  CHECK(refuses(get({{"query", "inventory {}"}, {"order_by", R"([{"field": "facts..a"}])"}}), 400, "expected a key"));
   CHECK(refuses(post("nodes {}"), 400, "not JSON"));
   CHECK(refuses(post("[]"), 400, "must be an object"));
   CHECK(refuses(answer_query_request(store, {.method = "PUT", .path = "/pdb/query/v4"}), 405, "PUT"));
   CHECK(refuses(answer_query_request(store, {.method = "GET", .path = "/pdb/query/v4/edges"}), 404, "/edges is not"));
 
-  SqlStore unreachable(directory.path() + "/store.db/below", StoreAccess::Read);
+  Store unreachable(directory.path() + "/store.db/below", StoreAccess::Read);
   CHECK(
       answer_query_request(unreachable, {.method = "GET", .path = "/pdb/query/v4", .fields = "query=nodes{}"}).status ==
       503);

@@ -3,7 +3,7 @@
 #include "catalog/catalog.h"
 #include "scratch_directory.h"
 #include "store/rows.h"
-#include "store/sql_store.h"
+#include "store/store.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -25,12 +25,17 @@ class ScratchStore {
     writer_ = open(StoreAccess::Write);
   }
 
-  std::unique_ptr<Store> open(StoreAccess access) const { return std::make_unique<SqlStore>(location, access); }
+  std::unique_ptr<Store> open(StoreAccess access) const { return std::make_unique<Store>(location, access); }
   Store* operator->() const { return writer_.get(); }
   Store& operator*() const { return *writer_; }
 
+  /// A connection of its own to the tables.
+  std::unique_ptr<Database> database() const {
+    writer_->open();
+    return open_database(location, StoreAccess::Write);
+  }
   int64_t count(std::string_view rows) const {
-    return single_integer(writer_->database(), fmt::format("SELECT count(*) FROM {}", rows));
+    return single_integer(*database(), fmt::format("SELECT count(*) FROM {}", rows));
   }
   /// Between spaces.
   std::string active_nodes() const {

@@ -83,7 +83,8 @@ TEST_CASE("a write that fails or dies half way leaves nothing") {
 
 TEST_CASE("an answer comes a row at a time, so that its reader can refuse the rest") {
   const ScratchStore store;
-  Database& database = store->database();
+  const std::unique_ptr<Database> connection = store.database();
+  Database& database = *connection;
   // The last row would fail, in either database, and the rows before it fill PostgreSQL's buffers many times.
   const std::string_view sql =
       "WITH RECURSIVE counter (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM counter WHERE n < 20000) "

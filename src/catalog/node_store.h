@@ -4,11 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/catalog.h"
+#include "value/value.h"
 
 namespace bunraku {
 
-class Compiler;
+
 
 /// The query of `<<| |>>`, with PuppetDB's meaning: case counts, and a parameter is compared whole.
 struct ExportFilter {
@@ -19,6 +19,9 @@ struct ExportFilter {
   Value value;            ///< Plain data; for "tag", a String in lower case.
   std::vector<ExportFilter> operands;
 };
+
+/// With the name of a parameter after it, or "title": the tag of a stored export that has decrypted text there.
+constexpr std::string_view kDecryptedTagPrefix = "decrypted:";
 
 /// A resource that another node exports.
 struct ExportedResource {
@@ -45,9 +48,6 @@ class NodeStore {
   virtual Value query(std::string_view text) = 0;
 };
 
-/// What a store is given of `catalog`, which is just as `compiler` made it: it has the exports that the node did not
-/// itself collect too, and each name that differs from its title as an `alias`. Sensitive values are still in it,
-/// wrapped. Decrypted eyaml values are only in exported resources.
-Catalog catalog_for_store(Compiler& compiler, Catalog catalog);
+
 
 }  // namespace bunraku

@@ -1,7 +1,10 @@
+#include "store/migration.h"
+
 #include "store/rows.h"
 #include "store/schema.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "store/store.h"
 
 namespace bunraku {
 namespace {
@@ -9,28 +12,27 @@ namespace {
 struct CopiedTable {
   std::string_view name;
   std::string_view key;  ///< Its primary key's columns.
-  int since_version;
   int64_t page_rows;  ///< Fewer where rows are large.
 };
 
 /// A table comes after those that it refers to.
 constexpr CopiedTable kCopiedTables[] = {
-    {"nodes", "id", 1, 5000},
-    {"factsets", "node_id", 1, 200},
-    {"facts", "name, node_id", 1, 2000},
-    {"classifications", "node_id", 1, 200},
-    {"catalog_classes", "name, node_id", 1, 5000},
-    {"catalogs", "node_id", 2, 200},
-    {"resources", "id", 2, 500},
-    {"catalog_resources", "node_id, resource_id", 2, 5000},
-    {"reports", "id", 2, 200},
-    {"events", "report_id, position", 2, 2000},
-    {"shared_values", "name", 2, 200},
-    {"jobs", "id", 2, 200},
-    {"servers", "name", 2, 200},
+    {"nodes", "id", 5000},
+    {"factsets", "node_id", 200},
+    {"facts", "name, node_id", 2000},
+    {"classifications", "node_id", 200},
+    {"catalog_classes", "name, node_id", 5000},
+    {"catalogs", "node_id", 200},
+    {"resources", "id", 500},
+    {"catalog_resources", "node_id, resource_id", 5000},
+    {"reports", "id", 200},
+    {"events", "report_id, position", 2000},
+    {"shared_values", "name", 200},
+    {"jobs", "id", 200},
+    {"servers", "name", 200},
 };
 
-/// Both databases were made by the same steps, so their columns are in one order.
+/// Both databases have the same version, so their columns are in one order.
 std::vector<bool> json_columns(Database& postgresql, std::string_view table) {
   std::vector<bool> is_json;
   postgresql.each_row(
@@ -73,23 +75,43 @@ void settle_copied_table(Database& postgresql, const CopiedTable& table) {
   postgresql.execute(fmt::format("ANALYZE {}", table.name));
 }
 
+std::unique_ptr<Database> open_existing_store(const std::string& location) {
+  std::unique_ptr<Database> database = open_database(location, StoreAccess::Read);
+  if (database && has_tables(*database)) return database;
+  throw missing_store(database ? database->name() : location);
+}
+
+Hash with_row_counts(Hash figures, Database& database) {
+  for (const std::string_view table : {"nodes", "catalogs", "resources", "reports"}) {
+    figures.set(table, Value::integer(single_integer(database, fmt::format("SELECT count(*) FROM {}", table))));
+  }
+  return figures;
+}
+
 }  // namespace
 
-void copy_tables(Database& from, Database& to, FunctionRef<void(std::string_view, int64_t)> progress) {
-  const int version = schema_version(from);
-  to.write([&] {
-    from.read([&] {
+Hash describe_store(const std::string& location) {
+  const std::unique_ptr<Database> database = open_existing_store(location);
+  return with_row_counts(Hash().set("store", Value::string(database->name())).set("version", Value::integer(kSchemaVersion)), *database);
+}
+
+Hash migrate_store(const std::string& from, const std::string& to, FunctionRef<void(std::string_view, int64_t)> progress) {
+  const std::unique_ptr<Database> source = open_existing_store(from);
+  const std::unique_ptr<Database> target = open_database(to, StoreAccess::Write);
+  create_tables(*target);
+  target->write([&] {
+    source->read([&] {
       for (const CopiedTable& table : kCopiedTables) {
-        if (table.since_version > version) continue;
-        if (to.first_row(fmt::format("SELECT 1 FROM {} LIMIT 1", table.name))) {
-          throw Error("store-not-empty", "the store {} already holds {}", to.name(), table.name)
+        if (target->first_row(fmt::format("SELECT 1 FROM {} LIMIT 1", table.name))) {
+          throw Error("store-not-empty", "the store {} already holds {}", target->name(), table.name)
               .note("data is copied only into an empty store");
         }
-        copy_table(from, to, table, [&](int64_t rows) { progress(table.name, rows); });
-        if (!is_sqlite(to)) settle_copied_table(to, table);
+        copy_table(*source, *target, table, [&](int64_t rows) { progress(table.name, rows); });
+        if (!is_sqlite(*target)) settle_copied_table(*target, table);
       }
     });
   });
+  return with_row_counts(Hash().set("from", Value::string(source->name())).set("to", Value::string(target->name())), *target);
 }
 
 }  // namespace bunraku

@@ -1,6 +1,6 @@
-// The part of SqlStore that opens it, and that knows nodes as a whole.
+// The part of Store that opens it, and that knows nodes as a whole.
 
-#include "store/sql_store.h"
+#include "store/store.h"
 
 #include "store/rows.h"
 #include "store/schema.h"
@@ -8,24 +8,14 @@
 #include "store/uptime.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "environment/settings.h"
+#include "store/puppetdb/puppetdb_store.h"
 
 namespace bunraku {
 namespace {
 
 /// Well within what PostgreSQL can index, and twice what DNS allows.
 constexpr size_t kLongestNodeName = 512;
-
-/// A reader may alter nothing, so it brings a copy up to date. `old` is null if there is no store.
-std::unique_ptr<Database> make_stand_in(Database* old, int version) {
-  std::unique_ptr<Database> copy = open_memory_database();
-  if (version > 0) {
-    upgrade_schema(*copy, version);
-    copy_tables(*old, *copy, [](std::string_view, int64_t) {});
-  }
-  upgrade_schema(*copy);
-  copy->execute("PRAGMA query_only = ON");
-  return copy;
-}
 
 /// Whether a document made at `time` makes an inactive node active. `deactivated` and `expired` are 0 if it is not.
 bool reactivates(EpochMillis time, Sender sender, EpochMillis deactivated, EpochMillis expired) {
@@ -43,29 +33,37 @@ void check_node_name(std::string_view name) {
               kLongestNodeName);
 }
 
-SqlStore::SqlStore(std::string location, StoreAccess access, std::string producer)
+Store::Store(std::string location, StoreAccess access, std::string producer)
     : location_(std::move(location)), access_(access), producer_(std::move(producer)) {}
 
-Database& SqlStore::database() {
-  if (version_ == kSchemaVersion) return *database_;
+Database& Store::database() {
+  if (has_tables_) return *database_;
   if (!database_) database_ = open_database(location_, access_);
   if (database_ && wait_limit_) database_->limit_waits(*wait_limit_);
-  if (access_ == StoreAccess::Write) upgrade_schema(*database_);
-  const int version = database_ ? schema_version(*database_) : 0;
-  if (version < kSchemaVersion && (!stand_in_ || version != version_))
-    stand_in_ = make_stand_in(database_.get(), version);
-  version_ = version;
-  return version == kSchemaVersion ? *database_ : *stand_in_;
+  if (access_ == StoreAccess::Write) create_tables(*database_);
+  has_tables_ = database_ && has_tables(*database_);
+  if (has_tables_) return *database_;
+  if (!stand_in_) {
+    stand_in_ = open_memory_database();
+    create_tables(*stand_in_);
+    stand_in_->execute("PRAGMA query_only = ON");
+  }
+  return *stand_in_;
 }
 
-void SqlStore::limit_waits(double seconds) {
+std::string Store::open() {
+  database();
+  return database_ ? database_->name() : location_;
+}
+
+void Store::limit_waits(double seconds) {
   wait_limit_ = seconds;
   if (database_) database_->limit_waits(seconds);
 }
 
-void SqlStore::batch(FunctionRef<void()> writes) { database().write(writes); }
+void Store::batch(FunctionRef<void()> writes) { database().write(writes); }
 
-void SqlStore::write_node(std::string_view node, EpochMillis time, Sender sender,
+void Store::write_node(std::string_view node, EpochMillis time, Sender sender,
                           FunctionRef<void(Database&, const NodeRow&)> work) {
   check_node_name(node);
   const bool imported = sender == Sender::Import;
@@ -87,17 +85,14 @@ void SqlStore::write_node(std::string_view node, EpochMillis time, Sender sender
   });
 }
 
-bool SqlStore::deactivate(std::string_view node, EpochMillis time) {
+bool Store::deactivate(std::string_view node, EpochMillis time) {
   const std::string sql =
       fmt::format("UPDATE nodes SET deactivated = coalesce(deactivated, {}) WHERE certname = $1 RETURNING id",
                   stamp_for_aging("$2"));
-  Database& db = database();
-  bool known = false;
-  db.write([&] { known = db.first_row(sql, {Value::string(node), time_column(time)}).has_value(); });
-  return known;
+  return !database().change(sql, {Value::string(node), time_column(time)}).empty();
 }
 
-bool SqlStore::forget(std::string_view node) {
+bool Store::forget(std::string_view node) {
   Database& db = database();
   bool known = false;
   db.write([&] {
@@ -108,7 +103,7 @@ bool SqlStore::forget(std::string_view node) {
   return known;
 }
 
-std::vector<NodeStatus> SqlStore::nodes(bool with_inactive) {
+std::vector<NodeStatus> Store::nodes(bool with_inactive) {
   const std::string sql = fmt::format(
       "SELECT certname, coalesce(catalog_environment, report_environment, facts_environment), latest_report_status, "
       "latest_report_noop_pending, facts_timestamp, catalog_timestamp, report_timestamp, last_seen, deactivated, "
@@ -130,12 +125,12 @@ std::vector<NodeStatus> SqlStore::nodes(bool with_inactive) {
   return all;
 }
 
-std::optional<std::string> SqlStore::find_shared(std::string_view name) {
+std::optional<std::string> Store::find_shared(std::string_view name) {
   const auto row = database().first_row("SELECT value FROM shared_values WHERE name = $1", {Value::string(name)});
   return row ? std::optional(column_text(row->front())) : std::nullopt;
 }
 
-void SqlStore::update_shared(std::string_view name,
+void Store::update_shared(std::string_view name,
                              FunctionRef<std::string(const std::optional<std::string>&)> change) {
   Database& db = database();
   db.write([&] {
@@ -146,6 +141,20 @@ void SqlStore::update_shared(std::string_view name,
     db.execute("INSERT INTO shared_values VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
                {Value::string(name), Value::string(after)});
   });
+}
+
+std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access) {
+  if (has_puppetdb(settings)) return open_puppetdb_store(settings, access);
+  return std::make_unique<Store>(settings.string("store"), access, access == StoreAccess::Write ? settings.string("node_name_value") : "");
+}
+
+bool store_exists(const Settings& settings) {
+  return has_puppetdb(settings) || open_database(settings.string("store"), StoreAccess::Read) != nullptr;
+}
+
+Error missing_store(std::string_view location) {
+  return Error("store-missing", "there is no store at {}", location)
+      .note("one is made by the server, `facts upload`, `facts import` or `apply --storeconfigs`");
 }
 
 }  // namespace bunraku
