@@ -49,7 +49,7 @@ const Curl& curl() {
 using HeaderList = std::unique_ptr<curl_slist, decltype(curl_slist_free_all)*>;
 
 HeaderList header_list(const HttpRequest& request) {
-  // Otherwise libcurl waits for leave before it sends a large body.
+  // Turns off Expect: 100-continue.
   HeaderList list(curl().append(nullptr, "Expect:"), curl().release);
   for (const auto& [name, value] : request.headers) {
     const std::string line = fmt::format("{}: {}", name, value);

@@ -50,12 +50,12 @@ struct SigningPolicy {
 /// All state is in the directory, and each change is made under a lock on it, so any number of processes may each have
 /// an Authority, a forked copy too. A process that is killed at any point loses nothing and reuses no serial number.
 ///
-/// A refusal is an Error whose message is fit for the client, with one of these names:
+/// A request that is refused throws an Error whose message is fit for the client, with one of these names:
 ///   "ca-request-invalid"  a bad name, or a request that is junk or for another name (400)
 ///   "ca-duplicate"        the name already has a request or a certificate (400)
 ///   "ca-not-found"        there is nothing of that name (404)
 ///   "ca-refused"          against the policy, or wrong for the name's state (409; 400 from `autosign`)
-/// Any other Error is a fault of the directory. A lookup of a name that no certificate can have finds nothing.
+/// Any other Error is a problem with the directory. A lookup of a name that no certificate can have finds nothing.
 class Authority {
  public:
   /// Whether `cadir` holds a CA, or part of one.

@@ -40,8 +40,8 @@ std::optional<uint64_t> parse_serial(std::string_view text) {
   constexpr int kBase = 16;
   text = without_prefix(text, "0x");
   uint64_t number = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number, kBase);
-  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, kBase);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace bunraku::pki {
 namespace {
 
-size_t place_of_list(const std::vector<RevocationList>& lists, const Certificate& issuer) {
+size_t index_of_list(const std::vector<RevocationList>& lists, const Certificate& issuer) {
   const auto found = std::find_if(lists.begin(), lists.end(), [&](const auto& list) { return list.is_from(issuer); });
   if (found == lists.end()) throw Error("ca-incomplete", "the CA has no revocation list from '{}'", issuer.subject());
   return found - lists.begin();
@@ -46,7 +46,7 @@ bool Authority::revoke_locked(const Certificate& certificate, std::string_view n
   std::sort(serials.begin(), serials.end());
   serials.erase(std::unique(serials.begin(), serials.end()), serials.end());
   const std::vector<RevocationList>& all = lists();
-  const RevocationList own = all[place_of_list(all, signer().certificate())];
+  const RevocationList own = all[index_of_list(all, signer().certificate())];
   std::erase_if(serials, [&](const std::string& serial) { return lists_serial(own, serial); });
   if (!serials.empty()) replace_own_list(serials);
   return !serials.empty();
@@ -54,7 +54,7 @@ bool Authority::revoke_locked(const Certificate& certificate, std::string_view n
 
 void Authority::replace_own_list(const std::vector<std::string>& serials) {
   std::vector<RevocationList> all = lists();
-  RevocationList& own = all[place_of_list(all, signer().certificate())];
+  RevocationList& own = all[index_of_list(all, signer().certificate())];
   own = signer().extend(own, serials);
   write_public_file(settings_, directory_->crl_path(), pem_of(all));
 }
@@ -72,7 +72,7 @@ void Authority::update_crls(std::string_view pem) {
     if (issuer.has_key_of(signer().certificate())) continue;
     for (const RevocationList& list : offered) {
       if (!list.is_from(issuer)) continue;
-      RevocationList& kept = all[place_of_list(all, issuer)];
+      RevocationList& kept = all[index_of_list(all, issuer)];
       if (list.number() > kept.number()) kept = list;
     }
   }

@@ -11,8 +11,8 @@
 namespace bunraku::pki {
 namespace {
 
-/// Anyone may send a request, so its text is not trusted to be UTF-8 or to be harmless on a terminal.
-Value harmless_text(std::string text) {
+/// Anyone may send a request, so its strings are not trusted to be UTF-8 or to be harmless on a terminal.
+Value harmless_string(std::string text) {
   const bool valid = !utf8::find_invalid(text);
   std::replace_if(text.begin(), text.end(), [&](unsigned char c) { return c < ' ' || (c > '~' && !valid); }, '?');
   return Value::string(text);
@@ -23,12 +23,12 @@ void describe(Hash& data, const Document& document, const std::vector<Extension>
   Array names;
   Array dns_names;
   for (const std::string& name : document.alt_names()) {
-    names.push_back(harmless_text(name));
+    names.push_back(harmless_string(name));
     if (name.starts_with("DNS:")) dns_names.push_back(names.back());
   }
   Hash granted;
   for (const auto& [oid, value] : extensions) {
-    if (oid.starts_with(kAuthorizationArc)) granted.set(OidNames().name_of(oid), harmless_text(value));
+    if (oid.starts_with(kAuthorizationArc)) granted.set(OidNames().name_of(oid), harmless_string(value));
   }
   const Value usual = Value::string(document.fingerprint());
   Hash fingerprints;
@@ -92,7 +92,7 @@ std::vector<CertificateStatus> Authority::statuses(std::optional<CertificateStat
   };
   if (!only || only == CertificateState::Requested) add_each(directory_->request_names(), true);
   if (only != CertificateState::Requested) {
-    (void)lists();  // A list that cannot be read is a fault of the CA, and not of each certificate.
+    (void)lists();  // A list that cannot be read is an error of the CA, and not of each certificate.
     add_each(directory_->certificate_names(), false);
   }
   std::erase_if(found, [&](const CertificateStatus& status) { return only && status.state != only; });

@@ -136,9 +136,9 @@ std::vector<Certificate> verify_chain(const Certificate& certificate, const std:
                   "verify a certificate");
   if (X509_verify_cert(context.get()) != 1) {
     ERR_clear_error();
-    X509* at_fault = X509_STORE_CTX_get_current_cert(context.get());
+    X509* invalid = X509_STORE_CTX_get_current_cert(context.get());
     throw Error("certificate-invalid", "the certificate '{}' failed verification: {}",
-                (at_fault != nullptr ? Certificate::share(at_fault) : certificate).subject(),
+                (invalid != nullptr ? Certificate::share(invalid) : certificate).subject(),
                 X509_verify_cert_error_string(X509_STORE_CTX_get_error(context.get())));
   }
   const STACK_OF(X509)* found = X509_STORE_CTX_get0_chain(context.get());

@@ -88,7 +88,8 @@ bool is_puppet_oid(std::string_view oid) {
   return oid.starts_with(kRegisteredArc) || oid.starts_with(kPrivateArc) || oid.starts_with(kAuthorizationArc);
 }
 
-/// Agents before Puppet 3.7 wrote the bare text, which is therefore what anything but one whole string is taken for.
+/// A value that is not one whole ASN.1 string is taken as raw bytes. Certificates that were issued to agents before
+/// Puppet 3.7 have such values, and renewal copies them.
 Extension read_extension(X509_EXTENSION* extension) {
   const ASN1_STRING* data = X509_EXTENSION_get_data(extension);
   const unsigned char* next = ASN1_STRING_get0_data(data);
@@ -116,9 +117,9 @@ Owned<X509_NAME> name_with(std::string_view common_name) {
 }
 
 std::string common_name_in(const X509_NAME* name) {
-  const int place = X509_NAME_get_index_by_NID(name, NID_commonName, -1);
-  if (place < 0) return "";
-  const std::string text = as_utf8(X509_NAME_ENTRY_get_data(X509_NAME_get_entry(name, place))).value_or("");
+  const int index = X509_NAME_get_index_by_NID(name, NID_commonName, -1);
+  if (index < 0) return "";
+  const std::string text = as_utf8(X509_NAME_ENTRY_get_data(X509_NAME_get_entry(name, index))).value_or("");
   return text.find('\0') == std::string::npos ? text : "";
 }
 

@@ -21,8 +21,8 @@ namespace bunraku::pki {
 namespace {
 
 Hash puppetserver_ca_section(const Settings& settings) {
-  for (const std::string_view place : {"puppetserver/conf.d/ca.conf", "../puppetserver/conf.d/ca.conf"}) {
-    const std::string path = absolute_path(place, settings.string("confdir"));
+  for (const std::string_view relative : {"puppetserver/conf.d/ca.conf", "../puppetserver/conf.d/ca.conf"}) {
+    const std::string path = absolute_path(relative, settings.string("confdir"));
     if (!is_file(path)) continue;
     const Value section = read_hocon_file(path).as_hash().get("certificate-authority");
     if (section.is_hash()) return section.as_hash();

@@ -1,4 +1,4 @@
-#include "store/catalog_digest.h"
+// The digest by which the store knows that a catalog is the same as the last.
 
 #include "catalog/wire.h"
 #include "store/database.h"
@@ -13,13 +13,13 @@
 namespace bunraku {
 namespace {
 
-/// Each text and list comes after its size, so that no two catalogs run together into the same bytes.
+/// Each string and list comes after its size, so that no two catalogs run together into the same bytes.
 class CatalogDigester {
  public:
   std::string digest(const Catalog& catalog) {
-    add_texts(catalog.tags);
-    add_texts(catalog.classes);
-    add_text(catalog.code_id);
+    add_strings(catalog.tags);
+    add_strings(catalog.classes);
+    add_string(catalog.code_id);
     add_number(catalog.edges.size());
     for (const ContainmentEdge& edge : catalog.edges) {
       add_number(static_cast<size_t>(edge.container));
@@ -40,21 +40,21 @@ class CatalogDigester {
     pending_.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
   }
 
-  void add_text(std::string_view text) {
+  void add_string(std::string_view text) {
     add_number(text.size());
     pending_ += text;
   }
 
   template <class Text>
-  void add_texts(const std::vector<Text>& texts) {
+  void add_strings(const std::vector<Text>& texts) {
     add_number(texts.size());
-    for (const std::string_view text : texts) add_text(text);
+    for (const std::string_view text : texts) add_string(text);
   }
 
   void add_value(const Value& value) {
     pending_ += is_byte_string(value) ? 'b' : static_cast<char>(value.kind());
     if (value.is_string()) {
-      add_text(value.as_string());
+      add_string(value.as_string());
     } else if (value.is_array()) {
       check_stack();
       add_number(value.as_array().size());
@@ -62,23 +62,23 @@ class CatalogDigester {
     } else if (value.is(Kind::Boolean)) {
       add_number(value.as_boolean() ? 1 : 0);
     } else if (const Type* type = value.get_if<Type>(); type != nullptr && type->is_reference()) {
-      add_text(type->resource_type());
+      add_string(type->resource_type());
       add_value(type->title());
     } else {
-      add_text(storable_json(redacted_data(value)));
+      add_string(storable_json(redacted_data(value)));
     }
   }
 
   void add_resource(const CatalogResource& resource) {
-    add_text(resource.type);
-    add_text(resource.title);
-    add_texts(resource.tags);
+    add_string(resource.type);
+    add_string(resource.title);
+    add_strings(resource.tags);
     add_number(resource.location.line());
-    add_text(resource.location.known() ? resource.location.path() : "");
+    add_string(resource.location.known() ? resource.location.path() : "");
     add_number(resource.exported ? 1 : 0);
     add_number(resource.parameters.size());
     for (const auto& [name, value] : resource.parameters) {
-      add_text(name);
+      add_string(name);
       add_value(value);
       if (resource.exported) add_exported_form(value, resource);
     }
@@ -87,7 +87,7 @@ class CatalogDigester {
   /// A collector gets a value's rich form, and a hash in its own order.
   void add_exported_form(const Value& value, const CatalogResource& resource) {
     const Value data = to_rich_data(references_as_text(value), resource.reference());
-    add_text(holds_sensitive_data(data) ? "" : to_json(data));
+    add_string(holds_sensitive_data(data) ? "" : to_json(data));
   }
 
   Digest digest_{Digest::Algorithm::Sha256};

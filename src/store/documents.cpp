@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::string_view kRedactedText = "Sensitive [value redacted]";
 
-bool is_sensitive_form(const Value& data) { return data.is_hash() && data.as_hash().get("__ptype") == "Sensitive"; }
+bool is_sensitive_form(const Value& data) { return data.is_hash() && data.get("__ptype") == "Sensitive"; }
 
 Value redacted_scalar(const Value& value) {
   if (is_byte_string(value)) return Value::string(base64_encode(value.as_string()));
@@ -52,18 +52,14 @@ class ReportPart {
     if (!given.is_hash()) throw malformed_report(fmt::format("{} is not an object", what));
   }
 
-  Value get(std::string_view key) const { return given_.as_hash().get(key); }
+  Value get(std::string_view key) const { return given_.get(key); }
   std::string text(std::string_view key) const { return ruby_to_s(redacted_data(get(key))); }
 
   /// The members of a list or of an object; none if the key is absent.
   Array members(std::string_view key) const {
     const Value value = get(key);
-    if (value.is_array()) return value.as_array();
-    if (value.is_undef()) return {};
-    if (!value.is_hash()) throw malformed_report(fmt::format("'{}' is neither a list nor an object", key));
-    Array values;
-    for (const auto& entry : value.as_hash()) values.push_back(entry.value);
-    return values;
+    if (value.is_array() || value.is_hash() || value.is_undef()) return report_members(given_, key);
+    throw malformed_report(fmt::format("'{}' is neither a list nor an object", key));
   }
 
   /// Its `time`, or else `fallback`.
@@ -72,8 +68,8 @@ class ReportPart {
     if (value.is_undef()) return fallback;
     if (const auto* stamp = value.get_if<Timestamp>())
       return static_cast<EpochMillis>(stamp->nanoseconds() / 1'000'000);
-    if (value.is_hash()) value = value.as_hash().get("__pvalue");
-    const std::optional<EpochMillis> parsed = parse_iso_time(column_text(value));
+    if (value.is_hash()) value = value.get("__pvalue");
+    const std::optional<EpochMillis> parsed = parse_iso_time(value.string_or());
     if (!parsed) throw malformed_report("a 'time' is not in ISO 8601's form");
     return *parsed;
   }
@@ -82,8 +78,8 @@ class ReportPart {
     made_.set(key, std::move(value));
     return *this;
   }
-  ReportPart& put_text(std::string_view key, std::string_view from) { return put(key, Value::string(text(from))); }
-  ReportPart& copy_texts(std::initializer_list<std::string_view> keys) {
+  ReportPart& put_string(std::string_view key, std::string_view from) { return put(key, Value::string(text(from))); }
+  ReportPart& copy_strings(std::initializer_list<std::string_view> keys) {
     for (const std::string_view key : keys) put(key, get(key).is_undef() ? Value() : Value::string(text(key)));
     return *this;
   }
@@ -108,9 +104,9 @@ Value log_documents(const ReportPart& report, EpochMillis start) {
   Array lines;
   for (const Value& given : report.members("logs")) {
     ReportPart line(given, "a log line");
-    line.copy_texts({"file"})
+    line.copy_strings({"file"})
         .copy(Kind::Integer, {"line"})
-        .copy_texts({"level", "message", "source"})
+        .copy_strings({"level", "message", "source"})
         .copy_list("tags");
     lines.push_back(line.put("time", time_column(line.time(start))).done());
   }
@@ -137,8 +133,8 @@ Array metric_documents(const ReportPart& report) {
 EpochMillis run_milliseconds(const Array& metrics) {
   constexpr double kLongestRunSeconds = 1e9;
   for (const Value& metric : metrics) {
-    if (metric.as_hash().get("category") != "time" || metric.as_hash().get("name") != "total") continue;
-    const double seconds = metric.as_hash().get("value").as_number();
+    if (metric.get("category") != "time" || metric.get("name") != "total") continue;
+    const double seconds = metric.get("value").as_number();
     if (seconds >= 0 && seconds < kLongestRunSeconds) return static_cast<EpochMillis>(seconds * 1000);
   }
   return 0;
@@ -146,9 +142,9 @@ EpochMillis run_milliseconds(const Array& metrics) {
 
 Value event_document(const Value& given, EpochMillis start) {
   ReportPart event(given, "an event");
-  event.put_text("status", "status").put("timestamp", time_column(event.time(start))).copy_texts({"name", "property"});
-  event.put_text("new_value", "desired_value").put_text("old_value", "previous_value");
-  return event.copy(Kind::Boolean, {"corrective_change"}).copy_texts({"message"}).done();
+  event.put_string("status", "status").put("timestamp", time_column(event.time(start))).copy_strings({"name", "property"});
+  event.put_string("new_value", "desired_value").put_string("old_value", "previous_value");
+  return event.copy(Kind::Boolean, {"corrective_change"}).copy_strings({"message"}).done();
 }
 
 Value resource_documents(const ReportPart& report, EpochMillis start) {
@@ -160,8 +156,8 @@ Value resource_documents(const ReportPart& report, EpochMillis start) {
     const bool skipped = status.get("skipped").truthy();
     if (events.empty() && !skipped) continue;
     status.put("skipped", Value::boolean(skipped)).put("timestamp", time_column(status.time(start)));
-    status.put_text("resource_type", "resource_type").put_text("resource_title", "title");
-    status.copy_texts({"file"}).copy(Kind::Integer, {"line"}).copy_list("containment_path");
+    status.put_string("resource_type", "resource_type").put_string("resource_title", "title");
+    status.copy_strings({"file"}).copy(Kind::Integer, {"line"}).copy_list("containment_path");
     status.copy(Kind::Boolean, {"corrective_change"});
     resources.push_back(status.put("events", Value::array(std::move(events))).done());
   }
@@ -189,6 +185,12 @@ Value redacted_data(const Value& value) {
   return Value::hash(std::move(entries));
 }
 
+Hash redacted_facts(const Value& facts) {
+  const Value data = redacted_data(facts);
+  if (!data.is_hash()) throw Error("facts-not-a-hash", "facts must be a hash, not {}", a_type_label(facts));
+  return data.as_hash();
+}
+
 bool holds_sensitive_data(const Value& data) { return any_nested(data, is_sensitive_form); }
 
 Value stored_parameters(const CatalogResource& resource) {
@@ -204,16 +206,31 @@ Value stored_parameters(const CatalogResource& resource) {
   return Value::hash(std::move(parameters));
 }
 
+Value symbols_as_data(const std::vector<Symbol>& symbols) {
+  Array items;
+  items.reserve(symbols.size());
+  for (const Symbol symbol : symbols) items.push_back(Value::string(symbol));
+  return Value::array(std::move(items));
+}
+
+Array report_members(const Value& parent, std::string_view field) {
+  const Value members = parent.get(field);
+  if (!members.is_hash()) return members.array_or_empty();
+  Array values;
+  for (const auto& entry : members.as_hash()) values.push_back(entry.value);
+  return values;
+}
+
 Value report_document(const Value& report, EpochMillis time, std::string_view producer) {
   ReportPart whole(report, "it");
   if (!whole.get("host").is_string() || whole.get("host") == "") throw malformed_report("it has no 'host'");
   const EpochMillis start = whole.time(time);
   Array metrics = metric_documents(whole);
-  whole.put_text("certname", "host").put_text("configuration_version", "configuration_version");
-  whole.copy_texts({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid", "code_id",
+  whole.put_string("certname", "host").put_string("configuration_version", "configuration_version");
+  whole.copy_strings({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid", "code_id",
                     "cached_catalog_status"});
   whole.copy(Kind::Integer, {"report_format"}).copy(Kind::Boolean, {"noop", "noop_pending", "corrective_change"});
-  whole.put("producer_timestamp", time_column(time)).put("producer", text_or_null_column(producer));
+  whole.put("producer_timestamp", time_column(time)).put("producer", string_or_null(producer));
   whole.put("start_time", time_column(start)).put("end_time", time_column(start + run_milliseconds(metrics)));
   whole.put("logs", log_documents(whole, start)).put("metrics", Value::array(std::move(metrics)));
   return whole.put("resources", resource_documents(whole, start)).done();

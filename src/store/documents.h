@@ -8,17 +8,26 @@
 // Puppet's data in the forms that PuppetDB is sent, which are also those that our tables hold.
 namespace bunraku {
 
-/// `value` as data that JSON can hold, in its own order: what is rich or not UTF-8 becomes text, and what is Sensitive
+/// `value` as data that JSON can hold, in its own order: what is rich or not UTF-8 becomes a string, and what is Sensitive
 /// becomes "Sensitive [value redacted]", even if it has been made rich data.
 Value redacted_data(const Value& value);
+/// The same for facts. Throws Error unless they are a Hash.
+Hash redacted_facts(const Value& facts);
 
 /// A resource's parameters as a Hash of `redacted_data`, less those that are Sensitive. Metaparameters whose order
 /// means nothing are sorted.
 Value stored_parameters(const CatalogResource& resource);
+Value symbols_as_data(const std::vector<Symbol>& symbols);
+
+/// The same for two catalogs only if the store would keep the same of both, their times and ids aside. It is far
+/// cheaper than making the rows, and nothing of a Sensitive value goes into it.
+std::string catalog_digest(const Catalog& catalog);
 
 /// A report in Puppet's format, as version 8 of PuppetDB's "store report". Only resources that had events or were
 /// skipped are in it. Throws Error "report-malformed".
 Value report_document(const Value& report, EpochMillis time, std::string_view producer);
+/// The members of a field that is a list or an object.
+Array report_members(const Value& parent, std::string_view field);
 
 /// Whether rich data has a Sensitive value in it, at any depth.
 bool holds_sensitive_data(const Value& data);

@@ -1,12 +1,12 @@
 #include "store/facts_directory.h"
 
 #include "facts/facts.h"
-#include "store/rows.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/yaml.h"
+#include "store/documents.h"
 
 namespace bunraku {
 
@@ -40,10 +40,10 @@ std::string node_of_facts_file(const std::string& path) {
 }
 
 std::optional<EpochMillis> facts_timestamp(const Value& document) {
-  const Value values = document.is_hash() ? document.as_hash().get("values") : Value();
-  if (!values.is_hash() || !document.as_hash().get("name").is_string()) return std::nullopt;
+  const Value values = document.get("values");
+  if (!values.is_hash() || !document.get("name").is_string()) return std::nullopt;
   const Value* among_values = values.as_hash().find("_timestamp");
-  return parse_iso_time(column_text(among_values != nullptr ? *among_values : document.as_hash().get("timestamp")));
+  return parse_iso_time((among_values != nullptr ? *among_values : document.get("timestamp")).string_or());
 }
 
 EpochMillis facts_file_time(const std::string& path) {
@@ -54,17 +54,18 @@ EpochMillis facts_file_time(const std::string& path) {
   return facts_timestamp(document).value_or(modification_time(path));
 }
 
+NodeFacts with_trusted_apart(NodeFacts node) {
+  if (!node.facts.get("trusted").is_hash()) return node;
+  Hash rest = node.facts.as_hash();
+  node.trusted = rest.get("trusted");
+  rest.erase("trusted");
+  node.facts = Value::hash(std::move(rest));
+  return node;
+}
+
 NodeFacts read_node_facts(const std::string& path) {
   Facts facts = Facts::from_file(path);
-  NodeFacts read{.node = facts.node_name().empty() ? facts_file_stem(path) : facts.node_name(), .facts = facts.all()};
-  // What has been through PuppetDB has `$trusted` among its facts.
-  if (const Value* trusted = facts.find("trusted"); trusted != nullptr && trusted->is_hash()) {
-    read.trusted = *trusted;
-    Hash rest = read.facts.as_hash();
-    rest.erase("trusted");
-    read.facts = Value::hash(std::move(rest));
-  }
-  return read;
+  return with_trusted_apart({.node = facts.node_name().empty() ? facts_file_stem(path) : facts.node_name(), .facts = facts.all()});
 }
 
 }  // namespace bunraku

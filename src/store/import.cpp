@@ -8,7 +8,6 @@
 
 #include "catalog/wire.h"
 #include "store/facts_directory.h"
-#include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -69,16 +68,11 @@ class LineBatches {
   bool ended_ = false;
 };
 
-NodeFacts facts_in_document(const Hash& document, const std::string& environment, EpochMillis file_time) {
-  Hash values = document.get("values").as_hash();
-  const Value trusted = values.get("trusted");
-  values.erase("trusted");
-  return {
-      .node = column_text(document.get("name")),
-      .environment = document.get("environment").is_string() ? column_text(document.get("environment")) : environment,
-      .facts = Value::hash(std::move(values)),
-      .trusted = trusted.is_hash() ? trusted : Value(),
-      .time = facts_timestamp(Value::hash(document)).value_or(file_time)};
+NodeFacts facts_in_document(const Value& document, const std::string& environment, EpochMillis file_time) {
+  return with_trusted_apart({.node = document.get("name").string_or(),
+      .environment = document.get("environment").string_or(environment),
+      .facts = document.get("values"),
+      .time = facts_timestamp(document).value_or(file_time)});
 }
 
 void import_document(Store& store, std::string_view line, const std::string& environment, EpochMillis file_time,
@@ -86,8 +80,8 @@ void import_document(Store& store, std::string_view line, const std::string& env
   if (trim(line).empty()) return;
   const Value document = parse_json(trim(line), "", {.max_nesting = 1000});
   const auto has = [&](std::string_view key) { return document.is_hash() && document.as_hash().contains(key); };
-  if (has("name") && document.as_hash().get("values").is_hash()) {
-    const bool stored = store.put_facts(facts_in_document(document.as_hash(), environment, file_time), Sender::Import);
+  if (has("name") && document.get("values").is_hash()) {
+    const bool stored = store.put_facts(facts_in_document(document, environment, file_time), Sender::Import);
     ++(stored ? counts.facts : counts.outdated_facts);
   } else if (has("name") && has("resources")) {
     store.put_catalog(catalog_from_data(document, "this line"), "", file_time, Sender::Import);
@@ -121,9 +115,9 @@ ImportCounts import_documents(Store& store, const std::string& path, const std::
           import_document(store, line, environment, file_time, counts);
         } catch (const Error& error) {
           if (error.name().starts_with("store-")) throw;
-          Error placed = Error("import-failed", "{}", error.message()).at(location_at_line(path, number));
-          for (const Error::Note& note : error.notes()) placed.note(note.text);
-          throw std::move(placed);
+          Error located = Error("import-failed", "{}", error.message()).at(location_at_line(path, number));
+          for (const Error::Note& note : error.notes()) located.note(note.text);
+          throw std::move(located);
         }
       }
     });

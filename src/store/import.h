@@ -20,7 +20,7 @@ struct ImportCounts {
 /// Facts may have an `environment` beside their `name` and `values`; if not, they are in `environment`.
 /// Each document counts as made when the file was, except facts that have a `timestamp`.
 ///
-/// Throws Error with the line of the first fault. Earlier lines may have been stored, and can be stored again.
+/// Throws Error with the line of the first error. Earlier lines may have been stored, and can be stored again.
 ImportCounts import_documents(Store& store, const std::string& path, const std::string& environment,
                               FunctionRef<void(int lines)> progress);
 

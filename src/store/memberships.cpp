@@ -32,7 +32,7 @@ std::optional<InventoryNode> kept_membership(Store& store, Inventory& inventory,
   if (!data) return std::nullopt;
   const Hash& fields = data->as_hash();
   return InventoryNode{.name = std::string(node),
-                       .environment = column_text(fields.get("environment")),
+                       .environment = fields.get("environment").string_or(),
                        .environment_chosen = fields.get("environment_chosen").truthy(),
                        .classes = listed_strings(fields.get("classes")),
                        .applications = listed_strings(fields.get("applications")),

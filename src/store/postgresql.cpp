@@ -104,16 +104,16 @@ void visit_result_rows(const PGresult* result, Database::Row& row, FunctionRef<v
 std::string public_name(const std::string& url) {
   const std::string_view rest = std::string_view(url).substr(url.find("//") + 2);
   const size_t user_end = rest.substr(0, rest.find('/')).find('@');
-  std::string_view place = user_end == std::string_view::npos ? rest : rest.substr(user_end + 1);
-  place = place.substr(0, place.find('?'));
+  std::string_view address = user_end == std::string_view::npos ? rest : rest.substr(user_end + 1);
+  address = address.substr(0, address.find('?'));
   PQconninfoOption* options = libpq().parse_options(url.c_str(), nullptr);
   libpq().free_options(options);
-  if (options == nullptr || contains(place, "@")) {
+  if (options == nullptr || contains(address, "@")) {
     throw Error("store-url-malformed", "the store's PostgreSQL URL is malformed")
         .note("its form is postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE")
         .note("in a password write %40 for @, %2F for /, %25 for % and %24 for $");
   }
-  return fmt::format("postgresql://{}", place);
+  return fmt::format("postgresql://{}", address);
 }
 
 /// Every statement runs in a transaction that carries our settings, so the session needs none. The statements that

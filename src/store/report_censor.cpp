@@ -6,6 +6,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "store/documents.h"
 
 namespace bunraku {
 namespace {
@@ -14,15 +15,6 @@ namespace {
 constexpr std::string_view kFreeTextFields[] = {"message",        "source",        "tags",
                                                 "title",          "resource",      "containment_path",
                                                 "previous_value", "desired_value", "historical_value"};
-
-/// The members of a list or of an object.
-Array report_members(const Value& parent, std::string_view field) {
-  const Value members = parent.is_hash() ? parent.as_hash().get(field) : Value();
-  if (!members.is_hash()) return members.is_array() ? members.as_array() : Array();
-  Array values;
-  for (const auto& entry : members.as_hash()) values.push_back(entry.value);
-  return values;
-}
 
 /// Passes all of a report's free text through one function.
 class ReportRewriter {
@@ -84,12 +76,12 @@ void add_replaced_values(const Value& report, hiera::DecryptedText& secrets) {
   for (const Value& status : report_members(report, "resource_statuses")) {
     for (const Value& event : report_members(status, "events")) {
       if (!event.is_hash()) continue;
-      const std::string desired = ruby_to_s(event.as_hash().get("desired_value"));
+      const std::string desired = ruby_to_s(event.get("desired_value"));
       const bool is_piece = secrets.is_piece(desired);
       if (!is_piece && !secrets.found_in(desired)) continue;
       if (is_piece) found.push_back(Value::string(desired));
       for (const std::string_view field : {"previous_value", "historical_value"})
-        flatten_into(found, event.as_hash().get(field));
+        flatten_into(found, event.get(field));
     }
   }
   for (const Value& value : found) {

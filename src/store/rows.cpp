@@ -15,21 +15,19 @@ std::string placeholders(size_t first, size_t count) {
   return text;
 }
 
-std::string_view listed_texts(const Database& database) {
+std::string_view json_strings(const Database& database) {
   return is_sqlite(database) ? "(SELECT value FROM json_each($1))" : "(SELECT jsonb_array_elements_text($1::jsonb))";
 }
 
-std::string_view listed_integers(const Database& database) {
-  return is_sqlite(database) ? listed_texts(database) : "(SELECT jsonb_array_elements_text($1::jsonb)::bigint)";
+std::string_view json_integers(const Database& database) {
+  return is_sqlite(database) ? json_strings(database) : "(SELECT jsonb_array_elements_text($1::jsonb)::bigint)";
 }
 
-Value text_or_null_column(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
+Value string_or_null(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
 
 Value json_column(const Value& data) { return Value::string(storable_json(data)); }
 
 Value time_column(EpochMillis time) { return Value::string(iso_time(time)); }
-
-std::string column_text(const Value& column) { return column.is_string() ? std::string(column.as_string()) : ""; }
 
 Value column_json(const Value& column) {
   constexpr int kDeepestNesting = 1000;
@@ -42,7 +40,7 @@ EpochMillis column_time(const Value& column) {
 
 std::vector<std::string> listed_strings(const Value& list) {
   std::vector<std::string> texts;
-  for (const Value& item : list.as_array()) texts.push_back(column_text(item));
+  for (const Value& item : list.as_array()) texts.push_back(item.string_or());
   return texts;
 }
 

@@ -26,15 +26,14 @@ int64_t single_integer(Database& database, std::string_view sql, const Array& pa
 /// "$3, $4" for 3 and 2.
 std::string placeholders(size_t first, size_t count);
 /// What follows IN to mean the items of the JSON array in `$1`, however many they are.
-std::string_view listed_texts(const Database& database);
-std::string_view listed_integers(const Database& database);
+std::string_view json_strings(const Database& database);
+std::string_view json_integers(const Database& database);
 
-/// Values for columns. The empty text is NULL.
-Value text_or_null_column(std::string_view text);
+/// Values for columns. The empty string is NULL.
+Value string_or_null(std::string_view text);
 Value json_column(const Value& data);
 Value time_column(EpochMillis time);
-/// And back: NULL gives the empty text, undef and 0.
-std::string column_text(const Value& column);
+/// And back: NULL gives undef and 0.
 Value column_json(const Value& column);
 EpochMillis column_time(const Value& column);
 /// The items of an array that was read from a column.

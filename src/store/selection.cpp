@@ -21,7 +21,7 @@ constexpr SelectorKind kSelectorKinds[] = {
 
 std::string selector_text(std::string_view key, const Value& value) {
   if (value.is_string() || value.is_number() || value.is_boolean()) return display(value);
-  throw Error("selector-malformed", "'{}' takes a text or a list of texts, not {}", key, a_type_label(value));
+  throw Error("selector-malformed", "'{}' takes a string or a list of strings, not {}", key, a_type_label(value));
 }
 
 std::vector<std::string> selector_entries(std::string_view key, const Value& given) {

@@ -22,8 +22,8 @@ struct NodeSelection {
   /// Whether it says nothing, and so means every node.
   bool empty() const { return names.empty() && classes.empty() && facts.empty() && environments.empty(); }
 
-  /// From a Hash with the keys `name`, `class`, `fact` and `environment`, each a text or a list (`fact` may be a map
-  /// too), and `not`, a Hash of the same. A text or a list alone gives names. Throws Error, without a place.
+  /// From a Hash with the keys `name`, `class`, `fact` and `environment`, each a string or a list (`fact` may be a map
+  /// too), and `not`, a Hash of the same. A string or a list alone gives names. Throws Error, without a location.
   static NodeSelection from_data(const Value& data);
   /// What `from_data` reads back.
   Value to_data() const;
@@ -40,7 +40,7 @@ class KnownNodes {
   KnownNodes(const Settings& settings, Store& store, const std::string& facts_directory = "");
   ~KnownNodes();
 
-  /// Sorted. Throws Error for a malformed selector, or a fault in the inventory that the answer depends on.
+  /// Sorted. Throws Error for a malformed selector, or an error in the inventory that the answer depends on.
   std::vector<std::string> select(const NodeSelection& selection);
   /// Nothing if none are known.
   std::optional<NodeFacts> facts(std::string_view node);

@@ -111,9 +111,9 @@ std::vector<NodeStatus> Store::nodes(bool with_inactive) {
       with_inactive ? "TRUE" : kActiveNode);
   std::vector<NodeStatus> all;
   database().each_row(sql, {}, [&](const Database::Row& row) {
-    all.push_back({.name = column_text(row[0]),
-                   .environment = column_text(row[1]),
-                   .status = column_text(row[2]),
+    all.push_back({.name = row[0].string_or(),
+                   .environment = row[1].string_or(),
+                   .status = row[2].string_or(),
                    .noop_pending = row[3].truthy(),
                    .facts_time = column_time(row[4]),
                    .catalog_time = column_time(row[5]),
@@ -127,7 +127,7 @@ std::vector<NodeStatus> Store::nodes(bool with_inactive) {
 
 std::optional<std::string> Store::find_shared(std::string_view name) {
   const auto row = database().first_row("SELECT value FROM shared_values WHERE name = $1", {Value::string(name)});
-  return row ? std::optional(column_text(row->front())) : std::nullopt;
+  return row ? std::optional(row->front().string_or()) : std::nullopt;
 }
 
 void Store::update_shared(std::string_view name,

@@ -37,7 +37,7 @@ struct NodeFacts {
   EpochMillis time = epoch_millis();  ///< When they were gathered. A time in the future is stored as the present.
 };
 
-/// A row of the status page. An empty text or a time of 0 means that there is none.
+/// A row of the status page. An empty string or a time of 0 means that there is none.
 struct NodeStatus {
   std::string name;
   std::string environment;  ///< Of its last catalog, or else of its report, or else of its facts.
@@ -115,7 +115,7 @@ class Store : public NodeStore {
   virtual std::optional<NodeFacts> find_facts(std::string_view node);
   /// The `$trusted` that was stored with a node's facts, of an inactive node too. Undef if there is none.
   virtual Value find_trusted(std::string_view node);
-  /// With parameters as queries show them: rich values as text, and none that was Sensitive.
+  /// With parameters as queries show them: rich values as strings, and none that was Sensitive.
   virtual std::optional<Catalog> find_catalog(std::string_view node);
   /// The latest first, of an inactive node too. Each is a Hash with the fields of PuppetDB's `reports`, in which
   /// `metrics`, `logs` and `resource_events` are plain arrays.

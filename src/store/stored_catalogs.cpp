@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "catalog/wire.h"
-#include "store/catalog_digest.h"
 #include "store/documents.h"
 #include "store/rows.h"
 #include "store/store.h"
@@ -31,14 +30,7 @@ struct ResourceRow {
   std::string digest;
 };
 
-Value symbols_as_data(const std::vector<Symbol>& symbols) {
-  Array items;
-  items.reserve(symbols.size());
-  for (const Symbol symbol : symbols) items.push_back(Value::string(symbol));
-  return Value::array(std::move(items));
-}
-
-/// PuppetDB hands a collector text in place of a Deferred, Binary or other rich value, and nothing in place of a
+/// PuppetDB hands a collector a string in place of a Deferred, Binary or other rich value, and nothing in place of a
 /// Sensitive one. We keep the first kind as it is, and name the second so that the collector can refuse.
 std::string export_json(const CatalogResource& resource, const Hash& stored) {
   Hash parameters;
@@ -66,12 +58,12 @@ ResourceRow resource_row(const CatalogResource& resource) {
                   .tags = storable_json(symbols_as_data(resource.tags)),
                   .parameters = storable_json(parameters),
                   .export_json = resource.exported ? export_json(resource, parameters.as_hash()) : ""};
-  const Location place = resource.location;
+  const Location location = resource.location;
   Digest digest(Digest::Algorithm::Sha256);
   digest.update(fmt::format("{}[{}:{}]{}:", resource.type, resource.title.size(), resource.title,
-                            place.known() ? place.line() : 0));
+                            location.known() ? location.line() : 0));
   for (const std::string* part : {&row.tags, &row.parameters, &row.export_json}) digest.update(*part);
-  if (place.known()) digest.update(place.path());
+  if (location.known()) digest.update(location.path());
   row.digest = short_digest(digest);
   return row;
 }
@@ -81,17 +73,17 @@ Database::Row resource_columns(const ResourceRow& row) {
   const Value type = Value::string(resource.type);
   const Value title = Value::string(resource.title);
   const std::string identity = fmt::format("[{},{},{}]", storable_json(type), storable_json(title), row.parameters);
-  const bool placed = resource.location.known();
+  const bool located = resource.location.known();
   return {Value::string(row.digest),
           type,
           title,
           Value::boolean(resource.exported),
           Value::string(hex_digest(Digest::Algorithm::Sha1, identity)),
-          placed ? text_or_null_column(resource.location.path()) : Value(),
-          placed ? Value::integer(resource.location.line()) : Value(),
+          located ? string_or_null(resource.location.path()) : Value(),
+          located ? Value::integer(resource.location.line()) : Value(),
           Value::string(row.tags),
           Value::string(row.parameters),
-          text_or_null_column(row.export_json)};
+          string_or_null(row.export_json)};
 }
 
 /// Adds to `ids` those of `rows` that are in the table, and returns the others.
@@ -100,7 +92,7 @@ std::vector<const ResourceRow*> look_up_resources(Database& database, std::vecto
   if (rows.empty()) return rows;
   Array digests;
   for (const ResourceRow* row : rows) digests.push_back(Value::string(row->digest));
-  database.each_row(fmt::format("SELECT digest, id FROM resources WHERE digest IN {}", listed_texts(database)),
+  database.each_row(fmt::format("SELECT digest, id FROM resources WHERE digest IN {}", json_strings(database)),
                     {json_column(Value::array(std::move(digests)))},
                     [&](const Database::Row& found) { ids.emplace(found[0].as_string(), found[1]); });
   std::erase_if(rows, [&](const ResourceRow* row) { return ids.contains(row->digest); });
@@ -147,7 +139,7 @@ void update_members(Database& database, std::string_view table, std::string_view
     if (!kept.truthy()) gone.push_back(member);
   }
   if (gone.empty()) return;
-  const std::string_view list = gone.front().is_string() ? listed_texts(database) : listed_integers(database);
+  const std::string_view list = gone.front().is_string() ? json_strings(database) : json_integers(database);
   database.execute(fmt::format("DELETE FROM {} WHERE {} IN {} AND node_id = $2", table, column, list),
                    {json_column(Value::array(std::move(gone))), node_id});
 }
@@ -182,11 +174,11 @@ std::vector<Symbol> symbols_from_data(const Value& list) {
 /// `row` has the id, type, title, exported, file, line, tags and parameters.
 CatalogResource resource_in_row(const Database::Row& row) {
   CatalogResource resource{.type = Symbol(row[1].as_string()),
-                           .title = column_text(row[2]),
+                           .title = row[2].string_or(),
                            .exported = row[3].truthy(),
                            .tags = symbols_from_data(column_json(row[6]))};
   if (row[5].is_integer())
-    resource.location = location_at_line(column_text(row[4]), static_cast<int>(row[5].as_integer()));
+    resource.location = location_at_line(row[4].string_or(), static_cast<int>(row[5].as_integer()));
   // The second reading puts the keys in one order for both databases.
   const Value parameters = column_json(json_column(column_json(row[7])));
   for (const auto& [name, value] : parameters.as_hash())
@@ -208,7 +200,7 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
   for (size_t i = 0; i + 1 < edges.as_array().size(); i += 2) catalog.edges.push_back({end(i), end(i + 1)});
   catalog.tags = symbols_from_data(layout.get("tags"));
   catalog.classes = listed_strings(layout.get("classes"));
-  catalog.code_id = column_text(layout.get("code_id"));
+  catalog.code_id = layout.get("code_id").string_or();
 }
 
 }  // namespace
@@ -223,8 +215,8 @@ void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_u
     db.execute(
         "UPDATE nodes SET catalog_timestamp = $2, catalog_environment = $3, catalog_version = $4, catalog_uuid = $5 "
         "WHERE id = $1",
-        {id, time_column(time), text_or_null_column(catalog.environment), Value::string(ruby_to_s(catalog.version)),
-         text_or_null_column(catalog.uuid)});
+        {id, time_column(time), string_or_null(catalog.environment), Value::string(ruby_to_s(catalog.version)),
+         string_or_null(catalog.uuid)});
     // Most catalogs are the same as the last.
     if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
     std::vector<ResourceRow> rows;
@@ -251,9 +243,9 @@ std::optional<Catalog> Store::find_catalog(std::string_view node) {
                                   {Value::string(node)});
     if (!row) return;
     catalog = Catalog{.name = std::string(node),
-                      .environment = column_text(row->at(2)),
+                      .environment = row->at(2).string_or(),
                       .version = row->at(3),
-                      .uuid = column_text(row->at(4))};
+                      .uuid = row->at(4).string_or()};
     read_laid_out(db, row->at(0), column_json(row->at(1)).as_hash(), *catalog);
   });
   return catalog;
@@ -264,7 +256,7 @@ std::vector<std::string> Store::nodes_with_class(std::string_view name) {
   database().each_row(fmt::format("SELECT certname FROM catalog_classes JOIN nodes n ON n.id = node_id "
                                   "WHERE name = $1 AND {} ORDER BY certname",
                                   kActiveNode),
-                      {Value::string(name)}, [&](const Database::Row& row) { names.push_back(column_text(row[0])); });
+                      {Value::string(name)}, [&](const Database::Row& row) { names.push_back(row[0].string_or()); });
   return names;
 }
 

@@ -38,11 +38,11 @@ std::string export_condition(const ExportFilter& filter, pql::SqlWriter& sql) {
 
 ExportedResource export_in_row(const Database::Row& row) {
   const Value data = column_json(row[1]);
-  const bool is_tagged = contains(column_text(row[2]), kDecryptedTagPrefix);
-  return {.node = column_text(row[0]),
-          .title = column_text(data.as_hash().get("title")),
-          .parameters = data.as_hash().get("parameters"),
-          .withheld = listed_strings(data.as_hash().get("withheld")),
+  const bool is_tagged = contains(row[2].string_or(), kDecryptedTagPrefix);
+  return {.node = row[0].string_or(),
+          .title = data.get("title").string_or(),
+          .parameters = data.get("parameters"),
+          .withheld = listed_strings(data.get("withheld")),
           .decrypted = decrypted_parameters(is_tagged ? column_json(row[2]) : Value())};
 }
 

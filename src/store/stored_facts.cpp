@@ -8,7 +8,6 @@
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
-#include "value/display.h"
 #include "value/json.h"
 #include "facts/facts.h"
 
@@ -19,8 +18,8 @@ namespace {
 constexpr size_t kLongestFactName = 2000;
 
 NodeFacts facts_in_row(const Database::Row& row) {
-  return {.node = column_text(row[0]),
-          .environment = column_text(row[1]),
+  return {.node = row[0].string_or(),
+          .environment = row[1].string_or(),
           .facts = column_json(row[2]),
           .trusted = column_json(row[3]),
           .time = column_time(row[4])};
@@ -28,10 +27,8 @@ NodeFacts facts_in_row(const Database::Row& row) {
 
 /// `$trusted` is the certificate's word, so a fact of that name must not pass for it.
 Hash storable_facts(const NodeFacts& given) {
-  const Value data = redacted_data(given.facts);
-  if (!data.is_hash()) throw Error("facts-not-a-hash", "facts must be a hash, not {}", a_type_label(given.facts));
   Hash facts;
-  for (const auto& [name, value] : data.as_hash()) {
+  for (const auto& [name, value] : redacted_facts(given.facts)) {
     if (name.as_string().size() > kLongestFactName) {
       throw Error("fact-name-too-long", "{} has a fact whose name is over {} bytes long", given.node, kLongestFactName);
     }
@@ -54,7 +51,7 @@ void update_fact_rows(Database& database, const Value& node_id, const Hash& befo
     if (!after.contains(entry.key)) gone.push_back(entry.key);
   }
   if (gone.empty()) return;
-  database.execute(fmt::format("DELETE FROM facts WHERE name IN {} AND node_id = $2", listed_texts(database)),
+  database.execute(fmt::format("DELETE FROM facts WHERE name IN {} AND node_id = $2", json_strings(database)),
                    {json_column(Value::array(std::move(gone))), node_id});
 }
 
@@ -81,7 +78,7 @@ bool Store::put_facts(const NodeFacts& facts, Sender sender) {
         "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts = excluded.facts",
         {node.id, json_column(trusted), whole});
     db.execute("UPDATE nodes SET facts_timestamp = $2, facts_environment = $3 WHERE id = $1",
-               {node.id, time_column(time), text_or_null_column(facts.environment)});
+               {node.id, time_column(time), string_or_null(facts.environment)});
   });
   return !outdated;
 }

@@ -92,7 +92,7 @@ void Store::put_report(const Value& report, EpochMillis time, Sender sender) {
   Hash fields = report_document(report, time, producer_).as_hash();
   fields.set("hash", Value::string(report_hash(fields)));
   fields.set("receive_time", time_column(epoch_millis()));
-  write_node(column_text(fields.get("certname")), time, sender, [&](Database& db, const NodeRow& node) {
+  write_node(fields.get("certname").string_or(), time, sender, [&](Database& db, const NodeRow& node) {
     const Database::Row columns = fields_as_row({node.id}, kReportFields, fields);
     const auto added = db.first_row(
         fmt::format("INSERT INTO reports (node_id,{}) VALUES ({}) ON CONFLICT (hash) DO NOTHING RETURNING id",

@@ -18,15 +18,6 @@ constexpr int64_t kCiphertextsFormat = 1;
 /// A report may be of a cached catalog, and a diff shows the value that a file had before.
 constexpr size_t kRememberedCatalogs = 3;
 
-Value field_in(const Value& object, std::string_view name) {
-  return object.is_hash() ? object.as_hash().get(name) : Value();
-}
-
-Array list_in(const Value& object, std::string_view name) {
-  const Value list = field_in(object, name);
-  return list.is_array() ? list.as_array() : Array();
-}
-
 std::string ciphertexts_name(std::string_view node) { return std::string(kCiphertextsPrefix).append(node); }
 
 /// None for a record that is damaged or of another version.
@@ -34,7 +25,7 @@ Array catalogs_in_record(const std::optional<std::string>& record) {
   if (!record) return {};
   try {
     const Value data = parse_json(*record, "the record of ciphertexts");
-    return field_in(data, "version") == Value::integer(kCiphertextsFormat) ? list_in(data, "catalogs") : Array();
+    return data.get("version") == Value::integer(kCiphertextsFormat) ? data.get("catalogs").array_or_empty() : Array();
   } catch (const Error&) {
     return {};
   }
@@ -44,7 +35,7 @@ std::string record_with(const std::vector<hiera::Decrypted>& values, const Value
   Array pairs;
   for (const hiera::Decrypted& value : values)
     pairs.push_back(Value::array({value.key_options, Value::string(base64_encode(value.envelope))}));
-  std::erase_if(catalogs, [&](const Value& catalog) { return field_in(catalog, "mark") == mark; });
+  std::erase_if(catalogs, [&](const Value& catalog) { return catalog.get("mark") == mark; });
   catalogs.insert(catalogs.begin(), Value::hash(Hash().set("mark", mark).set("values", Value::array(pairs))));
   catalogs.resize(std::min(catalogs.size(), kRememberedCatalogs));
   return to_json(Value::hash(
@@ -64,10 +55,10 @@ Array remembered_catalogs(Store& store, std::string_view node) {
 /// As for `ExportedResource::ciphertexts`.
 Array ciphertexts_in(const Value& catalog) {
   Array pairs;
-  for (const Value& value : list_in(catalog, "values")) {
+  for (const Value& value : catalog.get("values").array_or_empty()) {
     const Array pair = flatten(value);
     if (pair.size() == 2 && pair[0].is_hash())
-      pairs.push_back(Value::array({pair[0], Value::string(base64_decode_lenient(column_text(pair[1])))}));
+      pairs.push_back(Value::array({pair[0], Value::string(base64_decode_lenient(pair[1].string_or()))}));
   }
   return pairs;
 }
@@ -118,12 +109,12 @@ void add_ciphertexts(Store& store, std::vector<ExportedResource>& exports) {
 }
 
 Value without_remembered_secrets(Store& store, const Value& report) {
-  const std::string node = column_text(field_in(report, "host"));
-  const std::string mark(hiera::mark_in_uuid(column_text(field_in(report, "catalog_uuid"))));
+  const std::string node = report.get("host").string_or();
+  const std::string mark(hiera::mark_in_uuid(report.get("catalog_uuid").string_or()));
   std::string obstacle = mark.empty() ? "" : "the store does not know them";
   hiera::Decryptor decryptor;
   for (const Value& catalog : remembered_catalogs(store, node)) {
-    const bool is_own = !mark.empty() && field_in(catalog, "mark") == mark;
+    const bool is_own = !mark.empty() && catalog.get("mark") == mark;
     try {
       decrypt_remembered(catalog, decryptor);
       if (is_own) obstacle.clear();

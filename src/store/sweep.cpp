@@ -49,8 +49,8 @@ int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochM
       "RETURNING certname, last_seen",
       "deactivated IS NULL AND expired IS NULL AND last_seen < $1", stamp_for_aging("$2"));
   return repeat_until_done(database, sql, {time_column(cutoff.time), time_column(now)}, [](const Database::Row& node) {
-    log::notice(fmt::format("Expired the node {}, which has sent nothing since {} (node_ttl)", column_text(node[0]),
-                            column_text(node[1])));
+    log::notice(fmt::format("Expired the node {}, which has sent nothing since {} (node_ttl)", node[0].string_or(),
+                            node[1].string_or()));
   });
 }
 
@@ -63,7 +63,7 @@ int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochMi
   const std::string sql = fmt::format(
       "DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname", kGone);
   return repeat_until_done(database, sql, {time_column(cutoff.time)}, [](const Database::Row& node) {
-    log::notice(fmt::format("Deleted the inactive node {} from the store (node_purge_ttl)", column_text(node[0])));
+    log::notice(fmt::format("Deleted the inactive node {} from the store (node_purge_ttl)", node[0].string_or()));
   });
 }
 

@@ -67,10 +67,10 @@ UptimeLog UptimeLog::parse(std::string_view json) {
   UptimeLog log;
   if (json.empty()) return log;
   const Value data = parse_json(json, "the store's record of uptime");
-  if (!data.is_hash() || data.as_hash().get("format") != Value::integer(kUptimeFormat)) {
+  if (data.get("format") != Value::integer(kUptimeFormat)) {
     throw Error("store-too-new", "the store's record of uptime is from a later release");
   }
-  const Value marks = data.as_hash().get("marks");
+  const Value marks = data.get("marks");
   for (const Value& mark : marks.as_array()) {
     const Array& numbers = mark.as_array();
     log.marks_.push_back({numbers.at(0).as_integer(), numbers.at(1).as_integer(), numbers.at(2).as_integer()});

@@ -42,7 +42,7 @@ void leave_out_secrets(CatalogResource& resource) {
 
 Hash parse_queue_entry(std::string_view json, const std::string& path) {
   const Value entry = parse_json(json, path, {.max_nesting = kDeepestCatalogNesting + 1});
-  if (!entry.is_hash() || entry.as_hash().get("format") != Value::integer(kQueueFormat)) {
+  if (entry.get("format") != Value::integer(kQueueFormat)) {
     throw Error("queue-entry-unknown", "{} is not in this release's format", path);
   }
   return entry.as_hash();
@@ -52,11 +52,11 @@ void store_queue_entry(Store& store, const std::string& path) {
   const Hash entry = parse_queue_entry(read_file(path), path);
   const EpochMillis time = column_time(entry.get("time"));
   if (entry.contains("catalog")) {
-    store.put_catalog(catalog_from_data(entry.get("catalog"), path), column_text(entry.get("transaction_uuid")), time);
+    store.put_catalog(catalog_from_data(entry.get("catalog"), path), entry.get("transaction_uuid").string_or(), time);
     return;
   }
-  store.put_facts({.node = column_text(entry.get("node")),
-                   .environment = column_text(entry.get("environment")),
+  store.put_facts({.node = entry.get("node").string_or(),
+                   .environment = entry.get("environment").string_or(),
                    .facts = entry.get("facts"),
                    .trusted = entry.get("trusted"),
                    .time = time});

@@ -33,9 +33,7 @@ Hash resource_identity(const CatalogResource& resource) {
 
 Value resource_for_puppetdb(const CatalogResource& resource) {
   Hash fields = resource_identity(resource);
-  Array tags;
-  for (const Symbol tag : resource.tags) tags.push_back(Value::string(tag));
-  fields.set("tags", Value::array(std::move(tags))).set("exported", Value::boolean(resource.exported));
+  fields.set("tags", symbols_as_data(resource.tags)).set("exported", Value::boolean(resource.exported));
   if (resource.location.known()) {
     if (!resource.location.path().empty()) fields.set("file", Value::string(storable_text(resource.location.path())));
     fields.set("line", Value::integer(resource.location.line()));
@@ -88,7 +86,7 @@ Value edges_for_puppetdb(const Catalog& catalog) {
       const Value* references = resource.find(kind.parameter);
       if (references == nullptr) continue;
       for (const Value& reference : flatten(references_as_text(*references))) {
-        const CatalogResource* other = names.find(column_text(reference));
+        const CatalogResource* other = names.find(reference.string_or());
         if (other == nullptr) continue;
         add(kind.from_other ? *other : resource, kind.from_other ? resource : *other, kind.relationship);
       }
@@ -98,24 +96,21 @@ Value edges_for_puppetdb(const Catalog& catalog) {
 }
 
 CatalogResource resource_from_puppetdb(const Hash& fields) {
-  CatalogResource resource{.type = Symbol(column_text(fields.get("type"))),
-                           .title = column_text(fields.get("title")),
+  CatalogResource resource{.type = Symbol(fields.get("type").string_or()),
+                           .title = fields.get("title").string_or(),
                            .exported = fields.get("exported").truthy()};
   if (const Value line = fields.get("line"); line.is_integer()) {
-    resource.location = location_at_line(column_text(fields.get("file")), static_cast<int>(line.as_integer()));
+    resource.location = location_at_line(fields.get("file").string_or(), static_cast<int>(line.as_integer()));
   }
-  for (const Value& tag : expanded_list(fields.get("tags"))) resource.tags.emplace_back(column_text(tag));
-  if (const Value parameters = fields.get("parameters"); parameters.is_hash()) {
-    for (const auto& [name, value] : parameters.as_hash()) resource.set(Symbol(name.as_string()), value);
-  }
+  for (const Value& tag : expanded_list(fields.get("tags"))) resource.tags.emplace_back(tag.string_or());
+  for (const auto& [name, value] : fields.get("parameters").hash_or_empty()) resource.set(Symbol(name.as_string()), value);
   return resource;
 }
 
 }  // namespace
 
 Array expanded_list(const Value& field) {
-  const Value list = field.is_hash() ? field.as_hash().get("data") : field;
-  return list.is_array() ? list.as_array() : Array();
+  return (field.is_hash() ? field.get("data") : field).array_or_empty();
 }
 
 Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid) {
@@ -125,19 +120,19 @@ Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid)
   Hash fields;
   fields.set("certname", Value::string(catalog.name)).set("environment", Value::string(catalog.environment));
   fields.set("version", Value::string(storable_text(ruby_to_s(catalog.version))));
-  fields.set("transaction_uuid", text_or_null_column(transaction_uuid));
-  fields.set("catalog_uuid", text_or_null_column(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
-  fields.set("code_id", text_or_null_column(catalog.code_id)).set("job_id", Value());
+  fields.set("transaction_uuid", string_or_null(transaction_uuid));
+  fields.set("catalog_uuid", string_or_null(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
+  fields.set("code_id", string_or_null(catalog.code_id)).set("job_id", Value());
   fields.set("resources", Value::array(std::move(resources))).set("edges", edges_for_puppetdb(catalog));
   return fields;
 }
 
 Catalog catalog_from_puppetdb(const Hash& row) {
-  Catalog catalog{.name = column_text(row.get("certname")),
-                  .environment = column_text(row.get("environment")),
+  Catalog catalog{.name = row.get("certname").string_or(),
+                  .environment = row.get("environment").string_or(),
                   .version = row.get("version"),
-                  .uuid = column_text(row.get("catalog_uuid")),
-                  .code_id = column_text(row.get("code_id"))};
+                  .uuid = row.get("catalog_uuid").string_or(),
+                  .code_id = row.get("code_id").string_or()};
   StringMap<ResourceId> ids;
   for (const Value& fields : expanded_list(row.get("resources"))) {
     if (!fields.is_hash()) continue;
@@ -147,10 +142,10 @@ Catalog catalog_from_puppetdb(const Hash& row) {
     if (catalog[id].type == "Class" && name != "main") catalog.classes.push_back(name);
   }
   for (const Value& edge : expanded_list(row.get("edges"))) {
-    if (!edge.is_hash() || edge.as_hash().get("relationship") != "contains") continue;
+    if ( edge.get("relationship") != "contains") continue;
     const auto end = [&](std::string_view type, std::string_view title) {
       return ids.find(
-          fmt::format("{}[{}]", column_text(edge.as_hash().get(type)), column_text(edge.as_hash().get(title))));
+          fmt::format("{}[{}]", edge.get(type).string_or(), edge.get(title).string_or()));
     };
     const auto container = end("source_type", "source_title");
     const auto member = end("target_type", "target_title");

@@ -17,7 +17,7 @@ namespace bunraku {
 /// Talks to the servers of a puppetdb.conf with this machine's certificate, and passes over those that do not answer.
 ///
 /// Failures throw Error: "store-unavailable" if too few answered, "query-refused" for a query that PuppetDB finds
-/// fault with, and "puppetdb-refused" for any other refusal. It may be used on either side of a `fork`.
+/// invalid, and "puppetdb-refused" for any other failed request. It may be used on either side of a `fork`.
 class PuppetdbClient {
  public:
   /// `settings` must outlive it.

@@ -16,10 +16,10 @@
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
-#include "value/display.h"
 #include "value/json.h"
 #include "store/query/syntax.h"
 #include "facts/facts.h"
+#include "store/facts_directory.h"
 
 namespace bunraku {
 namespace {
@@ -63,21 +63,16 @@ Value exports_query(std::string_view type, const ExportFilter& filter, std::stri
 
 pql::Condition inactive_too() { return field_is("node_state", "any"); }
 
-NodeFacts facts_in_inventory(const Hash& row) {
-  const Value given = row.get("facts");
-  Hash facts = given.is_hash() ? given.as_hash() : Hash();
-  const Value trusted = facts.get("trusted");
-  facts.erase("trusted");
-  return {.node = column_text(row.get("certname")),
-          .environment = column_text(row.get("environment")),
-          .facts = Value::hash(std::move(facts)),
-          .trusted = trusted,
-          .time = column_time(row.get("timestamp"))};
+NodeFacts facts_in_inventory(const Value& row) {
+  return with_trusted_apart({.node = row.get("certname").string_or(),
+          .environment = row.get("environment").string_or(),
+          .facts = Value::hash(row.get("facts").hash_or_empty()),
+          .time = column_time(row.get("timestamp"))});
 }
 
 NodeStatus status_in_node_row(const Hash& row) {
-  NodeStatus status{.name = column_text(row.get("certname")),
-                    .status = column_text(row.get("latest_report_status")),
+  NodeStatus status{.name = row.get("certname").string_or(),
+                    .status = row.get("latest_report_status").string_or(),
                     .noop_pending = row.get("latest_report_noop_pending").truthy(),
                     .facts_time = column_time(row.get("facts_timestamp")),
                     .catalog_time = column_time(row.get("catalog_timestamp")),
@@ -85,7 +80,7 @@ NodeStatus status_in_node_row(const Hash& row) {
                     .deactivated = column_time(row.get("deactivated")),
                     .expired = column_time(row.get("expired"))};
   for (const std::string_view field : {"catalog_environment", "report_environment", "facts_environment"}) {
-    if (status.environment.empty()) status.environment = column_text(row.get(field));
+    if (status.environment.empty()) status.environment = row.get(field).string_or();
   }
   status.last_seen = std::max({status.facts_time, status.catalog_time, status.report_time});
   return status;
@@ -101,11 +96,10 @@ class PuppetdbStore final : public Store {
     std::vector<ExportedResource> found;
     const Value exports = query(to_json(exports_query(type, filter, asker)));
     for (const Value& row : exports.as_array()) {
-      const Value parameters = row.as_hash().get("parameters");
-      found.push_back({.node = column_text(row.as_hash().get("certname")),
-                       .title = column_text(row.as_hash().get("title")),
-                       .parameters = parameters.is_hash() ? parameters : Value::hash(),
-                       .decrypted = decrypted_parameters(row.as_hash().get("tags"))});
+      found.push_back({.node = row.get("certname").string_or(),
+                       .title = row.get("title").string_or(),
+                       .parameters = Value::hash(row.get("parameters").hash_or_empty()),
+                       .decrypted = decrypted_parameters(row.get("tags"))});
     }
     add_ciphertexts(*this, found);
     return found;
@@ -123,12 +117,10 @@ class PuppetdbStore final : public Store {
 
   /// PuppetDB itself keeps whichever facts have the later `producer_timestamp`.
   bool put_facts(const NodeFacts& facts, Sender sender) override {
-    const Value data = redacted_data(facts.facts);
-    if (!data.is_hash()) throw Error("facts-not-a-hash", "facts must be a hash, not {}", a_type_label(facts.facts));
+    Hash values = redacted_facts(facts.facts);
     Value trusted = facts.trusted;
     if (!may_write(facts.node, sender)) return true;
     if (trusted.is_undef() && !read_before_write([&] { trusted = find_trusted(facts.node); })) return true;
-    Hash values = data.as_hash();
     values.set("trusted", redacted_data(trusted.is_undef() ? local_trusted_data(facts.node) : trusted));
     Hash fields;
     fields.set("certname", Value::string(facts.node)).set("values", Value::hash(std::move(values)));
@@ -146,7 +138,7 @@ class PuppetdbStore final : public Store {
 
   void put_report(const Value& report, EpochMillis time, Sender sender) override {
     const Value document = report_document(report, time, settings_.string("node_name_value"));
-    if (may_write(column_text(document.as_hash().get("certname")), sender))
+    if (may_write(document.get("certname").string_or(), sender))
       client().submit("store_report", 8, document);
   }
 
@@ -165,12 +157,12 @@ class PuppetdbStore final : public Store {
   std::optional<NodeFacts> find_facts(std::string_view node) override {
     const Array found =
         rows(make_query("inventory", {"certname", "environment", "timestamp", "facts"}, {field_is("certname", node)}));
-    return found.empty() ? std::nullopt : std::optional(facts_in_inventory(found[0].as_hash()));
+    return found.empty() ? std::nullopt : std::optional(facts_in_inventory(found[0]));
   }
 
   Value find_trusted(std::string_view node) override {
     const Array found = rows(make_query("facts", {"value"}, {field_is("certname", node), field_is("name", "trusted"), inactive_too()}));
-    const Value trusted = found.empty() ? Value() : found[0].as_hash().get("value");
+    const Value trusted = found.empty() ? Value() : found[0].get("value");
     return trusted.is_hash() ? trusted : Value();
   }
 
@@ -206,7 +198,7 @@ class PuppetdbStore final : public Store {
   std::vector<std::string> nodes_with_class(std::string_view name) override {
     std::vector<std::string> names;
     for (const Value& row : by_node(make_query("resources", {"certname"}, {field_is("type", "Class"), field_is("title", capitalize_segments(name))}))) {
-      names.push_back(column_text(row.as_hash().get("certname")));
+      names.push_back(row.get("certname").string_or());
     }
     return names;
   }
@@ -214,7 +206,7 @@ class PuppetdbStore final : public Store {
   Value fact_by_node(std::string_view name) override {
     Hash values;
     for (const Value& row : by_node(make_query("facts", {"certname", "value"}, {field_is("name", name)}))) {
-      values.set(row.as_hash().get("certname"), row.as_hash().get("value"));
+      values.set(row.get("certname"), row.get("value"));
     }
     return Value::hash(std::move(values));
   }
@@ -248,7 +240,7 @@ class PuppetdbStore final : public Store {
       StringSet names;
       const pql::Condition deactivated{.test = pql::Condition::Test::IsNotNull, .fields = {pql::column_named("deactivated").field}};
       for (const Value& row : rows(make_query("nodes", {"certname", "deactivated"}, {deactivated, inactive_too()}))) {
-        names.insert(column_text(row.as_hash().get("certname")));
+        names.insert(row.get("certname").string_or());
       }
       deactivated_ = std::move(names);
     };
@@ -262,7 +254,7 @@ class PuppetdbStore final : public Store {
   /// PuppetDB's own order is that of its database's locale.
   Array by_node(const pql::Query& tree) {
     Array found = rows(tree);
-    std::ranges::sort(found, {}, [](const Value& row) { return column_text(row.as_hash().get("certname")); });
+    std::ranges::sort(found, {}, [](const Value& row) { return row.get("certname").string_or(); });
     return found;
   }
 

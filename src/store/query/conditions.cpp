@@ -82,13 +82,13 @@ Value FieldWriter::literal(const Condition& condition, FieldType type, const Val
   } else if (type == FieldType::Boolean || type == FieldType::Latest) {
     if (!value.is_boolean()) throw unsuitable(condition, "is compared with true or false, without quotes");
   } else if (!value.is_string()) {
-    throw unsuitable(condition, "is compared with a text in quotes");
+    throw unsuitable(condition, "is compared with a string in quotes");
   }
   return type == FieldType::Tag ? Value::string(unicode::downcase(value.as_string())) : value;
 }
 
 std::string FieldWriter::node_state(const Condition& condition) const {
-  const std::string state = condition.test == Condition::Test::Equal ? ascii_lower(column_text(condition.value)) : "";
+  const std::string state = condition.test == Condition::Test::Equal ? ascii_lower(condition.value.string_or()) : "";
   if (state == "any") return "";
   if (state == "active" || state == "inactive") return is_or_is_not(find(condition.fields[0]).sql, state == "active");
   throw pointing_at(Error("query-type", R"(node_state must be = "active", "inactive" or "any")"), text_,
@@ -113,7 +113,7 @@ std::string FieldWriter::equal(const Condition& condition, const Operand& left) 
   const bool json_value = find(condition.fields[0]).quirk == EntityField::Quirk::JsonValue;
   if (json_value && !condition.value.is_string()) return "FALSE";
   const Value value = literal(condition, left.type, condition.value);
-  if (left.type == FieldType::Texts || left.type == FieldType::Tag)
+  if (left.type == FieldType::Strings || left.type == FieldType::Tag)
     return sql_.contains(left.sql, Value::array({value}));
   if (value.is_boolean()) return is_or_is_not(left.sql, value.as_boolean());
   const std::string test = fmt::format("{} = {}", left.sql, sql_.scalar(value));
@@ -134,16 +134,16 @@ std::string FieldWriter::compare(const Condition& condition, const Operand& left
   std::string test = ordered(sql_.key(left.sql), sql_.key(sql_.json(condition.value)));
   if (left.type == FieldType::Document) {
     if (condition.value.is_number() || condition.value.is_string()) return test;
-    throw unsuitable(condition, "is compared with a number or a text");
+    throw unsuitable(condition, "is compared with a number or a string");
   }
   literal(condition, FieldType::Number, condition.value);
   return fmt::format("({} AND {})", sql_.is_number(left.sql), test);
 }
 
 std::string FieldWriter::match(const Condition& condition, const Operand& left) {
-  const bool many = left.type == FieldType::Texts || left.type == FieldType::Tag;
-  if (!many && !is_json(left.type) && left.type != FieldType::Text) {
-    throw unsuitable(condition, "is not text, and cannot be matched");
+  const bool many = left.type == FieldType::Strings || left.type == FieldType::Tag;
+  if (!many && !is_json(left.type) && left.type != FieldType::String) {
+    throw unsuitable(condition, "is not a string, and cannot be matched");
   }
   const Value pattern = many ? literal(condition, left.type, condition.value) : condition.value;
   try {
@@ -163,16 +163,16 @@ std::string FieldWriter::in_list(const Condition& condition, const Operand& left
   if (left.type == FieldType::Json || left.type == FieldType::Document) {
     return never_unknown(fmt::format("{} IN {}", sql_.key(left.sql), sql_.keys(condition.value)));
   }
-  if (left.type != FieldType::Text && left.type != FieldType::Time && left.type != FieldType::Number) {
+  if (left.type != FieldType::String && left.type != FieldType::Time && left.type != FieldType::Number) {
     throw unsuitable(condition, "cannot take 'in'").note("join tests with 'or'");
   }
   Array items;
   for (const Value& item : condition.value.as_array()) {
-    items.push_back(left.type == FieldType::Text ? Value::string(ruby_to_s(item))
+    items.push_back(left.type == FieldType::String ? Value::string(ruby_to_s(item))
                                                  : literal(condition, left.type, item));
   }
   const Value list = Value::array(std::move(items));
-  return fmt::format("{} IN {}", left.sql, left.type == FieldType::Number ? sql_.numbers(list) : sql_.texts(list));
+  return fmt::format("{} IN {}", left.sql, left.type == FieldType::Number ? sql_.numbers(list) : sql_.strings(list));
 }
 
 std::string FieldWriter::test(const Condition& condition) {

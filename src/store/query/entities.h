@@ -8,11 +8,11 @@
 namespace bunraku::pql {
 
 enum class FieldType : uint8_t {
-  Text,
+  String,
   Number,
   Boolean,
   Time,
-  Texts,     ///< A JSON array of strings.
+  Strings,     ///< A JSON array of strings.
   Json,      ///< Any JSON value, compared whole.
   Document,  ///< A JSON value that a dotted path may enter.
   // These can only be shown. Their SQL gives a report's hash, and for Attachment its JSON straight after.
@@ -25,7 +25,7 @@ enum class FieldType : uint8_t {
 };
 
 constexpr bool is_json(FieldType type) {
-  return type == FieldType::Texts || type == FieldType::Json || type == FieldType::Document;
+  return type == FieldType::Strings || type == FieldType::Json || type == FieldType::Document;
 }
 constexpr bool can_be_shown(FieldType type) { return type < FieldType::Tag; }
 constexpr bool can_be_tested(FieldType type) { return type != FieldType::Attachment && type != FieldType::Events; }

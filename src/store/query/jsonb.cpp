@@ -163,10 +163,10 @@ Value sqlite_member(const Array& arguments) {
   std::string_view reached = arguments[0].as_string();
   for (size_t i = 2; i < arguments.size(); ++i)
     reached = member_of(reached, arguments[i], arguments[1] == Value::integer(1));
-  return text_or_null_column(reached);
+  return string_or_null(reached);
 }
 
-/// A text that sorts, and is equal to another, as the jsonb would.
+/// A string that sorts, and is equal to another, as the jsonb would.
 Value sqlite_key(const Array& arguments) {
   // An empty array at the top sorts before everything.
   return Value::string(arguments[0] == "[]" ? "0" : key_of(read_jsonb(arguments[0].as_string())));

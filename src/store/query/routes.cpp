@@ -69,8 +69,8 @@ std::vector<pql::Ordering> order_parameter(Value given) {
   if (given.is_string()) given = json_in_request(given.as_string(), "'order_by'");
   std::vector<pql::Ordering> keys;
   for (const Value& entry : flatten(given)) {
-    const std::string field = entry.is_hash() ? column_text(entry.as_hash().get("field")) : "";
-    const std::string order = entry.is_hash() ? ascii_lower(column_text(entry.as_hash().get("order"))) : "";
+    const std::string field = entry.get("field").string_or();
+    const std::string order = ascii_lower(entry.get("order").string_or());
     const bool is_name =
         !field.empty() && std::all_of(field.begin(), field.end(), [](char c) { return is_word(c) || c == '.'; });
     if (!is_name || (!order.empty() && order != "asc" && order != "desc")) {
@@ -89,7 +89,7 @@ std::string total_rows(Store& store, pql::Query query) {
   if (query.summarises()) return std::to_string(store.answer(&query).as_array().size());
   query.columns = {{.function = "count"}};
   const Value counted = store.answer(&query);
-  return counted.as_array().empty() ? "0" : ruby_to_s(counted.as_array()[0].as_hash().get("count"));
+  return counted.as_array().empty() ? "0" : ruby_to_s(counted.as_array()[0].get("count"));
 }
 
 QueryReply rows_as_reply(Store& store, const QuerySource& query, const Hash& parameters) {
@@ -100,7 +100,7 @@ QueryReply rows_as_reply(Store& store, const QuerySource& query, const Hash& par
 
 QueryReply answer_parameters(Store& store, const Hash& parameters) {
   const Value given = parameters.get("query");
-  const std::string text = given.is_string() ? column_text(given) : to_json(given);
+  const std::string text = given.is_string() ? given.string_or() : to_json(given);
   const std::optional<int64_t> limit = count_parameter(parameters, "limit", 1);
   const std::optional<int64_t> offset = count_parameter(parameters, "offset", 0);
   std::vector<pql::Ordering> order = order_parameter(parameters.get("order_by"));

@@ -24,7 +24,7 @@ struct QueryReply {
   std::string body;
 };
 
-/// PuppetDB's `/pdb/query/v4`, for PQL. Every Error becomes a reply in plain text: 400 for a fault in the request,
+/// PuppetDB's `/pdb/query/v4`, for PQL. Every Error becomes a reply in plain text: 400 for an error in the request,
 /// 404 for another path, 405 for another method, 503 if a later try may work, and 500 for the rest.
 ///
 /// It blocks for as long as the query takes, so a server calls it in a worker that has a time limit.

@@ -8,7 +8,7 @@ namespace bunraku::pql {
 
 std::string SqlWriter::bind(const Value& value, std::string_view postgresql_type) {
   const Value identity = Value::array({value, Value::string(postgresql_type)});
-  if (const Value* known = placeholders_.find(identity)) return column_text(*known);
+  if (const Value* known = placeholders_.find(identity)) return known->string_or();
   parameters_.push_back(value);
   std::string placeholder = spell("${0}", "${0}::{1}", std::to_string(parameters_.size()), postgresql_type);
   placeholders_.set(identity, Value::string(placeholder));
@@ -26,7 +26,7 @@ std::string SqlWriter::scalar(const Value& value) {
 
 std::string SqlWriter::json(const Value& data) { return bind(json_column(data), "jsonb"); }
 
-std::string SqlWriter::texts(const Value& list) {
+std::string SqlWriter::strings(const Value& list) {
   return spell("(SELECT value FROM json_each({0}))", "(SELECT jsonb_array_elements_text({0}))", json(list));
 }
 

@@ -20,7 +20,7 @@ class SqlWriter {
   std::string scalar(const Value& value);
   std::string json(const Value& data);
   /// What may follow IN, for an Array of Strings, of numbers, or of any data to compare with a `key`.
-  std::string texts(const Value& list);
+  std::string strings(const Value& list);
   std::string numbers(const Value& list);
   std::string keys(const Value& list);
 

@@ -145,11 +145,11 @@ class Parser {
 
   Value string() {
     if (next() == '\'') return Value::string(replace_all(quoted(), "\\'", "'"));
-    if (here() != '"') throw expected("a text in quotes");
+    if (here() != '"') throw expected("a string in quotes");
     const size_t start = at_;
     if (std::optional<Value> text = as_json_string(quoted())) return *text;
     at_ = start;
-    throw error_at(Error("query-syntax", "a text in double quotes takes only JSON's escapes, and no line break or tab"))
+    throw error_at(Error("query-syntax", "a string in double quotes takes only JSON's escapes, and no line break or tab"))
         .note(R"(for a regular expression, use single quotes or double the backslash: '\d' or "\\d")");
   }
 
@@ -194,7 +194,7 @@ class Parser {
     if (here() == '[') return nested([&] { return list(); });
     if (take_word("true")) return Value::boolean(true);
     if (take_word("false")) return Value::boolean(false);
-    throw expected("a text in quotes, a number, true or false");
+    throw expected("a string in quotes, a number, true or false");
   }
 
   void path_step(Array& path) {

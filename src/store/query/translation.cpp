@@ -105,7 +105,7 @@ class Translator {
       argument = {sql_.number(argument.sql), FieldType::Number};
     }
     const bool only_orders = column.function == "min" || column.function == "max";
-    const bool ordered = argument.type == FieldType::Text || argument.type == FieldType::Time;
+    const bool ordered = argument.type == FieldType::String || argument.type == FieldType::Time;
     if (argument.type != FieldType::Number && !(only_orders && ordered)) {
       throw error_at(column.field.position, Error("query-type", "{}() cannot take '{}'", column.function, column.field.text));
     }
@@ -204,10 +204,10 @@ class Translator {
   /// The SQL by which `operand` compares with a value of the type `other`.
   std::optional<std::string> comparable_with(const Operand& operand, FieldType other) const {
     if (!is_json(operand.type)) {
-      const bool convertible = is_json(other) && (operand.type == FieldType::Text || operand.type == FieldType::Number);
+      const bool convertible = is_json(other) && (operand.type == FieldType::String || operand.type == FieldType::Number);
       return operand.type == other || convertible ? std::optional(operand.sql) : std::nullopt;
     }
-    if (other == FieldType::Text) return sql_.text(operand.sql);
+    if (other == FieldType::String) return sql_.text(operand.sql);
     if (other == FieldType::Number) return sql_.number(operand.sql);
     return is_json(other) ? std::optional(sql_.key(operand.sql)) : std::nullopt;
   }

@@ -27,7 +27,7 @@ TEST_CASE("facts come back as they were given, in their order") {
   CHECK(to_json(found.facts) == facts);
   CHECK(found.environment == "production");
   CHECK(found.time == kSomeTime);
-  CHECK(found.trusted.as_hash().get("certname") == "web");
+  CHECK(found.trusted.get("certname") == "web");
   CHECK(!store->find_facts("other"));
 }
 
@@ -39,7 +39,7 @@ TEST_CASE("searchable facts follow changes, and a fact cannot pass for $trusted"
   CHECK(to_json(store->fact_by_node("changed")) == R"({"web":"1"})");
   CHECK(to_json(store->fact_by_node("new")) == R"({"web":2})");
   CHECK(to_json(store->fact_by_node("gone")) == "{}");
-  CHECK(store->fact_by_node("trusted").as_hash().get("web").as_hash().get("certname") == "web");
+  CHECK(store->fact_by_node("trusted").get("web").get("certname") == "web");
 }
 
 TEST_CASE("text that a database dislikes is kept, and a name that is no name is refused") {
@@ -165,12 +165,12 @@ TEST_CASE("a report keeps its events, logs and metrics, and counts once however 
   CHECK(report.get("start_time") == "2023-11-14T22:13:20.123Z");
   CHECK(report.get("end_time") == "2023-11-14T22:13:22.623Z");
   CHECK(storable_json(report.get("metrics")) == R"([{"category":"time","name":"total","value":2.5}])");
-  CHECK(report.get("logs").as_array().at(0).as_hash().get("message") == "created");
+  CHECK(report.get("logs").as_array().at(0).get("message") == "created");
   const Array events = report.get("resource_events").as_array();
   REQUIRE(events.size() == 2);
-  CHECK(events[0].as_hash().get("containing_class") == "Web");
-  CHECK(events[0].as_hash().get("new_value") == R"(["0644"])");
-  CHECK(events[1].as_hash().get("status") == "skipped");
+  CHECK(events[0].get("containing_class") == "Web");
+  CHECK(events[0].get("new_value") == R"(["0644"])");
+  CHECK(events[1].get("status") == "skipped");
 }
 
 TEST_CASE("what is not a report is refused, and leaves nothing") {

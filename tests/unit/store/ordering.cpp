@@ -8,7 +8,7 @@ namespace bunraku {
 namespace {
 
 std::string stored_address(const ScratchStore& store) {
-  return column_text(store->fact_by_node("ip").as_hash().get("a"));
+  return store->fact_by_node("ip").get("a").string_or();
 }
 
 NodeFacts address_facts(std::string_view address, EpochMillis time) {
@@ -61,7 +61,7 @@ TEST_CASE("a time in the future holds back nothing that comes later") {
   CHECK(stored_title(store) == "latest");
   CHECK(store->nodes().at(0).status == "failed");
   std::string runs;
-  for (const Value& report : store->find_reports("a", 9)) runs += column_text(report.as_hash().get("transaction_uuid"));
+  for (const Value& report : store->find_reports("a", 9)) runs += report.get("transaction_uuid").string_or();
   CHECK(runs == "321");
 }
 
@@ -102,7 +102,7 @@ TEST_CASE("facts without trusted data keep what is stored, of an inactive node t
   CHECK(store->find_trusted("a") == facts.trusted);
   store->put_facts(address_facts("second", epoch_millis()));
   CHECK(store->find_trusted("a") == facts.trusted);
-  CHECK(store->fact_by_node("trusted").as_hash().get("a") == facts.trusted);
+  CHECK(store->fact_by_node("trusted").get("a") == facts.trusted);
 }
 
 TEST_CASE("the write queue holds no secret, and gives collectors what the store would have") {

@@ -12,13 +12,13 @@
 namespace bunraku {
 namespace {
 
-std::string query_fault(std::string_view text) {
+std::string query_error(std::string_view text) {
   try {
     pql::translate(pql::parse(text), Database::Dialect::Sqlite);
   } catch (const Error& error) {
     return error.render();
   }
-  return "no fault";
+  return "no error";
 }
 
 std::string repeated_text(std::string_view text, size_t times) {
@@ -42,14 +42,14 @@ struct RoutedStore {
   }
 };
 
-TEST_CASE("a fault in a query is shown in its place") {
-  CHECK(query_fault("nodes {\n\tcertname = \"é\" && x\n}") ==
+TEST_CASE("an error in a query is shown at its position") {
+  CHECK(query_error("nodes {\n\tcertname = \"é\" && x\n}") ==
         "expected 'and', 'or' or '}' but found '&'\n"
         "  at line 2, column 17 of the query:\n"
         "     certname = \"é\" && x\n"
         "                    ^\n"
         "  write 'and'");
-  CHECK(query_fault("nodes { certname in [" + repeated_text("'é', ", 1000) + "] }").size() < 300);
+  CHECK(query_error("nodes { certname in [" + repeated_text("'é', ", 1000) + "] }").size() < 300);
 }
 
 TEST_CASE("what a query cannot have is refused by name") {
@@ -74,28 +74,28 @@ TEST_CASE("what a query cannot have is refused by name") {
       {"", "expected an entity"},
   };
   for (const auto& fault : faults) {
-    const std::string said = query_fault(fault.first);
+    const std::string said = query_error(fault.first);
     CHECK_MESSAGE(contains(said, fault.second), said);
   }
 }
 
 TEST_CASE("a query past a limit is refused") {
   for (const std::string_view opening : {"(", "!", "nodes{", "certname in nodes[certname]{"}) {
-    CHECK(contains(query_fault("nodes {" + repeated_text(opening, 10'000)), "nested more than 20 deep"));
+    CHECK(contains(query_error("nodes {" + repeated_text(opening, 10'000)), "nested more than 20 deep"));
   }
-  CHECK(contains(query_fault("facts { value = " + repeated_text("[", 10'000)), "nested more than 20 deep"));
-  CHECK(contains(query_fault("inventory { facts" + repeated_text(".a", 21)), "more than 20 steps"));
-  CHECK(contains(query_fault("inventory { facts.a" + repeated_text("[0]", 20)), "more than 20 steps"));
-  CHECK(contains(query_fault("nodes {" + repeated_text("expired is null or ", 1001)), "more than 1000 conditions"));
-  CHECK(contains(query_fault(std::string(pql::kMostBytes + 1, ' ')), "longer than 1048576 bytes"));
+  CHECK(contains(query_error("facts { value = " + repeated_text("[", 10'000)), "nested more than 20 deep"));
+  CHECK(contains(query_error("inventory { facts" + repeated_text(".a", 21)), "more than 20 steps"));
+  CHECK(contains(query_error("inventory { facts.a" + repeated_text("[0]", 20)), "more than 20 steps"));
+  CHECK(contains(query_error("nodes {" + repeated_text("expired is null or ", 1001)), "more than 1000 conditions"));
+  CHECK(contains(query_error(std::string(pql::kMostBytes + 1, ' ')), "longer than 1048576 bytes"));
 }
 
 TEST_CASE("every beginning of a query is refused, and none crashes") {
   const std::string_view whole =
       R"(inventory[facts."a.b"[0], count()] { !(facts.x >= -1.5e+3 or trusted.y in [true, ["é\n"]]) and )"
       R"([certname] in resources[certname] { tag !~ '[^\w]{2}' } group by facts."a.b"[0] order by count desc limit 1 })";
-  CHECK(query_fault(whole) == "no fault");
-  for (size_t size = 0; size < whole.size(); ++size) CHECK(query_fault(whole.substr(0, size)) != "no fault");
+  CHECK(query_error(whole) == "no error");
+  for (size_t size = 0; size < whole.size(); ++size) CHECK(query_error(whole.substr(0, size)) != "no error");
 }
 
 TEST_CASE("nothing that a user wrote becomes SQL") {
@@ -113,7 +113,7 @@ TEST_CASE("a tree that is printed means the same when it is parsed again") {
   const std::string recorded = read_file(data_path("tests/scripts/query/queries.pql"));
   size_t compared = 0;
   for (const std::string_view text : split(recorded, "\n")) {
-    if (query_fault(text) != "no fault") continue;
+    if (query_error(text) != "no error") continue;
     const std::string printed = pql::to_pql(pql::parse(text));
     CAPTURE(printed);
     const pql::Statement before = pql::translate(pql::parse(text), Database::Dialect::Postgresql);

@@ -30,7 +30,7 @@ void check_released_contents(Store& store) {
         R"({"os":{"family":"RedHat"},"city":"Zürich"})");
   CHECK(store.fact_by_node("os").as_hash().size() == 3);
   CHECK(store.nodes_with_class("ntp::client") == std::vector<std::string>{"web.example.com"});
-  CHECK(store.find_classification("web.example.com", "0123").value_or(Value::hash()).as_hash().get("environment") ==
+  CHECK(store.find_classification("web.example.com", "0123").value_or(Value::hash()).get("environment") ==
         "staging");
 }
 
