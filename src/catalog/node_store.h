@@ -8,8 +8,6 @@
 
 namespace bunraku {
 
-
-
 /// The query of `<<| |>>`, with PuppetDB's meaning: case counts, and a parameter is compared whole.
 struct ExportFilter {
   enum class Test : uint8_t { All, Any, Equal, NotEqual };
@@ -47,7 +45,5 @@ class NodeStore {
   /// The rows for a PQL query, as an Array of Hashes.
   virtual Value query(std::string_view text) = 0;
 };
-
-
 
 }  // namespace bunraku

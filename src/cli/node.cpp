@@ -66,7 +66,7 @@ int show_nodes(const Invocation& invocation) {
     const auto found = known.find(name);
     paragraphs.push_back(found != known.end() ? node_status_lines(found->second) : name + "\nNo information known");
     data.push_back(
-        Value::hash(found != known.end() ? node_status_data(found->second) : Hash().set("name", Value::string(name))));
+        Value::hash(found != known.end() ? found->second.to_data() : Hash().set("name", Value::string(name))));
   }
   print_line(invocation.has("json") ? to_json(Value::array(std::move(data))) : join(paragraphs, "\n\n"));
   return 0;

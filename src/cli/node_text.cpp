@@ -30,25 +30,8 @@ std::string in_status_color(std::string_view status, std::string_view text) {
   return std::string(text);
 }
 
-Hash node_status_data(const NodeStatus& status) {
-  const auto text = [](const std::string& value) { return value.empty() ? Value() : Value::string(value); };
-  const auto time = [](EpochMillis value) { return value == 0 ? Value() : Value::string(iso_time(value)); };
-  Hash data;
-  data.set("name", text(status.name)).set("environment", text(status.environment));
-  data.set("latest_report_status", text(status.status)).set("report_timestamp", time(status.report_time));
-  data.set("catalog_timestamp", time(status.catalog_time)).set("facts_timestamp", time(status.facts_time));
-  data.set("deactivated", time(status.deactivated)).set("expired", time(status.expired));
-  return data;
-}
-
 void warn_if_no_store(const Settings& settings) {
   if (!store_exists(settings)) log::warning(missing_store(settings.string("store")).message());
-}
-
-Error unknown_node(Store& store, std::string_view name) {
-  std::vector<std::string> names;
-  for (NodeStatus& status : store.nodes(true)) names.push_back(std::move(status.name));
-  return Error("node-unknown", "the store knows no node named {}", name).suggest(name, names);
 }
 
 }  // namespace bunraku::cli

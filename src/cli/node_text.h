@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "store/store.h"
-#include "support/error.h"
 
 // How the commands that read the store show nodes.
 namespace bunraku::cli {
@@ -15,14 +14,8 @@ std::string time_ago(EpochMillis then, EpochMillis now);
 /// `text` in the colour of a status such as "failed", if standard output is a terminal and colour is wanted.
 std::string in_status_color(std::string_view status, std::string_view text);
 
-/// With PuppetDB's names for the times, and null for what is absent.
-Hash node_status_data(const NodeStatus& status);
-
-
 /// Explains an empty answer. A user other than root has a `vardir` of their own, and so does not see the server's
 /// store.
 void warn_if_no_store(const Settings& settings);
-/// For a name that `store` does not know, with the nearest that it does.
-Error unknown_node(Store& store, std::string_view name);
 
 }  // namespace bunraku::cli

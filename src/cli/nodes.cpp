@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <forward_list>
 
 #include "cli/node_selectors.h"
@@ -26,21 +25,10 @@ struct NodeLine {
   std::string_view state;
 };
 
-std::string_view node_state(const NodeStatus& node, EpochMillis now, int64_t silent_after) {
-  // Facts may be imported on a node's behalf, so a report is the better sign of life.
-  const EpochMillis heard = node.report_time != 0 ? node.report_time : node.last_seen;
-  // A time far in the future is from a clock that was ahead, and nothing has come since.
-  if (heard != 0 && std::abs(now - heard) / 1000 >= silent_after) return "silent";
-  if (node.report_time == 0) return "unreported";
-  if (node.status == "changed") return "changed";
-  if (node.status != "unchanged") return "failed";
-  return node.noop_pending ? "pending" : "unchanged";
-}
-
 Value node_lines_data(const std::vector<NodeLine>& lines) {
   Array all;
   for (const NodeLine& line : lines)
-    all.push_back(Value::hash(node_status_data(line.status).set("status", Value::string(line.state))));
+    all.push_back(Value::hash(line.status.to_data().set("status", Value::string(line.state))));
   return Value::array(std::move(all));
 }
 
@@ -76,7 +64,7 @@ void print_node_statuses(const Invocation& invocation, const KnownNodes& known, 
   for (const std::string& name : names) {
     const NodeStatus* stored = known.status(name);
     const NodeStatus& status = stored != nullptr ? *stored : unstored.emplace_front(NodeStatus{.name = name});
-    lines.push_back({status, node_state(status, now, silent_after)});
+    lines.push_back({status, status.state(now, silent_after)});
   }
   print_line(invocation.has("json") ? to_json(node_lines_data(lines)) : node_status_page(lines, now));
 }

@@ -1,13 +1,13 @@
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "store/import.h"
+#include "store/migration.h"
 #include "store/report_files.h"
 #include "support/log.h"
 #include "support/plural.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
-#include "store/migration.h"
 
 namespace bunraku::cli {
 namespace {

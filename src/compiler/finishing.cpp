@@ -11,11 +11,11 @@
 #include "compiler/relationships.h"
 #include "compiler/withholding.h"
 #include "environment/environment.h"
+#include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "hiera/decrypted_text.h"
 
 namespace bunraku {
 namespace {

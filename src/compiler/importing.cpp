@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "catalog/node_store.h"
 #include "catalog/wire.h"
 #include "compiler/collectors.h"
 #include "compiler/compiler.h"
 #include "compiler/names.h"
-#include "catalog/node_store.h"
 #include "compiler/withholding.h"
 #include "support/error.h"
 #include "support/stack_guard.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/node_store.h"
 #include "catalog/wire.h"
 #include "compiler/compiler.h"
-#include "catalog/node_store.h"
 #include "compiler/provenance.h"
 #include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
@@ -19,7 +19,6 @@
 
 namespace bunraku {
 namespace {
-
 
 /// Whether `test` holds for `value` or for anything within it.
 bool any_part(const Value& value, bool (*test)(const Value&)) {

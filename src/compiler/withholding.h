@@ -36,6 +36,4 @@ void check_nothing_withheld_is_used(Compiler& compiler);
 /// A warning for each Sensitive parameter of an exported resource, which no collector will get.
 std::vector<Error> find_sensitive_exports(Compiler& compiler);
 
-
-
 }  // namespace bunraku

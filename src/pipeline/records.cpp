@@ -1,9 +1,11 @@
 #include "pipeline/records.h"
 
+#include "compiler/compiler.h"
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
+#include "hiera/lookup.h"
+#include "store/report_censor.h"
 #include "store/report_files.h"
-#include "store/stored_secrets.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -92,7 +94,7 @@ LastRun write_last_run(const Settings& settings, const engine::Report& report, c
                to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
   if (!settings.boolean("report")) return {};
   Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
-  if (compiler != nullptr) data = without_secrets_of(*compiler, data);
+  if (compiler != nullptr) data = censor_report(data, compiler->hiera().decryptor().decrypted());
   std::string yaml = to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", data));
   write_record(settings.string("lastrunreport"), yaml);
   return {std::move(data), std::move(yaml)};

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "compiler/withholding.h"
+#include "hiera/lookup.h"
 #include "store/memberships.h"
 #include "store/stored_secrets.h"
 #include "support/error.h"
-#include "compiler/withholding.h"
-#include "hiera/lookup.h"
 
 namespace bunraku {
 
@@ -28,7 +28,8 @@ RunRecord::RunRecord(NodeContext& context) : context_(context), settings_(contex
 Catalog RunRecord::compile(LocalRun& run) {
   Catalog catalog = settings_.boolean("storeconfigs") ? compile_and_store(run) : run.compile();
   try {
-    if (store_) remember_ciphertexts(*store_, run.compiler().node().name, run.compiler().hiera().decryptor().decrypted());
+    if (store_)
+      remember_ciphertexts(*store_, run.compiler().node().name, run.compiler().hiera().decryptor().decrypted());
   } catch (const Error& error) {
     log::warning("Could not note this catalog's encrypted values in the store: " + error.message());
   }

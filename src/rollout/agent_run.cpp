@@ -103,15 +103,15 @@ Outcome converge_agent(const NodeWork& work) {
   if (work.stage.extras.empty()) return run_agent(work, std::string(access.is_noop() ? kNoopJob : ""));
   const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
   const auto lifetime = static_cast<EpochMillis>((access.connect_timeout + access.timeout) * 1000);
-  const std::string job = open_job(*store, work.node, work.stage.extras, epoch_millis() + lifetime, access.is_noop());
+  const std::string job = store->open_job(work.node, work.stage.extras, epoch_millis() + lifetime, access.is_noop());
   Outcome outcome;
   try {
     outcome = run_agent(work, job);
   } catch (const Error&) {
-    close_job(*store, job);
+    store->close_job(job);
     throw;
   }
-  if (!close_job(*store, job) && outcome.state == NodeState::Converged) {
+  if (!store->close_job(job) && outcome.state == NodeState::Converged) {
     outcome.state = NodeState::Failed;
     outcome.detail = "it ran without the stage's classes and data: its server is not a bunraku server on this store";
   }

@@ -3,9 +3,11 @@
 #include "catalog/wire.h"
 #include "compiler/hiera_access.h"
 #include "compiler/limits.h"
+#include "compiler/withholding.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
 #include "hiera/decrypted_text.h"
+#include "hiera/lookup.h"
 #include "pipeline/loaded_environment.h"
 #include "rollout/bundle.h"
 #include "rollout/censored_log.h"
@@ -20,8 +22,6 @@
 #include "store/saved_facts.h"
 #include "store/stored_secrets.h"
 #include "support/clock.h"
-#include "compiler/withholding.h"
-#include "hiera/lookup.h"
 
 namespace bunraku::rollout {
 namespace {

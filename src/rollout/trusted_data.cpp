@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
+#include "facts/facts.h"
 #include "pki/authority.h"
 #include "pki/oids.h"
 #include "store/store.h"
-#include "facts/facts.h"
 
 namespace bunraku::rollout {
 namespace {

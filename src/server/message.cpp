@@ -105,7 +105,7 @@ std::string_view negotiate(const Request& request, const std::vector<std::string
   if (request.accept.empty()) throw refusal(400, "the request has no Accept header");
   for (const std::string_view type : types_in(request.accept)) {
     if (type == "*/*") return offered.front();
-    // Agents before Puppet 5 name a format by its last word.
+    // Puppet's server also takes a format's short name, as in `Accept: json`.
     const auto found = std::find_if(offered.begin(), offered.end(), [&](std::string_view ours) {
       return equals_ignoring_case(ours, type) || ours.substr(ours.find('/') + 1) == type;
     });

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "store/drivers.h"
 #include "store/rows.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -76,6 +75,12 @@ std::optional<Database::Row> Database::first_row(std::string_view sql, const Arr
     if (!first) first = row;
   });
   return first;
+}
+
+std::vector<Database::Row> Database::change(std::string_view sql, const Array& parameters) {
+  std::vector<Row> returned;
+  write([&] { returned = rows(sql, parameters); });
+  return returned;
 }
 
 void Database::insert(std::string_view head, const std::vector<Row>& values, std::string_view tail) {

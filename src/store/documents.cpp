@@ -142,7 +142,9 @@ EpochMillis run_milliseconds(const Array& metrics) {
 
 Value event_document(const Value& given, EpochMillis start) {
   ReportPart event(given, "an event");
-  event.put_string("status", "status").put("timestamp", time_column(event.time(start))).copy_strings({"name", "property"});
+  event.put_string("status", "status")
+      .put("timestamp", time_column(event.time(start)))
+      .copy_strings({"name", "property"});
   event.put_string("new_value", "desired_value").put_string("old_value", "previous_value");
   return event.copy(Kind::Boolean, {"corrective_change"}).copy_strings({"message"}).done();
 }
@@ -227,8 +229,8 @@ Value report_document(const Value& report, EpochMillis time, std::string_view pr
   const EpochMillis start = whole.time(time);
   Array metrics = metric_documents(whole);
   whole.put_string("certname", "host").put_string("configuration_version", "configuration_version");
-  whole.copy_strings({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid", "code_id",
-                    "cached_catalog_status"});
+  whole.copy_strings({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid",
+                      "code_id", "cached_catalog_status"});
   whole.copy(Kind::Integer, {"report_format"}).copy(Kind::Boolean, {"noop", "noop_pending", "corrective_change"});
   whole.put("producer_timestamp", time_column(time)).put("producer", string_or_null(producer));
   whole.put("start_time", time_column(start)).put("end_time", time_column(start + run_milliseconds(metrics)));

@@ -8,8 +8,8 @@
 // Puppet's data in the forms that PuppetDB is sent, which are also those that our tables hold.
 namespace bunraku {
 
-/// `value` as data that JSON can hold, in its own order: what is rich or not UTF-8 becomes a string, and what is Sensitive
-/// becomes "Sensitive [value redacted]", even if it has been made rich data.
+/// `value` as data that JSON can hold, in its own order: what is rich or not UTF-8 becomes a string, and what is
+/// Sensitive becomes "Sensitive [value redacted]", even if it has been made rich data.
 Value redacted_data(const Value& value);
 /// The same for facts. Throws Error unless they are a Hash.
 Hash redacted_facts(const Value& facts);

@@ -1,12 +1,12 @@
 #include "store/facts_directory.h"
 
 #include "facts/facts.h"
+#include "store/documents.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/yaml.h"
-#include "store/documents.h"
 
 namespace bunraku {
 
@@ -65,7 +65,8 @@ NodeFacts with_trusted_apart(NodeFacts node) {
 
 NodeFacts read_node_facts(const std::string& path) {
   Facts facts = Facts::from_file(path);
-  return with_trusted_apart({.node = facts.node_name().empty() ? facts_file_stem(path) : facts.node_name(), .facts = facts.all()});
+  return with_trusted_apart(
+      {.node = facts.node_name().empty() ? facts_file_stem(path) : facts.node_name(), .facts = facts.all()});
 }
 
 }  // namespace bunraku

@@ -70,9 +70,9 @@ class LineBatches {
 
 NodeFacts facts_in_document(const Value& document, const std::string& environment, EpochMillis file_time) {
   return with_trusted_apart({.node = document.get("name").string_or(),
-      .environment = document.get("environment").string_or(environment),
-      .facts = document.get("values"),
-      .time = facts_timestamp(document).value_or(file_time)});
+                             .environment = document.get("environment").string_or(environment),
+                             .facts = document.get("values"),
+                             .time = facts_timestamp(document).value_or(file_time)});
 }
 
 void import_document(Store& store, std::string_view line, const std::string& environment, EpochMillis file_time,

@@ -1,11 +1,11 @@
 #include "store/jobs.h"
 
 #include "catalog/catalog.h"
+#include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "value/json.h"
 #include "value/rich_data.h"
-#include "store/rows.h"
 
 namespace bunraku {
 namespace {
@@ -24,7 +24,7 @@ Extras Store::job_extras(std::string_view certname, std::string_view job_id) {
   if (!job_id.starts_with(kJobIdPrefix)) return {};
   const std::vector<Database::Row> rows =
       database().change("UPDATE jobs SET used = 1 WHERE id = $1 AND certname = $2 AND expires > $3 RETURNING extras",
-                           {Value::string(job_id), Value::string(certname), Value::integer(epoch_millis())});
+                        {Value::string(job_id), Value::string(certname), Value::integer(epoch_millis())});
   if (rows.empty()) {
     throw Error("job-unknown", "this server's store has no job {} for {}", job_id, certname)
         .note("a rollout that gives agents classes or data must use the same store as their server");

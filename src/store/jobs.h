@@ -4,11 +4,9 @@
 
 #include "value/value.h"
 
-// How a rollout gives one run of an agent extra classes and data. It files them in the Store under a new id and starts the
-// agent with `--job-id`; the agent sends that id with its catalog request. No other run of that agent is affected.
+// How a rollout gives one run of an agent extra classes and data. It files them in the Store under a new id and starts
+// the agent with `--job-id`; the agent sends that id with its catalog request. No other run of that agent is affected.
 namespace bunraku {
-
-
 
 /// What is laid over a node's classification for one compile.
 struct Extras {
@@ -20,13 +18,9 @@ struct Extras {
   bool empty() const { return classes.empty() && data.empty(); }
 };
 
-
-
 /// The end of the id of a job that is only a rehearsal; the whole id, if it has no extras. A server stores nothing of
 /// such a run, since any manifest can query all that is in the store.
 inline constexpr std::string_view kNoopJob = "run-noop";
 inline bool is_noop_job(std::string_view job_id) { return job_id.ends_with(kNoopJob); }
-
-
 
 }  // namespace bunraku

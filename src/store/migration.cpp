@@ -2,9 +2,9 @@
 
 #include "store/rows.h"
 #include "store/schema.h"
+#include "store/store.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "store/store.h"
 
 namespace bunraku {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 struct CopiedTable {
   std::string_view name;
   std::string_view key;  ///< Its primary key's columns.
-  int64_t page_rows;  ///< Fewer where rows are large.
+  int64_t page_rows;     ///< Fewer where rows are large.
 };
 
 /// A table comes after those that it refers to.
@@ -92,10 +92,12 @@ Hash with_row_counts(Hash figures, Database& database) {
 
 Hash describe_store(const std::string& location) {
   const std::unique_ptr<Database> database = open_existing_store(location);
-  return with_row_counts(Hash().set("store", Value::string(database->name())).set("version", Value::integer(kSchemaVersion)), *database);
+  return with_row_counts(
+      Hash().set("store", Value::string(database->name())).set("version", Value::integer(kSchemaVersion)), *database);
 }
 
-Hash migrate_store(const std::string& from, const std::string& to, FunctionRef<void(std::string_view, int64_t)> progress) {
+Hash migrate_store(const std::string& from, const std::string& to,
+                   FunctionRef<void(std::string_view, int64_t)> progress) {
   const std::unique_ptr<Database> source = open_existing_store(from);
   const std::unique_ptr<Database> target = open_database(to, StoreAccess::Write);
   create_tables(*target);
@@ -111,7 +113,8 @@ Hash migrate_store(const std::string& from, const std::string& to, FunctionRef<v
       }
     });
   });
-  return with_row_counts(Hash().set("from", Value::string(source->name())).set("to", Value::string(target->name())), *target);
+  return with_row_counts(Hash().set("from", Value::string(source->name())).set("to", Value::string(target->name())),
+                         *target);
 }
 
 }  // namespace bunraku

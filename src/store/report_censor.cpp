@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "hiera/decrypted_text.h"
+#include "store/documents.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "store/documents.h"
 
 namespace bunraku {
 namespace {
@@ -80,8 +80,7 @@ void add_replaced_values(const Value& report, hiera::DecryptedText& secrets) {
       const bool is_piece = secrets.is_piece(desired);
       if (!is_piece && !secrets.found_in(desired)) continue;
       if (is_piece) found.push_back(Value::string(desired));
-      for (const std::string_view field : {"previous_value", "historical_value"})
-        flatten_into(found, event.get(field));
+      for (const std::string_view field : {"previous_value", "historical_value"}) flatten_into(found, event.get(field));
     }
   }
   for (const Value& value : found) {

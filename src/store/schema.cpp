@@ -154,8 +154,6 @@ CREATE TABLE jobs (id {text} PRIMARY KEY, certname {text}, extras TEXT, expires 
 CREATE TABLE servers (name {text} PRIMARY KEY)
 )";
 
-
-
 struct Spelling {
   std::string_view mark;
   std::string_view sqlite;
@@ -199,8 +197,9 @@ bool has_tables(Database& database) {
         .note("a later release of bunraku has written it; use that one");
   }
   if (version < kSchemaVersion) {
-    throw Error("store-too-old", "the store {} has version {}, and this release reads only version {}", database.name(), version, kSchemaVersion)
-        .note("upgrade it by running `store sweep` with bunraku 0.1.0, or set 'store' to a new location");
+    throw Error("store-too-old", "the store {} has version {}, and this release reads only version {}", database.name(),
+                version, kSchemaVersion)
+        .note("the previous release's `store migrate` makes an upgraded copy; or set 'store' to a new location");
   }
   return true;
 }
@@ -212,8 +211,6 @@ void create_tables(Database& database) {
     if (has_tables(database)) return;
     run_tables_script(database);
     database.execute("INSERT INTO store_version VALUES ($1)", {Value::integer(kSchemaVersion)});
-  });
-}
   });
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "store/database.h"
 
 namespace bunraku {

@@ -2,14 +2,16 @@
 
 #include "store/store.h"
 
+#include <cstdlib>
+
+#include "environment/settings.h"
+#include "store/puppetdb/puppetdb_store.h"
 #include "store/rows.h"
 #include "store/schema.h"
 #include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "environment/settings.h"
-#include "store/puppetdb/puppetdb_store.h"
 
 namespace bunraku {
 namespace {
@@ -24,6 +26,27 @@ bool reactivates(EpochMillis time, Sender sender, EpochMillis deactivated, Epoch
 }
 
 }  // namespace
+
+std::string_view NodeStatus::state(EpochMillis now, int64_t silent_after) const {
+  // Facts may be imported on a node's behalf, so a report is the better sign of life.
+  const EpochMillis heard = report_time != 0 ? report_time : last_seen;
+  // A time far in the future is from a clock that was ahead, and nothing has come since.
+  if (heard != 0 && std::abs(now - heard) / 1000 >= silent_after) return "silent";
+  if (report_time == 0) return "unreported";
+  if (status == "changed") return "changed";
+  if (status != "unchanged") return "failed";
+  return noop_pending ? "pending" : "unchanged";
+}
+
+Hash NodeStatus::to_data() const {
+  const auto time = [](EpochMillis value) { return value == 0 ? Value() : Value::string(iso_time(value)); };
+  Hash data;
+  data.set("name", string_or_null(name)).set("environment", string_or_null(environment));
+  data.set("latest_report_status", string_or_null(status)).set("report_timestamp", time(report_time));
+  data.set("catalog_timestamp", time(catalog_time)).set("facts_timestamp", time(facts_time));
+  data.set("deactivated", time(deactivated)).set("expired", time(expired));
+  return data;
+}
 
 void check_node_name(std::string_view name) {
   bool plain = !name.empty() && name.size() <= kLongestNodeName && !utf8::find_invalid(name);
@@ -64,7 +87,7 @@ void Store::limit_waits(double seconds) {
 void Store::batch(FunctionRef<void()> writes) { database().write(writes); }
 
 void Store::write_node(std::string_view node, EpochMillis time, Sender sender,
-                          FunctionRef<void(Database&, const NodeRow&)> work) {
+                       FunctionRef<void(Database&, const NodeRow&)> work) {
   check_node_name(node);
   const bool imported = sender == Sender::Import;
   const std::string sql = fmt::format(
@@ -130,8 +153,7 @@ std::optional<std::string> Store::find_shared(std::string_view name) {
   return row ? std::optional(row->front().string_or()) : std::nullopt;
 }
 
-void Store::update_shared(std::string_view name,
-                             FunctionRef<std::string(const std::optional<std::string>&)> change) {
+void Store::update_shared(std::string_view name, FunctionRef<std::string(const std::optional<std::string>&)> change) {
   Database& db = database();
   db.write([&] {
     db.lock(kSharedValuesLock, false);
@@ -145,7 +167,8 @@ void Store::update_shared(std::string_view name,
 
 std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access) {
   if (has_puppetdb(settings)) return open_puppetdb_store(settings, access);
-  return std::make_unique<Store>(settings.string("store"), access, access == StoreAccess::Write ? settings.string("node_name_value") : "");
+  return std::make_unique<Store>(settings.string("store"), access,
+                                 access == StoreAccess::Write ? settings.string("node_name_value") : "");
 }
 
 bool store_exists(const Settings& settings) {
@@ -155,6 +178,12 @@ bool store_exists(const Settings& settings) {
 Error missing_store(std::string_view location) {
   return Error("store-missing", "there is no store at {}", location)
       .note("one is made by the server, `facts upload`, `facts import` or `apply --storeconfigs`");
+}
+
+Error unknown_node(Store& store, std::string_view name) {
+  std::vector<std::string> names;
+  for (NodeStatus& status : store.nodes(true)) names.push_back(std::move(status.name));
+  return Error("node-unknown", "the store knows no node named {}", name).suggest(name, names);
 }
 
 }  // namespace bunraku

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "catalog/catalog.h"
 #include "catalog/node_store.h"
 #include "store/database.h"
 #include "support/clock.h"
@@ -49,6 +50,11 @@ struct NodeStatus {
   EpochMillis last_seen = 0;
   EpochMillis deactivated = 0;
   EpochMillis expired = 0;
+
+  /// "failed", "silent", "changed", "pending", "unreported" or "unchanged". `silent_after` is in seconds.
+  std::string_view state(EpochMillis now, int64_t silent_after) const;
+  /// With PuppetDB's names for the times, and null for what is absent.
+  Hash to_data() const;
 };
 
 /// In seconds, each as its setting; 0 keeps for ever.
@@ -90,7 +96,8 @@ class Store : public NodeStore {
   /// See `Database::limit_waits`.
   void limit_waits(double seconds);
 
-  std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter, std::string_view asker) override;
+  std::vector<ExportedResource> exported(std::string_view type, const ExportFilter& filter,
+                                         std::string_view asker) override;
   Value query(std::string_view text) final { return answer(text); }
   /// An Array of Hashes. The name of an Error for anything wrong with the query starts with "query-".
   virtual Value answer(const QuerySource& query);
@@ -136,8 +143,7 @@ class Store : public NodeStore {
   /// A string that all who use the store share, such as the list of revoked certificates.
   std::optional<std::string> find_shared(std::string_view name);
   /// Replaces it with what `change` makes of it, with no other change in between. `change` may be called again.
-  void update_shared(std::string_view name,
-                             FunctionRef<std::string(const std::optional<std::string>&)> change);
+  void update_shared(std::string_view name, FunctionRef<std::string(const std::optional<std::string>&)> change);
 
   /// Expires silent nodes, and drops what has been kept long enough but each node's latest report. Ages are measured
   /// in uptime (uptime.h). It logs each node that it expires or deletes, and works in short transactions, so others can
@@ -166,10 +172,12 @@ class Store : public NodeStore {
     EpochMillis catalog_time = 0;
   };
 
-  /// Ask again for each piece of work: a reader of a missing store gets an empty one in memory, so the dialect may change.
+  /// Ask again for each piece of work: a reader of a missing store gets an empty one in memory, so the dialect may
+  /// change.
   Database& database();
   /// Runs `work`, for a document made at `time`, in a transaction that no other writer of the node overlaps.
-  void write_node(std::string_view node, EpochMillis time, Sender sender, FunctionRef<void(Database&, const NodeRow&)> work);
+  void write_node(std::string_view node, EpochMillis time, Sender sender,
+                  FunctionRef<void(Database&, const NodeRow&)> work);
   UptimeLog update_uptime(FunctionRef<void(UptimeLog&, Database&)> change);
   /// Without a server, it first records the runs since the last sweep, and this sweep.
   UptimeLog uptime_for_sweep(const Retention& retention, EpochMillis now);
@@ -196,5 +204,7 @@ std::unique_ptr<Store> open_store(const Settings& settings, StoreAccess access);
 bool store_exists(const Settings& settings);
 /// For a location where no store has been made.
 Error missing_store(std::string_view location);
+/// For a name that `store` does not know, with the nearest that it does.
+Error unknown_node(Store& store, std::string_view name);
 
 }  // namespace bunraku

@@ -206,7 +206,7 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
 }  // namespace
 
 void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, EpochMillis time,
-                           Sender sender) {
+                        Sender sender) {
   const Value digest = Value::string(catalog_digest(catalog));
 
   write_node(catalog.name, time, sender, [&](Database& db, const NodeRow& node) {

@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "store/query/jsonb.h"
+#include "store/query/sql_writer.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "store/stored_secrets.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
-#include "store/query/sql_writer.h"
-#include "store/query/jsonb.h"
 
 namespace bunraku {
 namespace {
@@ -49,7 +49,7 @@ ExportedResource export_in_row(const Database::Row& row) {
 }  // namespace
 
 std::vector<ExportedResource> Store::exported(std::string_view type, const ExportFilter& filter,
-                                                 std::string_view asker) {
+                                              std::string_view asker) {
   Database& db = database();
   if (!database_)
     log::warning_once("no store",
@@ -61,7 +61,8 @@ std::vector<ExportedResource> Store::exported(std::string_view type, const Expor
       "SELECT n.certname, r.export, r.tags FROM resources r CROSS JOIN catalog_resources c CROSS JOIN nodes n "
       "WHERE c.resource_id = r.id AND n.id = c.node_id AND r.exported AND r.type = {} AND n.certname <> {} "
       "AND {} AND {} ORDER BY n.certname, r.title",
-      writer.scalar(Value::string(type)), writer.scalar(Value::string(asker)), kActiveNode, export_condition(filter, writer));
+      writer.scalar(Value::string(type)), writer.scalar(Value::string(asker)), kActiveNode,
+      export_condition(filter, writer));
   std::vector<ExportedResource> found;
   db.each_row(sql, writer.parameters(), [&](const Database::Row& row) { found.push_back(export_in_row(row)); });
   add_ciphertexts(*this, found);

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "facts/facts.h"
 #include "store/documents.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "value/json.h"
-#include "facts/facts.h"
 
 namespace bunraku {
 namespace {

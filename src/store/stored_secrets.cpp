@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "hiera/decrypted_text.h"
 #include "store/report_censor.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/digest.h"
 #include "support/log.h"
 #include "value/json.h"
-#include "hiera/decrypted_text.h"
 
 namespace bunraku {
 namespace {

@@ -28,5 +28,4 @@ void add_ciphertexts(Store& store, std::vector<ExportedResource>& exports);
 /// keys. If those of the report's own catalog cannot be had, it warns and withholds every title, value and message.
 Value without_remembered_secrets(Store& store, const Value& report);
 
-
 }  // namespace bunraku

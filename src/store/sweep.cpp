@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <thread>
 
+#include "environment/settings.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/log.h"
-#include "environment/settings.h"
 
 namespace bunraku {
 namespace {
@@ -38,7 +38,7 @@ int64_t repeat_until_done(Database& database, std::string_view sql, const Array&
 void reset_future_stamps(Database& database, std::string_view column, const UptimeLog::Cutoff& cutoff,
                          EpochMillis now) {
   database.change(fmt::format("UPDATE nodes SET {0} = {1} WHERE {0} > $1", column, stamp_for_aging("$2")),
-                     {time_column(cutoff.horizon()), time_column(now)});
+                  {time_column(cutoff.horizon()), time_column(now)});
 }
 
 // The outer test is repeated in these because PostgreSQL makes it again for a row that another has changed meanwhile.
@@ -58,8 +58,8 @@ int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochMi
   for (const std::string_view column : {"deactivated", "expired"}) reset_future_stamps(database, column, cutoff, now);
   constexpr std::string_view kGone = "(deactivated < $1 OR expired < $1)";
   database.change(fmt::format("DELETE FROM shared_values WHERE name IN (SELECT '{}' || certname FROM nodes WHERE {})",
-                    kCiphertextsPrefix, kGone),
-        {time_column(cutoff.time)});
+                              kCiphertextsPrefix, kGone),
+                  {time_column(cutoff.time)});
   const std::string sql = fmt::format(
       "DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname", kGone);
   return repeat_until_done(database, sql, {time_column(cutoff.time)}, [](const Database::Row& node) {
@@ -105,7 +105,7 @@ SweepCounts Store::sweep(const Retention& retention, EpochMillis now) {
   Database& db = database();
   // The machines that share a database may disagree about the time.
   if (!is_sqlite(db)) now = single_integer(db, "SELECT (extract(epoch FROM now()) * 1000)::bigint");
-  const UptimeLog uptime = uptime_for_sweep( retention, now);
+  const UptimeLog uptime = uptime_for_sweep(retention, now);
   SweepCounts counts;
   if (const auto cutoff = uptime.cutoff(retention.node_ttl)) counts.expired_nodes = expire_nodes(db, *cutoff, now);
   if (const auto cutoff = uptime.cutoff(retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff, now);

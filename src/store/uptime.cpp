@@ -142,10 +142,10 @@ UptimeLog Store::update_uptime(FunctionRef<void(UptimeLog&, Database&)> change) 
   return log;
 }
 
-UptimeLog Store::uptime_for_sweep( const Retention& retention, EpochMillis now) {
+UptimeLog Store::uptime_for_sweep(const Retention& retention, EpochMillis now) {
   const bool served = has_server();
   if (UptimeLog log = read_uptime(*this); served && !log.empty()) return log;
-  return update_uptime( [&](UptimeLog& log, Database& database) {
+  return update_uptime([&](UptimeLog& log, Database& database) {
     if (!served || log.empty()) add_reported_runs(log, database, retention, now);
     if (served) return;
     mark_short_limits(log, database, retention, now);

@@ -56,7 +56,6 @@ class UptimeLog {
 
 UptimeLog read_uptime(Store& store);
 
-
 /// Adds a running server's time to the store's uptime. Time that several servers share counts once.
 class Heartbeat {
  public:

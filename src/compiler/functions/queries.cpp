@@ -1,6 +1,6 @@
+#include "catalog/node_store.h"
 #include "compiler/call.h"
 #include "compiler/compiler.h"
-#include "catalog/node_store.h"
 #include "compiler/withholding.h"
 #include "support/error.h"
 #include "value/json.h"

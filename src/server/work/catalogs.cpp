@@ -1,6 +1,8 @@
 #include "catalog/wire.h"
+#include "compiler/withholding.h"
 #include "environment/tree_pin.h"
 #include "facts/facts.h"
+#include "hiera/lookup.h"
 #include "server/work/encodings.h"
 #include "server/work/handlers.h"
 #include "server/work/loaded_code.h"
@@ -15,8 +17,6 @@
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "compiler/withholding.h"
-#include "hiera/lookup.h"
 
 namespace bunraku::server {
 namespace {

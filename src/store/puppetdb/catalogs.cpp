@@ -103,15 +103,14 @@ CatalogResource resource_from_puppetdb(const Hash& fields) {
     resource.location = location_at_line(fields.get("file").string_or(), static_cast<int>(line.as_integer()));
   }
   for (const Value& tag : expanded_list(fields.get("tags"))) resource.tags.emplace_back(tag.string_or());
-  for (const auto& [name, value] : fields.get("parameters").hash_or_empty()) resource.set(Symbol(name.as_string()), value);
+  for (const auto& [name, value] : fields.get("parameters").hash_or_empty())
+    resource.set(Symbol(name.as_string()), value);
   return resource;
 }
 
 }  // namespace
 
-Array expanded_list(const Value& field) {
-  return (field.is_hash() ? field.get("data") : field).array_or_empty();
-}
+Array expanded_list(const Value& field) { return (field.is_hash() ? field.get("data") : field).array_or_empty(); }
 
 Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid) {
   Array resources;
@@ -142,10 +141,9 @@ Catalog catalog_from_puppetdb(const Hash& row) {
     if (catalog[id].type == "Class" && name != "main") catalog.classes.push_back(name);
   }
   for (const Value& edge : expanded_list(row.get("edges"))) {
-    if ( edge.get("relationship") != "contains") continue;
+    if (edge.get("relationship") != "contains") continue;
     const auto end = [&](std::string_view type, std::string_view title) {
-      return ids.find(
-          fmt::format("{}[{}]", edge.get(type).string_or(), edge.get(title).string_or()));
+      return ids.find(fmt::format("{}[{}]", edge.get(type).string_or(), edge.get(title).string_or()));
     };
     const auto container = end("source_type", "source_title");
     const auto member = end("target_type", "target_title");

@@ -150,11 +150,10 @@ void PuppetdbClient::deliver(std::string_view path, std::string_view body) {
 
 void PuppetdbClient::submit(std::string_view command, int version, const Value& payload) {
   const std::string node = payload.get("certname").string_or();
-  const std::string fields =
-      encode_fields({{"command", std::string(command)},
-                     {"version", std::to_string(version)},
-                     {"certname", node},
-                     {"producer-timestamp", payload.get("producer_timestamp").string_or()}});
+  const std::string fields = encode_fields({{"command", std::string(command)},
+                                            {"version", std::to_string(version)},
+                                            {"certname", node},
+                                            {"producer-timestamp", payload.get("producer_timestamp").string_or()}});
   try {
     deliver(std::string(kPuppetdbCommandPath) + fields, to_json(payload));
   } catch (Error& error) {

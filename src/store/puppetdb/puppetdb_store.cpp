@@ -5,9 +5,12 @@
 #include <algorithm>
 
 #include "environment/settings.h"
+#include "facts/facts.h"
 #include "store/documents.h"
+#include "store/facts_directory.h"
 #include "store/puppetdb/catalogs.h"
 #include "store/puppetdb/client.h"
+#include "store/query/syntax.h"
 #include "store/rows.h"
 #include "store/stored_secrets.h"
 #include "support/error.h"
@@ -17,9 +20,6 @@
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "store/query/syntax.h"
-#include "facts/facts.h"
-#include "store/facts_directory.h"
 
 namespace bunraku {
 namespace {
@@ -65,9 +65,9 @@ pql::Condition inactive_too() { return field_is("node_state", "any"); }
 
 NodeFacts facts_in_inventory(const Value& row) {
   return with_trusted_apart({.node = row.get("certname").string_or(),
-          .environment = row.get("environment").string_or(),
-          .facts = Value::hash(row.get("facts").hash_or_empty()),
-          .time = column_time(row.get("timestamp"))});
+                             .environment = row.get("environment").string_or(),
+                             .facts = Value::hash(row.get("facts").hash_or_empty()),
+                             .time = column_time(row.get("timestamp"))});
 }
 
 NodeStatus status_in_node_row(const Hash& row) {
@@ -138,8 +138,7 @@ class PuppetdbStore final : public Store {
 
   void put_report(const Value& report, EpochMillis time, Sender sender) override {
     const Value document = report_document(report, time, settings_.string("node_name_value"));
-    if (may_write(document.get("certname").string_or(), sender))
-      client().submit("store_report", 8, document);
+    if (may_write(document.get("certname").string_or(), sender)) client().submit("store_report", 8, document);
   }
 
   bool deactivate(std::string_view node, EpochMillis time) override {
@@ -161,7 +160,8 @@ class PuppetdbStore final : public Store {
   }
 
   Value find_trusted(std::string_view node) override {
-    const Array found = rows(make_query("facts", {"value"}, {field_is("certname", node), field_is("name", "trusted"), inactive_too()}));
+    const Array found =
+        rows(make_query("facts", {"value"}, {field_is("certname", node), field_is("name", "trusted"), inactive_too()}));
     const Value trusted = found.empty() ? Value() : found[0].get("value");
     return trusted.is_hash() ? trusted : Value();
   }
@@ -189,7 +189,8 @@ class PuppetdbStore final : public Store {
 
   std::vector<NodeStatus> nodes(bool with_inactive) override {
     std::vector<NodeStatus> all;
-    for (const Value& row : by_node(make_query("nodes", {}, {field_is("node_state", with_inactive ? "any" : "active")}))) {
+    for (const Value& row :
+         by_node(make_query("nodes", {}, {field_is("node_state", with_inactive ? "any" : "active")}))) {
       all.push_back(status_in_node_row(row.as_hash()));
     }
     return all;
@@ -197,7 +198,8 @@ class PuppetdbStore final : public Store {
 
   std::vector<std::string> nodes_with_class(std::string_view name) override {
     std::vector<std::string> names;
-    for (const Value& row : by_node(make_query("resources", {"certname"}, {field_is("type", "Class"), field_is("title", capitalize_segments(name))}))) {
+    for (const Value& row : by_node(make_query(
+             "resources", {"certname"}, {field_is("type", "Class"), field_is("title", capitalize_segments(name))}))) {
       names.push_back(row.get("certname").string_or());
     }
     return names;
@@ -210,8 +212,6 @@ class PuppetdbStore final : public Store {
     }
     return Value::hash(std::move(values));
   }
-
-  
 
  private:
   PuppetdbClient& client() {
@@ -238,7 +238,8 @@ class PuppetdbStore final : public Store {
     if (sender == Sender::Node) return true;
     const auto read_deactivated = [&] {
       StringSet names;
-      const pql::Condition deactivated{.test = pql::Condition::Test::IsNotNull, .fields = {pql::column_named("deactivated").field}};
+      const pql::Condition deactivated{.test = pql::Condition::Test::IsNotNull,
+                                       .fields = {pql::column_named("deactivated").field}};
       for (const Value& row : rows(make_query("nodes", {"certname", "deactivated"}, {deactivated, inactive_too()}))) {
         names.insert(row.get("certname").string_or());
       }

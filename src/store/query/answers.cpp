@@ -32,11 +32,11 @@ Value field_value(const Value& column, pql::FieldType type) {
 Value answer_rows(Database& database, const pql::Statement& statement);
 
 Value events_of_report(Database& database, std::string_view hash) {
-  const pql::Query query =
-      pql::make_query("events",
-                      {"status", "timestamp", "resource_type", "resource_title", "property", "corrective_change", "new_value",
-                       "old_value", "message", "file", "line", "containment_path", "containing_class", "name"},
-                      {pql::field_is("report", hash), pql::field_is("node_state", "any")});
+  const pql::Query query = pql::make_query(
+      "events",
+      {"status", "timestamp", "resource_type", "resource_title", "property", "corrective_change", "new_value",
+       "old_value", "message", "file", "line", "containment_path", "containing_class", "name"},
+      {pql::field_is("report", hash), pql::field_is("node_state", "any")});
   const Value events = answer_rows(database, pql::translate(query, database.dialect()));
   return events.as_array().empty() ? Value() : events;
 }
@@ -82,7 +82,8 @@ Value answer_rows(Database& database, const pql::Statement& statement) {
   // Events take a statement of their own, which has to wait until the first is done.
   for (const pql::Output& output : statement.outputs) {
     if (!is_report_part(output)) continue;
-    for (Hash& fields : found) fields.set(output.key, report_part(database, output, fields.get(output.key).as_string()));
+    for (Hash& fields : found)
+      fields.set(output.key, report_part(database, output, fields.get(output.key).as_string()));
   }
   Array rows;
   rows.reserve(found.size());
@@ -91,7 +92,8 @@ Value answer_rows(Database& database, const pql::Statement& statement) {
 }
 
 pql::Statement statement_for(const QuerySource& source, const Database& database) {
-  if (const auto* text = std::get_if<std::string_view>(&source)) return pql::translate(pql::parse(*text), database.dialect());
+  if (const auto* text = std::get_if<std::string_view>(&source))
+    return pql::translate(pql::parse(*text), database.dialect());
   return pql::translate(*std::get<const pql::Query*>(source), database.dialect());
 }
 

@@ -42,7 +42,8 @@ const EntityField& FieldWriter::find(const Field& field) const {
     throw pointing_at(Error("query-field", "'{}' cannot take a dotted path", field.name), text_, field.position)
         .note("only 'facts' and 'trusted' of inventory, and 'parameters' of resources, can");
   }
-  Error error = pointing_at(Error("query-field", "{} has no field '{}'", entity_.name, field.name), text_, field.position);
+  Error error =
+      pointing_at(Error("query-field", "{} has no field '{}'", entity_.name, field.name), text_, field.position);
   if (field.name == "facts" || field.name == "trusted") {
     throw error.note(fmt::format("inventory has it: {} {{ inventory {{ {} ... }} }}", entity_.name, field.text));
   }
@@ -150,8 +151,8 @@ std::string FieldWriter::match(const Condition& condition, const Operand& left) 
     compiled_pattern(pattern.as_string());
   } catch (const Error& error) {
     if (error.name() != "regex-invalid") throw;
-    Error located = pointing_at(Error("query-regex", "this regular expression is not valid: {}", error.message()), text_,
-                              condition.value_position);
+    Error located = pointing_at(Error("query-regex", "this regular expression is not valid: {}", error.message()),
+                                text_, condition.value_position);
     for (const Error::Note& note : error.notes()) located.note(note.text);
     throw std::move(located);
   }
@@ -169,7 +170,7 @@ std::string FieldWriter::in_list(const Condition& condition, const Operand& left
   Array items;
   for (const Value& item : condition.value.as_array()) {
     items.push_back(left.type == FieldType::String ? Value::string(ruby_to_s(item))
-                                                 : literal(condition, left.type, item));
+                                                   : literal(condition, left.type, item));
   }
   const Value list = Value::array(std::move(items));
   return fmt::format("{} IN {}", left.sql, left.type == FieldType::Number ? sql_.numbers(list) : sql_.strings(list));
@@ -182,8 +183,7 @@ std::string FieldWriter::test(const Condition& condition) {
   const FieldType type = known.type;
   if (type == FieldType::NodeState) return node_state(condition);
   if (condition.test == Equal && type == FieldType::Document) return document_equals(condition);
-  if (condition.test == Equal && known.quirk == EntityField::Quirk::Any && condition.value == "any")
-    return "";
+  if (condition.test == Equal && known.quirk == EntityField::Quirk::Any && condition.value == "any") return "";
   const Operand left = can_be_tested(type) ? operand(field) : comparable(field);
   switch (condition.test) {
     case Equal: return equal(condition, left);

@@ -12,7 +12,7 @@ enum class FieldType : uint8_t {
   Number,
   Boolean,
   Time,
-  Strings,     ///< A JSON array of strings.
+  Strings,   ///< A JSON array of strings.
   Json,      ///< Any JSON value, compared whole.
   Document,  ///< A JSON value that a dotted path may enter.
   // These can only be shown. Their SQL gives a report's hash, and for Attachment its JSON straight after.
@@ -50,7 +50,8 @@ struct Entity {
   std::string_view name;
   std::string_view tables;  ///< What follows FROM. Empty for an entity of PuppetDB's that we do not support.
   std::string_view order;   ///< Tells every two rows apart, so that pages and catalogs come out the same each time.
-  std::span<const EntityField> fields;  ///< If one is a NodeState, a query that does not mention it gives active nodes only.
+  std::span<const EntityField>
+      fields;  ///< If one is a NodeState, a query that does not mention it gives active nodes only.
   /// The SQL for the ids by which a subquery without `in` is joined. Empty if a row has no node, or no report.
   std::string_view node_id;
   std::string_view report_id;

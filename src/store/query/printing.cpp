@@ -39,7 +39,8 @@ std::string printed(const Condition& condition) {
     case IsNull: return fields + " is null";
     case IsNotNull: return fields + " is not null";
     case InList: return fmt::format("{} in {}", fields, value);
-    case InQuery: return (condition.fields.size() > 1 ? "[" + fields + "]" : fields) + " in " + to_pql(*condition.query);
+    case InQuery:
+      return (condition.fields.size() > 1 ? "[" + fields + "]" : fields) + " in " + to_pql(*condition.query);
     case Related: break;
   }
   return to_pql(*condition.query);

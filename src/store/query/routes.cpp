@@ -5,11 +5,11 @@
 #include "http/url.h"
 #include "store/query/syntax.h"
 #include "store/rows.h"
+#include "store/store.h"
 #include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
-#include "store/store.h"
 
 namespace bunraku {
 namespace {
@@ -77,7 +77,8 @@ std::vector<pql::Ordering> order_parameter(Value given) {
       throw Error("query-request", R"('order_by' must be a list such as [{{"field": "certname", "order": "desc"}}])");
     }
     keys.push_back({.column = {.field = pql::parse_field(field)}, .descending = order == "desc"});
-    if (keys.size() > pql::kMostTerms) throw Error("query-too-large", "'order_by' has more than {} fields", pql::kMostTerms);
+    if (keys.size() > pql::kMostTerms)
+      throw Error("query-too-large", "'order_by' has more than {} fields", pql::kMostTerms);
   }
   return keys;
 }
@@ -121,8 +122,8 @@ QueryReply answer_parameters(Store& store, const Hash& parameters) {
 QueryReply answer_query_request(Store& store, const QueryRequest& request) {
   if (request.path != kQueryRoute && without_prefix(request.path, kQueryRoute) != "/") {
     return plain_error(404,
-                         fmt::format("{} is not supported: send PQL to {}, such as ?query=resources{{type=\"Class\"}}",
-                                     request.path, kQueryRoute));
+                       fmt::format("{} is not supported: send PQL to {}, such as ?query=resources{{type=\"Class\"}}",
+                                   request.path, kQueryRoute));
   }
   if (request.method != "GET" && request.method != "POST") {
     QueryReply reply = plain_error(405, fmt::format("{} is not supported: use GET or POST", request.method));

@@ -44,7 +44,7 @@ class Parser {
   Query whole() {
     if (next() == '[') {
       throw error_at(Error("query-unsupported", "AST queries are not supported, only PQL")
-                      .note(R"(["from", "nodes", ["=", "certname", "a"]] is in PQL: nodes { certname = "a" })"));
+                         .note(R"(["from", "nodes", ["=", "certname", "a"]] is in PQL: nodes { certname = "a" })"));
     }
     Query result = query();
     result.text = text_;
@@ -69,7 +69,7 @@ class Parser {
     while (size < std::min<size_t>(rest.size(), 30) && is_word(rest[size])) ++size;
     const std::string_view token = rest.substr(0, std::max(size, utf8::offset_of(rest.substr(0, 4), 1)));
     Error error = error_at(Error("query-syntax", "expected {} but found {}", what,
-                              rest.empty() ? "the end of the query" : fmt::format("'{}'", token)));
+                                 rest.empty() ? "the end of the query" : fmt::format("'{}'", token)));
     for (const auto& [spelling, advice] : kForeignSpellings) {
       if (rest.starts_with(spelling)) return error.note(std::string(advice));
     }
@@ -149,7 +149,8 @@ class Parser {
     const size_t start = at_;
     if (std::optional<Value> text = as_json_string(quoted())) return *text;
     at_ = start;
-    throw error_at(Error("query-syntax", "a string in double quotes takes only JSON's escapes, and no line break or tab"))
+    throw error_at(
+        Error("query-syntax", "a string in double quotes takes only JSON's escapes, and no line break or tab"))
         .note(R"(for a regular expression, use single quotes or double the backslash: '\d' or "\\d")");
   }
 
@@ -266,7 +267,8 @@ class Parser {
     return result;
   }
 
-  std::shared_ptr<const Query> subquery() { return std::make_shared<Query>(nested([&] { return query(); }));
+  std::shared_ptr<const Query> subquery() {
+    return std::make_shared<Query>(nested([&] { return query(); }));
   }
 
   static Condition negated(Condition operand) { return {.test = Test::Not, .operands = {std::move(operand)}}; }
@@ -428,7 +430,8 @@ Condition field_is(std::string_view field, std::string_view value) {
   return {.test = Test::Equal, .fields = {column_named(field).field}, .value = Value::string(value)};
 }
 
-Query make_query(std::string_view entity, const std::vector<std::string_view>& columns, std::vector<Condition> conditions) {
+Query make_query(std::string_view entity, const std::vector<std::string_view>& columns,
+                 std::vector<Condition> conditions) {
   Query query{.entity = std::string(entity)};
   for (const std::string_view name : columns) query.columns.push_back(column_named(name));
   if (!conditions.empty()) query.filter = Condition{.operands = std::move(conditions)};

@@ -9,8 +9,6 @@
 namespace bunraku::pql {
 namespace {
 
-
-
 bool mentions_node_state(const Condition& condition) {
   if (condition.query) return condition.query->filter && mentions_node_state(*condition.query->filter);
   if (!condition.fields.empty()) return condition.fields[0].name == "node_state";
@@ -73,7 +71,7 @@ class Translator {
     }
     Error error =
         error_at(query.position, known ? Error("query-unsupported", "the entity '{}' is not supported", query.entity)
-                                 : Error("query-entity", "there is no entity '{}'", query.entity));
+                                       : Error("query-entity", "there is no entity '{}'", query.entity));
     if (!known) error.suggest(query.entity, names);
     throw error.note("the entities are " + join(names, ", "));
   }
@@ -107,7 +105,8 @@ class Translator {
     const bool only_orders = column.function == "min" || column.function == "max";
     const bool ordered = argument.type == FieldType::String || argument.type == FieldType::Time;
     if (argument.type != FieldType::Number && !(only_orders && ordered)) {
-      throw error_at(column.field.position, Error("query-type", "{}() cannot take '{}'", column.function, column.field.text));
+      throw error_at(column.field.position,
+                     Error("query-type", "{}() cannot take '{}'", column.function, column.field.text));
     }
     return {fmt::format("{}({})", column.function, argument.sql), argument.type};
   }
@@ -124,7 +123,7 @@ class Translator {
     };
     if (!query.summarises() || std::any_of(query.groups.begin(), query.groups.end(), is_same)) return operand;
     throw error_at(column.position,
-                Error("query-grouping", "'{}' must be in 'group by', or inside a function", column.field.text));
+                   Error("query-grouping", "'{}' must be in 'group by', or inside a function", column.field.text));
   }
 
   std::string sort_key(const Operand& operand) const {
@@ -196,7 +195,8 @@ class Translator {
     const bool by_report = !ours.report_id.empty() && !theirs.report_id.empty() && &ours != &theirs;
     const auto link = by_report ? &Entity::report_id : &Entity::node_id;
     if ((ours.*link).empty() || (theirs.*link).empty()) {
-      throw error_at(query.position, Error("query-entity", "a subquery of {} within {} needs 'in'", theirs.name, ours.name));
+      throw error_at(query.position,
+                     Error("query-entity", "a subquery of {} within {} needs 'in'", theirs.name, ours.name));
     }
     return is_in({std::string(ours.*link)}, query, inner, {std::string(theirs.*link)});
   }
@@ -204,7 +204,8 @@ class Translator {
   /// The SQL by which `operand` compares with a value of the type `other`.
   std::optional<std::string> comparable_with(const Operand& operand, FieldType other) const {
     if (!is_json(operand.type)) {
-      const bool convertible = is_json(other) && (operand.type == FieldType::String || operand.type == FieldType::Number);
+      const bool convertible =
+          is_json(other) && (operand.type == FieldType::String || operand.type == FieldType::Number);
       return operand.type == other || convertible ? std::optional(operand.sql) : std::nullopt;
     }
     if (other == FieldType::String) return sql_.text(operand.sql);
@@ -216,7 +217,8 @@ class Translator {
     const Query& query = *condition.query;
     FieldWriter inner = fields_of(query);
     if (query.columns.size() < condition.fields.size()) {
-      throw error_at(query.position, Error("query-field", "a subquery after 'in' must name a field for each one before it"))
+      throw error_at(query.position,
+                     Error("query-field", "a subquery after 'in' must name a field for each one before it"))
           .note(fmt::format("for example: {}[certname] {{ ... }}", query.entity));
     }
     std::vector<std::string> left;
@@ -229,7 +231,8 @@ class Translator {
       const std::optional<std::string> our_sql = comparable_with(ours, theirs.type);
       const std::optional<std::string> their_sql = comparable_with(theirs, ours.type);
       if (!our_sql || !their_sql) {
-        throw error_at(column.position, Error("query-type", "'{}' cannot be compared with '{}'", field.text, column.key()));
+        throw error_at(column.position,
+                       Error("query-type", "'{}' cannot be compared with '{}'", field.text, column.key()));
       }
       left.push_back(*our_sql);
       right.push_back(*their_sql);

@@ -7,9 +7,7 @@
 namespace bunraku {
 namespace {
 
-std::string stored_address(const ScratchStore& store) {
-  return store->fact_by_node("ip").get("a").string_or();
-}
+std::string stored_address(const ScratchStore& store) { return store->fact_by_node("ip").get("a").string_or(); }
 
 NodeFacts address_facts(std::string_view address, EpochMillis time) {
   return {.node = "a", .facts = Value::hash(Hash().set("ip", Value::string(address))), .time = time};

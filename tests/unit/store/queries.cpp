@@ -100,9 +100,10 @@ TEST_CASE("every beginning of a query is refused, and none crashes") {
 
 TEST_CASE("nothing that a user wrote becomes SQL") {
   for (const Database::Dialect dialect : {Database::Dialect::Sqlite, Database::Dialect::Postgresql}) {
-    const pql::Statement statement = pql::translate(pql::parse(
- R"(resources[parameters.MINE."MINE'"[777]] { title = "MINE" and title ~ "MINE" and title in ["MINE"] and )"
-        R"(tag = "MINE" and line > 777 and nodes { inventory { facts.MINE.MINE < "MINE" } } limit 777 offset 777 })"),
+    const pql::Statement statement = pql::translate(
+        pql::parse(
+            R"(resources[parameters.MINE."MINE'"[777]] { title = "MINE" and title ~ "MINE" and title in ["MINE"] and )"
+            R"(tag = "MINE" and line > 777 and nodes { inventory { facts.MINE.MINE < "MINE" } } limit 777 offset 777 })"),
         dialect);
     CHECK_FALSE(contains(ascii_lower(statement.sql), "mine"));
     CHECK_FALSE(contains(statement.sql, "777"));

@@ -20,7 +20,7 @@ constexpr Retention kShortRetention{.report_ttl = 1200, .node_ttl = 600, .node_p
 /// Its clock starts ahead of the real one, so that the store stamps rows with this server's marks.
 struct SimulatedServer {
   explicit SimulatedServer(Store& used) : store(used) {
-    note_server(store, "server");
+    store.note_server("server");
     beat();
   }
 
@@ -142,7 +142,7 @@ TEST_CASE("a store with no record of uptime takes it from its reports") {
   const EpochMillis start = epoch_millis() - (100 * kDay);
   for (int day = 0; day <= 5; ++day) store->put_report(sample_report("a", day), start + (day * kDay));
   Heartbeat().beat(*store, {}, epoch_millis(), 0);
-  note_server(*store, "server");
+  store->note_server("server");
   CHECK(read_uptime(*store).last().uptime == 5 * kDay);
   CHECK(store->sweep({.report_ttl = 3 * kDay / 1000}).reports == 3);
 }

@@ -1,8 +1,8 @@
 #include "catalog/wire.h"
 #include "environment/settings.h"
 #include "scratch_store.h"
-#include "store/schema.h"
 #include "store/migration.h"
+#include "store/schema.h"
 
 namespace bunraku {
 namespace {
@@ -10,7 +10,8 @@ namespace {
 /// Dumps of a store that began as version 1, with two nodes, and was then upgraded and given a third.
 void load_released_store(const ScratchStore& store) {
   const std::unique_ptr<Database> database = open_database(store.location, StoreAccess::Write);
-  const std::string dump = read_file(data_path(fmt::format("tests/data/store/version-2-{}.sql", is_sqlite(*database) ? "sqlite" : "postgresql")));
+  const std::string dump = read_file(
+      data_path(fmt::format("tests/data/store/version-2-{}.sql", is_sqlite(*database) ? "sqlite" : "postgresql")));
   for (const std::string_view statement : split(trim(dump), ";\n")) database->execute(statement);
 }
 
@@ -19,7 +20,8 @@ void check_released_contents(Store& store) {
   CHECK(!store.find_catalog("web.example.com"));
   CHECK(store.exported("Host", {}, "").size() == 1);
   CHECK(store.find_reports("app.example.com", 5).size() == 1);
-  CHECK(store.answer_as_json("events[certname, new_value] {}") == R"([{"certname":"app.example.com","new_value":"0644"}])");
+  CHECK(store.answer_as_json("events[certname, new_value] {}") ==
+        R"([{"certname":"app.example.com","new_value":"0644"}])");
   const std::vector<NodeStatus> nodes = store.nodes();
   REQUIRE(nodes.size() == 3);
   CHECK(nodes[0].status == "changed");
@@ -30,8 +32,7 @@ void check_released_contents(Store& store) {
         R"({"os":{"family":"RedHat"},"city":"Zürich"})");
   CHECK(store.fact_by_node("os").as_hash().size() == 3);
   CHECK(store.nodes_with_class("ntp::client") == std::vector<std::string>{"web.example.com"});
-  CHECK(store.find_classification("web.example.com", "0123").value_or(Value::hash()).get("environment") ==
-        "staging");
+  CHECK(store.find_classification("web.example.com", "0123").value_or(Value::hash()).get("environment") == "staging");
 }
 
 void copy_store(const std::string& from, const std::string& to) {
@@ -40,11 +41,12 @@ void copy_store(const std::string& from, const std::string& to) {
 
 /// Every table and index, with the columns in their order.
 std::vector<Database::Row> layout_of(Database& database) {
-  return database.rows(is_sqlite(database)
-      ? "SELECT m.name, c.cid, c.name, c.type, c.\"notnull\", c.pk FROM sqlite_master m "
-        "LEFT JOIN pragma_table_info(m.name) c ORDER BY 1, 2"
-      : "SELECT relname, attnum, attname, atttypid, attnotnull, attcollation FROM pg_class c JOIN pg_attribute "
-        "ON attrelid = c.oid WHERE relnamespace = current_schema()::regnamespace ORDER BY 1, 2");
+  return database.rows(
+      is_sqlite(database)
+          ? "SELECT m.name, c.cid, c.name, c.type, c.\"notnull\", c.pk FROM sqlite_master m "
+            "LEFT JOIN pragma_table_info(m.name) c ORDER BY 1, 2"
+          : "SELECT relname, attnum, attname, atttypid, attnotnull, attcollation FROM pg_class c JOIN pg_attribute "
+            "ON attrelid = c.oid WHERE relnamespace = current_schema()::regnamespace ORDER BY 1, 2");
 }
 
 }  // namespace
@@ -61,7 +63,7 @@ TEST_CASE("reading makes no store, and sees one that is made later") {
   CHECK(thrown_name([&] { reader->deactivate("a"); }) == "store-failed");
 }
 
-TEST_CASE("a store of release 0.1.0 opens whole, has the tables of a new one, and can be copied and written") {
+TEST_CASE("a store of the first release opens whole, has the tables of a new one, and can be copied and written") {
   const ScratchStore store;
   load_released_store(store);
   const std::unique_ptr<Store> reader = store.open(StoreAccess::Read);
@@ -110,8 +112,8 @@ TEST_CASE("a store that is copied to a file and back is the same, and can be wri
   const ScratchStore second;
   copy_store(first.location, copy);
   copy_store(copy, second.location);
-  const auto tables =
-      open_database(copy, StoreAccess::Read)->rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
+  const auto tables = open_database(copy, StoreAccess::Read)
+                          ->rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
   for (const Database::Row& table : tables) {
     const std::string sql = fmt::format("SELECT * FROM {} ORDER BY 1", table[0].as_string());
     CAPTURE(sql);
