@@ -5,7 +5,7 @@ module Bunraku
   module Agent
     Bunraku.autoloads(
       self, 'bunraku/agent',
-      Catalog: 'catalog', Child: 'child', Driver: 'driver', Finder: 'finder', Link: 'link',
+      Catalog: 'catalog', Command: 'command', Driver: 'driver', Finder: 'finder', Link: 'link',
       ProviderDriver: 'provider_driver', Secrets: 'secrets', WholeFiles: 'whole_files'
     )
 

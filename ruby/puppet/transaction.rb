@@ -68,24 +68,13 @@ module Puppet
         { 'version' => { 'config' => configuration_version, 'puppet' => puppet_version } }.merge(numbers)
       end
 
-      def summary
-        raw_summary.sort.flat_map do |group, numbers|
-          lines = numbers.reject { |_, number| number == 0 }.sort_by { |name, _| [name == 'total' ? 1 : 0, name] } # rubocop:disable Style/NumericPredicate
-          ["#{group.capitalize}:\n", *lines.map { |name, number| summary_line(name, number) }]
-        end.join
-      end
+      def summary = Bunraku::Native.summary_table(raw_summary.transform_values { |numbers| numbers.sort.to_h })
 
       def exit_status
-        failures = metrics['resources'].then { |counts| counts ? counts['failed'] + counts['failed_to_restart'] : 0 }
         return -1 unless metrics['changes']
 
-        (metrics['changes']['total'].positive? ? 2 : 0) | (failures.positive? ? 4 : 0)
-      end
-
-      private
-
-      def summary_line(name, number)
-        "#{name.capitalize.tr('_', ' ').rjust(17)}: #{number.is_a?(Float) ? format('%.2f', number) : number}\n"
+        failures = metrics['resources'].then { |counts| counts ? counts['failed'] + counts['failed_to_restart'] : 0 }
+        Bunraku::Native.detailed_exit_status(metrics['changes']['total'].positive?, failures.positive?)
       end
     end
   end

@@ -4,6 +4,7 @@
 #include "catalog/former_types.h"
 #include "catalog/schema.h"
 #include "cli/command.h"
+#include "compiler/functions/builtins.h"
 #include "pipeline/apply.h"
 #include "ruby/agent/schemas.h"
 #include "support/regex.h"
@@ -17,6 +18,7 @@ constexpr Flag kDescribeFlags[] = {
     {"short", "", "Name the attributes without explaining them", 's'},
     {"providers", "", "Explain the providers too", 'p'},
     {"meta", "", "Include the metaparameters", 'm'},
+    {"functions", "", "List the built-in functions, or explain the one that is named"},
 };
 
 TypeDocs docs_of(std::string_view name, NodeContext& context) {
@@ -49,7 +51,24 @@ void print_section(std::string_view heading, std::vector<TypeDocs::Entry> entrie
   if (!with_text) print_line("    " + join(names, ", "));
 }
 
+int describe_functions(Invocation& invocation) {
+  if (invocation.words.size() > 1) throw invocation.usage_error("name one function, or none to list them all");
+  std::vector<std::string> names = builtin_names();
+  if (invocation.words.empty()) {
+    std::sort(names.begin(), names.end());
+    for (const std::string& name : names) print_line(fmt::format("{:<16} - {}", name, find_builtin(name).front().doc));
+    return finish(0);
+  }
+  const std::string& name = invocation.words.front();
+  const std::span<const Builtin> overloads = find_builtin(name);
+  if (overloads.empty()) throw Error("unknown-function", "Unknown built-in function {}", name).suggest(name, names);
+  print(fmt::format("{}\n{}\n{}\n\n", name, std::string(name.size(), '='), overloads.front().doc));
+  for (const Builtin& overload : overloads) print_line(fmt::format("    {}({})", name, overload.signature));
+  return finish(0);
+}
+
 int run_describe(Invocation& invocation) {
+  if (invocation.has("functions")) return describe_functions(invocation);
   NodeContext context(invocation.settings, {.code = "", .classify = false});
   // It applies nothing, but providers read facts as they load.
   const LocalRun run(context);
@@ -73,8 +92,8 @@ int run_describe(Invocation& invocation) {
 
 constexpr Command kDescribeCommand{
     .name = "describe",
-    .summary = "Explain a resource type and its attributes",
-    .usage = "describe TYPE [--short] [--providers] [--meta]\ndescribe --list",
+    .summary = "Explain a resource type and its attributes, or a function",
+    .usage = "describe TYPE [--short] [--providers] [--meta]\ndescribe --list\ndescribe --functions [FUNCTION]",
     .example = "describe file --short",
     .flags = kDescribeFlags,
     .run = run_describe,

@@ -213,7 +213,7 @@ int64_t Report::change_count() const {
 int Report::exit_status() const {
   const bool failed =
       std::any_of(statuses.begin(), statuses.end(), [](const ResourceStatus& status) { return status.failed; });
-  return (change_count() > 0 ? 2 : 0) + (failed ? 4 : 0);
+  return detailed_exit_status(change_count() > 0, failed);
 }
 
 std::string_view Report::status() const {

@@ -102,7 +102,7 @@ struct Report {
   int64_t change_count() const;
   /// "failed", "changed" or "unchanged".
   std::string_view status() const;
-  /// For `--detailed-exitcodes`: 2 for changes, plus 4 for failures.
+  /// See `detailed_exit_status`.
   int exit_status() const;
 
   /// Puppet's report format 12.
@@ -110,6 +110,9 @@ struct Report {
   /// The contents of last_run_summary.yaml.
   Value summary(std::string_view run_mode) const;
 };
+
+/// For `--detailed-exitcodes`.
+constexpr int detailed_exit_status(bool changed, bool failed) { return (changed ? 2 : 0) + (failed ? 4 : 0); }
 
 /// A summary laid out for people, as `--summarize` prints it.
 std::string summary_table(const Value& summary);

@@ -232,8 +232,8 @@ class ChildWatch {
 
   bool too_large() const { return outputs_[0].too_large() || outputs_[1].too_large(); }
 
-  ProcessResult finish(double time_limit) {
-    const bool timed_out = !wait(time_limit);
+  ProcessResult finish(const ProcessOptions& options) {
+    const bool timed_out = !(options.while_waiting != nullptr ? wait_in_slices(options) : wait(options.time_limit));
     if (timed_out) {
       kill(-child_.id(), SIGTERM);
       wait(kTerminationGrace);
@@ -265,6 +265,23 @@ class ChildWatch {
     return true;
   }
 
+  bool wait_in_slices(const ProcessOptions& options) {
+    constexpr double kSlice = 0.01;
+    const double deadline = monotonic_seconds() + options.time_limit;
+    try {
+      while (!wait(kSlice)) {
+        if (too_large() || (options.time_limit > 0 && monotonic_seconds() >= deadline)) return false;
+        options.while_waiting();
+      }
+      return true;
+    } catch (...) {
+      // Not SIGKILL: a package manager may need a while to leave its database in order.
+      kill(-child_.id(), SIGTERM);
+      if (!wait(kTerminationGrace)) child_.release();
+      throw;
+    }
+  }
+
   Child child_;
   std::array<ChildOutput, 2> outputs_;
 };
@@ -276,13 +293,14 @@ ProcessResult run_as_given(const std::vector<std::string>& arguments, const std:
   Pipe output = open_child_output(options.output);
   Pipe errors = open_child_output(options.errors);
   const int error_stream = options.errors == Stream::Combine ? STDOUT_FILENO : errors.writer.get();
-  Child child = start_child(arguments, options, {input.get(), output.writer.get(), error_stream, extra.get()});
+  const int input_stream = options.input_descriptor >= 0 ? options.input_descriptor : input.get();
+  Child child = start_child(arguments, options, {input_stream, output.writer.get(), error_stream, extra.get()});
   output.writer = Descriptor();
   errors.writer = Descriptor();
 
   ChildWatch watch(std::move(child), {std::move(output.reader), options.output},
                    {std::move(errors.reader), options.errors});
-  ProcessResult result = watch.finish(options.time_limit);
+  ProcessResult result = watch.finish(options);
   if (!watch.too_large()) return result;
   throw Error("output-too-large", "the output of {} is larger than {} MiB", arguments[0], kLargestOutput >> 20);
 }

@@ -35,12 +35,15 @@ struct ProcessOptions {
   std::optional<mode_t> umask;
   /// Standard input; /dev/null if there is none. The child need not read it.
   std::optional<std::string> input;
+  int input_descriptor = -1;  ///< A descriptor of ours, in place of `input`.
   /// What the child can read from its descriptor 3, or as /dev/fd/3: for secrets, which must not be arguments.
   std::optional<std::string> extra_input;
   /// Seconds after which the child's whole process group is killed; 0 for no limit.
   double time_limit = 0;
   Stream output = Stream::Capture;
   Stream errors = Stream::Excerpt;
+  /// Called every few milliseconds while the child runs. If it throws, the child's process group gets SIGTERM.
+  void (*while_waiting)() = nullptr;
 };
 
 struct ProcessResult {

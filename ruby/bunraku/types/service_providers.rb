@@ -44,12 +44,7 @@ service.provide(:base, parent: :service) do
   def startcmd = @resource[:binary] || raise(Puppet::Error, "#{@resource.ref} needs `start` or `binary`")
   def stopcmd = nil
   def start = ucommand(:start)
-
-  def getpid
-    pattern = Regexp.new(@resource[:pattern] || @resource[:binary] || @resource[:name])
-    process = execute(%w[ps -ef]).scrub.lines.drop(1).grep(pattern).first
-    process.split[1] if process
-  end
+  def getpid = Bunraku::Native.find_process(@resource[:pattern])&.to_s
 
   def status
     running = @resource[:status] || statuscmd ? service_command(:status, false).exitstatus&.zero? : getpid

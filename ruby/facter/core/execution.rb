@@ -44,14 +44,11 @@ module Facter
 
       def self.capture(line, seconds)
         Facter.debug("Executing command: #{line}")
-        child = Bunraku::Agent::Child.start(['/bin/sh', '-c', line]) do |output, words, descriptors|
-          streams = { in: File::NULL, out: output, err: File::NULL }
-          Kernel.exec({ 'LC_ALL' => 'C', 'LANG' => 'C' }, *words, **streams, **descriptors)
-        end
-        child.finish(seconds).first
-      rescue Bunraku::Agent::Child::TooSlow
+        Bunraku::Agent::Command.run(['/bin/sh', '-c', line], environment: Bunraku::Agent::Command::C_LOCALE,
+                                                             timeout: seconds).first
+      rescue Bunraku::Agent::Command::TooSlow
         raise ExecutionFailure, "'#{line}' did not finish in #{seconds} seconds"
-      rescue Bunraku::Agent::Child::TooMuchOutput => e
+      rescue Bunraku::Agent::Command::TooMuchOutput => e
         raise ExecutionFailure, "'#{line}' was stopped: #{e.message}"
       end
     end

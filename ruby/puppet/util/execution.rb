@@ -41,7 +41,8 @@ module Puppet
           line = Array(command).join(' ')
           Puppet.debug { "Executing '#{line}'" }
           refuse_placeholder([line])
-          output, status = within_output_limit(line) { run_line("#{line} 2>&1") }
+          settings = { environment: Bunraku::Agent::Command::C_LOCALE, input: 0, show_errors: true }
+          output, status = within_output_limit(line) { Bunraku::Agent::Command.run(["#{line} 2>&1"], **settings) }
           result = yield StringIO.new(output)
           raise ExecutionFailure, excerpt(result.to_s) if failonfail && status != 0
 
@@ -66,15 +67,8 @@ module Puppet
         # Not an ExecutionFailure, which many providers take for "there is no such thing".
         def within_output_limit(shown)
           yield
-        rescue Bunraku::Agent::Child::TooMuchOutput => e
+        rescue Bunraku::Agent::Command::TooMuchOutput => e
           raise Puppet::Error, "'#{shown}' was stopped: #{e.message}"
-        end
-
-        def run_line(line)
-          child = Bunraku::Agent::Child.start([line]) do |output, words, descriptors|
-            Kernel.exec({ 'LANG' => 'C', 'LC_ALL' => 'C' }, *words, out: output, **descriptors)
-          end
-          child.finish
         end
 
         def run(command, options)
@@ -84,26 +78,17 @@ module Puppet
           end
 
           File.open(options[:stdinfile] || File::NULL) do |input|
-            child = Bunraku::Agent::Child.start(command, sensitive: options[:sensitive]) do |output, words, descriptors|
-              Dir.chdir(directory) if directory
-              SUIDManager.change_privileges(options[:uid], options[:gid], true)
-              Kernel.exec(environment(options), *words, in: input, close_others: true, **streams(output, options),
-                                                        **descriptors)
-            end
-            ProcessOutput.new(*child.finish)
+            settings = options.slice(:combine, :squelch, :sensitive, :uid, :gid)
+                              .merge(cwd: directory&.to_s, input: input.fileno, environment: environment(options))
+            ProcessOutput.new(*Bunraku::Agent::Command.run(command, **settings))
           end
-        end
-
-        def streams(output, options)
-          out = options[:squelch] ? File::NULL : output
-          { out:, err: options[:combine] ? out : File::NULL }
         end
 
         def environment(options)
           changes = POSIX::USER_ENV_VARS.to_h { |name| [name, nil] }
           if options.fetch(:override_locale, true)
             POSIX::LOCALE_ENV_VARS.each { |name| changes[name] = nil }
-            changes['LANG'] = changes['LC_ALL'] = 'C'
+            changes.merge!(Bunraku::Agent::Command::C_LOCALE)
           end
           options[:custom_environment]&.each { |name, value| changes[name.to_s] = value&.to_s }
           changes

@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <pwd.h>
 #include <shadow.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -10,7 +11,6 @@
 #include <memory>
 
 #include "engine/attributes.h"
-#include "support/process.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -147,6 +147,22 @@ std::optional<gid_t> resolve_gid(const Value& id) {
   if (integer_in(id)) return account_number(id);
   const std::optional<GroupEntry> group = find_group(id);
   return group ? std::optional(group->gid) : std::nullopt;
+}
+
+void set_identity(ProcessOptions& options, const Value& user, const Value& group) {
+  if (user.truthy()) {
+    const std::optional<UserEntry> entry = find_user(user);
+    if (!entry) throw Error("user-unknown", "Could not find user {}", ruby_to_s(user));
+    options.group = entry->gid;
+    if (entry->uid != geteuid()) {
+      options.user = entry->uid;
+      options.groups = groups_of_user(entry->name, entry->gid);
+    }
+  }
+  if (group.truthy()) {
+    options.group = resolve_gid(group);
+    if (!options.group) throw Error("group-unknown", "Could not find group {}", ruby_to_s(group));
+  }
 }
 
 }  // namespace bunraku::engine

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "support/process.h"
 #include "value/value.h"
 
 // Users and groups as the name service knows them, or with `local` as /etc/passwd and /etc/group alone do.
@@ -52,5 +53,9 @@ std::vector<std::string> supplementary_groups(const UserEntry& user, bool local 
 /// A number stands for itself, whether or not an account has it.
 std::optional<uid_t> resolve_uid(const Value& id);
 std::optional<gid_t> resolve_gid(const Value& id);
+
+/// Has a program run as `user` and `group`, unless they are undef or false. Without a group, the user's own is taken.
+/// Throws Error if there is no such account.
+void set_identity(ProcessOptions& options, const Value& user, const Value& group);
 
 }  // namespace bunraku::engine

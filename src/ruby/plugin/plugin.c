@@ -66,10 +66,18 @@ static const rb_data_type_t kNativeType = {.wrap_struct_name = "bunraku handle",
                                            .function = {.dfree = release_native},
                                            .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED};
 
+// Sets `$?`, which Ruby code cannot.
+static VALUE set_last_status(VALUE self, VALUE status) {
+  (void)self;
+  rb_last_status_set(NUM2INT(status), 0);
+  return rb_last_status_get();
+}
+
 static VALUE prepare(VALUE unused) {
   (void)unused;
   const VALUE bunraku = rb_define_module("Bunraku");
   native_module = rb_define_module_under(bunraku, "Native");
+  rb_define_singleton_method(native_module, "set_last_status", set_last_status, 1);
   handle_class = rb_define_class_under(bunraku, "Handle", rb_cObject);
   rb_undef_alloc_func(handle_class);
   rb_gc_register_mark_object(rb_data_typed_object_wrap(0, (void*)&program, &kRootsType));

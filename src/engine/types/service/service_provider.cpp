@@ -13,19 +13,6 @@
 namespace bunraku::engine {
 namespace {
 
-/// The first process whose line in `ps -ef` matches. Our own is passed over: its arguments may hold the manifest.
-std::optional<pid_t> find_process(const std::string& pattern) {
-  const Regex& wanted = Regex::get(pattern);
-  const std::string table = run_tool({"ps", "-efww"});
-  for (const std::string_view line : output_lines(table)) {
-    const std::string_view from_pid = trim(line.substr(std::min(line.find(' '), line.size())));
-    pid_t pid = 0;
-    std::from_chars(from_pid.data(), from_pid.data() + from_pid.size(), pid);
-    if (pid > 0 && pid != getpid() && wanted.matches(line)) return pid;
-  }
-  return std::nullopt;
-}
-
 const std::optional<std::string>& own_command(ServiceAction action, const ServiceSpec& service) {
   switch (action) {
     case ServiceAction::Start: return service.start;
@@ -36,6 +23,18 @@ const std::optional<std::string>& own_command(ServiceAction action, const Servic
 }
 
 }  // namespace
+
+std::optional<pid_t> find_process(std::string_view pattern) {
+  const Regex& wanted = Regex::get(pattern);
+  const std::string table = run_tool({"ps", "-efww"});
+  for (const std::string_view line : output_lines(table)) {
+    const std::string_view from_pid = trim(line.substr(std::min(line.find(' '), line.size())));
+    pid_t pid = 0;
+    std::from_chars(from_pid.data(), from_pid.data() + from_pid.size(), pid);
+    if (pid > 0 && pid != getpid() && wanted.matches(line)) return pid;
+  }
+  return std::nullopt;
+}
 
 const char* action_word(ServiceAction action) {
   constexpr const char* kWords[] = {"start", "stop", "restart", "status"};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,6 +59,9 @@ class ServiceProvider : public CommandProvider {
  private:
   std::vector<std::string> choose_command(ServiceAction action, const ServiceSpec& service);
 };
+
+/// The first process whose line in `ps -ef` matches. Our own is passed over: its arguments may hold the manifest.
+std::optional<pid_t> find_process(std::string_view pattern);
 
 /// "start", "stop", "restart" or "status".
 const char* action_word(ServiceAction action);
