@@ -9,22 +9,13 @@ module Bunraku
     # A late Deferred value cannot be had. `rescue` lets it pass, so that no module carries on without the value.
     class Unresolved < Exception; end # rubocop:disable Lint/InheritException
 
-    # The class of what Puppet raises where the program throws an error of each name, if it is not a ParseError.
-    CLASSES = {
-      'break' => 'StopIteration', 'jump' => 'Bunraku::Failures::Unwind',
-      'deferred-unresolved' => 'Bunraku::Failures::Unresolved',
-      'bad-arguments' => 'ArgumentError', 'unknown-function' => 'ArgumentError', 'ruby-argument' => 'ArgumentError',
-      'type-mismatch' => 'Puppet::Pops::Types::TypeAssertionError',
-      'hiera-not-found' => 'Puppet::DataBinding::LookupError'
-    }.freeze
-
     BACKTRACE_FRAMES = 16
     OUR_NAMES = /\A(?:Puppet|Facter|Bunraku|SemanticPuppet|PSON)(?:::|\z)/
 
     class << self
       # The exception to raise for a native one. `original` is the Ruby exception that caused it, if one did.
-      def park(handle, original, name, message)
-        error = original || stand_in(name, message)
+      def park(handle, original, class_name, message)
+        error = original || stand_in(class_name, message)
         error.instance_variable_set(:@parked, [handle, error.message]) unless error.frozen?
         error
       end
@@ -45,8 +36,8 @@ module Bunraku
       private
 
       # One is made at each level of a deep recursion, so whole backtraces would cost the square of its depth.
-      def stand_in(name, message)
-        error = Object.const_get(CLASSES.fetch(name, 'Puppet::PreformattedError')).new(message)
+      def stand_in(class_name, message)
+        error = Object.const_get(class_name).new(message)
         error.set_backtrace(caller(1, BACKTRACE_FRAMES))
         error
       end

@@ -151,7 +151,7 @@ bool sync_plugins(const Settings& settings, engine::FileServer& server) {
   log::info("Retrieving pluginfacts");
   const std::string facts_source = settings.string("pluginfactsource");
   const auto facts = server.list(facts_source, {.follow_links = true, .permissions = "use"}, tree);
-  if (!facts) throw Error("source-missing", "the server has no {}", facts_source);
+  if (!facts) throw Error("missing-source", "the server has no {}", facts_source);
   Mirror facts_mirror(settings.string("pluginfactdest"), tree.ignore, true);
   facts_mirror.prepare(*facts);
 

@@ -78,7 +78,7 @@ class CatalogWriter {
 
   void write_resource(const CatalogResource& resource) {
     if (utf8::find_invalid(resource.title)) {
-      throw Error("catalog-text-not-utf8", "the title of this {} is not UTF-8", resource.type.view())
+      throw Error(errors::kCatalogTextNotUtf8, "the title of this {} is not UTF-8", resource.type.view())
           .at(resource.location);
     }
     separate();
@@ -123,7 +123,7 @@ class CatalogWriter {
       write_value(":", data);
     } catch (const Error&) {
       if (!any_nested(data, is_malformed_text)) throw;
-      throw Error("catalog-text-not-utf8", "parameter '{}' of {} holds text that is not UTF-8", name.view(),
+      throw Error(errors::kCatalogTextNotUtf8, "parameter '{}' of {} holds text that is not UTF-8", name.view(),
                   resource.reference())
           .at(resource.location)
           .note("read such a file with binary_file(), or serve it with 'source'");

@@ -73,7 +73,7 @@ Classification ask_external_classifier(const Settings& settings, std::string_vie
     throw std::move(error);
   }
   if (trim(result.output).empty()) {
-    throw Error("node-not-found", "{} printed nothing, so it does not know this node", arguments[0]);
+    throw Error(errors::kNodeNotFound, "{} printed nothing, so it does not know this node", arguments[0]);
   }
   return read_classification(parse_yaml(result.output, "the output of " + arguments[0]));
 }

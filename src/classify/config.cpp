@@ -91,7 +91,7 @@ Config Config::from_file(const std::string& path) {
   const uint32_t file = add_source(path, config.text, Quoting::Secret);
   KeyPlaces places;
   const Value document = parse_yaml_source(file, {.rules = &kPythonRules, .places = &places});
-  const ConfigValue top(document, "this file", {"inventory-config"}, {.file = file}, std::move(places));
+  const ConfigValue top(document, "this file", {errors::kInventoryConfig}, {.file = file}, std::move(places));
   // Other kinds of storage have maps for their directories, and must be refused by name first.
   if (const std::string type = setting_string(top["storage_type"]); !type.empty() && type != "yaml_fs") {
     config.storage_type = type;

@@ -81,7 +81,7 @@ void Peers::work_out(Peer& peer, FactsOnDemand facts) {
     const Lineage lineage = trace_lineage(storage_, storage_.require_node(peer.name.as_string()), surroundings);
     peer.exports = Resolver(storage_.config(), lineage, surroundings).working_exports(peer.failures);
   } catch (Error& error) {
-    if (error.name() != "inventory-no-facts") {
+    if (error.name() != errors::kInventoryNoFacts) {
       throw Error("inventory-query-failed", "a query needs the exports of {}", peer.name.as_string())
           .note(error.render());
     }
@@ -95,7 +95,7 @@ void Peers::work_out(Peer& peer, FactsOnDemand facts) {
 bool Peers::takes_part(const Peer& peer, const Query& query) {
   for (const auto& [path, error] : peer.failures) {
     if (!query.reads(path) || (query.ignore_errors && is_missing_reference(error))) continue;
-    if (error.name() != "inventory-no-facts") {
+    if (error.name() != errors::kInventoryNoFacts) {
       throw Error("inventory-query-failed", "a query needs an export of {} that fails", peer.name.as_string())
           .note(error.render());
     }

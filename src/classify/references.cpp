@@ -121,7 +121,7 @@ Resolver::Layer Resolver::read_fact(const Path& path, std::string_view text, Loc
   surroundings_.facts_were_read = true;
   Facts* facts = surroundings_.facts();
   if (facts == nullptr) {
-    throw placed(Error("inventory-no-facts", "{}{}{} needs the facts of {}, and none are known",
+    throw placed(Error(errors::kInventoryNoFacts, "{}{}{} needs the facts of {}, and none are known",
                        config_.reference_sentinels.open, text, config_.reference_sentinels.close,
                        lineage_.members.front().name.as_string())
                      .note("give them with --facts FILE, or store them with 'facts upload' or 'facts import'"),

@@ -274,7 +274,7 @@ std::optional<Value> Resolver::resolve_what_works(Slot& slot, std::vector<Failur
   try {
     return resolve(slot).value;
   } catch (Error& error) {
-    if (slot.body != &slot || !slot.expanded || error.name() == "inventory-too-large") {
+    if (slot.body != &slot || !slot.expanded || error.name() == errors::kInventoryTooLarge) {
       failures.push_back({path_of(slot), std::move(error)});
       return std::nullopt;
     }

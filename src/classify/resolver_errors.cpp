@@ -19,7 +19,7 @@ std::string through_classes(const std::string& path) { return path.empty() ? "" 
 }  // namespace
 
 bool is_missing_reference(const Error& error) {
-  return error.name() == "inventory-missing-reference" || error.name() == "inventory-no-facts";
+  return error.name() == errors::kInventoryMissingReference || error.name() == errors::kInventoryNoFacts;
 }
 
 Path Resolver::path_of(const Slot& slot) {
@@ -72,13 +72,13 @@ Error Resolver::changed_constant(const Slot& slot, const Layer& constant, const 
 
 Error Resolver::missing_reference(std::string_view text, Location place) const {
   const std::string holder = visiting_.empty() ? "" : fmt::format(" in '{}'", name_of(*visiting_.back()));
-  return placed(Error("inventory-missing-reference", "cannot resolve {}{}{}{}", config_.reference_sentinels.open, text,
-                      config_.reference_sentinels.close, holder),
+  return placed(Error(errors::kInventoryMissingReference, "cannot resolve {}{}{}{}", config_.reference_sentinels.open,
+                      text, config_.reference_sentinels.close, holder),
                 place);
 }
 
 Error Resolver::too_large(Location place) const {
-  return placed(Error("inventory-too-large", "references make this value too large or too deep")
+  return placed(Error(errors::kInventoryTooLarge, "references make this value too large or too deep")
                     .note("a value may hold itself, or others that double in size at each step"),
                 place);
 }

@@ -58,7 +58,7 @@ Storage::Storage(Config config)
         .note("an inventory is a directory: check a git repository out, and name that");
   }
   if (is_within(nodes_.root, classes_.root) || is_within(classes_.root, nodes_.root)) {
-    throw Error("inventory-config", "the directories of nodes and classes overlap: {} and {}", nodes_.root,
+    throw Error(errors::kInventoryConfig, "the directories of nodes and classes overlap: {} and {}", nodes_.root,
                 classes_.root);
   }
 }
@@ -81,7 +81,7 @@ void Storage::list_again(Tree& tree) {
     scan_directory(fresh, "", ancestors);
   } else if (tree.holds_nodes || config_.classes_uri != Config().classes_uri) {
     // Git keeps no empty directories, so only that of classes may be absent, and only under its usual name.
-    throw Error("inventory-no-folder", "there is no directory {}", tree.root)
+    throw Error(errors::kInventoryNoDirectory, "there is no directory {}", tree.root)
         .note("an inventory is a directory that holds nodes/ and classes/");
   }
   if (!config_.directory_order) {
@@ -144,7 +144,7 @@ Storage::File* Storage::find(Tree& tree, std::string_view name) {
 
 Storage::File& Storage::require_node(std::string_view name) {
   if (File* file = find_node(name)) return *file;
-  throw Error("node-not-found", "there is no node '{}' in {}", name, nodes_.root).suggest(name, names_of(nodes()));
+  throw Error(errors::kNodeNotFound, "there is no node '{}' in {}", name, nodes_.root).suggest(name, names_of(nodes()));
 }
 
 std::string_view Storage::text(File& file) {

@@ -168,7 +168,7 @@ std::string Invocation::take_action(const std::vector<std::string>& actions, std
 }
 
 Error Invocation::usage_error(std::string_view message) const {
-  Error error("usage", "{}", message);
+  Error error(errors::kUsage, "{}", message);
   for (const std::string_view line : split(trim(command.usage), "\n"))
     error.note(command_lines(command, line, "usage: "));
   return error;

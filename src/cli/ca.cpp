@@ -139,7 +139,7 @@ std::string change_ca_name(const Invocation& invocation, pki::Authority& authori
     return fmt::format("Certificate for {} {} revoked", name, authority.revoke(name) ? "has been" : "was already");
   }
   if (action == "clean") {
-    if (!authority.clean(name)) throw Error("ca-not-found", "Could not find files to clean for {}", name);
+    if (!authority.clean(name)) throw Error(errors::kCaNotFound, "Could not find files to clean for {}", name);
     return "Cleaned files related to " + name;
   }
   authority.generate(name, ca_flag_items(invocation, "subject-alt-names"), invocation.has("ca-client"),
@@ -181,7 +181,7 @@ int run_ca(Invocation& invocation) {
   if (action == "list") return finish(list_ca_names(invocation, authority, names));
   if (all) {
     for (const auto& waiting : authority.statuses(pki::CertificateState::Requested)) names.push_back(waiting.name);
-    if (names.empty()) throw Error("ca-not-found", "No waiting certificate requests to sign");
+    if (names.empty()) throw Error(errors::kCaNotFound, "No waiting certificate requests to sign");
   }
   return finish(change_ca_names(invocation, authority, action, names));
 }

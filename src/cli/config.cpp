@@ -25,7 +25,7 @@ std::optional<Environment> environment_if_present(const Settings& settings) {
   try {
     return std::optional<Environment>(std::in_place, settings);
   } catch (const Error& error) {
-    if (error.name() != "environment-not-found") throw;
+    if (error.name() != errors::kEnvironmentNotFound) throw;
     return std::nullopt;
   }
 }

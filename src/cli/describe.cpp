@@ -61,7 +61,8 @@ int describe_functions(Invocation& invocation) {
   }
   const std::string& name = invocation.words.front();
   const std::span<const Builtin> overloads = find_builtin(name);
-  if (overloads.empty()) throw Error("unknown-function", "Unknown built-in function {}", name).suggest(name, names);
+  if (overloads.empty())
+    throw Error(errors::kUnknownFunction, "Unknown built-in function {}", name).suggest(name, names);
   print(fmt::format("{}\n{}\n{}\n\n", name, std::string(name.size(), '='), overloads.front().doc));
   for (const Builtin& overload : overloads) print_line(fmt::format("    {}({})", name, overload.signature));
   return finish(0);

@@ -81,7 +81,7 @@ std::vector<std::string> files_to_import(const Invocation& invocation) {
   std::vector<std::string> paths;
   for (const std::string& word : invocation.words) {
     const std::vector<std::string> found = is_file(word) ? std::vector{word} : facts_files_in(word);
-    if (found.empty()) throw Error("facts-folder-empty", "{} has no .json, .yaml or .yml files", word);
+    if (found.empty()) throw Error("facts-directory-empty", "{} has no .json, .yaml or .yml files", word);
     paths.insert(paths.end(), found.begin(), found.end());
   }
   return paths;

@@ -129,7 +129,7 @@ int run_with_usage_status(const Command& command, std::vector<std::string> argum
   try {
     return run_command(command, std::move(arguments));
   } catch (const Error& error) {
-    if (error.name() != "usage" || &command != &kReclassCommand) throw;
+    if (error.name() != errors::kUsage || &command != &kReclassCommand) throw;
     log::error(error.render());
     return 2;
   }
@@ -139,7 +139,7 @@ bool asks_for_help(std::string_view word) { return word == "help" || word == "--
 
 int run_help(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2 && arguments[2] == "--export") {
-    if (arguments.size() != 4) throw Error("usage", "usage: {} help --export DIRECTORY", program_name());
+    if (arguments.size() != 4) throw Error(errors::kUsage, "usage: {} help --export DIRECTORY", program_name());
     export_help(kCommandTable, arguments[3]);
   } else {
     const bool names_one = arguments.size() > 2 && !asks_for_help(arguments[2]);
@@ -162,7 +162,7 @@ int dispatch_program(const std::vector<std::string>& arguments) {
     return run_command(kConfigCommand, {arguments.begin() + 1, arguments.end()});
   }
   if (first.starts_with('-')) {
-    throw Error("usage", "the command comes first, before {}", first)
+    throw Error(errors::kUsage, "the command comes first, before {}", first)
         .note(fmt::format("usage: {} COMMAND [FLAG...] [ARGUMENT...]", program_name()));
   }
   return run_with_usage_status(find_command(first), {arguments.begin() + 2, arguments.end()});

@@ -83,8 +83,9 @@ int print_as_reclass(const Invocation& invocation, const std::optional<std::stri
 
 int reclass_status(const Error& error) {
   const std::string_view name = error.name();
-  if (name == "node-not-found" || name == "inventory-no-folder" || name == "system-call-failed") return EX_IOERR;
-  return name == "inventory-config" ? EX_CONFIG : EX_DATAERR;
+  if (name == errors::kNodeNotFound || name == errors::kInventoryNoDirectory || name == errors::kSystemCallFailed)
+    return EX_IOERR;
+  return name == errors::kInventoryConfig ? EX_CONFIG : EX_DATAERR;
 }
 
 int run_reclass(Invocation& invocation) {

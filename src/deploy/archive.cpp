@@ -52,7 +52,7 @@ class Unpacker {
 
  private:
   Error unpack_error(std::string_view reason) const {
-    return {"archive-invalid", "cannot unpack {}: {}", name_, reason};
+    return {errors::kArchiveInvalid, "cannot unpack {}: {}", name_, reason};
   }
 
   /// A warning is about the locale, which cannot show a name; the name's bytes are still given.

@@ -96,7 +96,7 @@ void Change::commit() {
     change_tree(root_, moves_);
   } catch (const Error& error) {
     // After any other error the old files may still be in there, waiting to be put back.
-    if (error.name() != "deploy-failed") {
+    if (error.name() != errors::kDeployFailed) {
       for (const auto& scratch : scratches_) scratch->abandon();
     }
     throw;

@@ -74,10 +74,10 @@ void unpack_release(const std::string& path, const std::string& title, const std
     unpack_module(path, directory);
     const Release inside = Release::in_directory(directory);
     if (inside.version == version && equals_ignoring_case(inside.title, title)) return;
-    throw Error("archive-invalid", "the archive of {} {} holds '{}' '{}'", title, version, inside.title,
+    throw Error(errors::kArchiveInvalid, "the archive of {} {} holds '{}' '{}'", title, version, inside.title,
                 inside.version);
   } catch (const Error& error) {
-    if (error.name() == "archive-invalid") remove_tree(path);
+    if (error.name() == errors::kArchiveInvalid) remove_tree(path);
     throw;
   }
 }
@@ -180,7 +180,7 @@ Value Forge::release_list(const std::string& title) {
     if (!list.as_array().empty()) write_cached(path, to_json(list));
     return list;
   } catch (const Error& error) {
-    const bool unreachable = error.name() == "http-failed" || error.name() == "http-timeout";
+    const bool unreachable = error.name() == errors::kHttpFailed || error.name() == errors::kHttpTimeout;
     if (!unreachable || !cached.is_array() || sources_.freshness == Sources::Freshness::Required) throw;
     log::warning(fmt::format("using the cached releases of {}: {}", title, error.message()));
     return cached;

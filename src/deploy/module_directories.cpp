@@ -110,7 +110,7 @@ void ModuleDirectories::install(const std::vector<PinnedModule*>& modules) {
   });
   for (size_t i = 0; i < modules.size(); ++i) {
     const std::optional<Record> record = read_record(paths[i].staged_record);
-    if (!record) throw Error("deploy-failed", "what was prepared for {} has gone", paths[i].target);
+    if (!record) throw Error(errors::kDeployFailed, "what was prepared for {} has gone", paths[i].target);
     modules[i]->pin.sha256 = record->pin.sha256;
     modules[i]->pin.content = record->pin.content;
     protect(paths[i].target, &record->files);

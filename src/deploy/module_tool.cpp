@@ -185,7 +185,7 @@ class ModuleTool final : private Resolver::Library {
     archived_ = Release::in_directory(unpacked_);
     title_ = archived_.title;
     if (!is_forge_name(title_) || !VersionRange().includes(archived_.version)) {
-      throw Error("archive-invalid", "the metadata.json in {} lacks a name or a version", request_.name);
+      throw Error(errors::kArchiveInvalid, "the metadata.json in {} lacks a name or a version", request_.name);
     }
     request_.version = archived_.version;
     range_ = VersionRange::parse(archived_.version).value_or(VersionRange());

@@ -39,8 +39,8 @@ std::vector<BranchEnvironment> choose_environments(std::vector<BranchEnvironment
   const std::vector<std::string> known = strings_of(all, &BranchEnvironment::directory);
   for (const std::string& name : names) {
     if (contains(known, name)) continue;
-    tally.fail(
-        Error("environment-not-found", "no source has a branch for the environment '{}'", name).suggest(name, known));
+    tally.fail(Error(errors::kEnvironmentNotFound, "no source has a branch for the environment '{}'", name)
+                   .suggest(name, known));
   }
   std::erase_if(all, [&](const BranchEnvironment& one) { return !names.empty() && !contains(names, one.directory); });
   return all;

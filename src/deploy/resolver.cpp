@@ -104,7 +104,8 @@ std::optional<StringSet> Resolver::try_release(const std::string& name, const Re
     // Whether this is a conflict at all depends on the releases that have not been looked at.
     while (candidate(added, candidates_[added.name].releases.size()) != nullptr) {
     }
-    if (Error reason = explain(added.name); !conflict_ && reason.name() != "dependency-choice") conflict_ = reason;
+    if (Error reason = explain(added.name); !conflict_ && reason.name() != errors::kDependencyChoice)
+      conflict_ = reason;
     failure = StringSet{name, added.name};
     break;
   }
@@ -150,7 +151,7 @@ Error Resolver::explain(const std::string& name) const {
     }
     requirements_shown.push_back(words(second));
   }
-  return {possible(all) ? "dependency-choice" : "dependency-conflict", "no version of '{}' will do: {}", name,
+  return {possible(all) ? errors::kDependencyChoice : "dependency-conflict", "no version of '{}' will do: {}", name,
           join(requirements_shown, "; ")};
 }
 

@@ -74,7 +74,7 @@ Value LateParameters::call(Symbol name) {
 }
 
 void LateParameters::fail(Symbol name, const Error& cause) const {
-  Error error("deferred-unresolved", "cannot use the Deferred value for '{}' of {}: {}", name.view(),
+  Error error(errors::kDeferredUnresolved, "cannot use the Deferred value for '{}' of {}: {}", name.view(),
               owner_.reference(), owner_.redact(cause.message()));
   error.at(cause.location()).at(owner_.location());
   owner_.run().note_unresolved({&owner_, name, error});

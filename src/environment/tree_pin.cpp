@@ -89,7 +89,7 @@ bool TreePin::current() const {
 }
 
 void TreePin::verify() const {
-  if (!current()) throw Error("tree-replaced", "new code was deployed while the old was being read; try again");
+  if (!current()) throw Error(errors::kTreeReplaced, "new code was deployed while the old was being read; try again");
 }
 
 void TreePin::lease() { leases_ = lease_version({.trees = versions()}); }

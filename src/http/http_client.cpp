@@ -81,12 +81,13 @@ void redirect(HttpRequest& request, int status, std::string target) {
 
 Error transfer_error(CURLcode code, std::string_view detail, const HttpRequest& request) {
   const std::string url = url_for_display(request.url.substr(0, request.url.find('?')));
-  if (code == CURLE_OPERATION_TIMEDOUT) return Error("http-timeout", "no answer in time from {}: {}", url, detail);
+  if (code == CURLE_OPERATION_TIMEDOUT)
+    return Error(errors::kHttpTimeout, "no answer in time from {}: {}", url, detail);
   // Under TLS 1.3 a refused client certificate shows only when the reply is read.
   if (code == CURLE_PEER_FAILED_VERIFICATION || contains(detail, " alert ")) {
-    return Error("http-tls", "no secure connection to {}: {}", url, detail);
+    return Error(errors::kHttpTls, "no secure connection to {}: {}", url, detail);
   }
-  return Error("http-failed", "cannot reach {}: {}", url, detail);
+  return Error(errors::kHttpFailed, "cannot reach {}: {}", url, detail);
 }
 
 }  // namespace
@@ -115,7 +116,7 @@ class HttpClient::Connection {
  private:
   HttpReply exchange_once(const HttpRequest& request, Receiver receiver, std::string& redirect_target) {
     if (!handle_) handle_ = {curl().init(), curl().cleanup};
-    if (!handle_) throw Error("http-failed", "libcurl could not start");
+    if (!handle_) throw Error(errors::kHttpFailed, "libcurl could not start");
     curl().reset(handle_.get());
     const HeaderList headers = header_list(request);
     const auto receive = [&](HttpReply& reply, std::string_view piece) {

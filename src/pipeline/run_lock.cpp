@@ -52,7 +52,7 @@ RunLock::RunLock(std::string path) : path_(std::move(path)) {
   const Descriptor turn = lock_directory(directory);
   const auto holder = static_cast<pid_t>(leading_integer(read_file_if_present(path_).value_or("")).value_or(0));
   if (holder == getpid() ? locks_held().contains(path_) : holder > 0 && holder_is_alive(path_, holder)) {
-    throw Error("run-locked", "another run is in progress: process {} holds {}", holder, path_);
+    throw Error(errors::kRunLocked, "another run is in progress: process {} holds {}", holder, path_);
   }
   prctl(PR_SET_NAME, kLockingName);
   write_file_atomically(path_, std::to_string(getpid()));
@@ -75,7 +75,7 @@ std::unique_ptr<RunLock> wait_for_lock(const Settings& settings, const std::stri
       return std::make_unique<RunLock>(path);
     } catch (const Error& error) {
       const bool patient = interval > 0 && waited.seconds() < static_cast<double>(settings.integer("maxwaitforlock"));
-      if (error.name() != "run-locked" || !patient) throw;
+      if (error.name() != errors::kRunLocked || !patient) throw;
     }
     log::info("Another puppet instance is already running; waiting for it to finish");
     log::info(fmt::format("Will try again in {} seconds.", interval));

@@ -39,7 +39,7 @@ RunTurn::RunTurn(const Settings& settings) {
   off_t depth = 0;
   while (const std::optional<LockHolder> holder = lock_for_process(file_, path, depth)) {
     if (holder->start < depth || !is_ancestor(holder->process)) {
-      throw Error("run-locked", "another run is in progress: process {} holds {}", holder->process, path);
+      throw Error(errors::kRunLocked, "another run is in progress: process {} holds {}", holder->process, path);
     }
     depth = holder->start + 1;
   }
@@ -53,7 +53,7 @@ RunTurn RunTurn::wait(const Settings& settings) {
     try {
       return RunTurn(settings);
     } catch (const Error& error) {
-      if (error.name() != "run-locked") throw;
+      if (error.name() != errors::kRunLocked) throw;
       const std::string_view setting = settings.given("maxwaitforlock") ? "maxwaitforlock" : "runtimeout";
       const auto limit = static_cast<double>(settings.integer(setting));
       if (waited.seconds() >= limit && (limit > 0 || setting != "runtimeout")) {

@@ -36,8 +36,9 @@ bool Authority::is_revoked(const Certificate& certificate) const {
 bool Authority::revoke(std::string_view name) {
   const Descriptor lock = directory_->lock();
   if (const std::optional<Certificate> certificate = certificate_of(name)) return revoke_locked(*certificate, name);
-  if (request_pem(name)) throw Error("ca-refused", "{} has only a request, which cannot be revoked: clean it", name);
-  throw Error("ca-not-found", "Could not find certificate for {}", name);
+  if (request_pem(name))
+    throw Error(errors::kCaRefused, "{} has only a request, which cannot be revoked: clean it", name);
+  throw Error(errors::kCaNotFound, "Could not find certificate for {}", name);
 }
 
 bool Authority::revoke_locked(const Certificate& certificate, std::string_view name) {
@@ -64,7 +65,7 @@ void Authority::update_crls(std::string_view pem) {
   try {
     offered = RevocationList::parse_all(pem, "the submission");
   } catch (const Error& error) {
-    throw Error("ca-request-invalid", "{}", error.message());
+    throw Error(errors::kCaRequestInvalid, "{}", error.message());
   }
   const Descriptor lock = directory_->lock();
   std::vector<RevocationList> all = lists();

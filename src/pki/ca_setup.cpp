@@ -175,7 +175,8 @@ Certificate Authority::generate(const std::string& name, const std::vector<std::
   };
   const auto refuse_duplicate = [&] {
     if (const auto known = status(name)) {
-      throw Error("ca-duplicate", "{} already has a {} certificate; clean it first", name, state_name(known->state));
+      throw Error(errors::kCaDuplicate, "{} already has a {} certificate; clean it first", name,
+                  state_name(known->state));
     }
   };
   refuse_duplicate();

@@ -54,11 +54,12 @@ void check_alt_names(const CertificateRequest& request, const SigningPolicy& pol
   std::erase(others, "DNS:" + request.name());
   for (const std::string& name : others) {
     if (name.starts_with("IP:") || (name.starts_with("DNS:") && is_host_name(without_prefix(name, "DNS:")))) continue;
-    throw Error("ca-refused", "the request of {} has the alt name '{}', which is neither a host's name nor an address",
+    throw Error(errors::kCaRefused,
+                "the request of {} has the alt name '{}', which is neither a host's name nor an address",
                 request.name(), printable(name));
   }
   if (others.empty() || policy.allow_alt_names) return;
-  throw Error("ca-refused",
+  throw Error(errors::kCaRefused,
               "the request of {} has subject alternative names ({}), which would let it pose as those hosts; "
               "allow_subject_alt_names permits them",
               request.name(), join(others, ", "));
@@ -115,7 +116,7 @@ int64_t certificate_lifetime(const Settings& settings, int64_t wanted) {
   constexpr int64_t kLongestYears = 50;
   const int64_t seconds = wanted != 0 ? wanted : settings.integer("ca_ttl");
   if (seconds <= 0 || seconds > kLongestYears * kSecondsInYear) {
-    throw Error("ca-request-invalid", "a certificate's lifetime must be from a second to {} years", kLongestYears);
+    throw Error(errors::kCaRequestInvalid, "a certificate's lifetime must be from a second to {} years", kLongestYears);
   }
   return seconds;
 }
@@ -123,11 +124,11 @@ int64_t certificate_lifetime(const Settings& settings, int64_t wanted) {
 void check_certname(std::string_view name) {
   constexpr size_t kLongestName = 250;
   if (std::any_of(name.begin(), name.end(), is_upper)) {
-    throw Error("ca-request-invalid", "Certificate names must be lower case: '{}'", printable(name));
+    throw Error(errors::kCaRequestInvalid, "Certificate names must be lower case: '{}'", printable(name));
   }
-  if (name == "ca") throw Error("ca-request-invalid", "the certname 'ca' is kept for the CA itself");
+  if (name == "ca") throw Error(errors::kCaRequestInvalid, "the certname 'ca' is kept for the CA itself");
   if (name.size() > kLongestName || !is_host_name(name)) {
-    throw Error("ca-request-invalid",
+    throw Error(errors::kCaRequestInvalid,
                 "'{}' cannot be a certname: use up to {} letters, digits, '_' and inner '-', in parts between dots",
                 printable(name), kLongestName);
   }
@@ -136,10 +137,11 @@ void check_certname(std::string_view name) {
 void check_request_form(const CertificateRequest& request, std::string_view name) {
   check_certname(name);
   if (request.name() != name) {
-    throw Error("ca-request-invalid", "this request is for '{}' and not for '{}'", printable(request.name()), name);
+    throw Error(errors::kCaRequestInvalid, "this request is for '{}' and not for '{}'", printable(request.name()),
+                name);
   }
   if (!request.is_self_consistent()) {
-    throw Error("ca-request-invalid", "the request of {} was not signed by the key that it holds", name);
+    throw Error(errors::kCaRequestInvalid, "the request of {} was not signed by the key that it holds", name);
   }
 }
 
@@ -149,11 +151,11 @@ void check_against_policy(const CertificateRequest& request, const SigningPolicy
   for (const Extension& extension : request.extensions()) {
     const std::string shown = OidNames().name_of(extension.oid);
     if (!is_puppet_oid(extension.oid) || extension.oid == kCliAuthOid || !seen.insert(extension.oid).second) {
-      throw Error("ca-refused", "the request of {} has the extension {}, which is not permitted{}", request.name(),
-                  shown, seen.contains(extension.oid) ? " twice" : "");
+      throw Error(errors::kCaRefused, "the request of {} has the extension {}, which is not permitted{}",
+                  request.name(), shown, seen.contains(extension.oid) ? " twice" : "");
     }
     if (extension.oid.starts_with(kAuthorizationArc) && !policy.allow_authorization_extensions) {
-      throw Error("ca-refused",
+      throw Error(errors::kCaRefused,
                   "the request of {} has the authorization extension {}, which may grant it access; "
                   "allow_authorization_extensions permits that",
                   request.name(), shown);

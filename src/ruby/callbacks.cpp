@@ -12,7 +12,8 @@ const Value& CallbackArguments::operator[](size_t position) const {
 
 const Value& CallbackArguments::expect(size_t position, Kind kind, std::string_view label) const {
   const Value& value = (*this)[position];
-  if (!value.is(kind)) throw Error("ruby-argument", "Ruby code gave {} in place of {}", a_type_label(value), label);
+  if (!value.is(kind))
+    throw Error(errors::kRubyArgument, "Ruby code gave {} in place of {}", a_type_label(value), label);
   return value;
 }
 

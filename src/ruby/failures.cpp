@@ -37,9 +37,25 @@ RubyOutcome ask_failures(std::string_view method, std::initializer_list<RubyHand
   return ruby.call(find_constant("Bunraku::Failures"), intern(method), list);
 }
 
-RubyOutcome park_as(RubyHandle exception, std::string_view name, std::string_view message) {
+/// The class of the exception that Puppet raises where we throw `error`.
+std::string_view ruby_class_of(const Error& error) {
+  static constexpr std::pair<std::string_view, std::string_view> kClasses[] = {
+      {errors::kBadArguments, "ArgumentError"},
+      {errors::kDeferredUnresolved, "Bunraku::Failures::Unresolved"},
+      {errors::kHieraNotFound, "Puppet::DataBinding::LookupError"},
+      {errors::kRubyArgument, "ArgumentError"},
+      {errors::kTypeMismatch, "Puppet::Pops::Types::TypeAssertionError"},
+      {errors::kUnknownFunction, "ArgumentError"},
+  };
+  for (const auto& [name, ruby_class] : kClasses) {
+    if (error.name() == name) return ruby_class;
+  }
+  return "Puppet::PreformattedError";
+}
+
+RubyOutcome park_as(RubyHandle exception, std::string_view ruby_class, std::string_view message) {
   const Pinned parked(wrap_native(Value::make<ParkedException>()));
-  const RubyOutcome made = ask_failures("park", {parked, exception, new_string(name), new_string(message)});
+  const RubyOutcome made = ask_failures("park", {parked, exception, new_string(ruby_class), new_string(message)});
   return {made.value, made.state == kRubyReturned ? kRubyRaised : made.state};
 }
 
@@ -49,8 +65,8 @@ Error error_from_report(RubyHandle report) {
   Error error("ruby-exception", "{}", string_bytes(parts.at(0)));
   for (size_t i = 1; i + 2 < parts.size(); i += 3) {
     const auto line = static_cast<int>(plugin().integer(parts[i + 2]));
-    const Location place = line == 0 ? Location() : location_at_line(string_bytes(parts[i + 1]), line);
-    error.note(std::string(string_bytes(parts[i])), place);
+    const Location location = line == 0 ? Location() : location_at_line(string_bytes(parts[i + 1]), line);
+    error.note(std::string(string_bytes(parts[i])), location);
   }
   return error;
 }
@@ -78,13 +94,13 @@ RubyOutcome park_current_exception() noexcept {
   } catch (const Exception& exception) {
     const RubyHandle original = Object::from(exception.object())->handle();
     if (exception.name() == kUndescribed) return {original, kRubyRaised};
-    return park_as(original, exception.name(), exception.message());
+    return park_as(original, ruby_class_of(exception), exception.message());
   } catch (const Error& error) {
-    return park_as(none, error.name(), error.summary());
+    return park_as(none, ruby_class_of(error), error.summary());
   } catch (const BreakJump&) {
-    return park_as(none, "break", "break() left the iteration");
+    return park_as(none, "StopIteration", "break() left the iteration");
   } catch (...) {
-    return park_as(none, "jump", "the evaluator is leaving this call");
+    return park_as(none, "Bunraku::Failures::Unwind", "the evaluator is leaving this call");
   }
 }
 

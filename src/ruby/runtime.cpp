@@ -107,7 +107,7 @@ const RubyPlugin& open_plugin() {
   // Ruby's extensions, such as json, look for its symbols among the global ones.
   void* library = dlopen(library_path("bunraku-ruby.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
   if (library == nullptr) {
-    throw Error("ruby-missing", "this code needs Ruby, which could not be loaded: {}", dlerror())
+    throw Error(errors::kRubyMissing, "this code needs Ruby, which could not be loaded: {}", dlerror())
         .note(
             "ERB templates, and the functions, types and facts that modules write in Ruby, run in "
             "Ruby " BUNRAKU_RUBY_SERIES)

@@ -109,7 +109,9 @@ void Database::note_lock_timeout() {
   short_waits_until_ = monotonic_seconds() + kRememberedSeconds;
 }
 
-bool is_store_outage(const Error& error) { return error.name() == "store-unavailable" || error.name() == "store-busy"; }
+bool is_store_outage(const Error& error) {
+  return error.name() == errors::kStoreUnavailable || error.name() == errors::kStoreBusy;
+}
 
 bool is_postgresql_url(std::string_view location) {
   return location.starts_with("postgresql://") || location.starts_with("postgres://");

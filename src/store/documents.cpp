@@ -43,7 +43,9 @@ Value sorted_by_text(const Value& list) {
   return Value::array(std::move(items));
 }
 
-Error malformed_report(std::string_view what) { return {"report-malformed", "this is not a valid report: {}", what}; }
+Error malformed_report(std::string_view what) {
+  return {errors::kReportMalformed, "this is not a valid report: {}", what};
+}
 
 /// Reads one object of a report, and builds its counterpart. Agents are not all ours, so every field's type is checked.
 class ReportPart {

@@ -114,7 +114,7 @@ ImportCounts import_documents(Store& store, const std::string& path, const std::
         try {
           import_document(store, line, environment, file_time, counts);
         } catch (const Error& error) {
-          if (error.name().starts_with("store-")) throw;
+          if (error.name().starts_with(errors::kStorePrefix)) throw;
           Error located = Error("import-failed", "{}", error.message()).at(location_at_line(path, number));
           for (const Error::Note& note : error.notes()) located.note(note.text);
           throw std::move(located);

@@ -48,7 +48,7 @@ std::optional<InventoryNode> InventoryReader::membership(const std::string& name
     return node;
   } catch (const Error& error) {
     // A node that has not yet reported must not take the inventory away from all the others.
-    if (error.name() != "inventory-no-facts") throw;
+    if (error.name() != errors::kInventoryNoFacts) throw;
     log::warning(fmt::format("leaving out {}, whose facts are not known; 'facts import' stores them", name),
                  error.location());
     return std::nullopt;

@@ -195,7 +195,7 @@ class KnownNodes::Sources {
     try {
       if (added) listed = classify(node);
     } catch (const Error& error) {
-      if (error.name() != "inventory-no-facts") {
+      if (error.name() != errors::kInventoryNoFacts) {
         memberships_.erase(entry);
         throw;
       }

@@ -322,7 +322,7 @@ class PostgresqlDatabase final : public Database {
 
   Error unavailable() const {
     const std::string_view message = libpq().error_message(connection_);
-    return {"store-unavailable", "cannot reach the store {}: {}", name_, message.substr(0, message.find('\n'))};
+    return {errors::kStoreUnavailable, "cannot reach the store {}: {}", name_, message.substr(0, message.find('\n'))};
   }
 
   Error failure(const PGresult* result) {
@@ -338,8 +338,8 @@ class PostgresqlDatabase final : public Database {
     const bool lock_timed_out = state == "55P03";
     if (lock_timed_out) note_lock_timeout();
     const bool busy = worth_retrying_ || lock_timed_out;
-    return {busy                      ? "store-busy"
-            : state.starts_with("53") ? "store-unavailable"
+    return {busy                      ? errors::kStoreBusy
+            : state.starts_with("53") ? errors::kStoreUnavailable
                                       : "store-failed",
             "cannot use the store {}: {}", name_, libpq().error_field(result, PG_DIAG_MESSAGE_PRIMARY)};
   }

@@ -235,7 +235,9 @@ class SqliteDatabase final : public Database {
     if (result == SQLITE_OK) return;
     if (result == SQLITE_BUSY) note_lock_timeout();
     const bool unavailable = result == SQLITE_CANTOPEN || result == SQLITE_IOERR || result == SQLITE_FULL;
-    const char* name = result == SQLITE_BUSY ? "store-busy" : unavailable ? "store-unavailable" : "store-failed";
+    const char* name = result == SQLITE_BUSY ? errors::kStoreBusy
+                       : unavailable         ? errors::kStoreUnavailable
+                                             : "store-failed";
     Error error(name, "cannot use the store {}: {}", path_, sqlite3_errmsg(connection_));
     if (result == SQLITE_CANTOPEN || result == SQLITE_READONLY) {
       error.note("whoever uses it, even to read, needs to be able to make files in its directory");
@@ -260,13 +262,13 @@ std::unique_ptr<Database> open_sqlite(const std::string& path, StoreAccess acces
   struct stat status{};
   if (stat(file.c_str(), &status) != 0) {
     // A store that is out of reach must not pass for an empty one.
-    if (errno != ENOENT) throw Error("store-unavailable", "{}", system_failure("use the store", file).message());
+    if (errno != ENOENT) throw Error(errors::kStoreUnavailable, "{}", system_failure("use the store", file).message());
     if (access == StoreAccess::Read) return nullptr;
     make_directories(std::string(parent_path(file)));
     // SQLite would let everyone read it.
     const Descriptor made(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kStoreFileMode));
     if (!made && errno != EEXIST)
-      throw Error("store-unavailable", "{}", system_failure("make the store", file).message());
+      throw Error(errors::kStoreUnavailable, "{}", system_failure("make the store", file).message());
   }
   return std::make_unique<SqliteDatabase>(file, access);
 }

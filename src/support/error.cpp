@@ -85,7 +85,7 @@ Error system_failure(std::string_view action, std::string_view subject) {
   const int reason = errno;
   const std::string account = reason == EACCES ? fmt::format(" (running as the user {})", effective_user_name()) : "";
   errno = reason;
-  return {"system-call-failed", "cannot {} {}: {}{}", action, subject, std::strerror(reason), account};
+  return {errors::kSystemCallFailed, "cannot {} {}: {}{}", action, subject, std::strerror(reason), account};
 }
 
 }  // namespace bunraku

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/error_names.h"
 #include "support/source.h"
 
 namespace bunraku {
@@ -23,7 +24,7 @@ class Error : public std::exception {
     Location location;
   };
 
-  /// `name` is a literal that identifies the kind of error and outlasts changes of wording.
+  /// `name` identifies the kind of error and outlasts changes of wording: a literal, or a constant of error_names.h.
   template <class... Args>
   Error(const char* name, fmt::format_string<Args...> format, Args&&... args)
       : Error(name, fmt::string_view(format), fmt::format_args(fmt::make_format_args(args...))) {}

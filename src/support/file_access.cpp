@@ -47,6 +47,6 @@ void require_readable(const std::string& path) {
 
 bool is_visible(const std::string& path) { return faccessat(AT_FDCWD, path.c_str(), F_OK, AT_EACCESS) == 0; }
 
-bool is_system_failure(const Error& error) { return error.name() == "system-call-failed"; }
+bool is_system_failure(const Error& error) { return error.name() == errors::kSystemCallFailed; }
 
 }  // namespace bunraku

@@ -29,7 +29,7 @@ bool names_only_ascii(std::string_view source) {
 }
 
 regex_t* compile_pattern(std::string_view source, unsigned flags) {
-  if (utf8::find_invalid(source)) throw Error("regex-invalid", "it is not valid UTF-8");
+  if (utf8::find_invalid(source)) throw Error(errors::kRegexInvalid, "it is not valid UTF-8");
   const std::string pattern = to_oniguruma_dialect(source, flags);
   static_assert(Regex::kIgnoreCase == ONIG_OPTION_IGNORECASE && Regex::kExtended == ONIG_OPTION_EXTEND &&
                 Regex::kMultiline == ONIG_OPTION_MULTILINE);
@@ -39,7 +39,7 @@ regex_t* compile_pattern(std::string_view source, unsigned flags) {
   const int code =
       oniguruma().compile(&program, onig_bytes(pattern.data()), onig_bytes(pattern.data() + pattern.size()), options,
                           oniguruma().utf8, oniguruma().ruby_syntax, &details);
-  if (code != ONIG_NORMAL) throw Error("regex-invalid", "{}", onig_message(code, &details));
+  if (code != ONIG_NORMAL) throw Error(errors::kRegexInvalid, "{}", onig_message(code, &details));
   return program;
 }
 
@@ -152,7 +152,7 @@ bool Regex::run(std::string_view text, size_t start, void* region) const {
   const int result = oniguruma().search(static_cast<regex_t*>(program_), begin, end, begin + start, end,
                                         static_cast<OnigRegion*>(region), ONIG_OPTION_NONE);
   if (result >= ONIG_MISMATCH) return result >= 0;
-  throw Error("regex-too-slow", "gave up matching /{}/: {}", source_, onig_message(result, nullptr))
+  throw Error(errors::kRegexTooSlow, "gave up matching /{}/: {}", source_, onig_message(result, nullptr))
       .note("a repeat within a repeat, such as (a+)+, can backtrack without end");
 }
 

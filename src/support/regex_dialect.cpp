@@ -47,7 +47,7 @@ class DialectRewriter {
     size_t look_around = std::string::npos;  ///< Where the group starts in the output, if it is one.
   };
 
-  [[noreturn]] static void refuse(std::string_view reason) { throw Error("regex-invalid", "{}", reason); }
+  [[noreturn]] static void refuse(std::string_view reason) { throw Error(errors::kRegexInvalid, "{}", reason); }
 
   void copy(size_t count) { replace(count, rest_.substr(0, count)); }
 

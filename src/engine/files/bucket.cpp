@@ -87,7 +87,7 @@ std::string Bucket::contents_path(std::string_view digest) const {
   if (!well_formed) throw Error("digest-invalid", "'{}' is not a checksum", digest);
   std::string path = join_path(directory_of(digest), "contents");
   if (!is_file(path))
-    throw Error("bucket-lacks-file", "the filebucket {} has no file with the sum {}", directory_, digest);
+    throw Error(errors::kBucketLacksFile, "the filebucket {} has no file with the sum {}", directory_, digest);
   return path;
 }
 

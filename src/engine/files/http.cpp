@@ -16,7 +16,7 @@ HttpReply with_either_trust(const Settings& settings, FunctionRef<HttpReply(Http
     HttpClient client(settings);
     return exchange(client);
   } catch (const Error& error) {
-    if (error.name() != "http-tls" || has_begun || !is_file(settings.string("localcacert"))) throw;
+    if (error.name() != errors::kHttpTls || has_begun || !is_file(settings.string("localcacert"))) throw;
     TlsFiles tls = TlsFiles::of_site(settings);
     if (is_file(settings.string("hostcert")) && is_file(settings.string("hostprivkey"))) {
       tls = tls.with_own_certificate(settings);
@@ -51,7 +51,7 @@ void fetch_body(const Settings& settings, const std::string& url, ByteSink sink)
       settings, [&](HttpClient& client) { return client.download({.url = replace_all(url, " ", "%20")}, pass_on); },
       has_begun);
   if (!reply.successful()) {
-    throw Error("http-failed", "cannot fetch {}: the server answered {}", url_for_display(url), reply.status);
+    throw Error(errors::kHttpFailed, "cannot fetch {}: the server answered {}", url_for_display(url), reply.status);
   }
 }
 

@@ -138,7 +138,7 @@ std::optional<PathHandle> PathHandle::find(const std::string& path, const LinkRu
 
 PathHandle PathHandle::require(const std::string& path, const LinkRules& rules) {
   if (std::optional<PathHandle> place = find(path, rules)) return std::move(*place);
-  throw Error("folder-missing", "Cannot create {}; parent directory {} does not exist", path, parent_path(path));
+  throw Error("directory-missing", "Cannot create {}; parent directory {} does not exist", path, parent_path(path));
 }
 
 std::string PathHandle::pinned_path() const { return fmt::format("/proc/{}/fd/{}/{}", getpid(), directory(), name_); }

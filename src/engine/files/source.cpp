@@ -54,7 +54,7 @@ auto at_local_source(const SourceFile& file, const Read& read) {
 
 PathHandle existing_source(const std::string& path, const LinkRules& links) {
   if (std::optional<PathHandle> found = PathHandle::find(path, links)) return std::move(*found);
-  throw Error("source-gone", "the source {} no longer exists", path);
+  throw Error("missing-source", "the source {} no longer exists", path);
 }
 
 }  // namespace

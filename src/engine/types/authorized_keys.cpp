@@ -56,7 +56,7 @@ std::vector<Resource*> unmanaged_keys(Resource& user) {
   Run& run = user.run();
   std::vector<Resource*> keys;
   if (!patterns.empty() && run.find_type("ssh_authorized_key") == nullptr) {
-    throw Error("type-unknown", "SSH keys cannot be purged without the type ssh_authorized_key (module sshkeys_core)");
+    throw Error("unknown-type", "SSH keys cannot be purged without the type ssh_authorized_key (module sshkeys_core)");
   }
   for (const std::string& pattern : patterns) {
     const std::optional<std::string> path = key_file_path(user, pattern);

@@ -52,14 +52,14 @@ ProcessResult run_for_ruby(std::vector<std::string> arguments, const Value& sett
 /// and whether the time ran out; or only a string, if the output is too large. A program that cannot start fails with
 /// status 1, and the reason is its output.
 Value run_command(CallbackArguments given) {
-  if (given.array(0).empty()) throw Error("ruby-argument", "Ruby code gave a command with no words");
+  if (given.array(0).empty()) throw Error(errors::kRubyArgument, "Ruby code gave a command with no words");
   ProcessResult result{.status = 1};
   try {
     result = run_for_ruby(engine::texts_of(given[0]), given[1]);
   } catch (const Exception&) {
     throw;
   } catch (const Error& error) {
-    if (error.name() == "output-too-large")
+    if (error.name() == errors::kOutputTooLarge)
       return Value::string(fmt::format("larger than {} MiB", kLargestOutput >> 20));
     result.output = error.message() + "\n";
   }

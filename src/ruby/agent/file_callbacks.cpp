@@ -31,7 +31,7 @@ std::map<int64_t, std::unique_ptr<Rewrite>>& rewrites() {
 
 Rewrite& rewrite_of(CallbackArguments given) {
   const auto found = rewrites().find(given.integer(0));
-  if (found == rewrites().end()) throw Error("ruby-argument", "Ruby code used a draft that has ended");
+  if (found == rewrites().end()) throw Error(errors::kRubyArgument, "Ruby code used a draft that has ended");
   return *found->second;
 }
 
@@ -86,7 +86,8 @@ Value back_up_file(CallbackArguments given) {
 }
 
 Value apply_file_mode(CallbackArguments given) {
-  if (!engine::is_valid_mode(given.string(0))) throw Error("ruby-argument", "'{}' is not a file mode", given.string(0));
+  if (!engine::is_valid_mode(given.string(0)))
+    throw Error(errors::kRubyArgument, "'{}' is not a file mode", given.string(0));
   if (const auto bits = engine::numeric_mode(given.string(0))) return Value::integer(*bits);
   return Value::integer(engine::apply_mode(given.string(0), static_cast<mode_t>(given.integer(1)), given[2].truthy()));
 }

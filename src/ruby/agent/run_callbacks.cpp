@@ -23,7 +23,7 @@ Value id_of(Resource* resource) { return Bridge::current().identify(resource); }
 
 engine::ResourceType& type_named(std::string_view name) {
   engine::ResourceType* type = current_run().find_type(name);
-  if (type == nullptr) throw Error("type-unknown", "no module has a file lib/puppet/type/{}.rb", name);
+  if (type == nullptr) throw Error("unknown-type", "no module has a file lib/puppet/type/{}.rb", name);
   return *type;
 }
 

@@ -18,7 +18,7 @@ Reply LoadedCode::use(const Request& request, FunctionRef<Reply(LoadedEnvironmen
     trust_repository_of(code_->environment().directory());
     checked_ = start;
   } else if (!code_->environment().pin().hold()) {
-    throw Error("tree-replaced", "new code was deployed in the environment {}", request.environment);
+    throw Error(errors::kTreeReplaced, "new code was deployed in the environment {}", request.environment);
   }
   const auto finish = [&] {
     code_->environment().pin().release();
@@ -55,7 +55,8 @@ void LoadedCode::refuse_if_edited(const Request& request) {
   if (request.arrived - checked_ <= timeout) return;
   const double start = monotonic_seconds();
   if (const std::optional<std::string> path = trace_.find_change()) {
-    throw Error("code-edited", "reloading the environment {}, because {} has changed", request.environment, *path);
+    throw Error(errors::kCodeEdited, "reloading the environment {}, because {} has changed", request.environment,
+                *path);
   }
   checked_ = start;
 }
@@ -72,6 +73,8 @@ void LoadedCode::note_ruby_files(double since) {
   ruby_files_noted_ = ruby::call(shim, "required_count").as_integer();
 }
 
-bool means_stale_code(const Error& error) { return error.name() == "tree-replaced" || error.name() == "code-edited"; }
+bool means_stale_code(const Error& error) {
+  return error.name() == errors::kTreeReplaced || error.name() == errors::kCodeEdited;
+}
 
 }  // namespace bunraku::server

@@ -103,7 +103,7 @@ std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::st
     if (reply.status < 500 && reply.status != 404) return reply;
     failures.push_back(describe_reply(server, reply));
   } catch (const Error& error) {
-    if (!error.name().starts_with("http-")) throw;
+    if (!error.name().starts_with(errors::kHttpPrefix)) throw;
     failures.push_back(error.message());
   }
   return std::nullopt;
@@ -120,7 +120,7 @@ Value PuppetdbClient::query(std::string_view text) {
     warn_of_failover(failures);
     return rows_in_reply(config_.server_urls[position], *reply);
   }
-  throw out_of_service(Error("store-unavailable", "none of its server_urls answered the query"), failures);
+  throw out_of_service(Error(errors::kStoreUnavailable, "none of its server_urls answered the query"), failures);
 }
 
 void PuppetdbClient::deliver(std::string_view path, std::string_view body) {
@@ -143,7 +143,8 @@ void PuppetdbClient::deliver(std::string_view path, std::string_view body) {
   const int64_t needed = std::max<int64_t>(config_.min_successful_submissions, 1);
   if (accepted < needed) {
     throw out_of_service(
-        Error("store-unavailable", "{} of its servers took the command, and {} must", accepted, needed), failures);
+        Error(errors::kStoreUnavailable, "{} of its servers took the command, and {} must", accepted, needed),
+        failures);
   }
   warn_of_failover(failures);
 }

@@ -150,7 +150,7 @@ std::string FieldWriter::match(const Condition& condition, const Operand& left) 
   try {
     compiled_pattern(pattern.as_string());
   } catch (const Error& error) {
-    if (error.name() != "regex-invalid") throw;
+    if (error.name() != errors::kRegexInvalid) throw;
     Error located = pointing_at(Error("query-regex", "this regular expression is not valid: {}", error.message()),
                                 text_, condition.value_position);
     for (const Error::Note& note : error.notes()) located.note(note.text);

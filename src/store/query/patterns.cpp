@@ -69,7 +69,7 @@ class PatternRespeller {
   void escape() {
     if (respell(kCharacterEscapes)) return;
     if (is_alpha(ahead(1)) && !contains("AdDaefnrtvux", rest_.substr(1, 1))) {
-      throw Error("regex-invalid", "the escape '{}' is not supported", rest_.substr(0, 2));
+      throw Error(errors::kRegexInvalid, "the escape '{}' is not supported", rest_.substr(0, 2));
     }
     copy(2);
   }
@@ -81,7 +81,7 @@ class PatternRespeller {
       if (rest_.starts_with("[:") && contains(rest_, ":]")) {
         copy(rest_.find(":]") + 2);
       } else if (rest_.starts_with("[.") || rest_.starts_with("[=")) {
-        throw Error("regex-invalid", "'{}' within brackets is not supported", rest_.substr(0, 2));
+        throw Error(errors::kRegexInvalid, "'{}' within brackets is not supported", rest_.substr(0, 2));
       } else if (rest_[0] == '\\') {
         escape();
       } else {
@@ -98,7 +98,7 @@ class PatternRespeller {
       copy(opening.size());
       return;
     }
-    throw Error("regex-invalid", "'{}' is not supported here", rest_.substr(0, utf8::offset_of(rest_, 3)))
+    throw Error(errors::kRegexInvalid, "'{}' is not supported here", rest_.substr(0, utf8::offset_of(rest_, 3)))
         .note("the only option is (?i), and it must come first");
   }
 
@@ -109,12 +109,12 @@ class PatternRespeller {
   void repeat() {
     copy(rest_[0] == '{' ? std::min(rest_.find('}'), rest_.size() - 1) + 1 : 1);
     if (ahead(0) == '?') copy(1);
-    if (at_repeat()) throw Error("regex-invalid", "one repeat follows another");
+    if (at_repeat()) throw Error(errors::kRegexInvalid, "one repeat follows another");
   }
 
   void element() {
     if (respell(kAnchors)) {
-      if (at_repeat()) throw Error("regex-invalid", "an anchor cannot be repeated");
+      if (at_repeat()) throw Error(errors::kRegexInvalid, "an anchor cannot be repeated");
     } else if (rest_[0] == '\\') {
       escape();
     } else if (rest_[0] == '[') {
@@ -146,7 +146,7 @@ const Regex& compiled_pattern(std::string_view pattern) {
     return kept.try_emplace(std::string(pattern), source, Regex::kMultiline).first->second;
   } catch (const Error& error) {
     // Its message quotes the respelt pattern.
-    throw Error("regex-invalid", "{}",
+    throw Error(errors::kRegexInvalid, "{}",
                 without_prefix(error.message(), fmt::format("/{}/ is not a valid regular expression: ", source)));
   }
 }

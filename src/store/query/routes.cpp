@@ -21,7 +21,7 @@ QueryReply plain_error(int status, const std::string& text) {
 }
 
 int status_for_failure(const Error& error) {
-  if (error.name().starts_with("query-") || error.name() == "regex-too-slow") return 400;
+  if (error.name().starts_with(errors::kQueryPrefix) || error.name() == errors::kRegexTooSlow) return 400;
   return is_store_outage(error) ? 503 : 500;
 }
 

@@ -65,7 +65,7 @@ void ManagedFile::inspect() {
 }
 
 const PathHandle& ManagedFile::place() const {
-  if (!place_) throw Error("file-gone", "{} does not exist", spec_.path);
+  if (!place_) throw Error("file-not-found", "{} does not exist", spec_.path);
   return *place_;
 }
 
@@ -77,7 +77,7 @@ SourceFile ManagedFile::find_first_source() const {
     if (std::optional<SourceFile> found = find_source(resource_.run(), source, options)) return std::move(*found);
     tried.push_back(url_for_display(source));
   }
-  throw Error("source-missing", "Could not retrieve information from environment {} source(s) {}",
+  throw Error("missing-source", "Could not retrieve information from environment {} source(s) {}",
               resource_.run().catalog().environment, join(tried, ", "));
 }
 
@@ -176,7 +176,7 @@ PathHandle ManagedFile::prepare_replacement() {
   // Puppet tries twice, and says so twice.
   resource_.log(log::Level::Notice, std::string(kDirectoryKept));
   resource_.log(log::Level::Notice, std::string(kDirectoryKept));
-  throw Error("folder-in-the-way", "{} is a directory, and 'force' is not set", spec_.path);
+  throw Error("directory-in-the-way", "{} is a directory, and 'force' is not set", spec_.path);
 }
 
 bool ManagedFile::is_spared() const {
