@@ -12,48 +12,29 @@
 #include "pipeline/run_lock.h"
 #include "pipeline/run_turn.h"
 #include "support/memory_file.h"
-#include "value/json.h"
+#include "support/packing.h"
 
 namespace bunraku::remote {
 namespace {
 
 constexpr int kSwitchingStatus = 75;
 
-/// Carries the next environment and the log so far from one attempt's process to the next.
-class RestartState {
- public:
-  RestartState() : file_(memory_file()) {}
+auto log_line_members(auto& line) { return std::tie(line.entry, line.time.tv_sec, line.time.tv_nsec); }
 
-  void write(const RunProgress& progress) const {
-    Array items{Value::string(progress.environment)};
-    for (const auto& [entry, time] : progress.logs) {
-      items.push_back(
-          Value::array({Value::integer(static_cast<int64_t>(entry.level)), Value::string(entry.source),
-                        Value::string(entry.message), Value::integer(time.tv_sec), Value::integer(time.tv_nsec)}));
-    }
-    write_all(file_.get(), to_lossy_json(Value::array(std::move(items))), "the state of the run");
-  }
+/// The next environment and the log so far go from one attempt's process to the next through `file`.
+void save_progress(const Descriptor& file, const RunProgress& progress) {
+  std::string bytes = packed(progress.environment);
+  for (const engine::Report::LogLine& line : progress.logs) pack(bytes, log_line_members(line));
+  write_all(file.get(), bytes, "the state of the run");
+}
 
-  void read(RunProgress& progress) const {
-    lseek(file_.get(), 0, SEEK_SET);
-    const Value items = parse_json(read_all(file_.get(), "the state of the run"));
-    progress.logs.clear();
-    for (const Value& item : items.as_array()) {
-      if (item.is_string()) {
-        progress.environment = item.as_string();
-        continue;
-      }
-      const Array& line = item.as_array();
-      progress.logs.push_back({{.level = static_cast<log::Level>(line[0].as_integer()),
-                                .source = std::string(line[1].as_string()),
-                                .message = std::string(line[2].as_string())},
-                               {line[3].as_integer(), line[4].as_integer()}});
-    }
-  }
-
- private:
-  Descriptor file_;
-};
+void load_progress(const Descriptor& file, RunProgress& progress) {
+  lseek(file.get(), 0, SEEK_SET);
+  const std::string bytes = read_all(file.get(), "the state of the run");
+  Unpacker in(bytes);
+  in.read(progress.environment);
+  for (progress.logs.clear(); !in.done();) in.read(log_line_members(progress.logs.emplace_back()));
+}
 
 bool is_disabled(const Settings& settings) {
   const std::optional<std::string> reason = reason_for_disabling(settings);
@@ -82,15 +63,15 @@ int make_attempts(const Settings& settings, RunProgress& progress) {
   const Stopwatch stopwatch;
   const auto limit = static_cast<double>(settings.integer("runtimeout"));
   for (int count = 0; count < kMostAttempts; ++count) {
-    const RestartState handover;
+    const Descriptor saved = memory_file();
     const auto work = [&]() -> int {
       EnvironmentRun attempt(settings, progress);
       const std::optional<int> status = attempt.run();
-      if (!status) handover.write(progress);
-      end_child(status.value_or(kSwitchingStatus));
+      if (!status) save_progress(saved, progress);
+      end_process(status.value_or(kSwitchingStatus));
     };
     const ChildOutcome outcome = run_in_child(work, limit > 0 ? std::max(limit - stopwatch.seconds(), 1.0) : 0);
-    const bool reported = outcome.signal == 0 && outcome.status != kSwitchingStatus;
+    const bool reported = outcome.exit.signal == 0 && outcome.exit.status != kSwitchingStatus;
     if (outcome.timed_out) {
       const std::string reason = fmt::format(
           "Execution of Puppet configuration client did not complete within {} seconds and was terminated.", limit);
@@ -98,12 +79,12 @@ int make_attempts(const Settings& settings, RunProgress& progress) {
       log::error(reason);
       return 1;
     }
-    if (reported) return outcome.status;
+    if (reported) return outcome.exit.status;
     if (outcome.stopped) return 1;
-    if (outcome.signal != 0) {
-      return fail_run(settings, progress, fmt::format("The run's process died: {}", strsignal(outcome.signal)));
+    if (outcome.exit.signal != 0) {
+      return fail_run(settings, progress, fmt::format("The run's process died: {}", strsignal(outcome.exit.signal)));
     }
-    handover.read(progress);
+    load_progress(saved, progress);
   }
   return fail_run(settings, progress,
                   fmt::format("Catalog environment didn't stabilize after {} fetches, aborting run", kMostAttempts));

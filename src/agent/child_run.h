@@ -1,12 +1,11 @@
 #pragma once
 
-#include "support/function_ref.h"
+#include "support/child.h"
 
 namespace bunraku::remote {
 
 struct ChildOutcome {
-  int status = 0;
-  int signal = 0;  ///< The signal that ended it, if one did.
+  ExitStatus exit;
   bool timed_out = false;
   /// Whether we were told to stop meanwhile.
   bool stopped = false;
@@ -16,8 +15,5 @@ struct ChildOutcome {
 /// as a request to stop, and a second one kills it. After `time_limit` seconds, unless that is 0, it is asked to stop
 /// and soon killed. What `work` throws is logged, and its status is then 1.
 ChildOutcome run_in_child(FunctionRef<int()> work, double time_limit = 0);
-
-/// Ends a child there and then, sparing the destructors of everything in scope.
-[[noreturn]] void end_child(int status);
 
 }  // namespace bunraku::remote

@@ -1,6 +1,5 @@
 #include "agent/daemon.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,21 +45,10 @@ void anchor_path_flags(Settings& settings) {
 
 /// Returns in the background process, with the end of a pipe on which it says that it has started.
 Descriptor fork_into_background() {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("start", "the daemon");
-  const Descriptor reader(ends[0]);
-  Descriptor writer(ends[1]);
-  const pid_t child = fork();
-  if (child < 0) throw system_failure("start", "the daemon");
-  if (child == 0) return writer;
-  writer = Descriptor();
-  end_child(read_all(reader.get(), "the daemon").empty() ? 1 : 0);
-}
-
-void leave_terminal() {
-  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-  if (!nothing || setsid() < 0 || chdir("/") != 0) throw system_failure("start", "the daemon");
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
+  Pipe pipe = Pipe::open();
+  if (fork_process({.death_signal = 0, .own_session = true}) == 0) return std::move(pipe.writer);
+  pipe.writer = Descriptor();
+  end_process(read_all(pipe.reader.get(), "the daemon").empty() ? 1 : 0);
 }
 
 }  // namespace
@@ -70,9 +58,8 @@ Daemon::Daemon(Settings& settings)
       program_(program_path()),
       first_directory_(absolute_path(".")),
       config_text_(read_file_if_present(settings.string("config")).value_or("")) {
-  sigemptyset(&signals_);
+  signals_ = signal_set({SIGTERM, SIGINT});
   for (const int number : kControlSignals) sigaddset(&signals_, number);
-  for (const int number : {SIGTERM, SIGINT}) sigaddset(&signals_, number);
 }
 
 void Daemon::take_pid_file() {
@@ -95,7 +82,8 @@ void Daemon::start(bool detach) {
   anchor_path_flags(settings_);
   const Descriptor started = fork_into_background();
   take_pid_file();
-  leave_terminal();
+  if (chdir("/") != 0) throw system_failure("start", "the daemon");
+  detach_standard_streams();
   write_all(started.get(), "started", "the daemon's parent");
 }
 
@@ -139,7 +127,7 @@ std::optional<int> Daemon::run_once(FunctionRef<RunOptions()> options) {
       log::notice("Caught a signal to stop; exiting");
       return 0;
     }
-    if (outcome.status == kGaveUpStatus) return 1;
+    if (outcome.exit.status == kGaveUpStatus) return 1;
   } catch (const Error& error) {
     log::error(error.render());
   }
@@ -156,8 +144,7 @@ void Daemon::restart() {
     log::error("Not restarting: " + error.render());
     return;
   }
-  const std::string command = read_file("/proc/self/cmdline");
-  log::notice(fmt::format("Restarting with '{}'", trim(replace_all(command, std::string_view("\0", 1), " "))));
+  log::notice(fmt::format("Restarting with '{}'", join(own_arguments(), " ")));
   pid_file_.reset();
   // Our signals stay blocked, so none is lost or fatal before the new program is ready for them.
   if (chdir(first_directory_.c_str()) != 0) log::warning(system_failure("return to", first_directory_).message());

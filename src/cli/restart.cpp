@@ -14,7 +14,7 @@ void restart_if_overtaken(const Error& error) {
   constexpr const char* kMarks = "BUNRAKU_RESTARTS";
   const std::string marks = environment_variable(kMarks).value_or("") + "x";
   if (error.name() != "tree-replaced" || marks.size() > 2) return;
-  const std::string line = read_file("/proc/self/cmdline");
+  const std::string line = join(own_arguments(), " ");
   if (contains(line, "/dev/fd/") || contains(line, "/dev/stdin")) return;
   log::info("New code was deployed meanwhile; compiling again");
   setenv(kMarks, marks.c_str(), 1);

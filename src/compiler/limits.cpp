@@ -26,8 +26,6 @@ constexpr int kPeriodsToUnwind = 100;
 /// A real-time signal, since a module's Ruby may want SIGALRM.
 int watch_signal() { return SIGRTMIN; }
 
-enum class Watched { Time, Memory };
-
 struct Breach {
   explicit Breach(Error cause) : error(std::move(cause)), last_words("Error: " + error.render() + "\n") {}
 
@@ -38,7 +36,7 @@ struct Breach {
 /// Signals first after `delay` on its clock, and then in each period.
 class WatchTimer {
  public:
-  WatchTimer(Watched watched, clockid_t clock, timespec delay) {
+  WatchTimer(Limit watched, clockid_t clock, timespec delay) {
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = watch_signal();
@@ -60,12 +58,11 @@ class CompileWatch {
   /// The one that exists, if any.
   static inline std::atomic<CompileWatch*> current = nullptr;
 
-  CompileWatch(int64_t seconds, int64_t mebibytes)
-      : mebibytes_(mebibytes),
-        too_slow_(Error("compile-timeout", "the compile passed the time limit (compile_timeout, {} s)", seconds)
+  explicit CompileWatch(const ProcessLimits& limits)
+      : limits_(limits),
+        too_slow_(Error("compile-timeout", "the compile {}", limits.describe(Limit::Time))
                       .note("look for a loop without end or a program that hangs, or raise the setting")),
-        too_large_(Error("compile-memory-limit", "the compile passed the memory limit (compile_memory_limit, {} MiB)",
-                         mebibytes)
+        too_large_(Error("compile-memory-limit", "the compile {}", limits.describe(Limit::Memory))
                        .note("look for a value that grows without end, or raise the setting")) {
     each_child_process(getpid(), [&](pid_t child) { earlier_children_.push_back(child); });
     current = this;
@@ -78,12 +75,12 @@ class CompileWatch {
   }
 
   /// Runs in the signal handler.
-  void tick(Watched watched) {
+  void tick(Limit watched) {
     if (breach_ != nullptr) {
       if (++periods_since_breach_ > (noticed_ ? kPeriodsToUnwind : kPeriodsToNotice)) end_process();
-    } else if (watched == Watched::Time) {
+    } else if (watched == Limit::Time) {
       breach_ = &too_slow_;
-    } else if (static_cast<int64_t>(resident_bytes(getpid()) >> 20) >= mebibytes_) {
+    } else if (limits_.passed(0, resident_bytes(getpid())) == Limit::Memory) {
       breach_ = &too_large_;
     }
     detail::compile_limit_passed = breach_ != nullptr;
@@ -104,7 +101,7 @@ class CompileWatch {
     _exit(1);
   }
 
-  int64_t mebibytes_;
+  ProcessLimits limits_;
   Breach too_slow_;
   Breach too_large_;
   /// A shell can leave us children, such as the `tee` that reads our output.
@@ -116,7 +113,7 @@ class CompileWatch {
 
 extern "C" void on_watch_signal(int /*number*/, siginfo_t* info, void* /*context*/) {
   const int interrupted_errno = errno;
-  if (CompileWatch* watch = CompileWatch::current) watch->tick(static_cast<Watched>(info->si_value.sival_int));
+  if (CompileWatch* watch = CompileWatch::current) watch->tick(static_cast<Limit>(info->si_value.sival_int));
   errno = interrupted_errno;
 }
 
@@ -124,10 +121,18 @@ extern "C" void on_watch_signal(int /*number*/, siginfo_t* info, void* /*context
 
 void detail::throw_compile_limit() { throw CompileWatch::current.load()->take_notice(); }
 
+ProcessLimits compile_limits(const Settings& settings) {
+  const auto bounded = [&](std::string_view name) { return std::clamp<int64_t>(settings.integer(name), 0, INT32_MAX); };
+  return {.seconds = static_cast<double>(bounded("compile_timeout")),
+          .bytes = static_cast<size_t>(bounded("compile_memory_limit")) << 20,
+          .time_setting = "compile_timeout",
+          .memory_setting = "compile_memory_limit"};
+}
+
 void within_compile_limits(const Settings& settings, FunctionRef<void()> work) {
-  const int64_t seconds = settings.integer("compile_timeout");
-  const int64_t mebibytes = settings.integer("compile_memory_limit");
-  CompileWatch watch(seconds, mebibytes);
+  const ProcessLimits limits = compile_limits(settings);
+  const auto seconds = static_cast<time_t>(limits.seconds);
+  CompileWatch watch(limits);
   struct sigaction action{};
   action.sa_sigaction = on_watch_signal;
   action.sa_flags = SA_RESTART | SA_SIGINFO;
@@ -137,8 +142,8 @@ void within_compile_limits(const Settings& settings, FunctionRef<void()> work) {
   std::optional<WatchTimer> memory_timer;
   // Under Puppet a site may wait minutes for its facts or a secret, so waiting counts only if the site has set a limit.
   const clockid_t clock = settings.given("compile_timeout") ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
-  if (seconds > 0) time_timer.emplace(Watched::Time, clock, timespec{.tv_sec = seconds});
-  if (mebibytes > 0) memory_timer.emplace(Watched::Memory, CLOCK_PROCESS_CPUTIME_ID, kWatchPeriod);
+  if (seconds > 0) time_timer.emplace(Limit::Time, clock, timespec{.tv_sec = seconds});
+  if (limits.bytes > 0) memory_timer.emplace(Limit::Memory, CLOCK_PROCESS_CPUTIME_ID, kWatchPeriod);
   work();
   // Code that swallowed the error has left out part of its work.
   check_compile_limits();

@@ -3,15 +3,19 @@
 #include <atomic>
 
 #include "support/function_ref.h"
+#include "support/process_limits.h"
 
 namespace bunraku {
 
 class Settings;
 
-/// Runs `work` under `compile_timeout` and `compile_memory_limit`, for commands that compile in their own process.
+/// Those of the settings `compile_timeout` and `compile_memory_limit`.
+ProcessLimits compile_limits(const Settings& settings);
+
+/// Runs `work` under `compile_limits`, for commands that compile in their own process.
 /// Calls do not nest.
 ///
-/// Past a limit, the next expression that is evaluated throws Error, which so gets a place. Work that reaches none,
+/// Past a limit, the next expression that is evaluated throws Error, which so gets a location. Work that reaches none,
 /// such as a loop in Ruby or a wait for a program, cannot be unwound: the process then prints the error, kills the
 /// programs that `work` started, and exits with 1. So `work` must leave nothing half written.
 void within_compile_limits(const Settings& settings, FunctionRef<void()> work);

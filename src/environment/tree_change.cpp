@@ -1,6 +1,5 @@
 #include "environment/tree_change.h"
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "environment/deploy_gate.h"
 #include "environment/kept_trees.h"
 #include "environment/tree_pin.h"
+#include "support/child.h"
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -134,40 +134,24 @@ void close_gate(const Descriptor& gate) {
   log::show_progress("");
 }
 
-/// Returns the reason for a failure, which leaves the change unfinished.
-std::string make_moves(const std::string& root, const Descriptor& gate, const std::vector<TreeMove>& moves) {
-  try {
+/// Returns the reason for a failure, which leaves the change unfinished. A child does the work, out of reach of the
+/// signals that end this process. It inherits the gate's locks, so readers stay out until it has ended.
+std::string make_moves_detached(const std::string& root, const Descriptor& gate, const std::vector<TreeMove>& moves) {
+  const auto make_moves = [&] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, nullptr);
     advance_gate(gate);
     for (const TreeMove& move : moves) make_move(move);
     sync_moves(root, moves);
     advance_gate(gate);
+    return std::string();
+  };
+  try {
+    return call_in_child("the process that moves the files", make_moves, {.death_signal = 0, .own_session = true});
   } catch (const Error& error) {
     return error.message();
   }
-  return "";
-}
-
-/// The child inherits the gate's locks, so readers stay out until it has ended.
-std::string make_moves_detached(const std::string& root, const Descriptor& gate, const std::vector<TreeMove>& moves) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
-  const Descriptor reader(ends[0]);
-  Descriptor writer(ends[1]);
-  const pid_t child = fork();
-  if (child < 0) throw system_failure("start", "a process");
-  if (child == 0) {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, nullptr);
-    setsid();
-    const std::string failure = make_moves(root, gate, moves);
-    _exit(write(writer.get(), failure.data(), failure.size()) < 0 ? 1 : 0);
-  }
-  writer = Descriptor();
-  const std::string failure = read_all(reader.get(), "a pipe");
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  return failure.empty() && status != 0 ? "the process that moves the files was killed" : failure;
 }
 
 void undo_unfinished_change(const std::string& root, const Descriptor& gate) {

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <vector>
 
+#include "support/child.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -12,9 +12,7 @@ namespace bunraku {
 namespace {
 
 void mask_reload_signal(int how) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGHUP);
+  const sigset_t signals = signal_set({SIGHUP});
   sigprocmask(how, &signals, nullptr);
 }
 
@@ -28,10 +26,17 @@ void require_runnable(const std::string& program) {
   if (access(program.c_str(), X_OK) != 0) throw system_failure("run", program);
 }
 
+std::vector<std::string> own_arguments() {
+  const std::string line = read_file("/proc/self/cmdline");
+  std::vector<std::string> arguments;
+  for (size_t at = 0; at < line.size(); at += arguments.back().size() + 1) arguments.emplace_back(&line[at]);
+  return arguments;
+}
+
 void run_own_command_again(const std::string& program) {
-  std::string line = read_file("/proc/self/cmdline");
+  std::vector<std::string> own = own_arguments();
   std::vector<char*> arguments;
-  for (size_t start = 0; start < line.size(); start = line.find('\0', start) + 1) arguments.push_back(&line[start]);
+  for (std::string& argument : own) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
   execv(program.c_str(), arguments.data());
   throw system_failure("run", program);

@@ -166,9 +166,14 @@ sigset_t signal_set(std::initializer_list<int> numbers) {
   return set;
 }
 
+Descriptor open_null_device() {
+  Descriptor device(open("/dev/null", O_RDWR | O_CLOEXEC));
+  if (!device) throw system_failure("open", "/dev/null");
+  return device;
+}
+
 void detach_standard_streams() {
-  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-  if (!nothing) throw system_failure("open", "/dev/null");
+  const Descriptor nothing = open_null_device();
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
 }
 

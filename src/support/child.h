@@ -106,6 +106,7 @@ ExitStatus exit_status_of(int wait_status);
 
 sigset_t signal_set(std::initializer_list<int> numbers);
 
+Descriptor open_null_device();
 /// Points standard input, output and error at /dev/null.
 void detach_standard_streams();
 

@@ -22,17 +22,18 @@ std::string Frame::header(Kind kind, size_t size) {
 }
 
 std::optional<Frame> FrameParser::take() {
-  if (buffer_.size() < kFrameHeaderSize) return std::nullopt;
-  Unpacker in(buffer_);
+  Unpacker in(std::string_view(buffer_).substr(taken_));
+  if (in.rest().size() < kFrameHeaderSize) return std::nullopt;
   const auto kind = in.get<Frame::Kind>();
   const size_t size = in.number();
   if (kind > Frame::Kind::Error) throw Error("message-malformed", "a message from another process has an unknown kind");
   check_frame_size(size, largest_);
   if (in.rest().size() < size) return std::nullopt;
-  // The frame takes the buffer over, so that a large one is not held twice and leaves no large buffer behind.
-  Frame frame{kind, std::exchange(buffer_, std::string(in.rest().substr(size)))};
-  frame.bytes.resize(kFrameHeaderSize + size);
-  frame.bytes.erase(0, kFrameHeaderSize);
+  taken_ += kFrameHeaderSize + size;
+  if (taken_ < buffer_.size()) return Frame{kind, std::string(in.rest().substr(0, size))};
+  // The last frame takes the buffer over, so that a large one is not held twice and leaves no large buffer behind.
+  Frame frame{kind, std::exchange(buffer_, {})};
+  frame.bytes.erase(0, std::exchange(taken_, 0) - size);
   return frame;
 }
 
@@ -69,7 +70,6 @@ std::optional<std::string> FrameChannel::receive() {
     while (std::optional<Frame> frame = take()) {
       if (frame->kind == Frame::Kind::Value) return std::move(frame->bytes);
       if (frame->kind == Frame::Kind::Error) throw Unpacker(frame->bytes).error();
-      if (frame->kind == Frame::Kind::Log) log::write(Unpacker(frame->bytes).get<log::Entry>());
     }
   } while (fill());
   return std::nullopt;

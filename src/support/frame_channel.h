@@ -21,7 +21,7 @@ struct Frame {
     Log,       ///< A packed `log::Entry`.
     Error,     ///< A packed `Error`, in place of the answer.
   };
-  static constexpr size_t kLargest = size_t{2} << 30;
+  static constexpr size_t kLargest = UINT32_MAX;
 
   Kind kind = Kind::Value;
   std::string bytes;
@@ -35,18 +35,19 @@ class FrameParser {
  public:
   explicit FrameParser(size_t largest = Frame::kLargest) : largest_(largest) {}
 
-  void append(std::string_view bytes) { buffer_ += bytes; }
+  void append(std::string_view bytes) { buffer_.erase(0, std::exchange(taken_, 0)) += bytes; }
   /// The next frame, if all of it has arrived. Throws Error "message-too-large" or "message-malformed" as soon as its
   /// header has.
   std::optional<Frame> take();
   /// The kind of the frame that has begun to arrive, if one has.
   std::optional<Frame::Kind> next_kind() const {
-    return buffer_.empty() ? std::nullopt : std::optional(static_cast<Frame::Kind>(buffer_.front()));
+    return buffer_.empty() ? std::nullopt : std::optional(static_cast<Frame::Kind>(buffer_[taken_]));
   }
 
  private:
   size_t largest_;
   std::string buffer_;
+  size_t taken_ = 0;  ///< Less than the size of `buffer_`, unless that is empty.
 };
 
 /// One end of a socket between two processes of this program.
@@ -61,8 +62,8 @@ class FrameChannel {
   /// Sends what `work` returns, or the Error that it throws. Any other exception becomes Error "internal-error".
   bool send_result(FunctionRef<std::string()> work) const;
 
-  /// Blocks for the next value; nothing if the other end has gone. Throws an Error that was sent in its place, writes
-  /// log entries to our log, and skips progress.
+  /// Blocks for the next value; nothing if the other end has gone. Throws an Error that was sent in its place, and
+  /// skips other frames.
   std::optional<std::string> receive();
 
   /// For a caller that polls `socket`: `fill` reads once and is false at the end, and `take` gives the whole frames.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -18,6 +18,9 @@ namespace bunraku {
 /// Travels as it lies in memory, so both sides must name the same type.
 template <class T>
 concept PackedAsIs = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+/// A pair or a tuple. With `std::tie`, one list of a struct's members serves both directions.
+template <class T>
+concept PackedByMembers = requires { std::tuple_size<T>::value; };
 
 template <PackedAsIs T>
 void pack(std::string& out, T number) {
@@ -32,10 +35,12 @@ void pack(std::string& out, Location location);
 void pack(std::string& out, const log::Entry& entry);
 void pack(std::string& out, const Error& error);
 
-template <class First, class Second>
-void pack(std::string& out, const std::pair<First, Second>& pair) {
-  pack(out, pair.first);
-  pack(out, pair.second);
+template <class T>
+void pack(std::string& out, const std::vector<T>& items);
+
+template <PackedByMembers T>
+void pack(std::string& out, const T& members) {
+  std::apply([&](const auto&... member) { (pack(out, member), ...); }, members);
 }
 
 template <class T>
@@ -61,7 +66,7 @@ class Unpacker {
   std::string_view rest() const { return rest_; }
 
   template <class... Values>
-  void read(Values&... values) {
+  void read(Values&&... values) {
     (read_one(values), ...);
   }
   template <class T>
@@ -84,9 +89,9 @@ class Unpacker {
   void read_one(Location& location);
   void read_one(log::Entry& entry);
 
-  template <class First, class Second>
-  void read_one(std::pair<First, Second>& pair) {
-    read(pair.first, pair.second);
+  template <PackedByMembers T>
+  void read_one(T& members) {
+    std::apply([&](auto&... member) { read(member...); }, members);
   }
 
   /// Grows item by item, since the count may be false.

@@ -38,12 +38,6 @@ constexpr int kExtraInputDescriptor = 3;
 /// What becomes each of a child's first descriptors, or -1.
 using ChildStreams = std::array<int, kExtraInputDescriptor + 1>;
 
-Descriptor open_null_device() {
-  Descriptor device(open("/dev/null", O_RDWR | O_CLOEXEC));
-  if (!device) throw system_failure("open", "/dev/null");
-  return device;
-}
-
 Pipe open_child_output(Stream stream) {
   if (stream == Stream::Capture || stream == Stream::Excerpt) return Pipe::open();
   return {Descriptor(), stream == Stream::Discard ? open_null_device() : Descriptor()};

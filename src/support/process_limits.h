@@ -31,7 +31,7 @@ struct ProcessLimits {
     const std::string_view setting = is_time ? time_setting : memory_setting;
     return fmt::format("passed the {} limit ({}{}{})", is_time ? "time" : "memory", setting,
                        setting.empty() ? "" : ", ",
-                       is_time ? fmt::format("{:g} s", seconds) : fmt::format("{} MiB", bytes >> 20));
+                       is_time ? fmt::format("{} s", seconds) : fmt::format("{} MiB", bytes >> 20));
   }
 };
 

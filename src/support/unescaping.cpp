@@ -6,6 +6,7 @@
 #include <span>
 
 #include "support/function_ref.h"
+#include "support/number_text.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -194,6 +195,19 @@ std::vector<Span> escaped_spans(std::string_view text, Escaping escaping, std::v
     passed += bytes.size();
   });
   return spans;
+}
+
+std::string unescape_kernel_field(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    std::optional<int64_t> byte;
+    if (text[i] == '\\' && i + 3 < text.size()) {
+      byte = text[i + 1] == 'x' ? ruby_integer(text.substr(i + 2, 2), 16) : ruby_integer(text.substr(i + 1, 3), 8);
+    }
+    plain += byte ? static_cast<char>(*byte) : text[i];
+    if (byte) i += 3;
+  }
+  return plain;
 }
 
 }  // namespace bunraku

@@ -1,7 +1,7 @@
 #pragma once
 
-// Lenient readers of the forms in which programs quote a string, for the Redactor. They take any input, and make no
-// attempt to find where a quotation starts or ends.
+// Lenient readers of the forms in which programs quote a string, mostly for the Redactor. They take any input, and make
+// no attempt to find where a quotation starts or ends.
 
 #include <cstddef>
 #include <cstdint>
@@ -43,5 +43,8 @@ constexpr bool is_radix(Escaping escaping) { return escaping >= Escaping::Base64
 std::string unescape(std::string_view text, Escaping escaping);
 /// Where in `text` the `spans` of `unescape(text, escaping)` came from. They must be in order, and not overlap.
 std::vector<Span> escaped_spans(std::string_view text, Escaping escaping, std::vector<Span> spans);
+
+/// Undoes the `\040` of the kernel's mount tables, and udev's `\x20`.
+std::string unescape_kernel_field(std::string_view text);
 
 }  // namespace bunraku

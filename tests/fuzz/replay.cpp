@@ -28,5 +28,6 @@ TEST_CASE("pql") { replay("pql", pql); }
 TEST_CASE("redactor") { replay("redactor", redactor); }
 TEST_CASE("settings") { replay("settings", settings); }
 TEST_CASE("journal") { replay("journal", journal); }
+TEST_CASE("frames") { replay("frames", frames); }
 
 }  // namespace bunraku::fuzz

@@ -22,6 +22,8 @@ bool settings(std::string_view input);
 bool redactor(std::string_view input);
 /// The input is both a record of pending refreshes and one of a write in place.
 bool journal(std::string_view input);
+/// The input is what one of our processes sends to another.
+bool frames(std::string_view input);
 
 /// Runs `action` with the log silenced. An Error is rendered, as it would be for a user, and gives false.
 bool succeeds(FunctionRef<void()> action);

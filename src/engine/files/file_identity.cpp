@@ -14,6 +14,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
+#include "support/unescaping.h"
 
 namespace bunraku::engine {
 namespace {
@@ -21,11 +22,6 @@ namespace {
 /// From the last name of what is mounted to a path that leads to the mount.
 using BindMounts = std::multimap<std::string, std::string, std::less<>>;
 using ExtendedAttributes = std::map<std::string, std::string>;
-
-std::string unescape_mount_field(std::string_view field) {
-  return replace_all(replace_all(replace_all(replace_all(field, "\\040", " "), "\\011", "\t"), "\\012", "\n"), "\\134",
-                     "\\");
-}
 
 void add_bind_mounts(const std::string& process, BindMounts& mounts) {
   constexpr size_t kRootField = 3;
@@ -39,8 +35,8 @@ void add_bind_mounts(const std::string& process, BindMounts& mounts) {
   for (const std::string_view line : split(table, "\n")) {
     const std::vector<std::string_view> fields = split(line, " ");
     if (fields.size() <= kPointField || fields[kRootField] == "/") continue;
-    mounts.emplace(unescape_mount_field(base_name(fields[kRootField])),
-                   process + "/root" + unescape_mount_field(fields[kPointField]));
+    mounts.emplace(unescape_kernel_field(base_name(fields[kRootField])),
+                   process + "/root" + unescape_kernel_field(fields[kPointField]));
   }
 }
 

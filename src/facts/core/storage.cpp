@@ -6,25 +6,12 @@
 #include "facts/core/resolvers.h"
 #include "support/number_text.h"
 #include "support/text.h"
+#include "support/unescaping.h"
 
 namespace bunraku::facts {
 namespace {
 
 constexpr int64_t kSectorSize = 512;
-
-/// Undoes the kernel's `\040` and udev's `\x20`.
-std::string unescape_bytes(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    std::optional<int64_t> byte;
-    if (text[i] == '\\' && i + 3 < text.size()) {
-      byte = text[i + 1] == 'x' ? ruby_integer(text.substr(i + 2, 2), 16) : ruby_integer(text.substr(i + 1, 3), 8);
-    }
-    plain += byte ? static_cast<char>(*byte) : text[i];
-    if (byte) i += 3;
-  }
-  return plain;
-}
 
 /// What udev recorded about the block device whose directory in /sys is given. It is where `lsblk` looks too.
 class UdevRecord {
@@ -38,7 +25,7 @@ class UdevRecord {
   std::string first(std::string_view names) const {
     for (const std::string_view name : words(names)) {
       const std::string value = keyed_value(text_, fmt::format("E:{}", name), '=');
-      if (!value.empty()) return unescape_bytes(value);
+      if (!value.empty()) return unescape_kernel_field(value);
     }
     return "";
   }
@@ -68,8 +55,8 @@ std::vector<MountEntry> mount_table(const Machine& machine) {
   for (const std::string_view line : split(table, "\n")) {
     const std::vector<std::string_view> columns = split(line, " ");
     if (columns.size() < 4) continue;
-    MountEntry mount{unescape_bytes(columns[0]), unescape_bytes(columns[1]), std::string(columns[2]),
-                     unescape_bytes(columns[3])};
+    MountEntry mount{unescape_kernel_field(columns[0]), unescape_kernel_field(columns[1]), std::string(columns[2]),
+                     unescape_kernel_field(columns[3])};
     const bool kernel_own = mount.path.starts_with("/proc") || mount.path.starts_with("/sys");
     // Looking at an automount point would mount it.
     if ((kernel_own && mount.filesystem != "tmpfs") || mount.filesystem == "autofs") continue;
