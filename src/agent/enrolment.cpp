@@ -5,6 +5,7 @@
 #include "engine/signals.h"
 #include "environment/settings.h"
 #include "pipeline/run_lock.h"
+#include "pki/authority.h"
 #include "pki/oids.h"
 #include "pki/pki_files.h"
 #include "support/clock.h"
@@ -38,7 +39,7 @@ bool try_to_enrol(const Settings& settings) {
   Enrolment enrolment(settings);
   if (is_enrolled(settings)) return true;
   // A request that is waiting already is the usual conflict, and no news.
-  if (const auto conflict = enrolment.submit_request(); conflict && !contains(*conflict, "already has a")) {
+  if (const auto conflict = enrolment.submit_request(); conflict && !contains(*conflict, pki::kDuplicateRequestWords)) {
     log::warning("The CA did not accept the request: " + *conflict);
   }
   if (const auto certificate = enrolment.download_certificate()) {

@@ -92,7 +92,7 @@ void Authority::submit(std::string_view name, std::string_view pem) {
   check_request_form(request, name);
   const Descriptor lock = directory_->lock();
   if (const auto known = status(name); known && !settings_.boolean("allow_duplicate_certs")) {
-    throw Error("ca-duplicate", "{} already has a {} certificate; ignoring certificate request", name,
+    throw Error("ca-duplicate", "{} {} {} certificate; ignoring certificate request", name, kDuplicateRequestWords,
                 state_name(known->state));
   }
   write_public_file(settings_, directory_->request_path(name).value_or(""), request.pem());

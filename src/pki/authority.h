@@ -45,6 +45,10 @@ struct SigningPolicy {
   int64_t lifetime = 0;
 };
 
+/// In the answer to a request for a name that is taken, from puppetserver as from us. HTTP carries no error's name, so
+/// agents know the case by these words.
+constexpr std::string_view kDuplicateRequestWords = "already has a";
+
 /// A certificate authority in Puppet's directory layout, which puppetserver can take back at any time.
 ///
 /// All state is in the directory, and each change is made under a lock on it, so any number of processes may each have

@@ -137,9 +137,11 @@ std::vector<Certificate> verify_chain(const Certificate& certificate, const std:
   if (X509_verify_cert(context.get()) != 1) {
     ERR_clear_error();
     X509* invalid = X509_STORE_CTX_get_current_cert(context.get());
-    throw Error("certificate-invalid", "the certificate '{}' failed verification: {}",
+    const int reason = X509_STORE_CTX_get_error(context.get());
+    throw Error(reason == X509_V_ERR_CERT_REVOKED ? errors::kCertificateRevoked : "certificate-invalid",
+                "the certificate '{}' failed verification: {}",
                 (invalid != nullptr ? Certificate::share(invalid) : certificate).subject(),
-                X509_verify_cert_error_string(X509_STORE_CTX_get_error(context.get())));
+                X509_verify_cert_error_string(reason));
   }
   const STACK_OF(X509)* found = X509_STORE_CTX_get0_chain(context.get());
   std::vector<Certificate> chain;

@@ -145,7 +145,8 @@ std::string pem_of(const std::vector<RevocationList>& lists);
 /// How much of a chain is checked against revocation lists: the setting `certificate_revocation`.
 enum class Revocation : uint8_t { None, Leaf, Chain };
 
-/// The chain from `certificate` up to a root among `authorities`. Throws Error "certificate-invalid" with the reason.
+/// The chain from `certificate` up to a root among `authorities`. Throws Error `errors::kCertificateRevoked`, or
+/// "certificate-invalid" with the reason.
 std::vector<Certificate> verify_chain(const Certificate& certificate, const std::vector<Certificate>& authorities,
                                       const std::vector<RevocationList>& lists, Revocation revocation);
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "compiler/limits.h"
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/number_text.h"
+#include "support/process.h"
 #include "support/text.h"
 #include "support/worker_pool.h"
 #include "value/display.h"
@@ -21,8 +23,8 @@ constexpr size_t kMebibyte = size_t{1} << 20;
 /// The files in puppetserver's conf.d, in Debian's layout or upstream's, that have a top-level `section`.
 std::vector<std::string> puppetserver_files(const Settings& settings, std::string_view section) {
   std::vector<std::string> files;
-  for (const std::string_view place : {"puppetserver/conf.d", "../puppetserver/conf.d"}) {
-    const std::string directory = absolute_path(place, settings.string("confdir"));
+  for (const std::string_view layout : {"puppetserver/conf.d", "../puppetserver/conf.d"}) {
+    const std::string directory = absolute_path(layout, settings.string("confdir"));
     for (const std::string& name : list_directory(directory)) {
       const std::string path = join_path(directory, name);
       // Others are not parsed, since they may use what our reader lacks. An auth.conf counts whatever it holds.
@@ -86,8 +88,7 @@ Configuration::Configuration(const Settings& given)
       holds_ca(given.boolean("ca")),
       workers(setting_at_least(given, "server_workers", 0)),
       queue_limit(setting_at_least(given, "server_queue_limit", 0)),
-      time_limit(static_cast<double>(setting_at_least(given, "compile_timeout", 1))),
-      memory_limit(setting_at_least(given, "compile_memory_limit", 1) * kMebibyte),
+      limits(compile_limits(given)),
       request_limit(setting_at_least(given, "server_request_limit", 1) * kMebibyte),
       request_timeout(static_cast<double>(setting_at_least(given, "server_request_timeout", 1))),
       run_timeout(static_cast<double>(setting_at_least(given, "server_run_timeout", 0))),
@@ -96,6 +97,8 @@ Configuration::Configuration(const Settings& given)
       query_allowlist(given.list("query_allowlist")),
       access(configured_rules(given)),
       hides_keys(given.boolean("hide_keys")) {
+  // A command may compile without limits, and a server may not.
+  for (const char* name : {"compile_timeout", "compile_memory_limit"}) setting_at_least(given, name, 1);
   if (geteuid() == 0) {
     own_account = Account::configured(given);
     worker_account = Account::for_workers(given);
@@ -106,6 +109,8 @@ Configuration::Configuration(const Settings& given)
     throw Error("setting-invalid", "static catalogs need both code_id_command and code_content_command");
   }
 }
+
+size_t Configuration::largest_message() const { return limits.bytes + kLargestOutput; }
 
 std::string Configuration::authorities_file() const { return settings.string(holds_ca ? "cacert" : "localcacert"); }
 

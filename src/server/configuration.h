@@ -7,6 +7,7 @@
 
 #include "server/access/access_rules.h"
 #include "server/confinement/account.h"
+#include "support/process_limits.h"
 #include "value/value.h"
 
 namespace bunraku {
@@ -24,11 +25,10 @@ struct Configuration {
   std::string address;
   int port;
   bool holds_ca;
-  size_t workers;      ///< How many requests of one kind are served at once.
-  size_t queue_limit;  ///< How many more may wait.
-  double time_limit;
-  size_t memory_limit;  ///< In bytes, as is the next.
-  size_t request_limit;
+  size_t workers;        ///< How many requests of one kind are served at once.
+  size_t queue_limit;    ///< How many more may wait.
+  ProcessLimits limits;  ///< Of a worker, for one request.
+  size_t request_limit;  ///< In bytes.
   double request_timeout;
   double run_timeout;
   /// Both or neither. Catalogs are static only with them.
@@ -42,6 +42,8 @@ struct Configuration {
   std::optional<Account> own_account;
   std::optional<Account> worker_account;
 
+  /// The most that is read from a worker at once: what it can hold, and a program's output.
+  size_t largest_message() const;
   /// The files that say whom to trust: the CA's own, or else this machine's copies.
   std::string authorities_file() const;
   std::string revocations_file() const;

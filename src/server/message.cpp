@@ -2,20 +2,21 @@
 
 #include <algorithm>
 
+#include "support/packing.h"
 #include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku::server {
 namespace {
 
-struct StatusWords {
+struct HttpStatus {
   int status;
   const char* error_name;
   std::string_view heading;
   std::string_view issue_kind;
 };
 
-constexpr StatusWords kStatusWords[] = {
+constexpr HttpStatus kHttpStatus[] = {
     {400, "request-malformed", "Bad Request", "RUNTIME_ERROR"},
     {403, "request-forbidden", "Not Authorized", "FAILED_AUTHORIZATION"},
     {404, "request-not-found", "Not Found", "RESOURCE_NOT_FOUND"},
@@ -31,9 +32,9 @@ constexpr std::pair<std::string_view, int> kStatusesOfOtherErrors[] = {
     {"ca-refused", 409},         {"report-malformed", 400}, {"store-busy", 503},
 };
 
-const StatusWords& words_for(int status) {
-  return *std::find_if(std::begin(kStatusWords), std::end(kStatusWords) - 1,
-                       [&](const StatusWords& words) { return words.status == status; });
+const HttpStatus& http_status(int status) {
+  return *std::find_if(std::begin(kHttpStatus), std::end(kHttpStatus) - 1,
+                       [&](const HttpStatus& row) { return row.status == status; });
 }
 
 std::vector<std::string_view> types_in(std::string_view header) {
@@ -42,13 +43,43 @@ std::vector<std::string_view> types_in(std::string_view header) {
   return types;
 }
 
-/// Spread out, so that the agents which were turned away together do not come back together.
+/// Varies, so that the agents which got a 503 together do not retry together.
 int seconds_before_retry() {
   static unsigned turn = 0;
   return static_cast<int>(2 + (turn++ % 14));
 }
 
+auto request_members(auto& request) {
+  return std::tie(request.method, request.path, request.query, request.accept, request.content_type,
+                  request.if_modified_since, request.accepts_gzip, request.client, request.certificate,
+                  request.administers, request.route, request.key, request.environment, request.forwarded,
+                  request.version, request.superseded, request.arrived, request.body);
+}
+
+auto reply_members(auto& reply) {
+  auto& stamp = reply.file_stamp;
+  return std::tie(reply.status, reply.content_type, reply.headers, reply.file, stamp.device, stamp.inode, stamp.size,
+                  stamp.changed_seconds, stamp.changed_nanoseconds, reply.kind, reply.route, reply.environment,
+                  reply.version, reply.body);
+}
+
 }  // namespace
+
+std::string pack_request(const Request& request) { return packed(request_members(request)); }
+
+std::string pack_reply(const Reply& reply) { return packed(reply_members(reply)); }
+
+Request unpack_request(std::string_view bytes) {
+  Request request;
+  Unpacker(bytes).read(request_members(request));
+  return request;
+}
+
+Reply unpack_reply(std::string_view bytes) {
+  Reply reply;
+  Unpacker(bytes).read(reply_members(reply));
+  return reply;
+}
 
 Fields::Fields(const Request& request) : fields_(decode_fields(request.query)) {
   if (request.method != "POST" || !lists_type(request.content_type, "application/x-www-form-urlencoded")) return;
@@ -78,10 +109,10 @@ Reply json_reply(std::string json) { return {.content_type = std::string(kJsonTy
 Reply error_reply(std::string_view path, int status, std::string_view message) {
   Reply reply = text_reply(status, utf8::scrub(message));
   if (path.starts_with("/puppet/")) {
-    const StatusWords& words = words_for(status);
+    const HttpStatus& row = http_status(status);
     Hash body;
-    body.set("message", Value::string(fmt::format("{}: {}", words.heading, reply.body)));
-    body.set("issue_kind", Value::string(words.issue_kind));
+    body.set("message", Value::string(fmt::format("{}: {}", row.heading, reply.body)));
+    body.set("issue_kind", Value::string(row.issue_kind));
     reply.content_type = kJsonType;
     reply.body = to_json(Value::hash(std::move(body)));
   }
@@ -89,11 +120,11 @@ Reply error_reply(std::string_view path, int status, std::string_view message) {
   return reply;
 }
 
-Error refusal(int status, std::string_view message) { return {words_for(status).error_name, "{}", message}; }
+Error http_error(int status, std::string_view message) { return {http_status(status).error_name, "{}", message}; }
 
 int status_of(const Error& error) {
-  for (const StatusWords& words : kStatusWords) {
-    if (error.name() == words.error_name) return words.status;
+  for (const HttpStatus& row : kHttpStatus) {
+    if (error.name() == row.error_name) return row.status;
   }
   for (const auto& [name, status] : kStatusesOfOtherErrors) {
     if (error.name() == name) return status;
@@ -102,7 +133,7 @@ int status_of(const Error& error) {
 }
 
 std::string_view negotiate(const Request& request, const std::vector<std::string_view>& offered) {
-  if (request.accept.empty()) throw refusal(400, "the request has no Accept header");
+  if (request.accept.empty()) throw http_error(400, "the request has no Accept header");
   for (const std::string_view type : types_in(request.accept)) {
     if (type == "*/*") return offered.front();
     // Puppet's server also takes a format's short name, as in `Accept: json`.
@@ -111,7 +142,7 @@ std::string_view negotiate(const Request& request, const std::vector<std::string
     });
     if (found != offered.end()) return *found;
   }
-  throw refusal(406, fmt::format("this is available as {}", join({offered.begin(), offered.end()}, ", ")));
+  throw http_error(406, fmt::format("this is available as {}", join({offered.begin(), offered.end()}, ", ")));
 }
 
 bool lists_type(std::string_view header, std::string_view type) {

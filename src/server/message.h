@@ -48,9 +48,6 @@ struct Request {
 struct Reply {
   enum class Kind : uint8_t {
     Answer,
-    /// Comes first, with the worker's process id as its `status`: from now on the request shares the worker's fate.
-    /// Coming again, it reports progress, and the time limit starts anew.
-    Taken,
     /// The worker's code is out of date. Another must take the request.
     Stale,
     /// The worker's code is not of the request's `version`. Another must load that.
@@ -73,6 +70,12 @@ struct Reply {
   std::string version;  ///< Of the code that the answer came from, if any.
 };
 
+/// For the socket between the front process and a worker. Unpacking throws Error if the bytes are cut short.
+std::string pack_request(const Request& request);
+std::string pack_reply(const Reply& reply);
+Request unpack_request(std::string_view bytes);
+Reply unpack_reply(std::string_view bytes);
+
 /// The fields of a request's query, and then those of its form.
 class Fields {
  public:
@@ -94,11 +97,11 @@ Reply json_reply(std::string json);
 Reply error_reply(std::string_view path, int status, std::string_view message);
 
 /// An Error that ends a request with `status`: 400, 403, 404, 405, 406 or 415.
-Error refusal(int status, std::string_view message);
-/// That of a refusal, or of an Error from the CA or the store; for the rest 500.
+Error http_error(int status, std::string_view message);
+/// The status of an `http_error`, or of an Error from the CA or the store; for the rest 500.
 int status_of(const Error& error);
 
-/// The first type in the request's `Accept` that is among `offered`. Throws a refusal if there is none.
+/// The first type in the request's `Accept` that is among `offered`. Throws an `http_error` if there is none.
 std::string_view negotiate(const Request& request, const std::vector<std::string_view>& offered);
 /// Whether the header `Accept` or `Content-Type` names `type`.
 bool lists_type(std::string_view header, std::string_view type);

@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "server/message.h"
 
 namespace bunraku::server {
 
+class Front;
 class Worker;
 
 /// A kind of work, with workers and a queue of its own: what is slow in one holds up no other.
@@ -18,10 +21,10 @@ enum class Lane : uint8_t {
   Records,
   Queries,
   Certificates,  ///< The CA's public files, which must not wait behind an autosigning program.
-  Enrolment,     ///< Open to strangers, so it must not hold up a revocation.
+  Enrolment,     ///< Open to all, so it must not hold up a revocation.
   Authority,
   Revocations,
-  Upkeep,
+  Maintenance,  ///< "upkeep" in metrics and process names.
 };
 constexpr size_t kLaneCount = 10;
 
@@ -42,17 +45,47 @@ enum class EnvironmentUse : uint8_t {
   Lenient,   ///< The server's default stands in for one that does not exist.
 };
 
+enum class Audience : uint8_t {
+  Nobody,
+  Everyone,
+  Certified,      ///< Any client with a certificate.
+  OwnNode,        ///< The node that the path ends with.
+  Administrator,  ///< A certificate with `pp_cli_auth`.
+  Allowlisted,    ///< The names in `query_allowlist`, with any method. As with PuppetDB, no auth.conf changes that.
+};
+
+/// Who may use a route, unless the site has an auth.conf.
+struct DefaultAccess {
+  Audience audience = Audience::Nobody;
+  std::string_view methods;      ///< If they differ from the route's.
+  std::string_view key_pattern;  ///< If it is not for every path of the route: a regex for what follows `Route::path`.
+  /// Whether the route came after puppetserver 7. The default then also holds where an auth.conf reaches its stock
+  /// rule that denies all.
+  bool newer = false;
+};
+
+/// Access has been checked when a handler is called. An Error that a handler throws becomes the reply.
 struct Route {
   std::string_view name;
-  std::string_view methods;  ///< Between spaces.
+  std::string_view methods;  ///< Separated by spaces.
   /// The whole path or, ending in a slash, its start. Empty for work that no client can ask for.
   std::string_view path;
   Lane lane = Lane::Files;
   Reply (*serve)(Worker& worker, const Request& request) = nullptr;
+  DefaultAccess access;
   EnvironmentUse environment = EnvironmentUse::None;
+  /// In place of `lane` and `serve`, for what the front process answers at once.
+  Reply (*serve_in_front)(Front& front, const Request& request) = nullptr;
 };
 
-/// Throws a refusal if there is none.
+// A route is a row in one of these tables, each at the end of the file that has its handlers.
+extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kFileRoutes, kBucketRoutes, kCertificateRoutes,
+    kMaintenanceRoutes, kStatusRoutes;
+
+const std::vector<Route>& all_routes();
+/// Null if there is none.
+const Route* route_at(std::string_view path);
+/// Throws an `http_error` if there is none, or it does not take `method`.
 const Route& route_for(std::string_view method, std::string_view path);
 const Route& route_named(std::string_view name);
 

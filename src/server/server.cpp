@@ -14,16 +14,15 @@
 #include "server/confinement/state_directories.h"
 #include "server/front/fork_server.h"
 #include "server/front/front.h"
+#include "support/child.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
-#include "support/text.h"
-#include "support/worker_pool.h"
 
 namespace bunraku::server {
 namespace {
 
-/// Where systemd's socket activation puts a listening socket. A restart hands ours on in the same way.
+/// Where systemd's socket activation puts a listening socket. A restart passes ours on in the same way.
 constexpr int kInheritedSocket = 3;
 
 Descriptor inherited_listener() {
@@ -38,41 +37,22 @@ Descriptor inherited_listener() {
   setenv("LISTEN_PID", std::to_string(getpid()).c_str(), 1);
   setenv("LISTEN_FDS", "1", 1);
   if (dup2(listener.get(), kInheritedSocket) < 0 || fcntl(kInheritedSocket, F_SETFD, 0) != 0) {
-    throw system_failure("hand on", "the listening socket");
+    throw system_failure("pass on", "the listening socket");
   }
   run_own_command_again(program);
 }
 
-/// Runs `steps` in a child, which may give up rights that this process keeps. Throws Error with what the child threw.
-void rehearse(FunctionRef<void()> steps) {
-  struct Rehearsal final : WorkerPool::Task {
-    explicit Rehearsal(FunctionRef<void()> given) : steps(given) {}
-
-    std::string perform(size_t /*team*/, std::string_view /*job*/) override {
-      try {
-        steps();
-        return "";
-      } catch (const Error& error) {
-        return error.render();
-      }
-    }
-
-    FunctionRef<void()> steps;
-  } rehearsal(steps);
-  WorkerPool pool(rehearsal, {});
-  pool.submit(0, "");
-  std::optional<WorkerPool::Outcome> outcome;
-  while (!outcome) outcome = pool.next();
-  if (outcome->text.empty()) return;
-  const std::vector<std::string_view> lines = split(outcome->text, "\n");
-  Error error("server-cannot-start", "{}", lines.front());
-  for (size_t i = 1; i < lines.size(); ++i) error.note(std::string(without_prefix(lines[i], "  ")));
-  throw std::move(error);
+/// Runs `steps` in a child, which may give up rights that this process keeps. Throws what the child threw.
+void try_in_child(FunctionRef<void()> steps) {
+  call_in_child("the process that checks the server's setup", [&] {
+    steps();
+    return std::string();
+  });
 }
 
-/// What would make every worker fail is better said once, and now.
+/// Reports once, at the start, what would make every worker fail.
 void try_confinement(const Configuration& configuration) {
-  rehearse([&] {
+  try_in_child([&] {
     const Confinement confinement(configuration, [] {});
     report_unusable_paths(configuration);
   });
@@ -89,21 +69,21 @@ void become_own_account(const Configuration& configuration) {
 }
 
 /// Throws what would stop the next server, which reads every file anew.
-void rehearse_restart(const std::string& program, const Settings& present) {
+void check_restart(const std::string& program, const Settings& present) {
   require_runnable(program);
   Settings settings = present;
   settings.load_config_file();
   for (const std::string_view name : {"log_level", "priority"}) settings.value(name);
   const Configuration configuration(settings);
   read_mounts(settings, "");
-  rehearse([&] {
+  try_in_child([&] {
     check_log_destinations(settings.list("logdest"), "daemon");
     become_own_account(configuration);
     if (configuration.holds_ca) prepare_authority(settings);
     const Tls tls(configuration);
     const AccessLog access_log(settings.string("access_log"));
   });
-  rehearse([&] { const Confinement confinement(configuration, [] {}); });
+  try_in_child([&] { const Confinement confinement(configuration, [] {}); });
 }
 
 }  // namespace
@@ -119,7 +99,7 @@ int run_server(const Settings& settings) {
   prepare_state_directories(configuration);
   ForkServer forks(configuration, listener);
   if (configuration.holds_ca) {
-    rehearse([&] {
+    try_in_child([&] {
       become_own_account(configuration);
       prepare_authority(settings);
     });
@@ -130,7 +110,7 @@ int run_server(const Settings& settings) {
   become_own_account(configuration);
 
   // Never destroyed: the process ends or is replaced next, and libevent would free requests that others still hold.
-  static Front* const front = new Front(configuration, forks, listener, [&] { rehearse_restart(program, settings); });
+  static Front* const front = new Front(configuration, forks, listener, [&] { check_restart(program, settings); });
   const bool restart = front->run();
   forks.stop();
   if (restart) restart_program(program, listener);

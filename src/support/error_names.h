@@ -17,6 +17,7 @@ inline constexpr const char* kCaNotFound = "ca-not-found";
 inline constexpr const char* kCaRefused = "ca-refused";
 inline constexpr const char* kCaRequestInvalid = "ca-request-invalid";
 inline constexpr const char* kCatalogTextNotUtf8 = "catalog-text-not-utf8";
+inline constexpr const char* kCertificateRevoked = "certificate-revoked";
 inline constexpr const char* kCodeEdited = "code-edited";
 inline constexpr const char* kDeferredUnresolved = "deferred-unresolved";
 inline constexpr const char* kDependencyChoice = "dependency-choice";

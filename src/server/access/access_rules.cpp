@@ -4,6 +4,7 @@
 
 #include "pki/oids.h"
 #include "server/access/rule_reader.h"
+#include "server/routes.h"
 #include "support/files.h"
 #include "support/number_text.h"
 #include "support/printable.h"
@@ -13,52 +14,25 @@
 namespace bunraku::server {
 namespace {
 
-enum class Audience : uint8_t { Everyone, Certified, OwnNode, Administrator };
-
-struct BuiltInRule {
-  std::string_view name;
-  std::string_view methods;
-  std::string_view pattern;
-  Audience audience;
-  bool newer = false;  ///< Whether the route came after puppetserver 7.
-};
-
-// clang-format off
-constexpr BuiltInRule kBuiltInRules[] = {
-    {"own catalog", "GET POST", "^/puppet/v3/catalog/([^/]+)$", Audience::OwnNode},
-    {"own node", "GET", "^/puppet/v3/node/([^/]+)$", Audience::OwnNode},
-    {"own facts and reports", "PUT", "^/puppet/v3/(?:facts|report)/([^/]+)$", Audience::OwnNode},
-    {"files", "GET POST", "^/puppet/v3/file_(?:metadatas?|content)/", Audience::Certified},
-    {"static files", "GET", "^/puppet/v3/static_file_content/", Audience::Certified},
-    {"filebucket", "GET HEAD POST PUT", "^/puppet/v3/file_bucket_file/", Audience::Certified},
-    {"environments", "GET", "^/puppet/v3/environments$", Audience::Certified},
-    {"certificates", "GET", "^/puppet-ca/v1/certificate(?:/|_revocation_list/ca$)", Audience::Everyone},
-    {"certificate requests", "GET PUT", "^/puppet-ca/v1/certificate_request/", Audience::Everyone},
-    {"expirations", "GET", "^/puppet-ca/v1/expirations$", Audience::Certified},
-    {"certificate statuses", "GET PUT DELETE", "^/puppet-ca/v1/certificate_status(?:es)?/", Audience::Administrator},
-    {"cleaning", "PUT", "^/puppet-ca/v1/(?:clean|certificate_revocation_list)$", Audience::Administrator},
-    {"status", "GET", "^/status/v1/(?:simple|services)", Audience::Everyone},
-    {"renewal", "POST", "^/puppet-ca/v1/certificate_renewal$", Audience::Certified, true},
-    {"signing", "POST", "^/puppet-ca/v1/sign(?:/all)?$", Audience::Administrator, true},
-    {"metrics", "GET", "^/metrics$", Audience::Certified, true},
-};
-// clang-format on
-
 constexpr std::string_view kStockDenial = "puppetlabs deny all";
 
-AccessRule expand_rule(const BuiltInRule& row) {
-  const std::vector<std::string_view> methods = split(row.methods, " ");
+AccessRule default_rule(const Route& route) {
+  const DefaultAccess& access = route.access;
+  const std::vector<std::string_view> methods = split(access.methods.empty() ? route.methods : access.methods, " ");
+  std::string_view key_pattern = route.path.ends_with('/') ? access.key_pattern : "$";
   AccessEntry entry;
-  if (row.audience == Audience::OwnNode) entry = {AccessEntry::Test::Captured, "$1"};
-  if (row.audience == Audience::Administrator) {
+  if (access.audience == Audience::OwnNode) {
+    key_pattern = "([^/]+)$";
+    entry = {AccessEntry::Test::Captured, "$1"};
+  } else if (access.audience == Audience::Administrator) {
     entry.test = AccessEntry::Test::Extensions;
     entry.extensions.emplace_back(pki::kCliAuthOid, std::vector<std::string>{"true"});
   }
-  return {.name = std::string(row.name),
-          .path = std::string(row.pattern),
-          .pattern = &Regex::get(row.pattern),
+  return {.name = std::string(route.name),
+          .path = std::string(route.path),
+          .pattern = key_pattern.empty() ? nullptr : &Regex::get(fmt::format("^{}{}", route.path, key_pattern)),
           .methods = {methods.begin(), methods.end()},
-          .open = row.audience == Audience::Everyone,
+          .open = access.audience == Audience::Everyone,
           .allowed = {entry}};
 }
 
@@ -77,7 +51,7 @@ bool rule_applies(const AccessRule& rule, std::string_view method, std::string_v
                      [&](const auto& field) { return any_is_among(field.second, query.all(field.first)); });
 }
 
-/// What the path supplies is plain text: a client cannot make it a wildcard or a pattern.
+/// What the path supplies is taken literally: a client cannot make it a wildcard or a pattern.
 std::string captured_name(const AccessEntry& entry, const AccessRule& rule, std::string_view path) {
   const std::optional<Match> groups = rule.pattern->search(path);
   return Regex::get(R"(\$(\d+))").replace(entry.text, true, [&](std::string& out, const Match& reference) {
@@ -135,7 +109,10 @@ std::string with_single_slashes(std::string_view path) {
 AccessRules AccessRules::built_in() {
   AccessRules rules;
   rules.origin_ = "the built-in rules";
-  for (const BuiltInRule& row : kBuiltInRules) rules.rules_.push_back(expand_rule(row));
+  for (const Route& route : all_routes()) {
+    const Audience audience = route.access.audience;
+    if (audience != Audience::Nobody && audience != Audience::Allowlisted) rules.rules_.push_back(default_rule(route));
+  }
   return rules;
 }
 
@@ -149,8 +126,8 @@ AccessRules AccessRules::from_file(const Settings& settings, const std::string& 
   AccessRules rules;
   rules.origin_ = path;
   rules.rules_ = read_access_rules(settings, file);
-  for (const BuiltInRule& row : kBuiltInRules) {
-    if (row.newer) rules.newer_.push_back(expand_rule(row));
+  for (const Route& route : all_routes()) {
+    if (route.access.newer) rules.newer_.push_back(default_rule(route));
   }
   return rules;
 }

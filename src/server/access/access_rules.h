@@ -67,7 +67,7 @@ class AccessRules {
   Verdict decide(std::string_view method, std::string_view path, const Fields& query, const Client& client) const;
   /// Whether a client with no certificate may send anything but the CA's small requests.
   bool admits_anonymous_uploads() const;
-  /// The file, or words for the built-in rules.
+  /// The file's path, or "the built-in rules".
   const std::string& origin() const { return origin_; }
 
  private:

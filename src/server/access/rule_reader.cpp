@@ -29,7 +29,7 @@ const Regex& rule_pattern(std::string_view source) {
 }
 
 size_t group_count(const AccessRule& rule) {
-  // With an empty alternative it matches anything, and a match has a place for each group.
+  // With an empty alternative it matches anything, and a match has an entry for each group.
   const auto match = rule.pattern != nullptr ? Regex::get(rule.path + "|").search("") : std::nullopt;
   return match ? match->size() - 1 : 0;
 }

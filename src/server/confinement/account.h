@@ -22,7 +22,7 @@ struct Account {
 
   /// The account that the setting `user` names. Nothing if it is not given, or is root. Throws Error if it is unknown.
   static std::optional<Account> configured(const Settings& settings);
-  /// That one, or else the first of `puppet`, `bunraku` and `nobody` that exists.
+  /// The `configured` account, or else the first of `puppet`, `bunraku` and `nobody` that exists.
   static Account for_workers(const Settings& settings);
 
   /// Gives up root for good.

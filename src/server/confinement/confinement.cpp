@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "environment/settings.h"
+#include "support/child.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/log_escaping.h"
@@ -18,7 +19,7 @@ namespace bunraku::server {
 namespace {
 
 /// A service manager may have given capabilities to an ordinary user, and a setuid program would give more.
-void renounce_privileges() {
+void drop_privileges() {
   __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
   std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
   if (syscall(SYS_capset, &header, none.data()) != 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) {
@@ -29,8 +30,7 @@ void renounce_privileges() {
 
 /// Through its controlling terminal, a process can type commands into the shell that started the server.
 void leave_controlling_terminal() {
-  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  if (!nothing || dup2(nothing.get(), STDIN_FILENO) < 0 || setsid() < 0) throw system_failure("leave", "the terminal");
+  if (dup2(open_null_device().get(), STDIN_FILENO) < 0 || setsid() < 0) throw system_failure("leave", "the terminal");
 }
 
 void require_unreadable(const std::vector<std::string>& secrets) {
@@ -54,7 +54,7 @@ Confinement::Confinement(const Configuration& configuration, FunctionRef<void()>
     if (enter_mount_namespace()) mounts_.emplace(paths, *account);
     account->become();
   }
-  renounce_privileges();
+  drop_privileges();
   leave_controlling_terminal();
   if (configuration.hides_keys && kernel_has_landlock()) {
     if (mounts_) {

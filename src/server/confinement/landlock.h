@@ -17,7 +17,7 @@ namespace bunraku::server {
 
 bool kernel_has_landlock();
 
-/// Only that; it restricts no file.
+/// Does only that, and restricts no file.
 void isolate_from_other_processes();
 
 /// Landlock can only grant, and a grant covers a whole tree. So each directory above a protected path is split: its

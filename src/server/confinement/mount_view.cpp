@@ -121,7 +121,7 @@ void close_confdir(const ProtectedPaths& paths, const Account& account) {
   make_read_only(paths.confdir);
 }
 
-/// Without those that an earlier cover has put out of reach.
+/// Drops the paths that an earlier cover has hidden.
 std::vector<std::string> still_present(std::vector<std::string> paths) {
   std::erase_if(paths, [](const std::string& path) { return access(path.c_str(), F_OK) != 0; });
   return paths;

@@ -14,7 +14,7 @@ namespace {
 
 using PathList = std::vector<std::string>;
 
-PathList those_that_exist(const PathList& paths) {
+PathList existing_real_paths(const PathList& paths) {
   PathList found;
   for (const std::string& path : paths) {
     const std::optional<std::string> real = path.starts_with('/') ? real_path_of(path) : std::nullopt;
@@ -31,8 +31,8 @@ PathList paths_in_settings(const Settings& settings, std::initializer_list<std::
 
 /// A directory that also holds code or state cannot be hidden whole. Its keys are then hidden one by one.
 PathList key_directories(const Settings& settings) {
-  PathList directories = those_that_exist(paths_in_settings(settings, {"cadir", "privatekeydir", "privatedir"}));
-  const PathList needed = those_that_exist(paths_in_settings(settings, {"confdir", "codedir", "vardir"}));
+  PathList directories = existing_real_paths(paths_in_settings(settings, {"cadir", "privatekeydir", "privatedir"}));
+  const PathList needed = existing_real_paths(paths_in_settings(settings, {"confdir", "codedir", "vardir"}));
   std::sort(directories.begin(), directories.end());
   PathList outermost;
   for (const std::string& directory : directories) {
@@ -55,7 +55,7 @@ PathList paths_for_workers(const Configuration& configuration) {
   for (const std::string_view name : {"environmentpath", "basemodulepath", "modulepath"}) {
     for (std::string& directory : settings.list(name)) paths.push_back(std::move(directory));
   }
-  for (std::string& real : those_that_exist(paths)) paths.push_back(std::move(real));
+  for (std::string& real : existing_real_paths(paths)) paths.push_back(std::move(real));
   std::erase_if(paths, [](const std::string& path) { return !path.starts_with('/'); });
   return paths;
 }
@@ -66,12 +66,12 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
   const Settings& settings = configuration.settings;
   PathList keys = paths_in_settings(settings, {"cakey", "hostprivkey", "passfile"});
   keys.push_back(join_path(settings.string("cadir"), "root_key.pem"));
-  secrets = those_that_exist(keys);
+  secrets = existing_real_paths(keys);
   hidden = key_directories(settings);
   for (const std::string& secret : secrets) {
     if (!is_within_any(secret, hidden)) hidden.push_back(secret);
   }
-  published = those_that_exist(
+  published = existing_real_paths(
       paths_in_settings(settings, {"cacert", "cacrl", "capub", "signeddir", "localcacert", "hostcrl", "hostcert"}));
   std::erase_if(published, [&](const std::string& path) {
     const auto inside = [&](const std::string& secret) { return is_within(secret, path); };
@@ -80,14 +80,14 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
 
   PathList files = paths_in_settings(settings, {"config", "autosign", "ssldir"});
   files.push_back(configuration.access.origin());
-  configuration_files = those_that_exist(files);
-  const PathList state = those_that_exist(paths_in_settings(settings, {"vardir"}));
+  configuration_files = existing_real_paths(files);
+  const PathList state = existing_real_paths(paths_in_settings(settings, {"vardir"}));
   std::erase_if(configuration_files, [&](const auto& path) { return !state.empty() && is_within(state[0], path); });
   confdir = real_path_of(settings.string("confdir")).value_or("");
-  agent_directories = those_that_exist(agent_directories_in_vardir(configuration));
-  installation = those_that_exist({data_path(""), library_path("")});
+  agent_directories = existing_real_paths(agent_directories_in_vardir(configuration));
+  installation = existing_real_paths({data_path(""), library_path("")});
   site_paths = paths_for_workers(configuration);
-  code_directories = those_that_exist(settings.list("environmentpath"));
+  code_directories = existing_real_paths(settings.list("environmentpath"));
   if (const auto codedir = real_path_of(settings.string("codedir"))) code_directories.push_back(*codedir);
   if (const std::string file = store_file(configuration); !file.empty()) {
     const std::string directory(parent_path(file));

@@ -33,7 +33,7 @@ struct ProtectedPaths {
   std::string store;
 };
 
-/// Whether `path` is one of `directories` or lies below one, by the text alone.
+/// Whether `path` is one of `directories` or lies below one, by comparing the strings.
 bool is_within_any(std::string_view path, const std::vector<std::string>& directories);
 /// The directories above an absolute path, from `/` down.
 std::vector<std::string> ancestors_of(std::string_view path);

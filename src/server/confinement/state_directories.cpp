@@ -25,7 +25,7 @@ enum class Depth : bool { EntryOnly, WholeTree };
 
 /// The account may have planted a link, to have root give it some other file. So only root's own symbolic links are
 /// followed, a file with several names is left alone, and each step goes through a descriptor.
-void give_entry(int directory, const std::string& name, const std::string& path, const Account& account, Depth depth) {
+void chown_entry(int directory, const std::string& name, const std::string& path, const Account& account, Depth depth) {
   check_stack();
   Descriptor file(openat(directory, name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
   struct stat status{};
@@ -39,7 +39,7 @@ void give_entry(int directory, const std::string& name, const std::string& path,
   // A directory comes after its contents, so that the next start takes up a change that was cut short.
   if (S_ISDIR(status.st_mode) && depth == Depth::WholeTree) {
     for (const std::string& child : list_directory(fmt::format("/proc/self/fd/{}", file.get()))) {
-      give_entry(file.get(), child, join_path(path, child), account, depth);
+      chown_entry(file.get(), child, join_path(path, child), account, depth);
     }
   }
   if (status.st_uid != account.user && fchownat(file.get(), "", account.user, account.group, AT_EMPTY_PATH) != 0) {
@@ -47,9 +47,9 @@ void give_entry(int directory, const std::string& name, const std::string& path,
   }
 }
 
-/// One that the account can write in already stays as it is: it may be shared, like /tmp.
-void give_unless_writable(const std::string& path, const Account& account, Depth depth) {
-  if (!account.can_access(path, R_OK | W_OK)) give_entry(AT_FDCWD, path, path, account, depth);
+/// A path that the account can already write to keeps its owner: it may be shared, like /tmp.
+void chown_unless_writable(const std::string& path, const Account& account, Depth depth) {
+  if (!account.can_access(path, R_OK | W_OK)) chown_entry(AT_FDCWD, path, path, account, depth);
 }
 
 /// True if it was missing.
@@ -70,10 +70,10 @@ void prepare_store_directory(const Configuration& configuration, const std::stri
   // Whoever can write in a directory can replace all that it holds, so one that has other uses is the site's to give.
   if (made || is_within(directory, configuration.settings.string("vardir")) ||
       std::all_of(names.begin(), names.end(), of_store)) {
-    give_unless_writable(directory, account, Depth::EntryOnly);
+    chown_unless_writable(directory, account, Depth::EntryOnly);
   }
   for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
-    give_unless_writable(store + suffix, account, Depth::EntryOnly);
+    chown_unless_writable(store + suffix, account, Depth::EntryOnly);
   }
 }
 
@@ -86,7 +86,7 @@ void prepare_vardir(const Configuration& configuration) {
   for (const std::string& directory : agent_directories_in_vardir(configuration)) {
     make_state_directory(directory, directory == settings.string("client_datadir") ? kPrivateDirectoryMode : 0755);
   }
-  give_unless_writable(settings.string("vardir"), *account, Depth::EntryOnly);
+  chown_unless_writable(settings.string("vardir"), *account, Depth::EntryOnly);
 }
 
 /// A server whose workers were root's has left its files even in a directory that the account had from puppetserver.
@@ -97,9 +97,9 @@ void prepare_archive(const Configuration& configuration, const std::string& dire
   const Account& account = *configuration.worker_account;
   struct stat status{};
   if (first_start && stat(directory.c_str(), &status) == 0 && status.st_uid == account.user) {
-    give_entry(AT_FDCWD, directory, directory, account, Depth::WholeTree);
+    chown_entry(AT_FDCWD, directory, directory, account, Depth::WholeTree);
   } else {
-    give_unless_writable(directory, account, Depth::WholeTree);
+    chown_unless_writable(directory, account, Depth::WholeTree);
   }
 }
 
@@ -117,11 +117,11 @@ void prepare_for_own_account(const Configuration& configuration, const Account& 
   pki::make_ssl_directory(settings);
   if (configuration.holds_ca) pki::make_pki_directory(settings, settings.string("cadir"), 0755);
   if (make_state_directory(settings.string("logdir"), kPrivateDirectoryMode)) {
-    give_unless_writable(settings.string("logdir"), account, Depth::EntryOnly);
+    chown_unless_writable(settings.string("logdir"), account, Depth::EntryOnly);
   }
   // Root has opened these, and after a reload the account must.
   for (const std::string& destination : settings.list("logdest")) {
-    if (destination.starts_with('/')) give_unless_writable(destination, account, Depth::EntryOnly);
+    if (destination.starts_with('/')) chown_unless_writable(destination, account, Depth::EntryOnly);
   }
 }
 

@@ -85,10 +85,10 @@ AgentRuns::Run* AgentRuns::join_run(Client& client, const Request& request, cons
   }
   // A file resource whose source is the mount has another max_files.
   if (lists_plugin_mount(request) && query.get("max_files", "-1") == "-1") {
-    const bool goes_on = syncing && syncing->environment == fresh.environment &&
-                         syncing->transaction == fresh.transaction &&
-                         std::ranges::count(syncing->listed_mounts, mount_of(request)) == 0;
-    if (!goes_on) syncing = fresh;
+    const bool continues = syncing && syncing->environment == fresh.environment &&
+                           syncing->transaction == fresh.transaction &&
+                           std::ranges::count(syncing->listed_mounts, mount_of(request)) == 0;
+    if (!continues) syncing = fresh;
     syncing->listed_mounts.emplace_back(mount_of(request));
     return &*syncing;
   }
@@ -140,7 +140,7 @@ bool AgentRuns::conclude(const Request& request, const Reply& reply) {
   return run->leases != nullptr;
 }
 
-/// Null if it is too late for that.
+/// Null if a deploy has already removed that version.
 AgentRuns::Leases AgentRuns::lease(const std::string& version) {
   if (Leases shared = leases_[version].lock()) return shared;
   const CodeVersion parsed = CodeVersion::parse(version);
@@ -189,7 +189,7 @@ void AgentRuns::save() const {
     make_directories(std::string(parent_path(saved_)));
     write_file_atomically(saved_, join(lines, "\n"), 0600);
   } catch (const Error& error) {
-    log::warning("Could not hand on the runs that are under way: " + error.message());
+    log::warning("Could not save the runs that are under way: " + error.message());
   }
 }
 

@@ -10,7 +10,8 @@
 namespace bunraku::server {
 namespace {
 
-/// The longest headers and a stranger's longest body. Most requests end within it, and so never wait.
+/// The longest headers and the longest body of a client without a certificate. Most requests end within it, and so
+/// never wait.
 constexpr size_t kUnmeteredBytes = 320 << 10;
 /// The pace that an upload must keep while others wait for it.
 constexpr double kPaceSeconds = 5;

@@ -24,7 +24,7 @@ namespace {
 
 constexpr double kLeastBytesPerSecond = 1024;
 /// How long a server that is stopping waits for a request that has not come whole.
-constexpr double kWindingDownSeconds = 2;
+constexpr double kDrainingTimeout = 2;
 
 std::string header_of(evhttp_request* request, const char* name) {
   const char* value = evhttp_find_header(evhttp_request_get_input_headers(request), name);
@@ -53,7 +53,7 @@ Connection::Connection(HttpServer& server, SSL* session, bufferevent* stream, si
       session_(session),
       stream_(stream),
       timer_(server.loop(), [this] { check_progress(); }),
-      meter_(server.loop(), stream, server.budget(), [this](const char* reason) { give_up(reason); }) {
+      meter_(server.loop(), stream, server.budget(), [this](const char* reason) { abort_with(reason); }) {
   meter_.set_limit(largest_body);
   enter(Stage::Receiving);
 }
@@ -71,7 +71,7 @@ void Connection::enter(Stage stage) {
   }
   traffic_mark_ = traffic();
   const double timeout = server_.configuration().request_timeout;
-  timer_.after(last_request_ && stage == Stage::Receiving ? std::min(timeout, kWindingDownSeconds) : timeout);
+  timer_.after(last_request_ && stage == Stage::Receiving ? std::min(timeout, kDrainingTimeout) : timeout);
 }
 
 void Connection::check_progress() {
@@ -85,33 +85,34 @@ void Connection::check_progress() {
   }
 }
 
-void Connection::say_goodbye() {
+void Connection::send_close_notify() {
   if (SSL_is_init_finished(session_) != 0) SSL_shutdown(session_);
   ERR_clear_error();
 }
 
 /// libevent then meets the end of the stream, and clears up in its usual way.
 void Connection::cut() {
-  say_goodbye();
+  send_close_notify();
   shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
 }
 
-void Connection::give_up(const char* reason) {
-  if (std::exchange(given_up_, true)) return;
+void Connection::abort_with(const char* reason) {
+  if (std::exchange(aborted_, true)) return;
   X509* peer = SSL_get0_peer_certificate(session_);
   log::warning(fmt::format("Cutting off {}: {}",
                            peer != nullptr ? pki::Certificate::share(peer).name() : "a client with no certificate",
                            reason));
-  // With a reset, or a client that is still sending would wait at a full window. OpenSSL may be in no state to say
-  // goodbye.
+  // With a reset, or a client that is still sending would wait at a full window. OpenSSL may be in no state to send
+  // close_notify.
   const linger reset{.l_onoff = 1, .l_linger = 0};
   setsockopt(bufferevent_getfd(stream_), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
   shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
 }
 
-void Connection::shook_hands() {
+void Connection::on_handshake_done() {
   // libevent 2.1 reads a whole body before it calls us, and offers no hook before that. Its connection is to be had
   // only as the argument of its own callbacks.
+  static_assert(LIBEVENT_VERSION_NUMBER >> 16 == 0x0201, "only libevent 2.1 is known to pass its connection there");
   void* http = nullptr;
   bufferevent_getcb(stream_, nullptr, nullptr, nullptr, &http);
   if (http == nullptr || SSL_get0_peer_certificate(session_) == nullptr) return;
@@ -127,7 +128,7 @@ Request Connection::begin(evhttp_request* incoming) {
   bufferevent_disable(stream_, EV_READ);
   evhttp_connection* http = evhttp_request_get_connection(incoming);
   const auto on_close = [](evhttp_connection* /*http*/, void* self) {
-    static_cast<Connection*>(self)->say_goodbye();
+    static_cast<Connection*>(self)->send_close_notify();
     static_cast<Connection*>(self)->closed();
   };
   evhttp_connection_set_closecb(http, on_close, this);
@@ -158,19 +159,19 @@ void Connection::identify(Request& request) {
   X509* peer = SSL_get0_peer_certificate(session_);
   if (peer == nullptr) return;
   // The handshake may be long past, or have resumed a session from before a revocation.
-  const uint64_t edition = server_.tls().edition();
-  if (edition != verified_edition_ || std::time(nullptr) > certificate_expiry_) {
+  const uint64_t generation = server_.tls().generation();
+  if (generation != verified_generation_ || std::time(nullptr) > certificate_expiry_) {
     const pki::Certificate certificate = pki::Certificate::share(peer);
     client_ = {certificate.name(), certificate.alt_names(), certificate.puppet_extensions()};
     try {
       server_.tls().verify(certificate);
     } catch (const Error& error) {
       last_request_ = true;
-      throw refusal(403, error.message());
+      throw http_error(403, error.message());
     }
     certificate_ = client_.name.empty() ? "" : certificate.pem();
     certificate_expiry_ = certificate.not_after();
-    verified_edition_ = edition;
+    verified_generation_ = generation;
   }
   request.client = client_.name;
   request.certificate = certificate_;
@@ -245,7 +246,7 @@ void Connection::finished() {
   enter(Stage::Receiving);
 }
 
-void Connection::wind_down() {
+void Connection::drain() {
   last_request_ = true;
   if (stage_ != Stage::Receiving) return;
   pollfd socket{bufferevent_getfd(stream_), POLLIN, 0};

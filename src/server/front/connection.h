@@ -32,7 +32,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   const std::string& address() const { return address_; }
   const std::string& user_agent() const { return user_agent_; }
   const Client& client() const { return client_; }
-  /// Fills in who is asking. Throws a refusal if the certificate is no longer good, and then ends after the reply.
+  /// Fills in who is asking. Throws an `http_error` if the certificate is no longer good, and then ends after the
+  /// reply.
   void identify(Request& request);
   bool client_has_gone() const;
 
@@ -40,11 +41,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void answer(const Reply& reply, Descriptor file = Descriptor());
 
   // For the HttpServer.
-  void shook_hands();
+  void on_handshake_done();
   /// The request has come whole. Its path is as yet undecoded.
   Request begin(evhttp_request* incoming);
-  /// Ends it now if it is between requests, and otherwise after the next reply.
-  void wind_down();
+  /// Closes the connection now if it is between requests, and otherwise after the next reply.
+  void drain();
   void closed();
 
  private:
@@ -53,9 +54,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   uint64_t traffic() const;
   void enter(Stage stage);
   void check_progress();
-  void say_goodbye();
+  void send_close_notify();
   void cut();
-  void give_up(const char* reason);
+  void abort_with(const char* reason);
   void send_next_piece();
   void finished();
 
@@ -69,14 +70,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   uint64_t idle_mark_ = 0;  ///< The traffic when the last reply had gone; 0 before the first.
   bool last_request_ = false;
   bool waited_ = false;  ///< Whether the meter had paused it when its progress was last checked.
-  bool given_up_ = false;
+  bool aborted_ = false;
 
   std::string address_;
   std::string user_agent_;
   Client client_;
   std::string certificate_;
   time_t certificate_expiry_ = 0;
-  uint64_t verified_edition_ = 0;
+  uint64_t verified_generation_ = 0;
 
   evhttp_request* request_ = nullptr;
   Descriptor file_;

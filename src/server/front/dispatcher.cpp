@@ -13,21 +13,22 @@ namespace {
 
 constexpr double kBusyInspectionPeriod = 0.05;
 constexpr double kIdleInspectionPeriod = 5;
-constexpr double kLongestIdleness = 900;
-constexpr double kUpkeepTimeLimit = 3600;
+constexpr double kIdleTimeout = 900;
+constexpr double kMaintenanceTimeout = 3600;
 constexpr int kMostAttempts = 10;
 /// A worker's usual size is the most that it reaches in so many jobs.
 constexpr int kJobsToSettle = 20;
 
 void postpone(Job& job, std::string_view reason) { job.finish(job, error_reply(job.request.path, 503, reason)); }
 
-// Parsing and storing a body is not the compile's doing, so the limits on a worker grow with it.
-constexpr size_t kWorkerBytesPerBodyByte = 32;
-constexpr double kBodyBytesPerSecond = 256 << 10;
-
-size_t memory_for_body(const Job& job) { return job.request.body.size() * kWorkerBytesPerBodyByte; }
-
-double seconds_for_body(const Job& job) { return static_cast<double>(job.request.body.size()) / kBodyBytesPerSecond; }
+/// Parsing and storing a body is not the compile's doing, so the limits on a worker grow with the body.
+ProcessLimits with_room_for_body(ProcessLimits limits, const Job& job) {
+  constexpr size_t kWorkerBytesPerBodyByte = 32;
+  constexpr double kBodyBytesPerSecond = 256 << 10;
+  limits.seconds += static_cast<double>(job.request.body.size()) / kBodyBytesPerSecond;
+  limits.bytes += job.request.body.size() * kWorkerBytesPerBodyByte;
+  return limits;
+}
 
 std::string environment_for(Lane lane, const Job& job) {
   return serves_one_environment(lane) ? job.request.environment : "";
@@ -43,16 +44,22 @@ struct Dispatcher::Worker {
   Lane lane = Lane::Files;
   std::string environment;  ///< Whose code it holds, if any.
   std::string version;      ///< Of that code, if it is not the latest.
-  double born = monotonic_seconds();
+  double started = monotonic_seconds();
   std::unique_ptr<WorkerLink> link;
   pid_t process = 0;  ///< Known from its first job on.
 
   std::optional<Job> job;
-  bool took_job = false;
-  double since = born;  ///< When its last job began, reported progress or ended.
+  bool took_job = false;   ///< From then on the job fails with the worker, and is not given to another.
+  double since = started;  ///< When its last job began, reported progress or ended.
   bool dismissed = false;
   int jobs_done = 0;
   size_t usual_size = 0;
+
+  void on_progress(pid_t reported) {
+    // The first report comes before any module code has run. A later one could name a smaller process.
+    if (process == 0) process = reported;
+    if (job && std::exchange(took_job, true)) since = monotonic_seconds();
+  }
 };
 
 Dispatcher::Dispatcher(event_base* loop, const Configuration& configuration, ForkServer& forks, Metrics& metrics)
@@ -120,13 +127,13 @@ void Dispatcher::start(Lane lane, Job job) {
   Worker* worker = nullptr;
   try {
     worker = &choose_worker(lane, environment_for(lane, job), version_for(job));
+    worker->link->send(job.request);
   } catch (const Error& error) {
     log::error(error.message());
     postpone(job, error.message());
     return;
   }
   ++job.attempts;
-  worker->link->send(job.request);
   worker->job = std::move(job);
   worker->took_job = false;
   worker->since = monotonic_seconds();
@@ -134,7 +141,7 @@ void Dispatcher::start(Lane lane, Job job) {
   watching_closely_ = true;
 }
 
-/// The one that was busy last, so that a quiet server needs few.
+/// Prefers the worker that was busy last, so that a quiet server needs few.
 Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& environment, const std::string& version) {
   Worker* latest = nullptr;
   Worker* longest_idle = nullptr;
@@ -155,31 +162,35 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
   Worker& worker =
       workers_.emplace_back(Worker{.id = last_id_, .lane = lane, .environment = environment, .version = version});
   worker.link = std::make_unique<WorkerLink>(
-      loop_, std::move(socket), [this, &worker](Reply reply) { hear(worker, std::move(reply)); },
-      [this, &worker] { lose(worker, "crash", "crashed; the server's log says how"); });
+      loop_, std::move(socket), configuration_.largest_message(),
+      WorkerLink::Callbacks{[&worker](pid_t process) { worker.on_progress(process); },
+                            [this, &worker](Reply reply) { on_reply(worker, std::move(reply)); },
+                            [this, &worker](std::string_view problem) { on_end(worker, problem); }});
   metrics_.count_worker_start(lane);
   return worker;
 }
 
-void Dispatcher::hear(Worker& worker, Reply reply) {
+void Dispatcher::on_end(Worker& worker, std::string_view problem) {
+  // A worker that has crashed is only reaped, so that the fork server can say how it ended.
+  if (problem.empty()) return fail_worker(worker, "crash", "crashed; the server's log says how");
+  forks_.kill_worker(worker.id);
+  fail_worker(worker, "crash", fmt::format("was killed: {}", problem));
+}
+
+void Dispatcher::on_reply(Worker& worker, Reply reply) {
   if (!worker.job) return;
-  if (reply.kind == Reply::Kind::Taken) {
-    if (std::exchange(worker.took_job, true)) worker.since = monotonic_seconds();
-    worker.process = reply.status;
-    return;
-  }
   const Lane lane = worker.lane;
   const uint64_t id = worker.id;
   const double began = std::exchange(worker.since, monotonic_seconds());
   Job job = std::move(*worker.job);
   worker.job.reset();
   if (reply.kind == Reply::Kind::Stale) {
-    // Its fellows are out of date too, unless they were born after it began to look.
+    // Other workers of this environment are stale too, unless they started after this check began.
     const std::string environment = worker.environment;
     const std::string version = worker.version;
     dismiss([&](const Worker& other) {
       return other.lane == lane && other.environment == environment && other.version == version &&
-             (other.id == id || other.born <= began);
+             (other.id == id || other.started <= began);
     });
     retry(lane, std::move(job));
   } else if (reply.kind == Reply::Kind::Superseded) {
@@ -187,7 +198,7 @@ void Dispatcher::hear(Worker& worker, Reply reply) {
     job.request.superseded = true;
     retry(lane, std::move(job));
   } else {
-    if (worker.dismissed || worn_out(worker)) dismiss([&](const Worker& other) { return other.id == id; });
+    if (worker.dismissed || has_grown(worker)) dismiss([&](const Worker& other) { return other.id == id; });
     // The queue goes first, or a request that is passed on would overtake those in it.
     run_queue(lane);
     job.finish(job, std::move(reply));
@@ -195,11 +206,11 @@ void Dispatcher::hear(Worker& worker, Reply reply) {
 }
 
 /// Caches fill, and modules' Ruby may leak. Replacing a worker that has grown keeps the server's memory flat.
-bool Dispatcher::worn_out(Worker& worker) const {
+bool Dispatcher::has_grown(Worker& worker) const {
   constexpr size_t kSlack = size_t{8} << 20;
   const size_t size = resident_bytes(worker.process);
   if (++worker.jobs_done <= kJobsToSettle) worker.usual_size = std::max(worker.usual_size, size);
-  return size > configuration_.memory_limit / 2 || size > worker.usual_size + (worker.usual_size / 4) + kSlack;
+  return size > configuration_.limits.bytes / 2 || size > worker.usual_size + (worker.usual_size / 4) + kSlack;
 }
 
 void Dispatcher::retry(Lane lane, Job job) {
@@ -213,12 +224,10 @@ void Dispatcher::retry(Lane lane, Job job) {
   run_queue(lane);
 }
 
-void Dispatcher::lose(Worker& worker, std::string_view cause, std::string_view words) {
+void Dispatcher::fail_worker(Worker& worker, std::string_view cause, std::string_view explanation) {
   const Lane lane = worker.lane;
   const bool took_job = worker.took_job;
   std::optional<Job> job = std::move(worker.job);
-  // One that has crashed is only reaped, so that the fork server can say how it ended.
-  if (cause != "crash") forks_.kill_worker(worker.id);
   workers_.remove_if([&](const Worker& other) { return &other == &worker; });
   if (!job) return;
   if (!took_job) {
@@ -228,13 +237,13 @@ void Dispatcher::lose(Worker& worker, std::string_view cause, std::string_view w
   metrics_.count_worker_failure(cause);
   const Request& request = job->request;
   const std::string message =
-      fmt::format("the worker for {} {}", request.path.empty() ? request.route : request.path, words);
+      fmt::format("the worker for {} {}", request.path.empty() ? request.route : request.path, explanation);
   log::error(message);
   run_queue(lane);
   job->finish(*job, error_reply(request.path, 500, message));
 }
 
-/// At once if they are idle, and otherwise after their job.
+/// Idle workers end at once, and busy ones after their job.
 void Dispatcher::dismiss(FunctionRef<bool(const Worker&)> unwanted) {
   for (Worker& worker : workers_) worker.dismissed = worker.dismissed || unwanted(worker);
   workers_.remove_if([](const Worker& worker) { return worker.dismissed && !worker.job; });
@@ -246,25 +255,28 @@ void Dispatcher::forget_code(std::string_view environment) {
   });
 }
 
+/// True if the worker has passed a limit, and is gone.
+bool Dispatcher::enforce_limits(Worker& worker, double now) {
+  if (!worker.job) return false;
+  ProcessLimits limits = configuration_.limits;
+  if (worker.lane == Lane::Maintenance) {
+    limits.seconds = kMaintenanceTimeout;
+    limits.time_setting = {};
+  }
+  const size_t resident = worker.took_job ? resident_bytes(worker.process) : 0;
+  const Limit passed = with_room_for_body(limits, *worker.job).passed(now - worker.since, resident);
+  if (passed == Limit::None) return false;
+  forks_.kill_worker(worker.id);
+  fail_worker(worker, passed == Limit::Time ? "timeout" : "memory", limits.describe(passed));
+  return true;
+}
+
 void Dispatcher::inspect() {
   const double now = monotonic_seconds();
-  const auto overdue = [&](const Worker& worker) {
-    return worker.job && now - worker.since - seconds_for_body(*worker.job) >
-                             (worker.lane == Lane::Upkeep ? kUpkeepTimeLimit : configuration_.time_limit);
-  };
-  const auto swollen = [&](const Worker& worker) {
-    return worker.job && worker.took_job &&
-           resident_bytes(worker.process) > configuration_.memory_limit + memory_for_body(*worker.job);
-  };
-  // Losing one starts other jobs, which may dismiss any worker, so each search begins anew.
-  for (auto at = workers_.end(); (at = std::find_if(workers_.begin(), workers_.end(), overdue)) != workers_.end();) {
-    lose(*at, "timeout", fmt::format("passed the time limit (compile_timeout, {:g} s)", configuration_.time_limit));
-  }
-  for (auto at = workers_.end(); (at = std::find_if(workers_.begin(), workers_.end(), swollen)) != workers_.end();) {
-    lose(*at, "memory",
-         fmt::format("passed the memory limit (compile_memory_limit, {} MiB)", configuration_.memory_limit >> 20));
-  }
-  dismiss([&](const Worker& worker) { return !worker.job && now - worker.since > kLongestIdleness; });
+  // A failure starts other jobs, which may dismiss any worker, so the search then begins anew.
+  for (auto at = workers_.begin(); at != workers_.end();)
+    at = enforce_limits(*at, now) ? workers_.begin() : std::next(at);
+  dismiss([&](const Worker& worker) { return !worker.job && now - worker.since > kIdleTimeout; });
   watching_closely_ =
       std::any_of(workers_.begin(), workers_.end(), [](const Worker& worker) { return worker.job.has_value(); });
   inspection_.after(watching_closely_ ? kBusyInspectionPeriod : kIdleInspectionPeriod);

@@ -26,8 +26,8 @@ struct Job {
   int attempts = 0;
 };
 
-/// Gives jobs to workers, which it starts, limits and replaces. A worker that crashes, hangs or swells fails only the
-/// job that it had taken. It lasts as long as the process.
+/// Gives jobs to workers, which it starts, limits and replaces. A worker that crashes, hangs or grows too large fails
+/// only the job that it had taken. It lasts as long as the process.
 class Dispatcher {
  public:
   struct Load {
@@ -58,11 +58,13 @@ class Dispatcher {
   void run_queue(Lane lane);
   void start(Lane lane, Job job);
   Worker& choose_worker(Lane lane, const std::string& environment, const std::string& version);
-  void hear(Worker& worker, Reply reply);
-  bool worn_out(Worker& worker) const;
+  void on_reply(Worker& worker, Reply reply);
+  void on_end(Worker& worker, std::string_view problem);
+  bool has_grown(Worker& worker) const;
   void retry(Lane lane, Job job);
-  void lose(Worker& worker, std::string_view cause, std::string_view words);
+  void fail_worker(Worker& worker, std::string_view cause, std::string_view explanation);
   void dismiss(FunctionRef<bool(const Worker&)> unwanted);
+  bool enforce_limits(Worker& worker, double now);
   void inspect();
 
   event_base* loop_;

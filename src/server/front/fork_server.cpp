@@ -5,20 +5,18 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
-#include <unordered_map>
+#include <list>
 
 #include "pipeline/own_command.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
-#include "support/function_ref.h"
+#include "support/frame_channel.h"
 #include "support/log.h"
 #include "support/log_escaping.h"
 #include "support/number_text.h"
@@ -27,15 +25,15 @@
 namespace bunraku::server {
 namespace {
 
-/// With a socket attached it starts a worker, and without one it kills it.
+/// An order with a socket attached starts a worker, and an order without one kills that worker.
 struct Order {
   uint64_t id = 0;
   Lane lane = Lane::Files;
 };
 
 /// What `sendmsg` and `recvmsg` need for an order and its socket.
-struct OrderEnvelope {
-  explicit OrderEnvelope(Order& order) : part{&order, sizeof order} {}
+struct OrderMessage {
+  explicit OrderMessage(Order& order) : part{&order, sizeof order} {}
 
   iovec part;
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
@@ -43,7 +41,7 @@ struct OrderEnvelope {
 };
 
 bool send_order(int socket, Order order, int attached) {
-  OrderEnvelope envelope(order);
+  OrderMessage envelope(order);
   cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
   *header = {.cmsg_len = CMSG_LEN(sizeof attached), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
   std::memcpy(CMSG_DATA(header), &attached, sizeof attached);
@@ -52,7 +50,7 @@ bool send_order(int socket, Order order, int attached) {
 }
 
 bool receive_order(int socket, Order& order, Descriptor& attached) {
-  OrderEnvelope envelope(order);
+  OrderMessage envelope(order);
   if (TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC)) <= 0) return false;
   int received = -1;
   if (const cmsghdr* header = CMSG_FIRSTHDR(&envelope.message))
@@ -61,15 +59,9 @@ bool receive_order(int socket, Order& order, Descriptor& attached) {
   return true;
 }
 
-std::pair<Descriptor, Descriptor> connected_sockets(int type) {
-  int ends[2];
-  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends) != 0) throw system_failure("create", "a socket pair");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 /// A terminal or a service manager may signal every process of the server, and only the front one is to act on that.
 /// Unlike an ignored signal, a handler is not passed on to the programs that a worker runs. Ruby leaves it in place.
-void disregard_stop_signals() {
+void ignore_stop_signals() {
   struct sigaction action{};
   action.sa_handler = [](int) {};
   action.sa_flags = SA_RESTART;
@@ -84,27 +76,11 @@ void close_inherited_descriptors() {
   }
 }
 
-/// Runs `work` as all that is left of a forked process.
-[[noreturn]] void run_forked(FunctionRef<void()> work) {
-  try {
-    work();
-    _exit(0);
-  } catch (const Error& error) {
-    log::diagnostic(error);
-    _exit(1);
-  } catch (const std::exception& error) {
-    log::error(error.what());
-    _exit(1);
-  }
-}
-
-/// The fork server's own side.
+/// What runs in the fork server.
 class ForkServerLoop {
  public:
   ForkServerLoop(const Configuration& configuration, int orders) : configuration_(configuration), orders_(orders) {
-    sigset_t children;
-    sigemptyset(&children);
-    sigaddset(&children, SIGCHLD);
+    const sigset_t children = signal_set({SIGCHLD});
     sigprocmask(SIG_BLOCK, &children, &usual_signals_);
     deaths_ = Descriptor(signalfd(-1, &children, SFD_CLOEXEC));
     if (!deaths_) throw system_failure("watch", "the workers");
@@ -114,85 +90,84 @@ class ForkServerLoop {
     std::array<pollfd, 2> sources{{{orders_, POLLIN, 0}, {deaths_.get(), POLLIN, 0}}};
     while (TEMP_FAILURE_RETRY(poll(sources.data(), sources.size(), -1)) > 0) {
       if (sources[1].revents != 0) reap();
-      if (sources[0].revents != 0 && !obey()) break;
+      if (sources[0].revents != 0 && !take_order()) break;
     }
-    for (const auto& [process, id] : workers_) kill_with_descendants(process);
-    while (TEMP_FAILURE_RETRY(wait(nullptr)) > 0) {
-    }
+    for (const Forked& forked : children_) kill_with_descendants(forked.child.id());
   }
 
  private:
-  bool obey() {
+  /// A worker, or its key relay.
+  struct Forked {
+    uint64_t worker_id;
+    Child child;
+    bool killed = false;
+  };
+
+  bool take_order() {
     Order order;
     Descriptor socket;
     if (!receive_order(orders_, order, socket)) return false;
     if (socket) {
       start(order, socket);
-    } else {
-      std::erase_if(workers_, [&](const auto& worker) {
-        if (worker.second == order.id) kill_with_descendants(worker.first);
-        return worker.second == order.id;
-      });
+      return true;
+    }
+    // They are reaped later, since a process that waits for a disk can take long to die.
+    for (Forked& forked : children_) {
+      if (forked.worker_id == order.id && !std::exchange(forked.killed, true)) kill_with_descendants(forked.child.id());
     }
     return true;
   }
 
-  /// If it cannot, the front process finds the socket closed.
-  void start(const Order& order, const Descriptor& socket) {
+  /// If no worker can be started, the front process finds the socket closed.
+  void start(const Order& order, Descriptor& socket) {
     try {
       Descriptor relay =
           needs_key_relay(configuration_.settings, order.lane) ? start_relay(order, socket) : Descriptor();
       fork_child(order.id, lane_name(order.lane), [&] {
         // Never destroyed, since it may hold Ruby's objects.
         static auto* const worker = new Worker(configuration_, order.lane, std::move(relay));
-        if (die_with_fork_server()) worker->serve(socket.get());
+        die_with_parent(process_);
+        worker->serve(std::move(socket));
       });
     } catch (const Error& error) {
       log::diagnostic(error);
     }
   }
 
-  /// Returns the worker's end of the socket to it.
+  /// Returns the worker's end of the relay's socket.
   Descriptor start_relay(const Order& order, const Descriptor& workers_socket) {
-    auto ends = connected_sockets(SOCK_STREAM);
+    auto ends = socket_pair();
     fork_child(order.id, "relay", [&] {
       close(workers_socket.get());
       close(ends.first.get());
       if (configuration_.own_account) configuration_.own_account->become();
-      if (die_with_fork_server()) serve_key_relay(configuration_, ends.second.get());
+      die_with_parent(process_);
+      serve_key_relay(configuration_, std::move(ends.second));
     });
     return std::move(ends.first);
   }
 
   void fork_child(uint64_t id, std::string_view name, FunctionRef<void()> work) {
-    const pid_t process = fork();
-    if (process < 0) throw system_failure("start", "a worker");
-    if (process > 0) {
-      workers_[process] = id;
-      return;
-    }
-    run_forked([&] {
-      prctl(PR_SET_NAME, fmt::format("bunraku-{}", name).c_str());
-      close(orders_);
-      close(deaths_.get());
-      sigprocmask(SIG_SETMASK, &usual_signals_, nullptr);
-      work();
-    });
+    children_.push_back({id, Child([&] {
+                           prctl(PR_SET_NAME, fmt::format("bunraku-{}", name).c_str());
+                           close(orders_);
+                           close(deaths_.get());
+                           sigprocmask(SIG_SETMASK, &usual_signals_, nullptr);
+                           work();
+                           return 0;
+                         })});
   }
-
-  /// False if it has died already. A change of user cancels this, and so must come first.
-  bool die_with_fork_server() const { return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == process_; }
 
   void reap() {
     signalfd_siginfo notice{};
     if (read(deaths_.get(), &notice, sizeof notice) < 0) return;
-    int status = 0;
-    for (pid_t process = 0; (process = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (workers_.erase(process) == 0 || status == 0) continue;
-      log::error(WIFSIGNALED(status)
-                     ? fmt::format("Worker {} was ended by a signal: {}", process, strsignal(WTERMSIG(status)))
-                     : fmt::format("Worker {} exited with status {}", process, WEXITSTATUS(status)));
-    }
+    std::erase_if(children_, [](Forked& forked) {
+      if (!forked.child.has_ended()) return false;
+      const pid_t process = forked.child.id();
+      const ExitStatus status = forked.child.wait();
+      if (!forked.killed && !status.succeeded()) log::error(fmt::format("Worker {} {}", process, status.describe()));
+      return true;
+    });
   }
 
   const Configuration& configuration_;
@@ -200,32 +175,30 @@ class ForkServerLoop {
   int orders_;
   Descriptor deaths_;
   sigset_t usual_signals_{};
-  std::unordered_map<pid_t, uint64_t> workers_;
+  std::list<Forked> children_;
 };
 
 }  // namespace
 
 ForkServer::ForkServer(const Configuration& configuration, const Descriptor& listener) {
-  auto ends = connected_sockets(SOCK_SEQPACKET);
-  (void)std::fflush(nullptr);
-  process_ = fork();
-  if (process_ < 0) throw system_failure("start", "the fork server");
-  if (process_ == 0) {
-    run_forked([&] {
-      close(listener.get());
-      close(ends.first.get());
-      prctl(PR_SET_NAME, "bunraku-forker");
-      close_inherited_descriptors();
-      disregard_stop_signals();
-      release_reload_signal();
-      ForkServerLoop(configuration, ends.second.get()).run();
-    });
-  }
+  auto ends = socket_pair(SOCK_SEQPACKET);
+  const auto serve = [&] {
+    close(listener.get());
+    close(ends.first.get());
+    prctl(PR_SET_NAME, "bunraku-forker");
+    close_inherited_descriptors();
+    ignore_stop_signals();
+    release_reload_signal();
+    ForkServerLoop(configuration, ends.second.get()).run();
+    return 0;
+  };
+  // When this process dies the socket closes, and the fork server kills the workers' programs before it ends.
+  process_.emplace(serve, ChildOptions{.death_signal = 0});
   socket_ = std::move(ends.first);
 }
 
 Descriptor ForkServer::start_worker(uint64_t id, Lane lane) {
-  auto ends = connected_sockets(SOCK_STREAM);
+  auto ends = socket_pair();
   if (!send_order(socket_.get(), {id, lane}, ends.second.get())) throw system_failure("start", "a worker");
   return std::move(ends.first);
 }
@@ -234,7 +207,7 @@ void ForkServer::kill_worker(uint64_t id) { send_order(socket_.get(), {id}, -1);
 
 void ForkServer::stop() {
   socket_ = Descriptor();
-  TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));
+  process_->wait();
 }
 
 }  // namespace bunraku::server

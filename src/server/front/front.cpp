@@ -13,13 +13,12 @@
 #include "support/log.h"
 #include "support/log_escaping.h"
 #include "support/text.h"
-#include "value/json.h"
 
 namespace bunraku::server {
 namespace {
 
-/// A classifier that changes its mind could pass a request back and forth for ever.
-constexpr int kMostTurns = 20;
+/// A classifier whose answer varies could pass a request back and forth for ever.
+constexpr int kMostTries = 20;
 
 event_base* new_event_loop() {
   event_set_log_callback(
@@ -29,40 +28,16 @@ event_base* new_event_loop() {
   return loop;
 }
 
-/// `service` is empty for all of them.
-Reply services_reply(std::string_view service, std::string_view state) {
-  Hash status;
-  status.set("service_version", Value::string(program_version())).set("service_status_version", Value::integer(1));
-  status.set("detail_level", Value::string("info")).set("state", Value::string(state));
-  status.set("status", Value::hash()).set("active_alerts", Value::array());
-  if (!service.empty())
-    return json_reply(to_json(Value::hash(std::move(status.set("service_name", Value::string(service))))));
-  return json_reply(to_json(Value::hash(std::move(Hash().set("server", Value::hash(std::move(status)))))));
-}
-
-std::optional<Reply> status_route_reply(std::string_view path, bool holds_ca, bool stopping) {
-  const std::vector<std::string_view> parts = split(without_prefix(path, "/status/v1/"), "/");
-  if (parts.empty() || parts.size() > 2 || (parts[0] != "simple" && parts[0] != "services")) return std::nullopt;
-  const std::string_view service = parts.size() > 1 ? parts[1] : "";
-  if (!service.empty() && service != "server" && service != "master" && !(service == "ca" && holds_ca)) {
-    throw refusal(404, fmt::format("there is no service '{}'", service));
-  }
-  const std::string state = stopping ? "stopping" : "running";
-  Reply reply = parts[0] == "simple" ? text_reply(200, state) : services_reply(service, state);
-  if (stopping) reply.status = 503;
-  return reply;
-}
-
-/// A worker that runs module code may say anything. It must not have this process read a file for it, nor hand its
+/// A worker that runs module code may send any reply. It must not have this process read a file for it, nor hand its
 /// request to a worker that has the keys.
-bool is_within_workers_rights(const Request& request, const Reply& reply) {
+bool is_permitted_reply(const Request& request, const Reply& reply) {
   if (!reply.file.empty() && route_named(request.route).lane != Lane::Files) return false;
   if (reply.kind != Reply::Kind::Forward) return true;
   const bool own_route = reply.route == request.route || (request.route == "report" && reply.route == "processors");
   return own_route && is_environment_name(reply.environment);
 }
 
-/// None if another file has taken its place since the worker looked at it.
+/// No descriptor if the file has been replaced since the worker looked at it.
 Descriptor open_replied_file(const Reply& reply) {
   Descriptor file(open(reply.file.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   struct stat status{};
@@ -82,7 +57,7 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
       runs_(join_path(configuration.settings.string("vardir"), "runs_under_way"), configuration.run_timeout),
       dispatcher_(loop_, configuration, forks, metrics_),
       http_(loop_, configuration, listener,
-            [this](const ClientConnection& asker, Request request) { receive(asker, std::move(request)); }),
+            [this](const ClientConnection& connection, Request request) { receive(connection, std::move(request)); }),
       periodic_tasks_(configuration, dispatcher_, http_.tls()),
       ticker_(loop_, [this] { tick(); }),
       fork_server_end_(loop_, forks.socket(), EV_READ, [this] {
@@ -106,99 +81,84 @@ bool Front::run() {
   return restart_;
 }
 
-void Front::receive(const ClientConnection& asker, Request request) {
+void Front::receive(const ClientConnection& connection, Request request) {
   std::optional<Reply> reply;
   try {
-    reply = admit(*asker, request);
+    reply = admit(*connection, request);
   } catch (const Error& error) {
     reply = error_reply(request.path, status_of(error), error.message());
   }
   if (reply) {
-    send(*asker, request, *reply);
+    send(*connection, request, *reply);
     return;
   }
   Job job{.request = std::move(request),
-          .finish = [this, asker](Job& done, const Reply& result) { finish(asker, done, result); }};
-  // What a node has sent is kept even if it does not wait to hear so.
-  if (job.request.method != "PUT") job.abandoned = [asker] { return asker->client_has_gone(); };
+          .finish = [this, connection](Job& done, const Reply& result) { finish(connection, done, result); }};
+  // What a node has sent is stored even if the node does not wait for the reply.
+  if (job.request.method != "PUT") job.abandoned = [connection] { return connection->client_has_gone(); };
   dispatcher_.submit(std::move(job));
 }
 
 /// The reply, unless the request is one for a worker.
-std::optional<Reply> Front::admit(Connection& asker, Request& request) {
+std::optional<Reply> Front::admit(Connection& connection, Request& request) {
   request.path = decoded_path(request.path);
-  asker.identify(request);
+  connection.identify(request);
   const Fields query = fields_for_rules(request);
-  if (!authorized(asker, request, query)) {
+  if (!authorized(connection, request, query)) {
     // Agents and their users know this line.
     return text_reply(403, fmt::format("Forbidden request: {} (method :{}). The server's log says why.", request.path,
                                        ascii_lower(request.method)));
   }
   if (!request.content_encoding.empty() && request.content_encoding != "identity") {
-    throw refusal(400, "a request's body may not be compressed");
+    throw http_error(400, "a request's body may not be compressed");
   }
-  if (std::optional<Reply> reply = answer_directly(request, query)) return reply;
   const Route& route = route_for(request.method, request.path);
   request.route = route.name;
   bind_route(request, route, query, configuration_.settings, runs_);
-  return runs_.admit(request, query);
+  return route.serve_in_front != nullptr ? route.serve_in_front(*this, request) : runs_.admit(request, query);
 }
 
-bool Front::authorized(const Connection& asker, const Request& request, const Fields& query) const {
+bool Front::authorized(const Connection& connection, const Request& request, const Fields& query) const {
   std::string reason;
-  if (request.path.starts_with("/pdb/")) {
-    // As with PuppetDB, a list of its own decides.
+  if (const Route* route = route_at(request.path);
+      route != nullptr && route->access.audience == Audience::Allowlisted) {
     const std::vector<std::string>& names = configuration_.query_allowlist;
     if (!request.client.empty() && std::find(names.begin(), names.end(), request.client) != names.end()) return true;
     reason = "it is not in query_allowlist";
   } else {
     const AccessRules::Verdict verdict =
-        configuration_.access.decide(request.method, request.path, query, asker.client());
+        configuration_.access.decide(request.method, request.path, query, connection.client());
     if (verdict.allowed) return true;
     reason = verdict.rule.empty()
                  ? fmt::format("nothing in {} allows it", configuration_.access.origin())
                  : fmt::format("the rule '{}' in {} says so", verdict.rule, configuration_.access.origin());
   }
   log::warning(fmt::format("Forbidden request: {} {} from {} at {}: {}", request.method, request.path,
-                           request.client.empty() ? "a client with no certificate" : request.client, asker.address(),
-                           reason));
+                           request.client.empty() ? "a client with no certificate" : request.client,
+                           connection.address(), reason));
   return false;
 }
 
-std::optional<Reply> Front::answer_directly(Request& request, const Fields& query) {
-  const std::string& path = request.path;
-  const bool reads = request.method == "GET" || request.method == "HEAD";
-  if (reads && path.starts_with("/status/v1/")) {
-    request.route = "status";
-    return status_route_reply(path, configuration_.holds_ca, drain_deadline_ && !restart_);
-  }
-  if (reads && path == "/metrics") {
-    request.route = "metrics";
-    return Reply{.content_type = "text/plain; version=0.0.4",
-                 .body = metrics_.text(dispatcher_, http_.connection_count(), http_.budget().bytes_held())};
-  }
-  const bool whole_pool = path == "/puppet-admin-api/v1/jruby-pool";
-  if (!whole_pool && path != "/puppet-admin-api/v1/environment-cache") return std::nullopt;
-  request.route = "admin";
-  if (request.method != "DELETE") throw refusal(405, path + " takes DELETE");
-  dispatcher_.forget_code(whole_pool ? "" : query.get("environment"));
-  return Reply{.status = 204};
+std::string Front::metrics() {
+  return metrics_.text(dispatcher_, http_.connection_count(), http_.budget().bytes_held());
 }
 
-void Front::finish(const ClientConnection& asker, Job& job, const Reply& reply) {
-  if (!is_within_workers_rights(job.request, reply)) {
+void Front::finish(const ClientConnection& connection, Job& job, const Reply& reply) {
+  if (!is_permitted_reply(job.request, reply)) {
     const std::string message = fmt::format("the worker for {} asked for more than it may have", job.request.path);
     log::error(message);
-    send(*asker, job.request, error_reply(job.request.path, 500, message));
+    send(*connection, job.request, error_reply(job.request.path, 500, message));
     return;
   }
   Descriptor file = reply.file.empty() ? Descriptor() : open_replied_file(reply);
   if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty()) && runs_.conclude(job.request, reply)) {
-    send(*asker, job.request, reply, std::move(file));
+    send(*connection, job.request, reply, std::move(file));
     return;
   }
-  if (job.attempts >= kMostTurns) {
-    send(*asker, job.request, error_reply(job.request.path, 503, "what was asked for keeps changing"));
+  if (job.attempts >= kMostTries) {
+    send(*connection, job.request,
+         error_reply(job.request.path, 503,
+                     fmt::format("the file or the node's environment changed on each of {} tries", kMostTries)));
     return;
   }
   Job next{job.request, job.finish, job.abandoned, job.attempts};
@@ -212,20 +172,20 @@ void Front::finish(const ClientConnection& asker, Job& job, const Reply& reply) 
   }
   if (reply.kind == Reply::Kind::Forward && reply.status != 0) {
     job.request.body.clear();
-    next.finish = [this, asker, first = job.request, reply](Job& done, const Reply& outcome) {
+    next.finish = [this, connection, first = job.request, reply](Job& done, const Reply& outcome) {
       if (outcome.status == 503)
         log::error(fmt::format("No worker was free for the {} of {}", done.request.route, first.path));
-      send(*asker, first, reply);
+      send(*connection, first, reply);
     };
   }
   dispatcher_.submit(std::move(next));
 }
 
-void Front::send(Connection& asker, const Request& request, const Reply& reply, Descriptor file) {
+void Front::send(Connection& connection, const Request& request, const Reply& reply, Descriptor file) {
   const double seconds = monotonic_seconds() - request.arrived;
   metrics_.count_request(request.route.empty() ? "none" : request.route, reply.status, seconds);
-  access_log_.write(asker, request, reply.status, file ? reply.file_stamp.size : reply.body.size(), seconds);
-  asker.answer(reply, std::move(file));
+  access_log_.write(connection, request, reply.status, file ? reply.file_stamp.size : reply.body.size(), seconds);
+  connection.answer(reply, std::move(file));
 }
 
 void Front::tick() {
@@ -260,7 +220,7 @@ void Front::finish_draining() {
   if (started_) http_.start();
 }
 
-/// A server that runs is worth more than one that has stopped over a mistake.
+/// A mistake in the new files must not stop a running server.
 bool Front::can_restart() const {
   try {
     check_restart_();
@@ -276,12 +236,13 @@ void Front::reload() {
 }
 
 void Front::stop(bool restart) {
-  const bool impatient = drain_deadline_ && !restart_;
+  const bool asked_twice = is_stopping();
   restart_ = restart;
   log::notice(restart ? "Restarting once the requests under way are answered"
                       : "Stopping once the requests under way are answered");
-  drain_deadline_ = impatient ? 0 : monotonic_seconds() + configuration_.time_limit + configuration_.request_timeout;
-  http_.wind_down();
+  drain_deadline_ =
+      asked_twice ? 0 : monotonic_seconds() + configuration_.limits.seconds + configuration_.request_timeout;
+  http_.drain();
   // On a restart new clients wait for the next server. Otherwise they are refused, and can try another at once.
   if (!restart) listener_ = Descriptor();
   ticker_.after(0);

@@ -27,15 +27,20 @@ class Front {
   /// still open.
   bool run();
 
+  // For the routes that this process answers.
+  const Configuration& configuration() const { return configuration_; }
+  Dispatcher& dispatcher() { return dispatcher_; }
+  bool is_stopping() const { return drain_deadline_ && !restart_; }
+  std::string metrics();
+
  private:
   using ClientConnection = std::shared_ptr<Connection>;
 
-  void receive(const ClientConnection& asker, Request request);
-  std::optional<Reply> admit(Connection& asker, Request& request);
-  bool authorized(const Connection& asker, const Request& request, const Fields& query) const;
-  std::optional<Reply> answer_directly(Request& request, const Fields& query);
-  void finish(const ClientConnection& asker, Job& job, const Reply& reply);
-  void send(Connection& asker, const Request& request, const Reply& reply, Descriptor file = Descriptor());
+  void receive(const ClientConnection& connection, Request request);
+  std::optional<Reply> admit(Connection& connection, Request& request);
+  bool authorized(const Connection& connection, const Request& request, const Fields& query) const;
+  void finish(const ClientConnection& connection, Job& job, const Reply& reply);
+  void send(Connection& connection, const Request& request, const Reply& reply, Descriptor file = Descriptor());
 
   void tick();
   void finish_draining();

@@ -18,7 +18,7 @@ namespace bunraku::server {
 namespace {
 
 constexpr ssize_t kLargestHeaders = 64 << 10;
-/// Enough for a certificate request, which is all that a stranger has to send.
+/// Enough for a certificate request, which is all that a client without a certificate has to send.
 constexpr size_t kLargestAnonymousBody = 256 << 10;
 
 /// OpenSSL's callbacks carry nothing of ours but a slot in each session, and that holds the Connection.
@@ -40,17 +40,17 @@ size_t raise_connection_limit() {
 }  // namespace
 
 Descriptor listen_at(const std::string& address, int port) {
-  const std::string place = fmt::format("{} port {}", address, port);
+  const std::string where = fmt::format("{} port {}", address, port);
   const addrinfo wanted{.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   const int failure =
       getaddrinfo(address == "*" ? "0.0.0.0" : address.c_str(), std::to_string(port).c_str(), &wanted, &found);
-  if (failure != 0) throw Error("bindaddress-unknown", "cannot listen on {}: {}", place, gai_strerror(failure));
+  if (failure != 0) throw Error("bindaddress-unknown", "cannot listen on {}: {}", where, gai_strerror(failure));
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, freeaddrinfo);
   Descriptor listener(socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (!listener || evutil_make_listen_socket_reuseable(listener.get()) != 0 ||
       bind(listener.get(), found->ai_addr, found->ai_addrlen) != 0 || listen(listener.get(), SOMAXCONN) != 0) {
-    throw system_failure("listen on", place);
+    throw system_failure("listen on", where);
   }
   return listener;
 }
@@ -103,17 +103,17 @@ HttpServer::HttpServer(event_base* loop, const Configuration& configuration, con
 
 void HttpServer::start() {
   accepting_ = true;
-  regulate();
+  update_accepting();
 }
 
-void HttpServer::wind_down() {
+void HttpServer::drain() {
   accepting_ = false;
-  regulate();
-  for (const auto& [connection, owner] : connections_) connection->wind_down();
+  update_accepting();
+  for (const auto& [connection, owner] : connections_) connection->drain();
 }
 
 /// Past the limit, new connections wait in the kernel's queue.
-void HttpServer::regulate() {
+void HttpServer::update_accepting() {
   evconnlistener* accepter = evhttp_bound_socket_get_listener(socket_);
   if (accepting_ && connections_.size() < most_connections_) {
     evconnlistener_enable(accepter);
@@ -132,10 +132,10 @@ bufferevent* HttpServer::admit() {
   connections_.emplace(connection.get(), connection);
   SSL_set_ex_data(session, session_slot_, connection.get());
   SSL_set_info_callback(session, [](const SSL* shaken, int event, int alert) {
-    if (event == SSL_CB_HANDSHAKE_DONE) only_http_server()->connection_of(shaken)->shook_hands();
+    if (event == SSL_CB_HANDSHAKE_DONE) only_http_server()->connection_of(shaken)->on_handshake_done();
     if (event == SSL_CB_WRITE_ALERT && alert >> 8 == SSL3_AL_FATAL) only_http_server()->linger(shaken);
   });
-  regulate();
+  update_accepting();
   return stream;
 }
 
@@ -171,7 +171,7 @@ void HttpServer::forget(Connection* connection) {
   if (connection == nullptr) return;
   connection->closed();
   connections_.erase(connection);
-  regulate();
+  update_accepting();
 }
 
 }  // namespace bunraku::server

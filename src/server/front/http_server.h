@@ -23,14 +23,14 @@ std::string address_of_socket(const Descriptor& socket);
 /// HTTPS on libevent. It lasts as long as the process, and accepts nothing before `start`.
 class HttpServer {
  public:
-  /// Must see to it that the connection gets its answer, and must not throw.
+  /// Must make sure that the connection is answered, and must not throw.
   using Handler = std::function<void(const std::shared_ptr<Connection>&, Request)>;
 
   HttpServer(event_base* loop, const Configuration& configuration, const Descriptor& listener, Handler handler);
 
   void start();
   /// Accepts no more connections, and lets each of the others end with its present request.
-  void wind_down();
+  void drain();
   size_t connection_count() const { return connections_.size(); }
 
   event_base* loop() const { return loop_; }
@@ -43,7 +43,7 @@ class HttpServer {
   void receive(evhttp_request* request);
   void forget(Connection* connection);
   void linger(const ssl_st* refused);
-  void regulate();
+  void update_accepting();
   Connection* connection_of(const ssl_st* session) const;
 
   event_base* loop_;

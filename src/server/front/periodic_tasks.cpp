@@ -31,20 +31,20 @@ PeriodicTasks::PeriodicTasks(const Configuration& configuration, Dispatcher& dis
   heartbeat_ = {"announce", "register in the store", Heartbeat::period(retention)};
   sweep_ = {"sweep", "sweep the store", static_cast<double>(retention.sweep_interval()), kLongPause, now + 5};
   drain_ = {"drain_write_queue", "store the queued facts and catalogs", 0.5};
-  // A server that holds the CA has just seen to this.
+  // A server that holds the CA has just done this, as it started.
   renewal_ = {"renew_own_certificate", "renew the server's certificate", kDay, kLongPause,
               configuration.holds_ca ? now + kDay : 0};
 }
 
 void PeriodicTasks::run_due() {
   if (configuration_.holds_ca && !revocations_.running) {
-    const uint64_t edition = tls_.edition();
-    if (std::exchange(shared_edition_, edition) != edition) revocations_.due = 0;
+    const uint64_t generation = tls_.generation();
+    if (std::exchange(shared_generation_, generation) != generation) revocations_.due = 0;
   }
   const double now = monotonic_seconds();
   follow_clock(now);
-  for (Chore* chore : {&revocations_, &heartbeat_, &sweep_, &drain_, &renewal_}) {
-    if (!chore->running && chore->due <= now && (chore != &drain_ || has_queued_writes(now))) start(*chore);
+  for (Task* task : {&revocations_, &heartbeat_, &sweep_, &drain_, &renewal_}) {
+    if (!task->running && task->due <= now && (task != &drain_ || has_queued_writes(now))) start(*task);
   }
 }
 
@@ -74,19 +74,18 @@ bool PeriodicTasks::has_queued_writes(double now) {
   }
 }
 
-void PeriodicTasks::start(Chore& chore) {
-  chore.running = true;
-  const auto finish = [&chore](Job& /*job*/, const Reply& reply) {
+void PeriodicTasks::start(Task& task) {
+  task.running = true;
+  const auto finish = [&task](Job& /*job*/, const Reply& reply) {
     const std::string failure = reply.status == 200 ? "" : reply.body;
-    if (!failure.empty() && failure != chore.failure) log::error(fmt::format("Cannot {}: {}", chore.purpose, failure));
-    if (failure.empty() && !chore.failure.empty()) log::notice(fmt::format("Can {} again", chore.purpose));
-    chore.failure = failure;
-    chore.running = false;
-    chore.tried = true;
-    chore.due =
-        monotonic_seconds() + (failure.empty() ? chore.period : std::min(chore.period, chore.pause_after_failure));
+    if (!failure.empty() && failure != task.failure) log::error(fmt::format("Cannot {}: {}", task.purpose, failure));
+    if (failure.empty() && !task.failure.empty()) log::notice(fmt::format("Can {} again", task.purpose));
+    task.failure = failure;
+    task.running = false;
+    task.tried = true;
+    task.due = monotonic_seconds() + (failure.empty() ? task.period : std::min(task.period, task.pause_after_failure));
   };
-  dispatcher_.submit({.request = {.route = std::string(chore.route)}, .finish = finish});
+  dispatcher_.submit({.request = {.route = std::string(task.route)}, .finish = finish});
 }
 
 }  // namespace bunraku::server

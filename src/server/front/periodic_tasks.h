@@ -26,7 +26,7 @@ class PeriodicTasks {
   bool announced() const { return heartbeat_.tried || monotonic_seconds() > announce_by_; }
 
  private:
-  struct Chore {
+  struct Task {
     std::string_view route;
     std::string_view purpose;
     double period = 0;
@@ -39,18 +39,18 @@ class PeriodicTasks {
 
   void follow_clock(double now);
   bool has_queued_writes(double now);
-  void start(Chore& chore);
+  void start(Task& task);
 
   const Configuration& configuration_;
   Dispatcher& dispatcher_;
   Tls& tls_;
   WriteQueue write_queue_;
-  Chore revocations_;
-  Chore heartbeat_;
-  Chore sweep_;
-  Chore drain_;
-  Chore renewal_;
-  uint64_t shared_edition_ = 0;
+  Task revocations_;
+  Task heartbeat_;
+  Task sweep_;
+  Task drain_;
+  Task renewal_;
+  uint64_t shared_generation_ = 0;
   double announce_by_ = monotonic_seconds() + 2;
   double clock_offset_;  ///< The time of day less the monotonic time, when last looked at.
   bool clock_went_back_ = false;

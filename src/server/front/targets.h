@@ -11,7 +11,7 @@ namespace bunraku {
 class Settings;
 }
 
-// What a request is aimed at. Each function throws a refusal for a request that is malformed.
+// A request's path, node and environment. Each function throws an `http_error` for a request that is malformed.
 namespace bunraku::server {
 
 /// As `Request::path` promises it.

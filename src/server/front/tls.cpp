@@ -47,9 +47,9 @@ std::vector<std::optional<FileStamp>> Tls::current_stamps() const {
   return stamps;
 }
 
-uint64_t Tls::edition() {
+uint64_t Tls::generation() {
   std::vector<std::optional<FileStamp>> stamps = current_stamps();
-  if (stamps == stamps_ || (stamps == failed_stamps_ && monotonic_seconds() < retry_at_)) return edition_;
+  if (stamps == stamps_ || (stamps == failed_stamps_ && monotonic_seconds() < retry_at_)) return generation_;
   try {
     load_trust();
     load_identity();
@@ -61,7 +61,7 @@ uint64_t Tls::edition() {
     failed_stamps_ = std::move(stamps);
     retry_at_ = monotonic_seconds() + 1;
   }
-  return ++edition_;
+  return ++generation_;
 }
 
 bool Tls::is_postdated() const {
@@ -111,7 +111,7 @@ void Tls::load_identity() {
 }
 
 ssl_st* Tls::new_session() {
-  edition();
+  generation();
   return SSL_new(context_.get());
 }
 
@@ -129,8 +129,8 @@ int Tls::verify_in_handshake(X509_STORE_CTX* verification, void* self) {
   } catch (const std::exception& error) {
     log::warning(fmt::format("Refused a connection: {}", error.what()));
     // This picks the alert that the client shows.
-    const bool revoked =
-        std::string_view(error.what()).ends_with(X509_verify_cert_error_string(X509_V_ERR_CERT_REVOKED));
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    const bool revoked = ours != nullptr && ours->name() == errors::kCertificateRevoked;
     X509_STORE_CTX_set_error(verification, revoked ? X509_V_ERR_CERT_REVOKED : X509_V_ERR_CERT_REJECTED);
     return 0;
   }

@@ -20,12 +20,12 @@ namespace bunraku::server {
 /// good. The files are read again whenever they change.
 class Tls {
  public:
-  /// Throws Error if a file is missing or faulty.
+  /// Throws Error if a file is missing or invalid.
   explicit Tls(const Configuration& configuration);
 
-  /// Looks at the files, and gives a number that changes with them. If they have become faulty, the old ones stay,
+  /// Looks at the files, and gives a number that changes with them. If they have become invalid, the old ones stay,
   /// and reading is tried again each second.
-  uint64_t edition();
+  uint64_t generation();
   /// Whether the certificate or a revocation list is dated in the future.
   bool is_postdated() const;
   /// For a new connection; the caller owns it.
@@ -46,7 +46,7 @@ class Tls {
   std::vector<std::optional<FileStamp>> failed_stamps_;
   double retry_at_ = 0;
   time_t valid_from_ = 0;
-  uint64_t edition_ = 1;
+  uint64_t generation_ = 1;
   std::vector<pki::Certificate> authorities_;
   std::vector<pki::RevocationList> lists_;
   std::string identity_;  ///< The certificates that `context_` presents.

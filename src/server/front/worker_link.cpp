@@ -8,39 +8,21 @@
 #include <tuple>
 
 #include "server/front/watch.h"
-#include "server/packing.h"
 
 namespace bunraku::server {
-namespace {
 
-/// Nothing until a whole one has come.
-std::optional<Reply> take_reply(evbuffer* input) {
-  uint64_t size = 0;
-  if (evbuffer_get_length(input) < sizeof size) return std::nullopt;
-  evbuffer_copyout(input, &size, sizeof size);
-  if (evbuffer_get_length(input) - sizeof size < size) return std::nullopt;
-  evbuffer_drain(input, sizeof size);
-  std::string bytes(size, '\0');
-  evbuffer_remove(input, bytes.data(), size);
-  return decode_reply(bytes);
-}
-
-}  // namespace
-
-WorkerLink::WorkerLink(event_base* loop, Descriptor socket, std::function<void(Reply)> on_reply,
-                       std::function<void()> on_end)
+WorkerLink::WorkerLink(event_base* loop, Descriptor socket, size_t largest_reply, Callbacks callbacks)
     : socket_(std::move(socket)),
       stream_(bufferevent_socket_new(loop, socket_.get(), 0)),
-      on_reply_(std::move(on_reply)),
-      on_end_(std::move(on_end)) {
+      parser_(largest_reply),
+      callbacks_(std::move(callbacks)) {
   constexpr size_t kLargestWrite = 256 << 10;
   evutil_make_socket_nonblocking(socket_.get());
   bufferevent_set_max_single_write(stream_, kLargestWrite);
   bufferevent_setcb(
-      stream_,
-      [](bufferevent*, void* self) { without_exceptions([&] { static_cast<WorkerLink*>(self)->read_replies(); }); },
+      stream_, [](bufferevent*, void* self) { without_exceptions([&] { static_cast<WorkerLink*>(self)->read(); }); },
       nullptr,
-      [](bufferevent*, short, void* self) { without_exceptions([&] { static_cast<WorkerLink*>(self)->end(); }); },
+      [](bufferevent*, short, void* self) { without_exceptions([&] { static_cast<WorkerLink*>(self)->end(""); }); },
       this);
   bufferevent_enable(stream_, EV_READ);
 }
@@ -52,8 +34,10 @@ WorkerLink::~WorkerLink() {
 }
 
 void WorkerLink::send(const Request& request) {
+  auto bytes = std::make_unique<std::string>(pack_request(request));
+  const std::string header = Frame::header(Frame::Kind::Value, bytes->size());
+  bufferevent_write(stream_, header.data(), header.size());
   // By reference, since a body may be large.
-  auto bytes = std::make_unique<std::string>(encode(request));
   const auto release = [](const void* /*data*/, size_t /*size*/, void* owner) {
     delete static_cast<std::string*>(owner);
   };
@@ -63,15 +47,30 @@ void WorkerLink::send(const Request& request) {
   }
 }
 
-// A callback is called as a copy, since it may destroy the original.
-void WorkerLink::read_replies() {
-  while (std::optional<Reply> reply = take_reply(bufferevent_get_input(stream_))) {
-    const bool more_follows = reply->kind == Reply::Kind::Taken;
-    std::function<void(Reply)>{on_reply_}(std::move(*reply));
-    if (!more_follows) return;
+std::optional<Reply> WorkerLink::take_reply() {
+  while (const std::optional<Frame> frame = parser_.take()) {
+    if (frame->kind == Frame::Kind::Value && !parser_.next_kind()) return unpack_reply(frame->bytes);
+    if (frame->kind != Frame::Kind::Progress) throw Error("message-malformed", "it sent more than its reply");
+    callbacks_.on_progress(Unpacker(frame->bytes).get<pid_t>());
   }
+  return std::nullopt;
 }
 
-void WorkerLink::end() { std::function<void()>{on_end_}(); }
+// A callback is called as a copy, since it may destroy the original.
+void WorkerLink::read() {
+  evbuffer* input = bufferevent_get_input(stream_);
+  const size_t size = evbuffer_get_length(input);
+  parser_.append({reinterpret_cast<const char*>(evbuffer_pullup(input, -1)), size});
+  evbuffer_drain(input, size);
+  std::optional<Reply> reply;
+  try {
+    reply = take_reply();
+  } catch (const Error& error) {
+    return end(error.message());
+  }
+  if (reply) std::function{callbacks_.on_reply}(std::move(*reply));
+}
+
+void WorkerLink::end(std::string_view problem) { std::function{callbacks_.on_end}(problem); }
 
 }  // namespace bunraku::server

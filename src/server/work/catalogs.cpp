@@ -4,7 +4,6 @@
 #include "facts/facts.h"
 #include "hiera/lookup.h"
 #include "server/work/encodings.h"
-#include "server/work/handlers.h"
 #include "server/work/loaded_code.h"
 #include "server/work/sent_facts.h"
 #include "server/work/static_catalog.h"
@@ -212,8 +211,6 @@ Value node_to_data(const Request& request, const Classification& classification,
   return Value::hash(std::move(node));
 }
 
-}  // namespace
-
 Reply serve_catalog(Worker& worker, const Request& request) {
   worker.store().limit_waits(kCompileStoreWait);
   return worker.code().use(request,
@@ -239,5 +236,17 @@ Reply serve_node(Worker& worker, const Request& request) {
   }
   return {.content_type = std::string(type), .body = to_json(node_to_data(request, classification, facts))};
 }
+
+// clang-format off
+constexpr Route kCatalogRows[] = {
+    {"catalog", "GET POST", "/puppet/v3/catalog/",
+     Lane::Compile, serve_catalog, {Audience::OwnNode}, EnvironmentUse::Lenient},
+    {"node", "GET", "/puppet/v3/node/", Lane::Compile, serve_node, {Audience::OwnNode}, EnvironmentUse::Existing},
+};
+// clang-format on
+
+}  // namespace
+
+constexpr std::span<const Route> kCatalogRoutes = kCatalogRows;
 
 }  // namespace bunraku::server

@@ -4,7 +4,6 @@
 
 #include "pki/authority.h"
 #include "pki/ca_directory.h"
-#include "server/work/handlers.h"
 #include "server/work/worker.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -17,9 +16,9 @@ namespace {
 
 Reply pem_reply(std::string pem) { return {.content_type = "text/plain", .body = std::move(pem)}; }
 
-Reply pem_or_refusal(std::optional<std::string> pem, const Request& request) {
+Reply pem_or_not_found(std::optional<std::string> pem, const Request& request) {
   if (pem) return pem_reply(std::move(*pem));
-  throw refusal(404, fmt::format("Could not find {} {}", request.route, request.key));
+  throw http_error(404, fmt::format("Could not find {} {}", request.route, request.key));
 }
 
 Reply pem_file_if_modified(const std::string& path, const Request& request) {
@@ -38,17 +37,17 @@ Hash json_object_in(const Request& request) {
   try {
     if (const Value body = parse_json(request.body); body.is_hash()) return body.as_hash();
   } catch (const Error& error) {
-    throw refusal(400, "the body is not JSON: " + error.message());
+    throw http_error(400, "the body is not JSON: " + error.message());
   }
-  throw refusal(400, "the body must be a JSON object");
+  throw http_error(400, "the body must be a JSON object");
 }
 
 std::vector<std::string> certnames_in(const Request& request) {
   const Value names = json_object_in(request).get("certnames");
-  if (!names.is_array()) throw refusal(400, "the body must have a list 'certnames'");
+  if (!names.is_array()) throw http_error(400, "the body must have a list 'certnames'");
   std::vector<std::string> certnames;
   for (const Value& name : names.as_array()) {
-    if (!name.is_string()) throw refusal(400, "'certnames' must hold only strings");
+    if (!name.is_string()) throw http_error(400, "'certnames' must hold only strings");
     certnames.emplace_back(name.as_string());
   }
   return certnames;
@@ -58,11 +57,11 @@ void change_certificate_state(pki::Authority& authority, const Request& request)
   const Hash body = json_object_in(request);
   const Value state = body.get("desired_state");
   const Value lifetime = body.get("cert_ttl");
-  if (state != "signed" && state != "revoked") throw refusal(400, "desired_state must be signed or revoked");
+  if (state != "signed" && state != "revoked") throw http_error(400, "desired_state must be signed or revoked");
   if (!lifetime.is_undef() && (!lifetime.is_integer() || lifetime.as_integer() <= 0)) {
-    throw refusal(400, "cert_ttl must be a number of seconds");
+    throw http_error(400, "cert_ttl must be a number of seconds");
   }
-  if (!authority.status(request.key)) throw refusal(404, fmt::format("the CA knows nothing of {}", request.key));
+  if (!authority.status(request.key)) throw http_error(404, fmt::format("the CA knows nothing of {}", request.key));
   if (state == "revoked") {
     authority.refuse_own_name(request.key);
     authority.revoke(request.key);
@@ -81,11 +80,9 @@ Reply status_reply(const Request& request, const Value& data) {
 
 Value expiry_text(time_t time) { return Value::string(pki::ca_time(time)); }
 
-}  // namespace
-
 Reply serve_certificate(Worker& worker, const Request& request) {
   if (request.key == "ca") return pem_file_if_modified(worker.configuration().authorities_file(), request);
-  return pem_or_refusal(worker.authority().certificate_pem(request.key), request);
+  return pem_or_not_found(worker.authority().certificate_pem(request.key), request);
 }
 
 Reply serve_revocations(Worker& worker, const Request& request) {
@@ -110,10 +107,10 @@ Reply serve_expirations(Worker& worker, const Request& /*request*/) {
 
 Reply serve_signing_request(Worker& worker, const Request& request) {
   pki::Authority& authority = worker.authority();
-  if (request.method == "GET") return pem_or_refusal(authority.request_pem(request.key), request);
+  if (request.method == "GET") return pem_or_not_found(authority.request_pem(request.key), request);
   if (request.method == "DELETE") {
     if (authority.remove_request(request.key)) return {.status = 204};
-    throw refusal(404, fmt::format("there is no request from {}", request.key));
+    throw http_error(404, fmt::format("there is no request from {}", request.key));
   }
   try {
     authority.submit(request.key, request.body);
@@ -121,7 +118,7 @@ Reply serve_signing_request(Worker& worker, const Request& request) {
   } catch (const Error& error) {
     if (error.name() != "ca-refused") throw;
     log::warning(error.message());
-    throw refusal(400, error.message());
+    throw http_error(400, error.message());
   }
   return pem_reply("");
 }
@@ -135,7 +132,7 @@ Reply serve_certificate_status(Worker& worker, const Request& request) {
   if (request.method == "DELETE") authority.refuse_own_name(request.key);
   if (request.method == "DELETE" && authority.remove(request.key)) return {.status = 204};
   if (const auto status = authority.status(request.key)) return status_reply(request, status->to_data());
-  throw refusal(404, fmt::format("the CA knows nothing of {}", request.key));
+  throw http_error(404, fmt::format("the CA knows nothing of {}", request.key));
 }
 
 Reply serve_certificate_statuses(Worker& worker, const Request& request) {
@@ -152,8 +149,8 @@ Reply serve_certificate_statuses(Worker& worker, const Request& request) {
 
 Reply renew_certificate(Worker& worker, const Request& request) {
   pki::Authority& authority = worker.authority();
-  if (!authority.renews()) throw refusal(404, "this CA does not renew certificates: allow_auto_renewal is off");
-  if (request.certificate.empty()) throw refusal(403, "only a client with a certificate can renew it");
+  if (!authority.renews()) throw http_error(404, "this CA does not renew certificates: allow_auto_renewal is off");
+  if (request.certificate.empty()) throw http_error(403, "only a client with a certificate can renew it");
   return pem_reply(authority.renew(pki::Certificate::parse(request.certificate, "the client's certificate")).pem());
 }
 
@@ -197,5 +194,33 @@ Reply sign_certificates(Worker& worker, const Request& request) {
   outcome.set("signing-errors", Value::strings(refused));
   return json_reply(to_json(Value::hash(std::move(outcome))));
 }
+
+// clang-format off
+constexpr Route kCertificateRows[] = {
+    {"certificate", "GET", "/puppet-ca/v1/certificate/", Lane::Certificates, serve_certificate, {Audience::Everyone}},
+    {"certificate_revocation_list", "GET", "/puppet-ca/v1/certificate_revocation_list/",
+     Lane::Certificates, serve_revocations, {.audience = Audience::Everyone, .key_pattern = "ca$"}},
+    {"expirations", "GET", "/puppet-ca/v1/expirations", Lane::Certificates, serve_expirations, {Audience::Certified}},
+    {"certificate_request", "GET PUT DELETE", "/puppet-ca/v1/certificate_request/",
+     Lane::Enrolment, serve_signing_request, {Audience::Everyone, "GET PUT"}},
+    {"certificate_status", "GET PUT DELETE", "/puppet-ca/v1/certificate_status/",
+     Lane::Authority, serve_certificate_status, {Audience::Administrator}},
+    {"certificate_statuses", "GET", "/puppet-ca/v1/certificate_statuses/",
+     Lane::Authority, serve_certificate_statuses, {Audience::Administrator, "GET PUT DELETE"}},
+    {"certificate_renewal", "POST", "/puppet-ca/v1/certificate_renewal",
+     Lane::Authority, renew_certificate, {.audience = Audience::Certified, .newer = true}},
+    {"revocation_upload", "PUT", "/puppet-ca/v1/certificate_revocation_list",
+     Lane::Authority, receive_revocations, {Audience::Administrator}},
+    {"clean", "PUT", "/puppet-ca/v1/clean", Lane::Authority, clean_certificates, {Audience::Administrator}},
+    {"sign", "POST", "/puppet-ca/v1/sign",
+     Lane::Authority, sign_certificates, {.audience = Audience::Administrator, .newer = true}},
+    {"sign_all", "POST", "/puppet-ca/v1/sign/all",
+     Lane::Authority, sign_certificates, {.audience = Audience::Administrator, .newer = true}},
+};
+// clang-format on
+
+}  // namespace
+
+constexpr std::span<const Route> kCertificateRoutes = kCertificateRows;
 
 }  // namespace bunraku::server

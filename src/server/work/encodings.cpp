@@ -10,12 +10,13 @@
 namespace bunraku::server {
 namespace {
 
-// The JSON writer takes only UTF-8. So each byte over 127 of any other text passes through it as a character of its
-// own, U+100080 to U+1000FF, all of which start with this mark. Text that has the mark already is disguised likewise.
+// The JSON writer takes only UTF-8. So each byte over 127 of any other string passes through it as a character of its
+// own, U+100080 to U+1000FF, all of which start with this mark. A string that has the mark already is disguised
+// likewise.
 constexpr char32_t kDisguisedBytes = 0x100000;
 constexpr std::string_view kDisguiseMark = "\xF4\x80";
 
-std::string disguise_text(std::string_view text) {
+std::string disguise_string(std::string_view text) {
   if (!utf8::find_invalid(text) && !contains(text, kDisguiseMark)) return std::string(text);
   std::string disguised;
   for (const unsigned char byte : text) utf8::append(disguised, byte < 0x80 ? byte : kDisguisedBytes + byte);
@@ -25,7 +26,7 @@ std::string disguise_text(std::string_view text) {
 Value disguise_bytes(const Value& value) {
   return map_leaves(value, [](const Value& leaf) {
     if (const auto* secret = leaf.get_if<Sensitive>()) return Value::make<Sensitive>(disguise_bytes(secret->unwrap()));
-    return leaf.is_string() ? Value::string(disguise_text(leaf.as_string())) : leaf;
+    return leaf.is_string() ? Value::string(disguise_string(leaf.as_string())) : leaf;
   });
 }
 
@@ -58,7 +59,7 @@ void compress_reply(Reply& reply) {
 
 std::string catalog_to_pson(Catalog catalog) {
   for (CatalogResource& resource : catalog.resources) {
-    resource.title = disguise_text(resource.title);
+    resource.title = disguise_string(resource.title);
     for (CatalogParameter& parameter : resource.parameters) parameter.value = disguise_bytes(parameter.value);
   }
   return reveal_bytes(catalog_to_json(catalog, DataForm::Text));

@@ -35,14 +35,14 @@ int64_t number_field(const Fields& fields, std::string_view name, int64_t fallba
   const std::string text = fields.get(name);
   if (text.empty() || text == "infinite") return fallback;
   const std::optional<int64_t> number = ruby_integer(text, 10);
-  if (!number) throw refusal(400, fmt::format("{} must be a number", name));
+  if (!number) throw http_error(400, fmt::format("{} must be a number", name));
   return *number;
 }
 
 std::string choice_field(const Fields& fields, std::string_view name, const std::vector<std::string>& choices) {
   std::string text = fields.get(name, choices.front());
   if (std::find(choices.begin(), choices.end(), text) != choices.end()) return text;
-  throw refusal(400, fmt::format("{} must be one of {}", name, join(choices, ", ")));
+  throw http_error(400, fmt::format("{} must be one of {}", name, join(choices, ", ")));
 }
 
 /// JSON cannot hold other bytes, and a name with them replaced would be another file's.
@@ -132,7 +132,7 @@ FileOptions::FileOptions(const Fields& fields, std::string_view default_checksum
       depth(fields.get("recurse", "false") == "false" ? 0 : number_field(fields, "recurselimit", INT64_MAX)),
       most_files(number_field(fields, "max_files", 0)),
       ignore(fields.all("ignore")) {
-  if (checksum == nullptr) throw refusal(400, "checksum_type names no known kind of checksum");
+  if (checksum == nullptr) throw http_error(400, "checksum_type names no known kind of checksum");
 }
 
 FileServer::FileServer(const Environment& environment, std::string node, std::function<void()> on_progress)
@@ -142,7 +142,7 @@ FileServer::FileServer(const Environment& environment, std::string node, std::fu
       on_progress_(std::move(on_progress)) {}
 
 std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) {
-  if (contains(fmt::format("/{}/", key), "/../")) throw refusal(400, "a path may not leave its mount with '..'");
+  if (contains(fmt::format("/{}/", key), "/../")) throw http_error(400, "a path may not leave its mount with '..'");
   const std::string_view mount = take_segment(key);
   std::vector<Candidate> found;
   const auto add = [&](const std::string& directory, const std::string& module_directory) {

@@ -21,7 +21,7 @@ struct Boundary;
 
 /// The attributes of a `file` resource that decide its metadata.
 struct FileOptions {
-  /// From a request's fields, which have the attributes' names. Throws a refusal for a bad value.
+  /// From a request's fields, which have the attributes' names. Throws an `http_error` for a bad value.
   FileOptions(const Fields& fields, std::string_view default_checksum);
 
   bool follow_links = false;
@@ -40,7 +40,7 @@ class FileServer {
   FileServer(const Environment& environment, std::string node, std::function<void()> on_progress);
 
   std::optional<Hash> metadata(std::string_view key, const FileOptions& options);
-  /// That of `key` itself, as ".", and of what is below it; parents come before what they hold.
+  /// The metadata of `key` itself, as ".", and of what is below it; parents come before what they hold.
   std::optional<std::vector<Hash>> metadata_list(std::string_view key, const FileOptions& options);
   /// Of a regular file.
   std::optional<Reply> content(std::string_view key);

@@ -1,7 +1,6 @@
 #include "environment/tree_pin.h"
 #include "server/confinement/git_trust.h"
 #include "server/work/file_server.h"
-#include "server/work/handlers.h"
 #include "server/work/static_catalog.h"
 #include "server/work/worker.h"
 #include "support/log.h"
@@ -47,8 +46,6 @@ Value environment_summary(const Environment& environment) {
   return Value::hash(std::move(Hash().set("settings", Value::hash(std::move(settings)))));
 }
 
-}  // namespace
-
 Reply serve_metadata(Worker& worker, const Request& request) {
   return with_file_server(worker, request, [&](FileServer& files) -> std::optional<Reply> {
     std::optional<Hash> data = files.metadata(request.key, requested_options(worker, request));
@@ -73,9 +70,9 @@ Reply serve_content(Worker& worker, const Request& request) {
 
 Reply serve_static_content(Worker& worker, const Request& request) {
   const std::string code_id = Fields(request).get("code_id");
-  if (!is_code_id(code_id)) throw refusal(400, "code_id must be given, in letters, digits and - _ ; :");
+  if (!is_code_id(code_id)) throw http_error(400, "code_id must be given, in letters, digits and - _ ; :");
   if (!Regex::get(R"(\A[^/-][^/]*/[^/]+/(files|lib|scripts|tasks)/.)").matches(request.key)) {
-    throw refusal(403, "static content is a file in a module's files, lib, scripts or tasks");
+    throw http_error(403, "static content is a file in a module's files, lib, scripts or tasks");
   }
   const std::string& command = worker.configuration().code_content_command;
   if (command.empty()) throw Error("static-content-unset", "this server has no code_content_command");
@@ -107,5 +104,23 @@ Reply serve_environments(Worker& worker, const Request& /*request*/) {
   listing.set("search_paths", Value::strings(search_paths)).set("environments", Value::hash(std::move(environments)));
   return json_reply(to_json(Value::hash(std::move(listing))));
 }
+
+// clang-format off
+constexpr Route kFileRows[] = {
+    {"file_metadata", "GET POST", "/puppet/v3/file_metadata/",
+     Lane::Files, serve_metadata, {Audience::Certified}, EnvironmentUse::Existing},
+    {"file_metadatas", "GET", "/puppet/v3/file_metadatas/",
+     Lane::Files, serve_metadata_list, {Audience::Certified, "GET POST"}, EnvironmentUse::Existing},
+    {"file_content", "GET POST", "/puppet/v3/file_content/",
+     Lane::Files, serve_content, {Audience::Certified}, EnvironmentUse::Existing},
+    {"static_file_content", "GET", "/puppet/v3/static_file_content/",
+     Lane::Files, serve_static_content, {Audience::Certified}, EnvironmentUse::Named},
+    {"environments", "GET", "/puppet/v3/environments", Lane::Files, serve_environments, {Audience::Certified}},
+};
+// clang-format on
+
+}  // namespace
+
+constexpr std::span<const Route> kFileRoutes = kFileRows;
 
 }  // namespace bunraku::server

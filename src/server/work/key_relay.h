@@ -5,7 +5,7 @@
 #include "http/http_client.h"
 #include "server/configuration.h"
 #include "server/routes.h"
-#include "support/files.h"
+#include "support/frame_channel.h"
 
 // A site's PuppetDB and its `reporturl` know the server by its key, which a confined worker cannot read. Such a worker
 // has a relay: a process that has the key, runs no module code, and posts to those addresses and no others.
@@ -14,20 +14,20 @@ namespace bunraku::server {
 bool needs_key_relay(const Settings& settings, Lane lane);
 
 /// The relay's side. It returns when the worker has closed `socket`.
-void serve_key_relay(const Configuration& configuration, int socket);
+void serve_key_relay(const Configuration& configuration, Descriptor socket);
 
 /// The worker's side. Both calls throw the Error that the relay met.
 class KeyRelay {
  public:
-  explicit KeyRelay(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit KeyRelay(Descriptor socket) : channel_(std::move(socket)) {}
 
   HttpReply post_to_puppetdb(const std::string& server, std::string_view path, std::string_view body) const;
-  void post_report(std::string yaml) const;
+  void post_report(std::string_view yaml) const;
 
  private:
-  Reply exchange(const Request& request) const;
+  std::string exchange(std::string_view request) const;
 
-  Descriptor socket_;
+  mutable FrameChannel channel_;
 };
 
 }  // namespace bunraku::server

@@ -4,7 +4,6 @@
 #include "environment/settings.h"
 #include "pki/authority.h"
 #include "server/confinement/protected_paths.h"
-#include "server/work/handlers.h"
 #include "server/work/worker.h"
 #include "store/jobs.h"
 #include "store/report_files.h"
@@ -48,8 +47,7 @@ bool store_is_behind_closed_directory(const Configuration& configuration) {
          !configuration.worker_account->can_access(std::string(parent_path(store)), X_OK);
 }
 
-}  // namespace
-
+/// The CA's server puts its revocation lists in the store, and any other server takes them from there.
 Reply share_revocations(Worker& worker, const Request& /*request*/) {
   const Configuration& configuration = worker.configuration();
   const std::string issuers_pem = read_file(configuration.authorities_file());
@@ -78,8 +76,9 @@ Reply share_revocations(Worker& worker, const Request& /*request*/) {
   return {};
 }
 
+/// Registers this server in the store, and adds to the store's uptime.
 Reply announce_server(Worker& worker, const Request& /*request*/) {
-  // A worker that has been replaced takes at most one period with it.
+  // When a worker is replaced, at most one period of uptime is lost.
   static Heartbeat heartbeat;
   heartbeat.beat(worker.store(), Retention::from(worker.settings()), epoch_millis(), monotonic_seconds());
   worker.store().note_server(worker.settings().string("certname"));
@@ -113,5 +112,17 @@ Reply renew_own_certificate(Worker& worker, const Request& /*request*/) {
   }
   return {};
 }
+
+constexpr Route kMaintenanceRows[] = {
+    {"share_revocations", "", "", Lane::Revocations, share_revocations},
+    {"announce", "", "", Lane::Maintenance, announce_server},
+    {"sweep", "", "", Lane::Maintenance, sweep_store},
+    {"drain_write_queue", "", "", Lane::Maintenance, drain_write_queue},
+    {"renew_own_certificate", "", "", Lane::Authority, renew_own_certificate},
+};
+
+}  // namespace
+
+constexpr std::span<const Route> kMaintenanceRoutes = kMaintenanceRows;
 
 }  // namespace bunraku::server

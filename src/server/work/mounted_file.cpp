@@ -40,7 +40,7 @@ void note_progress(const std::function<void()>& on_progress) {
   on_progress();
 }
 
-/// The same words for a target that is absent, so that a node learns nothing of what is outside.
+/// The message is the same for a target that is absent, so that a node learns nothing of what is outside.
 Error link_not_served(const std::string& path) {
   return Error("link-not-served", "cannot serve {}: a link leads nowhere, or to something that is not served", path)
       .note(

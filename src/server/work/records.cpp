@@ -1,6 +1,5 @@
 #include "environment/settings.h"
 #include "facts/facts.h"
-#include "server/work/handlers.h"
 #include "server/work/loaded_code.h"
 #include "server/work/report_processors.h"
 #include "server/work/sent_facts.h"
@@ -19,16 +18,16 @@ namespace {
 Value own_document(const Request& request, std::string_view name_key) {
   constexpr int kDeepestNesting = 1000;
   if (!lists_type(request.content_type, kJsonType) && !lists_type(request.content_type, kPsonType)) {
-    throw refusal(request.content_type.empty() ? 400 : 415, "the body's Content-Type must be application/json");
+    throw http_error(request.content_type.empty() ? 400 : 415, "the body's Content-Type must be application/json");
   }
   Value document;
   try {
     document = parse_json(request.body, "the body", {.max_nesting = kDeepestNesting});
   } catch (const Error& error) {
-    throw refusal(400, error.summary());
+    throw http_error(400, error.summary());
   }
   if (document.is_hash() && document.as_hash().get(name_key) == request.key) return document;
-  throw refusal(400, fmt::format("the body must be an object whose '{}' is {}", name_key, request.key));
+  throw http_error(400, fmt::format("the body must be an object whose '{}' is {}", name_key, request.key));
 }
 
 /// While the store is locked or down the agent is told to come back, and so keeps what it has to send.
@@ -39,15 +38,13 @@ void store_or_postpone(Worker& worker, FunctionRef<void()> write) {
     write();
   } catch (const Error& error) {
     if (!is_store_outage(error)) throw;
-    throw refusal(503, error.message());
+    throw http_error(503, error.message());
   }
 }
 
-}  // namespace
-
 Reply receive_facts(Worker& worker, const Request& request) {
   const Value document = own_document(request, "name");
-  if (!document.as_hash().get("values").is_hash()) throw refusal(400, "the facts have no object 'values'");
+  if (!document.as_hash().get("values").is_hash()) throw http_error(400, "the facts have no object 'values'");
   const Value trusted = request.client == request.key ? worker.trusted_data(request) : Value();
   const NodeFacts facts = sent_facts(request, document, Facts::from_value(document).all(), trusted);
   store_or_postpone(worker, [&] { store_sent_facts(worker.store(), facts); });
@@ -81,5 +78,20 @@ Reply serve_query(Worker& worker, const Request& request) {
   QueryReply reply = answer_query_request(worker.store(), {request.method, request.path, request.query, request.body});
   return {reply.status, std::move(reply.content_type), std::move(reply.body), std::move(reply.headers)};
 }
+
+// clang-format off
+constexpr Route kRecordRows[] = {
+    {"facts", "PUT", "/puppet/v3/facts/", Lane::Records, receive_facts, {Audience::OwnNode}, EnvironmentUse::Named},
+    // A report is wanted most when its environment has gone.
+    {"report", "PUT", "/puppet/v3/report/",
+     Lane::Records, receive_report, {Audience::OwnNode}, EnvironmentUse::Lenient},
+    {"processors", "", "", Lane::Processors, run_report_processors},
+    {"query", "GET POST", "/pdb/", Lane::Queries, serve_query, {Audience::Allowlisted}},
+};
+// clang-format on
+
+}  // namespace
+
+constexpr std::span<const Route> kRecordRoutes = kRecordRows;
 
 }  // namespace bunraku::server

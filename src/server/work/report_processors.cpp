@@ -95,7 +95,7 @@ void post_report(const Configuration& configuration, std::string_view yaml) {
                             .url = settings.string("reporturl"),
                             .headers = {{"Content-Type", "application/x-yaml"}},
                             .body = yaml,
-                            .time_limit = configuration.time_limit / 2};
+                            .time_limit = configuration.limits.seconds / 2};
   const auto send_trusting = [&](const std::string& authorities) {
     const TlsFiles tls{.authorities = authorities,
                        .certificate = settings.string("hostcert"),

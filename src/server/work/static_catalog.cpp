@@ -35,7 +35,7 @@ std::string common_checksum(std::string_view offered) {
   for (const std::string_view name : split(offered, ".")) {
     if (engine::ChecksumKind::named(name) != nullptr) return std::string(name);
   }
-  throw refusal(400, "checksum_type names no kind of checksum that this server knows");
+  throw http_error(400, "checksum_type names no kind of checksum that this server knows");
 }
 
 class Inliner {

@@ -7,7 +7,6 @@
 #include "pki/authority.h"
 #include "pki/oids.h"
 #include "server/confinement/confinement.h"
-#include "server/packing.h"
 #include "server/routes.h"
 #include "server/work/encodings.h"
 #include "server/work/key_relay.h"
@@ -24,12 +23,7 @@
 namespace bunraku::server {
 namespace {
 
-std::optional<Request> receive_request(int socket) {
-  const std::optional<std::string> bytes = receive_message(socket);
-  return bytes ? std::optional(decode_request(*bytes)) : std::nullopt;
-}
-
-/// The client gets the advice, but no line of the server's code.
+/// The client gets the notes, but no line of the server's code.
 std::string message_for_client(const Error& error) {
   std::string message = error.summary();
   for (const Error::Note& note : error.notes()) {
@@ -89,13 +83,15 @@ Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) 
 
 Worker::~Worker() = default;
 
-void Worker::serve(int socket) {
-  socket_ = socket;
-  while (const std::optional<Request> request = receive_request(socket)) {
+void Worker::serve(Descriptor socket) {
+  channel_ = FrameChannel(std::move(socket));
+  while (std::optional<std::string> bytes = channel_.receive()) {
+    const Request request = unpack_request(*bytes);
+    bytes.reset();
     report_progress();
-    Reply reply = answer(*request);
-    if (request->accepts_gzip) compress_reply(reply);
-    write_all(socket, encode(reply), "to the server");
+    Reply reply = answer(request);
+    if (request.accepts_gzip) compress_reply(reply);
+    channel_.send(pack_reply(reply));
   }
   // Closes the connection in good order. Ruby's objects must not be destroyed, so the process ends without the rest.
   classifier_.reset();
@@ -103,9 +99,7 @@ void Worker::serve(int socket) {
   store_.reset();
 }
 
-void Worker::report_progress() const {
-  write_all(socket_, encode(Reply{.status = getpid(), .kind = Reply::Kind::Taken}), "to the server");
-}
+void Worker::report_progress() const { channel_.send(packed(getpid()), Frame::Kind::Progress); }
 
 Reply Worker::answer(const Request& request) {
   try {
@@ -147,7 +141,7 @@ Classifier& Worker::classifier() {
 }
 
 pki::Authority& Worker::authority() {
-  if (!configuration_.holds_ca) throw refusal(404, "this server holds no CA; set ca_server to the one that does");
+  if (!configuration_.holds_ca) throw http_error(404, "this server holds no CA; set ca_server to the one that does");
   if (!authority_) authority_ = std::make_unique<pki::Authority>(settings());
   return *authority_;
 }

@@ -6,7 +6,7 @@
 #include "server/configuration.h"
 #include "server/message.h"
 #include "server/routes.h"
-#include "support/files.h"
+#include "support/frame_channel.h"
 
 namespace bunraku {
 class Classifier;
@@ -32,7 +32,7 @@ class Worker {
   ~Worker();
 
   /// Answers the requests that come on `socket`, one at a time, until it is closed.
-  void serve(int socket);
+  void serve(Descriptor socket);
   /// Tells the front process that the request is being worked on, which starts its time limit anew.
   void report_progress() const;
 
@@ -44,7 +44,7 @@ class Worker {
   const KeyRelay* relay() const { return relay_.get(); }
   /// Up to date with the inventory's files and the store's facts.
   Classifier& classifier();
-  /// Throws a refusal if this server holds no CA.
+  /// Throws an `http_error` if this server holds no CA.
   pki::Authority& authority();
 
   /// `$trusted` for the request's client.
@@ -56,7 +56,7 @@ class Worker {
   Reply answer(const Request& request);
 
   const Configuration& configuration_;
-  int socket_ = -1;
+  FrameChannel channel_;
   std::unique_ptr<Confinement> confinement_;
   std::unique_ptr<KeyRelay> relay_;
   std::unique_ptr<LoadedCode> code_;

@@ -20,6 +20,10 @@ MISBEHAVING = {
             when 'crash' then Process.kill('KILL', Process.pid)
             when 'exit' then exit!(3)
             when 'hang' then sleep
+            when 'babble'
+              socket = Dir.glob('/proc/self/fd/*').map { |link| File.basename(link).to_i }
+                          .find { |fd| fd > 2 && File.socket?("/proc/self/fd/#{fd}") }
+              IO.for_fd(socket, autoclose: false).syswrite("\\0\\xFF\\xFF\\xFF\\xFF") && sleep
             when 'run' then system('sleep', '600')
             when 'swell' then (1..60).map { sleep 0.02; 'x' * 10_000_000 } && sleep
             when 'leak' then ($leaked ||= []) << 'x' * 1_000_000
@@ -78,6 +82,12 @@ class Limits(ServerTest):
         self.assertEqual([self.node.metric(f'bunraku_worker_failures_total{{cause="{cause}"}}')
                           for cause in ("crash", "memory")], [2, 1])
         self.assertIn("exited with status 3", self.site.log)
+
+    def test_a_worker_that_announces_too_large_a_reply_is_killed(self):
+        self.start()
+        self.expect(self.misbehave("babble"), 500, "was killed: a message between two processes has 4294967295 bytes")
+        wait_for(lambda: not self.site.workers(), "the worker to end")
+        self.assertEqual(self.node.catalog().notices, ["done"])
 
     def test_a_hang_is_ended_with_the_programs_that_it_runs(self):
         self.start(compile_timeout=6)
