@@ -63,6 +63,7 @@ class Parser {
   const Node* block();
   const Node* statements(Location location);
   const Node* statement_call(const BareWord& name, const NodeList& arguments);
+  const Node* after_word_plan();
   const Node* assignment();
   const Node* relationship();
   const Node* conditional();

@@ -64,7 +64,7 @@ const Node* Parser::statements(Location location) {
     if (!nodes.empty()) accept(TokenKind::Semicolon);
     const BareWord* word = nodes.empty() ? nullptr : nodes.back()->get_if<BareWord>();
     const bool calls = is_statement_function(word);
-    const Node* first = assignment();
+    const Node* first = word != nullptr && word->name.view() == "plan" ? after_word_plan() : assignment();
     if (!calls && !at(TokenKind::Comma)) {
       nodes.push_back(first);
       continue;
@@ -92,6 +92,16 @@ const Node* Parser::statement_call(const BareWord& name, const NodeList& argumen
   node->name = name.name;
   node->arguments = store(arguments);
   return node;
+}
+
+/// `plan` is a keyword only under Bolt. Puppet reads a plan as a bare word and a call, and fails somewhere in the call.
+const Node* Parser::after_word_plan() {
+  if (!at(TokenKind::Name) || following() != TokenKind::OpenParen) return assignment();
+  try {
+    return assignment();
+  } catch (const Error& error) {
+    throw Error("syntax-error", "Bolt plans are not supported").at(error.location());
+  }
 }
 
 const Node* Parser::assignment() {
