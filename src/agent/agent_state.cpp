@@ -5,7 +5,6 @@
 
 #include <cerrno>
 
-#include "agent/wire_text.h"
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -52,7 +51,7 @@ std::optional<std::string> reason_for_disabling(const Settings& settings) {
   const std::optional<std::string> text = read_file_if_present(settings.string("agent_disabled_lockfile"));
   if (!text) return std::nullopt;
   try {
-    return text_field(parse_json(*text), kReasonKey);
+    return parse_json(*text).get(kReasonKey).string_or();
   } catch (const Error&) {
     // Someone made the file by hand, and it counts all the same.
     return std::string(trim(*text));
@@ -63,10 +62,10 @@ std::optional<std::string> last_server_environment(const Settings& settings) {
   const std::string path = settings.string("lastrunfile");
   try {
     const Value summary = parse_yaml(read_file_if_present(path).value_or(""), path);
-    const Value application = summary.is_hash() ? summary.as_hash().get("application") : Value();
-    if (text_field(application, "run_mode") != "agent") return std::nullopt;
-    const std::string converged = text_field(application, "converged_environment");
-    return converged != text_field(application, "initial_environment") ? converged : "";
+    const Value application = summary.get("application");
+    if (application.get("run_mode").string_or() != "agent") return std::nullopt;
+    const std::string converged = application.get("converged_environment").string_or();
+    return converged != application.get("initial_environment").string_or() ? converged : "";
   } catch (const Error& error) {
     log::debug("The last run's environment is unknown: " + error.summary());
     return std::nullopt;

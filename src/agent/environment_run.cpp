@@ -6,7 +6,6 @@
 #include "agent/credentials.h"
 #include "agent/facts_document.h"
 #include "agent/plugin_sync.h"
-#include "agent/wire_text.h"
 #include "engine/signals.h"
 #include "pipeline/records.h"
 #include "support/text.h"
@@ -75,7 +74,7 @@ std::string EnvironmentRun::ask_for_environment() {
                                           .query = {{"environment", report_.environment},
                                                     {"configured_environment", configured_environment()},
                                                     {"transaction_uuid", report_.transaction_uuid}}});
-    std::string named = text_field(parse_json_or_pson(node, "the server's answer"), "environment");
+    std::string named = parse_json_or_pson(node, "the server's answer").get("environment").string_or();
     if (named.empty() || named == report_.environment) return report_.environment;
     log::notice(fmt::format(
         "Local environment: '{0}' doesn't match server specified node environment '{1}', switching agent to '{1}'.",
@@ -142,7 +141,7 @@ EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
                                             .body = form})};
   offer.data = parse_json_or_pson(offer.text, "the server's catalog");
   if (!offer.data.is_hash()) throw Error("catalog-invalid", "the server's answer is no catalog");
-  offer.environment = text_field(offer.data, "environment");
+  offer.environment = offer.data.get("environment").string_or();
   return offer;
 }
 
@@ -164,7 +163,7 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_cache() {
     std::optional<std::string> text = read_cached_catalog(settings_, node_name());
     if (!text) return std::nullopt;
     Value data = parse_json_or_pson(*text, "the cached catalog");
-    std::string environment = text_field(data, "environment");
+    std::string environment = data.get("environment").string_or();
     return FetchedCatalog{std::move(*text), std::move(data), std::move(environment)};
   } catch (const Error& error) {
     log::error("Could not retrieve catalog from cache: " + error.summary());

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "agent/certificate_refresh.h"
-#include "agent/wire_text.h"
 #include "environment/settings.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -17,13 +16,6 @@ std::string_view without_last_slashes(std::string_view source) {
   return source.substr(0, source.find_last_not_of('/') + 1);
 }
 
-Value member_of(const Value& data, std::string_view key) { return data.is_hash() ? data.as_hash().get(key) : Value(); }
-
-int64_t number_field(const Value& data, std::string_view key) {
-  const Value number = member_of(data, key);
-  return number.is_integer() ? number.as_integer() : 0;
-}
-
 mode_t format_named(std::string_view type) {
   if (type == "file") return S_IFREG;
   if (type == "directory") return S_IFDIR;
@@ -31,8 +23,8 @@ mode_t format_named(std::string_view type) {
 }
 
 engine::Checksum stated_checksum(const Value& metadata, std::string_view source) {
-  const Value checksum = member_of(metadata, "checksum");
-  const std::string text = text_field(checksum, "value");
+  const Value checksum = metadata.get("checksum");
+  const std::string text = checksum.get("value").string_or();
   const size_t close = text.find('}');
   const bool labelled = text.starts_with('{') && close != std::string::npos;
   const engine::ChecksumKind* kind = labelled ? engine::ChecksumKind::named(text.substr(1, close - 1)) : nullptr;
@@ -64,9 +56,9 @@ OwnServerFiles::OwnServerFiles(const Settings& settings, std::string environment
     : link(settings, current_tls(settings)), files(link, std::move(environment)) {}
 
 void ServerFiles::use_catalog(const Value& catalog) {
-  code_id_ = text_field(catalog, "code_id");
-  inlined_files_ = member_of(catalog, "metadata");
-  inlined_trees_ = member_of(catalog, "recursive_metadata");
+  code_id_ = catalog.get("code_id").string_or();
+  inlined_files_ = catalog.get("metadata");
+  inlined_trees_ = catalog.get("recursive_metadata");
 }
 
 ApiCall ServerFiles::call_for(std::string_view route, std::string_view source) const {
@@ -104,19 +96,19 @@ Value ServerFiles::ask_for_metadata(const ApiCall& call, std::string_view source
 
 engine::SourceFile ServerFiles::described_file(const Value& metadata, std::string source) {
   engine::SourceFile file{.location = std::move(source),
-                          .link_target = text_field(metadata, "destination"),
+                          .link_target = metadata.get("destination").string_or(),
                           .server = this,
-                          .content_uri = text_field(metadata, "content_uri")};
-  file.status.st_mode = format_named(text_field(metadata, "type")) | (number_field(metadata, "mode") & ALLPERMS);
-  file.status.st_uid = static_cast<uid_t>(number_field(metadata, "owner"));
-  file.status.st_gid = static_cast<gid_t>(number_field(metadata, "group"));
+                          .content_uri = metadata.get("content_uri").string_or()};
+  file.status.st_mode = format_named(metadata.get("type").string_or()) | (metadata.get("mode").integer_or() & ALLPERMS);
+  file.status.st_uid = static_cast<uid_t>(metadata.get("owner").integer_or());
+  file.status.st_gid = static_cast<gid_t>(metadata.get("group").integer_or());
   if (file.is_file()) file.stated_checksum = stated_checksum(metadata, file.location);
   return file;
 }
 
 std::optional<engine::SourceFile> ServerFiles::find(std::string_view source, const engine::SourceOptions& options) {
-  if (const Value inlined = member_of(inlined_files_, options.title); inlined.is_hash()) {
-    const std::string chosen = text_field(inlined, "source");
+  if (const Value inlined = inlined_files_.get(options.title); inlined.is_hash()) {
+    const std::string chosen = inlined.get("source").string_or();
     return described_file(inlined, chosen.empty() ? std::string(source) : chosen);
   }
   const Value metadata = ask_for_metadata(metadata_call("file_metadata", source, options), source);
@@ -127,8 +119,8 @@ std::optional<engine::FileServer::Tree> ServerFiles::list(std::string_view sourc
                                                           const engine::TreeOptions& tree) {
   const std::string root(without_last_slashes(source));
   Value listing;
-  if (const Value inlined = member_of(inlined_trees_, options.title); inlined.is_hash()) {
-    listing = inlined.as_hash().contains(root) ? member_of(inlined, root) : member_of(inlined, source);
+  if (const Value inlined = inlined_trees_.get(options.title); inlined.is_hash()) {
+    listing = inlined.as_hash().contains(root) ? inlined.get(root) : inlined.get(source);
   } else {
     ApiCall call = metadata_call("file_metadatas", source, options);
     call.query.emplace_back("recurse", "true");
@@ -140,7 +132,7 @@ std::optional<engine::FileServer::Tree> ServerFiles::list(std::string_view sourc
   if (listing.is_undef() || (listing.is_array() && listing.as_array().empty())) return std::nullopt;
   Tree found;
   for (const Value& metadata : flatten(listing)) {
-    std::string path = text_field(metadata, "relative_path");
+    std::string path = metadata.get("relative_path").string_or();
     if (path == ".") {
       found.root = described_file(metadata, root);
       continue;

@@ -59,7 +59,7 @@ Classification classification_of(InventoryNode node) {
 Value external_classification(const Classification& classification) {
   StringMap<Hash> given;
   for (const auto& [name, parameters] : classification.classes) {
-    given[name] = parameters.is_hash() ? parameters.as_hash() : Hash();
+    given[name] = parameters.hash_or_empty();
   }
   Hash variables = classification.parameters;
   for (const NodeKey& key : classification.keys) {

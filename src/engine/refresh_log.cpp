@@ -29,15 +29,10 @@ void sync_log(int fd, std::string_view path) {
 Hash fields_of_line(std::string_view line) {
   try {
     const Value fields = line.empty() ? Value() : parse_json(line);
-    return fields.is_hash() ? fields.as_hash() : Hash();
+    return fields.hash_or_empty();
   } catch (const Error&) {
     return {};
   }
-}
-
-std::string string_in(const Hash& fields, std::string_view key) {
-  const Value value = fields.get(key);
-  return value.is_string() ? std::string(value.as_string()) : "";
 }
 
 std::vector<std::string> strings_in(const Hash& fields, std::string_view key) {
@@ -58,12 +53,13 @@ RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view p
     const Hash fields = fields_of_line(line);
     if (const Value format = fields.get("format"); format.is_integer()) {
       if (format.as_integer() > kRefreshLogFormat) throw Error("state-too-new", "{} is from a newer release", path);
-      contents.origin = string_in(fields, "origin");
+      contents.origin = fields.get("origin").string_or();
     }
-    const Cause cause{string_in(fields, "source"), string_in(fields, "property"), string_in(fields, "previous")};
+    const Cause cause{fields.get("source").string_or(), fields.get("property").string_or(),
+                      fields.get("previous").string_or()};
     for (const std::string& subscriber : strings_in(fields, "refresh")) contents.pending[subscriber] = cause;
     for (const std::string& subscriber : strings_in(fields, "done")) contents.pending.erase(subscriber);
-    const auto attempted = contents.pending.find(string_in(fields, "subscriber"));
+    const auto attempted = contents.pending.find(fields.get("subscriber").string_or());
     if (const Value attempts = fields.get("attempts"); attempts.is_integer() && attempted != contents.pending.end()) {
       attempted->second.attempts = attempts.as_integer();
     }

@@ -101,7 +101,7 @@ State::Entry& State::operator[](std::string_view reference) {
   Entry& entry = found->second;
   if (earlier_enforced_.is_hash() && !entry.enforced) {
     const Value earlier = earlier_enforced_.as_hash().get(reference);
-    entry.enforced = earlier.is_hash() ? earlier.as_hash() : Hash();
+    entry.enforced = earlier.hash_or_empty();
   }
   return entry;
 }

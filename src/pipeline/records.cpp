@@ -70,7 +70,7 @@ Value read_enforced_values(const Settings& settings) {
   const std::string path = enforced_values_path(settings);
   try {
     const Value record = parse_json(read_file_if_present(path).value_or("{}"), path);
-    const Hash fields = record.is_hash() ? record.as_hash() : Hash();
+    const Hash fields = record.hash_or_empty();
     if (const Value format = fields.get("format"); format.is_integer() && format.as_integer() > kEnforcedFormat) {
       log::warning(fmt::format("{} is from a newer release, so no change is marked as corrective", path));
       return {};

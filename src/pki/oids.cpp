@@ -58,10 +58,10 @@ OidNames::OidNames(const Settings& settings) {
   const std::string path = settings.string("trusted_oid_mapping_file");
   if (!is_file(path)) return;
   const Value document = read_yaml_file(path);
-  const Value mapping = document.is_hash() ? document.as_hash().get("oid_mapping") : Value();
+  const Value mapping = document.get("oid_mapping");
   if (!mapping.is_hash()) throw Error("oid-mapping-invalid", "{} must have a hash under 'oid_mapping'", path);
   for (const auto& [oid, names] : mapping.as_hash()) {
-    const Value name = names.is_hash() ? names.as_hash().get("shortname") : Value();
+    const Value name = names.get("shortname");
     if (!name.is_string()) throw Error("oid-mapping-invalid", "{} gives no shortname for {}", path, ruby_to_s(oid));
     custom_[ruby_to_s(oid)] = name.as_string();
   }

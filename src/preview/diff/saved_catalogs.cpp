@@ -16,15 +16,10 @@ namespace {
 
 constexpr std::string_view kCatalogEndings[] = {".json", ".yaml", ".yml"};
 
-std::string text_in(const Value& data, std::string_view key) {
-  const Value value = data.is_hash() ? data.as_hash().get(key) : Value();
-  return value.is_string() ? std::string(value.as_string()) : "";
-}
-
 /// The directory that the first of the catalog's manifests is in, if we have that manifest below `root`.
 std::string directory_of_manifests(const Value& catalog, const std::string& root) {
-  for (const Value& resource : flatten(catalog.is_hash() ? catalog.as_hash().get("resources") : Value())) {
-    const std::string file = text_in(resource, "file");
+  for (const Value& resource : flatten(catalog.get("resources"))) {
+    const std::string file = resource.get("file").string_or();
     for (size_t slash = file.find('/', 1); slash != std::string::npos; slash = file.find('/', slash + 1)) {
       if (file.starts_with('/') && is_file(root + file.substr(slash))) return file.substr(0, slash);
     }
@@ -55,7 +50,7 @@ SavedCatalogs::SavedCatalogs(std::string directory, const std::string& root) : d
   for (size_t i = 0; i < std::min(nodes_.size(), kMostSamples) && code_directory_.empty(); ++i) {
     try {
       const Value data = read_data(nodes_[i]);
-      environment_ = text_in(data, "environment");
+      environment_ = data.get("environment").string_or();
       code_directory_ = directory_of_manifests(data, root);
     } catch (const Error&) {
       // It is reported when its node's turn comes.
