@@ -26,7 +26,7 @@ struct MethodCall {
 };
 
 Value context_explain(const MethodCall& call) {
-  if (call.block == nullptr) throw Error("hiera-context-arguments", "'explain' expects a block that gives the text");
+  if (call.block == nullptr) throw Error("hiera-context-arguments", "'explain' expects a block that gives the message");
   if (Explanation* explanation = call.context.search().explanation) explanation->remark(display(call.block->call({})));
   return {};
 }

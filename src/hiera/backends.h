@@ -19,8 +19,8 @@ Value read_data_hash(Session& session, const std::string& path, Format format);
 /// A key's value in an eyaml file, decrypted and interpolated.
 std::optional<Value> find_in_eyaml(const Value& key, const Hash& options, const Search& search);
 
-/// Runs one of them for a backend that builds on it. The last of `arguments` is that backend's context, and the one
-/// before it a Hash of options. Throws Error or NotFound.
+/// Runs a built-in backend for a backend that builds on it. The last of `arguments` is that backend's context, and the
+/// one before it a Hash of options. Throws Error or NotFound.
 Value call_builtin_backend(std::string_view function, std::span<const Value> arguments);
 
 }  // namespace bunraku::hiera

@@ -47,8 +47,8 @@ void add_level(std::vector<LevelConfig>& hierarchy, LevelConfig level) {
   for (const LevelConfig& earlier : hierarchy) {
     if (earlier.name == level.name) {
       throw Error("hiera-level-repeated", "the hierarchy has '{}' twice", level.name)
-          .at(level.place)
-          .note("the first one is here", earlier.place);
+          .at(level.location)
+          .note("the first one is here", earlier.location);
     }
   }
   hierarchy.push_back(std::move(level));
@@ -73,7 +73,7 @@ bool use_file_backend(LevelConfig& level, const std::string& backend) {
 void use_hiera3_backend(LevelConfig& level, const std::string& backend) {
   if (backend != "eyaml") {
     throw Error("hiera-3-backend", "the Hiera 3 backend '{}' is not supported", backend)
-        .at(level.place)
+        .at(level.location)
         .note("use a version 5 hiera.yaml, and the backend's data_hash, lookup_key or data_dig function");
   }
   level.api = LevelConfig::Api::LookupKey;
@@ -93,18 +93,18 @@ class Version5Reader {
       config_.hierarchy = {defaults_};
       require_function(config_.hierarchy.front());
     }
-    // Only Bolt searches this one, but it must be sound.
+    // Only Bolt searches plan_hierarchy, but Puppet checks it too.
     if (top_["plan_hierarchy"]) read_levels("plan_hierarchy");
     if (top_["default_hierarchy"]) {
       config_.default_hierarchy = read_levels("default_hierarchy");
-      config_.default_hierarchy_place = top_["default_hierarchy"].location();
+      config_.default_hierarchy_location = top_["default_hierarchy"].location();
     }
   }
 
  private:
   void read_defaults() {
     defaults_ = common_level("Common", path_from(parent_path(config_.path), "data"));
-    defaults_.place = top_.location();
+    defaults_.location = top_.location();
     if (!top_["defaults"].truthy()) return;
     const ConfigValue section = top_["defaults"];
     section.allow_only({"data_hash", "lookup_key", "data_dig", "datadir", "options"});
@@ -121,7 +121,7 @@ class Version5Reader {
       section.allow_only(allowed);
       LevelConfig level = defaults_;
       level.name = section["name"].nonempty_string();
-      level.place = section["name"].location();
+      level.location = section["name"].location();
       read_shared_keys(section, level);
       require_function(level);
       read_locations(section, level);
@@ -133,7 +133,7 @@ class Version5Reader {
   static void require_function(const LevelConfig& level) {
     if (!level.function.empty()) return;
     throw Error("hiera-level-no-function", "the level '{}' does not say how its data is read", level.name)
-        .at(level.place)
+        .at(level.location)
         .note("give it, or 'defaults', one of data_hash, lookup_key and data_dig, such as 'data_hash: yaml_data'");
   }
 
@@ -148,7 +148,7 @@ class Version5Reader {
                 : key == "v4_data_hash" ? LevelConfig::Api::Legacy
                                         : LevelConfig::Api::DataHash;
     if (key == "hiera3_backend") {
-      level.place = config_.hiera3_backend_place = section[key].location();
+      level.location = config_.hiera3_backend_location = section[key].location();
       use_hiera3_backend(level, section[key].nonempty_string());
     }
   }
@@ -183,7 +183,7 @@ class Version5Reader {
     if (key.empty()) return;
     level.patterns =
         key.ends_with('s') ? string_list(section[key]) : std::vector<std::string>{section[key].nonempty_string()};
-    level.pattern_places = item_locations(section[key]);
+    level.pattern_locations = item_locations(section[key]);
     if (level.form == Form::Mapped && level.patterns.size() != 3) {
       throw section[key].must_be("a list of three: a variable, a name for each of its items, and a path");
     }
@@ -206,7 +206,7 @@ void read_version4(const ConfigValue& top, Config& config) {
     section.allow_only({"name", "backend", "datadir", "path", "paths"});
     LevelConfig level{.name = section["name"].nonempty_string(),
                       .form = LevelConfig::Form::Paths,
-                      .place = section["name"].location()};
+                      .location = section["name"].location()};
     level.patterns = section["paths"] ? string_list(section["paths"])
                                       : std::vector{section["path"] ? section["path"].nonempty_string() : level.name};
     level.datadir =
@@ -217,11 +217,11 @@ void read_version4(const ConfigValue& top, Config& config) {
   }
 }
 
-LevelConfig read_version3_backend(const ConfigValue& top, const std::string& backend, Location place) {
+LevelConfig read_version3_backend(const ConfigValue& top, const std::string& backend, Location location) {
   LevelConfig level{.name = backend,
                     .form = LevelConfig::Form::Paths,
-                    .pattern_places = item_locations(top["hierarchy"]),
-                    .place = place};
+                    .pattern_locations = item_locations(top["hierarchy"]),
+                    .location = location};
   level.patterns = top["hierarchy"].truthy() ? top["hierarchy"].nonempty_strings()
                                              : std::vector<std::string>{"nodes/%{::trusted.certname}", "common"};
   if (!use_file_backend(level, backend)) {

@@ -29,12 +29,12 @@ struct LevelConfig {
   std::string function;
   Form form = Form::None;
   std::vector<std::string> patterns;
-  std::vector<Location> pattern_places;  ///< One for each pattern that a file gives.
+  std::vector<Location> pattern_locations;  ///< One for each pattern that a file gives.
   /// Joined to the configuration's directory, except in version 3, where it is empty for the default.
   std::string datadir;
   std::string extension;  ///< With its dot. Added to each path that lacks it.
   Value options;          ///< A Hash or undef.
-  Location place;
+  Location location;
 };
 
 /// A hiera.yaml, checked. Immutable.
@@ -44,14 +44,14 @@ struct Config : Cell {
   std::vector<LevelConfig> hierarchy;
   std::optional<std::vector<LevelConfig>> default_hierarchy;
   /// Where it uses what only one layer may use; unknown if it does not.
-  Location default_hierarchy_place;
-  Location hiera3_backend_place;
+  Location default_hierarchy_location;
+  Location hiera3_backend_location;
   /// Version 3: `merge_behavior`, and `deep_merge_options` as a Hash.
   std::string merge_behavior = "native";
   Value deep_merge_options;
 };
 
-/// Reads a registered text. Throws Error at the faulty line.
+/// Reads a registered source. Throws Error at the line of the mistake.
 Ref<const Config> parse_config(uint32_t source);
 /// What an absent hiera.yaml in `directory` stands for.
 Ref<const Config> default_config(std::string_view directory);

@@ -74,9 +74,9 @@ Value DataFile::parse(KeyPlaces* places) const {
 }
 
 Location DataFile::place_of(std::string_view key) const {
-  if (!placed_) placed_ = parse(&places_);
-  const Location location = places_.of_key(*placed_, key);
-  return location.known() ? location : places_.of_key(*placed_, Value::make<YamlSymbol>(key));
+  if (!located_) located_ = parse(&places_);
+  const Location location = places_.of_key(*located_, key);
+  return location.known() ? location : places_.of_key(*located_, Value::make<YamlSymbol>(key));
 }
 
 Value with_string_keys(const Value& value) { return holds_symbol(value) ? rename_symbol_keys(value) : value; }

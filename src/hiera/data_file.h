@@ -18,7 +18,7 @@ std::optional<Format> format_read_by(std::string_view function);
 /// A parsed data file. Immutable.
 class DataFile : public Cell {
  public:
-  /// Throws Error at the faulty line.
+  /// Throws Error at the line of the mistake.
   DataFile(const std::string& path, Format format);
 
   Format format() const { return format_; }
@@ -26,7 +26,7 @@ class DataFile : public Cell {
   const Value& contents() const { return contents_; }
   bool has_ciphertext() const { return has_ciphertext_; }
   Location start() const { return {.file = source_}; }
-  /// The first call parses the file again, so that lookups that need no places pay for none.
+  /// The first call parses the file again, so that lookups that need no locations pay for none.
   Location place_of(std::string_view key) const;
 
  private:
@@ -37,7 +37,7 @@ class DataFile : public Cell {
   Value contents_;
   bool has_ciphertext_;
   mutable KeyPlaces places_;
-  mutable std::optional<Value> placed_;
+  mutable std::optional<Value> located_;
 };
 
 /// Turns YAML's `:name` keys into strings, at every depth.

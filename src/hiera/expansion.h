@@ -17,7 +17,7 @@ class Expansion {
     }
   }
 
-  void count_text(std::string_view filling) {
+  void count_bytes(std::string_view filling) {
     bytes_ += filling.size();
     if (bytes_ > kMostBytes) {
       throw Error("hiera-expansion", "this lookup interpolates more than {} MiB of text", kMostBytes >> 20);

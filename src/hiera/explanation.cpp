@@ -40,7 +40,7 @@ constexpr std::string_view kOutcomeNames[] = {"", "found", "not_found", "locatio
 
 const StepWords& words_for(const Step& step) { return kStepWords[static_cast<size_t>(step.sort)]; }
 
-std::string file_and_line(Location place) { return fmt::format("{}:{}", place.path(), place.line()); }
+std::string file_and_line(Location location) { return fmt::format("{}:{}", location.path(), location.line()); }
 
 /// A container takes a line for each member.
 std::string spread_out(const Value& value, const std::string& indent) {
@@ -71,7 +71,7 @@ std::string describe_outcome(const Step& step, const std::string& indent) {
   return "";
 }
 
-/// A merge of one thing says nothing.
+/// A merge with one source is not worth a line.
 bool is_idle_merge(const Step& step) { return step.sort == Step::Sort::Merge && step.steps.size() == 1; }
 
 void write_step(std::string& out, const Step& step, std::string indent) {
@@ -90,7 +90,7 @@ void write_step(std::string& out, const Step& step, std::string indent) {
   if (!step.origin.empty()) line(fmt::format("{} \"{}\"", words_for(step).origin_heading, step.origin));
   for (const Step& inner : step.steps) write_step(out, inner, indent);
   line(describe_outcome(step, indent));
-  if (step.place.known()) line("At " + file_and_line(step.place));
+  if (step.location.known()) line("At " + file_and_line(step.location));
   for (const std::string& remark : step.remarks) line(remark);
 }
 
@@ -107,7 +107,7 @@ void write_verdict(std::string& out, const Verdict& verdict) {
   out += fmt::format("\nCandidates for \"{}\", highest priority first:\n", verdict.key);
   for (const Candidate& candidate : verdict.candidates) {
     out += fmt::format("  {:<6}  {} ({}, level \"{}\")\n", standing_of(candidate, verdict),
-                       candidate.place.known() ? file_and_line(candidate.place) : "a function", candidate.layer,
+                       candidate.location.known() ? file_and_line(candidate.location) : "a function", candidate.layer,
                        candidate.level);
   }
   out += fmt::format("The strategy is \"{}\" ({}): {}.\n", verdict.strategy, verdict.chosen_by,
@@ -115,8 +115,8 @@ void write_verdict(std::string& out, const Verdict& verdict) {
                                                  : "candidates are combined, and the higher one settles a conflict");
 }
 
-void set_place(Hash& data, Location place) {
-  if (place.known()) data.set("file", Value::string(place.path())).set("line", Value::integer(place.line()));
+void set_location(Hash& data, Location location) {
+  if (location.known()) data.set("file", Value::string(location.path())).set("line", Value::integer(location.line()));
 }
 
 Hash step_to_data(const Step& step) {
@@ -132,7 +132,7 @@ Hash step_to_data(const Step& step) {
     data.set("event", Value::string(kOutcomeNames[static_cast<size_t>(step.outcome)]));
   }
   if (step.outcome == Step::Outcome::Found || step.outcome == Step::Outcome::Merged) data.set("value", step.value);
-  set_place(data, step.place);
+  set_location(data, step.location);
   if (!step.remarks.empty()) data.set("texts", Value::strings(step.remarks));
   Array branches;
   for (const Step& inner : step.steps) branches.push_back(Value::hash(step_to_data(inner)));
@@ -146,7 +146,7 @@ Value candidate_to_data(const Candidate& candidate, const Verdict& verdict) {
       .set("layer", Value::string(candidate.layer))
       .set("level", Value::string(candidate.level))
       .set("standing", Value::string(standing_of(candidate, verdict)));
-  set_place(data, candidate.place);
+  set_location(data, candidate.location);
   return Value::hash(std::move(data));
 }
 
@@ -203,12 +203,12 @@ void Trace::merged(const Value& value) const {
   step_->value = value;
 }
 
-void Trace::outcome(std::string_view key, const std::optional<Value>& value, Location place) const {
+void Trace::outcome(std::string_view key, const std::optional<Value>& value, Location location) const {
   if (step_ == nullptr) return;
   step_->outcome = value ? Step::Outcome::Found : Step::Outcome::NotFound;
   step_->key = key;
   step_->value = value.value_or(Value());
-  step_->place = place;
+  step_->location = location;
 }
 
 }  // namespace bunraku::hiera

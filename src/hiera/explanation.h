@@ -22,16 +22,16 @@ struct Step {
   Outcome outcome = Outcome::None;
   std::string key;
   Value value;
-  Location place;
+  Location location;
   std::vector<std::string> remarks;
   std::vector<Step> steps;
 };
 
-/// A place that holds the key that was asked for.
+/// A source that holds the key that was asked for.
 struct Candidate {
   std::string layer;
   std::string level;
-  Location place;     ///< Unknown for a value that a function gave.
+  Location location;  ///< Unknown for a value that a function gave.
   bool used = false;  ///< False if it was never read, because another came first.
 };
 
@@ -90,7 +90,7 @@ class Trace {
 
   void absent() const;
   void merged(const Value& value) const;
-  void outcome(std::string_view key, const std::optional<Value>& value, Location place = {}) const;
+  void outcome(std::string_view key, const std::optional<Value>& value, Location location = {}) const;
 
  private:
   Explanation* explanation_;

@@ -86,23 +86,23 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
   Hash seen;
   std::vector<Location> rows;
   for (CsvReader reader(source); !reader.at_end();) {
-    const Location place = reader.here();
+    const Location location = reader.here();
     const Array cells = reader.read_row();
-    if (std::ranges::any_of(cells, has_invisible_edge, &Value::as_string)) warn_of_invisible_character(place);
+    if (std::ranges::any_of(cells, has_invisible_edge, &Value::as_string)) warn_of_invisible_character(location);
     if (seen.contains(cells.front())) continue;
     seen.set(cells.front(), Value());
     if (cells.size() == 1) {
       if (cells.front().as_string().find_first_of(";\t") != std::string_view::npos) {
-        log::warning_once(place.path(), "this row has no value: cells are separated by commas", place);
+        log::warning_once(location.path(), "this row has no value: cells are separated by commas", location);
       }
       continue;
     }
     if (cells.size() > 2 && cells.back() == "") {
-      log::warning_once(place.path(),
-                        "this row ends in an empty cell, as a spreadsheet pads it, which counts as an item", place);
+      log::warning_once(location.path(),
+                        "this row ends in an empty cell, as a spreadsheet pads it, which counts as an item", location);
     }
     entries.set(cells.front(), cells.size() == 2 ? cells.back() : Value::array({cells.begin() + 1, cells.end()}));
-    rows.push_back(place);
+    rows.push_back(location);
   }
   Value result = Value::hash(std::move(entries));
   if (places != nullptr) places->record(result, std::move(rows));

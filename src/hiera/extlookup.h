@@ -12,7 +12,7 @@ class KeyPlaces;
 
 namespace bunraku::hiera {
 
-/// Reads a registered CSV text as a Hash. The first row for a key counts: one more cell gives a string, several an
+/// Reads a registered CSV source as a Hash. The first row for a key counts: one more cell gives a string, several an
 /// array, and none no entry. `places` may be null.
 Value parse_extlookup_csv(uint32_t source, KeyPlaces* places);
 

@@ -31,7 +31,7 @@ Error eyaml_failure(std::string_view problem) {
   return {"eyaml-failed", "{}", problem};
 }
 
-/// The PEM text that the option `name`, or the environment variable that its companion names, leads to.
+/// The PEM in the file that the option `name` gives, or in the environment variable that NAME_env_var gives.
 std::string read_eyaml_key(const Hash& options, const std::string& name) {
   if (const Value variable = options.get(name + "_env_var"); variable.is_string()) {
     if (const char* text = std::getenv(display(variable).c_str())) return text;
@@ -64,7 +64,7 @@ bool starts_a_block(std::string_view text) {
          Regex::get(R"(ENC\[\s*(?:(?i:PKCS7|GPG)\b|(?:\w+\s*,\s*)?[A-Za-z0-9+/]{32}))").matches(text);
 }
 
-/// The text between blocks.
+/// What lies between the blocks.
 std::string_view without_broken_block(std::string_view text) {
   if (!starts_a_block(text)) return text;
   throw Error("eyaml-failed",
@@ -124,16 +124,16 @@ Decryptor::Decryptor() = default;
 Decryptor::~Decryptor() = default;
 
 Value Decryptor::decrypt(const Value& value, const Hash& options) {
-  const auto decrypt_string = [&](const Value& text) {
+  const auto decrypt_leaf = [&](const Value& text) {
     const std::string_view written = text.as_string();
     const bool encrypted =
         contains(written, "ENC[") && (starts_a_block(written) || Regex::get(R"(ENC\[.*?\])").matches(written));
-    return encrypted ? Value::string(decrypt_text(written, options)) : text;
+    return encrypted ? Value::string(decrypt_string(written, options)) : text;
   };
-  return map_strings(value, decrypt_string, HashKeys::Skipped);
+  return map_strings(value, decrypt_leaf, HashKeys::Skipped);
 }
 
-std::string Decryptor::decrypt_text(std::string_view text, const Hash& options) {
+std::string Decryptor::decrypt_string(std::string_view text, const Hash& options) {
   std::string plain;
   size_t done = 0;
   Regex::get(R"(ENC\[(?:\s*(\w+)\s*,)?([a-zA-Z0-9+/=\s]+)\])").each_match(text, [&](const Match& block) {

@@ -18,10 +18,10 @@ struct Decrypted {
   std::string text;
 };
 
-/// Chooses the text that a compile gets for each `ENC[...]` block.
+/// Chooses the string that a compile gets for each `ENC[...]` block.
 class Substitution {
  public:
-  /// `decrypt` gives the real text, or throws Error. No key is read unless it is called.
+  /// `decrypt` gives the real plaintext, or throws Error. No key is read unless it is called.
   virtual std::string text_for(std::string_view envelope, FunctionRef<std::string()> decrypt) = 0;
 
  protected:
@@ -29,7 +29,7 @@ class Substitution {
 };
 
 /// Decrypts eyaml's `ENC[PKCS7,...]`. It reads each pair of keys once, when a value first needs it. No error shows any
-/// plain text.
+/// plaintext.
 class Decryptor {
  public:
   Decryptor();
@@ -47,7 +47,7 @@ class Decryptor {
  private:
   class KeyPair;
 
-  std::string decrypt_text(std::string_view text, const Hash& options);
+  std::string decrypt_string(std::string_view text, const Hash& options);
   std::string decrypt_block(std::string_view envelope, const Hash& options);
 
   StringMap<std::unique_ptr<KeyPair>> key_pairs_;

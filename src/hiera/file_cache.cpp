@@ -7,7 +7,7 @@
 namespace bunraku::hiera {
 
 std::optional<FileStamp> data_file_stamp(const std::string& path) {
-  // Puppet takes a file behind a closed directory for absent, and answers from the next level.
+  // Puppet takes a file in an unreadable directory for absent, and answers from the next level.
   const auto status = examine_path(path);
   return status ? std::optional(FileStamp::of(*status)) : std::nullopt;
 }

@@ -67,7 +67,7 @@ Value Interpolator::fill(const Value& value) {
   });
 }
 
-std::string Interpolator::fill_text(std::string_view text) {
+std::string Interpolator::fill_to_string(std::string_view text) {
   return contains(text, "%{") ? ruby_to_s(fill_string(text)) : std::string(text);
 }
 
@@ -82,7 +82,7 @@ Value Interpolator::fill_string(std::string_view text) {
     const std::string_view method = placeholder->method;
     if (placeholder->argument.empty()) continue;
     if (method == "alias" && methods_ == Methods::Allowed && (placeholder->begin != 0 || done != text.size())) {
-      throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a text, use lookup()");
+      throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a string, use lookup()");
     }
     search_.session.expansion().count_placeholder();
     const Value value = evaluate(method, placeholder->argument);
@@ -90,7 +90,7 @@ Value Interpolator::fill_string(std::string_view text) {
     // What was filled in is filled in again, and must not lead back to itself.
     const Session::LoopGuard guard(search_.session, placeholder->argument, method.empty() || method == "scope");
     const std::string filling = ruby_to_s(fill(value));
-    search_.session.expansion().count_text(filling);
+    search_.session.expansion().count_bytes(filling);
     out += filling;
   }
   return Value::string(out.append(text.substr(done)));

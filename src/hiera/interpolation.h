@@ -32,7 +32,7 @@ class Interpolator {
 
   /// The result shares no container with `value`.
   Value fill(const Value& value);
-  std::string fill_text(std::string_view text);
+  std::string fill_to_string(std::string_view text);
   /// A variable, perhaps dotted. Undef if it leads nowhere.
   Value variable(std::string_view expression);
   /// Hides the scope's variable of this name.
@@ -50,14 +50,14 @@ class Interpolator {
   Hash bound_;
 };
 
-/// A `%{...}` in a text.
+/// A `%{...}` in a string.
 struct Placeholder {
   size_t begin = 0;
   size_t end = 0;
   std::string_view method;    ///< Empty for a variable.
   std::string_view argument;  ///< Or the variable. Empty for `%{}` and the like, which stand for nothing.
 
-  /// The first one at or after `start`.
+  /// The first placeholder at or after `start`.
   static std::optional<Placeholder> find(std::string_view text, size_t start);
 };
 

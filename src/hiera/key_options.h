@@ -16,7 +16,7 @@ class FunctionCaller;
 /// A `lookup_options` hash, ready to be asked about keys.
 class KeyOptions {
  public:
-  /// From a Hash that `check` has passed, or undef. Throws Error for a faulty pattern.
+  /// From a Hash that `check` has passed, or undef. Throws Error for an invalid pattern.
   explicit KeyOptions(Value options = {});
 
   /// Throws Error unless `options` is undef or a Hash that, if `module` is given, speaks only of that module's keys.

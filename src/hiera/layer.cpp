@@ -39,11 +39,11 @@ Layer::Layer(Tier tier, std::string_view module, Ref<const Config> config)
     : tier_(tier), module_(module), config_(std::move(config)) {
   if (tier != Tier::Module && config_->default_hierarchy) {
     throw Error("hiera-wrong-layer", "only a module's hiera.yaml may have a default_hierarchy")
-        .at(config_->default_hierarchy_place);
+        .at(config_->default_hierarchy_location);
   }
-  if (tier != Tier::Global && config_->hiera3_backend_place.known()) {
+  if (tier != Tier::Global && config_->hiera3_backend_location.known()) {
     throw Error("hiera-wrong-layer", "only the global hiera.yaml may have a hiera3_backend")
-        .at(config_->hiera3_backend_place);
+        .at(config_->hiera3_backend_location);
   }
   if (tier == Tier::Global && config_->version == 4) {
     throw Error("hiera-wrong-layer", "the global hiera.yaml cannot be version 4; convert it to version 5")
@@ -119,10 +119,10 @@ void Layer::note_hidden_candidates(const Key& key, const Search& search, Part pa
   std::vector<Candidate>& candidates = search.explanation->verdict()->candidates;
   for (const Level& level : part == Part::Main ? resolution->main : resolution->defaults) {
     for (const Ref<Source>& source : level.sources) {
-      const Location place = source->locate(key, search);
-      const auto is_there = [&](const Candidate& other) { return other.place == place; };
-      if (place.known() && std::none_of(candidates.begin(), candidates.end(), is_there)) {
-        candidates.push_back({label(), level.config->name, place, false});
+      const Location location = source->locate(key, search);
+      const auto is_there = [&](const Candidate& other) { return other.location == location; };
+      if (location.known() && std::none_of(candidates.begin(), candidates.end(), is_there)) {
+        candidates.push_back({label(), level.config->name, location, false});
       }
     }
   }
@@ -155,13 +155,13 @@ Layer::Level Layer::resolve_level(const LevelConfig& config, const Search& searc
   if (level.datadir.empty() && config_->version == 3) {
     level.datadir = join_path(search.session.settings().string("codedir"), "environments/%{::environment}/hieradata");
   }
-  Location place = config.place;
+  Location location = config.location;
   const auto pattern = [&](size_t index) -> const std::string& {
-    if (index < config.pattern_places.size()) place = config.pattern_places[index];
+    if (index < config.pattern_locations.size()) location = config.pattern_locations[index];
     return config.patterns[index];
   };
   try {
-    if (config_->version != 4) level.datadir = interpolator.fill_text(level.datadir);
+    if (config_->version != 4) level.datadir = interpolator.fill_to_string(level.datadir);
     level.options = interpolator.fill(config.options);
     if (config.form == LevelConfig::Form::None) {
       level.sources.push_back(make_ref<Source>(config, level.options, module_, "", "", true));
@@ -176,7 +176,7 @@ Layer::Level Layer::resolve_level(const LevelConfig& config, const Search& searc
       }
     }
   } catch (Error& error) {
-    throw error.at(place);
+    throw error.at(location);
   }
   return level;
 }
@@ -184,10 +184,10 @@ Layer::Level Layer::resolve_level(const LevelConfig& config, const Search& searc
 void Layer::add_sources(Level& level, const std::string& pattern, Interpolator& interpolator,
                         const Search& search) const {
   const LevelConfig& config = *level.config;
-  const auto add = [&](std::string location, bool exists) {
-    level.sources.push_back(make_ref<Source>(config, level.options, module_, std::move(location), pattern, exists));
+  const auto add = [&](std::string path_or_uri, bool exists) {
+    level.sources.push_back(make_ref<Source>(config, level.options, module_, std::move(path_or_uri), pattern, exists));
   };
-  std::string filled = interpolator.fill_text(pattern);
+  std::string filled = interpolator.fill_to_string(pattern);
   if (config.form == LevelConfig::Form::Uris) {
     add(std::move(filled), true);
     return;

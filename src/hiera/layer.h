@@ -37,7 +37,7 @@ class Layer {
     std::vector<Ref<Source>> sources;
   };
 
-  /// Counted, because a lookup within a lookup may replace it.
+  /// Reference-counted, because a nested lookup may replace the resolved level.
   struct Resolution : Cell {
     std::vector<Level> main;
     std::vector<Level> defaults;

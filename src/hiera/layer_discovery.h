@@ -7,7 +7,7 @@
 
 namespace bunraku::hiera {
 
-// Each gives null if the layer has no data, and throws Error if its configuration is faulty.
+// Each gives null if the layer has no data, and throws Error if its configuration is invalid.
 
 std::unique_ptr<Layer> open_global_layer(Session& session);
 std::unique_ptr<Layer> open_environment_layer(Session& session);

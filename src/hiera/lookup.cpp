@@ -13,8 +13,8 @@ Lookup::Lookup(Cache& cache, const Settings& settings, const Environment& enviro
 
 Lookup::~Lookup() = default;
 
-void Lookup::give_key(std::string_view key, Value value, Location place) {
-  session_->give_key(key, std::move(value), place);
+void Lookup::give_key(std::string_view key, Value value, Location location) {
+  session_->give_key(key, std::move(value), location);
 }
 
 std::optional<Value> Lookup::class_parameter(std::string_view key, Caller& caller) {

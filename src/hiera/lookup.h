@@ -64,7 +64,7 @@ class FunctionCaller {
   ~FunctionCaller() = default;
 };
 
-/// Whoever asks for a key.
+/// The scope that asks for a key, and its functions.
 class Caller : public Variables, public FunctionCaller {
  protected:
   ~Caller() = default;
@@ -77,9 +77,9 @@ struct Request {
   /// Hashes or undef. Interpolation reads these before and after the scope's variables.
   Value overrides;
   Value defaults;
-  /// Set for `hiera()` and its kin, which have rules of their own.
+  /// Set for `hiera()` and the like, which have rules of their own.
   bool classic = false;
-  /// For those: a level, or an array of them, to search before a version 3 hierarchy.
+  /// For `hiera()` and the like: a level, or an array of them, to search before a version 3 hierarchy.
   Value extra_levels;
   /// Receives every step, if given.
   Explanation* explanation = nullptr;
@@ -93,8 +93,8 @@ class Lookup {
   ~Lookup();
 
   /// Makes `value` the answer for `key`, above all three layers. It is not interpolated, and is merged with theirs only
-  /// by a lookup that asks for a merge itself. `place` is for explanations.
-  void give_key(std::string_view key, Value value, Location place);
+  /// by a lookup that asks for a merge itself. `location` is for explanations.
+  void give_key(std::string_view key, Value value, Location location);
   /// The automatic lookup of "class::parameter".
   std::optional<Value> class_parameter(std::string_view key, Caller& caller);
   /// `key` may be dotted.

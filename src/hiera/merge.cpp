@@ -100,15 +100,15 @@ std::optional<Value> Merge::gather(size_t count, Explanation* explanation,
                                    FunctionRef<std::optional<Value>(size_t)> ask) const {
   std::optional<Value> answer;
   if (strategy_ == Strategy::First || count < 2) {
-    for (size_t place = 0; place < count && !answer; ++place) answer = ask(place);
+    for (size_t source = 0; source < count && !answer; ++source) answer = ask(source);
     if (answer && answer->is_array() && strategy_ == Strategy::Unique) {
       return Value::array(without_repeats(answer->as_array()));
     }
     return answer;
   }
   const Trace trace(explanation, Step::Sort::Merge, name());
-  for (size_t place = 0; place < count; ++place) {
-    const std::optional<Value> found = ask(place);
+  for (size_t source = 0; source < count; ++source) {
+    const std::optional<Value> found = ask(source);
     if (!found) continue;
     if (answer) {
       answer = combine(*answer, *found);

@@ -11,7 +11,7 @@ namespace bunraku::hiera {
 
 class Explanation;
 
-/// How the values that several places hold for one key become one answer.
+/// How the values that several sources hold for one key become one answer.
 class Merge {
  public:
   enum class Strategy : uint8_t { First, Unique, Hash, Deep, ReverseDeep };
@@ -25,7 +25,7 @@ class Merge {
   Strategy strategy() const { return strategy_; }
   std::string_view name() const;
 
-  /// Asks places 0 to `count` - 1, in order of priority and only as far as needed, and combines their answers.
+  /// Asks sources 0 to `count` - 1, in order of priority and only as far as needed, and combines their answers.
   /// Layers, levels and a level's paths each go through this, and a list of one is treated apart, as in Puppet.
   std::optional<Value> gather(size_t count, Explanation* explanation,
                               FunctionRef<std::optional<Value>(size_t)> ask) const;

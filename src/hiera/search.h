@@ -11,7 +11,7 @@ struct Search {
   /// Hashes or undef. Interpolation reads these before and after the scope's variables.
   Value overrides;
   Value defaults;
-  /// Started by `hiera()` or its kin, perhaps with levels to search first.
+  /// Started by `hiera()` or the like, perhaps with levels to search first.
   bool classic = false;
   Value extra_levels;
   bool global_only = false;

@@ -46,10 +46,6 @@ Search for_lookup_options(const Search& search) {
   return inner;
 }
 
-Value option_in(const Value& options, std::string_view name) {
-  return options.is_hash() ? options.as_hash().get(name) : Value();
-}
-
 void note_strategy(const Search& search, const Merge& merge, std::string_view chosen_by) {
   if (Verdict* verdict = search.explanation != nullptr ? search.explanation->verdict() : nullptr) {
     verdict->strategy = merge.name();
@@ -90,8 +86,8 @@ Session::Session(FileCache& files, const Settings& settings, const Environment& 
 
 Session::~Session() = default;
 
-void Session::give_key(std::string_view key, Value value, Location place) {
-  given_keys_[std::string(key)] = {std::move(value), place};
+void Session::give_key(std::string_view key, Value value, Location location) {
+  given_keys_[std::string(key)] = {std::move(value), location};
 }
 
 Search Session::start_search(Caller& caller) {
@@ -120,11 +116,11 @@ std::optional<Value> Session::find(std::string_view text, const Value& merge, co
   }
 
   const Trace trace(search.explanation, Step::Sort::Search, text);
-  const Value conversion = option_in(options, "convert_to");
+  const Value conversion = options.get("convert_to");
   const RedactionGuard redaction(search.explanation, conversion);
   // A key that is given to the node stands for a class's parameter as a classifier sets it, which nothing adds to.
   const bool follows_options = merge.is_undef() && !given_keys_.contains(key.root().as_string());
-  const Value chosen = follows_options ? option_in(options, "merge") : merge;
+  const Value chosen = follows_options ? options.get("merge") : merge;
   const Merge strategy = Merge::parse(chosen);
   note_strategy(search, strategy,
                 !merge.is_undef()   ? "as asked"
@@ -144,16 +140,17 @@ std::optional<Value> Session::find_given(const Key& key, const Search& search) c
   constexpr std::string_view kTitle = "Classification";
   const GivenKey& given = given_keys_.find(key.root().as_string())->second;
   const Trace trace(search.explanation, Step::Sort::Layer, kTitle);
-  trace.outcome(key.root().as_string(), given.value, given.place);
+  trace.outcome(key.root().as_string(), given.value, given.location);
   if (Verdict* verdict = search.explanation != nullptr ? search.explanation->verdict() : nullptr) {
-    verdict->candidates.push_back({.layer = "classification", .level = "node", .place = given.place, .used = true});
+    verdict->candidates.push_back(
+        {.layer = "classification", .level = "node", .location = given.location, .used = true});
   }
   return given.value.fresh_copy();
 }
 
 std::optional<Value> Session::find_in_layers(const Key& key, ModuleData& module, const Merge& merge,
                                              const Search& search) {
-  // A version 3 layer says for itself that variables read the old way.
+  // A version 3 layer turns on Hiera 3's rules for variables itself.
   Search inner = search;
   inner.version3 = false;
   const size_t given = given_keys_.count(key.root().as_string());
@@ -189,7 +186,7 @@ std::optional<Value> Session::find_in_defaults(const Key& key, ModuleData& modul
         read_lookup_options(layer, module.name, inner, Layer::Part::Defaults).value_or(Value()));
   }
   // Only the defaults' own options count here, not the strategy that was asked for.
-  const Merge merge = Merge::parse(option_in(module.default_options->of(key.root()), "merge"));
+  const Merge merge = Merge::parse(module.default_options->of(key.root()).get("merge"));
   const std::optional<Value> found = layer->find(key, merge, search, Layer::Part::Defaults);
   if (!found) return std::nullopt;
   note_strategy(search, merge, "as the module's default_hierarchy has it");

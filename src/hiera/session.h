@@ -27,7 +27,7 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  void give_key(std::string_view key, Value value, Location place);
+  void give_key(std::string_view key, Value value, Location location);
   /// A search for `caller` that continues that of the backend now running, if there is one.
   Search start_search(Caller& caller);
   /// `merge` is undef to leave the choice to `lookup_options`.
@@ -75,7 +75,7 @@ class Session {
 
   struct GivenKey {
     Value value;
-    Location place;
+    Location location;
   };
 
   struct ModuleData {

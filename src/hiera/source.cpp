@@ -25,13 +25,13 @@ void check_data_value(const Value& value, std::string_view key) {
     for (const auto& [inner_key, item] : value.as_hash()) {
       if (!inner_key.is_string() && !inner_key.is_number()) {
         throw Error("hiera-bad-value", "the value of '{}' has {} as a hash key", key, a_type_label(inner_key))
-            .note("YAML reads on, off, yes, no, true, false, null and ~ as text only when they are in quotes");
+            .note("YAML reads on, off, yes, no, true, false, null and ~ as strings only when they are in quotes");
       }
       check_data_value(item, key);
     }
   } else if (YamlSymbol::from(value) != nullptr) {
     throw Error("hiera-bad-value", "the value of '{}' holds a Ruby symbol", key)
-        .note("YAML reads a value that starts with a colon, such as ::1, as text only when it is in quotes");
+        .note("YAML reads a value that starts with a colon, such as ::1, as a string only when it is in quotes");
   } else if (value.is_rich() && !types::rich_data()->instance(value)) {
     throw Error("hiera-bad-value", "the value of '{}' holds {}, which is not data", key, a_type_label(value));
   }
@@ -46,7 +46,7 @@ void check_backend_function(const LevelConfig& level, Caller& caller) {
   if (!result) {
     throw Error("hiera-backend-unknown", "the level '{}' needs the function '{}', which does not exist", level.name,
                 level.function)
-        .at(level.place)
+        .at(level.location)
         .suggest(level.function, {"yaml_data", "json_data", "hocon_data", "extlookup_data", "eyaml_lookup_key"});
   }
   if (result->is_undef() || result->as<Type>().is(Sort::Any)) return;
@@ -55,18 +55,18 @@ void check_backend_function(const LevelConfig& level, Caller& caller) {
   if (!widest->assignable(result->as<Type>())) {
     throw Error("hiera-backend-result", "the backend '{}' is declared to return {}, which is not within {}",
                 level.function, result->as<Type>().to_source(), widest->to_source())
-        .at(level.place);
+        .at(level.location);
   }
 }
 
 }  // namespace
 
-Source::Source(const LevelConfig& level, Value options, std::string_view module, std::string location,
+Source::Source(const LevelConfig& level, Value options, std::string_view module, std::string path_or_uri,
                std::string_view pattern, bool exists)
     : level_(level),
       options_(std::move(options)),
       module_(module),
-      location_(std::move(location)),
+      path_or_uri_(std::move(path_or_uri)),
       pattern_(pattern),
       exists_(exists) {}
 
@@ -80,7 +80,7 @@ std::optional<Value> Source::find(const Key& key, const Search& search) {
                     !located                                 ? Step::Sort::Function
                     : level_.form == LevelConfig::Form::Uris ? Step::Sort::Uri
                                                              : Step::Sort::Path,
-                    located ? location_ : level_.function, pattern_);
+                    located ? path_or_uri_ : level_.function, pattern_);
   if (!exists_) {
     trace.absent();
     return std::nullopt;
@@ -92,13 +92,13 @@ std::optional<Value> Source::find(const Key& key, const Search& search) {
 
 Location Source::locate(const Key& key, const Search& search) const {
   const auto format = level_.function == "eyaml_lookup_key" ? Format::Yaml : format_read_by(level_.function);
-  if (!exists_ || !format || location_.empty()) return {};
+  if (!exists_ || !format || path_or_uri_.empty()) return {};
   try {
-    const Ref<const DataFile> file = search.session.files().data(location_, *format);
+    const Ref<const DataFile> file = search.session.files().data(path_or_uri_, *format);
     const bool held = file->contents().is_hash() && file->contents().as_hash().contains(key.root());
     return held ? file->place_of(key.root().as_string()) : Location();
   } catch (const Error&) {
-    // A faulty file must fail only the lookups that read it.
+    // An invalid file must fail only the lookups that read it.
     return {};
   }
 }
@@ -114,10 +114,10 @@ std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) 
     check_data_value(found, key.root().as_string());
     return Interpolator(search, Interpolator::Methods::Allowed).fill(found);
   } catch (Error& error) {
-    const Location place = locate(key, search);
-    if (!place.known()) throw error.note(fmt::format("in the value of '{}' from {}", key.text(), describe()));
-    if (error.location().known()) throw error.note(fmt::format("in the value of '{}'", key.text()), place);
-    throw error.at(place);
+    const Location location = locate(key, search);
+    if (!location.known()) throw error.note(fmt::format("in the value of '{}' from {}", key.text(), describe()));
+    if (error.location().known()) throw error.note(fmt::format("in the value of '{}'", key.text()), location);
+    throw error.at(location);
   }
 }
 
@@ -125,13 +125,13 @@ void Source::load_hash(const Search& search) {
   if (const auto format = format_read_by(level_.function); format && level_.api == LevelConfig::Api::DataHash) {
     try {
       data_ = read_data_hash(search.session, path_in_options(level_.function, options().as_hash()), *format);
-      has_ciphertext_ = search.session.files().data(location_, *format)->has_ciphertext();
+      has_ciphertext_ = search.session.files().data(path_or_uri_, *format)->has_ciphertext();
     } catch (Error& error) {
-      throw error.at(level_.place);
+      throw error.at(level_.location);
     }
   } else if (const auto given = call_backend({}, search)) {
     if (!given->is_hash()) {
-      throw Error("hiera-not-a-hash", "{} gave {}, not a Hash", describe(), a_type_label(*given)).at(level_.place);
+      throw Error("hiera-not-a-hash", "{} gave {}, not a Hash", describe(), a_type_label(*given)).at(level_.location);
     }
     data_ = *given;
   }
@@ -152,7 +152,7 @@ void Source::warn_of_foreign_keys() const {
 
 void Source::warn_of_ciphertext(const Key& key, const Search& search, std::string_view reason) const {
   const std::string message = fmt::format("the value of '{}' is still encrypted: {}", key.root().as_string(), reason);
-  log::warning_once(location_ + message, message, locate(key, search));
+  log::warning_once(path_or_uri_ + message, message, locate(key, search));
 }
 
 std::optional<Value> Source::ask_function(const Key& key, const Search& search) {
@@ -202,24 +202,24 @@ std::optional<Value> Source::call_backend(Value subject, const Search& search) {
   } catch (const NotFound&) {
     return std::nullopt;
   } catch (Error& error) {
-    throw error.note(fmt::format("called for the level '{}'", level_.name), level_.place);
+    throw error.note(fmt::format("called for the level '{}'", level_.name), level_.location);
   }
 }
 
 Value Source::options() const {
-  Hash options = options_.is_hash() ? options_.as_hash() : Hash();
+  Hash options = options_.hash_or_empty();
   if (level_.form != LevelConfig::Form::None) {
     // A backend in Ruby opens the file by itself.
     const bool is_builtin = format_read_by(level_.function) || level_.function == "eyaml_lookup_key";
-    const std::string place =
-        is_builtin || level_.form == LevelConfig::Form::Uris ? location_ : resolved_path(location_);
-    options.set(level_.form == LevelConfig::Form::Uris ? "uri" : "path", Value::string(place));
+    const std::string option =
+        is_builtin || level_.form == LevelConfig::Form::Uris ? path_or_uri_ : resolved_path(path_or_uri_);
+    options.set(level_.form == LevelConfig::Form::Uris ? "uri" : "path", Value::string(option));
   }
   return Value::hash(std::move(options));
 }
 
 std::string Source::describe() const {
-  if (format_read_by(level_.function)) return location_;
+  if (format_read_by(level_.function)) return path_or_uri_;
   return fmt::format("the function '{}'", level_.function);
 }
 

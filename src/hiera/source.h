@@ -17,7 +17,7 @@ class Key;
 class Source : public Cell {
  public:
   /// `level` must outlive it. `options` is a Hash or undef.
-  Source(const LevelConfig& level, Value options, std::string_view module, std::string location,
+  Source(const LevelConfig& level, Value options, std::string_view module, std::string path_or_uri,
          std::string_view pattern, bool exists);
 
   std::optional<Value> find(const Key& key, const Search& search);
@@ -37,7 +37,7 @@ class Source : public Cell {
   const LevelConfig& level_;
   Value options_;
   std::string module_;
-  std::string location_;
+  std::string path_or_uri_;
   std::string pattern_;
   bool exists_;
   bool loaded_ = false;

@@ -71,7 +71,7 @@ std::optional<Value> Standalone::find_in_backend(const Backend& backend, std::st
   std::optional<Value> answer;
   for (const std::string& level : hierarchy_) {
     const std::string source = ruby_to_s(fill(Value::string(level)));
-    // Such a name comes of a variable that is not set.
+    // Hiera 3 skips such a name, which results from an unset variable.
     if (source.empty() || source.starts_with('/') || source.ends_with('/') || contains(source, "//")) continue;
     std::optional<Value> found = read_source(backend, source, key);
     if (found && resolution == Resolution::First) return found;
@@ -129,10 +129,10 @@ Value Standalone::fill(const Value& value) {
       Value filling = expand(*placeholder);
       if (placeholder->method == "alias" && !filling.is_string()) {
         if (placeholder->end - placeholder->begin == text.size()) return filling;
-        throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a text, use hiera()");
+        throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a string, use hiera()");
       }
       const std::string piece = ruby_to_s(filling);
-      expansion_.count_text(piece);
+      expansion_.count_bytes(piece);
       out.append(text.substr(done, placeholder->begin - done)).append(piece);
       done = placeholder->end;
     }

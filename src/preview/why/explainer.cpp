@@ -75,7 +75,7 @@ void Explainer::add_data_sources(Answer::Setting& setting, const Recorder::Looku
                                             : std::vector<InventoryNode::Origin>();
   for (const hiera::Candidate& candidate : verdict.candidates) {
     const Standing standing = !candidate.used || !counts ? Standing::Lost : merges ? Standing::Merged : Standing::Won;
-    if (!origins.empty() && candidate.place == origins.front().place) {
+    if (!origins.empty() && candidate.location == origins.front().place) {
       // The inventory merges containers, and replaces anything else.
       const bool adds_up = lookup.found && (lookup.found->is_array() || lookup.found->is_hash()) && origins.size() > 1;
       for (const InventoryNode::Origin& origin : origins) {
@@ -88,8 +88,9 @@ void Explainer::add_data_sources(Answer::Setting& setting, const Recorder::Looku
       continue;
     }
     setting.sources.push_back(
-        {standing, place(candidate.place), fmt::format("Hiera, {} level \"{}\"", candidate.layer, candidate.level),
-         candidate.place.known() ? value_in_data_file(std::string(candidate.place.path()), lookup.key) : std::nullopt});
+        {standing, place(candidate.location), fmt::format("Hiera, {} level \"{}\"", candidate.layer, candidate.level),
+         candidate.location.known() ? value_in_data_file(std::string(candidate.location.path()), lookup.key)
+                                    : std::nullopt});
   }
 }
 
