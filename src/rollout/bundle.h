@@ -49,14 +49,14 @@ class Bundle {
 };
 
 /// The node's side of `send`: writes one file below `directory`.
-void unpack_file(Channel& channel, const Message& file, const std::string& directory);
+void unpack_file(transport::Channel& channel, const transport::Message& file, const std::string& directory);
 
-/// Adds the modules' external facts.
-void add_external_facts(Bundle& bundle, const Environment& environment);
-/// Adds the Ruby of the modules that have custom facts. Returns whether any is the site's own, and not vendored.
-bool add_custom_facts(Bundle& bundle, const Environment& environment);
-/// Adds the Ruby of the modules that have the catalog's types, providers and deferred functions.
-void add_catalog_plugins(Bundle& bundle, const Environment& environment, const Catalog& catalog);
+/// Adds the modules' external facts, and their Ruby but for functions.
+void add_plugins(Bundle& bundle, const Environment& environment, bool with_custom_facts);
+/// Adds the modules' functions if the catalog has a Deferred value.
+void add_deferred_functions(Bundle& bundle, const Environment& environment, const Catalog& catalog);
+/// Whether a module that is not vendored has custom facts.
+bool has_own_custom_facts(const Environment& environment);
 
 /// Adds what the catalog's `puppet:///` sources would read for its node. Returns the paths that were looked for, found
 /// or not, as `source_key` gives them.

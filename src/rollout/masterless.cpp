@@ -120,7 +120,7 @@ class MasterlessRun {
 
   void gather(bool with_ruby) {
     work_.progress.enter(NodeState::Gathering);
-    const bool needs_ruby = send_fact_plugins(with_ruby);
+    const bool needs_ruby = send_plugins(with_ruby);
     connection_.channel().send(Message("gather").set("environment", environment_));
     try {
       facts_ = Facts::from_value(Value::hash(Hash().set("values", connection_.expect("facts").get("facts"))));
@@ -134,14 +134,14 @@ class MasterlessRun {
   }
 
   /// Returns whether the site's own modules have custom facts.
-  bool send_fact_plugins(bool with_ruby) {
+  bool send_plugins(bool with_ruby) {
     const Environment environment(work_.settings, environment_);
     version_ = environment.version();
     leases_ = lease_version(CodeVersion::parse(version_));
     connection_.channel().send(Message("clear"));
     bundle_ = {};
-    add_external_facts(bundle_, environment);
-    const bool needs_ruby = with_ruby && add_custom_facts(bundle_, environment);
+    add_plugins(bundle_, environment, with_ruby);
+    const bool needs_ruby = with_ruby && has_own_custom_facts(environment);
     send_bundle(environment);
     return needs_ruby;
   }
@@ -171,7 +171,7 @@ class MasterlessRun {
     decrypted_ = compiler.hiera().decryptor().decrypted();
     std::string json = catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
     pin.restore_paths(json);
-    add_catalog_plugins(bundle_, code.environment(), catalog);
+    add_deferred_functions(bundle_, code.environment(), catalog);
     const std::vector<std::string> sources = add_catalog_sources(bundle_, code.environment(), catalog);
 
     work_.progress.enter(NodeState::Sending);

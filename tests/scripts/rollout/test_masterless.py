@@ -185,10 +185,10 @@ class Bundles(SiteTest):
         self.assertIn('this source was not sent', self.bunraku('run', A, status=1))
         self.assertUntouched(A)
 
-    def test_facts_types_and_their_libraries_travel_and_other_plugins_do_not(self) -> None:
+    def test_facts_types_and_their_libraries_travel_and_functions_do_not(self) -> None:
         self.module('shared/lib/puppet_x/shared.rb', "module Shared; WORD = 'shared'; end")
         self.module('seer/lib/facter/seen.rb', '''
-            require 'puppet_x/shared'
+            require File.join('puppet_x', 'shared')
             puts 'chatter'
             Facter.add(:seen) { setcode { "#{Shared::WORD} on #{File.read('/etc/hostname').strip}" } }''')
         self.module('seer/lib/puppet/functions/seer/only_here.rb', '# For the compiler.')
@@ -206,7 +206,8 @@ class Bundles(SiteTest):
         self.bunraku('run', B)
         self.assertHolds(B, 'note', 'shared on b, told b')
         self.assertEqual(bundle_files(B),
-                         ['facts.d/told.sh', 'lib/facter/seen.rb', 'lib/puppet/type/note.rb', 'lib/puppet_x/shared.rb'])
+                         ['facts.d/told.sh', 'lib/facter/seen.rb', 'lib/puppet/type/note.rb',
+                          'lib/puppet/type/unused.rb', 'lib/puppet_x/shared.rb'])
 
     @needs('vendored')
     def test_vendored_modules_work_on_a_node_that_has_none(self) -> None:
