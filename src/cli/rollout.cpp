@@ -13,7 +13,7 @@ namespace bunraku::cli {
 namespace {
 
 /// Each has the name of a plan's key.
-constexpr auto kNodeAccessFlags = std::to_array<Flag>({
+constexpr auto kRunOptionFlags = std::to_array<Flag>({
     {"mode", "MODE", "masterless (the default), or agent to run each node's own agent"},
     {"transport", "HOW", "ssh (the default), or local to run every node on this machine"},
     {"ssh-user", "NAME", "Log in as this user"},
@@ -37,15 +37,15 @@ constexpr auto joined_flags(const std::array<Flag, First>& first, const std::arr
 }
 
 constexpr auto kRunFlags = joined_flags(
-    with_node_selectors({{"add", "NAME", "Also this node, which need not be known yet"}}), kNodeAccessFlags);
+    with_node_selectors({{"add", "NAME", "Also this node, which need not be known yet"}}), kRunOptionFlags);
 constexpr auto kRolloutFlags = joined_flags(std::to_array<Flag>({
                                                 {"resume", "", "Go on where the last rollout of this plan stopped"},
                                                 {"journal", "FILE", "Keep the journal here, and not under statedir"},
                                             }),
-                                            kNodeAccessFlags);
+                                            kRunOptionFlags);
 constexpr Flag kReceiveFlags[] = {{"protocol", "", "Print the version of the protocol"}};
 
-Hash node_access_flags(const Invocation& invocation) {
+Hash run_option_flags(const Invocation& invocation) {
   Hash flags;
   for (const std::string_view name :
        {"mode", "transport", "ssh-user", "ssh-config", "program", "concurrency", "timeout", "connect-timeout"}) {
@@ -69,7 +69,7 @@ void classify_by_given_inventory(Settings& settings) {
     settings.set("node_terminus", "inventory");
 }
 
-int conduct_or_print(const Invocation& invocation, rollout::Schedule& schedule, rollout::Journal* journal) {
+int run_or_print(const Invocation& invocation, rollout::Schedule& schedule, rollout::Journal* journal) {
   if (invocation.has("plan")) {
     print_line(invocation.has("json") ? to_json(rollout::schedule_to_data(schedule))
                                       : rollout::describe_schedule(schedule));
@@ -78,8 +78,8 @@ int conduct_or_print(const Invocation& invocation, rollout::Schedule& schedule, 
   const auto view = invocation.has("json") ? rollout::make_json_view() : rollout::make_text_view();
   if (rollout::run_rollout_plan(invocation.settings, schedule, journal, *view) != rollout::Ending::Finished)
     return finish(1);
-  for (const rollout::StageRun& turn : schedule) {
-    for (const rollout::NodeRun& node : turn.nodes) {
+  for (const rollout::StageRun& stage_run : schedule) {
+    for (const rollout::NodeRun& node : stage_run.nodes) {
       if (invocation.settings.boolean("noop") && node.tally && node.tally->pending > 0) return finish(2);
     }
   }
@@ -91,31 +91,31 @@ int run_on_nodes(Invocation& invocation) {
   NodeSelection selection = node_selection(invocation, invocation.words);
   if (selection.empty() && !invocation.has("add")) throw invocation.usage_error("say which nodes to run; '*' is all");
   rollout::RolloutPlan plan =
-      rollout::plan_for_run(std::move(selection), invocation.values("add"), node_access_flags(invocation));
+      rollout::plan_for_run(std::move(selection), invocation.values("add"), run_option_flags(invocation));
   rollout::pass_on_settings(invocation.settings, plan);
   rollout::Schedule schedule = rollout::choose_nodes(invocation.settings, plan);
   rollout::prepare_schedule(invocation.settings, schedule);
-  return conduct_or_print(invocation, schedule, nullptr);
+  return run_or_print(invocation, schedule, nullptr);
 }
 
 int run_rollout(Invocation& invocation) {
   classify_by_given_inventory(invocation.settings);
   const Settings& settings = invocation.settings;
   if (invocation.words.size() != 1) throw invocation.usage_error("name one plan");
-  const bool rehearsal = invocation.has("plan") || settings.boolean("noop");
+  const bool dry_run = invocation.has("plan") || settings.boolean("noop");
   const bool resume = invocation.has("resume");
-  if (rehearsal && resume) throw invocation.usage_error("--resume goes with neither --plan nor --noop");
+  if (dry_run && resume) throw invocation.usage_error("--resume goes with neither --plan nor --noop");
   const std::string& path = invocation.words.front();
-  rollout::RolloutPlan plan = rollout::read_plan(path, node_access_flags(invocation));
+  rollout::RolloutPlan plan = rollout::read_plan(path, run_option_flags(invocation));
   rollout::pass_on_settings(settings, plan);
   std::optional<rollout::Journal> journal;
-  if (!rehearsal)
+  if (!dry_run)
     journal.emplace(
         absolute_path(invocation.value("journal").value_or(rollout::Journal::default_path(settings, path))));
   rollout::Schedule schedule = journal && resume ? journal->resume(plan) : rollout::choose_nodes(settings, plan);
   rollout::prepare_schedule(settings, schedule);
   if (journal && !resume) journal->begin(plan, schedule);
-  return conduct_or_print(invocation, schedule, journal ? &*journal : nullptr);
+  return run_or_print(invocation, schedule, journal ? &*journal : nullptr);
 }
 
 int run_receive(Invocation& invocation) {

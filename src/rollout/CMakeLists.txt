@@ -1,1 +1,1 @@
-bunraku_component(rollout USES pipeline)
+bunraku_component(rollout USES pipeline transport)

@@ -1,8 +1,6 @@
 #include <cmath>
 
 #include "rollout/censored_log.h"
-#include "rollout/connection.h"
-#include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
 #include "store/report_censor.h"
 #include "store/store.h"
@@ -14,17 +12,26 @@
 namespace bunraku::rollout {
 namespace {
 
-std::vector<std::string> agent_arguments(const ConnectionOptions& access, const std::string& job) {
-  const auto seconds = static_cast<int64_t>(std::ceil(access.timeout));
-  std::vector<std::string> arguments{std::to_string(seconds), access.program_on_node()};
-  for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
+/// SECONDS PROGRAM [FLAG...]. An empty PROGRAM stands for bunraku, or else puppet.
+constexpr std::string_view kAgentScript = R"sh(
+limit=$1 program=$2
+shift 2
+[ -n "$program" ] || program=$(command -v bunraku || command -v puppet) ||
+  fail 'it has neither bunraku nor puppet in its PATH; install one, or name it as the program'
+run_limited "$limit" "$program" agent "$@"
+)sh";
+
+std::vector<std::string> agent_arguments(const RunOptions& options, const std::string& job) {
+  const auto seconds = static_cast<int64_t>(std::ceil(options.timeout));
+  std::vector<std::string> arguments{std::to_string(seconds), options.program_on_node()};
+  for (std::string& flag : options.setting_flags()) arguments.push_back(std::move(flag));
   // A cached catalog would lack the very change that is being rolled out.
   arguments.insert(arguments.end(),
                    {"--onetime", "--no-daemonize", "--no-splay", "--no-usecacheonfailure", "--no-use_cached_catalog",
                     "--detailed-exitcodes", "--summarize", "--color=false", "--logdest=console", "--waitforcert=0",
                     "--waitforlock=1", fmt::format("--maxwaitforlock={}", seconds + 1)});
   // Neither agent has a flag for this, so each is told to look for the file where there is none.
-  if (access.ignore_disabled) arguments.emplace_back("--agent_disabled_lockfile=/proc/agent_disabled.lock");
+  if (options.ignore_disabled) arguments.emplace_back("--agent_disabled_lockfile=/proc/agent_disabled.lock");
   if (!job.empty()) arguments.insert(arguments.end(), {"--job-id", job});
   return arguments;
 }
@@ -39,7 +46,7 @@ std::optional<std::string> reason_for_skipping(const AgentOutput& output) {
   return std::nullopt;
 }
 
-/// The node has been changed by now, so a store that is down costs only the text of its log.
+/// The node has been changed by now, so a store that is down costs only the messages of its log.
 Value without_servers_secrets(const Settings& settings, const Value& report) {
   try {
     return without_remembered_secrets(*open_store(settings, StoreAccess::Read), report);
@@ -50,14 +57,15 @@ Value without_servers_secrets(const Settings& settings, const Value& report) {
 }
 
 Outcome run_agent(const NodeWork& work, const std::string& job) {
-  Connection connection(work.stage.access, work.node, kAgentScript, agent_arguments(work.stage.access, job));
+  transport::Connection connection(work.stage.options.connection, work.node, kAgentScript,
+                                   agent_arguments(work.stage.options, job));
   work.progress.enter(NodeState::Applying);
-  const CommandResult result = await_command(connection);
+  const transport::CommandResult result = connection.await_command();
   const AgentOutput output = AgentOutput::parse(utf8::scrub(result.output));
   if (const auto reason = reason_for_skipping(output); reason && result.status == 1) return Outcome::disabled(*reason);
   write_censored_log(output.entries, Hash().set("host", Value::string(work.node)),
                      [&](const Value& report) { return without_servers_secrets(work.settings, report); });
-  if (result.timed_out) return {NodeState::TimedOut, "the agent was stopped"};
+  if (result.timed_out()) return {NodeState::TimedOut, "the agent was stopped"};
   if (result.status == 0 || result.status == 2) return {NodeState::Converged, "", output.tally};
   if (result.status == 4 || result.status == 6) return {NodeState::Failed, "", output.tally};
   return {NodeState::Failed, fmt::format("the agent ended with status {}", result.status)};
@@ -99,11 +107,11 @@ AgentOutput AgentOutput::parse(std::string_view text) {
 }
 
 Outcome converge_agent(const NodeWork& work) {
-  const ConnectionOptions& access = work.stage.access;
-  if (work.stage.extras.empty()) return run_agent(work, std::string(access.is_noop() ? kNoopJob : ""));
+  const RunOptions& options = work.stage.options;
+  if (work.stage.extras.empty()) return run_agent(work, std::string(options.is_noop() ? kNoopJob : ""));
   const std::unique_ptr<Store> store = open_store(work.settings, StoreAccess::Write);
-  const auto lifetime = static_cast<EpochMillis>((access.connect_timeout + access.timeout) * 1000);
-  const std::string job = store->open_job(work.node, work.stage.extras, epoch_millis() + lifetime, access.is_noop());
+  const auto lifetime = static_cast<EpochMillis>((options.connection.connect_timeout + options.timeout) * 1000);
+  const std::string job = store->open_job(work.node, work.stage.extras, epoch_millis() + lifetime, options.is_noop());
   Outcome outcome;
   try {
     outcome = run_agent(work, job);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "rollout/progress.h"
 #include "support/digest.h"
 #include "support/directories.h"
 #include "support/error.h"
@@ -39,11 +40,11 @@ void send_regular_file(Channel& channel, const std::string& path, const std::str
 
 /// `source_permissions` and `checksum => mtime` read these.
 void copy_status(const Message& file, const std::string& path) {
-  const auto mode = static_cast<mode_t>(file.number("mode"));
-  const timespec time{file.number("time"), file.number("nanoseconds")};
+  const auto mode = static_cast<mode_t>(file.get("mode").integer_or());
+  const timespec time{file.get("time").integer_or(), file.get("nanoseconds").integer_or()};
   const timespec times[] = {time, time};
-  const bool owned = geteuid() != 0 || lchown(path.c_str(), static_cast<uid_t>(file.number("user")),
-                                              static_cast<gid_t>(file.number("group"))) == 0;
+  const bool owned = geteuid() != 0 || lchown(path.c_str(), static_cast<uid_t>(file.get("user").integer_or()),
+                                              static_cast<gid_t>(file.get("group").integer_or())) == 0;
   // In a container the owner may not exist. The copy is then root's, and must not run as root.
   mode_t permissions = mode & (owned ? ALLPERMS : ACCESSPERMS);
   if (S_ISDIR(mode) && geteuid() != 0) permissions |= S_IRWXU;
@@ -87,17 +88,15 @@ void Bundle::send(Channel& channel) {
 }
 
 void unpack_file(Channel& channel, const Message& file, const std::string& directory) {
-  const std::string path = absolute_path(base64_decode_lenient(file.text("path")), directory);
+  const std::string path = absolute_path(base64_decode_lenient(file.get("path").string_or()), directory);
   if (!path.starts_with(directory + "/")) throw Error("bundle-malformed", "{} is outside the bundle", path);
-  const auto mode = static_cast<mode_t>(file.number("mode"));
+  const auto mode = static_cast<mode_t>(file.get("mode").integer_or());
   make_directories(S_ISDIR(mode) ? path : std::string(parent_path(path)));
   if (S_ISLNK(mode)) {
-    if (symlink(base64_decode_lenient(file.text("target")).c_str(), path.c_str()) != 0)
+    if (symlink(base64_decode_lenient(file.get("target").string_or()).c_str(), path.c_str()) != 0)
       throw system_failure("make", path);
   } else if (!S_ISDIR(mode)) {
-    const Descriptor copy(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    if (!copy) throw system_failure("make", path);
-    channel.receive_bytes(file.number("size"), [&](std::string_view piece) { write_all(copy.get(), piece, path); });
+    channel.receive_file(file.get("size").integer_or(), path);
   }
   copy_status(file, path);
 }

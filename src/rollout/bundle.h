@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/files/tree.h"
-#include "rollout/channel.h"
+#include "transport/channel.h"
 
 namespace bunraku {
 class Environment;
@@ -35,7 +35,7 @@ class Bundle {
                 Contents contents = Contents::Sent);
 
   /// Sends what has been added since the last time, each as a message "file" and its bytes.
-  void send(Channel& channel);
+  void send(transport::Channel& channel);
 
  private:
   struct Entry {

@@ -15,22 +15,22 @@
 namespace bunraku::rollout {
 namespace {
 
-void gather_texts(const Value& value, std::vector<std::string>& texts) {
+void gather_strings(const Value& value, std::vector<std::string>& strings) {
   const auto gather = [&](const Value& leaf) {
-    if (const Sensitive* secret = leaf.get_if<Sensitive>()) return gather_texts(secret->unwrap(), texts);
-    if (!leaf.is_undef() && !leaf.is(Kind::Object)) texts.push_back(display(leaf));
+    if (const Sensitive* secret = leaf.get_if<Sensitive>()) return gather_strings(secret->unwrap(), strings);
+    if (!leaf.is_undef() && !leaf.is(Kind::Object)) strings.push_back(display(leaf));
   };
   each_leaf(value, gather, HashKeys::Skipped);
 }
 
-std::vector<std::string> parameter_texts(const CatalogResource& resource, std::string_view name) {
-  std::vector<std::string> texts;
-  if (const Value* value = resource.find(name)) gather_texts(*value, texts);
-  return texts;
+std::vector<std::string> parameter_strings(const CatalogResource& resource, std::string_view name) {
+  std::vector<std::string> strings;
+  if (const Value* value = resource.find(name)) gather_strings(*value, strings);
+  return strings;
 }
 
-std::string parameter_text(const CatalogResource& resource, std::string_view name) {
-  return join(parameter_texts(resource, name), "");
+std::string parameter_string(const CatalogResource& resource, std::string_view name) {
+  return join(parameter_strings(resource, name), "");
 }
 
 /// "/modules/a/b" for puppet:///modules/a/b. Nothing for any other URL, or one that the node will refuse.
@@ -52,13 +52,13 @@ class SourceChoice {
     if (type == "File") {
       add_file(resource);
     } else if (type == "Concat_fragment") {
-      for (const std::string& url : parameter_texts(resource, "source")) {
+      for (const std::string& url : parameter_strings(resource, "source")) {
         if (add_source(url, true)) break;
       }
     } else if (is_ruby_type(type)) {
       // It may read any of its parameters as a source. A class or a defined type reads none.
       for (const CatalogParameter& parameter : resource.parameters) {
-        for (const std::string& url : parameter_texts(resource, parameter.name.view())) add_source(url, true);
+        for (const std::string& url : parameter_strings(resource, parameter.name.view())) add_source(url, true);
       }
     }
   }
@@ -98,19 +98,19 @@ class SourceChoice {
 
   void add_file(const CatalogResource& file) {
     const auto contents =
-        parameter_text(file, "ensure") == "absent" ? Bundle::Contents::Withheld : Bundle::Contents::Sent;
-    const std::string recurse = parameter_text(file, "recurse");
+        parameter_string(file, "ensure") == "absent" ? Bundle::Contents::Withheld : Bundle::Contents::Sent;
+    const std::string recurse = parameter_string(file, "recurse");
     const engine::TreeOptions options{
-        .links = {.follow_last = parameter_text(file, "links") == "follow", .trusted = true},
-        .depth = ruby_integer(parameter_text(file, "recurselimit"), 10),
-        .ignore = parameter_texts(file, "ignore"),
+        .links = {.follow_last = parameter_string(file, "links") == "follow", .trusted = true},
+        .depth = ruby_integer(parameter_string(file, "recurselimit"), 10),
+        .ignore = parameter_strings(file, "ignore"),
         .most_files = -1};
-    for (const std::string& url : parameter_texts(file, "source")) {
+    for (const std::string& url : parameter_strings(file, "source")) {
       const std::optional<Found> found = add_source(url, options.links.follow_last, contents);
       if (!found) continue;
       if (!found->directory || file.find("recurse") == nullptr || recurse == "false") break;
       bundle_.add_tree(found->path, found->source, options, contents);
-      if (parameter_text(file, "sourceselect") != "all") break;
+      if (parameter_string(file, "sourceselect") != "all") break;
     }
   }
 

@@ -46,15 +46,14 @@ Descriptor open_for_appending(const std::string& path) {
   return file;
 }
 
-/// Without their stages. Nothing but names that can be hosts comes out.
+/// The result has no stages yet, and only names that can be hosts.
 Schedule scheduled_nodes(const Message& header) {
   Schedule schedule;
-  const Value stages = header.get("stages");
-  for (const Value& names : stages.is_array() ? stages.as_array() : Array()) {
-    StageRun& turn = schedule.emplace_back();
+  for (const Value& names : header.get("stages").array_or_empty()) {
+    StageRun& stage_run = schedule.emplace_back();
     for (const Value& name : flatten(names)) {
-      turn.nodes.push_back({std::string(name.is_string() ? name.as_string() : "")});
-      check_host_name(turn.nodes.back().name);
+      stage_run.nodes.push_back({name.string_or()});
+      check_host_name(stage_run.nodes.back().name);
     }
   }
   return schedule;
@@ -62,19 +61,19 @@ Schedule scheduled_nodes(const Message& header) {
 
 /// False if the record makes no sense.
 bool replay(const Message& record, Schedule& schedule) {
-  const auto stage = static_cast<size_t>(record.number("stage") - 1);
+  const auto stage = static_cast<size_t>(record.get("stage").integer_or() - 1);
   if (stage >= schedule.size()) return false;
-  StageRun& turn = schedule[stage];
-  if (record.is("ready")) turn.ready = true;
+  StageRun& stage_run = schedule[stage];
+  if (record.is("ready")) stage_run.ready = true;
   if (record.is("repeat")) {
-    for (NodeRun& node : turn.nodes) node.state = NodeState::Waiting;
+    for (NodeRun& node : stage_run.nodes) node.state = NodeState::Waiting;
   }
   if (!record.is("node")) return record.is("ready") || record.is("repeat");
-  const std::string name = record.text("node");
-  const auto node = std::lower_bound(turn.nodes.begin(), turn.nodes.end(), name,
+  const std::string name = record.get("node").string_or();
+  const auto node = std::lower_bound(stage_run.nodes.begin(), stage_run.nodes.end(), name,
                                      [](const NodeRun& one, const std::string& other) { return one.name < other; });
-  const std::optional<NodeState> state = state_named(record.text("state"));
-  if (node == turn.nodes.end() || node->name != name || !state) return false;
+  const std::optional<NodeState> state = state_named(record.get("state").string_or());
+  if (node == stage_run.nodes.end() || node->name != name || !state) return false;
   node->left_running = is_at_work(*state);
   node->state = *state == NodeState::Done || *state == NodeState::Converged ? *state : NodeState::Waiting;
   return true;
@@ -90,8 +89,8 @@ Schedule replay_all(const std::vector<Message>& records, const std::string& path
 
 void warn_of_runs_left(const Schedule& earlier) {
   std::vector<std::string> names;
-  for (const StageRun& turn : earlier) {
-    for (const NodeRun& node : turn.nodes) {
+  for (const StageRun& stage_run : earlier) {
+    for (const NodeRun& node : stage_run.nodes) {
       if (node.left_running) names.push_back(node.name);
     }
   }
@@ -121,14 +120,13 @@ std::vector<Message> Journal::read_records() {
   lines.pop_back();
   for (const std::string_view line : lines) {
     try {
-      const Value fields = parse_json(line);
-      records.emplace_back(fields.is_hash() ? fields.as_hash() : Hash());
+      records.emplace_back(parse_json(line).hash_or_empty());
     } catch (const Error&) {
       throw damaged_journal(path_, records.size() + 1);
     }
     if (records.size() > 1) continue;
     if (!records.front().is("rollout")) break;
-    if (const int64_t version = records.front().number("version"); version != kJournalVersion) {
+    if (const int64_t version = records.front().get("version").integer_or(); version != kJournalVersion) {
       throw Error("journal-version", "{} is of version {}, and this bunraku reads only version {}", path_, version,
                   kJournalVersion);
     }
@@ -139,15 +137,15 @@ std::vector<Message> Journal::read_records() {
 }
 
 void Journal::begin(const RolloutPlan& plan, const Schedule& schedule) {
-  // Reading it first also keeps a slip of --journal from replacing some other file.
+  // Reading the file first also keeps a mistyped --journal from replacing some other file.
   if (const std::vector<Message> records = read_records(); !records.empty())
     warn_of_runs_left(replay_all(records, path_));
   Array stages;
-  for (const StageRun& turn : schedule) stages.push_back(Value::strings(turn.names()));
+  for (const StageRun& stage_run : schedule) stages.push_back(Value::strings(stage_run.names()));
   const Message header = Message("rollout")
                              .set("version", kJournalVersion)
                              .set("plan", plan.digest)
-                             .put("stages", Value::array(std::move(stages)));
+                             .set("stages", Value::array(std::move(stages)));
   write_file_atomically(path_, journal_line(header), 0600, {.sync_directory = true});
   file_ = open_for_appending(path_);
 }
@@ -155,7 +153,7 @@ void Journal::begin(const RolloutPlan& plan, const Schedule& schedule) {
 Schedule Journal::resume(const RolloutPlan& plan) {
   const std::vector<Message> records = read_records();
   if (records.empty()) throw Error("journal-missing", "there is no rollout to resume: {} does not exist", path_);
-  if (records.front().text("plan") != plan.digest) {
+  if (records.front().get("plan").string_or() != plan.digest) {
     throw Error("plan-changed", "the plan has changed since the rollout that is to be resumed began")
         .note("put it back as it was, or leave out --resume to start from the beginning");
   }

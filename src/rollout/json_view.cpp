@@ -15,16 +15,18 @@ class JsonView final : public View {
     emit("begin", Hash().set("version", Value::integer(kEventsVersion)).set("stages", schedule_to_data(schedule)));
   }
 
-  void begin_stage(const StageRun& turn) override { emit(turn.ready ? "stage_skipped" : "stage_begin", about(turn)); }
-
-  void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
-    emit("batch", about(turn)
-                      .set("batch", Value::integer(static_cast<int64_t>(number)))
-                      .set("nodes", Value::strings(turn.names(batch))));
+  void begin_stage(const StageRun& stage_run) override {
+    emit(stage_run.ready ? "stage_skipped" : "stage_begin", about(stage_run));
   }
 
-  void show_state(const StageRun& turn, const NodeRun& node) override {
-    Hash fields = about(turn, node);
+  void begin_batch(const StageRun& stage_run, Batch batch, size_t number) override {
+    emit("batch", about(stage_run)
+                      .set("batch", Value::integer(static_cast<int64_t>(number)))
+                      .set("nodes", Value::strings(stage_run.names(batch))));
+  }
+
+  void show_state(const StageRun& stage_run, const NodeRun& node) override {
+    Hash fields = about(stage_run, node);
     fields.set("state", Value::string(state_name(node.state)))
         .set("detail", Value::string(node.detail))
         .set("seconds", Value::floating(std::round(node.seconds() * 1000) / 1000));
@@ -36,15 +38,16 @@ class JsonView final : public View {
     emit("node", fields);
   }
 
-  void show_log(const StageRun& turn, const NodeRun& node, const log::Entry& entry) override {
-    emit("log", about(turn, node)
+  void show_log(const StageRun& stage_run, const NodeRun& node, const log::Entry& entry) override {
+    emit("log", about(stage_run, node)
                     .set("level", Value::string(log::level_name(entry.level)))
                     .set("source", Value::string(entry.source))
                     .set("message", Value::string(entry.message)));
   }
 
-  void end_stage(const StageRun& turn, std::string_view reason) override {
-    emit("stage_end", about(turn).set("ready", Value::boolean(reason.empty())).set("detail", Value::string(reason)));
+  void end_stage(const StageRun& stage_run, std::string_view reason) override {
+    emit("stage_end",
+         about(stage_run).set("ready", Value::boolean(reason.empty())).set("detail", Value::string(reason)));
   }
 
   void end(Ending ending, std::string_view summary) override {
@@ -53,9 +56,9 @@ class JsonView final : public View {
   }
 
  private:
-  static Hash about(const StageRun& turn) { return Hash().set("stage", Value::string(turn.stage->name)); }
-  static Hash about(const StageRun& turn, const NodeRun& node) {
-    return about(turn).set("node", Value::string(node.name));
+  static Hash about(const StageRun& stage_run) { return Hash().set("stage", Value::string(stage_run.stage->name)); }
+  static Hash about(const StageRun& stage_run, const NodeRun& node) {
+    return about(stage_run).set("node", Value::string(node.name));
   }
 
   static void emit(std::string_view event, const Hash& fields) {

@@ -11,8 +11,6 @@
 #include "pipeline/loaded_environment.h"
 #include "rollout/bundle.h"
 #include "rollout/censored_log.h"
-#include "rollout/connection.h"
-#include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"
 #include "rollout/receiver.h"
@@ -22,6 +20,7 @@
 #include "store/saved_facts.h"
 #include "store/stored_secrets.h"
 #include "support/clock.h"
+#include "transport/connection.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -30,10 +29,10 @@ namespace {
 constexpr int kMostEnvironmentChanges = 3;
 constexpr double kCloseTimeoutSeconds = 5;
 
-std::vector<std::string> receive_arguments(const ConnectionOptions& access, const ProgramCopy* copy) {
-  std::vector<std::string> arguments{access.program_on_node(), std::to_string(kProtocolVersion), ProgramCopy::system(),
+std::vector<std::string> receive_arguments(const RunOptions& options, const ProgramCopy* copy) {
+  std::vector<std::string> arguments{options.program_on_node(), std::to_string(kProtocolVersion), ProgramCopy::system(),
                                      copy != nullptr ? copy->digest() : ""};
-  for (std::string& flag : access.setting_flags()) arguments.push_back(std::move(flag));
+  for (std::string& flag : options.setting_flags()) arguments.push_back(std::move(flag));
   return arguments;
 }
 
@@ -42,11 +41,12 @@ class MasterlessRun {
   MasterlessRun(const NodeWork& work, const ProgramCopy* copy)
       : work_(work),
         copy_(copy),
-        deadline_(monotonic_seconds() + work.stage.access.timeout),
+        deadline_(monotonic_seconds() + work.stage.options.timeout),
         environment_(work.environment),
-        noop_(work.stage.access.is_noop()),
+        noop_(work.stage.options.is_noop()),
         store_(open_store(work.settings, noop_ ? StoreAccess::Read : StoreAccess::Write)),
-        connection_(work.stage.access, work.node, kReceiveScript, receive_arguments(work.stage.access, copy)) {}
+        connection_(work.stage.options.connection, work.node, kReceiveScript,
+                    receive_arguments(work.stage.options, copy)) {}
 
   Outcome converge() {
     begin();
@@ -64,7 +64,8 @@ class MasterlessRun {
     try {
       while (const std::optional<Message> message = channel.receive()) {
         if (message->is("ended")) return;
-        if (message->is("failed") && message->get("name") != "timed-out") log::info(message->text("message"));
+        if (message->is("failed") && message->get("name") != "timed-out")
+          log::info(message->get("message").string_or());
       }
     } catch (const Error& error) {
       log::warning("the node did not confirm that it removed its files: " + error.message());
@@ -76,19 +77,19 @@ class MasterlessRun {
     Message greeting = connection_.receive();
     if (greeting.is("wants_program") && copy_ != nullptr) {
       work_.progress.enter(NodeState::Sending, "a copy of bunraku");
-      copy_->send(connection_.channel());
+      send_archive(connection_.channel(), copy_->files());
       greeting = connection_.receive();
     }
-    if (greeting.number("protocol") != kProtocolVersion) {
+    if (greeting.get("protocol").integer_or() != kProtocolVersion) {
       throw Error("node-failed", "the node's bunraku does not speak version {} of our protocol", kProtocolVersion);
     }
     const auto milliseconds = static_cast<int64_t>((deadline_ - monotonic_seconds()) * 1000) + 1;
     connection_.channel().send(Message("begin")
                                    .set("node", work_.node)
                                    .set("milliseconds", milliseconds)
-                                   .put("ignore_disabled", Value::boolean(work_.stage.access.ignore_disabled)));
+                                   .set("ignore_disabled", Value::boolean(work_.stage.options.ignore_disabled)));
     if (const Message answer = connection_.receive(); answer.is("waiting")) {
-      work_.progress.enter(NodeState::Blocked, answer.text("message"));
+      work_.progress.enter(NodeState::Blocked, answer.get("message").string_or());
       connection_.expect("begun");
     }
   }
@@ -146,7 +147,7 @@ class MasterlessRun {
     return needs_ruby;
   }
 
-  /// That can take long, and no deploy waits for it.
+  /// Sending can take long, and no deploy waits for it.
   void send_bundle(const Environment& environment) {
     environment.pin().follow();
     const PathRedirect redirect(&environment.pin());
@@ -155,7 +156,7 @@ class MasterlessRun {
 
   void compile_and_send(const Classification& classification) {
     work_.progress.enter(NodeState::Compiling);
-    // Ruby keeps pointers into it for the rest of the process.
+    // Ruby keeps pointers into the environment for the rest of the process.
     LoadedEnvironment& code =
         code_.emplace(work_.settings, environment_, LoadedEnvironment::Options{.version = version_});
     TreePin& pin = code.environment().pin();
@@ -184,7 +185,7 @@ class MasterlessRun {
     }
     channel.send(Message("apply")
                      .set("environment", environment_)
-                     .put("sources", Value::strings(sources))
+                     .set("sources", Value::strings(sources))
                      .set("size", static_cast<int64_t>(json.size())));
     channel.send_bytes(json);
   }
@@ -193,7 +194,7 @@ class MasterlessRun {
   Message await_report() {
     if (decrypted_.empty()) return connection_.expect("report");
     const auto write_log = [&](const Value& report) {
-      write_censored_log(connection_.take_log(), report.is_hash() ? report.as_hash() : Hash(),
+      write_censored_log(connection_.take_log(), report.hash_or_empty(),
                          [&](const Value& whole) { return censor_report(whole, decrypted_); });
     };
     connection_.hold_log();
@@ -209,7 +210,7 @@ class MasterlessRun {
 
   void keep_report(const Value& report) {
     try {
-      Hash fields = report.is_hash() ? report.as_hash() : Hash();
+      Hash fields = report.hash_or_empty();
       store_->put_report(
           without_remembered_secrets(*store_, Value::hash(fields.set("host", Value::string(work_.node)))));
     } catch (const Error& error) {
@@ -222,9 +223,10 @@ class MasterlessRun {
     const bool late = monotonic_seconds() >= deadline_;
     if (!noop_) keep_report(answer.get("report"));
     Outcome outcome{NodeState::Converged, "",
-                    Tally{answer.number("changed"), answer.number("failed"), answer.number("pending")}};
+                    Tally{answer.get("changed").integer_or(), answer.get("failed").integer_or(),
+                          answer.get("pending").integer_or()}};
     const bool completed = answer.get("completed").truthy();
-    if (completed && (answer.number("status") & 4) == 0) return outcome;
+    if (completed && (answer.get("status").integer_or() & 4) == 0) return outcome;
     outcome.state = late ? NodeState::TimedOut : NodeState::Failed;
     if (late || !completed) outcome.detail = late ? "the run was stopped" : "the run did not get to its end";
     return outcome;
@@ -237,7 +239,7 @@ class MasterlessRun {
   /// A no-op run stores nothing, since any manifest can query all that is in the store.
   bool noop_;
   std::unique_ptr<Store> store_;
-  Connection connection_;
+  transport::Connection connection_;
   Bundle bundle_;
   std::string version_;  ///< Of the code whose facts were gathered.
   std::vector<VersionLease> leases_;

@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "rollout/plan.h"
 #include "rollout/progress.h"
+#include "rollout/rollout_plan.h"
 
 namespace bunraku {
 class Settings;
 }
 
-// What is done for one node. Each blocks, may load Ruby, and so runs in a process of its own (crew.h). Each throws
+// What is done for one node. Each blocks, may load Ruby, and so runs in a worker of its own. Each throws
 // Error for what keeps it from an outcome: "unreachable", "timed-out" or any other.
 namespace bunraku::rollout {
 
@@ -21,7 +21,7 @@ struct NodeWork {
   std::string node;
   /// The one that the node is expected to be in. Its classifier has the last word.
   std::string environment;
-  Progress& progress;
+  Progress progress;
 };
 
 /// Gathers the node's facts, compiles here, and has the node apply the catalog. `copy` may be null if the stage's

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rollout/plan.h"
+#include "rollout/rollout_plan.h"
 #include "value/config_value.h"
 
 // The kinds of value that only a rollout's plan has. Each reader throws Error at the value's location.

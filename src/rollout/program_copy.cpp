@@ -19,27 +19,6 @@ namespace bunraku::rollout {
 namespace {
 
 constexpr std::string_view kCopiedLibraries = "lib/bunraku/system";
-constexpr int64_t kTarBlock = 512;
-
-int64_t tar_padding(int64_t size) { return (kTarBlock - (size % kTarBlock)) % kTarBlock; }
-
-/// The ustar header of a file that anyone may read and run. Our own names all fit its 100 bytes.
-std::string tar_header(const std::string& path, int64_t size) {
-  assert(path.size() < 100);
-  std::string header(kTarBlock, '\0');
-  const auto put = [&](size_t offset, std::string_view text) { header.replace(offset, text.size(), text); };
-  put(0, path);
-  put(100, "0000755");
-  for (const size_t owner_group_and_time : {108, 116, 136}) put(owner_group_and_time, "0000000");
-  put(124, fmt::format("{:011o}", size));
-  put(148, "        0");
-  put(257, "ustar");
-  put(263, "00");
-  unsigned sum = 0;
-  for (const unsigned char byte : header) sum += byte;
-  put(148, fmt::format("{:06o}{}", sum, '\0'));
-  return header;
-}
 
 /// The C library, OpenSSL and Ruby stay the node's own: they go with its configuration and its security updates.
 std::vector<std::string> uncommon_libraries() {
@@ -57,15 +36,54 @@ std::vector<std::string> uncommon_libraries() {
   return paths;
 }
 
-Descriptor open_part(const std::string& source) {
-  Descriptor file(open(source.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw system_failure("read", source);
-  return file;
-}
-
 }  // namespace
 
+constexpr std::string_view kReceiveScript = R"sh(
+program=$1 protocol=$2 system=$3 digest=$4
+shift 4
+speaks() { [ "$("$1" receive --protocol </dev/null)" = "$protocol" ]; }
+if [ -n "$program" ]; then
+  speaks "$program" || fail 'the program that was named is not a bunraku that can take this run'
+  exec "$program" receive "$@"
+fi
+if speaks bunraku 2>/dev/null; then exec bunraku receive "$@"; fi
+
+[ "$(uname -sm)" = "$system" ] || { uname -sm >&2; fail "install bunraku on it: ours is for $system, and it runs"; }
+copies=${XDG_CACHE_HOME:-$HOME/.cache}/bunraku/programs
+[ "$(id -u)" != 0 ] || copies=/var/cache/bunraku/programs
+copy=$copies/$digest
+if [ ! -d "$copy" ]; then
+  mkdir -p "$copies" && partial=$(mktemp -d "$copies/partial.XXXXXX") || fail 'cannot make a directory for a copy of bunraku'
+  trap 'rm -rf "$partial"' EXIT
+  trap 'exit 1' HUP PIPE TERM
+  say '{"is":"wants_program"}'
+  unpack "$partial" || fail 'cannot unpack a copy of bunraku'
+  (export LD_LIBRARY_PATH="$partial/lib/bunraku/system" && speaks "$partial/bin/bunraku") ||
+    fail 'install bunraku on it, since a copy of ours does not run there'
+  # A crash must not leave a copy that has its name but not its contents.
+  sync -f "$partial"
+  mv -T "$partial" "$copy" 2>/dev/null || rm -rf "$partial"
+  find "$copies" -mindepth 1 -maxdepth 1 -mtime +30 -exec rm -rf {} +
+fi
+touch "$copy"
+export LD_LIBRARY_PATH="$copy/lib/bunraku/system${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+exec "$copy/bin/bunraku" receive "$@"
+)sh";
+
 ProgramCopy::ProgramCopy() {
+  Digest digest(Digest::Algorithm::Sha256);
+  const auto add = [&](const std::string& path, const std::string& source) {
+    if (!is_file(source)) return;
+    const Descriptor file(open(source.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) throw system_failure("read", source);
+    int64_t size = 0;
+    engine::read_pieces(file.get(), source, [&](std::string_view piece) {
+      digest.update(piece);
+      size += static_cast<int64_t>(piece.size());
+    });
+    digest.update(fmt::format("{} {}\n", path, size));
+    files_.push_back({path, source, S_IFREG | 0755, size});
+  };
   const std::string ruby = data_path("ruby");
   if (is_directory(ruby)) {
     walk_tree(ruby, [&](const std::string& path, const struct stat& /*status*/) {
@@ -75,40 +93,14 @@ ProgramCopy::ProgramCopy() {
   }
   add("lib/bunraku/bunraku-ruby.so", library_path("bunraku-ruby.so"));
   for (const std::string& library : uncommon_libraries()) add(join_path(kCopiedLibraries, base_name(library)), library);
-  // It comes last, so a copy that runs is whole.
   add("bin/bunraku", program_path());
-
-  Digest digest(Digest::Algorithm::Sha256);
-  for (Part& part : parts_) {
-    engine::read_pieces(open_part(part.source).get(), part.source, [&](std::string_view piece) {
-      digest.update(piece);
-      part.size += static_cast<int64_t>(piece.size());
-    });
-    digest.update(tar_header(part.path, part.size));
-  }
   digest_ = digest.finish_hex();
-}
-
-void ProgramCopy::add(std::string path, std::string source) {
-  if (is_file(source)) parts_.push_back({std::move(path), std::move(source)});
 }
 
 std::string ProgramCopy::system() {
   utsname names{};
   uname(&names);
   return fmt::format("{} {}", names.sysname, names.machine);
-}
-
-void ProgramCopy::send(Channel& channel) const {
-  int64_t total = 2 * kTarBlock;
-  for (const Part& part : parts_) total += kTarBlock + part.size + tar_padding(part.size);
-  channel.send_bytes(fmt::format("{}\n", total));
-  for (const Part& part : parts_) {
-    channel.send_bytes(tar_header(part.path, part.size));
-    channel.send_file(open_part(part.source).get(), part.size, part.source);
-    channel.send_bytes(std::string(tar_padding(part.size), '\0'));
-  }
-  channel.send_bytes(std::string(2 * kTarBlock, '\0'));
 }
 
 void forget_copied_libraries() {

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "rollout/channel.h"
+#include "transport/files.h"
 
 namespace bunraku::rollout {
+
+/// PROGRAM PROTOCOL SYSTEM DIGEST [FLAG...]: becomes `bunraku receive`. If PROGRAM is empty and the node has none that
+/// speaks PROTOCOL, nor the copy of DIGEST, the script says "wants_program" and unpacks a `ProgramCopy`.
+extern const std::string_view kReceiveScript;
 
 /// This program with its Ruby and the libraries that a system is unlikely to have, laid out as an installation, for a
 /// node that has no bunraku.
@@ -18,19 +23,10 @@ class ProgramCopy {
   const std::string& digest() const { return digest_; }
   /// As `uname -sm` prints it.
   static std::string system();
-  /// A line with a size, and a tar archive of that size.
-  void send(Channel& channel) const;
+  const std::vector<transport::ArchiveEntry>& files() const { return files_; }
 
  private:
-  struct Part {
-    std::string path;
-    std::string source;
-    int64_t size = 0;
-  };
-
-  void add(std::string path, std::string source);
-
-  std::vector<Part> parts_;
+  std::vector<transport::ArchiveEntry> files_;
   std::string digest_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "support/packing.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {
@@ -44,19 +45,31 @@ Outcome Outcome::disabled(std::string_view reason) {
   return {NodeState::Disabled, fmt::format("skipped, for the reason '{}'", reason)};
 }
 
-Message Outcome::to_message() const {
-  Message message("state");
-  message.set("state", state_name(state)).set("detail", detail);
-  if (tally) message.set("changed", tally->changed).set("failed", tally->failed).set("pending", tally->pending);
-  return message;
+std::string Outcome::pack() const {
+  return packed(state, detail) + (tally ? packed(tally->changed, tally->failed, tally->pending) : "");
 }
 
-Outcome Outcome::from(const Message& message) {
-  Outcome outcome{state_named(message.text("state")).value_or(NodeState::Failed), message.text("detail")};
-  if (message.get("changed").is_integer()) {
-    outcome.tally = {message.number("changed"), message.number("failed"), message.number("pending")};
-  }
+Outcome Outcome::unpack(std::string_view bytes) {
+  Unpacker in(bytes);
+  Outcome outcome;
+  in.read(outcome.state, outcome.detail);
+  if (!in.done()) outcome.tally = Tally{in.get<int64_t>(), in.get<int64_t>(), in.get<int64_t>()};
   return outcome;
+}
+
+Outcome Outcome::of_job(const WorkerPool::Outcome& job, NodeState last) {
+  using enum WorkerPool::Ending;
+  if (job.ending == Answered) return unpack(job.text);
+  if (job.ending == TimedOut) return {NodeState::TimedOut, fmt::format("the node was still {}", state_name(last))};
+  if (!job.error) {
+    return {NodeState::Failed, fmt::format("the controller's worker for this node crashed while {}", state_name(last))};
+  }
+  const std::string_view name = job.error->name();
+  if (name == "node-disabled") return disabled(job.error->message());
+  const NodeState state = name == "unreachable" ? NodeState::Unreachable
+                          : name == "timed-out" ? NodeState::TimedOut
+                                                : NodeState::Failed;
+  return {state, job.error->render()};
 }
 
 }  // namespace bunraku::rollout

@@ -5,9 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include "rollout/channel.h"
+#include "support/worker_pool.h"
+#include "transport/channel.h"
 
 namespace bunraku::rollout {
+
+using transport::Channel;
+using transport::Message;
 
 enum class NodeState : uint8_t {
   Waiting,
@@ -57,20 +61,20 @@ struct Outcome {
   std::optional<Tally> tally;
 
   static Outcome disabled(std::string_view reason);
-  Message to_message() const;
-  static Outcome from(const Message& message);
+  /// For passing from a worker to the rollout.
+  std::string pack() const;
+  static Outcome unpack(std::string_view bytes);
+  /// What became of a worker's job. `last` is the state that the worker reported last.
+  static Outcome of_job(const WorkerPool::Outcome& job, NodeState last);
 };
 
 /// How a worker tells the rollout what it is doing.
-class Progress {
- public:
-  explicit Progress(Channel& channel) : channel_(channel) {}
-  void enter(NodeState state, std::string detail = "") {
-    channel_.send(Outcome{state, std::move(detail)}.to_message());
-  }
+struct Progress {
+  const WorkerPool::Task& task;
 
- private:
-  Channel& channel_;
+  void enter(NodeState state, std::string detail = "") const {
+    task.report_progress(Outcome{state, std::move(detail)}.pack());
+  }
 };
 
 }  // namespace bunraku::rollout

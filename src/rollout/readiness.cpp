@@ -9,8 +9,6 @@
 
 #include "engine/signals.h"
 #include "http/http_client.h"
-#include "rollout/connection.h"
-#include "rollout/node_scripts.h"
 #include "rollout/node_work.h"
 #include "support/clock.h"
 #include "support/regex.h"
@@ -23,6 +21,15 @@ constexpr size_t kLongestTcpReply = size_t{1} << 20;
 constexpr size_t kLongestHttpReply = size_t{64} << 20;
 constexpr double kLongestPauseInReply = 2;
 
+/// Waits until `events` are possible on `fd`. False if `deadline`, a moment of `monotonic_seconds`, comes first.
+bool await_descriptor(int fd, int16_t events, double deadline) {
+  for (double left = 0; (left = deadline - monotonic_seconds()) > 0;) {
+    pollfd watched{fd, events, 0};
+    if (poll(&watched, 1, static_cast<int>(std::min(left, 60.0) * 1000) + 1) > 0) return true;
+  }
+  return false;
+}
+
 /// One try of a check. `run` throws Error with the reason if it does not pass.
 class Probe {
  public:
@@ -31,7 +38,7 @@ class Probe {
   void run() const {
     const std::string answer = check_.sort == Check::Sort::Command ? run_command()
                                : check_.sort == Check::Sort::Http  ? fetch()
-                                                                   : converse();
+                                                                   : exchange_over_tcp();
     if (!is_expected(answer))
       throw Error("not-ready", "the answer does not match /{}/{}", check_.expect, last_line(answer));
   }
@@ -51,15 +58,13 @@ class Probe {
   }
 
   std::string run_command() const {
-    ConnectionOptions access = work_.stage.access;
-    if (check_.from == "controller") access = {.transport = Transport::Local};
-    access.connect_timeout = std::min(access.connect_timeout, seconds_left());
-    std::vector<std::string> arguments{fmt::format("{:.2f}", seconds_left()), work_.node};
-    if (!check_.script.empty()) arguments.insert(arguments.end(), {"sh", "-c", check_.script});
-    for (const std::string& argument : check_.arguments) arguments.push_back(for_node(argument));
-    Connection connection(access, check_.from == "node" ? work_.node : check_.from, kCommandScript, arguments);
-    connection.channel().set_deadline(deadline_);
-    CommandResult result = await_command(connection);
+    transport::Command command{.environment = {"BUNRAKU_NODE=" + work_.node}, .timeout = seconds_left()};
+    if (!check_.script.empty()) command.arguments = {"sh", "-c", check_.script};
+    for (const std::string& argument : check_.arguments) command.arguments.push_back(for_node(argument));
+    const ConnectionOptions local{.transport = Transport::Local};
+    transport::CommandResult result =
+        transport::run_command(check_.from == "controller" ? local : work_.stage.options.connection,
+                               check_.from == "node" ? work_.node : check_.from, command);
     if (result.status == 0) return std::move(result.output);
     throw Error("not-ready", "it exited with {}{}", result.status, last_line(result.output));
   }
@@ -104,7 +109,7 @@ class Probe {
   }
 
   /// Reads only until the reply is as expected or has stopped, since many services keep the connection open.
-  std::string converse() const {
+  std::string exchange_over_tcp() const {
     const Descriptor socket = open_socket();
     write_all(socket.get(), check_.send, "the connection");
     std::string reply;
@@ -138,8 +143,8 @@ std::optional<std::string> await_check(const NodeWork& work, const Check& check)
       return std::nullopt;
     } catch (const Error& error) {
       // The last try is cut short, and says less than the one before.
-      const bool telling = reason.empty() || monotonic_seconds() < deadline;
-      if (telling && std::exchange(reason, error.message()) != error.message()) {
+      const bool informative = reason.empty() || monotonic_seconds() < deadline;
+      if (informative && std::exchange(reason, error.message()) != error.message()) {
         work.progress.enter(NodeState::Checking, fmt::format("{}: {}", subject, reason));
       }
     }

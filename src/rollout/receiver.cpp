@@ -1,12 +1,7 @@
 #include "rollout/receiver.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include <csignal>
-#include <cstdlib>
 
 #include "agent/agent_state.h"
 #include "engine/signals.h"
@@ -15,10 +10,11 @@
 #include "pipeline/run_turn.h"
 #include "rollout/bundle.h"
 #include "rollout/program_copy.h"
+#include "rollout/progress.h"
+#include "support/child.h"
 #include "support/clock.h"
 #include "support/directories.h"
 #include "support/error.h"
-#include "support/number_text.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {
@@ -44,7 +40,7 @@ class BundledFiles final : public engine::FileSource {
     // To call it absent might make a resource fall back to its next source.
     if (contains(fmt::format("/{}/", path), "/../") || !sought_.contains(source_key(path))) {
       throw Error("source-not-sent",
-                  "this source was not sent: a masterless run needs it in the catalog as plain text, without '..'");
+                  "this source was not sent: a masterless run needs it in the catalog as a plain string, without '..'");
     }
     return directory_ + source_key(path);
   }
@@ -58,29 +54,6 @@ Message failure_message(const Error& error) {
   return Message("failed").set("name", error.name()).set("message", error.render());
 }
 
-/// Its status, or nothing if `deadline` comes first. SIGCHLD must be blocked.
-std::optional<int> await_child(pid_t child, double deadline) {
-  sigset_t ended;
-  sigemptyset(&ended);
-  sigaddset(&ended, SIGCHLD);
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (monotonic_seconds() >= deadline) return std::nullopt;
-    const timespec pause{.tv_nsec = 100'000'000};
-    sigtimedwait(&ended, nullptr, &pause);
-  }
-  return status;
-}
-
-/// Each command that a run waits for leads a process group. A daemon that an earlier one started is not its child.
-void signal_run(pid_t run, int signal) {
-  const std::string commands = read_file_if_present(fmt::format("/proc/{0}/task/{0}/children", run)).value_or("");
-  kill(run, signal);
-  for (const std::string_view command : split(trim(commands), " ")) {
-    if (const auto id = static_cast<pid_t>(leading_integer(command).value_or(0)); id > 1) kill(-id, signal);
-  }
-}
-
 class Receiver {
  public:
   Receiver(Settings settings, Channel& channel)
@@ -90,17 +63,17 @@ class Receiver {
     channel_.send(Message("hello").set("protocol", kProtocolVersion));
     const std::optional<Message> begin = channel_.receive();
     if (!begin) return;
-    node_ = begin->text("node");
+    node_ = begin->get("node").string_or();
     settings_.set("certname", node_);
     // What the controller's code uses of the vendored modules is in the bundle.
     settings_.set("vendormoduledir", "");
-    deadline_ = monotonic_seconds() + (static_cast<double>(begin->number("milliseconds")) / 1000);
+    deadline_ = monotonic_seconds() + (static_cast<double>(begin->get("milliseconds").integer_or()) / 1000);
     channel_.set_deadline(deadline_);
-    const bool heeds_disabling = !begin->get("ignore_disabled").truthy();
-    if (heeds_disabling) refuse_if_disabled();
+    const bool respects_disabled = !begin->get("ignore_disabled").truthy();
+    if (respects_disabled) refuse_if_disabled();
     take_turn();
     // Waiting may have taken long.
-    if (heeds_disabling) refuse_if_disabled();
+    if (respects_disabled) refuse_if_disabled();
     channel_.send(Message("begun"));
     while (const std::optional<Message> request = channel_.receive()) {
       if (request->is("file")) unpack_file(channel_, *request, bundle_);
@@ -110,7 +83,7 @@ class Receiver {
     }
   }
 
-  void tidy() {
+  void clean_up() {
     if (turn_) remove_tree(bundle_);
     turn_.reset();
     lock_.reset();
@@ -147,7 +120,7 @@ class Receiver {
 
   Delivery delivery(const Message& request) const {
     return {.node = node_,
-            .environment = request.text("environment"),
+            .environment = request.get("environment").string_or(),
             .library_directory = join_path(bundle_, kBundleLibraries),
             .facts_directory = join_path(bundle_, kBundleFacts)};
   }
@@ -155,13 +128,13 @@ class Receiver {
   void gather(const Message& request) {
     BundledFiles files(bundle_, Value());
     RemoteCatalogRun run(settings_, delivery(request), files);
-    channel_.send(Message("facts").put("facts", run.facts().all()));
+    channel_.send(Message("facts").set("facts", run.facts().all()));
   }
 
   /// The catalog holds secrets, so it never reaches the disk.
   void receive_and_apply(const Message& request) {
     std::string catalog;
-    channel_.receive_bytes(request.number("size"), [&](std::string_view piece) { catalog += piece; });
+    channel_.receive_bytes(request.get("size").integer_or(), [&](std::string_view piece) { catalog += piece; });
     in_child([&] {
       BundledFiles files(bundle_, request.get("sources"));
       RemoteCatalogRun run(settings_, delivery(request), files);
@@ -169,8 +142,8 @@ class Receiver {
           run.local().apply(run.read_catalog(catalog, "the catalog"), !settings_.boolean("noop"));
       channel_.send(
           Message("report")
-              .put("report", report.to_data())
-              .put("completed", Value::boolean(report.completed))
+              .set("report", report.to_data())
+              .set("completed", Value::boolean(report.completed))
               .set("status", report.exit_status())
               .set("changed", report.resource_counts()["changed"])
               .set("failed", report.resource_counts()["failed"] + report.resource_counts()["failed_to_restart"])
@@ -180,41 +153,24 @@ class Receiver {
 
   /// Plugins cannot be unloaded, and may crash or hang.
   void in_child(FunctionRef<void()> work) {
-    sigset_t ended;
-    sigemptyset(&ended);
-    sigaddset(&ended, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &ended, nullptr);
-    const pid_t child = fork();
-    if (child < 0) throw system_failure("start", "a process");
-    if (child == 0) {
-      sigprocmask(SIG_UNBLOCK, &ended, nullptr);
-      // The lock is in the parent's name.
-      prctl(PR_SET_PDEATHSIG, SIGTERM);
-      std::quick_exit(work_and_relay(work));
+    const auto work_and_relay = [&] {
+      engine::claim_stop_signals();
+      const transport::LogRelay relay(channel_);
+      try {
+        work();
+      } catch (const Error& error) {
+        channel_.send(failure_message(error));
+      }
+      return 0;
+    };
+    // The child must not outlive this process, in whose name the lock is.
+    Child child(work_and_relay, {.death_signal = SIGTERM, .runs_exit_handlers = true, .kills_descendants = false});
+    if (!child.ends_within(deadline_ - monotonic_seconds())) {
+      child.stop(kStopGrace);
+      throw Error("timed-out", "the run was stopped");
     }
-    if (const std::optional<int> status = await_child(child, deadline_)) {
-      if (*status == 0) return;
-      throw Error("run-crashed", "the run ended with {} {}", WIFSIGNALED(*status) ? "signal" : "status",
-                  WIFSIGNALED(*status) ? WTERMSIG(*status) : WEXITSTATUS(*status));
-    }
-    signal_run(child, SIGTERM);
-    if (!await_child(child, monotonic_seconds() + kStopGrace)) {
-      signal_run(child, SIGKILL);
-      waitpid(child, nullptr, 0);
-    }
-    throw Error("timed-out", "the run was stopped");
-  }
-
-  /// Nothing may escape: the destructors above belong to the parent.
-  int work_and_relay(FunctionRef<void()> work) noexcept {
-    engine::claim_stop_signals();
-    const LogRelay relay(channel_);
-    try {
-      work();
-    } catch (const Error& error) {
-      channel_.send(failure_message(error));
-    }
-    return 0;
+    if (const ExitStatus exit = child.wait(); !exit.succeeded())
+      throw Error("run-crashed", "the run {}", exit.describe());
   }
 
   Settings settings_;
@@ -230,16 +186,15 @@ class Receiver {
 Channel take_standard_streams() {
   Channel channel(Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)),
                   Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)));
-  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
+  detach_standard_streams();
   return channel;
 }
 
-int serve_and_tidy(const Settings& settings) {
+int serve_and_clean_up(const Settings& settings) {
   Channel channel = take_standard_streams();
   Receiver receiver(settings, channel);
   int status = 0;
-  for (const auto step : {&Receiver::serve, &Receiver::tidy}) {
+  for (const auto step : {&Receiver::serve, &Receiver::clean_up}) {
     try {
       (receiver.*step)();
     } catch (const Error& error) {
@@ -255,16 +210,10 @@ int serve_and_tidy(const Settings& settings) {
 
 int receive_run(const Settings& settings) {
   forget_copied_libraries();
-  // Whoever started us may be killed, and take this process with it. The run is in one that nobody knows of.
-  const pid_t child = fork();
-  if (child < 0) throw system_failure("start", "a process");
-  if (child == 0) {
-    setsid();
-    return serve_and_tidy(settings);
-  }
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  return status == 0 ? 0 : 1;
+  // The ssh session may be killed, and this process with it. The run is in a child that outlives both.
+  Child run([&] { return serve_and_clean_up(settings); },
+            {.death_signal = 0, .own_session = true, .runs_exit_handlers = true});
+  return run.wait().succeeded() ? 0 : 1;
 }
 
 }  // namespace bunraku::rollout

@@ -53,11 +53,11 @@ Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan) {
   KnownNodes known(settings, *store);
   Schedule schedule;
   for (const Stage& stage : plan.stages) {
-    StageRun& turn = schedule.emplace_back(StageRun{&stage});
+    StageRun& stage_run = schedule.emplace_back(StageRun{&stage});
     try {
-      for (const std::string& name : nodes_of_stage(stage, known)) turn.nodes.push_back({name});
+      for (const std::string& name : nodes_of_stage(stage, known)) stage_run.nodes.push_back({name});
     } catch (Error& error) {
-      throw error.at(stage.nodes_place);
+      throw error.at(stage.nodes_location);
     }
   }
   return schedule;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "rollout/plan.h"
 #include "rollout/progress.h"
+#include "rollout/rollout_plan.h"
 
 namespace bunraku {
 class Settings;
@@ -51,7 +51,7 @@ struct StageRun {
 /// Who runs when. The plan must outlive it.
 using Schedule = std::vector<StageRun>;
 
-/// Chooses each stage's nodes. Throws Error, with its place, if a stage has none or one that cannot be a host.
+/// Chooses each stage's nodes. Throws Error, with its location, if a stage has none or one that cannot be a host.
 Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan);
 /// Fills in the environments, and throws Error for whatever can be seen to fail without asking a node.
 void prepare_schedule(const Settings& settings, Schedule& schedule);

@@ -7,12 +7,12 @@
 namespace bunraku::rollout {
 namespace {
 
-std::string describe_stage(const StageRun& turn) {
-  const Stage& stage = *turn.stage;
-  std::string text = fmt::format("{}, {} {}", counted(turn.nodes.size(), "node"),
-                                 stage.access.mode == Mode::Agent ? "as agents" : "masterless",
-                                 stage.access.transport == Transport::Ssh ? "over ssh" : "on this machine");
-  const size_t tolerated = stage.tolerate.rounded_down(turn.nodes.size());
+std::string describe_stage(const StageRun& stage_run) {
+  const Stage& stage = *stage_run.stage;
+  std::string text = fmt::format("{}, {} {}", counted(stage_run.nodes.size(), "node"),
+                                 stage.options.mode == Mode::Agent ? "as agents" : "masterless",
+                                 stage.options.connection.transport == Transport::Ssh ? "over ssh" : "on this machine");
+  const size_t tolerated = stage.tolerate.rounded_down(stage_run.nodes.size());
   if (tolerated > 0 && !stage.name.empty()) text += ", tolerating " + counted(tolerated, "failure");
   text += "\n";
   for (const auto& [label, entries] :
@@ -22,8 +22,9 @@ std::string describe_stage(const StageRun& turn) {
     if (!keys.empty()) text += fmt::format("  {}: {}\n", label, join(keys, ", "));
   }
   size_t number = 0;
-  for (const Batch batch : turn.batches()) {
-    text += fmt::format("  batch {}{}: {}\n", ++number, batch.canary ? " (canary)" : "", join(turn.names(batch), " "));
+  for (const Batch batch : stage_run.batches()) {
+    text +=
+        fmt::format("  batch {}{}: {}\n", ++number, batch.canary ? " (canary)" : "", join(stage_run.names(batch), " "));
   }
   for (const Check& check : stage.checks) {
     text += fmt::format("  after {}: {}, within {}\n", check.once ? "the last batch" : "each batch", check.describe(),
@@ -46,15 +47,15 @@ std::string describe_schedule(const Schedule& schedule) {
 
 Value schedule_to_data(const Schedule& schedule) {
   Array stages;
-  for (const StageRun& turn : schedule) {
+  for (const StageRun& stage_run : schedule) {
     Array batches;
-    for (const Batch batch : turn.batches()) batches.push_back(Value::strings(turn.names(batch)));
+    for (const Batch batch : stage_run.batches()) batches.push_back(Value::strings(stage_run.names(batch)));
     std::vector<std::string> checks;
-    checks.reserve(turn.stage->checks.size());
-    for (const Check& check : turn.stage->checks) checks.push_back(check.describe());
+    checks.reserve(stage_run.stage->checks.size());
+    for (const Check& check : stage_run.stage->checks) checks.push_back(check.describe());
     Hash stage;
-    stage.set("name", Value::string(turn.stage->name))
-        .set("mode", Value::string(turn.stage->access.mode == Mode::Agent ? "agent" : "masterless"))
+    stage.set("name", Value::string(stage_run.stage->name))
+        .set("mode", Value::string(stage_run.stage->options.mode == Mode::Agent ? "agent" : "masterless"))
         .set("batches", Value::array(std::move(batches)))
         .set("checks", Value::strings(checks));
     stages.push_back(Value::hash(std::move(stage)));

@@ -22,22 +22,22 @@ void put_text(std::string_view text) {
 }
 
 /// What a node says must not move the cursor, nor pass for a line of ours.
-std::string harmless(std::string_view text) { return printable_lines(trim(text), "    "); }
+std::string escaped(std::string_view text) { return printable_lines(trim(text), "    "); }
 
-std::string state_label(const StageRun& turn, const NodeRun& node) {
-  const bool checked = node.state == NodeState::Done && turn.stage->has_checks(false) && node.detail.empty();
+std::string state_label(const StageRun& stage_run, const NodeRun& node) {
+  const bool checked = node.state == NodeState::Done && stage_run.stage->has_checks(false) && node.detail.empty();
   return checked ? "ready" : replace_all(state_name(node.state), "_", " ");
 }
 
 /// The tally and the detail, as far as there are any.
-std::string account_of(const NodeRun& node) {
+std::string status_of(const NodeRun& node) {
   if (!node.tally || node.state == NodeState::Checking || node.state == NodeState::NotReady)
-    return harmless(node.detail);
-  return node.tally->describe() + (node.detail.empty() ? "" : "; " + harmless(node.detail));
+    return escaped(node.detail);
+  return node.tally->describe() + (node.detail.empty() ? "" : "; " + escaped(node.detail));
 }
 
 /// The node's own line or row says as much.
-bool is_closing_remark(const log::Entry& entry) {
+bool is_run_summary(const log::Entry& entry) {
   return entry.level == log::Level::Notice && entry.source.empty() &&
          Regex::get(R"(\A(Applied catalog in |\d+ resources?: \d+ changed, ))").matches(entry.message);
 }
@@ -46,58 +46,61 @@ class LineView : public View {
  public:
   void begin(const Schedule& schedule) override { schedule_ = &schedule; }
 
-  void begin_stage(const StageRun& turn) override {
-    if (turn.stage->name.empty()) return;
-    say(paint(heading(turn), Color::Bold) + ": " + (turn.ready ? "ready already" : counted(turn.nodes.size(), "node")));
+  void begin_stage(const StageRun& stage_run) override {
+    if (stage_run.stage->name.empty()) return;
+    print(paint(heading(stage_run), Color::Bold) + ": " +
+          (stage_run.ready ? "ready already" : counted(stage_run.nodes.size(), "node")));
   }
 
-  void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
-    const size_t total = turn.batches().size();
+  void begin_batch(const StageRun& stage_run, Batch batch, size_t number) override {
+    const size_t total = stage_run.batches().size();
     if (total > 1)
-      say(fmt::format("Batch {} of {}{}: {}", number, total, batch.canary ? " (canary)" : "",
-                      join(turn.names(batch), " ")));
+      print(fmt::format("Batch {} of {}{}: {}", number, total, batch.canary ? " (canary)" : "",
+                        join(stage_run.names(batch), " ")));
   }
 
-  void show_state(const StageRun& turn, const NodeRun& node) override {
+  void show_state(const StageRun& stage_run, const NodeRun& node) override {
     const bool worth_a_line = !is_at_work(node.state) || node.state == NodeState::Blocked ||
                               node.state == NodeState::Checking || log::enabled(log::Level::Info);
     if (!worth_a_line) return;
-    const std::string account = account_of(node);
+    const std::string status = status_of(node);
     const std::string time = is_at_work(node.state) ? "" : " after " + format_seconds(node.seconds());
-    say(fmt::format("{}: {}{}{}{}", node.name, state_label(turn, node), time, account.empty() ? "" : ": ", account));
+    print(
+        fmt::format("{}: {}{}{}{}", node.name, state_label(stage_run, node), time, status.empty() ? "" : ": ", status));
   }
 
-  void show_log(const StageRun& /*turn*/, const NodeRun& node, const log::Entry& entry) override {
-    if (is_closing_remark(entry) && !log::enabled(log::Level::Info)) return;
-    const std::string text = harmless(entry.source.empty() ? entry.message : entry.source + ": " + entry.message);
-    if (entry.level == log::Level::Notice) return say(fmt::format("{}: Notice: {}", node.name, text));
-    make_room();
+  void show_log(const StageRun& /*stage_run*/, const NodeRun& node, const log::Entry& entry) override {
+    if (is_run_summary(entry) && !log::enabled(log::Level::Info)) return;
+    const std::string text = escaped(entry.source.empty() ? entry.message : entry.source + ": " + entry.message);
+    if (entry.level == log::Level::Notice) return print(fmt::format("{}: Notice: {}", node.name, text));
+    erase_table();
     log::write({.level = entry.level, .source = node.name, .message = text});
   }
 
-  void end_stage(const StageRun& turn, std::string_view reason) override {
-    if (turn.stage->name.empty()) return;
-    say(paint(heading(turn), Color::Bold) + ": " + (reason.empty() ? "ready" : "not ready: " + harmless(reason)));
+  void end_stage(const StageRun& stage_run, std::string_view reason) override {
+    if (stage_run.stage->name.empty()) return;
+    print(paint(heading(stage_run), Color::Bold) + ": " + (reason.empty() ? "ready" : "not ready: " + escaped(reason)));
   }
 
   void end(Ending ending, std::string_view summary) override {
-    if (ending == Ending::Finished) return say(summary);
-    make_room();
-    log::error(harmless(summary));
+    if (ending == Ending::Finished) return print(summary);
+    erase_table();
+    log::error(escaped(summary));
   }
 
  protected:
-  /// Before anything that is to stay on the screen.
-  virtual void make_room() {}
+  /// Called before anything that is to stay on the screen.
+  virtual void erase_table() {}
 
-  void say(std::string_view line) {
-    make_room();
+  void print(std::string_view line) {
+    erase_table();
     put_text(std::string(line) + "\n");
   }
 
  private:
-  std::string heading(const StageRun& turn) const {
-    return fmt::format("Stage {} of {}, {}", &turn - schedule_->data() + 1, schedule_->size(), turn.stage->name);
+  std::string heading(const StageRun& stage_run) const {
+    return fmt::format("Stage {} of {}, {}", &stage_run - schedule_->data() + 1, schedule_->size(),
+                       stage_run.stage->name);
   }
 
   const Schedule* schedule_ = nullptr;
@@ -106,44 +109,44 @@ class LineView : public View {
 /// The log scrolls above a table of the stage's nodes, which stays when the stage ends.
 class TableView final : public LineView {
  public:
-  void begin_stage(const StageRun& turn) override {
-    LineView::begin_stage(turn);
-    if (turn.ready) return;
-    turn_ = &turn;
+  void begin_stage(const StageRun& stage_run) override {
+    LineView::begin_stage(stage_run);
+    if (stage_run.ready) return;
+    stage_run_ = &stage_run;
     name_width_ = 0;
-    for (const NodeRun& node : turn.nodes) name_width_ = std::max(name_width_, node.name.size());
+    for (const NodeRun& node : stage_run.nodes) name_width_ = std::max(name_width_, node.name.size());
   }
 
-  void begin_batch(const StageRun& turn, Batch batch, size_t number) override {
-    const size_t total = turn.batches().size();
+  void begin_batch(const StageRun& stage_run, Batch batch, size_t number) override {
+    const size_t total = stage_run.batches().size();
     batch_ = total > 1 ? fmt::format("batch {} of {}{}: ", number, total, batch.canary ? " (canary)" : "") : "";
   }
 
-  void show_state(const StageRun& turn, const NodeRun& node) override {
+  void show_state(const StageRun& stage_run, const NodeRun& node) override {
     // A row has no room for the whole of a reason.
-    if (is_failure(node.state) && !node.detail.empty()) LineView::show_state(turn, node);
+    if (is_failure(node.state) && !node.detail.empty()) LineView::show_state(stage_run, node);
   }
 
-  void end_stage(const StageRun& turn, std::string_view reason) override {
-    make_room();
+  void end_stage(const StageRun& stage_run, std::string_view reason) override {
+    erase_table();
     std::string table;
-    for (const NodeRun& node : turn.nodes) table += node.state != NodeState::Waiting ? row(node) : "";
-    if (const size_t left = turn.count([](NodeState state) { return state == NodeState::Waiting; }); left > 0) {
+    for (const NodeRun& node : stage_run.nodes) table += node.state != NodeState::Waiting ? row(node) : "";
+    if (const size_t left = stage_run.count([](NodeState state) { return state == NodeState::Waiting; }); left > 0) {
       table += fmt::format("  {} not started\n", counted(left, "node"));
     }
     put_text(unwrapped(table));
-    turn_ = nullptr;
-    LineView::end_stage(turn, reason);
+    stage_run_ = nullptr;
+    LineView::end_stage(stage_run, reason);
     put_text("\n");
   }
 
   void refresh() override {
     constexpr double kFrameSeconds = 0.08;
-    if (turn_ == nullptr || (lines_ > 0 && monotonic_seconds() < drawn_at_ + kFrameSeconds)) return;
+    if (stage_run_ == nullptr || (lines_ > 0 && monotonic_seconds() < drawn_at_ + kFrameSeconds)) return;
     std::string table;
     const std::vector<const NodeRun*> shown = nodes_to_show();
     for (const NodeRun* node : shown) table += row(*node);
-    table += footer(turn_->nodes.size() - shown.size());
+    table += footer(stage_run_->nodes.size() - shown.size());
     // Rows are written over the old ones, since erasing first would flicker.
     put_text(back_to_top() + unwrapped(table) + kEraseBelow);
     lines_ = shown.size() + 1;
@@ -151,7 +154,7 @@ class TableView final : public LineView {
   }
 
  private:
-  void make_room() override {
+  void erase_table() override {
     if (lines_ > 0) put_text(back_to_top() + kEraseBelow);
     lines_ = 0;
   }
@@ -171,8 +174,8 @@ class TableView final : public LineView {
       return is_at_work(node->state) ? 0 : is_failure(node->state) ? 1 : node->state != NodeState::Done ? 2 : 3;
     };
     std::vector<const NodeRun*> shown;
-    shown.reserve(turn_->nodes.size());
-    for (const NodeRun& node : turn_->nodes) shown.push_back(&node);
+    shown.reserve(stage_run_->nodes.size());
+    for (const NodeRun& node : stage_run_->nodes) shown.push_back(&node);
     std::stable_sort(shown.begin(), shown.end(), [&](const NodeRun* a, const NodeRun* b) { return rank(a) < rank(b); });
     shown.resize(std::min<size_t>(shown.size(), std::max(screen().ws_row - 3, 0)));
     std::sort(shown.begin(), shown.end());
@@ -186,26 +189,26 @@ class TableView final : public LineView {
                         : is_at_work(state)           ? Color::Cyan
                         : state == NodeState::Waiting ? Color::Faint
                                                       : Color::Green;
-    std::string account = account_of(node);
-    account = replace_all(account.substr(0, account.find('\n')), "\t", " ");
+    std::string status = status_of(node);
+    status = replace_all(status.substr(0, status.find('\n')), "\t", " ");
     const size_t room =
         std::max<size_t>(screen().ws_col, name_width_ + kOtherColumns + 4) - name_width_ - kOtherColumns;
-    if (utf8::count(account) > room) account = account.substr(0, utf8::offset_of(account, room - 3)) + "...";
+    if (utf8::count(status) > room) status = status.substr(0, utf8::offset_of(status, room - 3)) + "...";
     return fmt::format("{}  {:<{}}  {}  {:>6}  {}\n", kEraseLine, node.name, name_width_,
-                       paint(fmt::format("{:<11}", state_label(*turn_, node)), color),
-                       node.started == 0 ? "" : format_seconds(node.seconds()), account);
+                       paint(fmt::format("{:<11}", state_label(*stage_run_, node)), color),
+                       node.started == 0 ? "" : format_seconds(node.seconds()), status);
   }
 
   std::string footer(size_t hidden) const {
-    std::string text =
-        fmt::format("{}{} of {} done", batch_, turn_->count([](NodeState state) { return state == NodeState::Done; }),
-                    turn_->nodes.size());
-    if (const size_t failed = turn_->count(is_failure); failed > 0) text += fmt::format(", {} failed", failed);
+    std::string text = fmt::format("{}{} of {} done", batch_,
+                                   stage_run_->count([](NodeState state) { return state == NodeState::Done; }),
+                                   stage_run_->nodes.size());
+    if (const size_t failed = stage_run_->count(is_failure); failed > 0) text += fmt::format(", {} failed", failed);
     if (hidden > 0) text += fmt::format(" ({} not shown)", hidden);
     return fmt::format("{}  {}\n", kEraseLine, paint(text, Color::Faint));
   }
 
-  const StageRun* turn_ = nullptr;
+  const StageRun* stage_run_ = nullptr;
   size_t name_width_ = 0;
   std::string batch_;
   size_t lines_ = 0;

@@ -18,13 +18,13 @@ class View {
   /// `schedule` must outlive this, and the stages and nodes of the other calls are its own.
   virtual void begin(const Schedule& schedule) = 0;
   /// A stage that is `ready` already is from an earlier rollout, and has no other call.
-  virtual void begin_stage(const StageRun& turn) = 0;
+  virtual void begin_stage(const StageRun& stage_run) = 0;
   /// `number` counts from 1.
-  virtual void begin_batch(const StageRun& turn, Batch batch, size_t number) = 0;
-  virtual void show_state(const StageRun& turn, const NodeRun& node) = 0;
-  virtual void show_log(const StageRun& turn, const NodeRun& node, const log::Entry& entry) = 0;
+  virtual void begin_batch(const StageRun& stage_run, Batch batch, size_t number) = 0;
+  virtual void show_state(const StageRun& stage_run, const NodeRun& node) = 0;
+  virtual void show_log(const StageRun& stage_run, const NodeRun& node, const log::Entry& entry) = 0;
   /// `reason` is empty if the stage is ready.
-  virtual void end_stage(const StageRun& turn, std::string_view reason) = 0;
+  virtual void end_stage(const StageRun& stage_run, std::string_view reason) = 0;
   virtual void end(Ending ending, std::string_view summary) = 0;
   /// Several times a second.
   virtual void refresh() {}

@@ -10,30 +10,27 @@
 #include "support/log.h"
 #include "value/value.h"
 
-namespace bunraku::rollout {
+namespace bunraku::transport {
 
-/// A Hash with its kind under "is". The readers take an absent or mistyped field as empty, since it may come from a
-/// node.
+/// A Hash with its kind under "is". In one that comes from a node, any field may be absent or of another type.
 class Message {
  public:
   explicit Message(std::string_view kind) { set("is", kind); }
   explicit Message(Hash fields) : fields_(std::move(fields)) {}
 
-  Message& set(std::string_view key, std::string_view text) { return put(key, Value::string(text)); }
-  Message& set(std::string_view key, int64_t number) { return put(key, Value::integer(number)); }
-  Message& put(std::string_view key, Value value);
+  Message& set(std::string_view key, std::string_view string) { return set(key, Value::string(string)); }
+  Message& set(std::string_view key, int64_t number) { return set(key, Value::integer(number)); }
+  Message& set(std::string_view key, Value value);
 
   bool is(std::string_view kind) const { return get("is") == kind; }
   Value get(std::string_view key) const { return fields_.get(key); }
-  std::string text(std::string_view key) const;
-  int64_t number(std::string_view key) const;
   const Hash& fields() const { return fields_; }
 
  private:
   Hash fields_;
 };
 
-/// One end of a conversation between two processes: messages, each a marked line of JSON, and runs of bytes after some.
+/// One end of a connection to a node: messages, each a marked line of JSON, and runs of bytes after some.
 /// Other lines, such as a login script prints, are skipped.
 ///
 /// Sending to an end that has gone does nothing. A run must outlive its controller, and a controller learns more from
@@ -54,6 +51,8 @@ class Channel {
   std::optional<Message> receive();
   /// Throws Error if the other end goes first.
   void receive_bytes(int64_t size, FunctionRef<void(std::string_view)> sink);
+  /// The same into a new file, for our user alone. Throws Error if `path` exists.
+  void receive_file(int64_t size, const std::string& path);
   /// All until the other end goes. Of a great deal, only the end is kept.
   std::string receive_rest();
 
@@ -62,12 +61,10 @@ class Channel {
   /// Only the end of that is kept.
   const std::string& last_errors();
 
-  /// For a caller that polls: `fill` reads once and is false at the end; `take` gives the next message that is whole.
-  int input() const { return input_.get(); }
+ private:
+  /// Reads once, and is false at the end.
   bool fill();
   std::optional<Message> take();
-
- private:
   void await_input();
   void read_errors();
 
@@ -81,27 +78,14 @@ class Channel {
   double deadline_ = 0;
 };
 
-struct Pipe {
-  Descriptor reader;
-  Descriptor writer;
-
-  static Pipe open();
-};
-
 /// Sends the log down a channel and not to the console, for the rest of the process.
 class LogRelay final : public log::Sink {
  public:
   explicit LogRelay(Channel& channel) : channel_(channel) { log::options().console = false; }
   void write(const log::Entry& entry) override;
 
-  /// The entry in a message of the kind "log".
-  static log::Entry entry_in(const Message& message);
-
  private:
   Channel& channel_;
 };
 
-/// Waits until `events` are possible on `fd`. False if `deadline`, a moment of `monotonic_seconds`, comes first.
-bool await_descriptor(int fd, int16_t events, double deadline);
-
-}  // namespace bunraku::rollout
+}  // namespace bunraku::transport

@@ -1,4 +1,4 @@
-#include "rollout/channel.h"
+#include "transport/channel.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -11,10 +11,10 @@
 #include "support/error.h"
 #include "value/json.h"
 
-namespace bunraku::rollout {
+namespace bunraku::transport {
 namespace {
 
-/// The scripts in node_scripts.cpp write it too.
+/// The prelude in connection.cpp writes it too.
 constexpr std::string_view kMessageMark = "bunraku-message ";
 constexpr size_t kLongestMessage = size_t{256} << 20;
 constexpr size_t kLongestRest = size_t{16} << 20;
@@ -23,19 +23,9 @@ constexpr size_t kPieceSize = size_t{64} << 10;
 
 }  // namespace
 
-Message& Message::put(std::string_view key, Value value) {
+Message& Message::set(std::string_view key, Value value) {
   fields_.set(key, std::move(value));
   return *this;
-}
-
-std::string Message::text(std::string_view key) const {
-  const Value value = get(key);
-  return value.is_string() ? std::string(value.as_string()) : "";
-}
-
-int64_t Message::number(std::string_view key) const {
-  const Value value = get(key);
-  return value.is_integer() ? value.as_integer() : 0;
 }
 
 // The first newline ends whatever came before: a greeting, or half a message from a process that was killed.
@@ -89,6 +79,7 @@ const std::string& Channel::last_errors() {
 }
 
 bool Channel::fill() {
+  await_input();
   buffer_.erase(0, taken_);
   searched_ -= std::min(searched_, taken_);
   taken_ = 0;
@@ -116,17 +107,14 @@ std::optional<Message> Channel::take() {
 std::optional<Message> Channel::receive() {
   for (;;) {
     if (std::optional<Message> message = take()) return message;
-    await_input();
     if (!fill()) return std::nullopt;
   }
 }
 
 void Channel::receive_bytes(int64_t size, FunctionRef<void(std::string_view)> sink) {
   while (size > 0) {
-    if (taken_ == buffer_.size()) {
-      await_input();
-      if (!fill()) throw Error("connection-lost", "the connection ended in the middle of a file");
-    }
+    if (taken_ == buffer_.size() && !fill())
+      throw Error("connection-lost", "the connection ended in the middle of a file");
     const std::string_view piece = std::string_view(buffer_).substr(taken_, static_cast<size_t>(size));
     taken_ += piece.size();
     size -= static_cast<int64_t>(piece.size());
@@ -134,18 +122,17 @@ void Channel::receive_bytes(int64_t size, FunctionRef<void(std::string_view)> si
   }
 }
 
+void Channel::receive_file(int64_t size, const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file) throw system_failure("make", path);
+  receive_bytes(size, [&](std::string_view piece) { write_all(file.get(), piece, path); });
+}
+
 std::string Channel::receive_rest() {
   do {
     if (buffer_.size() - taken_ > 2 * kLongestRest) taken_ = buffer_.size() - kLongestRest;
-    await_input();
   } while (fill());
   return std::exchange(buffer_, {});
-}
-
-Pipe Pipe::open() {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw system_failure("create", "a pipe");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 void LogRelay::write(const log::Entry& entry) {
@@ -155,19 +142,4 @@ void LogRelay::write(const log::Entry& entry) {
                     .set("message", entry.message));
 }
 
-log::Entry LogRelay::entry_in(const Message& message) {
-  return {.level = log::parse_level(message.text("level")).value_or(log::Level::Notice),
-          .source = message.text("source"),
-          .message = message.text("message")};
-}
-
-bool await_descriptor(int fd, int16_t events, double deadline) {
-  for (;;) {
-    const double left = deadline - monotonic_seconds();
-    if (left <= 0) return false;
-    pollfd watched{fd, events, 0};
-    if (poll(&watched, 1, static_cast<int>(std::min(left, 60.0) * 1000) + 1) > 0) return true;
-  }
-}
-
-}  // namespace bunraku::rollout
+}  // namespace bunraku::transport

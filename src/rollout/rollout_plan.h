@@ -10,26 +10,26 @@
 #include "store/jobs.h"
 #include "store/selection.h"
 #include "support/source.h"
+#include "transport/connection.h"
 
 namespace bunraku::rollout {
 
+using transport::check_host_name;
+using transport::ConnectionOptions;
+using transport::Transport;
+
 enum class Mode : uint8_t { Masterless, Agent };
-enum class Transport : uint8_t { Ssh, Local };
 
 /// How nodes are reached and run. Times are in seconds.
-struct ConnectionOptions {
+struct RunOptions {
   Mode mode = Mode::Masterless;
-  Transport transport = Transport::Ssh;
-  std::string user;
-  std::string ssh_config;
-  bool sudo = false;
+  ConnectionOptions connection;
   bool ignore_disabled = false;
   std::string program;
   /// For the run on the node.
   std::map<std::string, std::string> settings;
   size_t concurrency = 32;
   double timeout = 1800;
-  double connect_timeout = 30;
 
   bool is_noop() const;
   /// Empty if the node is to find one.
@@ -78,16 +78,16 @@ struct Stage {
   /// If it says nothing, only `added` run.
   NodeSelection selection;
   std::vector<std::string> added;
-  Location nodes_place;
+  Location nodes_location;
   Extras extras;
   /// One for each of the extra classes.
-  std::vector<Location> class_places;
-  Location extras_place;
+  std::vector<Location> class_locations;
+  Location extras_location;
   CountOrPercent batch{100, true};
   CountOrPercent canary;
   CountOrPercent tolerate;
   std::vector<Check> checks;
-  ConnectionOptions access;
+  RunOptions options;
 
   bool has_checks(bool once) const;
 };
@@ -98,15 +98,12 @@ struct RolloutPlan {
   std::string digest;
 };
 
-/// `flags` has the command line's values under the plan's keys. Throws Error, with its place, for any mistake.
+/// `flags` has the command line's values under the plan's keys. Throws Error, with its location, for any mistake.
 RolloutPlan read_plan(const std::string& path, const Hash& flags);
 /// What `run` does: one stage, one batch, and no failure that stops the others.
 RolloutPlan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags);
 
 /// Gives the nodes those of our own settings that are about their runs, such as `noop` and `tags`.
 void pass_on_settings(const Settings& settings, RolloutPlan& plan);
-
-/// Throws Error unless `name` can only be taken for a host's name, by ssh, in a URL and in a path.
-void check_host_name(std::string_view name);
 
 }  // namespace bunraku::rollout

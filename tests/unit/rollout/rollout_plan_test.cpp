@@ -1,6 +1,5 @@
-#include "rollout/plan.h"
+#include "rollout/rollout_plan.h"
 
-#include "rollout/connection.h"
 #include "rollout/schedule.h"
 #include "scratch_directory.h"
 #include "support/text.h"
@@ -25,9 +24,9 @@ std::string error_of(std::string_view text) {
 
 std::vector<size_t> batch_sizes(std::string_view keys, size_t nodes) {
   const RolloutPlan plan = plan_of(fmt::format("stages: [{{name: s, nodes: a, {}}}]", keys));
-  const StageRun turn{plan.stages.data(), std::vector<NodeRun>(nodes)};
+  const StageRun stage_run{plan.stages.data(), std::vector<NodeRun>(nodes)};
   std::vector<size_t> sizes;
-  for (const Batch batch : turn.batches()) sizes.push_back(batch.end - batch.begin);
+  for (const Batch batch : stage_run.batches()) sizes.push_back(batch.end - batch.begin);
   return sizes;
 }
 
@@ -44,10 +43,10 @@ stages:
 )",
                                    Hash().set("timeout", Value::string("90")));
   const Stage& second = plan.stages.at(1);
-  CHECK(plan.stages.at(0).access.timeout == 90);
-  CHECK(second.access.timeout == 1.5);
-  CHECK(second.access.concurrency == 3);
-  CHECK(join(second.access.setting_flags(), " ") == "--server=one --no-show_diff");
+  CHECK(plan.stages.at(0).options.timeout == 90);
+  CHECK(second.options.timeout == 1.5);
+  CHECK(second.options.concurrency == 3);
+  CHECK(join(second.options.setting_flags(), " ") == "--server=one --no-show_diff");
   CHECK(second.extras.classes.size() == 2);
   CHECK(second.extras.classes.get("ntp").as_hash().get("pool") == "a");
   CHECK(second.extras.data.get("x").as_integer() == 1);
@@ -118,14 +117,6 @@ TEST_CASE("a plan means the same as Windows saves it") {
       "stages:\n  - name: caf\xC3\xA9\n    nodes: a\n    ready:\n      command: |\n        a\n        b\n";
   CHECK(plan_of("\xEF\xBB\xBF" + replace_all(text, "\n", "\r\n")).digest == plan_of(text).digest);
   CHECK(plan_of(replace_all(text, " b", " c")).digest != plan_of(text).digest);
-}
-
-TEST_CASE("ssh gets the node after its options, and the same command for every node") {
-  const ConnectionOptions access{.user = "deploy", .sudo = true};
-  const std::vector<std::string> command = transport_command(access, "web1");
-  CHECK(contains(join(command, " "), "-l deploy -- web1 sudo -n -- sh -c '"));
-  CHECK(command.back() == transport_command(access, "db2").back());
-  CHECK(thrown_name([&] { transport_command(access, "-oPort=1"); }) == "node-name-invalid");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "rollout/plan.h"
+#include "rollout/rollout_plan.h"
 
 #include <algorithm>
 
@@ -56,34 +56,34 @@ std::string read_ssh_config_path(const ConfigValue& given, std::string_view dire
 }
 
 /// Relative paths start from `directory`, or from the working directory if that is empty.
-void read_access(const ConfigValue& map, std::string_view directory, ConnectionOptions& access) {
+void read_run_options(const ConfigValue& map, std::string_view directory, RunOptions& options) {
   for (const auto& [key, given] : map.entries()) {
-    if (key == "mode") access.mode = static_cast<Mode>(given.choice({"masterless", "agent"}));
-    if (key == "transport") access.transport = static_cast<Transport>(given.choice({"ssh", "local"}));
-    if (key == "user") access.user = read_user_name(given);
-    if (key == "ssh_config") access.ssh_config = read_ssh_config_path(given, directory);
-    if (key == "sudo") access.sudo = given.boolean();
-    if (key == "ignore_disabled") access.ignore_disabled = given.boolean();
-    if (key == "program") access.program = given.scalar_string();
-    if (key == "concurrency") access.concurrency = static_cast<size_t>(given.integer(1, kMostAtOnce));
-    if (key == "timeout") access.timeout = read_seconds(given);
-    if (key == "connect_timeout") access.connect_timeout = read_seconds(given);
+    if (key == "mode") options.mode = static_cast<Mode>(given.choice({"masterless", "agent"}));
+    if (key == "transport") options.connection.transport = static_cast<Transport>(given.choice({"ssh", "local"}));
+    if (key == "user") options.connection.user = read_user_name(given);
+    if (key == "ssh_config") options.connection.ssh_config = read_ssh_config_path(given, directory);
+    if (key == "sudo") options.connection.sudo = given.boolean();
+    if (key == "ignore_disabled") options.ignore_disabled = given.boolean();
+    if (key == "program") options.program = given.scalar_string();
+    if (key == "concurrency") options.concurrency = static_cast<size_t>(given.integer(1, kMostAtOnce));
+    if (key == "timeout") options.timeout = read_seconds(given);
+    if (key == "connect_timeout") options.connection.connect_timeout = read_seconds(given);
     if (key != "settings") continue;
-    for (const auto& [name, value] : given.entries()) access.settings[name] = read_node_setting(name, value);
+    for (const auto& [name, value] : given.entries()) options.settings[name] = read_node_setting(name, value);
   }
 }
 
-void read_access_flags(const Hash& flags, ConnectionOptions& access) {
-  read_access(ConfigValue(Value::hash(flags), "the flags", {"plan-invalid"}), "", access);
+void read_option_flags(const Hash& flags, RunOptions& options) {
+  read_run_options(ConfigValue(Value::hash(flags), "the flags", {"plan-invalid"}), "", options);
 }
 
-void add_extra_class(Stage& stage, const std::string& name, Location place, const Value& parameters) {
+void add_extra_class(Stage& stage, const std::string& name, Location location, const Value& parameters) {
   if (!Regex::get(R"(\A(::)?[A-Za-z]\w*(::[A-Za-z]\w*)*\z)").matches(name)) {
-    throw Error("plan-invalid", "'{}' cannot be the name of a class", name).at(place);
+    throw Error("plan-invalid", "'{}' cannot be the name of a class", name).at(location);
   }
   const std::string canonical = canonical_name(name);
   const Value* earlier = stage.extras.classes.find(canonical);
-  if (earlier == nullptr) stage.class_places.push_back(place);
+  if (earlier == nullptr) stage.class_locations.push_back(location);
   if (earlier == nullptr || !parameters.is_undef()) stage.extras.classes.set(canonical, parameters);
 }
 
@@ -103,24 +103,24 @@ void read_extra_classes(const ConfigValue& classes, Stage& stage) {
 void read_extras(const ConfigValue& map, Stage& stage) {
   if (const auto data = map["data"]) {
     for (const auto& [key, given] : data.entries()) stage.extras.data.set(key, given.value());
-    stage.extras_place = data.location();
+    stage.extras_location = data.location();
   }
   if (const auto classes = map["classes"]) {
     read_extra_classes(classes, stage);
-    stage.extras_place = classes.location();
+    stage.extras_location = classes.location();
   }
 }
 
-NodeSelection selection_at(const Value& data, Location place) {
+NodeSelection selection_at(const Value& data, Location location) {
   try {
     return NodeSelection::from_data(data);
   } catch (Error& error) {
-    throw error.at(place);
+    throw error.at(location);
   }
 }
 
 void read_stage_nodes(const ConfigValue& nodes, Stage& stage) {
-  stage.nodes_place = nodes.location();
+  stage.nodes_location = nodes.location();
   Value selectors = nodes.value();
   if (selectors.is_hash()) {
     nodes.allow_only({"name", "class", "fact", "environment", "not", "add"});
@@ -154,7 +154,7 @@ Stage read_stage(const ConfigValue& given, std::string_view directory, Stage sta
   }
   read_stage_nodes(given["nodes"], stage);
   read_extras(given, stage);
-  read_access(given, directory, stage.access);
+  read_run_options(given, directory, stage.options);
   if (const auto batch = given["batch"]) stage.batch = read_count_or_percent(batch, 1);
   if (const auto canary = given["canary"]) stage.canary = read_count_or_percent(canary, 0);
   if (const auto tolerate = given["tolerate"]) stage.tolerate = read_count_or_percent(tolerate, 0);
@@ -185,8 +185,8 @@ RolloutPlan read_plan(const std::string& path, const Hash& flags) {
   const std::string directory(parent_path(absolute_path(path)));
   Stage common;
   read_extras(top, common);
-  read_access(top, directory, common.access);
-  read_access_flags(flags, common.access);
+  read_run_options(top, directory, common.options);
+  read_option_flags(flags, common.options);
 
   const ConfigValue stages = top["stages"];
   if (stages.value().array_or_empty().empty()) throw stages.must_be("a list of stages");
@@ -194,9 +194,11 @@ RolloutPlan read_plan(const std::string& path, const Hash& flags) {
   StringMap<Location> names;
   for (const ConfigValue& given : stages.items("a stage")) {
     const Stage& stage = plan.stages.emplace_back(read_stage(given, directory, common));
-    const Location place = given["name"].location();
-    if (const auto [first, fresh] = names.emplace(stage.name, place); !fresh) {
-      throw Error("plan-invalid", "two stages are named '{}'", stage.name).at(place).note("the first", first->second);
+    const Location location = given["name"].location();
+    if (const auto [first, fresh] = names.emplace(stage.name, location); !fresh) {
+      throw Error("plan-invalid", "two stages are named '{}'", stage.name)
+          .at(location)
+          .note("the first", first->second);
     }
   }
   return plan;
@@ -204,49 +206,41 @@ RolloutPlan read_plan(const std::string& path, const Hash& flags) {
 
 RolloutPlan plan_for_run(NodeSelection selection, std::vector<std::string> added, const Hash& flags) {
   Stage stage{.selection = std::move(selection), .added = std::move(added), .tolerate = {100, true}};
-  read_access_flags(flags, stage.access);
+  read_option_flags(flags, stage.options);
   return {.stages = {std::move(stage)}};
 }
 
 void pass_on_settings(const Settings& settings, RolloutPlan& plan) {
   for (Stage& stage : plan.stages) {
-    ConnectionOptions& access = stage.access;
-    const bool agents = access.mode == Mode::Agent;
+    RunOptions& options = stage.options;
+    const bool agents = options.mode == Mode::Agent;
     std::vector<std::string> flags{"environment", "tags", "skip_tags", "show_diff"};
     if (agents) flags.insert(flags.end(), {"server", "serverport"});
-    if (access.transport == Transport::Local)
+    if (options.connection.transport == Transport::Local)
       flags.insert(flags.end(), {"confdir", "vardir", "publicdir", "logdir", "rundir", "ssldir"});
     for (const std::string& name : flags) {
-      if (settings.given_by_flag(name)) access.settings.emplace(name, settings.string(name));
+      if (settings.given_by_flag(name)) options.settings.emplace(name, settings.string(name));
     }
     // The code is compiled here, and must see the facts that it would see here.
     for (const std::string name : {"compat", "include_legacy_facts"}) {
-      if (!agents && settings.given(name)) access.settings.emplace(name, settings.string(name));
+      if (!agents && settings.given(name)) options.settings.emplace(name, settings.string(name));
     }
-    if (log::enabled(log::Level::Info)) access.settings.emplace("log_level", log::level_name(log::options().threshold));
-    if (settings.boolean("noop")) access.settings["noop"] = "true";
+    if (log::enabled(log::Level::Info))
+      options.settings.emplace("log_level", log::level_name(log::options().threshold));
+    if (settings.boolean("noop")) options.settings["noop"] = "true";
   }
 }
 
-void check_host_name(std::string_view name) {
-  const auto allowed = [](char c) { return is_word(c) || c == '.' || c == '-'; };
-  if (!name.empty() && name.size() <= 253 && is_word(name.front()) && std::all_of(name.begin(), name.end(), allowed)) {
-    return;
-  }
-  throw Error("node-name-invalid", "{} cannot be the name of a host", ruby_quote(name))
-      .note("a name has letters, digits, '_', '-' and '.', and starts with neither of the last two");
-}
-
-bool ConnectionOptions::is_noop() const {
+bool RunOptions::is_noop() const {
   const auto found = settings.find("noop");
   return found != settings.end() && found->second == "true";
 }
 
-std::string ConnectionOptions::program_on_node() const {
-  return program.empty() && transport == Transport::Local ? program_path() : program;
+std::string RunOptions::program_on_node() const {
+  return program.empty() && connection.transport == Transport::Local ? program_path() : program;
 }
 
-std::vector<std::string> ConnectionOptions::setting_flags() const {
+std::vector<std::string> RunOptions::setting_flags() const {
   std::vector<std::string> flags;
   for (const auto& [name, value] : settings) {
     const bool boolean = find_setting(name)->type == SettingType::Boolean;

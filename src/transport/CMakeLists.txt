@@ -1,0 +1,1 @@
+bunraku_component(transport USES value)
