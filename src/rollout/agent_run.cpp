@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "rollout/censored_log.h"
 #include "rollout/node_work.h"
 #include "store/report_censor.h"
 #include "store/store.h"
@@ -59,7 +58,7 @@ Value without_servers_secrets(const Settings& settings, const Value& report) {
 Outcome run_agent(const NodeWork& work, const std::string& job) {
   transport::Connection connection(work.stage.options.connection, work.node, kAgentScript,
                                    agent_arguments(work.stage.options, job));
-  work.progress.enter(NodeState::Applying);
+  work.enter(NodeState::Applying);
   const transport::CommandResult result = connection.await_command();
   const AgentOutput output = AgentOutput::parse(utf8::scrub(result.output));
   if (const auto reason = reason_for_skipping(output); reason && result.status == 1) return Outcome::disabled(*reason);

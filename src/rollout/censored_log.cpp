@@ -1,4 +1,4 @@
-#include "rollout/censored_log.h"
+#include "rollout/node_work.h"
 
 namespace bunraku::rollout {
 

@@ -4,15 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
-#include "environment/settings.h"
+#include "support/clock.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process_lock.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -46,19 +46,6 @@ Descriptor open_for_appending(const std::string& path) {
   return file;
 }
 
-/// The result has no stages yet, and only names that can be hosts.
-Schedule scheduled_nodes(const Message& header) {
-  Schedule schedule;
-  for (const Value& names : header.get("stages").array_or_empty()) {
-    StageRun& stage_run = schedule.emplace_back();
-    for (const Value& name : flatten(names)) {
-      stage_run.nodes.push_back({name.string_or()});
-      check_host_name(stage_run.nodes.back().name);
-    }
-  }
-  return schedule;
-}
-
 /// False if the record makes no sense.
 bool replay(const Message& record, Schedule& schedule) {
   const auto stage = static_cast<size_t>(record.get("stage").integer_or() - 1);
@@ -70,8 +57,7 @@ bool replay(const Message& record, Schedule& schedule) {
   }
   if (!record.is("node")) return record.is("ready") || record.is("repeat");
   const std::string name = record.get("node").string_or();
-  const auto node = std::lower_bound(stage_run.nodes.begin(), stage_run.nodes.end(), name,
-                                     [](const NodeRun& one, const std::string& other) { return one.name < other; });
+  const auto node = std::ranges::lower_bound(stage_run.nodes, name, {}, &NodeRun::name);
   const std::optional<NodeState> state = state_named(record.get("state").string_or());
   if (node == stage_run.nodes.end() || node->name != name || !state) return false;
   node->left_running = is_at_work(*state);
@@ -79,8 +65,13 @@ bool replay(const Message& record, Schedule& schedule) {
   return true;
 }
 
+/// The result has no stages yet, and only names that can be hosts.
 Schedule replay_all(const std::vector<Message>& records, const std::string& path) {
-  Schedule schedule = scheduled_nodes(records.front());
+  Schedule schedule;
+  for (const Value& names : records.front().get("stages").array_or_empty()) {
+    std::vector<NodeRun>& nodes = schedule.emplace_back().nodes;
+    for (const Value& name : flatten(names)) check_host_name(nodes.emplace_back(NodeRun{name.string_or()}).name);
+  }
   for (size_t i = 1; i < records.size(); ++i) {
     if (!replay(records[i], schedule)) throw damaged_journal(path, i + 1);
   }
@@ -140,12 +131,9 @@ void Journal::begin(const RolloutPlan& plan, const Schedule& schedule) {
   // Reading the file first also keeps a mistyped --journal from replacing some other file.
   if (const std::vector<Message> records = read_records(); !records.empty())
     warn_of_runs_left(replay_all(records, path_));
-  Array stages;
-  for (const StageRun& stage_run : schedule) stages.push_back(Value::strings(stage_run.names()));
-  const Message header = Message("rollout")
-                             .set("version", kJournalVersion)
-                             .set("plan", plan.digest)
-                             .set("stages", Value::array(std::move(stages)));
+  const Value stages = array_from(schedule, [](const StageRun& stage) { return Value::strings(stage.names()); });
+  const Message header =
+      Message("rollout").set("version", kJournalVersion).set("plan", plan.digest).set("stages", stages);
   write_file_atomically(path_, journal_line(header), 0600, {.sync_directory = true});
   file_ = open_for_appending(path_);
 }

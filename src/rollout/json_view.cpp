@@ -2,7 +2,9 @@
 #include <cstdio>
 
 #include "rollout/view.h"
+#include "support/clock.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -74,5 +76,18 @@ class JsonView final : public View {
 }  // namespace
 
 std::unique_ptr<View> make_json_view() { return std::make_unique<JsonView>(); }
+
+Value schedule_to_data(const Schedule& schedule) {
+  return array_from(schedule, [](const StageRun& stage_run) {
+    const Stage& stage = *stage_run.stage;
+    const auto names_in = [&](Batch batch) { return Value::strings(stage_run.names(batch)); };
+    const auto describe = [](const Check& check) { return Value::string(check.describe()); };
+    return Value::hash(Hash()
+                           .set("name", Value::string(stage.name))
+                           .set("mode", Value::string(stage.options.mode == Mode::Agent ? "agent" : "masterless"))
+                           .set("batches", array_from(stage_run.batches(), names_in))
+                           .set("checks", array_from(stage.checks, describe)));
+  });
+}
 
 }  // namespace bunraku::rollout

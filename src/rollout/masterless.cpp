@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "catalog/wire.h"
 #include "compiler/hiera_access.h"
@@ -10,7 +9,6 @@
 #include "hiera/lookup.h"
 #include "pipeline/loaded_environment.h"
 #include "rollout/bundle.h"
-#include "rollout/censored_log.h"
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"
 #include "rollout/receiver.h"
@@ -20,7 +18,6 @@
 #include "store/saved_facts.h"
 #include "store/stored_secrets.h"
 #include "support/clock.h"
-#include "transport/connection.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -52,7 +49,7 @@ class MasterlessRun {
     begin();
     const Classification classification = gather_and_classify();
     compile_and_send(classification);
-    work_.progress.enter(NodeState::Applying);
+    work_.enter(NodeState::Applying);
     return conclude(await_report());
   }
 
@@ -76,7 +73,7 @@ class MasterlessRun {
   void begin() {
     Message greeting = connection_.receive();
     if (greeting.is("wants_program") && copy_ != nullptr) {
-      work_.progress.enter(NodeState::Sending, "a copy of bunraku");
+      work_.enter(NodeState::Sending, "a copy of bunraku");
       send_archive(connection_.channel(), copy_->files());
       greeting = connection_.receive();
     }
@@ -89,7 +86,7 @@ class MasterlessRun {
                                    .set("milliseconds", milliseconds)
                                    .set("ignore_disabled", Value::boolean(work_.stage.options.ignore_disabled)));
     if (const Message answer = connection_.receive(); answer.is("waiting")) {
-      work_.progress.enter(NodeState::Blocked, answer.get("message").string_or());
+      work_.enter(NodeState::Blocked, answer.get("message").string_or());
       connection_.expect("begun");
     }
   }
@@ -120,7 +117,7 @@ class MasterlessRun {
   }
 
   void gather(bool with_ruby) {
-    work_.progress.enter(NodeState::Gathering);
+    work_.enter(NodeState::Gathering);
     const bool needs_ruby = send_plugins(with_ruby);
     connection_.channel().send(Message("gather").set("environment", environment_));
     try {
@@ -155,7 +152,7 @@ class MasterlessRun {
   }
 
   void compile_and_send(const Classification& classification) {
-    work_.progress.enter(NodeState::Compiling);
+    work_.enter(NodeState::Compiling);
     // Ruby keeps pointers into the environment for the rest of the process.
     LoadedEnvironment& code =
         code_.emplace(work_.settings, environment_, LoadedEnvironment::Options{.version = version_});
@@ -175,7 +172,7 @@ class MasterlessRun {
     add_deferred_functions(bundle_, code.environment(), catalog);
     const std::vector<std::string> sources = add_catalog_sources(bundle_, code.environment(), catalog);
 
-    work_.progress.enter(NodeState::Sending);
+    work_.enter(NodeState::Sending);
     Channel& channel = connection_.channel();
     send_bundle(code.environment());
     leases_.clear();

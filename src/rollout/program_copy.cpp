@@ -1,16 +1,13 @@
 #include "rollout/program_copy.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <sys/utsname.h>
 
 #include <cstdlib>
 
-#include "engine/files/checksum.h"
 #include "environment/settings.h"
 #include "support/digest.h"
 #include "support/directories.h"
-#include "support/error.h"
 #include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -74,15 +71,10 @@ ProgramCopy::ProgramCopy() {
   Digest digest(Digest::Algorithm::Sha256);
   const auto add = [&](const std::string& path, const std::string& source) {
     if (!is_file(source)) return;
-    const Descriptor file(open(source.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file) throw system_failure("read", source);
-    int64_t size = 0;
-    engine::read_pieces(file.get(), source, [&](std::string_view piece) {
-      digest.update(piece);
-      size += static_cast<int64_t>(piece.size());
-    });
-    digest.update(fmt::format("{} {}\n", path, size));
-    files_.push_back({path, source, S_IFREG | 0755, size});
+    const std::string bytes = read_file(source);
+    digest.update(bytes);
+    digest.update(fmt::format("{} {}\n", path, bytes.size()));
+    files_.push_back({path, source, S_IFREG | 0755, static_cast<int64_t>(bytes.size())});
   };
   const std::string ruby = data_path("ruby");
   if (is_directory(ruby)) {

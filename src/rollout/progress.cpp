@@ -18,6 +18,7 @@ static_assert(kStateNames.size() == static_cast<size_t>(NodeState::Disabled) + 1
 }  // namespace
 
 std::string_view state_name(NodeState state) { return kStateNames.at(static_cast<size_t>(state)); }
+std::string state_words(NodeState state) { return replace_all(state_name(state), "_", " "); }
 
 std::optional<NodeState> state_named(std::string_view name) {
   for (size_t i = 0; i < kStateNames.size(); ++i) {

@@ -37,6 +37,8 @@ enum class NodeState : uint8_t {
 
 /// As the journal and `--json` have it: "not_ready".
 std::string_view state_name(NodeState state);
+/// For people: "not ready".
+std::string state_words(NodeState state);
 std::optional<NodeState> state_named(std::string_view name);
 inline bool is_at_work(NodeState state) { return state > NodeState::Waiting && state < NodeState::Converged; }
 inline bool is_failure(NodeState state) { return state > NodeState::Done; }
@@ -66,15 +68,6 @@ struct Outcome {
   static Outcome unpack(std::string_view bytes);
   /// What became of a worker's job. `last` is the state that the worker reported last.
   static Outcome of_job(const WorkerPool::Outcome& job, NodeState last);
-};
-
-/// How a worker tells the rollout what it is doing.
-struct Progress {
-  const WorkerPool::Task& task;
-
-  void enter(NodeState state, std::string detail = "") const {
-    task.report_progress(Outcome{state, std::move(detail)}.pack());
-  }
 };
 
 }  // namespace bunraku::rollout

@@ -133,7 +133,7 @@ class Probe {
 std::optional<std::string> await_check(const NodeWork& work, const Check& check) {
   const double deadline = monotonic_seconds() + check.timeout;
   const std::string subject = check.describe(work.node);
-  work.progress.enter(NodeState::Checking, subject);
+  work.enter(NodeState::Checking, subject);
   // A daemon that is starting may take a connection and never answer it.
   const double longest_try = check.sort == Check::Sort::Command ? check.timeout : check.timeout / 2;
   std::string reason;
@@ -145,7 +145,7 @@ std::optional<std::string> await_check(const NodeWork& work, const Check& check)
       // The last try is cut short, and says less than the one before.
       const bool informative = reason.empty() || monotonic_seconds() < deadline;
       if (informative && std::exchange(reason, error.message()) != error.message()) {
-        work.progress.enter(NodeState::Checking, fmt::format("{}: {}", subject, reason));
+        work.enter(NodeState::Checking, fmt::format("{}: {}", subject, reason));
       }
     }
     engine::pause_for(std::clamp(deadline - monotonic_seconds(), 0.0, check.interval));

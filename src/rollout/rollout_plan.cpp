@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "compiler/loader.h"
-#include "environment/settings.h"
 #include "rollout/plan_values.h"
 #include "support/digest.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -29,19 +29,16 @@ std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
 std::string read_node_setting(const std::string& name, const ConfigValue& given) {
   std::string text = given.value().is_boolean() || given.value() == "" ? display(given.value()) : given.scalar_string();
   if (find_setting(name) == nullptr) {
-    std::vector<std::string> names;
-    for (const SettingDefinition& setting : all_settings()) names.emplace_back(setting.name);
-    throw given.error(fmt::format("there is no setting '{}'", name)).suggest(name, names);
+    throw given.error(fmt::format("there is no setting '{}'", name))
+        .suggest(name, strings_of(all_settings(), &SettingDefinition::name));
   }
-  try {
+  return located_at(given.location(), [&] {
     Settings trial;
     trial.set(name, text);
     if (find_setting(name)->type == SettingType::Boolean) return display(trial.value(name));
     trial.check_flags();
-  } catch (Error& error) {
-    throw error.at(given.location());
-  }
-  return text;
+    return text;
+  });
 }
 
 std::string read_user_name(const ConfigValue& given) {
@@ -112,11 +109,7 @@ void read_extras(const ConfigValue& map, Stage& stage) {
 }
 
 NodeSelection selection_at(const Value& data, Location location) {
-  try {
-    return NodeSelection::from_data(data);
-  } catch (Error& error) {
-    throw error.at(location);
-  }
+  return located_at(location, [&] { return NodeSelection::from_data(data); });
 }
 
 void read_stage_nodes(const ConfigValue& nodes, Stage& stage) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "environment/settings.h"
 #include "store/jobs.h"
 #include "store/selection.h"
 #include "support/source.h"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "environment/settings.h"
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"
 #include "support/clock.h"
@@ -38,12 +37,9 @@ std::string list_nodes(const StageRun& stage_run, bool (*test)(NodeState)) {
   constexpr size_t kMostNamed = 20;
   std::vector<std::string> named;
   for (const NodeRun& node : stage_run.nodes) {
-    if (test(node.state) && named.size() < kMostNamed) {
-      named.push_back(fmt::format("{} ({})", node.name, replace_all(state_name(node.state), "_", " ")));
-    }
+    if (test(node.state)) named.push_back(fmt::format("{} ({})", node.name, state_words(node.state)));
   }
-  const size_t more = stage_run.count(test) - named.size();
-  return join(named, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
+  return some_names(named, kMostNamed);
 }
 
 class StageRunner final : WorkerPool::Task {
@@ -81,10 +77,8 @@ class StageRunner final : WorkerPool::Task {
 
  private:
   bool was_left_open(Batch batch) const {
-    for (size_t i = batch.begin; i < batch.end; ++i) {
-      if (stage_run_.nodes[i].left_running || stage_run_.nodes[i].state == NodeState::Converged) return true;
-    }
-    return false;
+    const auto is_open = [](const NodeRun& node) { return node.left_running || node.state == NodeState::Converged; };
+    return std::ranges::any_of(stage_run_.nodes_in(batch), is_open);
   }
 
   bool must_stop() const {
@@ -140,15 +134,14 @@ class StageRunner final : WorkerPool::Task {
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) (void)std::signal(number, SIG_DFL);
     Unpacker in(bytes);
     const NodeRun& node = stage_run_.nodes[in.get<size_t>()];
-    const NodeWork work{settings_, stage_, node.name, node.environment, {*this}};
+    const NodeWork work{settings_, stage_, node.name, node.environment, *this};
     if (const Job job = in.get<Job>(); job != Job::Converge) return await_readiness(work, job == Job::CheckOnce).pack();
     return (stage_.options.mode == Mode::Agent ? converge_agent(work) : converge_masterless(work, copy_)).pack();
   }
 
   std::string check_once() {
     if (!checking_ || !stage_.has_checks(true)) return "";
-    const auto first = std::find_if(stage_run_.nodes.begin(), stage_run_.nodes.end(),
-                                    [](const NodeRun& node) { return node.state == NodeState::Done; });
+    const auto first = std::ranges::find(stage_run_.nodes, NodeState::Done, &NodeRun::state);
     work_through({static_cast<size_t>(first - stage_run_.nodes.begin())}, Job::CheckOnce);
     if (rollout_interrupted != 0) return "interrupted";
     if (first->state == NodeState::Done) return "";

@@ -1,15 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "rollout/progress.h"
 #include "rollout/rollout_plan.h"
-
-namespace bunraku {
-class Settings;
-}
 
 namespace bunraku::rollout {
 
@@ -44,6 +41,7 @@ struct StageRun {
 
   std::vector<Batch> batches() const;
   size_t count(bool (*test)(NodeState)) const;
+  std::span<const NodeRun> nodes_in(Batch batch) const { return {nodes.data() + batch.begin, batch.end - batch.begin}; }
   std::vector<std::string> names(Batch batch) const;
   std::vector<std::string> names() const { return names({0, nodes.size()}); }
 };
@@ -55,9 +53,5 @@ using Schedule = std::vector<StageRun>;
 Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan);
 /// Fills in the environments, and throws Error for whatever can be seen to fail without asking a node.
 void prepare_schedule(const Settings& settings, Schedule& schedule);
-
-/// For `--plan`. Neither holds a stage's data.
-std::string describe_schedule(const Schedule& schedule);
-Value schedule_to_data(const Schedule& schedule);
 
 }  // namespace bunraku::rollout

@@ -8,6 +8,7 @@
 #include "support/clock.h"
 #include "support/plural.h"
 #include "support/printable.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -15,7 +16,7 @@
 namespace bunraku::rollout {
 namespace {
 
-void put_text(std::string_view text) {
+void put_output(std::string_view text) {
   // A reader that has gone must not stop a rollout halfway.
   (void)std::fwrite(text.data(), 1, text.size(), stdout);
   (void)std::fflush(stdout);
@@ -26,7 +27,7 @@ std::string escaped(std::string_view text) { return printable_lines(trim(text), 
 
 std::string state_label(const StageRun& stage_run, const NodeRun& node) {
   const bool checked = node.state == NodeState::Done && stage_run.stage->has_checks(false) && node.detail.empty();
-  return checked ? "ready" : replace_all(state_name(node.state), "_", " ");
+  return checked ? "ready" : state_words(node.state);
 }
 
 /// The tally and the detail, as far as there are any.
@@ -94,7 +95,7 @@ class LineView : public View {
 
   void print(std::string_view line) {
     erase_table();
-    put_text(std::string(line) + "\n");
+    put_output(std::string(line) + "\n");
   }
 
  private:
@@ -134,10 +135,10 @@ class TableView final : public LineView {
     if (const size_t left = stage_run.count([](NodeState state) { return state == NodeState::Waiting; }); left > 0) {
       table += fmt::format("  {} not started\n", counted(left, "node"));
     }
-    put_text(unwrapped(table));
+    put_output(unwrapped(table));
     stage_run_ = nullptr;
     LineView::end_stage(stage_run, reason);
-    put_text("\n");
+    put_output("\n");
   }
 
   void refresh() override {
@@ -148,14 +149,14 @@ class TableView final : public LineView {
     for (const NodeRun* node : shown) table += row(*node);
     table += footer(stage_run_->nodes.size() - shown.size());
     // Rows are written over the old ones, since erasing first would flicker.
-    put_text(back_to_top() + unwrapped(table) + kEraseBelow);
+    put_output(back_to_top() + unwrapped(table) + kEraseBelow);
     lines_ = shown.size() + 1;
     drawn_at_ = monotonic_seconds();
   }
 
  private:
   void erase_table() override {
-    if (lines_ > 0) put_text(back_to_top() + kEraseBelow);
+    if (lines_ > 0) put_output(back_to_top() + kEraseBelow);
     lines_ = 0;
   }
 
@@ -215,11 +216,46 @@ class TableView final : public LineView {
   double drawn_at_ = 0;
 };
 
+std::string describe_stage(const StageRun& stage_run) {
+  const Stage& stage = *stage_run.stage;
+  std::string text = fmt::format("{}, {} {}", counted(stage_run.nodes.size(), "node"),
+                                 stage.options.mode == Mode::Agent ? "as agents" : "masterless",
+                                 stage.options.connection.transport == Transport::Ssh ? "over ssh" : "on this machine");
+  const size_t tolerated = stage.tolerate.rounded_down(stage_run.nodes.size());
+  if (tolerated > 0 && !stage.name.empty()) text += ", tolerating " + counted(tolerated, "failure");
+  text += "\n";
+  for (const auto& [label, entries] :
+       {std::pair("classes", &stage.extras.classes), std::pair("data", &stage.extras.data)}) {
+    const auto keys = strings_of(*entries, [](const Hash::Entry& entry) { return entry.key.as_string(); });
+    if (!keys.empty()) text += fmt::format("  {}: {}\n", label, join(keys, ", "));
+  }
+  size_t number = 0;
+  for (const Batch batch : stage_run.batches()) {
+    text +=
+        fmt::format("  batch {}{}: {}\n", ++number, batch.canary ? " (canary)" : "", join(stage_run.names(batch), " "));
+  }
+  for (const Check& check : stage.checks) {
+    text += fmt::format("  after {}: {}, within {}\n", check.once ? "the last batch" : "each batch", check.describe(),
+                        format_seconds(check.timeout));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::unique_ptr<View> make_text_view() {
   if (can_redraw(STDOUT_FILENO)) return std::make_unique<TableView>();
   return std::make_unique<LineView>();
+}
+
+std::string describe_schedule(const Schedule& schedule) {
+  std::string text;
+  for (size_t i = 0; i < schedule.size(); ++i) {
+    const std::string& name = schedule[i].stage->name;
+    if (!name.empty()) text += fmt::format("{}Stage {} of {}, {}: ", i > 0 ? "\n" : "", i + 1, schedule.size(), name);
+    text += describe_stage(schedule[i]);
+  }
+  return text;
 }
 
 }  // namespace bunraku::rollout

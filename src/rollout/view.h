@@ -35,4 +35,8 @@ std::unique_ptr<View> make_json_view();
 /// A live table if standard output is a terminal, and otherwise a line for each step.
 std::unique_ptr<View> make_text_view();
 
+/// For `--plan`. Neither holds a stage's data.
+std::string describe_schedule(const Schedule& schedule);
+Value schedule_to_data(const Schedule& schedule);
+
 }  // namespace bunraku::rollout

@@ -11,7 +11,7 @@ namespace {
 TEST_CASE("work that crashes, hangs or throws fails alone, with a state that says how") {
   struct Jobs final : WorkerPool::Task {
     std::string perform(size_t /*team*/, std::string_view job) override {
-      Progress{*this}.enter(NodeState::Compiling);
+      report_progress(Outcome{NodeState::Compiling}.pack());
       if (job == "crash" || job == "hang") (void)std::raise(job == "crash" ? SIGKILL : SIGSTOP);
       if (job == "throw") throw Error("unreachable", "no session").note("a note");
       return Outcome{NodeState::Converged, "", Tally{.changed = 3, .pending = 1}}.pack();
