@@ -1,9 +1,9 @@
 #include "hiera/backends.h"
 
-#include "hiera/backend_context.h"
+#include "hiera/context.h"
 #include "hiera/eyaml.h"
 #include "hiera/interpolation.h"
-#include "hiera/session.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
 #include "value/display.h"
 
@@ -29,41 +29,41 @@ std::string path_in_options(std::string_view function, const Hash& options) {
   return path;
 }
 
-Value read_data_hash(Session& session, const std::string& path, Format format) {
-  const Ref<const DataFile> file = session.files().data(path, format);
+Value read_data_hash(Lookup& lookup, const std::string& path, Format format) {
+  const Ref<const DataFile> file = lookup.files().data(path, format);
   const Value& contents = file->contents();
   if (contents.is_hash()) return contents;
   const Error problem =
       Error("hiera-not-a-hash", "a data file must hold a hash, not {}", a_type_label(contents)).at(file->start());
   if (format != Format::Yaml) throw Error(problem);
-  if (contents.truthy()) session.complain(problem);
+  if (contents.truthy()) lookup.complain(problem);
   return Value::hash();
 }
 
 std::optional<Value> find_in_eyaml(const Value& key, const Hash& options, const Search& search) {
   const std::string path = required_path("eyaml_lookup_key", options);
-  const Value data = read_data_hash(search.session, path, Format::Yaml);
+  const Value data = read_data_hash(search.lookup, path, Format::Yaml);
   const Value* found = data.as_hash().find(key);
   if (found == nullptr) return std::nullopt;
   Value plain;
   try {
-    plain = search.session.decryptor().decrypt(*found, options);
+    plain = search.lookup.decryptor().decrypt(*found, options);
   } catch (Error& error) {
     throw error.prefix(fmt::format("cannot decrypt '{}'", key.as_string()))
-        .at(search.session.files().data(path, Format::Yaml)->place_of(key.as_string()));
+        .at(search.lookup.files().data(path, Format::Yaml)->place_of(key.as_string()));
   }
   return Interpolator(search, Interpolator::Methods::Allowed).fill(plain);
 }
 
 Value call_builtin_backend(std::string_view function, std::span<const Value> arguments) {
-  const auto* context = dynamic_cast<const BackendContext*>(LookupContext::from(arguments.back()));
+  const auto* context = LookupContext::from(arguments.back());
   if (context == nullptr) {
     throw Error("hiera-backend-context", "the last argument of {} must be a {}, not {}", function,
                 LookupContext::kTypeName, a_type_label(arguments.back()));
   }
   const Hash& options = arguments[arguments.size() - 2].as_hash();
   if (const auto format = format_read_by(function)) {
-    return read_data_hash(context->search().session, path_in_options(function, options), *format).fresh_copy();
+    return read_data_hash(context->search().lookup, path_in_options(function, options), *format).fresh_copy();
   }
   if (auto found = find_in_eyaml(arguments.front(), options, context->search())) return *found;
   throw NotFound();

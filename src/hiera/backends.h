@@ -15,7 +15,7 @@ namespace bunraku::hiera {
 /// The option `path` of a built-in `data_hash` function. Throws Error if it is missing, or is not the only one.
 std::string path_in_options(std::string_view function, const Hash& options);
 /// A data file's frozen Hash. A YAML file that holds something else counts as empty, with a warning.
-Value read_data_hash(Session& session, const std::string& path, Format format);
+Value read_data_hash(Lookup& lookup, const std::string& path, Format format);
 /// A key's value in an eyaml file, decrypted and interpolated.
 std::optional<Value> find_in_eyaml(const Value& key, const Hash& options, const Search& search);
 

@@ -248,11 +248,11 @@ void read_version3(const ConfigValue& top, Config& config) {
   } catch (Error& error) {
     throw error.note("a hiera.yaml without 'version: 5' is read as version 3, with a section for each of its backends");
   }
-  const std::vector<Location> places = item_locations(top["backends"]);
+  const std::vector<Location> locations = item_locations(top["backends"]);
   for (size_t index = 0; index < backends.size(); ++index) {
     // Old configurations list this backend, which Puppet no longer has and passes over.
     if (backends[index] == "puppet") continue;
-    add_level(config.hierarchy, read_version3_backend(top, backends[index], places[index]));
+    add_level(config.hierarchy, read_version3_backend(top, backends[index], locations[index]));
   }
   if (const ConfigValue behavior = top["merge_behavior"]; behavior.truthy()) {
     behavior.choice({"native", "deep", "deeper"});

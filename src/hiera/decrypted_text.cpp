@@ -52,16 +52,14 @@ std::vector<std::string> overlapping_pieces(std::string_view text) {
   return pieces;
 }
 
-DecryptedText::DecryptedText(const std::vector<Decrypted>& values) : redactor_(kShortestValue) {
+DecryptedText::DecryptedText(const std::vector<Decrypted>& values) : Redactor(kShortestValue) {
   for (const Decrypted& value : values) {
     for (const std::string& form : derived_forms(value.text)) add(form);
   }
 }
 
-void DecryptedText::add(std::string_view text) { redactor_.add(text); }
-
 bool DecryptedText::is_piece(std::string_view text) const {
-  return trim(text).size() >= kShortestPiece && redactor_.is_part_of_secret(text);
+  return trim(text).size() >= kShortestPiece && is_part_of_secret(text);
 }
 
 Error without_decrypted_text(const Error& error, const std::vector<Decrypted>& values) {

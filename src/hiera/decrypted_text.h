@@ -17,19 +17,12 @@ std::vector<std::string> derived_forms(std::string_view text);
 std::vector<std::string> overlapping_pieces(std::string_view text);
 
 /// Finds decrypted values, and their derived forms, in what is to be stored or sent on.
-class DecryptedText {
+class DecryptedText : public Redactor {
  public:
   explicit DecryptedText(const std::vector<Decrypted>& values);
 
-  void add(std::string_view text);
-  bool empty() const { return redactor_.empty(); }
-  bool found_in(std::string_view text) const { return redactor_.found_in(text); }
   /// Whether all of `text` is a long piece of a value, as `split` or a JSON parser would make.
   bool is_piece(std::string_view text) const;
-  std::string redact(std::string_view text) const { return redactor_.redact(text); }
-
- private:
-  Redactor redactor_;
 };
 
 /// `error` with `values` taken out of its message and notes, even where it quotes only a piece of one.

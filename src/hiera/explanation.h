@@ -76,6 +76,11 @@ class Explanation {
   std::vector<Verdict> verdicts_;
 };
 
+/// `Explanation::verdict`, and null without an explanation.
+inline Verdict* verdict_of(Explanation* explanation) {
+  return explanation != nullptr ? explanation->verdict() : nullptr;
+}
+
 /// Keeps a step open for as long as it lives. Without an explanation it does nothing.
 class Trace {
  public:

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "hiera/interpolation.h"
-#include "hiera/session.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/invisible.h"
 #include "support/log.h"
@@ -79,8 +79,8 @@ std::string fill_from_top_scope(std::string_view text, Caller& caller) {
 }  // namespace
 
 Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
-  if (const auto fault = utf8::find_invalid(source_text(source))) {
-    throw Error("csv-encoding", "this file is not valid UTF-8").at({source, static_cast<uint32_t>(*fault)});
+  if (const auto invalid = utf8::find_invalid(source_text(source))) {
+    throw Error("csv-encoding", "this file is not valid UTF-8").at({source, static_cast<uint32_t>(*invalid)});
   }
   Hash entries;
   Hash seen;
@@ -118,8 +118,8 @@ std::optional<Value> find_in_extlookup(std::string_view key, std::string_view fi
   }
   for (const std::string& name : names) {
     const std::string path = fmt::format("{}/{}.csv", directory, name);
-    if (!search.session.files().exists(path)) continue;
-    const Ref<const DataFile> file = search.session.files().data(path, Format::Csv);
+    if (!search.lookup.files().exists(path)) continue;
+    const Ref<const DataFile> file = search.lookup.files().data(path, Format::Csv);
     const Value* found = file->contents().as_hash().find(key);
     if (found == nullptr) continue;
     try {

@@ -4,7 +4,7 @@
 
 #include "hiera/explanation.h"
 #include "hiera/key.h"
-#include "hiera/session.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -84,13 +84,13 @@ Value Interpolator::fill_string(std::string_view text) {
     if (method == "alias" && methods_ == Methods::Allowed && (placeholder->begin != 0 || done != text.size())) {
       throw Error("hiera-alias-in-text", "alias() must be the whole of a value; within a string, use lookup()");
     }
-    search_.session.expansion().count_placeholder();
+    search_.lookup.expansion().count_placeholder();
     const Value value = evaluate(method, placeholder->argument);
     if (method == "alias") return value;
     // What was filled in is filled in again, and must not lead back to itself.
-    const Session::LoopGuard guard(search_.session, placeholder->argument, method.empty() || method == "scope");
+    const Lookup::LoopGuard guard(search_.lookup, placeholder->argument, method.empty() || method == "scope");
     const std::string filling = ruby_to_s(fill(value));
-    search_.session.expansion().count_bytes(filling);
+    search_.lookup.expansion().count_bytes(filling);
     out += filling;
   }
   return Value::string(out.append(text.substr(done)));
@@ -109,7 +109,7 @@ Value Interpolator::evaluate(std::string_view method, std::string_view argument)
   }
   const Value key = Value::string(argument);
   if (const Value* given = entry_in(search_.overrides, key)) return *given;
-  if (auto found = search_.session.find(argument, Value(), search_)) return *found;
+  if (auto found = search_.lookup.find(argument, Value(), search_)) return *found;
   const Value* fallback = entry_in(search_.defaults, key);
   return fallback != nullptr ? *fallback : Value::string("");
 }
@@ -137,7 +137,7 @@ Value Interpolator::root_variable(const Key& key) {
   watch(name, value);
   if (value) return *value;
   if (const Value* fallback = entry_in(search_.defaults, key.root())) return *fallback;
-  search_.session.report_unknown_variable(name, watches_ != nullptr);
+  search_.lookup.report_unknown_variable(name, watches_ != nullptr);
   return {};
 }
 

@@ -1,6 +1,5 @@
 #include "hiera/key_options.h"
 
-#include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -59,7 +58,7 @@ Value KeyOptions::of(const Value& key) const {
   return {};
 }
 
-Value convert_value(const Value& value, const Value& conversion, FunctionCaller& caller) {
+Value convert_value(const Value& value, const Value& conversion, Caller& caller) {
   Array arguments = conversion.is_array() ? conversion.as_array() : Array{conversion};
   if (arguments.empty()) throw Error("hiera-options-shape", "the list names no type");
   if (arguments.front().is_string()) arguments.front() = caller.resolve_type(arguments.front().as_string());

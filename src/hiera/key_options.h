@@ -3,15 +3,13 @@
 #include <string_view>
 #include <vector>
 
-#include "value/value.h"
+#include "hiera/search.h"
 
 namespace bunraku {
 class Regex;
 }
 
 namespace bunraku::hiera {
-
-class FunctionCaller;
 
 /// A `lookup_options` hash, ready to be asked about keys.
 class KeyOptions {
@@ -35,6 +33,6 @@ class KeyOptions {
 };
 
 /// Applies the option `convert_to`: a type, or an array of a type and further arguments to `new`.
-Value convert_value(const Value& value, const Value& conversion, FunctionCaller& caller);
+Value convert_value(const Value& value, const Value& conversion, Caller& caller);
 
 }  // namespace bunraku::hiera

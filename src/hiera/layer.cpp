@@ -7,7 +7,7 @@
 #include "environment/tree_pin.h"
 #include "hiera/explanation.h"
 #include "hiera/key.h"
-#include "hiera/session.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "value/display.h"
@@ -30,7 +30,7 @@ Array mapped_items(const Value& value) {
 
 /// A configuration reads the caller's variables and nothing else of the lookup that happens to need it.
 Search for_configuration(const Search& search) {
-  return {.session = search.session, .caller = search.caller, .version3 = search.version3};
+  return {.lookup = search.lookup, .caller = search.caller, .version3 = search.version3};
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ Layer::Layer(Tier tier, std::string_view module, Ref<const Config> config)
 }
 
 std::optional<Value> Layer::find(const Key& key, const Merge& merge, const Search& search, Part part) {
-  const Session::LoopGuard guard(search.session, key.text());
+  const Lookup::LoopGuard guard(search.lookup, key.text());
   if (config_->version == 3) return find_in_version3(key, merge, search);
   return find_in_levels(key, merge, search, part);
 }
@@ -60,7 +60,7 @@ std::optional<Value> Layer::find(const Key& key, const Merge& merge, const Searc
 std::optional<Value> Layer::find_in_version3(const Key& key, const Merge& merge, const Search& search) {
   Search inner = search;
   inner.version3 = true;
-  inner.global_only = search.global_only || !search.session.has_environment_data();
+  inner.global_only = search.global_only || !search.lookup.has_environment_data();
   if (!search.classic) return find_in_levels(key, merge, inner, Part::Main);
 
   // `hiera_hash` alone follows the configuration's merge_behavior.
@@ -97,7 +97,7 @@ std::optional<Value> Layer::find_in_level(const Level& level, const Key& key, co
   return merge.gather(level.sources.size(), search.explanation, [&](size_t position) {
     Source& source = *level.sources[position];
     std::optional<Value> found = source.find(key, search);
-    if (Verdict* verdict = found && search.explanation != nullptr ? search.explanation->verdict() : nullptr) {
+    if (Verdict* verdict = found ? verdict_of(search.explanation) : nullptr) {
       verdict->candidates.push_back({label(), level.config->name, source.locate(key, search), true});
     }
     return found;
@@ -153,7 +153,7 @@ Layer::Level Layer::resolve_level(const LevelConfig& config, const Search& searc
   Interpolator interpolator(search, Interpolator::Methods::Refused, &watches);
   Level level{.config = &config, .datadir = config.datadir};
   if (level.datadir.empty() && config_->version == 3) {
-    level.datadir = join_path(search.session.settings().string("codedir"), "environments/%{::environment}/hieradata");
+    level.datadir = join_path(search.lookup.settings().string("codedir"), "environments/%{::environment}/hieradata");
   }
   Location location = config.location;
   const auto pattern = [&](size_t index) -> const std::string& {
@@ -195,12 +195,12 @@ void Layer::add_sources(Level& level, const std::string& pattern, Interpolator& 
   if (filled.find('\0') != std::string::npos) throw Error("hiera-bad-path", "a path holds a NUL character");
   if (!filled.ends_with(config.extension)) filled += config.extension;
   // A global hierarchy may name the environment by its absolute path, and a backend in Ruby opens what it is given.
-  const std::string path = search.session.environment().pin().locate(path_from(level.datadir, filled));
+  const std::string path = search.lookup.environment().pin().locate(path_from(level.datadir, filled));
   if (config.form != LevelConfig::Form::Globs) {
-    add(path, search.session.files().exists(path));
+    add(path, search.lookup.files().exists(path));
     return;
   }
-  for (const std::string& match : search.session.files_matching(path)) add(match, true);
+  for (const std::string& match : search.lookup.files_matching(path)) add(match, true);
 }
 
 std::string Layer::label() const {

@@ -62,4 +62,9 @@ class Layer {
   Ref<const Resolution> resolution_;
 };
 
+// Each gives null if the layer has no data, and throws Error if its configuration is invalid.
+std::unique_ptr<Layer> open_global_layer(Lookup& lookup);
+std::unique_ptr<Layer> open_environment_layer(Lookup& lookup);
+std::unique_ptr<Layer> open_module_layer(Lookup& lookup, std::string_view name);
+
 }  // namespace bunraku::hiera

@@ -1,74 +1,28 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
-#include "support/source.h"
-#include "support/symbol.h"
-#include "value/value.h"
+#include "hiera/cache.h"
+#include "hiera/expansion.h"
+#include "hiera/eyaml.h"
+#include "hiera/key_options.h"
+#include "hiera/search.h"
 
 namespace bunraku {
-
 class Environment;
 class Settings;
+}  // namespace bunraku
 
-namespace hiera {
+namespace bunraku::hiera {
 
-class Decryptor;
-class Explanation;
-class FileCache;
-class Session;
-
-/// Parsed configurations and data files, kept between compiles. Each compile checks a file once, when it first needs
-/// it, and reads it again if it has changed.
-class Cache {
- public:
-  Cache();
-  ~Cache();
-
-  FileCache& files() { return *files_; }
-
- private:
-  std::unique_ptr<FileCache> files_;
-};
-
-/// The variables of the scope that asks.
-class Variables {
- public:
-  /// `name` is as written after `$`: "x", "::x" or "a::b::x". Nothing if it is not set; never a warning.
-  virtual std::optional<Value> variable(Symbol name) = 0;
-  /// One entry of `$facts`, so that the others need not be resolved.
-  virtual std::optional<Value> fact(std::string_view name) = 0;
-  /// The nearest class that the scope is, or was declared in; empty for the main class.
-  virtual std::string_view calling_class() = 0;
-
- protected:
-  ~Variables() = default;
-};
-
-/// Runs Puppet code on behalf of the scope that asks.
-class FunctionCaller {
- public:
-  /// The Type that a function is declared to return, or undef. Nothing if there is no function of that name.
-  virtual std::optional<Value> result_type(std::string_view function) = 0;
-  /// Calls a function written in Ruby, in Puppet or natively.
-  virtual Value call_function(std::string_view name, std::span<const Value> arguments) = 0;
-  /// The type that an expression such as "Array[Stdlib::Port]" names.
-  virtual Value resolve_type(std::string_view expression) = 0;
-
- protected:
-  ~FunctionCaller() = default;
-};
-
-/// The scope that asks for a key, and its functions.
-class Caller : public Variables, public FunctionCaller {
- protected:
-  ~Caller() = default;
-};
+class Key;
+class Layer;
+class Merge;
 
 /// How to search, beyond the key.
 struct Request {
@@ -90,6 +44,8 @@ struct Request {
 class Lookup {
  public:
   Lookup(Cache& cache, const Settings& settings, const Environment& environment);
+  Lookup(const Lookup&) = delete;
+  Lookup& operator=(const Lookup&) = delete;
   ~Lookup();
 
   /// Makes `value` the answer for `key`, above all three layers. It is not interpolated, and is merged with theirs only
@@ -102,13 +58,95 @@ class Lookup {
   /// Puppet 3's `extlookup`. `first_file` may be empty.
   std::optional<Value> extlookup(std::string_view key, std::string_view first_file, Caller& caller);
   /// Warns once for each `key`, unless the settings silence Hiera's deprecations.
-  void deprecate(std::string_view key, std::string message);
+  void deprecate(std::string_view key, std::string message) const;
   /// Every eyaml value of the compile passes through it.
-  Decryptor& decryptor();
+  Decryptor& decryptor() { return decryptor_; }
+
+  // The rest is for the parts of Hiera.
+  /// A search for `caller` that continues that of the backend now running, if there is one.
+  Search start_search(Caller& caller);
+  /// `merge` is undef to leave the choice to `lookup_options`.
+  std::optional<Value> find(std::string_view text, const Value& merge, const Search& search);
+  /// Whether the environment has a version 5 layer. Without one, Hiera 3's features see only the global layer.
+  bool has_environment_data();
+
+  const Environment& environment() const { return environment_; }
+  const Settings& settings() const { return settings_; }
+  Cache& files() const { return files_; }
+  Expansion& expansion() { return expansion_; }
+  const std::vector<std::string>& files_matching(const std::string& glob);
+
+  /// What backends keep with `cached_file_data`.
+  struct FileData {
+    std::optional<FileStamp> stamp;
+    Value data;
+  };
+  StringMap<FileData>& backend_files() { return backend_files_; }
+  const Search* exchange_calling_search(const Search* search) { return std::exchange(calling_search_, search); }
+
+  /// Throws `problem` if `strict` is `error`, and otherwise warns of it once.
+  void complain(const Error& problem) const;
+  void report_unknown_variable(std::string_view name, bool in_configuration) const;
+
+  /// Marks a key or a variable as being worked out, and throws Error if it already is. `name` must outlive it.
+  class LoopGuard {
+   public:
+    LoopGuard(Lookup& lookup, std::string_view name, bool is_variable = false);
+    LoopGuard(const LoopGuard&) = delete;
+    LoopGuard& operator=(const LoopGuard&) = delete;
+    ~LoopGuard() { lookup_.pending_.pop_back(); }
+
+   private:
+    Lookup& lookup_;
+  };
 
  private:
-  std::unique_ptr<Session> session_;
+  struct Pending {
+    std::string_view name;
+    bool is_variable;
+  };
+
+  struct GivenKey {
+    Value value;
+    Location location;
+  };
+
+  struct ModuleData {
+    std::string name;
+    std::optional<std::unique_ptr<Layer>> layer;
+    std::optional<KeyOptions> options;
+    std::optional<KeyOptions> default_options;
+  };
+
+  std::string strictness() const;
+  Layer* global_layer(const Search& search);
+  Layer* environment_layer();
+  Layer* module_layer(ModuleData& module);
+  ModuleData& module_of(const Key& key);
+
+  const KeyOptions& options_for(ModuleData& module, const Search& search);
+  const Value& site_options(const Search& search);
+  std::optional<Value> find_given(const Key& key, const Search& search) const;
+  std::optional<Value> find_in_layers(const Key& key, ModuleData& module, const Merge& merge, const Search& search);
+  std::optional<Value> find_in_defaults(const Key& key, ModuleData& module, const Search& search);
+  void note_hidden_candidates(const Key& key, ModuleData& module, const Search& search);
+
+  Cache& files_;
+  const Settings& settings_;
+  const Environment& environment_;
+  StringMap<GivenKey> given_keys_;
+  std::optional<bool> global_layer_is_on_;
+  std::optional<std::unique_ptr<Layer>> global_layer_;
+  std::optional<std::unique_ptr<Layer>> environment_layer_;
+  StringMap<ModuleData> modules_;  ///< Keys of no module are under the empty name.
+  std::optional<Value> global_options_;
+  std::optional<Value> site_options_;  ///< The global layer's over the environment's.
+  std::vector<Pending> pending_;
+  Expansion expansion_;
+  const Search* calling_search_ = nullptr;
+  StringMap<std::vector<std::string>> globs_;
+  StringMap<FileData> backend_files_;
+  Decryptor decryptor_;
 };
 
-}  // namespace hiera
-}  // namespace bunraku
+}  // namespace bunraku::hiera

@@ -4,7 +4,7 @@
 #include "hiera/explanation.h"
 #include "hiera/interpolation.h"
 #include "hiera/key.h"
-#include "hiera/session.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/path_map.h"
@@ -94,7 +94,7 @@ Location Source::locate(const Key& key, const Search& search) const {
   const auto format = level_.function == "eyaml_lookup_key" ? Format::Yaml : format_read_by(level_.function);
   if (!exists_ || !format || path_or_uri_.empty()) return {};
   try {
-    const Ref<const DataFile> file = search.session.files().data(path_or_uri_, *format);
+    const Ref<const DataFile> file = search.lookup.files().data(path_or_uri_, *format);
     const bool held = file->contents().is_hash() && file->contents().as_hash().contains(key.root());
     return held ? file->place_of(key.root().as_string()) : Location();
   } catch (const Error&) {
@@ -124,8 +124,8 @@ std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) 
 void Source::load_hash(const Search& search) {
   if (const auto format = format_read_by(level_.function); format && level_.api == LevelConfig::Api::DataHash) {
     try {
-      data_ = read_data_hash(search.session, path_in_options(level_.function, options().as_hash()), *format);
-      has_ciphertext_ = search.session.files().data(path_or_uri_, *format)->has_ciphertext();
+      data_ = read_data_hash(search.lookup, path_in_options(level_.function, options().as_hash()), *format);
+      has_ciphertext_ = search.lookup.files().data(path_or_uri_, *format)->has_ciphertext();
     } catch (Error& error) {
       throw error.at(level_.location);
     }

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "hiera/backend_context.h"
 #include "hiera/config.h"
+#include "hiera/context.h"
 #include "hiera/data_file.h"
 #include "hiera/search.h"
 

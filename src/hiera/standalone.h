@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "hiera/cache.h"
 #include "hiera/deep_merge.h"
 #include "hiera/expansion.h"
 #include "hiera/eyaml.h"
-#include "hiera/file_cache.h"
 
 namespace bunraku::hiera {
 
@@ -48,7 +48,7 @@ class Standalone {
   std::optional<DeepOptions> deep_;  ///< Absent for the `native` merge.
   std::vector<std::string> pending_;
   Expansion expansion_;  ///< Never reset: the program makes one lookup.
-  FileCache files_;
+  Cache files_;
   Decryptor decryptor_;
 };
 

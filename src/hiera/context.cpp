@@ -1,9 +1,9 @@
-#include "hiera/backend_context.h"
+#include "hiera/context.h"
 
 #include "environment/environment.h"
 #include "hiera/explanation.h"
 #include "hiera/interpolation.h"
-#include "hiera/session.h"
+#include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/ranges.h"
@@ -13,7 +13,7 @@ namespace bunraku::hiera {
 namespace {
 
 struct MethodCall {
-  const BackendContext& context;
+  const LookupContext& context;
   std::span<const Value> arguments;
   const ContextBlock* block;
 
@@ -57,7 +57,7 @@ Value context_cached_entries(const MethodCall& call) {
 
 Value context_cached_file_data(const MethodCall& call) {
   const std::string path(call.argument_of_kind(Kind::String, "a path").as_string());
-  StringMap<Session::FileData>& kept = call.context.search().session.backend_files();
+  StringMap<Lookup::FileData>& kept = call.context.search().lookup.backend_files();
   const std::optional<FileStamp> stamp = data_file_stamp(path);
   if (const auto found = kept.find(path); found != kept.end() && found->second.stamp == stamp)
     return found->second.data;
@@ -73,7 +73,7 @@ Value context_module_name(const MethodCall& call) {
 }
 
 Value context_environment_name(const MethodCall& call) {
-  return Value::string(call.context.search().session.environment().name());
+  return Value::string(call.context.search().lookup.environment().name());
 }
 
 struct ContextMethod {
@@ -105,8 +105,8 @@ const ContextMethod* find_context_method(std::string_view name) {
 
 bool LookupContext::has_method(std::string_view name) { return find_context_method(name) != nullptr; }
 
-Value BackendContext::call_method(std::string_view name, std::span<const Value> arguments,
-                                  const ContextBlock* block) const {
+Value LookupContext::call_method(std::string_view name, std::span<const Value> arguments,
+                                 const ContextBlock* block) const {
   const ContextMethod* method = find_context_method(name);
   if (method == nullptr) throw Error("hiera-context-method", "{} has no method '{}'", kTypeName, name);
   if (arguments.size() != method->arguments) {
@@ -116,19 +116,19 @@ Value BackendContext::call_method(std::string_view name, std::span<const Value> 
   return method->body({*this, arguments, block});
 }
 
-const Search& BackendContext::search() const {
+const Search& LookupContext::search() const {
   if (search_ == nullptr) throw Error("hiera-context-expired", "a {} was used after its lookup had ended", kTypeName);
   return *search_;
 }
 
 BackendCall::BackendCall(const Search& search, Ref<BackendMemory> memory)
-    : session_(search.session),
-      outer_(session_.exchange_calling_search(&search)),
-      context_(make_ref<BackendContext>(search, std::move(memory))) {}
+    : lookup_(search.lookup),
+      outer_(lookup_.exchange_calling_search(&search)),
+      context_(make_ref<LookupContext>(search, std::move(memory))) {}
 
 BackendCall::~BackendCall() {
   context_->expire();
-  session_.exchange_calling_search(outer_);
+  lookup_.exchange_calling_search(outer_);
 }
 
 }  // namespace bunraku::hiera

@@ -14,8 +14,9 @@ namespace bunraku::hiera {
 /// Nothing if there is no such file. Throws Error if that cannot be known.
 std::optional<FileStamp> data_file_stamp(const std::string& path);
 
-/// Parsed files by path. Each is compared with the disk once in each round.
-class FileCache {
+/// Parsed configurations and data files, kept between compiles. Each compile is a round, which checks a file once, when
+/// it first needs it, and reads it again if it has changed.
+class Cache {
  public:
   void start_round() { ++round_; }
 

@@ -1,4 +1,4 @@
-#include "hiera/file_cache.h"
+#include "hiera/cache.h"
 
 #include "support/file_access.h"
 #include "support/file_trace.h"
@@ -12,7 +12,7 @@ std::optional<FileStamp> data_file_stamp(const std::string& path) {
   return status ? std::optional(FileStamp::of(*status)) : std::nullopt;
 }
 
-FileCache::Entry& FileCache::entry(const std::string& path) {
+Cache::Entry& Cache::entry(const std::string& path) {
   Entry& found = entries_[path];
   if (found.round != round_) {
     const auto stamp = data_file_stamp(path);
@@ -22,7 +22,7 @@ FileCache::Entry& FileCache::entry(const std::string& path) {
   return found;
 }
 
-Ref<const DataFile> FileCache::data(const std::string& path, Format format) {
+Ref<const DataFile> Cache::data(const std::string& path, Format format) {
   // Each round looks for edits, so a server need neither watch every node's data nor start afresh when it changes.
   const FileTrace::Recording untraced(nullptr);
   Entry& found = entry(path);
@@ -30,7 +30,7 @@ Ref<const DataFile> FileCache::data(const std::string& path, Format format) {
   return found.data;
 }
 
-Ref<const Config> FileCache::config(const std::string& path) {
+Ref<const Config> Cache::config(const std::string& path) {
   Entry& found = entry(path);
   if (!found.config) found.config = parse_config(add_source(path, read_text_file(path), Quoting::Secret));
   return found.config;
