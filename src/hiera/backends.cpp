@@ -1,7 +1,6 @@
 #include "hiera/backends.h"
 
 #include "hiera/context.h"
-#include "hiera/eyaml.h"
 #include "hiera/interpolation.h"
 #include "hiera/lookup.h"
 #include "support/error.h"

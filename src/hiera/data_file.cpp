@@ -1,6 +1,5 @@
 #include "hiera/data_file.h"
 
-#include "hiera/extlookup.h"
 #include "hiera/eyaml.h"
 #include "support/files.h"
 #include "support/invisible.h"
@@ -13,10 +12,6 @@
 
 namespace bunraku::hiera {
 namespace {
-
-bool holds_symbol(const Value& value) {
-  return any_nested(value, [](const Value& part) { return YamlSymbol::from(part) != nullptr; });
-}
 
 Value rename_symbol_keys(const Value& value) {
   check_stack();
@@ -79,6 +74,8 @@ Location DataFile::place_of(std::string_view key) const {
   return location.known() ? location : places_.of_key(*located_, Value::make<YamlSymbol>(key));
 }
 
-Value with_string_keys(const Value& value) { return holds_symbol(value) ? rename_symbol_keys(value) : value; }
+Value with_string_keys(const Value& value) {
+  return any_nested(value, YamlSymbol::from) ? rename_symbol_keys(value) : value;
+}
 
 }  // namespace bunraku::hiera

@@ -43,4 +43,8 @@ class DataFile : public Cell {
 /// Turns YAML's `:name` keys into strings, at every depth.
 Value with_string_keys(const Value& value);
 
+/// Reads a registered CSV source as a Hash. The first row for a key counts: one more cell gives a string, several an
+/// array, and none no entry. `places` may be null.
+Value parse_extlookup_csv(uint32_t source, KeyPlaces* places);
+
 }  // namespace bunraku::hiera

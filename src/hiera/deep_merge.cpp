@@ -1,7 +1,8 @@
-#include "hiera/deep_merge.h"
+// Ruby's deep_merge library, which Hiera's deep merge is.
 
 #include <algorithm>
 
+#include "hiera/merge.h"
 #include "support/error.h"
 #include "support/ranges.h"
 #include "support/regex.h"

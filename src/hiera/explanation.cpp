@@ -193,21 +193,10 @@ Value Explanation::to_data() const {
   return Value::hash(data.set("candidates", Value::array(std::move(candidates))));
 }
 
-void Trace::absent() const {
-  if (step_ != nullptr) step_->outcome = Step::Outcome::Absent;
-}
-
-void Trace::merged(const Value& value) const {
-  if (step_ == nullptr) return;
-  step_->outcome = Step::Outcome::Merged;
-  step_->value = value;
-}
-
 void Trace::outcome(std::string_view key, const std::optional<Value>& value, Location location) const {
   if (step_ == nullptr) return;
-  step_->outcome = value ? Step::Outcome::Found : Step::Outcome::NotFound;
+  record(value ? Step::Outcome::Found : Step::Outcome::NotFound, value.value_or(Value()));
   step_->key = key;
-  step_->value = value.value_or(Value());
   step_->location = location;
 }
 

@@ -93,8 +93,11 @@ class Trace {
     if (explanation_ != nullptr) explanation_->close();
   }
 
-  void absent() const;
-  void merged(const Value& value) const;
+  void record(Step::Outcome outcome, const Value& value = {}) const {
+    if (step_ == nullptr) return;
+    step_->outcome = outcome;
+    step_->value = value;
+  }
   void outcome(std::string_view key, const std::optional<Value>& value, Location location = {}) const;
 
  private:

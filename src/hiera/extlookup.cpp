@@ -1,4 +1,4 @@
-#include "hiera/extlookup.h"
+// Puppet 3's extlookup, and its CSV files.
 
 #include <algorithm>
 
@@ -9,7 +9,6 @@
 #include "support/log.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "value/key_places.h"
 
 namespace bunraku::hiera {
 namespace {
@@ -109,21 +108,21 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
   return result;
 }
 
-std::optional<Value> find_in_extlookup(std::string_view key, std::string_view first_file, const Search& search) {
-  const std::string directory = ruby_to_s(search.caller.variable(Symbol("::extlookup_datadir")).value_or(Value()));
+std::optional<Value> Lookup::extlookup(std::string_view key, std::string_view first_file, Caller& caller) {
+  const std::string directory = ruby_to_s(caller.variable(Symbol("::extlookup_datadir")).value_or(Value()));
   std::vector<std::string> names;
   if (!first_file.empty()) names.emplace_back(first_file);
-  for (const Value& name : flatten(search.caller.variable(Symbol("::extlookup_precedence")).value_or(Value()))) {
-    if (!name.is_undef()) names.push_back(fill_from_top_scope(ruby_to_s(name), search.caller));
+  for (const Value& name : flatten(caller.variable(Symbol("::extlookup_precedence")).value_or(Value()))) {
+    if (!name.is_undef()) names.push_back(fill_from_top_scope(ruby_to_s(name), caller));
   }
   for (const std::string& name : names) {
     const std::string path = fmt::format("{}/{}.csv", directory, name);
-    if (!search.lookup.files().exists(path)) continue;
-    const Ref<const DataFile> file = search.lookup.files().data(path, Format::Csv);
+    if (!files_.exists(path)) continue;
+    const Ref<const DataFile> file = files_.data(path, Format::Csv);
     const Value* found = file->contents().as_hash().find(key);
     if (found == nullptr) continue;
     try {
-      return Interpolator(search, Interpolator::Methods::Refused).fill(*found);
+      return Interpolator(start_search(caller), Interpolator::Methods::Refused).fill(*found);
     } catch (Error& error) {
       throw error.at(file->place_of(key));
     }

@@ -4,7 +4,6 @@
 #include <openssl/pem.h>
 #include <openssl/pkcs7.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "support/digest.h"

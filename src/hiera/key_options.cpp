@@ -58,12 +58,4 @@ Value KeyOptions::of(const Value& key) const {
   return {};
 }
 
-Value convert_value(const Value& value, const Value& conversion, Caller& caller) {
-  Array arguments = conversion.is_array() ? conversion.as_array() : Array{conversion};
-  if (arguments.empty()) throw Error("hiera-options-shape", "the list names no type");
-  if (arguments.front().is_string()) arguments.front() = caller.resolve_type(arguments.front().as_string());
-  arguments.insert(arguments.begin() + 1, value);
-  return caller.call_function("new", arguments);
-}
-
 }  // namespace bunraku::hiera

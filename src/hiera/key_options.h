@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hiera/search.h"
+#include "value/value.h"
 
 namespace bunraku {
 class Regex;
@@ -31,8 +31,5 @@ class KeyOptions {
   Value options_;
   std::vector<Pattern> patterns_;
 };
-
-/// Applies the option `convert_to`: a type, or an array of a type and further arguments to `new`.
-Value convert_value(const Value& value, const Value& conversion, Caller& caller);
 
 }  // namespace bunraku::hiera

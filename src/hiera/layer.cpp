@@ -28,11 +28,6 @@ Array mapped_items(const Value& value) {
   return pairs;
 }
 
-/// A configuration reads the caller's variables and nothing else of the lookup that happens to need it.
-Search for_configuration(const Search& search) {
-  return {.lookup = search.lookup, .caller = search.caller, .version3 = search.version3};
-}
-
 }  // namespace
 
 Layer::Layer(Tier tier, std::string_view module, Ref<const Config> config)
@@ -136,7 +131,8 @@ Ref<const Layer::Resolution> Layer::resolve(const Search& search) {
 
   // Every level starts afresh, as in Puppet: what backends have cached may have been interpolated with the old values.
   const auto resolution = make_ref<Resolution>();
-  const Search plain = for_configuration(search);
+  // A configuration reads the caller's variables and nothing else of the lookup that happens to need it.
+  const Search plain{.lookup = search.lookup, .caller = search.caller, .version3 = search.version3};
   for (const LevelConfig& level : config_->hierarchy) {
     resolution->main.push_back(resolve_level(level, plain, resolution->watches));
   }

@@ -2,7 +2,6 @@
 
 #include "environment/environment.h"
 #include "hiera/explanation.h"
-#include "hiera/extlookup.h"
 #include "hiera/key.h"
 #include "hiera/layer.h"
 #include "support/error.h"
@@ -54,10 +53,15 @@ void note_strategy(const Search& search, const Merge& merge, std::string_view ch
   }
 }
 
+/// Applies the option `convert_to`: a type, or an array of a type and further arguments to `new`.
 Value convert_found(const Value& value, const Value& conversion, const Key& key, const Search& search) {
   if (search.explanation != nullptr) search.explanation->remark("Applying convert_to: " + display(conversion));
   try {
-    return convert_value(value, conversion, search.caller);
+    Array arguments = conversion.is_array() ? conversion.as_array() : Array{conversion};
+    if (arguments.empty()) throw Error("hiera-options-shape", "the list names no type");
+    if (arguments.front().is_string()) arguments.front() = search.caller.resolve_type(arguments.front().as_string());
+    arguments.insert(arguments.begin() + 1, value);
+    return search.caller.call_function("new", arguments);
   } catch (Error& error) {
     throw error.prefix(fmt::format("the convert_to option of '{}'", key.text()));
   }
@@ -106,10 +110,6 @@ std::optional<Value> Lookup::find(std::string_view key, Caller& caller, const Re
     if (!request.extra_levels.is_undef()) search.extra_levels = request.extra_levels;
   }
   return find(key, request.merge, search);
-}
-
-std::optional<Value> Lookup::extlookup(std::string_view key, std::string_view first_file, Caller& caller) {
-  return find_in_extlookup(key, first_file, start_search(caller));
 }
 
 Search Lookup::start_search(Caller& caller) {
@@ -235,19 +235,15 @@ const KeyOptions& Lookup::options_for(ModuleData& module, const Search& search) 
     global_options_ = read_lookup_options(global_layer(search), "", inner).value_or(Value());
   }
   if (search.global_only) return module.options.emplace(*global_options_);
-  Value options = site_options(inner);
+  if (!site_options_) {
+    const Value own = read_lookup_options(environment_layer(), "", inner).value_or(Value());
+    site_options_ = overlay_options(*global_options_, own);
+  }
+  Value options = *site_options_;
   if (const auto own = read_lookup_options(module_layer(module), module.name, inner)) {
     options = own->is_undef() ? Value() : overlay_options(options, *own);
   }
   return module.options.emplace(std::move(options));
-}
-
-const Value& Lookup::site_options(const Search& search) {
-  if (!site_options_) {
-    const Value own = read_lookup_options(environment_layer(), "", search).value_or(Value());
-    site_options_ = overlay_options(global_options_.value_or(Value()), own);
-  }
-  return *site_options_;
 }
 
 Layer* Lookup::global_layer(const Search& search) {

@@ -55,7 +55,8 @@ class Lookup {
   std::optional<Value> class_parameter(std::string_view key, Caller& caller);
   /// `key` may be dotted.
   std::optional<Value> find(std::string_view key, Caller& caller, const Request& request);
-  /// Puppet 3's `extlookup`. `first_file` may be empty.
+  /// Searches the CSV files that `$extlookup_datadir` and `$extlookup_precedence` name, after `first_file` unless that
+  /// is empty.
   std::optional<Value> extlookup(std::string_view key, std::string_view first_file, Caller& caller);
   /// Warns once for each `key`, unless the settings silence Hiera's deprecations.
   void deprecate(std::string_view key, std::string message) const;
@@ -125,7 +126,6 @@ class Lookup {
   ModuleData& module_of(const Key& key);
 
   const KeyOptions& options_for(ModuleData& module, const Search& search);
-  const Value& site_options(const Search& search);
   std::optional<Value> find_given(const Key& key, const Search& search) const;
   std::optional<Value> find_in_layers(const Key& key, ModuleData& module, const Merge& merge, const Search& search);
   std::optional<Value> find_in_defaults(const Key& key, ModuleData& module, const Search& search);

@@ -1,6 +1,5 @@
 #include "hiera/merge.h"
 
-#include "hiera/deep_merge.h"
 #include "hiera/explanation.h"
 #include "support/error.h"
 #include "value/display.h"
@@ -116,7 +115,7 @@ std::optional<Value> Merge::gather(size_t count, Explanation* explanation,
       answer = strategy_ == Strategy::Unique ? Value::array(flatten(*found)) : *found;
     }
   }
-  if (answer) trace.merged(*answer);
+  if (answer) trace.record(Step::Outcome::Merged, *answer);
   return answer;
 }
 

@@ -82,7 +82,7 @@ std::optional<Value> Source::find(const Key& key, const Search& search) {
                                                              : Step::Sort::Path,
                     located ? path_or_uri_ : level_.function, pattern_);
   if (!exists_) {
-    trace.absent();
+    trace.record(Step::Outcome::Absent);
     return std::nullopt;
   }
   std::optional<Value> found = gives_whole_hash(level_) ? find_in_hash(key, search) : ask_function(key, search);

@@ -6,7 +6,6 @@
 
 #include "hiera/config.h"
 #include "hiera/context.h"
-#include "hiera/data_file.h"
 #include "hiera/search.h"
 
 namespace bunraku::hiera {

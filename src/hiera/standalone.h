@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "hiera/cache.h"
-#include "hiera/deep_merge.h"
 #include "hiera/expansion.h"
 #include "hiera/eyaml.h"
+#include "hiera/merge.h"
 
 namespace bunraku::hiera {
 

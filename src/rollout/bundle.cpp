@@ -8,7 +8,6 @@
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/path_redirect.h"
-#include "support/text.h"
 
 namespace bunraku::rollout {
 namespace {

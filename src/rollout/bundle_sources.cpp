@@ -1,7 +1,5 @@
 // Which served files a node needs. A directory may hold other nodes' files, so this follows what the engine would read.
 
-#include <algorithm>
-
 #include "catalog/catalog.h"
 #include "environment/environment.h"
 #include "pipeline/local_files.h"

@@ -1,6 +1,5 @@
 
 #include "catalog/wire.h"
-#include "compiler/hiera_access.h"
 #include "compiler/limits.h"
 #include "compiler/withholding.h"
 #include "environment/tree_pin.h"

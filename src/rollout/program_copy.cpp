@@ -10,7 +10,6 @@
 #include "support/directories.h"
 #include "support/process.h"
 #include "support/regex.h"
-#include "support/text.h"
 
 namespace bunraku::rollout {
 namespace {

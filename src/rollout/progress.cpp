@@ -21,10 +21,8 @@ std::string_view state_name(NodeState state) { return kStateNames.at(static_cast
 std::string state_words(NodeState state) { return replace_all(state_name(state), "_", " "); }
 
 std::optional<NodeState> state_named(std::string_view name) {
-  for (size_t i = 0; i < kStateNames.size(); ++i) {
-    if (kStateNames.at(i) == name) return static_cast<NodeState>(i);
-  }
-  return std::nullopt;
+  const size_t position = std::ranges::find(kStateNames, name) - kStateNames.begin();
+  return position < kStateNames.size() ? std::optional(static_cast<NodeState>(position)) : std::nullopt;
 }
 
 std::string format_seconds(double seconds) {

@@ -9,7 +9,6 @@
 #include "support/log.h"
 #include "support/ranges.h"
 #include "support/regex.h"
-#include "support/text.h"
 #include "value/display.h"
 #include "value/yaml.h"
 

@@ -23,11 +23,6 @@ constexpr size_t kPieceSize = size_t{64} << 10;
 
 }  // namespace
 
-Message& Message::set(std::string_view key, Value value) {
-  fields_.set(key, std::move(value));
-  return *this;
-}
-
 // The first newline ends whatever came before: a greeting, or half a message from a process that was killed.
 void Channel::send(const Message& message) {
   send_bytes(fmt::format("\n{}{}\n", kMessageMark, to_lossy_json(Value::hash(message.fields()))));
@@ -89,25 +84,22 @@ bool Channel::fill() {
   return count > 0;
 }
 
-std::optional<Message> Channel::take() {
-  for (size_t end = 0; (end = buffer_.find('\n', std::max(taken_, searched_))) != std::string::npos;) {
+std::optional<Message> Channel::receive() {
+  for (;;) {
+    const size_t end = buffer_.find('\n', std::max(taken_, searched_));
+    if (end == std::string::npos) {
+      searched_ = buffer_.size();
+      if (searched_ - taken_ > kLongestMessage) {
+        throw Error("message-too-long", "the other side sent a line of more than {} MiB", kLongestMessage >> 20);
+      }
+      if (!fill()) return std::nullopt;
+      continue;
+    }
     const std::string_view line(buffer_.data() + taken_, end - taken_);
     taken_ = end + 1;
     if (!line.starts_with(kMessageMark)) continue;
     const Value fields = parse_json(line.substr(kMessageMark.size()), "a message", {.max_nesting = 1000});
     if (fields.is_hash()) return Message(fields.as_hash());
-  }
-  searched_ = buffer_.size();
-  if (searched_ - taken_ > kLongestMessage) {
-    throw Error("message-too-long", "the other side sent a line of more than {} MiB", kLongestMessage >> 20);
-  }
-  return std::nullopt;
-}
-
-std::optional<Message> Channel::receive() {
-  for (;;) {
-    if (std::optional<Message> message = take()) return message;
-    if (!fill()) return std::nullopt;
   }
 }
 

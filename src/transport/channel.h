@@ -20,7 +20,10 @@ class Message {
 
   Message& set(std::string_view key, std::string_view string) { return set(key, Value::string(string)); }
   Message& set(std::string_view key, int64_t number) { return set(key, Value::integer(number)); }
-  Message& set(std::string_view key, Value value);
+  Message& set(std::string_view key, Value value) {
+    fields_.set(key, std::move(value));
+    return *this;
+  }
 
   bool is(std::string_view kind) const { return get("is") == kind; }
   Value get(std::string_view key) const { return fields_.get(key); }
@@ -64,7 +67,6 @@ class Channel {
  private:
   /// Reads once, and is false at the end.
   bool fill();
-  std::optional<Message> take();
   void await_input();
   void read_errors();
 

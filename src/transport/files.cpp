@@ -4,7 +4,6 @@
 
 #include "support/digest.h"
 #include "support/directories.h"
-#include "support/text.h"
 
 namespace bunraku::transport {
 namespace {
