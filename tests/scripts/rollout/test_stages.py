@@ -195,6 +195,16 @@ class Resuming(StageTest):
         self.assertHolds(A, 'runs', 'one\ntwo\n')
         self.assertEqual(started(self.rollout('--resume')), [])
 
+    def test_a_journal_that_an_earlier_release_wrote(self) -> None:
+        self.write('plan.yaml', """
+            classes: [step]
+            stages:
+              - {name: one, nodes: {add: [a.example.com]}, data: {"step::label": one}}
+              - {name: two, nodes: {add: [a.example.com, b.example.com, c.example.com]}, batch: 1,
+                 data: {"step::label": two}}""")
+        self.write('journal', Path(__file__).with_name('version1.journal').read_text())
+        self.assertEqual(started(self.rollout('--resume', '--journal=journal')), [('two', B), ('two', C)])
+
     def test_after_a_kill_it_waits_for_the_run_that_is_still_going_on(self) -> None:
         process, hold = self.start_and_hold(B)
         self.assertIn(f'by process {process.pid}', self.bunraku('rollout', 'plan.yaml', status=1))

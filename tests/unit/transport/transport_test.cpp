@@ -74,6 +74,28 @@ TEST_CASE("a file replaces a file, and a transfer that fails changes nothing") {
   CHECK(list_directory(top) == std::vector<std::string>{"copy", "file", "new"});
 }
 
+// scripts/transport/hosts runs this over ssh. It takes nothing for granted about where the node's files are.
+TEST_CASE("round trip: what is uploaded can be run, and what that writes downloaded") {
+  const std::string ssh_config = environment_variable("TRANSPORT_SSH_CONFIG").value_or("");
+  ConnectionOptions options = this_machine();
+  if (!ssh_config.empty()) options = {.ssh_config = ssh_config};
+  const std::string node = "b.example.com";
+  const ScratchDirectory scratch;
+  const std::string remote = ssh_config.empty() ? scratch.path("remote") : "/srv/round trip";
+  const std::string bytes = std::string(300'000, '\0') + std::string(kAwkward);
+  scratch.put("task/input", bytes);
+  scratch.put("task/run", R"(cd "${0%/*}" && { cat input; printf %s "$1"; } >output; echo "$WORD"; exit 2)", 0755);
+
+  upload(options, node, scratch.path("task"), remote);
+  const CommandResult result =
+      run_command(options, node, {.arguments = {remote + "/run", std::string(kAwkward)}, .environment = {"WORD=a b"}});
+  CHECK(result.status == 2);
+  CHECK(result.output == "a b\n");
+  download(options, node, remote, scratch.path("back"));
+  CHECK(read_file(scratch.path("back/output")) == bytes + std::string(kAwkward));
+  CHECK(thrown_name([&] { download(options, node, remote + "/absent", scratch.path("none")); }) == "node-failed");
+}
+
 TEST_CASE("an archive that is cut short is not taken for whole") {
   const ScratchDirectory scratch;
   Connection connection(this_machine(), "node", R"(unpack "$1" 2>/dev/null || fail short)", {scratch.path()});
