@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "catalog/autorequire.h"
+
 namespace bunraku {
 namespace {
 
@@ -297,11 +299,13 @@ constexpr CoreType kCoreTypes[] = {
      .attributes = kExecAttributes,
      .foreign_providers = "windows",
      .isomorphic = false,
-     .refreshable = true},
+     .refreshable = true,
+     .autorequire = autorequire_exec},
     {.name = "file",
      .doc = "Manages a file, directory or link: its content, owner and mode.",
      .attributes = kFileAttributes,
-     .foreign_providers = "windows"},
+     .foreign_providers = "windows",
+     .autorequire = autorequire_file},
     {.name = "filebucket",
      .doc = "Names a place where replaced files are kept, by the digest of their content.",
      .attributes = kFilebucketAttributes},
@@ -318,7 +322,8 @@ constexpr CoreType kCoreTypes[] = {
      .foreign_providers = "aix appdmg apple aptitude aptrpm blastwave dnfmodule fink freebsd hpux macports nim openbsd "
                           "opkg pacman pkg pkgdmg pkgin pkgng pkgutil portage ports portupgrade puppetserver_gem rug "
                           "sun sunfreeware tdnf up2date urpmi windows zypper",
-     .refreshable = true},
+     .refreshable = true,
+     .autorequire = autorequire_package},
     {.name = "resources",
      .doc = "Removes the resources of a type that the catalog does not manage.",
      .attributes = kResourcesAttributes},
@@ -340,7 +345,8 @@ constexpr CoreType kCoreTypes[] = {
     {.name = "user",
      .doc = "Manages a user account.",
      .attributes = kUserAttributes,
-     .foreign_providers = "aix directoryservice hpuxuseradd ldap openbsd pw user_role_add windows_adsi"},
+     .foreign_providers = "aix directoryservice hpuxuseradd ldap openbsd pw user_role_add windows_adsi",
+     .autorequire = autorequire_user},
     {.name = "whit", .attributes = kNameAlone},
 };
 

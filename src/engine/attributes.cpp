@@ -1,7 +1,6 @@
 #include "engine/attributes.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "support/text.h"
 #include "value/display.h"
@@ -58,28 +57,6 @@ std::optional<int64_t> whole_number(const Resource& resource, std::string_view a
   const std::optional<int64_t> number = integer_in(value);
   if (!number || *number < least) reject_value(resource, attribute, fmt::format("a whole number from {} up", least));
   return number;
-}
-
-std::optional<int64_t> integer_in(const Value& value) {
-  if (value.is_integer()) return value.as_integer();
-  if (!value.is_string()) return std::nullopt;
-  const std::string_view digits = value.as_string();
-  int64_t number = 0;
-  const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), number);
-  return failure == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
-}
-
-Array items_of(const Value& value) {
-  Array items = flatten(value);
-  std::erase_if(items, [](const Value& item) { return item.is_undef(); });
-  return items;
-}
-
-std::vector<std::string> texts_of(const Value& value) {
-  std::vector<std::string> texts;
-  if (value.is_undef()) return texts;
-  for (const Value& item : items_of(value)) texts.push_back(ruby_to_s(item));
-  return texts;
 }
 
 }  // namespace bunraku::engine

@@ -7,12 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/parameter_values.h"
 #include "engine/resource.h"
 #include "support/error.h"
 
 // Readers of a resource's declared attributes, for `Resource::configure`. Each throws Error for a value that it cannot
 // take, and none puts a Sensitive value in the message.
 namespace bunraku::engine {
+
+using bunraku::texts_of;
 
 /// Throws the error for a bad value of `attribute`.
 [[noreturn]] void reject(const Resource& resource, std::string_view attribute, std::string_view reason);
@@ -30,12 +33,5 @@ std::optional<std::string> text(const Resource& resource, std::string_view attri
 std::optional<std::string> path_text(const Resource& resource, std::string_view attribute);
 /// An Integer, or a string of decimal digits, that is at least `least`.
 std::optional<int64_t> whole_number(const Resource& resource, std::string_view attribute, int64_t least = 0);
-
-/// The value of an Integer, or of a string of decimal digits with an optional minus sign.
-std::optional<int64_t> integer_in(const Value& value);
-/// The elements of an array at any depth, or the one value, or none for undef.
-Array items_of(const Value& value);
-/// The same as text.
-std::vector<std::string> texts_of(const Value& value);
 
 }  // namespace bunraku::engine

@@ -33,41 +33,38 @@ class Drawing {
 };
 
 /// The two ends of a container have the names that Puppet gives them.
-std::string drawn_name(const Graph::Vertex& vertex) {
-  if (vertex.role == Graph::Role::Resource) return vertex.label();
-  return fmt::format("Whit[{}_{}]", vertex.role == Graph::Role::Start ? "Admissible" : "Completed",
-                     ascii_lower(vertex.label().substr(0, 1)) + vertex.label().substr(1));
+std::string drawn_name(const Graph& graph, VertexId id) {
+  std::string label = graph.label(id);
+  if (graph[id].role == Graph::Role::Resource) return label;
+  return fmt::format("Whit[{}_{}]", graph[id].role == Graph::Role::Start ? "Admissible" : "Completed",
+                     ascii_lower(label.substr(0, 1)) + label.substr(1));
 }
 
 }  // namespace
 
-void write_drawings(const std::string& directory, const Run& run, const Plan& plan, const Graph& graph,
+void write_drawings(const std::string& directory, const Run& run, const ExpandedCatalog& catalog, const Graph& graph,
                     const std::vector<Cycle>& cycles) {
   make_directories(directory);
   Drawing containment;
-  for (const Resource* resource : plan.resources) containment.node(resource->reference());
+  for (const Resource* resource : catalog.resources) containment.node(resource->reference());
   Drawing relationships = containment;
-  for (const auto& [container, member] : run.containments()) {
-    containment.arrow(container->reference(), member->reference());
+  for (const Relationship& edge : catalog.relationships.all()) {
+    Drawing& drawing = edge.kind == Relationship::Kind::Contains ? containment : relationships;
+    drawing.arrow(run[edge.source].reference(), run[edge.target].reference());
   }
   containment.write(directory, "resources");
-  for (const Relationship& edge : plan.relationships) {
-    relationships.arrow(edge.source->reference(), edge.target->reference());
-  }
   relationships.write(directory, "relationships");
 
   Drawing expanded;
-  for (VertexId id = 0; id < graph.size(); ++id) expanded.node(drawn_name(graph[id]));
+  for (VertexId id = 0; id < graph.size(); ++id) expanded.node(drawn_name(graph, id));
   for (const Graph::Edge& edge : graph.edges()) {
-    expanded.arrow(drawn_name(graph[edge.source]), drawn_name(graph[edge.target]));
+    expanded.arrow(drawn_name(graph, edge.source), drawn_name(graph, edge.target));
   }
   expanded.write(directory, "expanded_relationships");
 
   Drawing rings;
   for (const Cycle& cycle : cycles) {
-    for (size_t i = 1; i < cycle.path.size(); ++i) {
-      rings.arrow(graph[cycle.path[i - 1]].label(), graph[cycle.path[i]].label());
-    }
+    for (const Graph::Edge& edge : cycle.edges) rings.arrow(graph.label(edge.source), graph.label(edge.target));
   }
   if (!cycles.empty()) rings.write(directory, "cycles");
 }

@@ -39,7 +39,4 @@ class EventRouter {
   std::vector<Queue> queues_;
 };
 
-/// Logs under a resource's path, or under the reference of the container whose start or end this is.
-void log_at(const Graph::Vertex& vertex, log::Level level, std::string message);
-
 }  // namespace bunraku::engine

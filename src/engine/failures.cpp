@@ -1,7 +1,5 @@
 #include "engine/failures.h"
 
-#include "engine/events.h"
-
 namespace bunraku::engine {
 
 FailureTracker::Record& FailureTracker::record_of(VertexId id) {
@@ -30,23 +28,22 @@ bool FailureTracker::inherit(VertexId id) {
 void FailureTracker::name_causes(VertexId id, std::string_view kind) {
   for (const VertexId cause : record_of(id).causes) {
     if (!named_.insert(cause).second) continue;
-    log_at(graph_[id], log::Level::Notice, fmt::format("{} {} has failures: true", kind, graph_[cause].label()));
+    graph_.log(id, log::Level::Notice, fmt::format("{} {} has failures: true", kind, graph_.label(cause)));
   }
 }
 
 void FailureTracker::explain_skip(VertexId id) {
-  const Graph::Vertex& vertex = graph_[id];
-  if (vertex.role != Graph::Role::Resource) {
+  if (graph_[id].role != Graph::Role::Resource) {
     if (merged_) name_causes(id, "Class dependency");
     return;
   }
   if (!merged_) name_causes(id, "Dependency");
-  const Resource* container = vertex.resource->container();
-  if (!merged_ || container == nullptr || record_of(Graph::vertex_of(*container)).causes.empty()) {
-    vertex.resource->log(log::Level::Warning, "Skipping because of failed dependencies");
+  const Resource* container = graph_.resource(id).container();
+  if (!merged_ || container == nullptr || record_of(graph_.vertex_of(container->id())).causes.empty()) {
+    graph_.resource(id).log(log::Level::Warning, "Skipping because of failed dependencies");
     return;
   }
-  for (const VertexId cause : record_of(Graph::vertex_of(*container)).causes) {
+  for (const VertexId cause : record_of(graph_.vertex_of(container->id())).causes) {
     if (!warned_of_.insert(cause).second) continue;
     container->log(log::Level::Warning, "Skipping resources in class because of failed class dependencies");
   }

@@ -86,23 +86,18 @@ const std::string& PendingRefreshes::origin_digest() {
 }
 
 bool PendingRefreshes::subscribes(VertexId subscriber, const Resource& source) const {
-  std::vector<VertexId> unexplored{subscriber};
-  std::set<VertexId> seen;
-  while (!unexplored.empty()) {
-    const Graph::Vertex& vertex = graph_[unexplored.back()];
-    unexplored.pop_back();
-    for (const uint32_t index : vertex.in) {
-      const Graph::Edge& edge = graph_.edges()[index];
-      if (!edge.refresh || !seen.insert(edge.source).second) continue;
-      if (graph_[edge.source].resource == &source) return true;
-      if (graph_[edge.source].role != Graph::Role::Resource) unexplored.push_back(edge.source);
-    }
-  }
-  return graph_[subscriber].resource == &source;
+  const VertexId start = graph_.vertex_of(source.id());
+  if (start == Graph::kNone) return false;
+  bool reached = start == subscriber;
+  graph_.follow_refreshes(start, [&](VertexId id) {
+    reached = reached || id == subscriber;
+    return graph_[id].role != Graph::Role::Resource;
+  });
+  return reached;
 }
 
 bool PendingRefreshes::concerns(const RefreshLog& log, VertexId subscriber) {
-  const auto found = log.pending().find(log_key(*graph_[subscriber].resource));
+  const auto found = log.pending().find(log_key(graph_.resource(subscriber)));
   if (found == log.pending().end()) return false;
   if (is_own(log)) return true;
   const Resource* source = run_.find(found->second.source);
@@ -114,7 +109,7 @@ bool PendingRefreshes::awaits(VertexId subscriber) {
 }
 
 void PendingRefreshes::drop_if_it_stops_runs(VertexId subscriber) {
-  Resource& resource = *graph_[subscriber].resource;
+  Resource& resource = graph_.resource(subscriber);
   if (!prunes_ || resource.noop()) return;
   for (RefreshLog& log : earlier_) {
     const std::string key = log_key(resource);
@@ -139,25 +134,14 @@ void PendingRefreshes::note_reading(Resource& source, const CurrentState& readin
 std::vector<VertexId> PendingRefreshes::subscribers_of(VertexId source, bool with_itself,
                                                        FunctionRef<bool(VertexId)> enter) {
   std::vector<VertexId> subscribers;
-  std::vector<VertexId> unexplored{source};
-  std::set<VertexId> seen;
   const auto reach = [&](VertexId id) {
-    if (!seen.insert(id).second || !enter(id)) return;
-    Resource& resource = *graph_[id].resource;
-    if (graph_[id].role != Graph::Role::Resource) {
-      unexplored.push_back(id);
-    } else if (!is_always_noop(resource) && resource.refreshable()) {
-      subscribers.push_back(id);
-    }
+    if (!enter(id)) return false;
+    if (graph_[id].role != Graph::Role::Resource) return true;
+    if (!is_always_noop(graph_.resource(id)) && graph_.resource(id).refreshable()) subscribers.push_back(id);
+    return false;
   };
   if (with_itself) reach(source);
-  while (!unexplored.empty()) {
-    const Graph::Vertex& vertex = graph_[unexplored.back()];
-    unexplored.pop_back();
-    for (const uint32_t index : vertex.out) {
-      if (const Graph::Edge& edge = graph_.edges()[index]; edge.refresh) reach(edge.target);
-    }
-  }
+  graph_.follow_refreshes(source, reach);
   return subscribers;
 }
 
@@ -201,16 +185,16 @@ void PendingRefreshes::announce(VertexId source, bool with_itself, Property* pro
   std::vector<std::string> provisional;
   std::vector<std::string> certain;
   for (const VertexId id : subscribers) {
-    std::string key = log_key(*graph_[id].resource);
+    std::string key = log_key(graph_.resource(id));
     if (is_kept_already(key)) continue;
     const auto names_it = [&](const RefreshLog& log) { return log.pending().contains(key); };
     const bool is_first = marks_of(id).announced == 0 && std::none_of(earlier_.begin(), earlier_.end(), names_it);
     (is_first ? provisional : certain).push_back(std::move(key));
   }
-  RefreshLog::Cause cause{.source = log_key(*graph_[source].resource)};
+  RefreshLog::Cause cause{.source = log_key(graph_.resource(source))};
   keep(certain, cause);
   if (property != nullptr && !provisional.empty()) {
-    cause.previous = proof_of_no_change(*graph_[source].resource, *property);
+    cause.previous = proof_of_no_change(graph_.resource(source), *property);
     if (!cause.previous.empty()) cause.property = property->name().str();
   }
   keep(provisional, cause);
@@ -226,12 +210,12 @@ void PendingRefreshes::before_change(Resource& source, Property& property) {
   if (std::find(batch_.begin(), batch_.end(), &source) != batch_.end()) {
     for (const Resource* member : batch_) {
       if (member == &source) continue;
-      announce(Graph::vertex_of(*member), false, nullptr);
-      batched_.push_back(Graph::vertex_of(*member));
+      announce(graph_.vertex_of(member->id()), false, nullptr);
+      batched_.push_back(graph_.vertex_of(member->id()));
     }
   }
   batch_.clear();
-  announce(Graph::vertex_of(source), refreshes_itself(source), &property);
+  announce(graph_.vertex_of(source.id()), refreshes_itself(source), &property);
 }
 
 void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& status) {
@@ -241,14 +225,14 @@ void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& sta
       !run_.noop() && !status.failed && std::any_of(status.events.begin(), status.events.end(), is_audit);
   // One property may have changed though another failed. The next run will not see that change again.
   if (status.change_count == 0 && !audited) return;
-  confirm(Graph::vertex_of(source), refreshes_itself(source));
-  if (audited) announce(Graph::vertex_of(source), false, nullptr);
+  confirm(graph_.vertex_of(source.id()), refreshes_itself(source));
+  if (audited) announce(graph_.vertex_of(source.id()), false, nullptr);
 }
 
 void PendingRefreshes::before_refresh(VertexId subscriber) {
   if (!writes_) return;
   announce(subscriber, false, nullptr);
-  const std::string key = log_key(*graph_[subscriber].resource);
+  const std::string key = log_key(graph_.resource(subscriber));
   for (RefreshLog& log : earlier_) {
     if (!concerns(log, subscriber)) continue;
     log.set_attempts(key, std::min(log.pending().at(key).attempts, kMostStoppedAttempts) + 1);
@@ -259,7 +243,7 @@ void PendingRefreshes::after_failed_refresh(VertexId subscriber) {
   // A shutdown ends the command along with the run.
   if (!writes_ || stop_requested()) return;
   for (RefreshLog& log : earlier_) {
-    if (concerns(log, subscriber)) log.set_attempts(log_key(*graph_[subscriber].resource), 0);
+    if (concerns(log, subscriber)) log.set_attempts(log_key(graph_.resource(subscriber)), 0);
   }
 }
 
@@ -269,8 +253,8 @@ void PendingRefreshes::after_refresh(VertexId subscriber) {
 }
 
 void PendingRefreshes::settle(VertexId subscriber) {
-  if (!writes_ || graph_[subscriber].resource->noop()) return;
-  const std::string key = log_key(*graph_[subscriber].resource);
+  if (!writes_ || graph_.resource(subscriber).noop()) return;
+  const std::string key = log_key(graph_.resource(subscriber));
   for (RefreshLog& log : earlier_) {
     if (concerns(log, subscriber)) log.strike({key});
   }
@@ -285,7 +269,7 @@ void PendingRefreshes::drop_abandoned(RefreshLog& log, bool completed) {
     for (const auto& [subscriber, cause] : log.pending()) abandoned.insert(subscriber);
   }
   for (VertexId id = 0; id < graph_.size() && !expired && !abandoned.empty(); ++id) {
-    abandoned.erase(log_key(*graph_[id].resource));
+    abandoned.erase(log_key(graph_.resource(id)));
   }
   for (const std::string& subscriber : abandoned) {
     log::notice(fmt::format("Dropping the pending refresh of {}, which {}", subscriber,
@@ -303,7 +287,7 @@ void PendingRefreshes::finish(bool completed) {
   std::vector<std::string> uncalled_for;
   for (VertexId id = 0; id < marks_.size(); ++id) {
     if (marks_[id].announced == 0 || marks_[id].due || graph_[id].role != Graph::Role::Resource) continue;
-    uncalled_for.push_back(log_key(*graph_[id].resource));
+    uncalled_for.push_back(log_key(graph_.resource(id)));
   }
   for (RefreshLog& log : current_) {
     log.strike(uncalled_for);

@@ -35,7 +35,7 @@ class PendingRefreshes {
   /// An audit event comes unannounced, so this throws Error if its refreshes cannot be kept.
   void after_changes(Resource& source, const ResourceStatus& status);
   /// For a change that failed, but left its mark.
-  void after_partial_change(Resource& source) { confirm(Graph::vertex_of(source), false); }
+  void after_partial_change(Resource& source) { confirm(graph_.vertex_of(source.id()), false); }
   void after_refresh(VertexId subscriber);
   void after_failed_refresh(VertexId subscriber);
   /// The resource needs no refresh any more.

@@ -192,14 +192,12 @@ std::string Resource::name() {
   return value.is_undef() ? title() : ruby_to_s(value);
 }
 
-Array Resource::key() {
-  std::vector<Symbol> attributes = type_.schema().key_attributes;
-  std::sort(attributes.begin(), attributes.end(), [](Symbol a, Symbol b) { return a.view() < b.view(); });
-  Array values;
-  for (const Symbol attribute : attributes) {
-    values.push_back(attribute == type_.schema().namevar() ? Value::string(name()) : get(attribute));
-  }
-  return values;
+std::vector<Relationship> Resource::automatic_relationships() {
+  const TypeSchema& schema = type_.schema();
+  if (!awaits_deferred() || !late_->contains(schema.namevar()))
+    return run().autorequirer().requirements_of(id_, declaration_, schema);
+  // The title does not stand for a command that is still to come.
+  return run().autorequirer().requirements_of(id_, {.parameters = declaration_.parameters}, schema);
 }
 
 bool Resource::managed() {

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/catalog.h"
-#include "catalog/schema.h"
+#include "catalog/relationships.h"
 #include "engine/late_parameters.h"
 #include "engine/property.h"
 #include "engine/provider.h"
@@ -44,8 +43,6 @@ class ResourceType {
   const TypeSchema& schema_;
 };
 
-enum class Relation : uint8_t { Require, Subscribe, Before, Notify };
-
 /// The state of a resource on the machine at one moment.
 struct CurrentState {
   /// False if the thing does not exist. Then nothing but `ensure` is synced.
@@ -57,7 +54,7 @@ struct CurrentState {
 /// A resource being applied. The run owns it, so pointers to it last until the run ends.
 ///
 /// The base class keeps the declaration and handles the metaparameters; a type overrides the rest. The order of calls
-/// is: configure; once the catalog is whole, finish, generate, pre_run_check, automatic_relations; and at the
+/// is: configure; once the catalog is whole, finish, generate, pre_run_check, automatic_relationships; and at the
 /// resource's turn suitable, eval_generate, read, the properties' own members, flush and refresh.
 class Resource {
  public:
@@ -68,6 +65,8 @@ class Resource {
   Resource& operator=(const Resource&) = delete;
   virtual ~Resource();
 
+  /// Its number among the resources that the run owns.
+  ResourceId id() const { return id_; }
   Run& run() const { return type_.run(); }
   ResourceType& type() const { return type_; }
   const CatalogResource& declaration() const { return declaration_; }
@@ -129,8 +128,8 @@ class Resource {
   virtual void set(std::string_view name, Value value);
   /// The namevar's value.
   virtual std::string name();
-  /// The values of the key attributes, in the order of the attributes' names; undef for one that has none.
-  virtual Array key();
+  /// The values of the key attributes, in the form of `key_of`.
+  virtual Array key() { return key_of(declaration_, type_.schema()); }
   /// Whether any property has a desired value.
   virtual bool managed();
   /// Whether `ensure` is absent.
@@ -150,11 +149,8 @@ class Resource {
   /// The names of resources that would hold this one, nearest first, to order what one `eval_generate` made.
   virtual std::vector<std::string> ancestors() { return {}; }
 
-  struct AutomaticRelation {
-    Relation relation;
-    Resource* other;  ///< From `Run::find`; a null one is ignored.
-  };
-  virtual std::vector<AutomaticRelation> automatic_relations() { return {}; }
+  /// What its type implies, whether or not the manifest overrules it. By default, by the rule of its core type.
+  virtual std::vector<Relationship> automatic_relationships();
 
   /// Null for a type without providers, or while none is suitable.
   virtual Provider* provider() { return nullptr; }
@@ -165,7 +161,7 @@ class Resource {
   virtual CurrentState read() { return {}; }
   /// Called once if any property was synced.
   virtual void flush() {}
-  virtual bool refreshable() { return false; }
+  virtual bool refreshable() { return type_.schema().refreshable; }
   virtual void refresh() {}
   /// Whether its own changes refresh it.
   virtual bool self_refresh() { return false; }
@@ -182,7 +178,6 @@ class Resource {
 
  private:
   friend class Run;
-  friend class Graph;
   friend class LateParameters;
 
   Symbol attribute_named(std::string_view name) const;
@@ -197,7 +192,7 @@ class Resource {
   std::unique_ptr<LateParameters> late_;
   std::unique_ptr<Error> failure_;
   Resource* container_ = nullptr;
-  uint32_t vertex_ = UINT32_MAX;
+  ResourceId id_{};
   std::optional<bool> noop_;
   log::Level log_level_ = log::Level::Notice;
   bool purging_ = false;

@@ -9,42 +9,10 @@
 #include "environment/settings.h"
 #include "support/known_secrets.h"
 #include "support/text.h"
-#include "value/display.h"
 #include "value/secrets.h"
 
 namespace bunraku::engine {
 namespace {
-
-std::string class_title(std::string_view name) {
-  return name.empty() ? "Main" : capitalize_segments(without_prefix(name, "::"));
-}
-
-std::string name_key(std::string_view type, std::string_view name) { return fmt::format("{}[{}]", type, name); }
-
-/// For a type with one key attribute this is an ordinary reference, so that the attribute's value is an alias.
-std::string identity_key(std::string_view type, const Array& values) {
-  std::vector<std::string> parts;
-  for (const Value& value : values) parts.push_back(ruby_to_s(value));
-  return name_key(type, join(parts, std::string_view("\0", 1)));
-}
-
-/// The key attributes that a title alone implies, in the order of `Resource::key`.
-std::optional<Array> key_of_title(const TypeSchema& schema, std::string_view title) {
-  CatalogResource implied;
-  try {
-    implied.parameters = schema.parse_title(title);
-  } catch (const Error&) {
-    return std::nullopt;  // No resource can have a title that fits no pattern.
-  }
-  std::vector<Symbol> attributes = schema.key_attributes;
-  std::sort(attributes.begin(), attributes.end(), [](Symbol a, Symbol b) { return a.view() < b.view(); });
-  Array values;
-  for (const Symbol attribute : attributes) {
-    const Value* value = implied.find(attribute);
-    values.push_back(value != nullptr ? *value : Value());
-  }
-  return values;
-}
 
 /// The graph is built from metaparameters and identities, and a provider decides which attributes count.
 bool is_needed_before_run(const ResourceType& type, Symbol name) {
@@ -114,7 +82,7 @@ std::vector<CatalogParameter> Run::resolve_or_withhold(const ResourceType& type,
 
 Resource& Run::construct(ResourceType& type, CatalogResource declaration, std::vector<CatalogParameter> deferred) {
   if (!type.is_container()) check_attribute_names(type.schema(), declaration);
-  if (declaration.type == "Class") declaration.title = class_title(declaration.title);
+  if (declaration.type == "Class") declaration.title = applied_class_title(declaration.title);
   Resource& resource = adopt(type.make(std::move(declaration)));
   if (!deferred.empty()) resource.late_ = std::make_unique<LateParameters>(resource, std::move(deferred));
   try {
@@ -135,7 +103,10 @@ Resource& Run::create(CatalogResource declaration) {
   return resource;
 }
 
-Resource& Run::adopt(std::unique_ptr<Resource> resource) { return *owned_.emplace_back(std::move(resource)); }
+Resource& Run::adopt(std::unique_ptr<Resource> resource) {
+  resource->id_ = static_cast<ResourceId>(owned_.size());
+  return *owned_.emplace_back(std::move(resource));
+}
 
 std::optional<UnresolvedValue> Run::watch_late_values(FunctionRef<void()> action) {
   std::optional<UnresolvedValue> outer = std::exchange(unresolved_, std::nullopt);
@@ -184,7 +155,7 @@ void Run::add_defaults() {
 }
 
 void Run::contain(Resource& container, Resource& member) {
-  containments_.push_back({&container, &member});
+  containments_.push_back({container.id(), member.id(), Relationship::Kind::Contains, member.id()});
   // A ring of containers is reported as a cycle; paths must still end.
   for (const Resource* link = &container; link != nullptr; link = link->container_) {
     if (link == &member) return;
@@ -192,57 +163,38 @@ void Run::contain(Resource& container, Resource& member) {
   if (member.container_ == nullptr) member.container_ = &container;
 }
 
-void Run::register_name(Resource& resource, std::string key) {
-  const Resource* holder = names_.emplace(std::move(key), &resource).first->second;
-  if (holder == &resource) return;
+void Run::reject_duplicate(const Resource& resource, std::optional<ResourceId> holder) const {
+  if (!holder) return;
   throw Error("resource-duplicate", "Duplicate declaration: {} manages the same thing, or has the same name, as {}",
-              resource.reference(), holder->reference())
+              resource.reference(), (*this)[*holder].reference())
       .at(resource.location())
-      .note("the other one is here", holder->location());
+      .note("the other one is here", (*this)[*holder].location());
 }
 
 void Run::add_alias(Resource& resource, std::string_view alias) {
-  register_name(resource, name_key(resource.declaration().type, alias));
+  reject_duplicate(resource, names_.add_alias(resource.id(), resource.declaration().type, alias));
 }
 
 void Run::add(Resource& resource, Resource* container) {
-  register_name(resource, resource.reference());
-  for (const std::string& alias : texts_of(resource.declared("alias"))) add_alias(resource, alias);
-  const Symbol type = resource.declaration().type;
-  if (resource.type().is_container()) {
-    if (type != "Class") names_.emplace(name_key(type, resource.name()), &resource);
-  } else if (resource.type().schema().isomorphic) {
-    const Array key = resource.key();
-    if (std::any_of(key.begin(), key.end(), [](const Value& value) { return !value.is_undef(); })) {
-      register_name(resource, identity_key(type, key));
-    }
-  }
+  const TypeSchema* schema = resource.type().is_container() ? nullptr : &resource.type().schema();
+  const Array key = schema != nullptr && schema->isomorphic ? resource.key() : Array();
+  reject_duplicate(resource, names_.add(resource.id(), resource.declaration(), schema, key));
   resources_.push_back(&resource);
   if (container != nullptr) contain(*container, resource);
 }
 
 Resource* Run::find(std::string_view type, std::string_view title) {
-  const auto named = [&](const std::string& key) {
-    const auto found = names_.find(key);
-    return found != names_.end() ? found->second : nullptr;
-  };
-  const std::string name = capitalize_segments(without_prefix(type, "::"));
-  if (name == "Class") return named(name_key(name, class_title(title)));
-  if (Resource* resource = named(name_key(name, title))) return resource;
-  const auto loaded = types_.find(ascii_lower(name));
-  if (loaded == types_.end() || !loaded->second) return nullptr;
-  const std::optional<Array> key = key_of_title(loaded->second->schema(), title);
-  return key ? named(identity_key(name, *key)) : nullptr;
+  const std::optional<ResourceId> id = names_.find(type, title);
+  return id ? &(*this)[*id] : nullptr;
 }
 
 Resource* Run::find(std::string_view reference) {
-  if (const auto found = names_.find(reference); found != names_.end()) return found->second;
-  const std::optional<ReferenceText> parts = parse_reference_text(reference);
-  return parts ? find(parts->type, parts->title) : nullptr;
+  const std::optional<ResourceId> id = names_.find(reference);
+  return id ? &(*this)[*id] : nullptr;
 }
 
 void Run::add_edge(Resource& source, Resource& target, bool refresh) {
-  added_edges_.push_back({&source, &target, refresh});
+  added_edges_.push_back(Relationship::declared(source.id(), refresh ? "notify" : "before", target.id()));
 }
 
 std::optional<std::string> Run::read_source(std::string_view source) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/catalog.h"
+#include "catalog/autorequire.h"
 #include "engine/extensions.h"
 #include "engine/file_source.h"
 #include "engine/placeholder_guard.h"
@@ -65,6 +65,10 @@ class Run {
 
   /// The catalog's resources, classes and defined resources included. Generated ones come last.
   const std::vector<Resource*>& resources() const { return resources_; }
+  /// Any resource that the run owns, in its catalog or not.
+  Resource& operator[](ResourceId id) const { return *owned_[static_cast<size_t>(id)]; }
+  const ResourceNames& names() const { return names_; }
+  Autorequirer& autorequirer() { return autorequirer_; }
   /// By title, alias or key attributes; null if there is none. The type's name may be in any case.
   Resource* find(std::string_view type, std::string_view title);
   /// The same for "Type[title]".
@@ -94,27 +98,18 @@ class Run {
   uint64_t change_count() const { return change_count_; }
   void count_change() { ++change_count_; }
 
-  struct Containment {
-    Resource* container;
-    Resource* member;
-  };
   /// A class may be in several containers.
-  const std::vector<Containment>& containments() const { return containments_; }
+  const std::vector<Relationship>& containments() const { return containments_; }
 
-  struct AddedEdge {
-    Resource* source;
-    Resource* target;
-    bool refresh;
-  };
   /// The edges added since the last call.
-  std::vector<AddedEdge> take_added_edges() { return std::exchange(added_edges_, {}); }
+  std::vector<Relationship> take_added_edges() { return std::exchange(added_edges_, {}); }
 
  private:
   ResourceType& type_of(const CatalogResource& declaration, bool may_be_defined);
   std::vector<CatalogParameter> resolve_or_withhold(const ResourceType& type, CatalogResource& declaration) const;
   Resource& construct(ResourceType& type, CatalogResource declaration, std::vector<CatalogParameter> deferred);
   void contain(Resource& container, Resource& member);
-  void register_name(Resource& resource, std::string key);
+  void reject_duplicate(const Resource& resource, std::optional<ResourceId> holder) const;
   void add_defaults();
 
   Host host_;
@@ -123,9 +118,10 @@ class Run {
   StringMap<std::unique_ptr<ResourceType>> types_;
   std::vector<std::unique_ptr<Resource>> owned_;
   std::vector<Resource*> resources_;
-  StringMap<Resource*> names_;
-  std::vector<Containment> containments_;
-  std::vector<AddedEdge> added_edges_;
+  ResourceNames names_;
+  Autorequirer autorequirer_{names_, [this](ResourceId group) { return (*this)[group].get("gid"); }};
+  std::vector<Relationship> containments_;
+  std::vector<Relationship> added_edges_;
   std::optional<UnresolvedValue> unresolved_;
   PlaceholderGuard placeholders_;
   uint64_t change_count_ = 0;

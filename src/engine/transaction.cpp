@@ -5,7 +5,6 @@
 
 #include "catalog/placeholder.h"
 #include "engine/converge.h"
-#include "engine/cycles.h"
 #include "engine/drawings.h"
 #include "engine/events.h"
 #include "engine/failures.h"
@@ -22,12 +21,12 @@ namespace {
 
 class Transaction {
  public:
-  Transaction(Run& run, State& state, Report& report, const Plan& plan, const std::string& origin)
+  Transaction(Run& run, State& state, Report& report, const ExpandedCatalog& expanded, const std::string& origin)
       : run_(run),
         state_(state),
         report_(report),
-        plan_(plan),
-        graph_(run, plan),
+        expanded_(expanded),
+        graph_(run, expanded),
         selection_(run, state),
         pending_(run, graph_, origin),
         events_(graph_, pending_, run.noop()),
@@ -35,7 +34,7 @@ class Transaction {
         providers_(run),
         trace_(run.settings().boolean("evaltrace")) {
     selection_.check_schedules();
-    refuse_cycles(plan);
+    reject_cycles();
   }
 
   void apply() {
@@ -59,18 +58,18 @@ class Transaction {
     return status;
   }
 
-  void refuse_cycles(const Plan& plan) {
-    const std::vector<Cycle> cycles = find_cycles(graph_);
+  void reject_cycles() {
+    const std::vector<Cycle> cycles = graph_.cycles();
     const bool drawn = run_.settings().boolean("graph");
     const std::string directory = drawn ? run_.settings().string("graphdir") : "";
-    if (drawn) write_drawings(directory, run_, plan, graph_, cycles);
+    if (drawn) write_drawings(directory, run_, expanded_, graph_, cycles);
     if (cycles.empty()) return;
-    log::error(describe_cycles(graph_, cycles) + (drawn ? "\nThey are drawn in " + directory + "/cycles.dot"
-                                                        : "\nWith --graph they are drawn for Graphviz"));
+    log::error(graph_.describe(cycles) + (drawn ? "\nThey are drawn in " + directory + "/cycles.dot"
+                                                : "\nWith --graph they are drawn for Graphviz"));
     for (const Cycle& cycle : cycles) {
       for (const VertexId id : cycle.members) {
         if (graph_[id].role != Graph::Role::Resource) continue;
-        new_status(*graph_[id].resource).fail("resource is part of a dependency cycle");
+        new_status(graph_.resource(id)).fail("resource is part of a dependency cycle");
       }
     }
     throw Error("dependency-cycle", "One or more resource dependency cycles detected in graph");
@@ -80,7 +79,7 @@ class Transaction {
     const Graph::Vertex& vertex = graph_[id];
     if (vertex.role != Graph::Role::Resource) {
       if (!skips(id, failures_.inherit(id))) events_.deliver(id, nullptr);
-    } else if (!is_suitable(*vertex.resource)) {
+    } else if (!is_suitable(graph_.resource(id))) {
       unsuitable_.push_back(id);
       return;
     } else {
@@ -118,7 +117,7 @@ class Transaction {
   }
 
   void give_up(VertexId id) {
-    Resource& resource = *graph_[id].resource;
+    Resource& resource = graph_.resource(id);
     ResourceStatus& status = new_status(resource);
     failures_.inherit(id);
     if (selection_.excluded_by_tags(resource)) {
@@ -138,8 +137,8 @@ class Transaction {
 
   /// The values may show that the resource has to wait for others. Those of one that is skipped stay unread.
   void resolve_late_values(VertexId id) {
-    Resource& resource = *graph_[id].resource;
-    const bool partly_related = plan_.partly_related.contains(&resource);
+    Resource& resource = graph_.resource(id);
+    const bool partly_related = expanded_.partly_related.contains(&resource);
     if ((resource.late_parameters() == nullptr && !partly_related) || failures_.inherit(id)) return;
     try {
       run_.prepare(resource, [&] {
@@ -153,25 +152,25 @@ class Transaction {
   }
 
   void complete_relationships(Resource& resource) {
-    for (const Relationship& relationship : automatic_relationships(resource)) {
-      if (plan_.relates(relationship)) continue;
-      const Resource& other = relationship.source == &resource ? *relationship.target : *relationship.source;
-      const bool only_follows = relationship.target == &resource && !relationship.refresh;
-      if (!only_follows && graph_.has_begun(other)) {
+    for (const Relationship& relationship : resource.automatic_relationships()) {
+      if (expanded_.relationships.overrules(relationship)) continue;
+      const bool follows = relationship.target == resource.id();
+      const ResourceId other = follows ? relationship.source : relationship.target;
+      if ((!follows || relationship.kind == Relationship::Kind::Notifies) && graph_.has_begun(other)) {
         throw Error("deferred-too-late", "its relationship to {} needs a Deferred value that came too late for it",
-                    other.reference());
+                    run_[other].reference());
       }
       graph_.relate(relationship);
     }
   }
 
   void apply_resource(VertexId id) {
-    Resource& resource = *graph_[id].resource;
+    Resource& resource = graph_.resource(id);
     const Stopwatch stopwatch;
     announce(resource);
-    if (resource.purging() && plan_.left_incomplete_by != nullptr) {
+    if (resource.purging() && expanded_.left_incomplete_by != nullptr) {
       resource.fail_at_turn(Error("purge-unsafe", "not purged, because {} failed to generate what it manages",
-                                  plan_.left_incomplete_by->reference()));
+                                  expanded_.left_incomplete_by->reference()));
     }
     run_.placeholders().check(resource);
     const bool prefetched = resource.failure() != nullptr || providers_.prefetch(resource);
@@ -222,11 +221,11 @@ class Transaction {
 
   /// Whether a vertex is left out; if so, it says why and drops its events.
   bool skips(VertexId id, bool held_back) {
-    const Graph::Vertex& vertex = graph_[id];
-    if (selection_.excluded_by_tags(*vertex.resource)) {
-      log_at(vertex, log::Level::Debug, "Left out by its tags");
-    } else if (vertex.role == Graph::Role::Resource && !selection_.due(*vertex.resource)) {
-      log_at(vertex, log::Level::Debug, "Not scheduled");
+    Resource& resource = graph_.resource(id);
+    if (selection_.excluded_by_tags(resource)) {
+      graph_.log(id, log::Level::Debug, "Left out by its tags");
+    } else if (graph_[id].role == Graph::Role::Resource && !selection_.due(resource)) {
+      graph_.log(id, log::Level::Debug, "Not scheduled");
     } else if (held_back) {
       failures_.explain_skip(id);
     } else {
@@ -238,9 +237,9 @@ class Transaction {
 
   /// The message, if it or `generate` has failed for another reason than a late value.
   std::optional<std::string> generate(VertexId id) {
-    Resource& maker = *graph_[id].resource;
+    Resource& maker = graph_.resource(id);
     std::optional<std::string> failure;
-    if (const auto found = plan_.generation_failures.find(&maker); found != plan_.generation_failures.end()) {
+    if (const auto found = expanded_.generation_failures.find(&maker); found != expanded_.generation_failures.end()) {
       failure = found->second;
     }
     try {
@@ -260,7 +259,7 @@ class Transaction {
 
   /// What a resource made may be unfinished, like concat's file without its content. Tags can select it alone.
   void fail_generated(const Resource& maker) {
-    const auto [first, end] = plan_.generated.equal_range(&maker);
+    const auto [first, end] = expanded_.generated.equal_range(&maker);
     for (auto made = first; made != end; ++made) {
       made->second->fail_at_turn(Error("maker-failed", "{}, which generated it, failed", maker.reference()));
     }
@@ -268,9 +267,9 @@ class Transaction {
 
   /// Tells a provider that batches which of its resources follow directly and depend on nothing still to come.
   void offer_batch(VertexId first) {
-    Provider* provider = graph_[first].resource->provider();
+    Provider* provider = graph_.resource(first).provider();
     if (provider == nullptr || batched_.contains(first) || !provider->batches() || !can_batch(first, provider)) return;
-    std::vector<Resource*> neighbours{graph_[first].resource};
+    std::vector<Resource*> neighbours{&graph_.resource(first)};
     std::optional<std::vector<uint32_t>> earliest_released;
     VertexId previous = first;
     const std::vector<VertexId> followers = graph_.ready_while([&](VertexId id) {
@@ -285,7 +284,7 @@ class Transaction {
     });
     for (const VertexId id : followers) {
       batched_.insert(id);
-      neighbours.push_back(graph_[id].resource);
+      neighbours.push_back(&graph_.resource(id));
     }
     if (neighbours.size() == 1) return;
     pending_.expect_batch(neighbours);
@@ -293,7 +292,7 @@ class Transaction {
   }
 
   bool can_batch(VertexId id, const Provider* provider) {
-    Resource& resource = *graph_[id].resource;
+    Resource& resource = graph_.resource(id);
     return graph_[id].role == Graph::Role::Resource && resource.provider() == provider && !resource.noop() &&
            !resource.awaits_deferred() && resource.failure() == nullptr && selected(resource) &&
            !failures_.inherit(id) && !find_placeholder(resource.declaration());
@@ -304,19 +303,19 @@ class Transaction {
     bool complete = true;
     for (VertexId id = 0; id < graph_.size(); ++id) {
       if (graph_[id].done || graph_[id].role != Graph::Role::Resource) continue;
-      new_status(*graph_[id].resource).skipped = true;
+      new_status(graph_.resource(id)).skipped = true;
       complete = false;
     }
     if (complete) return true;
     log::error(stop_requested() ? "Stopped by a signal; the remaining resources were skipped"
-                                : describe_cycles(graph_, find_cycles(graph_)));
+                                : graph_.describe(graph_.cycles()));
     return false;
   }
 
   Run& run_;
   State& state_;
   Report& report_;
-  const Plan& plan_;
+  const ExpandedCatalog& expanded_;
   Graph graph_;
   Selection selection_;
   PendingRefreshes pending_;
@@ -337,9 +336,9 @@ class Transaction {
 
 void apply_resources(Run& run, State& state, Report& report, const std::string& origin) {
   restore_overwritten_files(run);
-  const Plan plan = make_plan(run);
-  report.failed_to_generate = !plan.generation_failures.empty() || plan.left_incomplete_by != nullptr;
-  Transaction transaction(run, state, report, plan, origin);
+  const ExpandedCatalog expanded = expand_catalog(run);
+  report.failed_to_generate = !expanded.generation_failures.empty() || expanded.left_incomplete_by != nullptr;
+  Transaction transaction(run, state, report, expanded, origin);
   if (const Value& version = run.catalog().version; !version.is_undef()) {
     log::info(fmt::format("Applying configuration version '{}'", ruby_to_s(version)));
   }

@@ -22,6 +22,41 @@ constexpr std::string_view kStandInPrefix = "encrypted_";
 /// the control: whatever differs between the two was derived from a secret, by whatever means, and must not be shown.
 class EncryptedValues final : public hiera::Substitution {
  public:
+  /// What the compiles with real values gave.
+  template <class Result>
+  struct Retry {
+    Result real;
+    /// Why a value could not be decrypted. If there is a reason, the rest counts for nothing.
+    std::optional<std::string> obstacle;
+    std::optional<Result> control;  ///< Nothing if no value can be altered.
+    Array secrets;                  ///< Strings that must not be shown, since the control may have them too.
+  };
+
+  /// Whether a stand-in was given since the last call.
+  bool take_stand_ins_given() { return std::exchange(stand_ins_given_, false); }
+
+  /// Calls `compile` with the real values, and then with various altered values. The control is the last of those
+  /// results whose `ending()` equals the real one's. All that the process prints meanwhile is discarded.
+  template <class Compile>
+  auto retry_with_real_values(const Compile& compile) {
+    const RealValues real_values(*this);
+    Retry<decltype(compile())> retry{.real = compile(), .obstacle = obstacle_};
+    if (retry.obstacle) return retry;
+    find_control([&] {
+      auto altered = compile();
+      if (altered.ending() != retry.real.ending()) return false;
+      retry.control = std::move(altered);
+      return true;
+    });
+    retry.secrets = secrets();
+    return retry;
+  }
+
+ private:
+  /// From the most that can be changed of a value to the least. A decoy has other letters and digits.
+  enum class Alteration : uint8_t { StandIn, Decoy, LastThreeQuarters, LastHalf, LastQuarter, LastCharacter, None };
+  enum class Phase : uint8_t { StandIns, Real, Control };
+
   /// Gives real values for as long as it exists, and discards all that the process prints.
   class RealValues {
    public:
@@ -36,30 +71,14 @@ class EncryptedValues final : public hiera::Substitution {
     Descriptor saved_errors_;
   };
 
-  /// Whether a stand-in was given since the last call.
-  bool take_stand_ins_given() { return std::exchange(stand_ins_given_, false); }
-
-  // The rest is for use while a RealValues exists, after the compile with real values.
-
-  /// Why a value could not be decrypted. If there is a reason, the compile counts for nothing.
-  const std::optional<std::string>& obstacle() const { return obstacle_; }
-  /// Calls `compile`, which says whether it ended as the real one did, with various altered values. The last call that
-  /// said so is the control. There is none if no value can be altered.
-  void find_control(FunctionRef<bool()> compile);
-  /// Strings that must not be shown, since the control may have them too. Ask after `find_control`.
-  Array secrets() const;
-
- private:
-  /// From the most that can be changed of a value to the least. A decoy has other letters and digits.
-  enum class Alteration : uint8_t { StandIn, Decoy, LastThreeQuarters, LastHalf, LastQuarter, LastCharacter, None };
-  enum class Phase : uint8_t { StandIns, Real, Control };
-
   struct RealValue {
     std::string stand_in;
     std::string text;
   };
 
   std::string text_for(std::string_view envelope, FunctionRef<std::string()> decrypt) override;
+  void find_control(FunctionRef<bool()> compile);
+  Array secrets() const;
   void alter(std::span<const RealValue> values, Alteration alteration);
   void alter_what_can_be(std::span<const RealValue> values, FunctionRef<bool()> compile);
 

@@ -1,7 +1,7 @@
 #include "preview/problem.h"
 
-#include "preview/difference/secrecy.h"
 #include "preview/encrypted_values.h"
+#include "preview/secrecy.h"
 #include "preview/wording.h"
 #include "support/invisible.h"
 #include "support/text.h"
@@ -17,7 +17,7 @@ void Problem::add_to(Hash& data) const {
 }
 
 void Problem::conceal_derived(const Problem* control, const Array& secrets) {
-  difference::Secrecy secrecy;
+  Secrecy secrecy;
   secrecy.add_all(Value::array(secrets));
   const std::string innocent = control != nullptr ? control->message + " " + join(control->details, " ") : "";
   const auto conceal = [&](std::string& text) {
@@ -29,7 +29,7 @@ void Problem::conceal_derived(const Problem* control, const Array& secrets) {
 }
 
 Problem problem_of(const Error& error, const CodeTree& tree, const Array& secrets) {
-  difference::Secrecy secrecy;
+  Secrecy secrecy;
   for (const Value& secret : secrets) secrecy.add_all(secret);
   const auto shown = [&](std::string_view text) { return tree.relative(secrecy.conceal(text)); };
   Problem problem{.name = std::string(error.name())};
@@ -66,17 +66,13 @@ Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject)
   }
 }
 
-void pack_problem(std::string& out, const Problem& problem) {
-  for (const std::string* text : {&problem.name, &problem.message, &problem.file}) pack_text(out, *text);
-  pack_number(out, problem.line);
-  pack_number(out, problem.details.size());
-  for (const std::string& detail : problem.details) pack_text(out, detail);
+void pack(std::string& out, const Problem& problem) {
+  out += packed(problem.name, problem.message, problem.file, problem.line, problem.details);
 }
 
 Problem unpack_problem(Unpacker& in) {
-  Problem problem{std::string(in.text()), std::string(in.text()), std::string(in.text()), in.number()};
-  problem.details.resize(in.number());
-  for (std::string& detail : problem.details) detail = in.text();
+  Problem problem;
+  in.read(problem.name, problem.message, problem.file, problem.line, problem.details);
   return problem;
 }
 

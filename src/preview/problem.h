@@ -13,7 +13,8 @@
 
 namespace bunraku::preview {
 
-/// An Error as plain text, with paths from the repository's root, so that it means the same in every process.
+/// An Error as it is shown: without secrets, and with paths from the repository's root, so that the same error is equal
+/// on both sides. A worker makes it, since only the worker knows the secrets.
 struct Problem {
   std::string name;  ///< The Error's.
   std::string message;
@@ -36,7 +37,8 @@ Problem problem_of(const Error& error, const CodeTree& tree, const Array& secret
 /// For a job that gave no answer. `subject` is what was being done: "the compile".
 Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject);
 
-void pack_problem(std::string& out, const Problem& problem);
+using bunraku::pack;
+void pack(std::string& out, const Problem& problem);
 Problem unpack_problem(Unpacker& in);
 
 }  // namespace bunraku::preview

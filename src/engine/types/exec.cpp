@@ -81,29 +81,7 @@ class Exec final : public ResourceWithProvider {
     return ResourceWithProvider::get(name);
   }
 
-  std::vector<AutomaticRelation> automatic_relations() override {
-    std::vector<AutomaticRelation> relations;
-    const auto require = [&](std::string_view type, std::string_view name) {
-      relations.push_back({Relation::Require, run().find(type, name)});
-    };
-    const auto require_programs = [&](const Value& command, bool also_quoted) {
-      const std::vector<std::string> words = texts_of(command);
-      for (const std::string_view line : split(words.empty() ? "" : std::string_view(words.front()), "\n")) {
-        if (line.starts_with('/')) require("File", line.substr(0, line.find_first_of(" \t\r")));
-        if (also_quoted && line.starts_with('"')) require("File", line.substr(1, line.find('"', 1) - 1));
-      }
-    };
-    if (!directory_.empty()) require("File", directory_);
-    require_programs(get("command"), true);
-    for (const std::string_view guard : {"onlyif", "unless"}) {
-      for (const Value& command : guard_commands(declared(guard))) require_programs(command, false);
-    }
-    if (const Value user = declared("user"); user.is_string() && !integer_in(user)) require("User", user.as_string());
-    return relations;
-  }
-
   CurrentState read() override;
-  bool refreshable() override { return true; }
 
   void refresh() override {
     if (!guards_allow()) return;

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "engine/attributes.h"
 #include "engine/run.h"
@@ -116,21 +115,6 @@ class UserType final : public TypeWithProviders {
     }
     return users;
   }
-
-  /// The catalog's first group with this number, or null. For use once the catalog is whole.
-  Resource* group_numbered(int64_t gid) {
-    for (; indexed_ < run().resources().size(); ++indexed_) {
-      Resource* resource = run().resources()[indexed_];
-      if (resource->declaration().type != "Group") continue;
-      if (const std::optional<int64_t> number = integer_in(resource->get("gid"))) groups_.emplace(*number, resource);
-    }
-    const auto found = groups_.find(gid);
-    return found != groups_.end() ? found->second : nullptr;
-  }
-
- private:
-  std::unordered_map<int64_t, Resource*> groups_;
-  size_t indexed_ = 0;
 };
 
 class User final : public Account {
@@ -151,21 +135,14 @@ class User final : public Account {
     check_key_purging(*this);
   }
 
-  std::vector<AutomaticRelation> automatic_relations() override {
-    std::vector<AutomaticRelation> relations;
-    for (const Value& group : items_of(declared("gid"))) {
-      const std::optional<int64_t> gid = integer_in(group);
-      relations.push_back({Relation::Require, gid ? static_cast<UserType&>(type()).group_numbered(*gid)
-                                                  : run().find("Group", ruby_to_s(group))});
-    }
-    if (declared("groups").is_undef()) return relations;
+  std::vector<Relationship> automatic_relationships() override {
+    if (declared("groups").is_undef()) return Account::automatic_relationships();
     // Groups that the user is in already, and keeps, count as well.
     const std::optional<UserEntry> entry = user_named(name(), local());
     const Value current = entry ? Value::strings(supplementary_groups(*entry, local())) : Value();
-    for (const std::string& group : merged_names(current, declared("groups"), exclusive_groups_)) {
-      relations.push_back({Relation::Require, run().find("Group", group)});
-    }
-    return relations;
+    CatalogResource user = declaration();
+    user.set(Symbol("groups"), Value::strings(merged_names(current, declared("groups"), exclusive_groups_)));
+    return run().autorequirer().requirements_of(id(), user, type().schema());
   }
 
   bool generates_removals() const override { return true; }

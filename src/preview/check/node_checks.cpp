@@ -5,7 +5,7 @@
 #include "catalog/schema.h"
 #include "compiler/withholding.h"
 #include "hiera/key.h"
-#include "preview/check/catalog_faults.h"
+#include "preview/check/catalog_errors.h"
 #include "preview/check/ruby_syntax.h"
 #include "support/plural.h"
 #include "support/text.h"
@@ -14,7 +14,7 @@ namespace bunraku::preview {
 namespace {
 
 /// A worker's answer is a run of these, each followed by its contents.
-enum class CheckRecord : uint8_t { Fault, Warning, NodeWarning, Failure, Key, Class, InventoryKey };
+enum class CheckRecord : uint8_t { Error, Warning, NodeWarning, Failure, Key, Class, InventoryKey };
 
 constexpr char kNodeJob = 'n';
 constexpr char kRubyJob = 'r';
@@ -33,7 +33,7 @@ struct CheckResult {
 
   static bool may_come_from_stand_in(const std::pair<CheckRecord, Problem>& entry) {
     return entry.first == CheckRecord::Failure ||
-           (entry.first == CheckRecord::Fault && contains(entry.second.message, kStandInPrefix));
+           (entry.first == CheckRecord::Error && contains(entry.second.message, kStandInPrefix));
   }
 
   const Problem* find_like(const Problem& wanted) const {
@@ -50,50 +50,40 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
 
   std::string perform(size_t /*team*/, std::string_view job) override {
     if (!std::exchange(started_, true)) quieten_worker();
-    CheckResult result = attempt(job);
+    CheckResult result = check(job);
     const bool had_stand_ins = compiler_ && compiler_->encrypted_values().take_stand_ins_given();
     if (had_stand_ins && std::ranges::any_of(result.problems, CheckResult::may_come_from_stand_in))
       retry_with_real_values(job, result);
-    for (const auto& [record, problem] : result.problems) {
-      pack_number(answer_, static_cast<uint32_t>(record));
-      pack_problem(answer_, problem);
-    }
+    for (const auto& entry : result.problems) pack(answer_, entry);
     return std::exchange(answer_, {});
   }
 
  private:
-  CheckResult attempt(std::string_view job) {
+  CheckResult check(std::string_view job) {
     secrets_.clear();
     WarningTrap trap(site_);
     const std::string subject(job.substr(1));
     try {
       job.front() == kNodeJob ? check_node(subject) : check_ruby_syntax(subject);
     } catch (const Error& error) {
-      tell(job.front() == kNodeJob ? CheckRecord::Failure : CheckRecord::Fault, error);
+      tell(job.front() == kNodeJob ? CheckRecord::Failure : CheckRecord::Error, error);
     }
     for (const Error& warning : trap.warnings) tell(CheckRecord::Warning, warning);
     return std::exchange(result_, {});
   }
 
   void retry_with_real_values(std::string_view job, CheckResult& result) {
-    EncryptedValues& values = compiler_->encrypted_values();
-    const EncryptedValues::RealValues real_values(values);
-    CheckResult real = attempt(job);
-    if (values.obstacle()) {
+    auto [real, obstacle, control, secrets] =
+        compiler_->encrypted_values().retry_with_real_values([&] { return check(job); });
+    if (obstacle) {
       for (auto& entry : result.problems) {
         if (CheckResult::may_come_from_stand_in(entry))
-          entry.second.details.push_back(stand_in_advice(tree_.relative(*values.obstacle())));
+          entry.second.details.push_back(stand_in_advice(tree_.relative(*obstacle)));
       }
       return;
     }
-    CheckResult control;
-    values.find_control([&] {
-      CheckResult altered = attempt(job);
-      if (altered.ending() != real.ending()) return false;
-      control = std::move(altered);
-      return true;
-    });
-    for (auto& [record, problem] : real.problems) problem.conceal_derived(control.find_like(problem), values.secrets());
+    for (auto& [record, problem] : real.problems)
+      problem.conceal_derived(control ? control->find_like(problem) : nullptr, secrets);
     // Most warnings are given only once in a process.
     for (const auto& entry : result.problems) {
       if (entry.first == CheckRecord::Warning && real.find_like(entry.second) == nullptr)
@@ -110,13 +100,12 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     for (const NodeKey& key : compiler->node().keys) {
       if (!site_.wrote(key.place.path()) || !tell_once(CheckRecord::InventoryKey, key.name, key.place.describe()))
         continue;
-      pack_text(answer_, key.place.path());
-      pack_number(answer_, key.place.line());
+      answer_ += packed(key.place.path(), key.place.line());
     }
     const Catalog catalog = compile(*compiler);
-    for (const Error& error : find_cycles(*compiler, catalog, dependencies_)) tell(CheckRecord::Fault, error);
-    for (const Error& error : find_missing_sources(*compiler)) tell(CheckRecord::Fault, error);
-    for (const Error& error : find_placeholders(catalog)) tell(CheckRecord::Fault, error);
+    for (const Error& error : find_cycles(*compiler, catalog, dependencies_)) tell(CheckRecord::Error, error);
+    for (const Error& error : find_missing_sources(*compiler)) tell(CheckRecord::Error, error);
+    for (const Error& error : find_placeholders(catalog)) tell(CheckRecord::Error, error);
     for (const Error& warning : find_sensitive_exports(*compiler)) tell(CheckRecord::NodeWarning, warning);
   }
 
@@ -155,8 +144,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
 
   bool tell_once(CheckRecord record, std::string_view name, std::string_view qualifier = "") {
     if (!told_.insert(std::string(1, static_cast<char>(record)).append(name).append(qualifier)).second) return false;
-    pack_number(answer_, static_cast<uint32_t>(record));
-    pack_text(answer_, name);
+    answer_ += packed(record, name);
     return true;
   }
 
@@ -175,9 +163,9 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
 void take_answer(std::string_view answer, std::optional<uint32_t> node, Usage& usage, Survey& survey,
                  Findings& findings) {
   for (Unpacker in(answer); !in.done();) {
-    switch (static_cast<CheckRecord>(in.number())) {
+    switch (in.get<CheckRecord>()) {
       case CheckRecord::Failure: usage.is_whole = false; [[fallthrough]];
-      case CheckRecord::Fault: findings.add(Severity::Error, unpack_problem(in), node); break;
+      case CheckRecord::Error: findings.add(Severity::Error, unpack_problem(in), node); break;
       // A worker logs a warning once, so the nodes that it concerns are not known.
       case CheckRecord::Warning: findings.add(Severity::Warning, unpack_problem(in)); break;
       case CheckRecord::NodeWarning: findings.add(Severity::Warning, unpack_problem(in), node); break;
@@ -186,7 +174,7 @@ void take_answer(std::string_view answer, std::optional<uint32_t> node, Usage& u
       case CheckRecord::InventoryKey: {
         const std::string name(in.text());
         const std::string_view file = in.text();
-        survey.keys.push_back({name, location_at_line(file, static_cast<int>(in.number()))});
+        survey.keys.push_back({name, location_at_line(file, in.get<int>())});
       }
     }
   }

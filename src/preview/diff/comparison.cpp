@@ -17,23 +17,23 @@ constexpr int kMostRounds = 6;
 constexpr size_t kMostWaitingBytes = 32 << 20;
 constexpr double kClockWatchSeconds = 0.02;
 
-using Changes = std::vector<difference::Change>;
+using Changes = std::vector<Change>;
 
-bool is_unstable(const difference::Change& change) { return change.kind == difference::Change::Kind::Unstable; }
+bool is_unstable(const Change& change) { return change.kind == Change::Kind::Unstable; }
 
-size_t fingerprint_of(const difference::Change& change, std::string_view node) {
+size_t fingerprint_of(const Change& change, std::string_view node) {
   return std::hash<std::string>()(without_node_name(identity_of(change), node)) + change.concealed;
 }
 
 /// The resource, and the attribute if it concerns only one.
-std::string subject_of(const difference::Change& change, std::string_view node) {
-  const bool changed = change.kind == difference::Change::Kind::Changed;
+std::string subject_of(const Change& change, std::string_view node) {
+  const bool changed = change.kind == Change::Kind::Changed;
   return without_node_name(change.resource, node) + (changed ? change.attributes.front().name : change.detail);
 }
 
 }  // namespace
 
-Comparison::Comparison(Side& before, Side& after, std::vector<std::string> nodes, const difference::IgnoreRules& rules,
+Comparison::Comparison(Side& before, Side& after, std::vector<std::string> nodes, const IgnoreRules& rules,
                        bool before_is_fixed, const Options& options)
     : sides_{&before, &after},
       before_is_fixed_(before_is_fixed),
@@ -93,13 +93,14 @@ std::optional<Failure> Comparison::failure_of(const Trial& trial) const {
 void Comparison::judge_failure(uint32_t node, Failure failure) {
   Trial& trial = trials_.at(node);
   const auto& [before, after] = trial.latest;
-  if (before.had_stand_ins || after.had_stand_ins) {
+  using enum SideResult::Status;
+  if (before.status == FailedWithStandIns || after.status == FailedWithStandIns) {
     trial = {.has_real_values = true, .with_stand_ins = std::move(failure)};
     return start_round(node);
   }
-  if (trial.with_stand_ins && (before.lacks_key || after.lacks_key)) {
+  if (trial.with_stand_ins && (before.status == LacksKey || after.status == LacksKey)) {
     failure = std::move(*trial.with_stand_ins);
-    failure.problem.details.push_back(stand_in_advice((after.lacks_key ? after : before).problem->message));
+    failure.problem.details.push_back(stand_in_advice((after.status == LacksKey ? after : before).problem->message));
   }
   conclude(node, {std::move(failure)});
 }
@@ -108,12 +109,12 @@ void Comparison::judge(uint32_t node) {
   const Trial& trial = trials_.at(node);
   if (std::optional<Failure> failure = failure_of(trial)) return judge_failure(node, std::move(*failure));
   const auto& [before, after] = trial.latest;
-  const difference::SnapshotPair latest{*before.snapshot, *after.snapshot};
+  const SnapshotPair latest{*before.snapshot, *after.snapshot};
   Changes changes;
   if (trial.rounds == 1) {
     changes = comparer_.compare(latest);
   } else {
-    const difference::SnapshotPair earlier{*trial.earlier[kOldSide].snapshot, *trial.earlier[kNewSide].snapshot};
+    const SnapshotPair earlier{*trial.earlier[kOldSide].snapshot, *trial.earlier[kNewSide].snapshot};
     changes = comparer_.compare(latest, &earlier);
   }
   if (!needs_another_round(node, changes)) {
@@ -132,12 +133,12 @@ bool Comparison::needs_another_round(uint32_t node, const Changes& changes) {
   const std::string& name = tally_.nodes()[node];
   const int rounds = trials_.at(node).rounds;
   StringSet unstable_here;
-  for (const difference::Change& change : changes) {
+  for (const Change& change : changes) {
     if (is_unstable(change)) unstable_here.insert(subject_of(change, name));
   }
   unstable_.insert(unstable_here.begin(), unstable_here.end());
-  return std::any_of(changes.begin(), changes.end(), [&](const difference::Change& change) {
-    if (is_unstable(change) || change.kind == difference::Change::Kind::Restart) return false;
+  return std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+    if (is_unstable(change) || change.kind == Change::Kind::Restart) return false;
     const auto held = times_held_.find(fingerprint_of(change, name));
     if (held != times_held_.end() && held->second >= kTimesToHold) return false;
     return rounds == 1 || (rounds < kMostRounds && unstable_.contains(subject_of(change, name)));
@@ -145,7 +146,7 @@ bool Comparison::needs_another_round(uint32_t node, const Changes& changes) {
 }
 
 void Comparison::remember(uint32_t node, const Changes& changes) {
-  for (const difference::Change& change : changes) {
+  for (const Change& change : changes) {
     if (!is_unstable(change)) ++times_held_[fingerprint_of(change, tally_.nodes()[node])];
   }
 }

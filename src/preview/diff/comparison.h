@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "preview/catalog_diff/comparer.h"
 #include "preview/diff/fleet_difference.h"
 #include "preview/diff/side.h"
-#include "preview/difference/difference.h"
 
 namespace bunraku::preview {
 
@@ -21,8 +21,8 @@ namespace bunraku::preview {
 class Comparison final : private WorkerPool::Task {
  public:
   /// The sides and the rules must outlive it. `before_is_fixed` says that the old side only reads catalogs.
-  Comparison(Side& before, Side& after, std::vector<std::string> nodes, const difference::IgnoreRules& rules,
-             bool before_is_fixed, const Options& options);
+  Comparison(Side& before, Side& after, std::vector<std::string> nodes, const IgnoreRules& rules, bool before_is_fixed,
+             const Options& options);
 
   FleetDifference run();
 
@@ -44,14 +44,14 @@ class Comparison final : private WorkerPool::Task {
   void judge(uint32_t node);
   std::optional<Failure> failure_of(const Trial& trial) const;
   void judge_failure(uint32_t node, Failure failure);
-  bool needs_another_round(uint32_t node, const std::vector<difference::Change>& changes);
-  void remember(uint32_t node, const std::vector<difference::Change>& changes);
+  bool needs_another_round(uint32_t node, const std::vector<Change>& changes);
+  void remember(uint32_t node, const std::vector<Change>& changes);
   void conclude(uint32_t node, NodeDifference difference);
 
   Side* sides_[2];
   bool before_is_fixed_;
   size_t most_jobs_;
-  difference::Comparer comparer_;
+  Comparer comparer_;
   Tally tally_;
   WorkerPool pool_;
 

@@ -19,8 +19,8 @@ constexpr KindNames kKindNames[] = {{"resources", "added"}, {"resources", "remov
                                     {"ordering", "cycle"},  {"ordering", "removed"},  {"ordering", "added"},
                                     {"restarts", ""},       {"unstable", ""}};
 
-Value attribute_as_data(const difference::AttributeChange& attribute) {
-  using Style = difference::AttributeChange::Style;
+Value attribute_as_data(const AttributeChange& attribute) {
+  using Style = AttributeChange::Style;
   Hash data;
   data.set("name", json_text(attribute.name));
   if (!attribute.path.empty()) data.set("path", json_text(attribute.path));
@@ -34,8 +34,8 @@ Value attribute_as_data(const difference::AttributeChange& attribute) {
   return Value::hash(std::move(data));
 }
 
-Hash change_as_data(const difference::Change& change) {
-  using Kind = difference::Change::Kind;
+Hash change_as_data(const Change& change) {
+  using Kind = Change::Kind;
   Hash data;
   if (const std::string_view name = kKindNames[static_cast<size_t>(change.kind)].name; !name.empty())
     data.set("change", Value::string(name));
@@ -47,8 +47,7 @@ Hash change_as_data(const difference::Change& change) {
   if (change.kind == Kind::Restart) data.set("cause", json_text(change.other));
   if (change.kind == Kind::Unstable && !change.detail.empty()) data.set("attribute", json_text(change.detail));
   Array attributes;
-  for (const difference::AttributeChange& attribute : change.attributes)
-    attributes.push_back(attribute_as_data(attribute));
+  for (const AttributeChange& attribute : change.attributes) attributes.push_back(attribute_as_data(attribute));
   if (change.kind <= Kind::Changed) data.set("attributes", Value::array(std::move(attributes)));
   return data;
 }

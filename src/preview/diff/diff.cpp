@@ -33,8 +33,8 @@ std::string label_of(const MaybeRevision& revision) {
   return revision->commit.starts_with(revision->name) ? brief : fmt::format("{} ({})", revision->name, brief);
 }
 
-difference::IgnoreRules read_ignore_rules(const Repository& repository, const DiffRequest& request) {
-  difference::IgnoreRules rules;
+IgnoreRules read_ignore_rules(const Repository& repository, const DiffRequest& request) {
+  IgnoreRules rules;
   if (const std::string own = join_path(repository.root(), kIgnoreFileName); path_exists(own)) rules.add_file(own);
   for (const std::string& file : request.ignore_files) rules.add_file(file);
   for (const std::string& rule : request.ignore_rules) rules.add(rule);
@@ -70,7 +70,7 @@ FleetDifference with_labels(FleetDifference difference, const CodeTree& tree, st
 
 FleetDifference compare_revisions(const Repository& repository, const Settings& settings, const Options& options,
                                   const DiffRequest& request) {
-  const difference::IgnoreRules rules = read_ignore_rules(repository, request);
+  const IgnoreRules rules = read_ignore_rules(repository, request);
   const auto [old_revision, new_revision] = revisions_to_compare(repository, request.revisions);
   CodeTree old_tree(repository, old_revision, settings, options);
   CodeTree new_tree(repository, new_revision, settings, options);
@@ -94,7 +94,7 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
 
 FleetDifference compare_with_catalogs(const Repository& repository, const Settings& settings, Options options,
                                       const DiffRequest& request) {
-  const difference::IgnoreRules rules = read_ignore_rules(repository, request);
+  const IgnoreRules rules = read_ignore_rules(repository, request);
   const SavedCatalogs catalogs(request.catalogs_directory, repository.root());
   options.catalogs_directory = request.catalogs_directory;
   if (options.environment.empty()) options.environment = catalogs.environment();

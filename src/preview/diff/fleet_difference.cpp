@@ -10,9 +10,9 @@ namespace bunraku::preview {
 namespace {
 
 using ChangeGroups = std::vector<FleetDifference::ChangeGroup>;
-using ChangeKind = difference::Change::Kind;
+using ChangeKind = Change::Kind;
 
-void add_attribute_identity(std::string& identity, const difference::AttributeChange& attribute) {
+void add_attribute_identity(std::string& identity, const AttributeChange& attribute) {
   identity += fmt::format("\n{}\n{}\n{}\n{}\n", attribute.name, attribute.path, attribute.before.value_or(""),
                           attribute.after.value_or(""));
   for (const std::string_view line : lines_with_ends(attribute.diff)) {
@@ -42,7 +42,7 @@ void sort_changes(ChangeGroups& groups) {
   StringMap<size_t> first_sight;
   for (const auto& group : groups) first_sight.emplace(group.change.resource, first_sight.size());
   const auto rank = [&](const FleetDifference::ChangeGroup& group) {
-    const difference::Change& change = group.change;
+    const Change& change = group.change;
     const bool is_resource = change.kind <= ChangeKind::Changed;
     return std::tuple(is_resource ? ChangeKind::Added : change.kind, change.is_container,
                       is_resource ? first_sight.at(change.resource) : 0, is_resource ? ~group.nodes.size() : 0);
@@ -52,7 +52,7 @@ void sort_changes(ChangeGroups& groups) {
 
 }  // namespace
 
-std::string identity_of(const difference::Change& change) {
+std::string identity_of(const Change& change) {
   std::string identity(1, static_cast<char>('!' + static_cast<int>(change.kind)));
   if (change.kind == ChangeKind::Unstable && change.detail.empty()) {
     // Its title may be the very thing that is random.
@@ -61,7 +61,7 @@ std::string identity_of(const difference::Change& change) {
   }
   identity += fmt::format(" {}\n{}\n{}", change.resource, change.detail,
                           change.kind == ChangeKind::Restart ? "" : change.other);
-  for (const difference::AttributeChange& attribute : change.attributes) add_attribute_identity(identity, attribute);
+  for (const AttributeChange& attribute : change.attributes) add_attribute_identity(identity, attribute);
   return identity;
 }
 
@@ -76,7 +76,7 @@ void Tally::add(uint32_t node, NodeDifference difference) {
     if (number == result_.failures.size()) result_.failures.push_back({std::move(*failure)});
     add_node(result_.failures[number].nodes);
   }
-  for (difference::Change& change : difference.changes) {
+  for (Change& change : difference.changes) {
     if (change.kind != ChangeKind::Unstable) add_node(result_.changed_nodes);
     const auto [number, by_own_name] = change_groups_.find(identity_of(change), nodes()[node]);
     if (number == result_.changes.size()) result_.changes.push_back({std::move(change)});

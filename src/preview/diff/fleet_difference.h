@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "preview/difference/change.h"
+#include "preview/catalog_diff/change.h"
 #include "preview/grouping.h"
 #include "preview/problem.h"
 #include "preview/wording.h"
@@ -27,7 +27,7 @@ struct Failure {
 /// What comparing one node came to.
 struct NodeDifference {
   std::optional<Failure> failure;
-  std::vector<difference::Change> changes;
+  std::vector<Change> changes;
 };
 
 /// Each distinct change and failure once, with its nodes.
@@ -37,7 +37,7 @@ struct FleetDifference {
     NodeSet nodes;
   };
   struct ChangeGroup {
-    difference::Change change;  ///< As it is on the first node.
+    Change change;  ///< As it is on the first node.
     NodeSet nodes;
     bool by_own_name = false;  ///< The other nodes have their own names where the first has its.
   };
@@ -56,7 +56,7 @@ struct FleetDifference {
 };
 
 /// All that makes two changes the same. The lines around those that change, and their numbers, do not count.
-std::string identity_of(const difference::Change& change);
+std::string identity_of(const Change& change);
 
 /// Gathers a FleetDifference. It grows with the distinct changes, and by only a number for each node that has one.
 class Tally {

@@ -52,7 +52,7 @@ class Outliner {
   }
 
  private:
-  using Kind = difference::Change::Kind;
+  using Kind = Change::Kind;
   using Group = FleetDifference::ChangeGroup;
 
   Outline::Entry& add_entry(std::string_view section, char mark, std::string_view heading, const NodeSet& nodes) {
@@ -75,16 +75,15 @@ class Outliner {
     for (size_t i = 0; !ends && i < problem.details.size(); ++i) add_words(entry, problem.details[i]);
   }
 
-  static std::string_view section_of(const difference::Change& change) {
+  static std::string_view section_of(const Change& change) {
     const bool is_container = change.is_container && change.kind <= Kind::Changed;
     return is_container ? "Classes and defined resources" : kKindWords[static_cast<size_t>(change.kind)].section;
   }
 
-  static std::string attribute_names(const difference::Change& change) {
+  static std::string attribute_names(const Change& change) {
     std::vector<std::string> names;
     names.reserve(change.attributes.size());
-    for (const difference::AttributeChange& attribute : change.attributes)
-      names.push_back(attribute.name + attribute.path);
+    for (const AttributeChange& attribute : change.attributes) names.push_back(attribute.name + attribute.path);
     return change.kind == Kind::Changed ? join(names, ", ") : "attributes";
   }
 
@@ -107,12 +106,12 @@ class Outliner {
     for (const Group* group : hidden) nodes.insert(nodes.end(), group->nodes.begin(), group->nodes.end());
     std::sort(nodes.begin(), nodes.end());
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-    const difference::Change& first = hidden.front()->change;
+    const Change& first = hidden.front()->change;
     add_words(add_entry(section_of(first), kKindWords[static_cast<size_t>(first.kind)].mark, first.resource, nodes),
               fmt::format("{} more like those, with other values; --all shows them", hidden.size()));
   }
 
-  static std::string heading_of(const difference::Change& change) {
+  static std::string heading_of(const Change& change) {
     if (change.kind == Kind::Cycle) return change.detail;
     if (change.kind == Kind::Linked || change.kind == Kind::Unlinked)
       return fmt::format("{} {} {}", change.resource, change.detail, change.other);
@@ -120,23 +119,23 @@ class Outliner {
   }
 
   void add_change(const Group& group) {
-    const difference::Change& change = group.change;
+    const Change& change = group.change;
     Outline::Entry& entry = add_entry(section_of(change), kKindWords[static_cast<size_t>(change.kind)].mark,
                                       heading_of(change), group.nodes);
     entry.place = printable(place_text(change.file, change.line));
     if (group.by_own_name) add_words(entry, "(as on the first of them; each has its own name)");
     if (change.kind == Kind::Restart) add_words(entry, "because of " + change.other);
-    for (const difference::AttributeChange& attribute : change.attributes)
+    for (const AttributeChange& attribute : change.attributes)
       add_attribute(entry, attribute, change.kind == Kind::Added);
   }
 
-  void add_attribute(Outline::Entry& entry, const difference::AttributeChange& attribute, bool is_new) const {
+  void add_attribute(Outline::Entry& entry, const AttributeChange& attribute, bool is_new) const {
     const std::string name =
         attribute.path.empty() ? attribute.name : fmt::format("{} of {}", attribute.name, attribute.path);
     const auto words = [&](const std::optional<std::string>& text) {
       return text.value_or(attribute.path.empty() ? "(not set)" : "(absent)");
     };
-    if (attribute.style != difference::AttributeChange::Style::Diff) {
+    if (attribute.style != AttributeChange::Style::Diff) {
       add_words(entry,
                 fmt::format("{}: {}{}", name, is_new ? "" : words(attribute.before) + " -> ", words(attribute.after)));
       return;

@@ -1,7 +1,8 @@
 #include "preview/diff/side.h"
 
 #include "http/url.h"
-#include "preview/difference/contents.h"
+#include "preview/catalog_diff/contents.h"
+#include "preview/dependencies.h"
 #include "support/digest.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -9,25 +10,22 @@
 namespace bunraku::preview {
 namespace {
 
-constexpr char kEndOfSnapshot = 's';
-constexpr char kEndOfProblem = 'p';
-constexpr char kEndOfProblemWithStandIns = 'i';
-constexpr char kEndOfMissingKey = 'k';
-constexpr char kStandInJob = 'i';
-constexpr char kRealJob = 'r';
+using Status = SideResult::Status;
 
-std::string problem_answer(const Problem& problem, char end) {
-  std::string bytes;
-  pack_problem(bytes, problem);
-  return bytes + end;
+/// The status comes last, so that a large snapshot need not be copied to take it off.
+std::string with_status(std::string bytes, Status status) {
+  pack(bytes, status);
+  return bytes;
 }
 
 std::vector<CatalogResource> exports_of(Compiler& compiler) {
   std::vector<CatalogResource> exports;
   for (const auto& declaration : compiler.resources().all()) {
     if (!declaration->exported) continue;
-    CatalogResource& resource = exports.emplace_back(
-        CatalogResource{.type = declaration->type(), .title = declaration->title(), .location = declaration->location});
+    CatalogResource& resource = exports.emplace_back(CatalogResource{.type = declaration->type(),
+                                                                     .title = declaration->title(),
+                                                                     .location = declaration->location,
+                                                                     .kind = declaration->kind});
     for (const auto& [name, attribute] : declaration->attributes()) {
       if (!attribute.value.is_undef()) resource.parameters.push_back({name, attribute.value});
     }
@@ -35,13 +33,13 @@ std::vector<CatalogResource> exports_of(Compiler& compiler) {
   return exports;
 }
 
-difference::SourceContent examine_source(const std::string& path) {
+SourceContent examine_source(const std::string& path) {
   if (is_file(path)) return {path, hex_digest(Digest::Algorithm::Sha256, read_file(path))};
   if (!is_directory(path)) return {};
   std::string listing = "directory";
-  for (const std::string& file : difference::files_below(path)) {
+  for (const std::string& file : files_below(path)) {
     pack_text(listing, file);
-    listing += hex_digest(Digest::Algorithm::Sha256, difference::read_directory_entry(join_path(path, file)));
+    listing += hex_digest(Digest::Algorithm::Sha256, read_directory_entry(join_path(path, file)));
   }
   return {path, hex_digest(Digest::Algorithm::Sha256, listing), true};
 }
@@ -59,54 +57,43 @@ Side::Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bo
     renamed_directories.push_back(contains(ours, theirs) ? std::pair(ours, theirs) : std::pair(theirs, ours));
 }
 
-std::string Side::job(const std::string& node, bool with_real_values) {
-  return (with_real_values ? kRealJob : kStandInJob) + node;
-}
+std::string Side::job(const std::string& node, bool with_real_values) { return packed(node, with_real_values); }
 
 std::string Side::answer(std::string_view job) {
-  const std::string node(job.substr(1));
+  const auto [node, with_real_values] = Unpacker(job).get<std::pair<std::string, bool>>();
   try {
     if (!compiler_) {
       quieten_worker();
       compiler_.emplace(tree_, fleet_);
     }
   } catch (const Error& error) {
-    return problem_answer(problem_of(error, tree_), kEndOfProblem);
+    return with_status(packed(problem_of(error, tree_)), Status::Failed);
   }
-  if (job.front() == kRealJob && !reads_catalogs_) return answer_with_real_values(node);
-  Attempt made = attempt(node);
+  if (with_real_values && !reads_catalogs_) return answer_with_real_values(node);
+  Compiled compiled = compile(node);
   const bool had_stand_ins = compiler_->encrypted_values().take_stand_ins_given();
-  if (!made.problem) return std::move(made.snapshot) + kEndOfSnapshot;
-  return problem_answer(*made.problem, had_stand_ins ? kEndOfProblemWithStandIns : kEndOfProblem);
+  if (!compiled.problem) return with_status(std::move(compiled.snapshot), Status::Compiled);
+  return with_status(packed(*compiled.problem), had_stand_ins ? Status::FailedWithStandIns : Status::Failed);
 }
 
 std::string Side::answer_with_real_values(const std::string& node) {
-  EncryptedValues& values = compiler_->encrypted_values();
-  const EncryptedValues::RealValues real_values(values);
-  Attempt real = attempt(node);
-  if (values.obstacle()) {
-    Problem problem{.name = "eyaml-key-needed", .message = tree_.relative(*values.obstacle())};
+  auto [real, obstacle, control, secrets] =
+      compiler_->encrypted_values().retry_with_real_values([&] { return compile(node); });
+  if (obstacle) {
+    Problem problem{.name = "eyaml-key-needed", .message = tree_.relative(*obstacle)};
     if (catalogs_ != nullptr)
       problem.message = "--catalogs needs the real eyaml values, and so the private key: " + problem.message;
-    return problem_answer(problem, kEndOfMissingKey);
+    return with_status(packed(problem), Status::LacksKey);
   }
-  std::optional<Attempt> control;
-  values.find_control([&] {
-    Attempt altered = attempt(node);
-    if (altered.ending() != real.ending()) return false;
-    control = std::move(altered);
-    return true;
-  });
-  const Array secrets = values.secrets();
   if (real.problem) {
     real.problem->conceal_derived(control ? &*control->problem : nullptr, secrets);
-    return problem_answer(*real.problem, kEndOfProblem);
+    return with_status(packed(*real.problem), Status::Failed);
   }
-  if (!secrets.empty()) difference::add_control(real.snapshot, control.value_or(real).snapshot, secrets);
-  return std::move(real.snapshot) + kEndOfSnapshot;
+  if (!secrets.empty()) add_control(real.snapshot, control.value_or(real).snapshot, secrets);
+  return with_status(std::move(real.snapshot), Status::Compiled);
 }
 
-Side::Attempt Side::attempt(const std::string& node) {
+Side::Compiled Side::compile(const std::string& node) {
   opened_secrets.clear();
   try {
     return {.snapshot = snapshot_of(node)};
@@ -117,25 +104,27 @@ Side::Attempt Side::attempt(const std::string& node) {
 
 std::string Side::snapshot_of(const std::string& node) {
   files_.emplace(compiler_->code().environment(), node);
-  if (reads_catalogs_) return difference::pack_snapshot(catalogs_->read(node, &compiler_->code().loader()), {}, *this);
+  Loader& loader = compiler_->code().loader();
+  if (reads_catalogs_) {
+    const Catalog saved = catalogs_->read(node, &loader);
+    return pack_snapshot(saved, resolve_catalog(saved, loader), {}, *this);
+  }
   const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
   Catalog catalog = compiler->compile();
   if (catalogs_ != nullptr) catalogs_->match_form(node, catalog);
   // The catalog that an agent gets has no exports to compare ours with.
-  return difference::pack_snapshot(
-      catalog, catalogs_ == nullptr ? exports_of(*compiler) : std::vector<CatalogResource>(), *this);
+  return pack_snapshot(catalog, resolve_catalog(catalog, loader),
+                       catalogs_ == nullptr ? exports_of(*compiler) : std::vector<CatalogResource>(), *this);
 }
 
 SideResult Side::unpack(WorkerPool::Outcome outcome) {
   if (outcome.ending != WorkerPool::Ending::Answered) return {.problem = problem_of(outcome, "the compile")};
   const size_t size = outcome.text.size();
-  const char end = outcome.text.back();
+  const auto status = static_cast<Status>(outcome.text.back());
   outcome.text.pop_back();
-  if (end == kEndOfSnapshot) return {std::make_unique<difference::Snapshot>(std::move(outcome.text)), {}, size};
+  if (status == Status::Compiled) return {status, std::make_unique<Snapshot>(std::move(outcome.text)), {}, size};
   Unpacker in(outcome.text);
-  return {.problem = unpack_problem(in),
-          .had_stand_ins = end == kEndOfProblemWithStandIns,
-          .lacks_key = end == kEndOfMissingKey};
+  return {.status = status, .problem = unpack_problem(in)};
 }
 
 /// Empty for a module's file that does not exist. Nothing for what is no part of a revision: sites keep their secrets
@@ -155,7 +144,7 @@ std::optional<std::string> Side::file_in_repository(std::string_view url) {
   return file && tree_.holds(*file) ? file : std::nullopt;
 }
 
-const difference::SourceContent* Side::find_source(std::string_view url) {
+const SourceContent* Side::find_source(std::string_view url) {
   const std::optional<std::string> file = file_in_repository(url);
   if (!file) return nullptr;
   if (const auto known = sources_.find(*file); known != sources_.end()) return &known->second;

@@ -6,26 +6,30 @@
 
 #include "compiler/provenance.h"
 #include "pipeline/local_files.h"
+#include "preview/catalog_diff/snapshot.h"
 #include "preview/diff/saved_catalogs.h"
-#include "preview/difference/snapshot.h"
 #include "preview/fleet.h"
 #include "preview/problem.h"
 
 namespace bunraku::preview {
 
-/// What one side of a diff makes of a node: one or the other.
+/// What one side of a diff makes of a node: a snapshot or a problem.
 struct SideResult {
-  std::unique_ptr<difference::Snapshot> snapshot;
+  enum class Status : uint8_t {
+    Compiled,
+    Failed,
+    FailedWithStandIns,  ///< The stand-ins for eyaml values may be the cause.
+    LacksKey,            ///< The real eyaml values cannot be had.
+  };
+
+  Status status = Status::Failed;
+  std::unique_ptr<Snapshot> snapshot;
   std::optional<Problem> problem;
   size_t size = 0;  ///< About how much memory it holds.
-  /// The `problem` may lie in the stand-ins for eyaml values.
-  bool had_stand_ins = false;
-  /// The `problem` is that the real values cannot be had.
-  bool lacks_key = false;
 };
 
 /// One side of a diff. Its catalogs are made in its workers, each of which has a copy of it.
-class Side final : private difference::SnapshotContext, private Provenance {
+class Side final : private SnapshotContext, private Provenance {
  public:
   /// All must outlive it. `catalogs` is null unless Puppet's are the old side; this is that side if it `reads_them`.
   Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them);
@@ -38,7 +42,7 @@ class Side final : private difference::SnapshotContext, private Provenance {
 
  private:
   /// The bytes of a Snapshot, or why there are none.
-  struct Attempt {
+  struct Compiled {
     std::string snapshot;
     std::optional<Problem> problem;
 
@@ -46,10 +50,10 @@ class Side final : private difference::SnapshotContext, private Provenance {
   };
 
   std::string answer_with_real_values(const std::string& node);
-  Attempt attempt(const std::string& node);
+  Compiled compile(const std::string& node);
   std::string snapshot_of(const std::string& node);
   std::optional<std::string> file_in_repository(std::string_view url);
-  const difference::SourceContent* find_source(std::string_view url) override;
+  const SourceContent* find_source(std::string_view url) override;
   void secret_opened(const Value& contents) override { opened_secrets.push_back(contents); }
 
   const CodeTree& tree_;
@@ -57,8 +61,8 @@ class Side final : private difference::SnapshotContext, private Provenance {
   const SavedCatalogs* catalogs_;
   bool reads_catalogs_;
   std::optional<NodeCompiler> compiler_;
-  std::optional<LocalFiles> files_;               ///< As the node in hand sees them.
-  StringMap<difference::SourceContent> sources_;  ///< By path.
+  std::optional<LocalFiles> files_;   ///< As the node in hand sees them.
+  StringMap<SourceContent> sources_;  ///< By path.
 };
 
 }  // namespace bunraku::preview

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "preview/difference/secrecy.h"
 #include "preview/encrypted_values.h"
+#include "preview/secrecy.h"
 #include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku::preview {
 namespace {
 
-void conceal_setting(Answer::Setting& setting, const Answer::Setting* control, const difference::Secrecy& secrecy) {
+void conceal_setting(Answer::Setting& setting, const Answer::Setting* control, const Secrecy& secrecy) {
   const auto holds_secret = [&](const Value& value) {
     const std::string json = to_json(value);
     return secrecy.conceal(std::string_view(json)) != json;
@@ -27,7 +27,7 @@ void conceal_setting(Answer::Setting& setting, const Answer::Setting* control, c
 }  // namespace
 
 void conceal_derived_values(Answer& answer, const Answer& control, const Array& secrets) {
-  difference::Secrecy secrecy;
+  Secrecy secrecy;
   secrecy.add_all(Value::array(secrets));
   std::vector<std::string> innocent = control.remarks;
   innocent.insert(innocent.end(), {control.subject, control.failure});

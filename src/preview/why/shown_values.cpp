@@ -57,7 +57,7 @@ Value ShownValues::of(const Value& value) const {
 
 bool ShownValues::holds_secret(const Value& value) const {
   const std::string json = to_json(of(value));
-  return contains(json, kShownForSensitive) || contains(json, difference::Secrecy::kRedacted);
+  return contains(json, kShownForSensitive) || contains(json, Secrecy::kRedacted);
 }
 
 }  // namespace bunraku::preview

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/resource_table.h"
-#include "preview/difference/secrecy.h"
+#include "preview/secrecy.h"
 
 namespace bunraku::preview {
 
@@ -19,7 +19,7 @@ class ShownValues {
  private:
   void collect(const Value& value);
 
-  difference::Secrecy secrecy_;
+  Secrecy secrecy_;
 };
 
 }  // namespace bunraku::preview

@@ -118,25 +118,27 @@ class Inquiry {
 };
 
 /// What one compile of the node says about the question.
-struct Attempt {
+struct Explained {
   Answer answer;
   bool is_answered = true;     ///< If not, the answer has only its `failure`.
   bool is_about_code = false;  ///< The failure is an error of the code or its data, and not of the question.
-  std::string ending;          ///< The names and locations of the errors.
+  std::string errors;          ///< Their names and locations.
+
+  const std::string& ending() const { return errors; }
 };
 
-Attempt compile_and_explain(NodeCompiler& code, const CodeTree& tree, const Question& question) {
+Explained compile_and_explain(NodeCompiler& code, const CodeTree& tree, const Question& question) {
   const std::optional<ReferenceText> reference = reference_in(question.thing);
   const std::string name(without_prefix(without_prefix(question.thing, "$"), "::"));
   Recorder recorder;
   const std::unique_ptr<Compiler> compiler = code.prepare(question.node, &recorder);
-  Attempt attempt{.answer = {.node = question.node, .subject = name}};
+  Explained explained{.answer = {.node = question.node, .subject = name}};
   const auto fail = [&](const Error& error) {
-    attempt.ending += fmt::format("{} {}\n", error.name(), error.location().describe());
-    if (!attempt.answer.failure.empty()) return;
-    attempt.is_about_code = error.name() != "not-in-catalog";
-    attempt.answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets())
-                                 .of(std::string_view(tree.relative(error.render())));
+    explained.errors += fmt::format("{} {}\n", error.name(), error.location().describe());
+    if (!explained.answer.failure.empty()) return;
+    explained.is_about_code = error.name() != "not-in-catalog";
+    explained.answer.failure = ShownValues(compiler->resources(), recorder.opened_secrets())
+                                   .of(std::string_view(tree.relative(error.render())));
   };
   try {
     compiler->compile();
@@ -144,47 +146,39 @@ Attempt compile_and_explain(NodeCompiler& code, const CodeTree& tree, const Ques
     fail(error);
   }
   try {
-    Inquiry inquiry(*compiler, recorder, tree, attempt.answer);
+    Inquiry inquiry(*compiler, recorder, tree, explained.answer);
     reference ? inquiry.about_resource(*reference) : inquiry.about_name(name);
   } catch (const Error& error) {
     fail(error);
-    attempt.is_answered = false;
+    explained.is_answered = false;
   }
-  return attempt;
+  return explained;
 }
 
-void retry_with_real_values(NodeCompiler& code, const CodeTree& tree, const Question& question, Attempt& attempt) {
-  EncryptedValues& values = code.encrypted_values();
-  const EncryptedValues::RealValues real_values(values);
-  Attempt real = compile_and_explain(code, tree, question);
-  if (values.obstacle()) {
-    attempt.answer.failure += "\n  " + stand_in_advice(tree.relative(*values.obstacle()));
+void retry_with_real_values(NodeCompiler& code, const CodeTree& tree, const Question& question, Explained& explained) {
+  auto [real, obstacle, control, secrets] =
+      code.encrypted_values().retry_with_real_values([&] { return compile_and_explain(code, tree, question); });
+  if (obstacle) {
+    explained.answer.failure += "\n  " + stand_in_advice(tree.relative(*obstacle));
     return;
   }
-  Answer control = real.answer;
-  values.find_control([&] {
-    Attempt altered = compile_and_explain(code, tree, question);
-    if (altered.ending != real.ending) return false;
-    control = std::move(altered.answer);
-    return true;
-  });
-  conceal_derived_values(real.answer, control, values.secrets());
-  attempt = std::move(real);
+  conceal_derived_values(real.answer, control.value_or(real).answer, secrets);
+  explained = std::move(real);
 }
 
-Attempt answer_question(const CodeTree& tree, const Options& options, const Question& question) {
+Explained answer_question(const CodeTree& tree, const Options& options, const Question& question) {
   Fleet fleet(tree, options);
   NodeCompiler code(tree, fleet);
   // The code's own notices and warnings would bury the answer.
   if (!log::enabled(log::Level::Info)) log::options().threshold = log::Level::Err;
-  Attempt attempt = compile_and_explain(code, tree, question);
-  if (attempt.is_about_code && code.encrypted_values().take_stand_ins_given()) {
-    retry_with_real_values(code, tree, question, attempt);
-  } else if (contains(to_json(attempt.answer.to_data()), kStandInPrefix) &&
+  Explained explained = compile_and_explain(code, tree, question);
+  if (explained.is_about_code && code.encrypted_values().take_stand_ins_given()) {
+    retry_with_real_values(code, tree, question, explained);
+  } else if (contains(to_json(explained.answer.to_data()), kStandInPrefix) &&
              code.encrypted_values().take_stand_ins_given()) {
-    attempt.answer.remarks.push_back(fmt::format("{}... stands for an encrypted value", kStandInPrefix));
+    explained.answer.remarks.push_back(fmt::format("{}... stands for an encrypted value", kStandInPrefix));
   }
-  return attempt;
+  return explained;
 }
 
 /// Lives in a worker, so that a compile which hangs or crashes can be reported, and its temporary directory removed.
@@ -193,20 +187,17 @@ class WhyTask final : public WorkerPool::Task {
   WhyTask(const CodeTree& tree, const Options& options, const Question& question)
       : tree_(tree), options_(options), question_(question) {}
 
-  /// The two texts of a Reply.
+  /// The two strings of a Reply.
   std::string perform(size_t /*team*/, std::string_view /*job*/) override {
-    std::string packed;
     try {
-      const Attempt attempt = answer_question(tree_, options_, question_);
-      const Answer& answer = attempt.answer;
-      if (!attempt.is_answered) throw Error("not-explained", "{}", answer.failure);
-      pack_text(packed, question_.as_json ? to_pretty_json(answer.to_data()) : answer.to_text());
-      pack_text(packed, answer.failure.empty() ? "" : "that is as far as the compile got: " + answer.failure);
+      const Explained explained = answer_question(tree_, options_, question_);
+      const Answer& answer = explained.answer;
+      if (!explained.is_answered) throw Error("not-explained", "{}", answer.failure);
+      return packed(question_.as_json ? to_pretty_json(answer.to_data()) : answer.to_text(),
+                    answer.failure.empty() ? "" : "that is as far as the compile got: " + answer.failure);
     } catch (const Error& error) {
-      pack_text(packed, "");
-      pack_text(packed, tree_.relative(error.render()));
+      return packed(std::string(), tree_.relative(error.render()));
     }
-    return packed;
   }
 
  private:
@@ -226,8 +217,8 @@ Reply explain(const Settings& settings, const Options& options, const Question& 
   } catch (const Error& error) {
     throw tree.relative(error).note(std::string(kInstalledModulesAdvice));
   }
-  WhyTask respondent(tree, options, question);
-  WorkerPool pool(respondent, pool_options(options, 1));
+  WhyTask task(tree, options, question);
+  WorkerPool pool(task, pool_options(options, 1));
   pool.submit(0, "");
   std::optional<WorkerPool::Outcome> outcome;
   for (stop_if_asked(); !outcome; stop_if_asked()) outcome = pool.next();

@@ -69,7 +69,7 @@ class RubyResource final : public engine::Resource {
   bool depth_first() override { return holds("depthfirst?"); }
   std::vector<Resource*> eval_generate() override { return generated("eval_generate"); }
   std::vector<std::string> ancestors() override;
-  std::vector<AutomaticRelation> automatic_relations() override;
+  std::vector<Relationship> automatic_relationships() override;
 
   engine::Provider* provider() override { return ruby_type_.provider_of(driver_); }
   bool suitable() override { return holds("suitable?"); }
@@ -141,15 +141,16 @@ std::vector<std::string> RubyResource::ancestors() {
   return names;
 }
 
-std::vector<engine::Resource::AutomaticRelation> RubyResource::automatic_relations() {
-  std::vector<AutomaticRelation> relations;
+std::vector<Relationship> RubyResource::automatic_relationships() {
+  std::vector<Relationship> relationships;
   const Value kinds = ask("automatic_relations");
-  for (size_t kind = 0; kind < kinds.as_array().size(); ++kind) {
-    for (Resource* other : Bridge::current().resources(kinds.as_array()[kind])) {
-      relations.push_back({static_cast<engine::Relation>(kind), other});
+  for (size_t kind = 0; kind < std::size(kRelationshipParameters); ++kind) {
+    for (const Resource* other : Bridge::current().resources(kinds.as_array()[kind])) {
+      if (other != nullptr)
+        relationships.push_back(Relationship::declared(id(), kRelationshipParameters[kind], other->id()));
     }
   }
-  return relations;
+  return relationships;
 }
 
 engine::CurrentState RubyResource::read() {

@@ -44,6 +44,7 @@ RubySchema::RubySchema(std::string_view type_name, const Hash& description)
   parameters = symbols_from(description.get("parameters"));
   key_attributes = symbols_from(description.get("keys"));
   isomorphic = description.get("isomorphic").truthy();
+  refreshable = call(class_, "method_defined?", {Value::string("refresh")}).truthy();
 }
 
 std::vector<CatalogParameter> RubySchema::parse_title(std::string_view title) const {

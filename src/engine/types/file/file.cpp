@@ -90,22 +90,6 @@ class File final : public ResourceWithProvider {
     return directories;
   }
 
-  std::vector<AutomaticRelation> automatic_relations() override {
-    Resource* directory = nullptr;
-    for (std::string_view path = spec_.path; path != "/" && directory == nullptr;) {
-      directory = run().find("File", path = parent_path(path));
-    }
-    std::vector<AutomaticRelation> relations{{Relation::Require, directory}};
-    if (!spec_.targets.empty()) relations.push_back({Relation::Require, run().find("File", spec_.targets.front())});
-    const auto require_account = [&](std::string_view type, const Array& accounts) {
-      if (accounts.empty() || !accounts.front().is_string() || integer_in(accounts.front())) return;
-      relations.push_back({Relation::Require, run().find(type, accounts.front().as_string())});
-    };
-    require_account("User", spec_.owners);
-    require_account("Group", spec_.groups);
-    return relations;
-  }
-
   std::vector<Resource*> eval_generate() override {
     // Values are still late only if the file is about to be skipped.
     if (spec_.recursion == FileSpec::Recursion::None || awaits_deferred()) return {};

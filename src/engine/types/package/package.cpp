@@ -44,13 +44,9 @@ class Package final : public ResourceWithProvider {
   Value get(std::string_view name) override {
     return name == "ensure" ? Value::string(wanted_.front()) : ResourceWithProvider::get(name);
   }
-  /// Only a provider that was asked for by name tells two packages of one name apart.
-  Array key() override { return {declared("command"), get("name"), declared("provider")}; }
   bool managed() override { return true; }
-  std::vector<AutomaticRelation> automatic_relations() override;
   CurrentState read() override;
   void flush() override;
-  bool refreshable() override { return true; }
   void refresh() override;
 
   const std::vector<std::string>& wanted() const { return wanted_; }
@@ -170,15 +166,6 @@ PackageRequest Package::request() {
   if (supports("install_options")) request.install_options = option_words(*this, "install_options");
   if (supports("uninstall_options")) request.uninstall_options = option_words(*this, "uninstall_options");
   return request;
-}
-
-std::vector<Resource::AutomaticRelation> Package::automatic_relations() {
-  std::vector<AutomaticRelation> relations;
-  for (const char* attribute : {"responsefile", "adminfile", "source"}) {
-    if (const auto path = text(*this, attribute); path && path->starts_with('/'))
-      relations.push_back({Relation::Require, run().find("file", *path)});
-  }
-  return relations;
 }
 
 const PackageState& Package::state() {

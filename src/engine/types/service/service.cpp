@@ -26,7 +26,6 @@ class Service final : public ResourceWithProvider {
   void flush() override {
     if (supervisor() == nullptr && module_provider()->responds_to(*this, "flush")) ask_module("flush");
   }
-  bool refreshable() override { return true; }
   /// Only what is running is restarted.
   void refresh() override {
     if (status() == "running") perform(ServiceAction::Restart);

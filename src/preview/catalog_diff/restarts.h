@@ -3,10 +3,10 @@
 #include <string_view>
 #include <vector>
 
-#include "preview/difference/change.h"
-#include "preview/difference/snapshot.h"
+#include "preview/catalog_diff/change.h"
+#include "preview/catalog_diff/snapshot.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// Whether a change of this attribute makes a node do something, and not only do things another way.
 bool changes_the_node(std::string_view type, std::string_view attribute);
@@ -15,4 +15,4 @@ bool changes_the_node(std::string_view type, std::string_view attribute);
 /// is a resource of the new catalog, or one that only the old has.
 std::vector<Change> find_restarts(const SnapshotPair& pair, const std::vector<std::string_view>& causes);
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

@@ -10,16 +10,12 @@
 
 namespace bunraku::engine {
 
-using Relationship = Run::AddedEdge;
-
-/// What must come before what, with classes and defined resources still standing for their contents.
-struct Plan {
+/// A run's resources with those that they generate before the run, and all their relationships.
+struct ExpandedCatalog {
   /// The whole catalog in manifest order, with what `generate` made beside its maker.
   std::vector<Resource*> resources;
-  std::vector<Relationship> relationships;
-  /// The source and target of each relationship.
-  std::set<std::pair<const Resource*, const Resource*>> related;
-  /// Those whose automatic relationships depend on late values, and are completed at their turn.
+  RelationshipList relationships;
+  /// The resources whose automatic relationships depend on late values, and are completed at their turn.
   std::set<const Resource*> partly_related;
   /// From each resource to those that its `generate` made.
   std::multimap<const Resource*, Resource*> generated;
@@ -27,19 +23,11 @@ struct Plan {
   std::map<const Resource*, std::string> generation_failures;
   /// A module's resource that could not generate. Then the catalog may lack anything, and nothing may be purged.
   const Resource* left_incomplete_by = nullptr;
-
-  /// What the manifest says about two resources, in either direction, overrules what would be implied.
-  bool relates(const Relationship& ends) const {
-    return related.contains({ends.source, ends.target}) || related.contains({ends.target, ends.source});
-  }
 };
 
 /// Lets resources generate others, runs their pre-run checks, and gathers explicit and then automatic relationships.
 /// Throws Error if a check fails or a relationship names no resource.
-Plan make_plan(Run& run);
-
-/// Those that a resource's type implies, whether or not the manifest overrules them.
-std::vector<Relationship> automatic_relationships(Resource& resource);
+ExpandedCatalog expand_catalog(Run& run);
 
 /// Puts a generated resource in its maker's container, with its maker's tags. If the catalog has that resource
 /// already, it returns that one and changes nothing.

@@ -1,12 +1,11 @@
-#include "preview/check/catalog_faults.h"
+#include "preview/check/catalog_errors.h"
 
 #include <algorithm>
 
 #include "catalog/placeholder.h"
 #include "environment/environment.h"
 #include "pipeline/local_files.h"
-#include "preview/difference/order.h"
-#include "preview/difference/ordering.h"
+#include "preview/dependencies.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -15,14 +14,15 @@ namespace {
 
 constexpr std::string_view kServedPrefix = "puppet:///";
 
-Location place_of_link(const ResourceTable& table, const Catalog& catalog, const difference::Link& link,
-                       const std::vector<Dependency>& dependencies) {
-  const auto declaration = [&](uint32_t id) {
-    return table.find(catalog.resources[id].type, catalog.resources[id].title);
+Location location_of_step(const ResourceTable& table, const Catalog& catalog, const Relationship& step,
+                          const std::vector<Dependency>& dependencies) {
+  const auto declaration = [&](ResourceId id) {
+    // The compiler knows the main class by an empty name.
+    return table.find(catalog[id].type, catalog[id].reference() == "Class[main]" ? "" : catalog[id].title);
   };
-  const Declaration* declarer = declaration(link.declarer);
-  const Declaration* other = declaration(link.declarer == link.from ? link.to : link.from);
-  for (auto dependency = dependencies.rbegin(); link.is_explicit() && dependency != dependencies.rend(); ++dependency) {
+  const Declaration* declarer = declaration(step.declarer);
+  const Declaration* other = declaration(step.declarer == step.source ? step.target : step.source);
+  for (auto dependency = dependencies.rbegin(); step.is_explicit() && dependency != dependencies.rend(); ++dependency) {
     if (dependency->resource != declarer || !dependency->location.known()) continue;
     for (const Value& reference : flatten(dependency->references)) {
       if (!reference.is_undef() && table.find(reference) == other) return dependency->location;
@@ -32,9 +32,9 @@ Location place_of_link(const ResourceTable& table, const Catalog& catalog, const
                                                                       : declarer->definition()->location;
 }
 
-std::string_view words_for_link(const difference::Link& link) {
-  if (link.is_explicit()) return "comes before";
-  return link.kind == difference::Link::Kind::Contains ? "contains" : "is required automatically by";
+std::string_view words_for_step(const Relationship& step) {
+  if (step.is_explicit()) return "comes before";
+  return step.kind == Relationship::Kind::Contains ? "contains" : "is required automatically by";
 }
 
 /// The mistake is where the URL was written, which may be outside the defined type that passes it on.
@@ -84,27 +84,25 @@ Error missing_source(const Array& urls, LocalFiles& files) {
 
 std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
                                const std::vector<Dependency>& dependencies) {
-  const std::vector<difference::Link> links = difference::links_of(catalog);
-  const auto reference_of = [&](uint32_t id) { return catalog.resources[id].reference(); };
+  const ResolvedCatalog resolved = resolve_catalog(catalog, compiler.loader());
+  const auto reference_of = [&](ResourceId id) { return catalog[id].reference(); };
   std::vector<Error> errors;
-  for (const std::vector<const difference::Link*>& cycle :
-       difference::Order(catalog.resources.size(), links).cycles()) {
-    Error& error = errors.emplace_back(
-        Error("dependency-cycle", "dependency cycle: {}", difference::describe_cycle(cycle, reference_of)));
+  for (const RelationshipCycle& cycle :
+       find_relationship_cycles(resolved.containers, resolved.relationships.all(), reference_of)) {
+    Error& error = errors.emplace_back(Error("dependency-cycle", "dependency cycle: {}", cycle.description));
     // The same place on every node, wherever the search came upon the cycle.
     std::vector<std::tuple<bool, std::string, Location>> steps;
-    steps.reserve(cycle.size());
-    for (const difference::Link* link : cycle) {
+    for (const Relationship& step : cycle.steps) {
       steps.emplace_back(
-          !link->is_explicit(),
-          fmt::format("{} {} {}", reference_of(link->from), words_for_link(*link), reference_of(link->to)),
-          place_of_link(compiler.resources(), catalog, *link, dependencies));
+          !step.is_explicit(),
+          fmt::format("{} {} {}", reference_of(step.source), words_for_step(step), reference_of(step.target)),
+          location_of_step(compiler.resources(), catalog, step, dependencies));
     }
     const auto first = std::min_element(steps.begin(), steps.end(), [](const auto& a, const auto& b) {
       return std::tie(std::get<0>(a), std::get<1>(a)) < std::tie(std::get<0>(b), std::get<1>(b));
     });
     std::rotate(steps.begin(), first, steps.end());
-    for (const auto& [is_implied, words, place] : steps) error.at(place).note(words, place);
+    for (const auto& [is_implicit, words, place] : steps) error.at(place).note(words, place);
   }
   return errors;
 }

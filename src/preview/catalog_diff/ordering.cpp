@@ -1,12 +1,12 @@
-#include "preview/difference/ordering.h"
+#include "preview/catalog_diff/ordering.h"
 
 #include <algorithm>
 #include <tuple>
 
-#include "preview/difference/order.h"
-#include "support/text.h"
+#include "catalog/dependency_graph.h"
+#include "preview/dependencies.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 namespace {
 
 constexpr uint32_t kNoCounterpart = UINT32_MAX;
@@ -39,11 +39,22 @@ std::vector<bool> longest_rising(const std::vector<uint32_t>& numbers) {
 }
 
 std::vector<std::string> cycles_in(const Snapshot& snapshot) {
-  std::vector<std::string> texts;
-  for (const std::vector<const Link*>& cycle : Order(snapshot.resources().size(), snapshot.links()).cycles())
-    texts.push_back(
-        describe_cycle(cycle, [&](uint32_t id) { return std::string(snapshot.resources()[id].reference); }));
-  return texts;
+  const auto reference_of = [&](ResourceId id) { return std::string(snapshot[id].reference); };
+  std::vector<std::string> descriptions;
+  for (const auto& cycle : find_relationship_cycles(snapshot.containers(), snapshot.relationships(), reference_of))
+    descriptions.push_back(cycle.description);
+  return descriptions;
+}
+
+/// The positions of the resources in the order of a run, without containers and what a cycle holds back.
+std::vector<uint32_t> order_of_run(const Snapshot& snapshot) {
+  DependencyGraph graph(snapshot.containers(), snapshot.relationships());
+  std::vector<uint32_t> order;
+  while (const std::optional<VertexId> id = graph.take()) {
+    if (graph[*id].role == DependencyGraph::Role::Resource) order.push_back(static_cast<uint32_t>(graph[*id].resource));
+    graph.finish(*id);
+  }
+  return order;
 }
 
 class OrderingComparison {
@@ -56,9 +67,9 @@ class OrderingComparison {
         backwards_(counterparts(after_, before_)) {}
 
   std::vector<Change> compare() {
-    if (before_.links() == after_.links() && keeps_positions()) return {};
-    add_links_only_in(before_, after_, forwards_, Change::Kind::Unlinked);
-    add_links_only_in(after_, before_, backwards_, Change::Kind::Linked);
+    if (before_.relationships() == after_.relationships() && keeps_positions()) return {};
+    add_relationships_only_in(before_, after_, forwards_, Change::Kind::Unlinked);
+    add_relationships_only_in(after_, before_, backwards_, Change::Kind::Linked);
     const std::vector<std::string> cycles = cycles_in(after_);
     if (!cycles.empty()) {
       add_new_cycles(cycles);
@@ -81,26 +92,27 @@ class OrderingComparison {
         {.kind = kind, .resource = std::string(first), .detail = std::string(relation), .other = std::string(second)});
   }
 
-  void add_links_only_in(const Snapshot& side, const Snapshot& other, const std::vector<uint32_t>& positions,
-                         Change::Kind kind) {
-    using Key = std::tuple<uint32_t, uint32_t, Link::Kind>;
+  void add_relationships_only_in(const Snapshot& side, const Snapshot& other, const std::vector<uint32_t>& positions,
+                                 Change::Kind kind) {
+    using enum Relationship::Kind;
+    using Key = std::tuple<ResourceId, ResourceId, Relationship::Kind>;
+    const auto counterpart = [&](ResourceId id) { return ResourceId{positions[static_cast<size_t>(id)]}; };
     std::vector<Key> present;
-    for (const Link& link : other.links()) present.emplace_back(link.from, link.to, link.kind);
+    for (const auto& [source, target, how, declarer] : other.relationships()) present.emplace_back(source, target, how);
     std::sort(present.begin(), present.end());
     std::vector<Key> missing;
-    for (const Link& link : side.links()) {
-      if ((!link.is_explicit() && link.kind != Link::Kind::Contains) || positions[link.declarer] == kNoCounterpart)
-        continue;
-      if (!std::binary_search(present.begin(), present.end(), Key(positions[link.from], positions[link.to], link.kind)))
-        missing.emplace_back(link.from, link.to, link.kind);
+    for (const auto& [source, target, how, declarer] : side.relationships()) {
+      if (how == Automatic || counterpart(declarer) == ResourceId{kNoCounterpart}) continue;
+      if (!std::binary_search(present.begin(), present.end(), Key(counterpart(source), counterpart(target), how)))
+        missing.emplace_back(source, target, how);
     }
     std::sort(missing.begin(), missing.end());
     missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
-    for (const auto& [from, to, sort] : missing) {
-      const std::string_view first = side.resources()[from].reference;
-      const std::string_view second = side.resources()[to].reference;
-      if (is_ignored(second) || (sort != Link::Kind::Contains && is_ignored(first))) continue;
-      add(kind, first, sort == Link::Kind::Contains ? "contains" : sort == Link::Kind::Before ? "->" : "~>", second);
+    for (const auto& [source, target, how] : missing) {
+      const std::string_view first = side[source].reference;
+      const std::string_view second = side[target].reference;
+      if (is_ignored(second) || (how != Contains && is_ignored(first))) continue;
+      add(kind, first, how == Contains ? "contains" : how == Before ? "->" : "~>", second);
     }
   }
 
@@ -130,10 +142,10 @@ class OrderingComparison {
   void add_moves() {
     std::vector<uint32_t> old_turns(forwards_.size(), kNoCounterpart);
     uint32_t turn = 0;
-    for (const uint32_t id : Order(forwards_.size(), before_.links()).sequence()) old_turns[id] = turn++;
+    for (const uint32_t id : order_of_run(before_)) old_turns[id] = turn++;
     std::vector<std::string_view> references;
     std::vector<uint32_t> turns;
-    for (const uint32_t id : Order(backwards_.size(), after_.links()).sequence()) {
+    for (const uint32_t id : order_of_run(after_)) {
       const std::string_view reference = after_.resources()[id].reference;
       if (!is_followed(id) || old_turns[backwards_[id]] == kNoCounterpart || is_ignored(reference)) continue;
       references.push_back(reference);
@@ -165,20 +177,4 @@ std::vector<Change> compare_ordering(const SnapshotPair& pair, const IgnoreRules
   return OrderingComparison(pair, rules).compare();
 }
 
-std::string describe_cycle(const std::vector<const Link*>& cycle, FunctionRef<std::string(uint32_t)> reference_of) {
-  std::vector<std::string> references;
-  for (const Link* link : cycle) {
-    if (link->kind == Link::Kind::Contains) continue;
-    for (const uint32_t id : {link->from, link->to}) references.push_back(reference_of(id));
-  }
-  // Classes that only contain each other.
-  for (size_t i = references.empty() ? 0 : cycle.size(); i < cycle.size(); ++i)
-    references.push_back(reference_of(cycle[i]->from));
-  references.erase(std::unique(references.begin(), references.end()), references.end());
-  if (references.size() > 1 && references.front() == references.back()) references.pop_back();
-  std::rotate(references.begin(), std::min_element(references.begin(), references.end()), references.end());
-  references.push_back(references.front());
-  return join(references, " => ");
-}
-
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

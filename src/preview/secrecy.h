@@ -6,7 +6,7 @@
 #include "support/redactor.h"
 #include "value/value.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// Keeps the texts of a catalog's Sensitive values from showing by another way: unwrapped into a template, or as the
 /// plain parameter that a class wraps.
@@ -30,4 +30,4 @@ class Secrecy {
   Redactor redactor_{kShortestSecret};
 };
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

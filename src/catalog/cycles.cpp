@@ -1,20 +1,17 @@
-#include "engine/cycles.h"
+#include "catalog/cycles.h"
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "support/plural.h"
-#include "support/text.h"
-
-namespace bunraku::engine {
+namespace bunraku {
 namespace {
 
 /// Tarjan's strongly connected components, with a stack of its own because chains can be long.
 class ComponentFinder {
  public:
-  explicit ComponentFinder(const Graph& graph) : graph_(graph), marks_(graph.size()) {}
+  explicit ComponentFinder(const DependencyGraph& graph) : graph_(graph), marks_(graph.size()) {}
 
-  /// Those with a cycle in them.
+  /// The components with a cycle in them.
   std::vector<std::vector<VertexId>> find() {
     for (VertexId root = 0; root < graph_.size(); ++root) {
       if (marks_[root].index == 0) enter(root);
@@ -64,7 +61,7 @@ class ComponentFinder {
     open_.erase(first, open_.end());
   }
 
-  const Graph& graph_;
+  const DependencyGraph& graph_;
   std::vector<Mark> marks_;
   std::vector<VertexId> open_;
   std::vector<VertexId> walk_;
@@ -72,56 +69,39 @@ class ComponentFinder {
   uint32_t count_ = 0;
 };
 
-std::vector<VertexId> shortest_way_round(const Graph& graph, const std::vector<VertexId>& members) {
+std::vector<DependencyGraph::Edge> shortest_way_round(const DependencyGraph& graph,
+                                                      const std::vector<VertexId>& members) {
   const std::set<VertexId> inside(members.begin(), members.end());
   const VertexId start = members.front();
-  std::unordered_map<VertexId, VertexId> reached_from;
-  for (std::deque<VertexId> queue{start}; !reached_from.contains(start); queue.pop_front()) {
-    for (const uint32_t edge : graph[queue.front()].out) {
-      const VertexId target = graph.edges()[edge].target;
-      if (inside.contains(target) && reached_from.emplace(target, queue.front()).second) queue.push_back(target);
+  std::unordered_map<VertexId, DependencyGraph::Edge> reached_by;
+  for (std::deque<VertexId> queue{start}; !reached_by.contains(start); queue.pop_front()) {
+    for (const uint32_t index : graph[queue.front()].out) {
+      const DependencyGraph::Edge& edge = graph.edges()[index];
+      if (inside.contains(edge.target) && reached_by.emplace(edge.target, edge).second) queue.push_back(edge.target);
     }
   }
-  std::vector<VertexId> path{start, reached_from[start]};
-  while (path.back() != start) path.push_back(reached_from[path.back()]);
-  std::reverse(path.begin(), path.end());
-  return path;
+  std::vector<DependencyGraph::Edge> edges{reached_by.at(start)};
+  while (edges.back().source != start) edges.push_back(reached_by.at(edges.back().source));
+  std::reverse(edges.begin(), edges.end());
+  return edges;
 }
 
 }  // namespace
 
-std::vector<Cycle> find_cycles(const Graph& graph) {
+std::vector<Cycle> find_cycles(const DependencyGraph& graph, FunctionRef<std::string(VertexId)> label) {
   const auto earlier = [&](VertexId a, VertexId b) {
-    return std::pair(graph[a].role != Graph::Role::Resource, graph[a].label()) <
-           std::pair(graph[b].role != Graph::Role::Resource, graph[b].label());
+    return std::pair(graph[a].role != DependencyGraph::Role::Resource, label(a)) <
+           std::pair(graph[b].role != DependencyGraph::Role::Resource, label(b));
   };
   std::vector<Cycle> cycles;
   for (std::vector<VertexId>& members : ComponentFinder(graph).find()) {
     std::sort(members.begin(), members.end(), earlier);
-    std::vector<VertexId> path = shortest_way_round(graph, members);
-    cycles.push_back({std::move(members), std::move(path)});
+    std::vector<DependencyGraph::Edge> edges = shortest_way_round(graph, members);
+    cycles.push_back({std::move(members), std::move(edges)});
   }
   std::sort(cycles.begin(), cycles.end(),
             [&](const Cycle& a, const Cycle& b) { return earlier(a.members.front(), b.members.front()); });
   return cycles;
 }
 
-std::string describe_cycles(const Graph& graph, const std::vector<Cycle>& cycles) {
-  std::string text = fmt::format("Found {}:", counted(cycles.size(), "dependency cycle"));
-  for (const Cycle& cycle : cycles) {
-    std::vector<std::string> labels;
-    std::string places;
-    std::set<const Resource*> seen;
-    for (const VertexId id : cycle.path) {
-      labels.push_back(graph[id].label());
-      const Resource& resource = *graph[id].resource;
-      if (resource.location().known() && seen.insert(&resource).second) {
-        places += fmt::format("\n  {} {}", resource.reference(), resource.location().describe());
-      }
-    }
-    text += fmt::format("\n({}){}", join(labels, " => "), places);
-  }
-  return text;
-}
-
-}  // namespace bunraku::engine
+}  // namespace bunraku

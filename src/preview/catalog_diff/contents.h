@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "preview/difference/change.h"
-#include "preview/difference/secrecy.h"
-#include "preview/difference/snapshot.h"
+#include "preview/catalog_diff/change.h"
+#include "preview/catalog_diff/snapshot.h"
+#include "preview/secrecy.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// An attribute's value, with a module's file read in. For a Directory, `text` is its path.
 struct Content {
@@ -49,4 +49,4 @@ std::vector<std::string> files_below(const std::string& directory);
 /// What a file holds, or for a link where it leads.
 std::string read_directory_entry(const std::string& path);
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

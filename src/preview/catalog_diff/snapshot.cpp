@@ -1,8 +1,9 @@
-#include "preview/difference/snapshot.h"
+#include "preview/catalog_diff/snapshot.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "catalog/parameter_values.h"
 #include "catalog/wire.h"
 #include "support/digest.h"
 #include "support/packing.h"
@@ -15,7 +16,7 @@
 #include "value/rich_data.h"
 #include "value/sensitive.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 namespace {
 
 bool is_switched_off(const Value* value) {
@@ -28,20 +29,38 @@ bool is_kept_from_logs(const CatalogResource& resource, Symbol name) {
   return name == "content" && is_switched_off(resource.find("show_diff"));
 }
 
+constexpr ResourceId kNoResource{UINT32_MAX};
+
+/// A fragment names its file by title, path or tag. That orders nothing.
+ResourceId file_of_fragment(const CatalogResource& resource, const Catalog& catalog, const ResourceNames& names) {
+  if (resource.type != "Concat_fragment") return kNoResource;
+  const std::string target = ruby_to_s(unwrapped_parameter(resource, "target"));
+  if (const std::optional<ResourceId> file = names.find("Concat_file", target)) return *file;
+  for (const ResourceId file : names.of_type("Concat_file")) {
+    if (std::ranges::count(texts_of(unwrapped_parameter(catalog[file], "tag")), target) > 0) return file;
+  }
+  return kNoResource;
+}
+
 class SnapshotPacker {
  public:
-  explicit SnapshotPacker(SnapshotContext& surroundings) : surroundings_(surroundings) {}
+  explicit SnapshotPacker(SnapshotContext& context) : context_(context) {}
 
-  std::string pack(const Catalog& catalog, const std::vector<CatalogResource>& exports) {
-    for (const CatalogResource& resource : catalog.resources) add_resource(resource, "");
-    for (const CatalogResource& resource : exports) add_resource(resource, "@@");
-    for (const Value& secret : surroundings_.opened_secrets) note_secrets(secret);
-    const std::vector<Link> links = links_of(catalog);
+  std::string pack(const Catalog& catalog, const ResolvedCatalog& resolved,
+                   const std::vector<CatalogResource>& exports) {
+    for (size_t i = 0; i < catalog.resources.size(); ++i) {
+      const CatalogResource& resource = catalog.resources[i];
+      add_resource(resource, "", resolved.schemas[i], file_of_fragment(resource, catalog, resolved.names));
+    }
+    for (const CatalogResource& resource : exports) add_resource(resource, "@@", nullptr, kNoResource);
+    for (const Value& secret : context_.opened_secrets) note_secrets(secret);
+    const std::vector<Relationship>& relationships = resolved.relationships.all();
     std::string compared;
-    pack_text(compared, {reinterpret_cast<const char*>(links.data()), links.size() * sizeof(Link)});
+    pack_text(compared,
+              {reinterpret_cast<const char*>(relationships.data()), relationships.size() * sizeof(Relationship)});
     compared += resources_;
     std::string bytes;
-    for (const std::string* section : {&compared, &places_, &secrets_, &sources_}) pack_text(bytes, *section);
+    for (const std::string* section : {&compared, &uncompared_, &secrets_, &sources_}) pack_text(bytes, *section);
     return bytes;
   }
 
@@ -50,13 +69,15 @@ class SnapshotPacker {
 
   /// The view lasts until the next call.
   std::string_view renamed(std::string_view text) {
-    for (const auto& [from, to] : surroundings_.renamed_directories) {
+    for (const auto& [from, to] : context_.renamed_directories) {
       if (contains(text, from)) text = renamed_ = replace_all(text, from, to);
     }
     return text;
   }
 
-  void add_resource(const CatalogResource& resource, std::string_view prefix) {
+  void add_resource(const CatalogResource& resource, std::string_view prefix, const TypeSchema* schema,
+                    ResourceId part_of) {
+    const bool container = is_container(resource, schema);
     attributes_.clear();
     for (const auto& [name, value] : resource.parameters) {
       if (is_kept_from_logs(resource, name) && !value.is(Kind::Sensitive)) {
@@ -65,13 +86,15 @@ class SnapshotPacker {
         add_value(name, value);
       }
     }
-    if (const Value* source = resource.find("source"); source != nullptr && !is_container(resource))
+    if (const Value* source = resource.find("source"); source != nullptr && !container)
       add_source_content(resource, *source);
     pack_text(resources_, std::string(prefix).append(renamed(resource.reference())));
-    pack_number(resources_, is_container(resource) ? 1 : 0);
+    pack_number(resources_, container ? 1 : 0);
     pack_text(resources_, attributes_);
-    pack_text(places_, renamed(resource.location.path()));
-    pack_number(places_, resource.location.line());
+    pack_text(uncompared_, renamed(resource.location.path()));
+    pack_number(uncompared_, resource.location.line());
+    pack_number(uncompared_, schema != nullptr && schema->refreshable ? 1 : 0);
+    pack_number(uncompared_, static_cast<uint32_t>(part_of));
   }
 
   void add_attribute(std::string_view name, Form form, std::string_view text, std::string_view hidden = "") {
@@ -163,7 +186,7 @@ class SnapshotPacker {
     const bool secret = sensitive != nullptr || is_switched_off(resource.find("show_diff"));
     size_t found = 0;
     for (const Value& url : flatten(sensitive != nullptr ? sensitive->unwrap() : sources)) {
-      const SourceContent* content = url.is_string() ? surroundings_.find_source(url.as_string()) : nullptr;
+      const SourceContent* content = url.is_string() ? context_.find_source(url.as_string()) : nullptr;
       if (content == nullptr) return;
       if (content->path.empty()) continue;
       const Value* recurse = resource.find("recurse");
@@ -181,9 +204,9 @@ class SnapshotPacker {
     pack_text(sources_, content.path);
   }
 
-  SnapshotContext& surroundings_;
+  SnapshotContext& context_;
   std::string resources_;
-  std::string places_;
+  std::string uncompared_;
   std::string secrets_;
   std::string sources_;
   std::string attributes_;  ///< Of the resource in hand.
@@ -196,9 +219,9 @@ Snapshot::Attribute unpack_attribute(Unpacker& in) {
 
 }  // namespace
 
-std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports,
-                          SnapshotContext& surroundings) {
-  return SnapshotPacker(surroundings).pack(catalog, exports);
+std::string pack_snapshot(const Catalog& catalog, const ResolvedCatalog& resolved,
+                          const std::vector<CatalogResource>& exports, SnapshotContext& context) {
+  return SnapshotPacker(context).pack(catalog, resolved, exports);
 }
 
 void add_control(std::string& bytes, std::string_view control, const Array& secrets) {
@@ -223,13 +246,17 @@ Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
   Unpacker sections(bytes_);
   compared_ = sections.text();
   Unpacker compared(compared_);
-  const std::string_view links = compared.text();
-  links_.resize(links.size() / sizeof(Link));
-  std::copy(links.begin(), links.end(), reinterpret_cast<char*>(links_.data()));
-  for (Unpacker places(sections.text()); !compared.done();) {
-    const std::string_view reference = compared.text();
-    const bool container = compared.number() != 0;
-    resources_.push_back({reference, compared.text(), places.text(), places.number(), container});
+  const std::string_view relationships = compared.text();
+  relationships_.resize(relationships.size() / sizeof(Relationship));
+  std::copy(relationships.begin(), relationships.end(), reinterpret_cast<char*>(relationships_.data()));
+  for (Unpacker uncompared(sections.text()); !compared.done();) {
+    resources_.push_back({.reference = compared.text(),
+                          .is_container = compared.number() != 0,
+                          .packed = compared.text(),
+                          .file = uncompared.text(),
+                          .line = uncompared.number(),
+                          .refreshable = uncompared.number() != 0});
+    if (const ResourceId file{uncompared.number()}; file != kNoResource) resources_.back().part_of = file;
   }
   for (Unpacker secrets(sections.text()); !secrets.done();) secrets_.push_back(secrets.text());
   for (Unpacker sources(sections.text()); !sources.done();) {
@@ -239,6 +266,12 @@ Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
   if (sections.done()) return;
   control_ = std::make_unique<Snapshot>(std::string(sections.text()));
   while (!sections.done()) secrets_.push_back(sections.text());
+}
+
+std::vector<bool> Snapshot::containers() const {
+  std::vector<bool> containers;
+  for (const Resource& resource : resources_) containers.push_back(resource.is_container);
+  return containers;
 }
 
 const Snapshot::Resource* Snapshot::find(std::string_view reference, size_t likely_position) const {
@@ -251,4 +284,4 @@ const Snapshot::Resource* Snapshot::find(std::string_view reference, size_t like
   return found != index_.end() ? found->second : nullptr;
 }
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "preview/difference/change.h"
-#include "preview/difference/ignore_rules.h"
-#include "preview/difference/snapshot.h"
+#include "preview/catalog_diff/change.h"
+#include "preview/catalog_diff/ignore_rules.h"
+#include "preview/catalog_diff/snapshot.h"
 #include "support/string_map.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// Compares the catalogs of any number of nodes. It reads the modules' files that differ.
 class Comparer {
@@ -29,4 +29,4 @@ class Comparer {
   StringMap<std::vector<AttributeChange>> source_changes_;
 };
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

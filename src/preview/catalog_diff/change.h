@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// How one attribute differs. All of it is fit to be shown.
 struct AttributeChange {
@@ -51,4 +51,4 @@ struct Change {
   size_t concealed = 0;
 };
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

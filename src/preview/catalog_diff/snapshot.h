@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "preview/difference/links.h"
+#include "catalog/relationships.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// What a `source` parameter would deliver.
 struct SourceContent {
@@ -35,8 +35,8 @@ class SnapshotContext {
 };
 
 /// A catalog and the resources that it exports, as the bytes of a Snapshot. Sensitive values are in them, unwrapped.
-std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports,
-                          SnapshotContext& surroundings);
+std::string pack_snapshot(const Catalog& catalog, const ResolvedCatalog& resolved,
+                          const std::vector<CatalogResource>& exports, SnapshotContext& context);
 
 /// Adds to the `bytes` of a catalog that was compiled with real eyaml values: those of its `control`, which had other
 /// values in their place, and strings that must not be shown. None of that is compared.
@@ -66,10 +66,12 @@ class Snapshot {
 
   struct Resource {
     std::string_view reference;  ///< "File[/a]", or "@@File[/a]" for an export.
-    std::string_view packed;     ///< Its attributes.
+    bool is_container = false;
+    std::string_view packed;  ///< Its attributes.
     std::string_view file;
     uint32_t line = 0;
-    bool is_container = false;
+    bool refreshable = false;
+    std::optional<ResourceId> part_of;  ///< For a concat fragment, its file.
 
     std::string_view type() const { return reference.substr(0, reference.find('[')); }
     std::string_view title() const { return reference.substr(type().size() + 1, reference.size() - type().size() - 2); }
@@ -84,7 +86,10 @@ class Snapshot {
   /// If so there is no difference. If not there may still be none.
   bool is_identical(const Snapshot& other) const { return compared_ == other.compared_; }
   const std::vector<Resource>& resources() const { return resources_; }
-  const std::vector<Link>& links() const { return links_; }
+  const Resource& operator[](ResourceId id) const { return resources_[static_cast<size_t>(id)]; }
+  /// For each resource, whether it is a container.
+  std::vector<bool> containers() const;
+  const std::vector<Relationship>& relationships() const { return relationships_; }
   /// Null if there is none. It is quicker if it stands at `likely_position`.
   const Resource* find(std::string_view reference, size_t likely_position) const;
   uint32_t position_of(const Resource& resource) const { return &resource - resources_.data(); }
@@ -98,7 +103,7 @@ class Snapshot {
   std::string bytes_;
   std::string_view compared_;
   std::vector<Resource> resources_;
-  std::vector<Link> links_;
+  std::vector<Relationship> relationships_;
   std::vector<std::string_view> secrets_;
   std::unordered_map<std::string_view, std::string_view> source_paths_;
   std::unique_ptr<Snapshot> control_;
@@ -111,4 +116,4 @@ struct SnapshotPair {
   const Snapshot& after;
 };
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

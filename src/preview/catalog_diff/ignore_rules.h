@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 /// The differences that nobody wants to hear of. A rule is `TYPE[TITLE].ATTRIBUTE`, where each part is a glob and the
 /// last two may be left out.
@@ -31,4 +31,4 @@ class IgnoreRules {
   std::vector<Rule> rules_;
 };
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

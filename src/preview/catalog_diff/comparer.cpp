@@ -1,13 +1,13 @@
-#include "preview/difference/difference.h"
+#include "preview/catalog_diff/comparer.h"
 
 #include <algorithm>
 
 #include "catalog/schema.h"
-#include "preview/difference/contents.h"
-#include "preview/difference/ordering.h"
-#include "preview/difference/restarts.h"
+#include "preview/catalog_diff/contents.h"
+#include "preview/catalog_diff/ordering.h"
+#include "preview/catalog_diff/restarts.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 namespace {
 
 using MaybeAttribute = std::optional<Snapshot::Attribute>;
@@ -232,4 +232,4 @@ std::vector<Change> Comparer::compare(const SnapshotPair& latest, const Snapshot
   return NodeComparison(*this, latest, earlier != nullptr ? *earlier : latest).compare();
 }
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

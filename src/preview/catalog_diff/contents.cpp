@@ -1,4 +1,4 @@
-#include "preview/difference/contents.h"
+#include "preview/catalog_diff/contents.h"
 
 #include <unistd.h>
 
@@ -13,7 +13,7 @@
 #include "support/text.h"
 #include "value/json.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 namespace {
 
 using Form = Snapshot::Form;
@@ -251,4 +251,4 @@ std::string read_directory_entry(const std::string& path) {
   return length >= 0 ? fmt::format("(a link to {})\n", std::string_view(target, length)) : read_file(path);
 }
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

@@ -1,8 +1,8 @@
-#include "preview/difference/secrecy.h"
+#include "preview/secrecy.h"
 
 #include "support/stack_guard.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 
 void Secrecy::add_all(const Value& contents) {
   check_stack();
@@ -32,4 +32,4 @@ Value Secrecy::conceal(const Value& data, bool or_parts) const {
   return Value::hash(std::move(entries));
 }
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

@@ -1,4 +1,4 @@
-#include "preview/difference/ignore_rules.h"
+#include "preview/catalog_diff/ignore_rules.h"
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@
 #include "support/saved_text.h"
 #include "support/text.h"
 
-namespace bunraku::difference {
+namespace bunraku::preview {
 namespace {
 
 /// A title may hold brackets and backslashes of its own, so one that is written out in full always matches.
@@ -54,4 +54,4 @@ bool IgnoreRules::ignores(std::string_view reference, std::string_view attribute
   });
 }
 
-}  // namespace bunraku::difference
+}  // namespace bunraku::preview

@@ -1,0 +1,39 @@
+#include "catalog/parameter_values.h"
+
+#include <charconv>
+
+#include "value/display.h"
+#include "value/sensitive.h"
+
+namespace bunraku {
+
+Value unwrapped_parameter(const CatalogResource& resource, std::string_view name) {
+  const Value* value = resource.find(name);
+  if (value == nullptr) return {};
+  const auto* secret = value->get_if<Sensitive>();
+  return secret != nullptr ? secret->unwrap() : *value;
+}
+
+std::optional<int64_t> integer_in(const Value& value) {
+  if (value.is_integer()) return value.as_integer();
+  if (!value.is_string()) return std::nullopt;
+  const std::string_view digits = value.as_string();
+  int64_t number = 0;
+  const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), number);
+  return failure == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
+}
+
+Array items_of(const Value& value) {
+  Array items = flatten(value);
+  std::erase_if(items, [](const Value& item) { return item.is_undef(); });
+  return items;
+}
+
+std::vector<std::string> texts_of(const Value& value) {
+  std::vector<std::string> texts;
+  if (value.is_undef()) return texts;
+  for (const Value& item : items_of(value)) texts.push_back(ruby_to_s(item));
+  return texts;
+}
+
+}  // namespace bunraku

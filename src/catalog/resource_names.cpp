@@ -1,0 +1,114 @@
+#include "catalog/resource_names.h"
+
+#include <algorithm>
+
+#include "catalog/parameter_values.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "value/display.h"
+
+namespace bunraku {
+namespace {
+
+/// For a type with one key attribute this is the attribute's value, which thus works as an alias.
+std::string name_of_key(const Array& key) {
+  std::string name;
+  for (const Value& value : key) {
+    if (&value != &key.front()) name += '\0';
+    name += ruby_to_s(value);
+  }
+  return name;
+}
+
+Array key_as_written(const CatalogResource& resource, const TypeSchema& schema) {
+  CatalogResource implied;
+  try {
+    implied.parameters = schema.parse_title(resource.title);
+  } catch (const Error&) {
+    // A title that fits no pattern implies nothing.
+  }
+  std::vector<Symbol> attributes = schema.key_attributes;
+  std::sort(attributes.begin(), attributes.end(), [](Symbol a, Symbol b) { return a.view() < b.view(); });
+  Array key;
+  for (const Symbol attribute : attributes) {
+    Value value = unwrapped_parameter(resource, attribute);
+    if (value.is_undef() && attribute == schema.namevar()) value = unwrapped_parameter(resource, "name");
+    key.push_back(value.is_undef() ? unwrapped_parameter(implied, attribute) : std::move(value));
+  }
+  return key;
+}
+
+bool has_any_value(const Array& key) {
+  return std::any_of(key.begin(), key.end(), [](const Value& value) { return !value.is_undef(); });
+}
+
+}  // namespace
+
+std::optional<ResourceId> ResourceNames::add(ResourceId id, const CatalogResource& resource, const TypeSchema* schema,
+                                             const Array& key) {
+  OfType& type = types_[resource.type.str()];
+  std::optional<ResourceId> holder;
+  const auto add_name = [&](const std::string& name) {
+    const ResourceId named = holder ? *holder : type.by_name.try_emplace(name, id).first->second;
+    if (named != id) holder = named;
+  };
+  add_name(resource.type == "Class" ? applied_class_title(resource.title) : resource.title);
+  for (const std::string& alias : texts_of(unwrapped_parameter(resource, "alias"))) add_name(alias);
+  if (schema != nullptr) {
+    type.schema = schema;
+    if (schema->isomorphic && has_any_value(key)) add_name(name_of_key(key));
+  } else if (const Value* name = resource.find("name"); name != nullptr && resource.type != "Class") {
+    type.by_name.try_emplace(ruby_to_s(*name), id);
+  }
+  if (!holder) type.all.push_back(id);
+  return holder;
+}
+
+std::optional<ResourceId> ResourceNames::add_alias(ResourceId id, std::string_view type, std::string_view alias) {
+  const ResourceId named = types_[std::string(type)].by_name.emplace(alias, id).first->second;
+  return named != id ? std::optional(named) : std::nullopt;
+}
+
+std::optional<ResourceId> ResourceNames::find(std::string_view type, std::string_view title) const {
+  auto entry = types_.find(type);
+  if (entry == types_.end()) entry = types_.find(capitalize_segments(without_prefix(type, "::")));
+  if (entry == types_.end()) return std::nullopt;
+  const OfType& candidates = entry->second;
+  const auto named = [&](std::string_view name) {
+    const auto found = candidates.by_name.find(name);
+    return found != candidates.by_name.end() ? std::optional(found->second) : std::nullopt;
+  };
+  if (const std::optional<ResourceId> found = named(title)) return found;
+  if (entry->first == "Class") return named(applied_class_title(title));
+  if (candidates.schema == nullptr) return std::nullopt;
+  const Array key = key_as_written({.title = std::string(title)}, *candidates.schema);
+  return has_any_value(key) ? named(name_of_key(key)) : std::nullopt;
+}
+
+std::optional<ResourceId> ResourceNames::find(std::string_view reference) const {
+  const std::optional<ReferenceText> parts = parse_reference_text(reference);
+  return parts ? find(parts->type, parts->title) : std::nullopt;
+}
+
+std::span<const ResourceId> ResourceNames::of_type(std::string_view type) const {
+  const auto entry = types_.find(type);
+  return entry != types_.end() ? entry->second.all : std::span<const ResourceId>();
+}
+
+std::string applied_class_title(std::string_view name) {
+  return name.empty() ? "Main" : capitalize_segments(without_prefix(name, "::"));
+}
+
+Array key_of(const CatalogResource& resource, const TypeSchema& schema) {
+  Array key = key_as_written(resource, schema);
+  if (schema.name == "file" && key.front().is_string())
+    key.front() = Value::string(normal_file_path(key.front().as_string()));
+  return key;
+}
+
+std::string normal_file_path(std::string_view path) {
+  return path.starts_with('/') ? absolute_path(path) : std::string(path);
+}
+
+}  // namespace bunraku
