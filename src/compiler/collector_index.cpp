@@ -14,12 +14,6 @@ namespace {
 /// Building an index costs about as much as this many collectors that look at everything.
 constexpr int kScansBeforeIndexing = 8;
 
-template <class T>
-T& entry_for(SymbolMap<T>& map, Symbol name) {
-  T* found = map.find(name);
-  return found != nullptr ? *found : map.set(name, {});
-}
-
 }  // namespace
 
 void CollectorIndex::ByText::add(Declaration& resource, Symbol attribute) {
@@ -73,7 +67,7 @@ bool CollectorIndex::add_candidates(std::vector<Declaration*>& found, Symbol typ
 
 bool CollectorIndex::add_holders(std::vector<Declaration*>& found, Symbol type, const Query& query) {
   if (!query.value.is_string()) return false;
-  ByText& index = entry_for(entry_for(by_attribute_and_type_, query.attribute), type);
+  ByText& index = by_attribute_and_type_[query.attribute][type];
   if (++index.times_asked <= kScansBeforeIndexing) return false;
   for (const auto& all = resources_.of_type(type); index.covered < all.size(); ++index.covered) {
     // The first resource of all is Stage[main], which no collector sees.

@@ -17,35 +17,23 @@
 namespace bunraku {
 namespace {
 
-/// A resource gets the tags of its containers only when the catalog is finished, so they are asked as well.
-bool has_tag(const Declaration& resource, const Value& tag) {
-  if (tag.is_number()) throw Error("bad-query", "a tag cannot be a number");
-  const Symbol wanted(unicode::downcase(ruby_to_s(tag)));
-  for (const Declaration* holder = &resource; !holder->tags.contains(wanted); holder = &holder->scope->resource()) {
-    if (holder == &holder->scope->resource()) return false;
-  }
-  return true;
-}
-
 bool satisfies(const Declaration& resource, const Query& query, Scope& scope) {
   const auto holds = [&](const Query& operand) { return satisfies(resource, operand, scope); };
-  if (query.op == ast::Operator::And) return std::all_of(query.operands.begin(), query.operands.end(), holds);
-  if (query.op == ast::Operator::Or) return std::any_of(query.operands.begin(), query.operands.end(), holds);
+  if (query.op == ast::Operator::And) return std::ranges::all_of(query.operands, holds);
+  if (query.op == ast::Operator::Or) return std::ranges::any_of(query.operands, holds);
 
   const Value actual =
       query.attribute == names().title ? Value::string(resource.title()) : resource.get(query.attribute);
   if (query.op == ast::Operator::NotEqual) return !puppet_equals(actual, query.value);
   if (query.attribute != names().tag)
     return actual.is_array() ? is_in(query.value, actual, scope) : puppet_equals(actual, query.value);
-  if (!query.value.is_array()) return has_tag(resource, query.value);
-  const Array& tags = query.value.as_array();
-  return std::any_of(tags.begin(), tags.end(), [&](const Value& tag) { return has_tag(resource, tag); });
+  const auto has_tag = [&](const Value& tag) { return resource.has_tag(Symbol(queried_tag(tag))); };
+  return query.value.is_array() ? std::ranges::any_of(query.value.as_array(), has_tag) : has_tag(query.value);
 }
 
 /// In Puppet a collector's overrides bring along the resource defaults of the collector's own scope.
 Override with_defaults(Override change, Scope& scope, Symbol type) {
-  SymbolMap<const AttributeValue*> defaults;
-  scope.each_default(type, [&](const AttributeValue& attribute) { defaults.set(attribute.name, &attribute); });
+  SymbolMap<const AttributeValue*> defaults = scope.defaults(type);
   for (const AttributeValue& attribute : change.attributes) defaults.erase(attribute.name);
   for (const auto& entry : defaults) change.attributes.push_back(*entry.value);
   return change;
@@ -59,8 +47,9 @@ void make_real(Declaration& resource, Location location) {
 
 }  // namespace
 
-const Collector* Collector::from(const Value& value) {
-  return value.is(kKind) ? dynamic_cast<const Collector*>(&value.as_rich()) : nullptr;
+std::string queried_tag(const Value& tag) {
+  if (tag.is_number()) throw Error("bad-query", "a tag cannot be a number");
+  return unicode::downcase(ruby_to_s(tag));
 }
 
 std::string Collector::to_string() const {

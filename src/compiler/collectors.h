@@ -21,14 +21,15 @@ struct Query {
   std::vector<Query> operands;  ///< Of And and Or.
 };
 
+/// A value that a query compares `tag` with, as the tag in lower case. Throws Error for a number.
+std::string queried_tag(const Value& tag);
+
 /// `Type <| query |> { overrides }`, or the same with `<<| |>>`, as a value.
 class Collector final : public Rich {
  public:
   static constexpr Kind kKind = Kind::Runtime;
 
   Collector(Scope& scope, Symbol type) : scope_(scope), type_(type) {}
-  /// Null unless `value` is one.
-  static const Collector* from(const Value& value);
 
   /// Realizes and overrides the resources that have come to match since the last call. False if there were none.
   bool collect(CollectorIndex& index);

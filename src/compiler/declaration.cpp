@@ -36,6 +36,12 @@ void Declaration::set(AttributeValue attribute) {
   attributes_.set(name, std::move(attribute));
 }
 
+bool Declaration::has_tag(Symbol tag) const {
+  const Declaration* holder = this;
+  while (!holder->tags.contains(tag) && holder != &holder->scope->resource()) holder = &holder->scope->resource();
+  return holder->tags.contains(tag);
+}
+
 bool Declaration::accepts(Symbol name) const {
   if (schema() != nullptr) return schema()->accepts(name);
   return definition()->parameter_names.contains(name) || name == names().name || is_metaparameter(name);
@@ -70,9 +76,7 @@ std::unique_ptr<Declaration> make_declaration(Scope& scope, const ResourceSpec& 
   if (title.is_string()) resource->tags.add_if_valid(resource->title());
 
   // Defaults are those in force now: one that is set further down the manifest comes too late.
-  SymbolMap<const AttributeValue*> defaults;
-  scope.each_default(spec.name, [&](const AttributeValue& attribute) { defaults.set(attribute.name, &attribute); });
-  for (const auto& [name, attribute] : defaults) {
+  for (const auto& [name, attribute] : scope.defaults(spec.name)) {
     if (!resource->attributes().contains(name)) resource->set(*attribute);
   }
   if (provenance_of(*resource) != nullptr) {
@@ -96,27 +100,14 @@ Symbol attribute_name(const Value& key) {
 }
 
 Value to_attribute_value(const Value& value) {
-  switch (value.kind()) {
-    case Kind::Array: {
-      check_stack();
-      return array_from(value.as_array(), to_attribute_value);
-    }
-    case Kind::Hash: {
-      check_stack();
-      Hash entries;
-      entries.reserve(value.as_hash().size());
-      for (const auto& [key, item] : value.as_hash()) entries.set(to_attribute_value(key), to_attribute_value(item));
-      return Value::hash(std::move(entries));
-    }
-    case Kind::Type: {
-      const Type& type = value.as<Type>();
-      return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
-    }
-    case Kind::Iterator:
+  return map_leaves(value, [](const Value& leaf) {
+    if (leaf.is(Kind::Iterator)) {
       throw Error("iterator-in-resource", "an Iterator cannot be a parameter's value")
           .note("convert it with Array(...)");
-    default: return value;
-  }
+    }
+    const Type* type = leaf.get_if<Type>();
+    return type != nullptr && type->is_resource_or_class() ? Value(type->as_plain_reference()) : leaf;
+  });
 }
 
 }  // namespace bunraku

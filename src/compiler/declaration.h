@@ -50,6 +50,9 @@ class Declaration {
   /// Setting `tag` also tags the resource.
   void set(AttributeValue attribute);
   void set(Symbol name, Value value) { set({.name = name, .value = std::move(value), .source = source}); }
+  /// `tag` is in lower case. The containers are asked too, since their tags come down only when the catalog is
+  /// finished.
+  bool has_tag(Symbol tag) const;
   /// Whether the type has an attribute of this name.
   bool accepts(Symbol name) const;
   /// What the title implies, and then every attribute that is not undef.

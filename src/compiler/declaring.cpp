@@ -8,6 +8,7 @@
 #include "compiler/names.h"
 #include "compiler/provenance.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -36,12 +37,10 @@ Declaration& Compiler::declare(Scope& scope, const Request& request, const Value
 }
 
 std::vector<Declaration*> Compiler::include(Scope& scope, const std::vector<std::string>& names, Location location) {
-  std::vector<const Definition*> definitions;
-  definitions.reserve(names.size());
-  for (const std::string& name : names) definitions.push_back(&loader_.require_class(name));
-  std::vector<Declaration*> classes;
-  classes.reserve(names.size());
-  for (const Definition* definition : definitions) classes.push_back(&ensure_class(scope, *definition, location));
+  const auto definitions =
+      vector_of<const Definition*>(names, [&](const std::string& name) { return &loader_.require_class(name); });
+  auto classes =
+      vector_of<Declaration*>(definitions, [&](const Definition* one) { return &ensure_class(scope, *one, location); });
   for (Declaration* resource : classes) {
     if (node_.provenance != nullptr) node_.provenance->class_included(*resource, scope.resource(), location);
     evaluate_body(*resource);

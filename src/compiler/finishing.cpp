@@ -57,7 +57,7 @@ Value catalog_value(const Value& value) {
   const auto may_matter = [](const Value& item) { return item.is_array() || item.is(Kind::Type); };
   if (!value.is_array() || std::ranges::none_of(value.as_array(), may_matter)) return value;
   Array items = flatten(value);
-  return std::any_of(items.begin(), items.end(), is_plain_reference) ? Value::array(std::move(items)) : value;
+  return std::ranges::any_of(items, is_plain_reference) ? Value::array(std::move(items)) : value;
 }
 
 CatalogResource to_catalog_resource(const Declaration& declaration) {
@@ -73,7 +73,7 @@ CatalogResource to_catalog_resource(const Declaration& declaration) {
   bool names_may_clash = false;
   for (const auto& [name, value] : parameters) {
     // A parameter may be spelt $camelCase, but a catalog has it in lower case.
-    const bool has_capital = std::any_of(name.view().begin(), name.view().end(), is_upper);
+    const bool has_capital = std::ranges::any_of(name.view(), is_upper);
     Symbol key = has_capital ? Symbol(ascii_lower(name)) : name;
     if (key == names().name) key = namevar;
     names_may_clash = names_may_clash || key != name;
@@ -130,7 +130,7 @@ void add_name_as_alias(CatalogResource& resource, const TypeSchema* schema) {
   std::erase(aliases, Value());
   const Value* name = resource.find(schema != nullptr ? schema->namevar() : names().name);
   const bool identifies = name != nullptr && !name->is(Kind::Sensitive) && (schema == nullptr || schema->isomorphic);
-  if (identifies && std::find(aliases.begin(), aliases.end(), *name) == aliases.end()) aliases.push_back(*name);
+  if (identifies && !contains(aliases, *name)) aliases.push_back(*name);
   if (!aliases.empty()) resource.set(names().alias, Value::array(std::move(aliases)));
 }
 
@@ -148,8 +148,8 @@ void add_resources(Catalog& catalog, const ResourceTable& table, const Test& bel
         catalog.edges.push_back({ids[container->position], ids[member->position]});
     }
   }
-  std::stable_sort(catalog.edges.begin(), catalog.edges.end(),
-                   [](const ContainmentEdge& a, const ContainmentEdge& b) { return a.member < b.member; });
+  std::ranges::stable_sort(catalog.edges,
+                           [](const ContainmentEdge& a, const ContainmentEdge& b) { return a.member < b.member; });
 }
 
 }  // namespace

@@ -9,10 +9,6 @@
 namespace bunraku {
 namespace {
 
-std::optional<size_t> most_arguments_of(const Block& block) {
-  return block.most_arguments() == Block::kUnlimited ? std::nullopt : std::optional(block.most_arguments());
-}
-
 const Signature::Parameter& parameter_for(const Signature& signature, size_t position) {
   return signature.parameters[std::min(position, signature.parameters.size() - 1)];
 }
@@ -31,7 +27,7 @@ size_t first_misfit(const Signature& signature, Arguments arguments) {
 
 bool block_fits(const Signature& signature, const Block* block) {
   if (block == nullptr) return !signature.block_required;
-  return signature.block && accepts_block_arity(*signature.block, block->fewest_arguments(), most_arguments_of(*block));
+  return signature.block && accepts_block_arity(*signature.block, block->fewest_arguments(), block->most_arguments());
 }
 
 std::string explain_refusal(const Signature& signature, const Call& call) {

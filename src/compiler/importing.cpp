@@ -21,11 +21,9 @@ namespace {
 ExportFilter tag_filter(const Value& tags, bool equal) {
   using enum ExportFilter::Test;
   ExportFilter filter{.test = equal ? Any : All};
-  for (const Value& tag : flatten(tags)) {
-    if (tag.is_number()) throw Error("bad-query", "a tag cannot be a number");
+  for (const Value& tag : flatten(tags))
     filter.operands.push_back(
-        {.test = equal ? Equal : NotEqual, .field = "tag", .value = Value::string(unicode::downcase(ruby_to_s(tag)))});
-  }
+        {.test = equal ? Equal : NotEqual, .field = "tag", .value = Value::string(queried_tag(tag))});
   return filter.operands.size() == 1 ? filter.operands.front() : filter;
 }
 
@@ -70,7 +68,7 @@ Error duplicate_export(const Declaration& existing, const ExportedResource& offe
 void check_nothing_withheld(Symbol type, const ExportedResource& offered, const std::optional<Override>& change) {
   for (const std::string& name : offered.withheld) {
     const auto replaces = [&](const AttributeValue& attribute) { return attribute.name == name && !attribute.appends; };
-    if (change && std::any_of(change->attributes.begin(), change->attributes.end(), replaces)) continue;
+    if (change && std::ranges::any_of(change->attributes, replaces)) continue;
     throw Error("export-withheld", "{} exports {}[{}] with a Sensitive value in '{}', and those are never stored",
                 offered.node, type, offered.title, name)
         .note(fmt::format("give it a value where it is collected: {} <<| ... |>> {{ {} => ... }}", type, name));

@@ -25,6 +25,13 @@ struct Names {
   Symbol stage_type{"Stage"};
 };
 
-const Names& names();
+inline const Names& names() {
+  static const Names all;
+  return all;
+}
+
+inline bool is_reserved_variable(Symbol name) {
+  return name == names().facts || name == names().trusted || name == names().server_facts;
+}
 
 }  // namespace bunraku

@@ -21,7 +21,7 @@ struct ArrowEnd {
 };
 
 void add_arrow_ends(std::vector<ArrowEnd>& ends, const Value& operand, bool leads, const ResourceTable& resources) {
-  const Collector* collector = Collector::from(operand);
+  const Collector* collector = operand.get_if<Collector>();
   if (collector == nullptr) {
     const Value text = Value::string(ruby_to_s(to_attribute_value(operand)));
     ends.push_back({operand.as<Type>().is_reference() ? resources.find(operand) : nullptr, text});

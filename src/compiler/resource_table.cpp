@@ -5,6 +5,7 @@
 #include "catalog/schema.h"
 #include "compiler/names.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/type.h"
@@ -136,11 +137,9 @@ Declaration* ResourceTable::find(const Value& reference) const {
 }
 
 std::vector<std::string> ResourceTable::titles(std::string_view type) const {
-  std::vector<std::string> found;
-  if (const auto same_type = by_type_.find(Symbol(type)); same_type != by_type_.end()) {
-    for (const Declaration* resource : same_type->second.in_order) found.push_back(resource->title());
-  }
-  return found;
+  const auto same_type = by_type_.find(Symbol(type));
+  if (same_type == by_type_.end()) return {};
+  return strings_of(same_type->second.in_order, &Declaration::title);
 }
 
 }  // namespace bunraku

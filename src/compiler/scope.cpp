@@ -21,8 +21,6 @@ bool always_exists(std::string_view name) {
   return name == "module_name" || name == "caller_module_name";
 }
 
-bool is_match_name(std::string_view name) { return !name.empty() && std::all_of(name.begin(), name.end(), is_digit); }
-
 }  // namespace
 
 Scope::Scope(Compiler& compiler, Scope* declarer, const Definition& source, Declaration& resource)
@@ -84,7 +82,7 @@ const Value* Scope::find_match(size_t group) const {
 }
 
 const Value* Scope::find_variable(std::string_view name) const {
-  if (is_match_name(name)) {
+  if (is_numeral(name)) {
     size_t group = SIZE_MAX;
     std::from_chars(name.data(), name.data() + name.size(), group);
     return find_match(group);
@@ -106,7 +104,7 @@ bool Scope::exists(std::string_view name) const {
 }
 
 void Scope::report_unknown(std::string_view name, Location location) const {
-  if (always_exists(name) || is_match_name(name)) return;
+  if (always_exists(name) || is_numeral(name)) return;
   Error problem("unknown-variable", "Unknown variable: '{}'", name);
   problem.at(location);
   if (!compiler_.settings().boolean("strict_variables") && compiler_.strictness() != Compiler::Severity::Fail) {
@@ -150,9 +148,8 @@ Hash Scope::to_hash() const {
 }
 
 void Scope::assign(Symbol name, Value value) {
-  if (name == names().facts || name == names().trusted || name == names().server_facts) {
+  if (is_reserved_variable(name))
     throw Error("reserved-variable", "cannot assign to the reserved variable '${}'", name);
-  }
   if (frame_->variables.contains(name)) {
     throw Error("variable-reassigned", "Cannot reassign variable '${}'", name)
         .note("a variable is set once in each scope: give the new value another name");
@@ -181,15 +178,20 @@ Value Scope::call(std::string_view name, Arguments arguments, const Block* block
 }
 
 void Scope::add_default(Symbol type, const AttributeValue& attribute) {
-  AttributeValues* defaults = defaults_.find(type);
-  if (defaults == nullptr) defaults = &defaults_.set(type, {});
-  for (const AttributeValue& earlier : *defaults) {
+  AttributeValues& defaults = defaults_[type];
+  for (const AttributeValue& earlier : defaults) {
     if (earlier.name != attribute.name) continue;
     throw Error("default-repeated", "this scope already has a default for {} {{ {} }}", type, attribute.name)
         .at(attribute.location)
         .note("the first is here", earlier.location);
   }
-  defaults->push_back(attribute);
+  defaults.push_back(attribute);
+}
+
+SymbolMap<const AttributeValue*> Scope::defaults(Symbol type) const {
+  SymbolMap<const AttributeValue*> innermost;
+  each_default(type, [&](const AttributeValue& attribute) { innermost.set(attribute.name, &attribute); });
+  return innermost;
 }
 
 void Scope::each_default(Symbol type, FunctionRef<void(const AttributeValue&)> visit) const {

@@ -84,6 +84,8 @@ class Scope {
   void add_default(Symbol type, const AttributeValue& attribute);
   /// Calls `visit` for each default of `type` in force here, the outermost first.
   void each_default(Symbol type, FunctionRef<void(const AttributeValue&)> visit) const;
+  /// The default that wins for each attribute of `type`.
+  SymbolMap<const AttributeValue*> defaults(Symbol type) const;
 
   /// Restores the match variables when it ends.
   class MatchGuard {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -61,12 +62,7 @@ void TagSet::merge(const TagSet& other) {
   for (const auto& entry : other.tags_) tags_.set(entry.name, true);
 }
 
-std::vector<Symbol> TagSet::list() const {
-  std::vector<Symbol> all;
-  all.reserve(tags_.size());
-  for (const auto& entry : tags_) all.push_back(entry.name);
-  return all;
-}
+std::vector<Symbol> TagSet::list() const { return vector_of<Symbol>(tags_, &SymbolMap<bool>::Entry::name); }
 
 void TagSet::insert(std::string_view valid_tag) {
   const std::string tag = unicode::downcase(valid_tag);

@@ -94,11 +94,7 @@ class CatalogCensor {
   Value censored(const Value& value) {
     if (value.is_undef() || value.is_boolean() || value.is(Kind::Sensitive)) return value;
     check_stack();
-    if (value.is_array()) {
-      Array items;
-      for (const Value& item : value.as_array()) items.push_back(censored(item));
-      return Value::array(std::move(items));
-    }
+    if (value.is_array()) return array_from(value.as_array(), [&](const Value& item) { return censored(item); });
     if (value.is_hash()) return censored_hash(value.as_hash());
     const bool secret = value.is_string() ? reveals(value.as_string()) : reveals(ruby_to_s(references_as_text(value)));
     return secret ? Value::string(kWithheldText) : value;
@@ -168,8 +164,8 @@ void check_nothing_withheld_is_used(Compiler& compiler) {
     // A class or a defined type may be given whole rows, and use only their other fields.
     const bool is_used = resource->exported || (resource->schema() != nullptr && !resource->is_virtual);
     const auto holds_it = [](const auto& entry) { return holds_withheld_text(entry.value.value); };
-    if (!is_used || (!contains(resource->title(), kWithheldText) &&
-                     std::none_of(resource->attributes().begin(), resource->attributes().end(), holds_it))) {
+    if (!is_used ||
+        (!contains(resource->title(), kWithheldText) && std::ranges::none_of(resource->attributes(), holds_it))) {
       continue;
     }
     throw Error("query-withheld", "{} is made from another node's decrypted value, and those are not stored",

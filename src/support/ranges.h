@@ -16,13 +16,18 @@ auto find_where(Items& items, const Test& test) -> decltype(&*std::begin(items))
   return nullptr;
 }
 
-/// A string for each of `items`. `make` is a function or a member, as in `strings_of(nodes, &Node::name)`.
+/// A T for each of `items`. `make` is a function or a member, as in `vector_of<Symbol>(fields, &Field::name)`.
+template <class T, class Items, class Make>
+std::vector<T> vector_of(const Items& items, const Make& make) {
+  std::vector<T> made;
+  made.reserve(std::size(items));
+  for (const auto& item : items) made.emplace_back(std::invoke(make, item));
+  return made;
+}
+
 template <class Items, class Make>
 std::vector<std::string> strings_of(const Items& items, const Make& make) {
-  std::vector<std::string> strings;
-  strings.reserve(std::size(items));
-  for (const auto& item : items) strings.emplace_back(std::invoke(make, item));
-  return strings;
+  return vector_of<std::string>(items, make);
 }
 
 }  // namespace bunraku

@@ -49,6 +49,12 @@ class SymbolMap {
     return entries_.back().value;
   }
 
+  /// Adds an empty value if the name is absent.
+  T& operator[](Symbol name) {
+    T* found = find(name);
+    return found != nullptr ? *found : set(name, {});
+  }
+
   void erase(Symbol name) {
     if (std::erase_if(entries_, [&](const Entry& entry) { return entry.name == name; }) > 0) rebuild_index();
   }

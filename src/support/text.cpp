@@ -106,6 +106,12 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
+bool is_qualified_name(std::string_view name, bool (*may_start)(char)) {
+  return !name.empty() && std::ranges::all_of(split(name, "::"), [&](std::string_view segment) {
+    return !segment.empty() && may_start(segment[0]) && std::ranges::all_of(segment, is_word);
+  });
+}
+
 std::string capitalize_segments(std::string_view name) {
   std::string result = ascii_lower(name);
   for (size_t i = 0; i < result.size(); ++i) {

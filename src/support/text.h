@@ -21,11 +21,14 @@ std::string ascii_lower(std::string_view text);
 std::string ascii_upper(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+inline bool contains(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
 /// Whether `item` is one of `items`.
 template <class T, class Item>
 bool contains(const std::vector<T>& items, const Item& item) {
   return std::find(items.begin(), items.end(), item) != items.end();
 }
+/// Whether `text` is one or more decimal digits.
+inline bool is_numeral(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 std::string_view trim(std::string_view text);
 /// `text` without `prefix`, if it has it.
 std::string_view without_prefix(std::string_view text, std::string_view prefix);
@@ -41,6 +44,8 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 /// "apache::VHOST" becomes "Apache::Vhost", the spelling of types and classes in references.
 std::string capitalize_segments(std::string_view name);
+/// Whether `name` is words joined by `::`, each with a first character that passes `may_start`.
+bool is_qualified_name(std::string_view name, bool (*may_start)(char));
 
 /// The candidate that `given` most likely misspells, if any is close.
 std::optional<std::string> nearest_name(std::string_view given, const std::vector<std::string>& candidates);

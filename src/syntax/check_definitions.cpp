@@ -16,13 +16,6 @@ constexpr std::string_view kReservedNames[] = {
     "timespan", "timestamp", "tuple",   "type",        "typeset",   "unit",    "variant",
 };
 
-bool is_qualified_name(std::string_view name, bool (*may_start)(char)) {
-  const auto parts = split(name, "::");
-  return std::all_of(parts.begin(), parts.end(), [&](std::string_view part) {
-    return !part.empty() && may_start(part[0]) && std::all_of(part.begin(), part.end(), is_word);
-  });
-}
-
 void check_no_assignment(const Node& node, std::vector<Error>& faults) {
   check_stack();
   if (node.kind == NodeKind::Assignment) {
@@ -58,7 +51,7 @@ void check_named(const NamedDefinition& definition, std::vector<Error>& faults) 
     faults.push_back(Error("definition-name-invalid", "'{}' is not a valid name", name)
                          .at(definition.location)
                          .note("each part starts with a lower-case letter, and holds only letters, digits and '_'"));
-  } else if (std::count(std::begin(kReservedNames), std::end(kReservedNames), name) > 0) {
+  } else if (std::ranges::count(kReservedNames, name) > 0) {
     faults.push_back(
         Error("definition-name-invalid", "the name '{}' is reserved for a data type", name).at(definition.location));
   }
@@ -68,7 +61,7 @@ void check_named(const NamedDefinition& definition, std::vector<Error>& faults) 
 }
 
 bool is_host_name(std::string_view name) {
-  return std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '-' || c == '.'; });
+  return std::ranges::all_of(name, [](char c) { return is_word(c) || c == '-' || c == '.'; });
 }
 
 void check_node(const NodeDefinition& definition, std::vector<Error>& faults) {
@@ -115,12 +108,16 @@ void check_mapping(const TypeMapping& mapping, std::vector<Error>& faults) {
                        .note("only Runtime does: it maps a name to a type, or a pattern to a pattern"));
 }
 
+bool is_top_level_only(const Node& definition) {
+  return definition.kind == NodeKind::FunctionDefinition || definition.kind == NodeKind::TypeAlias;
+}
+
 /// Gathers the definitions that stand where they may.
 void collect_well_placed(const Node& block, bool top, std::unordered_set<const Node*>& found) {
   check_stack();
   for (const Node* node : block.as<Block>().statements) {
     if (!node->is_definition()) continue;
-    if (top || (node->kind != NodeKind::FunctionDefinition && node->kind != NodeKind::TypeAlias)) found.insert(node);
+    if (top || !is_top_level_only(*node)) found.insert(node);
     if (const auto* nested = node->get_if<ClassDefinition>()) collect_well_placed(*nested->body, false, found);
   }
 }
@@ -149,9 +146,8 @@ void check_definitions(const Program& program, Language language, std::vector<Er
   }
   for (const Node* definition : program.definitions) {
     if (!well_placed.contains(definition)) {
-      const bool top_only = definition->kind == NodeKind::FunctionDefinition || definition->kind == NodeKind::TypeAlias;
       faults.push_back(Error("definition-misplaced", "this can be defined only at the top level of a manifest{}",
-                             top_only ? "" : ", or directly inside a class")
+                             is_top_level_only(*definition) ? "" : ", or directly inside a class")
                            .at(definition->location));
     }
     if (const auto* named = definition->get_if<NamedDefinition>()) check_named(*named, faults);

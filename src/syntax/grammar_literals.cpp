@@ -7,6 +7,7 @@
 
 #include "support/text.h"
 #include "syntax/grammar.h"
+#include "value/conversion.h"
 #include "value/regexp.h"
 
 namespace bunraku::ast {
@@ -14,8 +15,7 @@ namespace {
 
 /// The group that `$name` stands for; negative if the name is not a plain decimal number.
 int match_index_of(std::string_view name) {
-  if (name.empty() || name.find_first_not_of("0123456789") != std::string_view::npos) return -1;
-  if (name.size() > 1 && name[0] == '0') return -1;
+  if (!is_numeral(name) || (name.size() > 1 && name[0] == '0')) return -1;
   int index = INT_MAX;
   std::from_chars(name.begin(), name.end(), index);
   return index;
@@ -28,12 +28,8 @@ const Node* Parser::number() {
   const std::string_view text = advance().text;
   const bool hex = text.size() > 2 && to_lower(text[1]) == 'x';
   if (!hex && text.find_first_of(".eE") != std::string_view::npos) {
-    const double value = std::strtod(std::string(text).c_str(), nullptr);
-    const bool zero_with_exponent = to_lower(text[std::min(text.find_first_not_of("0."), text.size() - 1)]) == 'e';
-    if (std::isinf(value) || zero_with_exponent) {
-      throw Error("number-invalid", "'{}' is not a valid Float", text).at(location);
-    }
-    return literal(location, Value::floating(value));
+    if (const std::optional<Value> value = parse_number(text)) return literal(location, *value);
+    throw Error("number-invalid", "'{}' is not a valid Float", text).at(location);
   }
   auto* node = make<Literal>(location);
   const int radix = hex ? 16 : text.size() > 1 && text[0] == '0' ? 8 : 10;
@@ -47,8 +43,7 @@ const Node* Parser::number() {
 
 const Node* Parser::regexp() {
   const Location location = here();
-  Value value = Value::make<Regexp>(token_->text);
-  value.as<Regexp>().validate();
+  Value value = Regexp::parse(token_->text);
   advance();
   return literal(location, std::move(value));
 }

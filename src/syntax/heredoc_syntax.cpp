@@ -9,7 +9,7 @@ namespace {
 
 void check_base64(std::string_view text) {
   std::string packed(text);
-  std::erase_if(packed, [](char c) { return contains(" \t\r\n?", {&c, 1}); });  // Puppet overlooks '?' too.
+  std::erase_if(packed, [](char c) { return contains(" \t\r\n?", c); });  // Puppet overlooks '?' too.
   if (!base64_decode(packed)) throw Error("base64-invalid", "it has a stray character or wrong padding");
 }
 

@@ -51,7 +51,7 @@ std::string heredoc_escapes(std::string_view flags) {
 
 bool is_syntax_name(std::string_view name) {
   return name.size() >= 2 && is_lower(name[0]) &&
-         std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '+'; });
+         std::ranges::all_of(name, [](char c) { return is_word(c) || c == '+'; });
 }
 
 /// `text` is what stands between the parentheses.

@@ -22,20 +22,14 @@ uint32_t register_code(std::string code, std::string path) {
 }
 
 /// Throws the first fault, with the next few as notes.
-void throw_faults(const std::vector<Error>& faults) {
-  if (faults.empty()) return;
-  std::vector<const Error*> sorted;
-  sorted.reserve(faults.size());
-  for (const Error& fault : faults) sorted.push_back(&fault);
-  std::sort(sorted.begin(), sorted.end(), [](const Error* a, const Error* b) {
-    return std::pair(a->location().offset, a) < std::pair(b->location().offset, b);
-  });
+void throw_errors(std::vector<Error>& errors) {
+  if (errors.empty()) return;
+  std::ranges::stable_sort(errors, {}, [](const Error& error) { return error.location().offset; });
   constexpr size_t kMostShown = 10;
-  Error first = *sorted.front();
-  for (size_t at = 1; at < std::min(sorted.size(), kMostShown); ++at) {
-    first.note("also, " + sorted[at]->message(), sorted[at]->location());
+  for (size_t at = 1; at < std::min(errors.size(), kMostShown); ++at) {
+    errors.front().note("also, " + errors[at].message(), errors[at].location());
   }
-  throw Error(std::move(first));
+  throw Error(std::move(errors.front()));
 }
 
 Program parse(uint32_t file, Language language, void (Parser::*rule)(), const ParseOptions& options) {
@@ -51,7 +45,7 @@ Program parse(uint32_t file, Language language, void (Parser::*rule)(), const Pa
   } catch (Error& error) {
     throw error.at(parser.here());
   }
-  throw_faults(faults);
+  throw_errors(faults);
   return program;
 }
 

@@ -70,8 +70,8 @@ struct Node {
   bool is_definition() const { return kind >= NodeKind::ClassDefinition; }
 };
 
-template <NodeKind Only>
-struct NodeOf : Node {
+template <NodeKind Only, class Base = Node>
+struct NodeOf : Base {
   static constexpr NodeKind kKind = Only;
   static constexpr bool matches(NodeKind other) { return other == Only; }
 };
@@ -314,20 +314,13 @@ struct NamedDefinition : Node {
   const Node* body = nullptr;
 };
 
-struct ClassDefinition : NamedDefinition {
-  static constexpr NodeKind kKind = NodeKind::ClassDefinition;
-  static constexpr bool matches(NodeKind other) { return other == kKind; }
+struct ClassDefinition : NodeOf<NodeKind::ClassDefinition, NamedDefinition> {
   Symbol parent;  ///< As written, so perhaps with capitals or a leading `::`. Empty if there is none.
 };
 
-struct DefinedType : NamedDefinition {
-  static constexpr NodeKind kKind = NodeKind::DefinedType;
-  static constexpr bool matches(NodeKind other) { return other == kKind; }
-};
+struct DefinedType : NodeOf<NodeKind::DefinedType, NamedDefinition> {};
 
-struct FunctionDefinition : NamedDefinition {
-  static constexpr NodeKind kKind = NodeKind::FunctionDefinition;
-  static constexpr bool matches(NodeKind other) { return other == kKind; }
+struct FunctionDefinition : NodeOf<NodeKind::FunctionDefinition, NamedDefinition> {
   const Node* return_type = nullptr;  ///< May be null.
 };
 

@@ -1,6 +1,7 @@
 #include "value/compare.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/error.h"
 #include "support/stack_guard.h"
@@ -13,21 +14,15 @@
 namespace bunraku {
 namespace {
 
-template <class Number>
-std::optional<int> number_order(Number a, Number b) {
-  if (a == b) return 0;
-  if (a < b) return -1;
-  return a > b ? std::optional(1) : std::nullopt;
-}
-
 /// A long double holds every Integer and every Float, so a mixed comparison is exact, as it is in Ruby.
 long double exact_number(const Value& number) {
   return number.is_integer() ? static_cast<long double>(number.as_integer()) : number.as_number();
 }
 
 std::optional<int> compare_numbers(const Value& a, const Value& b) {
-  if (a.is_integer() && b.is_integer()) return number_order(a.as_integer(), b.as_integer());
-  return number_order(exact_number(a), exact_number(b));
+  if (a.is_integer() && b.is_integer()) return order_of(a.as_integer(), b.as_integer());
+  if (std::isnan(a.as_number()) || std::isnan(b.as_number())) return std::nullopt;
+  return order_of(exact_number(a), exact_number(b));
 }
 
 std::optional<int> compare_arrays(const Array& a, const Array& b) {
@@ -36,7 +31,7 @@ std::optional<int> compare_arrays(const Array& a, const Array& b) {
     const std::optional<int> order = ruby_compare(a[i], b[i]);
     if (order != 0) return order;
   }
-  return number_order(a.size(), b.size());
+  return order_of(a.size(), b.size());
 }
 
 bool same_elements(const Array& a, const Array& b, bool (*equal)(const Value&, const Value&)) {
@@ -121,14 +116,11 @@ bool ruby_equals(const Value& a, const Value& b) {
 std::optional<int> ruby_compare(const Value& a, const Value& b) {
   if (a.is_number() && b.is_number()) return compare_numbers(a, b);
   // To Ruby, Puppet's times are numbers.
-  if (is_time(a) || is_time(b)) {
-    const std::optional<int> order = compare_times(a, b);
-    return order ? number_order(*order, 0) : std::nullopt;
-  }
+  if (is_time(a) || is_time(b)) return compare_times(a, b);
   if (a.kind() != b.kind()) return std::nullopt;
-  if (a.is_string()) return number_order(a.as_string().compare(b.as_string()), 0);
+  if (a.is_string()) return order_of(a.as_string().compare(b.as_string()), 0);
   if (a.is_array()) return compare_arrays(a.as_array(), b.as_array());
-  if (a.is(Kind::SemVer)) return number_order(a.as<SemVer>().compare(b.as<SemVer>()), 0);
+  if (a.is(Kind::SemVer)) return a.as<SemVer>().compare(b.as<SemVer>());
   return ruby_equals(a, b) ? std::optional(0) : std::nullopt;
 }
 

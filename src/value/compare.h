@@ -11,6 +11,12 @@ namespace bunraku {
 /// Two types are equal if each accepts the other.
 bool puppet_equals(const Value& a, const Value& b);
 
+/// -1, 0 or 1. A NaN gives 0.
+template <class Number>
+int order_of(Number a, Number b) {
+  return static_cast<int>(a > b) - static_cast<int>(a < b);
+}
+
 enum class Relation : uint8_t { Less, LessOrEqual, Greater, GreaterOrEqual };
 
 /// Puppet's `<`, `<=`, `>` and `>=`, for numbers, strings (ignoring ASCII case), times, versions and types (where less

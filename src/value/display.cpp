@@ -16,30 +16,6 @@
 namespace bunraku {
 namespace {
 
-using ValueWriter = void (*)(std::string&, const Value&);
-
-void append_container(std::string& out, const Value& container, std::string_view arrow, ValueWriter write) {
-  check_stack();
-  std::string_view separator;
-  if (container.is_array()) {
-    out += '[';
-    for (const Value& element : container.as_array()) {
-      out += std::exchange(separator, ", ");
-      write(out, element);
-    }
-    out += ']';
-    return;
-  }
-  out += '{';
-  for (const auto& [key, value] : container.as_hash()) {
-    out += std::exchange(separator, ", ");
-    write(out, key);
-    out += arrow;
-    write(out, value);
-  }
-  out += '}';
-}
-
 void append_inspected(std::string& out, const Value& value) {
   switch (value.kind()) {
     case Kind::Undef: out += "nil"; break;
@@ -62,6 +38,29 @@ char escape_letter(char c, char next) {
 }
 
 }  // namespace
+
+void append_container(std::string& out, const Value& container, std::string_view arrow,
+                      void (*write)(std::string&, const Value&)) {
+  check_stack();
+  std::string_view separator;
+  if (container.is_array()) {
+    out += '[';
+    for (const Value& element : container.as_array()) {
+      out += std::exchange(separator, ", ");
+      write(out, element);
+    }
+    out += ']';
+    return;
+  }
+  out += '{';
+  for (const auto& [key, value] : container.as_hash()) {
+    out += std::exchange(separator, ", ");
+    write(out, key);
+    out += arrow;
+    write(out, value);
+  }
+  out += '}';
+}
 
 std::string display(const Value& value) {
   std::string text;
@@ -89,7 +88,7 @@ void append_display(std::string& out, const Value& value) {
 }
 
 std::string ruby_to_s(const Value& value) {
-  if (value.is_array() || value.is_hash()) return ruby_inspect(value);
+  if (value.is_container()) return ruby_inspect(value);
   return value.is_rich() ? value.as_rich().to_string() : display(value);
 }
 
@@ -131,10 +130,9 @@ std::string format_float(double number) {
 
 std::string type_label(const Value& value) { return std::string(type_name_of(value)); }
 
-std::string a_type_label(const Value& value) {
-  const std::string label = type_label(value);
-  const bool vowel = label.find_first_of("AEIOU") == 0 && label != "URI";
-  return (vowel ? "an " : "a ") + label;
+std::string with_article(std::string_view type_name) {
+  const bool vowel = type_name.find_first_of("AEIO") == 0 || type_name.starts_with("Un");
+  return std::string(vowel ? "an " : "a ").append(type_name);
 }
 
 }  // namespace bunraku

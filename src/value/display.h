@@ -12,6 +12,10 @@ namespace bunraku {
 std::string display(const Value& value);
 void append_display(std::string& out, const Value& value);
 
+/// `[a, b]` or `{a ARROW b}`, with each element, key and value written by `write`.
+void append_container(std::string& out, const Value& container, std::string_view arrow,
+                      void (*write)(std::string&, const Value&));
+
 /// Ruby's `to_s` and `inspect`, as Ruby 3.1 writes them: `["a", nil]`, `{"a"=>1}`. Undef is nil; default is :default.
 std::string ruby_to_s(const Value& value);
 std::string ruby_inspect(const Value& value);
@@ -26,7 +30,8 @@ std::string ruby_sprintf(std::string_view format, std::span<const Value> argumen
 
 /// The name of a value's type without parameters, for errors: "String", "Undef", "Hash". It never shows the contents.
 std::string type_label(const Value& value);
-/// The same with its article: "a String", "an Integer".
-std::string a_type_label(const Value& value);
+/// "a String", "an Integer", "a URI".
+std::string with_article(std::string_view type_name);
+inline std::string a_type_label(const Value& value) { return with_article(type_label(value)); }
 
 }  // namespace bunraku

@@ -8,6 +8,7 @@
 #include "value/display.h"
 #include "value/twinned.h"
 #include "value/type.h"
+#include "value/types/shape.h"
 
 namespace bunraku {
 namespace {
@@ -154,29 +155,10 @@ std::optional<IntegerRun> integer_run_of(const Value& value) {
   return iterator != nullptr ? std::optional(iterator->run()) : std::nullopt;
 }
 
-TypeRef variant_of_elements(const Array& elements) {
-  if (elements.empty()) return types::plain(Sort::Unit);
-  std::vector<TypeRef> choices;
-  for (const Value& element : elements) choices.push_back(infer_detailed(element));
-  return types::variant(std::move(choices));
-}
-
-Value type_of_pairs(const Hash& hash) {
-  Array keys;
-  Array values;
-  for (const auto& [key, value] : hash) {
-    keys.push_back(key);
-    values.push_back(value);
-  }
-  const Array parameters = {variant_of_elements(keys), variant_of_elements(values), Value::integer(2),
-                            Value::integer(2)};
-  return parameterize(*types::plain(Sort::Tuple), parameters);
-}
-
 }  // namespace
 
 bool is_iterable(const Value& value) {
-  return value.is_array() || value.is_hash() || value.is_string() || value.is(Kind::Iterator) ||
+  return value.is_container() || value.is_string() || value.is(Kind::Iterator) ||
          type_of_sort(value, Sort::Enum) != nullptr || integer_run_of(value);
 }
 
@@ -212,9 +194,12 @@ std::string Iterator::to_string() const {
 
 Value element_type_of(const Value& iterable) {
   check_stack();
-  if (iterable.is_array()) return variant_of_elements(iterable.as_array());
-  if (iterable.is_hash()) return type_of_pairs(iterable.as_hash());
-  if (iterable.is_string()) return parameterize(*types::plain(Sort::String), Array(2, Value::integer(1)));
+  if (iterable.is_array()) return types::variant_of_values(iterable.as_array());
+  if (iterable.is_hash()) {
+    const Hash& hash = iterable.as_hash();
+    return types::pair_of(types::variant_of_values(hash.keys()), types::variant_of_values(hash.values()));
+  }
+  if (iterable.is_string()) return types::sized(Sort::String, {}, types::Size{1, 1});
   if (const auto* iterator = iterable.get_if<Iterator>()) return iterator->element_type();
   if (const Type* type = type_of_sort(iterable, Sort::Enum)) return TypeRef(type);
   const auto run = integer_run_of(iterable);

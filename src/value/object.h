@@ -109,6 +109,12 @@ class ObjectType final : public Type {
   Ref<const ObjectType> base_;
 };
 
+/// The Object type that `type` is, or is an alias for. Null for any other type.
+inline const ObjectType* as_object_type(const Type& type) {
+  const Type& real = type.resolved();
+  return real.is(Sort::Object) ? &static_cast<const ObjectType&>(real) : nullptr;
+}
+
 /// An instance of an Object type.
 class Object final : public Rich {
  public:

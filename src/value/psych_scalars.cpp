@@ -1,5 +1,3 @@
-#include "value/psych_scalars.h"
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -15,8 +13,6 @@
 
 namespace bunraku {
 namespace {
-
-constexpr std::string_view kDecimalDigits = "0123456789";
 
 bool consists_of(std::string_view text, std::string_view characters) {
   return text.find_first_not_of(characters) == std::string_view::npos;
@@ -68,7 +64,7 @@ int psych_integer_base(std::string_view text) {
   if (text.starts_with('0')) return consists_of(text, "01234567_,") ? 8 : 0;
   if (!consists_of(text, "0123456789_,") || !is_digit(text.back())) return 0;
   const auto both_separators = [](char a, char b) { return !is_digit(a) && !is_digit(b); };
-  return std::adjacent_find(text.begin(), text.end(), both_separators) == text.end() ? 10 : 0;
+  return std::ranges::adjacent_find(text, both_separators) == text.end() ? 10 : 0;
 }
 
 std::optional<Value> psych_integer(std::string_view text) {
@@ -94,11 +90,11 @@ std::optional<Value> psych_float(std::string_view text) {
   const std::string_view whole = number.substr(0, point);
   const std::string_view fraction = number.substr(point + 1, letter - point - 1);
   if (whole.empty() ? fraction.empty() : !is_digit(whole.front())) return std::nullopt;
-  if (!consists_of(whole, "0123456789_,") || !consists_of(fraction, kDecimalDigits)) return std::nullopt;
+  if (!consists_of(whole, "0123456789_,") || !consists_of(fraction, "0123456789")) return std::nullopt;
   if (letter < number.size()) {
     const std::string_view exponent = number.substr(letter + 1);
     const std::string_view digits = without_sign(exponent);
-    if (digits.empty() || digits == exponent || !consists_of(digits, kDecimalDigits)) return std::nullopt;
+    if (digits == exponent || !is_numeral(digits)) return std::nullopt;
   }
   return Value::floating(std::strtod(without_separators(text).c_str(), nullptr));
 }
@@ -128,7 +124,7 @@ bool is_psych_date(std::string_view text) {
   const auto fits = [](char c, char form) {
     return form == '0' ? is_digit(c) : c == form || (form == '+' && c == '-');
   };
-  if (std::equal(text.begin(), text.end(), kReportTime.begin(), kReportTime.end(), fits)) return true;
+  if (std::ranges::equal(text, kReportTime, fits)) return true;
   return Regex::get(R"(\A\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)\z)"
                     R"(|\A-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?\z)")
       .matches(text);
@@ -195,10 +191,6 @@ bool psych_reads_as_string(std::string_view text) {
   // Psych takes `0x_` for an integer, and then fails to convert it.
   if (psych_integer_base(without_sign(text)) != 0) return false;
   return !psych_word(text) && !psych_number(text) && !is_psych_symbol(text) && !is_psych_date(text);
-}
-
-const YamlSymbol* YamlSymbol::from(const Value& value) {
-  return value.is(kKind) ? dynamic_cast<const YamlSymbol*>(&value.as_rich()) : nullptr;
 }
 
 bool YamlSymbol::equals(const Rich& other) const {

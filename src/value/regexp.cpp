@@ -57,8 +57,8 @@ void hoist_options(std::string_view& source, unsigned& flags) {
   unsigned hoisted = flags;
   while (const auto options = Regex::get(R"(\A\(\?([mix]*)(?:-([mix]*))?([:)]))").search(rest)) {
     for (const auto& [letter, flag] : kRegexpFlagLetters) {
-      if (contains(options->group(1).value_or(""), {&letter, 1})) hoisted |= flag;
-      if (contains(options->group(2).value_or(""), {&letter, 1})) hoisted &= ~flag;
+      if (contains(options->group(1).value_or(""), letter)) hoisted |= flag;
+      if (contains(options->group(2).value_or(""), letter)) hoisted &= ~flag;
     }
     rest = options->after();
     if (options->group(3) == ")") continue;
@@ -79,9 +79,10 @@ const Regex& Regexp::regex() const {
   return *compiled_;
 }
 
-void Regexp::validate() const {
-  const auto is_plain = [](char c) { return is_word(c) || contains("^$.|-/:,=@ ", {&c, 1}); };
-  if (!std::ranges::all_of(source_, is_plain)) regex();
+Value Regexp::parse(std::string_view source) {
+  const auto is_plain = [](char c) { return is_word(c) || contains("^$.|-/:,=@ ", c); };
+  if (!std::ranges::all_of(source, is_plain)) Regex::get(source);
+  return Value::make<Regexp>(source);
 }
 
 std::string Regexp::literal() const {

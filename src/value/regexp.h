@@ -16,12 +16,13 @@ class Regexp final : public Rich {
   /// `source` is Ruby's `Regexp#source`, so a literal's `\/` has become `/`. Only Ruby code makes values with flags.
   explicit Regexp(std::string_view source, unsigned flags = 0) : source_(source), flags_(flags) {}
 
+  /// Throws as `regex` does, but spares most plain patterns the cost of compiling.
+  static Value parse(std::string_view source);
+
   const std::string& source() const { return source_; }
   unsigned flags() const { return flags_; }
   /// Throws Error if the source is not valid.
   const Regex& regex() const;
-  /// Throws as `regex` does, but spares most plain patterns the cost of compiling.
-  void validate() const;
   /// Ruby's `inspect`, which is also how Puppet writes a literal: /a\/b/.
   std::string literal() const;
   /// Whether Puppet writes it within a group of options: if it has flags, or Ruby would tie it to UTF-8.

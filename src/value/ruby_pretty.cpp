@@ -31,21 +31,14 @@ class RubyPrettyPrinter {
     return lines;
   }
 
-  static std::string on_one_line(const Value& value) {
-    check_stack();
-    if (value.is_string()) return join(quoted_lines(value.as_string()), " + ");
-    std::vector<std::string> members;
-    if (value.is_array()) {
-      for (const Value& item : value.as_array()) members.push_back(on_one_line(item));
-      return "[" + join(members, ", ") + "]";
-    }
-    if (!value.is_hash()) return ruby_inspect(value);
-    for (const auto& [key, entry] : value.as_hash()) members.push_back(on_one_line(key) + "=>" + on_one_line(entry));
-    return "{" + join(members, ", ") + "}";
+  static void append_one_line(std::string& out, const Value& value) {
+    if (value.is_container()) return append_container(out, value, "=>", append_one_line);
+    out += value.is_string() ? join(quoted_lines(value.as_string()), " + ") : ruby_inspect(value);
   }
 
   bool write_if_it_fits(const Value& value, size_t after) {
-    const std::string text = on_one_line(value);
+    std::string text;
+    append_one_line(text, value);
     const size_t column = utf8::count(std::string_view(out_).substr(out_.rfind('\n') + 1));
     if (column + utf8::count(text) + after > kWidth) return false;
     out_ += text;
@@ -78,7 +71,8 @@ class RubyPrettyPrinter {
     out_ += '{';
     for (const Hash::Entry& entry : entries) {
       if (&entry != entries.begin()) out_.append(",\n").append(indent, ' ');
-      out_.append(on_one_line(entry.key)).append("=>");
+      append_one_line(out_, entry.key);
+      out_ += "=>";
       const size_t behind = &entry + 1 == entries.end() ? after : 1;
       if (write_if_it_fits(entry.value, behind)) continue;
       out_.append("\n").append(indent + 1, ' ');

@@ -16,7 +16,7 @@ struct SemanticVersion {
 
   /// Nothing unless the whole of `text` is a version.
   static std::optional<SemanticVersion> parse(std::string_view text);
-  /// Below, at or above zero, by precedence: the build does not count.
+  /// -1, 0 or 1, by precedence: the build does not count.
   int compare(const SemanticVersion& other) const;
   std::string to_string() const;
   bool operator==(const SemanticVersion&) const = default;

@@ -87,7 +87,7 @@ WideInteger integer_argument(const SprintfField& field) {
   const Value& value = *field.value;
   if (value.is_integer()) return WideInteger::of(value.as_integer());
   if (value.is_float() && std::isfinite(value.as_number())) return WideInteger::of(value.as_number());
-  if (is_time(value)) return WideInteger::of(static_cast<const TimeValue&>(value.as_rich()).whole_seconds());
+  if (is_time(value)) return WideInteger::of(as_time(value).whole_seconds());
   if (const auto number = value.is_string() ? ruby_integer(value.as_string()) : std::nullopt) {
     return WideInteger::of(*number);
   }
@@ -124,7 +124,7 @@ std::string sprintf_integer(const SprintfField& field) {
 double float_argument(const SprintfField& field) {
   const Value& value = *field.value;
   if (value.is_number()) return value.as_number();
-  if (is_time(value)) return static_cast<const TimeValue&>(value.as_rich()).seconds();
+  if (is_time(value)) return as_time(value).seconds();
   if (const auto number = value.is_string() ? ruby_float(value.as_string()) : std::nullopt) return *number;
   field.refuse("a number");
 }
@@ -225,14 +225,14 @@ class SprintfReader {
     if (take('%') || rest_.starts_with('\n') || rest_.starts_with('\0')) return "%";
     SprintfField field;
     while (field.conversion == '\0') read_part(field);
-    if (!contains("diuoxXbBfeEgGaAcsp", {&field.conversion, 1})) {
+    if (!contains("diuoxXbBfeEgGaAcsp", field.conversion)) {
       refuse(fmt::format("has an unknown conversion {}; write %% for a percent sign",
                          ruby_quote(std::string{'%', field.conversion})));
     }
     if (field.value == nullptr) field.value = &next_argument();
     if (field.conversion == 's' || field.conversion == 'p') return sprintf_text(field);
     if (field.conversion == 'c') return sprintf_character(field);
-    return contains("feEgGaA", {&field.conversion, 1}) ? sprintf_float(field) : sprintf_integer(field);
+    return contains("feEgGaA", field.conversion) ? sprintf_float(field) : sprintf_integer(field);
   }
 
   void read_part(SprintfField& field) {

@@ -59,6 +59,8 @@ class Timestamp final : public TimeValue {
 };
 
 inline bool is_time(const Value& value) { return value.is(Kind::Timespan) || value.is(Kind::Timestamp); }
+inline const TimeValue& as_time(const Value& time) { return static_cast<const TimeValue&>(time.as_rich()); }
+
 /// An Integer or Float of seconds, or a Timespan or Timestamp.
 Nanoseconds to_nanoseconds(const Value& value);
 
@@ -66,7 +68,7 @@ Nanoseconds to_nanoseconds(const Value& value);
 /// Throws Error, without a place, for what Puppet does not define.
 Value time_arithmetic(char operation, const Value& left, const Value& right);
 Value negate_timespan(const Timespan& span);
-/// Below, at or above zero. At least one side `is_time`; nothing unless the other is of that kind or a number.
+/// -1, 0 or 1. At least one side `is_time`; nothing unless the other is of that kind or a number.
 std::optional<int> compare_times(const Value& left, const Value& right);
 
 }  // namespace bunraku

@@ -100,8 +100,9 @@ class Type : public Rich {
   std::string_view resource_type() const;
   /// For a Resource or Class: a String, or undef for `File` or `Class` alone.
   const Value& title() const { return parts_.high; }
+  bool is_resource_or_class() const { return is(Sort::Resource) || is(Sort::Class); }
   /// Whether this names one resource or class.
-  bool is_reference() const { return (is(Sort::Resource) || is(Sort::Class)) && !title().is_undef(); }
+  bool is_reference() const { return is_resource_or_class() && !title().is_undef(); }
   /// A Resource or Class as it is after passing through a resource's parameter. It is the same type, but its text,
   /// in catalogs too, has no quotes: File[/a], Class[A::B].
   TypeRef as_plain_reference() const;
@@ -116,8 +117,6 @@ class Type : public Rich {
   std::string to_string() const override;
   /// As one writes the type in code: aliases appear by name.
   std::string to_source() const;
-  /// With every alias followed by its definition.
-  std::string to_expanded_string() const;
 
  private:
   Sort sort_;
@@ -176,9 +175,9 @@ TypeRef common_type(const Type& a, const Type& b);
 /// The name of the value's type, such as "String" or "Deferred", for messages.
 std::string_view type_name_of(const Value& value);
 
-/// Whether a block that takes from `least` to `most` (absent: any number of) arguments suits `expected`, a Callable
+/// Whether a block that takes from `least` to `most` (SIZE_MAX: any number of) arguments suits `expected`, a Callable
 /// or an Optional one. This is the quick test; for typed parameters use `expected.assignable(*types::callable(...))`.
-bool accepts_block_arity(const Type& expected, size_t least, std::optional<size_t> most);
+bool accepts_block_arity(const Type& expected, size_t least, size_t most);
 
 /// Why `value` is not an `expected`, as the rest of a sentence whose subject the caller gives:
 /// "expects an Integer value, got String", "entry 'port' expects ...". Shows nothing that is Sensitive.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <new>
 
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "value/byte_string.h"
 #include "value/nested.h"
@@ -27,7 +28,7 @@ size_t code_of_key(std::string_view text) { return std::hash<std::string_view>()
 size_t code_of_key(const Value& value) { return value.hash_code(); }
 
 bool same_entries(const Hash& a, const Hash& b) {
-  return a.size() == b.size() && std::all_of(a.begin(), a.end(), [&](const Hash::Entry& entry) {
+  return a.size() == b.size() && std::ranges::all_of(a, [&](const Hash::Entry& entry) {
            const Value* other = b.find(entry.key);
            return other != nullptr && *other == entry.value;
          });
@@ -63,22 +64,21 @@ void Cell::destroy() const {
 }
 
 Value Value::string(std::string_view text) {
-  // After the text come a NUL and the mark of a byte string.
-  void* memory = ::operator new(sizeof(detail::StringCell) + text.size() + 2);
+  void* memory = ::operator new(sizeof(detail::StringCell) + text.size() + 1);
   auto* cell = ::new (memory) detail::StringCell;
   cell->size = text.size();
-  std::fill_n(std::copy(text.begin(), text.end(), static_cast<char*>(memory) + sizeof(detail::StringCell)), 2, '\0');
+  *std::ranges::copy(text, static_cast<char*>(memory) + sizeof(detail::StringCell)).out = '\0';
   return {Kind::String, cell};
 }
 
 Value byte_string(std::string_view bytes) {
   Value value = Value::string(bytes);
-  const_cast<char*>(value.as_string().data())[bytes.size() + 1] = 1;
+  static_cast<const detail::StringCell*>(value.identity())->is_byte_string = true;
   return value;
 }
 
 bool is_byte_string(const Value& value) {
-  return value.is_string() && *(value.as_string().data() + value.as_string().size() + 1) != 0;
+  return value.is_string() && static_cast<const detail::StringCell*>(value.identity())->is_byte_string;
 }
 
 Value Value::array(Array items) { return {Kind::Array, new ArrayCell(std::move(items))}; }
@@ -86,12 +86,7 @@ Value Value::array() { return array(Array()); }
 Value Value::hash(Hash entries) { return {Kind::Hash, new HashCell(std::move(entries))}; }
 Value Value::hash() { return hash(Hash()); }
 
-Value Value::strings(const std::vector<std::string>& texts) {
-  Array items;
-  items.reserve(texts.size());
-  for (const std::string& text : texts) items.push_back(string(text));
-  return array(std::move(items));
-}
+Value Value::strings(const std::vector<std::string>& texts) { return array_from(texts, string); }
 
 Value Value::get(std::string_view key) const { return is_hash() ? as_hash().get(key) : Value(); }
 std::string Value::string_or(std::string_view fallback) const {
@@ -211,6 +206,9 @@ Value Hash::get(std::string_view key) const {
   return value != nullptr ? *value : Value();
 }
 
+Array Hash::keys() const { return vector_of<Value>(entries_, &Entry::key); }
+Array Hash::values() const { return vector_of<Value>(entries_, &Entry::value); }
+
 Hash& Hash::set(Value key, Value value) {
   if (const Entry* entry = locate(key)) {
     entries_[entry - begin()].value = std::move(value);
@@ -256,9 +254,9 @@ void flatten_into(Array& out, const Value& value) {
   for (const Value& item : value.as_array()) flatten_into(out, item);
 }
 
-Array flatten(const Value& value) {
+Array flatten(std::span<const Value> values) {
   Array items;
-  flatten_into(items, value);
+  for (const Value& value : values) flatten_into(items, value);
   return items;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -106,6 +107,7 @@ class Value {
   bool is_string() const { return is(Kind::String); }
   bool is_array() const { return is(Kind::Array); }
   bool is_hash() const { return is(Kind::Hash); }
+  bool is_container() const { return is_array() || is_hash(); }
   bool is_rich() const { return kind_ > Kind::Hash; }
   /// Everything but undef and false.
   bool truthy() const { return !is_undef() && !(is_boolean() && payload_.integer == 0); }
@@ -126,10 +128,11 @@ class Value {
     assert(is(T::kKind));
     return static_cast<const T&>(as_rich());
   }
-  /// Null for a value of another kind. Classes that share a kind (Runtime) need `dynamic_cast` on `as_rich`.
+  /// Null for a value of another class.
   template <class T>
   const T* get_if() const {
-    return is(T::kKind) ? &as<T>() : nullptr;
+    if (!is(T::kKind)) return nullptr;
+    return T::kKind == Kind::Runtime ? dynamic_cast<const T*>(&as_rich()) : &as<T>();
   }
 
   // For data from elsewhere, in which anything may be missing or of another kind. That reads as undef or empty.
@@ -184,6 +187,8 @@ class Hash {
   const Entry* end() const { return entries_.data() + entries_.size(); }
   const Entry& entry(size_t position) const { return entries_[position]; }
   void reserve(size_t count) { entries_.reserve(count); }
+  Array keys() const;
+  Array values() const;
 
   /// Null if the key is absent. The pointer lasts until the hash changes.
   const Value* find(const Value& key) const;
@@ -213,18 +218,21 @@ class Hash {
 
 /// Appends `value` to `out`, or if it is an array its elements, at any depth.
 void flatten_into(Array& out, const Value& value);
-Array flatten(const Value& value);
+Array flatten(std::span<const Value> values);
+inline Array flatten(const Value& value) { return flatten({&value, 1}); }
 
 namespace detail {
 
-/// The text follows the cell in the same allocation.
+/// The bytes and a NUL follow the cell in the same allocation.
 struct StringCell final : Cell {
+  mutable bool is_byte_string = false;  ///< First, so that it lies in the padding of Cell.
   size_t size = 0;
   mutable size_t hash_code = 0;
 
   static void* operator new(size_t bytes) { return ::operator new(bytes); }
   static void operator delete(void* memory) { ::operator delete(memory); }
 };
+static_assert(sizeof(StringCell) == sizeof(Cell) + 2 * sizeof(size_t));
 
 template <class Contents>
 struct ContainerCell final : Cell {

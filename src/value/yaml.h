@@ -32,6 +32,8 @@ struct YamlRules {
 
 /// The rules of Ruby's Psych, which Puppet and Hiera read with.
 extern const YamlRules kPsychRules;
+/// Whether Psych takes `text`, unquoted, for a string rather than for a number, a date or the like.
+bool psych_reads_as_string(std::string_view text);
 
 struct YamlOptions {
   /// What becomes of `:name`. Value has no symbols.
@@ -72,7 +74,7 @@ class YamlSymbol final : public Rich {
 
   explicit YamlSymbol(std::string_view name) : name_(name) {}
   /// Null unless `value` is a symbol.
-  static const YamlSymbol* from(const Value& value);
+  static const YamlSymbol* from(const Value& value) { return value.get_if<YamlSymbol>(); }
 
   Kind kind() const override { return kKind; }
   bool equals(const Rich& other) const override;

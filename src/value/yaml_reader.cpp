@@ -226,7 +226,7 @@ class YamlReader {
   }
 
   static bool all_hashes(const Array& items) {
-    return std::all_of(items.begin(), items.end(), [](const Value& item) { return item.is_hash(); });
+    return std::ranges::all_of(items, [](const Value& item) { return item.is_hash(); });
   }
 
   /// Of several hashes, the first wins.
@@ -246,8 +246,8 @@ class YamlReader {
     if (wants_places() && !mapping.entries.contains(key)) {
       mapping.places.push_back(place);
     } else if (wants_places()) {
-      const auto* entry = std::find_if(mapping.entries.begin(), mapping.entries.end(),
-                                       [&](const Hash::Entry& other) { return other.key == key; });
+      const auto* entry =
+          std::ranges::find_if(mapping.entries, [&](const Hash::Entry& other) { return other.key == key; });
       mapping.places[entry - mapping.entries.begin()] = place;
     }
     mapping.entries.set(std::move(key), std::move(value));

@@ -5,7 +5,6 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "value/psych_scalars.h"
 #include "value/yaml.h"
 #include "value/yaml_emitter.h"
 
@@ -80,7 +79,7 @@ class YamlWriter {
   }
 
   void write_rich(const Value& value, const char* tag) {
-    if (const auto* tagged = dynamic_cast<const YamlTagged*>(&value.as_rich())) {
+    if (const auto* tagged = value.get_if<YamlTagged>()) {
       write(tagged->contents, tagged->tag.c_str());
     } else if (const auto* symbol = YamlSymbol::from(value)) {
       write_plain(":" + symbol->to_string(), tag);

@@ -77,9 +77,7 @@ Value calculate_floats(const ast::Operation& node, const Value& left, const Valu
 }
 
 /// What the right side of `+` or `-` contributes to an array.
-Array operand_elements(const Value& value) {
-  return value.is_array() || value.is_hash() ? elements_of(value) : Array{value};
-}
+Array operand_elements(const Value& value) { return value.is_container() ? elements_of(value) : Array{value}; }
 
 Array without_elements(const Array& items, const Array& unwanted) {
   // Strings, the usual case, are looked up; the rest are compared one by one, since 1 removes 1.0.
@@ -95,8 +93,7 @@ Array without_elements(const Array& items, const Array& unwanted) {
   Array kept;
   for (const Value& item : items) {
     const auto is_item = [&](const Value& other) { return ruby_equals(item, other); };
-    if (item.is_string() ? !strings.contains(item) : std::none_of(others.begin(), others.end(), is_item))
-      kept.push_back(item);
+    if (item.is_string() ? !strings.contains(item) : std::ranges::none_of(others, is_item)) kept.push_back(item);
   }
   return kept;
 }
@@ -118,7 +115,7 @@ Value calculate_on_array(ast::Operator op, const Value& left, const Value& right
 
 /// `[[key, value], ...]` or `[key, value, ...]`.
 void add_entries_from_array(Hash& hash, const Array& items) {
-  if (std::all_of(items.begin(), items.end(), [](const Value& item) { return item.is_array(); })) {
+  if (std::ranges::all_of(items, [](const Value& item) { return item.is_array(); })) {
     for (const Value& item : items) {
       const Array& pair = item.as_array();
       if (pair.empty() || pair.size() > 2)

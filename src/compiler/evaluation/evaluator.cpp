@@ -162,8 +162,7 @@ bool option_matches(const Value& test, const ast::Node& option, Scope& scope) {
   const Value pattern = evaluate(option, scope);
   if (unparenthesized(option).kind != ast::NodeKind::Splat) return matches_pattern(test, pattern, scope);
   const Array& choices = pattern.as_array();
-  return std::any_of(choices.begin(), choices.end(),
-                     [&](const Value& choice) { return matches_pattern(test, choice, scope); });
+  return std::ranges::any_of(choices, [&](const Value& choice) { return matches_pattern(test, choice, scope); });
 }
 
 Value evaluate_case(const ast::Case& node, Scope& scope) {

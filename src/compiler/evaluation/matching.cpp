@@ -8,6 +8,7 @@
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/binary.h"
+#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/regexp.h"
@@ -40,7 +41,7 @@ bool is_in_binary(const Value& needle, std::string_view bytes) {
   if (const Binary* binary = needle.get_if<Binary>()) return contains(bytes, binary->bytes());
   if (needle.is_string()) return contains(bytes, needle.as_string());
   return needle.is_number() &&
-         std::any_of(bytes.begin(), bytes.end(), [&](unsigned char byte) { return byte == needle.as_number(); });
+         std::ranges::any_of(bytes, [&](unsigned char byte) { return byte == needle.as_number(); });
 }
 
 /// Either side can be the pattern: `/a/ in $list` and `'a' in [/a/]` both hold.
@@ -52,10 +53,10 @@ bool finds_element(const Value& needle, const Value& element, Scope& scope) {
 
 }  // namespace
 
-Value groups_of(const Match& match) {
+Value groups_of(const Match& match, bool as_bytes) {
   Array groups(match.size());
   for (size_t number = 0; number < groups.size(); ++number) {
-    if (const auto text = match.group(number)) groups[number] = Value::string(*text);
+    if (const auto text = match.group(number)) groups[number] = as_bytes ? byte_string(*text) : Value::string(*text);
   }
   return Value::array(std::move(groups));
 }
@@ -98,13 +99,12 @@ bool matches_pattern(const Value& subject, const Value& pattern, Scope& scope) {
     case Kind::Array:
       check_stack();
       return subject.is_array() &&
-             std::equal(subject.as_array().begin(), subject.as_array().end(), pattern.as_array().begin(),
-                        pattern.as_array().end(),
-                        [&](const Value& item, const Value& wanted) { return matches_pattern(item, wanted, scope); });
+             std::ranges::equal(subject.as_array(), pattern.as_array(), [&](const Value& item, const Value& wanted) {
+               return matches_pattern(item, wanted, scope);
+             });
     case Kind::Hash:
       check_stack();
-      return subject.is_hash() &&
-             std::all_of(pattern.as_hash().begin(), pattern.as_hash().end(), [&](const Hash::Entry& entry) {
+      return subject.is_hash() && std::ranges::all_of(pattern.as_hash(), [&](const Hash::Entry& entry) {
                return matches_pattern(subject.as_hash().get(entry.key), entry.value, scope);
              });
     default: return puppet_equals(subject, pattern);
@@ -117,15 +117,15 @@ bool is_in(const Value& needle, const Value& haystack, Scope& scope) {
     case Kind::Binary: return is_in_binary(needle, haystack.as<Binary>().bytes());
     case Kind::SemVerRange: return haystack.as<SemVerRange>().matches(needle);
     case Kind::Array:
-      return std::any_of(haystack.as_array().begin(), haystack.as_array().end(),
-                         [&](const Value& item) { return finds_element(needle, item, scope); });
+      return std::ranges::any_of(haystack.as_array(),
+                                 [&](const Value& item) { return finds_element(needle, item, scope); });
     case Kind::Hash: {
       // Asking for one value first spares comparing the whole hash with its twin.
       if (needle.is_string() && is_twinned(haystack) && !hash_value(haystack, needle).is_undef()) return true;
       const Hash& hash = haystack.as_hash();
       if (needle.is_string() && hash.contains(needle)) return true;
-      return std::any_of(hash.begin(), hash.end(),
-                         [&](const Hash::Entry& entry) { return finds_element(needle, entry.key, scope); });
+      return std::ranges::any_of(hash,
+                                 [&](const Hash::Entry& entry) { return finds_element(needle, entry.key, scope); });
     }
     default: return false;
   }

@@ -19,7 +19,7 @@ bool matches_pattern(const Value& subject, const Value& pattern, Scope& scope);
 /// `needle in haystack`
 bool is_in(const Value& needle, const Value& haystack, Scope& scope);
 
-/// `$0`, `$1` and so on, as an array.
-Value groups_of(const Match& match);
+/// `$0`, `$1` and so on, as an array of strings or of byte strings.
+Value groups_of(const Match& match, bool as_bytes = false);
 
 }  // namespace bunraku

@@ -41,7 +41,7 @@ Value evaluate_default(const ast::Parameter& parameter, Scope& scope) {
 }
 
 void define_parameter(Scope& scope, Symbol name, Value value) {
-  if (name == names().facts || name == names().trusted || name == names().server_facts) {
+  if (is_reserved_variable(name)) {
     throw Error("reserved-variable", "a parameter cannot have the reserved name '${}'", name);
   }
   scope.define(name, std::move(value));
@@ -94,10 +94,6 @@ Error unknown_parameter(std::string_view subject, std::string_view name, const s
   return Error("unknown-parameter", "{}: has no parameter named '{}'", subject, name).suggest(name, known);
 }
 
-std::vector<std::string> parameter_names(ast::Parameters parameters) {
-  return strings_of(parameters, [&](const ast::Parameter& parameter) { return parameter.name.str(); });
-}
-
 std::string hiera_key(const Definition& definition, const ast::Parameter& parameter) {
   return definition.name.str().append("::").append(parameter.name.view());
 }
@@ -136,8 +132,9 @@ void define_title_and_name(const Declaration& resource, Scope& scope) {
 void check_attribute_names(const Declaration& resource) {
   for (const auto& [name, attribute] : resource.attributes()) {
     if (resource.accepts(name)) continue;
-    const auto known = resource.schema() != nullptr ? resource.schema()->attribute_names()
-                                                    : parameter_names(resource.definition()->parameters);
+    const auto known = resource.schema() != nullptr
+                           ? resource.schema()->attribute_names()
+                           : strings_of(resource.definition()->parameters, &ast::Parameter::name);
     Error error = unknown_parameter(resource.reference(), name, known);
     if (!attribute.location.known()) throw error.at(resource.cause);
     throw error.at(attribute.location).note(fmt::format("{} is declared here", resource.reference()), resource.cause);
@@ -197,7 +194,7 @@ void bind_by_name(std::string_view subject, ast::Parameters parameters, const Ha
     if (value.is_undef()) continue;
     const Symbol name(key.as_string());
     if (find_parameter(parameters, name) == nullptr)
-      throw unknown_parameter(subject, name, parameter_names(parameters));
+      throw unknown_parameter(subject, name, strings_of(parameters, &ast::Parameter::name));
     define_parameter(scope, name, value);
   }
   for (const ast::Parameter& parameter : parameters) {

@@ -59,7 +59,7 @@ std::string resource_type_name(const ast::Node& node, Scope& scope) {
   const Value value = evaluate(node, scope);
   const Type* type = value.get_if<Type>();
   if ((access != nullptr ? *access->receiver : node).kind != ast::NodeKind::TypeReference || type == nullptr ||
-      !(type->is(Sort::Resource) || type->is(Sort::Class)) || type->is_reference() || type->resource_type().empty()) {
+      !type->is_resource_or_class() || type->is_reference() || type->resource_type().empty()) {
     throw Error("not-a-resource-type", "expected the name of a resource type, got {}",
                 type != nullptr ? type->to_source() : a_type_label(value))
         .at(node.location)
@@ -85,8 +85,7 @@ AttributeValues with_shared_attributes(const AttributeValues& shared, AttributeV
   // Of two with one name, the resource keeps the later. A shared `tag` must not even be seen, as setting it tags.
   AttributeValues all = shared;
   std::erase_if(all, [&](const AttributeValue& attribute) {
-    return std::any_of(own.begin(), own.end(),
-                       [&](const AttributeValue& other) { return other.name == attribute.name; });
+    return std::ranges::any_of(own, [&](const AttributeValue& other) { return other.name == attribute.name; });
   });
   all.insert(all.end(), own.begin(), own.end());
   return all;
@@ -121,15 +120,13 @@ Array relationship_operands(const Value& value, Scope& scope) {
   for (Value operand : flatten(value)) {
     if (operand.is_string()) operand = scope.compiler().loader().parse(operand.as_string());
     const Type* type = operand.get_if<Type>();
-    if (type != nullptr ? !type->is(Sort::Resource) && !type->is(Sort::Class) : Collector::from(operand) == nullptr) {
+    if (type != nullptr ? !type->is_resource_or_class() : operand.get_if<Collector>() == nullptr) {
       throw Error("bad-relationship-operand", "an arrow joins resources, classes and collectors, not {}",
                   type != nullptr ? type->to_source() : a_type_label(operand));
     }
     distinct.set(std::move(operand), {});
   }
-  Array operands;
-  for (const auto& entry : distinct) operands.push_back(entry.key);
-  return operands;
+  return distinct.keys();
 }
 
 }  // namespace
@@ -224,7 +221,7 @@ Value evaluate_relationship(const ast::Relationship& node, Scope& scope) {
 
   // A chain passes over a link that is empty, or that turns out to collect nothing.
   if (right.empty()) return Value::array(std::move(left));
-  if (const Collector* collector = right.size() == 1 ? Collector::from(right[0]) : nullptr)
+  if (const Collector* collector = right.size() == 1 ? right[0].get_if<Collector>() : nullptr)
     collector->stand_ins = std::move(left);
   return Value::array(std::move(right));
 }

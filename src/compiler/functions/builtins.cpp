@@ -36,7 +36,7 @@ std::span<const Builtin> find_builtin(std::string_view name) {
   const auto is_wanted = [&](const Builtin& builtin) { return builtin.name == name; };
   for (const auto table_of : kBuiltinTables) {
     const std::span<const Builtin> table = table_of();
-    const auto first = std::find_if(table.begin(), table.end(), is_wanted);
+    const auto first = std::ranges::find_if(table, is_wanted);
     if (first != table.end()) return {first, std::find_if_not(first, table.end(), is_wanted)};
   }
   return {};

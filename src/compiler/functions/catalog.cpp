@@ -16,8 +16,6 @@
 namespace bunraku {
 namespace {
 
-Array flat_arguments(const Call& call) { return flatten(Value::array({call.arguments.begin(), call.arguments.end()})); }
-
 std::string class_name_from(const Value& value) {
   if (value.is_string() && !value.as_string().empty()) return canonical_name(value.as_string());
   const Type* type = value.get_if<Type>();
@@ -31,7 +29,7 @@ std::string class_name_from(const Value& value) {
 
 /// Includes the classes that the call names, lets `relate` tie each to the caller, and gives their references.
 Value include_and(Call& call, FunctionRef<void(Declaration& caller, Declaration& included)> relate) {
-  const std::vector<std::string> class_names = strings_of(flat_arguments(call), class_name_from);
+  const std::vector<std::string> class_names = strings_of(flatten(call.arguments), class_name_from);
   Array references;
   for (Declaration* included : call.compiler().include(call.scope, class_names, call.location)) {
     relate(call.scope.resource(), *included);
@@ -62,7 +60,7 @@ Value require_classes(Call& call) {
 }
 
 Value realize_resources(Call& call) {
-  call.compiler().collectors().realize(to_attribute_value(Value::array(flat_arguments(call))).as_array(),
+  call.compiler().collectors().realize(to_attribute_value(Value::array(flatten(call.arguments))).as_array(),
                                        call.location);
   return {};
 }
@@ -73,11 +71,9 @@ Value add_tags(Call& call) {
 }
 
 Value has_tags(Call& call) {
-  return Value::boolean(std::all_of(call.arguments.begin(), call.arguments.end(), [&](const Value& argument) {
+  return Value::boolean(std::ranges::all_of(call.arguments, [&](const Value& argument) {
     const Symbol tag(unicode::downcase(ruby_to_s(argument)));
-    const Declaration* holder = &call.scope.resource();
-    while (!holder->tags.contains(tag) && holder != &holder->scope->resource()) holder = &holder->scope->resource();
-    return holder->tags.contains(tag) || call.compiler().tags().contains(tag);
+    return call.scope.resource().has_tag(tag) || call.compiler().tags().contains(tag);
   }));
 }
 
@@ -129,7 +125,7 @@ bool is_type_defined(const Type& given, Compiler& compiler) {
 }
 
 Value any_is_defined(Call& call) {
-  return Value::boolean(std::any_of(call.arguments.begin(), call.arguments.end(), [&](const Value& argument) {
+  return Value::boolean(std::ranges::any_of(call.arguments, [&](const Value& argument) {
     return argument.is_string() ? is_name_defined(argument.as_string(), call.scope)
                                 : is_type_defined(argument.as<Type>(), call.compiler());
   }));

@@ -34,16 +34,9 @@ Value test_emptiness(Call& call) {
   return Value::boolean(value.is_undef() || (value.is_string() ? value.as_string().empty() : length_of(value) == 0));
 }
 
-template <Value Hash::Entry::* Part>
-Value parts_of_entries(Call& call) {
-  return array_from(call.hash(0), [&](const Hash::Entry& entry) { return entry.*Part; });
-}
-
-Value flatten_arguments(Call& call) {
-  Array items;
-  for (const Value& argument : call.arguments) flatten_into(items, argument);
-  return Value::array(std::move(items));
-}
+Value keys_of_hash(Call& call) { return Value::array(call.hash(0).keys()); }
+Value values_of_hash(Call& call) { return Value::array(call.hash(0).values()); }
+Value flatten_arguments(Call& call) { return Value::array(flatten(call.arguments)); }
 
 Value join_elements(Call& call) { return joined_string(call.array(0), call.has(1) ? call.string(1) : ""); }
 
@@ -127,8 +120,8 @@ constexpr Builtin kCollectionBuiltins[] = {
     {"size", kMeasurable, count_length, "The same as length."},
     {"empty", "Variant[Collection, String, Undef, Sensitive[String], Numeric, Binary] $value", test_emptiness,
      "Whether a value is undef or has a length of zero."},
-    {"keys", "Hash $hash", parts_of_entries<&Hash::Entry::key>, "A hash's keys, in order."},
-    {"values", "Hash $hash", parts_of_entries<&Hash::Entry::value>, "A hash's values, in order."},
+    {"keys", "Hash $hash", keys_of_hash, "A hash's keys, in order."},
+    {"values", "Hash $hash", values_of_hash, "A hash's values, in order."},
     {"flatten", "Any *$values", flatten_arguments, "One array of the arguments, with arrays opened at any depth."},
     {"join", "Array $items, String $separator?", join_elements, "The elements as one String."},
     {"sort", "Variant[Array, String] $items, Callable[2, 2] &$compare?", sort_elements,

@@ -89,7 +89,7 @@ Digest::Algorithm seed_algorithm() {
 Value random_for_node(Call& call) {
   const int64_t bound = random_bound(call);
   const Value* networking = call.compiler().fact("networking");
-  Value name = networking != nullptr && networking->is_hash() ? networking->as_hash().get("fqdn") : Value();
+  Value name = networking != nullptr ? networking->get("fqdn") : Value();
   // An undef third argument arrives as "", which is true.
   if (call.size() > 2 && legacy_argument(call.arg(2)).truthy()) {
     if (!name.is_string()) throw bad_argument(call, "needs the fact networking.fqdn");

@@ -7,6 +7,7 @@
 #include "support/files.h"
 #include "support/path_map.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/display.h"
@@ -69,15 +70,12 @@ ProcessOptions generator_options(std::string_view program) {
 
 Value output_of_generator(Call& call) {
   const std::string program = legacy_string(call, 0);
-  const auto is_allowed = [](char c) { return is_word(c) || contains("-/.+", {&c, 1}); };
+  const auto is_allowed = [](char c) { return is_word(c) || contains("-/.+", c); };
   if (!program.starts_with('/') || contains(program, "..") || !std::ranges::all_of(program, is_allowed)) {
     throw bad_argument(
         call, fmt::format("expects an absolute path of letters, digits and -_/.+ with no '..', got '{}'", program));
   }
-  std::vector<std::string> command;
-  for (const Value& argument : call.arguments) {
-    for (const Value& word : flatten(legacy_argument(argument))) command.push_back(ruby_to_s(word));
-  }
+  std::vector<std::string> command = strings_of(flatten(legacy_arguments(call.arguments)), ruby_to_s);
   for (std::string& word : command) {
     if (word.starts_with('/')) word = moved_path(word);
   }

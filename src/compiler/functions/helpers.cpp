@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "compiler/compiler.h"
+#include "compiler/declaration.h"
 #include "environment/settings.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -25,10 +27,7 @@ Value legacy_leaf(const Value& value) {
     case Kind::SemVerRange:
     case Kind::Timespan:
     case Kind::Timestamp: return Value::string(ruby_to_s(value));
-    case Kind::Type: {
-      const auto& type = value.as<Type>();
-      return type.is(Sort::Resource) || type.is(Sort::Class) ? Value(type.as_plain_reference()) : value;
-    }
+    case Kind::Type: return to_attribute_value(value);
     case Kind::Iterator: throw Error("iterator-not-allowed", "an Iterator cannot be used here; make an Array of it");
     default: return value;
   }
@@ -63,8 +62,7 @@ Error bad_argument(const Call& call, std::string_view problem) {
 }
 
 void warn_deprecated(const Call& call, std::string_view problem) {
-  const std::vector<std::string> silenced = call.compiler().settings().list("disable_warnings");
-  if (std::ranges::find(silenced, "deprecations") != silenced.end()) return;
+  if (contains(call.compiler().settings().list("disable_warnings"), "deprecations")) return;
   log::warning_once(fmt::format("{} {} {}", call.name, call.location.file, call.location.offset),
                     fmt::format("'{}' {}", call.name, problem), call.location);
 }
@@ -74,6 +72,8 @@ bool follows_puppet_8(const Call& call) { return call.compiler().settings().comp
 Value legacy_argument(const Value& argument) {
   return argument.is_undef() ? Value::string("") : map_leaves(argument, legacy_leaf);
 }
+
+Array legacy_arguments(Arguments arguments) { return vector_of<Value>(arguments, legacy_argument); }
 
 std::string legacy_string(const Call& call, size_t position) {
   const Value value = legacy_argument(call.arg(position));

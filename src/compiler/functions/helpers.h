@@ -21,6 +21,7 @@ bool follows_puppet_8(const Call& call);
 /// An argument as the functions of Puppet's 3.x API get it. Undef becomes "" except within a container; regular
 /// expressions, versions, times and binaries become text; references become plain.
 Value legacy_argument(const Value& argument);
+Array legacy_arguments(Arguments arguments);
 /// The same, for an argument that must then be a String.
 std::string legacy_string(const Call& call, size_t position);
 
@@ -31,6 +32,11 @@ Value derived_string(const Value& original, std::string_view text);
 std::string ruby_join(const Array& items, std::string_view separator);
 /// The same as a String, which is a byte string where Ruby would make it one.
 Value joined_string(const Array& items, std::string_view separator);
+
+/// What the call's block makes of `value`, or without a block the value itself.
+inline Value through_block(const Call& call, const Value& value) {
+  return call.block != nullptr ? (*call.block)({value}) : value;
+}
 
 /// Whether the block can be called with two arguments. Iterating functions prefer that to one.
 inline bool takes_two(const Block& block) { return block.fewest_arguments() <= 2 && block.most_arguments() >= 2; }

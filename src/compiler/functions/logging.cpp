@@ -2,6 +2,7 @@
 #include "compiler/functions/helpers.h"
 #include "compiler/scope.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -11,16 +12,12 @@ namespace {
 template <log::Level Level>
 Value log_arguments(Call& call) {
   if (!log::enabled(Level)) return {};
-  std::vector<std::string> words;
-  for (const Value& argument : call.arguments) words.push_back(display(argument));
-  log::write({.level = Level, .source = call.scope.label(), .message = join(words, " ")});
+  log::write({.level = Level, .source = call.scope.label(), .message = join(strings_of(call.arguments, display), " ")});
   return {};
 }
 
 Value fail_with_arguments(Call& call) {
-  std::vector<std::string> words;
-  for (const Value& argument : call.arguments) words.push_back(ruby_to_s(legacy_argument(argument)));
-  throw Error("fail", "{}", join(words, " "));
+  throw Error("fail", "{}", join(strings_of(legacy_arguments(call.arguments), ruby_to_s), " "));
 }
 
 constexpr Builtin kLoggingBuiltins[] = {

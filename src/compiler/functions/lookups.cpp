@@ -4,6 +4,7 @@
 #include "hiera/backends.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/twinned.h"
 
 namespace bunraku {
 namespace {
@@ -74,8 +75,7 @@ Value hiera_hash(Call& call) { return lookup_classic(call, "hash"); }
 Value hiera_include(Call& call) {
   const Value classes = lookup_classic(call, "unique");
   if (classes.is_undef()) throw key_not_found(call, {call.arg(0)});
-  const bool empty = classes == "" || (classes.is_array() && classes.as_array().empty()) ||
-                     (classes.is_hash() && classes.as_hash().empty());
+  const bool empty = classes == "" || (classes.is_container() && container_size(classes) == 0);
   return empty ? Value() : call.scope.call("include", {&classes, 1}, nullptr, call.location);
 }
 

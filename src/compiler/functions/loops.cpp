@@ -15,7 +15,7 @@ class KeyedPass {
   explicit KeyedPass(const Value& source) : source_(source), pairs_(iterates_pairs(source)) {
     // Containers are read in place, which spares a hash the making of a pair for each entry.
     if (source.is_hash()) entries_.emplace(source);
-    if (!source.is_array() && !source.is_hash()) cursor_ = iterate(source);
+    if (!source.is_container()) cursor_ = iterate(source);
   }
 
   bool advance() {

@@ -39,7 +39,7 @@ Value follow_path(const Call& call, Value data, Arguments path, const Value& fal
   for (size_t depth = 0; depth < path.size() && !data.is_undef(); ++depth) {
     const Value& key = path[depth];
     if (key.is_undef()) return fallback;
-    if (!data.is_hash() && !data.is_array()) return report_dead_end(call, path.first(depth), data, false);
+    if (!data.is_container()) return report_dead_end(call, path.first(depth), data, false);
     if (data.is_array() && !key.is_integer()) return report_dead_end(call, path.first(depth + 1), key, true);
     data = data.is_hash() ? hash_value(data, key) : array_element(data, key.as_integer()).value_or(Value());
   }
@@ -58,7 +58,7 @@ Array parse_navigation(const Call& call, std::string_view dotted) {
 Value navigate(const Call& call, const Value& data, std::string_view dotted, const Value& fallback) {
   if (data.is_undef()) return fallback;
   if (dotted.empty()) return data;
-  if (!data.is_array() && !data.is_hash()) throw bad_argument(call, "cannot follow a path into " + a_type_label(data));
+  if (!data.is_container()) throw bad_argument(call, "cannot follow a path into " + a_type_label(data));
   return follow_path(call, data, parse_navigation(call, dotted), fallback);
 }
 

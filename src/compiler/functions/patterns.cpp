@@ -1,7 +1,9 @@
 // The functions that take a regular expression.
+#include "compiler/evaluation/matching.h"
 #include "compiler/functions/helpers.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "value/byte_string.h"
 #include "value/display.h"
 #include "value/nested.h"
 #include "value/regexp.h"
@@ -64,21 +66,9 @@ Value substitute_matches(Call& call) {
 Value split_at_matches(Call& call) {
   const Regex& regex = regex_of(call, call.arg(1));
   return change_strings(call, call.arg(0), [&](const Value& text) {
-    Array fields;
-    for (const std::string_view field : regex.split(text.as_string())) fields.push_back(derived_string(text, field));
-    return Value::array(std::move(fields));
+    return array_from(regex.split(text.as_string()),
+                      [&](std::string_view field) { return derived_string(text, field); });
   });
-}
-
-Value groups_of_match(const Regex& regex, const Value& text) {
-  const std::optional<Match> match = regex.search(text.as_string());
-  if (!match) return {};
-  Array groups;
-  for (size_t number = 0; number < match->size(); ++number) {
-    const auto group = match->group(number);
-    groups.push_back(group ? derived_string(text, *group) : Value());
-  }
-  return Value::array(std::move(groups));
 }
 
 /// The patterns that an array, a Pattern or a Variant offers in turn. Nothing for a single pattern.
@@ -102,7 +92,8 @@ Value first_match_of(const Call& call, const Value& pattern, const Value& text) 
   const bool usable = pattern.is(Kind::Type) ? regexp_of_type(call, pattern) != nullptr
                                              : pattern.is_string() || pattern.is(Kind::Regexp);
   if (!usable) throw bad_argument(call, "expects a regular expression, got " + type_label(pattern));
-  return groups_of_match(regex_of(call, pattern), text);
+  const std::optional<Match> match = regex_of(call, pattern).search(text.as_string());
+  return match ? groups_of(*match, is_byte_string(text)) : Value();
 }
 
 Value match_strings(Call& call) {

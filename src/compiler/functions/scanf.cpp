@@ -98,8 +98,7 @@ Value scan_text(Call& call) {
     if (!field) break;
     if (directive.kept) values.push_back(scanned_value(call, directive.kind, *field));
   }
-  const Value result = Value::array(std::move(values));
-  return call.block != nullptr ? (*call.block)({result}) : result;
+  return through_block(call, Value::array(std::move(values)));
 }
 
 constexpr Builtin kScanBuiltins[] = {

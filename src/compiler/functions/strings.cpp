@@ -67,8 +67,7 @@ Value change_throughout(Call& call) {
 }
 
 Value format_arguments(Call& call) {
-  Array values;
-  for (const Value& argument : call.arguments.subspan(1)) values.push_back(legacy_argument(argument));
+  const Array values = legacy_arguments(call.arguments.subspan(1));
   try {
     return Value::string(ruby_sprintf(legacy_string(call, 0), values));
   } catch (Error& error) {
@@ -77,8 +76,8 @@ Value format_arguments(Call& call) {
 }
 
 std::string shell_word(std::string_view word) {
-  const auto is_safe = [](char c) { return is_word(c) || contains("@%+=:,./-", {&c, 1}); };
-  const auto is_special_in_quotes = [](char c) { return contains("!\"`$\\", {&c, 1}); };
+  const auto is_safe = [](char c) { return is_word(c) || contains("@%+=:,./-", c); };
+  const auto is_special_in_quotes = [](char c) { return contains("!\"`$\\", c); };
   if (!word.empty() && std::ranges::all_of(word, is_safe)) return std::string(word);
   if (std::ranges::any_of(word, is_special_in_quotes) && !contains(word, "'")) return fmt::format("'{}'", word);
   std::string quoted = "\"";
@@ -92,13 +91,11 @@ std::string shell_word(std::string_view word) {
 Value quote_for_shell(Call& call) {
   std::vector<std::string> words;
   bool bytes = false;
-  for (const Value& argument : call.arguments) {
-    for (const Value& word : flatten(legacy_argument(argument))) {
-      if (!word.is_string()) throw bad_argument(call, "expects only strings, but found " + a_type_label(word));
-      const std::string& quoted = words.emplace_back(shell_word(word.as_string()));
-      // Puppet adds backslashes byte by byte, which leaves Ruby with a binary string.
-      bytes = bytes || (quoted.size() > word.as_string().size() + 2 && !unicode::is_ascii(quoted));
-    }
+  for (const Value& word : flatten(legacy_arguments(call.arguments))) {
+    if (!word.is_string()) throw bad_argument(call, "expects only strings, but found " + a_type_label(word));
+    const std::string& quoted = words.emplace_back(shell_word(word.as_string()));
+    // Puppet adds backslashes byte by byte, which leaves Ruby with a binary string.
+    bytes = bytes || (quoted.size() > word.as_string().size() + 2 && !unicode::is_ascii(quoted));
   }
   return bytes ? byte_string(join(words, " ")) : Value::string(join(words, " "));
 }

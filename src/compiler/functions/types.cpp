@@ -28,10 +28,6 @@ Value construct(const Value& type, Arguments arguments) {
   return new_instance(type.as<Type>(), arguments, &resolver);
 }
 
-Value through_block(const Call& call, const Value& value) {
-  return call.block != nullptr ? (*call.block)({value}) : value;
-}
-
 Value create_value(Call& call) {
   const auto& type = call.arg(0).as<Type>();
   // Puppet does not call the block for a value that needs no conversion.
@@ -78,9 +74,8 @@ Value format_present_time(Call& call) {
 }
 
 const ObjectType& annotation_type(const Call& call, const Value& type) {
-  const Type& resolved = type.as<Type>().resolved();
-  if (!resolved.is(Sort::Object)) throw bad_argument(call, "expects an Annotation type");
-  return static_cast<const ObjectType&>(resolved);
+  if (const ObjectType* object = as_object_type(type.as<Type>())) return *object;
+  throw bad_argument(call, "expects an Annotation type");
 }
 
 /// The annotation of one type on one value, which lasts for the compile.

@@ -27,7 +27,7 @@ std::vector<std::string> PluginIndex::names() const {
 }
 
 std::string path_for_name(std::string_view directory, std::string_view name, std::string_view extension) {
-  if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == ':' || c == '-'; })) return "";
+  if (!std::ranges::all_of(name, [](char c) { return is_word(c) || c == ':' || c == '-'; })) return "";
   return join_path(directory, replace_all(name, "::", "/")).append(extension);
 }
 

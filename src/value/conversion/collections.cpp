@@ -3,11 +3,13 @@
 #include <memory>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "value/binary.h"
 #include "value/conversion/constructors.h"
 #include "value/display.h"
 #include "value/iteration.h"
+#include "value/nested.h"
 #include "value/types/shape.h"
 
 namespace bunraku::types {
@@ -17,9 +19,7 @@ Value make_array(const Construction& given) {
   Value from = given[0];
   if (from.is_array()) return from;
   if (!from.is(Kind::Binary)) return Value::array(elements_of(from));
-  Array bytes;
-  for (const char byte : from.as<Binary>().bytes()) bytes.push_back(Value::integer(static_cast<unsigned char>(byte)));
-  return Value::array(std::move(bytes));
+  return array_from(from.as<Binary>().bytes(), [](unsigned char byte) { return Value::integer(byte); });
 }
 
 Value wrap_in_array(const Construction& given) { return given[0].is_array() ? given[0] : Value::array({given[0]}); }
@@ -69,8 +69,7 @@ class TreeNode {
   Value build() const {
     if (!opened_) return value_;
     check_stack();
-    Array values;
-    for (const auto& node : children_) values.push_back(node->build());
+    Array values = vector_of<Value>(children_, &TreeNode::build);
     if (value_.is_array()) return Value::array(std::move(values));
     Hash entries;
     for (size_t i = 0; i < values.size(); ++i) entries.set(positions_.entry(i).key, values[i]);

@@ -16,10 +16,7 @@
 namespace bunraku::types {
 namespace {
 
-constexpr std::string_view kIntegerLetters = "dxXobB";
-constexpr std::string_view kFloatLetters = "eEfgGaA";
-
-bool is_among(char letter, std::string_view letters) { return contains(letters, {&letter, 1}); }
+constexpr std::string_view kNumberLetters = "dxXobBeEfgGaA";
 
 /// Ruby's `sprintf` with the flags as they were written, and this letter.
 std::string printed(const Format& format, char letter, const Value& value) {
@@ -42,7 +39,7 @@ std::string quoted_if(bool wanted, std::string_view text) {
 
 std::string format_undef(const Format& format) {
   const bool alternative = format.alternative();
-  if (is_among(format.letter, kIntegerLetters) || is_among(format.letter, kFloatLetters)) return "NaN";
+  if (contains(kNumberLetters, format.letter)) return "NaN";
   switch (format.letter) {
     case 'n': return alternative ? "null" : "nil";
     case 'u': return alternative ? "undefined" : "undef";
@@ -55,7 +52,7 @@ std::string format_undef(const Format& format) {
 }
 
 std::string format_default(const Format& format) {
-  if (!is_among(format.letter, "dDsp")) throw format.unsuitable("Default", "dDsp");
+  if (!contains("dDsp", format.letter)) throw format.unsuitable("Default", "dDsp");
   return quoted_if(format.alternative(), format.letter == 'D' ? "Default" : "default");
 }
 
@@ -70,8 +67,7 @@ std::string format_character(int64_t code_point, const Format& format) {
 
 std::string format_number(const Value& number, const Format& format) {
   const char letter = format.letter;
-  if (is_among(letter, kIntegerLetters) || is_among(letter, kFloatLetters) || letter == 'p')
-    return printed(format, letter, number);
+  if (contains(kNumberLetters, letter) || letter == 'p') return printed(format, letter, number);
   if (letter == 's') return printed(format, quoted_if(format.alternative(), display(number)));
   if (letter == 'c' && number.is_integer()) return format_character(number.as_integer(), format);
   throw format.unsuitable(type_label(number), number.is_integer() ? "dxXobBeEfgGaAspc" : "dxXobBeEfgGaAsp");
@@ -79,13 +75,12 @@ std::string format_number(const Value& number, const Format& format) {
 
 std::string format_boolean(bool truth, const Format& format) {
   const char letter = format.letter;
-  if (is_among(letter, kIntegerLetters) || is_among(letter, kFloatLetters))
-    return format_number(Value::integer(truth ? 1 : 0), format);
-  if (!is_among(letter, "tTyYsp")) throw format.unsuitable("Boolean", "tTyYdxXobBeEfgGaAsp");
+  if (contains(kNumberLetters, letter)) return format_number(Value::integer(truth ? 1 : 0), format);
+  if (!contains("tTyYsp", letter)) throw format.unsuitable("Boolean", "tTyYdxXobBeEfgGaAsp");
   std::string word = truth ? "true" : "false";
   if (to_lower(letter) == 'y') word = truth ? "yes" : "no";
   if (is_upper(letter)) word[0] = to_upper(word[0]);
-  if (format.alternative() && !is_among(letter, "sp")) word.resize(1);
+  if (format.alternative() && !contains("sp", letter)) word.resize(1);
   return fitted(format, word);
 }
 
@@ -117,7 +112,7 @@ std::string quoted_bytes(std::string_view bytes) {
   std::string quoted = "\"";
   for (size_t i = 0; i < bytes.size(); ++i) {
     const std::string one = ruby_quote(bytes.substr(i, 1));
-    if (bytes[i] == '#' && i + 1 < bytes.size() && is_among(bytes[i + 1], "{$@")) quoted += '\\';
+    if (bytes[i] == '#' && i + 1 < bytes.size() && contains("{$@", bytes[i + 1])) quoted += '\\';
     quoted += one.starts_with("\"\\u") ? fmt::format("\\x{:02X}", bytes[i]) : one.substr(1, one.size() - 2);
   }
   return quoted + '"';
@@ -153,7 +148,7 @@ std::string format_binary(const Binary& binary, const Format& format) {
 
 /// Regexps, types and URIs know two letters: `%s` for the bare text, and `%p` for how code writes them.
 std::string format_written(const Value& value, const Format& format) {
-  if (!is_among(format.letter, "sp")) throw format.unsuitable(type_label(value), "sp");
+  if (!contains("sp", format.letter)) throw format.unsuitable(type_label(value), "sp");
   if (format.letter == 'p') return value.is(Kind::Uri) ? print(value, {}) : printed(format, display(value));
   const auto* regexp = value.get_if<Regexp>();
   const std::string text = regexp != nullptr ? regexp->pattern() : value.as_rich().to_string();
@@ -162,7 +157,7 @@ std::string format_written(const Value& value, const Format& format) {
 }
 
 std::string format_object(const Value& value, const Format& format, std::optional<int> depth) {
-  if (!is_among(format.letter, "spq")) throw format.unsuitable(type_label(value), "spq");
+  if (!contains("spq", format.letter)) throw format.unsuitable(type_label(value), "spq");
   if (format.letter != 'p') return value.as_rich().to_string();
   return value.is(Kind::Object) ? print(value, {.depth = depth}) : quote_string(value.as_rich().to_string());
 }
@@ -207,9 +202,8 @@ Format Format::parse(std::string_view text) {
   format.letter = rest[0];
 
   const auto repeats = [&](char flag) { return format.flags.find(flag) != format.flags.rfind(flag); };
-  const auto is_bracket = [](char flag) { return is_among(flag, "[{(<|"); };
-  if (std::any_of(format.flags.begin(), format.flags.end(), repeats) ||
-      std::count_if(format.flags.begin(), format.flags.end(), is_bracket) > 1) {
+  const auto is_bracket = [](char flag) { return contains("[{(<|", flag); };
+  if (std::ranges::any_of(format.flags, repeats) || std::ranges::count_if(format.flags, is_bracket) > 1) {
     throw Error("string-format", "the format '{}' repeats a flag, or has more than one kind of bracket", text);
   }
   return format;
@@ -243,8 +237,7 @@ std::string format_single(const Value& value, const Format& format, std::optiona
 namespace bunraku {
 
 std::string quote_string(std::string_view text, bool always_double) {
-  if (always_double ||
-      std::any_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; })) {
+  if (always_double || std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) < ' '; })) {
     return types::double_quoted(text);
   }
   std::string quoted = "'";

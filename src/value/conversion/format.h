@@ -20,7 +20,7 @@ struct Format {
   /// Throws Error if `text` is no format.
   static Format parse(std::string_view text);
 
-  bool has(char flag) const { return contains(flags, {&flag, 1}); }
+  bool has(char flag) const { return contains(flags, flag); }
   bool alternative() const { return has('#'); }
   /// For a letter that is not among those that values of `type` know.
   Error unsuitable(std::string_view type, std::string_view letters) const;

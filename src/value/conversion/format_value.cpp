@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "value/conversion.h"
 #include "value/conversion/format.h"
@@ -47,9 +48,8 @@ const FormatRules& default_rules() {
 }
 
 const FormatRule& rule_for(const Value& value, const FormatRules& rules) {
-  const auto found =
-      std::find_if(rules.begin(), rules.end(), [&](const FormatRule& rule) { return rule.suits(value); });
-  return found != rules.end() ? *found : default_rules().back();
+  const FormatRule* found = find_where(rules, [&](const FormatRule& rule) { return rule.suits(value); });
+  return found != nullptr ? *found : default_rules().back();
 }
 
 /// Narrower types go first; unrelated ones by a fixed rank, or else by name.
@@ -57,8 +57,8 @@ bool goes_no_later(const Type& a, const Type& b) {
   if (a.assignable(b) != b.assignable(a)) return b.assignable(a);
   static constexpr Sort kRanked[] = {Sort::Struct,  Sort::Hash, Sort::Tuple, Sort::Array,
                                      Sort::Pattern, Sort::Enum, Sort::String};
-  const Sort* rank_a = std::find(std::begin(kRanked), std::end(kRanked), a.sort());
-  const Sort* rank_b = std::find(std::begin(kRanked), std::end(kRanked), b.sort());
+  const Sort* rank_a = std::ranges::find(kRanked, a.sort());
+  const Sort* rank_b = std::ranges::find(kRanked, b.sort());
   return rank_a != std::end(kRanked) && rank_b != std::end(kRanked) ? rank_a <= rank_b : a.to_string() <= b.to_string();
 }
 
@@ -80,14 +80,13 @@ FormatRules sorted_rules(FormatRules rules) {
 /// A given rule replaces the built-in ones for its own type and for narrower types.
 FormatRules merged_rules(FormatRules rules, const FormatRules& given) {
   std::erase_if(rules, [&](const FormatRule& rule) {
-    return std::any_of(given.begin(), given.end(), [&](const FormatRule& wider) {
+    return std::ranges::any_of(given, [&](const FormatRule& wider) {
       return !wider.type->equals(*rule.type) && wider.type->assignable(*rule.type);
     });
   });
   for (FormatRule rule : given) {
-    const auto same = std::find_if(rules.begin(), rules.end(),
-                                   [&](const FormatRule& known) { return known.type->equals(*rule.type); });
-    if (same == rules.end()) {
+    FormatRule* same = find_where(rules, [&](const FormatRule& known) { return known.type->equals(*rule.type); });
+    if (same == nullptr) {
       rules.push_back(std::move(rule));
       continue;
     }
@@ -113,8 +112,6 @@ FormatRules read_rules(const Hash& formats) {
   }
   return rules;
 }
-
-bool is_collection(const Value& value) { return value.is_array() || value.is_hash(); }
 
 void drop_trailing_space(std::string& text) {
   while (!text.empty() && is_space(text.back())) text.pop_back();
@@ -158,7 +155,7 @@ class ValueFormatter {
 
  private:
   std::string write_element(const Value& value, const FormatRule& container, Nesting nesting) const {
-    if (is_collection(value) || value.is(Kind::Object)) return write(value, rules_, nesting);
+    if (value.is_container() || value.is(Kind::Object)) return write(value, rules_, nesting);
     return write(value, container.for_elements.empty() ? element_rules() : container.for_elements, nesting);
   }
 
@@ -166,7 +163,7 @@ class ValueFormatter {
   static bool overflows(const Array& items, const std::vector<std::string>& texts, const Format& format) {
     size_t run = 0;
     for (size_t i = 0; format.alternative() && format.width && i < items.size(); ++i) {
-      run = is_collection(items[i]) ? 0 : run + utf8::count(texts[i]);
+      run = items[i].is_container() ? 0 : run + utf8::count(texts[i]);
       if (run > *format.width) return true;
     }
     return false;
@@ -174,7 +171,7 @@ class ValueFormatter {
 
   std::string write_array(const Array& items, const FormatRule& rule, Nesting nesting) const {
     const Format& format = rule.format;
-    if (!contains("asp", {&format.letter, 1})) throw format.unsuitable("Array", "asp");
+    if (!contains("asp", format.letter)) throw format.unsuitable("Array", "asp");
     std::vector<std::string> texts;
     for (const Value& item : items)
       texts.push_back(write_element(item, rule, {nesting.depth + 1, true, format.alternative()}));
@@ -184,7 +181,7 @@ class ValueFormatter {
     std::string out = nesting.opening(format) + open;
     for (size_t i = 0; i < items.size(); ++i) {
       const bool starts_line =
-          !is_collection(items[i]) && (one_per_line || (format.alternative() && i > 0 && is_collection(items[i - 1])));
+          !items[i].is_container() && (one_per_line || (format.alternative() && i > 0 && items[i - 1].is_container()));
       if (i > 0) out += rule.separator;
       if (i > 0 && starts_line && !out.ends_with('\n')) drop_trailing_space(out);
       if (starts_line) out += i > 0 ? nesting.new_line(1) : " ";
@@ -197,7 +194,7 @@ class ValueFormatter {
   std::string write_hash(const Value& hash, const FormatRule& rule, Nesting nesting) const {
     const Format& format = rule.format;
     if (format.letter == 'a') return write(Value::array(elements_of(hash)), rules_, nesting);
-    if (!contains("hsp", {&format.letter, 1})) throw format.unsuitable("Hash", "hasp");
+    if (!contains("hsp", format.letter)) throw format.unsuitable("Hash", "hasp");
     const Nesting inside{nesting.depth + 1};
     std::string separator = rule.separator;
     if (format.alternative() && !separator.ends_with('\n')) drop_trailing_space(separator);
@@ -218,11 +215,9 @@ class ValueFormatter {
 
 FormatRules rules_from(const Value& value, const Value& formats) {
   if (formats.is_hash()) return merged_rules(default_rules(), read_rules(formats.as_hash()));
-  if (!is_collection(value)) {
-    FormatRules rules = default_rules();
+  if (!value.is_container()) {
     const Format format = Format::parse(formats.as_string());
-    if (!value.is(Kind::Iterator)) rules = {{plain(Sort::Any), format, true}};
-    return rules;
+    return value.is(Kind::Iterator) ? default_rules() : FormatRules{{plain(Sort::Any), format, true}};
   }
   // One format for an array also holds for the arrays within it, and likewise for a hash.
   return rules_from(value, Value::hash(Hash().set(plain(value.is_array() ? Sort::Array : Sort::Hash), formats)));

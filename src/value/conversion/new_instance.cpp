@@ -4,6 +4,7 @@
 #include <array>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/conversion.h"
@@ -30,15 +31,11 @@ Error cannot_create(const Type& type) {
 
 /// The Tuples that `new` takes for `type`.
 std::vector<TypeRef> signatures_of(const Type& type) {
-  const Type& real = type.resolved();
-  if (real.is(Sort::Object)) {
-    const auto& object = static_cast<const ObjectType&>(real);
-    return {&object.named_signature(), &object.positional_signature()};
-  }
-  std::vector<TypeRef> signatures;
-  for (const Constructor& constructor : constructors_for(real.sort())) signatures.push_back(constructor.signature);
-  if (signatures.empty()) throw cannot_create(type);
-  return signatures;
+  if (const ObjectType* object = as_object_type(type))
+    return {&object->named_signature(), &object->positional_signature()};
+  const Constructors& ways = constructors_for(type.resolved().sort());
+  if (ways.empty()) throw cannot_create(type);
+  return vector_of<TypeRef>(ways, &Constructor::signature);
 }
 
 /// What an `Init[T]` takes as the one argument for `T.new`, and what it takes as an array of arguments.
@@ -70,7 +67,7 @@ Value initialize(const Type& init, std::span<const Value> arguments, TypeResolve
   const Value& given = arguments[0];
   const InitChoices choices = init_choices(init);
   const auto any_accepts = [&](const std::vector<TypeRef>& types) {
-    return std::any_of(types.begin(), types.end(), [&](const TypeRef& type) { return type->instance(given); });
+    return std::ranges::any_of(types, [&](const TypeRef& type) { return type->instance(given); });
   };
   Array all = init.parts().values;
   const bool spreads = given.is_array() && all.empty() && !init.inner()->instance(given) &&
@@ -86,9 +83,9 @@ Error unsuitable_arguments(const Type& type, std::span<const Value> arguments) {
     const Type* first = way.signature->inner();
     return first != nullptr && (first->instance(arguments[0]) || (arguments[0].is_hash() && first->is(Sort::Struct)));
   };
-  const auto closest = arguments.empty() ? ways.end() : std::find_if(ways.begin(), ways.end(), takes_first);
   if (arguments.empty()) return Error("new-arguments", "{}.new needs an argument", type.name());
-  if (closest == ways.end()) {
+  const Constructor* closest = find_where(ways, takes_first);
+  if (closest == nullptr) {
     const std::string given =
         arguments[0].is_string() ? "the string " + quote_string(arguments[0].as_string()) : a_type_label(arguments[0]);
     return Error("new-arguments", "{} cannot be converted to {}", given, type.name());
@@ -124,6 +121,13 @@ Value construct(const Type& wanted, std::span<const Value> arguments, TypeResolv
 TypeRef signature(std::vector<TypeRef> parameters, size_t optional) {
   const auto count = static_cast<int64_t>(parameters.size());
   return sized(Sort::Tuple, std::move(parameters), Size{count - static_cast<int64_t>(optional), count});
+}
+
+Constructors with_both_forms(Constructors ways, const std::vector<Field>& fields, Value (*make)(const Construction&)) {
+  const size_t optional = std::ranges::count(fields, false, &Field::required);
+  ways.push_back({signature(vector_of<TypeRef>(fields, &Field::type), optional), make});
+  ways.push_back({signature({record(fields)}), make});
+  return ways;
 }
 
 TypeRef initializers_of(const Type& init) {

@@ -4,6 +4,7 @@
 
 #include "support/digest.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/conversion/constructors.h"
@@ -16,30 +17,9 @@
 namespace bunraku::types {
 namespace {
 
-/// The arguments in order, whether they were given so or as one hash with these keys.
-Array in_order(const Construction& given, std::initializer_list<std::string_view> keys) {
-  Array arguments;
-  for (const std::string_view key : keys)
-    arguments.push_back(given[0].is_hash() ? given[0].as_hash().get(key) : given[arguments.size()]);
-  return arguments;
-}
-
-/// Adds two constructors: for the arguments in order, and for one hash of them.
-void add_both_forms(Constructors& ways, const std::vector<Field>& fields, Value (*make)(const Construction&)) {
-  std::vector<TypeRef> parameters;
-  parameters.reserve(fields.size());
-  for (const Field& field : fields) parameters.push_back(field.type);
-  const auto optional = std::count_if(fields.begin(), fields.end(), [](const Field& field) { return !field.required; });
-  ways.push_back({signature(std::move(parameters), static_cast<size_t>(optional)), make});
-  ways.push_back({signature({record(fields)}), make});
-}
-
-std::vector<std::string> formats_in(const Value& given) {
-  std::vector<std::string> formats;
-  for (const Value& format : flatten(given)) {
-    if (format.is_string()) formats.emplace_back(format.as_string());
-  }
-  return formats;
+std::vector<std::string> formats_in(const Construction& given) {
+  const Value formats = given.get(1, "format");
+  return formats.is_undef() ? std::vector<std::string>() : strings_of(flatten(formats), &Value::as_string);
 }
 
 TypeRef time_formats() {
@@ -47,20 +27,22 @@ TypeRef time_formats() {
   return variant({format, sized(Sort::Array, {format}, Size{1})});
 }
 
-Value span_from_text(const Construction& given) {
-  const Array arguments = in_order(given, {"string", "format"});
-  return Timespan::parse(arguments[0].as_string(), formats_in(arguments[1]));
+Value span_from_string(const Construction& given) {
+  return Timespan::parse(given.get(0, "string").as_string(), formats_in(given));
 }
 
+/// Each with how many of it make the one before.
+constexpr std::pair<std::string_view, int> kSpanArguments[] = {
+    {"days", 1},          {"hours", 24},          {"minutes", 60},
+    {"seconds", 60},      {"milliseconds", 1000}, {"microseconds", 1000},
+    {"nanoseconds", 1000}};
+
 Value span_from_fields(const Construction& given) {
-  constexpr int kPerLargerUnit[] = {1, 24, 60, 60, 1000, 1000, 1000};
-  const Array fields =
-      in_order(given, {"days", "hours", "minutes", "seconds", "milliseconds", "microseconds", "nanoseconds"});
   Nanoseconds count = 0;
-  for (size_t i = 0; i < fields.size(); ++i)
-    count = count * kPerLargerUnit[i] + (fields[i].is_integer() ? fields[i].as_integer() : 0);
-  const bool negative = given[0].is_hash() && given[0].as_hash().get("negative").truthy();
-  return Value::make<Timespan>(calendar::checked(negative ? -count : count));
+  size_t position = 0;
+  for (const auto& [name, per_larger] : kSpanArguments)
+    count = count * per_larger + given.get(position++, name).integer_or();
+  return Value::make<Timespan>(calendar::checked(given[0].get("negative").truthy() ? -count : count));
 }
 
 template <class Time>
@@ -70,38 +52,33 @@ Value time_from_seconds(const Construction& given) {
 
 Constructors timespan_constructors() {
   const TypeRef number = plain(Sort::Integer);
-  Constructors ways{{signature({plain(Sort::Numeric)}), time_from_seconds<Timespan>}};
-  add_both_forms(ways, {{"string", non_empty_string()}, {"format", time_formats(), false}}, span_from_text);
+  Constructors ways =
+      with_both_forms({{signature({plain(Sort::Numeric)}), time_from_seconds<Timespan>}},
+                      {{"string", non_empty_string()}, {"format", time_formats(), false}}, span_from_string);
   std::vector<Field> fields{{"negative", plain(Sort::Boolean), false}};
-  for (const std::string_view name :
-       {"days", "hours", "minutes", "seconds", "milliseconds", "microseconds", "nanoseconds"}) {
-    fields.push_back({name, number, false});
-  }
-  ways.push_back({signature(std::vector<TypeRef>(7, number), 3), span_from_fields});
+  for (const auto& argument : kSpanArguments) fields.push_back({argument.first, number, false});
+  ways.push_back({signature(std::vector<TypeRef>(std::size(kSpanArguments), number), 3), span_from_fields});
   ways.push_back({signature({record(fields)}), span_from_fields});
   return ways;
 }
 
-Value stamp_from_text(const Construction& given) {
-  const Array arguments = in_order(given, {"string", "format", "timezone"});
-  return Timestamp::parse(arguments[0].as_string(), formats_in(arguments[1]),
-                          arguments[2].is_string() ? arguments[2].as_string() : "");
+Value stamp_from_string(const Construction& given) {
+  return Timestamp::parse(given.get(0, "string").as_string(), formats_in(given), given.get(2, "timezone").string_or());
 }
 
 Constructors timestamp_constructors() {
   Constructors ways{{signature({}), [](const Construction& /*given*/) { return Timestamp::now(); }},
                     {signature({plain(Sort::Numeric)}), time_from_seconds<Timestamp>}};
   const TypeRef text = non_empty_string();
-  add_both_forms(ways, {{"string", text}, {"format", time_formats(), false}, {"timezone", text, false}},
-                 stamp_from_text);
-  return ways;
+  return with_both_forms(ways, {{"string", text}, {"format", time_formats(), false}, {"timezone", text, false}},
+                         stamp_from_string);
 }
 
 Value version_from_parts(const Construction& given) {
-  const Array parts = in_order(given, {"major", "minor", "patch", "prerelease", "build"});
-  SemanticVersion version{parts[0].as_integer(), parts[1].as_integer(), parts[2].as_integer()};
-  if (parts[3].is_string()) version.prerelease = parts[3].as_string();
-  if (parts[4].is_string()) version.build = parts[4].as_string();
+  SemanticVersion version{given.get(0, "major").as_integer(), given.get(1, "minor").as_integer(),
+                          given.get(2, "patch").as_integer()};
+  if (const Value words = given.get(3, "prerelease"); words.is_string()) version.prerelease = words.as_string();
+  if (const Value words = given.get(4, "build"); words.is_string()) version.build = words.as_string();
   return Value::make<SemVer>(std::move(version));
 }
 
@@ -112,20 +89,19 @@ Constructors version_constructors() {
   const TypeRef text =
       pattern(R"(\A(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)(?:-)" + words + R"()?(?:\+)" + words + R"()?\Z)");
   Constructors ways{{signature({text}), [](const Construction& given) { return SemVer::parse(given[0].as_string()); }}};
-  add_both_forms(ways,
-                 {{"major", number},
-                  {"minor", number},
-                  {"patch", number},
-                  {"prerelease", qualifier, false},
-                  {"build", qualifier, false}},
-                 version_from_parts);
-  return ways;
+  return with_both_forms(ways,
+                         {{"major", number},
+                          {"minor", number},
+                          {"patch", number},
+                          {"prerelease", qualifier, false},
+                          {"build", qualifier, false}},
+                         version_from_parts);
 }
 
 Value range_from_ends(const Construction& given) {
-  const Array ends = in_order(given, {"min", "max", "exclude_max"});
   const auto version = [](const Value& end) { return end.is(Kind::SemVer) ? &end.as<SemVer>().version() : nullptr; };
-  return SemVerRange::between(version(ends[0]), version(ends[1]), ends[2].truthy());
+  return SemVerRange::between(version(given.get(0, "min")), version(given.get(1, "max")),
+                              given.get(2, "exclude_max").truthy());
 }
 
 Constructors range_constructors() {
@@ -148,14 +124,14 @@ std::optional<std::string> decode_bytes(std::string_view text, std::string_view 
 }
 
 Value make_binary(const Construction& given) {
-  const Array arguments = in_order(given, {"value", "format"});
-  if (arguments[0].is_array()) {
+  const Value from = given.get(0, "value");
+  if (from.is_array()) {
     std::string bytes;
-    for (const Value& byte : arguments[0].as_array()) bytes += static_cast<char>(byte.as_integer());
+    for (const Value& byte : from.as_array()) bytes += static_cast<char>(byte.as_integer());
     return Value::make<Binary>(std::move(bytes));
   }
-  const std::string_view format = arguments[1].is_string() ? arguments[1].as_string() : "%B";
-  std::optional<std::string> bytes = decode_bytes(arguments[0].as_string(), format);
+  const std::string format = given.get(1, "format").string_or("%B");
+  std::optional<std::string> bytes = decode_bytes(from.as_string(), format);
   if (!bytes) {
     throw Error("binary-text", "Binary.new: the string is not valid {}", format == "%s" ? "UTF-8" : "base 64")
         .note("the format '%b' allows line breaks and missing padding, and '%r' takes the string's own bytes");
@@ -166,21 +142,16 @@ Value make_binary(const Construction& given) {
 Constructors binary_constructors() {
   const TypeRef format = enumeration(Value::strings({"%b", "%u", "%B", "%s", "%r"}).as_array());
   const TypeRef text = plain(Sort::String);
-  const TypeRef bytes = array_of(integer(0, 255));
   Constructors ways{
       {signature({text, format}, 1), make_binary},
       {signature({record({{"value", text}, {"format", wrap(Sort::Optional, format), false}})}), make_binary}};
-  add_both_forms(ways, {{"value", bytes}}, make_binary);
-  return ways;
+  return with_both_forms(ways, {{"value", array_of(integer(0, 255))}}, make_binary);
 }
 
 Constructors uri_constructors() {
-  std::vector<Field> parts{{"port", integer(0, {}), false}};
-  for (const std::string_view name : {"scheme", "userinfo", "host", "path", "query", "fragment", "opaque"}) {
-    parts.push_back({name, non_empty_string(), false});
-  }
+  const TypeRef parts = uri_record(integer(0, {}), non_empty_string());
   return {{signature({non_empty_string()}), [](const Construction& given) { return Uri::parse(given[0].as_string()); }},
-          {signature({record(parts)}), [](const Construction& given) { return Uri::build(given[0].as_hash()); }}};
+          {signature({parts}), [](const Construction& given) { return Uri::build(given[0].as_hash()); }}};
 }
 
 Value make_sensitive(const Construction& given) {

@@ -32,8 +32,6 @@ std::string with_sign_attached(std::string_view text) {
   return compact;
 }
 
-const TimeValue& time_in(const Value& value) { return static_cast<const TimeValue&>(value.as_rich()); }
-
 Value magnitude_if(const Value& wanted, const Value& number) {
   if (!wanted.truthy()) return number;
   if (number.is_float()) return Value::floating(std::fabs(number.as_number()));
@@ -44,7 +42,7 @@ Value magnitude_if(const Value& wanted, const Value& number) {
 Value to_integer(const Value& from, const Value& radix) {
   if (from.is_integer()) return from;
   if (from.is_boolean()) return Value::integer(from.as_boolean() ? 1 : 0);
-  if (is_time(from)) return Value::integer(time_in(from).whole_seconds());
+  if (is_time(from)) return Value::integer(as_time(from).whole_seconds());
   const std::optional<int64_t> number =
       from.is_float() ? truncate_to_integer(from.as_number())
                       : ruby_integer(with_sign_attached(from.as_string()),
@@ -54,7 +52,7 @@ Value to_integer(const Value& from, const Value& radix) {
 }
 
 Value to_float(const Value& from) {
-  if (is_time(from)) return Value::floating(time_in(from).seconds());
+  if (is_time(from)) return Value::floating(as_time(from).seconds());
   if (!from.is_string()) return Value::floating((from.is_boolean() ? to_integer(from, {}) : from).as_number());
   const std::string text = with_sign_attached(from.as_string());
   if (text.starts_with("0b") || text.starts_with("0B")) return to_float(to_integer(from, {}));
@@ -78,29 +76,23 @@ TypeRef number_source(std::string_view text) {
       {plain(Sort::Numeric), plain(Sort::Boolean), pattern(text), plain(Sort::Timespan), plain(Sort::Timestamp)});
 }
 
+Value make_integer(const Construction& given) {
+  return magnitude_if(given.get(2, "abs"), to_integer(given.get(0, "from"), given.get(1, "radix")));
+}
+
 Constructors integer_constructors() {
-  const TypeRef from = number_source(kIntegerText);
   const TypeRef radix = variant({plain(Sort::Default), integer(2, 2), integer(8, 8), integer(10, 10), integer(16, 16)});
-  const TypeRef flag = plain(Sort::Boolean);
-  return {{signature({from, radix, flag}, 2),
-           [](const Construction& given) { return magnitude_if(given[2], to_integer(given[0], given[1])); }},
-          {signature({record({{"from", from}, {"radix", radix, false}, {"abs", flag, false}})}),
-           [](const Construction& given) {
-             const Hash& named = given.arguments[0].as_hash();
-             return magnitude_if(named.get("abs"), to_integer(named.get("from"), named.get("radix")));
-           }}};
+  return with_both_forms(
+      {}, {{"from", number_source(kIntegerText)}, {"radix", radix, false}, {"abs", plain(Sort::Boolean), false}},
+      make_integer);
 }
 
 template <Value (*Convert)(const Value&)>
 Constructors number_constructors() {
-  const TypeRef from = number_source(kFloatText);
-  const TypeRef flag = plain(Sort::Boolean);
-  return {
-      {signature({from, flag}, 1), [](const Construction& given) { return magnitude_if(given[1], Convert(given[0])); }},
-      {signature({record({{"from", from}, {"abs", flag, false}})}), [](const Construction& given) {
-         const Hash& named = given.arguments[0].as_hash();
-         return magnitude_if(named.get("abs"), Convert(named.get("from")));
-       }}};
+  const auto make = [](const Construction& given) {
+    return magnitude_if(given.get(1, "abs"), Convert(given.get(0, "from")));
+  };
+  return with_both_forms({}, {{"from", number_source(kFloatText)}, {"abs", plain(Sort::Boolean), false}}, make);
 }
 
 Value make_boolean(const Construction& given) {
@@ -130,9 +122,7 @@ Constructors string_constructors() {
 
 Value make_regexp(const Construction& given) {
   const std::string_view source = given.arguments[0].as_string();
-  Value regexp = Value::make<Regexp>(given[1].truthy() ? Regex::escape(source) : source);
-  regexp.as<Regexp>().validate();
-  return regexp;
+  return Regexp::parse(given[1].truthy() ? Regex::escape(source) : source);
 }
 
 Value make_type(const Construction& given) {
@@ -151,8 +141,7 @@ bool is_decimal(std::string_view text) {
   if (text.substr(end, 1) == "." && count_digits(text, end + 1) > 0) end += 1 + count_digits(text, end + 1);
   if (end == text.size()) return true;
   if (to_lower(text[end]) != 'e') return false;
-  const std::string_view exponent = without_prefix(text.substr(end + 1), "-");
-  return !exponent.empty() && count_digits(exponent, 0) == exponent.size();
+  return is_numeral(without_prefix(text.substr(end + 1), "-"));
 }
 
 }  // namespace
@@ -185,7 +174,7 @@ std::optional<Value> parse_number(std::string_view text) {
 
   const size_t digits = types::count_digits(text, 0);
   const bool hexadecimal = (text.starts_with("0x") || text.starts_with("0X")) &&
-                           std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c) || is_alpha(c); });
+                           std::ranges::all_of(text, [](char c) { return is_digit(c) || is_alpha(c); });
   if (!hexadecimal && !types::is_decimal(text)) return std::nullopt;
   if (hexadecimal || digits == text.size()) {
     const std::optional<int64_t> number = ruby_integer((negative ? "-" : "") + std::string(text));

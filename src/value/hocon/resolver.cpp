@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/saved_text.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -108,7 +109,7 @@ class Resolver {
       });
       // A value that mentions its own key sees the definitions before it.
       const auto is_pending = [&](const Node* definition) { return pending_.contains(definition); };
-      definitions.erase(std::find_if(definitions.begin(), definitions.end(), is_pending), definitions.end());
+      definitions.erase(std::ranges::find_if(definitions, is_pending), definitions.end());
     }
     if (std::optional<Value> value = value_of(definitions)) {
       charge(*value, node.place);
@@ -149,9 +150,7 @@ class Resolver {
               : value->is_undef()                    ? "null"
                                                      : display(*value);
     }
-    const auto count = [&](Kind kind) -> size_t {
-      return std::count_if(values.begin(), values.end(), [&](const Value& value) { return value.is(kind); });
-    };
+    const auto count = [&](Kind kind) -> size_t { return std::ranges::count(values, kind, &Value::kind); };
     if (count(Kind::Array) + count(Kind::Hash) == 0) {
       if (has_blanks || values.size() > 1) return Value::string(text);
       return values.empty() ? std::nullopt : std::optional(values.front());
@@ -188,13 +187,10 @@ Value parse_hocon_source(uint32_t file, KeyPlaces* places) {
   hocon::Tree tree;
   hocon::Node* root = hocon::parse(file, tree);
   Value result = hocon::Resolver(tree, root).value_of({root}).value_or(Value::hash());
-  if (places != nullptr) {
-    std::vector<Location> keys;
-    for (const Hash::Entry& entry : result.as_hash()) {
-      keys.push_back(root->fields.find(entry.key.as_string())->second.back()->place);
-    }
-    places->record(result, std::move(keys));
-  }
+  const auto location_of = [&](const Hash::Entry& entry) {
+    return root->fields.find(entry.key.as_string())->second.back()->place;
+  };
+  if (places != nullptr) places->record(result, vector_of<Location>(result.as_hash(), location_of));
   return result;
 }
 

@@ -68,8 +68,7 @@ Error unknown_zone(std::string_view zone) {
 int named_offset(std::string_view name) {
   const std::string wanted = ascii_lower(name);
   for (const NamedZones& zones : kZones) {
-    const auto names = split(zones.names, " ");
-    if (contains(names, wanted)) return zones.minutes * 60;
+    if (contains(split(zones.names, " "), wanted)) return zones.minutes * 60;
   }
   throw unknown_zone(name);
 }

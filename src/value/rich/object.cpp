@@ -17,8 +17,8 @@ bool takes_call(const Type& callable, std::span<const Value> arguments, bool wit
   check_stack();
   const Type& type = callable.resolved();
   if (type.is(Sort::Variant)) {
-    return std::any_of(type.parts().types.begin(), type.parts().types.end(),
-                       [&](const TypeRef& choice) { return takes_call(*choice, arguments, with_block); });
+    return std::ranges::any_of(type.parts().types,
+                               [&](const TypeRef& choice) { return takes_call(*choice, arguments, with_block); });
   }
   if (type.inner(0) == nullptr) return true;
   const Type* block = type.inner(1);
@@ -90,8 +90,8 @@ bool Object::equals(const Rich& other) const {
   const auto& object = static_cast<const Object&>(other);
   if (type_->declaration().equality_includes_type && !type_->equals(*object.type_)) return false;
   const std::vector<size_t>& positions = type_->compared();
-  return std::all_of(positions.begin(), positions.end(),
-                     [&](size_t i) { return attributes_[i] == object.get(type_->stored()[i]->name); });
+  return std::ranges::all_of(positions,
+                             [&](size_t i) { return attributes_[i] == object.get(type_->stored()[i]->name); });
 }
 
 size_t Object::hash_code() const {

@@ -11,6 +11,7 @@
 #include "value/compare.h"
 #include "value/conversion.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/rich/type_data.h"
 #include "value/sensitive.h"
@@ -22,44 +23,25 @@ namespace {
 constexpr std::string_view kTypeKey = "__ptype";
 constexpr std::string_view kValueKey = "__pvalue";
 
-using Converter = FunctionRef<Value(const Value&)>;
-
-bool is_untouched(const Value& before, const Value& after) {
-  return before.kind() == after.kind() && before.identity() == after.identity();
-}
-
-/// Converts the elements of an array or the values of a hash. If none changes, gives `container` itself.
-Value convert_contents(const Value& container, Converter convert) {
-  check_stack();
-  if (container.is_array()) {
-    const Array& items = container.as_array();
-    std::optional<Array> copy;
-    for (size_t i = 0; i < items.size(); ++i) {
-      Value item = convert(items[i]);
-      if (!copy && !is_untouched(items[i], item)) copy = items;
-      if (copy) (*copy)[i] = std::move(item);
-    }
-    return copy ? Value::array(std::move(*copy)) : container;
-  }
-  std::optional<Hash> copy;
-  for (const Hash::Entry& entry : container.as_hash()) {
-    Value value = convert(entry.value);
-    if (!copy && !is_untouched(entry.value, value)) copy = container.as_hash();
-    if (copy) copy->set(entry.key, std::move(value));
-  }
-  return copy ? Value::hash(std::move(*copy)) : container;
-}
-
 bool has_plain_keys(const Hash& entries) {
-  return std::all_of(entries.begin(), entries.end(),
-                     [](const Hash::Entry& entry) { return entry.key.is_string() && entry.key != kTypeKey; });
+  return std::ranges::all_of(entries,
+                             [](const Hash::Entry& entry) { return entry.key.is_string() && entry.key != kTypeKey; });
 }
 
 Value tagged(std::string_view type, Value value) {
   return Value::hash(Hash().set(kTypeKey, Value::string(type)).set(kValueKey, std::move(value)));
 }
 
-Value text_with_warning(const Value& value, std::string_view subject) {
+/// The form of a hash whose keys JSON cannot hold.
+template <class Convert>
+Value tagged_pairs(const Hash& entries, const Convert& convert) {
+  check_stack();
+  Array flat;
+  for (const auto& [key, value] : entries) flat.insert(flat.end(), {convert(key), convert(value)});
+  return tagged("Hash", Value::array(std::move(flat)));
+}
+
+Value string_with_warning(const Value& value, std::string_view subject) {
   std::string text = value.is(Kind::Regexp) ? display(value) : ruby_to_s(value);
   log::warning(fmt::format("{} holds {}, which becomes the String '{}'", subject, a_type_label(value), text));
   return Value::string(text);
@@ -75,27 +57,18 @@ class RichDataWriter {
       case Kind::String:
         return is_byte_string(value) ? tagged("Binary", Value::string(base64_encode(value.as_string()))) : value;
       case Kind::Array: return convert_contents(value, *this);
-      case Kind::Hash: return has_plain_keys(value.as_hash()) ? convert_contents(value, *this) : pairs(value.as_hash());
+      case Kind::Hash:
+        return has_plain_keys(value.as_hash()) ? convert_contents(value, *this) : tagged_pairs(value.as_hash(), *this);
       case Kind::Sensitive: check_stack(); return tagged("Sensitive", (*this)(value.as<Sensitive>().unwrap()));
       case Kind::Type: return type(value.as<Type>());
       case Kind::Object: return object(value.as<Object>());
       case Kind::Iterator:
-      case Kind::Runtime: return text_with_warning(value, subject_);
+      case Kind::Runtime: return string_with_warning(value, subject_);
       default: return value.is_rich() ? tagged(type_name_of(value), Value::string(format_value(value))) : value;
     }
   }
 
  private:
-  Value pairs(const Hash& entries) const {
-    check_stack();
-    Array flat;
-    for (const Hash::Entry& entry : entries) {
-      flat.push_back((*this)(entry.key));
-      flat.push_back((*this)(entry.value));
-    }
-    return tagged("Hash", Value::array(std::move(flat)));
-  }
-
   Value object(const Object& object) const {
     check_stack();
     const auto& members = object.type().stored();
@@ -134,8 +107,8 @@ class RichDataReader {
   explicit RichDataReader(TypeResolver* resolver) : resolver_(resolver) {}
 
   Value operator()(const Value& data) const {
-    if (!data.is_array() && !data.is_hash()) return data;
-    const Value tag = data.is_hash() ? data.as_hash().get(kTypeKey) : Value();
+    if (!data.is_container()) return data;
+    const Value tag = data.get(kTypeKey);
     if (!tag.is_string() && !tag.is_hash()) return convert_contents(data, *this);
     check_stack();
     const Hash& form = data.as_hash();
@@ -174,8 +147,8 @@ class RichDataReader {
   }
 
   Value instance(const Type& type, const Value& contents) const {
-    if (contents.is_hash() && type.resolved().is(Sort::Object))
-      return static_cast<const ObjectType&>(type.resolved()).instantiate(contents.as_hash());
+    const ObjectType* object = as_object_type(type);
+    if (contents.is_hash() && object != nullptr) return object->instantiate(contents.as_hash());
     if (!contents.is_string())
       throw Error("rich-data-malformed", "rich data cannot make {} from {}", type.name(), a_type_label(contents));
     return new_instance(type, {&contents, 1}, resolver_);
@@ -195,18 +168,16 @@ Value to_stringified_data(const Value& value, std::string_view subject) {
   if (is_byte_string(value)) return Value::string(base64_encode(value.as_string()));
   if (const auto* secret = value.get_if<Sensitive>()) return tagged("Sensitive", convert(secret->unwrap()));
   if (value.is(Kind::Type) && value.as<Type>().is_plain_reference()) return Value::string(value.as<Type>().to_string());
-  if (value.is_rich() || value.is_default()) return text_with_warning(value, subject);
-  if (!value.is_array() && !value.is_hash()) return value;
+  if (value.is_rich() || value.is_default()) return string_with_warning(value, subject);
+  if (!value.is_container()) return value;
   if (value.is_array() || has_plain_keys(value.as_hash())) return convert_contents(value, convert);
   check_stack();
   Hash entries;
   for (const Hash::Entry& entry : value.as_hash())
-    entries.set(entry.key.is_string() ? entry.key : text_with_warning(entry.key, subject), convert(entry.value));
+    entries.set(entry.key.is_string() ? entry.key : string_with_warning(entry.key, subject), convert(entry.value));
   if (!entries.get(kTypeKey).is_string() && !entries.get(kTypeKey).is_hash()) return Value::hash(std::move(entries));
   // An agent reads any catalog as rich data, so a fact in this shape would reach it as a Deferred call.
-  Array pairs;
-  for (const Hash::Entry& entry : entries) pairs.insert(pairs.end(), {entry.key, entry.value});
-  return tagged("Hash", Value::array(std::move(pairs)));
+  return tagged_pairs(entries, std::identity());
 }
 
 }  // namespace bunraku

@@ -9,8 +9,6 @@
 namespace bunraku {
 namespace {
 
-bool is_numeral(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_digit); }
-
 bool has_leading_zero(std::string_view text) { return is_numeral(text) && text.size() > 1 && text[0] == '0'; }
 
 /// Removes `mark` and what follows it from `text`, and gives the latter.
@@ -26,10 +24,10 @@ bool is_qualifier(const std::optional<std::string>& text, bool allows_leading_ze
   if (!text) return true;
   const auto is_identifier = [&](std::string_view part) {
     return !part.empty() && (allows_leading_zeros || !has_leading_zero(part)) &&
-           std::all_of(part.begin(), part.end(), [](char c) { return is_alpha(c) || is_digit(c) || c == '-'; });
+           std::ranges::all_of(part, [](char c) { return is_alpha(c) || is_digit(c) || c == '-'; });
   };
   const auto parts = split(*text, ".");
-  return !parts.empty() && std::all_of(parts.begin(), parts.end(), is_identifier);
+  return !parts.empty() && std::ranges::all_of(parts, is_identifier);
 }
 
 /// Numbers come before words, and a longer numeral is a larger number.
@@ -43,9 +41,8 @@ bool version_precedes(const SemanticVersion& a, const SemanticVersion& b) {
   if (a.minor != b.minor) return a.minor < b.minor;
   if (a.patch != b.patch) return a.patch < b.patch;
   if (!a.prerelease || !b.prerelease) return a.prerelease.has_value();
-  const auto first = split(*a.prerelease, ".");
-  const auto second = split(*b.prerelease, ".");
-  return std::lexicographical_compare(first.begin(), first.end(), second.begin(), second.end(), identifier_precedes);
+  return std::ranges::lexicographical_compare(split(*a.prerelease, "."), split(*b.prerelease, "."),
+                                              identifier_precedes);
 }
 
 }  // namespace

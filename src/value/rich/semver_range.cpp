@@ -136,8 +136,7 @@ std::string interval_text(const VersionInterval& interval) {
 
 SemVerRange::SemVerRange(std::vector<Interval> intervals, std::string text) : text_(std::move(text)) {
   std::erase_if(intervals, holds_nothing);
-  std::sort(intervals.begin(), intervals.end(),
-            [](const Interval& a, const Interval& b) { return !reaches_as_far(b.low, a.low, -1); });
+  std::ranges::sort(intervals, [](const Interval& a, const Interval& b) { return !reaches_as_far(b.low, a.low, -1); });
   for (Interval& interval : intervals) {
     if (intervals_.empty() || !adjoins(intervals_.back(), interval)) {
       intervals_.push_back(std::move(interval));
@@ -176,8 +175,8 @@ Value SemVerRange::between(const SemanticVersion* low, const SemanticVersion* hi
 }
 
 bool SemVerRange::includes(const SemanticVersion& version) const {
-  return std::any_of(intervals_.begin(), intervals_.end(),
-                     [&](const Interval& interval) { return interval_includes(interval, version); });
+  return std::ranges::any_of(intervals_,
+                             [&](const Interval& interval) { return interval_includes(interval, version); });
 }
 
 bool SemVerRange::matches(const Value& value) const {
@@ -187,9 +186,8 @@ bool SemVerRange::matches(const Value& value) const {
 }
 
 bool SemVerRange::covers(const SemVerRange& other) const {
-  return std::all_of(other.intervals_.begin(), other.intervals_.end(), [&](const Interval& inner) {
-    return std::any_of(intervals_.begin(), intervals_.end(),
-                       [&](const Interval& outer) { return interval_covers(outer, inner); });
+  return std::ranges::all_of(other.intervals_, [&](const Interval& inner) {
+    return std::ranges::any_of(intervals_, [&](const Interval& outer) { return interval_covers(outer, inner); });
   });
 }
 

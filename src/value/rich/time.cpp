@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "support/error.h"
+#include "value/compare.h"
 #include "value/display.h"
 #include "value/rich/calendar.h"
 
@@ -16,8 +17,6 @@ Nanoseconds whole_nanoseconds(double count) {
   constexpr double kBeyondAnyTime = 1e30;
   return calendar::checked(static_cast<Nanoseconds>(std::fabs(count) < kBeyondAnyTime ? count : kBeyondAnyTime));
 }
-
-const TimeValue& as_time(const Value& value) { return static_cast<const TimeValue&>(value.as_rich()); }
 
 Value span_of(Nanoseconds count) { return Value::make<Timespan>(calendar::checked(count)); }
 
@@ -65,11 +64,6 @@ std::optional<Value> calculate_times(char operation, const Value& left, const Va
   }
 }
 
-template <class Number>
-int sign_of_difference(Number a, Number b) {
-  return static_cast<int>(a > b) - static_cast<int>(a < b);
-}
-
 }  // namespace
 
 int64_t TimeValue::whole_seconds() const {
@@ -102,11 +96,11 @@ Value time_arithmetic(char operation, const Value& left, const Value& right) {
 Value negate_timespan(const Timespan& span) { return span_of(-span.nanoseconds()); }
 
 std::optional<int> compare_times(const Value& left, const Value& right) {
-  if (left.kind() == right.kind()) return sign_of_difference(to_nanoseconds(left), to_nanoseconds(right));
-  if (left.is_number()) return sign_of_difference(left.as_number(), as_time(right).seconds());
+  if (left.kind() == right.kind()) return order_of(to_nanoseconds(left), to_nanoseconds(right));
+  if (left.is_number()) return order_of(left.as_number(), as_time(right).seconds());
   // With the time on the left, Puppet drops its fraction before it compares it to an Integer.
-  if (right.is_integer()) return sign_of_difference(as_time(left).whole_seconds(), right.as_integer());
-  if (right.is_float()) return sign_of_difference(as_time(left).seconds(), right.as_number());
+  if (right.is_integer()) return order_of(as_time(left).whole_seconds(), right.as_integer());
+  if (right.is_float()) return order_of(as_time(left).seconds(), right.as_number());
   return std::nullopt;
 }
 

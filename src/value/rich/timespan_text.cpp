@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/number_text.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/rich/calendar.h"
@@ -50,13 +51,11 @@ void read_span_directive(std::string_view pattern, size_t& at, SpanField& field)
     field = {.text = field.text + '%'};
     return;
   }
-  const auto* unit = std::find_if(std::begin(kSpanUnits), std::end(kSpanUnits),
-                                  [&](const SpanUnit& one) { return one.letter == letter; });
-  if (unit == std::end(kSpanUnits)) {
+  field.unit = find_where(kSpanUnits, [&](const SpanUnit& unit) { return unit.letter == letter; });
+  if (field.unit == nullptr) {
     throw Error("timespan-format", "'{}' is not a format for a Timespan", pattern)
         .note("the directives are %D, %H, %M, %S, %L, %N and %%");
   }
-  field.unit = unit;
 }
 
 std::vector<SpanField> read_span_format(std::string_view pattern) {

@@ -78,7 +78,7 @@ class TimeReader {
   }
 
   bool read_number(const NumberDirective& directive) {
-    const bool may_have_space = contains("deHkIlUW", {&directive.letter, 1});
+    const bool may_have_space = contains("deHkIlUW", directive.letter);
     const std::optional<int> number = take_number(may_have_space && skip(" ") ? 1 : directive.digits);
     if (!number || *number < directive.least || *number > directive.most) return false;
     switch (directive.field) {

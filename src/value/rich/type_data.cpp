@@ -116,8 +116,7 @@ Value struct_from_elements(const Value& elements) {
   const TypeRef element = record({{"key_type", plain(Sort::Type)}, {"value_type", plain(Sort::Type)}});
   assert_instance(*array_of(element), elements, "Pcore::StructType");
   Hash members;
-  for (const Value& member : elements.as_array())
-    members.set(member.as_hash().get("key_type"), member.as_hash().get("value_type"));
+  for (const Value& member : elements.as_array()) members.set(member.get("key_type"), member.get("value_type"));
   return Value::hash(std::move(members));
 }
 
@@ -182,7 +181,7 @@ Value type_from(std::string_view kind, Sort sort, const Hash& given, TypeResolve
   if (const Value text = given.get("size_type_or_value"); text.is_string()) return exact_string(text);
   if (const Value text = given.get("type_string"); text.is_string()) return unresolved(text.as_string());
   if (const Value definition = given.get("_pcore_init_hash"); definition.is_hash()) {
-    const Value name = definition.as_hash().get("name");
+    const Value name = definition.get("name");
     const TypeRef known = resolver != nullptr && name.is_string() ? resolver->find_type(name.as_string()) : TypeRef();
     return known && known->is(Sort::TypeSet) ? known : plain(Sort::TypeSet);
   }

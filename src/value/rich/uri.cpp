@@ -48,7 +48,7 @@ std::string escaped_query(std::string_view query) {
   std::string escaped;
   for (const char c : query) {
     if (c == '\t' || c == '\r' || c == '\n') continue;
-    escaped += c <= ' ' || c > '~' || contains("\"#'<>`", {&c, 1}) ? fmt::format("%{:02X}", c) : std::string(1, c);
+    escaped += c <= ' ' || c > '~' || contains("\"#'<>`", c) ? fmt::format("%{:02X}", c) : std::string(1, c);
   }
   return escaped;
 }

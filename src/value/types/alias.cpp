@@ -20,9 +20,8 @@ bool reaches_real_type(const Type& type, const Type& start, const types::Trail* 
     return target == nullptr || (!step.repeats() && reaches_real_type(*target, start, &step));
   }
   const std::vector<TypeRef>& choices = type.parts().types;
-  return !type.is(Sort::Variant) || std::any_of(choices.begin(), choices.end(), [&](const TypeRef& choice) {
-    return reaches_real_type(*choice, start, trail);
-  });
+  return !type.is(Sort::Variant) ||
+         std::ranges::any_of(choices, [&](const TypeRef& choice) { return reaches_real_type(*choice, start, trail); });
 }
 
 /// An alias that is one of its own choices adds nothing by that.

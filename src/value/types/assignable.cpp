@@ -30,7 +30,7 @@ bool is_scalar_sort(const Type& type) {
 bool accepts_listed_strings(const Type& to, const Type& from) {
   const Array& strings = from.parts().values;
   return (from.is(Sort::String) || from.is(Sort::Enum)) && !strings.empty() &&
-         std::all_of(strings.begin(), strings.end(), [&](const Value& text) { return to.instance(text); });
+         std::ranges::all_of(strings, [&](const Value& text) { return to.instance(text); });
 }
 
 bool string_accepts(const Type& to, const Type& from) {
@@ -51,10 +51,10 @@ bool versions_accept(const Type& to, const Type& from) {
   const Array& outer = to.parts().values;
   const Array& inner = from.parts().values;
   const auto is_covered = [&](const Value& range) {
-    return std::any_of(outer.begin(), outer.end(),
-                       [&](const Value& wide) { return wide.as<SemVerRange>().covers(range.as<SemVerRange>()); });
+    return std::ranges::any_of(
+        outer, [&](const Value& wide) { return wide.as<SemVerRange>().covers(range.as<SemVerRange>()); });
   };
-  return outer.empty() || (!inner.empty() && std::all_of(inner.begin(), inner.end(), is_covered));
+  return outer.empty() || (!inner.empty() && std::ranges::all_of(inner, is_covered));
 }
 
 bool option_accepts(const Value& option, const Value& narrower) {
@@ -65,7 +65,7 @@ bool option_accepts(const Value& option, const Value& narrower) {
 bool uri_accepts(const Type& to, const Type& from) {
   if (only_value(to) == nullptr || only_value(from) == nullptr) return only_value(to) == nullptr;
   const Hash& constraints = only_value(to)->as_hash();
-  return std::all_of(constraints.begin(), constraints.end(), [&](const Hash::Entry& constraint) {
+  return std::ranges::all_of(constraints, [&](const Hash::Entry& constraint) {
     const Value* given = only_value(from)->as_hash().find(constraint.key);
     return given != nullptr && option_accepts(constraint.value, *given);
   });
@@ -112,10 +112,6 @@ std::optional<Size> collection_size(const Type& type) {
 bool size_accepts(const Type& to, const Type& from) {
   const std::optional<Size> size = collection_size(from);
   return size && size_of(to).covers(*size);
-}
-
-TypeRef pair_of(TypeRef key, TypeRef value) {
-  return sized(Sort::Tuple, {std::move(key), std::move(value)}, Size{2, 2});
 }
 
 TypeRef struct_pair(const Type& type) {
@@ -179,7 +175,7 @@ class Comparison {
 
  private:
   bool accepts_all(const Type& to, const std::vector<TypeRef>& types) const {
-    return std::all_of(types.begin(), types.end(), [&](const TypeRef& type) { return accepts(to, *type); });
+    return std::ranges::all_of(types, [&](const TypeRef& type) { return accepts(to, *type); });
   }
 
   bool accepts_choices(const Type& to, const Type& from) const {
@@ -291,8 +287,7 @@ class Comparison {
       case Sort::Struct:
         return alike ? struct_accepts_struct(to, from) : from.is(Sort::Hash) && struct_accepts_hash(to, from);
       case Sort::Variant:
-        return std::any_of(choices.begin(), choices.end(),
-                           [&](const TypeRef& choice) { return accepts(*choice, from); });
+        return std::ranges::any_of(choices, [&](const TypeRef& choice) { return accepts(*choice, from); });
       case Sort::Optional: return from.is(Sort::Undef) || accepts_parameter(inner, &from);
       case Sort::NotUndef: return !accepts_undef(from) && accepts_parameter(inner, &from);
       case Sort::Type:
@@ -301,7 +296,7 @@ class Comparison {
       case Sort::Iterable: return iterable_accepts(to, from);
       case Sort::Init: return alike ? accepts_parameter(inner, from.inner()) : accepts(*initializers_of(to), from);
       case Sort::Callable: return alike && callable_accepts(to, from);
-      case Sort::CatalogEntry: return alike || from.is(Sort::Resource) || from.is(Sort::Class);
+      case Sort::CatalogEntry: return alike || from.is_resource_or_class();
       case Sort::Resource:
       case Sort::Class: return alike && resource_accepts(to, from);
       case Sort::Runtime: return alike && runtime_accepts(to, from);
@@ -322,16 +317,17 @@ namespace bunraku {
 
 bool Type::assignable(const Type& other) const { return types::Comparison().accepts(*this, other); }
 
-bool accepts_block_arity(const Type& expected, size_t least, std::optional<size_t> most) {
+bool accepts_block_arity(const Type& expected, size_t least, size_t most) {
   check_stack();
   const Type& type = expected.resolved();
   const std::vector<TypeRef>& choices = type.parts().types;
   if (type.is(Sort::Optional) || type.is(Sort::Variant)) {
-    return std::any_of(choices.begin(), choices.end(),
-                       [&](const TypeRef& choice) { return accepts_block_arity(*choice, least, most); });
+    return std::ranges::any_of(choices,
+                               [&](const TypeRef& choice) { return accepts_block_arity(*choice, least, most); });
   }
   if (!type.is(Sort::Callable)) return type.is(Sort::Any);
-  const types::Size taken{static_cast<int64_t>(least), most ? static_cast<int64_t>(*most) : types::kUnbounded};
+  const types::Size taken{static_cast<int64_t>(least),
+                          most == SIZE_MAX ? types::kUnbounded : static_cast<int64_t>(most)};
   return type.inner() == nullptr || taken.covers(types::size_of(*type.inner()));
 }
 

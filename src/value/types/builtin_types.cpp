@@ -60,9 +60,9 @@ class ErrorImplementation final : public ObjectImplementation {
 
 TypeRef error_definition() {
   const TypeRef text = non_empty_string();
-  const auto type_of = [](Sort sort) { return wrap(Sort::Type, plain(sort)); };
-  const TypeRef option = optional(variant({plain(Sort::String), plain(Sort::Regexp), type_of(Sort::Enum),
-                                           type_of(Sort::Pattern), type_of(Sort::NotUndef), type_of(Sort::Undef)}));
+  const TypeRef option =
+      optional(variant({plain(Sort::String), plain(Sort::Regexp), type_of_sort(Sort::Enum), type_of_sort(Sort::Pattern),
+                        type_of_sort(Sort::NotUndef), type_of_sort(Sort::Undef)}));
   Hash attributes;
   attributes.set("msg", text).set("kind", with_default(text));
   attributes.set("details", with_default(hash_of(text, data()))).set("issue_code", with_default(text));

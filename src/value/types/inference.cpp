@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/iteration.h"
@@ -34,7 +35,7 @@ TypeRef runtime_type_of(const Rich& value) {
 /// `values` is not empty.
 TypeRef common_type_of(const Array& values) {
   // Strings add up to an Enum, which is quicker to make in one go.
-  if (std::all_of(values.begin(), values.end(), [](const Value& value) { return value.is_string(); })) {
+  if (std::ranges::all_of(values, [](const Value& value) { return value.is_string(); })) {
     TypeRef all = enumeration(values);
     return all->parts().values.size() == 1 ? exact_string(values[0]) : all;
   }
@@ -43,27 +44,15 @@ TypeRef common_type_of(const Array& values) {
   return common;
 }
 
-TypeRef choice_of_types(const Array& values) {
-  std::vector<TypeRef> choices;
-  for (const Value& value : values) choices.push_back(infer_detailed(value));
-  return variant(std::move(choices));
-}
-
 TypeRef hash_type_of(const Hash& entries, TypeRef (*type_of_all)(const Array&)) {
   if (entries.empty()) return sized(Sort::Hash, std::vector<TypeRef>(2), Size{0, 0});
-  Array keys;
-  Array values;
-  for (const Hash::Entry& entry : entries) {
-    keys.push_back(entry.key);
-    values.push_back(entry.value);
-  }
-  return sized(Sort::Hash, {type_of_all(keys), type_of_all(values)}, Size::exactly(entries.size()));
+  return sized(Sort::Hash, {type_of_all(entries.keys()), type_of_all(entries.values())}, Size::exactly(entries.size()));
 }
 
 TypeRef detailed_hash_type(const Hash& entries) {
   std::vector<Field> fields;
   for (const Hash::Entry& entry : entries) {
-    if (!entry.key.is_string() || entry.key.as_string().empty()) return hash_type_of(entries, choice_of_types);
+    if (!entry.key.is_string() || entry.key.as_string().empty()) return hash_type_of(entries, variant_of_values);
     fields.push_back({entry.key.as_string(), {}});
   }
   for (size_t i = 0; i < fields.size(); ++i) fields[i].type = infer_detailed(entries.entry(i).value);
@@ -175,11 +164,8 @@ TypeRef infer_reduced(const Value& value) {
 TypeRef infer_detailed(const Value& value) {
   check_stack();
   if (value.is_hash() && !value.as_hash().empty()) return types::detailed_hash_type(value.as_hash());
-  if (value.is_array() && !value.as_array().empty()) {
-    std::vector<TypeRef> elements;
-    for (const Value& item : value.as_array()) elements.push_back(infer_detailed(item));
-    return types::make(Sort::Tuple, {.types = std::move(elements)});
-  }
+  if (value.is_array() && !value.as_array().empty())
+    return types::make(Sort::Tuple, {.types = vector_of<TypeRef>(value.as_array(), infer_detailed)});
   if (const auto* version = value.get_if<SemVer>()) {
     return types::only(Sort::SemVer, SemVerRange::between(&version->version(), &version->version(), false));
   }

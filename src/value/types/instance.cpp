@@ -41,20 +41,20 @@ bool string_fits(const Type& type, const Value& value) {
 
 bool enum_has(const Type& type, std::string_view text) {
   const Array& options = type.parts().values;
-  return std::any_of(options.begin(), options.end(), [&](const Value& option) {
+  return std::ranges::any_of(options, [&](const Value& option) {
     return type.parts().ignore_case ? equals_ignoring_case(option.as_string(), text) : option.as_string() == text;
   });
 }
 
 bool pattern_matches(const Type& type, std::string_view text) {
   const Array& regexps = type.parts().values;
-  return regexps.empty() || std::any_of(regexps.begin(), regexps.end(),
-                                        [&](const Value& regexp) { return regexp.as<Regexp>().regex().matches(text); });
+  return regexps.empty() ||
+         std::ranges::any_of(regexps, [&](const Value& regexp) { return regexp.as<Regexp>().regex().matches(text); });
 }
 
 bool version_fits(const Type& type, const SemVer& version) {
   const Array& ranges = type.parts().values;
-  return ranges.empty() || std::any_of(ranges.begin(), ranges.end(), [&](const Value& range) {
+  return ranges.empty() || std::ranges::any_of(ranges, [&](const Value& range) {
            return range.as<SemVerRange>().includes(version.version());
          });
 }
@@ -62,7 +62,7 @@ bool version_fits(const Type& type, const SemVer& version) {
 bool uri_fits(const Type& type, const Uri& uri) {
   if (only_value(type) == nullptr) return true;
   const Hash& constraints = only_value(type)->as_hash();
-  return std::all_of(constraints.begin(), constraints.end(), [&](const Hash::Entry& constraint) {
+  return std::ranges::all_of(constraints, [&](const Hash::Entry& constraint) {
     return matches_option(uri.part(constraint.key.as_string()).value_or(Value()), constraint.value);
   });
 }
@@ -73,7 +73,7 @@ bool array_fits(const Type& type, const Value& array) {
   if (element.is(Sort::Any)) return true;
   check_stack();
   const Array& items = array.as_array();
-  return std::all_of(items.begin(), items.end(), [&](const Value& item) { return is_instance(element, item); });
+  return std::ranges::all_of(items, [&](const Value& item) { return is_instance(element, item); });
 }
 
 bool hash_fits(const Type& type, const Value& hash) {
@@ -83,7 +83,7 @@ bool hash_fits(const Type& type, const Value& hash) {
   if (key.is(Sort::Any) && value.is(Sort::Any)) return true;
   check_stack();
   const Hash& entries = hash.as_hash();
-  return std::all_of(entries.begin(), entries.end(), [&](const Hash::Entry& entry) {
+  return std::ranges::all_of(entries, [&](const Hash::Entry& entry) {
     return is_instance(key, entry.key) && is_instance(value, entry.value);
   });
 }
@@ -146,14 +146,14 @@ bool is_instance(const Type& type, const Value& value, const Trail* trail) {
     case Sort::SemVer: return value.is(Kind::SemVer) && version_fits(type, value.as<SemVer>());
     case Sort::SemVerRange: return value.is(Kind::SemVerRange);
     case Sort::Uri: return value.is(Kind::Uri) && uri_fits(type, value.as<Uri>());
-    case Sort::Collection: return (value.is_array() || value.is_hash()) && has_size(type, container_size(value));
+    case Sort::Collection: return value.is_container() && has_size(type, container_size(value));
     case Sort::Array: return value.is_array() && array_fits(type, value);
     case Sort::Hash: return value.is_hash() && hash_fits(type, value);
     case Sort::Tuple: return value.is_array() && fits_tuple(type, value.as_array());
     case Sort::Struct: return value.is_hash() && struct_fits(type, value.as_hash());
     case Sort::Variant:
-      return std::any_of(type.parts().types.begin(), type.parts().types.end(),
-                         [&](const TypeRef& choice) { return is_instance(*choice, value, trail); });
+      return std::ranges::any_of(type.parts().types,
+                                 [&](const TypeRef& choice) { return is_instance(*choice, value, trail); });
     case Sort::Optional: return value.is_undef() || (inner != nullptr && is_instance(*inner, value, trail));
     case Sort::NotUndef: return !value.is_undef() && (inner == nullptr || is_instance(*inner, value, trail));
     case Sort::Type: return value.is(Kind::Type) && (inner == nullptr || inner->assignable(value.as<Type>()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/conversion.h"
@@ -19,10 +20,6 @@ constexpr size_t kLongestQuote = 200;
 std::string shortened(std::string text) {
   if (text.size() > kLongestQuote) text.replace(utf8::start_of(text, kLongestQuote), std::string::npos, "...");
   return text;
-}
-
-std::string with_article(const std::string& noun) {
-  return (contains("AEIO", noun.substr(0, 1)) || noun.starts_with("Un") ? "an " : "a ") + noun;
 }
 
 /// The types that are left when aliases, Variants and Optionals are opened.
@@ -42,7 +39,7 @@ bool takes_kind(const Type& type, const Value& value) {
     case Sort::Tuple: return value.is_array();
     case Sort::Hash:
     case Sort::Struct: return value.is_hash();
-    case Sort::Collection: return value.is_array() || value.is_hash();
+    case Sort::Collection: return value.is_container();
     case Sort::Enum:
     case Sort::Pattern: return value.is_string();
     default: return type.name() == type_name_of(value);
@@ -58,7 +55,7 @@ std::string value_text(const Value& value, const Type* near) {
   if (const auto* secret = value.get_if<Sensitive>())
     return fmt::format("Sensitive[{}]", type_name_of(secret->unwrap()));
   if (value.is(Kind::Type)) return "Type[" + shortened(value.as<Type>().to_source()) + "]";
-  if (near == nullptr || value.is_array() || value.is_hash() || value.is(Kind::Object) || value.is(Kind::Uri)) {
+  if (near == nullptr || value.is_container() || value.is(Kind::Object) || value.is(Kind::Uri)) {
     return std::string(type_name_of(value));
   }
   if (!near->is(Sort::String) || !near->parts().sized) return key_text(value);
@@ -83,9 +80,7 @@ class Diagnosis {
     check_stack();
     std::vector<const Type*> choices;
     collect_choices(expected, choices);
-    const auto unknown =
-        std::find_if(choices.begin(), choices.end(), [](const Type* type) { return type->is(Sort::Reference); });
-    if (unknown != choices.end()) {
+    if (const auto* unknown = find_where(choices, [](const Type* type) { return type->is(Sort::Reference); })) {
       return add(path, fmt::format("references an unresolved type '{}'", only_value(**unknown)->as_string()));
     }
     std::erase_if(choices, [&](const Type* choice) { return !takes_kind(*choice, value); });

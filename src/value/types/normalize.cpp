@@ -15,7 +15,7 @@ using Choices = std::vector<TypeRef>;
 template <class Test>
 Choices take_several(Choices& choices, const Test& test) {
   Choices taken;
-  std::copy_if(choices.begin(), choices.end(), std::back_inserter(taken), test);
+  std::ranges::copy_if(choices, std::back_inserter(taken), test);
   if (taken.size() < 2) return {};
   std::erase_if(choices, test);
   return taken;
@@ -30,9 +30,7 @@ Array distinct_values(const Choices& choices) {
   for (const TypeRef& choice : choices) {
     for (const Value& value : choice->parts().values) seen.set(value, {});
   }
-  Array values;
-  for (const Hash::Entry& entry : seen) values.push_back(entry.key);
-  return values;
+  return seen.keys();
 }
 
 void merge_strings(Choices& choices, bool ignore_case) {

@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/ranges.h"
+#include "value/object.h"
 #include "value/types/shape.h"
 
 namespace bunraku::types {
@@ -41,18 +42,15 @@ TypeRef member_schema(bool is_function) {
                             {"override", plain(Sort::Boolean), false},
                             {"annotations", annotations_schema(), false}};
   if (!is_function) {
-    Array roles;
-    for (const std::string_view role : std::span(kRoleNames).subspan(1)) roles.push_back(Value::string(role));
-    fields.push_back({"kind", enumeration(std::move(roles)), false});
+    fields.push_back({"kind", enumeration(vector_of<Value>(std::span(kRoleNames).subspan(1), Value::string)), false});
     fields.push_back({"value", plain(Sort::Any), false});
   }
   return record(fields);
 }
 
 bool is_compared(const ObjectType* type, std::string_view name) {
-  if (type == nullptr) return false;
-  const std::vector<size_t>& positions = type->compared();
-  return std::any_of(positions.begin(), positions.end(), [&](size_t i) { return type->stored()[i]->name == name; });
+  return type != nullptr &&
+         std::ranges::any_of(type->compared(), [&](size_t i) { return type->stored()[i]->name == name; });
 }
 
 class DeclarationReader {
@@ -76,11 +74,7 @@ class DeclarationReader {
     return Error("object-type-faulty", "'{}' in the Object type {} {}", member, type_.name(), problem);
   }
 
-  std::span<const Hash::Entry> section(std::string_view key) const {
-    const Value* entries = definition_.find(key);
-    return entries != nullptr ? std::span(entries->as_hash().begin(), entries->as_hash().end())
-                              : std::span<const Hash::Entry>();
-  }
+  Hash section(std::string_view key) const { return definition_.get(key).hash_or_empty(); }
 
   const Member* inherited(std::string_view name) const { return parent_ != nullptr ? parent_->member(name) : nullptr; }
 
@@ -94,7 +88,7 @@ class DeclarationReader {
     const Type& parent = result_.parent->resolved();
     if (parent.is(Sort::Reference))
       throw fault("parent", fmt::format("names the unknown type '{}'", only_value(parent)->as_string()));
-    if (parent.is(Sort::Object)) parent_ = &static_cast<const ObjectType&>(parent);
+    parent_ = as_object_type(parent);
     for (const ObjectType* ancestor = parent_; ancestor != nullptr; ancestor = ancestor->parent()) {
       if (&ancestor->base() == &type_) throw fault("parent", "leads back to the type itself");
     }
@@ -123,8 +117,7 @@ class DeclarationReader {
     }
     const Hash& given = entry.value.as_hash();
     if (const Value* role = given.find("kind")) {
-      member.role =
-          static_cast<Role>(std::find(std::begin(kRoleNames), std::end(kRoleNames), role->as_string()) - kRoleNames);
+      member.role = static_cast<Role>(std::ranges::find(kRoleNames, role->as_string()) - kRoleNames);
     }
     if (const Value* value = given.find("value")) member.value = *value;
     if (member.role == Role::Constant) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "value/object.h"
 #include "value/types/object_definition.h"
@@ -24,9 +25,7 @@ class GivenDefinition final : public LazyDefinition {
 void collect_members(const ObjectType& type, MemberList& members) {
   if (type.parent() != nullptr) collect_members(*type.parent(), members);
   for (const ObjectType::Member& member : type.declaration().members) {
-    const auto hidden =
-        std::find_if(members.begin(), members.end(), [&](const auto* one) { return one->name == member.name; });
-    if (hidden != members.end()) {
+    if (auto* hidden = find_where(members, [&](const auto* one) { return one->name == member.name; })) {
       *hidden = &member;
     } else {
       members.push_back(&member);
@@ -42,11 +41,8 @@ bool is_stored(const ObjectType::Member& member) {
 bool decides_equality(const ObjectType* type, const std::string& name) {
   for (; type != nullptr; type = type->parent()) {
     const ObjectType::Declaration& own = type->declaration();
-    const bool listed = own.equality
-                            ? std::find(own.equality->begin(), own.equality->end(), name) != own.equality->end()
-                            : std::any_of(own.members.begin(), own.members.end(),
-                                          [&](const auto& member) { return member.name == name; });
-    if (listed) return true;
+    const auto has_name = [&](const ObjectType::Member& member) { return member.name == name; };
+    if (own.equality ? contains(*own.equality, name) : std::ranges::any_of(own.members, has_name)) return true;
   }
   return false;
 }
@@ -84,7 +80,7 @@ const Type& ObjectType::resolved() const {
   const Ref<const LazyDefinition> pending = std::exchange(definition_, {});
   try {
     const Value definition = pending->evaluate();
-    const Value name = definition.is_hash() ? definition.as_hash().get("name") : Value();
+    const Value name = definition.get("name");
     if (name_.empty() && name.is_string()) name_ = name.as_string();
     declaration_ = types::read_declaration(*this, definition);
     layout_.reset();
@@ -102,7 +98,7 @@ const ObjectType::Declaration& ObjectType::declaration() const {
 
 const ObjectType* ObjectType::parent() const {
   const TypeRef& parent = declaration().parent;
-  return parent && parent->resolved().is(Sort::Object) ? &static_cast<const ObjectType&>(parent->resolved()) : nullptr;
+  return parent ? as_object_type(*parent) : nullptr;
 }
 
 const ObjectType::Member* ObjectType::member(std::string_view name) const {

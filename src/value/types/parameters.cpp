@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/conversion.h"
 #include "value/display.h"
@@ -36,9 +37,7 @@ TypeRef type_parameter(const Type& base, const Value& key) {
 }
 
 std::vector<TypeRef> type_parameters(const Type& base, Keys keys) {
-  std::vector<TypeRef> all;
-  for (const Value& key : keys) all.push_back(type_parameter(base, key));
-  return all;
+  return vector_of<TypeRef>(keys, [&](const Value& key) { return type_parameter(base, key); });
 }
 
 /// Where Puppet does not insist on a type, a string names a Ruby class and any other value stands for its type.
@@ -48,13 +47,10 @@ TypeRef implied_type(const Value& key) {
   return infer_generalized(key);
 }
 
-Value time_bound(const Type& base, const Value& key) {
-  return key.is_undef() ? key : new_instance(*plain(base.sort()), {&key, 1});
-}
-
 Value bound(const Type& base, Sort sort, const Value& key) {
   if (key.is_default()) return {};
-  if (sort == Sort::Timespan || sort == Sort::Timestamp) return time_bound(base, key);
+  if (sort == Sort::Timespan || sort == Sort::Timestamp)
+    return key.is_undef() ? key : new_instance(*plain(sort), {&key, 1});
   if (sort == Sort::Float && key.is_number()) return Value::floating(key.as_number());
   if (!key.is_integer())
     throw wrong_parameter(base, sort == Sort::Float ? "a number or default" : "an Integer or default", key);
@@ -114,8 +110,7 @@ TypeRef callable_with(const Type& base, Keys keys) {
     keys = keys.first(keys.size() - 1);
   }
   const std::optional<Size> size = trailing_size(base, keys);
-  std::vector<TypeRef> parameters;
-  for (const Value& key : keys) parameters.push_back(implied_type(key));
+  std::vector<TypeRef> parameters = vector_of<TypeRef>(keys, implied_type);
   if (parameters.empty() && size && size->most > 0) parameters.push_back(plain(Sort::Unit));
   return make(Sort::Callable, {.types = {sized(Sort::Tuple, std::move(parameters), size), block, result}});
 }
@@ -137,9 +132,8 @@ Field struct_field(const Type& base, const Hash::Entry& entry) {
 TypeRef structure(const Type& base, Keys keys) {
   expect_count(base, keys, 1, 1);
   if (!keys[0].is_hash()) throw wrong_parameter(base, "a Hash", keys[0]);
-  std::vector<Field> fields;
-  for (const Hash::Entry& entry : keys[0].as_hash()) fields.push_back(struct_field(base, entry));
-  return record(fields);
+  return record(
+      vector_of<Field>(keys[0].as_hash(), [&](const Hash::Entry& entry) { return struct_field(base, entry); }));
 }
 
 TypeRef enum_of(const Type& base, Keys keys) {
@@ -155,9 +149,7 @@ TypeRef enum_of(const Type& base, Keys keys) {
 Value regexp_parameter(const Type& base, const Value& key) {
   if (key.is(Kind::Regexp)) return key;
   if (!key.is_string()) throw wrong_parameter(base, "a String or a Regexp", key);
-  Value regexp = Value::make<Regexp>(key.as_string());
-  regexp.as<Regexp>().validate();
-  return regexp;
+  return Regexp::parse(key.as_string());
 }
 
 TypeRef pattern_of(const Type& base, Keys keys) {
@@ -173,7 +165,7 @@ TypeRef pattern_of(const Type& base, Keys keys) {
     } else if (type->is(Sort::Regexp) && only_value(*type) == nullptr) {
       add(Value::make<Regexp>(""));
     } else {
-      std::for_each(type->parts().values.begin(), type->parts().values.end(), add);
+      std::ranges::for_each(type->parts().values, add);
     }
   }
   return make(Sort::Pattern, {.values = std::move(regexps)});
@@ -191,14 +183,9 @@ TypeRef versions(const Type& base, Keys keys) {
 
 TypeRef uri_with(const Value& key) {
   if (key.is_string()) return uri(Uri::parse(key.as_string()).as<Uri>().constraints());
-  const auto type_of = [](Sort sort) { return wrap(Sort::Type, plain(sort)); };
-  const TypeRef presence = variant({plain(Sort::Undef), type_of(Sort::NotUndef), type_of(Sort::Undef)});
+  const TypeRef presence = variant({plain(Sort::Undef), type_of_sort(Sort::NotUndef), type_of_sort(Sort::Undef)});
   const TypeRef text = variant({non_empty_string(), plain(Sort::Regexp), presence});
-  std::vector<Field> fields{{"port", variant({integer(0, {}), presence}), false}};
-  for (const std::string_view name : {"scheme", "userinfo", "host", "path", "query", "fragment", "opaque"}) {
-    fields.push_back({name, text, false});
-  }
-  assert_instance(*record(fields), key, "URI[]");
+  assert_instance(*uri_record(variant({integer(0, {}), presence}), text), key, "URI[]");
   return uri(key.as_hash());
 }
 
@@ -231,8 +218,7 @@ TypeRef object_with(const ObjectType& base, Keys keys) {
   Array arguments(declared.size(), Value::default_value());
   if (keys.size() == 1 && keys[0].is_hash() && !declared[0]->type->instance(keys[0])) {
     for (const Hash::Entry& entry : keys[0].as_hash()) {
-      const auto found =
-          std::find_if(declared.begin(), declared.end(), [&](const auto* one) { return entry.key == one->name; });
+      const auto found = std::ranges::find_if(declared, [&](const auto* one) { return entry.key == one->name; });
       if (found == declared.end())
         throw Error("type-parameter-unknown", "{} has no type parameter '{}'", base.name(), display(entry.key));
       arguments[static_cast<size_t>(found - declared.begin())] = entry.value;
@@ -290,14 +276,6 @@ TypeRef with_flat_parameters(const Type& base, Keys keys) {
   }
 }
 
-/// Whether every segment of `name` is a word that starts with a character that passes `test`.
-bool is_qualified_name(std::string_view name, bool (*test)(char)) {
-  const auto segments = split(name, "::");
-  return !segments.empty() && std::all_of(segments.begin(), segments.end(), [&](std::string_view segment) {
-    return !segment.empty() && test(segment[0]) && std::all_of(segment.begin(), segment.end(), is_word);
-  });
-}
-
 TypeRef named_resource_type(const Type& base, const Value& key) {
   const auto* type = key.get_if<Type>();
   if (type != nullptr && type->is(Sort::Resource) && !type->resource_type().empty())
@@ -330,10 +308,8 @@ Value references(const Type& base, Keys keys) {
   }
   if (keys.size() == 1 && !keys[0].is_array()) return keys[0].is_undef() ? Value() : Value(reference_to(base, keys[0]));
   Array all;
-  for (const Value& key : keys) {
-    for (const Value& title : flatten(key)) {
-      if (!title.is_undef()) all.emplace_back(reference_to(base, title));
-    }
+  for (const Value& title : flatten(keys)) {
+    if (!title.is_undef()) all.emplace_back(reference_to(base, title));
   }
   return Value::array(std::move(all));
 }
@@ -353,11 +329,8 @@ Value parameterize(const Type& base, std::span<const Value> arguments) {
       types::expect_count(base, arguments, 1, SIZE_MAX);
       return types::make(Sort::Init, {.types = {types::type_parameter(base, arguments[0])},
                                       .values = Array(arguments.begin() + 1, arguments.end())});
-    default: break;
+    default: return types::with_flat_parameters(base, flatten(arguments));
   }
-  Array flat;
-  for (const Value& argument : arguments) flatten_into(flat, argument);
-  return types::with_flat_parameters(base, flat);
 }
 
 }  // namespace bunraku

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/compare.h"
 #include "value/display.h"
@@ -13,11 +14,6 @@ namespace bunraku::types {
 namespace {
 
 Value bound_value(std::optional<int64_t> bound) { return bound ? Value::integer(*bound) : Value(); }
-
-template <class Number>
-int order_of(Number a, Number b) {
-  return static_cast<int>(a > b) - static_cast<int>(a < b);
-}
 
 }  // namespace
 
@@ -66,8 +62,7 @@ TypeRef integer(std::optional<int64_t> low, std::optional<int64_t> high) {
 }
 
 TypeRef enumeration(Array strings, bool ignore_case) {
-  std::sort(strings.begin(), strings.end(),
-            [](const Value& a, const Value& b) { return a.as_string() < b.as_string(); });
+  std::ranges::sort(strings, [](const Value& a, const Value& b) { return a.as_string() < b.as_string(); });
   strings.erase(std::unique(strings.begin(), strings.end()), strings.end());
   return make(Sort::Enum, {.values = std::move(strings), .ignore_case = ignore_case});
 }
@@ -107,6 +102,22 @@ TypeRef variant(std::vector<TypeRef> choices) {
   choices.clear();
   for (const Hash::Entry& entry : distinct) choices.push_back(type_in(entry.key));
   return choices.size() == 1 ? choices[0] : make(Sort::Variant, {.types = std::move(choices)});
+}
+
+TypeRef variant_of_values(const Array& values) {
+  return values.empty() ? plain(Sort::Unit) : variant(vector_of<TypeRef>(values, infer_detailed));
+}
+
+TypeRef pair_of(TypeRef key, TypeRef value) {
+  return sized(Sort::Tuple, {std::move(key), std::move(value)}, Size{2, 2});
+}
+
+TypeRef uri_record(TypeRef port, const TypeRef& other) {
+  std::vector<Field> fields{{"port", std::move(port), false}};
+  for (const std::string_view name : {"scheme", "userinfo", "host", "path", "query", "fragment", "opaque"}) {
+    fields.push_back({name, other, false});
+  }
+  return record(fields);
 }
 
 TypeRef record(const std::vector<Field>& fields) {
@@ -156,7 +167,7 @@ bool is_callable(const Type& type) {
   const auto leads_to_callable = [](const TypeRef& choice) {
     return choice->resolved().is(Sort::Callable) || (!choice->is(Sort::Alias) && is_callable(*choice));
   };
-  return !inner.empty() && std::all_of(inner.begin(), inner.end(), leads_to_callable);
+  return !inner.empty() && std::ranges::all_of(inner, leads_to_callable);
 }
 
 bool matches_option(const Value& value, const Value& option) {

@@ -43,6 +43,10 @@ TypeRef range(Sort sort, Value low, Value high);
 TypeRef enumeration(Array strings, bool ignore_case = false);
 TypeRef pattern(std::string_view source);
 TypeRef non_empty_string();
+TypeRef pair_of(TypeRef key, TypeRef value);
+/// A Variant of the values' detailed types; Unit if there are none.
+TypeRef variant_of_values(const Array& values);
+inline TypeRef type_of_sort(Sort sort) { return wrap(Sort::Type, plain(sort)); }
 /// `constraints` are on the parts, by name.
 TypeRef uri(Hash constraints);
 /// A type that could not be resolved.
@@ -54,6 +58,8 @@ struct Field {
   bool required = true;
 };
 TypeRef record(const std::vector<Field>& fields);
+/// A Struct of a URI's parts, all optional.
+TypeRef uri_record(TypeRef port, const TypeRef& other);
 
 /// One member of a Struct.
 struct StructMember {

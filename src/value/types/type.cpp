@@ -66,15 +66,11 @@ bool Type::equals(const Rich& other) const {
     case Sort::TypeSet: return name() == type.name();
     case Sort::Object:
       return same_object_type(static_cast<const ObjectType&>(*this), static_cast<const ObjectType&>(type));
-    case Sort::Variant:
-      return std::is_permutation(mine.types.begin(), mine.types.end(), theirs.types.begin(), theirs.types.end(),
-                                 same_type);
-    case Sort::Pattern:
-      return std::is_permutation(mine.values.begin(), mine.values.end(), theirs.values.begin(), theirs.values.end());
+    case Sort::Variant: return std::ranges::is_permutation(mine.types, theirs.types, same_type);
+    case Sort::Pattern: return std::ranges::is_permutation(mine.values, theirs.values);
     default:
       return mine.low == theirs.low && mine.high == theirs.high && mine.values == theirs.values &&
-             mine.ignore_case == theirs.ignore_case &&
-             std::equal(mine.types.begin(), mine.types.end(), theirs.types.begin(), theirs.types.end(), same_type);
+             mine.ignore_case == theirs.ignore_case && std::ranges::equal(mine.types, theirs.types, same_type);
   }
 }
 
@@ -95,11 +91,9 @@ std::string Type::to_string() const {
     return std::string(resource_type()) + "[" + text + "]";
   }
   const bool has_definition = is(Sort::Alias) || is(Sort::TypeSet) || (is(Sort::Object) && parts_.values.empty());
-  return has_definition ? to_expanded_string() : to_source();
+  return types::print(types::value_of(this), {.expand = has_definition});
 }
 
 std::string Type::to_source() const { return types::print(types::value_of(this), {}); }
-
-std::string Type::to_expanded_string() const { return types::print(types::value_of(this), {.expand = true}); }
 
 }  // namespace bunraku
