@@ -116,16 +116,12 @@ std::string Configuration::authorities_file() const { return settings.string(hol
 
 std::string Configuration::revocations_file() const { return settings.string(holds_ca ? "cacrl" : "hostcrl"); }
 
-bool is_environment_name(std::string_view name) {
-  return !name.empty() && std::all_of(name.begin(), name.end(), is_word);
-}
+bool is_environment_name(std::string_view name) { return !name.empty() && std::ranges::all_of(name, is_word); }
 
 bool environment_exists(const Settings& settings, std::string_view name) {
   if (!is_environment_name(name)) return false;
-  const std::vector<std::string> directories = settings.list("environmentpath");
-  return name == "production" || std::any_of(directories.begin(), directories.end(), [&](const std::string& directory) {
-           return is_directory(join_path(directory, name));
-         });
+  const auto has_it = [&](const std::string& directory) { return is_directory(join_path(directory, name)); };
+  return name == "production" || std::ranges::any_of(settings.list("environmentpath"), has_it);
 }
 
 }  // namespace bunraku::server

@@ -28,8 +28,8 @@ constexpr HttpStatus kHttpStatus[] = {
 };
 
 constexpr std::pair<std::string_view, int> kStatusesOfOtherErrors[] = {
-    {"ca-request-invalid", 400}, {"ca-duplicate", 400},     {"ca-not-found", 404},
-    {"ca-refused", 409},         {"report-malformed", 400}, {"store-busy", 503},
+    {errors::kCaRequestInvalid, 400}, {errors::kCaDuplicate, 400},     {errors::kCaNotFound, 404},
+    {errors::kCaRefused, 409},        {errors::kReportMalformed, 400}, {errors::kStoreBusy, 503},
 };
 
 const HttpStatus& http_status(int status) {
@@ -87,8 +87,7 @@ Fields::Fields(const Request& request) : fields_(decode_fields(request.query)) {
 }
 
 std::string Fields::get(std::string_view name, std::string_view fallback) const {
-  const auto found =
-      std::find_if(fields_.begin(), fields_.end(), [&](const auto& field) { return field.first == name; });
+  const auto found = std::ranges::find(fields_, name, &QueryFields::value_type::first);
   return found == fields_.end() || found->second.empty() ? std::string(fallback) : found->second;
 }
 
@@ -137,7 +136,7 @@ std::string_view negotiate(const Request& request, const std::vector<std::string
   for (const std::string_view type : types_in(request.accept)) {
     if (type == "*/*") return offered.front();
     // Puppet's server also takes a format's short name, as in `Accept: json`.
-    const auto found = std::find_if(offered.begin(), offered.end(), [&](std::string_view ours) {
+    const auto found = std::ranges::find_if(offered, [&](std::string_view ours) {
       return equals_ignoring_case(ours, type) || ours.substr(ours.find('/') + 1) == type;
     });
     if (found != offered.end()) return *found;
@@ -146,8 +145,7 @@ std::string_view negotiate(const Request& request, const std::vector<std::string
 }
 
 bool lists_type(std::string_view header, std::string_view type) {
-  const std::vector<std::string_view> types = types_in(header);
-  return std::any_of(types.begin(), types.end(), [&](std::string_view one) { return equals_ignoring_case(one, type); });
+  return std::ranges::any_of(types_in(header), [&](std::string_view one) { return equals_ignoring_case(one, type); });
 }
 
 }  // namespace bunraku::server

@@ -50,14 +50,6 @@ void try_in_child(FunctionRef<void()> steps) {
   });
 }
 
-/// Reports once, at the start, what would make every worker fail.
-void try_confinement(const Configuration& configuration) {
-  try_in_child([&] {
-    const Confinement confinement(configuration, [] {});
-    report_unusable_paths(configuration);
-  });
-}
-
 void prepare_authority(const Settings& settings) {
   if (!pki::Authority::exists(settings)) log::notice(fmt::format("Making a CA in {}", settings.string("cadir")));
   pki::Authority::set_up(settings);
@@ -104,7 +96,11 @@ int run_server(const Settings& settings) {
       prepare_authority(settings);
     });
   }
-  try_confinement(configuration);
+  // Reports once, at the start, what would make every worker fail.
+  try_in_child([&] {
+    const Confinement confinement(configuration, [] {});
+    report_unusable_paths(configuration);
+  });
   // Tells the server that follows a reload to keep root's default directories.
   if (configuration.own_account) setenv("BUNRAKU_SERVER_OF_ROOT", std::to_string(getpid()).c_str(), 1);
   become_own_account(configuration);

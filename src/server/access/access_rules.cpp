@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "pki/oids.h"
-#include "server/access/rule_reader.h"
 #include "server/routes.h"
-#include "support/files.h"
 #include "support/number_text.h"
 #include "support/printable.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -36,19 +35,15 @@ AccessRule default_rule(const Route& route) {
           .allowed = {entry}};
 }
 
-bool is_among(const std::vector<std::string>& texts, std::string_view text) {
-  return std::find(texts.begin(), texts.end(), text) != texts.end();
-}
-
-bool any_is_among(const std::vector<std::string>& texts, const std::vector<std::string>& others) {
-  return std::any_of(others.begin(), others.end(), [&](const std::string& text) { return is_among(texts, text); });
+bool any_is_among(const std::vector<std::string>& strings, const std::vector<std::string>& others) {
+  return std::ranges::find_first_of(others, strings) != others.end();
 }
 
 bool rule_applies(const AccessRule& rule, std::string_view method, std::string_view path, const Fields& query) {
-  return (rule.methods.empty() || is_among(rule.methods, method)) &&
+  return (rule.methods.empty() || contains(rule.methods, method)) &&
          (rule.pattern != nullptr ? rule.pattern->matches(path) : path.starts_with(rule.path)) &&
-         std::all_of(rule.fields.begin(), rule.fields.end(),
-                     [&](const auto& field) { return any_is_among(field.second, query.all(field.first)); });
+         std::ranges::all_of(rule.fields,
+                             [&](const auto& field) { return any_is_among(field.second, query.all(field.first)); });
 }
 
 /// What the path supplies is taken literally: a client cannot make it a wildcard or a pattern.
@@ -61,15 +56,15 @@ std::string captured_name(const AccessEntry& entry, const AccessRule& rule, std:
 
 bool has_extensions(const Client& client, const AccessEntry& entry) {
   const auto has_one = [&](const auto& wanted) {
-    return std::any_of(client.extensions.begin(), client.extensions.end(), [&](const pki::Extension& extension) {
-      return extension.oid == wanted.first && is_among(wanted.second, extension.value);
+    return std::ranges::any_of(client.extensions, [&](const pki::Extension& extension) {
+      return extension.oid == wanted.first && contains(wanted.second, extension.value);
     });
   };
-  return std::all_of(entry.extensions.begin(), entry.extensions.end(), has_one) &&
+  return std::ranges::all_of(entry.extensions, has_one) &&
          (!entry.alt_names || any_is_among(*entry.alt_names, client.alt_names));
 }
 
-/// A pattern sees one line of valid text, since `^` and `$` would otherwise match within a name that has several.
+/// A pattern sees one line of valid UTF-8, since `^` and `$` would otherwise match within a name that has several.
 bool name_fits(const AccessEntry& entry, std::string_view name) {
   if (entry.test == AccessEntry::Test::Pattern) return entry.pattern->matches(printable(name));
   const std::string lower = ascii_lower(name);
@@ -83,8 +78,7 @@ bool entry_fits(const AccessEntry& entry, const AccessRule& rule, std::string_vi
     // Not an alt name, nor another case of the name: either would be another node's catalog.
     case AccessEntry::Test::Captured: return captured_name(entry, rule, path) == client.name;
     default:
-      return name_fits(entry, client.name) ||
-             std::any_of(client.alt_names.begin(), client.alt_names.end(), [&](std::string_view alt_name) {
+      return name_fits(entry, client.name) || std::ranges::any_of(client.alt_names, [&](std::string_view alt_name) {
                return alt_name.starts_with("DNS:") && name_fits(entry, without_prefix(alt_name, "DNS:"));
              });
   }
@@ -92,8 +86,8 @@ bool entry_fits(const AccessEntry& entry, const AccessRule& rule, std::string_vi
 
 bool rule_allows(const AccessRule& rule, std::string_view path, const Client& client) {
   const auto fits = [&](const AccessEntry& entry) { return entry_fits(entry, rule, path, client); };
-  return rule.open || (!client.name.empty() && std::none_of(rule.denied.begin(), rule.denied.end(), fits) &&
-                       std::any_of(rule.allowed.begin(), rule.allowed.end(), fits));
+  return rule.open ||
+         (!client.name.empty() && std::ranges::none_of(rule.denied, fits) && std::ranges::any_of(rule.allowed, fits));
 }
 
 /// The file server takes `a//b` for `a/b`, so a rule about the one must hold for the other.
@@ -106,52 +100,34 @@ std::string with_single_slashes(std::string_view path) {
 
 }  // namespace
 
+AccessRules::AccessRules(std::string origin, std::vector<AccessRule> rules)
+    : origin_(std::move(origin)), rules_(std::move(rules)) {
+  for (const Route& route : all_routes()) {
+    if (route.access.newer) newer_.push_back(default_rule(route));
+  }
+}
+
 AccessRules AccessRules::built_in() {
-  AccessRules rules;
-  rules.origin_ = "the built-in rules";
+  std::vector<AccessRule> rules;
   for (const Route& route : all_routes()) {
     const Audience audience = route.access.audience;
-    if (audience != Audience::Nobody && audience != Audience::Allowlisted) rules.rules_.push_back(default_rule(route));
+    if (audience != Audience::Nobody && audience != Audience::Allowlisted) rules.push_back(default_rule(route));
   }
-  return rules;
-}
-
-AccessRules AccessRules::from_file(const Settings& settings, const std::string& path) {
-  const uint32_t file = add_source(path, read_text_file(path));
-  if (is_legacy(source_text(file))) {
-    throw Error("auth-file-legacy", "these access rules are in the format of Puppet 5, which is not supported")
-        .at({file, 0})
-        .note("write them in puppetserver's HOCON format, or remove the file to have the built-in rules");
-  }
-  AccessRules rules;
-  rules.origin_ = path;
-  rules.rules_ = read_access_rules(settings, file);
-  for (const Route& route : all_routes()) {
-    if (route.access.newer) rules.newer_.push_back(default_rule(route));
-  }
-  return rules;
-}
-
-bool AccessRules::is_legacy(std::string_view text) {
-  return !utf8::find_invalid(text) && Regex::get(R"(^[ \t]*path[ \t]+[~/])").matches(text);
+  return {"the built-in rules", std::move(rules)};
 }
 
 AccessRules::Verdict AccessRules::decide(std::string_view method, std::string_view path, const Fields& query,
                                          const Client& client) const {
   const std::string plain = with_single_slashes(path);
-  const auto first_in = [&](const std::vector<AccessRule>& rules) -> const AccessRule* {
-    const auto found = std::find_if(rules.begin(), rules.end(),
-                                    [&](const AccessRule& rule) { return rule_applies(rule, method, plain, query); });
-    return found != rules.end() ? &*found : nullptr;
-  };
-  const AccessRule* rule = first_in(rules_);
+  const auto applies = [&](const AccessRule& rule) { return rule_applies(rule, method, plain, query); };
+  const AccessRule* rule = find_where(rules_, applies);
   if (rule == nullptr) return {};
-  if (const AccessRule* newer = rule->name == kStockDenial ? first_in(newer_) : nullptr) rule = newer;
+  if (const AccessRule* newer = rule->name == kStockDenial ? find_where(newer_, applies) : nullptr) rule = newer;
   return {rule_allows(*rule, plain, client), rule->name};
 }
 
 bool AccessRules::admits_anonymous_uploads() const {
-  return std::any_of(rules_.begin(), rules_.end(), [](const AccessRule& rule) {
+  return std::ranges::any_of(rules_, [](const AccessRule& rule) {
     const std::string_view path = without_prefix(rule.path, "^");
     return rule.open && !path.starts_with("/puppet-ca") && !path.starts_with("/status") &&
            (rule.methods.empty() || any_is_among(rule.methods, {"PUT", "POST"}));

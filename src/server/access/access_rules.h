@@ -61,8 +61,8 @@ class AccessRules {
   static AccessRules built_in();
   /// Throws Error, naming the rule, for anything that could not be honoured exactly.
   static AccessRules from_file(const Settings& settings, const std::string& path);
-  /// Whether the text is in the line-by-line format of Puppet 5.
-  static bool is_legacy(std::string_view text);
+  /// Whether `source` is in the line-by-line format of Puppet 5.
+  static bool is_legacy(std::string_view source);
 
   Verdict decide(std::string_view method, std::string_view path, const Fields& query, const Client& client) const;
   /// Whether a client with no certificate may send anything but the CA's small requests.
@@ -71,6 +71,8 @@ class AccessRules {
   const std::string& origin() const { return origin_; }
 
  private:
+  AccessRules(std::string origin, std::vector<AccessRule> rules);
+
   std::string origin_;
   std::vector<AccessRule> rules_;
   /// For routes that puppetserver 7 lacks. They come before its stock rule that denies all, and before no other.

@@ -1,9 +1,9 @@
-#include "server/access/rule_reader.h"
-
 #include <algorithm>
 #include <tuple>
 
 #include "pki/oids.h"
+#include "server/access/access_rules.h"
+#include "support/files.h"
 #include "support/number_text.h"
 #include "support/regex.h"
 #include "support/string_map.h"
@@ -152,7 +152,17 @@ Location location_of_rule(uint32_t file, std::string_view name) {
 
 }  // namespace
 
-std::vector<AccessRule> read_access_rules(const Settings& settings, uint32_t file) {
+bool AccessRules::is_legacy(std::string_view source) {
+  return !utf8::find_invalid(source) && Regex::get(R"(^[ \t]*path[ \t]+[~/])").matches(source);
+}
+
+AccessRules AccessRules::from_file(const Settings& settings, const std::string& path) {
+  const uint32_t file = add_source(path, read_text_file(path));
+  if (is_legacy(source_text(file))) {
+    throw Error("auth-file-legacy", "these access rules are in the format of Puppet 5, which is not supported")
+        .at({file, 0})
+        .note("write them in puppetserver's HOCON format, or remove the file to have the built-in rules");
+  }
   const Value document = parse_hocon_source(file);
   const pki::OidNames oids(settings);
   std::vector<AccessRule> rules;
@@ -169,10 +179,8 @@ std::vector<AccessRule> read_access_rules(const Settings& settings, uint32_t fil
         .prefix(name.empty() ? "cannot honour the access rules" : fmt::format("cannot honour the rule '{}'", name))
         .at(location_of_rule(file, name));
   }
-  std::sort(rules.begin(), rules.end(), [](const AccessRule& a, const AccessRule& b) {
-    return std::tie(a.order, a.name) < std::tie(b.order, b.name);
-  });
-  return rules;
+  std::ranges::sort(rules, {}, [](const AccessRule& rule) { return std::tie(rule.order, rule.name); });
+  return {path, std::move(rules)};
 }
 
 }  // namespace bunraku::server

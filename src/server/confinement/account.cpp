@@ -4,13 +4,17 @@
 #include <grp.h>
 #include <pwd.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
 #include "environment/settings.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "support/number_text.h"
 #include "support/process.h"
+#include "support/real_path.h"
 
 namespace bunraku::server {
 namespace {
@@ -96,6 +100,20 @@ void ActingAs::restore() {
 
 void forbid_inspection() {
   if (prctl(PR_SET_DUMPABLE, 0) != 0) throw system_failure("protect", "the server's memory");
+}
+
+void trust_repository_of(const std::string& directory) {
+  // Ours follows whatever the server was started with.
+  static const int64_t index = leading_integer(environment_variable("GIT_CONFIG_COUNT").value_or("")).value_or(0);
+  for (std::string top = real_path_of(directory).value_or(""); top.size() > 1; top = std::string(parent_path(top))) {
+    struct stat status{};
+    if (lstat(join_path(top, ".git").c_str(), &status) != 0) continue;
+    if (status.st_uid != 0) return;
+    setenv(fmt::format("GIT_CONFIG_KEY_{}", index).c_str(), "safe.directory", 1);
+    setenv(fmt::format("GIT_CONFIG_VALUE_{}", index).c_str(), top.c_str(), 1);
+    setenv("GIT_CONFIG_COUNT", std::to_string(index + 1).c_str(), 1);
+    return;
+  }
 }
 
 }  // namespace bunraku::server

@@ -68,10 +68,8 @@ void isolate_from_other_processes() {
 
 LandlockRules::LandlockRules(ProtectedPaths paths) : paths_(std::move(paths)) {
   split_.try_emplace("/");
-  for (const auto* list : {&paths_.hidden, &paths_.published, &paths_.configuration_files}) {
-    for (const std::string& path : *list) {
-      for (std::string& above : ancestors_of(path)) split_.try_emplace(std::move(above));
-    }
+  for (const std::string& above : ancestors_of({paths_.hidden, paths_.published, paths_.configuration_files})) {
+    split_.try_emplace(above);
   }
 }
 
@@ -114,7 +112,7 @@ void LandlockRules::enforce() {
 }
 
 bool LandlockRules::outdated() {
-  return std::any_of(split_.begin(), split_.end(), [&](const auto& directory) {
+  return std::ranges::any_of(split_, [&](const auto& directory) {
     if (FileStamp::of(directory.first) == directory.second) return false;
     const Entries entries = entries_to_grant(directory.first);
     return !std::includes(granted_.begin(), granted_.end(), entries.begin(), entries.end());

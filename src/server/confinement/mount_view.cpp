@@ -13,6 +13,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/real_path.h"
+#include "support/text.h"
 
 namespace bunraku::server {
 namespace {
@@ -49,9 +50,9 @@ void fill_cover(const std::string& source, const std::string& target, const std:
                                                 : mknod(to.c_str(), S_IFREG, 0) == 0;
     if (!made) throw system_failure("hide", to);
     if (S_ISLNK(status.st_mode)) continue;
-    if (std::find(kept.begin(), kept.end(), to) != kept.end()) {
+    if (contains(kept, to)) {
       bind_mount(from, to);
-    } else if (std::any_of(kept.begin(), kept.end(), [&](const auto& path) { return is_within(path, to); })) {
+    } else if (std::ranges::any_of(kept, [&](const auto& path) { return is_within(path, to); })) {
       if (chmod(to.c_str(), kOpenDirectoryMode) != 0) throw system_failure("hide", to);
       fill_cover(from, to, kept);
     }
@@ -100,11 +101,7 @@ bool may_write_in(const Account& account, const std::string& directory) {
 
 /// A directory that was renamed would take the keys to where the next server does not hide them. A mount point cannot
 /// be renamed.
-void pin_ancestors(const std::vector<std::string>& paths, const Account& account) {
-  std::set<std::string> ancestors;
-  for (const std::string& path : paths) {
-    for (std::string& above : ancestors_of(path)) ancestors.insert(std::move(above));
-  }
+void pin_ancestors(const std::set<std::string>& ancestors, const Account& account) {
   for (const std::string& directory : ancestors) {
     if (directory != "/" && may_write_in(account, std::string(parent_path(directory))))
       bind_mount(directory, directory);
@@ -139,9 +136,7 @@ MountView::MountView(const ProtectedPaths& paths, const Account& account) : publ
   const std::vector<std::string> hidden = still_present(paths.hidden);
   std::vector<std::string> read_only = still_present(paths.configuration_files);
   for (std::string& path : still_present(paths.agent_directories)) read_only.push_back(std::move(path));
-  std::vector<std::string> all = hidden;
-  all.insert(all.end(), read_only.begin(), read_only.end());
-  pin_ancestors(all, account);
+  pin_ancestors(ancestors_of({hidden, read_only}), account);
   close_confdir(paths, account);
   for (const std::string& path : read_only) make_read_only(path);
   for (const std::string& path : hidden) cover(path, paths.published);
@@ -153,13 +148,7 @@ MountView::MountView(const ProtectedPaths& paths, const Account& account) : publ
 // The program or the whole site may lie in a directory that only root can enter, such as /root. The account then gets
 // through to what the server is set to use, whose own modes still apply, and to nothing else there.
 void MountView::open_closed_directories(const ProtectedPaths& paths, const Account& account) {
-  std::set<std::string> ancestors;
-  for (const auto* list : {&paths.installation, &paths.site_paths}) {
-    for (const std::string& path : *list) {
-      for (std::string& above : ancestors_of(path)) ancestors.insert(std::move(above));
-    }
-  }
-  for (const std::string& directory : ancestors) {
+  for (const std::string& directory : ancestors_of({paths.installation, paths.site_paths})) {
     if (is_within_any(directory, paths.code_directories) || !is_closed_to(account, directory) ||
         real_path_of(directory) != directory) {
       continue;
@@ -177,8 +166,7 @@ bool MountView::outdated() const {
     return stat(path.c_str(), &status) == 0 && status.st_nlink == 0;
   };
   const auto changed = [](const auto& directory) { return stamp_of_descriptor(directory.first) != directory.second; };
-  return std::any_of(published_.begin(), published_.end(), replaced) ||
-         std::any_of(closed_directories_.begin(), closed_directories_.end(), changed);
+  return std::ranges::any_of(published_, replaced) || std::ranges::any_of(closed_directories_, changed);
 }
 
 }  // namespace bunraku::server

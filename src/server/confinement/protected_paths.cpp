@@ -6,6 +6,7 @@
 #include "server/configuration.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/real_path.h"
 #include "support/text.h"
 
@@ -18,26 +19,24 @@ PathList existing_real_paths(const PathList& paths) {
   PathList found;
   for (const std::string& path : paths) {
     const std::optional<std::string> real = path.starts_with('/') ? real_path_of(path) : std::nullopt;
-    if (real && std::find(found.begin(), found.end(), *real) == found.end()) found.push_back(*real);
+    if (real && !contains(found, *real)) found.push_back(*real);
   }
   return found;
 }
 
 PathList paths_in_settings(const Settings& settings, std::initializer_list<std::string_view> names) {
-  PathList paths;
-  for (const std::string_view name : names) paths.push_back(settings.string(name));
-  return paths;
+  return strings_of(names, [&](std::string_view name) { return settings.string(name); });
 }
 
 /// A directory that also holds code or state cannot be hidden whole. Its keys are then hidden one by one.
 PathList key_directories(const Settings& settings) {
   PathList directories = existing_real_paths(paths_in_settings(settings, {"cadir", "privatekeydir", "privatedir"}));
   const PathList needed = existing_real_paths(paths_in_settings(settings, {"confdir", "codedir", "vardir"}));
-  std::sort(directories.begin(), directories.end());
+  std::ranges::sort(directories);
   PathList outermost;
   for (const std::string& directory : directories) {
     const auto inside = [&](const std::string& path) { return is_within(path, directory); };
-    if (std::none_of(needed.begin(), needed.end(), inside) && !is_within_any(directory, outermost)) {
+    if (std::ranges::none_of(needed, inside) && !is_within_any(directory, outermost)) {
       outermost.push_back(directory);
     }
   }
@@ -75,7 +74,7 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
       paths_in_settings(settings, {"cacert", "cacrl", "capub", "signeddir", "localcacert", "hostcrl", "hostcert"}));
   std::erase_if(published, [&](const std::string& path) {
     const auto inside = [&](const std::string& secret) { return is_within(secret, path); };
-    return !is_within_any(path, hidden) || std::any_of(secrets.begin(), secrets.end(), inside);
+    return !is_within_any(path, hidden) || std::ranges::any_of(secrets, inside);
   });
 
   PathList files = paths_in_settings(settings, {"config", "autosign", "ssldir"});
@@ -96,13 +95,17 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
 }
 
 bool is_within_any(std::string_view path, const std::vector<std::string>& directories) {
-  return std::any_of(directories.begin(), directories.end(), [&](const auto& one) { return is_within(path, one); });
+  return std::ranges::any_of(directories, [&](const auto& one) { return is_within(path, one); });
 }
 
-std::vector<std::string> ancestors_of(std::string_view path) {
-  PathList ancestors;
-  for (size_t slash = 0; path.size() > 1 && slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
-    ancestors.emplace_back(path.substr(0, std::max<size_t>(slash, 1)));
+std::set<std::string> ancestors_of(std::initializer_list<PathList> lists) {
+  std::set<std::string> ancestors;
+  for (const PathList& paths : lists) {
+    for (const std::string& path : paths) {
+      for (size_t slash = 0; path.size() > 1 && slash != std::string::npos; slash = path.find('/', slash + 1)) {
+        ancestors.insert(path.substr(0, std::max<size_t>(slash, 1)));
+      }
+    }
   }
   return ancestors;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +36,8 @@ struct ProtectedPaths {
 
 /// Whether `path` is one of `directories` or lies below one, by comparing the strings.
 bool is_within_any(std::string_view path, const std::vector<std::string>& directories);
-/// The directories above an absolute path, from `/` down.
-std::vector<std::string> ancestors_of(std::string_view path);
+/// The directories above the absolute paths in `lists`, each before those below it.
+std::set<std::string> ancestors_of(std::initializer_list<std::vector<std::string>> lists);
 /// The directories within `vardir` that `ProtectedPaths::agent_directories` has once they exist.
 std::vector<std::string> agent_directories_in_vardir(const Configuration& configuration);
 /// The absolute path of the SQLite store, or an empty string.

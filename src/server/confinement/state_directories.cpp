@@ -68,8 +68,7 @@ void prepare_store_directory(const Configuration& configuration, const std::stri
   const std::vector<std::string> names = list_directory(directory);
   const auto of_store = [&](const std::string& name) { return name.starts_with(base_name(store)); };
   // Whoever can write in a directory can replace all that it holds, so one that has other uses is the site's to give.
-  if (made || is_within(directory, configuration.settings.string("vardir")) ||
-      std::all_of(names.begin(), names.end(), of_store)) {
+  if (made || is_within(directory, configuration.settings.string("vardir")) || std::ranges::all_of(names, of_store)) {
     chown_unless_writable(directory, account, Depth::EntryOnly);
   }
   for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {

@@ -35,22 +35,30 @@ void BodyMeter::count(size_t bytes) {
     cut_("its request has a line without end");
     return;
   }
-  if (ticket_ == 0) {
-    ticket_ = budget_.open([this] { resume(); });
+  if (charged_ == 0) {
+    budget_.bodies.push_back(this);
     pace_timer_.after(kPaceSeconds);
   }
-  if (budget_.grow(ticket_, std::min(bytes, received_ - kUnmeteredBytes))) return;
+  const size_t charge = std::min(bytes, received_ - kUnmeteredBytes);
+  charged_ += charge;
+  budget_.bytes_held += charge;
+  if (may_grow()) return;
   paused_ = true;
   bufferevent_disable(stream_, EV_READ);
 }
 
-void BodyMeter::resume() {
-  paused_ = false;
-  bufferevent_enable(stream_, EV_READ);
+/// If there is no room and no leader, this body becomes the leader.
+bool BodyMeter::may_grow() {
+  // So that the small bodies' third has room for many, whatever the limit is.
+  constexpr size_t kSmallBodiesPerThird = 64;
+  const size_t shared = budget_.bytes_held - (budget_.leader != nullptr ? budget_.leader->charged_ : 0);
+  if (shared < budget_.third * (charged_ < budget_.third / kSmallBodiesPerThird ? 2 : 1)) return true;
+  if (budget_.leader == nullptr) budget_.leader = this;
+  return budget_.leader == this;
 }
 
 void BodyMeter::check_pace() {
-  const bool delays_others = budget_.delays_others(ticket_);
+  const bool delays_others = budget_.leader == this && std::ranges::any_of(budget_.bodies, &BodyMeter::paused);
   const size_t progress = received_ - std::exchange(received_before_, received_);
   if (std::exchange(delayed_others_, delays_others) && delays_others && progress < kLeastBytesAtPace) {
     cut_("its upload is slow, and others are waiting for the memory that it holds");
@@ -62,14 +70,21 @@ void BodyMeter::check_pace() {
 void BodyMeter::complete() {
   paused_ = false;
   pace_timer_.cancel();
-  if (ticket_ != 0) budget_.complete(ticket_);
 }
 
 void BodyMeter::reset() {
   complete();
-  if (ticket_ != 0) budget_.close(std::exchange(ticket_, 0));
   received_ = received_before_ = 0;
   delayed_others_ = false;
+  if (charged_ == 0) return;
+  budget_.bytes_held -= std::exchange(charged_, 0);
+  std::erase(budget_.bodies, this);
+  if (budget_.leader == this) budget_.leader = nullptr;
+  for (BodyMeter* other : budget_.bodies) {
+    if (!other->paused_ || !other->may_grow()) continue;
+    other->paused_ = false;
+    bufferevent_enable(other->stream_, EV_READ);
+  }
 }
 
 }  // namespace bunraku::server

@@ -175,9 +175,8 @@ void Connection::identify(Request& request) {
   }
   request.client = client_.name;
   request.certificate = certificate_;
-  request.administers =
-      std::any_of(client_.extensions.begin(), client_.extensions.end(),
-                  [](const pki::Extension& one) { return one.oid == pki::kCliAuthOid && one.value == "true"; });
+  request.administers = std::ranges::any_of(
+      client_.extensions, [](const pki::Extension& one) { return one.oid == pki::kCliAuthOid && one.value == "true"; });
 }
 
 bool Connection::client_has_gone() const {

@@ -12,7 +12,6 @@
 #include "support/files.h"
 
 struct bufferevent;
-struct evhttp_connection;
 struct evhttp_request;
 struct ssl_st;
 
@@ -41,6 +40,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void answer(const Reply& reply, Descriptor file = Descriptor());
 
   // For the HttpServer.
+  HttpServer& server() const { return server_; }
   void on_handshake_done();
   /// The request has come whole. Its path is as yet undecoded.
   Request begin(evhttp_request* incoming);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "server/front/metrics.h"
 #include "server/front/worker_link.h"
 #include "support/clock.h"
 #include "support/log.h"
@@ -62,10 +61,8 @@ struct Dispatcher::Worker {
   }
 };
 
-Dispatcher::Dispatcher(event_base* loop, const Configuration& configuration, ForkServer& forks, Metrics& metrics)
-    : loop_(loop), configuration_(configuration), forks_(forks), metrics_(metrics), inspection_(loop, [this] {
-        inspect();
-      }) {}
+Dispatcher::Dispatcher(event_base* loop, const Configuration& configuration, ForkServer& forks)
+    : loop_(loop), configuration_(configuration), forks_(forks), inspection_(loop, [this] { inspect(); }) {}
 
 Dispatcher::~Dispatcher() = default;
 
@@ -90,7 +87,7 @@ bool Dispatcher::has_room(Lane lane, const std::string& environment) const {
 
 void Dispatcher::submit(Job job) {
   const Lane lane = route_named(job.request.route).lane;
-  Queue& queue = queues_.at(static_cast<size_t>(lane));
+  Queue& queue = queue_of(lane);
   if (has_room(lane, environment_for(lane, job))) {
     start(lane, std::move(job));
   } else if (queue.jobs.size() >= configuration_.queue_limit || queue.bytes >= 4 * configuration_.request_limit) {
@@ -102,10 +99,10 @@ void Dispatcher::submit(Job job) {
 }
 
 void Dispatcher::run_queue(Lane lane) {
-  Queue& queue = queues_.at(static_cast<size_t>(lane));
+  Queue& queue = queue_of(lane);
   while (true) {
     std::string blocked = "?";
-    const auto next = std::find_if(queue.jobs.begin(), queue.jobs.end(), [&](const Job& job) {
+    const auto next = std::ranges::find_if(queue.jobs, [&](const Job& job) {
       std::string environment = environment_for(lane, job);
       if (environment != blocked && has_room(lane, environment)) return true;
       blocked = std::move(environment);
@@ -130,8 +127,7 @@ void Dispatcher::start(Lane lane, Job job) {
     worker->link->send(job.request);
   } catch (const Error& error) {
     log::error(error.message());
-    postpone(job, error.message());
-    return;
+    return postpone(job, error.message());
   }
   ++job.attempts;
   worker->job = std::move(job);
@@ -166,7 +162,7 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
       WorkerLink::Callbacks{[&worker](pid_t process) { worker.on_progress(process); },
                             [this, &worker](Reply reply) { on_reply(worker, std::move(reply)); },
                             [this, &worker](std::string_view problem) { on_end(worker, problem); }});
-  metrics_.count_worker_start(lane);
+  ++queue_of(lane).worker_starts;
   return worker;
 }
 
@@ -215,9 +211,8 @@ bool Dispatcher::has_grown(Worker& worker) const {
 
 void Dispatcher::retry(Lane lane, Job job) {
   if (job.attempts < kMostAttempts) {
-    Queue& queue = queues_.at(static_cast<size_t>(lane));
-    queue.bytes += job.request.body.size();
-    queue.jobs.push_front(std::move(job));
+    queue_of(lane).bytes += job.request.body.size();
+    queue_of(lane).jobs.push_front(std::move(job));
   } else {
     postpone(job, "no worker could take the request");
   }
@@ -230,11 +225,8 @@ void Dispatcher::fail_worker(Worker& worker, std::string_view cause, std::string
   std::optional<Job> job = std::move(worker.job);
   workers_.remove_if([&](const Worker& other) { return &other == &worker; });
   if (!job) return;
-  if (!took_job) {
-    retry(lane, std::move(*job));
-    return;
-  }
-  metrics_.count_worker_failure(cause);
+  if (!took_job) return retry(lane, std::move(*job));
+  ++failures_[cause];
   const Request& request = job->request;
   const std::string message =
       fmt::format("the worker for {} {}", request.path.empty() ? request.route : request.path, explanation);
@@ -277,19 +269,20 @@ void Dispatcher::inspect() {
   for (auto at = workers_.begin(); at != workers_.end();)
     at = enforce_limits(*at, now) ? workers_.begin() : std::next(at);
   dismiss([&](const Worker& worker) { return !worker.job && now - worker.since > kIdleTimeout; });
-  watching_closely_ =
-      std::any_of(workers_.begin(), workers_.end(), [](const Worker& worker) { return worker.job.has_value(); });
+  watching_closely_ = std::ranges::any_of(workers_, [](const Worker& worker) { return worker.job.has_value(); });
   inspection_.after(watching_closely_ ? kBusyInspectionPeriod : kIdleInspectionPeriod);
 }
 
-Dispatcher::Load Dispatcher::load(Lane lane) const {
-  Load load{.queued = queues_.at(static_cast<size_t>(lane)).jobs.size()};
+std::array<Dispatcher::Load, kLaneCount> Dispatcher::loads() const {
+  std::array<Load, kLaneCount> loads;
+  for (size_t i = 0; const Queue& queue : queues_)
+    loads.at(i++) = {.queued = queue.jobs.size(), .starts = queue.worker_starts};
   for (const Worker& worker : workers_) {
-    if (worker.lane != lane) continue;
+    Load& load = loads.at(static_cast<size_t>(worker.lane));
     ++(worker.job ? load.busy : load.idle);
     load.memory += resident_bytes(worker.process);
   }
-  return load;
+  return loads;
 }
 
 }  // namespace bunraku::server

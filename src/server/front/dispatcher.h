@@ -5,7 +5,7 @@
 #include <deque>
 #include <functional>
 #include <list>
-#include <memory>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -14,8 +14,6 @@
 #include "server/routes.h"
 
 namespace bunraku::server {
-
-class Metrics;
 
 struct Job {
   Request request;
@@ -35,24 +33,29 @@ class Dispatcher {
     size_t busy = 0;
     size_t idle = 0;
     size_t memory = 0;
+    size_t starts = 0;  ///< Of workers, since the server started.
   };
 
-  Dispatcher(event_base* loop, const Configuration& configuration, ForkServer& forks, Metrics& metrics);
+  Dispatcher(event_base* loop, const Configuration& configuration, ForkServer& forks);
   ~Dispatcher();
 
   /// Starts the job, queues it, or finishes it with 503.
   void submit(Job job);
   /// No worker that holds the code of `environment`, or with an empty name any code, takes another job.
   void forget_code(std::string_view environment);
-  Load load(Lane lane) const;
+  std::array<Load, kLaneCount> loads() const;
+  /// How many requests have failed with their worker, by cause.
+  const std::map<std::string_view, uint64_t>& failures() const { return failures_; }
 
  private:
   struct Worker;
   struct Queue {
     std::deque<Job> jobs;
     size_t bytes = 0;
+    size_t worker_starts = 0;
   };
 
+  Queue& queue_of(Lane lane) { return queues_.at(static_cast<size_t>(lane)); }
   size_t width(Lane lane) const;
   bool has_room(Lane lane, const std::string& environment) const;
   void run_queue(Lane lane);
@@ -70,9 +73,9 @@ class Dispatcher {
   event_base* loop_;
   const Configuration& configuration_;
   ForkServer& forks_;
-  Metrics& metrics_;
   std::array<Queue, kLaneCount> queues_;
   std::list<Worker> workers_;
+  std::map<std::string_view, uint64_t> failures_{{"crash", 0}, {"memory", 0}, {"timeout", 0}};
   uint64_t last_id_ = 0;
   Watch inspection_;
   bool watching_closely_ = false;

@@ -8,7 +8,6 @@
 
 #include "environment/settings.h"
 #include "pipeline/own_command.h"
-#include "server/front/targets.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/log_escaping.h"
@@ -26,6 +25,33 @@ event_base* new_event_loop() {
   event_base* loop = event_base_new();
   if (loop == nullptr) throw system_failure("create", "an event loop");
   return loop;
+}
+
+/// As `Request::path` promises it.
+std::string decoded_path(std::string_view raw) {
+  std::string path = percent_decode(raw);
+  const bool has_control = std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+  if (!path.starts_with('/') || has_control || utf8::find_invalid(path)) {
+    throw http_error(400, "a path starts with a slash, and is UTF-8 without control characters");
+  }
+  if (contains(path + "/", "/../") || contains(path + "/", "/./"))
+    throw http_error(400, "a path may not hold '.' or '..'");
+  return path;
+}
+
+/// The fields that access rules see: those of the query, with the form's `environment` if only the form has one. So a
+/// rule about an environment is about the very one that is served.
+Fields fields_for_rules(const Request& request) {
+  Fields query(decode_fields(request.query));
+  const std::vector<std::string> environments = query.all("environment");
+  if (environments.empty() && request.path.starts_with("/puppet/")) {
+    if (std::string in_form = Fields(request).get("environment"); !in_form.empty())
+      query.add("environment", std::move(in_form));
+  }
+  if (std::ranges::adjacent_find(environments, std::not_equal_to()) != environments.end()) {
+    throw http_error(400, "the request names several environments");
+  }
+  return query;
 }
 
 /// A worker that runs module code may send any reply. It must not have this process read a file for it, nor hand its
@@ -47,6 +73,13 @@ Descriptor open_replied_file(const Reply& reply) {
 
 }  // namespace
 
+void RequestCounts::add(int status, double duration) {
+  ++by_status[status];
+  ++count;
+  seconds += duration;
+  for (size_t i = 0; i < kBounds.size(); ++i) within.at(i) += duration <= kBounds.at(i) ? 1 : 0;
+}
+
 Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& listener,
              std::function<void()> check_restart)
     : configuration_(configuration),
@@ -55,7 +88,7 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
       loop_(new_event_loop()),
       access_log_(configuration.settings.string("access_log")),
       runs_(join_path(configuration.settings.string("vardir"), "runs_under_way"), configuration.run_timeout),
-      dispatcher_(loop_, configuration, forks, metrics_),
+      dispatcher_(loop_, configuration, forks),
       http_(loop_, configuration, listener,
             [this](const ClientConnection& connection, Request request) { receive(connection, std::move(request)); }),
       periodic_tasks_(configuration, dispatcher_, http_.tls()),
@@ -88,10 +121,7 @@ void Front::receive(const ClientConnection& connection, Request request) {
   } catch (const Error& error) {
     reply = error_reply(request.path, status_of(error), error.message());
   }
-  if (reply) {
-    send(*connection, request, *reply);
-    return;
-  }
+  if (reply) return send(*connection, request, *reply);
   Job job{.request = std::move(request),
           .finish = [this, connection](Job& done, const Reply& result) { finish(connection, done, result); }};
   // What a node has sent is stored even if the node does not wait for the reply.
@@ -114,16 +144,31 @@ std::optional<Reply> Front::admit(Connection& connection, Request& request) {
   }
   const Route& route = route_for(request.method, request.path);
   request.route = route.name;
-  bind_route(request, route, query, configuration_.settings, runs_);
+  request.key = request.path.substr(route.path.size());
+  // The rules read `a//b` as `a/b`, so they would let `web1` act as a node named `/web1`.
+  if (is_about_one_node(route.lane) && contains(request.key, "/")) throw http_error(400, "a node's name has no slash");
+  if (route.environment != EnvironmentUse::None) request.environment = environment_of(request, route, query);
   return route.serve_in_front != nullptr ? route.serve_in_front(*this, request) : runs_.admit(request, query);
+}
+
+std::string Front::environment_of(const Request& request, const Route& route, const Fields& query) const {
+  std::string name = query.get("environment");
+  if (name.empty()) throw http_error(400, "the request must name an environment");
+  if (!is_environment_name(name))
+    throw http_error(400, "an environment's name has only letters, digits and underscores");
+  if (route.environment == EnvironmentUse::Named || environment_exists(configuration_.settings, name)) return name;
+  // A run keeps the files of an environment that has been removed. It would take a 404 for an absent file.
+  if (route.lane == Lane::Files && !lists_plugin_mount(request) && runs_.is_running(request.client, name)) return name;
+  if (route.environment == EnvironmentUse::Lenient) return configuration_.settings.string("environment");
+  // Agents recognise these words.
+  throw http_error(404, fmt::format("Could not find environment '{}'", name));
 }
 
 bool Front::authorized(const Connection& connection, const Request& request, const Fields& query) const {
   std::string reason;
   if (const Route* route = route_at(request.path);
       route != nullptr && route->access.audience == Audience::Allowlisted) {
-    const std::vector<std::string>& names = configuration_.query_allowlist;
-    if (!request.client.empty() && std::find(names.begin(), names.end(), request.client) != names.end()) return true;
+    if (!request.client.empty() && contains(configuration_.query_allowlist, request.client)) return true;
     reason = "it is not in query_allowlist";
   } else {
     const AccessRules::Verdict verdict =
@@ -139,27 +184,20 @@ bool Front::authorized(const Connection& connection, const Request& request, con
   return false;
 }
 
-std::string Front::metrics() {
-  return metrics_.text(dispatcher_, http_.connection_count(), http_.budget().bytes_held());
-}
-
 void Front::finish(const ClientConnection& connection, Job& job, const Reply& reply) {
   if (!is_permitted_reply(job.request, reply)) {
     const std::string message = fmt::format("the worker for {} asked for more than it may have", job.request.path);
     log::error(message);
-    send(*connection, job.request, error_reply(job.request.path, 500, message));
-    return;
+    return send(*connection, job.request, error_reply(job.request.path, 500, message));
   }
   Descriptor file = reply.file.empty() ? Descriptor() : open_replied_file(reply);
   if (reply.kind == Reply::Kind::Answer && (file || reply.file.empty()) && runs_.conclude(job.request, reply)) {
-    send(*connection, job.request, reply, std::move(file));
-    return;
+    return send(*connection, job.request, reply, std::move(file));
   }
   if (job.attempts >= kMostTries) {
-    send(*connection, job.request,
-         error_reply(job.request.path, 503,
-                     fmt::format("the file or the node's environment changed on each of {} tries", kMostTries)));
-    return;
+    const std::string message =
+        fmt::format("the file or the node's environment changed on each of {} tries", kMostTries);
+    return send(*connection, job.request, error_reply(job.request.path, 503, message));
   }
   Job next{job.request, job.finish, job.abandoned, job.attempts};
   if (reply.kind == Reply::Kind::Forward) {
@@ -168,9 +206,9 @@ void Front::finish(const ClientConnection& connection, Job& job, const Reply& re
     next.request.forwarded = true;
     next.request.version.clear();
     next.request.superseded = false;
-    if (reply.status != 0) runs_.conclude(job.request, reply);
   }
   if (reply.kind == Reply::Kind::Forward && reply.status != 0) {
+    runs_.conclude(job.request, reply);
     job.request.body.clear();
     next.finish = [this, connection, first = job.request, reply](Job& done, const Reply& outcome) {
       if (outcome.status == 503)
@@ -183,7 +221,7 @@ void Front::finish(const ClientConnection& connection, Job& job, const Reply& re
 
 void Front::send(Connection& connection, const Request& request, const Reply& reply, Descriptor file) {
   const double seconds = monotonic_seconds() - request.arrived;
-  metrics_.count_request(request.route.empty() ? "none" : request.route, reply.status, seconds);
+  requests_[request.route.empty() ? "none" : request.route].add(reply.status, seconds);
   access_log_.write(connection, request, reply.status, file ? reply.file_stamp.size : reply.body.size(), seconds);
   connection.answer(reply, std::move(file));
 }
@@ -202,7 +240,7 @@ void Front::tick() {
   }
   periodic_tasks_.run_due();
   runs_.expire();
-  if (started_ || !periodic_tasks_.revocations_tried() || !periodic_tasks_.announced()) return;
+  if (started_ || !periodic_tasks_.ready_for_clients()) return;
   started_ = true;
   http_.start();
   log::notice(fmt::format("Listening on {} as {}, with {}", address_of_socket(listener_),

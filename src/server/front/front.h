@@ -2,18 +2,29 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
-#include <string_view>
 
 #include "server/front/access_log.h"
 #include "server/front/agent_runs.h"
 #include "server/front/dispatcher.h"
 #include "server/front/http_server.h"
-#include "server/front/metrics.h"
 #include "server/front/periodic_tasks.h"
 
 namespace bunraku::server {
+
+/// The requests of one route since the server started.
+struct RequestCounts {
+  static constexpr std::array kBounds{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0};
+
+  std::map<int, uint64_t> by_status;
+  std::array<uint64_t, kBounds.size()> within{};
+  uint64_t count = 0;
+  double seconds = 0;
+
+  void add(int status, double duration);
+};
 
 /// The front process: takes requests, decides who may ask what, and hands the work on. It lasts as long as the process.
 class Front {
@@ -31,13 +42,16 @@ class Front {
   const Configuration& configuration() const { return configuration_; }
   Dispatcher& dispatcher() { return dispatcher_; }
   bool is_stopping() const { return drain_deadline_ && !restart_; }
-  std::string metrics();
+  HttpServer& http() { return http_; }
+  const std::map<std::string, RequestCounts>& requests() const { return requests_; }
+  time_t start_time() const { return start_time_; }
 
  private:
   using ClientConnection = std::shared_ptr<Connection>;
 
   void receive(const ClientConnection& connection, Request request);
   std::optional<Reply> admit(Connection& connection, Request& request);
+  std::string environment_of(const Request& request, const Route& route, const Fields& query) const;
   bool authorized(const Connection& connection, const Request& request, const Fields& query) const;
   void finish(const ClientConnection& connection, Job& job, const Reply& reply);
   void send(Connection& connection, const Request& request, const Reply& reply, Descriptor file = Descriptor());
@@ -52,7 +66,8 @@ class Front {
   Descriptor& listener_;
   std::function<void()> check_restart_;
   event_base* loop_;
-  Metrics metrics_;
+  time_t start_time_ = std::time(nullptr);
+  std::map<std::string, RequestCounts> requests_;  ///< By route.
   AccessLog access_log_;
   AgentRuns runs_;
   Dispatcher dispatcher_;

@@ -21,10 +21,17 @@ constexpr ssize_t kLargestHeaders = 64 << 10;
 /// Enough for a certificate request, which is all that a client without a certificate has to send.
 constexpr size_t kLargestAnonymousBody = 256 << 10;
 
-/// OpenSSL's callbacks carry nothing of ours but a slot in each session, and that holds the Connection.
-HttpServer*& only_http_server() {
-  static HttpServer* server = nullptr;
-  return server;
+/// Where OpenSSL keeps a session's Connection. It calls the function here as it frees the session.
+int connection_slot() {
+  const auto on_free = [](void*, void* data, CRYPTO_EX_DATA*, int, long, void*) {
+    if (auto* connection = static_cast<Connection*>(data)) connection->server().forget(*connection);
+  };
+  static const int slot = SSL_get_ex_new_index(0, nullptr, nullptr, nullptr, on_free);
+  return slot;
+}
+
+Connection& connection_of(const SSL* session) {
+  return *static_cast<Connection*>(SSL_get_ex_data(session, connection_slot()));
 }
 
 /// Each connection may need a second descriptor for a file, and the workers need theirs.
@@ -73,17 +80,12 @@ HttpServer::HttpServer(event_base* loop, const Configuration& configuration, con
       configuration_(configuration),
       handler_(std::move(handler)),
       tls_(configuration),
-      budget_(configuration.request_limit),
+      budget_{configuration.request_limit},
       largest_anonymous_body_(configuration.access.admits_anonymous_uploads() ? configuration.request_limit
                                                                               : kLargestAnonymousBody),
       most_connections_(raise_connection_limit()),
-      session_slot_(SSL_get_ex_new_index(0, nullptr, nullptr, nullptr,
-                                         [](void*, void* connection, CRYPTO_EX_DATA*, int, long, void*) {
-                                           only_http_server()->forget(static_cast<Connection*>(connection));
-                                         })),
       http_(evhttp_new(loop)),
       end_of_lingering_(loop, [this] { lingering_.clear(); }) {
-  only_http_server() = this;
   evhttp_set_max_body_size(http_, static_cast<ssize_t>(largest_anonymous_body_));
   evhttp_set_max_headers_size(http_, kLargestHeaders);
   evhttp_set_default_content_type(http_, nullptr);
@@ -130,10 +132,10 @@ bufferevent* HttpServer::admit() {
   if (stream == nullptr) return nullptr;
   const auto connection = std::make_shared<Connection>(*this, session, stream, largest_anonymous_body_);
   connections_.emplace(connection.get(), connection);
-  SSL_set_ex_data(session, session_slot_, connection.get());
-  SSL_set_info_callback(session, [](const SSL* shaken, int event, int alert) {
-    if (event == SSL_CB_HANDSHAKE_DONE) only_http_server()->connection_of(shaken)->on_handshake_done();
-    if (event == SSL_CB_WRITE_ALERT && alert >> 8 == SSL3_AL_FATAL) only_http_server()->linger(shaken);
+  SSL_set_ex_data(session, connection_slot(), connection.get());
+  SSL_set_info_callback(session, [](const SSL* own, int event, int alert) {
+    if (event == SSL_CB_HANDSHAKE_DONE) connection_of(own).on_handshake_done();
+    if (event == SSL_CB_WRITE_ALERT && alert >> 8 == SSL3_AL_FATAL) connection_of(own).server().linger(own);
   });
   update_accepting();
   return stream;
@@ -149,10 +151,6 @@ void HttpServer::linger(const SSL* refused) {
   end_of_lingering_.after(kLingeringSeconds);
 }
 
-Connection* HttpServer::connection_of(const SSL* session) const {
-  return static_cast<Connection*>(SSL_get_ex_data(session, session_slot_));
-}
-
 void HttpServer::receive(evhttp_request* request) {
   const SSL* session =
       bufferevent_openssl_get_ssl(evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)));
@@ -162,15 +160,14 @@ void HttpServer::receive(evhttp_request* request) {
     return;
   }
   without_exceptions([&] {
-    const std::shared_ptr<Connection> connection = connection_of(session)->shared_from_this();
+    const std::shared_ptr<Connection> connection = connection_of(session).shared_from_this();
     handler_(connection, connection->begin(request));
   });
 }
 
-void HttpServer::forget(Connection* connection) {
-  if (connection == nullptr) return;
-  connection->closed();
-  connections_.erase(connection);
+void HttpServer::forget(Connection& connection) {
+  connection.closed();
+  connections_.erase(&connection);
   update_accepting();
 }
 

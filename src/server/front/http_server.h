@@ -37,14 +37,14 @@ class HttpServer {
   const Configuration& configuration() const { return configuration_; }
   Tls& tls() { return tls_; }
   BodyBudget& budget() { return budget_; }
+  /// Drops a connection whose TLS session is being freed.
+  void forget(Connection& connection);
 
  private:
   bufferevent* admit();
   void receive(evhttp_request* request);
-  void forget(Connection* connection);
   void linger(const ssl_st* refused);
   void update_accepting();
-  Connection* connection_of(const ssl_st* session) const;
 
   event_base* loop_;
   const Configuration& configuration_;
@@ -53,7 +53,6 @@ class HttpServer {
   BodyBudget budget_;
   size_t largest_anonymous_body_;
   size_t most_connections_;
-  int session_slot_;  ///< Where OpenSSL keeps a session's Connection.
   evhttp* http_;
   evhttp_bound_socket* socket_ = nullptr;
   bool accepting_ = false;

@@ -18,12 +18,11 @@ class PeriodicTasks {
 
   /// Starts what is due. Call it a few times a second.
   void run_due();
-  /// Whether the server has tried to learn of the latest revocations. It should accept no client before that.
-  bool revocations_tried() const { return configuration_.holds_ca || revocations_.tried; }
-
-  /// Whether it has tried to register in the store, or that is taking long. A rollout that starts as soon as the
-  /// server listens looks for it there.
-  bool announced() const { return heartbeat_.tried || monotonic_seconds() > announce_by_; }
+  /// Whether the server has tried to learn of the latest revocations, and to register in the store, where a rollout
+  /// that starts as soon as the server listens looks for it. A slow registration is not waited for.
+  bool ready_for_clients() const {
+    return (configuration_.holds_ca || revocations_.tried) && (heartbeat_.tried || monotonic_seconds() > announce_by_);
+  }
 
  private:
   struct Task {

@@ -1,12 +1,12 @@
 #include "server/front/tls.h"
 
-#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include <algorithm>
 
 #include "environment/settings.h"
+#include "pki/openssl.h"
 #include "pki/pki_files.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -21,34 +21,25 @@ std::string read_credential(const std::string& path) {
       .note("a server without a CA of its own gets its certificate as an agent does, with 'bunraku ssl bootstrap'");
 }
 
-void require_of_openssl(bool succeeded, std::string_view action) {
-  if (succeeded) return;
-  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
-  ERR_clear_error();
-  throw Error("tls-failed", "cannot {}: {}", action, reason != nullptr ? reason : "OpenSSL gives no reason");
-}
-
 }  // namespace
 
 Tls::Tls(const Configuration& configuration)
-    : configuration_(configuration),
+    : settings_(configuration.settings),
       revocation_(pki::revocation_depth(configuration.settings)),
-      files_{configuration.authorities_file(), configuration.revocations_file(),
-             configuration.settings.string("hostcert")},
+      authorities_file_(configuration.authorities_file()),
+      revocations_file_(configuration.revocations_file()),
+      certificate_file_(configuration.settings.string("hostcert")),
       stamps_(current_stamps()) {
   load_trust();
   load_identity();
 }
 
-std::vector<std::optional<FileStamp>> Tls::current_stamps() const {
-  std::vector<std::optional<FileStamp>> stamps;
-  stamps.reserve(files_.size());
-  for (const std::string& file : files_) stamps.push_back(FileStamp::of(file));
-  return stamps;
+Tls::Stamps Tls::current_stamps() const {
+  return {FileStamp::of(authorities_file_), FileStamp::of(revocations_file_), FileStamp::of(certificate_file_)};
 }
 
 uint64_t Tls::generation() {
-  std::vector<std::optional<FileStamp>> stamps = current_stamps();
+  Stamps stamps = current_stamps();
   if (stamps == stamps_ || (stamps == failed_stamps_ && monotonic_seconds() < retry_at_)) return generation_;
   try {
     load_trust();
@@ -66,35 +57,31 @@ uint64_t Tls::generation() {
 
 bool Tls::is_postdated() const {
   const time_t now = std::time(nullptr);
-  return valid_from_ > now ||
-         std::any_of(lists_.begin(), lists_.end(), [&](const auto& list) { return list.start() > now; });
+  return valid_from_ > now || std::ranges::any_of(lists_, [&](const auto& list) { return list.start() > now; });
 }
 
 void Tls::load_trust() {
-  const std::string authorities = configuration_.authorities_file();
-  const std::string revocations = configuration_.revocations_file();
-  authorities_ = pki::Certificate::parse_all(read_credential(authorities), authorities);
+  authorities_ = pki::Certificate::parse_all(read_credential(authorities_file_), authorities_file_);
   if (revocation_ == pki::Revocation::None) return;
-  lists_ = pki::RevocationList::parse_all(read_credential(revocations), revocations);
+  lists_ = pki::RevocationList::parse_all(read_credential(revocations_file_), revocations_file_);
 }
 
 void Tls::load_identity() {
-  const Settings& settings = configuration_.settings;
-  const std::string key_file = settings.string("hostprivkey");
-  const auto own = pki::Certificate::parse(read_credential(settings.string("hostcert")), settings.string("hostcert"));
+  const std::string key_file = settings_.string("hostprivkey");
+  const auto own = pki::Certificate::parse(read_credential(certificate_file_), certificate_file_);
   const std::vector<pki::Certificate> chain = pki::verify_chain(own, authorities_, {}, pki::Revocation::None);
-  std::string identity;
-  for (const pki::Certificate& link : chain) identity += link.pem();
+  std::string identity = pki::pem_of(chain);
   if (identity == identity_) return;
-  const auto key = pki::PrivateKey::parse(read_credential(key_file), key_file, pki::key_password(settings));
+  const auto key = pki::PrivateKey::parse(read_credential(key_file), key_file, pki::key_password(settings_));
 
   const std::shared_ptr<SSL_CTX> fresh(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   SSL_CTX* context = fresh.get();
-  require_of_openssl(context != nullptr, "set up TLS");
-  require_of_openssl(SSL_CTX_use_cert_and_key(context, own.handle(), key.handle(), nullptr, 1) == 1, "use " + key_file);
+  pki::require_success(context != nullptr, "set up TLS");
+  pki::require_success(SSL_CTX_use_cert_and_key(context, own.handle(), key.handle(), nullptr, 1) == 1,
+                       "use " + key_file);
   for (size_t link = 1; link < chain.size(); ++link) SSL_CTX_add1_chain_cert(context, chain[link].handle());
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-  require_of_openssl(SSL_CTX_set_cipher_list(context, settings.string("ciphers").c_str()) == 1, "use these ciphers");
+  pki::require_success(SSL_CTX_set_cipher_list(context, settings_.string("ciphers").c_str()) == 1, "use these ciphers");
   SSL_CTX_set_options(context,
                       SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_CIPHER_SERVER_PREFERENCE);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);

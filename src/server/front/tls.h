@@ -34,16 +34,20 @@ class Tls {
   void verify(const pki::Certificate& certificate) const;
 
  private:
-  std::vector<std::optional<FileStamp>> current_stamps() const;
+  using Stamps = std::vector<std::optional<FileStamp>>;
+
+  Stamps current_stamps() const;
   void load_trust();
   void load_identity();
   static int verify_in_handshake(x509_store_ctx_st* verification, void* self);
 
-  const Configuration& configuration_;
+  const Settings& settings_;
   pki::Revocation revocation_;
-  std::vector<std::string> files_;
-  std::vector<std::optional<FileStamp>> stamps_;
-  std::vector<std::optional<FileStamp>> failed_stamps_;
+  std::string authorities_file_;
+  std::string revocations_file_;
+  std::string certificate_file_;
+  Stamps stamps_;
+  Stamps failed_stamps_;
   double retry_at_ = 0;
   time_t valid_from_ = 0;
   uint64_t generation_ = 1;

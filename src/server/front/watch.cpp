@@ -2,7 +2,6 @@
 
 #include <event2/event.h>
 
-#include "support/error.h"
 #include "support/log.h"
 
 namespace bunraku::server {

@@ -37,7 +37,7 @@ std::string readable_contents(const engine::Bucket& bucket, const Request& reque
   try {
     if (request.administers || bucket.list_has(digest, "nodes", request.client)) return bucket.contents_path(digest);
   } catch (const Error& error) {
-    if (error.name() != "bucket-lacks-file") throw;
+    if (error.name() != errors::kBucketLacksFile) throw;
   }
   throw http_error(404, fmt::format("Could not find file_bucket_file {}", digest));
 }

@@ -10,6 +10,7 @@
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::server {
 namespace {
@@ -116,7 +117,7 @@ Reply serve_signing_request(Worker& worker, const Request& request) {
     authority.submit(request.key, request.body);
     authority.autosign(request.key);
   } catch (const Error& error) {
-    if (error.name() != "ca-refused") throw;
+    if (error.name() != errors::kCaRefused) throw;
     log::warning(error.message());
     throw http_error(400, error.message());
   }
@@ -142,9 +143,7 @@ Reply serve_certificate_statuses(Worker& worker, const Request& request) {
   for (const State state : {State::Requested, State::Signed, State::Revoked}) {
     if (pki::state_name(state) == wanted) only = state;
   }
-  Array statuses;
-  for (const pki::CertificateStatus& status : worker.authority().statuses(only)) statuses.push_back(status.to_data());
-  return status_reply(request, Value::array(std::move(statuses)));
+  return status_reply(request, array_from(worker.authority().statuses(only), &pki::CertificateStatus::to_data));
 }
 
 Reply renew_certificate(Worker& worker, const Request& request) {

@@ -41,14 +41,14 @@ int64_t number_field(const Fields& fields, std::string_view name, int64_t fallba
 
 std::string choice_field(const Fields& fields, std::string_view name, const std::vector<std::string>& choices) {
   std::string text = fields.get(name, choices.front());
-  if (std::find(choices.begin(), choices.end(), text) != choices.end()) return text;
+  if (contains(choices, text)) return text;
   throw http_error(400, fmt::format("{} must be one of {}", name, join(choices, ", ")));
 }
 
 /// JSON cannot hold other bytes, and a name with them replaced would be another file's.
 std::string checked_name(std::string name, const std::string& path) {
   if (!utf8::find_invalid(name)) return name;
-  throw Error("name-not-served", "cannot serve {}: a name or a link's target there is not UTF-8", path);
+  throw Error(errors::kNameNotServed, "cannot serve {}: a name or a link's target there is not UTF-8", path);
 }
 
 /// A path in a mount, with all that is needed to describe what is there.
@@ -82,13 +82,13 @@ class MountedTree {
     }
     const auto is_this = [&](const engine::FileStatus& other) { return engine::same_file(other, file.status()); };
     if (!S_ISDIR(file.status().st_mode) || std::cmp_greater_equal(above_.size(), options_.depth) ||
-        std::any_of(above_.begin(), above_.end(), is_this)) {
+        std::ranges::any_of(above_, is_this)) {
       return;
     }
     above_.push_back(file.status());
     for (const std::string& name : file.names()) {
       const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, name); };
-      if (std::any_of(options_.ignore.begin(), options_.ignore.end(), matches)) continue;
+      if (std::ranges::any_of(options_.ignore, matches)) continue;
       const auto child = file.child(checked_name(name, path_), options_.follow_links, boundary_);
       if (child) list(*child, relative == "." ? name : join_path(relative, name), claimed, listing);
     }

@@ -1,5 +1,4 @@
 #include "environment/tree_pin.h"
-#include "server/confinement/git_trust.h"
 #include "server/work/file_server.h"
 #include "server/work/static_catalog.h"
 #include "server/work/worker.h"

@@ -1,21 +1,17 @@
 #include "server/work/key_relay.h"
 
-#include <algorithm>
-
 #include "environment/settings.h"
 #include "server/work/report_processors.h"
 #include "store/puppetdb/client.h"
 #include "store/puppetdb/puppetdb_store.h"
+#include "support/text.h"
 
 namespace bunraku::server {
 namespace {
 
 enum class RelayTarget : uint8_t { Puppetdb, ReportUrl };
 
-bool posts_reports(const Settings& settings) {
-  const std::vector<std::string> names = settings.list("reports");
-  return std::find(names.begin(), names.end(), "http") != names.end();
-}
+bool posts_reports(const Settings& settings) { return contains(settings.list("reports"), "http"); }
 
 }  // namespace
 

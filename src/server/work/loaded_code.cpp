@@ -2,7 +2,7 @@
 
 #include "environment/tree_pin.h"
 #include "ruby/vm.h"
-#include "server/confinement/git_trust.h"
+#include "server/confinement/account.h"
 #include "support/clock.h"
 
 namespace bunraku::server {

@@ -5,7 +5,6 @@
 #include "pki/authority.h"
 #include "server/confinement/protected_paths.h"
 #include "server/work/worker.h"
-#include "store/jobs.h"
 #include "store/report_files.h"
 #include "store/store.h"
 #include "store/uptime.h"

@@ -42,7 +42,8 @@ void note_progress(const std::function<void()>& on_progress) {
 
 /// The message is the same for a target that is absent, so that a node learns nothing of what is outside.
 Error link_not_served(const std::string& path) {
-  return Error("link-not-served", "cannot serve {}: a link leads nowhere, or to something that is not served", path)
+  return Error(errors::kLinkNotServed, "cannot serve {}: a link leads nowhere, or to something that is not served",
+               path)
       .note(
           "a link may lead within its mount or into the environment's modules, but not to manifests, templates or "
           "Hiera data");

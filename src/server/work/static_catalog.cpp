@@ -53,7 +53,8 @@ class Inliner {
       Value data = recurses ? recursive(resource, sources) : single(resource, sources);
       return files_.left_a_mount() ? Value() : data;
     } catch (const Error& error) {
-      if (error.name() != "link-not-served" && error.name() != "name-not-served" && !is_system_failure(error)) throw;
+      if (error.name() != errors::kLinkNotServed && error.name() != errors::kNameNotServed && !is_system_failure(error))
+        throw;
       return {};
     }
   }
@@ -120,7 +121,7 @@ class Inliner {
 
 bool is_code_id(std::string_view text) {
   return !text.empty() && !text.starts_with('-') &&
-         std::all_of(text.begin(), text.end(), [](char c) { return is_word(c) || c == '-' || c == ';' || c == ':'; });
+         std::ranges::all_of(text, [](char c) { return is_word(c) || c == '-' || c == ';' || c == ':'; });
 }
 
 std::string current_code_id(const std::string& command, const Environment& environment) {
