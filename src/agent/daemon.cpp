@@ -14,6 +14,7 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/process_status.h"
 #include "support/text.h"
 
 namespace bunraku::remote {
@@ -144,7 +145,7 @@ void Daemon::restart() {
     log::error("Not restarting: " + error.render());
     return;
   }
-  log::notice(fmt::format("Restarting with '{}'", join(own_arguments(), " ")));
+  log::notice(fmt::format("Restarting with '{}'", join(process_arguments(), " ")));
   pid_file_.reset();
   // Our signals stay blocked, so none is lost or fatal before the new program is ready for them.
   if (chdir(first_directory_.c_str()) != 0) log::warning(system_failure("return to", first_directory_).message());

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
+#include "support/process_status.h"
 #include "support/text.h"
 
 namespace bunraku::cli {
@@ -14,7 +15,7 @@ void restart_if_overtaken(const Error& error) {
   constexpr const char* kMarks = "BUNRAKU_RESTARTS";
   const std::string marks = environment_variable(kMarks).value_or("") + "x";
   if (error.name() != "tree-replaced" || marks.size() > 2) return;
-  const std::string line = join(own_arguments(), " ");
+  const std::string line = join(process_arguments(), " ");
   if (contains(line, "/dev/fd/") || contains(line, "/dev/stdin")) return;
   log::info("New code was deployed meanwhile; compiling again");
   setenv(kMarks, marks.c_str(), 1);

@@ -7,6 +7,7 @@
 #include "support/child.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/process_status.h"
 
 namespace bunraku {
 namespace {
@@ -26,15 +27,8 @@ void require_runnable(const std::string& program) {
   if (access(program.c_str(), X_OK) != 0) throw system_failure("run", program);
 }
 
-std::vector<std::string> own_arguments() {
-  const std::string line = read_file("/proc/self/cmdline");
-  std::vector<std::string> arguments;
-  for (size_t at = 0; at < line.size(); at += arguments.back().size() + 1) arguments.emplace_back(&line[at]);
-  return arguments;
-}
-
 void run_own_command_again(const std::string& program) {
-  std::vector<std::string> own = own_arguments();
+  std::vector<std::string> own = process_arguments();
   std::vector<char*> arguments;
   for (std::string& argument : own) arguments.push_back(argument.data());
   arguments.push_back(nullptr);

@@ -1,12 +1,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 namespace bunraku {
-
-/// What this process was started with, from the program's name on.
-std::vector<std::string> own_arguments();
 
 /// Replaces this process with `program`, given the arguments that this one was. Throws Error if it cannot.
 [[noreturn]] void run_own_command_again(const std::string& program);

@@ -21,6 +21,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/known_secrets.h"
 #include "support/memory_file.h"
 #include "support/output_excerpt.h"
 #include "support/secret_command.h"
@@ -64,13 +65,13 @@ std::string locate_program(const std::string& name, const std::vector<std::strin
   throw Error("process-not-started", "cannot run {}: it is not in the search path", name);
 }
 
-std::vector<char*> c_strings(const std::vector<std::string>& texts, const std::string& program) {
+std::vector<char*> c_strings(const std::vector<std::string>& strings, const std::string& program) {
   std::vector<char*> pointers;
-  for (const std::string& text : texts) {
-    if (text.find('\0') != std::string::npos) {
+  for (const std::string& string : strings) {
+    if (string.find('\0') != std::string::npos) {
       throw Error("process-not-started", "cannot run {}: an argument or variable holds a NUL byte", program.c_str());
     }
-    pointers.push_back(const_cast<char*>(text.c_str()));  // NOLINT(*-const-cast): execve does not write to them.
+    pointers.push_back(const_cast<char*>(string.c_str()));  // NOLINT(*-const-cast): execve does not write to them.
   }
   pointers.push_back(nullptr);
   return pointers;
@@ -218,67 +219,56 @@ class ChildOutput {
   OutputExcerpt excerpt_;
 };
 
-/// Collects a running child's output. The child's end, not the end of its output, ends the wait.
-class ChildWatch {
- public:
-  ChildWatch(Child child, ChildOutput output, ChildOutput errors)
-      : child_(std::move(child)), outputs_{std::move(output), std::move(errors)} {}
+using ChildOutputs = std::array<ChildOutput, 2>;
 
-  bool too_large() const { return outputs_[0].too_large() || outputs_[1].too_large(); }
+bool is_too_large(const ChildOutputs& outputs) { return std::ranges::any_of(outputs, &ChildOutput::too_large); }
 
-  ProcessResult finish(const ProcessOptions& options) {
-    const bool timed_out = !(options.while_waiting != nullptr ? wait_in_slices(options) : wait(options.time_limit));
-    if (timed_out) {
-      kill(-child_.id(), SIGTERM);
-      wait(kTerminationGrace);
-      kill(-child_.id(), SIGKILL);
+/// The child's end, not the end of its output, ends the wait. False if `limit` seconds passed first, or the output has
+/// grown too large. The child is not reaped, so its group's id cannot be reused yet.
+bool collect_output(Child& child, ChildOutputs& outputs, double limit, void (*while_waiting)() = nullptr) {
+  const double period = while_waiting != nullptr ? 0.01 : 60;
+  const Stopwatch stopwatch;
+  for (double next_call = period; !child.has_ended();) {
+    const double elapsed = stopwatch.seconds();
+    if ((limit > 0 && elapsed >= limit) || is_too_large(outputs)) return false;
+    if (while_waiting != nullptr && elapsed >= next_call) {
+      while_waiting();
+      next_call = elapsed + period;
     }
-    const ExitStatus exit = child_.wait();
-    for (ChildOutput& output : outputs_) output.read_waiting();
-    return {.status = timed_out && exit.succeeded() ? 128 + SIGTERM : exit.status,
-            .signal = exit.signal,
-            .timed_out = timed_out,
-            .output = outputs_[0].take(),
-            .errors = outputs_[1].take()};
-  }
-
- private:
-  /// False if `limit` seconds passed first, or the output has grown too large. The child is not reaped, so its group's
-  /// id cannot be reused yet.
-  bool wait(double limit) {
-    const double deadline = monotonic_seconds() + limit;
-    while (!child_.has_ended()) {
-      const double left = limit > 0 ? deadline - monotonic_seconds() : 60;
-      if (left <= 0 || too_large()) return false;
-      pollfd watched[] = {{outputs_[0].descriptor(), POLLIN, 0}, {outputs_[1].descriptor(), POLLIN, 0}};
-      child_.watch(left, watched);
-      for (size_t i = 0; i < 2; ++i) {
-        if (watched[i].revents != 0) outputs_[i].read_waiting();
-      }
-    }
-    return true;
-  }
-
-  bool wait_in_slices(const ProcessOptions& options) {
-    constexpr double kSlice = 0.01;
-    const double deadline = monotonic_seconds() + options.time_limit;
-    try {
-      while (!wait(kSlice)) {
-        if (too_large() || (options.time_limit > 0 && monotonic_seconds() >= deadline)) return false;
-        options.while_waiting();
-      }
-      return true;
-    } catch (...) {
-      // Not SIGKILL: a package manager may need a while to leave its database in order.
-      kill(-child_.id(), SIGTERM);
-      if (!wait(kTerminationGrace)) child_.release();
-      throw;
+    pollfd watched[] = {{outputs[0].descriptor(), POLLIN, 0}, {outputs[1].descriptor(), POLLIN, 0}};
+    child.watch(limit > 0 ? std::min(limit - elapsed, period) : period, watched);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (watched[i].revents != 0) outputs[i].read_waiting();
     }
   }
+  return true;
+}
 
-  Child child_;
-  std::array<ChildOutput, 2> outputs_;
-};
+ProcessResult await_program(Child& child, ChildOutputs& outputs, const ProcessOptions& options) {
+  const auto terminate = [&] {
+    kill(-child.id(), SIGTERM);
+    return collect_output(child, outputs, kTerminationGrace);
+  };
+  bool timed_out = false;
+  try {
+    timed_out = !collect_output(child, outputs, options.time_limit, options.while_waiting);
+  } catch (...) {
+    // No SIGKILL follows: a package manager may need a while to leave its database in order.
+    if (!terminate()) child.release();
+    throw;
+  }
+  if (timed_out) {
+    terminate();
+    kill(-child.id(), SIGKILL);
+  }
+  const ExitStatus exit = child.wait();
+  for (ChildOutput& output : outputs) output.read_waiting();
+  return {.status = timed_out && exit.succeeded() ? 128 + SIGTERM : exit.status,
+          .signal = exit.signal,
+          .timed_out = timed_out,
+          .output = outputs[0].take(),
+          .errors = outputs[1].take()};
+}
 
 ProcessResult run_as_given(const std::vector<std::string>& arguments, const std::optional<std::string>& extra_input,
                            const ProcessOptions& options) {
@@ -292,11 +282,10 @@ ProcessResult run_as_given(const std::vector<std::string>& arguments, const std:
   output.writer = Descriptor();
   errors.writer = Descriptor();
 
-  ChildWatch watch(std::move(child), {std::move(output.reader), options.output},
-                   {std::move(errors.reader), options.errors});
-  ProcessResult result = watch.finish(options);
-  if (!watch.too_large()) return result;
-  throw Error("output-too-large", "the output of {} is larger than {} MiB", arguments[0], kLargestOutput >> 20);
+  ChildOutputs outputs{{{std::move(output.reader), options.output}, {std::move(errors.reader), options.errors}}};
+  ProcessResult result = await_program(child, outputs, options);
+  if (!is_too_large(outputs)) return result;
+  throw Error(errors::kOutputTooLarge, "the output of {} is larger than {} MiB", arguments[0], kLargestOutput >> 20);
 }
 
 bool is_executable_file(const std::string& path) { return access(path.c_str(), X_OK) == 0 && is_file(path); }
@@ -305,7 +294,9 @@ bool is_executable_file(const std::string& path) { return access(path.c_str(), X
 
 ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
   assert(!arguments.empty());
-  if (options.extra_input || !is_shell_command(arguments) || !shows_known_secret(arguments)) {
+  const auto holds_secret = [](const std::string& word) { return known_secrets().found_in(word); };
+  if (options.extra_input || !is_shell_command(arguments) ||
+      std::none_of(arguments.begin() + 2, arguments.end(), holds_secret)) {
     return run_as_given(arguments, options.extra_input, options);
   }
   const HiddenCommand hidden = hide_shell_command(arguments);

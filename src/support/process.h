@@ -18,7 +18,7 @@ constexpr size_t kLargestOutput = size_t{256} << 20;
 enum class Stream : uint8_t {
   Capture,  ///< All of it, as data. Past `kLargestOutput` the child is killed, and that is an error.
   Excerpt,  ///< Its start and its end, for people to read: see `OutputExcerpt`.
-  Combine,  ///< For standard error: the same place as standard output, interleaved as written.
+  Combine,  ///< For standard error: the same stream as standard output, interleaved as written.
   Discard,
   Inherit,
 };

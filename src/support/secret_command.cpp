@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/files.h"
-#include "support/known_secrets.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -24,11 +23,6 @@ bool is_shell_command(const std::vector<std::string>& arguments) {
   if (arguments[2].starts_with('-') || std::any_of(arguments.begin(), arguments.end(), holds_nul)) return false;
   const std::string_view shell = base_name(arguments[0]);
   return shell == "sh" || shell == "dash" || shell == "bash";
-}
-
-bool shows_known_secret(const std::vector<std::string>& arguments) {
-  return std::any_of(arguments.begin() + 2, arguments.end(),
-                     [](const std::string& word) { return known_secrets().found_in(word); });
 }
 
 HiddenCommand hide_shell_command(const std::vector<std::string>& arguments) {

@@ -9,8 +9,6 @@ namespace bunraku {
 
 /// Whether `arguments` are sh, dash or bash, then -c and a command.
 bool is_shell_command(const std::vector<std::string>& arguments);
-/// Whether one of the `known_secrets` is in the command of such `arguments`, or in what follows it.
-bool shows_known_secret(const std::vector<std::string>& arguments);
 
 struct HiddenCommand {
   std::vector<std::string> arguments;
