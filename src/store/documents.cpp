@@ -21,7 +21,7 @@
 namespace bunraku {
 namespace {
 
-constexpr std::string_view kRedactedText = "Sensitive [value redacted]";
+constexpr std::string_view kRedactedValue = "Sensitive [value redacted]";
 
 bool is_sensitive_form(const Value& data) { return data.is_hash() && data.get("__ptype") == "Sensitive"; }
 
@@ -36,10 +36,9 @@ Value redacted_scalar(const Value& value) {
   return Value::string(storable_text(ruby_to_s(references_as_text(value))));
 }
 
-Value sorted_by_text(const Value& list) {
+Value sorted_as_strings(const Value& list) {
   Array items = list.as_array();
-  std::stable_sort(items.begin(), items.end(),
-                   [](const Value& a, const Value& b) { return ruby_to_s(a) < ruby_to_s(b); });
+  std::ranges::stable_sort(items, [](const Value& a, const Value& b) { return ruby_to_s(a) < ruby_to_s(b); });
   return Value::array(std::move(items));
 }
 
@@ -91,9 +90,8 @@ class ReportPart {
     return *this;
   }
   ReportPart& copy_list(std::string_view key) {
-    Array texts;
-    for (const Value& item : members(key)) texts.push_back(Value::string(ruby_to_s(redacted_data(item))));
-    return put(key, Value::array(std::move(texts)));
+    const auto as_string = [](const Value& item) { return Value::string(ruby_to_s(redacted_data(item))); };
+    return put(key, array_from(members(key), as_string));
   }
   Value done() { return Value::hash(std::move(made_)); }
 
@@ -171,15 +169,10 @@ Value resource_documents(const ReportPart& report, EpochMillis start) {
 }  // namespace
 
 Value redacted_data(const Value& value) {
-  if (value.is(Kind::Sensitive) || is_sensitive_form(value)) return Value::string(kRedactedText);
+  if (value.is(Kind::Sensitive) || is_sensitive_form(value)) return Value::string(kRedactedValue);
   if (!value.is_array() && !value.is_hash()) return redacted_scalar(value);
   check_stack();
-  if (value.is_array()) {
-    Array items;
-    items.reserve(value.as_array().size());
-    for (const Value& item : value.as_array()) items.push_back(redacted_data(item));
-    return Value::array(std::move(items));
-  }
+  if (value.is_array()) return array_from(value.as_array(), redacted_data);
   Hash entries;
   entries.reserve(value.as_hash().size());
   for (const auto& [key, item] : value.as_hash()) {
@@ -205,17 +198,12 @@ Value stored_parameters(const CatalogResource& resource) {
     const Value data = redacted_data(value);
     const bool unordered =
         is_relationship_parameter(name) || name == "alias" || name == "audit" || name == "check" || name == "tag";
-    parameters.set(name, unordered && data.is_array() ? sorted_by_text(data) : data);
+    parameters.set(name, unordered && data.is_array() ? sorted_as_strings(data) : data);
   }
   return Value::hash(std::move(parameters));
 }
 
-Value symbols_as_data(const std::vector<Symbol>& symbols) {
-  Array items;
-  items.reserve(symbols.size());
-  for (const Symbol symbol : symbols) items.push_back(Value::string(symbol));
-  return Value::array(std::move(items));
-}
+Value symbols_as_data(const std::vector<Symbol>& symbols) { return array_from(symbols, Value::string); }
 
 Array report_members(const Value& parent, std::string_view field) {
   const Value members = parent.get(field);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "catalog/wire.h"
 #include "store/facts_directory.h"
@@ -17,56 +16,27 @@
 namespace bunraku {
 namespace {
 
-/// A file of catalogs may be larger than memory.
-class LineBatches {
- public:
-  explicit LineBatches(const std::string& path) : path_(path), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!file_) throw system_failure("read", path);
-  }
-
-  /// None at the end.
-  std::vector<std::string> next() {
-    constexpr size_t kBatchBytes = size_t{4} << 20;
-    std::vector<std::string> lines;
-    for (size_t bytes = 0; bytes < kBatchBytes; bytes += lines.back().size() + sizeof(std::string)) {
-      std::string line = next_line();
-      if (line.empty()) break;
-      lines.push_back(std::move(line));
+/// The next few MiB of whole lines, since a file of catalogs may be larger than memory. Empty at the end. `unread`
+/// carries the start of a line from one call to the next.
+std::string read_some_lines(const Descriptor& file, const std::string& path, std::string& unread) {
+  constexpr size_t kBatchBytes = size_t{4} << 20;
+  constexpr size_t kLongestLine = size_t{256} << 20;
+  std::string lines = std::exchange(unread, "");
+  size_t whole = 0;
+  for (char buffer[65536]; whole < kBatchBytes;) {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), buffer, sizeof buffer));
+    if (size < 0) throw system_failure("read", path);
+    if (size == 0) return lines;
+    const std::string_view piece(buffer, static_cast<size_t>(size));
+    if (const size_t last = piece.rfind('\n'); last != std::string_view::npos) whole = lines.size() + last + 1;
+    if (lines.append(piece).size() - whole > kLongestLine) {
+      throw Error("file-too-large", "a line of {} is larger than {} MiB", path, kLongestLine >> 20);
     }
-    return lines;
   }
-
- private:
-  /// With its newline. Empty at the end.
-  std::string next_line() {
-    constexpr size_t kLongestLine = size_t{256} << 20;
-    std::string line;
-    while (!line.ends_with('\n') && (!unread_.empty() || read_more())) {
-      const std::string_view part = unread_.substr(0, std::min(unread_.find('\n'), unread_.size()) + 1);
-      if (line.size() + part.size() > kLongestLine) {
-        throw Error("file-too-large", "a line of {} is larger than {} MiB", path_, kLongestLine >> 20);
-      }
-      line += part;
-      unread_.remove_prefix(part.size());
-    }
-    return line;
-  }
-
-  bool read_more() {
-    if (ended_) return false;
-    const ssize_t size = TEMP_FAILURE_RETRY(read(file_.get(), buffer_.data(), buffer_.size()));
-    if (size < 0) throw system_failure("read", path_);
-    unread_ = {buffer_.data(), static_cast<size_t>(size)};
-    ended_ = size == 0;
-    return !ended_;
-  }
-
-  const std::string& path_;
-  Descriptor file_;
-  std::vector<char> buffer_ = std::vector<char>(size_t{64} << 10);
-  std::string_view unread_;  ///< In `buffer_`.
-  bool ended_ = false;
-};
+  unread = lines.substr(whole);
+  lines.resize(whole);
+  return lines;
+}
 
 NodeFacts facts_in_document(const Value& document, const std::string& environment, EpochMillis file_time) {
   return with_trusted_apart({.node = document.get("name").string_or(),
@@ -99,17 +69,19 @@ void import_document(Store& store, std::string_view line, const std::string& env
 
 ImportCounts import_documents(Store& store, const std::string& path, const std::string& environment,
                               FunctionRef<void(int lines)> progress) {
-  LineBatches batches(path);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw system_failure("read", path);
   ImportCounts counts;
   int done = 0;
-  for (std::vector<std::string> lines; !(lines = batches.next()).empty();
-       progress(done += static_cast<int>(lines.size()))) {
+  for (std::string batch, unread; !(batch = read_some_lines(file, path, unread)).empty(); progress(done)) {
+    std::vector<std::string_view> lines = split(batch, "\n");
+    if (batch.ends_with('\n')) lines.pop_back();
     const ImportCounts before = counts;
     const EpochMillis file_time = std::min(modification_time(path), epoch_millis());
     store.batch([&] {
       counts = before;
       int number = done;
-      for (const std::string& line : lines) {
+      for (const std::string_view line : lines) {
         ++number;
         try {
           import_document(store, line, environment, file_time, counts);
@@ -121,6 +93,7 @@ ImportCounts import_documents(Store& store, const std::string& path, const std::
         }
       }
     });
+    done += static_cast<int>(lines.size());
   }
   return counts;
 }

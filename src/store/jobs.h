@@ -18,7 +18,7 @@ struct Extras {
   bool empty() const { return classes.empty() && data.empty(); }
 };
 
-/// The end of the id of a job that is only a rehearsal; the whole id, if it has no extras. A server stores nothing of
+/// The end of the id of a no-op job; the whole id, if it has no extras. A server stores nothing of
 /// such a run, since any manifest can query all that is in the store.
 inline constexpr std::string_view kNoopJob = "run-noop";
 inline bool is_noop_job(std::string_view job_id) { return job_id.ends_with(kNoopJob); }

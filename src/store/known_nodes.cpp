@@ -64,7 +64,7 @@ class FactSelector {
     for (size_t i = 1; i < path_.size(); ++i) fact = member(fact, path_[i]);
     if (!value_) return fact.is_undef() != wanted_;
     const Array items = flatten(fact);
-    return std::any_of(items.begin(), items.end(), [&](const Value& item) { return equals(item); }) == wanted_;
+    return std::ranges::any_of(items, [&](const Value& item) { return equals(item); }) == wanted_;
   }
 
  private:
@@ -90,8 +90,7 @@ std::string puppet_class_name(std::string_view name) { return ascii_lower(withou
 
 bool has_inventory_class(const InventoryNode& node, std::string_view name) {
   const std::string puppet_class = puppet_class_name(name);
-  return std::find(node.classes.begin(), node.classes.end(), name) != node.classes.end() ||
-         std::any_of(node.applications.begin(), node.applications.end(), [&](const std::string& application) {
+  return contains(node.classes, name) || std::ranges::any_of(node.applications, [&](const std::string& application) {
            return application == name || puppet_class_name(puppet_class_of(application)) == puppet_class;
          });
 }
@@ -127,14 +126,13 @@ class KnownNodes::Sources {
         if (known.deactivated == 0 && listed) names.push_back(known.name);
       }
     }
-    if (!only_store()) std::sort(names.begin(), names.end());
+    if (!only_store()) std::ranges::sort(names);
     return names;
   }
 
   const NodeStatus* status(std::string_view node) const {
     const std::vector<NodeStatus>& all = statuses();
-    const auto found =
-        std::partition_point(all.begin(), all.end(), [&](const NodeStatus& one) { return one.name < node; });
+    const auto found = std::ranges::partition_point(all, [&](const NodeStatus& one) { return one.name < node; });
     return found != all.end() && found->name == node ? &*found : nullptr;
   }
 

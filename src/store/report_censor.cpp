@@ -7,6 +7,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -52,11 +53,7 @@ class ReportRewriter {
   /// Keys are free text too, and those that come out the same are numbered.
   Value each(const Value& members, Value (ReportRewriter::*change)(const Value&) const) const {
     check_stack();
-    if (members.is_array()) {
-      Array items;
-      for (const Value& item : members.as_array()) items.push_back((this->*change)(item));
-      return Value::array(std::move(items));
-    }
+    if (members.is_array()) return array_from(members.as_array(), std::bind_front(change, this));
     if (!members.is_hash()) return members;
     Hash entries;
     for (const auto& [key, item] : members.as_hash()) {

@@ -80,18 +80,14 @@ class ReportDirectory {
 
   /// Both its name and its time of writing must say so.
   bool is_older(const ReportFile& file, EpochMillis time) const {
-    struct stat status{};
-    return file.minute < time && fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISREG(status.st_mode) && status.st_mtim.tv_sec < time / 1000;
+    return file.minute < time && written_at(file).value_or(time / 1000) < time / 1000;
   }
 
   /// For a file whose name is wrong, since the clock was ahead. Its time of writing is too, and so starts afresh.
   bool is_older_once_redated(const ReportFile& file, EpochMillis time, EpochMillis horizon, EpochMillis now) const {
-    struct stat status{};
-    if (fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode)) {
-      return false;
-    }
-    if (status.st_mtim.tv_sec <= horizon / 1000) return status.st_mtim.tv_sec < time / 1000;
+    const std::optional<time_t> written = written_at(file);
+    if (!written) return false;
+    if (*written <= horizon / 1000) return *written < time / 1000;
     const timespec times[] = {{now / 1000, 0}, {now / 1000, 0}};
     utimensat(descriptor_.get(), file.name.c_str(), times, AT_SYMLINK_NOFOLLOW);
     return false;
@@ -118,6 +114,13 @@ class ReportDirectory {
     const int opened = openat(parent, name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
     if (opened < 0 && errno != ENOENT && errno != ENOTDIR && errno != ELOOP) throw system_failure("read", path_);
     descriptor_ = Descriptor(opened);
+  }
+
+  /// Nothing unless it is a regular file.
+  std::optional<time_t> written_at(const ReportFile& file) const {
+    struct stat status{};
+    const bool found = fstatat(descriptor_.get(), file.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return found && S_ISREG(status.st_mode) ? std::optional(status.st_mtim.tv_sec) : std::nullopt;
   }
 
   std::string path_;

@@ -1,6 +1,6 @@
 #include "store/rows.h"
 
-#include "support/error.h"
+#include "support/ranges.h"
 #include "value/json.h"
 
 namespace bunraku {
@@ -39,9 +39,7 @@ EpochMillis column_time(const Value& column) {
 }
 
 std::vector<std::string> listed_strings(const Value& list) {
-  std::vector<std::string> texts;
-  for (const Value& item : list.as_array()) texts.push_back(item.string_or());
-  return texts;
+  return strings_of(list.as_array(), [](const Value& item) { return item.string_or(); });
 }
 
 bool is_outdated(EpochMillis time, EpochMillis stored) {

@@ -19,7 +19,7 @@ constexpr SelectorKind kSelectorKinds[] = {
     {"environment", &NodeSelection::environments},
 };
 
-std::string selector_text(std::string_view key, const Value& value) {
+std::string selector_string(std::string_view key, const Value& value) {
   if (value.is_string() || value.is_number() || value.is_boolean()) return display(value);
   throw Error("selector-malformed", "'{}' takes a string or a list of strings, not {}", key, a_type_label(value));
 }
@@ -28,11 +28,11 @@ std::vector<std::string> selector_entries(std::string_view key, const Value& giv
   std::vector<std::string> entries;
   for (const Value& item : flatten(given)) {
     if (key != "fact" || !item.is_hash()) {
-      entries.push_back(selector_text(key, item));
+      entries.push_back(selector_string(key, item));
       continue;
     }
     for (const auto& [path, value] : item.as_hash()) {
-      entries.push_back(fmt::format("{}={}", display(path), selector_text(display(path), value)));
+      entries.push_back(fmt::format("{}={}", display(path), selector_string(display(path), value)));
     }
   }
   // Left empty, it would mean every node.

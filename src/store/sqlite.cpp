@@ -125,8 +125,8 @@ class SqliteDatabase final : public Database {
       check(sqlite3_open_v2(path_.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr));
       sqlite3_busy_handler(connection_, wait_for_lock, this);
       // A reader is mostly a short command, which maps pages faster than it could copy them.
-      run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA mmap_size = 2000000000"
-                                       : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+      check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA mmap_size = 2000000000"
+                                             : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
       if (access_ == StoreAccess::Write) use_write_ahead_log();
       for (auto& [name, defined] : functions_) register_function(name, defined);
     } catch (const Error&) {
@@ -149,9 +149,7 @@ class SqliteDatabase final : public Database {
     const double deadline = monotonic_seconds() + lock_timeout();
     // SQLite does not wait by itself when several processes switch a new file at once.
     int result = SQLITE_BUSY;
-    while (true) {
-      result = sqlite3_exec(connection_, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
-      if (result != SQLITE_BUSY || monotonic_seconds() > deadline) break;
+    while ((result = run("PRAGMA journal_mode = WAL")) == SQLITE_BUSY && monotonic_seconds() <= deadline) {
       sqlite3_sleep(kLockPollMilliseconds);
     }
     check(result);
@@ -205,7 +203,7 @@ class SqliteDatabase final : public Database {
       work();
       execute("COMMIT");
     } catch (...) {
-      sqlite3_exec(connection_, "ROLLBACK", nullptr, nullptr, nullptr);
+      run("ROLLBACK");
       throw;
     }
   }
@@ -229,7 +227,7 @@ class SqliteDatabase final : public Database {
     }
   }
 
-  void run(const char* script) { check(sqlite3_exec(connection_, script, nullptr, nullptr, nullptr)); }
+  int run(const char* script) { return sqlite3_exec(connection_, script, nullptr, nullptr, nullptr); }
 
   void check(int result) {
     if (result == SQLITE_OK) return;

@@ -11,6 +11,7 @@
 #include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -66,12 +67,12 @@ Database& Store::database() {
   if (access_ == StoreAccess::Write) create_tables(*database_);
   has_tables_ = database_ && has_tables(*database_);
   if (has_tables_) return *database_;
-  if (!stand_in_) {
-    stand_in_ = open_memory_database();
-    create_tables(*stand_in_);
-    stand_in_->execute("PRAGMA query_only = ON");
+  if (!empty_database_) {
+    empty_database_ = open_memory_database();
+    create_tables(*empty_database_);
+    empty_database_->execute("PRAGMA query_only = ON");
   }
-  return *stand_in_;
+  return *empty_database_;
 }
 
 std::string Store::open() {
@@ -120,8 +121,7 @@ bool Store::forget(std::string_view node) {
   bool known = false;
   db.write([&] {
     if (db.first_row("DELETE FROM nodes WHERE certname = $1 RETURNING id", {Value::string(node)})) known = true;
-    db.execute("DELETE FROM shared_values WHERE name = $1",
-               {Value::string(std::string(kCiphertextsPrefix).append(node))});
+    db.execute("DELETE FROM shared_values WHERE name = $1", {Value::string(ciphertexts_name(node))});
   });
   return known;
 }
@@ -181,9 +181,8 @@ Error missing_store(std::string_view location) {
 }
 
 Error unknown_node(Store& store, std::string_view name) {
-  std::vector<std::string> names;
-  for (NodeStatus& status : store.nodes(true)) names.push_back(std::move(status.name));
-  return Error("node-unknown", "the store knows no node named {}", name).suggest(name, names);
+  return Error("node-unknown", "the store knows no node named {}", name)
+      .suggest(name, strings_of(store.nodes(true), &NodeStatus::name));
 }
 
 }  // namespace bunraku

@@ -187,7 +187,7 @@ class Store : public NodeStore {
   std::string producer_;
   std::optional<double> wait_limit_;
   std::unique_ptr<Database> database_;
-  std::unique_ptr<Database> stand_in_;
+  std::unique_ptr<Database> empty_database_;
   bool has_tables_ = false;
 };
 

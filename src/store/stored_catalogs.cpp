@@ -13,6 +13,7 @@
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/rich_data.h"
 
 namespace bunraku {
@@ -48,10 +49,6 @@ std::string export_json(const CatalogResource& resource, const Hash& stored) {
   return to_json(Value::hash(std::move(whole.set("withheld", Value::array(std::move(withheld))))));
 }
 
-std::string short_digest(Digest& digest) {
-  return base64_encode(digest.finish_bytes().substr(0, kResourceDigestBytes));
-}
-
 ResourceRow resource_row(const CatalogResource& resource) {
   const Value parameters = stored_parameters(resource);
   ResourceRow row{.resource = &resource,
@@ -64,7 +61,7 @@ ResourceRow resource_row(const CatalogResource& resource) {
                             location.known() ? location.line() : 0));
   for (const std::string* part : {&row.tags, &row.parameters, &row.export_json}) digest.update(*part);
   if (location.known()) digest.update(location.path());
-  row.digest = short_digest(digest);
+  row.digest = base64_encode(digest.finish_bytes().substr(0, kResourceDigestBytes));
   return row;
 }
 
@@ -90,24 +87,22 @@ Database::Row resource_columns(const ResourceRow& row) {
 std::vector<const ResourceRow*> look_up_resources(Database& database, std::vector<const ResourceRow*> rows,
                                                   StringMap<Value>& ids) {
   if (rows.empty()) return rows;
-  Array digests;
-  for (const ResourceRow* row : rows) digests.push_back(Value::string(row->digest));
+  const Value digests = array_from(rows, [](const ResourceRow* row) { return Value::string(row->digest); });
   database.each_row(fmt::format("SELECT digest, id FROM resources WHERE digest IN {}", json_strings(database)),
-                    {json_column(Value::array(std::move(digests)))},
+                    {json_column(digests)},
                     [&](const Database::Row& found) { ids.emplace(found[0].as_string(), found[1]); });
   std::erase_if(rows, [&](const ResourceRow* row) { return ids.contains(row->digest); });
   return rows;
 }
 
 /// The id of each row, in order. Those that no catalog has had are added.
-Array resource_ids(Database& database, const std::vector<ResourceRow>& rows) {
+Value resource_ids(Database& database, const std::vector<ResourceRow>& rows) {
   database.lock(kResourcesLock, true);
   std::vector<const ResourceRow*> missing;
   missing.reserve(rows.size());
   for (const ResourceRow& row : rows) missing.push_back(&row);
   // Writers that add in one order cannot deadlock.
-  std::sort(missing.begin(), missing.end(),
-            [](const ResourceRow* a, const ResourceRow* b) { return a->digest < b->digest; });
+  std::ranges::sort(missing, {}, &ResourceRow::digest);
   StringMap<Value> ids;
   missing = look_up_resources(database, std::move(missing), ids);
   std::vector<Database::Row> added;
@@ -117,9 +112,7 @@ Array resource_ids(Database& database, const std::vector<ResourceRow>& rows) {
       "INSERT INTO resources (digest, type, title, exported, resource, file, line, tags, parameters, export)", added,
       "ON CONFLICT (digest) DO NOTHING");
   look_up_resources(database, std::move(missing), ids);
-  Array in_order;
-  for (const ResourceRow& row : rows) in_order.push_back(ids.at(row.digest));
-  return in_order;
+  return array_from(rows, [&](const ResourceRow& row) { return ids.at(row.digest); });
 }
 
 /// Makes `wanted` the node's values of `column` in a table of two columns, touching only the rows that differ.
@@ -222,7 +215,7 @@ void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_u
     std::vector<ResourceRow> rows;
     rows.reserve(catalog.resources.size());
     for (const CatalogResource& resource : catalog.resources) rows.push_back(resource_row(resource));
-    const Value order = Value::array(resource_ids(db, rows));
+    const Value order = resource_ids(db, rows);
     update_members(db, "catalog_resources", "resource_id", id, order.as_array());
     update_members(db, "catalog_classes", "name", id, class_names(catalog));
     db.execute(

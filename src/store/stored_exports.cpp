@@ -8,6 +8,7 @@
 #include "store/store.h"
 #include "store/stored_secrets.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -30,9 +31,8 @@ std::string export_condition(const ExportFilter& filter, pql::SqlWriter& sql) {
   if (filter.test == NotEqual) return fmt::format("NOT ({})", export_equality(filter, sql));
   if (filter.operands.empty()) return filter.test == All ? "TRUE" : "FALSE";
   check_stack();
-  std::vector<std::string> operands;
-  operands.reserve(filter.operands.size());
-  for (const ExportFilter& operand : filter.operands) operands.push_back(export_condition(operand, sql));
+  const auto operands =
+      strings_of(filter.operands, [&](const ExportFilter& one) { return export_condition(one, sql); });
   return fmt::format("({})", join(operands, filter.test == All ? " AND " : " OR "));
 }
 

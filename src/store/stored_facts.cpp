@@ -17,14 +17,6 @@ namespace {
 /// PostgreSQL cannot index a much longer one.
 constexpr size_t kLongestFactName = 2000;
 
-NodeFacts facts_in_row(const Database::Row& row) {
-  return {.node = row[0].string_or(),
-          .environment = row[1].string_or(),
-          .facts = column_json(row[2]),
-          .trusted = column_json(row[3]),
-          .time = column_time(row[4])};
-}
-
 /// `$trusted` is the certificate's word, so a fact of that name must not pass for it.
 Hash storable_facts(const NodeFacts& given) {
   Hash facts;
@@ -90,12 +82,17 @@ Value Store::find_trusted(std::string_view node) {
 }
 
 std::optional<NodeFacts> Store::find_facts(std::string_view node) {
-  const auto row = database().first_row(
-      fmt::format("SELECT certname, facts_environment, facts, trusted, facts_timestamp FROM nodes n "
-                  "JOIN factsets ON node_id = n.id WHERE certname = $1 AND {}",
-                  kActiveNode),
-      {Value::string(node)});
-  return row ? std::optional(facts_in_row(*row)) : std::nullopt;
+  const auto row =
+      database().first_row(fmt::format("SELECT facts_environment, facts, trusted, facts_timestamp FROM nodes n "
+                                       "JOIN factsets ON node_id = n.id WHERE certname = $1 AND {}",
+                                       kActiveNode),
+                           {Value::string(node)});
+  if (!row) return std::nullopt;
+  return NodeFacts{.node = std::string(node),
+                   .environment = row->at(0).string_or(),
+                   .facts = column_json(row->at(1)),
+                   .trusted = column_json(row->at(2)),
+                   .time = column_time(row->at(3))};
 }
 
 Value Store::fact_by_node(std::string_view name) {

@@ -4,7 +4,6 @@
 
 #include "hiera/decrypted_text.h"
 #include "store/report_censor.h"
-#include "store/rows.h"
 #include "store/store.h"
 #include "support/digest.h"
 #include "support/log.h"
@@ -17,8 +16,6 @@ namespace {
 constexpr int64_t kCiphertextsFormat = 1;
 /// A report may be of a cached catalog, and a diff shows the value that a file had before.
 constexpr size_t kRememberedCatalogs = 3;
-
-std::string ciphertexts_name(std::string_view node) { return std::string(kCiphertextsPrefix).append(node); }
 
 /// None for a record that is damaged or of another version.
 Array catalogs_in_record(const std::optional<std::string>& record) {
@@ -61,11 +58,6 @@ Array ciphertexts_in(const Value& catalog) {
       pairs.push_back(Value::array({pair[0], Value::string(base64_decode_lenient(pair[1].string_or()))}));
   }
   return pairs;
-}
-
-void decrypt_remembered(const Value& catalog, hiera::Decryptor& decryptor) {
-  for (const Value& pair : ciphertexts_in(catalog))
-    decryptor.decrypt_envelope(pair.as_array()[1].as_string(), pair.as_array()[0].as_hash());
 }
 
 }  // namespace
@@ -116,7 +108,9 @@ Value without_remembered_secrets(Store& store, const Value& report) {
   for (const Value& catalog : remembered_catalogs(store, node)) {
     const bool is_own = !mark.empty() && catalog.get("mark") == mark;
     try {
-      decrypt_remembered(catalog, decryptor);
+      for (const Value& pair : ciphertexts_in(catalog)) {
+        decryptor.decrypt_envelope(pair.as_array()[1].as_string(), pair.as_array()[0].as_hash());
+      }
       if (is_own) obstacle.clear();
     } catch (const Error& error) {
       // The key of an earlier catalog may have been retired.

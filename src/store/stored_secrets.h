@@ -15,6 +15,7 @@ struct ExportedResource;
 
 /// Starts the name of each node's record among the store's shared values.
 constexpr std::string_view kCiphertextsPrefix = "eyaml/";
+inline std::string ciphertexts_name(std::string_view node) { return std::string(kCiphertextsPrefix).append(node); }
 
 /// Call it with what a compile decrypted, before its catalog is applied. Does nothing if `values` is empty.
 void remember_ciphertexts(Store& store, std::string_view node, const std::vector<hiera::Decrypted>& values);

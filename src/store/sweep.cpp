@@ -76,25 +76,22 @@ int64_t drop_reports(Database& database, const UptimeLog::Cutoff& cutoff) {
 }
 
 int64_t drop_unused_resources(Database& database) {
-  int64_t total = 0;
-  for (Value after = Value::integer(0);;) {
-    const Value last =
-        database
-            .rows("SELECT max(id) FROM (SELECT id FROM resources WHERE id > $1 ORDER BY id LIMIT 5000) page", {after})
-            .at(0)[0];
-    if (last.is_undef()) return total;
-    if (after.as_integer() > 0) let_others_write(database);
-    size_t dropped = 0;
+  constexpr std::string_view kDrop =
+      "DELETE FROM resources WHERE id > $1 AND id <= $2 AND NOT EXISTS "
+      "(SELECT 1 FROM catalog_resources c WHERE c.resource_id = resources.id) RETURNING id";
+  for (int64_t total = 0, after = 0;;) {
+    const int64_t last = single_integer(
+        database,
+        "SELECT coalesce(max(id), 0) FROM (SELECT id FROM resources WHERE id > $1 ORDER BY id LIMIT 5000) page",
+        {Value::integer(after)});
+    if (last == 0) return total;
+    if (after > 0) let_others_write(database);
+    int64_t dropped = 0;
     database.write([&] {
       database.lock(kResourcesLock, false);
-      dropped = database
-                    .rows(
-                        "DELETE FROM resources WHERE id > $1 AND id <= $2 AND NOT EXISTS "
-                        "(SELECT 1 FROM catalog_resources c WHERE c.resource_id = resources.id) RETURNING id",
-                        {after, last})
-                    .size();
+      dropped = std::ssize(database.rows(kDrop, {Value::integer(after), Value::integer(last)}));
     });
-    total += static_cast<int64_t>(dropped);
+    total += dropped;
     after = last;
   }
 }

@@ -6,6 +6,7 @@
 #include "store/rows.h"
 #include "support/error.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -79,14 +80,10 @@ UptimeLog UptimeLog::parse(std::string_view json) {
 }
 
 std::string UptimeLog::serialize() const {
-  Array marks;
-  for (const Mark& mark : marks_) {
-    marks.push_back(
-        Value::array({Value::integer(mark.uptime), Value::integer(mark.time), Value::integer(mark.last_report)}));
-  }
-  Hash data;
-  data.set("format", Value::integer(kUptimeFormat)).set("marks", Value::array(std::move(marks)));
-  return to_json(Value::hash(std::move(data)));
+  const Value marks = array_from(marks_, [](const Mark& mark) {
+    return Value::array({Value::integer(mark.uptime), Value::integer(mark.time), Value::integer(mark.last_report)});
+  });
+  return to_json(Value::hash(Hash().set("format", Value::integer(kUptimeFormat)).set("marks", marks)));
 }
 
 void UptimeLog::add(const Mark& mark) {

@@ -8,6 +8,7 @@
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -113,16 +114,14 @@ CatalogResource resource_from_puppetdb(const Hash& fields) {
 Array expanded_list(const Value& field) { return (field.is_hash() ? field.get("data") : field).array_or_empty(); }
 
 Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid) {
-  Array resources;
-  resources.reserve(catalog.resources.size());
-  for (const CatalogResource& resource : catalog.resources) resources.push_back(resource_for_puppetdb(resource));
   Hash fields;
   fields.set("certname", Value::string(catalog.name)).set("environment", Value::string(catalog.environment));
   fields.set("version", Value::string(storable_text(ruby_to_s(catalog.version))));
   fields.set("transaction_uuid", string_or_null(transaction_uuid));
   fields.set("catalog_uuid", string_or_null(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
   fields.set("code_id", string_or_null(catalog.code_id)).set("job_id", Value());
-  fields.set("resources", Value::array(std::move(resources))).set("edges", edges_for_puppetdb(catalog));
+  fields.set("resources", array_from(catalog.resources, resource_for_puppetdb))
+      .set("edges", edges_for_puppetdb(catalog));
   return fields;
 }
 

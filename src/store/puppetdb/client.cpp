@@ -7,10 +7,8 @@
 
 #include "environment/settings.h"
 #include "http/url.h"
-#include "pki/pki_files.h"
 #include "store/rows.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/log.h"
 #include "support/log_escaping.h"
 #include "support/text.h"
@@ -54,7 +52,7 @@ Value rows_in_reply(const std::string& server, const HttpReply& reply) {
   // A query that fails midway has a good status and a body that breaks off.
   const Value rows = parse_json(reply.body, "PuppetDB's answer", {.max_nesting = 1000});
   const auto is_row = [](const Value& row) { return row.is_hash(); };
-  if (rows.is_array() && std::all_of(rows.as_array().begin(), rows.as_array().end(), is_row)) return rows;
+  if (rows.is_array() && std::ranges::all_of(rows.as_array(), is_row)) return rows;
   throw Error("puppetdb-refused", "the answer from {} is not a list of rows", url_for_display(server));
 }
 
@@ -73,10 +71,7 @@ void PuppetdbClient::abandon_inherited_connections() {
 void PuppetdbClient::delegate_to(Delegate delegate) { puppetdb_delegate() = std::move(delegate); }
 
 HttpReply PuppetdbClient::post_for_another(const std::string& server, std::string_view path, std::string_view body) {
-  const auto has_server = [&](const std::vector<std::string>& urls) {
-    return std::find(urls.begin(), urls.end(), server) != urls.end();
-  };
-  if ((has_server(config_.server_urls) || has_server(config_.submit_only_server_urls)) &&
+  if ((contains(config_.server_urls, server) || contains(config_.submit_only_server_urls, server)) &&
       (path == kPuppetdbQueryPath || path.starts_with(kPuppetdbCommandPath))) {
     return send(server, path, body);
   }

@@ -6,6 +6,7 @@
 #include "support/file_access.h"
 #include "support/log.h"
 #include "support/number_text.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -31,12 +32,6 @@ std::string checked_server_url(std::string_view url) {
   return std::string(url);
 }
 
-std::vector<std::string> server_url_list(std::string_view text) {
-  std::vector<std::string> urls = comma_list(text);
-  for (std::string& url : urls) url = checked_server_url(url);
-  return urls;
-}
-
 void take_puppetdb_setting(PuppetdbConfig& config, std::string_view name, std::string_view text) {
   const auto flag = [&] {
     if (text != "true" && text != "false") throw Error(kConfigError, "{} must be true or false, not '{}'", name, text);
@@ -47,11 +42,12 @@ void take_puppetdb_setting(PuppetdbConfig& config, std::string_view name, std::s
     if (value < 0) throw Error(kConfigError, "{} must be a whole number, not '{}'", name, text);
     return value;
   };
+  const auto urls = [&] { return strings_of(comma_list(text), checked_server_url); };
   if (name == "server" || name == "port") {
     log::warning(fmt::format("puppetdb.conf: '{}' is ignored; write server_urls = https://HOST:PORT", name));
   }
-  if (name == "server_urls") config.server_urls = server_url_list(text);
-  if (name == "submit_only_server_urls") config.submit_only_server_urls = server_url_list(text);
+  if (name == "server_urls") config.server_urls = urls();
+  if (name == "submit_only_server_urls") config.submit_only_server_urls = urls();
   if (name == "server_url_timeout") config.server_url_timeout = number();
   if (name == "min_successful_submissions") config.min_successful_submissions = number();
   if (name == "soft_write_failure") config.soft_write_failure = flag();

@@ -16,6 +16,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -62,6 +63,8 @@ Value exports_query(std::string_view type, const ExportFilter& filter, std::stri
 }
 
 pql::Condition inactive_too() { return field_is("node_state", "any"); }
+
+std::string certname_in_row(const Value& row) { return row.get("certname").string_or(); }
 
 NodeFacts facts_in_inventory(const Value& row) {
   return with_trusted_apart({.node = row.get("certname").string_or(),
@@ -197,12 +200,9 @@ class PuppetdbStore final : public Store {
   }
 
   std::vector<std::string> nodes_with_class(std::string_view name) override {
-    std::vector<std::string> names;
-    for (const Value& row : by_node(make_query(
-             "resources", {"certname"}, {field_is("type", "Class"), field_is("title", capitalize_segments(name))}))) {
-      names.push_back(row.get("certname").string_or());
-    }
-    return names;
+    const Array found = by_node(make_query("resources", {"certname"},
+                                           {field_is("type", "Class"), field_is("title", capitalize_segments(name))}));
+    return strings_of(found, certname_in_row);
   }
 
   Value fact_by_node(std::string_view name) override {
@@ -255,7 +255,7 @@ class PuppetdbStore final : public Store {
   /// PuppetDB's own order is that of its database's locale.
   Array by_node(const pql::Query& tree) {
     Array found = rows(tree);
-    std::ranges::sort(found, {}, [](const Value& row) { return row.get("certname").string_or(); });
+    std::ranges::sort(found, {}, certname_in_row);
     return found;
   }
 

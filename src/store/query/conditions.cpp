@@ -7,6 +7,7 @@
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::pql {
 namespace {
@@ -22,7 +23,7 @@ std::optional<EpochMillis> time_in_query(const Value& value) {
 }
 
 bool is_all_digits(const Value& step) {
-  return step.is_string() && step != "" && std::all_of(step.as_string().begin(), step.as_string().end(), is_digit);
+  return step.is_string() && step != "" && std::ranges::all_of(step.as_string(), is_digit);
 }
 
 std::string is_or_is_not(std::string_view test, bool wanted) {
@@ -100,9 +101,8 @@ std::string FieldWriter::node_state(const Condition& condition) const {
 /// the path has a number in it, a missing value is unknown and a list must be the same.
 std::string FieldWriter::document_equals(const Condition& condition) {
   const Field& field = condition.fields[0];
-  const bool indexed =
-      std::any_of(field.path.begin(), field.path.end(), [](const Value& step) { return step.is_integer(); });
-  const bool numbered = std::any_of(field.path.begin(), field.path.end(), is_all_digits);
+  const bool indexed = std::ranges::any_of(field.path, [](const Value& step) { return step.is_integer(); });
+  const bool numbered = std::ranges::any_of(field.path, is_all_digits);
   const std::string json = operand(field, numbered && !indexed).sql;
   if (indexed || numbered) return sql_.equals(json, condition.value);
   return never_unknown(condition.value.is_array() ? sql_.contains(json, condition.value)
@@ -167,12 +167,9 @@ std::string FieldWriter::in_list(const Condition& condition, const Operand& left
   if (left.type != FieldType::String && left.type != FieldType::Time && left.type != FieldType::Number) {
     throw unsuitable(condition, "cannot take 'in'").note("join tests with 'or'");
   }
-  Array items;
-  for (const Value& item : condition.value.as_array()) {
-    items.push_back(left.type == FieldType::String ? Value::string(ruby_to_s(item))
-                                                   : literal(condition, left.type, item));
-  }
-  const Value list = Value::array(std::move(items));
+  const Value list = array_from(condition.value.as_array(), [&](const Value& item) {
+    return left.type == FieldType::String ? Value::string(ruby_to_s(item)) : literal(condition, left.type, item);
+  });
   return fmt::format("{} IN {}", left.sql, left.type == FieldType::Number ? sql_.numbers(list) : sql_.strings(list));
 }
 

@@ -126,8 +126,8 @@ constexpr EntityField kEventsFields[] = {
 /// Whether every row must pass a test for which `wanted` is true.
 bool requires_test(const Condition& condition, FunctionRef<bool(const Condition&)> wanted) {
   if (condition.test != Condition::Test::And) return wanted(condition);
-  return std::any_of(condition.operands.begin(), condition.operands.end(),
-                     [&](const Condition& operand) { return requires_test(operand, wanted); });
+  return std::ranges::any_of(condition.operands,
+                             [&](const Condition& operand) { return requires_test(operand, wanted); });
 }
 
 /// SQLite has no statistics here. Left to itself it may test a shared resource once for each node that has it, or try

@@ -12,6 +12,7 @@
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::pql {
 namespace {
@@ -22,17 +23,11 @@ bool is_container(const Value& value) { return value.is_array() || value.is_hash
 
 Value in_jsonb_order(const Value& value) {
   if (!is_container(value)) return value;
-  if (value.is_array()) {
-    Array items = value.as_array();
-    for (Value& item : items) item = in_jsonb_order(item);
-    return Value::array(std::move(items));
-  }
+  if (value.is_array()) return array_from(value.as_array(), in_jsonb_order);
   std::vector<Hash::Entry> entries(value.as_hash().begin(), value.as_hash().end());
-  const auto rank = [](const Hash::Entry& entry) {
+  std::ranges::sort(entries, {}, [](const Hash::Entry& entry) {
     return std::pair(entry.key.as_string().size(), entry.key.as_string());
-  };
-  std::sort(entries.begin(), entries.end(),
-            [&](const Hash::Entry& a, const Hash::Entry& b) { return rank(a) < rank(b); });
+  });
   Hash ordered;
   ordered.reserve(entries.size());
   for (const auto& [key, item] : entries) ordered.set(key, in_jsonb_order(item));
@@ -49,7 +44,7 @@ void append_number_key(std::string& key, const Value& number) {
   key += fmt::format("{:016x}{:04x}", (bits & kSign) != 0 ? ~bits : bits | kSign, kBias + static_cast<int>(dropped));
 }
 
-void append_text_key(std::string& key, std::string_view text) {
+void append_string_key(std::string& key, std::string_view text) {
   for (const char c : text) {
     if (c == '\1' || c == '\2') key += '\2';
     key += c;
@@ -60,7 +55,7 @@ void append_text_key(std::string& key, std::string_view text) {
 /// Null sorts first, then strings, numbers, booleans, arrays and objects. A container with fewer members comes first.
 void append_key(std::string& key, const Value& value) {
   if (value.is_string()) {
-    append_text_key(key += '2', value.as_string());
+    append_string_key(key += '2', value.as_string());
   } else if (value.is_number()) {
     append_number_key(key += '3', value);
   } else if (value.is_boolean()) {
@@ -71,7 +66,7 @@ void append_key(std::string& key, const Value& value) {
   } else if (value.is_hash()) {
     key += fmt::format("6{:08x}", value.as_hash().size());
     for (const auto& [name, item] : value.as_hash()) {
-      append_text_key(key, name.as_string());
+      append_string_key(key, name.as_string());
       append_key(key, item);
     }
   } else {
@@ -107,9 +102,9 @@ void append_printed(std::string& out, const Value& value) {
 /// `part` comes from a query, and so has no objects in it.
 bool jsonb_contains(const Value& whole, const Value& part) {
   if (!part.is_array()) return part.is_number() ? whole.is_number() && key_of(whole) == key_of(part) : whole == part;
-  return whole.is_array() && std::all_of(part.as_array().begin(), part.as_array().end(), [&](const Value& wanted) {
-           return std::any_of(whole.as_array().begin(), whole.as_array().end(),
-                              [&](const Value& item) { return jsonb_contains(item, wanted); });
+  return whole.is_array() && std::ranges::all_of(part.as_array(), [&](const Value& wanted) {
+           return std::ranges::any_of(whole.as_array(),
+                                      [&](const Value& item) { return jsonb_contains(item, wanted); });
          });
 }
 

@@ -11,15 +11,15 @@
 namespace bunraku::pql {
 namespace {
 
-using Respelling = std::pair<std::string_view, std::string_view>;
+using Translation = std::pair<std::string_view, std::string_view>;
 
 // Ruby's `\w` and `\s` know only ASCII. These hold within brackets too.
-constexpr Respelling kCharacterEscapes[] = {
+constexpr Translation kCharacterEscapes[] = {
     {"\\w", "[[:word:]]"},   {"\\W", "[[:^word:]]"}, {"\\s", "[[:space:]]"},
     {"\\S", "[[:^space:]]"}, {"\\b", "\\x08"},       {"\\B", "\\\\"},
 };
 
-constexpr Respelling kAnchors[] = {
+constexpr Translation kAnchors[] = {
     {"^", "(?:\\A)"},
     {"$", "(?:\\z)"},
     {"\\Z", "\\z"},
@@ -32,9 +32,9 @@ constexpr Respelling kAnchors[] = {
 };
 
 /// What Ruby has and PostgreSQL lacks is refused, so that a query means the same on both databases.
-class PatternRespeller {
+class PatternTranslator {
  public:
-  explicit PatternRespeller(std::string_view pattern) : rest_(pattern) {}
+  explicit PatternTranslator(std::string_view pattern) : rest_(pattern) {}
 
   std::string ruby() {
     if (take("***=")) return Regex::escape(rest_);
@@ -55,7 +55,7 @@ class PatternRespeller {
     rest_.remove_prefix(std::min(count, rest_.size()));
   }
 
-  bool respell(std::span<const Respelling> table) {
+  bool translate(std::span<const Translation> table) {
     for (const auto& [from, to] : table) {
       if (!take(from)) continue;
       out_ += to;
@@ -67,7 +67,7 @@ class PatternRespeller {
   char ahead(size_t distance) const { return distance < rest_.size() ? rest_[distance] : '\0'; }
 
   void escape() {
-    if (respell(kCharacterEscapes)) return;
+    if (translate(kCharacterEscapes)) return;
     if (is_alpha(ahead(1)) && !contains("AdDaefnrtvux", rest_.substr(1, 1))) {
       throw Error(errors::kRegexInvalid, "the escape '{}' is not supported", rest_.substr(0, 2));
     }
@@ -113,7 +113,7 @@ class PatternRespeller {
   }
 
   void element() {
-    if (respell(kAnchors)) {
+    if (translate(kAnchors)) {
       if (at_repeat()) throw Error(errors::kRegexInvalid, "an anchor cannot be repeated");
     } else if (rest_[0] == '\\') {
       escape();
@@ -141,11 +141,11 @@ const Regex& compiled_pattern(std::string_view pattern) {
   static auto& kept = *new StringMap<Regex>();
   if (const auto found = kept.find(pattern); found != kept.end()) return found->second;
   if (kept.size() >= kMostKept) kept.clear();
-  const std::string source = PatternRespeller(pattern).ruby();
+  const std::string source = PatternTranslator(pattern).ruby();
   try {
     return kept.try_emplace(std::string(pattern), source, Regex::kMultiline).first->second;
   } catch (const Error& error) {
-    // Its message quotes the respelt pattern.
+    // Its message quotes the translated pattern.
     throw Error(errors::kRegexInvalid, "{}",
                 without_prefix(error.message(), fmt::format("/{}/ is not a valid regular expression: ", source)));
   }

@@ -4,7 +4,6 @@
 
 #include "http/url.h"
 #include "store/query/syntax.h"
-#include "store/rows.h"
 #include "store/store.h"
 #include "support/number_text.h"
 #include "support/text.h"
@@ -46,7 +45,7 @@ Hash request_parameters(const QueryRequest& request) {
   const std::vector<std::string> known = {"query",         "limit",  "offset", "order_by",
                                           "include_total", "pretty", "origin", "optimize_drop_unused_joins"};
   for (const auto& entry : parameters) {
-    if (std::find(known.begin(), known.end(), entry.key.as_string()) != known.end()) continue;
+    if (contains(known, entry.key.as_string())) continue;
     throw Error("query-unsupported", "the parameter '{}' is not supported", entry.key.as_string())
         .suggest(entry.key.as_string(), known);
   }
@@ -71,8 +70,7 @@ std::vector<pql::Ordering> order_parameter(Value given) {
   for (const Value& entry : flatten(given)) {
     const std::string field = entry.get("field").string_or();
     const std::string order = ascii_lower(entry.get("order").string_or());
-    const bool is_name =
-        !field.empty() && std::all_of(field.begin(), field.end(), [](char c) { return is_word(c) || c == '.'; });
+    const bool is_name = !field.empty() && std::ranges::all_of(field, [](char c) { return is_word(c) || c == '.'; });
     if (!is_name || (!order.empty() && order != "asc" && order != "desc")) {
       throw Error("query-request", R"('order_by' must be a list such as [{{"field": "certname", "order": "desc"}}])");
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "store/rows.h"
+#include "value/nested.h"
 
 namespace bunraku::pql {
 
@@ -10,13 +11,13 @@ std::string SqlWriter::bind(const Value& value, std::string_view postgresql_type
   const Value identity = Value::array({value, Value::string(postgresql_type)});
   if (const Value* known = placeholders_.find(identity)) return known->string_or();
   parameters_.push_back(value);
-  std::string placeholder = spell("${0}", "${0}::{1}", std::to_string(parameters_.size()), postgresql_type);
+  std::string placeholder = for_dialect("${0}", "${0}::{1}", std::to_string(parameters_.size()), postgresql_type);
   placeholders_.set(identity, Value::string(placeholder));
   return placeholder;
 }
 
-std::string SqlWriter::spell(std::string_view sqlite, std::string_view postgresql, std::string_view first,
-                             std::string_view second) const {
+std::string SqlWriter::for_dialect(std::string_view sqlite, std::string_view postgresql, std::string_view first,
+                                   std::string_view second) const {
   return fmt::format(fmt::runtime(sqlite_ ? sqlite : postgresql), first, second);
 }
 
@@ -27,18 +28,16 @@ std::string SqlWriter::scalar(const Value& value) {
 std::string SqlWriter::json(const Value& data) { return bind(json_column(data), "jsonb"); }
 
 std::string SqlWriter::strings(const Value& list) {
-  return spell("(SELECT value FROM json_each({0}))", "(SELECT jsonb_array_elements_text({0}))", json(list));
+  return for_dialect("(SELECT value FROM json_each({0}))", "(SELECT jsonb_array_elements_text({0}))", json(list));
 }
 
 std::string SqlWriter::numbers(const Value& list) {
-  return spell("(SELECT value FROM json_each({0}))", "(SELECT jsonb_array_elements({0})::numeric)", json(list));
+  return for_dialect("(SELECT value FROM json_each({0}))", "(SELECT jsonb_array_elements({0})::numeric)", json(list));
 }
 
 std::string SqlWriter::keys(const Value& list) {
-  Array each_as_json;
-  for (const Value& item : list.as_array()) each_as_json.push_back(json_column(item));
-  return spell("(SELECT pql_key(value) FROM json_each({0}))", "(SELECT jsonb_array_elements_text({0})::jsonb)",
-               json(Value::array(std::move(each_as_json))));
+  return for_dialect("(SELECT pql_key(value) FROM json_each({0}))", "(SELECT jsonb_array_elements_text({0})::jsonb)",
+                     json(array_from(list.as_array(), json_column)));
 }
 
 std::string SqlWriter::fact(std::string_view node_id, const Value& name) {
@@ -55,21 +54,24 @@ std::string SqlWriter::member(std::string_view json, std::span<const Value> path
   if (path.empty()) return sql;
   if (sqlite_) sql += loosely ? ", 1" : ", 0";
   for (const Value& step : path) {
-    sql += spell(", {0}", loosely ? " #> ARRAY[{0}]" : " -> {0}", bind(step, step.is_string() ? "text" : "int"));
+    sql += for_dialect(", {0}", loosely ? " #> ARRAY[{0}]" : " -> {0}", bind(step, step.is_string() ? "text" : "int"));
   }
-  return spell("pql_member({0})", "({0})", sql);
+  return for_dialect("pql_member({0})", "({0})", sql);
 }
 
-std::string SqlWriter::key(std::string_view json) const { return spell("pql_key({0})", "{0}", json); }
+std::string SqlWriter::key(std::string_view json) const { return for_dialect("pql_key({0})", "{0}", json); }
 
-std::string SqlWriter::text(std::string_view json) const { return spell("pql_text({0})", "({0} #>> '{{}}')", json); }
+std::string SqlWriter::text(std::string_view json) const {
+  return for_dialect("pql_text({0})", "({0} #>> '{{}}')", json);
+}
 
 std::string SqlWriter::number(std::string_view json) const {
-  return spell("pql_number({0})", "CASE WHEN {1} ~ '^-?[0-9]+([.][0-9]+)?$' THEN {1}::numeric END", json, text(json));
+  return for_dialect("pql_number({0})", "CASE WHEN {1} ~ '^-?[0-9]+([.][0-9]+)?$' THEN {1}::numeric END", json,
+                     text(json));
 }
 
 std::string SqlWriter::is_number(std::string_view json) const {
-  return spell("pql_is_number({0})", "jsonb_typeof({0}) = 'number'", json);
+  return for_dialect("pql_is_number({0})", "jsonb_typeof({0}) = 'number'", json);
 }
 
 std::string SqlWriter::equals(std::string_view json, const Value& data) {
@@ -79,23 +81,23 @@ std::string SqlWriter::equals(std::string_view json, const Value& data) {
 }
 
 std::string SqlWriter::contains(std::string_view json, const Value& list) {
-  return spell("pql_contains({0}, {1})", "{0} @> {1}", json, this->json(list));
+  return for_dialect("pql_contains({0}, {1})", "{0} @> {1}", json, this->json(list));
 }
 
 std::string SqlWriter::has_string(std::string_view json, const Value& string) {
-  return spell("EXISTS (SELECT 1 FROM json_each({0}) item WHERE item.value = {1})", "{0} @> {1}", json,
-               sqlite_ ? scalar(string) : this->json(string));
+  return for_dialect("EXISTS (SELECT 1 FROM json_each({0}) item WHERE item.value = {1})", "{0} @> {1}", json,
+                     sqlite_ ? scalar(string) : this->json(string));
 }
 
 std::string SqlWriter::matches(std::string_view text, const Value& pattern) {
   // In the collation of our columns, `\w` and `(?i)` would know only ASCII.
-  return spell("pql_matches({0}, {1})", "{0} COLLATE \"default\" ~ {1}", text, scalar(pattern));
+  return for_dialect("pql_matches({0}, {1})", "{0} COLLATE \"default\" ~ {1}", text, scalar(pattern));
 }
 
 std::string SqlWriter::any_matches(std::string_view json, const Value& pattern) {
-  return spell("EXISTS (SELECT 1 FROM json_each({0}) item WHERE {1})",
-               "EXISTS (SELECT 1 FROM jsonb_array_elements_text({0}) item WHERE {1})", json,
-               matches("item.value", pattern));
+  return for_dialect("EXISTS (SELECT 1 FROM json_each({0}) item WHERE {1})",
+                     "EXISTS (SELECT 1 FROM jsonb_array_elements_text({0}) item WHERE {1})", json,
+                     matches("item.value", pattern));
 }
 
 }  // namespace bunraku::pql

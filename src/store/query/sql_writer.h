@@ -50,8 +50,8 @@ class SqlWriter {
  private:
   std::string bind(const Value& value, std::string_view postgresql_type);
   /// The form for this database, with its `{0}` and `{1}` filled in.
-  std::string spell(std::string_view sqlite, std::string_view postgresql, std::string_view first,
-                    std::string_view second = "") const;
+  std::string for_dialect(std::string_view sqlite, std::string_view postgresql, std::string_view first,
+                          std::string_view second = "") const;
 
   bool sqlite_;
   Array parameters_;

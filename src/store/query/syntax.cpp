@@ -13,7 +13,7 @@ namespace {
 using Test = Condition::Test;
 
 /// What other languages write, and how PQL does.
-constexpr std::pair<std::string_view, std::string_view> kForeignSpellings[] = {
+constexpr std::pair<std::string_view, std::string_view> kCommonMistakes[] = {
     {"&&", "write 'and'"},
     {"||", "write 'or'"},
     {"AND ", "write 'and' in lower case"},
@@ -70,7 +70,7 @@ class Parser {
     const std::string_view token = rest.substr(0, std::max(size, utf8::offset_of(rest.substr(0, 4), 1)));
     Error error = error_at(Error("query-syntax", "expected {} but found {}", what,
                                  rest.empty() ? "the end of the query" : fmt::format("'{}'", token)));
-    for (const auto& [spelling, advice] : kForeignSpellings) {
+    for (const auto& [spelling, advice] : kCommonMistakes) {
       if (rest.starts_with(spelling)) return error.note(std::string(advice));
     }
     return error;
@@ -250,7 +250,7 @@ class Parser {
     }
     result.function = next_word();
     const std::vector<std::string> functions = {"avg", "count", "max", "min", "sum"};
-    if (std::find(functions.begin(), functions.end(), result.function) == functions.end()) {
+    if (!contains(functions, result.function)) {
       throw error_at(Error("query-unsupported", "the function '{}' is not supported", result.function))
           .note("the functions are " + join(functions, ", "));
     }
@@ -410,8 +410,7 @@ class Parser {
 }  // namespace
 
 bool Query::summarises() const {
-  return !groups.empty() ||
-         std::any_of(columns.begin(), columns.end(), [](const Column& column) { return !column.function.empty(); });
+  return !groups.empty() || std::ranges::any_of(columns, [](const Column& column) { return !column.function.empty(); });
 }
 
 Query parse(std::string_view text) {

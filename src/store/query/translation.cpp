@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "store/query/conditions.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 // Recursion here follows the tree, whose depth the parser limits.
@@ -12,7 +13,7 @@ namespace {
 bool mentions_node_state(const Condition& condition) {
   if (condition.query) return condition.query->filter && mentions_node_state(*condition.query->filter);
   if (!condition.fields.empty()) return condition.fields[0].name == "node_state";
-  return std::any_of(condition.operands.begin(), condition.operands.end(), mentions_node_state);
+  return std::ranges::any_of(condition.operands, mentions_node_state);
 }
 
 /// Leaves out those that are empty. SQLite limits the depth of an expression, and each link of a chain adds one.
@@ -90,8 +91,7 @@ class Translator {
   static Value unused_key(const std::string& name, const std::vector<Output>& earlier) {
     std::string key = name;
     const auto has_key = [&](const Output& output) { return output.key == key; };
-    for (int number = 2; std::any_of(earlier.begin(), earlier.end(), has_key); ++number)
-      key = fmt::format("{}_{}", name, number);
+    for (int number = 2; std::ranges::any_of(earlier, has_key); ++number) key = fmt::format("{}_{}", name, number);
     return Value::string(key);
   }
 
@@ -121,7 +121,7 @@ class Translator {
     const auto is_same = [&](const Column& group) {
       return group.field.name == column.field.name && group.field.path == column.field.path;
     };
-    if (!query.summarises() || std::any_of(query.groups.begin(), query.groups.end(), is_same)) return operand;
+    if (!query.summarises() || std::ranges::any_of(query.groups, is_same)) return operand;
     throw error_at(column.position,
                    Error("query-grouping", "'{}' must be in 'group by', or inside a function", column.field.text));
   }
@@ -156,19 +156,17 @@ class Translator {
 
   std::string order_key(const Query& query, FieldWriter& fields, const Column& given) {
     // `order by count` means the column that `count()` gives.
-    const auto named = std::find_if(query.columns.begin(), query.columns.end(),
-                                    [&](const Column& column) { return column.function == given.field.text; });
+    const auto named =
+        std::ranges::find_if(query.columns, [&](const Column& column) { return column.function == given.field.text; });
     const Column& column = given.function.empty() && named != query.columns.end() ? *named : given;
     if (column.function.empty()) fields.comparable(column.field);
     return sort_key(selected(query, fields, column));
   }
 
   std::string paging(const Query& query, FieldWriter& fields, int64_t limit) {
-    std::vector<std::string> keys;
-    keys.reserve(query.order.size());
-    for (const auto& [column, descending] : query.order) {
-      keys.push_back(order_key(query, fields, column) + (descending ? " DESC NULLS FIRST" : " NULLS LAST"));
-    }
+    std::vector<std::string> keys = strings_of(query.order, [&](const Ordering& key) {
+      return order_key(query, fields, key.column) + (key.descending ? " DESC NULLS FIRST" : " NULLS LAST");
+    });
     for (const std::string& key : group_keys(query, fields)) keys.push_back(key + " NULLS LAST");
     if (!query.summarises()) keys.emplace_back(fields.entity().order);
     return fmt::format("{}{} LIMIT {} OFFSET {}", keys.empty() ? "" : " ORDER BY ", join(keys, ", "),
@@ -246,14 +244,10 @@ class Translator {
     if (condition.test == Related) return related(fields, *condition.query);
     if (condition.test == InQuery) return in_query(fields, condition);
     if (condition.operands.empty()) return fields.test(condition);
-    std::vector<std::string> tests;
-    tests.reserve(condition.operands.size());
-    for (const Condition& operand : condition.operands) tests.push_back(test(fields, operand));
+    auto tests = strings_of(condition.operands, [&](const Condition& operand) { return test(fields, operand); });
     if (condition.test == Not) return tests[0].empty() ? "" : fmt::format("NOT ({})", tests[0]);
     // A bracket takes a third as much of SQLite's parser's stack if nothing comes before it.
-    const auto deepest =
-        std::max_element(condition.operands.begin(), condition.operands.end(),
-                         [](const Condition& a, const Condition& b) { return nesting_of(a) < nesting_of(b); });
+    const auto deepest = std::ranges::max_element(condition.operands, {}, nesting_of);
     if (nesting_of(*deepest) > 1) std::swap(tests[0], tests[deepest - condition.operands.begin()]);
     return chained(std::move(tests), condition.test == And ? " AND " : " OR ");
   }
