@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::cli {
@@ -47,7 +48,7 @@ class ArgumentParser {
       } else if (argument[1] == '-') {
         take_long_flag(argument);
       } else {
-        spell_out_letter(argument);
+        expand_letter(argument);
       }
     }
   }
@@ -56,9 +57,8 @@ class ArgumentParser {
   void take_long_flag(std::string_view argument) {
     const size_t equals = argument.find('=');
     const std::string_view name = argument.substr(0, equals).substr(2);
-    const auto flag =
-        std::find_if(flags_.begin(), flags_.end(), [&](const Flag& f) { return same_flag_name(f.name, name); });
-    if (flag == flags_.end()) {
+    const Flag* flag = find_where(flags_, [&](const Flag& known) { return same_flag_name(known.name, name); });
+    if (flag == nullptr) {
       take_setting(name, equals != std::string_view::npos);
       return;
     }
@@ -92,7 +92,7 @@ class ArgumentParser {
   }
 
   /// Rewrites `-xREST` as `--name=REST`, or as `--name -REST` if the flag takes no value.
-  void spell_out_letter(const std::string& argument) {
+  void expand_letter(const std::string& argument) {
     const auto [name, takes_value] = flag_for_letter(argument[1]);
     const std::string rest = argument.substr(2);
     arguments_[position_] = fmt::format("--{}", name);
@@ -122,7 +122,14 @@ class ArgumentParser {
 
 }  // namespace
 
-std::span<const Flag> common_flags() { return kCommonFlags; }
+std::vector<Flag> all_flags(const Command& command) {
+  std::vector<Flag> flags(command.flags.begin(), command.flags.end());
+  for (Flag common : kCommonFlags) {
+    if (std::ranges::count(command.flags, common.letter, &Flag::letter) > 0) common.letter = 0;
+    if (std::ranges::count(command.flags, common.name, &Flag::name) == 0) flags.push_back(common);
+  }
+  return flags;
+}
 
 void parse_arguments(Invocation& invocation, std::vector<std::string> arguments) {
   ArgumentParser(invocation, std::move(arguments)).parse();
@@ -135,10 +142,8 @@ std::string& program_name() {
 
 std::string command_lines(const Command& command, std::string_view lines, std::string_view indent) {
   const std::string prefix = program_name() == command.name ? "" : program_name() + " ";
-  std::vector<std::string> result;
-  for (const std::string_view line : split(trim(lines), "\n"))
-    result.push_back(fmt::format("{}{}{}", indent, prefix, line));
-  return join(result, "\n");
+  const std::string start = std::string(indent) + prefix;
+  return start + replace_all(trim(lines), "\n", "\n" + start);
 }
 
 bool Invocation::has(std::string_view flag) const { return !values(flag).empty(); }
@@ -156,11 +161,24 @@ std::vector<std::string> Invocation::values(std::string_view flag) const {
   return all;
 }
 
+std::string Invocation::choice(std::string_view flag, std::vector<std::string> choices) const {
+  if (std::string given = value(flag).value_or(choices.front()); contains(choices, given)) return given;
+  const std::string last = choices.back();
+  choices.pop_back();
+  throw usage_error(fmt::format("--{} takes {} or {}", flag, join(choices, ", "), last));
+}
+
+void Invocation::allow_one_of(std::initializer_list<std::string_view> names) const {
+  std::vector<std::string_view> given(names);
+  std::erase_if(given, [&](std::string_view name) { return !has(name); });
+  if (given.size() > 1) throw usage_error(fmt::format("give --{} or --{}, not both", given[0], given[1]));
+}
+
 std::string Invocation::take_action(const std::vector<std::string>& actions, std::string_view fallback) {
   if (words.empty() && !fallback.empty()) return std::string(fallback);
   if (words.empty()) throw usage_error(fmt::format("'{}' needs an action: {}", command.name, join(actions, ", ")));
   std::string action = words.front();
-  if (std::find(actions.begin(), actions.end(), action) == actions.end()) {
+  if (!contains(actions, action)) {
     throw usage_error(fmt::format("'{}' has no action '{}'", command.name, action)).suggest(action, actions);
   }
   words.erase(words.begin());

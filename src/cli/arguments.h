@@ -8,8 +8,8 @@
 
 namespace bunraku::cli {
 
-/// The flags that every command takes.
-std::span<const Flag> common_flags();
+/// Its own flags, then the common ones that those do not hide. A common flag loses a letter that one of its own has.
+std::vector<Flag> all_flags(const Command& command);
 
 /// Sorts what follows the command's name into the invocation's words, flags and settings.
 void parse_arguments(Invocation& invocation, std::vector<std::string> arguments);

@@ -5,6 +5,7 @@
 #include "environment/setting_values.h"
 #include "pki/authority.h"
 #include "support/printable.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -28,9 +29,7 @@ std::vector<std::string> ca_flag_items(const Invocation& invocation, std::string
 }
 
 bool ca_wants_json(const Invocation& invocation) {
-  const std::string format = invocation.value("format").value_or("text");
-  if (format != "text" && format != "json") throw invocation.usage_error("--format takes text or json");
-  return invocation.has("json") || format == "json";
+  return invocation.choice("format", {"text", "json"}) == "json" || invocation.has("json");
 }
 
 /// In the layout of `puppetserver ca list`, which scripts read.
@@ -38,8 +37,7 @@ std::string ca_listing_line(const Hash& status, size_t name_width) {
   constexpr size_t kGap = 6;
   std::string line = fmt::format("    {:<{}} (SHA256)  {}", status.get("name").as_string(), name_width + kGap,
                                  status.get("fingerprint").as_string());
-  std::vector<std::string> parts;
-  for (const Value& name : flatten(status.get("subject_alt_names"))) parts.push_back(to_json(name));
+  std::vector<std::string> parts = strings_of(flatten(status.get("subject_alt_names")), to_json);
   if (!parts.empty()) line += fmt::format("\talt names: [{}]", join(parts, ", "));
   parts.clear();
   const Value granted = status.get("authorization_extensions");

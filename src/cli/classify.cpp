@@ -28,16 +28,10 @@ void check_classify_flags(const Invocation& invocation) {
     if (invocation.has(flag) && !invocation.has(mode))
       throw invocation.usage_error(fmt::format("--{} needs --{}", flag, mode));
   };
-  const auto exclude = [&](std::string_view one, std::string_view other) {
-    if (invocation.has(one) && invocation.has(other)) {
-      throw invocation.usage_error(fmt::format("give --{} or --{}, not both", one, other));
-    }
-  };
   for (const std::string_view flag : {"list", "host", "applications-postfix"}) require(flag, "ansible");
   for (const std::string_view flag : {"top", "pillar"}) require(flag, "salt");
-  for (const std::string_view mode : {"ansible", "salt"}) exclude(mode, "explain");
-  exclude("ansible", "salt");
-  exclude("top", "pillar");
+  invocation.allow_one_of({"ansible", "salt", "explain"});
+  invocation.allow_one_of({"top", "pillar"});
 }
 
 /// The node that a word or a flag names; empty for the forms that print every node.

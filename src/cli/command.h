@@ -39,6 +39,10 @@ struct Invocation {
   /// The last value given.
   std::optional<std::string> value(std::string_view flag) const;
   std::vector<std::string> values(std::string_view flag) const;
+  /// The value, or without the flag the first of `choices`. Throws a usage error for any other value.
+  std::string choice(std::string_view flag, std::vector<std::string> choices) const;
+  /// Throws a usage error if more than one of these flags is given.
+  void allow_one_of(std::initializer_list<std::string_view> names) const;
   /// Removes the first word and returns it, if it is one of `actions`. Without words, returns `fallback` if there is
   /// one. Otherwise throws a usage error that suggests the nearest.
   std::string take_action(const std::vector<std::string>& actions, std::string_view fallback = "");

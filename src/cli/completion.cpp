@@ -1,4 +1,7 @@
+#include <algorithm>
+#include "cli/arguments.h"
 #include "cli/help.h"
+#include "support/text.h"
 
 namespace bunraku::cli {
 namespace {
@@ -30,6 +33,26 @@ constexpr std::string_view kZshCompletion = R"(#compdef bunraku
     compadd -- ${{=actions}} || _files
   fi
 )";
+
+/// The fixed words of its usage lines, such as `print` and `set` for `config`.
+std::vector<std::string> action_words(const Command& command) {
+  std::vector<std::string> actions;
+  for (const std::string_view line : split(command.usage, "\n")) {
+    std::string_view previous;
+    for (std::string_view word : split(line.substr(command.name.size()), " ")) {
+      const bool is_flag_value = previous.starts_with("[-") && !previous.ends_with(']');
+      previous = word;
+      if (is_flag_value) continue;
+      if (word.starts_with('[') && word.ends_with(']')) word = word.substr(1, word.size() - 2);
+      for (const std::string_view choice : split(word, "|")) {
+        const bool fixed =
+            !choice.empty() && std::ranges::all_of(choice, [](char c) { return is_lower(c) || c == '_'; });
+        if (fixed && !contains(actions, choice)) actions.emplace_back(choice);
+      }
+    }
+  }
+  return actions;
+}
 
 std::string completion_case(const Command& command) {
   std::string actions;

@@ -47,15 +47,15 @@ Value printed_setting(const Settings& settings, const std::optional<Environment>
     log::warning(fmt::format("there is no environment '{}' here to give {}", settings.string("environment"), name));
   }
   const Value value = environment ? environment->setting(name) : settings.value(name);
-  const bool as_text = value.is_float() || name == "server_list";
-  return as_text ? Value::string(setting_text(value)) : value;
+  const bool as_string = value.is_float() || name == "server_list";
+  return as_string ? Value::string(setting_text(value)) : value;
 }
 
 void set_setting(const Invocation& invocation, std::string section) {
   if (invocation.words.size() != 2) throw invocation.usage_error("'config set' takes a setting and its value");
   const std::string& name = invocation.words[0];
   const std::string& value = invocation.words[1];
-  if (name.empty() || !std::all_of(name.begin(), name.end(), is_word)) {
+  if (name.empty() || !std::ranges::all_of(name, is_word)) {
     throw invocation.usage_error(fmt::format("'{}' cannot be the name of a setting", name));
   }
   if (find_setting(name) != nullptr) {
@@ -111,11 +111,9 @@ int run_config(Invocation& invocation) {
 }  // namespace
 
 int print_settings(const Settings& settings, std::vector<std::string> names, std::string_view format) {
-  if (names.empty() || names == std::vector<std::string>{"all"}) {
-    names.clear();
-    for (const SettingDefinition& definition : all_settings()) names.emplace_back(definition.name);
-  }
-  std::sort(names.begin(), names.end());
+  if (names.empty() || names == std::vector<std::string>{"all"})
+    names = strings_of(all_settings(), &SettingDefinition::name);
+  std::ranges::sort(names);
   const std::optional<Environment> environment = environment_if_present(settings);
   Hash values;
   for (const std::string& name : names) values.set(name, printed_setting(settings, environment, name));

@@ -1,8 +1,8 @@
-#include <algorithm>
 
 #include "cli/command.h"
 #include "deploy/module_deploy.h"
 #include "deploy/release.h"
+#include "support/ranges.h"
 #include "value/json.h"
 
 namespace bunraku::cli {
@@ -26,8 +26,7 @@ std::optional<std::vector<std::string>> modules_to_update(const Invocation& invo
   std::vector<std::string> names = invocation.values("update");
   names.insert(names.end(), invocation.words.begin(), invocation.words.end());
   std::erase(names, "");
-  for (std::string& name : names) name = short_module_name(name);
-  return names;
+  return strings_of(names, short_module_name);
 }
 
 std::string deploy_json(const PuppetfileOutcome& outcome) {

@@ -4,6 +4,7 @@
 #include "facts/listing.h"
 #include "ruby/agent/facts.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/yaml.h"
@@ -42,12 +43,9 @@ void configure_facter_logging(const Invocation& invocation) {
   options.color = (options.color || invocation.has("color")) && !invocation.has("no-color");
   const std::optional<std::string> wanted = invocation.value("log-level");
   if (!wanted) return;
-  for (const auto& [name, level] : kLevels) {
-    if (name != *wanted) continue;
-    options.threshold = level;
-    return;
-  }
-  throw invocation.usage_error(fmt::format("there is no log level '{}'", *wanted));
+  const auto* level = find_where(kLevels, [&](const auto& known) { return known.first == *wanted; });
+  if (level == nullptr) throw invocation.usage_error(fmt::format("there is no log level '{}'", *wanted));
+  options.threshold = level->second;
 }
 
 FactSources facter_sources(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
@@ -72,7 +70,7 @@ std::string facter_output(const Invocation& invocation, const Value& answers) {
 
 int run_facter(Invocation& invocation) {
   configure_facter_logging(invocation);
-  if (invocation.has("json") && invocation.has("yaml")) throw invocation.usage_error("choose one of --json and --yaml");
+  invocation.allow_one_of({"json", "yaml"});
   if (invocation.has("version")) {
     print_line(facts::kFacterVersion);
     return 0;

@@ -20,6 +20,11 @@ TableRows flag_rows(const Command& command) {
 
 }  // namespace
 
+std::string flag_synopsis(const Flag& flag) {
+  return fmt::format("{}--{}{}{}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "", flag.name,
+                     flag.argument.empty() ? "" : " ", flag.argument);
+}
+
 std::string program_help(std::span<const Command* const> commands) {
   TableRows rows;
   for (const Command* command : commands) rows.push_back({std::string(command->name), std::string(command->summary)});

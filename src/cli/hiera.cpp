@@ -45,10 +45,7 @@ int run_hiera(Invocation& invocation) {
     print_line("3.10.0");
     return finish(0);
   }
-  const std::string format = invocation.value("format").value_or("ruby");
-  if (format != "ruby" && format != "json" && format != "yaml") {
-    throw invocation.usage_error("--format takes ruby, json or yaml");
-  }
+  const std::string format = invocation.choice("format", {"ruby", "json", "yaml"});
   if (invocation.words.empty()) throw invocation.usage_error("name a key");
 
   Hash scope = read_hiera_scope(invocation);

@@ -14,35 +14,36 @@ constexpr Flag kNodeFlags[] = {
     {"json", "", "Print JSON"},
 };
 
-/// As Puppet's, it prints the names as they were given, and succeeds for one that nothing knows.
-int clean_nodes(const Invocation& invocation) {
+/// Calls `change` for each node, and prints the name after `prefix` if it returns true.
+int change_nodes(const Invocation& invocation, std::string_view prefix, FunctionRef<bool(const std::string&)> change) {
   std::vector<std::string> done;
   for (const std::string& name : invocation.words) {
-    attempt([&] {
-      if (!server::clean_node(invocation.settings, name, invocation.has("force")))
-        log::warning("There was nothing to clean for " + name);
-      done.push_back(name);
-      if (!invocation.has("json")) print_line(name);
-    });
+    if (!change(name)) continue;
+    done.push_back(name);
+    if (!invocation.has("json")) print_line(std::string(prefix) + name);
   }
   if (invocation.has("json")) print_line(to_json(Value::strings(done)));
   return done.size() == invocation.words.size() ? 0 : 1;
 }
 
+/// As Puppet's, it prints the names as they were given, and succeeds for one that nothing knows.
+int clean_nodes(const Invocation& invocation) {
+  return change_nodes(invocation, "", [&](const std::string& name) {
+    return attempt([&] {
+      if (!server::clean_node(invocation.settings, name, invocation.has("force")))
+        log::warning("There was nothing to clean for " + name);
+    });
+  });
+}
+
 int deactivate_nodes(const Invocation& invocation) {
   if (!store_exists(invocation.settings)) throw missing_store(invocation.settings.string("store"));
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Write);
-  std::vector<std::string> done;
-  for (const std::string& name : invocation.words) {
-    if (!store->deactivate(name)) {
-      log::error(unknown_node(*store, name).render());
-      continue;
-    }
-    done.push_back(name);
-    if (!invocation.has("json")) print_line("Deactivated " + name);
-  }
-  if (invocation.has("json")) print_line(to_json(Value::strings(done)));
-  return done.size() == invocation.words.size() ? 0 : 1;
+  return change_nodes(invocation, "Deactivated ", [&](const std::string& name) {
+    const bool known = store->deactivate(name);
+    if (!known) log::error(unknown_node(*store, name).render());
+    return known;
+  });
 }
 
 /// Scripts match on these lines, so they are those of PuppetDB's command.

@@ -5,6 +5,7 @@
 #include "environment/settings.h"
 #include "support/log.h"
 #include "support/plural.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace bunraku::cli {
@@ -22,10 +23,12 @@ std::string time_ago(EpochMillis then, EpochMillis now) {
 
 std::string in_status_color(std::string_view status, std::string_view text) {
   static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
-  constexpr std::pair<std::string_view, int> kColors[] = {
-      {"failed", 31}, {"failure", 31}, {"silent", 35}, {"skipped", 35}, {"changed", 36}, {"pending", 33}, {"noop", 33}};
-  for (const auto& [name, code] : kColors) {
-    if (name == status && on_terminal && log::options().color) return fmt::format("\x1b[{}m{}\x1b[0m", code, text);
+  using enum Color;
+  constexpr std::pair<std::string_view, Color> kColors[] = {
+      {"failed", Red},   {"failure", Red},    {"silent", Magenta}, {"skipped", Magenta},
+      {"changed", Cyan}, {"pending", Yellow}, {"noop", Yellow}};
+  for (const auto& [name, color] : kColors) {
+    if (name == status && on_terminal) return paint(text, color);
   }
   return std::string(text);
 }

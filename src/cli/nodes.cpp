@@ -8,6 +8,7 @@
 #include "support/table.h"
 #include "support/text.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::cli {
 namespace {
@@ -25,11 +26,8 @@ struct NodeLine {
   std::string_view state;
 };
 
-Value node_lines_data(const std::vector<NodeLine>& lines) {
-  Array all;
-  for (const NodeLine& line : lines)
-    all.push_back(Value::hash(line.status.to_data().set("status", Value::string(line.state))));
-  return Value::array(std::move(all));
+Value node_line_data(const NodeLine& line) {
+  return Value::hash(line.status.to_data().set("status", Value::string(line.state)));
 }
 
 std::string node_status_page(const std::vector<NodeLine>& lines, EpochMillis now) {
@@ -66,7 +64,7 @@ void print_node_statuses(const Invocation& invocation, const KnownNodes& known, 
     const NodeStatus& status = stored != nullptr ? *stored : unstored.emplace_front(NodeStatus{.name = name});
     lines.push_back({status, status.state(now, silent_after)});
   }
-  print_line(invocation.has("json") ? to_json(node_lines_data(lines)) : node_status_page(lines, now));
+  print_line(invocation.has("json") ? to_json(array_from(lines, node_line_data)) : node_status_page(lines, now));
 }
 
 int run_nodes(Invocation& invocation) {

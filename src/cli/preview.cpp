@@ -85,20 +85,17 @@ int run_diff(Invocation& invocation) {
   const size_t most_revisions = request.catalogs_directory.empty() ? 2 : 1;
   if (request.revisions.size() > most_revisions)
     throw invocation.usage_error("too many revisions; nodes are chosen with --node GLOB");
-  const bool json = invocation.has("json");
+  invocation.allow_one_of({"json", "markdown", "html"});
   const bool html = invocation.has("html");
-  const bool markdown = invocation.has("markdown");
-  if ((json && html) || (markdown && (json || html)))
-    throw invocation.usage_error("choose one of --json, --markdown and --html");
 
   const preview::FleetDifference difference =
       preview::diff_fleet(invocation.settings, preview_options(invocation), request);
-  if (json) {
+  if (invocation.has("json")) {
     print_line(to_pretty_json(preview::difference_as_data(difference)));
   } else if (const preview::Outline outline = preview::outline_of(difference, html || invocation.has("all")); html) {
     print(preview::outline_as_html(outline, difference.nodes));
   } else {
-    print(markdown ? preview::outline_as_markdown(outline) : preview::outline_as_text(outline));
+    print(invocation.has("markdown") ? preview::outline_as_markdown(outline) : preview::outline_as_text(outline));
   }
   return finish(difference.exit_status());
 }

@@ -27,6 +27,7 @@ namespace {
 constexpr const Command* kCommandTable[] = {
 #define BUNRAKU_COMMAND(name) &(name),
 #include "cli/commands.inc"
+#include "support/ranges.h"
 #undef BUNRAKU_COMMAND
 };
 
@@ -40,13 +41,11 @@ int& output_failure() {
 }
 
 const Command& find_command(std::string_view name) {
-  std::vector<std::string> names;
   for (const Command* command : kCommandTable) {
     if (command->name == name) return *command;
-    names.emplace_back(command->name);
   }
   throw Error("command-unknown", "there is no command '{}'", name)
-      .suggest(name, names)
+      .suggest(name, strings_of(kCommandTable, &Command::name))
       .note(fmt::format("'{} help' lists the commands", program_name()));
 }
 
@@ -117,8 +116,7 @@ int run_command(const Command& command, std::vector<std::string> arguments) {
     configure_logging(invocation);
     apply_process_settings(settings);
   }
-  const bool own_version =
-      std::any_of(command.flags.begin(), command.flags.end(), [](const Flag& flag) { return flag.name == "version"; });
+  const bool own_version = std::ranges::count(command.flags, "version", &Flag::name) > 0;
   if (invocation.has("version") && !own_version) return print_version(settings);
   if (settings.given("configprint")) return print_settings(settings, settings.list("configprint"));
   return command.run(invocation);
@@ -150,8 +148,7 @@ int run_help(const std::vector<std::string>& arguments) {
 
 int dispatch_program(const std::vector<std::string>& arguments) {
   const std::string_view link = arguments.empty() ? "" : base_name(arguments[0]);
-  const bool companion =
-      std::find(std::begin(kCompanionTools), std::end(kCompanionTools), link) != std::end(kCompanionTools);
+  const bool companion = std::ranges::count(kCompanionTools, link) > 0;
   if (companion || link == "puppet") program_name() = link;
   if (companion) return run_with_usage_status(find_command(link), {arguments.begin() + 1, arguments.end()});
 

@@ -6,7 +6,9 @@
 #include "cli/node_text.h"
 #include "support/log.h"
 #include "support/printable.h"
+#include "support/ranges.h"
 #include "support/saved_text.h"
+#include "support/table.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -24,26 +26,14 @@ std::string query_cell(const Value& value) {
                                      : to_json(value));
 }
 
-/// Nothing if a line would be longer than `widest`.
-std::optional<std::string> query_table(const Array& rows, size_t widest) {
+std::vector<std::string> query_table(const Array& rows) {
   const Hash& first = rows.front().as_hash();
-  std::vector<std::vector<std::string>> lines(1);
-  for (const auto& entry : first) lines[0].push_back(query_cell(entry.key));
+  TableRows table{strings_of(first, [](const Hash::Entry& column) { return query_cell(column.key); })};
   for (const Value& row : rows) {
-    lines.emplace_back();
-    for (const auto& entry : first) lines.back().push_back(query_cell(row.as_hash().get(entry.key)));
+    table.push_back(
+        strings_of(first, [&](const Hash::Entry& column) { return query_cell(row.as_hash().get(column.key)); }));
   }
-  std::vector<std::string> text(lines.size());
-  for (size_t column = 0, start = 0; column < first.size(); ++column) {
-    size_t width = 0;
-    for (size_t i = 0; i < lines.size(); ++i) {
-      width = std::max(width, utf8::count(lines[i][column]));
-      text[i].append(start - utf8::count(text[i]), ' ').append(lines[i][column]);
-    }
-    if (start + width > widest) return std::nullopt;
-    start += width + 2;
-  }
-  return join(text, "\n");
+  return table_lines(table);
 }
 
 void print_query_rows(const Value& rows, const Invocation& invocation) {
@@ -53,15 +43,16 @@ void print_query_rows(const Value& rows, const Invocation& invocation) {
   } else if (rows.as_array().empty()) {
     log::notice("No rows");
   } else {
-    const auto table = query_table(rows.as_array(), invocation.has("table") ? SIZE_MAX : kWidestTable);
-    print_line(table ? *table : to_pretty_json(rows));
+    const std::vector<std::string> table = query_table(rows.as_array());
+    const bool fits =
+        std::ranges::all_of(table, [](const std::string& line) { return utf8::count(line) <= kWidestTable; });
+    print_line(fits || invocation.has("table") ? join(table, "\n") : to_pretty_json(rows));
   }
 }
 
 int run_query(Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("give one query, in single quotes");
-  if (invocation.has("json") && invocation.has("table"))
-    throw invocation.usage_error("give --json or --table, not both");
+  invocation.allow_one_of({"json", "table"});
   const std::string text = invocation.words[0] == "-" ? read_text_input() : invocation.words[0];
   warn_if_no_store(invocation.settings);
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);

@@ -1,10 +1,10 @@
-#include <algorithm>
-#include <charconv>
 
 #include "cli/command.h"
 #include "cli/node_text.h"
 #include "support/log.h"
+#include "support/number_text.h"
 #include "support/printable.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -17,15 +17,6 @@ constexpr Flag kReportsFlags[] = {
     {"logs", "", "Show each run's whole log, and not only its events, warnings and errors"},
     {"json", "", "Print JSON, with logs and metrics"},
 };
-
-int64_t report_limit(const Invocation& invocation) {
-  const std::string text = invocation.value("limit").value_or("10");
-  int64_t limit = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, limit).ptr != end || limit < 1)
-    throw invocation.usage_error("--limit takes a number above 0");
-  return limit;
-}
 
 std::string report_field(const Value& object, std::string_view name) {
   return printable_lines(display(object.as_hash().get(name)), "      ");
@@ -53,10 +44,8 @@ std::string report_event_line(const Value& event) {
 
 std::string report_text(const Value& report, bool whole_log) {
   std::string text = report_heading(report);
-  const Value events = report.as_hash().get("resource_events");
-  for (const Value& event : events.as_array()) text += report_event_line(event);
-  const Value logs = report.as_hash().get("logs");
-  for (const Value& line : logs.as_array()) {
+  for (const Value& event : report.get("resource_events").array_or_empty()) text += report_event_line(event);
+  for (const Value& line : report.get("logs").array_or_empty()) {
     const std::string level = report_field(line, "level");
     const std::string source = report_field(line, "source");
     // What a resource logs is told by its events.
@@ -71,11 +60,11 @@ int run_reports(Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("name one node");
   const std::string& node = invocation.words.front();
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
-  const std::vector<Value> reports = store->find_reports(node, report_limit(invocation));
+  const int64_t limit = ruby_integer(invocation.value("limit").value_or("10"), 10).value_or(0);
+  if (limit < 1) throw invocation.usage_error("--limit takes a number above 0");
+  const std::vector<Value> reports = store->find_reports(node, limit);
   if (reports.empty()) {
-    const std::vector<NodeStatus> known = store->nodes(true);
-    if (std::none_of(known.begin(), known.end(), [&](const NodeStatus& one) { return one.name == node; }))
-      throw unknown_node(*store, node);
+    if (!contains(strings_of(store->nodes(true), &NodeStatus::name), node)) throw unknown_node(*store, node);
     log::notice(fmt::format("{} has sent no report", node));
   }
   if (invocation.has("json")) {

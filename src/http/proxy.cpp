@@ -34,8 +34,8 @@ bool bypasses_proxy(const Settings& settings, std::string_view url) {
   const std::string list = proxy_variable("no_proxy").value_or(proxy_setting(settings, "no_proxy"));
   const UrlOrigin target = UrlOrigin::of(url);
   const std::vector<std::string_view> entries = split(list, ",");
-  return std::any_of(entries.begin(), entries.end(),
-                     [&](std::string_view entry) { return !trim(entry).empty() && entry_covers(trim(entry), target); });
+  return std::ranges::any_of(
+      entries, [&](std::string_view entry) { return !trim(entry).empty() && entry_covers(trim(entry), target); });
 }
 
 /// "user:password@", or nothing. Each part that the variable lacks comes from its setting.
