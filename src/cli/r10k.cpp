@@ -3,8 +3,9 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "deploy/display.h"
-#include "deploy/r10k_run.h"
+#include "deploy/environment_deploy.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/yaml.h"
@@ -124,14 +125,11 @@ class R10kCommand {
   }
 
   std::vector<std::string> environment_names() const {
-    std::vector<std::string> names = invocation_.words;
-    for (std::string& name : names) name = corrected_environment_name(name);
-    return names;
+    return strings_of(invocation_.words, corrected_environment_name);
   }
 
   int display() const {
-    const std::string format = invocation_.value("format").value_or("yaml");
-    if (format != "yaml" && format != "json") throw invocation_.usage_error("--format is yaml or json");
+    const std::string format = invocation_.choice("format", {"yaml", "json"});
     const Value data = describe_deployment(
         sources_, config_, {environment_names(), wants_modules(), invocation_.has("detail"), invocation_.has("fetch")});
     print_line(format == "json" ? to_pretty_json(data) : to_yaml(data));

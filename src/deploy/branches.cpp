@@ -15,7 +15,7 @@ namespace {
 
 bool is_filtered_out(const ControlRepository& repository, const GitMirror& mirror, const std::string& branch) {
   const auto& prefixes = repository.ignore_branch_prefixes;
-  if (std::any_of(prefixes.begin(), prefixes.end(), [&](const std::string& one) { return branch.starts_with(one); })) {
+  if (std::ranges::any_of(prefixes, [&](const std::string& one) { return branch.starts_with(one); })) {
     return true;
   }
   if (repository.filter_command.empty()) return false;

@@ -51,8 +51,8 @@ std::string Change::state_path(std::string_view name) const { return join_path(s
 
 std::string Change::stage(const std::string& target) {
   const std::string directory = nearest_directory(std::string(parent_path(target)));
-  auto scratch = std::find_if(scratches_.begin(), scratches_.end(),
-                              [&](const auto& one) { return on_same_mount(one->path(), directory); });
+  auto scratch =
+      std::ranges::find_if(scratches_, [&](const auto& one) { return on_same_mount(one->path(), directory); });
   if (scratch == scratches_.end()) {
     const bool usual = on_same_mount(nearest_directory(state_), directory);
     scratches_.push_back(std::make_unique<Scratch>(usual ? state_path("staging") : directory + "/.bunraku-staging"));

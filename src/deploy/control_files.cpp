@@ -44,7 +44,7 @@ ControlFiles::ControlFiles(Change& change, const GitMirror& mirror, LockedModule
   for (const ListedFile& file : old_) old_by_path_.emplace(file.path, &file);
   const bool current = record && record->pin.commit == new_.pin.commit && record->pin.git == new_.pin.git;
   const auto edited = [&](const ListedFile& file) { return !is_as_listed(change.root(), file); };
-  if (current && head == new_.pin.commit && std::none_of(old_.begin(), old_.end(), edited)) {
+  if (current && head == new_.pin.commit && std::ranges::none_of(old_, edited)) {
     new_.files = old_;
   } else {
     stage_commit();
@@ -100,7 +100,7 @@ void ControlFiles::plan_removals() {
     if (is_listed_directory(*file)) {
       const std::vector<std::string> names = list_directory(path);
       const auto stays = [&](const std::string& name) { return change_.holds(join_path(path, name)); };
-      if (std::any_of(names.begin(), names.end(), stays)) continue;
+      if (std::ranges::any_of(names, stays)) continue;
     }
     if (is_edited(change_.root(), *file)) edits.push_back(file->path);
     change_.remove(path);

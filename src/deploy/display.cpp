@@ -10,13 +10,14 @@
 #include "deploy/r10k_summary.h"
 #include "deploy/release.h"
 #include "support/text.h"
+#include "value/nested.h"
 #include "value/yaml.h"
 
 namespace bunraku {
 namespace {
 
 Value display_symbol(std::string_view name) { return Value::make<YamlSymbol>(name); }
-Value text_or_undef(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
+Value string_or_undef(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
 
 Value display_hash(const std::vector<std::pair<std::string_view, Value>>& fields) {
   Hash hash;
@@ -30,8 +31,7 @@ std::string_view environment_status(const BranchEnvironment& environment) {
   if (head.empty()) return path_exists(root) ? "mismatched" : "absent";
   const std::optional<Record> record = read_record(join_path(deploy_state_directory(root), kControlRecordName));
   if (record && record->pin.commit == head &&
-      std::any_of(record->files.begin(), record->files.end(),
-                  [&](const auto& file) { return !is_as_listed(root, file); })) {
+      std::ranges::any_of(record->files, [&](const auto& file) { return !is_as_listed(root, file); })) {
     return "dirty";
   }
   return head == environment.commit ? "insync" : "outdated";
@@ -50,8 +50,8 @@ Value module_properties(const DeclaredModule& module, const BranchEnvironment& e
     actual = Release::in_directory(directory).version;
     expected = module.version.empty() || module.version == "latest" ? actual : module.version;
   }
-  return display_hash({{"expected", text_or_undef(expected)},
-                       {"actual", text_or_undef(actual)},
+  return display_hash({{"expected", string_or_undef(expected)},
+                       {"actual", string_or_undef(actual)},
                        {"type", display_symbol(git ? "git" : "forge")}});
 }
 
@@ -60,17 +60,15 @@ Value describe_environment(const BranchEnvironment& environment, const Sources& 
   if (!options.modules && !options.detail) return Value::string(environment.directory);
   std::vector<std::pair<std::string_view, Value>> fields{
       {"name", Value::string(environment.name)},
-      {"signature", text_or_undef(checked_out_commit(environment.path()))},
+      {"signature", string_or_undef(checked_out_commit(environment.path()))},
       {"status", display_symbol(environment_status(environment))}};
   if (!options.modules) return display_hash(fields);
-  Array modules;
-  for (const DeclaredModule& module : environment_puppetfile(environment, environment.path()).modules) {
+  const auto describe = [&](const DeclaredModule& module) {
     const Value title = Value::string(module.title);
-    modules.push_back(options.detail ? display_hash({{"name", title},
-                                                     {"properties", module_properties(module, environment, sources)}})
-                                     : title);
-  }
-  fields.emplace_back("modules", Value::array(std::move(modules)));
+    if (!options.detail) return Value(title);
+    return display_hash({{"name", title}, {"properties", module_properties(module, environment, sources)}});
+  };
+  fields.emplace_back("modules", array_from(environment_puppetfile(environment, environment.path()).modules, describe));
   return display_hash(fields);
 }
 

@@ -11,7 +11,6 @@
 #include "http/url.h"
 #include "support/digest.h"
 #include "support/directories.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
@@ -196,7 +195,7 @@ std::vector<Release> Forge::releases(const std::string& title) {
     if (!equals_ignoring_case(release.title, title) || !SemanticVersion::parse(release.version)) continue;
     found.push_back(std::move(release));
   }
-  std::stable_sort(found.begin(), found.end(), is_better_release);
+  std::ranges::stable_sort(found, is_better_release);
   return found;
 }
 

@@ -8,15 +8,19 @@
 
 namespace bunraku {
 
-ProcessOptions git_options(HookObjects objects) {
-  ProcessOptions options{.environment = {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_DEFAULT_REF_FORMAT", "files"}}};
+ProcessResult run_git(std::vector<std::string> arguments, const GitOptions& options) {
+  ProcessOptions process{.environment = {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_DEFAULT_REF_FORMAT", "files"}},
+                         .directory = options.directory,
+                         .time_limit = options.time_limit};
   const auto clear = [&](std::initializer_list<const char*> names) {
-    for (const char* name : names) options.environment.emplace_back(name, std::nullopt);
+    for (const char* name : names) process.environment.emplace_back(name, std::nullopt);
   };
   clear({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_PREFIX"});
-  if (objects == HookObjects::Ignore)
+  if (!options.keep_hook_objects)
     clear({"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"});
-  return options;
+  process.environment.insert(process.environment.end(), options.variables.begin(), options.variables.end());
+  arguments.insert(arguments.begin(), "git");
+  return run_process(arguments, process);
 }
 
 std::string packed_refs_of(const std::string& repository) {
@@ -24,10 +28,9 @@ std::string packed_refs_of(const std::string& repository) {
 }
 
 ProcessResult run_git_in(const std::string& checkout, std::vector<std::string> arguments) {
-  ProcessOptions options = git_options();
-  options.environment.emplace_back("GIT_CEILING_DIRECTORIES", std::string(parent_path(checkout)));
-  arguments.insert(arguments.begin(), {"git", "-C", checkout});
-  return run_process(arguments, options);
+  arguments.insert(arguments.begin(), {"-C", checkout});
+  return run_git(std::move(arguments),
+                 {.variables = {{"GIT_CEILING_DIRECTORIES", std::string(parent_path(checkout))}}});
 }
 
 std::string current_branch(const std::string& checkout) {
@@ -35,7 +38,7 @@ std::string current_branch(const std::string& checkout) {
   const std::string head = read_file_if_present(join_path(checkout, ".git/HEAD")).value_or("");
   if (head.starts_with(kOnBranch) && !contains(head, "/.")) return std::string(without_prefix(trim(head), kOnBranch));
   // A linked work tree, or a directory further down in a repository.
-  const ProcessResult result = run_process({"git", "-C", checkout, "symbolic-ref", "-q", "HEAD"}, git_options());
+  const ProcessResult result = run_git({"-C", checkout, "symbolic-ref", "-q", "HEAD"});
   return std::string(without_prefix(trim(result.output), "refs/heads/"));
 }
 

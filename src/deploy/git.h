@@ -7,10 +7,17 @@
 
 namespace bunraku {
 
-/// For every run of git. We are often started by a git hook, whose variables would point git at the hook's repository
-/// and index. A command that only reads may keep the hook's objects, among which are the commits of a pending push.
-enum class HookObjects : bool { Ignore, Keep };
-ProcessOptions git_options(HookObjects objects = HookObjects::Ignore);
+struct GitOptions {
+  std::string directory;  ///< Empty for our own.
+  std::vector<std::pair<std::string, std::string>> variables;
+  /// A command that only reads may keep the objects of the hook that started us, which include those of a pending push.
+  bool keep_hook_objects = false;
+  double time_limit = 0;
+};
+
+/// The one way to run git. We are often started by a git hook, whose variables would point git at the hook's repository
+/// and index, so those are removed.
+ProcessResult run_git(std::vector<std::string> arguments, const GitOptions& options = {});
 /// The file of refs in a `.git` directory or a bare repository; empty if there is none.
 std::string packed_refs_of(const std::string& repository);
 

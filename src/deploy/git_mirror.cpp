@@ -23,13 +23,13 @@ struct PackedRef {
   std::string_view commit;
 };
 
-void add_git_access(ProcessOptions& options, const GitAccess& access) {
+void add_git_access(GitOptions& options, const GitAccess& access) {
   if (!access.proxy.empty()) {
-    for (const char* name : {"http_proxy", "https_proxy"}) options.environment.emplace_back(name, access.proxy);
+    for (const char* name : {"http_proxy", "https_proxy"}) options.variables.emplace_back(name, access.proxy);
   }
   if (!access.private_key.empty()) {
-    options.environment.emplace_back("BUNRAKU_GIT_KEY", access.private_key);
-    options.environment.emplace_back("GIT_SSH_COMMAND", "ssh -i \"$BUNRAKU_GIT_KEY\"");
+    options.variables.emplace_back("BUNRAKU_GIT_KEY", access.private_key);
+    options.variables.emplace_back("GIT_SSH_COMMAND", "ssh -i \"$BUNRAKU_GIT_KEY\"");
   }
 }
 
@@ -76,27 +76,21 @@ GitMirror::GitMirror(const Sources& sources, const std::string& url, const std::
   url_ = local && !url.starts_with('/') ? absolute_path(url, base) : url;
   const std::string shown = public_git_url(url_);
   std::string label(base_name(shown).substr(0, 40));
-  std::replace_if(label.begin(), label.end(), [](char c) { return !is_word(c); }, '-');
+  std::ranges::replace_if(label, [](char c) { return !is_word(c); }, '-');
   path_ = fmt::format("{}/git/{}-{:.16}", sources.cache, label, hex_digest(Digest::Algorithm::Sha256, shown));
 }
 
 bool GitMirror::exists() const { return is_file(join_path(path_, "HEAD")); }
 
-ProcessResult GitMirror::run(std::vector<std::string> arguments) const {
-  arguments.insert(arguments.begin(), {"git", "--git-dir", path_});
-  return run_process(arguments, git_options());
-}
-
 void GitMirror::transfer(std::vector<std::string> arguments) const {
-  ProcessOptions options = git_options();
+  // The deploy holds its locks meanwhile, so one stalled remote would hold up every later deploy.
+  GitOptions options{.time_limit = static_cast<double>(sources_.settings.integer("git_timeout"))};
   for (const GitAccess& access : sources_.git_access) {
     if (access.remote.empty() || access.remote == url_) add_git_access(options, access);
   }
   // `git gc` would delete objects that checkouts borrow.
-  arguments.insert(arguments.begin(), {"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"});
-  // The deploy holds its locks meanwhile, so one stalled remote would hold up every later deploy.
-  options.time_limit = static_cast<double>(sources_.settings.integer("git_timeout"));
-  const ProcessResult result = run_process(arguments, options);
+  arguments.insert(arguments.begin(), {"-c", "gc.auto=0", "-c", "maintenance.auto=false"});
+  const ProcessResult result = run_git(std::move(arguments), options);
   if (result.succeeded()) return;
   if (result.timed_out) {
     throw Error("git-failed", "cannot fetch {}: git did not finish within {} seconds (git_timeout)",
@@ -162,7 +156,8 @@ std::optional<std::string> GitMirror::commit_of_ref(std::string_view name) const
 
 std::optional<std::string> GitMirror::commit_of(const std::string& revision) const {
   if (!is_git_word(revision) || !exists()) return std::nullopt;
-  const ProcessResult result = run({"rev-parse", "--quiet", "--verify", revision + "^{commit}"});
+  const ProcessResult result =
+      run_git({"--git-dir", path_, "rev-parse", "--quiet", "--verify", revision + "^{commit}"});
   const std::string commit(trim(result.output));
   return result.succeeded() && is_commit_id(commit) ? std::optional(commit) : std::nullopt;
 }
@@ -185,11 +180,12 @@ void GitMirror::require(const std::string& commit) const {
 
 std::optional<std::string> GitMirror::read(const std::string& commit, const std::string& file) const {
   require(commit);
-  ProcessResult result = run({"cat-file", "blob", fmt::format("{}:{}", commit, file)});
+  ProcessResult result = run_git({"--git-dir", path_, "cat-file", "blob", fmt::format("{}:{}", commit, file)});
   return result.succeeded() ? std::optional(std::move(result.output)) : std::nullopt;
 }
 
-/// Writes what `git clone --shared` would. Running that and detaching its head triples the CPU time of a checkout.
+/// Writes what `git clone --shared` would. Running that and detaching its head at least doubles the CPU time of a
+/// checkout.
 void GitMirror::write_git_directory(const std::string& commit, const std::string& directory) const {
   constexpr size_t kSha1Length = 40;
   const std::string git = join_path(directory, ".git");

@@ -27,7 +27,8 @@ class GitMirror {
   // These look only at what is cached.
   /// Each with its commit.
   std::vector<std::pair<std::string, std::string>> branches() const;
-  /// The commit of a full name such as refs/tags/v1. It runs no git.
+  /// The commit of a full name such as refs/tags/v1. It reads packed-refs, because a git for each module would make a
+  /// deploy that changes nothing several times slower.
   std::optional<std::string> commit_of_ref(std::string_view name) const;
   /// The commit of anything that git understands.
   std::optional<std::string> commit_of(const std::string& revision) const;
@@ -40,7 +41,6 @@ class GitMirror {
   bool obtain(const std::string& commit) const;
 
  private:
-  ProcessResult run(std::vector<std::string> arguments) const;
   void transfer(std::vector<std::string> arguments) const;
   void clone() const;
   void require(const std::string& commit) const;

@@ -20,8 +20,7 @@ std::string_view url_credentials(std::string_view text, size_t separator) {
 }  // namespace
 
 bool is_git_word(std::string_view text) {
-  return !text.empty() && text[0] != '-' &&
-         std::none_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; });
+  return !text.empty() && text[0] != '-' && std::ranges::none_of(text, [](unsigned char c) { return c < ' '; });
 }
 
 bool holds_url_password(std::string_view text) {

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "deploy/git.h"
-#include "support/directories.h"
 #include "support/log.h"
 #include "support/ranges.h"
 #include "support/regex.h"
@@ -78,8 +77,8 @@ std::vector<std::string> ModuleDeploy::module_paths() const {
 
 bool ModuleDeploy::manages(const std::string& path) const {
   const std::vector<std::string> paths = module_paths();
-  return std::any_of(paths.begin(), paths.end(),
-                     [&](const std::string& module) { return module == path || module.starts_with(path + "/"); });
+  return std::ranges::any_of(
+      paths, [&](const std::string& module) { return module == path || module.starts_with(path + "/"); });
 }
 
 void ModuleDeploy::remove_dropped() {
@@ -173,7 +172,7 @@ PuppetfileOutcome deploy_puppetfile(const Sources& sources, PuppetfileTask task)
   Puppetfile puppetfile = read_puppetfile(task.source);
   PinningOptions& pinning = task.options.pinning;
   pinning.root = pinning.checkout = root;
-  if (std::any_of(puppetfile.modules.begin(), puppetfile.modules.end(), [](auto& one) { return one.control_branch; })) {
+  if (std::ranges::any_of(puppetfile.modules, [](auto& one) { return one.control_branch; })) {
     pinning.control_branch = current_branch(root);
   }
   Change change(root);

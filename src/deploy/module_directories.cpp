@@ -97,13 +97,11 @@ void ModuleDirectories::install(const std::vector<PinnedModule*>& modules) {
     std::string target, staged, staged_record;
   };
   std::vector<Paths> paths;
-  std::vector<FetchJob> jobs;
   for (const PinnedModule* module : modules) {
     const std::string target = module->pin.path_from(change_.root());
     paths.push_back({target, change_.stage(target), change_.stage(record_path(target))});
-    jobs.push_back({fmt::format("module '{}'", module->pin.name), module->pin.location});
   }
-  run_fetch_jobs(sources_, "installing", jobs, [&](size_t index) {
+  run_fetch_jobs(sources_, "installing", modules, [&](size_t index) {
     const Record record = stage_module(sources_, *modules[index], change_.root(), paths[index].staged);
     write_new_file(paths[index].staged_record, record_text(record));
     return std::string();

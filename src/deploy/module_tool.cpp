@@ -54,7 +54,7 @@ std::vector<std::string> differences_from_checksums(const std::string& directory
   return changed;
 }
 
-class ModuleTool final : private Resolver::Library {
+class ModuleTool {
  public:
   ModuleTool(const Sources& sources, const Environment& environment, ModuleRequest request)
       : sources_(sources), environment_(environment), request_(std::move(request)), forge_(sources) {
@@ -166,8 +166,8 @@ class ModuleTool final : private Resolver::Library {
       throw Error("module-not-installed", "{} is at {}, not {}", title_, other->release.version, request_.version);
     }
     Error missing("module-not-installed", "{} is not installed", title_);
-    const auto fuller = std::find_if(titles.begin(), titles.end(),
-                                     [&](const std::string& title) { return short_module_name(title) == title_; });
+    const auto fuller =
+        std::ranges::find_if(titles, [&](const std::string& title) { return short_module_name(title) == title_; });
     throw fuller != titles.end() ? missing.note(fmt::format("did you mean '{}'?", *fuller))
                                  : missing.suggest(title_, titles);
   }
@@ -191,7 +191,7 @@ class ModuleTool final : private Resolver::Library {
     range_ = VersionRange::parse(archived_.version).value_or(VersionRange());
   }
 
-  std::vector<Release> releases(const std::string& title) override {
+  std::vector<Release> releases(const std::string& title) {
     if (!std::exchange(announced_, true)) log::notice(fmt::format("Downloading from {} ...", forge_.address()));
     std::vector<Release> found = forge_.releases(title);
     if (request_.ignore_dependencies) {
@@ -202,7 +202,7 @@ class ModuleTool final : private Resolver::Library {
 
   /// What is installed stays if it will do, and otherwise moves only within its major version.
   std::vector<Release> choose_releases() {
-    Resolver resolver(*this);
+    Resolver resolver([this](const std::string& title) { return releases(title); });
     resolver.require({title_, request_.version}, "the command");
     for (const InstalledModule& module : installed_) {
       const Release& release = module.release;
@@ -276,8 +276,8 @@ class ModuleTool final : private Resolver::Library {
       if (!asked && present != nullptr && present->release.version == release.version) continue;
       refuse_namesake(release);
       if (present != nullptr) protect(present->path, true);
-      const std::string name(present != nullptr ? std::string(base_name(present->path))
-                                                : short_module_name(release.title));
+      const std::string name =
+          present != nullptr ? std::string(base_name(present->path)) : short_module_name(release.title);
       changed.push_back({release, present != nullptr ? present->directory() : directory,
                          present != nullptr ? present->release.version : ""});
       pinned.push_back({.pin = {.name = name,
@@ -330,7 +330,7 @@ ModuleRow changed_module_row(const ChangedModule& module, const std::vector<Chan
       row.children.push_back(changed_module_row(other, all, shown));
     }
   }
-  std::sort(row.children.begin(), row.children.end(), [](const auto& a, const auto& b) { return a.text < b.text; });
+  std::ranges::sort(row.children, {}, &ModuleRow::text);
   return row;
 }
 

@@ -29,17 +29,17 @@ std::vector<std::string> install_pinned_modules(const Settings& settings, const 
   sources.offer_forge(puppetfile.forge);
   const EarlierPins earlier{read_lock_file(join_path(root, kLockFileName)).value_or(std::vector<LockedModule>()),
                             read_librarian_lock(root + "/Puppetfile.lock")};
-  const std::vector<PinnedModule> pinned =
+  std::vector<PinnedModule> pinned =
       pin_modules(sources, puppetfile, earlier, {.root = root, .checkout = root, .control_branch = control_branch});
 
   std::vector<std::string> directories;
-  std::vector<FetchJob> jobs;
+  std::vector<PinnedModule*> jobs;
   std::vector<LockedModule> entries;
-  for (const PinnedModule& module : pinned) {
+  for (PinnedModule& module : pinned) {
     const std::string directory = directory_under(destination, module.pin.directory);
     if (!contains(directories, directory)) directories.push_back(directory);
     make_directories(directory);
-    jobs.push_back({fmt::format("module '{}'", module.pin.name), module.pin.location});
+    jobs.push_back(&module);
     entries.push_back(module.pin);
   }
   run_fetch_jobs(sources, "installing", jobs, [&](size_t index) {

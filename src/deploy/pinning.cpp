@@ -7,7 +7,6 @@
 #include "deploy/git_mirror.h"
 #include "deploy/git_url.h"
 #include "deploy/resolver.h"
-#include "support/files.h"
 #include "support/ranges.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -16,7 +15,7 @@
 namespace bunraku {
 namespace {
 
-class Pinner final : private Resolver::Library {
+class Pinner {
  public:
   Pinner(const Sources& sources, const Puppetfile& puppetfile, const EarlierPins& earlier,
          const PinningOptions& options)
@@ -163,8 +162,7 @@ class Pinner final : private Resolver::Library {
 
   bool moved_from_lock() const {
     if (earlier_.locked.empty()) return false;
-    return earlier_.locked.size() != pinned_.size() ||
-           std::any_of(pinned_.begin(), pinned_.end(), [&](const PinnedModule& module) {
+    return earlier_.locked.size() != pinned_.size() || std::ranges::any_of(pinned_, [&](const PinnedModule& module) {
              const LockedModule* locked = find_locked(module.pin.name);
              return locked == nullptr || !module.is_same_as(*locked);
            });
@@ -181,13 +179,11 @@ class Pinner final : private Resolver::Library {
 
   void decide_open_modules(bool leave_versions) {
     std::vector<PinnedModule*> open;
-    std::vector<FetchJob> jobs;
     for (PinnedModule& module : pinned_) {
       if (module.url.empty() ? leave_versions || !module.pin.version.empty() : !module.pin.commit.empty()) continue;
       open.push_back(&module);
-      jobs.push_back({fmt::format("module '{}'", module.pin.name), module.pin.location});
     }
-    const std::vector<std::string> answers = run_fetch_jobs(sources_, "fetching", jobs, [&](size_t index) {
+    const std::vector<std::string> answers = run_fetch_jobs(sources_, "fetching", open, [&](size_t index) {
       const DeclaredModule& module = *find_declared(open[index]->pin.name);
       return module.url.empty() ? newest_version(module)
                                 : choice_of(module).commit(mirror_of(module.url), updating(module.name));
@@ -197,7 +193,6 @@ class Pinner final : private Resolver::Library {
   }
 
   Forge& forge() { return forge_ ? *forge_ : forge_.emplace(sources_); }
-  std::vector<Release> releases(const std::string& title) override { return forge().releases(title); }
 
   Release git_release(const PinnedModule& module) const {
     const std::optional<std::string> text = mirror_of(module.url).read(module.pin.commit, "metadata.json");
@@ -219,7 +214,7 @@ class Pinner final : private Resolver::Library {
   }
 
   void resolve(size_t declared) {
-    Resolver resolver(*this);
+    Resolver resolver([this](const std::string& title) { return forge().releases(title); });
     for (const PinnedModule& module : pinned_) {
       const LockedModule& pin = module.pin;
       if (!pin.version.empty() && !updating(pin.name)) resolver.prefer(forge().release(pin.forge, pin.version));

@@ -73,7 +73,7 @@ class ModuleReader {
     }
     const std::string& given = string_argument(call_.arguments[0], "a module's name");
     module_.title = replace_all(given, "/", "-");
-    if (!is_forge_name(module_.title) && !std::all_of(given.begin(), given.end(), is_word)) {
+    if (!is_forge_name(module_.title) && !std::ranges::all_of(given, is_word)) {
       throw Error("puppetfile-name", "'{}' cannot be a module's name: write 'name' or 'author/name'", given);
     }
     module_.name = short_module_name(module_.title);

@@ -12,7 +12,7 @@ namespace bunraku {
 /// A Puppetfile's declarations as they were written, before validation.
 struct PuppetfileCall {
   struct Argument {
-    enum class Type : uint8_t { Nil, Boolean, String, Symbol, Other };
+    enum class Type : uint8_t { Nil, String, Symbol, Other };
 
     Type type = Type::Nil;
     std::string text;

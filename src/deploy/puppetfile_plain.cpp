@@ -124,8 +124,8 @@ class PlainReader {
       argument.type = Argument::Type::Symbol;
       return !argument.text.empty();
     }
-    if (argument.text == "true" || argument.text == "false") argument.type = Argument::Type::Boolean;
-    return argument.type == Argument::Type::Boolean || argument.text == "nil";
+    if (argument.text != "nil") argument.type = Argument::Type::Other;
+    return argument.text == "true" || argument.text == "false" || argument.text == "nil";
   }
 
   uint32_t file_;

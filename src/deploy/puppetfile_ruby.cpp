@@ -4,7 +4,6 @@
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/process.h"
-#include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku {
@@ -27,7 +26,6 @@ PuppetfileCall::Argument evaluated_argument(const Value& data, Location location
   PuppetfileCall::Argument argument{Other, data.get("text").string_or(), data.get("key").string_or(), location};
   const std::string type = data.get("type").string_or();
   if (type == "NilClass") argument.type = Nil;
-  if (type == "TrueClass" || type == "FalseClass") argument.type = Boolean;
   if (type == "String") argument.type = String;
   if (type == "Symbol") argument.type = Symbol;
   return argument;

@@ -1,7 +1,6 @@
 #include "deploy/r10k_config.h"
 
 #include "environment/setting_values.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"

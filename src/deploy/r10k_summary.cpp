@@ -18,7 +18,7 @@ Array summarized_modules(const std::string& root) {
 }
 
 bool was_fetched_by_r10k(const Array& summarized, std::string_view name) {
-  return std::any_of(summarized.begin(), summarized.end(), [&](const Value& entry) {
+  return std::ranges::any_of(summarized, [&](const Value& entry) {
     return entry.get("name").string_or() == name && entry.get("version").string_or() != kR10kLocalVersion;
   });
 }

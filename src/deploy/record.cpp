@@ -30,17 +30,17 @@ std::string contents_digest(const std::string& path, const struct stat& status) 
   return hex_digest(Digest::Algorithm::Sha256, S_ISLNK(status.st_mode) ? read_link(path) : read_file(path));
 }
 
-enum class Likeness : uint8_t { Untouched, Touched, Different };
+enum class FileState : uint8_t { Untouched, Touched, Different };
 
 /// `handle` is `directory` opened, which spares the kernel walking to it for each of thousands of files.
-Likeness compare_with_listed(int handle, const std::string& directory, const ListedFile& file) {
+FileState compare_with_listed(int handle, const std::string& directory, const ListedFile& file) {
   struct stat status{};
-  if (fstatat(handle, file.path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return Likeness::Different;
+  if (fstatat(handle, file.path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return FileState::Different;
   const ListedFile now = listed_status("", status);
-  if (now.type != file.type) return Likeness::Different;
-  if (now.size == file.size && now.modified == file.modified) return Likeness::Untouched;
-  return contents_digest(join_path(directory, file.path), status) == file.digest ? Likeness::Touched
-                                                                                 : Likeness::Different;
+  if (now.type != file.type) return FileState::Different;
+  if (now.size == file.size && now.modified == file.modified) return FileState::Untouched;
+  return contents_digest(join_path(directory, file.path), status) == file.digest ? FileState::Touched
+                                                                                 : FileState::Different;
 }
 
 Descriptor directory_handle(const std::string& directory) {
@@ -89,7 +89,7 @@ Listing list_files(const std::string& directory) {
 }
 
 bool is_as_listed(const std::string& directory, const ListedFile& file) {
-  return compare_with_listed(directory_handle(directory).get(), directory, file) != Likeness::Different;
+  return compare_with_listed(directory_handle(directory).get(), directory, file) != FileState::Different;
 }
 
 std::vector<std::string> changed_files(const std::string& directory, const Listing& listing) {
@@ -97,9 +97,9 @@ std::vector<std::string> changed_files(const std::string& directory, const Listi
   std::vector<std::string> changed;
   StringSet listed;
   for (const ListedFile& file : listing) {
-    const Likeness likeness = compare_with_listed(handle.get(), directory, file);
-    if (likeness == Likeness::Different) changed.push_back(file.path);
-    if (likeness != Likeness::Touched || file.type != ListedFile::Type::Directory) continue;
+    const FileState state = compare_with_listed(handle.get(), directory, file);
+    if (state == FileState::Different) changed.push_back(file.path);
+    if (state != FileState::Touched || file.type != ListedFile::Type::Directory) continue;
     if (listed.empty()) {
       for (const ListedFile& each : listing) listed.insert(each.path);
     }

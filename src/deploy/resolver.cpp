@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -40,8 +41,8 @@ void Resolver::fix(const std::string& name, Release release, std::string why) {
 }
 
 const Release* Resolver::chosen(std::string_view name) const {
-  const auto found = std::find_if(choices_.begin(), choices_.end(), [&](const auto& one) { return one.first == name; });
-  return found == choices_.end() ? nullptr : found->second;
+  const auto* found = find_where(choices_, [&](const auto& one) { return one.first == name; });
+  return found != nullptr ? found->second : nullptr;
 }
 
 bool Resolver::allows(const Requirement& requirement, const Release& release) const {
@@ -56,7 +57,7 @@ const Release* Resolver::candidate(const Requirement& need, size_t index) {
   Candidates& known = candidates_[need.name];
   if (index == known.releases.size() && known.asked_for.empty() && known.fixed_because.empty()) {
     known.asked_for = need.dependency.title;
-    for (Release& release : library_.releases(need.dependency.title)) known.releases.push_back(std::move(release));
+    for (Release& release : library_(need.dependency.title)) known.releases.push_back(std::move(release));
   }
   return index < known.releases.size() ? &known.releases[index] : nullptr;
 }
@@ -65,17 +66,15 @@ const Release* Resolver::candidate(const Requirement& need, size_t index) {
 /// module but those is futile, which keeps the search from taking exponential time on one real conflict.
 std::optional<StringSet> Resolver::search() {
   check_stack();
-  const auto open = std::find_if(requirements_.begin(), requirements_.end(),
-                                 [&](const Requirement& one) { return one.needed && chosen(one.name) == nullptr; });
+  const auto open = std::ranges::find_if(
+      requirements_, [&](const Requirement& one) { return one.needed && chosen(one.name) == nullptr; });
   if (open == requirements_.end()) return std::nullopt;
   const Requirement need = *open;  // NOLINT(performance-unnecessary-copy-initialization): the list grows.
   StringSet culprits{need.chooser};
   bool any_fits = false;
   for (size_t index = 0; const Release* release = candidate(need, index); ++index) {
-    const auto against = std::find_if(requirements_.begin(), requirements_.end(), [&](const Requirement& one) {
-      return one.name == need.name && !allows(one, *release);
-    });
-    if (against != requirements_.end()) {
+    const auto rules_out = [&](const Requirement& one) { return one.name == need.name && !allows(one, *release); };
+    if (const Requirement* against = find_where(requirements_, rules_out)) {
       culprits.insert(against->chooser);
       continue;
     }
@@ -127,8 +126,8 @@ Error Resolver::explain(const std::string& name) const {
     return std::string(trim(fmt::format("{} requires {} {}", one->by, one->dependency.title, one->dependency.range)));
   };
   const auto possible = [&](const std::vector<const Requirement*>& some) {
-    return std::any_of(known.releases.begin(), known.releases.end(), [&](const Release& release) {
-      return std::all_of(some.begin(), some.end(), [&](const Requirement* one) { return allows(*one, release); });
+    return std::ranges::any_of(known.releases, [&](const Release& release) {
+      return std::ranges::all_of(some, [&](const Requirement* one) { return allows(*one, release); });
     });
   };
   for (const Requirement* one : all) {

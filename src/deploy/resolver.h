@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,17 +17,10 @@ namespace bunraku {
 /// directories.
 class Resolver {
  public:
-  class Library {
-   public:
-    /// Best first; none if there is no such module.
-    virtual std::vector<Release> releases(const std::string& title) = 0;
+  /// Gives a module's releases, best first; none if there is no such module.
+  using Library = std::function<std::vector<Release>(const std::string& title)>;
 
-   protected:
-    ~Library() = default;
-  };
-
-  /// `library` must outlive it.
-  explicit Resolver(Library& library) : library_(library) {}
+  explicit Resolver(Library library) : library_(std::move(library)) {}
 
   /// `by` says who asks, such as "the Puppetfile".
   void require(const ReleaseDependency& dependency, std::string by);
@@ -65,7 +59,7 @@ class Resolver {
   std::optional<StringSet> try_release(const std::string& name, const Release& release);
   Error explain(const std::string& name) const;
 
-  Library& library_;
+  Library library_;
   std::vector<Requirement> requirements_;
   StringMap<Candidates> candidates_;
   std::vector<std::pair<std::string, const Release*>> choices_;

@@ -1,8 +1,8 @@
 #include "deploy/sources.h"
 
-#include <unistd.h>
+#include "deploy/pinning.h"
 
-#include <optional>
+#include <unistd.h>
 
 #include "environment/setting_values.h"
 #include "environment/settings.h"
@@ -61,28 +61,29 @@ void Sources::offer_forge(std::string_view address) {
 }
 
 std::vector<std::string> run_fetch_jobs(const Sources& sources, std::string_view doing,
-                                        const std::vector<FetchJob>& jobs, FunctionRef<std::string(size_t)> work) {
-  std::vector<std::string> answers(jobs.size());
+                                        const std::vector<PinnedModule*>& modules,
+                                        FunctionRef<std::string(size_t)> work) {
+  std::vector<std::string> answers(modules.size());
   std::optional<Error> failure;
   FetchTask task(work);
   WorkerPool pool(task, {.workers = sources.jobs});
   size_t started = 0;
   while (true) {
-    for (; !failure && started < jobs.size() && pool.unfinished() < sources.jobs; ++started) {
+    for (; !failure && started < modules.size() && pool.unfinished() < sources.jobs; ++started) {
       pool.submit(started, std::to_string(started));
     }
     if (pool.unfinished() == 0) break;
-    log::show_progress(
-        fmt::format("{} {} of {}: {}", doing, started - pool.unfinished() + 1, jobs.size(), jobs[started - 1].subject));
+    log::show_progress(fmt::format("{} {} of {}: module '{}'", doing, started - pool.unfinished() + 1, modules.size(),
+                                   modules[started - 1]->pin.name));
     std::optional<WorkerPool::Outcome> outcome = pool.next();
     if (!outcome) continue;
-    const FetchJob& job = jobs[outcome->id];
+    const LockedModule& pin = modules[outcome->id]->pin;
     if (outcome->ending == WorkerPool::Ending::Answered) {
       answers[outcome->id] = std::move(outcome->text);
     } else if (failure) {
-      failure->note(fmt::format("also {}: {}", job.subject, outcome->text), job.location);
+      failure->note(fmt::format("also module '{}': {}", pin.name, outcome->text), pin.location);
     } else {
-      failure = Error("fetch-failed", "{}: {}", job.subject, outcome->text).at(job.location);
+      failure = Error("fetch-failed", "module '{}': {}", pin.name, outcome->text).at(pin.location);
     }
   }
   log::show_progress("");

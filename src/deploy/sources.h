@@ -12,6 +12,7 @@
 namespace bunraku {
 
 class Settings;
+struct PinnedModule;
 
 /// How git reaches one remote, or every remote if `remote` is empty.
 struct GitAccess {
@@ -50,15 +51,10 @@ struct Sources {
   std::string run_id;
 };
 
-/// One thing to fetch or unpack.
-struct FetchJob {
-  std::string subject;  ///< For progress and errors: "module 'apache'".
-  Location location;
-};
-
-/// Calls `work` for each job, in child processes, with progress such as "fetching 3 of 30", and returns the answers in
-/// order. When one throws, no more are started, and its Error is thrown once the others have ended.
+/// Calls `work` for each module, in child processes, with progress such as "fetching 3 of 30", and returns the answers
+/// in order. When one throws, no more are started, and its Error is thrown once the others have ended.
 std::vector<std::string> run_fetch_jobs(const Sources& sources, std::string_view doing,
-                                        const std::vector<FetchJob>& jobs, FunctionRef<std::string(size_t)> work);
+                                        const std::vector<PinnedModule*>& modules,
+                                        FunctionRef<std::string(size_t)> work);
 
 }  // namespace bunraku

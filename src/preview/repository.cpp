@@ -13,16 +13,15 @@ namespace {
 
 ProcessResult try_git(const std::string& directory, std::vector<std::string> arguments, const std::string& index = "") {
   arguments.insert(arguments.begin(),
-                   {"git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c",
+                   {"--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c",
                     "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"});
-  ProcessOptions options = git_options(HookObjects::Keep);
-  options.directory = directory;
-  if (!index.empty()) options.environment.emplace_back("GIT_INDEX_FILE", index);
-  return run_process(arguments, options);
+  GitOptions options{.directory = directory, .keep_hook_objects = true};
+  if (!index.empty()) options.variables.emplace_back("GIT_INDEX_FILE", index);
+  return run_git(std::move(arguments), options);
 }
 
-std::string run_git(const std::string& directory, const std::vector<std::string>& arguments,
-                    const std::string& index = "") {
+std::string git_output(const std::string& directory, const std::vector<std::string>& arguments,
+                       const std::string& index = "") {
   ProcessResult result = try_git(directory, arguments, index);
   if (!result.succeeded())
     throw Error("git-failed", "git {} failed in {}: {}", arguments.front(), directory, trim(result.errors));
@@ -56,9 +55,9 @@ void export_with_submodules(const std::string& checkout, const std::string& comm
                             const std::string& index) {
   check_stack();
   make_directories(directory);
-  run_git(checkout, {"read-tree", commit}, index);
-  run_git(checkout, {"checkout-index", "--all", "--prefix=" + directory + "/"}, index);
-  const std::string entries = run_git(checkout, {"ls-files", "--stage", "-z"}, index);
+  git_output(checkout, {"read-tree", commit}, index);
+  git_output(checkout, {"checkout-index", "--all", "--prefix=" + directory + "/"}, index);
+  const std::string entries = git_output(checkout, {"ls-files", "--stage", "-z"}, index);
   remove_tree(index);
   for (const std::string_view entry : git_records(entries)) {
     if (!entry.starts_with("160000 ")) continue;
@@ -131,7 +130,7 @@ void Repository::export_commit(const std::string& commit, const std::string& dir
 const StringSet& Repository::ignored_paths() const {
   if (ignored_) return *ignored_;
   const std::string listed =
-      in_git_ ? run_git(top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}) : "";
+      in_git_ ? git_output(top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}) : "";
   ignored_.emplace();
   for (const std::string_view path : git_records(listed))
     ignored_->emplace(path.substr(0, path.size() - (path.ends_with('/') ? 1 : 0)));
@@ -147,7 +146,7 @@ bool Repository::is_ignored(std::string_view path) const {
 }
 
 bool Repository::is_tracked(const std::string& path) const {
-  return in_git_ && !run_git(top_, {"ls-files", "-z", "--", path}).empty();
+  return in_git_ && !git_output(top_, {"ls-files", "-z", "--", path}).empty();
 }
 
 }  // namespace bunraku::preview

@@ -5,24 +5,13 @@
 namespace bunraku {
 namespace {
 
-class ListedLibrary final : public Resolver::Library {
- public:
-  explicit ListedLibrary(std::vector<Release> all) : all_(std::move(all)) {}
-
-  std::vector<Release> releases(const std::string& title) override {
-    std::vector<Release> found = all_;
+/// The choices, or the error's message.
+std::string resolved(const std::vector<Release>& all, const std::vector<std::string>& wanted) {
+  Resolver resolver([&](const std::string& title) {
+    std::vector<Release> found = all;
     std::erase_if(found, [&](const Release& release) { return release.title != title; });
     return found;
-  }
-
- private:
-  std::vector<Release> all_;
-};
-
-/// The choices, or the error's message.
-std::string resolved(std::vector<Release> all, const std::vector<std::string>& wanted) {
-  ListedLibrary library(std::move(all));
-  Resolver resolver(library);
+  });
   for (const std::string& title : wanted) resolver.require({title, ""}, "the test");
   std::string text;
   try {
