@@ -35,7 +35,7 @@ Value read_data_hash(Lookup& lookup, const std::string& path, Format format) {
   const Error problem =
       Error("hiera-not-a-hash", "a data file must hold a hash, not {}", a_type_label(contents)).at(file->start());
   if (format != Format::Yaml) throw Error(problem);
-  if (contents.truthy()) lookup.complain(problem);
+  if (contents.truthy()) lookup.fail_if_strict(problem);
   return Value::hash();
 }
 

@@ -66,7 +66,7 @@ std::optional<Value> Layer::find_in_version3(const Key& key, const Merge& merge,
   std::optional<Value> found = find_in_levels(key, deep ? configured : merge, inner, Part::Main);
   if (!found) return found;
   if ((of_hashes || merge.strategy() == Merge::Strategy::Deep) && !found->is_hash()) {
-    throw Error("hiera-merge-mismatch", "the value of '{}' is {}, not a Hash", key.text(), a_type_label(*found));
+    throw Error(errors::kHieraMergeMismatch, "the value of '{}' is {}, not a Hash", key.text(), a_type_label(*found));
   }
   if (!key.path().empty() && !deep && (of_hashes || merge.strategy() == Merge::Strategy::Unique)) {
     throw Error("hiera-dotted-merge", "version 3 of Hiera cannot merge the dotted key '{}'", key.text());

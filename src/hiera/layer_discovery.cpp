@@ -23,8 +23,9 @@ Ref<const Config> read_layer_config(Lookup& lookup, const std::string& path) {
 Ref<const Config> read_local_config(Lookup& lookup, const std::string& directory) {
   Ref<const Config> config = read_layer_config(lookup, join_path(directory, "hiera.yaml"));
   if (!config || config->version > 3) return config;
-  lookup.complain(Error("hiera-wrong-layer", "only the global hiera.yaml may be version 3; this one gives no data")
-                      .at(location_at_line(config->path, 1)));
+  lookup.fail_if_strict(
+      Error("hiera-wrong-layer", "only the global hiera.yaml may be version 3; this one gives no data")
+          .at(location_at_line(config->path, 1)));
   return {};
 }
 

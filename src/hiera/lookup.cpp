@@ -186,7 +186,7 @@ std::optional<Value> Lookup::find_in_layers(const Key& key, ModuleData& module, 
                 ? ask(0)
                 : merge.gather(given + (search.global_only ? 1 : 3), search.explanation, ask);
   } catch (Error& error) {
-    if (error.name() != "hiera-merge-mismatch" || error.location().known()) throw;
+    if (error.name() != errors::kHieraMergeMismatch || error.location().known()) throw;
     throw error.note(fmt::format("while merging the values of '{}'", key.text()));
   }
   if (!found || key.path().empty()) return found;
@@ -292,7 +292,7 @@ const std::vector<std::string>& Lookup::files_matching(const std::string& glob) 
 
 std::string Lookup::strictness() const { return settings().string("strict"); }
 
-void Lookup::complain(const Error& problem) const {
+void Lookup::fail_if_strict(const Error& problem) const {
   if (strictness() == "error") throw Error(problem);
   log::warning_once(problem.summary(), problem.message(), problem.location());
 }

@@ -86,7 +86,7 @@ class Lookup {
   const Search* exchange_calling_search(const Search* search) { return std::exchange(calling_search_, search); }
 
   /// Throws `problem` if `strict` is `error`, and otherwise warns of it once.
-  void complain(const Error& problem) const;
+  void fail_if_strict(const Error& problem) const;
   void report_unknown_variable(std::string_view name, bool in_configuration) const;
 
   /// Marks a key or a variable as being worked out, and throws Error if it already is. `name` must outlive it.

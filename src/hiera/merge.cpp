@@ -49,7 +49,7 @@ Value merge_unique(const Value& high, const Value& low) {
   Array items;
   for (const Value& side : {high, low}) {
     if (!(side.is_array() ? types::data() : types::plain(Sort::Scalar))->instance(side)) {
-      throw Error("hiera-merge-mismatch", "a unique merge takes scalars and arrays of plain data, not {}{}",
+      throw Error(errors::kHieraMergeMismatch, "a unique merge takes scalars and arrays of plain data, not {}{}",
                   a_type_label(side), side.is_array() ? " that holds anything else" : "");
     }
     flatten_into(items, side);
@@ -60,7 +60,7 @@ Value merge_unique(const Value& high, const Value& low) {
 Value merge_shallow(const Value& high, const Value& low) {
   for (const Value& side : {high, low}) {
     if (!side.is_hash() || !types::data()->instance(side)) {
-      throw Error("hiera-merge-mismatch", "a hash merge takes hashes of plain data with string keys, not {}{}",
+      throw Error(errors::kHieraMergeMismatch, "a hash merge takes hashes of plain data with string keys, not {}{}",
                   a_type_label(side), side.is_hash() ? " that holds anything else" : "");
     }
   }

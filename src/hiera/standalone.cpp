@@ -104,7 +104,7 @@ std::optional<Value> Standalone::read_source(const Backend& backend, const std::
 void Standalone::accumulate(std::optional<Value>& answer, const Value& found, std::string_view key,
                             Resolution resolution) const {
   if (resolution == Resolution::Array ? !found.is_array() && !found.is_string() : !found.is_hash()) {
-    throw Error("hiera-merge-mismatch", "a value of '{}' is {}, not {}", key, a_type_label(found),
+    throw Error(errors::kHieraMergeMismatch, "a value of '{}' is {}, not {}", key, a_type_label(found),
                 resolution == Resolution::Array ? "an Array or a String" : "a Hash");
   }
   if (!answer) {

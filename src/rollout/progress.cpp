@@ -64,10 +64,10 @@ Outcome Outcome::of_job(const WorkerPool::Outcome& job, NodeState last) {
     return {NodeState::Failed, fmt::format("the controller's worker for this node crashed while {}", state_name(last))};
   }
   const std::string_view name = job.error->name();
-  if (name == "node-disabled") return disabled(job.error->message());
-  const NodeState state = name == "unreachable" ? NodeState::Unreachable
-                          : name == "timed-out" ? NodeState::TimedOut
-                                                : NodeState::Failed;
+  if (name == errors::kNodeDisabled) return disabled(job.error->message());
+  const NodeState state = name == errors::kUnreachable ? NodeState::Unreachable
+                          : name == errors::kTimedOut  ? NodeState::TimedOut
+                                                       : NodeState::Failed;
   return {state, job.error->render()};
 }
 

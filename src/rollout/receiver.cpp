@@ -92,7 +92,7 @@ class Receiver {
  private:
   void refuse_if_disabled() const {
     if (const std::optional<std::string> reason = remote::reason_for_disabling(settings_)) {
-      throw Error("node-disabled", "{}", *reason);
+      throw Error(errors::kNodeDisabled, "{}", *reason);
     }
   }
 
@@ -103,8 +103,8 @@ class Receiver {
         if (!lock_) lock_.emplace(settings_.string("agent_catalog_run_lockfile"));
         turn_.emplace(settings_);
       } catch (const Error& error) {
-        if (error.name() != "run-locked") throw;
-        if (monotonic_seconds() >= deadline_) throw Error("timed-out", "{}", error.message());
+        if (error.name() != errors::kRunLocked) throw;
+        if (monotonic_seconds() >= deadline_) throw Error(errors::kTimedOut, "{}", error.message());
         if (first) channel_.send(Message("waiting").set("message", error.message()));
         engine::pause_for(kLockPause);
       }
@@ -167,7 +167,7 @@ class Receiver {
     Child child(work_and_relay, {.death_signal = SIGTERM, .runs_exit_handlers = true, .kills_descendants = false});
     if (!child.ends_within(deadline_ - monotonic_seconds())) {
       child.stop(kStopGrace);
-      throw Error("timed-out", "the run was stopped");
+      throw Error(errors::kTimedOut, "the run was stopped");
     }
     if (const ExitStatus exit = child.wait(); !exit.succeeded())
       throw Error("run-crashed", "the run {}", exit.describe());

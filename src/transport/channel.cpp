@@ -51,7 +51,7 @@ void Channel::await_input() {
   constexpr double kLongestPoll = 60;
   while (deadline_ > 0 || errors_) {
     const double left = deadline_ > 0 ? std::min(deadline_ - monotonic_seconds(), kLongestPoll) : kLongestPoll;
-    if (left <= 0) throw Error("timed-out", "no answer in time");
+    if (left <= 0) throw Error(errors::kTimedOut, "no answer in time");
     pollfd watched[] = {{input_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}};
     if (poll(watched, std::size(watched), static_cast<int>(left * 1000) + 1) <= 0) continue;
     if (watched[1].revents != 0) read_errors();

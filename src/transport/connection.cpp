@@ -50,7 +50,7 @@ std::string script_input(std::string_view script, std::vector<std::string> argum
 
 /// A node chooses among the names that callers act on, and cannot claim any other, such as "unreachable".
 const char* name_of_failure(const Message& failure) {
-  for (const char* name : {"timed-out", "ruby-missing", "node-disabled"}) {
+  for (const char* name : {errors::kTimedOut, errors::kRubyMissing, errors::kNodeDisabled}) {
     if (failure.get("name") == name) return name;
   }
   return "node-failed";
@@ -91,10 +91,10 @@ Connection::Connection(const ConnectionOptions& options, const std::string& node
   channel_.send_bytes(script_input(script, arguments));
   channel_.set_deadline(monotonic_seconds() + options.connect_timeout);
   try {
-    if (!channel_.receive()) throw Error("unreachable", "no session{}", last_errors());
+    if (!channel_.receive()) throw Error(errors::kUnreachable, "no session{}", last_errors());
   } catch (const Error& error) {
-    if (error.name() != "timed-out") throw;
-    throw Error("unreachable", "no answer within {:.1f}s{}", options.connect_timeout, last_errors());
+    if (error.name() != errors::kTimedOut) throw;
+    throw Error(errors::kUnreachable, "no answer within {:.1f}s{}", options.connect_timeout, last_errors());
   }
   channel_.set_deadline(0);
 }
