@@ -191,12 +191,13 @@ class Confined(ServerTest):
         stamp = struct.pack("QQqqq", status.st_dev, status.st_ino, status.st_size, *divmod(status.st_ctime_ns, 10**9))
 
         def text(value):
-            return struct.pack("Q", len(value)) + value.encode()
+            return struct.pack("I", len(value)) + value.encode()
 
-        for file, kind, route in ((str(key), 0, ""), ("", 4, "certificate_statuses")):
+        # An Answer that names a key, and a Forward to the CA; the fields are those of `reply_members`.
+        for file, kind, route in ((str(key), 0, ""), ("", 3, "certificate_statuses")):
             reply = (struct.pack("i", 200 if file else 0) + text("") * 2 + text(file) + stamp + bytes([kind])
-                     + text(route) + text("production") + text("") * 4)
-            frame = (struct.pack("Q", len(reply)) + reply).hex()
+                     + text(route) + text("production") + text("") * 2)
+            frame = (struct.pack("=BI", 0, len(reply)) + reply).hex()
             answer = self.node.catalog(facts={"ruby": f"""
                 number = (3..20).find {{ |n| File.socket?("/proc/self/fd/#{{n}}") }}
                 IO.for_fd(number).syswrite(['{frame}'].pack('H*')); exit!(0)"""})
