@@ -32,28 +32,15 @@ module Bunraku
         own = "#{ROOT}/#{file}"
         return own if File.file?(own)
 
-        path = Modules.find(file) or
+        Modules.find(file) or
           raise LoadError, "cannot load such file -- #{feature} (no module has it, and it is not a part of " \
                            "Puppet's Ruby API that bunraku provides)"
-        return path unless @isolated_to && !path.start_with?(@isolated_to) && !on_server_load_path?(file, path)
-
-        raise LoadError, "cannot load such file -- #{feature} (it is #{path}, but a server does not search other " \
-                         "modules: add that module's lib directory to RUBYLIB)"
       end
 
       # Where a file is that a deploy has removed during this run, or nil.
       def kept(path)
         found = path && Native.locate_code(path)
         found if found != path && File.file?(found)
-      end
-
-      # Runs the block as on a Puppet server, where the code in one module's `lib` cannot require another's by name.
-      def isolated_to(lib)
-        outer = @isolated_to
-        @isolated_to = "#{lib}/"
-        yield
-      ensure
-        @isolated_to = outer
       end
 
       # Adds the next place to look for libraries. False if there is none left.
@@ -84,15 +71,6 @@ module Bunraku
           end
         end
         into.include(stand_ins)
-      end
-
-      private
-
-      # Vendored modules, synced plugins, and the directories that RUBYLIB or a module's own code has added.
-      def on_server_load_path?(file, path)
-        added = $LOAD_PATH.reject { |directory| @module_directories&.any? { |ours| ours.equal?(directory) } }
-        path.start_with?("#{Puppet[:vendormoduledir]}/") ||
-          [Puppet[:libdir], *added].any? { |directory| File.file?("#{directory}/#{file}") }
       end
     end
 

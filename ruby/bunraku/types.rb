@@ -14,7 +14,7 @@ module Bunraku
       def schema(name, path)
         require path
         type = Puppet::Type.loaded_type(name.to_sym) or return
-        check_providers(type, path)
+        type.load_providers # As in Puppet, a provider that cannot be loaded fails the compile.
         { 'type' => type, 'properties' => type.properties.map { |property| property.name.to_s },
           'parameters' => type.parameters.map(&:to_s), 'keys' => type.key_attributes.map(&:to_s),
           'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key?,
@@ -54,15 +54,6 @@ module Bunraku
         when Regexp, Crossing then value
         else value.to_s
         end
-      end
-
-      private
-
-      # As in Puppet, a provider that cannot be loaded fails the compile. `compile` stands for a server.
-      def check_providers(type, path)
-        return type.load_providers unless Puppet[:name] == :compile
-
-        Libraries.isolated_to(File.dirname(path, 3)) { type.load_providers }
       end
     end
   end
