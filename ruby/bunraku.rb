@@ -10,6 +10,10 @@ module Bunraku
     files.each { |name, file| owner.autoload(name, "#{prefix}/#{file}.rb") }
   end
 
+  # Compiles `code` as the main manifest, for `node:` with `facts:` and, if given, `trusted:`. Returns the catalog as
+  # the data that `bunraku compile` prints, or raises CompileError. Nothing of one call's code is left in the next.
+  def self.compile(...) = Compiles.run(...)
+
   # Marks a class whose instances cross to the program as native values. They define `native_form`: see Values.
   module Crossing; end
 
@@ -22,6 +26,7 @@ module Bunraku
   end
 
   autoloads(self, 'bunraku', Agent: 'agent', CustomFacts: 'custom_facts', Types: 'types')
+  autoloads(self, 'bunraku', CompileError: 'compiles', Compiles: 'compiles')
   autoloads(
     self, 'bunraku',
     Calls: 'calls', Compilation: 'compilation', CompilingCatalog: 'compiling_catalog', Failures: 'failures',

@@ -57,6 +57,6 @@ module Facter
 
     private
 
-    def first_time?(message) = !(@said ||= {}).key?(message) && (@said[message] = true)
+    def first_time?(message) = Puppet::Util::Warnings.first_time?([Facter, message])
   end
 end

@@ -102,6 +102,11 @@ std::vector<std::string> Inventory::node_names() const { return inventory::names
 
 bool Inventory::has_node(std::string_view name) const { return storage_->find_node(name) != nullptr; }
 
+std::string Inventory::chosen_environment(std::string_view name) {
+  const std::string own = storage_->entity(storage_->require_node(name))->environment;
+  return own.empty() ? config().default_environment : own;
+}
+
 InventoryNode Inventory::membership(std::string_view name, FactsOnDemand facts) {
   inventory::Storage::File& file = storage_->require_node(name);
   const auto ask = &refuse_query_in_class_name;

@@ -85,6 +85,8 @@ class Inventory {
   /// Sorted.
   std::vector<std::string> node_names() const;
   bool has_node(std::string_view name) const;
+  /// The environment that is chosen for a node, or an empty string. No fact or class has a say in that.
+  std::string chosen_environment(std::string_view name);
   /// Throws Error "node-not-found" if there is no such node, and "inventory-no-facts" if it needs facts and has none.
   InventoryNode node(std::string_view name, FactsOnDemand facts);
   /// The same without parameters and exports, which is quicker, and is not stopped by their faults.

@@ -9,7 +9,6 @@
 #include "cli/restart.h"
 #include "engine/signals.h"
 #include "pipeline/log_destinations.h"
-#include "pipeline/run_record.h"
 #include "pipeline/run_turn.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -30,19 +29,19 @@ constexpr Flag kApplyFlags[] = {
 };
 
 NodeContext::Options apply_options(const Invocation& invocation) {
-  NodeContext::Options options;
+  NodeContext::Options options{.role = Role::Apply};
   if (invocation.has("loadclasses")) {
     const std::string names = read_file_if_present(invocation.settings.string("classfile")).value_or("");
     for (const std::string_view name : Regex::get(R"(\s+)").split(trim(names))) options.classes.emplace_back(name);
   }
   const std::vector<std::string>& files = invocation.words;
   if (invocation.has("catalog") || invocation.has("execute")) {
-    options.code = invocation.value("execute").value_or("");
+    options.code.main = MainManifest::of(invocation.value("execute").value_or(""));
   } else if (files.empty()) {
-    options.code = read_text_input();
+    options.code.main = MainManifest::of(read_text_input());
   } else {
-    options.manifest = files.front();
-    if (!path_exists(options.manifest)) throw Error("manifest-missing", "Could not find file {}", options.manifest);
+    options.code.manifest = files.front();
+    if (!path_exists(files.front())) throw Error("manifest-missing", "Could not find file {}", files.front());
     if (files.size() > 1) {
       log::warning("Only one file or directory is applied in a run; skipping " +
                    join({files.begin() + 1, files.end()}, ", "));
@@ -57,12 +56,12 @@ Catalog read_catalog(const std::string& file, NodeContext& context) {
 }
 
 /// For `LocalRun::set_origin`. Links are not resolved, since a deploy may move one.
-std::string origin_of(const Invocation& invocation, const NodeContext::Options& options) {
+std::string origin_of(const Invocation& invocation, const LoadedEnvironment::Options& code) {
   if (const std::optional<std::string> file = invocation.value("catalog")) {
     // Nothing says that two catalogs on standard input are related.
     return "catalog " + (*file == "-" ? new_uuid() : absolute_path(*file));
   }
-  return options.code ? "code " + *options.code : "manifest " + absolute_path(options.manifest);
+  return code.manifest.empty() ? "code " + code.main.code : "manifest " + absolute_path(code.manifest);
 }
 
 int apply_manifest(Invocation& invocation) {
@@ -72,17 +71,15 @@ int apply_manifest(Invocation& invocation) {
   engine::pause_for(static_cast<double>(remote::splay_seconds(settings)));
   // Facts that were gathered before the turn might describe the machine as the run before found it.
   const RunTurn turn = RunTurn::wait(settings);
-  std::string origin = origin_of(invocation, options);
+  std::string origin = origin_of(invocation, options.code);
   NodeContext context(settings, std::move(options));
   LocalRun run(context);
   run.set_origin(std::move(origin));
-  RunRecord record(context);
   const std::optional<std::string> catalog_file = invocation.value("catalog");
   // The setting's default is the agent's.
   const bool with_summary = settings.given("write_catalog_summary") && settings.boolean("write_catalog_summary");
   const engine::Report report =
-      run.apply(catalog_file ? read_catalog(*catalog_file, context) : record.compile(run), with_summary);
-  record.finish(report);
+      run.apply(catalog_file ? read_catalog(*catalog_file, context) : run.compile(), with_summary);
   if (settings.boolean("summarize")) print(engine::summary_table(report.summary("user")));
   if (!report.completed) return finish(1);
   // Puppet heeds the flag only for manifests.

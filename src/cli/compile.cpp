@@ -35,20 +35,20 @@ int compile_and_print(Invocation& invocation) {
   if (format != "json" && format != "yaml" && format != "console")
     throw invocation.usage_error("--render-as takes json or yaml");
 
-  NodeContext context(invocation.settings, {.node = invocation.words.empty() ? "" : invocation.words.front(),
+  const std::optional<std::string> code = invocation.value("execute");
+  NodeContext context(invocation.settings, {.role = Role::Compile,
+                                            .node = invocation.words.empty() ? "" : invocation.words.front(),
                                             .facts_file = given_facts_file(invocation).value_or(""),
-                                            .stored_facts = stored_facts_to_compile(invocation),
-                                            .code = invocation.value("execute"),
-                                            .as_server = true});
+                                            .saved_facts = stored_facts_to_compile(invocation),
+                                            .code = {.main = code ? MainManifest::of(*code) : MainManifest()}});
   const DataForm form = invocation.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text;
-  Catalog catalog;
-  std::string text;
+  // The compiler ends here, and its memory serves for the output.
+  const Catalog catalog = context.compile().catalog;
+  std::string output;
   within_compile_limits(invocation.settings, [&] {
-    // The compiler ends here, and its memory serves for the output.
-    catalog = context.make_compiler()->compile();
-    text = format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form);
+    output = format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form);
   });
-  print_line(text);
+  print_line(output);
   return finish(0);
 }
 

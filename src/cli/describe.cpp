@@ -70,7 +70,7 @@ int describe_functions(Invocation& invocation) {
 
 int run_describe(Invocation& invocation) {
   if (invocation.has("functions")) return describe_functions(invocation);
-  NodeContext context(invocation.settings, {.code = "", .classify = false});
+  NodeContext context(invocation.settings);
   // It applies nothing, but providers read facts as they load.
   const LocalRun run(context);
   if (invocation.has("list")) {

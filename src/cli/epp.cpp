@@ -82,7 +82,7 @@ Value read_values_file(Compiler& compiler, const std::string& path) {
   if (path.ends_with(".json")) return read_json_file(path);
   if (path.ends_with(".yaml") || path.ends_with(".yml")) return read_yaml_file(path);
   if (!path.ends_with(".pp")) throw Error("usage", "--values_file takes a .yaml, .json or .pp file, not {}", path);
-  return evaluate(*compiler.loader().code().parse_manifest(path).body, compiler.top_scope());
+  return evaluate(*compiler.loader().code().manifest(path).body, compiler.top_scope());
 }
 
 Value template_values(const Invocation& invocation, Compiler& compiler) {
@@ -114,7 +114,9 @@ std::string render_files(const Invocation& invocation, Compiler& compiler, const
 int render_templates(const Invocation& invocation) {
   std::optional<std::string> source = invocation.value("e");
   if (!source && invocation.words.empty()) source = template_from_input(invocation);
-  NodeContext context(invocation.settings, {.node = invocation.value("node").value_or(""), .code = ""});
+  NodeContext context(
+      invocation.settings,
+      {.role = Role::Lookup, .node = invocation.value("node").value_or(""), .code = {.main = MainManifest::none()}});
   if (const auto path = invocation.value("facts")) {
     Facts given = Facts::from_file(*path);
     for (const auto& [name, value] : given.all().as_hash()) context.facts().set(name.as_string(), value);

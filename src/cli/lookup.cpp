@@ -100,7 +100,7 @@ int explain_lookup(const Invocation& invocation, Compiler& compiler, hiera::Requ
   try {
     answer_lookup(invocation, compiler, request);
   } catch (const Error&) {
-    // The steps that led to a fault are what the user asked to see.
+    // The steps that led to an error are what the user asked to see.
     show();
     throw;
   }
@@ -122,18 +122,16 @@ int run_lookup(Invocation& invocation) {
   const std::optional<std::string> given = given_facts_file(invocation);
   // An inventory holds data, so it counts even where Puppet would ask no classifier.
   const bool has_inventory = invocation.settings.string("node_terminus") == "inventory";
-  NodeContext context(invocation.settings, {.node = invocation.value("node").value_or(""),
+  NodeContext context(invocation.settings, {.role = Role::Lookup,
+                                            .node = invocation.value("node").value_or(""),
                                             .facts_file = stored ? "" : facts_file_of_node(invocation),
-                                            .stored_facts = stored,
+                                            .saved_facts = stored,
                                             .added_facts = given ? facts_to_add(*given) : Hash(),
-                                            .code = compiles ? std::nullopt : std::optional<std::string>(""),
+                                            .code = {.main = compiles ? MainManifest() : MainManifest::none()},
                                             .classify = compiles || has_inventory,
                                             .classified_classes = compiles});
-  // Puppet takes the trusted name from this fact alone, not from --node.
-  if (context.facts().find("clientcert") == nullptr) context.facts().set("clientcert", Value());
-  const std::unique_ptr<Compiler> compiler = context.make_compiler();
   // Without a manifest this only sets `$settings::...`, which data may name.
-  within_compile_limits(invocation.settings, [&] { compiler->compile(); });
+  const std::unique_ptr<Compiler> compiler = context.compile().compiler;
 
   if (explains) return finish(explain_lookup(invocation, *compiler, request, format));
   const std::optional<Value> answer = answer_lookup(invocation, *compiler, request);

@@ -14,10 +14,9 @@ namespace {
 /// Parses a file, or standard input if `path` is empty, and loads its definitions so that a repeated one is found.
 bool validate_manifest(LoadedEnvironment& base, const std::string& path) {
   return attempt([&] {
-    Loader loader(base.environment(), base.loader().ruby());
-    loader.set_main_code("");
+    Loader loader(base.environment(), base.loader().ruby(), MainManifest::none());
     CodeCache& code = loader.code();
-    const ast::Program& program = path.empty() ? code.parse_code(read_text_input()) : code.parse_manifest(path);
+    const ast::Program& program = path.empty() ? code.parse_code(read_text_input()) : code.manifest(path);
     loader.definitions().add_all(program, "");
   });
 }

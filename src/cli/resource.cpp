@@ -3,8 +3,8 @@
 #include "catalog/former_types.h"
 #include "cli/command.h"
 #include "engine/signals.h"
-#include "engine/transaction.h"
 #include "pipeline/apply.h"
+#include "pipeline/resource_state.h"
 #include "pipeline/run_turn.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -33,40 +33,6 @@ CatalogResource declaration_from(const Invocation& invocation) {
   return declaration;
 }
 
-/// Some providers know of a resource only through `prefetch`.
-void prepare_provider(engine::Resource& resource) {
-  if (!resource.suitable()) throw Error("no-provider", "no provider of {} works on this machine", resource.reference());
-  if (engine::Provider* provider = resource.provider(); provider != nullptr && provider->prefetches())
-    provider->prefetch({&resource});
-}
-
-bool is_worth_showing(Symbol name, const Value& value) {
-  if (value.is_array()) return !value.as_array().empty();
-  if (name == "target" && value == "notlink") return false;
-  return !value.is_undef() && value != "" && (value != "absent" || name == "ensure");
-}
-
-/// What the machine has now: `ensure` first, and the rest by name.
-Hash state_of(engine::Resource& resource, const Invocation& invocation) {
-  const bool only_managed = invocation.words.size() > 2;
-  std::vector<CatalogParameter> shown;
-  const engine::CurrentState reading = resource.read();
-  for (const auto& property : reading.properties) {
-    if (property->name() == "ensure" || (reading.present && (!only_managed || property->managed())))
-      shown.push_back({property->name(), property->current()});
-  }
-  if (const engine::Provider* provider = resource.provider())
-    shown.push_back({Symbol("provider"), Value::string(provider->name())});
-  for (const std::string& name : invocation.values("param")) shown.push_back({Symbol(name), resource.get(name)});
-  const auto order = [](const CatalogParameter& entry) { return std::pair(entry.name != "ensure", entry.name.view()); };
-  std::sort(shown.begin(), shown.end(), [&](const auto& a, const auto& b) { return order(a) < order(b); });
-  Hash state;
-  for (const auto& [name, value] : shown) {
-    if (is_worth_showing(name, value)) state.set(name.view(), value);
-  }
-  return state;
-}
-
 std::string as_manifest(std::string_view type, const Value& title, const Hash& state) {
   size_t width = 0;
   for (const auto& entry : state) width = std::max(width, entry.key.as_string().size());
@@ -76,41 +42,18 @@ std::string as_manifest(std::string_view type, const Value& title, const Hash& s
   return text + "}\n";
 }
 
-void print_states(const Invocation& invocation, const std::vector<engine::Resource*>& resources) {
+void print_states(const Invocation& invocation, const Hash& states) {
   const std::string type = ascii_lower(invocation.words[0]);
-  Hash states;
-  for (engine::Resource* resource : resources)
-    states.set(resource->title(), Value::hash(state_of(*resource, invocation)));
   if (invocation.has("to_yaml")) {
-    print(to_yaml(Value::hash(Hash().set(type, Value::hash(std::move(states))))));
+    print(to_yaml(Value::hash(Hash().set(type, Value::hash(states)))));
     return;
   }
   for (const auto& [title, state] : states) print(as_manifest(type, title, state.as_hash()));
 }
 
-/// Applies one resource, leaving no report and no state behind. False if it failed.
-bool change_resource(engine::Run& run, CatalogResource declaration) {
-  Catalog catalog;
-  catalog.add(std::move(declaration));
-  run.load(std::move(catalog));
-  engine::State state;
-  engine::Report report;
-  const engine::GracefulStop graceful_stop;
-  engine::apply_resources(run, state, report);
-  return std::none_of(report.statuses.begin(), report.statuses.end(), [](const auto& status) { return status.failed; });
-}
-
-std::vector<engine::Resource*> list_resources(const Invocation& invocation, engine::ResourceType& type) {
-  if (type.schema().name == "file") throw invocation.usage_error("files cannot be listed: name one");
-  std::vector<engine::Resource*> resources = type.instances();
-  std::stable_sort(resources.begin(), resources.end(),
-                   [](const auto* a, const auto* b) { return a->title() < b->title(); });
-  return resources;
-}
-
 int run_resource(Invocation& invocation) {
   engine::claim_stop_signals();
-  NodeContext context(invocation.settings, {.code = "", .classify = false});
+  NodeContext context(invocation.settings);
   if (invocation.has("types")) {
     print_line(join(context.resource_type_names(), "\n"));
     return 0;
@@ -126,21 +69,18 @@ int run_resource(Invocation& invocation) {
     throw unknown.suggest(words[0], context.resource_type_names());
   }
 
+  const std::vector<std::string> parameters = invocation.values("param");
   if (words.size() > 2) {
     const RunTurn turn = RunTurn::wait(invocation.settings);
     const bool succeeded = change_resource(run, declaration_from(invocation));
-    engine::Resource* resource = run.find(words[0], words[1]);
-    if (type->schema().is_property(Symbol("ensure"))) resource->set("audit", Value::string("ensure"));
-    prepare_provider(*resource);
-    print_states(invocation, {resource});
+    print_states(invocation, read_changed_state(*run.find(words[0], words[1]), *type, parameters));
     return finish(!succeeded && invocation.has("fail") ? 1 : 0);
   }
   run.load({});
-  const auto resources =
-      words.size() == 1 ? list_resources(invocation, *type) : std::vector{&run.create(declaration_from(invocation))};
-  for (engine::Resource* resource : resources) resource->set("audit", Value::string("all"));
-  if (words.size() == 2) prepare_provider(*resources.front());
-  print_states(invocation, resources);
+  if (words.size() == 1 && type->schema().name == "file")
+    throw invocation.usage_error("files cannot be listed: name one");
+  print_states(invocation, words.size() == 1 ? read_states(*type, parameters)
+                                             : read_state(run.create(declaration_from(invocation)), parameters));
   return finish(0);
 }
 

@@ -14,9 +14,6 @@ std::optional<NodeFacts> saved_facts_of(const Invocation& invocation, const std:
   if (!directory) return store->find_facts(node);
   std::optional<NodeFacts> found = KnownNodes(invocation.settings, *store, *directory).facts(node);
   if (!found) throw Error("no-facts", "{} has no facts for {}", *directory, node);
-  // An agent adds this to what Facter prints, and hierarchies depend on it.
-  if (Hash facts = found->facts.as_hash(); !facts.contains("clientcert"))
-    found->facts = Value::hash(facts.set("clientcert", Value::string(node)));
   return found;
 }
 

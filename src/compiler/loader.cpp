@@ -26,18 +26,35 @@ void note_missing_module(Error& error, const Environment& environment, std::stri
 
 std::string canonical_name(std::string_view name) { return ascii_lower(without_prefix(name, "::")); }
 
-Loader::Loader(const Environment& environment, RubyHost& ruby)
+Loader::Loader(const Environment& environment, RubyHost& ruby, MainManifest main)
     : environment_(environment),
       ruby_(ruby),
       hiera_cache_(std::make_unique<hiera::Cache>()),
       code_(std::make_unique<CodeCache>(environment)),
-      definitions_(std::make_unique<DefinitionLoader>(*this)),
+      definitions_(std::make_unique<DefinitionLoader>(*this, std::move(main))),
       functions_(std::make_unique<FunctionLoader>(*this)),
       types_(std::make_unique<TypeLoader>(*this)) {}
 
 Loader::~Loader() = default;
 
-void Loader::set_main_code(std::string code) { definitions_->set_main_code(std::move(code)); }
+void Loader::set_main(MainManifest main) {
+  if (definitions_->in_compile()) throw Error("compile-under-way", "a compile cannot start inside another");
+  for (const std::string& name : std::exchange(main_names_, {})) unload_code_that_mentions(name);
+  functions_->forget_names();
+  types_->forget_names();
+  definitions_ = std::make_unique<DefinitionLoader>(*this, std::move(main));
+  code_->forget_main();
+}
+
+void Loader::note_main_name(std::string name) { unload_code_that_mentions(main_names_.emplace_back(std::move(name))); }
+
+/// A loaded alias or signature keeps the meaning that each of its types had, and a main manifest can change that.
+void Loader::unload_code_that_mentions(const std::string& name) {
+  if (!mentioned_types_.contains(name)) return;
+  mentioned_types_.clear();
+  functions_->unload();
+  types_->unload();
+}
 
 const Definition* Loader::find_class(std::string_view name) {
   return definitions_->find(Definition::Sort::Class, canonical_name(name));
@@ -53,7 +70,11 @@ const Function* Loader::find_function(std::string_view name) {
   return function != nullptr ? function : functions_->find(without_prefix(name, "::"));
 }
 
-TypeRef Loader::find_type(std::string_view name) { return types_->find(canonical_name(name)); }
+TypeRef Loader::find_type(std::string_view name) {
+  // Loading the main manifest may clear the set.
+  definitions_->load_main();
+  return types_->find(*mentioned_types_.insert(canonical_name(name)).first);
+}
 
 TypeRef Loader::parse(std::string_view text) { return parse_type(text, this); }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/definition.h"
+#include "support/string_map.h"
 #include "value/type.h"
 
 namespace bunraku {
@@ -22,20 +23,33 @@ namespace hiera {
 class Cache;
 }
 
+/// What a compile evaluates first.
+struct MainManifest {
+  enum class Source : uint8_t { Environment, Code, None };
+
+  static MainManifest of(std::string code) { return {Source::Code, std::move(code)}; }
+  static MainManifest none() { return {Source::None, {}}; }
+
+  Source source = Source::Environment;
+  std::string code;
+};
+
 /// The code of one environment: found by name, parsed on first use, and kept for any number of compiles.
-/// What it returns lasts as long as it does. The `find_` functions give null where there is nothing of that name, and
-/// throw Error for code that is faulty. Names may be in any case, and may start with `::`.
+/// What it returns lasts until `set_main`. The `find_` functions give null where there is nothing of that name, and
+/// throw Error for code that has an error. Names may be in any case, and may start with `::`.
 class Loader final : public TypeResolver {
  public:
   /// Both must outlive it.
-  Loader(const Environment& environment, RubyHost& ruby);
+  Loader(const Environment& environment, RubyHost& ruby, MainManifest main = {});
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   ~Loader() override;
 
-  /// Takes `code` as the main manifest in place of the environment's, as `apply -e` does. Empty code stands for none.
-  /// Call it before anything is loaded.
-  void set_main_code(std::string code);
+  /// Replaces the main manifest, and frees the old one with all that it defined. The modules' code stays parsed and
+  /// their Ruby stays loaded, but every name is resolved afresh. Throws Error while a Compiler uses this Loader.
+  void set_main(MainManifest main);
+  /// Takes the name of each definition in the main manifest, before any name is resolved.
+  void note_main_name(std::string name);
 
   const Environment& environment() const { return environment_; }
   RubyHost& ruby() const { return ruby_; }
@@ -58,6 +72,8 @@ class Loader final : public TypeResolver {
   const Function& require_function(std::string_view name);
 
  private:
+  void unload_code_that_mentions(const std::string& name);
+
   const Environment& environment_;
   RubyHost& ruby_;
   std::unique_ptr<hiera::Cache> hiera_cache_;
@@ -65,6 +81,8 @@ class Loader final : public TypeResolver {
   std::unique_ptr<DefinitionLoader> definitions_;
   std::unique_ptr<FunctionLoader> functions_;
   std::unique_ptr<TypeLoader> types_;
+  std::vector<std::string> main_names_;
+  StringSet mentioned_types_;  ///< The names that `find_type` was asked for, as by aliases and functions' signatures.
 };
 
 /// In lower case, without a leading `::`.

@@ -29,9 +29,7 @@ constexpr std::string_view kEnvironmentSettings[] = {
 
 /// Empty if no directory of `environmentpath` has it.
 std::string locate_environment(const Settings& settings, std::string_view name) {
-  if (name.empty() || !std::all_of(name.begin(), name.end(), is_word)) {
-    throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
-  }
+  check_environment_name(name);
   for (const std::string& directory : settings.list("environmentpath")) {
     std::string path = join_path(directory, name);
     if (!is_directory(path)) continue;
@@ -125,6 +123,17 @@ std::vector<std::string> directories_above(const std::vector<std::string>& modul
 
 }  // namespace
 
+void check_environment_name(std::string_view name) {
+  if (!name.empty() && std::all_of(name.begin(), name.end(), is_word)) return;
+  throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
+}
+
+Environment::Environment(const Settings& settings, Remote remote)
+    : settings_(settings), name_(remote.name), is_remote_(true), pin_(std::make_unique<TreePin>()) {
+  check_environment_name(name_);
+  module_path_ = split_search_path(environment_variable("PUPPETLIB").value_or(""));
+}
+
 Environment::Environment(const Settings& settings) : Environment(settings, settings.string("environment")) {}
 
 Environment::Environment(const Settings& settings, std::string_view name, std::string_view version)
@@ -137,7 +146,6 @@ Environment::Environment(const Settings& settings, std::string_view name, std::s
     pin_->add(directory_);
     read_configuration();
   } else if (name == "production" || settings.list("environmentpath").empty()) {
-    // With no environmentpath an environment is only a name: that of a catalog which was compiled elsewhere.
     module_path_ = settings.list(settings.string("modulepath").empty() ? "basemodulepath" : "modulepath");
   } else {
     throw missing_environment(settings, name);
@@ -309,7 +317,6 @@ const std::vector<std::string>& Environment::library_directories() const {
   for (const LockedModule& locked : locks().entries()) find_module(locked.name);
   const std::string vendor = vendored_directory(settings_);
   const std::string synced = settings_.string("libdir");
-  const bool delivered = settings_.list("environmentpath").empty();
   std::vector<std::string> libraries;
   StringSet directories;
   // Puppet takes any `*/lib`, even in a hidden copy or a directory whose name no module may have. Only what we bundle,
@@ -319,7 +326,7 @@ const std::vector<std::string>& Environment::library_directories() const {
     for (const std::string& name : list_directory(directory)) {
       const std::string path = join_path(directory, name);
       if (name.starts_with('.') || name == kLostAndFound || !is_directory(path + "/lib")) continue;
-      if (delivered && directory == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
+      if (is_remote_ && directory == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
       const Module* winner = directory == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
       if (winner == nullptr || winner->path() == path) libraries.push_back(resolved_path(path + "/lib"));
     }

@@ -38,6 +38,9 @@ bool is_module_name(std::string_view name);
 /// The copies in one directory of a module path, sorted by name.
 std::vector<Module> modules_in(const std::string& directory);
 
+/// Throws Error unless an environment can have this name.
+void check_environment_name(std::string_view name);
+
 /// A directory environment: where its manifests and modules are. Modules are found on first use and then kept, so
 /// pointers to them last as long as the environment.
 class Environment {
@@ -49,12 +52,19 @@ class Environment {
   /// With a `version` that an earlier one gave, it reads that version of the code, even after a deploy. Its paths
   /// then lead to where the version is kept; if it is not, this throws Error "code-version-gone".
   Environment(const Settings& settings, std::string_view name, std::string_view version = "");
+  /// The environment of a catalog that was compiled elsewhere. It is only a name: it has no directory and no modules,
+  /// and its Ruby is the plugins in `libdir`.
+  struct Remote {
+    std::string_view name;
+  };
+  Environment(const Settings& settings, Remote remote);
   Environment(const Environment&) = delete;
   Environment& operator=(const Environment&) = delete;
   ~Environment();
 
   const Settings& settings() const { return settings_; }
   const std::string& name() const { return name_; }
+  bool is_remote() const { return is_remote_; }
   /// Empty if the environment has no directory.
   const std::string& directory() const { return directory_; }
   /// What keeps a deploy from changing this environment under its reader.
@@ -102,6 +112,7 @@ class Environment {
 
   const Settings& settings_;
   std::string name_;
+  bool is_remote_ = false;
   std::string directory_;
   std::string version_;
   std::string manifest_;

@@ -174,9 +174,9 @@ FactSources puppet_fact_sources(const Environment& environment, CustomFacts* cus
   const Settings& settings = environment.settings();
   FactSources sources{.custom = custom};
   // With a catalog from elsewhere, the modules that it was compiled from alone say which facts there are.
-  const bool delivered = settings.list("environmentpath").empty();
   for (const std::string& library : environment.library_directories()) {
-    if (!delivered || library == settings.string("libdir")) sources.custom_directories.push_back(library + "/facter");
+    if (environment.is_remote() && library != settings.string("libdir")) continue;
+    sources.custom_directories.push_back(library + "/facter");
   }
   for (std::string& directory : settings.list("factpath")) sources.custom_directories.push_back(std::move(directory));
   for (const std::string& directory : environment.module_path()) {

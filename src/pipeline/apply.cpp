@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "compiler/deferred.h"
-#include "compiler/limits.h"
 #include "engine/signals.h"
 #include "engine/tools.h"
 #include "engine/transaction.h"
 #include "environment/tree_pin.h"
 #include "pipeline/records.h"
 #include "ruby/agent/extensions.h"
+#include "store/stored_secrets.h"
 #include "support/error.h"
 #include "support/known_secrets.h"
 
@@ -66,23 +66,49 @@ LocalRun::LocalRun(NodeContext& context, engine::FileSource* files)
             .extensions = extensions_.get(),
             .resolve_deferred = [this](const Value& value) {
               const PathRedirect redirect(&context_.environment().pin());
-              return resolve_deferred(value, compiler().top_scope(), &known_secrets());
+              if (!compiler_) compiler_ = context_.make_compiler();
+              return resolve_deferred(value, compiler_->top_scope(), &known_secrets());
             }}) {
   context.environment().pin().lease();
-}
-
-Compiler& LocalRun::compiler() {
-  if (!compiler_) compiler_ = context_.make_compiler();
-  return *compiler_;
+  if (writes_store(context.role(), run_.settings(), run_.noop()))
+    writer_ = open_store(run_.settings(), StoreAccess::Write);
 }
 
 Catalog LocalRun::compile() {
   const Stopwatch stopwatch;
-  Catalog catalog;
-  within_compile_limits(run_.settings(), [&] { catalog = compiler().compile(); });
-  log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.2f} seconds", catalog.name,
-                          catalog.environment, stopwatch.seconds()));
-  return catalog;
+  try {
+    auto [compiler, catalog] = context_.compile(writer_.get());
+    compiler_ = std::move(compiler);
+    log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.2f} seconds", catalog.name,
+                            catalog.environment, stopwatch.seconds()));
+    return std::move(catalog);
+  } catch (const Error& error) {
+    if (!run_.settings().boolean("storeconfigs") || is_store_outage(error)) throw;
+    engine::Report report = new_report();
+    report.logs = {{.entry = {.level = log::Level::Err, .message = error.summary(), .location = error.location()}}};
+    store_report(report);
+    throw;
+  }
+}
+
+engine::Report LocalRun::new_report() const {
+  return {.host = context_.node_name(),
+          .environment = context_.environment().name(),
+          .puppet_version = std::string(context_.environment().settings().puppet_version()),
+          .transaction_uuid = new_uuid()};
+}
+
+/// Closes the store. A failure is only logged: the machine has been changed, and how that went matters more.
+void LocalRun::store_report(const engine::Report& report) {
+  const std::unique_ptr<Store> store = std::move(writer_);
+  if (!store) return;
+  try {
+    if (run_.settings().boolean("report")) store->put_report(without_remembered_secrets(*store, report.to_data(false)));
+    // A site without a server has nothing else that would.
+    sweep_if_due(*store, Retention::from(run_.settings()));
+  } catch (const Error& error) {
+    log::error("Could not store the report: " + error.message());
+  }
 }
 
 void LocalRun::load(Catalog catalog, bool with_catalog_summary) {
@@ -122,12 +148,9 @@ engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
   load(std::move(catalog), with_catalog_summary);
   const engine::GracefulStop graceful_stop;
   const Stopwatch stopwatch;
-  engine::Report report{.host = context_.node_name(),
-                        .environment = context_.environment().name(),
-                        .puppet_version = std::string(run_.settings().puppet_version()),
-                        .transaction_uuid = new_uuid(),
-                        .noop = run_.noop(),
-                        .times = {{"config_retrieval", stopwatch_.seconds()}}};
+  engine::Report report = new_report();
+  report.noop = run_.noop();
+  report.times["config_retrieval"] = stopwatch_.seconds();
   {
     const engine::ReportLog copy_of_log(report);
     log::info(fmt::format("Using environment '{}'", report.environment));
@@ -136,6 +159,7 @@ engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
   }
   report.times["total"] = stopwatch.seconds();
   publish_report(run_, report, compiler_.get());
+  store_report(report);
   return report;
 }
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <string>
-
 #include "engine/report.h"
 #include "engine/run.h"
 #include "pipeline/local_files.h"
@@ -10,22 +7,20 @@
 
 namespace bunraku {
 
-/// The back half of the pipeline on this machine: a run of the engine, wired to a workspace's facts, files, functions
-/// and Ruby. The workspace must outlive it.
+/// The second half of the pipeline on this machine: a run of the engine, with a node's facts, files, functions and
+/// Ruby. It writes to the store what the node's role says. The NodeContext must outlive it.
 class LocalRun {
  public:
-  /// Without `files`, `puppet:///` sources are those of the workspace's modules.
+  /// Without `files`, `puppet:///` sources are those of the environment's modules.
   explicit LocalRun(NodeContext& context, engine::FileSource* files = nullptr);
 
   engine::Run& run() { return run_; }
-  /// Made on first use. Deferred values are worked out in its top scope.
-  Compiler& compiler();
 
   /// Names where the catalog comes from, so that pending refreshes go to later runs of the same one. By default that is
   /// the node's own catalog, as an agent or a masterless run gets it.
   void set_origin(std::string origin) { origin_ = std::move(origin); }
 
-  /// Compiles the workspace's manifest, and logs how long that took.
+  /// Logs how long it took. With `storeconfigs`, a compile that fails is stored as a failed run.
   Catalog compile();
   /// Validates a catalog and applies it, between `prerun_command` and `postrun_command`, then writes the state and
   /// the report. Throws Error, having changed and written nothing, for an invalid resource. Any later failure is
@@ -38,10 +33,14 @@ class LocalRun {
   void converge(engine::Report& report);
 
  private:
+  engine::Report new_report() const;
+  void store_report(const engine::Report& report);
+
   NodeContext& context_;
   Stopwatch stopwatch_;
   LocalFiles files_;
-  std::unique_ptr<Compiler> compiler_;
+  std::unique_ptr<Store> writer_;       ///< Null if nothing is stored.
+  std::unique_ptr<Compiler> compiler_;  ///< Deferred values are resolved in its top scope.
   std::unique_ptr<engine::Extensions> extensions_;
   engine::Run run_;
   std::string origin_;

@@ -2,35 +2,29 @@
 
 #include "environment/settings.h"
 #include "ruby/host.h"
+#include "ruby/vm.h"
 #include "support/files.h"
+#include "support/log.h"
 
 namespace bunraku {
 
 LoadedEnvironment::LoadedEnvironment(const Settings& settings, std::string_view environment, const Options& options)
-    : environment_(settings, environment, options.version) {
+    : environment_(options.remote ? Environment(settings, Environment::Remote{environment})
+                                  : Environment(settings, environment, options.version)) {
   if (!options.manifest.empty()) environment_.set_manifest(absolute_path(options.manifest));
   ruby_ = make_ruby_host(environment_);
-  loader_ = std::make_unique<Loader>(environment_, *ruby_);
   // As in Puppet, the setting `code` beats any manifest.
-  const std::string code = options.code.value_or(settings.string("code"));
-  if (options.code || !code.empty()) loader_->set_main_code(code);
+  const std::string code = settings.string("code");
+  const bool uses_setting = options.main.source == MainManifest::Source::Environment && !code.empty();
+  loader_ = std::make_unique<Loader>(environment_, *ruby_, uses_setting ? MainManifest::of(code) : options.main);
 }
 
 LoadedEnvironment::~LoadedEnvironment() = default;
 
-Catalog LoadedEnvironment::compile(NodeData node) { return Compiler(*loader_, std::move(node)).compile(); }
-
-NodeData classified_node(const Settings& settings, std::string name, Facts& facts,
-                         const Classification& classification) {
-  NodeData node{.name = std::move(name),
-                .facts = &facts,
-                .parameters = classification.parameters,
-                .keys = classification.keys,
-                .inventory_node = classification.inventory_node,
-                .unlisted = classification.unlisted};
-  for (const auto& [class_name, parameters] : classification.classes) node.classes.set(class_name, parameters);
-  node.server_facts.set("serverversion", Value::string(settings.puppet_version()));
-  return node;
+void LoadedEnvironment::set_main(MainManifest main) {
+  loader_->set_main(std::move(main));
+  log::forget_warnings();
+  if (ruby::booted()) ruby::call(ruby::constant("Puppet::Util::Warnings"), "forget");
 }
 
 }  // namespace bunraku

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "classify/classification.h"
 #include "compiler/compiler.h"
 #include "environment/environment.h"
 
@@ -16,15 +14,17 @@ namespace bunraku {
 class LoadedEnvironment {
  public:
   struct Options {
-    /// A file or directory in place of the environment's main manifest.
+    MainManifest main;
+    /// A file or directory that becomes the environment's main manifest.
     std::string manifest;
-    /// Code in its place; empty code stands for no manifest at all.
-    std::optional<std::string> code;
     /// As for Environment: empty for the latest.
     std::string version;
+    /// Whether it is an `Environment::Remote`.
+    bool remote = false;
   };
 
-  /// `settings` must outlive it. Throws Error if there is no such environment. It does not start Ruby.
+  /// `settings` must outlive it. Throws Error if there is no such environment, or if Ruby has already run for another.
+  /// It does not start Ruby.
   LoadedEnvironment(const Settings& settings, std::string_view environment, const Options& options);
   LoadedEnvironment(const Settings& settings, std::string_view environment)
       : LoadedEnvironment(settings, environment, {}) {}
@@ -33,18 +33,13 @@ class LoadedEnvironment {
   Environment& environment() { return environment_; }
   Loader& loader() { return *loader_; }
 
-  /// Throws Error, after which it can still compile other nodes.
-  Catalog compile(NodeData node);
+  /// As `Loader::set_main`; and each warning that is given only once, by us or by Ruby, may be given again.
+  void set_main(MainManifest main);
 
  private:
   Environment environment_;
   std::unique_ptr<RubyHost> ruby_;
   std::unique_ptr<Loader> loader_;
 };
-
-/// A node with a classifier's classes and variables, as a machine other than itself compiles it: `$server_facts` has
-/// `serverversion`. A server adds the rest of those, and `trusted`. `facts` must outlive the compile.
-NodeData classified_node(const Settings& settings, std::string name, Facts& facts,
-                         const Classification& classification);
 
 }  // namespace bunraku

@@ -5,58 +5,85 @@
 #include "catalog/core_docs.h"
 #include "catalog/schema.h"
 #include "compiler/loading/type_loader.h"
-#include "compiler/node_variables.h"
 #include "ruby/agent/facts.h"
+#include "support/child.h"
 #include "support/error.h"
 #include "value/display.h"
 
 namespace bunraku {
 
 NodeContext::NodeContext(const Settings& settings, Options options)
-    : options_(std::move(options)),
+    : settings_(settings),
+      options_(std::move(options)),
       store_(open_store(settings, StoreAccess::Read)),
-      saved_facts_(settings, *store_),
-      classifier_(settings) {
-  classifier_.use_saved_facts(&saved_facts_);
-  if (options_.environment.empty()) options_.environment = settings.string("environment");
-  const bool name_needs_facts = options_.node.empty() && !settings.string("node_name_fact").empty();
-  if (name_needs_facts) open_environment(settings, options_.environment);
-  if (options_.node.empty()) options_.node = own_name(settings);
-  if (options_.classify) {
-    // The modules that define facts are those of the environment that the node starts in.
-    classification_ = classifier_.classify(options_.node, [&] {
-      if (code_ == nullptr) open_environment(settings, options_.environment);
-      return &facts_;
-    });
-  }
-
-  const std::string wanted = classification_.environment.empty() ? options_.environment : classification_.environment;
-  if (code_ == nullptr || environment().name() != wanted) open_environment(settings, wanted);
+      classifier_(settings, *store_),
+      request_{.role = options_.role,
+               .node = options_.node,
+               .environment = options_.environment.empty() ? settings.string("environment") : options_.environment,
+               .facts = &facts_,
+               .classifier = &classifier_.current(),
+               .classification = Classification(),
+               .store = store_.get()} {
+  const bool classifies = options_.classify && rules_of(role()).classifier != roles::Unasked;
+  if (request_.node.empty()) request_.node = own_name(classifies && settings.string("node_terminus") != "plain");
+  if (classifies) classify();
+  load_environment(request_.classification->environment);
+  settle_clientcert(request_);
+  std::vector<Classification::Class>& classes = request_.classification->classes;
+  auto position = classes.begin();
+  for (const std::string& name : options_.classes) position = classes.insert(position, {.name = name}) + 1;
 }
 
-NodeContext::~NodeContext() = default;
+std::string NodeContext::own_name(bool may_move) {
+  const std::string fact = settings_.string("node_name_fact");
+  if (fact.empty()) return settings_.string("node_name_value");
+  const auto resolve = [&] {
+    load_environment("");
+    const Value* name = facts_.find(fact);
+    if (name == nullptr) throw Error("node-name-fact", "node_name_fact names the fact '{}', which has no value", fact);
+    return display(*name);
+  };
+  // The fact is that of the environment which the node starts in, whose Ruby must not stay if the node moves.
+  return may_move ? call_in_child("the process that resolves node_name_fact", resolve) : resolve();
+}
 
-void NodeContext::open_environment(const Settings& settings, std::string_view name) {
-  code_ =
-      std::make_unique<LoadedEnvironment>(settings, name, LoadedEnvironment::Options{options_.manifest, options_.code});
-  if (options_.stored_facts) {
-    facts_ = Facts::from_value(options_.stored_facts->facts);
+void NodeContext::classify() {
+  Classification& classification = *request_.classification;
+  // Only an inventory reads facts, and it chooses the environment without them.
+  classification = request_.classifier->classify(request_.node, [&] {
+    load_environment(request_.classifier->inventory()->chosen_environment(request_.node));
+    settle_clientcert(request_);
+    return &facts_;
+  });
+  if (options_.classified_classes) return;
+  classification.classes.clear();
+  classification.unlisted = false;
+}
+
+/// Only the first call counts. An empty `chosen` leaves the node in the environment that it asks for.
+void NodeContext::load_environment(const std::string& chosen) {
+  if (code_ != nullptr) return;
+  if (!chosen.empty()) request_.environment = chosen;
+  code_ = std::make_unique<LoadedEnvironment>(settings_, request_.environment, options_.code);
+  if (options_.saved_facts) {
+    facts_ = Facts::from_value(options_.saved_facts->facts);
+    request_.facts_are = NodeRequest::FactsAre::Saved;
+    request_.trusted = options_.saved_facts->trusted;
   } else if (options_.facts_file.empty()) {
     custom_facts_ = ruby::make_custom_facts(environment());
     facts_ = Facts::live(environment(), custom_facts_.get());
-    facts_.add_client_facts(settings);
+    facts_.add_client_facts(settings_);
+    request_.facts_are = NodeRequest::FactsAre::Fresh;
   } else {
     facts_ = Facts::from_file(options_.facts_file);
   }
   for (const auto& [fact, value] : options_.added_facts) facts_.set(display(fact), value);
 }
 
-std::string NodeContext::own_name(const Settings& settings) {
-  const std::string fact = settings.string("node_name_fact");
-  if (fact.empty()) return settings.string("node_name_value");
-  const Value* name = facts_.find(fact);
-  if (name == nullptr) throw Error("node-name-fact", "node_name_fact names the fact '{}', which has no value", fact);
-  return display(*name);
+CompiledNode NodeContext::compile(Store* writer) {
+  request_.writer = writer;
+  request_.noop = settings_.boolean("noop");
+  return std::get<CompiledNode>(compile_node(settings_, request_, [&]() -> auto& { return *code_; }));
 }
 
 std::vector<std::string> NodeContext::resource_type_names() {
@@ -67,24 +94,6 @@ std::vector<std::string> NodeContext::resource_type_names() {
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
-}
-
-std::unique_ptr<Compiler> NodeContext::make_compiler() {
-  Classification classification = classification_;
-  if (!options_.classified_classes) {
-    classification.classes.clear();
-    classification.unlisted = false;
-  }
-  auto place = classification.classes.begin();
-  for (const std::string& name : options_.classes) place = classification.classes.insert(place, {.name = name}) + 1;
-  NodeData node = classified_node(environment().settings(), options_.node, facts_, classification);
-  if (!options_.as_server) {
-    node.server_facts = {};
-    if (const Value* certname = facts_.find("clientcert")) node.trusted = local_trusted_data(display(*certname));
-  }
-  if (options_.stored_facts) node.trusted = options_.stored_facts->trusted;
-  node.store = store_.get();
-  return std::make_unique<Compiler>(loader(), std::move(node));
 }
 
 }  // namespace bunraku

@@ -8,6 +8,7 @@
 #include "store/report_files.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "value/display.h"
 #include "value/json.h"
 #include "value/yaml.h"
 
@@ -17,17 +18,22 @@ namespace {
 constexpr mode_t kRecordMode = 0640;
 constexpr int64_t kEnforcedFormat = 1;
 
+/// Follows no link that another user has planted.
+void replace_record(const std::string& path, std::string_view contents) {
+  const engine::PathHandle handle = engine::PathHandle::require(path, {});
+  // /dev/null is a way to turn a record off.
+  if (S_ISCHR(handle.status().value_or(engine::FileStatus()).st_mode)) return;
+  engine::StagedFile file(handle);
+  file.write(contents);
+  file.seal({.mode = kRecordMode});
+  file.commit(handle);
+}
+
 /// A record that cannot be written is logged, and does not fail the run.
-void write_record(const std::string& path, std::string_view text) {
+void write_record(const std::string& path, std::string_view contents) {
   try {
     make_directories(std::string(parent_path(path)));
-    const engine::PathHandle place = engine::PathHandle::require(path, {});
-    // /dev/null is a way to turn a record off.
-    if (S_ISCHR(place.status().value_or(engine::FileStatus()).st_mode)) return;
-    engine::StagedFile file(place);
-    file.write(text);
-    file.seal({.mode = kRecordMode});
-    file.commit(place);
+    replace_record(path, contents);
   } catch (const Error& error) {
     log::error("Could not keep a record of this run: " + error.message());
   }
@@ -37,21 +43,27 @@ std::string enforced_values_path(const Settings& settings) {
   return join_path(settings.string("statedir"), "enforced_values.json");
 }
 
-void store_report(const Settings& settings, const std::string& host, std::string_view yaml) {
-  const std::string directory = make_report_directory(settings.string("reportdir"), host);
-  sweep_own_report_files(directory, Retention::from(settings));
-  write_record(join_path(directory, format_utc(now().tv_sec, "%Y%m%d%H%M.yaml")), yaml);
+}  // namespace
+
+std::string report_as_yaml(const Value& report) {
+  return to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", report));
 }
 
-void log_report(const engine::Report& report) {
-  for (const engine::Report::LogLine& line : report.logs) {
-    log::Entry entry = line.entry;
-    entry.source = fmt::format("//{}/{}", report.host, entry.source.empty() ? "Puppet" : entry.source);
-    log::write(entry);
+void write_report_file(const std::string& directory, std::string_view yaml) {
+  const std::string stem = join_path(directory, format_utc(now().tv_sec, "%Y%m%d%H%M"));
+  std::string path = stem + ".yaml";
+  for (int number = 2; path_exists(path); ++number) path = fmt::format("{}_{:03}.yaml", stem, number);
+  replace_record(path, yaml);
+}
+
+void log_report(std::string_view node, const Value& report) {
+  for (const Value& line : flatten(report.get("logs"))) {
+    if (!line.is_hash()) continue;
+    log::write({.level = log::parse_level(display(line.get("level"))).value_or(log::Level::Notice),
+                .source = fmt::format("//{}/{}", node, display(line.get("source"))),
+                .message = display(line.get("message"))});
   }
 }
-
-}  // namespace
 
 void write_catalog_summary(engine::Run& run) {
   std::vector<std::string> managed;
@@ -70,12 +82,11 @@ Value read_enforced_values(const Settings& settings) {
   const std::string path = enforced_values_path(settings);
   try {
     const Value record = parse_json(read_file_if_present(path).value_or("{}"), path);
-    const Hash fields = record.hash_or_empty();
-    if (const Value format = fields.get("format"); format.is_integer() && format.as_integer() > kEnforcedFormat) {
+    if (record.get("format").integer_or() > kEnforcedFormat) {
       log::warning(fmt::format("{} is from a newer release, so no change is marked as corrective", path));
       return {};
     }
-    if (fields.get("resources").is_hash()) return fields.get("resources");
+    if (record.get("resources").is_hash()) return record.get("resources");
   } catch (const Error& error) {
     log::warning("Starting the record of enforced values afresh: " + error.summary());
   }
@@ -95,7 +106,7 @@ LastRun write_last_run(const Settings& settings, const engine::Report& report, c
   if (!settings.boolean("report")) return {};
   Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
   if (compiler != nullptr) data = censor_report(data, compiler->hiera().decryptor().decrypted());
-  std::string yaml = to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", data));
+  std::string yaml = report_as_yaml(data);
   write_record(settings.string("lastrunreport"), yaml);
   return {std::move(data), std::move(yaml)};
 }
@@ -107,9 +118,11 @@ void publish_report(engine::Run& run, const engine::Report& report, const Compil
   for (const std::string& name : settings.list("reports")) {
     try {
       if (name == "store") {
-        store_report(settings, report.host, yaml);
+        const std::string directory = make_report_directory(settings.string("reportdir"), report.host);
+        sweep_own_report_files(directory, Retention::from(settings));
+        write_report_file(directory, yaml);
       } else if (name == "log") {
-        log_report(report);
+        log_report(report.host, data);
       } else if (name != "none" && name != "puppetdb" &&
                  (run.extensions() == nullptr || !run.extensions()->process_report(name, data))) {
         log::warning(fmt::format("No report named '{}'", name));

@@ -32,4 +32,11 @@ LastRun write_last_run(const Settings& settings, const engine::Report& report, c
 /// The same, and whatever the processors in `reports` do.
 void publish_report(engine::Run& run, const engine::Report& report, const Compiler* compiler);
 
+// The report processors `store` and `log`, for a server too. `report` is in Puppet's format. These throw Error.
+std::string report_as_yaml(const Value& report);
+/// The file is named by the minute, as Puppet's are, and further ones in that minute get a number. The caller keeps
+/// other writers out of the node's `directory`.
+void write_report_file(const std::string& directory, std::string_view yaml);
+void log_report(std::string_view node, const Value& report);
+
 }  // namespace bunraku

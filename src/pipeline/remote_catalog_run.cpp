@@ -8,10 +8,6 @@ namespace bunraku {
 namespace {
 
 Settings settings_for_delivery(Settings settings, const Delivery& delivery) {
-  settings.set("environmentpath", "");
-  settings.set("modulepath", "");
-  // On a server's own machine, puppet.conf may name a classifier that this run has no use for.
-  settings.set("node_terminus", "plain");
   if (!delivery.library_directory.empty()) {
     settings.set("libdir", delivery.library_directory);
     settings.set("factpath", join_path(delivery.library_directory, "facter"));
@@ -24,7 +20,9 @@ Settings settings_for_delivery(Settings settings, const Delivery& delivery) {
 
 RemoteCatalogRun::RemoteCatalogRun(const Settings& settings, const Delivery& delivery, engine::FileSource& files)
     : settings_(settings_for_delivery(settings, delivery)),
-      context_(settings_, {.node = delivery.node, .environment = delivery.environment, .code = "", .classify = false}),
+      context_(settings_, {.node = delivery.node,
+                           .environment = delivery.environment,
+                           .code = {.main = MainManifest::none(), .remote = true}}),
       local_(context_, &files) {}
 
 Catalog RemoteCatalogRun::read_catalog(std::string_view json, std::string_view origin) {

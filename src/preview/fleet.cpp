@@ -78,13 +78,14 @@ std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provena
   const NodeFacts known = fleet_.require_facts(node);
   facts_ = Facts();
   for (const auto& [name, value] : known.facts.as_hash()) facts_.set(name.as_string(), value);
-  // An agent adds this to what Facter prints, and hierarchies depend on it.
-  if (facts_.find("clientcert") == nullptr) facts_.set("clientcert", Value::string(node));
-  NodeData data = classified_node(code_.environment().settings(), node, facts_, classifier_.classify(node, facts_));
-  data.trusted = known.trusted;
-  data.store = &fleet_.store();
-  data.provenance = provenance;
-  auto compiler = std::make_unique<Compiler>(code_.loader(), std::move(data));
+  auto compiler = prepare_node(code_, {.role = Role::Preview,
+                                       .node = node,
+                                       .facts = &facts_,
+                                       .facts_are = NodeRequest::FactsAre::Saved,
+                                       .trusted = known.trusted,
+                                       .classifier = &classifier_,
+                                       .store = &fleet_.store(),
+                                       .provenance = provenance});
   compiler->hiera().decryptor().substitute(encrypted_values_);
   return compiler;
 }

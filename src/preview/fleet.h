@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "facts/facts.h"
-#include "pipeline/loaded_environment.h"
+#include "pipeline/compile_node.h"
 #include "preview/code_tree.h"
 #include "preview/encrypted_values.h"
 #include "support/worker_pool.h"

@@ -1,20 +1,14 @@
 
 #include "catalog/wire.h"
-#include "compiler/limits.h"
-#include "compiler/withholding.h"
 #include "environment/tree_pin.h"
-#include "facts/facts.h"
 #include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
-#include "pipeline/loaded_environment.h"
+#include "pipeline/compile_node.h"
 #include "rollout/bundle.h"
 #include "rollout/node_work.h"
 #include "rollout/program_copy.h"
 #include "rollout/receiver.h"
-#include "rollout/trusted_data.h"
-#include "store/memberships.h"
 #include "store/report_censor.h"
-#include "store/saved_facts.h"
 #include "store/stored_secrets.h"
 #include "support/clock.h"
 
@@ -46,8 +40,12 @@ class MasterlessRun {
 
   Outcome converge() {
     begin();
-    const Classification classification = gather_and_classify();
-    compile_and_send(classification);
+    gather_and_compile();
+    connection_.channel().send(Message("apply")
+                                   .set("environment", environment_)
+                                   .set("sources", Value::strings(sources_))
+                                   .set("size", static_cast<int64_t>(catalog_json_.size())));
+    connection_.channel().send_bytes(std::exchange(catalog_json_, {}));
     work_.enter(NodeState::Applying);
     return conclude(await_report());
   }
@@ -90,28 +88,33 @@ class MasterlessRun {
     }
   }
 
-  Classification gather_and_classify() {
-    StoredFacts saved(work_.settings, *store_);
-    Classifier classifier(work_.settings);
-    classifier.use_saved_facts(&saved);
+  void gather_and_compile() {
+    SiteClassifier classifier(work_.settings, *store_);
+    const auto load = [&]() -> LoadedEnvironment& {
+      work_.enter(NodeState::Compiling);
+      return code_.emplace(work_.settings, environment_, LoadedEnvironment::Options{.version = version_});
+    };
     for (int changes = 0;; ++changes) {
       gather(true);
-      if (!noop_) store_->put_facts({.node = work_.node, .environment = environment_, .facts = facts_.all()});
-      saved.forget();
-      classifier.refresh();
-      Classification classification = classifier.classify(work_.node, facts_);
-      if (classification.environment.empty() || classification.environment == environment_) {
-        if (classification.inventory_node && !noop_) {
-          keep_membership(*store_, *classifier.inventory(), *classification.inventory_node, facts_.all());
-        }
-        classification.overlay(work_.stage.extras.classes, work_.stage.extras.data);
-        return classification;
-      }
+      NodeRequest request{.role = Role::Rollout,
+                          .node = work_.node,
+                          .environment = environment_,
+                          .facts = &facts_,
+                          .facts_are = NodeRequest::FactsAre::Fresh,
+                          .classifier = &classifier.current(),
+                          .extras = work_.stage.extras,
+                          .store = store_.get(),
+                          .writer = store_.get(),
+                          .noop = noop_,
+                          .deliver = [&](Compiler& compiler, Catalog& catalog) { send_files_of(compiler, catalog); }};
+      const auto result = compile_node(work_.settings, std::move(request), load);
+      const auto* other = std::get_if<OtherEnvironment>(&result);
+      if (other == nullptr) return;
       if (changes == kMostEnvironmentChanges) {
         throw Error("environment-unsettled", "the classifier keeps changing the node's environment, last from {} to {}",
-                    environment_, classification.environment);
+                    environment_, other->name);
       }
-      environment_ = classification.environment;
+      environment_ = other->name;
     }
   }
 
@@ -126,8 +129,6 @@ class MasterlessRun {
       log::warning("the node has no Ruby that we can load, so it lacks the facts of the vendored modules");
       return gather(false);
     }
-    // Hierarchies choose a node's secrets by this fact, so the node has no say in it.
-    facts_.set("clientcert", Value::string(work_.node));
   }
 
   /// Returns whether the site's own modules have custom facts.
@@ -150,40 +151,16 @@ class MasterlessRun {
     bundle_.send(connection_.channel());
   }
 
-  void compile_and_send(const Classification& classification) {
-    work_.enter(NodeState::Compiling);
-    // Ruby keeps pointers into the environment for the rest of the process.
-    LoadedEnvironment& code =
-        code_.emplace(work_.settings, environment_, LoadedEnvironment::Options{.version = version_});
-    TreePin& pin = code.environment().pin();
-    NodeData node = classified_node(work_.settings, work_.node, facts_, classification);
-    node.trusted = masterless_trusted_data(work_.settings, *store_, work_.node);
-    node.store = store_.get();
-    Compiler compiler(code.loader(), std::move(node));
-    Catalog catalog;
-    within_compile_limits(work_.settings, [&] {
-      const PathRedirect redirect(pin.reads_kept() ? &pin : nullptr);
-      catalog = compiler.compile();
-    });
+  void send_files_of(const Compiler& compiler, const Catalog& catalog) {
+    const Environment& environment = compiler.environment();
     decrypted_ = compiler.hiera().decryptor().decrypted();
-    std::string json = catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
-    pin.restore_paths(json);
-    add_deferred_functions(bundle_, code.environment(), catalog);
-    const std::vector<std::string> sources = add_catalog_sources(bundle_, code.environment(), catalog);
-
+    catalog_json_ = catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
+    environment.pin().restore_paths(catalog_json_);
+    add_deferred_functions(bundle_, environment, catalog);
+    sources_ = add_catalog_sources(bundle_, environment, catalog);
     work_.enter(NodeState::Sending);
-    Channel& channel = connection_.channel();
-    send_bundle(code.environment());
+    send_bundle(environment);
     leases_.clear();
-    if (!noop_) {
-      remember_ciphertexts(*store_, compiler.node().name, compiler.hiera().decryptor().decrypted());
-      store_->put_catalog(catalog_for_store(compiler, catalog));
-    }
-    channel.send(Message("apply")
-                     .set("environment", environment_)
-                     .set("sources", Value::strings(sources))
-                     .set("size", static_cast<int64_t>(json.size())));
-    channel.send_bytes(json);
   }
 
   /// With decrypted values the log waits for the report, whose events say which earlier secrets they replace.
@@ -232,7 +209,6 @@ class MasterlessRun {
   const ProgramCopy* copy_;
   double deadline_;
   std::string environment_;
-  /// A no-op run stores nothing, since any manifest can query all that is in the store.
   bool noop_;
   std::unique_ptr<Store> store_;
   transport::Connection connection_;
@@ -241,7 +217,9 @@ class MasterlessRun {
   std::vector<VersionLease> leases_;
   Facts facts_;
   std::vector<hiera::Decrypted> decrypted_;
-  std::optional<LoadedEnvironment> code_;
+  std::string catalog_json_;
+  std::vector<std::string> sources_;
+  std::optional<LoadedEnvironment> code_;  ///< Ruby keeps pointers into it for the rest of the process.
 };
 
 }  // namespace

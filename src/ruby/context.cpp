@@ -4,6 +4,7 @@
 #include "environment/tree_pin.h"
 #include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
+#include "ruby/vm.h"
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
@@ -168,6 +169,16 @@ constexpr NamedCallback kContextCallbacks[] = {
 const Environment& used_environment() { return *environment_in_use(); }
 
 void use_environment(const Environment& environment) {
+  // The earlier Environment may be gone, so these are copies.
+  static std::string name;
+  static std::pair<std::string, std::vector<std::string>> code;
+  const auto wanted_code = std::pair(environment.version(), environment.module_path());
+  if (booted() && environment_in_use() != nullptr && (environment.name() != name || wanted_code != code)) {
+    throw Error("environment-second", "cannot load the environment {}: this process has run the Ruby of {}",
+                environment.name(), environment.name() == name ? "another version of it" : name);
+  }
+  name = environment.name();
+  code = wanted_code;
   if (std::exchange(environment_in_use(), &environment) != nullptr) return;
   define_callbacks(kContextCallbacks);
   define_value_callbacks();

@@ -7,7 +7,8 @@ class Environment;
 namespace bunraku::ruby {
 
 /// Says whose settings and modules Ruby sees. It does not boot Ruby. The environment must outlive every later call.
-/// A process serves one environment, because what a module's Ruby has defined cannot be unloaded.
+/// Once Ruby has booted it throws Error for any other environment, or another version of the same one, because what a
+/// module's Ruby has defined cannot be unloaded.
 void use_environment(const Environment& environment);
 const Environment& used_environment();
 

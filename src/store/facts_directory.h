@@ -27,4 +27,12 @@ EpochMillis facts_file_time(const std::string& path);
 /// file's name, so that it fails only the node that needs it.
 std::string node_of_facts_file(const std::string& path);
 
+struct ImportedFacts {
+  /// Without the nodes of which the store has newer facts.
+  std::vector<std::string> nodes;
+  size_t failures = 0;
+};
+/// Stores the facts in each file. An invalid file is logged, and does not stop the others.
+ImportedFacts import_facts_files(const Settings& settings, const std::vector<std::string>& paths);
+
 }  // namespace bunraku

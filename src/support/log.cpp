@@ -78,6 +78,11 @@ void deliver_entry(const Entry& entry) {
   for (Sink* sink : sinks()) sink->write(entry);
 }
 
+StringSet& warning_keys() {
+  static auto* const keys = new StringSet();
+  return *keys;
+}
+
 }  // namespace
 
 std::string_view level_name(Level level) { return kStyles.at(static_cast<size_t>(level)).name; }
@@ -139,8 +144,9 @@ void warning(std::string message, Location location) {
 }
 
 void warning_once(std::string_view key, std::string message, Location location) {
-  static auto* const seen = new StringSet();
-  if (seen->emplace(key).second) warning(std::move(message), location);
+  if (warning_keys().emplace(key).second) warning(std::move(message), location);
 }
+
+void forget_warnings() { warning_keys().clear(); }
 
 }  // namespace bunraku::log

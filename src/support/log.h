@@ -58,5 +58,7 @@ void show_progress(std::string_view text);
 void warning(std::string message, Location location = {});
 /// A warning that is dropped if the same `key` was given before.
 void warning_once(std::string_view key, std::string message, Location location = {});
+/// Lets each of those warnings be given again.
+void forget_warnings();
 
 }  // namespace bunraku::log

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "support/string_map.h"
@@ -24,6 +25,11 @@ struct Source {
 std::deque<Source>& all_sources() {
   static auto* const sources = new std::deque<Source>(1);
   return *sources;
+}
+
+std::vector<uint32_t>& released_sources() {
+  static auto* const ids = new std::vector<uint32_t>();
+  return *ids;
 }
 
 Source& source_of(uint32_t file) { return all_sources().at(file); }
@@ -63,8 +69,21 @@ void mask_secrets(std::string& line) {
 }  // namespace
 
 uint32_t add_source(std::string path, std::string text, Quoting quoting) {
-  all_sources().push_back({.path = std::move(path), .text = std::move(text), .quoting = quoting});
-  return all_sources().size() - 1;
+  uint32_t file = all_sources().size();
+  if (released_sources().empty()) {
+    all_sources().emplace_back();
+  } else {
+    file = released_sources().back();
+    released_sources().pop_back();
+  }
+  source_of(file) = {.path = std::move(path), .text = std::move(text), .quoting = quoting};
+  return file;
+}
+
+void release_source(uint32_t file) {
+  // Assigning would keep the string's buffer.
+  const Source freed = std::exchange(source_of(file), {});
+  released_sources().push_back(file);
 }
 
 std::string_view source_text(uint32_t file) { return source_of(file).text; }

@@ -29,8 +29,10 @@ static_assert(sizeof(Location) == 8);
 /// Whether errors may show lines of a source. Data files hold passwords, so they are `Secret`.
 enum class Quoting : uint8_t { Allowed, Secret };
 
-/// Keeps a text for the life of the process and returns its id for `Location::file`.
+/// Keeps a text until `release_source`, and returns its id for `Location::file`.
 uint32_t add_source(std::string path, std::string text, Quoting quoting = Quoting::Allowed);
+/// Frees a text. Its id will be used again, so a Location in it that is still about will name a wrong line.
+void release_source(uint32_t file);
 
 /// The registered text. It never moves, and a NUL byte follows it.
 std::string_view source_text(uint32_t file);

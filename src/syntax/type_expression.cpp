@@ -211,7 +211,10 @@ TypeRef parse_type(std::string_view text, TypeResolver* resolver) {
   // Puppet knows this one by heart, and so accepts it although it is not valid.
   if (text == "Array[1]") return types::sized(Sort::Array, {types::plain(Sort::Any)}, types::Size{1});
   try {
-    return evaluate_type(*ast::parse_expression(text).body, resolver);
+    const ast::Program program = ast::parse_expression(text);
+    TypeRef type = evaluate_type(*program.body, resolver);
+    release_source(program.file);
+    return type;
   } catch (const Error& error) {
     // A place within the string would hide that of the code which asked.
     throw Error("type-expression", "cannot read '{}' as a type: {}", text, error.message());

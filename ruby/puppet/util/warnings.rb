@@ -7,6 +7,7 @@ module Puppet
       @seen = {}
 
       def self.first_time?(key) = !@seen.key?(key) && @seen.store(key, true)
+      def self.forget = @seen.clear
 
       module_function
 

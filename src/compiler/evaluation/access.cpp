@@ -143,7 +143,7 @@ Value access_type(const ast::Access& node, const Value& receiver, const Array& k
   const bool constant =
       is_constant(*node.receiver) &&
       std::all_of(node.keys.begin(), node.keys.end(), [](const ast::Node* key) { return is_constant(*key); });
-  if (constant && result.is(Kind::Type)) node.cache = loader.code().keep(result);
+  if (constant && result.is(Kind::Type)) loader.code().fill(node.cache, result);
   return result;
 }
 
@@ -165,7 +165,7 @@ Value evaluate_type_name(const ast::TypeReference& node, Scope& scope) {
   if (node.cache != nullptr) return *static_cast<const Value*>(node.cache);
   Loader& loader = scope.compiler().loader();
   TypeRef type = types::core(node.key);
-  if (!type) type = loader.find_type(node.key);
+  if (!type) type = loader.types().find(node.key);
   if (!type) {
     Error error("unknown-type", "Resource type not found: {}", node.name);
     throw_if_former_core_type(error, node.key);
@@ -173,7 +173,7 @@ Value evaluate_type_name(const ast::TypeReference& node, Scope& scope) {
     throw error.note("a capitalised word names a type: put quotes around one that is meant as text");
   }
   type->resolved();
-  node.cache = loader.code().keep(type);
+  loader.code().fill(node.cache, Value(type));
   return type;
 }
 

@@ -8,6 +8,7 @@
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/evaluation/parameters.h"
 #include "compiler/limits.h"
+#include "compiler/loading/code_cache.h"
 #include "hiera/context.h"
 #include "support/error.h"
 #include "syntax/type_expression.h"
@@ -152,7 +153,10 @@ Value evaluate_call(const ast::Call& node, Scope& scope) {
   if (node.form == ast::CallForm::Method && !arguments.empty() && arguments.front().is_rich()) {
     if (auto result = call_method(node.name, arguments, block)) return std::move(*result);
   }
-  if (node.cache == nullptr) node.cache = &scope.compiler().loader().require_function(node.name);
+  if (node.cache == nullptr) {
+    Loader& loader = scope.compiler().loader();
+    loader.code().fill(node.cache, loader.require_function(node.name));
+  }
   Call call{.scope = scope, .name = node.name, .arguments = arguments, .block = block, .location = node.location};
   return static_cast<const Function*>(node.cache)->call(call);
 }

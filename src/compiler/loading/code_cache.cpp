@@ -18,12 +18,27 @@ const ast::ParseOptions& CodeCache::options() {
   return *options_;
 }
 
-const ast::Program& CodeCache::parse_manifest(const std::string& path) {
-  return manifests_.emplace_back(ast::parse_file(path, options()));
+const ast::Program& CodeCache::manifest(const std::string& path) {
+  auto found = manifests_.find(path);
+  if (found == manifests_.end()) found = manifests_.emplace(path, ast::parse_file(path, options())).first;
+  return found->second;
 }
 
 const ast::Program& CodeCache::parse_code(std::string code) {
-  return manifests_.emplace_back(ast::parse_string(std::move(code), "", options()));
+  try {
+    main_sources_.push_back(main_programs_.emplace_back(ast::parse_string(std::move(code), "", options())).file);
+    return main_programs_.back();
+  } catch (const Error& error) {
+    if (error.location().known() && error.location().path().empty()) main_sources_.push_back(error.location().file);
+    throw;
+  }
+}
+
+void CodeCache::forget_main() {
+  for (const void** slot : std::exchange(filled_, {})) *slot = nullptr;
+  constants_.clear();
+  main_programs_.clear();
+  for (const uint32_t file : std::exchange(main_sources_, {})) release_source(file);
 }
 
 const ast::Program& CodeCache::epp_file(const std::string& path) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/string_map.h"
 #include "syntax/parser.h"
@@ -11,34 +12,44 @@
 namespace bunraku {
 
 class Environment;
+class Function;
 
-/// Owns parsed code, and the constants that its nodes have cached. Nothing in it moves or goes away.
+/// Owns parsed code, and fills the `cache` slots of its nodes. Nothing in it moves.
 class CodeCache {
  public:
   explicit CodeCache(const Environment& environment) : environment_(environment) {}
 
-  /// Each of these parses on every call.
-  const ast::Program& parse_manifest(const std::string& path);
-  const ast::Program& parse_code(std::string code);
-  /// These parse each template once.
+  /// These parse each file or template once, and keep it.
+  const ast::Program& manifest(const std::string& path);
   const ast::Program& epp_file(const std::string& path);
   const ast::Program& epp_text(std::string_view text);
+  /// Code from no file, which is kept until `forget_main`.
+  const ast::Program& parse_code(std::string code);
 
   /// The file of the template "MODULE/FILE", which is sought until it has once been found; otherwise null.
   const std::string* module_template(std::string_view name);
 
-  /// Keeps a constant alive, for a node's `cache` slot to point to.
-  const Value* keep(Value constant) { return &constants_.emplace_back(std::move(constant)); }
+  /// Points a node's `cache` slot at what the node resolves to.
+  void fill(const void*& slot, const Function& function) { *filled_.emplace_back(&slot) = &function; }
+  void fill(const void*& slot, Value constant) {
+    *filled_.emplace_back(&slot) = &constants_.emplace_back(std::move(constant));
+  }
+
+  /// Empties every slot, and frees what `parse_code` made.
+  void forget_main();
 
  private:
   const ast::ParseOptions& options();
 
   const Environment& environment_;
   std::optional<ast::ParseOptions> options_;
-  std::deque<ast::Program> manifests_;
+  StringMap<ast::Program> manifests_;
   StringMap<std::string> template_paths_;
   StringMap<ast::Program> epp_files_;
   StringMap<ast::Program> epp_texts_;
+  std::deque<ast::Program> main_programs_;
+  std::vector<uint32_t> main_sources_;
+  std::vector<const void**> filled_;
   std::deque<Value> constants_;
 };
 

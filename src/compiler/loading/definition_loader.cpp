@@ -5,7 +5,6 @@
 #include "catalog/schema.h"
 #include "compiler/evaluation/matching.h"
 #include "compiler/evaluation/parameters.h"
-#include "compiler/loader.h"
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/function_loader.h"
 #include "compiler/loading/plugin_index.h"
@@ -65,7 +64,8 @@ Definition describe_definition(const ast::NamedDefinition& node, const std::stri
 
 }  // namespace
 
-DefinitionLoader::DefinitionLoader(Loader& loader) : loader_(loader), settings_{.name = names().settings} {
+DefinitionLoader::DefinitionLoader(Loader& loader, MainManifest main)
+    : loader_(loader), manifest_(std::move(main)), settings_{.name = names().settings} {
   by_name_.emplace("settings", &settings_);
 }
 
@@ -73,15 +73,21 @@ void DefinitionLoader::load_main() {
   if (main_loaded_) return settle("");
   // Every file is parsed before anything is defined, so that a syntax error leaves no half-loaded state.
   std::vector<const ast::Program*> programs;
-  if (main_code_) {
-    programs.push_back(&loader_.code().parse_code(*main_code_));
-  } else {
+  if (manifest_.source == MainManifest::Source::Code) {
+    programs.push_back(&loader_.code().parse_code(manifest_.code));
+  } else if (manifest_.source == MainManifest::Source::Environment) {
     for (const std::string& path : loader_.environment().manifest_files())
-      programs.push_back(&loader_.code().parse_manifest(path));
+      programs.push_back(&loader_.code().manifest(path));
   }
   main_loaded_ = true;
   main_.module = "";
-  for (const ast::Program* program : programs) main_.bodies.push_back(program->body);
+  for (const ast::Program* program : programs) {
+    main_.bodies.push_back(program->body);
+    for (const ast::Node* node : program->definitions) {
+      if (const auto* alias = node->get_if<ast::TypeAlias>()) loader_.note_main_name(alias->key.str());
+      if (const auto* named = node->get_if<ast::NamedDefinition>()) loader_.note_main_name(canonical_name(named->name));
+    }
+  }
   adopt(programs, "", "");
 }
 
@@ -134,7 +140,7 @@ void DefinitionLoader::load_from_module(std::string_view name) {
   const std::string_view inner = name == module_name ? "init" : name.substr(module_name.size() + 2);
   const std::string path = path_for_name(join_path(module->path(), "manifests"), inner, ".pp");
   if (tried_.contains(path)) return settle(path);
-  const ast::Program* program = is_file(path) ? &loader_.code().parse_manifest(path) : nullptr;
+  const ast::Program* program = is_file(path) ? &loader_.code().manifest(path) : nullptr;
   tried_.insert(path);
   if (program != nullptr) adopt({program}, module->name(), path);
 }

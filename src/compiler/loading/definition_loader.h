@@ -6,26 +6,25 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/definition.h"
+#include "compiler/loader.h"
 #include "support/error.h"
 #include "support/string_map.h"
 
 namespace bunraku {
 
-class Loader;
 class Scope;
 namespace ast {
 struct Program;
 }
 
-/// Classes, defined types and nodes: those of the main manifest, and those that modules hold. Names are canonical.
+/// Classes, defined types and nodes: those of one main manifest, and those that modules hold. Names are canonical.
 class DefinitionLoader {
  public:
-  explicit DefinitionLoader(Loader& loader);
+  DefinitionLoader(Loader& loader, MainManifest main);
 
-  void set_main_code(std::string code) { main_code_ = std::move(code); }
   /// The top scope of the compile under way, or null. Parameters' types are evaluated there as each file is loaded.
   void set_top_scope(Scope* scope) { top_scope_ = scope; }
+  bool in_compile() const { return top_scope_ != nullptr; }
   /// Parses the main manifest, if that has not been done. Everything defined there is known afterwards.
   void load_main();
   /// Adds what `program` defines. `module` is empty for the main manifest. Throws Error if a name is taken.
@@ -63,7 +62,7 @@ class DefinitionLoader {
   const Definition& add(Definition definition, const std::string& key);
 
   Loader& loader_;
-  std::optional<std::string> main_code_;
+  MainManifest manifest_;
   Scope* top_scope_ = nullptr;
   bool main_loaded_ = false;
   Definition main_;

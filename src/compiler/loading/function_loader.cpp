@@ -33,18 +33,24 @@ class BuiltinFunction final : public Function {
 }  // namespace
 
 void FunctionLoader::define(const ast::FunctionDefinition& definition) {
-  std::unique_ptr<Function>& function = functions_[canonical_name(definition.name)];
+  const Function*& function = functions_[canonical_name(definition.name)];
   if (function != nullptr) {
     throw Error("already-defined", "the function '{}' is already defined", definition.name).at(definition.location);
   }
-  function = make_puppet_function(definition, loader_);
+  function = defined_.emplace_back(make_puppet_function(definition, loader_)).get();
+}
+
+void FunctionLoader::forget_names() {
+  functions_.clear();
+  defined_.clear();
 }
 
 const Function* FunctionLoader::find(std::string_view name) {
   loader_.definitions().load_main();
-  auto found = functions_.find(name);
-  if (found == functions_.end()) found = functions_.emplace(name, load(name)).first;
-  return found->second.get();
+  if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
+  auto loaded = loaded_.find(name);
+  if (loaded == loaded_.end()) loaded = loaded_.emplace(name, load(name)).first;
+  return functions_.emplace(name, loaded->second.get()).first->second;
 }
 
 std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
@@ -54,8 +60,8 @@ std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
   if (!environment.directory().empty()) {
     if (auto function = load_from(environment.directory(), name, name)) return function;
   }
-  // A run of a catalog from elsewhere has no modules. Its deferred functions came with its plugins.
-  if (environment.module_path().empty()) {
+  // The deferred functions of a catalog from elsewhere came with its plugins.
+  if (environment.is_remote()) {
     const std::string path = path_for_name(environment.settings().string("libdir") + "/puppet/functions", name, ".rb");
     if (is_file(path)) return loader_.ruby().load_function(name, path);
   }
@@ -71,9 +77,8 @@ std::unique_ptr<Function> FunctionLoader::load_from(const std::string& directory
     return loader_.ruby().load_function(name, path);
   }
   if (const std::string path = path_for_name(join_path(directory, "functions"), inner, ".pp"); is_file(path)) {
-    const auto& definition =
-        only_definition(loader_.code().parse_manifest(path), ast::NodeKind::FunctionDefinition, name)
-            .as<ast::FunctionDefinition>();
+    const auto& definition = only_definition(loader_.code().manifest(path), ast::NodeKind::FunctionDefinition, name)
+                                 .as<ast::FunctionDefinition>();
     if (canonical_name(definition.name) != name) {
       throw Error("wrong-name", "this file should define '{}', not '{}'", name, definition.name)
           .at(definition.location);

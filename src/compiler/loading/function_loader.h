@@ -28,6 +28,11 @@ class FunctionLoader {
   /// Names that a misspelt `name` might have meant.
   std::vector<std::string> names_near(std::string_view name);
 
+  /// Forgets what each name stands for, and the functions given to `define`. Those in files of their own stay loaded.
+  void forget_names();
+  /// Drops those too. Call it only before a name is resolved, or just before `forget_names`.
+  void unload() { loaded_.clear(); }
+
  private:
   std::unique_ptr<Function> load(std::string_view name);
   /// From the directory of an environment or a module, in which the function's file is called `inner`.
@@ -36,7 +41,9 @@ class FunctionLoader {
   const PluginIndex& global_index();
 
   Loader& loader_;
-  StringMap<std::unique_ptr<Function>> functions_;  ///< Null for a name that was sought in vain.
+  StringMap<const Function*> functions_;  ///< Null for a name that was sought in vain.
+  std::vector<std::unique_ptr<Function>> defined_;
+  StringMap<std::unique_ptr<Function>> loaded_;  ///< What `load` gave for each name.
   std::optional<PluginIndex> global_index_;
 };
 

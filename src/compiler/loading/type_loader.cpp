@@ -22,6 +22,11 @@ void TypeLoader::define(const ast::TypeAlias& definition) {
   type = define_type(definition, &loader_);
 }
 
+void TypeLoader::forget_names() {
+  resource_types_.clear();
+  types_.clear();
+}
+
 const PluginIndex& TypeLoader::ruby_types() {
   if (!ruby_types_) {
     std::vector<std::string> directories;
@@ -36,7 +41,11 @@ const TypeSchema* TypeLoader::find_schema(std::string_view name) {
   if (contains(name, ":")) return nullptr;
   if (const TypeSchema* core = find_core_schema(name)) return core;
   const PluginIndex::File* file = ruby_types().find(name);
-  return file != nullptr ? loader_.ruby().load_resource_type(name, file->path) : nullptr;
+  if (file == nullptr) return nullptr;
+  if (const auto known = ruby_schemas_.find(name); known != ruby_schemas_.end()) return known->second;
+  const TypeSchema* schema = loader_.ruby().load_resource_type(name, file->path);
+  if (schema != nullptr) ruby_schemas_.emplace(name, schema);
+  return schema;
 }
 
 const ResourceSpec* TypeLoader::find_resource_type(std::string_view name) {
@@ -63,7 +72,12 @@ TypeRef TypeLoader::load(std::string_view name) {
   if (const ResourceSpec* spec = find_resource_type(name)) return types::resource(spec->name);
   // Seeking a defined type may have read a manifest that defines the alias.
   if (const auto found = types_.find(name); found != types_.end()) return found->second;
+  if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
+  if (TypeRef type = load_file(name)) return loaded_.emplace(name, std::move(type)).first->second;
+  return contains(name, "::") ? load_from_type_set(name) : TypeRef();
+}
 
+TypeRef TypeLoader::load_file(std::string_view name) {
   const Environment& environment = loader_.environment();
   if (!environment.directory().empty()) {
     if (TypeRef type = load_from(environment.directory(), name, name)) return type;
@@ -73,7 +87,7 @@ TypeRef TypeLoader::load(std::string_view name) {
     const std::string_view inner = separator == std::string_view::npos ? "init_typeset" : name.substr(separator + 2);
     if (TypeRef type = load_from(module->path(), name, inner)) return type;
   }
-  if (separator != std::string_view::npos) return load_from_type_set(name);
+  if (separator != std::string_view::npos) return {};
   // A data type in Ruby needs no module's name before its own.
   for (const Module* module : environment.modules()) {
     const std::string path = path_for_name(join_path(module->path(), "lib/puppet/datatypes"), name, ".rb");
@@ -90,7 +104,7 @@ TypeRef TypeLoader::load_from(const std::string& directory, std::string_view nam
   const std::string path = path_for_name(join_path(directory, "types"), inner, ".pp");
   if (!is_file(path)) return {};
   const auto& definition =
-      only_definition(loader_.code().parse_manifest(path), ast::NodeKind::TypeAlias, name).as<ast::TypeAlias>();
+      only_definition(loader_.code().manifest(path), ast::NodeKind::TypeAlias, name).as<ast::TypeAlias>();
   if (definition.key != name) {
     throw Error("wrong-name", "this file should define '{}', not '{}'", capitalize_segments(name), definition.name)
         .at(definition.location);
@@ -100,7 +114,7 @@ TypeRef TypeLoader::load_from(const std::string& directory, std::string_view nam
 
 TypeRef TypeLoader::load_from_type_set(std::string_view name) {
   const size_t separator = name.rfind("::");
-  const TypeRef owner = find(name.substr(0, separator));
+  const TypeRef owner = loader_.find_type(name.substr(0, separator));
   if (!owner || !owner->is(Sort::TypeSet)) return {};
   return static_cast<const TypeSet&>(*owner).find(name.substr(separator + 2));
 }

@@ -28,15 +28,22 @@ class TypeLoader {
   std::vector<std::string> names_near(std::string_view name);
   const PluginIndex& ruby_types();
 
+  /// As those of FunctionLoader.
+  void forget_names();
+  void unload() { loaded_.clear(); }
+
  private:
   const TypeSchema* find_schema(std::string_view name);
   TypeRef load(std::string_view name);
+  TypeRef load_file(std::string_view name);
   TypeRef load_from(const std::string& directory, std::string_view name, std::string_view inner);
   TypeRef load_from_type_set(std::string_view name);
 
   Loader& loader_;
   StringMap<ResourceSpec> resource_types_;
   StringMap<TypeRef> types_;
+  StringMap<TypeRef> loaded_;  ///< What `load_file` gave for each name.
+  StringMap<const TypeSchema*> ruby_schemas_;
   std::optional<PluginIndex> ruby_types_;
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "classify/inventory.h"
 #include "pipeline/loaded_environment.h"
 #include "preview/check/findings.h"
 #include "preview/check/site.h"

@@ -1,17 +1,11 @@
 #include "catalog/wire.h"
-#include "compiler/withholding.h"
 #include "environment/tree_pin.h"
-#include "facts/facts.h"
-#include "hiera/lookup.h"
+#include "pipeline/compile_node.h"
 #include "server/work/encodings.h"
 #include "server/work/loaded_code.h"
-#include "server/work/sent_facts.h"
 #include "server/work/static_catalog.h"
 #include "server/work/worker.h"
-#include "store/jobs.h"
-#include "store/memberships.h"
-#include "store/stored_secrets.h"
-#include "store/write_queue.h"
+#include "store/facts_directory.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -48,14 +42,11 @@ std::optional<Facts> facts_in_store(Worker& worker, const std::string& node) {
   return stored ? std::optional(Facts::from_value(stored->facts)) : std::nullopt;
 }
 
-/// The classifier notices edits to its own files, so they do not make the worker's code stale.
-Classification classify_for_request(Worker& worker, const Request& request, Facts& facts) {
+void require_environment(const Settings& settings, const std::string& node, const std::string& environment) {
   const FileTrace::Recording untraced(nullptr);
-  Classification classification = worker.classifier().classify(request.key, facts);
-  if (classification.environment.empty()) classification.environment = request.environment;
-  if (environment_exists(worker.settings(), classification.environment)) return classification;
-  throw Error("environment-not-found", "the classifier puts {} in the environment '{}', which is not in {}",
-              request.key, classification.environment, worker.settings().string("environmentpath"));
+  if (environment_exists(settings, environment)) return;
+  throw Error("environment-not-found", "the classifier puts {} in the environment '{}', which is not in {}", node,
+              environment, settings.string("environmentpath"));
 }
 
 class CatalogRequest {
@@ -65,101 +56,61 @@ class CatalogRequest {
 
   Reply answer() {
     type_ = negotiate(request_, {kRichType, kJsonType, kPsonType});
-    take_facts();
-    Classification classification = classify_for_request(worker_, request_, facts_);
-    if (classification.environment != request_.environment) return redirect(classification.environment);
-    if (const auto& listed = classification.inventory_node; listed && !is_noop_job(job())) {
-      // A classification that is missing from the store is worked out again, so none is queued.
-      record(
-          "classification",
-          [&] { keep_membership(worker_.store(), *worker_.classifier().inventory(), *listed, facts_.all()); },
-          [](const WriteQueue&) {});
-    }
-    const Extras extras = worker_.store().job_extras(request_.key, job());
-    if (!extras.empty()) classification.overlay(extras.classes, extras.data);
-    return compile(classification);
+    Reply reply;
+    std::string code_id;
+    Stopwatch stopwatch;
+    NodeRequest node = node_request();
+    node.deliver = [&](Compiler& /*compiler*/, Catalog& catalog) {
+      catalog.code_id = code_id;
+      reply = render(catalog);
+      add_static_metadata(catalog, reply.body);
+    };
+    // The catalog is stored before the reply goes, so a node's exports can be collected as soon as it has its catalog.
+    const auto result = compile_node(worker_.settings(), std::move(node), [&]() -> LoadedEnvironment& {
+      require_environment(worker_.settings(), request_.key, request_.environment);
+      stopwatch = Stopwatch();
+      // The command knows only the latest version.
+      const std::string& command = worker_.configuration().code_id_command;
+      if (!command.empty() && !request_.superseded) code_id = current_code_id(command, code_.environment());
+      return code_;
+    });
+    if (const auto* other = std::get_if<OtherEnvironment>(&result)) return redirect(other->name);
+    log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.3f} seconds", request_.key,
+                            request_.environment, stopwatch.seconds()));
+    return reply;
   }
 
  private:
-  std::string job() const { return fields_.get("job_uuid", fields_.get("job_id")); }
-
-  void take_facts() {
+  NodeRequest node_request() {
     const FileTrace::Recording untraced(nullptr);
-    trusted_ = worker_.trusted_data(request_);
-    server_facts_ = &worker_.server_facts();
+    const Value trusted = worker_.trusted_data(request_);
     const std::optional<Value> sent = facts_in_request(fields_);
     facts_ = sent ? own_facts(request_, *sent) : facts_in_store(worker_, request_.key).value_or(Facts());
-    if (!sent || request_.forwarded || is_noop_job(job())) return;
-    // What another client's certificate says is not to be trusted of this node.
-    const Value trusted = request_.client == request_.key ? trusted_ : Value();
-    const NodeFacts facts = sent_facts(request_, *sent, facts_.all(), trusted);
-    record(
-        "facts", [&] { store_sent_facts(worker_.store(), facts); },
-        [&](const WriteQueue& queue) { queue.put_facts(facts); });
-  }
-
-  /// An outage of the store must not stop the whole fleet: only a compile that reads from it fails.
-  void record(std::string_view what, FunctionRef<void()> write, FunctionRef<void(const WriteQueue&)> enqueue) {
-    const FileTrace::Recording untraced(nullptr);
-    try {
-      if (store_down_ || !try_write(write)) enqueue(WriteQueue(worker_.settings()));
-    } catch (const Error& error) {
-      log::error(fmt::format("Could not store the {} of {}: {}", what, request_.key, error.summary()));
-    }
-  }
-
-  /// False if the store is locked or down.
-  bool try_write(FunctionRef<void()> write) {
-    try {
-      write();
-    } catch (const Error& error) {
-      if (!is_store_outage(error)) throw;
-      store_down_ = true;
-      log::warning(fmt::format("Queuing the records of {} until the store is back: {}", request_.key, error.summary()));
-    }
-    return !store_down_;
+    const std::string job = fields_.get("job_uuid", fields_.get("job_id"));
+    return {.role = Role::Server,
+            .node = request_.key,
+            .environment = request_.environment,
+            .facts = &facts_,
+            .facts_are = sent && !request_.forwarded ? NodeRequest::FactsAre::Fresh : NodeRequest::FactsAre::Given,
+            .facts_time = sent ? facts_timestamp(*sent) : std::nullopt,
+            .trusted = trusted,
+            // What another client's certificate says is not to be trusted of this node.
+            .certified = request_.client == request_.key,
+            .classifier = &worker_.classifier(),
+            .job = job,
+            .store = &worker_.store(),
+            .writer = &worker_.store(),
+            .noop = is_noop_job(job),
+            .transaction_uuid = fields_.get("transaction_uuid")};
   }
 
   /// An agent that asks for it is told its environment by an empty catalog, and syncs plugins from there first.
   Reply redirect(const std::string& environment) const {
+    require_environment(worker_.settings(), request_.key, environment);
     if (fields_.get("check_environment") != "true") {
       return {.status = 0, .kind = Reply::Kind::Forward, .route = request_.route, .environment = environment};
     }
     return render({.name = request_.key, .environment = environment, .uuid = new_uuid()});
-  }
-
-  Reply compile(const Classification& classification) {
-    const double start = monotonic_seconds();
-    const std::string& id_command = worker_.configuration().code_id_command;
-    // The command knows only the latest version.
-    const std::string code_id =
-        id_command.empty() || request_.superseded ? "" : current_code_id(id_command, code_.environment());
-    NodeData node = classified_node(worker_.settings(), request_.key, facts_, classification);
-    node.trusted = trusted_;
-    node.store = &worker_.store();
-    for (const auto& [name, value] : *server_facts_) node.server_facts.set(name, value);
-
-    Compiler compiler(code_.loader(), std::move(node));
-    Catalog catalog = compiler.compile();
-    catalog.code_id = code_id;
-    Reply reply = render(catalog);
-    add_static_metadata(catalog, reply.body);
-    // Before the reply, so that what a node exports can be collected as soon as the node has its catalog.
-    record_catalog(compiler, catalog_for_store(compiler, std::move(catalog)));
-    log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.3f} seconds", request_.key,
-                            request_.environment, monotonic_seconds() - start));
-    return reply;
-  }
-
-  void record_catalog(const Compiler& compiler, Catalog catalog) {
-    const std::string transaction = fields_.get("transaction_uuid");
-    const auto write = [&] {
-      remember_ciphertexts(worker_.store(), compiler.node().name, compiler.hiera().decryptor().decrypted());
-      if (!is_noop_job(job())) worker_.store().put_catalog(catalog, transaction);
-    };
-    record("catalog", write, [&](const WriteQueue& queue) {
-      if (!is_noop_job(job())) queue.put_catalog(std::move(catalog), transaction);
-    });
   }
 
   Reply render(const Catalog& catalog) const {
@@ -193,9 +144,6 @@ class CatalogRequest {
   LoadedEnvironment& code_;
   std::string_view type_;
   Facts facts_;
-  Value trusted_;
-  const Hash* server_facts_ = nullptr;
-  bool store_down_ = false;
 };
 
 Value node_to_data(const Request& request, const Classification& classification, Facts& facts) {
@@ -229,7 +177,10 @@ Reply serve_node(Worker& worker, const Request& request) {
   Facts facts = known ? std::move(*known) : Facts();
   Classification classification{.environment = request.environment};
   try {
-    classification = classify_for_request(worker, request, facts);
+    Classification found = worker.classifier().classify(request.key, facts);
+    if (found.environment.empty()) found.environment = request.environment;
+    require_environment(worker.settings(), request.key, found.environment);
+    classification = std::move(found);
   } catch (const Error&) {
     // A new node has sent no facts yet, and an inventory may need them. Its catalog request brings them, and decides.
     if (known || worker.classifier().inventory() == nullptr) throw;

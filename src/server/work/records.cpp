@@ -1,12 +1,9 @@
-#include "environment/settings.h"
-#include "facts/facts.h"
+#include "pipeline/compile_node.h"
 #include "server/work/loaded_code.h"
 #include "server/work/report_processors.h"
-#include "server/work/sent_facts.h"
 #include "server/work/worker.h"
-#include "store/jobs.h"
+#include "store/facts_directory.h"
 #include "store/query/routes.h"
-#include "store/store.h"
 #include "store/stored_secrets.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -45,9 +42,12 @@ void store_or_postpone(Worker& worker, FunctionRef<void()> write) {
 Reply receive_facts(Worker& worker, const Request& request) {
   const Value document = own_document(request, "name");
   if (!document.as_hash().get("values").is_hash()) throw http_error(400, "the facts have no object 'values'");
-  const Value trusted = request.client == request.key ? worker.trusted_data(request) : Value();
-  const NodeFacts facts = sent_facts(request, document, Facts::from_value(document).all(), trusted);
-  store_or_postpone(worker, [&] { store_sent_facts(worker.store(), facts); });
+  const NodeFacts facts{.node = request.key,
+                        .environment = request.environment,
+                        .facts = Facts::from_value(document).all(),
+                        .trusted = request.client == request.key ? worker.trusted_data(request) : Value(),
+                        .time = facts_timestamp(document).value_or(epoch_millis())};
+  store_or_postpone(worker, [&] { store_facts(worker.store(), facts); });
   return json_reply("null");
 }
 

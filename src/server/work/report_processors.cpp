@@ -4,45 +4,22 @@
 
 #include "environment/environment.h"
 #include "http/http_client.h"
+#include "pipeline/records.h"
 #include "pki/pki_files.h"
 #include "ruby/agent/extensions.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
 #include "store/report_files.h"
-#include "support/clock.h"
 #include "support/file_lock.h"
-#include "support/files.h"
 #include "support/log.h"
-#include "support/text.h"
-#include "value/display.h"
-#include "value/yaml.h"
 
 namespace bunraku::server {
 namespace {
 
-std::string report_as_yaml(const Value& report) {
-  return to_yaml(yaml_tagged("!ruby/object:Puppet::Transaction::Report", report));
-}
-
-/// Named by the minute, as Puppet's are. Further ones in that minute get a number.
-void write_report_file(const Settings& settings, const std::string& node, const Value& report) {
-  constexpr mode_t kFileMode = 0640;
+void store_report_file(const Settings& settings, const std::string& node, const Value& report) {
   const std::string directory = make_report_directory(settings.string("reportdir"), node);
   const Descriptor lock = lock_directory(directory);
-  const std::string stem = join_path(directory, format_utc(now().tv_sec, "%Y%m%d%H%M"));
-  std::string path = stem + ".yaml";
-  for (int number = 2; path_exists(path); ++number) path = fmt::format("{}_{:03}.yaml", stem, number);
-  write_file_atomically(path, report_as_yaml(report), kFileMode);
-}
-
-void log_agents_messages(const std::string& node, const Value& report) {
-  for (const Value& item : flatten(report.as_hash().get("logs"))) {
-    if (!item.is_hash()) continue;
-    const auto field = [&](std::string_view name) { return display(item.as_hash().get(name)); };
-    log::write({.level = log::parse_level(field("level")).value_or(log::Level::Notice),
-                .source = fmt::format("//{}/{}", node, field("source")),
-                .message = field("message")});
-  }
+  write_report_file(directory, report_as_yaml(report));
 }
 
 /// One that fails keeps the report from no other.
@@ -64,8 +41,8 @@ bool runs_with_store(std::string_view processor) {
 void run_local_processors(const Settings& settings, const std::string& node, const Value& report) {
   for (const std::string& name : settings.list("reports")) {
     run_processor(name, node, [&] {
-      if (name == "store") write_report_file(settings, node, report);
-      if (name == "log") log_agents_messages(node, report);
+      if (name == "store") store_report_file(settings, node, report);
+      if (name == "log") log_report(node, report);
     });
   }
 }

@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include "classify/classification.h"
-#include "facts/facts.h"
+#include "pipeline/compile_node.h"
 #include "pki/authority.h"
 #include "pki/oids.h"
 #include "server/confinement/confinement.h"
@@ -12,7 +11,6 @@
 #include "server/work/key_relay.h"
 #include "server/work/loaded_code.h"
 #include "store/puppetdb/client.h"
-#include "store/saved_facts.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/log_escaping.h"
@@ -95,7 +93,6 @@ void Worker::serve(Descriptor socket) {
   }
   // Closes the connection in good order. Ruby's objects must not be destroyed, so the process ends without the rest.
   classifier_.reset();
-  saved_facts_.reset();
   store_.reset();
 }
 
@@ -130,14 +127,8 @@ Store& Worker::store() {
 }
 
 Classifier& Worker::classifier() {
-  if (!classifier_) {
-    saved_facts_ = std::make_unique<StoredFacts>(settings(), store());
-    classifier_ = std::make_unique<Classifier>(settings());
-    classifier_->use_saved_facts(saved_facts_.get());
-  }
-  saved_facts_->forget();
-  classifier_->refresh();
-  return *classifier_;
+  if (!classifier_) classifier_ = std::make_unique<SiteClassifier>(settings(), store());
+  return classifier_->current();
 }
 
 pki::Authority& Worker::authority() {
@@ -154,18 +145,6 @@ Value Worker::trusted_data(const Request& request) {
     data.set("external", external_trusted_data(command, request.client));
   }
   return Value::hash(std::move(data));
-}
-
-const Hash& Worker::server_facts() {
-  if (server_facts_) return *server_facts_;
-  constexpr std::pair<std::string_view, std::string_view> kSources[] = {
-      {"servername", "networking.fqdn"}, {"serverip", "networking.ip"}, {"serverip6", "networking.ip6"}};
-  Facts own = Facts::live({.external = false});
-  Hash found;
-  for (const auto& [name, fact] : kSources) {
-    if (Value value = own.query(fact); !value.is_undef()) found.set(name, std::move(value));
-  }
-  return server_facts_.emplace(std::move(found));
 }
 
 }  // namespace bunraku::server

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "server/configuration.h"
 #include "server/message.h"
@@ -10,8 +9,8 @@
 
 namespace bunraku {
 class Classifier;
+class SiteClassifier;
 class Store;
-class StoredFacts;
 namespace pki {
 class Authority;
 class OidNames;
@@ -49,8 +48,6 @@ class Worker {
 
   /// `$trusted` for the request's client.
   Value trusted_data(const Request& request);
-  /// `servername`, `serverip` and `serverip6`, where the machine has them.
-  const Hash& server_facts();
 
  private:
   Reply answer(const Request& request);
@@ -61,11 +58,9 @@ class Worker {
   std::unique_ptr<KeyRelay> relay_;
   std::unique_ptr<LoadedCode> code_;
   std::unique_ptr<Store> store_;
-  std::unique_ptr<StoredFacts> saved_facts_;
-  std::unique_ptr<Classifier> classifier_;
+  std::unique_ptr<SiteClassifier> classifier_;
   std::unique_ptr<pki::Authority> authority_;
   std::unique_ptr<pki::OidNames> oids_;
-  std::optional<Hash> server_facts_;
 };
 
 }  // namespace bunraku::server
