@@ -61,7 +61,7 @@ CatalogResource resource_from_data(const Hash& data, TypeResolver* resolver) {
     if (written.is_undef() || !key.is_string()) continue;
     const Symbol name(key.as_string());
     Value value = from_rich_data(written, resolver);
-    if (std::find(sensitive.begin(), sensitive.end(), name) != sensitive.end()) value = Value::make<Sensitive>(value);
+    if (contains(sensitive, name)) value = Value::make<Sensitive>(value);
     resource.parameters.push_back({name, std::move(value)});
   }
   return resource;

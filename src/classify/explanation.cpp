@@ -18,7 +18,7 @@ struct Statement {
   bool overrides = false;
   bool constant = false;
   /// Empty while it counts; otherwise why it does not.
-  std::string_view fate;
+  std::string_view outcome;
   bool is_above = false;  ///< A reference or query at a shorter path, which may have brought the value.
 };
 
@@ -117,31 +117,31 @@ class NodeExplainer {
       if (above.item->shape != Item::Shape::Map) continue;
       for (const Item::Entry& entry : above.item->entries) {
         below[std::string(entry.name.as_string())].push_back(
-            {above.member, entry.item.get(), entry.place, entry.overrides, entry.constant, above.fate});
+            {above.member, entry.item.get(), entry.place, entry.overrides, entry.constant, above.outcome});
       }
     }
     return below;
   }
 
-  static void decide_fates(std::vector<Statement>& statements, const Value& result) {
+  static void decide_outcomes(std::vector<Statement>& statements, const Value& result) {
     std::vector<Statement*> counting;
     for (Statement& statement : statements) {
-      if (!statement.fate.empty() || statement.is_above) continue;
+      if (!statement.outcome.empty() || statement.is_above) continue;
       if (!counting.empty() && counting.back()->constant) {
-        statement.fate = "ignored";
+        statement.outcome = "ignored";
         continue;
       }
       const bool joins = (result.is_array() || result.is_hash()) && !statement.overrides && !counting.empty() &&
                          statement.item->shape != Item::Shape::Scalar &&
                          (counting.back()->item->shape != Item::Shape::Scalar ||
                           (result.is_array() && !counting.back()->item->value.is_undef()));
-      for (; !joins && !counting.empty(); counting.pop_back()) counting.back()->fate = "overridden";
+      for (; !joins && !counting.empty(); counting.pop_back()) counting.back()->outcome = "overridden";
       counting.push_back(&statement);
     }
   }
 
   static bool counts_as_expression(const Statement& statement) {
-    return statement.item->shape == Item::Shape::Expression && statement.fate.empty();
+    return statement.item->shape == Item::Shape::Expression && statement.outcome.empty();
   }
 
   void explain_key(std::string_view key, std::vector<Statement> statements) {
@@ -153,8 +153,11 @@ class NodeExplainer {
         name = candidate;
         return value.is_hash() && value.as_hash().contains(candidate);
       });
-      if (length == 0) throw no_such_key(key, value);
-      if (at > 0) decide_fates(statements, value);
+      if (length == 0) {
+        throw Error("inventory-no-parameter", "{} has no parameter '{}'", node_.name, key)
+            .suggest(key, python_keys(value.hash_or_empty()));
+      }
+      if (at > 0) decide_outcomes(statements, value);
       std::vector<Statement> below = statements_by_key(statements)[name];
       for (Statement& above : statements) {
         above.is_above = true;
@@ -173,14 +176,6 @@ class NodeExplainer {
            lineage_.merge_order.begin();
   }
 
-  Error no_such_key(std::string_view key, const Value& nearest) const {
-    std::vector<std::string> keys;
-    if (nearest.is_hash()) {
-      for (const Hash::Entry& entry : nearest.as_hash()) keys.push_back(python_str(entry.key));
-    }
-    return Error("inventory-no-parameter", "{} has no parameter '{}'", node_.name, key).suggest(key, keys);
-  }
-
   void explain_below(const std::string& prefix, const Value& map, const std::vector<Statement>& statements) {
     StringMap<std::vector<Statement>> below = statements_by_key(statements);
     for (const auto& [key, value] : map.as_hash())
@@ -189,11 +184,11 @@ class NodeExplainer {
 
   void explain_value(const std::string& key, const Value& value, std::vector<Statement> statements) {
     check_stack();
-    decide_fates(statements, value);
+    decide_outcomes(statements, value);
     const auto is_plain_map = [](const Statement& statement) {
       return statement.item->shape == Item::Shape::Map && !statement.overrides;
     };
-    // A map that files only add to is told of key by key.
+    // A map that files only add to is explained key by key.
     if (value.is_hash() && !value.as_hash().empty() &&
         std::all_of(statements.begin(), statements.end(), is_plain_map)) {
       explain_below(key + config_.delimiter, value, statements);
@@ -203,7 +198,7 @@ class NodeExplainer {
     bool first = true;
     for (const Statement& statement : statements) {
       const std::string_view effect = statement.is_above            ? "referred"
-                                      : !statement.fate.empty()     ? statement.fate
+                                      : !statement.outcome.empty()  ? statement.outcome
                                       : std::exchange(first, false) ? "set"
                                                                     : "added";
       steps.push_back(

@@ -33,11 +33,6 @@ void complete_container(Item& container) {
 
 }  // namespace
 
-size_t scalar_weight(const Value& scalar) {
-  constexpr size_t kBytesPerValue = 32;
-  return 1 + (scalar.is_string() ? scalar.as_string().size() / kBytesPerValue : 0);
-}
-
 Ref<const Item> ItemBuilder::build(const Value& value, Location place) {
   if (!value.is_array() && !value.is_hash()) return build_scalar(value, place);
   Ref<const Item>& known = shared_[value.identity()];
@@ -55,7 +50,8 @@ Ref<const Item> ItemBuilder::map_of(std::vector<Item::Entry> entries) {
 
 Ref<const Item> ItemBuilder::build_scalar(const Value& value, Location place) const {
   const auto item = make_ref<Item>();
-  item->weight = scalar_weight(value);
+  constexpr size_t kBytesPerValue = 32;
+  if (value.is_string()) item->weight += value.as_string().size() / kBytesPerValue;
   item->value = value;
   if (config_ == nullptr || !value.is_string() || !has_sentinels(value.as_string(), *config_)) return item;
   try {

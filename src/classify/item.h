@@ -39,14 +39,11 @@ struct Item final : Cell {
   std::vector<Piece> pieces;  ///< Of an Expression.
 };
 
-/// How much a scalar adds to the weight of what holds it.
-size_t scalar_weight(const Value& scalar);
-
 class ItemBuilder {
  public:
   /// For a document that was parsed with `places`.
   ItemBuilder(const Config& config, const KeyPlaces& places) : config_(&config), places_(&places) {}
-  /// For facts and the answers to queries, in which no text and no key has a meaning.
+  /// For facts and the answers to queries, in which no string and no key has a meaning.
   ItemBuilder() = default;
 
   /// `place` is that of `value`. Throws Error for a malformed reference.

@@ -171,17 +171,13 @@ class LineageTracer {
   }
 
   Error with_route(Error error, size_t position) const {
-    std::string path(lineage_.members[position].name.as_string());
-    std::vector<Error::Note> steps;
+    error.note("path of classes: " + lineage_.path_of(position));
     for (; position != 0; position = lineage_.members[position].parent) {
       const Lineage::Member& member = lineage_.members[position];
       const std::string_view includer = lineage_.members[member.parent].name.as_string();
-      path = fmt::format("{} -> {}", includer, path);
       if (member.mention == error.location()) continue;
-      steps.push_back({fmt::format("{} has the class {}", includer, member.name.as_string()), member.mention});
+      error.note(fmt::format("{} has the class {}", includer, member.name.as_string()), member.mention);
     }
-    error.note("path of classes: " + path);
-    for (const Error::Note& step : steps) error.note(step.text, step.location);
     return error;
   }
 
@@ -232,10 +228,14 @@ std::vector<InventoryNode::Origin> Lineage::route_to(size_t member) const {
 std::string Lineage::path_to(Location place) const {
   const auto holds = [&](const Member& member) { return member.entity && member.entity->file == place.file; };
   const auto found = std::find_if(members.begin(), members.end(), holds);
-  if (!place.known() || found == members.end()) return "";
-  std::string path(found->name.as_string());
-  for (const Member* member = &*found; member != members.data(); member = &members[member->parent]) {
-    path = fmt::format("{} -> {}", members[member->parent].name.as_string(), path);
+  return place.known() && found != members.end() ? path_of(found - members.begin()) : "";
+}
+
+std::string Lineage::path_of(size_t member) const {
+  std::string path(members[member].name.as_string());
+  while (member != 0) {
+    member = members[member].parent;
+    path = fmt::format("{} -> {}", members[member].name.as_string(), path);
   }
   return path;
 }

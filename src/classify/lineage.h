@@ -40,7 +40,9 @@ struct Lineage {
   bool may_read_facts() const;
   /// The lines by which the node came to have a member, from the nearest.
   std::vector<InventoryNode::Origin> route_to(size_t member) const;
-  /// "web1 -> debian -> unix", for the member whose file holds `place`; empty if there is none.
+  /// "web1 -> debian -> unix".
+  std::string path_of(size_t member) const;
+  /// The same for the member whose file holds `place`; empty if there is none.
   std::string path_to(Location place) const;
 };
 
@@ -55,7 +57,7 @@ struct LineageContext {
 /// The environment of a node whose file says `entity`.
 std::string environment_of(const Entity& entity, const Config& config);
 
-/// Throws Error for a cycle, a missing class or a file that is at fault.
+/// Throws Error for a cycle, a missing class or an invalid file.
 Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& surroundings);
 /// Throws the same for the parents of a class, as far as they are the same for every node.
 void check_class_lineage(Storage& storage, Storage::File& class_file);

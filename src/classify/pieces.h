@@ -10,7 +10,7 @@
 
 namespace bunraku::inventory {
 
-/// Part of a text that may hold references and queries.
+/// Part of a string that may hold references and queries.
 struct Piece {
   enum class Sort : uint8_t { Literal, Reference, Query };
 

@@ -1,7 +1,6 @@
 #include "classify/python_scalars.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <initializer_list>
@@ -10,6 +9,7 @@
 #include "classify/python_text.h"
 #include "support/digest.h"
 #include "support/error.h"
+#include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -19,9 +19,7 @@ namespace {
 constexpr std::string_view kPythonDigits = "0123456789_";
 constexpr size_t kLongestPythonWord = 5;
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
-}
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) { return contains(words, text); }
 
 bool is_run_of(std::string_view text, std::string_view characters) {
   return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
@@ -45,8 +43,8 @@ std::optional<Value> python_word(std::string_view text) {
 /// An integer of any size, built from its most significant digit down.
 class GrowingInteger {
  public:
-  void append(int base, int digit) {
-    int carry = digit;
+  void append(int base, int64_t digit) {
+    int64_t carry = digit;
     for (size_t at = 0; at < reversed_.size() || carry != 0; ++at) {
       if (at == reversed_.size()) reversed_ += '0';
       carry += (reversed_[at] - '0') * base;
@@ -57,15 +55,13 @@ class GrowingInteger {
 
   void append_digits(int base, std::string_view digits) {
     for (const char c : digits) {
-      if (c != '_') append(base, is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10);
+      if (c != '_') append(base, digit_value(c));
     }
   }
 
   Value value(bool negative) const {
     const std::string text = (negative ? "-" : "") + std::string(reversed_.rbegin(), reversed_.rend());
-    int64_t number = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc())
-      return Value::integer(number);
+    if (const auto number = plain_integer(text)) return Value::integer(*number);
     return Value::make<PythonScalar>(PythonScalar::Sort::LongInteger, text, text);
   }
 
@@ -77,7 +73,7 @@ class GrowingInteger {
 bool are_minutes(std::string_view text) {
   const std::vector<std::string_view> fields = split(text, ":");
   return !fields.empty() && std::all_of(fields.begin(), fields.end(), [](std::string_view field) {
-    return is_run_of(field, "0123456789") && (field.size() == 1 || (field.size() == 2 && field[0] <= '5'));
+    return is_numeral(field) && (field.size() == 1 || (field.size() == 2 && field[0] <= '5'));
   });
 }
 
@@ -100,9 +96,8 @@ std::optional<Value> python_integer(std::string_view text) {
     number.append_digits(10, digits.substr(0, colon));
     if (colon != std::string_view::npos) {
       if (!are_minutes(digits.substr(colon + 1))) return std::nullopt;
-      for (const std::string_view field : split(digits.substr(colon + 1), ":")) {
-        number.append(60, field.size() == 1 ? field[0] - '0' : ((field[0] - '0') * 10) + field[1] - '0');
-      }
+      for (const std::string_view field : split(digits.substr(colon + 1), ":"))
+        number.append(60, *plain_integer(field));
     }
   }
   return number.value(text.starts_with('-'));
@@ -118,7 +113,7 @@ bool is_python_float(std::string_view text) {
   if (!fraction.empty() && !is_run_of(fraction, kPythonDigits)) return false;
   if (letter < number.size()) {
     const std::string_view exponent = number.substr(letter + 1);
-    if (unsigned_part(exponent) == exponent || !is_run_of(exponent.substr(1), "0123456789")) return false;
+    if (unsigned_part(exponent) == exponent || !is_numeral(exponent.substr(1))) return false;
   }
   if (whole.empty()) return number == text && !fraction.empty() && is_digit(fraction.front());
   const size_t colon = whole.find(':');
@@ -145,22 +140,15 @@ std::optional<Value> python_number(std::string_view text) {
 }
 
 std::optional<Match> match_python_time(std::string_view text) {
-  if (text.size() < 10 || text[4] != '-' || !is_run_of(text.substr(0, 4), "0123456789")) return std::nullopt;
+  if (text.size() < 10 || text[4] != '-' || !is_numeral(text.substr(0, 4))) return std::nullopt;
   return Regex::get(
              R"(\A(\d{4})-(?=\d\d-\d\d\z|.*:)(\d\d?)-(\d\d?))"
              R"((?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|([-+])(\d\d?)(?::(\d\d))?))?)?\z)")
       .search(text);
 }
 
-int number_in_group(const Match& match, size_t group) {
-  const std::string_view digits = match.group(group).value_or("0");
-  int number = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return number;
-}
-
 Value python_time_value(const Match& match) {
-  const auto field = [&](size_t group) { return number_in_group(match, group); };
+  const auto field = [&](size_t group) { return plain_integer(match.group(group).value_or("")).value_or(0); };
   std::string text = fmt::format("{:04}-{:02}-{:02}", field(1), field(2), field(3));
   std::string fields = fmt::format("{}, {}, {}", field(1), field(2), field(3));
   if (!match.group(4))

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "classify/python_scalars.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -93,6 +94,10 @@ std::string python_repr(const Value& value) {
   std::string text;
   append_python_repr(text, value);
   return text;
+}
+
+std::vector<std::string> python_keys(const Hash& hash) {
+  return strings_of(hash, [](const Hash::Entry& entry) { return python_str(entry.key); });
 }
 
 std::string python_bytes_repr(std::string_view bytes) {

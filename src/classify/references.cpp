@@ -1,10 +1,9 @@
 // The Resolver's references, to parameters and facts, and its queries.
 
-#include <charconv>
-
 #include "classify/python_text.h"
 #include "classify/resolver.h"
 #include "facts/facts.h"
+#include "support/number_text.h"
 #include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -16,21 +15,16 @@ constexpr size_t kMostRenderedBytes = size_t{64} << 20;
 
 /// As in Python, a negative index counts from the end.
 std::optional<size_t> list_position(std::string_view text, size_t size) {
-  int64_t index = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), index);
-  if (problem != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  if (index < 0) index += static_cast<int64_t>(size);
-  return index >= 0 && static_cast<size_t>(index) < size ? std::optional<size_t>(index) : std::nullopt;
+  const std::optional<int64_t> index = plain_integer(text);
+  const auto count = static_cast<int64_t>(size);
+  if (!index || *index < -count || *index >= count) return std::nullopt;
+  return *index < 0 ? *index + count : *index;
 }
 
 const Value* part_of_fact(const Value& fact, const std::string& key) {
   if (fact.is_hash()) return fact.as_hash().find(key);
   const std::optional<size_t> position = fact.is_array() ? list_position(key, fact.as_array().size()) : std::nullopt;
   return position ? &fact.as_array()[*position] : nullptr;
-}
-
-std::vector<std::string> keys_as_text(const Hash& hash) {
-  return strings_of(hash, [&](const Hash::Entry& entry) { return python_str(entry.key); });
 }
 
 }  // namespace
@@ -95,7 +89,7 @@ Resolver::Layer Resolver::follow_path(const Path& path, std::string_view text, L
     if (slot != nullptr) continue;
     Error error = missing_reference(text, place);
     if (is_list && at + 1 == path.size()) error.note("a reference can pass through a list, but cannot end on an index");
-    throw error.suggest(path[at], keys_as_text(body.positions));
+    throw error.suggest(path[at], python_keys(body.positions));
   }
   return {.target = slot};
 }

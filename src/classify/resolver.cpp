@@ -10,6 +10,8 @@ namespace {
 
 constexpr uint32_t kDeepestSlot = 1000;
 constexpr size_t kMostSlots = 1'000'000;
+/// The most values that one parameter may come to, were everything that it refers to written out.
+constexpr size_t kHeaviestParameter = 5'000'000;
 constexpr size_t kMostGroupedErrors = 20;
 
 }  // namespace

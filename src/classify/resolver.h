@@ -30,7 +30,7 @@ class Resolver {
   Value exports() { return resolve_root(exports_); }
   /// The exports less those that fail, which are added to `failures`.
   Value working_exports(std::vector<Failure>& failures);
-  /// A text that is not among the parameters but may refer to them.
+  /// A string that is not among the parameters but may refer to them.
   std::string render(const std::vector<Piece>& pieces, Location place);
 
  private:
@@ -124,8 +124,5 @@ size_t match_key(const Path& path, size_t at, std::string_view delimiter, Functi
 
 /// Whether `error` says that a reference leads nowhere.
 bool is_missing_reference(const Error& error);
-
-/// The most values that one parameter may come to, were everything that it refers to written out.
-constexpr size_t kHeaviestParameter = 5'000'000;
 
 }  // namespace bunraku::inventory

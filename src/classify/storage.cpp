@@ -11,7 +11,6 @@
 #include "support/files.h"
 #include "support/path_map.h"
 #include "support/ranges.h"
-#include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -174,7 +173,7 @@ uint64_t Storage::edition() {
       try {
         if (file->source != 0) text(*file);
       } catch (const Error&) {
-        ++edition_;  // Whoever needs the file will meet the fault.
+        ++edition_;  // Whoever needs the file will meet the error.
       }
     }
   }

@@ -46,7 +46,7 @@ std::string command_help(const Command& command) {
 void export_help(std::span<const Command* const> commands, const std::string& directory) {
   const auto write = [&](const std::string& name, const std::string& text) {
     const std::string path = join_path(directory, name);
-    make_directories(std::string(parent_path(path)));
+    make_parent_directories(path);
     write_file_atomically(path, text);
   };
   write("man/man1/bunraku.1", program_man_page(commands));

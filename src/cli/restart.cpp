@@ -14,7 +14,7 @@ namespace bunraku::cli {
 void restart_if_overtaken(const Error& error) {
   constexpr const char* kMarks = "BUNRAKU_RESTARTS";
   const std::string marks = environment_variable(kMarks).value_or("") + "x";
-  if (error.name() != "tree-replaced" || marks.size() > 2) return;
+  if (error.name() != errors::kTreeReplaced || marks.size() > 2) return;
   const std::string line = join(process_arguments(), " ");
   if (contains(line, "/dev/fd/") || contains(line, "/dev/stdin")) return;
   log::info("New code was deployed meanwhile; compiling again");

@@ -79,7 +79,7 @@ class Unpacker {
     if (S_ISDIR(mode)) {
       make_directories(path);
     } else if (S_ISREG(mode) || original != nullptr) {
-      make_directories(std::string(parent_path(path)));
+      make_parent_directories(path);
       const std::string copied = original != nullptr ? read_file(path_inside(original)) : "";
       const Descriptor file = create_file(path, (mode & S_IXUSR) != 0 ? 0755 : 0644);
       write(file, copied, path);

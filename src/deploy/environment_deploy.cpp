@@ -245,7 +245,7 @@ class EnvironmentDeployer {
     if (!options_.force) require_nothing_unsaved(sources_, environment, change);
     const std::string removed = removed_tree_path(path);
     remove_tree(removed);
-    make_directories(std::string(parent_path(removed)));
+    make_parent_directories(removed);
     change_tree(path, {{"", path, removed}});
     discard_removed_environments(environment.repository->basedir);
   }

@@ -52,7 +52,7 @@ Value read_cached_json(const std::string& path) {
 }
 
 void write_cached(const std::string& path, std::string_view bytes) {
-  make_directories(std::string(parent_path(path)));
+  make_parent_directories(path);
   write_file_atomically(path, bytes);
 }
 

@@ -9,6 +9,7 @@
 #include "catalog/catalog.h"
 #include "engine/journals.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/process_lock.h"
 #include "support/text.h"
@@ -69,8 +70,7 @@ RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view p
 
 std::optional<RefreshLog> RefreshLog::read(const std::string& path) {
   const Descriptor file = open_journal_record(path);
-  struct stat status{};
-  if (fstat(file.get(), &status) != 0) throw system_failure("read", path);
+  const struct stat status = open_file_status(file.get(), "read", path);
   if (find_lock_holder(file, path)) return std::nullopt;
   RefreshLog log;
   log.path_ = path;

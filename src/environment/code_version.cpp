@@ -52,9 +52,7 @@ CodeVersion CodeVersion::parse(std::string_view text) {
   return version;
 }
 
-bool CodeVersion::current() const {
-  return std::all_of(trees.begin(), trees.end(), [](const TreeVersion& tree) { return tree.current(); });
-}
+bool CodeVersion::current() const { return std::ranges::all_of(trees, &TreeVersion::current); }
 
 VersionLease::VersionLease(const TreeVersion& version)
     : lock_(deploy_gate::open_lease_file(version.root, version.stamp)) {

@@ -48,7 +48,7 @@ inline off_t lease_byte(const std::string& stamp) { return kInside + 1 + std::st
 /// Before the first deploy there is no gate, and the root's own directory takes the leases.
 inline Descriptor open_lease_file(const std::string& root, const std::string& stamp) {
   if (lease_byte(stamp) > lease_byte("")) return open_to_read(deploy_state_directory(root));
-  return Descriptor(open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return open_directory(root);
 }
 
 inline off_t count(const Descriptor& gate) {

@@ -7,13 +7,10 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/invisible.h"
-#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku {
 namespace {
-
-bool is_ini_name(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_word); }
 
 /// A path may be followed by `{owner = service, mode = 640}`.
 std::string_view without_file_options(std::string_view value) {
@@ -39,10 +36,9 @@ IniFile::IniFile(std::string path, Dialect dialect) : path_(std::move(path)), pu
   if (contains(text, "\r\n")) line_end_ = "\r\n";
   std::vector<std::string_view> lines = split(text, "\n");
   if (text.ends_with('\n')) lines.pop_back();
-  for (std::string_view line : lines) {
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    lines_.push_back(
-        parse_line(line, lines_.empty() ? std::string_view(puppetdb_ ? "" : "main") : lines_.back().section));
+  for (const std::string_view line : lines) {
+    const std::string_view first_section = puppetdb_ ? "" : "main";
+    lines_.push_back(parse_line(without_suffix(line, "\r"), lines_.empty() ? first_section : lines_.back().section));
   }
 }
 
@@ -55,12 +51,13 @@ IniFile::Line IniFile::parse_line(std::string_view text, std::string_view sectio
   const std::string_view heading = bracketed ? content.substr(1, content.size() - 2) : "";
   if (contains(content, "\r")) {
     line.kind = LineKind::Malformed;
-  } else if (bracketed && (puppetdb_ || is_ini_name(heading))) {
+  } else if (bracketed && (puppetdb_ || consists_of(heading, is_word))) {
     line.kind = LineKind::Heading;
     line.section = trim(heading);
   } else {
     line.name = trim(text.substr(0, equals));
-    line.kind = equals != std::string_view::npos && is_ini_name(line.name) ? LineKind::Setting : LineKind::Malformed;
+    line.kind =
+        equals != std::string_view::npos && consists_of(line.name, is_word) ? LineKind::Setting : LineKind::Malformed;
     line.value_offset = std::min(text.find_first_not_of(" \t", equals + 1), text.size());
   }
   return line;
@@ -129,7 +126,7 @@ void IniFile::save() const {
   const std::string target = real_path_of(path_).value_or("");
   struct stat status{};
   if (stat(target.c_str(), &status) != 0) {
-    make_directories(std::string(parent_path(path_)));
+    make_parent_directories(path_);
     write_file_atomically(path_, text);
     return;
   }

@@ -1,6 +1,5 @@
 #include "environment/settings.h"
 #include "support/files.h"
-#include "support/real_path.h"
 
 namespace bunraku {
 namespace {

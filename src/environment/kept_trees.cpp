@@ -11,9 +11,9 @@
 #include "environment/deploy_gate.h"
 #include "support/directories.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/path_redirect.h"
-#include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -105,7 +105,7 @@ class TreeKeeper {
     for (size_t slash = target.find('/'); slash != std::string::npos; slash = target.find('/', slash + 1)) {
       const std::string above = target.substr(0, slash);
       const std::string path = join_path(kept_, above);
-      if (!is_directory(path) || !S_ISLNK(entry_status(path).st_mode)) continue;
+      if (!is_directory(path) || !is_symbolic_link(path)) continue;
       const std::string real = require_real_path(path);
       if (!is_within(real, require_real_path(kept_))) fill(above, real);
     }
@@ -207,9 +207,8 @@ std::string removed_tree_path(const std::string& root) {
 }
 
 bool is_stand_in(const std::string& root, const std::string& kept, std::string_view name) {
-  std::error_code no_link;
-  const std::string target = std::filesystem::read_symlink(join_path(kept, name), no_link);
-  return !no_link && target == join_path(real_path_of(root).value_or(""), name);
+  const std::string target = link_target(join_path(kept, name));
+  return !target.empty() && target == join_path(real_path_of(root).value_or(""), name);
 }
 
 void keep_leased_trees(const std::string& root, const std::vector<TreeMove>& moves) {

@@ -31,10 +31,6 @@ Error malformed_lock(std::string_view problem, Location location) {
       .note("restore it, or remove it and deploy again");
 }
 
-void sort_locked_modules(std::vector<LockedModule>& modules) {
-  std::sort(modules.begin(), modules.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
-}
-
 }  // namespace
 
 std::string LockedModule::describe() const {
@@ -47,8 +43,8 @@ std::string LockedModule::path_from(const std::string& root) const {
 
 LockedModule read_locked_module(std::string_view name, const Value& entry, Location location) {
   LockedModule module{.name = std::string(name), .location = location};
-  const bool named = !name.empty() && std::all_of(name.begin(), name.end(), is_word);
-  if (!named || !entry.is_hash()) throw malformed_lock(fmt::format("'{}' is not a module's entry", name), location);
+  if (!consists_of(name, is_word) || !entry.is_hash())
+    throw malformed_lock(fmt::format("'{}' is not a module's entry", name), location);
   for (const auto& [key, member] : kLockStrings) {
     if (const Value value = entry.get(key); value.is_string()) module.*member = value.as_string();
   }
@@ -89,12 +85,12 @@ std::optional<std::vector<LockedModule>> read_lock_file(const std::string& path)
   for (const auto& [name, entry] : entries.as_hash()) {
     modules.push_back(read_locked_module(name.as_string(), entry, places.of_entry(entries, modules.size())));
   }
-  sort_locked_modules(modules);
+  std::ranges::sort(modules, {}, &LockedModule::name);
   return modules;
 }
 
 std::string lock_file_text(std::vector<LockedModule> modules) {
-  sort_locked_modules(modules);
+  std::ranges::sort(modules, {}, &LockedModule::name);
   Hash entries;
   for (const LockedModule& module : modules) entries.set(module.name, locked_module_data(module));
   Hash lock;
@@ -108,9 +104,7 @@ bool is_commit_id(std::string_view text) {
 
 bool is_forge_name(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, "-");
-  return parts.size() == 2 && std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
-           return !part.empty() && std::all_of(part.begin(), part.end(), is_word);
-         });
+  return parts.size() == 2 && consists_of(parts[0], is_word) && consists_of(parts[1], is_word);
 }
 
 std::string content_checksum(const std::string& directory) {

@@ -29,8 +29,7 @@ const Value& Module::metadata() const {
 std::string Module::version() const { return metadata().get("version").string_or(); }
 
 bool is_module_name(std::string_view name) {
-  return !name.empty() && is_lower(name[0]) &&
-         std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) && !is_upper(c); });
+  return consists_of(name, [](char c) { return is_word(c) && !is_upper(c); }) && is_lower(name[0]);
 }
 
 std::vector<Module> modules_in(const std::string& directory) {

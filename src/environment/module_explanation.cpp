@@ -3,6 +3,7 @@
 #include "environment/dependencies.h"
 #include "environment/module_listing.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "value/nested.h"
 
 namespace bunraku {
@@ -65,16 +66,13 @@ Value module_copy_data(const Module& copy, const Settings& settings) {
 }
 
 Value module_copies_data(const ModuleCopies& copies, const Settings& settings) {
-  Array hidden;
-  for (const Module& copy : copies.hidden) hidden.push_back(module_copy_data(copy, settings));
-  Array unmet;
-  for (const ModuleDependency& dependency : copies.unmet) unmet.push_back(Value::string(dependency.complaint()));
+  const auto copy_data = [&](const Module& copy) { return module_copy_data(copy, settings); };
   Hash data;
   data.set("name", Value::string(copies.name));
-  data.set("used", copies.used != nullptr ? module_copy_data(*copies.used, settings) : Value());
+  data.set("used", copies.used != nullptr ? copy_data(*copies.used) : Value());
   data.set("problem", copies.problem.empty() ? Value() : Value::string(copies.problem));
-  data.set("hidden", Value::array(std::move(hidden)));
-  data.set("unmet_dependencies", Value::array(std::move(unmet)));
+  data.set("hidden", array_from(copies.hidden, copy_data));
+  data.set("unmet_dependencies", Value::strings(strings_of(copies.unmet, &ModuleDependency::complaint)));
   return Value::hash(std::move(data));
 }
 

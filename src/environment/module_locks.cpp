@@ -26,13 +26,11 @@ ModuleLocks::ModuleLocks(const std::vector<Root>& roots, const std::vector<std::
     for (LockedModule& locked : *lock) {
       locked.directory = absolute_path(locked.directory, root);
       const bool module =
-          is_module_name(locked.name) && (!(locked.placed || only_on_path) || on_path(locked.directory));
+          is_module_name(locked.name) && (!(locked.placed || only_on_path) || contains(module_path_, locked.directory));
       if (module && find(locked.name) == nullptr) entries_.push_back(std::move(locked));
     }
   }
 }
-
-bool ModuleLocks::on_path(const std::string& directory) const { return contains(module_path_, directory); }
 
 const LockedModule* ModuleLocks::find(std::string_view name) const {
   return find_where(entries_, [&](const LockedModule& locked) { return locked.name == name; });
@@ -49,7 +47,7 @@ Module ModuleLocks::locked_copy(const LockedModule& locked) const {
   Error error("module-not-deployed", "module '{}' is locked at {}, which is not deployed: run 'bunraku deploy' in {}",
               locked.name, locked.describe(), parent_path(locked.location.path()));
   for (const Module& copy : others) error.note(fmt::format("{} {}", copy.path(), describe_unlocked_copy(copy)));
-  if (!on_path(locked.directory))
+  if (!contains(module_path_, locked.directory))
     error.note(fmt::format("it deploys to {}, which is not on the module path", locked.directory));
   throw error.note("it is locked here", locked.location);
 }

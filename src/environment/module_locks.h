@@ -30,8 +30,6 @@ class ModuleLocks {
   Module locked_copy(const LockedModule& locked) const;
 
  private:
-  bool on_path(const std::string& directory) const;
-
   const std::vector<std::string>& module_path_;
   std::string vendor_directory_;
   std::vector<LockedModule> entries_;  ///< With absolute directories.

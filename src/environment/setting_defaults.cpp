@@ -33,12 +33,7 @@ constexpr LayoutDefault kLayoutDefaults[] = {
 };
 // clang-format on
 
-struct NamedDefault {
-  std::string_view name;
-  const char* text;
-};
-
-constexpr NamedDefault kPuppet8Defaults[] = {
+constexpr std::pair<std::string_view, const char*> kPuppet8Defaults[] = {
     {"ca_refresh_interval", "1d"},     {"crl_refresh_interval", "1d"},   {"exclude_unchanged_resources", "true"},
     {"include_legacy_facts", "false"}, {"preprocess_deferred", "false"}, {"strict", "error"},
     {"strict_variables", "true"},
@@ -70,14 +65,8 @@ const char* layout_default(const LayoutDefault& entry) {
   return user_has_debian_layout() ? entry.debian_user : entry.upstream_user;
 }
 
-std::string default_certname() {
-  std::string name = ascii_lower(host_name().fqdn());
-  if (name.ends_with('.')) name.pop_back();
-  return name;
-}
-
 std::optional<std::string> machine_default(const Settings& settings, std::string_view name) {
-  if (name == "certname") return default_certname();
+  if (name == "certname") return ascii_lower(without_suffix(host_name().fqdn(), "."));
   if (name == "srv_domain") return host_name().domain;
   if (name == "vendormoduledir") return library_path("vendor_modules");
   if (name == "http_user_agent")
@@ -102,8 +91,8 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
 }  // namespace
 
 std::optional<std::string> Settings::default_text(const SettingDefinition& definition) const {
-  for (const NamedDefault& entry : kPuppet8Defaults) {
-    if (entry.name == definition.name && compat() == 8) return entry.text;
+  for (const auto& [name, text] : kPuppet8Defaults) {
+    if (name == definition.name && compat() == 8) return text;
   }
   if (definition.default_text != nullptr) return definition.default_text;
   for (const LayoutDefault& entry : kLayoutDefaults) {

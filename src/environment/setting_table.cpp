@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <functional>
 #include "environment/settings.h"
 
 namespace bunraku {
@@ -281,13 +282,9 @@ constexpr SettingDefinition kDefinitions[] = {
     {"yamldir", File, "$vardir/yaml"},
 };
 
-constexpr bool names_ascend() {
-  for (size_t i = 1; i < std::size(kDefinitions); ++i) {
-    if (kDefinitions[i - 1].name >= kDefinitions[i].name) return false;
-  }
-  return true;
-}
-static_assert(names_ascend(), "keep the table sorted");
+static_assert(std::ranges::adjacent_find(kDefinitions, std::greater_equal(), &SettingDefinition::name) ==
+                  std::end(kDefinitions),
+              "keep the table sorted");
 
 }  // namespace
 }  // namespace setting_table
@@ -296,8 +293,7 @@ std::span<const SettingDefinition> all_settings() { return setting_table::kDefin
 
 const SettingDefinition* find_setting(std::string_view name) {
   const auto table = all_settings();
-  const auto found = std::partition_point(table.begin(), table.end(),
-                                          [&](const SettingDefinition& entry) { return entry.name < name; });
+  const auto found = std::ranges::lower_bound(table, name, {}, &SettingDefinition::name);
   return found != table.end() && found->name == name ? &*found : nullptr;
 }
 

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/number_text.h"
 #include "support/process.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -25,12 +25,6 @@ std::optional<bool> setting_boolean(std::string_view text) {
   return equals_ignoring_case(text, "false") ? std::optional(false) : std::nullopt;
 }
 
-std::optional<int64_t> setting_integer(std::string_view text) {
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 Value parse_duration(const SettingDefinition& definition, std::string_view text) {
   constexpr std::string_view kUnits = "smhdy";
   constexpr int64_t kSeconds[] = {1, 60, 3600, 86'400, 31'536'000};
@@ -39,7 +33,7 @@ Value parse_duration(const SettingDefinition& definition, std::string_view text)
   }
   const size_t unit = text.empty() ? std::string_view::npos : kUnits.find(text.back());
   const bool has_unit = unit != std::string_view::npos;
-  const auto count = setting_integer(text.substr(0, text.size() - (has_unit ? 1 : 0)));
+  const auto count = plain_integer(text.substr(0, text.size() - (has_unit ? 1 : 0)));
   int64_t seconds = 0;
   if (!count || *count < 0 || __builtin_mul_overflow(*count, has_unit ? kSeconds[unit] : 1, &seconds)) {
     throw bad_setting(definition, text, "a duration such as 90, 90s, 30m, 6h, 2d or 5y");
@@ -52,7 +46,7 @@ Value parse_priority(const SettingDefinition& definition, std::string_view text)
   for (const auto& [name, niceness] : kNames) {
     if (name == text) return Value::integer(niceness);
   }
-  if (const auto number = setting_integer(text)) return Value::integer(*number);
+  if (const auto number = plain_integer(text)) return Value::integer(*number);
   throw bad_setting(definition, text, "a number, high, normal, low or idle");
 }
 
@@ -95,7 +89,7 @@ Value parse_setting(const SettingDefinition& definition, std::string_view text) 
       if (!flag) throw bad_setting(definition, text, "true or false");
       return Value::boolean(*flag);
     case SettingType::Integer:
-      if (const auto number = setting_integer(text)) return Value::integer(*number);
+      if (const auto number = plain_integer(text)) return Value::integer(*number);
       throw bad_setting(definition, text, "a whole number");
     case SettingType::Duration:
     case SettingType::Lifetime: return parse_duration(definition, text);
@@ -118,11 +112,8 @@ std::string setting_text(const Value& value) {
   if (value.is_integer()) return std::to_string(value.as_integer());
   if (value.is_float()) return "unlimited";
   if (!value.is_array()) return "";
-  std::vector<std::string> items;
-  for (const Value& item : value.as_array()) {
-    items.push_back(join(strings_of(flatten(item), &Value::as_string), ":"));
-  }
-  return join(items, ",");
+  const auto item_string = [](const Value& item) { return join(strings_of(flatten(item), &Value::as_string), ":"); };
+  return join(strings_of(value.as_array(), item_string), ",");
 }
 
 std::string expand_path(std::string_view path, std::string_view base) {

@@ -15,10 +15,8 @@ namespace {
 
 constexpr std::string_view kConfigSections[] = {"main", "user", "agent", "server", "master"};
 
-std::string_view run_mode_name(RunMode mode) {
-  if (mode == RunMode::Server) return "server";
-  return mode == RunMode::Agent ? "agent" : "user";
-}
+/// In the order of RunMode.
+constexpr std::string_view kRunModeNames[] = {"user", "agent", "server"};
 
 const SettingDefinition& known_setting(std::string_view name) {
   if (const SettingDefinition* definition = find_setting(name)) return *definition;
@@ -39,7 +37,7 @@ std::pair<std::string_view, size_t> setting_reference(std::string_view text) {
 }  // namespace
 
 Settings::Settings(RunMode mode, std::string_view application)
-    : mode_(mode), application_(application), section_(run_mode_name(mode)) {}
+    : mode_(mode), application_(application), section_(kRunModeNames[static_cast<size_t>(mode)]) {}
 
 void Settings::set(std::string_view name, std::string_view text) {
   flags_[std::string(known_setting(name).name)] = {std::string(text), {}};
@@ -75,7 +73,7 @@ bool Settings::take_flag(const std::vector<std::string>& arguments, size_t& posi
 void Settings::load_config_file() {
   sections_.clear();
   for (IniFile::Entry& entry : IniFile(string("config")).entries()) {
-    if (std::find(std::begin(kConfigSections), std::end(kConfigSections), entry.section) == std::end(kConfigSections)) {
+    if (!contains(kConfigSections, entry.section)) {
       log::warning_once(
           "section " + entry.section,
           fmt::format("ignoring [{}]: the sections are [main], [user], [agent] and [server]", entry.section),
@@ -95,7 +93,7 @@ void Settings::load_config_file() {
 }
 
 void Settings::use_section(std::string_view section) {
-  if (std::find(std::begin(kConfigSections), std::end(kConfigSections), section) == std::end(kConfigSections)) {
+  if (!contains(kConfigSections, section)) {
     throw Error("section-unknown", "puppet.conf has no section '{}': use main, user, agent or server", section);
   }
   section_ = section == "master" ? "server" : section;
@@ -188,12 +186,7 @@ int64_t Settings::integer(std::string_view name) const {
 }
 
 std::vector<std::string> Settings::list(std::string_view name) const {
-  const std::string text = string(name);
-  std::vector<std::string> items;
-  for (const std::string_view item : split(text, known_setting(name).type == SettingType::Path ? ":" : ",")) {
-    if (!trim(item).empty()) items.emplace_back(trim(item));
-  }
-  return items;
+  return comma_list(string(name), known_setting(name).type == SettingType::Path ? ":" : ",");
 }
 
 bool Settings::given_by_flag(std::string_view name) const { return flags_.contains(name); }

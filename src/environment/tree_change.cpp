@@ -66,7 +66,7 @@ void make_move(const TreeMove& move) {
   }
   if (entry_exists(move.target)) move_entry(move.target, move.retired);
   if (move.staged.empty()) return;
-  make_directories(std::string(parent_path(move.target)));
+  make_parent_directories(move.target);
   move_entry(move.staged, move.target);
 }
 
@@ -76,7 +76,7 @@ void sync_staged(const std::string& journal, const std::vector<TreeMove>& moves)
   for (const TreeMove& move : moves) directories.emplace(parent_path(move.retired));
   std::set<dev_t> synced;
   for (const std::string& path : directories) {
-    const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    const Descriptor directory = open_directory(path);
     struct stat status{};
     if (!directory || fstat(directory.get(), &status) != 0) throw system_failure("sync", path);
     if (synced.insert(status.st_dev).second && syncfs(directory.get()) != 0) throw system_failure("sync", path);
@@ -172,9 +172,8 @@ std::string deploy_state_directory(const std::string& root) {
 
 void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
   const std::string path = deploy_gate::path_in(deploy_state_directory(root));
-  make_directories(std::string(parent_path(path)));
-  const Descriptor gate(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!gate) throw system_failure("open", path);
+  make_parent_directories(path);
+  const Descriptor gate = open_file(path, O_RDWR | O_CREAT, "open", 0666);
   const std::string journal = journal_path(root);
   write_file_atomically(journal, journal_text(moves));
   sync_staged(journal, moves);
@@ -185,7 +184,7 @@ void change_tree(const std::string& root, const std::vector<TreeMove>& moves) {
   const std::string failure = make_moves_detached(root, gate, moves);
   if (!failure.empty()) undo_unfinished_change(root, gate);
   unlink(journal.c_str());
-  if (!failure.empty()) throw Error("deploy-failed", "{}", failure);
+  if (!failure.empty()) throw Error(errors::kDeployFailed, "{}", failure);
 }
 
 void recover_tree(const std::string& root) {

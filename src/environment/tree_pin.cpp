@@ -8,7 +8,7 @@
 #include "environment/kept_trees.h"
 #include "environment/tree_change.h"
 #include "support/error.h"
-#include "support/real_path.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -41,7 +41,7 @@ std::optional<std::string_view> TreePin::Tree::below(std::string_view path) cons
   return std::nullopt;
 }
 
-bool TreePin::Tree::stands() const { return replaced ? access(kept.c_str(), F_OK) == 0 : version.current(); }
+bool TreePin::Tree::is_intact() const { return replaced ? access(kept.c_str(), F_OK) == 0 : version.current(); }
 
 void TreePin::add(const std::string& root) {
   if (std::any_of(trees_.begin(), trees_.end(), [&](const Tree& tree) { return tree.version.root == root; })) return;
@@ -54,8 +54,7 @@ void TreePin::add(const std::string& root) {
 void TreePin::add(const TreeVersion& version) {
   add(version.root);
   Tree& tree = trees_.back();
-  const bool same = tree.version.stamp == version.stamp && access(version.root.c_str(), F_OK) == 0;
-  if (same) return;
+  if (tree.version.stamp == version.stamp && access(version.root.c_str(), F_OK) == 0) return;
   tree.gate = Descriptor();
   tree.version = version;
   tree.replaced = true;
@@ -84,9 +83,7 @@ void TreePin::release() {
   for (Tree& tree : trees_) tree.gate = Descriptor();
 }
 
-bool TreePin::current() const {
-  return std::all_of(trees_.begin(), trees_.end(), [](const Tree& tree) { return tree.stands(); });
-}
+bool TreePin::current() const { return std::ranges::all_of(trees_, &Tree::is_intact); }
 
 void TreePin::verify() const {
   if (!current()) throw Error(errors::kTreeReplaced, "new code was deployed while the old was being read; try again");
@@ -101,9 +98,7 @@ void TreePin::follow() {
   for (Tree& tree : trees_) tree.real_root = real_path_of(tree.version.root).value_or("");
 }
 
-bool TreePin::reads_kept() const {
-  return std::any_of(trees_.begin(), trees_.end(), [](const Tree& tree) { return tree.replaced; });
-}
+bool TreePin::reads_kept() const { return std::ranges::any_of(trees_, &Tree::replaced); }
 
 /// The innermost, where one root holds another. None for a path that is in a kept version already.
 const TreePin::Tree* TreePin::replaced_tree_of(const std::string& path) const {
@@ -135,7 +130,7 @@ std::string TreePin::locate(const std::string& path) {
 void TreePin::refresh(const std::string& path) {
   if (!following_) return;
   for (Tree& tree : trees_) {
-    if (!tree.below(path) || (tree.replaced ? tree.stands() : gate_stamp(tree.gate_path) == tree.version.stamp))
+    if (!tree.below(path) || (tree.replaced ? tree.is_intact() : gate_stamp(tree.gate_path) == tree.version.stamp))
       continue;
     tree.replaced = true;
     tree.kept = tree.version.find_kept().value_or("");

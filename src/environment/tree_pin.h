@@ -72,7 +72,7 @@ class TreePin final : public PathRedirect::Map {
 
     /// What follows the root in `path`, if that is within it.
     std::optional<std::string_view> below(std::string_view path) const;
-    bool stands() const;
+    bool is_intact() const;
   };
 
   const Tree* replaced_tree_of(const std::string& path) const;

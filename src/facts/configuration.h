@@ -18,7 +18,7 @@ struct Configuration {
   bool blocks(std::string_view name) const;
 };
 
-/// Reads `path`, or if that is empty the first facter.conf in its usual places. A file that cannot be read draws a
+/// Reads `path`, or if that is empty the first facter.conf in its usual paths. A file that cannot be read draws a
 /// warning and counts as empty.
 Configuration read_configuration(const std::string& path);
 

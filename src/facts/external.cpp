@@ -20,8 +20,8 @@ namespace {
 
 Value parse_assignments(std::string_view text) {
   Hash facts;
-  for (std::string_view line : split(text, "\n")) {
-    if (line.ends_with('\r')) line.remove_suffix(1);
+  for (const std::string_view written : split(text, "\n")) {
+    const std::string_view line = without_suffix(written, "\r");
     if (contains(line, "\r"))
       throw Error("facts-line-ends", "a line ends with a carriage return alone; use LF or CRLF");
     const size_t equals = line.find('=', 1);
@@ -116,7 +116,7 @@ Hash environment_facts() {
     const size_t equals = variable.find('=');
     if (equals == std::string_view::npos || !equals_ignoring_case(variable.substr(0, 6), "facter")) continue;
     const std::string name = ascii_lower(without_prefix(variable.substr(6, equals - 6), "_"));
-    if (!name.empty() && std::all_of(name.begin(), name.end(), is_word)) {
+    if (consists_of(name, is_word)) {
       facts.set(name, Value::string(variable.substr(equals + 1)));
     }
   }

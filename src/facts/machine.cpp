@@ -62,6 +62,11 @@ std::optional<std::string> Machine::read(std::string_view path) const {
 
 std::string Machine::text(std::string_view path) const { return std::string(trim(read(path).value_or(""))); }
 
+std::string Machine::firmware(std::string_view name) const {
+  // Firmware holds whatever bytes its maker left there, and a fact must be UTF-8.
+  return utf8::scrub(text(join_path("/sys/class/dmi/id", name)));
+}
+
 std::vector<std::string> Machine::list(std::string_view path) const {
   try {
     return list_directory(join_path(root_, path));

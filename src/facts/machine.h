@@ -47,6 +47,8 @@ class Machine {
   std::optional<std::string> read(std::string_view path) const;
   /// A file without surrounding space; empty if it is absent.
   std::string text(std::string_view path) const;
+  /// A file of /sys/class/dmi/id.
+  std::string firmware(std::string_view name) const;
   std::vector<std::string> list(std::string_view path) const;
   bool exists(std::string_view path) const;
 

@@ -12,8 +12,7 @@ namespace bunraku::facts {
 namespace {
 
 Value fact_member(const Value& value, std::string_view key) {
-  const bool numeric = !key.empty() && std::all_of(key.begin(), key.end(), is_digit);
-  const int64_t index = numeric ? leading_integer(key).value_or(-1) : -1;
+  const int64_t index = is_numeral(key) ? leading_integer(key).value_or(-1) : -1;
   if (value.is_array()) return index >= 0 && index < std::ssize(value.as_array()) ? value.as_array()[index] : Value();
   if (!value.is_hash()) return {};
   const Value* numbered = index >= 0 ? value.as_hash().find(Value::integer(index)) : nullptr;

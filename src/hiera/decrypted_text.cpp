@@ -32,8 +32,7 @@ void add_digests(std::string_view text, std::vector<std::string>& forms) {
 std::vector<std::string> derived_forms(std::string_view text) {
   std::vector<std::string> forms{std::string(text)};
   // Hiera drops a final line end before any code sees the value.
-  if (text.ends_with('\n')) text.remove_suffix(1);
-  if (text.ends_with('\r')) text.remove_suffix(1);
+  text = without_suffix(without_suffix(text, "\n"), "\r");
   if (text.empty()) return forms;
   add_digests(text, forms);
   if (text.size() < kShortestPiece) return forms;

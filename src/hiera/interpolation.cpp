@@ -16,7 +16,7 @@ namespace {
 
 bool stands_for_nothing(std::string_view expression) {
   constexpr std::string_view kEmptyForms[] = {"", "::", "''", "\"\"", "'::'", "\"::\""};
-  return std::find(std::begin(kEmptyForms), std::end(kEmptyForms), expression) != std::end(kEmptyForms);
+  return contains(kEmptyForms, expression);
 }
 
 /// Splits `name('argument')`. Anything else is a variable's name.

@@ -23,12 +23,12 @@ bool remove_if_named(const std::optional<std::string>& path) { return path && re
 CertificateRequest parse_submission(std::string_view pem) {
   constexpr size_t kLargestRequest = 65536;
   if (pem.size() > kLargestRequest) {
-    throw Error("ca-request-invalid", "a certificate request may take {} bytes at most", kLargestRequest);
+    throw Error(errors::kCaRequestInvalid, "a certificate request may take {} bytes at most", kLargestRequest);
   }
   try {
     return CertificateRequest::parse(pem, "the submission");
   } catch (const Error& error) {
-    throw Error("ca-request-invalid", "{}", error.message());
+    throw Error(errors::kCaRequestInvalid, "{}", error.message());
   }
 }
 
@@ -92,8 +92,8 @@ void Authority::submit(std::string_view name, std::string_view pem) {
   check_request_form(request, name);
   const Descriptor lock = directory_->lock();
   if (const auto known = status(name); known && !settings_.boolean("allow_duplicate_certs")) {
-    throw Error("ca-duplicate", "{} {} {} certificate; ignoring certificate request", name, kDuplicateRequestWords,
-                state_name(known->state));
+    throw Error(errors::kCaDuplicate, "{} {} {} certificate; ignoring certificate request", name,
+                kDuplicateRequestWords, state_name(known->state));
   }
   write_public_file(settings_, directory_->request_path(name).value_or(""), request.pem());
 }
@@ -114,8 +114,9 @@ bool Authority::autosign(std::string_view name) {
 Certificate Authority::sign(std::string_view name, const SigningPolicy& policy) {
   const Descriptor lock = directory_->lock();
   const std::optional<CertificateRequest> request = request_of(name);
-  if (!request && certificate_pem(name)) throw Error("ca-refused", "{} has a certificate, and no request waits", name);
-  if (!request) throw Error("ca-not-found", "Could not find certificate request for {}", name);
+  if (!request && certificate_pem(name))
+    throw Error(errors::kCaRefused, "{} has a certificate, and no request waits", name);
+  if (!request) throw Error(errors::kCaNotFound, "Could not find certificate request for {}", name);
   check_request_form(*request, name);
   return sign_request(*request, policy);
 }
@@ -139,13 +140,13 @@ Certificate Authority::record(const Certificate& issued) {
 }
 
 Certificate Authority::renew(const Certificate& current) {
-  if (!renews()) throw Error("ca-not-found", "this CA does not renew certificates");
+  if (!renews()) throw Error(errors::kCaNotFound, "this CA does not renew certificates");
   const int64_t lifetime = certificate_lifetime(settings_, renewal_lifetime_);
   const Descriptor lock = directory_->lock();
   const std::optional<Certificate> on_file = certificate_of(current.name());
   if (!current.is_from(signer().certificate()) || !on_file || !on_file->has_key_of(current) || is_revoked(current) ||
       is_revoked(*on_file) || current.not_after() < std::time(nullptr)) {
-    throw Error("ca-refused", "this is not a valid certificate that the CA holds for {}", current.name());
+    throw Error(errors::kCaRefused, "this is not a valid certificate that the CA holds for {}", current.name());
   }
   return record(signer().issue(current, directory_->take_serial(), lifetime));
 }
@@ -160,7 +161,7 @@ void Authority::refuse_own_name(std::string_view name) const {
       std::any_of(extensions.begin(), extensions.end(), [](const Extension& one) { return one.oid == kCliAuthOid; }) &&
       path_exists(fmt::format("{}/{}.pem", settings_.string("privatekeydir"), name));
   if (name != settings_.string("certname") && !looks_like_server) return;
-  throw Error("ca-refused",
+  throw Error(errors::kCaRefused,
               "{} is this server's own name, and no agent could reach it without that certificate; "
               "if that is meant, run the command on the server with --force",
               name);

@@ -14,6 +14,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/file_lock.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace bunraku::pki {
@@ -90,8 +91,7 @@ void CaDirectory::add_to_inventory(const Certificate& certificate) const {
   const std::string path = settings_.string("cert_inventory");
   if (!path_exists(path)) write_public_file(settings_, path, "");
   const std::string tail = inventory_tail();
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  if (!file) throw system_failure("write", path);
+  const Descriptor file = open_file(path, O_WRONLY | O_APPEND, "write");
   write_all(
       file.get(),
       fmt::format("{}0x{:0>4} {} {} /CN={}\n", tail.empty() || tail.ends_with('\n') ? "" : "\n", certificate.serial(),

@@ -5,6 +5,7 @@
 #include "pki/pki_files.h"
 #include "pki/signer.h"
 #include "support/error.h"
+#include "support/ranges.h"
 
 namespace bunraku::pki {
 namespace {
@@ -44,8 +45,7 @@ bool Authority::revoke(std::string_view name) {
 bool Authority::revoke_locked(const Certificate& certificate, std::string_view name) {
   std::vector<std::string> serials = directory_->live_serials(name);
   serials.push_back(certificate.serial());
-  std::sort(serials.begin(), serials.end());
-  serials.erase(std::unique(serials.begin(), serials.end()), serials.end());
+  sort_unique(serials);
   const std::vector<RevocationList>& all = lists();
   const RevocationList own = all[index_of_list(all, signer().certificate())];
   std::erase_if(serials, [&](const std::string& serial) { return lists_serial(own, serial); });

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "pki/oids.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::pki {
@@ -142,8 +143,7 @@ Owned<X509_EXTENSION> alt_names_extension(std::vector<std::string> names, const 
   for (std::string& name : names) {
     if (!name.starts_with("DNS:") && !name.starts_with("IP:")) name.insert(0, "DNS:");
   }
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_unique(names);
   const Owned<GENERAL_NAMES> all(GENERAL_NAMES_new(), GENERAL_NAMES_free);
   for (const std::string& name : names) {
     const std::string value = name.substr(name.find(':') + 1);

@@ -12,7 +12,6 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
-#include "support/real_path.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -55,7 +54,7 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
     top_ = scratch_ / "code" + repository.top();
     root_ = top_ + repository.root().substr(repository.top().size());
     branch_ = revision ? revision->branch : repository.current_branch();
-    make_directories(std::string(parent_path(top_)));
+    make_parent_directories(top_);
     if (revision) {
       repository.export_commit(revision->commit, top_);
       make_directories(root_);
@@ -99,7 +98,7 @@ void CodeTree::link_surroundings() const {
 void CodeTree::map_paths(const Options& options) {
   if (!options.environment.empty()) settings_.set("environment", options.environment);
   const std::string name = settings_.string("environment");
-  if (name.empty() || !std::all_of(name.begin(), name.end(), is_word))
+  if (!consists_of(name, is_word))
     throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
   paths_ = PathMap(repository_.top(), top_);
   // A server's settings and its global hiera.yaml name the deployed copy of this same code.

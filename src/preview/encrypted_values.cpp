@@ -7,6 +7,7 @@
 
 #include "hiera/decrypted_text.h"
 #include "support/digest.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -52,8 +53,7 @@ EncryptedValues::RealValues::RealValues(EncryptedValues& values)
     : values_(values),
       saved_output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)),
       saved_errors_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
-  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-  if (!nowhere) throw system_failure("open", "/dev/null");
+  const Descriptor nowhere = open_file("/dev/null", O_WRONLY, "open");
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
   values.phase_ = Phase::Real;
   values.obstacle_.reset();

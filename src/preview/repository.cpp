@@ -4,7 +4,6 @@
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/real_path.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 

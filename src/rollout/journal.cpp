@@ -31,20 +31,15 @@ Error damaged_journal(const std::string& path, size_t line) {
 
 Descriptor lock_journal(const std::string& journal) {
   const std::string path = journal + ".lock";
-  make_directories(std::string(parent_path(path)));
-  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!file) throw system_failure("open", path);
+  make_parent_directories(path);
+  Descriptor file = open_file(path, O_RDWR | O_CREAT, "open", 0600);
   const std::optional<LockHolder> holder = lock_for_process(file, path);
   if (!holder) return file;
   throw Error("rollout-running", "this plan is already being rolled out, by process {}", holder->process)
       .note("its journal is " + journal);
 }
 
-Descriptor open_for_appending(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  if (!file) throw system_failure("open", path);
-  return file;
-}
+Descriptor open_for_appending(const std::string& path) { return open_file(path, O_WRONLY | O_APPEND, "open"); }
 
 /// False if the record makes no sense.
 bool replay(const Message& record, Schedule& schedule) {

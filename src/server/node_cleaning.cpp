@@ -30,12 +30,6 @@ bool clean_certificate(const Settings& settings, const std::string& node, bool f
   return false;
 }
 
-bool remove_cached_file(const std::string& path) {
-  if (unlink(path.c_str()) == 0) return true;
-  if (errno != ENOENT) throw system_failure("remove", path);
-  return false;
-}
-
 }  // namespace
 
 bool clean_node(const Settings& settings, std::string_view given_name, bool force) {
@@ -49,7 +43,7 @@ bool clean_node(const Settings& settings, std::string_view given_name, bool forc
   WriteQueue(settings).forget(node);
   if (store_exists(settings) && open_store(settings, StoreAccess::Write)->forget(node)) known = true;
   for (const std::string_view cache : {"facts", "node"}) {
-    if (remove_cached_file(fmt::format("{}/{}/{}.yaml", settings.string("yamldir"), cache, node))) known = true;
+    if (remove_file(fmt::format("{}/{}/{}.yaml", settings.string("yamldir"), cache, node))) known = true;
   }
   return remove_report_files(settings.string("reportdir"), node) || known;
 }

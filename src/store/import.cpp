@@ -69,8 +69,7 @@ void import_document(Store& store, std::string_view line, const std::string& env
 
 ImportCounts import_documents(Store& store, const std::string& path, const std::string& environment,
                               FunctionRef<void(int lines)> progress) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw system_failure("read", path);
+  const Descriptor file = open_file(path, O_RDONLY, "read");
   ImportCounts counts;
   int done = 0;
   for (std::string batch, unread; !(batch = read_some_lines(file, path, unread)).empty(); progress(done)) {

@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/frame_channel.h"
 #include "support/log_escaping.h"
 #include "support/process_tree.h"
@@ -166,11 +167,7 @@ sigset_t signal_set(std::initializer_list<int> numbers) {
   return set;
 }
 
-Descriptor open_null_device() {
-  Descriptor device(open("/dev/null", O_RDWR | O_CLOEXEC));
-  if (!device) throw system_failure("open", "/dev/null");
-  return device;
-}
+Descriptor open_null_device() { return open_file("/dev/null", O_RDWR, "open"); }
 
 void detach_standard_streams() {
   const Descriptor nothing = open_null_device();

@@ -34,7 +34,7 @@ class IsoTimeReader {
   explicit IsoTimeReader(std::string_view string) : rest_(string) {}
 
   bool take(std::string_view one_of) {
-    if (rest_.empty() || std::find(one_of.begin(), one_of.end(), rest_.front()) == one_of.end()) return false;
+    if (rest_.empty() || !contains(one_of, rest_.front())) return false;
     rest_.remove_prefix(1);
     return true;
   }

@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdio>
 
+#include <algorithm>
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
@@ -69,6 +70,11 @@ bool is_symbolic_link(const std::string& path) {
 
 void make_symbolic_link(const std::string& target, const std::string& path) {
   if (symlink(target.c_str(), path.c_str()) != 0) throw system_failure("make the link", path);
+}
+
+std::string link_target(const std::string& path) {
+  char target[PATH_MAX];
+  return {target, static_cast<size_t>(std::max<ssize_t>(readlink(path.c_str(), target, sizeof target), 0))};
 }
 
 std::string read_link(const std::string& path) { return read_link_at(AT_FDCWD, path.c_str(), path); }

@@ -27,7 +27,9 @@ void walk_tree(const std::string& directory, FunctionRef<bool(const std::string&
 
 bool is_symbolic_link(const std::string& path);
 void make_symbolic_link(const std::string& target, const std::string& path);
-/// Where a link points.
+/// Where a link points; empty if there is no link to read.
+std::string link_target(const std::string& path);
+/// The same for a path that must be a link.
 std::string read_link(const std::string& path);
 /// The same for a name in an open directory, or with an empty name for the open link itself. `path` is for errors.
 std::string read_link_at(int directory, const char* name, std::string_view path);

@@ -23,7 +23,7 @@ Descriptor wait_for_flock(Descriptor file, const std::string& path, std::string_
 }  // namespace
 
 Descriptor lock_directory(const std::string& path, std::string_view notice) {
-  return wait_for_flock(Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), path, notice);
+  return wait_for_flock(open_directory(path), path, notice);
 }
 
 Descriptor lock_file(const std::string& path, mode_t mode, std::string_view notice) {
@@ -35,5 +35,15 @@ bool try_lock(const Descriptor& file, std::string_view path) {
   if (errno != EWOULDBLOCK) throw system_failure("lock", path);
   return false;
 }
+
+Descriptor lock_directory_if_possible(const std::string& path) {
+  Descriptor directory = open_directory(path);
+  TEMP_FAILURE_RETRY(flock(directory.get(), LOCK_EX));
+  return directory;
+}
+
+bool try_lock_if_possible(int fd) { return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+void unlock(int fd) { flock(fd, LOCK_UN); }
 
 }  // namespace bunraku

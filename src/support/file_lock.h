@@ -18,4 +18,10 @@ namespace bunraku {
 /// False if another holds the lock.
 bool try_lock(const Descriptor& file, std::string_view path);
 
+// For a lock that is only a precaution. Where the file system has no locks, as on some networks, these go on without.
+[[nodiscard]] Descriptor lock_directory_if_possible(const std::string& path);
+/// False only if another holds the lock.
+bool try_lock_if_possible(int fd);
+void unlock(int fd);
+
 }  // namespace bunraku

@@ -1,6 +1,7 @@
 #include "support/file_stamp.h"
 
 #include <ctime>
+#include "support/clock.h"
 
 namespace bunraku {
 
@@ -16,10 +17,9 @@ std::optional<FileStamp> FileStamp::of(const std::string& path) {
 bool FileStamp::is_recent(double seconds) const {
   // Linux stamps files with a clock that ticks every few milliseconds, and old file systems keep only whole seconds.
   const double tick = changed_nanoseconds == 0 ? 2 : 0.02;
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
-  const double age = static_cast<double>(now.tv_sec - changed_seconds) +
-                     (static_cast<double>(now.tv_nsec - changed_nanoseconds) / 1e9);
+  const timespec present = now();
+  const double age = static_cast<double>(present.tv_sec - changed_seconds) +
+                     (static_cast<double>(present.tv_nsec - changed_nanoseconds) / 1e9);
   return age > -tick && age < seconds + tick;
 }
 

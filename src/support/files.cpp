@@ -11,12 +11,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <memory>
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/file_trace.h"
 #include "support/path_map.h"
 #include "support/path_redirect.h"
-#include "support/real_path.h"
 #include "support/saved_text.h"
 #include "support/text.h"
 
@@ -80,6 +80,18 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
 
+Descriptor open_file(const std::string& path, int flags, std::string_view action, mode_t mode) {
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
+  if (!file) throw system_failure(action, path);
+  return file;
+}
+
+struct stat open_file_status(int fd, std::string_view action, std::string_view name) {
+  struct stat status{};
+  if (fstat(fd, &status) != 0) throw system_failure(action, name);
+  return status;
+}
+
 std::string read_all(int fd, std::string_view name) {
   std::string bytes;
   char buffer[32768];
@@ -133,8 +145,12 @@ void write_file_atomically(const std::string& path, std::string_view bytes, mode
   if (options.sync_directory) sync_directory(directory);
 }
 
+Descriptor open_directory(const std::string& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
 void sync_directory(const std::string& path) {
-  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const Descriptor directory = open_directory(path);
   if (!directory || (fsync(directory.get()) != 0 && errno != EINVAL)) throw system_failure("sync", path);
 }
 
@@ -146,6 +162,14 @@ void make_directories(const std::string& path, mode_t mode) {
   }
 }
 
+void make_parent_directories(std::string_view path) { make_directories(std::string(parent_path(path))); }
+
+bool remove_file(const std::string& path) {
+  if (unlink(path.c_str()) == 0) return true;
+  if (errno != ENOENT) throw system_failure("remove", path);
+  return false;
+}
+
 bool path_exists(const std::string& path) { return format_of(path) != 0; }
 bool is_file(const std::string& path) { return format_of(path) == S_IFREG; }
 bool is_directory(const std::string& path) { return format_of(path) == S_IFDIR; }
@@ -154,17 +178,14 @@ std::vector<std::string> list_directory(const std::string& path) {
   if (PathRedirect::active()) return PathRedirect::access(path, list_directory);
   FileTrace::note_read(path);
   std::vector<std::string> names;
-  DIR* directory = opendir(resolved_path(path).c_str());
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(resolved_path(path).c_str()), closedir);
   if (directory == nullptr && errno_means_absent()) return names;
   if (directory == nullptr) throw system_failure("list", path);
-  for (errno = 0; const dirent* entry = readdir(directory); errno = 0) {
+  for (errno = 0; const dirent* entry = readdir(directory.get()); errno = 0) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
-  const int failure = errno;
-  closedir(directory);
-  errno = failure;
-  if (failure != 0) throw system_failure("list", path);
+  if (errno != 0) throw system_failure("list", path);
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -200,6 +221,21 @@ std::string absolute_path(std::string_view path, std::string_view base) {
     }
   }
   return result.empty() ? "/" : result;
+}
+
+std::optional<std::string> real_path_of(const std::string& path) {
+  char resolved[PATH_MAX];
+  return realpath(path.c_str(), resolved) != nullptr ? std::optional<std::string>(resolved) : std::nullopt;
+}
+
+std::string require_real_path(const std::string& path, std::string_view action) {
+  if (std::optional<std::string> real = real_path_of(path)) return std::move(*real);
+  throw system_failure(action, path);
+}
+
+bool is_within(std::string_view path, std::string_view directory) {
+  return path.starts_with(directory) &&
+         (path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/');
 }
 
 std::string program_path() { return require_real_path("/proc/self/exe"); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include <optional>
 #include <string>
@@ -36,6 +36,9 @@ struct WriteOptions {
 };
 
 // These follow links, and throw Error naming the path when the system refuses. `name` is for that message.
+/// `open`, with O_CLOEXEC. The error says that we cannot `action` the path.
+Descriptor open_file(const std::string& path, int flags, std::string_view action, mode_t mode = 0666);
+struct stat open_file_status(int fd, std::string_view action, std::string_view name);
 std::string read_all(int fd, std::string_view name);
 void write_all(int fd, std::string_view bytes, std::string_view name);
 std::string read_file(const std::string& path);
@@ -46,10 +49,15 @@ std::string read_text_file(const std::string& path);
 /// Writes a temporary file, syncs and renames it, so that `path` is whole, old or new, whatever happens.
 void write_file_atomically(const std::string& path, std::string_view bytes, mode_t mode = 0644,
                            WriteOptions options = {});
+/// Closed, with the reason in errno, if it cannot be opened.
+Descriptor open_directory(const std::string& path);
 /// Waits until the names in a directory are on disk, unless its file system has no way to.
 void sync_directory(const std::string& path);
 void make_directories(const std::string& path, mode_t mode = 0755);
 
+void make_parent_directories(std::string_view path);
+/// False if it was absent. A link is removed itself.
+bool remove_file(const std::string& path);
 bool path_exists(const std::string& path);
 bool is_file(const std::string& path);
 bool is_directory(const std::string& path);
@@ -63,6 +71,13 @@ std::string_view base_name(std::string_view path);
 /// Absolute, without `.`, `..` or doubled slashes. A relative path starts from `base`, or the working directory.
 std::string absolute_path(std::string_view path, std::string_view base = "");
 
+/// Whether `path` is `directory` or is below it.
+bool is_within(std::string_view path, std::string_view directory);
+
+/// Absolute, with every link resolved. Nothing if the path leads nowhere that this process can see.
+std::optional<std::string> real_path_of(const std::string& path);
+/// The same, but throws a `system_failure` that says we cannot `action` the path.
+std::string require_real_path(const std::string& path, std::string_view action = "resolve");
 /// The running program, with links resolved.
 std::string program_path();
 

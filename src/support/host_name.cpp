@@ -19,11 +19,6 @@ std::string resolve_canonical_name(const std::string& host) {
   return name;
 }
 
-std::string read_resolver_configuration() {
-  const char* path = "/etc/resolv.conf";
-  return access(path, R_OK) == 0 ? read_file(path) : "";
-}
-
 std::string first_resolver_value(std::string_view configuration, std::string_view keyword) {
   for (std::string_view line : split(configuration, "\n")) {
     if (!line.starts_with(keyword) || line.size() == keyword.size() || !is_space(line[keyword.size()])) continue;
@@ -61,9 +56,9 @@ const HostName& host_name() {
   static const HostName name = [] {
     utsname system{};
     uname(&system);
-    return derive_host_name(
-        system.nodename, [](const std::string& host) { return resolve_canonical_name(host); },
-        [] { return read_resolver_configuration(); });
+    static constexpr const char* kPath = "/etc/resolv.conf";
+    return derive_host_name(system.nodename, &resolve_canonical_name,
+                            [] { return access(kPath, R_OK) == 0 ? read_file(kPath) : ""; });
   }();
   return name;
 }

@@ -65,7 +65,7 @@ constexpr InvisibleRange kInvisibleRanges[] = {
 };
 
 /// The first invisible character of a line, or the first that is misplaced.
-struct Sighting {
+struct Occurrence {
   int line = 0;
   size_t column = 0;
   char32_t character = 0;
@@ -73,9 +73,9 @@ struct Sighting {
 };
 
 /// In the order of their lines.
-struct Sightings {
-  std::vector<Sighting> all;
-  std::vector<Sighting> misplaced;
+struct Occurrences {
+  std::vector<Occurrence> all;
+  std::vector<Occurrence> misplaced;
 };
 
 std::string describe_invisible(char32_t character) {
@@ -92,85 +92,86 @@ bool is_misplaced(char32_t character, std::string_view before, std::string_view 
   return !contains(before, " ") || follows_syntax || trim(after).empty();
 }
 
-std::optional<Sighting> sight_in_line(std::string_view text, int line) {
+std::optional<Occurrence> search_in_line(std::string_view text, int line) {
   // More than this many in one line are no accident.
   constexpr int kMostWeighed = 16;
-  std::optional<Sighting> first;
+  std::optional<Occurrence> first;
   int weighed = 0;
   for (size_t offset = 0, column = 1; offset < text.size() && weighed < kMostWeighed; ++column) {
     const size_t start = offset;
     const char32_t character = utf8::decode(text, offset);
     if (invisible_character_name(character).empty()) continue;
     ++weighed;
-    const Sighting sighting{line, column, character,
-                            is_misplaced(character, text.substr(0, start), text.substr(offset))};
-    if (sighting.misplaced) return sighting;
-    if (!first) first = sighting;
+    const Occurrence occurrence{line, column, character,
+                                is_misplaced(character, text.substr(0, start), text.substr(offset))};
+    if (occurrence.misplaced) return occurrence;
+    if (!first) first = occurrence;
   }
   return first;
 }
 
-Sightings sight_in_text(std::string_view text) {
-  Sightings found;
+Occurrences search_in_text(std::string_view text) {
+  Occurrences found;
   int line = 0;
   for (const std::string_view content : split(text, "\n")) {
-    const std::optional<Sighting> sighting = sight_in_line(content, ++line);
-    if (sighting) found.all.push_back(*sighting);
-    if (sighting && sighting->misplaced) found.misplaced.push_back(*sighting);
+    const std::optional<Occurrence> occurrence = search_in_line(content, ++line);
+    if (occurrence) found.all.push_back(*occurrence);
+    if (occurrence && occurrence->misplaced) found.misplaced.push_back(*occurrence);
   }
   return found;
 }
 
 /// A file is searched when it is first blamed.
-StringMap<std::optional<Sightings>>& saved_files() {
-  static auto* const files = new StringMap<std::optional<Sightings>>();
+StringMap<std::optional<Occurrences>>& saved_files() {
+  static auto* const files = new StringMap<std::optional<Occurrences>>();
   return *files;
 }
 
-Sightings sight_in_file(const std::string& path) {
+Occurrences search_in_file(const std::string& path) {
   try {
     // A pipe cannot be read twice.
-    return is_file(path) ? sight_in_text(read_text_file(path)) : Sightings();
+    return is_file(path) ? search_in_text(read_text_file(path)) : Occurrences();
   } catch (const Error&) {
     return {};  // The error that is being reported matters more.
   }
 }
 
-const Sightings* sightings_around(Location location) {
+const Occurrences* occurrences_around(Location location) {
   if (!location.known()) return nullptr;
   if (const std::string_view text = source_text(location.file); !text.empty()) {
-    static auto* const sources = new std::unordered_map<uint32_t, Sightings>();
+    static auto* const sources = new std::unordered_map<uint32_t, Occurrences>();
     const auto [entry, added] = sources->try_emplace(location.file);
-    if (added) entry->second = sight_in_text(text);
+    if (added) entry->second = search_in_text(text);
     return &entry->second;
   }
   const auto file = saved_files().find(location.path());
   if (file == saved_files().end()) return nullptr;
-  std::optional<Sightings>& sightings = file->second;
-  if (!sightings) sightings = sight_in_file(file->first);
-  return &*sightings;
+  std::optional<Occurrences>& occurrences = file->second;
+  if (!occurrences) occurrences = search_in_file(file->first);
+  return &*occurrences;
 }
 
-const Sighting* sighting_on_line(const Sightings& sightings, int line) {
-  const auto found = std::ranges::lower_bound(sightings.all, line, {}, &Sighting::line);
-  return found != sightings.all.end() && found->line == line ? &*found : nullptr;
+const Occurrence* occurrence_on_line(const Occurrences& occurrences, int line) {
+  const auto found = std::ranges::lower_bound(occurrences.all, line, {}, &Occurrence::line);
+  return found != occurrences.all.end() && found->line == line ? &*found : nullptr;
 }
 
 /// The last one above the line, or else the first below it.
-const Sighting* misplaced_near(const Sightings& sightings, int line) {
-  if (sightings.misplaced.empty()) return nullptr;
-  const auto below = std::ranges::lower_bound(sightings.misplaced, line, {}, &Sighting::line);
-  return below == sightings.misplaced.begin() ? &*below : &*std::prev(below);
+const Occurrence* misplaced_near(const Occurrences& occurrences, int line) {
+  if (occurrences.misplaced.empty()) return nullptr;
+  const auto below = std::ranges::lower_bound(occurrences.misplaced, line, {}, &Occurrence::line);
+  return below == occurrences.misplaced.begin() ? &*below : &*std::prev(below);
 }
 
-std::string blame_in_sources(std::span<const Location> locations, const Sighting* (*choose)(const Sightings&, int)) {
+std::string blame_in_sources(std::span<const Location> locations,
+                             const Occurrence* (*choose)(const Occurrences&, int)) {
   for (const Location& location : locations) {
-    const Sightings* sightings = sightings_around(location);
-    const Sighting* sighting = sightings != nullptr ? choose(*sightings, location.line()) : nullptr;
-    if (sighting == nullptr) continue;
+    const Occurrences* occurrences = occurrences_around(location);
+    const Occurrence* occurrence = occurrences != nullptr ? choose(*occurrences, location.line()) : nullptr;
+    if (occurrence == nullptr) continue;
     const bool elsewhere = location.path() != locations.front().path() && !location.path().empty();
-    return fmt::format("line {}{}{} has {} at column {}", sighting->line, elsewhere ? " of " : "",
-                       elsewhere ? location.path() : "", describe_invisible(sighting->character), sighting->column);
+    return fmt::format("line {}{}{} has {} at column {}", occurrence->line, elsewhere ? " of " : "",
+                       elsewhere ? location.path() : "", describe_invisible(occurrence->character), occurrence->column);
   }
   return "";
 }
@@ -188,9 +189,9 @@ std::string blame_in_message(std::string_view text) {
 
 /// Some errors have no location, but name their file.
 void add_named_files(std::string_view message, std::vector<Location>& locations) {
-  for (std::string_view word : split(message, " ")) {
-    if (word.ends_with(':')) word.remove_suffix(1);
-    if (saved_files().contains(word)) locations.push_back(location_at_line(word, 0));
+  for (const std::string_view word : split(message, " ")) {
+    const std::string_view path = without_suffix(word, ":");
+    if (saved_files().contains(path)) locations.push_back(location_at_line(path, 0));
   }
 }
 
@@ -225,14 +226,14 @@ void warn_of_invisible_character(Location location) {
 
 void warn_of_invisible_characters(std::string_view text, std::string_view path) {
   if (unicode::is_ascii(text)) return;
-  for (const Sighting& sighting : sight_in_text(text).misplaced) {
-    warn_of_invisible_character(location_at_line(path, sighting.line));
+  for (const Occurrence& occurrence : search_in_text(text).misplaced) {
+    warn_of_invisible_character(location_at_line(path, occurrence.line));
   }
 }
 
 std::string blame_invisible_character(std::string_view text, std::span<const Location> locations, Blame reach) {
   if (contains(text, " (U+")) return "";
-  std::string words = blame_in_sources(locations, sighting_on_line);
+  std::string words = blame_in_sources(locations, occurrence_on_line);
   if (words.empty()) words = blame_in_message(text);
   if (words.empty() && reach == Blame::File) words = blame_in_sources(locations, misplaced_near);
   return words;
@@ -249,13 +250,6 @@ std::string blame_invisible_character(const Error& error) {
   return blame_invisible_character(text, locations, Blame::File);
 }
 
-void note_saved_text(std::string_view path) {
-  const auto found = saved_files().find(path);
-  if (found == saved_files().end()) {
-    saved_files().emplace(path, std::nullopt);
-  } else {
-    found->second.reset();
-  }
-}
+void note_saved_text(std::string_view path) { saved_files()[std::string(path)].reset(); }
 
 }  // namespace bunraku

@@ -9,12 +9,9 @@
 namespace bunraku {
 namespace {
 
-bool is_digit_in(char c, int base) {
-  if (is_digit(c)) return c - '0' < base;
-  return is_alpha(c) && to_lower(c) - 'a' + 10 < base;
-}
+bool is_digit_in(char c, int base) { return digit_value(c) < base; }
 
-/// Moves a number from the front of a text to `plain`, in the form that the C library reads.
+/// Moves a number from the front of a string to `plain`, in the form that the C library reads.
 struct NumberReader {
   std::string_view rest;
   std::string plain = {};
@@ -73,22 +70,22 @@ struct NumberReader {
     return rest.starts_with('0') ? 8 : 10;
   }
 
-  std::optional<int64_t> integer(int base) const {
-    int64_t number = 0;
-    if (std::from_chars(plain.data(), plain.data() + plain.size(), number, base).ec != std::errc()) return std::nullopt;
-    return number;
-  }
-
   double floating() const { return std::strtod(plain.c_str(), nullptr); }
 };
 
 }  // namespace
 
+std::optional<int64_t> plain_integer(std::string_view text, int base) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
 std::optional<int64_t> ruby_integer(std::string_view text, int base) {
   NumberReader reader{trim(text)};
   reader.sign();
   base = reader.prefixed_base(base);
-  return reader.digits(base) && reader.rest.empty() ? reader.integer(base) : std::nullopt;
+  return reader.digits(base) && reader.rest.empty() ? plain_integer(reader.plain, base) : std::nullopt;
 }
 
 std::optional<double> ruby_float(std::string_view text) {
@@ -103,7 +100,7 @@ std::optional<int64_t> leading_integer(std::string_view text) {
   NumberReader reader{trim(text)};
   reader.sign();
   reader.prefix('d');
-  return reader.digits(10) ? reader.integer(10) : 0;
+  return reader.digits(10) ? plain_integer(reader.plain) : 0;
 }
 
 double leading_float(std::string_view text) {

@@ -9,6 +9,9 @@ namespace bunraku {
 /// Ruby's `Integer(text, base)`: space around it, a sign, single underscores, and with base 0 the prefixes 0x, 0b, 0o,
 /// 0d and 0. Nothing if the string is anything else, or does not fit in 64 bits.
 std::optional<int64_t> ruby_integer(std::string_view text, int base = 0);
+/// Nothing but digits in `base`, perhaps after a minus sign, that fit in 64 bits.
+std::optional<int64_t> plain_integer(std::string_view text, int base = 10);
+
 /// Ruby's `Float(text)`. Nothing if the string is not a number; infinity if it is too large.
 std::optional<double> ruby_float(std::string_view text);
 

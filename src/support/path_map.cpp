@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "support/directories.h"
 #include "support/files.h"
-#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -57,8 +57,7 @@ class PathMap::Walk {
   const std::string& target_of(const std::string& path) const {
     if (const auto alias = map_.aliases_.find(path); alias != map_.aliases_.end()) return alias->second;
     const auto [entry, is_new] = map_.link_targets_.try_emplace(path);
-    char target[PATH_MAX];
-    if (is_new) entry->second.assign(target, std::max<ssize_t>(readlink(path.c_str(), target, sizeof target), 0));
+    if (is_new) entry->second = link_target(path);
     return entry->second;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <iterator>
 #include <string>
@@ -28,6 +29,12 @@ std::vector<T> vector_of(const Items& items, const Make& make) {
 template <class Items, class Make>
 std::vector<std::string> strings_of(const Items& items, const Make& make) {
   return vector_of<std::string>(items, make);
+}
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 }  // namespace bunraku

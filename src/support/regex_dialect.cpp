@@ -47,7 +47,7 @@ class DialectRewriter {
     size_t look_around = std::string::npos;  ///< Where the group starts in the output, if it is one.
   };
 
-  [[noreturn]] static void refuse(std::string_view reason) { throw Error(errors::kRegexInvalid, "{}", reason); }
+  [[noreturn]] static void reject(std::string_view reason) { throw Error(errors::kRegexInvalid, "{}", reason); }
 
   void copy(size_t count) { replace(count, rest_.substr(0, count)); }
 
@@ -112,7 +112,7 @@ class DialectRewriter {
     bool on = true;
     for (const char letter : letters) {
       if (letter == 'a' || letter == 'd' || letter == 'u') {
-        if (!on) refuse("undefined group option");
+        if (!on) reject("undefined group option");
         modes_.back().charset = letter;
         continue;
       }
@@ -159,8 +159,8 @@ class DialectRewriter {
     const char letter = rest_.size() > 1 ? rest_[1] : '\0';
     if (!ascii_members(letter).empty() && modes_.back().charset != 'u') return shorthand(letter);
     if (rest_.starts_with("\\u{")) return code_points();
-    if (letter == 'x' && (rest_.size() < 3 || !contains("0123456789abcdef", std::string(1, to_lower(rest_[2]))))) {
-      refuse("invalid hex escape");
+    if (letter == 'x' && (rest_.size() < 3 || !is_hex_digit(rest_[2]))) {
+      reject("invalid hex escape");
     }
     if (class_depth_ == 0 && contains("AzZbBGK", {&letter, 1})) return anchor(out_.size(), 2);
     // Oniguruma's own does not repeat properly.
@@ -175,7 +175,7 @@ class DialectRewriter {
     if (class_depth_ == 0) return replace(2, modes_.back().ignore_case ? "(?-i:" + members + ")" : members);
     const std::string_view after = rest_.substr(2);
     if (after.starts_with('-') && !after.starts_with("-]") && !after.starts_with("-&&")) {
-      refuse("a range in a character class cannot start with a class; write the dash as \\-");
+      reject("a range in a character class cannot start with a class; write the dash as \\-");
     }
     // Left to Oniguruma, which knows whether the dash makes a range, and refuses it if so.
     if (out_.ends_with('-') && ends_range()) return copy(2);
@@ -193,15 +193,14 @@ class DialectRewriter {
 
   void code_points() {
     const size_t end = rest_.find('}');
-    if (end == std::string_view::npos) refuse("invalid Unicode list");
+    if (end == std::string_view::npos) reject("invalid Unicode list");
     std::string rewritten;
     for (const std::string_view digits : split(rest_.substr(3, end - 3), " ")) {
-      if (digits.size() > 6 || digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
-        refuse("invalid Unicode list");
-      }
-      if (!digits.empty()) rewritten += fmt::format("\\x{{{}}}", digits);
+      if (digits.empty()) continue;
+      if (digits.size() > 6 || !consists_of(digits, is_hex_digit)) reject("invalid Unicode list");
+      rewritten += fmt::format("\\x{{{}}}", digits);
     }
-    if (rewritten.empty()) refuse("invalid Unicode list");
+    if (rewritten.empty()) reject("invalid Unicode list");
     replace(end + 1, rewritten);
   }
 

@@ -7,9 +7,9 @@
 
 #include "support/directories.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
-#include "support/real_path.h"
 
 namespace bunraku {
 namespace {
@@ -50,9 +50,7 @@ Scratch::~Scratch() {
 }
 
 Descriptor create_file(const std::string& path, mode_t mode) {
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
-  if (!file) throw system_failure("write", path);
-  return file;
+  return open_file(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, "write", mode);
 }
 
 void write_new_file(const std::string& path, std::string_view bytes) {

@@ -13,6 +13,7 @@ class SharedLibrary {
 
   explicit operator bool() const { return handle_ != nullptr; }
 
+  /// Also finds a variable.
   template <class Function>
   Function* function(const char* name) const {
     void* address = dlsym(handle_, name);

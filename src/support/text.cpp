@@ -65,6 +65,10 @@ std::string_view without_prefix(std::string_view text, std::string_view prefix) 
   return text.starts_with(prefix) ? text.substr(prefix.size()) : text;
 }
 
+std::string_view without_suffix(std::string_view text, std::string_view suffix) {
+  return text.ends_with(suffix) ? text.substr(0, text.size() - suffix.size()) : text;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> fields;
   if (text.empty()) return fields;
@@ -76,9 +80,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return fields;
 }
 
-std::vector<std::string> comma_list(std::string_view text) {
+std::vector<std::string> comma_list(std::string_view text, std::string_view separator) {
   std::vector<std::string> items;
-  for (const std::string_view item : split(text, ",")) {
+  for (const std::string_view item : split(text, separator)) {
     if (!trim(item).empty()) items.emplace_back(trim(item));
   }
   return items;

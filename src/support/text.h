@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,16 @@ constexpr bool is_word(char c) { return is_alpha(c) || is_digit(c) || c == '_'; 
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
 constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - ('a' - 'A')) : c; }
+/// 0 to 35 for a digit or a letter, and for any other character more than any base.
+constexpr int digit_value(char c) { return is_digit(c) ? c - '0' : is_alpha(c) ? to_lower(c) - 'a' + 10 : 99; }
+constexpr bool is_hex_digit(char c) { return digit_value(c) < 16; }
+
+/// Whether `text` is not empty, and every character passes `test`.
+template <std::predicate<char> Test>
+bool consists_of(std::string_view text, const Test& test) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), test);
+}
+inline bool is_numeral(std::string_view text) { return consists_of(text, is_digit); }
 
 std::string ascii_lower(std::string_view text);
 std::string ascii_upper(std::string_view text);
@@ -23,20 +34,20 @@ bool equals_ignoring_case(std::string_view a, std::string_view b);
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 inline bool contains(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
 /// Whether `item` is one of `items`.
-template <class T, class Item>
-bool contains(const std::vector<T>& items, const Item& item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
+template <class Items, class Item>
+  requires(!std::is_convertible_v<const Items&, std::string_view>)
+bool contains(const Items& items, const Item& item) {
+  return std::find(std::begin(items), std::end(items), item) != std::end(items);
 }
-/// Whether `text` is one or more decimal digits.
-inline bool is_numeral(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 std::string_view trim(std::string_view text);
-/// `text` without `prefix`, if it has it.
+/// `text` without that start or end, if it has it.
 std::string_view without_prefix(std::string_view text, std::string_view prefix);
+std::string_view without_suffix(std::string_view text, std::string_view suffix);
 
 /// Every field, empty ones too; an empty string has none. The views point into `text`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 /// The items of a list such as "a, b,": trimmed, and without the empty ones.
-std::vector<std::string> comma_list(std::string_view text);
+std::vector<std::string> comma_list(std::string_view text, std::string_view separator = ",");
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 /// "a, b, c and 4 more", if there are more than `most`.
 std::string some_names(const std::vector<std::string>& names, size_t most = 3);

@@ -128,10 +128,7 @@ int base64_digit_value(char c) {
   return c == '/' || c == '_' ? 63 : -1;
 }
 
-int hex_digit_value(char c) {
-  if (is_digit(c)) return c - '0';
-  return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
-}
+int hex_digit_value(char c) { return is_hex_digit(c) ? digit_value(c) : -1; }
 
 void read_radix(std::string_view text, unsigned digit_bits, int (*value_of)(char), size_t skipped, UnescapedSink sink) {
   size_t run = 0;

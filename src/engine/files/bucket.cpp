@@ -1,7 +1,6 @@
 #include "engine/files/bucket.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,8 @@
 #include "engine/files/staged_file.h"
 #include "engine/files/tree.h"
 #include "support/error.h"
+#include "support/file_lock.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -38,7 +39,7 @@ std::string Bucket::directory_of(std::string_view digest) const {
 }
 
 std::string Bucket::store(const PathHandle& file) const {
-  make_directories(std::string(parent_path(directory_)));
+  make_parent_directories(directory_);
   make_bucket_directory(directory_);
   // The digest is taken from the very bytes that are copied, so the two agree even if the file is being written.
   StagedFile copy(PathHandle::require(join_path(directory_, "contents"), {.trusted = true}));
@@ -60,7 +61,7 @@ std::string Bucket::store_contents(std::string_view contents) const {
   Checksummer sum(*kind_);
   sum.update(contents);
   std::string digest = sum.finish().value;
-  make_directories(std::string(parent_path(directory_)));
+  make_parent_directories(directory_);
   make_bucket_directory(directory_of(digest));
   write_file_atomically(join_path(directory_of(digest), "contents"), contents, S_IRUSR | S_IRGRP);
   return digest;
@@ -68,9 +69,8 @@ std::string Bucket::store_contents(std::string_view contents) const {
 
 void Bucket::add_to_list(std::string_view digest, std::string_view list, std::string_view line) const {
   const std::string directory = directory_of(digest);
-  const Descriptor lock(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // Some network file systems cannot lock a directory. A backup there is still better than none.
-  TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX));
+  // A backup without the lock is still better than none.
+  const Descriptor lock = lock_directory_if_possible(directory);
   if (list_has(digest, list, line)) return;
   const std::string path = join_path(directory, list);
   write_file_atomically(path, fmt::format("{}{}\n", read_file_if_present(path).value_or(""), line),

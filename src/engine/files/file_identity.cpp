@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
-#include <sys/file.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <set>
 
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/text.h"
 #include "support/unescaping.h"
 
@@ -115,8 +115,8 @@ bool has_other_names(const PathHandle& place, const FileStatus& status) {
 }
 
 bool is_in_use(int fd) {
-  if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
-  flock(fd, LOCK_UN);
+  if (!try_lock_if_possible(fd)) return true;
+  unlock(fd);
   // The kernel refuses a read lease on a file that is open for writing. Breaking a lease sends SIGIO unless another
   // signal is chosen, and SIGURG is ignored.
   fcntl(fd, F_SETSIG, SIGURG);

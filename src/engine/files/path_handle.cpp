@@ -14,6 +14,7 @@
 #include "engine/run.h"
 #include "support/directories.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -31,11 +32,7 @@ Directory share_directory(long fd) {
   return fd < 0 ? nullptr : std::make_shared<const Descriptor>(static_cast<int>(fd));
 }
 
-FileStatus status_of(int fd, std::string_view path) {
-  FileStatus status{};
-  if (fstat(fd, &status) != 0) throw system_failure("examine", path);
-  return status;
-}
+FileStatus status_of(int fd, std::string_view path) { return open_file_status(fd, "examine", path); }
 
 /// Resolves a path one name at a time, judging each link.
 class PathWalk {

@@ -13,6 +13,7 @@
 #include "engine/files/file_identity.h"
 #include "engine/run.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/memory_file.h"
 
 namespace bunraku::engine {
@@ -117,11 +118,7 @@ void Rewrite::attach_to_file(int fd) const {
   redirect(fd, open_place(place_, O_RDWR).get(), place_.path());
 }
 
-FileStatus Rewrite::draft_status() const {
-  FileStatus status{};
-  if (fstat(draft_.get(), &status) != 0) throw system_failure("write", place_.path());
-  return status;
-}
+FileStatus Rewrite::draft_status() const { return open_file_status(draft_.get(), "write", place_.path()); }
 
 /// The file's owner and mode, except for those that the writer has set on the draft.
 FileStatus Rewrite::wanted_status(const std::optional<FileStatus>& file) const {

@@ -1,7 +1,6 @@
 #include "engine/files/staged_file.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +8,8 @@
 
 #include "catalog/catalog.h"
 #include "support/error.h"
+#include "support/file_lock.h"
+#include "support/files.h"
 
 namespace bunraku::engine {
 namespace {
@@ -17,10 +18,7 @@ namespace {
 Descriptor lock_staged_file(const PathHandle& place) {
   Descriptor file(openat(place.directory(), place.name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   FileStatus held{};
-  // A file system without locks is taken to have no other run on it.
-  if (!file || (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || fstat(file.get(), &held) != 0) {
-    return Descriptor();
-  }
+  if (!file || !try_lock_if_possible(file.get()) || fstat(file.get(), &held) != 0) return Descriptor();
   const std::optional<FileStatus> named = place.status();
   return named && same_file(*named, held) ? std::move(file) : Descriptor();
 }
@@ -60,8 +58,7 @@ void StagedFile::write(std::string_view bytes) { write_all(writer_.get(), bytes,
 
 void StagedFile::seal(const Attributes& attributes) {
   const int fd = writer_.get();
-  FileStatus status{};
-  if (fstat(fd, &status) != 0) throw system_failure("write", shown_path_);
+  const FileStatus status = open_file_status(fd, "write", shown_path_);
   const uid_t user = attributes.user.value_or(status.st_uid);
   const gid_t group = attributes.group.value_or(status.st_gid);
   if ((user != status.st_uid || group != status.st_gid) && fchown(fd, user, group) != 0) {

@@ -15,7 +15,7 @@ enum class Lineage : uint8_t { Other, Debian, Ubuntu, RedHat, Amazon, Suse };
 struct KnownDistribution {
   std::string_view id;
   Lineage lineage;
-  /// Where the release is, if not in the lineage's usual place, and a pattern that finds it there.
+  /// Where the release is, if not in the lineage's usual file, and a pattern that finds it there.
   std::string_view release_file;
   std::string_view release_pattern;
 };

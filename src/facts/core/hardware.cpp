@@ -62,11 +62,6 @@ constexpr std::string_view kChassisTypes =
     "Bus Expansion Chassis,Peripheral Chassis,Storage Chassis,Rack Mount Chassis,Sealed-Case PC,Multi-system,"
     "CompactPCI,AdvancedTCA,Blade,Blade Enclosure,Tablet,Convertible,Detachable";
 
-/// Firmware holds whatever bytes its maker left there, and a fact must be UTF-8.
-std::string firmware_text(const Machine& machine, std::string_view file) {
-  return utf8::scrub(machine.text(fmt::format("/sys/class/dmi/id/{}", file)));
-}
-
 }  // namespace
 
 void resolve_memory(const Machine& machine, Hash& out) {
@@ -113,11 +108,11 @@ void resolve_processors(const Machine& machine, Hash& out) {
 void resolve_dmi(const Machine& machine, Hash& out) {
   const auto section = [&](std::initializer_list<FactAlias> files) {
     Hash entries;
-    for (const FactAlias& file : files) put(entries, file.name, firmware_text(machine, file.path));
+    for (const FactAlias& file : files) put(entries, file.name, machine.firmware(file.path));
     return entries;
   };
   Hash chassis = section({{"asset_tag", "chassis_asset_tag"}});
-  put(chassis, "type", field(kChassisTypes, ",", number_in(firmware_text(machine, "chassis_type")) - 1));
+  put(chassis, "type", field(kChassisTypes, ",", number_in(machine.firmware("chassis_type")) - 1));
   Hash dmi;
   put(dmi, "bios", section({{"release_date", "bios_date"}, {"vendor", "bios_vendor"}, {"version", "bios_version"}}));
   put(dmi, "board",
@@ -126,7 +121,7 @@ void resolve_dmi(const Machine& machine, Hash& out) {
                {"product", "board_name"},
                {"serial_number", "board_serial"}}));
   put(dmi, "chassis", std::move(chassis));
-  put(dmi, "manufacturer", firmware_text(machine, "sys_vendor"));
+  put(dmi, "manufacturer", machine.firmware("sys_vendor"));
   put(dmi, "product",
       section({{"name", "product_name"}, {"serial_number", "product_serial"}, {"uuid", "product_uuid"}}));
   put_with_aliases(out, "dmi", std::move(dmi),

@@ -38,10 +38,6 @@ std::string_view platform_in(std::string_view text, std::span<const PlatformSign
   return "";
 }
 
-std::string firmware(const Machine& machine, std::string_view file) {
-  return machine.text(fmt::format("/sys/class/dmi/id/{}", file));
-}
-
 struct ContainerKind {
   std::string name;  ///< Empty outside a container.
   Hash details;
@@ -95,7 +91,7 @@ std::string_view xen_role(const Machine& machine) {
 
 std::string detect_platform(const Machine& machine) {
   if (ContainerKind container = detect_container(machine); !container.name.empty()) return std::move(container.name);
-  const std::string bios = firmware(machine, "bios_vendor");
+  const std::string bios = machine.firmware("bios_vendor");
   if (contains(bios, "Google")) return "gce";
   if (std::string platform = ask_virt_what(machine); !platform.empty()) return platform;
   if (const std::string id = openvz_id(machine); !id.empty()) return id == "0" ? "openvzhn" : "openvzve";
@@ -104,7 +100,7 @@ std::string detect_platform(const Machine& machine) {
   }
   std::string_view platform = xen_role(machine);
   if (platform.empty() && contains(bios, "Amazon EC2")) platform = "kvm";
-  if (platform.empty()) platform = platform_in(firmware(machine, "product_name"), kProductSigns);
+  if (platform.empty()) platform = platform_in(machine.firmware("product_name"), kProductSigns);
   if (platform.empty()) platform = pci_platform(machine);
   return std::string(platform.empty() ? "physical" : platform);
 }
@@ -144,9 +140,9 @@ void resolve_virtual(const Machine& machine, Hash& out) {
 void resolve_hypervisors(const Machine& machine, Hash& out) {
   Hash found;
   const auto add = [&](std::string_view name, Hash details) { found.set(name, Value::hash(std::move(details))); };
-  const std::string vendor = firmware(machine, "sys_vendor");
-  const std::string product = firmware(machine, "product_name");
-  const std::string bios = firmware(machine, "bios_vendor");
+  const std::string vendor = machine.firmware("sys_vendor");
+  const std::string product = machine.firmware("product_name");
+  const std::string bios = machine.firmware("bios_vendor");
   const std::string_view by_product = platform_in(product, kProductSigns);
   const std::string_view by_pci = pci_platform(machine);
   const std::string by_virt_what = ask_virt_what(machine);

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "support/digest.h"
+#include "support/directories.h"
 #include "support/files.h"
 #include "support/line_diff.h"
 #include "support/stack_guard.h"
@@ -182,8 +183,7 @@ void add_files_below(const std::string& directory, const std::string& prefix, st
   check_stack();
   for (const std::string& name : list_directory(directory)) {
     const std::string path = join_path(directory, name);
-    char target = 0;
-    if (readlink(path.c_str(), &target, 1) >= 0 || is_file(path)) {
+    if (is_symbolic_link(path) || is_file(path)) {
       files.push_back(prefix + name);
     } else if (is_directory(path) && name != ".git") {
       add_files_below(path, prefix + name + "/", files);
@@ -246,9 +246,8 @@ std::vector<std::string> files_below(const std::string& directory) {
 }
 
 std::string read_directory_entry(const std::string& path) {
-  char target[PATH_MAX];
-  const ssize_t length = readlink(path.c_str(), target, sizeof target);
-  return length >= 0 ? fmt::format("(a link to {})\n", std::string_view(target, length)) : read_file(path);
+  const std::string target = link_target(path);
+  return target.empty() ? read_file(path) : fmt::format("(a link to {})\n", target);
 }
 
 }  // namespace bunraku::preview

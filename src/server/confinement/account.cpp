@@ -14,7 +14,6 @@
 #include "support/files.h"
 #include "support/number_text.h"
 #include "support/process.h"
-#include "support/real_path.h"
 
 namespace bunraku::server {
 namespace {

@@ -12,7 +12,6 @@
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku::server {

@@ -7,7 +7,6 @@
 #include "store/puppetdb/puppetdb_store.h"
 #include "support/files.h"
 #include "support/ranges.h"
-#include "support/real_path.h"
 #include "support/text.h"
 
 namespace bunraku::server {

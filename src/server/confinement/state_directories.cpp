@@ -13,7 +13,6 @@
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/log_escaping.h"
-#include "support/real_path.h"
 #include "support/stack_guard.h"
 
 namespace bunraku::server {
@@ -55,7 +54,7 @@ void chown_unless_writable(const std::string& path, const Account& account, Dept
 /// True if it was missing.
 bool make_state_directory(const std::string& path, mode_t mode) {
   if (is_directory(path)) return false;
-  make_directories(std::string(parent_path(path)));
+  make_parent_directories(path);
   make_directories(path, mode);
   return true;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -186,7 +187,7 @@ void AgentRuns::save() const {
   }
   try {
     if (lines.size() == 1) return;
-    make_directories(std::string(parent_path(saved_)));
+    make_parent_directories(saved_);
     write_file_atomically(saved_, join(lines, "\n"), 0600);
   } catch (const Error& error) {
     log::warning("Could not save the runs that are under way: " + error.message());

@@ -6,6 +6,7 @@
 #include "environment/settings.h"
 #include "server/work/file_server.h"
 #include "server/work/worker.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace bunraku::server {
@@ -69,8 +70,7 @@ Reply serve_bucket(Worker& worker, const Request& request) {
     const std::string other_path = readable_contents(bucket, request, checked_digest(key.algorithm, other));
     return {.content_type = std::string(kBytesType), .body = engine::diff_files(worker.settings(), path, other_path)};
   }
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw system_failure("read", path);
+  const Descriptor file = open_file(path, O_RDONLY, "read");
   return file_reply(file);
 }
 

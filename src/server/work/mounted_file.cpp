@@ -10,7 +10,7 @@
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/file_trace.h"
-#include "support/real_path.h"
+#include "support/files.h"
 #include "support/string_map.h"
 
 namespace bunraku::server {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "environment/tree_pin.h"
-#include "support/real_path.h"
+#include "support/files.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/yaml.h"
@@ -18,7 +18,7 @@ constexpr std::string_view kPrivateNames[] = {"manifests", "templates",  "functi
 constexpr std::string_view kPrivateSuffixes[] = {".pp", ".epp", ".erb", ".eyaml"};
 
 bool is_private_name(std::string_view name) {
-  return name.starts_with('.') || std::ranges::find(kPrivateNames, name) != std::end(kPrivateNames) ||
+  return name.starts_with('.') || contains(kPrivateNames, name) ||
          std::ranges::any_of(kPrivateSuffixes, [&](std::string_view suffix) { return name.ends_with(suffix); });
 }
 
@@ -88,7 +88,7 @@ bool ServedPaths::holds(const std::string& real_path) {
   }
   if (module.empty() || module == real_path) return false;
   const std::vector<std::string_view> names = split(std::string_view(real_path).substr(module.size() + 1), "/");
-  if (std::ranges::find(kMountedDirectories, names.front()) != std::end(kMountedDirectories)) return true;
+  if (contains(kMountedDirectories, names.front())) return true;
   const auto overlaps = [&](const std::string& path) {
     return is_within(real_path, path) || is_within(path, real_path);
   };

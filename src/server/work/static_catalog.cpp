@@ -67,7 +67,7 @@ class Inliner {
       if (!add_content_uri(*data)) return {};
       return Value::hash(std::move(data->set("source", Value::string(source))));
     }
-    throw Error("source-not-found", "{} has no source that exists: {}", resource.reference(), join(sources, ", "))
+    throw Error("missing-source", "{} has no source that exists: {}", resource.reference(), join(sources, ", "))
         .at(resource.location);
   }
 
