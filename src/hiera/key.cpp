@@ -7,16 +7,9 @@
 #include "value/dotted_key.h"
 
 namespace bunraku::hiera {
-namespace {
-
-bool is_dotted(std::string_view key) {
-  return std::any_of(key.begin(), key.end(), [](char c) { return c == '.' || c == '\'' || c == '"'; });
-}
-
-}  // namespace
 
 Key::Key(std::string_view text) : text_(text) {
-  if (!is_dotted(text)) {
+  if (std::ranges::none_of(text, [](char c) { return c == '.' || c == '\'' || c == '"'; })) {
     root_ = Value::string(text);
     return;
   }

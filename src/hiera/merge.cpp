@@ -1,5 +1,7 @@
 #include "hiera/merge.h"
 
+#include <algorithm>
+
 #include "hiera/explanation.h"
 #include "support/error.h"
 #include "value/display.h"
@@ -89,10 +91,7 @@ Merge Merge::parse(const Value& given) {
 }
 
 std::string_view Merge::name() const {
-  for (const StrategyName& known : kStrategyNames) {
-    if (known.strategy == strategy_) return known.name;
-  }
-  return "";
+  return std::ranges::find(kStrategyNames, strategy_, &StrategyName::strategy)->name;
 }
 
 std::optional<Value> Merge::gather(size_t count, Explanation* explanation,
