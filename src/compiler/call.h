@@ -53,7 +53,7 @@ struct ReturnJump {
   Location location;
 };
 
-/// One call of a function. An Error thrown without a place gets that of the call.
+/// One call of a function. An Error thrown without a location gets that of the call.
 struct Call {
   Scope& scope;
   std::string_view name;

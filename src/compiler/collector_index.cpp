@@ -16,7 +16,7 @@ constexpr int kScansBeforeIndexing = 8;
 
 }  // namespace
 
-void CollectorIndex::ByText::add(Declaration& resource, Symbol attribute) {
+void CollectorIndex::ByString::add(Declaration& resource, Symbol attribute) {
   if (attribute == names().title) {
     holders[unicode::downcase(resource.title())].push_back(&resource);
   } else if (attribute == names().tag) {
@@ -44,8 +44,8 @@ void CollectorIndex::note_change(Declaration& resource, Symbol attribute) {
   if (attribute == names().tag && resource.definition() != nullptr) {
     // What it contains, of any type, now has the tag too.
     by_attribute_and_type_.erase(attribute);
-  } else if (SymbolMap<ByText>* by_type = by_attribute_and_type_.find(attribute)) {
-    ByText* index = by_type->find(resource.type());
+  } else if (SymbolMap<ByString>* by_type = by_attribute_and_type_.find(attribute)) {
+    ByString* index = by_type->find(resource.type());
     if (index != nullptr && index->covered > 0) index->add(resource, attribute);
   }
 }
@@ -67,7 +67,7 @@ bool CollectorIndex::add_candidates(std::vector<Declaration*>& found, Symbol typ
 
 bool CollectorIndex::add_holders(std::vector<Declaration*>& found, Symbol type, const Query& query) {
   if (!query.value.is_string()) return false;
-  ByText& index = by_attribute_and_type_[query.attribute][type];
+  ByString& index = by_attribute_and_type_[query.attribute][type];
   if (++index.times_asked <= kScansBeforeIndexing) return false;
   for (const auto& all = resources_.of_type(type); index.covered < all.size(); ++index.covered) {
     // The first resource of all is Stage[main], which no collector sees.

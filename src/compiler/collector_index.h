@@ -25,12 +25,12 @@ class CollectorIndex {
   void note_change(Declaration& resource, Symbol attribute);
 
  private:
-  /// The resources of one type, by the text of one attribute in lower case.
-  struct ByText {
+  /// The resources of one type, by the string in one attribute in lower case.
+  struct ByString {
     int times_asked = 0;
     size_t covered = 0;
     StringMap<std::vector<Declaration*>> holders;
-    /// Those that hold a pattern or a type, which may match any text.
+    /// Those that hold a pattern or a type, which may match any string.
     std::vector<Declaration*> wild;
 
     void add(Declaration& resource, Symbol attribute);
@@ -40,7 +40,7 @@ class CollectorIndex {
   bool add_holders(std::vector<Declaration*>& found, Symbol type, const Query& query);
 
   ResourceTable& resources_;
-  SymbolMap<SymbolMap<ByText>> by_attribute_and_type_;
+  SymbolMap<SymbolMap<ByString>> by_attribute_and_type_;
 };
 
 }  // namespace bunraku

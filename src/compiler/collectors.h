@@ -43,7 +43,7 @@ class Collector final : public Rich {
   std::optional<Query> query;
   std::optional<Override> change;
   /// What stands before it in a chain of arrows, and takes its place if it collects nothing.
-  mutable Array stand_ins;
+  mutable Array fallbacks;
 
  private:
   /// Declares what other nodes export, except what an earlier collector has.
@@ -64,7 +64,7 @@ class Collectors {
   void add(Ref<Collector> collector);
   /// Each reference is to be realized once its resource is declared.
   void realize(Array references, Location location);
-  /// Gives each one turn. False if none found anything new.
+  /// Runs each collector and `realize` once. False if none found anything new.
   bool collect();
   /// Throws Error if something that `realize` named was never declared.
   void check_all_realized() const;

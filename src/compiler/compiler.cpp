@@ -1,7 +1,5 @@
 #include "compiler/compiler.h"
 
-#include <algorithm>
-
 #include "catalog/schema.h"
 #include "compiler/collectors.h"
 #include "compiler/evaluation/parameters.h"
@@ -101,7 +99,7 @@ Catalog Compiler::compile() {
     evaluate_main();
     evaluate_node_definition();
     evaluate_classifier_classes();
-    evaluate_until_settled();
+    evaluate_until_done();
     Catalog catalog = finish_catalog(*this);
     pin.verify();
     return catalog;
@@ -160,7 +158,7 @@ void Compiler::evaluate_classifier_classes() {
   }
 }
 
-void Compiler::evaluate_until_settled() {
+void Compiler::evaluate_until_done() {
   constexpr int kMostRounds = 1000;
   for (int round = 0; round <= kMostRounds; ++round) {
     const bool collected = collectors_->collect();

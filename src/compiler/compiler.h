@@ -119,7 +119,7 @@ class Compiler {
   void evaluate_main();
   void evaluate_node_definition();
   void evaluate_classifier_classes();
-  void evaluate_until_settled();
+  void evaluate_until_done();
   bool evaluate_pending_instances();
 
   Declaration& add(std::unique_ptr<Declaration> resource);
@@ -129,7 +129,7 @@ class Compiler {
   const Definition& parent_of(const Definition& definition);
   void evaluate_body(Declaration& resource, const Value& match = {});
   Scope& open_scope(Declaration& resource);
-  void place_in_stage(Declaration& resource);
+  void add_to_stage(Declaration& resource);
   void list_class(std::string_view name);
 
   Loader& loader_;

@@ -6,7 +6,6 @@
 #include "compiler/scope.h"
 #include "support/error.h"
 #include "support/ranges.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/nested.h"

@@ -101,7 +101,7 @@ void Compiler::evaluate_body(Declaration& resource, const Value& match) {
   Scope& scope = open_scope(resource);
   try {
     bind_resource(resource, scope);
-    if (resource.is_class()) place_in_stage(resource);
+    if (resource.is_class()) add_to_stage(resource);
     if (match.is_undef()) {
       run_bodies(scope);
     } else {
@@ -153,7 +153,7 @@ void Compiler::run_bodies(Scope& scope) {
   }
 }
 
-void Compiler::place_in_stage(Declaration& resource) {
+void Compiler::add_to_stage(Declaration& resource) {
   Value wanted = resource.get(names().stage);
   if (!wanted.truthy()) wanted = resource.scope->resource().get(names().stage);
   Declaration* stage =

@@ -72,7 +72,7 @@ CatalogResource to_catalog_resource(const Declaration& declaration) {
   resource.parameters.reserve(parameters.size());
   bool names_may_clash = false;
   for (const auto& [name, value] : parameters) {
-    // A parameter may be spelt $camelCase, but a catalog has it in lower case.
+    // A parameter may be written $camelCase, but a catalog has it in lower case.
     const bool has_capital = std::ranges::any_of(name.view(), is_upper);
     Symbol key = has_capital ? Symbol(ascii_lower(name)) : name;
     if (key == names().name) key = namevar;

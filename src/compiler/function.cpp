@@ -18,7 +18,7 @@ bool count_fits(const Signature& signature, size_t count) {
 }
 
 /// The position of the first argument of the wrong type, or else the number of arguments.
-size_t first_misfit(const Signature& signature, Arguments arguments) {
+size_t first_mismatch(const Signature& signature, Arguments arguments) {
   size_t position = 0;
   while (position < arguments.size() && parameter_for(signature, position).type->instance(arguments[position]))
     ++position;
@@ -30,12 +30,12 @@ bool block_fits(const Signature& signature, const Block* block) {
   return signature.block && accepts_block_arity(*signature.block, block->fewest_arguments(), block->most_arguments());
 }
 
-std::string explain_refusal(const Signature& signature, const Call& call) {
+std::string explain_mismatch(const Signature& signature, const Call& call) {
   if (!count_fits(signature, call.size())) {
     return describe_count_mismatch(signature.required,
                                    signature.repeats ? Block::kUnlimited : signature.parameters.size(), call.size());
   }
-  if (const size_t position = first_misfit(signature, call.arguments); position < call.size()) {
+  if (const size_t position = first_mismatch(signature, call.arguments); position < call.size()) {
     const Signature::Parameter& parameter = parameter_for(signature, position);
     return fmt::format("parameter '{}' {}", parameter.name, describe_mismatch(*parameter.type, call.arg(position)));
   }
@@ -45,7 +45,7 @@ std::string explain_refusal(const Signature& signature, const Call& call) {
                      call.block->parameter_count());
 }
 
-std::string signature_text(const Signature& signature) {
+std::string describe_signature(const Signature& signature) {
   std::vector<std::string> parts;
   for (const Signature::Parameter& parameter : signature.parameters) {
     const bool repeats = signature.repeats && &parameter == &signature.parameters.back();
@@ -102,17 +102,17 @@ Signature Signature::parse(std::string_view text, TypeResolver& types) {
 
 bool Signature::accepts(const Call& call) const {
   return count_fits(*this, call.size()) && block_fits(*this, call.block) &&
-         first_misfit(*this, call.arguments) == call.size();
+         first_mismatch(*this, call.arguments) == call.size();
 }
 
 size_t choose_overload(std::span<const Signature> signatures, const Call& call) {
   for (size_t position = 0; position < signatures.size(); ++position) {
     if (signatures[position].accepts(call)) return position;
   }
-  if (signatures.size() == 1) throw Error("bad-arguments", "'{}' {}", call.name, explain_refusal(signatures[0], call));
+  if (signatures.size() == 1) throw Error("bad-arguments", "'{}' {}", call.name, explain_mismatch(signatures[0], call));
   Error error("bad-arguments", "the arguments fit no form of '{}'", call.name);
   for (const Signature& signature : signatures) {
-    error.note(fmt::format("{}: {}", signature_text(signature), explain_refusal(signature, call)));
+    error.note(fmt::format("{}: {}", describe_signature(signature), explain_mismatch(signature, call)));
   }
   throw std::move(error);
 }

@@ -15,7 +15,7 @@ std::optional<Value> entry_if_given(const Value& hash, const Value& key) {
   return hash.is_hash() ? copy_if_set(hash.as_hash().find(key)) : std::nullopt;
 }
 
-/// Where whoever listens to the compile wants this lookup explained, or null.
+/// The explanation that the compile's Provenance wants filled in for this lookup, or null.
 hiera::Explanation* announce_lookup(const Scope& scope, std::string_view key, Location location) {
   Provenance* provenance = scope.compiler().node().provenance;
   return provenance != nullptr ? provenance->lookup_begins(key, location) : nullptr;

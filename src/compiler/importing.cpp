@@ -10,8 +10,6 @@
 #include "compiler/withholding.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
-#include "support/unicode.h"
-#include "value/display.h"
 #include "value/rich_data.h"
 
 namespace bunraku {

@@ -30,8 +30,8 @@ void add_arrow_ends(std::vector<ArrowEnd>& ends, const Value& operand, bool lead
   for (Declaration* resource : collector->collected()) ends.push_back({resource, Value::string(resource->reference())});
   if (!leads || !collector->collected().empty()) return;
   check_stack();
-  for (const Value& stand_in : collector->stand_ins) {
-    if (stand_in.identity() != collector) add_arrow_ends(ends, stand_in, leads, resources);
+  for (const Value& fallback : collector->fallbacks) {
+    if (fallback.identity() != collector) add_arrow_ends(ends, fallback, leads, resources);
   }
 }
 

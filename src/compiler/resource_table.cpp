@@ -16,8 +16,8 @@ namespace {
 /// Far above any real catalog, and low enough to stop a defined type that multiplies without end.
 constexpr size_t kMostResources = 1'000'000;
 
-/// Text that stands for a value in an index. A string is itself, so that a name and a title can clash.
-std::string index_text(const Value& value) {
+/// The string that stands for a value in an index. A string is itself, so that a name and a title can clash.
+std::string index_key(const Value& value) {
   if (value.is_string()) return std::string(value.as_string());
   return '\1' + std::to_string(value.hash_code());
 }
@@ -29,7 +29,7 @@ std::string key_name(const TypeSchema* schema, std::string_view title, const Get
   Value name = get(namevar);
   if (!name.truthy()) name = get(names().name);
   if (!name.truthy()) name = Value::string(title);
-  if (schema == nullptr) return index_text(name);
+  if (schema == nullptr) return index_key(name);
 
   std::string key;
   bool any = false;
@@ -37,7 +37,7 @@ std::string key_name(const TypeSchema* schema, std::string_view title, const Get
     const Value value = attribute == namevar ? name : get(attribute);
     any = any || value.truthy();
     if (attribute != schema->key_attributes.front()) key += '\0';
-    key += index_text(value);
+    key += index_key(value);
   }
   return any ? key : "";
 }
@@ -57,7 +57,7 @@ std::string key_name_of(const Declaration& resource) {
   });
 }
 
-/// A name as users know it: without the parts of a compound key that are not text.
+/// A name as users know it: without the parts of a compound key that are not strings.
 std::string readable_name(std::string_view name) {
   std::vector<std::string> parts;
   for (const std::string_view part : split(name, std::string_view("\0", 1))) {
@@ -91,7 +91,7 @@ Declaration& ResourceTable::add(std::unique_ptr<Declaration> resource) {
   same_type.in_order.push_back(&added);
 
   for (const Value& alias : flatten(added.get(names().alias))) {
-    if (!alias.is_undef()) add_name(added, index_text(alias));
+    if (!alias.is_undef()) add_name(added, index_key(alias));
   }
   if (added.schema() == nullptr || added.schema()->isomorphic) {
     if (std::string key = key_name_of(added); !key.empty()) add_name(added, std::move(key));

@@ -20,7 +20,7 @@ class ResourceTable {
 
   /// By title, alias or key attributes; null if there is none. `type` may be in any case.
   Declaration* find(std::string_view type, std::string_view title) const;
-  /// The same for a reference, or for text such as "File[/a]". Throws Error for any other value.
+  /// The same for a reference, or for a string such as "File[/a]". Throws Error for any other value.
   Declaration* find(const Value& reference) const;
   /// The titles of one type, for suggestions.
   std::vector<std::string> titles(std::string_view type) const;

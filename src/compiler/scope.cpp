@@ -1,6 +1,5 @@
 #include "compiler/scope.h"
 
-#include <algorithm>
 #include <charconv>
 
 #include "compiler/compiler.h"

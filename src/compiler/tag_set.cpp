@@ -1,7 +1,5 @@
 #include "compiler/tag_set.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/ranges.h"
 #include "support/regex.h"

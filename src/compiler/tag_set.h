@@ -13,7 +13,7 @@ class TagSet {
  public:
   /// Throws Error if `tag` is not a valid tag.
   void add(std::string_view tag);
-  /// Each value of an array, at any depth, and any other value as its text.
+  /// Each value of an array, at any depth, and any other value as its `to_s`.
   void add(const Value& tags);
   /// For titles, which need not be valid tags.
   void add_if_valid(std::string_view tag);

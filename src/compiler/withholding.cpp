@@ -8,7 +8,6 @@
 #include "compiler/provenance.h"
 #include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
-#include "support/digest.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"

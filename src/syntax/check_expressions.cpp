@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "support/log.h"
 #include "support/stack_guard.h"
@@ -56,7 +55,7 @@ bool is_query_term(const Node& node) {
 
 class ExpressionChecker {
  public:
-  ExpressionChecker(Strictness strict, std::vector<Error>& faults) : strict_(strict), faults_(faults) {}
+  ExpressionChecker(Strictness strict, std::vector<Error>& errors) : strict_(strict), errors_(errors) {}
 
   void walk(const Node& node) {
     check_stack();
@@ -84,7 +83,7 @@ class ExpressionChecker {
         return each_child(node, [this](const Node& side) {
           if (side.kind != NodeKind::Collector) needs_value(side);
         });
-      case NodeKind::Lambda: return check_parameters(node.as<Lambda>().parameters, ParametersOf::Lambda, faults_);
+      case NodeKind::Lambda: return check_parameters(node.as<Lambda>().parameters, ParametersOf::Lambda, errors_);
       case NodeKind::Block: return block(node.as<Block>().statements);
       case NodeKind::If: return needs_value(*node.as<If>().test);
       case NodeKind::Case: return case_options(node.as<Case>());
@@ -101,14 +100,14 @@ class ExpressionChecker {
 
   void needs_value(const Node& node) {
     if (node.kind != NodeKind::Collector && !node.is_definition()) return;
-    faults_.push_back(Error("no-value", "a {} has no value, and one is needed here",
+    errors_.push_back(Error("no-value", "a {} has no value, and one is needed here",
                             node.is_definition() ? "definition" : "collector")
                           .at(node.location));
   }
 
   void variable(const Variable& node) {
     if (node.match_index >= 0 || is_variable_name(node)) return;
-    faults_.push_back(Error("variable-name-invalid", "'${}' is not a valid variable name", node.name.view())
+    errors_.push_back(Error("variable-name-invalid", "'${}' is not a valid variable name", node.name.view())
                           .at(node.location)
                           .note("a name starts with a lower-case letter or '_'; in a string, '\\$' is a dollar sign"));
   }
@@ -129,12 +128,12 @@ class ExpressionChecker {
     } else {
       return;
     }
-    faults_.push_back(Error("assignment-invalid", "cannot assign to {}", reason).at(node.location));
+    errors_.push_back(Error("assignment-invalid", "cannot assign to {}", reason).at(node.location));
   }
 
   void block(Nodes statements) {
     for (size_t at = 0; at + 1 < statements.size(); ++at) {
-      if (has_no_effect(*statements[at])) return faults_.push_back(no_effect(*statements[at]));
+      if (has_no_effect(*statements[at])) return errors_.push_back(no_effect(*statements[at]));
     }
   }
 
@@ -147,7 +146,7 @@ class ExpressionChecker {
       if (!key || seen.set(*key, Value()).size() > before) continue;
       Error error("hash-key-repeated", "The key '{}' is declared more than once in this hash", display(*key));
       if (strict_ == Strictness::Error) {
-        faults_.push_back(error.at(entry.location));
+        errors_.push_back(error.at(entry.location));
       } else {
         log::warning(error.message(), entry.location);
       }
@@ -162,7 +161,7 @@ class ExpressionChecker {
       first_default = value.location;
       return;
     }
-    faults_.push_back(Error("default-repeated", "there is already a 'default' entry")
+    errors_.push_back(Error("default-repeated", "there is already a 'default' entry")
                           .at(value.location)
                           .note("the first one is here", first_default));
   }
@@ -184,14 +183,14 @@ class ExpressionChecker {
   void resource(const Resource& node) {
     const auto* word = node.type->get_if<BareWord>();
     if (node.form != ResourceForm::Regular && word != nullptr && word->name == "class") {
-      faults_.push_back(Error("not-virtual", "classes cannot be virtual or exported").at(node.location));
+      errors_.push_back(Error("not-virtual", "classes cannot be virtual or exported").at(node.location));
     }
     for (const ResourceBody& body : node.bodies) {
       attributes(body.attributes, false);
       int splats = 0;
       for (const Attribute& attribute : body.attributes) {
         if (attribute.op != AttributeOperator::Splat || ++splats == 1) continue;
-        faults_.push_back(Error("splat-repeated", "a resource takes '* =>' only once; join the hashes with '+'")
+        errors_.push_back(Error("splat-repeated", "a resource takes '* =>' only once; join the hashes with '+'")
                               .at(attribute.location));
       }
     }
@@ -201,7 +200,7 @@ class ExpressionChecker {
     for (const Attribute& attribute : all) {
       needs_value(*attribute.value);
       if (attribute.op != AttributeOperator::Append || may_append) continue;
-      faults_.push_back(
+      errors_.push_back(
           Error("append-misplaced", "'{} +>' works only in an override or a collector", attribute.name.view())
               .at(attribute.location));
     }
@@ -214,13 +213,13 @@ class ExpressionChecker {
     if (joins || node.kind == NodeKind::Parenthesized) {
       each_child(node, [this](const Node& term) { query(term); });
     } else if (!is_query_term(node)) {
-      faults_.push_back(Error("query-invalid", "a collector's query may use only ==, !=, 'and', 'or' and parentheses")
+      errors_.push_back(Error("query-invalid", "a collector's query may use only ==, !=, 'and', 'or' and parentheses")
                             .at(node.location));
     }
   }
 
   Strictness strict_;
-  std::vector<Error>& faults_;
+  std::vector<Error>& errors_;
 };
 
 }  // namespace
@@ -264,8 +263,8 @@ Error no_effect(const Node& node) {
   return error.at(node.location);
 }
 
-void check_expressions(const Program& program, Strictness strict, std::vector<Error>& faults) {
-  ExpressionChecker checker(strict, faults);
+void check_expressions(const Program& program, Strictness strict, std::vector<Error>& errors) {
+  ExpressionChecker checker(strict, errors);
   for (const Parameter& parameter : program.parameters) {
     if (parameter.type != nullptr) checker.walk(*parameter.type);
     if (parameter.default_value != nullptr) checker.walk(*parameter.default_value);

@@ -33,12 +33,12 @@ std::optional<std::string> name_for_path(std::string_view path) {
 
 }  // namespace
 
-void check_module_file(const Program& program, const ParseOptions& options, std::vector<Error>& faults) {
+void check_module_file(const Program& program, const ParseOptions& options, std::vector<Error>& errors) {
   const auto path = path_in_module_path(Location{program.file}.path(), options);
   if (!path) return;
   for (const Node* statement : program.body->as<Block>().statements) {
     if (statement->is_definition() && statement->kind != NodeKind::NodeDefinition) continue;
-    faults.push_back(Error("module-top-level-code",
+    errors.push_back(Error("module-top-level-code",
                            "a module's manifest may hold only classes, defined types, "
                            "functions and type aliases at its top level")
                          .at(statement->location));
@@ -47,9 +47,9 @@ void check_module_file(const Program& program, const ParseOptions& options, std:
   for (const Node* node : program.definitions) {
     const auto* definition = node->get_if<NamedDefinition>();
     if (definition == nullptr || (expected && ascii_lower(definition->name).starts_with(*expected))) continue;
-    faults.push_back(Error("definition-in-wrong-file", "'{}' cannot be defined in this file", definition->name.view())
+    errors.push_back(Error("definition-in-wrong-file", "'{}' cannot be defined in this file", definition->name.view())
                          .at(definition->location)
-                         .note(expected ? fmt::format("the file's place says that its names start with '{}'", *expected)
+                         .note(expected ? fmt::format("the file's path says that its names start with '{}'", *expected)
                                         : "a module's definitions belong in manifests/, functions/ or types/"));
   }
 }

@@ -64,7 +64,7 @@ void Parser::close(TokenKind kind, const Token& opening, std::string_view wanted
   Error error = unexpected(wanted);
   const Location opened{tokens_.file, opening.offset};
   if (!at(TokenKind::Failure) && opened.line() != here().line()) {
-    // In words, since editors' scripts take every "line: N" of a syntax error for a fault.
+    // In words, since editors' scripts take every "line: N" of a syntax error for an error.
     error.note(fmt::format("the '{}' on line {} is still open", opening.text, opened.line()));
   }
   throw Error(std::move(error));
@@ -75,11 +75,11 @@ Error Parser::unexpected(std::string_view wanted) const {
   return Error("syntax-error", "Syntax error at {}: expected {}", describe_token(*token_), wanted).at(here());
 }
 
-/// Returns a stand-in that no later check objects to.
-const Node* Parser::refuse(Error error) {
-  const Node* stand_in = make<Call>(error.location());
-  faults_.push_back(std::move(error));
-  return stand_in;
+/// Records `error` for later, and returns a placeholder node that passes every check.
+const Node* Parser::defer_error(Error error) {
+  const Node* placeholder = make<Call>(error.location());
+  errors_.push_back(std::move(error));
+  return placeholder;
 }
 
 void Parser::fill(Value& slot, Value value) {

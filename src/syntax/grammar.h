@@ -14,14 +14,14 @@ namespace bunraku::ast {
 /// From the loosest binding to the tightest: statement, assignment, relationship, resource, expression, primary.
 class Parser {
  public:
-  /// Syntax errors are thrown. `faults` receives what Puppet parses first and refuses afterwards.
-  Parser(const Tokens& tokens, Program& program, std::vector<Error>& faults)
-      : tokens_(tokens), token_(tokens.list.data()), program_(program), faults_(faults) {}
+  /// Syntax errors are thrown. `errors` receives what Puppet parses first and rejects afterwards.
+  Parser(const Tokens& tokens, Program& program, std::vector<Error>& errors)
+      : tokens_(tokens), token_(tokens.list.data()), program_(program), errors_(errors) {}
 
   void manifest();
   void epp();
   void lone_expression();
-  /// The place of the next token.
+  /// The location of the next token.
   Location here() const { return {tokens_.file, token_->offset}; }
 
  private:
@@ -37,7 +37,7 @@ class Parser {
   const Token& expect(TokenKind kind, std::string_view wanted);
   void close(TokenKind kind, const Token& opening, std::string_view wanted);
   Error unexpected(std::string_view wanted) const;
-  const Node* refuse(Error error);
+  const Node* defer_error(Error error);
   void fill(Value& slot, Value value);
   const Node* literal(Location location, Value value);
   const Node* string_literal(const Token& token);
@@ -120,7 +120,7 @@ class Parser {
   const Tokens& tokens_;
   const Token* token_;
   Program& program_;
-  std::vector<Error>& faults_;
+  std::vector<Error>& errors_;
   std::string enclosing_class_;
 };
 

@@ -1,6 +1,5 @@
 // Classes, defined types, functions, nodes, type aliases, and parameter lists.
 
-#include "support/text.h"
 #include "syntax/grammar.h"
 
 namespace bunraku::ast {
@@ -64,9 +63,9 @@ const Node* Parser::node_definition() {
   }
   node->hosts = store(hosts);
   if (accept(TokenKind::Inherits)) {
-    refuse(Error("puppet3-node-inheritance", "node inheritance is no longer supported")
-               .at(host_name()->location)
-               .note("move what the nodes share into a class, and include that class in each of them"));
+    defer_error(Error("puppet3-node-inheritance", "node inheritance is no longer supported")
+                    .at(host_name()->location)
+                    .note("move what the nodes share into a class, and include that class in each of them"));
   }
   node->body = block();
   return define(node);
@@ -80,7 +79,7 @@ const Node* Parser::host_name() {
     case TokenKind::Regex:
     case TokenKind::Default: return primary();
     case TokenKind::Heredoc:
-      return refuse(Error("node-name-invalid", "a node's name cannot be a heredoc").at(heredoc()->location));
+      return defer_error(Error("node-name-invalid", "a node's name cannot be a heredoc").at(heredoc()->location));
     default: break;
   }
   const Location location = here();
@@ -102,9 +101,9 @@ const Node* Parser::type_statement() {
   if (reference != nullptr && (at(TokenKind::Inherits) || at(TokenKind::OpenBrace))) {
     if (accept(TokenKind::Inherits)) expect(TokenKind::TypeName, "a type's name");
     block();
-    return refuse(Error("type-body", "Puppet gives this form of 'type' no meaning")
-                      .at(location)
-                      .note("write 'type Name = Object[{ ... }]' or 'type Name = Parent { ... }'"));
+    return defer_error(Error("type-body", "Puppet gives this form of 'type' no meaning")
+                           .at(location)
+                           .note("write 'type Name = Object[{ ... }]' or 'type Name = Parent { ... }'"));
   }
   expect(TokenKind::Assign, "'='");
   if (reference == nullptr) {

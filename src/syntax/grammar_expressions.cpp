@@ -121,7 +121,8 @@ const Node* Parser::primary() {
       return following() == TokenKind::OpenParen ? bare_word(location, advance().text) : type_statement();
     case TokenKind::Attr:
     case TokenKind::Private:
-      return refuse(Error("reserved-word", "'{}' is a reserved word: put it in quotes", advance().text).at(location));
+      return defer_error(
+          Error("reserved-word", "'{}' is a reserved word: put it in quotes", advance().text).at(location));
     case TokenKind::RenderText: {
       auto* node = make<RenderText>(location);
       fill(node->text, Value::string(advance().text));
@@ -142,13 +143,13 @@ const Node* Parser::call(const Node* callee) {
     node->name = Symbol("new");
     node->receiver = callee;
   } else if (callee->kind == NodeKind::RenderText) {
-    return refuse(Error("not-callable", "code after a template's text cannot start with '('")
-                      .at(callee->location)
-                      .note("a template's parameters stand between bars: <%- | $a, $b | -%>"));
+    return defer_error(Error("not-callable", "code after a template's text cannot start with '('")
+                           .at(callee->location)
+                           .note("a template's parameters stand between bars: <%- | $a, $b | -%>"));
   } else {
-    return refuse(Error("not-callable", "only a function's name or a type can be called")
-                      .at(callee->location)
-                      .note("is a comma or an operator missing before the '('?"));
+    return defer_error(Error("not-callable", "only a function's name or a type can be called")
+                           .at(callee->location)
+                           .note("is a comma or an operator missing before the '('?"));
   }
   return node;
 }

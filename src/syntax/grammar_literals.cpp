@@ -2,8 +2,6 @@
 
 #include <charconv>
 #include <climits>
-#include <cmath>
-#include <cstdlib>
 
 #include "support/text.h"
 #include "syntax/grammar.h"
@@ -35,7 +33,7 @@ const Node* Parser::number() {
   const int radix = hex ? 16 : text.size() > 1 && text[0] == '0' ? 8 : 10;
   int64_t value = 0;
   if (std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), value, radix).ec != std::errc()) {
-    return refuse(Error("integer-overflow", "{} is outside the range of a 64-bit Integer", text).at(location));
+    return defer_error(Error("integer-overflow", "{} is outside the range of a 64-bit Integer", text).at(location));
   }
   node->value = Value::integer(value);
   return node;
@@ -85,7 +83,7 @@ const Node* Parser::heredoc() {
     try {
       check_heredoc_syntax(syntax, token_->text, here());
     } catch (Error& error) {
-      faults_.push_back(std::move(error));
+      errors_.push_back(std::move(error));
     }
     return literal(location, Value::string(advance().text));
   }

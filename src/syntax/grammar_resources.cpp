@@ -1,7 +1,5 @@
 // Resources, defaults, overrides and collectors.
 
-#include <algorithm>
-
 #include "support/stack_guard.h"
 #include "syntax/grammar.h"
 
@@ -26,7 +24,7 @@ const Node* Parser::marked_resource() {
   const Token& mark = advance();
   const Node* inner = resource();
   if (inner->kind == NodeKind::ResourceDefaults || inner->kind == NodeKind::ResourceOverride) {
-    return refuse(Error("not-virtual", "defaults and overrides cannot be virtual or exported").at(location));
+    return defer_error(Error("not-virtual", "defaults and overrides cannot be virtual or exported").at(location));
   }
   const auto* plain = inner->get_if<Resource>();
   if (plain == nullptr) {
@@ -131,7 +129,7 @@ const Node* Parser::collector(const Node* type) {
   }
   node->type = type->get_if<TypeReference>();
   if (node->type != nullptr) return node;
-  return refuse(
+  return defer_error(
       Error("collector-type", "a collector needs a type's name, with a capital: File <| |>").at(type->location));
 }
 

@@ -59,7 +59,7 @@ const Node* Parser::block() {
 
 const Node* Parser::statements(Location location) {
   NodeList nodes;
-  std::optional<Error> comma_fault;  // It waits, since Puppet reports a syntax error further down the block first.
+  std::optional<Error> comma_error;  // It waits, since Puppet reports a syntax error further down the block first.
   while (!ends_statements(token_->kind)) {
     if (!nodes.empty()) accept(TokenKind::Semicolon);
     const BareWord* word = nodes.empty() ? nullptr : nodes.back()->get_if<BareWord>();
@@ -69,12 +69,12 @@ const Node* Parser::statements(Location location) {
       nodes.push_back(first);
       continue;
     }
-    if (!calls && !comma_fault) comma_fault = misplaced_comma(word, here());
+    if (!calls && !comma_error) comma_error = misplaced_comma(word, here());
     NodeList arguments{first};
     while (accept(TokenKind::Comma)) arguments.push_back(assignment());
     if (calls) nodes.back() = statement_call(*word, arguments);
   }
-  if (comma_fault) throw Error(*comma_fault);
+  if (comma_error) throw Error(*comma_error);
   auto* node = make<Block>(location);
   node->statements = store(nodes);
   return node;
@@ -82,10 +82,11 @@ const Node* Parser::statements(Location location) {
 
 const Node* Parser::statement_call(const BareWord& name, const NodeList& arguments) {
   if (!is_statement_function(&name)) {
-    return refuse(Error("resource-without-title", "this resource has no title")
-                      .at(name.location)
-                      .note(fmt::format("write {} {{ 'TITLE': ... }}; to set defaults, start the type with a capital",
-                                        name.name.view())));
+    return defer_error(
+        Error("resource-without-title", "this resource has no title")
+            .at(name.location)
+            .note(fmt::format("write {} {{ 'TITLE': ... }}; to set defaults, start the type with a capital",
+                              name.name.view())));
   }
   auto* node = make<Call>(name.location);
   node->form = CallForm::Statement;
@@ -113,9 +114,9 @@ const Node* Parser::assignment() {
   node->target = target;
   node->value = assignment();
   if (sign.kind == TokenKind::Assign) return node;
-  return refuse(Error("puppet3-append", "the operator '{}' is no longer supported", sign.text)
-                    .at(node->location)
-                    .note(fmt::format("assign to a new variable instead: $new = $old {} [...]", sign.text[0])));
+  return defer_error(Error("puppet3-append", "the operator '{}' is no longer supported", sign.text)
+                         .at(node->location)
+                         .note(fmt::format("assign to a new variable instead: $new = $old {} [...]", sign.text[0])));
 }
 
 const Node* Parser::relationship() {
@@ -156,9 +157,8 @@ const Node* Parser::case_expression() {
   do {
     NodeList values{expression()};
     while (accept(TokenKind::Comma)) values.push_back(expression());
-    const Location colon = here();
     expect(TokenKind::Colon, "':'");
-    options.push_back({.values = store(values), .body = block(), .location = colon});
+    options.push_back({.values = store(values), .body = block()});
   } while (!at(TokenKind::CloseBrace) && !at(TokenKind::End));
   close(TokenKind::CloseBrace, brace, "'}'");
   node->options = store(options);

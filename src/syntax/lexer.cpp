@@ -107,19 +107,19 @@ void Lexer::run(Language language) {
     complete = tokens_.list.size();
     if (tag_ != Tag::None) {
       throw Error("epp-tag-unclosed", "the template ends inside a tag: '%>' is missing")
-          .at(place(at_))
-          .note("the tag opens here", place(tag_start_));
+          .at(location_at(at_))
+          .note("the tag opens here", location_at(tag_start_));
     }
     add(TokenKind::End, at_, "");
   } catch (Error& error) {
-    // Half a string is dropped, so that its own fault is the one reported.
+    // Half a string is dropped, so that its own error is the one reported.
     tokens_.list.resize(complete);
-    tokens_.failure = error.at(place(at_));
+    tokens_.failure = error.at(location_at(at_));
     add(TokenKind::Failure, at_, "");
   }
 }
 
-Location Lexer::place(size_t offset) const {
+Location Lexer::location_at(size_t offset) const {
   if (!shifts_.empty()) {
     const auto next = std::upper_bound(shifts_.begin(), shifts_.end(), offset,
                                        [](size_t local, const Shift& shift) { return local < shift.local; });
@@ -131,7 +131,7 @@ Location Lexer::place(size_t offset) const {
 std::string_view Lexer::keep(std::string text) { return tokens_.decoded.emplace_front(std::move(text)); }
 
 void Lexer::add(TokenKind kind, size_t offset, std::string_view text) {
-  tokens_.list.push_back({kind, place(offset).offset, text});
+  tokens_.list.push_back({kind, location_at(offset).offset, text});
   previous_ = kind;
 }
 
@@ -172,7 +172,7 @@ void Lexer::step() {
     case '\n': return newline();
     case '#':
       at_ = std::min(text_.find('\n', at_), text_.size());
-      if (at_ + 1 >= text_.size()) require_line_feeds(text_, place(0));
+      if (at_ + 1 >= text_.size()) require_line_feeds(text_, location_at(0));
       return;
     case '$': {
       const size_t end = variable_end(at_ + 1);
@@ -272,11 +272,11 @@ void Lexer::number() {
   }
   const std::string_view text = text_.substr(at_, word_end(at_ + length) - at_);
   if (text.size() > length) {
-    throw Error("number-invalid", "'{}' is not a number", text).note("if it is text, put it in quotes");
+    throw Error("number-invalid", "'{}' is not a number", text).note("if it is a string, put it in quotes");
   }
   if (!hex && peek() == '0' && peek(1) != '.' && text.find_first_not_of("01234567") != std::string_view::npos) {
     throw Error("number-invalid", "'{}' is not a valid octal number", text)
-        .note("a leading 0 makes a number octal; if it is text, put it in quotes");
+        .note("a leading 0 makes a number octal; if it is a string, put it in quotes");
   }
   take(TokenKind::Number, length);
 }

@@ -17,9 +17,9 @@ struct Tokens {
   uint32_t file = 0;
   /// Ends with End or Failure.
   std::vector<Token> list;
-  /// Why it ends with Failure. The parser throws this only if it finds no fault before that place.
+  /// Why it ends with Failure. The parser throws this only if it finds no error before that location.
   std::optional<Error> failure;
-  /// The texts that are not part of the source as it stands.
+  /// The token strings that differ from the source, such as those with escapes undone.
   std::forward_list<std::string> decoded;
 };
 
@@ -50,7 +50,7 @@ class Lexer {
   // lexer.cpp
   char peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
   bool at_end() const { return at_ >= text_.size(); }
-  Location place(size_t offset) const;
+  Location location_at(size_t offset) const;
   std::string_view keep(std::string text);
   void add(TokenKind kind, size_t offset, std::string_view text);
   void take(TokenKind kind, size_t length);

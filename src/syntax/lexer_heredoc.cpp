@@ -114,16 +114,16 @@ void Lexer::heredoc() {
     line = line_end + 1;
   }
   throw Error("heredoc-unclosed", "no line ends this heredoc with '{}'", header.tag)
-      .at(place(first))
-      .note("it starts here", place(start));
+      .at(location_at(first))
+      .note("it starts here", location_at(start));
 }
 
 void Lexer::heredoc_body(size_t start, size_t end, std::string_view margin, bool chomp, const StringRules& rules) {
   std::string lines;
-  std::vector<Shift> shifts{{0, place(start).offset}};
+  std::vector<Shift> shifts{{0, location_at(start).offset}};
   while (start < end) {
     if (text_.substr(start).starts_with(margin)) start += margin.size();
-    shifts.push_back({lines.size(), place(start).offset});
+    shifts.push_back({lines.size(), location_at(start).offset});
     const size_t next = text_.find('\n', start) + 1;
     lines += text_.substr(start, next - start);
     start = next;
@@ -136,7 +136,7 @@ void Lexer::heredoc_body(size_t start, size_t end, std::string_view margin, bool
   try {
     inner.string(rules, 0);
   } catch (Error& error) {
-    throw error.at(inner.place(inner.at_));
+    throw error.at(inner.location_at(inner.at_));
   }
 }
 

@@ -1,6 +1,5 @@
 // Quoted strings, their escapes, and the expressions in them.
 
-#include <algorithm>
 #include <charconv>
 
 #include "support/log.h"
@@ -63,7 +62,7 @@ bool may_name_variable(TokenKind kind) {
 void Lexer::single_quoted() {
   size_t end = at_ + (peek(1) == '\'' && peek(2) == '\'' ? 2 : 1);  // To Puppet, ''' is a string of one quote.
   while (end < text_.size() && text_[end] != '\'') end += text_[end] == '\\' ? 2 : 1;
-  if (end >= text_.size()) throw unclosed_string(place(at_));
+  if (end >= text_.size()) throw unclosed_string(location_at(at_));
   add(TokenKind::String, at_, unescape(text_.substr(at_ + 1, end - at_ - 1), {.escapes = "\\'"}, at_));
   at_ = end + 1;
 }
@@ -99,13 +98,13 @@ std::string_view Lexer::string_segment(const StringRules& rules, size_t start) {
     if (c == '$' && rules.interpolates && (peek(1) == '{' || variable_end(at_ + 1) > at_ + 1)) break;
     if (c == '\\' && at_ + 1 < text_.size() && contains(rules.escapes, "$")) ++at_;
   }
-  if (at_end() && rules.quoted) throw unclosed_string(place(start));
+  if (at_end() && rules.quoted) throw unclosed_string(location_at(start));
   return unescape(text_.substr(first, at_ - first), rules, start);
 }
 
 std::string_view Lexer::unescape(std::string_view raw, const StringRules& rules, size_t offset) {
   if (rules.escapes.empty() || raw.find('\\') == std::string_view::npos) return raw;
-  if (contains(rules.escapes, "u") && contains(raw, "\\u")) raw = keep(expand_code_points(raw, place(offset)));
+  if (contains(rules.escapes, "u") && contains(raw, "\\u")) raw = keep(expand_code_points(raw, location_at(offset)));
   std::string text;
   for (size_t at = 0; at < raw.size(); ++at) {
     if (raw[at] != '\\' || at + 1 == raw.size()) {
@@ -122,7 +121,7 @@ std::string_view Lexer::unescape(std::string_view raw, const StringRules& rules,
         const std::string_view rest = raw.substr(at);
         log::warning(fmt::format("Unrecognized escape sequence '{}' is kept as it is; write '\\\\' for a backslash",
                                  rest.substr(0, utf8::offset_of(rest, 2))),
-                     place(offset));
+                     location_at(offset));
       }
     }
     at = last;
@@ -140,7 +139,7 @@ void Lexer::embedded_expression() {
   if (open_braces_ == outside) {
     list.pop_back();
   } else if (shifts_.empty()) {  // Puppet lets the end of a heredoc close it.
-    throw Error("string-unclosed", "the code ends inside '${{...}}'").note("it opens here", place(start));
+    throw Error("string-unclosed", "the code ends inside '${{...}}'").note("it opens here", location_at(start));
   }
 
   // "${a}", "${a[0]}" and "${a.f}" mean the variable; "${a + 1}" and "${a()}" do not.
@@ -149,7 +148,7 @@ void Lexer::embedded_expression() {
   if (count > 1 && list[first + 1].kind != TokenKind::Dot && list[first + 1].kind != TokenKind::OpenBracket) return;
   if (list[first].kind == TokenKind::Boolean) {
     throw Error("variable-name-invalid", "'${{{0}}}' cannot be used; write '${{({0})}}'", list[first].text)
-        .at(place(start));
+        .at(location_at(start));
   }
   if (may_name_variable(list[first].kind)) list[first].kind = TokenKind::Variable;
 }

@@ -21,7 +21,7 @@ uint32_t register_code(std::string code, std::string path) {
       .note("save the file as UTF-8");
 }
 
-/// Throws the first fault, with the next few as notes.
+/// Throws the first error, with the next few as notes.
 void throw_errors(std::vector<Error>& errors) {
   if (errors.empty()) return;
   std::ranges::stable_sort(errors, {}, [](const Error& error) { return error.location().offset; });
@@ -34,18 +34,18 @@ void throw_errors(std::vector<Error>& errors) {
 
 Program parse(uint32_t file, Language language, void (Parser::*rule)(), const ParseOptions& options) {
   Program program{.file = file};
-  std::vector<Error> faults;
+  std::vector<Error> errors;
   const Tokens tokens = tokenize(file, language);
-  Parser parser(tokens, program, faults);
+  Parser parser(tokens, program, errors);
   try {
     (parser.*rule)();
-    check_module_file(program, options, faults);
-    check_definitions(program, language, faults);
-    check_expressions(program, options.strict, faults);
+    check_module_file(program, options, errors);
+    check_definitions(program, language, errors);
+    check_expressions(program, options.strict, errors);
   } catch (Error& error) {
     throw error.at(parser.here());
   }
-  throw_errors(faults);
+  throw_errors(errors);
   return program;
 }
 

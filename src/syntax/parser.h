@@ -14,7 +14,7 @@ enum class Strictness : uint8_t { Off, Warning, Error };
 
 struct ParseOptions {
   Strictness strict = Strictness::Warning;
-  /// The directories of the module path, absolute. A file in a module below one of them must define only what its place
+  /// The directories of the module path, absolute. A file in a module below one of them must define only what its path
   /// says, and a manifest there may hold nothing but definitions. Puppet goes by the path alone, however the file
   /// came to be read.
   std::vector<std::string> module_path;
@@ -35,7 +35,7 @@ struct Program {
   bool declares_parameters = false;
 };
 
-// Each of these parses and validates. They throw Error for the first fault, and log warnings.
+// Each of these parses and validates. They throw Error for the first error, and log warnings.
 // `path` is what messages and catalogs name; it is empty for code that came from no file.
 
 Program parse_file(const std::string& path, const ParseOptions& options = {});

@@ -7,7 +7,7 @@ namespace bunraku::ast {
 
 enum class TokenKind : uint8_t {
   End,
-  Failure,  ///< Where the lexer gave up.
+  Failure,  ///< Where the lexer found an error.
   Stray,    ///< A character with no meaning.
 
   Name,  ///< A bare word that could name a class or a function.

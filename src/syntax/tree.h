@@ -53,7 +53,7 @@ enum class NodeKind : uint8_t {
 
 struct Node {
   NodeKind kind;
-  /// The place that Puppet gives the node: its start, unless its comment says otherwise. "The start" of a node that
+  /// The location that Puppet gives the node: its start, unless its comment says otherwise. "The start" of a node that
   /// begins with another (an access, a selector, a named call) is that one's location.
   Location location;
 
@@ -103,7 +103,8 @@ struct Variable : NodeOf<NodeKind::Variable> {
   int match_index = -1;   ///< 1 for `$1`; negative for every other name.
 };
 
-/// A string with expressions in it. Each part is evaluated and turned to text; the plain parts are string Literals.
+/// A string with expressions in it. Each part is evaluated and turned into a string; the plain parts are string
+/// Literals.
 struct Interpolation : NodeOf<NodeKind::Interpolation> {
   Nodes parts;
 };
@@ -237,7 +238,6 @@ struct If : NodeOf<NodeKind::If> {
 struct CaseOption {
   Nodes values;
   const Node* body;
-  Location location;  ///< The colon.
 };
 
 struct Case : NodeOf<NodeKind::Case> {

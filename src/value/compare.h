@@ -20,7 +20,7 @@ int order_of(Number a, Number b) {
 enum class Relation : uint8_t { Less, LessOrEqual, Greater, GreaterOrEqual };
 
 /// Puppet's `<`, `<=`, `>` and `>=`, for numbers, strings (ignoring ASCII case), times, versions and types (where less
-/// means more specific). Throws Error, without a place, for values that have no order between them.
+/// means more specific). Throws Error, without a location, for values that have no order between them.
 bool puppet_orders(const Value& a, Relation relation, const Value& b);
 
 /// The order behind those, for anything but types: -1, 0 or 1, or nothing if there is none.

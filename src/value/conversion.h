@@ -4,7 +4,7 @@
 
 namespace bunraku {
 
-// Failures throw Error without a place. `resolver` may be null; `Type('...')` then fails.
+// Failures throw Error without a location. `resolver` may be null; `Type('...')` then fails.
 
 /// `type.new(arguments)`, also written `Type(arguments)`. The result is checked against `type`.
 Value new_instance(const Type& type, std::span<const Value> arguments, TypeResolver* resolver = nullptr);

@@ -8,7 +8,7 @@
 
 namespace bunraku {
 
-/// The text of a value in "${...}" and in EPP: undef is empty, and containers read `[a, 1]` and `{a => 1}`.
+/// A value as a string in "${...}" and in EPP: undef is empty, and containers read `[a, 1]` and `{a => 1}`.
 std::string display(const Value& value);
 void append_display(std::string& out, const Value& value);
 

@@ -9,9 +9,9 @@ namespace bunraku {
 
 class KeyPlaces;
 
-/// Reads a HOCON text registered with `add_source` as a Hash, and resolves its substitutions, from the process's
-/// environment as a last resort. Keys have the order that Ruby's hocon library gives them. `include` is refused.
-/// `places` may be null; it gets the top-level keys only. Throws Error at the faulty line.
+/// Reads a HOCON source registered with `add_source` as a Hash, and resolves its substitutions, from the process's
+/// environment as a last resort. Keys have the order that Ruby's hocon library gives them. `include` is an error.
+/// `places` may be null; it gets the top-level keys only. Throws Error at the invalid line.
 Value parse_hocon_source(uint32_t file, KeyPlaces* places = nullptr);
 /// Reads, registers and parses a file.
 Value read_hocon_file(const std::string& path);

@@ -17,11 +17,11 @@ struct JsonOptions {
   KeyPlaces* places = nullptr;
 };
 
-/// Reads one JSON text as Ruby does: comments are allowed and a repeated key keeps its last value. A byte order mark
-/// is skipped. An integer beyond 64 bits becomes a String of its digits. Throws Error "json-syntax" with the line in
-/// `path`, which may be any name for the text, or empty. The text is not kept, and no error quotes it.
+/// Reads one JSON document as Ruby does: comments are allowed and a repeated key keeps its last value. A byte order
+/// mark is skipped. An integer beyond 64 bits becomes a String of its digits. Throws Error "json-syntax" with the line
+/// in `path`, which may be any name for the text, or empty. The text is not kept, and no error quotes it.
 Value parse_json(std::string_view text, std::string_view path = "", const JsonOptions& options = {});
-/// The same for a text registered with `add_source`; errors also give the column.
+/// The same for a source registered with `add_source`; errors also give the column.
 Value parse_json_source(uint32_t file, const JsonOptions& options = {});
 /// JSON, or else PSON, which a Puppet 7 server falls back on when a string is not UTF-8. Allows a catalog's nesting.
 Value parse_json_or_pson(std::string_view text, std::string_view path);
@@ -29,7 +29,7 @@ Value parse_json_or_pson(std::string_view text, std::string_view path);
 Value read_json_file(const std::string& path, const JsonOptions& options = {});
 
 /// Ruby's `JSON.generate`. Keys that are not strings, and rich values, are written as their `to_s`, so convert to
-/// rich data first where that matters. Throws Error "json-unwritable" for NaN, infinity and text that is not UTF-8.
+/// rich data first where that matters. Throws Error "json-unwritable" for NaN, infinity and a string that is not UTF-8.
 std::string to_json(const Value& value);
 /// JSON for any value: a byte that is not UTF-8 becomes U+FFFD, and NaN or infinity a string. One odd line of a
 /// command's output must not cost a whole report.

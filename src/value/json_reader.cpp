@@ -42,7 +42,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     if (options_.places != nullptr) {
-      key_places_.push_back({start_.file, static_cast<uint32_t>(start_.offset + stream_.Tell() - size - 2)});
+      key_locations_.push_back({start_.file, static_cast<uint32_t>(start_.offset + stream_.Tell() - size - 2)});
     }
     return add(Value::string({text, size}));
   }
@@ -63,13 +63,13 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     for (size_t index = 0; index < count; ++index) {
       entries.set(std::move(values_[first + 2 * index]), std::move(values_[first + 2 * index + 1]));
       if (options_.places != nullptr && places.size() < entries.size()) {
-        places.push_back(key_places_[key_places_.size() - count + index]);
+        places.push_back(key_locations_[key_locations_.size() - count + index]);
       }
     }
     values_.resize(first);
     add(Value::hash(std::move(entries)));
     if (options_.places != nullptr) {
-      key_places_.resize(key_places_.size() - count);
+      key_locations_.resize(key_locations_.size() - count);
       options_.places->record(values_.back(), std::move(places));
     }
     return true;
@@ -86,7 +86,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
   const JsonOptions& options_;
   int depth_ = 0;
   Array values_;  ///< The finished members of every open container.
-  std::vector<Location> key_places_;
+  std::vector<Location> key_locations_;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -102,7 +102,7 @@ std::string without_unknown_escapes(std::string_view text) {
   return result;
 }
 
-std::string describe_json_fault(rapidjson::ParseErrorCode code, const JsonOptions& options) {
+std::string describe_json_error(rapidjson::ParseErrorCode code, const JsonOptions& options) {
   if (code == rapidjson::kParseErrorTermination) return fmt::format("it nests more than {} deep", options.max_nesting);
   if (code == rapidjson::kParseErrorStringInvalidEncoding) return "a string holds a control character or is not UTF-8";
   std::string reason = rapidjson::GetParseError_En(code);
@@ -111,7 +111,7 @@ std::string describe_json_fault(rapidjson::ParseErrorCode code, const JsonOption
   return reason;
 }
 
-/// `start` is the place of `text` if that is registered.
+/// `start` is the location of `text` if that is registered.
 Value parse_json_text(std::string_view text, std::string_view path, Location start, const JsonOptions& options) {
   if (text.starts_with("\xEF\xBB\xBF")) {
     text.remove_prefix(3);
@@ -131,10 +131,10 @@ Value parse_json_text(std::string_view text, std::string_view path, Location sta
     if (repaired.size() != text.size()) return parse_json_text(repaired, path, start, options);
   }
   const std::string_view before = text.substr(0, outcome.Offset());
-  const Location place =
+  const Location location =
       start.known() ? Location{start.file, static_cast<uint32_t>(start.offset + before.size())}
                     : location_at_line(path, static_cast<int>(std::max<size_t>(split(before, "\n").size(), 1)));
-  throw Error("json-syntax", "this is not valid JSON: {}", describe_json_fault(outcome.Code(), options)).at(place);
+  throw Error("json-syntax", "this is not valid JSON: {}", describe_json_error(outcome.Code(), options)).at(location);
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ void append_json_string(std::string& out, std::string_view text) {
     } else if (std::exchange(known_valid, true) || !utf8::find_invalid(text)) {
       out += text.front();
     } else {
-      throw Error("json-unwritable", "JSON cannot hold text that is not valid UTF-8");
+      throw Error("json-unwritable", "JSON cannot hold a string that is not valid UTF-8");
     }
   }
   out += '"';

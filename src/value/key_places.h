@@ -13,13 +13,13 @@ namespace bunraku {
 /// the parser returned, not about copies of them.
 class KeyPlaces {
  public:
-  /// Each of these gives an unknown place for what was not recorded.
+  /// Each of these gives an unknown location for what was not recorded.
   Location of_key(const Value& hash, const Value& key) const;
   Location of_key(const Value& hash, std::string_view key) const;
   /// Of an array's element, or a hash's key, by position.
   Location of_entry(const Value& container, size_t position) const;
 
-  /// For parsers: one place for each entry of `container`, in its order.
+  /// For parsers: one location for each entry of `container`, in its order.
   void record(const Value& container, std::vector<Location> places);
 
  private:

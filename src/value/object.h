@@ -63,7 +63,7 @@ class ObjectType final : public Type {
   /// `base[arguments]`, with an argument for each type parameter: default where it does not matter.
   ObjectType(const ObjectType& base, Array arguments);
   ~ObjectType() override;
-  /// From a hash that is already evaluated. Throws Error if it is faulty.
+  /// From a hash that is already evaluated. Throws Error if it is invalid.
   static Ref<const ObjectType> define(std::string name, Value definition);
 
   std::string_view name() const override;

@@ -40,7 +40,7 @@ std::optional<Value> psych_word(std::string_view text) {
   return std::nullopt;
 }
 
-/// Ruby's integers have no limit. One that ours cannot hold becomes the text that Ruby would print for it.
+/// Ruby's integers have no limit. One that ours cannot hold becomes the string that Ruby would print for it.
 std::string long_decimal(std::string_view digits, int base) {
   if (base == 10) return std::string(digits);
   std::string reversed;

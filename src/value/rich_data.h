@@ -5,7 +5,7 @@
 namespace bunraku {
 
 /// `value` as plain data, in which what JSON cannot hold is a hash with a `__ptype` key, as in catalogs. Plain data
-/// comes back as it is, without a copy. What has no such form becomes its text, with a warning that names `subject`.
+/// comes back as it is, without a copy. What has no such form becomes a string, with a warning that names `subject`.
 /// The contents of a Sensitive value are in the result.
 Value to_rich_data(const Value& value, std::string_view subject = "a value");
 
@@ -13,7 +13,7 @@ Value to_rich_data(const Value& value, std::string_view subject = "a value");
 /// Object types are known.
 Value from_rich_data(const Value& data, TypeResolver* resolver = nullptr);
 
-/// `value` as plain data with everything else turned into text, as in a catalog when `rich_data` is off.
+/// `value` as plain data with everything else turned into strings, as in a catalog when `rich_data` is off.
 Value to_stringified_data(const Value& value, std::string_view subject = "a value");
 
 }  // namespace bunraku

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
 

@@ -12,7 +12,7 @@ namespace bunraku {
 namespace {
 
 void add_secret_string(Redactor& redactor, std::string_view secret) {
-  // The placeholder is no secret, and the error that refuses it has to quote it.
+  // The placeholder is no secret, and the error that rejects it has to quote it.
   static const std::string placeholder = Sensitive(Value()).to_string();
   const auto add = [&](std::string_view text) {
     if (trim(text) != placeholder) redactor.add(text);

@@ -12,7 +12,7 @@
 namespace bunraku {
 namespace {
 
-/// Keeps a slip in a width from filling the memory.
+/// Keeps a mistyped width from filling the memory.
 constexpr int64_t kWidestSprintfField = 100'000'000;
 
 struct SprintfField {
@@ -39,7 +39,7 @@ struct SprintfField {
     return left ? text + blanks : blanks + text;
   }
 
-  [[noreturn]] void refuse(std::string_view wanted) const {
+  [[noreturn]] void fail(std::string_view wanted) const {
     throw Error("format-argument", "'%{}' needs {}, and cannot make one of the {} that it was given", conversion,
                 wanted, type_label(*value));
   }
@@ -91,7 +91,7 @@ WideInteger integer_argument(const SprintfField& field) {
   if (const auto number = value.is_string() ? ruby_integer(value.as_string()) : std::nullopt) {
     return WideInteger::of(*number);
   }
-  field.refuse("an integer");
+  field.fail("an integer");
 }
 
 int bits_per_digit(char conversion) {
@@ -126,12 +126,12 @@ double float_argument(const SprintfField& field) {
   if (value.is_number()) return value.as_number();
   if (is_time(value)) return as_time(value).seconds();
   if (const auto number = value.is_string() ? ruby_float(value.as_string()) : std::nullopt) return *number;
-  field.refuse("a number");
+  field.fail("a number");
 }
 
 /// C rounds the exact binary value, so 2.675 gives 2.67. Up to 14 digits Ruby takes whatever is within the error of
 /// its arithmetic to be a tie, and rounds that to even: 2.68. This returns `number` so rounded if it is such a tie.
-double settle_near_tie(double number, char conversion, int precision) {
+double round_near_tie(double number, char conversion, int precision) {
   constexpr int kMostDigits = 14;
   constexpr int kLargestExponent = 15;
   if (number == 0 || conversion == 'a') return number;
@@ -170,9 +170,9 @@ std::string sprintf_float(const SprintfField& field) {
   if (style == 'f' && field.value->is_integer()) {
     text = c_formatted("%.*Lf", precision, std::fabs(static_cast<long double>(field.value->as_integer())));
   } else {
-    const double settled = settle_near_tie(number, style, precision < 0 ? 6 : precision);
+    const double rounded = round_near_tie(number, style, precision < 0 ? 6 : precision);
     text = c_formatted(fmt::format("%{}.*{}", field.alternate ? "#" : "", field.conversion), precision,
-                       std::fabs(settled));
+                       std::fabs(rounded));
   }
   const std::string sign = field.sign(std::signbit(number));
   if (field.zero && !field.left) text.insert(style == 'a' ? 2 : 0, field.room_after(sign.size() + text.size()), '0');
@@ -183,13 +183,13 @@ std::string sprintf_character(const SprintfField& field) {
   const Value& value = *field.value;
   if (value.is_string() && utf8::count(value.as_string()) == 1) return field.padded(std::string(value.as_string()));
   const double code = value.is_number() ? value.as_number() : -1;
-  if (!(code >= 0 && code <= 0x10FFFF) || (code >= 0xD800 && code <= 0xDFFF)) field.refuse("a single character");
+  if (!(code >= 0 && code <= 0x10FFFF) || (code >= 0xD800 && code <= 0xDFFF)) field.fail("a single character");
   std::string text;
   utf8::append(text, static_cast<char32_t>(code));
   return field.padded(text);
 }
 
-std::string sprintf_text(const SprintfField& field) {
+std::string sprintf_string(const SprintfField& field) {
   std::string text = field.conversion == 'p' ? ruby_inspect(*field.value) : ruby_to_s(*field.value);
   if (field.precision) text.resize(utf8::offset_of(text, *field.precision));
   return field.padded(text);
@@ -213,7 +213,7 @@ class SprintfReader {
   /// A format picks all its arguments in one of these ways.
   enum class Picking : uint8_t { Undecided, InOrder, ByNumber, ByName };
 
-  [[noreturn]] static void refuse(std::string_view reason) { throw Error("format-invalid", "the format {}", reason); }
+  [[noreturn]] static void fail(std::string_view reason) { throw Error("format-invalid", "the format {}", reason); }
 
   bool take(char c) {
     if (!rest_.starts_with(c)) return false;
@@ -226,17 +226,17 @@ class SprintfReader {
     SprintfField field;
     while (field.conversion == '\0') read_part(field);
     if (!contains("diuoxXbBfeEgGaAcsp", field.conversion)) {
-      refuse(fmt::format("has an unknown conversion {}; write %% for a percent sign",
-                         ruby_quote(std::string{'%', field.conversion})));
+      fail(fmt::format("has an unknown conversion {}; write %% for a percent sign",
+                       ruby_quote(std::string{'%', field.conversion})));
     }
     if (field.value == nullptr) field.value = &next_argument();
-    if (field.conversion == 's' || field.conversion == 'p') return sprintf_text(field);
+    if (field.conversion == 's' || field.conversion == 'p') return sprintf_string(field);
     if (field.conversion == 'c') return sprintf_character(field);
     return contains("feEgGaA", field.conversion) ? sprintf_float(field) : sprintf_integer(field);
   }
 
   void read_part(SprintfField& field) {
-    if (rest_.empty() || rest_[0] == '\0') refuse("ends within a directive; write %% for a percent sign");
+    if (rest_.empty() || rest_[0] == '\0') fail("ends within a directive; write %% for a percent sign");
     if (rest_[0] != '0' && is_digit(rest_[0])) {
       const int64_t number = read_number();
       return take('$') ? set_value(field, numbered_argument(number)) : set_width(field, number);
@@ -258,28 +258,28 @@ class SprintfReader {
   }
 
   static void set_flag(const SprintfField& field, bool& flag) {
-    if (field.width || field.precision) refuse("has a flag after a width or precision");
+    if (field.width || field.precision) fail("has a flag after a width or precision");
     flag = true;
   }
 
   static void set_width(SprintfField& field, int64_t width) {
-    if (field.width || field.precision) refuse("has a width after a width or precision");
+    if (field.width || field.precision) fail("has a width after a width or precision");
     field.left = field.left || width < 0;
     field.width = std::abs(width);
   }
 
   static void set_precision(SprintfField& field, int64_t precision) {
-    if (field.precision) refuse("gives a precision twice");
+    if (field.precision) fail("gives a precision twice");
     if (precision >= 0) field.precision = precision;
   }
 
   static void set_value(SprintfField& field, const Value& value) {
-    if (field.value != nullptr) refuse("names two arguments in one directive");
+    if (field.value != nullptr) fail("names two arguments in one directive");
     field.value = &value;
   }
 
   static int64_t within_limit(double number) {
-    if (!(std::fabs(number) <= kWidestSprintfField)) refuse("has a width or precision that is too large");
+    if (!(std::fabs(number) <= kWidestSprintfField)) fail("has a width or precision that is too large");
     return static_cast<int64_t>(number);
   }
 
@@ -297,17 +297,17 @@ class SprintfReader {
     const bool numbered = take('$');
     if (!numbered) rest_ = start;
     const Value& value = numbered ? numbered_argument(position) : next_argument();
-    if (!value.is_number()) refuse("needs a number for its *, not " + a_type_label(value));
+    if (!value.is_number()) fail("needs a number for its *, not " + a_type_label(value));
     return within_limit(value.as_number());
   }
 
   void pick(Picking way) {
-    if (picking_ != Picking::Undecided && picking_ != way) refuse("mixes plain, numbered or named arguments");
+    if (picking_ != Picking::Undecided && picking_ != way) fail("mixes plain, numbered or named arguments");
     picking_ = way;
   }
 
   const Value& argument(size_t index) const {
-    if (index >= arguments_.size()) refuse(fmt::format("needs more arguments than the {} given", arguments_.size()));
+    if (index >= arguments_.size()) fail(fmt::format("needs more arguments than the {} given", arguments_.size()));
     return arguments_[index];
   }
 
@@ -324,11 +324,11 @@ class SprintfReader {
   const Value& named_argument(char closer) {
     pick(Picking::ByName);
     const size_t end = rest_.find(closer);
-    if (end == std::string_view::npos) refuse(fmt::format("has a name without its closing {}", closer));
-    if (arguments_.size() != 1 || !arguments_[0].is_hash()) refuse("uses names, so it needs one Hash as its argument");
+    if (end == std::string_view::npos) fail(fmt::format("has a name without its closing {}", closer));
+    if (arguments_.size() != 1 || !arguments_[0].is_hash()) fail("uses names, so it needs one Hash as its argument");
     const std::string_view name = rest_.substr(0, end);
     const Value* value = arguments_[0].as_hash().find(name);
-    if (value == nullptr) refuse(fmt::format("uses the name '{}', which the Hash lacks", name));
+    if (value == nullptr) fail(fmt::format("uses the name '{}', which the Hash lacks", name));
     rest_.remove_prefix(end + 1);
     return *value;
   }

@@ -49,7 +49,7 @@ class Timestamp final : public TimeValue {
 
   static Value now();
   /// Tries each of `formats` (the default ones if there are none), and throws Error if none fits. `zone` is an
-  /// abbreviation, an offset or "current"; empty means UTC, unless the text names a zone.
+  /// abbreviation, an offset or "current"; empty means UTC, unless `text` names a zone.
   static Value parse(std::string_view text, const std::vector<std::string>& formats = {}, std::string_view zone = "");
   /// Ruby's `strftime`, in `zone` (as above).
   std::string format(std::string_view pattern, std::string_view zone = "") const;
@@ -65,7 +65,7 @@ inline const TimeValue& as_time(const Value& time) { return static_cast<const Ti
 Nanoseconds to_nanoseconds(const Value& value);
 
 /// `left OPERATION right`, one of `+ - * / %`, where at least one side `is_time` and the other may be a number.
-/// Throws Error, without a place, for what Puppet does not define.
+/// Throws Error, without a location, for what Puppet does not define.
 Value time_arithmetic(char operation, const Value& left, const Value& right);
 Value negate_timespan(const Timespan& span);
 /// -1, 0 or 1. At least one side `is_time`; nothing unless the other is of that kind or a number.

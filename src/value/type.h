@@ -50,7 +50,7 @@ enum class Sort : uint8_t {
   Resource,   ///< low: the type's name; high: the title.
   Class,      ///< high: the title.
   Runtime,    ///< values: the runtime and the name, if given.
-  Reference,  ///< values: the text of a type that could not be resolved.
+  Reference,  ///< values: the source of a type that could not be resolved.
   Object,     ///< An ObjectType (value/object.h).
   TypeSet,    ///< A TypeSet (value/types/type_set.h).
   Alias,      ///< An AliasType (value/types/alias.h).
@@ -88,7 +88,7 @@ class Type : public Rich {
   /// Without parameters: "Integer", "Resource", or an alias's or Object type's own name.
   virtual std::string_view name() const;
   /// What an alias stands for, through any further aliases; any other type is itself. Evaluates a definition that
-  /// is still pending, and throws Error if that is faulty.
+  /// is still pending, and throws Error if that is invalid.
   virtual const Type& resolved() const { return *this; }
 
   /// Allocates nothing for the usual types.
@@ -103,7 +103,7 @@ class Type : public Rich {
   bool is_resource_or_class() const { return is(Sort::Resource) || is(Sort::Class); }
   /// Whether this names one resource or class.
   bool is_reference() const { return is_resource_or_class() && !title().is_undef(); }
-  /// A Resource or Class as it is after passing through a resource's parameter. It is the same type, but its text,
+  /// A Resource or Class as it is after passing through a resource's parameter. It is the same type, but its string,
   /// in catalogs too, has no quotes: File[/a], Class[A::B].
   TypeRef as_plain_reference() const;
   bool is_plain_reference() const { return parts_.plain_reference; }
@@ -161,7 +161,7 @@ TypeRef callable(std::vector<TypeRef> parameters, size_t least, std::optional<si
 }  // namespace types
 
 /// `base[arguments]`: a type, or an array of them for `File['a', 'b']` or `Class[a, b]`. The caller deals with
-/// `File['/a']['owner']`. Throws Error, without a place.
+/// `File['/a']['owner']`. Throws Error, without a location.
 Value parameterize(const Type& base, std::span<const Value> arguments);
 
 // The three fidelities of the `type` function.

@@ -12,7 +12,7 @@ class Uri final : public Rich {
 
   struct Parts {
     std::optional<std::string> scheme, userinfo, host, path, query, fragment, opaque;
-    std::optional<int64_t> port;  ///< The scheme's usual one if the text gives none.
+    std::optional<int64_t> port;  ///< The scheme's usual one if the URI gives none.
     bool operator==(const Parts&) const = default;
   };
 

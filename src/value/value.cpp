@@ -86,7 +86,7 @@ Value Value::array() { return array(Array()); }
 Value Value::hash(Hash entries) { return {Kind::Hash, new HashCell(std::move(entries))}; }
 Value Value::hash() { return hash(Hash()); }
 
-Value Value::strings(const std::vector<std::string>& texts) { return array_from(texts, string); }
+Value Value::strings(const std::vector<std::string>& strings) { return array_from(strings, string); }
 
 Value Value::get(std::string_view key) const { return is_hash() ? as_hash().get(key) : Value(); }
 std::string Value::string_or(std::string_view fallback) const {

@@ -88,7 +88,7 @@ class Value {
   static Value string(std::string_view text);
   static Value array(Array items);
   static Value array();
-  static Value strings(const std::vector<std::string>& texts);
+  static Value strings(const std::vector<std::string>& strings);
   static Value hash(Hash entries);
   static Value hash();
   template <class T, class... Args>
@@ -117,7 +117,7 @@ class Value {
   int64_t as_integer() const;
   /// An Integer or a Float.
   double as_number() const;
-  /// A NUL byte follows the text.
+  /// A NUL byte follows the string.
   std::string_view as_string() const;
   /// These two first take in what Ruby has changed, and throw Error if it has made the container hold itself.
   const Array& as_array() const;

@@ -20,7 +20,7 @@ struct YamlOptions;
 
 /// What YAML leaves to each language's library.
 struct YamlRules {
-  /// Gives a scalar its value, or throws Error; the parser adds the place.
+  /// Gives a scalar its value, or throws Error; the parser adds the location.
   Value (*resolve)(const YamlScalar& scalar, const YamlOptions& options);
   /// Whether `<<` replaces keys that were written before it, as in Ruby. In Python a written key always wins.
   bool merge_overrides;
@@ -52,10 +52,10 @@ struct YamlOptions {
 };
 
 /// Reads the first document; undef if there is none. Anchors and merge keys work, and aliases share their anchor's
-/// value; a document that they would swell beyond reason is refused. A byte order mark is skipped. Throws Error with
+/// value; a document that they would swell beyond reason is an error. A byte order mark is skipped. Throws Error with
 /// the line in `path`, which may be any name for the text, or empty. The text is not kept, and no error quotes it.
 Value parse_yaml(std::string_view text, std::string_view path = "", const YamlOptions& options = {});
-/// The same for a text registered with `add_source`; errors also give the column.
+/// The same for a source registered with `add_source`; errors also give the column.
 Value parse_yaml_source(uint32_t file, const YamlOptions& options = {});
 /// Reads and parses a file.
 Value read_yaml_file(const std::string& path, const YamlOptions& options = {});

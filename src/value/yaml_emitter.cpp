@@ -45,7 +45,7 @@ YamlEmitter::~YamlEmitter() = default;
 void YamlEmitter::emit(int initialized) {
   if (initialized != 0 && yaml_emitter_emit(&state_->emitter, &state_->event) != 0) return;
   throw Error("yaml-unwritable", "cannot write YAML: {}",
-              state_->emitter.problem != nullptr ? state_->emitter.problem : "a text is not valid UTF-8");
+              state_->emitter.problem != nullptr ? state_->emitter.problem : "a string is not valid UTF-8");
 }
 
 void YamlEmitter::scalar(const Scalar& scalar) {

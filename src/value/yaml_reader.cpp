@@ -23,7 +23,7 @@ constexpr size_t kLargestYamlExpansion = 5'000'000;
 /// A string counts as one more value for each so many bytes.
 constexpr size_t kBytesPerYamlValue = 32;
 
-std::string_view yaml_text(const yaml_char_t* text) {
+std::string_view yaml_string(const yaml_char_t* text) {
   return text != nullptr ? reinterpret_cast<const char*>(text) : "";
 }
 
@@ -34,7 +34,7 @@ bool is_deceptive_scalar(std::string_view text) {
   return has_invisible_edge(without_prefix(text, "-")) || has_invisible_edge(text.substr(text.find(':') + 1));
 }
 
-/// A hash being read, with the place of each key if places are wanted.
+/// A hash being read, with the location of each key if locations are wanted.
 struct YamlMapping {
   Hash entries;
   std::vector<Location> places;
@@ -42,7 +42,7 @@ struct YamlMapping {
 
 class YamlReader {
  public:
-  /// `start` is the place of `text` if that is registered.
+  /// `start` is the location of `text` if that is registered.
   YamlReader(std::string_view text, std::string_view path, Location start, const YamlOptions& options)
       : text_(without_prefix(text, "\xEF\xBB\xBF")), path_(path), start_(start), options_(options) {
     start_.offset += text.size() - text_.size();
@@ -93,20 +93,20 @@ class YamlReader {
     const std::string_view problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
     if (parser_.error == YAML_READER_ERROR) {
       return Error("yaml-encoding", "this is not valid YAML: {}", problem)
-          .at(place_of_byte(parser_.problem_offset))
+          .at(location_of_byte(parser_.problem_offset))
           .note("the file must be plain text saved as UTF-8");
     }
     const size_t offset = byte_offset(parser_.problem_mark.index);
-    Error error = Error("yaml-syntax", "this is not valid YAML: {}", problem).at(place_of_byte(offset));
+    Error error = Error("yaml-syntax", "this is not valid YAML: {}", problem).at(location_of_byte(offset));
     if (parser_.context != nullptr && parser_.context_mark.line != parser_.problem_mark.line) {
-      error.note(parser_.context, place_of_byte(byte_offset(parser_.context_mark.index)));
+      error.note(parser_.context, location_of_byte(byte_offset(parser_.context_mark.index)));
     }
     if (text_.substr(offset).starts_with('\t')) error.note("YAML is indented with spaces, never with tabs");
     if (text_.substr(offset).starts_with('%')) error.note("a value that starts with % must be in quotes");
     return error;
   }
 
-  /// libyaml counts characters. Places are asked for in order, so the count resumes where it stopped.
+  /// libyaml counts characters. Locations are asked for in order, so the count resumes where it stopped.
   size_t byte_offset(size_t characters) {
     if (characters < counted_characters_) counted_characters_ = counted_bytes_ = 0;
     counted_bytes_ += utf8::offset_of(text_.substr(counted_bytes_), characters - counted_characters_);
@@ -114,19 +114,19 @@ class YamlReader {
     return counted_bytes_;
   }
 
-  Location place_of_byte(size_t offset) const {
+  Location location_of_byte(size_t offset) const {
     const std::string_view before = text_.substr(0, offset);
     if (start_.known()) return {start_.file, static_cast<uint32_t>(start_.offset + before.size())};
     return location_at_line(path_, 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n')));
   }
 
-  Location here() { return place_of_byte(byte_offset(event_.start_mark.index)); }
-  bool wants_places() const { return options_.places != nullptr && start_.known(); }
+  Location here() { return location_of_byte(byte_offset(event_.start_mark.index)); }
+  bool wants_locations() const { return options_.places != nullptr && start_.known(); }
 
   std::string_view anchor_name() const {
-    if (event_.type == YAML_SCALAR_EVENT) return yaml_text(event_.data.scalar.anchor);
-    if (event_.type == YAML_SEQUENCE_START_EVENT) return yaml_text(event_.data.sequence_start.anchor);
-    return yaml_text(event_.data.mapping_start.anchor);
+    if (event_.type == YAML_SCALAR_EVENT) return yaml_string(event_.data.scalar.anchor);
+    if (event_.type == YAML_SEQUENCE_START_EVENT) return yaml_string(event_.data.sequence_start.anchor);
+    return yaml_string(event_.data.mapping_start.anchor);
   }
 
   /// Reads the node that starts at the current event.
@@ -146,7 +146,7 @@ class YamlReader {
   }
 
   Value read_alias() {
-    const auto found = anchors_.find(yaml_text(event_.data.alias.anchor));
+    const auto found = anchors_.find(yaml_string(event_.data.alias.anchor));
     if (found == anchors_.end()) {
       throw Error("yaml-unknown-alias", "this alias names no anchor that ends before it")
           .at(here())
@@ -167,7 +167,7 @@ class YamlReader {
     if (scalar.quoted_implicit != 0) return Value::string(text);
     if (start_.known() && is_deceptive_scalar(text)) warn_of_invisible_character(here());
     try {
-      return options_.rules->resolve({.text = text, .tag = yaml_text(scalar.tag)}, options_);
+      return options_.rules->resolve({.text = text, .tag = yaml_string(scalar.tag)}, options_);
     } catch (Error& error) {
       throw error.at(here());
     }
@@ -179,33 +179,33 @@ class YamlReader {
   }
 
   Value read_sequence(int depth) {
-    const std::string_view tag = yaml_text(event_.data.sequence_start.tag);
+    const std::string_view tag = yaml_string(event_.data.sequence_start.tag);
     check_container_tag(tag);
     const bool ordered_map = tag == "!omap" || tag == "tag:yaml.org,2002:omap";
     Array items;
     std::vector<Location> places;
     while (advance() != YAML_SEQUENCE_END_EVENT) {
-      if (wants_places()) places.push_back(here());
+      if (wants_locations()) places.push_back(here());
       items.push_back(read_node(depth + 1));
     }
-    if (!ordered_map || !all_hashes(items)) return placed(Value::array(std::move(items)), std::move(places));
+    if (!ordered_map || !all_hashes(items)) return with_locations(Value::array(std::move(items)), std::move(places));
     YamlMapping pairs;
     for (const Value& item : items) add_all(pairs, item);
-    return placed(std::move(pairs));
+    return with_locations(std::move(pairs));
   }
 
   bool at_merge_key() const {
-    return event_.type == YAML_SCALAR_EVENT && yaml_text(event_.data.scalar.value) == "<<" &&
-           yaml_text(event_.data.scalar.tag) != YAML_STR_TAG &&
+    return event_.type == YAML_SCALAR_EVENT && yaml_string(event_.data.scalar.value) == "<<" &&
+           yaml_string(event_.data.scalar.tag) != YAML_STR_TAG &&
            !(options_.rules->strict && event_.data.scalar.quoted_implicit != 0);
   }
 
   Value read_mapping(int depth) {
-    check_container_tag(yaml_text(event_.data.mapping_start.tag));
+    check_container_tag(yaml_string(event_.data.mapping_start.tag));
     YamlMapping written;
     YamlMapping beneath;
     while (advance() != YAML_MAPPING_END_EVENT) {
-      const Location place = wants_places() ? here() : Location();
+      const Location location = wants_locations() ? here() : Location();
       const bool merge_key = at_merge_key();
       Value key = read_node(depth + 1);
       const bool listed = advance() == YAML_SEQUENCE_START_EVENT;
@@ -214,15 +214,15 @@ class YamlReader {
         merge(options_.rules->merge_overrides ? written : beneath, value);
       } else if (options_.rules->unique_keys && written.entries.contains(key)) {
         throw Error("yaml-key-repeated", "this key is in its map twice")
-            .at(place)
+            .at(location)
             .note("if a new item of a list starts here or above, it needs a dash");
       } else {
-        add(written, std::move(key), std::move(value), place);
+        add(written, std::move(key), std::move(value), location);
       }
     }
-    if (beneath.entries.empty()) return placed(std::move(written));
-    add_all(beneath, placed(std::move(written)));
-    return placed(std::move(beneath));
+    if (beneath.entries.empty()) return with_locations(std::move(written));
+    add_all(beneath, with_locations(std::move(written)));
+    return with_locations(std::move(beneath));
   }
 
   static bool all_hashes(const Array& items) {
@@ -238,27 +238,27 @@ class YamlReader {
   void add_all(YamlMapping& mapping, const Value& hash) const {
     size_t position = 0;
     for (const auto& [key, value] : hash.as_hash()) {
-      add(mapping, key, value, wants_places() ? options_.places->of_entry(hash, position++) : Location());
+      add(mapping, key, value, wants_locations() ? options_.places->of_entry(hash, position++) : Location());
     }
   }
 
-  void add(YamlMapping& mapping, Value key, Value value, Location place) const {
-    if (wants_places() && !mapping.entries.contains(key)) {
-      mapping.places.push_back(place);
-    } else if (wants_places()) {
+  void add(YamlMapping& mapping, Value key, Value value, Location location) const {
+    if (wants_locations() && !mapping.entries.contains(key)) {
+      mapping.places.push_back(location);
+    } else if (wants_locations()) {
       const auto* entry =
           std::ranges::find_if(mapping.entries, [&](const Hash::Entry& other) { return other.key == key; });
-      mapping.places[entry - mapping.entries.begin()] = place;
+      mapping.places[entry - mapping.entries.begin()] = location;
     }
     mapping.entries.set(std::move(key), std::move(value));
   }
 
-  Value placed(YamlMapping mapping) const {
-    return placed(Value::hash(std::move(mapping.entries)), std::move(mapping.places));
+  Value with_locations(YamlMapping mapping) const {
+    return with_locations(Value::hash(std::move(mapping.entries)), std::move(mapping.places));
   }
 
-  Value placed(Value container, std::vector<Location> places) const {
-    if (wants_places()) options_.places->record(container, std::move(places));
+  Value with_locations(Value container, std::vector<Location> places) const {
+    if (wants_locations()) options_.places->record(container, std::move(places));
     return container;
   }
 

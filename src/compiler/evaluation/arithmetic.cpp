@@ -31,10 +31,10 @@ Value narrowed(WideInteger result) {
   return Value::integer(static_cast<int64_t>(result));
 }
 
-Value shifted_left(WideInteger number, WideInteger places) {
-  if (places < 0) return narrowed(number >> static_cast<int>(std::min<WideInteger>(-places, 64)));
-  // 64 places overflow anything but zero, and still fit in the wide type.
-  return narrowed(number * (WideInteger{1} << static_cast<int>(std::min<WideInteger>(places, 64))));
+Value shifted_left(WideInteger number, WideInteger bits) {
+  if (bits < 0) return narrowed(number >> static_cast<int>(std::min<WideInteger>(-bits, 64)));
+  // 64 bits overflow anything but zero, and still fit in the wide type.
+  return narrowed(number * (WideInteger{1} << static_cast<int>(std::min<WideInteger>(bits, 64))));
 }
 
 Value calculate_integers(const ast::Operation& node, WideInteger left, WideInteger right) {

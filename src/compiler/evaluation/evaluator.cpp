@@ -44,7 +44,7 @@ Value interpolate_parts(const ast::Interpolation& node, Scope& scope) {
   bool is_binary = false;
   for (const ast::Node* part : node.parts) {
     const Value value = evaluate(*part, scope);
-    // As in Ruby, bytes that come first or are not text make the whole string binary.
+    // As in Ruby, bytes that come first or are not ASCII make the whole string binary.
     if (is_byte_string(value) && (text.empty() || !unicode::is_ascii(value.as_string()))) is_binary = true;
     append_display(text, value);
   }

@@ -7,7 +7,7 @@ namespace bunraku {
 
 class Scope;
 
-/// The value of an expression or statement. An Error that has no place yet gets that of the innermost node.
+/// The value of an expression or statement. An Error that has no location yet gets that of the innermost node.
 Value evaluate(const ast::Node& node, Scope& scope);
 
 /// Appends the value of each node to `out`, and the elements of each `*array`.

@@ -52,6 +52,11 @@ AttributeValues evaluate_distinct_attributes(ast::Attributes attributes, Scope& 
   return values;
 }
 
+/// For errors: a type as it is written, and any other value by the name of its type.
+std::string operand_label(const Value& value) {
+  return value.is(Kind::Type) ? value.as<Type>().to_source() : a_type_label(value);
+}
+
 /// The name in `file { ... }`, `File { 'title': }` or `Resource[$name] { ... }`.
 std::string resource_type_name(const ast::Node& node, Scope& scope) {
   if (const auto* word = node.get_if<ast::BareWord>()) return word->name.str();
@@ -60,8 +65,7 @@ std::string resource_type_name(const ast::Node& node, Scope& scope) {
   const Type* type = value.get_if<Type>();
   if ((access != nullptr ? *access->receiver : node).kind != ast::NodeKind::TypeReference || type == nullptr ||
       !type->is_resource_or_class() || type->is_reference() || type->resource_type().empty()) {
-    throw Error("not-a-resource-type", "expected the name of a resource type, got {}",
-                type != nullptr ? type->to_source() : a_type_label(value))
+    throw Error("not-a-resource-type", "expected the name of a resource type, got {}", operand_label(value))
         .at(node.location)
         .note("for a type whose name is in a variable, write Resource[$name] { ... }");
   }
@@ -122,7 +126,7 @@ Array relationship_operands(const Value& value, Scope& scope) {
     const Type* type = operand.get_if<Type>();
     if (type != nullptr ? !type->is_resource_or_class() : operand.get_if<Collector>() == nullptr) {
       throw Error("bad-relationship-operand", "an arrow joins resources, classes and collectors, not {}",
-                  type != nullptr ? type->to_source() : a_type_label(operand));
+                  operand_label(operand));
     }
     distinct.set(std::move(operand), {});
   }
@@ -182,8 +186,7 @@ Value evaluate_override(const ast::ResourceOverride& node, Scope& scope) {
   for (const Value& reference : flatten(references)) {
     const Type* type = reference.get_if<Type>();
     if (type == nullptr || !type->is(Sort::Resource) || !type->is_reference()) {
-      throw Error("not-overridable", "only a resource can be overridden, not {}",
-                  type != nullptr ? type->to_source() : a_type_label(reference));
+      throw Error("not-overridable", "only a resource can be overridden, not {}", operand_label(reference));
     }
     scope.compiler().overrides().add(*type,
                                      {.attributes = attributes, .source = &scope.source(), .location = node.location});
@@ -222,7 +225,7 @@ Value evaluate_relationship(const ast::Relationship& node, Scope& scope) {
   // A chain passes over a link that is empty, or that turns out to collect nothing.
   if (right.empty()) return Value::array(std::move(left));
   if (const Collector* collector = right.size() == 1 ? right[0].get_if<Collector>() : nullptr)
-    collector->stand_ins = std::move(left);
+    collector->fallbacks = std::move(left);
   return Value::array(std::move(right));
 }
 

@@ -1,4 +1,4 @@
-// Measuring, reshaping, sorting and weeding arrays and hashes.
+// Measuring, reshaping, sorting and removing repeats from arrays and hashes.
 #include <algorithm>
 
 #include "compiler/functions/helpers.h"

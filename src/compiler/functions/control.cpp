@@ -20,7 +20,7 @@ Value jump_next(Call& call) { throw NextJump{call.arg(0), call.location}; }
 
 Value jump_return(Call& call) { throw ReturnJump{call.arg(0), call.location}; }
 
-Value refuse_import(Call& /*call*/) {
+Value reject_import(Call& /*call*/) {
   throw Error("import-removed", "import was removed in Puppet 4")
       .note(
           "put the files in the manifests directory, where every .pp file is read, or move their classes into modules");
@@ -30,7 +30,7 @@ constexpr Builtin kControlBuiltins[] = {
     {"break", "", jump_break, "Ends the innermost iteration."},
     {"call", "String $function_name, Any *$arguments, Callable &$block?", call_by_name, "Calls a function by name."},
     {"call", "Deferred $deferred", call_deferred},
-    {"import", "Any *$patterns", refuse_import, "Refused: every file of the manifests directory is read without it."},
+    {"import", "Any *$patterns", reject_import, "An error: every file of the manifests directory is read without it."},
     {"next", "Any $value?", jump_next, "Ends this turn of a lambda with a value."},
     {"return", "Any $value?", jump_return, "Leaves a function, class or defined type."},
 };

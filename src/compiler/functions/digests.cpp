@@ -9,7 +9,6 @@
 #include "support/files.h"
 #include "support/number_text.h"
 #include "support/unicode.h"
-#include "value/display.h"
 
 namespace bunraku {
 namespace {

@@ -53,7 +53,7 @@ std::string read_first_file(const Call& call) {
       .note("MODULE/PATH means PATH in that module's 'files' directory; any other name must be absolute");
 }
 
-Value contents_as_text(Call& call) { return Value::string(without_prefix(read_first_file(call), "\xEF\xBB\xBF")); }
+Value contents_as_string(Call& call) { return Value::string(without_prefix(read_first_file(call), "\xEF\xBB\xBF")); }
 
 Value contents_as_binary(Call& call) { return Value::make<Binary>(read_first_file(call)); }
 
@@ -88,7 +88,7 @@ Value output_of_generator(Call& call) {
 }
 
 constexpr Builtin kFileBuiltins[] = {
-    {"file", "Any +$names", contents_as_text, "The text of the first of the files that exists."},
+    {"file", "Any +$names", contents_as_string, "The contents of the first of the files that exists."},
     {"binary_file", "String $name", contents_as_binary, "The bytes of a file, as a Binary."},
     {"find_file", "String *$names", first_path_found<path_of_file>,
      "The path of the first file that exists, or undef."},

@@ -1,7 +1,5 @@
 #include "compiler/functions/helpers.h"
 
-#include <algorithm>
-
 #include "compiler/compiler.h"
 #include "compiler/declaration.h"
 #include "environment/settings.h"
@@ -33,7 +31,7 @@ Value legacy_leaf(const Value& value) {
   }
 }
 
-struct JoinedText {
+struct JoinedString {
   std::string text;
   bool bytes = false;  ///< Ruby takes the encoding of the first element, unless a later one is not ASCII.
   bool started = false;
@@ -90,7 +88,7 @@ std::string ruby_join(const Array& items, std::string_view separator) {
 }
 
 Value joined_string(const Array& items, std::string_view separator) {
-  JoinedText joined;
+  JoinedString joined;
   joined.add(items, separator);
   return joined.bytes ? byte_string(joined.text) : Value::string(joined.text);
 }

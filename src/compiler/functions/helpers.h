@@ -12,14 +12,14 @@ namespace bunraku {
 /// For a mistake that a signature cannot express. The message reads "'NAME' PROBLEM".
 Error bad_argument(const Call& call, std::string_view problem);
 
-/// Warns "'NAME' PROBLEM" once for each place, unless the setting `disable_warnings` silences deprecations.
+/// Warns "'NAME' PROBLEM" once for each location, unless the setting `disable_warnings` silences deprecations.
 void warn_deprecated(const Call& call, std::string_view problem);
 
 /// Whether the call is to behave as in Puppet 8.
 bool follows_puppet_8(const Call& call);
 
 /// An argument as the functions of Puppet's 3.x API get it. Undef becomes "" except within a container; regular
-/// expressions, versions, times and binaries become text; references become plain.
+/// expressions, versions, times and binaries become strings; references become plain.
 Value legacy_argument(const Value& argument);
 Array legacy_arguments(Arguments arguments);
 /// The same, for an argument that must then be a String.

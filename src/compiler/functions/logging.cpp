@@ -1,4 +1,4 @@
-// Writing to the log, and giving up.
+// Logging, and `fail`.
 #include "compiler/functions/helpers.h"
 #include "compiler/scope.h"
 #include "support/log.h"

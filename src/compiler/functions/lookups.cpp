@@ -9,7 +9,7 @@
 namespace bunraku {
 namespace {
 
-/// A call of `lookup` or one of its elders, whichever way its arguments were given.
+/// A call of `lookup` or one of the older `hiera` functions, whichever way its arguments were given.
 struct LookupArguments {
   Value names;
   Value type;

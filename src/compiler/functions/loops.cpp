@@ -21,15 +21,15 @@ class KeyedPass {
   bool advance() {
     if (entries_) {
       std::optional<Hash::Entry> entry = entries_->next();
-      return entry && stand_on(std::move(entry->key), std::move(entry->value));
+      return entry && set_current(std::move(entry->key), std::move(entry->value));
     }
     const Value index = Value::integer(passed_++);
     if (source_.is_array()) {
       std::optional<Value> element = array_element(source_, index.as_integer());
-      return element && stand_on(index, std::move(*element));
+      return element && set_current(index, std::move(*element));
     }
     const std::optional<Value> next = cursor_->next();
-    return next && (pairs_ ? stand_on(next->as_array()[0], next->as_array()[1]) : stand_on(index, *next));
+    return next && (pairs_ ? set_current(next->as_array()[0], next->as_array()[1]) : set_current(index, *next));
   }
 
   const Value& key() const { return current_[0]; }
@@ -40,7 +40,7 @@ class KeyedPass {
   Value offer(const Block& block) const { return takes_two(block) ? block.call(current_) : block({element()}); }
 
  private:
-  bool stand_on(Value key, Value value) {
+  bool set_current(Value key, Value value) {
     current_[0] = std::move(key);
     current_[1] = std::move(value);
     return true;
@@ -133,7 +133,7 @@ Value index_of_value(Call& call) {
   return first_key_where(call.arg(0), test).value_or(Value());
 }
 
-Value index_in_text(Call& call) {
+Value index_in_string(Call& call) {
   const std::string_view text = call.string(0);
   size_t offset = std::string_view::npos;
   if (call.arg(1).is_string()) {
@@ -240,7 +240,7 @@ constexpr Builtin kLoopBuiltins[] = {
     {"all", kByElement, loop_all},
     {"index", kByKeyAndValue, index_by_block, "The position or key of the first element that fits, or undef."},
     {"index", kByElement, index_by_block},
-    {"index", "String $text, Variant[String, Regexp] $part", index_in_text},
+    {"index", "String $text, Variant[String, Regexp] $part", index_in_string},
     {"index", "Iterable $items, Any $value", index_of_value},
     {"group_by", kEntriesByElement, loop_group_by,
      "A Hash from each of a lambda's answers to the elements that gave it."},

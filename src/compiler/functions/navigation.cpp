@@ -1,4 +1,4 @@
-// Finding a way through nested data: dig, get, getvar and tree_each.
+// Reading nested data: dig, get, getvar and tree_each.
 #include "compiler/compiler.h"
 #include "compiler/functions/helpers.h"
 #include "support/regex.h"
@@ -13,11 +13,11 @@
 namespace bunraku {
 namespace {
 
-/// Gives the Error value for a dead end to the call's block, or throws if there is none. Manifests can read every
-/// part of that value, so the message has Puppet's form.
-Value report_dead_end(const Call& call, Arguments walked, const Value& culprit, bool bad_index) {
+/// Gives the Error value for a path that cannot be followed to the call's block, or throws if there is none. Manifests
+/// can read every part of that value, so the message has Puppet's form.
+Value report_bad_path(const Call& call, Arguments walked, const Value& found, bool bad_index) {
   const Value path = Value::array({walked.begin(), walked.end()});
-  const TypeRef type = infer_reduced(culprit);
+  const TypeRef type = infer_reduced(found);
   const std::string message = fmt::format("The given data {} at {}, got '{}'",
                                           bad_index ? "requires an Integer index" : "does not contain a Collection",
                                           ruby_inspect(path), type->to_string());
@@ -29,7 +29,7 @@ Value report_dead_end(const Call& call, Arguments walked, const Value& culprit, 
       .set("kind", Value::string("SLICE_ERROR"))
       .set("issue_code", Value::string(bad_index ? "EXPECTED_INTEGER_INDEX" : "EXPECTED_COLLECTION"))
       .set("details", Value::hash(std::move(details)));
-  // Not `instantiate`, which would refuse the Type among the details.
+  // Not `instantiate`, which would reject the Type among the details.
   Array stored;
   for (const ObjectType::Member* member : types::error().stored()) stored.push_back(attributes.get(member->name));
   return (*call.block)({Value::make<Object>(&types::error(), std::move(stored))});
@@ -39,8 +39,8 @@ Value follow_path(const Call& call, Value data, Arguments path, const Value& fal
   for (size_t depth = 0; depth < path.size() && !data.is_undef(); ++depth) {
     const Value& key = path[depth];
     if (key.is_undef()) return fallback;
-    if (!data.is_container()) return report_dead_end(call, path.first(depth), data, false);
-    if (data.is_array() && !key.is_integer()) return report_dead_end(call, path.first(depth + 1), key, true);
+    if (!data.is_container()) return report_bad_path(call, path.first(depth), data, false);
+    if (data.is_array() && !key.is_integer()) return report_bad_path(call, path.first(depth + 1), key, true);
     data = data.is_hash() ? hash_value(data, key) : array_element(data, key.as_integer()).value_or(Value());
   }
   return data.is_undef() ? fallback : data;

@@ -60,8 +60,8 @@ Value round_to_nearest(Call& call) {
   return whole_number(call, number > 0 ? number + 0.5 : number - 0.5);
 }
 
-/// How `min` and `max` order strings and mixed values: as numbers if both look like one, otherwise as text.
-int order_as_text(const Call& call, const Value& a, const Value& b) {
+/// How `min` and `max` order strings and mixed values: as numbers if both look like one, otherwise as strings.
+int order_as_strings(const Call& call, const Value& a, const Value& b) {
   const Regex& numeric = Regex::get(R"(\A-?\d+([._eE]\d+)?\z)");
   const std::string left = ruby_to_s(a);
   const std::string right = ruby_to_s(b);
@@ -70,7 +70,7 @@ int order_as_text(const Call& call, const Value& a, const Value& b) {
     return *ruby_compare(Value::floating(leading_float(left)), Value::floating(leading_float(right)));
   }
   if (!a.is_string() || !b.is_string()) {
-    warn_deprecated(call, "compares these values as text, which is deprecated; convert them or give a lambda");
+    warn_deprecated(call, "compares these values as strings, which is deprecated; convert them or give a lambda");
   }
   return std::clamp(left.compare(right), -1, 1);
 }
@@ -90,7 +90,7 @@ Value extreme_value(const Call& call, int direction) {
   const bool natural = have_natural_order(call, values);
   const auto order = [&](const Value& a, const Value& b) {
     if (call.block != nullptr) return order_by_block(call, a, b);
-    return natural ? ruby_compare(a, b).value_or(0) : order_as_text(call, a, b);
+    return natural ? ruby_compare(a, b).value_or(0) : order_as_strings(call, a, b);
   };
   const Value* best = values.data();
   for (const Value& value : values.subspan(1)) {

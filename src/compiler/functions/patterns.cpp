@@ -42,7 +42,7 @@ const Regex& regex_to_replace(const Call& call) {
   const Value& pattern = call.arg(1);
   if (pattern.is(Kind::Regexp)) return pattern.as<Regexp>().regex();
   if (pattern.is(Kind::Type)) {
-    // Puppet searches for the source of a Regexp type as plain text.
+    // Puppet searches for the source of a Regexp type as a literal string.
     const Regexp* regexp = regexp_of_type(call, pattern);
     return Regex::get(regexp != nullptr ? Regex::escape(regexp->pattern()) : "");
   }

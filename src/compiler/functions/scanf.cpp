@@ -1,5 +1,4 @@
-// Reading values out of text, as Ruby's scanf library does.
-#include <algorithm>
+// Reading values out of a string, as Ruby's scanf library does.
 
 #include "compiler/functions/helpers.h"
 #include "support/number_text.h"
@@ -86,7 +85,7 @@ Value scanned_value(const Call& call, char kind, std::string_view field) {
   throw bad_argument(call, "read a number that does not fit into an Integer");
 }
 
-Value scan_text(Call& call) {
+Value scan_string(Call& call) {
   std::vector<ScanDirective> directives;
   Regex::get(kScanDirective).each_match(call.string(1), [&](const Match& match) {
     directives.push_back(read_scan_directive(match));
@@ -102,8 +101,8 @@ Value scan_text(Call& call) {
 }
 
 constexpr Builtin kScanBuiltins[] = {
-    {"scanf", "String $text, String $format, Callable &$block?", scan_text,
-     "The values that a format reads from text, up to the first that does not fit."},
+    {"scanf", "String $text, String $format, Callable &$block?", scan_string,
+     "The values that a format reads from a string, up to the first that does not fit."},
 };
 
 }  // namespace

@@ -51,7 +51,7 @@ Value change_each(Call& call) {
     return value.is_string() ? derived_string(value, Change(value.as_string())) : value;
   };
   if (call.arg(0).is_string() || call.arg(0).is_number()) return changed(call.arg(0));
-  if (call.arg(0).is(Kind::Type)) throw bad_argument(call, "expects text, got a Type");
+  if (call.arg(0).is(Kind::Type)) throw bad_argument(call, "expects a String, got a Type");
   Array items = elements_of(call.arg(0));
   std::ranges::transform(items, items.begin(), changed);
   return Value::array(std::move(items));
@@ -100,19 +100,20 @@ Value quote_for_shell(Call& call) {
   return bytes ? byte_string(join(words, " ")) : Value::string(join(words, " "));
 }
 
-constexpr std::string_view kTextOrTexts = "Variant[Numeric, String, Iterable[Variant[String, Numeric]]] $text";
-constexpr std::string_view kNestedTexts = "Variant[Numeric, String, Array, Hash] $text";
+constexpr std::string_view kStringOrStrings = "Variant[Numeric, String, Iterable[Variant[String, Numeric]]] $text";
+constexpr std::string_view kNestedStrings = "Variant[Numeric, String, Array, Hash] $text";
 
 constexpr Builtin kStringBuiltins[] = {
-    {"upcase", kNestedTexts, change_throughout<unicode::upcase>, "In upper case, through arrays and hashes."},
-    {"downcase", kNestedTexts, change_throughout<unicode::downcase>, "In lower case, through arrays and hashes."},
-    {"capitalize", kTextOrTexts, change_each<unicode::capitalize>, "The first letter upper case, and the rest lower."},
-    {"camelcase", kTextOrTexts, change_each<in_camel_case>, "Turns web_server into WebServer."},
-    {"strip", kTextOrTexts, change_each<strip_both>, "Without space at either end."},
-    {"lstrip", kTextOrTexts, change_each<strip_left>, "Without space at the start."},
-    {"rstrip", kTextOrTexts, change_each<strip_right>, "Without space at the end."},
-    {"chomp", kTextOrTexts, change_each<without_line_end>, "Without one final line ending."},
-    {"chop", kTextOrTexts, change_each<without_last_character>, "Without the last character, or a final CRLF."},
+    {"upcase", kNestedStrings, change_throughout<unicode::upcase>, "In upper case, through arrays and hashes."},
+    {"downcase", kNestedStrings, change_throughout<unicode::downcase>, "In lower case, through arrays and hashes."},
+    {"capitalize", kStringOrStrings, change_each<unicode::capitalize>,
+     "The first letter upper case, and the rest lower."},
+    {"camelcase", kStringOrStrings, change_each<in_camel_case>, "Turns web_server into WebServer."},
+    {"strip", kStringOrStrings, change_each<strip_both>, "Without space at either end."},
+    {"lstrip", kStringOrStrings, change_each<strip_left>, "Without space at the start."},
+    {"rstrip", kStringOrStrings, change_each<strip_right>, "Without space at the end."},
+    {"chomp", kStringOrStrings, change_each<without_line_end>, "Without one final line ending."},
+    {"chop", kStringOrStrings, change_each<without_last_character>, "Without the last character, or a final CRLF."},
     {"sprintf", "Any $format, Any *$values", format_arguments, "Formats values as Ruby's sprintf does."},
     {"shellquote", "Any *$words", quote_for_shell, "Quotes words for a Bourne shell, and joins them with spaces."},
 };

@@ -33,7 +33,7 @@ std::string require_template(const Call& call, std::string_view name) {
   throw std::move(error);
 }
 
-/// Adds the place of the call to an error whose own place is inside the template.
+/// Adds the location of the call to an error whose own location is inside the template.
 template <class Render>
 Value rendering(const Call& call, const Render& render) {
   try {
@@ -52,7 +52,7 @@ Value epp_from_file(Call& call) {
   return rendering(call, [&] { return render_epp_file(call.scope, path, call.arg(1)); });
 }
 
-Value epp_from_text(Call& call) {
+Value epp_from_string(Call& call) {
   return rendering(call, [&] { return render_epp_text(call.scope, call.string(0), call.arg(1)); });
 }
 
@@ -75,7 +75,7 @@ Value erb_from_files(Call& call) {
   });
 }
 
-Value erb_from_text(Call& call) {
+Value erb_from_string(Call& call) {
   return render_each(call,
                      [&](std::string_view text) { return call.compiler().loader().ruby().render_text(call, text); });
 }
@@ -83,8 +83,9 @@ Value erb_from_text(Call& call) {
 constexpr Builtin kTemplateBuiltins[] = {
     {"epp", R"(String $path, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_file,
      "Renders an EPP template file."},
-    {"inline_epp", R"(String $template, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_text, "Renders EPP text."},
-    {"inline_template", "Optional[String] +$templates", erb_from_text, "Renders ERB text."},
+    {"inline_epp", R"(String $template, Hash[Pattern[/^\w+$/], Any] $parameters?)", epp_from_string,
+     "Renders a string of EPP."},
+    {"inline_template", "Optional[String] +$templates", erb_from_string, "Renders a string of ERB."},
     {"template", "Optional[String] +$paths", erb_from_files, "Renders ERB template files."},
 };
 

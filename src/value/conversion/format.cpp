@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "support/number_text.h"
 #include "support/regex.h"
 #include "support/unicode.h"
 #include "value/binary.h"
@@ -84,7 +83,7 @@ std::string format_boolean(bool truth, const Format& format) {
   return fitted(format, word);
 }
 
-std::string changed_text(std::string_view text, const Format& format) {
+std::string changed_string(std::string_view text, const Format& format) {
   switch (format.letter) {
     case 'c': return unicode::capitalize(text);
     case 'u': return unicode::upcase(text);
@@ -100,10 +99,10 @@ std::string changed_text(std::string_view text, const Format& format) {
   }
 }
 
-std::string format_text(std::string_view text, const Format& format) {
+std::string format_string(std::string_view text, const Format& format) {
   if (format.letter == 's') return printed(format, text);
   if (format.letter == 'p') return fitted(format, quote_string(text, format.alternative()));
-  const std::string changed = changed_text(text, format);
+  const std::string changed = changed_string(text, format);
   return format.alternative() ? fitted(format, quote_string(changed)) : printed(format, changed);
 }
 
@@ -118,7 +117,7 @@ std::string quoted_bytes(std::string_view bytes) {
   return quoted + '"';
 }
 
-std::string binary_text(const Binary& binary, const Format& format) {
+std::string binary_string(const Binary& binary, const Format& format) {
   constexpr size_t kLineLength = 60;
   std::string encoded = binary.to_string();
   switch (format.letter) {
@@ -142,11 +141,11 @@ std::string binary_text(const Binary& binary, const Format& format) {
 
 std::string format_binary(const Binary& binary, const Format& format) {
   if (format.letter == 'p') return "Binary(\"" + printed(format, binary.to_string()) + "\")";
-  const std::string text = binary_text(binary, format);
+  const std::string text = binary_string(binary, format);
   return printed(format, format.alternative() ? quoted_bytes(text) : text);
 }
 
-/// Regexps, types and URIs know two letters: `%s` for the bare text, and `%p` for how code writes them.
+/// Regexps, types and URIs know two letters: `%s` for the bare string, and `%p` for how code writes them.
 std::string format_written(const Value& value, const Format& format) {
   if (!contains("sp", format.letter)) throw format.unsuitable(type_label(value), "sp");
   if (format.letter == 'p') return value.is(Kind::Uri) ? print(value, {}) : printed(format, display(value));
@@ -221,7 +220,7 @@ std::string format_single(const Value& value, const Format& format, std::optiona
     case Kind::Boolean: return format_boolean(value.as_boolean(), format);
     case Kind::Integer:
     case Kind::Float: return format_number(value, format);
-    case Kind::String: return format_text(value.as_string(), format);
+    case Kind::String: return format_string(value.as_string(), format);
     case Kind::Binary: return format_binary(value.as<Binary>(), format);
     case Kind::Regexp:
     case Kind::Type:

@@ -160,10 +160,10 @@ class ValueFormatter {
   }
 
   /// Whether some run of elements that are not containers is longer than the width.
-  static bool overflows(const Array& items, const std::vector<std::string>& texts, const Format& format) {
+  static bool overflows(const Array& items, const std::vector<std::string>& strings, const Format& format) {
     size_t run = 0;
     for (size_t i = 0; format.alternative() && format.width && i < items.size(); ++i) {
-      run = items[i].is_container() ? 0 : run + utf8::count(texts[i]);
+      run = items[i].is_container() ? 0 : run + utf8::count(strings[i]);
       if (run > *format.width) return true;
     }
     return false;
@@ -172,10 +172,10 @@ class ValueFormatter {
   std::string write_array(const Array& items, const FormatRule& rule, Nesting nesting) const {
     const Format& format = rule.format;
     if (!contains("asp", format.letter)) throw format.unsuitable("Array", "asp");
-    std::vector<std::string> texts;
+    std::vector<std::string> strings;
     for (const Value& item : items)
-      texts.push_back(write_element(item, rule, {nesting.depth + 1, true, format.alternative()}));
-    const bool one_per_line = overflows(items, texts, format);
+      strings.push_back(write_element(item, rule, {nesting.depth + 1, true, format.alternative()}));
+    const bool one_per_line = overflows(items, strings, format);
 
     const auto [open, close] = brackets(format, "[]");
     std::string out = nesting.opening(format) + open;
@@ -185,8 +185,8 @@ class ValueFormatter {
       if (i > 0) out += rule.separator;
       if (i > 0 && starts_line && !out.ends_with('\n')) drop_trailing_space(out);
       if (starts_line) out += i > 0 ? nesting.new_line(1) : " ";
-      if (out.ends_with(' ') && texts[i].starts_with('\n')) drop_trailing_space(out);
-      out += texts[i];
+      if (out.ends_with(' ') && strings[i].starts_with('\n')) drop_trailing_space(out);
+      out += strings[i];
     }
     return out + close;
   }

@@ -1,7 +1,5 @@
 // `new` for times, versions, binaries, URIs and Sensitive values.
 
-#include <algorithm>
-
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/ranges.h"

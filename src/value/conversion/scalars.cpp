@@ -16,8 +16,8 @@
 namespace bunraku::types {
 namespace {
 
-constexpr std::string_view kIntegerText = R"(\A[+-]?\s*(?:\d+|0[xX]\h+|0[bB][01]+)\z)";
-constexpr std::string_view kFloatText =
+constexpr std::string_view kIntegerPattern = R"(\A[+-]?\s*(?:\d+|0[xX]\h+|0[bB][01]+)\z)";
+constexpr std::string_view kFloatPattern =
     R"(\A[+-]?\s*(?:(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE]-?\d+)?|0[xX]\h+|0[0-7]+|0[bB][01]+)\z)";
 
 Error not_convertible(const Value& from, std::string_view type) {
@@ -83,7 +83,7 @@ Value make_integer(const Construction& given) {
 Constructors integer_constructors() {
   const TypeRef radix = variant({plain(Sort::Default), integer(2, 2), integer(8, 8), integer(10, 10), integer(16, 16)});
   return with_both_forms(
-      {}, {{"from", number_source(kIntegerText)}, {"radix", radix, false}, {"abs", plain(Sort::Boolean), false}},
+      {}, {{"from", number_source(kIntegerPattern)}, {"radix", radix, false}, {"abs", plain(Sort::Boolean), false}},
       make_integer);
 }
 
@@ -92,7 +92,7 @@ Constructors number_constructors() {
   const auto make = [](const Construction& given) {
     return magnitude_if(given.get(1, "abs"), Convert(given.get(0, "from")));
   };
-  return with_both_forms({}, {{"from", number_source(kFloatText)}, {"abs", plain(Sort::Boolean), false}}, make);
+  return with_both_forms({}, {{"from", number_source(kFloatPattern)}, {"abs", plain(Sort::Boolean), false}}, make);
 }
 
 Value make_boolean(const Construction& given) {
@@ -180,7 +180,7 @@ std::optional<Value> parse_number(std::string_view text) {
     const std::optional<int64_t> number = ruby_integer((negative ? "-" : "") + std::string(text));
     return number ? std::optional(Value::integer(*number)) : std::nullopt;
   }
-  // Puppet reads the whole part as an integer first, so a leading zero rules out 8 and 9. It refuses "0e5" as well.
+  // Puppet reads the whole part as an integer first, so a leading zero rules out 8 and 9. It rejects "0e5" as well.
   const size_t significant = text.find_first_not_of("0.");
   if (text[0] == '0' && text.substr(0, digits).find_first_of("89") != std::string_view::npos) return std::nullopt;
   if (significant != std::string_view::npos && to_lower(text[significant]) == 'e') return std::nullopt;

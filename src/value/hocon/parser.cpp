@@ -38,12 +38,12 @@ class Parser {
   Node* parse_document() {
     if (const auto invalid = utf8::find_invalid(text_)) {
       at_ = *invalid;
-      throw fault("it is not UTF-8");
+      throw syntax_error("it is not UTF-8");
     }
     skip_lines();
     Node* root = parse_fields(take("{") ? "}" : "");
     skip_lines();
-    if (!at_end()) throw fault("there is text after the closing brace");
+    if (!at_end()) throw syntax_error("there is text after the closing brace");
     return root;
   }
 
@@ -53,7 +53,7 @@ class Parser {
   bool sees_blank() const { return !at_end() && (is_space(text_[at_]) || sees("\u00A0")); }
   bool sees_comment() const { return sees("#") || sees("//"); }
   Location here() const { return {file_, static_cast<uint32_t>(at_)}; }
-  Error fault(std::string_view problem) const {
+  Error syntax_error(std::string_view problem) const {
     return Error("hocon-syntax", "this is not valid HOCON: {}", problem).at(here());
   }
 
@@ -91,18 +91,19 @@ class Parser {
     const size_t start = at_;
     if (take(R"(""")")) {
       const size_t closing = text_.find(R"(""")", at_);
-      if (closing == std::string_view::npos) throw fault("a triple quote is never closed");
+      if (closing == std::string_view::npos) throw syntax_error("a triple quote is never closed");
       at_ = std::min(text_.find_first_not_of('"', closing), text_.size());
       return std::string(text_.substr(start + 3, at_ - start - 6));
     }
     for (++at_; !take("\""); at_ += sees("\\") && at_ + 1 < text_.size() ? 2 : 1) {
-      if (at_end() || sees("\n")) throw fault("a quote is not closed on its line");
-      if (sees("\\") && !contains("\"\\/bfnrtu", text_.substr(at_ + 1, 1))) throw fault("write a backslash twice");
+      if (at_end() || sees("\n")) throw syntax_error("a quote is not closed on its line");
+      if (sees("\\") && !contains("\"\\/bfnrtu", text_.substr(at_ + 1, 1)))
+        throw syntax_error("write a backslash twice");
     }
     try {
       return std::string(parse_json(text_.substr(start, at_ - start)).as_string());
     } catch (const Error&) {
-      throw fault("a quoted string has a control character or a faulty escape");
+      throw syntax_error("a quoted string has a control character or an invalid escape");
     }
   }
 
@@ -120,13 +121,13 @@ class Parser {
       if (word.empty()) break;
       path.back() += blanks;
       for (const char c : word) {
-        if (c == '.' && !filled) throw fault("a key has an empty part; put it in quotes");
+        if (c == '.' && !filled) throw syntax_error("a key has an empty part; put it in quotes");
         filled = c != '.';
         if (filled) path.back() += c;
         if (!filled) path.emplace_back();
       }
     }
-    if (!filled) throw fault("a key is missing here");
+    if (!filled) throw syntax_error("a key is missing here");
     return path;
   }
 
@@ -136,8 +137,8 @@ class Parser {
     check_stack();
     skip_lines();
     for (bool separated = true; closing.empty() ? !at_end() : !take(closing);) {
-      if (at_end()) throw fault(fmt::format("a closing {} is missing", closing));
-      if (!separated) throw fault("a comma or a new line is missing, or a special character needs quotes");
+      if (at_end()) throw syntax_error(fmt::format("a closing {} is missing", closing));
+      if (!separated) throw syntax_error("a comma or a new line is missing, or a special character needs quotes");
       parse_member();
       separated = skip_lines();
       if (take(",")) separated = true;
@@ -152,83 +153,83 @@ class Parser {
   }
 
   void parse_field(Node& object) {
-    const Location place = here();
+    const Location location = here();
     if (sees("include \"") || sees("include file(") || sees("include url(") || sees("include classpath(") ||
         sees("include required(")) {
-      throw Error("hocon-include", "HOCON's include is not supported").at(place);
+      throw Error("hocon-include", "HOCON's include is not supported").at(location);
     }
     const std::vector<std::string> path = parse_path();
     enclosing_.insert(enclosing_.end(), path.begin(), path.end());
     skip_lines();
     const bool appends = take("+=");
-    if (!appends && !take("=") && !take(":") && !sees("{")) throw fault("a key must be followed by =, : or {");
+    if (!appends && !take("=") && !take(":") && !sees("{")) throw syntax_error("a key must be followed by =, : or {");
     skip_lines();
     Node* value = appends ? appended(parse_value()) : parse_value();
     enclosing_.resize(enclosing_.size() - path.size());
     for (size_t depth = path.size() - 1; depth > 0; --depth) {
-      Node* outer = tree_.add(Node::Sort::Object, place);
+      Node* outer = tree_.add(Node::Sort::Object, location);
       outer->define(path[depth], value);
       value = outer;
     }
-    if (value->sort != Node::Sort::Substitution) value->place = place;
+    if (value->sort != Node::Sort::Substitution) value->location = location;
     object.define(path.front(), value);
   }
 
   /// `key += item` is short for `key = ${?key} [item]`.
   Node* appended(Node* item) {
-    Node* earlier = tree_.add(Node::Sort::Substitution, item->place);
+    Node* earlier = tree_.add(Node::Sort::Substitution, item->location);
     earlier->keys = enclosing_;
     earlier->optional = true;
-    Node* list = tree_.add(Node::Sort::List, item->place);
+    Node* list = tree_.add(Node::Sort::List, item->location);
     list->parts = {item};
-    Node* both = tree_.add(Node::Sort::Concatenation, item->place);
+    Node* both = tree_.add(Node::Sort::Concatenation, item->location);
     both->parts = {earlier, list};
     return both;
   }
 
   Node* parse_value() {
-    const Location place = here();
+    const Location location = here();
     std::vector<Node*> parts;
     for (std::string_view blanks; Node* part = parse_part(); blanks = take_blanks()) {
       if (!blanks.empty()) {
-        parts.push_back(tree_.add(Node::Sort::Blank, place));
+        parts.push_back(tree_.add(Node::Sort::Blank, location));
         parts.back()->text = blanks;
       }
       parts.push_back(part);
     }
-    if (parts.empty()) throw fault("a value is missing, or a special character needs quotes");
+    if (parts.empty()) throw syntax_error("a value is missing, or a special character needs quotes");
     if (parts.size() == 1) return parts.front();
-    Node* whole = tree_.add(Node::Sort::Concatenation, place);
+    Node* whole = tree_.add(Node::Sort::Concatenation, location);
     whole->parts = std::move(parts);
     return whole;
   }
 
   /// Null where a value ends.
   Node* parse_part() {
-    const Location place = here();
+    const Location location = here();
     if (take("{")) return parse_fields("}");
     if (take("[")) {
-      Node* list = tree_.add(Node::Sort::List, place);
+      Node* list = tree_.add(Node::Sort::List, location);
       parse_members("]", [&] { list->parts.push_back(parse_value()); });
       return list;
     }
-    if (take("${")) return parse_substitution(place);
+    if (take("${")) return parse_substitution(location);
     const bool quoted = sees("\"");
     std::string text = quoted ? take_quoted() : std::string(take_word());
     if (!quoted && text.empty()) return nullptr;
-    Node* literal = tree_.add(Node::Sort::Literal, place);
+    Node* literal = tree_.add(Node::Sort::Literal, location);
     literal->value = quoted ? Value::string(text) : value_of_word(text);
     literal->bare = !quoted && literal->value.is_string();
     literal->text = std::move(text);
     return literal;
   }
 
-  Node* parse_substitution(Location place) {
-    Node* substitution = tree_.add(Node::Sort::Substitution, place);
+  Node* parse_substitution(Location location) {
+    Node* substitution = tree_.add(Node::Sort::Substitution, location);
     substitution->optional = take("?");
     take_blanks();
     substitution->keys = parse_path();
-    if (!take("}")) throw fault("a substitution is not closed");
+    if (!take("}")) throw syntax_error("a substitution is not closed");
     return substitution;
   }
 

@@ -18,7 +18,7 @@
 namespace bunraku::hocon {
 namespace {
 
-/// How many values substitutions may add to a text, a string counting once more for each 32 bytes.
+/// How many values substitutions may add to a document, a string counting once more for each 32 bytes.
 constexpr size_t kLargestExpansion = 5'000'000;
 
 /// Works out values on demand. Nothing stands for an optional substitution that found nothing.
@@ -79,7 +79,7 @@ class Resolver {
     if (node.sort == Node::Sort::Literal) return node.value;
     if (node.sort == Node::Sort::Object) return value_of({&node});
     if (const auto known = results_.find(&node); known != results_.end()) return known->second;
-    if (!pending_.insert(&node).second) throw Error("hocon-cycle", "this value depends on itself").at(node.place);
+    if (!pending_.insert(&node).second) throw Error("hocon-cycle", "this value depends on itself").at(node.location);
     check_stack();
     std::optional<Value> result = node.sort == Node::Sort::Substitution ? substitute(node)
                                   : node.sort == Node::Sort::List       ? evaluate_list(node)
@@ -112,26 +112,26 @@ class Resolver {
       definitions.erase(std::ranges::find_if(definitions, is_pending), definitions.end());
     }
     if (std::optional<Value> value = value_of(definitions)) {
-      charge(*value, node.place);
+      charge(*value, node.location);
       return value;
     }
     const std::string name = join(node.keys, ".");
     if (const char* text = std::getenv(name.c_str())) return Value::string(text);
     if (node.optional) return std::nullopt;
-    throw Error("hocon-undefined", "${{{}}} is not defined, or depends on itself", name).at(node.place);
+    throw Error("hocon-undefined", "${{{}}} is not defined, or depends on itself", name).at(node.location);
   }
 
-  void charge(const Value& value, Location place) {
+  void charge(const Value& value, Location location) {
     check_stack();
     expansion_ += 1 + (value.is_string() ? value.as_string().size() / 32 : 0);
     if (expansion_ > kLargestExpansion) {
-      throw Error("hocon-expansion", "substitutions expand this text to more than {} values", kLargestExpansion)
-          .at(place);
+      throw Error("hocon-expansion", "substitutions expand this document to more than {} values", kLargestExpansion)
+          .at(location);
     }
     if (value.is_array()) {
-      for (const Value& item : value.as_array()) charge(item, place);
+      for (const Value& item : value.as_array()) charge(item, location);
     } else if (value.is_hash()) {
-      for (const Hash::Entry& entry : value.as_hash()) charge(entry.value, place);
+      for (const Hash::Entry& entry : value.as_hash()) charge(entry.value, location);
     }
   }
 
@@ -157,7 +157,7 @@ class Resolver {
     }
     if (count(Kind::Array) == values.size()) return join_lists(values);
     if (count(Kind::Hash) < values.size()) {
-      throw Error("hocon-concatenation", "only lists join lists, and only objects join objects").at(node.place);
+      throw Error("hocon-concatenation", "only lists join lists, and only objects join objects").at(node.location);
     }
     Node::Definitions objects;
     for (const Value& value : values) objects.push_back(object_of(value.as_hash()));
@@ -188,7 +188,7 @@ Value parse_hocon_source(uint32_t file, KeyPlaces* places) {
   hocon::Node* root = hocon::parse(file, tree);
   Value result = hocon::Resolver(tree, root).value_of({root}).value_or(Value::hash());
   const auto location_of = [&](const Hash::Entry& entry) {
-    return root->fields.find(entry.key.as_string())->second.back()->place;
+    return root->fields.find(entry.key.as_string())->second.back()->location;
   };
   if (places != nullptr) places->record(result, vector_of<Location>(result.as_hash(), location_of));
   return result;

@@ -18,7 +18,7 @@ struct Node {
   using Definitions = std::vector<Node*>;
 
   Sort sort = Sort::Literal;
-  Location place;
+  Location location;
   Value value;                    ///< Literal.
   std::string text;               ///< Literal and Blank: what it adds to a concatenation.
   bool bare = false;              ///< Literal: a string without quotes.
@@ -34,16 +34,18 @@ struct Node {
   }
 };
 
-/// Owns the nodes of a text.
+/// Owns the nodes of a document.
 class Tree {
  public:
-  Node* add(Node::Sort sort, Location place) { return &nodes_.emplace_back(Node{.sort = sort, .place = place}); }
+  Node* add(Node::Sort sort, Location location) {
+    return &nodes_.emplace_back(Node{.sort = sort, .location = location});
+  }
 
  private:
   std::deque<Node> nodes_;
 };
 
-/// The root Object of a registered text. Throws Error.
+/// The root Object of a registered source. Throws Error.
 Node* parse(uint32_t file, Tree& tree);
 
 }  // namespace bunraku::hocon

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "support/error.h"
+#include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -73,11 +74,7 @@ int named_offset(std::string_view name) {
   throw unknown_zone(name);
 }
 
-int small_number(std::string_view digits) {
-  int number = 0;
-  for (const char digit : digits.substr(0, 4)) number = number * 10 + (digit - '0');
-  return number;
-}
+int small_number(std::string_view digits) { return static_cast<int>(leading_integer(digits.substr(0, 4)).value_or(0)); }
 
 /// From "5", "0530", "053000", "5:30", "5:30:00" or "5.5".
 int numeric_offset(std::string_view text) {

@@ -4,7 +4,6 @@
 
 #include "support/digest.h"
 #include "support/error.h"
-#include "support/function_ref.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "value/byte_string.h"

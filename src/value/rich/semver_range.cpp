@@ -124,7 +124,7 @@ std::optional<VersionInterval> read_interval(std::string_view text) {
   return all;
 }
 
-std::string interval_text(const VersionInterval& interval) {
+std::string format_interval(const VersionInterval& interval) {
   if (interval.low && interval.low == interval.high) return interval.low->version.to_string();
   std::vector<std::string> sides;
   if (interval.low) sides.push_back((interval.low->exclusive ? ">" : ">=") + interval.low->version.to_string());
@@ -167,7 +167,7 @@ Value SemVerRange::between(const SemanticVersion* low, const SemanticVersion* hi
   Interval interval;
   if (low != nullptr) interval.low = Bound{*low};
   if (high != nullptr) interval.high = Bound{*high, exclude_high};
-  // Puppet writes such a range with its ends exchanged, although that text reads back as another range.
+  // Puppet writes such a range with its ends exchanged, although that string reads back as another range.
   const std::string from = low != nullptr ? low->to_string() : "0.0.0-";
   const std::string to = high != nullptr ? high->to_string() : "Infinity.0.0";
   std::string text = exclude_high ? ">=" + to + " <" + from : to + " - " + from;
@@ -192,7 +192,7 @@ bool SemVerRange::covers(const SemVerRange& other) const {
 }
 
 std::string SemVerRange::normalized() const {
-  const std::vector<std::string> alternatives = strings_of(intervals_, interval_text);
+  const std::vector<std::string> alternatives = strings_of(intervals_, format_interval);
   return alternatives.empty() ? "<0.0.0" : join(alternatives, " || ");
 }
 

@@ -1,4 +1,4 @@
-// Timespans as text, both ways.
+// Parsing and formatting Timespans.
 
 #include <algorithm>
 

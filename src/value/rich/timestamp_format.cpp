@@ -104,7 +104,7 @@ class TimeWriter {
     return text;
   }
 
-  std::string offset_text(const TimeDirective& directive) const {
+  std::string format_offset(const TimeDirective& directive) const {
     const int seconds = std::abs(offset_.value_or(0));
     std::string rest = fmt::format("{}{:02}", directive.colons == 0 ? "" : ":", seconds / 60 % 60);
     if (directive.colons == 2) rest += ":00";
@@ -144,7 +144,7 @@ class TimeWriter {
       case 'W': return padded_number(library_number("%W"), directive, 2);
       case 'L': return fraction(directive.width != 0 ? directive.width : 3);
       case 'N': return fraction(directive.width != 0 ? directive.width : 9);
-      case 'z': return offset_text(directive);
+      case 'z': return format_offset(directive);
       case 'Z': return offset_ ? "" : padded_word("UTC", directive);
       case 'B': return padded_word(month, directive);
       case 'b':

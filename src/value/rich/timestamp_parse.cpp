@@ -1,6 +1,5 @@
 // Ruby's `strptime`, as far as Puppet uses what it finds: a date by year, month and day, a time of day and a zone.
 
-#include <algorithm>
 #include <ctime>
 #include <span>
 

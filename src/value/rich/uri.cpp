@@ -1,7 +1,5 @@
 #include "value/uri.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/number_text.h"
 #include "support/regex.h"
@@ -11,15 +9,15 @@
 namespace bunraku {
 namespace {
 
-using UriText = std::optional<std::string>;
+using UriString = std::optional<std::string>;
 
-constexpr std::pair<std::string_view, UriText Uri::Parts::*> kUriTextParts[] = {
+constexpr std::pair<std::string_view, UriString Uri::Parts::*> kUriStringParts[] = {
     {"scheme", &Uri::Parts::scheme}, {"userinfo", &Uri::Parts::userinfo}, {"host", &Uri::Parts::host},
     {"path", &Uri::Parts::path},     {"query", &Uri::Parts::query},       {"fragment", &Uri::Parts::fragment},
     {"opaque", &Uri::Parts::opaque},
 };
 
-std::optional<int64_t> usual_port(const UriText& scheme) {
+std::optional<int64_t> usual_port(const UriString& scheme) {
   constexpr std::pair<std::string_view, int64_t> kPorts[] = {{"http", 80},  {"https", 443}, {"ftp", 21},
                                                              {"ldap", 389}, {"ldaps", 636}, {"ws", 80}};
   for (const auto& [name, port] : kPorts) {
@@ -29,18 +27,19 @@ std::optional<int64_t> usual_port(const UriText& scheme) {
 }
 
 /// Whether `text` has only escapes, RFC 3986's unreserved characters and sub-delimiters, and those in `also`.
-bool is_uri_text(const UriText& text, std::string_view also) {
+bool has_uri_characters(const UriString& text, std::string_view also) {
   return !text || Regex::get(fmt::format(R"(\A(?:%\h\h|[-\w.~!$&'()*+,;={}])*\z)", also)).matches(*text);
 }
 
-bool is_uri_host(const UriText& host) {
-  if (!host || !host->starts_with('[')) return is_uri_text(host, "");
+bool is_uri_host(const UriString& host) {
+  if (!host || !host->starts_with('[')) return has_uri_characters(host, "");
   return Regex::get(R"(\A\[(?:\h*:[\h:]*:[\h.]*|v\h+\.[^\]]+)\]\z)").matches(*host);
 }
 
 bool has_valid_characters(const Uri::Parts& parts) {
-  return is_uri_text(parts.userinfo, ":") && is_uri_host(parts.host) && is_uri_text(parts.path, ":@/") &&
-         is_uri_text(parts.fragment, ":@/?") && !Regex::get(R"(%\H\H|[^[:ascii:]])").matches(parts.query.value_or(""));
+  return has_uri_characters(parts.userinfo, ":") && is_uri_host(parts.host) && has_uri_characters(parts.path, ":@/") &&
+         has_uri_characters(parts.fragment, ":@/?") &&
+         !Regex::get(R"(%\H\H|[^[:ascii:]])").matches(parts.query.value_or(""));
 }
 
 /// A query may hold any ASCII, and Ruby escapes what does not belong there.
@@ -75,7 +74,7 @@ std::optional<Uri::Parts> read_uri(std::string_view text) {
                                   R"(([^?#]*)(?:\?([^#]*))?(?:#(.*))?\z)");
   const std::optional<Match> match = shape.search(text);
   if (!match) return std::nullopt;
-  const auto group = [&](size_t number) { return UriText(match->group(number)); };
+  const auto group = [&](size_t number) { return UriString(match->group(number)); };
   const std::string path = group(5).value_or("");
   Uri::Parts parts{.scheme = group(1),
                    .userinfo = group(2),
@@ -121,7 +120,7 @@ Value Uri::parse(std::string_view text) {
 
 Value Uri::build(const Hash& parts) {
   Parts given;
-  for (const auto& [name, member] : kUriTextParts) {
+  for (const auto& [name, member] : kUriStringParts) {
     if (const Value* text = parts.find(name)) given.*member = text->as_string();
   }
   if (const Value* port = parts.find("port")) given.port = port->as_integer();
@@ -139,8 +138,8 @@ Value Uri::build(const Hash& parts) {
 
 std::optional<Value> Uri::part(std::string_view name) const {
   if (name == "port") return parts_.port ? Value::integer(*parts_.port) : Value();
-  for (const auto& [known, member] : kUriTextParts) {
-    const UriText& text = parts_.*member;
+  for (const auto& [known, member] : kUriStringParts) {
+    const UriString& text = parts_.*member;
     if (known == name) return text ? Value::string(*text) : Value();
   }
   return std::nullopt;
@@ -150,8 +149,8 @@ Hash Uri::constraints() const {
   const bool usual_web_port =
       (parts_.scheme == "http" || parts_.scheme == "https") && parts_.port == usual_port(parts_.scheme);
   Hash wanted;
-  for (const auto& [name, member] : kUriTextParts) {
-    const UriText& text = parts_.*member;
+  for (const auto& [name, member] : kUriStringParts) {
+    const UriString& text = parts_.*member;
     const bool is_host = name == "host";
     if (text && !(text->empty() && (is_host || name == "path")))
       wanted.set(name, Value::string(is_host ? ascii_lower(*text) : *text));

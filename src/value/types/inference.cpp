@@ -118,8 +118,8 @@ TypeRef common_type(const Type& a, const Type& b) {
   }
   if (a.assignable(b)) return &a;
   if (b.assignable(a)) return &b;
-  const auto is_text = [](const Type& type) { return type.is(Sort::String) || type.is(Sort::Enum); };
-  if (is_text(a) && is_text(b)) return types::common_string_type(a, b);
+  const auto is_string_type = [](const Type& type) { return type.is(Sort::String) || type.is(Sort::Enum); };
+  if (is_string_type(a) && is_string_type(b)) return types::common_string_type(a, b);
   if (a.sort() == b.sort()) {
     if (TypeRef common = types::common_type_of_sort(a, b)) return common;
   }

@@ -1,6 +1,4 @@
-// Words for why a value is not of a type.
-
-#include <algorithm>
+// The messages for a value that does not match a type.
 
 #include "support/error.h"
 #include "support/ranges.h"
@@ -14,7 +12,7 @@
 namespace bunraku::types {
 namespace {
 
-constexpr size_t kMostFaults = 5;
+constexpr size_t kMostProblems = 5;
 constexpr size_t kLongestQuote = 200;
 
 std::string shortened(std::string text) {
@@ -32,7 +30,7 @@ void collect_choices(const Type& type, std::vector<const Type*>& choices, const 
   for (const TypeRef& choice : real.parts().types) collect_choices(*choice, choices, &step);
 }
 
-/// Whether `type` takes values of this kind, so that the fault must lie in the details.
+/// Whether `type` takes values of this kind, so that the mismatch must lie in the details.
 bool takes_kind(const Type& type, const Value& value) {
   switch (type.sort()) {
     case Sort::Array:
@@ -46,25 +44,25 @@ bool takes_kind(const Type& type, const Value& value) {
   }
 }
 
-std::string key_text(const Value& key) {
+std::string describe_key(const Value& key) {
   return shortened(key.is_string() ? quote_string(key.as_string()) : display(key));
 }
 
-/// As much of the value as explains why `near`, which takes its kind, refuses it.
-std::string value_text(const Value& value, const Type* near) {
+/// As much of the value as explains why `near`, which takes its kind, rejects it.
+std::string describe_value(const Value& value, const Type* near) {
   if (const auto* secret = value.get_if<Sensitive>())
     return fmt::format("Sensitive[{}]", type_name_of(secret->unwrap()));
   if (value.is(Kind::Type)) return "Type[" + shortened(value.as<Type>().to_source()) + "]";
   if (near == nullptr || value.is_container() || value.is(Kind::Object) || value.is(Kind::Uri)) {
     return std::string(type_name_of(value));
   }
-  if (!near->is(Sort::String) || !near->parts().sized) return key_text(value);
+  if (!near->is(Sort::String) || !near->parts().sized) return describe_key(value);
   // A length says enough, and such strings are often passwords.
   const size_t length = utf8::count(value.as_string());
   return length == 0 ? "an empty String" : fmt::format("a String of length {}", length);
 }
 
-std::string size_text(Size size) {
+std::string describe_size(Size size) {
   if (size.least == size.most) return std::to_string(size.least);
   if (size.most == kUnbounded) return fmt::format("at least {}", size.least);
   return size.least == 0 ? fmt::format("at most {}", size.most)
@@ -73,10 +71,10 @@ std::string size_text(Size size) {
 
 class Diagnosis {
  public:
-  std::string result() const { return join(faults_, "; "); }
+  std::string result() const { return join(problems_, "; "); }
 
   void examine(const Type& expected, const Value& value, const std::string& path) {
-    if (faults_.size() >= kMostFaults || expected.instance(value)) return;
+    if (problems_.size() >= kMostProblems || expected.instance(value)) return;
     check_stack();
     std::vector<const Type*> choices;
     collect_choices(expected, choices);
@@ -90,13 +88,13 @@ class Diagnosis {
   }
 
  private:
-  void add(const std::string& path, const std::string& fault) {
-    if (faults_.size() < kMostFaults) faults_.push_back(path + fault);
+  void add(const std::string& path, const std::string& problem) {
+    if (problems_.size() < kMostProblems) problems_.push_back(path + problem);
   }
 
   void report_kind(const Type& expected, const Value& value, const Type* near, const std::string& path) {
     const Type& real = expected.resolved();
-    const std::string got = value_text(value, near);
+    const std::string got = describe_value(value, near);
     const std::string wanted = shortened(expected.is(Sort::Alias) ? expected.to_string() : expected.to_source());
     if (real.is(Sort::Enum) || real.is(Sort::Pattern) || expected.is(Sort::Alias)) {
       add(path, fmt::format("expects a match for {}, got {}", wanted, got));
@@ -109,7 +107,7 @@ class Diagnosis {
 
   bool examine_size(const Type& expected, size_t count, const std::string& path) {
     const Size size = size_of(expected);
-    if (!size.holds(count)) add(path, fmt::format("expects size to be {}, got {}", size_text(size), count));
+    if (!size.holds(count)) add(path, fmt::format("expects size to be {}, got {}", describe_size(size), count));
     return size.holds(count);
   }
 
@@ -123,8 +121,8 @@ class Diagnosis {
     if (expected.is(Sort::Struct)) return examine_struct(expected, entries, path);
     if (!examine_size(expected, entries.size(), path) || expected.inner() == nullptr) return;
     for (const Hash::Entry& entry : entries) {
-      examine(*expected.inner(0), entry.key, fmt::format("{}key of entry {} ", path, key_text(entry.key)));
-      examine(*expected.inner(1), entry.value, fmt::format("{}entry {} ", path, key_text(entry.key)));
+      examine(*expected.inner(0), entry.key, fmt::format("{}key of entry {} ", path, describe_key(entry.key)));
+      examine(*expected.inner(1), entry.value, fmt::format("{}entry {} ", path, describe_key(entry.key)));
     }
   }
 
@@ -134,21 +132,21 @@ class Diagnosis {
       const StructMember member = member_at(expected, i);
       names.emplace_back(member.name.as_string());
       if (const Value* value = entries.find(member.name)) {
-        examine(member.type, *value, fmt::format("{}entry {} ", path, key_text(member.name)));
+        examine(member.type, *value, fmt::format("{}entry {} ", path, describe_key(member.name)));
       } else if (!member.optional()) {
-        add(path, "expects a value for key " + key_text(member.name));
+        add(path, "expects a value for key " + describe_key(member.name));
       }
     }
     const Array& known = expected.parts().values;
     for (const Hash::Entry& entry : entries) {
       if (contains(known, entry.key)) continue;
       const auto nearest = entry.key.is_string() ? nearest_name(entry.key.as_string(), names) : std::nullopt;
-      add(path,
-          "has an unrecognized key " + key_text(entry.key) + (nearest ? " (did you mean '" + *nearest + "'?)" : ""));
+      add(path, "has an unrecognized key " + describe_key(entry.key) +
+                    (nearest ? " (did you mean '" + *nearest + "'?)" : ""));
     }
   }
 
-  std::vector<std::string> faults_;
+  std::vector<std::string> problems_;
 };
 
 }  // namespace

@@ -70,7 +70,7 @@ class DeclarationReader {
   }
 
  private:
-  Error fault(std::string_view member, std::string_view problem) const {
+  Error invalid(std::string_view member, std::string_view problem) const {
     return Error("object-type-faulty", "'{}' in the Object type {} {}", member, type_.name(), problem);
   }
 
@@ -87,10 +87,10 @@ class DeclarationReader {
     if (!result_.parent) return;
     const Type& parent = result_.parent->resolved();
     if (parent.is(Sort::Reference))
-      throw fault("parent", fmt::format("names the unknown type '{}'", only_value(parent)->as_string()));
+      throw invalid("parent", fmt::format("names the unknown type '{}'", only_value(parent)->as_string()));
     parent_ = as_object_type(parent);
     for (const ObjectType* ancestor = parent_; ancestor != nullptr; ancestor = ancestor->parent()) {
-      if (&ancestor->base() == &type_) throw fault("parent", "leads back to the type itself");
+      if (&ancestor->base() == &type_) throw invalid("parent", "leads back to the type itself");
     }
   }
 
@@ -110,7 +110,7 @@ class DeclarationReader {
 
   Member read_attribute(const Hash::Entry& entry) const {
     Member member = read_member(entry, false);
-    if (member.name == "__ptype" || member.name == "__pvalue") throw fault(member.name, "has a reserved name");
+    if (member.name == "__ptype" || member.name == "__pvalue") throw invalid(member.name, "has a reserved name");
     if (!entry.value.is_hash()) {
       if (member.type->is(Sort::Optional)) member.value = Value();
       return member;
@@ -121,13 +121,14 @@ class DeclarationReader {
     }
     if (const Value* value = given.find("value")) member.value = *value;
     if (member.role == Role::Constant) {
-      if (!member.value) throw fault(member.name, "is a constant without a value");
-      if (given.contains("final") && !member.is_final) throw fault(member.name, "is a constant, and so must be final");
+      if (!member.value) throw invalid(member.name, "is a constant without a value");
+      if (given.contains("final") && !member.is_final)
+        throw invalid(member.name, "is a constant, and so must be final");
       member.is_final = true;
     }
     if (!member.value || member.value->is_default()) return member;
     if (member.role == Role::Derived || member.role == Role::GivenOrDerived)
-      throw fault(member.name, "is derived, and so cannot have a value");
+      throw invalid(member.name, "is derived, and so cannot have a value");
     assert_instance(*member.type, *member.value,
                     fmt::format("the value of '{}' in the Object type {}", member.name, type_.name()));
     return member;
@@ -149,24 +150,24 @@ class DeclarationReader {
   }
 
   void add(Member member) {
-    if (own(member.name) != nullptr) throw fault(member.name, "is declared twice");
+    if (own(member.name) != nullptr) throw invalid(member.name, "is declared twice");
     if (const Member* hidden = inherited(member.name)) {
       check_override(member, *hidden);
     } else if (member.overrides) {
-      throw fault(member.name, "says `override => true`, but the parent has no such member");
+      throw invalid(member.name, "says `override => true`, but the parent has no such member");
     }
     result_.members.push_back(std::move(member));
   }
 
   void check_override(const Member& member, const Member& hidden) const {
     if ((member.role == Role::Function) != (hidden.role == Role::Function)) {
-      throw fault(member.name, "cannot turn a function into an attribute, or the reverse");
+      throw invalid(member.name, "cannot turn a function into an attribute, or the reverse");
     }
     const bool both_constant = member.role == Role::Constant && hidden.role == Role::Constant;
-    if (hidden.is_final && !both_constant) throw fault(member.name, "overrides a member that is final");
-    if (!member.overrides) throw fault(member.name, "hides a member of the parent: add `override => true`");
+    if (hidden.is_final && !both_constant) throw invalid(member.name, "overrides a member that is final");
+    if (!member.overrides) throw invalid(member.name, "hides a member of the parent: add `override => true`");
     if (!hidden.type->assignable(*member.type))
-      throw fault(member.name, "must have a type within " + hidden.type->to_source());
+      throw invalid(member.name, "must have a type within " + hidden.type->to_source());
   }
 
   void read_equality() {
@@ -176,13 +177,13 @@ class DeclarationReader {
     result_.equality.emplace();
     for (const Value& entry : flatten(*given)) {
       const std::string_view name = entry.as_string();
-      if (!result_.equality_includes_type) throw fault("equality", "cannot go with `equality_include_type => false`");
+      if (!result_.equality_includes_type) throw invalid("equality", "cannot go with `equality_include_type => false`");
       const Member* member = inherited(name) != nullptr ? inherited(name) : own(name);
       if (member == nullptr || member->role == Role::Function || member->role == Role::Constant) {
-        throw fault("equality", fmt::format("names '{}', which is not an attribute that can vary", name));
+        throw invalid("equality", fmt::format("names '{}', which is not an attribute that can vary", name));
       }
       if (is_compared(parent_, name))
-        throw fault("equality", fmt::format("names '{}', which the parent already compares", name));
+        throw invalid("equality", fmt::format("names '{}', which the parent already compares", name));
       result_.equality->emplace_back(name);
     }
   }
