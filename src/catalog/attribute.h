@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "value/value.h"
 
@@ -13,6 +12,8 @@ namespace bunraku {
 /// A list in a constant table: words with a space between each two.
 using Words = std::string_view;
 bool has_word(Words words, std::string_view word);
+/// Removes the first word of `words` and returns it. Unlike `split`, it allocates nothing.
+std::string_view take_word(Words& words);
 
 /// How a module's Ruby sees the words of an attribute. Puppet makes symbols of some, and modules compare them so.
 enum class InRuby : uint8_t { Strings, Symbols, SymbolsOrBooleans };
@@ -42,6 +43,8 @@ struct Attribute {
 
   /// The entry of `words` for which `given` stands, if any.
   std::optional<std::string_view> word_for(std::string_view given) const;
+  /// Nothing if the row allows `value`. Otherwise what it does allow, such as "one of true, false".
+  std::optional<std::string> expected_instead_of(const Value& value) const;
 
   // These build a row.
   template <class T>

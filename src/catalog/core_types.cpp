@@ -42,7 +42,7 @@ constexpr Attribute kExecAttributes[] = {
     parameter("creates", "Run only while none of these files exists."),
     parameter("unless", "Run only if all of these commands fail."),
     parameter("onlyif", "Run only if all of these commands succeed."),
-    parameter("provider", "How the command is started."),
+    parameter("provider", "How the command is started.").by_default("posix"),
 };
 
 constexpr Attribute kFileAttributes[] = {
@@ -89,7 +89,7 @@ constexpr Attribute kFileAttributes[] = {
     parameter("validate_cmd",
               "A command that must accept new content before it is put in place. % stands for the file."),
     parameter("validate_replacement", "What stands for the file in validate_cmd, in place of %.").by_default("%"),
-    parameter("provider", "Always posix."),
+    parameter("provider", "Always posix.").by_default("posix"),
     parameter("checksum", "How content is compared: sha256 by default, another digest, mtime, ctime or none."),
     parameter("source",
               "What to copy: a path, or a puppet:, file:, http: or https: URL. Of several, the first that exists."),
@@ -212,7 +212,7 @@ constexpr Attribute kServiceAttributes[] = {
         .by_default("true")
         .symbols(),
     key("name", "The service's name; the title by default."),
-    parameter("path", "The directories that hold init scripts."),
+    parameter("path", "The directories that hold init scripts.").by_default("/etc/init.d"),
     parameter("pattern", "A regular expression that finds it in the process table; the name by default."),
     parameter("restart", "A command to use in place of the provider's own."),
     parameter("start", "A command to use in place of the provider's own."),

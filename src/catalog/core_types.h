@@ -11,7 +11,7 @@ class Autorequirer;
 struct CatalogResource;
 
 /// All that is known of one of Puppet's core types without a machine. The compiler, the engine, `describe`, `check`
-/// and Ruby read it. The implementation and the providers are in engine/types.
+/// and Ruby read it. The implementation and the providers are listed in engine/types/*.inc.
 struct CoreType {
   std::string_view name;  ///< In lower case.
   std::string_view doc;   ///< Empty for an internal type, which manifests do not use.

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "support/text.h"
 #include "value/display.h"
 #include "value/sensitive.h"
 
@@ -12,6 +13,13 @@ Value unwrapped_parameter(const CatalogResource& resource, std::string_view name
   if (value == nullptr) return {};
   const auto* secret = value->get_if<Sensitive>();
   return secret != nullptr ? secret->unwrap() : *value;
+}
+
+std::optional<bool> boolean_in(const Value& value) {
+  if (value.is_boolean()) return value.as_boolean();
+  const std::string word = ascii_lower(value.string_or());
+  if (word == "true" || word == "yes") return true;
+  return word == "false" || word == "no" ? std::optional(false) : std::nullopt;
 }
 
 std::optional<int64_t> integer_in(const Value& value) {

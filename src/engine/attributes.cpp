@@ -1,39 +1,66 @@
 #include "engine/attributes.h"
 
-#include <algorithm>
-
+#include "catalog/core_types.h"
+#include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::engine {
+namespace {
+
+Error invalid_parameter(const CatalogResource& resource, std::string_view attribute, std::string_view reason) {
+  return Error("parameter-invalid", "Parameter {} failed on {}: {}", attribute, resource.reference(), reason)
+      .at(resource.location);
+}
+
+std::string unexpected_value(std::string_view expected, const Value& value, bool sensitive) {
+  return fmt::format("expected {}, got {}", expected, sensitive ? "[redacted]" : event_text(value));
+}
+
+const Attribute* find_attribute_row(const CoreType* type, std::string_view attribute) {
+  const Attribute* row = type != nullptr ? type->find(attribute) : nullptr;
+  return row != nullptr ? row : find_metaparameter(attribute);
+}
+
+Value allowed_value(const Resource& resource, const Attribute& row) {
+  Value value = resource.declared(row.name);
+  if (const auto expected = row.expected_instead_of(value)) reject_value(resource, row.name, *expected);
+  return value;
+}
+
+}  // namespace
 
 void reject(const Resource& resource, std::string_view attribute, std::string_view reason) {
-  throw Error("parameter-invalid", "Parameter {} failed on {}: {}", attribute, resource.reference(), reason)
-      .at(resource.location());
+  throw invalid_parameter(resource.declaration(), attribute, reason);
 }
 
 void reject_value(const Resource& resource, std::string_view attribute, std::string_view expected) {
-  const std::string got = resource.is_sensitive(attribute) ? "[redacted]" : event_text(resource.declared(attribute));
-  reject(resource, attribute, fmt::format("expected {}, got {}", expected, got));
+  reject(resource, attribute,
+         unexpected_value(expected, resource.declared(attribute), resource.is_sensitive(attribute)));
 }
 
-bool flag(const Resource& resource, std::string_view attribute, bool fallback) {
-  const Value value = resource.declared(attribute);
-  if (value.is_undef()) return fallback;
-  if (value.is_boolean()) return value.as_boolean();
-  const std::string word = value.is_string() ? ascii_lower(value.as_string()) : "";
-  if (word == "true" || word == "yes") return true;
-  if (word == "false" || word == "no") return false;
-  reject_value(resource, attribute, "true or false");
+const Attribute& attribute_row(const Resource& resource, std::string_view attribute) {
+  const Attribute* row = find_attribute_row(resource.type().schema().core, attribute);
+  assert(row != nullptr);
+  return *row;
 }
 
-std::string_view choice(const Resource& resource, std::string_view attribute,
-                        std::initializer_list<std::string_view> choices, std::string_view fallback) {
-  const std::vector<std::string> words = texts_of(resource.declared(attribute));
-  if (words.empty()) return fallback;
-  const auto* found = std::find(choices.begin(), choices.end(), words.front());
-  if (found != choices.end()) return *found;
-  reject_value(resource, attribute, "one of " + join(std::vector<std::string>(choices.begin(), choices.end()), ", "));
+bool flag(const Resource& resource, std::string_view attribute) {
+  const Attribute& row = attribute_row(resource, attribute);
+  return boolean_in(allowed_value(resource, row)).value_or(row.default_value == "true");
+}
+
+std::string_view choice(const Resource& resource, std::string_view attribute) {
+  const Attribute& row = attribute_row(resource, attribute);
+  const std::vector<std::string> words = texts_of(allowed_value(resource, row));
+  return words.empty() ? row.default_value : row.word_for(words.front()).value_or("");
+}
+
+int64_t whole_number(const Resource& resource, std::string_view attribute) {
+  const Attribute& row = attribute_row(resource, attribute);
+  const Value value = allowed_value(resource, row);
+  return value.is_undef() ? leading_integer(row.default_value).value_or(0) : integer_in(value).value_or(0);
 }
 
 std::optional<std::string> text(const Resource& resource, std::string_view attribute) {
@@ -51,12 +78,18 @@ std::optional<std::string> path_text(const Resource& resource, std::string_view 
   return path;
 }
 
-std::optional<int64_t> whole_number(const Resource& resource, std::string_view attribute, int64_t least) {
-  const Value value = resource.declared(attribute);
-  if (value.is_undef()) return std::nullopt;
-  const std::optional<int64_t> number = integer_in(value);
-  if (!number || *number < least) reject_value(resource, attribute, fmt::format("a whole number from {} up", least));
-  return number;
+std::vector<Error> find_invalid_values(const CatalogResource& resource) {
+  const bool is_builtin = resource.kind == ResourceKind::CompilableType;
+  const CoreType* type = is_builtin ? find_core_type(ascii_lower(resource.type)) : nullptr;
+  std::vector<Error> errors;
+  for (const auto& [name, value] : resource.parameters) {
+    const Attribute* row = find_attribute_row(type, name);
+    if (row == nullptr || any_nested(value, [](const Value& part) { return part.kind() > Kind::Hash; })) continue;
+    const std::optional<std::string> expected = row->expected_instead_of(value);
+    if (!expected || has_word(row->foreign_words, value.string_or())) continue;
+    errors.push_back(invalid_parameter(resource, name, unexpected_value(*expected, value, false)));
+  }
+  return errors;
 }
 
 }  // namespace bunraku::engine

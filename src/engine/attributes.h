@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "catalog/attribute.h"
 #include "catalog/parameter_values.h"
 #include "engine/resource.h"
 #include "support/error.h"
@@ -15,23 +15,27 @@
 // take, and none puts a Sensitive value in the message.
 namespace bunraku::engine {
 
-using bunraku::texts_of;
-
 /// Throws the error for a bad value of `attribute`.
 [[noreturn]] void reject(const Resource& resource, std::string_view attribute, std::string_view reason);
 /// The same with "expected EXPECTED, got VALUE" as the reason.
 [[noreturn]] void reject_value(const Resource& resource, std::string_view attribute, std::string_view expected);
 
-/// true or yes, false or no, as a Boolean or a string in any case.
-bool flag(const Resource& resource, std::string_view attribute, bool fallback);
-/// One of `choices`, which a Boolean or a number may also spell. Of an array, the first element counts.
-std::string_view choice(const Resource& resource, std::string_view attribute,
-                        std::initializer_list<std::string_view> choices, std::string_view fallback = "");
+/// Its row in the table of the resource's core type, or of the metaparameters.
+const Attribute& attribute_row(const Resource& resource, std::string_view attribute);
+
+// These three take the allowed values and the default from that row.
+bool flag(const Resource& resource, std::string_view attribute);
+/// With aliases resolved. Empty for no value and no default, or for a number where the row allows one.
+std::string_view choice(const Resource& resource, std::string_view attribute);
+int64_t whole_number(const Resource& resource, std::string_view attribute);
+
 /// A string with no NUL byte in it; a number is taken as its digits.
 std::optional<std::string> text(const Resource& resource, std::string_view attribute);
 /// The same, which must be an absolute path.
 std::optional<std::string> path_text(const Resource& resource, std::string_view attribute);
-/// An Integer, or a string of decimal digits, that is at least `least`.
-std::optional<int64_t> whole_number(const Resource& resource, std::string_view attribute, int64_t least = 0);
+
+/// The errors that `flag`, `choice` and `whole_number` would throw, found without a run. A Deferred or Sensitive value
+/// passes, as does a word that Puppet allows on another system.
+std::vector<Error> find_invalid_values(const CatalogResource& resource);
 
 }  // namespace bunraku::engine

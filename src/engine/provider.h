@@ -53,11 +53,6 @@ class ModuleProvider : public Provider {
   virtual bool responds_to(Resource& resource, std::string_view method) = 0;
   /// Calls the provider instance that belongs to `resource`, which is made on first use.
   virtual Value call(Resource& resource, std::string_view method, const Array& arguments) = 0;
-  /// The provider's `instances`, as a Hash of attributes for each.
-  virtual Array instances() = 0;
 };
-
-/// The suitable provider with the highest rank, the first among equals; null if none is suitable.
-Provider* best_provider(const std::vector<Provider*>& providers);
 
 }  // namespace bunraku::engine

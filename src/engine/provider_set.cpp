@@ -1,9 +1,9 @@
 #include "engine/provider_set.h"
 
+#include "catalog/core_types.h"
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "support/process.h"
-#include "support/text.h"
 
 namespace bunraku::engine {
 namespace {
@@ -16,16 +16,17 @@ class ForeignProvider final : public Provider {
 
 }  // namespace
 
-bool CommandProvider::suitable() {
-  while (!commands_.empty() && which(commands_.back())) commands_.pop_back();
+bool NativeProvider::suitable() {
+  for (Words rest = commands_; !rest.empty() && which(std::string(take_word(rest)));) commands_ = rest;
   return commands_.empty();
 }
 
-Provider& TypeWithProviders::add_provider(std::unique_ptr<Provider> provider) {
-  return *providers_.emplace_back(std::move(provider));
+TypeWithProviders::TypeWithProviders(Run& run, const TypeSchema& schema) : ResourceType(run, schema) {
+  for (const ProviderRow* row : native_providers(schema.name)) {
+    providers_.push_back((*row->make)(run, *row));
+    if (row->name == schema.core->find("provider")->default_value) default_ = providers_.back().get();
+  }
 }
-
-void TypeWithProviders::add_foreign_providers(std::string_view names) { foreign_ = names; }
 
 Provider* TypeWithProviders::find_provider(std::string_view name) {
   for (const auto& provider : providers_) {
@@ -34,21 +35,34 @@ Provider* TypeWithProviders::find_provider(std::string_view name) {
   if (Extensions* extensions = run().extensions()) {
     if (Provider* provider = extensions->find_provider(schema().name, name)) return provider;
   }
-  for (const std::string_view foreign : split(foreign_, " ")) {
-    if (foreign == name) return &add_provider(std::make_unique<ForeignProvider>(Symbol(name)));
-  }
-  return nullptr;
+  if (!has_word(schema().core->foreign_providers, name)) return nullptr;
+  return providers_.emplace_back(std::make_unique<ForeignProvider>(Symbol(name))).get();
 }
 
 Provider* TypeWithProviders::default_provider() {
   if (default_ != nullptr) return default_;
-  std::vector<Provider*> candidates;
-  candidates.reserve(providers_.size());
-  for (const auto& provider : providers_) candidates.push_back(provider.get());
+  int best_rank = -1;
+  Provider* best = nullptr;
+  const auto consider = [&](Provider& provider) {
+    if (const int rank = provider.default_rank(); rank > best_rank && provider.suitable()) {
+      best = &provider;
+      best_rank = rank;
+    }
+  };
+  for (const auto& provider : providers_) consider(*provider);
   if (Extensions* extensions = run().extensions()) {
-    for (Provider* provider : extensions->default_candidates(schema().name)) candidates.push_back(provider);
+    for (Provider* provider : extensions->default_candidates(schema().name)) consider(*provider);
   }
-  return default_ = best_provider(candidates);
+  return default_ = best;
+}
+
+std::vector<Resource*> TypeWithProviders::create_each(const std::vector<std::string>& names) {
+  std::vector<Resource*> resources;
+  StringSet seen;
+  for (const std::string& name : names) {
+    if (seen.insert(name).second) resources.push_back(&run().create({.type = schema().name, .title = name}));
+  }
+  return resources;
 }
 
 void ResourceWithProvider::configure() {
@@ -70,6 +84,15 @@ Value ResourceWithProvider::get(std::string_view name) {
 bool ResourceWithProvider::suitable() {
   if (provider_ == nullptr) provider_ = provided_type().default_provider();
   return provider_ != nullptr && provider_->suitable();
+}
+
+void ResourceWithProvider::flush() {
+  if (module_provider() != nullptr && module_has("flush")) ask_module("flush");
+}
+
+bool ResourceWithProvider::supports(std::string_view attribute) {
+  const std::string_view feature = attribute_row(*this, attribute).feature;
+  return feature.empty() || has_feature(feature);
 }
 
 }  // namespace bunraku::engine

@@ -5,42 +5,64 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/attribute.h"
 #include "engine/resource.h"
 
 namespace bunraku::engine {
 
-/// A provider that is suitable once all of its commands are in the search path.
-class CommandProvider : public Provider {
+class NativeProvider;
+struct ProviderRow;
+using ProviderFactory = std::unique_ptr<NativeProvider> (*)(Run&, const ProviderRow&);
+
+/// One line of types/providers.inc.
+struct ProviderRow {
+  const ProviderFactory* make;
+  std::string_view type;
+  std::string_view name;
+  std::string_view doc;  ///< Empty for one that manifests do not name.
+  Words commands;
+  Words features;
+};
+
+/// The providers of a core type, by its name in lower case.
+std::vector<const ProviderRow*> native_providers(std::string_view type);
+
+/// One of our own providers. It is suitable once all of its commands are in the search path.
+class NativeProvider : public Provider {
  public:
-  CommandProvider(std::string_view name, std::vector<std::string> commands)
-      : Provider(Symbol(name)), commands_(std::move(commands)) {}
+  NativeProvider(Run& run, const ProviderRow& row)
+      : Provider(Symbol(row.name)), run_(run), features_(row.features), commands_(row.commands) {}
 
   bool suitable() override;
+  bool has_feature(std::string_view feature) override { return has_word(features_, feature); }
+
+ protected:
+  Run& run_;
 
  private:
-  std::vector<std::string> commands_;  ///< Those not found yet.
+  Words features_;
+  Words commands_;  ///< Those not found yet.
 };
 
 /// A native type whose resources have providers: its own, and those that modules add.
 class TypeWithProviders : public ResourceType {
  public:
-  using ResourceType::ResourceType;
+  TypeWithProviders(Run& run, const TypeSchema& schema);
 
   /// Null if there is none of that name.
   Provider* find_provider(std::string_view name);
+  /// The one that the type's table names, or else the suitable one with the highest rank, the first among equals.
   /// Null while none is suitable. Once found, it stays.
   Provider* default_provider();
+  /// The first in providers.inc, suitable or not.
+  Provider& first_provider() const { return *providers_.front(); }
 
  protected:
-  Provider& add_provider(std::unique_ptr<Provider> provider);
-  /// Names, between spaces, that Puppet knows and we do not implement. A resource that asks for one fails alone.
-  void add_foreign_providers(std::string_view names);
-  /// Makes one the default without asking the modules.
-  void fix_default_provider(Provider& provider) { default_ = &provider; }
+  /// A resource for each distinct name, for `instances`.
+  std::vector<Resource*> create_each(const std::vector<std::string>& names);
 
  private:
   std::vector<std::unique_ptr<Provider>> providers_;
-  std::string_view foreign_;
   Provider* default_ = nullptr;
 };
 
@@ -53,14 +75,24 @@ class ResourceWithProvider : public Resource {
   Value get(std::string_view name) override;
   Provider* provider() override { return provider_; }
   bool suitable() override;
+  void flush() override;
+
+  virtual bool has_feature(std::string_view feature) { return provider_ != nullptr && provider_->has_feature(feature); }
+  /// Whether the provider has the feature that an attribute needs. As in Puppet, the attribute is otherwise ignored, so
+  /// that one manifest suits many systems.
+  bool supports(std::string_view attribute);
 
  protected:
   /// Null unless the provider is a module's.
   ModuleProvider* module_provider() const { return dynamic_cast<ModuleProvider*>(provider_); }
-
- private:
+  /// These two are only for a module's provider.
+  bool module_has(std::string_view method) { return module_provider()->responds_to(*this, method); }
+  Value ask_module(std::string_view method, const Array& arguments = {}) {
+    return module_provider()->call(*this, method, arguments);
+  }
   TypeWithProviders& provided_type() const { return static_cast<TypeWithProviders&>(type()); }
 
+ private:
   Provider* provider_ = nullptr;
 };
 

@@ -75,11 +75,9 @@ Value Resource::normalize(Symbol name, const Value& value) {
 
 void Resource::apply_metaparameter(Symbol name, const Value& value) {
   if (name == "noop") {
-    noop_ = value.is_undef() ? std::nullopt : std::optional(choice(*this, name, {"true", "false"}) == "true");
+    noop_ = value.is_undef() ? std::nullopt : std::optional(choice(*this, name) == "true");
   } else if (name == "loglevel") {
-    const std::string_view level = choice(
-        *this, name, {"debug", "info", "notice", "warning", "err", "alert", "emerg", "crit", "verbose"}, "notice");
-    log_level_ = log::parse_level(level).value_or(log::Level::Info);
+    log_level_ = log::parse_level(choice(*this, name)).value_or(log::Level::Notice);
   } else if (name == "audit" && !type_.is_container()) {
     audited_ = properties_to_audit(*this, value);
   } else if (name == "tag") {

@@ -44,12 +44,6 @@ module Bunraku
         nil
       end
 
-      def instances
-        @provider.instances.map do |found|
-          Types.plain(found.instance_variable_get(:@property_hash).merge(name: found.name))
-        end
-      end
-
       def instance_for(id)
         resource = Agent.resource(id)
         resource.provider = @provider.name unless resource.provider.is_a?(@provider)

@@ -43,18 +43,17 @@ class PresenceProperty final : public Property {
 
 void Account::configure() {
   ResourceWithProvider::configure();
-  choice(*this, "ensure", {"present", "absent"});
+  choice(*this, "ensure");
   if (text(*this, "name").value_or(title()).find_first_of(std::string_view("\0\n", 2)) != std::string::npos) {
     reject(*this, "name", "it holds a line break or a NUL byte");
   }
-  allow_duplicate_ = flag(*this, "allowdupe", false);
-  system_ = flag(*this, "system", false);
-  force_local_ = flag(*this, "forcelocal", false);
+  for (const char* attribute : {"allowdupe", "system"}) flag(*this, attribute);
+  force_local_ = flag(*this, "forcelocal");
 }
 
 Value Account::get(std::string_view name) {
   if (name == "ensure") {
-    const std::string_view wanted = choice(*this, name, {"present", "absent"}, present_by_default() ? "present" : "");
+    const std::string_view wanted = choice(*this, name);
     return wanted.empty() ? Value() : Value::string(wanted);
   }
   Value value = ResourceWithProvider::get(name);
@@ -62,73 +61,49 @@ Value Account::get(std::string_view name) {
   return as_number_if_digits(value.is_array() && !value.as_array().empty() ? value.as_array().front() : value);
 }
 
-bool Account::has_libuser() { return which("lgroupadd") && which("luseradd"); }
-
-bool Account::has_feature(std::string_view feature, bool natively) {
-  ModuleProvider* custom = module_provider();
-  return custom != nullptr ? custom->has_feature(feature) : natively;
+AccountProvider* Account::native() {
+  if (module_provider() != nullptr) return nullptr;
+  auto* own = dynamic_cast<AccountProvider*>(provider());
+  return own != nullptr ? own : &static_cast<AccountProvider&>(provided_type().first_provider());
 }
 
-void Account::check_local_creation(bool known_elsewhere) {
-  if (!known_elsewhere || uses_libuser()) return;
-  throw Error(
-      "libuser-missing",
-      "'{}' comes from a directory service; for a local {} of the same name, 'forcelocal' needs libuser's tools",
-      name(), type().schema().name.view());
+bool Account::has_feature(std::string_view feature) {
+  return (native() != nullptr ? native() : provider())->has_feature(feature);
 }
 
 CurrentState Account::read() {
-  ModuleProvider* custom = module_provider();
-  const std::optional<Hash> found = custom == nullptr ? look_up() : std::nullopt;
-  CurrentState reading{.present = custom != nullptr ? custom->call(*this, "exists?", {}).truthy() : found.has_value()};
-  reading.properties.push_back(std::make_unique<PresenceProperty>(*this, reading.present));
+  AccountProvider* tools = native();
+  const std::optional<Hash> found = tools != nullptr ? tools->look_up(*this) : std::nullopt;
+  CurrentState state{.present = tools != nullptr ? found.has_value() : ask_module("exists?").truthy()};
+  state.properties.push_back(std::make_unique<PresenceProperty>(*this, state.present));
   for (const Symbol name : type().schema().properties) {
-    const bool wanted =
-        !declared(name).is_undef() || std::find(audited().begin(), audited().end(), name) != audited().end();
-    if (name == "ensure" || !wanted || !supports(name)) continue;
+    const bool is_audited = contains(audited(), name) && (tools == nullptr || tools->audits(name));
+    if (name == "ensure" || (declared(name).is_undef() && !is_audited) || !supports(name)) continue;
     Value current = found ? found->get(name.view()) : Value();
-    if (reading.present && custom != nullptr) current = custom->call(*this, name, {});
-    reading.properties.push_back(make_property(name, current.is_undef() ? absent() : current));
+    if (state.present && tools == nullptr) current = ask_module(name);
+    state.properties.push_back(make_property(name, current.is_undef() ? absent() : current));
   }
-  return reading;
-}
-
-void Account::flush() {
-  ModuleProvider* custom = module_provider();
-  if (custom != nullptr && custom->responds_to(*this, "flush")) custom->call(*this, "flush", {});
+  return state;
 }
 
 void Account::set_presence(bool present) {
-  if (ModuleProvider* custom = module_provider()) {
-    custom->call(*this, present ? "create" : "delete", {});
+  if (native() == nullptr) {
+    ask_module(present ? "create" : "delete");
   } else if (present) {
-    create();
+    native()->create(*this);
   } else {
-    destroy();
+    native()->destroy(*this);
   }
   if (!present) return;
-  for (const std::string& group : groups_to_join_) run_tool({"gpasswd", "-a", name(), "--", group}, tool_options());
+  for (const std::string& group : groups_to_join_) run_tool({"gpasswd", "-a", name(), "--", group});
 }
 
-void Account::change(Symbol property, const Value& value) {
-  if (ModuleProvider* custom = module_provider()) {
-    custom->call(*this, property.str() + "=", {value});
+void Account::change(std::string_view property, const Value& value) {
+  if (native() != nullptr) {
+    native()->modify(*this, property, value);
   } else {
-    modify(property, value);
+    ask_module(fmt::format("{}=", property), {value});
   }
-}
-
-void Account::run_on_account(std::vector<std::string> arguments) {
-  arguments.insert(arguments.end(), {"--", name()});
-  ProcessOptions options = tool_options();
-  std::optional<StagedFile> libuser_settings;
-  if (arguments.front().starts_with('l')) {
-    libuser_settings.emplace(PathHandle::require("/etc/libuser.conf", {}));
-    libuser_settings->write(kLibuserSettings);
-    libuser_settings->seal({.mode = S_IRUSR, .durable = false});
-    options.environment.emplace_back("LIBUSER_CONF", libuser_settings->place().path());
-  }
-  run_tool(arguments, options);
 }
 
 AccountProperty::AccountProperty(Account& account, Symbol name, Value current)
@@ -151,6 +126,29 @@ std::vector<std::string> merged_names(const Value& current, const Value& wanted,
     }
   }
   return {names.begin(), names.end()};
+}
+
+bool has_libuser() { return which("lgroupadd") && which("luseradd"); }
+
+void check_local_creation(Account& account, bool known_elsewhere) {
+  if (!known_elsewhere || uses_libuser(account)) return;
+  throw Error(
+      "libuser-missing",
+      "'{}' comes from a directory service; for a local {} of the same name, 'forcelocal' needs libuser's tools",
+      account.name(), account.type().schema().name.view());
+}
+
+void run_on_account(Account& account, std::vector<std::string> arguments) {
+  arguments.insert(arguments.end(), {"--", account.name()});
+  ProcessOptions options = tool_options();
+  std::optional<StagedFile> libuser_settings;
+  if (arguments.front().starts_with('l')) {
+    libuser_settings.emplace(PathHandle::require("/etc/libuser.conf", {}));
+    libuser_settings->write(kLibuserSettings);
+    libuser_settings->seal({.mode = S_IRUSR, .durable = false});
+    options.environment.emplace_back("LIBUSER_CONF", libuser_settings->place().path());
+  }
+  run_tool(arguments, options);
 }
 
 }  // namespace bunraku::engine

@@ -13,13 +13,13 @@
 #include "support/files.h"
 #include "support/number_text.h"
 #include "support/output_excerpt.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
 namespace {
 
-constexpr double kUsualTimeLimit = 300;
 constexpr int kCommandNotFound = 127;
 
 /// The program that a command starts, which is a string or an array of arguments.
@@ -41,10 +41,10 @@ Array guard_commands(const Value& value) {
   return value.is_undef() ? Array() : Array{value};
 }
 
-double seconds_attribute(const Resource& exec, std::string_view attribute, double fallback) {
+double seconds_attribute(const Resource& exec, std::string_view attribute) {
   const std::vector<std::string> given = texts_of(exec.declared(attribute));
-  if (given.empty()) return fallback;
-  if (const std::optional<double> number = ruby_float(given.front())) return *number;
+  const std::string_view seconds = given.empty() ? attribute_row(exec, attribute).default_value : given.front();
+  if (const std::optional<double> number = ruby_float(seconds)) return *number;
   reject_value(exec, attribute, "a number of seconds");
 }
 
@@ -56,11 +56,11 @@ class Exec final : public ResourceWithProvider {
     ResourceWithProvider::configure();
     search_path_ = declared("path").is_undef() ? std::nullopt : std::optional(join(texts_of(declared("path")), ":"));
     directory_ = path_text(*this, "cwd").value_or("");
-    log_output_ = choice(*this, "logoutput", {"true", "false", "on_failure"}, "on_failure");
-    refresh_only_ = choice(*this, "refreshonly", {"true", "false"}) == "true";
-    time_limit_ = std::max(seconds_attribute(*this, "timeout", kUsualTimeLimit), 0.0);
-    tries_ = whole_number(*this, "tries", 1).value_or(1);
-    pause_ = seconds_attribute(*this, "try_sleep", 0);
+    log_output_ = choice(*this, "logoutput");
+    refresh_only_ = choice(*this, "refreshonly") == "true";
+    time_limit_ = std::max(seconds_attribute(*this, "timeout"), 0.0);
+    tries_ = whole_number(*this, "tries");
+    pause_ = seconds_attribute(*this, "try_sleep");
     if (pause_ < 0) reject_value(*this, "try_sleep", "a number of seconds from 0 up");
     const Value mask = declared("umask");
     umask_ = mask.is_string() ? numeric_mode(mask.as_string()) : std::nullopt;
@@ -71,13 +71,12 @@ class Exec final : public ResourceWithProvider {
 
   Value get(std::string_view name) override {
     if (name == "returns") {
-      return Value::strings(declared(name).is_undef() ? std::vector<std::string>{"0"} : texts_of(declared(name)));
+      const Value given = declared(name);
+      return Value::strings(
+          texts_of(given.is_undef() ? Value::string(attribute_row(*this, name).default_value) : given));
     }
     if (name == "timeout") return Value::floating(time_limit_);
-    if (name == "path" && search_path_) {
-      const std::vector<std::string_view> directories = split(*search_path_, ":");
-      return Value::strings({directories.begin(), directories.end()});
-    }
+    if (name == "path" && search_path_) return Value::strings(strings_of(split(*search_path_, ":"), std::identity()));
     return ResourceWithProvider::get(name);
   }
 
@@ -116,9 +115,7 @@ class Exec final : public ResourceWithProvider {
   }
 
   bool is_accepted(const ProcessResult& result) {
-    const std::vector<std::string> accepted = texts_of(get("returns"));
-    return result.signal == 0 &&
-           std::find(accepted.begin(), accepted.end(), std::to_string(result.status)) != accepted.end();
+    return result.signal == 0 && contains(texts_of(get("returns")), std::to_string(result.status));
   }
 
   [[noreturn]] void fail_command(const Value& command, const ProcessResult& result) {
@@ -165,8 +162,8 @@ class Exec final : public ResourceWithProvider {
     if ((!command.is_string() && !command.is_array()) || items_of(command).empty()) {
       reject_value(*this, attribute, "a string or an array of strings");
     }
-    if (ModuleProvider* custom = module_provider()) {
-      if (custom->responds_to(*this, "validatecmd")) custom->call(*this, "validatecmd", {command});
+    if (module_provider() != nullptr) {
+      if (module_has("validatecmd")) ask_module("validatecmd", {command});
     } else if (!uses_shell() && !search_path_ && !program_of(command).starts_with('/')) {
       reject(*this, attribute,
              shown(Value::string(program_of(command))) +
@@ -198,7 +195,7 @@ class Exec final : public ResourceWithProvider {
 
   ProcessResult execute(const Value& command, bool is_guard = false) {
     log(log::Level::Debug, fmt::format("Executing {}{}", is_guard ? "check " : "", shown(command)));
-    if (ModuleProvider* custom = module_provider()) return execute_in_module(*custom, command, is_guard);
+    if (module_provider() != nullptr) return execute_in_module(command, is_guard);
     std::vector<std::string> arguments = texts_of(command);
     if (uses_shell()) {
       arguments.insert(arguments.begin(), {"/bin/sh", "-c"});
@@ -220,10 +217,10 @@ class Exec final : public ResourceWithProvider {
     throw Error("exec-not-found", "{}", secret() ? "[output redacted]" : trim(result.output));
   }
 
-  ProcessResult execute_in_module(ModuleProvider& custom, const Value& command, bool is_guard) {
-    const Array answer = items_of(custom.call(*this, "run", {command, Value::boolean(is_guard)}));
+  ProcessResult execute_in_module(const Value& command, bool is_guard) {
+    const Array answer = items_of(ask_module("run", {command, Value::boolean(is_guard)}));
     const std::optional<int64_t> status = answer.size() == 2 ? integer_in(answer.back()) : std::nullopt;
-    if (!status) throw Error("exec-provider-faulty", "provider {} gave no exit status", custom.name().view());
+    if (!status) throw Error("exec-provider-faulty", "provider {} gave no exit status", provider()->name().view());
     return {.status = static_cast<int>(*status), .output = excerpt_of(ruby_to_s(answer.front()))};
   }
 
@@ -250,24 +247,8 @@ class Exec final : public ResourceWithProvider {
       const size_t equals = setting.find('=');
       options.environment.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
     }
-    set_identity(options);
+    set_identity(options, declared("user"), declared("group"));
     return options;
-  }
-
-  void set_identity(ProcessOptions& options) const {
-    if (const Value name = declared("user"); name.truthy()) {
-      const std::optional<UserEntry> user = find_user(name);
-      if (!user) throw Error("user-unknown", "Could not find user {}", ruby_to_s(name));
-      options.group = user->gid;
-      if (user->uid != geteuid()) {
-        options.user = user->uid;
-        options.groups = groups_of_user(user->name, user->gid);
-      }
-    }
-    if (const Value name = declared("group"); name.truthy()) {
-      options.group = resolve_gid(name);
-      if (!options.group) throw Error("group-unknown", "Could not find group {}", ruby_to_s(name));
-    }
   }
 
   std::optional<std::string> search_path_;
@@ -301,23 +282,8 @@ CurrentState Exec::read() {
   return reading;
 }
 
-class ExecType final : public TypeWithProviders {
- public:
-  ExecType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema) {
-    fix_default_provider(add_provider(std::make_unique<Provider>(Symbol("posix"))));
-    add_provider(std::make_unique<Provider>(Symbol("shell")));
-    add_foreign_providers("windows");
-  }
-
-  std::unique_ptr<Resource> make(CatalogResource declaration) override {
-    return std::make_unique<Exec>(*this, std::move(declaration));
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<ResourceType> make_exec_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<ExecType>(run, schema);
-}
+constexpr TypeFactory kExecType = make_type<Exec, TypeWithProviders>;
 
 }  // namespace bunraku::engine

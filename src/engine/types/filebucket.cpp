@@ -23,8 +23,6 @@ class Filebucket final : public Resource {
 
 }  // namespace
 
-std::unique_ptr<ResourceType> make_filebucket_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PlainType<Filebucket>>(run, schema);
-}
+constexpr TypeFactory kFilebucketType = make_type<Filebucket>;
 
 }  // namespace bunraku::engine

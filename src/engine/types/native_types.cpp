@@ -5,42 +5,43 @@
 namespace bunraku::engine {
 namespace {
 
-class ContainerType final : public PlainType<Resource> {
+class ContainerType : public ResourceType {
  public:
-  using PlainType::PlainType;
+  using ResourceType::ResourceType;
   bool is_container() const override { return true; }
 };
 
-std::unique_ptr<ResourceType> make_container_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<ContainerType>(run, schema);
-}
-
-std::unique_ptr<ResourceType> make_inert_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PlainType<Resource>>(run, schema);
-}
-
-struct NativeType {
-  std::string_view name;
-  TypeFactory* make;
+constexpr std::pair<const TypeFactory*, std::string_view> kNativeTypes[] = {
+#define BUNRAKU_TYPE(factory, name) {&(factory), name},
+#include "engine/types/types.inc"
+#undef BUNRAKU_TYPE
 };
 
-constexpr NativeType kNativeTypes[] = {
-    {"component", make_container_type}, {"exec", make_exec_type},
-    {"file", make_file_type},           {"filebucket", make_filebucket_type},
-    {"group", make_group_type},         {"notify", make_notify_type},
-    {"package", make_package_type},     {"resources", make_resources_type},
-    {"schedule", make_schedule_type},   {"service", make_service_type},
-    {"stage", make_container_type},     {"tidy", make_tidy_type},
-    {"user", make_user_type},           {"whit", make_inert_type},
+constexpr ProviderRow kNativeProviders[] = {
+#define BUNRAKU_PROVIDER(factory, ...) {&(factory), __VA_ARGS__},
+#include "engine/types/providers.inc"
+#undef BUNRAKU_PROVIDER
 };
 
 }  // namespace
 
+constexpr TypeFactory kContainerType = make_type<Resource, ContainerType>;
+constexpr TypeFactory kInertType = make_type<Resource>;
+constexpr ProviderFactory kPlainProvider = make_provider<NativeProvider>;
+
 std::unique_ptr<ResourceType> make_native_type(Run& run, std::string_view name) {
-  for (const NativeType& type : kNativeTypes) {
-    if (type.name == name) return type.make(run, *find_core_schema(name));
+  for (const auto& [make, type] : kNativeTypes) {
+    if (type == name) return (*make)(run, *find_core_schema(name));
   }
   return nullptr;
+}
+
+std::vector<const ProviderRow*> native_providers(std::string_view type) {
+  std::vector<const ProviderRow*> rows;
+  for (const ProviderRow& row : kNativeProviders) {
+    if (row.type == type) rows.push_back(&row);
+  }
+  return rows;
 }
 
 std::vector<CatalogResource> default_resources(const Settings& settings) {

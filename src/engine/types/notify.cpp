@@ -36,7 +36,7 @@ class Notify final : public Resource {
   }
 
   void configure() override {
-    with_path_ = choice(*this, "withpath", {"true", "false"}) == "true";
+    with_path_ = choice(*this, "withpath") == "true";
     if (is_sensitive("name") && declared("message").is_undef()) mark_sensitive("message");
   }
 
@@ -66,8 +66,6 @@ class Notify final : public Resource {
 
 }  // namespace
 
-std::unique_ptr<ResourceType> make_notify_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PlainType<Notify>>(run, schema);
-}
+constexpr TypeFactory kNotifyType = make_type<Notify>;
 
 }  // namespace bunraku::engine

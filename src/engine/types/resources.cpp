@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "engine/attributes.h"
 #include "engine/run.h"
@@ -32,12 +31,12 @@ class Resources final : public Resource {
   void configure() override {
     purged_type_ = run().find_type(name());
     if (purged_type_ == nullptr) reject(*this, "name", fmt::format("Could not find resource type '{}'", name()));
-    purge_ = flag(*this, "purge", false);
+    purge_ = flag(*this, "purge");
     if (purge_ && !purged_type_->schema().is_property(Symbol("ensure"))) {
       reject(*this, "purge", "only types that have 'ensure' can be purged");
     }
     system_limit_ = integer_in(declared("unless_system_user"));
-    spares_system_users_ = system_limit_ || choice(*this, "unless_system_user", {"true", "false"}) != "false";
+    spares_system_users_ = choice(*this, "unless_system_user") != "false";
     spared_uids_.clear();
     for (const Value& item : items_of(declared("unless_uid"))) {
       const std::optional<int64_t> uid = integer_in(item);
@@ -77,10 +76,10 @@ class Resources final : public Resource {
     // Puppet reads the uid by auditing it, and the audit shows in the log.
     found.set("audit", Value::string("uid"));
     const std::optional<int64_t> uid = current_uid(found);
-    if (!uid || std::find(spared_uids_.begin(), spared_uids_.end(), *uid) != spared_uids_.end()) return true;
+    if (!uid || contains(spared_uids_, *uid)) return true;
     if (!spares_system_users_) return false;
     if (!system_limit_) system_limit_ = highest_system_uid();
-    return *uid <= *system_limit_ || contains(" root nobody bin noaccess daemon sys ", " " + found.name() + " ");
+    return *uid <= *system_limit_ || has_word("root nobody bin noaccess daemon sys", found.name());
   }
 
   ResourceType* purged_type_ = nullptr;
@@ -92,8 +91,6 @@ class Resources final : public Resource {
 
 }  // namespace
 
-std::unique_ptr<ResourceType> make_resources_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PlainType<Resources>>(run, schema);
-}
+constexpr TypeFactory kResourcesType = make_type<Resources>;
 
 }  // namespace bunraku::engine

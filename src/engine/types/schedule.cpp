@@ -34,11 +34,11 @@ std::optional<int64_t> seconds_into_day(std::string_view text) {
 
 /// From 0 for Sunday.
 std::optional<size_t> weekday_number(std::string_view text) {
-  constexpr std::array<std::string_view, 7> kSpellings{
-      " 0 sun sunday ",         " 1 mon monday ", " 2 tue tues tuesday ",  " 3 wed wednes wednesday ",
-      " 4 thu thurs thursday ", " 5 fri friday ", " 6 sat satur saturday "};
+  constexpr std::array<Words, 7> kSpellings{"0 sun sunday",           "1 mon monday",         "2 tue tues tuesday",
+                                            "3 wed wednes wednesday", "4 thu thurs thursday", "5 fri friday",
+                                            "6 sat satur saturday"};
   for (size_t day = 0; day < kSpellings.size(); ++day) {
-    if (!contains(text, " ") && contains(kSpellings.at(day), " " + ascii_lower(text) + " ")) return day;
+    if (has_word(kSpellings.at(day), ascii_lower(text))) return day;
   }
   return std::nullopt;
 }
@@ -54,9 +54,9 @@ class Schedule final : public Resource {
   using Resource::Resource;
 
   void configure() override {
-    period_ = choice(*this, "period", {"hourly", "daily", "weekly", "monthly", "never"});
-    by_number_ = choice(*this, "periodmatch", {"number", "distance"}) == "number";
-    repeat_ = whole_number(*this, "repeat", 1).value_or(1);
+    period_ = choice(*this, "period");
+    by_number_ = choice(*this, "periodmatch") == "number";
+    repeat_ = whole_number(*this, "repeat");
     if (by_number_ && repeat_ != 1) reject(*this, "repeat", "it must be 1 unless periodmatch is 'distance'");
     ranges_.clear();
     for (const std::string& range : texts_of(declared("range"))) {
@@ -120,8 +120,6 @@ bool schedule_allows(const Resource& schedule, time_t previous, time_t now) {
   return dynamic_cast<const Schedule&>(schedule).allows(previous, now);
 }
 
-std::unique_ptr<ResourceType> make_schedule_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PlainType<Schedule>>(run, schema);
-}
+constexpr TypeFactory kScheduleType = make_type<Schedule>;
 
 }  // namespace bunraku::engine

@@ -45,9 +45,9 @@ class Tidy final : public Resource {
 
   void configure() override {
     path_ = expand_path(text(*this, "path").value_or(title()));
-    tree_ = {.links = {.run = &run()}, .most_files = whole_number(*this, "max_files").value_or(0)};
+    tree_ = {.links = {.run = &run()}, .most_files = whole_number(*this, "max_files")};
     tree_.depth = integer_in(declared("recurse"));
-    if (!tree_.depth && choice(*this, "recurse", {"true", "false", "inf"}, "false") == "false") tree_.depth = 0;
+    if (choice(*this, "recurse") == "false") tree_.depth = 0;
     if (tree_.depth.value_or(0) < 0) reject_value(*this, "recurse", "true, false, inf or a depth");
     if (tree_.depth == 0 && !awaits_deferred() && !declared("matches").is_undef()) {
       reject(*this, "matches", "it needs 'recurse' as well");
@@ -55,8 +55,8 @@ class Tidy final : public Resource {
     patterns_ = texts_of(declared("matches"));
     age_ = quantity(*this, "age", kAgeUnits, 'd');
     size_ = quantity(*this, "size", kSizeUnits, 'k');
-    clock_ = choice(*this, "type", {"atime", "mtime", "ctime"}, "atime");
-    removes_directories_ = flag(*this, "rmdirs", false);
+    clock_ = choice(*this, "type");
+    removes_directories_ = flag(*this, "rmdirs");
     // A copy beside the file would itself be untidy, so only a filebucket counts.
     const Value backup = declared("backup");
     const bool names_bucket = backup.is_string() && backup != "true" && !backup.as_string().starts_with('.');
@@ -152,8 +152,6 @@ class Tidy final : public Resource {
 
 }  // namespace
 
-std::unique_ptr<ResourceType> make_tidy_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PlainType<Tidy>>(run, schema);
-}
+constexpr TypeFactory kTidyType = make_type<Tidy>;
 
 }  // namespace bunraku::engine

@@ -25,7 +25,6 @@ class RubyProvider final : public engine::ModuleProvider {
 
   bool responds_to(engine::Resource& resource, std::string_view method) override;
   Value call(engine::Resource& resource, std::string_view method, const Array& arguments) override;
-  Array instances() override { return ask("instances").as_array(); }
 
  private:
   Value ask(std::string_view request, std::initializer_list<Value> arguments = {}) const;

@@ -14,24 +14,19 @@ namespace bunraku::engine {
 namespace {
 
 /// What the members of a recursion do not take over from its directory. They get its relationships through the graph.
-constexpr std::string_view kNotInherited =
-    " path ensure recurse recurselimit max_files target alias source require subscribe before notify ";
+constexpr Words kNotInherited =
+    "path ensure recurse recurselimit max_files target alias source require subscribe before notify";
 
-class FileType final : public TypeWithProviders {
+class FileType : public TypeWithProviders {
  public:
-  FileType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema), owners_(run) {
-    fix_default_provider(add_provider(std::make_unique<Provider>(Symbol("posix"))));
-    add_foreign_providers("windows");
-  }
-
-  std::unique_ptr<Resource> make(CatalogResource declaration) override;
+  using TypeWithProviders::TypeWithProviders;
 
   OwnerCache& owners() { return owners_; }
   /// Whether the catalog asks for something below a directory.
   bool manages_below(const std::string& directory);
 
  private:
-  OwnerCache owners_;
+  OwnerCache owners_{run()};
   StringSet managed_ancestors_;
   size_t indexed_ = 0;
 };
@@ -139,7 +134,7 @@ class File final : public ResourceWithProvider {
   CatalogResource member_declaration(const std::string& path, const TreeMember& member) const {
     CatalogResource child{.type = declaration().type, .title = path};
     for (const auto& [name, value] : declaration().parameters) {
-      if (contains(kNotInherited, fmt::format(" {} ", name.view()))) continue;
+      if (has_word(kNotInherited, name)) continue;
       child.set(name, is_sensitive(name) ? Value::make<Sensitive>(value) : value);
     }
     // Marks the contents of the member as secret, without giving it any.
@@ -152,10 +147,6 @@ class File final : public ResourceWithProvider {
   FileSpec spec_;
   std::optional<StringSet> supplied_;
 };
-
-std::unique_ptr<Resource> FileType::make(CatalogResource declaration) {
-  return std::make_unique<File>(*this, std::move(declaration));
-}
 
 bool FileType::manages_below(const std::string& directory) {
   for (; indexed_ < run().resources().size(); ++indexed_) {
@@ -194,8 +185,6 @@ bool is_wanted_by_catalog(Run& run, const std::string& path) {
   return false;
 }
 
-std::unique_ptr<ResourceType> make_file_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<FileType>(run, schema);
-}
+constexpr TypeFactory kFileType = make_type<File, FileType>;
 
 }  // namespace bunraku::engine

@@ -23,10 +23,7 @@ void parse_ensure(const Resource& file, FileSpec& spec) {
   spec.targets = texts_of(file.declared("target"));
   const Array given = items_of(file.declared("ensure"));
   const std::string word = given.empty() ? "" : ruby_to_s(given.front());
-  for (const std::string_view known : {"absent", "present", "file", "directory", "link"}) {
-    if (word == known) spec.ensure = known;
-  }
-  if (word == "false") spec.ensure = "absent";
+  spec.ensure = attribute_row(file, "ensure").word_for(word).value_or("");
   if (spec.ensure.empty() && !given.empty()) {
     if (word.empty()) reject_value(file, "ensure", "present, absent, file, directory, link or a link's target");
     // Any other string is the target of a link.
@@ -57,7 +54,7 @@ void parse_contents(const Resource& file, FileSpec& spec) {
   if (spec.checksum_value && !spec.checksum->accepts(*spec.checksum_value)) {
     reject_value(file, "checksum_value", fmt::format("a checksum of the kind {}", spec.checksum->name));
   }
-  spec.source_permissions = choice(file, "source_permissions", {"use", "use_when_creating", "ignore"}, "ignore");
+  spec.source_permissions = choice(file, "source_permissions");
 }
 
 void parse_permissions(const Resource& file, FileSpec& spec) {
@@ -76,7 +73,7 @@ void parse_permissions(const Resource& file, FileSpec& spec) {
     const std::vector<std::string> values = texts_of(file.declared(kLabelAttributes.at(part)));
     if (!values.empty()) spec.label.at(part) = values.front();
   }
-  spec.default_label = choice(file, "selinux_ignore_defaults", {"true", "false"}) != "true";
+  spec.default_label = choice(file, "selinux_ignore_defaults") != "true";
 }
 
 void parse_replacement(const Resource& file, FileSpec& spec) {
@@ -91,25 +88,26 @@ void parse_replacement(const Resource& file, FileSpec& spec) {
       reject_value(file, "backup", "a suffix without a slash");
     }
   }
-  spec.replace = flag(file, "replace", true);
-  spec.force = flag(file, "force", false);
-  spec.show_diff = flag(file, "show_diff", true);
+  spec.replace = flag(file, "replace");
+  spec.force = flag(file, "force");
+  spec.show_diff = flag(file, "show_diff");
   spec.staging_location = path_text(file, "staging_location");
   if (file.declared("validate_cmd").truthy()) spec.validate_command = text(file, "validate_cmd");
-  spec.validate_marker = text(file, "validate_replacement").value_or("%");
+  const std::string usual_marker(attribute_row(file, "validate_replacement").default_value);
+  spec.validate_marker = text(file, "validate_replacement").value_or(usual_marker);
   if (spec.validate_marker.empty()) reject(file, "validate_replacement", "it is empty");
 }
 
 void parse_recursion(const Resource& file, FileSpec& spec) {
-  const std::string_view recurse = choice(file, "recurse", {"true", "false", "remote"});
+  const std::string_view recurse = choice(file, "recurse");
   if (recurse == "true") spec.recursion = FileSpec::Recursion::Local;
   if (recurse == "remote") spec.recursion = FileSpec::Recursion::Remote;
-  spec.tree.links = {.follow_last = choice(file, "links", {"follow", "manage"}) == "follow", .run = &file.run()};
-  spec.tree.depth = whole_number(file, "recurselimit");
-  spec.tree.most_files = whole_number(file, "max_files", -1).value_or(0);
+  spec.tree.links = {.follow_last = choice(file, "links") == "follow", .run = &file.run()};
+  if (!file.declared("recurselimit").is_undef()) spec.tree.depth = whole_number(file, "recurselimit");
+  spec.tree.most_files = whole_number(file, "max_files");
   if (file.declared("ignore").truthy()) spec.tree.ignore = texts_of(file.declared("ignore"));
-  spec.purge = flag(file, "purge", false);
-  spec.all_sources = choice(file, "sourceselect", {"first", "all"}) == "all";
+  spec.purge = flag(file, "purge");
+  spec.all_sources = choice(file, "sourceselect") == "all";
 }
 
 void check_combination(const Resource& file, const FileSpec& spec) {

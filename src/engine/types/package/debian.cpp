@@ -74,9 +74,7 @@ const char* configuration_policy(const PackageRequest& request) {
 
 class Dpkg : public PackageManager {
  public:
-  explicit Dpkg(Run& run, std::string_view name = "dpkg", std::vector<std::string> commands = {kDpkg, kDpkgQuery},
-                std::string_view features = "purgeable holdable virtual_packages")
-      : PackageManager(run, name, std::move(commands), features, VersionScheme::Debian) {}
+  Dpkg(Run& run, const ProviderRow& row) : PackageManager(run, row, VersionScheme::Debian) {}
 
   bool allows_virtual_by_default() const override { return false; }
 
@@ -137,9 +135,7 @@ class Dpkg : public PackageManager {
 
 class Apt final : public Dpkg {
  public:
-  explicit Apt(Run& run)
-      : Dpkg(run, "apt", {kDpkg, kDpkgQuery, kAptGet, kAptCache},
-             "purgeable holdable virtual_packages versionable install_options batches") {}
+  using Dpkg::Dpkg;
 
   int default_rank() override { return fact_is("os.family", "Debian") ? 1 : 0; }
 
@@ -215,9 +211,7 @@ class Apt final : public Dpkg {
 
 }  // namespace
 
-void add_debian_managers(PackageManagers& managers, Run& run) {
-  managers.push_back(std::make_unique<Apt>(run));
-  managers.push_back(std::make_unique<Dpkg>(run));
-}
+constexpr ProviderFactory kAptProvider = make_provider<Apt>;
+constexpr ProviderFactory kDpkgProvider = make_provider<Dpkg>;
 
 }  // namespace bunraku::engine

@@ -26,11 +26,7 @@ std::vector<PackageState> parse_gem_listing(std::string_view output) {
 
 class Gem final : public PackageManager {
  public:
-  /// The program is not required: a resource may name its own.
-  Gem(Run& run, std::string_view name, const char* program)
-      : PackageManager(run, name, {}, "versionable version_ranges install_options uninstall_options targetable",
-                       VersionScheme::Gem),
-        program_(program) {}
+  Gem(Run& run, const ProviderRow& row) : PackageManager(run, row, VersionScheme::Gem) {}
 
   std::vector<PackageState> list(const std::optional<std::string>& command) override {
     if (!command && !which(program_)) return {};
@@ -90,14 +86,12 @@ class Gem final : public PackageManager {
     if (contains(output, "ERROR")) throw Error("tool-failed", "gem {} failed: {}", arguments.front(), trim(output));
   }
 
-  const char* program_;
+  /// Not a required command: a resource may name its own.
+  const char* program_ = name() == "puppet_gem" ? "/opt/puppetlabs/puppet/bin/gem" : "gem";
 };
 
 }  // namespace
 
-void add_gem_managers(PackageManagers& managers, Run& run) {
-  managers.push_back(std::make_unique<Gem>(run, "gem", "gem"));
-  managers.push_back(std::make_unique<Gem>(run, "puppet_gem", "/opt/puppetlabs/puppet/bin/gem"));
-}
+constexpr ProviderFactory kGemProvider = make_provider<Gem>;
 
 }  // namespace bunraku::engine

@@ -1,7 +1,5 @@
 #include "engine/types/package/manager.h"
 
-#include <algorithm>
-
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "environment/settings.h"
@@ -10,12 +8,6 @@
 #include "value/display.h"
 
 namespace bunraku::engine {
-
-bool PackageManager::has_feature(std::string_view feature) {
-  const std::vector<std::string_view> features = split(features_, " ");
-  return feature == "installable" || feature == "uninstallable" || feature == "upgradeable" ||
-         std::find(features.begin(), features.end(), feature) != features.end();
-}
 
 PackageState PackageManager::state_of(const PackageRequest& request) {
   const std::string command = request.command.value_or("");
@@ -40,8 +32,7 @@ void PackageManager::forget(const PackageRequest& request) {
 }
 
 bool PackageManager::satisfies(const PackageRequest& request, const PackageState& state) {
-  const std::vector<std::string> versions = texts_of(state.ensure);
-  return requirement(request).best_of(versions).has_value();
+  return requirement(request).best_of(texts_of(state.ensure)).has_value();
 }
 
 void PackageManager::set_hold(const PackageState& /*state*/, bool /*held*/) {

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/provider_set.h"
+#include "engine/types/native_types.h"
 #include "engine/types/package/version.h"
 #include "support/string_map.h"
 
@@ -40,14 +39,13 @@ struct PackageState {
 };
 
 /// A native provider of packages. Failures throw Error.
-class PackageManager : public CommandProvider {
+class PackageManager : public NativeProvider {
  public:
-  /// `features` are between spaces.
-  PackageManager(Run& run, std::string_view name, std::vector<std::string> commands, std::string_view features,
-                 VersionScheme scheme)
-      : CommandProvider(name, std::move(commands)), run_(run), features_(features), scheme_(scheme) {}
+  PackageManager(Run& run, const ProviderRow& row, VersionScheme scheme) : NativeProvider(run, row), scheme_(scheme) {}
 
-  bool has_feature(std::string_view feature) override;
+  bool has_feature(std::string_view feature) override {
+    return feature == "upgradeable" || NativeProvider::has_feature(feature);
+  }
   virtual bool allows_virtual_by_default() const { return true; }
 
   /// Everything that the manager knows of. `command` is a resource's own program, for gem and pip.
@@ -81,10 +79,7 @@ class PackageManager : public CommandProvider {
   VersionRequirement requirement(const PackageRequest& request) const { return {scheme_, request.version}; }
   bool fact_is(std::string_view name, std::string_view value) const;
 
-  Run& run_;
-
  private:
-  std::string_view features_;
   VersionScheme scheme_;
   StringMap<StringMap<PackageState>> listings_;  ///< By command, and then by name.
   std::vector<Resource*> neighbours_;
@@ -95,11 +90,5 @@ std::vector<std::string> followed_by(std::vector<std::string> words, const std::
 
 /// The request's `source`. Throws Error if it has none.
 const std::string& required_source(const PackageRequest& request);
-
-using PackageManagers = std::vector<std::unique_ptr<PackageManager>>;
-void add_debian_managers(PackageManagers& managers, Run& run);
-void add_rpm_managers(PackageManagers& managers, Run& run);
-void add_gem_managers(PackageManagers& managers, Run& run);
-void add_pip_managers(PackageManagers& managers, Run& run);
 
 }  // namespace bunraku::engine

@@ -53,13 +53,9 @@ class Package final : public ResourceWithProvider {
   bool is_as_wanted(const std::string& ensure, std::optional<Value>& latest);
   void bring_about(const std::string& ensure);
   void set_hold(bool held);
-  bool supports(std::string_view feature) { return provider() != nullptr && provider()->has_feature(feature); }
 
  private:
   PackageManager* manager() { return dynamic_cast<PackageManager*>(provider()); }
-  Value ask_module(std::string_view method, const Array& arguments = {}) {
-    return module_provider()->call(*this, method, arguments);
-  }
   PackageRequest request();
   const PackageState& state();
   bool install_with_neighbours();
@@ -128,41 +124,42 @@ void Package::configure() {
   ResourceWithProvider::configure();
   if (!get("name").is_string() || name().starts_with('-'))
     reject_value(*this, "name", "a string that does not start with '-'");
+  const Attribute& row = attribute_row(*this, "ensure");
   wanted_ = texts_of(declared("ensure"));
-  if (wanted_.empty()) wanted_ = {"present"};
+  if (wanted_.empty()) wanted_.emplace_back(row.default_value);
   for (std::string& ensure : wanted_) {
-    if (ensure == "installed") ensure = "present";
+    if (const auto word = row.word_for(ensure)) ensure = *word;
     if (ensure.empty()) reject_value(*this, "ensure", "present, absent, purged, latest or a version");
     if (const std::string_view feature = feature_needed_for(ensure);
-        !feature.empty() && provider() != nullptr && provider()->suitable() && !supports(feature)) {
+        !feature.empty() && provider() != nullptr && provider()->suitable() && !has_feature(feature)) {
       reject(
           *this, "ensure",
           fmt::format("the {} provider lacks the feature '{}', which '{}' needs", provider()->name(), feature, ensure));
     }
   }
-  if (!choice(*this, "mark", {"hold", "none"}).empty() && supports("holdable") &&
+  if (!choice(*this, "mark").empty() && supports("mark") &&
       (wanted_.front() == "absent" || wanted_.front() == "purged")) {
     reject(*this, "mark", "a package that is to be removed cannot have a mark");
   }
-  flag(*this, "reinstall_on_refresh", false);
+  flag(*this, "reinstall_on_refresh");
   request();  // For the checks that it makes.
 }
 
 PackageRequest Package::request() {
   const std::string& ensure = wanted_.front();
-  PackageRequest request{
-      .name = name(),
-      .version = feature_needed_for(ensure) == "versionable" ? ensure : "",
-      .source = text(*this, "source"),
-      .response_file = text(*this, "responsefile"),
-      .latest = ensure == "latest",
-      .hold = declared("mark") == "hold",
-      .replace_configuration = choice(*this, "configfiles", {"keep", "replace"}) == "replace",
-      .allow_cdrom = flag(*this, "allowcdrom", false),
-      .allow_virtual = flag(*this, "allow_virtual", manager() == nullptr || manager()->allows_virtual_by_default()),
-      .install_only = flag(*this, "install_only", false)};
-  // As in Puppet, an attribute that the provider has no use for is ignored, so that one manifest suits many systems.
-  if (supports("targetable")) request.command = text(*this, "command");
+  PackageRequest request{.name = name(),
+                         .version = feature_needed_for(ensure) == "versionable" ? ensure : "",
+                         .source = text(*this, "source"),
+                         .response_file = text(*this, "responsefile"),
+                         .latest = ensure == "latest",
+                         .hold = declared("mark") == "hold",
+                         .replace_configuration = choice(*this, "configfiles") == "replace",
+                         .allow_cdrom = flag(*this, "allowcdrom"),
+                         .allow_virtual = declared("allow_virtual").is_undef()
+                                              ? manager() == nullptr || manager()->allows_virtual_by_default()
+                                              : flag(*this, "allow_virtual"),
+                         .install_only = flag(*this, "install_only")};
+  if (supports("command")) request.command = text(*this, "command");
   if (supports("install_options")) request.install_options = option_words(*this, "install_options");
   if (supports("uninstall_options")) request.uninstall_options = option_words(*this, "uninstall_options");
   return request;
@@ -172,21 +169,20 @@ const PackageState& Package::state() {
   if (state_) return *state_;
   if (manager() != nullptr) return state_.emplace(manager()->state_of(request()));
   const Value properties = ask_module("properties");
-  const Value ensure = properties.is_hash() ? properties.as_hash().get("ensure") : Value();
-  return state_.emplace(PackageState{name(), ensure.is_undef() ? absent() : ensure,
-                                     properties.is_hash() && properties.as_hash().get("mark") == "hold"});
+  const Value ensure = properties.get("ensure");
+  return state_.emplace(PackageState{name(), ensure.is_undef() ? absent() : ensure, properties.get("mark") == "hold"});
 }
 
 CurrentState Package::read() {
   CurrentState reading{.present = state().installed()};
   reading.properties.push_back(std::make_unique<PackageEnsure>(*this, state().ensure));
   if (ModuleProvider* from_module = module_provider(); from_module != nullptr && reading.present) {
-    if (supports("package_settings"))
-      reading.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol("package_settings"), *from_module));
-    if (supports("supports_flavors"))
-      reading.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol("flavor"), *from_module));
+    for (const char* setting : {"package_settings", "flavor"}) {
+      if (supports(setting))
+        reading.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol(setting), *from_module));
+    }
   }
-  if (supports("holdable") && (!declared("mark").is_undef() || (!audited().empty() && reading.present))) {
+  if (supports("mark") && (!declared("mark").is_undef() || (!audited().empty() && reading.present))) {
     reading.properties.push_back(std::make_unique<PackageMark>(*this, state().held));
   }
   return reading;
@@ -197,9 +193,7 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
   if (ensure == "absent") return !state().installed();
   if (ensure == "present") return state().installed() && current != "disabled";
   const Array versions = items_of(current);
-  const auto has = [&](const Value& version) {
-    return std::find(versions.begin(), versions.end(), version) != versions.end();
-  };
+  const auto has = [&](const Value& version) { return std::ranges::find(versions, version) != versions.end(); };
   if (ensure == "latest") {
     if (!state().installed()) return false;
     latest = manager() != nullptr ? Value::string(manager()->latest_version(request(), state())) : ask_module("latest");
@@ -208,7 +202,7 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
   if (has(Value::string(ensure))) return true;
   if (feature_needed_for(ensure) != "versionable" || !state().installed()) return false;
   if (manager() != nullptr) return manager()->satisfies(request(), state());
-  return module_provider()->responds_to(*this, "insync?") && ask_module("insync?", {current}).truthy();
+  return module_has("insync?") && ask_module("insync?", {current}).truthy();
 }
 
 void Package::bring_about(const std::string& ensure) {
@@ -268,57 +262,40 @@ void Package::set_hold(bool held) {
 
 void Package::flush() {
   state_.reset();
-  if (manager() != nullptr) {
-    manager()->forget(request());
-  } else if (module_provider()->responds_to(*this, "flush")) {
-    ask_module("flush");
-  }
+  if (manager() != nullptr) manager()->forget(request());
+  ResourceWithProvider::flush();
 }
 
 void Package::refresh() {
   const bool stays = wanted_.front() != "absent" && wanted_.front() != "purged";
-  if (stays && flag(*this, "reinstall_on_refresh", false) && supports("reinstallable")) ask_module("reinstall");
+  if (stays && flag(*this, "reinstall_on_refresh") && supports("reinstall_on_refresh")) ask_module("reinstall");
 }
 
 /// The default where the system's own manager is not one of ours, so that gem or pip never stands in for it.
 class NoPackageManager final : public PackageManager {
  public:
-  explicit NoPackageManager(Run& run)
-      : PackageManager(run, "none", {}, "purgeable versionable", VersionScheme::Debian) {}
+  NoPackageManager(Run& run, const ProviderRow& row) : PackageManager(run, row, VersionScheme::Debian) {}
 
   std::vector<PackageState> list(const std::optional<std::string>& /*command*/) override { return {}; }
   std::string latest_version(const PackageRequest& /*request*/, const PackageState& /*state*/) override {
-    throw refusal();
+    throw unsupported();
   }
-  void install(const PackageRequest& /*request*/, const PackageState& /*state*/) override { throw refusal(); }
-  void uninstall(const PackageRequest& /*request*/, const PackageState& /*state*/) override { throw refusal(); }
+  void install(const PackageRequest& /*request*/, const PackageState& /*state*/) override { throw unsupported(); }
+  void uninstall(const PackageRequest& /*request*/, const PackageState& /*state*/) override { throw unsupported(); }
 
  protected:
-  std::optional<PackageState> query(const PackageRequest& /*request*/) override { throw refusal(); }
+  std::optional<PackageState> query(const PackageRequest& /*request*/) override { throw unsupported(); }
 
  private:
-  static Error refusal() {
+  static Error unsupported() {
     return {"unsupported-provider",
             "this system's package manager is not supported: the default can be apt, dnf or yum"};
   }
 };
 
-class PackageType final : public TypeWithProviders {
+class PackageType : public TypeWithProviders {
  public:
-  PackageType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema) {
-    PackageManagers all;
-    all.push_back(std::make_unique<NoPackageManager>(run));
-    for (const auto add : {add_debian_managers, add_rpm_managers, add_gem_managers, add_pip_managers}) add(all, run);
-    for (auto& manager : all) add_provider(std::move(manager));
-    add_foreign_providers(
-        "aix appdmg apple aptitude aptrpm blastwave dnfmodule fink freebsd hpux macports nim openbsd opkg pacman pkg "
-        "pkgdmg pkgin pkgng "
-        "pkgutil portage ports portupgrade puppetserver_gem rug sun sunfreeware tdnf up2date urpmi windows zypper");
-  }
-
-  std::unique_ptr<Resource> make(CatalogResource declaration) override {
-    return std::make_unique<Package>(*this, std::move(declaration));
-  }
+  using TypeWithProviders::TypeWithProviders;
 
   std::vector<Resource*> instances() override {
     std::vector<Resource*> packages;
@@ -336,8 +313,7 @@ class PackageType final : public TypeWithProviders {
 
 }  // namespace
 
-std::unique_ptr<ResourceType> make_package_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<PackageType>(run, schema);
-}
+constexpr TypeFactory kPackageType = make_type<Package, PackageType>;
+constexpr ProviderFactory kUnsupportedProvider = make_provider<NoPackageManager>;
 
 }  // namespace bunraku::engine

@@ -17,10 +17,7 @@ std::string normal_pip_name(std::string_view name) { return Regex::get("[-_.]+")
 
 class Pip final : public PackageManager {
  public:
-  /// The programs are not required: a resource may name its own.
-  Pip(Run& run, std::string_view name, std::vector<std::string> programs)
-      : PackageManager(run, name, {}, "versionable version_ranges install_options targetable", VersionScheme::Pip),
-        programs_(std::move(programs)) {}
+  Pip(Run& run, const ProviderRow& row) : PackageManager(run, row, VersionScheme::Pip) {}
 
   std::vector<PackageState> list(const std::optional<std::string>& command) override {
     std::vector<PackageState> states;
@@ -38,8 +35,8 @@ class Pip final : public PackageManager {
         followed_by({program(request.command), "install", request.name + "==9!0dev0+x"}, request.install_options);
     ProcessOptions options = tool_options();
     hide_pip_secrets(command, options);
-    const ProcessResult refusal = run_process(command, options);
-    const auto match = Regex::get(R"(from versions: (.+)\))").search(refusal.output);
+    const ProcessResult result = run_process(command, options);
+    const auto match = Regex::get(R"(from versions: (.+)\))").search(result.output);
     const std::vector<std::string_view> listed = split(match ? match->group(1).value_or("") : "", ", ");
     if (listed.empty() || listed.front() == "none")
       throw Error("package-unknown", "pip knows no version of {}", request.name);
@@ -70,11 +67,13 @@ class Pip final : public PackageManager {
   }
 
  private:
+  /// Not a required command: a resource may name its own.
   std::string program(const std::optional<std::string>& command) const {
-    if (command) return *command;
-    const auto found = std::find_if(programs_.begin(), programs_.end(),
-                                    [](const std::string& name) { return which(name).has_value(); });
-    return found != programs_.end() ? *found : programs_.front();
+    if (command || name() != "pip") return command.value_or(name().str());
+    for (const char* candidate : {"pip", "pip-python", "pip2", "pip-2"}) {
+      if (which(candidate)) return candidate;
+    }
+    return "pip";
   }
 
   std::vector<std::string> what_to_install(const PackageRequest& request) const {
@@ -85,16 +84,10 @@ class Pip final : public PackageManager {
     const VersionRequirement wanted = requirement(request);
     return {request.name + (wanted.exact() ? "==" : "") + wanted.with_commas()};
   }
-
-  std::vector<std::string> programs_;
 };
 
 }  // namespace
 
-void add_pip_managers(PackageManagers& managers, Run& run) {
-  managers.push_back(std::make_unique<Pip>(run, "pip", std::vector<std::string>{"pip", "pip-python", "pip2", "pip-2"}));
-  managers.push_back(std::make_unique<Pip>(run, "pip2", std::vector<std::string>{"pip2"}));
-  managers.push_back(std::make_unique<Pip>(run, "pip3", std::vector<std::string>{"pip3"}));
-}
+constexpr ProviderFactory kPipProvider = make_provider<Pip>;
 
 }  // namespace bunraku::engine

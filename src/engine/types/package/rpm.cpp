@@ -47,10 +47,7 @@ std::vector<std::string> installed_versions(const PackageState& state) {
 
 class Rpm : public PackageManager {
  public:
-  explicit Rpm(
-      Run& run, std::string_view name = "rpm",
-      std::string_view features = "versionable install_options uninstall_options virtual_packages install_only")
-      : PackageManager(run, name, {"rpm", std::string(name)}, features, VersionScheme::Rpm) {}
+  Rpm(Run& run, const ProviderRow& row) : PackageManager(run, row, VersionScheme::Rpm) {}
 
   std::vector<PackageState> list(const std::optional<std::string>& /*command*/) override {
     return parse_rpm_listing(run_tool(rpm_query({"-qa"})));
@@ -101,9 +98,7 @@ class Rpm : public PackageManager {
 /// yum, or its successor dnf.
 class Yum final : public Rpm {
  public:
-  Yum(Run& run, std::string_view name)
-      : Rpm(run, name,
-            "purgeable versionable install_options uninstall_options virtual_packages install_only batches") {}
+  using Rpm::Rpm;
 
   /// Where both are installed, yum is only another name for dnf, and dnf comes first in the list.
   int default_rank() override { return fact_is("os.family", "RedHat") ? 1 : 0; }
@@ -214,10 +209,7 @@ class Yum final : public Rpm {
 
 }  // namespace
 
-void add_rpm_managers(PackageManagers& managers, Run& run) {
-  managers.push_back(std::make_unique<Yum>(run, "dnf"));
-  managers.push_back(std::make_unique<Yum>(run, "yum"));
-  managers.push_back(std::make_unique<Rpm>(run));
-}
+constexpr ProviderFactory kRpmProvider = make_provider<Rpm>;
+constexpr ProviderFactory kYumProvider = make_provider<Yum>;
 
 }  // namespace bunraku::engine

@@ -56,24 +56,20 @@ class InitScripts : public ServiceProvider {
 
 class PlainInit final : public InitScripts {
  public:
-  explicit PlainInit(Run& run) : InitScripts("init", {}), run_(run) {}
+  using InitScripts::InitScripts;
 
   /// Debian and Red Hat have providers of their own.
   bool suitable() override {
     const Value system = run_.facts().query("os.name");
     return system != "Debian" && system != "Ubuntu" && run_.facts().query("os.family") != "RedHat";
   }
-
- private:
-  Run& run_;
 };
 
 class DebianInit final : public InitScripts {
  public:
-  DebianInit() : InitScripts("debian", {kUpdateRc, kInvokeRc, "/usr/sbin/service"}) {}
+  using InitScripts::InitScripts;
 
   bool suitable() override { return InitScripts::suitable() && !runs_under_systemd(); }
-  bool has_feature(std::string_view feature) override { return feature == "enableable" || feature == "refreshable"; }
   Enablement enablement(const ServiceSpec& service) override {
     return {.enabled = is_enabled_in_run_levels(service.name)};
   }
@@ -92,9 +88,7 @@ class DebianInit final : public InitScripts {
 
 class RedHatInit final : public InitScripts {
  public:
-  RedHatInit() : InitScripts("redhat", {kChkconfig, "/sbin/service"}) {}
-
-  bool has_feature(std::string_view feature) override { return feature == "enableable" || feature == "refreshable"; }
+  using InitScripts::InitScripts;
 
   Enablement enablement(const ServiceSpec& service) override {
     // SUSE's chkconfig succeeds either way, and prints the answer.
@@ -135,12 +129,8 @@ bool is_enabled_in_run_levels(const std::string& name) {
   return links >= 4;
 }
 
-std::vector<std::unique_ptr<ServiceProvider>> make_init_supervisors(Run& run) {
-  std::vector<std::unique_ptr<ServiceProvider>> all;
-  all.push_back(std::make_unique<DebianInit>());
-  all.push_back(std::make_unique<RedHatInit>());
-  all.push_back(std::make_unique<PlainInit>(run));
-  return all;
-}
+constexpr ProviderFactory kDebianInitProvider = make_provider<DebianInit>;
+constexpr ProviderFactory kRedHatInitProvider = make_provider<RedHatInit>;
+constexpr ProviderFactory kPlainInitProvider = make_provider<PlainInit>;
 
 }  // namespace bunraku::engine

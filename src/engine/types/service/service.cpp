@@ -1,6 +1,4 @@
-// The type `service`, over a native supervisor or a module's provider.
-
-#include <algorithm>
+// The type `service`, over a native provider or a module's.
 
 #include "engine/attributes.h"
 #include "engine/run.h"
@@ -23,9 +21,6 @@ class Service final : public ResourceWithProvider {
   }
   Value get(std::string_view name) override;
   CurrentState read() override;
-  void flush() override {
-    if (supervisor() == nullptr && module_provider()->responds_to(*this, "flush")) ask_module("flush");
-  }
   /// Only what is running is restarted.
   void refresh() override {
     if (status() == "running") perform(ServiceAction::Restart);
@@ -37,13 +32,7 @@ class Service final : public ResourceWithProvider {
   void set_enable();
 
  private:
-  ServiceProvider* supervisor() { return dynamic_cast<ServiceProvider*>(provider()); }
-  Value ask_module(std::string_view method, const Array& arguments = {}) {
-    return module_provider()->call(*this, method, arguments);
-  }
-  bool is_audited(std::string_view name) const {
-    return std::find(audited().begin(), audited().end(), name) != audited().end();
-  }
+  ServiceProvider* native() { return dynamic_cast<ServiceProvider*>(provider()); }
   Value status();
 
   ServiceSpec spec_;
@@ -89,11 +78,9 @@ class ServiceEnable final : public Property {
 
 void Service::configure() {
   ResourceWithProvider::configure();
-  ensure_ = choice(*this, "ensure", {"running", "stopped", "true", "false"});
-  if (ensure_ == "true" || ensure_ == "false") ensure_ = ensure_ == "true" ? "running" : "stopped";
-  enable_ = choice(*this, "enable", {"true", "false", "mask"});
-  if (enable_ == "mask" && provider() != nullptr && provider()->has_feature("enableable") &&
-      !provider()->has_feature("maskable")) {
+  ensure_ = choice(*this, "ensure");
+  enable_ = choice(*this, "enable");
+  if (enable_ == "mask" && supports("enable") && !has_feature("maskable")) {
     reject(*this, "enable", fmt::format("the {} provider cannot mask a service", provider()->name()));
   }
   spec_ = {.name = name(),
@@ -102,13 +89,13 @@ void Service::configure() {
            .restart = text(*this, "restart"),
            .status = text(*this, "status"),
            .binary = text(*this, "binary"),
-           .has_status = flag(*this, "hasstatus", true),
-           .has_restart = flag(*this, "hasrestart", false)};
+           .has_status = flag(*this, "hasstatus"),
+           .has_restart = flag(*this, "hasrestart")};
   spec_.pattern = text(*this, "pattern").value_or(spec_.binary.value_or(spec_.name));
   for (const std::string& directories : texts_of(declared("path"))) {
     for (const std::string_view directory : split(directories, ":")) spec_.paths.emplace_back(directory);
   }
-  if (spec_.paths.empty()) spec_.paths = {"/etc/init.d"};
+  if (spec_.paths.empty()) spec_.paths.emplace_back(attribute_row(*this, "path").default_value);
 }
 
 Value Service::get(std::string_view name) {
@@ -120,28 +107,28 @@ Value Service::get(std::string_view name) {
 }
 
 Value Service::status() {
-  if (supervisor() == nullptr) return ask_module("status");
-  return Value::string(supervisor()->is_running(spec_) ? "running" : "stopped");
+  if (native() == nullptr) return ask_module("status");
+  return Value::string(native()->is_running(spec_) ? "running" : "stopped");
 }
 
 CurrentState Service::read() {
   CurrentState reading;
-  if (!ensure_.empty() || is_audited("ensure"))
+  if (!ensure_.empty() || contains(audited(), "ensure"))
     reading.properties.push_back(std::make_unique<ServiceEnsure>(*this, status()));
   if (auto enable = read_enable()) reading.properties.push_back(std::move(enable));
   return reading;
 }
 
 std::unique_ptr<Property> Service::read_enable() {
-  if ((enable_.empty() && !is_audited("enable")) || !provider()->has_feature("enableable")) return nullptr;
-  if (supervisor() == nullptr) {
+  if ((enable_.empty() && !contains(audited(), "enable")) || !supports("enable")) return nullptr;
+  if (native() == nullptr) {
     const Value current = ask_module("enabled?");
-    const bool judges = !enable_.empty() && module_provider()->responds_to(*this, "enabled_insync?");
+    const bool judges = !enable_.empty() && module_has("enabled_insync?");
     return std::make_unique<ServiceEnable>(
         *this, Value::string(ruby_to_s(current)),
         judges ? std::optional(ask_module("enabled_insync?", {current}).truthy()) : std::nullopt);
   }
-  const Enablement state = supervisor()->enablement(spec_);
+  const Enablement state = native()->enablement(spec_);
   // A masked service counts as disabled, unless it is a mask that is asked for.
   const char* current = state.enabled ? "true" : "false";
   if (state.masked && enable_ == "mask") current = "mask";
@@ -150,16 +137,16 @@ std::unique_ptr<Property> Service::read_enable() {
 }
 
 void Service::perform(ServiceAction action) {
-  if (supervisor() != nullptr) {
-    supervisor()->perform(action, spec_);
+  if (native() != nullptr) {
+    native()->perform(action, spec_);
   } else {
     ask_module(action_word(action));
   }
 }
 
 void Service::set_enable() {
-  if (supervisor() != nullptr) {
-    supervisor()->set_enablement(spec_, enable_);
+  if (native() != nullptr) {
+    native()->set_enablement(spec_, enable_);
   } else if (enable_ == "mask") {
     ask_module("mask");
   } else {
@@ -167,34 +154,19 @@ void Service::set_enable() {
   }
 }
 
-class ServiceType final : public TypeWithProviders {
+class ServiceType : public TypeWithProviders {
  public:
-  ServiceType(Run& run, const TypeSchema& schema) : TypeWithProviders(run, schema) {
-    add_provider(make_systemd_supervisor());
-    for (auto& supervisor : make_init_supervisors(run)) add_provider(std::move(supervisor));
-    add_provider(std::make_unique<ServiceProvider>("base", std::vector<std::string>()));
-    add_foreign_providers(
-        "bsd daemontools freebsd gentoo launchd openbsd openrc openwrt rcng runit service smf src upstart windows");
-  }
-
-  std::unique_ptr<Resource> make(CatalogResource declaration) override {
-    return std::make_unique<Service>(*this, std::move(declaration));
-  }
+  using TypeWithProviders::TypeWithProviders;
 
   std::vector<Resource*> instances() override {
-    std::vector<Resource*> services;
-    if (auto* supervisor = dynamic_cast<ServiceProvider*>(default_provider())) {
-      for (std::string& name : supervisor->list())
-        services.push_back(&run().create({.type = Symbol("Service"), .title = std::move(name)}));
-    }
-    return services;
+    auto* provider = dynamic_cast<ServiceProvider*>(default_provider());
+    return provider != nullptr ? create_each(provider->list()) : std::vector<Resource*>();
   }
 };
 
 }  // namespace
 
-std::unique_ptr<ResourceType> make_service_type(Run& run, const TypeSchema& schema) {
-  return std::make_unique<ServiceType>(run, schema);
-}
+constexpr TypeFactory kServiceType = make_type<Service, ServiceType>;
+constexpr ProviderFactory kBaseServiceProvider = make_provider<ServiceProvider>;
 
 }  // namespace bunraku::engine

@@ -2,20 +2,19 @@
 
 #include <sys/types.h>
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/provider_set.h"
+#include "engine/types/native_types.h"
 
 namespace bunraku::engine {
 
 /// What a resource says about how to handle its service.
 struct ServiceSpec {
   std::string name;
-  /// The manifest's own commands, which win over the supervisor's.
+  /// The manifest's own commands, which win over the provider's.
   std::optional<std::string> start;
   std::optional<std::string> stop;
   std::optional<std::string> restart;
@@ -38,9 +37,9 @@ struct Enablement {
 
 /// A native provider of services. By itself it is `base`, which knows only a resource's own commands and the process
 /// table. Failures throw Error.
-class ServiceProvider : public CommandProvider {
+class ServiceProvider : public NativeProvider {
  public:
-  using CommandProvider::CommandProvider;
+  using NativeProvider::NativeProvider;
 
   bool is_running(const ServiceSpec& service);
   /// `action` is not Status.
@@ -53,7 +52,7 @@ class ServiceProvider : public CommandProvider {
   virtual void set_enablement(const ServiceSpec& service, std::string_view wanted);
 
  protected:
-  /// Empty if the supervisor has no command for this.
+  /// Empty if the provider has no command for this.
   virtual std::vector<std::string> command_for(ServiceAction /*action*/, const ServiceSpec& /*service*/) { return {}; }
 
  private:
@@ -71,9 +70,5 @@ bool is_enabled_in_run_levels(const std::string& name);
 
 /// Whether systemd is process 1.
 bool runs_under_systemd();
-
-std::unique_ptr<ServiceProvider> make_systemd_supervisor();
-/// debian, redhat and init.
-std::vector<std::unique_ptr<ServiceProvider>> make_init_supervisors(Run& run);
 
 }  // namespace bunraku::engine

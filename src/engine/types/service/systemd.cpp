@@ -35,13 +35,10 @@ std::string recent_journal(const ServiceSpec& service) {
 
 class Systemd final : public ServiceProvider {
  public:
-  Systemd() : ServiceProvider("systemd", {"systemctl"}) {}
+  using ServiceProvider::ServiceProvider;
 
   bool suitable() override { return ServiceProvider::suitable() && runs_under_systemd(); }
   int default_rank() override { return 1; }
-  bool has_feature(std::string_view feature) override {
-    return feature == "enableable" || feature == "maskable" || feature == "refreshable";
-  }
 
   std::vector<std::string> list() override {
     std::vector<std::string> names;
@@ -94,6 +91,6 @@ class Systemd final : public ServiceProvider {
 
 bool runs_under_systemd() { return contains(read_file_if_present("/proc/1/comm").value_or(""), "systemd"); }
 
-std::unique_ptr<ServiceProvider> make_systemd_supervisor() { return std::make_unique<Systemd>(); }
+constexpr ProviderFactory kSystemdProvider = make_provider<Systemd>;
 
 }  // namespace bunraku::engine
