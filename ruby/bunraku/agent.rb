@@ -5,8 +5,9 @@ module Bunraku
   module Agent
     Bunraku.autoloads(
       self, 'bunraku/agent',
-      Catalog: 'catalog', Command: 'command', Driver: 'driver', Finder: 'finder', Link: 'link',
-      ProviderDriver: 'provider_driver', Secrets: 'secrets', WholeFiles: 'whole_files'
+      Catalog: 'catalog', Command: 'command', EngineHandle: 'engine_handle', Finder: 'finder',
+      ProviderAdapter: 'provider_adapter', ResourceAdapter: 'resource_adapter', Secrets: 'secrets',
+      WholeFiles: 'whole_files'
     )
 
     @resources = {}
@@ -15,18 +16,18 @@ module Bunraku
       def catalog = @catalog ||= Catalog.new
       def remember(id, resource) = @resources[id] = resource
 
-      # The resource with a number. A native one gets its face on first use.
+      # The resource with a number. A native one gets its proxy on first use.
       def resource(id, type = nil, title = nil)
         return unless id
 
         @resources[id] ||= begin
           type, title = Native.resource_identity(id) unless type
-          Types::Core.face_of(Link.new(id), type, title)
+          Types::Core.proxy_for(EngineHandle.new(id), type, title)
         end
       end
 
       # The number of a resource. One that Ruby has made is handed to the engine first.
-      def id_of(resource) = (resource.bunraku_link || Driver.adopt(resource)).id
+      def id_of(resource) = (resource.bunraku_handle || ResourceAdapter.adopt(resource)).id
     end
   end
 end

@@ -84,7 +84,7 @@ module Puppet
     def tags = @resource.tags << name.to_s
     def noop = @noop || @resource.noop || Puppet[:noop] || false
     def log(message) = send_log(@resource[:loglevel], message)
-    def send_log(level, message) = @resource.bunraku_link ? @resource.bunraku_link.log(level, message, name) : super
+    def send_log(level, message) = @resource.bunraku_handle ? @resource.bunraku_handle.log(level, message, name) : super
     def remove = @resource = nil
 
     # Like Kernel's, but it hides the arguments of a sensitive attribute.

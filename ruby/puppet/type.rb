@@ -6,7 +6,7 @@ end
 
 module Puppet
   # The parent of every resource type; an instance is one resource being applied. While it belongs to a run,
-  # `bunraku_link` ties it to its twin in the engine.
+  # `bunraku_handle` ties it to its twin in the engine.
   class Type
     include Comparable
     include Util
@@ -65,7 +65,7 @@ module Puppet
 
     initvars
 
-    attr_accessor :file, :line, :catalog, :exported, :virtual, :bunraku_link
+    attr_accessor :file, :line, :catalog, :exported, :virtual, :bunraku_handle
     attr_reader :provider, :late_attributes
     attr_writer :title, :noop
 
@@ -75,7 +75,7 @@ module Puppet
       self.class.load_providers
       take_identity(declaration)
       @parameters = {}
-      if @bunraku_link && declaration.late_parameters.any?
+      if @bunraku_handle && declaration.late_parameters.any?
         (@late_attributes = Bunraku::Types::LateAttributes.new(self, declaration)).start
       else
         take_declared_attributes(declaration)
@@ -96,11 +96,11 @@ module Puppet
     def to_s = ref
     def inspect = "#<#{ref}>"
     def <=>(other) = (ref <=> other.ref if other.is_a?(Type))
-    def path = @bunraku_link ? @bunraku_link.path : "/#{ref}"
+    def path = @bunraku_handle ? @bunraku_handle.path : "/#{ref}"
     def pathbuilder = [*parent&.pathbuilder, ref]
-    def parent = @bunraku_link&.container
+    def parent = @bunraku_handle&.container
     def version = catalog ? catalog.version : 0
-    def send_log(level, message) = @bunraku_link ? @bunraku_link.log(level, message) : super
+    def send_log(level, message) = @bunraku_handle ? @bunraku_handle.log(level, message) : super
     def log(message) = send_log(self[:loglevel], message)
 
     def noop? = defined?(@noop) ? @noop : Puppet[:noop]

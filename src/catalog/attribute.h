@@ -55,6 +55,7 @@ struct Attribute {
   }
   constexpr Attribute any_or(Words list) const { return with(&Attribute::words, list); }
   constexpr Attribute one_of(Words list) const { return any_or(list).with(&Attribute::values, Values::Word); }
+  constexpr Attribute true_or_false() const { return one_of("true false").by_default("false"); }
   constexpr Attribute integer_or(Words list) const {
     return any_or(list).with(&Attribute::values, Values::WordOrInteger);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/core_types.h"
 #include "catalog/parameter_values.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -44,10 +45,9 @@ void require_programs(Autorequirer& catalog, const Value& command, bool also_quo
 
 /// Any `ensure` that is not one of the known words is the target of a link, and overrules `target`.
 Value link_target(const CatalogResource& file) {
-  constexpr std::string_view kWords[] = {"absent", "false", "present", "file", "directory", "link"};
+  static const Attribute& row = *find_core_type("file")->find("ensure");
   const Value ensure = first_item(unwrapped_parameter(file, "ensure"));
-  if (ensure.is_undef() || std::ranges::count(kWords, ruby_to_s(ensure)) > 0)
-    return first_item(unwrapped_parameter(file, "target"));
+  if (ensure.is_undef() || row.word_for(ruby_to_s(ensure))) return first_item(unwrapped_parameter(file, "target"));
   return ensure.is_string() ? ensure : Value();
 }
 

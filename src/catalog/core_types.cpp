@@ -35,10 +35,7 @@ constexpr Attribute kExecAttributes[] = {
         .by_default("300"),
     parameter("tries", "How often to try before failing.").integer_from(1).by_default("1"),
     parameter("try_sleep", "Seconds to wait between tries.").by_default("0"),
-    parameter("refreshonly", "Run only when another resource sends a refresh.")
-        .one_of("true false")
-        .by_default("false")
-        .symbols(),
+    parameter("refreshonly", "Run only when another resource sends a refresh.").true_or_false().symbols(),
     parameter("creates", "Run only while none of these files exists."),
     parameter("unless", "Run only if all of these commands fail."),
     parameter("onlyif", "Run only if all of these commands succeed."),
@@ -98,8 +95,7 @@ constexpr Attribute kFileAttributes[] = {
         .one_of("use use_when_creating ignore")
         .by_default("ignore"),
     parameter("selinux_ignore_defaults", "Do not take missing parts of the SELinux context from the policy.")
-        .one_of("true false")
-        .by_default("false"),
+        .true_or_false(),
 };
 
 constexpr Attribute kFilebucketAttributes[] = {
@@ -129,7 +125,7 @@ constexpr Attribute kGroupAttributes[] = {
 
 constexpr Attribute kNotifyAttributes[] = {
     property("message", "What to log; the name by default."),
-    parameter("withpath", "Put the resource's path before the message.").one_of("true false").by_default("false"),
+    parameter("withpath", "Put the resource's path before the message.").true_or_false(),
     key("name", "The title by default."),
 };
 
@@ -293,7 +289,7 @@ constexpr Attribute kUserAttributes[] = {
 constexpr Attribute kNameAlone[] = {key("name", "")};
 
 constexpr CoreType kCoreTypes[] = {
-    {.name = "component", .attributes = kNameAlone},
+    {.name = "component", .attributes = kNameAlone, .container = true},
     {.name = "exec",
      .doc = "Runs a command. Give it a guard, or it runs every time.",
      .attributes = kExecAttributes,
@@ -307,7 +303,7 @@ constexpr CoreType kCoreTypes[] = {
      .foreign_providers = "windows",
      .autorequire = autorequire_file},
     {.name = "filebucket",
-     .doc = "Names a place where replaced files are kept, by the digest of their content.",
+     .doc = "Names a store where replaced files are kept, by the digest of their content.",
      .attributes = kFilebucketAttributes},
     {.name = "group",
      .doc = "Manages a group.",
@@ -340,7 +336,8 @@ constexpr CoreType kCoreTypes[] = {
      .refreshable = true},
     {.name = "stage",
      .doc = "Groups classes, so that all of one stage is applied before the next.",
-     .attributes = kStageAttributes},
+     .attributes = kStageAttributes,
+     .container = true},
     {.name = "tidy", .doc = "Removes files by name, age or size.", .attributes = kTidyAttributes, .isomorphic = false},
     {.name = "user",
      .doc = "Manages a user account.",

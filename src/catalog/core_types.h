@@ -20,6 +20,7 @@ struct CoreType {
   Words foreign_providers;  ///< Puppet's providers that we do not implement. A resource that names one fails alone.
   bool isomorphic = true;   ///< See `TypeSchema::isomorphic`.
   bool refreshable = false;
+  bool container = false;  ///< Whether its resources only hold others.
   void (*autorequire)(const CatalogResource&, Autorequirer&) = nullptr;
 
   /// Null for a metaparameter, or an attribute that the type lacks.

@@ -1,10 +1,10 @@
 #include "catalog/schema.h"
 
-#include <algorithm>
 #include <memory>
 
 #include "catalog/core_types.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -47,13 +47,11 @@ std::vector<CatalogParameter> TypeSchema::parse_title(std::string_view title) co
 
 Symbol TypeSchema::namevar() const { return key_attributes.size() == 1 ? key_attributes.front() : Symbol("name"); }
 
-bool TypeSchema::is_property(Symbol attribute) const {
-  return std::find(properties.begin(), properties.end(), attribute) != properties.end();
-}
+bool TypeSchema::is_property(Symbol attribute) const { return contains(properties, attribute); }
 
 bool TypeSchema::accepts(Symbol attribute) const {
-  return is_property(attribute) || std::find(parameters.begin(), parameters.end(), attribute) != parameters.end() ||
-         attribute == "name" || is_metaparameter(attribute);
+  return is_property(attribute) || contains(parameters, attribute) || attribute == "name" ||
+         is_metaparameter(attribute);
 }
 
 std::vector<std::string> TypeSchema::attribute_names() const {
@@ -88,11 +86,7 @@ const TypeSchema* find_core_schema(std::string_view name) {
   return schema.get();
 }
 
-std::vector<std::string> core_type_names() {
-  std::vector<std::string> names;
-  for (const CoreType& type : core_types()) names.emplace_back(type.name);
-  return names;
-}
+std::vector<std::string> core_type_names() { return strings_of(core_types(), &CoreType::name); }
 
 std::optional<ReferenceText> parse_reference_text(std::string_view text) {
   const size_t open = text.find('[');

@@ -1,6 +1,5 @@
 #include "engine/attributes.h"
 
-#include "catalog/core_types.h"
 #include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/attribute.h"
 #include "catalog/parameter_values.h"
 #include "engine/resource.h"
 #include "support/error.h"

@@ -1,6 +1,5 @@
 #include "engine/provider_set.h"
 
-#include "catalog/core_types.h"
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "support/process.h"

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/attribute.h"
 #include "engine/resource.h"
 
 namespace bunraku::engine {

@@ -6,32 +6,19 @@
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "support/known_secrets.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/secrets.h"
 #include "value/sensitive.h"
 
 namespace bunraku::engine {
 namespace {
 
-Value binary_as_text(const Value& value) {
-  if (const auto* binary = value.get_if<Binary>()) return Value::string(binary->bytes());
-  check_stack();
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(binary_as_text(item));
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) return value;
-  Hash entries;
-  for (const auto& [key, item] : value.as_hash()) entries.set(key, binary_as_text(item));
-  return Value::hash(std::move(entries));
-}
-
-bool lists_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
-  return std::find(symbols.begin(), symbols.end(), name) != symbols.end();
+Value binary_as_string(const Value& leaf) {
+  const auto* binary = leaf.get_if<Binary>();
+  return binary != nullptr ? Value::string(binary->bytes()) : leaf;
 }
 
 std::vector<Symbol> properties_to_audit(const Resource& resource, const Value& value) {
@@ -68,7 +55,7 @@ Symbol Resource::attribute_named(std::string_view name) const {
 Value Resource::normalize(Symbol name, const Value& value) {
   if (value.kind() <= Kind::String) return value;
   const auto* secret = value.get_if<Sensitive>();
-  if (secret == nullptr) return binary_as_text(references_as_text(value));
+  if (secret == nullptr) return map_leaves(references_as_text(value), binary_as_string, HashKeys::Skipped);
   mark_sensitive(name);
   return normalize(name, secret->unwrap());
 }
@@ -146,7 +133,7 @@ Value Resource::declared(std::string_view name) const {
   return value != nullptr ? *value : Value();
 }
 
-bool Resource::is_sensitive(std::string_view name) const { return lists_symbol(sensitive_, name); }
+bool Resource::is_sensitive(std::string_view name) const { return contains(sensitive_, name); }
 
 void Resource::mark_sensitive(std::string_view name) {
   if (is_sensitive(name)) return;
@@ -156,7 +143,7 @@ void Resource::mark_sensitive(std::string_view name) {
 
 void Resource::add_tag(std::string_view tag) {
   const auto add_one = [&](std::string_view name) {
-    if (!name.empty() && !lists_symbol(declaration_.tags, name)) declaration_.tags.emplace_back(name);
+    if (!name.empty() && !contains(declaration_.tags, name)) declaration_.tags.emplace_back(name);
   };
   const std::string name = ascii_lower(tag);
   add_one(name);

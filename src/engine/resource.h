@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/core_types.h"
 #include "catalog/relationships.h"
 #include "engine/late_parameters.h"
 #include "engine/property.h"
@@ -34,9 +35,9 @@ class ResourceType {
   /// All that exist on the machine, for purging and listing, made through the run but not added to its catalog.
   virtual std::vector<Resource*> instances() { return {}; }
   /// False for a module's type, whose code may read any attribute, and generate any resource.
-  virtual bool is_native() const { return true; }
+  bool is_native() const { return schema_.core != nullptr; }
   /// Whether its resources only hold others: classes, defined resources and stages.
-  virtual bool is_container() const { return false; }
+  bool is_container() const { return is_native() && schema_.core->container; }
 
  private:
   Run& run_;

@@ -2,6 +2,7 @@
 
 #include "ruby/vm.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::ruby {
 
@@ -17,9 +18,23 @@ const Value& CallbackArguments::expect(size_t position, Kind kind, std::string_v
   return value;
 }
 
+Value symbol_names(const std::vector<Symbol>& symbols) {
+  return array_from(symbols, [](Symbol symbol) { return Value::string(symbol); });
+}
+
+Value file_and_line(Location location) {
+  if (!location.known()) return Value::array();
+  return Value::array(
+      {location.path().empty() ? Value() : Value::string(location.path()), Value::integer(location.line())});
+}
+
 void define_callbacks(std::span<const NamedCallback> callbacks) {
-  for (const auto& [name, body] : callbacks) {
-    define_callback(name, [body = body](const Array& arguments) { return body(CallbackArguments(arguments)); });
+  for (const NamedCallback& callback : callbacks) {
+    define_callback(callback.name, [query = callback.query, action = callback.action](const Array& arguments) {
+      if (query != nullptr) return query(CallbackArguments(arguments));
+      action(CallbackArguments(arguments));
+      return Value();
+    });
   }
 }
 

@@ -3,6 +3,8 @@
 #include <span>
 #include <string_view>
 
+#include "support/source.h"
+#include "support/symbol.h"
 #include "value/type.h"
 
 /// What the shim asks of the program, as methods of Bunraku::Native.
@@ -27,9 +29,18 @@ class CallbackArguments {
 };
 
 struct NamedCallback {
+  constexpr NamedCallback(std::string_view its_name, Value (*body)(CallbackArguments)) : name(its_name), query(body) {}
+  /// Gives nil to Ruby.
+  constexpr NamedCallback(std::string_view its_name, void (*body)(CallbackArguments)) : name(its_name), action(body) {}
+
   std::string_view name;
-  Value (*body)(CallbackArguments);
+  Value (*query)(CallbackArguments) = nullptr;
+  void (*action)(CallbackArguments) = nullptr;
 };
+
+Value symbol_names(const std::vector<Symbol>& symbols);
+/// The file, which may be undef, and the line; empty for an unknown location.
+Value file_and_line(Location location);
 
 void define_callbacks(std::span<const NamedCallback> callbacks);
 

@@ -4,6 +4,7 @@
 #include "ruby/callbacks.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
+#include "value/nested.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -16,17 +17,6 @@ Value identify_scope(Scope* scope) { return scope != nullptr ? Session::current(
 
 Value identify_resource(const Declaration* resource) {
   return resource != nullptr ? Session::current().identify(*resource) : Value();
-}
-
-Value symbol_names(const std::vector<Symbol>& symbols) {
-  Array names;
-  for (const Symbol symbol : symbols) names.push_back(Value::string(symbol));
-  return Value::array(std::move(names));
-}
-
-Value file_and_line(Location place) {
-  if (!place.known()) return Value::array();
-  return Value::array({place.path().empty() ? Value() : Value::string(place.path()), Value::integer(place.line())});
 }
 
 /// The sort, name and module, as Puppet::Resource::Type takes them.
@@ -52,11 +42,6 @@ Value read_variable(CallbackArguments given) {
   return value != nullptr ? *value : given[2];
 }
 
-Value assign_variable(CallbackArguments given) {
-  scope_in(given).assign(Symbol(given.string(1)), given[2]);
-  return {};
-}
-
 Value list_defaults(CallbackArguments given) {
   Hash defaults;
   scope_in(given).each_default(Symbol(given.string(1)), [&](const AttributeValue& attribute) {
@@ -78,7 +63,6 @@ Value list_own_variables(CallbackArguments given) {
 /// The scope, the function's name, its arguments and its block.
 Value call_puppet_function(CallbackArguments given) {
   const auto block = block_from_ruby(given[3]);
-  // Ruby may change its array while the function runs.
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): Ruby may change the array during the call.
   const Array arguments = given.array(2);
   return scope_in(given).call(given.string(1), arguments, block.get(), Session::current().call_location());
@@ -87,11 +71,7 @@ Value call_puppet_function(CallbackArguments given) {
 Value call_lambda(CallbackArguments given) { return Session::current().block(given[0]).call(given.array(1)); }
 
 Value list_call_stack(CallbackArguments /*given*/) {
-  Array places;
-  if (const Session* session = Session::active()) {
-    for (const Location place : session->call_stack()) places.push_back(file_and_line(place));
-  }
-  return Value::array(std::move(places));
+  return Session::active() != nullptr ? array_from(Session::active()->call_stack(), file_and_line) : Value::array();
 }
 
 Value describe_resource(CallbackArguments given) {
@@ -105,20 +85,12 @@ Value list_resource_parameters(CallbackArguments given) {
   return Value::hash(std::move(parameters));
 }
 
-Value set_resource_parameter(CallbackArguments given) {
+void set_resource_parameter(CallbackArguments given) {
   resource_in(given).set(Symbol(given.string(1)), to_attribute_value(given[2]));
-  return {};
-}
-
-Value tag_resource(CallbackArguments given) {
-  resource_in(given).tags.add(given[1]);
-  return {};
 }
 
 Value list_resources(CallbackArguments /*given*/) {
-  Array ids;
-  for (const auto& resource : current_compiler().resources().all()) ids.push_back(identify_resource(resource.get()));
-  return Value::array(std::move(ids));
+  return array_from(current_compiler().resources().all(), [](const auto& one) { return identify_resource(one.get()); });
 }
 
 /// The context, the method's name, its arguments and its block.
@@ -155,7 +127,7 @@ constexpr NamedCallback kCompilerCallbacks[] = {
     {"variables", [](CallbackArguments given) { return Value::hash(scope_in(given).to_hash()); }},
     {"own_variables", list_own_variables},
     {"defaults", list_defaults},
-    {"assign", assign_variable},
+    {"assign", [](CallbackArguments given) { scope_in(given).assign(Symbol(given.string(1)), given[2]); }},
 
     {"call_function", call_puppet_function},
     {"call_lambda", call_lambda},
@@ -176,7 +148,7 @@ constexpr NamedCallback kCompilerCallbacks[] = {
        return identify_resource(current_compiler().resources().find(given.string(0), given.string(1)));
      }},
     {"describe_resource", describe_resource},
-    {"resource_place", [](CallbackArguments given) { return file_and_line(resource_in(given).location); }},
+    {"resource_location", [](CallbackArguments given) { return file_and_line(resource_in(given).location); }},
     {"resource_scope", [](CallbackArguments given) { return identify_scope(resource_in(given).scope); }},
     {"resource_virtual?", [](CallbackArguments given) { return Value::boolean(resource_in(given).is_virtual); }},
     {"resource_exported?", [](CallbackArguments given) { return Value::boolean(resource_in(given).exported); }},
@@ -185,7 +157,7 @@ constexpr NamedCallback kCompilerCallbacks[] = {
     {"resource_parameters", list_resource_parameters},
     {"set_resource_parameter", set_resource_parameter},
     {"resource_tags", [](CallbackArguments given) { return symbol_names(resource_in(given).tags.list()); }},
-    {"tag_resource", tag_resource},
+    {"tag_resource", [](CallbackArguments given) { resource_in(given).tags.add(given[1]); }},
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "ruby/vm.h"
 #include "support/files.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 #include "syntax/type_expression.h"
 #include "value/object.h"
@@ -23,10 +24,11 @@ class RubyImplementation final : public ObjectImplementation {
   Value call(const bunraku::Object& self, std::string_view name, std::span<const Value> arguments,
              const MethodBlock* block) const override {
     if (block == nullptr) return ruby::call(self.peer(), name, arguments);
-    const auto lent = make_ref<LentBlock>(block);
-    const LentBlock::Recall recall{*lent};
+    // Ruby may keep the block for longer than it lives.
+    const auto held = make_ref<HeldBlock>();
+    const ScopedValue valid(held->block, block);
     const Value list = Value::array(Array(arguments.begin(), arguments.end()));
-    return ruby::call(definition_, "call_with_block", {self.peer(), Value::string(name), list, lent});
+    return ruby::call(definition_, "call_with_block", {self.peer(), Value::string(name), list, held});
   }
 
   std::optional<std::string> to_string(const bunraku::Object& self) const override {
@@ -35,20 +37,13 @@ class RubyImplementation final : public ObjectImplementation {
   }
 
   /// A method's block, as Ruby holds it.
-  struct LentBlock final : Rich {
-    /// Ruby may keep the block for longer than it lives.
-    struct Recall {
-      LentBlock& lent;
-      ~Recall() { lent.block = nullptr; }
-    };
-
+  struct HeldBlock final : Rich {
     static constexpr Kind kKind = Kind::Runtime;
 
-    explicit LentBlock(const MethodBlock* given) : block(given) {}
     Kind kind() const override { return kKind; }
     std::string to_string() const override { return "a block"; }
 
-    const MethodBlock* block;
+    const MethodBlock* block = nullptr;
   };
 
  private:
@@ -56,7 +51,7 @@ class RubyImplementation final : public ObjectImplementation {
 };
 
 Value call_method_block(const Array& given) {
-  const MethodBlock* block = given.at(0).as<RubyImplementation::LentBlock>().block;
+  const MethodBlock* block = given.at(0).as<RubyImplementation::HeldBlock>().block;
   if (block == nullptr) throw Error("ruby-object-outlived", "Ruby code used a block after its call had ended");
   return (*block)(given.at(1).as_array());
 }
@@ -69,7 +64,7 @@ DataType load_data_type(std::string_view name, const std::string& path, TypeReso
                                 {Value::string(path), Value::string(read_text_file(path))});
   const Value defined_name = call(definition, "name");
   if (!equals_ignoring_case(defined_name.as_string(), name)) {
-    throw Error("data-type-misnamed", "{} defines the type {}, but its place says {}", path, defined_name.as_string(),
+    throw Error("data-type-misnamed", "{} defines the type {}, but its path says {}", path, defined_name.as_string(),
                 capitalize_segments(name));
   }
 

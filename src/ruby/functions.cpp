@@ -119,12 +119,12 @@ class ModernFunction final : public Function {
     const size_t overload = dispatches_itself_ ? 0 : overloads.choose(call);
     const bool is_backend = call.size() > 0 && hiera::LookupContext::from(call.arguments.back()) != nullptr;
 
-    const Session::RubyCall visit(call);
+    const Session::RubyCall ruby_call(call);
     const Pinned arguments(to_ruby_array(call.arguments));
     const RubyHandle chosen = dispatches_itself_ ? plugin().nil : plugin().new_integer(static_cast<int64_t>(overload));
     Value result =
         from_ruby(invoke(find_constant("Bunraku::Calls"), is_backend ? "backend" : "modern",
-                         {Object::from(instance_)->handle(), chosen, visit.scope(), arguments, visit.block()}));
+                         {Object::from(instance_)->handle(), chosen, ruby_call.scope(), arguments, ruby_call.block()}));
     if (!dispatches_itself_) overloads.check_result(overload, result);
     return result;
   }
@@ -142,9 +142,9 @@ class LegacyFunction final : public Function {
   explicit LegacyFunction(std::string_view name) : method_(intern(fmt::format("function_{}", name))) {}
 
   Value call(Call& call) const override {
-    const Session::RubyCall visit(call);
+    const Session::RubyCall ruby_call(call);
     const Pinned arguments(to_legacy_arguments(call.arguments));
-    return from_ruby(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, visit.scope(), arguments}));
+    return from_ruby(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, ruby_call.scope(), arguments}));
   }
 
  private:

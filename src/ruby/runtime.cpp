@@ -32,7 +32,7 @@ extern "C" const char* __lsan_default_options() { return "print_suppressions=0";
 namespace bunraku::ruby {
 namespace {
 
-/// Items that are known by position, and whose places are used again.
+/// Items that are known by position, and whose slots are used again.
 template <class T>
 struct Slots {
   std::vector<T> items;

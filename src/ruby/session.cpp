@@ -13,16 +13,6 @@ namespace {
 /// An id is the session's number, and below it a position in one of its lists.
 constexpr int kPositionBits = 32;
 
-Session*& newest_session() {
-  static Session* session = nullptr;
-  return session;
-}
-
-int64_t next_session_number() {
-  static int64_t count = 0;
-  return ++count;
-}
-
 Error outlived() {
   return Error("ruby-object-outlived", "Ruby code used a scope, resource or block after its compile or call had ended");
 }
@@ -48,19 +38,14 @@ class RubyBlock final : public Block {
 
 }  // namespace
 
-Session* Session::active() { return newest_session(); }
-
 Session& Session::current() {
   if (active() == nullptr)
     throw Error("ruby-no-compile", "this part of Puppet's API works only while a catalog compiles");
   return *active();
 }
 
-Session::Session(Compiler& compiler)
-    : compiler_(compiler), previous_(std::exchange(newest_session(), this)), number_(next_session_number()) {}
-
 Session::~Session() {
-  Session** link = &newest_session();
+  Session** link = &newest_;
   while (*link != this) link = &(*link)->previous_;
   *link = previous_;
 }
@@ -88,19 +73,20 @@ Declaration& Session::resource(const Value& id) const {
 }
 
 const Block& Session::block(const Value& id) const {
-  for (const RubyCall* visit : visits_) {
-    if (id == Value::integer(visit->id_) && visit->call_.block != nullptr) return *visit->call_.block;
+  for (const RubyCall* call : calls_) {
+    if (id == Value::integer(call->id_) && call->call_.block != nullptr) return *call->call_.block;
   }
   throw outlived();
 }
 
 std::vector<Location> Session::call_stack() const {
-  std::vector<Location> places;
-  for (size_t i = visits_.size(); i-- > 0;) {
-    // A call that Ruby makes has the place of the manifest's.
-    if (places.empty() || places.back() != visits_[i]->call_.location) places.push_back(visits_[i]->call_.location);
+  std::vector<Location> locations;
+  for (size_t i = calls_.size(); i-- > 0;) {
+    // A call that Ruby makes has the location of the manifest's.
+    if (locations.empty() || locations.back() != calls_[i]->call_.location)
+      locations.push_back(calls_[i]->call_.location);
   }
-  return places;
+  return locations;
 }
 
 const Value* Session::find_respelled(std::string_view name) {
@@ -118,14 +104,13 @@ const Value* Session::find_respelled(std::string_view name) {
   return respelled_->find(name);
 }
 
-Session::RubyCall::RubyCall(const Call& call)
-    : call_(call), use_(session_.twins_), id_(session_.id_at(session_.visit_count_++)) {
-  session_.visits_.push_back(this);
+Session::RubyCall::RubyCall(const Call& call) : call_(call), id_(session_.id_at(session_.call_count_++)) {
+  session_.calls_.push_back(this);
 }
 
 Session::RubyCall::~RubyCall() {
-  session_.visits_.pop_back();
-  if (session_.visits_.empty()) session_.twins_.sweep_if_due();
+  session_.calls_.pop_back();
+  if (session_.calls_.empty()) session_.twins_.sweep_if_due();
 }
 
 RubyHandle Session::RubyCall::scope() const { return to_ruby(session_.identify(call_.scope)); }

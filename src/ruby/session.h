@@ -20,11 +20,11 @@ namespace bunraku::ruby {
 class Session {
  public:
   /// The newest session that lives, or null.
-  static Session* active();
+  static Session* active() { return newest_; }
   /// The same, but throwing Error if there is none.
   static Session& current();
 
-  explicit Session(Compiler& compiler);
+  explicit Session(Compiler& compiler) : compiler_(compiler) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -38,9 +38,9 @@ class Session {
   Declaration& resource(const Value& id) const;
   const Block& block(const Value& id) const;
 
-  /// The places of the manifests' calls that are under way, the innermost first.
+  /// The locations of the manifests' calls that are under way, the innermost first.
   std::vector<Location> call_stack() const;
-  Location call_location() const { return visits_.empty() ? Location() : visits_.back()->call_.location; }
+  Location call_location() const { return calls_.empty() ? Location() : calls_.back()->call_.location; }
 
   /// The variable that a template sees as `@name` because its own name has other characters than Ruby allows.
   const Value* find_respelled(std::string_view name);
@@ -63,7 +63,7 @@ class Session {
 
     Session& session_ = current();
     const Call& call_;
-    Twins::Use use_;
+    Twins::Use use_ = session_.twins_.use();
     int64_t id_;
   };
 
@@ -71,14 +71,16 @@ class Session {
   int64_t id_at(size_t position) const;
   size_t position_of(const Value& id, size_t count) const;
 
+  static inline Session* newest_ = nullptr;
+  static inline int64_t count_ = 0;
   Compiler& compiler_;
-  Session* previous_;
-  int64_t number_;
+  Session* previous_ = std::exchange(newest_, this);
+  int64_t number_ = ++count_;
   Twins twins_;
   std::vector<Scope*> scopes_;
   std::unordered_map<const Scope*, size_t> scope_positions_;
-  std::vector<const RubyCall*> visits_;
-  size_t visit_count_ = 0;
+  std::vector<const RubyCall*> calls_;
+  size_t call_count_ = 0;
   std::optional<Hash> respelled_;
 };
 

@@ -80,7 +80,7 @@ std::vector<Template::Variable> Template::all_variables(const Scope& scope) {
 
 Value Template::render(const Call& call) const {
   const RubyPlugin& ruby = plugin();
-  const Session::RubyCall visit(call);
+  const Session::RubyCall ruby_call(call);
   const std::vector<Variable> reflected = reflects_ ? all_variables(call.scope) : std::vector<Variable>();
   const std::vector<Variable>& variables = reflects_ ? reflected : variables_;
 
@@ -96,7 +96,7 @@ Value Template::render(const Call& call) const {
     if (value.is_string()) strings.push_back({variable.name, value, handle});
   }
 
-  Value text = from_ruby(invoke(Object::from(compiled_)->handle(), "render", {visit.scope(), bindings}));
+  Value text = from_ruby(invoke(Object::from(compiled_)->handle(), "render", {ruby_call.scope(), bindings}));
   for (const BoundString& bound : strings) {
     const std::string_view now = string_bytes(bound.handle);
     if (bound.before != now) call.scope.rebind(bound.name, Value::string(now));

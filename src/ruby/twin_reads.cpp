@@ -13,7 +13,7 @@ namespace {
 
 struct Turns {
   uint64_t current = 1;
-  int readings = 0;
+  bool paused = false;
 };
 
 Turns& turns() {
@@ -23,22 +23,11 @@ Turns& turns() {
 
 /// While this lasts, the container gives the contents that it has, and the turn stands still: converting a rich value
 /// calls Ruby, which must not put every other twin in doubt again.
-class Reading {
- public:
-  explicit Reading(Twin& twin) : twin_(twin), use_(*twin.table) {
-    twin_.being_read = true;
-    ++turns().readings;
-  }
-  Reading(const Reading&) = delete;
-  Reading& operator=(const Reading&) = delete;
-  ~Reading() {
-    --turns().readings;
-    twin_.being_read = false;
-  }
-
- private:
-  Twin& twin_;
-  Twins::Use use_;
+struct Reading {
+  Twin& twin;
+  Twins::Use use = twin.table->use();
+  ScopedValue<bool> being_read{twin.being_read, true};
+  ScopedValue<bool> paused{turns().paused, true};
 };
 
 bool is_in_doubt(const Twin& twin) {
@@ -50,7 +39,7 @@ class CycleCheck {
  public:
   explicit CycleCheck(const Value& container) : container_(container) {}
 
-  /// Looks below those parts of `contents` that the container does not have in the same place.
+  /// Looks below those parts of `contents` that the container does not have at the same position.
   void check_new_parts(const Value& contents) {
     const ContainerParts before(container_);
     const ContainerParts now(contents);
@@ -94,7 +83,7 @@ std::optional<Value> find_twinned_part(const Value& container, const Value& key)
   Twin& twin = twin_of(container);
   // Ruby and we may differ on which other keys are equal.
   if (!is_in_doubt(twin) || !(key.is_string() || key.is_integer())) return find_held_part(container, key);
-  const Reading reading(twin);
+  const Reading reading{twin};
   const Pinned ruby_key(to_ruby(key));
   const Pinned part(settle(plugin().find_part(twin.handle, ruby_key)));
   if (part == plugin().absent) return std::nullopt;
@@ -110,7 +99,7 @@ size_t twinned_size(const Value& container) {
 uint64_t ruby_turn() { return turns().current; }
 
 void note_ruby_ran() {
-  if (turns().readings == 0) ++turns().current;
+  if (!turns().paused) ++turns().current;
 }
 
 const TwinReader& twin_reader() {
@@ -122,7 +111,7 @@ const TwinReader& twin_reader() {
 
 void refresh_twin(Twin& twin) {
   if (!is_in_doubt(twin)) return;
-  const Reading reading(twin);
+  const Reading reading{twin};
   Value contents = contents_from_ruby(twin.handle, twin.value);
   if (contents.identity() != twin.value.identity()) {
     CycleCheck(twin.value).check_new_parts(contents);

@@ -14,22 +14,12 @@ namespace {
 /// The least number of elements that cross between two sweeps.
 constexpr size_t kSweepInterval = 20'000;
 
-Twins*& active_twins() {
-  static Twins* twins = nullptr;
-  return twins;
-}
-
 std::vector<Twins*>& all_twin_tables() {
   static auto* const tables = new std::vector<Twins*>();
   return *tables;
 }
 
 }  // namespace
-
-Twins::Use::Use(Twins& table) : outer_(std::exchange(active_twins(), &table)) {}
-Twins::Use::~Use() { active_twins() = outer_; }
-
-Twins* Twins::active() { return active_twins(); }
 
 Twin* Twins::find_anywhere(const Value& container) {
   const std::vector<Twins*>& tables = all_twin_tables();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ruby/plugin/interface.h"
+#include "support/scoped_value.h"
 #include "value/value.h"
 
 namespace bunraku::ruby {
@@ -27,20 +28,12 @@ struct Twin {
 /// of it (twin_reads.h).
 class Twins {
  public:
-  /// Makes a table the active one, for a call into Ruby or the reading of a twin.
-  class Use {
-   public:
-    explicit Use(Twins& table);
-    Use(const Use&) = delete;
-    Use& operator=(const Use&) = delete;
-    ~Use();
-
-   private:
-    Twins* outer_;
-  };
+  using Use = ScopedValue<Twins*>;
 
   /// Null unless a compile is using Ruby. Without a table, containers are copied.
-  static Twins* active();
+  static Twins* active() { return active_; }
+  /// Makes this table the active one, for a call into Ruby or the reading of a twin.
+  [[nodiscard]] Use use() { return {active_, this}; }
   /// In whichever table has one.
   static Twin* find_anywhere(const Value& container);
 
@@ -63,6 +56,7 @@ class Twins {
   void drop_unreachable();
   void catch_up() noexcept;
 
+  static inline Twins* active_ = nullptr;
   std::vector<std::unique_ptr<Twin>> twins_;  ///< A container comes after those that it was made with.
   std::unordered_map<const Cell*, Twin*> by_cell_;
   std::unordered_map<RubyHandle, Twin*> by_handle_;

@@ -1,7 +1,6 @@
 #include "compiler/compiler.h"
 #include "ruby/callbacks.h"
 #include "ruby/session.h"
-#include "support/error.h"
 #include "syntax/type_expression.h"
 #include "value/conversion.h"
 #include "value/display.h"

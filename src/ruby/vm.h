@@ -48,7 +48,7 @@ class Object : public Rich {
   size_t root_;
 };
 
-/// A Ruby exception. It has no place of its own, which is left to the manifest; a note gives the innermost line of
+/// A Ruby exception. It has no location of its own, which is left to the manifest; a note gives the innermost line of
 /// module code. If it passes back into Ruby it is raised as itself.
 class Exception : public Error {
  public:

@@ -58,7 +58,7 @@ module Bunraku
         step.call
         complete if @depth == 1 && @attributes.late_keys.empty?
       rescue StandardError => e
-        @resource.bunraku_link.reject_late_value(name, e.message)
+        @resource.bunraku_handle.reject_late_value(name, e.message)
       ensure
         @depth -= 1
       end

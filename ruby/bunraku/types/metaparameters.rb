@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative 'core_attribute'
+
 # The engine acts on metaparameters. They are declared here too, because types read them and pass them on.
 Puppet::Type.class_eval do
   newmetaparam(:noop) do
@@ -22,9 +24,10 @@ Puppet::Type.class_eval do
   end
 
   newmetaparam(:loglevel) do
-    newvalues(:debug, :info, :notice, :warning, :err, :alert, :emerg, :crit)
-    aliasvalue(:verbose, :info)
-    defaultto :notice
+    row = Bunraku::Types::CoreAttribute.metaparameters[:loglevel]
+    newvalues(*row.own_words.map(&:to_sym))
+    row.aliases.each { |word, meaning| aliasvalue(word.to_sym, meaning.to_sym) }
+    defaultto row.default.to_sym
   end
 
   newmetaparam(:alias) { munge { |names| [names].flatten } }

@@ -4,13 +4,6 @@ require_relative 'native_provider'
 
 # The parents on which modules build their own providers of `package`.
 package = Puppet::Type.type(:package)
-{ installable: %i[install], uninstallable: %i[uninstall], reinstallable: %i[reinstall], upgradeable: %i[update latest],
-  purgeable: %i[purge], holdable: %i[hold unhold], disableable: %i[disable],
-  package_settings: %i[package_settings_insync? package_settings package_settings=] }.each do |name, methods|
-  package.feature name, 'Had by providers with the methods for it.', methods:
-end
-%i[versionable version_ranges install_only install_options uninstall_options supports_flavors targetable
-   virtual_packages].each { |name| package.feature name, 'Declared by providers that have it.' }
 
 # The native provider does the work.
 delegating = Class.new(Puppet::Provider::Package) do
@@ -33,15 +26,17 @@ delegating = Class.new(Puppet::Provider::Package) do
   end
 end
 
-{ dpkg: { dpkg: 'dpkg', dpkgquery: 'dpkg-query' }, apt: { aptget: 'apt-get', aptcache: 'apt-cache' },
-  rpm: { rpm: 'rpm' }, yum: { cmd: 'yum' }, dnf: { cmd: 'dnf' },
-  gem: {}, pip: {}, pip2: {}, pip3: {} }.each do |name, programs|
+# The methods by which children run a parent's programs.
+programs = { dpkg: { dpkg: 'dpkg', dpkgquery: 'dpkg-query' }, apt: { aptget: 'apt-get', aptcache: 'apt-cache' },
+             rpm: { rpm: 'rpm' }, yum: { cmd: 'yum' }, dnf: { cmd: 'dnf' } }
+
+Bunraku::Types::Core.declared_features(package).each do |name, features|
   package.provide(name, parent: delegating) do
     native name
-    has_features :versionable, :install_options, :uninstall_options
-    commands programs
+    has_features features
+    commands programs.fetch(name, {})
     define_method(:latest) { aptcache('policy', @resource[:name])[/Candidate:\s+(\S+)/, 1] } if name == :apt
-    next unless programs.empty?
+    next unless features.include?(:targetable)
 
     # A child of these usually differs only in which `gem` or `pip` it runs.
     define_method(:native_attributes) do

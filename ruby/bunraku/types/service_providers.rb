@@ -4,13 +4,6 @@ require_relative 'native_provider'
 
 # The parents on which modules build their own providers of `service`.
 service = Puppet::Type.type(:service)
-service.feature :refreshable, 'Can restart a service.', methods: [:restart]
-service.feature :enableable, 'Can choose whether a service starts at boot.', methods: %i[enable disable enabled?]
-service.feature :maskable, 'Can mask a service.', methods: [:mask]
-%i[controllable delayed_startable flaggable manual_startable configurable_timeout
-   manages_logon_credentials].each do |name|
-  service.feature name, 'Declared by providers that have it.'
-end
 
 # Runs commands. For each action, the resource's own command comes before the provider's.
 service.provide(:service) do

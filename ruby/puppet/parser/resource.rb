@@ -34,8 +34,8 @@ module Puppet
       def parameters = to_hash.filter_map { |name, _| [name, Param.new(name, self[name])] unless self[name].nil? }.to_h
       def eachparam(&) = parameters.each_value(&)
       def name = self[:name] || title
-      def file = Native.resource_place(@id)[0]
-      def line = Native.resource_place(@id)[1]
+      def file = Native.resource_location(@id)[0]
+      def line = Native.resource_location(@id)[1]
       def scope = Bunraku::Compilation.scope(Native.resource_scope(@id))
       def source = scope&.source
       def catalog = Bunraku::Compilation.current.catalog

@@ -8,6 +8,7 @@
 
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/ranges.h"
 
 namespace bunraku::engine {
 namespace {
@@ -40,10 +41,7 @@ void read_pieces(int fd, std::string_view name, ByteSink sink) {
 }
 
 const ChecksumKind* ChecksumKind::named(std::string_view name) {
-  for (const ChecksumKind& kind : kChecksumKinds) {
-    if (kind.name == name) return &kind;
-  }
-  return nullptr;
+  return find_where(kChecksumKinds, [&](const ChecksumKind& kind) { return kind.name == name; });
 }
 
 bool ChecksumKind::accepts(std::string_view value) const {

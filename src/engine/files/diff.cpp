@@ -1,13 +1,10 @@
 #include "engine/files/diff.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "engine/files/staged_file.h"
 #include "engine/tools.h"
 #include "environment/settings.h"
-#include "support/error.h"
 #include "support/known_secrets.h"
 #include "support/scratch.h"
 #include "support/text.h"

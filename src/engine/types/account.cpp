@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/attributes.h"
 #include "engine/files/staged_file.h"
 #include "engine/tools.h"
 #include "support/text.h"

@@ -10,23 +10,21 @@
 #include <cstdio>
 #include <memory>
 
-#include "engine/attributes.h"
+#include "catalog/parameter_values.h"
+#include "support/error.h"
 #include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
 namespace {
 
-std::string field_text(const char* text) { return text != nullptr ? text : ""; }
+std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 std::optional<UserEntry> entry_of(const passwd* user) {
   if (user == nullptr) return std::nullopt;
-  return UserEntry{user->pw_name,
-                   user->pw_uid,
-                   user->pw_gid,
-                   field_text(user->pw_gecos),
-                   field_text(user->pw_dir),
-                   field_text(user->pw_shell)};
+  return UserEntry{user->pw_name,          user->pw_uid,
+                   user->pw_gid,           or_empty(user->pw_gecos),
+                   or_empty(user->pw_dir), or_empty(user->pw_shell)};
 }
 
 std::optional<GroupEntry> entry_of(const group* group) {
@@ -38,25 +36,26 @@ std::optional<GroupEntry> entry_of(const group* group) {
   return entry;
 }
 
-/// Nothing at the end. The C library gives null for running out of memory too, and the list would then seem whole.
-template <class Reader>
-auto next_account(Reader read) {
-  errno = 0;
-  const auto* entry = read();
-  if (entry == nullptr && (errno == ENOMEM || errno == EIO)) throw system_failure("list", "the accounts");
-  return entry_of(entry);
+/// Calls `read` until it gives null. The C library gives null for running out of memory too, and the list would then
+/// seem whole.
+template <class Entry, class Reader>
+std::vector<Entry> read_accounts(Reader read) {
+  std::vector<Entry> entries;
+  for (errno = 0; auto entry = entry_of(read()); errno = 0) entries.push_back(std::move(*entry));
+  if (errno == ENOMEM || errno == EIO) throw system_failure("list", "the accounts");
+  return entries;
 }
 
-std::unique_ptr<FILE, int (*)(FILE*)> open_account_file(const char* path) {
-  std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path, "re"), std::fclose);
+template <class Entry, class Reader>
+std::vector<Entry> read_account_file(const char* path, Reader read) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path, "re"), std::fclose);
   if (!file) throw system_failure("read", path);
-  return file;
+  return read_accounts<Entry>([&] { return read(file.get()); });
 }
 
 template <class Entry>
 std::optional<Entry> entry_named(const std::vector<Entry>& entries, const std::string& name) {
-  const auto found =
-      std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.name == name; });
+  const auto found = std::ranges::find(entries, name, &Entry::name);
   return found != entries.end() ? std::optional(*found) : std::nullopt;
 }
 
@@ -93,31 +92,21 @@ std::optional<GroupEntry> group_named(const std::string& name, bool local) {
 std::optional<ShadowEntry> shadow_of(const std::string& name) {
   const spwd* entry = getspnam(name.c_str());
   if (entry == nullptr) return std::nullopt;
-  return ShadowEntry{field_text(entry->sp_pwdp), entry->sp_min, entry->sp_max, entry->sp_warn, entry->sp_expire};
+  return ShadowEntry{or_empty(entry->sp_pwdp), entry->sp_min, entry->sp_max, entry->sp_warn, entry->sp_expire};
 }
 
 std::vector<UserEntry> all_users(bool local) {
-  std::vector<UserEntry> users;
-  if (local) {
-    const auto file = open_account_file("/etc/passwd");
-    while (auto user = next_account([&] { return fgetpwent(file.get()); })) users.push_back(std::move(*user));
-    return users;
-  }
+  if (local) return read_account_file<UserEntry>("/etc/passwd", fgetpwent);
   setpwent();
-  while (auto user = next_account(getpwent)) users.push_back(std::move(*user));
+  std::vector<UserEntry> users = read_accounts<UserEntry>(getpwent);
   endpwent();
   return users;
 }
 
 std::vector<GroupEntry> all_groups(bool local) {
-  std::vector<GroupEntry> groups;
-  if (local) {
-    const auto file = open_account_file("/etc/group");
-    while (auto group = next_account([&] { return fgetgrent(file.get()); })) groups.push_back(std::move(*group));
-    return groups;
-  }
+  if (local) return read_account_file<GroupEntry>("/etc/group", fgetgrent);
   setgrent();
-  while (auto group = next_account(getgrent)) groups.push_back(std::move(*group));
+  std::vector<GroupEntry> groups = read_accounts<GroupEntry>(getgrent);
   endgrent();
   return groups;
 }
@@ -131,8 +120,7 @@ std::vector<std::string> supplementary_groups(const UserEntry& user, bool local)
   }
   std::vector<std::string> names;
   for (const GroupEntry& group : groups) {
-    const bool member = std::find(group.members.begin(), group.members.end(), user.name) != group.members.end();
-    if (member && std::find(names.begin(), names.end(), group.name) == names.end()) names.push_back(group.name);
+    if (contains(group.members, user.name) && !contains(names, group.name)) names.push_back(group.name);
   }
   return names;
 }

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "engine/attributes.h"
 #include "engine/run.h"
 #include "engine/types/account.h"
 #include "engine/types/account_database.h"

@@ -5,12 +5,6 @@
 namespace bunraku::engine {
 namespace {
 
-class ContainerType : public ResourceType {
- public:
-  using ResourceType::ResourceType;
-  bool is_container() const override { return true; }
-};
-
 constexpr std::pair<const TypeFactory*, std::string_view> kNativeTypes[] = {
 #define BUNRAKU_TYPE(factory, name) {&(factory), name},
 #include "engine/types/types.inc"
@@ -25,15 +19,14 @@ constexpr ProviderRow kNativeProviders[] = {
 
 }  // namespace
 
-constexpr TypeFactory kContainerType = make_type<Resource, ContainerType>;
-constexpr TypeFactory kInertType = make_type<Resource>;
 constexpr ProviderFactory kPlainProvider = make_provider<NativeProvider>;
 
 std::unique_ptr<ResourceType> make_native_type(Run& run, std::string_view name) {
+  const TypeSchema* schema = find_core_schema(name);
   for (const auto& [make, type] : kNativeTypes) {
-    if (type == name) return (*make)(run, *find_core_schema(name));
+    if (type == name) return (*make)(run, *schema);
   }
-  return nullptr;
+  return schema != nullptr ? make_type<Resource>(run, *schema) : nullptr;
 }
 
 std::vector<const ProviderRow*> native_providers(std::string_view type) {

@@ -1,5 +1,5 @@
-// The implementation of each type in catalog/core_types.cpp. Whoever includes this defines the macro.
-BUNRAKU_TYPE(kContainerType, "component")
+// The implementation of each type in catalog/core_types.cpp that does any work.
+// Whoever includes this defines the macro.
 BUNRAKU_TYPE(kExecType, "exec")
 BUNRAKU_TYPE(kFileType, "file")
 BUNRAKU_TYPE(kFilebucketType, "filebucket")
@@ -9,7 +9,5 @@ BUNRAKU_TYPE(kPackageType, "package")
 BUNRAKU_TYPE(kResourcesType, "resources")
 BUNRAKU_TYPE(kScheduleType, "schedule")
 BUNRAKU_TYPE(kServiceType, "service")
-BUNRAKU_TYPE(kContainerType, "stage")
 BUNRAKU_TYPE(kTidyType, "tidy")
 BUNRAKU_TYPE(kUserType, "user")
-BUNRAKU_TYPE(kInertType, "whit")

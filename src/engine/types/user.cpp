@@ -1,7 +1,6 @@
 
 #include <algorithm>
 
-#include "engine/attributes.h"
 #include "engine/run.h"
 #include "engine/types/account.h"
 #include "engine/types/account_database.h"

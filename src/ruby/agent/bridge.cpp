@@ -6,30 +6,23 @@
 #include "ruby/agent/facts.h"
 #include "ruby/context.h"
 #include "support/error.h"
+#include "value/nested.h"
 
 namespace bunraku::ruby {
 namespace {
 
 constexpr int kPositionBits = 32;
 
-Bridge*& newest_bridge() {
-  static Bridge* bridge = nullptr;
-  return bridge;
-}
-
-int64_t next_bridge_serial() {
-  static int64_t count = 0;
-  return ++count;
-}
+}  // namespace
 
 /// A run that applies nothing.
-class SpareRun final : engine::FileSource {
+class Bridge::SpareRun final : engine::FileSource {
  public:
   SpareRun(const Environment& environment, Facts& facts)
       : extensions_(make_extensions(environment)),
         run_({.settings = environment.settings(), .facts = facts, .files = *this, .extensions = extensions_.get()}),
-        bridge_(*newest_bridge()) {
-    newest_bridge() = nullptr;
+        bridge_(*newest_) {
+    newest_ = nullptr;
   }
 
   Bridge& bridge() const { return bridge_; }
@@ -42,10 +35,6 @@ class SpareRun final : engine::FileSource {
   Bridge& bridge_;
 };
 
-}  // namespace
-
-Bridge* Bridge::active() { return newest_bridge(); }
-
 Bridge& Bridge::current() {
   if (active() != nullptr) return *active();
   // Never destroyed at exit, since it holds Ruby objects and Ruby may have gone by then.
@@ -55,11 +44,8 @@ Bridge& Bridge::current() {
   return spare->bridge();
 }
 
-Bridge::Bridge(engine::Run& run)
-    : run_(run), outer_(std::exchange(newest_bridge(), this)), serial_(next_bridge_serial()) {}
-
 Bridge::~Bridge() {
-  if (newest_bridge() == this) newest_bridge() = outer_;
+  if (newest_ == this) newest_ = outer_;
 }
 
 Value Bridge::identify(engine::Resource* resource) {
@@ -70,10 +56,7 @@ Value Bridge::identify(engine::Resource* resource) {
 }
 
 Value Bridge::identify(const std::vector<engine::Resource*>& resources) {
-  Array ids;
-  ids.reserve(resources.size());
-  for (engine::Resource* resource : resources) ids.push_back(identify(resource));
-  return Value::array(std::move(ids));
+  return array_from(resources, [&](engine::Resource* resource) { return identify(resource); });
 }
 
 engine::Resource& Bridge::resource(const Value& id) const {
@@ -88,24 +71,10 @@ std::vector<engine::Resource*> Bridge::resources(const Value& ids) const {
   return found;
 }
 
-Value texts_from(const std::vector<Symbol>& symbols) {
-  Array texts;
-  texts.reserve(symbols.size());
-  for (const Symbol symbol : symbols) texts.push_back(Value::string(symbol));
-  return Value::array(std::move(texts));
-}
-
 Value parameters_of(const engine::Resource& resource) {
   Hash parameters;
   for (const auto& [name, value] : resource.declaration().parameters) parameters.set(name.view(), value.fresh_copy());
   return Value::hash(std::move(parameters));
-}
-
-Value place_of(const engine::Resource& resource) {
-  const Location location = resource.location();
-  if (!location.known()) return {};
-  const Value file = location.path().empty() ? Value() : Value::string(location.path());
-  return Value::array({file, Value::integer(location.line())});
 }
 
 }  // namespace bunraku::ruby

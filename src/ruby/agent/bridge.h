@@ -13,12 +13,12 @@ namespace bunraku::ruby {
 class Bridge {
  public:
   /// That of the run under way, or null.
-  static Bridge* active();
+  static Bridge* active() { return newest_; }
   /// The same, but outside a run it is that of a spare one with an empty catalog: facts create native resources just
   /// to learn their providers.
   static Bridge& current();
 
-  explicit Bridge(engine::Run& run);
+  explicit Bridge(engine::Run& run) : run_(run) {}
   Bridge(const Bridge&) = delete;
   Bridge& operator=(const Bridge&) = delete;
   ~Bridge();
@@ -34,20 +34,22 @@ class Bridge {
   std::vector<engine::Resource*> resources(const Value& ids) const;
 
  private:
+  class SpareRun;
+
+  static inline Bridge* newest_ = nullptr;
+  static inline int64_t count_ = 0;
   engine::Run& run_;
-  Bridge* outer_;
-  int64_t serial_;
+  Bridge* outer_ = std::exchange(newest_, this);
+  int64_t serial_ = ++count_;
   std::vector<engine::Resource*> known_;
   std::unordered_map<const engine::Resource*, size_t> positions_;
 };
 
-Value texts_from(const std::vector<Symbol>& symbols);
 /// A resource's parameters as declared, by name.
 Value parameters_of(const engine::Resource& resource);
-/// Its file, which may be undef, and line; undef if it comes from no manifest.
-Value place_of(const engine::Resource& resource);
 
 void define_run_callbacks();
 void define_file_callbacks();
+void define_command_callbacks();
 
 }  // namespace bunraku::ruby

@@ -1,11 +1,12 @@
-#include "ruby/agent/command_callbacks.h"
+// What Ruby needs to run commands as the engine does: the known secrets, and the limits on output.
 
+#include "catalog/parameter_values.h"
 #include "catalog/placeholder.h"
-#include "engine/attributes.h"
 #include "engine/report.h"
 #include "engine/tools.h"
 #include "engine/types/account_database.h"
 #include "engine/types/service/service_provider.h"
+#include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
 #include "support/error.h"
@@ -18,11 +19,6 @@
 
 namespace bunraku::ruby {
 namespace {
-
-Value add_known_secrets(CallbackArguments given) {
-  add_secrets(known_secrets(), given[0], true);
-  return {};
-}
 
 ProcessResult run_for_ruby(std::vector<std::string> arguments, const Value& settings) {
   const Stream errors = settings.get("show_errors").truthy() ? Stream::Inherit : Stream::Discard;
@@ -55,7 +51,7 @@ Value run_command(CallbackArguments given) {
   if (given.array(0).empty()) throw Error(errors::kRubyArgument, "Ruby code gave a command with no words");
   ProcessResult result{.status = 1};
   try {
-    result = run_for_ruby(engine::texts_of(given[0]), given[1]);
+    result = run_for_ruby(texts_of(given[0]), given[1]);
   } catch (const Exception&) {
     throw;
   } catch (const Error& error) {
@@ -74,7 +70,7 @@ Value process_matching(CallbackArguments given) {
 }
 
 constexpr NamedCallback kCommandCallbacks[] = {
-    {"add_secrets", add_known_secrets},
+    {"add_secrets", [](CallbackArguments given) { add_secrets(known_secrets(), given[0], true); }},
     {"secrets?", [](CallbackArguments) { return Value::boolean(!known_secrets().empty()); }},
     {"secret_within?",
      [](CallbackArguments given) { return Value::boolean(known_secrets().found_in(given.string(0))); }},

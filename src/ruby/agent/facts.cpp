@@ -1,5 +1,6 @@
 #include "ruby/agent/facts.h"
 
+#include "catalog/parameter_values.h"
 #include "compiler/compiler.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
@@ -7,40 +8,22 @@
 #include "ruby/session.h"
 #include "ruby/vm.h"
 #include "support/log.h"
+#include "support/scoped_value.h"
 
 namespace bunraku::ruby {
 namespace {
 
-/// Marks the facts on whose behalf Ruby is running, for as long as it lives.
-class Gathering {
- public:
-  explicit Gathering(Facts* facts) : outer_(std::exchange(current(), facts)) {}
-  Gathering(const Gathering&) = delete;
-  Gathering& operator=(const Gathering&) = delete;
-  ~Gathering() { current() = outer_; }
-
-  static Facts*& current() {
-    static Facts* facts = nullptr;
-    return facts;
-  }
-
- private:
-  Facts* outer_;
-};
-
 class RubyFacts final : public CustomFacts {
  public:
+  /// The facts on whose behalf Ruby is running, or null.
+  static Facts* being_gathered() { return being_gathered_; }
+
   void load(const std::vector<std::string>& files, Facts& facts) override {
     facts_ = &facts;
     ask("load_files", {Value::strings(files)});
   }
 
-  std::vector<std::string> names() override {
-    std::vector<std::string> defined;
-    const Value listed = ask("names", {});
-    for (const Value& name : listed.as_array()) defined.emplace_back(name.as_string());
-    return defined;
-  }
+  std::vector<std::string> names() override { return texts_of(ask("names", {})); }
 
   Resolved resolve(std::string_view name, int64_t least_weight) override {
     try {
@@ -54,10 +37,11 @@ class RubyFacts final : public CustomFacts {
 
  private:
   Value ask(std::string_view request, std::initializer_list<Value> arguments) const {
-    const Gathering gathering(facts_);
+    const ScopedValue gathering(being_gathered_, facts_);
     return call(constant("Bunraku::CustomFacts"), request, arguments);
   }
 
+  static inline Facts* being_gathered_ = nullptr;
   Facts* facts_ = nullptr;
 };
 
@@ -75,7 +59,7 @@ std::unique_ptr<CustomFacts> make_custom_facts(const Environment& environment) {
 }
 
 Facts& facts_in_use() {
-  if (Gathering::current() != nullptr) return *Gathering::current();
+  if (Facts* facts = RubyFacts::being_gathered()) return *facts;
   if (const Session* session = Session::active()) return *session->compiler().node().facts;
   if (const Bridge* bridge = Bridge::active()) return bridge->run().facts();
   throw Error("facts-unavailable", "Ruby code asked for a fact, but no node is being compiled or applied");

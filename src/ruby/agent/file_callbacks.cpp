@@ -19,10 +19,6 @@ namespace {
 using engine::PathHandle;
 using engine::Rewrite;
 
-PathHandle place_at(std::string_view path) {
-  return PathHandle::require(absolute_path(path), {.follow_last = true, .run = &Bridge::current().run()});
-}
-
 /// By the number that Ruby knows each by. Never destroyed: a forked child must not remove its parent's drafts.
 std::map<int64_t, std::unique_ptr<Rewrite>>& rewrites() {
   static auto& open = *new std::map<int64_t, std::unique_ptr<Rewrite>>();
@@ -48,28 +44,15 @@ Value begin_rewrite(CallbackArguments given) {
   return Value::integer(count);
 }
 
-Value attach_to_draft(CallbackArguments given) {
-  rewrite_of(given).attach_to_draft(static_cast<int>(given.integer(1)));
-  return {};
-}
-
-Value expose_rewrite(CallbackArguments given) {
-  rewrite_of(given).expose();
-  return {};
-}
-
 /// Takes the number, and the writer's descriptor if that is still open.
-Value commit_rewrite(CallbackArguments given) {
+void commit_rewrite(CallbackArguments given) {
   rewrite_of(given).commit();
   if (given[1].is_integer()) rewrite_of(given).attach_to_file(static_cast<int>(given.integer(1)));
   rewrites().erase(given.integer(0));
-  return {};
 }
 
-Value abandon_rewrite(CallbackArguments given) {
-  const auto entry = rewrites().extract(given.integer(0));
-  if (entry) entry.mapped()->abandon();
-  return {};
+void abandon_rewrite(CallbackArguments given) {
+  if (const auto entry = rewrites().extract(given.integer(0))) entry.mapped()->abandon();
 }
 
 Value open_memory_file(CallbackArguments /*given*/) {
@@ -79,10 +62,10 @@ Value open_memory_file(CallbackArguments /*given*/) {
 }
 
 Value back_up_file(CallbackArguments given) {
-  const Settings& settings = Bridge::current().run().settings();
-  const engine::Bucket bucket(std::string(settings.value("clientbucketdir").as_string()),
-                              settings.value("digest_algorithm").as_string());
-  return Value::string(bucket.store(place_at(given.string(0))));
+  engine::Run& run = Bridge::current().run();
+  const engine::Bucket bucket(run.settings().string("clientbucketdir"), run.settings().string("digest_algorithm"));
+  const PathHandle file = PathHandle::require(absolute_path(given.string(0)), {.follow_last = true, .run = &run});
+  return Value::string(bucket.store(file));
 }
 
 Value apply_file_mode(CallbackArguments given) {
@@ -99,10 +82,11 @@ Value read_source_bytes(CallbackArguments given) {
 
 constexpr NamedCallback kFileCallbacks[] = {
     {"begin_rewrite", begin_rewrite},
-    {"attach_to_draft", attach_to_draft},
+    {"attach_to_draft",
+     [](CallbackArguments given) { rewrite_of(given).attach_to_draft(static_cast<int>(given.integer(1))); }},
     {"draft_adds_placeholder?",
      [](CallbackArguments given) { return Value::boolean(rewrite_of(given).adds_placeholder()); }},
-    {"expose_rewrite", expose_rewrite},
+    {"expose_rewrite", [](CallbackArguments given) { rewrite_of(given).expose(); }},
     {"commit_rewrite", commit_rewrite},
     {"abandon_rewrite", abandon_rewrite},
     {"open_memory_file", open_memory_file},

@@ -5,20 +5,16 @@
 
 namespace bunraku::ruby {
 
-Value drive(const Value& driver, std::string_view request, std::initializer_list<Value> arguments) {
+Value ask_adapter(const Value& adapter, std::string_view request, std::initializer_list<Value> arguments) {
   Array all{Value::string(request)};
   all.insert(all.end(), arguments);
-  return call(driver, "perform", all);
+  return call(adapter, "perform", all);
 }
 
 std::unique_ptr<RubyProvider> RubyProvider::find(std::string_view type, std::string_view name) {
-  Value driver =
-      ruby::call(constant("Bunraku::Agent::ProviderDriver"), "find", {Value::string(type), Value::string(name)});
-  return driver.is_undef() ? nullptr : std::make_unique<RubyProvider>(Symbol(name), std::move(driver));
-}
-
-Value RubyProvider::ask(std::string_view request, std::initializer_list<Value> arguments) const {
-  return drive(driver_, request, arguments);
+  Value adapter =
+      ruby::call(constant("Bunraku::Agent::ProviderAdapter"), "find", {Value::string(type), Value::string(name)});
+  return adapter.is_undef() ? nullptr : std::make_unique<RubyProvider>(Symbol(name), std::move(adapter));
 }
 
 void RubyProvider::prefetch(const std::vector<engine::Resource*>& resources) {

@@ -7,14 +7,17 @@
 
 namespace bunraku::ruby {
 
+/// Hands a request to the `perform` of an adapter in Bunraku::Agent.
+Value ask_adapter(const Value& adapter, std::string_view request, std::initializer_list<Value> arguments = {});
+
 /// A provider class written in Ruby, of a Ruby type or a native one.
 class RubyProvider final : public engine::ModuleProvider {
  public:
   /// Loads a module's provider of a native type. Null if there is none.
   static std::unique_ptr<RubyProvider> find(std::string_view type, std::string_view name);
 
-  /// `driver` is a Bunraku::Agent::ProviderDriver.
-  RubyProvider(Symbol name, Value driver) : ModuleProvider(name), driver_(std::move(driver)) {}
+  /// `adapter` is a Bunraku::Agent::ProviderAdapter.
+  RubyProvider(Symbol name, Value adapter) : ModuleProvider(name), adapter_(std::move(adapter)) {}
 
   bool suitable() override { return ask("suitable").truthy(); }
   int default_rank() override { return static_cast<int>(ask("default_rank").as_integer()); }
@@ -27,12 +30,11 @@ class RubyProvider final : public engine::ModuleProvider {
   Value call(engine::Resource& resource, std::string_view method, const Array& arguments) override;
 
  private:
-  Value ask(std::string_view request, std::initializer_list<Value> arguments = {}) const;
+  Value ask(std::string_view request, std::initializer_list<Value> arguments = {}) const {
+    return ask_adapter(adapter_, request, arguments);
+  }
 
-  Value driver_;
+  Value adapter_;
 };
-
-/// Hands a request to the `perform` of a driver in Bunraku::Agent.
-Value drive(const Value& driver, std::string_view request, std::initializer_list<Value> arguments);
 
 }  // namespace bunraku::ruby

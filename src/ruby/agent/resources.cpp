@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/parameter_values.h"
 #include "ruby/agent/bridge.h"
+#include "ruby/callbacks.h"
 #include "ruby/vm.h"
 #include "support/known_secrets.h"
 #include "value/secrets.h"
@@ -13,8 +15,8 @@ namespace {
 /// The values stay in Ruby, where the type's own methods compare and word them, and cross only when asked for.
 class RubyProperty final : public engine::Property {
  public:
-  RubyProperty(engine::Resource& resource, Value driver, const Value& name)
-      : Property(resource, Symbol(name.as_string()), {}), driver_(std::move(driver)), name_text_(name) {}
+  RubyProperty(engine::Resource& resource, Value adapter, const Value& name)
+      : Property(resource, Symbol(name.as_string()), {}), adapter_(std::move(adapter)), name_text_(name) {}
 
   bool managed() override { return ask("managed").truthy(); }
   Value current() override { return redacted(ask("current")); }
@@ -29,7 +31,7 @@ class RubyProperty final : public engine::Property {
 
  private:
   Value ask(std::string_view request) const {
-    return drive(driver_, "on_property", {Value::string(request), name_text_});
+    return ask_adapter(adapter_, "on_property", {Value::string(request), name_text_});
   }
   std::string ask_text(std::string_view request) const { return std::string(redacted(ask(request)).as_string()); }
 
@@ -43,14 +45,14 @@ class RubyProperty final : public engine::Property {
     return has_secret ? redact_strings(known_secrets(), value) : value;
   }
 
-  Value driver_;
+  Value adapter_;
   Value name_text_;
 };
 
 class RubyResource final : public engine::Resource {
  public:
-  RubyResource(RubyType& type, CatalogResource declaration, Value driver = {})
-      : Resource(type, std::move(declaration)), ruby_type_(type), driver_(std::move(driver)) {}
+  RubyResource(RubyType& type, CatalogResource declaration, Value adapter)
+      : Resource(type, std::move(declaration)), ruby_type_(type), adapter_(std::move(adapter)) {}
 
   void configure() override;
   Value get(std::string_view name) override { return ask("get", {Value::string(name)}); }
@@ -68,10 +70,10 @@ class RubyResource final : public engine::Resource {
   std::vector<Resource*> generate() override { return generated("generate"); }
   bool depth_first() override { return holds("depthfirst?"); }
   std::vector<Resource*> eval_generate() override { return generated("eval_generate"); }
-  std::vector<std::string> ancestors() override;
+  std::vector<std::string> ancestors() override { return texts_of(ask("ancestors")); }
   std::vector<Relationship> automatic_relationships() override;
 
-  engine::Provider* provider() override { return ruby_type_.provider_of(driver_); }
+  engine::Provider* provider() override { return ruby_type_.provider_of(adapter_); }
   bool suitable() override { return holds("suitable?"); }
   engine::CurrentState read() override;
   void flush() override { act("flush"); }
@@ -84,7 +86,7 @@ class RubyResource final : public engine::Resource {
   void take_late_value(Symbol name, Value value) override { store(name, std::move(value)); }
 
   Value ask(std::string_view request, std::initializer_list<Value> arguments = {}) const {
-    return drive(driver_, request, arguments);
+    return ask_adapter(adapter_, request, arguments);
   }
   bool holds(std::string_view question) const { return ask("ask", {Value::string(question)}).truthy(); }
   void act(std::string_view action) const { ask("act", {Value::string(action)}); }
@@ -93,7 +95,7 @@ class RubyResource final : public engine::Resource {
   }
 
   RubyType& ruby_type_;
-  Value driver_;
+  Value adapter_;
 };
 
 void RubyResource::configure() {
@@ -105,10 +107,10 @@ void RubyResource::configure() {
   declared.set("title", Value::string(title()))
       .set("parameters", parameters_of(*this))
       .set("sensitive", Value::array(std::move(sensitive)))
-      .set("tags", texts_from(tags()))
-      .set("place", place_of(*this))
-      .set("late", texts_from(awaits_deferred() ? late_parameters()->names() : std::vector<Symbol>()));
-  driver_ = call(constant("Bunraku::Agent::Driver"), "new", {Bridge::current().identify(this)});
+      .set("tags", symbol_names(tags()))
+      .set("location", file_and_line(location()))
+      .set("late", symbol_names(awaits_deferred() ? late_parameters()->names() : std::vector<Symbol>()));
+  adapter_ = call(constant("Bunraku::Agent::ResourceAdapter"), "new", {Bridge::current().identify(this)});
   ask("configure", {ruby_type_.ruby_schema().ruby_class(), Value::hash(std::move(declared))});
   // A type may work out its own title, as sshkey does.
   if (ruby_type_.ruby_schema().computes_title()) retitle(std::string(ask("title").as_string()));
@@ -134,13 +136,6 @@ void RubyResource::mark_purging() {
   if (!holds("purging?")) act("purging");
 }
 
-std::vector<std::string> RubyResource::ancestors() {
-  std::vector<std::string> names;
-  const Value listed = ask("ancestors");
-  for (const Value& name : listed.as_array()) names.emplace_back(name.as_string());
-  return names;
-}
-
 std::vector<Relationship> RubyResource::automatic_relationships() {
   std::vector<Relationship> relationships;
   const Value kinds = ask("automatic_relations");
@@ -158,7 +153,7 @@ engine::CurrentState RubyResource::read() {
   const Array& rows = answer.as_array();
   engine::CurrentState reading{.present = rows.front().truthy()};
   for (size_t row = 1; row < rows.size(); ++row) {
-    auto property = std::make_unique<RubyProperty>(*this, driver_, rows[row].as_array()[0]);
+    auto property = std::make_unique<RubyProperty>(*this, adapter_, rows[row].as_array()[0]);
     property->set_sensitive(rows[row].as_array()[1].truthy());
     reading.properties.push_back(std::move(property));
   }
@@ -167,26 +162,22 @@ engine::CurrentState RubyResource::read() {
 
 }  // namespace
 
-std::unique_ptr<engine::Resource> RubyType::make(CatalogResource declaration) {
-  return std::make_unique<RubyResource>(*this, std::move(declaration));
-}
-
-std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Value driver) {
-  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(driver));
+std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Value adapter) {
+  return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(adapter));
 }
 
 std::vector<engine::Resource*> RubyType::instances() {
-  const Value ids = call(constant("Bunraku::Agent::Driver"), "instances", {ruby_schema_->ruby_class()});
+  const Value ids = call(constant("Bunraku::Agent::ResourceAdapter"), "instances", {ruby_schema_->ruby_class()});
   return Bridge::current().resources(ids);
 }
 
-RubyProvider* RubyType::provider_of(const Value& driver) {
-  const Value name = drive(driver, "provider_name", {});
+RubyProvider* RubyType::provider_of(const Value& adapter) {
+  const Value name = ask_adapter(adapter, "provider_name", {});
   if (name.is_undef()) return nullptr;
   std::unique_ptr<RubyProvider>& provider = providers_[std::string(name.as_string())];
   if (!provider) {
-    Value class_driver = call(constant("Bunraku::Agent::ProviderDriver"), "of", {driver});
-    provider = std::make_unique<RubyProvider>(Symbol(name.as_string()), std::move(class_driver));
+    Value class_adapter = call(constant("Bunraku::Agent::ProviderAdapter"), "of", {adapter});
+    provider = std::make_unique<RubyProvider>(Symbol(name.as_string()), std::move(class_adapter));
   }
   return provider.get();
 }

@@ -10,21 +10,22 @@
 namespace bunraku::ruby {
 
 /// A type that is written in Ruby, as the engine sees it. Each of its resources forwards to a
-/// Bunraku::Agent::Driver, which holds the Ruby instance.
+/// Bunraku::Agent::ResourceAdapter, which holds the Ruby instance.
 class RubyType final : public engine::ResourceType {
  public:
   RubyType(engine::Run& run, std::unique_ptr<RubySchema> schema)
       : ResourceType(run, *schema), ruby_schema_(std::move(schema)) {}
 
-  std::unique_ptr<engine::Resource> make(CatalogResource declaration) override;
+  std::unique_ptr<engine::Resource> make(CatalogResource declaration) override {
+    return wrap(std::move(declaration), {});
+  }
   std::vector<engine::Resource*> instances() override;
-  bool is_native() const override { return false; }
 
-  /// For an instance that Ruby has made and configured itself.
-  std::unique_ptr<engine::Resource> wrap(CatalogResource declaration, Value driver);
+  /// `adapter` is undef unless Ruby has made and configured the instance itself.
+  std::unique_ptr<engine::Resource> wrap(CatalogResource declaration, Value adapter);
   const RubySchema& ruby_schema() const { return *ruby_schema_; }
-  /// The provider that the resource with this driver uses now, or null.
-  RubyProvider* provider_of(const Value& driver);
+  /// The provider that the resource with this adapter uses now, or null.
+  RubyProvider* provider_of(const Value& adapter);
 
  private:
   std::unique_ptr<RubySchema> ruby_schema_;

@@ -48,7 +48,7 @@ Value create_resource(CallbackArguments given) {
   return id_of(&current_run().create(std::move(declaration)));
 }
 
-/// A driver, a declaration, tags, and whether the resource is being purged.
+/// An adapter, a declaration, tags, and whether the resource is being purged.
 Value adopt_resource(CallbackArguments given) {
   auto* type = dynamic_cast<RubyType*>(&type_named(given.string(1)));
   if (type == nullptr) throw Error("type-native", "a module cannot replace the native type '{}'", given.string(1));
@@ -86,7 +86,7 @@ Value fetch_late_value(CallbackArguments given) {
   return Value::array({resource.declared(name).fresh_copy(), Value::boolean(resource.is_sensitive(name))});
 }
 
-/// Given an attribute's name, and why its type refuses it.
+/// Given an attribute's name, and why its type rejects it.
 void reject_late_value(CallbackArguments given) {
   const Error cause("parameter-invalid", "{}", given.string(2));
   const engine::LateParameters* late = resource_at(given).late_parameters();
@@ -118,10 +118,9 @@ bool compare_property(CallbackArguments given, bool sync) {
   return false;
 }
 
-Value log_for_resource(CallbackArguments given) {
+void log_for_resource(CallbackArguments given) {
   const log::Level level = log::parse_level(given.string(1)).value_or(log::Level::Notice);
   resource_at(given).log(level, std::string(given.string(2)), given.string(3));
-  return {};
 }
 
 Value describe_catalog(CallbackArguments /*given*/) {
@@ -131,7 +130,7 @@ Value describe_catalog(CallbackArguments /*given*/) {
       .set("version", catalog.version)
       .set("environment", Value::string(catalog.environment))
       .set("classes", Value::strings(catalog.classes))
-      .set("tags", texts_from(catalog.tags))
+      .set("tags", symbol_names(catalog.tags))
       .set("catalog_uuid", Value::string(catalog.uuid))
       .set("code_id", catalog.code_id.empty() ? Value() : Value::string(catalog.code_id));
   return Value::hash(std::move(header));
@@ -158,18 +157,6 @@ Value find_in_catalog(CallbackArguments given) {
   return id_of(given[1].is_undef() ? run.find(given.string(0)) : run.find(given.string(0), given.string(1)));
 }
 
-/// A callback that gives nothing.
-template <void (*Action)(CallbackArguments)>
-Value perform(CallbackArguments given) {
-  Action(given);
-  return {};
-}
-
-void set_attribute(CallbackArguments given) { resource_at(given).set(given.string(1), given[2]); }
-void tag_resource(CallbackArguments given) { resource_at(given).add_tag(given.string(1)); }
-void refresh_resource(CallbackArguments given) { resolved_resource(given).refresh(); }
-void add_to_catalog(CallbackArguments given) { current_run().add(resource_at(given)); }
-void alias_resource(CallbackArguments given) { current_run().add_alias(resource_at(given), given.string(1)); }
 void add_graph_edge(CallbackArguments given) {
   current_run().add_edge(resource_at(given), resource_at(given, 1), given[2].truthy());
 }
@@ -184,30 +171,30 @@ constexpr NamedCallback kRunCallbacks[] = {
     {"resource_adopt", adopt_resource},
     {"resource_identity", identity_of},
     {"resource_path", [](CallbackArguments given) { return Value::string(resource_at(given).path()); }},
-    {"resource_origin", [](CallbackArguments given) { return place_of(resource_at(given)); }},
+    {"resource_origin", [](CallbackArguments given) { return file_and_line(resource_at(given).location()); }},
     {"resource_container", [](CallbackArguments given) { return id_of(resource_at(given).container()); }},
     {"resource_declared", [](CallbackArguments given) { return parameters_of(resolved_resource(given)); }},
     {"resource_get", get_attribute},
     {"resource_late_value", fetch_late_value},
-    {"resource_reject_late_value", perform<reject_late_value>},
-    {"resource_set", perform<set_attribute>},
-    {"resource_tag_names", [](CallbackArguments given) { return texts_from(resource_at(given).tags()); }},
-    {"resource_tag", perform<tag_resource>},
+    {"resource_reject_late_value", reject_late_value},
+    {"resource_set", [](CallbackArguments given) { resource_at(given).set(given.string(1), given[2]); }},
+    {"resource_tag_names", [](CallbackArguments given) { return symbol_names(resource_at(given).tags()); }},
+    {"resource_tag", [](CallbackArguments given) { resource_at(given).add_tag(given.string(1)); }},
     {"resource_noop", [](CallbackArguments given) { return Value::boolean(resource_at(given).noop()); }},
     {"resource_provider", name_provider},
     {"resource_read", read_resource},
     {"resource_out_of_sync", [](CallbackArguments given) { return Value::boolean(compare_property(given, false)); }},
     {"resource_sync", [](CallbackArguments given) { return Value::boolean(compare_property(given, true)); }},
-    {"resource_refresh", perform<refresh_resource>},
+    {"resource_refresh", [](CallbackArguments given) { resolved_resource(given).refresh(); }},
     {"resource_log", log_for_resource},
     {"type_instances",
      [](CallbackArguments given) { return Bridge::current().identify(type_named(given.string(0)).instances()); }},
     {"catalog_header", describe_catalog},
     {"catalog_resources", list_new_resources},
     {"catalog_find", find_in_catalog},
-    {"catalog_add", perform<add_to_catalog>},
-    {"catalog_alias", perform<alias_resource>},
-    {"catalog_add_edge", perform<add_graph_edge>},
+    {"catalog_add", [](CallbackArguments given) { current_run().add(resource_at(given)); }},
+    {"catalog_alias", [](CallbackArguments given) { current_run().add_alias(resource_at(given), given.string(1)); }},
+    {"catalog_add_edge", add_graph_edge},
 };
 
 }  // namespace

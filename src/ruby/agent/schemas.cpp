@@ -1,11 +1,12 @@
 #include "ruby/agent/schemas.h"
 
-#include "engine/property.h"
+#include "catalog/core_types.h"
+#include "engine/provider_set.h"
 #include "ruby/agent/bridge.h"
-#include "ruby/agent/command_callbacks.h"
 #include "ruby/agent/facts.h"
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
+#include "value/nested.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -16,19 +17,35 @@ std::vector<Symbol> symbols_from(const Value& names) {
   return symbols;
 }
 
-Value describe_core_schema(CallbackArguments given) {
-  const TypeSchema* schema = find_core_schema(given.string(0));
-  if (schema == nullptr) return {};
-  Hash description;
-  description.set("properties", texts_from(schema->properties))
-      .set("parameters", texts_from(schema->parameters))
-      .set("keys", texts_from(schema->key_attributes))
-      .set("isomorphic", Value::boolean(schema->isomorphic));
-  return Value::hash(std::move(description));
+/// The members of Bunraku::Types::CoreAttribute.
+Value describe_attribute(const Attribute& row) {
+  return Value::array({Value::string(row.name), Value::boolean(row.role == Attribute::Role::Property),
+                       Value::boolean(row.role == Attribute::Role::Key), Value::string(row.words),
+                       Value::string(row.foreign_words), Value::string(row.default_value), Value::string(row.feature),
+                       Value::boolean(row.in_ruby != InRuby::Strings),
+                       Value::boolean(row.in_ruby == InRuby::SymbolsOrBooleans)});
+}
+
+/// Its attributes, its further features, and whether it is isomorphic.
+Value describe_core_type(CallbackArguments given) {
+  const CoreType* type = find_core_type(given.string(0));
+  if (type == nullptr) return {};
+  return Value::array({array_from(type->attributes, describe_attribute), Value::string(type->features),
+                       Value::boolean(type->isomorphic)});
+}
+
+Value list_provider_features(CallbackArguments given) {
+  Hash features;
+  for (const engine::ProviderRow* row : engine::native_providers(given.string(0))) {
+    if (!row->doc.empty()) features.set(row->name, Value::string(row->features));
+  }
+  return Value::hash(std::move(features));
 }
 
 constexpr NamedCallback kSchemaCallbacks[] = {
-    {"core_schema", describe_core_schema},
+    {"core_type", describe_core_type},
+    {"metaparameters", [](CallbackArguments) { return array_from(metaparameter_table(), describe_attribute); }},
+    {"provider_features", list_provider_features},
     {"core_type_names", [](CallbackArguments) { return Value::strings(core_type_names()); }},
     {"event_text", [](CallbackArguments given) { return Value::string(engine::event_text(given[0])); }},
 };

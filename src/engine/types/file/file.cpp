@@ -1,10 +1,9 @@
 #include "engine/types/file/file.h"
 
 #include "engine/attributes.h"
-#include "engine/provider_set.h"
 #include "engine/run.h"
 #include "engine/types/file/backup.h"
-#include "engine/types/file/file_properties.h"
+#include "engine/types/file/managed_file.h"
 #include "engine/types/file/recursion.h"
 #include "engine/types/native_types.h"
 #include "support/text.h"

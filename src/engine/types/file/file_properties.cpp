@@ -1,15 +1,14 @@
-#include "engine/types/file/file_properties.h"
+// A file's properties: how each is compared and reported. ManagedFile makes the changes.
 
 #include <algorithm>
 
-#include "engine/attributes.h"
 #include "engine/files/diff.h"
 #include "engine/files/mode.h"
 #include "engine/run.h"
 #include "engine/types/account_database.h"
+#include "engine/types/file/managed_file.h"
 #include "environment/settings.h"
 #include "support/clock.h"
-#include "support/text.h"
 
 namespace bunraku::engine {
 namespace {

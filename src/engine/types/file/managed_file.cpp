@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "engine/files/http.h"
 #include "engine/files/mode.h"
 #include "engine/run.h"
 #include "engine/tools.h"

@@ -83,4 +83,7 @@ class ManagedFile {
   std::optional<Content> content_;
 };
 
+/// The properties that a file manages or audits. They keep `file` alive.
+CurrentState read_file_properties(const std::shared_ptr<ManagedFile>& file);
+
 }  // namespace bunraku::engine

@@ -4,7 +4,6 @@
 
 #include "engine/attributes.h"
 #include "engine/run.h"
-#include "engine/types/native_types.h"
 #include "engine/types/package/manager.h"
 #include "support/text.h"
 #include "value/display.h"

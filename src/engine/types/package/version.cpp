@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "support/versions.h"
@@ -209,10 +210,7 @@ std::optional<std::string> VersionRequirement::best_of(const std::vector<std::st
 }
 
 std::string VersionRequirement::with_commas() const {
-  std::vector<std::string> parts;
-  parts.reserve(clauses_.size());
-  for (const Clause& clause : clauses_) parts.push_back(clause.relation + clause.version);
-  return join(parts, ",");
+  return join(strings_of(clauses_, [](const Clause& clause) { return clause.relation + clause.version; }), ",");
 }
 
 std::string_view without_rpm_architecture(std::string_view name) {

@@ -1,8 +1,6 @@
 // The type `service`, over a native provider or a module's.
 
 #include "engine/attributes.h"
-#include "engine/run.h"
-#include "engine/types/native_types.h"
 #include "engine/types/service/service_provider.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -84,13 +82,13 @@ void Service::configure() {
     reject(*this, "enable", fmt::format("the {} provider cannot mask a service", provider()->name()));
   }
   spec_ = {.name = name(),
-           .start = text(*this, "start"),
-           .stop = text(*this, "stop"),
-           .restart = text(*this, "restart"),
-           .status = text(*this, "status"),
            .binary = text(*this, "binary"),
            .has_status = flag(*this, "hasstatus"),
            .has_restart = flag(*this, "hasrestart")};
+  for (const ServiceAction action :
+       {ServiceAction::Start, ServiceAction::Stop, ServiceAction::Restart, ServiceAction::Status}) {
+    if (const auto command = text(*this, action_word(action))) spec_.commands[action] = *command;
+  }
   spec_.pattern = text(*this, "pattern").value_or(spec_.binary.value_or(spec_.name));
   for (const std::string& directories : texts_of(declared("path"))) {
     for (const std::string_view directory : split(directories, ":")) spec_.paths.emplace_back(directory);

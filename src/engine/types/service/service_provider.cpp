@@ -11,18 +11,6 @@
 #include "support/text.h"
 
 namespace bunraku::engine {
-namespace {
-
-const std::optional<std::string>& own_command(ServiceAction action, const ServiceSpec& service) {
-  switch (action) {
-    case ServiceAction::Start: return service.start;
-    case ServiceAction::Stop: return service.stop;
-    case ServiceAction::Restart: return service.restart;
-    default: return service.status;
-  }
-}
-
-}  // namespace
 
 std::optional<pid_t> find_process(std::string_view pattern) {
   const Regex& wanted = Regex::get(pattern);
@@ -42,8 +30,8 @@ const char* action_word(ServiceAction action) {
 }
 
 std::vector<std::string> ServiceProvider::choose_command(ServiceAction action, const ServiceSpec& service) {
-  const std::optional<std::string>& own = own_command(action, service);
-  return own ? command_arguments(*own) : command_for(action, service);
+  const auto own = service.commands.find(action);
+  return own != service.commands.end() ? command_arguments(own->second) : command_for(action, service);
 }
 
 bool ServiceProvider::is_running(const ServiceSpec& service) {

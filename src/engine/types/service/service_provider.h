@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,22 +12,19 @@
 
 namespace bunraku::engine {
 
+enum class ServiceAction : uint8_t { Start, Stop, Restart, Status };
+
 /// What a resource says about how to handle its service.
 struct ServiceSpec {
   std::string name;
-  /// The manifest's own commands, which win over the provider's.
-  std::optional<std::string> start;
-  std::optional<std::string> stop;
-  std::optional<std::string> restart;
-  std::optional<std::string> status;
+  /// The manifest's own command for each action, which wins over the provider's.
+  std::map<ServiceAction, std::string> commands;
   std::optional<std::string> binary;
   std::string pattern;             ///< Finds it in the process table.
   std::vector<std::string> paths;  ///< Directories of init scripts.
   bool has_status = true;
   bool has_restart = false;
 };
-
-enum class ServiceAction : uint8_t { Start, Stop, Restart, Status };
 
 /// Whether a service starts at boot.
 struct Enablement {

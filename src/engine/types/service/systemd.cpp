@@ -52,7 +52,7 @@ class Systemd final : public ServiceProvider {
   void perform(ServiceAction action, const ServiceSpec& service) override {
     try {
       if (action != ServiceAction::Stop) reload_if_changed(service);
-      if (action == ServiceAction::Start && !service.start) run_tool(systemctl("unmask", service));
+      if (action == ServiceAction::Start && !service.commands.contains(action)) run_tool(systemctl("unmask", service));
       ServiceProvider::perform(action, service);
     } catch (const Error& error) {
       throw Error("service-failed", "Systemd {} for {} failed: {}{}", action_word(action), service.name,

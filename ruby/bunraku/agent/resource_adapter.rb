@@ -3,14 +3,14 @@
 module Bunraku
   module Agent
     # What the engine asks of a resource of a Ruby type. Every request comes through `perform`, and gives plain data.
-    class Driver < Link
+    class ResourceAdapter < EngineHandle
       class << self
         def adopt(resource)
-          driver = new(nil, resource)
+          adapter = new(nil, resource)
           metaparameters = resource.to_hash.slice(*Puppet::Type.metaparams)
           declared = resource.original_parameters.except(:provider).merge(metaparameters)
-          driver.attach(Native.resource_adopt(driver, resource.type.to_s, resource.title.to_s, Types.plain(declared),
-                                              resource.tag_names, resource.purging?))
+          adapter.attach(Native.resource_adopt(adapter, resource.type.to_s, resource.title.to_s, Types.plain(declared),
+                                               resource.tag_names, resource.purging?))
         end
 
         def instances(type) = Secrets.guard { type.instances.map { |resource| Agent.id_of(resource) } }
@@ -23,7 +23,7 @@ module Bunraku
 
       def attach(id)
         @id = id
-        @resource.bunraku_link = self
+        @resource.bunraku_handle = self
         @resource.catalog ||= Agent.catalog
         Agent.remember(id, @resource)
         self
@@ -48,7 +48,7 @@ module Bunraku
 
       def declared_resource(type, declaration)
         resource = Puppet::Resource.new(type, declaration['title'], parameters: declaration['parameters'])
-        resource.file, resource.line = declaration['place']
+        resource.file, resource.line = declaration['location']
         resource.catalog = Agent.catalog
         resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym)
         resource.tag_names = declaration['tags']

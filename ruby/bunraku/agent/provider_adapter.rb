@@ -3,10 +3,10 @@
 module Bunraku
   module Agent
     # What the engine asks of a provider written in Ruby, whether its type is native or not.
-    class ProviderDriver
+    class ProviderAdapter
       # For the provider that a file of some module defines. Nil if it turns out not to.
       def self.find(type, name) = Puppet::Type.type(type).provider(name)&.then { |provider| new(provider) }
-      def self.of(driver) = new(driver.provider_class)
+      def self.of(adapter) = new(adapter.provider_class)
 
       def initialize(provider)
         @provider = provider

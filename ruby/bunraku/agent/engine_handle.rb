@@ -3,7 +3,7 @@
 module Bunraku
   module Agent
     # What Ruby asks the engine about one resource.
-    class Link
+    class EngineHandle
       attr_reader :id
 
       def initialize(id)
