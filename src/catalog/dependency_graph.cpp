@@ -10,8 +10,9 @@ bool DependencyGraph::Earlier::operator()(VertexId a, VertexId b) const {
   return std::tie((*graph)[a].position, a) < std::tie((*graph)[b].position, b);
 }
 
-DependencyGraph::DependencyGraph(const std::vector<bool>& containers, std::span<const Relationship> relationships) {
-  for (uint32_t i = 0; i < containers.size(); ++i) add_resource(ResourceId{i}, containers[i]);
+DependencyGraph::DependencyGraph(size_t count, FunctionRef<bool(ResourceId)> is_container,
+                                 std::span<const Relationship> relationships) {
+  for (uint32_t i = 0; i < count; ++i) add_resource(ResourceId{i}, is_container(ResourceId{i}));
   add_relationships(relationships);
 }
 

@@ -30,7 +30,7 @@ class DependencyGraph {
     VertexId source;
     VertexId target;
     bool refresh;
-    uint32_t relationship;  ///< Its index among those that the graph was built with, or kNone.
+    uint32_t relationship;  ///< Its index among the relationships that the graph was built with, or kNone.
   };
 
   struct Vertex {
@@ -45,8 +45,15 @@ class DependencyGraph {
     bool done = false;
   };
 
-  /// For a catalog as it stands. `containers` says of each resource whether it is one.
-  DependencyGraph(const std::vector<bool>& containers, std::span<const Relationship> relationships);
+  /// Vertices that all wait for each other.
+  struct Cycle {
+    std::vector<VertexId> members;
+    std::vector<Edge> edges;  ///< One shortest way round, from the first member.
+  };
+
+  /// For a catalog of `count` resources, as it stands.
+  DependencyGraph(size_t count, FunctionRef<bool(ResourceId)> is_container,
+                  std::span<const Relationship> relationships);
   DependencyGraph(const DependencyGraph&) = delete;
   DependencyGraph& operator=(const DependencyGraph&) = delete;
 
@@ -67,6 +74,8 @@ class DependencyGraph {
 
   /// Calls `reach` once for each vertex that the events of `source` come to. It says whether they go on from there.
   void follow_refreshes(VertexId source, FunctionRef<bool(VertexId)> reach) const;
+  /// The cycles and their members are sorted by `label`, with resources before the ends of containers.
+  std::vector<Cycle> cycles(FunctionRef<std::string(VertexId)> label) const;
 
  protected:
   DependencyGraph() = default;

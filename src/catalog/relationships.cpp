@@ -60,8 +60,7 @@ ResolvedCatalog::ResolvedCatalog(const Catalog& catalog, FunctionRef<const TypeS
     const CatalogResource& resource = catalog.resources[i];
     const bool may_have_schema = resource.kind == ResourceKind::Unstated || !is_container(resource, nullptr);
     const TypeSchema* schema = may_have_schema ? find_schema(resource.type) : nullptr;
-    containers.push_back(is_container(resource, schema));
-    if (containers.back()) schema = nullptr;
+    if (is_container(resource, schema)) schema = nullptr;
     schemas.push_back(schema);
     names.add(ResourceId{i}, resource, schema, schema != nullptr ? key_of(resource, *schema) : Array());
   }

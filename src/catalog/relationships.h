@@ -65,8 +65,7 @@ struct ResolvedCatalog {
   /// `find_schema` gives null for a type that is defined in a manifest, or unknown. Unknown references are left out.
   ResolvedCatalog(const Catalog& catalog, FunctionRef<const TypeSchema*(Symbol)> find_schema);
 
-  std::vector<const TypeSchema*> schemas;  ///< By ResourceId, like `containers`.
-  std::vector<bool> containers;
+  std::vector<const TypeSchema*> schemas;  ///< By ResourceId. Null for a container or an unknown type.
   ResourceNames names;
   RelationshipList relationships;
 };

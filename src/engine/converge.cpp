@@ -4,13 +4,13 @@
 
 #include "engine/run.h"
 #include "support/digest.h"
-#include "support/error.h"
+#include "support/redactor.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
 namespace {
 
-constexpr std::string_view kRedacted = "[redacted]";
+constexpr std::string_view kRedacted = Redactor::kRedacted;
 
 Value shown_value(const Property& property, const Value& value) {
   return property.sensitive() && !value.is_undef() ? Value::string(kRedacted) : value;
@@ -24,10 +24,9 @@ std::string shown_desired(Property& property) {
   return property.sensitive() ? std::string(kRedacted) : property.desired_text();
 }
 
-Value mark_of(Property& property) {
-  constexpr size_t kMarkLength = 12;
-  const std::string digest = hex_digest(Digest::Algorithm::Sha256, ruby_to_s(property.desired()));
-  return Value::string(std::string_view(digest).substr(0, kMarkLength));
+Value desired_digest(Property& property) {
+  constexpr size_t kLength = 12;
+  return Value::string(hex_digest(Digest::Algorithm::Sha256, ruby_to_s(property.desired())).substr(0, kLength));
 }
 
 /// An audited property's value at the start of this run and of the one before.
@@ -116,7 +115,7 @@ class Convergence {
     if (status_.type != "File" || attempted_ != &property) return false;
     try {
       const CurrentState reading = resource_.read();
-      return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& again) {
+      return std::ranges::any_of(reading.properties, [&](const auto& again) {
         return again->name() == property.name() && again->current() != property.current();
       });
     } catch (const Error&) {
@@ -127,19 +126,20 @@ class Convergence {
   /// Whether the catalog asks for what an earlier run left it with.
   bool has_drifted(Property& property) const {
     const Value* before = history_.enforced ? history_.enforced->find(property.name().view()) : nullptr;
-    return before != nullptr && *before == mark_of(property);
+    return before != nullptr && *before == desired_digest(property);
   }
 
   void note_enforced(const CurrentState& reading, Hash& enforced) const {
     // A notify is out of sync in every run.
     if (status_.type == "Notify") return;
     for (const auto& property : reading.properties) {
-      const bool unmet = std::any_of(status_.events.begin(), status_.events.end(), [&](const Event& event) {
+      const bool unmet = std::ranges::any_of(status_.events, [&](const Event& event) {
         const bool pending = event.status == Event::Status::Noop || event.status == Event::Status::Failure;
         return pending && (event.property == property->name() || event.property == "ensure");
       });
       try {
-        if (!unmet && !property->sensitive() && property->managed()) enforced.set(property->name(), mark_of(*property));
+        if (!unmet && !property->sensitive() && property->managed())
+          enforced.set(property->name(), desired_digest(*property));
       } catch (const Error& error) {
         log::debug(fmt::format("Drift in {} is not tracked: {}", status_.reference, resource_.redact(error.message())));
       }
@@ -183,7 +183,7 @@ class Convergence {
       if (event.name.empty()) event = describe(property);
       attempt = fmt::format("change from {} to {}", shown_current(property), shown_desired(property));
     } catch (const Error&) {
-      // What kept the property from being compared can keep it from being described; the first error is the news.
+      // What kept the property from being compared can keep it from being described; report the first error.
       event.name = "resource_error";
       event.property = property.name();
     }
@@ -230,12 +230,16 @@ void converge(Resource& resource, ResourceStatus& status, State::Entry& history,
   try {
     Convergence(resource, status, history, pending).perform();
   } catch (const Error& error) {
-    const std::string reason = resource.redact(error.summary());
-    resource.log(log::Level::Err, "Could not evaluate: " + reason);
-    status.fail(reason);
+    record_evaluation_failure(resource, status, error);
   }
   status.seconds = stopwatch.seconds();
   pending.after_changes(resource, status);
+}
+
+void record_evaluation_failure(const Resource& resource, ResourceStatus& status, const Error& error) {
+  const std::string reason = resource.redact(error.summary());
+  resource.log(log::Level::Err, "Could not evaluate: " + reason);
+  status.fail(reason);
 }
 
 }  // namespace bunraku::engine

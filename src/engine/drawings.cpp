@@ -6,7 +6,7 @@
 namespace bunraku::engine {
 namespace {
 
-/// As for the state file, which has the same titles. That of an exec is often a command with a password.
+/// As for the state file, which has the same titles. An exec's title is often a command with a password.
 constexpr mode_t kDrawingMode = 0640;
 
 /// A graph in Graphviz's language.
@@ -43,7 +43,7 @@ std::string drawn_name(const Graph& graph, VertexId id) {
 }  // namespace
 
 void write_drawings(const std::string& directory, const Run& run, const ExpandedCatalog& catalog, const Graph& graph,
-                    const std::vector<Cycle>& cycles) {
+                    const std::vector<Graph::Cycle>& cycles) {
   make_directories(directory);
   Drawing containment;
   for (const Resource* resource : catalog.resources) containment.node(resource->reference());
@@ -62,11 +62,11 @@ void write_drawings(const std::string& directory, const Run& run, const Expanded
   }
   expanded.write(directory, "expanded_relationships");
 
-  Drawing rings;
-  for (const Cycle& cycle : cycles) {
-    for (const Graph::Edge& edge : cycle.edges) rings.arrow(graph.label(edge.source), graph.label(edge.target));
+  Drawing drawn_cycles;
+  for (const Graph::Cycle& cycle : cycles) {
+    for (const Graph::Edge& edge : cycle.edges) drawn_cycles.arrow(graph.label(edge.source), graph.label(edge.target));
   }
-  if (!cycles.empty()) rings.write(directory, "cycles");
+  if (!cycles.empty()) drawn_cycles.write(directory, "cycles");
 }
 
 }  // namespace bunraku::engine

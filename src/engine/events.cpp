@@ -9,29 +9,6 @@ namespace {
 
 std::string refresh_phrase(size_t count) { return "'refresh' from " + counted(count, "event"); }
 
-/// Whether it succeeded.
-bool refresh_resource(Resource& resource, VertexId id, ResourceStatus& status, size_t event_count,
-                      PendingRefreshes& pending) {
-  try {
-    pending.before_refresh(id);
-    resource.run().count_change();
-    resource.refresh();
-  } catch (const Error& error) {
-    const std::string message = "Failed to call refresh: " + resource.redact(error.summary());
-    resource.log(log::Level::Err, message);
-    pending.after_failed_refresh(id);
-    status.failed_to_restart = true;
-    status.fail(message);
-    return false;
-  }
-  pending.after_refresh(id);
-  const std::string message = "Triggered " + refresh_phrase(event_count);
-  resource.log(log::Level::Notice, message);
-  status.add({.name = "refresh", .message = message});
-  status.restarted = true;
-  return true;
-}
-
 }  // namespace
 
 EventRouter::Queue& EventRouter::queue_of(VertexId id) {
@@ -70,12 +47,12 @@ void EventRouter::resume(VertexId target) {
 
 void EventRouter::publish(VertexId source, const std::vector<Event>& events) {
   if (events.empty()) return;
-  const Queue batch{events.size(), std::any_of(events.begin(), events.end(),
-                                               [](const Event& event) { return event.status != Event::Status::Noop; })};
+  const auto is_real = [](const Event& event) { return event.status != Event::Status::Noop; };
+  const Queue batch{events.size(), std::ranges::any_of(events, is_real)};
   forward(source, batch);
   Resource& resource = graph_.resource(source);
   if (resource.self_refresh() && !resource.deleting()) enqueue(source, source, batch);
-  if (std::any_of(events.begin(), events.end(), [](const Event& event) { return event.invalidates_refreshes; })) {
+  if (std::ranges::any_of(events, &Event::invalidates_refreshes)) {
     resource.log(log::Level::Info, "Unscheduling refresh on " + resource.reference());
     queue_of(source) = {};
     pending_.settle(source);
@@ -87,14 +64,36 @@ void EventRouter::drop(VertexId target) {
   graph_.log(target, log::Level::Info, "Unscheduling all events on " + graph_.label(target));
 }
 
+/// Whether the refresh succeeded.
+bool EventRouter::refresh(VertexId id, ResourceStatus& status, size_t event_count) {
+  Resource& resource = graph_.resource(id);
+  try {
+    pending_.before_refresh(id);
+    resource.run().count_change();
+    resource.refresh();
+  } catch (const Error& error) {
+    const std::string message = "Failed to call refresh: " + resource.redact(error.summary());
+    resource.log(log::Level::Err, message);
+    pending_.after_failed_refresh(id);
+    status.failed_to_restart = true;
+    status.fail(message);
+    return false;
+  }
+  pending_.after_refresh(id);
+  const std::string message = "Triggered " + refresh_phrase(event_count);
+  resource.log(log::Level::Notice, message);
+  status.add({.name = "refresh", .message = message});
+  status.restarted = true;
+  return true;
+}
+
 void EventRouter::deliver(VertexId target, ResourceStatus* status) {
   const Queue waiting = std::exchange(queue_of(target), {});
   if (waiting.count == 0) return;
-  Resource& resource = graph_.resource(target);
-  const bool real = waiting.real && !(status != nullptr ? resource.noop() : noop_);
+  const bool real = waiting.real && !(status != nullptr ? graph_.resource(target).noop() : noop_);
   if (!real) {
     graph_.log(target, log::Level::Notice, "Would have triggered " + refresh_phrase(waiting.count));
-  } else if (status != nullptr && !refresh_resource(resource, target, *status, waiting.count, pending_)) {
+  } else if (status != nullptr && !refresh(target, *status, waiting.count)) {
     return;
   }
   forward(target, {1, real});

@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "engine/graph.h"
 #include "engine/pending_refreshes.h"
-#include "engine/report.h"
 
 namespace bunraku::engine {
 
@@ -16,7 +14,7 @@ class EventRouter {
 
   /// Queues the refresh that an earlier run left for a resource, if there is one.
   void resume(VertexId target);
-  /// Queues the events of a vertex for those that subscribe to it.
+  /// Queues the events of a vertex for its subscribers.
   void publish(VertexId source, const std::vector<Event>& events);
   /// Forgets what was queued for a vertex that is skipped. The refresh stays pending for a later run.
   void drop(VertexId target);
@@ -32,6 +30,7 @@ class EventRouter {
   void forward(VertexId source, Queue events);
   void enqueue(VertexId source, VertexId target, Queue events);
   Queue& queue_of(VertexId id);
+  bool refresh(VertexId id, ResourceStatus& status, size_t event_count);
 
   const Graph& graph_;
   PendingRefreshes& pending_;

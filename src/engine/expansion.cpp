@@ -32,11 +32,8 @@ class CatalogExpander {
 
  private:
   void expand(Resource& resource) {
-    if (resource.generates_removals()) {
-      removers_.push_back(&resource);
-    } else {
-      generate(resource);
-    }
+    if (resource.generates_removals()) return removers_.push_back(&resource);
+    generate(resource);
   }
 
   void generate(Resource& resource) {
@@ -45,7 +42,7 @@ class CatalogExpander {
     try {
       std::vector<Resource*> made;
       run_.prepare(resource, [&] { made = resource.generate(); });
-      if (resource.failure() == nullptr) take_in(resource, made, fresh);
+      if (resource.failure() == nullptr) add_all_generated(resource, made, fresh);
     } catch (const Error& error) {
       expanded_.generation_failures.emplace(&resource, log_generation_failure(resource, "generate", error));
     }
@@ -54,7 +51,7 @@ class CatalogExpander {
     for (Resource* made : fresh) expand(*made);
   }
 
-  void take_in(Resource& maker, const std::vector<Resource*>& made, std::vector<Resource*>& fresh) {
+  void add_all_generated(Resource& maker, const std::vector<Resource*>& made, std::vector<Resource*>& fresh) {
     for (Resource* resource : made) {
       const size_t size_before = run_.resources().size();
       Resource& added = add_generated(maker, *resource);
@@ -121,7 +118,7 @@ ExpandedCatalog expand_catalog(Run& run) { return CatalogExpander(run).expand_al
 
 Resource& add_generated(Resource& maker, Resource& made) {
   Run& run = maker.run();
-  if (Resource* existing = run.find(made.reference())) return *existing;
+  if (Resource* existing = run.find(made.declaration().type, made.title())) return *existing;
   for (const Symbol tag : maker.tags()) made.add_tag(tag);
   made.finish();
   run.add(made, maker.container());

@@ -39,10 +39,8 @@ void FailureTracker::explain_skip(VertexId id) {
   }
   if (!merged_) name_causes(id, "Dependency");
   const Resource* container = graph_.resource(id).container();
-  if (!merged_ || container == nullptr || record_of(graph_.vertex_of(container->id())).causes.empty()) {
-    graph_.resource(id).log(log::Level::Warning, "Skipping because of failed dependencies");
-    return;
-  }
+  if (!merged_ || container == nullptr || record_of(graph_.vertex_of(container->id())).causes.empty())
+    return graph_.log(id, log::Level::Warning, "Skipping because of failed dependencies");
   for (const VertexId cause : record_of(graph_.vertex_of(container->id())).causes) {
     if (!warned_of_.insert(cause).second) continue;
     container->log(log::Level::Warning, "Skipping resources in class because of failed class dependencies");

@@ -7,7 +7,7 @@
 
 namespace bunraku::engine {
 
-/// Carries failures down the graph, and tells the user once about each one that holds something back.
+/// Carries failures down the graph, and tells the user once about each failure that holds something back.
 class FailureTracker {
  public:
   /// `merged` is the setting `merge_dependency_warnings`: one warning for a class and not for each resource in it.
@@ -16,7 +16,7 @@ class FailureTracker {
   void mark_failed(VertexId id);
   /// Works out which failures a vertex depends on, once all before it are done. True if there are any.
   bool inherit(VertexId id);
-  /// Logs that a vertex is skipped for them.
+  /// Logs that a vertex is skipped because of those failures.
   void explain_skip(VertexId id);
 
  private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/plural.h"
-#include "support/text.h"
+#include "support/ranges.h"
 
 namespace bunraku::engine {
 
@@ -45,9 +45,8 @@ void Graph::add_edge_unless_opposed(VertexId source, VertexId target, bool refre
   const std::vector<uint32_t>& into_source = (*this)[source].in;
   const std::vector<uint32_t>& from_target = (*this)[target].out;
   const std::vector<uint32_t>& shorter = into_source.size() < from_target.size() ? into_source : from_target;
-  const bool opposed = std::any_of(shorter.begin(), shorter.end(), [&](uint32_t edge) {
-    return edges()[edge].source == target && edges()[edge].target == source;
-  });
+  const bool opposed = std::ranges::any_of(
+      shorter, [&](uint32_t edge) { return edges()[edge].source == target && edges()[edge].target == source; });
   if (!opposed && source != target) add_edge(source, target, refresh);
 }
 
@@ -79,14 +78,9 @@ void Graph::insert_generated(VertexId maker, const std::vector<Resource*>& made)
 
   for (const VertexId member : members) {
     const std::vector<std::string> names = resource(member).ancestors();
-    const auto holder =
-        std::find_if(names.begin(), names.end(), [&](const std::string& name) { return by_name.contains(name); });
-    add_edge_unless_opposed(holder != names.end() ? by_name[*holder] : maker, member, false);
+    const std::string* parent = find_where(names, [&](const std::string& name) { return by_name.contains(name); });
+    add_edge_unless_opposed(parent != nullptr ? by_name[*parent] : maker, member, false);
   }
-}
-
-std::vector<Cycle> Graph::cycles() const {
-  return find_cycles(*this, [&](VertexId id) { return label(id); });
 }
 
 std::string Graph::describe(const std::vector<Cycle>& cycles) const {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/cycles.h"
+#include "catalog/dependency_graph.h"
 #include "engine/expansion.h"
 
 namespace bunraku::engine {
@@ -27,7 +27,9 @@ class Graph final : public DependencyGraph {
   /// Fits in what `eval_generate` of the vertex being applied made.
   void insert_generated(VertexId maker, const std::vector<Resource*>& made);
 
-  std::vector<Cycle> cycles() const;
+  std::vector<Cycle> cycles() const {
+    return DependencyGraph::cycles([&](VertexId id) { return label(id); });
+  }
   /// "Found 1 dependency cycle:", then a line such as "(A => B => A)" for each, with where its resources are declared.
   std::string describe(const std::vector<Cycle>& cycles) const;
 

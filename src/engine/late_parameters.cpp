@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/run.h"
+#include "support/ranges.h"
 #include "value/nested.h"
 #include "value/object.h"
 #include "value/sensitive.h"
@@ -21,21 +22,14 @@ LateParameters::LateParameters(Resource& owner, std::vector<CatalogParameter> pa
 }
 
 bool LateParameters::contains(std::string_view name) const {
-  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.name == name; });
+  return std::ranges::count(entries_, name, [](const Entry& entry) { return entry.name.view(); }) > 0;
 }
 
 LateParameters::Entry* LateParameters::find(std::string_view name) {
-  const auto found =
-      std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.name == name; });
-  return found != entries_.end() ? &*found : nullptr;
+  return find_where(entries_, [&](const Entry& entry) { return entry.name == name; });
 }
 
-std::vector<Symbol> LateParameters::names() const {
-  std::vector<Symbol> names;
-  names.reserve(entries_.size());
-  for (const Entry& entry : entries_) names.push_back(entry.name);
-  return names;
-}
+std::vector<Symbol> LateParameters::names() const { return vector_of<Symbol>(entries_, &Entry::name); }
 
 void LateParameters::discard(std::string_view name) {
   std::erase_if(entries_, [&](const Entry& entry) { return entry.name == name; });

@@ -12,7 +12,7 @@
 namespace bunraku::engine {
 namespace {
 
-/// Not counting that of the run which made the change.
+/// Not counting the attempt of the run that made the change.
 constexpr int64_t kMostStoppedAttempts = 2;
 
 std::string short_digest(std::string_view text) {
@@ -27,7 +27,7 @@ std::string log_key(const Resource& resource) {
 
 bool refreshes_itself(Resource& resource) { return resource.self_refresh() && !resource.deleting(); }
 
-/// One that is in no-op mode only with its run will want its refresh in a later one.
+/// A resource that is in no-op mode only because its run is will want its refresh in a later run.
 bool is_always_noop(const Resource& resource) { return resource.noop() && !resource.declared("noop").is_undef(); }
 
 std::string value_digest(Resource& resource, const Value& value) {
@@ -43,7 +43,7 @@ std::string proof_of_no_change(Resource& resource, Property& property) {
 }
 
 bool is_wanted_as_it_was(Resource& resource, const CurrentState& reading, const RefreshLog::Cause& cause) {
-  return std::any_of(reading.properties.begin(), reading.properties.end(), [&](const auto& property) {
+  return std::ranges::any_of(reading.properties, [&](const auto& property) {
     return property->name().view() == cause.property && property->managed() &&
            value_digest(resource, property->current()) == cause.previous &&
            value_digest(resource, property->desired()) == cause.previous;
@@ -105,7 +105,7 @@ bool PendingRefreshes::concerns(const RefreshLog& log, VertexId subscriber) {
 }
 
 bool PendingRefreshes::awaits(VertexId subscriber) {
-  return std::any_of(earlier_.begin(), earlier_.end(), [&](const auto& log) { return concerns(log, subscriber); });
+  return std::ranges::any_of(earlier_, [&](const auto& log) { return concerns(log, subscriber); });
 }
 
 void PendingRefreshes::drop_if_it_stops_runs(VertexId subscriber) {
@@ -147,7 +147,7 @@ std::vector<VertexId> PendingRefreshes::subscribers_of(VertexId source, bool wit
 
 /// So a subscriber that fails in every run does not add a file in every run.
 bool PendingRefreshes::is_kept_already(const std::string& subscriber) {
-  return std::any_of(earlier_.begin(), earlier_.end(), [&](const RefreshLog& log) {
+  return std::ranges::any_of(earlier_, [&](const RefreshLog& log) {
     const auto found = log.pending().find(subscriber);
     return found != log.pending().end() && found->second.property.empty() && is_own(log);
   });
@@ -188,7 +188,7 @@ void PendingRefreshes::announce(VertexId source, bool with_itself, Property* pro
     std::string key = log_key(graph_.resource(id));
     if (is_kept_already(key)) continue;
     const auto names_it = [&](const RefreshLog& log) { return log.pending().contains(key); };
-    const bool is_first = marks_of(id).announced == 0 && std::none_of(earlier_.begin(), earlier_.end(), names_it);
+    const bool is_first = marks_of(id).announced == 0 && std::ranges::none_of(earlier_, names_it);
     (is_first ? provisional : certain).push_back(std::move(key));
   }
   RefreshLog::Cause cause{.source = log_key(graph_.resource(source))};
@@ -207,7 +207,7 @@ void PendingRefreshes::confirm(VertexId source, bool with_itself) {
 
 void PendingRefreshes::before_change(Resource& source, Property& property) {
   if (!writes_) return;
-  if (std::find(batch_.begin(), batch_.end(), &source) != batch_.end()) {
+  if (contains(batch_, &source)) {
     for (const Resource* member : batch_) {
       if (member == &source) continue;
       announce(graph_.vertex_of(member->id()), false, nullptr);
@@ -221,8 +221,7 @@ void PendingRefreshes::before_change(Resource& source, Property& property) {
 void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& status) {
   if (!writes_) return;
   const auto is_audit = [](const Event& event) { return event.status == Event::Status::Audit; };
-  const bool audited =
-      !run_.noop() && !status.failed && std::any_of(status.events.begin(), status.events.end(), is_audit);
+  const bool audited = !run_.noop() && !status.failed && std::ranges::any_of(status.events, is_audit);
   // One property may have changed though another failed. The next run will not see that change again.
   if (status.change_count == 0 && !audited) return;
   confirm(graph_.vertex_of(source.id()), refreshes_itself(source));
@@ -284,13 +283,13 @@ void PendingRefreshes::finish(bool completed) {
   for (const VertexId id : batched_) {
     if (!graph_[id].done) confirm(id, false);
   }
-  std::vector<std::string> uncalled_for;
+  std::vector<std::string> unneeded;
   for (VertexId id = 0; id < marks_.size(); ++id) {
     if (marks_[id].announced == 0 || marks_[id].due || graph_[id].role != Graph::Role::Resource) continue;
-    uncalled_for.push_back(log_key(graph_.resource(id)));
+    unneeded.push_back(log_key(graph_.resource(id)));
   }
   for (RefreshLog& log : current_) {
-    log.strike(uncalled_for);
+    log.strike(unneeded);
     log.remove_if_empty();
   }
   if (!prunes_) return;

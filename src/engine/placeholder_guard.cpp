@@ -1,9 +1,8 @@
 #include "engine/placeholder_guard.h"
 
-#include <algorithm>
-
 #include "catalog/placeholder.h"
 #include "engine/resource.h"
+#include "support/text.h"
 #include "value/secrets.h"
 
 namespace bunraku::engine {
@@ -33,8 +32,7 @@ std::optional<Error> find_munged_placeholder(Resource& resource) {
 
 void PlaceholderGuard::note_source(std::string_view bytes) {
   // A module reads a source once for its metadata and again for its content.
-  if (holds_placeholder(bytes) && std::find(unassigned_.begin(), unassigned_.end(), bytes) == unassigned_.end())
-    unassigned_.emplace_back(bytes);
+  if (holds_placeholder(bytes) && !contains(unassigned_, bytes)) unassigned_.emplace_back(bytes);
 }
 
 void PlaceholderGuard::assign_sources(const std::vector<Resource*>& made) {

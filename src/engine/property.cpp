@@ -1,9 +1,9 @@
 #include "engine/property.h"
 
-#include <fmt/core.h>
-
 #include "engine/resource.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
+#include "support/text.h"
 #include "value/conversion.h"
 #include "value/display.h"
 
@@ -15,19 +15,14 @@ std::string indented_text(const Value& value, const std::string& indent) {
   check_stack();
   if (value.is_string()) return quote_string(value.as_string());
   if (value.is_float()) return fmt::format("{:f}", value.as_number());
-  if (value.is_array()) {
-    std::string text;
-    for (const Value& item : value.as_array()) text += (text.empty() ? "" : ", ") + indented_text(item, indent);
-    return "[" + text + "]";
-  }
+  const auto item_text = [&](const Value& item) { return indented_text(item, indent); };
+  if (value.is_array()) return "[" + join(strings_of(value.as_array(), item_text), ", ") + "]";
   if (!value.is_hash()) return format_value(value, Value::string("%p"));
   const std::string inner = indent + "  ";
-  std::string text;
-  for (const auto& [key, item] : value.as_hash()) {
-    text += fmt::format("{}{}{} => {}", text.empty() ? "" : ",\n", inner, indented_text(key, inner),
-                        indented_text(item, inner));
-  }
-  return fmt::format("{{\n{}\n{}}}", text, indent);
+  const auto entry_line = [&](const Hash::Entry& entry) {
+    return fmt::format("{}{} => {}", inner, indented_text(entry.key, inner), indented_text(entry.value, inner));
+  };
+  return fmt::format("{{\n{}\n{}}}", join(strings_of(value.as_hash(), entry_line), ",\n"), indent);
 }
 
 }  // namespace

@@ -1,14 +1,15 @@
 #include "engine/provider_uses.h"
 
-#include <algorithm>
+#include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku::engine {
 
 bool ProviderUses::prefetch(Resource& resource) {
   Provider* provider = resource.provider();
   if (provider == nullptr) return true;
-  const auto known = std::find_if(uses_.begin(), uses_.end(), [&](const Use& use) { return use.provider == provider; });
-  const bool first = known == uses_.end();
+  Use* known = find_where(uses_, [&](const Use& use) { return use.provider == provider; });
+  const bool first = known == nullptr;
   Use& use = first ? uses_.emplace_back(Use{provider, resource.declaration().type}) : *known;
   const bool catches_up = !use.failed && use.left_out.contains(&resource) && !resource.awaits_deferred();
   if (first ? !provider->prefetches() : !catches_up) return !use.failed;
@@ -22,23 +23,18 @@ bool ProviderUses::prefetch(Resource& resource) {
   return !use.failed;
 }
 
-std::vector<Resource*> ProviderUses::users_of(const Provider* provider, const ResourceType& type) const {
+void ProviderUses::prefetch_users(Use& use, Resource& current) {
+  // Resources that have had their turn are included, since ParsedFile starts afresh from the resources that it is
+  // given.
   std::vector<Resource*> users;
   for (Resource* resource : run_.resources()) {
-    if (&resource->type() != &type || resource->failure() != nullptr) continue;
-    if ((resource->provider() != nullptr || resource->suitable()) && resource->provider() == provider) {
+    if (&resource->type() != &current.type() || resource->failure() != nullptr) continue;
+    if ((resource->provider() != nullptr || resource->suitable()) && resource->provider() == use.provider)
       users.push_back(resource);
-    }
   }
-  return users;
-}
-
-void ProviderUses::prefetch_users(Use& use, Resource& current) {
-  // Those that have had their turn are included, since ParsedFile starts afresh from the resources that it is given.
-  std::vector<Resource*> users = users_of(use.provider, current.type());
   use.left_out.clear();
   while (const auto unresolved = run_.watch_late_values([&] { use.provider->prefetch(users); })) {
-    if (std::find(users.begin(), users.end(), unresolved->owner) == users.end()) throw Error(unresolved->error);
+    if (!contains(users, unresolved->owner)) throw Error(unresolved->error);
     if (unresolved->owner == &current) current.fail_at_turn(unresolved->error);
     leave_out(use, users, *unresolved);
   }

@@ -15,8 +15,8 @@ class ProviderUses {
 
   /// Called at each resource's turn. False if its provider could not prefetch, now or earlier.
   ///
-  /// A resource is left out of a prefetch that reads one of its late values in vain. If that value can be resolved by
-  /// the resource's own turn, the provider prefetches again.
+  /// A resource is left out of a prefetch that fails to resolve one of its late values. If that value can be resolved
+  /// by the resource's own turn, the provider prefetches again.
   bool prefetch(Resource& resource);
   /// A provider may save its changes only now, so if it fails, so do those of its resources that changed.
   void finish(Report& report);
@@ -29,7 +29,6 @@ class ProviderUses {
     std::set<const Resource*> left_out;
   };
 
-  std::vector<Resource*> users_of(const Provider* provider, const ResourceType& type) const;
   void prefetch_users(Use& use, Resource& current);
   void leave_out(Use& use, std::vector<Resource*>& users, const UnresolvedValue& unresolved);
 

@@ -1,14 +1,12 @@
 #include "engine/report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
 #include "engine/resource.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::engine {
 namespace {
@@ -22,19 +20,19 @@ class Fields {
  public:
   Fields& add(const char* key, Value value) {
     static std::map<const char*, Value> keys;
-    Value& text = keys[key];
-    if (text.is_undef()) text = Value::string(key);
-    hash_.set(text, std::move(value));
+    Value& name = keys[key];
+    if (name.is_undef()) name = Value::string(key);
+    hash_.set(name, std::move(value));
     return *this;
   }
-  Fields& text(const char* key, std::string_view text) { return add(key, Value::string(text)); }
-  Fields& text_or_null(const char* key, std::string_view text) {
+  Fields& string(const char* key, std::string_view text) { return add(key, Value::string(text)); }
+  Fields& string_or_null(const char* key, std::string_view text) {
     return add(key, text.empty() ? Value() : Value::string(text));
   }
   Fields& flag(const char* key, bool flag) { return add(key, Value::boolean(flag)); }
   Fields& number(const char* key, int64_t number) { return add(key, Value::integer(number)); }
-  Fields& place(Location location) {
-    text_or_null("file", location.known() ? location.path() : "");
+  Fields& location(Location location) {
+    string_or_null("file", location.known() ? location.path() : "");
     return add("line", location.known() ? Value::integer(location.line()) : Value());
   }
   Value done() { return Value::hash(std::move(hash_)); }
@@ -43,14 +41,10 @@ class Fields {
   Hash hash_;
 };
 
-/// Whatever YAML and JSON lack becomes text.
+/// Whatever YAML and JSON lack becomes a string.
 Value plain_data(const Value& value) {
   check_stack();
-  if (value.is_array()) {
-    Array items;
-    for (const Value& item : value.as_array()) items.push_back(plain_data(item));
-    return Value::array(std::move(items));
-  }
+  if (value.is_array()) return array_from(value.as_array(), plain_data);
   if (value.is_hash()) {
     Hash entries;
     for (const auto& [key, item] : value.as_hash()) entries.set(ruby_to_s(key), plain_data(item));
@@ -62,34 +56,30 @@ Value plain_data(const Value& value) {
 Value event_data(const Event& event) {
   return Fields()
       .flag("audited", event.audited)
-      .text_or_null("property", event.property)
+      .string_or_null("property", event.property)
       .add("previous_value", plain_data(event.previous))
       .add("desired_value", plain_data(event.desired))
       .add("historical_value", plain_data(event.historical))
-      .text("message", event.message)
-      .text("name", event.name)
-      .text("status", kEventStatusNames.at(static_cast<size_t>(event.status)))
-      .text("time", report_time(event.time))
+      .string("message", event.message)
+      .string("name", event.name)
+      .string("status", kEventStatusNames.at(static_cast<size_t>(event.status)))
+      .string("time", report_time(event.time))
       .add("redacted", event.redacted || event.property.empty() ? Value::boolean(event.redacted) : Value())
       .flag("corrective_change", event.corrective)
       .done();
 }
 
 Value status_data(const ResourceStatus& status) {
-  Array tags;
-  for (const Symbol tag : status.tags) tags.push_back(Value::string(tag));
-  Array events;
-  for (const Event& event : status.events) events.push_back(event_data(event));
   return Fields()
-      .text("title", status.title)
-      .place(status.location)
-      .text("resource", status.reference)
-      .text("resource_type", status.type)
-      .text_or_null("provider_used", status.provider)
+      .string("title", status.title)
+      .location(status.location)
+      .string("resource", status.reference)
+      .string("resource_type", status.type)
+      .string_or_null("provider_used", status.provider)
       .add("containment_path", Value::strings(status.containment_path))
       .add("evaluation_time", status.seconds ? Value::floating(*status.seconds) : Value())
-      .add("tags", Value::array(std::move(tags)))
-      .text("time", report_time(status.time))
+      .add("tags", array_from(status.tags, [](Symbol tag) { return Value::string(tag); }))
+      .string("time", report_time(status.time))
       .flag("failed", status.failed)
       .flag("failed_to_restart", status.failed_to_restart)
       .flag("changed", status.change_count > 0)
@@ -97,7 +87,7 @@ Value status_data(const ResourceStatus& status) {
       .flag("skipped", status.skipped)
       .number("change_count", status.change_count)
       .number("out_of_sync_count", status.out_of_sync_count)
-      .add("events", Value::array(std::move(events)))
+      .add("events", array_from(status.events, event_data))
       .flag("corrective_change", status.corrective())
       .done();
 }
@@ -134,7 +124,7 @@ Value metrics_data(const Report& report) {
       values.push_back(Value::array({name, Value::string(metric_label(name.as_string())), number}));
     }
     Fields metric;
-    metric.add("name", group).text("label", metric_label(group.as_string()));
+    metric.add("name", group).string("label", metric_label(group.as_string()));
     metrics.set(group, metric.add("values", Value::array(std::move(values))).done());
   }
   return Value::hash(std::move(metrics));
@@ -161,35 +151,31 @@ void ResourceStatus::fail(std::string message) {
   add({.name = "resource_error", .status = Event::Status::Failure, .message = std::move(message)});
 }
 
-bool ResourceStatus::corrective() const {
-  return std::any_of(events.begin(), events.end(), [](const Event& event) { return event.corrective; });
-}
+bool ResourceStatus::corrective() const { return std::ranges::any_of(events, &Event::corrective); }
 
 Value Report::LogLine::to_data() const {
   std::vector<std::string> tags{std::string(log::level_name(entry.level))};
   tags.insert(tags.end(), entry.tags.begin(), entry.tags.end());
   return Fields()
-      .text("level", log::level_name(entry.level))
-      .text("message", entry.message)
-      .text("source", entry.source.empty() ? "Puppet" : entry.source)
+      .string("level", log::level_name(entry.level))
+      .string("message", entry.message)
+      .string("source", entry.source.empty() ? "Puppet" : entry.source)
       .add("tags", Value::strings(tags))
-      .text("time", report_time(time))
-      .place(entry.location)
+      .string("time", report_time(time))
+      .location(entry.location)
       .done();
 }
 
 Report::Counts Report::resource_counts() const {
-  const auto count = [&](bool (*test)(const ResourceStatus&)) {
-    return static_cast<int64_t>(std::count_if(statuses.begin(), statuses.end(), test));
-  };
-  return {{"changed", count([](const ResourceStatus& status) { return status.change_count > 0; })},
-          {"corrective_change", count([](const ResourceStatus& status) { return status.corrective(); })},
-          {"failed", count([](const ResourceStatus& status) { return status.failed; })},
-          {"failed_to_restart", count([](const ResourceStatus& status) { return status.failed_to_restart; })},
-          {"out_of_sync", count([](const ResourceStatus& status) { return status.out_of_sync_count > 0; })},
-          {"restarted", count([](const ResourceStatus& status) { return status.restarted; })},
+  const auto count = [&](auto test) -> int64_t { return std::ranges::count_if(statuses, test); };
+  return {{"changed", count(&ResourceStatus::change_count)},
+          {"corrective_change", count(&ResourceStatus::corrective)},
+          {"failed", count(&ResourceStatus::failed)},
+          {"failed_to_restart", count(&ResourceStatus::failed_to_restart)},
+          {"out_of_sync", count(&ResourceStatus::out_of_sync_count)},
+          {"restarted", count(&ResourceStatus::restarted)},
           {"scheduled", 0},
-          {"skipped", count([](const ResourceStatus& status) { return status.skipped; })},
+          {"skipped", count(&ResourceStatus::skipped)},
           {"total", static_cast<int64_t>(statuses.size())}};
 }
 
@@ -211,9 +197,7 @@ int64_t Report::change_count() const {
 }
 
 int Report::exit_status() const {
-  const bool failed =
-      std::any_of(statuses.begin(), statuses.end(), [](const ResourceStatus& status) { return status.failed; });
-  return detailed_exit_status(change_count() > 0, failed);
+  return detailed_exit_status(change_count() > 0, std::ranges::any_of(statuses, &ResourceStatus::failed));
 }
 
 std::string_view Report::status() const {
@@ -223,8 +207,6 @@ std::string_view Report::status() const {
 }
 
 Value Report::to_data(bool with_unchanged) const {
-  Array lines;
-  for (const LogLine& line : logs) lines.push_back(line.to_data());
   Hash by_reference;
   for (const ResourceStatus& one : statuses) {
     if (with_unchanged || one.failed || one.skipped || one.out_of_sync_count > 0) {
@@ -232,35 +214,35 @@ Value Report::to_data(bool with_unchanged) const {
     }
   }
   Fields data;
-  data.text("host", host)
-      .text("time", report_time(time))
+  data.string("host", host)
+      .string("time", report_time(time))
       .add("configuration_version", configuration_version)
-      .text("transaction_uuid", transaction_uuid)
+      .string("transaction_uuid", transaction_uuid)
       .number("report_format", kReportFormat)
-      .text("puppet_version", puppet_version)
-      .text("status", status())
+      .string("puppet_version", puppet_version)
+      .string("status", status())
       .flag("transaction_completed", completed)
       .flag("noop", noop)
       .flag("noop_pending", event_counts().contains("noop"))
-      .text("environment", environment)
-      .add("logs", Value::array(std::move(lines)))
+      .string("environment", environment)
+      .add("logs", array_from(logs, &LogLine::to_data))
       .add("metrics", metrics_data(*this))
       .add("resource_statuses", Value::hash(std::move(by_reference)))
       .flag("corrective_change", resource_counts().at("corrective_change") > 0);
-  if (!catalog_uuid.empty()) data.text("catalog_uuid", catalog_uuid);
-  if (!code_id.empty()) data.text("code_id", code_id);
-  if (!job_id.empty()) data.text("job_id", job_id);
-  if (!server_used.empty()) data.text("server_used", server_used);
-  return data.text("cached_catalog_status", cached_catalog_status).done();
+  if (!catalog_uuid.empty()) data.string("catalog_uuid", catalog_uuid);
+  if (!code_id.empty()) data.string("code_id", code_id);
+  if (!job_id.empty()) data.string("job_id", job_id);
+  if (!server_used.empty()) data.string("server_used", server_used);
+  return data.string("cached_catalog_status", cached_catalog_status).done();
 }
 
 Value Report::summary(std::string_view run_mode) const {
   Hash data;
-  data.set("version", Fields().add("config", configuration_version).text("puppet", puppet_version).done());
+  data.set("version", Fields().add("config", configuration_version).string("puppet", puppet_version).done());
   Fields application;
-  application.text("run_mode", run_mode)
-      .text("initial_environment", initial_environment.empty() ? environment : initial_environment);
-  data.set("application", application.text("converged_environment", environment).done());
+  application.string("run_mode", run_mode)
+      .string("initial_environment", initial_environment.empty() ? environment : initial_environment);
+  data.set("application", application.string("converged_environment", environment).done());
   for (const auto& [group, numbers] : metric_groups(*this)) data.set(group, numbers);
   Hash seconds = data.get("time").as_hash();
   seconds.set("last_run", Value::integer(now().tv_sec));

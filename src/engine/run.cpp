@@ -1,9 +1,6 @@
 #include "engine/run.h"
 
-#include <algorithm>
-
 #include "catalog/former_types.h"
-#include "engine/attributes.h"
 #include "engine/files/source.h"
 #include "engine/types/native_types.h"
 #include "environment/settings.h"
@@ -18,9 +15,8 @@ namespace {
 bool is_needed_before_run(const ResourceType& type, Symbol name) {
   if (is_metaparameter(name) || name == "name") return true;
   if (type.is_container()) return false;
-  const std::vector<Symbol>& keys = type.schema().key_attributes;
   const bool identifies = type.schema().isomorphic || !type.is_native();
-  return name == "provider" || (identifies && std::find(keys.begin(), keys.end(), name) != keys.end());
+  return name == "provider" || (identifies && contains(type.schema().key_attributes, name));
 }
 
 void check_attribute_names(const TypeSchema& schema, const CatalogResource& declaration) {
@@ -37,8 +33,6 @@ void check_attribute_names(const TypeSchema& schema, const CatalogResource& decl
 Run::Run(Host host) : host_(std::move(host)), noop_(host_.settings.boolean("noop")) {
   if (host_.extensions != nullptr) host_.extensions->attach(*this);
 }
-
-Run::~Run() = default;
 
 ResourceType* Run::find_type(std::string_view name) {
   std::string lower = ascii_lower(name);
@@ -144,14 +138,10 @@ void Run::load(Catalog catalog) {
   for (const auto& [container, member] : edges) {
     contain(*loaded[static_cast<size_t>(container)], *loaded[static_cast<size_t>(member)]);
   }
-  add_defaults();
-  for (Resource* resource : std::vector(resources_)) prepare(*resource, [&] { resource->finish(); });
-}
-
-void Run::add_defaults() {
   for (CatalogResource& declaration : default_resources(settings())) {
     if (find(declaration.type, declaration.title) == nullptr) add(create(std::move(declaration)));
   }
+  for (Resource* resource : std::vector(resources_)) prepare(*resource, [&] { resource->finish(); });
 }
 
 void Run::contain(Resource& container, Resource& member) {

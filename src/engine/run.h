@@ -21,7 +21,7 @@ class Settings;
 
 namespace bunraku::engine {
 
-/// What a run needs from its surroundings. All of it must outlive the run.
+/// What a run needs from the process that hosts it. All of it must outlive the run.
 struct Host {
   const Settings& settings;
   Facts& facts;
@@ -38,7 +38,6 @@ class Run {
   explicit Run(Host host);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
-  ~Run();
 
   const Settings& settings() const { return host_.settings; }
   Facts& facts() const { return host_.facts; }
@@ -57,7 +56,7 @@ class Run {
   ResourceType* find_type(std::string_view name);
   /// A configured resource of any type that is in no catalog yet. Throws Error if it is invalid.
   Resource& create(CatalogResource declaration);
-  /// Takes over one that its type has made and configured by other means.
+  /// Takes over a resource that its type has made and configured by other means.
   Resource& adopt(std::unique_ptr<Resource> resource);
   /// Puts a resource at the end of the catalog, inside `container` if there is one. Throws Error for a duplicate.
   /// Of use only before the graph is built: types return what they make from `generate` or `eval_generate`.
@@ -86,10 +85,10 @@ class Run {
 
   /// Replaces each Deferred in a value with the result of its call.
   Value resolve_deferred(const Value& value) const { return host_.resolve_deferred(value); }
-  /// Runs `action`, and gives the first late value that it read in vain, even if a module rescued the error.
+  /// Runs `action`, and gives the first late value that it failed to resolve, even if a module rescued the error.
   /// Where there is none, an Error from `action` passes through.
   std::optional<UnresolvedValue> watch_late_values(FunctionRef<void()> action);
-  /// Runs a step that must precede a resource's changes. If the step reads a late value in vain, the resource is to
+  /// Runs a step that must precede a resource's changes. If the step fails to resolve a late value, the resource is to
   /// fail at its turn, and its further steps are left out.
   void prepare(Resource& resource, FunctionRef<void()> step);
   void note_unresolved(UnresolvedValue value);
@@ -110,7 +109,6 @@ class Run {
   Resource& construct(ResourceType& type, CatalogResource declaration, std::vector<CatalogParameter> deferred);
   void contain(Resource& container, Resource& member);
   void reject_duplicate(const Resource& resource, std::optional<ResourceId> holder) const;
-  void add_defaults();
 
   Host host_;
   bool noop_;

@@ -6,6 +6,7 @@
 #include "environment/settings.h"
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -13,14 +14,11 @@ namespace bunraku::engine {
 namespace {
 
 std::vector<Symbol> tags_in_setting(const Settings& settings, std::string_view name) {
-  std::vector<Symbol> tags;
-  for (const std::string& tag : settings.list(name)) tags.emplace_back(ascii_lower(trim(tag)));
-  return tags;
+  return vector_of<Symbol>(settings.list(name), [](const std::string& tag) { return ascii_lower(trim(tag)); });
 }
 
 bool tagged_with_any(const Resource& resource, const std::vector<Symbol>& tags) {
-  const std::vector<Symbol>& own = resource.tags();
-  return std::find_first_of(own.begin(), own.end(), tags.begin(), tags.end()) != own.end();
+  return std::ranges::find_first_of(resource.tags(), tags) != resource.tags().end();
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "engine/transaction.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "catalog/placeholder.h"
 #include "engine/converge.h"
@@ -13,7 +12,6 @@
 #include "engine/selection.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
-#include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
@@ -59,14 +57,14 @@ class Transaction {
   }
 
   void reject_cycles() {
-    const std::vector<Cycle> cycles = graph_.cycles();
+    const std::vector<Graph::Cycle> cycles = graph_.cycles();
     const bool drawn = run_.settings().boolean("graph");
     const std::string directory = drawn ? run_.settings().string("graphdir") : "";
     if (drawn) write_drawings(directory, run_, expanded_, graph_, cycles);
     if (cycles.empty()) return;
     log::error(graph_.describe(cycles) + (drawn ? "\nThey are drawn in " + directory + "/cycles.dot"
                                                 : "\nWith --graph they are drawn for Graphviz"));
-    for (const Cycle& cycle : cycles) {
+    for (const Graph::Cycle& cycle : cycles) {
       for (const VertexId id : cycle.members) {
         if (graph_[id].role != Graph::Role::Resource) continue;
         new_status(graph_.resource(id)).fail("resource is part of a dependency cycle");
@@ -135,7 +133,7 @@ class Transaction {
     graph_.finish(id);
   }
 
-  /// The values may show that the resource has to wait for others. Those of one that is skipped stay unread.
+  /// The values may show that the resource has to wait for others. A skipped resource's values stay unread.
   void resolve_late_values(VertexId id) {
     Resource& resource = graph_.resource(id);
     const bool partly_related = expanded_.partly_related.contains(&resource);
@@ -174,12 +172,12 @@ class Transaction {
     }
     run_.placeholders().check(resource);
     const bool prefetched = resource.failure() != nullptr || providers_.prefetch(resource);
-    const bool held_back = failures_.inherit(id);
+    const bool dependency_failed = failures_.inherit(id);
     ResourceStatus& status = new_status(resource);
     try {
       const std::optional<std::string> not_generated = generate(id);
       if (!prefetched) status.fail(fmt::format("Prefetch failed for provider '{}'", status.provider.view()));
-      if (skips(id, held_back)) {
+      if (skips(id, dependency_failed)) {
         status.skipped = true;
       } else if (resource.failure() != nullptr) {
         throw Error(*resource.failure());
@@ -197,9 +195,7 @@ class Transaction {
         if (not_generated) status.fail(*not_generated);
       }
     } catch (const Error& error) {
-      const std::string reason = resource.redact(error.summary());
-      resource.log(log::Level::Err, "Could not evaluate: " + reason);
-      status.fail(reason);
+      record_evaluation_failure(resource, status, error);
     }
     if (status.failed) failures_.mark_failed(id);
     if (trace_) resource.log(log::Level::Info, fmt::format("Evaluated in {:.2f} seconds", stopwatch.seconds()));
@@ -220,13 +216,13 @@ class Transaction {
   bool selected(Resource& resource) const { return !selection_.excluded_by_tags(resource) && selection_.due(resource); }
 
   /// Whether a vertex is left out; if so, it says why and drops its events.
-  bool skips(VertexId id, bool held_back) {
+  bool skips(VertexId id, bool dependency_failed) {
     Resource& resource = graph_.resource(id);
     if (selection_.excluded_by_tags(resource)) {
       graph_.log(id, log::Level::Debug, "Left out by its tags");
     } else if (graph_[id].role == Graph::Role::Resource && !selection_.due(resource)) {
       graph_.log(id, log::Level::Debug, "Not scheduled");
-    } else if (held_back) {
+    } else if (dependency_failed) {
       failures_.explain_skip(id);
     } else {
       return false;
@@ -235,7 +231,7 @@ class Transaction {
     return true;
   }
 
-  /// The message, if it or `generate` has failed for another reason than a late value.
+  /// Calls `eval_generate`. Gives the message if that or `generate` failed, for another reason than a late value.
   std::optional<std::string> generate(VertexId id) {
     Resource& maker = graph_.resource(id);
     std::optional<std::string> failure;
@@ -269,7 +265,7 @@ class Transaction {
   void offer_batch(VertexId first) {
     Provider* provider = graph_.resource(first).provider();
     if (provider == nullptr || batched_.contains(first) || !provider->batches() || !can_batch(first, provider)) return;
-    std::vector<Resource*> neighbours{&graph_.resource(first)};
+    std::vector<Resource*> batch{&graph_.resource(first)};
     std::optional<std::vector<uint32_t>> earliest_released;
     VertexId previous = first;
     const std::vector<VertexId> followers = graph_.ready_while([&](VertexId id) {
@@ -284,11 +280,11 @@ class Transaction {
     });
     for (const VertexId id : followers) {
       batched_.insert(id);
-      neighbours.push_back(&graph_.resource(id));
+      batch.push_back(&graph_.resource(id));
     }
-    if (neighbours.size() == 1) return;
-    pending_.expect_batch(neighbours);
-    provider->expect(neighbours);
+    if (batch.size() == 1) return;
+    pending_.expect_batch(batch);
+    provider->expect(batch);
   }
 
   bool can_batch(VertexId id, const Provider* provider) {

@@ -9,6 +9,7 @@
 #include "environment/settings.h"
 #include "preview/options.h"
 #include "preview/repository.h"
+#include "preview/wording.h"
 #include "support/error.h"
 #include "support/path_map.h"
 #include "support/scratch.h"
@@ -28,7 +29,7 @@ class CodeTree {
   CodeTree(const CodeTree&) = delete;
   CodeTree& operator=(const CodeTree&) = delete;
 
-  /// Puts the modules that its Puppetfile pins in place. Call it before anything is compiled. Throws Error.
+  /// Installs the modules that its Puppetfile pins. Call it before anything is compiled. Throws Error.
   void install_modules();
 
   const Repository& repository() const { return repository_; }
@@ -37,7 +38,7 @@ class CodeTree {
   const Settings& settings() const { return settings_; }
   /// Leads every other path into the checkout, or into its deployed copy, into this tree. Use it while compiling.
   const PathMap& paths() const { return paths_; }
-  /// Whether `path` leads to a place that belongs to a revision: in this tree, and not ignored by git.
+  /// Whether `path` leads to something that belongs to a revision: in this tree, and not ignored by git.
   bool holds(const std::string& path) const;
   /// Whether the Puppetfile put this directory here.
   bool is_pinned(std::string_view directory) const { return pinned_.contains(directory); }
@@ -46,6 +47,9 @@ class CodeTree {
   std::vector<std::pair<std::string, std::string>> stand_ins() const;
   /// `text` with the paths in it as they are written from the root.
   std::string relative(std::string_view text) const;
+  FileLine relative(Location location) const {
+    return {relative(location.path()), static_cast<uint32_t>(location.line())};
+  }
   /// The same for an Error that is to be printed, and so must name no temporary directory.
   Error relative(const Error& error) const;
 

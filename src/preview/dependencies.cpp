@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "catalog/cycles.h"
-#include "compiler/loader.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -18,9 +17,7 @@ std::string describe_cycle(const std::vector<Relationship>& steps, FunctionRef<s
     for (const ResourceId id : {step.source, step.target}) references.push_back(reference_of(id));
   }
   // Classes that only contain each other.
-  if (references.empty()) {
-    for (const Relationship& step : steps) references.push_back(reference_of(step.source));
-  }
+  if (references.empty()) references = strings_of(steps, [&](const auto& step) { return reference_of(step.source); });
   references.erase(std::unique(references.begin(), references.end()), references.end());
   if (references.size() > 1 && references.front() == references.back()) references.pop_back();
   std::rotate(references.begin(), std::min_element(references.begin(), references.end()), references.end());
@@ -44,12 +41,11 @@ ResolvedCatalog resolve_catalog(const Catalog& catalog, Loader& loader) {
   return {catalog, find_schema};
 }
 
-std::vector<RelationshipCycle> find_relationship_cycles(const std::vector<bool>& containers,
+std::vector<RelationshipCycle> find_relationship_cycles(const DependencyGraph& graph,
                                                         std::span<const Relationship> relationships,
                                                         FunctionRef<std::string(ResourceId)> reference_of) {
-  const DependencyGraph graph(containers, relationships);
   std::vector<RelationshipCycle> found;
-  for (const Cycle& cycle : find_cycles(graph, [&](VertexId id) { return reference_of(graph[id].resource); })) {
+  for (const auto& cycle : graph.cycles([&](VertexId id) { return reference_of(graph[id].resource); })) {
     std::vector<Relationship> steps;
     for (const DependencyGraph::Edge& edge : cycle.edges) {
       if (edge.relationship != DependencyGraph::kNone) steps.push_back(relationships[edge.relationship]);

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
-#include "catalog/relationships.h"
-
-namespace bunraku {
-class Loader;
-}
+#include "catalog/dependency_graph.h"
+#include "compiler/loader.h"
 
 namespace bunraku::preview {
 
@@ -21,8 +17,8 @@ struct RelationshipCycle {
   std::vector<Relationship> steps;
 };
 
-/// The cycles that the engine would report. The first two arguments are as for DependencyGraph.
-std::vector<RelationshipCycle> find_relationship_cycles(const std::vector<bool>& containers,
+/// The cycles that the engine would report. `graph` was made from `relationships`.
+std::vector<RelationshipCycle> find_relationship_cycles(const DependencyGraph& graph,
                                                         std::span<const Relationship> relationships,
                                                         FunctionRef<std::string(ResourceId)> reference_of);
 

@@ -7,7 +7,7 @@
 
 namespace bunraku::preview {
 
-// A text may name one host on every node, that host included, and a host may be called `mail` or `www`. So the match
+// A string may name one host on every node, that host included, and a host may be called `mail` or `www`. So the match
 // that replaces least comes first.
 Grouping::Group Grouping::find(std::string_view identity, std::string_view node) {
   std::vector<std::string> keys;

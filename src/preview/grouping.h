@@ -11,7 +11,7 @@ namespace bunraku::preview {
 class Grouping {
  public:
   struct Group {
-    size_t number = 0;         ///< From 0, in the order of first sight.
+    size_t number = 0;         ///< From 0, in the order in which they first came.
     bool by_own_name = false;  ///< It matched only once each node's name was taken for the other's.
   };
 

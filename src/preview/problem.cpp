@@ -2,7 +2,6 @@
 
 #include "preview/encrypted_values.h"
 #include "preview/secrecy.h"
-#include "preview/wording.h"
 #include "support/invisible.h"
 #include "support/text.h"
 
@@ -10,15 +9,11 @@ namespace bunraku::preview {
 
 void Problem::add_to(Hash& data) const {
   data.set("kind", json_text(name)).set("message", json_text(message));
-  set_place(data, file, line);
-  Array lines;
-  for (const std::string& detail : details) lines.push_back(json_text(detail));
-  data.set("details", Value::array(std::move(lines)));
+  location.add_to(data).set("details", array_from(details, json_text));
 }
 
 void Problem::conceal_derived(const Problem* control, const Array& secrets) {
-  Secrecy secrecy;
-  secrecy.add_all(Value::array(secrets));
+  const Secrecy secrecy(secrets);
   const std::string innocent = control != nullptr ? control->message + " " + join(control->details, " ") : "";
   const auto conceal = [&](std::string& text) {
     text = secrecy.conceal(std::string_view(text));
@@ -29,11 +24,10 @@ void Problem::conceal_derived(const Problem* control, const Array& secrets) {
 }
 
 Problem problem_of(const Error& error, const CodeTree& tree, const Array& secrets) {
-  Secrecy secrecy;
-  for (const Value& secret : secrets) secrecy.add_all(secret);
+  const Secrecy secrecy(secrets);
   const auto shown = [&](std::string_view text) { return tree.relative(secrecy.conceal(text)); };
   Problem problem{.name = std::string(error.name())};
-  Location place = error.location();
+  Location origin = error.location();
   const auto add_lines = [&](std::string_view text) {
     const std::string shortened = shown(text);
     for (const std::string_view line : split(shortened, "\n")) problem.details.emplace_back(line);
@@ -43,36 +37,32 @@ Problem problem_of(const Error& error, const CodeTree& tree, const Array& secret
   const size_t first_end = std::min(message.find('\n'), message.size());
   problem.message = message.substr(0, first_end);
   add_lines(without_prefix(message.substr(first_end), "\n"));
-  add_lines(place.excerpt());
+  add_lines(origin.excerpt());
   add_lines(blame_invisible_character(error));
   for (const auto& [text, location] : error.notes()) {
-    add_lines(location.path().empty() ? text
-                                      : fmt::format("{} ({})", text, place_text(location.path(), location.line())));
-    if (!place.known()) place = location;
+    add_lines(location.path().empty() ? text : fmt::format("{} ({})", text, tree.relative(location).describe()));
+    if (!origin.known()) origin = location;
   }
-  problem.file = tree.relative(place.path());
-  problem.line = place.line();
+  problem.location = tree.relative(origin);
   return problem;
 }
 
-Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject) {
-  const std::string message = fmt::format("{} {}", subject, outcome.text);
-  switch (outcome.ending) {
-    case WorkerPool::Ending::TimedOut:
-      return {"timed-out", message + " (timed out)", "", 0, {"--timeout gives it longer"}};
-    case WorkerPool::Ending::OutOfMemory: return {"out-of-memory", message};
-    case WorkerPool::Ending::Crashed: return {"crashed", message, "", 0, {"--verbose shows what it printed"}};
-    default: return {"internal-error", fmt::format("{} failed: {}", subject, outcome.text)};
-  }
+Error error_of(const WorkerPool::Outcome& outcome, std::string_view subject) {
+  using enum WorkerPool::Ending;
+  if (outcome.error) return *outcome.error;
+  if (outcome.ending == OutOfMemory) return {"out-of-memory", "{} {}", subject, outcome.text};
+  if (outcome.ending == TimedOut)
+    return Error(errors::kTimedOut, "{} {} (timed out)", subject, outcome.text).note("--timeout gives it longer");
+  return Error("crashed", "{} {}", subject, outcome.text).note("--verbose shows what it printed");
 }
 
 void pack(std::string& out, const Problem& problem) {
-  out += packed(problem.name, problem.message, problem.file, problem.line, problem.details);
+  out += packed(problem.name, problem.message, problem.location.file, problem.location.line, problem.details);
 }
 
 Problem unpack_problem(Unpacker& in) {
   Problem problem;
-  in.read(problem.name, problem.message, problem.file, problem.line, problem.details);
+  in.read(problem.name, problem.message, problem.location.file, problem.location.line, problem.details);
   return problem;
 }
 

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "preview/code_tree.h"
-#include "support/error.h"
 #include "support/packing.h"
 #include "support/worker_pool.h"
-#include "value/value.h"
 
 namespace bunraku::preview {
 
@@ -18,24 +15,23 @@ namespace bunraku::preview {
 struct Problem {
   std::string name;  ///< The Error's.
   std::string message;
-  std::string file;  ///< Empty if the place is unknown.
-  uint32_t line = 0;
+  FileLine location;
   std::vector<std::string> details;  ///< Lines: the source with a caret, and the notes.
 
-  /// What makes two problems one. The way there may differ between nodes.
-  std::string identity() const { return fmt::format("{}:{}:{}", file, line, message); }
+  /// What makes two problems one. Their details may differ between nodes.
+  std::string identity() const { return location.describe() + ": " + message; }
   /// What must be the same for a control to have ended as the real compile did.
-  std::string ending() const { return fmt::format("{}:{}:{}", file, line, name); }
+  std::string ending() const { return location.describe() + ": " + name; }
   /// Redacts `secrets`, and each word that `control` lacks if there is one. See EncryptedValues.
   void conceal_derived(const Problem* control, const Array& secrets);
   /// Adds `kind`, `message`, `file`, `line` and `details`.
   void add_to(Hash& data) const;
 };
 
-/// The texts among `secrets` are concealed, should a manifest have unwrapped them into the message.
+/// The strings among `secrets` are concealed, should a manifest have unwrapped them into the message.
 Problem problem_of(const Error& error, const CodeTree& tree, const Array& secrets = {});
-/// For a job that gave no answer. `subject` is what was being done: "the compile".
-Problem problem_of(const WorkerPool::Outcome& outcome, std::string_view subject);
+/// Why a job gave no answer. `subject` is what was being done: "the compile".
+Error error_of(const WorkerPool::Outcome& outcome, std::string_view subject);
 
 using bunraku::pack;
 void pack(std::string& out, const Problem& problem);

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numeric>
-
+#include "support/digest.h"
 #include "support/plural.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -26,32 +25,26 @@ std::string with_word_replaced(std::string_view text, std::string_view word, cha
 }  // namespace
 
 std::string some_nodes(const std::vector<std::string>& names) {
-  NodeSet all(names.size());
-  std::iota(all.begin(), all.end(), 0);
-  return some_nodes(names, all);
+  return fmt::format("{}: {}", counted(names.size(), "node"), some_names(names));
 }
 
 std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nodes) {
-  constexpr size_t kNamesShown = 3;
-  std::vector<std::string> shown;
-  for (size_t i = 0; i < std::min(nodes.size(), kNamesShown); ++i) shown.push_back(names[nodes[i]]);
-  const size_t rest = nodes.size() - shown.size();
-  return fmt::format("{}: {}{}", counted(nodes.size(), "node"), join(shown, ", "),
-                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+  return some_nodes(strings_of(nodes, [&](uint32_t node) { return names[node]; }));
 }
 
-std::string place_text(std::string_view file, uint32_t line) {
-  return file.empty() || line == 0 ? std::string(file) : fmt::format("{}:{}", file, line);
+std::string FileLine::describe() const { return file.empty() || line == 0 ? file : fmt::format("{}:{}", file, line); }
+
+Hash& FileLine::add_to(Hash& data) const {
+  if (!file.empty()) data.set("file", json_text(file));
+  return file.empty() || line == 0 ? data : data.set("line", Value::integer(line));
 }
 
 Hash json_document() { return Hash().set("version", Value::integer(1)); }
 
 Value json_text(std::string_view text) { return Value::string(with_bad_bytes_escaped(text)); }
 
-void set_place(Hash& data, std::string_view file, uint32_t line) {
-  if (file.empty()) return;
-  data.set("file", json_text(file));
-  if (line != 0) data.set("line", Value::integer(line));
+std::string size_and_digest(std::string_view bytes) {
+  return fmt::format("({} bytes, sha256 {})", bytes.size(), hex_digest(Digest::Algorithm::Sha256, bytes));
 }
 
 std::string without_node_name(std::string_view text, std::string_view node, bool or_host) {

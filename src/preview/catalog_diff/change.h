@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "preview/wording.h"
 
 namespace bunraku::preview {
 
@@ -31,9 +32,10 @@ struct Change {
     Removed,
     Changed,  ///< In one attribute.
     Cycle,    ///< `detail` goes round a new dependency cycle.
-    Unlinked,
-    Linked,   ///< `resource`, then `detail`, then `other` now holds: "->", "~>", "contains" or "is applied before".
-    Restart,  ///< Of the service `resource`, because `other` changes.
+    OrderingRemoved,
+    OrderingAdded,  ///< `resource`, then `detail`, then `other` now holds: "->", "~>", "contains" or "is applied
+                    ///< before".
+    Restart,        ///< Of the service `resource`, because `other` changes.
     /// Not a change of the code's making: the resource, or its attribute `detail`, differs between two compiles.
     Unstable,
   };
@@ -44,9 +46,7 @@ struct Change {
   std::vector<AttributeChange> attributes;
   std::string detail;
   std::string other;
-  /// Where the resource is declared, if that is known.
-  std::string file;
-  uint32_t line = 0;
+  FileLine location;  ///< Where the resource is declared.
   /// Tells apart changes that look alike because their values are concealed. It is never shown.
   size_t concealed = 0;
 };

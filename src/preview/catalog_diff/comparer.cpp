@@ -1,8 +1,8 @@
 #include "preview/catalog_diff/comparer.h"
 
 #include <algorithm>
+#include <set>
 
-#include "catalog/schema.h"
 #include "preview/catalog_diff/contents.h"
 #include "preview/catalog_diff/ordering.h"
 #include "preview/catalog_diff/restarts.h"
@@ -42,14 +42,6 @@ MaybeContent control_content(const Snapshot& snapshot, std::string_view referenc
   const Snapshot* control = snapshot.control();
   const Snapshot::Resource* resource = control != nullptr ? control->find(reference, 0) : nullptr;
   return resource != nullptr ? load_content(*control, resource->find(name)) : std::nullopt;
-}
-
-Change change_of(Change::Kind kind, const Snapshot::Resource& resource) {
-  return {.kind = kind,
-          .resource = std::string(resource.reference),
-          .is_container = resource.is_container,
-          .file = std::string(resource.file),
-          .line = resource.line};
 }
 
 }  // namespace
@@ -103,9 +95,9 @@ class Comparer::NodeComparison {
     if (rules_.ignores(resource.reference)) return;
     if ((versions.before == nullptr) != (versions.earlier_before == nullptr) ||
         (versions.after == nullptr) != (versions.earlier_after == nullptr)) {
-      changes_.push_back(change_of(Change::Kind::Unstable, resource));
+      changes_.push_back(resource.change(Change::Kind::Unstable));
     } else if (versions.after == nullptr) {
-      changes_.push_back(change_of(Change::Kind::Removed, resource));
+      changes_.push_back(resource.change(Change::Kind::Removed));
       causes_.push_back(resource.reference);
     } else if (versions.before == nullptr) {
       add_new_resource(versions);
@@ -115,7 +107,7 @@ class Comparer::NodeComparison {
   }
 
   void add_new_resource(const Resources& versions) {
-    Change added = change_of(Change::Kind::Added, *versions.after);
+    Change added = versions.after->change(Change::Kind::Added);
     for (const Snapshot::Attribute& attribute : versions.after->attributes()) {
       if (rules_.ignores(added.resource, attribute.name)) continue;
       std::vector<AttributeChange> shown = compare_attribute(versions, attribute.name, added.concealed);
@@ -129,18 +121,16 @@ class Comparer::NodeComparison {
 
   void add_changed_attributes(const Resources& versions) {
     const Snapshot::Resource& resource = *versions.after;
-    std::vector<std::string_view> names;
+    std::set<std::string_view> names;
     for (const Snapshot::Resource* version : {versions.before, versions.after}) {
-      for (const Snapshot::Attribute& attribute : version->attributes()) names.push_back(attribute.name);
+      for (const Snapshot::Attribute& attribute : version->attributes()) names.insert(attribute.name);
     }
-    std::sort(names.begin(), names.end());
-    names.erase(std::unique(names.begin(), names.end()), names.end());
     bool acts = false;
     for (const std::string_view name : names) {
       if (is_relationship_parameter(name) || rules_.ignores(resource.reference, name)) continue;
       size_t concealed = 0;
       for (AttributeChange& attribute : compare_attribute(versions, name, concealed)) {
-        Change& change = changes_.emplace_back(change_of(Change::Kind::Changed, resource));
+        Change& change = changes_.emplace_back(resource.change(Change::Kind::Changed));
         change.attributes.push_back(std::move(attribute));
         change.concealed = concealed;
         acts = acts || changes_the_node(resource.type(), name);
@@ -157,16 +147,14 @@ class Comparer::NodeComparison {
                                             of(resources.earlier_after)};
     if (versions.before == versions.after && versions.earlier_before == versions.earlier_after) return {};
     const bool steady = versions.before == versions.earlier_before && versions.after == versions.earlier_after;
-    if (!steady) changes_.emplace_back(change_of(Change::Kind::Unstable, *resources.after)).detail = name;
+    if (!steady) changes_.emplace_back(resources.after->change(Change::Kind::Unstable)).detail = name;
     std::vector<AttributeChange> changes = steady && is_served(versions.before) && is_served(versions.after)
                                                ? describe_sources(name, versions)
                                                : describe(name, versions, steady, resources.after);
-    if (std::any_of(changes.begin(), changes.end(), is_concealed))
+    if (std::ranges::count(changes, AttributeChange::Style::Summary, &AttributeChange::style) > 0)
       concealed = (concealed * 31) + (hash_of(versions.before) * 17) + hash_of(versions.after);
     return changes;
   }
-
-  static bool is_concealed(const AttributeChange& change) { return change.style == AttributeChange::Style::Summary; }
 
   std::vector<AttributeChange> describe_sources(std::string_view name, const Versions<MaybeAttribute>& versions) {
     const std::string key = fmt::format("{} {} {}", name, versions.before ? versions.before->text : "",
@@ -203,12 +191,12 @@ class Comparer::NodeComparison {
   void add_ordering() {
     std::vector<Change> changes = compare_ordering(latest_, rules_);
     if (changes.empty()) return;
-    const auto text_of = [](const Change& change) { return change.resource + change.detail + change.other; };
+    const auto identity = [](const Change& change) { return change.resource + change.detail + change.other; };
     StringSet seen_before;
     for (const Change& change : &earlier_ == &latest_ ? changes : compare_ordering(earlier_, rules_))
-      seen_before.insert(text_of(change));
+      seen_before.insert(identity(change));
     for (Change& change : changes) {
-      if (seen_before.contains(text_of(change))) {
+      if (seen_before.contains(identity(change))) {
         changes_.push_back(std::move(change));
       } else if (change.kind != Change::Kind::Cycle) {
         changes_.push_back({.kind = Change::Kind::Unstable,
@@ -227,9 +215,8 @@ class Comparer::NodeComparison {
   std::vector<std::string_view> causes_;  ///< The resources that would send events.
 };
 
-std::vector<Change> Comparer::compare(const SnapshotPair& latest, const SnapshotPair* earlier) {
-  if (earlier == nullptr && latest.before.is_identical(latest.after)) return {};
-  return NodeComparison(*this, latest, earlier != nullptr ? *earlier : latest).compare();
+std::vector<Change> Comparer::compare(const SnapshotPair& latest, const SnapshotPair& earlier) {
+  return NodeComparison(*this, latest, earlier).compare();
 }
 
 }  // namespace bunraku::preview

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "preview/catalog_diff/change.h"
 #include "preview/catalog_diff/ignore_rules.h"
 #include "preview/catalog_diff/snapshot.h"
 #include "support/string_map.h"
@@ -16,9 +15,12 @@ class Comparer {
   /// `rules` must outlive it. `before_is_fixed` says that the old catalogs were made once and cannot be made again.
   Comparer(const IgnoreRules& rules, bool before_is_fixed) : rules_(rules), before_is_fixed_(before_is_fixed) {}
 
-  /// Tags, files and lines do not count, nor does the order of a hash's keys. Given an `earlier` compile of both sides,
-  /// what differs by chance is Unstable and no change.
-  std::vector<Change> compare(const SnapshotPair& latest, const SnapshotPair* earlier = nullptr);
+  /// Tags, files and lines do not count, nor does the order of a hash's keys.
+  std::vector<Change> compare(const SnapshotPair& pair) {
+    return pair.before.is_identical(pair.after) ? std::vector<Change>() : compare(pair, pair);
+  }
+  /// Given an `earlier` compile of both sides, what differs by chance is Unstable and no change.
+  std::vector<Change> compare(const SnapshotPair& latest, const SnapshotPair& earlier);
 
  private:
   class NodeComparison;

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "preview/catalog_diff/change.h"
 #include "preview/catalog_diff/snapshot.h"
 #include "preview/secrecy.h"
 

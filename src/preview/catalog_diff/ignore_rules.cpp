@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/error.h"
-#include "support/files.h"
 #include "support/glob.h"
 #include "support/regex.h"
 #include "support/saved_text.h"
@@ -48,7 +47,7 @@ void IgnoreRules::add_file(const std::string& path) {
 bool IgnoreRules::ignores(std::string_view reference, std::string_view attribute) const {
   const std::string_view type = reference.substr(0, reference.find('['));
   const std::string_view title = reference.substr(type.size() + 1, reference.size() - type.size() - 2);
-  return std::any_of(rules_.begin(), rules_.end(), [&](const Rule& rule) {
+  return std::ranges::any_of(rules_, [&](const Rule& rule) {
     return (rule.attribute.empty() || !attribute.empty()) && rule_part_matches(rule.attribute, attribute, false) &&
            rule_part_matches(rule.type, type, true) && rule_part_matches(rule.title, title, type == "Class");
   });

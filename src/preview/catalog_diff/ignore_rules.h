@@ -6,14 +6,14 @@
 
 namespace bunraku::preview {
 
-/// The differences that nobody wants to hear of. A rule is `TYPE[TITLE].ATTRIBUTE`, where each part is a glob and the
+/// The differences that are not to be shown. A rule is `TYPE[TITLE].ATTRIBUTE`, where each part is a glob and the
 /// last two may be left out.
 class IgnoreRules {
  public:
-  /// The attribute that stands for a resource's place in the order.
+  /// The attribute that stands for a resource's position in the order.
   static constexpr std::string_view kOrdering = "ordering";
 
-  /// Throws Error, without a place, for a malformed rule.
+  /// Throws Error, without a location, for a malformed rule.
   void add(std::string_view text);
   /// A rule on each line, but for blank ones and those that start with `#`.
   void add_file(const std::string& path);

@@ -1,10 +1,11 @@
 #include "preview/catalog_diff/ordering.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
-#include "catalog/dependency_graph.h"
-#include "preview/dependencies.h"
+#include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
@@ -40,15 +41,13 @@ std::vector<bool> longest_rising(const std::vector<uint32_t>& numbers) {
 
 std::vector<std::string> cycles_in(const Snapshot& snapshot) {
   const auto reference_of = [&](ResourceId id) { return std::string(snapshot[id].reference); };
-  std::vector<std::string> descriptions;
-  for (const auto& cycle : find_relationship_cycles(snapshot.containers(), snapshot.relationships(), reference_of))
-    descriptions.push_back(cycle.description);
-  return descriptions;
+  return strings_of(find_relationship_cycles(snapshot.graph(), snapshot.relationships(), reference_of),
+                    &RelationshipCycle::description);
 }
 
 /// The positions of the resources in the order of a run, without containers and what a cycle holds back.
 std::vector<uint32_t> order_of_run(const Snapshot& snapshot) {
-  DependencyGraph graph(snapshot.containers(), snapshot.relationships());
+  DependencyGraph graph = snapshot.graph();
   std::vector<uint32_t> order;
   while (const std::optional<VertexId> id = graph.take()) {
     if (graph[*id].role == DependencyGraph::Role::Resource) order.push_back(static_cast<uint32_t>(graph[*id].resource));
@@ -68,14 +67,14 @@ class OrderingComparison {
 
   std::vector<Change> compare() {
     if (before_.relationships() == after_.relationships() && keeps_positions()) return {};
-    add_relationships_only_in(before_, after_, forwards_, Change::Kind::Unlinked);
-    add_relationships_only_in(after_, before_, backwards_, Change::Kind::Linked);
+    add_relationships_only_in(before_, after_, forwards_, Change::Kind::OrderingRemoved);
+    add_relationships_only_in(after_, before_, backwards_, Change::Kind::OrderingAdded);
     const std::vector<std::string> cycles = cycles_in(after_);
-    if (!cycles.empty()) {
-      add_new_cycles(cycles);
-    } else if (!keeps_manifest_order()) {
-      add_moves();
+    const std::vector<std::string> old_cycles = cycles.empty() ? cycles : cycles_in(before_);
+    for (const std::string& cycle : cycles) {
+      if (!contains(old_cycles, cycle)) add(Change::Kind::Cycle, "", cycle, "");
     }
+    if (cycles.empty() && !keeps_manifest_order()) add_moves();
     return std::move(changes_);
   }
 
@@ -100,27 +99,17 @@ class OrderingComparison {
     std::vector<Key> present;
     for (const auto& [source, target, how, declarer] : other.relationships()) present.emplace_back(source, target, how);
     std::sort(present.begin(), present.end());
-    std::vector<Key> missing;
+    std::set<Key> missing;
     for (const auto& [source, target, how, declarer] : side.relationships()) {
       if (how == Automatic || counterpart(declarer) == ResourceId{kNoCounterpart}) continue;
       if (!std::binary_search(present.begin(), present.end(), Key(counterpart(source), counterpart(target), how)))
-        missing.emplace_back(source, target, how);
+        missing.emplace(source, target, how);
     }
-    std::sort(missing.begin(), missing.end());
-    missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
     for (const auto& [source, target, how] : missing) {
       const std::string_view first = side[source].reference;
       const std::string_view second = side[target].reference;
       if (is_ignored(second) || (how != Contains && is_ignored(first))) continue;
       add(kind, first, how == Contains ? "contains" : how == Before ? "->" : "~>", second);
-    }
-  }
-
-  void add_new_cycles(const std::vector<std::string>& cycles) {
-    const std::vector<std::string> old_cycles = cycles_in(before_);
-    for (const std::string& cycle : cycles) {
-      if (std::find(old_cycles.begin(), old_cycles.end(), cycle) == old_cycles.end())
-        add(Change::Kind::Cycle, "", cycle, "");
     }
   }
 
@@ -138,7 +127,7 @@ class OrderingComparison {
     return true;
   }
 
-  /// Names the fewest resources that must have moved, and of those that moved together only the first.
+  /// Names the fewest resources that must have moved, and of resources that moved together only the first.
   void add_moves() {
     std::vector<uint32_t> old_turns(forwards_.size(), kNoCounterpart);
     uint32_t turn = 0;
@@ -157,7 +146,7 @@ class OrderingComparison {
       const size_t next_kept = std::find(kept.begin() + first, kept.end(), true) - kept.begin();
       // Had it passed neither neighbour, the run of kept resources would not be the longest.
       const bool moved_up = next_kept < turns.size() && turns[next_kept] < turns[first];
-      add(Change::Kind::Linked, references[moved_up ? first : first - 1], "is applied before",
+      add(Change::Kind::OrderingAdded, references[moved_up ? first : first - 1], "is applied before",
           references[moved_up ? next_kept : first]);
       first = next_kept;
     }

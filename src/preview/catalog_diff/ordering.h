@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "preview/catalog_diff/change.h"
 #include "preview/catalog_diff/ignore_rules.h"
 #include "preview/catalog_diff/snapshot.h"
 

@@ -1,6 +1,5 @@
 #include "preview/catalog_diff/restarts.h"
 
-#include "catalog/dependency_graph.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -88,7 +87,7 @@ bool changes_the_node(std::string_view type, std::string_view attribute) {
 
 std::vector<Change> find_restarts(const SnapshotPair& pair, const std::vector<std::string_view>& causes) {
   if (causes.empty()) return {};
-  const DependencyGraph graph(pair.after.containers(), pair.after.relationships());
+  const DependencyGraph graph = pair.after.graph();
   std::vector<bool> restarted(pair.after.resources().size());
   std::vector<Change> restarts;
   FilesByPath files;
@@ -102,11 +101,7 @@ std::vector<Change> find_restarts(const SnapshotPair& pair, const std::vector<st
       const Snapshot::Resource* old = pair.before.find(service->reference, id);
       if (old == nullptr || is_stopped(*old)) continue;
       restarted[id] = true;
-      restarts.push_back({.kind = Change::Kind::Restart,
-                          .resource = std::string(service->reference),
-                          .other = std::string(cause),
-                          .file = std::string(service->file),
-                          .line = service->line});
+      restarts.emplace_back(service->change(Change::Kind::Restart)).other = cause;
     }
   }
   return restarts;

@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "preview/catalog_diff/change.h"
 #include "preview/catalog_diff/snapshot.h"
 
 namespace bunraku::preview {

@@ -13,6 +13,7 @@
 #include "value/byte_string.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/rich_data.h"
 #include "value/sensitive.h"
 
@@ -146,38 +147,31 @@ class SnapshotPacker {
   Value comparable(const Value& data, std::string* hidden) {
     check_stack();
     if (data.is_float() && !std::isfinite(data.as_number())) return Value::string(display(data));
-    if (data.is_string() && utf8::find_invalid(data.as_string())) return binary_summary(data.as_string());
-    if (data.is_array()) {
-      Array items;
-      for (const Value& item : data.as_array()) items.push_back(comparable(item, hidden));
-      return Value::array(std::move(items));
-    }
+    if (data.is_string() && utf8::find_invalid(data.as_string()))
+      return Value::string(size_and_digest(data.as_string()));
+    if (data.is_array())
+      return array_from(data.as_array(), [&](const Value& item) { return comparable(item, hidden); });
     return data.is_hash() ? comparable_hash(data.as_hash(), hidden) : data;
-  }
-
-  static Value binary_summary(std::string_view bytes) {
-    return Value::string(
-        fmt::format("({} bytes, sha256 {})", bytes.size(), hex_digest(Digest::Algorithm::Sha256, bytes)));
   }
 
   Value comparable_hash(const Hash& data, std::string* hidden) {
     const Value type = data.get("__ptype");
     const Value wrapped = data.get("__pvalue");
-    if (type == "Binary" && wrapped.is_string()) return binary_summary(base64_decode_lenient(wrapped.as_string()));
+    if (type == "Binary" && wrapped.is_string())
+      return Value::string(size_and_digest(base64_decode_lenient(wrapped.as_string())));
     if (type == "Sensitive" && hidden != nullptr) {
       pack_text(*hidden, secret_text(wrapped));
       return Value::string("(Sensitive)");
     }
     std::vector<Hash::Entry> entries(data.begin(), data.end());
     for (Hash::Entry& entry : entries) entry.key = comparable(Value::string(display(entry.key)), nullptr);
-    std::sort(entries.begin(), entries.end(),
-              [](const Hash::Entry& a, const Hash::Entry& b) { return a.key.as_string() < b.key.as_string(); });
+    std::ranges::sort(entries, {}, [](const Hash::Entry& entry) { return entry.key.as_string(); });
     Hash sorted;
     for (const auto& [key, item] : entries) sorted.set(key, comparable(item, hidden));
     return Value::hash(std::move(sorted));
   }
 
-  /// What the first source that exists holds becomes `content`, so that moving a text into a file changes nothing.
+  /// What the first source that exists holds becomes `content`, so that moving a string into a file changes nothing.
   void add_source_content(const CatalogResource& resource, const Value& sources) {
     const Value* ensure = resource.find("ensure");
     if (resource.find("content") != nullptr || (ensure != nullptr && *ensure == "absent")) return;
@@ -209,7 +203,7 @@ class SnapshotPacker {
   std::string uncompared_;
   std::string secrets_;
   std::string sources_;
-  std::string attributes_;  ///< Of the resource in hand.
+  std::string attributes_;  ///< Of the current resource.
   std::string renamed_;
 };
 
@@ -219,9 +213,9 @@ Snapshot::Attribute unpack_attribute(Unpacker& in) {
 
 }  // namespace
 
-std::string pack_snapshot(const Catalog& catalog, const ResolvedCatalog& resolved,
-                          const std::vector<CatalogResource>& exports, SnapshotContext& context) {
-  return SnapshotPacker(context).pack(catalog, resolved, exports);
+std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports, Loader& loader,
+                          SnapshotContext& context) {
+  return SnapshotPacker(context).pack(catalog, resolve_catalog(catalog, loader), exports);
 }
 
 void add_control(std::string& bytes, std::string_view control, const Array& secrets) {
@@ -240,6 +234,13 @@ std::optional<Snapshot::Attribute> Snapshot::Resource::find(std::string_view nam
     if (const Attribute attribute = unpack_attribute(in); attribute.name == name) return attribute;
   }
   return std::nullopt;
+}
+
+Change Snapshot::Resource::change(Change::Kind kind) const {
+  return {.kind = kind,
+          .resource = std::string(reference),
+          .is_container = is_container,
+          .location = {std::string(file), line}};
 }
 
 Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
@@ -268,10 +269,8 @@ Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
   while (!sections.done()) secrets_.push_back(sections.text());
 }
 
-std::vector<bool> Snapshot::containers() const {
-  std::vector<bool> containers;
-  for (const Resource& resource : resources_) containers.push_back(resource.is_container);
-  return containers;
+DependencyGraph Snapshot::graph() const {
+  return {resources_.size(), [&](ResourceId id) { return (*this)[id].is_container; }, relationships_};
 }
 
 const Snapshot::Resource* Snapshot::find(std::string_view reference, size_t likely_position) const {

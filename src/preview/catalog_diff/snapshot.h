@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,7 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "catalog/relationships.h"
+#include "preview/catalog_diff/change.h"
+#include "preview/dependencies.h"
 
 namespace bunraku::preview {
 
@@ -25,7 +25,7 @@ class SnapshotContext {
   /// Null for a URL that no module serves.
   virtual const SourceContent* find_source(std::string_view url) = 0;
 
-  /// Directories whose names must not count as a difference, each with the name that takes its place.
+  /// Directories whose names must not count as a difference, each with the name that replaces it.
   std::vector<std::pair<std::string, std::string>> renamed_directories;
   /// The contents of the Sensitive values that the compile unwrapped, whether or not they are in the catalog.
   Array opened_secrets;
@@ -35,8 +35,8 @@ class SnapshotContext {
 };
 
 /// A catalog and the resources that it exports, as the bytes of a Snapshot. Sensitive values are in them, unwrapped.
-std::string pack_snapshot(const Catalog& catalog, const ResolvedCatalog& resolved,
-                          const std::vector<CatalogResource>& exports, SnapshotContext& context);
+std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports, Loader& loader,
+                          SnapshotContext& context);
 
 /// Adds to the `bytes` of a catalog that was compiled with real eyaml values: those of its `control`, which had other
 /// values in their place, and strings that must not be shown. None of that is compared.
@@ -77,6 +77,8 @@ class Snapshot {
     std::string_view title() const { return reference.substr(type().size() + 1, reference.size() - type().size() - 2); }
     std::vector<Attribute> attributes() const;
     std::optional<Attribute> find(std::string_view name) const;
+    /// A change of this resource, with no details yet.
+    Change change(Change::Kind kind) const;
   };
 
   explicit Snapshot(std::string bytes);
@@ -87,13 +89,12 @@ class Snapshot {
   bool is_identical(const Snapshot& other) const { return compared_ == other.compared_; }
   const std::vector<Resource>& resources() const { return resources_; }
   const Resource& operator[](ResourceId id) const { return resources_[static_cast<size_t>(id)]; }
-  /// For each resource, whether it is a container.
-  std::vector<bool> containers() const;
+  DependencyGraph graph() const;
   const std::vector<Relationship>& relationships() const { return relationships_; }
   /// Null if there is none. It is quicker if it stands at `likely_position`.
   const Resource* find(std::string_view reference, size_t likely_position) const;
   uint32_t position_of(const Resource& resource) const { return &resource - resources_.data(); }
-  /// Every text within a Sensitive value.
+  /// Every string within a Sensitive value.
   const std::vector<std::string_view>& secrets() const { return secrets_; }
   /// Null unless it has real eyaml values. Nothing of it may be shown.
   const Snapshot* control() const { return control_.get(); }

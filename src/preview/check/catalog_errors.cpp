@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "catalog/placeholder.h"
-#include "environment/environment.h"
 #include "pipeline/local_files.h"
 #include "preview/dependencies.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -38,42 +38,39 @@ std::string_view words_for_step(const Relationship& step) {
 }
 
 /// The mistake is where the URL was written, which may be outside the defined type that passes it on.
-Location place_of_source(const Declaration& resource, const AttributeValue& source) {
-  Location place = source.location.known() ? source.location : resource.cause;
+Location location_of_source(const Declaration& resource, const AttributeValue& source) {
+  Location location = source.location.known() ? source.location : resource.cause;
   for (const Scope* scope = resource.scope; !scope->is_top(); scope = scope->resource().scope) {
     const auto& attributes = scope->resource().attributes();
     const auto* passed = std::find_if(attributes.begin(), attributes.end(), [&](const auto& entry) {
       return entry.value.value == source.value && entry.value.location.known();
     });
     if (passed == attributes.end()) break;
-    place = passed->value.location;
+    location = passed->value.location;
   }
-  return place;
+  return location;
+}
+
+/// The commonest mistake is to leave `modules/` out, which makes the module's name that of a mount.
+bool lacks_modules_mount(const std::string& path, LocalFiles& files) {
+  return !contains(path, "..") && !files.locate("", path) && files.locate("", "modules/" + path);
 }
 
 bool is_missing_source(const Value& url, LocalFiles& files) {
   if (!url.is_string() || !url.as_string().starts_with(kServedPrefix)) return false;
-  const std::string_view path = without_prefix(url.as_string(), kServedPrefix);
-  if (contains(std::string(path) + "/", "/../")) return true;
-  const std::optional<std::string> file = files.locate("", path);
-  return file ? !path_exists(*file) : path.starts_with("modules/");
-}
-
-/// The commonest slip of all is to leave `modules/` out, which makes the module's name that of a mount.
-bool lacks_modules_mount(const Value& url, LocalFiles& files) {
-  if (!url.is_string() || !url.as_string().starts_with(kServedPrefix) || contains(url.as_string(), "..")) return false;
   const std::string path(without_prefix(url.as_string(), kServedPrefix));
-  return !files.locate("", path) && files.locate("", "modules/" + path);
+  if (contains(path + "/", "/../")) return true;
+  const std::optional<std::string> file = files.locate("", path);
+  return file ? !path_exists(*file) : path.starts_with("modules/") || lacks_modules_mount(path, files);
 }
 
 Error missing_source(const Array& urls, LocalFiles& files) {
-  std::vector<std::string> texts;
-  for (const Value& url : urls) texts.emplace_back(url.as_string());
-  if (texts.size() > 1) return {"missing-source", "none of these sources exists: {}", join(texts, ", ")};
-  Error error("missing-source", "the source {} does not exist", texts.front());
-  const std::string path(without_prefix(texts.front(), kServedPrefix));
+  const std::vector<std::string> sources = strings_of(urls, &Value::as_string);
+  if (sources.size() > 1) return {"missing-source", "none of these sources exists: {}", join(sources, ", ")};
+  Error error("missing-source", "the source {} does not exist", sources.front());
+  const std::string path(without_prefix(sources.front(), kServedPrefix));
   if (contains(path, "..")) return error;
-  if (lacks_modules_mount(urls.front(), files))
+  if (lacks_modules_mount(path, files))
     return error.note(fmt::format("a module's file is {}modules/{}", kServedPrefix, path));
   const std::optional<std::string> file = files.locate("", path);
   if (!file) return error.note("there is no such module");
@@ -87,10 +84,13 @@ std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
   const ResolvedCatalog resolved = resolve_catalog(catalog, compiler.loader());
   const auto reference_of = [&](ResourceId id) { return catalog[id].reference(); };
   std::vector<Error> errors;
-  for (const RelationshipCycle& cycle :
-       find_relationship_cycles(resolved.containers, resolved.relationships.all(), reference_of)) {
+  const auto holds_others = [&](ResourceId id) {
+    return is_container(catalog[id], resolved.schemas[static_cast<size_t>(id)]);
+  };
+  const DependencyGraph graph(catalog.resources.size(), holds_others, resolved.relationships.all());
+  for (const RelationshipCycle& cycle : find_relationship_cycles(graph, resolved.relationships.all(), reference_of)) {
     Error& error = errors.emplace_back(Error("dependency-cycle", "dependency cycle: {}", cycle.description));
-    // The same place on every node, wherever the search came upon the cycle.
+    // The same location on every node, wherever the search came upon the cycle.
     std::vector<std::tuple<bool, std::string, Location>> steps;
     for (const Relationship& step : cycle.steps) {
       steps.emplace_back(
@@ -98,11 +98,9 @@ std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
           fmt::format("{} {} {}", reference_of(step.source), words_for_step(step), reference_of(step.target)),
           location_of_step(compiler.resources(), catalog, step, dependencies));
     }
-    const auto first = std::min_element(steps.begin(), steps.end(), [](const auto& a, const auto& b) {
-      return std::tie(std::get<0>(a), std::get<1>(a)) < std::tie(std::get<0>(b), std::get<1>(b));
-    });
-    std::rotate(steps.begin(), first, steps.end());
-    for (const auto& [is_implicit, words, place] : steps) error.at(place).note(words, place);
+    const auto rank = [](const auto& step) { return std::tie(std::get<0>(step), std::get<1>(step)); };
+    std::ranges::rotate(steps, std::ranges::min_element(steps, {}, rank));
+    for (const auto& [is_implicit, words, location] : steps) error.at(location).note(words, location);
   }
   return errors;
 }
@@ -118,12 +116,10 @@ std::vector<Error> find_missing_sources(Compiler& compiler) {
         resource->get(ensure_name) == "absent")
       continue;
     const Array urls = flatten(source->value);
-    const auto is_missing = [&](const Value& url) {
-      return is_missing_source(url, files) || lacks_modules_mount(url, files);
-    };
-    if (urls.empty() || !std::all_of(urls.begin(), urls.end(), is_missing)) continue;
+    if (urls.empty() || !std::ranges::all_of(urls, [&](const Value& url) { return is_missing_source(url, files); }))
+      continue;
     errors.push_back(
-        missing_source(urls, files).at(place_of_source(*resource, *source)).note("for " + resource->reference()));
+        missing_source(urls, files).at(location_of_source(*resource, *source)).note("for " + resource->reference()));
   }
   return errors;
 }

@@ -2,20 +2,20 @@
 
 #include "deploy/pinned_modules.h"
 #include "engine/signals.h"
-#include "preview/check/unused.h"
+#include "preview/check/node_checks.h"
 #include "support/files.h"
 
 namespace bunraku::preview {
 namespace {
 
-/// Whether the modules are in place.
+/// Whether the modules are installed.
 bool check_and_install_modules(CodeTree& tree, Findings& findings) {
   const std::string puppetfile = join_path(tree.root(), "Puppetfile");
   if (!path_exists(puppetfile)) return true;
   ++findings.file_count;
-  const std::vector<Error> faults = check_puppetfile(puppetfile, &tree.paths());
-  for (const Error& fault : faults) findings.add(Severity::Error, fault);
-  return faults.empty() && findings.attempt([&] {
+  const std::vector<Error> errors = check_puppetfile(puppetfile, &tree.paths());
+  for (const Error& error : errors) findings.add(Severity::Error, error);
+  return errors.empty() && findings.attempt([&] {
     try {
       tree.install_modules();
     } catch (Error& error) {

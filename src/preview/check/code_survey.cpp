@@ -19,7 +19,7 @@ bool is_lookup_function(std::string_view name) {
 }
 
 /// Null unless the node is a String that is written out.
-const Value* written_text(const ast::Node& node) {
+const Value* literal_string(const ast::Node& node) {
   if (const auto* word = node.get_if<ast::BareWord>()) return &word->value;
   const auto* literal = node.get_if<ast::Literal>();
   return literal != nullptr && literal->value.is_string() ? &literal->value : nullptr;
@@ -27,12 +27,12 @@ const Value* written_text(const ast::Node& node) {
 
 void note_key_argument(const ast::Node& argument, Survey& survey) {
   check_stack();
-  if (const Value* text = written_text(argument)) {
+  if (const Value* text = literal_string(argument)) {
     survey.name_key(text->as_string());
   } else if (const auto* built = argument.get_if<ast::Interpolation>()) {
     std::string glob;
     for (const ast::Node* part : built->parts) {
-      const Value* piece = written_text(*part);
+      const Value* piece = literal_string(*part);
       glob += piece != nullptr ? piece->as_string() : "*";
     }
     survey.key_globs.push_back(glob.substr(0, glob.find('.')));
@@ -40,7 +40,7 @@ void note_key_argument(const ast::Node& argument, Survey& survey) {
     for (const ast::Node* item : list->items) note_key_argument(*item, survey);
   } else if (const auto* options = argument.get_if<ast::HashLiteral>()) {
     for (const ast::Entry& entry : options->entries) {
-      if (const Value* key = written_text(*entry.key); key != nullptr && *key == "name")
+      if (const Value* key = literal_string(*entry.key); key != nullptr && *key == "name")
         note_key_argument(*entry.value, survey);
     }
   }
@@ -48,7 +48,7 @@ void note_key_argument(const ast::Node& argument, Survey& survey) {
 
 void note_mentions(const ast::Node& node, Survey& survey) {
   check_stack();
-  if (const Value* text = written_text(node)) survey.mention(text->as_string());
+  if (const Value* text = literal_string(node)) survey.mention(text->as_string());
   if (const auto* definition = node.get_if<ast::ClassDefinition>()) survey.mention(definition->parent);
   if (const auto* call = node.get_if<ast::Call>(); call != nullptr && is_lookup_function(call->name)) {
     const ast::Node* first =
@@ -71,8 +71,8 @@ void note_classes(const ast::Program& program, Survey& survey) {
 
 std::vector<std::string> code_files(const Environment& environment, const Site& site) {
   std::vector<std::string> files = environment.manifest_files();
-  const auto add = [&](const std::string& directory, std::initializer_list<std::string_view> endings) {
-    for (std::string& file : files_ending(directory, endings)) files.push_back(std::move(file));
+  const auto add = [&](const std::string& directory, std::initializer_list<std::string_view> suffixes) {
+    for (std::string& file : files_ending(directory, suffixes)) files.push_back(std::move(file));
   };
   const auto add_plugins = [&](const std::string& directory) {
     add(directory + "/functions", {".pp"});
@@ -81,10 +81,10 @@ std::vector<std::string> code_files(const Environment& environment, const Site& 
     add(directory + "/lib", {".rb"});
   };
   add_plugins(environment.directory());
-  for (const Site::OwnModule& module : site.modules()) {
-    add(module.path + "/manifests", {".pp"});
-    add_plugins(module.path);
-    if (path_exists(module.path + "/metadata.json")) files.push_back(module.path + "/metadata.json");
+  for (const std::string& module : site.modules()) {
+    add(module + "/manifests", {".pp"});
+    add_plugins(module);
+    if (path_exists(module + "/metadata.json")) files.push_back(module + "/metadata.json");
   }
   return files;
 }
@@ -105,7 +105,7 @@ void survey_code_file(const std::string& path, const ast::ParseOptions& options,
 }  // namespace
 
 void Survey::mention(std::string_view text) {
-  if (!text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_word(c) || c == ':'; }))
+  if (!text.empty() && std::ranges::all_of(text, [](char c) { return is_word(c) || c == ':'; }))
     mentions.insert(canonical_name(text));
 }
 

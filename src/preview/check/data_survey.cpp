@@ -43,7 +43,7 @@ class DataSurvey {
       if (config->default_hierarchy)
         levels.insert(levels.end(), config->default_hierarchy->begin(), config->default_hierarchy->end());
       for (const hiera::LevelConfig& level : levels) add_level(level, of_module);
-      for (const hiera::LevelConfig& level : levels) add_strays(level, parent_path(config_path));
+      for (const hiera::LevelConfig& level : levels) add_unread_files(level, parent_path(config_path));
     });
   }
 
@@ -61,9 +61,8 @@ class DataSurvey {
       const auto covers = [&](const std::string& name) {
         return name.starts_with('^') ? Regex::get(name).matches(key) : name == key;
       };
-      findings_.attempt([&] {
-        findings_.add(Severity::Warning, scalar.warning(std::any_of(sensitive_.begin(), sensitive_.end(), covers)));
-      });
+      findings_.attempt(
+          [&] { findings_.add(Severity::Warning, scalar.warning(std::ranges::any_of(sensitive_, covers))); });
     }
   }
 
@@ -91,7 +90,7 @@ class DataSurvey {
   }
 
   /// A file that is misnamed, such as `common.yml`, is passed over in silence by every lookup.
-  void add_strays(const hiera::LevelConfig& level, std::string_view config_directory) {
+  void add_unread_files(const hiera::LevelConfig& level, std::string_view config_directory) {
     if (!level.datadir.starts_with('/') || !format_of_level(level)) return;
     const std::string directory = absolute_path(level.datadir);
     if (directory.size() <= config_directory.size() || !site_.wrote(directory + "/") || !seen_.insert(directory).second)
@@ -117,7 +116,7 @@ class DataSurvey {
         throw Error("hiera-not-a-hash", "a data file must hold a hash, not {}", a_type_label(contents))
             .at(file.start());
       }
-      note_texts(contents);
+      note_strings(contents);
       note_sensitive_keys(contents.as_hash().get("lookup_options"));
       if (!site_.wrote(path)) return;
       note_keys(file, of_module);
@@ -128,12 +127,12 @@ class DataSurvey {
   void note_keys(const hiera::DataFile& file, bool of_module) {
     for (const auto& [key, value] : file.contents().as_hash()) {
       if (!key.is_string() || key == "lookup_options") continue;
-      const Location place = file.place_of(key.as_string());
-      if (!holds_anchor(place)) survey_.keys.push_back({std::string(key.as_string()), place, of_module});
+      const Location location = file.place_of(key.as_string());
+      if (!holds_anchor(location)) survey_.keys.push_back({std::string(key.as_string()), location, of_module});
     }
   }
 
-  void note_texts(const Value& value) {
+  void note_strings(const Value& value) {
     each_leaf(value, [&](const Value& leaf) {
       if (!leaf.is_string()) return;
       survey_.mention(leaf.as_string());
@@ -183,7 +182,7 @@ void survey_data(const Environment& environment, const Site& site, Inventory* in
   if (const std::string global = environment.settings().string("hiera_config"); site.wrote(global))
     data.add_layer(global, false);
   data.add_layer(join_path(environment.directory(), "hiera.yaml"), false);
-  for (const Site::OwnModule& module : site.modules()) data.add_layer(join_path(module.path, "hiera.yaml"), true);
+  for (const std::string& module : site.modules()) data.add_layer(join_path(module, "hiera.yaml"), true);
   if (inventory != nullptr) data.add_inventory(*inventory);
   data.report_scalars();
 }

@@ -5,6 +5,7 @@
 
 #include "support/plural.h"
 #include "support/terminal.h"
+#include "value/nested.h"
 
 namespace bunraku::preview {
 namespace {
@@ -22,8 +23,8 @@ void Findings::add(Severity severity, Problem problem, std::optional<uint32_t> n
       finding.nodes.empty() ? node || finding.problem.message.empty() : node && *node < finding.nodes.front();
   if (leads) finding.problem = std::move(problem);
   if (!node) return;
-  const auto place = std::lower_bound(finding.nodes.begin(), finding.nodes.end(), *node);
-  if (place == finding.nodes.end() || *place != *node) finding.nodes.insert(place, *node);
+  const auto slot = std::ranges::lower_bound(finding.nodes, *node);
+  if (slot == finding.nodes.end() || *slot != *node) finding.nodes.insert(slot, *node);
 }
 
 bool Findings::attempt(FunctionRef<void()> step) {
@@ -37,24 +38,21 @@ bool Findings::attempt(FunctionRef<void()> step) {
 }
 
 void Findings::sort() {
-  const auto rank = [](const Finding& finding) {
-    return std::tie(finding.severity, finding.problem.file, finding.problem.line, finding.problem.message);
-  };
-  std::sort(findings_.begin(), findings_.end(), [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });
+  std::ranges::sort(findings_, {}, [](const Finding& finding) {
+    return std::tie(finding.severity, finding.problem.location.file, finding.problem.location.line,
+                    finding.problem.message);
+  });
 }
 
-size_t Findings::count(Severity severity) const {
-  return std::count_if(findings_.begin(), findings_.end(),
-                       [&](const Finding& finding) { return finding.severity == severity; });
-}
+size_t Findings::count(Severity severity) const { return std::ranges::count(findings_, severity, &Finding::severity); }
 
 std::string Findings::to_text() const {
   std::string out;
   for (const auto& [severity, problem, affected] : findings_) {
-    const std::string place = printable(place_text(problem.file, problem.line));
+    const std::string location = printable(problem.location.describe());
     const std::string label =
         paint(severity_name(severity), severity == Severity::Error ? Color::BoldRed : Color::BoldYellow);
-    out += fmt::format("{}{}{}: {} [{}]\n", place, place.empty() ? "" : ": ", label, printable(problem.message),
+    out += fmt::format("{}{}{}: {} [{}]\n", location, location.empty() ? "" : ": ", label, printable(problem.message),
                        problem.name);
     if (!affected.empty()) out += fmt::format("    on {}\n", printable(some_nodes(nodes, affected)));
     for (const std::string& detail : problem.details) out += fmt::format("    {}\n", printable(detail));
@@ -71,9 +69,8 @@ Value Findings::to_data() const {
   for (const auto& [severity, problem, affected] : findings_) {
     Hash entry;
     problem.add_to(entry.set("severity", Value::string(severity_name(severity))));
-    Array names;
-    for (const uint32_t node : affected) names.push_back(json_text(nodes[node]));
-    entries.push_back(Value::hash(entry.set("nodes", Value::array(std::move(names)))));
+    entry.set("nodes", array_from(affected, [&](uint32_t node) { return json_text(nodes[node]); }));
+    entries.push_back(Value::hash(std::move(entry)));
   }
   Hash data = json_document();
   data.set("file_count", Value::integer(file_count)).set("node_count", Value::integer(nodes.size()));

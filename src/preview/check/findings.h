@@ -6,7 +6,6 @@
 
 #include "preview/grouping.h"
 #include "preview/problem.h"
-#include "preview/wording.h"
 
 namespace bunraku::preview {
 

@@ -6,8 +6,8 @@
 #include "compiler/withholding.h"
 #include "hiera/key.h"
 #include "preview/check/catalog_errors.h"
-#include "preview/check/ruby_syntax.h"
 #include "support/plural.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -37,13 +37,12 @@ struct CheckResult {
   }
 
   const Problem* find_like(const Problem& wanted) const {
-    const auto found =
-        std::ranges::find(problems, wanted.ending(), [](const auto& one) { return one.second.ending(); });
-    return found != problems.end() ? &found->second : nullptr;
+    const auto* found = find_where(problems, [&](const auto& one) { return one.second.ending() == wanted.ending(); });
+    return found != nullptr ? &found->second : nullptr;
   }
 };
 
-/// Lives in a worker. It tells of each key and class only once.
+/// Runs in a worker, and reports each key and class only once.
 class NodeChecker final : public WorkerPool::Task, private Provenance {
  public:
   NodeChecker(const CodeTree& tree, Fleet& fleet, const Site& site) : tree_(tree), fleet_(fleet), site_(site) {}
@@ -63,10 +62,21 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     secrets_.clear();
     WarningTrap trap(site_);
     const std::string subject(job.substr(1));
+    std::unique_ptr<Compiler> compiler;
     try {
-      job.front() == kNodeJob ? check_node(subject) : check_ruby_syntax(subject);
+      if (job.front() == kRubyJob) {
+        check_ruby_syntax(subject);
+      } else {
+        if (!compiler_) compiler_.emplace(tree_, fleet_);
+        compiler = compiler_->prepare(subject, this);
+        check_node(*compiler);
+      }
     } catch (const Error& error) {
       tell(job.front() == kNodeJob ? CheckRecord::Failure : CheckRecord::Error, error);
+    }
+    // A compile that failed has used its classes too.
+    if (compiler) {
+      for (const std::string& name : compiler->classes()) tell_once(CheckRecord::Class, name);
     }
     for (const Error& warning : trap.warnings) tell(CheckRecord::Warning, warning);
     return std::exchange(result_, {});
@@ -92,36 +102,20 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     result = std::move(real);
   }
 
-  void check_node(const std::string& node) {
-    if (!compiler_) compiler_.emplace(tree_, fleet_);
-    const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
-    for (const auto& entry : compiler->node().classes)
+  void check_node(Compiler& compiler) {
+    dependencies_.clear();
+    for (const auto& entry : compiler.node().classes)
       tell_once(CheckRecord::Class, canonical_name(entry.key.as_string()));
-    for (const NodeKey& key : compiler->node().keys) {
+    for (const NodeKey& key : compiler.node().keys) {
       if (!site_.wrote(key.place.path()) || !tell_once(CheckRecord::InventoryKey, key.name, key.place.describe()))
         continue;
       answer_ += packed(key.place.path(), key.place.line());
     }
-    const Catalog catalog = compile(*compiler);
-    for (const Error& error : find_cycles(*compiler, catalog, dependencies_)) tell(CheckRecord::Error, error);
-    for (const Error& error : find_missing_sources(*compiler)) tell(CheckRecord::Error, error);
+    const Catalog catalog = compiler.compile();
+    for (const Error& error : find_cycles(compiler, catalog, dependencies_)) tell(CheckRecord::Error, error);
+    for (const Error& error : find_missing_sources(compiler)) tell(CheckRecord::Error, error);
     for (const Error& error : find_placeholders(catalog)) tell(CheckRecord::Error, error);
-    for (const Error& warning : find_sensitive_exports(*compiler)) tell(CheckRecord::NodeWarning, warning);
-  }
-
-  Catalog compile(Compiler& compiler) {
-    const auto tell_classes = [&] {
-      for (const std::string& name : compiler.classes()) tell_once(CheckRecord::Class, name);
-    };
-    dependencies_.clear();
-    try {
-      Catalog catalog = compiler.compile();
-      tell_classes();
-      return catalog;
-    } catch (const Error&) {
-      tell_classes();
-      throw;
-    }
+    for (const Error& warning : find_sensitive_exports(compiler)) tell(CheckRecord::NodeWarning, warning);
   }
 
   void attribute_set(const Declaration& resource, const AttributeValue& attribute,
@@ -160,7 +154,7 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
   std::string answer_;
 };
 
-void take_answer(std::string_view answer, std::optional<uint32_t> node, Usage& usage, Survey& survey,
+void read_answer(std::string_view answer, std::optional<uint32_t> node, Usage& usage, Survey& survey,
                  Findings& findings) {
   for (Unpacker in(answer); !in.done();) {
     switch (in.get<CheckRecord>()) {
@@ -198,10 +192,10 @@ Usage check_nodes(const CodeTree& tree, Fleet& fleet, const Site& site, const Op
     const std::optional<uint32_t> node =
         outcome->id < nodes.size() ? std::optional<uint32_t>(outcome->id) : std::nullopt;
     if (outcome->ending == WorkerPool::Ending::Answered) {
-      take_answer(outcome->text, node, usage, survey, findings);
+      read_answer(outcome->text, node, usage, survey, findings);
     } else {
-      Problem problem = problem_of(*outcome, node ? "the compile" : "Ruby's parser");
-      if (!node) problem.file = tree.relative(survey.ruby_files[outcome->id - nodes.size()]);
+      Problem problem = problem_of(error_of(*outcome, node ? "the compile" : "Ruby's parser"), tree);
+      if (!node) problem.location.file = tree.relative(survey.ruby_files[outcome->id - nodes.size()]);
       findings.add(Severity::Error, std::move(problem), node);
       usage.is_whole = false;
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "preview/check/survey.h"
 #include "preview/fleet.h"
@@ -22,5 +21,11 @@ struct Usage {
 /// nodes are added to the survey.
 Usage check_nodes(const CodeTree& tree, Fleet& fleet, const Site& site, const Options& options, Survey& survey,
                   Findings& findings);
+/// Throws Error at the first mistake in an ERB template or a Ruby file. It starts Ruby, but runs nothing of the file.
+void check_ruby_syntax(const std::string& path);
+
+// Where the compiles do not show the whole fleet's use, these spare whatever the code may yet turn out to use.
+void report_unread_keys(Loader& loader, const Survey& survey, const Usage& usage, Findings& findings);
+void report_unused_classes(const Survey& survey, const Usage& usage, Findings& findings);
 
 }  // namespace bunraku::preview

@@ -1,7 +1,6 @@
-#include "preview/check/ruby_syntax.h"
-
 #include <algorithm>
 
+#include "preview/check/node_checks.h"
 #include "ruby/erb.h"
 #include "ruby/vm.h"
 #include "support/files.h"

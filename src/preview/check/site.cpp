@@ -11,10 +11,9 @@ namespace {
 
 /// A site's own module may have metadata too, but it has no home page, and is usually kept apart in `site-modules`.
 bool looks_published(const Module& module) {
-  if (base_name(parent_path(module.path())).starts_with("site") || !module.metadata().is_hash()) return false;
+  if (base_name(parent_path(module.path())).starts_with("site")) return false;
   const auto has_address = [&](std::string_view key) {
-    const Value value = module.metadata().as_hash().get(key);
-    return value.is_string() && value.as_string().starts_with("http");
+    return module.metadata().get(key).string_or().starts_with("http");
   };
   return has_address("project_page") || has_address("issues_url") ||
          path_exists(join_path(module.path(), "checksums.json"));
@@ -23,7 +22,7 @@ bool looks_published(const Module& module) {
 }  // namespace
 
 Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.root() + "/") {
-  // Faulty metadata draws a warning here, and is a finding later.
+  // Broken metadata draws a warning here, and is a finding later.
   const QuietConsole quiet;
   const Repository& repository = tree.repository();
   const std::string prefix = (repository.root() + "/").substr(repository.top().size() + 1);
@@ -32,26 +31,24 @@ Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.ro
     for (const Module& module : modules_in(directory)) {
       const bool installed =
           tree.is_pinned(module.path()) || repository.is_ignored(prefix + module.path().substr(root_.size()));
-      if (!installed) modules_.push_back({module.path(), looks_published(module)});
-      if (installed || modules_.back().is_published) foreign_.push_back(module.path() + "/");
+      if (!installed) modules_.push_back(module.path());
+      if (installed || looks_published(module)) foreign_.push_back(module.path() + "/");
     }
   }
 }
 
 bool Site::wrote(std::string_view path) const {
-  return path.starts_with(root_) && std::none_of(foreign_.begin(), foreign_.end(), [&](const std::string& directory) {
-           return path.starts_with(directory);
-         });
+  const auto holds_it = [&](const std::string& directory) { return path.starts_with(directory); };
+  return holds_it(root_) && std::ranges::none_of(foreign_, holds_it);
 }
 
-std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> endings) {
+std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> suffixes) {
   std::vector<std::string> files;
   if (!is_directory(directory)) return files;
   walk_tree(directory, [&](const std::string& path, const struct stat& status) {
     if (base_name(path).starts_with('.')) return false;
-    const auto ends_it = [&](std::string_view ending) { return path.ends_with(ending); };
-    if (!S_ISDIR(status.st_mode) && std::any_of(endings.begin(), endings.end(), ends_it))
-      files.push_back(join_path(directory, path));
+    const auto ends_it = [&](std::string_view suffix) { return path.ends_with(suffix); };
+    if (!S_ISDIR(status.st_mode) && std::ranges::any_of(suffixes, ends_it)) files.push_back(join_path(directory, path));
     return true;
   });
   return files;

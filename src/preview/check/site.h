@@ -14,27 +14,22 @@ namespace bunraku::preview {
 /// Which code is the repository's to answer for.
 class Site {
  public:
-  struct OwnModule {
-    std::string path;
-    /// A copy of somebody else's. It must work, but what is unused in it is no news.
-    bool is_published = false;
-  };
-
   Site(const CodeTree& tree, const Environment& environment);
 
-  /// Those in the repository, and not from its Puppetfile.
-  const std::vector<OwnModule>& modules() const { return modules_; }
-  /// Whether the file is in the repository, and in no module of somebody else's.
+  /// The directories of the modules that are in the repository, and not from its Puppetfile.
+  const std::vector<std::string>& modules() const { return modules_; }
+  /// Whether the file is in the repository, and in no module of somebody else's. A copy of such a module must work, but
+  /// what is unused in it is not reported.
   bool wrote(std::string_view path) const;
 
  private:
   std::string root_;
-  std::vector<OwnModule> modules_;
+  std::vector<std::string> modules_;
   std::vector<std::string> foreign_;  ///< Directories, each with its last slash.
 };
 
-/// The files below a directory that have one of the endings, sorted. Hidden ones, such as an editor's, are left out.
-std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> endings);
+/// The files below a directory that have one of the suffixes, sorted. Hidden ones, such as an editor's, are left out.
+std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> suffixes);
 
 /// Keeps the log off the terminal while it lives, unless --verbose is given.
 class QuietConsole {

@@ -1,7 +1,6 @@
-#include "preview/check/unused.h"
-
 #include <algorithm>
 
+#include "preview/check/node_checks.h"
 #include "support/glob.h"
 #include "support/text.h"
 
@@ -30,17 +29,17 @@ KeyOwner owner_of(Loader& loader, const std::string& key) {
   return owner;
 }
 
-class KeyJudge {
+class UnreadKeys {
  public:
-  KeyJudge(Loader& loader, const Survey& survey, const Usage& usage)
+  UnreadKeys(Loader& loader, const Survey& survey, const Usage& usage)
       : loader_(loader), survey_(survey), usage_(usage), real_keys_(survey.parameters) {
     real_keys_.insert(real_keys_.end(), usage.keys.begin(), usage.keys.end());
     real_keys_.insert(real_keys_.end(), survey.named_keys.begin(), survey.named_keys.end());
   }
 
   /// Why nothing reads the key; empty if something does, or may. The same key is in many files.
-  const std::string& verdict(const Survey::Name& key) {
-    const auto [entry, is_new] = verdicts_[key.is_module_default ? 1 : 0].try_emplace(key.name);
+  const std::string& reason(const Survey::Name& key) {
+    const auto [entry, is_new] = reasons_[key.is_module_default ? 1 : 0].try_emplace(key.name);
     if (is_new && !is_read(key.name)) entry->second = explain(key);
     return entry->second;
   }
@@ -49,14 +48,14 @@ class KeyJudge {
   bool is_read(const std::string& key) const {
     const auto covers = [&](const std::string& glob) { return glob_matches(glob, key); };
     return usage_.keys.contains(key) || survey_.named_keys.contains(key) ||
-           (!usage_.is_whole && std::any_of(survey_.key_globs.begin(), survey_.key_globs.end(), covers));
+           (!usage_.is_whole && std::ranges::any_of(survey_.key_globs, covers));
   }
 
   std::string explain(const Survey::Name& key) const {
     const KeyOwner owner = owner_of(loader_, key.name);
     if (owner.is_broken) return "";
     const std::string unread = fmt::format("nothing reads the key '{}'", key.name);
-    if (std::find(owner.parameters.begin(), owner.parameters.end(), key.name) != owner.parameters.end()) {
+    if (contains(owner.parameters, key.name)) {
       if (!usage_.is_whole || key.is_module_default) return "";
       return unread + (usage_.classes.contains(owner.name) ? ": every declaration of its class sets that parameter"
                                                            : ": no node has its class");
@@ -85,16 +84,16 @@ class KeyJudge {
   const Survey& survey_;
   const Usage& usage_;
   std::vector<std::string> real_keys_;
-  StringMap<std::string> verdicts_[2];
+  StringMap<std::string> reasons_[2];
 };
 
 }  // namespace
 
 void report_unread_keys(Loader& loader, const Survey& survey, const Usage& usage, Findings& findings) {
-  KeyJudge judge(loader, survey, usage);
+  UnreadKeys unread_keys(loader, survey, usage);
   for (const Survey::Name& key : survey.keys) {
-    if (const std::string& verdict = judge.verdict(key); !verdict.empty())
-      findings.add(Severity::Warning, Error("unread-key", "{}", verdict).at(key.place));
+    if (const std::string& reason = unread_keys.reason(key); !reason.empty())
+      findings.add(Severity::Warning, Error("unread-key", "{}", reason).at(key.place));
   }
 }
 

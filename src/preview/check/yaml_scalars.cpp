@@ -15,7 +15,7 @@
 namespace bunraku::preview {
 namespace {
 
-/// Stands in a document for such a scalar, so that it can be found again with its place.
+/// Stands in a document for such a scalar, so that it can be found again with its location.
 class LossyMark final : public Rich {
  public:
   static constexpr Kind kKind = Kind::Runtime;
@@ -36,23 +36,15 @@ bool changes_meaning(std::string_view text, const Value& value) {
   return display(value) != text && display(value) != "0" + std::string(text);
 }
 
-Value marked_if_lossy(const YamlScalar& scalar, Value value) {
-  return scalar.tag.empty() && changes_meaning(scalar.text, value)
-             ? Value::make<LossyMark>(scalar.text, std::move(value))
-             : value;
-}
-
-Value resolve_for_ruby(const YamlScalar& scalar, const YamlOptions& options) {
-  return marked_if_lossy(scalar, kPsychRules.resolve(scalar, options));
-}
-
-Value resolve_for_python(const YamlScalar& scalar, const YamlOptions& options) {
-  return marked_if_lossy(scalar, kPythonRules.resolve(scalar, options));
+template <const YamlRules& kRules>
+Value resolve_and_mark(const YamlScalar& scalar, const YamlOptions& options) {
+  const Value value = kRules.resolve(scalar, options);
+  return scalar.tag.empty() && changes_meaning(scalar.text, value) ? Value::make<LossyMark>(scalar.text, value) : value;
 }
 
 class ScalarSearch {
  public:
-  void visit(const Value& value, Location place) {
+  void visit(const Value& value, Location location) {
     check_stack();
     // An alias leads to what has been seen at its anchor.
     if (value.identity() == nullptr || value.is_string() || !seen_.insert(value.identity()).second) return;
@@ -65,7 +57,7 @@ class ScalarSearch {
       const std::string kind = mark->value.is_number()    ? "number"
                                : mark->value.is_boolean() ? "Boolean"
                                                           : "Ruby symbol";
-      found.push_back({mark->text, fmt::format("the {} {}", kind, display(mark->value)), "a " + kind, keys_, place});
+      found.push_back({mark->text, fmt::format("the {} {}", kind, display(mark->value)), "a " + kind, keys_, location});
     }
   }
 
@@ -73,10 +65,10 @@ class ScalarSearch {
   std::vector<LossyScalar> found;
 
  private:
-  void visit_entry(const Hash::Entry& entry, Location place) {
-    visit(entry.key, place);
+  void visit_entry(const Hash::Entry& entry, Location location) {
+    visit(entry.key, location);
     keys_.push_back(display(entry.key));
-    visit(entry.value, place);
+    visit(entry.value, location);
     keys_.pop_back();
   }
 
@@ -89,17 +81,18 @@ class ScalarSearch {
 Error LossyScalar::warning(bool is_secret) const {
   const Regex& suspicious =
       Regex::get(R"(passw|passphrase|secret|token|credential|(\b|_)(pass|pw|pin|key)\z)", Regex::kIgnoreCase);
-  is_secret = is_secret ||
-              std::any_of(keys.begin(), keys.end(), [&](const std::string& key) { return suspicious.matches(key); });
+  is_secret = is_secret || std::ranges::any_of(keys, [&](const std::string& key) { return suspicious.matches(key); });
   const std::string where = keys.empty() ? "" : " in " + join(keys, ".");
   if (is_secret)
-    return Error("yaml-scalar", "YAML reads the value{} as {}; put it in quotes if it is text", where, kind).at(place);
-  return Error("yaml-scalar", "YAML reads {}{} as {}; put it in quotes if it is text", text, where, meaning).at(place);
+    return Error("yaml-scalar", "YAML reads the value{} as {}; put it in quotes if it is text", where, kind)
+        .at(location);
+  return Error("yaml-scalar", "YAML reads {}{} as {}; put it in quotes if it is text", text, where, meaning)
+      .at(location);
 }
 
 std::vector<LossyScalar> find_lossy_scalars(const std::string& path, YamlDialect dialect) {
   const bool is_ruby = dialect == YamlDialect::Ruby;
-  const YamlRules rules{is_ruby ? resolve_for_ruby : resolve_for_python,
+  const YamlRules rules{is_ruby ? resolve_and_mark<kPsychRules> : resolve_and_mark<kPythonRules>,
                         (is_ruby ? kPsychRules : kPythonRules).merge_overrides};
   ScalarSearch search;
   const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);

@@ -12,8 +12,8 @@ struct LossyScalar {
   std::string text;
   std::string meaning;            ///< "the number 488".
   std::string kind;               ///< "a number".
-  std::vector<std::string> keys;  ///< The way to it from the top.
-  Location place;
+  std::vector<std::string> keys;  ///< The keys that lead to it from the top.
+  Location location;
 
   /// If it `is_secret`, or a key on the way suggests so, the words leave out the value.
   Error warning(bool is_secret) const;

@@ -46,14 +46,14 @@ std::string Comparison::perform(size_t team, std::string_view job) { return side
 
 FleetDifference Comparison::run() {
   while (tallied_ < tally_.nodes().size()) {
-    start_what_can();
+    start_ready_nodes();
     std::optional<WorkerPool::Outcome> outcome = pool_.next(waiting_.empty() ? -1 : kClockWatchSeconds);
     stop_if_asked();
     if (!outcome) continue;
     const auto node = static_cast<uint32_t>(outcome->id);
     Trial& trial = trials_.at(node);
     const size_t side = outcome->team;
-    trial.latest[side] = Side::unpack(std::move(*outcome));
+    trial.latest[side] = sides_[side]->unpack(std::move(*outcome));
     trial.last_second = std::time(nullptr);
     if (--trial.answers_due == 0) judge(node);
   }
@@ -72,7 +72,7 @@ void Comparison::start_round(uint32_t node) {
   }
 }
 
-void Comparison::start_what_can() {
+void Comparison::start_ready_nodes() {
   while (!waiting_.empty() && trials_.at(waiting_.front()).last_second != std::time(nullptr)) {
     waiting_bytes_ -= trials_.at(waiting_.front()).latest[kNewSide].size * 2;
     start_round(waiting_.front());
@@ -110,13 +110,10 @@ void Comparison::judge(uint32_t node) {
   if (std::optional<Failure> failure = failure_of(trial)) return judge_failure(node, std::move(*failure));
   const auto& [before, after] = trial.latest;
   const SnapshotPair latest{*before.snapshot, *after.snapshot};
-  Changes changes;
-  if (trial.rounds == 1) {
-    changes = comparer_.compare(latest);
-  } else {
-    const SnapshotPair earlier{*trial.earlier[kOldSide].snapshot, *trial.earlier[kNewSide].snapshot};
-    changes = comparer_.compare(latest, &earlier);
-  }
+  Changes changes =
+      trial.rounds == 1
+          ? comparer_.compare(latest)
+          : comparer_.compare(latest, {*trial.earlier[kOldSide].snapshot, *trial.earlier[kNewSide].snapshot});
   if (!needs_another_round(node, changes)) {
     if (trial.rounds > 1) remember(node, changes);
     conclude(node, {.changes = std::move(changes)});
@@ -132,12 +129,10 @@ void Comparison::judge(uint32_t node) {
 bool Comparison::needs_another_round(uint32_t node, const Changes& changes) {
   const std::string& name = tally_.nodes()[node];
   const int rounds = trials_.at(node).rounds;
-  StringSet unstable_here;
   for (const Change& change : changes) {
-    if (is_unstable(change)) unstable_here.insert(subject_of(change, name));
+    if (is_unstable(change)) unstable_.insert(subject_of(change, name));
   }
-  unstable_.insert(unstable_here.begin(), unstable_here.end());
-  return std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+  return std::ranges::any_of(changes, [&](const Change& change) {
     if (is_unstable(change) || change.kind == Change::Kind::Restart) return false;
     const auto held = times_held_.find(fingerprint_of(change, name));
     if (held != times_held_.end() && held->second >= kTimesToHold) return false;

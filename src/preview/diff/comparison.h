@@ -40,7 +40,7 @@ class Comparison final : private WorkerPool::Task {
 
   std::string perform(size_t team, std::string_view job) override;
   void start_round(uint32_t node);
-  void start_what_can();
+  void start_ready_nodes();
   void judge(uint32_t node);
   std::optional<Failure> failure_of(const Trial& trial) const;
   void judge_failure(uint32_t node, Failure failure);
@@ -60,9 +60,9 @@ class Comparison final : private WorkerPool::Task {
   std::unordered_map<uint32_t, Trial> trials_;
   std::deque<uint32_t> waiting_;  ///< Trials whose next round must fall in a later second.
   size_t waiting_bytes_ = 0;
-  std::map<uint32_t, NodeDifference> finished_;  ///< Those that ended before a node ahead of them.
+  std::map<uint32_t, NodeDifference> finished_;  ///< Nodes that ended before a node ahead of them.
   std::unordered_map<size_t, int> times_held_;   ///< By a hash of the change.
-  StringSet unstable_;                           ///< The attributes that were so on any node.
+  StringSet unstable_;                           ///< The attributes that were unstable on any node.
 };
 
 }  // namespace bunraku::preview

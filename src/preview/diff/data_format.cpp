@@ -1,7 +1,9 @@
 #include <climits>
 
 #include "preview/diff/formats.h"
+#include "support/ranges.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::preview {
 namespace {
@@ -41,26 +43,21 @@ Hash change_as_data(const Change& change) {
     data.set("change", Value::string(name));
   if (change.kind == Kind::Cycle) return data.set("cycle", json_text(change.detail));
   data.set("resource", json_text(change.resource));
-  set_place(data, change.file, change.line);
-  if (change.kind == Kind::Linked || change.kind == Kind::Unlinked)
+  change.location.add_to(data);
+  if (change.kind == Kind::OrderingAdded || change.kind == Kind::OrderingRemoved)
     data.set("relation", json_text(change.detail)).set("other", json_text(change.other));
   if (change.kind == Kind::Restart) data.set("cause", json_text(change.other));
   if (change.kind == Kind::Unstable && !change.detail.empty()) data.set("attribute", json_text(change.detail));
-  Array attributes;
-  for (const AttributeChange& attribute : change.attributes) attributes.push_back(attribute_as_data(attribute));
-  if (change.kind <= Kind::Changed) data.set("attributes", Value::array(std::move(attributes)));
+  if (change.kind <= Kind::Changed) data.set("attributes", array_from(change.attributes, attribute_as_data));
   return data;
 }
 
 }  // namespace
 
 Value difference_as_data(const FleetDifference& difference) {
-  Array names;
-  for (const std::string& node : difference.nodes) names.push_back(json_text(node));
+  const Array names = vector_of<Value>(difference.nodes, json_text);
   const auto named = [&](const NodeSet& nodes) {
-    Array chosen;
-    for (const uint32_t node : nodes) chosen.push_back(names[node]);
-    return Value::array(std::move(chosen));
+    return array_from(nodes, [&](uint32_t node) { return names[node]; });
   };
   const auto with_nodes = [&](Hash entry, const NodeSet& nodes) {
     return Value::hash(entry.set("count", Value::integer(nodes.size())).set("nodes", named(nodes)));

@@ -64,7 +64,7 @@ FleetDifference with_labels(FleetDifference difference, const CodeTree& tree, st
                             std::string new_label) {
   difference.old_label = std::move(old_label);
   difference.new_label = std::move(new_label);
-  for (auto& group : difference.changes) group.change.file = tree.relative(group.change.file);
+  for (auto& group : difference.changes) group.change.location.file = tree.relative(group.change.location.file);
   return difference;
 }
 

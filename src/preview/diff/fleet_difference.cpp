@@ -39,15 +39,15 @@ ChangeGroups with_attributes_joined(ChangeGroups groups) {
 
 /// What is done to nodes comes before the parameters of classes; otherwise the catalogs' order stands.
 void sort_changes(ChangeGroups& groups) {
-  StringMap<size_t> first_sight;
-  for (const auto& group : groups) first_sight.emplace(group.change.resource, first_sight.size());
+  StringMap<size_t> first_seen;
+  for (const auto& group : groups) first_seen.emplace(group.change.resource, first_seen.size());
   const auto rank = [&](const FleetDifference::ChangeGroup& group) {
     const Change& change = group.change;
     const bool is_resource = change.kind <= ChangeKind::Changed;
     return std::tuple(is_resource ? ChangeKind::Added : change.kind, change.is_container,
-                      is_resource ? first_sight.at(change.resource) : 0, is_resource ? ~group.nodes.size() : 0);
+                      is_resource ? first_seen.at(change.resource) : 0, is_resource ? ~group.nodes.size() : 0);
   };
-  std::stable_sort(groups.begin(), groups.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(groups, {}, rank);
 }
 
 }  // namespace
@@ -56,8 +56,8 @@ std::string identity_of(const Change& change) {
   std::string identity(1, static_cast<char>('!' + static_cast<int>(change.kind)));
   if (change.kind == ChangeKind::Unstable && change.detail.empty()) {
     // Its title may be the very thing that is random.
-    return fmt::format("{} {} {}:{}", identity, change.resource.substr(0, change.resource.find('[')), change.file,
-                       change.line);
+    return fmt::format("{} {} {}", identity, change.resource.substr(0, change.resource.find('[')),
+                       change.location.describe());
   }
   identity += fmt::format(" {}\n{}\n{}", change.resource, change.detail,
                           change.kind == ChangeKind::Restart ? "" : change.other);

@@ -7,7 +7,6 @@
 #include "preview/catalog_diff/change.h"
 #include "preview/grouping.h"
 #include "preview/problem.h"
-#include "preview/wording.h"
 
 namespace bunraku::preview {
 

@@ -1,5 +1,6 @@
 #include "preview/diff/formats.h"
 #include "support/digest.h"
+#include "support/ranges.h"
 
 namespace bunraku::preview {
 namespace {
@@ -28,7 +29,7 @@ summary { cursor: pointer; }
 details p { margin: .3rem 0 0; }
 pre { padding: .4rem 0; background: var(--panel); border-top: 1px solid var(--rule); border-radius: 0 0 6px 0; }
 pre span { display: block; padding: 0 .7rem; }
-.plus { --mark: var(--green); } .minus, .fault { --mark: var(--red); }
+.plus { --mark: var(--green); } .minus, .error { --mark: var(--red); }
 .change { --mark: var(--amber); } .chance { --mark: var(--violet); }
 .added { background: var(--added); } .removed { background: var(--removed); }
 )";
@@ -52,9 +53,6 @@ search.addEventListener('input', filter);
 filter();
 )";
 
-/// In the order of Line::Sort.
-constexpr std::string_view kLineClasses[] = {"words", "hunk", "context", "removed", "added"};
-
 std::string html_text(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
@@ -70,19 +68,24 @@ std::string html_text(std::string_view text) {
 }
 
 std::string_view class_of_mark(char mark) {
-  return mark == '+' ? "plus" : mark == '-' ? "minus" : mark == '!' ? "fault" : mark == '~' ? "change" : "chance";
+  return mark == '+' ? "plus" : mark == '-' ? "minus" : mark == '!' ? "error" : mark == '~' ? "change" : "chance";
+}
+
+std::string_view class_of_line(const Outline::Line& line) {
+  if (!line.is_of_diff) return "words";
+  return line.text[0] == '+' ? "added" : line.text[0] == '-' ? "removed" : line.text[0] == '@' ? "hunk" : "context";
 }
 
 void add_article(std::string& out, const Outline::Entry& entry, const std::vector<std::string>& names) {
   out +=
       fmt::format("<article class=\"{}\"><h3><b>{}</b> {} <small>{}</small></h3>\n<details><summary>{}</summary> <p>",
-                  class_of_mark(entry.mark), entry.mark, html_text(entry.heading), html_text(entry.place),
+                  class_of_mark(entry.mark), entry.mark, html_text(entry.heading), html_text(entry.location),
                   html_text(entry.node_summary));
   for (const uint32_t node : entry.nodes) out.append(names[node]).append(node == entry.nodes.back() ? "" : ", ");
   out += "</p></details>\n";
   if (!entry.lines.empty()) out += "<pre>";
-  for (const auto& [sort, text] : entry.lines)
-    out += fmt::format("<span class=\"{}\">{}\n</span>", kLineClasses[static_cast<size_t>(sort)], html_text(text));
+  for (const Outline::Line& line : entry.lines)
+    out += fmt::format("<span class=\"{}\">{}\n</span>", class_of_line(line), html_text(line.text));
   out += entry.lines.empty() ? "</article>\n" : "</pre></article>\n";
 }
 
@@ -97,9 +100,7 @@ std::string page_policy() {
 }  // namespace
 
 std::string outline_as_html(const Outline& outline, const std::vector<std::string>& nodes) {
-  std::vector<std::string> names;
-  names.reserve(nodes.size());
-  for (const std::string& node : nodes) names.push_back(html_text(printable(node)));
+  const auto names = strings_of(nodes, [](const std::string& node) { return html_text(printable(node)); });
   std::string out = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

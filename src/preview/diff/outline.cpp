@@ -1,14 +1,14 @@
 #include "preview/diff/outline.h"
 
 #include <algorithm>
+#include <set>
 
 #include "support/plural.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
-
-using LineSort = Outline::Line::Sort;
 
 constexpr size_t kMostDiffLines = 100;
 constexpr size_t kMostVariants = 3;
@@ -62,16 +62,14 @@ class Outliner {
         Outline::Entry{mark, printable(heading), "", nodes, printable(some_nodes(difference_.nodes, nodes))});
   }
 
-  static void add_words(Outline::Entry& entry, std::string_view text) {
-    entry.lines.push_back({LineSort::Words, printable(text)});
-  }
+  static void add_words(Outline::Entry& entry, std::string_view text) { entry.lines.push_back({printable(text)}); }
 
   void add_failure(const FleetDifference::FailureGroup& group) {
     const Problem& problem = group.failure.problem;
     const bool ends = group.failure.state == Failure::State::Ends;
     Outline::Entry& entry = add_entry(kFailureTitles[static_cast<size_t>(group.failure.state)], ends ? '+' : '!',
                                       (ends ? "no longer: " : "") + problem.message, group.nodes);
-    entry.place = printable(place_text(problem.file, problem.line));
+    entry.location = printable(problem.location.describe());
     for (size_t i = 0; !ends && i < problem.details.size(); ++i) add_words(entry, problem.details[i]);
   }
 
@@ -81,9 +79,8 @@ class Outliner {
   }
 
   static std::string attribute_names(const Change& change) {
-    std::vector<std::string> names;
-    names.reserve(change.attributes.size());
-    for (const AttributeChange& attribute : change.attributes) names.push_back(attribute.name + attribute.path);
+    const auto names =
+        strings_of(change.attributes, [](const auto& attribute) { return attribute.name + attribute.path; });
     return change.kind == Kind::Changed ? join(names, ", ") : "attributes";
   }
 
@@ -102,18 +99,17 @@ class Outliner {
       }
     }
     if (hidden.empty()) return;
-    NodeSet nodes;
-    for (const Group* group : hidden) nodes.insert(nodes.end(), group->nodes.begin(), group->nodes.end());
-    std::sort(nodes.begin(), nodes.end());
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    std::set<uint32_t> nodes;
+    for (const Group* group : hidden) nodes.insert(group->nodes.begin(), group->nodes.end());
     const Change& first = hidden.front()->change;
-    add_words(add_entry(section_of(first), kKindWords[static_cast<size_t>(first.kind)].mark, first.resource, nodes),
+    add_words(add_entry(section_of(first), kKindWords[static_cast<size_t>(first.kind)].mark, first.resource,
+                        {nodes.begin(), nodes.end()}),
               fmt::format("{} more like those, with other values; --all shows them", hidden.size()));
   }
 
   static std::string heading_of(const Change& change) {
     if (change.kind == Kind::Cycle) return change.detail;
-    if (change.kind == Kind::Linked || change.kind == Kind::Unlinked)
+    if (change.kind == Kind::OrderingAdded || change.kind == Kind::OrderingRemoved)
       return fmt::format("{} {} {}", change.resource, change.detail, change.other);
     return change.detail.empty() ? change.resource : fmt::format("{} {}", change.resource, change.detail);
   }
@@ -122,7 +118,7 @@ class Outliner {
     const Change& change = group.change;
     Outline::Entry& entry = add_entry(section_of(change), kKindWords[static_cast<size_t>(change.kind)].mark,
                                       heading_of(change), group.nodes);
-    entry.place = printable(place_text(change.file, change.line));
+    entry.location = printable(change.location.describe());
     if (group.by_own_name) add_words(entry, "(as on the first of them; each has its own name)");
     if (change.kind == Kind::Restart) add_words(entry, "because of " + change.other);
     for (const AttributeChange& attribute : change.attributes)
@@ -144,14 +140,7 @@ class Outliner {
     std::vector<std::string_view> lines = split(attribute.diff, "\n");
     lines.pop_back();
     const size_t shown = whole_ ? lines.size() : std::min(lines.size(), kMostDiffLines);
-    for (size_t i = is_new ? 1 : 0; i < shown; ++i) {
-      const char mark = lines[i].front();
-      entry.lines.push_back({mark == '+'   ? LineSort::Added
-                             : mark == '-' ? LineSort::Removed
-                             : mark == '@' ? LineSort::Hunk
-                                           : LineSort::Context,
-                             printable(lines[i])});
-    }
+    for (size_t i = is_new ? 1 : 0; i < shown; ++i) entry.lines.push_back({printable(lines[i]), true});
     if (shown < lines.size())
       add_words(entry, fmt::format("{}; --all shows them", counted(lines.size() - shown, "more line")));
   }

@@ -7,18 +7,17 @@
 
 namespace bunraku::preview {
 
-/// A FleetDifference in words, which the terminal, Markdown and HTML only lay out. Every text is one printable line.
+/// A FleetDifference in words, which the terminal, Markdown and HTML only lay out. Every string is one printable line.
 struct Outline {
   struct Line {
-    enum class Sort : uint8_t { Words, Hunk, Context, Removed, Added };
-    Sort sort = Sort::Words;
-    std::string text;  ///< With the first character that a diff gives it.
+    std::string text;
+    bool is_of_diff = false;  ///< If so, `text` starts with `+`, `-`, `@`, a backslash or a space.
   };
 
   struct Entry {
     char mark = ' ';  ///< `+`, `-`, `~`, `!` or `?`.
     std::string heading;
-    std::string place;
+    std::string location;
     NodeSet nodes;
     std::string node_summary;
     std::vector<Line> lines;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "catalog/wire.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -14,7 +13,7 @@
 namespace bunraku::preview {
 namespace {
 
-constexpr std::string_view kCatalogEndings[] = {".json", ".yaml", ".yml"};
+constexpr std::string_view kCatalogExtensions[] = {".json", ".yaml", ".yml"};
 
 /// The directory that the first of the catalog's manifests is in, if we have that manifest below `root`.
 std::string directory_of_manifests(const Value& catalog, const std::string& root) {
@@ -38,9 +37,9 @@ void blank_log_lines(std::string& text) {
 
 SavedCatalogs::SavedCatalogs(std::string directory, const std::string& root) : directory_(std::move(directory)) {
   for (const std::string& name : list_directory(directory_)) {
-    for (const std::string_view ending : kCatalogEndings) {
-      if (name.ends_with(ending) && !name.starts_with('.'))
-        nodes_.push_back(name.substr(0, name.size() - ending.size()));
+    for (const std::string_view extension : kCatalogExtensions) {
+      if (name.ends_with(extension) && !name.starts_with('.'))
+        nodes_.push_back(name.substr(0, name.size() - extension.size()));
     }
   }
   if (nodes_.empty())
@@ -59,8 +58,8 @@ SavedCatalogs::SavedCatalogs(std::string directory, const std::string& root) : d
 }
 
 std::string SavedCatalogs::file_of(const std::string& node) const {
-  for (const std::string_view ending : kCatalogEndings) {
-    if (std::string path = join_path(directory_, node).append(ending); is_file(path)) return path;
+  for (const std::string_view extension : kCatalogExtensions) {
+    if (std::string path = join_path(directory_, node).append(extension); is_file(path)) return path;
   }
   return "";
 }
@@ -74,7 +73,7 @@ Value SavedCatalogs::read_data(const std::string& node) const {
   blank_log_lines(text);
   const Value data = parse_json(text, path, {.max_nesting = kDeepestNesting});
   // The server's /puppet/v4/catalog wraps it.
-  return data.is_hash() && data.as_hash().get("catalog").is_hash() ? data.as_hash().get("catalog") : data;
+  return data.get("catalog").is_hash() ? data.get("catalog") : data;
 }
 
 void SavedCatalogs::match_form(const std::string& node, Catalog& ours) const {

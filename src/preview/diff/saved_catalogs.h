@@ -1,14 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "catalog/catalog.h"
-
-namespace bunraku {
-class TypeResolver;
-}
+#include "catalog/wire.h"
 
 namespace bunraku::preview {
 
@@ -26,8 +21,8 @@ class SavedCatalogs {
 
   /// Throws Error if the node has none, or its file holds something else.
   Catalog read(const std::string& node, TypeResolver* resolver) const;
-  /// Unless it is asked for rich data, `puppet catalog compile` writes a Deferred, a Binary and the like as text. If
-  /// the node's catalog has no rich data, this does the same to ours.
+  /// Unless it is asked for rich data, `puppet catalog compile` writes a Deferred, a Binary and the like as a string.
+  /// If the node's catalog has no rich data, this does the same to ours.
   void match_form(const std::string& node, Catalog& ours) const;
 
  private:

@@ -2,7 +2,6 @@
 
 #include "http/url.h"
 #include "preview/catalog_diff/contents.h"
-#include "preview/dependencies.h"
 #include "support/digest.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -22,13 +21,13 @@ std::vector<CatalogResource> exports_of(Compiler& compiler) {
   std::vector<CatalogResource> exports;
   for (const auto& declaration : compiler.resources().all()) {
     if (!declaration->exported) continue;
-    CatalogResource& resource = exports.emplace_back(CatalogResource{.type = declaration->type(),
-                                                                     .title = declaration->title(),
-                                                                     .location = declaration->location,
-                                                                     .kind = declaration->kind});
+    CatalogResource resource{
+        .type = declaration->type(), .title = declaration->title(), .location = declaration->location};
+    resource.kind = declaration->kind;
     for (const auto& [name, attribute] : declaration->attributes()) {
       if (!attribute.value.is_undef()) resource.parameters.push_back({name, attribute.value});
     }
+    exports.push_back(std::move(resource));
   }
   return exports;
 }
@@ -61,13 +60,9 @@ std::string Side::job(const std::string& node, bool with_real_values) { return p
 
 std::string Side::answer(std::string_view job) {
   const auto [node, with_real_values] = Unpacker(job).get<std::pair<std::string, bool>>();
-  try {
-    if (!compiler_) {
-      quieten_worker();
-      compiler_.emplace(tree_, fleet_);
-    }
-  } catch (const Error& error) {
-    return with_status(packed(problem_of(error, tree_)), Status::Failed);
+  if (!compiler_) {
+    quieten_worker();
+    compiler_.emplace(tree_, fleet_);
   }
   if (with_real_values && !reads_catalogs_) return answer_with_real_values(node);
   Compiled compiled = compile(node);
@@ -105,20 +100,18 @@ Side::Compiled Side::compile(const std::string& node) {
 std::string Side::snapshot_of(const std::string& node) {
   files_.emplace(compiler_->code().environment(), node);
   Loader& loader = compiler_->code().loader();
-  if (reads_catalogs_) {
-    const Catalog saved = catalogs_->read(node, &loader);
-    return pack_snapshot(saved, resolve_catalog(saved, loader), {}, *this);
-  }
+  if (reads_catalogs_) return pack_snapshot(catalogs_->read(node, &loader), {}, loader, *this);
   const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
   Catalog catalog = compiler->compile();
   if (catalogs_ != nullptr) catalogs_->match_form(node, catalog);
   // The catalog that an agent gets has no exports to compare ours with.
-  return pack_snapshot(catalog, resolve_catalog(catalog, loader),
-                       catalogs_ == nullptr ? exports_of(*compiler) : std::vector<CatalogResource>(), *this);
+  const auto exports = catalogs_ == nullptr ? exports_of(*compiler) : std::vector<CatalogResource>();
+  return pack_snapshot(catalog, exports, loader, *this);
 }
 
-SideResult Side::unpack(WorkerPool::Outcome outcome) {
-  if (outcome.ending != WorkerPool::Ending::Answered) return {.problem = problem_of(outcome, "the compile")};
+SideResult Side::unpack(WorkerPool::Outcome outcome) const {
+  if (outcome.ending != WorkerPool::Ending::Answered)
+    return {.problem = problem_of(error_of(outcome, "the compile"), tree_)};
   const size_t size = outcome.text.size();
   const auto status = static_cast<Status>(outcome.text.back());
   outcome.text.pop_back();

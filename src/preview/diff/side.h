@@ -38,7 +38,7 @@ class Side final : private SnapshotContext, private Provenance {
   static std::string job(const std::string& node, bool with_real_values);
   /// In a worker: the bytes that `unpack` reads.
   std::string answer(std::string_view job);
-  static SideResult unpack(WorkerPool::Outcome outcome);
+  SideResult unpack(WorkerPool::Outcome outcome) const;
 
  private:
   /// The bytes of a Snapshot, or why there are none.
@@ -61,7 +61,7 @@ class Side final : private SnapshotContext, private Provenance {
   const SavedCatalogs* catalogs_;
   bool reads_catalogs_;
   std::optional<NodeCompiler> compiler_;
-  std::optional<LocalFiles> files_;   ///< As the node in hand sees them.
+  std::optional<LocalFiles> files_;   ///< As the current node sees them.
   StringMap<SourceContent> sources_;  ///< By path.
 };
 

@@ -5,26 +5,23 @@
 #include "preview/diff/formats.h"
 #include "support/plural.h"
 #include "support/terminal.h"
-#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
 
 constexpr size_t kLongestComment = 65'000;
 
+/// For an entry's mark, or the first character of a line of a diff.
 Color color_of_mark(char mark) {
-  return mark == '+'                  ? Color::Green
-         : mark == '-' || mark == '!' ? Color::Red
-         : mark == '~'                ? Color::Yellow
-                                      : Color::Magenta;
-}
-
-Color color_of_line(Outline::Line::Sort sort) {
-  using Sort = Outline::Line::Sort;
-  return sort == Sort::Added     ? Color::Green
-         : sort == Sort::Removed ? Color::Red
-         : sort == Sort::Hunk    ? Color::Cyan
-                                 : Color::None;
+  switch (mark) {
+    case '+': return Color::Green;
+    case '-':
+    case '!': return Color::Red;
+    case '~': return Color::Yellow;
+    case '?': return Color::Magenta;
+    case '@': return Color::Cyan;
+    default: return Color::None;
+  }
 }
 
 /// More backticks than any run of them in `text`, so that nothing in it can end its code span or block.
@@ -43,9 +40,8 @@ std::string code_span(std::string_view text) {
 /// All that came from a site is in a code block, where nothing is markup.
 std::string entry_as_markdown(const Outline::Entry& entry) {
   std::string body = fmt::format("{} {}{}\n  on {}\n", entry.mark, entry.heading,
-                                 entry.place.empty() ? "" : "  " + entry.place, entry.node_summary);
-  for (const Outline::Line& line : entry.lines)
-    body += fmt::format("{}{}\n", line.sort == Outline::Line::Sort::Words ? "  " : "", line.text);
+                                 entry.location.empty() ? "" : "  " + entry.location, entry.node_summary);
+  for (const Outline::Line& line : entry.lines) body += fmt::format("{}{}\n", line.is_of_diff ? "" : "  ", line.text);
   return fmt::format("{0}diff\n{1}{0}\n\n", fence_for(body, 3), body);
 }
 
@@ -58,14 +54,13 @@ std::string outline_as_text(const Outline& outline) {
     out += fmt::format("\n{}\n", paint(section.title, Color::Bold));
     for (const Outline::Entry& entry : section.entries) {
       out += "  " + paint(fmt::format("{} {}", entry.mark, entry.heading), color_of_mark(entry.mark));
-      if (!entry.place.empty()) out += "  " + paint(entry.place, Color::Faint);
+      if (!entry.location.empty()) out += "  " + paint(entry.location, Color::Faint);
       const bool same_nodes = last_nodes != nullptr && *last_nodes == entry.nodes && entry.nodes.size() > 1;
       out += same_nodes ? fmt::format("  (the same {} nodes)\n", entry.nodes.size())
                         : fmt::format("\n      on {}\n", entry.node_summary);
       last_nodes = &entry.nodes;
-      for (const auto& [sort, text] : entry.lines)
-        out += fmt::format("      {}{}\n", sort == Outline::Line::Sort::Words ? "" : "  ",
-                           paint(text, color_of_line(sort)));
+      for (const auto& [text, is_of_diff] : entry.lines)
+        out += fmt::format("      {}\n", is_of_diff ? "  " + paint(text, color_of_mark(text.front())) : text);
     }
   }
   return fmt::format("{}{}{}\n", out, outline.sections.empty() ? "" : "\n", outline.summary);

@@ -1,10 +1,9 @@
 #include "preview/why/answer.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "preview/wording.h"
+#include "preview/encrypted_values.h"
+#include "preview/secrecy.h"
 #include "support/table.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -16,9 +15,7 @@ namespace {
 constexpr std::string_view kStandingNames[] = {"won", "merged", "lost"};
 constexpr size_t kLongestBriefValue = 70;
 
-std::string answer_place(const Answer::Place& place) {
-  return place.file.empty() ? "-" : place_text(place.file, place.line);
-}
+std::string location_cell(const FileLine& location) { return location.file.empty() ? "-" : location.describe(); }
 
 std::string brief_value(const Value& value) {
   const std::string text = value.is_undef() ? "undef" : to_json(value);
@@ -37,7 +34,7 @@ void add_sources(std::string& out, std::string_view indent, const Answer::Settin
   for (const Answer::Source& source : setting.sources) {
     const bool says_more =
         source.value && (source.standing != Answer::Source::Standing::Won || *source.value != setting.value);
-    rows.push_back({std::string(kStandingNames[static_cast<size_t>(source.standing)]), answer_place(source.place),
+    rows.push_back({std::string(kStandingNames[static_cast<size_t>(source.standing)]), location_cell(source.location),
                     says_more ? fmt::format("{}: {}", source.origin, brief_value(*source.value)) : source.origin});
   }
   add_table(out, indent, rows);
@@ -48,14 +45,8 @@ void add_steps(std::string& out, std::string_view title, const std::vector<Answe
   if (steps.empty()) return;
   out += fmt::format("\n{}\n", title);
   TableRows rows;
-  rows.reserve(steps.size());
-  for (const Answer::Step& step : steps) rows.push_back({step.what, step.how, answer_place(step.place)});
+  for (const Answer::Step& step : steps) rows.push_back({step.what, step.how, location_cell(step.location)});
   add_table(out, "  ", rows);
-}
-
-Value with_place(Hash data, const Answer::Place& place) {
-  set_place(data, place.file, place.line);
-  return Value::hash(std::move(data));
 }
 
 Hash& add_setting_data(Hash& data, const Answer::Setting& setting) {
@@ -65,20 +56,57 @@ Hash& add_setting_data(Hash& data, const Answer::Setting& setting) {
     entry.set("standing", Value::string(kStandingNames[static_cast<size_t>(source.standing)]))
         .set("origin", json_text(source.origin));
     if (source.value) entry.set("value", *source.value);
-    sources.push_back(with_place(std::move(entry), source.place));
+    sources.push_back(Value::hash(source.location.add_to(entry)));
   }
   data.set("value", setting.value).set("sources", Value::array(std::move(sources)));
   return setting.merge.empty() ? data : data.set("merge", json_text(setting.merge));
 }
 
-Value steps_as_data(const std::vector<Answer::Step>& steps) {
-  Array entries;
-  for (const Answer::Step& step : steps)
-    entries.push_back(with_place(Hash().set("what", json_text(step.what)).set("how", json_text(step.how)), step.place));
-  return Value::array(std::move(entries));
+Value step_as_data(const Answer::Step& step) {
+  return Value::hash(step.location.add_to(Hash().set("what", json_text(step.what)).set("how", json_text(step.how))));
+}
+
+void conceal_setting(Answer::Setting& setting, const Answer::Setting* control, const Secrecy& secrecy) {
+  const auto holds_secret = [&](const Value& value) {
+    const std::string json = to_json(value);
+    return secrecy.conceal(std::string_view(json)) != json;
+  };
+  const auto have_same_value = [&](const Answer::Source& a, const Answer::Source& b) {
+    return a.value == b.value && !(a.value && holds_secret(*a.value));
+  };
+  const bool derived = control == nullptr || control->value != setting.value || holds_secret(setting.value);
+  if (derived) setting.value = Value::string(Answer::kSensitive);
+  if (derived || !std::ranges::equal(setting.sources, control->sources, have_same_value)) setting.hide_source_values();
 }
 
 }  // namespace
+
+void Answer::Setting::hide_source_values() {
+  for (Source& source : sources) source.value.reset();
+}
+
+void Answer::conceal_derived(const Answer& control, const Array& secrets) {
+  const Secrecy secrecy(secrets);
+  std::vector<std::string> innocent = control.remarks;
+  innocent.insert(innocent.end(), {control.subject, control.failure});
+  for (const auto* steps : {&control.chain, &control.others}) {
+    for (const Step& step : *steps) innocent.push_back(step.what);
+  }
+  const auto conceal = [&, words = join(innocent, " ")](std::string& text) {
+    text = without_derived_words(secrecy.conceal(std::string_view(text)), words);
+  };
+  for (auto* steps : {&chain, &others}) {
+    for (Step& step : *steps) conceal(step.what);
+  }
+  for (std::string& remark : remarks) conceal(remark);
+  conceal(subject);
+  conceal(failure);
+  if (setting) conceal_setting(*setting, control.setting ? &*control.setting : nullptr, secrecy);
+  for (Setting& attribute : attributes) {
+    const auto twin = std::ranges::find(control.attributes, attribute.name, &Setting::name);
+    conceal_setting(attribute, twin != control.attributes.end() ? &*twin : nullptr, secrecy);
+  }
+}
 
 std::string Answer::to_text() const {
   std::string out;
@@ -91,7 +119,7 @@ std::string Answer::to_text() const {
                                                                        : to_json(setting->value));
     for (const std::string_view line : split(value, "\n")) add_line(out, fmt::format("  {}", line));
     add_sources(out, "  ", *setting);
-    for (const Place& place : lookups) add_line(out, "  looked up at " + answer_place(place));
+    for (const FileLine& location : lookups) add_line(out, "  looked up at " + location_cell(location));
   }
   for (const std::string& remark : remarks) add_line(out, "  " + remark);
   add_steps(out, setting ? "Its class is declared through" : "Declared through", chain);
@@ -107,15 +135,16 @@ std::string Answer::to_text() const {
 Value Answer::to_data() const {
   Hash data = json_document();
   data.set("node", json_text(node)).set("subject", json_text(subject));
-  Array places;
-  for (const Place& place : lookups) places.push_back(with_place({}, place));
-  if (setting) add_setting_data(data, *setting).set("lookups", Value::array(std::move(places)));
-  Array settings;
-  for (const Setting& attribute : attributes)
-    settings.push_back(Value::hash(add_setting_data(Hash().set("name", json_text(attribute.name)), attribute)));
-  data.set("chain", steps_as_data(chain))
-      .set("also", steps_as_data(others))
-      .set("attributes", Value::array(std::move(settings)));
+  const auto lookup_as_data = [](const FileLine& location) {
+    Hash entry;
+    return Value::hash(location.add_to(entry));
+  };
+  const auto attribute_as_data = [](const Setting& attribute) {
+    return Value::hash(add_setting_data(Hash().set("name", json_text(attribute.name)), attribute));
+  };
+  if (setting) add_setting_data(data, *setting).set("lookups", array_from(lookups, lookup_as_data));
+  data.set("chain", array_from(chain, step_as_data)).set("also", array_from(others, step_as_data));
+  data.set("attributes", array_from(attributes, attribute_as_data));
   data.set("remarks", Value::strings(remarks));
   if (!failure.empty()) data.set("failure", json_text(failure));
   return Value::hash(std::move(data));

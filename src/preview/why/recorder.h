@@ -1,10 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <optional>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "compiler/provenance.h"
 #include "hiera/explanation.h"
@@ -12,45 +9,44 @@
 namespace bunraku::preview {
 
 /// All that one compile tells of where things come from.
-class Recorder final : public Provenance {
- public:
-  struct Assignment {
-    AttributeValue attribute;
-    AttributeOrigin origin;
-  };
-  struct Inclusion {
-    const Declaration* by;
-    Location location;
-  };
+struct Recorder final : Provenance {
   struct History {
-    std::vector<Assignment> assignments;
-    std::vector<Inclusion> inclusions;
+    std::vector<std::pair<AttributeValue, AttributeOrigin>> assignments;
+    std::vector<std::pair<const Declaration*, Location>> inclusions;
     std::optional<Location> realized;
   };
   struct Lookup {
-    std::string key;
     Location location;  ///< Unknown for a class's parameter.
     std::optional<Value> found;
     hiera::Explanation explanation;
   };
 
-  const History& history_of(const Declaration& resource) { return histories_[&resource]; }
-  std::vector<const Lookup*> lookups_of(std::string_view key) const;
-  /// Every key that was asked for.
-  std::vector<std::string> keys() const;
-  const Array& opened_secrets() const { return secrets_; }
+  void attribute_set(const Declaration& resource, const AttributeValue& attribute, AttributeOrigin origin) override {
+    // An arrow adds to an array in place, and the record is of what was written.
+    histories[&resource].assignments.emplace_back(attribute, origin).first.value = attribute.value.fresh_copy();
+  }
+  void class_included(const Declaration& included, const Declaration& by, Location location) override {
+    histories[&included].inclusions.emplace_back(&by, location);
+  }
+  void realized(const Declaration& resource, Location location) override { histories[&resource].realized = location; }
+  void secret_opened(const Value& contents) override { opened_secrets.push_back(contents); }
 
- private:
-  void attribute_set(const Declaration& resource, const AttributeValue& attribute, AttributeOrigin origin) override;
-  void class_included(const Declaration& included, const Declaration& by, Location location) override;
-  void realized(const Declaration& resource, Location location) override;
-  void secret_opened(const Value& contents) override { secrets_.push_back(contents); }
-  hiera::Explanation* lookup_begins(std::string_view key, Location location) override;
-  void lookup_ends(hiera::Explanation& explanation, const std::optional<Value>& found) override;
+  hiera::Explanation* lookup_begins(std::string_view key, Location location) override {
+    keys.emplace_back(key);
+    Lookup& lookup = lookups[keys.back()].emplace_back();
+    lookup.location = location;
+    by_explanation[&lookup.explanation] = &lookup;
+    return &lookup.explanation;
+  }
+  void lookup_ends(hiera::Explanation& explanation, const std::optional<Value>& found) override {
+    by_explanation.at(&explanation)->found = found;
+  }
 
-  std::unordered_map<const Declaration*, History> histories_;
-  std::deque<Lookup> lookups_;
-  Array secrets_;
+  std::unordered_map<const Declaration*, History> histories;
+  std::vector<std::string> keys;  ///< In the order in which they were asked for.
+  StringMap<std::deque<Lookup>> lookups;
+  std::unordered_map<const hiera::Explanation*, Lookup*> by_explanation;
+  Array opened_secrets;
 };
 
 }  // namespace bunraku::preview
