@@ -6,11 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "agent/agent_state.h"
 #include "agent/child_run.h"
 #include "agent/environment_run.h"
-#include "pipeline/run_lock.h"
-#include "pipeline/run_turn.h"
+#include "engine/run_lock.h"
+#include "engine/run_turn.h"
 #include "support/memory_file.h"
 #include "support/packing.h"
 

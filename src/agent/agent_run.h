@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/enrolment.h"
+#include "client/enrolment.h"
 
 namespace bunraku::remote {
 

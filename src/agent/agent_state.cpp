@@ -1,22 +1,16 @@
 #include "agent/agent_state.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
 
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "value/json.h"
 #include "value/yaml.h"
 
 namespace bunraku::remote {
 namespace {
-
-constexpr std::string_view kReasonKey = "disabled_message";
 
 /// Nothing if the cache is turned off.
 std::optional<std::string> cached_catalog_path(const Settings& settings, std::string_view node) {
@@ -30,33 +24,6 @@ std::optional<std::string> cached_catalog_path(const Settings& settings, std::st
 }
 
 }  // namespace
-
-void disable_agent(const Settings& settings, std::string_view reason) {
-  const std::string path = settings.string("agent_disabled_lockfile");
-  log::notice("Disabling Puppet.");
-  if (path_exists(path)) return;
-  Hash data;
-  data.set(kReasonKey, Value::string(reason));
-  make_directories(std::string(parent_path(path)));
-  write_file_atomically(path, to_lossy_json(Value::hash(std::move(data))));
-}
-
-void enable_agent(const Settings& settings) {
-  const std::string path = settings.string("agent_disabled_lockfile");
-  log::notice("Enabling Puppet.");
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) throw system_failure("remove", path);
-}
-
-std::optional<std::string> reason_for_disabling(const Settings& settings) {
-  const std::optional<std::string> text = read_file_if_present(settings.string("agent_disabled_lockfile"));
-  if (!text) return std::nullopt;
-  try {
-    return parse_json(*text).get(kReasonKey).string_or();
-  } catch (const Error&) {
-    // Someone made the file by hand, and it counts all the same.
-    return std::string(trim(*text));
-  }
-}
 
 std::optional<std::string> last_server_environment(const Settings& settings) {
   const std::string path = settings.string("lastrunfile");
@@ -77,7 +44,7 @@ std::optional<std::string> read_cached_catalog(const Settings& settings, std::st
   return path ? read_file_if_present(*path) : std::nullopt;
 }
 
-void write_cached_catalog(const Settings& settings, std::string_view node, std::string_view text) {
+void write_cached_catalog(const Settings& settings, std::string_view node, std::string_view json) {
   try {
     const std::optional<std::string> path = cached_catalog_path(settings, node);
     if (!path) return;
@@ -85,7 +52,7 @@ void write_cached_catalog(const Settings& settings, std::string_view node, std::
     // A catalog holds passwords.
     make_directories(settings.string("client_datadir"), S_IRWXU | S_IRGRP | S_IXGRP);
     make_directories(std::string(parent_path(*path)));
-    write_file_atomically(*path, text, S_IRUSR | S_IWUSR | S_IRGRP);
+    write_file_atomically(*path, json, S_IRUSR | S_IWUSR | S_IRGRP);
   } catch (const Error& error) {
     log::error("Could not cache the catalog: " + error.message());
   }

@@ -11,18 +11,12 @@ class Settings;
 // What an agent keeps between runs, in the files and forms that Puppet's agent uses too.
 namespace bunraku::remote {
 
-/// A reason that was given before stays.
-void disable_agent(const Settings& settings, std::string_view reason);
-void enable_agent(const Settings& settings);
-/// Nothing unless the agent is disabled.
-std::optional<std::string> reason_for_disabling(const Settings& settings);
-
-/// The environment that the server chose for the last run, or an empty text if that was the agent's own. Nothing if
+/// The environment that the server chose for the last run, or an empty string if that was the agent's own. Nothing if
 /// the last run was no agent's, or left no record.
 std::optional<std::string> last_server_environment(const Settings& settings);
 
 std::optional<std::string> read_cached_catalog(const Settings& settings, std::string_view node);
 /// A failure is only logged.
-void write_cached_catalog(const Settings& settings, std::string_view node, std::string_view text);
+void write_cached_catalog(const Settings& settings, std::string_view node, std::string_view json);
 
 }  // namespace bunraku::remote

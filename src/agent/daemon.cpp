@@ -58,7 +58,7 @@ Daemon::Daemon(Settings& settings)
     : settings_(settings),
       program_(program_path()),
       first_directory_(absolute_path(".")),
-      config_text_(read_file_if_present(settings.string("config")).value_or("")) {
+      config_contents_(read_file_if_present(settings.string("config")).value_or("")) {
   signals_ = signal_set({SIGTERM, SIGINT});
   for (const int number : kControlSignals) sigaddset(&signals_, number);
 }
@@ -91,9 +91,9 @@ void Daemon::start(bool detach) {
 /// A mistake in the file must not end the service that would mend it.
 void Daemon::follow_config_file() {
   try {
-    std::string text = read_file_if_present(settings_.string("config")).value_or("");
-    if (text == config_text_) return;
-    config_text_ = std::move(text);
+    std::string contents = read_file_if_present(settings_.string("config")).value_or("");
+    if (contents == config_contents_) return;
+    config_contents_ = std::move(contents);
     Settings changed = settings_;
     changed.load_config_file();
     check_schedule(changed);

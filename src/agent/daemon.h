@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agent/agent_run.h"
-#include "pipeline/run_lock.h"
+#include "engine/run_lock.h"
 #include "support/function_ref.h"
 
 namespace bunraku::remote {
@@ -36,7 +36,7 @@ class Daemon {
   Settings& settings_;
   std::string program_;
   std::string first_directory_;
-  std::string config_text_;
+  std::string config_contents_;
   sigset_t signals_{};
   std::unique_ptr<RunLock> pid_file_;
 };

@@ -3,18 +3,18 @@
 #include <unistd.h>
 
 #include "agent/agent_state.h"
-#include "agent/credentials.h"
-#include "agent/facts_document.h"
 #include "agent/plugin_sync.h"
+#include "catalog/wire.h"
+#include "client/credentials.h"
+#include "client/facts_document.h"
 #include "engine/signals.h"
 #include "pipeline/records.h"
+#include "ruby/agent/facts.h"
 #include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku::remote {
 namespace {
-
-constexpr std::string_view kJson = "application/json";
 
 double seconds_since(timespec start) {
   const timespec end = now();
@@ -35,6 +35,11 @@ class StageTimer {
 };
 
 }  // namespace
+
+EnvironmentRun::FetchedCatalog::FetchedCatalog(std::string document, std::string_view origin)
+    : json(std::move(document)),
+      data(parse_json_or_pson(json, origin)),
+      environment(data.get("environment").string_or()) {}
 
 EnvironmentRun::EnvironmentRun(const Settings& settings, RunProgress& progress)
     : settings_(settings),
@@ -70,11 +75,11 @@ std::string EnvironmentRun::first_environment() {
 std::string EnvironmentRun::ask_for_environment() {
   const StageTimer timer(report_, "node_retrieval");
   try {
-    const std::string node = link_.fetch({.path = "/puppet/v3/node/" + report_.host,
-                                          .query = {{"environment", report_.environment},
-                                                    {"configured_environment", configured_environment()},
-                                                    {"transaction_uuid", report_.transaction_uuid}}});
-    std::string named = parse_json_or_pson(node, "the server's answer").get("environment").string_or();
+    const std::string answer = link_.fetch({.path = "/puppet/v3/node/" + report_.host,
+                                            .query = {{"environment", report_.environment},
+                                                      {"configured_environment", configured_environment()},
+                                                      {"transaction_uuid", report_.transaction_uuid}}});
+    std::string named = parse_json_or_pson(answer, "the server's answer").get("environment").string_or();
     if (named.empty() || named == report_.environment) return report_.environment;
     log::notice(fmt::format(
         "Local environment: '{0}' doesn't match server specified node environment '{1}', switching agent to '{1}'.",
@@ -87,16 +92,16 @@ std::string EnvironmentRun::ask_for_environment() {
   }
 }
 
-/// It sees the plugins as they are at the first call.
-RemoteCatalogRun& EnvironmentRun::delivered() {
-  if (delivered_) return *delivered_;
-  RemoteCatalogRun& made = delivered_.emplace(settings_, Delivery{.environment = report_.environment}, files_.value());
-  report_.host = made.node_name();
-  return made;
+/// The node has the plugins as they are at the first call.
+NodeContext& EnvironmentRun::node() {
+  if (local_) return *node_;
+  local_.emplace(node_.emplace(settings_, NodeContext::remote(report_.environment)), &files_.value());
+  report_.host = node_->node_name();
+  return *node_;
 }
 
 std::string EnvironmentRun::node_name() {
-  return settings_.string("node_name_fact").empty() ? report_.host : delivered().node_name();
+  return settings_.string("node_name_fact").empty() ? report_.host : node().node_name();
 }
 
 void EnvironmentRun::fetch_plugins() {
@@ -120,11 +125,11 @@ EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
   {
     const StageTimer timer(report_, "fact_generation");
     log::info("Loading facts");
-    facts = facts_document(settings_, delivered().node_name(), delivered().facts());
+    facts = facts_document(settings_, node().node_name(), node().facts());
   }
   const StageTimer timer(report_, "config_retrieval");
   // Servers decode the facts twice.
-  const std::string form = encode_fields({{"facts_format", std::string(kJson)},
+  const std::string form = encode_fields({{"facts_format", "application/json"},
                                           {"facts", percent_encode(facts)},
                                           {"environment", report_.environment},
                                           {"configured_environment", configured_environment()},
@@ -133,16 +138,15 @@ EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
                                           {"job_uuid", report_.job_id},
                                           {"static_catalog", "true"},
                                           {"checksum_type", join(settings_.list("supported_checksum_types"), ".")}});
-  FetchedCatalog offer{.text = link_.fetch({.method = "POST",
-                                            .path = "/puppet/v3/catalog/" + report_.host,
-                                            .query = {{"environment", report_.environment}},
-                                            .accept = "application/vnd.puppet.rich+json, application/json, text/pson",
-                                            .content_type = "application/x-www-form-urlencoded",
-                                            .body = form})};
-  offer.data = parse_json_or_pson(offer.text, "the server's catalog");
-  if (!offer.data.is_hash()) throw Error("catalog-invalid", "the server's answer is no catalog");
-  offer.environment = offer.data.get("environment").string_or();
-  return offer;
+  FetchedCatalog catalog(link_.fetch({.method = "POST",
+                                      .path = "/puppet/v3/catalog/" + report_.host,
+                                      .query = {{"environment", report_.environment}},
+                                      .accept = "application/vnd.puppet.rich+json, application/json, text/pson",
+                                      .content_type = "application/x-www-form-urlencoded",
+                                      .body = form}),
+                         "the server's catalog");
+  if (!catalog.data.is_hash()) throw Error("catalog-invalid", "the server's answer is no catalog");
+  return catalog;
 }
 
 std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_server() {
@@ -160,11 +164,9 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_server() {
 std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_cache() {
   const StageTimer timer(report_, "config_retrieval");
   try {
-    std::optional<std::string> text = read_cached_catalog(settings_, node_name());
-    if (!text) return std::nullopt;
-    Value data = parse_json_or_pson(*text, "the cached catalog");
-    std::string environment = data.get("environment").string_or();
-    return FetchedCatalog{std::move(*text), std::move(data), std::move(environment)};
+    std::optional<std::string> json = read_cached_catalog(settings_, node_name());
+    if (!json) return std::nullopt;
+    return FetchedCatalog(std::move(*json), "the cached catalog");
   } catch (const Error& error) {
     log::error("Could not retrieve catalog from cache: " + error.summary());
     return std::nullopt;
@@ -176,14 +178,14 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::fall_back_on_cache
     log::warning("Not using cache on failed catalog");
     return std::nullopt;
   }
-  std::optional<FetchedCatalog> offer = from_cache();
-  if (offer && offer->environment != report_.environment) {
+  std::optional<FetchedCatalog> catalog = from_cache();
+  if (catalog && catalog->environment != report_.environment) {
     log::error(fmt::format("Not using cached catalog because its environment '{}' does not match '{}'",
-                           offer->environment, report_.environment));
+                           catalog->environment, report_.environment));
     return std::nullopt;
   }
-  if (offer) report_.cached_catalog_status = "on_failure";
-  return offer;
+  if (catalog) report_.cached_catalog_status = "on_failure";
+  return catalog;
 }
 
 std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::obtain_catalog() {
@@ -196,52 +198,50 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::obtain_catalog() {
   return fresh ? std::move(fresh) : fall_back_on_cache();
 }
 
-bool EnvironmentRun::accepts_environment(const FetchedCatalog& offer) {
-  if (offer.environment.empty() || offer.environment == report_.environment) return true;
+bool EnvironmentRun::accepts_environment(const FetchedCatalog& catalog) {
+  if (catalog.environment.empty() || catalog.environment == report_.environment) return true;
   if (settings_.boolean("strict_environment_mode")) {
     log::error(
         fmt::format("Not using catalog because its environment '{}' does not match agent specified environment "
                     "'{}' and strict_environment_mode is set",
-                    offer.environment, report_.environment));
+                    catalog.environment, report_.environment));
     return false;
   }
   log::notice(report_.cached_catalog_status == "not_used"
                   ? fmt::format("Local environment: '{0}' doesn't match server specified environment '{1}', "
                                 "restarting agent run with environment '{1}'",
-                                report_.environment, offer.environment)
+                                report_.environment, catalog.environment)
                   : fmt::format("Local environment: '{0}' doesn't match the environment of the cached catalog '{1}', "
                                 "switching agent to '{1}'.",
-                                report_.environment, offer.environment));
-  progress_.environment = offer.environment;
+                                report_.environment, catalog.environment));
+  progress_.environment = catalog.environment;
   switching_ = true;
   return false;
 }
 
-void EnvironmentRun::apply(const FetchedCatalog& offer) {
+void EnvironmentRun::apply(const FetchedCatalog& catalog) {
   const bool fresh = report_.cached_catalog_status == "not_used";
-  if (!fresh) log::info(fmt::format("Using cached catalog from environment '{}'", offer.environment));
-  LocalRun& local = delivered().local();
-  files_.value().use_catalog(offer.data);
+  if (!fresh) log::info(fmt::format("Using cached catalog from environment '{}'", catalog.environment));
+  Loader& loader = node().loader();
+  files_.value().use_catalog(catalog.data);
   {
     const StageTimer timer(report_, "convert_catalog");
-    local.load(delivered().read_catalog(offer.data, "what was received"), settings_.boolean("write_catalog_summary"));
+    local_->load(catalog_from_data(catalog.data, "what was received", &loader),
+                 settings_.boolean("write_catalog_summary"));
   }
   // Only a catalog that proved valid is kept, and none that was merely being tried out.
-  if (fresh && !report_.noop) write_cached_catalog(settings_, report_.host, offer.text);
-  local.converge(report_);
+  if (fresh && !report_.noop) write_cached_catalog(settings_, report_.host, catalog.json);
+  local_->converge(report_);
 }
 
 void EnvironmentRun::resubmit_facts() {
   const StageTimer timer(report_, "resubmit_facts");
   try {
-    Facts facts = delivered().gather_facts_again();
+    const std::unique_ptr<CustomFacts> custom = ruby::make_custom_facts(node().environment());
+    Facts facts = Facts::live(node().environment(), custom.get());
     const std::string document = facts_document(settings_, report_.host, facts);
     log::info(fmt::format("Uploading facts for {} to {}", report_.host, link_.address(Service::Catalogs)));
-    link_.fetch({.method = "PUT",
-                 .path = "/puppet/v3/facts/" + report_.host,
-                 .query = {{"environment", report_.environment}},
-                 .content_type = kJson,
-                 .body = document});
+    link_.put("facts", report_.host, report_.environment, document);
   } catch (const Error& error) {
     log::error("Failed to submit facts: " + error.summary());
   }
@@ -259,13 +259,7 @@ void EnvironmentRun::publish() {
   }
   if (data.is_undef()) return;
   try {
-    const std::string json = to_lossy_json(data);
-    link_.fetch({.method = "PUT",
-                 .path = "/puppet/v3/report/" + report_.host,
-                 .query = {{"environment", report_.environment}},
-                 .content_type = kJson,
-                 .body = json,
-                 .service = Service::Reports});
+    link_.put("report", report_.host, report_.environment, to_lossy_json(data));
   } catch (const Error& error) {
     log::error("Could not send report: " + error.summary());
   }
@@ -280,11 +274,11 @@ std::optional<int> EnvironmentRun::run() {
       report_.environment = first_environment();
       log::info(fmt::format("Using environment '{}'", report_.environment));
       files_.emplace(link_, report_.environment, report_.transaction_uuid);
-      const std::optional<FetchedCatalog> offer = obtain_catalog();
-      if (!offer) log::error("Could not retrieve catalog; skipping run");
-      if (offer && accepts_environment(*offer)) {
+      const std::optional<FetchedCatalog> catalog = obtain_catalog();
+      if (!catalog) log::error("Could not retrieve catalog; skipping run");
+      if (catalog && accepts_environment(*catalog)) {
         graceful_stop.emplace();
-        apply(*offer);
+        apply(*catalog);
       }
     } catch (const Error& error) {
       log::error("Failed to apply catalog: " + error.render());

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "agent/server_files.h"
-#include "agent/server_link.h"
-#include "pipeline/remote_catalog_run.h"
+#include "client/server_files.h"
+#include "client/server_link.h"
+#include "pipeline/apply.h"
 
 namespace bunraku::remote {
 
@@ -37,14 +37,17 @@ class EnvironmentRun {
 
  private:
   struct FetchedCatalog {
-    std::string text;
+    /// `origin` names the document in an error.
+    FetchedCatalog(std::string document, std::string_view origin);
+
+    std::string json;
     Value data;
     std::string environment;
   };
 
   std::string first_environment();
   std::string ask_for_environment();
-  RemoteCatalogRun& delivered();
+  NodeContext& node();
   std::string node_name();
   std::string configured_environment() const;
   void fetch_plugins();
@@ -53,8 +56,8 @@ class EnvironmentRun {
   std::optional<FetchedCatalog> from_cache();
   std::optional<FetchedCatalog> fall_back_on_cache();
   std::optional<FetchedCatalog> obtain_catalog();
-  bool accepts_environment(const FetchedCatalog& offer);
-  void apply(const FetchedCatalog& offer);
+  bool accepts_environment(const FetchedCatalog& catalog);
+  void apply(const FetchedCatalog& catalog);
   void resubmit_facts();
   void publish();
 
@@ -63,7 +66,8 @@ class EnvironmentRun {
   ServerLink link_;
   engine::Report report_;
   std::optional<ServerFiles> files_;
-  std::optional<RemoteCatalogRun> delivered_;
+  std::optional<NodeContext> node_;
+  std::optional<LocalRun> local_;
   bool switching_ = false;
 };
 

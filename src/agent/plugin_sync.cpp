@@ -40,16 +40,16 @@ class Mirror {
       if (file.is_file() || S_ISDIR(file.status.st_mode)) wanted_[path].source = &file;
     }
     walk_tree(directory_ + "/.",
-              [&](const std::string& path, const struct stat& status) { return look(path, status); });
+              [&](const std::string& path, const struct stat& status) { return compare(path, status); });
     for (auto& [path, item] : wanted_) {
-      if (item.source->is_file() && item.held != item.source->stated_checksum->text()) download(item);
+      if (item.source->is_file() && item.checksum != item.source->stated_checksum->text()) download(item);
     }
   }
 
   void commit() {
     for (const std::string& path : unwanted_) {
       remove_tree(join_path(directory_, path));
-      tell(path, "ensure", "removed");
+      log_change(path, "ensure", "removed");
     }
     for (const auto& [path, item] : wanted_) install(path, item);
     remove_tree(staging_);
@@ -58,13 +58,13 @@ class Mirror {
  private:
   struct Item {
     const engine::SourceFile* source = nullptr;
-    /// Of what is here now, if that is of the right kind.
+    /// These two are of the local file, if there is one of the right kind.
     std::optional<mode_t> mode;
-    std::string held;
+    std::string checksum;
     std::string staged;
   };
 
-  bool look(const std::string& path, const struct stat& status) {
+  bool compare(const std::string& path, const struct stat& status) {
     const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, base_name(path)); };
     if (std::any_of(ignored_.begin(), ignored_.end(), matches)) return false;
     const auto found = wanted_.find(path);
@@ -75,10 +75,10 @@ class Mirror {
     Item& item = found->second;
     item.mode = status.st_mode & ALLPERMS;
     if (!item.source->is_file()) return true;
-    const std::string whole = join_path(directory_, path);
+    const std::string full_path = join_path(directory_, path);
     engine::Checksummer sum(*item.source->stated_checksum->kind);
-    sum.update(read_file(whole));
-    item.held = sum.finish().text();
+    sum.update(read_file(full_path));
+    item.checksum = sum.finish().text();
     return false;
   }
 
@@ -106,24 +106,24 @@ class Mirror {
   }
 
   void install(const std::string& path, const Item& item) const {
-    const std::string whole = join_path(directory_, path);
+    const std::string full_path = join_path(directory_, path);
     const engine::SourceFile& source = *item.source;
     if (!item.staged.empty()) {
-      if (rename(item.staged.c_str(), whole.c_str()) != 0) throw system_failure("write", whole);
+      if (rename(item.staged.c_str(), full_path.c_str()) != 0) throw system_failure("write", full_path);
       const std::string sum = source.stated_checksum->text();
-      tell(path, item.mode ? "content" : "ensure",
-           item.mode ? fmt::format("content changed '{}' to '{}'", item.held, sum)
-                     : fmt::format("defined content as '{}'", sum));
+      log_change(path, item.mode ? "content" : "ensure",
+                 item.mode ? fmt::format("content changed '{}' to '{}'", item.checksum, sum)
+                           : fmt::format("defined content as '{}'", sum));
     } else if (!item.mode) {
-      make_directories(whole, kPluginDirectoryMode);
-      tell(path, "ensure", "created");
+      make_directories(full_path, kPluginDirectoryMode);
+      log_change(path, "ensure", "created");
     } else if (keeps_modes_ && source.is_file() && *item.mode != mode_for(source)) {
-      if (chmod(whole.c_str(), mode_for(source)) != 0) throw system_failure("set the mode of", whole);
-      tell(path, "mode", fmt::format("mode changed '{:04o}' to '{:04o}'", *item.mode, mode_for(source)));
+      if (chmod(full_path.c_str(), mode_for(source)) != 0) throw system_failure("set the mode of", full_path);
+      log_change(path, "mode", fmt::format("mode changed '{:04o}' to '{:04o}'", *item.mode, mode_for(source)));
     }
   }
 
-  void tell(const std::string& path, std::string_view property, std::string message) const {
+  void log_change(const std::string& path, std::string_view property, std::string message) const {
     log::write(
         {.source = fmt::format("/File[{}]/{}", join_path(directory_, path), property), .message = std::move(message)});
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "agent/agent_state.h"
 #include "agent/daemon.h"
 #include "cli/attempt.h"
 #include "cli/command.h"
@@ -75,12 +74,12 @@ remote::RunOptions agent_run_options(const Invocation& invocation) {
 int run_agent_mode(Invocation& invocation, FunctionRef<void()> reopen_logs) {
   Settings& settings = invocation.settings;
   if (invocation.has("enable")) {
-    remote::enable_agent(settings);
+    enable_agent(settings);
     return 0;
   }
   if (const std::optional<std::string> given = invocation.value("disable")) {
     const std::string reason = *given + join(invocation.words, " ");
-    remote::disable_agent(settings, reason.empty() ? "reason not specified" : reason);
+    disable_agent(settings, reason.empty() ? "reason not specified" : reason);
     return 0;
   }
   remote::Daemon daemon(settings);

@@ -1,12 +1,15 @@
 #include "ruby/agent/facts.h"
 #include "cli/command.h"
-#include "cli/facts_storing.h"
 #include "cli/rendering.h"
-#include "environment/environment.h"
+#include "client/facts_document.h"
 #include "facts/gatherer.h"
 #include "facts/listing.h"
 #include "facts/query.h"
+#include "pipeline/node_context.h"
+#include "store/facts_directory.h"
 #include "support/clock.h"
+#include "support/log.h"
+#include "support/plural.h"
 #include "value/json.h"
 #include "value/yaml.h"
 
@@ -52,6 +55,44 @@ Value found_facts(const Invocation& invocation, const Environment& environment, 
   document.set("timestamp", Value::string(format_utc(time(nullptr), "%FT%T+00:00")));
   const Value found = Value::hash(std::move(document));
   return invocation.value("render-as") == "yaml" ? yaml_tagged("!ruby/object:Puppet::Node::Facts", found) : found;
+}
+
+std::vector<std::string> files_to_import(const Invocation& invocation) {
+  if (invocation.words.empty()) throw invocation.usage_error("name a directory of facts files");
+  std::vector<std::string> paths;
+  for (const std::string& word : invocation.words) {
+    const std::vector<std::string> found = is_file(word) ? std::vector{word} : facts_files_in(word);
+    if (found.empty()) throw Error("facts-directory-empty", "{} has no .json, .yaml or .yml files", word);
+    paths.insert(paths.end(), found.begin(), found.end());
+  }
+  return paths;
+}
+
+int upload_facts(const Invocation& invocation) {
+  if (!invocation.words.empty())
+    throw invocation.usage_error("'facts upload' sends this machine's facts, and takes no name");
+  // As in Puppet, it goes by the agent's settings.
+  Settings settings = invocation.settings;
+  settings.use_section("agent");
+  NodeContext context(settings);
+  if (remote::has_server(settings)) {
+    remote::upload_facts(settings, context.node_name(), context.facts());
+  } else {
+    store_facts(
+        *open_store(settings, StoreAccess::Write),
+        {.node = context.node_name(), .environment = context.environment().name(), .facts = context.facts().all()});
+    log::notice(fmt::format("Stored the facts of {}", context.node_name()));
+  }
+  if (invocation.has("json")) print_line(to_json(Value::strings({context.node_name()})));
+  return 0;
+}
+
+int import_facts(const Invocation& invocation) {
+  const std::vector<std::string> paths = files_to_import(invocation);
+  const auto [stored, failures] = import_facts_files(invocation.settings, paths);
+  if (!stored.empty()) log::notice("Stored the facts of " + counted(stored.size(), "node"));
+  if (invocation.has("json")) print_line(to_json(Value::strings(stored)));
+  return failures == 0 ? 0 : 1;
 }
 
 int run_facts(Invocation& invocation) {

@@ -1,5 +1,5 @@
 
-#include "agent/filebucket.h"
+#include "client/filebucket.h"
 #include "cli/command.h"
 #include "support/clock.h"
 #include "support/log.h"

@@ -2,10 +2,10 @@
 
 #include "catalog/former_types.h"
 #include "cli/command.h"
+#include "engine/run_turn.h"
 #include "engine/signals.h"
 #include "pipeline/apply.h"
 #include "pipeline/resource_state.h"
-#include "pipeline/run_turn.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/yaml.h"

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "agent/credentials.h"
-#include "agent/enrolment.h"
-#include "agent/ssl_actions.h"
 #include "cli/command.h"
+#include "client/credentials.h"
+#include "client/enrolment.h"
+#include "client/ssl_actions.h"
 #include "support/files.h"
 #include "support/log.h"
 

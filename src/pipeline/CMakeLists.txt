@@ -1,1 +1,1 @@
-bunraku_component(pipeline USES ruby classify store)
+bunraku_component(pipeline USES ruby classify store client)

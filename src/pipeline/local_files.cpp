@@ -1,6 +1,5 @@
 #include "pipeline/local_files.h"
 
-#include "agent/server_files.h"
 #include "environment/environment.h"
 #include "environment/tree_pin.h"
 #include "support/error.h"
@@ -12,10 +11,10 @@
 namespace bunraku {
 namespace {
 
-/// The text before the first `separator`, and the text after it.
-std::pair<std::string_view, std::string_view> cut_at(std::string_view text, char separator) {
-  const size_t place = text.find(separator);
-  return {text.substr(0, place), place == std::string_view::npos ? "" : text.substr(place + 1)};
+/// What comes before the first `separator`, and what comes after it.
+std::pair<std::string_view, std::string_view> cut_at(std::string_view string, char separator) {
+  const size_t at = string.find(separator);
+  return {string.substr(0, at), at == std::string_view::npos ? "" : string.substr(at + 1)};
 }
 
 /// Nothing if the pattern needs a part of the node's name that would lead to some other directory than the node's own.
@@ -41,23 +40,18 @@ std::optional<std::string> expand_mount_path(std::string_view pattern, std::stri
 
 }  // namespace
 
-LocalFiles::LocalFiles(const Environment& environment, std::string node)
-    : environment_(environment), node_(std::move(node)) {}
-
-LocalFiles::~LocalFiles() = default;
-
 engine::FileServer* LocalFiles::server() {
-  if (!server_) server_ = std::make_unique<remote::OwnServerFiles>(environment_.settings(), environment_.name());
+  if (!server_) server_.emplace(environment_.settings(), environment_.name());
   return &server_->files;
 }
 
 StringMap<std::string> read_mounts(const Settings& settings, std::string_view node) {
   const std::string file = settings.string("fileserverconfig");
-  const std::string text = is_file(file) ? read_file_of_lines(file) : "";
+  const std::string contents = is_file(file) ? read_file_of_lines(file) : "";
   StringMap<std::string> found;
   std::string mount;
   int number = 0;
-  for (const std::string_view whole_line : split(text, "\n")) {
+  for (const std::string_view whole_line : split(contents, "\n")) {
     ++number;
     const std::string_view line = trim(cut_at(whole_line, '#').first);
     const std::string_view word = line.substr(0, line.find_first_of(" \t"));
@@ -76,11 +70,6 @@ StringMap<std::string> read_mounts(const Settings& settings, std::string_view no
   return found;
 }
 
-const StringMap<std::string>& LocalFiles::mounts() {
-  if (!mounts_) mounts_ = read_mounts(environment_.settings(), node_);
-  return *mounts_;
-}
-
 std::optional<std::string> LocalFiles::locate(std::string_view /*server*/, std::string_view path) {
   if (contains(fmt::format("/{}/", path), "/../")) {
     throw Error("source-escapes", "puppet:///{} may not leave its mount with '..'", path);
@@ -93,8 +82,9 @@ std::optional<std::string> LocalFiles::locate(std::string_view /*server*/, std::
     if (module == nullptr) return std::nullopt;
     return join_path(join_path(module->path(), mount == "modules" ? "files" : "scripts"), inside);
   }
-  const auto found = mounts().find(mount);
-  return found != mounts().end() ? std::optional(absolute_path(join_path(found->second, rest))) : std::nullopt;
+  if (!mounts_) mounts_ = read_mounts(environment_.settings(), node_);
+  const auto found = mounts_->find(mount);
+  return found != mounts_->end() ? std::optional(absolute_path(join_path(found->second, rest))) : std::nullopt;
 }
 
 /// Any other absolute path names a file of the machine, which the run itself may have put there.

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "engine/file_source.h"
+#include "client/server_files.h"
 #include "support/string_map.h"
 
 namespace bunraku {
 
 class Environment;
-class Settings;
-namespace remote {
-struct OwnServerFiles;
-}
 
 /// The directory of each mount in fileserver.conf, as `node` sees it. Warns of the lines that have no effect.
 StringMap<std::string> read_mounts(const Settings& settings, std::string_view node);
@@ -22,8 +17,7 @@ StringMap<std::string> read_mounts(const Settings& settings, std::string_view no
 class LocalFiles final : public engine::FileSource {
  public:
   /// `environment` must outlive it. `node` fills in `%H`, `%h` and `%d` in a mount's path.
-  LocalFiles(const Environment& environment, std::string node);
-  ~LocalFiles() override;
+  LocalFiles(const Environment& environment, std::string node) : environment_(environment), node_(std::move(node)) {}
 
   std::optional<std::string> locate(std::string_view server, std::string_view path) override;
   PathRedirect::Map* version_of(const std::string& path, bool served) override;
@@ -31,12 +25,10 @@ class LocalFiles final : public engine::FileSource {
   engine::FileServer* server() override;
 
  private:
-  const StringMap<std::string>& mounts();
-
   const Environment& environment_;
   std::string node_;
   std::optional<StringMap<std::string>> mounts_;
-  std::unique_ptr<remote::OwnServerFiles> server_;
+  std::optional<remote::OwnServerFiles> server_;
 };
 
 }  // namespace bunraku

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agent/agent_state.h"
+#include "catalog/wire.h"
+#include "engine/run_lock.h"
+#include "engine/run_turn.h"
 #include "engine/signals.h"
-#include "pipeline/remote_catalog_run.h"
-#include "pipeline/run_lock.h"
-#include "pipeline/run_turn.h"
+#include "pipeline/apply.h"
 #include "rollout/bundle.h"
 #include "rollout/program_copy.h"
 #include "rollout/progress.h"
@@ -67,6 +67,9 @@ class Receiver {
     settings_.set("certname", node_);
     // What the controller's code uses of the vendored modules is in the bundle.
     settings_.set("vendormoduledir", "");
+    settings_.set("libdir", join_path(bundle_, kBundleLibraries));
+    settings_.set("factpath", join_path(join_path(bundle_, kBundleLibraries), "facter"));
+    settings_.set("pluginfactdest", join_path(bundle_, kBundleFacts));
     deadline_ = monotonic_seconds() + (static_cast<double>(begin->get("milliseconds").integer_or()) / 1000);
     channel_.set_deadline(deadline_);
     const bool respects_disabled = !begin->get("ignore_disabled").truthy();
@@ -91,7 +94,7 @@ class Receiver {
 
  private:
   void refuse_if_disabled() const {
-    if (const std::optional<std::string> reason = remote::reason_for_disabling(settings_)) {
+    if (const std::optional<std::string> reason = reason_for_disabling(settings_)) {
       throw Error(errors::kNodeDisabled, "{}", *reason);
     }
   }
@@ -118,17 +121,12 @@ class Receiver {
     if (mkdir(bundle_.c_str(), S_IRWXU) != 0) throw system_failure("make", bundle_);
   }
 
-  Delivery delivery(const Message& request) const {
-    return {.node = node_,
-            .environment = request.get("environment").string_or(),
-            .library_directory = join_path(bundle_, kBundleLibraries),
-            .facts_directory = join_path(bundle_, kBundleFacts)};
-  }
-
   void gather(const Message& request) {
     BundledFiles files(bundle_, Value());
-    RemoteCatalogRun run(settings_, delivery(request), files);
-    channel_.send(Message("facts").set("facts", run.facts().all()));
+    NodeContext context(settings_, NodeContext::remote(request.get("environment").string_or(), node_));
+    // It applies nothing, but a fact may ask a type for its default provider.
+    const LocalRun run(context, &files);
+    channel_.send(Message("facts").set("facts", context.facts().all()));
   }
 
   /// The catalog holds secrets, so it never reaches the disk.
@@ -137,9 +135,10 @@ class Receiver {
     channel_.receive_bytes(request.get("size").integer_or(), [&](std::string_view piece) { catalog += piece; });
     in_child([&] {
       BundledFiles files(bundle_, request.get("sources"));
-      RemoteCatalogRun run(settings_, delivery(request), files);
+      NodeContext context(settings_, NodeContext::remote(request.get("environment").string_or(), node_));
+      LocalRun run(context, &files);
       const engine::Report report =
-          run.local().apply(run.read_catalog(catalog, "the catalog"), !settings_.boolean("noop"));
+          run.apply(catalog_from_json(catalog, "the catalog", &context.loader()), !settings_.boolean("noop"));
       channel_.send(
           Message("report")
               .set("report", report.to_data())

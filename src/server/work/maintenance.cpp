@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "agent/certificate_refresh.h"
+#include "client/certificate_refresh.h"
 #include "environment/settings.h"
 #include "pki/authority.h"
 #include "server/confinement/protected_paths.h"

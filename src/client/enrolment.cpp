@@ -1,10 +1,10 @@
-#include "agent/enrolment.h"
+#include "client/enrolment.h"
 
-#include "agent/certificate_refresh.h"
-#include "agent/credentials.h"
+#include "client/certificate_refresh.h"
+#include "client/credentials.h"
+#include "engine/run_lock.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
-#include "pipeline/run_lock.h"
 #include "pki/authority.h"
 #include "pki/oids.h"
 #include "pki/pki_files.h"
@@ -86,11 +86,7 @@ pki::CertificateRequest make_own_request(const Settings& settings) {
 std::optional<std::string> Enrolment::submit_request() {
   const pki::CertificateRequest request = make_own_request(settings_);
   const std::string pem = request.pem();
-  ApiCall call = authority_call("certificate_request/" + request.name());
-  call.method = "PUT";
-  call.content_type = "text/plain";
-  call.body = pem;
-  const HttpReply reply = link_.send(call);
+  const HttpReply reply = link_.send(authority_call("certificate_request/" + request.name(), "PUT", pem));
   if (reply.status == kBadRequest) return std::string(trim(reply.body));
   if (!reply.successful()) throw server_error(reply).prefix("Failed to submit the certificate request");
   pki::write_public_file(settings_, settings_.string("hostcsr"), pem);
@@ -110,9 +106,7 @@ bool Enrolment::authority_holds_certificate() { return ask_for_certificate().suc
 std::optional<pki::Certificate> Enrolment::download_certificate() {
   const HttpReply reply = ask_for_certificate();
   if (!reply.successful()) return std::nullopt;
-  pki::Certificate certificate = pki::Certificate::parse(reply.body, "the CA's answer");
-  verify_own_certificate(settings_, certificate);
-  pki::write_public_file(settings_, settings_.string("hostcert"), certificate.pem());
+  pki::Certificate certificate = install_certificate(settings_, reply.body);
   pki::remove_pki_file(settings_.string("hostcsr"));
   return certificate;
 }

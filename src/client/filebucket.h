@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/server_files.h"
+#include "client/server_files.h"
 #include "engine/files/bucket.h"
 
 namespace bunraku::remote {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/server_link.h"
+#include "client/server_link.h"
 #include "engine/file_server.h"
 #include "engine/file_source.h"
 #include "value/value.h"

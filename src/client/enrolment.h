@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/server_link.h"
+#include "client/server_link.h"
 #include "pki/certificate.h"
 
 // Getting a certificate from the CA, and keeping it and what we know of the CA up to date.
@@ -43,7 +43,7 @@ struct EnrolmentRetry {
 };
 
 /// Enrols if need be, refreshes and renews what is due, and verifies our certificate. Throws Error "enrolment-gave-up"
-/// when patience runs out. With nothing to do it takes no lock and makes no request.
+/// when `retry` allows no more attempts. With nothing to do it takes no lock and makes no request.
 void ensure_enrolled(const Settings& settings, const EnrolmentRetry& retry);
 
 }  // namespace bunraku::remote

@@ -3,13 +3,16 @@
 #include <memory>
 #include <string_view>
 
-#include "agent/server_link.h"
-#include "pipeline/run_lock.h"
+#include "client/server_link.h"
+#include "engine/run_lock.h"
+#include "pki/certificate.h"
 
 namespace bunraku::remote {
 
-/// A GET of a route of the CA.
-ApiCall authority_call(std::string_view route);
+/// A request to a route of the CA.
+ApiCall authority_call(std::string_view route, std::string method = "GET", std::optional<std::string_view> body = {});
+/// Verifies the certificate that the CA sent for this machine, and saves it as `hostcert`.
+pki::Certificate install_certificate(const Settings& settings, const std::string& pem);
 
 /// Takes `ssl_lockfile`, waiting as `waitforlock` allows. Throws Error "run-locked".
 std::unique_ptr<RunLock> lock_ssl_directory(const Settings& settings);

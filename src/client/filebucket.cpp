@@ -1,4 +1,4 @@
-#include "agent/filebucket.h"
+#include "client/filebucket.h"
 
 #include <deque>
 

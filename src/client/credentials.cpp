@@ -1,4 +1,4 @@
-#include "agent/credentials.h"
+#include "client/credentials.h"
 
 #include "environment/settings.h"
 #include "pki/pki_files.h"
@@ -15,9 +15,9 @@ Error not_enrolled(const Settings& settings, std::string_view setting) {
 }
 
 std::string required_ssl_file(const Settings& settings, std::string_view setting) {
-  std::optional<std::string> text = read_file_if_present(settings.string(setting));
-  if (!text) throw not_enrolled(settings, setting);
-  return std::move(*text);
+  std::optional<std::string> contents = read_file_if_present(settings.string(setting));
+  if (!contents) throw not_enrolled(settings, setting);
+  return std::move(*contents);
 }
 
 std::optional<std::string_view> first_missing_file(const Settings& settings) {

@@ -1,8 +1,8 @@
-#include "agent/server_link.h"
+#include "client/server_link.h"
 
 #include <algorithm>
 
-#include "agent/srv_records.h"
+#include "client/srv_records.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
 #include "support/log.h"
@@ -171,6 +171,16 @@ std::string ServerLink::fetch(const ApiCall& call) {
   HttpReply reply = send(call);
   if (!reply.successful()) throw server_error(reply);
   return std::move(reply.body);
+}
+
+void ServerLink::put(std::string_view route, std::string_view node, const std::string& environment,
+                     std::string_view json) {
+  fetch({.method = "PUT",
+         .path = fmt::format("/puppet/v3/{}/{}", route, node),
+         .query = {{"environment", environment}},
+         .content_type = "application/json",
+         .body = json,
+         .service = route == "report" ? Service::Reports : Service::Catalogs});
 }
 
 void ServerLink::download(const ApiCall& call, FunctionRef<void(std::string_view)> sink) {

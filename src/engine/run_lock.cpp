@@ -1,10 +1,11 @@
-#include "pipeline/run_lock.h"
+#include "engine/run_lock.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <tuple>
 
 #include "engine/signals.h"
@@ -18,9 +19,12 @@
 #include "support/process_lock.h"
 #include "support/process_status.h"
 #include "support/text.h"
+#include "value/json.h"
 
 namespace bunraku {
 namespace {
+
+constexpr std::string_view kReasonKey = "disabled_message";
 
 /// Puppet takes a lock for stale unless the name of its process ends like this.
 constexpr const char* kLockingName = "bunraku-puppet";
@@ -74,12 +78,39 @@ std::unique_ptr<RunLock> wait_for_lock(const Settings& settings, const std::stri
     try {
       return std::make_unique<RunLock>(path);
     } catch (const Error& error) {
-      const bool patient = interval > 0 && waited.seconds() < static_cast<double>(settings.integer("maxwaitforlock"));
-      if (error.name() != errors::kRunLocked || !patient) throw;
+      const bool may_wait = interval > 0 && waited.seconds() < static_cast<double>(settings.integer("maxwaitforlock"));
+      if (error.name() != errors::kRunLocked || !may_wait) throw;
     }
     log::info("Another puppet instance is already running; waiting for it to finish");
     log::info(fmt::format("Will try again in {} seconds.", interval));
     engine::pause_for(static_cast<double>(interval));
+  }
+}
+
+void disable_agent(const Settings& settings, std::string_view reason) {
+  const std::string path = settings.string("agent_disabled_lockfile");
+  log::notice("Disabling Puppet.");
+  if (path_exists(path)) return;
+  Hash data;
+  data.set(kReasonKey, Value::string(reason));
+  make_directories(std::string(parent_path(path)));
+  write_file_atomically(path, to_lossy_json(Value::hash(std::move(data))));
+}
+
+void enable_agent(const Settings& settings) {
+  const std::string path = settings.string("agent_disabled_lockfile");
+  log::notice("Enabling Puppet.");
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) throw system_failure("remove", path);
+}
+
+std::optional<std::string> reason_for_disabling(const Settings& settings) {
+  const std::optional<std::string> contents = read_file_if_present(settings.string("agent_disabled_lockfile"));
+  if (!contents) return std::nullopt;
+  try {
+    return parse_json(*contents).get(kReasonKey).string_or();
+  } catch (const Error&) {
+    // Someone made the file by hand, and it counts all the same.
+    return std::string(trim(*contents));
   }
 }
 

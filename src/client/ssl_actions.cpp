@@ -1,8 +1,8 @@
-#include "agent/ssl_actions.h"
+#include "client/ssl_actions.h"
 
-#include "agent/certificate_refresh.h"
-#include "agent/credentials.h"
-#include "agent/enrolment.h"
+#include "client/certificate_refresh.h"
+#include "client/credentials.h"
+#include "client/enrolment.h"
 #include "environment/settings.h"
 #include "pki/pki_files.h"
 #include "support/error.h"

@@ -1,4 +1,4 @@
-#include "pipeline/run_turn.h"
+#include "engine/run_turn.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -12,7 +12,7 @@ namespace bunraku::remote {
 /// Whether every file that a run needs is there.
 bool is_enrolled(const Settings& settings);
 
-/// The same, with our certificate. Throws Error "not-enrolled" if a file is missing.
+/// The site's CA and revocation lists, with our certificate. Throws Error "not-enrolled" if a file is missing.
 TlsFiles enrolled_tls(const Settings& settings);
 
 std::vector<pki::Certificate> trusted_authorities(const Settings& settings);

@@ -1,4 +1,4 @@
-#include "agent/srv_records.h"
+#include "client/srv_records.h"
 
 #include <fmt/core.h>
 #include <resolv.h>

@@ -1,8 +1,8 @@
-#include "agent/server_files.h"
+#include "client/server_files.h"
 
 #include <algorithm>
 
-#include "agent/certificate_refresh.h"
+#include "client/certificate_refresh.h"
 #include "environment/settings.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -24,14 +24,14 @@ mode_t format_named(std::string_view type) {
 
 engine::Checksum stated_checksum(const Value& metadata, std::string_view source) {
   const Value checksum = metadata.get("checksum");
-  const std::string text = checksum.get("value").string_or();
-  const size_t close = text.find('}');
-  const bool labelled = text.starts_with('{') && close != std::string::npos;
-  const engine::ChecksumKind* kind = labelled ? engine::ChecksumKind::named(text.substr(1, close - 1)) : nullptr;
+  const std::string stated = checksum.get("value").string_or();
+  const size_t close = stated.find('}');
+  const bool labelled = stated.starts_with('{') && close != std::string::npos;
+  const engine::ChecksumKind* kind = labelled ? engine::ChecksumKind::named(stated.substr(1, close - 1)) : nullptr;
   if (kind == nullptr || kind->name == "none") {
     throw Error("metadata-invalid", "the server gives no usable checksum for {}", source);
   }
-  return {kind, text.substr(close + 1)};
+  return {kind, stated.substr(close + 1)};
 }
 
 /// These names become paths on this machine.

@@ -1,4 +1,4 @@
-#include "pipeline/run_lock.h"
+#include "engine/run_lock.h"
 
 #include <doctest/doctest.h>
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "support/files.h"
@@ -26,5 +27,11 @@ class RunLock {
 
 /// Tries again every `waitforlock` seconds, unless that is 0, until `maxwaitforlock` has passed.
 std::unique_ptr<RunLock> wait_for_lock(const Settings& settings, const std::string& path);
+
+/// Writes Puppet's agent_disabled.lock, which rollouts heed too. A reason that was given before stays.
+void disable_agent(const Settings& settings, std::string_view reason);
+void enable_agent(const Settings& settings);
+/// Nothing unless the agent is disabled.
+std::optional<std::string> reason_for_disabling(const Settings& settings);
 
 }  // namespace bunraku

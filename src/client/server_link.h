@@ -32,7 +32,7 @@ struct ApiCall {
   std::string address;
 };
 
-/// The way to the site's servers: it chooses among them, keeps connections, follows redirects to other https
+/// The client of the site's servers: it chooses among them, keeps connections, follows redirects to other https
 /// addresses, and waits when a server says that it is busy. It must not be used on both sides of a fork.
 class ServerLink {
  public:
@@ -48,6 +48,8 @@ class ServerLink {
   HttpReply send(const ApiCall& call);
   /// The body of a successful reply. Throws `server_error` for any other.
   std::string fetch(const ApiCall& call);
+  /// Sends `json` to /puppet/v3/ROUTE/NODE, as `fetch` does.
+  void put(std::string_view route, std::string_view node, const std::string& environment, std::string_view json);
   void download(const ApiCall& call, FunctionRef<void(std::string_view)> sink);
 
  private:

@@ -1,11 +1,11 @@
-#include "agent/certificate_refresh.h"
+#include "client/certificate_refresh.h"
 
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <ctime>
 
-#include "agent/credentials.h"
+#include "client/credentials.h"
 #include "environment/settings.h"
 #include "pki/pki_files.h"
 #include "support/clock.h"
@@ -34,9 +34,9 @@ void download_revocations(const Settings& settings, const std::vector<pki::Revoc
   const std::vector<pki::RevocationList> lists = pki::RevocationList::parse_all(pem, "the CA's answer");
   bool any_is_ours = false;
   for (const pki::Certificate& authority : trusted_authorities(settings)) {
-    const auto is_its = [&](const pki::RevocationList& list) { return list.is_from(authority); };
-    const auto offered = std::find_if(lists.begin(), lists.end(), is_its);
-    const auto held = std::find_if(known.begin(), known.end(), is_its);
+    const auto is_from_authority = [&](const pki::RevocationList& list) { return list.is_from(authority); };
+    const auto offered = std::find_if(lists.begin(), lists.end(), is_from_authority);
+    const auto held = std::find_if(known.begin(), known.end(), is_from_authority);
     any_is_ours = any_is_ours || offered != lists.end();
     if (held != known.end() && (offered == lists.end() || offered->number() < held->number())) {
       throw Error("crl-older", "the server's revocation list of '{}' is older than ours", authority.subject());
@@ -74,34 +74,26 @@ void refresh_authorities(const Settings& settings) {
 }
 
 void renew_certificate(const Settings& settings, const pki::Certificate& current) {
-  ApiCall call = authority_call("certificate_renewal");
-  call.method = "POST";
-  call.content_type = "text/plain";
-  call.body = "";
-  const HttpReply reply = ServerLink(settings, enrolled_tls(settings)).send(call);
+  const HttpReply reply =
+      ServerLink(settings, enrolled_tls(settings)).send(authority_call("certificate_renewal", "POST", ""));
   if (reply.status == kNotFound) {
     log::info(fmt::format("The certificate expires on {}, and the CA does not renew certificates",
                           format_utc(current.not_after(), "%F")));
     return;
   }
   if (!reply.successful()) throw server_error(reply);
-  const pki::Certificate renewed = pki::Certificate::parse(reply.body, "the CA's answer");
-  verify_own_certificate(settings, renewed);
-  pki::write_public_file(settings, settings.string("hostcert"), renewed.pem());
+  const pki::Certificate renewed = install_certificate(settings, reply.body);
   log::info(fmt::format("Renewed the certificate, which now expires on {}", format_utc(renewed.not_after(), "%F")));
 }
 
 /// The CA signs anew what it signed while its clock was ahead.
 void replace_postdated_certificate(const Settings& settings) {
-  const std::string pem = ServerLink(settings, TlsFiles::of_site(settings))
-                              .fetch(authority_call("certificate/" + settings.string("certname")));
-  const pki::Certificate offered = pki::Certificate::parse(pem, "the CA's answer");
-  verify_own_certificate(settings, offered);
-  pki::write_public_file(settings, settings.string("hostcert"), offered.pem());
+  ServerLink link(settings, TlsFiles::of_site(settings));
+  install_certificate(settings, link.fetch(authority_call("certificate/" + settings.string("certname"))));
 }
 
-/// What we hold goes on serving if the CA is out of reach.
-void try_upkeep(const Settings& settings, std::string_view what, FunctionRef<void()> step) {
+/// If the CA is out of reach, the files that we have stay in use.
+void try_refresh(const Settings& settings, std::string_view what, FunctionRef<void()> step) {
   try {
     const std::unique_ptr<RunLock> lock = lock_ssl_directory(settings);
     step();
@@ -113,23 +105,35 @@ void try_upkeep(const Settings& settings, std::string_view what, FunctionRef<voi
 void keep_revocations_current(const Settings& settings, bool forced) {
   const time_t now = std::time(nullptr);
   const std::vector<pki::RevocationList> lists = known_revocations(settings);
-  // A list that is not in force lets no server through, so it cannot guard the fetching of its successor.
-  const bool void_now = std::any_of(lists.begin(), lists.end(), [&](const auto& list) {
+  // A list that is not in force lets no server through, so the next list must be fetched without it.
+  const bool out_of_date = std::any_of(lists.begin(), lists.end(), [&](const auto& list) {
     return list.start() > now || (list.expiry() != 0 && list.expiry() < now);
   });
-  if (lists.empty() || !(void_now || forced || refresh_is_due(settings, "hostcrl", revocations_interval(settings))))
+  if (lists.empty() || !(out_of_date || forced || refresh_is_due(settings, "hostcrl", revocations_interval(settings))))
     return;
-  try_upkeep(settings, "refresh CRL, using existing CRL", [&] {
+  try_refresh(settings, "refresh CRL, using existing CRL", [&] {
     log::info("Refreshing CRL");
     const TlsFiles tls = TlsFiles::of_site(settings);
-    download_revocations(settings, lists, void_now ? without_revocations(tls) : tls);
+    download_revocations(settings, lists, out_of_date ? without_revocations(tls) : tls);
   });
 }
 
 }  // namespace
 
-ApiCall authority_call(std::string_view route) {
-  return {.path = fmt::format("/puppet-ca/v1/{}", route), .accept = "text/plain", .service = Service::Authority};
+ApiCall authority_call(std::string_view route, std::string method, std::optional<std::string_view> body) {
+  return {.method = std::move(method),
+          .path = fmt::format("/puppet-ca/v1/{}", route),
+          .accept = "text/plain",
+          .content_type = body ? "text/plain" : "",
+          .body = body,
+          .service = Service::Authority};
+}
+
+pki::Certificate install_certificate(const Settings& settings, const std::string& pem) {
+  pki::Certificate certificate = pki::Certificate::parse(pem, "the CA's answer");
+  verify_own_certificate(settings, certificate);
+  pki::write_public_file(settings, settings.string("hostcert"), certificate.pem());
+  return certificate;
 }
 
 std::unique_ptr<RunLock> lock_ssl_directory(const Settings& settings) {
@@ -163,17 +167,17 @@ void keep_trust_current(const Settings& settings) {
   const time_t now = std::time(nullptr);
   const bool authorities_due = !settings.value("ca_refresh_interval").is_undef() &&
                                refresh_is_due(settings, "localcacert", settings.integer("ca_refresh_interval"));
-  if (authorities_due) try_upkeep(settings, "refresh the CA certificate", [&] { refresh_authorities(settings); });
+  if (authorities_due) try_refresh(settings, "refresh the CA certificate", [&] { refresh_authorities(settings); });
   keep_revocations_current(settings, authorities_due);
   if (own_certificate(settings).not_before() > now) {
-    try_upkeep(settings, "replace a certificate that is not yet valid",
-               [&] { replace_postdated_certificate(settings); });
+    try_refresh(settings, "replace a certificate that is not yet valid",
+                [&] { replace_postdated_certificate(settings); });
   }
 
   const pki::Certificate certificate = own_certificate(settings);
   verify_own_certificate(settings, certificate);
   if (certificate.not_after() - now < settings.integer("hostcert_renewal_interval")) {
-    try_upkeep(settings, "renew the certificate", [&] { renew_certificate(settings, certificate); });
+    try_refresh(settings, "renew the certificate", [&] { renew_certificate(settings, certificate); });
   }
 }
 

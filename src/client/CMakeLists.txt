@@ -1,0 +1,1 @@
+bunraku_component(client USES engine)
