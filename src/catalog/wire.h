@@ -21,7 +21,10 @@ enum class DataForm : uint8_t { Rich, Text };
 /// parameters unwrapped and listed in `sensitive_parameters`. Text that is not UTF-8 is an error that names its
 /// resource and parameter.
 Value catalog_to_data(const Catalog& catalog, DataForm form = DataForm::Rich);
-std::string catalog_to_json(const Catalog& catalog, DataForm form = DataForm::Rich);
+/// `more` has further keys, such as those of a static catalog.
+std::string catalog_to_json(const Catalog& catalog, DataForm form = DataForm::Rich, const Hash& more = {});
+/// PSON is JSON whose strings may hold any bytes. Rich values become strings.
+std::string catalog_to_pson(Catalog catalog, const Hash& more);
 
 /// The reverse. Throws Error for anything that is not a catalog; `origin` names the input in messages.
 /// `resolver` is as for `from_rich_data`.

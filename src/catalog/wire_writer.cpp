@@ -34,7 +34,7 @@ class CatalogWriter {
  public:
   CatalogWriter(const Catalog& catalog, DataForm form) : catalog_(catalog), form_(form) {}
 
-  std::string write() && {
+  std::string write(const Hash& more) && {
     constexpr size_t kUsualResourceSize = 700;
     json_.reserve(catalog_.resources.size() * kUsualResourceSize);
     write_names(R"({"tags":[)", catalog_.tags);
@@ -48,6 +48,10 @@ class CatalogWriter {
     json_ += R"(],"edges":[)";
     for (const ContainmentEdge& edge : catalog_.edges) write_edge(edge);
     write_value(R"(],"classes":)", Value::strings(catalog_.classes));
+    for (const auto& [key, value] : more) {
+      write_value(",", key);
+      write_value(":", value);
+    }
     json_ += '}';
     return std::move(json_);
   }
@@ -135,6 +139,40 @@ class CatalogWriter {
   std::string json_;
 };
 
+// The JSON writer takes only UTF-8. So each byte over 127 of any other string passes through it as a character of its
+// own, U+100080 to U+1000FF, all of which start with this mark. A string that has the mark already is disguised
+// likewise.
+constexpr char32_t kDisguisedBytes = 0x100000;
+constexpr std::string_view kDisguiseMark = "\xF4\x80";
+
+std::string disguise_string(std::string_view text) {
+  if (!utf8::find_invalid(text) && !contains(text, kDisguiseMark)) return std::string(text);
+  std::string disguised;
+  for (const unsigned char byte : text) utf8::append(disguised, byte < 0x80 ? byte : kDisguisedBytes + byte);
+  return disguised;
+}
+
+Value disguise_bytes(const Value& value) {
+  return map_leaves(value, [](const Value& leaf) {
+    if (const auto* secret = leaf.get_if<Sensitive>()) return Value::make<Sensitive>(disguise_bytes(secret->unwrap()));
+    return leaf.is_string() ? Value::string(disguise_string(leaf.as_string())) : leaf;
+  });
+}
+
+std::string reveal_bytes(std::string_view json) {
+  std::string bytes;
+  for (size_t at = 0; at < json.size();) {
+    const size_t start = at;
+    const char32_t character = utf8::decode(json, at);
+    if (character >= kDisguisedBytes + 0x80 && character <= kDisguisedBytes + 0xFF) {
+      bytes += static_cast<char>(character - kDisguisedBytes);
+    } else {
+      bytes += json.substr(start, at - start);
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Value references_as_text(const Value& value) {
@@ -144,7 +182,17 @@ Value references_as_text(const Value& value) {
   });
 }
 
-std::string catalog_to_json(const Catalog& catalog, DataForm form) { return CatalogWriter(catalog, form).write(); }
+std::string catalog_to_json(const Catalog& catalog, DataForm form, const Hash& more) {
+  return CatalogWriter(catalog, form).write(more);
+}
+
+std::string catalog_to_pson(Catalog catalog, const Hash& more) {
+  for (CatalogResource& resource : catalog.resources) {
+    resource.title = disguise_string(resource.title);
+    for (CatalogParameter& parameter : resource.parameters) parameter.value = disguise_bytes(parameter.value);
+  }
+  return reveal_bytes(catalog_to_json(catalog, DataForm::Text, disguise_bytes(Value::hash(more)).as_hash()));
+}
 
 Value catalog_to_data(const Catalog& catalog, DataForm form) {
   return parse_json(catalog_to_json(catalog, form), "the catalog", {.max_nesting = kDeepestCatalogNesting});

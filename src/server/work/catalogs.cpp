@@ -1,7 +1,6 @@
 #include "catalog/wire.h"
 #include "environment/tree_pin.h"
 #include "pipeline/compile_node.h"
-#include "server/work/encodings.h"
 #include "server/work/loaded_code.h"
 #include "server/work/static_catalog.h"
 #include "server/work/worker.h"
@@ -45,7 +44,7 @@ std::optional<Facts> facts_in_store(Worker& worker, const std::string& node) {
 void require_environment(const Settings& settings, const std::string& node, const std::string& environment) {
   const FileTrace::Recording untraced(nullptr);
   if (environment_exists(settings, environment)) return;
-  throw Error("environment-not-found", "the classifier puts {} in the environment '{}', which is not in {}", node,
+  throw Error(errors::kEnvironmentNotFound, "the classifier puts {} in the environment '{}', which is not in {}", node,
               environment, settings.string("environmentpath"));
 }
 
@@ -63,7 +62,6 @@ class CatalogRequest {
     node.deliver = [&](Compiler& /*compiler*/, Catalog& catalog) {
       catalog.code_id = code_id;
       reply = render(catalog);
-      add_static_metadata(catalog, reply.body);
     };
     // The catalog is stored before the reply goes, so a node's exports can be collected as soon as it has its catalog.
     const auto result = compile_node(worker_.settings(), std::move(node), [&]() -> LoadedEnvironment& {
@@ -115,27 +113,26 @@ class CatalogRequest {
 
   Reply render(const Catalog& catalog) const {
     const bool rich = type_ == kRichType && code_.environment().setting("rich_data").truthy();
+    const Hash more = static_metadata(catalog);
     try {
       return {.content_type = std::string(type_),
-              .body = catalog_to_json(catalog, rich ? DataForm::Rich : DataForm::Text)};
+              .body = catalog_to_json(catalog, rich ? DataForm::Rich : DataForm::Text, more)};
     } catch (const Error& error) {
-      if (error.name() != "catalog-text-not-utf8" || !lists_type(request_.accept, kPsonType)) throw;
-      return {.content_type = std::string(kPsonType), .body = catalog_to_pson(catalog)};
+      if (error.name() != errors::kCatalogTextNotUtf8 || !lists_type(request_.accept, kPsonType)) throw;
+      return {.content_type = std::string(kPsonType), .body = catalog_to_pson(catalog, more)};
     }
   }
 
-  void add_static_metadata(const Catalog& catalog, std::string& json) const {
+  Hash static_metadata(const Catalog& catalog) const {
     Environment& environment = code_.environment();
     if (catalog.code_id.empty() || fields_.get("static_catalog") != "true" ||
         !environment.setting("static_catalogs").truthy()) {
-      return;
+      return {};
     }
     Hash keys =
         inlined_metadata(catalog, environment, fields_.get("checksum_type"), [&] { worker_.report_progress(); });
     environment.pin().verify();
-    if (keys.empty()) return;
-    json.back() = ',';
-    json += to_json(Value::hash(std::move(keys))).substr(1);
+    return keys;
   }
 
   Worker& worker_;

@@ -1,7 +1,7 @@
 #include "server/work/key_relay.h"
 
 #include "environment/settings.h"
-#include "server/work/report_processors.h"
+#include "pki/pki_files.h"
 #include "store/puppetdb/client.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "support/text.h"
@@ -12,6 +12,30 @@ namespace {
 enum class RelayTarget : uint8_t { Puppetdb, ReportUrl };
 
 bool posts_reports(const Settings& settings) { return contains(settings.list("reports"), "http"); }
+
+void post_report(const Configuration& configuration, std::string_view yaml) {
+  const Settings& settings = configuration.settings;
+  const HttpRequest request{.method = "POST",
+                            .url = settings.string("reporturl"),
+                            .headers = {{"Content-Type", "application/x-yaml"}},
+                            .body = yaml,
+                            .time_limit = configuration.limits.seconds / 2};
+  const auto send_trusting = [&](const std::string& authorities) {
+    const TlsFiles tls{.authorities = authorities,
+                       .certificate = settings.string("hostcert"),
+                       .key = settings.string("hostprivkey"),
+                       .key_password = pki::key_password(settings)};
+    return HttpClient(settings, tls).send(request).status;
+  };
+  int status = 0;
+  try {
+    status = send_trusting(configuration.authorities_file());
+  } catch (const Error& error) {
+    if (error.name() != errors::kHttpTls || !settings.boolean("report_include_system_store")) throw;
+    status = send_trusting("");
+  }
+  if (status / 100 != 2) throw Error("report-refused", "{} answered {}", url_for_display(request.url), status);
+}
 
 }  // namespace
 

@@ -1,10 +1,14 @@
+#include "pipeline/records.h"
 #include "pipeline/compile_node.h"
+#include "ruby/agent/extensions.h"
+#include "server/work/key_relay.h"
 #include "server/work/loaded_code.h"
-#include "server/work/report_processors.h"
 #include "server/work/worker.h"
 #include "store/facts_directory.h"
 #include "store/query/routes.h"
+#include "store/report_files.h"
 #include "store/stored_secrets.h"
+#include "support/file_lock.h"
 #include "value/display.h"
 #include "value/json.h"
 
@@ -51,25 +55,56 @@ Reply receive_facts(Worker& worker, const Request& request) {
   return json_reply("null");
 }
 
+/// These run as the report is stored, and the store passes it on to a PuppetDB. Others may wait for the network or load
+/// a module's Ruby, and so have a lane of their own.
+bool runs_with_store(std::string_view processor) {
+  return processor == "store" || processor == "log" || processor == "puppetdb" || processor == "none";
+}
+
+/// Calls `process` with each name in the setting `reports`. A processor that fails is logged, and stops no other.
+void each_processor(const Worker& worker, const Request& request, FunctionRef<void(const std::string&)> process) {
+  for (const std::string& name : worker.settings().list("reports")) {
+    try {
+      process(name);
+    } catch (const Error& error) {
+      log::error(fmt::format("Report {} failed for {}: {}", name, request.key, error.summary()));
+    }
+  }
+}
+
 Reply receive_report(Worker& worker, const Request& request) {
   Value report = own_document(request, "host");
   store_or_postpone(worker, [&] {
     report = without_remembered_secrets(worker.store(), report);
     if (!is_noop_job(ruby_to_s(report.as_hash().get("job_id")))) worker.store().put_report(report);
   });
-  run_local_processors(worker.settings(), request.key, report);
-  Reply reply = json_reply(to_json(Value::strings(worker.settings().list("reports"))));
-  if (!has_slow_processors(worker.settings())) return reply;
+  each_processor(worker, request, [&](const std::string& name) {
+    if (name == "log") log_report(request.key, report);
+    if (name != "store") return;
+    const std::string directory = make_report_directory(worker.settings().string("reportdir"), request.key);
+    const Descriptor lock = lock_directory(directory);
+    write_report_file(directory, report_as_yaml(report));
+  });
+  const std::vector<std::string> processors = worker.settings().list("reports");
+  Reply reply = json_reply(to_json(Value::strings(processors)));
+  if (std::ranges::all_of(processors, runs_with_store)) return reply;
   reply.kind = Reply::Kind::Forward;
   reply.route = "processors";
   reply.environment = request.environment;
   return reply;
 }
 
-Reply run_report_processors(Worker& worker, const Request& request) {
+Reply run_slow_processors(Worker& worker, const Request& request) {
   const Value report = without_remembered_secrets(worker.store(), own_document(request, "host"));
   return worker.code().use(request, [&](LoadedEnvironment& code) {
-    run_slow_processors(worker, code.environment(), request.key, report);
+    const std::unique_ptr<engine::Extensions> modules = ruby::make_extensions(code.environment());
+    each_processor(worker, request, [&](const std::string& name) {
+      if (name == "http") {
+        worker.relay()->post_report(report_as_yaml(report));
+      } else if (!runs_with_store(name) && !modules->process_report(name, report)) {
+        log::warning(fmt::format("No report named '{}' in the environment {}", name, code.environment().name()));
+      }
+    });
     return Reply();
   });
 }
@@ -85,7 +120,7 @@ constexpr Route kRecordRows[] = {
     // A report is wanted most when its environment has gone.
     {"report", "PUT", "/puppet/v3/report/",
      Lane::Records, receive_report, {Audience::OwnNode}, EnvironmentUse::Lenient},
-    {"processors", "", "", Lane::Processors, run_report_processors},
+    {"processors", "", "", Lane::Processors, run_slow_processors},
     {"query", "GET POST", "/pdb/", Lane::Queries, serve_query, {Audience::Allowlisted}},
 };
 // clang-format on

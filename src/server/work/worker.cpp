@@ -1,5 +1,6 @@
 #include "server/work/worker.h"
 
+#include <libdeflate.h>
 #include <unistd.h>
 
 #include "pipeline/compile_node.h"
@@ -7,7 +8,6 @@
 #include "pki/oids.h"
 #include "server/confinement/confinement.h"
 #include "server/routes.h"
-#include "server/work/encodings.h"
 #include "server/work/key_relay.h"
 #include "server/work/loaded_code.h"
 #include "store/puppetdb/client.h"
@@ -28,6 +28,19 @@ std::string message_for_client(const Error& error) {
     message += "\n  " + note.text + (note.location.known() ? " " + note.location.describe() : "");
   }
   return message;
+}
+
+/// Gzips a body that is worth it, and says so in the headers. Files are sent as they are.
+void compress_reply(Reply& reply) {
+  constexpr size_t kSmallestWorthIt = 1400;
+  if (reply.status != 200 || reply.content_type == kBytesType || reply.body.size() < kSmallestWorthIt) return;
+  static libdeflate_compressor* const quickest = libdeflate_alloc_compressor(1);
+  if (quickest == nullptr) return;
+  std::string gzipped(libdeflate_gzip_compress_bound(quickest, reply.body.size()), '\0');
+  gzipped.resize(
+      libdeflate_gzip_compress(quickest, reply.body.data(), reply.body.size(), gzipped.data(), gzipped.size()));
+  reply.body = std::move(gzipped);
+  reply.headers.emplace_back("Content-Encoding", "gzip");
 }
 
 Value run_external_command(const std::string& program, const std::string& certname) {

@@ -2,6 +2,7 @@
 # needs: throwaway
 
 import hashlib
+import json
 import os
 import random
 
@@ -156,6 +157,18 @@ class Files(ServerTest):
         (code / "modules/m/files/out").symlink_to(command)
         answer = site.start().enrol(A).catalog(static_catalog="true", checksum_type="sha256")
         self.assertEqual(list(self.expect(answer, 200).data["metadata"]), ["/plain"])
+
+    def test_a_static_catalog_can_be_pson(self):
+        command = self.site.script("code_id", "echo one")
+        site = self.new_site(code_id_command=command, code_content_command=command)
+        site.code({"modules/m/files/raw": b"\xff", "manifests/site.pp": """
+            file { '/inline': content => file('m/raw') }
+            file { '/é': source => 'puppet:///modules/m/raw' }"""})
+        answer = site.start().enrol(A).catalog(static_catalog="true", checksum_type="sha256",
+                                               accept="application/json, text/pson")
+        self.assertEqual(self.expect(answer, 200).headers["Content-Type"], "text/pson")
+        metadata = json.loads(answer.body.decode("latin-1"))["metadata"]
+        self.assertEqual([title.encode("latin-1") for title in metadata], ["/é".encode()])
 
     def test_a_checksum_may_take_longer_than_a_compile(self):
         site = self.new_site(compile_timeout=2)
