@@ -156,7 +156,7 @@ std::vector<Error> Inventory::validate() {
     try {
       check();
     } catch (Error& error) {
-      if (error.name() != "inventory-no-facts" && told.insert(error.summary()).second)
+      if (error.name() != errors::kInventoryNoFacts && told.insert(error.summary()).second)
         faults.push_back(std::move(error));
     }
   };

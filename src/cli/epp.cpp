@@ -32,7 +32,7 @@ constexpr Flag kEppFlags[] = {
 /// `name` is MODULE/FILE or a path.
 std::string locate_template(const Environment& environment, const std::string& name) {
   std::string path = environment.find_template(name).value_or(name);
-  if (!is_file(path)) throw Error("file-missing", "there is no template {}, as a file or in a module", name);
+  if (!is_file(path)) throw Error("file-not-found", "there is no template {}, as a file or in a module", name);
   return path;
 }
 
@@ -74,14 +74,15 @@ int validate_templates(const Invocation& invocation) {
 
 void add_values(Hash& all, const Value& values, std::string_view source) {
   if (values.is_undef()) return;
-  if (!values.is_hash()) throw Error("usage", "{} must give a Hash, not {}", source, a_type_label(values));
+  if (!values.is_hash()) throw Error(errors::kUsage, "{} must give a Hash, not {}", source, a_type_label(values));
   for (const auto& [name, value] : values.as_hash()) all.set(name, value);
 }
 
 Value read_values_file(Compiler& compiler, const std::string& path) {
   if (path.ends_with(".json")) return read_json_file(path);
   if (path.ends_with(".yaml") || path.ends_with(".yml")) return read_yaml_file(path);
-  if (!path.ends_with(".pp")) throw Error("usage", "--values_file takes a .yaml, .json or .pp file, not {}", path);
+  if (!path.ends_with(".pp"))
+    throw Error(errors::kUsage, "--values_file takes a .yaml, .json or .pp file, not {}", path);
   return evaluate(*compiler.loader().code().manifest(path).body, compiler.top_scope());
 }
 

@@ -102,7 +102,7 @@ const ResourceSpec& Loader::require_resource_type(std::string_view name) {
 const Function& Loader::require_function(std::string_view name) {
   if (const Function* function = find_function(name)) return *function;
   const std::string wanted = canonical_name(name);
-  Error error("unknown-function", "Unknown function: '{}'", name);
+  Error error(errors::kUnknownFunction, "Unknown function: '{}'", name);
   if (contains(wanted, "::")) note_missing_module(error, environment_, wanted);
   throw error.suggest(wanted, functions_->names_near(wanted));
 }

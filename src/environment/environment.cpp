@@ -46,7 +46,7 @@ Error missing_environment(const Settings& settings, std::string_view name) {
   for (const std::string& directory : settings.list("environmentpath")) {
     for (std::string& entry : list_directory(directory)) names.push_back(std::move(entry));
   }
-  return Error("environment-not-found", "there is no environment named '{}' in {}", name,
+  return Error(errors::kEnvironmentNotFound, "there is no environment named '{}' in {}", name,
                settings.string("environmentpath"))
       .suggest(name, names);
 }

@@ -150,7 +150,7 @@ std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
   try {
     load_custom(owner);
   } catch (const Error& error) {
-    if (error.name() != "ruby-missing" || !std::ranges::all_of(index_.files(), is_bundled)) throw;
+    if (error.name() != errors::kRubyMissing || !std::ranges::all_of(index_.files(), is_bundled)) throw;
     // What we bundle must not make a site need Ruby. Asking for one of those facts by name still fails.
     loading_ = Loading::NotStarted;
     log::warning_once("bundled facts", "Ruby is not installed, so the vendored modules' facts are left out");

@@ -58,7 +58,7 @@ class MasterlessRun {
     try {
       while (const std::optional<Message> message = channel.receive()) {
         if (message->is("ended")) return;
-        if (message->is("failed") && message->get("name") != "timed-out")
+        if (message->is("failed") && message->get("name") != errors::kTimedOut)
           log::info(message->get("message").string_or());
       }
     } catch (const Error& error) {
@@ -125,7 +125,7 @@ class MasterlessRun {
     try {
       facts_ = Facts::from_value(Value::hash(Hash().set("values", connection_.expect("facts").get("facts"))));
     } catch (const Error& error) {
-      if (error.name() != "ruby-missing" || needs_ruby || !with_ruby) throw;
+      if (error.name() != errors::kRubyMissing || needs_ruby || !with_ruby) throw;
       log::warning("the node has no Ruby that we can load, so it lacks the facts of the vendored modules");
       return gather(false);
     }

@@ -43,7 +43,7 @@ Value list_library_directories(CallbackArguments /*given*/) {
 
 log::Level level_named(std::string_view name) {
   const auto level = log::parse_level(name);
-  if (!level) throw Error("ruby-argument", "'{}' is not a log level", name);
+  if (!level) throw Error(errors::kRubyArgument, "'{}' is not a log level", name);
   return *level;
 }
 

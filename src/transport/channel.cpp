@@ -90,7 +90,7 @@ std::optional<Message> Channel::receive() {
     if (end == std::string::npos) {
       searched_ = buffer_.size();
       if (searched_ - taken_ > kLongestMessage) {
-        throw Error("message-too-long", "the other side sent a line of more than {} MiB", kLongestMessage >> 20);
+        throw Error("message-too-large", "the other side sent a line of more than {} MiB", kLongestMessage >> 20);
       }
       if (!fill()) return std::nullopt;
       continue;

@@ -115,10 +115,10 @@ class PuppetFunction final : public Function {
     const size_t fewest = count_required(node_.parameters);
     const size_t most = count_most(node_.parameters);
     if (call.size() < fewest || call.size() > most) {
-      throw Error("bad-arguments", "'{}' {}", node_.name, describe_count_mismatch(fewest, most, call.size()))
+      throw Error(errors::kBadArguments, "'{}' {}", node_.name, describe_count_mismatch(fewest, most, call.size()))
           .note("it is defined here", node_.location);
     }
-    if (call.block != nullptr) throw Error("bad-arguments", "'{}' does not expect a block", node_.name);
+    if (call.block != nullptr) throw Error(errors::kBadArguments, "'{}' does not expect a block", node_.name);
   }
 
   const ast::FunctionDefinition& node_;
