@@ -38,14 +38,14 @@ std::vector<std::string> mapping_words(std::string_view line) {
 
 }  // namespace
 
-ClassMapping::ClassMapping(std::string_view line, Location place) : place_(place) {
+ClassMapping::ClassMapping(std::string_view line, Location location) : location_(location) {
   try {
     classes_ = mapping_words(line);
     glob_ = classes_.front();
     classes_.erase(classes_.begin());
     if (glob_.size() > 1 && glob_.starts_with('/')) pattern_.emplace(glob_.substr(1, glob_.size() - 2));
   } catch (Error& error) {
-    throw error.at(place);
+    throw error.at(location);
   }
 }
 
@@ -57,7 +57,7 @@ std::vector<std::string> ClassMapping::classes_for(std::string_view node) const 
       for (const std::string& name : classes_) classes.push_back(pattern_->expand(*match, name));
     }
   } catch (Error& error) {
-    throw error.at(place_);
+    throw error.at(location_);
   }
   return classes;
 }

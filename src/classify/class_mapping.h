@@ -14,17 +14,17 @@ namespace bunraku::inventory {
 class ClassMapping {
  public:
   /// `line` is split into words as a shell would. Throws Error.
-  ClassMapping(std::string_view line, Location place);
+  ClassMapping(std::string_view line, Location location);
 
   /// None if it does not match.
   std::vector<std::string> classes_for(std::string_view node) const;
-  Location place() const { return place_; }
+  Location location() const { return location_; }
 
  private:
   std::string glob_;
   std::optional<PythonPattern> pattern_;
   std::vector<std::string> classes_;
-  Location place_;
+  Location location_;
 };
 
 }  // namespace bunraku::inventory

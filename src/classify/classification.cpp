@@ -1,10 +1,9 @@
 #include "classify/classification.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/log.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -83,9 +82,8 @@ Classification ask_external_classifier(const Settings& settings, std::string_vie
 void Classification::overlay(const Hash& more_classes, const Hash& data) {
   for (const auto& [name, given] : more_classes) {
     Class added = classified_class(name, given);
-    const auto same =
-        std::find_if(classes.begin(), classes.end(), [&](const Class& old) { return old.name == added.name; });
-    if (same == classes.end()) {
+    Class* same = find_where(classes, [&](const Class& old) { return old.name == added.name; });
+    if (same == nullptr) {
       classes.push_back(std::move(added));
     } else if (same->parameters.is_undef()) {
       same->parameters = added.parameters;

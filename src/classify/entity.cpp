@@ -38,47 +38,47 @@ class EntityReader {
     }
     size_t position = 0;
     for (const auto& [key, value] : document.as_hash()) {
-      const Location place = places_.of_entry(document, position++);
-      if (key.is_string() && !value.is_undef()) read_section(key.as_string(), value, place);
+      const Location location = places_.of_entry(document, position++);
+      if (key.is_string() && !value.is_undef()) read_section(key.as_string(), value, location);
     }
     return entity_;
   }
 
  private:
-  void read_section(std::string_view key, const Value& value, Location place) {
+  void read_section(std::string_view key, const Value& value, Location location) {
     if (key == "classes") {
-      each_name(key, value, place, [&](std::string_view name, Location at) {
+      each_name(key, value, location, [&](std::string_view name, Location at) {
         entity_->classes.push_back(ClassMention::make(absolute_class_name(name, name_), at, config_));
       });
     } else if (key == "applications" || key == "playbooks") {
-      each_name(key, value, place, [&](std::string_view name, Location at) {
+      each_name(key, value, location, [&](std::string_view name, Location at) {
         entity_->applications.push_back({Value::string(without_prefix(name, "~")), at, name.starts_with('~')});
       });
     } else if (key == "parameters" || key == "variables") {
-      add_to_map(entity_->parameters, key, value, place);
+      add_to_map(entity_->parameters, key, value, location);
     } else if (key == "exports") {
-      add_to_map(entity_->exports, key, value, place);
+      add_to_map(entity_->exports, key, value, location);
     } else if (key == "environment") {
       if (value.is_array() || value.is_hash())
-        throw Error("inventory-bad-file", "'environment' must be a name").at(place);
+        throw Error("inventory-bad-file", "'environment' must be a name").at(location);
       entity_->environment = python_str(value);
     } else {
-      warn_if_misspelt(key, place);
+      warn_if_misspelt(key, location);
     }
   }
 
   /// Any other key is allowed, but a slip of the finger would take a node's classes or parameters away in silence.
-  static void warn_if_misspelt(std::string_view key, Location place) {
+  static void warn_if_misspelt(std::string_view key, Location location) {
     const std::optional<std::string> meant = nearest_name(
         key, {"classes", "applications", "playbooks", "parameters", "variables", "exports", "environment"});
-    if (meant) log::warning(fmt::format("ignoring '{}'; did you mean '{}'?", key, *meant), place);
+    if (meant) log::warning(fmt::format("ignoring '{}'; did you mean '{}'?", key, *meant), location);
   }
 
-  void each_name(std::string_view key, const Value& list, Location place,
+  void each_name(std::string_view key, const Value& list, Location location,
                  FunctionRef<void(std::string_view, Location)> visit) const {
     if (!list.is_array()) {
       throw Error("inventory-bad-file", "'{}' must be a list", key)
-          .at(place)
+          .at(location)
           .note(fmt::format("write {}: [one, two]", key));
     }
     size_t position = 0;
@@ -94,11 +94,11 @@ class EntityReader {
   }
 
   /// `given` is a map, or a list of maps that are merged in turn.
-  void add_to_map(Ref<const Item>& map, std::string_view key, const Value& given, Location place) {
+  void add_to_map(Ref<const Item>& map, std::string_view key, const Value& given, Location location) {
     size_t position = 0;
     std::vector<Item::Entry> entries = map ? map->entries : std::vector<Item::Entry>();
     for (const Value& part : given.is_array() ? given.as_array() : Array{given}) {
-      const Location at = given.is_array() ? places_.of_entry(given, position++) : place;
+      const Location at = given.is_array() ? places_.of_entry(given, position++) : location;
       if (!part.is_hash()) throw Error("inventory-bad-file", "'{}' must be a map, or a list of maps", key).at(at);
       const Ref<const Item> built = builder_.build(part, at);
       if (!map && given.is_hash()) {
@@ -119,18 +119,18 @@ class EntityReader {
 
 }  // namespace
 
-ClassMention ClassMention::make(std::string_view name, Location place, const Config& config) {
+ClassMention ClassMention::make(std::string_view name, Location location, const Config& config) {
   if (const size_t bad = name.find_first_of(" /"); bad != std::string_view::npos) {
     throw Error("inventory-bad-name", "the class name '{}' may not hold a {}", name,
                 name[bad] == ' ' ? "space" : "slash")
-        .at(place)
+        .at(location)
         .note("the class in classes/a/b.yml is called a.b");
   }
   try {
-    return {Value::string(name), place,
+    return {Value::string(name), location,
             has_sentinels(name, config) ? parse_pieces(name, config) : std::vector<Piece>()};
   } catch (Error& error) {
-    throw error.at(place);
+    throw error.at(location);
   }
 }
 

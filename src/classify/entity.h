@@ -11,17 +11,17 @@ namespace bunraku::inventory {
 /// An entry of `classes`.
 struct ClassMention {
   Value name;  ///< A String, with leading dots worked out and references not.
-  Location place;
+  Location location;
   std::vector<Piece> pieces;  ///< Empty unless the name holds references.
 
   /// Throws Error if `name` cannot be a class's.
-  static ClassMention make(std::string_view name, Location place, const Config& config);
+  static ClassMention make(std::string_view name, Location location, const Config& config);
 };
 
 /// An entry of `applications`.
 struct ApplicationMention {
   Value name;  ///< A String, without the `~`.
-  Location place;
+  Location location;
   bool removes = false;
 };
 

@@ -14,7 +14,7 @@ namespace {
 struct Statement {
   size_t member = 0;
   const Item* item = nullptr;
-  Location place;
+  Location location;
   bool overrides = false;
   bool constant = false;
   /// Empty while it counts; otherwise why it does not.
@@ -22,9 +22,9 @@ struct Statement {
   bool is_above = false;  ///< A reference or query at a shorter path, which may have brought the value.
 };
 
-Hash& set_file_and_line(Hash& data, Location place) {
-  if (!place.known()) return data;
-  return data.set("file", Value::string(place.path())).set("line", Value::integer(place.line()));
+Hash& set_file_and_line(Hash& data, Location location) {
+  if (!location.known()) return data;
+  return data.set("file", Value::string(location.path())).set("line", Value::integer(location.line()));
 }
 
 /// An item with its references as they were written.
@@ -85,11 +85,11 @@ class NodeExplainer {
     return Value::array(std::move(rows));
   }
 
-  Hash step_by(size_t member, std::string_view effect, Location place) const {
+  Hash step_by(size_t member, std::string_view effect, Location location) const {
     const Value& name = lineage_.members[member].name;
     Hash step;
     step.set("effect", Value::string(effect)).set("by", name.is_undef() ? Value::string("the classifier") : name);
-    return set_file_and_line(step, place);
+    return set_file_and_line(step, location);
   }
 
   Value applications() const {
@@ -99,7 +99,7 @@ class NodeExplainer {
       for (const ApplicationMention& mention : lineage_.members[member].entity->applications) {
         order.set(mention.name, Value::boolean(!mention.removes));
         steps[std::string(mention.name.as_string())].push_back(
-            Value::hash(step_by(member, mention.removes ? "removed" : "added", mention.place)));
+            Value::hash(step_by(member, mention.removes ? "removed" : "added", mention.location)));
       }
     }
     Array rows;
@@ -117,7 +117,7 @@ class NodeExplainer {
       if (above.item->shape != Item::Shape::Map) continue;
       for (const Item::Entry& entry : above.item->entries) {
         below[std::string(entry.name.as_string())].push_back(
-            {above.member, entry.item.get(), entry.place, entry.overrides, entry.constant, above.outcome});
+            {above.member, entry.item.get(), entry.location, entry.overrides, entry.constant, above.outcome});
       }
     }
     return below;
@@ -162,7 +162,7 @@ class NodeExplainer {
       for (Statement& above : statements) {
         above.is_above = true;
         const auto later = [&](const Statement& other) { return rank_of(other) > rank_of(above); };
-        if (counts_as_expression(above)) below.insert(std::find_if(below.begin(), below.end(), later), above);
+        if (counts_as_expression(above)) below.insert(std::ranges::find_if(below, later), above);
       }
       statements = std::move(below);
       value = value.as_hash().get(name);
@@ -172,8 +172,7 @@ class NodeExplainer {
   }
 
   ptrdiff_t rank_of(const Statement& statement) const {
-    return std::find(lineage_.merge_order.begin(), lineage_.merge_order.end(), statement.member) -
-           lineage_.merge_order.begin();
+    return std::ranges::find(lineage_.merge_order, statement.member) - lineage_.merge_order.begin();
   }
 
   void explain_below(const std::string& prefix, const Value& map, const std::vector<Statement>& statements) {
@@ -189,8 +188,7 @@ class NodeExplainer {
       return statement.item->shape == Item::Shape::Map && !statement.overrides;
     };
     // A map that files only add to is explained key by key.
-    if (value.is_hash() && !value.as_hash().empty() &&
-        std::all_of(statements.begin(), statements.end(), is_plain_map)) {
+    if (value.is_hash() && !value.as_hash().empty() && std::ranges::all_of(statements, is_plain_map)) {
       explain_below(key + config_.delimiter, value, statements);
       return;
     }
@@ -202,7 +200,7 @@ class NodeExplainer {
                                       : std::exchange(first, false) ? "set"
                                                                     : "added";
       steps.push_back(
-          Value::hash(step_by(statement.member, effect, statement.place).set("value", as_written(*statement.item))));
+          Value::hash(step_by(statement.member, effect, statement.location).set("value", as_written(*statement.item))));
     }
     parameters_.push_back(
         Value::hash(Hash().set("key", Value::string(key)).set("value", value).set("steps", Value::array(steps))));

@@ -8,7 +8,7 @@
 namespace bunraku::inventory {
 namespace {
 
-std::string place_in_words(const Hash& row) {
+std::string location_in_words(const Hash& row) {
   if (!row.contains("file")) return "";
   return fmt::format(" ({}:{})", row.get("file").as_string(), row.get("line").as_integer());
 }
@@ -19,7 +19,7 @@ void write_steps(std::string& out, const Hash& row) {
     const Hash& step = entry.as_hash();
     const std::string effect = python_str(step.get("effect"));
     const bool lost = effect == "overridden" || effect == "ignored";
-    out += fmt::format("    {} by {}{}", lost ? "set" : effect, step.get("by").as_string(), place_in_words(step));
+    out += fmt::format("    {} by {}{}", lost ? "set" : effect, step.get("by").as_string(), location_in_words(step));
     if (const Value* value = step.find("value")) out += ": " + to_python_json(*value, false);
     out += lost ? fmt::format(", {}\n", effect) : "\n";
   }
@@ -40,7 +40,7 @@ std::string explanation_text(const Value& explanation) {
   each_row(out, data, "classes", [&](const Hash& row) {
     const Value state = row.get("state");
     out += fmt::format("{}{}{}{}\n", std::string(2 * row.get("depth").as_integer(), ' '), row.get("name").as_string(),
-                       place_in_words(row),
+                       location_in_words(row),
                        state == "merged"    ? ""
                        : state == "missing" ? ", not found"
                                             : ", already merged");

@@ -5,45 +5,33 @@
 #include "classify/peers.h"
 #include "support/digest.h"
 #include "support/files.h"
+#include "support/ranges.h"
 
 namespace bunraku {
 namespace {
-
-std::vector<std::string> texts_in(const Array& strings) {
-  std::vector<std::string> texts;
-  texts.reserve(strings.size());
-  for (const Value& string : strings) texts.emplace_back(string.as_string());
-  return texts;
-}
 
 InventoryNode described_node(const inventory::Storage::File& file, inventory::Lineage lineage) {
   return {.name = file.name,
           .file = file.path,
           .environment = lineage.environment,
           .environment_chosen = lineage.environment_chosen,
-          .classes = texts_in(lineage.classes),
-          .applications = texts_in(lineage.applications()),
+          .classes = strings_of(lineage.classes, &Value::as_string),
+          .applications = strings_of(lineage.applications(), &Value::as_string),
           .lineage = std::make_shared<const inventory::Lineage>(std::move(lineage))};
 }
 
-Ref<const inventory::Item> refuse_query_in_class_name(const inventory::Query& /*query*/,
-                                                      const std::string& /*environment*/, const Array& /*operands*/) {
-  throw Error("inventory-query-in-class-name", "the name of a class cannot depend on a query");
-}
-
-InventoryNode::Origin origin_in(const inventory::Lineage& lineage, size_t member, Location place) {
+InventoryNode::Origin origin_in(const inventory::Lineage& lineage, size_t member, Location location) {
   const Value& name = lineage.members[member].name;
-  return {member == 0 || name.is_undef() ? "" : std::string(name.as_string()), place};
+  return {member == 0 || name.is_undef() ? "" : std::string(name.as_string()), location};
 }
 
 }  // namespace
 
 std::vector<InventoryNode::Origin> InventoryNode::origins_of_puppet_class(std::string_view puppet_class) const {
-  const auto application = std::find_if(applications.begin(), applications.end(), [&](const std::string& other) {
-    return puppet_class_of(other) == puppet_class;
-  });
+  const auto is_the_class = [&](const std::string& name) { return puppet_class_of(name) == puppet_class; };
+  const std::string* application = find_where(applications, is_the_class);
   std::vector<Origin> origins;
-  if (application == applications.end()) return origins;
+  if (application == nullptr) return origins;
   for (const size_t member : lineage->merge_order) {
     for (const inventory::ApplicationMention& mention : lineage->members[member].entity->applications) {
       if (mention.name != *application) continue;
@@ -51,7 +39,7 @@ std::vector<InventoryNode::Origin> InventoryNode::origins_of_puppet_class(std::s
         origins.clear();
       } else if (origins.empty()) {
         origins = lineage->route_to(member);
-        origins.insert(origins.begin(), origin_in(*lineage, member, mention.place));
+        origins.insert(origins.begin(), origin_in(*lineage, member, mention.location));
       }
     }
   }
@@ -65,7 +53,7 @@ std::vector<InventoryNode::Origin> InventoryNode::origins_of_parameter(std::stri
     if (!given) continue;
     for (const inventory::Item::Entry& entry : given->entries) {
       if (entry.name != key) continue;
-      origins.insert(origins.begin(), origin_in(*lineage, member, entry.place));
+      origins.insert(origins.begin(), origin_in(*lineage, member, entry.location));
       if (entry.constant) return origins;
     }
   }
@@ -109,10 +97,12 @@ std::string Inventory::chosen_environment(std::string_view name) {
 
 InventoryNode Inventory::membership(std::string_view name, FactsOnDemand facts) {
   inventory::Storage::File& file = storage_->require_node(name);
-  const auto ask = &refuse_query_in_class_name;
-  inventory::LineageContext surroundings{.facts = facts, .ask = ask};
-  InventoryNode node = described_node(file, inventory::trace_lineage(*storage_, file, surroundings));
-  node.reads_facts = surroundings.facts_were_read;
+  const auto ask = [](const inventory::Query&, const std::string&, const Array&) -> Ref<const inventory::Item> {
+    throw Error("inventory-query-in-class-name", "the name of a class cannot depend on a query");
+  };
+  inventory::LineageContext context{.facts = facts, .ask = ask};
+  InventoryNode node = described_node(file, inventory::trace_lineage(*storage_, file, context));
+  node.reads_facts = context.facts_were_read;
   return node;
 }
 
@@ -123,15 +113,15 @@ InventoryNode Inventory::node(std::string_view name, FactsOnDemand facts) {
 }
 
 void Inventory::complete(InventoryNode& node, FactsOnDemand facts) {
-  inventory::Peers::Asker asker{.name = node.name, .facts = facts, .saved = saved_facts_};
+  inventory::Peers::QueryingNode querying{.name = node.name, .facts = facts, .saved = saved_facts_};
   const auto ask = [&](const inventory::Query& query, const std::string& environment, const Array& operands) {
-    return peers_->answer(query, environment, operands, asker);
+    return peers_->answer(query, environment, operands, querying);
   };
-  inventory::LineageContext surroundings{.facts = facts, .ask = ask};
-  inventory::Resolver resolver(config(), *node.lineage, surroundings);
+  inventory::LineageContext context{.facts = facts, .ask = ask};
+  inventory::Resolver resolver(config(), *node.lineage, context);
   node.parameters = resolver.parameters();
   node.exports = resolver.exports();
-  node.reads_facts = node.reads_facts || surroundings.facts_were_read || asker.facts_were_read;
+  node.reads_facts = node.reads_facts || context.facts_were_read || querying.facts_were_read;
 }
 
 std::string Inventory::fingerprint(std::string_view node) {
@@ -150,14 +140,14 @@ std::vector<std::string> Inventory::files() const {
 }
 
 std::vector<Error> Inventory::validate() {
-  std::vector<Error> faults;
-  StringSet told;
+  std::vector<Error> found;
+  StringSet reported;
   const auto attempt = [&](FunctionRef<void()> check) {
     try {
       check();
     } catch (Error& error) {
-      if (error.name() != errors::kInventoryNoFacts && told.insert(error.summary()).second)
-        faults.push_back(std::move(error));
+      if (error.name() != errors::kInventoryNoFacts && reported.insert(error.summary()).second)
+        found.push_back(std::move(error));
     }
   };
   attempt([&] {
@@ -171,7 +161,7 @@ std::vector<Error> Inventory::validate() {
     for (inventory::Storage::File* file : storage_->classes())
       attempt([&] { inventory::check_class_lineage(*storage_, *file); });
   });
-  return faults;
+  return found;
 }
 
 }  // namespace bunraku

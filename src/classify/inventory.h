@@ -68,7 +68,7 @@ std::string puppet_class_of(std::string_view application);
 
 /// A directory of `nodes/` and `classes/`, in reclass's format. Each file is parsed on first use and kept, so one
 /// Inventory serves any number of nodes. It sees the disk as it was at first use, until `refresh`. Everything throws
-/// Error for a fault in the files.
+/// Error for a mistake in the files.
 class Inventory {
  public:
   /// Reads `reclass-config.yml` in `directory`, if there is one.
@@ -89,7 +89,7 @@ class Inventory {
   std::string chosen_environment(std::string_view name);
   /// Throws Error "node-not-found" if there is no such node, and "inventory-no-facts" if it needs facts and has none.
   InventoryNode node(std::string_view name, FactsOnDemand facts);
-  /// The same without parameters and exports, which is quicker, and is not stopped by their faults.
+  /// The same without parameters and exports, which is quicker, and is not stopped by errors in them.
   InventoryNode membership(std::string_view name, FactsOnDemand facts);
   /// Gives one that `membership` made since the last `refresh` its parameters and exports.
   void complete(InventoryNode& node, FactsOnDemand facts);
@@ -100,7 +100,7 @@ class Inventory {
 
   /// The paths of all node and class files, sorted.
   std::vector<std::string> files() const;
-  /// Every fault in any file, used or not, and in any node, each once. A node that needs facts is checked as far as
+  /// Every error in any file, used or not, and in any node, each once. A node that needs facts is checked as far as
   /// the saved facts allow.
   std::vector<Error> validate();
 

@@ -33,10 +33,10 @@ void complete_container(Item& container) {
 
 }  // namespace
 
-Ref<const Item> ItemBuilder::build(const Value& value, Location place) {
-  if (!value.is_array() && !value.is_hash()) return build_scalar(value, place);
+Ref<const Item> ItemBuilder::build(const Value& value, Location location) {
+  if (!value.is_array() && !value.is_hash()) return build_scalar(value, location);
   Ref<const Item>& known = shared_[value.identity()];
-  if (!known) known = build_container(value, place);
+  if (!known) known = build_container(value, location);
   return known;
 }
 
@@ -48,7 +48,7 @@ Ref<const Item> ItemBuilder::map_of(std::vector<Item::Entry> entries) {
   return map;
 }
 
-Ref<const Item> ItemBuilder::build_scalar(const Value& value, Location place) const {
+Ref<const Item> ItemBuilder::build_scalar(const Value& value, Location location) const {
   const auto item = make_ref<Item>();
   constexpr size_t kBytesPerValue = 32;
   if (value.is_string()) item->weight += value.as_string().size() / kBytesPerValue;
@@ -57,7 +57,7 @@ Ref<const Item> ItemBuilder::build_scalar(const Value& value, Location place) co
   try {
     item->pieces = parse_pieces(value.as_string(), *config_);
   } catch (Error& error) {
-    throw error.at(place);
+    throw error.at(location);
   }
   if (item->pieces.size() == 1 && item->pieces.front().sort == Piece::Sort::Literal) {
     item->value = Value::string(item->pieces.front().text);
@@ -68,7 +68,7 @@ Ref<const Item> ItemBuilder::build_scalar(const Value& value, Location place) co
   return item;
 }
 
-Ref<const Item> ItemBuilder::build_container(const Value& value, Location place) {
+Ref<const Item> ItemBuilder::build_container(const Value& value, Location location) {
   check_stack();
   const auto container = make_ref<Item>();
   container->shape = value.is_hash() ? Item::Shape::Map : Item::Shape::List;
@@ -76,13 +76,13 @@ Ref<const Item> ItemBuilder::build_container(const Value& value, Location place)
   container->entries.resize(count);
   for (size_t position = 0; position < count; ++position) {
     Item::Entry& entry = container->entries[position];
-    entry.place = places_ != nullptr ? places_->of_entry(value, position) : place;
+    entry.location = places_ != nullptr ? places_->of_entry(value, position) : location;
     if (value.is_hash()) {
       entry.key = value.as_hash().entry(position).key;
       name_entry(entry);
     }
     entry.item =
-        build(value.is_hash() ? value.as_hash().entry(position).value : value.as_array()[position], entry.place);
+        build(value.is_hash() ? value.as_hash().entry(position).value : value.as_array()[position], entry.location);
   }
   complete_container(*container);
   return container;
@@ -93,7 +93,7 @@ void ItemBuilder::name_entry(Item::Entry& entry) const {
   if (config_ == nullptr) return;
   if (entry.key.is_array() || entry.key.is_hash()) {
     throw Error("inventory-bad-key", "a key here is a list or a map")
-        .at(entry.place)
+        .at(entry.location)
         .note("YAML reads {{ name }} as a map unless it is in quotes");
   }
   if (!entry.key.is_string()) entry.name = Value::string(python_str(entry.key));

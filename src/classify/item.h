@@ -18,13 +18,13 @@ namespace bunraku::inventory {
 struct Item final : Cell {
   enum class Shape : uint8_t { Scalar, List, Map, Expression };
 
-  /// A list's entry has only a place and an item.
+  /// A list's entry has only a location and an item.
   struct Entry {
     Value key;   ///< As written.
     Value name;  ///< The key where maps are merged: as Python's text, and without its prefix.
     bool overrides = false;
     bool constant = false;
-    Location place;
+    Location location;
     Ref<const Item> item;
   };
 
@@ -46,14 +46,14 @@ class ItemBuilder {
   /// For facts and the answers to queries, in which no string and no key has a meaning.
   ItemBuilder() = default;
 
-  /// `place` is that of `value`. Throws Error for a malformed reference.
-  Ref<const Item> build(const Value& value, Location place);
+  /// `location` is that of `value`. Throws Error for a malformed reference.
+  Ref<const Item> build(const Value& value, Location location);
   /// The map whose keys are those of `entries`, which may repeat.
   static Ref<const Item> map_of(std::vector<Item::Entry> entries);
 
  private:
-  Ref<const Item> build_scalar(const Value& value, Location place) const;
-  Ref<const Item> build_container(const Value& value, Location place);
+  Ref<const Item> build_scalar(const Value& value, Location location) const;
+  Ref<const Item> build_container(const Value& value, Location location);
   void name_entry(Item::Entry& entry) const;
 
   const Config* config_ = nullptr;

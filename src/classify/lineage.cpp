@@ -16,9 +16,9 @@ using Role = Lineage::Member::Role;
 
 class LineageTracer {
  public:
-  /// Without `surroundings` there is no node, and classes with references in their names are passed over.
-  LineageTracer(Storage& storage, LineageContext* surroundings)
-      : storage_(storage), config_(storage.config()), surroundings_(surroundings) {}
+  /// Without `context` there is no node, and classes with references in their names are passed over.
+  LineageTracer(Storage& storage, LineageContext* context)
+      : storage_(storage), config_(storage.config()), context_(context) {}
 
   Lineage trace_node(Storage::File& node) {
     const Ref<const Entity> entity = storage_.entity(node);
@@ -45,7 +45,7 @@ class LineageTracer {
     for (const ClassMapping& mapping : config_.class_mappings) {
       for (const std::string& name :
            mapping.classes_for(config_.class_mappings_match_path ? node.path_name : node.name)) {
-        mentions.push_back(ClassMention::make(name, mapping.place(), config_));
+        mentions.push_back(ClassMention::make(name, mapping.location(), config_));
       }
     }
     return mentions;
@@ -63,8 +63,8 @@ class LineageTracer {
   Ref<const Item> scalar_parameters(const Entity& node) const {
     std::vector<Item::Entry> entries;
     if (node.parameters) {
-      std::copy_if(node.parameters->entries.begin(), node.parameters->entries.end(), std::back_inserter(entries),
-                   [&](const Item::Entry& entry) { return entry.name == config_.scalar_parameters; });
+      std::ranges::copy_if(node.parameters->entries, std::back_inserter(entries),
+                           [&](const Item::Entry& entry) { return entry.name == config_.scalar_parameters; });
     }
     if (!entries.empty()) return ItemBuilder::map_of(std::move(entries));
     return ItemBuilder().build(Value::hash(Hash().set(config_.scalar_parameters, Value::hash())), {});
@@ -82,9 +82,9 @@ class LineageTracer {
     Array names;
     names.reserve(mentions.size());
     for (const ClassMention& mention : mentions) {
-      const bool known = mention.pieces.empty() || surroundings_ != nullptr;
+      const bool known = mention.pieces.empty() || context_ != nullptr;
       names.push_back(mention.pieces.empty() || !known ? mention.name : resolve_name(mention));
-      if (known) include(names.back(), mention.place, parent);
+      if (known) include(names.back(), mention.location, parent);
     }
     for (size_t at = 0; at < mentions.size(); ++at) {
       list_once(names[at], listed_, lineage_.classes);
@@ -98,11 +98,11 @@ class LineageTracer {
 
   Value resolve_name(const ClassMention& mention) {
     try {
-      return Value::string(Resolver(config_, lineage_, *surroundings_).render(mention.pieces, mention.place));
+      return Value::string(Resolver(config_, lineage_, *context_).render(mention.pieces, mention.location));
     } catch (Error& error) {
       error.note(
           fmt::format("in the class name '{}', which sees only what is merged before it", mention.name.as_string()),
-          error.location() == mention.place ? Location() : mention.place);
+          error.location() == mention.location ? Location() : mention.location);
       throw;
     }
   }
@@ -148,8 +148,7 @@ class LineageTracer {
       const std::optional<Match> match = pattern.search(name);
       return match && match->begin() == 0;
     };
-    if (!config_.ignore_class_notfound ||
-        (!patterns.empty() && std::none_of(patterns.begin(), patterns.end(), matches))) {
+    if (!config_.ignore_class_notfound || (!patterns.empty() && std::ranges::none_of(patterns, matches))) {
       throw with_route(
           Error("inventory-class-not-found", "there is no class '{}' in {}", name, config_.classes_directory())
               .at(member.mention)
@@ -157,7 +156,7 @@ class LineageTracer {
           position);
     }
     member.role = Role::Missing;
-    if (!config_.ignore_class_notfound_warning || surroundings_ == nullptr) return;
+    if (!config_.ignore_class_notfound_warning || context_ == nullptr) return;
     const std::string message = fmt::format("skipping the class '{}', which was not found", name);
     log::warning_once(message + member.mention.describe(), message, member.mention);
   }
@@ -183,7 +182,7 @@ class LineageTracer {
 
   Storage& storage_;
   const Config& config_;
-  LineageContext* surroundings_;
+  LineageContext* context_;
   Lineage lineage_;
   Hash finished_;  ///< For each class that has been entered, whether it has also been left.
   Hash listed_;
@@ -212,8 +211,8 @@ Array Lineage::applications() const {
 }
 
 bool Lineage::may_read_facts() const {
-  return std::any_of(members.begin(), members.end(),
-                     [](const Member& member) { return member.entity && member.entity->mentions_facts; });
+  return std::ranges::any_of(members,
+                             [](const Member& member) { return member.entity && member.entity->mentions_facts; });
 }
 
 std::vector<InventoryNode::Origin> Lineage::route_to(size_t member) const {
@@ -225,10 +224,10 @@ std::vector<InventoryNode::Origin> Lineage::route_to(size_t member) const {
   return route;
 }
 
-std::string Lineage::path_to(Location place) const {
-  const auto holds = [&](const Member& member) { return member.entity && member.entity->file == place.file; };
-  const auto found = std::find_if(members.begin(), members.end(), holds);
-  return place.known() && found != members.end() ? path_of(found - members.begin()) : "";
+std::string Lineage::path_to(Location location) const {
+  const auto holds = [&](const Member& member) { return member.entity && member.entity->file == location.file; };
+  const auto found = std::ranges::find_if(members, holds);
+  return location.known() && found != members.end() ? path_of(found - members.begin()) : "";
 }
 
 std::string Lineage::path_of(size_t member) const {
@@ -245,8 +244,8 @@ std::string environment_of(const Entity& entity, const Config& config) {
   return config.default_environment.empty() ? "base" : config.default_environment;
 }
 
-Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& surroundings) {
-  return LineageTracer(storage, &surroundings).trace_node(node);
+Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& context) {
+  return LineageTracer(storage, &context).trace_node(node);
 }
 
 void check_class_lineage(Storage& storage, Storage::File& class_file) {

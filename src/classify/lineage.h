@@ -42,8 +42,8 @@ struct Lineage {
   std::vector<InventoryNode::Origin> route_to(size_t member) const;
   /// "web1 -> debian -> unix".
   std::string path_of(size_t member) const;
-  /// The same for the member whose file holds `place`; empty if there is none.
-  std::string path_to(Location place) const;
+  /// The same for the member whose file holds `location`; empty if there is none.
+  std::string path_to(Location location) const;
 };
 
 /// What the evaluation of one node needs from outside its files.
@@ -58,7 +58,7 @@ struct LineageContext {
 std::string environment_of(const Entity& entity, const Config& config);
 
 /// Throws Error for a cycle, a missing class or an invalid file.
-Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& surroundings);
+Lineage trace_lineage(Storage& storage, Storage::File& node, LineageContext& context);
 /// Throws the same for the parents of a class, as far as they are the same for every node.
 void check_class_lineage(Storage& storage, Storage::File& class_file);
 

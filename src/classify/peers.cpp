@@ -7,17 +7,18 @@
 
 namespace bunraku::inventory {
 
-Ref<const Item> Peers::answer(const Query& query, const std::string& environment, const Array& operands, Asker& asker) {
+Ref<const Item> Peers::answer(const Query& query, const std::string& environment, const Array& operands,
+                              QueryingNode& querying) {
   catch_up();
-  const std::optional<Peer> own = own_version(asker);
+  const std::optional<Peer> own = own_version(querying);
   const std::string key = python_repr(Value::array(
       {Value::string(query.text), Value::string(query.all_environments ? "" : environment), Value::array(operands)}));
   const auto known = own ? answers_.end() : answers_.find(key);
   const Answer answer = known != answers_.end()
                             ? known->second
-                            : gather(query, environment, operands, asker.saved, own ? &*own : nullptr);
+                            : gather(query, environment, operands, querying.saved, own ? &*own : nullptr);
   if (!own) answers_.emplace(key, answer);
-  asker.facts_were_read = asker.facts_were_read || answer.reads_facts;
+  querying.facts_were_read = querying.facts_were_read || answer.reads_facts;
   return answer.item;
 }
 
@@ -41,13 +42,13 @@ void Peers::catch_up() {
   round_ = storage_.round();
 }
 
-/// The asker's exports, if its own facts make them differ from what others see.
-std::optional<Peers::Peer> Peers::own_version(Asker& asker) {
-  const Peer& shared = worked_out(peers_[positions_.find(asker.name)->second], asker.saved);
+/// The querying node's exports, if its own facts make them differ from what others see.
+std::optional<Peers::Peer> Peers::own_version(QueryingNode& querying) {
+  const Peer& shared = evaluated(peers_[positions_.find(querying.name)->second], querying.saved);
   if (!shared.reads_facts) return std::nullopt;
-  asker.facts_were_read = true;
+  querying.facts_were_read = true;
   Peer own{.name = shared.name};
-  work_out(own, asker.facts);
+  evaluate(own, querying.facts);
   if (own.exports == shared.exports && own.failures.empty() && shared.failures.empty()) return std::nullopt;
   return own;
 }
@@ -65,21 +66,21 @@ bool Peers::is_in_reach(Peer& peer, const Query& query, const std::string& envir
   return !peer.unreadable && (query.all_environments || peer.environment == environment);
 }
 
-const Peers::Peer& Peers::worked_out(Peer& peer, SavedFacts* saved) {
-  if (!peer.worked_out)
-    work_out(peer, [&] { return saved != nullptr ? saved->facts_of(peer.name.as_string()) : nullptr; });
+const Peers::Peer& Peers::evaluated(Peer& peer, SavedFacts* saved) {
+  if (!peer.evaluated)
+    evaluate(peer, [&] { return saved != nullptr ? saved->facts_of(peer.name.as_string()) : nullptr; });
   return peer;
 }
 
-void Peers::work_out(Peer& peer, FactsOnDemand facts) {
+void Peers::evaluate(Peer& peer, FactsOnDemand facts) {
   const auto refuse = [](const Query&, const std::string&, const Array&) -> Ref<const Item> {
     throw Error("inventory-nested-query", "an export that a query reads cannot itself depend on a query");
   };
-  LineageContext surroundings{.facts = facts, .ask = refuse};
+  LineageContext context{.facts = facts, .ask = refuse};
   peer.failures.clear();
   try {
-    const Lineage lineage = trace_lineage(storage_, storage_.require_node(peer.name.as_string()), surroundings);
-    peer.exports = Resolver(storage_.config(), lineage, surroundings).working_exports(peer.failures);
+    const Lineage lineage = trace_lineage(storage_, storage_.require_node(peer.name.as_string()), context);
+    peer.exports = Resolver(storage_.config(), lineage, context).working_exports(peer.failures);
   } catch (Error& error) {
     if (error.name() != errors::kInventoryNoFacts) {
       throw Error("inventory-query-failed", "a query needs the exports of {}", peer.name.as_string())
@@ -87,8 +88,8 @@ void Peers::work_out(Peer& peer, FactsOnDemand facts) {
     }
     peer.failures.push_back({{}, std::move(error)});
   }
-  peer.reads_facts = surroundings.facts_were_read;
-  peer.worked_out = true;
+  peer.reads_facts = context.facts_were_read;
+  peer.evaluated = true;
 }
 
 /// Throws if an export that the query reads has failed, unless it may ignore that.
@@ -114,7 +115,7 @@ Peers::Answer Peers::gather(const Query& query, const std::string& environment, 
   std::vector<std::string> names;
   for (Peer& listed : peers_) {
     if (!is_in_reach(listed, query, environment)) continue;
-    const Peer& peer = own != nullptr && own->name == listed.name ? *own : worked_out(listed, saved);
+    const Peer& peer = own != nullptr && own->name == listed.name ? *own : evaluated(listed, saved);
     answer.reads_facts = answer.reads_facts || peer.reads_facts;
     if (!takes_part(peer, query) || !query.admits(peer.exports, operands)) continue;
     if (!query.selected) {

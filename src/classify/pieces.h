@@ -24,7 +24,7 @@ struct Piece {
 
 /// Whether `parse_pieces` could give anything but the text itself.
 bool has_sentinels(std::string_view text, const Config& config);
-/// No two literals follow each other. Throws Error, without a place, for a reference or query that is malformed.
+/// No two literals follow each other. Throws Error, without a location, for a reference or query that is malformed.
 std::vector<Piece> parse_pieces(std::string_view text, const Config& config);
 
 }  // namespace bunraku::inventory

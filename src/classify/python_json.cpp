@@ -83,7 +83,7 @@ class PythonJsonWriter {
       const auto is_special = [](char c) {
         return c == '"' || c == '\\' || static_cast<signed char>(c) < ' ' || c == 0x7F;
       };
-      size_t at = std::find_if(text.begin(), text.end(), is_special) - text.begin();
+      size_t at = std::ranges::find_if(text, is_special) - text.begin();
       out_ += text.substr(0, at);
       if (at < text.size()) write_escape(utf8::decode(text, at));
       text.remove_prefix(at);

@@ -1,7 +1,5 @@
 #include "classify/python_pattern.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/text.h"
 

@@ -72,7 +72,7 @@ class GrowingInteger {
 /// The fields after the first in a base 60 number, such as `12:30:45`.
 bool are_minutes(std::string_view text) {
   const std::vector<std::string_view> fields = split(text, ":");
-  return !fields.empty() && std::all_of(fields.begin(), fields.end(), [](std::string_view field) {
+  return !fields.empty() && std::ranges::all_of(fields, [](std::string_view field) {
     return is_numeral(field) && (field.size() == 1 || (field.size() == 2 && field[0] <= '5'));
   });
 }

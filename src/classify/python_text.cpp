@@ -119,8 +119,7 @@ bool python_equal(const Value& left, const Value& right) {
     return std::equal(items.begin(), items.end(), right.as_array().begin(), right.as_array().end(), python_equal);
   }
   const Hash& entries = left.as_hash();
-  return entries.size() == right.as_hash().size() &&
-         std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
+  return entries.size() == right.as_hash().size() && std::ranges::all_of(entries, [&](const auto& entry) {
            const Value* other = right.as_hash().find(entry.key);
            return other != nullptr && python_equal(entry.value, *other);
          });

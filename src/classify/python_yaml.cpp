@@ -35,7 +35,7 @@ std::vector<SortedEntry> entries_as_python_sorts(const Hash& hash) {
   if (all_strings) {
     std::sort(entries.begin(), entries.end(),
               [](const SortedEntry& a, const SortedEntry& b) { return a.text < b.text; });
-  } else if (std::all_of(hash.begin(), hash.end(), sorts_as_number)) {
+  } else if (std::ranges::all_of(hash, sorts_as_number)) {
     std::sort(entries.begin(), entries.end(), [](const SortedEntry& a, const SortedEntry& b) {
       return sorting_number(a.entry->key) < sorting_number(b.entry->key);
     });

@@ -15,7 +15,7 @@ Value query_literal(std::string_view word) {
   if (equals_ignoring_case(word, "true")) return Value::boolean(true);
   if (equals_ignoring_case(word, "false")) return Value::boolean(false);
   const std::string_view digits = without_prefix(word, "-");
-  const auto points = std::count(digits.begin(), digits.end(), '.');
+  const auto points = std::ranges::count(digits, '.');
   if (digits.find_first_not_of("0123456789.") != std::string_view::npos || points > 1 || digits.empty() ||
       digits == ".") {
     return Value::string(word);
@@ -139,7 +139,7 @@ bool Query::admits(const Value& exports, const Array& operands) const {
 
 bool Query::reads(const Path& path) const {
   return (selected && paths_overlap(*selected, path)) ||
-         std::any_of(tests.begin(), tests.end(), [&](const Test& test) { return paths_overlap(test.exported, path); });
+         std::ranges::any_of(tests, [&](const Test& test) { return paths_overlap(test.exported, path); });
 }
 
 const Value* find_export(const Value& exports, const Path& path) {

@@ -4,7 +4,6 @@
 #include "classify/resolver.h"
 #include "facts/facts.h"
 #include "support/number_text.h"
-#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -44,22 +43,22 @@ Resolver::Layer Resolver::evaluate(const Layer& layer) {
   Layer result = layer;
   if (layer.item != nullptr && layer.item->shape == Item::Shape::Expression) {
     const std::vector<Piece>& pieces = layer.item->pieces;
-    result = pieces.size() == 1 ? follow(pieces.front(), layer.place)
-                                : Layer{.item = hold(Value::string(render(pieces, layer.place)), layer.place)};
-    result.place = layer.place;
+    result = pieces.size() == 1 ? follow(pieces.front(), layer.location)
+                                : Layer{.item = hold(Value::string(render(pieces, layer.location)), layer.location)};
+    result.location = layer.location;
     result.overrides = layer.overrides;
   }
   if (result.target != nullptr) result.target = &open(*result.target);
   return result;
 }
 
-std::string Resolver::render(const std::vector<Piece>& pieces, Location place) {
+std::string Resolver::render(const std::vector<Piece>& pieces, Location location) {
   std::string text;
   for (const Piece& piece : pieces) {
     const std::string part =
-        piece.sort == Piece::Sort::Literal ? piece.text : python_str(value_of(follow(piece, place)));
+        piece.sort == Piece::Sort::Literal ? piece.text : python_str(value_of(follow(piece, location)));
     bytes_rendered_ += part.size();
-    if (bytes_rendered_ > kMostRenderedBytes) throw too_large(place);
+    if (bytes_rendered_ > kMostRenderedBytes) throw too_large(location);
     text += part;
   }
   return text;
@@ -69,15 +68,15 @@ Value Resolver::value_of(const Layer& layer) {
   return layer.target != nullptr ? resolve(*layer.target).value : layer.item->value;
 }
 
-Resolver::Layer Resolver::follow(const Piece& piece, Location place) {
+Resolver::Layer Resolver::follow(const Piece& piece, Location location) {
   check_stack();
-  if (piece.sort == Piece::Sort::Query) return ask(*piece.query, place);
-  if (piece.inner.empty()) return follow_path(piece.path, piece.text, place);
-  const std::string text = render(piece.inner, place);
-  return follow_path(split_path(text, config_.delimiter), text, place);
+  if (piece.sort == Piece::Sort::Query) return ask(*piece.query, location);
+  if (piece.inner.empty()) return follow_path(piece.path, piece.text, location);
+  const std::string text = render(piece.inner, location);
+  return follow_path(split_path(text, config_.delimiter), text, location);
 }
 
-Resolver::Layer Resolver::follow_path(const Path& path, std::string_view text, Location place) {
+Resolver::Layer Resolver::follow_path(const Path& path, std::string_view text, Location location) {
   // An inventory that has a parameter called `facts` keeps it, and can fill it from the real ones.
   const bool may_be_fact = path.front() == "facts";
   Slot* slot = &parameters_;
@@ -85,9 +84,9 @@ Resolver::Layer Resolver::follow_path(const Path& path, std::string_view text, L
     Slot& body = open(*slot);
     const bool is_list = body.layers.front().shape() == Item::Shape::List;
     slot = step(body, path, at);
-    if (may_be_fact && (slot == nullptr || slot->state == Slot::State::Opening)) return read_fact(path, text, place);
+    if (may_be_fact && (slot == nullptr || slot->state == Slot::State::Opening)) return read_fact(path, text, location);
     if (slot != nullptr) continue;
-    Error error = missing_reference(text, place);
+    Error error = missing_reference(text, location);
     if (is_list && at + 1 == path.size()) error.note("a reference can pass through a list, but cannot end on an index");
     throw error.suggest(path[at], python_keys(body.positions));
   }
@@ -111,36 +110,36 @@ Resolver::Slot* Resolver::step(Slot& body, const Path& path, size_t& at) {
   return position != nullptr ? body.children[position->as_integer()] : nullptr;
 }
 
-Resolver::Layer Resolver::read_fact(const Path& path, std::string_view text, Location place) {
-  surroundings_.facts_were_read = true;
-  Facts* facts = surroundings_.facts();
+Resolver::Layer Resolver::read_fact(const Path& path, std::string_view text, Location location) {
+  context_.facts_were_read = true;
+  Facts* facts = context_.facts();
   if (facts == nullptr) {
-    throw placed(Error(errors::kInventoryNoFacts, "{}{}{} needs the facts of {}, and none are known",
-                       config_.reference_sentinels.open, text, config_.reference_sentinels.close,
-                       lineage_.members.front().name.as_string())
-                     .note("give them with --facts FILE, or store them with 'facts upload' or 'facts import'"),
-                 place);
+    throw located(Error(errors::kInventoryNoFacts, "{}{}{} needs the facts of {}, and none are known",
+                        config_.reference_sentinels.open, text, config_.reference_sentinels.close,
+                        lineage_.members.front().name.as_string())
+                      .note("give them with --facts FILE, or store them with 'facts upload' or 'facts import'"),
+                  location);
   }
   const Value* value = path.size() == 1 ? &facts->all() : facts->find(path[1]);
   for (size_t at = 2; at < path.size() && value != nullptr; ++at) value = part_of_fact(*value, path[at]);
-  if (value == nullptr) throw missing_reference(text, place).note("the node has no such fact");
-  return {.item = hold(*value, place)};
+  if (value == nullptr) throw missing_reference(text, location).note("the node has no such fact");
+  return {.item = hold(*value, location)};
 }
 
-Resolver::Layer Resolver::ask(const Query& query, Location place) {
+Resolver::Layer Resolver::ask(const Query& query, Location location) {
   Array operands;
   for (const Query::Test& test : query.tests) {
     const std::optional<std::string>& own = test.own_parameter;
-    operands.push_back(own ? value_of(follow_path(split_path(*own, config_.delimiter), *own, place)) : test.literal);
+    operands.push_back(own ? value_of(follow_path(split_path(*own, config_.delimiter), *own, location)) : test.literal);
     if (own && operands.back().is_undef()) {
-      throw placed(Error("inventory-bad-query", "this query compares with the parameter '{}', which is null", *own),
-                   place);
+      throw located(Error("inventory-bad-query", "this query compares with the parameter '{}', which is null", *own),
+                    location);
     }
   }
   try {
-    return {.item = hold(surroundings_.ask(query, lineage_.environment, operands))};
+    return {.item = hold(context_.ask(query, lineage_.environment, operands))};
   } catch (Error& error) {
-    throw error.location().known() ? error.note("for this query", place) : error.at(place);
+    throw error.location().known() ? error.note("for this query", location) : error.at(location);
   }
 }
 

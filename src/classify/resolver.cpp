@@ -47,10 +47,10 @@ bool Resolver::Layer::is_null() const {
                          : target->layers.front().is_null();
 }
 
-Resolver::Resolver(const Config& config, const Lineage& lineage, LineageContext& surroundings)
+Resolver::Resolver(const Config& config, const Lineage& lineage, LineageContext& context)
     : config_(config),
       lineage_(lineage),
-      surroundings_(surroundings),
+      context_(context),
       parameters_(make_root(&Entity::parameters)),
       exports_(make_root(&Entity::exports)) {}
 
@@ -76,7 +76,7 @@ Resolver::Slot& Resolver::open(Slot& slot) {
   };
   // Nearly always, every file has the same shape here and none has a reference, so there is nothing to decide.
   if (first.item != nullptr && first.item->shape != Item::Shape::Expression &&
-      std::all_of(slot.layers.begin(), slot.layers.end(), merely_follows)) {
+      std::ranges::all_of(slot.layers, merely_follows)) {
     if (first.item->shape == Item::Shape::Scalar) slot.layers.erase(slot.layers.begin(), slot.layers.end() - 1);
     slot.state = Slot::State::Open;
   } else {
@@ -106,7 +106,7 @@ std::vector<Resolver::Layer> Resolver::merge_layers(const Slot& slot) {
           &written != &slot.layers.back() && (merged.empty() || !merged.back().is_container());
       if (!is_missing_reference(error) || !config_.ignore_overwritten_missing_references || !may_be_overwritten) throw;
       forgiven.push_back(error);
-      layer = {.item = hold(Value(), written.place), .place = written.place};
+      layer = {.item = hold(Value(), written.location), .location = written.location};
     }
     merge_one(slot, merged, layer);
     if (written.constant) constant = &written;
@@ -128,7 +128,7 @@ void Resolver::merge_one(const Slot& slot, std::vector<Layer>& merged, const Lay
   const Shape was = earlier.shape();
   const Shape is = layer.shape();
   if (was == Shape::Scalar && is == Shape::List && config_.allow_list_over_scalar) {
-    merged.back() = {.item = hold(Value::array({value_of(earlier)}), earlier.place), .place = earlier.place};
+    merged.back() = {.item = hold(Value::array({value_of(earlier)}), earlier.location), .location = earlier.location};
     merged.push_back(layer);
     return;
   }
@@ -143,7 +143,7 @@ void Resolver::merge_one(const Slot& slot, std::vector<Layer>& merged, const Lay
 }
 
 Resolver::Slot& Resolver::add_child(Slot& parent, Value key) {
-  if (parent.depth >= kDeepestSlot || slots_.size() >= kMostSlots) throw too_large(parent.layers.back().place);
+  if (parent.depth >= kDeepestSlot || slots_.size() >= kMostSlots) throw too_large(parent.layers.back().location);
   Slot& child = slots_.emplace_back();
   child.parent = &parent;
   child.key = std::move(key);
@@ -184,14 +184,14 @@ void Resolver::expand(Slot& body) {
     if (item == nullptr) {
       expand(*layer.target);
       for (Slot* child : layer.target->children) {
-        add_layer(body, child->key, {.target = child, .place = layer.place, .named = named});
+        add_layer(body, child->key, {.target = child, .location = layer.location, .named = named});
       }
       continue;
     }
     for (const Item::Entry& entry : item->entries) {
       add_layer(body, named ? entry.name : entry.key,
                 {.item = entry.item.get(),
-                 .place = entry.place,
+                 .location = entry.location,
                  .named = named && !entry.overrides && !entry.constant,
                  .overrides = named && entry.overrides,
                  .constant = named && entry.constant});
@@ -216,7 +216,7 @@ const Resolver::Slot& Resolver::resolve(Slot& slot) {
 /// Gives `body` its value without making slots below it, if its files leave nothing to work out.
 bool Resolver::take_settled(Slot& body) {
   const auto is_settled = [](const Layer& layer) { return layer.item != nullptr && layer.item->settled; };
-  if (!std::all_of(body.layers.begin(), body.layers.end(), is_settled)) return false;
+  if (!std::ranges::all_of(body.layers, is_settled)) return false;
   const Layer& first = body.layers.front();
   if (body.layers.size() == 1 && (first.item->keys_are_names || !first.named)) {
     body.value = first.item->value;
@@ -245,7 +245,7 @@ void Resolver::gather_children(Slot& body) {
   for (Slot* child : body.children) {
     const Slot& resolved = resolve(*child);
     body.weight += resolved.weight;
-    if (body.weight > kHeaviestParameter) throw too_large(child->layers.back().place);
+    if (body.weight > kHeaviestParameter) throw too_large(child->layers.back().location);
     if (is_map) {
       entries.set(child->key, resolved.value);
     } else {

@@ -23,7 +23,7 @@ class Resolver {
   };
 
   /// It merges the members that `lineage` has in its order now. All three must outlive it.
-  Resolver(const Config& config, const Lineage& lineage, LineageContext& surroundings);
+  Resolver(const Config& config, const Lineage& lineage, LineageContext& context);
 
   /// Hashes. Both throw Error.
   Value parameters() { return resolve_root(parameters_); }
@@ -31,7 +31,7 @@ class Resolver {
   /// The exports less those that fail, which are added to `failures`.
   Value working_exports(std::vector<Failure>& failures);
   /// A string that is not among the parameters but may refer to them.
-  std::string render(const std::vector<Piece>& pieces, Location place);
+  std::string render(const std::vector<Piece>& pieces, Location location);
 
  private:
   struct Slot;
@@ -40,7 +40,7 @@ class Resolver {
   struct Layer {
     const Item* item = nullptr;
     Slot* target = nullptr;
-    Location place;
+    Location location;
     /// Whether a map's keys are taken as names even if no other is merged with it. In reclass they are not inside a
     /// list, or below a key with a prefix.
     bool named = false;
@@ -85,15 +85,15 @@ class Resolver {
   Value resolve_root(Slot& root);
   std::optional<Value> resolve_what_works(Slot& slot, std::vector<Failure>& failures, size_t most);
   const Item* hold(Ref<const Item> item);
-  const Item* hold(const Value& value, Location place) { return hold(ItemBuilder().build(value, place)); }
+  const Item* hold(const Value& value, Location location) { return hold(ItemBuilder().build(value, location)); }
 
   // References, in references.cpp.
   Layer evaluate(const Layer& layer);
-  Layer follow(const Piece& piece, Location place);
-  Layer follow_path(const Path& path, std::string_view text, Location place);
+  Layer follow(const Piece& piece, Location location);
+  Layer follow_path(const Path& path, std::string_view text, Location location);
   Slot* step(Slot& body, const Path& path, size_t& at);
-  Layer read_fact(const Path& path, std::string_view text, Location place);
-  Layer ask(const Query& query, Location place);
+  Layer read_fact(const Path& path, std::string_view text, Location location);
+  Layer ask(const Query& query, Location location);
   Value value_of(const Layer& layer);
 
   // Errors, in resolver_errors.cpp.
@@ -102,14 +102,14 @@ class Resolver {
   Error cycle_through(const Slot& slot) const;
   Error type_clash(const Slot& slot, const Layer& earlier, const Layer& later) const;
   Error changed_constant(const Slot& slot, const Layer& constant, const Layer& later) const;
-  Error missing_reference(std::string_view text, Location place) const;
-  Error too_large(Location place) const;
+  Error missing_reference(std::string_view text, Location location) const;
+  Error too_large(Location location) const;
   static Error grouped(const std::vector<Failure>& failures);
-  Error placed(Error error, Location place) const;
+  Error located(Error error, Location location) const;
 
   const Config& config_;
   const Lineage& lineage_;
-  LineageContext& surroundings_;
+  LineageContext& context_;
   std::deque<Slot> slots_;
   std::vector<Ref<const Item>> held_;
   Slot& parameters_;

@@ -67,8 +67,7 @@ Storage::Tree& Storage::listed(Tree& tree) {
   const auto unchanged = [](const Directory& directory) {
     return directory.stamp && directory.stamp == FileStamp::of(directory.path);
   };
-  if (tree.directories.empty() || !std::all_of(tree.directories.begin(), tree.directories.end(), unchanged))
-    list_again(tree);
+  if (tree.directories.empty() || !std::ranges::all_of(tree.directories, unchanged)) list_again(tree);
   tree.round = round_;
   return tree;
 }
@@ -105,7 +104,7 @@ void Storage::scan_directory(Tree& tree, const std::string& relative, std::vecto
   const auto same = [&](const FileStamp& other) {
     return other.device == stamp->device && other.inode == stamp->inode;
   };
-  if (std::any_of(ancestors.begin(), ancestors.end(), same)) {
+  if (std::ranges::any_of(ancestors, same)) {
     throw Error("inventory-link-loop", "the link {} leads back to a directory that holds it", path);
   }
   tree.directories.push_back({path, stamp->is_recent() ? std::nullopt : stamp});

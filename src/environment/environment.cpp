@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 #include <ctime>
 
 #include "environment/ini_file.h"
 #include "environment/module_locks.h"
 #include "environment/setting_values.h"
 #include "environment/tree_pin.h"
+#include "support/directories.h"
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
@@ -33,10 +33,8 @@ std::string locate_environment(const Settings& settings, std::string_view name) 
   for (const std::string& directory : settings.list("environmentpath")) {
     std::string path = join_path(directory, name);
     if (!is_directory(path)) continue;
-    char target[PATH_MAX];
-    const ssize_t length =
-        settings.boolean("versioned_environment_dirs") ? readlink(path.c_str(), target, PATH_MAX) : 0;
-    return length > 0 ? absolute_path(std::string_view(target, length), directory) : path;
+    const std::string target = settings.boolean("versioned_environment_dirs") ? link_target(path) : "";
+    return target.empty() ? path : absolute_path(target, directory);
   }
   return "";
 }
@@ -89,7 +87,7 @@ bool has_usable_metadata(const Module& module, const Settings& settings) {
 /// of a vendored module would be mixed with another version of it.
 bool supplies_missing_types(const std::string& library, const std::string& synced) {
   const std::vector<std::string> types = list_directory(library + "/puppet/type");
-  return !types.empty() && std::none_of(types.begin(), types.end(), [&](const std::string& file) {
+  return !types.empty() && std::ranges::none_of(types, [&](const std::string& file) {
     return path_exists(fmt::format("{}/puppet/type/{}", synced, file));
   });
 }
@@ -124,7 +122,7 @@ std::vector<std::string> directories_above(const std::vector<std::string>& modul
 }  // namespace
 
 void check_environment_name(std::string_view name) {
-  if (!name.empty() && std::all_of(name.begin(), name.end(), is_word)) return;
+  if (consists_of(name, is_word)) return;
   throw Error("environment-name", "'{}' cannot be an environment's name: use letters, digits and underscores", name);
 }
 
@@ -170,7 +168,7 @@ void Environment::pin_module_path() {
   if (!settings_.given_by_flag("modulepath")) return;
   for (const std::string& directory : module_path_) {
     const std::string parent(parent_path(directory));
-    const bool own_root = parent == "/" || std::find(above.begin(), above.end(), parent) == above.end();
+    const bool own_root = parent == "/" || !contains(above, parent);
     if (own_root ? is_visible(directory) : is_visible(directory + "/.bunraku")) pin_->add(directory);
     // A Puppetfile's `moduledir` may be deeper than just below it.
     for (std::string root = parent; root.size() > 1 && !own_root; root = std::string(parent_path(root))) {
@@ -208,10 +206,9 @@ void Environment::read_configuration() {
 
   StringSet seen;
   for (const IniFile::Entry& entry : IniFile(join_path(directory_, "environment.conf")).entries()) {
-    const auto* const last = std::end(kEnvironmentSettings);
-    if (entry.section != "main" || std::find(std::begin(kEnvironmentSettings), last, entry.name) == last) {
+    if (entry.section != "main" || !contains(kEnvironmentSettings, entry.name)) {
       log::warning(fmt::format("ignoring '{}': environment.conf takes no sections, and only {}", entry.name,
-                               join({std::begin(kEnvironmentSettings), last}, ", ")),
+                               join({std::begin(kEnvironmentSettings), std::end(kEnvironmentSettings)}, ", ")),
                    entry.location);
       continue;
     }
@@ -251,7 +248,7 @@ Value Environment::setting(std::string_view name) const {
 std::vector<std::string> Environment::manifest_files() const {
   if (!is_directory(manifest_)) return path_exists(manifest_) ? std::vector{manifest_} : std::vector<std::string>();
   std::string pattern;
-  for (const char c : manifest_) pattern.append(contains("*?[]{}\\", {&c, 1}) ? "\\" : "").push_back(c);
+  for (const char c : manifest_) pattern.append(contains("*?[]{}\\", c) ? "\\" : "").push_back(c);
   std::vector<std::string> files = glob_paths(join_path(pattern, "**/*.pp"));
   std::sort(files.begin(), files.end());
   return files;

@@ -183,7 +183,7 @@ void keep_tree(const std::string& root, const std::string& stamp, const std::vec
   const auto takes_all = [&](const TreeMove& move) {
     return move.target == root || move.target == join_path(root, kEnvironmentMark);
   };
-  if (path_exists(join_path(root, kEnvironmentMark)) || std::any_of(moves.begin(), moves.end(), takes_all)) {
+  if (path_exists(join_path(root, kEnvironmentMark)) || std::ranges::any_of(moves, takes_all)) {
     keeper.fill_whole();
   }
   for (const TreeMove& move : moves) {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "environment/environment.h"
 #include "support/error.h"

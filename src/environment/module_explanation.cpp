@@ -24,7 +24,7 @@ void find_used_copy(const Environment& environment, ModuleCopies& copies) {
   try {
     copies.used = environment.find_module(copies.name);
     if (copies.used == nullptr) {
-      copies.problem = "the first copy has faulty metadata";
+      copies.problem = "the first copy has invalid metadata";
       return;
     }
     std::erase_if(copies.hidden, [&](const Module& copy) { return copy.path() == copies.used->path(); });

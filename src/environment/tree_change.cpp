@@ -100,7 +100,7 @@ void sync_moves(const std::string& root, const std::vector<TreeMove>& moves) {
 void undo_moves(const std::string& root) {
   std::vector<JournalEntry> entries = read_journal(journal_path(root));
   std::vector<TreeMove> moves;
-  std::reverse(entries.begin(), entries.end());
+  std::ranges::reverse(entries);
   for (const auto& [move, staged_inode] : entries) {
     moves.push_back(move);
     if (!move.staged.empty() && inode_text(move.target) == staged_inode) {

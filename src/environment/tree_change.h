@@ -10,7 +10,7 @@ std::string deploy_state_directory(const std::string& root);
 
 /// One step of a change. All three paths are absolute and on one file system.
 struct TreeMove {
-  std::string staged;  ///< What takes the place of `target`; empty to remove it.
+  std::string staged;  ///< What replaces `target`; empty to remove it.
   std::string target;
   std::string retired;  ///< Where the old `target` goes, if there is one.
 };

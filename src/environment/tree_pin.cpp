@@ -9,6 +9,7 @@
 #include "environment/tree_change.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -44,7 +45,7 @@ std::optional<std::string_view> TreePin::Tree::below(std::string_view path) cons
 bool TreePin::Tree::is_intact() const { return replaced ? access(kept.c_str(), F_OK) == 0 : version.current(); }
 
 void TreePin::add(const std::string& root) {
-  if (std::any_of(trees_.begin(), trees_.end(), [&](const Tree& tree) { return tree.version.root == root; })) return;
+  if (std::ranges::any_of(trees_, [&](const Tree& tree) { return tree.version.root == root; })) return;
   Tree tree{.version = {.root = root}, .gate_path = deploy_gate::path_in(deploy_state_directory(root))};
   tree.gate = enter_deployed_tree(root, tree.gate_path);
   tree.version.stamp = gate_stamp(tree.gate_path);
@@ -62,12 +63,7 @@ void TreePin::add(const TreeVersion& version) {
   if (tree.kept.empty()) throw version_gone(version.root);
 }
 
-std::vector<TreeVersion> TreePin::versions() const {
-  std::vector<TreeVersion> versions;
-  versions.reserve(trees_.size());
-  for (const Tree& tree : trees_) versions.push_back(tree.version);
-  return versions;
-}
+std::vector<TreeVersion> TreePin::versions() const { return vector_of<TreeVersion>(trees_, &Tree::version); }
 
 bool TreePin::hold() {
   for (Tree& tree : trees_) {

@@ -83,8 +83,8 @@ bool CustomFactIndex::may_define(std::string_view name) {
       if (!scan_file(file)) prefixes_.emplace_back();
     }
   }
-  return names_.contains(name) || std::any_of(prefixes_.begin(), prefixes_.end(),
-                                              [&](const std::string& prefix) { return name.starts_with(prefix); });
+  return names_.contains(name) ||
+         std::ranges::any_of(prefixes_, [&](const std::string& prefix) { return name.starts_with(prefix); });
 }
 
 bool CustomFactIndex::scan_file(const std::string& path) {

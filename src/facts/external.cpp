@@ -100,7 +100,7 @@ Hash read_external_facts(const std::vector<std::string>& directories, const Conf
   for (const std::string& directory : directories) {
     if (!examine_path(directory)) continue;
     std::vector<std::string> names = list_directory(directory);
-    std::reverse(names.begin(), names.end());
+    std::ranges::reverse(names);
     for (const std::string& name : names) {
       const std::string path = join_path(directory, name);
       if (!name.starts_with('.') && !configuration.blocks(name) && is_file(path)) add_external_file(facts, path);

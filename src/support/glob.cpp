@@ -173,8 +173,7 @@ bool glob_matches(std::string_view pattern, std::string_view text, GlobFlags fla
     std::vector<std::string> choices;
     expand_braces(std::string(pattern), choices);
     flags.braces = false;
-    return std::any_of(choices.begin(), choices.end(),
-                       [&](const std::string& choice) { return glob_matches(choice, text, flags); });
+    return std::ranges::any_of(choices, [&](const std::string& choice) { return glob_matches(choice, text, flags); });
   }
   if (!flags.pathname || text.empty()) return glob_name_matches(pattern, text, flags);
   return glob_path_matches(split(pattern, "/"), split(text, "/"), flags);

@@ -112,8 +112,8 @@ std::string unified_diff(std::string_view before, std::string_view after) {
     new_line += start - done;
     done = std::min(end_of_hunk(script, first) + kDiffContext, script.size());
     const std::string_view hunk = std::string_view(script).substr(start, done - start);
-    out += fmt::format("@@ -{} +{} @@\n", hunk_range(old_line, hunk.size() - std::count(hunk.begin(), hunk.end(), '+')),
-                       hunk_range(new_line, hunk.size() - std::count(hunk.begin(), hunk.end(), '-')));
+    out += fmt::format("@@ -{} +{} @@\n", hunk_range(old_line, hunk.size() - std::ranges::count(hunk, '+')),
+                       hunk_range(new_line, hunk.size() - std::ranges::count(hunk, '-')));
     for (const char mark : hunk) {
       const std::string_view line = mark == '+' ? new_lines[new_line] : old_lines[old_line];
       out.append(1, mark).append(line).append(line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");

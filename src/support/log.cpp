@@ -11,8 +11,8 @@
 #include "support/known_secrets.h"
 #include "support/log_escaping.h"
 #include "support/printable.h"
-#include "support/process.h"
 #include "support/string_map.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace bunraku::log {
@@ -127,18 +127,17 @@ void notice(std::string message) { write({.level = Level::Notice, .message = std
 void error(std::string message) { write({.level = Level::Err, .message = std::move(message)}); }
 
 void show_progress(std::string_view text) {
-  static const bool on_terminal = isatty(STDERR_FILENO) != 0 && environment_variable("TERM").value_or("dumb") != "dumb";
+  static const bool on_terminal = can_redraw(STDERR_FILENO);
   if (!on_terminal || !options().console || (text.empty() && !progress_shown())) return;
   std::string line(text);
-  std::replace_if(line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
-  // Wrapping is off meanwhile, so that a long line stays one line and can be erased.
-  (void)std::fputs(fmt::format("\r\033[K\033[?7l{}\033[?7h\r", line).c_str(), stderr);
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  (void)std::fputs(fmt::format("\r{}{}\r", kEraseLine, unwrapped(line)).c_str(), stderr);
   progress_shown() = !text.empty();
 }
 
 void warning(std::string message, Location location) {
   const std::string blame = blame_invisible_character(message, {&location, 1}, Blame::Line);
-  if (const std::string place = location.describe(); !place.empty()) message += " " + place;
+  if (const std::string where = location.describe(); !where.empty()) message += " " + where;
   if (!blame.empty()) message += "; " + blame;
   write({.level = Level::Warning, .message = std::move(message), .location = location});
 }

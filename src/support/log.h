@@ -54,7 +54,7 @@ void error(std::string message);
 /// Shows one line of progress below the log if standard error is a terminal, until the next call or entry. An empty
 /// text only clears it.
 void show_progress(std::string_view text);
-/// Appends the place to the message.
+/// Appends the location to the message.
 void warning(std::string message, Location location = {});
 /// A warning that is dropped if the same `key` was given before.
 void warning_once(std::string_view key, std::string message, Location location = {});

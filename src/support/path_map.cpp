@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "support/directories.h"
 #include "support/files.h"

@@ -28,7 +28,7 @@ std::string with_bad_bytes_escaped(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
   const std::string valid = with_bad_bytes_escaped(text);
   std::string shown;
   for (size_t at = 0; at < valid.size();) {

@@ -132,7 +132,7 @@ std::string Redactor::redact(std::string_view text) const {
 
 bool Redactor::is_part_of_secret(std::string_view text) const {
   text = trim(text);
-  return text.size() >= shortest_ && std::any_of(secrets_.begin(), secrets_.end(), [&](const std::string& secret) {
+  return text.size() >= shortest_ && std::ranges::any_of(secrets_, [&](const std::string& secret) {
            return memmem(secret.data(), secret.size(), text.data(), text.size()) != nullptr;
          });
 }

@@ -20,7 +20,7 @@ bool is_shell_command(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3 || arguments[1] != "-c") return false;
   // The shell would take the first for another option. The second is an error that `read` would pass over.
   const auto holds_nul = [](const std::string& word) { return word.find('\0') != std::string::npos; };
-  if (arguments[2].starts_with('-') || std::any_of(arguments.begin(), arguments.end(), holds_nul)) return false;
+  if (arguments[2].starts_with('-') || std::ranges::any_of(arguments, holds_nul)) return false;
   const std::string_view shell = base_name(arguments[0]);
   return shell == "sh" || shell == "dash" || shell == "bash";
 }

@@ -21,7 +21,7 @@ struct Source {
   std::vector<uint32_t> line_starts;
 };
 
-/// The first entry stands for the unknown place.
+/// The first entry stands for the unknown location.
 std::deque<Source>& all_sources() {
   static auto* const sources = new std::deque<Source>(1);
   return *sources;

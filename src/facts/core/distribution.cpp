@@ -1,7 +1,5 @@
 #include "facts/core/distribution.h"
 
-#include <algorithm>
-
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
 #include "support/text.h"
@@ -10,12 +8,12 @@ namespace bunraku::facts {
 namespace {
 
 /// Whose files describe a distribution.
-enum class Lineage : uint8_t { Other, Debian, Ubuntu, RedHat, Amazon, Suse };
+enum class Layout : uint8_t { Other, Debian, Ubuntu, RedHat, Amazon, Suse };
 
 struct KnownDistribution {
   std::string_view id;
-  Lineage lineage;
-  /// Where the release is, if not in the lineage's usual file, and a pattern that finds it there.
+  Layout layout;
+  /// Where the release is, if not in the layout's usual file, and a pattern that finds it there.
   std::string_view release_file;
   std::string_view release_pattern;
 };
@@ -24,28 +22,28 @@ constexpr std::string_view kAfterRelease = R"((?:release |Amazon Linux (?=\d))(\
 constexpr std::string_view kWholeLine = R"(\A(.+))";
 
 constexpr KnownDistribution kKnownDistributions[] = {
-    {"debian", Lineage::Debian},
-    {"raspbian", Lineage::Debian},
-    {"elementary", Lineage::Debian},
-    {"devuan", Lineage::Debian, "/etc/devuan_version", kWholeLine},
-    {"ubuntu", Lineage::Ubuntu},
-    {"linuxmint", Lineage::Ubuntu, "/etc/linuxmint/info", R"(^RELEASE=(\d+))"},
-    {"rhel", Lineage::RedHat},
-    {"fedora", Lineage::RedHat},
-    {"centos", Lineage::RedHat},
-    {"scientific", Lineage::RedHat},
-    {"ol", Lineage::RedHat, "/etc/oracle-release", kAfterRelease},
-    {"amzn", Lineage::Amazon, "/etc/system-release", kAfterRelease},
-    {"sles", Lineage::Suse},
-    {"sled", Lineage::Suse},
-    {"opensuse", Lineage::Suse},
-    {"alpine", Lineage::Other, "/etc/alpine-release", kWholeLine},
-    {"gentoo", Lineage::Other, "/etc/gentoo-release", kAfterRelease},
-    {"photon", Lineage::Other, "/etc/lsb-release", R"(DISTRIB_RELEASE="(\d+\.\d+))"},
-    {"mariner", Lineage::Other, "/etc/mariner-release", R"(CBL-Mariner ([0-9.]+))"},
-    {"mageia", Lineage::Other, "/etc/mageia-release", kAfterRelease},
-    {"slackware", Lineage::Other, "/etc/slackware-version", R"(Slackware ([0-9.]+))"},
-    {"openwrt", Lineage::Other, "/etc/openwrt_version", R"(^(\d+\.\d+.*))"},
+    {"debian", Layout::Debian},
+    {"raspbian", Layout::Debian},
+    {"elementary", Layout::Debian},
+    {"devuan", Layout::Debian, "/etc/devuan_version", kWholeLine},
+    {"ubuntu", Layout::Ubuntu},
+    {"linuxmint", Layout::Ubuntu, "/etc/linuxmint/info", R"(^RELEASE=(\d+))"},
+    {"rhel", Layout::RedHat},
+    {"fedora", Layout::RedHat},
+    {"centos", Layout::RedHat},
+    {"scientific", Layout::RedHat},
+    {"ol", Layout::RedHat, "/etc/oracle-release", kAfterRelease},
+    {"amzn", Layout::Amazon, "/etc/system-release", kAfterRelease},
+    {"sles", Layout::Suse},
+    {"sled", Layout::Suse},
+    {"opensuse", Layout::Suse},
+    {"alpine", Layout::Other, "/etc/alpine-release", kWholeLine},
+    {"gentoo", Layout::Other, "/etc/gentoo-release", kAfterRelease},
+    {"photon", Layout::Other, "/etc/lsb-release", R"(DISTRIB_RELEASE="(\d+\.\d+))"},
+    {"mariner", Layout::Other, "/etc/mariner-release", R"(CBL-Mariner ([0-9.]+))"},
+    {"mageia", Layout::Other, "/etc/mageia-release", kAfterRelease},
+    {"slackware", Layout::Other, "/etc/slackware-version", R"(Slackware ([0-9.]+))"},
+    {"openwrt", Layout::Other, "/etc/openwrt_version", R"(^(\d+\.\d+.*))"},
 };
 
 /// A family, and words of which one is in the id of each of its members. Facter spells RedHat this way for members that
@@ -102,10 +100,10 @@ class ReleaseFiles {
 
   DistributionLabels lsb() const {
     DistributionLabels labels = installed_lsb();
-    if (known_.lineage == Lineage::Ubuntu) {
+    if (known_.layout == Layout::Ubuntu) {
       const std::string full = labels.release.empty() ? "" : std::string(labels.release.get("full").as_string());
       labels.release = release_of(full, captured(full, R"(\A(\d+\.\d+))"), field(full, ".", 2));
-    } else if (known_.lineage != Lineage::Other) {
+    } else if (known_.layout != Layout::Other) {
       labels.release = label_release();
     }
     return labels;
@@ -134,7 +132,7 @@ class ReleaseFiles {
         if (known.id == candidate) return known;
       }
     }
-    return {"", Lineage::Other};
+    return {"", Layout::Other};
   }
 
   std::string name() const {
@@ -151,8 +149,8 @@ class ReleaseFiles {
   }
 
   std::string family() const {
-    if (known_.lineage == Lineage::RedHat || known_.lineage == Lineage::Amazon) return "RedHat";
-    if (known_.lineage == Lineage::Suse) return "Suse";
+    if (known_.layout == Layout::RedHat || known_.layout == Layout::Amazon) return "RedHat";
+    if (known_.layout == Layout::Suse) return "Suse";
     const std::string likeness = ascii_lower(get("ID_LIKE").empty() ? id() : get("ID_LIKE"));
     for (const auto& [family, members] : kFamilyWords) {
       for (const std::string_view member : words(members)) {
@@ -165,28 +163,28 @@ class ReleaseFiles {
   std::string architecture() const {
     std::string machine = machine_.kernel().machine;
     if (lists_fact("i386 i486 i586 i686 pentium*", machine)) return "i386";
-    const bool debian = known_.lineage == Lineage::Debian || known_.lineage == Lineage::Ubuntu;
+    const bool debian = known_.layout == Layout::Debian || known_.layout == Layout::Ubuntu;
     return debian && machine == "x86_64" ? "amd64" : machine;
   }
 
   Hash release() const {
-    if (known_.release_file.empty()) return lineage_release();
+    if (known_.release_file.empty()) return layout_release();
     const std::string own = captured(machine_.text(known_.release_file), known_.release_pattern);
     return dotted_release(own.empty() ? version_id() : own);
   }
 
-  Hash lineage_release() const {
-    if (known_.lineage == Lineage::Debian) {
+  Hash layout_release() const {
+    if (known_.layout == Layout::Debian) {
       const std::string full = machine_.text("/etc/debian_version");
       const std::string minor = field(full, ".", 1);
       return release_of(full, field(full, ".", 0), minor.size() > 1 ? without_prefix(minor, "0") : minor);
     }
-    if (known_.lineage == Lineage::RedHat) {
+    if (known_.layout == Layout::RedHat) {
       const std::string full = captured(machine_.text("/etc/redhat-release"), R"(release\s*(\S+))");
       return dotted_release(full.empty() ? version_id() : full);
     }
     const std::string full = version_id();
-    if (known_.lineage == Lineage::Suse) return release_of(full, field(full, ".", 0), full.substr(full.rfind('.') + 1));
+    if (known_.layout == Layout::Suse) return release_of(full, field(full, ".", 0), full.substr(full.rfind('.') + 1));
     // A rolling distribution has a release all the same, with nothing in it.
     const Value whole = full.empty() ? Value() : Value::string(full);
     return Hash().set("full", whole).set("major", whole);
@@ -194,7 +192,7 @@ class ReleaseFiles {
 
   Hash label_release() const {
     if (known_.id == "devuan") return installed_lsb().release;
-    return known_.lineage == Lineage::Amazon ? release() : lineage_release();
+    return known_.layout == Layout::Amazon ? release() : layout_release();
   }
 
   std::string debian_codename() const {
@@ -206,21 +204,21 @@ class ReleaseFiles {
 
   DistributionLabels labels() const {
     DistributionLabels labels;
-    switch (known_.lineage) {
-      case Lineage::Other: return installed_lsb();
-      case Lineage::Debian:
-      case Lineage::Ubuntu: labels = {capitalized(id()), get("PRETTY_NAME"), debian_codename()}; break;
-      case Lineage::RedHat:
-      case Lineage::Amazon: {
+    switch (known_.layout) {
+      case Layout::Other: return installed_lsb();
+      case Layout::Debian:
+      case Layout::Ubuntu: labels = {capitalized(id()), get("PRETTY_NAME"), debian_codename()}; break;
+      case Layout::RedHat:
+      case Layout::Amazon: {
         const std::string line = machine_.text(known_.id == "amzn" ? known_.release_file : "/etc/redhat-release");
         labels = {vendor_in(line), line, contains(line, "release") ? last_parenthesis(line) : ""};
         break;
       }
-      case Lineage::Suse:
+      case Layout::Suse:
         labels = {version_id().starts_with("12") ? "SUSE LINUX" : "SUSE", get("PRETTY_NAME"), get("VERSION_CODENAME")};
         break;
     }
-    if (labels.codename.empty() && (known_.lineage == Lineage::Amazon || known_.lineage == Lineage::Suse)) {
+    if (labels.codename.empty() && (known_.layout == Layout::Amazon || known_.layout == Layout::Suse)) {
       labels.codename = "n/a";
     }
     labels.release = label_release();

@@ -1,8 +1,7 @@
-#include <dlfcn.h>
-
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
 #include "support/process.h"
+#include "support/shared_library.h"
 
 namespace bunraku::facts {
 
@@ -21,12 +20,11 @@ void resolve_software(const Machine& machine, Hash& out) {
 }
 
 void resolve_augeas(const Machine& /*machine*/, Hash& out) {
-  void* library = dlopen("libaugeas.so.0", RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) return;
-  const auto open_tree = reinterpret_cast<void* (*)(const char*, const char*, unsigned)>(dlsym(library, "aug_init"));
-  const auto get = reinterpret_cast<int (*)(void*, const char*, const char**)>(dlsym(library, "aug_get"));
-  const auto close_tree = reinterpret_cast<void (*)(void*)>(dlsym(library, "aug_close"));
-  if (open_tree == nullptr || get == nullptr || close_tree == nullptr) return;
+  const SharedLibrary library("libaugeas.so.0");
+  if (!library) return;
+  const auto open_tree = library.function<void*(const char*, const char*, unsigned)>("aug_init");
+  const auto get = library.function<int(void*, const char*, const char**)>("aug_get");
+  const auto close_tree = library.function<void(void*)>("aug_close");
 
   // AUG_NO_LOAD and AUG_NO_MODL_AUTOLOAD: loading the lenses and files would take a second.
   constexpr unsigned kLoadNothing = (1U << 5) | (1U << 6);

@@ -4,7 +4,6 @@
 
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
-#include "support/number_text.h"
 #include "support/text.h"
 #include "support/unescaping.h"
 

@@ -17,7 +17,7 @@ namespace {
 
 /// The first three numbers in a kernel's release.
 std::string kernel_version(std::string release) {
-  std::replace_if(release.begin(), release.end(), [](char c) { return !is_digit(c); }, ' ');
+  std::ranges::replace_if(release, [](char c) { return !is_digit(c); }, ' ');
   std::vector<std::string_view> numbers = words(release);
   numbers.resize(std::min<size_t>(numbers.size(), 3));
   return join({numbers.begin(), numbers.end()}, ".");
