@@ -20,7 +20,7 @@ struct CollectedWarnings final : log::Sink {
 
 /// Ruby serves one environment in a process, so all the cases share this one.
 struct SharedSite {
-  SharedSite() {
+  explicit SharedSite(const ScratchDirectory& directory) : scratch(directory) {
     for (const char* name : {"confdir", "codedir", "vardir"}) settings.set(name, scratch.path(name));
     settings.set("vendormoduledir", "");
     scratch.put("codedir/environments/other/manifests/site.pp");
@@ -65,17 +65,16 @@ struct SharedSite {
     }
   }
 
-  ScratchDirectory scratch;
+  const ScratchDirectory& scratch;
   Settings settings;
   Facts facts;
   std::optional<LoadedEnvironment> code;
 };
 
 SharedSite& shared_site() {
-  // Made before Ruby boots, and so destroyed after Ruby has ended: only its directory may then be touched.
-  static auto* const site = new SharedSite;
-  static const int removal = std::atexit([] { run_process({"rm", "-rf", shared_site().scratch.path()}); });
-  REQUIRE(removal == 0);
+  static const ScratchDirectory directory;
+  // Never destroyed, since that would be after Ruby has ended.
+  static auto* const site = new SharedSite(directory);
   return *site;
 }
 
