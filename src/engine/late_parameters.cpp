@@ -75,15 +75,4 @@ void LateParameters::fail(Symbol name, const Error& cause) const {
   throw std::move(error);
 }
 
-void LateParameters::hide_during(FunctionRef<void()> action) {
-  const bool before = std::exchange(hidden_, true);
-  try {
-    action();
-  } catch (...) {
-    hidden_ = before;
-    throw;
-  }
-  hidden_ = before;
-}
-
 }  // namespace bunraku::engine

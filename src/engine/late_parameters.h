@@ -7,7 +7,6 @@
 
 #include "catalog/catalog.h"
 #include "support/error.h"
-#include "support/function_ref.h"
 
 namespace bunraku::engine {
 
@@ -41,11 +40,6 @@ class LateParameters {
   /// Tells the run that `name` has no usable value, and throws the Error "deferred-unresolved".
   [[noreturn]] void fail(Symbol name, const Error& cause) const;
 
-  /// While `action` runs, `hidden` holds.
-  void hide_during(FunctionRef<void()> action);
-  /// Whether `Resource::declared` should pass over the late parameters.
-  bool hidden() const { return hidden_; }
-
  private:
   struct Entry {
     Symbol name;
@@ -60,7 +54,6 @@ class LateParameters {
 
   Resource& owner_;
   std::vector<Entry> entries_;
-  bool hidden_ = false;
 };
 
 }  // namespace bunraku::engine

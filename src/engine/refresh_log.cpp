@@ -21,7 +21,7 @@ namespace {
 constexpr int64_t kRefreshLogFormat = 1;
 
 /// Starts with a newline, which ends any line that an earlier failure cut short.
-std::string log_line(Hash fields) { return "\n" + to_json(Value::hash(std::move(fields))); }
+std::string log_line(const Hash& fields) { return "\n" + to_json(Value::hash(fields)); }
 
 void sync_log(int fd, std::string_view path) {
   if (fdatasync(fd) != 0 && errno != EINVAL) throw system_failure("write", path);
@@ -29,21 +29,10 @@ void sync_log(int fd, std::string_view path) {
 
 Hash fields_of_line(std::string_view line) {
   try {
-    const Value fields = line.empty() ? Value() : parse_json(line);
-    return fields.hash_or_empty();
+    return line.empty() ? Hash() : parse_json(line).hash_or_empty();
   } catch (const Error&) {
     return {};
   }
-}
-
-std::vector<std::string> strings_in(const Hash& fields, std::string_view key) {
-  std::vector<std::string> strings;
-  if (const Value list = fields.get(key); list.is_array()) {
-    for (const Value& item : list.as_array()) {
-      if (item.is_string()) strings.emplace_back(item.as_string());
-    }
-  }
-  return strings;
 }
 
 }  // namespace
@@ -58,8 +47,10 @@ RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view p
     }
     const Cause cause{fields.get("source").string_or(), fields.get("property").string_or(),
                       fields.get("previous").string_or()};
-    for (const std::string& subscriber : strings_in(fields, "refresh")) contents.pending[subscriber] = cause;
-    for (const std::string& subscriber : strings_in(fields, "done")) contents.pending.erase(subscriber);
+    for (const Value& subscriber : fields.get("refresh").array_or_empty()) {
+      if (subscriber.is_string()) contents.pending[subscriber.string_or()] = cause;
+    }
+    for (const Value& subscriber : fields.get("done").array_or_empty()) contents.pending.erase(subscriber.string_or());
     const auto attempted = contents.pending.find(fields.get("subscriber").string_or());
     if (const Value attempts = fields.get("attempts"); attempts.is_integer() && attempted != contents.pending.end()) {
       attempted->second.attempts = attempts.as_integer();
@@ -99,14 +90,12 @@ RefreshLog RefreshLog::create(const std::string& directory, const std::string& o
 }
 
 void RefreshLog::add(const std::vector<std::string>& subscribers, const Cause& cause) {
-  Array references;
-  for (const std::string& subscriber : subscribers) references.push_back(Value::string(subscriber));
   Hash fields;
-  fields.set("refresh", Value::array(std::move(references))).set("source", Value::string(cause.source));
+  fields.set("refresh", Value::strings(subscribers)).set("source", Value::string(cause.source));
   if (!cause.property.empty()) {
     fields.set("property", Value::string(cause.property)).set("previous", Value::string(cause.previous));
   }
-  write_all(file_.get(), log_line(std::move(fields)), path_);
+  write_all(file_.get(), log_line(fields), path_);
   sync_log(file_.get(), path_);
   for (const std::string& subscriber : subscribers) contents_.pending[subscriber] = cause;
 }
@@ -119,16 +108,14 @@ void RefreshLog::strike(const std::vector<std::string>& subscribers) {
   if (struck.empty()) return;
   // Removing the file works on a full disk too.
   if (!file_ && contents_.pending.empty()) return remove_if_empty();
-  Hash fields;
-  fields.set("done", Value::array(std::move(struck)));
-  append_or_warn(log_line(std::move(fields)), false);
+  append_or_warn(log_line(Hash().set("done", Value::array(std::move(struck)))), false);
 }
 
 void RefreshLog::set_attempts(const std::string& subscriber, int64_t attempts) {
   contents_.pending.at(subscriber).attempts = attempts;
   Hash fields;
   fields.set("subscriber", Value::string(subscriber)).set("attempts", Value::integer(attempts));
-  append_or_warn(log_line(std::move(fields)), true);
+  append_or_warn(log_line(fields), true);
 }
 
 void RefreshLog::append_or_warn(const std::string& line, bool durable) {

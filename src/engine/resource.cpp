@@ -6,6 +6,7 @@
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "support/known_secrets.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/display.h"
@@ -45,8 +46,6 @@ Resource::Resource(ResourceType& type, CatalogResource declaration)
   std::erase_if(declaration_.parameters, [](const CatalogParameter& parameter) { return parameter.value.is_undef(); });
   for (const auto& [name, value] : declaration_.parameters) apply_metaparameter(name, value);
 }
-
-Resource::~Resource() = default;
 
 Symbol Resource::attribute_named(std::string_view name) const {
   return name == "name" ? type_.schema().namevar() : Symbol(name);
@@ -105,11 +104,8 @@ void Resource::resolve_all() {
 }
 
 void Resource::without_late_values(FunctionRef<void()> action) {
-  if (late_) {
-    late_->hide_during(action);
-  } else {
-    action();
-  }
+  const ScopedValue hidden(hides_late_values_, true);
+  action();
 }
 
 void Resource::fail_at_turn(const Error& reason) {
@@ -128,7 +124,7 @@ std::vector<std::string> Resource::containment_path() const {
 std::string Resource::path() const { return "/" + join(containment_path(), "/"); }
 
 Value Resource::declared(std::string_view name) const {
-  if (late_ && !late_->hidden()) late_->resolve(attribute_named(name));
+  if (late_ && !hides_late_values_) late_->resolve(attribute_named(name));
   const Value* value = declaration_.find(name == "name" ? type_.schema().namevar().view() : name);
   return value != nullptr ? *value : Value();
 }

@@ -64,7 +64,7 @@ class Resource {
   Resource(ResourceType& type, CatalogResource declaration);
   Resource(const Resource&) = delete;
   Resource& operator=(const Resource&) = delete;
-  virtual ~Resource();
+  virtual ~Resource() = default;
 
   /// Its number among the resources that the run owns.
   ResourceId id() const { return id_; }
@@ -197,6 +197,7 @@ class Resource {
   std::optional<bool> noop_;
   log::Level log_level_ = log::Level::Notice;
   bool purging_ = false;
+  bool hides_late_values_ = false;
 };
 
 }  // namespace bunraku::engine

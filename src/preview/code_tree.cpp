@@ -2,16 +2,11 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <climits>
-#include <cstdlib>
-
 #include "deploy/pinned_modules.h"
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/process.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -63,7 +58,7 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
       make_symbolic_link(repository.top(), top_);
     }
     // Last, since git would write through a link that had the name of its index.
-    link_surroundings();
+    link_neighbours();
   }
   has_pins_ = has_pins();
   map_paths(options);
@@ -84,7 +79,7 @@ void CodeTree::link_ignored_files() const {
 
 /// A module path, a data directory or a link may lead out of the repository, as `../../modules` does. So each directory
 /// above the tree has links to all else that is in the real one.
-void CodeTree::link_surroundings() const {
+void CodeTree::link_neighbours() const {
   const std::string mirror = scratch_ / "code";
   for (std::string inner = repository_.top(); inner != "/"; inner = parent_path(inner)) {
     const std::string directory(parent_path(inner));

@@ -55,7 +55,7 @@ class CodeTree {
 
  private:
   void link_ignored_files() const;
-  void link_surroundings() const;
+  void link_neighbours() const;
   void make_own_directory(std::string_view path) const;
   void adopt_modules(const std::string& fetched, std::string_view path);
   void map_paths(const Options& options);

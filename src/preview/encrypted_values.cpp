@@ -8,6 +8,7 @@
 #include "hiera/decrypted_text.h"
 #include "support/digest.h"
 #include "support/files.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -47,24 +48,20 @@ std::vector<std::string_view> words_and_spaces(std::string_view text) {
   return runs;
 }
 
+/// Discards all that the process writes to a stream, for as long as it exists.
+class DiscardedStream {
+ public:
+  explicit DiscardedStream(int stream) : stream_(stream), saved_(fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
+    dup2(open_file("/dev/null", O_WRONLY, "open").get(), stream);
+  }
+  ~DiscardedStream() { dup2(saved_.get(), stream_); }
+
+ private:
+  int stream_;
+  Descriptor saved_;
+};
+
 }  // namespace
-
-EncryptedValues::RealValues::RealValues(EncryptedValues& values)
-    : values_(values),
-      saved_output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)),
-      saved_errors_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
-  const Descriptor nowhere = open_file("/dev/null", O_WRONLY, "open");
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
-  values.phase_ = Phase::Real;
-  values.obstacle_.reset();
-  values.real_.clear();
-}
-
-EncryptedValues::RealValues::~RealValues() {
-  values_.phase_ = Phase::StandIns;
-  dup2(saved_output_.get(), STDOUT_FILENO);
-  dup2(saved_errors_.get(), STDERR_FILENO);
-}
 
 std::string EncryptedValues::text_for(std::string_view envelope, FunctionRef<std::string()> decrypt) {
   std::string stand_in = stand_in_for(envelope);
@@ -87,11 +84,26 @@ std::string EncryptedValues::text_for(std::string_view envelope, FunctionRef<std
   }
 }
 
-void EncryptedValues::find_control(FunctionRef<bool()> compile) {
+Array EncryptedValues::compile_real_and_control(FunctionRef<void()> real, FunctionRef<bool()> control) {
+  const DiscardedStream output(STDOUT_FILENO);
+  const DiscardedStream errors(STDERR_FILENO);
+  const ScopedValue phase(phase_, Phase::Real);
+  obstacle_.reset();
+  real_.clear();
+  real();
+  if (obstacle_) return {};
   phase_ = Phase::Control;
-  if (real_.empty() || compile()) return;
-  alter(real_, Alteration::None);
-  alter_what_can_be(real_, compile);
+  if (!real_.empty() && !control()) {
+    alter(real_, Alteration::None);
+    alter_what_can_be(real_, control);
+  }
+  Array secrets;
+  for (const auto& [stand_in, text] : real_) {
+    secrets.push_back(Value::strings(hiera::derived_forms(text)));
+    if (alterations_.at(stand_in) > Alteration::Decoy)
+      secrets.push_back(Value::strings(hiera::overlapping_pieces(text)));
+  }
+  return secrets;
 }
 
 void EncryptedValues::alter(std::span<const RealValue> values, Alteration alteration) {
@@ -110,16 +122,6 @@ void EncryptedValues::alter_what_can_be(std::span<const RealValue> values, Funct
   if (values.size() == 1) return;
   alter_what_can_be(values.first(values.size() / 2), compile);
   alter_what_can_be(values.subspan(values.size() / 2), compile);
-}
-
-Array EncryptedValues::secrets() const {
-  Array secrets;
-  for (const auto& [stand_in, text] : real_) {
-    secrets.push_back(Value::strings(hiera::derived_forms(text)));
-    if (alterations_.at(stand_in) > Alteration::Decoy)
-      secrets.push_back(Value::strings(hiera::overlapping_pieces(text)));
-  }
-  return secrets;
 }
 
 std::string stand_in_advice(std::string_view obstacle) {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "hiera/eyaml.h"
-#include "support/files.h"
 
 namespace bunraku::preview {
 
@@ -39,16 +38,15 @@ class EncryptedValues final : public hiera::Substitution {
   /// results whose `ending()` equals the real one's. All that the process prints meanwhile is discarded.
   template <class Compile>
   auto retry_with_real_values(const Compile& compile) {
-    const RealValues real_values(*this);
-    Retry<decltype(compile())> retry{.real = compile(), .obstacle = obstacle_};
-    if (retry.obstacle) return retry;
-    find_control([&] {
+    Retry<decltype(compile())> retry;
+    const auto compile_control = [&] {
       auto altered = compile();
       if (altered.ending() != retry.real.ending()) return false;
       retry.control = std::move(altered);
       return true;
-    });
-    retry.secrets = secrets();
+    };
+    retry.secrets = compile_real_and_control([&] { retry.real = compile(); }, compile_control);
+    retry.obstacle = obstacle_;
     return retry;
   }
 
@@ -57,28 +55,14 @@ class EncryptedValues final : public hiera::Substitution {
   enum class Alteration : uint8_t { StandIn, Decoy, LastThreeQuarters, LastHalf, LastQuarter, LastCharacter, None };
   enum class Phase : uint8_t { StandIns, Real, Control };
 
-  /// Gives real values for as long as it exists, and discards all that the process prints.
-  class RealValues {
-   public:
-    explicit RealValues(EncryptedValues& values);
-    RealValues(const RealValues&) = delete;
-    RealValues& operator=(const RealValues&) = delete;
-    ~RealValues();
-
-   private:
-    EncryptedValues& values_;
-    Descriptor saved_output_;
-    Descriptor saved_errors_;
-  };
-
   struct RealValue {
     std::string stand_in;
     std::string text;
   };
 
   std::string text_for(std::string_view envelope, FunctionRef<std::string()> decrypt) override;
-  void find_control(FunctionRef<bool()> compile);
-  Array secrets() const;
+  /// Returns `Retry::secrets`.
+  Array compile_real_and_control(FunctionRef<void()> real, FunctionRef<bool()> control);
   void alter(std::span<const RealValue> values, Alteration alteration);
   void alter_what_can_be(std::span<const RealValue> values, FunctionRef<bool()> compile);
 

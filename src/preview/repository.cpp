@@ -33,17 +33,11 @@ std::vector<std::string_view> git_records(std::string_view output) {
   return records;
 }
 
-bool holds_any(const std::string& directory, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    if (path_exists(join_path(directory, name))) return true;
-  }
-  return false;
-}
-
 /// `directory` or the nearest above it that holds one of `names`, looking no higher than `limit`; empty if none does.
 std::string nearest_holding(std::string directory, std::initializer_list<std::string_view> names,
                             std::string_view limit) {
-  for (; !holds_any(directory, names); directory = parent_path(directory)) {
+  const auto is_here = [&](std::string_view name) { return path_exists(join_path(directory, name)); };
+  for (; std::ranges::none_of(names, is_here); directory = parent_path(directory)) {
     if (directory == limit || directory == "/") return "";
   }
   return directory;

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "support/string_map.h"
 
@@ -19,7 +18,7 @@ struct Revision {
 /// A checkout of a control repository. Nothing here writes to it, or to its `.git`.
 class Repository {
  public:
-  /// The one that holds `directory`. It need not be in git. Throws Error if there is none.
+  /// The repository that holds `directory`. It need not be in git. Throws Error if there is none.
   explicit Repository(const std::string& directory);
 
   /// The environment's directory, with links resolved.

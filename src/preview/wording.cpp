@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 #include "support/digest.h"
 #include "support/plural.h"
 #include "support/ranges.h"
@@ -29,7 +31,12 @@ std::string some_nodes(const std::vector<std::string>& names) {
 }
 
 std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nodes) {
-  return some_nodes(strings_of(nodes, [&](uint32_t node) { return names[node]; }));
+  // Only the names that are shown are copied, since a change may concern thousands of nodes.
+  constexpr size_t kShown = 3;
+  const auto shown =
+      strings_of(std::span(nodes).first(std::min(nodes.size(), kShown)), [&](uint32_t node) { return names[node]; });
+  const std::string rest = nodes.size() > kShown ? fmt::format(" and {} more", nodes.size() - kShown) : "";
+  return fmt::format("{}: {}{}", counted(nodes.size(), "node"), join(shown, ", "), rest);
 }
 
 std::string FileLine::describe() const { return file.empty() || line == 0 ? file : fmt::format("{}:{}", file, line); }

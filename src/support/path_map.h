@@ -29,7 +29,8 @@ class PathMap {
   std::string moved(const std::string& path) const;
 
   /// Applies `map`, or none if that is null, to what is read through support/files.h and file_access.h, for as
-  /// long as this exists. It applies after any PathRedirect.
+  /// long as this exists. It applies after any PathRedirect, and outlasts those: a compile sets and clears its own
+  /// redirect, and must still read the copy.
   class Use {
    public:
     explicit Use(const PathMap* map);

@@ -1,16 +1,12 @@
 #include "preview/catalog_diff/contents.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <climits>
 #include <unordered_set>
 
-#include "support/digest.h"
 #include "support/directories.h"
 #include "support/files.h"
 #include "support/line_diff.h"
-#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -21,7 +17,7 @@ using Form = Snapshot::Form;
 using Style = AttributeChange::Style;
 using LineSet = std::unordered_set<std::string_view>;
 
-/// A longer text is shown by its size and digest.
+/// A longer string is shown by its size and digest.
 constexpr size_t kLargestShownText = 4 << 20;
 /// Longer data gets a line for each member, and a diff.
 constexpr size_t kLongestInlineData = 60;
@@ -40,9 +36,7 @@ std::optional<std::string> summary_of(const MaybeContent& content, bool secret) 
   if (!content) return std::nullopt;
   if (content->form == Form::MissingSource) return "(the source does not exist)";
   if (content->form == Form::Directory) return "(a directory)";
-  if (secret) return "(Sensitive)";
-  return fmt::format("({} bytes, sha256 {})", content->text.size(),
-                     hex_digest(Digest::Algorithm::Sha256, content->text));
+  return secret ? "(Sensitive)" : size_and_digest(content->text);
 }
 
 AttributeChange summarise(std::string_view name, const MaybeContent& before, const MaybeContent& after, bool secret) {
@@ -126,8 +120,7 @@ struct CompiledLines {
   CompiledLines(const CompiledLines&) = delete;
 
   size_t count_absent_from(const CompiledLines& other) const {
-    return std::count_if(lines.begin(), lines.end(),
-                         [&](std::string_view line) { return !other.lines.contains(line); });
+    return std::ranges::count_if(lines, [&](std::string_view line) { return !other.lines.contains(line); });
   }
 
   std::string text;
@@ -144,8 +137,7 @@ struct SideLines {
     return earlier.lines.contains(line) && !other.latest.lines.contains(line) && !other.earlier.lines.contains(line);
   }
   size_t count_own(const SideLines& other) const {
-    return std::count_if(latest.lines.begin(), latest.lines.end(),
-                         [&](std::string_view line) { return alone_has(line, other); });
+    return std::ranges::count_if(latest.lines, [&](std::string_view line) { return alone_has(line, other); });
   }
 };
 
@@ -177,18 +169,6 @@ void redact_lines(MaybeContent& content, const std::vector<std::string>& lines) 
   content = Content{Form::Text, "", content->hidden};
   for (const std::string_view line : lines_with_ends(text))
     content->text += redacted.contains(line) ? fmt::format("{}\n", Secrecy::kRedacted) : std::string(line);
-}
-
-void add_files_below(const std::string& directory, const std::string& prefix, std::vector<std::string>& files) {
-  check_stack();
-  for (const std::string& name : list_directory(directory)) {
-    const std::string path = join_path(directory, name);
-    if (is_symbolic_link(path) || is_file(path)) {
-      files.push_back(prefix + name);
-    } else if (is_directory(path) && name != ".git") {
-      add_files_below(path, prefix + name + "/", files);
-    }
-  }
 }
 
 }  // namespace
@@ -240,7 +220,10 @@ std::vector<AttributeChange> describe_contents(std::string_view name, MaybeConte
 
 std::vector<std::string> files_below(const std::string& directory) {
   std::vector<std::string> files;
-  add_files_below(directory, "", files);
+  walk_tree(directory, [&](const std::string& path, const struct stat& status) {
+    if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) files.push_back(path);
+    return base_name(path) != ".git";
+  });
   std::sort(files.begin(), files.end());
   return files;
 }

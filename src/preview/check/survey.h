@@ -14,7 +14,7 @@ namespace bunraku::preview {
 struct Survey {
   struct Name {
     std::string name;
-    Location place;
+    Location location;
     bool is_module_default = false;  ///< For a key: it is in a module's data, which is there to be overridden.
   };
 
@@ -24,7 +24,7 @@ struct Survey {
   /// The keys that a `lookup` or `%{alias()}` spells out, and globs for those that are put together.
   StringSet named_keys;
   std::vector<std::string> key_globs;
-  /// Every word and text in code and data that might be a class's name.
+  /// Every word and string in code and data that might be a class's name.
   StringSet mentions;
   /// ERB templates and Ruby files, which only Ruby can check.
   std::vector<std::string> ruby_files;

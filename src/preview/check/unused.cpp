@@ -93,7 +93,7 @@ void report_unread_keys(Loader& loader, const Survey& survey, const Usage& usage
   UnreadKeys unread_keys(loader, survey, usage);
   for (const Survey::Name& key : survey.keys) {
     if (const std::string& reason = unread_keys.reason(key); !reason.empty())
-      findings.add(Severity::Warning, Error("unread-key", "{}", reason).at(key.place));
+      findings.add(Severity::Warning, Error("unread-key", "{}", reason).at(key.location));
   }
 }
 
@@ -102,7 +102,7 @@ void report_unused_classes(const Survey& survey, const Usage& usage, Findings& f
   for (const Survey::Name& defined : survey.classes) {
     if (usage.classes.contains(defined.name) || (!usage.is_whole && survey.mentions.contains(defined.name))) continue;
     findings.add(Severity::Warning, Error("unused-class", "no node uses the class {}", defined.name)
-                                        .at(location_at_line(defined.place.path(), defined.place.line())));
+                                        .at(location_at_line(defined.location.path(), defined.location.line())));
   }
 }
 

@@ -6,7 +6,7 @@
 #include "preview/diff/comparison.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/text.h"
+#include "support/ranges.h"
 
 namespace bunraku::preview {
 namespace {
@@ -80,8 +80,7 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
     // A node that loses the class is as much concerned as one that gains it.
     Fleet old_fleet(old_tree, options);
     for (std::string& node : nodes_of(old_fleet, old_tree, old_revision)) nodes.push_back(std::move(node));
-    std::sort(nodes.begin(), nodes.end());
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    sort_unique(nodes);
   }
   if (nodes.empty()) throw fleet.none_selected();
   install_modules_of(old_tree, old_revision);
