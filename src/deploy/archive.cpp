@@ -25,7 +25,7 @@ const SharedLibrary& libarchive() {
   return library;
 }
 
-#define BUNRAKU_LIBARCHIVE(name) libarchive().function<decltype(name)>(#name)
+#define BUNRAKU_LIBARCHIVE(name) BUNRAKU_LIBRARY_FUNCTION(libarchive, name)
 
 class Unpacker {
  public:

@@ -9,7 +9,7 @@ namespace {
 
 bool looks_like_commit(std::string_view ref) {
   constexpr size_t kShortest = 7;
-  return ref.size() >= kShortest && ref.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  return ref.size() >= kShortest && consists_of(ref, is_hex_digit);
 }
 
 }  // namespace

@@ -63,9 +63,8 @@ void ModuleDeploy::pin(FunctionRef<bool(const std::string&)> wanted) {
 }
 
 std::vector<std::string> ModuleDeploy::module_paths() const {
-  std::vector<std::string> paths;
-  paths.reserve(puppetfile_.modules.size());
-  for (const DeclaredModule& module : puppetfile_.modules) paths.push_back(module.path_from(change_.root()));
+  auto paths =
+      strings_of(puppetfile_.modules, [&](const DeclaredModule& one) { return one.path_from(change_.root()); });
   for (const PinnedModule& module : pinned_) {
     if (module.pin.dependency) paths.push_back(module.pin.path_from(change_.root()));
   }

@@ -218,9 +218,7 @@ class ModuleTool {
       if (request_.ignore_dependencies) archived_.dependencies.clear();
       resolver.fix(short_module_name(title_), archived_, "it comes from an archive");
     }
-    std::vector<Release> chosen;
-    for (auto& [name, release] : resolver.solve()) chosen.push_back(std::move(release));
-    return chosen;
+    return vector_of<Release>(resolver.solve(), &std::pair<std::string, Release>::second);
   }
 
   void refuse_if_held_back(const std::string& version) {

@@ -35,10 +35,8 @@ Array summarize_modules(const Sources& sources, const BranchEnvironment& environ
                     .cached_ref(GitMirror(sources, module.url, environment.path()));
     }
     Hash entry;
-    entry.set("name", Value::string(module.name))
-        .set("version", Value::string(version))
-        .set("sha", module.url.empty() ? Value() : Value::string(pin.commit));
-    modules.push_back(Value::hash(std::move(entry)));
+    entry.set("name", Value::string(module.name)).set("version", Value::string(version));
+    modules.push_back(Value::hash(entry.set("sha", module.url.empty() ? Value() : Value::string(pin.commit))));
   }
   return modules;
 }

@@ -2,12 +2,11 @@
 
 #include <fcntl.h>
 
-#include <charconv>
-
 #include "support/digest.h"
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/number_text.h"
 #include "support/string_map.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -56,10 +55,8 @@ std::optional<ListedFile> parse_listed_file(std::string_view line) {
     field = line.substr(0, space);
     line.remove_prefix(space + 1);
   }
-  ListedFile file{std::string(line), static_cast<ListedFile::Type>(fields[0][0]), 0, 0, std::string(fields[3])};
-  std::from_chars(fields[1].begin(), fields[1].end(), file.size);
-  std::from_chars(fields[2].begin(), fields[2].end(), file.modified);
-  return file;
+  return ListedFile{std::string(line), static_cast<ListedFile::Type>(fields[0][0]),
+                    plain_integer(fields[1]).value_or(0), plain_integer(fields[2]).value_or(0), std::string(fields[3])};
 }
 
 /// Undef if it is damaged.

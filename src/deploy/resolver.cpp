@@ -158,10 +158,8 @@ std::vector<std::pair<std::string, Release>> Resolver::solve() {
   if (search()) {
     throw conflict_.value_or(Error("dependency-conflict", "no set of releases meets all of the requirements"));
   }
-  std::vector<std::pair<std::string, Release>> result;
-  result.reserve(choices_.size());
-  for (const auto& [name, release] : choices_) result.emplace_back(name, *release);
-  return result;
+  return vector_of<std::pair<std::string, Release>>(choices_,
+                                                    [](const auto& one) { return std::pair(one.first, *one.second); });
 }
 
 }  // namespace bunraku

@@ -21,42 +21,31 @@
 namespace bunraku {
 namespace {
 
-struct Curl {
-  SharedLibrary library = open();
-  decltype(curl_easy_init)* init = library.function<decltype(curl_easy_init)>("curl_easy_init");
-  decltype(curl_easy_cleanup)* cleanup = library.function<decltype(curl_easy_cleanup)>("curl_easy_cleanup");
-  decltype(curl_easy_reset)* reset = library.function<decltype(curl_easy_reset)>("curl_easy_reset");
-  decltype(curl_easy_setopt)* set = library.function<decltype(curl_easy_setopt)>("curl_easy_setopt");
-  decltype(curl_easy_perform)* perform = library.function<decltype(curl_easy_perform)>("curl_easy_perform");
-  decltype(curl_easy_getinfo)* info = library.function<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
-  decltype(curl_easy_strerror)* describe = library.function<decltype(curl_easy_strerror)>("curl_easy_strerror");
-  decltype(curl_slist_append)* append = library.function<decltype(curl_slist_append)>("curl_slist_append");
-  decltype(curl_slist_free_all)* release = library.function<decltype(curl_slist_free_all)>("curl_slist_free_all");
-
-  static SharedLibrary open() {
-    for (const char* name : {"libcurl.so.4", "libcurl-gnutls.so.4"}) {
-      if (const SharedLibrary found(name); found) return found;
-    }
-    throw Error("curl-missing", "http and https need libcurl (libcurl.so.4), which is not installed");
+SharedLibrary load_libcurl() {
+  for (const char* name : {"libcurl.so.4", "libcurl-gnutls.so.4"}) {
+    if (const SharedLibrary found(name); found) return found;
   }
-};
-
-const Curl& curl() {
-  static const Curl loaded;
-  return loaded;
+  throw Error("curl-missing", "http and https need libcurl (libcurl.so.4), which is not installed");
 }
+
+const SharedLibrary& libcurl() {
+  static const SharedLibrary library = load_libcurl();
+  return library;
+}
+
+#define BUNRAKU_CURL(name) BUNRAKU_LIBRARY_FUNCTION(libcurl, name)
 
 using HeaderList = std::unique_ptr<curl_slist, decltype(curl_slist_free_all)*>;
 
 HeaderList header_list(const HttpRequest& request) {
   // Turns off Expect: 100-continue.
-  HeaderList list(curl().append(nullptr, "Expect:"), curl().release);
+  HeaderList list(BUNRAKU_CURL(curl_slist_append)(nullptr, "Expect:"), BUNRAKU_CURL(curl_slist_free_all));
   for (const auto& [name, value] : request.headers) {
     const std::string line = fmt::format("{}: {}", name, value);
     if (line.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
       throw Error("http-header", "the HTTP header '{}' cannot hold a line break", name);
     }
-    curl().append(list.get(), line.c_str());
+    BUNRAKU_CURL(curl_slist_append)(list.get(), line.c_str());
   }
   return list;
 }
@@ -115,9 +104,9 @@ class HttpClient::Connection {
 
  private:
   HttpReply exchange_once(const HttpRequest& request, Receiver receiver, std::string& redirect_target) {
-    if (!handle_) handle_ = {curl().init(), curl().cleanup};
+    if (!handle_) handle_ = {BUNRAKU_CURL(curl_easy_init)(), BUNRAKU_CURL(curl_easy_cleanup)};
     if (!handle_) throw Error(errors::kHttpFailed, "libcurl could not start");
-    curl().reset(handle_.get());
+    BUNRAKU_CURL(curl_easy_reset)(handle_.get());
     const HeaderList headers = header_list(request);
     const auto receive = [&](HttpReply& reply, std::string_view piece) {
       return is_followed(request, reply) || receiver(reply, piece);
@@ -136,15 +125,15 @@ class HttpClient::Connection {
     set(CURLOPT_WRITEFUNCTION, on_body);
     set(CURLOPT_WRITEDATA, &transfer);
     set(CURLOPT_ERRORBUFFER, static_cast<char*>(detail));
-    const CURLcode result = curl().perform(handle_.get());
+    const CURLcode result = BUNRAKU_CURL(curl_easy_perform)(handle_.get());
     transfer.reply.status = status();
     const char* target = nullptr;
-    curl().info(handle_.get(), CURLINFO_REDIRECT_URL, &target);
+    BUNRAKU_CURL(curl_easy_getinfo)(handle_.get(), CURLINFO_REDIRECT_URL, &target);
     if (target != nullptr) redirect_target = target;
-    curl().reset(handle_.get());  // It has pointers into this frame.
+    BUNRAKU_CURL(curl_easy_reset)(handle_.get());  // It has pointers into this frame.
     if (transfer.failure) std::rethrow_exception(transfer.failure);
     if (result != CURLE_OK && !transfer.stopped) {
-      throw transfer_error(result, detail[0] != '\0' ? detail : curl().describe(result), request);
+      throw transfer_error(result, detail[0] != '\0' ? detail : BUNRAKU_CURL(curl_easy_strerror)(result), request);
     }
     return std::move(transfer.reply);
   }
@@ -159,7 +148,7 @@ class HttpClient::Connection {
 
   template <class T>
   void set(CURLoption option, T value) {
-    curl().set(handle_.get(), option, value);
+    BUNRAKU_CURL(curl_easy_setopt)(handle_.get(), option, value);
   }
 
   void set_unless_empty(CURLoption option, const std::string& text) {
@@ -212,14 +201,13 @@ class HttpClient::Connection {
       X509_VERIFY_PARAM_clear_flags(X509_STORE_CTX_get0_param(chain), X509_V_FLAG_CRL_CHECK_ALL);
       return std::max(X509_verify_cert(chain), 0);
     };
-    curl().library.function<decltype(SSL_CTX_set_cert_verify_callback)>("SSL_CTX_set_cert_verify_callback")(
-        static_cast<SSL_CTX*>(context), verify, nullptr);
+    BUNRAKU_CURL(SSL_CTX_set_cert_verify_callback)(static_cast<SSL_CTX*>(context), verify, nullptr);
     return CURLE_OK;
   }
 
   int status() const {
     long code = 0;
-    curl().info(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
+    BUNRAKU_CURL(curl_easy_getinfo)(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
     return static_cast<int>(code);
   }
 
@@ -250,6 +238,8 @@ class HttpClient::Connection {
   TlsFiles tls_;
   std::unique_ptr<CURL, decltype(curl_easy_cleanup)*> handle_{nullptr, nullptr};
 };
+
+#undef BUNRAKU_CURL
 
 std::string HttpReply::header(std::string_view lower_case_name) const {
   const auto found = headers.find(lower_case_name);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "support/text.h"
 
@@ -28,10 +27,8 @@ std::string percent_decode(std::string_view text) {
   std::string decoded;
   decoded.reserve(text.size());
   for (size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    if (text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      decoded += static_cast<char>(byte);
+    if (text[at] == '%' && at + 2 < text.size() && consists_of(text.substr(at + 1, 2), is_hex_digit)) {
+      decoded += static_cast<char>((digit_value(text[at + 1]) * 16) + digit_value(text[at + 2]));
       at += 2;
     } else {
       decoded += text[at];

@@ -25,7 +25,7 @@ void append_sorted_entries(std::string& out, const Hash& hash) {
   entries.reserve(hash.size());
   for (const auto& [key, value] : hash)
     entries.emplace_back(key.is_string() ? key : Value::string(ruby_to_s(key)), &value);
-  std::ranges::sort(entries, [](const auto& a, const auto& b) { return a.first.as_string() < b.first.as_string(); });
+  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.first.as_string(); });
   out += '{';
   for (const auto& [key, value] : entries) {
     if (out.back() != '{') out += ',';

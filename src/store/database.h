@@ -30,7 +30,6 @@ class Database {
  public:
   enum class Dialect : uint8_t { Sqlite, Postgresql };
   using Row = Array;
-  using SqlFunction = Value (*)(const Array& arguments);
 
   virtual ~Database() = default;
   virtual Dialect dialect() const = 0;
@@ -55,10 +54,6 @@ class Database {
   virtual void read(FunctionRef<void()> work) = 0;
   /// Inside `write`: waits for, and holds until the end, the lock of this number. SQLite has one writer anyway.
   virtual void lock(int64_t number, bool shared) = 0;
-
-  /// Lets SQLite's statements call `function`, until this object ends. What it throws comes out of the
-  /// statement. PostgreSQL ignores this.
-  virtual void define_function(const char* name, SqlFunction function) = 0;
 
   /// For a process that clients are queuing for. It waits `seconds` for a lock, in place of a minute. Once such a wait
   /// has timed out, further waits are very short until a write succeeds, so that the queue keeps moving.

@@ -38,7 +38,7 @@ Value redacted_scalar(const Value& value) {
 
 Value sorted_as_strings(const Value& list) {
   Array items = list.as_array();
-  std::ranges::stable_sort(items, [](const Value& a, const Value& b) { return ruby_to_s(a) < ruby_to_s(b); });
+  std::ranges::stable_sort(items, {}, [](const Value& item) { return ruby_to_s(item); });
   return Value::array(std::move(items));
 }
 
@@ -59,7 +59,7 @@ class ReportPart {
   /// The members of a list or of an object; none if the key is absent.
   Array members(std::string_view key) const {
     const Value value = get(key);
-    if (value.is_array() || value.is_hash() || value.is_undef()) return report_members(given_, key);
+    if (value.is_container() || value.is_undef()) return report_members(given_, key);
     throw malformed_report(fmt::format("'{}' is neither a list nor an object", key));
   }
 
@@ -170,7 +170,7 @@ Value resource_documents(const ReportPart& report, EpochMillis start) {
 
 Value redacted_data(const Value& value) {
   if (value.is(Kind::Sensitive) || is_sensitive_form(value)) return Value::string(kRedactedValue);
-  if (!value.is_array() && !value.is_hash()) return redacted_scalar(value);
+  if (!value.is_container()) return redacted_scalar(value);
   check_stack();
   if (value.is_array()) return array_from(value.as_array(), redacted_data);
   Hash entries;
@@ -207,10 +207,7 @@ Value symbols_as_data(const std::vector<Symbol>& symbols) { return array_from(sy
 
 Array report_members(const Value& parent, std::string_view field) {
   const Value members = parent.get(field);
-  if (!members.is_hash()) return members.array_or_empty();
-  Array values;
-  for (const auto& entry : members.as_hash()) values.push_back(entry.value);
-  return values;
+  return members.is_hash() ? members.as_hash().values() : members.array_or_empty();
 }
 
 Value report_document(const Value& report, EpochMillis time, std::string_view producer) {

@@ -1,7 +1,6 @@
 #include "store/migration.h"
 
 #include "store/rows.h"
-#include "store/schema.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "support/text.h"

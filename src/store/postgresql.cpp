@@ -15,8 +15,8 @@
 namespace bunraku {
 namespace {
 
-SharedLibrary load_libpq() {
-  const SharedLibrary library("libpq.so.5");
+const SharedLibrary& libpq() {
+  static const SharedLibrary library("libpq.so.5");
   if (!library) {
     throw Error("store-needs-libpq", "a store on PostgreSQL needs its client library, libpq.so.5")
         .note("install the package libpq5, or libpq");
@@ -24,40 +24,9 @@ SharedLibrary load_libpq() {
   return library;
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is the name being declared.
-#define BUNRAKU_LIBPQ(member, name) decltype(&(name)) member = library.function<decltype(name)>(#name)
-struct Libpq {
-  SharedLibrary library = load_libpq();
-  BUNRAKU_LIBPQ(parse_options, PQconninfoParse);
-  BUNRAKU_LIBPQ(free_options, PQconninfoFree);
-  BUNRAKU_LIBPQ(connect, PQconnectdbParams);
-  BUNRAKU_LIBPQ(finish, PQfinish);
-  BUNRAKU_LIBPQ(status, PQstatus);
-  BUNRAKU_LIBPQ(socket, PQsocket);
-  BUNRAKU_LIBPQ(error_message, PQerrorMessage);
-  BUNRAKU_LIBPQ(on_notice, PQsetNoticeProcessor);
-  BUNRAKU_LIBPQ(enter_pipeline_mode, PQenterPipelineMode);
-  BUNRAKU_LIBPQ(send, PQsendQueryParams);
-  BUNRAKU_LIBPQ(sync, PQpipelineSync);
-  BUNRAKU_LIBPQ(single_row_mode, PQsetSingleRowMode);
-  BUNRAKU_LIBPQ(next_result, PQgetResult);
-  BUNRAKU_LIBPQ(clear, PQclear);
-  BUNRAKU_LIBPQ(result_status, PQresultStatus);
-  BUNRAKU_LIBPQ(error_field, PQresultErrorField);
-  BUNRAKU_LIBPQ(row_count, PQntuples);
-  BUNRAKU_LIBPQ(column_count, PQnfields);
-  BUNRAKU_LIBPQ(column_type, PQftype);
-  BUNRAKU_LIBPQ(is_null, PQgetisnull);
-  BUNRAKU_LIBPQ(text, PQgetvalue);
-};
-#undef BUNRAKU_LIBPQ
+#define BUNRAKU_PQ(name) BUNRAKU_LIBRARY_FUNCTION(libpq, name)
 
-const Libpq& libpq() {
-  static const Libpq functions;
-  return functions;
-}
-
-// PostgreSQL's numbers for its types. A parameter of no type takes the one that its place asks for.
+// PostgreSQL's numbers for its types. A parameter of no type takes the one that the statement implies.
 constexpr Oid kNoType = 0;
 constexpr Oid kBooleanType = 16;
 constexpr Oid kInt8Type = 20;
@@ -69,7 +38,7 @@ constexpr Oid kNumericType = 1700;
 constexpr int kMostTries = 5;
 
 struct ResultClearer {
-  void operator()(PGresult* result) const { libpq().clear(result); }
+  void operator()(PGresult* result) const { BUNRAKU_PQ(PQclear)(result); }
 };
 using PostgresqlResult = std::unique_ptr<PGresult, ResultClearer>;
 
@@ -87,13 +56,13 @@ Value from_postgresql(Oid type, const char* text) {
 }
 
 void visit_result_rows(const PGresult* result, Database::Row& row, FunctionRef<void(const Database::Row&)> visit) {
-  const Libpq& pq = libpq();
-  row.resize(static_cast<size_t>(pq.column_count(result)));
-  for (int line = 0; line < pq.row_count(result); ++line) {
+  row.resize(static_cast<size_t>(BUNRAKU_PQ(PQnfields)(result)));
+  for (int line = 0; line < BUNRAKU_PQ(PQntuples)(result); ++line) {
     int column = 0;
     for (Value& value : row) {
-      const bool null = pq.is_null(result, line, column) != 0;
-      value = null ? Value() : from_postgresql(pq.column_type(result, column), pq.text(result, line, column));
+      const bool null = BUNRAKU_PQ(PQgetisnull)(result, line, column) != 0;
+      value = null ? Value()
+                   : from_postgresql(BUNRAKU_PQ(PQftype)(result, column), BUNRAKU_PQ(PQgetvalue)(result, line, column));
       ++column;
     }
     visit(row);
@@ -106,8 +75,8 @@ std::string public_name(const std::string& url) {
   const size_t user_end = rest.substr(0, rest.find('/')).find('@');
   std::string_view address = user_end == std::string_view::npos ? rest : rest.substr(user_end + 1);
   address = address.substr(0, address.find('?'));
-  PQconninfoOption* options = libpq().parse_options(url.c_str(), nullptr);
-  libpq().free_options(options);
+  PQconninfoOption* options = BUNRAKU_PQ(PQconninfoParse)(url.c_str(), nullptr);
+  BUNRAKU_PQ(PQconninfoFree)(options);
   if (options == nullptr || contains(address, "@")) {
     throw Error("store-url-malformed", "the store's PostgreSQL URL is malformed")
         .note("its form is postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE")
@@ -156,8 +125,6 @@ class PostgresqlDatabase final : public Database {
             {Value::integer(kOurLocks + number)});
   }
 
-  void define_function(const char* /*name*/, SqlFunction /*function*/) override {}
-
  private:
   /// Within a transaction nothing is tried again: the whole of it is.
   void with_retries(FunctionRef<void()> action) {
@@ -165,21 +132,13 @@ class PostgresqlDatabase final : public Database {
       if (!in_transaction_) connect();
       try {
         worth_retrying_ = false;
-        disconnect_on_failure(action);
+        action();
         return;
-      } catch (const Error&) {
+      } catch (...) {
+        // Disconnecting is the one way to roll back, and to be rid of unread rows, that cannot fail.
+        disconnect();
         if (in_transaction_ || !worth_retrying_ || tries == kMostTries) throw;
       }
-    }
-  }
-
-  /// Leaving is the one way to roll back, and to be rid of unread rows, that cannot fail.
-  void disconnect_on_failure(FunctionRef<void()> action) {
-    try {
-      action();
-    } catch (...) {
-      disconnect();
-      throw;
     }
   }
 
@@ -241,7 +200,7 @@ class PostgresqlDatabase final : public Database {
   }
 
   void connect() {
-    if (connection_ != nullptr && process_ == getpid() && libpq().status(connection_) == CONNECTION_OK) return;
+    if (connection_ != nullptr && process_ == getpid() && BUNRAKU_PQ(PQstatus)(connection_) == CONNECTION_OK) return;
     disconnect();
     const double start = monotonic_seconds();
     if (connect_error_ && start < next_connect_) throw Error(*connect_error_);
@@ -255,8 +214,8 @@ class PostgresqlDatabase final : public Database {
                                  "client_encoding",
                                  nullptr};
     const char* const values[] = {"bunraku", "10", "20", "30000", url_.c_str(), "UTF8", nullptr};
-    connection_ = libpq().connect(names, values, 1);
-    if (libpq().status(connection_) != CONNECTION_OK || libpq().enter_pipeline_mode(connection_) == 0) {
+    connection_ = BUNRAKU_PQ(PQconnectdbParams)(names, values, 1);
+    if (BUNRAKU_PQ(PQstatus)(connection_) != CONNECTION_OK || BUNRAKU_PQ(PQenterPipelineMode)(connection_) == 0) {
       connect_error_ = unavailable();
       // A machine that does not answer must not cost each client in the queue a whole timeout.
       constexpr double kSlowFailure = 2;
@@ -265,7 +224,7 @@ class PostgresqlDatabase final : public Database {
         next_connect_ = monotonic_seconds() + kPause;
       throw Error(*connect_error_);
     }
-    libpq().on_notice(connection_, [](void*, const char*) {}, nullptr);
+    BUNRAKU_PQ(PQsetNoticeProcessor)(connection_, [](void*, const char*) {}, nullptr);
   }
 
   void disconnect() {
@@ -273,9 +232,9 @@ class PostgresqlDatabase final : public Database {
     if (process_ != getpid()) {
       // After fork, PQfinish would send Terminate on the parent's socket.
       const Descriptor nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
-      dup2(nowhere.get(), libpq().socket(connection_));
+      dup2(nowhere.get(), BUNRAKU_PQ(PQsocket)(connection_));
     }
-    libpq().finish(std::exchange(connection_, nullptr));
+    BUNRAKU_PQ(PQfinish)(std::exchange(connection_, nullptr));
   }
 
   /// Adds a statement to the pipeline. Each needs one `receive_rows`, after a `flush` and before `receive_end`.
@@ -289,21 +248,22 @@ class PostgresqlDatabase final : public Database {
       texts.push_back(parameter.is_string() ? storable_text(parameter.as_string()) : ruby_to_s(parameter));
       values.push_back(parameter.is_undef() ? nullptr : texts.back().c_str());
     }
-    const int sent = libpq().send(connection_, std::string(sql).c_str(), static_cast<int>(values.size()), types.data(),
-                                  values.data(), nullptr, nullptr, 0);
+    const int sent =
+        BUNRAKU_PQ(PQsendQueryParams)(connection_, std::string(sql).c_str(), static_cast<int>(values.size()),
+                                      types.data(), values.data(), nullptr, nullptr, 0);
     if (sent == 0) throw failure(nullptr);
   }
 
   void flush() {
-    if (libpq().sync(connection_) == 0) throw failure(nullptr);
+    if (BUNRAKU_PQ(PQpipelineSync)(connection_) == 0) throw failure(nullptr);
   }
 
   /// A row at a time, so that `visit` can refuse an answer before the whole of it is in memory.
   void receive_rows(FunctionRef<void(const Row&)> visit) {
-    libpq().single_row_mode(connection_);
+    BUNRAKU_PQ(PQsetSingleRowMode)(connection_);
     Row row;
-    while (const PostgresqlResult result{libpq().next_result(connection_)}) {
-      const ExecStatusType status = libpq().result_status(result.get());
+    while (const PostgresqlResult result{BUNRAKU_PQ(PQgetResult)(connection_)}) {
+      const ExecStatusType status = BUNRAKU_PQ(PQresultStatus)(result.get());
       if (status != PGRES_SINGLE_TUPLE && status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK) {
         throw failure(result.get());
       }
@@ -316,21 +276,21 @@ class PostgresqlDatabase final : public Database {
   }
 
   void receive_end() {
-    const PostgresqlResult result(libpq().next_result(connection_));
-    if (libpq().result_status(result.get()) != PGRES_PIPELINE_SYNC) throw failure(result.get());
+    const PostgresqlResult result(BUNRAKU_PQ(PQgetResult)(connection_));
+    if (BUNRAKU_PQ(PQresultStatus)(result.get()) != PGRES_PIPELINE_SYNC) throw failure(result.get());
   }
 
   Error unavailable() const {
-    const std::string_view message = libpq().error_message(connection_);
+    const std::string_view message = BUNRAKU_PQ(PQerrorMessage)(connection_);
     return {errors::kStoreUnavailable, "cannot reach the store {}: {}", name_, message.substr(0, message.find('\n'))};
   }
 
   Error failure(const PGresult* result) {
-    const char* code = libpq().error_field(result, PG_DIAG_SQLSTATE);
+    const char* code = BUNRAKU_PQ(PQresultErrorField)(result, PG_DIAG_SQLSTATE);
     const std::string_view state = code != nullptr ? code : "";
     // Classes 08 and 57P are broken connections and shutdowns; 40 has deadlocks; 53 has full disks.
     if (state.empty() || state.starts_with("08") || state.starts_with("57P") ||
-        libpq().status(connection_) != CONNECTION_OK) {
+        BUNRAKU_PQ(PQstatus)(connection_) != CONNECTION_OK) {
       worth_retrying_ = true;
       return unavailable();
     }
@@ -341,7 +301,7 @@ class PostgresqlDatabase final : public Database {
     return {busy                      ? errors::kStoreBusy
             : state.starts_with("53") ? errors::kStoreUnavailable
                                       : "store-failed",
-            "cannot use the store {}: {}", name_, libpq().error_field(result, PG_DIAG_MESSAGE_PRIMARY)};
+            "cannot use the store {}: {}", name_, BUNRAKU_PQ(PQresultErrorField)(result, PG_DIAG_MESSAGE_PRIMARY)};
   }
 
   std::string url_;
@@ -354,6 +314,8 @@ class PostgresqlDatabase final : public Database {
   std::optional<Error> connect_error_;
   double next_connect_ = 0;  ///< Until then `connect_error_` stands.
 };
+
+#undef BUNRAKU_PQ
 
 }  // namespace
 

@@ -33,8 +33,7 @@ std::optional<EpochMillis> minute_of_report_file(std::string_view name) {
   constexpr std::string_view kEnding = ".yaml";
   if (!name.ends_with(kEnding) || name.size() < kMinuteSize + kEnding.size()) return std::nullopt;
   const std::string_view number = name.substr(kMinuteSize, name.size() - kMinuteSize - kEnding.size());
-  const bool numbered =
-      number.size() > 1 && number[0] == '_' && std::all_of(number.begin() + 1, number.end(), is_digit);
+  const bool numbered = number.starts_with('_') && is_numeral(number.substr(1));
   if (!number.empty() && !numbered) return std::nullopt;
   return parse_iso_time(
       fmt::format("{}T{}", name.substr(0, kDateSize), name.substr(kDateSize, kMinuteSize - kDateSize)));

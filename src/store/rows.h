@@ -9,6 +9,14 @@
 // What the files that read and write our tables share.
 namespace bunraku {
 
+/// The version of the tables that this release reads and writes.
+constexpr int kSchemaVersion = 2;
+
+/// Throws Error "store-too-old" or "store-too-new" if the tables have another version.
+bool has_tables(Database& database);
+/// Makes the tables of schema.cpp unless they exist, in one transaction. Any number of processes may try at once.
+void create_tables(Database& database);
+
 /// Numbers for `Database::lock`.
 constexpr int64_t kSchemaLock = 1;
 /// Shared by those who link catalogs to resources, and held alone by a sweep while it drops unlinked ones.

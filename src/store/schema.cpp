@@ -1,4 +1,4 @@
-#include "store/schema.h"
+// The tables, and how they are made.
 
 #include "store/rows.h"
 #include "support/error.h"

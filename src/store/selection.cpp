@@ -1,6 +1,7 @@
 #include "store/selection.h"
 
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -41,9 +42,8 @@ std::vector<std::string> selector_entries(std::string_view key, const Value& giv
 }
 
 const SelectorKind& selector_kind(std::string_view key) {
-  for (const SelectorKind& kind : kSelectorKinds) {
-    if (kind.key == key) return kind;
-  }
+  if (const auto* kind = find_where(kSelectorKinds, [&](const SelectorKind& one) { return one.key == key; }))
+    return *kind;
   throw Error("selector-unknown", "nodes cannot be selected by '{}'", key)
       .suggest(key, {"name", "class", "fact", "environment", "not"})
       .note("the keys are name, class, fact, environment and not");

@@ -9,9 +9,11 @@
 #include <exception>
 
 #include "store/database.h"
+#include "store/query/jsonb.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/string_map.h"
 
 namespace bunraku {
@@ -63,6 +65,23 @@ void return_to_sqlite(sqlite3_context* context, const Value& value) {
   }
 }
 
+/// What a function last threw, since no exception may unwind through SQLite's C frames.
+std::exception_ptr& function_error() {
+  static std::exception_ptr error;
+  return error;
+}
+
+void call_function(sqlite3_context* context, int count, sqlite3_value** values) {
+  const auto& function = *static_cast<const pql::SqlFunction*>(sqlite3_user_data(context));
+  try {
+    const Array arguments = vector_of<Value>(std::span(values, static_cast<size_t>(count)), from_sqlite);
+    return_to_sqlite(context, arguments.at(0).is_undef() ? Value() : function.call(arguments));
+  } catch (...) {
+    function_error() = std::current_exception();
+    sqlite3_result_error(context, "a function failed", -1);
+  }
+}
+
 std::vector<bool> boolean_columns(sqlite3_stmt* statement) {
   std::vector<bool> booleans;
   for (int column = 0; column < sqlite3_column_count(statement); ++column) {
@@ -105,17 +124,7 @@ class SqliteDatabase final : public Database {
   void read(FunctionRef<void()> work) override { transact("BEGIN", work); }
   void lock(int64_t /*number*/, bool /*shared*/) override {}
 
-  void define_function(const char* name, SqlFunction function) override {
-    const auto [entry, added] = functions_.try_emplace(name, Defined{this, function});
-    if (added && connection_ != nullptr) register_function(entry->first, entry->second);
-  }
-
  private:
-  struct Defined {
-    SqliteDatabase* database;
-    SqlFunction function;
-  };
-
   void connect() {
     if (connection_ != nullptr && (process_ == getpid() || path_ == kInMemory)) return;
     disconnect();
@@ -128,7 +137,10 @@ class SqliteDatabase final : public Database {
       check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA mmap_size = 2000000000"
                                              : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
       if (access_ == StoreAccess::Write) use_write_ahead_log();
-      for (auto& [name, defined] : functions_) register_function(name, defined);
+      for (const pql::SqlFunction& function : pql::jsonb_functions()) {
+        check(sqlite3_create_function(connection_, function.name, -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                      const_cast<pql::SqlFunction*>(&function), call_function, nullptr, nullptr));
+      }
     } catch (const Error&) {
       disconnect();
       throw;
@@ -188,7 +200,7 @@ class SqliteDatabase final : public Database {
       }
       visit(row);
     }
-    if (function_error_) std::rethrow_exception(std::exchange(function_error_, nullptr));
+    if (function_error()) std::rethrow_exception(std::exchange(function_error(), nullptr));
     if (result != SQLITE_DONE) check(result);
   }
 
@@ -205,25 +217,6 @@ class SqliteDatabase final : public Database {
     } catch (...) {
       run("ROLLBACK");
       throw;
-    }
-  }
-
-  void register_function(const std::string& name, Defined& defined) {
-    check(sqlite3_create_function(connection_, name.c_str(), -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, &defined,
-                                  call_function, nullptr, nullptr));
-  }
-
-  static void call_function(sqlite3_context* context, int count, sqlite3_value** values) {
-    const auto& defined = *static_cast<Defined*>(sqlite3_user_data(context));
-    try {
-      Array arguments;
-      arguments.reserve(static_cast<size_t>(count));
-      for (int i = 0; i < count; ++i) arguments.push_back(from_sqlite(values[i]));
-      return_to_sqlite(context, defined.function(arguments));
-    } catch (...) {
-      // No exception may unwind through SQLite's C frames.
-      defined.database->function_error_ = std::current_exception();
-      sqlite3_result_error(context, "a function failed", -1);
     }
   }
 
@@ -248,8 +241,6 @@ class SqliteDatabase final : public Database {
   sqlite3* connection_ = nullptr;
   pid_t process_ = 0;
   StringMap<SqliteStatement> statements_;
-  StringMap<Defined> functions_;
-  std::exception_ptr function_error_;
   double lock_deadline_ = 0;
 };
 
@@ -262,7 +253,7 @@ std::unique_ptr<Database> open_sqlite(const std::string& path, StoreAccess acces
     // A store that is out of reach must not pass for an empty one.
     if (errno != ENOENT) throw Error(errors::kStoreUnavailable, "{}", system_failure("use the store", file).message());
     if (access == StoreAccess::Read) return nullptr;
-    make_directories(std::string(parent_path(file)));
+    make_parent_directories(file);
     // SQLite would let everyone read it.
     const Descriptor made(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kStoreFileMode));
     if (!made && errno != EEXIST)

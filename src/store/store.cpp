@@ -7,7 +7,6 @@
 #include "environment/settings.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "store/rows.h"
-#include "store/schema.h"
 #include "store/stored_secrets.h"
 #include "store/uptime.h"
 #include "support/error.h"

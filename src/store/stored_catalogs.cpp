@@ -98,16 +98,12 @@ std::vector<const ResourceRow*> look_up_resources(Database& database, std::vecto
 /// The id of each row, in order. Those that no catalog has had are added.
 Value resource_ids(Database& database, const std::vector<ResourceRow>& rows) {
   database.lock(kResourcesLock, true);
-  std::vector<const ResourceRow*> missing;
-  missing.reserve(rows.size());
-  for (const ResourceRow& row : rows) missing.push_back(&row);
+  auto missing = vector_of<const ResourceRow*>(rows, [](const ResourceRow& row) { return &row; });
   // Writers that add in one order cannot deadlock.
   std::ranges::sort(missing, {}, &ResourceRow::digest);
   StringMap<Value> ids;
   missing = look_up_resources(database, std::move(missing), ids);
-  std::vector<Database::Row> added;
-  added.reserve(missing.size());
-  for (const ResourceRow* row : missing) added.push_back(resource_columns(*row));
+  const auto added = vector_of<Database::Row>(missing, [](const ResourceRow* row) { return resource_columns(*row); });
   database.insert(
       "INSERT INTO resources (digest, type, title, exported, resource, file, line, tags, parameters, export)", added,
       "ON CONFLICT (digest) DO NOTHING");
@@ -159,9 +155,7 @@ Hash catalog_layout(const Catalog& catalog) {
 }
 
 std::vector<Symbol> symbols_from_data(const Value& list) {
-  std::vector<Symbol> symbols;
-  for (const Value& item : list.as_array()) symbols.emplace_back(item.as_string());
-  return symbols;
+  return vector_of<Symbol>(list.as_array(), &Value::as_string);
 }
 
 /// `row` has the id, type, title, exported, file, line, tags and parameters.
@@ -212,10 +206,7 @@ void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_u
          string_or_null(catalog.uuid)});
     // Most catalogs are the same as the last.
     if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
-    std::vector<ResourceRow> rows;
-    rows.reserve(catalog.resources.size());
-    for (const CatalogResource& resource : catalog.resources) rows.push_back(resource_row(resource));
-    const Value order = resource_ids(db, rows);
+    const Value order = resource_ids(db, vector_of<ResourceRow>(catalog.resources, resource_row));
     update_members(db, "catalog_resources", "resource_id", id, order.as_array());
     update_members(db, "catalog_classes", "name", id, class_names(catalog));
     db.execute(

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "store/query/jsonb.h"
 #include "store/query/sql_writer.h"
 #include "store/rows.h"
 #include "store/store.h"
@@ -54,7 +53,6 @@ std::vector<ExportedResource> Store::exported(std::string_view type, const Expor
   if (!database_)
     log::warning_once("no store",
                       fmt::format("there is no store at {}, so no other node's exports are collected", location_));
-  pql::define_jsonb_functions(db);
   pql::SqlWriter writer(db.dialect());
   // CROSS JOIN holds SQLite to this order of tables.
   const std::string sql = fmt::format(

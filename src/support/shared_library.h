@@ -25,4 +25,11 @@ class SharedLibrary {
   void* handle_;
 };
 
+/// The function `name`, as its header declares it, in the SharedLibrary that `library()` returns. It is looked up once.
+#define BUNRAKU_LIBRARY_FUNCTION(library, name)                               \
+  ([] {                                                                       \
+    static auto* const address = (library)().function<decltype(name)>(#name); \
+    return address;                                                           \
+  }())
+
 }  // namespace bunraku

@@ -51,8 +51,7 @@ Value rows_in_reply(const std::string& server, const HttpReply& reply) {
   }
   // A query that fails midway has a good status and a body that breaks off.
   const Value rows = parse_json(reply.body, "PuppetDB's answer", {.max_nesting = 1000});
-  const auto is_row = [](const Value& row) { return row.is_hash(); };
-  if (rows.is_array() && std::ranges::all_of(rows.as_array(), is_row)) return rows;
+  if (rows.is_array() && std::ranges::all_of(rows.as_array(), &Value::is_hash)) return rows;
   throw Error("puppetdb-refused", "the answer from {} is not a list of rows", url_for_display(server));
 }
 

@@ -20,7 +20,7 @@ bool is_loopback_authority(std::string_view authority) {
 }
 
 std::string checked_server_url(std::string_view url) {
-  if (url.ends_with("/")) url.remove_suffix(1);
+  url = without_suffix(url, "/");
   const bool secure = url.starts_with("https://");
   const std::string_view authority = without_prefix(url, secure ? "https://" : "http://");
   if (authority.empty() || authority == url || authority.find_first_of("/?# \t") != std::string_view::npos) {

@@ -49,9 +49,7 @@ Value export_clause(const ExportFilter& filter) {
     return filter.test == Equal ? equal : ast("not", {equal});
   }
   if (filter.operands.empty()) return ast_equal("exported", Value::boolean(filter.test == All));
-  Array operands;
-  for (const ExportFilter& operand : filter.operands) operands.push_back(export_clause(operand));
-  return ast(filter.test == All ? "and" : "or", std::move(operands));
+  return ast(filter.test == All ? "and" : "or", vector_of<Value>(filter.operands, export_clause));
 }
 
 Value exports_query(std::string_view type, const ExportFilter& filter, std::string_view asker) {
@@ -73,7 +71,7 @@ NodeFacts facts_in_inventory(const Value& row) {
                              .time = column_time(row.get("timestamp"))});
 }
 
-NodeStatus status_in_node_row(const Hash& row) {
+NodeStatus status_in_node_row(const Value& row) {
   NodeStatus status{.name = row.get("certname").string_or(),
                     .status = row.get("latest_report_status").string_or(),
                     .noop_pending = row.get("latest_report_noop_pending").truthy(),
@@ -191,12 +189,8 @@ class PuppetdbStore final : public Store {
   }
 
   std::vector<NodeStatus> nodes(bool with_inactive) override {
-    std::vector<NodeStatus> all;
-    for (const Value& row :
-         by_node(make_query("nodes", {}, {field_is("node_state", with_inactive ? "any" : "active")}))) {
-      all.push_back(status_in_node_row(row.as_hash()));
-    }
-    return all;
+    const pql::Condition state = field_is("node_state", with_inactive ? "any" : "active");
+    return vector_of<NodeStatus>(by_node(make_query("nodes", {}, {state})), status_in_node_row);
   }
 
   std::vector<std::string> nodes_with_class(std::string_view name) override {

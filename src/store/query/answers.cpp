@@ -56,7 +56,6 @@ bool is_report_part(const pql::Output& output) { return !pql::can_be_tested(outp
 
 void each_answer_row(Database& database, const pql::Statement& statement,
                      FunctionRef<void(const Database::Row&)> visit) {
-  pql::define_jsonb_functions(database);
   int64_t rows = 0;
   size_t bytes = 0;
   database.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {

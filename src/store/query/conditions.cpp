@@ -22,9 +22,7 @@ std::optional<EpochMillis> time_in_query(const Value& value) {
       fmt::format("{}{}", text, text.size() == 4 || text.size() == 7 ? kShortest.substr(text.size()) : ""));
 }
 
-bool is_all_digits(const Value& step) {
-  return step.is_string() && step != "" && std::ranges::all_of(step.as_string(), is_digit);
-}
+bool is_all_digits(const Value& step) { return is_numeral(step.string_or()); }
 
 std::string is_or_is_not(std::string_view test, bool wanted) {
   return fmt::format("{}({})", wanted ? "" : "NOT ", test);
@@ -101,7 +99,7 @@ std::string FieldWriter::node_state(const Condition& condition) const {
 /// the path has a number in it, a missing value is unknown and a list must be the same.
 std::string FieldWriter::document_equals(const Condition& condition) {
   const Field& field = condition.fields[0];
-  const bool indexed = std::ranges::any_of(field.path, [](const Value& step) { return step.is_integer(); });
+  const bool indexed = std::ranges::any_of(field.path, &Value::is_integer);
   const bool numbered = std::ranges::any_of(field.path, is_all_digits);
   const std::string json = operand(field, numbered && !indexed).sql;
   if (indexed || numbered) return sql_.equals(json, condition.value);

@@ -19,10 +19,8 @@ namespace {
 
 // Recursion here follows values that `column_json` has read, and it limits their depth.
 
-bool is_container(const Value& value) { return value.is_array() || value.is_hash(); }
-
 Value in_jsonb_order(const Value& value) {
-  if (!is_container(value)) return value;
+  if (!value.is_container()) return value;
   if (value.is_array()) return array_from(value.as_array(), in_jsonb_order);
   std::vector<Hash::Entry> entries(value.as_hash().begin(), value.as_hash().end());
   std::ranges::sort(entries, {}, [](const Hash::Entry& entry) {
@@ -82,7 +80,7 @@ std::string key_of(const Value& value) {
 
 /// With the spaces that PostgreSQL prints, since a regular expression sees them.
 void append_printed(std::string& out, const Value& value) {
-  if (!is_container(value)) {
+  if (!value.is_container()) {
     append_json(out, value);
     return;
   }
@@ -196,23 +194,16 @@ Value sqlite_matches(const Array& arguments) {
   return Value::boolean(compiled_pattern(arguments[1].as_string()).matches(arguments[0].as_string()));
 }
 
-template <Database::SqlFunction kFunction>
-Value unless_null(const Array& arguments) {
-  return arguments[0].is_undef() ? Value() : kFunction(arguments);
-}
+constexpr SqlFunction kJsonbFunctions[] = {
+    {"pql_member", sqlite_member},       {"pql_key", sqlite_key},       {"pql_text", sqlite_text},
+    {"pql_is_number", sqlite_is_number}, {"pql_number", sqlite_number}, {"pql_contains", sqlite_contains},
+    {"pql_matches", sqlite_matches},
+};
 
 }  // namespace
 
 Value read_jsonb(std::string_view text) { return in_jsonb_order(column_json(Value::string(text))); }
 
-void define_jsonb_functions(Database& database) {
-  database.define_function("pql_member", unless_null<sqlite_member>);
-  database.define_function("pql_key", unless_null<sqlite_key>);
-  database.define_function("pql_text", unless_null<sqlite_text>);
-  database.define_function("pql_is_number", unless_null<sqlite_is_number>);
-  database.define_function("pql_number", unless_null<sqlite_number>);
-  database.define_function("pql_contains", unless_null<sqlite_contains>);
-  database.define_function("pql_matches", unless_null<sqlite_matches>);
-}
+std::span<const SqlFunction> jsonb_functions() { return kJsonbFunctions; }
 
 }  // namespace bunraku::pql

@@ -70,7 +70,7 @@ std::vector<pql::Ordering> order_parameter(Value given) {
   for (const Value& entry : flatten(given)) {
     const std::string field = entry.get("field").string_or();
     const std::string order = ascii_lower(entry.get("order").string_or());
-    const bool is_name = !field.empty() && std::ranges::all_of(field, [](char c) { return is_word(c) || c == '.'; });
+    const bool is_name = consists_of(field, [](char c) { return is_word(c) || c == '.'; });
     if (!is_name || (!order.empty() && order != "asc" && order != "desc")) {
       throw Error("query-request", R"('order_by' must be a list such as [{{"field": "certname", "order": "desc"}}])");
     }

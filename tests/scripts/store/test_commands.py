@@ -98,6 +98,13 @@ class OnEitherDatabase:
         self.run_program('facts', 'upload', '--certname', 'a', ip='newest')
         self.assertEqual(addresses(), [{'certname': 'a', 'value': 'newest'}])
 
+    def test_an_import_of_several_batches_loses_no_line_and_counts_them_all(self):
+        lines = [json.dumps({'name': f'n{i}', 'values': {'pad': 'x' * 1_000_003}}) for i in range(10)]
+        self.assertIn('facts: 10', self.run_program('store', 'import', self.put('all', '\n'.join(lines))))
+        self.assertEqual(self.nodes(), [f'n{i}' for i in range(10)])
+        broken = self.put('broken', '\n'.join([*lines, '', '{']))
+        self.assertIn('line: 12', self.run_program('store', 'import', broken, status=1))
+
     def test_a_sweep_without_a_server_expires_a_silent_node(self):
         self.apply('a', '')
         wait_for(lambda: 'expired nodes: 1' in self.run_program('store', 'sweep', '--node_ttl', '1'),

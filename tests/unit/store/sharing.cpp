@@ -97,8 +97,7 @@ TEST_CASE("an answer comes a row at a time, so that its reader can refuse the re
 
 TEST_CASE("whatever a function throws comes out of its statement") {
   const std::unique_ptr<Database> database = open_memory_database();
-  database->define_function("exhaust", [](const Array&) -> Value { throw std::bad_alloc(); });
-  CHECK_THROWS_AS(database->write([&] { database->execute("CREATE TABLE t AS SELECT exhaust()"); }), std::bad_alloc);
+  CHECK_THROWS_AS(database->write([&] { database->execute("CREATE TABLE t AS SELECT pql_key()"); }), std::out_of_range);
   CHECK(database->rows("SELECT name FROM sqlite_master").empty());
   database->write([&] { database->execute("CREATE TABLE t AS SELECT 1"); });
 }

@@ -2,7 +2,6 @@
 #include "environment/settings.h"
 #include "scratch_store.h"
 #include "store/migration.h"
-#include "store/schema.h"
 
 namespace bunraku {
 namespace {
