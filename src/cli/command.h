@@ -70,6 +70,8 @@ struct Command {
 #include "cli/commands.inc"
 #undef BUNRAKU_COMMAND
 
+/// Data in the format that `--render-as` names: json or yaml. Throws Error for another.
+std::string render_data(const Value& data, std::string_view format);
 /// Writes to standard output.
 void print(std::string_view text);
 /// The same, and ends the line unless the text does.

@@ -45,8 +45,7 @@ std::vector<std::string> action_words(const Command& command) {
       if (is_flag_value) continue;
       if (word.starts_with('[') && word.ends_with(']')) word = word.substr(1, word.size() - 2);
       for (const std::string_view choice : split(word, "|")) {
-        const bool fixed =
-            !choice.empty() && std::ranges::all_of(choice, [](char c) { return is_lower(c) || c == '_'; });
+        const bool fixed = consists_of(choice, [](char c) { return is_lower(c) || c == '_'; });
         if (fixed && !contains(actions, choice)) actions.emplace_back(choice);
       }
     }

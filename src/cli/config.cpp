@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/command.h"
-#include "cli/rendering.h"
 #include "environment/environment.h"
 #include "environment/ini_file.h"
 #include "environment/setting_values.h"
@@ -55,7 +54,7 @@ void set_setting(const Invocation& invocation, std::string section) {
   if (invocation.words.size() != 2) throw invocation.usage_error("'config set' takes a setting and its value");
   const std::string& name = invocation.words[0];
   const std::string& value = invocation.words[1];
-  if (name.empty() || !std::ranges::all_of(name, is_word)) {
+  if (!consists_of(name, is_word)) {
     throw invocation.usage_error(fmt::format("'{}' cannot be the name of a setting", name));
   }
   if (find_setting(name) != nullptr) {

@@ -1,6 +1,5 @@
 #include "ruby/agent/facts.h"
 #include "cli/command.h"
-#include "cli/rendering.h"
 #include "client/facts_document.h"
 #include "facts/gatherer.h"
 #include "facts/listing.h"

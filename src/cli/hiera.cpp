@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/rendering.h"
 #include "hiera/standalone.h"
 #include "support/log.h"
 #include "value/json.h"

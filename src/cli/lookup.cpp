@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "cli/command.h"
-#include "cli/rendering.h"
 #include "cli/saved_facts.h"
 #include "compiler/hiera_access.h"
 #include "compiler/limits.h"

@@ -18,8 +18,11 @@
 #include "support/log.h"
 #include "support/log_escaping.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/terminal.h"
 #include "support/text.h"
+#include "value/json.h"
+#include "value/yaml.h"
 
 namespace bunraku::cli {
 namespace {
@@ -27,7 +30,6 @@ namespace {
 constexpr const Command* kCommandTable[] = {
 #define BUNRAKU_COMMAND(name) &(name),
 #include "cli/commands.inc"
-#include "support/ranges.h"
 #undef BUNRAKU_COMMAND
 };
 
@@ -166,6 +168,12 @@ int dispatch_program(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
+
+std::string render_data(const Value& data, std::string_view format) {
+  if (format == "json") return to_json(data);
+  if (format == "yaml") return to_yaml(data);
+  throw Error(errors::kUsage, "--render-as must be console, json or yaml, not '{}'", format);
+}
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)

@@ -107,7 +107,7 @@ std::optional<pki::Certificate> Enrolment::download_certificate() {
   const HttpReply reply = ask_for_certificate();
   if (!reply.successful()) return std::nullopt;
   pki::Certificate certificate = install_certificate(settings_, reply.body);
-  pki::remove_pki_file(settings_.string("hostcsr"));
+  remove_file(settings_.string("hostcsr"));
   return certificate;
 }
 

@@ -6,6 +6,7 @@
 #include "environment/settings.h"
 #include "pki/pki_files.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 
 namespace bunraku::remote {
@@ -63,7 +64,7 @@ void clean_ssl_files(const Settings& settings, bool with_authority) {
   if (with_authority) files.insert(files.end(), {{"localcacert", "local CA certificate"}, {"hostcrl", "local CRL"}});
   for (const auto& [setting, label] : files) {
     const std::string path = settings.string(setting);
-    if (pki::remove_pki_file(path)) log::notice(fmt::format("Removed {} {}", label, path));
+    if (remove_file(path)) log::notice(fmt::format("Removed {} {}", label, path));
   }
 }
 

@@ -2,24 +2,18 @@
 
 #include <cstdint>
 #include <ctime>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "pki/ca_directory.h"
 #include "pki/certificate.h"
+#include "pki/signer.h"
 #include "support/file_stamp.h"
 #include "value/value.h"
 
-namespace bunraku {
-class Settings;
-}
-
 namespace bunraku::pki {
-
-class CaDirectory;
-class Signer;
 
 enum class CertificateState : uint8_t { Requested, Signed, Revoked };
 /// "requested", "signed" or "revoked".
@@ -43,6 +37,15 @@ struct SigningPolicy {
   bool allow_authorization_extensions = false;
   /// Seconds of validity; 0 for `ca_ttl`, or five years.
   int64_t lifetime = 0;
+};
+
+/// From our settings, or else from puppetserver's ca.conf.
+struct CaOptions {
+  SigningPolicy policy;
+  /// 0 if renewal is off.
+  int64_t renewal_lifetime = 0;
+  /// Whether the site chose that lifetime. It then holds for the first certificate too, if the agent can renew.
+  bool renewal_lifetime_given = false;
 };
 
 /// In the answer to a request for a name that is taken, from puppetserver as from us. HTTP carries no error's name, so
@@ -69,8 +72,6 @@ class Authority {
 
   /// Opens the CA in `cadir`. Throws Error "ca-missing" or "ca-incomplete". `settings` must outlive it.
   explicit Authority(const Settings& settings);
-  Authority(Authority&&) noexcept;
-  ~Authority();
 
   /// Sees to it that `hostcert`, `hostprivkey`, `localcacert` and `hostcrl` are there for `certname`. A new certificate
   /// has `dns_alt_names` (or else `puppet`) and `pp_cli_auth`. One that exists is kept, and renewed if it has less than
@@ -80,10 +81,10 @@ class Authority {
 
   /// From the settings `allow_subject_alt_names` and `allow_authorization_extensions`, or else from the section
   /// `certificate-authority` of puppetserver's conf.d/ca.conf beside `confdir`.
-  const SigningPolicy& policy() const { return policy_; }
-  /// Whether agents may renew: `allow_auto_renewal`, from the same places, and on by default. If not, the route answers
-  /// 404.
-  bool renews() const { return renewal_lifetime_ > 0; }
+  const SigningPolicy& policy() const { return options_.policy; }
+  /// Whether agents may renew: `allow_auto_renewal`, from the same sources, and on by default. If not, the route
+  /// answers 404.
+  bool renews() const { return options_.renewal_lifetime > 0; }
 
   /// The signing certificate first, the root last.
   const std::vector<Certificate>& chain() const { return chain_; }
@@ -137,18 +138,17 @@ class Authority {
   std::optional<Certificate> certificate_of(std::string_view name) const;
   std::optional<CertificateRequest> request_of(std::string_view name) const;
   CertificateStatus status_of(std::string_view name, const Certificate& certificate) const;
+  bool remove_locked(std::string_view name);
   bool revoke_locked(const Certificate& certificate, std::string_view name);
   void replace_own_list(const std::vector<std::string>& serials);
   Certificate current_host_certificate();
   void reissue_postdated();
 
   const Settings& settings_;
-  std::unique_ptr<CaDirectory> directory_;
+  CaDirectory directory_;
   std::vector<Certificate> chain_;
-  SigningPolicy policy_;
-  int64_t renewal_lifetime_ = 0;
-  bool short_for_renewers_ = false;
-  mutable std::unique_ptr<Signer> signer_;
+  CaOptions options_;
+  mutable std::optional<Signer> signer_;
   mutable std::vector<RevocationList> lists_;
   mutable std::optional<FileStamp> lists_stamp_;
 };

@@ -33,7 +33,7 @@ std::vector<std::string> pem_names(const std::string& directory) {
   for (const std::string& file : list_directory(directory)) {
     if (file.ends_with(kPemSuffix)) names.push_back(file.substr(0, file.size() - kPemSuffix.size()));
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 

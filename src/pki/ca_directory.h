@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "pki/authority.h"
+#include "environment/settings.h"
+#include "pki/certificate.h"
 #include "support/files.h"
 #include "support/function_ref.h"
 

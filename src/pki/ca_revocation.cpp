@@ -11,19 +11,19 @@ namespace bunraku::pki {
 namespace {
 
 size_t index_of_list(const std::vector<RevocationList>& lists, const Certificate& issuer) {
-  const auto found = std::find_if(lists.begin(), lists.end(), [&](const auto& list) { return list.is_from(issuer); });
+  const auto found = std::ranges::find_if(lists, [&](const auto& list) { return list.is_from(issuer); });
   if (found == lists.end()) throw Error("ca-incomplete", "the CA has no revocation list from '{}'", issuer.subject());
   return found - lists.begin();
 }
 
 }  // namespace
 
-std::string Authority::crl_pem() const { return read_file(directory_->crl_path()); }
+std::string Authority::crl_pem() const { return read_file(directory_.crl_path()); }
 
 const std::vector<RevocationList>& Authority::lists() const {
   // The stamp is taken first: if the file changes in between, it is only read once more.
-  if (const auto stamp = FileStamp::of(directory_->crl_path()); !stamp || stamp != lists_stamp_) {
-    lists_ = RevocationList::parse_all(crl_pem(), directory_->crl_path());
+  if (const auto stamp = FileStamp::of(directory_.crl_path()); !stamp || stamp != lists_stamp_) {
+    lists_ = RevocationList::parse_all(crl_pem(), directory_.crl_path());
     lists_stamp_ = stamp;
   }
   return lists_;
@@ -31,11 +31,11 @@ const std::vector<RevocationList>& Authority::lists() const {
 
 bool Authority::is_revoked(const Certificate& certificate) const {
   const std::vector<RevocationList>& all = lists();
-  return std::any_of(all.begin(), all.end(), [&](const RevocationList& list) { return list.revokes(certificate); });
+  return std::ranges::any_of(all, [&](const RevocationList& list) { return list.revokes(certificate); });
 }
 
 bool Authority::revoke(std::string_view name) {
-  const Descriptor lock = directory_->lock();
+  const Descriptor lock = directory_.lock();
   if (const std::optional<Certificate> certificate = certificate_of(name)) return revoke_locked(*certificate, name);
   if (request_pem(name))
     throw Error(errors::kCaRefused, "{} has only a request, which cannot be revoked: clean it", name);
@@ -43,7 +43,7 @@ bool Authority::revoke(std::string_view name) {
 }
 
 bool Authority::revoke_locked(const Certificate& certificate, std::string_view name) {
-  std::vector<std::string> serials = directory_->live_serials(name);
+  std::vector<std::string> serials = directory_.live_serials(name);
   serials.push_back(certificate.serial());
   sort_unique(serials);
   const std::vector<RevocationList>& all = lists();
@@ -57,7 +57,7 @@ void Authority::replace_own_list(const std::vector<std::string>& serials) {
   std::vector<RevocationList> all = lists();
   RevocationList& own = all[index_of_list(all, signer().certificate())];
   own = signer().extend(own, serials);
-  write_public_file(settings_, directory_->crl_path(), pem_of(all));
+  write_public_file(settings_, directory_.crl_path(), pem_of(all));
 }
 
 void Authority::update_crls(std::string_view pem) {
@@ -67,7 +67,7 @@ void Authority::update_crls(std::string_view pem) {
   } catch (const Error& error) {
     throw Error(errors::kCaRequestInvalid, "{}", error.message());
   }
-  const Descriptor lock = directory_->lock();
+  const Descriptor lock = directory_.lock();
   std::vector<RevocationList> all = lists();
   for (const Certificate& issuer : chain_) {
     if (issuer.has_key_of(signer().certificate())) continue;
@@ -77,7 +77,7 @@ void Authority::update_crls(std::string_view pem) {
       if (list.number() > kept.number()) kept = list;
     }
   }
-  if (pem_of(all) != pem_of(lists())) write_public_file(settings_, directory_->crl_path(), pem_of(all));
+  if (pem_of(all) != pem_of(lists())) write_public_file(settings_, directory_.crl_path(), pem_of(all));
 }
 
 }  // namespace bunraku::pki

@@ -49,20 +49,18 @@ void write_new_authority(const Settings& settings) {
   write_public_file(settings, join_path(directory, "infra_serials"), "");
   write_public_file(settings, settings.string("cert_inventory"), "");
   write_public_file(settings, settings.string("serial"), "0001");
-  for (const std::string_view part : {"signeddir", "csrdir"}) {
-    make_pki_directory(settings, settings.string(part), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
-  }
-  remove_pki_file(unfinished_marker(settings));
+  for (const std::string_view part : {"signeddir", "csrdir"}) make_pki_directory(settings, settings.string(part), 0755);
+  remove_file(unfinished_marker(settings));
 }
 
 /// A key that is there is never replaced.
-PrivateKey key_at(const Settings& settings, const std::string& path, const std::string& public_path) {
-  std::optional<PrivateKey> key = read_key(settings, path);
+PrivateKey host_key(const Settings& settings) {
+  std::optional<PrivateKey> key = read_key(settings, settings.string("hostprivkey"));
   if (!key) {
     key = generate_key(settings);
-    write_private_file(settings, path, key->pem());
+    write_private_file(settings, settings.string("hostprivkey"), key->pem());
   }
-  write_public_file(settings, public_path, key->public_pem());
+  write_public_file(settings, settings.string("hostpubkey"), key->public_pem());
   return *key;
 }
 
@@ -77,9 +75,7 @@ CertificateRequest own_request(RequestContents contents, const PrivateKey& key, 
 void warn_of_missing_names(const Settings& settings, const Certificate& certificate) {
   const std::vector<std::string> held = certificate.alt_names();
   for (const std::string& name : settings.list("dns_alt_names")) {
-    if (std::any_of(held.begin(), held.end(), [&](const auto& one) { return one == name || one == "DNS:" + name; })) {
-      continue;
-    }
+    if (contains(held, name) || contains(held, "DNS:" + name)) continue;
     log::warning(fmt::format("dns_alt_names has {}, but the certificate {} does not; remove it to have a new one made",
                              name, settings.string("hostcert")));
   }
@@ -101,7 +97,7 @@ bool Authority::exists(const Settings& settings) {
 
 bool Authority::set_up(const Settings& settings) {
   if (exists(settings)) return false;
-  make_pki_directory(settings, settings.string("cadir"), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
+  make_pki_directory(settings, settings.string("cadir"), 0755);
   const Descriptor lock = CaDirectory(settings).lock();
   if (exists(settings)) return false;
   write_new_authority(settings);
@@ -117,8 +113,8 @@ Certificate Authority::current_host_certificate() {
     std::vector<std::string> names = settings_.list("dns_alt_names");
     if (names.empty()) names = {"puppet"};
     RequestContents contents = configured_request(settings_, settings_.string("certname"), std::move(names));
-    const PrivateKey key = key_at(settings_, key_path, settings_.string("hostpubkey"));
-    return record(signer().issue(own_request(std::move(contents), key, true), directory_->take_serial(), lifetime));
+    const PrivateKey key = host_key(settings_);
+    return record(signer().issue(own_request(std::move(contents), key, true), directory_.take_serial(), lifetime));
   }
   const std::optional<PrivateKey> key = read_key(settings_, key_path);
   if (!key || !held->belongs_to(*key)) throw Error("host-key", "the key of {} is not in {}", path, key_path);
@@ -135,11 +131,31 @@ Certificate Authority::current_host_certificate() {
   }
   if (held->not_after() - now > std::min(kRenewalMargin, lifetime / 2)) return *held;
   log::notice(fmt::format("Renewing the certificate of {}", held->name()));
-  return record(signer().issue(*held, directory_->take_serial(), lifetime));
+  return record(signer().issue(*held, directory_.take_serial(), lifetime));
+}
+
+/// Signs again what a clock that was ahead dated in the future. Each keeps its expiry, so nothing is lost if it is the
+/// present clock that is wrong.
+void Authority::reissue_postdated() {
+  const time_t now = std::time(nullptr);
+  if (now < signer().certificate().not_before()) return;
+  const auto postdated = [&](const RevocationList& list) {
+    return list.start() > now && list.is_from(signer().certificate());
+  };
+  if (std::ranges::any_of(lists(), postdated)) {
+    log::notice("Signing the revocation list again, since it is dated in the future");
+    replace_own_list({});
+  }
+  for (const std::string& name : directory_.names_valid_only_after(now)) {
+    const std::optional<Certificate> held = certificate_of(name);
+    if (!held || held->not_before() <= now || is_revoked(*held)) continue;
+    log::notice(fmt::format("Signing the certificate of {} again, since it is dated in the future", name));
+    record(signer().issue(*held, directory_.take_serial(), held->not_after() - now));
+  }
 }
 
 void Authority::ensure_host_certificate() {
-  const Descriptor lock = directory_->lock();
+  const Descriptor lock = directory_.lock();
   const auto update = [&](std::string_view setting, const std::string& text) {
     const std::string path = settings_.string(setting);
     if (read_file_if_present(path) != text) write_public_file(settings_, path, text);
@@ -147,7 +163,7 @@ void Authority::ensure_host_certificate() {
   const std::string trusted_path = settings_.string("localcacert");
   if (const std::optional<std::string> pem = read_file_if_present(trusted_path)) {
     const std::vector<Certificate> trusted = Certificate::parse_all(*pem, trusted_path);
-    if (std::none_of(trusted.begin(), trusted.end(), [&](const auto& one) { return chain_.front().is_from(one); })) {
+    if (std::ranges::none_of(trusted, [&](const auto& one) { return chain_.front().is_from(one); })) {
       throw foreign_host_file(settings_, "localcacert");
     }
   } else {
@@ -161,8 +177,7 @@ void Authority::ensure_host_certificate() {
     return list.expiry() != 0 && list.expiry() - std::time(nullptr) < kRenewalMargin &&
            list.is_from(signer().certificate());
   };
-  const std::vector<RevocationList> all = lists();
-  if (std::any_of(all.begin(), all.end(), expires_soon)) replace_own_list({});
+  if (std::ranges::any_of(lists(), expires_soon)) replace_own_list({});
   update("hostcrl", crl_pem());
 }
 
@@ -185,11 +200,11 @@ Certificate Authority::generate(const std::string& name, const std::vector<std::
   const std::optional<PrivateKey> held = read_key(settings_, file_in("privatekeydir"));
   const PrivateKey key = held ? *held : generate_key(settings_);
   const CertificateRequest request = own_request(std::move(contents), key, administers);
-  const Descriptor lock = directory_->lock();
+  const Descriptor lock = directory_.lock();
   refuse_duplicate();
   if (!held) write_private_file(settings_, file_in("privatekeydir"), key.pem());
   write_public_file(settings_, file_in("publickeydir"), key.public_pem());
-  Certificate issued = record(signer().issue(request, directory_->take_serial(), lifetime));
+  Certificate issued = record(signer().issue(request, directory_.take_serial(), lifetime));
   write_public_file(settings_, file_in("certdir"), issued.pem());
   return issued;
 }

@@ -12,9 +12,9 @@ namespace bunraku::pki {
 namespace {
 
 /// Anyone may send a request, so its strings are not trusted to be UTF-8 or to be harmless on a terminal.
-Value harmless_string(std::string text) {
+Value printable_string(std::string text) {
   const bool valid = !utf8::find_invalid(text);
-  std::replace_if(text.begin(), text.end(), [&](unsigned char c) { return c < ' ' || (c > '~' && !valid); }, '?');
+  std::ranges::replace_if(text, [&](unsigned char c) { return c < ' ' || (c > '~' && !valid); }, '?');
   return Value::string(text);
 }
 
@@ -23,12 +23,12 @@ void describe(Hash& data, const Document& document, const std::vector<Extension>
   Array names;
   Array dns_names;
   for (const std::string& name : document.alt_names()) {
-    names.push_back(harmless_string(name));
+    names.push_back(printable_string(name));
     if (name.starts_with("DNS:")) dns_names.push_back(names.back());
   }
   Hash granted;
   for (const auto& [oid, value] : extensions) {
-    if (oid.starts_with(kAuthorizationArc)) granted.set(OidNames().name_of(oid), harmless_string(value));
+    if (oid.starts_with(kAuthorizationArc)) granted.set(OidNames().name_of(oid), printable_string(value));
   }
   const Value usual = Value::string(document.fingerprint());
   Hash fingerprints;
@@ -71,7 +71,7 @@ CertificateStatus Authority::status_of(std::string_view name, const Certificate&
 }
 
 std::optional<CertificateStatus> Authority::status(std::string_view name) const {
-  // The request is read first, or one that is being signed could be missed in both places.
+  // The request is read first, or one that is being signed could be missed in both directories.
   std::optional<CertificateRequest> request = request_of(name);
   if (const std::optional<Certificate> certificate = certificate_of(name)) return status_of(name, *certificate);
   if (!request) return std::nullopt;
@@ -90,10 +90,10 @@ std::vector<CertificateStatus> Authority::statuses(std::optional<CertificateStat
       }
     }
   };
-  if (!only || only == CertificateState::Requested) add_each(directory_->request_names(), true);
+  if (!only || only == CertificateState::Requested) add_each(directory_.request_names(), true);
   if (only != CertificateState::Requested) {
     (void)lists();  // A list that cannot be read is an error of the CA, and not of each certificate.
-    add_each(directory_->certificate_names(), false);
+    add_each(directory_.certificate_names(), false);
   }
   std::erase_if(found, [&](const CertificateStatus& status) { return only && status.state != only; });
   return found;

@@ -3,6 +3,8 @@
 #include <openssl/err.h>
 
 #include "pki/openssl.h"
+#include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku::pki {
 
@@ -16,7 +18,7 @@ Certificate Certificate::share(X509* certificate) {
 Certificate Certificate::parse(std::string_view pem, std::string_view origin) { return parse_all(pem, origin).front(); }
 
 std::vector<Certificate> Certificate::parse_all(std::string_view pem, std::string_view origin) {
-  const Owned<BIO> reader = text_reader(pem);
+  const Owned<BIO> reader = memory_reader(pem);
   std::vector<Certificate> all;
   char no_password[] = "";
   while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, nullptr, no_password)) all.push_back(Certificate(next));
@@ -27,12 +29,12 @@ std::vector<Certificate> Certificate::parse_all(std::string_view pem, std::strin
 std::string Certificate::name() const { return common_name_in(X509_get_subject_name(handle())); }
 
 std::string Certificate::subject() const {
-  return written_text([&](BIO* out) {
+  return written_string([&](BIO* out) {
     return X509_NAME_print_ex(out, X509_get_subject_name(handle()), 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB) + 1;
   });
 }
 
-std::string Certificate::serial() const { return serial_text(X509_get0_serialNumber(handle())); }
+std::string Certificate::serial() const { return serial_string(X509_get0_serialNumber(handle())); }
 time_t Certificate::not_before() const { return time_in(X509_get0_notBefore(handle())); }
 time_t Certificate::not_after() const { return time_in(X509_get0_notAfter(handle())); }
 std::vector<std::string> Certificate::alt_names() const { return alt_names_in(X509_get0_extensions(handle())); }
@@ -47,7 +49,7 @@ std::vector<Extension> Certificate::puppet_extensions() const {
 }
 
 std::string Certificate::fingerprint(Digest::Algorithm algorithm) const {
-  return fingerprint_of(written_text([&](BIO* out) { return i2d_X509_bio(out, handle()); }), algorithm);
+  return fingerprint_of(written_string([&](BIO* out) { return i2d_X509_bio(out, handle()); }), algorithm);
 }
 
 bool Certificate::belongs_to(const PrivateKey& key) const { return same_key(X509_get0_pubkey(handle()), key.handle()); }
@@ -63,11 +65,11 @@ bool Certificate::is_from(const Certificate& issuer) const {
 }
 
 std::string Certificate::pem() const {
-  return written_text([&](BIO* out) { return PEM_write_bio_X509(out, handle()); });
+  return written_string([&](BIO* out) { return PEM_write_bio_X509(out, handle()); });
 }
 
 std::string Certificate::text() const {
-  return written_text([&](BIO* out) { return X509_print_ex(out, handle(), XN_FLAG_SEP_CPLUS_SPC, 0); });
+  return written_string([&](BIO* out) { return X509_print_ex(out, handle(), XN_FLAG_SEP_CPLUS_SPC, 0); });
 }
 
 RevocationList::RevocationList(X509_CRL* owned) : list_(owned, X509_CRL_free) {}
@@ -78,7 +80,7 @@ RevocationList RevocationList::share(X509_CRL* list) {
 }
 
 std::vector<RevocationList> RevocationList::parse_all(std::string_view pem, std::string_view origin) {
-  const Owned<BIO> reader = text_reader(pem);
+  const Owned<BIO> reader = memory_reader(pem);
   std::vector<RevocationList> all;
   char no_password[] = "";
   while (X509_CRL* next = PEM_read_bio_X509_CRL(reader.get(), nullptr, nullptr, no_password)) {
@@ -109,19 +111,15 @@ time_t RevocationList::start() const { return time_in(X509_CRL_get0_lastUpdate(h
 time_t RevocationList::expiry() const { return time_in(X509_CRL_get0_nextUpdate(handle())); }
 
 std::string RevocationList::pem() const {
-  return written_text([&](BIO* out) { return PEM_write_bio_X509_CRL(out, handle()); });
+  return written_string([&](BIO* out) { return PEM_write_bio_X509_CRL(out, handle()); });
 }
 
 std::string pem_of(const std::vector<Certificate>& certificates) {
-  std::string text;
-  for (const Certificate& certificate : certificates) text += certificate.pem();
-  return text;
+  return join(strings_of(certificates, &Certificate::pem), "");
 }
 
 std::string pem_of(const std::vector<RevocationList>& lists) {
-  std::string text;
-  for (const RevocationList& list : lists) text += list.pem();
-  return text;
+  return join(strings_of(lists, &RevocationList::pem), "");
 }
 
 std::vector<Certificate> verify_chain(const Certificate& certificate, const std::vector<Certificate>& authorities,

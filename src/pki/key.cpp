@@ -27,7 +27,7 @@ PrivateKey PrivateKey::generate_ec(const std::string& curve) {
 
 PrivateKey PrivateKey::parse(std::string_view pem, std::string_view origin, const std::string& password) {
   std::string passphrase = password;
-  EVP_PKEY* key = PEM_read_bio_PrivateKey(text_reader(pem).get(), nullptr, nullptr, passphrase.data());
+  EVP_PKEY* key = PEM_read_bio_PrivateKey(memory_reader(pem).get(), nullptr, nullptr, passphrase.data());
   if (key == nullptr) throw invalid_pem(origin, "a private key that we can unlock");
   ERR_clear_error();
   return PrivateKey(key);
@@ -35,7 +35,7 @@ PrivateKey PrivateKey::parse(std::string_view pem, std::string_view origin, cons
 
 std::string PrivateKey::pem(const std::string& password) const {
   // Puppet's agent tells the kinds of key apart by the older form's first line.
-  return written_text([&](BIO* out) {
+  return written_string([&](BIO* out) {
     return PEM_write_bio_PrivateKey_traditional(out, handle(), password.empty() ? nullptr : EVP_aes_128_cbc(),
                                                 reinterpret_cast<const unsigned char*>(password.data()),
                                                 static_cast<int>(password.size()), nullptr, nullptr);
@@ -43,7 +43,7 @@ std::string PrivateKey::pem(const std::string& password) const {
 }
 
 std::string PrivateKey::public_pem() const {
-  return written_text([&](BIO* out) { return PEM_write_bio_PUBKEY(out, handle()); });
+  return written_string([&](BIO* out) { return PEM_write_bio_PUBKEY(out, handle()); });
 }
 
 }  // namespace bunraku::pki

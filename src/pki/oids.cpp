@@ -85,7 +85,7 @@ std::string OidNames::oid_of(std::string_view name) const {
   const Owned<ASN1_OBJECT> object(OBJ_txt2obj(std::string(name).c_str(), 0), ASN1_OBJECT_free);
   ERR_clear_error();
   if (!object) throw Error("oid-unknown", "'{}' is neither an OID nor the name of one", name).suggest(name, known);
-  return oid_text(object.get());
+  return oid_string(object.get());
 }
 
 Value OidNames::trusted_data(const Certificate& peer) const {

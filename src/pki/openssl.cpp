@@ -25,7 +25,7 @@ std::optional<std::string> as_utf8(const ASN1_STRING* text) {
   return result;
 }
 
-std::string alt_name_text(const GENERAL_NAME* name) {
+std::string alt_name_string(const GENERAL_NAME* name) {
   int type = 0;
   const auto* value = static_cast<const ASN1_STRING*>(GENERAL_NAME_get0_value(name, &type));
   if (type == GEN_DNS) return fmt::format("DNS:{}", bytes_in(value));
@@ -53,11 +53,11 @@ Error invalid_pem(std::string_view origin, std::string_view what) {
   return Error("pem-invalid", "{} does not hold {} in PEM form", origin, what);
 }
 
-Owned<BIO> text_reader(std::string_view text) {
+Owned<BIO> memory_reader(std::string_view text) {
   return {BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())), BIO_vfree};
 }
 
-std::string written_text(FunctionRef<int(BIO*)> write) {
+std::string written_string(FunctionRef<int(BIO*)> write) {
   const Owned<BIO> memory(BIO_new(BIO_s_mem()), BIO_vfree);
   require_success(memory && write(memory.get()) > 0, "encode a key or certificate");
   char* data = nullptr;
@@ -77,13 +77,13 @@ Owned<ASN1_OBJECT> oid_object(const std::string& oid) {
   return object;
 }
 
-std::string oid_text(const ASN1_OBJECT* object) {
+std::string oid_string(const ASN1_OBJECT* object) {
   std::string oid(std::max(OBJ_obj2txt(nullptr, 0, object, 1), 0), '\0');
   OBJ_obj2txt(oid.data(), static_cast<int>(oid.size()) + 1, object, 1);
   return oid;
 }
 
-std::string oid_of_extension(X509_EXTENSION* extension) { return oid_text(X509_EXTENSION_get_object(extension)); }
+std::string oid_of_extension(X509_EXTENSION* extension) { return oid_string(X509_EXTENSION_get_object(extension)); }
 
 bool is_puppet_oid(std::string_view oid) {
   return oid.starts_with(kRegisteredArc) || oid.starts_with(kPrivateArc) || oid.starts_with(kAuthorizationArc);
@@ -134,7 +134,7 @@ std::vector<std::string> alt_names_in(const ExtensionStack* extensions) {
   if (!names && found != -1) return {"other"};
   const int count = std::max(sk_GENERAL_NAME_num(names.get()), 0);
   std::vector<std::string> texts(count);
-  for (int i = 0; i < count; ++i) texts[i] = alt_name_text(sk_GENERAL_NAME_value(names.get(), i));
+  for (int i = 0; i < count; ++i) texts[i] = alt_name_string(sk_GENERAL_NAME_value(names.get(), i));
   return texts;
 }
 
@@ -173,7 +173,7 @@ time_t time_in(const ASN1_TIME* time) {
   return time != nullptr && ASN1_TIME_to_tm(time, &fields) == 1 ? timegm(&fields) : 0;
 }
 
-std::string serial_text(const ASN1_INTEGER* serial) {
+std::string serial_string(const ASN1_INTEGER* serial) {
   const std::string digits = ascii_upper(hex_encode(bytes_in(serial)));
   const size_t first = digits.find_first_not_of('0');
   return first == std::string::npos ? "0" : digits.substr(first);

@@ -26,14 +26,14 @@ void require_success(bool succeeded, std::string_view action);
 Error invalid_pem(std::string_view origin, std::string_view what);
 
 /// Reads from `text`, which must outlive it.
-Owned<BIO> text_reader(std::string_view text);
+Owned<BIO> memory_reader(std::string_view text);
 /// What `write` writes. It returns a positive number unless it fails.
-std::string written_text(FunctionRef<int(BIO*)> write);
+std::string written_string(FunctionRef<int(BIO*)> write);
 /// Whether the last PEM read failed only for want of another block.
 bool reached_end_of_pem();
 
 Owned<ASN1_OBJECT> oid_object(const std::string& oid);
-std::string oid_text(const ASN1_OBJECT* object);
+std::string oid_string(const ASN1_OBJECT* object);
 std::string oid_of_extension(X509_EXTENSION* extension);
 bool is_puppet_oid(std::string_view oid);
 Extension read_extension(X509_EXTENSION* extension);
@@ -48,7 +48,7 @@ Owned<X509_EXTENSION> alt_names_extension(std::vector<std::string> names, const 
 bool same_key(const EVP_PKEY* one, const EVP_PKEY* other);
 std::string fingerprint_of(std::string_view der, Digest::Algorithm algorithm);
 time_t time_in(const ASN1_TIME* time);
-std::string serial_text(const ASN1_INTEGER* serial);
+std::string serial_string(const ASN1_INTEGER* serial);
 Owned<ASN1_INTEGER> serial_number(const std::string& hexadecimal);
 
 }  // namespace bunraku::pki

@@ -32,26 +32,19 @@ void make_pki_directory(const Settings& settings, const std::string& path, mode_
   const passwd* account = getpwnam(settings.string("user").c_str());
   const bool inherits = account == nullptr || (path != settings.string("ssldir") && path != settings.string("cadir"));
   if (inherits && stat(std::string(parent_path(path)).c_str(), &parent) != 0) throw system_failure("look at", path);
-  if (chown(path.c_str(), inherits ? parent.st_uid : account->pw_uid, inherits ? parent.st_gid : account->pw_gid) !=
-      0) {
-    throw system_failure("set the owner of", path);
-  }
+  const uid_t owner = inherits ? parent.st_uid : account->pw_uid;
+  const gid_t group = inherits ? parent.st_gid : account->pw_gid;
+  if (chown(path.c_str(), owner, group) != 0) throw system_failure("set the owner of", path);
 }
 
 void write_public_file(const Settings& settings, const std::string& path, std::string_view text) {
-  make_pki_directory(settings, std::string(parent_path(path)), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
-  write_file_atomically(path, text, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH, kPkiWrite);
+  make_pki_directory(settings, std::string(parent_path(path)), 0755);
+  write_file_atomically(path, text, 0644, kPkiWrite);
 }
 
 void write_private_file(const Settings& settings, const std::string& path, std::string_view text) {
-  make_pki_directory(settings, std::string(parent_path(path)), S_IRWXU | S_IRGRP | S_IXGRP);
-  write_file_atomically(path, text, S_IRUSR | S_IWUSR | S_IRGRP, kPkiWrite);
-}
-
-bool remove_pki_file(const std::string& path) {
-  if (unlink(path.c_str()) == 0) return true;
-  if (errno != ENOENT) throw system_failure("remove", path);
-  return false;
+  make_pki_directory(settings, std::string(parent_path(path)), 0750);
+  write_file_atomically(path, text, 0640, kPkiWrite);
 }
 
 std::optional<Certificate> read_certificate(const std::string& path) {

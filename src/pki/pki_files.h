@@ -22,8 +22,6 @@ void write_public_file(const Settings& settings, const std::string& path, std::s
 void write_private_file(const Settings& settings, const std::string& path, std::string_view text);
 void make_pki_directory(const Settings& settings, const std::string& path, mode_t mode);
 void make_ssl_directory(const Settings& settings);
-/// False if there was none.
-bool remove_pki_file(const std::string& path);
 
 // Each gives nothing if the file is absent.
 std::optional<Certificate> read_certificate(const std::string& path);

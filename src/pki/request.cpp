@@ -5,7 +5,7 @@
 namespace bunraku::pki {
 namespace {
 
-Owned<X509_EXTENSION> text_extension(const Extension& extension) {
+Owned<X509_EXTENSION> string_extension(const Extension& extension) {
   const Owned<ASN1_STRING> text(ASN1_UTF8STRING_new(), ASN1_STRING_free);
   ASN1_STRING_set(text.get(), extension.value.data(), static_cast<int>(extension.value.size()));
   const Owned<ASN1_STRING> wrapped(ASN1_item_pack(text.get(), ASN1_ITEM_rptr(ASN1_UTF8STRING), nullptr),
@@ -17,7 +17,7 @@ Owned<X509_EXTENSION> text_extension(const Extension& extension) {
 void add_requested_extensions(X509_REQ* request, const RequestContents& contents) {
   const Owned<ExtensionStack> all = own_extensions(sk_X509_EXTENSION_new_null());
   for (const Extension& extension : contents.extensions) {
-    sk_X509_EXTENSION_push(all.get(), text_extension(extension).release());
+    sk_X509_EXTENSION_push(all.get(), string_extension(extension).release());
   }
   if (!contents.alt_names.empty()) {
     sk_X509_EXTENSION_push(all.get(), alt_names_extension(contents.alt_names, contents.name).release());
@@ -54,7 +54,7 @@ CertificateRequest CertificateRequest::create(const RequestContents& contents, c
 
 CertificateRequest CertificateRequest::parse(std::string_view pem, std::string_view origin) {
   char no_password[] = "";
-  X509_REQ* request = PEM_read_bio_X509_REQ(text_reader(pem).get(), nullptr, nullptr, no_password);
+  X509_REQ* request = PEM_read_bio_X509_REQ(memory_reader(pem).get(), nullptr, nullptr, no_password);
   if (request == nullptr) throw invalid_pem(origin, "a certificate request");
   return CertificateRequest(request);
 }
@@ -66,7 +66,7 @@ std::vector<std::string> CertificateRequest::alt_names() const {
 }
 
 std::string CertificateRequest::fingerprint(Digest::Algorithm algorithm) const {
-  return fingerprint_of(written_text([&](BIO* out) { return i2d_X509_REQ_bio(out, handle()); }), algorithm);
+  return fingerprint_of(written_string([&](BIO* out) { return i2d_X509_REQ_bio(out, handle()); }), algorithm);
 }
 
 bool CertificateRequest::has_attribute(std::string_view oid) const {
@@ -92,7 +92,7 @@ bool CertificateRequest::is_self_consistent() const {
 }
 
 std::string CertificateRequest::pem() const {
-  return written_text([&](BIO* out) { return PEM_write_bio_X509_REQ(out, handle()); });
+  return written_string([&](BIO* out) { return PEM_write_bio_X509_REQ(out, handle()); });
 }
 
 }  // namespace bunraku::pki

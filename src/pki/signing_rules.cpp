@@ -34,18 +34,16 @@ bool is_label_character(char c) { return is_word(c) || c == '-'; }
 
 bool is_host_name(std::string_view name) {
   const std::vector<std::string_view> labels = split(name, ".");
-  return !name.empty() && !name.starts_with('-') &&
-         std::all_of(labels.begin(), labels.end(), [](std::string_view label) {
-           return !label.empty() && !label.ends_with('-') &&
-                  std::all_of(label.begin(), label.end(), is_label_character);
-         });
+  return !name.empty() && !name.starts_with('-') && std::ranges::all_of(labels, [](std::string_view label) {
+    return !label.empty() && !label.ends_with('-') && std::ranges::all_of(label, is_label_character);
+  });
 }
 
 /// A name from a stranger goes into the log, so it must not be able to forge a line.
-std::string printable(std::string_view text) {
+std::string printable_name(std::string_view text) {
   constexpr size_t kLongestShown = 256;
   std::string shown(text.substr(0, kLongestShown));
-  std::replace_if(shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
   return shown;
 }
 
@@ -56,7 +54,7 @@ void check_alt_names(const CertificateRequest& request, const SigningPolicy& pol
     if (name.starts_with("IP:") || (name.starts_with("DNS:") && is_host_name(without_prefix(name, "DNS:")))) continue;
     throw Error(errors::kCaRefused,
                 "the request of {} has the alt name '{}', which is neither a host's name nor an address",
-                request.name(), printable(name));
+                request.name(), printable_name(name));
   }
   if (others.empty() || policy.allow_alt_names) return;
   throw Error(errors::kCaRefused,
@@ -123,21 +121,21 @@ int64_t certificate_lifetime(const Settings& settings, int64_t wanted) {
 
 void check_certname(std::string_view name) {
   constexpr size_t kLongestName = 250;
-  if (std::any_of(name.begin(), name.end(), is_upper)) {
-    throw Error(errors::kCaRequestInvalid, "Certificate names must be lower case: '{}'", printable(name));
+  if (std::ranges::any_of(name, is_upper)) {
+    throw Error(errors::kCaRequestInvalid, "Certificate names must be lower case: '{}'", printable_name(name));
   }
   if (name == "ca") throw Error(errors::kCaRequestInvalid, "the certname 'ca' is kept for the CA itself");
   if (name.size() > kLongestName || !is_host_name(name)) {
     throw Error(errors::kCaRequestInvalid,
                 "'{}' cannot be a certname: use up to {} letters, digits, '_' and inner '-', in parts between dots",
-                printable(name), kLongestName);
+                printable_name(name), kLongestName);
   }
 }
 
 void check_request_form(const CertificateRequest& request, std::string_view name) {
   check_certname(name);
   if (request.name() != name) {
-    throw Error(errors::kCaRequestInvalid, "this request is for '{}' and not for '{}'", printable(request.name()),
+    throw Error(errors::kCaRequestInvalid, "this request is for '{}' and not for '{}'", printable_name(request.name()),
                 name);
   }
   if (!request.is_self_consistent()) {

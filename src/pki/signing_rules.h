@@ -9,15 +9,6 @@
 // What the CA may sign, and for how long. The errors are those of authority.h.
 namespace bunraku::pki {
 
-struct CaOptions {
-  SigningPolicy policy;
-  /// 0 if renewal is off.
-  int64_t renewal_lifetime = 0;
-  /// Whether the site chose that lifetime. It then holds for the first certificate too, if the agent can renew.
-  bool renewal_lifetime_given = false;
-};
-
-/// From our settings, or else from puppetserver's ca.conf.
 CaOptions read_ca_options(const Settings& settings);
 /// `wanted` unless it is 0, and then `ca_ttl`. Throws Error if it is beyond reason.
 int64_t certificate_lifetime(const Settings& settings, int64_t wanted);
