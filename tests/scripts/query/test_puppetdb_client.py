@@ -185,7 +185,7 @@ class Client(unittest.TestCase):
         one = '[main]\nserver_urls = https://localhost:1\n'
         for text, words in [
                 ('server_urls = https://localhost:1', 'before any section.*line: 1'),
-                (one + 'what', 'neither.*line: 3'),
+                (one + 'what', 'line is not.*line: 3'),
                 (one + 'soft_write_failure = yes', 'true or false'), (one + 'server_url_timeout = 3s', 'whole number'),
                 ('[main]\nserver_urls = http://puppetdb.invalid', 'must use https'),
                 ('[main]\nserver_urls =', 'names no server'),
