@@ -7,6 +7,7 @@
 #include "pipeline/node_context.h"
 #include "store/facts_directory.h"
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/plural.h"
 #include "value/json.h"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
+#include "support/error.h"
 #include "support/log.h"
 #include "support/plural.h"
 #include "support/terminal.h"

@@ -117,14 +117,14 @@ void ensure_enrolled(const Settings& settings, const EnrolmentRetry& retry) {
     try {
       if (try_to_get_ready(settings)) return;
     } catch (const Error& error) {
-      if (!retry.outlasts_failures || error.name() == "run-locked") throw;
+      if (!retry.outlasts_failures || error.name() == errors::kRunLocked) throw;
       log::error(error.render());
     }
     if (retry.interval < 1) {
-      throw Error("enrolment-gave-up", "Exiting now because the waitforcert setting is set to 0.");
+      throw Error(errors::kEnrolmentGaveUp, "Exiting now because the waitforcert setting is set to 0.");
     }
     if (waited.seconds() >= static_cast<double>(settings.integer("maxwaitforcert"))) {
-      throw Error("enrolment-gave-up", "Exiting now because the maxwaitforcert timeout has been exceeded.");
+      throw Error(errors::kEnrolmentGaveUp, "Exiting now because the maxwaitforcert timeout has been exceeded.");
     }
     log::info(fmt::format("Will try again in {} seconds.", retry.interval));
     engine::pause_for(static_cast<double>(retry.interval));

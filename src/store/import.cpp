@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "catalog/wire.h"
+#include "store/documents.h"
 #include "store/facts_directory.h"
 #include "store/store.h"
 #include "support/error.h"
