@@ -2,17 +2,17 @@
 
 module Bunraku
   # The files of this tree, compiled when the program is built: parsing them would take a tenth of a cold compile.
-  # A file whose bytecode is absent, or is of another text, place or Ruby, is read in the usual way.
+  # A file whose bytecode is absent, or is of another source, path or Ruby, is read in the usual way.
   module Bytecode
     TREE = "#{File.dirname(__dir__)}/".freeze
 
     class << self
       # What a file of bytecode starts with.
       def stamp(path, source) = "#{RUBY_DESCRIPTION}\n#{path}\n#{source.bytesize}\n".b << source
-      def place(directory, path) = "#{directory}/#{path.delete_prefix(TREE).tr('/', '-')}c"
+      def compiled_path(directory, path) = "#{directory}/#{path.delete_prefix(TREE).tr('/', '-')}c"
 
       def read(path)
-        stored = File.binread(place(@directory ||= Native.bytecode_directory, path))
+        stored = File.binread(compiled_path(@directory ||= Native.bytecode_directory, path))
         expected = stamp(path, File.binread(path))
         RubyVM::InstructionSequence.load_from_binary(stored.byteslice(expected.size..)) if stored.start_with?(expected)
       rescue SystemCallError
@@ -32,7 +32,7 @@ module Bunraku
       def write_all(directory, home = TREE)
         Dir.mkdir(directory) unless Dir.exist?(directory)
         Dir.glob('**/*.rb', base: TREE).each do |name|
-          compiled = place(directory, name)
+          compiled = compiled_path(directory, name)
           path = File.join(home, name)
           source = File.read(TREE + name)
           bytecode = RubyVM::InstructionSequence.compile(source, path, path).to_binary

@@ -37,7 +37,7 @@ module Bunraku
       end
 
       # "(file:line)" for the innermost frame that is not ours.
-      def place_of(exception)
+      def location_of(exception)
         frame = exception.backtrace&.find { |line| !line.start_with?(ROOT, '<internal:') }
         frame ? " (#{frame[/\A.*?:\d+/]})" : ''
       end
@@ -54,7 +54,7 @@ module Bunraku
       def load_file(path)
         load path
       rescue ScriptError, StandardError, SystemExit => e
-        Facter.log_exception(e, "cannot load #{path}: #{e.message}#{place_of(e)}")
+        Facter.log_exception(e, "cannot load #{path}: #{e.message}#{location_of(e)}")
       end
     end
   end

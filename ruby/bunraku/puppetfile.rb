@@ -43,8 +43,8 @@ module Bunraku
         arguments = (given.map { |value| [nil, value] } + options.to_a).map do |key, value|
           { key: key&.to_s, type: value.class.name, text: value.to_s }
         end
-        place = caller_locations(1, 1).first
-        @bunraku_calls << { name:, arguments:, file: place.path, line: place.lineno }
+        location = caller_locations(1, 1).first
+        @bunraku_calls << { name:, arguments:, file: location.path, line: location.lineno }
         nil
       end
     end

@@ -11,7 +11,7 @@ module Puppet
     end
   end
 
-  # An error about a place in a manifest.
+  # An error about a location in a manifest.
   module ExternalFileError
     attr_accessor :file, :line, :pos
 

@@ -1,7 +1,6 @@
 #include "catalog/parameter_values.h"
 
-#include <charconv>
-
+#include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/sensitive.h"
@@ -24,11 +23,7 @@ std::optional<bool> boolean_in(const Value& value) {
 
 std::optional<int64_t> integer_in(const Value& value) {
   if (value.is_integer()) return value.as_integer();
-  if (!value.is_string()) return std::nullopt;
-  const std::string_view digits = value.as_string();
-  int64_t number = 0;
-  const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), number);
-  return failure == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
+  return value.is_string() ? plain_integer(value.as_string()) : std::nullopt;
 }
 
 Array items_of(const Value& value) {

@@ -1,12 +1,14 @@
 #include <algorithm>
 
-#include "catalog/core_docs.h"
+#include "catalog/core_types.h"
 #include "catalog/former_types.h"
 #include "catalog/schema.h"
 #include "cli/command.h"
 #include "compiler/functions/builtins.h"
+#include "engine/provider_set.h"
 #include "pipeline/apply.h"
 #include "ruby/agent/schemas.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -21,8 +23,23 @@ constexpr Flag kDescribeFlags[] = {
     {"functions", "", "List the built-in functions, or explain the one that is named"},
 };
 
-TypeDocs docs_of(std::string_view name, NodeContext& context) {
-  if (auto docs = find_core_docs(name)) return std::move(*docs);
+Value attribute_docs(std::span<const Attribute> attributes) {
+  Hash docs;
+  for (const Attribute& attribute : attributes) docs.set(attribute.name, Value::string(attribute.doc));
+  return Value::hash(std::move(docs));
+}
+
+/// In the form of `ruby::docs_of_type`.
+Value docs_of(std::string_view name, NodeContext& context) {
+  if (const CoreType* core = find_core_type(name); core != nullptr && !core->doc.empty()) {
+    Hash providers;
+    for (const engine::ProviderRow* row : engine::native_providers(name)) {
+      if (!row->doc.empty()) providers.set(row->name, Value::string(row->doc));
+    }
+    Hash docs;
+    docs.set("text", Value::string(core->doc)).set("attributes", attribute_docs(core->attributes));
+    return Value::hash(docs.set("providers", Value::hash(std::move(providers))));
+  }
   const ResourceSpec* spec = context.loader().find_resource_type(name);
   if (spec == nullptr || spec->schema == nullptr) {
     Error unknown("unknown-resource-type", "Unknown type {}", name);
@@ -39,16 +56,14 @@ std::string first_sentence(std::string_view text) {
   return paragraph.substr(0, std::min(paragraph.find(". "), paragraph.size()) + 1);
 }
 
-void print_section(std::string_view heading, std::vector<TypeDocs::Entry> entries, bool with_text) {
-  if (entries.empty()) return;
-  std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+void print_section(std::string_view heading, const Value& docs, bool with_text) {
+  std::vector<std::string> names = strings_of(docs.as_hash(), [](const auto& entry) { return entry.key.as_string(); });
+  if (names.empty()) return;
+  std::sort(names.begin(), names.end());
   print(fmt::format("\n{}\n{}\n", heading, std::string(heading.size(), '-')));
-  std::vector<std::string> names;
-  for (const auto& [name, text] : entries) {
-    names.push_back(name);
-    if (with_text) print(fmt::format("\n- **{}**\n    {}\n", name, replace_all(trim(text), "\n", "\n    ")));
-  }
-  if (!with_text) print_line("    " + join(names, ", "));
+  if (!with_text) return print_line("    " + join(names, ", "));
+  for (const std::string& name : names)
+    print(fmt::format("\n- **{}**\n    {}\n", name, replace_all(trim(docs.get(name).as_string()), "\n", "\n    ")));
 }
 
 int describe_functions(Invocation& invocation) {
@@ -75,17 +90,18 @@ int run_describe(Invocation& invocation) {
   const LocalRun run(context);
   if (invocation.has("list")) {
     for (const std::string& name : context.resource_type_names()) {
-      print_line(fmt::format("{:<15} - {}", name, first_sentence(docs_of(name, context).text)));
+      print_line(fmt::format("{:<15} - {}", name, first_sentence(docs_of(name, context).get("text").as_string())));
     }
     return finish(0);
   }
   if (invocation.words.size() != 1) throw invocation.usage_error("name one type, or give --list");
   const std::string name = ascii_lower(invocation.words.front());
-  const TypeDocs docs = docs_of(name, context);
-  print_line(fmt::format("{}\n{}\n{}", name, std::string(name.size(), '='), trim(docs.text)));
-  print_section("Parameters", docs.attributes, !invocation.has("short"));
-  if (invocation.has("meta")) print_section("Meta Parameters", metaparameter_docs(), !invocation.has("short"));
-  print_section("Providers", docs.providers, invocation.has("providers"));
+  const Value docs = docs_of(name, context);
+  print_line(fmt::format("{}\n{}\n{}", name, std::string(name.size(), '='), trim(docs.get("text").as_string())));
+  print_section("Parameters", docs.get("attributes"), !invocation.has("short"));
+  if (invocation.has("meta"))
+    print_section("Meta Parameters", attribute_docs(metaparameter_table()), !invocation.has("short"));
+  print_section("Providers", docs.get("providers"), invocation.has("providers"));
   return finish(0);
 }
 

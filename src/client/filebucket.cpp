@@ -56,7 +56,7 @@ std::string Filebucket::diff(const std::string& from, const std::string& to) con
     engine::StagedFile& copy = copies.emplace_back(engine::PathHandle::require(name, {}));
     read(side, [&](std::string_view piece) { copy.write(piece); });
     copy.seal({.mode = S_IRUSR, .durable = false});
-    return copy.place().path();
+    return copy.handle().path();
   };
   return engine::diff_files(settings_, file_of(from), file_of(to));
 }

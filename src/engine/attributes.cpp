@@ -62,7 +62,7 @@ int64_t whole_number(const Resource& resource, std::string_view attribute) {
   return value.is_undef() ? leading_integer(row.default_value).value_or(0) : integer_in(value).value_or(0);
 }
 
-std::optional<std::string> text(const Resource& resource, std::string_view attribute) {
+std::optional<std::string> optional_string(const Resource& resource, std::string_view attribute) {
   const Value value = resource.declared(attribute);
   if (value.is_undef()) return std::nullopt;
   if (!value.is_string() && !value.is_number()) reject_value(resource, attribute, "a string");
@@ -71,8 +71,8 @@ std::optional<std::string> text(const Resource& resource, std::string_view attri
   return result;
 }
 
-std::optional<std::string> path_text(const Resource& resource, std::string_view attribute) {
-  std::optional<std::string> path = text(resource, attribute);
+std::optional<std::string> optional_path(const Resource& resource, std::string_view attribute) {
+  std::optional<std::string> path = optional_string(resource, attribute);
   if (path && !path->starts_with('/')) reject_value(resource, attribute, "a fully qualified path");
   return path;
 }

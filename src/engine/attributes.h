@@ -29,9 +29,9 @@ std::string_view choice(const Resource& resource, std::string_view attribute);
 int64_t whole_number(const Resource& resource, std::string_view attribute);
 
 /// A string with no NUL byte in it; a number is taken as its digits.
-std::optional<std::string> text(const Resource& resource, std::string_view attribute);
+std::optional<std::string> optional_string(const Resource& resource, std::string_view attribute);
 /// The same, which must be an absolute path.
-std::optional<std::string> path_text(const Resource& resource, std::string_view attribute);
+std::optional<std::string> optional_path(const Resource& resource, std::string_view attribute);
 
 /// The errors that `flag`, `choice` and `whole_number` would throw, found without a run. A Deferred or Sensitive value
 /// passes, as does a word that Puppet allows on another system.

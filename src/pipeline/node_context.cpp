@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "catalog/core_docs.h"
+#include "catalog/core_types.h"
 #include "catalog/schema.h"
 #include "compiler/loading/type_loader.h"
 #include "ruby/agent/facts.h"
@@ -88,8 +88,8 @@ CompiledNode NodeContext::compile(Store* writer) {
 
 std::vector<std::string> NodeContext::resource_type_names() {
   std::vector<std::string> names = loader().types().ruby_types().names();
-  for (std::string& core : core_type_names()) {
-    if (find_core_docs(core)) names.push_back(std::move(core));
+  for (const CoreType& core : core_types()) {
+    if (!core.doc.empty()) names.emplace_back(core.name);
   }
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());

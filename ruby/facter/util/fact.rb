@@ -61,8 +61,8 @@ module Facter
       end
 
       def report(action, error)
-        place = Bunraku::CustomFacts.place_of(error)
-        Facter.log_exception(error, "cannot #{action} the fact '#{name}': #{error.message}#{place}")
+        location = Bunraku::CustomFacts.location_of(error)
+        Facter.log_exception(error, "cannot #{action} the fact '#{name}': #{error.message}#{location}")
         nil
       end
     end

@@ -21,11 +21,11 @@ module Puppet
 
       attr_reader :type, :name, :module_name, :file, :line
 
-      def initialize(type, name, module_name, place)
+      def initialize(type, name, module_name, location)
         @type = type.to_sym
         @name = name
         @module_name = module_name
-        @file, @line = place
+        @file, @line = location
       end
 
       def ==(other) = other.is_a?(Type) && [type, name] == [other.type, other.name]

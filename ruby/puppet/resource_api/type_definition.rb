@@ -47,10 +47,10 @@ module Puppet
         missing = namevars.find { |key| found[key].nil? }
         raise ResourceError, "`get` of #{name} gave a resource without its namevar '#{missing}'" if missing
 
-        faults = found.except(:title).filter_map do |key, value|
+        errors = found.except(:title).filter_map do |key, value|
           attributes.key?(key) ? (mismatch(key, value) unless allows?(key, value)) : "#{key} is not an attribute"
         end
-        complain("`get` gave bad data for #{name}[#{found[namevars.first]}]: #{faults.join('; ')}") if faults.any?
+        complain("`get` gave bad data for #{name}[#{found[namevars.first]}]: #{errors.join('; ')}") if errors.any?
       end
 
       # How much a provider's slip matters depends on the setting `strict`.

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku::engine {
 namespace {
@@ -46,8 +46,7 @@ const ChecksumKind* ChecksumKind::named(std::string_view name) {
 
 bool ChecksumKind::accepts(std::string_view value) const {
   if (is_time()) return parse_time(value).has_value();
-  return value.size() == hex_length &&
-         std::all_of(value.begin(), value.end(), [](unsigned char c) { return std::isxdigit(c) != 0; });
+  return value.size() == hex_length && std::ranges::all_of(value, is_hex_digit);
 }
 
 std::string Checksum::text() const { return fmt::format("{{{}}}{}", kind->name, value); }
@@ -78,16 +77,16 @@ void Checksummer::update(std::string_view bytes) {
 
 Checksum Checksummer::finish() { return {&kind_, digest_ ? digest_->finish_hex() : ""}; }
 
-Checksum checksum_of_file(const ChecksumKind& kind, const PathHandle& place, const FileStatus& status) {
+Checksum checksum_of_file(const ChecksumKind& kind, const PathHandle& handle, const FileStatus& status) {
   if (kind.is_time()) return {&kind, ruby_time(kind.name == "mtime" ? status.st_mtime : status.st_ctime)};
   Checksummer sum(kind);
   if (kind.lite) {
     char start[kLiteLength];
-    const ssize_t count = TEMP_FAILURE_RETRY(read(place.open_file().get(), start, sizeof start));
-    if (count < 0) throw system_failure("read", place.path());
+    const ssize_t count = TEMP_FAILURE_RETRY(read(handle.open_file().get(), start, sizeof start));
+    if (count < 0) throw system_failure("read", handle.path());
     sum.update({start, static_cast<size_t>(count)});
   } else if (kind.algorithm) {
-    read_pieces(place.open_file().get(), place.path(), [&](std::string_view piece) { sum.update(piece); });
+    read_pieces(handle.open_file().get(), handle.path(), [&](std::string_view piece) { sum.update(piece); });
   }
   return sum.finish();
 }

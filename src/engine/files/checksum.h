@@ -57,6 +57,6 @@ class Checksummer {
   size_t room_;
 };
 
-Checksum checksum_of_file(const ChecksumKind& kind, const PathHandle& place, const FileStatus& status);
+Checksum checksum_of_file(const ChecksumKind& kind, const PathHandle& handle, const FileStatus& status);
 
 }  // namespace bunraku::engine

@@ -56,9 +56,9 @@ std::string diff_with_contents(const Settings& settings, const PathHandle& file,
   fill(before, [&](ByteSink sink) { read_pieces(file.open_file().get(), file.path(), sink); });
   StagedFile after(scratch.sibling("after"));
   fill(after, produce);
-  std::string text = diff_files(settings, before.place().path(), after.place().path());
+  std::string text = diff_files(settings, before.handle().path(), after.handle().path());
   if (utf8::find_invalid(text)) return fmt::format("Binary files {0} and {0} differ", file.path());
-  for (const StagedFile* copy : {&before, &after}) text = replace_all(text, copy->place().path(), file.path());
+  for (const StagedFile* copy : {&before, &after}) text = replace_all(text, copy->handle().path(), file.path());
   return text;
 }
 

@@ -58,8 +58,8 @@ const BindMounts& bind_mounts_of_other_namespaces() {
   return mounts;
 }
 
-bool is_mounted_in(const BindMounts& mounts, const PathHandle& place, const FileStatus& status) {
-  const auto [first, last] = mounts.equal_range(std::string_view(place.name()));
+bool is_mounted_in(const BindMounts& mounts, const PathHandle& handle, const FileStatus& status) {
+  const auto [first, last] = mounts.equal_range(std::string_view(handle.name()));
   return std::any_of(first, last, [&](const auto& mount) {
     FileStatus mounted{};
     return stat(mount.second.c_str(), &mounted) == 0 && same_file(mounted, status);
@@ -67,9 +67,9 @@ bool is_mounted_in(const BindMounts& mounts, const PathHandle& place, const File
 }
 
 /// A container's /etc/hosts is one.
-bool is_mount_point(const PathHandle& place) {
+bool is_mount_point(const PathHandle& handle) {
   struct statx details{};
-  return statx(place.directory(), place.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
+  return statx(handle.directory(), handle.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
          (details.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
@@ -107,11 +107,11 @@ bool copy_extended_attributes(int from, int to) {
 
 }  // namespace
 
-bool has_other_names(const PathHandle& place, const FileStatus& status) {
-  if (status.st_nlink > 1 || is_mount_point(place)) return true;
+bool has_other_names(const PathHandle& handle, const FileStatus& status) {
+  if (status.st_nlink > 1 || is_mount_point(handle)) return true;
   BindMounts own;
   add_bind_mounts("/proc/self", own);
-  return is_mounted_in(own, place, status) || is_mounted_in(bind_mounts_of_other_namespaces(), place, status);
+  return is_mounted_in(own, handle, status) || is_mounted_in(bind_mounts_of_other_namespaces(), handle, status);
 }
 
 bool is_in_use(int fd) {

@@ -6,7 +6,7 @@
 namespace bunraku::engine {
 
 /// Whether it has other names: hard links, or a bind mount of it or on it, in any mount namespace that we can see.
-bool has_other_names(const PathHandle& place, const FileStatus& status);
+bool has_other_names(const PathHandle& handle, const FileStatus& status);
 /// Whether a process, this one included, has locked the file or has it open for writing. `fd` must be read-only.
 bool is_in_use(int fd);
 /// Gives `to` the owner and mode in `wanted`. False if the system refuses.

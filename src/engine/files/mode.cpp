@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/number_text.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -57,12 +58,8 @@ mode_t apply_clause(std::string_view clause, mode_t before, bool searchable) {
 
 std::optional<mode_t> numeric_mode(std::string_view text) {
   if (text.size() == 5 && text.front() == '0') text.remove_prefix(1);
-  if (text.empty() || text.size() > 4 || text.find_first_not_of("01234567") != std::string_view::npos) {
-    return std::nullopt;
-  }
-  mode_t mode = 0;
-  for (const char digit : text) mode = (mode * 8) + (digit - '0');
-  return mode;
+  const std::optional<int64_t> bits = text.size() <= 4 && is_numeral(text) ? plain_integer(text, 8) : std::nullopt;
+  return bits ? std::optional(static_cast<mode_t>(*bits)) : std::nullopt;
 }
 
 bool is_valid_mode(std::string_view text) {

@@ -43,14 +43,14 @@ struct OpenFile {
 };
 
 /// Without a descriptor if the file is absent.
-OpenFile open_for_overwriting(const PathHandle& place) {
-  OpenFile file{Descriptor(openat(place.directory(), place.name(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC))};
+OpenFile open_for_overwriting(const PathHandle& handle) {
+  OpenFile file{handle.try_open(O_RDWR)};
   if (!file.descriptor && errno == ENOENT) return file;
   FileStatus status{};
-  if (!file.descriptor || fstat(file.descriptor.get(), &status) != 0) throw system_failure("write", place.path());
-  if (!S_ISREG(status.st_mode)) throw Error("file-irregular", "{} is not a plain file", place.path());
+  if (!file.descriptor || fstat(file.descriptor.get(), &status) != 0) throw system_failure("write", handle.path());
+  if (!S_ISREG(status.st_mode)) throw Error("file-irregular", "{} is not a plain file", handle.path());
   file.inode = status.st_ino;
-  file.contents = read_all(file.descriptor.get(), place.path());
+  file.contents = read_all(file.descriptor.get(), handle.path());
   return file;
 }
 
@@ -69,21 +69,21 @@ bool is_left_by(const UndoRecord& record, const OpenFile& file) {
   return file.descriptor && (record.inode == 0 || record.inode == file.inode) && record.explains(file.contents);
 }
 
-void put_back(const UndoRecord& record, const PathHandle& place, const OpenFile& file) {
+void put_back(const UndoRecord& record, const PathHandle& handle, const OpenFile& file) {
   if (record.inode == 0) {
-    place.remove();
+    handle.remove();
   } else if (file.contents != record.original) {
-    write_in_place(file.descriptor.get(), record.original, place.path());
+    write_in_place(file.descriptor.get(), record.original, handle.path());
   }
 }
 
 void restore_from(Run& run, const UndoRecord& record, const std::string& record_path) {
-  const std::optional<PathHandle> place = PathHandle::find(record.path, {.follow_last = true, .run = &run});
-  const OpenFile file = place ? open_for_overwriting(*place) : OpenFile();
+  const std::optional<PathHandle> handle = PathHandle::find(record.path, {.follow_last = true, .run = &run});
+  const OpenFile file = handle ? open_for_overwriting(*handle) : OpenFile();
   const bool is_old = record.inode == 0 ? !file.descriptor : file.descriptor && file.contents == record.original;
   if (is_old || (record.complete && file.descriptor && file.contents == record.after)) return;
-  if (place && is_left_by(record, file)) {
-    put_back(record, *place, file);
+  if (handle && is_left_by(record, file)) {
+    put_back(record, *handle, file);
     log::notice(fmt::format("Restored {}, which an earlier run left half written", record.path));
   } else if (record.inode != 0) {
     const std::string copy = record_path + ".old";
@@ -147,8 +147,8 @@ bool UndoRecord::explains(std::string_view contents) const {
   return true;
 }
 
-Overwrite::Overwrite(PathHandle place, const Settings& settings)
-    : place_(std::move(place)), directory_(settings, kUndoDirectory) {}
+Overwrite::Overwrite(PathHandle handle, const Settings& settings)
+    : handle_(std::move(handle)), directory_(settings, kUndoDirectory) {}
 
 void Overwrite::keep_record() {
   const RealUser root;
@@ -156,35 +156,34 @@ void Overwrite::keep_record() {
   const std::string name = earlier.empty() ? new_uuid() + std::string(kUndoSuffix) : std::string(base_name(earlier));
   try {
     directory_.add([&](const std::string& directory) {
-      const PathHandle place = PathHandle::require(join_path(directory, name), {.trusted = true});
-      auto file = std::make_unique<StagedFile>(place);
+      const PathHandle handle = PathHandle::require(join_path(directory, name), {.trusted = true});
+      auto file = std::make_unique<StagedFile>(handle);
       file->write(record_->serialize());
       file->seal({.mode = S_IRUSR | S_IWUSR});
-      file->commit(place);
+      file->commit(handle);
       record_file_ = std::move(file);
-      record_path_ = place.path();
+      record_path_ = handle.path();
     });
   } catch (Error& error) {
-    throw error.prefix(fmt::format("{} must be written in place, but no copy of it can be kept", place_.path()));
+    throw error.prefix(fmt::format("{} must be written in place, but no copy of it can be kept", handle_.path()));
   }
   if (!earlier.empty() && earlier != record_path_) unlink(earlier.c_str());
 }
 
 void Overwrite::write(std::string bytes, bool complete, FunctionRef<void(int)> prepare) {
-  OpenFile file = open_for_overwriting(place_);
+  OpenFile file = open_for_overwriting(handle_);
   if (!record_ && file.descriptor && file.contents == bytes) return prepare(file.descriptor.get());
-  if (!record_) record_ = {.path = place_.path(), .inode = file.inode, .original = file.contents};
+  if (!record_) record_ = {.path = handle_.path(), .inode = file.inode, .original = file.contents};
   record_->complete = complete;
   record_->before = std::move(file.contents);
   record_->after = std::move(bytes);
   keep_record();
   if (!file.descriptor) {
-    file.descriptor =
-        Descriptor(openat(place_.directory(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    if (!file.descriptor) throw system_failure("write", place_.path());
+    file.descriptor = handle_.try_open(O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    if (!file.descriptor) throw system_failure("write", handle_.path());
   }
   prepare(file.descriptor.get());
-  write_in_place(file.descriptor.get(), record_->after, place_.path());
+  write_in_place(file.descriptor.get(), record_->after, handle_.path());
 }
 
 void Overwrite::finish() {
@@ -198,7 +197,8 @@ void Overwrite::finish() {
 
 void Overwrite::undo() {
   if (!record_) return;
-  if (const OpenFile file = open_for_overwriting(place_); is_left_by(*record_, file)) put_back(*record_, place_, file);
+  if (const OpenFile file = open_for_overwriting(handle_); is_left_by(*record_, file))
+    put_back(*record_, handle_, file);
   finish();
 }
 

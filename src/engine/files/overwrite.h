@@ -35,7 +35,7 @@ struct UndoRecord {
 /// contents is kept until `finish`, from which the next run restores the file if this one is killed.
 class Overwrite {
  public:
-  Overwrite(PathHandle place, const Settings& settings);
+  Overwrite(PathHandle handle, const Settings& settings);
 
   /// Makes the file if it is absent. `prepare` gets its descriptor before anything is written. Throws Error; the
   /// caller must then `undo`.
@@ -49,7 +49,7 @@ class Overwrite {
  private:
   void keep_record();
 
-  PathHandle place_;
+  PathHandle handle_;
   JournalDirectory directory_;
   std::optional<UndoRecord> record_;
   std::string record_path_;

@@ -32,8 +32,6 @@ Directory share_directory(long fd) {
   return fd < 0 ? nullptr : std::make_shared<const Descriptor>(static_cast<int>(fd));
 }
 
-FileStatus status_of(int fd, std::string_view path) { return open_file_status(fd, "examine", path); }
-
 /// Resolves a path one name at a time, judging each link.
 class PathWalk {
  public:
@@ -73,19 +71,19 @@ class PathWalk {
     return status && S_ISDIR(status->st_mode);
   }
 
-  std::optional<PathHandle> followed(const PathHandle& place) {
+  std::optional<PathHandle> followed(const PathHandle& handle) {
     constexpr int kMostLinks = 40;
     // Owner and target come from one descriptor, so the link cannot be swapped between the two.
-    const Descriptor entry(openat(place.directory(), place.name(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
-    if (!entry && !errno_says_missing()) throw system_failure("examine", place.path());
-    const FileStatus status = entry ? status_of(entry.get(), place.path()) : FileStatus{};
-    if (!S_ISLNK(status.st_mode)) return place;
-    if (++links_ > kMostLinks) throw Error("link-loop", "there are too many levels of links at {}", place.path());
-    const std::string target = read_link_at(entry.get(), "", place.path());
-    std::optional<PathHandle> destination = walk(&place, target, true, std::string::npos);
+    const Descriptor entry(openat(handle.directory(), handle.name(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+    if (!entry && !errno_says_missing()) throw system_failure("examine", handle.path());
+    const FileStatus status = entry ? open_file_status(entry.get(), "examine", handle.path()) : FileStatus{};
+    if (!S_ISLNK(status.st_mode)) return handle;
+    if (++links_ > kMostLinks) throw Error("link-loop", "there are too many levels of links at {}", handle.path());
+    const std::string target = read_link_at(entry.get(), "", handle.path());
+    std::optional<PathHandle> destination = walk(&handle, target, true, std::string::npos);
     const std::optional<FileStatus> reached = destination ? destination->status() : std::nullopt;
-    if (reached && reached->st_uid != status.st_uid && may_be_planted(place, status, target)) {
-      throw Error("link-planted", "not following the link {}: user {} owns it, but not what it leads to", place.path(),
+    if (reached && reached->st_uid != status.st_uid && may_be_planted(handle, status, target)) {
+      throw Error("link-planted", "not following the link {}: user {} owns it, but not what it leads to", handle.path(),
                   status.st_uid);
     }
     return destination;
@@ -93,7 +91,7 @@ class PathWalk {
 
   bool may_be_planted(const PathHandle& link, const FileStatus& status, const std::string& target) const {
     if (rules_.trusted || status.st_uid == 0 || geteuid() != 0) return false;
-    const FileStatus directory = status_of(link.directory(), link.path());
+    const FileStatus directory = open_file_status(link.directory(), "examine", link.path());
     if (directory.st_uid == 0 && (directory.st_mode & (S_IWGRP | S_IWOTH)) == 0) return false;
     Resource* declared = rules_.run != nullptr ? rules_.run->find("File", link.path()) : nullptr;
     return declared == nullptr || declared->get("target") != target;
@@ -128,13 +126,13 @@ std::optional<PathHandle> PathHandle::find(const std::string& path, const LinkRu
     if (directory) return PathHandle(std::move(directory), std::string(base_name(path)), path);
     if (errno_says_missing()) return std::nullopt;
   }
-  std::optional<PathHandle> place = PathWalk(rules).walk(nullptr, path, rules.follow_last, rules.sealed_from);
-  if (place) place->path_ = path;
-  return place;
+  std::optional<PathHandle> handle = PathWalk(rules).walk(nullptr, path, rules.follow_last, rules.sealed_from);
+  if (handle) handle->path_ = path;
+  return handle;
 }
 
 PathHandle PathHandle::require(const std::string& path, const LinkRules& rules) {
-  if (std::optional<PathHandle> place = find(path, rules)) return std::move(*place);
+  if (std::optional<PathHandle> handle = find(path, rules)) return std::move(*handle);
   throw Error("directory-missing", "Cannot create {}; parent directory {} does not exist", path, parent_path(path));
 }
 
@@ -159,15 +157,15 @@ std::vector<PathHandle> PathHandle::children() const {
   const int fd = openat(inside->get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(fd < 0 ? nullptr : fdopendir(fd), closedir);
   if (!listing) throw system_failure("list", path_);
-  std::vector<PathHandle> places;
+  std::vector<PathHandle> handles;
   for (errno = 0; const dirent* entry = readdir(listing.get()); errno = 0) {
     const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") places.emplace_back(inside, std::string(name), join_path(path_, name));
+    if (name != "." && name != "..") handles.emplace_back(inside, std::string(name), join_path(path_, name));
   }
   // Half a listing of a source would make a purge remove the other half.
   if (errno != 0) throw system_failure("list", path_);
-  std::sort(places.begin(), places.end(), [](const PathHandle& a, const PathHandle& b) { return a.name_ < b.name_; });
-  return places;
+  std::sort(handles.begin(), handles.end(), [](const PathHandle& a, const PathHandle& b) { return a.name_ < b.name_; });
+  return handles;
 }
 
 std::optional<FileStatus> PathHandle::status() const {
@@ -179,11 +177,16 @@ std::optional<FileStatus> PathHandle::status() const {
 
 std::string PathHandle::link_target() const { return read_link_at(directory(), name(), path_); }
 
-Descriptor PathHandle::open_file() const {
+Descriptor PathHandle::try_open(int flags, mode_t mode) const {
   // Without O_NONBLOCK, a named pipe put in the file's place would hang the run.
-  Descriptor file(openat(directory(), name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  return Descriptor(openat(directory(), name(), flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, mode));
+}
+
+Descriptor PathHandle::open_file() const {
+  Descriptor file = try_open(O_RDONLY);
   if (!file) throw system_failure("read", path_);
-  if (!S_ISREG(status_of(file.get(), path_).st_mode)) throw Error("file-irregular", "{} is not a plain file", path_);
+  if (!S_ISREG(open_file_status(file.get(), "examine", path_).st_mode))
+    throw Error("file-irregular", "{} is not a plain file", path_);
   return file;
 }
 
@@ -197,7 +200,7 @@ void PathHandle::set_mode(mode_t mode) const {
   if (fchmodat(directory(), name(), mode, AT_SYMLINK_NOFOLLOW) == 0) return;
   if (errno == EOPNOTSUPP) {
     // The C library needs /proc for the call above, and an installer's chroot may have none.
-    const Descriptor file(openat(directory(), name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    const Descriptor file = try_open(O_RDONLY);
     if (file && fchmod(file.get(), mode) == 0) return;
   }
   throw system_failure("change the mode of", path_);
@@ -232,8 +235,8 @@ void PathHandle::remove() const {
   if (unlinkat(directory(), name(), AT_REMOVEDIR) != 0) throw system_failure("remove", path_);
 }
 
-std::string staging_name(const PathHandle& place) {
-  return fmt::format("{}{:016x}", kStagingPrefix, std::hash<std::string_view>()(place.name()));
+std::string staging_name(const PathHandle& handle) {
+  return fmt::format("{}{:016x}", kStagingPrefix, std::hash<std::string_view>()(handle.name()));
 }
 
 }  // namespace bunraku::engine

@@ -62,6 +62,8 @@ class PathHandle {
   /// Nothing if there is no such name.
   std::optional<FileStatus> status() const;
   std::string link_target() const;
+  /// Whatever is there, never waiting for a pipe. On failure, no descriptor, with errno set.
+  Descriptor try_open(int flags, mode_t mode = 0) const;
   /// For reading. It must be a regular file.
   Descriptor open_file() const;
 
@@ -85,8 +87,8 @@ class PathHandle {
 
 constexpr std::string_view kStagingPrefix = ".bunraku-";
 
-/// The name beside `place` under which its replacement is prepared. It is the same in every run, so that what a
+/// The name beside `handle` under which its replacement is prepared. It is the same in every run, so that what a
 /// killed run left is found again; it is hidden, and needs no quoting in a shell.
-std::string staging_name(const PathHandle& place);
+std::string staging_name(const PathHandle& handle);
 
 }  // namespace bunraku::engine

@@ -32,10 +32,6 @@ bool holds_data(const std::string& path) {
           details.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
-Descriptor open_place(const PathHandle& place, int flags) {
-  return Descriptor(openat(place.directory(), place.name(), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR));
-}
-
 void redirect(int fd, int to, std::string_view path) {
   if (lseek(to, std::max<off_t>(lseek(fd, 0, SEEK_CUR), 0), SEEK_SET) < 0 ||
       fcntl(to, F_SETFL, fcntl(fd, F_GETFL) & O_APPEND) != 0 || dup3(to, fd, O_CLOEXEC) < 0) {
@@ -65,12 +61,13 @@ std::unique_ptr<Rewrite> Rewrite::begin(Run& run, const std::string& path, const
       !holds_data(exists ? path : std::string(parent_path(path)))) {
     return nullptr;
   }
-  const std::optional<PathHandle> place = PathHandle::find(path, {.follow_last = true, .run = &run});
-  if (!place) return nullptr;
-  auto rewrite = std::make_unique<Rewrite>(run, *place);
+  const std::optional<PathHandle> handle = PathHandle::find(path, {.follow_last = true, .run = &run});
+  if (!handle) return nullptr;
+  auto rewrite = std::make_unique<Rewrite>(run, *handle);
   if (exists) {
     // With O_CREAT the kernel refuses a file that another user has planted in /tmp.
-    const Descriptor file = open_place(*place, options.overrides_mode ? O_RDONLY : O_RDWR | (options.flags & O_CREAT));
+    const Descriptor file =
+        handle->try_open(options.overrides_mode ? O_RDONLY : O_RDWR | (options.flags & O_CREAT), S_IRUSR);
     if (!file || !rewrite->start_from(file, options.kept_bytes)) return nullptr;
   } else if (!rewrite->stage(options.mode)) {
     return nullptr;
@@ -79,24 +76,24 @@ std::unique_ptr<Rewrite> Rewrite::begin(Run& run, const std::string& path, const
   return rewrite;
 }
 
-Rewrite::Rewrite(Run& run, const PathHandle& place) : place_(place), overwrite_(place, run.settings()) {}
+Rewrite::Rewrite(Run& run, const PathHandle& handle) : handle_(handle), overwrite_(handle, run.settings()) {}
 
 /// False if the directory takes no new file.
 bool Rewrite::stage(mode_t mode) {
   try {
-    staged_.emplace(place_, mode);
+    staged_.emplace(handle_, mode);
   } catch (const Error&) {
     return false;
   }
   draft_ = Descriptor(fcntl(staged_->descriptor(), F_DUPFD_CLOEXEC, 0));
-  if (!draft_) throw system_failure("write", place_.path());
+  if (!draft_) throw system_failure("write", handle_.path());
   return true;
 }
 
 bool Rewrite::start_from(const Descriptor& file, uint64_t kept_bytes) {
   FileStatus& status = file_at_start_.emplace();
   if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
-  if (has_other_names(place_, status) || !stage(S_IRUSR | S_IWUSR) ||
+  if (has_other_names(handle_, status) || !stage(S_IRUSR | S_IWUSR) ||
       !copy_identity(file.get(), draft_.get(), status)) {
     staged_.reset();
     draft_ = memory_file();
@@ -104,21 +101,21 @@ bool Rewrite::start_from(const Descriptor& file, uint64_t kept_bytes) {
   }
   for (uint64_t left = std::min<uint64_t>(kept_bytes, status.st_size); left > 0;) {
     const ssize_t count = TEMP_FAILURE_RETRY(sendfile(draft_.get(), file.get(), nullptr, left));
-    if (count < 0) throw system_failure("write", place_.path());
+    if (count < 0) throw system_failure("write", handle_.path());
     left = count == 0 ? 0 : left - count;
   }
   return true;
 }
 
-void Rewrite::attach_to_draft(int fd) const { redirect(fd, draft_.get(), place_.path()); }
+void Rewrite::attach_to_draft(int fd) const { redirect(fd, draft_.get(), handle_.path()); }
 
 void Rewrite::attach_to_file(int fd) const {
   // After a rename the draft is the file.
-  if (const std::optional<FileStatus> named = place_.status(); !named || same_file(*named, draft_status())) return;
-  redirect(fd, open_place(place_, O_RDWR).get(), place_.path());
+  if (const std::optional<FileStatus> named = handle_.status(); !named || same_file(*named, draft_status())) return;
+  redirect(fd, handle_.try_open(O_RDWR).get(), handle_.path());
 }
 
-FileStatus Rewrite::draft_status() const { return open_file_status(draft_.get(), "write", place_.path()); }
+FileStatus Rewrite::draft_status() const { return open_file_status(draft_.get(), "write", handle_.path()); }
 
 /// The file's owner and mode, except for those that the writer has set on the draft.
 FileStatus Rewrite::wanted_status(const std::optional<FileStatus>& file) const {
@@ -142,12 +139,12 @@ bool Rewrite::replace(const std::optional<FileStatus>& file) {
   if (!staged_ || overwrite_.written() != nullptr) return false;
   const FileStatus wanted = wanted_status(file);
   if (file) {
-    const Descriptor old = place_.open_file();
+    const Descriptor old = handle_.open_file();
     if (file->st_nlink > 1 || is_in_use(old.get()) || !copy_identity(old.get(), draft_.get(), wanted)) return false;
   }
   staged_->seal({.mode = wanted.st_mode & ALLPERMS});
   try {
-    staged_->commit(place_);
+    staged_->commit(handle_);
   } catch (const Error&) {
     return false;  // As in a directory that is sticky or append-only.
   }
@@ -158,28 +155,29 @@ void Rewrite::overwrite(bool complete) {
   // The offset is the writer's too.
   const off_t offset = lseek(draft_.get(), 0, SEEK_CUR);
   lseek(draft_.get(), 0, SEEK_SET);
-  std::string bytes = read_all(draft_.get(), place_.path());
+  std::string bytes = read_all(draft_.get(), handle_.path());
   lseek(draft_.get(), offset, SEEK_SET);
-  const std::optional<FileStatus> file = place_.status();
+  const std::optional<FileStatus> file = handle_.status();
   const auto prepare = [&](int fd) {
-    if (!give_owner_and_mode(fd, wanted_status(file))) throw system_failure("set the owner and mode of", place_.path());
+    if (!give_owner_and_mode(fd, wanted_status(file)))
+      throw system_failure("set the owner and mode of", handle_.path());
   };
   if (const std::string* shown = overwrite_.written(); shown == nullptr || *shown != bytes) {
     overwrite_.write(std::move(bytes), complete, prepare);
   } else if (file) {
-    prepare(place_.open_file().get());
+    prepare(handle_.open_file().get());
   }
 }
 
 bool Rewrite::adds_placeholder() const {
-  return file_holds_placeholder(draft_.get(), place_.path()) &&
-         !(place_.status() && file_holds_placeholder(place_.open_file().get(), place_.path()));
+  return file_holds_placeholder(draft_.get(), handle_.path()) &&
+         !(handle_.status() && file_holds_placeholder(handle_.open_file().get(), handle_.path()));
 }
 
 void Rewrite::expose() { overwrite(false); }
 
 void Rewrite::commit() {
-  const std::optional<FileStatus> file = place_.status();
+  const std::optional<FileStatus> file = handle_.status();
   const FileStatus draft = draft_status();
   // The writer may have removed the whole directory, or have emptied the file only for a program to fill it.
   const bool is_moot = file ? draft.st_size == 0 && overwrite_.written() == nullptr && was_written_by_others(*file)

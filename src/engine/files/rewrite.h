@@ -29,7 +29,7 @@ class Rewrite {
 
   /// Null if `path` must be opened in the usual way: if it is no plain file that holds data, or if opening it fails.
   static std::unique_ptr<Rewrite> begin(Run& run, const std::string& path, const Options& options);
-  Rewrite(Run& run, const PathHandle& place);
+  Rewrite(Run& run, const PathHandle& handle);
 
   /// These make an open descriptor refer to the draft, or to the file, at the offset that it had.
   void attach_to_draft(int fd) const;
@@ -50,7 +50,7 @@ class Rewrite {
   bool replace(const std::optional<FileStatus>& file);
   void overwrite(bool complete);
 
-  PathHandle place_;
+  PathHandle handle_;
   Overwrite overwrite_;
   std::optional<StagedFile> staged_;  ///< Without it, the draft is in memory.
   Descriptor draft_;

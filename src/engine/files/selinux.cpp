@@ -3,8 +3,6 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-#include <algorithm>
-
 #include "support/shared_library.h"
 #include "support/text.h"
 
@@ -18,17 +16,16 @@ const SharedLibrary* selinux() {
   return library && *library ? &*library : nullptr;
 }
 
-bool stores_labels(const PathHandle& place) {
+bool stores_labels(const PathHandle& handle) {
   constexpr long kGfs2 = 0x01161970;
   constexpr long kJfs = 0x3153464a;
   constexpr long kZfs = 0x2fc12fc1;
   constexpr long kKinds[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC, kGfs2, kJfs, kZfs};
   // A directory may be a mount point, and then the one that holds it says nothing about it.
-  const std::optional<FileStatus> status = place.status();
-  const PathHandle inside = status && S_ISDIR(status->st_mode) ? place.child(".") : place;
+  const std::optional<FileStatus> status = handle.status();
+  const PathHandle inside = status && S_ISDIR(status->st_mode) ? handle.child(".") : handle;
   struct statfs system{};
-  return fstatfs(inside.directory(), &system) == 0 &&
-         std::find(std::begin(kKinds), std::end(kKinds), system.f_type) != std::end(kKinds);
+  return fstatfs(inside.directory(), &system) == 0 && contains(kKinds, system.f_type);
 }
 
 /// Frees `context`.
@@ -50,10 +47,10 @@ SecurityLabel take_label(char* context) {
 
 }  // namespace
 
-std::optional<SecurityLabel> label_of(const PathHandle& place) {
-  if (selinux() == nullptr || !stores_labels(place)) return std::nullopt;
+std::optional<SecurityLabel> label_of(const PathHandle& handle) {
+  if (selinux() == nullptr || !stores_labels(handle)) return std::nullopt;
   char* context = nullptr;
-  if (selinux()->function<int(const char*, char**)>("lgetfilecon")(place.pinned_path().c_str(), &context) < 0) {
+  if (selinux()->function<int(const char*, char**)>("lgetfilecon")(handle.pinned_path().c_str(), &context) < 0) {
     return std::nullopt;
   }
   return take_label(context);
@@ -67,11 +64,11 @@ SecurityLabel default_label(const std::string& path, mode_t kind) {
   return take_label(context);
 }
 
-void set_label(const PathHandle& place, const SecurityLabel& label) {
+void set_label(const PathHandle& handle, const SecurityLabel& label) {
   const std::string context = join({label.begin(), label.end() - (label.back().empty() ? 1 : 0)}, ":");
   auto* set = selinux()->function<int(const char*, const char*)>("lsetfilecon");
-  if (set(place.pinned_path().c_str(), context.c_str()) != 0)
-    throw system_failure("set the SELinux label of", place.path());
+  if (set(handle.pinned_path().c_str(), context.c_str()) != 0)
+    throw system_failure("set the SELinux label of", handle.path());
 }
 
 }  // namespace bunraku::engine

@@ -16,9 +16,9 @@ constexpr std::array<std::string_view, 4> kLabelAttributes{"seluser", "selrole",
 using SecurityLabel = std::array<std::string, 4>;
 
 /// Nothing unless SELinux is on and the file's file system stores labels. libselinux is loaded only then.
-std::optional<SecurityLabel> label_of(const PathHandle& place);
+std::optional<SecurityLabel> label_of(const PathHandle& handle);
 /// What the policy gives a file of this path and kind.
 SecurityLabel default_label(const std::string& path, mode_t kind);
-void set_label(const PathHandle& place, const SecurityLabel& label);
+void set_label(const PathHandle& handle, const SecurityLabel& label);
 
 }  // namespace bunraku::engine

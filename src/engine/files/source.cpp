@@ -124,9 +124,9 @@ FileServer* server_for_source(Run& run, std::string_view source) {
   return url.scheme == "puppet" && (!url.server.empty() || !run.files().is_local()) ? run.files().server() : nullptr;
 }
 
-PathHandle SourceFile::place() const { return at_local_source(*this, existing_source); }
+PathHandle SourceFile::handle() const { return at_local_source(*this, existing_source); }
 
-std::optional<std::string> source_fault(std::string_view source) {
+std::optional<std::string> invalid_source_reason(std::string_view source) {
   const SourceUrl url = split_source(source);
   if (source.find('\0') != std::string_view::npos) return "it holds a NUL byte";
   if (url.scheme.empty() || !url.path.starts_with('/')) return "it is neither an absolute path nor a full URL";
@@ -137,7 +137,8 @@ std::optional<std::string> source_fault(std::string_view source) {
 }
 
 std::optional<SourceFile> find_source(Run& run, std::string_view source, const SourceOptions& options) {
-  if (const auto fault = source_fault(source)) throw Error("source-invalid", "cannot use this source: {}", *fault);
+  if (const auto reason = invalid_source_reason(source))
+    throw Error("source-invalid", "cannot use this source: {}", *reason);
   const SourceUrl url = split_source(source);
   if (url.scheme.starts_with("http")) return find_remote_source(run, source, options.checksum);
   if (FileServer* server = server_for_source(run, source)) return server->find(source, options);
@@ -149,11 +150,11 @@ std::optional<SourceFile> find_source(Run& run, std::string_view source, const S
       .run = &run, .location = *path, .links = {.follow_last = options.follow_links, .trusted = served, .run = &run}};
   file.version = run.files().version_of(file.location, served);
   const bool exists = at_local_source(file, [&](const std::string& location, const LinkRules& links) {
-    const std::optional<PathHandle> place = PathHandle::find(location, links);
-    const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
+    const std::optional<PathHandle> handle = PathHandle::find(location, links);
+    const std::optional<FileStatus> status = handle ? handle->status() : std::nullopt;
     if (!status) return false;
     file.status = *status;
-    file.link_target = S_ISLNK(status->st_mode) ? place->link_target() : "";
+    file.link_target = S_ISLNK(status->st_mode) ? handle->link_target() : "";
     return true;
   });
   return exists ? std::optional(std::move(file)) : std::nullopt;

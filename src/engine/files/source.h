@@ -34,7 +34,7 @@ struct SourceFile {
 
   bool is_file() const { return S_ISREG(status.st_mode); }
   /// For a local one. Throws Error if it has gone.
-  PathHandle place() const;
+  PathHandle handle() const;
 };
 
 struct SourceOptions {
@@ -58,7 +58,7 @@ SourceUrl split_source(std::string_view source);
 FileServer* server_for_source(Run& run, std::string_view source);
 
 /// Why `source` is neither an absolute path nor a URL that we can fetch; nothing if it is one.
-std::optional<std::string> source_fault(std::string_view source);
+std::optional<std::string> invalid_source_reason(std::string_view source);
 
 /// Nothing if the source does not exist.
 std::optional<SourceFile> find_source(Run& run, std::string_view source, const SourceOptions& options);

@@ -14,44 +14,44 @@
 namespace bunraku::engine {
 namespace {
 
-/// The file at `place`, locked, provided that it is free and still there once it is locked.
-Descriptor lock_staged_file(const PathHandle& place) {
-  Descriptor file(openat(place.directory(), place.name(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+/// The file at `handle`, locked, provided that it is free and still there once it is locked.
+Descriptor lock_staged_file(const PathHandle& handle) {
+  Descriptor file = handle.try_open(O_RDONLY);
   FileStatus held{};
   if (!file || !try_lock_if_possible(file.get()) || fstat(file.get(), &held) != 0) return Descriptor();
-  const std::optional<FileStatus> named = place.status();
+  const std::optional<FileStatus> named = handle.status();
   return named && same_file(*named, held) ? std::move(file) : Descriptor();
 }
 
 }  // namespace
 
 StagedFile::StagedFile(const PathHandle& beside, mode_t mode)
-    : place_(beside.sibling(staging_name(beside))), shown_path_(beside.path()) {
+    : handle_(beside.sibling(staging_name(beside))), shown_path_(beside.path()) {
   if (create(mode)) return;
   remove_if_abandoned();
   if (create(mode)) return;
-  place_ = beside.sibling(std::string(kStagingPrefix) + new_uuid());
+  handle_ = beside.sibling(std::string(kStagingPrefix) + new_uuid());
   if (!create(mode)) throw Error("staging-failed", "cannot write {}: its temporary file was taken away", shown_path_);
 }
 
 StagedFile::~StagedFile() {
-  if (!committed_) unlinkat(place_.directory(), place_.name(), 0);
+  if (!committed_) unlinkat(handle_.directory(), handle_.name(), 0);
 }
 
 /// False if the name is not ours to use.
 bool StagedFile::create(mode_t mode) {
-  writer_ = Descriptor(openat(place_.directory(), place_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  writer_ = Descriptor(openat(handle_.directory(), handle_.name(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!writer_ && errno == EEXIST) return false;
   if (!writer_) throw system_failure("write", shown_path_);
   // The lock has a descriptor of its own, because a file that is open for writing cannot be run to validate it.
-  lock_ = lock_staged_file(place_);
+  lock_ = lock_staged_file(handle_);
   FileStatus written{};
   FileStatus locked{};
   return lock_ && fstat(writer_.get(), &written) == 0 && fstat(lock_.get(), &locked) == 0 && same_file(written, locked);
 }
 
 void StagedFile::remove_if_abandoned() const {
-  if (const Descriptor abandoned = lock_staged_file(place_)) unlinkat(place_.directory(), place_.name(), 0);
+  if (const Descriptor abandoned = lock_staged_file(handle_)) unlinkat(handle_.directory(), handle_.name(), 0);
 }
 
 void StagedFile::write(std::string_view bytes) { write_all(writer_.get(), bytes, shown_path_); }
@@ -74,7 +74,7 @@ void StagedFile::seal(const Attributes& attributes) {
 }
 
 void StagedFile::commit(const PathHandle& destination) {
-  if (renameat(place_.directory(), place_.name(), destination.directory(), destination.name()) != 0) {
+  if (renameat(handle_.directory(), handle_.name(), destination.directory(), destination.name()) != 0) {
     throw system_failure("replace", destination.path());
   }
   committed_ = true;

@@ -28,7 +28,7 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  const PathHandle& place() const { return place_; }
+  const PathHandle& handle() const { return handle_; }
   /// Open for reading and writing, until `seal`.
   int descriptor() const { return writer_.get(); }
   void write(std::string_view bytes);
@@ -41,7 +41,7 @@ class StagedFile {
   bool create(mode_t mode);
   void remove_if_abandoned() const;
 
-  PathHandle place_;
+  PathHandle handle_;
   std::string shown_path_;
   Descriptor writer_;
   Descriptor lock_;  ///< Tells another run that the name is in use.

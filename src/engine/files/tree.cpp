@@ -34,14 +34,15 @@ class TreeLister {
   std::vector<TreeEntry> entries;
 
  private:
-  void visit(const PathHandle& place, const std::string& relative_path) {
-    const std::optional<FileStatus> status = place.status();
+  void visit(const PathHandle& handle, const std::string& relative_path) {
+    const std::optional<FileStatus> status = handle.status();
     if (!status) return;
     std::optional<PathHandle> target;
-    if (S_ISLNK(status->st_mode) && options_.links.follow_last) target = PathHandle::find(place.path(), options_.links);
+    if (S_ISLNK(status->st_mode) && options_.links.follow_last)
+      target = PathHandle::find(handle.path(), options_.links);
     const std::optional<FileStatus> reached = target ? target->status() : std::nullopt;
     entries.push_back({relative_path, reached.value_or(*status)});
-    descend(reached ? *target : place, reached.value_or(*status), relative_path + "/");
+    descend(reached ? *target : handle, reached.value_or(*status), relative_path + "/");
   }
 
   const TreeOptions& options_;
@@ -52,11 +53,11 @@ class TreeLister {
 
 std::vector<TreeEntry> list_tree(const std::string& root, const TreeOptions& options) {
   constexpr int64_t kManyFiles = 1000;
-  const std::optional<PathHandle> place = PathHandle::find(root, options.links);
-  const std::optional<FileStatus> status = place ? place->status() : std::nullopt;
+  const std::optional<PathHandle> handle = PathHandle::find(root, options.links);
+  const std::optional<FileStatus> status = handle ? handle->status() : std::nullopt;
   if (!status) return {};
   TreeLister lister(options);
-  lister.descend(*place, *status, "");
+  lister.descend(*handle, *status, "");
   const auto count = static_cast<int64_t>(lister.entries.size());
   if (options.most_files > 0 && count > options.most_files) {
     throw Error("tree-too-large", "The directory '{}' contains {} entries, and max_files allows {}", root, count,

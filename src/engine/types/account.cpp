@@ -43,7 +43,8 @@ class PresenceProperty final : public Property {
 void Account::configure() {
   ResourceWithProvider::configure();
   choice(*this, "ensure");
-  if (text(*this, "name").value_or(title()).find_first_of(std::string_view("\0\n", 2)) != std::string::npos) {
+  if (optional_string(*this, "name").value_or(title()).find_first_of(std::string_view("\0\n", 2)) !=
+      std::string::npos) {
     reject(*this, "name", "it holds a line break or a NUL byte");
   }
   for (const char* attribute : {"allowdupe", "system"}) flag(*this, attribute);
@@ -145,7 +146,7 @@ void run_on_account(Account& account, std::vector<std::string> arguments) {
     libuser_settings.emplace(PathHandle::require("/etc/libuser.conf", {}));
     libuser_settings->write(kLibuserSettings);
     libuser_settings->seal({.mode = S_IRUSR, .durable = false});
-    options.environment.emplace_back("LIBUSER_CONF", libuser_settings->place().path());
+    options.environment.emplace_back("LIBUSER_CONF", libuser_settings->handle().path());
   }
   run_tool(arguments, options);
 }

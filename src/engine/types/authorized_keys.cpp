@@ -20,16 +20,16 @@ std::vector<std::string> key_file_patterns(const Resource& user) {
 
 std::optional<std::string> key_file_path(Resource& user, const std::string& pattern) {
   if (pattern.starts_with('/')) return pattern;
-  std::optional<std::string> home = text(user, "home");
+  std::optional<std::string> home = optional_string(user, "home");
   if (const std::optional<UserEntry> entry = home ? std::nullopt : user_named(user.name())) home = entry->home;
   return home ? std::optional(*home + pattern.substr(pattern.find('/'))) : std::nullopt;
 }
 
 /// The comments of a file's keys, which are their names as resources.
 std::vector<std::string> key_names_in(Run& run, const std::string& path) {
-  const std::optional<PathHandle> place = PathHandle::find(absolute_path(path), {.follow_last = true, .run = &run});
-  if (!place || !place->status()) return {};
-  const std::string keys = read_all(place->open_file().get(), path);
+  const std::optional<PathHandle> handle = PathHandle::find(absolute_path(path), {.follow_last = true, .run = &run});
+  if (!handle || !handle->status()) return {};
+  const std::string keys = read_all(handle->open_file().get(), path);
   const Regex& key_line = Regex::get(R"((?:\A|\s)(?:sk-)?(?:ssh|ecdsa)-[-\w@.]+\s+[A-Za-z0-9+/=]+(?:\s+(.*))?\z)");
   std::vector<std::string> names;
   int unnamed = 0;

@@ -53,7 +53,7 @@ class Exec final : public ResourceWithProvider {
   void configure() override {
     ResourceWithProvider::configure();
     search_path_ = declared("path").is_undef() ? std::nullopt : std::optional(join(texts_of(declared("path")), ":"));
-    directory_ = path_text(*this, "cwd").value_or("");
+    directory_ = optional_path(*this, "cwd").value_or("");
     log_output_ = choice(*this, "logoutput");
     refresh_only_ = choice(*this, "refreshonly") == "true";
     time_limit_ = std::max(seconds_attribute(*this, "timeout"), 0.0);
@@ -275,9 +275,9 @@ class ReturnsProperty final : public Property {
 };
 
 CurrentState Exec::read() {
-  CurrentState reading;
-  reading.properties.push_back(std::make_unique<ReturnsProperty>(*this, !refresh_only_ && guards_allow()));
-  return reading;
+  CurrentState state;
+  state.properties.push_back(std::make_unique<ReturnsProperty>(*this, !refresh_only_ && guards_allow()));
+  return state;
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ class Filebucket final : public Resource {
   using Resource::Resource;
 
   void configure() override {
-    if (declared("path").truthy()) path_text(*this, "path");
+    if (declared("path").truthy()) optional_path(*this, "path");
   }
 
   Value get(std::string_view name) override {

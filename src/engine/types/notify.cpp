@@ -52,10 +52,10 @@ class Notify final : public Resource {
     if (written_.is_string() && !is_byte_string(written_) && utf8::find_invalid(written_.as_string())) {
       reject(*this, "message", "it holds text that is not UTF-8");
     }
-    CurrentState reading;
+    CurrentState state;
     const Value message = written_.is(Kind::Type) ? written_ : get("message");
-    reading.properties.push_back(std::make_unique<MessageProperty>(*this, message, with_path_));
-    return reading;
+    state.properties.push_back(std::make_unique<MessageProperty>(*this, message, with_path_));
+    return state;
   }
 
  private:

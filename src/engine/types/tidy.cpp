@@ -25,7 +25,7 @@ constexpr Unit kSizeUnits[] = {{'b', 1}, {'k', 1L << 10}, {'m', 1L << 20}, {'g',
 /// A number and a word, of which only the first letter counts: "3d", "2weeks", "10".
 std::optional<int64_t> quantity(const Resource& tidy, std::string_view attribute, std::span<const Unit> units,
                                 char usual_letter) {
-  const std::optional<std::string> written = text(tidy, attribute);
+  const std::optional<std::string> written = optional_string(tidy, attribute);
   if (!written) return std::nullopt;
   const auto word = std::find_if_not(written->begin(), written->end(), is_digit);
   const std::optional<int64_t> number = integer_in(Value::string({written->begin(), word}));
@@ -44,7 +44,7 @@ class Tidy final : public Resource {
   using Resource::Resource;
 
   void configure() override {
-    path_ = expand_path(text(*this, "path").value_or(title()));
+    path_ = expand_path(optional_string(*this, "path").value_or(title()));
     tree_ = {.links = {.run = &run()}, .most_files = whole_number(*this, "max_files")};
     tree_.depth = integer_in(declared("recurse"));
     if (choice(*this, "recurse") == "false") tree_.depth = 0;

@@ -1,6 +1,5 @@
 #include "ruby/agent/extensions.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "environment/environment.h"
@@ -30,7 +29,11 @@ class ModuleExtensions final : public engine::Extensions {
 
   engine::ModuleProvider* find_provider(std::string_view type, std::string_view name) override {
     const auto [entry, is_new] = providers_.try_emplace(fmt::format("{}/{}", type, name));
-    if (is_new && find_plugin(provider_directory(type), name)) entry->second = RubyProvider::find(type, name);
+    if (is_new && find_plugin(provider_directory(type), name)) {
+      Value adapter =
+          call(constant("Bunraku::Agent::ProviderAdapter"), "find", {Value::string(type), Value::string(name)});
+      if (!adapter.is_undef()) entry->second = std::make_unique<RubyProvider>(Symbol(name), std::move(adapter));
+    }
     return entry->second.get();
   }
 
@@ -57,7 +60,7 @@ class ModuleExtensions final : public engine::Extensions {
   static std::string provider_directory(std::string_view type) { return join_path("puppet/provider", type); }
 
   std::optional<std::string> find_plugin(std::string_view directory, std::string_view name) const {
-    if (!std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
+    if (!consists_of(name, [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
     const PathRedirect redirect(&environment_.pin());
     for (const std::string& library : environment_.library_directories()) {
       if (std::string path = fmt::format("{}/{}/{}.rb", library, directory, name); is_file(path)) return path;

@@ -11,12 +11,6 @@ Value ask_adapter(const Value& adapter, std::string_view request, std::initializ
   return call(adapter, "perform", all);
 }
 
-std::unique_ptr<RubyProvider> RubyProvider::find(std::string_view type, std::string_view name) {
-  Value adapter =
-      ruby::call(constant("Bunraku::Agent::ProviderAdapter"), "find", {Value::string(type), Value::string(name)});
-  return adapter.is_undef() ? nullptr : std::make_unique<RubyProvider>(Symbol(name), std::move(adapter));
-}
-
 void RubyProvider::prefetch(const std::vector<engine::Resource*>& resources) {
   ask("prefetch", {Bridge::current().identify(resources)});
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <memory>
 
 #include "engine/provider.h"
 
@@ -13,9 +12,6 @@ Value ask_adapter(const Value& adapter, std::string_view request, std::initializ
 /// A provider class written in Ruby, of a Ruby type or a native one.
 class RubyProvider final : public engine::ModuleProvider {
  public:
-  /// Loads a module's provider of a native type. Null if there is none.
-  static std::unique_ptr<RubyProvider> find(std::string_view type, std::string_view name);
-
   /// `adapter` is a Bunraku::Agent::ProviderAdapter.
   RubyProvider(Symbol name, Value adapter) : ModuleProvider(name), adapter_(std::move(adapter)) {}
 

@@ -151,13 +151,13 @@ std::vector<Relationship> RubyResource::automatic_relationships() {
 engine::CurrentState RubyResource::read() {
   const Value answer = ask("read");
   const Array& rows = answer.as_array();
-  engine::CurrentState reading{.present = rows.front().truthy()};
+  engine::CurrentState state{.present = rows.front().truthy()};
   for (size_t row = 1; row < rows.size(); ++row) {
     auto property = std::make_unique<RubyProperty>(*this, adapter_, rows[row].as_array()[0]);
     property->set_sensitive(rows[row].as_array()[1].truthy());
-    reading.properties.push_back(std::move(property));
+    state.properties.push_back(std::move(property));
   }
-  return reading;
+  return state;
 }
 
 }  // namespace

@@ -6,16 +6,13 @@
 #include "ruby/agent/facts.h"
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
+#include "support/ranges.h"
 #include "value/nested.h"
 
 namespace bunraku::ruby {
 namespace {
 
-std::vector<Symbol> symbols_from(const Value& names) {
-  std::vector<Symbol> symbols;
-  for (const Value& name : names.as_array()) symbols.emplace_back(name.as_string());
-  return symbols;
-}
+std::vector<Symbol> symbols_from(const Value& names) { return vector_of<Symbol>(names.as_array(), &Value::as_string); }
 
 /// The members of Bunraku::Types::CoreAttribute.
 Value describe_attribute(const Attribute& row) {
@@ -79,16 +76,7 @@ std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string
   return description.is_hash() ? std::make_unique<RubySchema>(name, description.as_hash()) : nullptr;
 }
 
-TypeDocs docs_of_type(std::string_view name) {
-  const Value docs = call(constant("Bunraku::Types"), "docs", {Value::string(name)});
-  const auto entries = [&](std::string_view key) {
-    std::vector<TypeDocs::Entry> all;
-    for (const auto& [entry, text] : docs.as_hash().find(key)->as_hash())
-      all.push_back({std::string(entry.as_string()), std::string(text.as_string())});
-    return all;
-  };
-  return {std::string(docs.as_hash().find("text")->as_string()), entries("attributes"), entries("providers")};
-}
+Value docs_of_type(std::string_view name) { return call(constant("Bunraku::Types"), "docs", {Value::string(name)}); }
 
 void define_agent_callbacks() {
   define_callbacks(kSchemaCallbacks);

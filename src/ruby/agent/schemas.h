@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "catalog/core_docs.h"
 #include "catalog/schema.h"
 
 namespace bunraku::ruby {
@@ -33,7 +32,7 @@ std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string
 /// Lets Ruby ask about native types, facts and the current run. It does not boot Ruby.
 void define_agent_callbacks();
 
-/// What the Ruby type of this name says about itself.
-TypeDocs docs_of_type(std::string_view name);
+/// What the Ruby type of this name says about itself: its "text", and Hashes of its "attributes" and "providers".
+Value docs_of_type(std::string_view name);
 
 }  // namespace bunraku::ruby

@@ -30,8 +30,8 @@ class NamedBucket {
     }
   }
 
-  std::string store(const PathHandle& place) const {
-    return local_ ? local_->store(place) : server_->store_in_bucket(address_, place);
+  std::string store(const PathHandle& handle) const {
+    return local_ ? local_->store(handle) : server_->store_in_bucket(address_, handle);
   }
 
   void read(std::string_view digest, ByteSink sink) const {
@@ -48,15 +48,15 @@ class NamedBucket {
   FileServer::BucketAddress address_;
 };
 
-void store_in_bucket(const Resource& file, const FileSpec& spec, const NamedBucket& bucket, const PathHandle& place) {
+void store_in_bucket(const Resource& file, const FileSpec& spec, const NamedBucket& bucket, const PathHandle& handle) {
   check_stack();
-  const mode_t mode = place.status().value_or(FileStatus()).st_mode;
+  const mode_t mode = handle.status().value_or(FileStatus()).st_mode;
   if (S_ISREG(mode)) {
-    const std::string digest = bucket.store(place);
+    const std::string digest = bucket.store(handle);
     const std::string sum = file.is_sensitive("content") ? "[redacted]" : digest;
-    file.log(log::Level::Info, fmt::format("Filebucketed {} to {} with sum {}", place.path(), spec.backup, sum));
+    file.log(log::Level::Info, fmt::format("Filebucketed {} to {} with sum {}", handle.path(), spec.backup, sum));
   } else if (S_ISDIR(mode)) {
-    for (const PathHandle& inner : place.children()) store_in_bucket(file, spec, bucket, inner);
+    for (const PathHandle& inner : handle.children()) store_in_bucket(file, spec, bucket, inner);
   }
 }
 
@@ -73,22 +73,22 @@ void read_backup(const Resource& file, const FileSpec& spec, std::string_view di
   NamedBucket(file, spec).read(digest, sink);
 }
 
-void back_up(const Resource& file, const FileSpec& spec, const PathHandle& place) {
-  const std::optional<FileStatus> status = spec.backup.empty() ? std::nullopt : place.status();
+void back_up(const Resource& file, const FileSpec& spec, const PathHandle& handle) {
+  const std::optional<FileStatus> status = spec.backup.empty() ? std::nullopt : handle.status();
   if (!status) return;
   const std::string_view kind = kind_name(*status);
   if (kind != "file" && kind != "link" && (kind != "directory" || !spec.force)) {
     file.log(log::Level::Warning, fmt::format("Could not back up file of type {}", kind));
   } else if (backs_up_to_bucket(spec)) {
-    store_in_bucket(file, spec, NamedBucket(file, spec), place);
+    store_in_bucket(file, spec, NamedBucket(file, spec), handle);
   } else {
-    const PathHandle copy = place.sibling(place.name() + spec.backup);
+    const PathHandle copy = handle.sibling(handle.name() + spec.backup);
     if (S_ISDIR(copy.status().value_or(FileStatus()).st_mode)) {
       throw Error("backup-in-the-way", "the backup {} is a directory, which is never replaced; use a filebucket",
                   copy.path());
     }
     if (kind == "directory") copy.remove();
-    copy_tree(place, copy);
+    copy_tree(handle, copy);
   }
 }
 

@@ -84,7 +84,7 @@ class FileContents final : public FileProperty {
   Value current() override {
     if (current_.is_undef() && file_->kind() == "file") {
       const ChecksumKind& kind = managed() ? file_->content()->kind() : *spec_.checksum;
-      current_ = shown(checksum_of_file(kind, file_->place(), file_->status()));
+      current_ = shown(checksum_of_file(kind, file_->handle(), file_->status()));
     }
     return current_;
   }
@@ -99,7 +99,7 @@ class FileContents final : public FileProperty {
     if (file_->kind() != "file" || spec_.ensure == "directory" || spec_.ensure == "link" || spec_.ensure == "absent") {
       return true;
     }
-    if (!spec_.replace || file_->content()->is_held_by(file_->place(), file_->status())) return true;
+    if (!spec_.replace || file_->content()->is_held_by(file_->handle(), file_->status())) return true;
     show_diff();
     return false;
   }
@@ -116,7 +116,7 @@ class FileContents final : public FileProperty {
     if (!spec_.show_diff || !settings.boolean("show_diff")) return;
     const auto produce = [&](ByteSink sink) { file_->content()->read(sink); };
     resource_.log(resource_.log_level(),
-                  sensitive() ? "[diff redacted]" : "\n" + diff_with_contents(settings, file_->place(), produce),
+                  sensitive() ? "[diff redacted]" : "\n" + diff_with_contents(settings, file_->handle(), produce),
                   name_);
   }
 
@@ -126,7 +126,7 @@ class FileContents final : public FileProperty {
 class FileTarget final : public FileProperty {
  public:
   explicit FileTarget(const SharedFile& file)
-      : FileProperty(file, "target", Value::string(file->kind() == "link" ? file->place().link_target() : "notlink")) {
+      : FileProperty(file, "target", Value::string(file->kind() == "link" ? file->handle().link_target() : "notlink")) {
     if (!spec_.targets.empty()) desired_ = Value::string(spec_.targets.front());
   }
 
@@ -193,12 +193,7 @@ class FileMode final : public FileProperty {
     desired_ = Value::string(numeric_mode(first) ? mode_text(applied(first)) : first);
   }
 
-  bool in_sync() override {
-    return S_ISLNK(before_) || std::any_of(spec_.modes.begin(), spec_.modes.end(), [&](const std::string& mode) {
-             return applied(mode) == (before_ & ALLPERMS);
-           });
-  }
-
+  bool in_sync() override { return spec_.accepts_mode(before_); }
   void sync() override { file_->fix_mode(); }
 
   std::string desired_text() override { return fmt::format("'{:0>4}'", desired_.as_string()); }
@@ -221,12 +216,12 @@ class FileLabelPart final : public FileProperty {
   void sync() override { file_->fix_label(); }
 };
 
-void add_label_parts(CurrentState& reading, const SharedFile& file) {
-  const std::optional<SecurityLabel> current = file->exists() ? label_of(file->place()) : std::nullopt;
+void add_label_parts(CurrentState& state, const SharedFile& file) {
+  const std::optional<SecurityLabel> current = file->exists() ? label_of(file->handle()) : std::nullopt;
   if (!current) return;
   const SecurityLabel wanted = file->wanted_label(*current);
   for (size_t part = 0; part < wanted.size(); ++part) {
-    reading.properties.push_back(std::make_unique<FileLabelPart>(
+    state.properties.push_back(std::make_unique<FileLabelPart>(
         file, kLabelAttributes.at(part), Value::string(current->at(part)), Value::string(wanted.at(part))));
   }
 }
@@ -237,8 +232,8 @@ CurrentState read_file_properties(const SharedFile& file) {
   const FileSpec& spec = file->spec();
   const bool audited = !file->resource().audited().empty();
   // What is spared from removal does not get the owner or mode of the resource that was to remove it.
-  CurrentState reading{.present = file->exists() && (spec.ensure != "absent" || !spec.replace)};
-  auto& properties = reading.properties;
+  CurrentState state{.present = file->exists() && (spec.ensure != "absent" || !spec.replace)};
+  auto& properties = state.properties;
   properties.push_back(std::make_unique<FileEnsure>(file));
   if (audited || file->content() != nullptr) {
     const bool by_checksum_value = spec.checksum_value && !spec.sources.empty();
@@ -248,14 +243,14 @@ CurrentState read_file_properties(const SharedFile& file) {
   if (audited || !spec.owners.empty()) properties.push_back(std::make_unique<FileOwnership>(file, Ownership::User));
   if (audited || !spec.groups.empty()) properties.push_back(std::make_unique<FileOwnership>(file, Ownership::Group));
   if (audited || !spec.modes.empty()) properties.push_back(std::make_unique<FileMode>(file));
-  add_label_parts(reading, file);
-  if (!audited) return reading;
+  add_label_parts(state, file);
+  if (!audited) return state;
   properties.push_back(std::make_unique<FileProperty>(file, "type", Value::string(file->kind())));
   properties.push_back(
       std::make_unique<FileProperty>(file, "ctime", Value::string(ruby_time(file->status().st_ctime))));
   properties.push_back(
       std::make_unique<FileProperty>(file, "mtime", Value::string(ruby_time(file->status().st_mtime))));
-  return reading;
+  return state;
 }
 
 }  // namespace bunraku::engine

@@ -10,7 +10,7 @@ namespace bunraku::engine {
 namespace {
 
 std::string parse_path(const Resource& file) {
-  const std::string path = text(file, "path").value_or(file.title());
+  const std::string path = optional_string(file, "path").value_or(file.title());
   if (!path.starts_with('/')) {
     const std::string shown = file.is_sensitive("path") ? "[redacted]" : path;
     reject(file, "path", fmt::format("File paths must be fully qualified, not '{}'", shown));
@@ -44,13 +44,13 @@ void parse_contents(const Resource& file, FileSpec& spec) {
   }
   spec.sources = texts_of(file.declared("source"));
   for (const std::string& source : spec.sources) {
-    if (const std::optional<std::string> fault = source_fault(source)) reject(file, "source", *fault);
+    if (const std::optional<std::string> reason = invalid_source_reason(source)) reject(file, "source", *reason);
   }
   const Value kind = file.declared("checksum");
   spec.checksum =
       ChecksumKind::named(ruby_to_s(kind.is_undef() ? file.run().settings().value("digest_algorithm") : kind));
   if (spec.checksum == nullptr) reject_value(file, "checksum", "a digest such as sha256, or mtime, ctime or none");
-  spec.checksum_value = text(file, "checksum_value");
+  spec.checksum_value = optional_string(file, "checksum_value");
   if (spec.checksum_value && !spec.checksum->accepts(*spec.checksum_value)) {
     reject_value(file, "checksum_value", fmt::format("a checksum of the kind {}", spec.checksum->name));
   }
@@ -91,10 +91,10 @@ void parse_replacement(const Resource& file, FileSpec& spec) {
   spec.replace = flag(file, "replace");
   spec.force = flag(file, "force");
   spec.show_diff = flag(file, "show_diff");
-  spec.staging_location = path_text(file, "staging_location");
-  if (file.declared("validate_cmd").truthy()) spec.validate_command = text(file, "validate_cmd");
+  spec.staging_location = optional_path(file, "staging_location");
+  if (file.declared("validate_cmd").truthy()) spec.validate_command = optional_string(file, "validate_cmd");
   const std::string usual_marker(attribute_row(file, "validate_replacement").default_value);
-  spec.validate_marker = text(file, "validate_replacement").value_or(usual_marker);
+  spec.validate_marker = optional_string(file, "validate_replacement").value_or(usual_marker);
   if (spec.validate_marker.empty()) reject(file, "validate_replacement", "it is empty");
 }
 
@@ -111,20 +111,27 @@ void parse_recursion(const Resource& file, FileSpec& spec) {
 }
 
 void check_combination(const Resource& file, const FileSpec& spec) {
-  const auto refuse_if = [&](bool contradictory, std::string_view reason) {
+  const auto reject_if = [&](bool contradictory, std::string_view reason) {
     if (contradictory) throw Error("resource-invalid", "Validation of {} failed: {}", file.reference(), reason);
   };
   const bool content = !spec.content.is_undef();
   const bool source = !file.declared("source").is_undef();
   const bool target = !spec.targets.empty();
-  refuse_if((content && source) || (target && (content || source)),
+  reject_if((content && source) || (target && (content || source)),
             "You cannot specify more than one of content, source, target");
-  refuse_if(spec.recursion == FileSpec::Recursion::Remote && !source, "'recurse => remote' needs a source");
-  refuse_if(source && spec.checksum->name == "none", "a source needs a checksum other than 'none'");
-  refuse_if(content && !spec.checksum->algorithm, "content needs a digest as its checksum");
+  reject_if(spec.recursion == FileSpec::Recursion::Remote && !source, "'recurse => remote' needs a source");
+  reject_if(source && spec.checksum->name == "none", "a source needs a checksum other than 'none'");
+  reject_if(content && !spec.checksum->algorithm, "content needs a digest as its checksum");
 }
 
 }  // namespace
+
+bool FileSpec::accepts_mode(mode_t current) const {
+  const auto holds = [&](const std::string& mode) {
+    return apply_mode(mode, current, S_ISDIR(current)) == (current & ALLPERMS);
+  };
+  return modes.empty() || S_ISLNK(current) || std::ranges::any_of(modes, holds);
+}
 
 SourceOptions source_options(const Resource& file, const FileSpec& spec) {
   return {.follow_links = spec.tree.links.follow_last,

@@ -51,6 +51,9 @@ struct FileSpec {
   std::optional<SourceFile> found_source;
   /// Only for what a `tidy` removes: whether the file, as it is by its turn, still matches. A directory must be empty.
   std::function<bool(const FileStatus&)> still_untidy;
+
+  /// Whether a file with the type and permissions in `current` needs no new mode.
+  bool accepts_mode(mode_t current) const;
 };
 
 /// How to look for the sources of `file`.

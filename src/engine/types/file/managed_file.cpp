@@ -30,7 +30,7 @@ LinkRules without_following(LinkRules rules) {
   return rules;
 }
 
-bool names_directory(const PathHandle& place) { return S_ISDIR(place.status().value_or(FileStatus()).st_mode); }
+bool names_directory(const PathHandle& handle) { return S_ISDIR(handle.status().value_or(FileStatus()).st_mode); }
 
 bool needs_no_quoting(std::string_view path) {
   return std::all_of(path.begin(), path.end(), [](char c) { return is_word(c) || contains("/.-+,:@", {&c, 1}); });
@@ -59,13 +59,13 @@ ManagedFile::ManagedFile(Resource& resource, FileSpec spec, OwnerCache& owners)
 }
 
 void ManagedFile::inspect() {
-  place_ = PathHandle::find(spec_.path, spec_.tree.links);
-  status_ = (place_ ? place_->status() : std::nullopt).value_or(FileStatus());
+  handle_ = PathHandle::find(spec_.path, spec_.tree.links);
+  status_ = (handle_ ? handle_->status() : std::nullopt).value_or(FileStatus());
 }
 
-const PathHandle& ManagedFile::place() const {
-  if (!place_) throw Error("file-not-found", "{} does not exist", spec_.path);
-  return *place_;
+const PathHandle& ManagedFile::handle() const {
+  if (!handle_) throw Error("file-not-found", "{} does not exist", spec_.path);
+  return *handle_;
 }
 
 SourceFile ManagedFile::find_first_source() const {
@@ -103,7 +103,7 @@ void ManagedFile::adopt_source() {
     content_.emplace(Content::changeable(produce, *spec_.checksum));
     return;
   }
-  if (!stated && spec_.checksum->is_time()) stated = checksum_of_file(*spec_.checksum, source.place(), source.status);
+  if (!stated && spec_.checksum->is_time()) stated = checksum_of_file(*spec_.checksum, source.handle(), source.status);
   content_.emplace(produce, *spec_.checksum, stated);
 }
 
@@ -144,13 +144,6 @@ bool ManagedFile::owned_as_wanted(Ownership role) const {
   const std::vector<uint32_t> numbers = wanted_numbers(role);
   const uint32_t current = role == Ownership::User ? status_.st_uid : status_.st_gid;
   return numbers.empty() || std::find(numbers.begin(), numbers.end(), current) != numbers.end();
-}
-
-bool ManagedFile::mode_as_wanted() const {
-  if (spec_.modes.empty() || S_ISLNK(status_.st_mode)) return true;
-  return std::any_of(spec_.modes.begin(), spec_.modes.end(), [&](const std::string& mode) {
-    return apply_mode(mode, status_.st_mode, S_ISDIR(status_.st_mode)) == (status_.st_mode & ALLPERMS);
-  });
 }
 
 SecurityLabel ManagedFile::wanted_label(const SecurityLabel& current) const {
@@ -214,7 +207,7 @@ StagedFile::Attributes ManagedFile::new_file_attributes() const {
     id = wanted;
     attributes.mode &= ~static_cast<mode_t>(S_ISUID | S_ISGID);
   }
-  if (!spec_.modes.empty() && (kind() != "file" || !mode_as_wanted() || spec_.modes.size() == 1)) {
+  if (!spec_.modes.empty() && (kind() != "file" || !spec_.accepts_mode(status_.st_mode) || spec_.modes.size() == 1)) {
     attributes.mode = apply_mode(spec_.modes.front(), attributes.mode, false);
   }
   return attributes;
@@ -244,7 +237,7 @@ void ManagedFile::write() {
                                            : entry);
   if (content_) content_->read([&](std::string_view piece) { staged.write(piece); });
   staged.seal(new_file_attributes());
-  if (content_) validate(staged.place());
+  if (content_) validate(staged.handle());
   if (names_directory(entry)) entry.remove();
   staged.commit(entry);
   finish_change();
@@ -278,20 +271,20 @@ void ManagedFile::finish_change() {
 void ManagedFile::fix_ownership(Ownership role) {
   if (owned_as_wanted(role)) return;
   const uint32_t number = wanted_numbers(role).front();
-  place().set_owner(role == Ownership::User ? number : kUnchangedId, role == Ownership::Group ? number : kUnchangedId);
-  status_ = place().status().value_or(FileStatus());
+  handle().set_owner(role == Ownership::User ? number : kUnchangedId, role == Ownership::Group ? number : kUnchangedId);
+  status_ = handle().status().value_or(FileStatus());
 }
 
 void ManagedFile::fix_mode() {
-  if (mode_as_wanted()) return;
-  place().set_mode(apply_mode(spec_.modes.front(), status_.st_mode, S_ISDIR(status_.st_mode)));
-  status_ = place().status().value_or(FileStatus());
+  if (spec_.accepts_mode(status_.st_mode)) return;
+  handle().set_mode(apply_mode(spec_.modes.front(), status_.st_mode, S_ISDIR(status_.st_mode)));
+  status_ = handle().status().value_or(FileStatus());
 }
 
 void ManagedFile::fix_label() {
-  const std::optional<SecurityLabel> current = label_of(place());
+  const std::optional<SecurityLabel> current = label_of(handle());
   if (!current) return;
-  if (const SecurityLabel wanted = wanted_label(*current); wanted != *current) set_label(place(), wanted);
+  if (const SecurityLabel wanted = wanted_label(*current); wanted != *current) set_label(handle(), wanted);
 }
 
 }  // namespace bunraku::engine

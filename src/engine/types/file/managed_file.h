@@ -40,14 +40,13 @@ class ManagedFile {
   /// "absent", or see `kind_name`. With `links => follow`, this and the next two are about what a link leads to.
   std::string_view kind() const { return exists() ? kind_name(status_) : "absent"; }
   const FileStatus& status() const { return status_; }
-  const PathHandle& place() const;
+  const PathHandle& handle() const;
   /// Null unless the contents are managed.
   Content* content() { return content_ ? &*content_ : nullptr; }
 
   /// The numbers of the accounts that are acceptable, the preferred one first. Throws Error for an unknown name.
   std::vector<uint32_t> wanted_numbers(Ownership role) const;
   bool owned_as_wanted(Ownership role) const;
-  bool mode_as_wanted() const;
   /// The parts that are not wanted are as in `current`.
   SecurityLabel wanted_label(const SecurityLabel& current) const;
 
@@ -78,7 +77,7 @@ class ManagedFile {
   Resource& resource_;
   FileSpec spec_;
   OwnerCache& owners_;
-  std::optional<PathHandle> place_;
+  std::optional<PathHandle> handle_;
   FileStatus status_{};
   std::optional<Content> content_;
 };

@@ -5,6 +5,7 @@
 #include "engine/attributes.h"
 #include "engine/run.h"
 #include "engine/types/package/manager.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -148,8 +149,8 @@ PackageRequest Package::request() {
   const std::string& ensure = wanted_.front();
   PackageRequest request{.name = name(),
                          .version = feature_needed_for(ensure) == "versionable" ? ensure : "",
-                         .source = text(*this, "source"),
-                         .response_file = text(*this, "responsefile"),
+                         .source = optional_string(*this, "source"),
+                         .response_file = optional_string(*this, "responsefile"),
                          .latest = ensure == "latest",
                          .hold = declared("mark") == "hold",
                          .replace_configuration = choice(*this, "configfiles") == "replace",
@@ -158,7 +159,7 @@ PackageRequest Package::request() {
                                               ? manager() == nullptr || manager()->allows_virtual_by_default()
                                               : flag(*this, "allow_virtual"),
                          .install_only = flag(*this, "install_only")};
-  if (supports("command")) request.command = text(*this, "command");
+  if (supports("command")) request.command = optional_string(*this, "command");
   if (supports("install_options")) request.install_options = option_words(*this, "install_options");
   if (supports("uninstall_options")) request.uninstall_options = option_words(*this, "uninstall_options");
   return request;
@@ -173,18 +174,18 @@ const PackageState& Package::state() {
 }
 
 CurrentState Package::read() {
-  CurrentState reading{.present = state().installed()};
-  reading.properties.push_back(std::make_unique<PackageEnsure>(*this, state().ensure));
-  if (ModuleProvider* from_module = module_provider(); from_module != nullptr && reading.present) {
+  CurrentState result{.present = state().installed()};
+  result.properties.push_back(std::make_unique<PackageEnsure>(*this, state().ensure));
+  if (ModuleProvider* from_module = module_provider(); from_module != nullptr && result.present) {
     for (const char* setting : {"package_settings", "flavor"}) {
       if (supports(setting))
-        reading.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol(setting), *from_module));
+        result.properties.push_back(std::make_unique<ProviderSetting>(*this, Symbol(setting), *from_module));
     }
   }
-  if (supports("mark") && (!declared("mark").is_undef() || (!audited().empty() && reading.present))) {
-    reading.properties.push_back(std::make_unique<PackageMark>(*this, state().held));
+  if (supports("mark") && (!declared("mark").is_undef() || (!audited().empty() && result.present))) {
+    result.properties.push_back(std::make_unique<PackageMark>(*this, state().held));
   }
-  return reading;
+  return result;
 }
 
 bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& latest) {
@@ -192,13 +193,12 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
   if (ensure == "absent") return !state().installed();
   if (ensure == "present") return state().installed() && current != "disabled";
   const Array versions = items_of(current);
-  const auto has = [&](const Value& version) { return std::ranges::find(versions, version) != versions.end(); };
   if (ensure == "latest") {
     if (!state().installed()) return false;
     latest = manager() != nullptr ? Value::string(manager()->latest_version(request(), state())) : ask_module("latest");
-    return has(*latest) || current == "present";
+    return contains(versions, *latest) || current == "present";
   }
-  if (has(Value::string(ensure))) return true;
+  if (contains(versions, Value::string(ensure))) return true;
   if (feature_needed_for(ensure) != "versionable" || !state().installed()) return false;
   if (manager() != nullptr) return manager()->satisfies(request(), state());
   return module_has("insync?") && ask_module("insync?", {current}).truthy();
@@ -208,9 +208,8 @@ void Package::bring_about(const std::string& ensure) {
   if (manager() == nullptr) {
     constexpr std::pair<std::string_view, std::string_view> kMethods[] = {
         {"absent", "uninstall"}, {"purged", "purge"}, {"disabled", "disable"}, {"latest", "update"}};
-    const auto* method = std::find_if(std::begin(kMethods), std::end(kMethods),
-                                      [&](const auto& entry) { return entry.first == ensure; });
-    ask_module(method != std::end(kMethods) ? method->second : "install");
+    const auto* method = find_where(kMethods, [&](const auto& entry) { return entry.first == ensure; });
+    ask_module(method != nullptr ? method->second : "install");
   } else if (ensure == "absent") {
     manager()->uninstall(request(), state());
   } else if (ensure == "purged") {

@@ -82,14 +82,14 @@ void Service::configure() {
     reject(*this, "enable", fmt::format("the {} provider cannot mask a service", provider()->name()));
   }
   spec_ = {.name = name(),
-           .binary = text(*this, "binary"),
+           .binary = optional_string(*this, "binary"),
            .has_status = flag(*this, "hasstatus"),
            .has_restart = flag(*this, "hasrestart")};
   for (const ServiceAction action :
        {ServiceAction::Start, ServiceAction::Stop, ServiceAction::Restart, ServiceAction::Status}) {
-    if (const auto command = text(*this, action_word(action))) spec_.commands[action] = *command;
+    if (const auto command = optional_string(*this, action_word(action))) spec_.commands[action] = *command;
   }
-  spec_.pattern = text(*this, "pattern").value_or(spec_.binary.value_or(spec_.name));
+  spec_.pattern = optional_string(*this, "pattern").value_or(spec_.binary.value_or(spec_.name));
   for (const std::string& directories : texts_of(declared("path"))) {
     for (const std::string_view directory : split(directories, ":")) spec_.paths.emplace_back(directory);
   }
@@ -110,11 +110,11 @@ Value Service::status() {
 }
 
 CurrentState Service::read() {
-  CurrentState reading;
+  CurrentState state;
   if (!ensure_.empty() || contains(audited(), "ensure"))
-    reading.properties.push_back(std::make_unique<ServiceEnsure>(*this, status()));
-  if (auto enable = read_enable()) reading.properties.push_back(std::move(enable));
-  return reading;
+    state.properties.push_back(std::make_unique<ServiceEnsure>(*this, status()));
+  if (auto enable = read_enable()) state.properties.push_back(std::move(enable));
+  return state;
 }
 
 std::unique_ptr<Property> Service::read_enable() {

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include <charconv>
 #include <csignal>
 
 #include "engine/tools.h"
 #include "support/error.h"
+#include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -17,8 +17,7 @@ std::optional<pid_t> find_process(std::string_view pattern) {
   const std::string table = run_tool({"ps", "-efww"});
   for (const std::string_view line : output_lines(table)) {
     const std::string_view from_pid = trim(line.substr(std::min(line.find(' '), line.size())));
-    pid_t pid = 0;
-    std::from_chars(from_pid.data(), from_pid.data() + from_pid.size(), pid);
+    const auto pid = static_cast<pid_t>(leading_integer(from_pid).value_or(0));
     if (pid > 0 && pid != getpid() && wanted.matches(line)) return pid;
   }
   return std::nullopt;
