@@ -4,6 +4,7 @@
 
 #include "catalog/schema.h"
 #include "compiler/withholding.h"
+#include "engine/attributes.h"
 #include "hiera/key.h"
 #include "preview/check/catalog_errors.h"
 #include "support/plural.h"
@@ -114,6 +115,9 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     const Catalog catalog = compiler.compile();
     for (const Error& error : find_cycles(compiler, catalog, dependencies_)) tell(CheckRecord::Error, error);
     for (const Error& error : find_missing_sources(compiler)) tell(CheckRecord::Error, error);
+    for (const CatalogResource& resource : catalog.resources) {
+      for (const Error& error : engine::find_invalid_values(resource)) tell(CheckRecord::Error, error);
+    }
     for (const Error& error : find_placeholders(catalog)) tell(CheckRecord::Error, error);
     for (const Error& warning : find_sensitive_exports(compiler)) tell(CheckRecord::NodeWarning, warning);
   }

@@ -5,7 +5,7 @@ import subprocess
 
 import yaml
 
-from rig import PROJECT
+from rig import PROGRAM, PROJECT, output_of, scratch_directory
 from scripts.preview.fixtures import RepositoryTest, files_in, hosts
 
 SITE = "manifests/site.pp"
@@ -126,6 +126,29 @@ class Check(RepositoryTest):
         )
         found = {place: finding["kind"] for place, finding in self.findings(1).items()}
         self.assertEqual(found, {f"{SITE}:{line}": "sensitive-placeholder" for line in (2, 3, 4)})
+
+    def test_values_that_a_core_type_does_not_allow(self):
+        self.nodes("a")
+        rejected = [
+            "service { 'a': ensure => started }",
+            "file { '/a': force => maybe }",
+            "exec { '/bin/true': tries => 0 }",
+            "tidy { '/b': recurse => deep }",
+            "notify { 'a': loglevel => loud }",
+        ]
+        allowed = [
+            "service { 'b': ensure => true, enable => manual }",
+            "file { '/c': force => 'Yes', recurselimit => '2', links => Deferred('join', [['follow']]) }",
+            "tidy { '/d': recurse => 3 }",
+            "define own ($recurse) {} own { 'a': recurse => deep }",
+            "@file { '/e': force => maybe }",
+        ]
+        self.write({SITE: "\n".join(rejected + allowed)})
+        found = self.findings(1)
+        self.assertCountEqual(found, [f"{SITE}:{line + 1}" for line in range(len(rejected))])
+        for line, code in enumerate(rejected):
+            applied = output_of([PROGRAM, "apply", "--noop", "--vardir", scratch_directory(), "-e", code], status=1)
+            self.assertIn(found[f"{SITE}:{line + 1}"]["message"], applied)
 
     def test_unread_keys_and_unused_classes(self):
         self.write(
