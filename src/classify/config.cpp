@@ -89,9 +89,9 @@ Config Config::from_file(const std::string& path) {
   Config config;
   config.text = read_text_file(path);
   const uint32_t file = add_source(path, config.text, Quoting::Secret);
-  KeyPlaces places;
-  const Value document = parse_yaml_source(file, {.rules = &kPythonRules, .places = &places});
-  const ConfigValue top(document, "this file", {errors::kInventoryConfig}, {.file = file}, std::move(places));
+  KeyLocations locations;
+  const Value document = parse_yaml_source(file, {.rules = &kPythonRules, .locations = &locations});
+  const ConfigValue top(document, "this file", {errors::kInventoryConfig}, {.file = file}, std::move(locations));
   // Other kinds of storage have maps for their directories, and must be refused by name first.
   if (const std::string type = setting_string(top["storage_type"]); !type.empty() && type != "yaml_fs") {
     config.storage_type = type;

@@ -6,7 +6,7 @@
 #include "support/function_ref.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 
 namespace bunraku::inventory {
 namespace {
@@ -24,13 +24,13 @@ std::string absolute_class_name(std::string_view name, std::string_view includer
 class EntityReader {
  public:
   EntityReader(uint32_t file, std::string_view name, const Config& config)
-      : name_(name), config_(config), builder_(config, places_) {
+      : name_(name), config_(config), builder_(config, locations_) {
     entity_->file = file;
     entity_->mentions_facts = contains(source_text(file), "facts");
   }
 
   Ref<const Entity> read() {
-    const Value document = parse_yaml_source(entity_->file, {.rules = &kPythonRules, .places = &places_});
+    const Value document = parse_yaml_source(entity_->file, {.rules = &kPythonRules, .locations = &locations_});
     if (document.is_undef()) return entity_;
     if (!document.is_hash()) {
       throw Error("inventory-bad-file", "this file must be a map of classes, applications and parameters")
@@ -38,7 +38,7 @@ class EntityReader {
     }
     size_t position = 0;
     for (const auto& [key, value] : document.as_hash()) {
-      const Location location = places_.of_entry(document, position++);
+      const Location location = locations_.of_entry(document, position++);
       if (key.is_string() && !value.is_undef()) read_section(key.as_string(), value, location);
     }
     return entity_;
@@ -83,7 +83,7 @@ class EntityReader {
     }
     size_t position = 0;
     for (const Value& name : list.as_array()) {
-      const Location at = places_.of_entry(list, position++);
+      const Location at = locations_.of_entry(list, position++);
       if (!name.is_string() || name == "") {
         throw Error("inventory-bad-name", "each entry of '{}' must be a name", key)
             .at(at)
@@ -98,7 +98,7 @@ class EntityReader {
     size_t position = 0;
     std::vector<Item::Entry> entries = map ? map->entries : std::vector<Item::Entry>();
     for (const Value& part : given.is_array() ? given.as_array() : Array{given}) {
-      const Location at = given.is_array() ? places_.of_entry(given, position++) : location;
+      const Location at = given.is_array() ? locations_.of_entry(given, position++) : location;
       if (!part.is_hash()) throw Error("inventory-bad-file", "'{}' must be a map, or a list of maps", key).at(at);
       const Ref<const Item> built = builder_.build(part, at);
       if (!map && given.is_hash()) {
@@ -112,7 +112,7 @@ class EntityReader {
 
   std::string_view name_;
   const Config& config_;
-  KeyPlaces places_;
+  KeyLocations locations_;
   ItemBuilder builder_;
   Ref<Entity> entity_ = make_ref<Entity>();
 };

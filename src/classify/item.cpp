@@ -4,7 +4,7 @@
 #include "classify/python_text.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/nested.h"
 
 namespace bunraku::inventory {
@@ -76,7 +76,7 @@ Ref<const Item> ItemBuilder::build_container(const Value& value, Location locati
   container->entries.resize(count);
   for (size_t position = 0; position < count; ++position) {
     Item::Entry& entry = container->entries[position];
-    entry.location = places_ != nullptr ? places_->of_entry(value, position) : location;
+    entry.location = locations_ != nullptr ? locations_->of_entry(value, position) : location;
     if (value.is_hash()) {
       entry.key = value.as_hash().entry(position).key;
       name_entry(entry);

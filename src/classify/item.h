@@ -9,7 +9,7 @@
 #include "value/value.h"
 
 namespace bunraku {
-class KeyPlaces;
+class KeyLocations;
 }
 
 namespace bunraku::inventory {
@@ -41,8 +41,8 @@ struct Item final : Cell {
 
 class ItemBuilder {
  public:
-  /// For a document that was parsed with `places`.
-  ItemBuilder(const Config& config, const KeyPlaces& places) : config_(&config), places_(&places) {}
+  /// For a document that was parsed with `locations`.
+  ItemBuilder(const Config& config, const KeyLocations& locations) : config_(&config), locations_(&locations) {}
   /// For facts and the answers to queries, in which no string and no key has a meaning.
   ItemBuilder() = default;
 
@@ -57,7 +57,7 @@ class ItemBuilder {
   void name_entry(Item::Entry& entry) const;
 
   const Config* config_ = nullptr;
-  const KeyPlaces* places_ = nullptr;
+  const KeyLocations* locations_ = nullptr;
   std::unordered_map<const Cell*, Ref<const Item>> shared_;  ///< What YAML's aliases share is built once.
 };
 

@@ -21,11 +21,6 @@
 namespace bunraku {
 namespace {
 
-Compiler::Severity severity_named(std::string_view strict) {
-  if (strict == "off") return Compiler::Severity::Ignore;
-  return strict == "error" ? Compiler::Severity::Fail : Compiler::Severity::Warn;
-}
-
 /// A body that runs long after its declaration has no callers on the stack to say how it came about.
 void note_declarers(Error& error, const Declaration& resource) {
   for (const Scope* scope = resource.scope; !scope->is_top(); scope = scope->resource().scope) {
@@ -38,7 +33,7 @@ void note_declarers(Error& error, const Declaration& resource) {
 Compiler::Compiler(Loader& loader, NodeData node)
     : loader_(loader),
       node_(std::move(node)),
-      strictness_(severity_named(settings().string("strict"))),
+      strictness_(ast::strictness_named(settings().string("strict"))),
       node_variables_(std::make_unique<NodeVariables>(node_, environment())),
       hiera_(std::make_unique<hiera::Lookup>(loader.hiera_cache(), settings(), environment())),
       collectors_(std::make_unique<Collectors>(*this)),
@@ -60,8 +55,9 @@ const Settings& Compiler::settings() const { return environment().settings(); }
 const Value* Compiler::fact(std::string_view name) const { return node_.facts->find(name); }
 
 void Compiler::complain(const Error& problem) const {
-  if (strictness_ == Severity::Fail) throw Error(problem);
-  if (strictness_ == Severity::Warn) log::warning_once(problem.summary(), problem.message(), problem.location());
+  if (strictness_ == ast::Strictness::Error) throw Error(problem);
+  if (strictness_ == ast::Strictness::Warning)
+    log::warning_once(problem.summary(), problem.message(), problem.location());
 }
 
 Scope* Compiler::class_scope(Symbol name) const {
@@ -122,7 +118,7 @@ void Compiler::evaluate_main() {
 void Compiler::evaluate_node_definition() {
   const DefinitionLoader& definitions = loader_.definitions();
   if (node_.unlisted && definitions.find_node(node_.name).node == nullptr) {
-    throw Error("node-not-found", "the inventory has no node '{}', and no node definition names it", node_.name)
+    throw Error(errors::kNodeNotFound, "the inventory has no node '{}', and no node definition names it", node_.name)
         .note(fmt::format("add the file nodes/{}.yml to the inventory", node_.name));
   }
   if (!definitions.has_nodes()) return;

@@ -13,6 +13,7 @@
 #include "compiler/loader.h"
 #include "compiler/resource_table.h"
 #include "compiler/scope.h"
+#include "syntax/parser.h"
 
 namespace bunraku {
 
@@ -74,9 +75,7 @@ class Compiler {
   const Value* fact(std::string_view name) const;
   NodeVariables& node_variables() const { return *node_variables_; }
 
-  enum class Severity : uint8_t { Ignore, Warn, Fail };
-  /// The setting `strict`.
-  Severity strictness() const { return strictness_; }
+  ast::Strictness strictness() const { return strictness_; }
   /// Warns of `problem` or throws it, as `strict` says.
   void complain(const Error& problem) const;
 
@@ -134,7 +133,7 @@ class Compiler {
 
   Loader& loader_;
   NodeData node_;
-  Severity strictness_;
+  ast::Strictness strictness_;
   std::unique_ptr<NodeVariables> node_variables_;
   std::unique_ptr<hiera::Lookup> hiera_;
   ResourceTable resources_;

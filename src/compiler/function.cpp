@@ -109,8 +109,9 @@ size_t choose_overload(std::span<const Signature> signatures, const Call& call) 
   for (size_t position = 0; position < signatures.size(); ++position) {
     if (signatures[position].accepts(call)) return position;
   }
-  if (signatures.size() == 1) throw Error("bad-arguments", "'{}' {}", call.name, explain_mismatch(signatures[0], call));
-  Error error("bad-arguments", "the arguments fit no form of '{}'", call.name);
+  if (signatures.size() == 1)
+    throw Error(errors::kBadArguments, "'{}' {}", call.name, explain_mismatch(signatures[0], call));
+  Error error(errors::kBadArguments, "the arguments fit no form of '{}'", call.name);
   for (const Signature& signature : signatures) {
     error.note(fmt::format("{}: {}", describe_signature(signature), explain_mismatch(signature, call)));
   }

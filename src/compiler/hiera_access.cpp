@@ -90,7 +90,7 @@ std::optional<Value> lookup_first(Scope& scope, const Array& keys, const Type* t
       if (!found && searching) found = find_in_data(scope, key.as_string(), request, location);
       if (!found) continue;
       if (type != nullptr && !type->instance(*found)) {
-        throw Error("type-mismatch", "the lookup of '{}' {}", key.as_string(), describe_mismatch(*type, *found));
+        throw Error(errors::kTypeMismatch, "the lookup of '{}' {}", key.as_string(), describe_mismatch(*type, *found));
       }
       return found;
     }

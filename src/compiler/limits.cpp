@@ -17,7 +17,7 @@
 namespace bunraku {
 namespace {
 
-/// Memory is looked at after each such stretch of processor time, so a compile that waits is left in peace.
+/// Memory is looked at after each such stretch of processor time, so a compile that waits is not interrupted.
 constexpr timespec kWatchPeriod{.tv_nsec = 50'000'000};
 /// How many periods a compile gets to notice that it has passed a limit, and then to unwind. Ruby may rescue the error.
 constexpr int kPeriodsToNotice = 2;
@@ -27,10 +27,10 @@ constexpr int kPeriodsToUnwind = 100;
 int watch_signal() { return SIGRTMIN; }
 
 struct Breach {
-  explicit Breach(Error cause) : error(std::move(cause)), last_words("Error: " + error.render() + "\n") {}
+  explicit Breach(Error cause) : error(std::move(cause)), message("Error: " + error.render() + "\n") {}
 
   Error error;
-  std::string last_words;  ///< Made beforehand, because a signal handler cannot.
+  std::string message;  ///< Made beforehand, because a signal handler cannot.
 };
 
 /// Signals first after `delay` on its clock, and then in each period.
@@ -96,7 +96,7 @@ class CompileWatch {
     each_child_process(getpid(), [&](pid_t child) {
       if (std::ranges::count(earlier_children_, child) == 0) kill_with_descendants(child);
     });
-    const std::string& text = breach_.load()->last_words;
+    const std::string& text = breach_.load()->message;
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
     _exit(1);
   }

@@ -1,7 +1,5 @@
 #include "compiler/scope.h"
 
-#include <charconv>
-
 #include "compiler/compiler.h"
 #include "compiler/function.h"
 #include "compiler/names.h"
@@ -9,6 +7,7 @@
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/number_text.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -81,11 +80,7 @@ const Value* Scope::find_match(size_t group) const {
 }
 
 const Value* Scope::find_variable(std::string_view name) const {
-  if (is_numeral(name)) {
-    size_t group = SIZE_MAX;
-    std::from_chars(name.data(), name.data() + name.size(), group);
-    return find_match(group);
-  }
+  if (is_numeral(name)) return find_match(plain_integer(name).value_or(INT64_MAX));
   const size_t separator = name.rfind("::");
   if (separator == std::string_view::npos) return find(Symbol(name));
   const Scope* owner = separator == 0 ? &compiler_.top_scope()
@@ -106,7 +101,7 @@ void Scope::report_unknown(std::string_view name, Location location) const {
   if (always_exists(name) || is_numeral(name)) return;
   Error problem("unknown-variable", "Unknown variable: '{}'", name);
   problem.at(location);
-  if (!compiler_.settings().boolean("strict_variables") && compiler_.strictness() != Compiler::Severity::Fail) {
+  if (!compiler_.settings().boolean("strict_variables") && compiler_.strictness() != ast::Strictness::Error) {
     compiler_.complain(problem);
     return;
   }

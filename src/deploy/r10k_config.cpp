@@ -113,10 +113,10 @@ bool R10kConfig::purges(std::string_view level) const { return contains(purge_le
 R10kConfig read_r10k_config(const std::optional<std::string>& given, Sources& sources) {
   R10kConfig config{.path = given ? *given : find_r10k_config()};
   if (config.path.empty()) return config;
-  KeyPlaces places;
+  KeyLocations locations;
   const uint32_t file = add_source(config.path, read_text_file(config.path), Quoting::Secret);
-  const Value data = parse_yaml_source(file, {.places = &places});
-  const ConfigValue top(data, "this file", {"r10k-config-invalid"}, {file, 0}, std::move(places));
+  const Value data = parse_yaml_source(file, {.locations = &locations});
+  const ConfigValue top(data, "this file", {"r10k-config-invalid"}, {file, 0}, std::move(locations));
   if (!data.is_hash()) throw top.must_be("a map of settings");
   expect_only(top, "sources cachedir pool_size postrun proxy git forge deploy purgedirs");
 

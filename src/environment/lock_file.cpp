@@ -9,7 +9,7 @@
 #include "support/files.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/semver.h"
 
 namespace bunraku {
@@ -69,21 +69,21 @@ Value locked_module_data(const LockedModule& module) {
 
 std::optional<std::vector<LockedModule>> read_lock_file(const std::string& path) {
   if (!path_exists(path)) return std::nullopt;
-  KeyPlaces places;
+  KeyLocations locations;
   const uint32_t file = add_source(path, read_text_file(path));
-  const Value lock = parse_json_source(file, {.places = &places});
+  const Value lock = parse_json_source(file, {.locations = &locations});
   const Value format = lock.get("format");
   if (!format.is_integer()) throw malformed_lock("it gives no format", {file, 0});
   if (format.as_integer() > kLockFormat) {
     throw Error("lock-too-new", "{} has format {}, which needs a newer release of bunraku", kLockFileName,
                 format.as_integer())
-        .at(places.of_key(lock, "format"));
+        .at(locations.of_key(lock, "format"));
   }
   const Value entries = lock.get("modules");
   if (!entries.is_hash()) throw malformed_lock("it lists no modules", {file, 0});
   std::vector<LockedModule> modules;
   for (const auto& [name, entry] : entries.as_hash()) {
-    modules.push_back(read_locked_module(name.as_string(), entry, places.of_entry(entries, modules.size())));
+    modules.push_back(read_locked_module(name.as_string(), entry, locations.of_entry(entries, modules.size())));
   }
   std::ranges::sort(modules, {}, &LockedModule::name);
   return modules;

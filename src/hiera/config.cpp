@@ -272,13 +272,13 @@ Value options_from(const ConfigValue& section) {
 
 Ref<const Config> parse_config(uint32_t source) {
   const Location start{.file = source};
-  KeyPlaces places;
-  Value parsed = parse_yaml_source(source, {.symbols = YamlOptions::Symbols::Marked, .places = &places});
+  KeyLocations locations;
+  Value parsed = parse_yaml_source(source, {.symbols = YamlOptions::Symbols::Marked, .locations = &locations});
   if (!parsed.is_hash()) {
     log::warning(fmt::format("{} does not hold a YAML hash, so version 3's defaults apply", start.path()));
     parsed = Value::hash();
   }
-  const ConfigValue top(parsed, "a Hiera configuration", kConfigErrors, start, std::move(places));
+  const ConfigValue top(parsed, "a Hiera configuration", kConfigErrors, start, std::move(locations));
   const Value version = top["version"].truthy() ? top["version"].value() : Value::integer(3);
   if (!version.is_integer() || version.as_integer() < 3 || version.as_integer() > 5) {
     throw top["version"].must_be("the number 3, 4 or 5");

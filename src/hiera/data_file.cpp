@@ -58,20 +58,20 @@ DataFile::DataFile(const std::string& path, Format format)
   }
 }
 
-Value DataFile::parse(KeyPlaces* places) const {
+Value DataFile::parse(KeyLocations* locations) const {
   switch (format_) {
     case Format::Yaml: break;
-    case Format::Json: return parse_json_source(source_, {.places = places});
-    case Format::Hocon: return parse_hocon_source(source_, places);
-    case Format::Csv: return parse_extlookup_csv(source_, places);
+    case Format::Json: return parse_json_source(source_, {.locations = locations});
+    case Format::Hocon: return parse_hocon_source(source_, locations);
+    case Format::Csv: return parse_extlookup_csv(source_, locations);
   }
-  return parse_yaml_source(source_, {.symbols = YamlOptions::Symbols::Marked, .places = places});
+  return parse_yaml_source(source_, {.symbols = YamlOptions::Symbols::Marked, .locations = locations});
 }
 
 Location DataFile::place_of(std::string_view key) const {
-  if (!located_) located_ = parse(&places_);
-  const Location location = places_.of_key(*located_, key);
-  return location.known() ? location : places_.of_key(*located_, Value::make<YamlSymbol>(key));
+  if (!located_) located_ = parse(&locations_);
+  const Location location = locations_.of_key(*located_, key);
+  return location.known() ? location : locations_.of_key(*located_, Value::make<YamlSymbol>(key));
 }
 
 Value with_string_keys(const Value& value) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/value.h"
 
 namespace bunraku::hiera {
@@ -30,13 +30,13 @@ class DataFile : public Cell {
   Location place_of(std::string_view key) const;
 
  private:
-  Value parse(KeyPlaces* places) const;
+  Value parse(KeyLocations* locations) const;
 
   uint32_t source_;
   Format format_;
   Value contents_;
   bool has_ciphertext_;
-  mutable KeyPlaces places_;
+  mutable KeyLocations locations_;
   mutable std::optional<Value> located_;
 };
 
@@ -44,7 +44,7 @@ class DataFile : public Cell {
 Value with_string_keys(const Value& value);
 
 /// Reads a registered CSV source as a Hash. The first row for a key counts: one more cell gives a string, several an
-/// array, and none no entry. `places` may be null.
-Value parse_extlookup_csv(uint32_t source, KeyPlaces* places);
+/// array, and none no entry. `locations` may be null.
+Value parse_extlookup_csv(uint32_t source, KeyLocations* locations);
 
 }  // namespace bunraku::hiera

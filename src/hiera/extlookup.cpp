@@ -77,7 +77,7 @@ std::string fill_from_top_scope(std::string_view text, Caller& caller) {
 
 }  // namespace
 
-Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
+Value parse_extlookup_csv(uint32_t source, KeyLocations* locations) {
   if (const auto invalid = utf8::find_invalid(source_text(source))) {
     throw Error("csv-encoding", "this file is not valid UTF-8").at({source, static_cast<uint32_t>(*invalid)});
   }
@@ -104,7 +104,7 @@ Value parse_extlookup_csv(uint32_t source, KeyPlaces* places) {
     rows.push_back(location);
   }
   Value result = Value::hash(std::move(entries));
-  if (places != nullptr) places->record(result, std::move(rows));
+  if (locations != nullptr) locations->record(result, std::move(rows));
   return result;
 }
 

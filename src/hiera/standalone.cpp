@@ -15,10 +15,10 @@ namespace bunraku::hiera {
 
 Standalone::Standalone(const std::string& config_path, Hash scope) : scope_(Value::hash(std::move(scope))) {
   const Location start{.file = add_source(config_path, read_text_file(config_path), Quoting::Secret)};
-  KeyPlaces places;
-  const Value parsed = parse_yaml_source(start.file, {.places = &places});
+  KeyLocations locations;
+  const Value parsed = parse_yaml_source(start.file, {.locations = &locations});
   const ConfigValue top(parsed.truthy() ? parsed : Value::hash(), "a Hiera configuration", kConfigErrors, start,
-                        std::move(places));
+                        std::move(locations));
   if (top["version"].truthy() && top["version"].value() != Value::integer(3)) {
     throw top["version"]
         .must_be("3 for this command")

@@ -167,11 +167,11 @@ void check_plan_version(const ConfigValue& top) {
 }  // namespace
 
 RolloutPlan read_plan(const std::string& path, const Hash& flags) {
-  KeyPlaces places;
+  KeyLocations locations;
   const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);
   const YamlRules rules{.resolve = kPsychRules.resolve, .merge_overrides = false, .strict = true, .unique_keys = true};
-  const Value document = parse_yaml_source(file, {.rules = &rules, .places = &places});
-  const ConfigValue top(document, "a plan", {"plan-invalid"}, {file, 0}, std::move(places));
+  const Value document = parse_yaml_source(file, {.rules = &rules, .locations = &locations});
+  const ConfigValue top(document, "a plan", {"plan-invalid"}, {file, 0}, std::move(locations));
   check_plan_version(top);
   top.allow_only(with_shared_keys({"version", "stages"}));
   const std::string directory(parent_path(absolute_path(path)));

@@ -51,7 +51,7 @@ void check_named(const NamedDefinition& definition, std::vector<Error>& errors) 
     errors.push_back(Error("definition-name-invalid", "'{}' is not a valid name", name)
                          .at(definition.location)
                          .note("each part starts with a lower-case letter, and holds only letters, digits and '_'"));
-  } else if (std::ranges::count(kReservedNames, name) > 0) {
+  } else if (contains(kReservedNames, name)) {
     errors.push_back(
         Error("definition-name-invalid", "the name '{}' is reserved for a data type", name).at(definition.location));
   }

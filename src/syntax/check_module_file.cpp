@@ -19,8 +19,7 @@ std::optional<std::string> path_in_module_path(std::string_view given, const Par
 
 /// `a::b::c` for a/manifests/b/c.pp. Nothing for a file outside the directories that hold definitions.
 std::optional<std::string> name_for_path(std::string_view path) {
-  path.remove_suffix(std::string_view(".pp").size());
-  const auto parts = split(path, "/");
+  const auto parts = split(without_suffix(path, ".pp"), "/");
   if (parts.size() < 3) return std::nullopt;
   if (parts[1] != "manifests" && parts[1] != "functions" && parts[1] != "types" && parts[1] != "plans") {
     return std::nullopt;

@@ -158,7 +158,7 @@ const Node* Parser::method_call(const Node* receiver) {
   auto* node = make<Call>(here());
   advance();
   if (!at(TokenKind::Name) && !at(TokenKind::Type)) throw unexpected("the name of a function after '.'");
-  node->form = CallForm::Method;
+  node->is_method = true;
   node->name = Symbol(advance().text);
   node->receiver = receiver;
   if (at(TokenKind::OpenParen)) {

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <climits>
 
+#include "support/number_text.h"
 #include "support/text.h"
 #include "syntax/grammar.h"
 #include "value/conversion.h"
@@ -29,14 +30,10 @@ const Node* Parser::number() {
     if (const std::optional<Value> value = parse_number(text)) return literal(location, *value);
     throw Error("number-invalid", "'{}' is not a valid Float", text).at(location);
   }
-  auto* node = make<Literal>(location);
   const int radix = hex ? 16 : text.size() > 1 && text[0] == '0' ? 8 : 10;
-  int64_t value = 0;
-  if (std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), value, radix).ec != std::errc()) {
-    return defer_error(Error("integer-overflow", "{} is outside the range of a 64-bit Integer", text).at(location));
-  }
-  node->value = Value::integer(value);
-  return node;
+  if (const auto value = plain_integer(text.substr(hex ? 2 : 0), radix))
+    return literal(location, Value::integer(*value));
+  return defer_error(Error("integer-overflow", "{} is outside the range of a 64-bit Integer", text).at(location));
 }
 
 const Node* Parser::regexp() {

@@ -1,8 +1,7 @@
 // Lists of statements, assignments, relationships and conditionals.
 
-#include <algorithm>
-
 #include "support/stack_guard.h"
+#include "support/text.h"
 #include "syntax/grammar.h"
 
 namespace bunraku::ast {
@@ -15,8 +14,7 @@ constexpr std::string_view kStatementFunctions[] = {
 };
 
 bool is_statement_function(const BareWord* word) {
-  return word != nullptr &&
-         std::count(std::begin(kStatementFunctions), std::end(kStatementFunctions), word->name.view()) > 0;
+  return word != nullptr && contains(kStatementFunctions, word->name.view());
 }
 
 /// Whether a token can neither continue a statement nor start one.
@@ -89,7 +87,6 @@ const Node* Parser::statement_call(const BareWord& name, const NodeList& argumen
                               name.name.view())));
   }
   auto* node = make<Call>(name.location);
-  node->form = CallForm::Statement;
   node->name = name.name;
   node->arguments = store(arguments);
   return node;

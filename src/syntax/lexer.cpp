@@ -78,8 +78,6 @@ bool is_blank(char32_t c) {
          c == 0x202F || c == 0x205F || c == 0x3000;
 }
 
-bool is_hex_digit(char c) { return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f'); }
-
 /// After these a slash divides.
 bool ends_operand(TokenKind kind) {
   return (kind >= TokenKind::Name && kind <= TokenKind::Heredoc) || kind == TokenKind::CloseParen ||

@@ -12,6 +12,11 @@ namespace bunraku::ast {
 /// Puppet's `strict` setting, which decides what becomes of a repeated hash key.
 enum class Strictness : uint8_t { Off, Warning, Error };
 
+inline Strictness strictness_named(std::string_view setting) {
+  if (setting == "off") return Strictness::Off;
+  return setting == "error" ? Strictness::Error : Strictness::Warning;
+}
+
 struct ParseOptions {
   Strictness strict = Strictness::Warning;
   /// The directories of the module path, absolute. A file in a module below one of them must define only what its path

@@ -8,8 +8,12 @@
 #include "support/symbol.h"
 #include "value/value.h"
 
-/// The syntax tree. Nodes live in their Program's arena and never change, but for the `cache` slots. A child is never
-/// null unless its comment says so. Every tree that the parser returns has passed validation.
+/// The syntax tree. Nodes live in their Program's arena and never change, but for the slots that the compiler fills. A
+/// child is never null unless its comment says so. Every tree that the parser returns has passed validation.
+namespace bunraku {
+class Function;
+}
+
 namespace bunraku::ast {
 
 /// The struct of each kind has the same name, unless a comment names another.
@@ -90,9 +94,9 @@ struct BareWord : NodeOf<NodeKind::BareWord> {
 };
 
 struct TypeReference : NodeOf<NodeKind::TypeReference> {
-  Symbol name;  ///< As written: `::Stdlib::Port`.
-  Symbol key;   ///< In lower case, without a leading `::`.
-  mutable const void* cache = nullptr;
+  Symbol name;                              ///< As written: `::Stdlib::Port`.
+  Symbol key;                               ///< In lower case, without a leading `::`.
+  mutable const Value* constant = nullptr;  ///< The type, once it has been found.
 };
 
 struct Variable : NodeOf<NodeKind::Variable> {
@@ -188,7 +192,7 @@ struct Relationship : NodeOf<NodeKind::Relationship> {
 struct Access : NodeOf<NodeKind::Access> {
   const Node* receiver = nullptr;
   Nodes keys;
-  mutable const void* cache = nullptr;
+  mutable const Value* constant = nullptr;  ///< The result, once it is known to be a constant type.
 };
 
 struct Parameter {
@@ -206,21 +210,16 @@ struct Lambda : NodeOf<NodeKind::Lambda> {
   const Node* body = nullptr;
 };
 
-enum class CallForm : uint8_t {
-  Statement,  ///< `include a, b`
-  Named,      ///< `f(a)`, and `Integer('1')`
-  Method,     ///< `a.f(b)`: located at the `(`, or without one at the dot.
-};
-
+/// `f(a)`, `Integer('1')` or `include a, b`.
 struct Call : NodeOf<NodeKind::Call> {
-  CallForm form = CallForm::Named;
+  bool is_method = false;  ///< `a.f(b)`, which is located at the `(`, or without one at the dot.
   /// As written. It is `new` for a call of a type, such as `Integer('1')` or `Array[String]($a)`.
   Symbol name;
   /// The receiver of a method call, or the type that is called: in both cases the first argument. Otherwise null.
   const Node* receiver = nullptr;
-  Nodes arguments;                 ///< Without the receiver.
-  const Lambda* lambda = nullptr;  ///< May be null.
-  mutable const void* cache = nullptr;
+  Nodes arguments;                             ///< Without the receiver.
+  const Lambda* lambda = nullptr;              ///< May be null.
+  mutable const Function* function = nullptr;  ///< What the name stands for, once it has been found.
 };
 
 /// Every body is a Block, perhaps an empty one. Its value is that of its last statement, or undef.

@@ -1,8 +1,7 @@
 #include "syntax/type_expression.h"
 
-#include <memory>
-
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "syntax/parser.h"
@@ -63,7 +62,7 @@ class ConstantEvaluator {
     if (!found && scope_.set != nullptr) found = scope_.set->find(name);
     if (!found && scope_.resolver != nullptr) found = scope_.resolver->find_type(without_prefix(name, "::"));
     if (!found) return types::unresolved(name);
-    // A faulty definition is reported when it is mentioned, and not only if a value reaches it.
+    // An invalid definition is reported when it is mentioned, and not only if a value reaches it.
     found->resolved();
     return found;
   }
@@ -72,9 +71,7 @@ class ConstantEvaluator {
   TypeRef named(const ast::TypeReference& reference) const { return named(reference.name.view()); }
 
   Array values(ast::Nodes nodes) const {
-    Array all;
-    for (const ast::Node* node : nodes) all.push_back(value(*node));
-    return all;
+    return vector_of<Value>(nodes, [&](const ast::Node* node) { return value(*node); });
   }
 
   Value negated(const ast::Node& operand) const {
@@ -208,7 +205,7 @@ TypeRef define_in(std::string name, const ast::Node& expression, TypeScope scope
 
 TypeRef parse_type(std::string_view text, TypeResolver* resolver) {
   if (TypeRef type = types::core(text); type && is_upper(text[0])) return type;
-  // Puppet knows this one by heart, and so accepts it although it is not valid.
+  // Puppet has this type built in, and so accepts it although it is not valid.
   if (text == "Array[1]") return types::sized(Sort::Array, {types::plain(Sort::Any)}, types::Size{1});
   try {
     const ast::Program program = ast::parse_expression(text);
@@ -216,7 +213,7 @@ TypeRef parse_type(std::string_view text, TypeResolver* resolver) {
     release_source(program.file);
     return type;
   } catch (const Error& error) {
-    // A place within the string would hide that of the code which asked.
+    // A location within the string would hide that of the code which asked.
     throw Error("type-expression", "cannot read '{}' as a type: {}", text, error.message());
   }
 }

@@ -9,17 +9,17 @@
 
 namespace bunraku {
 
-ConfigValue::ConfigValue(Value value, std::string label, ConfigErrors errors, Location location, KeyPlaces places)
+ConfigValue::ConfigValue(Value value, std::string label, ConfigErrors errors, Location location, KeyLocations locations)
     : value_(std::move(value)),
       label_(std::move(label)),
       location_(location),
-      document_(std::make_shared<Document>(Document{errors, std::move(places)})) {}
+      document_(std::make_shared<Document>(Document{errors, std::move(locations)})) {}
 
 ConfigValue ConfigValue::child(Value value, std::string label, size_t position) const {
   ConfigValue part = *this;
   part.value_ = std::move(value);
   part.label_ = std::move(label);
-  if (const Location own = document_->places.of_entry(value_, position); own.known()) part.location_ = own;
+  if (const Location own = document_->locations.of_entry(value_, position); own.known()) part.location_ = own;
   return part;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "support/error.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 
 namespace bunraku {
 
@@ -26,8 +26,8 @@ struct ConfigErrors {
 ///     if (const ConfigValue sudo = stage["sudo"]) options.sudo = sudo.boolean();
 class ConfigValue {
  public:
-  /// The top of a document, with the `places` that its parser recorded. `label` is a noun, such as "a plan".
-  ConfigValue(Value value, std::string label, ConfigErrors errors, Location location = {}, KeyPlaces places = {});
+  /// The top of a document, with the `locations` that its parser recorded. `label` is a noun, such as "a plan".
+  ConfigValue(Value value, std::string label, ConfigErrors errors, Location location = {}, KeyLocations locations = {});
 
   /// False for the value of a key that its map lacks. A null is present.
   explicit operator bool() const { return missing_from_.empty(); }
@@ -75,7 +75,7 @@ class ConfigValue {
  private:
   struct Document {
     ConfigErrors errors;
-    KeyPlaces places;
+    KeyLocations locations;
   };
 
   ConfigValue child(Value value, std::string label, size_t position) const;

@@ -8,13 +8,13 @@
 
 namespace bunraku {
 
-class KeyPlaces;
+class KeyLocations;
 
 struct JsonOptions {
   /// Ruby's limit. Catalogs and reports may want more.
   int max_nesting = 100;
   /// Filled in by `parse_json_source`, if given.
-  KeyPlaces* places = nullptr;
+  KeyLocations* locations = nullptr;
 };
 
 /// Reads one JSON document as Ruby does: comments are allowed and a repeated key keeps its last value. A byte order

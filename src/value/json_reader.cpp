@@ -2,14 +2,14 @@
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
-#include <charconv>
 #include <cstdlib>
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/number_text.h"
 #include "support/text.h"
 #include "value/json.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/nested.h"
 
 namespace bunraku {
@@ -35,13 +35,12 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     if (digits.find_first_of(".eE") != std::string_view::npos) {
       return add(Value::floating(std::strtod(std::string(digits).c_str(), nullptr)));
     }
-    int64_t number = 0;
-    const bool fits = std::from_chars(text, text + size, number).ec == std::errc();
-    return add(fits ? Value::integer(number) : Value::string(digits));
+    const std::optional<int64_t> number = plain_integer(digits);
+    return add(number ? Value::integer(*number) : Value::string(digits));
   }
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
-    if (options_.places != nullptr) {
+    if (options_.locations != nullptr) {
       key_locations_.push_back({start_.file, static_cast<uint32_t>(start_.offset + stream_.Tell() - size - 2)});
     }
     return add(Value::string({text, size}));
@@ -58,19 +57,19 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     --depth_;
     Hash entries;
     entries.reserve(count);
-    std::vector<Location> places;
+    std::vector<Location> locations;
     const size_t first = values_.size() - size_t{2} * count;
     for (size_t index = 0; index < count; ++index) {
       entries.set(std::move(values_[first + 2 * index]), std::move(values_[first + 2 * index + 1]));
-      if (options_.places != nullptr && places.size() < entries.size()) {
-        places.push_back(key_locations_[key_locations_.size() - count + index]);
+      if (options_.locations != nullptr && locations.size() < entries.size()) {
+        locations.push_back(key_locations_[key_locations_.size() - count + index]);
       }
     }
     values_.resize(first);
     add(Value::hash(std::move(entries)));
-    if (options_.places != nullptr) {
+    if (options_.locations != nullptr) {
       key_locations_.resize(key_locations_.size() - count);
-      options_.places->record(values_.back(), std::move(places));
+      options_.locations->record(values_.back(), std::move(locations));
     }
     return true;
   }

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <optional>
 
 #include "support/digest.h"
 #include "support/error.h"
+#include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/byte_string.h"
@@ -45,7 +45,7 @@ std::string long_decimal(std::string_view digits, int base) {
   if (base == 10) return std::string(digits);
   std::string reversed;
   for (const char digit : digits) {
-    int carry = is_digit(digit) ? digit - '0' : to_lower(digit) - 'a' + 10;
+    int carry = digit_value(digit);
     for (size_t at = 0; at < reversed.size() || carry != 0; ++at) {
       if (at == reversed.size()) reversed += '0';
       carry += (reversed[at] - '0') * base;
@@ -74,11 +74,7 @@ std::optional<Value> psych_integer(std::string_view text) {
   constexpr size_t kLongestConverted = 4096;  // The conversion takes quadratic time.
   if (digits.empty() || digits.size() > kLongestConverted) return std::nullopt;
   const std::string sign = text.starts_with('-') ? "-" : "";
-  const std::string whole = sign + digits;
-  int64_t number = 0;
-  if (std::from_chars(whole.data(), whole.data() + whole.size(), number, base).ec == std::errc()) {
-    return Value::integer(number);
-  }
+  if (const auto number = plain_integer(sign + digits, base)) return Value::integer(*number);
   return Value::string(sign + long_decimal(digits, base));
 }
 

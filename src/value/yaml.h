@@ -8,7 +8,7 @@
 
 namespace bunraku {
 
-class KeyPlaces;
+class KeyLocations;
 
 /// A plain scalar, or one with a tag, as the parser found it.
 struct YamlScalar {
@@ -48,7 +48,7 @@ struct YamlOptions {
   /// reports. Otherwise both are errors, as with Ruby's `safe_load`.
   bool ruby_objects = false;
   /// Filled in by `parse_yaml_source`, if given.
-  KeyPlaces* places = nullptr;
+  KeyLocations* locations = nullptr;
 };
 
 /// Reads the first document; undef if there is none. Anchors and merge keys work, and aliases share their anchor's

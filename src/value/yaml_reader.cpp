@@ -10,7 +10,7 @@
 #include "support/string_map.h"
 #include "support/text.h"
 #include "support/unicode.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/yaml.h"
 
 namespace bunraku {
@@ -37,7 +37,7 @@ bool is_deceptive_scalar(std::string_view text) {
 /// A hash being read, with the location of each key if locations are wanted.
 struct YamlMapping {
   Hash entries;
-  std::vector<Location> places;
+  std::vector<Location> locations;
 };
 
 class YamlReader {
@@ -121,7 +121,7 @@ class YamlReader {
   }
 
   Location here() { return location_of_byte(byte_offset(event_.start_mark.index)); }
-  bool wants_locations() const { return options_.places != nullptr && start_.known(); }
+  bool wants_locations() const { return options_.locations != nullptr && start_.known(); }
 
   std::string_view anchor_name() const {
     if (event_.type == YAML_SCALAR_EVENT) return yaml_string(event_.data.scalar.anchor);
@@ -183,12 +183,12 @@ class YamlReader {
     check_container_tag(tag);
     const bool ordered_map = tag == "!omap" || tag == "tag:yaml.org,2002:omap";
     Array items;
-    std::vector<Location> places;
+    std::vector<Location> locations;
     while (advance() != YAML_SEQUENCE_END_EVENT) {
-      if (wants_locations()) places.push_back(here());
+      if (wants_locations()) locations.push_back(here());
       items.push_back(read_node(depth + 1));
     }
-    if (!ordered_map || !all_hashes(items)) return with_locations(Value::array(std::move(items)), std::move(places));
+    if (!ordered_map || !all_hashes(items)) return with_locations(Value::array(std::move(items)), std::move(locations));
     YamlMapping pairs;
     for (const Value& item : items) add_all(pairs, item);
     return with_locations(std::move(pairs));
@@ -238,27 +238,27 @@ class YamlReader {
   void add_all(YamlMapping& mapping, const Value& hash) const {
     size_t position = 0;
     for (const auto& [key, value] : hash.as_hash()) {
-      add(mapping, key, value, wants_locations() ? options_.places->of_entry(hash, position++) : Location());
+      add(mapping, key, value, wants_locations() ? options_.locations->of_entry(hash, position++) : Location());
     }
   }
 
   void add(YamlMapping& mapping, Value key, Value value, Location location) const {
     if (wants_locations() && !mapping.entries.contains(key)) {
-      mapping.places.push_back(location);
+      mapping.locations.push_back(location);
     } else if (wants_locations()) {
       const auto* entry =
           std::ranges::find_if(mapping.entries, [&](const Hash::Entry& other) { return other.key == key; });
-      mapping.places[entry - mapping.entries.begin()] = location;
+      mapping.locations[entry - mapping.entries.begin()] = location;
     }
     mapping.entries.set(std::move(key), std::move(value));
   }
 
   Value with_locations(YamlMapping mapping) const {
-    return with_locations(Value::hash(std::move(mapping.entries)), std::move(mapping.places));
+    return with_locations(Value::hash(std::move(mapping.entries)), std::move(mapping.locations));
   }
 
-  Value with_locations(Value container, std::vector<Location> places) const {
-    if (wants_locations()) options_.places->record(container, std::move(places));
+  Value with_locations(Value container, std::vector<Location> locations) const {
+    if (wants_locations()) options_.locations->record(container, std::move(locations));
     return container;
   }
 

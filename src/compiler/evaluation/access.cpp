@@ -10,6 +10,7 @@
 #include "compiler/loading/type_loader.h"
 #include "compiler/names.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/conversion.h"
@@ -20,6 +21,8 @@
 namespace bunraku {
 namespace {
 
+bool are_constant(ast::Nodes nodes);
+
 /// Whether a node that has just been evaluated gives the same value in every scope and every compile.
 bool is_constant(const ast::Node& node) {
   const auto constant_entry = [](const ast::Entry& entry) {
@@ -29,19 +32,17 @@ bool is_constant(const ast::Node& node) {
     case ast::NodeKind::Literal:
     case ast::NodeKind::BareWord:
     case ast::NodeKind::TypeReference: return true;
-    case ast::NodeKind::Access: return node.as<ast::Access>().cache != nullptr;
+    case ast::NodeKind::Access: return node.as<ast::Access>().constant != nullptr;
     case ast::NodeKind::Negate:
     case ast::NodeKind::Parenthesized: return is_constant(*node.as<ast::Unary>().operand);
-    case ast::NodeKind::ArrayLiteral: {
-      const ast::Nodes items = node.as<ast::ArrayLiteral>().items;
-      return std::all_of(items.begin(), items.end(), [](const ast::Node* item) { return is_constant(*item); });
-    }
-    case ast::NodeKind::HashLiteral: {
-      const auto entries = node.as<ast::HashLiteral>().entries;
-      return std::all_of(entries.begin(), entries.end(), constant_entry);
-    }
+    case ast::NodeKind::ArrayLiteral: return are_constant(node.as<ast::ArrayLiteral>().items);
+    case ast::NodeKind::HashLiteral: return std::ranges::all_of(node.as<ast::HashLiteral>().entries, constant_entry);
     default: return false;
   }
+}
+
+bool are_constant(ast::Nodes nodes) {
+  return std::ranges::all_of(nodes, [](const ast::Node* node) { return is_constant(*node); });
 }
 
 struct Slice {
@@ -62,8 +63,7 @@ Slice slice_within(int64_t size, int64_t start, int64_t count) {
 
 /// The one or two Integers that index an array or a string.
 std::vector<int64_t> index_keys(const ast::Access& node, const Value& receiver, const Array& given, Scope& scope) {
-  Array keys;
-  for (const Value& key : given) flatten_into(keys, key);
+  const Array keys = flatten(given);
   if (keys.empty() || keys.size() > 2) {
     throw Error("index-count", "{} takes one or two indexes, not {}", a_type_label(receiver), keys.size())
         .at(node.receiver->location);
@@ -71,12 +71,12 @@ std::vector<int64_t> index_keys(const ast::Access& node, const Value& receiver, 
   std::vector<int64_t> indexes;
   for (const Value& key : keys) {
     const Location location = node.keys[std::min(indexes.size(), node.keys.size() - 1)]->location;
-    const auto spelt = key.is_string() ? parse_number(key.as_string()) : key;
-    if (!spelt || !spelt->is_integer()) {
+    const auto number = key.is_string() ? parse_number(key.as_string()) : key;
+    if (!number || !number->is_integer()) {
       throw Error("index-type", "the index of {} must be an Integer, not {}", a_type_label(receiver), a_type_label(key))
           .at(location);
     }
-    indexes.push_back((receiver.is_array() ? to_operand(key, location, scope) : *spelt).as_integer());
+    indexes.push_back((receiver.is_array() ? to_operand(key, location, scope) : *number).as_integer());
   }
   return indexes;
 }
@@ -88,7 +88,7 @@ Value access_array(const Value& array, const std::vector<int64_t>& indexes) {
   return Value::array(Array(items.begin() + slice.start, items.begin() + slice.start + slice.count));
 }
 
-Value access_text(const Value& receiver, const std::vector<int64_t>& indexes) {
+Value access_string(const Value& receiver, const std::vector<int64_t>& indexes) {
   const int64_t count = indexes.size() == 2 ? indexes[1] : 1;
   if (const Binary* binary = receiver.get_if<Binary>()) {
     const Slice slice = slice_within(static_cast<int64_t>(binary->bytes().size()), indexes[0], count);
@@ -128,7 +128,7 @@ Value read_parameters(const Value& reference, const Array& keys, Scope& scope) {
   const Declaration* resource = scope.compiler().resources().find(reference);
   if (resource == nullptr) throw Error("unknown-resource", "Resource not found: {}", display(reference));
   Array values;
-  for (const Value& key : flatten(Value::array(keys))) {
+  for (const Value& key : flatten(keys)) {
     if (!key.is_undef()) values.push_back(read_parameter(*resource, key));
   }
   if (keys.size() != 1 || keys[0].is_array()) return Value::array(std::move(values));
@@ -140,10 +140,8 @@ Value access_type(const ast::Access& node, const Value& receiver, const Array& k
   if (base.is_reference()) return read_parameters(receiver, keys, scope);
   Loader& loader = scope.compiler().loader();
   Value result = parameterize(base, keys);
-  const bool constant =
-      is_constant(*node.receiver) &&
-      std::all_of(node.keys.begin(), node.keys.end(), [](const ast::Node* key) { return is_constant(*key); });
-  if (constant && result.is(Kind::Type)) loader.code().fill(node.cache, result);
+  if (is_constant(*node.receiver) && are_constant(node.keys) && result.is(Kind::Type))
+    loader.code().fill(node.constant, result);
   return result;
 }
 
@@ -162,7 +160,7 @@ Value access_one_fact(const ast::Node& key_node, Scope& scope) {
 }  // namespace
 
 Value evaluate_type_name(const ast::TypeReference& node, Scope& scope) {
-  if (node.cache != nullptr) return *static_cast<const Value*>(node.cache);
+  if (node.constant != nullptr) return *node.constant;
   Loader& loader = scope.compiler().loader();
   TypeRef type = types::core(node.key);
   if (!type) type = loader.types().find(node.key);
@@ -170,26 +168,24 @@ Value evaluate_type_name(const ast::TypeReference& node, Scope& scope) {
     Error error("unknown-type", "Resource type not found: {}", node.name);
     throw_if_former_core_type(error, node.key);
     error.suggest(node.name, loader.types().names_near(node.key));
-    throw error.note("a capitalised word names a type: put quotes around one that is meant as text");
+    throw error.note("a capitalised word names a type: put quotes around one that is meant as a string");
   }
   type->resolved();
-  loader.code().fill(node.cache, Value(type));
+  loader.code().fill(node.constant, Value(type));
   return type;
 }
 
 Value evaluate_access(const ast::Access& node, Scope& scope) {
-  if (node.cache != nullptr) return *static_cast<const Value*>(node.cache);
+  if (node.constant != nullptr) return *node.constant;
   if (node.keys.size() == 1 && is_facts_variable(*node.receiver)) return access_one_fact(*node.keys[0], scope);
   const Value receiver = evaluate(*node.receiver, scope);
   if (node.keys.size() == 1 && receiver.is_hash()) return hash_value(receiver, evaluate(*node.keys[0], scope));
 
-  Array keys;
-  keys.reserve(node.keys.size());
-  for (const ast::Node* key : node.keys) keys.push_back(evaluate(*key, scope));
+  const Array keys = vector_of<Value>(node.keys, [&](const ast::Node* key) { return evaluate(*key, scope); });
   switch (receiver.kind()) {
     case Kind::Array: return access_array(receiver, index_keys(node, receiver, keys, scope));
     case Kind::String:
-    case Kind::Binary: return access_text(receiver, index_keys(node, receiver, keys, scope));
+    case Kind::Binary: return access_string(receiver, index_keys(node, receiver, keys, scope));
     case Kind::Hash: return access_hash(node, receiver, keys);
     case Kind::Type: return access_type(node, receiver, keys, scope);
     default: break;

@@ -150,15 +150,15 @@ Value evaluate_call(const ast::Call& node, Scope& scope) {
   if (node.lambda != nullptr) lambda.emplace(*node.lambda, scope);
   const Block* block = lambda ? &*lambda : nullptr;
 
-  if (node.form == ast::CallForm::Method && !arguments.empty() && arguments.front().is_rich()) {
+  if (node.is_method && !arguments.empty() && arguments.front().is_rich()) {
     if (auto result = call_method(node.name, arguments, block)) return std::move(*result);
   }
-  if (node.cache == nullptr) {
+  if (node.function == nullptr) {
     Loader& loader = scope.compiler().loader();
-    loader.code().fill(node.cache, loader.require_function(node.name));
+    loader.code().fill(node.function, loader.require_function(node.name));
   }
   Call call{.scope = scope, .name = node.name, .arguments = arguments, .block = block, .location = node.location};
-  return static_cast<const Function*>(node.cache)->call(call);
+  return node.function->call(call);
 }
 
 std::unique_ptr<Function> make_puppet_function(const ast::FunctionDefinition& definition, Loader& loader) {

@@ -86,8 +86,8 @@ Value create_from_hash(Call& call) {
   const Value defaults = call.size() > 2 ? to_attribute_value(call.arg(2)) : Value::hash();
   for (const auto& [titles, given] : instances.as_hash()) {
     if (!given.is_hash()) {
-      throw Error("bad-arguments", "create_resources(): the attributes of '{}' must be a Hash, not {}", display(titles),
-                  a_type_label(given));
+      throw Error(errors::kBadArguments, "create_resources(): the attributes of '{}' must be a Hash, not {}",
+                  display(titles), a_type_label(given));
     }
     Hash attributes = defaults.as_hash();
     for (const auto& [name, value] : given.as_hash()) attributes.set(name, value);
@@ -114,7 +114,7 @@ bool is_type_defined(const Type& given, Compiler& compiler) {
   const Type& type = asks_for_definition ? *given.inner() : given;
   const bool is_class = type.is(Sort::Class);
   if (is_class ? !type.is_reference() : !type.is(Sort::Resource) || type.resource_type().empty()) {
-    throw Error("bad-arguments", "defined() cannot tell whether {} is defined: name one type or class",
+    throw Error(errors::kBadArguments, "defined() cannot tell whether {} is defined: name one type or class",
                 type.to_source());
   }
   if (is_class && asks_for_definition) return compiler.loader().find_class(type.title().as_string()) != nullptr;

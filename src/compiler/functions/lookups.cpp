@@ -18,7 +18,7 @@ struct LookupArguments {
 };
 
 Error key_not_found(const Call& call, const Array& keys) {
-  Error error("hiera-not-found", "{}() found no value for {}'{}'", call.name, keys.size() == 1 ? "" : "any of ",
+  Error error(errors::kHieraNotFound, "{}() found no value for {}'{}'", call.name, keys.size() == 1 ? "" : "any of ",
               ruby_join(keys, "', '"));
   if (keys.size() == 1) {
     error.note(fmt::format("to see where it looked, run: bunraku lookup --explain {}", keys.front().as_string()));
@@ -33,7 +33,7 @@ Value run_lookup(const Call& call, const LookupArguments& given) {
   if (call.block == nullptr && !given.fallback) throw key_not_found(call, keys);
   Value fallback = call.block != nullptr ? (*call.block)({given.names}) : *given.fallback;
   if (type != nullptr && !type->instance(fallback)) {
-    throw Error("type-mismatch", "the default for '{}' {}", ruby_join(keys, "', '"),
+    throw Error(errors::kTypeMismatch, "the default for '{}' {}", ruby_join(keys, "', '"),
                 describe_mismatch(*type, fallback));
   }
   return fallback;
@@ -83,7 +83,7 @@ Value extlookup(Call& call) {
   ScopeCaller caller(call.scope, call.location);
   if (auto found = call.compiler().hiera().extlookup(call.string(0), display(call.arg(2)), caller)) return *found;
   if (call.size() > 1) return legacy_argument(call.arg(1));
-  throw Error("hiera-not-found", "extlookup() found no value for '{}'", call.string(0))
+  throw Error(errors::kHieraNotFound, "extlookup() found no value for '{}'", call.string(0))
       .note("it reads $extlookup_datadir/NAME.csv for each name in $extlookup_precedence");
 }
 

@@ -28,9 +28,7 @@ std::string strip_right(std::string_view text) {
 std::string strip_both(std::string_view text) { return strip_left(strip_right(text)); }
 
 std::string without_line_end(std::string_view text) {
-  if (text.ends_with('\n')) text.remove_suffix(1);
-  if (text.ends_with('\r')) text.remove_suffix(1);
-  return std::string(text);
+  return std::string(without_suffix(without_suffix(text, "\n"), "\r"));
 }
 
 std::string without_last_character(std::string_view text) {

@@ -52,7 +52,7 @@ Value assert_type(Call& call) {
   const Value& value = call.arg(1);
   if (type->instance(value)) return value;
   if (call.block != nullptr) return (*call.block)({type, infer_detailed(value)});
-  throw Error("type-mismatch", "assert_type(): {}", describe_mismatch(*type, value));
+  throw Error(errors::kTypeMismatch, "assert_type(): {}", describe_mismatch(*type, value));
 }
 
 Value unwrap_value(Call& call) {

@@ -6,11 +6,9 @@
 namespace bunraku {
 
 ast::ParseOptions parse_options_for(const Environment& environment) {
-  const std::string strict = environment.settings().string("strict");
-  ast::ParseOptions options{.module_path = environment.module_path(), .main_manifest = environment.manifest()};
-  if (strict == "off") options.strict = ast::Strictness::Off;
-  if (strict == "error") options.strict = ast::Strictness::Error;
-  return options;
+  return {.strict = ast::strictness_named(environment.settings().string("strict")),
+          .module_path = environment.module_path(),
+          .main_manifest = environment.manifest()};
 }
 
 const ast::ParseOptions& CodeCache::options() {
@@ -35,7 +33,8 @@ const ast::Program& CodeCache::parse_code(std::string code) {
 }
 
 void CodeCache::forget_main() {
-  for (const void** slot : std::exchange(filled_, {})) *slot = nullptr;
+  for (const Function** slot : std::exchange(function_slots_, {})) *slot = nullptr;
+  for (const Value** slot : std::exchange(constant_slots_, {})) *slot = nullptr;
   constants_.clear();
   main_programs_.clear();
   for (const uint32_t file : std::exchange(main_sources_, {})) release_source(file);

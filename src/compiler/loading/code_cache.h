@@ -14,7 +14,7 @@ namespace bunraku {
 class Environment;
 class Function;
 
-/// Owns parsed code, and fills the `cache` slots of its nodes. Nothing in it moves.
+/// Owns parsed code, and fills the mutable slots of its nodes. Nothing in it moves.
 class CodeCache {
  public:
   explicit CodeCache(const Environment& environment) : environment_(environment) {}
@@ -29,10 +29,10 @@ class CodeCache {
   /// The file of the template "MODULE/FILE", which is sought until it has once been found; otherwise null.
   const std::string* module_template(std::string_view name);
 
-  /// Points a node's `cache` slot at what the node resolves to.
-  void fill(const void*& slot, const Function& function) { *filled_.emplace_back(&slot) = &function; }
-  void fill(const void*& slot, Value constant) {
-    *filled_.emplace_back(&slot) = &constants_.emplace_back(std::move(constant));
+  /// Points a node's slot at what the node resolves to.
+  void fill(const Function*& slot, const Function& function) { *function_slots_.emplace_back(&slot) = &function; }
+  void fill(const Value*& slot, Value constant) {
+    *constant_slots_.emplace_back(&slot) = &constants_.emplace_back(std::move(constant));
   }
 
   /// Empties every slot, and frees what `parse_code` made.
@@ -49,7 +49,8 @@ class CodeCache {
   StringMap<ast::Program> epp_texts_;
   std::deque<ast::Program> main_programs_;
   std::vector<uint32_t> main_sources_;
-  std::vector<const void**> filled_;
+  std::vector<const Function**> function_slots_;
+  std::vector<const Value**> constant_slots_;
   std::deque<Value> constants_;
 };
 

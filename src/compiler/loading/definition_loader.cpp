@@ -1,7 +1,5 @@
 #include "compiler/loading/definition_loader.h"
 
-#include <algorithm>
-
 #include "catalog/schema.h"
 #include "compiler/evaluation/matching.h"
 #include "compiler/evaluation/parameters.h"
@@ -14,6 +12,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/regexp.h"
@@ -70,7 +69,7 @@ DefinitionLoader::DefinitionLoader(Loader& loader, MainManifest main)
 }
 
 void DefinitionLoader::load_main() {
-  if (main_loaded_) return settle("");
+  if (main_loaded_) return finish_loading("");
   // Every file is parsed before anything is defined, so that a syntax error leaves no half-loaded state.
   std::vector<const ast::Program*> programs;
   if (manifest_.source == MainManifest::Source::Code) {
@@ -93,27 +92,27 @@ void DefinitionLoader::load_main() {
 
 void DefinitionLoader::adopt(const std::vector<const ast::Program*>& programs, const std::string& module,
                              const std::string& path) {
-  std::optional<Error> fault;
+  std::optional<Error> failure;
   try {
     for (const ast::Program* program : programs) add_all(*program, module);
   } catch (const Error& error) {
-    fault = error;
+    failure = error;
   }
-  unsettled_[path] = {programs, std::move(fault)};
-  settle(path);
+  incomplete_[path] = {programs, std::move(failure)};
+  finish_loading(path);
 }
 
-void DefinitionLoader::settle(std::string_view path) {
-  const auto found = unsettled_.empty() ? unsettled_.end() : unsettled_.find(path);
-  if (found == unsettled_.end()) return;
-  if (found->second.fault) throw Error(*found->second.fault);
+void DefinitionLoader::finish_loading(std::string_view path) {
+  const auto found = incomplete_.empty() ? incomplete_.end() : incomplete_.find(path);
+  if (found == incomplete_.end()) return;
+  if (found->second.failure) throw Error(*found->second.failure);
   if (top_scope_ == nullptr) return;
   // Taken out meanwhile, because a type may lead back to this file.
-  auto entry = unsettled_.extract(found);
+  auto entry = incomplete_.extract(found);
   try {
     for (const ast::Program* program : entry.mapped().programs) check_parameter_types(*program);
   } catch (const Error&) {
-    unsettled_.insert(std::move(entry));
+    incomplete_.insert(std::move(entry));
     throw;
   }
 }
@@ -129,7 +128,7 @@ const Definition* DefinitionLoader::find(Definition::Sort sort, std::string_view
   }
   const auto found = by_name_.find(name);
   if (found == by_name_.end()) return nullptr;
-  if (!unsettled_.empty()) settle(found->second->location.path());
+  if (!incomplete_.empty()) finish_loading(found->second->location.path());
   return found->second->sort == sort ? found->second : nullptr;
 }
 
@@ -139,13 +138,13 @@ void DefinitionLoader::load_from_module(std::string_view name) {
   if (module == nullptr) return;
   const std::string_view inner = name == module_name ? "init" : name.substr(module_name.size() + 2);
   const std::string path = path_for_name(join_path(module->path(), "manifests"), inner, ".pp");
-  if (tried_.contains(path)) return settle(path);
+  if (tried_.contains(path)) return finish_loading(path);
   const ast::Program* program = is_file(path) ? &loader_.code().manifest(path) : nullptr;
   tried_.insert(path);
   if (program != nullptr) adopt({program}, module->name(), path);
 }
 
-/// Puppet refuses a faulty type even in a class that is never evaluated, and ahead of any other fault in one that is.
+/// Puppet rejects an invalid type even in a class that is never evaluated, and ahead of any other error in one that is.
 void DefinitionLoader::check_parameter_types(const ast::Program& program) const {
   for (const ast::Node* node : program.definitions) {
     if (node->kind != ast::NodeKind::ClassDefinition && node->kind != ast::NodeKind::DefinedType) continue;
@@ -217,9 +216,7 @@ DefinitionLoader::NodeMatch DefinitionLoader::find_node(std::string_view name) c
 }
 
 std::vector<std::string> DefinitionLoader::names_near(std::string_view name) const {
-  std::vector<std::string> all;
-  all.reserve(definitions_.size());
-  for (const Definition& definition : definitions_) all.push_back(definition.name.str());
+  std::vector<std::string> all = strings_of(definitions_, &Definition::name);
   for (const Module* module : loader_.environment().modules()) all.push_back(module->name());
   if (const Module* module = loader_.environment().find_module(name.substr(0, name.find("::")))) {
     list_names_below(join_path(module->path(), "manifests"), ".pp", module->name() + "::", all);

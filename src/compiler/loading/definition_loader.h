@@ -48,14 +48,14 @@ class DefinitionLoader {
   NodeMatch find_node(std::string_view name) const;
 
  private:
-  /// Code whose loading has not yet ended well. A later compile must meet its fault too, and not half its definitions.
-  struct Unsettled {
+  /// Code that has not finished loading. A later compile must meet its error too, and not half its definitions.
+  struct Incomplete {
     std::vector<const ast::Program*> programs;
-    std::optional<Error> fault;  ///< In adding the definitions, which cannot be tried again.
+    std::optional<Error> failure;  ///< In adding the definitions, which cannot be tried again.
   };
 
   void adopt(const std::vector<const ast::Program*>& programs, const std::string& module, const std::string& path);
-  void settle(std::string_view path);
+  void finish_loading(std::string_view path);
   void load_from_module(std::string_view name);
   void check_parameter_types(const ast::Program& program) const;
   void add_nodes(const ast::NodeDefinition& node, const std::string& module);
@@ -70,8 +70,8 @@ class DefinitionLoader {
   std::deque<Definition> definitions_;
   StringMap<const Definition*> by_name_;
   std::vector<const Definition*> nodes_;
-  StringSet tried_;                 ///< Paths in modules that are loaded, or absent.
-  StringMap<Unsettled> unsettled_;  ///< By path; the main manifest's is empty.
+  StringSet tried_;                   ///< Paths in modules that are loaded, or absent.
+  StringMap<Incomplete> incomplete_;  ///< By path; the main manifest's is empty.
 };
 
 }  // namespace bunraku

@@ -9,7 +9,7 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/yaml.h"
 
 namespace bunraku::preview {
@@ -49,10 +49,10 @@ class ScalarSearch {
     // An alias leads to what has been seen at its anchor.
     if (value.identity() == nullptr || value.is_string() || !seen_.insert(value.identity()).second) return;
     if (value.is_array()) {
-      for (size_t i = 0; i < value.as_array().size(); ++i) visit(value.as_array()[i], places.of_entry(value, i));
+      for (size_t i = 0; i < value.as_array().size(); ++i) visit(value.as_array()[i], locations.of_entry(value, i));
     } else if (value.is_hash()) {
       for (size_t i = 0; i < value.as_hash().size(); ++i)
-        visit_entry(value.as_hash().entry(i), places.of_entry(value, i));
+        visit_entry(value.as_hash().entry(i), locations.of_entry(value, i));
     } else if (const auto* mark = dynamic_cast<const LossyMark*>(&value.as_rich())) {
       const std::string kind = mark->value.is_number()    ? "number"
                                : mark->value.is_boolean() ? "Boolean"
@@ -61,7 +61,7 @@ class ScalarSearch {
     }
   }
 
-  KeyPlaces places;
+  KeyLocations locations;
   std::vector<LossyScalar> found;
 
  private:
@@ -96,9 +96,9 @@ std::vector<LossyScalar> find_lossy_scalars(const std::string& path, YamlDialect
                         (is_ruby ? kPsychRules : kPythonRules).merge_overrides};
   ScalarSearch search;
   const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);
-  search.visit(
-      parse_yaml_source(file, {.rules = &rules, .symbols = YamlOptions::Symbols::Marked, .places = &search.places}),
-      {file, 0});
+  search.visit(parse_yaml_source(
+                   file, {.rules = &rules, .symbols = YamlOptions::Symbols::Marked, .locations = &search.locations}),
+               {file, 0});
   return std::move(search.found);
 }
 

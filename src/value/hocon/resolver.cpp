@@ -13,7 +13,7 @@
 #include "value/display.h"
 #include "value/hocon.h"
 #include "value/hocon/tree.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 
 namespace bunraku::hocon {
 namespace {
@@ -182,7 +182,7 @@ class Resolver {
 
 namespace bunraku {
 
-Value parse_hocon_source(uint32_t file, KeyPlaces* places) {
+Value parse_hocon_source(uint32_t file, KeyLocations* locations) {
   require_line_feeds(source_text(file), {file, 0});
   hocon::Tree tree;
   hocon::Node* root = hocon::parse(file, tree);
@@ -190,7 +190,7 @@ Value parse_hocon_source(uint32_t file, KeyPlaces* places) {
   const auto location_of = [&](const Hash::Entry& entry) {
     return root->fields.find(entry.key.as_string())->second.back()->location;
   };
-  if (places != nullptr) places->record(result, vector_of<Location>(result.as_hash(), location_of));
+  if (locations != nullptr) locations->record(result, vector_of<Location>(result.as_hash(), location_of));
   return result;
 }
 

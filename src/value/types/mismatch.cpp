@@ -161,7 +161,8 @@ std::string describe_mismatch(const Type& expected, const Value& value) {
 }
 
 void assert_instance(const Type& expected, const Value& value, std::string_view subject) {
-  if (!expected.instance(value)) throw Error("type-mismatch", "{} {}", subject, describe_mismatch(expected, value));
+  if (!expected.instance(value))
+    throw Error(errors::kTypeMismatch, "{} {}", subject, describe_mismatch(expected, value));
 }
 
 }  // namespace bunraku

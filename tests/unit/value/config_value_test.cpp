@@ -8,9 +8,9 @@ namespace {
 
 ConfigValue config_of(std::string yaml) {
   const uint32_t file = add_source("config.yaml", std::move(yaml));
-  KeyPlaces places;
-  const Value document = parse_yaml_source(file, {.symbols = YamlOptions::Symbols::Marked, .places = &places});
-  return {document, "the file", {"invalid", "unknown", "missing"}, {file, 0}, std::move(places)};
+  KeyLocations locations;
+  const Value document = parse_yaml_source(file, {.symbols = YamlOptions::Symbols::Marked, .locations = &locations});
+  return {document, "the file", {"invalid", "unknown", "missing"}, {file, 0}, std::move(locations)};
 }
 
 template <class Read>

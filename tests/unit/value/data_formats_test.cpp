@@ -6,7 +6,7 @@
 #include "value/display.h"
 #include "value/hocon.h"
 #include "value/json.h"
-#include "value/key_places.h"
+#include "value/key_locations.h"
 #include "value/yaml.h"
 
 namespace bunraku {
@@ -152,16 +152,17 @@ TEST_CASE("an integer beyond 64 bits keeps its digits") {
   CHECK(parse_yaml("0x10000000000000000") == "18446744073709551616");
 }
 
-TEST_CASE("the places of keys count bytes, and follow merges and repeats") {
-  KeyPlaces places;
-  const Value yaml =
-      parse_yaml_source(add_source("a.yaml", "é: &b {ü: 1, x: 2}\nc: 1\nd:\n  <<: *b\nc: 2\n"), {.places = &places});
-  CHECK(places.of_key(yaml, "c").line() == 5);
-  CHECK(places.of_key(yaml.as_hash().get("d"), "x").describe() == "(file: a.yaml, line: 1, column: 14)");
-  CHECK_FALSE(places.of_key(yaml, "absent").known());
+TEST_CASE("the locations of keys count bytes, and follow merges and repeats") {
+  KeyLocations locations;
+  const Value yaml = parse_yaml_source(add_source("a.yaml", "é: &b {ü: 1, x: 2}\nc: 1\nd:\n  <<: *b\nc: 2\n"),
+                                       {.locations = &locations});
+  CHECK(locations.of_key(yaml, "c").line() == 5);
+  CHECK(locations.of_key(yaml.as_hash().get("d"), "x").describe() == "(file: a.yaml, line: 1, column: 14)");
+  CHECK_FALSE(locations.of_key(yaml, "absent").known());
 
-  const Value json = parse_json_source(add_source("a.json", "{\"a\": {\"b\": 1},\n \"c\": 2}"), {.places = &places});
-  CHECK(places.of_key(json, "c").describe() == "(file: a.json, line: 2, column: 2)");
+  const Value json =
+      parse_json_source(add_source("a.json", "{\"a\": {\"b\": 1},\n \"c\": 2}"), {.locations = &locations});
+  CHECK(locations.of_key(json, "c").describe() == "(file: a.json, line: 2, column: 2)");
 }
 
 TEST_CASE("Ruby's objects are written on request, and read on request") {

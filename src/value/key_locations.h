@@ -11,7 +11,7 @@ namespace bunraku {
 
 /// Where the keys of a parsed document stand in its file. Containers are known by identity, so ask about those that
 /// the parser returned, not about copies of them.
-class KeyPlaces {
+class KeyLocations {
  public:
   /// Each of these gives an unknown location for what was not recorded.
   Location of_key(const Value& hash, const Value& key) const;
@@ -20,12 +20,12 @@ class KeyPlaces {
   Location of_entry(const Value& container, size_t position) const;
 
   /// For parsers: one location for each entry of `container`, in its order.
-  void record(const Value& container, std::vector<Location> places);
+  void record(const Value& container, std::vector<Location> locations);
 
  private:
   struct Record {
     Value container;  ///< Held so that no other container takes its identity.
-    std::vector<Location> places;
+    std::vector<Location> locations;
   };
   std::unordered_map<const Cell*, Record> records_;
 };
