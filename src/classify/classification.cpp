@@ -100,15 +100,9 @@ void Classification::overlay(const Hash& more_classes, const Hash& data) {
   }
 }
 
-Classifier::Classifier(const Settings& settings, std::string inventory_directory)
-    : settings_(settings), inventory_directory_(std::move(inventory_directory)) {}
-
-Classifier::~Classifier() = default;
-
 Inventory* Classifier::inventory() {
   if (inventory_ == nullptr && settings_.string("node_terminus") == "inventory") {
-    inventory_ = std::make_unique<Inventory>(inventory_directory_.empty() ? settings_.string("inventory")
-                                                                          : inventory_directory_);
+    inventory_ = std::make_unique<Inventory>(settings_.string("inventory"));
     inventory_->use_saved_facts(saved_facts_);
   }
   return inventory_.get();
@@ -116,11 +110,6 @@ Inventory* Classifier::inventory() {
 
 void Classifier::refresh() {
   if (inventory_ != nullptr) inventory_->refresh();
-}
-
-void Classifier::use_saved_facts(SavedFacts* saved) {
-  saved_facts_ = saved;
-  if (inventory_ != nullptr) inventory_->use_saved_facts(saved);
 }
 
 Classification Classifier::classify(std::string_view node_name, FactsOnDemand facts) {
@@ -141,10 +130,6 @@ Classification Classifier::classify(std::string_view node_name, FactsOnDemand fa
     error.prefix(fmt::format("cannot classify {}", node_name));
     throw;
   }
-}
-
-Classification Classifier::classify(std::string_view node_name, Facts& facts) {
-  return classify(node_name, [&] { return &facts; });
 }
 
 }  // namespace bunraku

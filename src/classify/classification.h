@@ -47,26 +47,25 @@ Value external_classification(const Classification& classification);
 /// The classifier that `node_terminus` names, for any number of nodes in turn; `plain` says nothing.
 class Classifier {
  public:
-  /// `settings` must outlive it. With an `inventory_directory`, that stands in for the setting `inventory`. It reads no
-  /// file before the first node.
-  explicit Classifier(const Settings& settings, std::string inventory_directory = "");
-  ~Classifier();
+  /// Both must outlive it. `saved` is for an inventory's queries. It reads no file before the first node.
+  explicit Classifier(const Settings& settings, SavedFacts* saved = nullptr)
+      : settings_(settings), saved_facts_(saved) {}
 
   /// Null unless `node_terminus` is `inventory`.
   Inventory* inventory();
-  /// As those of Inventory; they do nothing for other classifiers.
+  /// As that of Inventory; it does nothing for other classifiers.
   void refresh();
-  void use_saved_facts(SavedFacts* saved);
 
   /// Throws Error if the classifier fails. No fact is resolved that it does not read.
   Classification classify(std::string_view node_name, FactsOnDemand facts);
-  Classification classify(std::string_view node_name, Facts& facts);
+  Classification classify(std::string_view node_name, Facts& facts) {
+    return classify(node_name, [&] { return &facts; });
+  }
 
  private:
   const Settings& settings_;
-  std::string inventory_directory_;
+  SavedFacts* saved_facts_;
   std::unique_ptr<Inventory> inventory_;
-  SavedFacts* saved_facts_ = nullptr;
 };
 
 }  // namespace bunraku

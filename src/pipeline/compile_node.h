@@ -84,9 +84,7 @@ void store_facts(Store& store, const NodeFacts& facts);
 class SiteClassifier {
  public:
   /// Both must outlive it. It touches neither until it is asked.
-  SiteClassifier(const Settings& settings, Store& store) : saved_(settings, store), classifier_(settings) {
-    classifier_.use_saved_facts(&saved_);
-  }
+  SiteClassifier(const Settings& settings, Store& store) : saved_(settings, store), classifier_(settings, &saved_) {}
 
   /// Up to date with the inventory's files and the store's facts.
   Classifier& current() {

@@ -70,9 +70,7 @@ NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet)
     : own_paths_(&tree.paths()),
       fleet_(fleet),
       code_(tree.settings(), tree.settings().string("environment")),
-      classifier_(tree.settings()) {
-  classifier_.use_saved_facts(&fleet);
-}
+      classifier_(tree.settings(), &fleet) {}
 
 std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provenance* provenance) {
   const NodeFacts known = fleet_.require_facts(node);

@@ -35,8 +35,7 @@ void check_environment(const CodeTree& tree, bool has_modules, const Options& op
   LoadedEnvironment code(tree.settings(), tree.settings().string("environment"));
   const Site site(tree, code.environment());
   Fleet fleet(tree, options);
-  Classifier classifier(tree.settings());
-  classifier.use_saved_facts(&fleet);
+  Classifier classifier(tree.settings(), &fleet);
   // Without its modules every node would fail, and say nothing new.
   if (has_modules) select_nodes(fleet, options, findings);
 
