@@ -33,16 +33,16 @@ int status_of_work(FunctionRef<int()> work) noexcept {
   return 1;
 }
 
+ExitStatus exit_status_of(int wait_status) {
+  if (WIFSIGNALED(wait_status)) return {128 + WTERMSIG(wait_status), WTERMSIG(wait_status)};
+  return {WEXITSTATUS(wait_status), 0};
+}
+
 }  // namespace
 
 std::string ExitStatus::describe() const {
   if (signal != 0) return fmt::format("was ended by a signal: {}", strsignal(signal));
   return fmt::format("exited with status {}", status);
-}
-
-ExitStatus exit_status_of(int wait_status) {
-  if (WIFSIGNALED(wait_status)) return {128 + WTERMSIG(wait_status), WTERMSIG(wait_status)};
-  return {WEXITSTATUS(wait_status), 0};
 }
 
 pid_t fork_process(const ChildOptions& options) {

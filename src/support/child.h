@@ -102,8 +102,6 @@ void die_with_parent(pid_t parent, int signal = SIGKILL);
 /// Flushes, runs the `at_quick_exit` handlers and exits, without running destructors.
 [[noreturn]] void end_process(int status);
 
-ExitStatus exit_status_of(int wait_status);
-
 sigset_t signal_set(std::initializer_list<int> numbers);
 
 Descriptor open_null_device();

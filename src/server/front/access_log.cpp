@@ -25,10 +25,6 @@ AccessLog::AccessLog(std::string destination) : destination_(std::move(destinati
     return;
   }
   destination_ = absolute_path(destination_);
-  open_file();
-}
-
-void AccessLog::open_file() {
   try {
     file_ = open_log_file(destination_);
   } catch (Error& error) {
@@ -57,7 +53,7 @@ void AccessLog::follow_rotation() {
   if (!destination_.starts_with('/') || fstat(file_.get(), &held) != 0) return;
   if (const auto named = FileStamp::of(destination_); named && named->inode == held.st_ino) return;
   try {
-    open_file();
+    file_ = open_log_file(destination_);
   } catch (const Error& error) {
     log::warning_once("access log", error.message());
   }

@@ -19,8 +19,6 @@ class AccessLog {
   void follow_rotation();
 
  private:
-  void open_file();
-
   std::string destination_;
   Descriptor file_;
 };

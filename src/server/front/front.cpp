@@ -100,7 +100,9 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
         if (!drain_deadline_) stop(true);
       }) {
   for (const int number : {SIGTERM, SIGINT}) signals_.emplace_back(loop_, number, EV_SIGNAL, [this] { stop(false); });
-  signals_.emplace_back(loop_, SIGHUP, EV_SIGNAL, [this] { reload(); });
+  signals_.emplace_back(loop_, SIGHUP, EV_SIGNAL, [this] {
+    if (!drain_deadline_ && can_restart()) stop(true);
+  });
 }
 
 bool Front::run() {
@@ -267,10 +269,6 @@ bool Front::can_restart() const {
     log::diagnostic(error, "Not restarting");
     return false;
   }
-}
-
-void Front::reload() {
-  if (!drain_deadline_ && can_restart()) stop(true);
 }
 
 void Front::stop(bool restart) {

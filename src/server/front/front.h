@@ -59,7 +59,6 @@ class Front {
   void tick();
   void finish_draining();
   bool can_restart() const;
-  void reload();
   void stop(bool restart);
 
   const Configuration& configuration_;

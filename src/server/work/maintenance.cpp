@@ -53,18 +53,17 @@ Reply share_revocations(Worker& worker, const Request& /*request*/) {
   const std::string own = read_file_if_present(configuration.revocations_file()).value_or("");
   const auto issuers = [&] { return pki::Certificate::parse_all(issuers_pem, configuration.authorities_file()); };
   constexpr std::string_view kSharedName = "revocations";
-  // This worker may be root's, and the store belongs to the other workers' account.
-  const auto store_rights = [&] { return ActingAs(configuration.worker_account); };
   if (configuration.holds_ca) {
     if (store_is_behind_closed_directory(configuration)) return {};
-    const ActingAs acting = store_rights();
+    // This worker may be root's, and the store belongs to the other workers' account.
+    const ActingAs acting(configuration.worker_account);
     worker.store().update_shared(kSharedName, [&](const std::optional<std::string>& shared) {
       return latest_lists(issuers(), own, shared.value_or(""));
     });
     return {};
   }
   const std::string shared = [&] {
-    const ActingAs acting = store_rights();
+    const ActingAs acting(configuration.worker_account);
     return worker.store().find_shared(kSharedName).value_or(own);
   }();
   if (shared == own) return {};
