@@ -103,7 +103,7 @@ int run_agent_once(const Settings& settings, const RunOptions& options) {
     RunProgress progress{.transaction_uuid = new_uuid(), .job_id = options.job_id};
     return make_attempts(settings, progress);
   } catch (const Error& error) {
-    if (error.name() != "run-locked") {
+    if (error.name() != errors::kRunLocked) {
       log::error("Could not run Puppet configuration client: " + error.render());
     } else if (settings.integer("waitforlock") > 0) {
       log::notice("Exiting now because the maxwaitforlock timeout has been exceeded.");

@@ -51,7 +51,7 @@ void write_cached_catalog(const Settings& settings, std::string_view node, std::
     log::info(fmt::format("Caching catalog for {}", node));
     // A catalog holds passwords.
     make_directories(settings.string("client_datadir"), S_IRWXU | S_IRGRP | S_IXGRP);
-    make_directories(std::string(parent_path(*path)));
+    make_parent_directories(*path);
     write_file_atomically(*path, json, S_IRUSR | S_IWUSR | S_IRGRP);
   } catch (const Error& error) {
     log::error("Could not cache the catalog: " + error.message());

@@ -119,7 +119,7 @@ std::optional<int> Daemon::run_once(FunctionRef<RunOptions()> options) {
       return run_agent_once(settings_, options());
     } catch (const Error& error) {
       log::error(error.render());
-      return error.name() == "enrolment-gave-up" ? kGaveUpStatus : 1;
+      return error.name() == errors::kEnrolmentGaveUp ? kGaveUpStatus : 1;
     }
   };
   try {

@@ -115,7 +115,8 @@ void EnvironmentRun::fetch_plugins() {
     return;
   }
   if (settings_.boolean("strict_environment_mode")) {
-    throw Error("environment-not-found", "Environment '{}' not found on server, aborting run.", report_.environment);
+    throw Error(errors::kEnvironmentNotFound, "Environment '{}' not found on server, aborting run.",
+                report_.environment);
   }
   log::notice(fmt::format("Environment '{}' not found on server, skipping initial pluginsync.", report_.environment));
 }
@@ -145,7 +146,7 @@ EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
                                       .content_type = "application/x-www-form-urlencoded",
                                       .body = form}),
                          "the server's catalog");
-  if (!catalog.data.is_hash()) throw Error("catalog-invalid", "the server's answer is no catalog");
+  if (!catalog.data.is_hash()) throw Error("catalog-malformed", "the server's answer is no catalog");
   return catalog;
 }
 
@@ -155,7 +156,7 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_server() {
     fetch_plugins();
     return request_catalog();
   } catch (const Error& error) {
-    if (error.name() == "environment-not-found") throw;
+    if (error.name() == errors::kEnvironmentNotFound) throw;
     log::error("Could not retrieve catalog from remote server: " + error.summary());
     return std::nullopt;
   }

@@ -45,7 +45,7 @@ std::optional<int64_t> seconds_to_wait(const HttpReply& reply) {
 std::optional<std::string> redirection(const HttpReply& reply, const std::string& from) {
   constexpr std::array kRedirects{301, 302, 307, 308};
   constexpr std::string_view kSecure = "https://";
-  if (std::find(kRedirects.begin(), kRedirects.end(), reply.status) == kRedirects.end()) return std::nullopt;
+  if (!contains(kRedirects, reply.status)) return std::nullopt;
   std::string target = reply.header("location");
   if (target.starts_with('/')) target.insert(0, from.substr(0, from.find('/', kSecure.size())));
   if (!target.starts_with(kSecure)) {

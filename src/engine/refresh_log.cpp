@@ -9,9 +9,9 @@
 #include "catalog/catalog.h"
 #include "engine/journals.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/process_lock.h"
 #include "support/text.h"
 #include "value/json.h"
 

@@ -22,7 +22,7 @@ bool is_needed_before_run(const ResourceType& type, Symbol name) {
 void check_attribute_names(const TypeSchema& schema, const CatalogResource& declaration) {
   for (const CatalogParameter& parameter : declaration.parameters) {
     if (schema.accepts(parameter.name)) continue;
-    throw Error("parameter-unknown", "{} has no parameter named '{}'", declaration.reference(), parameter.name.view())
+    throw Error("unknown-parameter", "{} has no parameter named '{}'", declaration.reference(), parameter.name.view())
         .at(declaration.location)
         .suggest(parameter.name, schema.attribute_names());
   }
@@ -48,7 +48,7 @@ ResourceType& Run::type_of(const CatalogResource& declaration, bool may_be_defin
   if (declaration.type == "Class" || (stated_container && declaration.type != "Stage")) return *find_type("component");
   if (ResourceType* type = find_type(declaration.type)) return *type;
   if (may_be_defined && kind == ResourceKind::Unstated) return *find_type("component");
-  Error unknown("type-unknown", "Resource type '{}' was not found, so {} cannot be applied", declaration.type.view(),
+  Error unknown("unknown-type", "Resource type '{}' was not found, so {} cannot be applied", declaration.type.view(),
                 declaration.reference());
   unknown.at(declaration.location);
   throw_if_former_core_type(unknown, declaration.type);

@@ -16,7 +16,6 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/number_text.h"
-#include "support/process_lock.h"
 #include "support/process_status.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -93,14 +92,14 @@ void disable_agent(const Settings& settings, std::string_view reason) {
   if (path_exists(path)) return;
   Hash data;
   data.set(kReasonKey, Value::string(reason));
-  make_directories(std::string(parent_path(path)));
+  make_parent_directories(path);
   write_file_atomically(path, to_lossy_json(Value::hash(std::move(data))));
 }
 
 void enable_agent(const Settings& settings) {
   const std::string path = settings.string("agent_disabled_lockfile");
   log::notice("Enabling Puppet.");
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) throw system_failure("remove", path);
+  remove_file(path);
 }
 
 std::optional<std::string> reason_for_disabling(const Settings& settings) {

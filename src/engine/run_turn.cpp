@@ -7,8 +7,9 @@
 #include "environment/settings.h"
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/file_lock.h"
+#include "support/files.h"
 #include "support/log.h"
-#include "support/process_lock.h"
 #include "support/process_status.h"
 
 namespace bunraku {
@@ -17,10 +18,9 @@ namespace {
 /// A run must be able to mend a full or read-only disk. It will say that it cannot keep its records there.
 Descriptor open_turn_file(const std::string& path) {
   try {
-    make_directories(std::string(parent_path(path)));
+    make_parent_directories(path);
     // Whoever can read the file can lock it, and so hold up every run.
-    Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    if (!file) throw system_failure("open", path);
+    Descriptor file = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, "open", S_IRUSR | S_IWUSR);
     return file;
   } catch (const Error& error) {
     log::warning("Cannot take turns with other runs: " + error.message());

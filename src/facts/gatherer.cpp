@@ -10,6 +10,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::facts {
@@ -165,8 +166,7 @@ std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
   add_keys(builtin_);
   add_keys(environment_);
   add_keys(external());
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_unique(names);
   return names;
 }
 

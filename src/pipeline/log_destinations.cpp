@@ -96,14 +96,14 @@ std::vector<std::unique_ptr<log::Sink>> open_log_destinations(const std::vector<
       throw unknown_log_destination(name);
     }
   }
-  if (!names.empty()) log::options().console = std::find(names.begin(), names.end(), "console") != names.end();
+  if (!names.empty()) log::options().console = contains(names, "console");
   return sinks;
 }
 
 Descriptor open_log_file(const std::string& path) {
   constexpr mode_t kLogMode = 0640;
   constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
-  make_directories(std::string(parent_path(path)));
+  make_parent_directories(path);
   Descriptor file(open(path.c_str(), kFlags | (geteuid() == 0 ? O_NOFOLLOW : 0), kLogMode));
   if (!file && errno == ELOOP) {
     // Through one descriptor, so that the link which is followed is the one whose owner was checked.

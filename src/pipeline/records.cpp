@@ -7,6 +7,7 @@
 #include "store/report_censor.h"
 #include "store/report_files.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -32,7 +33,7 @@ void replace_record(const std::string& path, std::string_view contents) {
 /// A record that cannot be written is logged, and does not fail the run.
 void write_record(const std::string& path, std::string_view contents) {
   try {
-    make_directories(std::string(parent_path(path)));
+    make_parent_directories(path);
     replace_record(path, contents);
   } catch (const Error& error) {
     log::error("Could not keep a record of this run: " + error.message());

@@ -1,7 +1,6 @@
 #include "support/file_trace.h"
 
 #include <cerrno>
-#include <utility>
 
 namespace bunraku {
 namespace {
@@ -13,8 +12,7 @@ FileTrace*& recording_trace() {
 
 }  // namespace
 
-FileTrace::Recording::Recording(FileTrace* trace) : outer_(std::exchange(recording_trace(), trace)) {}
-FileTrace::Recording::~Recording() { recording_trace() = outer_; }
+FileTrace::Recording::Recording(FileTrace* trace) : recording_(recording_trace(), trace) {}
 
 void FileTrace::note_read(const std::string& path, double seconds_ago) {
   FileTrace* trace = recording_trace();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "support/file_stamp.h"
+#include "support/scoped_value.h"
 #include "support/string_map.h"
 
 namespace bunraku {
@@ -18,12 +19,9 @@ class FileTrace {
   class Recording {
    public:
     explicit Recording(FileTrace* trace);
-    Recording(const Recording&) = delete;
-    Recording& operator=(const Recording&) = delete;
-    ~Recording();
 
    private:
-    FileTrace* outer_;
+    ScopedValue<FileTrace*> recording_;
   };
 
   /// A file is about to be read or a directory listed; or that happened within the last `seconds_ago`.

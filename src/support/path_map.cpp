@@ -89,11 +89,9 @@ std::string PathMap::walk(const std::string& path, bool stops_in_copy) const {
   return !walk.entered() ? path : end.empty() ? "/" : end;
 }
 
-PathMap::Use::Use(const PathMap* map) : outer_(std::exchange(map_in_use(), map)) {
+PathMap::Use::Use(const PathMap* map) : in_use_(map_in_use(), map) {
   if (map != nullptr) map->link_targets_.clear();
 }
-
-PathMap::Use::~Use() { map_in_use() = outer_; }
 
 bool paths_are_mapped() { return map_in_use() != nullptr; }
 

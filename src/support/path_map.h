@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/file_access.h"
+#include "support/scoped_value.h"
 #include "support/string_map.h"
 
 namespace bunraku {
@@ -34,12 +35,9 @@ class PathMap {
   class Use {
    public:
     explicit Use(const PathMap* map);
-    Use(const Use&) = delete;
-    Use& operator=(const Use&) = delete;
-    ~Use();
 
    private:
-    const PathMap* outer_;
+    ScopedValue<const PathMap*> in_use_;
   };
 
  private:

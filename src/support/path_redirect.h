@@ -2,9 +2,9 @@
 
 #include <cerrno>
 #include <string>
-#include <utility>
 
 #include "support/error.h"
+#include "support/scoped_value.h"
 
 namespace bunraku {
 
@@ -22,10 +22,7 @@ class PathRedirect {
   };
 
   /// With null, paths mean what they say.
-  explicit PathRedirect(Map* map) : outer_(std::exchange(current(), map)) {}
-  PathRedirect(const PathRedirect&) = delete;
-  PathRedirect& operator=(const PathRedirect&) = delete;
-  ~PathRedirect() { current() = outer_; }
+  explicit PathRedirect(Map* map) : in_use_(current(), map) {}
 
   static bool active() { return current() != nullptr; }
 
@@ -60,7 +57,7 @@ class PathRedirect {
     return same;
   }
 
-  Map* outer_;
+  ScopedValue<Map*> in_use_;
 };
 
 }  // namespace bunraku

@@ -9,6 +9,7 @@
 
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "value/json.h"
 
 namespace bunraku::transport {
@@ -115,8 +116,7 @@ void Channel::receive_bytes(int64_t size, FunctionRef<void(std::string_view)> si
 }
 
 void Channel::receive_file(int64_t size, const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (!file) throw system_failure("make", path);
+  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, "make", 0600);
   receive_bytes(size, [&](std::string_view piece) { write_all(file.get(), piece, path); });
 }
 

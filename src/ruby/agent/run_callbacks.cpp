@@ -41,7 +41,7 @@ Value create_resource(CallbackArguments given) {
   CatalogResource declaration = declaration_from(given, 0);
   for (auto& [name, value] : declaration.parameters) {
     const Array& sensitive = given.array(3);
-    if (std::find(sensitive.begin(), sensitive.end(), name.view()) != sensitive.end()) {
+    if (contains(sensitive, name.view())) {
       value = Value::make<Sensitive>(value);
     }
   }

@@ -63,7 +63,7 @@ void hide_pip_secrets(std::vector<std::string>& command, ProcessOptions& options
   // A requirements file is split as by a shell, and expands ${NAME}.
   constexpr std::string_view kUnfit = " \t\r\n\"\\{";
   // In the file, an index would also discard the further ones in pip.conf.
-  if (std::find(command.begin(), command.end(), "--isolated") == command.end()) {
+  if (!contains(command, "--isolated")) {
     for (const std::string& url : take_secret_values(command, {"--index-url", "-i"}, ""))
       options.environment.emplace_back("PIP_INDEX_URL", url);
     for (const std::string& url : take_secret_values(command, {"--proxy", ""}, ""))
