@@ -29,7 +29,7 @@ VertexId DependencyGraph::last_vertex_of(ResourceId resource) const {
 VertexId DependencyGraph::add_vertex(ResourceId resource, Role role, std::vector<uint32_t> position) {
   const auto id = static_cast<VertexId>(size());
   vertices_.push_back({.resource = resource, .role = role, .position = std::move(position)});
-  ready_.insert(ready_.end(), id);
+  if (started_) ready_.insert(id);
   return id;
 }
 
@@ -92,6 +92,9 @@ std::vector<VertexId> DependencyGraph::ready_while(FunctionRef<bool(VertexId)> w
 }
 
 std::optional<VertexId> DependencyGraph::take() {
+  if (!std::exchange(started_, true)) {
+    for (VertexId id = 0; id < size(); ++id) put_back(id);
+  }
   if (ready_.empty()) return std::nullopt;
   const VertexId id = *ready_.begin();
   ready_.erase(ready_.begin());

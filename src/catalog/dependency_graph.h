@@ -64,7 +64,7 @@ class DependencyGraph {
   /// For a container, its start. kNone if the resource is not in the graph.
   VertexId vertex_of(ResourceId resource) const;
 
-  /// The vertices that wait for nothing, first to last, as far as `wanted` holds for them.
+  /// The vertices that wait for nothing, first to last, as far as `wanted` holds for them. Only after a `take`.
   std::vector<VertexId> ready_while(FunctionRef<bool(VertexId)> wanted) const;
   /// Removes the first vertex that waits for nothing, if there is one.
   std::optional<VertexId> take();
@@ -102,7 +102,9 @@ class DependencyGraph {
   std::deque<Vertex> vertices_;
   std::vector<Edge> edges_;
   std::vector<VertexId> first_vertices_;  ///< By ResourceId.
+  /// Filled by the first `take`, since most vertices would only be put in and taken out while edges are added.
   std::set<VertexId, Earlier> ready_{Earlier{this}};
+  bool started_ = false;
 };
 
 }  // namespace bunraku

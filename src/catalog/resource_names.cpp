@@ -21,7 +21,15 @@ std::string name_of_key(const Array& key) {
   return name;
 }
 
+/// Whether `parse_title` would give the title back as the only key. Most resources are spared that call.
+bool is_own_key(std::string_view title, const TypeSchema& schema) {
+  return schema.core != nullptr && schema.key_attributes.size() == 1 && !title.empty() && !title.ends_with('/');
+}
+
 Array key_as_written(const CatalogResource& resource, const TypeSchema& schema) {
+  if (is_own_key(resource.title, schema) && resource.find(schema.namevar()) == nullptr &&
+      resource.find("name") == nullptr)
+    return {Value::string(resource.title)};
   CatalogResource implied;
   try {
     implied.parameters = schema.parse_title(resource.title);
@@ -39,10 +47,6 @@ Array key_as_written(const CatalogResource& resource, const TypeSchema& schema) 
   return key;
 }
 
-bool has_any_value(const Array& key) {
-  return std::any_of(key.begin(), key.end(), [](const Value& value) { return !value.is_undef(); });
-}
-
 }  // namespace
 
 std::optional<ResourceId> ResourceNames::add(ResourceId id, const CatalogResource& resource, const TypeSchema* schema,
@@ -57,7 +61,7 @@ std::optional<ResourceId> ResourceNames::add(ResourceId id, const CatalogResourc
   for (const std::string& alias : texts_of(unwrapped_parameter(resource, "alias"))) add_name(alias);
   if (schema != nullptr) {
     type.schema = schema;
-    if (schema->isomorphic && has_any_value(key)) add_name(name_of_key(key));
+    if (schema->isomorphic && !std::ranges::all_of(key, &Value::is_undef)) add_name(name_of_key(key));
   } else if (const Value* name = resource.find("name"); name != nullptr && resource.type != "Class") {
     type.by_name.try_emplace(ruby_to_s(*name), id);
   }
@@ -81,9 +85,9 @@ std::optional<ResourceId> ResourceNames::find(std::string_view type, std::string
   };
   if (const std::optional<ResourceId> found = named(title)) return found;
   if (entry->first == "Class") return named(applied_class_title(title));
-  if (candidates.schema == nullptr) return std::nullopt;
+  if (candidates.schema == nullptr || is_own_key(title, *candidates.schema)) return std::nullopt;
   const Array key = key_as_written({.title = std::string(title)}, *candidates.schema);
-  return has_any_value(key) ? named(name_of_key(key)) : std::nullopt;
+  return std::ranges::all_of(key, &Value::is_undef) ? std::nullopt : named(name_of_key(key));
 }
 
 std::optional<ResourceId> ResourceNames::find(std::string_view reference) const {
@@ -108,7 +112,9 @@ Array key_of(const CatalogResource& resource, const TypeSchema& schema) {
 }
 
 std::string normal_file_path(std::string_view path) {
-  return path.starts_with('/') ? absolute_path(path) : std::string(path);
+  // Nearly every path is normal already, and this runs twice for each file of a catalog.
+  const bool is_normal = !contains(path, "//") && !contains(path, "/.") && !path.ends_with('/');
+  return is_normal || !path.starts_with('/') ? std::string(path) : absolute_path(path);
 }
 
 }  // namespace bunraku

@@ -23,7 +23,7 @@ bool looks_published(const Module& module) {
 
 Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.root() + "/") {
   // Broken metadata draws a warning here, and is a finding later.
-  const QuietConsole quiet;
+  const ScopedValue<bool> quiet = quiet_console();
   const Repository& repository = tree.repository();
   const std::string prefix = (repository.root() + "/").substr(repository.top().size() + 1);
   for (const std::string& directory : environment.module_path()) {
@@ -53,12 +53,6 @@ std::vector<std::string> files_ending(const std::string& directory, std::initial
   });
   return files;
 }
-
-QuietConsole::QuietConsole() : was_on_(log::options().console) {
-  if (!log::enabled(log::Level::Info)) log::options().console = false;
-}
-
-QuietConsole::~QuietConsole() { log::options().console = was_on_; }
 
 void WarningTrap::write(const log::Entry& entry) {
   if (entry.level != log::Level::Warning || !site_.wrote(entry.location.path())) return;

@@ -6,8 +6,8 @@
 
 #include "environment/environment.h"
 #include "preview/code_tree.h"
-#include "support/error.h"
 #include "support/log.h"
+#include "support/scoped_value.h"
 
 namespace bunraku::preview {
 
@@ -31,16 +31,10 @@ class Site {
 /// The files below a directory that have one of the suffixes, sorted. Hidden ones, such as an editor's, are left out.
 std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> suffixes);
 
-/// Keeps the log off the terminal while it lives, unless --verbose is given.
-class QuietConsole {
- public:
-  QuietConsole();
-  QuietConsole(const QuietConsole&) = delete;
-  ~QuietConsole();
-
- private:
-  bool was_on_;
-};
+/// Keeps the log off the terminal while the result lives, unless --verbose is given.
+inline ScopedValue<bool> quiet_console() {
+  return {log::options().console, log::options().console && log::enabled(log::Level::Info)};
+}
 
 /// Keeps the warnings about the site's own files that are logged while it lives, and keeps all off the terminal.
 class WarningTrap final : private log::Sink {
@@ -54,7 +48,7 @@ class WarningTrap final : private log::Sink {
   void write(const log::Entry& entry) override;
 
   const Site& site_;
-  QuietConsole quiet_;
+  ScopedValue<bool> quiet_ = quiet_console();
 };
 
 }  // namespace bunraku::preview

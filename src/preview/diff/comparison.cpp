@@ -82,18 +82,14 @@ void Comparison::start_ready_nodes() {
     start_round(started_++);
 }
 
-std::optional<Failure> Comparison::failure_of(const Trial& trial) const {
-  using enum Failure::State;
-  const auto& [before, after] = trial.latest;
-  if (after.problem) return Failure{before.problem && !before_is_fixed_ ? Continues : Starts, *after.problem};
-  if (before.problem) return Failure{before_is_fixed_ ? Unmatched : Ends, *before.problem};
-  return std::nullopt;
-}
-
-void Comparison::judge_failure(uint32_t node, Failure failure) {
+/// For a node of which at least one side has a problem.
+void Comparison::judge_failure(uint32_t node) {
   Trial& trial = trials_.at(node);
   const auto& [before, after] = trial.latest;
+  using enum Failure::State;
   using enum SideResult::Status;
+  Failure failure = after.problem ? Failure{before.problem && !before_is_fixed_ ? Continues : Starts, *after.problem}
+                                  : Failure{before_is_fixed_ ? Unmatched : Ends, *before.problem};
   if (before.status == FailedWithStandIns || after.status == FailedWithStandIns) {
     trial = {.has_real_values = true, .with_stand_ins = std::move(failure)};
     return start_round(node);
@@ -107,15 +103,17 @@ void Comparison::judge_failure(uint32_t node, Failure failure) {
 
 void Comparison::judge(uint32_t node) {
   const Trial& trial = trials_.at(node);
-  if (std::optional<Failure> failure = failure_of(trial)) return judge_failure(node, std::move(*failure));
   const auto& [before, after] = trial.latest;
+  if (before.problem || after.problem) return judge_failure(node);
   const SnapshotPair latest{*before.snapshot, *after.snapshot};
   Changes changes =
       trial.rounds == 1
           ? comparer_.compare(latest)
           : comparer_.compare(latest, {*trial.earlier[kOldSide].snapshot, *trial.earlier[kNewSide].snapshot});
   if (!needs_another_round(node, changes)) {
-    if (trial.rounds > 1) remember(node, changes);
+    for (const Change& change : changes) {
+      if (trial.rounds > 1 && !is_unstable(change)) ++times_held_[fingerprint_of(change, tally_.nodes()[node])];
+    }
     conclude(node, {.changes = std::move(changes)});
   } else if (before_is_fixed_ && trial.rounds == 1) {
     // Puppet's catalog has the time when it was made, and ours show that they have one only if the clock moves on.
@@ -138,12 +136,6 @@ bool Comparison::needs_another_round(uint32_t node, const Changes& changes) {
     if (held != times_held_.end() && held->second >= kTimesToHold) return false;
     return rounds == 1 || (rounds < kMostRounds && unstable_.contains(subject_of(change, name)));
   });
-}
-
-void Comparison::remember(uint32_t node, const Changes& changes) {
-  for (const Change& change : changes) {
-    if (!is_unstable(change)) ++times_held_[fingerprint_of(change, tally_.nodes()[node])];
-  }
 }
 
 // In the order of the nodes, so that the result does not depend on which worker was quicker.

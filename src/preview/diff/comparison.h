@@ -42,10 +42,8 @@ class Comparison final : private WorkerPool::Task {
   void start_round(uint32_t node);
   void start_ready_nodes();
   void judge(uint32_t node);
-  std::optional<Failure> failure_of(const Trial& trial) const;
-  void judge_failure(uint32_t node, Failure failure);
+  void judge_failure(uint32_t node);
   bool needs_another_round(uint32_t node, const std::vector<Change>& changes);
-  void remember(uint32_t node, const std::vector<Change>& changes);
   void conclude(uint32_t node, NodeDifference difference);
 
   Side* sides_[2];
