@@ -1,5 +1,7 @@
 #include "preview/why/answer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "preview/encrypted_values.h"
