@@ -2,9 +2,8 @@
 
 #include "catalog/core_types.h"
 
-#include <algorithm>
-
 #include "catalog/autorequire.h"
+#include "support/ranges.h"
 
 namespace bunraku {
 namespace {
@@ -366,8 +365,7 @@ constexpr Attribute kMetaparameters[] = {
 
 template <class Row>
 const Row* find_row(std::span<const Row> rows, std::string_view name) {
-  const auto found = std::ranges::find(rows, name, &Row::name);
-  return found != rows.end() ? &*found : nullptr;
+  return find_where(rows, [&](const Row& row) { return row.name == name; });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/versions.h"
 
 namespace bunraku::ruby {
@@ -48,7 +49,7 @@ log::Level level_named(std::string_view name) {
 }
 
 /// The level, message, source, file, line and tags.
-Value write_log_entry(CallbackArguments given) {
+void write_log_entry(CallbackArguments given) {
   log::Entry entry{.level = level_named(given.string(0)),
                    .source = std::string(given.string(2)),
                    .message = std::string(given.string(1))};
@@ -59,13 +60,10 @@ Value write_log_entry(CallbackArguments given) {
     if (tag.is_string()) entry.tags.emplace_back(tag.as_string());
   }
   log::write(entry);
-  return {};
 }
 
 Value list_setting_names(CallbackArguments /*given*/) {
-  Array names;
-  for (const SettingDefinition& setting : all_settings()) names.push_back(Value::string(setting.name));
-  return Value::array(std::move(names));
+  return Value::strings(strings_of(all_settings(), &SettingDefinition::name));
 }
 
 Value read_setting(CallbackArguments given) {
@@ -88,9 +86,7 @@ Value describe_environment(CallbackArguments /*given*/) {
 }
 
 Value list_module_names(CallbackArguments /*given*/) {
-  Array names;
-  for (const Module* module : used_environment().modules()) names.push_back(Value::string(module->name()));
-  return Value::array(std::move(names));
+  return Value::strings(strings_of(used_environment().modules(), &Module::name));
 }
 
 Value find_module_directory(CallbackArguments given) {
