@@ -105,11 +105,9 @@ Inventory* Classifier::inventory() {
     inventory_ = std::make_unique<Inventory>(settings_.string("inventory"));
     inventory_->use_saved_facts(saved_facts_);
   }
+  if (stale_) inventory_->refresh();
+  stale_ = false;
   return inventory_.get();
-}
-
-void Classifier::refresh() {
-  if (inventory_ != nullptr) inventory_->refresh();
 }
 
 Classification Classifier::classify(std::string_view node_name, FactsOnDemand facts) {

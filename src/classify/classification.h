@@ -53,8 +53,8 @@ class Classifier {
 
   /// Null unless `node_terminus` is `inventory`.
   Inventory* inventory();
-  /// As that of Inventory; it does nothing for other classifiers.
-  void refresh();
+  /// Has an inventory check its files again at its next use, which is where a mistake in them is reported.
+  void refresh() { stale_ = inventory_ != nullptr; }
 
   /// Throws Error if the classifier fails. No fact is resolved that it does not read.
   Classification classify(std::string_view node_name, FactsOnDemand facts);
@@ -66,6 +66,7 @@ class Classifier {
   const Settings& settings_;
   SavedFacts* saved_facts_;
   std::unique_ptr<Inventory> inventory_;
+  bool stale_ = false;
 };
 
 }  // namespace bunraku

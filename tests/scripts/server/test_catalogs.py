@@ -105,6 +105,9 @@ class Compiling(ServerTest):
         self.assertEqual(node.catalog(facts={"colour": "red"}).notices, ["red"])
         site.write(f"conf/inventory/nodes/{A}.yml", "applications: [c]\nparameters: {'c::p': edited}")
         self.assertEqual(node.catalog().notices, ["edited"])
+        site.write("conf/inventory/reclass-config.yml", "nodes_uri: [")
+        self.expect(node.catalog(facts={"colour": "blue"}), 500, "reclass-config.yml")
+        self.assertIn(A, site.run("query", "inventory[certname] { facts.colour = 'blue' }").stdout)
 
     def test_static_catalogs(self):
         site = self.new_site(code_id_command="$confdir/id", code_content_command="$confdir/content")
