@@ -60,9 +60,17 @@ void write_report_file(const std::string& directory, std::string_view yaml) {
 void log_report(std::string_view node, const Value& report) {
   for (const Value& line : flatten(report.get("logs"))) {
     if (!line.is_hash()) continue;
-    log::write({.level = log::parse_level(display(line.get("level"))).value_or(log::Level::Notice),
-                .source = fmt::format("//{}/{}", node, display(line.get("source"))),
-                .message = display(line.get("message"))});
+    log::Entry entry{.level = log::parse_level(display(line.get("level"))).value_or(log::Level::Notice),
+                     .source = fmt::format("//{}/{}", node, display(line.get("source"))),
+                     .message = display(line.get("message"))};
+    if (const Value file = line.get("file"); file.is_string()) {
+      entry.location = location_at_line(file.as_string(), static_cast<int>(line.get("line").integer_or()));
+    }
+    // A JSON log adds the level as a tag again.
+    for (const Value& tag : flatten(line.get("tags"))) {
+      if (tag.is_string() && tag.as_string() != log::level_name(entry.level)) entry.tags.emplace_back(tag.as_string());
+    }
+    log::write(entry);
   }
 }
 

@@ -26,6 +26,12 @@ holds reloads reloaded
 grep -q '(notice): Applied catalog' run.log || fail 'the log file is empty'
 grep -q '^status: unchanged' var/state/last_run_report.yaml || fail 'the report is wrong'
 
+# What `reports = log` repeats keeps its file, line and tags.
+echo "notify { 'repeated': tag => 'marked' }" >site.pp
+apply 2 --reports log --logdest "$T/run.jsonl"
+grep "defined 'message'" run.jsonl | sed -E 's/"(source|time)":"[^"]*"//g' | uniq -c >counted
+grep -q '^ *2 .*"marked".*site.pp","line":1}' counted || fail "the two lines differ: $(cat counted)"
+
 # A mistake anywhere in a manifest changes nothing.
 for mistake in "file { 'relative': }" "notify { 'n': schedule => 'none' }" "file { \"\${t}/b\": backup => 'none' }" \
   "file { \"\${t}//first/\": }" "exec { 'unqualified': }" "notify { 'n': require => Notify['n'] }"; do
