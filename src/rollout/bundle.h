@@ -16,7 +16,7 @@ struct Catalog;
 
 namespace bunraku::rollout {
 
-// The parts of a bundle, as directories on the node.
+// The parts of a bundle, as directories on the node. The first two are named as in a module.
 inline constexpr std::string_view kBundleLibraries = "lib";
 inline constexpr std::string_view kBundleFacts = "facts.d";
 inline constexpr std::string_view kBundleFiles = "files";
@@ -51,10 +51,8 @@ class Bundle {
 /// The node's side of `send`: writes one file below `directory`.
 void unpack_file(transport::Channel& channel, const transport::Message& file, const std::string& directory);
 
-/// Adds the modules' external facts, and their Ruby but for functions.
+/// Adds the modules' external facts and Ruby, by the rules of plugin sync.
 void add_plugins(Bundle& bundle, const Environment& environment, bool with_custom_facts);
-/// Adds the modules' functions if the catalog has a Deferred value.
-void add_deferred_functions(Bundle& bundle, const Environment& environment, const Catalog& catalog);
 /// Whether a module that is not vendored has custom facts.
 bool has_own_custom_facts(const Environment& environment);
 

@@ -1,29 +1,31 @@
-// The modules' plugins. Ruby can load anything, so every module's `lib` goes, as in plugin sync. A node keeps no copy
-// between runs, so the parts that only a compiler uses are left out.
+// The modules' plugins. Ruby can load anything, so a node gets what plugin sync would give it.
 
 #include <algorithm>
 
-#include "catalog/catalog.h"
-#include "engine/late_parameters.h"
-#include "environment/environment.h"
+#include "environment/served_paths.h"
+#include "environment/settings.h"
 #include "rollout/bundle.h"
+#include "support/log.h"
+#include "support/text.h"
 
 namespace bunraku::rollout {
 namespace {
 
-engine::TreeOptions whole_tree() {
-  return {.links = {.follow_last = true, .trusted = true}, .ignore = {".git", ".svn", ".hg"}, .most_files = -1};
-}
-
-/// In the order in which Ruby would search them, less what is below the directories `left_out`.
-void add_libraries(Bundle& bundle, const Environment& environment, std::vector<std::string_view> left_out) {
-  left_out.insert(left_out.end(), {"puppet/reports/", "puppet/indirector/"});
-  for (const std::string& library : environment.library_directories()) {
-    for (const engine::TreeEntry& entry : engine::list_tree(library, whole_tree())) {
-      const std::string& path = entry.relative_path;
-      const auto holds = [&](std::string_view directory) { return (path + "/").starts_with(directory); };
-      if (std::ranges::any_of(left_out, holds)) continue;
-      bundle.add(join_path(kBundleLibraries, path), join_path(library, path), entry.status);
+/// Adds a module's `lib` or `facts.d`, less the paths in the bundle that are within one of `left_out`.
+void add_directory(Bundle& bundle, const std::string& source, const engine::TreeOptions& options, ServedPaths& served,
+                   std::vector<std::string> left_out) {
+  const std::optional<std::string> top = real_path_of(source);
+  const bool top_is_served = top && served.holds(*top);
+  for (const engine::TreeEntry& entry : engine::list_tree(source, options)) {
+    const std::string path = join_path(base_name(source), entry.relative_path);
+    if (std::ranges::any_of(left_out, [&](const std::string& other) { return is_within(path, other); })) continue;
+    const std::string file = join_path(source, entry.relative_path);
+    const std::optional<std::string> real = real_path_of(file);
+    if (real && ((top_is_served && is_within(*real, *top)) || served.holds(*real))) {
+      bundle.add(path, file, entry.status);
+    } else {
+      log::warning(fmt::format("not sending {}: a link leads nowhere, or to something that is not served", file));
+      left_out.push_back(path);
     }
   }
 }
@@ -31,27 +33,24 @@ void add_libraries(Bundle& bundle, const Environment& environment, std::vector<s
 }  // namespace
 
 void add_plugins(Bundle& bundle, const Environment& environment, bool with_custom_facts) {
-  for (const Module* module : environment.modules()) {
-    bundle.add_tree(std::string(kBundleFacts), module->path() + "/facts.d", whole_tree());
+  engine::TreeOptions options{.links = {.follow_last = true, .trusted = true}, .most_files = -1};
+  const std::string ignored = environment.settings().string("pluginsignore");
+  for (const std::string_view pattern : split(ignored, " ")) options.ignore.emplace_back(pattern);
+  // A node keeps no copy between runs, so what only a server uses is left out.
+  std::vector<std::string> left_out{"lib/puppet/reports", "lib/puppet/indirector"};
+  if (!with_custom_facts) left_out.emplace_back("lib/facter");
+  ServedPaths served(environment);
+  for (const Module& module : synced_modules(environment)) {
+    for (const std::string_view directory : {kBundleFacts, kBundleLibraries}) {
+      add_directory(bundle, join_path(module.path(), directory), options, served, left_out);
+    }
   }
-  std::vector<std::string_view> left_out{"puppet/functions/", "puppet/parser/"};
-  if (!with_custom_facts) left_out.emplace_back("facter/");
-  add_libraries(bundle, environment, std::move(left_out));
-}
-
-void add_deferred_functions(Bundle& bundle, const Environment& environment, const Catalog& catalog) {
-  const auto is_deferred = [](const CatalogParameter& parameter) { return engine::holds_deferred(parameter.value); };
-  const auto has_deferred = [&](const CatalogResource& resource) {
-    return std::ranges::any_of(resource.parameters, is_deferred);
-  };
-  // A function may call any other, and so may a deferred template.
-  if (std::ranges::any_of(catalog.resources, has_deferred)) add_libraries(bundle, environment, {"facter/"});
 }
 
 bool has_own_custom_facts(const Environment& environment) {
   const std::string vendored = environment.settings().string("vendormoduledir");
-  return std::ranges::any_of(environment.library_directories(), [&](const std::string& library) {
-    return is_directory(library + "/facter") && parent_path(parent_path(library)) != vendored;
+  return std::ranges::any_of(environment.modules(), [&](const Module* module) {
+    return is_directory(module->path() + "/lib/facter") && parent_path(module->path()) != vendored;
   });
 }
 

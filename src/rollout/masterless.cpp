@@ -156,7 +156,6 @@ class MasterlessRun {
     decrypted_ = compiler.hiera().decryptor().decrypted();
     catalog_json_ = catalog_to_json(catalog, work_.settings.boolean("rich_data") ? DataForm::Rich : DataForm::Text);
     environment.pin().restore_paths(catalog_json_);
-    add_deferred_functions(bundle_, environment, catalog);
     sources_ = add_catalog_sources(bundle_, environment, catalog);
     work_.enter(NodeState::Sending);
     send_bundle(environment);

@@ -44,6 +44,14 @@ Outcome Outcome::disabled(std::string_view reason) {
   return {NodeState::Disabled, fmt::format("skipped, for the reason '{}'", reason)};
 }
 
+Outcome Outcome::of_error(const Error& error) {
+  if (error.name() == errors::kNodeDisabled) return disabled(error.message());
+  const NodeState state = error.name() == errors::kUnreachable ? NodeState::Unreachable
+                          : error.name() == errors::kTimedOut  ? NodeState::TimedOut
+                                                               : NodeState::Failed;
+  return {state, error.render()};
+}
+
 std::string Outcome::pack() const {
   return packed(state, detail) + (tally ? packed(tally->changed, tally->failed, tally->pending) : "");
 }
@@ -60,15 +68,8 @@ Outcome Outcome::of_job(const WorkerPool::Outcome& job, NodeState last) {
   using enum WorkerPool::Ending;
   if (job.ending == Answered) return unpack(job.text);
   if (job.ending == TimedOut) return {NodeState::TimedOut, fmt::format("the node was still {}", state_name(last))};
-  if (!job.error) {
-    return {NodeState::Failed, fmt::format("the controller's worker for this node crashed while {}", state_name(last))};
-  }
-  const std::string_view name = job.error->name();
-  if (name == errors::kNodeDisabled) return disabled(job.error->message());
-  const NodeState state = name == errors::kUnreachable ? NodeState::Unreachable
-                          : name == errors::kTimedOut  ? NodeState::TimedOut
-                                                       : NodeState::Failed;
-  return {state, job.error->render()};
+  if (job.error) return of_error(*job.error);
+  return {NodeState::Failed, fmt::format("the controller's worker for this node crashed while {}", state_name(last))};
 }
 
 }  // namespace bunraku::rollout

@@ -63,6 +63,7 @@ struct Outcome {
   std::optional<Tally> tally;
 
   static Outcome disabled(std::string_view reason);
+  static Outcome of_error(const Error& error);
   /// For passing from a worker to the rollout.
   std::string pack() const;
   static Outcome unpack(std::string_view bytes);

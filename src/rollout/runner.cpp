@@ -135,8 +135,14 @@ class StageRunner final : WorkerPool::Task {
     Unpacker in(bytes);
     const NodeRun& node = stage_run_.nodes[in.get<size_t>()];
     const NodeWork work{settings_, stage_, node.name, node.environment, *this};
-    if (const Job job = in.get<Job>(); job != Job::Converge) return await_readiness(work, job == Job::CheckOnce).pack();
-    return (stage_.options.mode == Mode::Agent ? converge_agent(work) : converge_masterless(work, copy_)).pack();
+    const Job job = in.get<Job>();
+    try {
+      if (job != Job::Converge) return await_readiness(work, job == Job::CheckOnce).pack();
+      return (stage_.options.mode == Mode::Agent ? converge_agent(work) : converge_masterless(work, copy_)).pack();
+    } catch (const Error& error) {
+      // Only this process has the whole files, in which rendering looks for invisible characters.
+      return Outcome::of_error(error).pack();
+    }
   }
 
   std::string check_once() {

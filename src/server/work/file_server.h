@@ -9,9 +9,9 @@
 
 #include "engine/files/checksum.h"
 #include "environment/environment.h"
+#include "environment/served_paths.h"
 #include "pipeline/local_files.h"
 #include "server/message.h"
-#include "server/work/served_paths.h"
 #include "value/value.h"
 
 namespace bunraku::server {

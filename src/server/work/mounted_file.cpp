@@ -5,7 +5,6 @@
 
 #include <cerrno>
 
-#include "server/work/served_paths.h"
 #include "support/clock.h"
 #include "support/directories.h"
 #include "support/error.h"

@@ -6,11 +6,10 @@
 #include <vector>
 
 #include "engine/files/checksum.h"
+#include "environment/served_paths.h"
 #include "support/files.h"
 
 namespace bunraku::server {
-
-class ServedPaths;
 
 /// Where the links in one mount may lead.
 struct Boundary {

@@ -185,13 +185,14 @@ class Bundles(SiteTest):
         self.assertIn('this source was not sent', self.bunraku('run', A, status=1))
         self.assertUntouched(A)
 
-    def test_facts_types_and_their_libraries_travel_and_functions_do_not(self) -> None:
+    def test_facts_types_functions_and_their_libraries_travel(self) -> None:
         self.module('shared/lib/puppet_x/shared.rb', "module Shared; WORD = 'shared'; end")
         self.module('seer/lib/facter/seen.rb', '''
             require File.join('puppet_x', 'shared')
+            require 'puppet/functions/seer/host'
             puts 'chatter'
-            Facter.add(:seen) { setcode { "#{Shared::WORD} on #{File.read('/etc/hostname').strip}" } }''')
-        self.module('seer/lib/puppet/functions/seer/only_here.rb', '# For the compiler.')
+            Facter.add(:seen) { setcode { "#{Shared::WORD} on #{SEER_HOST}" } }''')
+        self.module('seer/lib/puppet/functions/seer/host.rb', "SEER_HOST = File.read('/etc/hostname').strip")
         self.module('seer/facts.d/told.sh', '#!/bin/sh\necho told=$(hostname)\n', 0o755)
         for name in 'note', 'unused':
             self.module(f'{name}/lib/puppet/type/{name}.rb', f'''
@@ -206,8 +207,26 @@ class Bundles(SiteTest):
         self.bunraku('run', B)
         self.assertHolds(B, 'note', 'shared on b, told b')
         self.assertEqual(bundle_files(B),
-                         ['facts.d/told.sh', 'lib/facter/seen.rb', 'lib/puppet/type/note.rb',
-                          'lib/puppet/type/unused.rb', 'lib/puppet_x/shared.rb'])
+                         ['facts.d/told.sh', 'lib/facter/seen.rb', 'lib/puppet/functions/seer/host.rb',
+                          'lib/puppet/type/note.rb', 'lib/puppet/type/unused.rb', 'lib/puppet_x/shared.rb'])
+
+    def test_nothing_is_sent_that_plugin_sync_would_not_send(self) -> None:
+        for name in 'm/lib/own.rb', 'm/lib/CVS/Root', 'm/data/secret.yaml', 'm/files/shared', 'm.old/lib/old.rb':
+            self.module(name, '')
+        self.write('synced/controller.rb', '')
+        library = next(self.site.rglob('own.rb')).parent
+        for name, target in ('data', '../data'), ('outside', self.site / 'synced'), ('shared', '../files/shared'):
+            (library / name).symlink_to(target)
+        self.manifest(KEEP_BUNDLE)
+        output = self.bunraku('run', B, f'--libdir={self.site}/synced')
+        self.assertEqual(bundle_files(B), ['lib/own.rb', 'lib/shared'])
+        self.assertRegex(output, 'not sending .*/lib/data: a link')
+
+    def test_an_invisible_character_on_an_earlier_line_is_named(self) -> None:
+        self.write('conf/hiera.yaml', 'version: 5\nhierarchy: [{name: all, path: all.yaml}]\n')
+        self.write('conf/data/all.yaml', 'first: 1\nsecond:\u00a02\nthird: 3\n')
+        self.manifest("notice(lookup('third'))")
+        self.assertIn('line 2 has a no-break space', self.bunraku('run', A, status=1))
 
     @needs('vendored')
     def test_vendored_modules_work_on_a_node_that_has_none(self) -> None:

@@ -6,7 +6,7 @@
 
 #include "environment/environment.h"
 
-namespace bunraku::server {
+namespace bunraku {
 
 /// The copies that compiles use: the winners on the module path, then the vendored ones, which need not be on it.
 std::vector<Module> synced_modules(const Environment& environment);
@@ -29,4 +29,4 @@ class ServedPaths {
   std::optional<std::vector<std::string>> modules_;  ///< Their real paths.
 };
 
-}  // namespace bunraku::server
+}  // namespace bunraku

@@ -1,4 +1,4 @@
-#include "server/work/served_paths.h"
+#include "environment/served_paths.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include "support/text.h"
 #include "value/yaml.h"
 
-namespace bunraku::server {
+namespace bunraku {
 namespace {
 
 /// Any node may ask for these by name.
@@ -95,4 +95,4 @@ bool ServedPaths::holds(const std::string& real_path) {
   return std::ranges::none_of(names, is_private_name) && std::ranges::none_of(private_paths(module), overlaps);
 }
 
-}  // namespace bunraku::server
+}  // namespace bunraku
