@@ -27,7 +27,7 @@ module Bunraku
       end
 
       # The value and its weight.
-      def resolve(name, least_weight) = find(name)&.resolve(least_weight) || [nil, 0]
+      def resolve(name, least_weight) = find(name)&.resolve(least_weight)
 
       # The block gives the gatherer's answer, which holds unless the fact has been flushed.
       def fresh_value(name)

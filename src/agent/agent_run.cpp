@@ -10,7 +10,7 @@
 #include "agent/environment_run.h"
 #include "engine/run_lock.h"
 #include "engine/run_turn.h"
-#include "support/memory_file.h"
+#include "support/files.h"
 #include "support/packing.h"
 
 namespace bunraku::remote {

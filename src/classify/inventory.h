@@ -53,7 +53,7 @@ struct InventoryNode {
   /// One line of an inventory file, and whose file that is.
   struct Origin {
     std::string class_name;  ///< Empty for the node's own file, and for a class mapping.
-    Location place;
+    Location location;
   };
   /// The line that lists the application which is this Puppet class, then the line that brought in that line's class,
   /// and so on up to the node's file. Empty if no application is that class.

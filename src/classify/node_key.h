@@ -11,7 +11,7 @@ namespace bunraku {
 struct NodeKey {
   std::string name;
   Value value;
-  Location place;  ///< Unknown unless a file set it.
+  Location location;  ///< Unknown unless a file set it.
 };
 
 }  // namespace bunraku

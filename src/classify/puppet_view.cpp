@@ -43,13 +43,14 @@ Classification classification_of(InventoryNode node) {
   for (const auto& [key, value] : node.parameters.as_hash()) {
     const std::string_view name = key.as_string();
     if (is_reserved_variable(name)) {
-      const Location location = node.origins_of_parameter(name).front().place;
+      const Location location = node.origins_of_parameter(name).front().location;
       const std::string message = fmt::format("Puppet reserves ${}, so it does not get this parameter", name);
       log::warning_once(message + location.describe(), message, location);
     } else if (!contains(name, "::")) {
       result.parameters.set(key, as_puppet_data(value));
     } else if (!value.is_undef()) {
-      result.keys.push_back({std::string(name), as_puppet_data(value), node.origins_of_parameter(name).front().place});
+      result.keys.push_back(
+          {std::string(name), as_puppet_data(value), node.origins_of_parameter(name).front().location});
     }
   }
   result.inventory_node = std::make_shared<const InventoryNode>(std::move(node));

@@ -3,7 +3,6 @@
 #include "support/error.h"
 #include "support/function_ref.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 
 namespace bunraku::cli {
 

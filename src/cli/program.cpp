@@ -16,7 +16,6 @@
 #include "pipeline/own_command.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/process.h"
 #include "support/ranges.h"
 #include "support/terminal.h"

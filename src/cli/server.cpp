@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "pipeline/log_destinations.h"
-#include "support/log_escaping.h"
+#include "support/log.h"
 
 namespace bunraku::cli {
 namespace {

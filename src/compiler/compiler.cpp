@@ -39,7 +39,7 @@ Compiler::Compiler(Loader& loader, NodeData node)
       collectors_(std::make_unique<Collectors>(*this)),
       overrides_(std::make_unique<Overrides>(*this)),
       relationships_(std::make_unique<Relationships>()) {
-  for (const NodeKey& key : node_.keys) hiera_->give_key(key.name, key.value, key.place);
+  for (const NodeKey& key : node_.keys) hiera_->give_key(key.name, key.value, key.location);
   add_built_in_resources();
   loader_.definitions().set_top_scope(&top_scope());
   loader_.ruby().begin_compile(*this);

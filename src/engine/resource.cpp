@@ -5,7 +5,7 @@
 #include "catalog/wire.h"
 #include "engine/attributes.h"
 #include "engine/run.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/scoped_value.h"
 #include "support/text.h"
 #include "value/binary.h"

@@ -4,7 +4,7 @@
 #include "engine/files/source.h"
 #include "engine/types/native_types.h"
 #include "environment/settings.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/text.h"
 #include "value/secrets.h"
 

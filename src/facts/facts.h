@@ -20,20 +20,15 @@ class Settings;
 /// implementation should start Ruby only in `load`.
 class CustomFacts {
  public:
-  struct Resolved {
-    Value value;  ///< Undef if no resolution gave one.
-    int64_t weight = 0;
-  };
-
   virtual ~CustomFacts() = default;
   /// Runs the files, logging those that fail. Called at most once. `Facter.value` should call `facts.query`, which may
   /// come back to `resolve`, even while the files are loading.
   virtual void load(const std::vector<std::string>& files, Facts& facts) = 0;
   /// The facts defined so far, in lower case.
   virtual std::vector<std::string> names() = 0;
-  /// The value of the heaviest suitable resolution that gives one, among those that weigh `least_weight` or more.
-  /// Logs failures and does not throw. Facts weighs the result against core and external facts, and keeps it.
-  virtual Resolved resolve(std::string_view name, int64_t least_weight) = 0;
+  /// The value of the heaviest suitable resolution that gives one, among those that weigh `least_weight` or more;
+  /// otherwise undef. Logs failures and does not throw.
+  virtual Value resolve(std::string_view name, int64_t least_weight) = 0;
 };
 
 /// Where live facts come from, besides the core resolvers.
@@ -48,7 +43,7 @@ struct FactSources {
   bool default_external_directories = true;
   bool external = true;
   bool blocklist = true;
-  /// facter.conf; empty for its usual places.
+  /// facter.conf; empty for its usual paths.
   std::string config_file;
 };
 

@@ -142,7 +142,7 @@ Value Gatherer::custom_fact(std::string_view name, int64_t least_weight, Facts& 
   if (loading_ == Loading::NotStarted && !index_.may_define(name)) return {};
   load_custom(owner);
   if (!custom_names_.contains(name) || !resolving_.emplace(name).second) return {};
-  Value value = sources_.custom->resolve(name, least_weight).value;
+  Value value = sources_.custom->resolve(name, least_weight);
   resolving_.erase(std::string(name));
   return value;
 }

@@ -11,7 +11,7 @@
 #include "ruby/agent/extensions.h"
 #include "store/stored_secrets.h"
 #include "support/error.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 
 namespace bunraku {
 namespace {

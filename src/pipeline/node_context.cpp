@@ -8,6 +8,7 @@
 #include "ruby/agent/facts.h"
 #include "support/child.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -91,8 +92,7 @@ std::vector<std::string> NodeContext::resource_type_names() {
   for (const CoreType& core : core_types()) {
     if (!core.doc.empty()) names.emplace_back(core.name);
   }
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_unique(names);
   return names;
 }
 

@@ -16,7 +16,7 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/frame_channel.h"
-#include "support/log_escaping.h"
+#include "support/log.h"
 #include "support/process_tree.h"
 
 namespace bunraku {

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include "support/invisible.h"
-#include "support/log_escaping.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -69,15 +68,15 @@ std::string Error::summary() const {
   return with_location(message_, location_) + (blame.empty() ? "" : "; " + blame);
 }
 
-std::string Error::render() const { return join(rendered_lines(*this), "\n"); }
+std::string Error::render() const { return join(lines(), "\n"); }
 
-std::vector<std::string> rendered_lines(const Error& error) {
-  std::vector<std::string> lines{error.summary()};
-  const std::string excerpt = error.location().excerpt();
+std::vector<std::string> Error::lines() const {
+  std::vector<std::string> lines{summary()};
+  const std::string excerpt = location_.excerpt();
   if (!excerpt.empty()) {
     for (const std::string_view line : split(excerpt, "\n")) lines.emplace_back(line);
   }
-  for (const Error::Note& note : error.notes()) lines.push_back("  " + with_location(note.text, note.location));
+  for (const Note& note : notes_) lines.push_back("  " + with_location(note.text, note.location));
   return lines;
 }
 

@@ -52,7 +52,9 @@ class Error : public std::exception {
 
   /// The message and its location, on one line.
   std::string summary() const;
-  /// The summary, the source line with a caret, and the notes.
+  /// The summary, the two lines of the source with a caret, and each note with its indentation.
+  std::vector<std::string> lines() const;
+  /// Those lines as one string.
   std::string render() const;
 
  private:

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <sys/mman.h>
 #include <memory>
 #include "support/error.h"
 #include "support/file_access.h"
@@ -239,5 +240,13 @@ bool is_within(std::string_view path, std::string_view directory) {
 }
 
 std::string program_path() { return require_real_path("/proc/self/exe"); }
+
+Descriptor memory_file(std::string_view bytes) {
+  Descriptor file(memfd_create("bunraku", MFD_CLOEXEC));
+  if (!file) throw system_failure("create", "a file in memory");
+  write_all(file.get(), bytes, "a file in memory");
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
 
 }  // namespace bunraku

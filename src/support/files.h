@@ -64,6 +64,10 @@ bool is_directory(const std::string& path);
 /// The names in a directory, sorted by bytes; none if it is absent.
 std::vector<std::string> list_directory(const std::string& path);
 
+/// A file that is in no directory and needs no disk, open at its start. As a child's input, it can neither block nor
+/// signal us if the child reads little of it. Throws Error.
+Descriptor memory_file(std::string_view bytes = {});
+
 // These work on the string alone.
 std::string join_path(std::string_view directory, std::string_view name);
 std::string_view parent_path(std::string_view path);

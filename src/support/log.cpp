@@ -8,9 +8,8 @@
 #include <cstdio>
 
 #include "support/invisible.h"
-#include "support/known_secrets.h"
-#include "support/log_escaping.h"
 #include "support/printable.h"
+#include "support/redactor.h"
 #include "support/string_map.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -115,7 +114,7 @@ void write(const Entry& entry) {
 
 void diagnostic(const Error& error, std::string_view context) {
   if (!enabled(Level::Err)) return;
-  std::vector<std::string> lines = rendered_lines(error);
+  std::vector<std::string> lines = error.lines();
   if (!context.empty()) lines.front() = fmt::format("{}: {}", context, lines.front());
   for (std::string& line : lines) line = text_to_show(line, Level::Err);
   deliver_entry({.level = Level::Err, .message = join(lines, "\n")});

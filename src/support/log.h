@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/source.h"
+#include "support/error.h"
 
 namespace bunraku::log {
 
@@ -51,6 +51,13 @@ void debug(std::string message);
 void info(std::string message);
 void notice(std::string message);
 void error(std::string message);
+/// Logs `context` and the rendered error. Its layout is the only source of line breaks in an escaped log.
+void diagnostic(const Error& error, std::string_view context = "");
+
+/// For a command whose log quotes what other machines send. From now on every entry is made `printable` before the
+/// console or any sink gets it, so it is one line without control characters.
+void escape_entries();
+
 /// Shows one line of progress below the log if standard error is a terminal, until the next call or entry. An empty
 /// text only clears it.
 void show_progress(std::string_view text);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/text.h"
 
 namespace bunraku {

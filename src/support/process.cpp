@@ -21,9 +21,8 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/known_secrets.h"
-#include "support/memory_file.h"
 #include "support/output_excerpt.h"
+#include "support/redactor.h"
 #include "support/secret_command.h"
 #include "support/text.h"
 

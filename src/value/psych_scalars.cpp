@@ -14,7 +14,7 @@
 namespace bunraku {
 namespace {
 
-bool consists_of(std::string_view text, std::string_view characters) {
+bool has_only(std::string_view text, std::string_view characters) {
   return text.find_first_not_of(characters) == std::string_view::npos;
 }
 
@@ -59,10 +59,10 @@ std::string long_decimal(std::string_view digits, int base) {
 /// The base of an unsigned integer, or 0 if `text` is not one.
 int psych_integer_base(std::string_view text) {
   if (text.empty() || !is_digit(text.front())) return 0;
-  if (text.starts_with("0b")) return consists_of(text.substr(2), "01_,") ? 2 : 0;
-  if (text.starts_with("0x")) return consists_of(text.substr(2), "0123456789abcdefABCDEF_,") ? 16 : 0;
-  if (text.starts_with('0')) return consists_of(text, "01234567_,") ? 8 : 0;
-  if (!consists_of(text, "0123456789_,") || !is_digit(text.back())) return 0;
+  if (text.starts_with("0b")) return has_only(text.substr(2), "01_,") ? 2 : 0;
+  if (text.starts_with("0x")) return has_only(text.substr(2), "0123456789abcdefABCDEF_,") ? 16 : 0;
+  if (text.starts_with('0')) return has_only(text, "01234567_,") ? 8 : 0;
+  if (!has_only(text, "0123456789_,") || !is_digit(text.back())) return 0;
   const auto both_separators = [](char a, char b) { return !is_digit(a) && !is_digit(b); };
   return std::ranges::adjacent_find(text, both_separators) == text.end() ? 10 : 0;
 }
@@ -86,7 +86,7 @@ std::optional<Value> psych_float(std::string_view text) {
   const std::string_view whole = number.substr(0, point);
   const std::string_view fraction = number.substr(point + 1, letter - point - 1);
   if (whole.empty() ? fraction.empty() : !is_digit(whole.front())) return std::nullopt;
-  if (!consists_of(whole, "0123456789_,") || !consists_of(fraction, "0123456789")) return std::nullopt;
+  if (!has_only(whole, "0123456789_,") || !has_only(fraction, "0123456789")) return std::nullopt;
   if (letter < number.size()) {
     const std::string_view exponent = number.substr(letter + 1);
     const std::string_view digits = without_sign(exponent);
@@ -97,7 +97,7 @@ std::optional<Value> psych_float(std::string_view text) {
 
 /// Psych reads the first field as hours even when there are only two, and its sign applies to that field alone.
 std::optional<Value> psych_sexagesimal(std::string_view text) {
-  if (!contains(text, ":") || !consists_of(without_sign(text), "0123456789_:.") ||
+  if (!contains(text, ":") || !has_only(without_sign(text), "0123456789_:.") ||
       !Regex::get(R"(\A[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?\z)").matches(text)) {
     return std::nullopt;
   }

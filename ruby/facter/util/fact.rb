@@ -30,18 +30,18 @@ module Facter
         @fresh = nil
       end
 
-      def value_since_flush = ((@fresh ||= resolve(0)).first if @flushed && !@resolving)
+      def value_since_flush = ((@fresh ||= [resolve(0)]).first if @flushed && !@resolving)
 
-      # The first value that a suitable resolution gives, heaviest first, and its weight. An error ends the search.
+      # The first value that a suitable resolution gives, heaviest first. An error ends the search.
       def resolve(least_weight)
         @resolving = true
         ranked(least_weight).each do |candidate|
           value = candidate.value if candidate.suitable?
-          return [value, candidate.weight.to_i] unless value.nil?
+          return value unless value.nil?
         end
-        [nil, 0]
+        nil
       rescue ScriptError, StandardError, SystemExit => e
-        [report('resolve', e), 0]
+        report('resolve', e)
       ensure
         @resolving = false
       end

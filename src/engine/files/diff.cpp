@@ -5,7 +5,7 @@
 #include "engine/files/staged_file.h"
 #include "engine/tools.h"
 #include "environment/settings.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/scratch.h"
 #include "support/text.h"
 

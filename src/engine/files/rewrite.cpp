@@ -14,7 +14,6 @@
 #include "engine/run.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/memory_file.h"
 
 namespace bunraku::engine {
 namespace {

@@ -108,9 +108,9 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     for (const auto& entry : compiler.node().classes)
       tell_once(CheckRecord::Class, canonical_name(entry.key.as_string()));
     for (const NodeKey& key : compiler.node().keys) {
-      if (!site_.wrote(key.place.path()) || !tell_once(CheckRecord::InventoryKey, key.name, key.place.describe()))
+      if (!site_.wrote(key.location.path()) || !tell_once(CheckRecord::InventoryKey, key.name, key.location.describe()))
         continue;
-      answer_ += packed(key.place.path(), key.place.line());
+      answer_ += packed(key.location.path(), key.location.line());
     }
     const Catalog catalog = compiler.compile();
     for (const Error& error : find_cycles(compiler, catalog, dependencies_)) tell(CheckRecord::Error, error);

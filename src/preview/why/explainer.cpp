@@ -192,7 +192,7 @@ class Explainer {
                                               : std::vector<InventoryNode::Origin>();
     for (const hiera::Candidate& candidate : verdict.candidates) {
       const Standing standing = !candidate.used || !counts ? Standing::Lost : merges ? Standing::Merged : Standing::Won;
-      if (!origins.empty() && candidate.location == origins.front().place) {
+      if (!origins.empty() && candidate.location == origins.front().location) {
         // The inventory merges containers, and replaces anything else.
         const bool adds_up =
             lookup.found && (lookup.found->is_array() || lookup.found->is_hash()) && origins.size() > 1;
@@ -201,7 +201,7 @@ class Explainer {
                                : adds_up                     ? Standing::Merged
                                : &origin == &origins.front() ? standing
                                                              : Standing::Lost;
-          setting.sources.push_back({own, tree_.relative(origin.place), inventory_words(origin)});
+          setting.sources.push_back({own, tree_.relative(origin.location), inventory_words(origin)});
         }
         continue;
       }
@@ -295,7 +295,7 @@ class Explainer {
     std::vector<Answer::Step> steps;
     std::string what = reference(resource);
     for (const InventoryNode::Origin& origin : origins) {
-      steps.push_back({what, "listed", tree_.relative(origin.place)});
+      steps.push_back({what, "listed", tree_.relative(origin.location)});
       what = inventory_words(origin);
     }
     if (!origins.empty())

@@ -25,10 +25,9 @@ class RubyFacts final : public CustomFacts {
 
   std::vector<std::string> names() override { return texts_of(ask("names", {})); }
 
-  Resolved resolve(std::string_view name, int64_t least_weight) override {
+  Value resolve(std::string_view name, int64_t least_weight) override {
     try {
-      const Value answer = ask("resolve", {Value::string(name), Value::integer(least_weight)});
-      return {answer.as_array()[0], answer.as_array()[1].as_integer()};
+      return ask("resolve", {Value::string(name), Value::integer(least_weight)});
     } catch (const Error& error) {
       log::error(fmt::format("Facter: cannot resolve the fact '{}': {}", name, error.summary()));
       return {};

@@ -11,7 +11,7 @@
 #include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
 #include "support/error.h"
-#include "support/memory_file.h"
+#include "support/files.h"
 
 namespace bunraku::ruby {
 namespace {

@@ -6,7 +6,7 @@
 #include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "value/secrets.h"
 
 namespace bunraku::ruby {

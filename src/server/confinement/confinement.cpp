@@ -13,7 +13,7 @@
 #include "support/child.h"
 #include "support/clock.h"
 #include "support/files.h"
-#include "support/log_escaping.h"
+#include "support/log.h"
 
 namespace bunraku::server {
 namespace {

@@ -12,7 +12,7 @@
 #include "store/write_queue.h"
 #include "support/file_access.h"
 #include "support/files.h"
-#include "support/log_escaping.h"
+#include "support/log.h"
 #include "support/stack_guard.h"
 
 namespace bunraku::server {

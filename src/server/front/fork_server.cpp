@@ -18,7 +18,6 @@
 #include "server/work/worker.h"
 #include "support/frame_channel.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/number_text.h"
 #include "support/process_tree.h"
 

@@ -10,7 +10,6 @@
 #include "pipeline/own_command.h"
 #include "support/clock.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/text.h"
 
 namespace bunraku::server {

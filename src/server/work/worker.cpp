@@ -13,7 +13,6 @@
 #include "store/puppetdb/client.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "value/json.h"

@@ -10,7 +10,6 @@
 #include "store/rows.h"
 #include "support/error.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/text.h"
 #include "value/json.h"
 

@@ -16,7 +16,6 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/log_escaping.h"
 #include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"

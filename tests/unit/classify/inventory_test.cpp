@@ -18,8 +18,8 @@ std::string parameter_of(Inventory& inventory, std::string_view node, std::strin
 
 std::string places_of(const std::vector<InventoryNode::Origin>& origins) {
   std::string text;
-  for (const auto& [name, place] : origins)
-    text += fmt::format("{}={}:{} ", name, base_name(place.path()), place.line());
+  for (const auto& [name, location] : origins)
+    text += fmt::format("{}={}:{} ", name, base_name(location.path()), location.line());
   return text;
 }
 

@@ -16,9 +16,9 @@ class PretendCustomFacts final : public CustomFacts {
     for (const auto& [name, weight] : weights) all.push_back(name);
     return all;
   }
-  Resolved resolve(std::string_view name, int64_t least_weight) override {
+  Value resolve(std::string_view name, int64_t least_weight) override {
     const int64_t weight = weights.find(name)->second;
-    return weight >= least_weight ? Resolved{Value::string("custom"), weight} : Resolved{};
+    return weight >= least_weight ? Value::string("custom") : Value();
   }
 
   StringMap<int64_t> weights;

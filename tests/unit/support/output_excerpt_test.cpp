@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/text.h"
 
 namespace bunraku {

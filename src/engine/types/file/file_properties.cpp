@@ -9,6 +9,7 @@
 #include "engine/types/file/managed_file.h"
 #include "environment/settings.h"
 #include "support/clock.h"
+#include "support/text.h"
 
 namespace bunraku::engine {
 namespace {
@@ -132,7 +133,7 @@ class FileTarget final : public FileProperty {
 
   bool in_sync() override {
     if (desired_ == "notlink" || spec_.recursion != FileSpec::Recursion::None || !spec_.replace) return true;
-    return std::find(spec_.targets.begin(), spec_.targets.end(), current_.as_string()) != spec_.targets.end();
+    return contains(spec_.targets, current_.as_string());
   }
 
   void sync() override { file_->make_link(); }

@@ -13,7 +13,7 @@
 #include "engine/types/file/backup.h"
 #include "http/url.h"
 #include "support/error.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -143,7 +143,7 @@ std::vector<uint32_t> ManagedFile::wanted_numbers(Ownership role) const {
 bool ManagedFile::owned_as_wanted(Ownership role) const {
   const std::vector<uint32_t> numbers = wanted_numbers(role);
   const uint32_t current = role == Ownership::User ? status_.st_uid : status_.st_gid;
-  return numbers.empty() || std::find(numbers.begin(), numbers.end(), current) != numbers.end();
+  return numbers.empty() || contains(numbers, current);
 }
 
 SecurityLabel ManagedFile::wanted_label(const SecurityLabel& current) const {

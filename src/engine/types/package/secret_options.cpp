@@ -4,7 +4,7 @@
 
 #include "environment/settings.h"
 #include "support/error.h"
-#include "support/known_secrets.h"
+#include "support/redactor.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
