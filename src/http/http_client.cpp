@@ -190,12 +190,14 @@ class HttpClient::Connection {
     set_unless_empty(CURLOPT_SSLCERT, tls_.certificate);
     set_unless_empty(CURLOPT_SSLKEY, tls_.key);
     set_unless_empty(CURLOPT_KEYPASSWD, tls_.key_password);
-    if (tls_.revocations_for_leaf_only) set(CURLOPT_SSL_CTX_FUNCTION, check_leaf_only);
+    // A libcurl that is not built on OpenSSL checks the whole chain.
+    if (tls_.revocations_for_leaf_only && libcurl().has("SSL_CTX_set_cert_verify_callback"))
+      set(CURLOPT_SSL_CTX_FUNCTION, check_leaf_only);
     set(CURLOPT_SSL_VERIFYPEER, tls_.verify ? 1L : 0L);
     set(CURLOPT_SSL_VERIFYHOST, tls_.verify ? 2L : 0L);
   }
 
-  /// libcurl has no option for this. One that is not built on OpenSSL never calls it, and checks the whole chain.
+  /// libcurl has no option for this.
   static CURLcode check_leaf_only(CURL* /*handle*/, void* context, void* /*data*/) {
     const auto verify = [](X509_STORE_CTX* chain, void* /*data*/) {
       X509_VERIFY_PARAM_clear_flags(X509_STORE_CTX_get0_param(chain), X509_V_FLAG_CRL_CHECK_ALL);
@@ -223,8 +225,8 @@ class HttpClient::Connection {
 
   static size_t on_body(char* data, size_t /*one*/, size_t size, void* context) {
     auto& transfer = *static_cast<Transfer*>(context);
-    transfer.reply.status = transfer.connection.status();
     try {
+      transfer.reply.status = transfer.connection.status();
       transfer.stopped = !transfer.receiver(transfer.reply, {data, size});
       return transfer.stopped ? 0 : size;
     } catch (...) {

@@ -17,8 +17,9 @@ namespace {
 
 const SharedLibrary& libpq() {
   static const SharedLibrary library("libpq.so.5");
-  if (!library) {
-    throw Error("store-needs-libpq", "a store on PostgreSQL needs its client library, libpq.so.5")
+  // Pipeline mode came with version 14, and every other function that is called here is older.
+  if (!library || !library.has("PQenterPipelineMode")) {
+    throw Error("store-needs-libpq", "a store on PostgreSQL needs its client library, libpq.so.5, version 14 or later")
         .note("install the package libpq5, or libpq");
   }
   return library;

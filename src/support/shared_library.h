@@ -13,6 +13,8 @@ class SharedLibrary {
 
   explicit operator bool() const { return handle_ != nullptr; }
 
+  bool has(const char* name) const { return dlsym(handle_, name) != nullptr; }
+
   /// Also finds a variable.
   template <class Function>
   Function* function(const char* name) const {
@@ -25,7 +27,9 @@ class SharedLibrary {
   void* handle_;
 };
 
-/// The function `name`, as its header declares it, in the SharedLibrary that `library()` returns. It is looked up once.
+/// The function `name`, as its header declares it, in the SharedLibrary that `library()` returns. It is looked up at
+/// its first call, where a failure could pass through a destructor or a C callback. So a function that is newer than
+/// the library's soname must be checked with `has` beforehand.
 #define BUNRAKU_LIBRARY_FUNCTION(library, name)                               \
   ([] {                                                                       \
     static auto* const address = (library)().function<decltype(name)>(#name); \

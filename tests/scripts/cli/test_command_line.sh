@@ -28,3 +28,8 @@ said inner/bad.epp
 echo 'notify { manifest: }' >site.pp
 run catalog compile --code 'notify { setting: }' --manifest site.pp || fail 'the setting code is refused'
 said '"title":"setting"'
+
+# A libpq without pipeline mode, for which zlib stands in, is refused before anything is sent.
+mkdir old && ln -s "$(find /usr/lib/ -name libz.so.1 | head -n 1)" old/libpq.so.5
+exits 1 env LD_LIBRARY_PATH="$T/old" "$program" nodes --store "postgresql:///puppet?host=$T" --confdir conf
+said 'libpq.so.5, version 14 or later'
