@@ -122,6 +122,19 @@ Config Config::for_directory(const std::string& directory) {
   return config;
 }
 
+Config Config::for_reclass() {
+  Config config;
+  for (const std::string& directory : {absolute_path("."), environment_variable("HOME").value_or("/"),
+                                       config.inventory_base_uri, std::string(parent_path(program_path()))}) {
+    if (const std::string path = join_path(directory, kConfigFileName); is_file(path)) {
+      config = from_file(path);
+      break;
+    }
+  }
+  config.directory_order = true;
+  return config;
+}
+
 std::string Config::nodes_directory() const {
   return absolute_path(nodes_uri, absolute_path(with_home_expanded(inventory_base_uri)));
 }

@@ -66,6 +66,8 @@ struct Config {
   /// For the inventory in `directory`, from the file there if it has one. `inventory_base_uri` counts only if the
   /// directory has no nodes itself, so that a copy of an inventory is not taken for the original.
   static Config for_directory(const std::string& directory);
+  /// From the first file that reclass itself would find, and in its order of nodes.
+  static Config for_reclass();
 
   /// These are absolute. A relative base starts from the working directory.
   std::string nodes_directory() const;

@@ -1,7 +1,6 @@
 #include "classify/python_pattern.h"
 
 #include "support/error.h"
-#include "support/text.h"
 
 namespace bunraku {
 

@@ -10,6 +10,7 @@
 #include "pipeline/log_destinations.h"
 #include "pipeline/own_command.h"
 #include "pki/pki_files.h"
+#include "support/text.h"
 
 namespace bunraku::cli {
 namespace {

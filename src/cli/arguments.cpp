@@ -161,6 +161,8 @@ std::vector<std::string> Invocation::values(std::string_view flag) const {
   return all;
 }
 
+std::vector<std::string> Invocation::items(std::string_view flag) const { return comma_list(join(values(flag), ",")); }
+
 std::string Invocation::choice(std::string_view flag, std::vector<std::string> choices) const {
   if (std::string given = value(flag).value_or(choices.front()); contains(choices, given)) return given;
   const std::string last = choices.back();

@@ -24,10 +24,6 @@ constexpr Flag kCaFlags[] = {
     {"format", "text|json", "The same, in puppetserver's spelling"},
 };
 
-std::vector<std::string> ca_flag_items(const Invocation& invocation, std::string_view flag) {
-  return comma_list(join(invocation.values(flag), ","));
-}
-
 bool ca_wants_json(const Invocation& invocation) {
   return invocation.choice("format", {"text", "json"}) == "json" || invocation.has("json");
 }
@@ -98,7 +94,7 @@ int set_up_ca(Invocation& invocation, const std::vector<std::string>& names) {
   Settings& settings = invocation.settings;
   if (names.size() > 1) throw invocation.usage_error("the server has one certname");
   if (!names.empty()) settings.set("certname", names.front());
-  if (const auto alt_names = ca_flag_items(invocation, "subject-alt-names"); !alt_names.empty()) {
+  if (const auto alt_names = invocation.items("subject-alt-names"); !alt_names.empty()) {
     settings.set("dns_alt_names", join(alt_names, ","));
   }
   const std::string directory = settings.string("cadir");
@@ -140,8 +136,7 @@ std::string change_ca_name(const Invocation& invocation, pki::Authority& authori
     if (!authority.clean(name)) throw Error(errors::kCaNotFound, "Could not find files to clean for {}", name);
     return "Cleaned files related to " + name;
   }
-  authority.generate(name, ca_flag_items(invocation, "subject-alt-names"), invocation.has("ca-client"),
-                     policy.lifetime);
+  authority.generate(name, invocation.items("subject-alt-names"), invocation.has("ca-client"), policy.lifetime);
   return fmt::format("Successfully saved certificate for {0} to {1}/{0}.pem, and its private key to {2}/{0}.pem", name,
                      invocation.settings.string("certdir"), invocation.settings.string("privatekeydir"));
 }
@@ -167,7 +162,7 @@ int change_ca_names(const Invocation& invocation, pki::Authority& authority, std
 int run_ca(Invocation& invocation) {
   log::escape_entries();
   const std::string action = invocation.take_action({"list", "sign", "revoke", "clean", "generate", "setup"});
-  std::vector<std::string> names = ca_flag_items(invocation, "certname");
+  std::vector<std::string> names = invocation.items("certname");
   names.insert(names.end(), invocation.words.begin(), invocation.words.end());
   const bool all = invocation.has("all");
   if (all && (!names.empty() || (action != "list" && action != "sign"))) {

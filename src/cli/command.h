@@ -39,6 +39,8 @@ struct Invocation {
   /// The last value given.
   std::optional<std::string> value(std::string_view flag) const;
   std::vector<std::string> values(std::string_view flag) const;
+  /// The items of every value, each a list with commas.
+  std::vector<std::string> items(std::string_view flag) const;
   /// The value, or without the flag the first of `choices`. Throws a usage error for any other value.
   std::string choice(std::string_view flag, std::vector<std::string> choices) const;
   /// Throws a usage error if more than one of these flags is given.

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "support/text.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/command.h"
-#include "support/text.h"
 
 namespace bunraku::cli {
 
@@ -10,12 +9,7 @@ constexpr Flag kLogdestFlag{"logdest", "DESTINATION",
 
 /// The destinations that --logdest names, or else the setting.
 inline std::vector<std::string> log_destinations(const Invocation& invocation) {
-  if (!invocation.has("logdest")) return invocation.settings.list("logdest");
-  std::vector<std::string> names;
-  for (const std::string& given : invocation.values("logdest")) {
-    for (const std::string_view name : split(given, ",")) names.emplace_back(trim(name));
-  }
-  return names;
+  return invocation.has("logdest") ? invocation.items("logdest") : invocation.settings.list("logdest");
 }
 
 }  // namespace bunraku::cli

@@ -4,9 +4,7 @@
 #include "classify/views.h"
 #include "cli/command.h"
 #include "store/inventory_reader.h"
-#include "support/files.h"
 #include "support/log.h"
-#include "support/process.h"
 
 namespace bunraku::cli {
 namespace {
@@ -30,19 +28,8 @@ constexpr Flag kReclassFlags[] = {
     {"version", "", "Print the version of reclass that this stands in for"},
 };
 
-inventory::Config find_reclass_config() {
-  for (const std::string& directory :
-       {absolute_path("."), environment_variable("HOME").value_or("/"), inventory::Config().inventory_base_uri,
-        std::string(parent_path(program_path()))}) {
-    const std::string path = join_path(directory, inventory::kConfigFileName);
-    if (is_file(path)) return inventory::Config::from_file(path);
-  }
-  return {};
-}
-
 inventory::Config reclass_config(const Invocation& invocation) {
-  inventory::Config config = find_reclass_config();
-  config.directory_order = true;
+  inventory::Config config = inventory::Config::for_reclass();
   for (const auto& [flag, value] : invocation.flags) {
     if (flag == "inventory-base-uri") config.inventory_base_uri = value;
     if (flag == "nodes-uri" && !value.empty()) config.nodes_uri = value;

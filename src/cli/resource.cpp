@@ -7,7 +7,6 @@
 #include "pipeline/apply.h"
 #include "pipeline/resource_state.h"
 #include "support/text.h"
-#include "value/display.h"
 #include "value/yaml.h"
 
 namespace bunraku::cli {

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
-#include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/host_name.h"

@@ -49,7 +49,7 @@ std::optional<Value> find_in_eyaml(const Value& key, const Hash& options, const 
     plain = search.lookup.decryptor().decrypt(*found, options);
   } catch (Error& error) {
     throw error.prefix(fmt::format("cannot decrypt '{}'", key.as_string()))
-        .at(search.lookup.files().data(path, Format::Yaml)->place_of(key.as_string()));
+        .at(search.lookup.files().data(path, Format::Yaml)->location_of(key.as_string()));
   }
   return Interpolator(search, Interpolator::Methods::Allowed).fill(plain);
 }

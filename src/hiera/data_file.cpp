@@ -54,7 +54,8 @@ DataFile::DataFile(const std::string& path, Format format)
   if (!contents_.is_hash()) return;
   // A lookup of such a key would only say that nothing was found.
   for (const auto& [key, value] : contents_.as_hash()) {
-    if (key.is_string() && has_invisible_edge(key.as_string())) warn_of_invisible_character(place_of(key.as_string()));
+    if (key.is_string() && has_invisible_edge(key.as_string()))
+      warn_of_invisible_character(location_of(key.as_string()));
   }
 }
 
@@ -68,7 +69,7 @@ Value DataFile::parse(KeyLocations* locations) const {
   return parse_yaml_source(source_, {.symbols = YamlOptions::Symbols::Marked, .locations = locations});
 }
 
-Location DataFile::place_of(std::string_view key) const {
+Location DataFile::location_of(std::string_view key) const {
   if (!located_) located_ = parse(&locations_);
   const Location location = locations_.of_key(*located_, key);
   return location.known() ? location : locations_.of_key(*located_, Value::make<YamlSymbol>(key));

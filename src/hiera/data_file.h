@@ -27,7 +27,7 @@ class DataFile : public Cell {
   bool has_ciphertext() const { return has_ciphertext_; }
   Location start() const { return {.file = source_}; }
   /// The first call parses the file again, so that lookups that need no locations pay for none.
-  Location place_of(std::string_view key) const;
+  Location location_of(std::string_view key) const;
 
  private:
   Value parse(KeyLocations* locations) const;

@@ -124,7 +124,7 @@ std::optional<Value> Lookup::extlookup(std::string_view key, std::string_view fi
     try {
       return Interpolator(start_search(caller), Interpolator::Methods::Refused).fill(*found);
     } catch (Error& error) {
-      throw error.at(file->place_of(key));
+      throw error.at(file->location_of(key));
     }
   }
   return std::nullopt;

@@ -96,7 +96,7 @@ Location Source::locate(const Key& key, const Search& search) const {
   try {
     const Ref<const DataFile> file = search.lookup.files().data(path_or_uri_, *format);
     const bool held = file->contents().is_hash() && file->contents().as_hash().contains(key.root());
-    return held ? file->place_of(key.root().as_string()) : Location();
+    return held ? file->location_of(key.root().as_string()) : Location();
   } catch (const Error&) {
     // An invalid file must fail only the lookups that read it.
     return {};

@@ -97,7 +97,7 @@ std::optional<Value> Standalone::read_source(const Backend& backend, const std::
   try {
     return fill(backend.name == "eyaml" ? decryptor_.decrypt(*found, backend.options.as_hash()) : *found);
   } catch (Error& error) {
-    throw error.at(file->place_of(key));
+    throw error.at(file->location_of(key));
   }
 }
 

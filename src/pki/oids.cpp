@@ -5,7 +5,6 @@
 #include "environment/settings.h"
 #include "pki/openssl.h"
 #include "support/files.h"
-#include "support/text.h"
 #include "value/display.h"
 #include "value/yaml.h"
 

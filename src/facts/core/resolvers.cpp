@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/text.h"
-
 namespace bunraku::facts {
 namespace {
 

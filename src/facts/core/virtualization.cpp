@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"

@@ -127,7 +127,7 @@ class DataSurvey {
   void note_keys(const hiera::DataFile& file, bool of_module) {
     for (const auto& [key, value] : file.contents().as_hash()) {
       if (!key.is_string() || key == "lookup_options") continue;
-      const Location location = file.place_of(key.as_string());
+      const Location location = file.location_of(key.as_string());
       if (!holds_anchor(location)) survey_.keys.push_back({std::string(key.as_string()), location, of_module});
     }
   }

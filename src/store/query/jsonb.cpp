@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "store/database.h"
 #include "store/query/patterns.h"
 #include "store/rows.h"
 #include "support/number_text.h"

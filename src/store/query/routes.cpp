@@ -1,7 +1,5 @@
 #include "store/query/routes.h"
 
-#include <algorithm>
-
 #include "http/url.h"
 #include "store/query/syntax.h"
 #include "store/store.h"
