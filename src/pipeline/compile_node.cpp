@@ -13,6 +13,7 @@
 #include "store/memberships.h"
 #include "store/stored_secrets.h"
 #include "store/write_queue.h"
+#include "support/file_trace.h"
 #include "support/log.h"
 #include "value/display.h"
 

@@ -8,7 +8,6 @@
 #include "pipeline/role.h"
 #include "store/jobs.h"
 #include "store/saved_facts.h"
-#include "support/file_trace.h"
 
 // From a node's facts to its catalog: the only code where the classifier, the compiler and the store meet.
 namespace bunraku {
@@ -88,7 +87,6 @@ class SiteClassifier {
 
   /// Up to date with the inventory's files and the store's facts.
   Classifier& current() {
-    const FileTrace::Recording untraced(nullptr);
     saved_.forget();
     classifier_.refresh();
     return classifier_;

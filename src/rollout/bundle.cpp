@@ -62,13 +62,6 @@ void Bundle::add(const std::string& path, const std::string& source, const struc
   if (entry.source == source && S_ISLNK(entry.status.st_mode) != S_ISLNK(status.st_mode)) throw link_conflict(source);
 }
 
-void Bundle::add_tree(const std::string& path, const std::string& source, const engine::TreeOptions& options,
-                      Contents contents) {
-  for (const auto& [relative_path, status] : engine::list_tree(source, options)) {
-    add(join_path(path, relative_path), join_path(source, relative_path), status, contents);
-  }
-}
-
 void Bundle::send(Channel& channel) {
   for (auto& [path, entry] : entries_) {
     if (std::exchange(entry.sent, true)) continue;

@@ -30,9 +30,6 @@ class Bundle {
   /// Throws Error if the path is wanted both as a link and as what that leads to.
   void add(const std::string& path, const std::string& source, const struct stat& status,
            Contents contents = Contents::Sent);
-  /// Adds what is below the directory `source`.
-  void add_tree(const std::string& path, const std::string& source, const engine::TreeOptions& options,
-                Contents contents = Contents::Sent);
 
   /// Sends what has been added since the last time, each as a message "file" and its bytes.
   void send(transport::Channel& channel);

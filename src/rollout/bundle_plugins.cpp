@@ -1,5 +1,7 @@
 // The modules' plugins. Ruby can load anything, so a node gets what plugin sync would give it.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "environment/served_paths.h"

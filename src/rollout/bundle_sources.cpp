@@ -107,7 +107,9 @@ class SourceChoice {
       const std::optional<Found> found = add_source(url, options.links.follow_last, contents);
       if (!found) continue;
       if (!found->directory || file.find("recurse") == nullptr || recurse == "false") break;
-      bundle_.add_tree(found->path, found->source, options, contents);
+      for (const auto& [below, status] : engine::list_tree(found->source, options)) {
+        bundle_.add(join_path(found->path, below), join_path(found->source, below), status, contents);
+      }
       if (parameter_string(file, "sourceselect") != "all") break;
     }
   }
