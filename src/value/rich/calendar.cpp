@@ -79,7 +79,9 @@ int small_number(std::string_view digits) { return static_cast<int>(leading_inte
 /// From "5", "0530", "053000", "5:30", "5:30:00" or "5.5".
 int numeric_offset(std::string_view text) {
   if (const size_t point = text.find_first_of(".,"); point != std::string_view::npos) {
-    const std::string thousandths = (std::string(text.substr(point + 1)) + "00").substr(0, 3);
+    // Ruby ignores minutes after a fraction, as in "5.5:30".
+    const std::string_view fraction = text.substr(0, text.find(':')).substr(point + 1);
+    const std::string thousandths = (std::string(fraction) + "00").substr(0, 3);
     return small_number(text.substr(0, point)) * 3600 + small_number(thousandths) * 36 / 10;
   }
   std::vector<std::string_view> fields = split(text, ":");
