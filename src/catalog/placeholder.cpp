@@ -35,7 +35,7 @@ bool value_holds_placeholder(const Value& value) {
 bool stringifies_sensitive(const CatalogResource& resource, const CatalogParameter& parameter) {
   const auto* outer = parameter.value.get_if<Sensitive>();
   const Value& value = outer != nullptr ? outer->unwrap() : parameter.value;
-  return (value.is_array() || value.is_hash()) && holds_sensitive(value) && parameter.name != "package_settings" &&
+  return value.is_container() && holds_sensitive(value) && parameter.name != "package_settings" &&
          find_core_schema(ascii_lower(resource.type)) != nullptr;
 }
 

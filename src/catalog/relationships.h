@@ -31,9 +31,6 @@ struct Relationship {
   bool operator==(const Relationship&) const = default;
 };
 
-/// In the order in which Puppet reads them.
-inline constexpr std::string_view kRelationshipParameters[] = {"require", "subscribe", "before", "notify"};
-
 /// The relationships of a catalog, with containers still standing for their contents. Add the explicit ones first.
 class RelationshipList {
  public:

@@ -73,9 +73,7 @@ const std::vector<Symbol>& metaparameters() {
 
 bool is_metaparameter(std::string_view name) { return find_metaparameter(name) != nullptr; }
 
-bool is_relationship_parameter(std::string_view name) {
-  return name == "require" || name == "subscribe" || name == "before" || name == "notify";
-}
+bool is_relationship_parameter(std::string_view name) { return contains(kRelationshipParameters, name); }
 
 const TypeSchema* find_core_schema(std::string_view name) {
   static std::vector<std::unique_ptr<TypeSchema>> made(core_types().size());

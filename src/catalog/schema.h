@@ -46,7 +46,8 @@ class TypeSchema {
 /// noop, schedule, audit, loglevel, alias, tag, require, subscribe, before, notify and stage.
 const std::vector<Symbol>& metaparameters();
 bool is_metaparameter(std::string_view name);
-/// require, subscribe, before or notify.
+/// In the order in which Puppet reads them.
+inline constexpr std::string_view kRelationshipParameters[] = {"require", "subscribe", "before", "notify"};
 bool is_relationship_parameter(std::string_view name);
 
 /// One of Puppet's core types, by its name in lower case, or null.

@@ -66,6 +66,7 @@ class Run {
   const std::vector<Resource*>& resources() const { return resources_; }
   /// Any resource that the run owns, in its catalog or not.
   Resource& operator[](ResourceId id) const { return *owned_[static_cast<size_t>(id)]; }
+  size_t size() const { return owned_.size(); }
   const ResourceNames& names() const { return names_; }
   Autorequirer& autorequirer() { return autorequirer_; }
   /// By title, alias or key attributes; null if there is none. The type's name may be in any case.

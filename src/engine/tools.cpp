@@ -1,5 +1,6 @@
 #include "engine/tools.h"
 
+#include "catalog/attribute.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/output_excerpt.h"
@@ -32,17 +33,17 @@ std::string run_tool(const std::vector<std::string>& arguments, const ProcessOpt
 
 std::vector<std::string> command_arguments(std::string_view command) {
   constexpr std::string_view kShellCharacters = "*?{}[]<>()~&|\\$;'`\"\n#";
-  constexpr std::string_view kShellWords =
-      " ! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for "
+  constexpr Words kShellWords =
+      "! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for "
       "getopts hash if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until "
-      "wait while ";
+      "wait while";
   std::vector<std::string> words;
   const std::string spaced = replace_all(command, "\t", " ");
   for (const std::string_view word : split(spaced, " ")) {
     if (!word.empty()) words.emplace_back(word);
   }
   const bool needs_shell = words.empty() || command.find_first_of(kShellCharacters) != std::string_view::npos ||
-                           contains(words.front(), "=") || contains(kShellWords, " " + words.front() + " ");
+                           contains(words.front(), "=") || has_word(kShellWords, words.front());
   return needs_shell ? std::vector<std::string>{"/bin/sh", "-c", std::string(command)} : words;
 }
 

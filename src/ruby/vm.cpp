@@ -5,10 +5,6 @@
 
 namespace bunraku::ruby {
 
-const Object* Object::from(const Value& value) {
-  return value.is(kKind) ? dynamic_cast<const Object*>(&value.as_rich()) : nullptr;
-}
-
 Object::Object(uintptr_t handle) : handle_(handle), root_(add_root(handle)) {}
 Object::~Object() { release_root(root_); }
 

@@ -29,7 +29,7 @@ class Object : public Rich {
   static constexpr Kind kKind = Kind::Runtime;
 
   /// Null if `value` is anything else.
-  static const Object* from(const Value& value);
+  static const Object* from(const Value& value) { return value.get_if<Object>(); }
 
   explicit Object(uintptr_t handle);
   Object(const Object&) = delete;

@@ -21,12 +21,12 @@ std::pair<std::string, uint32_t> reduced_source(Location location, bool quotable
 
 }  // namespace
 
-void pack_text(std::string& out, std::string_view text) {
-  if (text.size() > std::numeric_limits<uint32_t>::max()) {
-    throw Error("message-too-large", "a string of {} MiB is too large to pass to another process", text.size() >> 20);
+void pack(std::string& out, std::string_view string) {
+  if (string.size() > std::numeric_limits<uint32_t>::max()) {
+    throw Error("message-too-large", "a string of {} MiB is too large to pass to another process", string.size() >> 20);
   }
-  pack_number(out, text.size());
-  out += text;
+  pack(out, static_cast<uint32_t>(string.size()));
+  out += string;
 }
 
 void pack(std::string& out, Location location) {
@@ -68,8 +68,7 @@ void Unpacker::read_one(log::Entry& entry) {
 }
 
 void pack(std::string& out, const Error& error) {
-  out += packed(error.name(), error.message(), error.location());
-  pack_number(out, error.notes().size());
+  out += packed(error.name(), error.message(), error.location(), static_cast<uint32_t>(error.notes().size()));
   for (const Error::Note& note : error.notes()) out += packed(note.text, note.location);
 }
 

@@ -26,10 +26,8 @@ template <PackedAsIs T>
 void pack(std::string& out, T number) {
   out.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
-inline void pack_number(std::string& out, uint32_t number) { pack(out, number); }
 /// Throws Error "message-too-large" from 4 GiB on.
-void pack_text(std::string& out, std::string_view text);
-inline void pack(std::string& out, std::string_view string) { pack_text(out, string); }
+void pack(std::string& out, std::string_view string);
 /// With its source line, unless that may hold secrets.
 void pack(std::string& out, Location location);
 void pack(std::string& out, const log::Entry& entry);
@@ -45,7 +43,7 @@ void pack(std::string& out, const T& members) {
 
 template <class T>
 void pack(std::string& out, const std::vector<T>& items) {
-  pack_number(out, items.size());
+  pack(out, static_cast<uint32_t>(items.size()));
   for (const T& item : items) pack(out, item);
 }
 

@@ -47,8 +47,8 @@ class SnapshotPacker {
  public:
   explicit SnapshotPacker(SnapshotContext& context) : context_(context) {}
 
-  std::string pack(const Catalog& catalog, const ResolvedCatalog& resolved,
-                   const std::vector<CatalogResource>& exports) {
+  std::string write(const Catalog& catalog, const ResolvedCatalog& resolved,
+                    const std::vector<CatalogResource>& exports) {
     for (size_t i = 0; i < catalog.resources.size(); ++i) {
       const CatalogResource& resource = catalog.resources[i];
       add_resource(resource, "", resolved.schemas[i], file_of_fragment(resource, catalog, resolved.names));
@@ -56,13 +56,9 @@ class SnapshotPacker {
     for (const CatalogResource& resource : exports) add_resource(resource, "@@", nullptr, kNoResource);
     for (const Value& secret : context_.opened_secrets) note_secrets(secret);
     const std::vector<Relationship>& relationships = resolved.relationships.all();
-    std::string compared;
-    pack_text(compared,
-              {reinterpret_cast<const char*>(relationships.data()), relationships.size() * sizeof(Relationship)});
-    compared += resources_;
-    std::string bytes;
-    for (const std::string* section : {&compared, &uncompared_, &secrets_, &sources_}) pack_text(bytes, *section);
-    return bytes;
+    const std::string_view relationship_bytes(reinterpret_cast<const char*>(relationships.data()),
+                                              relationships.size() * sizeof(Relationship));
+    return packed(packed(relationship_bytes) + resources_, uncompared_, secrets_, sources_);
   }
 
  private:
@@ -89,20 +85,16 @@ class SnapshotPacker {
     }
     if (const Value* source = resource.find("source"); source != nullptr && !container)
       add_source_content(resource, *source);
-    pack_text(resources_, std::string(prefix).append(renamed(resource.reference())));
-    pack_number(resources_, container ? 1 : 0);
-    pack_text(resources_, attributes_);
-    pack_text(uncompared_, renamed(resource.location.path()));
-    pack_number(uncompared_, resource.location.line());
-    pack_number(uncompared_, schema != nullptr && schema->refreshable ? 1 : 0);
-    pack_number(uncompared_, static_cast<uint32_t>(part_of));
+    const std::string reference = std::string(prefix).append(renamed(resource.reference()));
+    const bool refreshable = schema != nullptr && schema->refreshable;
+    pack(resources_, std::tie(reference, container, attributes_));
+    const auto line = static_cast<uint32_t>(resource.location.line());
+    pack(uncompared_, std::tuple(renamed(resource.location.path()), line, refreshable, part_of));
   }
 
   void add_attribute(std::string_view name, Form form, std::string_view text, std::string_view hidden = "") {
-    pack_text(attributes_, name);
-    pack_number(attributes_, static_cast<uint32_t>(form));
-    pack_text(attributes_, renamed(text));
-    pack_text(attributes_, renamed(hidden));
+    pack(attributes_, std::tuple(name, form, renamed(text)));
+    pack(attributes_, renamed(hidden));
   }
 
   void add_value(std::string_view name, const Value& value) {
@@ -133,7 +125,7 @@ class SnapshotPacker {
   void note_secrets(const Value& data) {
     check_stack();
     if (data.is_string()) {
-      pack_text(secrets_, renamed(data.as_string()));
+      pack(secrets_, renamed(data.as_string()));
     } else if (data.is_array()) {
       for (const Value& item : data.as_array()) note_secrets(item);
     } else if (data.is_hash()) {
@@ -160,7 +152,7 @@ class SnapshotPacker {
     if (type == "Binary" && wrapped.is_string())
       return Value::string(size_and_digest(base64_decode_lenient(wrapped.as_string())));
     if (type == "Sensitive" && hidden != nullptr) {
-      pack_text(*hidden, secret_text(wrapped));
+      pack(*hidden, secret_text(wrapped));
       return Value::string("(Sensitive)");
     }
     std::vector<Hash::Entry> entries(data.begin(), data.end());
@@ -194,8 +186,7 @@ class SnapshotPacker {
   void add_content(std::string_view name, const SourceContent& content, bool secret) {
     if (secret) return add_attribute(name, Form::Secret, "", content.digest);
     add_attribute(name, content.is_directory ? Form::Directory : Form::File, content.digest);
-    pack_text(sources_, content.digest);
-    pack_text(sources_, content.path);
+    pack(sources_, std::tie(content.digest, content.path));
   }
 
   SnapshotContext& context_;
@@ -208,19 +199,19 @@ class SnapshotPacker {
 };
 
 Snapshot::Attribute unpack_attribute(Unpacker& in) {
-  return {.name = in.text(), .form = static_cast<Snapshot::Form>(in.number()), .text = in.text(), .hidden = in.text()};
+  return {.name = in.text(), .form = in.get<Snapshot::Form>(), .text = in.text(), .hidden = in.text()};
 }
 
 }  // namespace
 
 std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports, Loader& loader,
                           SnapshotContext& context) {
-  return SnapshotPacker(context).pack(catalog, resolve_catalog(catalog, loader), exports);
+  return SnapshotPacker(context).write(catalog, resolve_catalog(catalog, loader), exports);
 }
 
 void add_control(std::string& bytes, std::string_view control, const Array& secrets) {
-  pack_text(bytes, control);
-  for (const Value& secret : flatten(Value::array(secrets))) pack_text(bytes, secret.as_string());
+  pack(bytes, control);
+  for (const Value& secret : flatten(Value::array(secrets))) pack(bytes, secret.as_string());
 }
 
 std::vector<Snapshot::Attribute> Snapshot::Resource::attributes() const {
@@ -252,12 +243,12 @@ Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
   std::copy(relationships.begin(), relationships.end(), reinterpret_cast<char*>(relationships_.data()));
   for (Unpacker uncompared(sections.text()); !compared.done();) {
     resources_.push_back({.reference = compared.text(),
-                          .is_container = compared.number() != 0,
+                          .is_container = compared.get<bool>(),
                           .packed = compared.text(),
                           .file = uncompared.text(),
                           .line = uncompared.number(),
-                          .refreshable = uncompared.number() != 0});
-    if (const ResourceId file{uncompared.number()}; file != kNoResource) resources_.back().part_of = file;
+                          .refreshable = uncompared.get<bool>()});
+    if (const auto file = uncompared.get<ResourceId>(); file != kNoResource) resources_.back().part_of = file;
   }
   for (Unpacker secrets(sections.text()); !secrets.done();) secrets_.push_back(secrets.text());
   for (Unpacker sources(sections.text()); !sources.done();) {

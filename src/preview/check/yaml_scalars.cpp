@@ -53,7 +53,7 @@ class ScalarSearch {
     } else if (value.is_hash()) {
       for (size_t i = 0; i < value.as_hash().size(); ++i)
         visit_entry(value.as_hash().entry(i), locations.of_entry(value, i));
-    } else if (const auto* mark = dynamic_cast<const LossyMark*>(&value.as_rich())) {
+    } else if (const auto* mark = value.get_if<LossyMark>()) {
       const std::string kind = mark->value.is_number()    ? "number"
                                : mark->value.is_boolean() ? "Boolean"
                                                           : "Ruby symbol";

@@ -37,7 +37,7 @@ SourceContent examine_source(const std::string& path) {
   if (!is_directory(path)) return {};
   std::string listing = "directory";
   for (const std::string& file : files_below(path)) {
-    pack_text(listing, file);
+    pack(listing, file);
     listing += hex_digest(Digest::Algorithm::Sha256, read_directory_entry(join_path(path, file)));
   }
   return {path, hex_digest(Digest::Algorithm::Sha256, listing), true};

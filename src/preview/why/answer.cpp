@@ -114,8 +114,7 @@ std::string Answer::to_text() const {
   std::string out;
   add_line(out, fmt::format("{} on {}", subject, node));
   if (setting) {
-    const bool is_long =
-        (setting->value.is_array() || setting->value.is_hash()) && to_json(setting->value).size() > kLongestBriefValue;
+    const bool is_long = setting->value.is_container() && to_json(setting->value).size() > kLongestBriefValue;
     const std::string value = "value: " + (is_long                     ? to_pretty_json(setting->value)
                                            : setting->value.is_undef() ? "undef"
                                                                        : to_json(setting->value));

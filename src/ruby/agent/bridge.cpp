@@ -48,27 +48,23 @@ Bridge::~Bridge() {
   if (newest_ == this) newest_ = outer_;
 }
 
-Value Bridge::identify(engine::Resource* resource) {
+Value Bridge::identify(const engine::Resource* resource) const {
   if (resource == nullptr) return {};
-  const auto [entry, is_new] = positions_.try_emplace(resource, known_.size());
-  if (is_new) known_.push_back(resource);
-  return Value::integer((serial_ << kPositionBits) + static_cast<int64_t>(entry->second));
+  return Value::integer((serial_ << kPositionBits) + static_cast<int64_t>(resource->id()));
 }
 
-Value Bridge::identify(const std::vector<engine::Resource*>& resources) {
+Value Bridge::identify(const std::vector<engine::Resource*>& resources) const {
   return array_from(resources, [&](engine::Resource* resource) { return identify(resource); });
 }
 
 engine::Resource& Bridge::resource(const Value& id) const {
-  const auto position = id.is_integer() ? static_cast<size_t>(id.as_integer() - (serial_ << kPositionBits)) : SIZE_MAX;
-  if (position >= known_.size()) throw Error("ruby-stale-resource", "Ruby code used a resource from outside this run");
-  return *known_[position];
+  const auto position = static_cast<size_t>(id.integer_or() - (serial_ << kPositionBits));
+  if (position >= run_.size()) throw Error("ruby-stale-resource", "Ruby code used a resource from outside this run");
+  return run_[static_cast<ResourceId>(position)];
 }
 
 std::vector<engine::Resource*> Bridge::resources(const Value& ids) const {
-  std::vector<engine::Resource*> found;
-  for (const Value& id : ids.as_array()) found.push_back(&resource(id));
-  return found;
+  return vector_of<engine::Resource*>(ids.as_array(), [&](const Value& id) { return &resource(id); });
 }
 
 Value parameters_of(const engine::Resource& resource) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/run.h"
@@ -28,8 +27,8 @@ class Bridge {
   int64_t serial() const { return serial_; }
 
   /// Undef for null.
-  Value identify(engine::Resource* resource);
-  Value identify(const std::vector<engine::Resource*>& resources);
+  Value identify(const engine::Resource* resource) const;
+  Value identify(const std::vector<engine::Resource*>& resources) const;
   engine::Resource& resource(const Value& id) const;
   std::vector<engine::Resource*> resources(const Value& ids) const;
 
@@ -41,8 +40,6 @@ class Bridge {
   engine::Run& run_;
   Bridge* outer_ = std::exchange(newest_, this);
   int64_t serial_ = ++count_;
-  std::vector<engine::Resource*> known_;
-  std::unordered_map<const engine::Resource*, size_t> positions_;
 };
 
 /// A resource's parameters as declared, by name.

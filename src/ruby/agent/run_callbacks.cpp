@@ -1,7 +1,5 @@
 // What Ruby may ask of the current run: its catalog, and native resources.
 
-#include <algorithm>
-
 #include "ruby/agent/bridge.h"
 #include "ruby/agent/resources.h"
 #include "ruby/callbacks.h"
@@ -40,10 +38,7 @@ CatalogResource declaration_from(CallbackArguments given, size_t first) {
 Value create_resource(CallbackArguments given) {
   CatalogResource declaration = declaration_from(given, 0);
   for (auto& [name, value] : declaration.parameters) {
-    const Array& sensitive = given.array(3);
-    if (contains(sensitive, name.view())) {
-      value = Value::make<Sensitive>(value);
-    }
+    if (contains(given.array(3), name.view())) value = Value::make<Sensitive>(value);
   }
   return id_of(&current_run().create(std::move(declaration)));
 }

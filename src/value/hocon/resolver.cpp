@@ -143,7 +143,7 @@ class Resolver {
       has_blanks = has_blanks || part->sort == Node::Sort::Blank;
       const std::optional<Value> value = part->sort == Node::Sort::Blank ? std::nullopt : evaluate(*part);
       // Bare words after a list or an object are dropped.
-      const bool dropped = part->bare && !values.empty() && (values.back().is_array() || values.back().is_hash());
+      const bool dropped = part->bare && !values.empty() && values.back().is_container();
       if (value && !dropped) values.push_back(*value);
       text += part->sort != Node::Sort::Substitution ? part->text
               : !value                               ? ""
