@@ -54,13 +54,19 @@ std::vector<std::string> child_environment(const ProcessOptions& options) {
   return entries;
 }
 
-std::string locate_program(const std::string& name, const std::vector<std::string>& environment) {
+/// A relative entry of the search path starts from the child's `directory`.
+std::string locate_program(const std::string& name, const std::vector<std::string>& environment,
+                           std::string_view directory) {
   if (contains(name, "/")) return name;
   std::string_view search_path = kFallbackSearchPath;
   for (const std::string_view entry : environment) {
     if (entry.starts_with("PATH=")) search_path = without_prefix(entry, "PATH=");
   }
-  if (auto found = which(name, search_path)) return std::move(*found);
+  for (const std::string_view entry : split(search_path, ":")) {
+    if (entry.empty()) continue;
+    const bool as_given = directory.empty() || entry.starts_with('/');
+    if (auto found = which(name, as_given ? std::string(entry) : join_path(directory, entry))) return std::move(*found);
+  }
   throw Error("process-not-started", "cannot run {}: it is not in the search path", name);
 }
 
@@ -106,12 +112,15 @@ void restore_default_signals() {
 }
 
 bool assume_identity(const ProcessOptions& options) {
+  // Within Ruby's `asuser` the effective user is another, who could not change ids.
+  if (options.user && getuid() == 0 && seteuid(0) != 0) return false;
   if (options.groups) {
     if (setgroups(options.groups->size(), options.groups->data()) != 0) return false;
   } else if (options.user && *options.user != 0 && geteuid() == 0 && setgroups(0, nullptr) != 0) {
     return false;
   }
-  return (!options.group || setgid(*options.group) == 0) && (!options.user || setuid(*options.user) == 0);
+  return (!options.group || setregid(*options.group, *options.group) == 0) &&
+         (!options.user || setuid(*options.user) == 0);
 }
 
 /// Returns only on failure, with the action that failed.
@@ -152,7 +161,7 @@ const char* become_program(const ChildPlan& plan) {
 Child start_child(const std::vector<std::string>& arguments, const ProcessOptions& options, ChildStreams streams,
                   pid_t parent = 0) {
   const std::vector<std::string> environment = child_environment(options);
-  const std::string program = locate_program(arguments[0], environment);
+  const std::string program = locate_program(arguments[0], environment, options.directory);
   std::vector<std::string> script{"sh", program};
   script.insert(script.end(), arguments.begin() + 1, arguments.end());
   Pipe report = Pipe::open();

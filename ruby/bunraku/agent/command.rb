@@ -15,9 +15,7 @@ module Bunraku
       def self.run(words, **settings)
         WholeFiles.before_program unless Agent.autoload?(:WholeFiles)
         plain = settings.to_h { |name, value| [name.to_s, value.is_a?(Symbol) ? value.to_s : value] }
-        # Within `asuser`, only root's effective id can make another user's permanent.
-        identity = 0 if settings[:uid] && !Process.euid.zero?
-        answer = Puppet::Util::SUIDManager.asuser(identity) { Native.run_command(words.map(&:b), plain) }
+        answer = Native.run_command(words.map(&:b), plain)
         raise TooMuchOutput, "its output is #{answer}" if answer.is_a?(String)
 
         output, status, timed_out = answer

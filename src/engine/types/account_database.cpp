@@ -142,7 +142,7 @@ void set_identity(ProcessOptions& options, const Value& user, const Value& group
     const std::optional<UserEntry> entry = find_user(user);
     if (!entry) throw Error("user-unknown", "Could not find user {}", ruby_to_s(user));
     options.group = entry->gid;
-    if (entry->uid != geteuid()) {
+    if (entry->uid != geteuid() || entry->uid != getuid()) {
       options.user = entry->uid;
       options.groups = groups_of_user(entry->name, entry->gid);
     }
