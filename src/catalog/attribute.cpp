@@ -42,7 +42,7 @@ std::optional<std::string> Attribute::expected_instead_of(const Value& value) co
     if (number && *number >= least) return std::nullopt;
     return fmt::format("a whole number from {} up", static_cast<int>(least));
   }
-  const std::vector<std::string> given = texts_of(value);
+  const std::vector<std::string> given = strings_of(value);
   if ((number && values == Values::WordOrInteger) || given.empty() || word_for(given.front())) return std::nullopt;
   return "one of " + join(strings_of(split(words, " "), spelling_of), ", ");
 }

@@ -113,7 +113,7 @@ void autorequire_user(const CatalogResource& user, Autorequirer& catalog) {
       catalog.require("Group", ruby_to_s(group));
     }
   }
-  std::vector<std::string> groups = texts_of(unwrapped_parameter(user, "groups"));
+  std::vector<std::string> groups = strings_of(unwrapped_parameter(user, "groups"));
   std::sort(groups.begin(), groups.end());
   for (const std::string& group : groups) catalog.require("Group", group);
 }

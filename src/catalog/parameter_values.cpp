@@ -1,6 +1,7 @@
 #include "catalog/parameter_values.h"
 
 #include "support/number_text.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/sensitive.h"
@@ -32,11 +33,8 @@ Array items_of(const Value& value) {
   return items;
 }
 
-std::vector<std::string> texts_of(const Value& value) {
-  std::vector<std::string> texts;
-  if (value.is_undef()) return texts;
-  for (const Value& item : items_of(value)) texts.push_back(ruby_to_s(item));
-  return texts;
+std::vector<std::string> strings_of(const Value& value) {
+  return value.is_undef() ? std::vector<std::string>() : strings_of(items_of(value), ruby_to_s);
 }
 
 }  // namespace bunraku

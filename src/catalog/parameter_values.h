@@ -20,6 +20,6 @@ std::optional<int64_t> integer_in(const Value& value);
 /// The elements of an array at any depth, or the one value, or none for undef.
 Array items_of(const Value& value);
 /// `items_of`, as strings.
-std::vector<std::string> texts_of(const Value& value);
+std::vector<std::string> strings_of(const Value& value);
 
 }  // namespace bunraku

@@ -31,7 +31,7 @@ void RelationshipList::add_explicit(ResourceId id, const ResourceNames& names,
                                     FunctionRef<Value(std::string_view)> parameter,
                                     FunctionRef<void(std::string_view, std::string_view)> on_unknown) {
   for (const std::string_view name : kRelationshipParameters) {
-    for (const std::string& reference : texts_of(parameter(name))) {
+    for (const std::string& reference : strings_of(parameter(name))) {
       if (const std::optional<ResourceId> other = names.find(reference)) {
         add(Relationship::declared(id, name, *other));
       } else {

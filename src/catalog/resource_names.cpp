@@ -58,7 +58,7 @@ std::optional<ResourceId> ResourceNames::add(ResourceId id, const CatalogResourc
     if (named != id) holder = named;
   };
   add_name(resource.type == "Class" ? applied_class_title(resource.title) : resource.title);
-  for (const std::string& alias : texts_of(unwrapped_parameter(resource, "alias"))) add_name(alias);
+  for (const std::string& alias : strings_of(unwrapped_parameter(resource, "alias"))) add_name(alias);
   if (schema != nullptr) {
     type.schema = schema;
     if (schema->isomorphic && !std::ranges::all_of(key, &Value::is_undef)) add_name(name_of_key(key));

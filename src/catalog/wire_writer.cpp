@@ -4,7 +4,6 @@
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
-#include "value/byte_string.h"
 #include "value/json.h"
 #include "value/nested.h"
 #include "value/rich_data.h"

@@ -5,7 +5,6 @@
 #include "support/log.h"
 #include "support/string_map.h"
 #include "support/text.h"
-#include "value/byte_string.h"
 #include "value/nested.h"
 
 namespace bunraku {

@@ -52,7 +52,7 @@ bool flag(const Resource& resource, std::string_view attribute) {
 
 std::string_view choice(const Resource& resource, std::string_view attribute) {
   const Attribute& row = attribute_row(resource, attribute);
-  const std::vector<std::string> words = texts_of(allowed_value(resource, row));
+  const std::vector<std::string> words = strings_of(allowed_value(resource, row));
   return words.empty() ? row.default_value : row.word_for(words.front()).value_or("");
 }
 

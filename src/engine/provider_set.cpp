@@ -65,7 +65,7 @@ std::vector<Resource*> TypeWithProviders::create_each(const std::vector<std::str
 }
 
 void ResourceWithProvider::configure() {
-  const std::vector<std::string> names = texts_of(declared("provider"));
+  const std::vector<std::string> names = strings_of(declared("provider"));
   provider_ = names.empty() ? provided_type().default_provider() : provided_type().find_provider(names.front());
   if (provider_ == nullptr && !names.empty()) {
     reject(*this, "provider", fmt::format("Invalid {} provider '{}'", type().schema().name.view(), names.front()));

@@ -24,7 +24,7 @@ Value binary_as_string(const Value& leaf) {
 
 std::vector<Symbol> properties_to_audit(const Resource& resource, const Value& value) {
   const TypeSchema& schema = resource.type().schema();
-  const std::vector<std::string> names = texts_of(value);
+  const std::vector<std::string> names = strings_of(value);
   if (names.size() == 1 && names.front() == "all") return schema.properties;
   std::vector<Symbol> properties;
   for (const std::string& name : names) {
@@ -67,7 +67,7 @@ void Resource::apply_metaparameter(Symbol name, const Value& value) {
   } else if (name == "audit" && !type_.is_container()) {
     audited_ = properties_to_audit(*this, value);
   } else if (name == "tag") {
-    for (const std::string& tag : texts_of(value)) add_tag(tag);
+    for (const std::string& tag : strings_of(value)) add_tag(tag);
   }
 }
 

@@ -7,7 +7,6 @@
 #include "ruby/runtime.h"
 #include "ruby/twins.h"
 #include "support/stack_guard.h"
-#include "value/byte_string.h"
 
 namespace bunraku::ruby {
 namespace {

@@ -5,7 +5,6 @@
 #include "store/documents.h"
 #include "support/digest.h"
 #include "support/stack_guard.h"
-#include "value/byte_string.h"
 #include "value/json.h"
 #include "value/rich_data.h"
 #include "value/type.h"

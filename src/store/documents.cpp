@@ -12,7 +12,6 @@
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
-#include "value/byte_string.h"
 #include "value/display.h"
 #include "value/nested.h"
 #include "value/sensitive.h"

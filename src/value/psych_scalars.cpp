@@ -8,7 +8,6 @@
 #include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
-#include "value/byte_string.h"
 #include "value/yaml.h"
 
 namespace bunraku {

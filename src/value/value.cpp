@@ -6,7 +6,6 @@
 
 #include "support/ranges.h"
 #include "support/stack_guard.h"
-#include "value/byte_string.h"
 #include "value/nested.h"
 #include "value/twinned.h"
 

@@ -216,6 +216,11 @@ class Hash {
   std::vector<uint32_t> slots_;  ///< Open addressing: a position plus one, or 0. Empty while the hash is small.
 };
 
+/// A String that Ruby made in its binary encoding, as decoding base 64 and `crypt` do. It is a String like any other
+/// to a manifest, but goes back to Ruby in that encoding, and is a Binary in rich data.
+Value byte_string(std::string_view bytes);
+bool is_byte_string(const Value& value);
+
 /// Appends `value` to `out`, or if it is an array its elements, at any depth.
 void flatten_into(Array& out, const Value& value);
 Array flatten(std::span<const Value> values);

@@ -15,7 +15,6 @@
 #include "support/text.h"
 #include "support/unicode.h"
 #include "syntax/parser.h"
-#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/iteration.h"

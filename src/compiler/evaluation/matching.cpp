@@ -8,7 +8,6 @@
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/binary.h"
-#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/regexp.h"

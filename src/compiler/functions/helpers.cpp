@@ -8,7 +8,6 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "support/unicode.h"
-#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/nested.h"

@@ -3,7 +3,6 @@
 #include "compiler/functions/helpers.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
-#include "value/byte_string.h"
 #include "value/display.h"
 #include "value/nested.h"
 #include "value/regexp.h"

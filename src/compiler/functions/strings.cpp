@@ -4,7 +4,6 @@
 #include "compiler/functions/helpers.h"
 #include "support/text.h"
 #include "support/unicode.h"
-#include "value/byte_string.h"
 #include "value/display.h"
 #include "value/iteration.h"
 #include "value/nested.h"

@@ -8,7 +8,6 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "value/byte_string.h"
 #include "value/display.h"
 
 namespace bunraku {

@@ -121,7 +121,7 @@ bool AccountProperty::in_sync() {
 std::vector<std::string> merged_names(const Value& current, const Value& wanted, bool exclusive) {
   std::set<std::string> names;
   for (const Value& list : {wanted, exclusive || current == "absent" ? Value() : current}) {
-    for (const std::string& item : texts_of(list)) {
+    for (const std::string& item : strings_of(list)) {
       for (const std::string_view name : split(item, ",")) names.emplace(name);
     }
   }

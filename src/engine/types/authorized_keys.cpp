@@ -12,7 +12,7 @@ namespace {
 
 /// `~/` or `%h/` may stand for the home directory.
 std::vector<std::string> key_file_patterns(const Resource& user) {
-  std::vector<std::string> patterns = texts_of(user.declared("purge_ssh_keys"));
+  std::vector<std::string> patterns = strings_of(user.declared("purge_ssh_keys"));
   if (patterns.size() != 1) return patterns;
   if (patterns.front() == "true") return {"~/.ssh/authorized_keys"};
   return patterns.front() == "false" ? std::vector<std::string>() : patterns;

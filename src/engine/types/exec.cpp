@@ -22,7 +22,7 @@ constexpr int kCommandNotFound = 127;
 
 /// The program that a command starts, which is a string or an array of arguments.
 std::string program_of(const Value& command) {
-  const std::vector<std::string> words = texts_of(command);
+  const std::vector<std::string> words = strings_of(command);
   if (words.empty() || words.front().empty() || command.is_array()) return words.empty() ? "" : words.front();
   const std::string& line = words.front();
   if (line.front() == '"' || line.front() == '\'') {
@@ -40,7 +40,7 @@ Array guard_commands(const Value& value) {
 }
 
 double seconds_attribute(const Resource& exec, std::string_view attribute) {
-  const std::vector<std::string> given = texts_of(exec.declared(attribute));
+  const std::vector<std::string> given = strings_of(exec.declared(attribute));
   const std::string_view seconds = given.empty() ? attribute_row(exec, attribute).default_value : given.front();
   if (const std::optional<double> number = ruby_float(seconds)) return *number;
   reject_value(exec, attribute, "a number of seconds");
@@ -52,7 +52,7 @@ class Exec final : public ResourceWithProvider {
 
   void configure() override {
     ResourceWithProvider::configure();
-    search_path_ = declared("path").is_undef() ? std::nullopt : std::optional(join(texts_of(declared("path")), ":"));
+    search_path_ = declared("path").is_undef() ? std::nullopt : std::optional(join(strings_of(declared("path")), ":"));
     directory_ = optional_path(*this, "cwd").value_or("");
     log_output_ = choice(*this, "logoutput");
     refresh_only_ = choice(*this, "refreshonly") == "true";
@@ -71,7 +71,7 @@ class Exec final : public ResourceWithProvider {
     if (name == "returns") {
       const Value given = declared(name);
       return Value::strings(
-          texts_of(given.is_undef() ? Value::string(attribute_row(*this, name).default_value) : given));
+          strings_of(given.is_undef() ? Value::string(attribute_row(*this, name).default_value) : given));
     }
     if (name == "timeout") return Value::floating(time_limit_);
     if (name == "path" && search_path_) return Value::strings(strings_of(split(*search_path_, ":"), std::identity()));
@@ -113,7 +113,7 @@ class Exec final : public ResourceWithProvider {
   }
 
   bool is_accepted(const ProcessResult& result) {
-    return result.signal == 0 && contains(texts_of(get("returns")), std::to_string(result.status));
+    return result.signal == 0 && contains(strings_of(get("returns")), std::to_string(result.status));
   }
 
   [[noreturn]] void fail_command(const Value& command, const ProcessResult& result) {
@@ -121,7 +121,7 @@ class Exec final : public ResourceWithProvider {
     const std::string outcome = result.signal != 0
                                     ? fmt::format("was killed by signal {}, and so did not return", result.signal)
                                     : fmt::format("returned {} instead of", result.status);
-    throw Error("exec-failed", "{} {} one of [{}]", shown(command), outcome, join(texts_of(get("returns")), ","));
+    throw Error("exec-failed", "{} {} one of [{}]", shown(command), outcome, join(strings_of(get("returns")), ","));
   }
 
   /// One secret command makes all of them secret, since they tend to share it.
@@ -134,10 +134,10 @@ class Exec final : public ResourceWithProvider {
   bool uses_shell() { return provider()->name() == "shell"; }
 
   void check_attributes() const {
-    for (const std::string& path : texts_of(declared("creates"))) {
+    for (const std::string& path : strings_of(declared("creates"))) {
       if (!path.starts_with('/')) reject_value(*this, "creates", "fully qualified paths");
     }
-    for (const std::string& setting : texts_of(declared("environment"))) {
+    for (const std::string& setting : strings_of(declared("environment"))) {
       const size_t equals = setting.find('=');
       if (equals == std::string::npos || equals == 0 || !is_word(setting[equals - 1])) {
         reject_value(*this, "environment", "settings of the form NAME=value");
@@ -170,7 +170,7 @@ class Exec final : public ResourceWithProvider {
   }
 
   bool guards_allow() {
-    const std::vector<std::string> results = texts_of(declared("creates"));
+    const std::vector<std::string> results = strings_of(declared("creates"));
     return std::none_of(results.begin(), results.end(), path_exists) && guard_allows("unless", false) &&
            guard_allows("onlyif", true);
   }
@@ -194,7 +194,7 @@ class Exec final : public ResourceWithProvider {
   ProcessResult execute(const Value& command, bool is_guard = false) {
     log(log::Level::Debug, fmt::format("Executing {}{}", is_guard ? "check " : "", shown(command)));
     if (module_provider() != nullptr) return execute_in_module(command, is_guard);
-    std::vector<std::string> arguments = texts_of(command);
+    std::vector<std::string> arguments = strings_of(command);
     if (uses_shell()) {
       arguments.insert(arguments.begin(), {"/bin/sh", "-c"});
     } else {
@@ -241,7 +241,7 @@ class Exec final : public ResourceWithProvider {
     options.umask = umask_;
     options.time_limit = time_limit_;
     if (search_path_) options.environment.emplace_back("PATH", search_path_);
-    for (const std::string& setting : texts_of(declared("environment"))) {
+    for (const std::string& setting : strings_of(declared("environment"))) {
       const size_t equals = setting.find('=');
       options.environment.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
     }

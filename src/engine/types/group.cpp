@@ -16,7 +16,7 @@ class MembersProperty final : public AccountProperty {
   }
 
   bool in_sync() override { return merged_names(current_, {}, false) == merged_names(current_, desired_, exclusive_); }
-  std::string text_of(const Value& value) override { return join(texts_of(value), ","); }
+  std::string text_of(const Value& value) override { return join(strings_of(value), ","); }
   std::string desired_text() override { return join(merged_names(current_, desired_, exclusive_), ","); }
 
  private:

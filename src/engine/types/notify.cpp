@@ -1,7 +1,6 @@
 #include "engine/attributes.h"
 #include "engine/types/native_types.h"
 #include "support/text.h"
-#include "value/byte_string.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
@@ -16,7 +15,7 @@ class MessageProperty final : public Property {
   bool in_sync() override { return false; }
 
   void sync() override {
-    std::string message = desired_.is_array() ? join(texts_of(desired_), " ") : ruby_to_s(desired_);
+    std::string message = desired_.is_array() ? join(strings_of(desired_), " ") : ruby_to_s(desired_);
     if (sensitive()) message = "Sensitive [value redacted]";
     if (with_path_) {
       resource_.log(resource_.log_level(), std::move(message), name_);

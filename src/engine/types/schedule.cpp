@@ -59,7 +59,7 @@ class Schedule final : public Resource {
     repeat_ = whole_number(*this, "repeat");
     if (by_number_ && repeat_ != 1) reject(*this, "repeat", "it must be 1 unless periodmatch is 'distance'");
     ranges_.clear();
-    for (const std::string& range : texts_of(declared("range"))) {
+    for (const std::string& range : strings_of(declared("range"))) {
       const std::vector<std::string_view> ends = split(range, "-");
       const auto start = ends.size() == 2 ? seconds_into_day(ends[0]) : std::nullopt;
       const auto end = ends.size() == 2 ? seconds_into_day(ends[1]) : std::nullopt;
@@ -67,7 +67,7 @@ class Schedule final : public Resource {
       ranges_.push_back({*start, *end});
     }
     weekdays_ = declared("weekday").is_undef() ? ~std::bitset<7>() : std::bitset<7>();
-    for (const std::string& name : texts_of(declared("weekday"))) {
+    for (const std::string& name : strings_of(declared("weekday"))) {
       const std::optional<size_t> day = weekday_number(name);
       if (!day) reject_value(*this, "weekday", "days of the week, by name or from 0 for Sunday");
       weekdays_.set(*day);

@@ -52,7 +52,7 @@ class Tidy final : public Resource {
     if (tree_.depth == 0 && !awaits_deferred() && !declared("matches").is_undef()) {
       reject(*this, "matches", "it needs 'recurse' as well");
     }
-    patterns_ = texts_of(declared("matches"));
+    patterns_ = strings_of(declared("matches"));
     age_ = quantity(*this, "age", kAgeUnits, 'd');
     size_ = quantity(*this, "size", kSizeUnits, 'k');
     clock_ = choice(*this, "type");

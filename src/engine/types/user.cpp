@@ -29,7 +29,7 @@ class PrimaryGroupProperty final : public AccountProperty {
         return;
       }
     }
-    throw Error("group-unknown", "Could not find group(s) {}", join(texts_of(Value::array(offered_)), ","));
+    throw Error("group-unknown", "Could not find group(s) {}", join(strings_of(Value::array(offered_)), ","));
   }
 };
 
@@ -44,7 +44,7 @@ class GroupsProperty final : public AccountProperty {
 
   bool in_sync() override { return merged_names(current_, {}, false) == wanted_; }
   std::string current_text() override {
-    return current_.is_array() ? join(texts_of(current_), ",") : text_of(current_);
+    return current_.is_array() ? join(strings_of(current_), ",") : text_of(current_);
   }
   std::string change_text() override {
     return fmt::format("groups changed {} to {}", current_text(), event_text(Value::strings(wanted_)));
@@ -102,7 +102,7 @@ class User final : public Account {
 
  private:
   void check_each(std::string_view attribute, std::string_view pattern, std::string_view expected) const {
-    for (const std::string& value : texts_of(declared(attribute))) {
+    for (const std::string& value : strings_of(declared(attribute))) {
       if (!Regex::get(pattern).matches(value)) reject_value(*this, attribute, expected);
     }
   }

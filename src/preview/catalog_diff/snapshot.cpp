@@ -10,7 +10,6 @@
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/binary.h"
-#include "value/byte_string.h"
 #include "value/display.h"
 #include "value/json.h"
 #include "value/nested.h"
@@ -38,7 +37,7 @@ ResourceId file_of_fragment(const CatalogResource& resource, const Catalog& cata
   const std::string target = ruby_to_s(unwrapped_parameter(resource, "target"));
   if (const std::optional<ResourceId> file = names.find("Concat_file", target)) return *file;
   for (const ResourceId file : names.of_type("Concat_file")) {
-    if (std::ranges::count(texts_of(unwrapped_parameter(catalog[file], "tag")), target) > 0) return file;
+    if (std::ranges::count(strings_of(unwrapped_parameter(catalog[file], "tag")), target) > 0) return file;
   }
   return kNoResource;
 }

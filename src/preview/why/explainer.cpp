@@ -194,8 +194,7 @@ class Explainer {
       const Standing standing = !candidate.used || !counts ? Standing::Lost : merges ? Standing::Merged : Standing::Won;
       if (!origins.empty() && candidate.location == origins.front().location) {
         // The inventory merges containers, and replaces anything else.
-        const bool adds_up =
-            lookup.found && (lookup.found->is_array() || lookup.found->is_hash()) && origins.size() > 1;
+        const bool adds_up = lookup.found && lookup.found->is_container() && origins.size() > 1;
         for (const InventoryNode::Origin& origin : origins) {
           const Standing own = standing == Standing::Lost    ? standing
                                : adds_up                     ? Standing::Merged

@@ -51,7 +51,7 @@ Value run_command(CallbackArguments given) {
   if (given.array(0).empty()) throw Error(errors::kRubyArgument, "Ruby code gave a command with no words");
   ProcessResult result{.status = 1};
   try {
-    result = run_for_ruby(texts_of(given[0]), given[1]);
+    result = run_for_ruby(strings_of(given[0]), given[1]);
   } catch (const Exception&) {
     throw;
   } catch (const Error& error) {

@@ -23,7 +23,7 @@ class RubyFacts final : public CustomFacts {
     ask("load_files", {Value::strings(files)});
   }
 
-  std::vector<std::string> names() override { return texts_of(ask("names", {})); }
+  std::vector<std::string> names() override { return strings_of(ask("names", {})); }
 
   Value resolve(std::string_view name, int64_t least_weight) override {
     try {

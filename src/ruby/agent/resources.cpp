@@ -70,7 +70,7 @@ class RubyResource final : public engine::Resource {
   std::vector<Resource*> generate() override { return generated("generate"); }
   bool depth_first() override { return holds("depthfirst?"); }
   std::vector<Resource*> eval_generate() override { return generated("eval_generate"); }
-  std::vector<std::string> ancestors() override { return texts_of(ask("ancestors")); }
+  std::vector<std::string> ancestors() override { return strings_of(ask("ancestors")); }
   std::vector<Relationship> automatic_relationships() override;
 
   engine::Provider* provider() override { return ruby_type_.provider_of(adapter_); }

@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
-#include "value/byte_string.h"
 #include "value/compare.h"
 #include "value/conversion.h"
 #include "value/display.h"

@@ -20,7 +20,7 @@ std::string parse_path(const Resource& file) {
 }
 
 void parse_ensure(const Resource& file, FileSpec& spec) {
-  spec.targets = texts_of(file.declared("target"));
+  spec.targets = strings_of(file.declared("target"));
   const Array given = items_of(file.declared("ensure"));
   const std::string word = given.empty() ? "" : ruby_to_s(given.front());
   spec.ensure = attribute_row(file, "ensure").word_for(word).value_or("");
@@ -42,7 +42,7 @@ void parse_contents(const Resource& file, FileSpec& spec) {
     if (!content.is_string()) reject(file, "content", "expected a String or Binary, got " + a_type_label(content));
     spec.content = content;
   }
-  spec.sources = texts_of(file.declared("source"));
+  spec.sources = strings_of(file.declared("source"));
   for (const std::string& source : spec.sources) {
     if (const std::optional<std::string> reason = invalid_source_reason(source)) reject(file, "source", *reason);
   }
@@ -70,7 +70,7 @@ void parse_permissions(const Resource& file, FileSpec& spec) {
     spec.modes.emplace_back(mode.as_string());
   }
   for (size_t part = 0; part < kLabelAttributes.size(); ++part) {
-    const std::vector<std::string> values = texts_of(file.declared(kLabelAttributes.at(part)));
+    const std::vector<std::string> values = strings_of(file.declared(kLabelAttributes.at(part)));
     if (!values.empty()) spec.label.at(part) = values.front();
   }
   spec.default_label = choice(file, "selinux_ignore_defaults") != "true";
@@ -105,7 +105,7 @@ void parse_recursion(const Resource& file, FileSpec& spec) {
   spec.tree.links = {.follow_last = choice(file, "links") == "follow", .run = &file.run()};
   if (!file.declared("recurselimit").is_undef()) spec.tree.depth = whole_number(file, "recurselimit");
   spec.tree.most_files = whole_number(file, "max_files");
-  if (file.declared("ignore").truthy()) spec.tree.ignore = texts_of(file.declared("ignore"));
+  if (file.declared("ignore").truthy()) spec.tree.ignore = strings_of(file.declared("ignore"));
   spec.purge = flag(file, "purge");
   spec.all_sources = choice(file, "sourceselect") == "all";
 }

@@ -32,7 +32,7 @@ void PackageManager::forget(const PackageRequest& request) {
 }
 
 bool PackageManager::satisfies(const PackageRequest& request, const PackageState& state) {
-  return requirement(request).best_of(texts_of(state.ensure)).has_value();
+  return requirement(request).best_of(strings_of(state.ensure)).has_value();
 }
 
 void PackageManager::set_hold(const PackageState& /*state*/, bool /*held*/) {

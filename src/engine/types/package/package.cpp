@@ -125,7 +125,7 @@ void Package::configure() {
   if (!get("name").is_string() || name().starts_with('-'))
     reject_value(*this, "name", "a string that does not start with '-'");
   const Attribute& row = attribute_row(*this, "ensure");
-  wanted_ = texts_of(declared("ensure"));
+  wanted_ = strings_of(declared("ensure"));
   if (wanted_.empty()) wanted_.emplace_back(row.default_value);
   for (std::string& ensure : wanted_) {
     if (const auto word = row.word_for(ensure)) ensure = *word;

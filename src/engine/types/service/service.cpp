@@ -90,7 +90,7 @@ void Service::configure() {
     if (const auto command = optional_string(*this, action_word(action))) spec_.commands[action] = *command;
   }
   spec_.pattern = optional_string(*this, "pattern").value_or(spec_.binary.value_or(spec_.name));
-  for (const std::string& directories : texts_of(declared("path"))) {
+  for (const std::string& directories : strings_of(declared("path"))) {
     for (const std::string_view directory : split(directories, ":")) spec_.paths.emplace_back(directory);
   }
   if (spec_.paths.empty()) spec_.paths.emplace_back(attribute_row(*this, "path").default_value);
