@@ -11,11 +11,16 @@ namespace bunraku {
 namespace {
 
 /// A quarter is kept back for Ruby, for libraries, and for the frames above the first check.
-uintptr_t usable_stack_size() {
+[[gnu::noinline]] uintptr_t usable_stack_size() {
   constexpr rlim_t kLargest = 64 << 20;
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
   return std::min(limit.rlim_cur, kLargest) / 4 * 3;
+}
+
+/// Out of line, like the above, so that a check needs no stack frame of its own.
+[[noreturn, gnu::noinline]] void throw_too_deep() {
+  throw Error("nested-too-deeply", "recursion or nesting is too deep: is there an endless loop?");
 }
 
 }  // namespace
@@ -25,8 +30,7 @@ void check_stack() {
   thread_local const uintptr_t floor = here - usable_stack_size();
   // A frame far below the floor is on another stack: that of a Ruby fiber.
   constexpr uintptr_t kLargestOvershoot = 16 << 20;
-  if (here < floor && floor - here < kLargestOvershoot)
-    throw Error("nested-too-deeply", "recursion or nesting is too deep: is there an endless loop?");
+  if (here < floor && floor - here < kLargestOvershoot) throw_too_deep();
 }
 
 }  // namespace bunraku

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -23,9 +24,11 @@ bool needs_care(uint64_t bytes) {
 
 size_t count_plain_bytes(std::string_view text) {
   size_t count = 0;
-  for (uint64_t bytes = 0; count + sizeof bytes <= text.size(); count += sizeof bytes) {
-    std::memcpy(&bytes, text.data() + count, sizeof bytes);
+  for (uint64_t bytes = 0; count < text.size() && sizeof bytes <= text.size();) {
+    const size_t start = std::min(count, text.size() - sizeof bytes);  // The last word overlaps the one before.
+    std::memcpy(&bytes, text.data() + start, sizeof bytes);
     if (needs_care(bytes)) break;
+    count = start + sizeof bytes;
   }
   while (count < text.size() && !needs_care(text[count])) ++count;
   return count;
