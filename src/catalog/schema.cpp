@@ -63,11 +63,7 @@ std::vector<std::string> TypeSchema::attribute_names() const {
 }
 
 const std::vector<Symbol>& metaparameters() {
-  static const std::vector<Symbol> names = [] {
-    std::vector<Symbol> all;
-    for (const Attribute& metaparameter : metaparameter_table()) all.emplace_back(metaparameter.name);
-    return all;
-  }();
+  static const std::vector<Symbol> names = [] { return vector_of<Symbol>(metaparameter_table(), &Attribute::name); }();
   return names;
 }
 

@@ -26,8 +26,6 @@ bool is_plain_json(const Value& value) {
                              [](const Value& item) { return !item.is_float() && is_plain_json(item); });
 }
 
-Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::string(text); }
-
 /// Writes the text directly, since making values of it first would cost more than the compile.
 class CatalogWriter {
  public:
@@ -39,8 +37,8 @@ class CatalogWriter {
     write_names(R"({"tags":[)", catalog_.tags);
     write_text(R"(,"name":)", catalog_.name);
     write_value(R"(,"version":)", catalog_.version);
-    write_value(R"(,"code_id":)", text_or_null(catalog_.code_id));
-    write_value(R"(,"catalog_uuid":)", text_or_null(catalog_.uuid));
+    write_value(R"(,"code_id":)", Value::string_or_undef(catalog_.code_id));
+    write_value(R"(,"catalog_uuid":)", Value::string_or_undef(catalog_.uuid));
     write_text(R"(,"catalog_format":2,"environment":)", catalog_.environment);
     json_ += R"(,"resources":[)";
     for (const CatalogResource& resource : catalog_.resources) write_resource(resource);

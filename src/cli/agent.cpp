@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "agent/daemon.h"
-#include "cli/attempt.h"
 #include "cli/command.h"
 #include "cli/log_flags.h"
 #include "engine/signals.h"
@@ -102,7 +101,7 @@ int run_agent(Invocation& invocation) {
   };
   auto destinations = open_logs();
   try {
-    return run_agent_mode(invocation, [&] { attempt([&] { destinations = open_logs(); }); });
+    return run_agent_mode(invocation, [&] { log::attempt([&] { destinations = open_logs(); }); });
   } catch (const Error& error) {
     // What keeps the agent from starting at all is said even by a silent one.
     log::options().console = true;

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "cli/attempt.h"
 #include "cli/command.h"
 #include "environment/setting_values.h"
 #include "pki/authority.h"
+#include "support/log.h"
 #include "support/printable.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -147,7 +147,7 @@ int change_ca_names(const Invocation& invocation, pki::Authority& authority, std
   std::vector<std::string> done;
   std::vector<std::string> failed;
   for (const std::string& name : names) {
-    const bool succeeded = attempt([&] {
+    const bool succeeded = log::attempt([&] {
       const std::string line = change_ca_name(invocation, authority, action, name);
       if (!json) print_line(line);
     });

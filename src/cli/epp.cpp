@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "cli/attempt.h"
 #include "cli/command.h"
 #include "compiler/epp.h"
 #include "compiler/evaluation/evaluator.h"
@@ -9,6 +8,7 @@
 #include "pipeline/node_context.h"
 #include "support/directories.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/saved_text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -66,7 +66,7 @@ int validate_templates(const Invocation& invocation) {
   }
   bool valid = true;
   for (const std::string& name : templates_named(invocation.words)) {
-    valid = attempt([&] { ast::parse_epp_file(locate_template(environment, name), options); }) && valid;
+    valid = log::attempt([&] { ast::parse_epp_file(locate_template(environment, name), options); }) && valid;
     if (!valid && !invocation.has("continue_on_error")) break;
   }
   return valid ? 0 : 1;

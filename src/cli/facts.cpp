@@ -9,7 +9,7 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/plural.h"
+#include "support/text.h"
 #include "value/json.h"
 #include "value/yaml.h"
 

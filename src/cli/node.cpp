@@ -1,4 +1,3 @@
-#include "cli/attempt.h"
 #include "cli/command.h"
 #include "cli/node_text.h"
 #include "server/node_cleaning.h"
@@ -29,7 +28,7 @@ int change_nodes(const Invocation& invocation, std::string_view prefix, Function
 /// As Puppet's, it prints the names as they were given, and succeeds for one that nothing knows.
 int clean_nodes(const Invocation& invocation) {
   return change_nodes(invocation, "", [&](const std::string& name) {
-    return attempt([&] {
+    return log::attempt([&] {
       if (!server::clean_node(invocation.settings, name, invocation.has("force")))
         log::warning("There was nothing to clean for " + name);
     });

@@ -5,7 +5,6 @@
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/log.h"
-#include "support/plural.h"
 #include "support/terminal.h"
 #include "support/text.h"
 

@@ -3,7 +3,6 @@
 
 #include "cli/node_selectors.h"
 #include "cli/node_text.h"
-#include "support/plural.h"
 #include "support/printable.h"
 #include "support/table.h"
 #include "support/text.h"

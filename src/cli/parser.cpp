@@ -1,11 +1,11 @@
 #include <unistd.h>
 
-#include "cli/attempt.h"
 #include "cli/command.h"
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/definition_loader.h"
 #include "pipeline/loaded_environment.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/saved_text.h"
 
 namespace bunraku::cli {
@@ -13,7 +13,7 @@ namespace {
 
 /// Parses a file, or standard input if `path` is empty, and loads its definitions so that a repeated one is found.
 bool validate_manifest(LoadedEnvironment& base, const std::string& path) {
-  return attempt([&] {
+  return log::attempt([&] {
     Loader loader(base.environment(), base.loader().ruby(), MainManifest::none());
     CodeCache& code = loader.code();
     const ast::Program& program = path.empty() ? code.parse_code(read_text_input()) : code.manifest(path);

@@ -4,7 +4,6 @@
 #include "store/migration.h"
 #include "store/report_files.h"
 #include "support/log.h"
-#include "support/plural.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"

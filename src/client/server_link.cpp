@@ -6,6 +6,7 @@
 #include "engine/signals.h"
 #include "environment/settings.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -28,9 +29,7 @@ std::vector<std::string> whole_pairs(const Settings& settings, std::string_view 
   std::vector<std::string> items;
   const Value pairs = settings.value(name);
   for (const Value& pair : pairs.as_array()) {
-    std::vector<std::string> parts;
-    for (const Value& part : pair.as_array()) parts.push_back(ruby_to_s(part));
-    items.push_back(join(parts, ":"));
+    items.push_back(join(strings_of(pair.as_array(), ruby_to_s), ":"));
   }
   return items;
 }

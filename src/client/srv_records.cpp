@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "support/ranges.h"
 #include "support/shared_library.h"
 
 namespace bunraku::remote {
@@ -52,10 +53,7 @@ std::vector<std::string> find_srv_servers(std::string_view service, std::string_
   std::sort(records.begin(), records.end(), [](const SrvRecord& a, const SrvRecord& b) {
     return std::tie(a.priority, a.draw) < std::tie(b.priority, b.draw);
   });
-  std::vector<std::string> servers;
-  servers.reserve(records.size());
-  for (SrvRecord& one : records) servers.push_back(std::move(one.address));
-  return servers;
+  return strings_of(records, &SrvRecord::address);
 }
 
 }  // namespace bunraku::remote

@@ -7,23 +7,12 @@
 #include "compiler/evaluation/parameters.h"
 #include "compiler/loading/code_cache.h"
 #include "support/files.h"
+#include "support/scoped_value.h"
 #include "value/display.h"
 #include "value/sensitive.h"
 
 namespace bunraku {
 namespace {
-
-/// Directs the compiler's template output here, for as long as this lives.
-class CapturedOutput : public EppOutput {
- public:
-  explicit CapturedOutput(Compiler& compiler) : compiler_(compiler), outer_(std::exchange(compiler.epp_output, this)) {}
-  CapturedOutput(const CapturedOutput&) = delete;
-  ~CapturedOutput() { compiler_.epp_output = outer_; }
-
- private:
-  Compiler& compiler_;
-  EppOutput* outer_;
-};
 
 Value render_program(const ast::Program& program, std::string_view name, Scope& scope, const Value& arguments) {
   const Hash none;
@@ -33,7 +22,8 @@ Value render_program(const ast::Program& program, std::string_view name, Scope& 
   } else {
     for (const auto& [key, value] : given) scope.assign(attribute_name(key), value);
   }
-  CapturedOutput output(scope.compiler());
+  EppOutput output;
+  const ScopedValue capturing(scope.compiler().epp_output, &output);
   try {
     evaluate(*program.body, scope);
   } catch (NextJump& jump) {

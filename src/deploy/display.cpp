@@ -17,7 +17,6 @@ namespace bunraku {
 namespace {
 
 Value display_symbol(std::string_view name) { return Value::make<YamlSymbol>(name); }
-Value string_or_undef(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
 
 Value display_hash(const std::vector<std::pair<std::string_view, Value>>& fields) {
   Hash hash;
@@ -50,8 +49,8 @@ Value module_properties(const DeclaredModule& module, const BranchEnvironment& e
     actual = Release::in_directory(directory).version;
     expected = module.version.empty() || module.version == "latest" ? actual : module.version;
   }
-  return display_hash({{"expected", string_or_undef(expected)},
-                       {"actual", string_or_undef(actual)},
+  return display_hash({{"expected", Value::string_or_undef(expected)},
+                       {"actual", Value::string_or_undef(actual)},
                        {"type", display_symbol(git ? "git" : "forge")}});
 }
 
@@ -60,7 +59,7 @@ Value describe_environment(const BranchEnvironment& environment, const Sources& 
   if (!options.modules && !options.detail) return Value::string(environment.directory);
   std::vector<std::pair<std::string_view, Value>> fields{
       {"name", Value::string(environment.name)},
-      {"signature", string_or_undef(checked_out_commit(environment.path()))},
+      {"signature", Value::string_or_undef(checked_out_commit(environment.path()))},
       {"status", display_symbol(environment_status(environment))}};
   if (!options.modules) return display_hash(fields);
   const auto describe = [&](const DeclaredModule& module) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/plural.h"
+#include "support/text.h"
 
 namespace bunraku::engine {
 namespace {

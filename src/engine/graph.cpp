@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/plural.h"
 #include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku::engine {
 

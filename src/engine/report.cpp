@@ -26,13 +26,11 @@ class Fields {
     return *this;
   }
   Fields& string(const char* key, std::string_view text) { return add(key, Value::string(text)); }
-  Fields& string_or_null(const char* key, std::string_view text) {
-    return add(key, text.empty() ? Value() : Value::string(text));
-  }
+  Fields& optional(const char* key, std::string_view text) { return add(key, Value::string_or_undef(text)); }
   Fields& flag(const char* key, bool flag) { return add(key, Value::boolean(flag)); }
   Fields& number(const char* key, int64_t number) { return add(key, Value::integer(number)); }
   Fields& location(Location location) {
-    string_or_null("file", location.known() ? location.path() : "");
+    optional("file", location.known() ? location.path() : "");
     return add("line", location.known() ? Value::integer(location.line()) : Value());
   }
   Value done() { return Value::hash(std::move(hash_)); }
@@ -56,7 +54,7 @@ Value plain_data(const Value& value) {
 Value event_data(const Event& event) {
   return Fields()
       .flag("audited", event.audited)
-      .string_or_null("property", event.property)
+      .optional("property", event.property)
       .add("previous_value", plain_data(event.previous))
       .add("desired_value", plain_data(event.desired))
       .add("historical_value", plain_data(event.historical))
@@ -75,10 +73,10 @@ Value status_data(const ResourceStatus& status) {
       .location(status.location)
       .string("resource", status.reference)
       .string("resource_type", status.type)
-      .string_or_null("provider_used", status.provider)
+      .optional("provider_used", status.provider)
       .add("containment_path", Value::strings(status.containment_path))
       .add("evaluation_time", status.seconds ? Value::floating(*status.seconds) : Value())
-      .add("tags", array_from(status.tags, [](Symbol tag) { return Value::string(tag); }))
+      .add("tags", symbol_names(status.tags))
       .string("time", report_time(status.time))
       .flag("failed", status.failed)
       .flag("failed_to_restart", status.failed_to_restart)

@@ -6,6 +6,7 @@
 #include "hiera/data_file.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/type.h"
@@ -38,9 +39,7 @@ std::vector<std::string> string_list(const ConfigValue& list) {
 }
 
 std::vector<Location> item_locations(const ConfigValue& list) {
-  std::vector<Location> locations;
-  for (const ConfigValue& item : list.items("")) locations.push_back(item.location());
-  return locations;
+  return vector_of<Location>(list.items(""), &ConfigValue::location);
 }
 
 void add_level(std::vector<LevelConfig>& hierarchy, LevelConfig level) {

@@ -69,7 +69,7 @@ Value context_cached_file_data(const MethodCall& call) {
 
 Value context_module_name(const MethodCall& call) {
   const std::string& module = call.context.memory().module;
-  return module.empty() ? Value() : Value::string(module);
+  return Value::string_or_undef(module);
 }
 
 Value context_environment_name(const MethodCall& call) {

@@ -72,11 +72,7 @@ class DeepMerger {
   Array unpack(const Array& items) const {
     if (options_.unpack_arrays.empty()) return items;
     const std::string whole = join(strings_of(flatten(Value::array(items)), ruby_to_s), options_.unpack_arrays);
-    Array parts;
-    for (const auto part : Regex::get(Regex::escape(options_.unpack_arrays)).split(whole)) {
-      parts.push_back(Value::string(part));
-    }
-    return parts;
+    return vector_of<Value>(Regex::get(Regex::escape(options_.unpack_arrays)).split(whole), Value::string);
   }
 
   Value merge_array(const Array& given, const Value& low, Sharing sharing) const {

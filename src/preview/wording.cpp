@@ -5,7 +5,6 @@
 #include <span>
 
 #include "support/digest.h"
-#include "support/plural.h"
 #include "support/ranges.h"
 #include "support/text.h"
 

@@ -9,7 +9,6 @@
 #include "rollout/program_copy.h"
 #include "support/clock.h"
 #include "support/packing.h"
-#include "support/plural.h"
 #include "support/text.h"
 
 namespace bunraku::rollout {

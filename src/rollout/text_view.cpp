@@ -6,7 +6,6 @@
 
 #include "rollout/view.h"
 #include "support/clock.h"
-#include "support/plural.h"
 #include "support/printable.h"
 #include "support/ranges.h"
 #include "support/regex.h"

@@ -18,14 +18,9 @@ const Value& CallbackArguments::expect(size_t position, Kind kind, std::string_v
   return value;
 }
 
-Value symbol_names(const std::vector<Symbol>& symbols) {
-  return array_from(symbols, [](Symbol symbol) { return Value::string(symbol); });
-}
-
 Value file_and_line(Location location) {
   if (!location.known()) return Value::array();
-  return Value::array(
-      {location.path().empty() ? Value() : Value::string(location.path()), Value::integer(location.line())});
+  return Value::array({Value::string_or_undef(location.path()), Value::integer(location.line())});
 }
 
 void define_callbacks(std::span<const NamedCallback> callbacks) {

@@ -38,7 +38,6 @@ struct NamedCallback {
   void (*action)(CallbackArguments) = nullptr;
 };
 
-Value symbol_names(const std::vector<Symbol>& symbols);
 /// The file, which may be undef, and the line; empty for an unknown location.
 Value file_and_line(Location location);
 

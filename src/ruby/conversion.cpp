@@ -6,6 +6,7 @@
 #include "ruby/rich_values.h"
 #include "ruby/runtime.h"
 #include "ruby/twins.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 
 namespace bunraku::ruby {
@@ -139,10 +140,7 @@ Value from_ruby(RubyHandle object, const Value& previous) {
 }
 
 Array from_ruby(std::span<const RubyHandle> handles) {
-  Array values;
-  values.reserve(handles.size());
-  for (const RubyHandle handle : handles) values.push_back(from_ruby(handle));
-  return values;
+  return vector_of<Value>(handles, [](RubyHandle handle) { return from_ruby(handle); });
 }
 
 Value contents_from_ruby(RubyHandle container, const Value& previous) {

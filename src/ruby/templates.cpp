@@ -51,8 +51,7 @@ const Value* find_for_template(Scope& scope, Symbol name) {
 
 Template::Template(std::string_view source, std::string_view path) {
   const TranslatedErb erb = translate_erb(source);
-  compiled_ = call(constant("Bunraku::Template"), "new",
-                   {Value::string(erb.program), path.empty() ? Value() : Value::string(path)});
+  compiled_ = call(constant("Bunraku::Template"), "new", {Value::string(erb.program), Value::string_or_undef(path)});
   reflects_ = contains(erb.code, "instance_variable") || contains(erb.code, "binding") || contains(erb.code, "eval");
   find_variables(erb.code);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::server {
@@ -40,10 +41,9 @@ const std::vector<Route>& all_routes() {
 }
 
 const Route* route_at(std::string_view path) {
-  for (const Route& route : all_routes()) {
-    if (route.path.ends_with('/') ? path.starts_with(route.path) : path == route.path) return &route;
-  }
-  return nullptr;
+  return find_where(all_routes(), [&](const Route& route) {
+    return route.path.ends_with('/') ? path.starts_with(route.path) : path == route.path;
+  });
 }
 
 const Route& route_for(std::string_view method, std::string_view path) {

@@ -202,8 +202,6 @@ Value stored_parameters(const CatalogResource& resource) {
   return Value::hash(std::move(parameters));
 }
 
-Value symbols_as_data(const std::vector<Symbol>& symbols) { return array_from(symbols, Value::string); }
-
 Array report_members(const Value& parent, std::string_view field) {
   const Value members = parent.get(field);
   return members.is_hash() ? members.as_hash().values() : members.array_or_empty();
@@ -218,7 +216,7 @@ Value report_document(const Value& report, EpochMillis time, std::string_view pr
   whole.copy_strings({"job_id", "puppet_version", "environment", "transaction_uuid", "status", "catalog_uuid",
                       "code_id", "cached_catalog_status"});
   whole.copy(Kind::Integer, {"report_format"}).copy(Kind::Boolean, {"noop", "noop_pending", "corrective_change"});
-  whole.put("producer_timestamp", time_column(time)).put("producer", string_or_null(producer));
+  whole.put("producer_timestamp", time_column(time)).put("producer", Value::string_or_undef(producer));
   whole.put("start_time", time_column(start)).put("end_time", time_column(start + run_milliseconds(metrics)));
   whole.put("logs", log_documents(whole, start)).put("metrics", Value::array(std::move(metrics)));
   return whole.put("resources", resource_documents(whole, start)).done();

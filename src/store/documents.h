@@ -17,7 +17,6 @@ Hash redacted_facts(const Value& facts);
 /// A resource's parameters as a Hash of `redacted_data`, less those that are Sensitive. Metaparameters whose order
 /// means nothing are sorted.
 Value stored_parameters(const CatalogResource& resource);
-Value symbols_as_data(const std::vector<Symbol>& symbols);
 
 /// The same for two catalogs only if the store would keep the same of both, their times and ids aside. It is far
 /// cheaper than making the rows, and nothing of a Sensitive value goes into it.

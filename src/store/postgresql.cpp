@@ -8,6 +8,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/scoped_value.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -174,15 +175,9 @@ class PostgresqlDatabase final : public Database {
       flush();
       receive_begin();
       receive_end();
-      in_transaction_ = true;
-      try {
-        work();
-        execute("COMMIT");
-        in_transaction_ = false;
-      } catch (...) {
-        in_transaction_ = false;
-        throw;
-      }
+      const ScopedValue within(in_transaction_, true);
+      work();
+      execute("COMMIT");
     });
   }
 

@@ -23,8 +23,6 @@ std::string_view json_integers(const Database& database) {
   return is_sqlite(database) ? json_strings(database) : "(SELECT jsonb_array_elements_text($1::jsonb)::bigint)";
 }
 
-Value string_or_null(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
-
 Value json_column(const Value& data) { return Value::string(storable_json(data)); }
 
 Value time_column(EpochMillis time) { return Value::string(iso_time(time)); }

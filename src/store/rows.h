@@ -37,8 +37,7 @@ std::string placeholders(size_t first, size_t count);
 std::string_view json_strings(const Database& database);
 std::string_view json_integers(const Database& database);
 
-/// Values for columns. The empty string is NULL.
-Value string_or_null(std::string_view text);
+/// Values for columns.
 Value json_column(const Value& data);
 Value time_column(EpochMillis time);
 /// And back: NULL gives undef and 0.

@@ -41,8 +41,8 @@ std::string_view NodeStatus::state(EpochMillis now, int64_t silent_after) const 
 Hash NodeStatus::to_data() const {
   const auto time = [](EpochMillis value) { return value == 0 ? Value() : Value::string(iso_time(value)); };
   Hash data;
-  data.set("name", string_or_null(name)).set("environment", string_or_null(environment));
-  data.set("latest_report_status", string_or_null(status)).set("report_timestamp", time(report_time));
+  data.set("name", Value::string_or_undef(name)).set("environment", Value::string_or_undef(environment));
+  data.set("latest_report_status", Value::string_or_undef(status)).set("report_timestamp", time(report_time));
   data.set("catalog_timestamp", time(catalog_time)).set("facts_timestamp", time(facts_time));
   data.set("deactivated", time(deactivated)).set("expired", time(expired));
   return data;

@@ -52,7 +52,7 @@ std::string export_json(const CatalogResource& resource, const Hash& stored) {
 ResourceRow resource_row(const CatalogResource& resource) {
   const Value parameters = stored_parameters(resource);
   ResourceRow row{.resource = &resource,
-                  .tags = storable_json(symbols_as_data(resource.tags)),
+                  .tags = storable_json(symbol_names(resource.tags)),
                   .parameters = storable_json(parameters),
                   .export_json = resource.exported ? export_json(resource, parameters.as_hash()) : ""};
   const Location location = resource.location;
@@ -76,11 +76,11 @@ Database::Row resource_columns(const ResourceRow& row) {
           title,
           Value::boolean(resource.exported),
           Value::string(hex_digest(Digest::Algorithm::Sha1, identity)),
-          located ? string_or_null(resource.location.path()) : Value(),
+          located ? Value::string_or_undef(resource.location.path()) : Value(),
           located ? Value::integer(resource.location.line()) : Value(),
           Value::string(row.tags),
           Value::string(row.parameters),
-          string_or_null(row.export_json)};
+          Value::string_or_undef(row.export_json)};
 }
 
 /// Adds to `ids` those of `rows` that are in the table, and returns the others.
@@ -149,13 +149,9 @@ Hash catalog_layout(const Catalog& catalog) {
       edges.push_back(Value::integer(static_cast<int64_t>(end)));
   }
   Hash layout;
-  layout.set("tags", symbols_as_data(catalog.tags)).set("classes", Value::strings(catalog.classes));
+  layout.set("tags", symbol_names(catalog.tags)).set("classes", Value::strings(catalog.classes));
   layout.set("code_id", Value::string(catalog.code_id)).set("edges", Value::array(std::move(edges)));
   return layout;
-}
-
-std::vector<Symbol> symbols_from_data(const Value& list) {
-  return vector_of<Symbol>(list.as_array(), &Value::as_string);
 }
 
 /// `row` has the id, type, title, exported, file, line, tags and parameters.
@@ -163,7 +159,7 @@ CatalogResource resource_in_row(const Database::Row& row) {
   CatalogResource resource{.type = Symbol(row[1].as_string()),
                            .title = row[2].string_or(),
                            .exported = row[3].truthy(),
-                           .tags = symbols_from_data(column_json(row[6]))};
+                           .tags = symbols_in(column_json(row[6]))};
   if (row[5].is_integer())
     resource.location = location_at_line(row[4].string_or(), static_cast<int>(row[5].as_integer()));
   // The second reading puts the keys in one order for both databases.
@@ -185,7 +181,7 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
   const Value edges = layout.get("edges");
   const auto end = [&](size_t position) { return static_cast<ResourceId>(edges.as_array()[position].as_integer()); };
   for (size_t i = 0; i + 1 < edges.as_array().size(); i += 2) catalog.edges.push_back({end(i), end(i + 1)});
-  catalog.tags = symbols_from_data(layout.get("tags"));
+  catalog.tags = symbols_in(layout.get("tags"));
   catalog.classes = listed_strings(layout.get("classes"));
   catalog.code_id = layout.get("code_id").string_or();
 }
@@ -202,8 +198,8 @@ void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_u
     db.execute(
         "UPDATE nodes SET catalog_timestamp = $2, catalog_environment = $3, catalog_version = $4, catalog_uuid = $5 "
         "WHERE id = $1",
-        {id, time_column(time), string_or_null(catalog.environment), Value::string(ruby_to_s(catalog.version)),
-         string_or_null(catalog.uuid)});
+        {id, time_column(time), Value::string_or_undef(catalog.environment), Value::string(ruby_to_s(catalog.version)),
+         Value::string_or_undef(catalog.uuid)});
     // Most catalogs are the same as the last.
     if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
     const Value order = resource_ids(db, vector_of<ResourceRow>(catalog.resources, resource_row));

@@ -70,7 +70,7 @@ bool Store::put_facts(const NodeFacts& facts, Sender sender) {
         "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts = excluded.facts",
         {node.id, json_column(trusted), whole});
     db.execute("UPDATE nodes SET facts_timestamp = $2, facts_environment = $3 WHERE id = $1",
-               {node.id, time_column(time), string_or_null(facts.environment)});
+               {node.id, time_column(time), Value::string_or_undef(facts.environment)});
   });
   return !outdated;
 }

@@ -125,6 +125,16 @@ void info(std::string message) { write({.level = Level::Info, .message = std::mo
 void notice(std::string message) { write({.level = Level::Notice, .message = std::move(message)}); }
 void error(std::string message) { write({.level = Level::Err, .message = std::move(message)}); }
 
+bool attempt(FunctionRef<void()> step) {
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    diagnostic(error);
+    return false;
+  }
+}
+
 void show_progress(std::string_view text) {
   static const bool on_terminal = can_redraw(STDERR_FILENO);
   if (!on_terminal || !options().console || (text.empty() && !progress_shown())) return;

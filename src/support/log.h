@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/error.h"
+#include "support/function_ref.h"
 
 namespace bunraku::log {
 
@@ -53,6 +54,8 @@ void notice(std::string message);
 void error(std::string message);
 /// Logs `context` and the rendered error. Its layout is the only source of line breaks in an escaped log.
 void diagnostic(const Error& error, std::string_view context = "");
+/// For work that goes on after an error: runs `step`, and if that throws Error, logs it and returns false.
+bool attempt(FunctionRef<void()> step);
 
 /// For a command whose log quotes what other machines send. From now on every entry is made `printable` before the
 /// console or any sink gets it, so it is one line without control characters.

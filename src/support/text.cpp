@@ -97,6 +97,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+std::string counted(size_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
 std::string some_names(const std::vector<std::string>& names, size_t most) {
   if (names.size() <= most) return join(names, ", ");
   return join({names.data(), names.data() + most}, ", ") + " and " + std::to_string(names.size() - most) + " more";

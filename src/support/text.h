@@ -49,6 +49,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// The items of a list such as "a, b,": trimmed, and without the empty ones.
 std::vector<std::string> comma_list(std::string_view text, std::string_view separator = ",");
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// "1 node", "2 nodes".
+std::string counted(size_t count, std::string_view noun);
 /// "a, b, c and 4 more", if there are more than `most`.
 std::string some_names(const std::vector<std::string>& names, size_t most = 3);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

@@ -6,6 +6,7 @@
 
 #include "support/ranges.h"
 #include "support/stack_guard.h"
+#include "support/symbol.h"
 #include "value/value.h"
 
 namespace bunraku {
@@ -28,6 +29,12 @@ bool any_nested(const Value& value, const Test& test) {
 template <class Items, class Make>
 Value array_from(const Items& items, const Make& make) {
   return Value::array(vector_of<Value>(items, make));
+}
+
+/// Symbols as an Array of strings, and back.
+inline Value symbol_names(const std::vector<Symbol>& symbols) { return array_from(symbols, Value::string); }
+inline std::vector<Symbol> symbols_in(const Value& names) {
+  return vector_of<Symbol>(names.as_array(), &Value::as_string);
 }
 
 /// Whether `after` is `before` itself. For a conversion that leaves numbers and Booleans alone.

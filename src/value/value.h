@@ -86,6 +86,8 @@ class Value {
   static Value floating(double value) { return {Kind::Float, Payload{.floating = value}}; }
   /// Bytes, normally UTF-8.
   static Value string(std::string_view text);
+  /// Undef in place of an empty string.
+  static Value string_or_undef(std::string_view text) { return text.empty() ? Value() : string(text); }
   static Value array(Array items);
   static Value array();
   static Value strings(const std::vector<std::string>& strings);

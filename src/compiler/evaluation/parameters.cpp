@@ -12,23 +12,13 @@
 #include "support/error.h"
 #include "support/log.h"
 #include "support/ranges.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/object.h"
 
 namespace bunraku {
 namespace {
-
-/// Marks the innermost frame as being filled with these parameters, for as long as this lives.
-class BindingMark {
- public:
-  BindingMark(Scope& scope, ast::Parameters parameters) : frame_(scope.frame()) { frame_.binding = parameters; }
-  BindingMark(const BindingMark&) = delete;
-  ~BindingMark() { frame_.binding = {}; }
-
- private:
-  Scope::Frame& frame_;
-};
 
 Value evaluate_default(const ast::Parameter& parameter, Scope& scope) {
   const Scope::MatchGuard guard(scope);
@@ -166,7 +156,7 @@ TypeRef evaluate_declared_type(const ast::Node& node, Scope& scope) {
 }
 
 void bind_by_position(std::string_view subject, ast::Parameters parameters, Arguments arguments, Scope& scope) {
-  const BindingMark mark(scope, parameters);
+  const ScopedValue binding(scope.frame().binding, parameters);
   for (size_t position = 0; position < parameters.size(); ++position) {
     const ast::Parameter& parameter = parameters[position];
     TypeRef type = parameter.type != nullptr ? evaluate_declared_type(*parameter.type, scope) : TypeRef();
@@ -189,7 +179,7 @@ void bind_by_position(std::string_view subject, ast::Parameters parameters, Argu
 }
 
 void bind_by_name(std::string_view subject, ast::Parameters parameters, const Hash& arguments, Scope& scope) {
-  const BindingMark mark(scope, parameters);
+  const ScopedValue binding(scope.frame().binding, parameters);
   for (const auto& [key, value] : arguments) {
     if (value.is_undef()) continue;
     const Symbol name(key.as_string());
@@ -214,7 +204,7 @@ void bind_resource(Declaration& resource, Scope& scope) {
   if (resource.is_class()) look_up_parameters(resource, scope);
   define_title_and_name(resource, scope);
 
-  const BindingMark mark(scope, definition.parameters);
+  const ScopedValue binding(scope.frame().binding, definition.parameters);
   for (const auto& [name, attribute] : resource.attributes()) {
     if (name != names().name && name != names().title) define_parameter(scope, name, attribute.value);
   }

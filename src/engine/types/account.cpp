@@ -54,7 +54,7 @@ void Account::configure() {
 Value Account::get(std::string_view name) {
   if (name == "ensure") {
     const std::string_view wanted = choice(*this, name);
-    return wanted.empty() ? Value() : Value::string(wanted);
+    return Value::string_or_undef(wanted);
   }
   Value value = ResourceWithProvider::get(name);
   if (!is_numeric_property(name)) return value;

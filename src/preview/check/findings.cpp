@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "support/plural.h"
 #include "support/terminal.h"
+#include "support/text.h"
 #include "value/nested.h"
 
 namespace bunraku::preview {

@@ -7,7 +7,6 @@
 #include "engine/attributes.h"
 #include "hiera/key.h"
 #include "preview/check/catalog_errors.h"
-#include "support/plural.h"
 #include "support/ranges.h"
 #include "support/text.h"
 

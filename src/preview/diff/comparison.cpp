@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/log.h"
-#include "support/plural.h"
+#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {

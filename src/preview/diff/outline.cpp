@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "support/plural.h"
 #include "support/ranges.h"
 #include "support/text.h"
 

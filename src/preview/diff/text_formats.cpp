@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "preview/diff/formats.h"
-#include "support/plural.h"
 #include "support/terminal.h"
+#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {

@@ -7,6 +7,7 @@
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
 #include "support/redactor.h"
+#include "value/nested.h"
 #include "value/secrets.h"
 
 namespace bunraku::ruby {

@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 #include "value/sensitive.h"
 
 namespace bunraku::ruby {
@@ -127,7 +128,7 @@ Value describe_catalog(CallbackArguments /*given*/) {
       .set("classes", Value::strings(catalog.classes))
       .set("tags", symbol_names(catalog.tags))
       .set("catalog_uuid", Value::string(catalog.uuid))
-      .set("code_id", catalog.code_id.empty() ? Value() : Value::string(catalog.code_id));
+      .set("code_id", Value::string_or_undef(catalog.code_id));
   return Value::hash(std::move(header));
 }
 

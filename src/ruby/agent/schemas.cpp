@@ -12,8 +12,6 @@
 namespace bunraku::ruby {
 namespace {
 
-std::vector<Symbol> symbols_from(const Value& names) { return vector_of<Symbol>(names.as_array(), &Value::as_string); }
-
 /// The members of Bunraku::Types::CoreAttribute.
 Value describe_attribute(const Attribute& row) {
   return Value::array({Value::string(row.name), Value::boolean(row.role == Attribute::Role::Property),
@@ -54,9 +52,9 @@ RubySchema::RubySchema(std::string_view type_name, const Hash& description)
       title_is_key_(description.get("whole_title").truthy()),
       computes_title_(description.get("own_title").truthy()) {
   name = Symbol(type_name);
-  properties = symbols_from(description.get("properties"));
-  parameters = symbols_from(description.get("parameters"));
-  key_attributes = symbols_from(description.get("keys"));
+  properties = symbols_in(description.get("properties"));
+  parameters = symbols_in(description.get("parameters"));
+  key_attributes = symbols_in(description.get("keys"));
   isomorphic = description.get("isomorphic").truthy();
   refreshable = call(class_, "method_defined?", {Value::string("refresh")}).truthy();
 }

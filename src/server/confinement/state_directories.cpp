@@ -101,15 +101,6 @@ void prepare_archive(const Configuration& configuration, const std::string& dire
   }
 }
 
-/// The server can do without each of these, and the request that needs one then says what is wrong.
-void log_failure_of(FunctionRef<void()> step) {
-  try {
-    step();
-  } catch (const Error& error) {
-    log::diagnostic(error);
-  }
-}
-
 void prepare_for_own_account(const Configuration& configuration, const Account& account) {
   const Settings& settings = configuration.settings;
   pki::make_ssl_directory(settings);
@@ -128,16 +119,17 @@ void prepare_for_own_account(const Configuration& configuration, const Account& 
 void prepare_state_directories(const Configuration& configuration) {
   // Root's stricter umask would close the new directories above these to the account.
   const mode_t given_umask = umask(S_IWGRP | S_IWOTH);
-  log_failure_of([&] { prepare_vardir(configuration); });
+  // The server can do without each of these, and the request that needs one then says what is wrong.
+  log::attempt([&] { prepare_vardir(configuration); });
   if (const std::string store = store_file(configuration); !store.empty()) {
-    log_failure_of([&] { prepare_store_directory(configuration, store); });
+    log::attempt([&] { prepare_store_directory(configuration, store); });
   }
   // The queue is made last, so it shows that an earlier start got through all of these.
   const Settings& settings = configuration.settings;
   const std::string queue = WriteQueue(settings).directory();
   const bool first_start = !is_visible(queue);
   for (const std::string& directory : {settings.string("bucketdir"), settings.string("reportdir"), queue}) {
-    log_failure_of([&] { prepare_archive(configuration, directory, first_start); });
+    log::attempt([&] { prepare_archive(configuration, directory, first_start); });
   }
   if (configuration.own_account) prepare_for_own_account(configuration, *configuration.own_account);
   umask(given_umask);

@@ -12,7 +12,7 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/plural.h"
+#include "support/text.h"
 
 namespace bunraku::server {
 namespace {

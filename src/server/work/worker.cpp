@@ -83,11 +83,7 @@ Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) 
     return;
   }
   confinement_ = std::make_unique<Confinement>(configuration, [&] {
-    try {
-      if (lane != Lane::Files) store().open();
-    } catch (const Error& error) {
-      log::diagnostic(error);
-    }
+    if (lane != Lane::Files) log::attempt([&] { store().open(); });
   });
 }
 

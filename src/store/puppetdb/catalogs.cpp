@@ -34,7 +34,7 @@ Hash resource_identity(const CatalogResource& resource) {
 
 Value resource_for_puppetdb(const CatalogResource& resource) {
   Hash fields = resource_identity(resource);
-  fields.set("tags", symbols_as_data(resource.tags)).set("exported", Value::boolean(resource.exported));
+  fields.set("tags", symbol_names(resource.tags)).set("exported", Value::boolean(resource.exported));
   if (resource.location.known()) {
     if (!resource.location.path().empty()) fields.set("file", Value::string(storable_text(resource.location.path())));
     fields.set("line", Value::integer(resource.location.line()));
@@ -117,9 +117,9 @@ Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid)
   Hash fields;
   fields.set("certname", Value::string(catalog.name)).set("environment", Value::string(catalog.environment));
   fields.set("version", Value::string(storable_text(ruby_to_s(catalog.version))));
-  fields.set("transaction_uuid", string_or_null(transaction_uuid));
-  fields.set("catalog_uuid", string_or_null(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
-  fields.set("code_id", string_or_null(catalog.code_id)).set("job_id", Value());
+  fields.set("transaction_uuid", Value::string_or_undef(transaction_uuid));
+  fields.set("catalog_uuid", Value::string_or_undef(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
+  fields.set("code_id", Value::string_or_undef(catalog.code_id)).set("job_id", Value());
   fields.set("resources", array_from(catalog.resources, resource_for_puppetdb))
       .set("edges", edges_for_puppetdb(catalog));
   return fields;

@@ -155,7 +155,7 @@ Value sqlite_member(const Array& arguments) {
   std::string_view reached = arguments[0].as_string();
   for (size_t i = 2; i < arguments.size(); ++i)
     reached = member_of(reached, arguments[i], arguments[1] == Value::integer(1));
-  return string_or_null(reached);
+  return Value::string_or_undef(reached);
 }
 
 /// A string that sorts, and is equal to another, as the jsonb would.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "support/clock.h"
 #include "support/error.h"
 #include "value/compare.h"
 #include "value/display.h"
@@ -75,8 +76,7 @@ double TimeValue::seconds() const {
 }
 
 Value Timestamp::now() {
-  timespec moment{};
-  clock_gettime(CLOCK_REALTIME, &moment);
+  const timespec moment = bunraku::now();
   return stamp_at(moment.tv_sec * kNanosecondsPerSecond + moment.tv_nsec);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/scoped_value.h"
 #include "support/stack_guard.h"
 #include "value/types/shape.h"
 
@@ -49,18 +50,12 @@ const Type& AliasType::resolved() const {
 
 void AliasType::evaluate() const {
   check_stack();
-  evaluating_ = true;
-  try {
-    TypeRef type = types::normalize(*definition_());
-    if (!reaches_real_type(*type, *this, nullptr)) {
-      throw Error("type-alias-circular", "the type alias '{}' never leads to a real type", name_);
-    }
-    target_ = without_choice(std::move(type), *this);
-  } catch (...) {
-    evaluating_ = false;
-    throw;
+  const ScopedValue evaluating(evaluating_, true);
+  TypeRef type = types::normalize(*definition_());
+  if (!reaches_real_type(*type, *this, nullptr)) {
+    throw Error("type-alias-circular", "the type alias '{}' never leads to a real type", name_);
   }
-  evaluating_ = false;
+  target_ = without_choice(std::move(type), *this);
   definition_ = nullptr;
 }
 

@@ -55,7 +55,7 @@ class File final : public ResourceWithProvider {
 
   Value get(std::string_view name) override {
     if (name == "path" || name == "name") return Value::string(spec_.path);
-    if (name == "ensure") return spec_.ensure.empty() ? Value() : Value::string(spec_.ensure);
+    if (name == "ensure") return Value::string_or_undef(spec_.ensure);
     if (name == "target") return spec_.targets.empty() ? Value() : Value::string(spec_.targets.front());
     if (name == "source") return spec_.sources.empty() ? Value() : Value::strings(spec_.sources);
     if (name == "recurse" && spec_.recursion != FileSpec::Recursion::Remote) {

@@ -7,6 +7,7 @@
 #include "engine/types/package/secret_options.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -79,9 +80,7 @@ class Dpkg : public PackageManager {
   bool allows_virtual_by_default() const override { return false; }
 
   std::vector<PackageState> list(const std::optional<std::string>& /*command*/) override {
-    std::vector<PackageState> states;
-    for (DpkgEntry& entry : read_dpkg_database({})) states.push_back(std::move(entry.state));
-    return states;
+    return vector_of<PackageState>(read_dpkg_database({}), &DpkgEntry::state);
   }
 
   std::string latest_version(const PackageRequest& request, const PackageState& /*state*/) override {

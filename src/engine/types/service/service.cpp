@@ -97,8 +97,8 @@ void Service::configure() {
 }
 
 Value Service::get(std::string_view name) {
-  if (name == "ensure") return ensure_.empty() ? Value() : Value::string(ensure_);
-  if (name == "enable") return enable_.empty() ? Value() : Value::string(enable_);
+  if (name == "ensure") return Value::string_or_undef(ensure_);
+  if (name == "enable") return Value::string_or_undef(enable_);
   if (name == "hasstatus") return Value::boolean(spec_.has_status);
   if (name == "pattern") return Value::string(spec_.pattern);
   return ResourceWithProvider::get(name);
