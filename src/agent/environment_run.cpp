@@ -22,11 +22,9 @@ double seconds_since(timespec start) {
 }
 
 /// Adds the time until its end to a report, as one stage of the run.
-class StageTimer {
+class StageTimer : NonCopyable {
  public:
   StageTimer(engine::Report& report, const char* stage) : seconds_(report.times[stage]) {}
-  StageTimer(const StageTimer&) = delete;
-  StageTimer& operator=(const StageTimer&) = delete;
   ~StageTimer() { seconds_ += stopwatch_.seconds(); }
 
  private:

@@ -16,7 +16,7 @@ using VertexId = uint32_t;
 
 /// The order of a run. A container becomes two vertices, with its contents between them, so that edges and events
 /// pass through it in linear time. Of the vertices that wait for nothing, the earliest in the manifest goes first.
-class DependencyGraph {
+class DependencyGraph : NonCopyable {
  public:
   static constexpr uint32_t kNone = UINT32_MAX;
 
@@ -54,8 +54,6 @@ class DependencyGraph {
   /// For a catalog of `count` resources, as it stands.
   DependencyGraph(size_t count, FunctionRef<bool(ResourceId)> is_container,
                   std::span<const Relationship> relationships);
-  DependencyGraph(const DependencyGraph&) = delete;
-  DependencyGraph& operator=(const DependencyGraph&) = delete;
 
   size_t size() const { return vertices_.size(); }
   /// The reference outlasts additions to the graph.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "support/non_copyable.h"
 
 namespace bunraku {
 
@@ -13,11 +14,8 @@ class Autorequirer;
 struct CoreType;
 
 /// What the compiler needs to know about a resource type. It never touches the machine.
-class TypeSchema {
+class TypeSchema : NonCopyable {
  public:
-  TypeSchema() = default;
-  TypeSchema(const TypeSchema&) = delete;
-  TypeSchema& operator=(const TypeSchema&) = delete;
   virtual ~TypeSchema() = default;
 
   Symbol name;                     ///< In lower case.

@@ -17,7 +17,7 @@ constexpr size_t kMostGroupedErrors = 20;
 }  // namespace
 
 /// Marks a slot as being worked on. If that fails the slot is as it was, since some failures are forgiven.
-class Resolver::Visit {
+class Resolver::Visit : NonCopyable {
  public:
   Visit(Resolver& resolver, Slot& slot, Slot::State state) : resolver_(resolver), slot_(slot), after_(slot.state) {
     if (slot.state == state) throw resolver.cycle_through(slot);
@@ -25,8 +25,6 @@ class Resolver::Visit {
     resolver.visiting_.push_back(&slot);
     slot.state = state;
   }
-  Visit(const Visit&) = delete;
-  Visit& operator=(const Visit&) = delete;
   ~Visit() {
     slot_.state = after_;
     resolver_.visiting_.pop_back();

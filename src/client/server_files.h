@@ -12,13 +12,11 @@
 namespace bunraku::remote {
 
 /// `puppet:` sources and filebuckets on the site's servers.
-class ServerFiles final : public engine::FileSource, public engine::FileServer {
+class ServerFiles final : public engine::FileSource, public engine::FileServer, private NonCopyable {
  public:
   /// `link` must outlive it. By a run's `transaction` uuid, our server keeps that run on one version of the code.
   ServerFiles(ServerLink& link, std::string environment, std::string transaction = "")
       : link_(link), environment_(std::move(environment)), transaction_(std::move(transaction)) {}
-  ServerFiles(const ServerFiles&) = delete;
-  ServerFiles& operator=(const ServerFiles&) = delete;
 
   /// From now on, what a static catalog says of a file's source is used in place of asking. `catalog` is as it came.
   void use_catalog(const Value& catalog);

@@ -56,11 +56,9 @@ struct NodeData {
 
 /// The state of one compile. After construction the top scope has the node's variables, which is enough to look up
 /// data, render a template or call a function; `compile` does the rest.
-class Compiler {
+class Compiler : NonCopyable {
  public:
   Compiler(Loader& loader, NodeData node);
-  Compiler(const Compiler&) = delete;
-  Compiler& operator=(const Compiler&) = delete;
   ~Compiler();
 
   /// Call it once. Throws Error. The scopes can still be used afterwards.

@@ -12,6 +12,7 @@
 
 #include "environment/settings.h"
 #include "support/error.h"
+#include "support/non_copyable.h"
 #include "support/process_tree.h"
 
 namespace bunraku {
@@ -34,7 +35,7 @@ struct Breach {
 };
 
 /// Signals first after `delay` on its clock, and then in each period.
-class WatchTimer {
+class WatchTimer : NonCopyable {
  public:
   WatchTimer(Limit watched, clockid_t clock, timespec delay) {
     sigevent event{};
@@ -45,15 +46,13 @@ class WatchTimer {
     const itimerspec times{.it_interval = kWatchPeriod, .it_value = delay};
     timer_settime(timer_, 0, &times, nullptr);
   }
-  WatchTimer(const WatchTimer&) = delete;
-  WatchTimer& operator=(const WatchTimer&) = delete;
   ~WatchTimer() { timer_delete(timer_); }
 
  private:
   timer_t timer_{};
 };
 
-class CompileWatch {
+class CompileWatch : NonCopyable {
  public:
   /// The one that exists, if any.
   static inline std::atomic<CompileWatch*> current = nullptr;
@@ -67,8 +66,6 @@ class CompileWatch {
     each_child_process(getpid(), [&](pid_t child) { earlier_children_.push_back(child); });
     current = this;
   }
-  CompileWatch(const CompileWatch&) = delete;
-  CompileWatch& operator=(const CompileWatch&) = delete;
   ~CompileWatch() {
     current = nullptr;
     detail::compile_limit_passed = false;

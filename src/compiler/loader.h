@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/definition.h"
+#include "support/non_copyable.h"
 #include "support/string_map.h"
 #include "value/type.h"
 
@@ -37,12 +38,10 @@ struct MainManifest {
 /// The code of one environment: found by name, parsed on first use, and kept for any number of compiles.
 /// What it returns lasts until `set_main`. The `find_` functions give null where there is nothing of that name, and
 /// throw Error for code that has an error. Names may be in any case, and may start with `::`.
-class Loader final : public TypeResolver {
+class Loader final : public TypeResolver, private NonCopyable {
  public:
   /// Both must outlive it.
   Loader(const Environment& environment, RubyHost& ruby, MainManifest main = {});
-  Loader(const Loader&) = delete;
-  Loader& operator=(const Loader&) = delete;
   ~Loader() override;
 
   /// Replaces the main manifest, and frees the old one with all that it defined. The modules' code stays parsed and

@@ -7,6 +7,7 @@
 
 #include "compiler/call.h"
 #include "support/function_ref.h"
+#include "support/non_copyable.h"
 #include "support/symbol_map.h"
 
 namespace bunraku {
@@ -23,7 +24,7 @@ struct Parameter;
 /// The Compiler owns it. Lambdas, functions and templates run inside a scope, in a Frame of their own.
 ///
 /// A pointer to a variable lasts until the next assignment or evaluation: copy the value to keep it.
-class Scope {
+class Scope : NonCopyable {
  public:
   /// A set of variables: those of the scope itself, or of a call that runs in it.
   struct Frame {
@@ -37,8 +38,6 @@ class Scope {
 
   /// `declarer` is the scope that defaults come from: the declaring one, or that of the parent class.
   Scope(Compiler& compiler, Scope* declarer, const Definition& source, Declaration& resource);
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
   ~Scope();
 
   Compiler& compiler() const { return compiler_; }
@@ -88,10 +87,9 @@ class Scope {
   SymbolMap<const AttributeValue*> defaults(Symbol type) const;
 
   /// Restores the match variables when it ends.
-  class MatchGuard {
+  class MatchGuard : NonCopyable {
    public:
     explicit MatchGuard(Scope& scope) : scope_(scope), match_(scope.match_) {}
-    MatchGuard(const MatchGuard&) = delete;
     ~MatchGuard() { scope_.match_ = std::move(match_); }
 
    private:
@@ -100,13 +98,12 @@ class Scope {
   };
 
   /// A new innermost frame, for as long as this lives.
-  class LocalFrame {
+  class LocalFrame : NonCopyable {
    public:
     /// A lambda sees the frames and matches around it. A function or a template file sees only the scope itself.
     enum class Sees : uint8_t { Enclosing, ScopeOnly };
 
     explicit LocalFrame(Scope& scope, Sees sees = Sees::Enclosing);
-    LocalFrame(const LocalFrame&) = delete;
     ~LocalFrame() { scope_.frame_ = previous_; }
 
    private:

@@ -16,11 +16,9 @@ Descriptor lock_for_deploy(const std::string& path);
 
 /// Everything that one deploy does to one directory. Nothing there changes before `commit`, and other deploys of that
 /// directory wait for as long as this lasts. Paths are absolute.
-class Change {
+class Change : NonCopyable {
  public:
   explicit Change(std::string root);
-  Change(const Change&) = delete;
-  Change& operator=(const Change&) = delete;
   ~Change();
 
   const std::string& root() const { return root_; }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "support/non_copyable.h"
 #include "support/symbol.h"
 #include "value/value.h"
 
@@ -13,12 +14,10 @@ class Resource;
 ///
 /// A property only reads, compares and writes. Whether to write, and what to log and report, is the engine's
 /// business. Any member may throw Error, which fails this property alone.
-class Property {
+class Property : NonCopyable {
  public:
   /// `current` is the string "absent" for what does not exist. `desired` is undef for what is only read.
   Property(Resource& resource, Symbol name, Value current, Value desired = {});
-  Property(const Property&) = delete;
-  Property& operator=(const Property&) = delete;
   virtual ~Property() = default;
 
   Symbol name() const { return name_; }

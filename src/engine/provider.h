@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/non_copyable.h"
 #include "support/symbol.h"
 #include "value/value.h"
 
@@ -12,11 +13,9 @@ class Resource;
 
 /// One way to manage a type, such as apt for packages: one object for all the resources that use it in a run.
 /// How a type talks to its providers is the type's own affair; this is the part that the engine calls.
-class Provider {
+class Provider : NonCopyable {
  public:
   explicit Provider(Symbol name) : name_(name) {}
-  Provider(const Provider&) = delete;
-  Provider& operator=(const Provider&) = delete;
   virtual ~Provider() = default;
 
   Symbol name() const { return name_; }

@@ -20,11 +20,9 @@ class Resource;
 class Run;
 
 /// A resource type for the length of one run.
-class ResourceType {
+class ResourceType : NonCopyable {
  public:
   ResourceType(Run& run, const TypeSchema& schema) : run_(run), schema_(schema) {}
-  ResourceType(const ResourceType&) = delete;
-  ResourceType& operator=(const ResourceType&) = delete;
   virtual ~ResourceType() = default;
 
   Run& run() const { return run_; }
@@ -57,13 +55,11 @@ struct CurrentState {
 /// The base class keeps the declaration and handles the metaparameters; a type overrides the rest. The order of calls
 /// is: configure; once the catalog is whole, finish, generate, pre_run_check, automatic_relationships; and at the
 /// resource's turn suitable, eval_generate, read, the properties' own members, flush and refresh.
-class Resource {
+class Resource : NonCopyable {
  public:
   /// In the declaration, references become text, Binary becomes String, and a Sensitive parameter is unwrapped and
   /// remembered as such. A Sensitive value deeper inside a parameter stays wrapped.
   Resource(ResourceType& type, CatalogResource declaration);
-  Resource(const Resource&) = delete;
-  Resource& operator=(const Resource&) = delete;
   virtual ~Resource() = default;
 
   /// Its number among the resources that the run owns.

@@ -33,11 +33,9 @@ struct Host {
 };
 
 /// The live resources of one application of a catalog: what types see of the engine.
-class Run {
+class Run : NonCopyable {
  public:
   explicit Run(Host host);
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
 
   const Settings& settings() const { return host_.settings; }
   Facts& facts() const { return host_.facts; }

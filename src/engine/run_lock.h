@@ -5,6 +5,7 @@
 #include <string>
 
 #include "support/files.h"
+#include "support/non_copyable.h"
 
 namespace bunraku {
 
@@ -12,12 +13,10 @@ class Settings;
 
 /// Keeps two agent runs apart: Puppet's agent_catalog_run.lock, a file that holds the id of the running process.
 /// As in Puppet, `apply` neither takes it nor heeds it; a RunTurn keeps it apart from our other runs.
-class RunLock {
+class RunLock : NonCopyable {
  public:
   /// Takes over a lock whose process has gone. Throws Error "run-locked" if a Puppet or bunraku process holds it.
   explicit RunLock(std::string path);
-  RunLock(const RunLock&) = delete;
-  RunLock& operator=(const RunLock&) = delete;
   ~RunLock();
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/non_copyable.h"
+
 namespace bunraku::engine {
 
 /// Takes SIGTERM and SIGINT, which still end the process at once. Call it before Ruby may start: Ruby keeps its hands
@@ -7,11 +9,9 @@ namespace bunraku::engine {
 void claim_stop_signals();
 
 /// While one exists, the first SIGTERM or SIGINT only makes `stop_requested` true. A second ends the process.
-class GracefulStop {
+class GracefulStop : NonCopyable {
  public:
   GracefulStop();
-  GracefulStop(const GracefulStop&) = delete;
-  GracefulStop& operator=(const GracefulStop&) = delete;
   ~GracefulStop();
 };
 

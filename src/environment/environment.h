@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "environment/settings.h"
+#include "support/non_copyable.h"
 #include "support/string_map.h"
 #include "value/value.h"
 
@@ -43,7 +44,7 @@ void check_environment_name(std::string_view name);
 
 /// A directory environment: where its manifests and modules are. Modules are found on first use and then kept, so
 /// pointers to them last as long as the environment.
-class Environment {
+class Environment : NonCopyable {
  public:
   /// The environment that the setting `environment` names. `settings` must outlive it. The flags `--modulepath` and
   /// `--manifest` override environment.conf. Throws Error if there is no such environment; `production` needs no
@@ -58,8 +59,6 @@ class Environment {
     std::string_view name;
   };
   Environment(const Settings& settings, Remote remote);
-  Environment(const Environment&) = delete;
-  Environment& operator=(const Environment&) = delete;
   ~Environment();
 
   const Settings& settings() const { return settings_; }

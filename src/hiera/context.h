@@ -5,6 +5,7 @@
 
 #include "hiera/search.h"
 #include "support/function_ref.h"
+#include "support/non_copyable.h"
 
 namespace bunraku::hiera {
 
@@ -59,11 +60,9 @@ class LookupContext final : public Rich {
 };
 
 /// While it lives its context works, and lookups that the backend makes continue `search`.
-class BackendCall {
+class BackendCall : NonCopyable {
  public:
   BackendCall(const Search& search, Ref<BackendMemory> memory);
-  BackendCall(const BackendCall&) = delete;
-  BackendCall& operator=(const BackendCall&) = delete;
   ~BackendCall();
 
   Value context() const { return context_; }

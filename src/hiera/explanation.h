@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/non_copyable.h"
 #include "support/source.h"
 #include "value/value.h"
 
@@ -44,14 +45,12 @@ struct Verdict {
 };
 
 /// The record of a lookup, for whoever asks why. A lookup that is given none keeps no record.
-class Explanation {
+class Explanation : NonCopyable {
  public:
   /// What to record: the search for the key, that for `lookup_options`, or both.
   enum class Subject : uint8_t { Data, Options, Both };
 
   explicit Explanation(Subject subject = Subject::Data) : subject_(subject) {}
-  Explanation(const Explanation&) = delete;
-  Explanation& operator=(const Explanation&) = delete;
 
   Subject subject() const { return subject_; }
   /// One for each key that was asked for; keys that those lead to have none.
@@ -82,13 +81,11 @@ inline Verdict* verdict_of(Explanation* explanation) {
 }
 
 /// Keeps a step open for as long as it lives. Without an explanation it does nothing.
-class Trace {
+class Trace : NonCopyable {
  public:
   Trace(Explanation* explanation, Step::Sort sort, std::string_view subject, std::string_view origin = {})
       : explanation_(explanation),
         step_(explanation != nullptr ? &explanation->open(sort, subject, origin) : nullptr) {}
-  Trace(const Trace&) = delete;
-  Trace& operator=(const Trace&) = delete;
   ~Trace() {
     if (explanation_ != nullptr) explanation_->close();
   }

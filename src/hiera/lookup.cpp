@@ -68,12 +68,10 @@ Value convert_found(const Value& value, const Value& conversion, const Key& key,
 }
 
 /// Keeps what is to become Sensitive out of the explanation, however the lookup ends.
-class RedactionGuard {
+class RedactionGuard : NonCopyable {
  public:
   RedactionGuard(Explanation* explanation, const Value& conversion)
       : explanation_(explanation != nullptr && contains(display(conversion), "Sensitive") ? explanation : nullptr) {}
-  RedactionGuard(const RedactionGuard&) = delete;
-  RedactionGuard& operator=(const RedactionGuard&) = delete;
   ~RedactionGuard() {
     if (explanation_ != nullptr) explanation_->redact();
   }

@@ -12,6 +12,7 @@
 #include "hiera/eyaml.h"
 #include "hiera/key_options.h"
 #include "hiera/search.h"
+#include "support/non_copyable.h"
 
 namespace bunraku {
 class Environment;
@@ -41,11 +42,9 @@ struct Request {
 
 /// One compile's view of the three layers of data. What it is built from must outlive it. Values that it returns share
 /// no container with the cache. Nothing means not found; undef may be found.
-class Lookup {
+class Lookup : NonCopyable {
  public:
   Lookup(Cache& cache, const Settings& settings, const Environment& environment);
-  Lookup(const Lookup&) = delete;
-  Lookup& operator=(const Lookup&) = delete;
   ~Lookup();
 
   /// Makes `value` the answer for `key`, above all three layers. It is not interpolated, and is merged with theirs only
@@ -90,11 +89,9 @@ class Lookup {
   void report_unknown_variable(std::string_view name, bool in_configuration) const;
 
   /// Marks a key or a variable as being worked out, and throws Error if it already is. `name` must outlive it.
-  class LoopGuard {
+  class LoopGuard : NonCopyable {
    public:
     LoopGuard(Lookup& lookup, std::string_view name, bool is_variable = false);
-    LoopGuard(const LoopGuard&) = delete;
-    LoopGuard& operator=(const LoopGuard&) = delete;
     ~LoopGuard() { lookup_.pending_.pop_back(); }
 
    private:

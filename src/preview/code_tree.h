@@ -21,13 +21,11 @@ constexpr std::string_view kInstalledModulesAdvice = "--installed-modules uses t
 
 /// One version of a control repository as an environment that can be compiled, made in a temporary directory of its
 /// own.
-class CodeTree {
+class CodeTree : NonCopyable {
  public:
   /// Without a `revision`, the working tree. `repository` must outlive it.
   CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
            const Options& options);
-  CodeTree(const CodeTree&) = delete;
-  CodeTree& operator=(const CodeTree&) = delete;
 
   /// Installs the modules that its Puppetfile pins. Call it before anything is compiled. Throws Error.
   void install_modules();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ruby/plugin/interface.h"
+#include "support/non_copyable.h"
 #include "value/value.h"
 
 /// The layer below vm.h, which works on Ruby's own handles.
@@ -14,11 +15,9 @@ namespace bunraku::ruby {
 const RubyPlugin& plugin();
 
 /// A handle that the collector is sure to see for as long as this local variable lives.
-class Pinned {
+class Pinned : NonCopyable {
  public:
   explicit Pinned(RubyHandle handle) : handle_(handle) {}
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
   // Without a last use, the compiler may give the slot to something else.
   ~Pinned() { asm volatile("" : : "m"(handle_)); }
   operator RubyHandle() const { return handle_; }

@@ -17,7 +17,7 @@ namespace bunraku::ruby {
 
 /// Ruby's view of one compile. Ruby knows scopes, resources and blocks by numbers that mean nothing to another
 /// session, so that one which a module keeps for too long is an error and not a crash.
-class Session {
+class Session : NonCopyable {
  public:
   /// The newest session that lives, or null.
   static Session* active() { return newest_; }
@@ -25,8 +25,6 @@ class Session {
   static Session& current();
 
   explicit Session(Compiler& compiler) : compiler_(compiler) {}
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
   ~Session();
 
   Compiler& compiler() const { return compiler_; }
@@ -47,11 +45,9 @@ class Session {
 
   /// A call from a manifest to a Ruby function or template, for as long as it lasts. Make it before converting the
   /// arguments.
-  class RubyCall {
+  class RubyCall : NonCopyable {
    public:
     explicit RubyCall(const Call& call);
-    RubyCall(const RubyCall&) = delete;
-    RubyCall& operator=(const RubyCall&) = delete;
     ~RubyCall();
 
     RubyHandle scope() const;

@@ -26,7 +26,7 @@ struct Twin {
 /// In Puppet, manifests and Ruby share their arrays and hashes, and some modules count on that. So for as long as one
 /// of these tables lives, a container crosses the boundary once, and native code that reads it sees what Ruby has made
 /// of it (twin_reads.h).
-class Twins {
+class Twins : NonCopyable {
  public:
   using Use = ScopedValue<Twins*>;
 
@@ -38,8 +38,6 @@ class Twins {
   static Twin* find_anywhere(const Value& container);
 
   Twins();
-  Twins(const Twins&) = delete;
-  Twins& operator=(const Twins&) = delete;
   /// Brings the containers that outlive the table up to date.
   ~Twins();
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "support/error.h"
+#include "support/non_copyable.h"
 #include "value/value.h"
 
 /// The process's one Ruby. It boots, with `ruby/puppet.rb` loaded, on the first call that needs it; that call throws
@@ -24,7 +25,7 @@
 namespace bunraku::ruby {
 
 /// A Ruby object that has no native form, kept from the garbage collector for as long as a Value holds it.
-class Object : public Rich {
+class Object : public Rich, private NonCopyable {
  public:
   static constexpr Kind kKind = Kind::Runtime;
 
@@ -32,7 +33,6 @@ class Object : public Rich {
   static const Object* from(const Value& value) { return value.get_if<Object>(); }
 
   explicit Object(uintptr_t handle);
-  Object(const Object&) = delete;
   ~Object() override;
 
   Kind kind() const override { return kKind; }

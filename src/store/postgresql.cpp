@@ -89,12 +89,10 @@ std::string public_name(const std::string& url) {
 
 /// Every statement runs in a transaction that carries our settings, so the session needs none. The statements that
 /// begin and end it are sent in libpq's pipeline mode, and cost no round trip of their own.
-class PostgresqlDatabase final : public Database {
+class PostgresqlDatabase final : public Database, private NonCopyable {
  public:
   PostgresqlDatabase(const std::string& url, StoreAccess access)
       : url_(url), name_(public_name(url)), access_(access) {}
-  PostgresqlDatabase(const PostgresqlDatabase&) = delete;
-  PostgresqlDatabase& operator=(const PostgresqlDatabase&) = delete;
   ~PostgresqlDatabase() override { disconnect(); }
 
   Dialect dialect() const override { return Dialect::Postgresql; }

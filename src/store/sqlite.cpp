@@ -13,6 +13,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/non_copyable.h"
 #include "support/ranges.h"
 #include "support/string_map.h"
 
@@ -91,11 +92,9 @@ std::vector<bool> boolean_columns(sqlite3_stmt* statement) {
   return booleans;
 }
 
-class SqliteDatabase final : public Database {
+class SqliteDatabase final : public Database, private NonCopyable {
  public:
   SqliteDatabase(std::string path, StoreAccess access) : path_(std::move(path)), access_(access) {}
-  SqliteDatabase(const SqliteDatabase&) = delete;
-  SqliteDatabase& operator=(const SqliteDatabase&) = delete;
   ~SqliteDatabase() override { disconnect(); }
 
   Dialect dialect() const override { return Dialect::Sqlite; }

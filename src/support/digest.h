@@ -5,10 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "support/non_copyable.h"
+
 namespace bunraku {
 
 /// A message digest that is fed piece by piece. Throws Error if the system forbids the algorithm.
-class Digest {
+class Digest : NonCopyable {
  public:
   enum class Algorithm : uint8_t { Md5, Sha1, Sha224, Sha256, Sha384, Sha512 };
 
@@ -16,8 +18,6 @@ class Digest {
   static std::optional<Algorithm> named(std::string_view name);
 
   explicit Digest(Algorithm algorithm);
-  Digest(const Digest&) = delete;
-  Digest& operator=(const Digest&) = delete;
   ~Digest();
 
   void update(std::string_view bytes);

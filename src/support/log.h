@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "support/function_ref.h"
+#include "support/non_copyable.h"
 
 namespace bunraku::log {
 
@@ -26,11 +27,9 @@ struct Entry {
 };
 
 /// Receives each entry at or above the threshold, from construction to destruction.
-class Sink {
+class Sink : NonCopyable {
  public:
   Sink();
-  Sink(const Sink&) = delete;
-  Sink& operator=(const Sink&) = delete;
   virtual ~Sink();
   virtual void write(const Entry& entry) = 0;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/function_ref.h"
+#include "support/non_copyable.h"
 
 namespace bunraku {
 
@@ -43,7 +44,7 @@ class Match {
 
 /// A regular expression in Ruby's dialect, over UTF-8. `^` and `$` match at every line, as in Ruby.
 /// A search throws Error if the string is not UTF-8, or if it backtracks without end. Not thread safe.
-class Regex {
+class Regex : NonCopyable {
  public:
   /// Ruby's numbers for /i, /x and /m.
   static constexpr unsigned kIgnoreCase = 1;
@@ -59,8 +60,6 @@ class Regex {
   static void load_engine();
 
   Regex(std::string_view source, unsigned flags);
-  Regex(const Regex&) = delete;
-  Regex& operator=(const Regex&) = delete;
   ~Regex();
 
   /// Whether it matches anywhere in `text`. Cheaper than `search`.

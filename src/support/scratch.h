@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "support/files.h"
+#include "support/non_copyable.h"
 
 namespace bunraku {
 
@@ -13,7 +14,7 @@ namespace bunraku {
 std::string temporary_directory();
 
 /// A new private directory, which is removed with all that it holds when this object is.
-class Scratch {
+class Scratch : NonCopyable {
  public:
   struct Temporary {
     std::string_view prefix;  ///< Of its name.
@@ -24,8 +25,6 @@ class Scratch {
   /// In `home`. The caller must hold a lock that keeps others out of `home`, because what killed runs left there is
   /// cleared away.
   explicit Scratch(std::string home);
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
   const std::string& path() const { return path_; }

@@ -24,7 +24,7 @@ class FrameChannel;
 /// A worker is forked when a job first needs it, and starts with a copy of this process as it is then. So do not load
 /// Ruby in the process that owns the pool, and let a worker open its own database connections. A worker's standard
 /// output goes to standard error. Workers end with the pool, or with its process, without running destructors.
-class WorkerPool {
+class WorkerPool : NonCopyable {
  public:
   class Task {
    public:
@@ -66,8 +66,6 @@ class WorkerPool {
 
   /// `task` must outlive the pool.
   WorkerPool(Task& task, Options options);
-  WorkerPool(const WorkerPool&) = delete;
-  WorkerPool& operator=(const WorkerPool&) = delete;
   /// Kills the workers.
   ~WorkerPool();
 

@@ -4,16 +4,14 @@
 #include <optional>
 #include <string>
 
+#include "support/non_copyable.h"
 #include "value/value.h"
 
 namespace bunraku {
 
 /// One pass over the elements of something iterable.
-class Cursor {
+class Cursor : NonCopyable {
  public:
-  Cursor() = default;
-  Cursor(const Cursor&) = delete;
-  Cursor& operator=(const Cursor&) = delete;
   virtual ~Cursor() = default;
 
   /// Nothing after the last element.

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "support/error.h"
+#include "support/non_copyable.h"
 
 namespace bunraku {
 namespace {
@@ -15,12 +16,10 @@ int yaml_flag(bool value) { return value ? 1 : 0; }
 
 }  // namespace
 
-struct YamlEmitter::State {
+struct YamlEmitter::State : NonCopyable {
   State() {
     if (yaml_emitter_initialize(&emitter) == 0) throw std::bad_alloc();
   }
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
   ~State() { yaml_emitter_delete(&emitter); }
 
   yaml_emitter_t emitter{};

@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/invisible.h"
+#include "support/non_copyable.h"
 #include "support/stack_guard.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -40,7 +41,7 @@ struct YamlMapping {
   std::vector<Location> locations;
 };
 
-class YamlReader {
+class YamlReader : NonCopyable {
  public:
   /// `start` is the location of `text` if that is registered.
   YamlReader(std::string_view text, std::string_view path, Location start, const YamlOptions& options)
@@ -51,8 +52,6 @@ class YamlReader {
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.empty() ? "" : text_.data()),
                                  text_.size());
   }
-  YamlReader(const YamlReader&) = delete;
-  YamlReader& operator=(const YamlReader&) = delete;
   ~YamlReader() {
     yaml_event_delete(&event_);
     yaml_parser_delete(&parser_);

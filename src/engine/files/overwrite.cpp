@@ -22,11 +22,9 @@ constexpr uint64_t kUndoFormat = 1;
 constexpr std::string_view kUndoSuffix = ".undo";
 
 /// A provider may write with another user's effective id, but the state directory is root's.
-class RealUser {
+class RealUser : NonCopyable {
  public:
   RealUser() : effective_(geteuid()), switched_(getuid() == 0 && effective_ != 0 && seteuid(0) == 0) {}
-  RealUser(const RealUser&) = delete;
-  RealUser& operator=(const RealUser&) = delete;
   ~RealUser() {
     if (switched_ && seteuid(effective_) != 0) std::abort();
   }

@@ -5,12 +5,13 @@
 #include <string_view>
 
 #include "engine/files/path_handle.h"
+#include "support/non_copyable.h"
 
 namespace bunraku::engine {
 
 /// A file's next contents, under a hidden name that only we can read until `seal`. Unless it is committed, it is
 /// removed again; what a killed run leaves is removed by the next attempt on the same file.
-class StagedFile {
+class StagedFile : NonCopyable {
  public:
   struct Attributes {
     std::optional<uid_t> user;
@@ -24,8 +25,6 @@ class StagedFile {
 
   /// In the directory of `beside`. The umask, or the directory's default access list, applies to `mode`.
   explicit StagedFile(const PathHandle& beside, mode_t mode = S_IRUSR);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
   const PathHandle& handle() const { return handle_; }

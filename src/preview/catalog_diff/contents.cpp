@@ -107,7 +107,7 @@ std::vector<AttributeChange> describe_directories(std::string_view name, const s
 }
 
 /// One compile's value as a set of lines. What cannot be shown line by line is one line.
-struct CompiledLines {
+struct CompiledLines : NonCopyable {
   explicit CompiledLines(const MaybeContent& content) : text(text_as_lines(content)) {
     if (!content) return;
     if (is_binary(content) || text.empty()) {
@@ -117,7 +117,6 @@ struct CompiledLines {
     }
     if (!content->hidden.empty()) lines.insert(content->hidden);
   }
-  CompiledLines(const CompiledLines&) = delete;
 
   size_t count_absent_from(const CompiledLines& other) const {
     return std::ranges::count_if(lines, [&](std::string_view line) { return !other.lines.contains(line); });

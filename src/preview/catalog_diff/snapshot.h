@@ -43,7 +43,7 @@ std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResou
 void add_control(std::string& bytes, std::string_view control, const Array& secrets);
 
 /// A catalog in a form that is quick to pass between processes and to compare: equal things are equal bytes.
-class Snapshot {
+class Snapshot : NonCopyable {
  public:
   enum class Form : uint8_t {
     Text,
@@ -82,8 +82,6 @@ class Snapshot {
   };
 
   explicit Snapshot(std::string bytes);
-  Snapshot(const Snapshot&) = delete;
-  Snapshot& operator=(const Snapshot&) = delete;
 
   /// If so there is no difference. If not there may still be none.
   bool is_identical(const Snapshot& other) const { return compared_ == other.compared_; }

@@ -9,7 +9,7 @@ namespace bunraku::ruby {
 
 /// Ruby's view of one run. Ruby knows each resource by a number that no other run uses, so a resource that a module
 /// keeps for too long gives an error and not a crash.
-class Bridge {
+class Bridge : NonCopyable {
  public:
   /// That of the run under way, or null.
   static Bridge* active() { return newest_; }
@@ -18,8 +18,6 @@ class Bridge {
   static Bridge& current();
 
   explicit Bridge(engine::Run& run) : run_(run) {}
-  Bridge(const Bridge&) = delete;
-  Bridge& operator=(const Bridge&) = delete;
   ~Bridge();
 
   engine::Run& run() const { return run_; }

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "support/non_copyable.h"
+
 namespace bunraku {
 class Settings;
 }
@@ -33,11 +35,9 @@ struct Account {
 
 /// While this exists, a process of root's opens files and logs in to databases as the account. In any other process,
 /// or without an account, it does nothing.
-class ActingAs {
+class ActingAs : NonCopyable {
  public:
   explicit ActingAs(const std::optional<Account>& account);
-  ActingAs(const ActingAs&) = delete;
-  ActingAs& operator=(const ActingAs&) = delete;
   ~ActingAs();
 
  private:

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "support/function_ref.h"
+#include "support/non_copyable.h"
 
 struct event;
 struct event_base;
@@ -10,14 +11,12 @@ struct event_base;
 namespace bunraku::server {
 
 /// Calls `action` from the event loop, for as long as this exists.
-class Watch {
+class Watch : NonCopyable {
  public:
   /// Once, each time that it is set with `after`.
   Watch(event_base* loop, std::function<void()> action);
   /// Whenever the signal comes or the descriptor is ready: `kind` is libevent's EV_SIGNAL or EV_READ.
   Watch(event_base* loop, int subject, short kind, std::function<void()> action);
-  Watch(const Watch&) = delete;
-  Watch& operator=(const Watch&) = delete;
   ~Watch();
 
   /// Replaces any earlier time.

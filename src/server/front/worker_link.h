@@ -11,7 +11,7 @@ struct event_base;
 namespace bunraku::server {
 
 /// The front process's end of a worker's socket. The worker may run module code, so nothing that it sends is trusted.
-class WorkerLink {
+class WorkerLink : NonCopyable {
  public:
   /// The last two may destroy the link.
   struct Callbacks {
@@ -23,8 +23,6 @@ class WorkerLink {
   };
 
   WorkerLink(event_base* loop, Descriptor socket, size_t largest_reply, Callbacks callbacks);
-  WorkerLink(const WorkerLink&) = delete;
-  WorkerLink& operator=(const WorkerLink&) = delete;
   ~WorkerLink();
 
   /// Throws Error if the request is too large for a frame.

@@ -10,6 +10,7 @@
 
 #include "http/http_client.h"
 #include "store/puppetdb/config.h"
+#include "support/non_copyable.h"
 #include "value/value.h"
 
 namespace bunraku {
@@ -18,12 +19,10 @@ namespace bunraku {
 ///
 /// Failures throw Error: "store-unavailable" if too few answered, "query-refused" for a query that PuppetDB finds
 /// invalid, and "puppetdb-refused" for any other failed request. It may be used on either side of a `fork`.
-class PuppetdbClient {
+class PuppetdbClient : NonCopyable {
  public:
   /// `settings` must outlive it.
   PuppetdbClient(const Settings& settings, PuppetdbConfig config);
-  PuppetdbClient(const PuppetdbClient&) = delete;
-  PuppetdbClient& operator=(const PuppetdbClient&) = delete;
   ~PuppetdbClient();
 
   /// The rows for PQL, or for an AST query as JSON, as an Array of Hashes.

@@ -27,12 +27,10 @@ class OwnerCache {
 };
 
 /// A file resource during its turn: what is on the disk, and the ways to change that.
-class ManagedFile {
+class ManagedFile : NonCopyable {
  public:
   /// Looks at the disk, and at the source, which decides the kind of file and may give its owner and mode.
   ManagedFile(Resource& resource, FileSpec spec, OwnerCache& owners);
-  ManagedFile(const ManagedFile&) = delete;
-  ManagedFile& operator=(const ManagedFile&) = delete;
 
   Resource& resource() const { return resource_; }
   const FileSpec& spec() const { return spec_; }
