@@ -49,11 +49,10 @@ class NodeExplainer {
       : node_(node), lineage_(*node.lineage), config_(config) {}
 
   Value explain(std::string_view key) {
-    Hash data;
-    data.set("node", Value::string(node_.name))
-        .set("file", Value::string(node_.file))
-        .set("environment", Value::string(node_.environment))
-        .set("classes", class_tree());
+    Hash data{{"node", Value::string(node_.name)},
+              {"file", Value::string(node_.file)},
+              {"environment", Value::string(node_.environment)},
+              {"classes", class_tree()}};
     std::vector<Statement> statements;
     for (const size_t member : lineage_.merge_order) {
       if (const Item* given = lineage_.members[member].entity->parameters.get()) statements.push_back({member, given});
@@ -76,10 +75,9 @@ class NodeExplainer {
       const std::string_view state = member.role == Role::Class      ? "merged"
                                      : member.role == Role::Repeated ? "repeated"
                                                                      : "missing";
-      Hash row;
-      row.set("name", member.name)
-          .set("depth", Value::integer(static_cast<int64_t>(member.depth)))
-          .set("state", Value::string(state));
+      Hash row{{"name", member.name},
+               {"depth", Value::integer(static_cast<int64_t>(member.depth))},
+               {"state", Value::string(state)}};
       rows.push_back(Value::hash(set_file_and_line(row, member.mention)));
     }
     return Value::array(std::move(rows));
@@ -87,8 +85,7 @@ class NodeExplainer {
 
   Hash step_by(size_t member, std::string_view effect, Location location) const {
     const Value& name = lineage_.members[member].name;
-    Hash step;
-    step.set("effect", Value::string(effect)).set("by", name.is_undef() ? Value::string("the classifier") : name);
+    Hash step{{"effect", Value::string(effect)}, {"by", name.is_undef() ? Value::string("the classifier") : name}};
     return set_file_and_line(step, location);
   }
 
@@ -105,7 +102,7 @@ class NodeExplainer {
     Array rows;
     for (const auto& [name, present] : order) {
       const Value history = Value::array(steps.find(name.as_string())->second);
-      rows.push_back(Value::hash(Hash().set("name", name).set("present", present).set("steps", history)));
+      rows.push_back(Value::hash({{"name", name}, {"present", present}, {"steps", history}}));
     }
     return Value::array(std::move(rows));
   }
@@ -202,8 +199,7 @@ class NodeExplainer {
       steps.push_back(
           Value::hash(step_by(statement.member, effect, statement.location).set("value", as_written(*statement.item))));
     }
-    parameters_.push_back(
-        Value::hash(Hash().set("key", Value::string(key)).set("value", value).set("steps", Value::array(steps))));
+    parameters_.push_back(Value::hash({{"key", Value::string(key)}, {"value", value}, {"steps", Value::array(steps)}}));
   }
 
   const InventoryNode& node_;

@@ -52,11 +52,9 @@ class LineageTracer {
   }
 
   Ref<const Item> automatic_parameters(std::string_view node) const {
-    Hash name;
-    name.set("full", Value::string(node)).set("short", Value::string(node.substr(0, node.find('.'))));
-    Hash about;
-    about.set("name", Value::hash(std::move(name))).set("environment", Value::string(lineage_.environment));
-    return ItemBuilder().build(Value::hash(Hash().set("_reclass_", Value::hash(std::move(about)))), {});
+    Hash name{{"full", Value::string(node)}, {"short", Value::string(node.substr(0, node.find('.')))}};
+    Hash about{{"name", Value::hash(std::move(name))}, {"environment", Value::string(lineage_.environment)}};
+    return ItemBuilder().build(Value::hash({{"_reclass_", Value::hash(std::move(about))}}), {});
   }
 
   /// One of the node's own maps, which is merged early as well so that the names of classes can read it.

@@ -74,8 +74,7 @@ Value external_classification(const Classification& classification) {
   Hash classes;
   for (const Classification::Class& entry : classification.classes)
     classes.set(entry.name, Value::hash(given[entry.name]));
-  Hash document;
-  document.set("classes", Value::hash(std::move(classes))).set("parameters", Value::hash(std::move(variables)));
+  Hash document{{"classes", Value::hash(std::move(classes))}, {"parameters", Value::hash(std::move(variables))}};
   if (!classification.environment.empty()) document.set("environment", Value::string(classification.environment));
   return Value::hash(std::move(document));
 }

@@ -156,7 +156,7 @@ class QuickYamlWriter {
     out_.resize(start);
     // Inside maps that indent it as far, libyaml folds it just as it would in its place.
     Value wrapped = Value::hash(Hash().set(key, value));
-    for (size_t depth = 0; depth < indent / 2; ++depth) wrapped = Value::hash(Hash().set("k", wrapped));
+    for (size_t depth = 0; depth < indent / 2; ++depth) wrapped = Value::hash({{"k", wrapped}});
     const std::string text = PythonYamlWriter(true).write_document(wrapped);
     size_t at = 0;
     for (size_t depth = 0; depth < indent / 2; ++depth) at = text.find('\n', at) + 1;

@@ -14,13 +14,11 @@ Value reclass_timestamp() {
 }
 
 Hash reclass_heading(const InventoryNode& node) {
-  Hash heading;
-  heading.set("node", Value::string(node.name))
-      .set("name", Value::string(node.name))
-      .set("uri", Value::string("yaml_fs://" + node.file))
-      .set("environment", Value::string(node.environment))
-      .set("timestamp", reclass_timestamp());
-  return heading;
+  return {{"node", Value::string(node.name)},
+          {"name", Value::string(node.name)},
+          {"uri", Value::string("yaml_fs://" + node.file)},
+          {"environment", Value::string(node.environment)},
+          {"timestamp", reclass_timestamp()}};
 }
 
 Value parameters_with(const InventoryNode& node, Hash about) {
@@ -73,14 +71,12 @@ class NodeGroups {
 }  // namespace
 
 Value reclass_node(const InventoryNode& node) {
-  Hash data;
-  data.set("__reclass__", Value::hash(reclass_heading(node)))
-      .set("classes", Value::array(node.lineage->classes_as_written))
-      .set("applications", Value::strings(node.applications))
-      .set("parameters", node.parameters)
-      .set("exports", node.exports)
-      .set("environment", Value::string(node.environment));
-  return Value::hash(std::move(data));
+  return Value::hash({{"__reclass__", Value::hash(reclass_heading(node))},
+                      {"classes", Value::array(node.lineage->classes_as_written)},
+                      {"applications", Value::strings(node.applications)},
+                      {"parameters", node.parameters},
+                      {"exports", node.exports},
+                      {"environment", Value::string(node.environment)}});
 }
 
 Value reclass_inventory(std::vector<InventoryNode>& nodes, NodeCompleter complete) {
@@ -93,12 +89,10 @@ Value reclass_inventory(std::vector<InventoryNode>& nodes, NodeCompleter complet
     for (const Value& group : node.lineage->classes_as_written) classes.add(group.as_string(), name);
     for (const std::string& group : node.applications) applications.add(group, name);
   }
-  Hash data;
-  data.set("__reclass__", Value::hash(Hash().set("timestamp", reclass_timestamp())))
-      .set("nodes", Value::hash(std::move(by_name)))
-      .set("classes", Value::hash(classes.finish()))
-      .set("applications", Value::hash(applications.finish()));
-  return Value::hash(std::move(data));
+  return Value::hash({{"__reclass__", Value::hash({{"timestamp", reclass_timestamp()}})},
+                      {"nodes", Value::hash(std::move(by_name))},
+                      {"classes", Value::hash(classes.finish())},
+                      {"applications", Value::hash(applications.finish())}});
 }
 
 Value ansible_host(const InventoryNode& node) {
@@ -118,16 +112,14 @@ Value ansible_list(std::vector<InventoryNode>& nodes, NodeCompleter complete, st
     // Ansible knows only the hosts that are in some group.
     if (node.classes.empty() && node.applications.empty()) groups.add("ungrouped", name);
   }
-  return Value::hash(
-      groups.finish().set("_meta", Value::hash(Hash().set("hostvars", Value::hash(std::move(variables))))));
+  return Value::hash(groups.finish().set("_meta", Value::hash({{"hostvars", Value::hash(std::move(variables))}})));
 }
 
 Value salt_pillar(const InventoryNode& node) {
-  Hash about;
-  about.set("nodename", Value::string(node.name))
-      .set("applications", Value::strings(node.applications))
-      .set("classes", Value::strings(node.classes))
-      .set("environment", Value::string(node.environment));
+  Hash about{{"nodename", Value::string(node.name)},
+             {"applications", Value::strings(node.applications)},
+             {"classes", Value::strings(node.classes)},
+             {"environment", Value::string(node.environment)}};
   return parameters_with(node, std::move(about));
 }
 

@@ -107,9 +107,8 @@ int set_up_ca(Invocation& invocation, const std::vector<std::string>& names) {
   pki::Authority authority(settings);
   authority.ensure_host_certificate();
   log::show_progress("");
-  Hash result;
-  result.set("cadir", Value::string(directory))
-      .set("ca_fingerprint", Value::string(hex_digest(Digest::Algorithm::Sha256, authority.chain_pem())));
+  Hash result{{"cadir", Value::string(directory)},
+              {"ca_fingerprint", Value::string(hex_digest(Digest::Algorithm::Sha256, authority.chain_pem()))}};
   print_line(json ? to_json(Value::hash(result))
                   : fmt::format("Generation succeeded. Find your files in {}\nAgents can pin it: ca_fingerprint = {}",
                                 directory, result.get("ca_fingerprint").as_string()));
@@ -153,8 +152,7 @@ int change_ca_names(const Invocation& invocation, pki::Authority& authority, std
     });
     (succeeded ? done : failed).push_back(name);
   }
-  Hash result;
-  result.set("done", Value::strings(done)).set("failed", Value::strings(failed));
+  Hash result{{"done", Value::strings(done)}, {"failed", Value::strings(failed)}};
   if (json) print_line(to_json(Value::hash(result)));
   return failed.empty() ? 0 : 1;
 }

@@ -32,17 +32,15 @@ std::optional<std::vector<std::string>> modules_to_update(const Invocation& invo
 std::string deploy_json(const PuppetfileOutcome& outcome) {
   Array modules;
   for (const ModuleOutcome& module : outcome.modules) {
-    Hash entry;
-    entry.set("name", Value::string(module.pin.name))
-        .set("action", Value::string(module.action_name()))
-        .set("path", Value::string(module.path));
+    Hash entry{{"name", Value::string(module.pin.name)},
+               {"action", Value::string(module.action_name())},
+               {"path", Value::string(module.path)}};
     const Value pin = locked_module_data(module.pin);
     for (const auto& [key, value] : pin.as_hash()) entry.set(key, value);
     modules.push_back(Value::hash(std::move(entry)));
   }
-  Hash result;
-  result.set("modules", Value::array(std::move(modules))).set("lock_written", Value::boolean(outcome.lock_written));
-  return to_json(Value::hash(std::move(result)));
+  return to_json(Value::hash(
+      {{"modules", Value::array(std::move(modules))}, {"lock_written", Value::boolean(outcome.lock_written)}}));
 }
 
 std::string deploy_summary(const PuppetfileOutcome& outcome) {

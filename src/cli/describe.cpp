@@ -36,8 +36,7 @@ Value docs_of(std::string_view name, NodeContext& context) {
     for (const engine::ProviderRow* row : engine::native_providers(name)) {
       if (!row->doc.empty()) providers.set(row->name, Value::string(row->doc));
     }
-    Hash docs;
-    docs.set("text", Value::string(core->doc)).set("attributes", attribute_docs(core->attributes));
+    Hash docs{{"text", Value::string(core->doc)}, {"attributes", attribute_docs(core->attributes)}};
     return Value::hash(docs.set("providers", Value::hash(std::move(providers))));
   }
   const ResourceSpec* spec = context.loader().find_resource_type(name);

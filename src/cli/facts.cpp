@@ -48,12 +48,10 @@ Value shown_facts(const Invocation& invocation, const Environment& environment, 
 /// The facts that a compile here would see, in the form that Puppet saves and sends.
 Value found_facts(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
   if (invocation.words.size() > 1) throw invocation.usage_error("'facts find' takes at most a node's name");
-  Hash document;
-  document.set("name",
-               Value::string(invocation.words.empty() ? invocation.settings.string("certname") : invocation.words[0]));
-  document.set("values", Facts::live(environment, custom).all());
-  document.set("timestamp", Value::string(format_utc(time(nullptr), "%FT%T+00:00")));
-  const Value found = Value::hash(std::move(document));
+  const Value found = Value::hash(
+      {{"name", Value::string(invocation.words.empty() ? invocation.settings.string("certname") : invocation.words[0])},
+       {"values", Facts::live(environment, custom).all()},
+       {"timestamp", Value::string(format_utc(time(nullptr), "%FT%T+00:00"))}});
   return invocation.value("render-as") == "yaml" ? yaml_tagged("!ruby/object:Puppet::Node::Facts", found) : found;
 }
 

@@ -65,8 +65,7 @@ int show_nodes(const Invocation& invocation) {
   for (const std::string& name : invocation.words) {
     const auto found = known.find(name);
     paragraphs.push_back(found != known.end() ? node_status_lines(found->second) : name + "\nNo information known");
-    data.push_back(
-        Value::hash(found != known.end() ? found->second.to_data() : Hash().set("name", Value::string(name))));
+    data.push_back(Value::hash(found != known.end() ? found->second.to_data() : Hash{{"name", Value::string(name)}}));
   }
   print_line(invocation.has("json") ? to_json(Value::array(std::move(data))) : join(paragraphs, "\n\n"));
   return 0;

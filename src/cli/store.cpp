@@ -31,13 +31,11 @@ Hash sweep_store(const Settings& settings) {
   const Retention retention = Retention::from(settings);
   const SweepCounts counts = store->sweep(retention);
   const int64_t files = sweep_report_files(settings.string("reportdir"), retention, read_uptime(*store));
-  Hash figures;
-  figures.set("expired_nodes", Value::integer(counts.expired_nodes))
-      .set("purged_nodes", Value::integer(counts.purged_nodes));
-  figures.set("dropped_reports", Value::integer(counts.reports))
-      .set("dropped_resources", Value::integer(counts.resources));
-  figures.set("dropped_report_files", Value::integer(files));
-  return figures;
+  return {{"expired_nodes", Value::integer(counts.expired_nodes)},
+          {"purged_nodes", Value::integer(counts.purged_nodes)},
+          {"dropped_reports", Value::integer(counts.reports)},
+          {"dropped_resources", Value::integer(counts.resources)},
+          {"dropped_report_files", Value::integer(files)}};
 }
 
 /// The setting `store` is whichever end is not named, so that it may be changed before or after.
@@ -70,10 +68,9 @@ Hash import_into_store(const Invocation& invocation) {
     log::notice(fmt::format("Skipped {} of facts, since the store has newer ones",
                             counted(static_cast<size_t>(counts.outdated_facts), "set")));
   }
-  Hash figures;
-  figures.set("facts", Value::integer(counts.facts)).set("catalogs", Value::integer(counts.catalogs));
-  figures.set("reports", Value::integer(counts.reports));
-  return figures;
+  return {{"facts", Value::integer(counts.facts)},
+          {"catalogs", Value::integer(counts.catalogs)},
+          {"reports", Value::integer(counts.reports)}};
 }
 
 void print_stored_catalog(const Invocation& invocation) {

@@ -48,12 +48,10 @@ std::string facts_document(const Settings& settings, std::string_view node, Fact
   warn_above_limit(settings, "number_of_facts_soft_limit", count_facts(settings, values, ""), "The number of facts");
   timespec expiry = now();
   expiry.tv_sec += settings.integer("runinterval");
-  Hash document;
-  document.set("name", Value::string(node))
-      .set("values", values)
-      .set("timestamp", Value::string(report_time(now())))
-      .set("expiration", Value::string(report_time(expiry)));
-  std::string json = to_lossy_json(Value::hash(std::move(document)));
+  std::string json = to_lossy_json(Value::hash({{"name", Value::string(node)},
+                                                {"values", values},
+                                                {"timestamp", Value::string(report_time(now()))},
+                                                {"expiration", Value::string(report_time(expiry))}}));
   warn_above_limit(settings, "payload_soft_limit", json.size(), "The size of the facts");
   return json;
 }

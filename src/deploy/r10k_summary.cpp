@@ -34,22 +34,20 @@ Array summarize_modules(const Sources& sources, const BranchEnvironment& environ
       version = GitChoice(sources, module, environment.branch, "")
                     .cached_ref(GitMirror(sources, module.url, environment.path()));
     }
-    Hash entry;
-    entry.set("name", Value::string(module.name)).set("version", Value::string(version));
+    Hash entry{{"name", Value::string(module.name)}, {"version", Value::string(version)}};
     modules.push_back(Value::hash(entry.set("sha", module.url.empty() ? Value() : Value::string(pin.commit))));
   }
   return modules;
 }
 
 std::string r10k_summary_text(const BranchEnvironment& environment, Array modules, time_t started) {
-  Hash summary;
-  summary.set("name", Value::string(environment.name))
-      .set("signature", Value::string(environment.commit))
-      .set("started_at", Value::string(ruby_time(started)))
-      .set("finished_at", Value::string(ruby_time(time(nullptr))))
-      .set("deploy_success", Value::boolean(true))
-      .set("module_deploys", Value::array(std::move(modules)));
-  return to_pretty_json(Value::hash(std::move(summary))) + "\n";
+  return to_pretty_json(Value::hash({{"name", Value::string(environment.name)},
+                                     {"signature", Value::string(environment.commit)},
+                                     {"started_at", Value::string(ruby_time(started))},
+                                     {"finished_at", Value::string(ruby_time(time(nullptr)))},
+                                     {"deploy_success", Value::boolean(true)},
+                                     {"module_deploys", Value::array(std::move(modules))}})) +
+         "\n";
 }
 
 }  // namespace bunraku

@@ -110,13 +110,12 @@ std::vector<std::string> changed_files(const std::string& directory, const Listi
 
 /// A line of JSON, then the files, each ended by a NUL.
 std::string record_text(const Record& record) {
-  Hash heading;
-  heading.set("format", Value::integer(kRecordFormat))
-      .set("name", Value::string(record.pin.name))
-      .set("pin", locked_module_data(record.pin))
-      .set("without_spec", Value::boolean(record.without_spec))
-      .set("files", Value::integer(static_cast<int64_t>(record.files.size())));
-  std::string text = to_json(Value::hash(std::move(heading))) + "\n";
+  std::string text = to_json(Value::hash({{"format", Value::integer(kRecordFormat)},
+                                          {"name", Value::string(record.pin.name)},
+                                          {"pin", locked_module_data(record.pin)},
+                                          {"without_spec", Value::boolean(record.without_spec)},
+                                          {"files", Value::integer(static_cast<int64_t>(record.files.size()))}})) +
+                     "\n";
   for (const ListedFile& file : record.files) {
     text +=
         fmt::format("{} {} {} {} {}", static_cast<char>(file.type), file.size, file.modified, file.digest, file.path);

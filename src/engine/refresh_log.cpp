@@ -76,8 +76,7 @@ RefreshLog RefreshLog::create(const std::string& directory, const std::string& o
   log.contents_.origin = origin;
   log.file_ = Descriptor(open(log.path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!log.file_) throw system_failure("write", log.path_);
-  Hash header;
-  header.set("format", Value::integer(kRefreshLogFormat)).set("origin", Value::string(origin));
+  Hash header{{"format", Value::integer(kRefreshLogFormat)}, {"origin", Value::string(origin)}};
   try {
     // Not flock, which a daemon that a provider forks would inherit and hold long after the run has died.
     if (lock_for_process(log.file_, log.path_)) throw Error("journal-locked", "another process holds {}", log.path_);
@@ -90,8 +89,7 @@ RefreshLog RefreshLog::create(const std::string& directory, const std::string& o
 }
 
 void RefreshLog::add(const std::vector<std::string>& subscribers, const Cause& cause) {
-  Hash fields;
-  fields.set("refresh", Value::strings(subscribers)).set("source", Value::string(cause.source));
+  Hash fields{{"refresh", Value::strings(subscribers)}, {"source", Value::string(cause.source)}};
   if (!cause.property.empty()) {
     fields.set("property", Value::string(cause.property)).set("previous", Value::string(cause.previous));
   }
@@ -108,13 +106,12 @@ void RefreshLog::strike(const std::vector<std::string>& subscribers) {
   if (struck.empty()) return;
   // Removing the file works on a full disk too.
   if (!file_ && contents_.pending.empty()) return remove_if_empty();
-  append_or_warn(log_line(Hash().set("done", Value::array(std::move(struck)))), false);
+  append_or_warn(log_line(Hash{{"done", Value::array(std::move(struck))}}), false);
 }
 
 void RefreshLog::set_attempts(const std::string& subscriber, int64_t attempts) {
   contents_.pending.at(subscriber).attempts = attempts;
-  Hash fields;
-  fields.set("subscriber", Value::string(subscriber)).set("attempts", Value::integer(attempts));
+  Hash fields{{"subscriber", Value::string(subscriber)}, {"attempts", Value::integer(attempts)}};
   append_or_warn(log_line(fields), true);
 }
 

@@ -107,11 +107,10 @@ Hash metric_groups(const Report& report) {
   for (const auto& [stage, spent] : report.times) seconds[stage] = spent;
   Hash times;
   for (const auto& [name, spent] : seconds) times.set(name, Value::floating(spent));
-  Hash groups;
-  groups.set("resources", counts_data(report.resource_counts())).set("time", Value::hash(std::move(times)));
-  groups.set("changes", counts_data({{"total", report.change_count()}}));
-  groups.set("events", counts_data(report.event_counts()));
-  return groups;
+  return {{"resources", counts_data(report.resource_counts())},
+          {"time", Value::hash(std::move(times))},
+          {"changes", counts_data({{"total", report.change_count()}})},
+          {"events", counts_data(report.event_counts())}};
 }
 
 Value metrics_data(const Report& report) {
@@ -235,8 +234,7 @@ Value Report::to_data(bool with_unchanged) const {
 }
 
 Value Report::summary(std::string_view run_mode) const {
-  Hash data;
-  data.set("version", Fields().add("config", configuration_version).string("puppet", puppet_version).done());
+  Hash data{{"version", Fields().add("config", configuration_version).string("puppet", puppet_version).done()}};
   Fields application;
   application.string("run_mode", run_mode)
       .string("initial_environment", initial_environment.empty() ? environment : initial_environment);

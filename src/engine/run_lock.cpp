@@ -90,8 +90,7 @@ void disable_agent(const Settings& settings, std::string_view reason) {
   const std::string path = settings.string("agent_disabled_lockfile");
   log::notice("Disabling Puppet.");
   if (path_exists(path)) return;
-  Hash data;
-  data.set(kReasonKey, Value::string(reason));
+  Hash data{{kReasonKey, Value::string(reason)}};
   make_parent_directories(path);
   write_file_atomically(path, to_lossy_json(Value::hash(std::move(data))));
 }

@@ -93,9 +93,9 @@ std::string lock_file_text(std::vector<LockedModule> modules) {
   std::ranges::sort(modules, {}, &LockedModule::name);
   Hash entries;
   for (const LockedModule& module : modules) entries.set(module.name, locked_module_data(module));
-  Hash lock;
-  lock.set("format", Value::integer(kLockFormat)).set("modules", Value::hash(std::move(entries)));
-  return to_pretty_json(Value::hash(std::move(lock))) + "\n";
+  return to_pretty_json(
+             Value::hash({{"format", Value::integer(kLockFormat)}, {"modules", Value::hash(std::move(entries))}})) +
+         "\n";
 }
 
 bool is_commit_id(std::string_view text) {

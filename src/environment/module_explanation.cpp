@@ -58,22 +58,18 @@ std::string module_copy_text(const Module& copy, const Settings& settings) {
 }
 
 Value module_copy_data(const Module& copy, const Settings& settings) {
-  Hash data;
-  data.set("version", Value::string_or_undef(copy.version()));
-  data.set("path", Value::string(copy.path()));
-  data.set("vendored", Value::boolean(is_vendored(copy, settings)));
-  return Value::hash(std::move(data));
+  return Value::hash({{"version", Value::string_or_undef(copy.version())},
+                      {"path", Value::string(copy.path())},
+                      {"vendored", Value::boolean(is_vendored(copy, settings))}});
 }
 
 Value module_copies_data(const ModuleCopies& copies, const Settings& settings) {
   const auto copy_data = [&](const Module& copy) { return module_copy_data(copy, settings); };
-  Hash data;
-  data.set("name", Value::string(copies.name));
-  data.set("used", copies.used != nullptr ? copy_data(*copies.used) : Value());
-  data.set("problem", Value::string_or_undef(copies.problem));
-  data.set("hidden", array_from(copies.hidden, copy_data));
-  data.set("unmet_dependencies", Value::strings(strings_of(copies.unmet, &ModuleDependency::complaint)));
-  return Value::hash(std::move(data));
+  return Value::hash({{"name", Value::string(copies.name)},
+                      {"used", copies.used != nullptr ? copy_data(*copies.used) : Value()},
+                      {"problem", Value::string_or_undef(copies.problem)},
+                      {"hidden", array_from(copies.hidden, copy_data)},
+                      {"unmet_dependencies", Value::strings(strings_of(copies.unmet, &ModuleDependency::complaint))}});
 }
 
 }  // namespace

@@ -127,14 +127,12 @@ void Facts::show_legacy(bool shown) {
 
 Value local_trusted_data(std::string_view certname) {
   const size_t dot = certname.find('.');
-  Hash trusted;
-  trusted.set("authenticated", Value::string("local"))
-      .set("certname", Value::string(certname))
-      .set("extensions", Value::hash())
-      .set("hostname", Value::string(certname.substr(0, dot)))
-      .set("domain", dot == std::string_view::npos ? Value() : Value::string(certname.substr(dot + 1)))
-      .set("external", Value::hash());
-  return Value::hash(std::move(trusted));
+  return Value::hash({{"authenticated", Value::string("local")},
+                      {"certname", Value::string(certname)},
+                      {"extensions", Value::hash()},
+                      {"hostname", Value::string(certname.substr(0, dot))},
+                      {"domain", dot == std::string_view::npos ? Value() : Value::string(certname.substr(dot + 1))},
+                      {"external", Value::hash()}});
 }
 
 }  // namespace bunraku

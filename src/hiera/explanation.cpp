@@ -123,8 +123,7 @@ Hash step_to_data(const Step& step) {
   check_stack();
   if (is_idle_merge(step)) return step_to_data(step.steps.front());
   const StepWords& words = words_for(step);
-  Hash data;
-  data.set("type", Value::string(words.type));
+  Hash data{{"type", Value::string(words.type)}};
   if (!words.field.empty()) data.set(words.field, Value::string(step.subject));
   if (!step.origin.empty()) data.set(words.origin_field, Value::string(step.origin));
   if (!step.key.empty()) data.set("key", Value::string(step.key));
@@ -141,11 +140,10 @@ Hash step_to_data(const Step& step) {
 }
 
 Value candidate_to_data(const Candidate& candidate, const Verdict& verdict) {
-  Hash data;
-  data.set("key", Value::string(verdict.key))
-      .set("layer", Value::string(candidate.layer))
-      .set("level", Value::string(candidate.level))
-      .set("standing", Value::string(standing_of(candidate, verdict)));
+  Hash data{{"key", Value::string(verdict.key)},
+            {"layer", Value::string(candidate.layer)},
+            {"level", Value::string(candidate.level)},
+            {"standing", Value::string(standing_of(candidate, verdict))}};
   set_location(data, candidate.location);
   return Value::hash(std::move(data));
 }

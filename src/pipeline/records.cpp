@@ -104,8 +104,7 @@ Value read_enforced_values(const Settings& settings) {
 
 void write_enforced_values(const Settings& settings, const Value& before, const Value& after) {
   if (before == after) return;
-  Hash record;
-  record.set("format", Value::integer(kEnforcedFormat)).set("resources", after);
+  Hash record{{"format", Value::integer(kEnforcedFormat)}, {"resources", after}};
   write_record(enforced_values_path(settings), to_lossy_json(Value::hash(std::move(record))));
 }
 

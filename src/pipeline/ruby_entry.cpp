@@ -11,7 +11,7 @@ namespace {
 /// Takes the main code, the node's name, its facts and `$trusted`.
 Value catalog_for_ruby(LoadedEnvironment& code, ruby::CallbackArguments given) {
   code.set_main(MainManifest::of(std::string(given.string(0))));
-  Facts facts = Facts::from_value(Value::hash(Hash().set("values", given.expect(2, Kind::Hash, "a Hash"))));
+  Facts facts = Facts::from_value(Value::hash({{"values", given.expect(2, Kind::Hash, "a Hash")}}));
   NodeRequest request{.role = Role::Ruby,
                       .node = std::string(given.string(1)),
                       .environment = code.environment().name(),

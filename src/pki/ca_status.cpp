@@ -31,11 +31,10 @@ void describe(Hash& data, const Document& document, const std::vector<Extension>
     if (oid.starts_with(kAuthorizationArc)) granted.set(OidNames().name_of(oid), printable_string(value));
   }
   const Value usual = Value::string(document.fingerprint());
-  Hash fingerprints;
-  fingerprints.set("SHA1", Value::string(document.fingerprint(Digest::Algorithm::Sha1)))
-      .set("SHA256", usual)
-      .set("SHA512", Value::string(document.fingerprint(Digest::Algorithm::Sha512)))
-      .set("default", usual);
+  Hash fingerprints{{"SHA1", Value::string(document.fingerprint(Digest::Algorithm::Sha1))},
+                    {"SHA256", usual},
+                    {"SHA512", Value::string(document.fingerprint(Digest::Algorithm::Sha512))},
+                    {"default", usual}};
   data.set("dns_alt_names", Value::array(std::move(dns_names)))
       .set("subject_alt_names", Value::array(std::move(names)))
       .set("authorization_extensions", Value::hash(std::move(granted)))
@@ -52,8 +51,7 @@ std::string_view state_name(CertificateState state) {
 
 Value CertificateStatus::to_data() const {
   constexpr int kSerialBase = 16;
-  Hash data;
-  data.set("name", Value::string(name)).set("state", Value::string(state_name(state)));
+  Hash data{{"name", Value::string(name)}, {"state", Value::string(state_name(state))}};
   if (request) describe(data, *request, request->extensions());
   if (certificate) {
     describe(data, *certificate, certificate->puppet_extensions());

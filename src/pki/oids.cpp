@@ -95,14 +95,12 @@ Value OidNames::trusted_data(const Certificate& peer) const {
   }
   const std::string name = peer.name();
   const size_t dot = name.find('.');
-  Hash trusted;
-  trusted.set("authenticated", Value::string("remote"))
-      .set("certname", Value::string(name))
-      .set("extensions", Value::hash(std::move(extensions)))
-      .set("hostname", Value::string(name.substr(0, dot)))
-      .set("domain", dot == std::string::npos ? Value() : Value::string(name.substr(dot + 1)))
-      .set("external", Value::hash());
-  return Value::hash(std::move(trusted));
+  return Value::hash({{"authenticated", Value::string("remote")},
+                      {"certname", Value::string(name)},
+                      {"extensions", Value::hash(std::move(extensions))},
+                      {"hostname", Value::string(name.substr(0, dot))},
+                      {"domain", dot == std::string::npos ? Value() : Value::string(name.substr(dot + 1))},
+                      {"external", Value::hash()}});
 }
 
 RequestContents configured_request(const Settings& settings, std::string name, std::vector<std::string> alt_names) {

@@ -45,7 +45,7 @@ Hash& FileLine::add_to(Hash& data) const {
   return file.empty() || line == 0 ? data : data.set("line", Value::integer(line));
 }
 
-Hash json_document() { return Hash().set("version", Value::integer(1)); }
+Hash json_document() { return {{"version", Value::integer(1)}}; }
 
 Value json_text(std::string_view text) { return Value::string(with_bad_bytes_escaped(text)); }
 

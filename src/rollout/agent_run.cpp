@@ -62,7 +62,7 @@ Outcome run_agent(const NodeWork& work, const std::string& job) {
   const transport::CommandResult result = connection.await_command();
   const AgentOutput output = AgentOutput::parse(utf8::scrub(result.output));
   if (const auto reason = reason_for_skipping(output); reason && result.status == 1) return Outcome::disabled(*reason);
-  write_censored_log(output.entries, Hash().set("host", Value::string(work.node)),
+  write_censored_log(output.entries, Hash{{"host", Value::string(work.node)}},
                      [&](const Value& report) { return without_servers_secrets(work.settings, report); });
   if (result.timed_out()) return {NodeState::TimedOut, "the agent was stopped"};
   if (result.status == 0 || result.status == 2) return {NodeState::Converged, "", output.tally};

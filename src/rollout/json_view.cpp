@@ -14,7 +14,7 @@ constexpr int64_t kEventsVersion = 1;
 class JsonView final : public View {
  public:
   void begin(const Schedule& schedule) override {
-    emit("begin", Hash().set("version", Value::integer(kEventsVersion)).set("stages", schedule_to_data(schedule)));
+    emit("begin", Hash{{"version", Value::integer(kEventsVersion)}, {"stages", schedule_to_data(schedule)}});
   }
 
   void begin_stage(const StageRun& stage_run) override {
@@ -54,18 +54,17 @@ class JsonView final : public View {
 
   void end(Ending ending, std::string_view summary) override {
     const char* result = ending == Ending::Finished ? "finished" : ending == Ending::Failed ? "failed" : "interrupted";
-    emit("end", Hash().set("result", Value::string(result)).set("detail", Value::string(summary)));
+    emit("end", Hash{{"result", Value::string(result)}, {"detail", Value::string(summary)}});
   }
 
  private:
-  static Hash about(const StageRun& stage_run) { return Hash().set("stage", Value::string(stage_run.stage->name)); }
+  static Hash about(const StageRun& stage_run) { return {{"stage", Value::string(stage_run.stage->name)}}; }
   static Hash about(const StageRun& stage_run, const NodeRun& node) {
     return about(stage_run).set("node", Value::string(node.name));
   }
 
   static void emit(std::string_view event, const Hash& fields) {
-    Hash all;
-    all.set("event", Value::string(event)).set("time", Value::string(iso_time(epoch_millis())));
+    Hash all{{"event", Value::string(event)}, {"time", Value::string(iso_time(epoch_millis()))}};
     for (const auto& [key, value] : fields) all.set(key, value);
     // A reader that has gone must not stop a rollout halfway.
     (void)std::puts(to_json(Value::hash(std::move(all))).c_str());
@@ -82,11 +81,10 @@ Value schedule_to_data(const Schedule& schedule) {
     const Stage& stage = *stage_run.stage;
     const auto names_in = [&](Batch batch) { return Value::strings(stage_run.names(batch)); };
     const auto describe = [](const Check& check) { return Value::string(check.describe()); };
-    return Value::hash(Hash()
-                           .set("name", Value::string(stage.name))
-                           .set("mode", Value::string(stage.options.mode == Mode::Agent ? "agent" : "masterless"))
-                           .set("batches", array_from(stage_run.batches(), names_in))
-                           .set("checks", array_from(stage.checks, describe)));
+    return Value::hash({{"name", Value::string(stage.name)},
+                        {"mode", Value::string(stage.options.mode == Mode::Agent ? "agent" : "masterless")},
+                        {"batches", array_from(stage_run.batches(), names_in)},
+                        {"checks", array_from(stage.checks, describe)}});
   });
 }
 

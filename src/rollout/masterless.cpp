@@ -123,7 +123,7 @@ class MasterlessRun {
     const bool needs_ruby = send_plugins(with_ruby);
     connection_.channel().send(Message("gather").set("environment", environment_));
     try {
-      facts_ = Facts::from_value(Value::hash(Hash().set("values", connection_.expect("facts").get("facts"))));
+      facts_ = Facts::from_value(Value::hash({{"values", connection_.expect("facts").get("facts")}}));
     } catch (const Error& error) {
       if (error.name() != errors::kRubyMissing || needs_ruby || !with_ruby) throw;
       log::warning("the node has no Ruby that we can load, so it lacks the facts of the vendored modules");

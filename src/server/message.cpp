@@ -109,9 +109,8 @@ Reply error_reply(std::string_view path, int status, std::string_view message) {
   Reply reply = text_reply(status, utf8::scrub(message));
   if (path.starts_with("/puppet/")) {
     const HttpStatus& row = http_status(status);
-    Hash body;
-    body.set("message", Value::string(fmt::format("{}: {}", row.heading, reply.body)));
-    body.set("issue_kind", Value::string(row.issue_kind));
+    Hash body{{"message", Value::string(fmt::format("{}: {}", row.heading, reply.body))},
+              {"issue_kind", Value::string(row.issue_kind)}};
     reply.content_type = kJsonType;
     reply.body = to_json(Value::hash(std::move(body)));
   }

@@ -120,9 +120,8 @@ Array metric_documents(const ReportPart& report) {
       if (!metric.is_array() || metric.as_array().empty() || !metric.as_array().back().is_number()) {
         throw malformed_report("a metric is not a name, a label and a number");
       }
-      Hash made;
-      made.set("category", Value::string(group.text("name")));
-      made.set("name", Value::string(ruby_to_s(redacted_data(metric.as_array().front()))));
+      Hash made{{"category", Value::string(group.text("name"))},
+                {"name", Value::string(ruby_to_s(redacted_data(metric.as_array().front())))}};
       metrics.push_back(Value::hash(std::move(made.set("value", metric.as_array().back()))));
     }
   }

@@ -15,10 +15,10 @@ std::string inputs_with_facts(const std::string& files, const Value& facts) {
 
 void keep_membership(Store& store, Inventory& inventory, const InventoryNode& node, const Value& facts) {
   const std::string files = inventory.fingerprint(node.name);
-  Hash data;
-  data.set("classes", Value::strings(node.classes)).set("applications", Value::strings(node.applications));
-  data.set("environment", Value::string(node.environment));
-  data.set("environment_chosen", Value::boolean(node.environment_chosen));
+  Hash data{{"classes", Value::strings(node.classes)},
+            {"applications", Value::strings(node.applications)},
+            {"environment", Value::string(node.environment)},
+            {"environment_chosen", Value::boolean(node.environment_chosen)}};
   store.put_classification(node.name, node.reads_facts ? inputs_with_facts(files, facts) : files,
                            Value::hash(std::move(data)));
 }

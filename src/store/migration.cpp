@@ -91,8 +91,8 @@ Hash with_row_counts(Hash figures, Database& database) {
 
 Hash describe_store(const std::string& location) {
   const std::unique_ptr<Database> database = open_existing_store(location);
-  return with_row_counts(
-      Hash().set("store", Value::string(database->name())).set("version", Value::integer(kSchemaVersion)), *database);
+  return with_row_counts(Hash{{"store", Value::string(database->name())}, {"version", Value::integer(kSchemaVersion)}},
+                         *database);
 }
 
 Hash migrate_store(const std::string& from, const std::string& to,
@@ -112,8 +112,7 @@ Hash migrate_store(const std::string& from, const std::string& to,
       }
     });
   });
-  return with_row_counts(Hash().set("from", Value::string(source->name())).set("to", Value::string(target->name())),
-                         *target);
+  return with_row_counts(Hash{{"from", Value::string(source->name())}, {"to", Value::string(target->name())}}, *target);
 }
 
 }  // namespace bunraku

@@ -40,12 +40,14 @@ std::string_view NodeStatus::state(EpochMillis now, int64_t silent_after) const 
 
 Hash NodeStatus::to_data() const {
   const auto time = [](EpochMillis value) { return value == 0 ? Value() : Value::string(iso_time(value)); };
-  Hash data;
-  data.set("name", Value::string_or_undef(name)).set("environment", Value::string_or_undef(environment));
-  data.set("latest_report_status", Value::string_or_undef(status)).set("report_timestamp", time(report_time));
-  data.set("catalog_timestamp", time(catalog_time)).set("facts_timestamp", time(facts_time));
-  data.set("deactivated", time(deactivated)).set("expired", time(expired));
-  return data;
+  return {{"name", Value::string_or_undef(name)},
+          {"environment", Value::string_or_undef(environment)},
+          {"latest_report_status", Value::string_or_undef(status)},
+          {"report_timestamp", time(report_time)},
+          {"catalog_timestamp", time(catalog_time)},
+          {"facts_timestamp", time(facts_time)},
+          {"deactivated", time(deactivated)},
+          {"expired", time(expired)}};
 }
 
 void check_node_name(std::string_view name) {

@@ -44,8 +44,7 @@ std::string export_json(const CatalogResource& resource, const Hash& stored) {
       parameters.set(name, data == redacted_data(value) ? stored.get(name) : data);
     }
   }
-  Hash whole;
-  whole.set("title", Value::string(resource.title)).set("parameters", Value::hash(std::move(parameters)));
+  Hash whole{{"title", Value::string(resource.title)}, {"parameters", Value::hash(std::move(parameters))}};
   return to_json(Value::hash(std::move(whole.set("withheld", Value::array(std::move(withheld))))));
 }
 
@@ -148,10 +147,10 @@ Hash catalog_layout(const Catalog& catalog) {
     for (const ResourceId end : {edge.container, edge.member})
       edges.push_back(Value::integer(static_cast<int64_t>(end)));
   }
-  Hash layout;
-  layout.set("tags", symbol_names(catalog.tags)).set("classes", Value::strings(catalog.classes));
-  layout.set("code_id", Value::string(catalog.code_id)).set("edges", Value::array(std::move(edges)));
-  return layout;
+  return {{"tags", symbol_names(catalog.tags)},
+          {"classes", Value::strings(catalog.classes)},
+          {"code_id", Value::string(catalog.code_id)},
+          {"edges", Value::array(std::move(edges))}};
 }
 
 /// `row` has the id, type, title, exported, file, line, tags and parameters.

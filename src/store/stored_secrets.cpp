@@ -33,10 +33,10 @@ std::string record_with(const std::vector<hiera::Decrypted>& values, const Value
   for (const hiera::Decrypted& value : values)
     pairs.push_back(Value::array({value.key_options, Value::string(base64_encode(value.envelope))}));
   std::erase_if(catalogs, [&](const Value& catalog) { return catalog.get("mark") == mark; });
-  catalogs.insert(catalogs.begin(), Value::hash(Hash().set("mark", mark).set("values", Value::array(pairs))));
+  catalogs.insert(catalogs.begin(), Value::hash({{"mark", mark}, {"values", Value::array(pairs)}}));
   catalogs.resize(std::min(catalogs.size(), kRememberedCatalogs));
-  return to_json(Value::hash(
-      Hash().set("version", Value::integer(kCiphertextsFormat)).set("catalogs", Value::array(std::move(catalogs)))));
+  return to_json(
+      Value::hash({{"version", Value::integer(kCiphertextsFormat)}, {"catalogs", Value::array(std::move(catalogs))}}));
 }
 
 Array remembered_catalogs(Store& store, std::string_view node) {

@@ -83,7 +83,7 @@ std::string UptimeLog::serialize() const {
   const Value marks = array_from(marks_, [](const Mark& mark) {
     return Value::array({Value::integer(mark.uptime), Value::integer(mark.time), Value::integer(mark.last_report)});
   });
-  return to_json(Value::hash(Hash().set("format", Value::integer(kUptimeFormat)).set("marks", marks)));
+  return to_json(Value::hash({{"format", Value::integer(kUptimeFormat)}, {"marks", marks}}));
 }
 
 void UptimeLog::add(const Mark& mark) {

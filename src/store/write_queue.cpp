@@ -84,17 +84,17 @@ void WriteQueue::put_facts(const NodeFacts& facts) const {
   if (const std::optional<std::string> queued = read_file_if_present(path)) {
     if (is_outdated(time, column_time(parse_queue_entry(*queued, path).get("time")))) return;
   }
-  Hash entry;
-  entry.set("node", Value::string(facts.node)).set("environment", Value::string(facts.environment));
-  entry.set("facts", redacted_data(facts.facts)).set("trusted", redacted_data(facts.trusted));
+  Hash entry{{"node", Value::string(facts.node)},
+             {"environment", Value::string(facts.environment)},
+             {"facts", redacted_data(facts.facts)},
+             {"trusted", redacted_data(facts.trusted)}};
   write(path, std::move(entry), time);
 }
 
 void WriteQueue::put_catalog(Catalog catalog, std::string_view transaction_uuid) const {
   for (CatalogResource& resource : catalog.resources) leave_out_secrets(resource);
-  Hash entry;
-  entry.set("catalog", catalog_to_data(catalog))
-      .set("transaction_uuid", Value::string(storable_text(transaction_uuid)));
+  Hash entry{{"catalog", catalog_to_data(catalog)},
+             {"transaction_uuid", Value::string(storable_text(transaction_uuid))}};
   write(path_for(catalog.name, "catalog"), std::move(entry), epoch_millis());
 }
 

@@ -170,6 +170,11 @@ void Value::overwrite(const Value& other) const {
   }
 }
 
+Hash::Hash(std::initializer_list<std::pair<std::string_view, Value>> fields) {
+  reserve(fields.size());
+  for (const auto& [key, value] : fields) set(key, value);
+}
+
 template <class Key>
 const Hash::Entry* Hash::locate(const Key& key) const {
   if (slots_.empty()) {

@@ -183,6 +183,10 @@ class Hash {
     Value value;
   };
 
+  Hash() = default;
+  /// With strings for keys, as in `Value::hash({{"name", name}, {"port", Value::integer(80)}})`.
+  Hash(std::initializer_list<std::pair<std::string_view, Value>> fields);
+
   size_t size() const { return entries_.size(); }
   bool empty() const { return entries_.empty(); }
   const Entry* begin() const { return entries_.data(); }

@@ -24,11 +24,10 @@ Value report_bad_path(const Call& call, Arguments walked, const Value& found, bo
   if (call.block == nullptr) throw Error("dig-dead-end", "{}", message);
   Hash details;
   details.set("walked_path", path).set(bad_index ? "index_type" : "value_type", type);
-  Hash attributes;
-  attributes.set("msg", Value::string(message))
-      .set("kind", Value::string("SLICE_ERROR"))
-      .set("issue_code", Value::string(bad_index ? "EXPECTED_INTEGER_INDEX" : "EXPECTED_COLLECTION"))
-      .set("details", Value::hash(std::move(details)));
+  Hash attributes{{"msg", Value::string(message)},
+                  {"kind", Value::string("SLICE_ERROR")},
+                  {"issue_code", Value::string(bad_index ? "EXPECTED_INTEGER_INDEX" : "EXPECTED_COLLECTION")},
+                  {"details", Value::hash(std::move(details))}};
   // Not `instantiate`, which would reject the Type among the details.
   Array stored;
   for (const ObjectType::Member* member : types::error().stored()) stored.push_back(attributes.get(member->name));

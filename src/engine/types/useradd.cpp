@@ -42,10 +42,11 @@ class Useradd final : public AccountProvider {
     constexpr time_t kSecondsInDay = 86400;
     const std::optional<UserEntry> entry = user_named(user.name(), user.local());
     if (!entry) return std::nullopt;
-    Hash state;
-    state.set("uid", Value::integer(entry->uid)).set("gid", Value::integer(entry->gid));
-    state.set("comment", Value::string(entry->comment)).set("home", Value::string(entry->home));
-    state.set("shell", Value::string(entry->shell));
+    Hash state{{"uid", Value::integer(entry->uid)},
+               {"gid", Value::integer(entry->gid)},
+               {"comment", Value::string(entry->comment)},
+               {"home", Value::string(entry->home)},
+               {"shell", Value::string(entry->shell)}};
     if (!user.declared("groups").is_undef() || !user.audited().empty()) {
       state.set("groups", Value::strings(supplementary_groups(*entry, user.local())));
     }

@@ -187,7 +187,7 @@ class ReleaseFiles {
     if (known_.layout == Layout::Suse) return release_of(full, field(full, ".", 0), full.substr(full.rfind('.') + 1));
     // A rolling distribution has a release all the same, with nothing in it.
     const Value whole = Value::string_or_undef(full);
-    return Hash().set("full", whole).set("major", whole);
+    return {{"full", whole}, {"major", whole}};
   }
 
   Hash label_release() const {

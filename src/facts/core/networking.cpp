@@ -170,8 +170,7 @@ constexpr FactAlias kAddressAliases[] = {{"ipaddress", "ip"},      {"ipaddress6"
 
 void put_legacy_networking(Hash& out, const Hash& networking, const Hash& interfaces) {
   for (const FactAlias& alias : kAddressAliases) put(out, alias.name, networking.get(alias.path));
-  Hash servers;
-  servers.set("system", networking.get("dhcp"));
+  Hash servers{{"system", networking.get("dhcp")}};
   std::vector<std::string> names;
   for (const auto& [key, interface] : interfaces) {
     const std::string& name = names.emplace_back(key.as_string());

@@ -17,8 +17,7 @@ std::string selinux_mount_point(const Machine& machine) {
 Hash selinux_state(const Machine& machine) {
   const std::string config = machine.text("/etc/selinux/config");
   const std::string mount_point = config.empty() ? "" : selinux_mount_point(machine);
-  Hash state;
-  state.set("enabled", Value::boolean(!mount_point.empty()));
+  Hash state{{"enabled", Value::boolean(!mount_point.empty())}};
   if (mount_point.empty()) return state;
   const bool enforced = machine.text(mount_point + "/enforce") == "1";
   put(state, "config_mode", keyed_value(config, "SELINUX", '='));

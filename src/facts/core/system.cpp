@@ -50,7 +50,7 @@ void put_ssh_key(Hash& out, Hash& keys, const SshKeyKind& kind, std::string_view
   const std::string sha256 =
       fmt::format("SSHFP {} 2 {}", kind.sshfp_number, hex_digest(Digest::Algorithm::Sha256, bytes));
   Hash details;
-  put(details, "fingerprints", Hash().set("sha1", Value::string(sha1)).set("sha256", Value::string(sha256)));
+  put(details, "fingerprints", Hash{{"sha1", Value::string(sha1)}, {"sha256", Value::string(sha256)}});
   put(details, "key", key);
   put(details, "type", kind.type);
   put(keys, kind.name, std::move(details));
@@ -73,8 +73,7 @@ void resolve_identity(const Machine& /*machine*/, Hash& out) {
   const passwd* user = getpwuid(uid);
   const gid_t gid = user != nullptr ? user->pw_gid : getgid();
   const std::string name = user != nullptr ? user->pw_name : "";
-  Hash identity;
-  identity.set("gid", Value::integer(gid));
+  Hash identity{{"gid", Value::integer(gid)}};
   if (const group* primary = getgrgid(gid)) put(identity, "group", primary->gr_name);
   identity.set("privileged", Value::boolean(uid == 0));
   identity.set("uid", Value::integer(uid));
@@ -85,10 +84,9 @@ void resolve_identity(const Machine& /*machine*/, Hash& out) {
 void resolve_uptime(const Machine& machine, Hash& out) {
   const int64_t seconds =
       number_in(machine.text("/proc/uptime")) - (runs_in_docker(machine) ? first_process_start(machine) : 0);
-  Hash uptime;
-  uptime.set("days", Value::integer(seconds / 86'400));
-  uptime.set("hours", Value::integer(seconds / 3600));
-  uptime.set("seconds", Value::integer(seconds));
+  Hash uptime{{"days", Value::integer(seconds / 86'400)},
+              {"hours", Value::integer(seconds / 3600)},
+              {"seconds", Value::integer(seconds)}};
   put(uptime, "uptime", human_uptime(seconds));
   put_with_aliases(
       out, "system_uptime", std::move(uptime),

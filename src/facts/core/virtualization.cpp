@@ -47,7 +47,7 @@ ContainerKind detect_container(const Machine& machine) {
   if (!environment) return {};
   if (contains(*environment, "container=lxc")) return {"lxc"};
   const std::string groups = machine.text("/proc/1/cgroup");
-  if (contains(groups, "docker/")) return {"docker", Hash().set("id", Value::string(captured(groups, "docker/(.+)")))};
+  if (contains(groups, "docker/")) return {"docker", Hash{{"id", Value::string(captured(groups, "docker/(.+)"))}}};
   if (!contains(*environment, "container=systemd-nspawn")) return {};
   ContainerKind container{"systemd_nspawn"};
   put(container.details, "id", machine.text("/etc/machine-id"));
@@ -155,15 +155,14 @@ void resolve_hypervisors(const Machine& machine, Hash& out) {
   if ((probed("kvm") || kvm_cloud) && by_product != "virtualbox" && by_product != "parallels")
     add("kvm", kvm_details(vendor));
   if (const std::string id = openvz_id(machine); !id.empty()) {
-    add("openvz", Hash().set("id", Value::integer(number_in(id))).set("host", Value::boolean(id == "0")));
+    add("openvz", Hash{{"id", Value::integer(number_in(id))}, {"host", Value::boolean(id == "0")}});
   }
   if (probed("virtualbox") || product == "VirtualBox") add("virtualbox", virtualbox_details(machine));
   if (probed("vmware") || product == "VMware" || vendor == "VMware, Inc.") add("vmware", vmware_details(machine));
   if (detect_platform(machine).starts_with("xen")) {
     const bool privileged = machine.text("/proc/xen/capabilities") == "control_d" || xen_role(machine) == "xen0";
-    add("xen", Hash()
-                   .set("context", Value::string(by_product == "xenhvm" || by_pci == "xenhvm" ? "hvm" : "pv"))
-                   .set("privileged", Value::boolean(privileged)));
+    add("xen", Hash{{"context", Value::string(by_product == "xenhvm" || by_pci == "xenhvm" ? "hvm" : "pv")},
+                    {"privileged", Value::boolean(privileged)}});
   }
   put(out, "hypervisors", std::move(found));
 }
@@ -176,7 +175,7 @@ void resolve_xen(const Machine& machine, Hash& out) {
     const std::string name = field(line, " ", 0);
     if (!name.empty() && name != "Name" && name != "Domain-0") domains.push_back(name);
   }
-  put(out, "xen", Hash().set("domains", Value::strings(domains)));
+  put(out, "xen", Hash{{"domains", Value::strings(domains)}});
   out.set("xendomains", Value::string(join(domains, ",")));
 }
 

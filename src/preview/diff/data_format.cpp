@@ -23,8 +23,7 @@ constexpr KindNames kKindNames[] = {{"resources", "added"}, {"resources", "remov
 
 Value attribute_as_data(const AttributeChange& attribute) {
   using Style = AttributeChange::Style;
-  Hash data;
-  data.set("name", json_text(attribute.name));
+  Hash data{{"name", json_text(attribute.name)}};
   if (!attribute.path.empty()) data.set("path", json_text(attribute.path));
   if (attribute.style == Style::Diff) return Value::hash(data.set("diff", json_text(attribute.diff)));
   const auto value_of = [&](const std::optional<std::string>& text) {

@@ -54,9 +54,8 @@ void add_steps(std::string& out, std::string_view title, const std::vector<Answe
 Hash& add_setting_data(Hash& data, const Answer::Setting& setting) {
   Array sources;
   for (const Answer::Source& source : setting.sources) {
-    Hash entry;
-    entry.set("standing", Value::string(kStandingNames[static_cast<size_t>(source.standing)]))
-        .set("origin", json_text(source.origin));
+    Hash entry{{"standing", Value::string(kStandingNames[static_cast<size_t>(source.standing)])},
+               {"origin", json_text(source.origin)}};
     if (source.value) entry.set("value", *source.value);
     sources.push_back(Value::hash(source.location.add_to(entry)));
   }

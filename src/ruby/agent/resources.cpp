@@ -104,13 +104,12 @@ void RubyResource::configure() {
   for (const CatalogParameter& parameter : declaration().parameters) {
     if (is_sensitive(parameter.name)) sensitive.push_back(Value::string(parameter.name));
   }
-  Hash declared;
-  declared.set("title", Value::string(title()))
-      .set("parameters", parameters_of(*this))
-      .set("sensitive", Value::array(std::move(sensitive)))
-      .set("tags", symbol_names(tags()))
-      .set("location", file_and_line(location()))
-      .set("late", symbol_names(awaits_deferred() ? late_parameters()->names() : std::vector<Symbol>()));
+  Hash declared{{"title", Value::string(title())},
+                {"parameters", parameters_of(*this)},
+                {"sensitive", Value::array(std::move(sensitive))},
+                {"tags", symbol_names(tags())},
+                {"location", file_and_line(location())},
+                {"late", symbol_names(awaits_deferred() ? late_parameters()->names() : std::vector<Symbol>())}};
   adapter_ = call(constant("Bunraku::Agent::ResourceAdapter"), "new", {Bridge::current().identify(this)});
   ask("configure", {ruby_type_.ruby_schema().ruby_class(), Value::hash(std::move(declared))});
   // A type may work out its own title, as sshkey does.

@@ -121,15 +121,13 @@ void log_for_resource(CallbackArguments given) {
 
 Value describe_catalog(CallbackArguments /*given*/) {
   const Catalog& catalog = current_run().catalog();
-  Hash header;
-  header.set("name", Value::string(catalog.name))
-      .set("version", catalog.version)
-      .set("environment", Value::string(catalog.environment))
-      .set("classes", Value::strings(catalog.classes))
-      .set("tags", symbol_names(catalog.tags))
-      .set("catalog_uuid", Value::string(catalog.uuid))
-      .set("code_id", Value::string_or_undef(catalog.code_id));
-  return Value::hash(std::move(header));
+  return Value::hash({{"name", Value::string(catalog.name)},
+                      {"version", catalog.version},
+                      {"environment", Value::string(catalog.environment)},
+                      {"classes", Value::strings(catalog.classes)},
+                      {"tags", symbol_names(catalog.tags)},
+                      {"catalog_uuid", Value::string(catalog.uuid)},
+                      {"code_id", Value::string_or_undef(catalog.code_id)}});
 }
 
 /// Given a run's serial and how many of its resources Ruby knows: this run's serial, how many of those still count,

@@ -11,13 +11,15 @@ namespace {
 
 /// `service` is empty for all of them.
 Reply services_reply(std::string_view service, std::string_view state) {
-  Hash status;
-  status.set("service_version", Value::string(program_version())).set("service_status_version", Value::integer(1));
-  status.set("detail_level", Value::string("info")).set("state", Value::string(state));
-  status.set("status", Value::hash()).set("active_alerts", Value::array());
+  Hash status{{"service_version", Value::string(program_version())},
+              {"service_status_version", Value::integer(1)},
+              {"detail_level", Value::string("info")},
+              {"state", Value::string(state)},
+              {"status", Value::hash()},
+              {"active_alerts", Value::array()}};
   if (!service.empty())
     return json_reply(to_json(Value::hash(std::move(status.set("service_name", Value::string(service))))));
-  return json_reply(to_json(Value::hash(std::move(Hash().set("server", Value::hash(std::move(status)))))));
+  return json_reply(to_json(Value::hash({{"server", Value::hash(std::move(status))}})));
 }
 
 Reply serve_status(Front& front, const Request& request) {

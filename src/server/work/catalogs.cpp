@@ -149,8 +149,7 @@ Value node_to_data(const Request& request, const Classification& classification,
   parameters.erase("environment");
   Hash classes;
   for (const auto& [name, given] : classification.classes) classes.set(name, given.is_undef() ? Value::hash() : given);
-  Hash node;
-  node.set("name", Value::string(request.key)).set("environment", Value::string(classification.environment));
+  Hash node{{"name", Value::string(request.key)}, {"environment", Value::string(classification.environment)}};
   if (!classes.empty()) node.set("classes", Value::hash(std::move(classes)));
   if (!parameters.empty()) node.set("parameters", Value::hash(std::move(parameters)));
   return Value::hash(std::move(node));

@@ -101,9 +101,8 @@ Reply serve_expirations(Worker& worker, const Request& /*request*/) {
       if (list.is_from(issuer)) revocations.set(issuer.name(), expiry_text(list.expiry()));
     }
   }
-  Hash both;
-  both.set("ca-certs", Value::hash(std::move(certificates))).set("crls", Value::hash(std::move(revocations)));
-  return json_reply(to_json(Value::hash(std::move(both))));
+  return json_reply(to_json(Value::hash(
+      {{"ca-certs", Value::hash(std::move(certificates))}, {"crls", Value::hash(std::move(revocations))}})));
 }
 
 Reply serve_signing_request(Worker& worker, const Request& request) {
@@ -188,10 +187,9 @@ Reply sign_certificates(Worker& worker, const Request& request) {
       (authority.request_pem(name) ? refused : absent).push_back(name);
     }
   }
-  Hash outcome;
-  outcome.set("signed", Value::strings(done)).set("no-csr", Value::strings(absent));
-  outcome.set("signing-errors", Value::strings(refused));
-  return json_reply(to_json(Value::hash(std::move(outcome))));
+  return json_reply(to_json(Value::hash({{"signed", Value::strings(done)},
+                                         {"no-csr", Value::strings(absent)},
+                                         {"signing-errors", Value::strings(refused)}})));
 }
 
 // clang-format off

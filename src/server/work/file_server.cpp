@@ -61,15 +61,16 @@ class MountedTree {
   Hash describe(const MountedFile& file, const Value& relative) const {
     const engine::FileStatus& status = file.status();
     const bool own = options_.with_permissions;
-    Hash data;
-    data.set("path", Value::string(path_)).set("relative_path", relative);
-    data.set("links", Value::string(options_.follow_links ? "follow" : "manage"));
-    data.set("owner", Value::integer(own ? status.st_uid : 0));
-    data.set("group", Value::integer(own ? status.st_gid : 0));
-    data.set("mode", Value::integer(own ? status.st_mode & ALLPERMS : 0644));
-    data.set("checksum", checksum_of(file)).set("type", Value::string(engine::kind_name(status)));
-    data.set("destination", S_ISLNK(status.st_mode) ? Value::string(checked_name(file.link_target(), path_)) : Value());
-    return data;
+    return {
+        {"path", Value::string(path_)},
+        {"relative_path", relative},
+        {"links", Value::string(options_.follow_links ? "follow" : "manage")},
+        {"owner", Value::integer(own ? status.st_uid : 0)},
+        {"group", Value::integer(own ? status.st_gid : 0)},
+        {"mode", Value::integer(own ? status.st_mode & ALLPERMS : 0644)},
+        {"checksum", checksum_of(file)},
+        {"type", Value::string(engine::kind_name(status))},
+        {"destination", S_ISLNK(status.st_mode) ? Value::string(checked_name(file.link_target(), path_)) : Value()}};
   }
 
   /// Adds `file` and what it holds, but for the paths that an earlier tree has `claimed`.
@@ -113,7 +114,7 @@ class MountedTree {
     if (!S_ISREG(mode) && !S_ISLNK(mode)) kind = engine::ChecksumKind::named(S_ISDIR(mode) ? "ctime" : "none");
     const Value text =
         S_ISLNK(mode) ? checksum_of_target(file, *kind) : Value::string(file.checksum(*kind, on_progress_).text());
-    return Value::hash(std::move(Hash().set("type", Value::string(kind->name)).set("value", text)));
+    return Value::hash({{"type", Value::string(kind->name)}, {"value", text}});
   }
 
   std::string path_;

@@ -37,12 +37,11 @@ Reply metadata_reply(const Request& request, const Value& data) {
 
 Value environment_summary(const Environment& environment) {
   const Value timeout = environment.setting("environment_timeout");
-  Hash settings;
-  settings.set("modulepath", Value::strings(environment.module_path()));
-  settings.set("manifest", environment.setting("manifest"));
-  settings.set("environment_timeout", timeout.is_float() ? Value::string("unlimited") : timeout);
-  settings.set("config_version", environment.setting("config_version"));
-  return Value::hash(std::move(Hash().set("settings", Value::hash(std::move(settings)))));
+  Hash settings{{"modulepath", Value::strings(environment.module_path())},
+                {"manifest", environment.setting("manifest")},
+                {"environment_timeout", timeout.is_float() ? Value::string("unlimited") : timeout},
+                {"config_version", environment.setting("config_version")}};
+  return Value::hash({{"settings", Value::hash(std::move(settings))}});
 }
 
 Reply serve_metadata(Worker& worker, const Request& request) {
@@ -99,9 +98,8 @@ Reply serve_environments(Worker& worker, const Request& /*request*/) {
       }
     }
   }
-  Hash listing;
-  listing.set("search_paths", Value::strings(search_paths)).set("environments", Value::hash(std::move(environments)));
-  return json_reply(to_json(Value::hash(std::move(listing))));
+  return json_reply(to_json(Value::hash(
+      {{"search_paths", Value::strings(search_paths)}, {"environments", Value::hash(std::move(environments))}})));
 }
 
 // clang-format off

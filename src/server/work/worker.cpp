@@ -63,10 +63,12 @@ Value external_trusted_data(const std::string& command, const std::string& certn
 }
 
 Hash unauthenticated_data() {
-  Hash data;
-  data.set("authenticated", Value::boolean(false)).set("certname", {}).set("extensions", Value::hash());
-  data.set("hostname", {}).set("domain", {}).set("external", Value::hash());
-  return data;
+  return {{"authenticated", Value::boolean(false)},
+          {"certname", {}},
+          {"extensions", Value::hash()},
+          {"hostname", {}},
+          {"domain", {}},
+          {"external", Value::hash()}};
 }
 
 }  // namespace

@@ -27,9 +27,7 @@ constexpr EdgeKind kEdgeKinds[] = {
 };
 
 Hash resource_identity(const CatalogResource& resource) {
-  Hash identity;
-  identity.set("type", Value::string(resource.type)).set("title", Value::string(storable_text(resource.title)));
-  return identity;
+  return {{"type", Value::string(resource.type)}, {"title", Value::string(storable_text(resource.title))}};
 }
 
 Value resource_for_puppetdb(const CatalogResource& resource) {
@@ -73,8 +71,7 @@ Value edges_for_puppetdb(const Catalog& catalog) {
   Array edges;
   Hash seen;
   const auto add = [&](const CatalogResource& source, const CatalogResource& target, std::string_view relationship) {
-    Hash fields;
-    fields.set("source", Value::hash(resource_identity(source))).set("target", Value::hash(resource_identity(target)));
+    Hash fields{{"source", Value::hash(resource_identity(source))}, {"target", Value::hash(resource_identity(target))}};
     const Value edge = Value::hash(std::move(fields.set("relationship", Value::string(relationship))));
     if (seen.contains(edge)) return;
     seen.set(edge, Value());
@@ -114,15 +111,15 @@ CatalogResource resource_from_puppetdb(const Hash& fields) {
 Array expanded_list(const Value& field) { return (field.is_hash() ? field.get("data") : field).array_or_empty(); }
 
 Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid) {
-  Hash fields;
-  fields.set("certname", Value::string(catalog.name)).set("environment", Value::string(catalog.environment));
-  fields.set("version", Value::string(storable_text(ruby_to_s(catalog.version))));
-  fields.set("transaction_uuid", Value::string_or_undef(transaction_uuid));
-  fields.set("catalog_uuid", Value::string_or_undef(catalog.uuid.empty() ? transaction_uuid : catalog.uuid));
-  fields.set("code_id", Value::string_or_undef(catalog.code_id)).set("job_id", Value());
-  fields.set("resources", array_from(catalog.resources, resource_for_puppetdb))
-      .set("edges", edges_for_puppetdb(catalog));
-  return fields;
+  return {{"certname", Value::string(catalog.name)},
+          {"environment", Value::string(catalog.environment)},
+          {"version", Value::string(storable_text(ruby_to_s(catalog.version)))},
+          {"transaction_uuid", Value::string_or_undef(transaction_uuid)},
+          {"catalog_uuid", Value::string_or_undef(catalog.uuid.empty() ? transaction_uuid : catalog.uuid)},
+          {"code_id", Value::string_or_undef(catalog.code_id)},
+          {"job_id", Value()},
+          {"resources", array_from(catalog.resources, resource_for_puppetdb)},
+          {"edges", edges_for_puppetdb(catalog)}};
 }
 
 Catalog catalog_from_puppetdb(const Hash& row) {

@@ -103,7 +103,7 @@ std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::st
 }
 
 Value PuppetdbClient::query(std::string_view text) {
-  const std::string body = to_json(Value::hash(Hash().set("query", Value::string(text))));
+  const std::string body = to_json(Value::hash({{"query", Value::string(text)}}));
   std::vector<std::string> failures;
   for (size_t tries = 0; tries < config_.server_urls.size(); ++tries) {
     const size_t position = (first_reader_ + tries) % config_.server_urls.size();

@@ -123,10 +123,10 @@ class PuppetdbStore final : public Store {
     if (!may_write(facts.node, sender)) return true;
     if (trusted.is_undef() && !read_before_write([&] { trusted = find_trusted(facts.node); })) return true;
     values.set("trusted", redacted_data(trusted.is_undef() ? local_trusted_data(facts.node) : trusted));
-    Hash fields;
-    fields.set("certname", Value::string(facts.node)).set("values", Value::hash(std::move(values)));
-    fields.set("environment",
-               Value::string(facts.environment.empty() ? settings_.string("environment") : facts.environment));
+    Hash fields{{"certname", Value::string(facts.node)},
+                {"values", Value::hash(std::move(values))},
+                {"environment",
+                 Value::string(facts.environment.empty() ? settings_.string("environment") : facts.environment)}};
     client().submit("replace_facts", 5, signed_by_us(std::move(fields), std::min(facts.time, epoch_millis())));
     return true;
   }
@@ -145,8 +145,7 @@ class PuppetdbStore final : public Store {
   bool deactivate(std::string_view node, EpochMillis time) override {
     // PuppetDB would make a record for a misspelt name.
     if (rows(make_query("nodes", {"certname"}, {field_is("certname", node), inactive_too()})).empty()) return false;
-    Hash fields;
-    fields.set("certname", Value::string(node)).set("producer_timestamp", time_column(time));
+    Hash fields{{"certname", Value::string(node)}, {"producer_timestamp", time_column(time)}};
     client().submit("deactivate_node", 3, Value::hash(std::move(fields)));
     return true;
   }

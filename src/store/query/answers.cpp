@@ -46,8 +46,7 @@ Value report_part(Database& database, const pql::Output& output, std::string_vie
   const std::string_view hash = column.substr(0, kReportHashSize);
   const bool events = output.type == pql::FieldType::Events;
   const std::string_view name = events ? "events" : output.key.as_string();
-  Hash part;
-  part.set("data", events ? events_of_report(database, hash) : pql::read_jsonb(column.substr(hash.size())));
+  Hash part{{"data", events ? events_of_report(database, hash) : pql::read_jsonb(column.substr(hash.size()))}};
   return Value::hash(
       std::move(part.set("href", Value::string(fmt::format("/pdb/query/v4/reports/{}/{}", hash, name)))));
 }

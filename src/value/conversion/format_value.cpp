@@ -101,7 +101,7 @@ FormatRules merged_rules(FormatRules rules, const FormatRules& given) {
 FormatRules read_rules(const Hash& formats) {
   FormatRules rules;
   for (const Hash::Entry& entry : formats) {
-    const Hash settings = entry.value.is_hash() ? entry.value.as_hash() : Hash().set("format", entry.value);
+    const Hash settings = entry.value.is_hash() ? entry.value.as_hash() : Hash{{"format", entry.value}};
     if (!settings.contains("format"))
       throw Error("string-format", "the settings for {} need a 'format'", entry.key.as<Type>().to_source());
     FormatRule rule{type_in(entry.key), Format::parse(settings.get("format").as_string())};

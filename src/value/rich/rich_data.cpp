@@ -27,7 +27,7 @@ bool has_plain_keys(const Hash& entries) {
 }
 
 Value tagged(std::string_view type, Value value) {
-  return Value::hash(Hash().set(kTypeKey, Value::string(type)).set(kValueKey, std::move(value)));
+  return Value::hash({{kTypeKey, Value::string(type)}, {kValueKey, std::move(value)}});
 }
 
 /// The form of a hash whose keys JSON cannot hold.
@@ -51,7 +51,7 @@ class RichDataWriter {
 
   Value operator()(const Value& value) const {
     switch (value.kind()) {
-      case Kind::Default: return Value::hash(Hash().set(kTypeKey, Value::string("Default")));
+      case Kind::Default: return Value::hash({{kTypeKey, Value::string("Default")}});
       case Kind::String:
         return is_byte_string(value) ? tagged("Binary", Value::string(base64_encode(value.as_string()))) : value;
       case Kind::Array: return convert_contents(value, *this);
@@ -74,8 +74,7 @@ class RichDataWriter {
     size_t count = members.size();
     while (count > 0 && members[count - 1]->value && ruby_equals(*members[count - 1]->value, values[count - 1]))
       --count;
-    Hash form;
-    form.set(kTypeKey, Value::string(object.type().name()));
+    Hash form{{kTypeKey, Value::string(object.type().name())}};
     for (size_t i = 0; i < count; ++i) form.set(members[i]->name, (*this)(values[i]));
     return Value::hash(std::move(form));
   }

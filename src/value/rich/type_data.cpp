@@ -43,8 +43,7 @@ Value struct_elements(const Type& type) {
   Array all;
   for (size_t i = 0; i < member_count(type); ++i) {
     const StructMember member = member_at(type, i);
-    Hash element;
-    element.set("__ptype", Value::string("Pcore::StructElement"));
+    Hash element{{"__ptype", Value::string("Pcore::StructElement")}};
     all.push_back(
         Value::hash(element.set("key_type", value_of(&member.key)).set("value_type", value_of(&member.type))));
   }
@@ -195,8 +194,7 @@ Hash reflect(const Type& type) {
   std::vector<Reflected> attributes = attributes_of(type);
   while (!attributes.empty() && attributes.back().is_default) attributes.pop_back();
   const bool is_extension = type.is(Sort::Object) && !type.parts().values.empty();
-  Hash form;
-  form.set("__ptype", Value::string(is_extension ? std::string(kExtensionName) : reflected_name(type.sort())));
+  Hash form{{"__ptype", Value::string(is_extension ? std::string(kExtensionName) : reflected_name(type.sort()))}};
   for (const Reflected& attribute : attributes) form.set(attribute.name, attribute.value);
   return form;
 }

@@ -38,13 +38,12 @@ TypeRef rich_data_definition() {
                   plain(Sort::Default), hash_of(core("RichDataKey"), rich_data()), array_of(rich_data())});
 }
 
-Value with_default(TypeRef type) { return Value::hash(Hash().set("type", optional(std::move(type))).set("value", {})); }
+Value with_default(TypeRef type) { return Value::hash({{"type", optional(std::move(type))}, {"value", {}}}); }
 
 TypeRef deferred_definition() {
-  Hash attributes;
-  attributes.set("name", pattern(R"(\A[$]?[a-z][a-z0-9_]*(?:::[a-z][a-z0-9_]*)*\z)"));
-  attributes.set("arguments", with_default(plain(Sort::Array)));
-  return ObjectType::define("Deferred", Value::hash(Hash().set("attributes", Value::hash(std::move(attributes)))));
+  Hash attributes{{"name", pattern(R"(\A[$]?[a-z][a-z0-9_]*(?:::[a-z][a-z0-9_]*)*\z)")},
+                  {"arguments", with_default(plain(Sort::Array))}};
+  return ObjectType::define("Deferred", Value::hash({{"attributes", Value::hash(std::move(attributes))}}));
 }
 
 /// Its one function, `message`, gives the attribute `msg`.
@@ -63,13 +62,13 @@ TypeRef error_definition() {
   const TypeRef option =
       optional(variant({plain(Sort::String), plain(Sort::Regexp), type_of_sort(Sort::Enum), type_of_sort(Sort::Pattern),
                         type_of_sort(Sort::NotUndef), type_of_sort(Sort::Undef)}));
-  Hash attributes;
-  attributes.set("msg", text).set("kind", with_default(text));
-  attributes.set("details", with_default(hash_of(text, data()))).set("issue_code", with_default(text));
-  Hash definition;
-  definition.set("type_parameters", Value::hash(Hash().set("kind", option).set("issue_code", option)));
-  definition.set("attributes", Value::hash(std::move(attributes)));
-  definition.set("functions", Value::hash(Hash().set("message", callable({}, 0, 0, text))));
+  Hash attributes{{"msg", text},
+                  {"kind", with_default(text)},
+                  {"details", with_default(hash_of(text, data()))},
+                  {"issue_code", with_default(text)}};
+  Hash definition{{"type_parameters", Value::hash({{"kind", option}, {"issue_code", option}})},
+                  {"attributes", Value::hash(std::move(attributes))},
+                  {"functions", Value::hash({{"message", callable({}, 0, 0, text)}})}};
   const auto type = ObjectType::define("Error", Value::hash(std::move(definition)));
   type->implement(make_ref<ErrorImplementation>());
   return type;

@@ -96,7 +96,7 @@ class DeclarationReader {
 
   Member read_member(const Hash::Entry& entry, bool is_function) const {
     const std::string name(entry.key.as_string());
-    const Value settings = entry.value.is_hash() ? entry.value : Value::hash(Hash().set("type", entry.value));
+    const Value settings = entry.value.is_hash() ? entry.value : Value::hash({{"type", entry.value}});
     assert_instance(*member_schema(is_function), settings,
                     fmt::format("'{}' in the Object type {}:", name, type_.name()));
     const Hash& given = settings.as_hash();
@@ -195,8 +195,7 @@ class DeclarationReader {
 };
 
 Value member_to_value(const Member& member) {
-  Hash settings;
-  settings.set("type", member.type);
+  Hash settings{{"type", member.type}};
   if (member.is_final && member.role != Role::Constant) settings.set("final", Value::boolean(true));
   if (member.overrides) settings.set("override", Value::boolean(true));
   if (!member.annotations.is_undef()) settings.set("annotations", member.annotations);
