@@ -63,7 +63,7 @@ std::vector<std::string> TypeSchema::attribute_names() const {
 }
 
 const std::vector<Symbol>& metaparameters() {
-  static const std::vector<Symbol> names = [] { return vector_of<Symbol>(metaparameter_table(), &Attribute::name); }();
+  static const std::vector<Symbol> names = vector_of<Symbol>(metaparameter_table(), &Attribute::name);
   return names;
 }
 

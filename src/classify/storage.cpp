@@ -135,10 +135,7 @@ void Storage::add_file(Tree& tree, const std::string& relative, std::string_view
   tree.order.push_back(&entry->second);
 }
 
-Storage::File* Storage::find(Tree& tree, std::string_view name) {
-  const auto found = listed(tree).files.find(name);
-  return found != tree.files.end() ? &found->second : nullptr;
-}
+Storage::File* Storage::find(Tree& tree, std::string_view name) { return find_value(listed(tree).files, name); }
 
 Storage::File& Storage::require_node(std::string_view name) {
   if (File* file = find_node(name)) return *file;

@@ -28,9 +28,7 @@ constexpr std::array<ServiceSettings, 3> kServices{{{"server", "serverport", "_x
 std::vector<std::string> whole_pairs(const Settings& settings, std::string_view name) {
   std::vector<std::string> items;
   const Value pairs = settings.value(name);
-  for (const Value& pair : pairs.as_array()) {
-    items.push_back(join(strings_of(pair.as_array(), ruby_to_s), ":"));
-  }
+  for (const Value& pair : pairs.as_array()) items.push_back(join(strings_of(pair.as_array(), ruby_to_s), ":"));
   return items;
 }
 

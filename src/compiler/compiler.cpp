@@ -16,6 +16,7 @@
 #include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -60,10 +61,7 @@ void Compiler::complain(const Error& problem) const {
     log::warning_once(problem.summary(), problem.message(), problem.location());
 }
 
-Scope* Compiler::class_scope(Symbol name) const {
-  const auto found = class_scopes_.find(name);
-  return found != class_scopes_.end() ? found->second : nullptr;
-}
+Scope* Compiler::class_scope(Symbol name) const { return value_or_empty(class_scopes_, name); }
 
 void Compiler::add_built_in_resources() {
   const DefinitionLoader& definitions = loader_.definitions();

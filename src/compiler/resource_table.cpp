@@ -112,10 +112,7 @@ void ResourceTable::add_name(Declaration& resource, std::string name) {
 Declaration* ResourceTable::find(std::string_view type, std::string_view title) const {
   const auto same_type = by_type_.find(Symbol(capitalize_segments(without_prefix(type, "::"))));
   if (same_type == by_type_.end() || same_type->second.in_order.empty()) return nullptr;
-  const auto named = [&](std::string_view name) {
-    const auto entry = same_type->second.by_name.find(name);
-    return entry != same_type->second.by_name.end() ? entry->second : nullptr;
-  };
+  const auto named = [&](std::string_view name) { return value_or_empty(same_type->second.by_name, name); };
   if (same_type->first == names().class_type) return named(class_title(title));
   if (Declaration* resource = named(title)) return resource;
 

@@ -34,8 +34,9 @@ Array summarize_modules(const Sources& sources, const BranchEnvironment& environ
       version = GitChoice(sources, module, environment.branch, "")
                     .cached_ref(GitMirror(sources, module.url, environment.path()));
     }
-    Hash entry{{"name", Value::string(module.name)}, {"version", Value::string(version)}};
-    modules.push_back(Value::hash(entry.set("sha", module.url.empty() ? Value() : Value::string(pin.commit))));
+    modules.push_back(Value::hash({{"name", Value::string(module.name)},
+                                   {"version", Value::string(version)},
+                                   {"sha", module.url.empty() ? Value() : Value::string(pin.commit)}}));
   }
   return modules;
 }

@@ -20,8 +20,7 @@ Descriptor open_turn_file(const std::string& path) {
   try {
     make_parent_directories(path);
     // Whoever can read the file can lock it, and so hold up every run.
-    Descriptor file = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, "open", S_IRUSR | S_IWUSR);
-    return file;
+    return open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, "open", S_IRUSR | S_IWUSR);
   } catch (const Error& error) {
     log::warning("Cannot take turns with other runs: " + error.message());
     return Descriptor();

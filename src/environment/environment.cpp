@@ -18,6 +18,7 @@
 #include "support/log.h"
 #include "support/path_map.h"
 #include "support/process.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -277,9 +278,7 @@ std::optional<Module> Environment::choose_copy(std::string_view name) const {
 }
 
 const Module* Environment::find_module(std::string_view name) const {
-  auto entry = chosen_.find(name);
-  if (entry == chosen_.end()) entry = chosen_.emplace(name, choose_copy(name)).first;
-  const std::optional<Module>& chosen = entry->second;
+  const std::optional<Module>& chosen = find_or_make(chosen_, name, [&] { return choose_copy(name); });
   return chosen ? &*chosen : nullptr;
 }
 

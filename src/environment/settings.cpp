@@ -110,7 +110,7 @@ const Settings::Given* Settings::find_given(std::string_view name) const {
   for (const std::string_view section_name : sections) {
     const auto section = sections_.find(section_name);
     if (section == sections_.end()) continue;
-    if (const auto entry = section->second.find(name); entry != section->second.end()) return &entry->second;
+    if (const auto* entry = find_value(section->second, name)) return entry;
   }
   return nullptr;
 }

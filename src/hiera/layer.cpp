@@ -10,6 +10,7 @@
 #include "hiera/lookup.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "value/display.h"
 
 namespace bunraku::hiera {
@@ -23,9 +24,7 @@ Array mapped_items(const Value& value) {
   if (!value.is_hash()) {
     throw Error("hiera-mapped-paths", "mapped_paths needs an Array or a String, not {}", a_type_label(value));
   }
-  Array pairs;
-  for (const auto& [key, entry] : value.as_hash()) pairs.push_back(Value::array({key, entry}));
-  return pairs;
+  return vector_of<Value>(value.as_hash(), [](const auto& entry) { return Value::array({entry.key, entry.value}); });
 }
 
 }  // namespace

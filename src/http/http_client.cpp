@@ -15,6 +15,7 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/number_text.h"
+#include "support/ranges.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 
@@ -244,8 +245,7 @@ class HttpClient::Connection {
 #undef BUNRAKU_CURL
 
 std::string HttpReply::header(std::string_view lower_case_name) const {
-  const auto found = headers.find(lower_case_name);
-  return found != headers.end() ? found->second : "";
+  return value_or_empty(headers, lower_case_name);
 }
 
 std::optional<int64_t> HttpReply::retry_after() const {

@@ -223,10 +223,7 @@ void pass_on_settings(const Settings& settings, RolloutPlan& plan) {
   }
 }
 
-bool RunOptions::is_noop() const {
-  const auto found = settings.find("noop");
-  return found != settings.end() && found->second == "true";
-}
+bool RunOptions::is_noop() const { return value_or_empty(settings, "noop") == "true"; }
 
 std::string RunOptions::program_on_node() const {
   return program.empty() && connection.transport == Transport::Local ? program_path() : program;

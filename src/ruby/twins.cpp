@@ -6,6 +6,7 @@
 #include "ruby/twin_reads.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "value/twinned.h"
 
 namespace bunraku::ruby {
@@ -40,15 +41,9 @@ Twins::~Twins() {
   }
 }
 
-Twin* Twins::find(const Value& container) const {
-  const auto found = by_cell_.find(container.identity());
-  return found == by_cell_.end() ? nullptr : found->second;
-}
+Twin* Twins::find(const Value& container) const { return value_or_empty(by_cell_, container.identity()); }
 
-Twin* Twins::find(RubyHandle container) const {
-  const auto found = by_handle_.find(container);
-  return found == by_handle_.end() ? nullptr : found->second;
-}
+Twin* Twins::find(RubyHandle container) const { return value_or_empty(by_handle_, container); }
 
 void Twins::add(Value container, RubyHandle handle) {
   added_since_sweep_ += 1 + container_size(container);

@@ -44,8 +44,9 @@ std::string export_json(const CatalogResource& resource, const Hash& stored) {
       parameters.set(name, data == redacted_data(value) ? stored.get(name) : data);
     }
   }
-  Hash whole{{"title", Value::string(resource.title)}, {"parameters", Value::hash(std::move(parameters))}};
-  return to_json(Value::hash(std::move(whole.set("withheld", Value::array(std::move(withheld))))));
+  return to_json(Value::hash({{"title", Value::string(resource.title)},
+                              {"parameters", Value::hash(std::move(parameters))},
+                              {"withheld", Value::array(std::move(withheld))}}));
 }
 
 ResourceRow resource_row(const CatalogResource& resource) {

@@ -17,6 +17,27 @@ auto find_where(Items& items, const Test& test) -> decltype(&*std::begin(items))
   return nullptr;
 }
 
+/// The value that `map` has for `key`, or null.
+template <class Map, class Key>
+auto* find_value(Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found != map.end() ? &found->second : nullptr;
+}
+
+/// A copy of that value, or else an empty one, such as a null pointer.
+template <class Map, class Key>
+typename Map::mapped_type value_or_empty(const Map& map, const Key& key) {
+  const auto* value = find_value(map, key);
+  return value != nullptr ? *value : typename Map::mapped_type();
+}
+
+/// The value that `map` has for `key`, which `make` gives the first time. `make` may add to `map`.
+template <class Map, class Key, class Make>
+auto& find_or_make(Map& map, const Key& key, const Make& make) {
+  auto* value = find_value(map, key);
+  return value != nullptr ? *value : map.emplace(key, make()).first->second;
+}
+
 /// A T for each of `items`. `make` is a function or a member, as in `vector_of<Symbol>(fields, &Field::name)`.
 template <class T, class Items, class Make>
 std::vector<T> vector_of(const Items& items, const Make& make) {

@@ -2,6 +2,7 @@
 
 #include "environment/environment.h"
 #include "support/error.h"
+#include "support/ranges.h"
 
 namespace bunraku {
 
@@ -17,9 +18,7 @@ const ast::ParseOptions& CodeCache::options() {
 }
 
 const ast::Program& CodeCache::manifest(const std::string& path) {
-  auto found = manifests_.find(path);
-  if (found == manifests_.end()) found = manifests_.emplace(path, ast::parse_file(path, options())).first;
-  return found->second;
+  return find_or_make(manifests_, path, [&] { return ast::parse_file(path, options()); });
 }
 
 const ast::Program& CodeCache::parse_code(std::string code) {
@@ -41,17 +40,12 @@ void CodeCache::forget_main() {
 }
 
 const ast::Program& CodeCache::epp_file(const std::string& path) {
-  auto found = epp_files_.find(path);
-  if (found == epp_files_.end()) found = epp_files_.emplace(path, ast::parse_epp_file(path, options())).first;
-  return found->second;
+  return find_or_make(epp_files_, path, [&] { return ast::parse_epp_file(path, options()); });
 }
 
 const ast::Program& CodeCache::epp_text(std::string_view text) {
-  auto found = epp_texts_.find(text);
-  if (found == epp_texts_.end()) {
-    found = epp_texts_.emplace(text, ast::parse_epp_string(std::string(text), "inlined-epp-text", options())).first;
-  }
-  return found->second;
+  return find_or_make(epp_texts_, text,
+                      [&] { return ast::parse_epp_string(std::string(text), "inlined-epp-text", options()); });
 }
 
 const std::string* CodeCache::module_template(std::string_view name) {

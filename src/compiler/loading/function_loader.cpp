@@ -9,6 +9,7 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -48,9 +49,8 @@ void FunctionLoader::forget_names() {
 const Function* FunctionLoader::find(std::string_view name) {
   loader_.definitions().load_main();
   if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
-  auto loaded = loaded_.find(name);
-  if (loaded == loaded_.end()) loaded = loaded_.emplace(name, load(name)).first;
-  return functions_.emplace(name, loaded->second.get()).first->second;
+  const auto& loaded = find_or_make(loaded_, name, [&] { return load(name); });
+  return functions_.emplace(name, loaded.get()).first->second;
 }
 
 std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {

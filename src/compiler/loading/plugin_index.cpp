@@ -17,10 +17,7 @@ PluginIndex::PluginIndex(const std::vector<std::string>& directories) {
   }
 }
 
-const PluginIndex::File* PluginIndex::find(std::string_view name) const {
-  const auto found = files_.find(name);
-  return found != files_.end() ? &found->second : nullptr;
-}
+const PluginIndex::File* PluginIndex::find(std::string_view name) const { return find_value(files_, name); }
 
 std::vector<std::string> PluginIndex::names() const {
   return strings_of(files_, [&](const auto& entry) { return entry.first; });

@@ -159,9 +159,7 @@ class Comparer::NodeComparison {
   std::vector<AttributeChange> describe_sources(std::string_view name, const Versions<MaybeAttribute>& versions) {
     const std::string key = fmt::format("{} {} {}", name, versions.before ? versions.before->text : "",
                                         versions.after ? versions.after->text : "");
-    const auto known = comparer_.source_changes_.find(key);
-    if (known != comparer_.source_changes_.end()) return known->second;
-    return comparer_.source_changes_[key] = describe(name, versions, true, nullptr);
+    return find_or_make(comparer_.source_changes_, key, [&] { return describe(name, versions, true, nullptr); });
   }
 
   /// `resource` is null for modules' files, which no compile makes.

@@ -269,8 +269,7 @@ const Snapshot::Resource* Snapshot::find(std::string_view reference, size_t like
   if (index_.empty()) {
     for (const Resource& resource : resources_) index_.emplace(resource.reference, &resource);
   }
-  const auto found = index_.find(reference);
-  return found != index_.end() ? found->second : nullptr;
+  return value_or_empty(index_, reference);
 }
 
 }  // namespace bunraku::preview

@@ -58,8 +58,7 @@ class ResourcesByName {
     while (!names_.contains(reference) && reference.starts_with("File[") && reference.ends_with("/]")) {
       reference.erase(reference.size() - 2, 1);
     }
-    const auto found = names_.find(reference);
-    return found == names_.end() ? nullptr : found->second;
+    return value_or_empty(names_, reference);
   }
 
  private:
