@@ -63,11 +63,7 @@ std::string setting_string(const ConfigValue& given) {
 void each_string(const ConfigValue& top, std::string_view name, FunctionRef<void(const std::string&, Location)> visit) {
   if (top[name].value().is_undef()) return;
   for (const ConfigValue& item : top[name].items(fmt::format("each entry of '{}'", name))) {
-    try {
-      visit(item.string(), item.location());
-    } catch (Error& error) {
-      throw error.at(item.location());
-    }
+    located_at(item.location(), [&] { visit(item.string(), item.location()); });
   }
 }
 

@@ -126,12 +126,10 @@ ClassMention ClassMention::make(std::string_view name, Location location, const 
         .at(location)
         .note("the class in classes/a/b.yml is called a.b");
   }
-  try {
-    return {Value::string(name), location,
-            has_sentinels(name, config) ? parse_pieces(name, config) : std::vector<Piece>()};
-  } catch (Error& error) {
-    throw error.at(location);
-  }
+  return located_at(location, [&] {
+    return ClassMention{Value::string(name), location,
+                        has_sentinels(name, config) ? parse_pieces(name, config) : std::vector<Piece>()};
+  });
 }
 
 Ref<const Entity> Entity::parse(uint32_t file, std::string_view name, const Config& config) {

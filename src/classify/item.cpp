@@ -54,11 +54,7 @@ Ref<const Item> ItemBuilder::build_scalar(const Value& value, Location location)
   if (value.is_string()) item->weight += value.as_string().size() / kBytesPerValue;
   item->value = value;
   if (config_ == nullptr || !value.is_string() || !has_sentinels(value.as_string(), *config_)) return item;
-  try {
-    item->pieces = parse_pieces(value.as_string(), *config_);
-  } catch (Error& error) {
-    throw error.at(location);
-  }
+  item->pieces = located_at(location, [&] { return parse_pieces(value.as_string(), *config_); });
   if (item->pieces.size() == 1 && item->pieces.front().sort == Piece::Sort::Literal) {
     item->value = Value::string(item->pieces.front().text);
   } else {

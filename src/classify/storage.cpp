@@ -166,11 +166,8 @@ const Ref<const Entity>& Storage::entity(File& file) {
 uint64_t Storage::edition() {
   for (Tree* tree : {&nodes_, &classes_}) {
     for (File* file : listed(*tree).order) {
-      try {
-        if (file->source != 0) text(*file);
-      } catch (const Error&) {
-        ++edition_;  // Whoever needs the file will meet the error.
-      }
+      // Whoever needs the file will meet the error.
+      if (file->source != 0 && !succeeds([&] { text(*file); })) ++edition_;
     }
   }
   return edition_;

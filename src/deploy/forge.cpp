@@ -44,11 +44,7 @@ bool is_better_release(const Release& a, const Release& b) {
 
 /// Undef if it is absent or damaged, so that it is fetched again.
 Value read_cached_json(const std::string& path) {
-  try {
-    return is_file(path) ? parse_json(read_file(path)) : Value();
-  } catch (const Error&) {
-    return {};
-  }
+  return empty_on_error<Value>([&] { return is_file(path) ? parse_json(read_file(path)) : Value(); });
 }
 
 void write_cached(const std::string& path, std::string_view bytes) {

@@ -166,11 +166,7 @@ bool GitMirror::obtain(const std::string& commit) const {
   if (commit_of(commit)) return true;
   fetch();
   if (commit_of(commit)) return true;
-  try {
-    transfer({"--git-dir", path_, "fetch", "--quiet", "--", url_, commit});
-  } catch (const Error&) {
-    return false;
-  }
+  if (!succeeds([&] { transfer({"--git-dir", path_, "fetch", "--quiet", "--", url_, commit}); })) return false;
   return commit_of(commit).has_value();
 }
 

@@ -166,10 +166,10 @@ class ModuleTool {
       throw Error("module-not-installed", "{} is at {}, not {}", title_, other->release.version, request_.version);
     }
     Error missing("module-not-installed", "{} is not installed", title_);
-    const auto fuller =
-        std::ranges::find_if(titles, [&](const std::string& title) { return short_module_name(title) == title_; });
-    throw fuller != titles.end() ? missing.note(fmt::format("did you mean '{}'?", *fuller))
-                                 : missing.suggest(title_, titles);
+    const auto* fuller =
+        find_where(titles, [&](const std::string& title) { return short_module_name(title) == title_; });
+    throw fuller != nullptr ? missing.note(fmt::format("did you mean '{}'?", *fuller))
+                            : missing.suggest(title_, titles);
   }
 
   void begin_change(const std::string& directory) {

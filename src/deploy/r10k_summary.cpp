@@ -10,11 +10,8 @@
 namespace bunraku {
 
 Array summarized_modules(const std::string& root) {
-  try {
-    return parse_json(read_file(join_path(root, kR10kSummaryName))).get("module_deploys").array_or_empty();
-  } catch (const Error&) {
-    return {};
-  }
+  return empty_on_error<Array>(
+      [&] { return parse_json(read_file(join_path(root, kR10kSummaryName))).get("module_deploys").array_or_empty(); });
 }
 
 bool was_fetched_by_r10k(const Array& summarized, std::string_view name) {

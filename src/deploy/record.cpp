@@ -59,15 +59,6 @@ std::optional<ListedFile> parse_listed_file(std::string_view line) {
                     plain_integer(fields[1]).value_or(0), plain_integer(fields[2]).value_or(0), std::string(fields[3])};
 }
 
-/// Undef if it is damaged.
-Value parse_record_heading(std::string_view line) {
-  try {
-    return parse_json(line);
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 Listing list_files(const std::string& directory) {
@@ -129,7 +120,7 @@ std::optional<Record> read_record(const std::string& path) {
   const size_t heading_end = whole ? whole->find('\n') : std::string::npos;
   if (heading_end == std::string::npos) return std::nullopt;
   const std::string_view text = *whole;
-  const Value heading = parse_record_heading(text.substr(0, heading_end));
+  const Value heading = empty_on_error<Value>([&] { return parse_json(text.substr(0, heading_end)); });
   if (!heading.get("format").is_integer()) return std::nullopt;
   if (heading.get("format") != Value::integer(kRecordFormat)) {
     throw Error("record-too-new", "{} was written by a newer release of bunraku", path);

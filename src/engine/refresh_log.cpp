@@ -27,20 +27,12 @@ void sync_log(int fd, std::string_view path) {
   if (fdatasync(fd) != 0 && errno != EINVAL) throw system_failure("write", path);
 }
 
-Hash fields_of_line(std::string_view line) {
-  try {
-    return line.empty() ? Hash() : parse_json(line).hash_or_empty();
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 RefreshLog::Contents RefreshLog::parse(std::string_view text, std::string_view path) {
   Contents contents;
   for (const std::string_view line : split(text, "\n")) {
-    const Hash fields = fields_of_line(line);
+    const Hash fields = line.empty() ? Hash() : empty_on_error<Value>([&] { return parse_json(line); }).hash_or_empty();
     if (const Value format = fields.get("format"); format.is_integer()) {
       if (format.as_integer() > kRefreshLogFormat) throw Error("state-too-new", "{} is from a newer release", path);
       contents.origin = fields.get("origin").string_or();

@@ -53,11 +53,8 @@ void describe_link(NetworkInterface& interface, const sockaddr* address, int soc
 
 std::optional<std::string> Machine::read(std::string_view path) const {
   const Descriptor file(open(join_path(root_, path).c_str(), O_RDONLY | O_CLOEXEC));
-  try {
-    return file ? std::optional(read_all(file.get(), path)) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  return empty_on_error<std::optional<std::string>>(
+      [&] { return file ? std::optional(read_all(file.get(), path)) : std::nullopt; });
 }
 
 std::string Machine::text(std::string_view path) const { return std::string(trim(read(path).value_or(""))); }
@@ -68,11 +65,7 @@ std::string Machine::firmware(std::string_view name) const {
 }
 
 std::vector<std::string> Machine::list(std::string_view path) const {
-  try {
-    return list_directory(join_path(root_, path));
-  } catch (const Error&) {
-    return {};
-  }
+  return empty_on_error<std::vector<std::string>>([&] { return list_directory(join_path(root_, path)); });
 }
 
 bool Machine::exists(std::string_view path) const { return is_visible(join_path(root_, path)); }

@@ -123,12 +123,10 @@ std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) 
 
 void Source::load_hash(const Search& search) {
   if (const auto format = format_read_by(level_.function); format && level_.api == LevelConfig::Api::DataHash) {
-    try {
+    located_at(level_.location, [&] {
       data_ = read_data_hash(search.lookup, path_in_options(level_.function, options().as_hash()), *format);
       has_ciphertext_ = search.lookup.files().data(path_or_uri_, *format)->has_ciphertext();
-    } catch (Error& error) {
-      throw error.at(level_.location);
-    }
+    });
   } else if (const auto given = call_backend({}, search)) {
     if (!given->is_hash()) {
       throw Error("hiera-not-a-hash", "{} gave {}, not a Hash", describe(), a_type_label(*given)).at(level_.location);

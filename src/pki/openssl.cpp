@@ -36,13 +36,14 @@ std::string alt_name_string(const GENERAL_NAME* name) {
   return fmt::format("IP:{}", address);
 }
 
-}  // namespace
-
+/// The reason for OpenSSL's last failure. It empties the queue, or a later TLS call would take the failure as its own.
 std::string openssl_reason() {
   const char* reason = ERR_reason_error_string(ERR_peek_last_error());
   ERR_clear_error();
   return reason != nullptr ? reason : "OpenSSL gives no reason";
 }
+
+}  // namespace
 
 void require_success(bool succeeded, std::string_view action) {
   if (!succeeded) throw Error("openssl-failed", "cannot {}: {}", action, openssl_reason());

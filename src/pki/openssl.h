@@ -19,8 +19,6 @@ template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 using ExtensionStack = STACK_OF(X509_EXTENSION);
 
-/// The reason for OpenSSL's last failure. It empties the queue, or a later TLS call would take the failure as its own.
-std::string openssl_reason();
 /// Throws Error "cannot ACTION: REASON" unless `succeeded`.
 void require_success(bool succeeded, std::string_view action);
 Error invalid_pem(std::string_view origin, std::string_view what);

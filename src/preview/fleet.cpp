@@ -12,6 +12,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 
 namespace bunraku::preview {
 
@@ -56,9 +57,8 @@ NodeFacts Fleet::require_facts(const std::string& node) {
               options_.facts_directory.empty() ? "the store" : options_.facts_directory, node);
   if (options_.facts_directory.empty()) error.note("name a directory with a file for each node with --facts DIR");
   const std::vector<std::string> names = known_.select({});
-  const auto whole =
-      std::find_if(names.begin(), names.end(), [&](const auto& name) { return name.starts_with(node + "."); });
-  throw whole != names.end() ? error.note(fmt::format("did you mean '{}'?", *whole)) : error.suggest(node, names);
+  const auto* whole = find_where(names, [&](const auto& name) { return name.starts_with(node + "."); });
+  throw whole != nullptr ? error.note(fmt::format("did you mean '{}'?", *whole)) : error.suggest(node, names);
 }
 
 Facts* Fleet::facts_of(std::string_view node) {

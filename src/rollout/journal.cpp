@@ -105,11 +105,8 @@ std::vector<Message> Journal::read_records() {
   const size_t whole_size = text.size() - lines.back().size();
   lines.pop_back();
   for (const std::string_view line : lines) {
-    try {
-      records.emplace_back(parse_json(line).hash_or_empty());
-    } catch (const Error&) {
+    if (!succeeds([&] { records.emplace_back(parse_json(line).hash_or_empty()); }))
       throw damaged_journal(path_, records.size() + 1);
-    }
     if (records.size() > 1) continue;
     if (!records.front().is("rollout")) break;
     if (const int64_t version = records.front().get("version").integer_or(); version != kJournalVersion) {

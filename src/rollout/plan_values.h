@@ -6,16 +6,6 @@
 // The kinds of value that only a rollout's plan has. Each reader throws Error at the value's location.
 namespace bunraku::rollout {
 
-/// Runs `read`, and gives `location` to an Error of its that has none.
-template <class Read>
-decltype(auto) located_at(Location location, const Read& read) {
-  try {
-    return read();
-  } catch (Error& error) {
-    throw error.at(location);
-  }
-}
-
 double read_seconds(const ConfigValue& given);
 CountOrPercent read_count_or_percent(const ConfigValue& given, int64_t least);
 std::string read_node_name(const ConfigValue& given);

@@ -94,11 +94,9 @@ Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan) {
   Schedule schedule;
   for (const Stage& stage : plan.stages) {
     StageRun& stage_run = schedule.emplace_back(StageRun{&stage});
-    try {
+    located_at(stage.nodes_location, [&] {
       for (const std::string& name : nodes_of_stage(stage, known)) stage_run.nodes.push_back({name});
-    } catch (Error& error) {
-      throw error.at(stage.nodes_location);
-    }
+    });
   }
   return schedule;
 }

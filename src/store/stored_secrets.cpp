@@ -20,12 +20,10 @@ constexpr size_t kRememberedCatalogs = 3;
 /// None for a record that is damaged or of another version.
 Array catalogs_in_record(const std::optional<std::string>& record) {
   if (!record) return {};
-  try {
+  return empty_on_error<Array>([&] {
     const Value data = parse_json(*record, "the record of ciphertexts");
     return data.get("version") == Value::integer(kCiphertextsFormat) ? data.get("catalogs").array_or_empty() : Array();
-  } catch (const Error&) {
-    return {};
-  }
+  });
 }
 
 std::string record_with(const std::vector<hiera::Decrypted>& values, const Value& mark, Array catalogs) {

@@ -67,4 +67,35 @@ class Error : public std::exception {
 /// "cannot ACTION SUBJECT: REASON", with the reason taken from errno.
 Error system_failure(std::string_view action, std::string_view subject);
 
+/// Runs `work`, and gives `location` to an Error of its that has none.
+template <class Work>
+decltype(auto) located_at(Location location, const Work& work) {
+  try {
+    return work();
+  } catch (Error& error) {
+    throw error.at(location);
+  }
+}
+
+/// Runs `work`, and tells whether it threw no Error. For a caller that has no use for the reason.
+template <class Work>
+bool succeeds(const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// What `work` gives, or an empty T if it throws Error. For what can be done without, such as a damaged cache.
+template <class T, class Work>
+T empty_on_error(const Work& work) {
+  try {
+    return work();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace bunraku

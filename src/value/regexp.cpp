@@ -43,12 +43,7 @@ std::string delimitable(std::string_view source, bool escape_unicode) {
 }
 
 bool compiles(std::string_view source, unsigned flags) {
-  try {
-    Regex::get(source, flags);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
+  return succeeds([&] { Regex::get(source, flags); });
 }
 
 /// Moves options that govern the whole of `source`, as in `(?i)a` or `(?i:a)`, into `flags`.

@@ -27,11 +27,8 @@ void add_bind_mounts(const std::string& process, BindMounts& mounts) {
   constexpr size_t kRootField = 3;
   constexpr size_t kPointField = 4;
   std::string table;
-  try {
-    table = read_file(process + "/mountinfo");
-  } catch (const Error&) {
-    return;  // The process has ended, or there is no /proc.
-  }
+  // The process has ended, or there is no /proc.
+  if (!succeeds([&] { table = read_file(process + "/mountinfo"); })) return;
   for (const std::string_view line : split(table, "\n")) {
     const std::vector<std::string_view> fields = split(line, " ");
     if (fields.size() <= kPointField || fields[kRootField] == "/") continue;

@@ -79,11 +79,7 @@ Rewrite::Rewrite(Run& run, const PathHandle& handle) : handle_(handle), overwrit
 
 /// False if the directory takes no new file.
 bool Rewrite::stage(mode_t mode) {
-  try {
-    staged_.emplace(handle_, mode);
-  } catch (const Error&) {
-    return false;
-  }
+  if (!succeeds([&] { staged_.emplace(handle_, mode); })) return false;
   draft_ = Descriptor(fcntl(staged_->descriptor(), F_DUPFD_CLOEXEC, 0));
   if (!draft_) throw system_failure("write", handle_.path());
   return true;
@@ -142,12 +138,8 @@ bool Rewrite::replace(const std::optional<FileStatus>& file) {
     if (file->st_nlink > 1 || is_in_use(old.get()) || !copy_identity(old.get(), draft_.get(), wanted)) return false;
   }
   staged_->seal({.mode = wanted.st_mode & ALLPERMS});
-  try {
-    staged_->commit(handle_);
-  } catch (const Error&) {
-    return false;  // As in a directory that is sticky or append-only.
-  }
-  return true;
+  // This fails in a directory that is sticky or append-only.
+  return succeeds([&] { staged_->commit(handle_); });
 }
 
 void Rewrite::overwrite(bool complete) {

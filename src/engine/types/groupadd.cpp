@@ -22,7 +22,7 @@ class Groupadd final : public AccountProvider {
   std::optional<Hash> look_up(Account& group) override {
     const std::optional<GroupEntry> entry = group_named(group.name(), group.local());
     if (!entry) return std::nullopt;
-    return {{"gid", Value::integer(entry->gid)}, {"members", Value::strings(entry->members)}};
+    return Hash{{"gid", Value::integer(entry->gid)}, {"members", Value::strings(entry->members)}};
   }
 
   void create(Account& group) override {

@@ -64,11 +64,8 @@ class Resources final : public Resource {
 
  private:
   static void mark_absent(Resource& found) {
-    try {
-      found.set("ensure", absent());
-    } catch (const Error&) {
+    if (!succeeds([&] { found.set("ensure", absent()); }))
       throw Error("purge-unsupported", "{} cannot be purged: its 'ensure' does not take 'absent'", found.reference());
-    }
   }
 
   bool is_spared_user(Resource& found) {

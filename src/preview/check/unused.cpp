@@ -19,11 +19,7 @@ KeyOwner owner_of(Loader& loader, const std::string& key) {
   const size_t separator = key.rfind("::");
   if (separator == std::string::npos || separator == 0) return {};
   KeyOwner owner{.name = key.substr(0, separator)};
-  try {
-    owner.definition = loader.find_class(owner.name);
-  } catch (const Error&) {
-    owner.is_broken = true;
-  }
+  if (!succeeds([&] { owner.definition = loader.find_class(owner.name); })) owner.is_broken = true;
   for (const ast::Parameter& parameter : owner.definition != nullptr ? owner.definition->parameters : ast::Parameters())
     owner.parameters.push_back(fmt::format("{}::{}", owner.definition->name, parameter.name));
   return owner;

@@ -41,12 +41,10 @@ std::optional<Value> value_in_data_file(const std::string& path, std::string_vie
                                : path.ends_with(".conf") ? hiera::Format::Hocon
                                : path.ends_with(".csv")  ? hiera::Format::Csv
                                                          : hiera::Format::Yaml;
-  try {
+  return empty_on_error<std::optional<Value>>([&] {
     const hiera::Key key(name);
     return key.dig(hiera::DataFile(path, format).contents().as_hash().get(key.root()));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  });
 }
 
 std::string inventory_words(const InventoryNode::Origin& origin) {

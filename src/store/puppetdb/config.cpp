@@ -77,12 +77,10 @@ PuppetdbConfig PuppetdbConfig::read(const std::string& path) {
   require_readable(path);
   PuppetdbConfig config;
   for (const auto& [section, name, value, location] : IniFile(path, IniFile::Dialect::PuppetDb).entries()) {
-    try {
+    located_at(location, [&] {
       if (section.empty()) throw Error(kConfigError, "'{}' comes before any section", name).note("put [main] above it");
       if (section == "main") take_puppetdb_setting(config, name, value);
-    } catch (Error& error) {
-      throw error.at(location);
-    }
+    });
   }
   check_puppetdb_config(config, path);
   return config;

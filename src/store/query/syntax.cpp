@@ -30,11 +30,7 @@ std::optional<Value> as_json_string(std::string_view inside) {
   for (size_t at = inside.find('\\'); at != std::string_view::npos; at = inside.find('\\', at + 2)) {
     if (!contains(R"("\/bfnrtu)", inside.substr(at + 1, 1))) return std::nullopt;
   }
-  try {
-    return parse_json(fmt::format("\"{}\"", inside));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  return empty_on_error<std::optional<Value>>([&] { return parse_json(fmt::format("\"{}\"", inside)); });
 }
 
 class Parser {
