@@ -88,7 +88,7 @@ void Daemon::start(bool detach) {
   write_all(started.get(), "started", "the daemon's parent");
 }
 
-/// A mistake in the file must not end the service that would mend it.
+/// A mistake in the file must not end the service that would fix it.
 void Daemon::follow_config_file() {
   try {
     std::string contents = read_file_if_present(settings_.string("config")).value_or("");

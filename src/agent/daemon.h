@@ -3,7 +3,6 @@
 #include <csignal>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "agent/agent_run.h"
 #include "engine/run_lock.h"

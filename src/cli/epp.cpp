@@ -19,7 +19,7 @@ namespace bunraku::cli {
 namespace {
 
 constexpr Flag kEppFlags[] = {
-    {"continue_on_error", "", "For validate: go on to the next template after a faulty one"},
+    {"continue_on_error", "", "For validate: go on to the next template after an invalid one"},
     {"e", "TEXT", "For render: the template itself", 'e'},
     {"values", "HASH", "For render: the template's parameters, as Puppet code"},
     {"values_file", "FILE", "For render: the same from a .yaml, .json or .pp file; --values overrides it"},

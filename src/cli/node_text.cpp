@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "environment/settings.h"
-#include "support/error.h"
 #include "support/log.h"
 #include "support/terminal.h"
 #include "support/text.h"

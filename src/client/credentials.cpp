@@ -4,7 +4,6 @@
 #include "pki/pki_files.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "value/display.h"
 
 namespace bunraku::remote {
 namespace {

@@ -1,7 +1,5 @@
 // The part of Compiler that puts resources and classes in the catalog and runs their bodies.
 
-#include <algorithm>
-
 #include "compiler/compiler.h"
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/evaluation/parameters.h"

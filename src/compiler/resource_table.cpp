@@ -1,7 +1,5 @@
 #include "compiler/resource_table.h"
 
-#include <algorithm>
-
 #include "catalog/schema.h"
 #include "compiler/names.h"
 #include "support/error.h"

@@ -6,7 +6,6 @@
 #include "compiler/node_variables.h"
 #include "environment/settings.h"
 #include "support/error.h"
-#include "support/log.h"
 #include "support/number_text.h"
 #include "support/text.h"
 

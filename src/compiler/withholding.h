@@ -2,7 +2,6 @@
 
 // What a store is not given of a catalog, and what keeps other catalogs from being built on the gaps.
 
-#include <string>
 #include <string_view>
 #include <vector>
 

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "support/function_ref.h"
-#include "support/source.h"
 
 namespace bunraku {
 

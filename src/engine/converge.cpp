@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/run.h"
 #include "support/digest.h"
 #include "support/redactor.h"
 #include "value/display.h"

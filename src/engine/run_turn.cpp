@@ -15,7 +15,7 @@
 namespace bunraku {
 namespace {
 
-/// A run must be able to mend a full or read-only disk. It will say that it cannot keep its records there.
+/// A run must be able to repair a full or read-only disk. It will say that it cannot keep its records there.
 Descriptor open_turn_file(const std::string& path) {
   try {
     make_parent_directories(path);

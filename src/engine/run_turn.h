@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "support/files.h"
 
 namespace bunraku {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <csignal>
 #include <ctime>
-#include <initializer_list>
 
 namespace bunraku::engine {
 namespace {

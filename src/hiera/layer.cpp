@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "environment/environment.h"
-#include "environment/settings.h"
 #include "environment/tree_pin.h"
 #include "hiera/explanation.h"
 #include "hiera/key.h"

@@ -1,7 +1,5 @@
 #include "pipeline/node_context.h"
 
-#include <algorithm>
-
 #include "catalog/core_types.h"
 #include "catalog/schema.h"
 #include "compiler/loading/type_loader.h"

@@ -6,7 +6,6 @@
 
 #include "support/child.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/process_status.h"
 
 namespace bunraku {

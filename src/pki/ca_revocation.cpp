@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "pki/authority.h"
-#include "pki/ca_directory.h"
 #include "pki/pki_files.h"
 #include "pki/signer.h"
 #include "support/error.h"

@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
-
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"

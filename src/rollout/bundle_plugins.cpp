@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "environment/served_paths.h"
-#include "environment/settings.h"
 #include "rollout/bundle.h"
 #include "support/log.h"
 #include "support/text.h"

@@ -1,7 +1,5 @@
 #include "ruby/twins.h"
 
-#include <algorithm>
-
 #include "ruby/runtime.h"
 #include "ruby/twin_reads.h"
 #include "support/error.h"

@@ -1,9 +1,5 @@
 #include "server/node_cleaning.h"
 
-#include <unistd.h>
-
-#include <cerrno>
-
 #include "environment/settings.h"
 #include "pki/authority.h"
 #include "store/report_files.h"

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "support/child.h"
-#include "support/error.h"
 #include "transport/channel.h"
 
 namespace bunraku::transport {

@@ -1,10 +1,8 @@
 #include "engine/files/bucket.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <tuple>
 
 #include "engine/files/staged_file.h"

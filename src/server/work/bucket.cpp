@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "engine/files/diff.h"
-#include "environment/settings.h"
 #include "server/work/file_server.h"
 #include "server/work/worker.h"
 #include "support/files.h"

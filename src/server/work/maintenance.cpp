@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "client/certificate_refresh.h"
-#include "environment/settings.h"
 #include "pki/authority.h"
 #include "server/confinement/protected_paths.h"
 #include "server/work/worker.h"

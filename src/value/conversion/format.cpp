@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "support/regex.h"
 #include "support/unicode.h"
 #include "value/binary.h"
 #include "value/conversion.h"

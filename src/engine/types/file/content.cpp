@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-
 #include "support/error.h"
 
 namespace bunraku::engine {

@@ -1,7 +1,5 @@
 // A file's properties: how each is compared and reported. ManagedFile makes the changes.
 
-#include <algorithm>
-
 #include "engine/files/diff.h"
 #include "engine/files/mode.h"
 #include "engine/run.h"
