@@ -14,7 +14,8 @@ compare() {
 }
 
 compare 'facter' facter --json --show-legacy
-compare 'puppet facts' puppet facts show --show-legacy
+# Without vendored modules, since ours add stdlib's facts.
+compare 'puppet facts' puppet facts show --show-legacy --vendormoduledir=
 
 # These links lead nowhere: both ends are in this machine's own network.
 ip link add one type veth peer name two
@@ -34,7 +35,7 @@ printf '#!/bin/sh\necho "{scripted: [1, two]}"\n' >/etc/facter/facts.d/c.sh
 chmod +x /etc/facter/facts.d/c.sh
 export FACTER_From_Variable=yes
 compare 'facter, furnished' facter --json --show-legacy
-compare 'puppet facts, furnished' puppet facts show --show-legacy
+compare 'puppet facts, furnished' puppet facts show --show-legacy --vendormoduledir=
 
 rm -f /usr/bin/lsb_release
 for distribution in "$tests"/data/distributions/*/; do

@@ -6,6 +6,7 @@
 # shellcheck source=/dev/null
 system=$("$tests/debian-system" "$(. /etc/os-release && echo "$VERSION_CODENAME")")
 env -C "${program%/bin/*}" cpack -B "$T/dist"
+if $sanitized; then set -- libasan8 libubsan1; else set --; fi
 
 for format in deb tarball; do
   root=$T/$format
@@ -14,5 +15,5 @@ for format in deb tarball; do
   cp "$T"/dist/bunraku* "$tests/full/packages/try" "$root/tmp"
   # It keeps this machine's network, for apt.
   unshare --mount --uts --ipc --pid --fork --kill-child --mount-proc="$root/proc" chroot "$root" \
-    env -u TMPDIR /tmp/try "$format" || fail "the $format does not work"
+    env -u TMPDIR /tmp/try "$format" "$@" || fail "the $format does not work"
 done
