@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154  # apply/common.sh sets the variables.
+# shellcheck shell=sh disable=SC2154  # rig/prelude.sh sets the variables.
 # What the tests of modules/bigtop's catalogs share.
 fixtures=$project/tests/scripts/bigtop
 facts=$project/tests/conformance/facts/debian.json

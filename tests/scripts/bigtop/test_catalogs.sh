@@ -34,7 +34,8 @@ for class in zookeeper::server hdfs::namenode hdfs::secondarynamenode hdfs::data
 done
 
 refused() {
-  if (our_catalog -e "$1") >/dev/null 2>&1; then fail "this compiles: $1"; fi
+  exits 1 "$program" compile foo.example.com --facts "$facts" --confdir "$T/conf" --codedir "$T/code" \
+    --modulepath "$project/modules" -e "$1"
   said "$2"
 }
 refused "class { 'bigtop::zookeeper::server': zookeeper_ensemble => [a, b, c] }" 'this node among them'
