@@ -59,6 +59,7 @@ std::vector<Relationship> Autorequirer::requirements_of(ResourceId id, const Cat
   required_.clear();
   schema.autorequire(resource, *this);
   std::vector<Relationship> requirements;
+  requirements.reserve(required_.size());
   for (const ResourceId other : required_) requirements.push_back({other, id, Relationship::Kind::Automatic, id});
   return requirements;
 }

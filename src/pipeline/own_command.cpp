@@ -29,6 +29,7 @@ void require_runnable(const std::string& program) {
 void run_own_command_again(const std::string& program) {
   std::vector<std::string> own = process_arguments();
   std::vector<char*> arguments;
+  arguments.reserve(own.size() + 1);
   for (std::string& argument : own) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
   execv(program.c_str(), arguments.data());

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -80,7 +79,7 @@ class Unpacker {
  private:
   template <PackedAsIs T>
   void read_one(T& number) {
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
   }
   void read_one(bool& flag) { flag = get<uint8_t>() != 0; }
   void read_one(std::string& string) { string = text(); }

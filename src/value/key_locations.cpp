@@ -10,7 +10,9 @@ Location KeyLocations::of_key(const Value& hash, const Value& key) const {
   return {};
 }
 
-Location KeyLocations::of_key(const Value& hash, std::string_view key) const { return of_key(hash, Value::string(key)); }
+Location KeyLocations::of_key(const Value& hash, std::string_view key) const {
+  return of_key(hash, Value::string(key));
+}
 
 Location KeyLocations::of_entry(const Value& container, size_t position) const {
   const auto found = records_.find(container.identity());

@@ -92,6 +92,7 @@ std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
     Error& error = errors.emplace_back(Error("dependency-cycle", "dependency cycle: {}", cycle.description));
     // The same location on every node, wherever the search came upon the cycle.
     std::vector<std::tuple<bool, std::string, Location>> steps;
+    steps.reserve(cycle.steps.size());
     for (const Relationship& step : cycle.steps) {
       steps.emplace_back(
           !step.is_explicit(),

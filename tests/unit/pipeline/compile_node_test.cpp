@@ -162,7 +162,7 @@ TEST_CASE("main manifests are freed") {
 
 TEST_CASE("a role decides clientcert, $trusted and $server_facts") {
   SharedSite& site = shared_site();
-  const auto seen = [&](Role role, NodeRequest::FactsAre facts_are, Value clientcert) {
+  const auto seen = [&](Role role, NodeRequest::FactsAre facts_are, const Value& clientcert) {
     Facts facts;
     if (!clientcert.is_undef()) facts.set("clientcert", clientcert);
     const std::unique_ptr<Store> store = open_store(site.settings, StoreAccess::Read);
