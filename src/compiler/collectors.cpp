@@ -77,6 +77,14 @@ bool Collector::collect(CollectorIndex& index) {
   return true;
 }
 
+Collectors::~Collectors() {
+  for (const Value& collector : with_fallbacks_) collector.as<Collector>().fallbacks.clear();
+}
+
+void Collectors::set_fallbacks(const Value& collector, Array fallbacks) {
+  with_fallbacks_.emplace_back(collector).as<Collector>().fallbacks = std::move(fallbacks);
+}
+
 void Collectors::add(Ref<Collector> collector) { entries_.push_back({.collector = std::move(collector)}); }
 
 void Collectors::realize(Array references, Location location) {

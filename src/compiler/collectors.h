@@ -60,8 +60,11 @@ class Collector final : public Rich {
 class Collectors {
  public:
   explicit Collectors(Compiler& compiler) : compiler_(compiler) {}
+  ~Collectors();
 
   void add(Ref<Collector> collector);
+  /// Sets the collector's `fallbacks` until the compile ends. Collectors can be each other's, and would never be freed.
+  void set_fallbacks(const Value& collector, Array fallbacks);
   /// Each reference is to be realized once its resource is declared.
   void realize(Array references, Location location);
   /// Runs each collector and `realize` once. False if none found anything new.
@@ -81,6 +84,7 @@ class Collectors {
 
   Compiler& compiler_;
   std::vector<Entry> entries_;
+  Array with_fallbacks_;
 };
 
 }  // namespace bunraku

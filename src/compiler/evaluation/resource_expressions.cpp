@@ -224,8 +224,9 @@ Value evaluate_relationship(const ast::Relationship& node, Scope& scope) {
 
   // A chain passes over a link that is empty, or that turns out to collect nothing.
   if (right.empty()) return Value::array(std::move(left));
-  if (const Collector* collector = right.size() == 1 ? right[0].get_if<Collector>() : nullptr)
-    collector->fallbacks = std::move(left);
+  if (right.size() == 1 && right[0].get_if<Collector>() != nullptr) {
+    scope.compiler().collectors().set_fallbacks(right[0], std::move(left));
+  }
   return Value::array(std::move(right));
 }
 
