@@ -61,7 +61,8 @@ std::optional<ResourceId> ResourceNames::add(ResourceId id, const CatalogResourc
   for (const std::string& alias : strings_of(unwrapped_parameter(resource, "alias"))) add_name(alias);
   if (schema != nullptr) {
     type.schema = schema;
-    if (schema->isomorphic && !std::ranges::all_of(key, &Value::is_undef)) add_name(name_of_key(key));
+    const bool is_title = key.size() == 1 && key.front().is_string() && key.front().as_string() == resource.title;
+    if (schema->isomorphic && !is_title && !std::ranges::all_of(key, &Value::is_undef)) add_name(name_of_key(key));
   } else if (const Value* name = resource.find("name"); name != nullptr && resource.type != "Class") {
     type.by_name.try_emplace(ruby_to_s(*name), id);
   }
