@@ -1,5 +1,7 @@
 #include "http/proxy.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "environment/settings.h"

@@ -1,5 +1,7 @@
 #include "engine/files/diff.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "engine/files/staged_file.h"

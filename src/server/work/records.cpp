@@ -1,5 +1,7 @@
-#include "pipeline/records.h"
+#include <algorithm>
+
 #include "pipeline/compile_node.h"
+#include "pipeline/records.h"
 #include "ruby/agent/extensions.h"
 #include "server/work/key_relay.h"
 #include "server/work/loaded_code.h"

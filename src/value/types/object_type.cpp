@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/ranges.h"
 #include "support/stack_guard.h"
+#include "support/text.h"
 #include "value/object.h"
 #include "value/types/object_definition.h"
 #include "value/types/shape.h"

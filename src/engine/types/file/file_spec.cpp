@@ -1,5 +1,7 @@
 #include "engine/types/file/file_spec.h"
 
+#include <algorithm>
+
 #include "engine/attributes.h"
 #include "engine/files/mode.h"
 #include "engine/run.h"
