@@ -6,7 +6,8 @@
 # shellcheck source=/dev/null
 system=$("$tests/debian-system" "$(. /etc/os-release && echo "$VERSION_CODENAME")")
 env -C "${program%/bin/*}" cpack -B "$T/dist"
-if $sanitized; then set -- libasan8 libubsan1; else set --; fi
+# ASan calls dlopen from its own library, so the program's RUNPATH does not lead to the tarball's Oniguruma.
+if $sanitized; then set -- libasan8 libubsan1 libonig5; else set --; fi
 
 for format in deb tarball; do
   root=$T/$format

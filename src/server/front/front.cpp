@@ -18,10 +18,11 @@ namespace {
 /// A classifier whose answer varies could pass a request back and forth for ever.
 constexpr int kMostTries = 20;
 
-event_base* new_event_loop() {
+/// The process's one loop. It is never freed, even if the Front cannot be made.
+event_base* event_loop() {
   event_set_log_callback(
       [](int /*severity*/, const char* message) { log::warning(fmt::format("libevent: {}", message)); });
-  event_base* loop = event_base_new();
+  static event_base* const loop = event_base_new();
   if (loop == nullptr) throw system_failure("create", "an event loop");
   return loop;
 }
@@ -84,7 +85,7 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
     : configuration_(configuration),
       listener_(listener),
       check_restart_(std::move(check_restart)),
-      loop_(new_event_loop()),
+      loop_(event_loop()),
       access_log_(configuration.settings.string("access_log")),
       runs_(join_path(configuration.settings.string("vardir"), "runs_under_way"), configuration.run_timeout),
       dispatcher_(loop_, configuration, forks),

@@ -6,7 +6,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rig import wait_for
+from rig import SANITIZED, wait_for
 from scripts.server.fixtures import ServerTest, report_of
 
 A = "a.example.com"
@@ -28,7 +28,7 @@ class Bodies(ServerTest):
         self.node = self.site.start().enrol(A)
 
     def test_a_large_body_is_not_held_to_a_compiles_memory(self):
-        self.start(compile_memory_limit=48, server_request_limit=8)
+        self.start(compile_memory_limit=192 if SANITIZED else 48, server_request_limit=8)
         statuses = {f"File[{number}]": {"title": str(number), "resource_type": "File", "events": [], "tags": [[]] * 20}
                     for number in range(45000)}
         self.expect(self.node.report(resource_statuses=statuses), 200)

@@ -8,7 +8,7 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from rig import TIMEOUT, children, wait_for
+from rig import SANITIZED, TIMEOUT, children, wait_for
 from scripts.server.fixtures import ServerTest, process_name
 
 A = "a.example.com"
@@ -113,7 +113,7 @@ class Limits(ServerTest):
     def test_a_worker_that_leaks_is_replaced(self):
         self.start()
         connection = self.node.connect()
-        for _ in range(60):
+        for _ in range(300 if SANITIZED else 60):  # A quarter of a sanitized worker is more.
             self.expect(self.node.catalog(facts={"how": "leak", "gate": ""}, over=connection), 200)
         connection.close()
         self.assertGreater(self.node.metric('bunraku_worker_starts_total{lane="compile"}'), 1)
