@@ -6,7 +6,8 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 set_target_properties(bunraku PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bunraku/system" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS bunraku DESTINATION bin)
 install(TARGETS ruby_plugin DESTINATION lib/bunraku)
-install(DIRECTORY ruby modules DESTINATION share/bunraku)
+install(DIRECTORY ruby DESTINATION share/bunraku)
+install(DIRECTORY modules/bigtop DESTINATION share/bunraku/modules)
 install(DIRECTORY examples/quickstart DESTINATION share/bunraku/examples USE_SOURCE_PERMISSIONS)
 install(DIRECTORY packaging/systemd/ DESTINATION lib/systemd/system)
 install(DIRECTORY docs DESTINATION share/doc/bunraku)
@@ -16,7 +17,7 @@ install(CODE "set(program [[$<TARGET_FILE:bunraku>]])
               set(ruby [[${RUBY_PROGRAM}]])
               include([[${PROJECT_SOURCE_DIR}/cmake/install_generated.cmake]])")
 
-# A build without a network has none.
+# A build with BUNRAKU_VENDOR_MODULES off has none.
 install(DIRECTORY ${BUNRAKU_LIBRARY_DIRECTORY}/vendor_modules DESTINATION lib/bunraku COMPONENT modules
         USE_SOURCE_PERMISSIONS OPTIONAL)
 

@@ -1,6 +1,6 @@
 # CPack reads this once for each format.
 set(build "${CPACK_BUNRAKU_BUILD}")
-if(NOT EXISTS "${build}/lib/bunraku/vendor_modules")
+if(NOT EXISTS "${build}/lib/bunraku/vendor_modules/stdlib")
   message(FATAL_ERROR "The vendored modules were not downloaded: run apt-get update, and build again")
 endif()
 

@@ -2,7 +2,7 @@ option(BUNRAKU_VENDOR_MODULES "Download the modules of packaging/vendored-module
 if(BUNRAKU_VENDOR_MODULES)
   add_custom_target(vendor_modules_directory
     COMMAND ${PROJECT_SOURCE_DIR}/tools/vendor-modules ${PROJECT_SOURCE_DIR}/packaging/vendored-modules.txt
-            ${BUNRAKU_LIBRARY_DIRECTORY}/vendor_modules
+            ${BUNRAKU_LIBRARY_DIRECTORY}/vendor_modules ${PROJECT_SOURCE_DIR}/modules/yumrepo_core
     VERBATIM)
   add_dependencies(bunraku vendor_modules_directory)
 endif()

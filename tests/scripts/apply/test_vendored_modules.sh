@@ -4,6 +4,7 @@
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
 vendored=$("$program" config print vendormoduledir)
+vendored=${vendored##*:}
 
 # expect STATUS ARGUMENT...: runs the program with no settings but those given.
 expect() {
@@ -27,6 +28,24 @@ holds app.ini "$(printf '[web]\nport = 80')"
 holds joined one
 expect 0 apply --detailed-exitcodes -e "$batteries"
 
+# The set suits both profiles. Under 8, a deprecated function or a legacy fact would be an error.
+echo packed >member
+tar -czf packed.tar.gz member
+for compat in 7 8; do
+  mkdir "unpacked$compat"
+  expect 2 apply --compat "$compat" --detailed-exitcodes -e "$batteries include stdlib
+    archive { '$T/$compat.tar.gz': source => '$T/packed.tar.gz', extract => true, extract_path => '$T/unpacked$compat' }
+    mailalias { 'list$compat': recipient => 'root', target => '$T/aliases' }
+    sshkey { 'host$compat': type => 'ssh-ed25519', key => 'AAAA', target => '$T/known_hosts' }
+    mount { '/mnt/$compat': ensure => defined, device => 'none', fstype => 'tmpfs', target => '$T/fstab' }
+    stdlib::ensure_packages('bash') notice(stdlib::to_json([1]))"
+  ! grep -q Warning log || fail "the vendored modules warn under profile $compat"
+  holds "unpacked$compat/member" packed
+  grep -q "^list$compat: root" aliases || fail 'the alias is missing'
+  grep -q "^host$compat ssh-ed25519 AAAA" known_hosts || fail 'the host key is missing'
+  grep -q "/mnt/$compat" fstab || fail 'the mount is missing'
+done
+
 # The child reads its parent's memory map, after facts, a package, a service and a user have been looked at.
 uses_ruby() {
   rm -f maps
@@ -46,6 +65,9 @@ for form in --tree --verbose; do
   expect 0 module list --codedir "$T" "$form"
   ! grep -q 'Warning\|invalid' log || fail 'a fresh installation complains of its own modules'
 done
+
+expect 0 module list --codedir "$T" --explain
+! grep -q 'unmet' log || fail 'the vendored modules do not suit each other'
 
 # A site's own copy hides the whole of ours.
 mkdir -p modules/stdlib/functions
@@ -67,5 +89,5 @@ expect 0 apply --basemodulepath "$T/none" --noop -e "host { 'a': ip => '192.0.2.
 expect 1 apply --basemodulepath "$T/none" -e "concat { '$T/joined': }"
 expect 1 apply --vendormoduledir '' -e "cron { 'a': }"
 said 'install the module puppetlabs-cron_core'
-expect 1 resource yumrepo
-said 'install the module puppetlabs-yumrepo_core'
+expect 1 resource zpool
+said 'install the module puppetlabs-zfs_core'
