@@ -7,8 +7,9 @@ from typing import Any
 
 Json = dict[str, Any]
 
-# The suffix of the files, which names the Puppet that gave the answers.
-REFERENCE = "puppet7"
+# The Puppet whose answers are all written out. Where a later one agrees, its file has only a heading, marked SAME.
+BASE = "7"
+SAME = "same"
 SITE = "@ROOT@/environments/production/manifests/site.pp"
 # The resources with which nearly every catalog starts.
 USUAL_START = """\
@@ -18,6 +19,7 @@ Class "Settings" {"tags": "class settings"}
 Class "main" {"tags": "class"}
   name = "main"
 """.splitlines()
+FIELDS = ["tags", "file", "line", "exported", "kind", "sensitive_parameters", "in"]
 RESOURCE = re.compile(r'(\S+) (".*?(?<!\\)(?:\\\\)*") (\{.*\})')
 
 
@@ -34,7 +36,8 @@ def resource_lines(resource: Json, edges: list[Json]) -> list[str]:
     fields["tags"] = " ".join(fields["tags"])
     fields["in"] = [edge["source"] for edge in edges if edge["target"] == f"{resource['type']}[{resource['title']}]"]
     usual = defaults(resource["type"], "line" in fields)
-    fields = {name: value for name, value in fields.items() if name not in usual or usual[name] != value}
+    fields = {name: fields[name] for name in sorted(fields, key=FIELDS.index)
+              if name not in usual or usual[name] != fields[name]}
     return [f"{resource['type']} {json.dumps(resource['title'])} {json.dumps(fields)}",
             *(f"  {name} = {json.dumps(value)}" for name, value in resource.get("parameters", {}).items())]
 
@@ -77,22 +80,31 @@ def parse_answer(lines: list[str]) -> Json:
     return answer
 
 
-def read(suite: Path) -> Json:
-    """Each answer, with its case's digest, under the case's name."""
-    path = suite.with_suffix(f".{REFERENCE}")
+def read(suite: Path, profile: str) -> Json:
+    """Each answer of one Puppet, with its case's digest, under the case's name."""
+    path = suite.with_suffix(f".puppet{profile}")
+    earlier = {} if profile == BASE else read(suite, BASE)
     answers = {}
     for section in re.split(r"^=== ", path.read_text() if path.exists() else "", flags=re.MULTILINE)[1:]:
         heading, *lines = filter(None, section.splitlines())
-        name, digest = heading.split()
-        answers[name] = parse_answer(lines) | {"digest": digest}
+        name, digest, *marks = heading.split()
+        if marks != [SAME]:
+            answers[name] = parse_answer(lines) | {"digest": digest}
+        elif earlier.get(name, {}).get("digest") == digest:
+            answers[name] = earlier[name]
     return answers
 
 
-def write(suite: Path, answers: Json) -> None:
-    sections = []
+def write(suite: Path, profile: str, answers: Json) -> None:
+    earlier = {} if profile == BASE else read(suite, BASE)
+    text = ""
     for name, answer in answers.items():
-        lines = answer_lines(answer)
+        heading, lines = f"=== {name} {answer['digest']}", answer_lines(answer)
         if parse_answer(lines) | {"digest": answer["digest"]} != answer:
             raise ValueError(f"{suite.stem}/{name}: the format of recordings cannot hold this answer")
-        sections.append("".join(f"{line}\n" for line in [f"=== {name} {answer['digest']}", *lines]))
-    suite.with_suffix(f".{REFERENCE}").write_text("\n".join(sections))
+        text += f"{heading} {SAME}\n" if earlier.get(name) == answer else "\n".join([heading, *lines, "\n"])
+    path = suite.with_suffix(f".puppet{profile}")
+    if text:
+        path.write_text(text.rstrip("\n") + "\n")
+    else:
+        path.unlink(missing_ok=True)

@@ -1,4 +1,5 @@
 # Compiles catalogs with the reference implementation (Debian's puppet-agent).
+# usage: reference.rb MAJOR-VERSION
 # Reads one JSON job a line and answers with one JSON result a line. Each job runs
 # in a forked child, so that start-up is paid once and nothing leaks between jobs.
 require 'English'
@@ -6,6 +7,8 @@ require 'json'
 require 'puppet'
 require 'puppet/pops'
 require 'puppet/parser/compiler'
+
+abort "this is Puppet #{Puppet.version}, not #{ARGV[0]}" unless Puppet.version.start_with?("#{ARGV[0]}.")
 
 # Facts come from files alone: the real Facter would probe this host and its network.
 class FileFacter
