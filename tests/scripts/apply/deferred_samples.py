@@ -16,6 +16,8 @@ class Sample:
     accounts: dict[str, str] = field(default_factory=dict)
     # Whether a catalog can hold only one.
     alone: bool = False
+    # Whether yum is told to look for repositories in the case's directory.
+    reposdir: bool = False
 
 
 UNCOVERED = {
@@ -75,6 +77,10 @@ UNPACK = {'from.tar': 'new\n', 'unpack': '#!/bin/sh\necho "$*" | sed "s,@D/,,g" 
 FRAGMENTS = ("concat_fragment { '@N-a': target => '@D/whole', order => 10, content => 'a' } "
              "concat_fragment { '@N-b': target => '@N-elsewhere', tag => '@N-tag', order => 9, content => 'b' }")
 WHOLE = "concat_file { '@D/whole': tag => '@N-tag' } concat_fragment { '@N-a': target => '@D/whole', content => 'a' }"
+YUM_NUMBERS_AND_TEXTS = '''assumeyes bandwidth cost deltarpm_metadata_percentage deltarpm_percentage descr enabled
+    enablegroups exclude gpgcheck includepkgs keepalive metadata_expire minrate mirrorlist_expire module_hotfixes
+    password payload_gpgcheck priority protect proxy_password proxy_username repo_gpgcheck retries s3_enabled
+    skip_if_unavailable sslcacert sslclientcert sslclientkey sslverify throttle timeout username'''
 
 VENDORED = [
     Sample('anchor', '@N', {'name': '@N-named'}, beside="-> notify { '@N': }"),
@@ -84,7 +90,7 @@ VENDORED = [
         'extract_command': '@D/unpack %s', 'extract_flags': 'xf', 'creates': '@D/into/unpacked', 'cleanup': False,
         'filename': 'to.tar', 'temp_dir': '@D/into', 'user': 'root', 'group': 'root', 'provider': 'ruby',
         'allow_insecure': True, 'cookie': 'a=b', 'download_options': '-v', 'username': 'ada', 'password': 'secret',
-        'proxy_server': 'http://127.0.0.1:9', 'proxy_type': 'none'}, UNPACK),
+        'proxy_server': 'http://127.0.0.1:9', 'proxy_type': 'none', 'headers': ['A: b']}, UNPACK),
     Sample('archive', '@D/to.tar', {
         'url': 'file://@D/from.tar', 'digest_string': DIGEST, 'digest_type': 'sha256', 'target': '@D/into',
         'extract': True, 'extract_command': '@D/unpack %s'}, UNPACK),
@@ -146,6 +152,11 @@ VENDORED = [
     Sample('sshkey', '@N', {
         'name': '@N.example', 'ensure': 'present', 'type': 'ssh-rsa', 'key': 'AAAAnew', 'host_aliases': ['one'],
         'target': '@D/known', 'provider': 'parsed'}, {'known': 'kept ssh-rsa AAAAkept\n'}),
+    Sample('yumrepo', '@N', {
+        'name': '@N', 'ensure': 'present', 'target': '@D/site.repo', 'provider': 'inifile', 'http_caching': 'all',
+        'failovermethod': 'priority', **dict.fromkeys(YUM_NUMBERS_AND_TEXTS.split(), 1),
+        **dict.fromkeys('baseurl gpgcakey gpgkey include metalink mirrorlist proxy'.split(), 'file:///url')},
+        {'site.repo': '[@N-kept]\n'}, reposdir=True),
 ]
 
 TREES = {'from/a': 'a', 'from/sub/deep/b': 'b', 'more/c': 'c', 'to/stray/x': 'x', 'to/kept.bak': 'kept'}

@@ -136,6 +136,8 @@ class Run:
         install(WORK / 'modules/gated/lib/puppet/functions/gated.rb', FUNCTION)
         install(WORK / 'calls', '')
         (WORK / 'gates').mkdir()
+        directories = ' '.join(case.fill('@D') for case in cases if case.sample.reposdir)
+        install(Path('/etc/yum.conf'), f'[main]\nreposdir={directories}\n')
         for case in cases:
             case.set_up()
             if gates == 'open':
