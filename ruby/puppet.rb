@@ -22,7 +22,8 @@ module Puppet
     self, 'puppet',
     Type: 'type', Parameter: 'parameter', Property: 'property', Provider: 'provider', ResourceApi: 'resource_api',
     Coercion: 'coercion', Confiner: 'confiner', FileServing: 'file_serving', Reports: 'reports',
-    Transaction: 'transaction', PUPPETVERSION: 'version'
+    Transaction: 'transaction', PUPPETVERSION: 'version', Application: 'application', Confine: 'confine',
+    ConfineCollection: 'confine_collection', Relationship: 'relationship', SELFileContext: 'type/file/selcontext'
   )
 
   extend Util::Logging

@@ -5,6 +5,7 @@ module Bunraku
   module Agent
     Bunraku.autoloads(
       self, 'bunraku/agent',
+      AdditionsAdapter: 'additions_adapter', Graph: 'graph',
       Catalog: 'catalog', Command: 'command', EngineHandle: 'engine_handle', Finder: 'finder',
       ProviderAdapter: 'provider_adapter', ResourceAdapter: 'resource_adapter', Secrets: 'secrets',
       WholeFiles: 'whole_files'

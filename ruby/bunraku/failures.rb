@@ -33,6 +33,14 @@ module Bunraku
         [text_of(error), *notes]
       end
 
+      # One line, with the line of the module that raised it.
+      def summary(error)
+        missing = missing_api(error)
+        text = missing ? "#{missing} is not a part of Puppet's Ruby API that bunraku provides" : text_of(error)[/.*/]
+        file, line = module_frame(error)
+        file ? "#{text} (#{File.basename(file)}:#{line})" : text
+      end
+
       private
 
       # One is made at each level of a deep recursion, so whole backtraces would cost the square of its depth.

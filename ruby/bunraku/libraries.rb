@@ -32,7 +32,7 @@ module Bunraku
         own = "#{ROOT}/#{file}"
         return own if File.file?(own)
 
-        Modules.find(file) or
+        Modules.find(file) or Types::CoreFiles.find(file) or
           raise LoadError, "cannot load such file -- #{feature} (no module has it, and it is not a part of " \
                            "Puppet's Ruby API that bunraku provides)"
       end

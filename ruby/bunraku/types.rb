@@ -5,7 +5,8 @@ module Bunraku
   module Types
     Bunraku.autoloads(
       self, 'bunraku/types',
-      Core: 'core', Display: 'display', LateAttributes: 'late_attributes', LateHash: 'late_hash',
+      BrokenProvider: 'broken_provider', Core: 'core', CoreFiles: 'core_files', NativeProvider: 'native_provider',
+      Display: 'display', LateAttributes: 'late_attributes', LateHash: 'late_hash',
       Subclassing: 'subclassing'
     )
 
@@ -14,11 +15,18 @@ module Bunraku
       def schema(name, path)
         require path
         type = Puppet::Type.loaded_type(name.to_sym) or return
-        type.load_providers # As in Puppet, a provider that cannot be loaded fails the compile.
+        type.load_providers
         { 'type' => type, 'properties' => type.properties.map { |property| property.name.to_s },
           'parameters' => type.parameters.map(&:to_s), 'keys' => type.key_attributes.map(&:to_s),
           'isomorphic' => type.isomorphic? ? true : false, 'whole_title' => type.title_is_key?,
           'own_title' => type.instance_method(:title).owner != Puppet::Type }
+      end
+
+      # Whether a type has an attribute once its providers are loaded, whose files may add some.
+      def accepts?(name, attribute)
+        type = Puppet::Type.type(name) or return false
+        type.load_providers
+        type.validattr?(attribute)
       end
 
       # What `describe` prints.

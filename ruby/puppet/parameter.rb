@@ -16,17 +16,15 @@ module Puppet
 
     class << self
       include Util
+      include Util::Docs
 
       attr_reader :name, :required_features
       attr_accessor :metaparam
-      attr_writer :doc
 
       def initvars = @value_collection = nil
       def value_collection = @value_collection ||= ValueCollection.new
       def newvalues(*names) = value_collection.newvalues(*names)
       def aliasvalue(name, other) = value_collection.aliasvalue(name, other)
-
-      def desc(text) = @doc = text
 
       def doc
         needs = "Requires features #{required_features.join(' ')}." if required_features
@@ -48,6 +46,7 @@ module Puppet
         undef_method(:default) if method_defined?(:default)
       end
 
+      def proxymethods(*names) = names.each { |name| define_method(name) { @resource.send(name) } }
       def isnamevar = @isnamevar = @required = true
       def isnamevar? = @isnamevar
       def isrequired = @required = true
@@ -81,6 +80,7 @@ module Puppet
     def line = @resource.line
     def version = @resource.version
     def path = "#{@resource.path}/#{name}"
+    def pathbuilder = [*@resource&.pathbuilder, name]
     def tags = @resource.tags << name.to_s
     def noop = @noop || @resource.noop || Puppet[:noop] || false
     def log(message) = send_log(@resource[:loglevel], message)

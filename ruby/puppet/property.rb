@@ -129,6 +129,10 @@ module Puppet
         (name == :ensure ? :"#{@resource.type}_#{ENSURE_EVENTS.fetch(wanted, 'changed')}" : :"#{name}_changed")
     end
 
+    def event(options = {})
+      @resource.event(name: event_name, desired_value: should, property: self, source_description: path, **options)
+    end
+
     private
 
     def option_for(value, option)

@@ -14,15 +14,18 @@ module Puppet
     extend Util
     extend Util::Warnings
     extend Util::Logging
+    extend Util::Docs
     extend Confiner
 
-    autoload :Command, "#{__dir__}/provider/command"
-    autoload :Package, "#{__dir__}/provider/package"
-    autoload :ParsedFile, "#{__dir__}/provider/parsedfile"
+    Bunraku.autoloads(
+      self, 'puppet/provider',
+      Command: 'command', Confine: 'confine', Exec: 'exec', NameService: 'nameservice', NetworkDevice: 'network_device',
+      Package: 'package', ParsedFile: 'parsedfile'
+    )
 
     class << self
       attr_accessor :name, :resource_type
-      attr_writer :source, :doc
+      attr_writer :source
 
       def initvars
         @commands = {}
@@ -30,8 +33,6 @@ module Puppet
         @notdefaults = []
       end
 
-      def desc(text) = @doc = text
-      def doc = Util::Docs.scrub(@doc.to_s)
       def source = @source || name
       def execute(...) = Util::Execution.execute(...)
       def execpipe(...) = Util::Execution.execpipe(...)
@@ -56,17 +57,22 @@ module Puppet
 
       # The full path of a declared program, or nil if it is not installed.
       def command(name)
-        program = @commands&.[](name.to_sym)
-        return which(program) if program
-        raise DevError, "no command '#{name}' has been declared" if equal?(Provider)
-
-        superclass.command(name)
+        which(declared_program(name) || raise(DevError, "the provider #{self.name} has no command '#{name}'"))
       end
+
+      # As the provider or its nearest ancestor wrote it, or nil.
+      def declared_program(name) = @commands&.[](name.to_sym) || (superclass.declared_program(name) if self < Provider)
 
       def defaultfor(facts) = (@defaults ||= []) << facts
       def notdefaultfor(facts) = (@notdefaults ||= []) << facts
       def default? = !default_match.nil?
-      def default_match = (claim_that_holds(@defaults) unless claim_that_holds(@notdefaults))
+      def default_match = (some_default_match(@defaults) unless some_default_match(@notdefaults))
+
+      def some_default_match(claims)
+        claims&.find do |claim|
+          claim.all? { |key, wanted| key == :feature ? feature_match(wanted) : fact_match(key, wanted) }
+        end
+      end
 
       # Among providers that are equally suitable, the one that names more facts wins, and then the more derived.
       def specificity = (100 * default_match.to_a.size) + ancestors.grep(Class).size
@@ -93,16 +99,6 @@ module Puppet
         (resource_type.validproperties + resource_type.parameters - [:name]).each do |attribute|
           define_method(attribute) { @property_hash[attribute].then { |value| value.nil? ? :absent : value } }
           define_method(:"#{attribute}=") { |value| @property_hash[attribute] = value }
-        end
-      end
-
-      private
-
-      def claim_that_holds(claims)
-        claims&.find do |claim|
-          claim.all? do |key, wanted|
-            key == :feature ? feature_match(wanted) : fact_match(key, wanted)
-          end
         end
       end
     end

@@ -7,13 +7,19 @@ module Puppet
     include Enumerable
     include Util::Tagging
 
-    Bunraku.autoloads(self, 'puppet/resource', Type: 'type', Catalog: 'catalog')
+    Bunraku.autoloads(self, 'puppet/resource', Type: 'type', Catalog: 'catalog', Status: 'status')
 
     REFERENCE = /\A([^\[\]]+)\[(.+)\]\z/m
     private_constant :REFERENCE
 
     class << self
       def indirection = Bunraku::Agent::Finder
+
+      def from_data_hash(data)
+        fields = data.slice('tags', 'file', 'line', 'exported', 'kind', 'parameters')
+        sensitive_parameters = data['sensitive_parameters'].to_a.map(&:to_sym)
+        new(data.fetch('type'), data.fetch('title'), fields.merge(sensitive_parameters:))
+      end
 
       # Both as they are in a catalog. With no title, `type` is a whole reference.
       def type_and_title(type, title)
@@ -106,6 +112,36 @@ module Puppet
     def valid_parameter?(name) = resource_type.valid_parameter?(name)
     def to_ral = (resource_type || raise(Error, "there is no resource type '#{type}'")).new(self)
 
+    def validate_parameter(name)
+      raise ParseError.new("#{ref} has no parameter named '#{name}'", file, line) unless valid_parameter?(name)
+    end
+
+    def to_data_hash
+      own = to_hash.reject { |name, value| name == namevar && value == title }
+      Bunraku::Types.plain({ type:, title:, tags: tag_names, file:, line:, exported: exported?, kind:,
+                             parameters: (own unless own.empty?),
+                             sensitive_parameters: (sensitive_parameters if sensitive_parameters.any?) }.compact)
+    end
+
+    def to_hiera_hash = { title.to_s => ensure_first(to_data_hash['parameters'].to_h) }
+
+    def to_manifest
+      width = keys.map(&:size).max
+      lines = ensure_first(parameters.transform_keys(&:to_s)).map do |name, value|
+        "  #{name.ljust(width)} => #{Parameter.format_value_for_display(value)},\n"
+      end
+      "#{type.downcase} { #{Parameter.format_value_for_display(title.to_s)}:\n#{lines.join}}"
+    end
+
+    # Keeps only the properties that have a value, and the parameters that are asked for.
+    def prune_parameters(options = {})
+      kept = resource_type.validproperties + resource_type.parameters_to_include + options[:parameters_to_include].to_a
+      parameters.select! do |name, value|
+        kept.include?(name) && !value.to_s.empty? && value != [] && (name == :ensure || value.to_s != 'absent')
+      end
+      self
+    end
+
     def uniqueness_key
       values = to_hash
       own_name = values[namevar] || values[:name] || name
@@ -130,6 +166,7 @@ module Puppet
 
     private
 
+    def ensure_first(values) = values.slice('ensure').merge(values.sort.to_h)
     def namevar = key_attributes.size == 1 ? key_attributes.first : :name
 
     def parameter_name(name)

@@ -3,14 +3,18 @@
 require_relative 'resource_api/type_definition'
 require_relative 'resource_api/attributes'
 require_relative 'resource_api/resource'
+require_relative 'util/network_device'
 
 module Puppet
   # Types that are described by a hash, with a provider that gets and sets hashes. Each becomes an ordinary type whose
   # properties change nothing; the provider hears of all changes at once, when the resource is flushed.
   module ResourceApi
-    autoload :BaseContext, "#{__dir__}/resource_api/base_context"
-    autoload :PuppetContext, "#{__dir__}/resource_api/base_context"
-    autoload :SimpleProvider, "#{__dir__}/resource_api/simple_provider"
+    Bunraku.autoloads(
+      self, 'puppet/resource_api',
+      BaseContext: 'base_context', DataTypeHandling: 'data_type_handling', IOContext: 'io_context',
+      PuppetContext: 'puppet_context', ResourceShim: 'glue', SimpleProvider: 'simple_provider', Transport: 'transport',
+      VERSION: 'version'
+    )
 
     module_function
 
@@ -25,13 +29,23 @@ module Puppet
       end
     end
 
+    def register_transport(schema) = Transport.register(schema)
+
+    # The provider for the current device, if the type has one, or else its general one.
     def load_provider(type_name)
       name = ResourceApi.class_name_from_type_name(type_name)
-      Type.type(type_name).load_providers
+      type = Type.type(type_name).tap(&:load_providers)
       namespace = Provider.const_get(name, false)
-      return namespace.const_get(name, false) if namespace.const_defined?(name, false)
+      defect = type.provider_hash[type.name]&.defect
+      found = [ResourceApi.device_class_name, (name unless defect)].find { |it| it && namespace.const_defined?(it, false) }
+      return namespace.const_get(found, false) if found
 
-      raise DevError, "puppet/provider/#{type_name}/#{type_name}.rb must define Puppet::Provider::#{name}::#{name}"
+      raise DevError, defect || "puppet/provider/#{type_name}/#{type_name}.rb must define #{namespace}::#{name}"
+    end
+
+    def device_class_name
+      device = Util::NetworkDevice.current or return
+      ResourceApi.class_name_from_type_name(device.respond_to?(:schema) ? device.schema.name : device.class.name.split('::')[-2])
     end
 
     def class_name_from_type_name(name) = name.to_s.split('_').map(&:capitalize).join

@@ -20,6 +20,7 @@ module Puppet
     extend Util
     extend Util::Logging
     extend Util::Warnings
+    extend Util::Docs
     extend Bunraku::Types::Registry
     extend Bunraku::Types::Attributes
     extend Bunraku::Types::Providers
@@ -29,9 +30,7 @@ module Puppet
     class << self
       attr_reader :name
       attr_accessor :self_refresh
-      attr_writer :doc
 
-      def desc(text) = @doc = text
       def doc = @doc ||= +''
       def to_s = @name ? "Puppet::Type::#{@name.capitalize}" : super
       def isomorphic? = defined?(@isomorphic) ? @isomorphic : true
@@ -48,7 +47,10 @@ module Puppet
       def can_apply_to(target) = [:both, target == :device ? :device : :host].include?(apply_to)
 
       # A check of the whole resource, run once its attributes are set.
-      def validate(&) = define_method(:validate, &)
+      def validate(&)
+        define_method(:unsafe_validate, &)
+        define_method(:validate) { unsafe_validate }
+      end
 
       def hash2resource(given)
         given = given.transform_keys(&:to_sym)
@@ -103,6 +105,8 @@ module Puppet
     def send_log(level, message) = @bunraku_handle ? @bunraku_handle.log(level, message) : super
     def log(message) = send_log(self[:loglevel], message)
 
+    def event(options = {}) = Transaction::Event.new(resource: self, file:, line:, tags:, **options)
+
     def noop? = defined?(@noop) ? @noop : Puppet[:noop]
     def noop = noop?
     def virtual? = @virtual ? true : false
@@ -128,6 +132,11 @@ module Puppet
       end
     end
 
+    def remove
+      @parameters.each_value(&:remove).clear
+      @provider = @provider&.clear
+    end
+
     # Takes a provider's name, or an instance such as `prefetch` has found.
     def provider=(given)
       if given.is_a?(Provider)
@@ -148,6 +157,8 @@ module Puppet
       true
     end
 
+    def why_unsuitable = provider ? provider.class.why_unsuitable : self.class.why_no_provider
+
     private
 
     def take_identity(declaration)
@@ -155,6 +166,8 @@ module Puppet
       @file = declaration.file
       @line = declaration.line
       @catalog = declaration.catalog || @catalog
+      @exported = declaration.exported
+      @virtual = declaration.virtual
       merge_tags_from(declaration)
     end
 

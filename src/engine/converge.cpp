@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/run.h"
 #include "support/digest.h"
 #include "support/redactor.h"
 #include "value/display.h"
@@ -47,7 +48,9 @@ class Convergence {
       : resource_(resource), status_(status), history_(history), pending_(pending) {}
 
   void perform() {
-    const CurrentState reading = resource_.read();
+    CurrentState reading = resource_.read();
+    if (TypeAdditions* additions = resource_.run().additions_to(resource_))
+      additions->add_properties(resource_, reading);
     history_.checked = now();
     pending_.note_reading(resource_, reading);
     start_audits(reading);

@@ -103,6 +103,9 @@ class CatalogExpander {
     // A native type leaves its own late values for its turn, since an exec's command often needs an earlier resource.
     const bool postponed = resource.awaits_deferred() && resource.type().is_native();
     if (run_.watch_late_values(gather) || postponed) expanded_.partly_related.insert(&resource);
+    if (TypeAdditions* additions = run_.additions_to(resource)) {
+      run_.prepare(resource, [&] { additions->add_relationships(resource, found); });
+    }
     for (const Relationship& relationship : found) expanded_.relationships.add_automatic(relationship);
   }
 
@@ -120,7 +123,7 @@ Resource& add_generated(Resource& maker, Resource& made) {
   Run& run = maker.run();
   if (Resource* existing = run.find(made.declaration().type, made.title())) return *existing;
   for (const Symbol tag : maker.tags()) made.add_tag(tag);
-  made.finish();
+  run.finish(made);
   run.add(made, maker.container());
   return made;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +22,8 @@ class Provider : NonCopyable {
   Symbol name() const { return name_; }
   /// Whether it can work on this machine now. Asked again later, since another resource may install its commands.
   virtual bool suitable() { return true; }
+  /// What keeps it from being suitable, as a clause: "it needs the command apt-get".
+  virtual std::string why_unsuitable() { return ""; }
   /// How well it fits as the default: 0 if it claims no default here, more for each fact that its claim matches.
   virtual int default_rank() { return 0; }
   virtual bool has_feature(std::string_view /*feature*/) { return false; }

@@ -11,6 +11,7 @@ class ForeignProvider final : public Provider {
  public:
   using Provider::Provider;
   bool suitable() override { return false; }
+  std::string why_unsuitable() override { return "bunraku does not implement it"; }
 };
 
 }  // namespace
@@ -20,6 +21,11 @@ bool NativeProvider::suitable() {
   return commands_.empty();
 }
 
+std::string NativeProvider::why_unsuitable() {
+  Words rest = commands_;
+  return rest.empty() ? "" : fmt::format("it needs the command {}", take_word(rest));
+}
+
 TypeWithProviders::TypeWithProviders(Run& run, const TypeSchema& schema) : ResourceType(run, schema) {
   for (const ProviderRow* row : native_providers(schema.name)) {
     providers_.push_back((*row->make)(run, *row));
@@ -27,14 +33,23 @@ TypeWithProviders::TypeWithProviders(Run& run, const TypeSchema& schema) : Resou
   }
 }
 
+NativeProvider* TypeWithProviders::find_native_provider(std::string_view name) const {
+  for (const auto& provider : providers_) {
+    if (provider->name() == name) return dynamic_cast<NativeProvider*>(provider.get());
+  }
+  return nullptr;
+}
+
+Provider* TypeWithProviders::find_in_modules(std::string_view name, bool search) const {
+  return run().extensions() != nullptr ? run().extensions()->find_provider(schema().name, name, search) : nullptr;
+}
+
 Provider* TypeWithProviders::find_provider(std::string_view name) {
+  if (Provider* provider = find_in_modules(name, false)) return provider;
   for (const auto& provider : providers_) {
     if (provider->name() == name) return provider.get();
   }
-  if (Extensions* extensions = run().extensions()) {
-    if (Provider* provider = extensions->find_provider(schema().name, name)) return provider;
-  }
-  if (!has_word(schema().core->foreign_providers, name)) return nullptr;
+  if (!has_word(schema().core->foreign_providers, name)) return find_in_modules(name, true);
   return providers_.emplace_back(std::make_unique<ForeignProvider>(Symbol(name))).get();
 }
 
@@ -48,7 +63,9 @@ Provider* TypeWithProviders::default_provider() {
       best_rank = rank;
     }
   };
-  for (const auto& provider : providers_) consider(*provider);
+  for (const auto& provider : providers_) {
+    if (find_in_modules(provider->name(), false) == nullptr) consider(*provider);
+  }
   if (Extensions* extensions = run().extensions()) {
     for (Provider* provider : extensions->default_candidates(schema().name)) consider(*provider);
   }
@@ -66,7 +83,13 @@ std::vector<Resource*> TypeWithProviders::create_each(const std::vector<std::str
 
 void ResourceWithProvider::configure() {
   const std::vector<std::string> names = strings_of(declared("provider"));
-  provider_ = names.empty() ? provided_type().default_provider() : provided_type().find_provider(names.front());
+  if (names.empty()) {
+    provider_ = provided_type().default_provider();
+  } else if (const std::string_view name = names.front(); name.starts_with(kNativeProviderPrefix)) {
+    provider_ = provided_type().find_native_provider(name.substr(kNativeProviderPrefix.size()));
+  } else {
+    provider_ = provided_type().find_provider(name);
+  }
   if (provider_ == nullptr && !names.empty()) {
     reject(*this, "provider", fmt::format("Invalid {} provider '{}'", type().schema().name.view(), names.front()));
   }

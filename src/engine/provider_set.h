@@ -23,6 +23,9 @@ struct ProviderRow {
   Words features;
 };
 
+/// Before a provider's name, it asks for the native one even if a module has one of that name.
+inline constexpr std::string_view kNativeProviderPrefix = "native:";
+
 /// The providers of a core type, by its name in lower case.
 std::vector<const ProviderRow*> native_providers(std::string_view type);
 
@@ -33,6 +36,7 @@ class NativeProvider : public Provider {
       : Provider(Symbol(row.name)), run_(run), features_(row.features), commands_(row.commands) {}
 
   bool suitable() override;
+  std::string why_unsuitable() override;
   bool has_feature(std::string_view feature) override { return has_word(features_, feature); }
 
  protected:
@@ -48,8 +52,9 @@ class TypeWithProviders : public ResourceType {
  public:
   TypeWithProviders(Run& run, const TypeSchema& schema);
 
-  /// Null if there is none of that name.
+  /// Null if there is none of that name. As in Puppet, a module's takes the place of a native one of the same name.
   Provider* find_provider(std::string_view name);
+  NativeProvider* find_native_provider(std::string_view name) const;
   /// The one that the type's table names, or else the suitable one with the highest rank, the first among equals.
   /// Null while none is suitable. Once found, it stays.
   Provider* default_provider();
@@ -61,6 +66,8 @@ class TypeWithProviders : public ResourceType {
   std::vector<Resource*> create_each(const std::vector<std::string>& names);
 
  private:
+  Provider* find_in_modules(std::string_view name, bool search) const;
+
   std::vector<std::unique_ptr<Provider>> providers_;
   Provider* default_ = nullptr;
 };

@@ -31,6 +31,8 @@ class ResourceType : NonCopyable {
   virtual std::unique_ptr<Resource> make(CatalogResource declaration) = 0;
   /// All that exist on the machine, for purging and listing, made through the run but not added to its catalog.
   virtual std::vector<Resource*> instances() { return {}; }
+  /// Whether its resources are only for a remote device. They are skipped.
+  virtual bool is_for_devices() { return false; }
   /// False for a module's type, whose code may read any attribute, and generate any resource.
   bool is_native() const { return schema_.core != nullptr; }
   /// Whether its resources only hold others: classes, defined resources and stages.
@@ -152,6 +154,8 @@ class Resource : NonCopyable {
   virtual Provider* provider() { return nullptr; }
   /// Chooses the default provider if there is none yet. An unsuitable resource waits for the others, then fails.
   virtual bool suitable() { return true; }
+  /// What its provider lacks, or without one what each of the type's does. It may be empty.
+  virtual std::string why_unsuitable() { return provider() != nullptr ? provider()->why_unsuitable() : ""; }
 
   /// Reads the machine, changing nothing. It includes every managed or audited property.
   virtual CurrentState read() { return {}; }

@@ -19,9 +19,10 @@ bool is_needed_before_run(const ResourceType& type, Symbol name) {
   return name == "provider" || (identifies && contains(type.schema().key_attributes, name));
 }
 
-void check_attribute_names(const TypeSchema& schema, const CatalogResource& declaration) {
+void check_attribute_names(const TypeSchema& schema, const CatalogResource& declaration, Extensions* extensions) {
   for (const CatalogParameter& parameter : declaration.parameters) {
     if (schema.accepts(parameter.name)) continue;
+    if (extensions != nullptr && extensions->adds_attribute(schema.name, parameter.name)) continue;
     throw Error("unknown-parameter", "{} has no parameter named '{}'", declaration.reference(), parameter.name.view())
         .at(declaration.location)
         .suggest(parameter.name, schema.attribute_names());
@@ -75,7 +76,7 @@ std::vector<CatalogParameter> Run::resolve_or_withhold(const ResourceType& type,
 }
 
 Resource& Run::construct(ResourceType& type, CatalogResource declaration, std::vector<CatalogParameter> deferred) {
-  if (!type.is_container()) check_attribute_names(type.schema(), declaration);
+  if (!type.is_container()) check_attribute_names(type.schema(), declaration, extensions());
   if (declaration.type == "Class") declaration.title = applied_class_title(declaration.title);
   Resource& resource = adopt(type.make(std::move(declaration)));
   if (!deferred.empty()) resource.late_ = std::make_unique<LateParameters>(resource, std::move(deferred));
@@ -141,7 +142,23 @@ void Run::load(Catalog catalog) {
   for (CatalogResource& declaration : default_resources(settings())) {
     if (find(declaration.type, declaration.title) == nullptr) add(create(std::move(declaration)));
   }
-  for (Resource* resource : std::vector(resources_)) prepare(*resource, [&] { resource->finish(); });
+  for (Resource* resource : std::vector(resources_)) prepare(*resource, [&] { finish(*resource); });
+}
+
+TypeAdditions* Run::additions_to(const Resource& resource) const {
+  const ResourceType& type = resource.type();
+  return type.is_native() && extensions() != nullptr ? extensions()->additions_to(type.schema().name) : nullptr;
+}
+
+void Run::finish(Resource& resource) const {
+  resource.finish();
+  TypeAdditions* additions = additions_to(resource);
+  if (additions == nullptr || resource.awaits_deferred()) return;
+  try {
+    additions->check(resource);
+  } catch (Error& error) {
+    throw error.at(resource.location());
+  }
 }
 
 void Run::contain(Resource& container, Resource& member) {

@@ -15,6 +15,7 @@
 #include "support/string_map.h"
 
 namespace bunraku {
+class DependencyGraph;
 class Facts;
 class Settings;
 }  // namespace bunraku
@@ -37,6 +38,7 @@ class Run : NonCopyable {
  public:
   explicit Run(Host host);
 
+  const Host& host() const { return host_; }
   const Settings& settings() const { return host_.settings; }
   Facts& facts() const { return host_.facts; }
   FileSource& files() const { return host_.files; }
@@ -52,6 +54,10 @@ class Run : NonCopyable {
 
   /// A native or Ruby type, by its name in any case, or null.
   ResourceType* find_type(std::string_view name);
+  /// What modules have added to the native type of a resource, or null.
+  TypeAdditions* additions_to(const Resource& resource) const;
+  /// The checks of a resource that need the whole catalog, or every module's type to be loaded.
+  void finish(Resource& resource) const;
   /// A configured resource of any type that is in no catalog yet. Throws Error if it is invalid.
   Resource& create(CatalogResource declaration);
   /// Takes over a resource that its type has made and configured by other means.
@@ -96,6 +102,12 @@ class Run : NonCopyable {
   uint64_t change_count() const { return change_count_; }
   void count_change() { ++change_count_; }
 
+  /// Makes the resource being applied the last, as before a reboot. Unlike a signal, that does not fail the run.
+  void cancel(bool cancelled = true) { cancelled_ = cancelled; }
+  bool cancelled() const { return cancelled_; }
+  /// The order of the run. Null except while resources are being applied.
+  const DependencyGraph*& graph() { return graph_; }
+
   /// A class may be in several containers.
   const std::vector<Relationship>& containments() const { return containments_; }
 
@@ -122,6 +134,8 @@ class Run : NonCopyable {
   std::optional<UnresolvedValue> unresolved_;
   PlaceholderGuard placeholders_;
   uint64_t change_count_ = 0;
+  const DependencyGraph* graph_ = nullptr;
+  bool cancelled_ = false;
 };
 
 }  // namespace bunraku::engine

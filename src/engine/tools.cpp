@@ -1,9 +1,12 @@
 #include "engine/tools.h"
 
 #include "catalog/attribute.h"
+#include "catalog/parameter_values.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/output_excerpt.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -21,7 +24,18 @@ ProcessOptions tool_options() {
   return options;
 }
 
+ToolDelegate& tool_delegate() {
+  static ToolDelegate delegate;
+  return delegate;
+}
+
 std::string run_tool(const std::vector<std::string>& arguments, const ProcessOptions& options) {
+  if (const ToolDelegate delegate = tool_delegate(); delegate && !options.input) {
+    const ScopedValue suspended(tool_delegate(), nullptr);
+    std::vector<std::string> changed = arguments;
+    std::optional<std::string> output = delegate(changed, options);
+    return output ? std::move(*output) : run_tool(changed, options);
+  }
   // The arguments may hold a secret that nothing has marked as Sensitive.
   log::debug("Executing " + arguments.front());
   ProcessResult result = run_process(arguments, options);
@@ -29,6 +43,29 @@ std::string run_tool(const std::vector<std::string>& arguments, const ProcessOpt
   const std::string output = options.output == Stream::Capture ? excerpt_of(result.output) : result.output;
   throw Error("tool-failed", "Execution of '{}' returned {}: {}", join(arguments, " "), result.status,
               trim(output + result.errors));
+}
+
+std::string program_of(const Value& command) {
+  const std::vector<std::string> words = strings_of(command);
+  if (words.empty() || words.front().empty() || command.is_array()) return words.empty() ? "" : words.front();
+  const std::string& line = words.front();
+  if (line.front() == '"' || line.front() == '\'') {
+    const size_t close = line.find(line.front(), 1);
+    if (close != std::string::npos && close > 1) return line.substr(1, close - 1);
+  }
+  const std::string_view rest = trim(line);
+  return std::string(rest.substr(0, rest.find_first_of(" \t\n")));
+}
+
+void require_program(const std::string& program, std::string_view search_path, std::string_view shown) {
+  const bool absolute = program.starts_with('/');
+  bool found = absolute && which(program);
+  for (const std::string_view directory : split(absolute ? "" : search_path, ":")) {
+    found = found || which(absolute_path(program, directory));
+  }
+  if (found) return;
+  if (!absolute || !path_exists(program)) throw Error("exec-not-found", "Could not find command {}", shown);
+  throw Error("exec-not-executable", "{} is not {}", shown, is_file(program) ? "executable" : "a file");
 }
 
 std::vector<std::string> command_arguments(std::string_view command) {

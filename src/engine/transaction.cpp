@@ -12,6 +12,7 @@
 #include "engine/selection.h"
 #include "engine/signals.h"
 #include "environment/settings.h"
+#include "support/scoped_value.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
@@ -36,7 +37,8 @@ class Transaction {
   }
 
   void apply() {
-    while (!stop_requested()) {
+    const ScopedValue published(run_.graph(), &graph_);
+    while (!stop_requested() && !run_.cancelled()) {
       if (const std::optional<VertexId> id = graph_.take()) {
         take_turn(*id);
       } else if (!retry_unsuitable()) {
@@ -45,7 +47,7 @@ class Transaction {
     }
     log::show_progress("");
     report_.completed = account_for_the_rest();
-    pending_.finish(report_.completed && !report_.failed_to_generate);
+    pending_.finish(report_.completed && !report_.failed_to_generate && !run_.cancelled());
     providers_.finish(report_);
   }
 
@@ -100,6 +102,16 @@ class Transaction {
     }
   }
 
+  static std::string why_unsuitable(Resource& resource) {
+    std::string reason;
+    try {
+      reason = resource.why_unsuitable();
+    } catch (const Error& error) {
+      reason = error.summary();
+    }
+    return reason.empty() ? "" : ": " + resource.redact(reason);
+  }
+
   /// A provider may work once other resources have installed what it needs. False if none was waiting for that.
   bool retry_unsuitable() {
     if (unsuitable_.empty()) return false;
@@ -122,10 +134,11 @@ class Transaction {
       status.skipped = true;
     } else {
       if (const Provider* provider = resource.provider()) {
-        resource.log(log::Level::Err,
-                     fmt::format("Provider {} is not functional on this host", provider->name().view()));
+        resource.log(log::Level::Err, fmt::format("Provider {} is not functional on this host{}",
+                                                  provider->name().view(), why_unsuitable(resource)));
       } else if (providerless_.insert(&resource.type()).second) {
-        log::error("Could not find a suitable provider for " + resource.type().schema().name.str());
+        log::error(fmt::format("Could not find a suitable provider for {}{}", resource.type().schema().name.view(),
+                               why_unsuitable(resource)));
       }
       status.failed = true;
       failures_.mark_failed(id);
@@ -224,6 +237,8 @@ class Transaction {
       graph_.log(id, log::Level::Debug, "Not scheduled");
     } else if (dependency_failed) {
       failures_.explain_skip(id);
+    } else if (resource.type().is_for_devices()) {
+      graph_.log(id, log::Level::Debug, "Skipped, because it is for a remote device");
     } else {
       return false;
     }
@@ -294,7 +309,7 @@ class Transaction {
            !failures_.inherit(id) && !find_placeholder(resource.declaration());
   }
 
-  /// Gives a status to each resource that had no turn. True if there was none.
+  /// Gives a status to each resource that had no turn. True if there was none, or if a module wanted it so.
   bool account_for_the_rest() {
     bool complete = true;
     for (VertexId id = 0; id < graph_.size(); ++id) {
@@ -303,6 +318,10 @@ class Transaction {
       complete = false;
     }
     if (complete) return true;
+    if (run_.cancelled()) {
+      log::info("A resource has stopped the run; the remaining resources were skipped");
+      return true;
+    }
     log::error(stop_requested() ? "Stopped by a signal; the remaining resources were skipped"
                                 : graph_.describe(graph_.cycles()));
     return false;

@@ -1,33 +1,23 @@
 # frozen_string_literal: true
 
+require_relative 'graph'
+
 module Bunraku
   module Agent
     # The catalog being applied, as types and providers see it.
-    class Catalog
-      # Edges can be added to the engine's graph, but not read back.
-      class Graph
-        def add_relationship(source, target, label = nil)
-          refresh = label.is_a?(Hash) && label[:callback].to_s == 'refresh'
-          Native.catalog_add_edge(Agent.id_of(source), Agent.id_of(target), refresh)
-        end
+    # As a graph, its edges lead from each container to what is in it.
+    class Catalog < Puppet::Resource::Catalog
+      include GraphQueries
 
-        def add_edge(edge, target = nil, label = nil)
-          target ? add_relationship(edge, target, label) : add_relationship(edge.source, edge.target, edge.label)
-        end
-
-        def vertices = Agent.catalog.resources
-      end
-
-      %w[name version environment classes tags catalog_uuid code_id].each do |field|
+      %w[name version environment classes catalog_uuid code_id].each do |field|
         define_method(field) { Native.catalog_header[field] }
       end
 
-      def environment_instance = Puppet.lookup(:current_environment)
-      def host_config? = true
-      alias host_config host_config?
+      def tag_names = Native.catalog_header['tags']
+      def client_version = Puppet.version
+      def apply(*) = raise(Puppet::Error, 'this catalog is being applied already')
       def relationship_graph = Graph.new
       def container_of(resource) = resource.parent
-      def inspect = '#<catalog>'
 
       # By type and title or alias, or by a reference.
       def resource(type, title = nil)
@@ -44,11 +34,17 @@ module Bunraku
       end
       alias vertices resources
 
-      def resource_refs = resources.map(&:ref)
-      def resource_keys = resource_refs.map { |ref| ref.match(/\A(.*?)\[(.*)\]\z/m).captures }
+      def edges
+        rows = Native.catalog_containments
+        return @edges if rows == @containments
+
+        @containments = rows
+        @edges = rows.each_slice(2).map { |ids| Puppet::Relationship.new(*ids.map { |id| Agent.resource(id) }) }
+      end
+
+      def remove_resource(*) = raise(Puppet::Error, 'a resource cannot be removed from the catalog being applied')
       def add_resource(*added) = added.each { |resource| Native.catalog_add(Agent.id_of(resource)) }
       def alias(resource, name) = Native.catalog_alias(Agent.id_of(resource), Array(name).first.to_s)
-      def create_resource(type, attributes) = Puppet::Type.type(type).new(attributes).tap { |made| add_resource(made) }
     end
   end
 end

@@ -13,8 +13,17 @@ module Bunraku
         end
 
         def search(key, conditions = {})
-          found = type_called(key.split('/').first).instances.map(&:to_resource)
+          name, title = key.split('/', 2)
+          listed = type_called(name).instances.select { |resource| title.to_s.empty? || resource.name == title }
+          listed.each { |resource| resource[:audit] = 'all' } unless listable?(type_called(name))
+          found = listed.map(&:to_resource)
           found.select { |state| conditions.all? { |name, value| state[name].to_s == value.to_s } }.sort_by(&:title)
+        end
+
+        # Applies one resource at once. Gives its new state, and the report.
+        def save(resource, _key = nil, _options = {})
+          report = Puppet::Resource::Catalog.new { |catalog| catalog.add_resource(resource) }.apply.report
+          [resource.to_ral.to_resource, report]
         end
 
         private

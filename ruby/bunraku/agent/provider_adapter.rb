@@ -19,10 +19,11 @@ module Bunraku
       def suitable
         return true if @provider.suitable?
 
-        Puppet.debug { "#{@provider} is not suitable; it lacks: #{@provider.unmet_conditions.join('; ')}" }
+        Puppet.debug { "#{@provider} is not suitable: #{why_unsuitable}" }
         false
       end
 
+      def why_unsuitable = @provider.why_unsuitable
       def default_rank = @provider.default_match.to_a.size
       def feature(name) = @provider.feature?(name)
       def prefetches = @provider.respond_to?(:prefetch)
@@ -32,6 +33,8 @@ module Bunraku
         result = instance_for(id).send(method, *arguments)
         # An exec provider answers with the output and an object that knows the exit status.
         method == 'run' ? [result.first.to_s, result.last.exitstatus] : Types.plain(result)
+      rescue Timeout::Error
+        raise method == 'run' ? Puppet::Error.new('Command exceeded timeout') : $ERROR_INFO
       end
 
       def prefetch(ids)

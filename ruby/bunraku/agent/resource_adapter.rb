@@ -84,6 +84,7 @@ module Bunraku
       def key = Types.plain(@resource.uniqueness_key)
       def ancestors = @resource.ancestors.map(&:to_s)
       def provider_name = provider_class&.name&.to_s
+      def why_unsuitable = @resource.why_unsuitable.to_s
       def ask(question, *arguments) = @resource.send(question, *arguments) ? true : false
       def responds_to(method) = @resource.respond_to?(method)
 
@@ -97,21 +98,34 @@ module Bunraku
         [made].flatten.compact.map { |resource| Agent.id_of(resource) }
       end
 
-      # For each of the four kinds, the numbers of the other ends.
+      # For each of the four kinds, the numbers of the other ends. A type that overrides `autorequire` or its kin may
+      # give edges in either direction, or between two other resources.
       def automatic_relations
-        Types::Relations::KINDS.map do |kind|
-          @resource.send(:"auto#{kind}").map do |edge|
-            Agent.id_of(edge.source.equal?(@resource) ? edge.target : edge.source)
+        ends = Types::Relations::KINDS.to_h { |kind| [kind, []] }
+        ends.each_key do |kind|
+          refresh = %i[subscribe notify].include?(kind)
+          edges_of(kind).each do |edge|
+            if edge.target.equal?(@resource) then ends[refresh ? :subscribe : :require] << Agent.id_of(edge.source)
+            elsif edge.source.equal?(@resource) then ends[refresh ? :notify : :before] << Agent.id_of(edge.target)
+            else Native.catalog_add_edge(Agent.id_of(edge.source), Agent.id_of(edge.target), refresh)
+            end
           end
         end
+        ends.values
       end
+
+      def edges_of(kind) = @resource.send(:"auto#{kind}", @resource.catalog).select { |edge| edge.source && edge.target }
 
       # Whether the resource exists, then the name of each property and whether it is sensitive.
       def read
         @current = @resource.retrieve_resource.to_hash
-        @properties = @resource.properties.to_h { |property| [property.name.to_s, property] }
-        @properties.each_value { |property| Secrets.add(@current[property.name]) if property.sensitive }
-        [ask(:present?, @current), *@properties.map { |name, property| [name, property.sensitive ? true : false] }]
+        [ask(:present?, @current), *take_properties(@resource.properties)]
+      end
+
+      def take_properties(properties)
+        @properties = properties.to_h { |property| [property.name.to_s, property] }
+        properties.each { |property| Secrets.add(@current[property.name]) if property.sensitive }
+        @properties.map { |name, property| [name, property.sensitive ? true : false] }
       end
 
       def on_property(request, name)

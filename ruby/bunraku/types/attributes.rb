@@ -29,6 +29,9 @@ module Bunraku
         parameter = define_parameter(name.to_sym, 'MetaParam', options, &)
         parameter.metaparam = true
         METAPARAMETERS[name.to_sym] = parameter
+        Puppet::Type.eachtype(&:forget_answers)
+        Core.names.each { |type| Native.core_type_extended(type) } unless CoreAttribute.metaparameters.key?(name.to_sym)
+        parameter
       end
 
       def newproperty(name, options = {}, &definition)
@@ -42,6 +45,8 @@ module Bunraku
         @answers.clear
         @property_classes[name] = property
       end
+
+      def forget_answers = @answers.clear
 
       def ensurable(&definition)
         newproperty(:ensure, parent: Puppet::Property::Ensure, &definition || proc { defaultvalues })
@@ -101,6 +106,10 @@ module Bunraku
         end
       end
 
+      def handle_param_options(name, options)
+        define_method(:"#{name}?") { true if [true, :true].include?(self[name]) } if options[:boolean]
+      end
+
       private
 
       def define_parameter(name, prefix, options, &definition)
@@ -108,7 +117,7 @@ module Bunraku
                                        owner: self, prefix:, settings: options[:attributes])
         parameter.class_eval(&definition) if definition
         parameter.required_features = options[:required_features] if options[:required_features]
-        define_method(:"#{name}?") { true if [true, :true].include?(self[name]) } if options[:boolean]
+        handle_param_options(name, options)
         parameter
       end
     end

@@ -2,6 +2,7 @@
 
 require_relative 'core_attribute'
 require_relative 'native_resource_proxy'
+require_relative 'native_type'
 
 module Bunraku
   module Types
@@ -21,6 +22,20 @@ module Bunraku
         end
       end
 
+      # The parent of Puppet::Type::File::ParameterSource. Its value is always an array, with paths as file: URLs.
+      class FileSource < Puppet::Parameter
+        def self.normalize(source) = source.sub(%r{/+\z}, '')
+
+        def unsafe_validate(sources)
+          stray = Array(sources).grep_v(%r{\A(?:(?:file|puppet|https?):)?/}).first
+          raise ArgumentError, "a source is an absolute path, or a file:, puppet: or http(s): URL, not '#{stray}'" if stray
+        end
+
+        def unsafe_munge(sources) = Array(sources).map { |source| self.class.normalize(source).sub(%r{\A/}, 'file:///') }
+      end
+
+      FILE_PARENTS = { 'mode' => FileMode, 'source' => FileSource }.freeze
+
       # A provider with these methods has the feature without declaring it.
       FEATURE_METHODS = {
         installable: %i[install], uninstallable: %i[uninstall], reinstallable: %i[reinstall],
@@ -29,27 +44,36 @@ module Bunraku
         refreshable: %i[restart], enableable: %i[enable disable enabled?], maskable: %i[mask]
       }.freeze
 
+      # Every native provider of these types has these, so the engine never asks about them.
+      FURTHER_FEATURES = { 'user' => %w[allows_duplicates manages_homedir system_users], 'group' => %w[system_groups],
+                           'file' => %w[manages_symlinks] }.freeze
+
       class << self
         def names = @names ||= Native.core_type_names
         def type?(name) = names.include?(name)
 
         def define(name)
-          rows, features, isomorphic = Native.core_type(name)
+          rows, features, isomorphic, foreign_providers = Native.core_type(name)
           rows = rows.map { |row| CoreAttribute.new(*row) }
           type = Puppet::Type.newtype(name) do
             extend NativeTypeMethods
             include name == 'component' ? ComponentProxy : NativeResourceProxy
             @isomorphic = isomorphic
+            @foreign_providers = foreign_providers.split.map(&:to_sym)
             @symbol_words = (rows + CoreAttribute.metaparameters.values).to_h { |it| [it.name.to_sym, it.symbol_words] }
             rows.each { |row| Core.declare_attribute(self, row) }
+            @native_attributes = rows.map { |row| row.name.to_sym } | CoreAttribute.metaparameters.keys
           end
-          declare_features(type, features.split | rows.flat_map { |row| row.feature.split })
+          declare_features(type, features.split | FURTHER_FEATURES.fetch(name, []) | rows.flat_map { |row| row.feature.split })
         end
 
         def declare_attribute(type, row)
-          return type.newparam(row.name, namevar: row.key) unless row.property
-
-          type.newproperty(row.name, parent: (FileMode if type.name == :file && row.name == 'mode'))
+          options = { parent: (FILE_PARENTS[row.name] if type.name == :file) }
+          options[:required_features] = row.feature.split unless row.feature.empty?
+          if !row.property && row.words.split.include?('true')
+            type.define_method(:"#{row.name}?") { %w[true yes].include?([*self[row.name], row.default].first.to_s) }
+          end
+          row.property ? type.newproperty(row.name, options) : type.newparam(row.name, options.merge(namevar: row.key))
         end
 
         def declare_features(type, names)
@@ -57,11 +81,10 @@ module Bunraku
           type
         end
 
-        # By provider, the features of the native one that its Ruby parent must declare, since no methods show them.
-        def declared_features(type)
-          Native.provider_features(type.name.to_s).to_h do |name, features|
-            [name.to_sym, (features.split.map(&:to_sym) & type.features) - FEATURE_METHODS.keys]
-          end
+        # The features of a native provider that its Ruby parent must declare, since no methods show them.
+        def declared_features(type, provider)
+          names = Native.provider_features(type.name.to_s).fetch(provider.to_s).split
+          ((names + FURTHER_FEATURES.fetch(type.name.to_s, [])).map(&:to_sym) & type.features) - FEATURE_METHODS.keys
         end
 
         # Classes and defined resources are all of the type `component`.

@@ -2,6 +2,25 @@
 
 require_relative 'core_attribute'
 
+# `require`, `subscribe`, `before` and `notify`.
+class Puppet::Type::RelationshipMetaparam < Puppet::Parameter
+  class << self
+    attr_accessor :direction, :events, :callback
+  end
+
+  def munge(references)
+    [references].flatten.map { |other| other.is_a?(Puppet::Resource) ? other : Puppet::Resource.new(other.to_s) }
+  end
+
+  def to_edges
+    label = { event: self.class.events, callback: self.class.callback } if self.class.callback
+    value.map do |reference|
+      other = @resource.catalog.resource(reference.to_s) or raise Puppet::Error, "Could not find #{reference}"
+      Puppet::Relationship.new(*(self.class.direction == :in ? [other, @resource] : [@resource, other]), label)
+    end
+  end
+end
+
 # The engine acts on metaparameters. They are declared here too, because types read them and pass them on.
 Puppet::Type.class_eval do
   newmetaparam(:noop) do
@@ -33,12 +52,11 @@ Puppet::Type.class_eval do
   newmetaparam(:alias) { munge { |names| [names].flatten } }
   newmetaparam(:tag) { munge { |tags| [tags].flatten.each { |tag| @resource.tag(tag) } } }
 
-  %i[require subscribe before notify].each do |relationship|
-    newmetaparam(relationship) do
-      def munge(references)
-        [references].flatten.map { |other| other.is_a?(Puppet::Resource) ? other : Puppet::Resource.new(other.to_s) }
-      end
-    end
+  Bunraku::Types::Relations::KINDS.each do |kind|
+    refresh = %i[subscribe notify].include?(kind)
+    attributes = { direction: %i[require subscribe].include?(kind) ? :in : :out,
+                   events: refresh ? :ALL_EVENTS : :NONE, callback: (:refresh if refresh) }
+    newmetaparam(kind, parent: Puppet::Type::RelationshipMetaparam, attributes:)
   end
 
   newmetaparam(:stage)

@@ -2,43 +2,6 @@
 
 module Bunraku
   module Types
-    # The class methods of a native type.
-    module NativeTypeMethods
-      CORE_PROVIDERS = { service: 'service_providers', package: 'package_providers' }.freeze
-
-      # By attribute, the values that Puppet gives as symbols. Modules compare them so.
-      attr_reader :symbol_words
-
-      def expects_providers? = false
-      def title_is_key? = true
-      def instances = Native.type_instances(name.to_s).map { |id| Agent.resource(id) }
-      def defaultprovider = new(name: 'any').provider&.class
-
-      def provider(name)
-        load_core_providers
-        super
-      end
-
-      def load_providers
-        load_core_providers
-        super
-      end
-
-      def provide(...)
-        load_core_providers
-        super
-      end
-
-      private
-
-      def load_core_providers
-        return if @core_providers_loaded
-
-        @core_providers_loaded = true
-        require_relative CORE_PROVIDERS[name] if CORE_PROVIDERS.key?(name)
-      end
-    end
-
     # A native resource as Ruby sees it. It holds no values: each is read from the engine, or written to it.
     module NativeResourceProxy
       # Goes before the methods of an attribute's object.
@@ -50,6 +13,17 @@ module Bunraku
           @resource[name] = value
         end
         alias should= value=
+
+        def sensitive = Native.resource_sensitive?(@resource.bunraku_handle.id, name.to_s)
+      end
+
+      # The same for a property, which the native provider reads, compares and changes.
+      module LiveProperty
+        def retrieve = @resource.retrieve[name]
+        def insync?(_current) = !Native.resource_out_of_sync(@resource.bunraku_handle.id, name.to_s)
+        alias safe_insync? insync?
+        def sync = Native.resource_sync(@resource.bunraku_handle.id, name.to_s)
+        def latest = @resource.provider.latest
       end
 
       def initialize(declaration)
@@ -75,11 +49,15 @@ module Bunraku
       def line = Native.resource_origin(@bunraku_handle.id).last
       def tag_names = Native.resource_tag_names(@bunraku_handle.id)
       def tag(*names) = names.flatten.each { |name| Native.resource_tag(@bunraku_handle.id, name.to_s) }
+      def purging = Native.resource_purging(@bunraku_handle.id)
+      def purging? = Native.resource_purging?(@bunraku_handle.id)
+      def deleting? = self[:ensure] == :absent
       def noop? = Native.resource_noop(@bunraku_handle.id)
 
       def [](name)
         name = name.to_sym
         return Native.resource_provider(@bunraku_handle.id)&.to_sym if name == :provider
+        return added_attribute(name)&.value if self.class.added_attribute?(name)
 
         value = Native.resource_get(@bunraku_handle.id, name.to_s)
         return [value].flatten.map { |other| Puppet::Resource.new(other) } if value && Relations::KINDS.include?(name)
@@ -94,16 +72,25 @@ module Bunraku
         # Content that a module has put together from Sensitive parts must not show in a diff.
         self[:show_diff] = false if type == :file && name.to_sym == :content && Agent::Secrets.within?(value.to_s)
         Native.resource_set(@bunraku_handle.id, name.to_s, Types.plain(value))
+        @added&.delete(name.to_sym)
+        @provider = nil if name.to_sym == :provider
       end
 
       def delete(name) = Native.resource_set(@bunraku_handle.id, name.to_s, nil)
       def should(name) = (self[name] if self.class.validproperty?(name))
 
       def newattr(name)
-        self.class.attrclass(name.is_a?(Class) ? name.name : name).new(resource: self).extend(LiveValue)
+        attribute = self.class.attrclass(name.is_a?(Class) ? name.name : name).new(resource: self).extend(LiveValue)
+        attribute.is_a?(Puppet::Property) ? attribute.extend(LiveProperty) : attribute
       end
 
-      def parameter(name) = (newattr(name.to_sym) if self.class.attrclass(name.to_sym) && !self[name].nil?)
+      def parameter(name)
+        return added_attribute(name.to_sym) if self.class.added_attribute?(name.to_sym)
+
+        newattr(name.to_sym) if self.class.attrclass(name.to_sym) && !self[name].nil?
+      end
+
+      def added_attributes = self.class.added_attribute_names.filter_map { |name| added_attribute(name) }
       def parameters = self.class.attribute_order.to_h { |name| [name, parameter(name)] }.compact
       def parameters_with_value = parameters.values
       def properties = self.class.validproperties.filter_map { |name| parameter(name) }
@@ -113,7 +100,22 @@ module Bunraku
       def managed? = properties.any?
       def finish = nil
       def refresh = Native.resource_refresh(@bunraku_handle.id)
-      def to_resource = retrieve_resource
+
+      def to_resource
+        retrieve_resource.tap { |state| state[:provider] = self[:provider] if self[:provider] }
+      end
+
+      def autorequire(within = nil)
+        native = Native.resource_autorequires(@bunraku_handle.id).map { |id| Agent.resource(id) }
+        native.map { |other| Puppet::Relationship.new(other, self) } + super
+      end
+
+      # Of a file; nil if there is none.
+      def stat
+        self[:links] == :follow ? File.stat(self[:path]) : File.lstat(self[:path])
+      rescue Errno::ENOENT, Errno::ENOTDIR, Errno::EACCES
+        nil
+      end
 
       def retrieve
         Native.resource_read(@bunraku_handle.id).to_h do |name, value|
@@ -126,6 +128,27 @@ module Bunraku
       end
 
       private
+
+      # The engine keeps the value as it was declared. The module's own class checks and converts it.
+      def added_attribute(name)
+        (@added ||= {}).fetch(name) do
+          declared = Native.resource_get(@bunraku_handle.id, name.to_s)
+          @added[name] = build_added_attribute(self.class.attrclass(name), declared)
+        end
+      end
+
+      def build_added_attribute(kind, declared)
+        return unless kind.required_features.nil? || provider.class.supports_parameter?(kind)
+
+        attribute = kind.new(resource: self)
+        value = declared.nil? && attribute.respond_to?(:default) ? attribute.default || nil : declared
+        return if value.nil?
+
+        attribute.sensitive = Native.resource_sensitive?(@bunraku_handle.id, kind.name.to_s)
+        attribute.tap { attribute.value = value }
+      rescue Puppet::Error, ArgumentError => e
+        raise Puppet::ResourceError, "bad value for '#{kind.name}' of #{ref}: #{e.message}", e.backtrace
+      end
 
       def symbolize(name, value) = self.class.symbol_words[name]&.include?(value.to_s) ? value.to_s.to_sym : value
     end

@@ -12,11 +12,11 @@ module Bunraku
 
       def provide(name, options = {}, &definition)
         name = name.to_s.downcase.to_sym
+        parent = parent_provider(name, options[:parent])
         unprovide(name)
         providify
         settings = { resource_type: self }.merge(options.except(:parent))
-        provider = Subclassing.derive(parent_provider(name, options[:parent]), name,
-                                      owner: self, prefix: 'Provider', settings:)
+        provider = Subclassing.derive(parent, name, owner: self, prefix: 'Provider', settings:)
         provider.include(feature_module).extend(feature_module)
         provider.class_eval(&definition) if definition
         TABLES[self.name][name] = provider
@@ -28,12 +28,8 @@ module Bunraku
       end
 
       def provider(name)
-        table = TABLES[self.name]
-        table.fetch(name.to_sym) do
-          file = provider_files[name.to_s]
-          require file if file
-          table[name.to_sym] || provider_hash[name.to_sym]
-        end
+        load_provider(name.to_s)
+        TABLES[self.name][name.to_sym] || provider_hash[name.to_sym]
       end
 
       def provider_hash
@@ -41,17 +37,23 @@ module Bunraku
         TABLES[name]
       end
 
+      def provider_hash_by_type(type) = TABLES[type]
+
       def load_providers
         return if @providers_loaded
 
         @providers_loaded = true
-        begin
-          provider_files.each_value { |file| require file }
-        rescue ScriptError, StandardError
-          @providers_loaded = false
-          raise
-        end
+        provider_files.each_key { |name| load_provider(name) }
+      rescue StandardError
+        @providers_loaded = false
+        raise
       end
+
+      # By file, the errors that kept providers from loading.
+      def provider_load_errors = @provider_load_errors ||= {}
+
+      # What each provider lacks.
+      def why_no_provider = provider_hash.map { |name, provider| "#{name} (#{provider.why_unsuitable})" }.join(', ')
 
       def providers = provider_hash.keys
       def validprovider?(name) = provider_hash[name.to_sym]&.suitable? || false
@@ -60,7 +62,11 @@ module Bunraku
       def expects_providers? = !TABLES[name].empty? || !provider_files.empty?
 
       # The answer is kept only once there is one, since a run may install what a provider needs.
-      def defaultprovider = @defaultprovider ||= most_specific(suitableprovider)
+      def defaultprovider
+        @defaultprovider ||= most_specific(suitableprovider)&.tap do |chosen|
+          BrokenProvider.warn_of_rivals(chosen) unless provider_load_errors.empty?
+        end
+      end
 
       # Gives the type its `provider` parameter.
       def providify
@@ -87,6 +93,23 @@ module Bunraku
         @provider_files ||= Native.list_libraries("puppet/provider/#{name}").each_with_object({}) do |path, files|
           files[File.basename(path, '.rb')] ||= path
         end
+      end
+
+      # Puppet fails the compile if a provider cannot be loaded. It may only need what another system has, or a part of
+      # Puppet that we lack, so here it becomes one that is never suitable.
+      def load_provider(name)
+        file = provider_files[name] or return
+        return if (@provider_files_tried ||= {})[name]
+
+        @provider_files_tried[name] = true
+        require file
+      rescue ScriptError, StandardError => e
+        unless file && File.readable?(file)
+          @provider_files_tried&.delete(name)
+          raise
+        end
+        provider_load_errors[file] = e
+        BrokenProvider.define(self, name, file, e)
       end
 
       def parent_provider(child, parent)

@@ -1,13 +1,5 @@
 # frozen_string_literal: true
 
-module Puppet
-  # An edge of the graph, as `autorequire` and its kin return it.
-  Relationship = Struct.new(:source, :target, :label) do
-    def ref = "#{source} => #{target}"
-    alias_method :to_s, :ref
-  end
-end
-
 module Bunraku
   module Types
     # Automatic relationships: `autorequire(:file) { paths }` in a type, `autorequire` on a resource.
@@ -34,6 +26,9 @@ module Bunraku
           end
         end
       end
+
+      # The edges that the resource declares.
+      def builddepends = KINDS.flat_map { |kind| parameter(kind)&.to_edges.to_a }
 
       private
 

@@ -4,6 +4,8 @@ module Puppet
   class Provider
     # The parent of package providers. A child defines `instances` for all packages and `query` for one.
     class Package < Provider
+      Bunraku.autoloads(self, 'puppet/provider', Targetable: 'package_targetable')
+
       def self.prefetch(packages)
         instances.each { |found| packages[found.name]&.provider = found }
       end

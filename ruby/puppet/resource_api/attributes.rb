@@ -4,9 +4,6 @@ module Puppet
   module ResourceApi
     # What parameters and properties share: a value is checked against its data type, and kept as it is in `rs_value`.
     module TypedAttribute
-      # The classic API takes false for "no value", so there Booleans travel as symbols.
-      BOOLEANS = { true: true, false: false }.freeze
-
       attr_reader :rs_value
 
       private
@@ -15,15 +12,7 @@ module Puppet
         described = @resource.type_definition
         return given unless described.attributes.key?(name)
 
-        readings = [BOOLEANS.fetch(given, given)]
-        readings += readings_of_text(given) if given.is_a?(String) && @resource.line.nil?
-        allowed = readings.select { |value| described.allows?(name, value) }
-        allowed.fetch(0) { raise ResourceError, described.mismatch(name, given) }
-      end
-
-      # On the command line of `resource`, everything is text.
-      def readings_of_text(text)
-        [BOOLEANS[text.to_sym], Integer(text, exception: false), Float(text, exception: false), [text]].compact
+        DataTypeHandling.mungify(described.data_type(name), given, name, @resource.line.nil?)
       end
     end
 
@@ -49,7 +38,7 @@ module Puppet
     class Property < Puppet::Property
       include TypedAttribute
 
-      def should = name == :ensure ? rs_value&.to_sym : BOOLEANS.key(rs_value) || rs_value
+      def should = name == :ensure ? rs_value&.to_sym : DataTypeHandling::BOOLEANS.key(rs_value) || rs_value
       def set(_value) = nil
       def change_to_s(current, wanted) = @explanation || super
 

@@ -15,13 +15,13 @@ module Puppet
       def reset_failed = @failed = false
       def take_failure = @failed.tap { reset_failed }
       def feature_support?(feature) = type.feature?(feature)
-      def transport = raise(Error, "#{type.name} needs a device, and remote devices are not supported")
-      alias device transport
+      def device = raise(Error, "#{type.name} needs a remote device, and none is set")
+      def transport = device
 
       # Each takes a message, optionally after the titles that it concerns.
       %i[debug info notice warning err].each do |level|
         define_method(level) do |*titles, message|
-          Puppet.send(level, "#{titles.empty? ? @activity || type.name : subject(titles)}: #{message}")
+          send_log(level, "#{titles.empty? ? @activity || type.name : subject(titles)}: #{message}")
         end
       end
 
@@ -33,18 +33,22 @@ module Puppet
       end
 
       def failing(titles, message: 'Failing', &work) = attempt(titles, message, :warning, &work)
-      def processing(title, _current, _wanted, message: 'Processing', &work) = attempt(title, message, :notice, &work)
+      def processing(title, _current, _wanted, message = 'Processing', &) = attempt(title, message, :notice, &)
       def processed(title, current, wanted) = notice("Processed #{title} from #{current} to #{wanted}")
       def failed(titles, message: 'Updating has failed') = err(titles, message)
 
       def attribute_changed(title, attribute, current, wanted, message: nil)
-        change = [current, wanted].map { |value| Puppet::Parameter.format_value_for_display(value) }.join(' to ')
+        change = [current, wanted].map { |value| value.is_a?(Numeric) ? value : (value && "'#{value}'") || 'nil' }.join(' to ')
         notice([title, "attribute '#{attribute}' changed from #{change}", *message].join(': '))
       end
 
       def log_exception(exception, message: 'Error encountered', trace: false)
         err(["#{message}: #{exception.message}", *(exception.backtrace if trace || Puppet[:trace])].join("\n"))
       end
+
+      protected
+
+      def send_log(_level, _message) = raise(DevError, "#{self.class} does not define `send_log`")
 
       private
 
@@ -66,7 +70,5 @@ module Puppet
         @activity = nil
       end
     end
-
-    PuppetContext = BaseContext
   end
 end

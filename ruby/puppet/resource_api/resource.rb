@@ -6,9 +6,13 @@ module Puppet
     module TypeMethods
       attr_reader :type_definition
 
-      def my_provider = @my_provider ||= ResourceApi.load_provider(name).new
+      def my_provider = (@my_providers ||= {})[ResourceApi.device_class_name] ||= ResourceApi.load_provider(name).new
       def context = @context ||= PuppetContext.new(type_definition)
       def expects_providers? = false
+      def build_title(described, state) = described.namevars.size > 1 ? described.namevars.to_h { |key| [key, state[key]] } : state[described.namevars.first]
+
+      # A provider's class is not made by `provide`, so the type has no `provider` parameter even if one is broken.
+      def providify = nil
 
       def title_patterns
         patterns = type_definition.title_patterns.map { |entry| Regexp.new(entry[:pattern]) }
@@ -65,7 +69,7 @@ module Puppet
 
       # Each resource gets a copy of its own, since `canonicalize` may change it in place.
       def declare_default(attribute, default)
-        attribute.defaultto { TypedAttribute::BOOLEANS.key(default) || Marshal.load(Marshal.dump(default)) }
+        attribute.defaultto { DataTypeHandling::BOOLEANS.key(default) || Marshal.load(Marshal.dump(default)) }
       end
 
       # A title like "$path" stands for the value of that attribute.
@@ -92,8 +96,10 @@ module Puppet
       def name = title
 
       # How the provider knows the resource: by its namevar's value, or by a hash of several.
-      def rsapi_title = identity.size == 1 ? identity.values.first : identity
-      def rsapi_current_state = @rsapi_current_state ||= look_up || absent_state
+      def rsapi_title = self.class.build_title(type_definition, identity)
+      def rsapi_current_state = @rsapi_current_state || refresh_current_state
+      def refresh_current_state = @rsapi_current_state = look_up || absent_state
+      def namevar_match?(state) = identity.compact <= state
       def cache_current_state(state) = @rsapi_current_state = state
 
       def rsapi_canonicalized_target_state
@@ -108,6 +114,8 @@ module Puppet
         super
       end
 
+      def suitable? = !provider_defect
+      def why_unsuitable = provider_defect
       def validate = demand(type_definition.behaving_as(:parameter))
 
       def retrieve
@@ -118,6 +126,8 @@ module Puppet
         end
         state
       end
+
+      def to_resource = ResourceShim.new(self.class, title, parameters: super.parameters.except(:title), catalog:)
 
       def flush
         is = rsapi_current_state
@@ -135,17 +145,20 @@ module Puppet
       private
 
       def identity = type_definition.namevars.to_h { |key| [key, value(key)] }
+      def provider_defect = self.class.provider_hash[type]&.defect
       def must_exist? = type_definition.ensurable? && value(:ensure) && !deleting?
 
       def ask_provider_to_generate
+        return if provider_defect
+
         my_provider.generate(context, rsapi_title, rsapi_current_state, rsapi_canonicalized_target_state)
       end
 
       # `canonicalize` reads every attribute, and may change those that identify the resource.
       def with_canonical_attributes(declaration)
-        attributes = type_definition.feature?('canonicalize') ? declaration.to_hash : declaration.known_parameters
+        attributes = type_definition.feature?('canonicalize') && !provider_defect ? declaration.to_hash : declaration.known_parameters
         attributes = attributes.to_h { |key, value| [key, wrapped_if_sensitive(declaration, key, value)] }
-        parameters = self.class.canonical(attributes).except(:title)
+        parameters = (provider_defect ? attributes : self.class.canonical(attributes)).except(:title)
         copy = Puppet::Resource.new(self.class, declaration.title, parameters:, tag_names: declaration.tag_names)
         %i[file line catalog].each { |field| copy.send(:"#{field}=", declaration.send(field)) }
         copy.await(declaration.late_parameters) { |key| wrapped_if_sensitive(declaration, key, declaration[key]) }
@@ -181,7 +194,7 @@ module Puppet
 
         (type_definition.behaving_as(:init_only) & wanted.keys).each do |key|
           if current[key] != wanted[key]
-            type_definition.complain("'#{key}' of #{ref} can be set only when it is created")
+            type_definition.notify_schema_errors("'#{key}' of #{ref} can be set only when it is created")
           end
         end
       end

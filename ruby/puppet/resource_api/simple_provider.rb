@@ -4,6 +4,8 @@ module Puppet
   module ResourceApi
     # Turns `set` into calls of `create`, `update` and `delete`, which a subclass defines.
     class SimpleProvider
+      def self.create_absent(namevar, title) = (title.is_a?(Hash) ? title : { namevar => title }).merge(ensure: 'absent')
+
       def set(context, changes)
         unless context.type.ensurable?
           raise DevError,

@@ -4,50 +4,73 @@ module Puppet
   module Util
     # `Puppet.features.NAME?`: whether the machine has something. Modules add tests in lib/puppet/feature.
     class Feature
-      LIBRARIES = {
-        syslog: 'syslog', ldap: 'ldap', libshadow: 'shadow', openssl: 'openssl', sqlite: 'sqlite3', zlib: 'zlib',
-        hocon: 'hocon', msgpack: 'msgpack', selinux: 'selinux', ssh: 'net/ssh', telnet: 'net/telnet',
-        cfpropertylist: 'cfpropertylist', diff: 'diff/lcs'
+      # These are there from the start. Each is a test, or the libraries that must load.
+      BASE = {
+        syslog: 'syslog', ldap: 'ldap', libshadow: 'shadow', openssl: 'openssl', sqlite: 'sqlite3',
+        diff: %w[diff/lcs diff/lcs/hunk], minitar: 'archive/tar/minitar', usage: 'rdoc/usage', hiera: 'hiera',
+        puppetserver_ca: 'puppetserver/ca', posix: -> { true }, manages_symlinks: -> { true },
+        microsoft_windows: -> { false }, root: -> { Process.uid.zero? }
       }.freeze
 
-      def self.standard
-        new.tap do |features|
-          LIBRARIES.each { |name, library| features.add(name, libs: library) }
-          %i[posix manages_symlinks].each { |name| features.add(name) }
-          features.add(:microsoft_windows) { false }
-          features.add(:root) { Process.uid.zero? }
-          features.add(:libuser) { File.executable?('/usr/sbin/lgroupadd') && File.exist?('/etc/libuser.conf') }
-        end
+      # Puppet loads these on first use, so a module's file of the same name comes before them.
+      OVERRIDABLE = {
+        zlib: 'zlib', hocon: 'hocon', msgpack: 'msgpack', selinux: 'selinux', ssh: 'net/ssh', telnet: 'net/telnet',
+        cfpropertylist: 'cfpropertylist', hiera_eyaml: 'hiera/backend/eyaml/parser/parser', pe_license: 'pe_license',
+        pson: 'puppet/external/pson', bolt: -> { false }, eventlog: -> { false },
+        libuser: -> { File.executable?('/usr/sbin/lgroupadd') && File.exist?('/etc/libuser.conf') }
+      }.freeze
+
+      def self.standard = new('puppet/feature').tap { |it| BASE.each { |name, test| it.send(:add_standard, name, test) } }
+      def self.standard?(name) = name == 'base' || OVERRIDABLE.key?(name.to_sym)
+
+      attr_reader :path
+
+      def initialize(path)
+        @path = path
+        @results = {}
+        @errors = {}
       end
 
       # A test that gives nil is tried again, since the run may go on to install what it looks for.
-      def add(name, options = {}, &test)
-        test ||= -> { Array(options[:libs]).each { |library| require library } }
-        result = nil
+      def add(name, options = {}, &)
+        @results.delete(name)
+        singleton_class.remove_method(:"#{name}?") if singleton_class.method_defined?(:"#{name}?", false)
         define_singleton_method(:"#{name}?") do
-          result = try(name, test) if result.nil?
-          result ? true : false
+          retrying = @results.key?(name) && @results[name].nil? && Puppet[:always_retry_plugins]
+          notice_new_gems if retrying
+          @results[name] = test(name, options, &) if retrying || !@results.key?(name)
+          @results[name] ? true : false
         end
       end
+
+      def test(name, options)
+        block_given? ? yield : Array(options[:libs]).each { |library| require library }
+      rescue StandardError, ScriptError => e
+        @errors[name.to_sym] = e.message.lines.first.to_s.chomp
+        Warnings.debug_once("The feature '#{name}' is absent: #{e.message}")
+        nil
+      end
+
+      # The error with which its test ended, or nil.
+      def why_absent(name) = @errors[name.to_sym]
+      def load = Bunraku::Native.list_libraries(path).each { |file| require file }
 
       def method_missing(method, *)
         return super unless method.end_with?('?')
 
-        file = Bunraku::Modules.find("puppet/feature/#{method.to_s.chop}.rb")
-        require file if file
-        singleton_class.method_defined?(method) && public_send(method)
+        name = method.to_s.chop.to_sym
+        file = Bunraku::Modules.find("#{path}/#{name}.rb")
+        test(name, libs: file) if file
+        add_standard(name, OVERRIDABLE[name]) if OVERRIDABLE.key?(name) && !respond_to?(method)
+        respond_to?(method) && public_send(method)
       end
 
       def respond_to_missing?(*) = false
 
       private
 
-      def try(name, test)
-        test.call
-      rescue StandardError, ScriptError => e
-        Warnings.debug_once("The feature '#{name}' is absent: #{e.message}")
-        nil
-      end
+      def add_standard(name, test) = test.is_a?(Proc) ? add(name) { test.call } : add(name, libs: test)
+      def notice_new_gems = (Gem::Specification.reset if defined?(Gem::Specification))
     end
   end
 end

@@ -20,19 +20,6 @@ namespace {
 
 constexpr int kCommandNotFound = 127;
 
-/// The program that a command starts, which is a string or an array of arguments.
-std::string program_of(const Value& command) {
-  const std::vector<std::string> words = strings_of(command);
-  if (words.empty() || words.front().empty() || command.is_array()) return words.empty() ? "" : words.front();
-  const std::string& line = words.front();
-  if (line.front() == '"' || line.front() == '\'') {
-    const size_t close = line.find(line.front(), 1);
-    if (close != std::string::npos && close > 1) return line.substr(1, close - 1);
-  }
-  const std::string_view rest = trim(line);
-  return std::string(rest.substr(0, rest.find_first_of(" \t\n")));
-}
-
 /// The commands of `onlyif` or `unless`: an array holds several, each of which may be an array of arguments.
 Array guard_commands(const Value& value) {
   if (value.is_array()) return value.as_array();
@@ -74,6 +61,7 @@ class Exec final : public ResourceWithProvider {
           strings_of(given.is_undef() ? Value::string(attribute_row(*this, name).default_value) : given));
     }
     if (name == "timeout") return Value::floating(time_limit_);
+    if (name == "umask" && umask_) return Value::integer(*umask_);
     if (name == "path" && search_path_) return Value::strings(strings_of(split(*search_path_, ":"), std::identity()));
     return ResourceWithProvider::get(name);
   }
@@ -198,7 +186,8 @@ class Exec final : public ResourceWithProvider {
     if (uses_shell()) {
       arguments.insert(arguments.begin(), {"/bin/sh", "-c"});
     } else {
-      require_program(program_of(command));
+      const std::string program = program_of(command);
+      require_program(program, search_path_.value_or(""), shown(Value::string(program)));
       if (arguments.size() == 1) arguments = command_arguments(arguments.front());
     }
     if (!directory_.empty() && !is_directory(directory_)) {
@@ -220,19 +209,6 @@ class Exec final : public ResourceWithProvider {
     const std::optional<int64_t> status = answer.size() == 2 ? integer_in(answer.back()) : std::nullopt;
     if (!status) throw Error("exec-provider-faulty", "provider {} gave no exit status", provider()->name().view());
     return {.status = static_cast<int>(*status), .output = excerpt_of(ruby_to_s(answer.front()))};
-  }
-
-  void require_program(const std::string& program) const {
-    const std::string search_path = search_path_.value_or("");
-    bool found = program.starts_with('/') && which(program);
-    for (const std::string_view directory : split(program.starts_with('/') ? "" : std::string_view(search_path), ":")) {
-      found = found || which(absolute_path(program, directory));
-    }
-    if (found) return;
-    const std::string name = shown(Value::string(program));
-    if (!program.starts_with('/') || !path_exists(program))
-      throw Error("exec-not-found", "Could not find command {}", name);
-    throw Error("exec-not-executable", "{} is not {}", name, is_file(program) ? "executable" : "a file");
   }
 
   ProcessOptions process_options() const {

@@ -44,6 +44,7 @@ class Bridge : NonCopyable {
 Value parameters_of(const engine::Resource& resource);
 
 void define_run_callbacks();
+void define_parent_callbacks();
 void define_file_callbacks();
 void define_command_callbacks();
 

@@ -1,5 +1,6 @@
 #include "ruby/agent/extensions.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "environment/environment.h"
@@ -27,9 +28,11 @@ class ModuleExtensions final : public engine::Extensions {
     return schema ? std::make_unique<RubyType>(Bridge::current().run(), std::move(schema)) : nullptr;
   }
 
-  engine::ModuleProvider* find_provider(std::string_view type, std::string_view name) override {
+  engine::ModuleProvider* find_provider(std::string_view type, std::string_view name, bool search) override {
+    const StringMap<std::string>& files = provider_files(type);
+    if (search ? files.empty() && !booted() : !files.contains(name)) return nullptr;
     const auto [entry, is_new] = providers_.try_emplace(fmt::format("{}/{}", type, name));
-    if (is_new && find_plugin(provider_directory(type), name)) {
+    if (is_new) {
       Value adapter =
           call(constant("Bunraku::Agent::ProviderAdapter"), "find", {Value::string(type), Value::string(name)});
       if (!adapter.is_undef()) entry->second = std::make_unique<RubyProvider>(Symbol(name), std::move(adapter));
@@ -41,15 +44,16 @@ class ModuleExtensions final : public engine::Extensions {
   std::vector<engine::ModuleProvider*> default_candidates(std::string_view type) override {
     std::vector<engine::ModuleProvider*> candidates;
     const PathRedirect redirect(&environment_.pin());
-    for (const std::string& library : environment_.library_directories()) {
-      const std::string directory = join_path(library, provider_directory(type));
-      for (const std::string& file : list_directory(directory)) {
-        if (!file.ends_with(".rb") || !contains(read_file(join_path(directory, file)), "defaultfor")) continue;
-        if (auto* provider = find_provider(type, file.substr(0, file.size() - 3))) candidates.push_back(provider);
-      }
+    for (const auto& [name, path] : provider_files(type)) {
+      if (!contains(read_file(path), "defaultfor")) continue;
+      if (auto* provider = find_provider(type, name, false)) candidates.push_back(provider);
     }
+    std::ranges::sort(candidates, {}, [](const engine::Provider* provider) { return provider->name().view(); });
     return candidates;
   }
+
+  bool adds_attribute(Symbol type, Symbol name) override { return ruby::adds_attribute(type, name); }
+  engine::TypeAdditions* additions_to(Symbol type) override { return is_extended(type) ? &additions_ : nullptr; }
 
   bool process_report(std::string_view name, const Value& report) override {
     if (!find_plugin("puppet/reports", name)) return false;
@@ -57,7 +61,20 @@ class ModuleExtensions final : public engine::Extensions {
   }
 
  private:
-  static std::string provider_directory(std::string_view type) { return join_path("puppet/provider", type); }
+  /// By name. The first module that has a file of some name hides the others'.
+  const StringMap<std::string>& provider_files(std::string_view type) {
+    const auto [entry, is_new] = provider_files_.try_emplace(std::string(type));
+    if (!is_new) return entry->second;
+    const PathRedirect redirect(&environment_.pin());
+    for (const std::string& library : environment_.library_directories()) {
+      const std::string directory = fmt::format("{}/puppet/provider/{}", library, type);
+      for (const std::string& file : list_directory(directory)) {
+        if (file.ends_with(".rb"))
+          entry->second.try_emplace(file.substr(0, file.size() - 3), join_path(directory, file));
+      }
+    }
+    return entry->second;
+  }
 
   std::optional<std::string> find_plugin(std::string_view directory, std::string_view name) const {
     if (!consists_of(name, [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
@@ -70,7 +87,9 @@ class ModuleExtensions final : public engine::Extensions {
 
   const Environment& environment_;
   std::optional<Bridge> bridge_;
+  StringMap<StringMap<std::string>> provider_files_;
   StringMap<std::unique_ptr<RubyProvider>> providers_;
+  RubyAdditions additions_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <string>
 
 #include "engine/provider.h"
 
@@ -16,6 +17,7 @@ class RubyProvider final : public engine::ModuleProvider {
   RubyProvider(Symbol name, Value adapter) : ModuleProvider(name), adapter_(std::move(adapter)) {}
 
   bool suitable() override { return ask("suitable").truthy(); }
+  std::string why_unsuitable() override { return std::string(ask("why_unsuitable").as_string()); }
   int default_rank() override { return static_cast<int>(ask("default_rank").as_integer()); }
   bool has_feature(std::string_view feature) override { return ask("feature", {Value::string(feature)}).truthy(); }
   bool prefetches() override { return ask("prefetches").truthy(); }

@@ -7,6 +7,7 @@
 #include "ruby/callbacks.h"
 #include "ruby/vm.h"
 #include "support/redactor.h"
+#include "value/display.h"
 #include "value/nested.h"
 #include "value/secrets.h"
 
@@ -50,6 +51,32 @@ class RubyProperty final : public engine::Property {
   Value name_text_;
 };
 
+/// Given what a Bunraku::Agent::ResourceAdapter answers to `read`. Tells whether the resource exists.
+bool take_properties(engine::Resource& resource, const Value& adapter, const Value& answer,
+                     engine::CurrentState& state) {
+  const Array& rows = answer.as_array();
+  for (size_t row = 1; row < rows.size(); ++row) {
+    auto property = std::make_unique<RubyProperty>(resource, adapter, rows[row].as_array()[0]);
+    property->set_sensitive(rows[row].as_array()[1].truthy());
+    state.properties.push_back(std::move(property));
+  }
+  return rows.front().truthy();
+}
+
+void take_relationships(const engine::Resource& resource, const Value& adapter,
+                        std::vector<Relationship>& relationships) {
+  const Value kinds = ask_adapter(adapter, "automatic_relations");
+  for (size_t kind = 0; kind < std::size(kRelationshipParameters); ++kind) {
+    for (const engine::Resource* other : Bridge::current().resources(kinds.as_array()[kind])) {
+      relationships.push_back(Relationship::declared(resource.id(), kRelationshipParameters[kind], other->id()));
+    }
+  }
+}
+
+Value additions_adapter(const engine::Resource& resource) {
+  return call(constant("Bunraku::Agent::AdditionsAdapter"), "new", {Bridge::current().identify(&resource)});
+}
+
 class RubyResource final : public engine::Resource {
  public:
   RubyResource(RubyType& type, CatalogResource declaration, Value adapter)
@@ -76,6 +103,7 @@ class RubyResource final : public engine::Resource {
 
   engine::Provider* provider() override { return ruby_type_.provider_of(adapter_); }
   bool suitable() override { return holds("suitable?"); }
+  std::string why_unsuitable() override { return std::string(ask("why_unsuitable").as_string()); }
   engine::CurrentState read() override;
   void flush() override { act("flush"); }
   bool refreshable() override { return ask("responds_to", {Value::string("refresh")}).truthy(); }
@@ -138,29 +166,28 @@ void RubyResource::mark_purging() {
 
 std::vector<Relationship> RubyResource::automatic_relationships() {
   std::vector<Relationship> relationships;
-  const Value kinds = ask("automatic_relations");
-  for (size_t kind = 0; kind < std::size(kRelationshipParameters); ++kind) {
-    for (const Resource* other : Bridge::current().resources(kinds.as_array()[kind])) {
-      if (other != nullptr)
-        relationships.push_back(Relationship::declared(id(), kRelationshipParameters[kind], other->id()));
-    }
-  }
+  take_relationships(*this, adapter_, relationships);
   return relationships;
 }
 
 engine::CurrentState RubyResource::read() {
-  const Value answer = ask("read");
-  const Array& rows = answer.as_array();
-  engine::CurrentState state{.present = rows.front().truthy()};
-  for (size_t row = 1; row < rows.size(); ++row) {
-    auto property = std::make_unique<RubyProperty>(*this, adapter_, rows[row].as_array()[0]);
-    property->set_sensitive(rows[row].as_array()[1].truthy());
-    state.properties.push_back(std::move(property));
-  }
+  engine::CurrentState state;
+  state.present = take_properties(*this, adapter_, ask("read"), state);
   return state;
 }
 
 }  // namespace
+
+void RubyAdditions::check(engine::Resource& resource) { ask_adapter(additions_adapter(resource), "check"); }
+
+void RubyAdditions::add_relationships(engine::Resource& resource, std::vector<Relationship>& relationships) {
+  take_relationships(resource, additions_adapter(resource), relationships);
+}
+
+void RubyAdditions::add_properties(engine::Resource& resource, engine::CurrentState& state) {
+  const Value adapter = additions_adapter(resource);
+  take_properties(resource, adapter, ask_adapter(adapter, "read", {Value::boolean(state.present)}), state);
+}
 
 std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Value adapter) {
   return std::make_unique<RubyResource>(*this, std::move(declaration), std::move(adapter));
@@ -169,6 +196,11 @@ std::unique_ptr<engine::Resource> RubyType::wrap(CatalogResource declaration, Va
 std::vector<engine::Resource*> RubyType::instances() {
   const Value ids = call(constant("Bunraku::Agent::ResourceAdapter"), "instances", {ruby_schema_->ruby_class()});
   return Bridge::current().resources(ids);
+}
+
+bool RubyType::is_for_devices() {
+  if (!for_devices_) for_devices_ = ruby_to_s(call(ruby_schema_->ruby_class(), "apply_to")) == "device";
+  return *for_devices_;
 }
 
 RubyProvider* RubyType::provider_of(const Value& adapter) {

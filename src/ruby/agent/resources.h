@@ -1,7 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
+#include "engine/extensions.h"
 #include "engine/resource.h"
 #include "ruby/agent/providers.h"
 #include "ruby/agent/schemas.h"
@@ -20,6 +23,7 @@ class RubyType final : public engine::ResourceType {
     return wrap(std::move(declaration), {});
   }
   std::vector<engine::Resource*> instances() override;
+  bool is_for_devices() override;
 
   /// `adapter` is undef unless Ruby has made and configured the instance itself.
   std::unique_ptr<engine::Resource> wrap(CatalogResource declaration, Value adapter);
@@ -30,6 +34,15 @@ class RubyType final : public engine::ResourceType {
  private:
   std::unique_ptr<RubySchema> ruby_schema_;
   StringMap<std::unique_ptr<RubyProvider>> providers_;
+  std::optional<bool> for_devices_;
+};
+
+/// What Ruby has added to the class of a native type. Each call forwards to a Bunraku::Agent::AdditionsAdapter.
+class RubyAdditions final : public engine::TypeAdditions {
+ public:
+  void check(engine::Resource& resource) override;
+  void add_relationships(engine::Resource& resource, std::vector<Relationship>& relationships) override;
+  void add_properties(engine::Resource& resource, engine::CurrentState& state) override;
 };
 
 }  // namespace bunraku::ruby

@@ -1,8 +1,13 @@
 // What Ruby may ask of the current run: its catalog, and native resources.
 
+#include "catalog/dependency_graph.h"
+#include "engine/signals.h"
+#include "engine/transaction.h"
 #include "ruby/agent/bridge.h"
+#include "ruby/agent/extensions.h"
 #include "ruby/agent/resources.h"
 #include "ruby/callbacks.h"
+#include "ruby/context.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -35,13 +40,33 @@ CatalogResource declaration_from(CallbackArguments given, size_t first) {
   return declaration;
 }
 
-/// The last argument names the sensitive parameters.
-Value create_resource(CallbackArguments given) {
+/// The same, with a fourth argument that names the sensitive parameters.
+CatalogResource declaration_with_secrets(CallbackArguments given) {
   CatalogResource declaration = declaration_from(given, 0);
   for (auto& [name, value] : declaration.parameters) {
     if (contains(given.array(3), name.view())) value = Value::make<Sensitive>(value);
   }
-  return id_of(&current_run().create(std::move(declaration)));
+  return declaration;
+}
+
+Value create_resource(CallbackArguments given) { return id_of(&current_run().create(declaration_with_secrets(given))); }
+
+/// Applies a list of declarations as a run within the run, and gives its report.
+Value apply_catalog(CallbackArguments given) {
+  engine::Run& outer = current_run();
+  Catalog catalog;
+  for (const Value& row : given.array(0)) catalog.add(declaration_with_secrets(CallbackArguments(row.as_array())));
+  const std::unique_ptr<engine::Extensions> extensions = make_extensions(used_environment());
+  engine::Host host = outer.host();
+  host.extensions = extensions.get();
+  engine::Run run(std::move(host));
+  run.load(std::move(catalog));
+  engine::State state;
+  engine::Report report;
+  outer.count_change();
+  engine::apply_resources(run, state, report);
+  if (run.cancelled()) outer.cancel();
+  return report.to_data();
 }
 
 /// An adapter, a declaration, tags, and whether the resource is being purged.
@@ -90,30 +115,6 @@ void reject_late_value(CallbackArguments given) {
   late->fail(Symbol(given.string(1)), cause);
 }
 
-Value read_resource(CallbackArguments given) {
-  Resource& resource = resolved_resource(given);
-  resource.suitable();
-  Hash state;
-  for (const auto& property : resource.read().properties) state.set(property->name().view(), property->current());
-  return Value::hash(std::move(state));
-}
-
-/// Whether the named property differs from what was declared. With `sync`, it is then changed.
-bool compare_property(CallbackArguments given, bool sync) {
-  Resource& resource = resolved_resource(given);
-  resource.suitable();
-  for (const auto& property : resource.read().properties) {
-    if (property->name() != given.string(1) || property->in_sync()) continue;
-    if (sync) {
-      current_run().count_change();
-      property->sync();
-      resource.flush();
-    }
-    return true;
-  }
-  return false;
-}
-
 void log_for_resource(CallbackArguments given) {
   const log::Level level = log::parse_level(given.string(1)).value_or(log::Level::Notice);
   resource_at(given).log(level, std::string(given.string(2)), given.string(3));
@@ -155,6 +156,48 @@ void add_graph_edge(CallbackArguments given) {
   current_run().add_edge(resource_at(given), resource_at(given, 1), given[2].truthy());
 }
 
+/// For each edge of the graph: the number and role of its source, the same of its target, and whether it refreshes.
+/// Undef until the graph is built.
+Value list_graph_edges(CallbackArguments /*given*/) {
+  engine::Run& run = current_run();
+  const DependencyGraph* graph = run.graph();
+  if (graph == nullptr) return {};
+  Array rows;
+  for (const DependencyGraph::Edge& edge : graph->edges()) {
+    for (const VertexId end : {edge.source, edge.target}) {
+      rows.push_back(id_of(&run[(*graph)[end].resource]));
+      rows.push_back(Value::integer(static_cast<int64_t>((*graph)[end].role)));
+    }
+    rows.push_back(Value::boolean(edge.refresh));
+  }
+  return Value::array(std::move(rows));
+}
+
+/// The number of each container, followed by that of one thing in it.
+Value list_containments(CallbackArguments /*given*/) {
+  engine::Run& run = current_run();
+  Array rows;
+  for (const Relationship& containment : run.containments()) {
+    rows.insert(rows.end(), {id_of(&run[containment.source]), id_of(&run[containment.target])});
+  }
+  return Value::array(std::move(rows));
+}
+
+Value list_automatic_requirements(CallbackArguments given) {
+  Resource& resource = resource_at(given);
+  return array_from(resource.automatic_relationships(),
+                    [&](const Relationship& relationship) { return id_of(&current_run()[relationship.source]); });
+}
+
+/// Outside a run there is nothing to stop, and nothing is remembered for the next.
+void cancel_run(CallbackArguments given) {
+  if (Bridge::active() != nullptr) current_run().cancel(given[0].truthy());
+}
+
+Value is_stopping(CallbackArguments /*given*/) {
+  return Value::boolean(engine::stop_requested() || (Bridge::active() != nullptr && current_run().cancelled()));
+}
+
 Value identity_of(CallbackArguments given) {
   const Resource& resource = resource_at(given);
   return Value::array({Value::string(resource.declaration().type), Value::string(resource.title())});
@@ -176,10 +219,11 @@ constexpr NamedCallback kRunCallbacks[] = {
     {"resource_tag", [](CallbackArguments given) { resource_at(given).add_tag(given.string(1)); }},
     {"resource_noop", [](CallbackArguments given) { return Value::boolean(resource_at(given).noop()); }},
     {"resource_provider", name_provider},
-    {"resource_read", read_resource},
-    {"resource_out_of_sync", [](CallbackArguments given) { return Value::boolean(compare_property(given, false)); }},
-    {"resource_sync", [](CallbackArguments given) { return Value::boolean(compare_property(given, true)); }},
-    {"resource_refresh", [](CallbackArguments given) { resolved_resource(given).refresh(); }},
+    {"resource_sensitive?",
+     [](CallbackArguments given) { return Value::boolean(resource_at(given).is_sensitive(given.string(1))); }},
+    {"resource_purging", [](CallbackArguments given) { resource_at(given).mark_purging(); }},
+    {"resource_purging?", [](CallbackArguments given) { return Value::boolean(resource_at(given).purging()); }},
+    {"resource_autorequires", list_automatic_requirements},
     {"resource_log", log_for_resource},
     {"type_instances",
      [](CallbackArguments given) { return Bridge::current().identify(type_named(given.string(0)).instances()); }},
@@ -189,6 +233,11 @@ constexpr NamedCallback kRunCallbacks[] = {
     {"catalog_add", [](CallbackArguments given) { current_run().add(resource_at(given)); }},
     {"catalog_alias", [](CallbackArguments given) { current_run().add_alias(resource_at(given), given.string(1)); }},
     {"catalog_add_edge", add_graph_edge},
+    {"catalog_edges", list_graph_edges},
+    {"catalog_containments", list_containments},
+    {"apply_catalog", apply_catalog},
+    {"cancel_run", cancel_run},
+    {"stopping?", is_stopping},
 };
 
 }  // namespace

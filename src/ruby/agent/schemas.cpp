@@ -1,11 +1,17 @@
 #include "ruby/agent/schemas.h"
 
+#include <algorithm>
+
 #include "catalog/core_types.h"
 #include "engine/provider_set.h"
+#include "environment/environment.h"
+#include "environment/tree_pin.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/agent/facts.h"
 #include "ruby/callbacks.h"
+#include "ruby/context.h"
 #include "ruby/vm.h"
+#include "support/files.h"
 #include "support/ranges.h"
 #include "value/nested.h"
 
@@ -21,12 +27,12 @@ Value describe_attribute(const Attribute& row) {
                        Value::boolean(row.in_ruby == InRuby::SymbolsOrBooleans)});
 }
 
-/// Its attributes, its further features, and whether it is isomorphic.
+/// Its attributes, its further features, whether it is isomorphic, and the providers that only Puppet has.
 Value describe_core_type(CallbackArguments given) {
   const CoreType* type = find_core_type(given.string(0));
   if (type == nullptr) return {};
   return Value::array({array_from(type->attributes, describe_attribute), Value::string(type->features),
-                       Value::boolean(type->isomorphic)});
+                       Value::boolean(type->isomorphic), Value::string(type->foreign_providers)});
 }
 
 Value list_provider_features(CallbackArguments given) {
@@ -37,10 +43,20 @@ Value list_provider_features(CallbackArguments given) {
   return Value::hash(std::move(features));
 }
 
+std::vector<Symbol>& extended_types() {
+  static std::vector<Symbol> types;
+  return types;
+}
+
+void note_extended(CallbackArguments given) {
+  if (const Symbol type(given.string(0)); !is_extended(type)) extended_types().push_back(type);
+}
+
 constexpr NamedCallback kSchemaCallbacks[] = {
     {"core_type", describe_core_type},
     {"metaparameters", [](CallbackArguments) { return array_from(metaparameter_table(), describe_attribute); }},
     {"provider_features", list_provider_features},
+    {"core_type_extended", note_extended},
     {"core_type_names", [](CallbackArguments) { return Value::strings(core_type_names()); }},
     {"event_text", [](CallbackArguments given) { return Value::string(engine::event_text(given[0])); }},
 };
@@ -74,12 +90,24 @@ std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string
   return description.is_hash() ? std::make_unique<RubySchema>(name, description.as_hash()) : nullptr;
 }
 
+bool adds_attribute(std::string_view type, std::string_view name) {
+  const auto has_providers = [&](const std::string& library) {
+    return is_directory(fmt::format("{}/puppet/provider/{}", library, type));
+  };
+  const PathRedirect redirect(&used_environment().pin());
+  if (!booted() && std::ranges::none_of(used_environment().library_directories(), has_providers)) return false;
+  return call(constant("Bunraku::Types"), "accepts?", {Value::string(type), Value::string(name)}).truthy();
+}
+
+bool is_extended(Symbol core_type) { return contains(extended_types(), core_type); }
+
 Value docs_of_type(std::string_view name) { return call(constant("Bunraku::Types"), "docs", {Value::string(name)}); }
 
 void define_agent_callbacks() {
   define_callbacks(kSchemaCallbacks);
   define_fact_callbacks();
   define_run_callbacks();
+  define_parent_callbacks();
   define_file_callbacks();
   define_command_callbacks();
 }

@@ -29,6 +29,12 @@ class RubySchema final : public TypeSchema {
 /// Runs the type's file, and none of its providers'. Null if the file does not define the type.
 std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string& path);
 
+/// Whether a module gives a type, native or not, an attribute that its schema lacks. Ruby is started to load the type's
+/// providers only if some module has one.
+bool adds_attribute(std::string_view type, std::string_view name);
+/// Whether the Ruby that has run so far has added to the class of a native type.
+bool is_extended(Symbol core_type);
+
 /// Lets Ruby ask about native types, facts and the current run. It does not boot Ruby.
 void define_agent_callbacks();
 

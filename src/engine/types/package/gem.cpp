@@ -8,9 +8,7 @@
 #include "support/text.h"
 
 namespace bunraku::engine {
-namespace {
 
-/// Lines such as "json (2.6.3, default: 2.6.1)" or "ffi (1.15.5 x86_64-linux)", the newest version first.
 std::vector<PackageState> parse_gem_listing(std::string_view output) {
   std::vector<PackageState> states;
   Regex::get(R"(^(\S+) \((.+)\)$)").each_match(output, [&](const Match& line) {
@@ -23,6 +21,8 @@ std::vector<PackageState> parse_gem_listing(std::string_view output) {
   });
   return states;
 }
+
+namespace {
 
 class Gem final : public PackageManager {
  public:

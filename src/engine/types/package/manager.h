@@ -85,6 +85,12 @@ class PackageManager : public NativeProvider {
   std::vector<Resource*> neighbours_;
 };
 
+/// The newest version of a `package` resource that its provider, a native one, can install.
+std::string latest_version_of(Resource& package);
+
+/// Lines such as "json (2.6.3, default: 2.6.1)" or "ffi (1.15.5 x86_64-linux)", the newest version first.
+std::vector<PackageState> parse_gem_listing(std::string_view output);
+
 /// `words` followed by `more`.
 std::vector<std::string> followed_by(std::vector<std::string> words, const std::vector<std::string>& more);
 

@@ -53,6 +53,7 @@ class Package final : public ResourceWithProvider {
   bool is_as_wanted(const std::string& ensure, std::optional<Value>& latest);
   void bring_about(const std::string& ensure);
   void set_hold(bool held);
+  std::string latest_version() { return manager()->latest_version(request(), state()); }
 
  private:
   PackageManager* manager() { return dynamic_cast<PackageManager*>(provider()); }
@@ -195,7 +196,7 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
   const Array versions = items_of(current);
   if (ensure == "latest") {
     if (!state().installed()) return false;
-    latest = manager() != nullptr ? Value::string(manager()->latest_version(request(), state())) : ask_module("latest");
+    latest = manager() != nullptr ? Value::string(latest_version()) : ask_module("latest");
     return contains(versions, *latest) || current == "present";
   }
   if (contains(versions, Value::string(ensure))) return true;
@@ -310,6 +311,8 @@ class PackageType : public TypeWithProviders {
 };
 
 }  // namespace
+
+std::string latest_version_of(Resource& package) { return dynamic_cast<Package&>(package).latest_version(); }
 
 constexpr TypeFactory kPackageType = make_type<Package, PackageType>;
 constexpr ProviderFactory kUnsupportedProvider = make_provider<NoPackageManager>;

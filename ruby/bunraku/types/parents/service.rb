@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative 'native_provider'
-
 # The parents on which modules build their own providers of `service`.
 service = Puppet::Type.type(:service)
 
@@ -57,30 +55,45 @@ service.provide(:init, parent: :base) do
   native :init
 
   def self.defpath = '/etc/init.d'
+  def self.instances = resource_type.instances.map { |found| new(name: found.name, hasstatus: true) }
   def startcmd = nil
   def start = startcmd ? super : native_change(:ensure, 'running')
   def stop = stopcmd ? super : native_change(:ensure, 'stopped')
   def status = statuscmd ? super : native_state(:ensure, 'running').to_sym
-  def restart = restartcmd ? super : Bunraku::Native.resource_refresh(stand_in({}))
+  def restart = restartcmd ? super : native_refresh
 
-  def initscript
-    scripts = Array(@resource[:path] || self.class.defpath).product([name, "#{name}.sh"]).map do |parts|
-      File.join(parts)
-    end
+  def paths = Array(@resource[:path] || self.class.defpath).select { |directory| File.directory?(directory) }
+  def initscript = search(name)
+
+  def search(name)
+    scripts = [name, "#{name}.sh"].product(paths).map { |file, directory| File.join(directory, file) }
     scripts.find { |script| File.exist?(script) } or raise Puppet::Error, "there is no init script for '#{name}'"
   end
+
+  private
+
+  def native_attributes = { path: @resource[:path] || self.class.defpath }
 end
 
 { debian: { service: 'service', update_rc: 'update-rc.d', invoke_rc: 'invoke-rc.d' },
   redhat: { service: 'service', chkconfig: 'chkconfig' },
   systemd: { systemctl: 'systemctl' } }.each do |name, programs|
   service.provide(name, parent: :init) do
-    native name
-    commands programs
+    native name, programs
 
     def enabled? = native_state(:enable, true).to_s.to_sym
     def enable = native_change(:enable, true)
     def disable = native_change(:enable, false)
-    define_method(:mask) { native_change(:enable, 'mask') } if name == :systemd
   end
+end
+
+service.provider(:systemd).class_eval do
+  def mask = native_change(:enable, 'mask')
+  def unmask = systemctl('unmask', '--', name)
+  def exist? = execute([command(:systemctl), 'cat', '--', name], { failonfail: false }).exitstatus.zero?
+  def enabled_insync?(_current) = self.class.overrides?(:enabled?) ? enabled? == @resource[:enable] : !differs_in_enable?
+
+  private
+
+  def differs_in_enable? = native_differs?(:enable, @resource[:enable])
 end

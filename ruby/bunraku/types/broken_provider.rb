@@ -1,0 +1,40 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Types
+    # What takes the place of a provider whose file cannot be loaded. It is unsuitable, and says why.
+    module BrokenProvider
+      # A `confine` that is all on one line.
+      CONFINE = /^\s*confine\b.*[^,{(\[|&\\\s]$/
+
+      class << self
+        def define(type, name, file, error)
+          reason = "#{file} cannot be loaded: #{Failures.summary(error)}"
+          return Puppet.warning(reason) if Providers::TABLES[type.name].key?(name.to_sym)
+
+          Puppet.debug(reason)
+          provider = type.provide(name) { self.defect = reason }
+          File.read(file).scrub.scan(CONFINE) { |line| try_confine(provider, line) }
+        end
+
+        # Another default would go unnoticed, so those are named that might have been chosen on this machine.
+        def warn_of_rivals(chosen)
+          chosen.resource_type.provider_hash.each_value do |rival|
+            next unless rival.defect && rival.confine_collection.valid?
+
+            Puppet.warning("#{chosen.resource_type.name} uses the provider #{chosen.name}, but #{rival.defect}")
+          end
+        end
+
+        private
+
+        # The file did not get as far as its confines, which are all that tells for which systems it is.
+        def try_confine(provider, line)
+          provider.class_eval(line)
+        rescue ScriptError, StandardError => e
+          Puppet.debug("A confine of #{provider} cannot be tried alone: #{e.message}")
+        end
+      end
+    end
+  end
+end

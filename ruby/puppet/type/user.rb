@@ -1,4 +1,0 @@
-# frozen_string_literal: true
-
-# The type is native. Asking for it makes its Ruby class.
-Puppet::Type.type(:user)
