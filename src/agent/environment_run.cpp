@@ -8,6 +8,7 @@
 #include "client/credentials.h"
 #include "client/facts_document.h"
 #include "engine/signals.h"
+#include "environment/setting_values.h"
 #include "pipeline/records.h"
 #include "ruby/agent/facts.h"
 #include "support/text.h"
@@ -39,18 +40,18 @@ EnvironmentRun::FetchedCatalog::FetchedCatalog(std::string document, std::string
       data(parse_json_or_pson(json, origin)),
       environment(data.get("environment").string_or()) {}
 
-EnvironmentRun::EnvironmentRun(const Settings& settings, RunProgress& progress)
-    : settings_(settings),
+EnvironmentRun::EnvironmentRun(Settings settings, RunProgress& progress)
+    : settings_(std::move(settings)),
       progress_(progress),
-      link_(settings, enrolled_tls(settings)),
-      report_{.host = settings.string("node_name_value"),
-              .environment = progress.environment.empty() ? settings.string("environment") : progress.environment,
-              .puppet_version = std::string(settings.puppet_version()),
+      link_(settings_, enrolled_tls(settings_)),
+      report_{.host = settings_.string("node_name_value"),
+              .environment = progress.environment.empty() ? settings_.string("environment") : progress.environment,
+              .puppet_version = std::string(settings_.puppet_version()),
               .transaction_uuid = progress.transaction_uuid,
               .time = progress.start,
-              .noop = settings.boolean("noop"),
+              .noop = settings_.boolean("noop"),
               .logs = progress.logs,
-              .initial_environment = settings.string("environment"),
+              .initial_environment = settings_.string("environment"),
               .job_id = progress.job_id} {}
 
 std::string EnvironmentRun::configured_environment() const {
@@ -100,6 +101,15 @@ NodeContext& EnvironmentRun::node() {
 
 std::string EnvironmentRun::node_name() {
   return settings_.string("node_name_fact").empty() ? report_.host : node().node_name();
+}
+
+/// `compat` is that of the environment's environment.conf on the server, or empty.
+void EnvironmentRun::follow_profile(const std::string& compat) {
+  if (compat.empty() || settings_.given_by_flag("compat")) return;
+  parse_setting(*find_setting("compat"), compat);
+  settings_.set("compat", compat);
+  report_.puppet_version = settings_.puppet_version();
+  log::info(fmt::format("Using profile {}, which the environment sets", compat));
 }
 
 void EnvironmentRun::fetch_plugins() {
@@ -152,6 +162,7 @@ std::optional<EnvironmentRun::FetchedCatalog> EnvironmentRun::from_server() {
   try {
     if (settings_.given("server_list")) report_.server_used = link_.address(Service::Catalogs);
     fetch_plugins();
+    follow_profile(files_.value().compat());
     return request_catalog();
   } catch (const Error& error) {
     if (error.name() == errors::kEnvironmentNotFound) throw;
@@ -221,6 +232,7 @@ bool EnvironmentRun::accepts_environment(const FetchedCatalog& catalog) {
 void EnvironmentRun::apply(const FetchedCatalog& catalog) {
   const bool fresh = report_.cached_catalog_status == "not_used";
   if (!fresh) log::info(fmt::format("Using cached catalog from environment '{}'", catalog.environment));
+  follow_profile(catalog.data.get("compat").string_or());
   Loader& loader = node().loader();
   files_.value().use_catalog(catalog.data);
   {

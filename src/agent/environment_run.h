@@ -26,8 +26,8 @@ struct RunProgress {
 /// so it needs a process of its own.
 class EnvironmentRun {
  public:
-  /// Both must outlive it. The machine must be enrolled.
-  EnvironmentRun(const Settings& settings, RunProgress& progress);
+  /// `progress` must outlive it. The machine must be enrolled.
+  EnvironmentRun(Settings settings, RunProgress& progress);
 
   /// The status for `--detailed-exitcodes`, or 1 if no catalog was applied in full. Nothing if the catalog is another
   /// environment's: no resource has been touched and no report sent, and `progress` says where to try next.
@@ -50,6 +50,7 @@ class EnvironmentRun {
   NodeContext& node();
   std::string node_name();
   std::string configured_environment() const;
+  void follow_profile(const std::string& compat);
   void fetch_plugins();
   FetchedCatalog request_catalog();
   std::optional<FetchedCatalog> from_server();
@@ -61,7 +62,7 @@ class EnvironmentRun {
   void resubmit_facts();
   void publish();
 
-  const Settings& settings_;
+  Settings settings_;
   RunProgress& progress_;
   ServerLink link_;
   engine::Report report_;

@@ -84,6 +84,7 @@ int run_agent_mode(Invocation& invocation, FunctionRef<void()> reopen_logs) {
   }
   remote::Daemon daemon(settings);
   const bool once = settings.boolean("onetime");
+  keep_profile(settings, once ? log::Level::Info : log::Level::Notice);
   if (!once || settings.boolean("daemonize")) daemon.start(settings.boolean("daemonize"));
   if (!once) return daemon.serve([&] { return agent_run_options(invocation); }, reopen_logs);
   engine::pause_for(static_cast<double>(remote::splay_seconds(settings)));

@@ -110,8 +110,10 @@ int run_config(Invocation& invocation) {
 }  // namespace
 
 int print_settings(const Settings& settings, std::vector<std::string> names, std::string_view format) {
-  if (names.empty() || names == std::vector<std::string>{"all"})
+  if (names.empty() || names == std::vector<std::string>{"all"}) {
     names = strings_of(all_settings(), &SettingDefinition::name);
+    std::erase_if(names, [&](const std::string& name) { return !setting_is_in_profile(name, settings); });
+  }
   std::ranges::sort(names);
   const std::optional<Environment> environment = environment_if_present(settings);
   Hash values;

@@ -50,6 +50,7 @@ void configure_facter_logging(const Invocation& invocation) {
 
 FactSources facter_sources(const Invocation& invocation, const Environment& environment, CustomFacts* custom) {
   FactSources sources = invocation.has("puppet") ? facts::puppet_fact_sources(environment, custom) : FactSources();
+  sources.settings = &environment.settings();
   sources.custom = invocation.has("no-custom-facts") || invocation.has("no-ruby") ? nullptr : custom;
   for (const std::string& directory : invocation.values("custom-dir")) sources.custom_directories.push_back(directory);
   for (const std::string& directory : invocation.values("external-dir"))
@@ -72,7 +73,7 @@ int run_facter(Invocation& invocation) {
   configure_facter_logging(invocation);
   invocation.allow_one_of({"json", "yaml"});
   if (invocation.has("version")) {
-    print_line(facts::kFacterVersion);
+    print_line(invocation.settings.release().facter_version);
     return 0;
   }
   Settings& settings = invocation.settings;
@@ -84,7 +85,7 @@ int run_facter(Invocation& invocation) {
   const Environment environment(settings);
   const std::unique_ptr<CustomFacts> custom = ruby::make_custom_facts(environment);
   Facts facts = Facts::live(facter_sources(invocation, environment, custom.get()));
-  if (invocation.has("puppet")) facts.add_puppet_facts(settings);
+  if (invocation.has("puppet")) facts.add_puppet_facts(environment.settings());
   facts.show_legacy(invocation.has("show-legacy"));
 
   const Value answers = facts::answer_queries(facts, invocation.words);

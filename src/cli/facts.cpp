@@ -39,7 +39,8 @@ Value shown_facts(const Invocation& invocation, const Environment& environment, 
   sources.config_file = invocation.value("config-file").value_or("");
   sources.blocklist = !invocation.has("no-block");
   Facts facts = Facts::live(std::move(sources));
-  facts.add_puppet_facts(invocation.settings);
+  facts.add_puppet_facts(environment.settings());
+  if (environment.settings().release().is_openvox()) facts.add_client_facts(environment.settings());
   facts.show_legacy(invocation.has("show-legacy"));
   const Value answers = facts::sanitize_fact(facts::answer_queries(facts, invocation.words));
   return invocation.has("value-only") ? answers.as_hash().entry(0).value : answers;

@@ -85,6 +85,7 @@ ApiCall ServerFiles::metadata_call(std::string_view route, std::string_view sour
 Value ServerFiles::ask_for_metadata(const ApiCall& call, std::string_view source) {
   try {
     const HttpReply reply = link_.send(call);
+    if (call.address.empty()) compat_ = reply.header("x-bunraku-compat");
     if (reply.status == kNotFound) return {};
     if (!reply.successful()) throw server_error(reply);
     return parse_json_or_pson(reply.body, "the server's answer");

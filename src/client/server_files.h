@@ -19,6 +19,8 @@ class ServerFiles final : public engine::FileSource, public engine::FileServer, 
 
   /// From now on, what a static catalog says of a file's source is used in place of asking. `catalog` is as it came.
   void use_catalog(const Value& catalog);
+  /// The `compat` of the environment's environment.conf, once our server has been asked for metadata; else empty.
+  const std::string& compat() const { return compat_; }
 
   std::optional<std::string> locate(std::string_view /*server*/, std::string_view /*path*/) override { return {}; }
   bool is_local() const override { return false; }
@@ -41,6 +43,7 @@ class ServerFiles final : public engine::FileSource, public engine::FileServer, 
   ServerLink& link_;
   std::string environment_;
   std::string transaction_;
+  std::string compat_;
   std::string code_id_;
   Value inlined_files_;
   Value inlined_trees_;

@@ -91,6 +91,9 @@ std::string ServerLink::choose(Service service) {
   }
   std::vector<std::string> servers = whole_pairs(settings_, "server_list");
   if (servers.empty() || (service != Service::Catalogs && settings_.given(names.host))) {
+    if (settings_.string(names.host).empty()) {
+      throw Error("server-unset", "no server is named: set server in puppet.conf, or give --server");
+    }
     return server_address(settings_.string(names.host), settings_.integer(names.port));
   }
   if (service != Service::Catalogs) return address(Service::Catalogs);

@@ -25,8 +25,8 @@ namespace bunraku {
 namespace {
 
 constexpr std::string_view kEnvironmentSettings[] = {
-    "config_version", "environment_data_provider", "environment_timeout", "manifest", "modulepath", "rich_data",
-    "static_catalogs"};
+    "compat",    "config_version", "environment_data_provider", "environment_timeout", "manifest", "modulepath",
+    "rich_data", "static_catalogs"};
 
 /// Empty if no directory of `environmentpath` has it.
 std::string locate_environment(const Settings& settings, std::string_view name) {
@@ -217,6 +217,8 @@ void Environment::read_configuration() {
     try {
       if (entry.name == "modulepath") {
         module_path_ = split_search_path(settings_.interpolate(anchored_module_path(entry.value, directory_)));
+      } else if (entry.name == "compat") {
+        take_profile(entry.value);
       } else if (entry.name == "config_version") {
         // The usual script is told where to find the environment's commit.
         const std::string kept = pin_->lasting_path(directory_);
@@ -237,13 +239,22 @@ void Environment::read_configuration() {
   }
 }
 
+void Environment::take_profile(const std::string& compat) {
+  auto own = std::make_unique<Settings>(settings_);
+  own->set("compat", compat);
+  own->value("compat");
+  if (!settings_.given_by_flag("compat")) own_settings_ = std::move(own);
+}
+
 Value Environment::setting(std::string_view name) const {
   if (name == "environment") return Value::string(name_);
   if (name == "modulepath") return Value::string(join(module_path_, ":"));
   if (name == "manifest") return Value::string(manifest_.empty() ? "no_manifest" : manifest_);
   if (name == "config_version") return Value::string(version_command_);
   const auto own = overrides_.find(name);
-  return own != overrides_.end() && !settings_.given_by_flag(name) ? own->second : settings_.value(name);
+  const bool overridden =
+      own != overrides_.end() && !settings_.given_by_flag(name) && setting_is_in_profile(name, settings());
+  return overridden ? own->second : settings().value(name);
 }
 
 std::vector<std::string> Environment::manifest_files() const {
@@ -267,7 +278,7 @@ Value Environment::config_version() const {
 std::optional<Module> Environment::choose_copy(std::string_view name) const {
   if (!is_module_name(name)) return std::nullopt;
   const auto if_usable = [&](Module copy) {
-    return has_usable_metadata(copy, settings_) ? std::optional(std::move(copy)) : std::nullopt;
+    return has_usable_metadata(copy, settings()) ? std::optional(std::move(copy)) : std::nullopt;
   };
   if (const LockedModule* locked = locks().find(name)) return if_usable(locks().locked_copy(*locked));
   for (const std::string& directory : module_path_) {

@@ -61,7 +61,10 @@ class Environment : NonCopyable {
   Environment(const Settings& settings, Remote remote);
   ~Environment();
 
-  const Settings& settings() const { return settings_; }
+  /// Those that it was given, under the profile that environment.conf may set.
+  const Settings& settings() const { return own_settings_ ? *own_settings_ : settings_; }
+  /// Whether environment.conf sets `compat`, and no flag overrides it.
+  bool has_own_profile() const { return own_settings_ != nullptr; }
   const std::string& name() const { return name_; }
   bool is_remote() const { return is_remote_; }
   /// Empty if the environment has no directory.
@@ -105,11 +108,13 @@ class Environment : NonCopyable {
 
  private:
   void read_configuration();
+  void take_profile(const std::string& compat);
   void pin_module_path();
   void use_kept_paths();
   std::optional<Module> choose_copy(std::string_view name) const;
 
   const Settings& settings_;
+  std::unique_ptr<Settings> own_settings_;
   std::string name_;
   bool is_remote_ = false;
   std::string directory_;

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "environment/setting_values.h"
 #include "environment/settings.h"
 #include "support/file_access.h"
 #include "support/files.h"
@@ -30,13 +31,31 @@ constexpr LayoutDefault kLayoutDefaults[] = {
     {"logdir", "/var/log/puppetlabs/puppet", "/var/log/puppet", "~/.puppetlabs/var/log", "~/.puppet/var/log"},
     {"ssldir", "$confdir/ssl", "/var/lib/puppet/ssl", "$confdir/ssl", "$confdir/ssl"},
 };
+
+/// Where a later profile differs from the table of settings, which has the defaults of 7. Null means that it does not.
+struct ProfileDefault {
+  std::string_view name;
+  const char* in_8;
+  const char* in_9;
+};
+
+constexpr ProfileDefault kProfileDefaults[] = {
+    {"ca_refresh_interval",         "1d",    "1d"},
+    {"crl_refresh_interval",        "1d",    "1d"},
+    {"exclude_unchanged_resources", "true",  "true"},
+    {"include_legacy_facts",        "false", "false"},
+    {"number_of_facts_soft_limit",  "10240", "10240"},
+    {"preprocess_deferred",         "false", nullptr},
+    {"reports",                     nullptr, "none"},
+    {"strict",                      "error", "error"},
+    {"strict_variables",            "true",  "true"},
+};
 // clang-format on
 
-constexpr std::pair<std::string_view, const char*> kPuppet8Defaults[] = {
-    {"ca_refresh_interval", "1d"},     {"crl_refresh_interval", "1d"},   {"exclude_unchanged_resources", "true"},
-    {"include_legacy_facts", "false"}, {"preprocess_deferred", "false"}, {"strict", "error"},
-    {"strict_variables", "true"},
-};
+constexpr std::string_view kSettingsSince8[] = {"allow_pson_serialization", "report_configured_environmentpath",
+                                                "skip_logging_catalog_request_destination"};
+constexpr std::string_view kSettingsUntil8[] = {"configprint", "data_binding_terminus", "environment_data_provider",
+                                                "pluginsync"};
 
 // Both are settled once, so that a run which creates one of these directories does not move halfway.
 bool machine_has_debian_layout() {
@@ -59,13 +78,25 @@ bool uses_machine_directories() {
   return machine;
 }
 
+const char* machine_default_of(const LayoutDefault& entry) {
+  return machine_has_debian_layout() ? entry.debian : entry.upstream;
+}
+
 const char* layout_default(const LayoutDefault& entry) {
-  if (uses_machine_directories()) return machine_has_debian_layout() ? entry.debian : entry.upstream;
+  if (uses_machine_directories()) return machine_default_of(entry);
   return user_has_debian_layout() ? entry.debian_user : entry.upstream_user;
 }
 
 std::optional<std::string> machine_default(const Settings& settings, std::string_view name) {
   if (name == "certname") return ascii_lower(without_suffix(host_name().fqdn(), "."));
+  if (name == "compat") {
+    const std::optional<KeptProfile>& kept = settings.kept_profile();
+    return std::to_string(kept ? kept->compat : installed_compat());
+  }
+  if (name == "compat_implementation") {
+    const std::string known = machine_implementation(settings.kept_profile());
+    return !known.empty() ? known : settings.compat() >= 9 ? "openvox" : "puppet";
+  }
   if (name == "srv_domain") return host_name().domain;
   if (name == "vendormoduledir") return library_path("vendor_modules");
   if (name == "http_user_agent")
@@ -89,10 +120,20 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
 
 }  // namespace
 
+bool setting_is_in_profile(std::string_view name, const Settings& settings) {
+  if (contains(kSettingsSince8, name)) return settings.compat() >= 8;
+  return !contains(kSettingsUntil8, name) || settings.compat() <= 8;
+}
+
 std::optional<std::string> Settings::default_text(const SettingDefinition& definition) const {
-  for (const auto& [name, text] : kPuppet8Defaults) {
-    if (name == definition.name && compat() == 8) return text;
+  for (const auto& [name, in_8, in_9] : kProfileDefaults) {
+    if (name != definition.name || compat() == 7) continue;
+    if (const char* text = compat() == 8 ? in_8 : in_9) return text;
   }
+  // Debian's Puppet 8 was ahead of OpenVox 9 in this.
+  if (definition.name == "reports" && machine_has_debian_layout() && compat() == 8) return "none";
+  // Whoever answers to the name `puppet` on a strange network would get to run code as this user.
+  if (definition.name == "server" && !uses_machine_directories() && compat() >= 9) return "";
   if (definition.default_text != nullptr) return definition.default_text;
   for (const LayoutDefault& entry : kLayoutDefaults) {
     if (entry.name == definition.name) return layout_default(entry);
@@ -101,8 +142,23 @@ std::optional<std::string> Settings::default_text(const SettingDefinition& defin
   return machine_default(*this, definition.name);
 }
 
-int Settings::compat() const { return value("compat") == "8" ? 8 : 7; }
+int Settings::compat() const { return value("compat").as_string().front() - '0'; }
 
-std::string_view Settings::puppet_version() const { return compat() == 8 ? "8.10.0" : "7.23.0"; }
+const PuppetRelease& Settings::release() const {
+  if (!release_) release_ = reported_release(compat(), string("compat_implementation"), kept_profile());
+  return *release_;
+}
+
+const std::optional<KeptProfile>& Settings::kept_profile() const {
+  if (!kept_profile_) kept_profile_ = KeptProfile::read(kept_profile_path());
+  return *kept_profile_;
+}
+
+std::string Settings::kept_profile_path() const {
+  std::string own = join_path(string("confdir"), KeptProfile::kFileName);
+  if (uses_machine_directories() || given("confdir") || is_visible(own)) return own;
+  std::string shared = join_path(machine_default_of(kLayoutDefaults[0]), KeptProfile::kFileName);
+  return is_visible(shared) ? shared : own;
+}
 
 }  // namespace bunraku

@@ -41,7 +41,7 @@ Settings::Settings(RunMode mode, std::string_view application)
 
 void Settings::set(std::string_view name, std::string_view text) {
   flags_[std::string(known_setting(name).name)] = {std::string(text), {}};
-  resolved_.clear();
+  forget_resolved();
 }
 
 bool Settings::take_flag(const std::vector<std::string>& arguments, size_t& position) {
@@ -89,7 +89,7 @@ void Settings::load_config_file() {
       sections_[entry.section].try_emplace(entry.name, Given{std::move(entry.value), entry.location});
     }
   }
-  resolved_.clear();
+  forget_resolved();
 }
 
 void Settings::use_section(std::string_view section) {
@@ -97,11 +97,22 @@ void Settings::use_section(std::string_view section) {
     throw Error("section-unknown", "puppet.conf has no section '{}': use main, user, agent or server", section);
   }
   section_ = section == "master" ? "server" : section;
+  forget_resolved();
+}
+
+void Settings::forget_resolved() {
   resolved_.clear();
+  kept_profile_.reset();
+  release_.reset();
 }
 
 void Settings::check_flags() const {
-  for (const auto& [name, given] : flags_) value(name);
+  for (const auto& [name, given] : flags_) {
+    if (!setting_is_in_profile(name, *this) && compat() >= 9) {
+      throw Error("setting-removed", "there is no --{} in profile {}", name, compat());
+    }
+    value(name);
+  }
 }
 
 const Settings::Given* Settings::find_given(std::string_view name) const {
@@ -110,7 +121,8 @@ const Settings::Given* Settings::find_given(std::string_view name) const {
   for (const std::string_view section_name : sections) {
     const auto section = sections_.find(section_name);
     if (section == sections_.end()) continue;
-    if (const auto* entry = find_value(section->second, name)) return entry;
+    if (const auto* entry = find_value(section->second, name))
+      return setting_is_in_profile(name, *this) ? entry : nullptr;
   }
   return nullptr;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "environment/profile.h"
 #include "support/source.h"
 #include "support/string_map.h"
 #include "value/value.h"
@@ -82,10 +83,15 @@ class Settings {
   /// Replaces each `$name` and `${name}` with that setting, and `$environment` with `environment` if there is one.
   std::string interpolate(std::string_view text, std::string_view environment = "") const;
 
-  /// 7 or 8: whose defaults apply.
+  /// The profile, 7, 8 or 9: whose defaults and behaviour apply.
   int compat() const;
-  /// The version of Puppet that we report, such as "7.23.0".
-  std::string_view puppet_version() const;
+  /// The Puppet or OpenVox that we report being. It lasts until a setting changes.
+  const PuppetRelease& release() const;
+  /// Its version, such as "7.23.0".
+  std::string_view puppet_version() const { return release().version; }
+  /// What `server` or `agent` kept in `confdir`. A user whose own `confdir` has none gets the machine's.
+  const std::optional<KeptProfile>& kept_profile() const;
+  std::string kept_profile_path() const;
 
  private:
   struct Given {
@@ -96,6 +102,7 @@ class Settings {
   const Given* find_given(std::string_view name) const;
   std::optional<std::string> default_text(const SettingDefinition& definition) const;
   Value resolve(const SettingDefinition& definition) const;
+  void forget_resolved();
 
   RunMode mode_;
   std::string application_;
@@ -104,6 +111,8 @@ class Settings {
   StringMap<StringMap<Given>> sections_;
   mutable StringMap<Value> resolved_;
   mutable std::vector<std::string_view> resolving_;
+  mutable std::optional<std::optional<KeptProfile>> kept_profile_;
+  mutable std::optional<PuppetRelease> release_;
 };
 
 /// Our own version, such as "0.1.0".

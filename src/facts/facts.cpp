@@ -1,5 +1,7 @@
 #include "facts/facts.h"
 
+#include <utility>
+
 #include "environment/environment.h"
 #include "facts/gatherer.h"
 #include "facts/query.h"
@@ -115,6 +117,7 @@ void Facts::add_puppet_facts(const Settings& settings) {
 }
 
 void Facts::add_client_facts(const Settings& settings) {
+  if (settings.release().is_openvox()) set("implementation", Value::string("openvox"));
   set("clientcert", Value::string(settings.string("certname")));
   set("clientversion", Value::string(settings.puppet_version()));
   set("clientnoop", settings.value("noop"));
@@ -122,6 +125,18 @@ void Facts::add_client_facts(const Settings& settings) {
 
 void Facts::show_legacy(bool shown) {
   legacy_shown_ = shown;
+  all_.reset();
+}
+
+void Facts::drop_legacy() {
+  const Value interfaces = query("networking.interfaces");
+  for (const std::string& name : std::exchange(given_order_, {})) {
+    if (facts::is_legacy_fact(name, interfaces.hash_or_empty())) {
+      given_.erase(name);
+    } else {
+      given_order_.push_back(name);
+    }
+  }
   all_.reset();
 }
 

@@ -45,6 +45,8 @@ struct FactSources {
   bool blocklist = true;
   /// facter.conf; empty for its usual paths.
   std::string config_file;
+  /// Whose profile the facts follow; without it, 7's. It must outlive the Facts.
+  const Settings* settings = nullptr;
 };
 
 namespace facts {
@@ -82,10 +84,12 @@ class Facts {
   void set(std::string_view name, Value value);
   /// Adds `puppetversion` and `agent_specified_environment` to live facts, before any is read.
   void add_puppet_facts(const Settings& settings);
-  /// Adds `clientcert`, `clientversion` and `clientnoop`.
+  /// Adds `clientcert`, `clientversion` and `clientnoop`, and OpenVox's `implementation`.
   void add_client_facts(const Settings& settings);
   /// Whether `find` and `all` give the legacy facts of a live machine. They do at first.
   void show_legacy(bool shown);
+  /// Removes the legacy facts from saved ones.
+  void drop_legacy();
   /// The node that the facts were saved for, if the file said.
   const std::string& node_name() const { return node_name_; }
 

@@ -58,6 +58,7 @@ Value without_part(const Value& value, std::string_view path) {
 Gatherer::Gatherer(FactSources sources)
     : configuration_(configuration_for(sources)),
       sources_(std::move(sources)),
+      machine_("", sources_.settings),
       index_(custom_fact_directories(sources_, configuration_)),
       environment_(environment_facts()),
       core_(core_resolvers().size()) {}
@@ -172,7 +173,7 @@ std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
 
 FactSources puppet_fact_sources(const Environment& environment, CustomFacts* custom) {
   const Settings& settings = environment.settings();
-  FactSources sources{.custom = custom};
+  FactSources sources{.custom = custom, .settings = &settings};
   // With a catalog from elsewhere, the modules that it was compiled from alone say which facts there are.
   for (const std::string& library : environment.library_directories()) {
     if (environment.is_remote() && library != settings.string("libdir")) continue;

@@ -70,6 +70,8 @@ std::vector<std::string> Machine::list(std::string_view path) const {
 
 bool Machine::exists(std::string_view path) const { return is_visible(join_path(root_, path)); }
 
+PuppetRelease Machine::release() const { return settings_ != nullptr ? settings_->release() : model_release(7, false); }
+
 bool Machine::has_program(const std::string& name) const { return locate_probe(name).has_value(); }
 
 std::string Machine::run(std::vector<std::string> arguments) const {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "environment/settings.h"
 #include "support/host_name.h"
 
 namespace bunraku::facts {
@@ -41,7 +42,8 @@ struct VolumeUsage {
 class Machine {
  public:
   /// Reads files below `root`, and asks this machine the rest.
-  explicit Machine(std::string root = "") : root_(std::move(root)) {}
+  explicit Machine(std::string root = "", const Settings* settings = nullptr)
+      : root_(std::move(root)), settings_(settings) {}
   virtual ~Machine() = default;
 
   std::optional<std::string> read(std::string_view path) const;
@@ -51,6 +53,9 @@ class Machine {
   std::string firmware(std::string_view name) const;
   std::vector<std::string> list(std::string_view path) const;
   bool exists(std::string_view path) const;
+
+  /// The Puppet whose Facter we stand in for.
+  PuppetRelease release() const;
 
   virtual bool has_program(const std::string& name) const;
   /// A program's output; empty if it is not installed or takes too long.
@@ -63,6 +68,7 @@ class Machine {
 
  private:
   std::string root_;
+  const Settings* settings_;
 };
 
 }  // namespace bunraku::facts

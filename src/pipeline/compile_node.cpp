@@ -53,7 +53,9 @@ Hash server_facts_of(const Settings& settings, roles::ServerFacts rule) {
   constexpr std::pair<std::string_view, std::string_view> kSources[] = {
       {"servername", "networking.fqdn"}, {"serverip", "networking.ip"}, {"serverip6", "networking.ip6"}};
   Hash found;
-  if (rule != roles::Empty) found.set("serverversion", Value::string(settings.puppet_version()));
+  if (rule == roles::Empty) return found;
+  if (settings.release().is_openvox()) found.set("serverimplementation", Value::string("openvox"));
+  found.set("serverversion", Value::string(settings.puppet_version()));
   if (rule != roles::Full) return found;
   const FileTrace::Recording untraced(nullptr);
   static auto* const own = new Facts(Facts::live({.external = false}));
@@ -71,9 +73,18 @@ Classification classify_node(NodeRequest& request) {
   return request.classifier->classify(request.node, *request.facts);
 }
 
+/// Facts that were gathered under profile 7 have legacy facts that the node will no longer send once it is in an
+/// environment with a later profile. A preview of that move must fail where the server then would.
+void follow_own_profile(const Environment& environment, Facts& facts) {
+  if (!environment.has_own_profile() || environment.settings().boolean("include_legacy_facts")) return;
+  const Value* version = facts.find("clientversion");
+  if (version == nullptr || PuppetRelease{.version = version->string_or()}.major() < 8) facts.drop_legacy();
+}
+
 std::unique_ptr<Compiler> compiler_for(LoadedEnvironment& code, const NodeRequest& request,
                                        Classification classification) {
   const Settings& settings = code.environment().settings();
+  follow_own_profile(code.environment(), *request.facts);
   const Extras extras = request.job.empty() ? request.extras : request.store->job_extras(request.node, request.job);
   classification.overlay(extras.classes, extras.data);
   NodeData node{.name = request.node,

@@ -71,7 +71,6 @@ void NodeContext::load_environment(const std::string& chosen) {
   } else if (options_.facts_file.empty()) {
     custom_facts_ = ruby::make_custom_facts(environment());
     facts_ = Facts::live(environment(), custom_facts_.get());
-    facts_.add_client_facts(settings_);
     request_.facts_are = NodeRequest::FactsAre::Fresh;
   } else {
     facts_ = Facts::from_file(options_.facts_file);

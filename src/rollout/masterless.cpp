@@ -43,6 +43,7 @@ class MasterlessRun {
     gather_and_compile();
     connection_.channel().send(Message("apply")
                                    .set("environment", environment_)
+                                   .set("compat", compat_)
                                    .set("sources", Value::strings(sources_))
                                    .set("size", static_cast<int64_t>(catalog_json_.size())));
     connection_.channel().send_bytes(std::exchange(catalog_json_, {}));
@@ -121,7 +122,7 @@ class MasterlessRun {
   void gather(bool with_ruby) {
     work_.enter(NodeState::Gathering);
     const bool needs_ruby = send_plugins(with_ruby);
-    connection_.channel().send(Message("gather").set("environment", environment_));
+    connection_.channel().send(Message("gather").set("environment", environment_).set("compat", compat_));
     try {
       facts_ = Facts::from_value(Value::hash({{"values", connection_.expect("facts").get("facts")}}));
     } catch (const Error& error) {
@@ -135,6 +136,10 @@ class MasterlessRun {
   bool send_plugins(bool with_ruby) {
     const Environment environment(work_.settings, environment_);
     version_ = environment.version();
+    // The code is compiled here, and must see the facts that it would see here, whatever Puppet the node has.
+    const auto& planned = work_.stage.options.settings;
+    const bool follows_plan = planned.contains("compat") && !environment.has_own_profile();
+    compat_ = follows_plan ? planned.at("compat") : environment.settings().string("compat");
     leases_ = lease_version(CodeVersion::parse(version_));
     connection_.channel().send(Message("clear"));
     bundle_ = {};
@@ -213,6 +218,7 @@ class MasterlessRun {
   transport::Connection connection_;
   Bundle bundle_;
   std::string version_;  ///< Of the code whose facts were gathered.
+  std::string compat_;
   std::vector<VersionLease> leases_;
   Facts facts_;
   std::vector<hiera::Decrypted> decrypted_;

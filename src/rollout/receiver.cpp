@@ -79,6 +79,7 @@ class Receiver {
     if (respects_disabled) refuse_if_disabled();
     channel_.send(Message("begun"));
     while (const std::optional<Message> request = channel_.receive()) {
+      if (const Value compat = request->get("compat"); compat.is_string()) settings_.set("compat", compat.as_string());
       if (request->is("file")) unpack_file(channel_, *request, bundle_);
       if (request->is("clear")) make_empty_bundle();
       if (request->is("gather")) in_child([&] { gather(*request); });

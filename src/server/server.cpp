@@ -65,7 +65,7 @@ void check_restart(const std::string& program, const Settings& present) {
   require_runnable(program);
   Settings settings = present;
   settings.load_config_file();
-  for (const std::string_view name : {"log_level", "priority"}) settings.value(name);
+  for (const std::string_view name : {"log_level", "priority", "compat_implementation", "compat"}) settings.value(name);
   const Configuration configuration(settings);
   read_mounts(settings, "");
   try_in_child([&] {
@@ -88,6 +88,7 @@ int run_server(const Settings& settings) {
   read_mounts(settings, "");
   if (!listener) listener = listen_at(configuration.address, configuration.port);
   forbid_inspection();
+  keep_profile(settings, log::Level::Notice);
   prepare_state_directories(configuration);
   ForkServer forks(configuration, listener);
   if (configuration.holds_ca) {

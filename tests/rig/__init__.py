@@ -68,9 +68,9 @@ def children(pid: int) -> list[int]:
 
 
 def bare_environment(**variables: object) -> dict[str, str]:
-    """These variables, and of the inherited ones only PATH and those of the sanitizers."""
+    """These variables, and of the inherited ones only PATH and those that `tests/run` sets."""
     kept = {name: value for name, value in os.environ.items()
-            if name in ("PATH", "BUNRAKU_SANITIZER_SOCKET") or name.endswith("SAN_OPTIONS")}
+            if name in ("PATH", "BUNRAKU_INSTALLED_PUPPET", "BUNRAKU_SANITIZER_SOCKET") or name.endswith("SAN_OPTIONS")}
     return kept | {name: str(value) for name, value in variables.items()}
 
 

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "support/regex.h"
+#include "support/text.h"
+
+#include <algorithm>
+
 namespace bunraku::facts {
 namespace {
 
@@ -45,6 +50,18 @@ constexpr CoreResolver kCoreResolvers[] = {
 }  // namespace
 
 std::span<const CoreResolver> core_resolvers() { return kCoreResolvers; }
+
+bool is_legacy_fact(std::string_view name, const Hash& interfaces) {
+  // Custom facts have names such as `network_zone` too, so for saved facts a `*` is not enough.
+  const size_t underscore = name.find('_');
+  const bool numbered =
+      (underscore != std::string_view::npos && interfaces.contains(name.substr(underscore + 1))) ||
+      Regex::get(R"(\A(processor(count|\d+)|blockdevice_.+_(model|size|vendor)|sshfp_(dsa|ecdsa|ed25519|rsa))\z)")
+          .matches(name);
+  return std::ranges::any_of(kCoreResolvers, [&](const CoreResolver& resolver) {
+    return numbered ? lists_fact(resolver.legacy, name) : contains(split(resolver.legacy, " "), name);
+  });
+}
 
 bool lists_fact(std::string_view names, std::string_view name) {
   while (!names.empty()) {

@@ -8,9 +8,6 @@
 
 namespace bunraku::facts {
 
-/// The version of Facter whose facts these are.
-constexpr std::string_view kFacterVersion = "4.3.0";
-
 /// Works out a few top-level facts that cost about the same, and adds those that have a value to `out`.
 using Resolve = void(const Machine& machine, Hash& out);
 
@@ -27,6 +24,8 @@ struct CoreResolver {
 std::span<const CoreResolver> core_resolvers();
 /// Whether `name` is in such a list of names.
 bool lists_fact(std::string_view names, std::string_view name);
+/// Whether a saved fact is one of Facter's legacy ones. `interfaces` is the node's `networking.interfaces`.
+bool is_legacy_fact(std::string_view name, const Hash& interfaces);
 
 Resolve resolve_os, resolve_lsb;
 Resolve resolve_networking, resolve_host_name;

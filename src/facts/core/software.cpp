@@ -6,8 +6,11 @@
 namespace bunraku::facts {
 
 void resolve_software(const Machine& machine, Hash& out) {
-  put(out, "aio_agent_version", captured(machine.text("/opt/puppetlabs/puppet/VERSION"), R"(\A(\d+(?:\.\d+){1,3}))"));
-  put(out, "facterversion", kFacterVersion);
+  const PuppetRelease release = machine.release();
+  // A daemon reads its release once, and the package may have been upgraded since.
+  const std::string package = machine.read("/opt/puppetlabs/puppet/VERSION").value_or(release.aio_version);
+  put(out, "aio_agent_version", captured(package, R"(\A(\d+(?:\.\d+){1,3}))"));
+  put(out, "facterversion", release.facter_version);
   put(out, "path", environment_variable("PATH").value_or(""));
 
   // The build asked the Ruby that we embed, so that reading this fact need not start it.

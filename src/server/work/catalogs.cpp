@@ -113,7 +113,9 @@ class CatalogRequest {
 
   Reply render(const Catalog& catalog) const {
     const bool rich = type_ == kRichType && code_.environment().setting("rich_data").truthy();
-    const Hash more = static_metadata(catalog);
+    Hash more = static_metadata(catalog);
+    // For a run from the cached catalog. Puppet's agent ignores it.
+    if (code_.environment().has_own_profile()) more.set("compat", code_.environment().setting("compat"));
     try {
       return {.content_type = std::string(type_),
               .body = catalog_to_json(catalog, rich ? DataForm::Rich : DataForm::Text, more)};

@@ -23,6 +23,9 @@ Reply with_file_server(Worker& worker, const Request& request, FunctionRef<std::
   }
   environment.pin().verify();
   if (!reply) reply = error_reply(request.path, 404, fmt::format("Could not find {} {}", request.route, request.key));
+  // An agent syncs its plugins before it gathers facts, so this tells it in time which facts the code expects.
+  if (environment.has_own_profile())
+    reply->headers.emplace_back("X-Bunraku-Compat", environment.settings().string("compat"));
   reply->version = environment.version();
   return std::move(*reply);
 }

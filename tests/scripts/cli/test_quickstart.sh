@@ -4,4 +4,4 @@
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
 open_project
-as_user env -i PATH=/usr/bin:/bin "$project/examples/quickstart/demo" "$program" >log 2>&1 || fail 'the demo failed'
+as_user env -i BUNRAKU_INSTALLED_PUPPET= PATH=/usr/bin:/bin "$project/examples/quickstart/demo" "$program" >log 2>&1 || fail 'the demo failed'
