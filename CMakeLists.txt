@@ -15,8 +15,8 @@ include(cmake/build_tree.cmake)
 enable_testing()
 
 # A directory may use only those before it. Each has a CMakeLists.txt that says which.
-foreach(directory support value syntax environment pki http facts classify hiera catalog compiler engine ruby store
-                  deploy transport client pipeline agent server rollout preview cli)
+foreach(directory support value syntax environment pki http facts classify hiera catalog compiler engine client ruby
+                  store deploy transport pipeline agent server rollout preview cli)
   add_subdirectory(src/${directory})
 endforeach()
 include(cmake/vendored_modules.cmake)

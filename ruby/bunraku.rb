@@ -29,6 +29,11 @@ module Bunraku
   autoloads(self, 'bunraku', CompileError: 'compiles', Compiles: 'compiles')
   autoloads(
     self, 'bunraku',
+    HiddenKey: 'hidden_key', NetHTTPTransport: 'net_http_transport', SiteLibraries: 'site_libraries',
+    Transfer: 'transfer', Trust: 'trust'
+  )
+  autoloads(
+    self, 'bunraku',
     Calls: 'calls', Compilation: 'compilation', CompilingCatalog: 'compiling_catalog', Failures: 'failures',
     FunctionFiles: 'function_files', Lambda: 'lambda', Template: 'template', Values: 'values'
   )

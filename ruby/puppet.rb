@@ -17,6 +17,12 @@ module Puppet
     Resource: 'resource', Settings: 'settings', Util: 'util'
   )
 
+  Bunraku.autoloads(
+    self, 'puppet',
+    Etc: 'etc', FileBucket: 'file_bucket', HTTP: 'http', InfoService: 'info_service', LockError: 'error',
+    Network: 'network', SSL: 'ssl', X509: 'x509'
+  )
+
   # The agent's side.
   Bunraku.autoloads(
     self, 'puppet',
@@ -28,6 +34,12 @@ module Puppet
 
   extend Util::Logging
 
+  # Only OpenVox has these, and modules tell it by that.
+  if defined?(Bunraku::Native.release) && Bunraku::Native.release.first == 'openvox'
+    IMPLEMENTATION = 'openvox'
+    def self.implementation = IMPLEMENTATION
+  end
+
   class << self
     def version = Bunraku::Native.puppet_version
     def minor_version = version[/\A\d+\.\d+/]
@@ -38,6 +50,13 @@ module Puppet
     def runtime = @runtime ||= Context::Runtime.new
     def lookup(...) = Context.lookup(...)
     def override(...) = Context.override(...)
+    def push_context(...) = Context.push(...)
+    def pop_context = Context.pop
+
+    # The program has done all that these do before any Ruby runs.
+    def base_context(_settings) = {}
+    def initialize_settings(*) = nil
+    def initialize_facts = nil
 
     def []=(name, value)
       settings[name] = value

@@ -3,8 +3,6 @@
 module Bunraku
   # `scope.compiler`, and all that Ruby keeps for the length of one compile.
   class Compilation
-    Loaders = Struct.new(:private_environment_loader, :public_environment_loader)
-
     class << self
       def current
         number = Native.compile_number
@@ -28,9 +26,9 @@ module Bunraku
 
     def topscope = @topscope ||= Compilation.scope(Native.top_scope)
     def catalog = @catalog ||= CompilingCatalog.new
-    def node = @node ||= Puppet::Node.new(Native.node_name, topscope)
+    def node = @node ||= Puppet::Node::Compiled.new(Native.node_name, topscope)
     def environment = Puppet::Node::Environment.current
-    def loaders = Loaders.new(Puppet::Pops::Loader, Puppet::Pops::Loader)
+    def loaders = Puppet::Pops::Loaders
     def resources = catalog.resources
     def findresource(...) = catalog.resource(...)
     def classlist = catalog.classes

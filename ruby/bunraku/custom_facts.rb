@@ -36,6 +36,10 @@ module Bunraku
         value.nil? ? yield : value
       end
 
+      # The facts that have been defined or flushed since the gatherer's answer.
+      def fresh_values = @facts.transform_values(&:value_since_flush).compact
+      def load_directory(path) = Dir.glob('*.rb', base: path).each { |name| load_file(File.join(path, name)) }
+
       # "(file:line)" for the innermost frame that is not ours.
       def location_of(exception)
         frame = exception.backtrace&.find { |line| !line.start_with?(ROOT, '<internal:') }

@@ -32,7 +32,7 @@ module Bunraku
         own = "#{ROOT}/#{file}"
         return own if File.file?(own)
 
-        Modules.find(file) or Types::CoreFiles.find(file) or
+        Modules.find(file) or Types::CoreFiles.find(file) or SiteLibraries.find_addition(file) or
           raise LoadError, "cannot load such file -- #{feature} (no module has it, and it is not a part of " \
                            "Puppet's Ruby API that bunraku provides)"
       end
@@ -46,10 +46,19 @@ module Bunraku
       # Adds the next place to look for libraries. False if there is none left.
       def widen_search
         return $LOAD_PATH.concat(@module_directories = Modules.lib_dirs) unless @module_directories
-        return false if @gems_tried
+        return false if @widest
 
-        @gems_tried = true
+        @widest = true
         require 'rubygems'
+        $LOAD_PATH.concat(SiteLibraries.directories - $LOAD_PATH)
+      end
+
+      # Adapts a library that has just been loaded.
+      def adapt(feature)
+        case feature
+        when 'rubygems' then SiteLibraries.add_gems
+        when 'openssl' then OpenSSL::X509::Store.prepend(Trust::Recording)
+        end
       end
 
       def required_count = $LOADED_FEATURES.size
@@ -81,11 +90,12 @@ module Bunraku
       def require(feature)
         feature = Libraries.resolve(feature) if feature.is_a?(String) && OURS.match?(feature)
         begin
-          super
+          super.tap { |loaded| Libraries.adapt(feature) if loaded }
         rescue LoadError => e
+          retry if e.path == feature.to_s && Libraries.widen_search
+          SiteLibraries.explain(e)
           raise unless e.path == feature.to_s
 
-          retry if Libraries.widen_search
           file = "#{e.path.delete_suffix('.rb')}.rb"
           Native.refuse_unreadable_library(file)
           super(Libraries.kept(file.start_with?('/') ? file : Modules.find(file)) || raise)
@@ -111,7 +121,9 @@ module Bunraku
 
     Object.include(Requiring)
     Module.prepend(Assuming)
-    load_on_call('json', %i[to_json], into: Object)
+    load_on_call('json', %i[to_json JSON], into: Object)
+    load_on_call('shellwords', %i[shellescape shellsplit], into: String)
+    load_on_call('shellwords', %i[shelljoin], into: Array)
     load_on_call('yaml', %i[to_yaml], into: Object)
     load_on_call('puppet/external/pson', %i[to_pson], into: Object)
     load_on_call('pathname', %i[Pathname], into: Object)

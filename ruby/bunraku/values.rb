@@ -26,7 +26,7 @@ module Bunraku
       def timespan(seconds, fraction) = Puppet::Pops::Time::Timespan.new((seconds * NANOSECONDS) + fraction)
       def timestamp(seconds, fraction) = Puppet::Pops::Time::Timestamp.new((seconds * NANOSECONDS) + fraction)
       def semver(text) = SemanticPuppet::Version.parse(text)
-      def semver_range(handle) = SemanticPuppet::VersionRange.new(handle)
+      def semver_range(handle) = SemanticPuppet::VersionRange.wrap(handle)
       def uri(text) = URI.parse(text)
       def object(handle) = Puppet::Pops::Types::NativeObject.new(handle)
       def iterator(handle) = Puppet::Pops::Types::Iterator.new(handle)

@@ -29,10 +29,22 @@ module Puppet
   class ParseError < Error; include ExternalFileError; end
   class ResourceError < Error; include ExternalFileError; end
   class DevError < Error; include ExternalFileError; end
-  class ParseErrorWithIssue < ParseError; end
+
+  class ParseErrorWithIssue < ParseError
+    attr_accessor :issue_code, :arguments
+
+    def self.from_issue_and_stack(issue, arguments = {})
+      new(issue.format(arguments), *Pops::PuppetStack.top_of_stack).tap do |error|
+        error.issue_code = issue.issue_code
+        error.arguments = arguments
+      end
+    end
+  end
+
   class PreformattedError < ParseErrorWithIssue; end
   class ExecutionFailure < Error; end
   class MissingCommand < Error; end
+  class LockError < Error; end
 
   module DataBinding
     class LookupError < Error; end

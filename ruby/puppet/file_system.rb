@@ -3,6 +3,8 @@
 module Puppet
   # File operations that take a String or a Pathname.
   module FileSystem
+    Bunraku.autoloads(self, 'puppet/file_system', Uniquefile: 'uniquefile')
+
     class << self
       %i[exist? directory? file? executable? writable? symlink? readlink unlink stat lstat size binread chmod
          expand_path].each do |name|

@@ -9,7 +9,8 @@ module Puppet
     Bunraku.autoloads(
       self, 'puppet/pops',
       Evaluator: 'evaluator', Functions: 'functions', Lookup: 'lookup', Serialization: 'serialization', Time: 'time',
-      Types: 'types'
+      Issues: 'issues', Loaders: 'loaders', MergeStrategy: 'merge_strategy', Patterns: 'utils', Types: 'types',
+      Utils: 'utils'
     )
 
     # The file and line of each call from a manifest into Ruby that is under way, the innermost first.
@@ -23,6 +24,13 @@ module Puppet
       FoundFunction = Struct.new(:name) do
         def call(scope, *arguments, &) = scope.call_function(name, arguments, &)
       end
+
+      TypedName = Struct.new(:type, :name)
+      NamedEntry = Struct.new(:typed_name, :value)
+
+      def self.environment = Node::Environment.current
+      def self.private_loader = self
+      def self.load_typed(typed) = load(typed.type, typed.name)&.then { |value| NamedEntry.new(typed, value) }
 
       def self.load(sort, name)
         case sort

@@ -17,6 +17,16 @@ module Puppet
       SymbolicFileMode: 'symbolic_file_mode', TagSet: 'tag_set', Tagging: 'tagging'
     )
 
+    Bunraku.autoloads(
+      self, 'puppet/util',
+      Autoload: 'autoload', CharacterEncoding: 'character_encoding', Colors: 'colors', HttpProxy: 'http_proxy',
+      ConstantInflector: 'constant_inflector', JsonLockfile: 'json_lockfile', Lockfile: 'lockfile', Pidlock: 'pidlock',
+      Profiler: 'profiler', PsychSupport: 'psych_support', RetryAction: 'retry_action', RpmCompare: 'rpm_compare',
+      SELinux: 'selinux', Storage: 'storage', WatchedFile: 'watched_file', ClassGen: 'classgen',
+      Metric: 'metric', NetworkDevice: 'network_device', Windows: 'windows'
+    )
+
+    DEFAULT_POSIX_MODE = 0o644
     ABSOLUTE_WINDOWS_PATH = %r{\A(?:[A-Za-z]:[\\/]|[\\/]{2}[^\\/]+[\\/][^\\/]+)}
 
     def self.withumask(mask)
@@ -28,6 +38,7 @@ module Puppet
 
     def self.uid(user) = POSIX.uid(user)
     def self.gid(group) = POSIX.gid(group)
+    def self.pretty_backtrace(backtrace = caller, *) = backtrace.join("\n")
     def self.logmethods(owner, *) = owner.include(Logging)
 
     module_function
@@ -54,11 +65,14 @@ module Puppet
     def get_env(name, _mode = nil) = ENV.fetch(name, nil)
     def set_env(name, value = nil, _mode = nil) = ENV.store(name, value)
     def get_environment(_mode = nil) = ENV.to_hash
+    def clear_environment(_mode = nil) = ENV.clear
+    def merge_environment(variables, _mode = nil) = variables.each { |name, value| ENV[name.to_s] = value }
+    def default_env = :posix
 
     # The mode is that of a new file; an old one keeps its own. The new file is always staged beside the old.
     def replace_file(path, mode, validate_callback: nil, **, &writer)
-      mode = File.exist?(path) ? nil : mode || 0o644
-      mode = Integer(mode, 8) if mode.is_a?(String)
+      mode = File.exist?(path) ? nil : mode || DEFAULT_POSIX_MODE
+      mode = Bunraku::Native.apply_file_mode(mode, 0, false) if mode.is_a?(String)
       FileSystem.replace_file(path, mode, check: validate_callback, &writer)
       path
     end
@@ -70,9 +84,26 @@ module Puppet
 
     def path_to_uri(path) = URI::Generic.build(scheme: 'file', path: uri_encode(path))
     def uri_to_path(uri) = (uri_unescape(uri.path) if uri.is_a?(URI))
-    def uri_encode(text, *) = URI::RFC2396_Parser.new.escape(text)
+    def rfc2396_escape(text) = URI::RFC2396_Parser.new.escape(text)
     def uri_query_encode(text) = text && URI.encode_www_form_component(text).gsub('+', '%20')
     def uri_unescape(text) = URI::RFC2396_Parser.new.unescape(text)
+
+    # A query's own `&` and `=` stay. A `#` starts a fragment only if that is allowed.
+    def uri_encode(text, options = {})
+      raise ArgumentError, 'there is no path to encode' unless text
+
+      rest, mark, fragment = options[:allow_fragment] ? text.partition('#') : [text, '', '']
+      path, query = rest.split('?', 2)
+      fields = query&.split('&')&.map { |field| field.split('=', 2).map { |part| uri_query_encode(part) }.join('=') }
+      "#{rfc2396_escape(path.to_s)}#{"?#{fields.join('&')}" if fields}#{mark}#{rfc2396_escape(fragment)}"
+    end
+
+    def safe_posix_fork(input = $stdin, output = $stdout, errors = $stderr)
+      fork do
+        [$stdin, $stdout, $stderr].zip([input, output, errors]) { |own, given| own.reopen(given) }
+        yield if block_given?
+      end
+    end
 
     def thinmark
       started = Process.clock_gettime(Process::CLOCK_MONOTONIC)

@@ -20,6 +20,8 @@ class RubyHost {
   virtual std::unique_ptr<Function> load_function(std::string_view name, const std::string& path) = 0;
   /// From lib/puppet/parser/functions. The Function converts arguments and result as the 3.x API does.
   virtual std::unique_ptr<Function> load_legacy_function(std::string_view name, const std::string& path) = 0;
+  /// A 3.x function that has no file of its own, but that Ruby code has defined by now; or null. Does not start Ruby.
+  virtual std::unique_ptr<Function> find_legacy_function(std::string_view name) = 0;
   /// From lib/puppet/type. Null if the file does not define the type. The schema lives as long as the host.
   virtual const TypeSchema* load_resource_type(std::string_view name, const std::string& path) = 0;
   /// From lib/puppet/datatypes. `name` is in lower case.

@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ctime>
 #include <exception>
@@ -14,6 +15,7 @@
 #include "pki/pki_files.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/non_copyable.h"
 #include "support/number_text.h"
 #include "support/ranges.h"
 #include "support/shared_library.h"
@@ -103,29 +105,85 @@ class HttpClient::Connection {
     throw transfer_error(CURLE_TOO_MANY_REDIRECTS, fmt::format("more than {} redirects", kMostRedirects), request);
   }
 
+  void begin(const HttpRequest& request) {
+    stepped_.reset();
+    if (!multi_) multi_ = {BUNRAKU_CURL(curl_multi_init)(), BUNRAKU_CURL(curl_multi_cleanup)};
+    if (!multi_) throw Error(errors::kHttpFailed, "libcurl could not start");
+    auto stepped = std::make_unique<SteppedTransfer>(*this, request);
+    prepare(stepped->request, stepped->transfer);
+    set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    BUNRAKU_CURL(curl_multi_add_handle)(multi_.get(), handle_.get());
+    stepped_ = std::move(stepped);
+  }
+
+  HttpProgress advance() {
+    constexpr int kLongestWaitMilliseconds = 10;
+    if (!stepped_) throw Error(errors::kHttpFailed, "no HTTP request is under way");
+    int count = 0;
+    BUNRAKU_CURL(curl_multi_poll)(multi_.get(), nullptr, 0, kLongestWaitMilliseconds, nullptr);
+    BUNRAKU_CURL(curl_multi_perform)(multi_.get(), &count);
+    const CURLMsg* ending = BUNRAKU_CURL(curl_multi_info_read)(multi_.get(), &count);
+    Transfer& transfer = stepped_->transfer;
+    long sent_bytes = 0;
+    BUNRAKU_CURL(curl_easy_getinfo)(handle_.get(), CURLINFO_REQUEST_SIZE, &sent_bytes);
+    HttpProgress progress{
+        .body = std::exchange(transfer.reply.body, {}), .done = ending != nullptr, .sent = sent_bytes > 0};
+    if (progress.done && ending->data.result != CURLE_OK) {
+      const Error error = failure_of(ending->data.result, transfer, stepped_->request);
+      progress.error_name = error.name();
+      progress.error_message = error.message();
+    } else if (progress.done || !progress.body.empty()) {
+      progress.head = transfer.head;
+    }
+    if (progress.done) stepped_.reset();
+    return progress;
+  }
+
  private:
+  struct Transfer {
+    const Connection& connection;
+    Receiver receiver;
+    HeaderList headers;
+    HttpReply reply;
+    std::string head;
+    std::array<char, CURL_ERROR_SIZE> detail{};
+    bool stopped = false;
+    std::exception_ptr failure;
+  };
+
+  /// Owns all that libcurl points to between `begin` and the last `advance`.
+  struct SteppedTransfer : NonCopyable {
+    static constexpr auto kCollect = [](HttpReply& reply, std::string_view piece) {
+      reply.body += piece;
+      return true;
+    };
+
+    SteppedTransfer(Connection& its_owner, const HttpRequest& given)
+        : owner(its_owner),
+          body(given.body.value_or("")),
+          request(given),
+          transfer{.connection = its_owner, .receiver = kCollect, .headers = header_list(given)} {
+      if (request.body) request.body = body;
+    }
+    ~SteppedTransfer() {
+      BUNRAKU_CURL(curl_multi_remove_handle)(owner.multi_.get(), owner.handle_.get());
+      BUNRAKU_CURL(curl_easy_reset)(owner.handle_.get());
+    }
+
+    Connection& owner;
+    std::string body;
+    HttpRequest request;
+    Transfer transfer;
+  };
+
   HttpReply exchange_once(const HttpRequest& request, Receiver receiver, std::string& redirect_target) {
-    if (!handle_) handle_ = {BUNRAKU_CURL(curl_easy_init)(), BUNRAKU_CURL(curl_easy_cleanup)};
-    if (!handle_) throw Error(errors::kHttpFailed, "libcurl could not start");
-    BUNRAKU_CURL(curl_easy_reset)(handle_.get());
-    const HeaderList headers = header_list(request);
+    stepped_.reset();
     const auto receive = [&](HttpReply& reply, std::string_view piece) {
       return is_followed(request, reply) || receiver(reply, piece);
     };
-    Transfer transfer{.connection = *this, .receiver = receive};
-    char detail[CURL_ERROR_SIZE] = "";
-    describe(request);
-    use_limits(request);
-    use_tls();
-    // An empty value keeps libcurl from reading the environment by its own rules.
-    set(CURLOPT_PROXY, choose_proxy(settings_, request.url, request.proxy).c_str());
-    set(CURLOPT_NOPROXY, "");
-    set(CURLOPT_HTTPHEADER, headers.get());
-    set(CURLOPT_HEADERFUNCTION, on_header);
-    set(CURLOPT_HEADERDATA, &transfer);
-    set(CURLOPT_WRITEFUNCTION, on_body);
-    set(CURLOPT_WRITEDATA, &transfer);
-    set(CURLOPT_ERRORBUFFER, static_cast<char*>(detail));
+    Transfer transfer{.connection = *this, .receiver = receive, .headers = header_list(request)};
+    prepare(request, transfer);
     const CURLcode result = BUNRAKU_CURL(curl_easy_perform)(handle_.get());
     transfer.reply.status = status();
     const char* target = nullptr;
@@ -133,19 +191,33 @@ class HttpClient::Connection {
     if (target != nullptr) redirect_target = target;
     BUNRAKU_CURL(curl_easy_reset)(handle_.get());  // It has pointers into this frame.
     if (transfer.failure) std::rethrow_exception(transfer.failure);
-    if (result != CURLE_OK && !transfer.stopped) {
-      throw transfer_error(result, detail[0] != '\0' ? detail : BUNRAKU_CURL(curl_easy_strerror)(result), request);
-    }
+    if (result != CURLE_OK && !transfer.stopped) throw failure_of(result, transfer, request);
     return std::move(transfer.reply);
   }
 
-  struct Transfer {
-    const Connection& connection;
-    Receiver receiver;
-    HttpReply reply;
-    bool stopped = false;
-    std::exception_ptr failure;
-  };
+  void prepare(const HttpRequest& request, Transfer& transfer) {
+    if (!handle_) handle_ = {BUNRAKU_CURL(curl_easy_init)(), BUNRAKU_CURL(curl_easy_cleanup)};
+    if (!handle_) throw Error(errors::kHttpFailed, "libcurl could not start");
+    BUNRAKU_CURL(curl_easy_reset)(handle_.get());
+    describe(request);
+    use_limits(request);
+    use_tls();
+    // An empty value keeps libcurl from reading the environment by its own rules.
+    set(CURLOPT_PROXY, choose_proxy(settings_, request.url, request.proxy).c_str());
+    set(CURLOPT_NOPROXY, "");
+    set(CURLOPT_HTTPHEADER, transfer.headers.get());
+    set(CURLOPT_HEADERFUNCTION, on_header);
+    set(CURLOPT_HEADERDATA, &transfer);
+    set(CURLOPT_WRITEFUNCTION, on_body);
+    set(CURLOPT_WRITEDATA, &transfer);
+    set(CURLOPT_ERRORBUFFER, transfer.detail.data());
+  }
+
+  static Error failure_of(CURLcode result, const Transfer& transfer, const HttpRequest& request) {
+    const bool detailed = transfer.detail[0] != '\0';
+    return transfer_error(result, detailed ? transfer.detail.data() : BUNRAKU_CURL(curl_easy_strerror)(result),
+                          request);
+  }
 
   template <class T>
   void set(CURLoption option, T value) {
@@ -186,7 +258,7 @@ class HttpClient::Connection {
   void use_tls() {
     set_unless_empty(CURLOPT_CAINFO, tls_.authorities.empty() ? settings_.string("ssl_trust_store") : tls_.authorities);
     // libcurl also trusts the system's directory of authorities, unless it is told not to.
-    if (!tls_.authorities.empty()) set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    if (!tls_.authorities.empty() && !tls_.system_directory) set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
     set_unless_empty(CURLOPT_CRLFILE, tls_.revocations);
     set_unless_empty(CURLOPT_SSLCERT, tls_.certificate);
     set_unless_empty(CURLOPT_SSLKEY, tls_.key);
@@ -215,9 +287,15 @@ class HttpClient::Connection {
   }
 
   static size_t on_header(char* data, size_t /*one*/, size_t size, void* context) {
-    StringMap<std::string>& headers = static_cast<Transfer*>(context)->reply.headers;
+    constexpr size_t kLargestHead = 1 << 20;
+    auto& transfer = *static_cast<Transfer*>(context);
+    StringMap<std::string>& headers = transfer.reply.headers;
     const std::string_view line(data, size);
-    if (line.starts_with("HTTP/")) headers.clear();
+    if (line.starts_with("HTTP/")) {
+      headers.clear();
+      transfer.head.clear();
+    }
+    if (transfer.head.append(line).size() > kLargestHead) return 0;
     if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
       headers[ascii_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
     }
@@ -239,7 +317,9 @@ class HttpClient::Connection {
 
   const Settings& settings_;
   TlsFiles tls_;
+  std::unique_ptr<CURLM, decltype(curl_multi_cleanup)*> multi_{nullptr, nullptr};
   std::unique_ptr<CURL, decltype(curl_easy_cleanup)*> handle_{nullptr, nullptr};
+  std::unique_ptr<SteppedTransfer> stepped_;
 };
 
 #undef BUNRAKU_CURL
@@ -299,5 +379,8 @@ HttpReply HttpClient::download(const HttpRequest& request, FunctionRef<void(std:
 HttpReply HttpClient::peek(const HttpRequest& request) {
   return connection_->exchange(request, [](HttpReply& /*reply*/, std::string_view /*piece*/) { return false; });
 }
+
+void HttpClient::begin(const HttpRequest& request) { connection_->begin(request); }
+HttpProgress HttpClient::advance() { return connection_->advance(); }
 
 }  // namespace bunraku

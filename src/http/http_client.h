@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,8 @@ class Settings;
 struct TlsFiles {
   /// The only authorities to trust. If it is empty: `ssl_trust_store`, or else the system's.
   std::string authorities;
+  /// Also trusts the system's directory of authorities.
+  bool system_directory = false;
   /// Every certificate of the server's chain is checked against these lists, if there are any.
   std::string revocations;
   /// Checks only the server's own.
@@ -65,6 +68,22 @@ struct HttpReply {
   std::optional<int64_t> retry_after() const;
 };
 
+/// What one step of an exchange has brought.
+struct HttpProgress {
+  /// The status line and the headers as they came; empty until they all have.
+  std::string head;
+  /// The part of the body that is new.
+  std::string body;
+  bool done = false;
+  /// Whether the request has left this machine.
+  bool sent = false;
+  /// The name and message of the Error that ended the exchange, if one did.
+  std::string error_name;
+  std::string error_message;
+
+  auto members() { return std::tie(head, body, done, sent, error_name, error_message); }
+};
+
 /// HTTP through libcurl, which is loaded on first use. The `http_` settings apply. Connections are kept between
 /// requests, so one client must not be used on both sides of a fork.
 ///
@@ -82,6 +101,12 @@ class HttpClient {
   HttpReply download(const HttpRequest& request, FunctionRef<void(std::string_view)> sink);
   /// Hangs up when the body begins.
   HttpReply peek(const HttpRequest& request);
+
+  /// For a caller that must not block: starts an exchange in HTTP/1.1, and gives up any earlier one. It follows no
+  /// redirect. The request is copied.
+  void begin(const HttpRequest& request);
+  /// Goes on with that exchange, waiting for no more than a few milliseconds.
+  HttpProgress advance();
 
  private:
   class Connection;

@@ -49,6 +49,8 @@ std::string proxy_credentials(const Settings& settings, const std::string& from_
                      percent_encode(proxy_setting(settings, "http_proxy_password")));
 }
 
+}  // namespace
+
 std::string configured_proxy(const Settings& settings) {
   UrlOrigin proxy = UrlOrigin::of(proxy_variable("http_proxy").value_or(""));
   if (proxy.host.empty()) proxy = {.host = proxy_setting(settings, "http_proxy_host")};
@@ -56,8 +58,6 @@ std::string configured_proxy(const Settings& settings) {
   if (proxy.port.empty()) proxy.port = settings.string("http_proxy_port");
   return fmt::format("http://{}{}:{}", proxy_credentials(settings, proxy.credentials), proxy.host, proxy.port);
 }
-
-}  // namespace
 
 std::string choose_proxy(const Settings& settings, std::string_view url, const std::string& given) {
   std::string proxy = given.empty() ? configured_proxy(settings) : given;

@@ -11,5 +11,7 @@ class Settings;
 /// environment beats the `http_proxy_` settings and serves for https too, and likewise `no_proxy` beats its setting.
 /// A proxy that is `given` beats both, but not `no_proxy`.
 std::string choose_proxy(const Settings& settings, std::string_view url, const std::string& given = "");
+/// The same, whatever `no_proxy` says.
+std::string configured_proxy(const Settings& settings);
 
 }  // namespace bunraku

@@ -1,4 +1,4 @@
-bunraku_component(ruby USES compiler engine LINKS ${CMAKE_DL_LIBS})
+bunraku_component(ruby USES compiler client LINKS ${CMAKE_DL_LIBS})
 if(BUNRAKU_SANITIZE)
   # The sanitizer would move locals to the heap, where Ruby's collector does not look for its objects.
   target_compile_options(bunraku_ruby PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,--param=asan-stack=0,-fsanitize-address-use-after-return=never>)

@@ -47,5 +47,7 @@ void define_callbacks(std::span<const NamedCallback> callbacks);
 void define_compiler_callbacks();
 /// Types and other rich values.
 void define_value_callbacks();
+/// Settings, filebuckets, package versions and what else the helpers in Puppet::Util stand on.
+void define_helper_callbacks();
 
 }  // namespace bunraku::ruby

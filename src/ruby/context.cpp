@@ -4,6 +4,7 @@
 #include "environment/tree_pin.h"
 #include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
+#include "ruby/http_callbacks.h"
 #include "ruby/vm.h"
 #include "support/error.h"
 #include "support/file_access.h"
@@ -178,6 +179,8 @@ void use_environment(const Environment& environment) {
   if (std::exchange(environment_in_use(), &environment) != nullptr) return;
   define_callbacks(kContextCallbacks);
   define_value_callbacks();
+  define_helper_callbacks();
+  define_http_callbacks();
   define_agent_callbacks();
 }
 

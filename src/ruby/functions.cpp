@@ -174,6 +174,12 @@ std::unique_ptr<Function> load_legacy_function(std::string_view name, const std:
   return std::make_unique<LegacyFunction>(name);
 }
 
+std::unique_ptr<Function> find_legacy_function(std::string_view name) {
+  const bool defined =
+      booted() && call(constant("Puppet::Parser::Functions"), "defined_by_module?", {Value::string(name)}).truthy();
+  return defined ? std::make_unique<LegacyFunction>(name) : nullptr;
+}
+
 void define_dispatch_callbacks() {
   define_callback("new_overloads", [](const Array& given) {
     LocalTypes types(given.at(2).as_array(), Session::current().compiler().loader());

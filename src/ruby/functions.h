@@ -12,6 +12,8 @@ namespace bunraku::ruby {
 std::unique_ptr<Function> load_function(std::string_view name, const std::string& path);
 /// The same for `Puppet::Parser::Functions.newfunction`.
 std::unique_ptr<Function> load_legacy_function(std::string_view name, const std::string& path);
+/// Null unless a call of `newfunction` has defined it already.
+std::unique_ptr<Function> find_legacy_function(std::string_view name);
 
 void define_dispatch_callbacks();
 

@@ -24,6 +24,10 @@ class EmbeddedRuby final : public RubyHost {
     return ruby::load_legacy_function(name, path);
   }
 
+  std::unique_ptr<Function> find_legacy_function(std::string_view name) override {
+    return ruby::find_legacy_function(name);
+  }
+
   const TypeSchema* load_resource_type(std::string_view name, const std::string& path) override {
     return schemas_.emplace_back(ruby::load_schema(name, path)).get();
   }

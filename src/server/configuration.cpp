@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/limits.h"
+#include "environment/puppetserver_files.h"
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -19,24 +20,6 @@ namespace bunraku::server {
 namespace {
 
 constexpr size_t kMebibyte = size_t{1} << 20;
-
-/// The files in puppetserver's conf.d, in Debian's layout or upstream's, that have a top-level `section`.
-std::vector<std::string> puppetserver_files(const Settings& settings, std::string_view section) {
-  std::vector<std::string> files;
-  for (const std::string_view layout : {"puppetserver/conf.d", "../puppetserver/conf.d"}) {
-    const std::string directory = absolute_path(layout, settings.string("confdir"));
-    for (const std::string& name : list_directory(directory)) {
-      const std::string path = join_path(directory, name);
-      // Others are not parsed, since they may use what our reader lacks. An auth.conf counts whatever it holds.
-      const bool relevant = (name.ends_with(".conf") && contains(read_text_file(path), section) &&
-                             read_hocon_file(path).as_hash().contains(section)) ||
-                            (name == "auth.conf" && section == "authorization");
-      if (relevant) files.push_back(path);
-    }
-    if (is_directory(directory)) break;
-  }
-  return files;
-}
 
 /// The setting if it is given, or else what puppetserver's files say, or else its default.
 std::string inherited_setting(const Settings& settings, std::string_view name, std::string_view section,

@@ -13,6 +13,9 @@
 // Requests and replies, as the front process and the workers both see them.
 namespace bunraku::server {
 
+/// Marks a request that a key relay makes for module code. Its certificate, a server's, then counts only for queries.
+constexpr const char* kModuleHeader = "X-Bunraku-Module-Code";
+
 struct Request {
   std::string method;
   /// Decoded. It is UTF-8, and has no control character and no `.` or `..` between slashes.
@@ -24,6 +27,7 @@ struct Request {
   std::string content_encoding;  ///< For the front process alone.
   std::string if_modified_since;
   bool accepts_gzip = false;
+  bool from_module_code = false;  ///< For the front process alone.
 
   /// The name in the client's verified certificate, and that certificate as PEM. Both are empty if it showed none.
   std::string client;

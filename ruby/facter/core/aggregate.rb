@@ -12,6 +12,7 @@ module Facter
       end
 
       def resolution_type = :aggregate
+      def evaluate(&) = instance_eval(&)
 
       def chunk(name, options = {}, &code)
         raise ArgumentError, "the chunk '#{name}' needs a block" unless code

@@ -42,6 +42,16 @@ module Facter
         options.fetch(:on_fail, :raise) == :raise ? raise : options[:on_fail]
       end
 
+      # Gives the output and the error output.
+      def execute_command(command, on_fail = nil, _logger = nil, timeout = nil)
+        Tempfile.create('bunraku-errors') do |errors|
+          line = "exec 2>#{Shellwords.escape(errors.path)}; #{command}"
+          [Execution.capture(line, timeout || DEFAULT_SECONDS).strip, errors.read]
+        end
+      rescue ExecutionFailure
+        on_fail == :raise ? raise : on_fail
+      end
+
       def self.capture(line, seconds)
         Facter.debug("Executing command: #{line}")
         Bunraku::Agent::Command.run(['/bin/sh', '-c', line], environment: Bunraku::Agent::Command::C_LOCALE,

@@ -16,6 +16,7 @@ module Facter
       attr_writer :value
 
       def resolution_type = :simple
+      def evaluate(&) = instance_eval(&)
 
       def setcode(command = nil, &block)
         raise ArgumentError, '`setcode` needs a command or a block' unless command || block

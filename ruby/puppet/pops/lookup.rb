@@ -3,6 +3,27 @@
 module Puppet
   module Pops
     module Lookup
+      # The scope of a lookup, and values that come before and after Hiera's.
+      class Invocation
+        attr_reader :scope, :override_values, :default_values
+
+        def initialize(scope, override_values = {}, default_values = {}, explainer = nil, _adapter = nil)
+          raise ArgumentError, 'Ruby code cannot have a lookup explained: use `lookup --explain`' if explainer
+
+          @scope = scope
+          @override_values = override_values
+          @default_values = default_values
+        end
+      end
+
+      def self.lookup(name, value_type, default_value, has_default, merge, invocation, &)
+        options = { 'value_type' => value_type, 'merge' => merge && MergeStrategy.strategy(merge).configuration,
+                    'override' => invocation.override_values,
+                    'default_values_hash' => invocation.default_values }.compact
+        options['default_value'] = default_value if has_default && !block_given?
+        invocation.scope.call_function('lookup', [name, options], &)
+      end
+
       # The last argument of a Hiera backend.
       class Context
         include Bunraku::Crossing

@@ -38,6 +38,11 @@ module Puppet
         def self.parse(text, *format) = Types::PTimespanType::DEFAULT.create(text, *(format - [:default]))
         def self.from_hash(fields) = Types::PTimespanType::DEFAULT.create(fields)
 
+        def self.from_fields(negative, *parts)
+          names = %w[days hours minutes seconds milliseconds microseconds nanoseconds]
+          from_hash(names.zip(parts).to_h.compact.merge('negative' => negative))
+        end
+
         def +(other) = other.is_a?(Timestamp) ? other + self : Timespan.new(nsecs + nanoseconds_in(other))
         def -(other) = Timespan.new(nsecs - nanoseconds_in(other))
         def -@ = Timespan.new(-nsecs)
@@ -46,7 +51,9 @@ module Puppet
         def format(pattern) = Bunraku::Native.format_time(self, pattern)
         def native_form = ['timespan', *nsecs.divmod(NSECS_PER_SEC)]
 
+        def negative? = nsecs.negative?
         def total_nanoseconds = nsecs
+        def total_microseconds = nsecs / 1000
         def total_milliseconds = nsecs / 1_000_000
         def total_seconds = to_i
         def total_minutes = to_i / 60
@@ -62,6 +69,7 @@ module Puppet
 
       # A moment, counted from the start of 1970.
       class Timestamp < TimeData
+        def self.from_hash(fields) = Types::PTimestampType::DEFAULT.create(fields)
         def self.now = from_time(::Time.now)
         def self.from_time(time) = new((time.to_r * NSECS_PER_SEC).to_i)
         def self.parse(text, *format_and_zone) = Types::PTimestampType::DEFAULT.create(text, *format_and_zone.compact)

@@ -9,7 +9,7 @@ module Puppet
         Iterable: 'iterable', Iterator: 'iterable', NativeObject: 'puppet_object', PuppetObject: 'puppet_object',
         StringConverter: 'type_calculator', TypeAsserter: 'type_calculator', TypeAssertionError: 'type_calculator',
         TypeCalculator: 'type_calculator', TypeFactory: 'type_factory', TypeMismatchDescriber: 'type_calculator',
-        TypeParser: 'type_parser'
+        TypeFormatter: 'type_calculator', TypeParser: 'type_parser'
       )
 
       # The base of all types.
@@ -49,7 +49,20 @@ module Puppet
         alias inspect to_s
         def native_form = ['value', @handle]
 
+        def method_missing(name, ...)
+          return public_send(name, ...) if require('puppet/pops/types/type_methods')
+
+          aliased?(name) ? resolved_type.public_send(name, ...) : super
+        end
+
+        def respond_to_missing?(name, _private)
+          require('puppet/pops/types/type_methods') ? respond_to?(name) : aliased?(name)
+        end
+
         private
+
+        # An alias has the methods of the type that it stands for.
+        def aliased?(name) = is_a?(PTypeAliasType) && resolved_type.respond_to?(name)
 
         def low = Bunraku::Native.type_parts(self)[0]
         def high = Bunraku::Native.type_parts(self)[1]
@@ -89,7 +102,7 @@ module Puppet
         PNumericType => { from: proc { low }, to: proc { high }, numeric_from: proc { low || -Float::INFINITY },
                           numeric_to: proc { high || Float::INFINITY } },
         PStringType => { value: proc { inner_values.first } },
-        PEnumType => { values: proc { inner_values } },
+        PEnumType => { values: proc { inner_values.grep(String).sort } },
         PPatternType => { patterns: proc { inner_values.map { |pattern| PRegexpType.new(pattern) } } },
         PRegexpType => { regexp: proc { inner_values.first || // }, pattern: proc { inner_values.first&.source } },
         PArrayType => { element_type: proc { inner_types.first || PAnyType::DEFAULT } },

@@ -18,11 +18,16 @@ module Puppet
         define_method(kind) do |bytes|
           Checksums.digest(algorithm).hexdigest(lite ? bytes.byteslice(0, LITE_BYTES) : bytes)
         end
-        define_method(:"#{kind}?") { |text| text.match?(/\A\h{#{2 * Checksums.digest(algorithm).digest_length}}\z/) }
+        define_method(:"#{kind}?") { |text| text.match?(/\A\h{#{send(:"#{kind}_hex_length")}}\z/) }
         define_method(:"#{kind}_file") do |path|
           lite ? send(kind, File.binread(path, LITE_BYTES).to_s) : Checksums.digest(algorithm).file(path).hexdigest
         end
-        module_function kind, :"#{kind}?", :"#{kind}_file"
+        define_method(:"#{kind}_hex_length") { 2 * Checksums.digest(algorithm).digest_length }
+        define_method(:"#{kind}_stream") do |&writer|
+          sink = (lite ? [] : Checksums.digest(algorithm)).tap(&writer)
+          lite ? send(kind, sink.join) : sink.hexdigest
+        end
+        module_function kind, *%w[? _file _hex_length _stream].map { |ending| :"#{kind}#{ending}" }
       end
 
       module_function
@@ -31,8 +36,19 @@ module Puppet
       def checksum?(text) = text.is_a?(String) && text.match?(/\A\{\w{3,10}\}\S/)
       def sumtype(checksum) = checksum[/\A\{(\w+)\}/, 1]
       def sumdata(checksum) = checksum[/\A\{\w+\}(.+)/, 1]
+      def valid_checksum?(kind, value) = known_checksum_types.include?(kind&.to_sym) && send("#{kind}?", value)
       def mtime_file(path) = File.mtime(path)
       def ctime_file(path) = File.ctime(path)
+      def none_file(_path) = ''
+      def none?(value) = value.empty?
+      def mtime?(value) = value.is_a?(Time) || (value.is_a?(String) && Date._parse(value).any?)
+      def ctime?(value) = mtime?(value)
+
+      # These say nothing of the contents.
+      %i[mtime ctime none].each do |kind|
+        define_method(kind) { |_bytes| '' }
+        define_method(:"#{kind}_stream") { |&writer| [].tap(&writer).then { '' if kind == :none } }
+      end
     end
   end
 end

@@ -5,9 +5,14 @@ module Puppet
     # Documentation strings of types and providers.
     module Docs
       attr_writer :doc
+      attr_accessor :nodoc
 
       def desc(text) = @doc = text
       def doc = Docs.scrub(@doc.to_s)
+
+      def nodoc? = @nodoc
+      def markdown_header(name, level) = "#{'#' * level} #{name}\n\n"
+      def markdown_definitionlist(term, definition) = "#{term}\n: #{Docs.scrub(definition).gsub(/\n(?=.)/, "\n  ")}\n\n"
 
       module_function
 

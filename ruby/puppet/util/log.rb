@@ -2,7 +2,7 @@
 
 module Puppet
   module Util
-    # The way to the program's log.
+    # An entry of the log, and the way to the program's.
     class Log
       LEVELS = %i[debug info notice warning err alert emerg crit].freeze
 
@@ -13,13 +13,30 @@ module Puppet
         def level = Bunraku::Native.log_level.to_sym
         def sendlevel?(wanted) = LEVELS.index(wanted) >= LEVELS.index(level)
 
-        def create(entry)
-          source = entry[:source].to_s
-          message = entry[:message].to_s
-          message = Bunraku::Native.redact(message) if Bunraku::Native.secrets?
-          Bunraku::Native.log(entry.fetch(:level).to_s, message, source == 'Puppet' ? '' : source,
-                              entry[:file], entry[:line], entry[:tags].to_a)
+        def level=(level)
+          raise DevError, "there is no log level '#{level}'" unless validlevel?(level.to_sym)
+
+          Bunraku::Native.set_log_level(level.to_s)
         end
+
+        def create(entry) = new(entry)
+        def log_func(scope, level, values) = new(level:, source: scope.to_s, message: values.join(' ')).then { nil }
+
+        # The program writes each entry at once.
+        def flush = nil
+      end
+
+      attr_reader :level, :message, :source, :file, :line, :tags
+      alias to_s message
+
+      def initialize(entry)
+        @level = entry.fetch(:level).to_sym
+        @source = (entry[:source] || 'Puppet').to_s
+        @message = entry[:message].to_s
+        @message = Bunraku::Native.redact(@message) if Bunraku::Native.secrets?
+        @file, @line = entry.values_at(:file, :line)
+        @tags = entry[:tags].to_a
+        Bunraku::Native.log(level.to_s, message, source == 'Puppet' ? '' : source, file, line, tags)
       end
     end
   end

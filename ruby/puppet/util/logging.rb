@@ -23,6 +23,15 @@ module Puppet
         send_log(options.fetch(:level, :err), lines.compact.join("\n"))
       end
 
+      def format_exception(exception, message = :default, trace = true, *)
+        lines = [message == :default ? exception.message : message, *(exception.backtrace if trace)]
+        original = exception.original if exception.respond_to?(:original)
+        lines.push('Wrapped exception:', format_exception(original, :default, trace)) if original
+        lines.compact.join("\n")
+      end
+
+      def clear_deprecation_warnings = Warnings.forget
+
       def log_and_raise(exception, message)
         log_exception(exception, message)
         raise exception, "#{message}\n#{exception}", exception.backtrace

@@ -4,6 +4,12 @@ module Puppet
   module Util
     # The order of version numbers.
     module Package
+      # The versions of each family of packages.
+      module Version
+        Bunraku.autoloads(self, 'puppet/util/package/version',
+                          Debian: 'debian', Gem: 'gem', Pip: 'pip', Range: 'range', Rpm: 'rpm')
+      end
+
       module_function
 
       def versioncmp(left, right, ignore_trailing_zeroes = false)

@@ -11,6 +11,8 @@ module Puppet
       def windows? = false
       def solaris? = false
       def jruby? = false
+      def jruby_fips? = false
+      def default_paths = %w[/usr/sbin /sbin]
       def fips_enabled? = File.exist?(FIPS_SWITCH) && File.read(FIPS_SWITCH, 1) == '1'
     end
   end

@@ -18,6 +18,9 @@ module Puppet
       def uid(user) = get_posix_field(:passwd, :uid, Integer(user, exception: false) || user)
       def gid(group) = get_posix_field(:group, :gid, Integer(group, exception: false) || group)
 
+      def idfield(database) = %i[gr group].include?(database.to_sym) ? :gid : :uid
+      def search_posix_field(...) = get_posix_field(...)
+
       def get_posix_field(database, field, key)
         by_number, by_name = %i[gr group].include?(database.to_sym) ? %i[getgrgid getgrnam] : %i[getpwuid getpwnam]
         (key.is_a?(Integer) ? Etc.send(by_number, key) : Etc.send(by_name, key.to_s))[field]

@@ -11,6 +11,7 @@ module Puppet
 
       module_function
 
+      def clear_warnings = Warnings.forget.then { nil }
       def notice_once(message) = (Puppet.notice(message) if Warnings.first_time?([self.class, message]))
       def debug_once(message) = (Puppet.debug(message) if Warnings.first_time?([self.class, message]))
       def warnonce(message) = (Puppet.warning(message) if Warnings.first_time?([self.class, message]))

@@ -49,7 +49,10 @@ void FunctionLoader::forget_names() {
 const Function* FunctionLoader::find(std::string_view name) {
   loader_.definitions().load_main();
   if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
-  const auto& loaded = find_or_make(loaded_, name, [&] { return load(name); });
+  auto& loaded = find_or_make(loaded_, name, [&] { return load(name); });
+  // Any Ruby file may define more 3.x functions, so a miss is not final.
+  if (!loaded) loaded = loader_.ruby().find_legacy_function(name);
+  if (!loaded) return nullptr;
   return functions_.emplace(name, loaded.get()).first->second;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "environment/environment.h"
+#include "environment/site_ruby.h"
 #include "environment/tree_pin.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/agent/providers.h"
@@ -56,7 +57,9 @@ class ModuleExtensions final : public engine::Extensions {
   engine::TypeAdditions* additions_to(Symbol type) override { return is_extended(type) ? &additions_ : nullptr; }
 
   bool process_report(std::string_view name, const Value& report) override {
-    if (!find_plugin("puppet/reports", name)) return false;
+    if (!find_plugin("puppet/reports", name) && !find_site_ruby(environment_.settings()).find_report_processor(name)) {
+      return false;
+    }
     return call(constant("Puppet::Reports"), "process", {Value::string(name), report.fresh_copy()}).truthy();
   }
 

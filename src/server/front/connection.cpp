@@ -150,6 +150,7 @@ Request Connection::begin(evhttp_request* incoming) {
                   .content_encoding = header_of(incoming, "Content-Encoding"),
                   .if_modified_since = header_of(incoming, "If-Modified-Since"),
                   .accepts_gzip = lists_type(header_of(incoming, "Accept-Encoding"), "gzip"),
+                  .from_module_code = !header_of(incoming, kModuleHeader).empty(),
                   .arrived = monotonic_seconds()};
   evbuffer_remove(body, request.body.data(), request.body.size());
   return request;

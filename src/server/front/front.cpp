@@ -141,6 +141,11 @@ std::optional<Reply> Front::admit(Connection& connection, Request& request) {
     return text_reply(403, fmt::format("Forbidden request: {} (method :{}). The server's log says why.", request.path,
                                        ascii_lower(request.method)));
   }
+  if (request.from_module_code) {
+    request.client.clear();
+    request.certificate.clear();
+    request.administers = false;
+  }
   if (!request.content_encoding.empty() && request.content_encoding != "identity") {
     throw http_error(400, "a request's body may not be compressed");
   }
@@ -173,12 +178,13 @@ bool Front::authorized(const Connection& connection, const Request& request, con
     if (!request.client.empty() && contains(configuration_.query_allowlist, request.client)) return true;
     reason = "it is not in query_allowlist";
   } else {
-    const AccessRules::Verdict verdict =
-        configuration_.access.decide(request.method, request.path, query, connection.client());
+    const AccessRules::Verdict verdict = configuration_.access.decide(
+        request.method, request.path, query, request.from_module_code ? Client() : connection.client());
     if (verdict.allowed) return true;
     reason = verdict.rule.empty()
                  ? fmt::format("nothing in {} allows it", configuration_.access.origin())
                  : fmt::format("the rule '{}' in {} says so", verdict.rule, configuration_.access.origin());
+    if (request.from_module_code) reason = "module code cannot act with a server's certificate";
   }
   log::warning(fmt::format("Forbidden request: {} {} from {} at {}: {}", request.method, request.path,
                            request.client.empty() ? "a client with no certificate" : request.client,

@@ -6,6 +6,8 @@
 #include "pipeline/compile_node.h"
 #include "pki/authority.h"
 #include "pki/oids.h"
+#include "ruby/http_callbacks.h"
+#include "ruby/vm.h"
 #include "server/confinement/confinement.h"
 #include "server/routes.h"
 #include "server/work/key_relay.h"
@@ -15,6 +17,7 @@
 #include "support/log.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "value/display.h"
 #include "value/json.h"
 
 namespace bunraku::server {
@@ -76,8 +79,15 @@ Hash unauthenticated_data() {
 Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) : configuration_(configuration) {
   if (relay) {
     relay_ = std::make_unique<KeyRelay>(std::move(relay));
+    ruby::delegate_own_certificate_to(*relay_);
     PuppetdbClient::delegate_to([this](const std::string& server, std::string_view path, std::string_view body) {
       return relay_->post_to_puppetdb(server, path, body);
+    });
+  }
+  if (serves_one_environment(lane)) {
+    ruby::define_callback("stored_facts", [this](const Array& given) {
+      const std::optional<NodeFacts> found = store().find_facts(ruby_to_s(given.at(0)));
+      return found ? found->facts.fresh_copy() : Value();
     });
   }
   if (uses_keys(lane)) {

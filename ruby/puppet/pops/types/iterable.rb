@@ -24,6 +24,14 @@ module Puppet
         end
 
         def each(&) = elements.each(&)
+        def reverse_each(&block) = block ? elements.reverse_each(&block) : Iterator.new(elements.reverse)
+
+        def step(stride, &block)
+          chosen = elements.each_slice(stride).map(&:first)
+          block ? chosen.each(&block) : Iterator.new(chosen)
+        end
+
+        def element_type = TypeCalculator.infer(elements).element_type
         def size = elements.size
         def hash_style? = Bunraku::Native.iterates_pairs?(@source)
         def unbounded? = false

@@ -17,6 +17,9 @@ module Puppet
         def generalize(type) = type.generalize
         def common_type(left, right) = Bunraku::Native.common_type(left, right)
         def string(type) = type.to_s
+        def equals(left, right) = left.assignable?(right) && right.assignable?(left)
+        def is_ptype?(value) = value.is_a?(PAnyType)
+        def iterable(type) = (type.iterable_type if type.iterable?)
 
         public_instance_methods(false).each do |method|
           define_singleton_method(method) { |*arguments| new.public_send(method, *arguments) }
@@ -26,6 +29,15 @@ module Puppet
 
         def inferred(value, fidelity)
           Bunraku::Native.infer(value, fidelity).tap { |type| type.inferred_from = [value] }
+        end
+      end
+
+      # Writes a type or a value as a manifest would.
+      module TypeFormatter
+        class << self
+          def singleton = self
+          def string(value) = value.is_a?(PAnyType) ? value.to_s : StringConverter.convert(value, '%p')
+          def capitalize_segments(name) = name.split('::').map(&:capitalize).join('::')
         end
       end
 

@@ -15,7 +15,8 @@ module Puppet
           hash_of_any: 'Hash', tuple: 'Tuple', struct: 'Struct', variant: 'Variant', optional: 'Optional',
           not_undef: 'NotUndef', type_type: 'Type', sensitive: 'Sensitive', iterable: 'Iterable', iterator: 'Iterator',
           callable: 'Callable', catalog_entry: 'CatalogEntry', resource: 'Resource', host_class: 'Class',
-          deferred: 'Deferred', error: 'Error'
+          deferred: 'Deferred', error: 'Error', all_callables: 'Callable', init: 'Init', runtime: 'Runtime',
+          type_reference: 'TypeReference', rich_data_key: 'RichDataKey'
         }.freeze
 
         NAMES.each do |method, name|
@@ -26,6 +27,7 @@ module Puppet
         end
 
         def self.hash_of(value, key = scalar) = hash_kv(key, value)
+        def self.label(type) = type.to_s
         def self.array_of_data = array_of(data)
         def self.hash_of_data = hash_kv(string, data)
       end

@@ -1,0 +1,3 @@
+# frozen_string_literal: true
+
+Puppet::Util::HttpProxy = Puppet::HTTP::Proxy

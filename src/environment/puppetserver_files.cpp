@@ -1,0 +1,27 @@
+#include "environment/puppetserver_files.h"
+
+#include "environment/settings.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "value/hocon.h"
+
+namespace bunraku {
+
+std::vector<std::string> puppetserver_files(const Settings& settings, std::string_view section) {
+  std::vector<std::string> files;
+  for (const std::string_view layout : {"puppetserver/conf.d", "../puppetserver/conf.d"}) {
+    const std::string directory = absolute_path(layout, settings.string("confdir"));
+    for (const std::string& name : list_directory(directory)) {
+      const std::string path = join_path(directory, name);
+      // Others are not parsed, since they may use what our reader lacks. An auth.conf counts whatever it holds.
+      const bool relevant = (name.ends_with(".conf") && contains(read_text_file(path), section) &&
+                             read_hocon_file(path).as_hash().contains(section)) ||
+                            (name == "auth.conf" && section == "authorization");
+      if (relevant) files.push_back(path);
+    }
+    if (is_directory(directory)) break;
+  }
+  return files;
+}
+
+}  // namespace bunraku
