@@ -57,6 +57,8 @@ struct Catalog {
   std::vector<std::string> classes;
   std::vector<CatalogResource> resources;  ///< In manifest order.
   std::vector<ContainmentEdge> edges;
+  /// The parts of the resources' strings that are decrypted eyaml values, for the node to keep out of its log.
+  std::vector<std::string> decrypted_text;
 
   const CatalogResource& operator[](ResourceId id) const { return resources[static_cast<size_t>(id)]; }
   CatalogResource& operator[](ResourceId id) { return resources[static_cast<size_t>(id)]; }

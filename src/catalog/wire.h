@@ -14,6 +14,10 @@ inline constexpr int kDeepestCatalogNesting = 1000;
 /// By ResourceKind.
 inline constexpr std::array<std::string_view, 5> kKindNames{"", "unknown", "class", "defined_type", "compilable_type"};
 
+/// Our own key of a catalog, which Puppet's agent ignores: `{"format": 1, "base64": [...]}`, with `decrypted_text`.
+inline constexpr std::string_view kDecryptedTextKey = "bunraku_decrypted";
+inline constexpr int64_t kDecryptedTextFormat = 1;
+
 /// How values beyond JSON's are written. The setting `rich_data` chooses.
 enum class DataForm : uint8_t { Rich, Text };
 

@@ -2,6 +2,7 @@
 
 #include "catalog/schema.h"
 #include "catalog/wire.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -91,6 +92,17 @@ void read_resources(Catalog& catalog, const Hash& data, TypeResolver* resolver) 
   }
 }
 
+std::vector<std::string> decrypted_text_at(const Hash& fields) {
+  const Value* given = fields.find(kDecryptedTextKey);
+  if (given == nullptr) return {};
+  const Hash& record = object_in(*given, kDecryptedTextKey);
+  if (record.get("format").integer_or() != kDecryptedTextFormat)
+    throw malformed(fmt::format("'{}' is in the format of a newer release", kDecryptedTextKey));
+  std::vector<std::string> parts;
+  for (const Value& part : list_at(record, "base64")) parts.push_back(base64_decode_lenient(part.string_or()));
+  return parts;
+}
+
 }  // namespace
 
 Catalog catalog_from_data(const Value& data, std::string_view origin, TypeResolver* resolver) {
@@ -104,6 +116,7 @@ Catalog catalog_from_data(const Value& data, std::string_view origin, TypeResolv
                     .tags = symbols_at(fields, "tags")};
     for (const Symbol name : symbols_at(fields, "classes")) catalog.classes.push_back(name.str());
     read_resources(catalog, fields, resolver);
+    catalog.decrypted_text = decrypted_text_at(fields);
     return catalog;
   } catch (Error& error) {
     throw error.prefix(fmt::format("{} is not a valid catalog", origin));

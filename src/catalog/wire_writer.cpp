@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "catalog/wire.h"
+#include "support/digest.h"
 #include "support/error.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -45,6 +47,12 @@ class CatalogWriter {
     json_ += R"(],"edges":[)";
     for (const ContainmentEdge& edge : catalog_.edges) write_edge(edge);
     write_value(R"(],"classes":)", Value::strings(catalog_.classes));
+    if (!catalog_.decrypted_text.empty()) {
+      write_value(",", Value::string(kDecryptedTextKey));
+      write_value(":",
+                  Value::hash(Hash{{"format", Value::integer(kDecryptedTextFormat)},
+                                   {"base64", Value::strings(strings_of(catalog_.decrypted_text, base64_encode))}}));
+    }
     for (const auto& [key, value] : more) {
       write_value(",", key);
       write_value(":", value);

@@ -178,6 +178,7 @@ Catalog finish_catalog(Compiler& compiler) {
                   .classes = compiler.classes()};
   add_resources(
       catalog, resources, [](const Declaration& resource) { return !resource.is_virtual; }, to_catalog_resource);
+  catalog.decrypted_text = decrypted_text_in(catalog, compiler.hiera().decryptor().decrypted(), Pieces::Ignored);
   return catalog;
 }
 

@@ -8,9 +8,12 @@
 #include "compiler/provenance.h"
 #include "hiera/decrypted_text.h"
 #include "hiera/lookup.h"
+#include "support/function_ref.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "value/binary.h"
 #include "value/display.h"
 #include "value/nested.h"
 #include "value/object.h"
@@ -20,7 +23,7 @@ namespace bunraku {
 namespace {
 
 /// Whether `test` holds for `value` or for anything within it.
-bool any_part(const Value& value, bool (*test)(const Value&)) {
+bool any_part(const Value& value, FunctionRef<bool(const Value&)> test) {
   const auto within = [&](const Value& inner) { return any_part(inner, test); };
   return any_nested(value, [&](const Value& part) {
     if (test(part)) return true;
@@ -119,6 +122,7 @@ class CatalogCensor {
 }  // namespace
 
 void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypted>& values) {
+  catalog.decrypted_text.clear();
   if (values.empty()) return;
   CatalogCensor censor(catalog, values);
   for (CatalogResource& resource : catalog.resources) {
@@ -128,6 +132,31 @@ void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypte
     resource.exported ? censor.tag_export(resource) : censor.censor(resource);
   }
   censor.censor_tags(catalog.tags);
+}
+
+std::vector<std::string> decrypted_text_in(const Catalog& catalog, const std::vector<hiera::Decrypted>& values,
+                                           Pieces pieces) {
+  if (values.empty()) return {};
+  const hiera::DecryptedText secrets(values);
+  StringSet searched;
+  std::vector<std::string> found;
+  const auto search = [&](std::string_view text) {
+    if (!searched.emplace(text).second) return;
+    for (const Span span : secrets.find(text)) found.emplace_back(text.substr(span.start, span.end - span.start));
+    if (pieces == Pieces::Included && secrets.is_piece(text)) found.emplace_back(text);
+  };
+  const auto search_leaf = [&](const Value& part) {
+    if (part.is_string()) search(part.as_string());
+    if (part.is_integer() || part.is(Kind::Uri)) search(ruby_to_s(part));
+    if (const auto* binary = part.get_if<Binary>()) search(binary->bytes());
+    return false;
+  };
+  for (const CatalogResource& resource : catalog.resources) {
+    search(resource.title);
+    for (const CatalogParameter& parameter : resource.parameters) any_part(parameter.value, search_leaf);
+  }
+  sort_unique(found);
+  return found;
 }
 
 void adopt_decrypted_text(Compiler& compiler, const ExportedResource& offered) {

@@ -24,6 +24,13 @@ Catalog catalog_for_store(Compiler& compiler, Catalog catalog);
 
 /// Takes `values` out of every resource that is not exported, and tags the exports that have them.
 void withhold_decrypted_text(Catalog& catalog, const std::vector<hiera::Decrypted>& values);
+
+/// Whether a string that is only a piece of a value counts too. It must not for a catalog that is sent: a node whose
+/// facts come back in its catalog could spell out, a character at a time, a value that it was never given.
+enum class Pieces : bool { Ignored, Included };
+/// The parts of the catalog's titles and parameters that hold one of `values`, each once and as it is written there.
+std::vector<std::string> decrypted_text_in(const Catalog& catalog, const std::vector<hiera::Decrypted>& values,
+                                           Pieces pieces);
 /// Makes the decrypted text in a resource that is being collected as secret as the compile's own.
 void adopt_decrypted_text(Compiler& compiler, const ExportedResource& offered);
 

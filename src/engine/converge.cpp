@@ -6,6 +6,8 @@
 #include "support/digest.h"
 #include "support/redactor.h"
 #include "value/display.h"
+#include "value/nested.h"
+#include "value/secrets.h"
 
 namespace bunraku::engine {
 namespace {
@@ -27,6 +29,18 @@ std::string shown_desired(Property& property) {
 Value desired_digest(Property& property) {
   constexpr size_t kLength = 12;
   return Value::string(hex_digest(Digest::Algorithm::Sha256, ruby_to_s(property.desired())).substr(0, kLength));
+}
+
+/// A property that is to hold a decrypted value held another secret before, which the log knows nothing of.
+void hide_replaced_value(Event& event) {
+  if (decrypted_secrets().empty() || !decrypted_secrets().found_in(ruby_to_s(event.desired))) return;
+  Redactor both;
+  add_secrets(both, event.desired, true);
+  for (const Value& value : {event.previous, event.historical}) {
+    each_leaf(value, [&](const Value& leaf) { add_secrets(both, leaf, leaf != "absent" && leaf != "notrun"); });
+  }
+  // In one pass, since either value may be part of the other.
+  event.message = both.redact(event.message);
 }
 
 /// An audited property's value at the start of this run and of the one before.
@@ -212,6 +226,7 @@ class Convergence {
   }
 
   void record(Event event) {
+    hide_replaced_value(event);
     const bool failed = event.status == Event::Status::Failure;
     resource_.log(failed ? log::Level::Err : resource_.log_level(), event.message, event.property);
     status_.add(std::move(event));

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "compiler/deferred.h"
+#include "compiler/withholding.h"
 #include "engine/signals.h"
 #include "engine/tools.h"
 #include "engine/transaction.h"
 #include "environment/tree_pin.h"
+#include "hiera/lookup.h"
+#include "pipeline/hidden_text.h"
 #include "pipeline/records.h"
 #include "ruby/agent/extensions.h"
 #include "store/stored_secrets.h"
@@ -34,6 +37,10 @@ std::string closing_line(const engine::Report& report) {
   }
   return fmt::format("{} resource{}: {} changed, {}{} failed, {} skipped", total, total == 1 ? "" : "s", changed,
                      pending > 0 ? fmt::format("{} would change, ", pending) : "", failed, skipped);
+}
+
+void hide_decrypted_values(Compiler& compiler) {
+  for (const hiera::Decrypted& value : compiler.hiera().decryptor().decrypted()) hide_decrypted_text(value.text);
 }
 
 std::string node_origin(NodeContext& context) {
@@ -67,7 +74,9 @@ LocalRun::LocalRun(NodeContext& context, engine::FileSource* files)
             .resolve_deferred = [this](const Value& value) {
               const PathRedirect redirect(&context_.environment().pin());
               if (!compiler_) compiler_ = context_.make_compiler();
-              return resolve_deferred(value, compiler_->top_scope(), &known_secrets());
+              Value resolved = resolve_deferred(value, compiler_->top_scope(), &known_secrets());
+              hide_decrypted_values(*compiler_);
+              return resolved;
             }}) {
   context.environment().pin().lease();
   if (writes_store(context.role(), run_.settings(), run_.noop()))
@@ -79,6 +88,8 @@ Catalog LocalRun::compile() {
   try {
     auto [compiler, catalog] = context_.compile(writer_.get());
     compiler_ = std::move(compiler);
+    hide_decrypted_values(*compiler_);
+    catalog.decrypted_text = decrypted_text_in(catalog, compiler_->hiera().decryptor().decrypted(), Pieces::Included);
     log::notice(fmt::format("Compiled catalog for {} in environment {} in {:.2f} seconds", catalog.name,
                             catalog.environment, stopwatch.seconds()));
     return std::move(catalog);
@@ -112,6 +123,7 @@ void LocalRun::store_report(const engine::Report& report) {
 }
 
 void LocalRun::load(Catalog catalog, bool with_catalog_summary) {
+  for (const std::string& text : catalog.decrypted_text) hide_decrypted_text(text);
   run_.load(std::move(catalog));
   // An agent's code is its synced plugins, which no deploy touches.
   TreePin& pin = context_.environment().pin();
@@ -158,7 +170,7 @@ engine::Report LocalRun::apply(Catalog catalog, bool with_catalog_summary) {
     if (!run_hook(run_.settings(), "postrun_command")) report.completed = false;
   }
   report.times["total"] = stopwatch.seconds();
-  publish_report(run_, report, compiler_.get());
+  publish_report(run_, report);
   store_report(report);
   return report;
 }

@@ -1,10 +1,8 @@
 #include "pipeline/records.h"
 
-#include "compiler/compiler.h"
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
-#include "hiera/lookup.h"
-#include "store/report_censor.h"
+#include "pipeline/hidden_text.h"
 #include "store/report_files.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -77,7 +75,8 @@ void log_report(std::string_view node, const Value& report) {
 void write_catalog_summary(engine::Run& run) {
   std::vector<std::string> managed;
   for (engine::Resource* resource : run.resources()) {
-    if (resource->managed()) managed.push_back(ascii_lower(resource->reference()));
+    // Asking would call its Deferred functions before the run.
+    if (resource->awaits_deferred() || resource->managed()) managed.push_back(ascii_lower(resource->reference()));
   }
   write_record(run.settings().string("classfile"), join(run.catalog().classes, "\n") + "\n");
   write_record(run.settings().string("resourcefile"), join(managed, "\n") + "\n");
@@ -108,20 +107,19 @@ void write_enforced_values(const Settings& settings, const Value& before, const 
   write_record(enforced_values_path(settings), to_lossy_json(Value::hash(std::move(record))));
 }
 
-LastRun write_last_run(const Settings& settings, const engine::Report& report, const Compiler* compiler) {
+LastRun write_last_run(const Settings& settings, const engine::Report& report) {
   write_record(settings.string("lastrunfile"),
                to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
   if (!settings.boolean("report")) return {};
-  Value data = report.to_data(!settings.boolean("exclude_unchanged_resources"));
-  if (compiler != nullptr) data = censor_report(data, compiler->hiera().decryptor().decrypted());
+  Value data = without_hidden_text(report.to_data(!settings.boolean("exclude_unchanged_resources")));
   std::string yaml = report_as_yaml(data);
   write_record(settings.string("lastrunreport"), yaml);
   return {std::move(data), std::move(yaml)};
 }
 
-void publish_report(engine::Run& run, const engine::Report& report, const Compiler* compiler) {
+void publish_report(engine::Run& run, const engine::Report& report) {
   const Settings& settings = run.settings();
-  const auto [data, yaml] = write_last_run(settings, report, compiler);
+  const auto [data, yaml] = write_last_run(settings, report);
   if (data.is_undef()) return;
   for (const std::string& name : settings.list("reports")) {
     try {

@@ -8,8 +8,6 @@
 // by then, and the other records are still wanted.
 namespace bunraku {
 
-class Compiler;
-
 /// classes.txt and resources.txt.
 void write_catalog_summary(engine::Run& run);
 
@@ -26,11 +24,10 @@ struct LastRun {
   std::string yaml;
 };
 
-/// last_run_summary.yaml and, if `report` is set, last_run_report.yaml. The report lacks the eyaml values of
-/// `compiler`, if there is one.
-LastRun write_last_run(const Settings& settings, const engine::Report& report, const Compiler* compiler = nullptr);
+/// last_run_summary.yaml and, if `report` is set, last_run_report.yaml. The report lacks decrypted values.
+LastRun write_last_run(const Settings& settings, const engine::Report& report);
 /// The same, and whatever the processors in `reports` do.
-void publish_report(engine::Run& run, const engine::Report& report, const Compiler* compiler);
+void publish_report(engine::Run& run, const engine::Report& report);
 
 // The report processors `store` and `log`, for a server too. `report` is in Puppet's format. These throw Error.
 std::string report_as_yaml(const Value& report);

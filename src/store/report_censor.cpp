@@ -95,8 +95,10 @@ Value censor_report(const Value& report, const std::vector<hiera::Decrypted>& va
   const auto rewrite = [&](std::string_view text) {
     const auto [entry, is_new] = known.try_emplace(std::string(text));
     // Agents start a file's diff on a new line, whichever program makes it.
-    if (is_new)
-      entry->second = text.starts_with('\n') && secrets.found_in(text) ? "[diff redacted]" : secrets.redact(text);
+    if (is_new) {
+      entry->second = secrets.redact(text);
+      if (text.starts_with('\n') && contains(entry->second, Redactor::kRedacted)) entry->second = "[diff redacted]";
+    }
     return entry->second;
   };
   return ReportRewriter(rewrite).report(report);

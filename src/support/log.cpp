@@ -67,7 +67,7 @@ bool needs_redaction(Level level) { return !known_secrets().empty() && level != 
 
 /// Redaction comes first, since an escaped secret would no longer be recognised.
 std::string text_to_show(const std::string& text, Level level) {
-  std::string redacted = needs_redaction(level) ? known_secrets().redact(text) : text;
+  std::string redacted = needs_redaction(level) ? known_secrets().redact(text) : decrypted_secrets().redact(text);
   if (!escaping_entries()) return redacted;
   return printable(std::string_view(redacted).substr(0, redacted.size() - (redacted.ends_with('\n') ? 1 : 0)));
 }
@@ -105,10 +105,13 @@ void escape_entries() { escaping_entries() = true; }
 
 void write(const Entry& entry) {
   if (!enabled(entry.level)) return;
-  if (!escaping_entries() && !needs_redaction(entry.level)) return deliver_entry(entry);
+  const Redactor& decrypted = decrypted_secrets();
+  if (!escaping_entries() && !needs_redaction(entry.level) && decrypted.empty()) return deliver_entry(entry);
   Entry shown = entry;
   shown.message = text_to_show(entry.message, entry.level);
-  if (escaping_entries()) shown.source = printable(entry.source);
+  shown.source = decrypted.redact(entry.source);
+  for (std::string& tag : shown.tags) tag = decrypted.redact(tag);
+  if (escaping_entries()) shown.source = printable(shown.source);
   deliver_entry(shown);
 }
 

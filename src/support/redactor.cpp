@@ -54,7 +54,12 @@ Redactor::Redactor(size_t shortest) : shortest_(shortest) { assert(shortest >= k
 
 void Redactor::add(std::string_view secret) {
   secret = trim(secret);
-  if (secret.size() >= shortest_ && secrets_.emplace(secret).second) unindexed_.emplace_back(secret);
+  if (secret.size() >= shortest_ && secrets_.emplace(secret).second) unindexed_.emplace_back(secret, false);
+}
+
+void Redactor::add_word(std::string_view secret) {
+  secret = trim(secret);
+  if (secret.size() >= shortest_ && words_.emplace(secret).second) unindexed_.emplace_back(secret, true);
 }
 
 void Redactor::index(std::string_view piece, bool whole_word) const {
@@ -69,8 +74,8 @@ void Redactor::index(std::string_view piece, bool whole_word) const {
 
 void Redactor::index_new_secrets() const {
   openings_.resize(size_t{1} << kOpeningBits);
-  for (const std::string& secret : std::exchange(unindexed_, {})) {
-    index(secret, false);
+  for (const auto& [secret, whole_word] : std::exchange(unindexed_, {})) {
+    index(secret, whole_word);
     if (!contains(secret, "\n")) continue;
     for (const std::string_view line : split(secret, "\n")) index(trim(line), trim(line).size() < kShortestFreeLine);
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "support/string_map.h"
@@ -28,7 +29,9 @@ class Redactor {
 
   /// White space round `secret` is no part of it.
   void add(std::string_view secret);
-  bool empty() const { return secrets_.empty(); }
+  /// The same for one that counts only where it is not part of a longer word.
+  void add_word(std::string_view secret);
+  bool empty() const { return secrets_.empty() && words_.empty(); }
 
   /// Where `text` holds secrets, in order. The spans neither overlap nor touch.
   std::vector<Span> find(std::string_view text) const;
@@ -47,14 +50,22 @@ class Redactor {
 
   size_t shortest_;
   StringSet secrets_;
-  mutable std::vector<std::string> unindexed_;
-  mutable std::map<std::string, bool, std::less<>> pieces_;  ///< True for one that counts only as a whole word.
-  mutable std::vector<bool> openings_;                       ///< By the hash of a piece's first three bytes.
+  StringSet words_;
+  mutable std::vector<std::pair<std::string, bool>> unindexed_;  ///< Each as for `pieces_`.
+  mutable std::map<std::string, bool, std::less<>> pieces_;      ///< True for one that counts only as a whole word.
+  mutable std::vector<bool> openings_;                           ///< By the hash of a piece's first three bytes.
 };
 
 /// The secrets of the catalog that this process applies. Any resource's program or provider may quote any of them, so
 /// logs, errors and commands all consult this one set. It stays empty in a process that only compiles.
 inline Redactor& known_secrets() {
+  static auto* const secrets = new Redactor();
+  return *secrets;
+}
+
+/// Those of the `known_secrets` that were decrypted. No Sensitive marks them, so they may be in a title or a notice
+/// too, and the log takes them out of every part of every entry.
+inline Redactor& decrypted_secrets() {
   static auto* const secrets = new Redactor();
   return *secrets;
 }

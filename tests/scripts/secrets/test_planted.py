@@ -17,6 +17,7 @@ from pathlib import Path
 
 from rig import put, scratch_directory
 from rig.hosts import A, SSH_CONFIG, host_changes, host_file
+from rig.needs import needs
 from rig.servers import Handler, stand_in, tls_context
 from scripts.agent.fixtures import HOST, Machine, Server
 from scripts.secrets.secret_search import found_in, holds
@@ -29,8 +30,7 @@ NODE = "web1.example.com"
 ALLOWED = [
     (r"/managed/|/clientbucket/", set(KINDS)),
     (r"/client_data/catalog/", {SENSITIVE, EYAML, EXPORTED}),
-    (r"^the node's log|^/agent/.*(/last_run_report\.yaml$|/reports/)|/state\.yaml$|/resources\.txt$",
-     {EYAML, EXPORTED}),
+    (r"/state\.yaml$|/resources\.txt$", {EYAML, EXPORTED}),
     (r"\.sqlite3?(-wal)?$|/store\.db(-wal)?$|^PuppetDB: replace_catalog|^a query of exports", {EXPORTED}),
 ]
 
@@ -290,6 +290,14 @@ class Runs(PlantedTest):
         self.assertIn(f"On {NODE}, this exported File has a Sensitive value", server.output())
         self.search({"server": server.root, "agent": node.root}, APPLIED + STORED + [("/catalog/", SENSITIVE)])
 
+    @needs("puppet")
+    def test_puppets_agent_takes_a_catalog_that_names_its_decrypted_values(self):
+        server = self.serve()
+        self.plant(server.environments / "production")
+        node = Machine(NODE, server="localhost", serverport=server.port, key_type="rsa")
+        node.agent(status=6, program="/usr/bin/puppet")
+        self.assertEqual((self.directory / "managed/eyaml-account").read_text(), dict(self.planted)[EYAML])
+
     def test_server_with_puppetdb(self):
         server = self.serve()
         server.stop()
@@ -385,3 +393,22 @@ class Previews(PlantedTest):
                 self.watch("a preview", machine, *words, *where, status=1)
         shutil.rmtree(self.directory / "managed")
         self.search({"laptop": machine.root}, [])
+
+
+class ShortSecrets(PlantedTest):
+    def test_they_are_hidden_without_garbling_other_words(self):
+        machine = Machine(NODE)
+        environment = machine.root / "code/environments/production"
+        self.plant(environment)
+        put(environment / "data/secrets.eyaml", json.dumps({"s": [self.seal(text) for text in ("e", "mess", "pw-4")]}))
+        output = machine.run("apply", "-e", """$s = lookup('s') notify { n: message => "${s.join(' ')} -p${s[2]}" }""")
+        self.assertIn("Notify[n]/message: defined 'message' as 'e [redacted] [redacted] -p[redacted]'", output)
+
+    def test_a_catalog_names_only_the_values_that_it_holds(self):
+        machine = Machine(NODE)
+        self.plant(machine.root / "code/environments/production")
+        catalog = json.loads(machine.run("compile", "-e", """
+            notify { 'whole': message => "is ${lookup('planted::eyaml')}" }
+            notify { 'piece': message => lookup('planted::exported')[0, 12] }"""))
+        self.assertEqual([base64.b64decode(part).decode() for part in catalog["bunraku_decrypted"]["base64"]],
+                         [dict(self.planted)[EYAML]])
