@@ -60,11 +60,12 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "extrausers": package("libnss-extrausers", Path("/var/lib/extrausers").is_dir),
     "facter": package("facter 4.3", has_facter_4_3),
     "faketime": package("libfaketime", lambda: FAKETIME),
+    "hiera-eyaml": package("hiera-eyaml", Path("/usr/bin/eyaml").exists),
     "postgresql": package("postgresql", lambda: list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))),
     "puppet": package("puppet-agent", Path("/usr/bin/puppet").exists),
     "puppetdb": package("puppetdb", Path("/usr/share/puppetdb/puppetdb.jar").exists),
     **{name: package(name)
-       for name in ("chromium", "haproxy", "pgbouncer", "puppetserver", "r10k", "reclass", "strace", "sudo")},
+       for name in ("chromium", "haproxy", "pgbouncer", "puppetserver", "r10k", "reclass", "strace", "sudo", "vim")},
 }
 
 
