@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/machine_epoch.h"
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
 #include "engine/types/package/secret_options.h"
@@ -41,12 +42,13 @@ struct DpkgEntry {
   std::string provides;
 };
 
-/// All packages, or those that `name` matches.
-std::vector<DpkgEntry> read_dpkg_database(const std::vector<std::string>& name) {
+/// All packages, or those that `names` match.
+std::vector<DpkgEntry> read_dpkg_database(const std::vector<std::string>& names) {
   ProcessOptions options = tool_options();
   options.errors = Stream::Excerpt;
   const ProcessResult result = run_process(
-      followed_by({kDpkgQuery, "-W", "--showformat", "${Status} ${Package} ${Version} ${Provides}\\n"}, name), options);
+      followed_by({kDpkgQuery, "-W", "--showformat", "${Status} ${Package} ${Version} ${Provides}\\n"}, names),
+      options);
   // Status 1 says only that nothing matched.
   if (result.status > 1) throw Error("tool-failed", "dpkg-query failed: {}", trim(result.errors));
   std::vector<DpkgEntry> entries;
@@ -118,6 +120,21 @@ class Dpkg : public PackageManager {
     return std::move(entry.state);
   }
 
+  Lookahead::Answers find_unknown(const std::vector<std::string>& names) override {
+    Lookahead::Answers unknown;
+    for (const std::string& name : names) unknown.emplace(name, "");
+    for (const DpkgEntry& entry : read_dpkg_database(names)) {
+      if (entry.state.ensure != "purged" || entry.state.held || !entry.trouble.empty()) unknown.erase(entry.state.name);
+    }
+    return unknown;
+  }
+
+  /// What a stopped dpkg has done is in `updates` alone.
+  std::vector<std::string> database_files() const override {
+    const std::string directory = environment_variable("DPKG_ADMINDIR").value_or("/var/lib/dpkg");
+    return {directory + "/status", directory + "/updates"};
+  }
+
   /// A hold would stop the change. One that is asked for is set even if the change fails.
   void run_without_hold(const PackageRequest& request, const PackageState& state,
                         const std::vector<std::string>& command) {
@@ -132,13 +149,33 @@ class Dpkg : public PackageManager {
   }
 };
 
+Lookahead::Answers ask_apt_candidates(const std::vector<std::string>& names) {
+  Lookahead::Answers candidates;
+  const ProcessResult policy = run_process(followed_by({kAptCache, "policy"}, names), tool_options());
+  if (!policy.succeeded()) return candidates;
+  Regex::get(R"(^(\S+):\n +Installed: .*\n +Candidate: +(\S+))").each_match(policy.output, [&](const Match& entry) {
+    candidates.emplace(entry.group(1).value_or(""), entry.group(2).value_or(""));
+  });
+  return candidates;
+}
+
 class Apt final : public Dpkg {
  public:
   using Dpkg::Dpkg;
 
   int default_rank() override { return fact_is("os.family", "Debian") ? 1 : 0; }
 
+  void prefetch(const std::vector<Resource*>& packages) override {
+    Dpkg::prefetch(packages);
+    for (Resource* package : packages) {
+      if (package->get("ensure") == "latest" && is_plain_package_name(package->name()))
+        candidates_.expect(package->name());
+    }
+  }
+
   std::string latest_version(const PackageRequest& /*request*/, const PackageState& state) override {
+    if (std::optional<std::string> candidate = candidates_.answer(state.name)) return std::move(*candidate);
+    const Inquiry inquiry;
     const std::string policy = run_tool({kAptCache, "policy", state.name});
     const auto match = Regex::get(R"(Candidate:\s+(\S+))").search(policy);
     if (!match) throw Error("package-unknown", "apt knows no version of {}", state.name);
@@ -206,6 +243,8 @@ class Apt final : public Dpkg {
     if (state.held) command.emplace_back("--allow-change-held-packages");
     run_tool(followed_by(followed_by(command, action), {state.name}), unattended());
   }
+
+  Lookahead candidates_{run_, ask_apt_candidates};
 };
 
 }  // namespace

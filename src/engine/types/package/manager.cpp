@@ -1,29 +1,77 @@
 #include "engine/types/package/manager.h"
 
+#include <algorithm>
+
 #include "engine/attributes.h"
+#include "engine/machine_epoch.h"
 #include "engine/run.h"
 #include "environment/settings.h"
 #include "facts/facts.h"
+#include "support/ranges.h"
+#include "support/regex.h"
 #include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku::engine {
 
-PackageState PackageManager::state_of(const PackageRequest& request) {
-  const std::string command = request.command.value_or("");
-  if (!listings_.contains(command)) {
-    StringMap<PackageState> listing;
-    for (const PackageState& state : list(request.command)) {
-      // Of one name for several architectures, an installed one counts.
-      const auto [entry, is_new] = listing.try_emplace(state.name, state);
-      if (!is_new && state.installed()) entry->second = state;
-    }
-    listings_.emplace(command, std::move(listing));
+PackageManager::Listing PackageManager::list_by_name(const std::optional<std::string>& command) {
+  Listing listing;
+  for (const PackageState& state : list(command)) {
+    // Of one name for several architectures, an installed one counts.
+    const auto [entry, is_new] = listing.try_emplace(state.name, state);
+    if (!is_new && state.installed()) entry->second = state;
   }
-  const StringMap<PackageState>& listing = listings_.at(command);
-  if (const auto known = listing.find(request.name); known != listing.end()) return known->second;
-  return query(request).value_or(
-      PackageState{request.name, Value::string(has_feature("purgeable") ? "purged" : "absent")});
+  return listing;
+}
+
+PackageState PackageManager::missing(const PackageRequest& request) {
+  return {request.name, Value::string(has_feature("purgeable") ? "purged" : "absent")};
+}
+
+PackageState PackageManager::state_of(const PackageRequest& request) {
+  const Listing& listing = find_or_make(listings_, request.command.value_or(""), [&] {
+    const Inquiry inquiry;
+    restamp_database();
+    Listing first = list_by_name(request.command);
+    for (Resource* package : packages_) {
+      if (const std::string name = package->name(); !first.contains(name) && is_plain_package_name(name))
+        unknown_.expect(name);
+    }
+    return first;
+  });
+  if (const PackageState* listed = find_value(listing, request.name)) return *listed;
+  if ((!request.allow_virtual || finds_unknown_virtual()) && unknown_.answer(request.name)) return missing(request);
+  const Inquiry inquiry;
+  return query(request).value_or(missing(request));
+}
+
+bool PackageManager::restamp_database() {
+  stamped_epoch_ = machine_epoch(run_);
+  std::vector<FileStamp> stamps;
+  for (const std::string& path : database_files()) {
+    if (const std::optional<FileStamp> stamp = FileStamp::of(path)) stamps.push_back(*stamp);
+  }
+  const bool changed = stamps_are_recent_ || stamps != stamps_;
+  stamps_are_recent_ = std::ranges::any_of(stamps, [](const FileStamp& stamp) { return stamp.is_recent(); });
+  stamps_ = std::move(stamps);
+  return changed;
+}
+
+std::optional<PackageState> PackageManager::later_state_of(const PackageRequest& request) {
+  const Listing* first = find_value(listings_, request.command.value_or(""));
+  const PackageState* listed = first != nullptr ? find_value(*first, request.name) : nullptr;
+  if (listed == nullptr) return std::nullopt;
+  if (stamped_epoch_ != machine_epoch(run_) && restamp_database()) {
+    const Inquiry inquiry;
+    later_listing_ = list_by_name(request.command);
+  }
+  if (!later_listing_) return std::nullopt;
+  const PackageState* later = find_value(*later_listing_, request.name);
+  if (later != nullptr)
+    return later->ensure != listed->ensure || later->held != listed->held ? std::optional(*later) : std::nullopt;
+  // Another package may have replaced it, and provide its name.
+  const Inquiry inquiry;
+  return query(request).value_or(missing(request));
 }
 
 void PackageManager::forget(const PackageRequest& request) {
@@ -56,6 +104,10 @@ void PackageManager::check_installed_version(const PackageRequest& request) {
 
 bool PackageManager::fact_is(std::string_view name, std::string_view value) const {
   return equals_ignoring_case(display(run_.facts().query(name)), value);
+}
+
+bool is_plain_package_name(std::string_view name) {
+  return Regex::get(R"(\A[0-9A-Za-z][-+.0-9A-Z_a-z]*\z)").matches(name);
 }
 
 std::vector<std::string> followed_by(std::vector<std::string> words, const std::vector<std::string>& more) {

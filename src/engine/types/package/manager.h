@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/lookahead.h"
 #include "engine/types/native_types.h"
 #include "engine/types/package/version.h"
+#include "support/file_stamp.h"
 #include "support/string_map.h"
 
 namespace bunraku::engine {
@@ -50,8 +52,12 @@ class PackageManager : public NativeProvider {
 
   /// Everything that the manager knows of. `command` is a resource's own program, for gem and pip.
   virtual std::vector<PackageState> list(const std::optional<std::string>& command) = 0;
+  bool prefetches() override { return true; }
+  void prefetch(const std::vector<Resource*>& packages) override { packages_ = packages; }
   /// From one listing made when first asked; a package that is not in it is asked about afresh.
   PackageState state_of(const PackageRequest& request);
+  /// What has become of a package of that listing, if the database has changed since.
+  std::optional<PackageState> later_state_of(const PackageRequest& request);
   /// Makes the next `state_of` ask afresh.
   void forget(const PackageRequest& request);
   /// Whether what is installed is the version or range asked for.
@@ -74,14 +80,33 @@ class PackageManager : public NativeProvider {
  protected:
   /// Nothing if the manager does not know the package.
   virtual std::optional<PackageState> query(const PackageRequest& request) = 0;
+  /// An empty answer for each of `names` of which `query` would find no trace.
+  virtual Lookahead::Answers find_unknown(const std::vector<std::string>& /*names*/) { return {}; }
+  /// Whether `find_unknown` also looks among the names that packages provide.
+  virtual bool finds_unknown_virtual() const { return false; }
+  /// Files of which one changes whenever the listing does. They need not all exist.
+  virtual std::vector<std::string> database_files() const { return {}; }
   /// Throws Error unless the version that was asked for is now installed.
   void check_installed_version(const PackageRequest& request);
   VersionRequirement requirement(const PackageRequest& request) const { return {scheme_, request.version}; }
   bool fact_is(std::string_view name, std::string_view value) const;
 
  private:
+  using Listing = StringMap<PackageState>;
+
+  Listing list_by_name(const std::optional<std::string>& command);
+  /// Whether the database may have changed since the last call.
+  bool restamp_database();
+  PackageState missing(const PackageRequest& request);
+
   VersionScheme scheme_;
-  StringMap<StringMap<PackageState>> listings_;  ///< By command, and then by name.
+  StringMap<Listing> listings_;  ///< By command.
+  std::optional<Listing> later_listing_;
+  std::vector<FileStamp> stamps_;
+  bool stamps_are_recent_ = false;
+  uint64_t stamped_epoch_ = 0;
+  Lookahead unknown_{run_, [this](const std::vector<std::string>& names) { return find_unknown(names); }};
+  std::vector<Resource*> packages_;
   std::vector<Resource*> neighbours_;
 };
 
@@ -90,6 +115,9 @@ std::string latest_version_of(Resource& package);
 
 /// Lines such as "json (2.6.3, default: 2.6.1)" or "ffi (1.15.5 x86_64-linux)", the newest version first.
 std::vector<PackageState> parse_gem_listing(std::string_view output);
+
+/// Whether a name can only be that of a package, and not a pattern, a path, or one with an architecture after a colon.
+bool is_plain_package_name(std::string_view name);
 
 /// `words` followed by `more`.
 std::vector<std::string> followed_by(std::vector<std::string> words, const std::vector<std::string>& more);

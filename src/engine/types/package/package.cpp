@@ -59,6 +59,7 @@ class Package final : public ResourceWithProvider {
   PackageManager* manager() { return dynamic_cast<PackageManager*>(provider()); }
   PackageRequest request();
   const PackageState& state();
+  void catch_up();
   bool install_with_neighbours();
 
   std::vector<std::string> wanted_{"present"};
@@ -174,7 +175,20 @@ const PackageState& Package::state() {
   return state_.emplace(PackageState{name(), ensure.is_undef() ? absent() : ensure, properties.get("mark") == "hold"});
 }
 
+/// A change that the first listing calls for is made and reported even if another package has brought it about, as in
+/// Puppet, so that subscribers are refreshed. But the run may also have undone what that listing found in order.
+void Package::catch_up() {
+  const PackageState& listed = state();
+  std::optional<PackageState> later = manager()->later_state_of(request());
+  if (!later) return;
+  std::optional<Value> latest;
+  const auto is_met = [&](const std::string& ensure) { return is_as_wanted(ensure, latest); };
+  const bool mark_is_met = declared("mark").is_undef() || (declared("mark") == "hold") == listed.held;
+  if (mark_is_met && std::ranges::any_of(wanted_, is_met)) state_ = std::move(later);
+}
+
 CurrentState Package::read() {
+  if (manager() != nullptr && !installed_in_batch_) catch_up();
   CurrentState result{.present = state().installed()};
   result.properties.push_back(std::make_unique<PackageEnsure>(*this, state().ensure));
   if (ModuleProvider* from_module = module_provider(); from_module != nullptr && result.present) {

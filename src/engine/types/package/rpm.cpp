@@ -93,6 +93,30 @@ class Rpm : public PackageManager {
     if (!result.succeeded() || states.empty()) return std::nullopt;
     return std::move(states.front());
   }
+
+  Lookahead::Answers find_unknown(const std::vector<std::string>& names) override {
+    const std::string by_name = run_process(rpm_query(followed_by({"-q"}, names)), tool_options()).output;
+    const std::string provided =
+        run_process(rpm_query(followed_by({"-q", "--whatprovides"}, names)), tool_options()).output;
+    Lookahead::Answers unknown;
+    for (const std::string& name : names) {
+      if (contains(by_name, fmt::format("package {} is not installed\n", name)) &&
+          contains(provided, fmt::format("no package provides {}\n", name))) {
+        unknown.emplace(name, "");
+      }
+    }
+    return unknown;
+  }
+  bool finds_unknown_virtual() const override { return true; }
+
+  std::vector<std::string> database_files() const override {
+    std::vector<std::string> files;
+    for (const char* directory : {"/var/lib/rpm", "/usr/lib/sysimage/rpm"}) {
+      for (const char* file : {"rpmdb.sqlite", "Packages", "Packages.db"})
+        files.push_back(fmt::format("{}/{}", directory, file));
+    }
+    return files;
+  }
 };
 
 /// yum, or its successor dnf.

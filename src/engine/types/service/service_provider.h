@@ -39,7 +39,7 @@ class ServiceProvider : public NativeProvider {
  public:
   using NativeProvider::NativeProvider;
 
-  bool is_running(const ServiceSpec& service);
+  virtual bool is_running(const ServiceSpec& service);
   /// `action` is not Status.
   virtual void perform(ServiceAction action, const ServiceSpec& service);
   /// The names of all services.

@@ -2,6 +2,7 @@
 
 #include "engine/tools.h"
 #include "engine/types/service/service_provider.h"
+#include "engine/types/service/unit_states.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -14,22 +15,16 @@ std::vector<std::string> systemctl(const char* verb, const ServiceSpec& service)
   return {"systemctl", verb, "--", service.name};
 }
 
-ProcessResult ask_systemctl(const std::vector<std::string>& command) {
-  ProcessOptions options = tool_options();
-  options.errors = Stream::Discard;
-  return run_process(command, options);
-}
-
 /// Starting a unit whose file has changed would otherwise run the old one.
 void reload_if_changed(const ServiceSpec& service) {
-  const ProcessResult shown = ask_systemctl({"systemctl", "show", "--property=NeedDaemonReload", "--", service.name});
+  const ProcessResult shown = ask_systemd({"systemctl", "show", "--property=NeedDaemonReload", "--", service.name});
   if (contains(shown.output, "NeedDaemonReload=yes")) run_tool({"systemctl", "daemon-reload"});
 }
 
 std::string recent_journal(const ServiceSpec& service) {
   if (!which("journalctl")) return "";
   const ProcessResult journal =
-      ask_systemctl({"journalctl", "-n", "50", "--since", "5 minutes ago", "--unit=" + service.name, "--no-pager"});
+      ask_systemd({"journalctl", "-n", "50", "--since", "5 minutes ago", "--unit=" + service.name, "--no-pager"});
   return fmt::format("\njournalctl log for {}:\n{}", service.name, trim(journal.output));
 }
 
@@ -39,6 +34,22 @@ class Systemd final : public ServiceProvider {
 
   bool suitable() override { return ServiceProvider::suitable() && runs_under_systemd(); }
   int default_rank() override { return 1; }
+
+  bool prefetches() override { return true; }
+  void prefetch(const std::vector<Resource*>& services) override {
+    for (Resource* service : services) {
+      const std::optional<std::string> unit = plain_unit_name(service->name());
+      if (!unit || service->awaits_deferred()) continue;
+      if (!service->get("ensure").is_undef() && service->declared("status").is_undef()) activity_.expect(*unit);
+      if (!service->get("enable").is_undef()) enablement_.expect(*unit);
+    }
+  }
+
+  bool is_running(const ServiceSpec& service) override {
+    if (service.commands.contains(ServiceAction::Status)) return ServiceProvider::is_running(service);
+    if (const auto state = activity_.answer(plain_unit_name(service.name).value_or(""))) return *state == "active";
+    return ask_systemd(command_for(ServiceAction::Status, service)).succeeded();
+  }
 
   std::vector<std::string> list() override {
     std::vector<std::string> names;
@@ -61,7 +72,7 @@ class Systemd final : public ServiceProvider {
   }
 
   Enablement enablement(const ServiceSpec& service) override {
-    const ProcessResult result = ask_systemctl(systemctl("is-enabled", service));
+    const ProcessResult result = ask_whether_enabled(service);
     const std::string_view state = trim(result.output);
     // systemd has nothing to say about some services that have only an init script.
     const bool enabled =
@@ -76,7 +87,7 @@ class Systemd final : public ServiceProvider {
       return;
     }
     // A unit that does not exist yet can be masked, but not disabled.
-    if (wanted == "false" || ask_systemctl(systemctl("cat", service)).succeeded())
+    if (wanted == "false" || ask_systemd(systemctl("cat", service)).succeeded())
       run_tool(systemctl("disable", service));
     if (wanted == "mask") run_tool(systemctl("mask", service));
   }
@@ -85,6 +96,16 @@ class Systemd final : public ServiceProvider {
   std::vector<std::string> command_for(ServiceAction action, const ServiceSpec& service) override {
     return systemctl(action == ServiceAction::Status ? "is-active" : action_word(action), service);
   }
+
+ private:
+  ProcessResult ask_whether_enabled(const ServiceSpec& service) {
+    const std::optional<std::string> state = enablement_.answer(plain_unit_name(service.name).value_or(""));
+    if (!state) return ask_systemd(systemctl("is-enabled", service));
+    return {.status = *state == "disabled" || *state == "masked" ? 1 : 0, .output = *state};
+  }
+
+  Lookahead activity_{run_, ask_unit_activity};
+  Lookahead enablement_{run_, ask_unit_enablement};
 };
 
 }  // namespace
