@@ -12,6 +12,7 @@
 
 #include "catalog/parameter_values.h"
 #include "support/error.h"
+#include "support/file_stamp.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -46,12 +47,23 @@ std::vector<Entry> read_accounts(Reader read) {
   return entries;
 }
 
+/// The entries of one file, which is read again only if it has changed. They last until the next call.
 template <class Entry, class Reader>
-std::vector<Entry> read_account_file(const char* path, Reader read) {
+const std::vector<Entry>& read_account_file(const char* path, Reader read) {
+  static std::vector<Entry> entries;
+  static std::optional<FileStamp> known;
+  const std::optional<FileStamp> stamp = FileStamp::of(path);
+  if (stamp && stamp == known) return entries;
+  const bool settled = stamp && !stamp->is_recent();
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path, "re"), std::fclose);
   if (!file) throw system_failure("read", path);
-  return read_accounts<Entry>([&] { return read(file.get()); });
+  entries = read_accounts<Entry>([&] { return read(file.get()); });
+  known = settled ? stamp : std::nullopt;
+  return entries;
 }
+
+const std::vector<UserEntry>& local_users() { return read_account_file<UserEntry>("/etc/passwd", fgetpwent); }
+const std::vector<GroupEntry>& local_groups() { return read_account_file<GroupEntry>("/etc/group", fgetgrent); }
 
 template <class Entry>
 std::optional<Entry> entry_named(const std::vector<Entry>& entries, const std::string& name) {
@@ -81,12 +93,12 @@ std::optional<GroupEntry> find_group(const Value& id) {
 
 std::optional<UserEntry> user_named(const std::string& name, bool local) {
   if (!is_account_name(name)) return std::nullopt;
-  return local ? entry_named(all_users(true), name) : entry_of(getpwnam(name.c_str()));
+  return local ? entry_named(local_users(), name) : entry_of(getpwnam(name.c_str()));
 }
 
 std::optional<GroupEntry> group_named(const std::string& name, bool local) {
   if (!is_account_name(name)) return std::nullopt;
-  return local ? entry_named(all_groups(true), name) : entry_of(getgrnam(name.c_str()));
+  return local ? entry_named(local_groups(), name) : entry_of(getgrnam(name.c_str()));
 }
 
 std::optional<ShadowEntry> shadow_of(const std::string& name) {
@@ -96,7 +108,7 @@ std::optional<ShadowEntry> shadow_of(const std::string& name) {
 }
 
 std::vector<UserEntry> all_users(bool local) {
-  if (local) return read_account_file<UserEntry>("/etc/passwd", fgetpwent);
+  if (local) return local_users();
   setpwent();
   std::vector<UserEntry> users = read_accounts<UserEntry>(getpwent);
   endpwent();
@@ -104,7 +116,7 @@ std::vector<UserEntry> all_users(bool local) {
 }
 
 std::vector<GroupEntry> all_groups(bool local) {
-  if (local) return read_account_file<GroupEntry>("/etc/group", fgetgrent);
+  if (local) return local_groups();
   setgrent();
   std::vector<GroupEntry> groups = read_accounts<GroupEntry>(getgrent);
   endgrent();
@@ -113,14 +125,15 @@ std::vector<GroupEntry> all_groups(bool local) {
 
 std::vector<std::string> supplementary_groups(const UserEntry& user, bool local) {
   // Listing every group would also find those that share a number, but a directory service may refuse to.
-  std::vector<GroupEntry> groups = all_groups(true);
-  for (const gid_t gid : local ? std::vector<gid_t>() : groups_of_user(user.name, user.gid)) {
-    if (std::any_of(groups.begin(), groups.end(), [&](const GroupEntry& known) { return known.gid == gid; })) continue;
-    if (auto group = entry_of(getgrgid(gid))) groups.push_back(std::move(*group));
-  }
   std::vector<std::string> names;
-  for (const GroupEntry& group : groups) {
+  const auto consider = [&](const GroupEntry& group) {
     if (contains(group.members, user.name) && !contains(names, group.name)) names.push_back(group.name);
+  };
+  const std::vector<GroupEntry>& groups = local_groups();
+  std::ranges::for_each(groups, consider);
+  for (const gid_t gid : local ? std::vector<gid_t>() : groups_of_user(user.name, user.gid)) {
+    if (std::ranges::find(groups, gid, &GroupEntry::gid) != groups.end()) continue;
+    if (const std::optional<GroupEntry> group = entry_of(getgrgid(gid))) consider(*group);
   }
   return names;
 }
