@@ -46,6 +46,12 @@ module Puppet
         undef_method(:default) if method_defined?(:default)
       end
 
+      # Types remember which of their attributes have a default, and a module may add one to another's type.
+      def method_added(name)
+        super
+        Puppet::Type.eachtype(&:forget_answers) if name == :default && defined?(Puppet::Type)
+      end
+
       def proxymethods(*names) = names.each { |name| define_method(name) { @resource.send(name) } }
       def isnamevar = @isnamevar = @required = true
       def isnamevar? = @isnamevar

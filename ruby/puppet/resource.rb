@@ -10,7 +10,10 @@ module Puppet
     Bunraku.autoloads(self, 'puppet/resource', Type: 'type', Catalog: 'catalog', Status: 'status')
 
     REFERENCE = /\A([^\[\]]+)\[(.+)\]\z/m
-    private_constant :REFERENCE
+    # Each resource of a run names its type and its attributes several times.
+    TYPE_NAMES = Hash.new { |names, name| names[name] = capitalize(name) }
+    ATTRIBUTE_NAMES = Hash.new { |names, name| names[name] = name.to_s.downcase.to_sym }
+    private_constant :REFERENCE, :TYPE_NAMES, :ATTRIBUTE_NAMES
 
     class << self
       def indirection = Bunraku::Agent::Finder
@@ -23,6 +26,8 @@ module Puppet
 
       # Both as they are in a catalog. With no title, `type` is a whole reference.
       def type_and_title(type, title)
+        return [TYPE_NAMES[type.name].dup, title] if title && type.is_a?(Class) && type.name != :component
+
         type, title = split_reference(type, title)
         type = type.name if type.is_a?(Class) || type.is_a?(Type)
         type = type.to_s.empty? || type.to_s.casecmp?('component') ? 'Class' : capitalize(type)
@@ -170,7 +175,7 @@ module Puppet
     def namevar = key_attributes.size == 1 ? key_attributes.first : :name
 
     def parameter_name(name)
-      name = name.to_s.downcase.to_sym
+      name = ATTRIBUTE_NAMES[name]
       name == :name ? namevar : name
     end
 

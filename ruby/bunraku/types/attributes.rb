@@ -70,6 +70,10 @@ module Bunraku
           key_attributes | (parameters & [:provider]) | properties.map(&:name) | parameters | metaparams
       end
 
+      def attributes_with_defaults
+        @answers[:defaults] ||= attribute_order.select { |name| attrclass(name).method_defined?(:default) }
+      end
+
       def paramclass(name) = @parameter_classes[name]
       def propertybyname(name) = @property_classes[name]
       def metaparamclass(name) = name && METAPARAMETERS[name.to_sym]

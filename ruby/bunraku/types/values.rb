@@ -4,7 +4,7 @@ module Bunraku
   module Types
     # How a resource holds its attributes. Modules reach into @parameters, a hash from names to Parameter objects.
     module Values
-      def [](name) = @parameters[attribute_called(name)]&.value
+      def [](name) = ((@parameters[name] if name != :name) || @parameters[attribute_called(name)])&.value
 
       def []=(name, value)
         name = attribute_called(name)
@@ -82,7 +82,7 @@ module Bunraku
       def attribute_called(name)
         name = name.to_sym
         return name_var || name if name == :name
-        return name if @parameters.key?(name) || self.class.validattr?(name)
+        return name if self.class.attrclass(name) || @parameters.key?(name) || self.class.validattr?(name)
 
         raise adderrorcontext(Puppet::Error.new("#{self.class.name} has no attribute '#{name}'"))
       end
@@ -95,10 +95,9 @@ module Bunraku
 
       # Declared attributes come first, in the type's order, so that a default can depend on any of them.
       def set_parameters(declared)
-        order = self.class.attribute_order
         names = declared.keys
-        ((order & names) | names).each { |name| self[name] = declared[name] }
-        (order - names).each { |name| set_default(name) }
+        ((self.class.attribute_order & names) | names).each { |name| self[name] = declared[name] }
+        (self.class.attributes_with_defaults - names).each { |name| set_default(name) }
       end
 
       def set_name(declared)

@@ -30,6 +30,7 @@ module Puppet
       def initialize
         @words = []
         @patterns = []
+        @latest = {}
       end
 
       def empty? = @words.empty? && @patterns.empty?
@@ -43,7 +44,7 @@ module Puppet
         allowed.block = block
         allowed.method ||= "set_#{allowed.name}" if block && !allowed.regex?
         (allowed.regex? ? @patterns : @words) << allowed
-        allowed
+        @latest[allowed.name] = allowed
       end
 
       def aliasvalue(name, other)
@@ -52,12 +53,14 @@ module Puppet
       end
 
       # The latest definition of a name holds its options.
-      def value(name) = (name.is_a?(Regexp) ? @patterns : @words).reverse_each.find { |allowed| allowed.name == name }
+      def value(name) = @latest[name]
 
       # The Value that allows `given`, or nil. Words come before patterns.
       def match?(given)
         word = Value.word(given) unless @words.empty?
-        @words.find { |allowed| allowed.called?(word) } || @patterns.find { |allowed| allowed.match?(given) }
+        @words.each { |allowed| return allowed if allowed.called?(word) }
+        @patterns.each { |allowed| return allowed if allowed.match?(given) }
+        nil
       end
 
       def munge(given)
