@@ -63,6 +63,11 @@ def fragments(count: int, site: Path) -> str:
         concat::fragment {{ "f${{i}}": target => '{site}/made', content => "${{i}}\\n", order => $i }}""")
 
 
+def hosts(count: int, site: Path) -> str:
+    return each(count, f"""
+        host {{ "h${{i}}": ip => "10.0.${{$i / 250}}.${{$i % 250}}", target => '{site}/made', loglevel => debug }}""")
+
+
 # What writes the job, its smaller size, and whether the catalog is applied too.
 JOBS: dict[str, tuple[Callable[[int, Path], str], int, bool]] = {
     "resources": (resources, 5000, True),
@@ -74,7 +79,8 @@ JOBS: dict[str, tuple[Callable[[int, Path], str], int, bool]] = {
     "files copied": (copied_files, 1000, True),
     "fragments compiled": (fragments, 1000, False),
     # concat's own Ruby searches the whole catalog for each fragment's target.
-    "fragments applied": (fragments, 300, True),
+    "fragments applied": (fragments, 500, True),
+    "new host entries": (hosts, 500, True),
 }
 
 
@@ -91,6 +97,7 @@ def cost(product: Path, name: str, count: int, runs: int) -> Sample:
         samples = []
         for _ in range(runs):
             shutil.rmtree(site / "made", ignore_errors=True)
+            (site / "made").unlink(missing_ok=True)
             samples.append(measure(command))
     return Sample(*(statistics.median(getattr(sample, figure) for sample in samples)
                     for figure in ("wall", "cpu", "memory")))
