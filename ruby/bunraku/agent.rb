@@ -7,8 +7,8 @@ module Bunraku
       self, 'bunraku/agent',
       AdditionsAdapter: 'additions_adapter', Graph: 'graph',
       Catalog: 'catalog', Command: 'command', EngineHandle: 'engine_handle', Finder: 'finder',
-      ProviderAdapter: 'provider_adapter', ResourceAdapter: 'resource_adapter', Secrets: 'secrets',
-      WholeFiles: 'whole_files'
+      HeldWrites: 'held_writes', ProviderAdapter: 'provider_adapter', RecordStore: 'record_store',
+      ResourceAdapter: 'resource_adapter', Secrets: 'secrets', WholeFiles: 'whole_files'
     )
 
     @resources = {}

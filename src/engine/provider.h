@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,11 @@ class Provider : NonCopyable {
   /// Announces two or more of its resources that come next, with nothing between them, none skipped and none in no-op
   /// mode. Each is still read and synced in its turn, but the first sync may do the work of all.
   virtual void expect(const std::vector<Resource*>& /*neighbours*/) {}
+
+  /// Why each resource's changes are not saved.
+  using Failures = std::map<const Resource*, std::string>;
+  /// Writes the changes of all its resources that said `holds_write`. Called before anything else can look for them.
+  virtual Failures write_held() { return {}; }
 
   /// Called after the last resource of the run, if the provider was used: Puppet's `post_resource_eval`.
   virtual void finish() {}

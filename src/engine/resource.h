@@ -161,6 +161,8 @@ class Resource : NonCopyable {
   virtual CurrentState read() { return {}; }
   /// Called once if any property was synced.
   virtual void flush() {}
+  /// Whether `flush` has left its changes for the provider's `write_held`. Never for one that is refreshable.
+  virtual bool holds_write() const { return false; }
   virtual bool refreshable() { return type_.schema().refreshable; }
   virtual void refresh() {}
   /// Whether its own changes refresh it.

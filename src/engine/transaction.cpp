@@ -8,6 +8,7 @@
 #include "engine/events.h"
 #include "engine/failures.h"
 #include "engine/files/overwrite.h"
+#include "engine/held_writes.h"
 #include "engine/provider_uses.h"
 #include "engine/selection.h"
 #include "engine/signals.h"
@@ -31,6 +32,7 @@ class Transaction {
         events_(graph_, pending_, run.noop()),
         failures_(graph_, run.settings().boolean("merge_dependency_warnings")),
         providers_(run),
+        held_(graph_),
         trace_(run.settings().boolean("evaltrace")) {
     selection_.check_schedules();
     reject_cycles();
@@ -39,12 +41,17 @@ class Transaction {
   void apply() {
     const ScopedValue published(run_.graph(), &graph_);
     while (!stop_requested() && !run_.cancelled()) {
-      if (const std::optional<VertexId> id = graph_.take()) {
+      const std::optional<VertexId> id = graph_.take();
+      if (!held_.empty() && !(id && held_.lets_pass(*id))) {
+        if (id) graph_.put_back(*id);
+        finish_held_turns();
+      } else if (id) {
         take_turn(*id);
       } else if (!retry_unsuitable()) {
         break;
       }
     }
+    finish_held_turns();
     log::show_progress("");
     report_.completed = account_for_the_rest();
     pending_.finish(report_.completed && !report_.failed_to_generate && !run_.cancelled());
@@ -77,6 +84,7 @@ class Transaction {
 
   void take_turn(VertexId id) {
     const Graph::Vertex& vertex = graph_[id];
+    ResourceStatus* unwritten = nullptr;
     if (vertex.role != Graph::Role::Resource) {
       if (!skips(id, failures_.inherit(id))) events_.deliver(id, nullptr);
     } else if (!is_suitable(graph_.resource(id))) {
@@ -85,12 +93,29 @@ class Transaction {
     } else {
       resolve_late_values(id);
       if (vertex.blockers > 0) return graph_.put_back(id);
-      apply_resource(id);
+      ResourceStatus& status = apply_resource(id);
+      if (graph_.resource(id).holds_write()) unwritten = &status;
     }
     for (const Relationship& relationship : run_.take_added_edges()) graph_.relate(relationship);
-    graph_.finish(id);
+    if (unwritten != nullptr) {
+      held_.hold({id, unwritten});
+    } else {
+      graph_.finish(id);
+      held_.note_finished(id);
+    }
     progressed_ = true;
     ++finished_;
+  }
+
+  void finish_held_turns() {
+    for (const auto& [id, status] : held_.write()) {
+      if (status->failed) {
+        failures_.mark_failed(id);
+      } else {
+        events_.publish(id, status->events);
+      }
+      graph_.finish(id);
+    }
   }
 
   static bool is_suitable(Resource& resource) {
@@ -175,7 +200,7 @@ class Transaction {
     }
   }
 
-  void apply_resource(VertexId id) {
+  ResourceStatus& apply_resource(VertexId id) {
     Resource& resource = graph_.resource(id);
     const Stopwatch stopwatch;
     announce(resource);
@@ -203,7 +228,7 @@ class Transaction {
         run_.watch_late_values([&] { offer_batch(id); });
         events_.resume(id);
         converge(resource, status, state_[resource.reference()], pending_);
-        if (!status.failed) events_.publish(id, status.events);
+        if (!status.failed && !resource.holds_write()) events_.publish(id, status.events);
         events_.deliver(id, &status);
         if (not_generated) status.fail(*not_generated);
       }
@@ -212,6 +237,7 @@ class Transaction {
     }
     if (status.failed) failures_.mark_failed(id);
     if (trace_) resource.log(log::Level::Info, fmt::format("Evaluated in {:.2f} seconds", stopwatch.seconds()));
+    return status;
   }
 
   void announce(const Resource& resource) {
@@ -337,6 +363,7 @@ class Transaction {
   EventRouter events_;
   FailureTracker failures_;
   ProviderUses providers_;
+  HeldWrites held_;
   bool trace_;
   bool progressed_ = false;
   size_t finished_ = 0;

@@ -42,6 +42,8 @@ module Bunraku
         nil
       end
 
+      def write_held = HeldWrites.finish
+
       def finish
         @provider.post_resource_eval if @provider.respond_to?(:post_resource_eval)
         nil

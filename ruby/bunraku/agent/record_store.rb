@@ -1,13 +1,22 @@
 # frozen_string_literal: true
 
+require_relative 'record_index'
+
 module Bunraku
   module Agent
     # How a ParsedFile provider's class reads and writes its targets. Providers override most of these methods, and
     # read @records, the lines of all targets in order.
     module RecordStore
+      # So many changes to a target are written one by one, and only further ones are held.
+      SINGLE_WRITES = 8
+      private_constant :SINGLE_WRITES
+
       attr_accessor :default_target, :target, :raise_prefetch_errors
 
       def forget_records
+        WholeFiles.held_writes&.write_all
+        @record_index = nil
+        @writes = Hash.new(0)
         @records = []
         @target_objects = {}
         @modified = []
@@ -25,9 +34,14 @@ module Bunraku
 
       def default_mode = nil
       def target_object(target) = @target_objects[target] ||= filetype.new(target, *default_mode)
-      def target_records(target) = @records.select { |record| record[:target] == target }
       def record?(name) = @records&.find { |record| record[:name] == name }
       def modified(target) = @modified |= [target]
+      def modified?(target) = @modified.include?(target)
+
+      def target_records(target)
+        @record_index = RecordIndex.new(@records) unless @record_index&.of?(@records)
+        @record_index[target]
+      end
 
       def targets(resources = nil)
         raise Puppet::DevError, "the provider #{name} has no default_target" unless default_target
@@ -48,6 +62,7 @@ module Bunraku
 
       def retrieve(path)
         outer = @target
+        WholeFiles.held_writes&.write(self, path)
         @target = path
         text = target_object(path).read
         text.to_s.empty? ? [] : parse(text)
@@ -63,11 +78,14 @@ module Bunraku
       end
 
       def flush(record)
-        unless record[:on_disk]
-          @records << record.update(on_disk: true)
-          modified(record[:target] || default_target)
+        add_record(record) unless record[:on_disk]
+        @record_index = nil if @modified.size > 1 || !@record_index&.placed?(record) # A record has moved.
+        return @modified.clear if may_hold?(record) && HeldWrites.hold(self, record[:target], record)
+
+        @modified.sort_by(&:to_s).each do |target|
+          WholeFiles.held_writes&.write(self, target)
+          flush_target(@modified.delete(target))
         end
-        @modified.sort_by(&:to_s).each { |target| flush_target(@modified.delete(target)) }
       end
 
       # A target that could not be read is never written: that would lose all of its other lines.
@@ -76,7 +94,14 @@ module Bunraku
         raise Puppet::Error, "#{target} is left alone, because it could not be read: #{failure}" if failure
 
         backup_target(target)
-        target_object(target).write(to_file(target_records(target).reject { |record| record[:ensure] == :absent }))
+        write_records(target, target_records(target))
+      end
+
+      # After a failure, the target's changes are written one by one again.
+      def write_records(target, records)
+        earlier = @writes.delete(target).to_i
+        target_object(target).write(to_file(records.reject { |record| record[:ensure] == :absent }))
+        @writes[target] = earlier + 1
       end
 
       # Once for each reading of the target.
@@ -88,6 +113,21 @@ module Bunraku
       end
 
       private
+
+      def add_record(record)
+        record[:on_disk] = true
+        @records << record
+        @record_index&.<<(record)
+        modified(record[:target] || default_target)
+      end
+
+      # A provider with its own way to flush a target expects a call for each change. Only a Hash is sure to be
+      # copied by `dup`.
+      def may_hold?(record)
+        record.is_a?(Hash) && @modified == [record[:target]] && @writes[record[:target]] >= SINGLE_WRITES &&
+          !@failed_prefetch_targets.key?(record[:target]) &&
+          %i[flush flush_target].all? { |name| method(name).owner == RecordStore }
+      end
 
       # A provider's own error, like Ruby's for a stray Latin-1 byte, does not say which target it is about.
       def unreadable(target, error, text = nil)

@@ -93,6 +93,13 @@ module Bunraku
         nil
       end
 
+      # Whether the write is held. A refresh follows the flush directly, and must find the change on disk.
+      def flush
+        return act(:flush) if !provider_class.is_a?(Agent::RecordStore) || responds_to(:refresh)
+
+        HeldWrites.allow(@resource) { @resource.flush }
+      end
+
       def generated(hook)
         made = @resource.send(hook) if @resource.respond_to?(hook)
         [made].flatten.compact.map { |resource| Agent.id_of(resource) }

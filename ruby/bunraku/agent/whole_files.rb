@@ -20,6 +20,7 @@ module Bunraku
 
       class << self
         attr_reader :drafts
+        attr_accessor :held_writes # Nil until HeldWrites is loaded.
 
         def active? = !@read.nil?
 
@@ -42,13 +43,20 @@ module Bunraku
           @drafts.select { |draft| paths.any? { |path| draft.of?(path) } }
         end
 
+        # The same for a use that depends on the contents.
+        def drafts_for_contents(paths)
+          @held_writes&.before_using(paths)
+          drafts_of(paths)
+        end
+
         def before_reading(path)
           @read << path if @read && path?(path)
-          drafts_of([path]).each(&:expose)
+          drafts_for_contents([path]).each(&:expose)
         end
 
         # Another program may be given any path.
         def before_program
+          @held_writes&.write_all
           Emptying.finish
           @drafts.dup.each(&:expose)
         end

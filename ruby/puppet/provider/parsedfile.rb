@@ -2,7 +2,6 @@
 
 require_relative '../util/fileparsing'
 require_relative '../util/filetype'
-require_relative '../../bunraku/agent/record_store'
 
 module Puppet
   class Provider
@@ -45,6 +44,7 @@ module Puppet
 
         def prefetch(resources = nil)
           @records = prefetch_all_targets(resources)
+          @record_index = nil
           match_providers_with_resources(resources) if resources
         end
 

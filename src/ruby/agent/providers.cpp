@@ -15,6 +15,14 @@ void RubyProvider::prefetch(const std::vector<engine::Resource*>& resources) {
   ask("prefetch", {Bridge::current().identify(resources)});
 }
 
+RubyProvider::Failures RubyProvider::write_held() {
+  Failures failures;
+  const Value rows = ask("write_held");
+  for (const Value& row : rows.as_array())
+    failures.emplace(&Bridge::current().resource(row.as_array()[0]), row.as_array()[1].as_string());
+  return failures;
+}
+
 bool RubyProvider::responds_to(engine::Resource& resource, std::string_view method) {
   return ask("responds_to", {Bridge::current().identify(&resource), Value::string(method)}).truthy();
 }

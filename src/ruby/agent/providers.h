@@ -22,6 +22,7 @@ class RubyProvider final : public engine::ModuleProvider {
   bool has_feature(std::string_view feature) override { return ask("feature", {Value::string(feature)}).truthy(); }
   bool prefetches() override { return ask("prefetches").truthy(); }
   void prefetch(const std::vector<engine::Resource*>& resources) override;
+  Failures write_held() override;
   void finish() override { ask("finish"); }
 
   bool responds_to(engine::Resource& resource, std::string_view method) override;

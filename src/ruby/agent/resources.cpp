@@ -105,7 +105,8 @@ class RubyResource final : public engine::Resource {
   bool suitable() override { return holds("suitable?"); }
   std::string why_unsuitable() override { return std::string(ask("why_unsuitable").as_string()); }
   engine::CurrentState read() override;
-  void flush() override { act("flush"); }
+  void flush() override { holds_write_ = ask("flush").truthy(); }
+  bool holds_write() const override { return holds_write_; }
   bool refreshable() override { return ask("responds_to", {Value::string("refresh")}).truthy(); }
   void refresh() override { act("refresh"); }
   bool self_refresh() override { return holds("self_refresh?"); }
@@ -125,6 +126,7 @@ class RubyResource final : public engine::Resource {
 
   RubyType& ruby_type_;
   Value adapter_;
+  bool holds_write_ = false;
 };
 
 void RubyResource::configure() {

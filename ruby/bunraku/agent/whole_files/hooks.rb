@@ -152,13 +152,15 @@ module Bunraku
       end
 
       reading = preceding(%i[read binread readlines foreach sysopen]) { |(path)| before_reading(path) }
-      measuring = preceding(%i[size size? zero? empty?]) { |paths| drafts_of(paths).each(&:expose) }
-      examining = preceding(%i[stat lstat mtime]) { |paths| drafts_of(paths).each(&:expose) }
+      measuring = preceding(%i[size size? zero? empty?]) { |paths| drafts_for_contents(paths).each(&:expose) }
+      examining = preceding(%i[stat lstat mtime]) { |paths| drafts_for_contents(paths).each(&:expose) }
       finding = preceding(%i[exist? file? readable? writable? executable?]) do |paths|
         drafts_of(paths).each(&:expose_name)
       end
       adjusting = preceding(%i[chmod chown lchown realpath]) { |paths| drafts_of(paths).each(&:expose_name) }
-      moving = preceding(%i[rename link unlink delete truncate utime]) { |paths| drafts_of(paths).each(&:conclude) }
+      moving = preceding(%i[rename link unlink delete truncate utime]) do |paths|
+        drafts_for_contents(paths).each(&:conclude)
+      end
 
       File.prepend(Opening)
       File.singleton_class.prepend(Blocks, measuring, examining, finding, adjusting, moving, Emptying)
