@@ -39,6 +39,10 @@ def can_throw_away() -> bool:
     return os.geteuid() == 0 and succeeds(TESTS / "throwaway", "true")
 
 
+def can_boot_systemd() -> bool:
+    return can_throw_away() and Path("/lib/systemd/systemd").exists() and succeeds("findmnt", "-t", "cgroup2")
+
+
 def package(name: str, present: Callable[[], object] | None = None) -> tuple[str, Callable[[], object]]:
     return f"the package {name}", present or (lambda: has_command(name))
 
@@ -49,6 +53,7 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "throwaway-if-root": ("overlay mounts, or a user other than root", lambda: os.geteuid() != 0 or can_throw_away()),
     "root": ("root and overlay mounts", can_throw_away),  # For a test that calls tests/throwaway itself.
     "hosts": ("root and overlay mounts", can_throw_away),
+    "systemd": ("root, overlay mounts, cgroup2 and systemd", can_boot_systemd),  # For tests/systemd-host.
     "debootstrap": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "puppet8": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "debian12": ("Debian 12", is_debian_12),
