@@ -5,7 +5,7 @@ set(made "${program}-generated")
 file(REMOVE_RECURSE "${made}")
 file(MAKE_DIRECTORY "${made}/lib/bunraku/links")
 
-foreach(tool puppet facter hiera reclass r10k)
+foreach(tool puppet facter hiera eyaml reclass r10k)
   file(CREATE_LINK ../../../bin/bunraku "${made}/lib/bunraku/links/${tool}" SYMBOLIC)
 endforeach()
 

@@ -32,7 +32,7 @@ constexpr const Command* kCommandTable[] = {
 };
 
 /// Commands that are programs of their own in Puppet's world. A link of that name starts them.
-constexpr std::string_view kCompanionTools[] = {"facter", "hiera", "r10k", "reclass"};
+constexpr std::string_view kCompanionTools[] = {"eyaml", "facter", "hiera", "r10k", "reclass"};
 
 /// Why a result could not be written, or 0.
 int& output_failure() {

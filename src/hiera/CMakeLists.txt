@@ -1,1 +1,1 @@
-bunraku_component(hiera USES environment LINKS OpenSSL::Crypto)
+bunraku_component(hiera USES environment pki LINKS OpenSSL::Crypto)

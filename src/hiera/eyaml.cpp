@@ -4,8 +4,10 @@
 #include <openssl/pem.h>
 #include <openssl/pkcs7.h>
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "hiera/eyaml_format.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,6 +20,8 @@
 namespace bunraku::hiera {
 namespace {
 
+constexpr std::string_view kWrongKey = "it was encrypted for another key, or is damaged";
+
 template <class T>
 using OpenSslOwned = std::unique_ptr<T, void (*)(T*)>;
 
@@ -28,19 +32,6 @@ OpenSslOwned<BIO> reading_bio(std::string_view bytes) {
 Error eyaml_failure(std::string_view problem) {
   ERR_clear_error();
   return {"eyaml-failed", "{}", problem};
-}
-
-/// The PEM in the file that the option `name` gives, or in the environment variable that NAME_env_var gives.
-std::string read_eyaml_key(const Hash& options, const std::string& name) {
-  if (const Value variable = options.get(name + "_env_var"); variable.is_string()) {
-    if (const char* text = std::getenv(display(variable).c_str())) return text;
-  }
-  if (!options.get(name).truthy()) throw Error("eyaml-no-key", "the level needs the option '{}'", name);
-  const std::string path = display(options.get(name));
-  if (std::optional<std::string> text = read_file_if_present(path)) return std::move(*text);
-  // A key that git does not track is in the checkout, and not in a preview's copy of a revision.
-  const PathMap::Use real_paths(nullptr);
-  return read_file(path);
 }
 
 OpenSslOwned<PKCS7> parse_envelope(std::string_view envelope) {
@@ -72,6 +63,35 @@ std::string_view without_broken_block(std::string_view text) {
 
 }  // namespace
 
+std::string read_eyaml_key(const Hash& options, const std::string& name) {
+  if (const Value variable = options.get(name + "_env_var"); variable.is_string()) {
+    if (const char* text = std::getenv(display(variable).c_str())) return text;
+  }
+  if (!options.get(name).truthy()) throw Error("eyaml-no-key", "the level needs the option '{}'", name);
+  const std::string path = display(options.get(name));
+  if (std::optional<std::string> text = read_file_if_present(path)) return std::move(*text);
+  // A key that git does not track is in the checkout, and not in a preview's copy of a revision.
+  const PathMap::Use real_paths(nullptr);
+  return read_file(path);
+}
+
+void require_pkcs7(std::string_view method) {
+  if (equals_ignoring_case(method, "PKCS7")) return;
+  throw Error("eyaml-method", "the encryption method {} is not supported, only PKCS7", method);
+}
+
+std::vector<EncryptedBlock> find_encrypted_blocks(std::string_view text) {
+  // The search needs UTF-8, and blocks are ASCII.
+  std::string ascii(text);
+  std::ranges::replace_if(ascii, [](unsigned char byte) { return byte > 0x7f; }, '?');
+  std::vector<EncryptedBlock> blocks;
+  Regex::get(R"(ENC\[(?:\s*(\w+)\s*,)?([a-zA-Z0-9+/=\s]+)\])").each_match(ascii, [&](const Match& block) {
+    require_pkcs7(block.group(1).value_or("PKCS7"));
+    blocks.push_back({block.begin(), block.end(), base64_decode_lenient(block.group(2).value_or(""))});
+  });
+  return blocks;
+}
+
 class Decryptor::KeyPair {
  public:
   explicit KeyPair(const Hash& options) {
@@ -82,6 +102,8 @@ class Decryptor::KeyPair {
     identity_ = hex_digest(Digest::Algorithm::Sha256, secret);
     OPENSSL_cleanse(secret.data(), secret.size());
     if (!key_) throw eyaml_failure("pkcs7_private_key is not a private key in PEM form, without a pass phrase");
+    // hiera-eyaml 4 decrypts with the private key alone.
+    if (!options.get("pkcs7_public_key").truthy() && !options.get("pkcs7_public_key_env_var").truthy()) return;
     const std::string certificate = read_eyaml_key(options, "pkcs7_public_key");
     identity_ += hex_digest(Digest::Algorithm::Sha256, certificate);
     certificate_.reset(PEM_read_bio_X509(reading_bio(certificate).get(), nullptr, no_password, nullptr));
@@ -99,7 +121,10 @@ class Decryptor::KeyPair {
     const std::string key = identity_ + hex_digest(Digest::Algorithm::Sha256, envelope);
     if (const auto cached = cache->find(key); cached != cache->end()) return cached->second;
     if (cache->size() == kMostCached) cache->clear();
-    return cache->emplace(key, decrypt_afresh(envelope)).first->second;
+    std::string text = decrypt_afresh(envelope);
+    // Given the wrong key, OpenSSL goes on with a random one, and one time in 256 the noise is rightly padded.
+    if (utf8::find_invalid(text) && decrypt_afresh(envelope) != text) throw eyaml_failure(kWrongKey);
+    return cache->emplace(key, std::move(text)).first->second;
   }
 
  private:
@@ -107,7 +132,7 @@ class Decryptor::KeyPair {
     const OpenSslOwned<PKCS7> message = parse_envelope(envelope);
     const OpenSslOwned<BIO> plain(BIO_new(BIO_s_mem()), BIO_free_all);
     if (PKCS7_decrypt(message.get(), key_.get(), certificate_.get(), plain.get(), 0) != 1) {
-      throw eyaml_failure("it was encrypted for another key, or is damaged");
+      throw eyaml_failure(kWrongKey);
     }
     BUF_MEM* buffer = nullptr;
     BIO_get_mem_ptr(plain.get(), &buffer);
@@ -135,15 +160,11 @@ Value Decryptor::decrypt(const Value& value, const Hash& options) {
 std::string Decryptor::decrypt_string(std::string_view text, const Hash& options) {
   std::string plain;
   size_t done = 0;
-  Regex::get(R"(ENC\[(?:\s*(\w+)\s*,)?([a-zA-Z0-9+/=\s]+)\])").each_match(text, [&](const Match& block) {
-    const std::string_view method = block.group(1).value_or("PKCS7");
-    if (!equals_ignoring_case(method, "PKCS7")) {
-      throw Error("eyaml-method", "the encryption method {} is not supported, only PKCS7", method);
-    }
-    plain.append(without_broken_block(text.substr(done, block.begin() - done)));
-    plain += decrypt_block(base64_decode_lenient(block.group(2).value_or("")), options);
-    done = block.end();
-  });
+  for (const EncryptedBlock& block : find_encrypted_blocks(text)) {
+    plain.append(without_broken_block(text.substr(done, block.begin - done)));
+    plain += decrypt_block(block.envelope, options);
+    done = block.end;
+  }
   plain.append(without_broken_block(text.substr(done)));
   // One line end goes, whether YAML's block form or the secret itself supplied it.
   if (plain.ends_with('\n')) plain.pop_back();

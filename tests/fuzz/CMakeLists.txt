@@ -40,6 +40,7 @@ set_target_properties(fuzz_queries PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 bunraku_fuzzer(manifest bunraku_syntax)
 bunraku_fuzzer(epp bunraku_syntax)
 bunraku_fuzzer(hiera bunraku_hiera)
+bunraku_fuzzer(eyaml bunraku_hiera)
 bunraku_fuzzer(classifier bunraku_classify)
 bunraku_fuzzer(pql fuzz_queries)
 bunraku_fuzzer(redactor bunraku_support)

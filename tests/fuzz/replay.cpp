@@ -23,6 +23,7 @@ void replay(std::string_view name, bool (*target)(std::string_view)) {
 TEST_CASE("manifest") { replay("manifest", manifest); }
 TEST_CASE("epp") { replay("epp", epp); }
 TEST_CASE("hiera") { replay("hiera", hiera); }
+TEST_CASE("eyaml") { replay("eyaml", eyaml); }
 TEST_CASE("classifier") { replay("classifier", classifier); }
 TEST_CASE("pql") { replay("pql", pql); }
 TEST_CASE("redactor") { replay("redactor", redactor); }

@@ -13,6 +13,8 @@ bool manifest(std::string_view input);
 bool epp(std::string_view input);
 /// The input is a data file.
 bool hiera(std::string_view input);
+/// The input is both an encrypted file and what a user made of it in the editor.
+bool eyaml(std::string_view input);
 /// The input is a node's file.
 bool classifier(std::string_view input);
 bool pql(std::string_view input);

@@ -35,7 +35,7 @@ mv plugin "$prefix/lib/bunraku/bunraku-ruby.so"
 links=$prefix/lib/bunraku/links
 { ls -m "$prefix/bin"; ls -m "$links"; "$links/puppet" --version; "$links/facter" kernel; } >log
 holds log 'bunraku
-facter, hiera, puppet, r10k, reclass
+eyaml, facter, hiera, puppet, r10k, reclass
 7.23.0
 Linux'
 
