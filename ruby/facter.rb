@@ -23,8 +23,11 @@ module Facter
     def version = VERSION
     def add(name, options = {}, &) = define_fact(name).tap { |fact| fact.add(options, &) }
 
-    def define_fact(name, _options = {}, &definition)
-      Bunraku::CustomFacts.define(name).tap { |fact| fact.instance_eval(&definition) if definition }
+    def define_fact(name, options = {}, &definition)
+      fact = Bunraku::CustomFacts.define(name)
+      fact.options.merge!(options)
+      fact.instance_eval(&definition) if definition
+      fact
     end
 
     def value(name)
@@ -80,6 +83,7 @@ module Facter
 
     def debug(message) = say(:debug, :debug, message)
     def warn(message) = say(:warning, :warn, message)
+    def clear_messages = Puppet::Util::Warnings.forget
     def debugonce(message) = (debug(message) if first_time?(message))
     def warnonce(message) = (warn(message) if first_time?(message))
 

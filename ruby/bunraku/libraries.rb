@@ -3,6 +3,8 @@
 module Bunraku
   # Decides what `require` finds, and loads libraries as late as possible: RubyGems alone takes longer than a compile.
   module Libraries
+    Bunraku.autoloads(self, 'bunraku', MergedFiles: 'merged_files')
+
     # An installed Puppet, Facter or Hiera is on the default load path, and must never answer for these.
     OURS = %r{\A(?:puppet|facter|hiera|semantic_puppet|puppet_x|puppet_pal|hiera_puppet)(?:/|\.rb\z|\z)}
 
@@ -32,7 +34,8 @@ module Bunraku
         own = "#{ROOT}/#{file}"
         return own if File.file?(own)
 
-        Modules.find(file) or Types::CoreFiles.find(file) or SiteLibraries.find_addition(file) or
+        Modules.find(file) or Types::CoreFiles.find(file) or MergedFiles.find(file) or
+          SiteLibraries.find_addition(file) or
           raise LoadError, "cannot load such file -- #{feature} (no module has it, and it is not a part of " \
                            "Puppet's Ruby API that bunraku provides)"
       end
@@ -126,6 +129,7 @@ module Bunraku
     load_on_call('shellwords', %i[shelljoin], into: Array)
     load_on_call('yaml', %i[to_yaml], into: Object)
     load_on_call('puppet/external/pson', %i[to_pson], into: Object)
+    load_on_call('puppet/util/metaid', %i[meta_eval meta_def meta_undef class_def], into: Object)
     load_on_call('pathname', %i[Pathname], into: Object)
     load_on_call('uri', %i[URI], into: Object)
     load_on_call('set', %i[to_set], into: Enumerable)

@@ -44,6 +44,7 @@ module Puppet
   class PreformattedError < ParseErrorWithIssue; end
   class ExecutionFailure < Error; end
   class MissingCommand < Error; end
+  class ImportError < ParseError; end
   class LockError < Error; end
 
   module DataBinding

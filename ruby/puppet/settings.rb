@@ -69,6 +69,7 @@ module Puppet
     alias valid? include?
     def setting(name) = (BaseSetting.new(self, name.to_sym, @defined[name.to_sym]) if include?(name))
     def each = block_given? ? keys.each { |name| yield name, setting(name) } : to_enum
+    alias each_pair each
     def each_key(&) = keys.each(&)
     def eachsection(&) = map { |_, setting| setting.section }.uniq.each(&)
     def persection(section) = map(&:last).select { |setting| setting.section == section.to_sym }
@@ -90,6 +91,8 @@ module Puppet
 
     # The program has read its configuration, and makes each directory when it needs it.
     def use(*) = nil
+    def reuse = nil
+    def flush_cache = nil
     def app_defaults_initialized? = true
     def global_defaults_initialized? = true
     def inspect = '#<Puppet::Settings>'

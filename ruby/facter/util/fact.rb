@@ -4,9 +4,10 @@ module Facter
   module Util
     # A fact and the ways to resolve it.
     class Fact
-      attr_reader :name
+      attr_reader :name, :options
 
-      def initialize(name, _options = {})
+      def initialize(name, options = {})
+        @options = options.dup
         @name = name.to_s.downcase.to_sym
         @resolutions = []
       end

@@ -29,7 +29,6 @@ module Puppet
 
       def [](name) = @headers[name.to_s.downcase]&.map(&:last)&.join(', ')
       def each_header = block_given? ? @headers.each_key { |name| yield name, self[name] } : enum_for(__method__)
-      def drain = @read || read_body { nil }.then { true }
       def inspect = "#<Puppet::HTTP::Response #{code} #{reason}>"
 
       def body

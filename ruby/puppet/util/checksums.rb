@@ -37,6 +37,8 @@ module Puppet
       def sumtype(checksum) = checksum[/\A\{(\w+)\}/, 1]
       def sumdata(checksum) = checksum[/\A\{\w+\}(.+)/, 1]
       def valid_checksum?(kind, value) = known_checksum_types.include?(kind&.to_sym) && send("#{kind}?", value)
+      def checksum_stream(digest, writer) = digest.tap(&writer).hexdigest
+      def checksum_file(digest, path) = digest.file(path).hexdigest
       def mtime_file(path) = File.mtime(path)
       def ctime_file(path) = File.ctime(path)
       def none_file(_path) = ''

@@ -22,6 +22,10 @@ module Puppet
         def create(entry) = new(entry)
         def log_func(scope, level, values) = new(level:, source: scope.to_s, message: values.join(' ')).then { nil }
 
+        def newdestination(destination)
+          raise ArgumentError, 'Ruby code cannot add a log destination: use --logdest' if destination.to_s != 'console'
+        end
+
         # The program writes each entry at once.
         def flush = nil
       end

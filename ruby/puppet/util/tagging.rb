@@ -24,6 +24,12 @@ module Puppet
       def tagged?(*names) = raw_tagged?(names.map { |name| name.to_s.downcase })
       def raw_tagged?(names) = tag_names.intersect?(names)
 
+      def merge_into(set) = set.merge(tag_names)
+
+      def set_tags(other)
+        @tag_names = other.tags.to_a
+      end
+
       def merge_tags_from(other)
         @tag_names = tag_names | (other.respond_to?(:tag_names) ? other.tag_names : other.tags.to_a)
       end

@@ -71,6 +71,8 @@ module Puppet
       class StringConverter
         def self.singleton = self
         def self.convert(value, formats = :default) = Bunraku::Native.format_value(value, formats)
+        def self.puppet_quote(text) = convert(text, '%p')
+        def self.puppet_double_quote(text) = convert(text, '%#p')
       end
     end
   end

@@ -37,6 +37,7 @@ module Puppet
 
       class PStringType
         def values = [*value]
+        def iterable_type(_guard = nil) = PIterableType.new(PStringType.new(1, 1))
         def size_type_or_value = value || size_type
       end
 
@@ -68,6 +69,12 @@ module Puppet
       { PStructType => :elements, PTupleType => :types, PVariantType => :types }.each do |type, members|
         type.define_method(:each) { |&block| public_send(members).each(&block) }
         type.include(Enumerable)
+      end
+
+      class PCallableType
+        def param_types = inner_types[0]
+        def block_type = inner_types[1]
+        def return_type = inner_types[2]
       end
 
       class PSemVerType
