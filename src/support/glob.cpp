@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -123,28 +124,53 @@ std::optional<std::string> glob_literal(std::string_view segment) {
   return name;
 }
 
+/// Splits at the slashes that are not within braces.
+std::vector<std::string_view> glob_segments(std::string_view pattern) {
+  std::vector<std::string_view> segments;
+  size_t start = 0;
+  int depth = 0;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && !pattern.substr(at + 1).starts_with('/')) {
+      ++at;
+    } else if (pattern[at] == '{' || (pattern[at] == '}' && depth > 0)) {
+      depth += pattern[at] == '{' ? 1 : -1;
+    } else if (pattern[at] == '/' && depth == 0) {
+      segments.push_back(pattern.substr(start, at - start));
+      start = at + 1;
+    }
+  }
+  segments.push_back(pattern.substr(start));
+  return segments;
+}
+
+bool has_glob_brace(std::string_view segment) {
+  for (size_t at = 0; at < segment.size(); at += segment[at] == '\\' ? 2 : 1) {
+    if (segment[at] == '{') return true;
+  }
+  return false;
+}
+
+/// Ruby expands braces only when the walk reaches them, so in `*/{b,a}` each directory gives its `b` and then its `a`.
+/// Below `**` it expands none, and gives what they match in the order of the names.
 class GlobWalk {
  public:
-  GlobWalk(std::vector<std::string>& found, GlobFlags flags) : found_(found), flags_{.dot_match = flags.dot_match} {}
+  GlobWalk(std::vector<std::string>& found, GlobFlags flags)
+      : found_(found), flags_{.dot_match = flags.dot_match, .braces = true} {}
 
   /// `directory` is empty or ends in a slash.
   void search(const std::string& directory, GlobSegments pattern) {
     check_stack();
-    if (const auto name = glob_literal(pattern.front())) {
-      enter(directory + *name, pattern.subspan(1));
-      return;
-    }
-    const bool recursive = spans_directories(pattern);
-    GlobSegments here = pattern;
-    while (spans_directories(here)) here = here.subspan(1);
-    if (recursive && here.front().empty() && !directory.empty()) enter(directory, {});
-    const std::string listed = directory.empty() ? "." : directory;
-    if (!examine_path(listed)) return;
-    for (const std::string& name : list_directory(listed)) {
-      if (name == kLostAndFound) continue;
-      if (glob_name_matches(here.front(), name, flags_)) enter(directory + name, here.subspan(1));
-      if (recursive && !glob_skips(name, flags_) && S_ISDIR(mode_of(directory + name)))
-        search(directory + name + "/", pattern);
+    const auto has_slash = [](std::string_view segment) { return contains(segment, "/"); };
+    if (spans_directories(pattern) ? std::ranges::any_of(pattern, has_slash) : has_glob_brace(pattern.front())) {
+      search_alternatives(directory, pattern);
+    } else if (spans_directories(pattern)) {
+      descend(directory, {pattern});
+    } else if (const auto literal = glob_literal(pattern.front())) {
+      enter(directory + *literal, pattern.subspan(1));
+    } else {
+      for (const std::string& name : names_in(directory)) {
+        if (glob_name_matches(pattern.front(), name, flags_)) enter(directory + name, pattern.subspan(1));
+      }
     }
   }
 
@@ -152,6 +178,49 @@ class GlobWalk {
   static mode_t mode_of(const std::string& path) {
     const auto status = examine_path(path, Links::Keep);
     return status ? status->st_mode : 0;
+  }
+
+  static std::vector<std::string> names_in(const std::string& directory) {
+    const std::string listed = directory.empty() ? "." : directory;
+    std::vector<std::string> names = examine_path(listed) ? list_directory(listed) : std::vector<std::string>();
+    std::erase(names, kLostAndFound);
+    return names;
+  }
+
+  static GlobSegments after_recursion(GlobSegments pattern) {
+    while (spans_directories(pattern) || (pattern.size() > 1 && pattern.front().empty())) pattern = pattern.subspan(1);
+    return pattern;
+  }
+
+  void search_alternatives(const std::string& directory, GlobSegments pattern) {
+    std::vector<std::string> choices;
+    expand_braces(join(std::vector<std::string>(pattern.begin(), pattern.end()), "/"), choices);
+    for (const std::string& choice : choices) {
+      if (!choice.empty() || !directory.empty()) search(directory, glob_segments(choice));
+    }
+  }
+
+  /// Visits each path once, with every tail of the pattern that may still match below it.
+  void descend(const std::string& directory, const std::vector<GlobSegments>& tails) {
+    check_stack();
+    const auto ends_here = [](GlobSegments tail) { return after_recursion(tail).front().empty(); };
+    if (!directory.empty() && std::ranges::any_of(tails, ends_here)) enter(directory, {});
+    for (const std::string& name : names_in(directory)) {
+      std::vector<GlobSegments> below;
+      bool matched = false;
+      const auto keep = [&](GlobSegments tail) {
+        if (tail.empty()) matched = true;
+        if (!tail.empty() && !contains(vector_of<size_t>(below, &GlobSegments::size), tail.size()))
+          below.push_back(tail);
+      };
+      for (const GlobSegments tail : tails) {
+        if (spans_directories(tail) && !glob_skips(name, flags_) && S_ISDIR(mode_of(directory + name))) keep(tail);
+        const GlobSegments here = after_recursion(tail);
+        if (glob_matches(here.front(), name, flags_)) keep(here.subspan(1));
+      }
+      if (matched) found_.push_back(directory + name);
+      if (!below.empty()) descend(directory + name + "/", below);
+    }
   }
 
   void enter(const std::string& path, GlobSegments rest) {
@@ -180,12 +249,8 @@ bool glob_matches(std::string_view pattern, std::string_view text, GlobFlags fla
 }
 
 std::vector<std::string> glob_paths(std::string_view pattern, GlobFlags flags) {
-  std::vector<std::string> choices;
-  expand_braces(std::string(pattern), choices);
   std::vector<std::string> found;
-  for (const std::string& choice : choices) {
-    if (!choice.empty()) GlobWalk(found, flags).search("", split(choice, "/"));
-  }
+  if (!pattern.empty()) GlobWalk(found, flags).search("", glob_segments(pattern));
   return found;
 }
 

@@ -17,9 +17,10 @@ struct GlobFlags {
 /// Ruby's `File.fnmatch?`: `*`, `?`, `[set]`, `[^set]` and backslash escapes, by UTF-8 character.
 bool glob_matches(std::string_view pattern, std::string_view text, GlobFlags flags = {});
 
-/// Ruby's `Dir.glob`: the paths that exist and match, in Ruby's order (each alternative of a brace in turn, names
-/// sorted by bytes). `**/` does not follow links. Unlike Ruby's, it throws Error for a directory that cannot be
-/// read, and no wildcard matches `lost+found`. Of the flags only `dot_match` counts.
+/// Ruby's `Dir.glob`: the paths that exist and match, in Ruby's order (names sorted by bytes, and in each
+/// directory the alternatives of a brace in turn, unless a `**/` comes before it). `**/` does not follow links. Unlike
+/// Ruby's, it throws Error for a directory that cannot be read, and no wildcard matches `lost+found`. Of the flags only
+/// `dot_match` counts.
 std::vector<std::string> glob_paths(std::string_view pattern, GlobFlags flags = {});
 
 }  // namespace bunraku
