@@ -26,7 +26,8 @@ Ref<const DataFile> Cache::data(const std::string& path, Format format) {
   // Each round looks for edits, so a server need neither watch every node's data nor start afresh when it changes.
   const FileTrace::Recording untraced(nullptr);
   Entry& found = entry(path);
-  if (!found.data || found.data->format() != format) found.data = make_ref<DataFile>(path, format);
+  if (!found.data || found.data->format() != format || !found.data->is_current())
+    found.data = make_ref<DataFile>(path, format);
   return found.data;
 }
 

@@ -63,7 +63,10 @@ Value DataFile::parse(KeyLocations* locations) const {
   switch (format_) {
     case Format::Yaml: break;
     case Format::Json: return parse_json_source(source_, {.locations = locations});
-    case Format::Hocon: return parse_hocon_source(source_, locations);
+    case Format::Hocon: {
+      const FileTrace::Recording recording(&included_);
+      return parse_hocon_source(source_, locations, BareInclude::Skipped);
+    }
     case Format::Csv: return parse_extlookup_csv(source_, locations);
   }
   return parse_yaml_source(source_, {.symbols = YamlOptions::Symbols::Marked, .locations = locations});

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/file_trace.h"
 #include "value/key_locations.h"
 #include "value/value.h"
 
@@ -25,6 +26,8 @@ class DataFile : public Cell {
   /// Frozen. Normally a Hash.
   const Value& contents() const { return contents_; }
   bool has_ciphertext() const { return has_ciphertext_; }
+  /// False if a file that this one includes has changed.
+  bool is_current() const { return !included_.find_change(); }
   Location start() const { return {.file = source_}; }
   /// The first call parses the file again, so that lookups that need no locations pay for none.
   Location location_of(std::string_view key) const;
@@ -34,6 +37,7 @@ class DataFile : public Cell {
 
   uint32_t source_;
   Format format_;
+  mutable FileTrace included_;
   Value contents_;
   bool has_ciphertext_;
   mutable KeyLocations locations_;

@@ -1,8 +1,15 @@
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "support/error.h"
+#include "support/file_access.h"
+#include "support/files.h"
+#include "support/log.h"
 #include "support/number_text.h"
+#include "support/ranges.h"
+#include "support/saved_text.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/hocon/tree.h"
@@ -31,9 +38,21 @@ Value value_of_word(std::string_view word) {
   return whole ? Value::integer(static_cast<int64_t>(*number)) : Value::floating(*number);
 }
 
+constexpr size_t kDeepestIncludes = 50;
+constexpr size_t kMostIncludes = 1000;
+
+/// What the files of one document share.
+struct Includes {
+  BareInclude bare = BareInclude::Beside;
+  std::vector<std::string> open;  ///< The included files that are being read, the outermost first.
+  size_t count = 0;
+};
+
 class Parser {
  public:
-  Parser(uint32_t file, Tree& tree) : file_(file), text_(source_text(file)), tree_(tree) {}
+  /// `enclosing` is the path of the object into which the file is included.
+  Parser(uint32_t file, Tree& tree, Includes& includes, std::vector<std::string> enclosing = {})
+      : file_(file), text_(source_text(file)), tree_(tree), includes_(includes), enclosing_(std::move(enclosing)) {}
 
   Node* parse_document() {
     if (const auto invalid = utf8::find_invalid(text_)) {
@@ -152,12 +171,73 @@ class Parser {
     return object;
   }
 
+  /// Takes the word `include`, unless it is the start of a key.
+  bool take_include() {
+    const size_t start = at_;
+    if (take_word() == "include") {
+      skip_lines();
+      if (sees("\"") || sees("file(") || sees("url(") || sees("classpath(") || sees("required(")) return true;
+    }
+    at_ = start;
+    return false;
+  }
+
+  /// What follows `include`, as a path. Nothing if it is to be skipped.
+  std::optional<std::string> parse_included_name() {
+    const Location location = here();
+    if (take("file(")) {
+      skip_lines();
+      if (!sees("\"")) throw syntax_error("file() needs a name in quotes");
+      std::string path = take_quoted();
+      skip_lines();
+      if (!take(")")) throw syntax_error("file() is not closed");
+      return path;
+    }
+    if (!sees("\"")) throw Error("hocon-include", R"(include takes only "NAME" or file("PATH"))").at(location);
+    const std::string name = take_quoted();
+    if (includes_.bare == BareInclude::Skipped && includes_.open.empty()) {
+      const std::string message = R"(this include reads nothing, as in Puppet; write include file("/PATH"))";
+      log::warning_once(location.describe(), message, location);
+      return std::nullopt;
+    }
+    if (contains(name, "://")) throw Error("hocon-include", "include reads only files, not a URL").at(location);
+    return name.starts_with('/') ? name : join_path(parent_path(location.path()), name);
+  }
+
+  /// An empty Object if there is no such file.
+  Node* read_included(const std::string& path, Location location) {
+    if (!is_file(path)) {
+      if (examine_path(path)) throw Error("hocon-include", "{} is not a regular file", path);
+      return tree_.add(Node::Sort::Object, location);
+    }
+    if (contains(includes_.open, path)) throw Error("hocon-include-cycle", "{} includes itself", path);
+    if (includes_.open.size() == kDeepestIncludes || ++includes_.count > kMostIncludes) {
+      throw Error("hocon-include-limit", "a document may include {} files, nested {} deep", kMostIncludes,
+                  kDeepestIncludes);
+    }
+    const uint32_t file = add_source(path, read_text_file(path), Quoting::Secret);
+    require_line_feeds(source_text(file), {file, 0});
+    includes_.open.push_back(path);
+    Node* root = Parser(file, tree_, includes_, enclosing_).parse_document();
+    includes_.open.pop_back();
+    return root;
+  }
+
+  void parse_include(Node& object, Location location) {
+    const std::optional<std::string> name = parse_included_name();
+    if (!name) return;
+    // A name without an extension stands for two files. The first wins, and its keys come first.
+    const bool whole = name->ends_with(".conf") || name->ends_with(".json") || name->ends_with(".properties");
+    const std::vector<std::string> paths = whole ? std::vector{*name} : std::vector{*name + ".conf", *name + ".json"};
+    Node all;
+    for (const std::string& path : paths)
+      all.define_in_reverse(*located_at(location, [&] { return read_included(path, location); }));
+    object.define_in_reverse(all);
+  }
+
   void parse_field(Node& object) {
     const Location location = here();
-    if (sees("include \"") || sees("include file(") || sees("include url(") || sees("include classpath(") ||
-        sees("include required(")) {
-      throw Error("hocon-include", "HOCON's include is not supported").at(location);
-    }
+    if (take_include()) return parse_include(object, location);
     const std::vector<std::string> path = parse_path();
     enclosing_.insert(enclosing_.end(), path.begin(), path.end());
     skip_lines();
@@ -179,6 +259,7 @@ class Parser {
   Node* appended(Node* item) {
     Node* earlier = tree_.add(Node::Sort::Substitution, item->location);
     earlier->keys = enclosing_;
+    earlier->inherited = inherited_;
     earlier->optional = true;
     Node* list = tree_.add(Node::Sort::List, item->location);
     list->parts = {item};
@@ -228,7 +309,9 @@ class Parser {
     Node* substitution = tree_.add(Node::Sort::Substitution, location);
     substitution->optional = take("?");
     take_blanks();
-    substitution->keys = parse_path();
+    substitution->inherited = inherited_;
+    substitution->keys.assign(enclosing_.begin(), enclosing_.begin() + static_cast<ptrdiff_t>(inherited_));
+    for (std::string& key : parse_path()) substitution->keys.push_back(std::move(key));
     if (!take("}")) throw syntax_error("a substitution is not closed");
     return substitution;
   }
@@ -236,12 +319,17 @@ class Parser {
   uint32_t file_;
   std::string_view text_;
   Tree& tree_;
+  Includes& includes_;
   size_t at_ = 0;
   std::vector<std::string> enclosing_;  ///< The path from the root to the field being read.
+  size_t inherited_ = enclosing_.size();
 };
 
 }  // namespace
 
-Node* parse(uint32_t file, Tree& tree) { return Parser(file, tree).parse_document(); }
+Node* parse(uint32_t file, Tree& tree, BareInclude bare) {
+  Includes includes{.bare = bare};
+  return Parser(file, tree, includes).parse_document();
+}
 
 }  // namespace bunraku::hocon

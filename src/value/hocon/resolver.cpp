@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -33,12 +34,7 @@ class Resolver {
     if (objects.empty()) return plain;
     // The keys of a later definition come first.
     Node all;
-    for (const Node* object : objects) {
-      for (const std::string& key : object->keys) {
-        const Node::Definitions& own = object->fields.at(key);
-        std::for_each(own.rbegin(), own.rend(), [&](Node* definition) { all.define(key, definition); });
-      }
-    }
+    for (const Node* object : objects) all.define_in_reverse(*object);
     Hash entries;
     for (const std::string& key : all.keys) {
       const Node::Definitions& latest_first = all.fields.at(key);
@@ -96,9 +92,9 @@ class Resolver {
     return Value::array(std::move(items));
   }
 
-  std::optional<Value> substitute(const Node& node) {
+  std::optional<Value> value_at(std::span<const std::string> path) {
     Node::Definitions definitions{root_};
-    for (const std::string& key : node.keys) {
+    for (const std::string& key : path) {
       std::optional<Value> plain;
       const std::vector<Node*> objects = visible_objects(definitions, plain);
       definitions.clear();
@@ -111,11 +107,19 @@ class Resolver {
       const auto is_pending = [&](const Node* definition) { return pending_.contains(definition); };
       definitions.erase(std::ranges::find_if(definitions, is_pending), definitions.end());
     }
-    if (std::optional<Value> value = value_of(definitions)) {
+    return value_of(definitions);
+  }
+
+  std::optional<Value> substitute(const Node& node) {
+    // In an included file, a path starts where the file was included, or failing that at the root.
+    const std::vector<std::string> written(node.keys.begin() + static_cast<ptrdiff_t>(node.inherited), node.keys.end());
+    std::optional<Value> value = value_at(node.keys);
+    if (!value && node.inherited > 0) value = value_at(written);
+    if (value) {
       charge(*value, node.location);
       return value;
     }
-    const std::string name = join(node.keys, ".");
+    const std::string name = join(written, ".");
     if (const char* text = std::getenv(name.c_str())) return Value::string(text);
     if (node.optional) return std::nullopt;
     throw Error("hocon-undefined", "${{{}}} is not defined, or depends on itself", name).at(node.location);
@@ -182,10 +186,10 @@ class Resolver {
 
 namespace bunraku {
 
-Value parse_hocon_source(uint32_t file, KeyLocations* locations) {
+Value parse_hocon_source(uint32_t file, KeyLocations* locations, BareInclude bare) {
   require_line_feeds(source_text(file), {file, 0});
   hocon::Tree tree;
-  hocon::Node* root = hocon::parse(file, tree);
+  hocon::Node* root = hocon::parse(file, tree, bare);
   Value result = hocon::Resolver(tree, root).value_of({root}).value_or(Value::hash());
   const auto location_of = [&](const Hash::Entry& entry) {
     return root->fields.find(entry.key.as_string())->second.back()->location;
