@@ -23,8 +23,8 @@ std::string absolute_class_name(std::string_view name, std::string_view includer
 
 class EntityReader {
  public:
-  EntityReader(uint32_t file, std::string_view name, const Config& config)
-      : name_(name), config_(config), builder_(config, locations_) {
+  EntityReader(uint32_t file, std::string_view name, bool is_index, const Config& config)
+      : name_(name), is_index_(is_index), config_(config), builder_(config, locations_) {
     entity_->file = file;
     entity_->mentions_facts = contains(source_text(file), "facts");
   }
@@ -47,9 +47,8 @@ class EntityReader {
  private:
   void read_section(std::string_view key, const Value& value, Location location) {
     if (key == "classes") {
-      each_name(key, value, location, [&](std::string_view name, Location at) {
-        entity_->classes.push_back(ClassMention::make(absolute_class_name(name, name_), at, config_));
-      });
+      each_name(key, value, location,
+                [&](std::string_view name, Location at) { entity_->classes.push_back(mention_of(name, at)); });
     } else if (key == "applications" || key == "playbooks") {
       each_name(key, value, location, [&](std::string_view name, Location at) {
         entity_->applications.push_back({Value::string(without_prefix(name, "~")), at, name.starts_with('~')});
@@ -65,6 +64,16 @@ class EntityReader {
     } else {
       warn_if_misspelt(key, location);
     }
+  }
+
+  ClassMention mention_of(std::string_view name, Location location) const {
+    ClassMention mention = ClassMention::make(absolute_class_name(name, name_), location, config_);
+    if (is_index_ && name.starts_with('.')) {
+      std::string meant = absolute_class_name(name, fmt::format("{}.init", name_));
+      if (meant.ends_with(".init")) meant.resize(meant.rfind('.'));
+      mention.by_manual = std::make_shared<ClassMention>(ClassMention::make(meant, location, config_));
+    }
+    return mention;
   }
 
   /// Any other key is allowed, but a slip of the finger would take a node's classes or parameters away in silence.
@@ -111,6 +120,7 @@ class EntityReader {
   }
 
   std::string_view name_;
+  bool is_index_;
   const Config& config_;
   KeyLocations locations_;
   ItemBuilder builder_;
@@ -132,8 +142,8 @@ ClassMention ClassMention::make(std::string_view name, Location location, const 
   });
 }
 
-Ref<const Entity> Entity::parse(uint32_t file, std::string_view name, const Config& config) {
-  return EntityReader(file, name, config).read();
+Ref<const Entity> Entity::parse(uint32_t file, std::string_view name, bool is_index, const Config& config) {
+  return EntityReader(file, name, is_index, config).read();
 }
 
 }  // namespace bunraku::inventory

@@ -79,14 +79,16 @@ class LineageTracer {
     check_stack();
     Array names;
     names.reserve(mentions.size());
-    for (const ClassMention& mention : mentions) {
-      const bool known = mention.pieces.empty() || context_ != nullptr;
-      names.push_back(mention.pieces.empty() || !known ? mention.name : resolve_name(mention));
+    std::vector<const ClassMention*> chosen;
+    for (const ClassMention& written : mentions) {
+      const bool known = written.pieces.empty() || context_ != nullptr;
+      const ClassMention& mention = *chosen.emplace_back(known ? &reading_of(written, parent) : &written);
+      names.push_back(known ? resolve_name(mention) : mention.name);
       if (known) include(names.back(), mention.location, parent);
     }
     for (size_t at = 0; at < mentions.size(); ++at) {
       list_once(names[at], listed_, lineage_.classes);
-      list_once(mentions[at].name, listed_as_written_, lineage_.classes_as_written);
+      list_once(chosen[at]->name, listed_as_written_, lineage_.classes_as_written);
     }
   }
 
@@ -94,7 +96,24 @@ class LineageTracer {
     if (listed.set(name, Value()).size() > list.size()) list.push_back(name);
   }
 
+  /// Where reclass finds a class that is not the includer itself, that is the one, so that a working inventory keeps
+  /// its meaning.
+  const ClassMention& reading_of(const ClassMention& mention, size_t includer) {
+    if (!mention.by_manual) return mention;
+    const Value name = resolve_name(mention);
+    const Value meant = resolve_name(*mention.by_manual);
+    if (name == meant || storage_.find_class(meant.as_string()) == nullptr) return mention;
+    if (storage_.find_class(name.as_string()) == nullptr || name == lineage_.members[includer].name)
+      return *mention.by_manual;
+    const std::string message =
+        fmt::format("this relative name is taken for '{}', as reclass takes it, and not for '{}'; write it in full",
+                    name.as_string(), meant.as_string());
+    log::warning_once(message + mention.location.describe(), message, mention.location);
+    return mention;
+  }
+
   Value resolve_name(const ClassMention& mention) {
+    if (mention.pieces.empty()) return mention.name;
     try {
       return Value::string(Resolver(config_, lineage_, *context_).render(mention.pieces, mention.location));
     } catch (Error& error) {

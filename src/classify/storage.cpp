@@ -159,7 +159,11 @@ std::string_view Storage::text(File& file) {
 
 const Ref<const Entity>& Storage::entity(File& file) {
   if (file.round != round_) text(file);
-  if (!file.entity) file.entity = Entity::parse(file.source, file.name, config_);
+  if (!file.entity) {
+    const bool is_index =
+        file.path_name.ends_with("/init") && replace_all(parent_path(file.path_name), "/", ".") == file.name;
+    file.entity = Entity::parse(file.source, file.name, is_index, config_);
+  }
   return file.entity;
 }
 

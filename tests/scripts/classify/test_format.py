@@ -15,6 +15,17 @@ class Format(InventoryCase):
             self.assertEqual(self.node(name)["applications"], ["mail"])
         self.assertEqual(self.node("back")["applications"], ["mail", "clock"])
 
+    def test_a_relative_name_in_an_init_file(self) -> None:
+        self.put("classes/web/init.yml", "classes: [.tls, .web, .shared]")
+        self.put("classes/web/web.yml", "parameters: {port: 80}")
+        self.put("classes/web/tls/init.yml", "classes: [..ciphers]")
+        self.put("classes/web/ciphers.yml", "parameters: {ciphers: strong}")
+        self.put("classes/web/shared.yml", "parameters: {shared: beside}")
+        self.put("classes/shared.yml", "parameters: {shared: above}")
+        self.nodes(one="classes: [web]")
+        # reclass finds only `shared`, and in the directory above.
+        self.assertEqual(self.parameters("one"), {"ciphers": "strong", "port": 80, "shared": "above"})
+
     def test_other_spellings(self) -> None:
         self.put(
             "classes/debian@sid-1.yml", "name: sid\nplaybooks: [motd@zurich]\nvariables:\n- a: [1]\n- b: 2\n- a: [3]\n"
