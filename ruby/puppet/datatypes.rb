@@ -3,6 +3,8 @@
 module Puppet
   # Object types that modules define in Ruby.
   module DataTypes
+    Bunraku.autoloads(self, 'puppet/datatypes', RubyMethods: 'ruby_methods')
+
     def self.create_type(name, &) = Definition.new(name.to_s).tap { |definition| definition.instance_eval(&) }
 
     # `self` in the block of `create_type`; and then what the program asks for instances.

@@ -6,6 +6,7 @@
 #include "support/text.h"
 #include "syntax/type_expression.h"
 #include "value/object.h"
+#include "value/ruby_method.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -56,7 +57,44 @@ Value call_method_block(const Array& given) {
   return (*block)(given.at(1).as_array());
 }
 
+/// The annotations of the type's own members and of each ancestor's, the farthest first.
+Value annotated_methods(const ObjectType& type) {
+  Array lineage;
+  for (const ObjectType* owner = &type; owner != nullptr; owner = owner->parent()) {
+    Hash methods;
+    for (const ObjectType::Member& member : owner->declaration().members) {
+      if (Value method = ruby_method_of(member); !method.is_undef()) methods.set(member.name, std::move(method));
+    }
+    lineage.insert(lineage.begin(), Value::hash(std::move(methods)));
+  }
+  return Value::array(std::move(lineage));
+}
+
+Value attributes_and_constants(const bunraku::Object& self) {
+  using Role = ObjectType::Role;
+  Hash attributes;
+  for (const ObjectType* owner = &self.type(); owner != nullptr; owner = owner->parent()) {
+    for (const ObjectType::Member& member : owner->declaration().members) {
+      const Role role = self.type().member(member.name)->role;
+      if (role != Role::Function && role != Role::Derived) attributes.set(member.name, self.get(member.name));
+    }
+  }
+  return Value::hash(std::move(attributes));
+}
+
 }  // namespace
+
+Value call_ruby_method(const bunraku::Object& self, std::string_view name, std::span<const Value> arguments,
+                       const MethodBlock* block) {
+  Array given{annotated_methods(self.type()), Ref<const bunraku::Object>(&self), attributes_and_constants(self),
+              Value::string(name), Value::array(Array(arguments.begin(), arguments.end()))};
+  if (block == nullptr) return call(constant("Puppet::DataTypes::RubyMethods"), "call", given);
+  define_callback("call_method_block", call_method_block);
+  const auto held = make_ref<RubyImplementation::HeldBlock>();
+  const ScopedValue valid(held->block, block);
+  given.emplace_back(held);
+  return call(constant("Puppet::DataTypes::RubyMethods"), "call_with_block", given);
+}
 
 DataType load_data_type(std::string_view name, const std::string& path, TypeResolver& resolver) {
   define_callback("call_method_block", call_method_block);

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "syntax/parser.h"
-#include "value/type.h"
+#include "value/object.h"
 
 namespace bunraku::ruby {
 
@@ -16,5 +16,9 @@ struct DataType {
 
 /// Runs the file, which must define the type `name`.
 DataType load_data_type(std::string_view name, const std::string& path, TypeResolver& resolver);
+
+/// A RubyMethodCaller.
+Value call_ruby_method(const bunraku::Object& self, std::string_view name, std::span<const Value> arguments,
+                       const MethodBlock* block);
 
 }  // namespace bunraku::ruby

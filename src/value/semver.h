@@ -63,6 +63,8 @@ class SemVerRange final : public Rich {
   static Value parse(std::string_view text);
   /// `SemVerRange(low, high)`. A null version is no bound.
   static Value between(const SemanticVersion* low, const SemanticVersion* high, bool exclude_high);
+  /// The ranges of `SemVer[...]`, with those that overlap or meet made one.
+  static Array merged(Array ranges);
 
   bool includes(const SemanticVersion& version) const;
   /// For `=~`, `in` and `case`: true for a SemVer in the range, or a String that parses as one.
@@ -78,6 +80,9 @@ class SemVerRange final : public Rich {
   std::string to_string() const override { return text_; }
 
  private:
+  /// Undef if there is a gap between the two, or within either.
+  Value joined_with(const SemVerRange& other) const;
+
   std::vector<Interval> intervals_;
   std::string text_;
 };

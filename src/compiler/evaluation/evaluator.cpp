@@ -18,6 +18,7 @@
 #include "value/compare.h"
 #include "value/display.h"
 #include "value/iteration.h"
+#include "value/nested.h"
 
 namespace bunraku {
 namespace {
@@ -98,6 +99,12 @@ Value evaluate_operation(const ast::Operation& node, Scope& scope) {
   }
 }
 
+/// The key for a target in a hash: a variable's name, or for `[$a, $b]` the array `['a', 'b']`.
+Value key_for_target(const ast::Node& target) {
+  if (const auto* variable = target.get_if<ast::Variable>()) return Value::string(variable->name.view());
+  return array_from(target.as<ast::ArrayLiteral>().items, [](const ast::Node* item) { return key_for_target(*item); });
+}
+
 /// What `[$a, $b] = source` gives to the target at `position`.
 Value destructure(const ast::ArrayLiteral& targets, size_t position, const Value& source, Scope& scope) {
   const ast::Node& target = *targets.items[position];
@@ -109,12 +116,13 @@ Value destructure(const ast::ArrayLiteral& targets, size_t position, const Value
     }
     return source.is_array() ? source.as_array()[position] : source;
   }
-  const auto* variable = target.get_if<ast::Variable>();
-  if (variable == nullptr) throw Error("assignment-nested", "only an array can be assigned to nested variables");
   if (source.is_hash()) {
-    if (const Value* value = source.as_hash().find(variable->name.view())) return *value;
-    throw Error("assignment-key-missing", "the hash has no key '{}' to assign from", variable->name);
+    const Value key = key_for_target(target);
+    if (const Value* value = source.as_hash().find(key)) return *value;
+    throw Error("assignment-key-missing", "the hash has no key '{}' to assign from", display(key));
   }
+  const auto* variable = target.get_if<ast::Variable>();
+  if (variable == nullptr) throw Error("assignment-nested", "a class cannot be assigned to nested variables");
   if (!type->is_reference() || scope.compiler().resources().find(source) == nullptr) {
     throw Error("unknown-resource", "Resource not found: {}", display(source));
   }

@@ -16,6 +16,7 @@
 #include "support/text.h"
 #include "value/display.h"
 #include "value/object.h"
+#include "value/types/named_argument.h"
 
 namespace bunraku {
 namespace {
@@ -71,7 +72,7 @@ std::optional<std::string> named_mismatch(const ast::Parameter& parameter, const
   if (parameter.type == nullptr) return std::nullopt;
   const TypeRef type = evaluate_declared_type(*parameter.type, scope);
   if (const Object* deferred = as_deferred(value)) return deferred_mismatch(*type, *deferred, scope);
-  if (type->instance(value)) return std::nullopt;
+  if (takes_named_argument(*type, value)) return std::nullopt;
   return describe_mismatch(*type, value);
 }
 

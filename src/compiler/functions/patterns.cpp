@@ -1,8 +1,12 @@
 // The functions that take a regular expression.
+#include "compiler/compiler.h"
 #include "compiler/evaluation/matching.h"
 #include "compiler/functions/helpers.h"
+#include "environment/settings.h"
+#include "support/number_text.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "support/unicode.h"
 #include "value/display.h"
 #include "value/nested.h"
 #include "value/regexp.h"
@@ -37,7 +41,31 @@ Value change_strings(const Call& call, const Value& target, FunctionRef<Value(co
 
 bool has_flag(const Call& call, std::string_view letter) { return call.has(3) && contains(call.string(3), letter); }
 
-const Regex& regex_to_replace(const Call& call) {
+/// Whether `regsubst` is given the encoding N and heeds it, as only Puppet 7 does.
+bool asks_for_bytes(const Call& call) {
+  if (!call.has(4)) return false;
+  const int compat = call.compiler().settings().compat();
+  if (compat >= 9) throw bad_argument(call, "takes no encoding from OpenVox 9 on; leave the fifth argument out");
+  if (compat == 8) warn_deprecated(call, "ignores its encoding argument, which OpenVox 9 refuses");
+  return compat == 7 && call.arg(4) == "N";
+}
+
+/// With the encoding N, a pattern that has a property or a byte beyond ASCII is binary, and Ruby matches it against
+/// ASCII alone. This is that pattern with the bytes as characters, which match no more there. Nothing for another.
+std::optional<std::string> binary_pattern(std::string_view source) {
+  bool binary = !unicode::is_ascii(source);
+  const Regex& escape = Regex::get(R"(\\(?:x([89a-fA-F]\h)|([23][0-7]{2})|([pP]\{)|.))", Regex::kMultiline);
+  std::string pattern = escape.replace(source, true, [&](std::string& out, const Match& match) {
+    const auto hex = match.group(1);
+    const auto octal = match.group(2);
+    binary = binary || hex || octal || match.group(3);
+    if (!hex && !octal) return void(out += match.text());
+    out += fmt::format("\\u{:04x}", ruby_integer(hex ? *hex : *octal, hex ? 16 : 8).value());
+  });
+  return binary ? std::optional(std::move(pattern)) : std::nullopt;
+}
+
+const Regex& regex_to_replace(const Call& call, const std::optional<std::string>& binary) {
   const Value& pattern = call.arg(1);
   if (pattern.is(Kind::Regexp)) return pattern.as<Regexp>().regex();
   if (pattern.is(Kind::Type)) {
@@ -45,19 +73,23 @@ const Regex& regex_to_replace(const Call& call) {
     const Regexp* regexp = regexp_of_type(call, pattern);
     return Regex::get(regexp != nullptr ? Regex::escape(regexp->pattern()) : "");
   }
-  return Regex::get(pattern.as_string(), (has_flag(call, "I") ? Regex::kIgnoreCase : 0) |
-                                             (has_flag(call, "E") ? Regex::kExtended : 0) |
-                                             (has_flag(call, "M") ? Regex::kMultiline : 0));
+  return Regex::get(binary ? *binary : pattern.as_string(), (has_flag(call, "I") ? Regex::kIgnoreCase : 0) |
+                                                                (has_flag(call, "E") ? Regex::kExtended : 0) |
+                                                                (has_flag(call, "M") ? Regex::kMultiline : 0));
 }
 
 Value substitute_matches(Call& call) {
-  const Regex& regex = regex_to_replace(call);
+  const std::optional<std::string> binary = asks_for_bytes(call) ? binary_pattern(call.string(1)) : std::nullopt;
+  const Regex& regex = regex_to_replace(call, binary);
   const Value& replacement = call.arg(2);
   const auto write = [&](std::string& out, const Match& match) {
     if (replacement.is_string()) return match.expand(out, replacement.as_string());
     append_display(out, replacement.as_hash().get(match.text()));
   };
   return change_strings(call, call.arg(0), [&](const Value& text) {
+    if (binary && !unicode::is_ascii(text.as_string()))
+      throw bad_argument(call,
+                         "cannot match this pattern as bytes against text beyond ASCII; leave the encoding N out");
     return derived_string(text, regex.replace(text.as_string(), has_flag(call, "G"), write));
   });
 }

@@ -10,6 +10,7 @@
 #include "value/object.h"
 #include "value/sensitive.h"
 #include "value/time.h"
+#include "value/uri.h"
 
 namespace bunraku {
 namespace {
@@ -23,22 +24,28 @@ class CoreTypesOnly final : public TypeResolver {
   TypeRef parse(std::string_view text) override { return parse_type(text, this); }
 };
 
-Value construct(const Value& type, Arguments arguments) {
+Value construct(const Call& call, const Value& type, Arguments arguments) {
   CoreTypesOnly resolver;
-  return new_instance(type.as<Type>(), arguments, &resolver);
+  Value made = new_instance(type.as<Type>(), arguments, &resolver);
+  const auto* uri = made.get_if<Uri>();
+  if (uri == nullptr || uri->parts().host != "" || uri->parts().scheme == "file" || follows_puppet_8(call)) return made;
+  // Puppet 7's Ruby drops an empty host, and makes puppet:/a of puppet:///a.
+  Uri::Parts parts = uri->parts();
+  parts.host.reset();
+  return Value::make<Uri>(std::move(parts));
 }
 
 Value create_value(Call& call) {
   const auto& type = call.arg(0).as<Type>();
   // Puppet does not call the block for a value that needs no conversion.
   if (call.size() == 2 && !type.is(Sort::Init) && type.instance(call.arg(1))) return call.arg(1);
-  return through_block(call, construct(call.arg(0), call.arguments.subspan(1)));
+  return through_block(call, construct(call, call.arg(0), call.arguments.subspan(1)));
 }
 
 Value convert_value(Call& call) {
   Array arguments(call.arguments.begin(), call.arguments.end());
   arguments.erase(arguments.begin() + 1);
-  return through_block(call, construct(call.arg(1), arguments));
+  return through_block(call, construct(call, call.arg(1), arguments));
 }
 
 Value type_of_value(Call& call) {

@@ -69,6 +69,8 @@ TypeRef TypeLoader::find(std::string_view name) {
 }
 
 TypeRef TypeLoader::load(std::string_view name) {
+  // Nodes cannot be declared as resources, but the one in the catalog can be referred to.
+  if (name == "node") return types::resource("Node");
   if (const ResourceSpec* spec = find_resource_type(name)) return types::resource(spec->name);
   // Seeking a defined type may have read a manifest that defines the alias.
   if (const auto found = types_.find(name); found != types_.end()) return found->second;

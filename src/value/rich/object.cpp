@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "value/compare.h"
+#include "value/ruby_method.h"
 #include "value/types/printer.h"
 #include "value/types/shape.h"
 #include "value/uri.h"
@@ -46,9 +47,11 @@ std::optional<Value> call_object_member(const Object& object, std::string_view n
                 member->type->to_source());
   }
   const ObjectImplementation* code = type.implementation();
+  if (code == nullptr && ruby_method_caller() != nullptr && !ruby_method_of(*member).is_undef())
+    return ruby_method_caller()(object, name, arguments, block);
   if (code == nullptr) {
     throw Error("member-not-implemented",
-                "'{}' of {} needs an implementation, which only a data type written in Ruby can have", name,
+                "'{}' of {} needs an implementation: a RubyMethod annotation, or a data type written in Ruby", name,
                 type.name());
   }
   return code->call(object, name, arguments, block);

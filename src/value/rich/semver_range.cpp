@@ -174,6 +174,41 @@ Value SemVerRange::between(const SemanticVersion* low, const SemanticVersion* hi
   return Value::make<SemVerRange>(std::vector<Interval>{interval}, std::move(text));
 }
 
+Value SemVerRange::joined_with(const SemVerRange& other) const {
+  if (intervals_.size() != 1 || other.intervals_.size() != 1) return {};
+  const bool leads = reaches_as_far(intervals_[0].low, other.intervals_[0].low, -1);
+  const Interval& first = leads ? intervals_[0] : other.intervals_[0];
+  const Interval& second = leads ? other.intervals_[0] : intervals_[0];
+  // Here, unlike within one range, Puppet sees a gap between a version and its next patch.
+  const bool apart = first.high && second.low && first.high->version.compare(second.low->version) < 0;
+  if (apart || !adjoins(first, second)) return {};
+  const VersionBound& high = reaches_as_far(first.high, second.high, 1) ? first.high : second.high;
+  if (!first.low || first.low->exclusive || !high)
+    return Value::make<SemVerRange>(std::vector{Interval{first.low, high}});
+  return between(&first.low->version, &high->version, high->exclusive);
+}
+
+Array SemVerRange::merged(Array ranges) {
+  Array result;
+  while (!ranges.empty()) {
+    Value current = std::move(ranges.back());
+    ranges.pop_back();
+    Array apart;
+    for (Value& other : ranges) {
+      Value both = current.as<SemVerRange>().joined_with(other.as<SemVerRange>());
+      if (both.is_undef()) {
+        apart.push_back(std::move(other));
+      } else {
+        current = std::move(both);
+      }
+    }
+    result.push_back(std::move(current));
+    ranges = std::move(apart);
+  }
+  std::ranges::reverse(result);
+  return result;
+}
+
 bool SemVerRange::includes(const SemanticVersion& version) const {
   return std::ranges::any_of(intervals_,
                              [&](const Interval& interval) { return interval_includes(interval, version); });

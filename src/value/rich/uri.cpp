@@ -1,5 +1,7 @@
 #include "value/uri.h"
 
+#include <tuple>
+
 #include "support/error.h"
 #include "support/number_text.h"
 #include "support/regex.h"
@@ -56,7 +58,6 @@ std::string escaped_query(std::string_view query) {
 Value uri_from(Uri::Parts parts) {
   if (parts.scheme) parts.scheme = ascii_lower(*parts.scheme);
   if (parts.query) parts.query = escaped_query(*parts.query);
-  if (parts.host == "") parts.host.reset();
   if (parts.userinfo == "") parts.userinfo.reset();
   if (!parts.port) parts.port = usual_port(parts.scheme);
   if (parts.scheme == "ftp" && parts.path) parts.path = std::string(without_prefix(*parts.path, "/"));
@@ -175,10 +176,9 @@ Value Uri::merge(const Value& reference) const {
   result.query = added.query;
   result.fragment = added.fragment;
   if (result.path) result.path = has_authority ? added.path : merged_path(*result.path, added.path.value_or(""));
-  // Unlike the RFC, Ruby keeps the user and the port for another host.
-  if (added.userinfo) result.userinfo = added.userinfo;
-  if (added.host) result.host = added.host;
-  if (added.port) result.port = added.port;
+  // Puppet 7's Ruby keeps the user and the port, and so hands a password to another host.
+  if (has_authority)
+    std::tie(result.userinfo, result.host, result.port) = std::tie(added.userinfo, added.host, added.port);
   return uri_from(std::move(result));
 }
 

@@ -248,6 +248,12 @@ class Comparison {
            accepts_parameter(to.inner(), element->get());
   }
 
+  /// An Object type's attribute may be an Init of that type, which then adds no way to make one.
+  bool init_accepts(const Type& to, const Type& from) const {
+    const Trail step{&to, &from, trail_};
+    return !step.repeats() && Comparison(&step).accepts(*initializers_of(to), from);
+  }
+
   /// Parameters and blocks go the other way: what is offered must take all that it may be given.
   bool callable_accepts(const Type& to, const Type& from) const {
     const auto part = [](const Type& type, size_t index, Sort absent) -> const Type& {
@@ -294,7 +300,7 @@ class Comparison {
       case Sort::Sensitive:
       case Sort::Iterator: return alike && accepts_parameter(inner, from.inner());
       case Sort::Iterable: return iterable_accepts(to, from);
-      case Sort::Init: return alike ? accepts_parameter(inner, from.inner()) : accepts(*initializers_of(to), from);
+      case Sort::Init: return alike ? accepts_parameter(inner, from.inner()) : init_accepts(to, from);
       case Sort::Callable: return alike && callable_accepts(to, from);
       case Sort::CatalogEntry: return alike || from.is_resource_or_class();
       case Sort::Resource:

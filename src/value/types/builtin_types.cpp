@@ -74,6 +74,12 @@ TypeRef error_definition() {
   return type;
 }
 
+TypeRef ruby_method_definition() {
+  Hash attributes{{"body", plain(Sort::String)}, {"parameters", with_default(non_empty_string())}};
+  return ObjectType::define(
+      "RubyMethod", Value::hash({{"parent", core("Annotation")}, {"attributes", Value::hash(std::move(attributes))}}));
+}
+
 TypeRef qualified_name() { return pattern(R"(\A[A-Z][\w]*(?:::[A-Z][\w]*)*\z)"); }
 
 struct NamedType {
@@ -90,6 +96,7 @@ constexpr NamedType kNamedTypes[] = {
     {"Deferred", Sort::Object, deferred_definition},
     {"Error", Sort::Object, error_definition},
     {"Annotation", Sort::Object, nullptr},
+    {"RubyMethod", Sort::Object, ruby_method_definition},
     {"Pcore", Sort::Object, nullptr},
     {"Pcore::MemberName", Sort::Alias, [] { return pattern(R"(\A[a-z_]\w*\z)"); }},
     {"Pcore::SimpleTypeName", Sort::Alias, [] { return pattern(R"(\A[A-Z]\w*\z)"); }},

@@ -122,7 +122,7 @@ bool object_fits(const ObjectType& type, const Value& value) {
   return true;
 }
 
-/// `trail` holds the aliases entered for this same value, so that one which leads back to itself ends.
+/// `trail` holds the aliases and Inits entered for this same value, so that one which leads back to itself ends.
 bool is_instance(const Type& type, const Value& value, const Trail* trail) {
   const Type* inner = type.inner();
   switch (type.sort()) {
@@ -161,10 +161,13 @@ bool is_instance(const Type& type, const Value& value, const Trail* trail) {
     case Sort::Iterable: return iterable_fits(type, value);
     case Sort::Iterator:
       return value.is(Kind::Iterator) && (inner == nullptr || type.assignable(*infer_reduced(value)));
-    case Sort::Init: return is_instance(*initializers_of(type), value, trail);
     case Sort::Runtime: return value.is(Kind::Runtime) && type.assignable(*infer_reduced(value));
     case Sort::Object: return object_fits(static_cast<const ObjectType&>(type), value);
     case Sort::TypeSet: return value.is(Kind::Type) && value.as<Type>().is(Sort::TypeSet);
+    case Sort::Init: {
+      const Trail step{&type, nullptr, trail};
+      return !step.repeats() && is_instance(*initializers_of(type), value, &step);
+    }
     case Sort::Alias: {
       const Trail step{&type, nullptr, trail};
       return !step.repeats() && is_instance(type.resolved(), value, &step);

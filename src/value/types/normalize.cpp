@@ -4,6 +4,7 @@
 
 #include "support/stack_guard.h"
 #include "support/text.h"
+#include "value/semver.h"
 #include "value/types/shape.h"
 
 namespace bunraku::types {
@@ -88,7 +89,7 @@ void merge_choices(Choices& choices) {
     choices.push_back(make(Sort::Pattern, {.values = distinct_values(patterns)}));
   }
   if (const Choices versions = take_sort(choices, Sort::SemVer); !versions.empty()) {
-    choices.insert(choices.begin(), make(Sort::SemVer, {.values = distinct_values(versions)}));
+    choices.insert(choices.begin(), make(Sort::SemVer, {.values = SemVerRange::merged(distinct_values(versions))}));
   }
   for (const Sort sort : {Sort::Integer, Sort::Float, Sort::Timespan, Sort::Timestamp}) merge_ranges(choices, sort);
 }

@@ -178,7 +178,7 @@ TypeRef versions(const Type& base, Keys keys) {
     if (!key.is_string() && !key.is(Kind::SemVerRange)) throw wrong_parameter(base, "a String or a SemVerRange", key);
     ranges.push_back(key.is_string() ? SemVerRange::parse(key.as_string()) : key);
   }
-  return make(Sort::SemVer, {.values = std::move(ranges)});
+  return make(Sort::SemVer, {.values = SemVerRange::merged(std::move(ranges))});
 }
 
 TypeRef uri_with(const Value& key) {
