@@ -29,6 +29,28 @@ void note_declarers(Error& error, const Declaration& resource) {
   }
 }
 
+std::string describe_domain_miss(const Definition& definition, std::string_view name) {
+  const std::string written =
+      definition.pattern.is_undef() ? fmt::format("'{}'", definition.name) : display(definition.pattern);
+  return fmt::format("node {} misses '{}' only by the domain; a definition must match the whole certname", written,
+                     name);
+}
+
+/// For a node that no definition names. Throws Error if there is no default.
+DefinitionLoader::NodeMatch default_node(const DefinitionLoader& definitions, const std::string& name) {
+  const Definition* near = definitions.find_node_but_for_domain(name);
+  DefinitionLoader::NodeMatch match = definitions.find_node("default");
+  if (match.node != nullptr) {
+    if (near != nullptr && near != match.node)
+      log::warning("using the default node: " + describe_domain_miss(*near, name), near->location);
+    return match;
+  }
+  Error error("no-node-definition", "Could not find node statement with name 'default' or '{}'", name);
+  if (near == nullptr) near = definitions.find_node_in_other_domain(name);
+  if (near != nullptr) throw error.note(describe_domain_miss(*near, name), near->location);
+  throw error.note("add a definition for it, or `node default { }`");
+}
+
 }  // namespace
 
 Compiler::Compiler(Loader& loader, NodeData node)
@@ -54,6 +76,10 @@ Compiler::~Compiler() {
 const Settings& Compiler::settings() const { return environment().settings(); }
 
 const Value* Compiler::fact(std::string_view name) const { return node_.facts->find(name); }
+
+std::optional<std::string> Compiler::hint_for_legacy_fact(std::string_view name, FactSyntax syntax) const {
+  return legacy_fact_hint(name, syntax, settings(), [&](std::string_view other) { return fact(other) != nullptr; });
+}
 
 void Compiler::complain(const Error& problem) const {
   if (strictness_ == ast::Strictness::Error) throw Error(problem);
@@ -121,11 +147,7 @@ void Compiler::evaluate_node_definition() {
   }
   if (!definitions.has_nodes()) return;
   DefinitionLoader::NodeMatch match = definitions.find_node(node_.name);
-  if (match.node == nullptr) match = definitions.find_node("default");
-  if (match.node == nullptr) {
-    throw Error("no-node-definition", "Could not find node statement with name 'default' or '{}'", node_.name)
-        .note("add a definition for it, or `node default { }`");
-  }
+  if (match.node == nullptr) match = default_node(definitions, node_.name);
   auto resource =
       make_declaration(top_scope(), {names().node_type, nullptr, match.node}, Value::string(match.node->name), {});
   resource->cause = match.node->location;

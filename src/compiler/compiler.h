@@ -12,6 +12,7 @@
 #include "compiler/loader.h"
 #include "compiler/resource_table.h"
 #include "compiler/scope.h"
+#include "environment/legacy_facts.h"
 #include "syntax/parser.h"
 
 namespace bunraku {
@@ -70,6 +71,8 @@ class Compiler : NonCopyable {
   const NodeData& node() const { return node_; }
   /// One top-level entry of `$facts`, without resolving the others. Null if there is none.
   const Value* fact(std::string_view name) const;
+  /// What to write instead, if `name` is missing because the node has no legacy facts.
+  std::optional<std::string> hint_for_legacy_fact(std::string_view name, FactSyntax syntax) const;
   NodeVariables& node_variables() const { return *node_variables_; }
 
   ast::Strictness strictness() const { return strictness_; }

@@ -98,7 +98,9 @@ bool Scope::exists(std::string_view name) const {
 
 void Scope::report_unknown(std::string_view name, Location location) const {
   if (always_exists(name) || is_numeral(name)) return;
-  Error problem("unknown-variable", "Unknown variable: '{}'", name);
+  const std::optional<std::string> hint = compiler_.hint_for_legacy_fact(name, FactSyntax::Manifest);
+  // A warning has no notes.
+  Error problem("unknown-variable", "Unknown variable: '{}'{}", name, hint ? "; " + *hint : "");
   problem.at(location);
   if (!compiler_.settings().boolean("strict_variables") && compiler_.strictness() != ast::Strictness::Error) {
     compiler_.complain(problem);

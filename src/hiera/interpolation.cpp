@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "environment/legacy_facts.h"
 #include "hiera/explanation.h"
 #include "hiera/key.h"
 #include "hiera/lookup.h"
@@ -34,6 +35,11 @@ void split_method(std::string_view expression, Placeholder& placeholder) {
 
 const Value* entry_in(const Value& hash, const Value& key) {
   return hash.is_hash() ? hash.as_hash().find(key) : nullptr;
+}
+
+std::optional<std::string> hint_for_legacy_fact(const Search& search, std::string_view name) {
+  return legacy_fact_hint(name, FactSyntax::Hiera, search.lookup.settings(),
+                          [&](std::string_view fact) { return search.caller.fact(fact).has_value(); });
 }
 
 }  // namespace
@@ -124,6 +130,9 @@ Value Interpolator::variable(std::string_view expression) {
     value = key.dig(root_variable(key));
   } else if (const auto fact = search_.caller.fact(key.path().front().as_string())) {
     value = key.dig(*fact, 1);
+  } else if (const auto hint = hint_for_legacy_fact(search_, key.path().front().as_string())) {
+    search_.lookup.warn_of_unknown_variable(
+        fmt::format("Hiera reads %{{{}}}, which is not set; {}", expression, *hint));
   }
   trace.outcome(expression, value && !value->is_undef() ? value : std::nullopt);
   return value.value_or(Value());
@@ -137,7 +146,7 @@ Value Interpolator::root_variable(const Key& key) {
   watch(name, value);
   if (value) return *value;
   if (const Value* fallback = entry_in(search_.defaults, key.root())) return *fallback;
-  search_.lookup.report_unknown_variable(name, watches_ != nullptr);
+  search_.lookup.report_unknown_variable(name, watches_ != nullptr, hint_for_legacy_fact(search_, name));
   return {};
 }
 

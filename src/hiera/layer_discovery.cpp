@@ -55,7 +55,8 @@ std::unique_ptr<Layer> open_environment_layer(Lookup& lookup) {
   const std::string& directory = lookup.environment().directory();
   if (directory.empty()) return nullptr;
   Ref<const Config> config = read_local_config(lookup, directory);
-  if (!config || config->version < 5) {
+  // OpenVox 9 has no such setting.
+  if ((!config || config->version < 5) && lookup.settings().compat() < 9) {
     const Value provider = lookup.environment().setting("environment_data_provider");
     config = apply_data_provider(lookup, config, provider, directory, "environment");
   }

@@ -246,7 +246,8 @@ const KeyOptions& Lookup::options_for(ModuleData& module, const Search& search) 
 
 Layer* Lookup::global_layer(const Search& search) {
   if (!global_layer_is_on_) {
-    const std::string terminus = settings().string("data_binding_terminus");
+    // OpenVox 9 has no such setting.
+    const std::string terminus = settings().compat() >= 9 ? "hiera" : settings().string("data_binding_terminus");
     if (terminus != "hiera" && terminus != "none" && !terminus.empty()) {
       throw Error("hiera-terminus", "data_binding_terminus '{}' is not supported, only hiera and none", terminus);
     }
@@ -300,16 +301,21 @@ void Lookup::deprecate(std::string_view key, std::string message) const {
   log::warning_once(key, std::move(message));
 }
 
-void Lookup::report_unknown_variable(std::string_view name, bool in_configuration) const {
+void Lookup::report_unknown_variable(std::string_view name, bool in_configuration,
+                                     const std::optional<std::string>& hint) const {
   if (name == "module_name" || name == "caller_module_name" || name == "calling_module") return;
   if (name.find_first_not_of("0123456789") == std::string_view::npos) return;
-  const Error problem("hiera-unknown-variable", "Hiera reads the variable '{}', which is not set", name);
+  const Error problem("hiera-unknown-variable", "Hiera reads the variable '{}', which is not set{}", name,
+                      hint ? "; " + *hint : "");
   // Puppet 8 is strict by default, but lets a hierarchy name variables that only some nodes have.
   const bool fatal = strictness() == "error" && !(in_configuration && settings().compat() >= 8);
   if (fatal) throw Error(problem);
-  if (strictness() != "off" && !contains(settings().string("disable_warnings"), "undefined_variables")) {
-    log::warning_once(problem.message(), problem.message());
-  }
+  warn_of_unknown_variable(problem.message());
+}
+
+void Lookup::warn_of_unknown_variable(const std::string& message) const {
+  if (strictness() != "off" && !contains(settings().string("disable_warnings"), "undefined_variables"))
+    log::warning_once(message, message);
 }
 
 Lookup::LoopGuard::LoopGuard(Lookup& lookup, std::string_view name, bool is_variable) : lookup_(lookup) {

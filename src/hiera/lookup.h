@@ -86,7 +86,10 @@ class Lookup : NonCopyable {
 
   /// Throws `problem` if `strict` is `error`, and otherwise warns of it once.
   void fail_if_strict(const Error& problem) const;
-  void report_unknown_variable(std::string_view name, bool in_configuration) const;
+  void report_unknown_variable(std::string_view name, bool in_configuration,
+                               const std::optional<std::string>& hint) const;
+  /// Unless the settings silence such warnings.
+  void warn_of_unknown_variable(const std::string& message) const;
 
   /// Marks a key or a variable as being worked out, and throws Error if it already is. `name` must outlive it.
   class LoopGuard : NonCopyable {

@@ -2,9 +2,11 @@
 #include "compiler/compiler.h"
 #include "hiera/context.h"
 #include "ruby/callbacks.h"
+#include "ruby/data_types.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
 #include "value/nested.h"
+#include "value/ruby_method.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -113,6 +115,11 @@ constexpr NamedCallback kCompilerCallbacks[] = {
     {"classes", [](CallbackArguments) { return Value::strings(current_compiler().classes()); }},
     {"catalog_tags", [](CallbackArguments) { return symbol_names(current_compiler().tags().list()); }},
     {"call_stack", list_call_stack},
+    {"legacy_fact_hint",
+     [](CallbackArguments given) {
+       const auto hint = current_compiler().hint_for_legacy_fact(given.string(0), FactSyntax::Erb);
+       return hint ? Value::string(*hint) : Value();
+     }},
 
     {"top_scope", [](CallbackArguments) { return identify_scope(&current_compiler().top_scope()); }},
     {"class_scope",
@@ -162,6 +169,9 @@ constexpr NamedCallback kCompilerCallbacks[] = {
 
 }  // namespace
 
-void define_compiler_callbacks() { define_callbacks(kCompilerCallbacks); }
+void define_compiler_callbacks() {
+  define_callbacks(kCompilerCallbacks);
+  ruby_method_caller() = call_ruby_method;
+}
 
 }  // namespace bunraku::ruby

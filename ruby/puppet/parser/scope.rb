@@ -99,11 +99,11 @@ module Puppet
       def variable_not_found(name)
         throw :undefined_variable unless ALWAYS_KNOWN.match?(name.delete_prefix('::'))
       rescue UncaughtThrowError
-        raise ArgumentError, "the variable '#{name}' is not defined" if Puppet[:strict] == :error
+        problem = ["the variable '#{name}' is not defined", *Native.legacy_fact_hint(name)].join('; ')
+        raise ArgumentError, problem if Puppet[:strict] == :error
         return if Puppet[:strict] == :off
 
-        Puppet.warn_once('undefined_variables', name, "the variable '#{name}' is not defined",
-                         *Pops::PuppetStack.top_of_stack)
+        Puppet.warn_once('undefined_variables', name, problem, *Pops::PuppetStack.top_of_stack)
         nil
       end
     end

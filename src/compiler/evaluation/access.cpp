@@ -9,7 +9,9 @@
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/type_loader.h"
 #include "compiler/names.h"
+#include "environment/settings.h"
 #include "support/error.h"
+#include "support/log.h"
 #include "support/ranges.h"
 #include "support/text.h"
 #include "value/binary.h"
@@ -150,10 +152,19 @@ bool is_facts_variable(const ast::Node& node) {
   return variable != nullptr && variable->last_part == names().facts && variable->class_part.empty();
 }
 
+/// Puppet gives undef in silence, and the code then takes another branch.
+void warn_of_legacy_fact(const Compiler& compiler, std::string_view name, Location location) {
+  const std::optional<std::string> hint = compiler.hint_for_legacy_fact(name, FactSyntax::Manifest);
+  if (!hint || compiler.strictness() == ast::Strictness::Off) return;
+  if (contains(compiler.settings().list("disable_warnings"), "undefined_variables")) return;
+  log::warning_once(*hint + location.describe(), fmt::format("$facts['{}'] is undef; {}", name, *hint), location);
+}
+
 /// `$facts['os']` resolves that fact alone.
 Value access_one_fact(const ast::Node& key_node, Scope& scope) {
   const Value key = evaluate(key_node, scope);
   const Value* fact = key.is_string() ? scope.compiler().fact(key.as_string()) : nullptr;
+  if (fact == nullptr && key.is_string()) warn_of_legacy_fact(scope.compiler(), key.as_string(), key_node.location);
   return fact != nullptr ? *fact : Value();
 }
 

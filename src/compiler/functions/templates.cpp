@@ -8,6 +8,8 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
+#include "support/regex.h"
 #include "value/display.h"
 
 namespace bunraku {
@@ -68,15 +70,41 @@ Value render_each(const Call& call, const Render& render) {
   return binary ? byte_string(text) : Value::string(text);
 }
 
+/// A legacy fact that the node lacks is nil in a template, and Ruby's error for a use of nil does not name it.
+void note_legacy_facts(Error& error, const Call& call, std::string_view source) {
+  std::vector<std::string_view> seen;
+  Regex::get(R"((?<![\w.])@(?:facts\[['"](\w+)['"]\]|(\w+)))").each_match(source, [&](const Match& match) {
+    const std::string_view name = match.group(1).value_or(match.group(2).value_or(""));
+    const auto hint = call.compiler().hint_for_legacy_fact(name, FactSyntax::Erb);
+    if (!hint || contains(seen, name)) return;
+    if ((match.group(1) ? call.compiler().fact(name) : call.scope.find(Symbol(name))) != nullptr) return;
+    seen.push_back(name);
+    error.note(*hint);
+  });
+}
+
 Value erb_from_files(Call& call) {
   return render_each(call, [&](std::string_view name) {
-    return call.compiler().loader().ruby().render_file(call, require_template(call, name));
+    const std::string path = require_template(call, name);
+    try {
+      return call.compiler().loader().ruby().render_file(call, path);
+    } catch (Error& error) {
+      // The file may be unreadable, or not UTF-8.
+      succeeds([&] { note_legacy_facts(error, call, read_file(path)); });
+      throw;
+    }
   });
 }
 
 Value erb_from_string(Call& call) {
-  return render_each(call,
-                     [&](std::string_view text) { return call.compiler().loader().ruby().render_text(call, text); });
+  return render_each(call, [&](std::string_view text) {
+    try {
+      return call.compiler().loader().ruby().render_text(call, text);
+    } catch (Error& error) {
+      succeeds([&] { note_legacy_facts(error, call, text); });
+      throw;
+    }
+  });
 }
 
 constexpr Builtin kTemplateBuiltins[] = {

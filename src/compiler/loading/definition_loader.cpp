@@ -25,9 +25,23 @@ std::string_view label_of(Definition::Sort sort) {
   return sort == Definition::Sort::Class ? "class" : "defined type";
 }
 
+/// From Puppet 8 on, the punctuation of a group such as `(?<!a)` counts in a node's name.
+std::string spelt_out(std::string_view group) {
+  constexpr std::string_view kSigns = "(?<>!=)";
+  constexpr std::string_view kWords[] = {"lp", "qu", "lt", "gt", "ex", "eq", "rp"};
+  std::string out;
+  for (const char& c : group) {
+    const size_t position = kSigns.find(c);
+    out += position == std::string_view::npos ? std::string_view(&c, 1) : kWords[position];
+  }
+  return out;
+}
+
 /// The name under which Puppet puts a node with a regular expression in the catalog.
-std::string pattern_node_name(const Regexp& pattern) {
+std::string pattern_node_name(const Regexp& pattern, const Settings& settings) {
   std::string name = ascii_lower(pattern.source());
+  const auto spell_out = [](std::string& out, const Match& group) { out += spelt_out(group.text()); };
+  if (settings.compat() >= 8) name = Regex::get(R"(\(\?[^)]*\))").replace(name, true, spell_out);
   std::erase_if(name, [](char c) { return !is_word(c) && c != '-' && c != ':' && c != '.'; });
   return "__node_regexp__" + name.erase(0, name.find_first_not_of('.'));
 }
@@ -179,7 +193,7 @@ void DefinitionLoader::add_nodes(const ast::NodeDefinition& node, const std::str
     if (const Regexp* pattern = name.get_if<Regexp>()) {
       // Puppet goes by the catalog name, and so takes /a.b/ and /a\.b/ for duplicates.
       key = pattern->literal();
-      definition.name = Symbol(pattern_node_name(*pattern));
+      definition.name = Symbol(pattern_node_name(*pattern, loader_.environment().settings()));
       definition.pattern = name;
     }
     nodes_.push_back(&add(std::move(definition), key));
@@ -213,6 +227,21 @@ DefinitionLoader::NodeMatch DefinitionLoader::find_node(std::string_view name) c
     if (const auto match = node->pattern.as<Regexp>().regex().search(lower)) return {node, groups_of(*match)};
   }
   return {};
+}
+
+const Definition* DefinitionLoader::find_node_but_for_domain(std::string_view name) const {
+  if (!contains(name, ".")) return find_node_in_other_domain(name);
+  for (size_t dot = name.rfind('.'); dot != std::string_view::npos && dot > 0; dot = name.rfind('.', dot - 1)) {
+    if (const Definition* node = find_node(name.substr(0, dot)).node) return node;
+  }
+  return nullptr;
+}
+
+const Definition* DefinitionLoader::find_node_in_other_domain(std::string_view name) const {
+  const std::string start = ascii_lower(name.substr(0, name.find('.'))) + ".";
+  const auto found =
+      std::ranges::find_if(nodes_, [&](const Definition* node) { return node->name.view().starts_with(start); });
+  return found != nodes_.end() ? *found : nullptr;
 }
 
 std::vector<std::string> DefinitionLoader::names_near(std::string_view name) const {

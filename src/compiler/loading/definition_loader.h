@@ -46,6 +46,10 @@ class DefinitionLoader {
   bool has_nodes() const { return !nodes_.empty(); }
   /// The node of that name, or else the first whose regular expression matches it.
   NodeMatch find_node(std::string_view name) const;
+  /// A definition that would match if `name` lost its domain, or had one added. Null if there is none.
+  const Definition* find_node_but_for_domain(std::string_view name) const;
+  /// A definition for the same host name in any domain. Null if there is none.
+  const Definition* find_node_in_other_domain(std::string_view name) const;
 
  private:
   /// Code that has not finished loading. A later compile must meet its error too, and not half its definitions.
