@@ -3,7 +3,6 @@
 require_relative 'resource_api/type_definition'
 require_relative 'resource_api/attributes'
 require_relative 'resource_api/resource'
-require_relative 'util/network_device'
 
 module Puppet
   # Types that are described by a hash, with a provider that gets and sets hashes. Each becomes an ordinary type whose
@@ -37,7 +36,8 @@ module Puppet
       type = Type.type(type_name).tap(&:load_providers)
       namespace = Provider.const_get(name, false)
       defect = type.provider_hash[type.name]&.defect
-      found = [ResourceApi.device_class_name, (name unless defect)].find { |it| it && namespace.const_defined?(it, false) }
+      wanted = [ResourceApi.device_class_name, (name unless defect)].compact
+      found = wanted.find { |constant| namespace.const_defined?(constant, false) }
       return namespace.const_get(found, false) if found
 
       raise DevError, defect || "puppet/provider/#{type_name}/#{type_name}.rb must define #{namespace}::#{name}"
@@ -45,7 +45,8 @@ module Puppet
 
     def device_class_name
       device = Util::NetworkDevice.current or return
-      ResourceApi.class_name_from_type_name(device.respond_to?(:schema) ? device.schema.name : device.class.name.split('::')[-2])
+      kind = device.respond_to?(:schema) ? device.schema.name : device.class.name.split('::')[-2]
+      ResourceApi.class_name_from_type_name(kind)
     end
 
     def class_name_from_type_name(name) = name.to_s.split('_').map(&:capitalize).join

@@ -134,7 +134,8 @@ module Puppet
 
     def remove
       @parameters.each_value(&:remove).clear
-      @provider = @provider&.clear
+      @provider&.clear
+      @provider = nil
     end
 
     # Takes a provider's name, or an instance such as `prefetch` has found.

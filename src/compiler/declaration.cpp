@@ -1,8 +1,11 @@
 #include "compiler/declaration.h"
 
 #include "catalog/schema.h"
+#include "compiler/compiler.h"
+#include "compiler/loader.h"
 #include "compiler/names.h"
 #include "compiler/provenance.h"
+#include "compiler/ruby_host.h"
 #include "compiler/scope.h"
 #include "support/error.h"
 #include "support/ranges.h"
@@ -42,8 +45,11 @@ bool Declaration::has_tag(Symbol tag) const {
 }
 
 bool Declaration::accepts(Symbol name) const {
-  if (schema() != nullptr) return schema()->accepts(name);
-  return definition()->parameter_names.contains(name) || name == names().name || is_metaparameter(name);
+  RubyHost& ruby = scope->compiler().loader().ruby();
+  if (schema() != nullptr) return schema()->accepts(name) || ruby.adds_attribute(schema()->name, name);
+  // To Ruby, classes and defined resources are of the type `component`, which gets the metaparameters that modules add.
+  return definition()->parameter_names.contains(name) || name == names().name || is_metaparameter(name) ||
+         ruby.adds_attribute("component", name);
 }
 
 SymbolMap<Value> Declaration::parameters() const {

@@ -24,6 +24,8 @@ class RubyHost {
   virtual std::unique_ptr<Function> find_legacy_function(std::string_view name) = 0;
   /// From lib/puppet/type. Null if the file does not define the type. The schema lives as long as the host.
   virtual const TypeSchema* load_resource_type(std::string_view name, const std::string& path) = 0;
+  /// Whether a module's Ruby gives a type an attribute that its schema lacks. It may load the type's providers.
+  virtual bool adds_attribute(std::string_view type, std::string_view name) = 0;
   /// From lib/puppet/datatypes. `name` is in lower case.
   virtual TypeRef load_data_type(std::string_view name, const std::string& path) = 0;
 

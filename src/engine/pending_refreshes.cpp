@@ -206,6 +206,7 @@ void PendingRefreshes::confirm(VertexId source, bool with_itself) {
 }
 
 void PendingRefreshes::before_change(Resource& source, Property& property) {
+  last_active_ = &source.type();
   if (!writes_) return;
   if (contains(batch_, &source)) {
     for (const Resource* member : batch_) {
@@ -229,6 +230,7 @@ void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& sta
 }
 
 void PendingRefreshes::before_refresh(VertexId subscriber) {
+  last_active_ = &graph_.resource(subscriber).type();
   if (!writes_) return;
   announce(subscriber, false, nullptr);
   const std::string key = log_key(graph_.resource(subscriber));
@@ -278,8 +280,18 @@ void PendingRefreshes::drop_abandoned(RefreshLog& log, bool completed) {
   log.remove_if_empty();
 }
 
+/// One reboot serves every `reboot` resource that was notified; a refresh kept for another would reboot again.
+void PendingRefreshes::settle_peers_of_canceller() {
+  for (VertexId id = 0; id < graph_.size(); ++id) {
+    if (graph_[id].role == Graph::Role::Resource && !graph_[id].done && &graph_.resource(id).type() == last_active_) {
+      settle(id);
+    }
+  }
+}
+
 void PendingRefreshes::finish(bool completed) {
   if (!writes_) return;
+  if (run_.cancelled()) settle_peers_of_canceller();
   for (const VertexId id : batched_) {
     if (!graph_[id].done) confirm(id, false);
   }

@@ -65,9 +65,11 @@ class PendingRefreshes {
   void confirm(VertexId source, bool with_itself);
   void keep(const std::vector<std::string>& subscribers, const RefreshLog::Cause& cause);
   void drop_abandoned(RefreshLog& log, bool completed);
+  void settle_peers_of_canceller();
 
   Run& run_;
   const Graph& graph_;
+  const ResourceType* last_active_ = nullptr;  ///< That of the resource that changed or was refreshed last.
   std::string origin_;
   std::string origin_digest_;
   bool writes_;

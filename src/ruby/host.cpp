@@ -32,6 +32,10 @@ class EmbeddedRuby final : public RubyHost {
     return schemas_.emplace_back(ruby::load_schema(name, path)).get();
   }
 
+  bool adds_attribute(std::string_view type, std::string_view name) override {
+    return ruby::adds_attribute(type, name);
+  }
+
   TypeRef load_data_type(std::string_view name, const std::string& path) override {
     ruby::DataType loaded = ruby::load_data_type(name, path, ruby::Session::current().compiler().loader());
     return data_types_.emplace_back(std::move(loaded)).type;

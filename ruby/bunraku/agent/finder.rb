@@ -12,12 +12,11 @@ module Bunraku
           (listed || unlisted(type, title)).to_resource
         end
 
-        def search(key, conditions = {})
-          name, title = key.split('/', 2)
+        def search(request, conditions = {})
+          name, title = request.split('/', 2)
           listed = type_called(name).instances.select { |resource| title.to_s.empty? || resource.name == title }
-          listed.each { |resource| resource[:audit] = 'all' } unless listable?(type_called(name))
           found = listed.map(&:to_resource)
-          found.select { |state| conditions.all? { |name, value| state[name].to_s == value.to_s } }.sort_by(&:title)
+          found.select { |state| conditions.all? { |key, value| state[key].to_s == value.to_s } }.sort_by(&:title)
         end
 
         # Applies one resource at once. Gives its new state, and the report.

@@ -16,7 +16,10 @@ module Bunraku
       def dependencies(vertex) = tree_from_vertex(vertex, :in).keys
       def downstream_from_vertex(vertex) = dependents(vertex).to_h { |other| [other, 1] }
       def upstream_from_vertex(vertex) = dependencies(vertex).to_h { |other| [other, 1] }
-      def leaves(vertex, direction = :out) = tree_from_vertex(vertex, direction).keys.select { |it| edges_at(it, direction).empty? }
+
+      def leaves(vertex, direction = :out)
+        tree_from_vertex(vertex, direction).keys.select { |other| edges_at(other, direction).empty? }
+      end
 
       def matching_edges(event, source = nil)
         edges_at(source || event.resource, :out).select { |edge| edge.match?(event.name) }
@@ -26,7 +29,9 @@ module Bunraku
       def adjacent(vertex, options = {})
         direction = options[:direction] || :out
         found = edges_at(vertex, direction)
-        options[:type] == :edges ? found : found.map(&(direction == :out ? :target : :source)).uniq
+        return found if options[:type] == :edges
+
+        found.map(&(direction == :out ? :target : :source)).uniq
       end
 
       # Yields each vertex that can be reached, once for each of its neighbours.
@@ -43,13 +48,16 @@ module Bunraku
       end
 
       # By vertex, the one from which it is reached.
-      def tree_from_vertex(start, direction = :out) = {}.tap { |tree| walk(start, direction) { |from, to| tree[to] = from } }
+      def tree_from_vertex(start, direction = :out)
+        {}.tap { |tree| walk(start, direction) { |from, to| tree[to] = from } }
+      end
 
       private
 
       def edges_at(vertex, direction)
         all = edges
-        @index = { all:, out: all.group_by(&:source), in: all.group_by(&:target) } unless @index&.fetch(:all).equal?(all)
+        @index = { out: all.group_by(&:source), in: all.group_by(&:target) } unless @indexed.equal?(all)
+        @indexed = all
         @index[direction][vertex].to_a
       end
     end
@@ -59,11 +67,12 @@ module Bunraku
       include GraphQueries
 
       # The start or the end of a class or a defined resource, between which its contents lie.
-      Whit = Struct.new(:name) do
+      Whit = Struct.new(:prefix, :container) do
+        def name = prefix + container.sub(/\A./, &:downcase)
         def type = :whit
         def title = name
         def ref = "Whit[#{name}]"
-        alias_method :to_s, :ref
+        alias_method :to_s, :container
       end
 
       # By DependencyGraph::Role.
@@ -80,7 +89,7 @@ module Bunraku
         target ? add_relationship(edge, target, label) : add_relationship(edge.source, edge.target, edge.label)
       end
 
-      def vertices = Agent.catalog.resources.grep_v(Types::ComponentProxy) | edges.flat_map { |it| [it.source, it.target] }
+      def vertices = Agent.catalog.resources.grep_v(Types::ComponentProxy) | edges.map(&:source) | edges.map(&:target)
       def edges = @edges ||= Native.catalog_edges&.each_slice(5)&.map { |row| edge_from(*row) } || declared_edges
 
       private
@@ -92,7 +101,7 @@ module Bunraku
       def vertex(id, role)
         return Agent.resource(id) if role.zero?
 
-        (@whits ||= {})[[id, role]] ||= Whit.new("#{WHIT_PREFIXES[role]}#{Agent.resource(id).ref.sub(/\A./, &:downcase)}")
+        (@whits ||= {})[[id, role]] ||= Whit.new(WHIT_PREFIXES[role], Agent.resource(id).ref)
       end
 
       # Until the engine has built its graph, which is after `generate` and the automatic relationships.

@@ -52,7 +52,7 @@ module Bunraku
       def prefetch_all_targets(resources) = targets(resources).flat_map { |target| prefetch_target(target) }
 
       def prefetch_target(target)
-        records = readable_records(target).each { |record| record.update(on_disk: true, target:, ensure: :present) }
+        records = readable_records(target).each { |record| mark_as_read(record, target) }
         begin
           respond_to?(:prefetch_hook) ? prefetch_hook(records) : records
         rescue StandardError => e
@@ -113,6 +113,11 @@ module Bunraku
       end
 
       private
+
+      # A record need not be a hash: it has only `[]` and `[]=`.
+      def mark_as_read(record, target)
+        { on_disk: true, target:, ensure: :present }.each { |field, value| record[field] = value }
+      end
 
       def add_record(record)
         record[:on_disk] = true

@@ -112,16 +112,19 @@ module Bunraku
         ends.each_key do |kind|
           refresh = %i[subscribe notify].include?(kind)
           edges_of(kind).each do |edge|
-            if edge.target.equal?(@resource) then ends[refresh ? :subscribe : :require] << Agent.id_of(edge.source)
-            elsif edge.source.equal?(@resource) then ends[refresh ? :notify : :before] << Agent.id_of(edge.target)
-            else Native.catalog_add_edge(Agent.id_of(edge.source), Agent.id_of(edge.target), refresh)
+            if edge.target.equal?(@resource)
+              ends[refresh ? :subscribe : :require] << Agent.id_of(edge.source)
+            elsif edge.source.equal?(@resource)
+              ends[refresh ? :notify : :before] << Agent.id_of(edge.target)
+            else
+              Native.catalog_add_edge(Agent.id_of(edge.source), Agent.id_of(edge.target), refresh)
             end
           end
         end
         ends.values
       end
 
-      def edges_of(kind) = @resource.send(:"auto#{kind}", @resource.catalog).select { |edge| edge.source && edge.target }
+      def edges_of(kind) = @resource.send(:"auto#{kind}", @resource.catalog).select { |it| it.source && it.target }
 
       # Whether the resource exists, then the name of each property and whether it is sensitive.
       def read

@@ -28,10 +28,10 @@ module Bunraku
 
         def unsafe_validate(sources)
           stray = Array(sources).grep_v(%r{\A(?:(?:file|puppet|https?):)?/}).first
-          raise ArgumentError, "a source is an absolute path, or a file:, puppet: or http(s): URL, not '#{stray}'" if stray
+          raise ArgumentError, "'#{stray}' is no absolute path, nor a file:, puppet: or http(s): URL" if stray
         end
 
-        def unsafe_munge(sources) = Array(sources).map { |source| self.class.normalize(source).sub(%r{\A/}, 'file:///') }
+        def unsafe_munge(sources) = Array(sources).map { |one| self.class.normalize(one).sub(%r{\A/}, 'file:///') }
       end
 
       FILE_PARENTS = { 'mode' => FileMode, 'source' => FileSource }.freeze
@@ -64,7 +64,8 @@ module Bunraku
             rows.each { |row| Core.declare_attribute(self, row) }
             @native_attributes = rows.map { |row| row.name.to_sym } | CoreAttribute.metaparameters.keys
           end
-          declare_features(type, features.split | FURTHER_FEATURES.fetch(name, []) | rows.flat_map { |row| row.feature.split })
+          needed = rows.flat_map { |row| row.feature.split }
+          declare_features(type, features.split | FURTHER_FEATURES.fetch(name, []) | needed)
         end
 
         def declare_attribute(type, row)

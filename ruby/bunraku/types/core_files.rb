@@ -6,7 +6,7 @@ module Bunraku
     # them by name to be sure of the classes.
     module CoreFiles
       class << self
-        # Defines what Puppet's file at `path` would, and gives a file that is loaded already. Nil if it has no such file.
+        # Defines what Puppet's file at `path` would, and gives a file that is loaded already. Nil if there is none.
         def find(path)
           __FILE__ if define(*path.delete_suffix('.rb').split('/'))
         end

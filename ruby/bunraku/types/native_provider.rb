@@ -21,8 +21,8 @@ module Bunraku
 
         # Whether a module's class, and not the parent, has the last word on a method.
         def overrides?(name)
-          [singleton_class, self].zip([native_parent.singleton_class, native_parent]).any? do |own, parents|
-            own.method_defined?(name) && !(parents <= own.instance_method(name).owner)
+          [singleton_class, self].zip([native_parent.singleton_class, native_parent]).any? do |own, parent|
+            own.method_defined?(name) && !parent.ancestors.include?(own.instance_method(name).owner)
           end
         end
 
@@ -46,23 +46,35 @@ module Bunraku
         private
 
         def native_defect = Native.resource_why_unsuitable(stand_in('any', {}))
-        def program_for(command, usual) = declared_program(command).then { |own| own == native_tools[command] ? usual : own }
+
+        def program_for(command, usual)
+          declared_program(command) == native_tools[command] ? usual : declared_program(command)
+        end
       end
 
       def self.included(provider) = provider.extend(Declaration)
 
       private
 
-      # What a property is now. `wanted` is any value that makes the native type read it.
-      def native_state(property, wanted) = Native.resource_read(stand_in(property => wanted), tool_runner)[property.to_s]
       def native_refresh = Native.resource_refresh(stand_in({}), tool_runner)
-      def native_differs?(property, wanted) = Native.resource_out_of_sync(stand_in(property => wanted), property.to_s, tool_runner)
+
+      # What a property is now. `wanted` is any value that makes the native type read it.
+      def native_state(property, wanted)
+        Native.resource_read(stand_in(property => wanted), tool_runner)[property.to_s]
+      end
+
+      def native_differs?(property, wanted)
+        Native.resource_out_of_sync(stand_in(property => wanted), property.to_s, tool_runner)
+      end
 
       def native_change(property, wanted, others = {}, runner = tool_runner)
         Native.resource_sync(stand_in(others.merge(property => wanted)), property.to_s, runner)
       end
 
+      # What `instances` lists has no resource.
       def stand_in(properties)
+        return self.class.stand_in(name, properties) unless resource
+
         declared = resource.original_parameters.slice(*resource.class.native_parameters)
         attributes = declared.merge(native_attributes, properties).compact
         sensitive = attributes.keys.select { |name| resource.parameter(name)&.sensitive }

@@ -117,8 +117,11 @@ module Bunraku
         nil
       end
 
+      # What `instances` has found reads all of its properties, though it manages none.
+      def mark_listed = @listed = true
+
       def retrieve
-        Native.resource_read(@bunraku_handle.id).to_h do |name, value|
+        Native.resource_read(@listed ? auditing_twin : @bunraku_handle.id).to_h do |name, value|
           [name.to_sym, value == 'absent' ? :absent : symbolize(name.to_sym, value)]
         end
       end
@@ -128,6 +131,10 @@ module Bunraku
       end
 
       private
+
+      def auditing_twin
+        Native.resource_create(type.to_s, title, Types.plain(original_parameters.merge(audit: 'all')), [])
+      end
 
       # The engine keeps the value as it was declared. The module's own class checks and converts it.
       def added_attribute(name)

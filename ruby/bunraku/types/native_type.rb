@@ -13,7 +13,7 @@ module Bunraku
 
       def expects_providers? = false
       def title_is_key? = true
-      def instances = Native.type_instances(name.to_s).map { |id| Agent.resource(id) }
+      def instances = Native.type_instances(name.to_s).map { |id| Agent.resource(id).tap(&:mark_listed) }
       def defaultprovider = new(name: name == :file || name == :exec ? '/any' : 'any').provider&.class
       def native_parameters = (@native_attributes & parameters) - [:provider]
 
@@ -29,7 +29,7 @@ module Bunraku
 
       def provider(name)
         load_parents
-        super || (define_foreign(name.to_sym) if @foreign_providers.include?(name.to_sym))
+        super || load_own(name.to_sym) || (define_foreign(name.to_sym) if @foreign_providers.include?(name.to_sym))
       end
 
       def load_providers
@@ -55,6 +55,13 @@ module Bunraku
 
       # A module's file for `apt` must not run before there is an `apt`.
       def load_provider(name) = (super unless @loading_parents)
+
+      # A few of the core's providers are in Ruby.
+      def load_own(provider)
+        file = "#{ROOT}/puppet/provider/#{name}/#{provider}.rb"
+        require file if provider.match?(/\A\w+\z/) && File.file?(file)
+        Providers::TABLES[name][provider]
+      end
 
       def define_foreign(foreign)
         parent = { package: Puppet::Provider::Package, exec: Puppet::Provider::Exec, service: :base }[name]

@@ -38,6 +38,7 @@ module Bunraku
       end
 
       def provider_hash_by_type(type) = TABLES[type]
+      def providerloader = Puppet::Util::Autoload.new(self, "puppet/provider/#{name}")
 
       def load_providers
         return if @providers_loaded

@@ -22,6 +22,7 @@ module Bunraku
 
       def type(name) = TYPES[name] || load_type(name.to_s.downcase)
       def loaded_type(name) = TYPES[name]
+      def typeloader = Puppet::Util::Autoload.new(self, 'puppet/type')
       def rmtype(name) = TYPES.delete(name.to_sym)
       def eachtype(&) = TYPES.values.each(&)
 

@@ -76,7 +76,8 @@ module Puppet
       end
 
       def autogen(field)
-        return self.class.autogen_id(field.to_sym, resource.type) if { user: :uid, group: :gid }[resource.type] == field.to_sym
+        own_id = resource.type == :user ? :uid : :gid
+        return self.class.autogen_id(own_id, resource.type) if field.to_sym == own_id
 
         self.class.autogen_default(field) || (send(:"autogen_#{field}") if respond_to?(:"autogen_#{field}"))
       end

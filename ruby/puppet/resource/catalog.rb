@@ -38,7 +38,7 @@ module Puppet
 
       def add_resource(*added)
         added.each do |resource|
-          raise DuplicateResourceError, "#{resource.ref} is in the catalog already" if @members.key?(resource.ref)
+          raise DuplicateResourceError, "#{resource.ref} is added twice" if @members.key?(resource.ref)
 
           @members[resource.ref] = resource
         end
@@ -47,7 +47,7 @@ module Puppet
       # The engine makes the resources anew from their attributes.
       def apply(_options = {})
         data = Bunraku::Native.apply_catalog(resources.map { |resource| declaration_of(resource) })
-        Transaction.new(self, Transaction::Report.from_data_hash(data)).tap { |transaction| yield transaction if block_given? }
+        Transaction.new(self, Transaction::Report.from_data_hash(data)).tap { |done| yield done if block_given? }
       end
 
       private

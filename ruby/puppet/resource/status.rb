@@ -10,8 +10,8 @@ module Puppet
 
       STATES = %i[skipped failed failed_to_restart restarted changed out_of_sync scheduled corrective_change].freeze
 
-      fields :title, :file, :line, :resource, :resource_type, :provider_used, :containment_path, :evaluation_time, :tags,
-             :time, :change_count, :out_of_sync_count, :events, *STATES
+      fields :title, :file, :line, :resource, :resource_type, :provider_used, :containment_path, :evaluation_time,
+             :tags, :time, :change_count, :out_of_sync_count, :events, *STATES
       STATES.each { |state| define_method(:"#{state}?") { send(state) ? true : false } }
 
       def initialize_from_hash(data)

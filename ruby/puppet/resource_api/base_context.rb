@@ -38,7 +38,7 @@ module Puppet
       def failed(titles, message: 'Updating has failed') = err(titles, message)
 
       def attribute_changed(title, attribute, current, wanted, message: nil)
-        change = [current, wanted].map { |value| value.is_a?(Numeric) ? value : (value && "'#{value}'") || 'nil' }.join(' to ')
+        change = "#{quoted(current)} to #{quoted(wanted)}"
         notice([title, "attribute '#{attribute}' changed from #{change}", *message].join(': '))
       end
 
@@ -51,6 +51,8 @@ module Puppet
       def send_log(_level, _message) = raise(DevError, "#{self.class} does not define `send_log`")
 
       private
+
+      def quoted(value) = value.is_a?(Numeric) || value.nil? ? value.inspect : "'#{value}'"
 
       def subject(titles)
         all = [titles].flatten.compact

@@ -17,7 +17,9 @@ module Puppet
 
       # The message, or nil if the value is of the type.
       def try_validate(type, value, subject)
-        "#{subject} must be #{type}, which this #{value.class.name.split('::').last} is not" unless type.instance?(value)
+        return if type.instance?(value)
+
+        "#{subject} must be #{type}, which this #{value.class.name.split('::').last} is not"
       end
 
       def validate(type, value, subject) = try_validate(type, value, subject)&.then { |why| raise ResourceError, why }
@@ -25,10 +27,12 @@ module Puppet
       # With `from_text`, as on the command line of `resource`, a string may stand for a value of another type.
       def mungify(type, value, subject, from_text = false)
         readings = [BOOLEANS.fetch(value, value)]
-        if from_text && value.is_a?(String)
-          readings += [BOOLEANS[value.to_sym], Integer(value, exception: false), Float(value, exception: false), [value]].compact
-        end
+        readings += readings_of_text(value) if from_text && value.is_a?(String)
         readings.select { |reading| type.instance?(reading) }.fetch(0) { validate(type, readings.first, subject) }
+      end
+
+      def readings_of_text(text)
+        [BOOLEANS[text.to_sym], Integer(text, exception: false), Float(text, exception: false), [text]].compact
       end
     end
   end

@@ -11,7 +11,7 @@ module Puppet
       def attr_def = resource_type.type_definition.attributes
       def filtered_keys = (keys & attr_def.keys) - (namevars.size == 1 ? namevars : [])
       def prune_parameters(*) = self
-      def to_ral = resource_type.new(parameters.except(*resource_type.type_definition.behaving_as(:read_only)).merge(title:))
+      def to_ral = resource_type.new(values.except(*resource_type.type_definition.behaving_as(:read_only)))
     end
   end
 end

@@ -9,7 +9,11 @@ module Puppet
       def my_provider = (@my_providers ||= {})[ResourceApi.device_class_name] ||= ResourceApi.load_provider(name).new
       def context = @context ||= PuppetContext.new(type_definition)
       def expects_providers? = false
-      def build_title(described, state) = described.namevars.size > 1 ? described.namevars.to_h { |key| [key, state[key]] } : state[described.namevars.first]
+
+      def build_title(described, state)
+        keys = described.namevars
+        keys.size == 1 ? state[keys.first] : keys.to_h { |key| [key, state[key]] }
+      end
 
       # A provider's class is not made by `provide`, so the type has no `provider` parameter even if one is broken.
       def providify = nil
@@ -63,8 +67,16 @@ module Puppet
                     else newproperty(key, parent: Property)
                     end
         attribute.desc("#{options[:desc]} (#{options[:type]})")
+        attribute.newvalues(*words_of(options[:type]))
         attribute.sensitive(true) if options[:sensitive]
         declare_default(attribute, options[:default]) unless options[:behaviour] == :read_only || options[:default].nil?
+      end
+
+      # The data type checks values. These are only for code that asks an attribute what it takes.
+      def words_of(type)
+        return %w[true false] if type.match?(/\A(?:Optional\[)?Boolean\]?\z/)
+
+        type == 'Enum[present, absent]' ? %w[absent present] : []
       end
 
       # Each resource gets a copy of its own, since `canonicalize` may change it in place.
@@ -156,9 +168,10 @@ module Puppet
 
       # `canonicalize` reads every attribute, and may change those that identify the resource.
       def with_canonical_attributes(declaration)
-        attributes = type_definition.feature?('canonicalize') && !provider_defect ? declaration.to_hash : declaration.known_parameters
+        canonicalizes = type_definition.feature?('canonicalize') && !provider_defect
+        attributes = canonicalizes ? declaration.to_hash : declaration.known_parameters
         attributes = attributes.to_h { |key, value| [key, wrapped_if_sensitive(declaration, key, value)] }
-        parameters = (provider_defect ? attributes : self.class.canonical(attributes)).except(:title)
+        parameters = (canonicalizes ? self.class.canonical(attributes) : attributes).except(:title)
         copy = Puppet::Resource.new(self.class, declaration.title, parameters:, tag_names: declaration.tag_names)
         %i[file line catalog].each { |field| copy.send(:"#{field}=", declaration.send(field)) }
         copy.await(declaration.late_parameters) { |key| wrapped_if_sensitive(declaration, key, declaration[key]) }

@@ -4,7 +4,7 @@ module Puppet
   module ResourceApi
     # Turns `set` into calls of `create`, `update` and `delete`, which a subclass defines.
     class SimpleProvider
-      def self.create_absent(namevar, title) = (title.is_a?(Hash) ? title : { namevar => title }).merge(ensure: 'absent')
+      def self.create_absent(key, title) = (title.is_a?(Hash) ? title : { key => title }).merge(ensure: 'absent')
 
       def set(context, changes)
         unless context.type.ensurable?

@@ -7,7 +7,7 @@ module Puppet
   module Transport; end
 
   module ResourceApi
-    # Ways to reach a remote target. Each has a schema in lib/puppet/transport/schema, and a class in lib/puppet/transport.
+    # Ways to reach a remote target. Each has a class in lib/puppet/transport, and a file in `schema` there.
     module Transport
       Bunraku.autoloads(self, 'puppet/resource_api/transport', Wrapper: 'wrapper')
 
@@ -44,7 +44,7 @@ module Puppet
         # With its defaults, and its secrets wrapped. Bolt adds keys of its own.
         def checked(schema, given)
           given = given.slice(*schema.attributes.keys) if given.key?(:'remote-transport')
-          defaults = schema.attributes.select { |_, options| options.key?(:default) }.transform_values { |it| it[:default] }
+          defaults = schema.attributes.transform_values { |options| options[:default] }.compact
           settings = given.merge(defaults) { |_, value| value }
           schema.check_schema(settings, 'bad connection info')
           schema.validate(settings)

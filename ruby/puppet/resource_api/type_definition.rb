@@ -39,7 +39,8 @@ module Puppet
       def check_schema_keys(found) = found.keys - attributes.keys - [:title]
 
       def check_schema_values(found)
-        found.slice(*attributes.keys).to_h { |key, value| [key, DataTypeHandling.try_validate(data_type(key), value, key)] }.compact
+        known = found.slice(*attributes.keys)
+        known.to_h { |key, value| [key, DataTypeHandling.try_validate(data_type(key), value, key)] }.compact
       end
 
       # How much a provider's slip matters depends on the setting `strict`.

@@ -20,7 +20,10 @@ module Puppet
         libuser: -> { File.executable?('/usr/sbin/lgroupadd') && File.exist?('/etc/libuser.conf') }
       }.freeze
 
-      def self.standard = new('puppet/feature').tap { |it| BASE.each { |name, test| it.send(:add_standard, name, test) } }
+      def self.standard
+        new('puppet/feature').tap { |features| BASE.each { |name, test| features.send(:add_standard, name, test) } }
+      end
+
       def self.standard?(name) = name == 'base' || OVERRIDABLE.key?(name.to_sym)
 
       attr_reader :path

@@ -18,7 +18,8 @@ module Puppet
         @values = []
       end
 
-      def [](name) = values.assoc(name.to_s)&.last || 0
+      # A symbol finds nothing, as in Puppet: Foreman's processor adds the answers for both forms of a name.
+      def [](name) = values.assoc(name)&.last || 0
       def newvalue(name, value, label = nil) = values << [name.to_s, label || Metric.labelize(name), value]
     end
   end

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "catalog/attribute.h"
 #include "environment/environment.h"
 #include "environment/site_ruby.h"
 #include "environment/tree_pin.h"
@@ -16,6 +17,9 @@
 
 namespace bunraku::ruby {
 namespace {
+
+/// Those in ruby/puppet/provider/package.
+constexpr Words kPackageProvidersInRuby = "aptitude dnfmodule puppetserver_gem";
 
 class ModuleExtensions final : public engine::Extensions {
  public:
@@ -31,7 +35,8 @@ class ModuleExtensions final : public engine::Extensions {
 
   engine::ModuleProvider* find_provider(std::string_view type, std::string_view name, bool search) override {
     const StringMap<std::string>& files = provider_files(type);
-    if (search ? files.empty() && !booted() : !files.contains(name)) return nullptr;
+    const bool known = files.contains(name) || (type == "package" && has_word(kPackageProvidersInRuby, name));
+    if (!known && (!search || (files.empty() && !booted()))) return nullptr;
     const auto [entry, is_new] = providers_.try_emplace(fmt::format("{}/{}", type, name));
     if (is_new) {
       Value adapter =

@@ -8,7 +8,7 @@ module Bunraku
       def self.included(provider) = provider.include(NativeProvider)
 
       def exists? = native_state(:ensure, 'present') == 'present'
-      def get(property) = native_state(property, @resource[property] || stand_in_value(property))
+      def get(property) = native_state(property, @resource&.[](property) || stand_in_value(property))
       def addcmd = native_command(:ensure, 'present', declared_properties)
       def deletecmd = native_command(:ensure, 'absent')
       def modifycmd(property, value) = native_command(property, value)

@@ -53,8 +53,8 @@ package.provide(:dpkg, parent: Puppet::Provider::Package) do
 end
 
 package.provide(:apt, parent: :dpkg, source: :dpkg) do
-  native :apt, dpkg_tools.merge(aptget: '/usr/bin/apt-get', aptcache: '/usr/bin/apt-cache', aptmark: '/usr/bin/apt-mark',
-                                preseed: '/usr/bin/debconf-set-selections')
+  native :apt, dpkg_tools.merge(aptget: '/usr/bin/apt-get', aptcache: '/usr/bin/apt-cache',
+                                aptmark: '/usr/bin/apt-mark', preseed: '/usr/bin/debconf-set-selections')
 end
 
 package.provide(:rpm, parent: Puppet::Provider::Package, source: :rpm) do
@@ -130,7 +130,7 @@ package.provide(:gem, parent: targetable) do
 
   private
 
-  def listed(options) = self.class.gemlist(command: resource_or_provider_command, justme: resource[:name], **options.compact)
+  def listed(options) = self.class.gemlist(command: resource_or_provider_command, justme: name, **options.compact)
 end
 
 package.provide(:puppet_gem, parent: :gem) { native :puppet_gem, gemcmd: '/opt/puppetlabs/puppet/bin/gem' }

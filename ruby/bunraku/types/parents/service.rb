@@ -91,9 +91,11 @@ service.provider(:systemd).class_eval do
   def mask = native_change(:enable, 'mask')
   def unmask = systemctl('unmask', '--', name)
   def exist? = execute([command(:systemctl), 'cat', '--', name], { failonfail: false }).exitstatus.zero?
-  def enabled_insync?(_current) = self.class.overrides?(:enabled?) ? enabled? == @resource[:enable] : !differs_in_enable?
 
-  private
+  # A static unit is as it should be, whatever is asked.
+  def enabled_insync?(current)
+    return current.to_s == resource[:enable].to_s if self.class.overrides?(:enabled?)
 
-  def differs_in_enable? = native_differs?(:enable, @resource[:enable])
+    !native_differs?(:enable, resource[:enable])
+  end
 end

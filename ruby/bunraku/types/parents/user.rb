@@ -15,6 +15,11 @@ Puppet::Type.type(:user).provide(:useradd, parent: Puppet::Provider::NameService
   def groups = Array(get(:groups)).join(',')
 
   def groups=(names)
-    self.class.overrides?(:modifycmd) ? set(:groups, names) : native_change(:groups, names.split(','), membership: 'inclusive')
+    set(:groups, names.split(','))
   end
+
+  private
+
+  # The type has merged the groups already.
+  def native_attributes = { membership: 'inclusive' }
 end

@@ -19,7 +19,9 @@ module Puppet
 
         # `source` is a transport, its connection info, or the URL of a file that holds that.
         def initialize(name, source)
-          source = Wrapper.deep_symbolize(Util::NetworkDevice::Simple::Device.read_config(source)) if source.is_a?(String)
+          if source.is_a?(String)
+            source = Wrapper.deep_symbolize(Util::NetworkDevice::Simple::Device.read_config(source))
+          end
           @transport = source.is_a?(Hash) ? Transport.connect(name, source) : source
           @schema = Transport.list[name]
         end

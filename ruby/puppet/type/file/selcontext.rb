@@ -3,7 +3,7 @@
 require_relative '../../util/selinux'
 
 module Puppet
-  # One part of the SELinux context of a resource's `path`, as a parent for modules' properties. The resource has `stat`.
+  # One part of the SELinux context of a resource's `path`, as a parent for properties. The resource has `stat`.
   class SELFileContext < Property
     include Util::SELinux
 

@@ -36,7 +36,9 @@ class File final : public ResourceWithProvider {
 
   void configure() override {
     ResourceWithProvider::configure();
-    if (module_provider() != nullptr) reject(*this, "provider", "a module's provider for files is not supported");
+    if (module_provider() != nullptr) {
+      fail_at_turn(Error("unsupported-provider", "a module's provider for files is not supported"));
+    }
     if (is_sensitive("source")) mark_sensitive("content");
     FileSpec before = std::exchange(spec_, parse_file_spec(*this));
     spec_.tree.links.sealed_from = before.tree.links.sealed_from;
