@@ -8,8 +8,8 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/ranges.h"
 #include "support/regex.h"
+#include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku {
