@@ -3,6 +3,8 @@
 module Bunraku
   # Where the program enters Ruby functions. Scopes arrive as ids.
   module Calls
+    NOT_FOUND = Object.new.freeze
+
     class << self
       # The program has chosen the overload, unless the function overrides `call`.
       def modern(function, overload, scope, arguments, block)
@@ -13,8 +15,9 @@ module Bunraku
 
       # A Hiera backend, whose last argument is its context.
       def backend(function, overload, scope, arguments, block)
-        catch(:no_such_key) { return modern(function, overload, scope, arguments, block) }
-        arguments.last.report_not_found
+        result = NOT_FOUND
+        catch(:no_such_key) { result = modern(function, overload, scope, arguments, block) }
+        result
       end
 
       def legacy(method, scope, arguments) = Compilation.scope(scope).__send__(method, arguments)

@@ -24,6 +24,13 @@ class Cache {
   Ref<const DataFile> data(const std::string& path, Format format);
   Ref<const Config> config(const std::string& path);
 
+  /// What backends have made of files with `cached_file_data`, by path. The caller checks the stamp.
+  struct BackendFile {
+    std::optional<FileStamp> stamp;
+    Value data;
+  };
+  StringMap<BackendFile>& backend_files() { return backend_files_; }
+
  private:
   struct Entry {
     uint64_t round = 0;
@@ -37,6 +44,7 @@ class Cache {
 
   uint64_t round_ = 1;
   StringMap<Entry> entries_;
+  StringMap<BackendFile> backend_files_;
 };
 
 }  // namespace bunraku::hiera

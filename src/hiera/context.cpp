@@ -5,6 +5,7 @@
 #include "hiera/interpolation.h"
 #include "hiera/lookup.h"
 #include "support/error.h"
+#include "support/file_trace.h"
 #include "support/files.h"
 #include "support/ranges.h"
 #include "value/display.h"
@@ -55,14 +56,39 @@ Value context_cached_entries(const MethodCall& call) {
   return {};
 }
 
+Value read_backend_file(const std::string& path) {
+  // Each compile looks for edits, so a server need not start afresh when the file changes.
+  const FileTrace::Recording untraced(nullptr);
+  return Value::string(read_file(path));
+}
+
+/// Runs the block, unless an earlier compile's result still serves.
+Value parse_backend_file(const MethodCall& call, const std::string& path, const std::optional<FileStamp>& stamp) {
+  Lookup& lookup = call.context.search().lookup;
+  StringMap<Cache::BackendFile>& lasting = lookup.files().backend_files();
+  if (const auto found = lasting.find(path); found != lasting.end()) {
+    if (found->second.stamp == stamp) return found->second.data;
+    lasting.erase(found);
+  }
+  const bool settled = stamp && !stamp->is_recent();
+  const size_t calls_before = call.context.memory().method_calls;
+  const Value text = read_backend_file(path);
+  Value data = call.block->call({&text, 1});
+  // Puppet keeps it for as long as the environment, even if the block has interpolated one node's variables.
+  if (settled && data.is(Kind::Runtime) && call.context.memory().method_calls == calls_before &&
+      lookup.environment().setting("environment_timeout").as_number() > 0) {
+    lasting[path] = {stamp, data};
+  }
+  return data;
+}
+
 Value context_cached_file_data(const MethodCall& call) {
   const std::string path(call.argument_of_kind(Kind::String, "a path").as_string());
-  StringMap<Lookup::FileData>& kept = call.context.search().lookup.backend_files();
+  StringMap<Cache::BackendFile>& kept = call.context.search().lookup.backend_files();
   const std::optional<FileStamp> stamp = data_file_stamp(path);
   if (const auto found = kept.find(path); found != kept.end() && found->second.stamp == stamp)
     return found->second.data;
-  Value data = Value::string(read_file(path));
-  if (call.block != nullptr) data = call.block->call({&data, 1});
+  Value data = call.block != nullptr ? parse_backend_file(call, path, stamp) : read_backend_file(path);
   kept[path] = {stamp, data};
   return data;
 }
@@ -113,7 +139,13 @@ Value LookupContext::call_method(std::string_view name, std::span<const Value> a
     throw Error("hiera-context-arguments", "'{}' of {} takes {} arguments, not {}", name, kTypeName, method->arguments,
                 arguments.size());
   }
+  ++memory_->method_calls;
   return method->body({*this, arguments, block});
+}
+
+void LookupContext::report_miss(std::span<const Value> arguments) const {
+  if (!is_direct(arguments)) throw NotFound();
+  missed_ = true;
 }
 
 const Search& LookupContext::search() const {
@@ -126,8 +158,19 @@ BackendCall::BackendCall(const Search& search, Ref<BackendMemory> memory)
       outer_(lookup_.exchange_calling_search(&search)),
       context_(make_ref<LookupContext>(search, std::move(memory))) {}
 
+std::optional<Value> BackendCall::run(std::string_view function, std::span<const Value> arguments) const {
+  context_->arguments_ = arguments.data();
+  try {
+    Value result = context_->search().caller.call_function(function, arguments);
+    return context_->missed_ ? std::nullopt : std::optional(std::move(result));
+  } catch (const NotFound&) {
+    return std::nullopt;
+  }
+}
+
 BackendCall::~BackendCall() {
   context_->expire();
+  context_->arguments_ = nullptr;
   lookup_.exchange_calling_search(outer_);
 }
 

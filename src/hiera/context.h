@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -25,6 +26,7 @@ struct BackendMemory : Cell {
   Value options;
   std::string module;  ///< Empty outside a module's layer.
   Hash cache;
+  size_t method_calls = 0;  ///< Of its contexts.
 };
 
 /// `Puppet::LookupContext`: the last argument of every backend function. Recognise one with `from`.
@@ -43,20 +45,31 @@ class LookupContext final : public Rich {
   /// cached_file_data, environment_name and module_name.
   static bool has_method(std::string_view name);
   /// Checks the arguments and runs a method. `block` is null if none was given. Throws Error, or NotFound.
-  /// Cached values may be of any kind, Ruby objects too; all are dropped when the compile ends.
+  /// Cached values may be of any kind, Ruby objects too. All are dropped when the compile ends, but for what Ruby has
+  /// made of a file in an environment that has an `environment_timeout`.
   Value call_method(std::string_view name, std::span<const Value> arguments, const ContextBlock* block) const;
   /// Throws Error once the call has returned: a backend may have kept its context.
   const Search& search() const;
   BackendMemory& memory() const { return *memory_; }
   void expire() { search_ = nullptr; }
 
+  /// Whether a function that has these arguments was called by the lookup itself, and not by another function.
+  bool is_direct(std::span<const Value> arguments) const { return arguments.data() == arguments_; }
+  /// `not_found`, for a function that has returned. The lookup ignores the result of a direct call, which spares it an
+  /// exception for each miss; any other call throws NotFound.
+  void report_miss(std::span<const Value> arguments) const;
+
   Kind kind() const override { return kKind; }
   std::string to_string() const override { return class_name(); }
   std::string class_name() const override { return std::string(kTypeName); }
 
  private:
+  friend class BackendCall;
+
   const Search* search_;
   Ref<BackendMemory> memory_;
+  const Value* arguments_ = nullptr;
+  mutable bool missed_ = false;
 };
 
 /// While it lives its context works, and lookups that the backend makes continue `search`.
@@ -66,6 +79,8 @@ class BackendCall : NonCopyable {
   ~BackendCall();
 
   Value context() const { return context_; }
+  /// Nothing if the function finds nothing.
+  std::optional<Value> run(std::string_view function, std::span<const Value> arguments) const;
 
  private:
   Lookup& lookup_;

@@ -76,12 +76,8 @@ class Lookup : NonCopyable {
   Expansion& expansion() { return expansion_; }
   const std::vector<std::string>& files_matching(const std::string& glob);
 
-  /// What backends keep with `cached_file_data`.
-  struct FileData {
-    std::optional<FileStamp> stamp;
-    Value data;
-  };
-  StringMap<FileData>& backend_files() { return backend_files_; }
+  /// What backends have had from `cached_file_data` in this compile.
+  StringMap<Cache::BackendFile>& backend_files() { return backend_files_; }
   const Search* exchange_calling_search(const Search* search) { return std::exchange(calling_search_, search); }
 
   /// Throws `problem` if `strict` is `error`, and otherwise warns of it once.
@@ -145,7 +141,7 @@ class Lookup : NonCopyable {
   Expansion expansion_;
   const Search* calling_search_ = nullptr;
   StringMap<std::vector<std::string>> globs_;
-  StringMap<FileData> backend_files_;
+  StringMap<Cache::BackendFile> backend_files_;
   Decryptor decryptor_;
 };
 

@@ -196,9 +196,7 @@ std::optional<Value> Source::call_backend(Value subject, const Search& search) {
     arguments.push_back(call.context());
   }
   try {
-    return search.caller.call_function(level_.function, arguments);
-  } catch (const NotFound&) {
-    return std::nullopt;
+    return call.run(level_.function, arguments);
   } catch (Error& error) {
     throw error.note(fmt::format("called for the level '{}'", level_.name), level_.location);
   }

@@ -1,6 +1,6 @@
 #include "catalog/schema.h"
 #include "compiler/compiler.h"
-#include "hiera/context.h"
+#include "ruby/backends.h"
 #include "ruby/callbacks.h"
 #include "ruby/data_types.h"
 #include "ruby/session.h"
@@ -95,16 +95,6 @@ Value list_resources(CallbackArguments /*given*/) {
   return array_from(current_compiler().resources().all(), [](const auto& one) { return identify_resource(one.get()); });
 }
 
-/// The context, the method's name, its arguments and its block.
-Value call_lookup_context(CallbackArguments given) {
-  const hiera::LookupContext& context = *hiera::LookupContext::from(given[0]);
-  const auto block = block_from_ruby(given[3]);
-  if (!block) return context.call_method(given.string(1), given.array(2), nullptr);
-  const auto forward = [&](std::span<const Value> arguments) { return block->call(arguments); };
-  const hiera::ContextBlock context_block{forward, static_cast<int>(block->parameter_count())};
-  return context.call_method(given.string(1), given.array(2), &context_block);
-}
-
 constexpr NamedCallback kCompilerCallbacks[] = {
     {"compile_number",
      [](CallbackArguments) {
@@ -138,7 +128,6 @@ constexpr NamedCallback kCompilerCallbacks[] = {
 
     {"call_function", call_puppet_function},
     {"call_lambda", call_lambda},
-    {"call_lookup_context", call_lookup_context},
     {"function?",
      [](CallbackArguments given) {
        return Value::boolean(current_compiler().loader().find_function(given.string(0)) != nullptr);
@@ -172,6 +161,7 @@ constexpr NamedCallback kCompilerCallbacks[] = {
 void define_compiler_callbacks() {
   define_callbacks(kCompilerCallbacks);
   ruby_method_caller() = call_ruby_method;
+  define_backend_callbacks();
 }
 
 }  // namespace bunraku::ruby

@@ -31,10 +31,7 @@ class ParkedException final : public Rich {
 
 /// Calls Bunraku::Failures. A failure here is returned as it is, since translating it might fail in the same way.
 RubyOutcome ask_failures(std::string_view method, std::initializer_list<RubyHandle> arguments) {
-  const RubyPlugin& ruby = plugin();
-  const Pinned list(ruby.new_array(arguments.size()));
-  for (const RubyHandle argument : arguments) ruby.push(list, argument);
-  return ruby.call(find_constant("Bunraku::Failures"), intern(method), list);
+  return plugin().call(find_constant("Bunraku::Failures"), intern(method), arguments.size(), arguments.begin());
 }
 
 /// The class of the exception that Puppet raises where we throw `error`.

@@ -1,7 +1,7 @@
 #include "ruby/functions.h"
 
 #include "compiler/compiler.h"
-#include "hiera/context.h"
+#include "ruby/backends.h"
 #include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
@@ -108,6 +108,13 @@ class Overloads final : public Rich {
   std::vector<TypeRef> results_;
 };
 
+Value call_modern(const Call& call, RubyHandle function, RubyHandle overload) {
+  const Session::RubyCall ruby_call(call);
+  const Pinned arguments(to_ruby_array(call.arguments));
+  return from_ruby(invoke(find_constant("Bunraku::Calls"), "modern",
+                          {function, overload, ruby_call.scope(), arguments, ruby_call.block()}));
+}
+
 class ModernFunction final : public Function {
  public:
   /// `loaded` is what Bunraku::FunctionFiles.load_modern gives.
@@ -117,16 +124,12 @@ class ModernFunction final : public Function {
   Value call(Call& call) const override {
     const auto& overloads = overloads_.as<Overloads>();
     const size_t overload = dispatches_itself_ ? 0 : overloads.choose(call);
-    const bool is_backend = call.size() > 0 && hiera::LookupContext::from(call.arguments.back()) != nullptr;
-
-    const Session::RubyCall ruby_call(call);
-    const Pinned arguments(to_ruby_array(call.arguments));
+    const RubyHandle function = Object::from(instance_)->handle();
     const RubyHandle chosen = dispatches_itself_ ? plugin().nil : plugin().new_integer(static_cast<int64_t>(overload));
-    Value result =
-        from_ruby(invoke(find_constant("Bunraku::Calls"), is_backend ? "backend" : "modern",
-                         {Object::from(instance_)->handle(), chosen, ruby_call.scope(), arguments, ruby_call.block()}));
-    if (!dispatches_itself_) overloads.check_result(overload, result);
-    return result;
+    std::optional<Value> result =
+        is_backend_call(call) ? call_backend(call, function, chosen) : call_modern(call, function, chosen);
+    if (result && !dispatches_itself_) overloads.check_result(overload, *result);
+    return std::move(result).value_or(Value());
   }
 
   TypeRef return_type() const override { return overloads_.as<Overloads>().return_type(); }
@@ -144,7 +147,10 @@ class LegacyFunction final : public Function {
   Value call(Call& call) const override {
     const Session::RubyCall ruby_call(call);
     const Pinned arguments(to_legacy_arguments(call.arguments));
-    return from_ruby(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, ruby_call.scope(), arguments}));
+    const Pinned result(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, ruby_call.scope(), arguments}));
+    // This API gives a copy of the function's result, which nothing in Ruby can change.
+    const Twins::Use copying = Twins::suspend();
+    return from_ruby(result);
   }
 
  private:

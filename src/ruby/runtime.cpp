@@ -63,8 +63,8 @@ struct Runtime {
   Slots<Value> natives;
   StringMap<RubyHandle> symbols;
   StringMap<RubyHandle> constants;
-  StringMap<Callback> callbacks;
-  std::unordered_map<RubyHandle, const Callback*> callbacks_by_symbol;
+  StringMap<RawCallback> callbacks;
+  std::unordered_map<RubyHandle, const RawCallback*> callbacks_by_symbol;
 };
 
 /// Never destroyed, because values that hold Ruby objects may outlive any static.
@@ -77,8 +77,7 @@ RubyOutcome run_callback(RubyHandle name, int count, const RubyHandle* handles) 
   note_ruby_ran();
   try {
     check_stack();
-    const Array arguments = from_ruby({handles, static_cast<size_t>(count)});
-    return {to_ruby((*runtime().callbacks_by_symbol.at(name))(arguments)), kRubyReturned};
+    return {(*runtime().callbacks_by_symbol.at(name))({handles, static_cast<size_t>(count)}), kRubyReturned};
   } catch (...) {
     return park_current_exception();
   }
@@ -91,7 +90,7 @@ const RubyHandle* list_roots(size_t* count) {
 
 void release_native(size_t id) { runtime().natives.release(id); }
 
-void publish_callback(std::string_view name, const Callback& callback) {
+void publish_callback(std::string_view name, const RawCallback& callback) {
   const RubyHandle symbol = intern(name);
   if (runtime().callbacks_by_symbol.emplace(symbol, &callback).second) plugin().define_callback(symbol);
 }
@@ -122,9 +121,8 @@ const RubyPlugin& open_plugin() {
 
 /// Failures cannot be translated yet, since the shim does that.
 bool load_shim(const RubyPlugin& ruby) {
-  const Pinned arguments(ruby.new_array(1));
-  ruby.push(arguments, new_string(join_path(data_path("ruby"), "puppet.rb")));
-  return ruby.call(ruby.object_class(), intern("require"), arguments).state == kRubyReturned;
+  const RubyHandle path = new_string(join_path(data_path("ruby"), "puppet.rb"));
+  return ruby.call(ruby.object_class(), intern("require"), 1, &path).state == kRubyReturned;
 }
 
 void boot_ruby() {
@@ -164,9 +162,15 @@ const RubyPlugin& plugin() {
 
 bool booted() { return runtime().plugin != nullptr; }
 
-void define_callback(std::string_view name, Callback callback) {
-  const Callback& stored = runtime().callbacks[std::string(name)] = std::move(callback);
+void define_raw_callback(std::string_view name, RawCallback callback) {
+  const RawCallback& stored = runtime().callbacks[std::string(name)] = std::move(callback);
   if (booted()) publish_callback(name, stored);
+}
+
+void define_callback(std::string_view name, Callback callback) {
+  define_raw_callback(name, [body = std::move(callback)](std::span<const RubyHandle> arguments) {
+    return to_ruby(body(from_ruby(arguments)));
+  });
 }
 
 size_t add_root(RubyHandle handle) { return runtime().roots.add(handle); }
@@ -192,6 +196,12 @@ std::string_view string_bytes(RubyHandle string) {
   return {bytes, size};
 }
 
+std::string_view string_argument(std::span<const RubyHandle> arguments, size_t position) {
+  const RubyShape shape = position < arguments.size() ? plugin().shape(arguments[position]) : kRubyNil;
+  if (shape != kRubyString && shape != kRubyBytes) throw Error(errors::kRubyArgument, "Ruby code must give a String");
+  return string_bytes(arguments[position]);
+}
+
 std::vector<RubyHandle> parts_of(RubyHandle container) {
   std::vector<RubyHandle> parts(plugin().count_parts(container));
   plugin().copy_parts(container, parts.data());
@@ -214,10 +224,7 @@ RubyHandle settle(RubyOutcome outcome) {
 }
 
 RubyHandle invoke(RubyHandle receiver, std::string_view method, std::initializer_list<RubyHandle> arguments) {
-  const RubyPlugin& ruby = plugin();
-  const Pinned list(ruby.new_array(arguments.size()));
-  for (const RubyHandle argument : arguments) ruby.push(list, argument);
-  return settle(ruby.call(receiver, intern(method), list));
+  return settle(plugin().call(receiver, intern(method), arguments.size(), arguments.begin()));
 }
 
 }  // namespace bunraku::ruby

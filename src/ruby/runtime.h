@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -38,10 +40,16 @@ RubyHandle intern(std::string_view name);
 RubyHandle new_string(std::string_view text);
 /// Valid until Ruby next runs.
 std::string_view string_bytes(RubyHandle string);
+/// The same for an argument of a raw callback. Throws Error unless it is a string.
+std::string_view string_argument(std::span<const RubyHandle> arguments, size_t position);
 /// The elements of an array, or the keys and values of a hash in turn. The container keeps them alive.
 std::vector<RubyHandle> parts_of(RubyHandle container);
 /// A class or module, which is looked up once.
 RubyHandle find_constant(std::string_view path);
+
+/// Like `define_callback` of vm.h, for one that is called too often, or with too much, to convert every argument.
+using RawCallback = std::function<RubyHandle(std::span<const RubyHandle> arguments)>;
+void define_raw_callback(std::string_view name, RawCallback callback);
 
 /// The result in `outcome`. Throws if there is none.
 RubyHandle settle(RubyOutcome outcome);

@@ -110,7 +110,7 @@ Session::RubyCall::RubyCall(const Call& call) : call_(call), id_(session_.id_at(
 
 Session::RubyCall::~RubyCall() {
   session_.calls_.pop_back();
-  if (session_.calls_.empty()) session_.twins_.sweep_if_due();
+  session_.twins_.sweep_if_due();
 }
 
 RubyHandle Session::RubyCall::scope() const { return to_ruby(session_.identify(call_.scope)); }

@@ -102,6 +102,8 @@ void note_ruby_ran() {
   if (!turns().paused) ++turns().current;
 }
 
+bool is_reading_twin() { return turns().paused; }
+
 const TwinReader& twin_reader() {
   static constexpr TwinReader kReader{.refresh = [](const Value& container) { refresh_twin(twin_of(container)); },
                                       .size = twinned_size,

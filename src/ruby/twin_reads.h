@@ -17,6 +17,9 @@ uint64_t ruby_turn();
 /// For each place where control comes back from Ruby.
 void note_ruby_ran();
 
+/// Whether Ruby runs on behalf of a read, which refers to a twin meanwhile.
+bool is_reading_twin();
+
 const TwinReader& twin_reader();
 
 /// Makes the container's own elements, or keys and values, those of its twin. Throws Error if it would contain itself.

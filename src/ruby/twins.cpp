@@ -63,7 +63,7 @@ void Twins::update(Twin& twin, Value contents) {
 }
 
 void Twins::sweep_if_due() {
-  if (added_since_sweep_ > kSweepInterval + kept_by_sweep_) drop_unreachable();
+  if (added_since_sweep_ > kSweepInterval + kept_by_sweep_ && !is_reading_twin()) drop_unreachable();
 }
 
 /// Without this, merging into a hash in a loop would keep every version of it until the compile ends.

@@ -34,6 +34,8 @@ class Twins : NonCopyable {
   static Twins* active() { return active_; }
   /// Makes this table the active one, for a call into Ruby or the reading of a twin.
   [[nodiscard]] Use use() { return {active_, this}; }
+  /// Has containers copied, where the other side keeps nothing that it could share.
+  [[nodiscard]] static Use suspend() { return {active_, nullptr}; }
   /// In whichever table has one.
   static Twin* find_anywhere(const Value& container);
 

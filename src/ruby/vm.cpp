@@ -24,7 +24,8 @@ Value constant(std::string_view path) { return Value::make<Object>(find_constant
 Value call(const Value& receiver, std::string_view method, std::span<const Value> arguments) {
   const Pinned target(to_ruby(receiver));
   const Pinned list(to_ruby_array(arguments));
-  return from_ruby(settle(plugin().call(target, intern(method), list)));
+  const std::vector<RubyHandle> handles = parts_of(list);
+  return from_ruby(settle(plugin().call(target, intern(method), handles.size(), handles.data())));
 }
 
 Value call(const Value& receiver, std::string_view method, std::initializer_list<Value> arguments) {

@@ -30,44 +30,40 @@ module Puppet
 
         # Keeps a cached object as it is, and spares it the trip across the boundary.
         Cached = Struct.new(:object)
-        private_constant :Cached
+        Native = Bunraku::Native
+        private_constant :Cached, :Native
 
         def initialize(handle)
           @handle = handle
         end
 
-        def environment_name = native(:environment_name).to_sym
-        def module_name = native(:module_name)
-        def interpolate(value) = native(:interpolate, value)
-        def explain(&) = native(:explain, &)
+        def environment_name = Native.call_lookup_context(@handle, 'environment_name', nil).to_sym
+        def module_name = Native.call_lookup_context(@handle, 'module_name', nil)
+        def interpolate(value) = Native.call_lookup_context(@handle, 'interpolate', nil, value)
+        def explain(&block) = Native.call_lookup_context(@handle, 'explain', block)
         def not_found = throw(:no_such_key)
-        def report_not_found = native(:not_found)
 
-        def cache(key, value) = unbox(native(:cache, key, Cached.new(value)))
+        def cache(key, value) = unbox(Native.call_lookup_context(@handle, 'cache', nil, key, Cached.new(value)))
         def cache_all(entries) = entries.each { |key, value| cache(key, value) }.then { nil }
-        def cache_has_key(key) = native(:cache_has_key, key)
-        def cached_value(key) = unbox(native(:cached_value, key))
+        def cache_has_key(key) = Native.call_lookup_context(@handle, 'cache_has_key', nil, key)
+        def cached_value(key) = unbox(Native.call_lookup_context(@handle, 'cached_value', nil, key))
 
         def cached_entries(&block)
           entries = []
-          native(:cached_entries) { |key, value| entries.push([key, unbox(value)]).then { nil } }
+          collect = ->(key, value) { entries.push([key, unbox(value)]).then { nil } }
+          Native.call_lookup_context(@handle, 'cached_entries', collect)
           block ? entries.each(&block).then { nil } : Types::Iterator.new(entries.to_h)
         end
 
         def cached_file_data(path)
-          return native(:cached_file_data, path.to_s) unless block_given?
-
-          unbox(native(:cached_file_data, path.to_s) { |text| Cached.new(yield(text)) })
+          parse = ->(text) { Cached.new(yield(text)) } if block_given?
+          unbox(Native.call_lookup_context(@handle, 'cached_file_data', parse, path.to_s))
         end
 
         def native_form = ['value', @handle]
         def inspect = '#<Puppet::LookupContext>'
 
         private
-
-        def native(method, *arguments, &block)
-          Bunraku::Native.call_lookup_context(@handle, method.to_s, arguments, Bunraku::Lambda.describe(block))
-        end
 
         def unbox(value) = value.is_a?(Cached) ? value.object : value
       end

@@ -28,7 +28,7 @@ typedef enum RubyShape {
 } RubyShape;
 
 enum {
-  kRubyInterfaceVersion = 2,
+  kRubyInterfaceVersion = 3,
   kRubyReturned = 0,
   kRubyRaised = -1,
 };
@@ -53,8 +53,8 @@ typedef struct RubyPlugin {
   /// Runs `at_exit` blocks and finalizers, and flushes open files.
   void (*finish)(void);
   void (*define_callback)(RubyHandle name);
-  /// `method` is a symbol and `arguments` an array.
-  RubyOutcome (*call)(RubyHandle receiver, RubyHandle method, RubyHandle arguments);
+  /// `method` is a symbol.
+  RubyOutcome (*call)(RubyHandle receiver, RubyHandle method, size_t count, const RubyHandle* arguments);
 
   RubyHandle nil, true_value, false_value;
   /// No object.

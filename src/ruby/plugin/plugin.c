@@ -41,14 +41,21 @@ static void define_callback(RubyHandle name) {
   rb_define_method_id(rb_singleton_class(native_module), SYM2ID(name), run_callback, -1);
 }
 
+typedef struct MethodCall {
+  VALUE receiver;
+  ID method;
+  int count;
+  const VALUE* arguments;
+} MethodCall;
+
 static VALUE apply(VALUE data) {
-  const VALUE* parts = (const VALUE*)data;
-  return rb_apply(parts[0], SYM2ID(parts[1]), parts[2]);
+  const MethodCall* parts = (const MethodCall*)data;
+  return rb_funcallv(parts->receiver, parts->method, parts->count, parts->arguments);
 }
 
-static RubyOutcome call(RubyHandle receiver, RubyHandle method, RubyHandle arguments) {
-  const VALUE parts[] = {receiver, method, arguments};
-  return protect(apply, parts);
+static RubyOutcome call(RubyHandle receiver, RubyHandle method, size_t count, const RubyHandle* arguments) {
+  const MethodCall parts = {receiver, SYM2ID(method), (int)count, arguments};
+  return protect(apply, &parts);
 }
 
 static void mark_roots(void* unused) {
