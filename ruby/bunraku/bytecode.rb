@@ -1,8 +1,9 @@
 # frozen_string_literal: true
 
 module Bunraku
-  # The files of this tree, compiled when the program is built: parsing them would take a tenth of a cold compile.
-  # A file whose bytecode is absent, or is of another source, path or Ruby, is read in the usual way.
+  # Spares Ruby the parsing of what it has parsed before. The files of this tree are compiled when the program is built,
+  # and all other code when it is first used, into the cache on disk. Bytecode serves only for the same source, path
+  # and Ruby.
   module Bytecode
     TREE = "#{File.dirname(__dir__)}/".freeze
 
@@ -11,21 +12,25 @@ module Bunraku
       def stamp(path, source) = "#{RUBY_DESCRIPTION}\n#{path}\n#{source.bytesize}\n".b << source
       def compiled_path(directory, path) = "#{directory}/#{path.delete_prefix(TREE).tr('/', '-')}c"
 
+      # The code of a file that is being loaded, or nil to have Ruby read it in the usual way.
+      def for_file(path) = path.start_with?(TREE) ? read(path) : kept(path) || cached_file(path)
+
+      # A file of this tree.
       def read(path)
-        stored = File.binread(compiled_path(@directory ||= Native.bytecode_directory, path))
-        expected = stamp(path, File.binread(path))
-        RubyVM::InstructionSequence.load_from_binary(stored.byteslice(expected.size..)) if stored.start_with?(expected)
-      rescue SystemCallError
-        nil
+        stored = Native.read_source(compiled_path(@directory ||= Native.bytecode_directory, path)) or return
+        source = Native.read_source(path) or return
+        expected = stamp(path, source.force_encoding(Encoding::BINARY))
+        revive(stored.byteslice(expected.size..)) if stored.force_encoding(Encoding::BINARY).start_with?(expected)
+      ensure
+        source&.clear
+        expected&.clear
       end
 
-      # A file that a deploy has replaced during this run, as it was before. It keeps its path, and so is required once.
-      def compile_kept(path)
-        kept = defined?(Native.locate_code) ? Native.locate_code(path) : path
-        return if kept == path
-        raise LoadError, "cannot load such file -- #{path} (it is newer than this run)" unless File.file?(kept)
+      # What the block compiles. The strings in `key` must hold all that it depends on.
+      def cached(*key)
+        return yield unless Native.cache_open?
 
-        RubyVM::InstructionSequence.compile(File.read(kept, encoding: 'utf-8'), path, path)
+        revive(Native.read_cache(RUBY_DESCRIPTION, *key)) || yield.tap { |code| store(code, key) }
       end
 
       # `home` is where this tree will be when it runs: bytecode holds the paths of its files.
@@ -40,11 +45,44 @@ module Bunraku
           File.rename("#{compiled}.new", compiled)
         end
       end
+
+      private
+
+      # A file that a deploy has replaced during this run, as it was before. It keeps its path, and so is required once.
+      def kept(path)
+        kept = defined?(Native.locate_code) ? Native.locate_code(path) : path
+        return if kept == path
+        raise LoadError, "cannot load such file -- #{path} (it is newer than this run)" unless File.file?(kept)
+
+        RubyVM::InstructionSequence.compile(File.read(kept, encoding: 'utf-8'), path, path)
+      end
+
+      def cached_file(path)
+        source = Native.cache_open? && Native.read_source(path) or return
+        real_path = File.realpath(path)
+        cached('file', path, real_path, source) { RubyVM::InstructionSequence.compile(source, path, real_path) }
+      rescue SyntaxError, SystemCallError, ArgumentError, EncodingError
+        nil
+      end
+
+      def revive(bytecode)
+        bytecode && RubyVM::InstructionSequence.load_from_binary(bytecode).tap { bytecode.clear }
+      rescue RuntimeError, ArgumentError # Another build of Ruby wrote it.
+        nil
+      end
+
+      def store(code, key)
+        Native.write_cache(code.to_binary, RUBY_DESCRIPTION, *key)
+      rescue RuntimeError, TypeError, NotImplementedError # Ruby cannot write out every literal.
+        nil
+      end
     end
   end
 end
 
-# Ruby asks this before it parses any file.
+# Ruby asks this before it parses any file. The build runs this file without the program.
 def (RubyVM::InstructionSequence).load_iseq(path)
-  path.start_with?(Bunraku::Bytecode::TREE) ? Bunraku::Bytecode.read(path) : Bunraku::Bytecode.compile_kept(path)
+  Bunraku::Bytecode.for_file(path) if defined?(Bunraku::Native)
 end
+
+require_relative 'skipped_types' if defined?(Bunraku::Native)

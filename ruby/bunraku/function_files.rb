@@ -8,6 +8,8 @@ module Bunraku
       def self.fresh_binding = binding
     end
 
+    OPENING = 'module Bunraku; module FunctionFiles; class Instantiator; '
+
     class << self
       # The function, its overloads, and whether it overrides `call`.
       def load_modern(name, path, source)
@@ -41,7 +43,22 @@ module Bunraku
 
       private
 
-      def evaluate(source, path) = Instantiator.fresh_binding.eval(source, path, 1)
+      def evaluate(source, path)
+        code = compile(source, path)
+        code ? code.eval : Instantiator.fresh_binding.eval(source, path, 1)
+      end
+
+      # Only whole programs can be cached, so the source becomes a body of Instantiator, on its own lines. Nil if it
+      # does not parse there, as with `__END__`.
+      def compile(source, path)
+        Bytecode.cached('function', path, source) do
+          comments, _, code = source.b.partition(/^(?![ \t]*(?:#|\r?$))/)
+          program = "#{comments}#{OPENING}#{code}\nend end end".force_encoding(Encoding::UTF_8)
+          RubyVM::InstructionSequence.compile(program, path, path)
+        end
+      rescue SyntaxError
+        nil
+      end
 
       # Puppet refuses these, because they would leak into every other function.
       def refuse_methods(source)

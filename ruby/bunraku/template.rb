@@ -5,15 +5,12 @@ module Bunraku
   class Template
     Wrapper = Puppet::Parser::TemplateWrapper
 
-    @count = 0
-
-    def self.next_method_name = :"__template_#{@count += 1}"
-
-    # `path` is nil for an inline template.
+    # `path` is nil for an inline template, which is not cached: its text may be one node's secret.
     def initialize(program, path)
       @path = path
-      @method = Template.next_method_name
-      Wrapper.class_eval("def #{@method}\n#{program}\nend", path || '(inline template)', 0) # rubocop:disable Style/EvalWithLocation
+      (path ? Bytecode.cached('template', path, program) { compile(program) } : compile(program)).eval
+      @method = Wrapper.instance_method(:__template__)
+      Wrapper.remove_method(:__template__)
     rescue SyntaxError
       # A method cannot define a constant or a class, but a template can. A real mistake is raised again when it runs.
       @program = program
@@ -27,8 +24,16 @@ module Bunraku
         wrapper.instance_variable_set(name, bindings[position])
         position += 2
       end
-      text = @program ? wrapper.evaluate_program(@program) : wrapper.__send__(@method)
+      text = @program ? wrapper.evaluate_program(@program) : @method.bind_call(wrapper)
       text.is_a?(String) ? text : [text].join
+    end
+
+    private
+
+    def compile(program)
+      path = @path || '(inline template)'
+      definition = "class Puppet::Parser::TemplateWrapper; def __template__\n#{program}\nend end"
+      RubyVM::InstructionSequence.compile(definition, path, path, 0)
     end
   end
 end

@@ -7,7 +7,7 @@ module Bunraku
       self, 'bunraku/types',
       BrokenProvider: 'broken_provider', Core: 'core', CoreFiles: 'core_files', NativeProvider: 'native_provider',
       Display: 'display', LateAttributes: 'late_attributes', LateHash: 'late_hash',
-      Subclassing: 'subclassing'
+      Declarations: 'declarations', Subclassing: 'subclassing'
     )
 
     class << self

@@ -224,6 +224,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"rich_data", Boolean, "true"},
     {"root_ca_name", String},
     {"route_file", String, "$confdir/routes.yaml"},
+    {"ruby_cache", File, "$vardir/ruby_cache"},
     {"rundir", File},
     {"runinterval", Duration, "30m"},
     {"runtimeout", Duration, "1h"},

@@ -3,6 +3,7 @@
 #include "environment/environment.h"
 #include "environment/tree_pin.h"
 #include "ruby/agent/schemas.h"
+#include "ruby/cache.h"
 #include "ruby/callbacks.h"
 #include "ruby/http_callbacks.h"
 #include "ruby/vm.h"
@@ -176,6 +177,7 @@ void use_environment(const Environment& environment) {
   }
   name = environment.name();
   code = wanted_code;
+  choose_cache(environment.settings().string("ruby_cache"));
   if (std::exchange(environment_in_use(), &environment) != nullptr) return;
   define_callbacks(kContextCallbacks);
   define_value_callbacks();

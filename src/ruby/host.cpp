@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "compiler/compiler.h"
-#include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
 #include "ruby/context.h"
 #include "ruby/data_types.h"
 #include "ruby/functions.h"
 #include "ruby/session.h"
+#include "ruby/stored_schemas.h"
 #include "ruby/templates.h"
 
 namespace bunraku {
@@ -29,7 +29,7 @@ class EmbeddedRuby final : public RubyHost {
   }
 
   const TypeSchema* load_resource_type(std::string_view name, const std::string& path) override {
-    return schemas_.emplace_back(ruby::load_schema(name, path)).get();
+    return schemas_.emplace_back(stored_schemas_.load(name, path)).get();
   }
 
   bool adds_attribute(std::string_view type, std::string_view name) override {
@@ -54,6 +54,7 @@ class EmbeddedRuby final : public RubyHost {
 
  private:
   ruby::Templates templates_;
+  ruby::StoredSchemas stored_schemas_;
   std::vector<std::unique_ptr<TypeSchema>> schemas_;
   std::vector<ruby::DataType> data_types_;
   std::vector<std::unique_ptr<ruby::Session>> sessions_;

@@ -7,8 +7,10 @@
 #include <unordered_map>
 
 #include "environment/settings.h"
+#include "ruby/cache.h"
 #include "ruby/conversion.h"
 #include "ruby/failures.h"
+#include "ruby/stored_schemas.h"
 #include "ruby/twin_reads.h"
 #include "ruby/vm.h"
 #include "support/files.h"
@@ -132,7 +134,8 @@ void boot_ruby() {
   if (!state.attempted) {
     const RubyPlugin& loaded = open_plugin();
     state.attempted = true;
-    define_callback("bytecode_directory", [](const Array&) { return Value::string(library_path("ruby-bytecode")); });
+    define_cache_callbacks();
+    define_callback("load_skipped_types", [](const Array&) { return Value::boolean(load_skipped_types()); });
     define_callback("paths_mapped?", [](const Array&) { return Value::boolean(paths_are_mapped()); });
     define_callback("resolved_path",
                     [](const Array& given) { return Value::string(resolved_path(ruby_to_s(given.at(0)))); });

@@ -111,7 +111,7 @@ std::set<std::string> ancestors_of(std::initializer_list<PathList> lists) {
 
 std::vector<std::string> agent_directories_in_vardir(const Configuration& configuration) {
   const Settings& settings = configuration.settings;
-  PathList directories = paths_in_settings(settings, {"libdir", "pluginfactdest", "client_datadir"});
+  PathList directories = paths_in_settings(settings, {"libdir", "pluginfactdest", "client_datadir", "ruby_cache"});
   for (std::string& directory : settings.list("factpath")) directories.push_back(std::move(directory));
   std::erase_if(directories, [&](const auto& path) { return parent_path(path) != settings.string("vardir"); });
   return directories;

@@ -82,7 +82,10 @@ void prepare_vardir(const Configuration& configuration) {
   if (!account) return;
   // These are made read-only for the workers, which could otherwise make them, and have root's agent load their code.
   for (const std::string& directory : agent_directories_in_vardir(configuration)) {
-    make_state_directory(directory, directory == settings.string("client_datadir") ? kPrivateDirectoryMode : 0755);
+    const mode_t mode = directory == settings.string("ruby_cache")       ? S_IRWXU
+                        : directory == settings.string("client_datadir") ? kPrivateDirectoryMode
+                                                                         : 0755;
+    make_state_directory(directory, mode);
   }
   chown_unless_writable(settings.string("vardir"), *account, Depth::EntryOnly);
 }

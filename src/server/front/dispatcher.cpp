@@ -154,7 +154,7 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
   if (resident >= std::max<size_t>(4 * width(lane), 8))
     dismiss([&](const Worker& one) { return &one == longest_idle; });
 
-  Descriptor socket = forks_.start_worker(++last_id_, lane);
+  Descriptor socket = forks_.start_worker(++last_id_, lane, environment);
   Worker& worker =
       workers_.emplace_back(Worker{.id = last_id_, .lane = lane, .environment = environment, .version = version});
   worker.link = std::make_unique<WorkerLink>(

@@ -8,11 +8,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <list>
 
 #include "pipeline/own_command.h"
+#include "ruby/cache.h"
+#include "server/confinement/worker_cache.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
 #include "support/frame_channel.h"
@@ -27,7 +30,12 @@ namespace {
 struct Order {
   uint64_t id = 0;
   Lane lane = Lane::Files;
+  std::array<char, NAME_MAX> environment{};  ///< Padded with NULs. Empty if the worker has none, or it would not fit.
 };
+
+std::string_view environment_in(const Order& order) {
+  return {order.environment.data(), strnlen(order.environment.data(), order.environment.size())};
+}
 
 /// What `sendmsg` and `recvmsg` need for an order and its socket.
 struct OrderMessage {
@@ -122,6 +130,7 @@ class ForkServerLoop {
       Descriptor relay =
           needs_key_relay(configuration_.settings, order.lane) ? start_relay(order, socket) : Descriptor();
       fork_child(order.id, lane_name(order.lane), [&] {
+        ruby::impose_cache(open_worker_cache(configuration_, environment_in(order)));
         // Never destroyed, since it may hold Ruby's objects.
         static auto* const worker = new Worker(configuration_, order.lane, std::move(relay));
         die_with_parent(process_);
@@ -195,9 +204,11 @@ ForkServer::ForkServer(const Configuration& configuration, const Descriptor& lis
   socket_ = std::move(ends.first);
 }
 
-Descriptor ForkServer::start_worker(uint64_t id, Lane lane) {
+Descriptor ForkServer::start_worker(uint64_t id, Lane lane, std::string_view environment) {
+  Order order{.id = id, .lane = lane};
+  if (environment.size() <= order.environment.size()) environment.copy(order.environment.data(), environment.size());
   auto ends = socket_pair();
-  if (!send_order(socket_.get(), {id, lane}, ends.second.get())) throw system_failure("start", "a worker");
+  if (!send_order(socket_.get(), order, ends.second.get())) throw system_failure("start", "a worker");
   return std::move(ends.first);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "server/configuration.h"
 #include "server/routes.h"
@@ -17,8 +18,9 @@ class ForkServer {
   /// The fork server closes its copy of `listener`.
   ForkServer(const Configuration& configuration, const Descriptor& listener);
 
-  /// The socket to a new worker, which is known by `id` from now on. Throws Error if the order cannot be sent.
-  Descriptor start_worker(uint64_t id, Lane lane);
+  /// The socket to a new worker, which is known by `id` from now on, and is to run the code of `environment` alone, or
+  /// none. Throws Error if the order cannot be sent.
+  Descriptor start_worker(uint64_t id, Lane lane, std::string_view environment);
   /// Also kills the programs that the worker runs. An idle worker ends by itself when its socket is closed.
   void kill_worker(uint64_t id);
   /// Becomes readable if the fork server dies. Its workers die with it.

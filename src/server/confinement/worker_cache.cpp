@@ -1,0 +1,21 @@
+#include "server/confinement/worker_cache.h"
+
+#include <unistd.h>
+
+#include <string>
+
+#include "environment/settings.h"
+#include "support/disk_cache.h"
+#include "support/text.h"
+
+namespace bunraku::server {
+
+Descriptor open_worker_cache(const Configuration& configuration, std::string_view environment) {
+  const std::optional<Account>& account = configuration.worker_account;
+  if (!account || geteuid() != 0 || environment.empty() || !consists_of(environment, is_word)) return Descriptor();
+  const std::string path = configuration.settings.string("ruby_cache");
+  if (path.empty()) return Descriptor();
+  return DiskCache::open_for_account(DiskCache::open_directory(path), environment, account->user, account->group);
+}
+
+}  // namespace bunraku::server
