@@ -6,12 +6,14 @@
 #include "ruby/cache.h"
 #include "ruby/callbacks.h"
 #include "ruby/http_callbacks.h"
+#include "ruby/session.h"
 #include "ruby/vm.h"
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/ranges.h"
+#include "support/string_map.h"
 #include "support/versions.h"
 
 namespace bunraku::ruby {
@@ -101,8 +103,23 @@ Value read_module_metadata(CallbackArguments given) {
   return module != nullptr ? module->metadata().fresh_copy() : Value();
 }
 
+/// The modules' `lib` directories in which `inner` may be a directory. A compile looks once, since few of hundreds have
+/// any given one; a run may have installed more.
+std::vector<std::string> libraries_with(std::string_view inner) {
+  static auto* const known = new StringMap<std::vector<std::string>>;
+  static int64_t known_in = 0;
+  const std::vector<std::string>& all = used_environment().library_directories();
+  if (Session::active() == nullptr || inner == ".") return all;
+  if (std::exchange(known_in, Session::active()->number()) != Session::active()->number()) known->clear();
+  return find_or_make(*known, inner, [&] {
+    std::vector<std::string> found = all;
+    std::erase_if(found, [&](const std::string& library) { return !is_directory(join_path(library, inner)); });
+    return found;
+  });
+}
+
 Value find_library_file(CallbackArguments given) {
-  for (const std::string& directory : used_environment().library_directories()) {
+  for (const std::string& directory : libraries_with(parent_path(given.string(0)))) {
     const std::string path = join_path(directory, given.string(0));
     if (!is_file(path)) continue;
     require_readable(path);
@@ -134,6 +151,7 @@ Value list_library_files(CallbackArguments given) {
 constexpr NamedCallback kContextCallbacks[] = {
     {"log", write_log_entry},
     {"log_level", [](CallbackArguments) { return Value::string(log::level_name(log::options().threshold)); }},
+    {"debug?", [](CallbackArguments) { return Value::boolean(log::options().threshold == log::Level::Debug); }},
     {"setting", read_setting},
     {"setting_names", list_setting_names},
     {"setting_given?",

@@ -111,12 +111,7 @@ RubyHandle to_ruby_array(std::span<const Value> values) {
   return list;
 }
 
-RubyHandle to_legacy_arguments(std::span<const Value> values) {
-  Exporter exporter(Exporter::Style::Legacy);
-  const Pinned list(plugin().new_array(values.size()));
-  for (const Value& value : values) plugin().push(list, value.is_undef() ? new_string("") : exporter.convert(value));
-  return list;
-}
+RubyHandle to_legacy(const Value& value) { return Exporter(Exporter::Style::Legacy).convert(value); }
 
 Value from_ruby(RubyHandle object, const Value& previous) {
   const RubyPlugin& ruby = plugin();

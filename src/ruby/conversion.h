@@ -10,8 +10,8 @@ namespace bunraku::ruby {
 
 RubyHandle to_ruby(const Value& value);
 RubyHandle to_ruby_array(std::span<const Value> values);
-/// As the 3.x function API has them: copies, with "" for an undef argument, and text for most rich values.
-RubyHandle to_legacy_arguments(std::span<const Value> values);
+/// As the 3.x function API has it: a copy, with text for most rich values.
+RubyHandle to_legacy(const Value& value);
 
 /// Gives `previous` itself if the object still stands for it.
 Value from_ruby(RubyHandle object, const Value& previous = {});

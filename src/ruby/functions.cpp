@@ -146,7 +146,8 @@ class LegacyFunction final : public Function {
 
   Value call(Call& call) const override {
     const Session::RubyCall ruby_call(call);
-    const Pinned arguments(to_legacy_arguments(call.arguments));
+    const LegacyCopies::Arguments copies(Session::current().legacy_copies(), method_, call.arguments);
+    const Pinned arguments(copies.list());
     const Pinned result(invoke(find_constant("Bunraku::Calls"), "legacy", {method_, ruby_call.scope(), arguments}));
     // This API gives a copy of the function's result, which nothing in Ruby can change.
     const Twins::Use copying = Twins::suspend();

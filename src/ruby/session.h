@@ -7,6 +7,7 @@
 
 #include "compiler/call.h"
 #include "ruby/conversion.h"
+#include "ruby/legacy_copies.h"
 #include "ruby/twins.h"
 
 namespace bunraku {
@@ -29,6 +30,7 @@ class Session : NonCopyable {
 
   Compiler& compiler() const { return compiler_; }
   int64_t number() const { return number_; }
+  LegacyCopies& legacy_copies() { return legacy_copies_; }
 
   Value identify(Scope& scope);
   Value identify(const Declaration& resource) const;
@@ -73,6 +75,7 @@ class Session : NonCopyable {
   Session* previous_ = std::exchange(newest_, this);
   int64_t number_ = ++count_;
   Twins twins_;
+  LegacyCopies legacy_copies_{twins_};
   std::vector<Scope*> scopes_;
   std::unordered_map<const Scope*, size_t> scope_positions_;
   std::vector<const RubyCall*> calls_;

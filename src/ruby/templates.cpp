@@ -8,6 +8,7 @@
 #include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -45,6 +46,12 @@ const Value* find_for_template(Scope& scope, Symbol name) {
   }
   const Value* value = hidden ? find_outside(scope, name) : scope.find(name);
   return value != nullptr ? value : Session::current().find_respelled(name);
+}
+
+std::optional<FileStamp> settled_stamp(const std::string& path) {
+  const auto status = examine_path(path);
+  if (!status || FileStamp::of(*status).is_recent()) return std::nullopt;
+  return FileStamp::of(*status);
 }
 
 }  // namespace
@@ -106,9 +113,15 @@ Value Template::render(const Call& call) const {
 const Template& Templates::from_file(const std::string& path) {
   FromFile& file = sources_[path];
   if (const int64_t session = Session::current().number(); file.checked_in != session) {
-    std::string source = read_text_file(path);
-    if (source != file.source) files_.erase(path);
-    file = {std::move(source), session};
+    // Most processes compile once, and have no use for a stamp.
+    const std::optional<FileStamp> stamp = file.checked_in != 0 ? settled_stamp(path) : std::nullopt;
+    if (!stamp || stamp != file.stamp) {
+      std::string source = read_text_file(path);
+      if (source != file.source) files_.erase(path);
+      file.source = std::move(source);
+    }
+    file.stamp = stamp;
+    file.checked_in = session;
   }
   return files_.try_emplace(path, file.source, path).first->second;
 }

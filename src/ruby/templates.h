@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/call.h"
 #include "ruby/plugin/interface.h"
+#include "support/file_stamp.h"
 #include "support/string_map.h"
 #include "support/symbol.h"
 
@@ -41,7 +43,8 @@ class Templates {
  private:
   struct FromFile {
     std::string source;
-    int64_t checked_in = 0;  ///< The number of the last session that read the file.
+    int64_t checked_in = 0;          ///< The number of the last session that looked at the file.
+    std::optional<FileStamp> stamp;  ///< Nothing unless any edit is sure to change it.
   };
 
   StringMap<FromFile> sources_;

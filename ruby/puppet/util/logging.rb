@@ -14,7 +14,7 @@ module Puppet
       end
 
       def debug(*parts)
-        send_log(:debug, block_given? ? yield(*parts) : parts.join(' ')) if Bunraku::Native.log_level == 'debug'
+        send_log(:debug, block_given? ? yield(*parts) : parts.join(' ')) if Bunraku::Native.debug?
       end
 
       def log_exception(exception, message = :default, options = {})

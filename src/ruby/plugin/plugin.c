@@ -113,14 +113,23 @@ static bool start_interpreter(void) {
   return ruby_executable_node(ruby_options(sizeof options / sizeof *options, options), &status);
 }
 
-/// Room for this many objects spares the collections of booting; a heap that spared them all would cost 4 MB more.
-/// Only the environment can say so.
+/// Ruby's own numbers suit a short script: a large compile would spend a fifth of its time in thirty collections. These
+/// cost about 3 MB. Only the environment can give them, and one that is set there already wins.
 static bool start_with_large_heap(void) {
-  const char* variable = RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS" : "RUBY_GC_HEAP_0_INIT_SLOTS";
-  if (getenv(variable) != NULL) return start_interpreter();
-  setenv(variable, "20000", 1);
+  static const char* const kTuning[][2] = {
+      {RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS" : "RUBY_GC_HEAP_0_INIT_SLOTS", "50000"},
+      {"RUBY_GC_HEAP_FREE_SLOTS", "60000"},
+      {"RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR", "4"},
+  };
+  enum { kTuningCount = sizeof kTuning / sizeof *kTuning };
+  bool ours[kTuningCount];
+  for (int i = 0; i < kTuningCount; ++i) {
+    ours[i] = getenv(kTuning[i][0]) == NULL && setenv(kTuning[i][0], kTuning[i][1], 1) == 0;
+  }
   const bool started = start_interpreter();
-  unsetenv(variable);
+  for (int i = 0; i < kTuningCount; ++i) {
+    if (ours[i]) unsetenv(kTuning[i][0]);
+  }
   return started;
 }
 
