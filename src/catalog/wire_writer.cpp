@@ -34,8 +34,9 @@ class CatalogWriter {
   CatalogWriter(const Catalog& catalog, DataForm form) : catalog_(catalog), form_(form) {}
 
   std::string write(const Hash& more) && {
-    constexpr size_t kUsualResourceSize = 700;
-    json_.reserve(catalog_.resources.size() * kUsualResourceSize);
+    // Twice the usual size: pages that stay untouched cost nothing, and growing would copy it all.
+    constexpr size_t kRoomForResource = 1400;
+    json_.reserve(catalog_.resources.size() * kRoomForResource);
     write_names(R"({"tags":[)", catalog_.tags);
     write_text(R"(,"name":)", catalog_.name);
     write_value(R"(,"version":)", catalog_.version);
