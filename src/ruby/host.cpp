@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "compiler/compiler.h"
+#include "ruby/agent/schemas.h"
 #include "ruby/callbacks.h"
 #include "ruby/context.h"
 #include "ruby/data_types.h"
