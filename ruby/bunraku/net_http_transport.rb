@@ -15,7 +15,8 @@ module Bunraku
       return super unless native_tls
 
       host = address.include?(':') ? "[#{address}]" : address
-      url = "#{use_ssl? ? 'https' : 'http'}://#{host}:#{port}#{request.path}"
+      # A request's path may be a whole URL. It goes to the connection's host all the same.
+      url = "#{use_ssl? ? 'https' : 'http'}://#{host}:#{port}#{request.path.sub(%r{\Ahttps?://[^/?]*}i, '')}"
       headers = request.each_capitalized.to_h
       headers.delete('Accept-Encoding') if request.decode_content
       response = Transfer.open(request.method, url, headers, body_of(request), native_tls) do |transfer|

@@ -45,7 +45,7 @@ module Bunraku
 
         private
 
-        def native_defect = Native.resource_why_unsuitable(stand_in('any', {}))
+        def native_defect = Native.resource_why_unsuitable(stand_in('/any', {}))
 
         def program_for(command, usual)
           declared_program(command) == native_tools[command] ? usual : declared_program(command)
