@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from diff import FLEET, expecting_differences, make_repository
+from floors import ruby_share
 from measuring import FACTS, Sample, measure, perform
 from rig import put
 
@@ -82,9 +83,11 @@ JOBS: dict[str, tuple[Callable[[int, Path], str], int, bool]] = {
     "fragments applied": (fragments, 500, True),
     "new host entries": (hosts, 500, True),
 }
+RUBY_JOBS = {"fragments applied", "new host entries"}
 
 
-def cost(product: Path, name: str, count: int, runs: int) -> Sample:
+def cost(product: Path, name: str, count: int, runs: int) -> tuple[list[Sample], float]:
+    """Each run's cost, and for a job of modules' types the part of it that is spent inside Ruby."""
     write, _, applied = JOBS[name]
     with tempfile.TemporaryDirectory() as scratch:
         site = Path(scratch, "environments/production")
@@ -92,15 +95,33 @@ def cost(product: Path, name: str, count: int, runs: int) -> Sample:
         put(site / "manifests/site.pp", write(count, site))
         verb = ["apply", str(site / "manifests")] if applied else ["compile", "node", f"--facts={FACTS}"]
         command = [str(product), *verb, f"--confdir={scratch}", f"--codedir={scratch}", f"--vardir={scratch}/var"]
-        if "Error:" in perform(command)[1]:
-            sys.exit(f"{name}: a resource failed")
-        samples = []
-        for _ in range(runs):
+
+        def afresh() -> list[str]:
             shutil.rmtree(site / "made", ignore_errors=True)
             (site / "made").unlink(missing_ok=True)
-            samples.append(measure(command))
-    return Sample(*(statistics.median(getattr(sample, figure) for sample in samples)
-                    for figure in ("wall", "cpu", "memory")))
+            return command
+
+        if "Error:" in perform(command)[1]:
+            sys.exit(f"{name}: a resource failed")
+        samples = [measure(afresh()) for _ in range(runs)]
+        return samples, ruby_share(lambda perf: perform([*perf, "--", *afresh()])) if name in RUBY_JOBS else 0
+
+
+def print_growth(product: Path, name: str, runs: int) -> None:
+    count = JOBS[name][1]
+    (few, few_in_ruby), (many, many_in_ruby) = (cost(product, name, size, runs) for size in (count, count * 10))
+    small, large = (Sample(*(statistics.median(getattr(sample, figure) for sample in samples)
+                             for figure in ("wall", "cpu", "memory"))) for samples in (few, many))
+    ratios = [after.cpu / before.cpu for before, after in zip(few, many)]
+    time, memory = large.cpu / small.cpu, large.memory / small.memory
+    verdict = "  over" if max(time, memory) > LIMIT else ""
+    print(f"{name:<20}{count:>6} to {count * 10:<7}{small.cpu:>7.0f} to {large.cpu:>6.0f} ms of CPU{time:>6.1f}x "
+          f"({min(ratios):>4.1f} to {max(ratios):>4.1f}){small.memory:>6.0f} to {large.memory:>4.0f} MiB{memory:>6.1f}x"
+          f"{verdict}", flush=True)
+    if name in RUBY_JOBS:
+        before, after = small.cpu * few_in_ruby, large.cpu * many_in_ruby
+        print(f"{'':<20}{'floor':<17}{before:>7.0f} to {after:>6.0f} ms in Ruby; the rest grows "
+              f"{(large.cpu - after) / (small.cpu - before):.1f}x", flush=True)
 
 
 def print_two_cores(product: Path, runs: int) -> None:
@@ -120,11 +141,7 @@ def print_two_cores(product: Path, runs: int) -> None:
 
 
 def run(product: Path, runs: int) -> None:
-    print(f"Medians of {runs} runs; the goal is at most {LIMIT}x.")
-    for name, (_, count, _) in JOBS.items():
-        small, large = (cost(product, name, size, runs) for size in (count, count * 10))
-        time, memory = large.cpu / small.cpu, large.memory / small.memory
-        verdict = "  over" if max(time, memory) > LIMIT else ""
-        print(f"{name:<20}{count:>6} to {count * 10:<7}{small.cpu:>7.0f} to {large.cpu:>6.0f} ms of CPU{time:>6.1f}x"
-              f"{small.memory:>6.0f} to {large.memory:>4.0f} MiB{memory:>6.1f}x{verdict}", flush=True)
+    print(f"Medians of {runs} runs; in brackets, the lowest and highest ratio. The goal is at most {LIMIT}x.")
+    for name in JOBS:
+        print_growth(product, name, runs)
     print_two_cores(product, runs)
