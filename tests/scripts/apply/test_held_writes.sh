@@ -9,6 +9,7 @@ Puppet::Type.newtype(:entry) do
   ensurable
   newparam(:name)
   newparam(:afterwards)
+  newparam(:user)
   newproperty(:target) { defaultto { "#{ENV['FACTER_t']}/list" } }
 end
 END
@@ -22,11 +23,12 @@ Puppet::Type.type(:entry).provide(:parsed, parent: Puppet::Provider::ParsedFile,
   def self.to_file(records)
     raise 'a bad record' if records.any? { |record| record[:name] == 'bad' }
 
-    super.tap { File.write("#{ENV['FACTER_t']}/writes", "\n", mode: 'a') }
+    super.tap { File.write("#{ENV['FACTER_t']}/writes", "#{Process.euid}\n", mode: 'a') }
   end
 
   def flush
-    super
+    self.class.backup_target(target) if resource[:user]
+    Puppet::Util::SUIDManager.asuser(resource[:user]) { super }
     case resource[:afterwards]
     when 'read' then raise 'not on disk' unless File.readlines(target, chomp: true).include?(name)
     when 'run' then raise 'not on disk' unless system('grep', '-qx', name, target)
@@ -105,7 +107,15 @@ apply 2
 lines list 21
 lines refreshed 0
 
-# Keys are written as their user, also when the write is held.
+# A held write is made as the user who would have made it at once.
+site "Entry { user => nobody } entries(1, 20) exec { 'id -u >other': provider => shell }"
+touch list writes
+chown nobody list writes
+apply 2
+lines list 20
+holds writes "$(yes "$(id -u nobody)" | head -9)"
+holds other 0
+
 useradd --home-dir "$T/home" --create-home keeper
 site "Integer[1, 20].each |\$n| { ssh_authorized_key { \"k\${n}\": user => keeper, type => 'ssh-rsa', key => \"AAAA\${n}\" } }"
 apply 2
