@@ -24,11 +24,13 @@ delegating = Module.new do
   def uninstall_options = join_options(@resource[:uninstall_options])
   def insync?(_current) = self.class.feature?(:versionable) && !native_differs?(:ensure, @resource[:ensure])
 
+  # Nil if nothing of the package is there, not even its configuration.
   def query
     state = Bunraku::Native.resource_read(stand_in(ensure: 'present', mark: 'none'), tool_runner)
-    return if %w[absent purged].include?(state['ensure'])
+    version = state['ensure'] == 'absent' ? :absent : state['ensure']
+    return if version == 'purged' || (version == :absent && !self.class.feature?(:purgeable))
 
-    { name: @resource[:name], ensure: state['ensure'], mark: state['mark']&.to_sym, provider: self.class.name }.compact
+    { name:, ensure: version, mark: state['mark']&.to_sym, provider: self.class.name }.compact
   end
 
   private

@@ -1,4 +1,4 @@
-# ParsedFile with records that are not hashes, and a Resource API provider that connects through a transport.
+# ParsedFile with records that are not hashes, and providers that work through a transport or a network device.
 . "${LIB:?}/prelude.sh"
 put $MODS/kit/lib/puppet/type/word.rb <<'END'
 Puppet::Type.newtype(:word) do
@@ -53,10 +53,29 @@ class Puppet::Provider::Mark::Mark < Puppet::ResourceApi::SimpleProvider
   end
 end
 END
+put $MODS/kit/lib/puppet/type/lan.rb <<'END'
+Puppet::Type.newtype(:lan) do
+  ensurable
+  newparam(:name)
+  newparam(:device_url)
+  newproperty(:label)
+end
+END
+put $MODS/kit/lib/puppet/provider/lan/switch.rb <<'END'
+require 'puppet/provider/network_device'
+require 'puppet/util/network_device'
+Puppet::Type.type(:lan).provide(:switch, parent: Puppet::Provider::NetworkDevice) do
+  mk_resource_methods
+  def self.device(url) = url
+  def self.lookup(_device, name) = ({ label: 'old' } if name == 'known')
+  def flush = File.write(device, "#{name}: #{former_properties[:label].inspect} #{properties[:label]}\n", mode: 'a')
+end
+END
 printf 'kept\ngone\n' >words
 manifest <<'END'
 word { 'new': ensure => present; 'gone': ensure => absent }
+lan { ['known', 'unknown']: label => 'new', device_url => '/srv/t/switch' }
 mark { 'made': password => 'word'; 'refused': }
 END
 apply
-show words made refused
+show words made refused switch

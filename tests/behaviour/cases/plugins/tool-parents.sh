@@ -4,7 +4,7 @@
 put $MODS/kit/lib/puppet/provider/package/noted.rb <<'END'
 Puppet::Type.type(:package).provide(:noted, parent: :apt, source: :dpkg) do
   def aptget(*words)
-    File.write('/srv/t/notes', "apt-get #{words.last(2).join(' ')}\n", mode: 'a')
+    File.write('/srv/t/notes', "apt-get #{words.last}\n", mode: 'a')
     super
   end
 end
@@ -32,7 +32,9 @@ end
 END
 deb held 1.0
 deb old 1.0
-publish old
+deb leftover 1.0
+publish old leftover
+dpkg -r leftover >&2
 deb old 2.0
 publish
 echo 'Gem::Specification.new { |s| s.name = "tiny"; s.version = "1.0"; s.summary = "-"; s.authors = ["-"] }' >/srv/tiny.gemspec
@@ -43,6 +45,7 @@ useradd -u 2004 -g daemon leaving
 manifest <<'END'
 package { 'held': provider => noted, mark => hold }
 package { 'old': provider => noted, ensure => latest }
+package { 'leftover': provider => noted, ensure => purged }
 package { 'tiny': provider => own_gem, source => '/srv/tiny-1.0.gem' }
 group { 'made': provider => shared, ensure => present, gid => 2000 }
 group { 'moved': provider => shared, gid => 2000 }
