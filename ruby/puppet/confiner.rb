@@ -18,6 +18,9 @@ module Puppet
       return confine_collection.summary unless short
 
       @suitable ||= defect.nil? && confine_collection.valid?
+    rescue ScriptError, NameError => e
+      @defect = "its confines cannot be tried: #{Bunraku::Failures.summary(e)}"
+      false
     end
 
     def why_unsuitable = defect || confine_collection.reasons.join('; ')

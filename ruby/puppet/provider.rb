@@ -86,7 +86,8 @@ module Puppet
         end
       end
 
-      def declared_feature?(name) = @declared_features&.include?(name) || false
+      # One with a defect claims all, so that its resources are valid and fail alone.
+      def declared_feature?(name) = @declared_features&.include?(name) || !defect.nil?
 
       def supports_parameter?(attribute)
         declared = attribute.is_a?(Class) ? attribute : resource_type.attrclass(attribute)

@@ -6,27 +6,43 @@ module Bunraku
     module BrokenProvider
       # A `confine` that is all on one line.
       CONFINE = /^\s*confine\b.*[^,{(\[|&\\\s]$/
+      NAME = /\.provide[(\s]+[:'"](\w+)/
+
+      # Types ask their provider for defaults and checks while the catalog loads, where an error would fail all of it.
+      module Silent
+        def method_missing(*) = nil
+        def respond_to_missing?(*) = false
+      end
 
       class << self
         def define(type, name, file, error)
+          source = File.read(file).scrub
+          name = source[NAME, 1] || name
           reason = "#{file} cannot be loaded: #{Failures.summary(error)}"
           return Puppet.warning(reason) if Providers::TABLES[type.name].key?(name.to_sym)
 
           Puppet.debug(reason)
           provider = type.provide(name) { self.defect = reason }
-          File.read(file).scrub.scan(CONFINE) { |line| try_confine(provider, line) }
+          provider.include(Silent)
+          source.scan(CONFINE) { |line| try_confine(provider, line) }
         end
 
         # Another default would go unnoticed, so those are named that might have been chosen on this machine.
         def warn_of_rivals(chosen)
           chosen.resource_type.provider_hash.each_value do |rival|
-            next unless rival.defect && rival.confine_collection.valid?
+            next unless rival.defect && may_suit?(rival)
 
             Puppet.warning("#{chosen.resource_type.name} uses the provider #{chosen.name}, but #{rival.defect}")
           end
         end
 
         private
+
+        def may_suit?(provider)
+          provider.confine_collection.valid?
+        rescue ScriptError, NameError
+          true
+        end
 
         # The file did not get as far as its confines, which are all that tells for which systems it is.
         def try_confine(provider, line)

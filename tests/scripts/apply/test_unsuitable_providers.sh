@@ -5,7 +5,15 @@
 lib=modules/m/lib/puppet
 mkdir -p $lib/type $lib/provider/thing $lib/provider/lone $lib/provider/package $lib/provider/typed
 for type in thing lone; do
-  echo "Puppet::Type.newtype(:$type) { ensurable; newparam(:name) }" >$lib/type/$type.rb
+  cat >$lib/type/$type.rb <<END
+Puppet::Type.newtype(:$type) do
+  feature :sized, ''
+  ensurable
+  newparam(:name)
+  newproperty(:size) { newvalue(:large, required_features: :sized) }
+  newparam(:source) { validate { |value| provider.check_source(value) } }
+end
+END
 done
 cat >$lib/provider/thing/plain.rb <<END
 Puppet::Type.type(:thing).provide(:plain) do
@@ -13,7 +21,7 @@ Puppet::Type.type(:thing).provide(:plain) do
   def create = File.write("$T/#{resource[:name]}", 'made')
 end
 END
-cat >$lib/provider/thing/windows.rb <<END
+cat >$lib/provider/thing/another_name.rb <<END
 require 'win32/no_such_library'
 Puppet::Type.type(:thing).provide(:windows) do
   confine kernel: :windows
@@ -21,6 +29,7 @@ end
 END
 echo 'Puppet::Type.type(:thing).provide(:child, parent: :windows) { confine kernel: :windows }' >$lib/provider/thing/child.rb
 echo "Puppet::Type.type(:lone).provide(:tool) { commands tool: 'no-such-tool' }" >$lib/provider/lone/tool.rb
+echo 'Puppet::Type.type(:lone).provide(:asking) { confine true: -> { Puppet::Absent.ready? } }' >$lib/provider/lone/asking.rb
 echo 'Puppet::Type.type(:package).provide(:suse, parent: :zypper)' >$lib/provider/package/suse.rb
 cat >$lib/type/typed.rb <<END
 Puppet::ResourceApi.register_type(name: 'typed', features: ['canonicalize'],
@@ -34,7 +43,7 @@ holds alone made
 if grep -q Warning log; then fail "a provider for another system draws a warning"; fi
 
 cat >site.pp <<END
-thing { 'named': ensure => present, provider => windows }
+thing { 'named': ensure => present, provider => windows, size => large, source => '/' }
 thing { 'derived': ensure => present, provider => child }
 lone { 'lone': ensure => present }
 package { 'p': provider => suse }
@@ -45,12 +54,13 @@ apply 6 --modulepath modules
 holds neighbour made
 missing named derived
 said 'Provider windows is not functional on this host' 'Provider child is not functional on this host' \
-  'win32/no_such_library (windows.rb:1)' 'provider for lone: tool (it needs the command no-such-tool)' \
+  'win32/no_such_library (another_name.rb:1)' 'tool (it needs the command no-such-tool)' \
+  'provider for lone: asking (its confines cannot be tried: Puppet::Absent is not' \
   "it needs Puppet's provider zypper" 'Puppet::NoSuchPart is not a part of'
 
 # One that may have been the default here is not passed over in silence.
 rm $lib/provider/thing/child.rb
-sed -i /confine/d $lib/provider/thing/windows.rb
+sed -i /confine/d $lib/provider/thing/another_name.rb
 echo "thing { 'warned': ensure => present }" >site.pp
 apply 2 --modulepath modules
 said 'thing uses the provider plain, but'
