@@ -8,7 +8,9 @@
 
 #include "environment/puppetserver_files.h"
 #include "environment/settings.h"
+#include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -42,13 +44,22 @@ void add_configured(std::vector<std::string>& directories, const Value& paths) {
   for (const std::string& directory : comma_list(list, ":")) add_listable(directories, directory);
 }
 
-void add_puppetserver_directories(SiteRuby& site, const Settings& settings) {
+void add_configured_directories(SiteRuby& site, const Settings& settings) {
   for (const std::string& path : puppetserver_files(settings, "jruby-puppet")) {
     const Value section = read_hocon_file(path).as_hash().get("jruby-puppet");
     if (!section.is_hash()) continue;
     add_configured(site.directories, section.as_hash().get("ruby-load-path"));
     add_configured(site.gem_homes, section.as_hash().get("gem-home"));
     add_configured(site.gem_homes, section.as_hash().get("gem-path"));
+  }
+}
+
+void add_puppetserver_directories(SiteRuby& site, const Settings& settings) {
+  try {
+    add_configured_directories(site, settings);
+  } catch (const Error& error) {
+    // Every `require` of an absent library comes here, and modules expect no other error from that.
+    log::warning_once("puppetserver-gems", "the gems that puppetserver.conf names are not used: " + error.summary());
   }
   for (const char* home : {"/opt/puppetlabs/server/data/puppetserver/jruby-gems", "/var/lib/puppetserver/jruby-gems"}) {
     add_listable(site.gem_homes, home);

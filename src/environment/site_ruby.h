@@ -30,7 +30,7 @@ struct SiteRuby {
 };
 
 /// Looks in Debian's layout and upstream's. With `for_server` it also looks where puppetserver does, by its
-/// puppetserver.conf. Throws Error if that file is malformed.
+/// puppetserver.conf. It logs a warning if that file cannot be read.
 SiteRuby find_site_ruby(const Settings& settings, bool for_server);
 /// What this process may load. puppetserver's account can write to its gems, so root's commands leave those out.
 SiteRuby find_site_ruby(const Settings& settings);

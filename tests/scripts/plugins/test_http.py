@@ -76,8 +76,8 @@ class ModuleHttp(ServerTest):
         self.site.code({"modules/m/lib/puppet/functions/m/probe.rb": PROBE,
                         "modules/m/lib/puppet/functions/m/secret.rb": SECRET})
 
-    def peer(self, secure=True):
-        tls = tls_context(self.site.path(f"ssl/certs/{SERVER}.pem"), self.site.path(f"ssl/private_keys/{SERVER}.pem"),
+    def peer(self, secure=True, name=SERVER):
+        tls = tls_context(self.site.path(f"ssl/certs/{name}.pem"), self.site.path(f"ssl/private_keys/{name}.pem"),
                           self.site.path("ssl/certs/ca.pem"), ssl.CERT_OPTIONAL) if secure else None
         peer = stand_in(self, Peer, tls, seen=[], released=threading.Event())
         peer.handle_error = lambda *_: None
@@ -154,6 +154,16 @@ class ModuleHttp(ServerTest):
         self.check({client(): re.compile("ca.pem is missing"), client("include_system_store: true"): refused},
                    peer.url, "--ssldir", self.site.path("empty"))
 
+    def test_a_revoked_server_is_refused(self):
+        self.site.run("ca", "generate", "localhost")
+        peer = self.peer(name="localhost")
+        requests = ["http.get(URI(url)).code",
+                    "http.get(URI(url), options: { ssl_context: Puppet.lookup(:ssl_context) }).code"]
+        flags = ["--hostcrl", self.site.path("ca/ca_crl.pem")]
+        self.check(dict.fromkeys(requests, 200), peer.url, *flags)
+        self.site.run("ca", "revoke", "localhost")
+        self.check(dict.fromkeys(requests, re.compile("CertVerifyError.*revoked")), peer.url, *flags)
+
     def test_a_compile_has_the_servers_name_but_not_its_key_or_rights(self):
         peer = self.peer()
         node = self.site.start().enrol("a.example.com")
@@ -162,6 +172,8 @@ class ModuleHttp(ServerTest):
         self.check({
             "JSON(http.get(URI(url)).body)['client']": SERVER,
             "JSON(http.get(URI(url), options: { ssl_context: Puppet.lookup(:ssl_context) }).body)['client']": SERVER,
+            "context = Puppet::SSL::SSLProvider.new.create_system_context(cacerts: Puppet.lookup(:ssl_context).cacerts)"
+            "; JSON(http.get(URI(url), options: { ssl_context: context }).body)['client']": None,
             "Puppet.lookup(:ssl_context).private_key.private?": False,
             "File.read(Puppet[:hostprivkey])": re.compile("^Errno::"),
             f"http.get(URI('{own}/status/v1/simple')).code": 200,

@@ -60,6 +60,14 @@ class SiteRuby(ServerTest):
         self.assertIn("Notice: agents|cannot load such file -- servers",
                       output_of(site.command("apply", "-e", requiring("agents", "servers"))))
 
+    def test_a_malformed_configuration_fails_no_compile(self):
+        site = self.new_site()
+        site.code({"manifests/site.pp": requiring("absent")})
+        node = site.start().enrol("a.example.com")
+        site.write("conf/puppetserver/conf.d/puppetserver.conf", "jruby-puppet {")
+        self.assertEqual(node.catalog().notices, ["cannot load such file -- absent"])
+        self.assertIn("the gems that puppetserver.conf names are not used", site.log)
+
     def test_a_processor_in_puppets_own_directory(self):
         for library in (PACKAGED / "vendor_ruby", Path("/usr/lib/ruby/vendor_ruby")):
             with self.subTest(library):
