@@ -23,7 +23,8 @@ module Puppet
       ConstantInflector: 'constant_inflector', JsonLockfile: 'json_lockfile', Lockfile: 'lockfile', Pidlock: 'pidlock',
       Profiler: 'profiler', PsychSupport: 'psych_support', RetryAction: 'retry_action', RpmCompare: 'rpm_compare',
       SELinux: 'selinux', Storage: 'storage', WatchedFile: 'watched_file', ClassGen: 'classgen',
-      Metric: 'metric', NetworkDevice: 'network_device', Windows: 'windows'
+      Metric: 'metric', NetworkDevice: 'network_device', Windows: 'windows',
+      InstanceLoader: 'instance_loader', ResourceTemplate: 'resource_template'
     )
 
     DEFAULT_POSIX_MODE = 0o644

@@ -112,6 +112,7 @@ class ModuleHttp(ServerTest):
             "size = 0; http.get(URI(url + '/packed')) { |reply| reply.read_body { size += _1.size } }; size": 300000,
             "http.get(URI(url + '/packed')) { nil }.body.size": 300000,
             "http.connect(URI(url)) { _1.get('/absent').code }": "404",
+            "http.connect(URI(url)) { _1.get(url + '/absent').code }": "404",
             "http.get(URI(url + '/busy')).code": 200,
             f"JSON(http.post(URI(url + '/redirect?/a'), 'b', {text}).body).values_at('path', 'body')": ["/a", "b"],
             f"JSON(http.get(URI(url + '/redirect?/a'), {account}).body)['headers']['authorization']": "Basic dTpw",
