@@ -70,6 +70,7 @@ const Gatherer::Fact& Gatherer::find(std::string_view name, Facts& owner) {
   const bool final = loading_ != Loading::Running && !resolving_.contains(name);
   Fact fact = decide(name, owner);
   if (!fact.value.is_undef()) fact.sanitized = sanitize_fact(fact.value);
+  if (fact.sanitized.is_hash() && machine_.has_facter("4.4")) fact.sanitized = sort_fact(fact.sanitized);
   fact.value.freeze();
   fact.sanitized.freeze();
   return (final ? decided_ : provisional_)[std::string(name)] = std::move(fact);

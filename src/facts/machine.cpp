@@ -18,6 +18,7 @@
 #include "support/process.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "support/versions.h"
 
 namespace bunraku::facts {
 namespace {
@@ -71,6 +72,10 @@ std::vector<std::string> Machine::list(std::string_view path) const {
 bool Machine::exists(std::string_view path) const { return is_visible(join_path(root_, path)); }
 
 PuppetRelease Machine::release() const { return settings_ != nullptr ? settings_->release() : model_release(7, false); }
+
+bool Machine::has_facter(std::string_view version) const {
+  return compare_versions(release().facter_version, version) >= 0;
+}
 
 bool Machine::has_program(const std::string& name) const { return locate_probe(name).has_value(); }
 

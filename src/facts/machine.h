@@ -56,6 +56,8 @@ class Machine {
 
   /// The Puppet whose Facter we stand in for.
   PuppetRelease release() const;
+  /// Whether that Facter, or OpenFact from 5 on, has what this version brought.
+  bool has_facter(std::string_view version) const;
 
   virtual bool has_program(const std::string& name) const;
   /// A program's output; empty if it is not installed or takes too long.

@@ -55,6 +55,20 @@ ProcessorTopology processor_topology(const Machine& machine) {
   return topology;
 }
 
+/// The instruction set, and the levels of x86-64 whose flags the processor has.
+Value processor_extensions(const std::string& isa, std::string_view flags) {
+  constexpr std::string_view kLevels[] = {
+      "cmov cx8 fpu fxsr lm mmx syscall sse2", "cx16 lahf_lm popcnt sse4_1 sse4_2 ssse3",
+      "abm avx avx2 bmi1 bmi2 f16c fma movbe xsave", "avx512f avx512bw avx512cd avx512dq avx512vl"};
+  const std::vector<std::string_view> present = words(flags);
+  std::vector<std::string> extensions{isa};
+  for (size_t level = 0; isa == "x86_64" && level < std::size(kLevels); ++level) {
+    if (std::ranges::all_of(words(kLevels[level]), [&](std::string_view flag) { return contains(present, flag); }))
+      extensions.push_back(fmt::format("x86_64-v{}", level + 1));
+  }
+  return Value::strings(extensions);
+}
+
 /// The names that SMBIOS gives the chassis types from 1 on. The second, "Unknown", gives no fact.
 constexpr std::string_view kChassisTypes =
     "Other,,Desktop,Low Profile Desktop,Pizza Box,Mini Tower,Tower,Portable,Laptop,Notebook,Hand Held,Docking Station,"
@@ -79,6 +93,7 @@ void resolve_processors(const Machine& machine, Hash& out) {
   const std::string info = machine.text("/proc/cpuinfo");
   int64_t count = 0;
   int64_t megahertz = 0;
+  std::string_view flags;
   std::vector<std::string> models;
   StringSet sockets;
   for (const std::string_view line : split(info, "\n")) {
@@ -86,6 +101,7 @@ void resolve_processors(const Machine& machine, Hash& out) {
     const std::string_view value = trim(line.substr(line.rfind(':') + 1));
     if (key == "processor") ++count;
     if (key == "model name" || key == "cpu") models.emplace_back(value);
+    if (key == "flags") flags = value;
     if (key == "physical id") sockets.emplace(value);
     if (key == "cpu MHz" || key == "clock") megahertz = number_in(value);
   }
@@ -96,7 +112,10 @@ void resolve_processors(const Machine& machine, Hash& out) {
   if (topology.sockets != 0) processors.set("cores", Value::integer(topology.cores_per_socket));
   processors.set("count", Value::integer(count));
   // No system call gives this: some distributions' `uname` repeats the architecture, and others say "unknown".
-  put(processors, "isa", trim(machine.run({"uname", "-p"})));
+  std::string isa(trim(machine.run({"uname", "-p"})));
+  if (isa == "unknown" && machine.has_facter("5.6")) isa = machine.kernel().machine;
+  if (!isa.empty() && machine.has_facter("4.8")) put(processors, "extensions", processor_extensions(isa, flags));
+  put(processors, "isa", isa);
   processors.set("models", Value::strings(models));
   processors.set("physicalcount", Value::integer(sockets.empty() ? topology.sockets : std::ssize(sockets)));
   put(processors, "speed", human_speed(megahertz));
@@ -122,8 +141,9 @@ void resolve_dmi(const Machine& machine, Hash& out) {
                {"serial_number", "board_serial"}}));
   put(dmi, "chassis", std::move(chassis));
   put(dmi, "manufacturer", machine.firmware("sys_vendor"));
-  put(dmi, "product",
-      section({{"name", "product_name"}, {"serial_number", "product_serial"}, {"uuid", "product_uuid"}}));
+  Hash product = section({{"name", "product_name"}, {"serial_number", "product_serial"}, {"uuid", "product_uuid"}});
+  if (machine.has_facter("4.6")) put(product, "version", machine.firmware("product_version"));
+  put(dmi, "product", std::move(product));
   put_with_aliases(out, "dmi", std::move(dmi),
                    {{"bios_release_date", "bios.release_date"},
                     {"bios_vendor", "bios.vendor"},
@@ -136,6 +156,7 @@ void resolve_dmi(const Machine& machine, Hash& out) {
                     {"chassistype", "chassis.type"},
                     {"manufacturer", "manufacturer"},
                     {"productname", "product.name"},
+                    {"productversion", "product.version"},
                     {"serialnumber", "product.serial_number"},
                     {"uuid", "product.uuid"}});
 }

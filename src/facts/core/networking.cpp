@@ -148,6 +148,20 @@ std::string hardware_address(const Machine& machine, const NetworkInterface& int
   return mac.size() < kNoAddress.size() || mac == kNoAddress ? "" : mac;
 }
 
+/// These stay with the interface: they are not repeated for the primary one.
+constexpr std::string_view kLinkDetails[] = {"duplex", "operational_state", "physical", "speed"};
+
+void put_link_details(Hash& out, const Machine& machine, const NetworkInterface& interface) {
+  const std::string directory = fmt::format("/sys/class/net/{}/", interface.name);
+  const bool physical = machine.exists(directory + "device");
+  put(out, "operational_state", machine.text(directory + "operstate"));
+  put(out, "physical", Value::boolean(physical));
+  if (!physical) return;
+  put(out, "duplex", machine.text(directory + "duplex"));
+  // A virtual machine's card says -1.
+  if (const auto speed = ruby_integer(machine.text(directory + "speed"), 10)) put(out, "speed", Value::integer(*speed));
+}
+
 std::string primary_interface(const Machine& machine, const std::vector<NetworkInterface>& interfaces) {
   const std::string routes = machine.text("/proc/net/route");
   for (const std::string_view line : split(routes, "\n")) {
@@ -206,6 +220,7 @@ void resolve_networking(const Machine& machine, Hash& out) {
     put(details, "dhcp", leases.server(interface));
     put(details, "mac", hardware_address(machine, interface));
     if (interface.mtu != 0) details.set("mtu", Value::integer(interface.mtu));
+    if (machine.has_facter("4.5")) put_link_details(details, machine, interface);
     interfaces.set(interface.name, Value::hash(std::move(details)));
   }
 
@@ -216,7 +231,8 @@ void resolve_networking(const Machine& machine, Hash& out) {
   put(networking, "primary", primary);
   if (const Value* details = interfaces.find(primary)) {
     for (const auto& [key, value] : details->as_hash()) {
-      if (!key.as_string().starts_with("bindings")) networking.set(key, value);
+      if (!key.as_string().starts_with("bindings") && !contains(kLinkDetails, key.as_string()))
+        networking.set(key, value);
     }
   }
   put_legacy_networking(out, networking, interfaces);

@@ -47,6 +47,11 @@ void resolve_os(const Machine& machine, Hash& out) {
   put(os, "name", distribution.name);
   put(os, "release", std::move(distribution.release));
   put(os, "selinux", selinux_state(machine));
+  if (machine.has_facter("5.2")) {
+    Hash support;
+    put(support, "end", captured(machine.text("/etc/os-release"), R"(^SUPPORT_END=["']?([^"'\s]+))"));
+    put(os, "support", std::move(support));
+  }
   put_with_aliases(out, "os", std::move(os),
                    {{"architecture", "architecture"},
                     {"hardwaremodel", "hardware"},

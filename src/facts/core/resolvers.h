@@ -30,7 +30,7 @@ bool is_legacy_fact(std::string_view name, const Hash& interfaces);
 Resolve resolve_os, resolve_lsb;
 Resolve resolve_networking, resolve_host_name;
 Resolve resolve_memory, resolve_processors, resolve_dmi;
-Resolve resolve_disks, resolve_partitions, resolve_mountpoints, resolve_filesystems;
+Resolve resolve_disks, resolve_partitions, resolve_mountpoints, resolve_filesystems, resolve_zfs;
 Resolve resolve_virtual, resolve_hypervisors, resolve_xen;
 Resolve resolve_kernel, resolve_identity, resolve_uptime, resolve_load, resolve_ssh, resolve_timezone, resolve_fips;
 Resolve resolve_software, resolve_augeas;

@@ -4,6 +4,7 @@
 
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
+#include "support/regex.h"
 #include "support/text.h"
 #include "support/unescaping.h"
 
@@ -87,6 +88,7 @@ Hash describe_partition(const Machine& machine, const std::string& device, const
     put(partition, label.key,
         record.empty() ? captured(probed, fmt::format(" {}=\"([^\"]*)\"", label.blkid)) : record.first(label.udev));
   }
+  if (machine.has_facter("4.9")) put(partition, "parttype", record.first("ID_PART_ENTRY_TYPE"));
   return partition;
 }
 
@@ -144,6 +146,7 @@ void resolve_partitions(const Machine& machine, Hash& out) {
     }
     put(partitions, device, std::move(partition));
   }
+  if (partitions.empty() && machine.has_facter("4.4.1")) return;
   if (machine.exists("/sys/block")) out.set("partitions", Value::hash(std::move(partitions)));
 }
 
@@ -165,6 +168,27 @@ void resolve_mountpoints(const Machine& machine, Hash& out) {
     put(mountpoints, mount.path, std::move(details));
   }
   put(out, "mountpoints", std::move(mountpoints));
+}
+
+void resolve_zfs(const Machine& machine, Hash& out) {
+  if (!machine.has_facter("5")) return;
+  for (const std::string program : {"zfs", "zpool"}) {
+    const std::string table = machine.run({program, "upgrade", "-v"});
+    const auto column = [&](std::string_view pattern) {
+      std::vector<std::string> cells;
+      Regex::get(pattern).each_match(table, [&](const Match& row) { cells.emplace_back(row.group(1).value_or("")); });
+      return cells;
+    };
+    const std::vector<std::string> numbers = column(R"(^\s+(\d+))");
+    if (numbers.empty()) continue;
+    const std::vector<std::string> flags = program == "zpool"
+                                               ? column(R"(^([a-z0-9_]+)[ \t]*(?:\(read-only compatible\))?$)")
+                                               : std::vector<std::string>();
+    put(out, program + "_featureflags", join(flags, ","));
+    put(out, program + "_featurenumbers", join(numbers, ","));
+    // A pool with feature flags has this number in place of a version.
+    put(out, program + "_version", flags.empty() ? numbers.back() : "5000");
+  }
 }
 
 void resolve_filesystems(const Machine& machine, Hash& out) {

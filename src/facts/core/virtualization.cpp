@@ -42,16 +42,28 @@ struct ContainerKind {
   Hash details;
 };
 
+/// What the first process's variable `container` names. Before 4.8, Facter knew only two of these.
+std::string container_runtime(const Machine& machine, std::string_view environment) {
+  std::string_view name;
+  for (const std::string_view variable : split(environment, std::string_view("\0", 1))) {
+    if (variable.starts_with("container=")) name = without_prefix(variable, "container=");
+  }
+  if (name == "systemd-nspawn") return "systemd_nspawn";
+  if (!machine.has_facter("4.8")) return name.starts_with("lxc") ? "lxc" : "";
+  const bool known = lists_fact("lxc podman crio", name) || (name == "lxc-virtwhat" && machine.has_facter("5")) ||
+                     (name == "oci" && machine.has_facter("5.6"));
+  return std::string(known || name.empty() ? name : "container_other");
+}
+
 ContainerKind detect_container(const Machine& machine) {
   const std::optional<std::string> environment = machine.read("/proc/1/environ");
   if (!environment) return {};
-  if (contains(*environment, "container=lxc")) return {"lxc"};
+  ContainerKind container{container_runtime(machine, *environment)};
+  if (container.name == "systemd_nspawn") put(container.details, "id", machine.text("/etc/machine-id"));
+  if (!container.name.empty()) return container;
   const std::string groups = machine.text("/proc/1/cgroup");
   if (contains(groups, "docker/")) return {"docker", Hash{{"id", Value::string(captured(groups, "docker/(.+)"))}}};
-  if (!contains(*environment, "container=systemd-nspawn")) return {};
-  ContainerKind container{"systemd_nspawn"};
-  put(container.details, "id", machine.text("/etc/machine-id"));
-  return container;
+  return {};
 }
 
 std::string ask_virt_what(const Machine& machine) {

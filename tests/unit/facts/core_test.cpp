@@ -162,4 +162,35 @@ TEST_CASE_FIXTURE(Furnished, "firmware and virtual machines") {
   CHECK(machine.facts(resolve_hypervisors, "hypervisors") == "{docker => {id => abc}, kvm => {}, vmware => {}}");
 }
 
+TEST_CASE("a later profile has the facts that its Facter added") {
+  const ScratchDirectory root;
+  root.put("proc/cpuinfo", "processor: 0\nflags: cmov cx8 fpu fxsr lm mmx syscall sse2 cx16\n");
+  root.put("proc/1/environ", std::string_view("HOME=/\0container=oci\0", 21));
+  root.put("sys/class/dmi/id/product_version", "2.1\n");
+  root.put("sys/class/net/eth0/device/vendor");
+  root.put("sys/class/net/eth0/operstate", "up\n");
+  root.put("sys/class/net/eth0/speed", "-1\n");
+  constexpr std::pair<const char*, const char*> kExpected[] = {
+      {"7", "unknown|;physical;;|||;||"},
+      {"8", "unknown|[unknown];container_other;2.1;true|up|-1|;||"},
+      {"9", "x86_64|[x86_64, x86_64-v1];oci;2.1;true|up|-1|;5000|async_destroy,lz4_compress|1,28"}};
+  for (const auto& expected : kExpected) {
+    Settings settings;
+    settings.set("compat", expected.first);
+    PretendMachine machine(root.path(), &settings);
+    machine.programs = {{"uname", "unknown\n"},
+                        {"zpool",
+                         "FEAT DESCRIPTION\nasync_destroy    (read-only compatible)\n     Destroy.\nlz4_compress\n"
+                         "VER  DESCRIPTION\n 1   Initial\n 28  Multiple\n"}};
+    machine.links = {{.name = "eth0", .addresses = {{"192.0.2.7", "255.255.255.0"}}}};
+    CHECK(join({machine.facts(resolve_processors, "processors.isa processors.extensions"),
+                machine.facts(resolve_virtual, "virtual"), machine.facts(resolve_dmi, "dmi.product.version"),
+                machine.facts(resolve_networking,
+                              "networking.interfaces.eth0.physical networking.interfaces.eth0.operational_state "
+                              "networking.interfaces.eth0.speed networking.speed"),
+                machine.facts(resolve_zfs, "zpool_version zpool_featureflags zpool_featurenumbers")},
+               ";") == expected.second);
+  }
+}
+
 }  // namespace bunraku::facts
