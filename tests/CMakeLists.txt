@@ -49,6 +49,7 @@ list(TRANSFORM cases REPLACE "/.*" "" OUTPUT_VARIABLE suites)
 list(REMOVE_DUPLICATES suites)
 foreach(name IN LISTS suites)
   bunraku_test(behaviour/${name} behaviour --command ${behave} run ^${name}/ --product ${program})
+  bunraku_test(behaviour/${name}/8 behaviour --command ${behave} run ^${name}/ --compat 8 --product ${program})
 endforeach()
 
 # The tests under full/ are slow or need Puppet: only `./dev test --full` runs them.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/run.h"
+#include "environment/settings.h"
 #include "support/digest.h"
 #include "support/redactor.h"
 #include "value/display.h"
@@ -171,6 +172,11 @@ class Convergence {
             .invalidates_refreshes = property.invalidates_refreshes()};
   }
 
+  std::string noop_text(Property& property) {
+    if (!property.sensitive() && resource_.run().settings().compat() >= 8) return property.change_text();
+    return fmt::format("current_value {}, should be {}", shown_current(property), shown_desired(property));
+  }
+
   void change(Property& property, Event& event) {
     std::string remark;
     for (Audit& audit : audits_) {
@@ -181,8 +187,7 @@ class Convergence {
     }
     if (resource_.noop()) {
       event.status = Event::Status::Noop;
-      event.message =
-          fmt::format("current_value {}, should be {} (noop)", shown_current(property), shown_desired(property));
+      event.message = noop_text(property) + " (noop)";
     } else {
       pending_.before_change(resource_, property);
       resource_.run().count_change();

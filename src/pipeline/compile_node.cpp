@@ -46,10 +46,14 @@ Value trusted_data_of(const Settings& settings, const NodeRequest& request) {
   if (rule == roles::Known) return known_trusted_data(settings, *request.store, request.node);
   const bool by_fact = rule == roles::ByFact && request.facts_are != NodeRequest::FactsAre::Saved;
   const Value* certname = by_fact ? request.facts->find("clientcert") : nullptr;
+  if (by_fact && certname == nullptr && rules_of(request.role).clientcert == roles::OrUndef)
+    return local_trusted_data("");
   return local_trusted_data(certname != nullptr ? display(*certname) : request.node);
 }
 
-Hash server_facts_of(const Settings& settings, roles::ServerFacts rule) {
+Hash server_facts_of(const Settings& settings, Role role) {
+  const roles::ServerFacts rule =
+      role == Role::Lookup && settings.compat() >= 8 ? roles::Full : rules_of(role).server_facts;
   constexpr std::pair<std::string_view, std::string_view> kSources[] = {
       {"servername", "networking.fqdn"}, {"serverip", "networking.ip"}, {"serverip6", "networking.ip6"}};
   Hash found;
@@ -91,7 +95,7 @@ std::unique_ptr<Compiler> compiler_for(LoadedEnvironment& code, const NodeReques
                 .facts = request.facts,
                 .parameters = std::move(classification.parameters),
                 .trusted = trusted_data_of(settings, request),
-                .server_facts = server_facts_of(settings, rules_of(request.role).server_facts),
+                .server_facts = server_facts_of(settings, request.role),
                 .store = request.store,
                 .provenance = request.provenance,
                 .keys = std::move(classification.keys),
@@ -210,8 +214,6 @@ void settle_clientcert(const NodeRequest& request) {
   if (rule == roles::AsGiven || (rule != roles::Forced && request.facts->find("clientcert") != nullptr)) return;
   if (rule == roles::Forced || request.facts_are == NodeRequest::FactsAre::Saved) {
     request.facts->set("clientcert", Value::string(request.node));
-  } else if (rule == roles::OrUndef) {
-    request.facts->set("clientcert", Value());
   }
 }
 
