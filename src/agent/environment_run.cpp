@@ -137,6 +137,9 @@ EnvironmentRun::FetchedCatalog EnvironmentRun::request_catalog() {
     facts = facts_document(settings_, node().node_name(), node().facts());
   }
   const StageTimer timer(report_, "config_retrieval");
+  if (settings_.compat() >= 8 && !settings_.boolean("skip_logging_catalog_request_destination")) {
+    log::notice("Requesting catalog from " + link_.address(Service::Catalogs));
+  }
   // Servers decode the facts twice.
   const std::string form = encode_fields({{"facts_format", "application/json"},
                                           {"facts", percent_encode(facts)},
@@ -233,6 +236,10 @@ void EnvironmentRun::apply(const FetchedCatalog& catalog) {
   const bool fresh = report_.cached_catalog_status == "not_used";
   if (!fresh) log::info(fmt::format("Using cached catalog from environment '{}'", catalog.environment));
   follow_profile(catalog.data.get("compat").string_or());
+  // As from the cache of a cloned image. OpenVox 9 logs this error, and then applies the catalog all the same.
+  if (const std::string name = catalog.data.get("name").string_or(); settings_.compat() >= 9 && name != node_name()) {
+    throw Error("catalog-misnamed", "Catalog name '{}' does not match this node's certname '{}'", name, node_name());
+  }
   Loader& loader = node().loader();
   files_.value().use_catalog(catalog.data);
   {

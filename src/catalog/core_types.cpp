@@ -86,7 +86,7 @@ constexpr Attribute kFileAttributes[] = {
               "A command that must accept new content before it is put in place. % stands for the file."),
     parameter("validate_replacement", "What stands for the file in validate_cmd, in place of %.").by_default("%"),
     parameter("provider", "Always posix.").by_default("posix"),
-    parameter("checksum", "How content is compared: sha256 by default, another digest, mtime, ctime or none."),
+    parameter("checksum", "How content is compared: sha256 by default, another digest, mtime, ctime, etag or none."),
     parameter("source",
               "What to copy: a path, or a puppet:, file:, http: or https: URL. Of several, the first that exists."),
     parameter("source_permissions",
@@ -160,6 +160,7 @@ constexpr Attribute kPackageAttributes[] = {
     parameter("allowcdrom", "Let apt go ahead though sources.list names a CD-ROM.").boolean(),
     parameter("enable_only", kForModules),
     parameter("install_only", "Versions are installed side by side, as kernels are.").boolean(),
+    parameter("environment", "Variables to set for the package manager, each as NAME=value."),
     parameter("install_options", "More arguments for the package manager: strings, or hashes for --name=value.")
         .needs("install_options"),
     parameter("uninstall_options", "More arguments for the package manager: strings, or hashes for --name=value.")

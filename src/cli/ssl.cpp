@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "client/certificate_refresh.h"
 #include "client/credentials.h"
 #include "client/enrolment.h"
 #include "client/ssl_actions.h"
+#include "environment/setting_values.h"
 #include "support/files.h"
 #include "support/log.h"
 
@@ -11,13 +13,20 @@ namespace bunraku::cli {
 namespace {
 
 constexpr Flag kSslFlags[] = {
+    {"if-expiring-in", "TIME", "With renew_cert: only if the certificate expires within this time"},
     {"localca", "", "With clean: also remove the CA's certificates and revocation lists"},
     {"target", "CERTNAME", "Work on the files of this device, under devicedir"},
 };
 
+std::optional<int64_t> expiry_margin(const Invocation& invocation) {
+  const std::optional<std::string> given = invocation.value("if-expiring-in");
+  if (!given) return std::nullopt;
+  return parse_setting({"--if-expiring-in", SettingType::Duration}, *given).as_integer();
+}
+
 int run_ssl(Invocation& invocation) {
   const std::string action = invocation.take_action(
-      {"bootstrap", "submit_request", "generate_request", "download_cert", "verify", "show", "clean"});
+      {"bootstrap", "submit_request", "generate_request", "download_cert", "renew_cert", "verify", "show", "clean"});
   if (!invocation.words.empty()) throw invocation.usage_error("another machine's name goes after --certname");
   Settings& settings = invocation.settings;
   if (const std::optional<std::string> device = invocation.value("target")) {
@@ -31,6 +40,8 @@ int run_ssl(Invocation& invocation) {
     log::notice("Completed SSL initialization");
   } else if (action == "generate_request") {
     remote::write_certificate_request(settings);
+  } else if (action == "renew_cert") {
+    remote::renew_own_certificate(settings, expiry_margin(invocation));
   } else if (action == "verify") {
     remote::log_verified_chain(settings);
   } else if (action == "show") {
@@ -50,7 +61,7 @@ constexpr Command kSslCommand{
     .summary = "Get, check and remove this machine's certificate",
     .usage =
         "ssl bootstrap [--waitforcert SECONDS]\nssl submit_request|generate_request|download_cert\nssl verify|show\n"
-        "ssl clean [--localca]",
+        "ssl renew_cert [--if-expiring-in TIME]\nssl clean [--localca]",
     .example = "ssl bootstrap --server puppet.example.com\nssl verify",
     .flags = kSslFlags,
     .run = run_ssl,

@@ -73,17 +73,22 @@ void refresh_authorities(const Settings& settings) {
   pki::write_public_file(settings, settings.string("localcacert"), pki::pem_of(offered));
 }
 
-void renew_certificate(const Settings& settings, const pki::Certificate& current) {
+/// Nothing if the CA does not renew certificates.
+std::optional<pki::Certificate> request_renewal(const Settings& settings) {
   const HttpReply reply =
       ServerLink(settings, enrolled_tls(settings)).send(authority_call("certificate_renewal", "POST", ""));
-  if (reply.status == kNotFound) {
+  if (reply.status == kNotFound) return std::nullopt;
+  if (!reply.successful()) throw server_error(reply);
+  return install_certificate(settings, reply.body);
+}
+
+void renew_certificate(const Settings& settings, const pki::Certificate& current) {
+  if (const std::optional<pki::Certificate> renewed = request_renewal(settings)) {
+    log::info(fmt::format("Renewed the certificate, which now expires on {}", format_utc(renewed->not_after(), "%F")));
+  } else {
     log::info(fmt::format("The certificate expires on {}, and the CA does not renew certificates",
                           format_utc(current.not_after(), "%F")));
-    return;
   }
-  if (!reply.successful()) throw server_error(reply);
-  const pki::Certificate renewed = install_certificate(settings, reply.body);
-  log::info(fmt::format("Renewed the certificate, which now expires on {}", format_utc(renewed.not_after(), "%F")));
 }
 
 /// The CA signs anew what it signed while its clock was ahead.
@@ -155,6 +160,20 @@ void fetch_missing_trust(const Settings& settings) {
     error.prefix(fmt::format("Could not download {}", wanted));
     throw;
   }
+}
+
+void renew_own_certificate(const Settings& settings, std::optional<int64_t> expiring_in) {
+  const std::unique_ptr<RunLock> lock = lock_ssl_directory(settings);
+  const pki::Certificate current = own_certificate(settings);
+  if (expiring_in && current.not_after() - std::time(nullptr) > *expiring_in) {
+    log::info(fmt::format("Certificate '{}' is still valid until {}", current.name(),
+                          format_utc(current.not_after(), "%F %T UTC")));
+    return;
+  }
+  const std::optional<pki::Certificate> renewed = request_renewal(settings);
+  if (!renewed) throw Error("renewal-refused", "Failed to renew certificate: the CA does not renew certificates");
+  log::notice(fmt::format("Downloaded certificate '{}' with fingerprint (SHA256) {}", renewed->name(),
+                          renewed->fingerprint(Digest::Algorithm::Sha256)));
 }
 
 TlsFiles current_tls(const Settings& settings) {

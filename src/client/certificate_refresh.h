@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "client/server_link.h"
@@ -23,6 +25,9 @@ void fetch_missing_trust(const Settings& settings);
 /// For an enrolled machine: refreshes those two files and renews the certificate where that is due, with a warning if
 /// it cannot. Throws Error if the certificate is then not valid.
 void keep_trust_current(const Settings& settings);
+/// Renews the certificate now, unless it is valid for longer than `expiring_in` seconds. Throws Error if the CA does
+/// not.
+void renew_own_certificate(const Settings& settings, std::optional<int64_t> expiring_in);
 /// `enrolled_tls`, for a command other than the agent: it first refreshes the revocation lists, if that is due.
 TlsFiles current_tls(const Settings& settings);
 

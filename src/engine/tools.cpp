@@ -1,5 +1,8 @@
 #include "engine/tools.h"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "catalog/attribute.h"
 #include "catalog/parameter_values.h"
 #include "support/error.h"
@@ -11,9 +14,46 @@
 
 namespace bunraku::engine {
 
+namespace {
+
+struct ReplacedVariable {
+  std::string name;
+  std::optional<std::string> value;
+};
+
+std::vector<ReplacedVariable>& replaced_variables() {
+  static std::vector<ReplacedVariable> replaced;
+  return replaced;
+}
+
+}  // namespace
+
+ScopedToolVariables::ScopedToolVariables(const std::vector<std::string>& assignments)
+    : first_(replaced_variables().size()) {
+  for (const std::string& assignment : assignments) {
+    const std::string name = assignment.substr(0, assignment.find('='));
+    replaced_variables().push_back({name, environment_variable(name.c_str())});
+    setenv(name.c_str(), assignment.substr(name.size() + 1).c_str(), 1);
+  }
+}
+
+ScopedToolVariables::~ScopedToolVariables() {
+  for (auto& replaced = replaced_variables(); replaced.size() > first_; replaced.pop_back()) {
+    const auto& [name, value] = replaced.back();
+    if (value) {
+      setenv(name.c_str(), value->c_str(), 1);
+    } else {
+      unsetenv(name.c_str());
+    }
+  }
+}
+
 ProcessOptions command_options() {
   ProcessOptions options{.output = Stream::Excerpt, .errors = Stream::Combine};
-  for (const char* name : {"HOME", "USER", "LOGNAME"}) options.environment.emplace_back(name, std::nullopt);
+  for (const char* name : {"HOME", "USER", "LOGNAME"}) {
+    if (std::ranges::count(replaced_variables(), name, &ReplacedVariable::name) == 0)
+      options.environment.emplace_back(name, std::nullopt);
+  }
   return options;
 }
 

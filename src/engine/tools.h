@@ -6,10 +6,22 @@
 #include <string_view>
 #include <vector>
 
+#include "support/non_copyable.h"
 #include "support/process.h"
 #include "value/value.h"
 
 namespace bunraku::engine {
+
+/// Sets variables for every program that is run until the end of the scope, a module's Ruby included.
+class ScopedToolVariables : NonCopyable {
+ public:
+  /// Each is NAME=value.
+  explicit ScopedToolVariables(const std::vector<std::string>& assignments);
+  ~ScopedToolVariables();
+
+ private:
+  size_t first_;
+};
 
 /// How providers run programs: without HOME, USER and LOGNAME, and with errors merged into an excerpt of the output.
 ProcessOptions command_options();

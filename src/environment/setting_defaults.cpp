@@ -134,6 +134,10 @@ std::optional<std::string> Settings::default_text(const SettingDefinition& defin
   if (definition.name == "reports" && machine_has_debian_layout() && compat() == 8) return "none";
   // Whoever answers to the name `puppet` on a strange network would get to run code as this user.
   if (definition.name == "server" && !uses_machine_directories() && compat() >= 9) return "";
+  if (definition.name == "rundir") {
+    std::optional<std::string> of_systemd = environment_variable("RUNTIME_DIRECTORY");
+    if (of_systemd && release().is_openvox()) return of_systemd;
+  }
   if (definition.default_text != nullptr) return definition.default_text;
   for (const LayoutDefault& entry : kLayoutDefaults) {
     if (entry.name == definition.name) return layout_default(entry);

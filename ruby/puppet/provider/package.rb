@@ -12,6 +12,8 @@ module Puppet
 
       def flush = @property_hash.clear
       def validate_source(_source) = true
+      # The engine has already set the resource's `environment`.
+      def with_environment = yield
 
       def properties
         if @property_hash.empty?

@@ -24,6 +24,7 @@ constexpr ChecksumKind kChecksumKinds[] = {
     {"sha512", Digest::Algorithm::Sha512, 128},
     {"sha384", Digest::Algorithm::Sha384, 96},
     {"sha224", Digest::Algorithm::Sha224, 56},
+    {"etag", Digest::Algorithm::Md5, 32},  // What OpenVox compares where no web server gives one.
     {"mtime"},
     {"ctime"},
     {"none"},
@@ -60,7 +61,8 @@ std::optional<Checksum> parse_digest(std::string_view text) {
   if (!text.starts_with('{') || close == std::string_view::npos) return std::nullopt;
   const ChecksumKind* kind = ChecksumKind::named(text.substr(1, close - 1));
   const std::string_view value = text.substr(close + 1);
-  if (kind == nullptr || !kind->algorithm || kind->lite || !kind->accepts(value)) return std::nullopt;
+  if (kind == nullptr || !kind->algorithm || kind->lite || kind->name == "etag" || !kind->accepts(value))
+    return std::nullopt;
   return Checksum{kind, std::string(value)};
 }
 

@@ -76,12 +76,26 @@ std::optional<Checksum> checksum_in_headers(const StringMap<std::string>& header
   return Checksum{&kind, format_utc(*modified, "%F %T UTC")};
 }
 
-std::optional<SourceFile> find_remote_source(Run& run, std::string_view url, const ChecksumKind* preferred) {
+/// A weak ETag starts with W/, and so never has this form.
+std::optional<Checksum> checksum_in_etag(const StringMap<std::string>& headers) {
+  const auto found = headers.find("etag");
+  const std::string tag = found == headers.end() ? "" : ascii_lower(trim(replace_all(found->second, "\"", "")));
+  for (const std::string_view name : {"sha256", "sha1", "md5"}) {
+    if (const ChecksumKind* kind = ChecksumKind::named(name); kind->accepts(tag)) return Checksum{kind, tag};
+  }
+  return std::nullopt;
+}
+
+std::optional<SourceFile> find_remote_source(Run& run, std::string_view url, const SourceOptions& options) {
   SourceFile file{.run = &run, .location = std::string(url), .remote = true};
   const auto headers = fetch_headers(run.settings(), file.location);
   if (!headers) return std::nullopt;
   file.status.st_mode = S_IFREG;
-  if (preferred != nullptr) file.stated_checksum = checksum_in_headers(*headers, *preferred);
+  if (options.trusts_etag) {
+    file.stated_checksum = checksum_in_etag(*headers);
+  } else if (options.checksum != nullptr) {
+    file.stated_checksum = checksum_in_headers(*headers, *options.checksum);
+  }
   for (const std::string_view name : {"sha256", "sha1", "md5", "mtime"}) {
     if (!file.stated_checksum) file.stated_checksum = checksum_in_headers(*headers, *ChecksumKind::named(name));
   }
@@ -140,7 +154,7 @@ std::optional<SourceFile> find_source(Run& run, std::string_view source, const S
   if (const auto reason = invalid_source_reason(source))
     throw Error("source-invalid", "cannot use this source: {}", *reason);
   const SourceUrl url = split_source(source);
-  if (url.scheme.starts_with("http")) return find_remote_source(run, source, options.checksum);
+  if (url.scheme.starts_with("http")) return find_remote_source(run, source, options);
   if (FileServer* server = server_for_source(run, source)) return server->find(source, options);
   const bool served = url.scheme == "puppet";
   std::optional<std::string> path = served ? run.files().locate(url.server, url.path.substr(1)) : std::string(url.path);

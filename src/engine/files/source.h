@@ -41,6 +41,8 @@ struct SourceOptions {
   bool follow_links = false;
   /// The kind of checksum to ask a server for first.
   const ChecksumKind* checksum = nullptr;
+  /// Whether a web server's ETag comes before that, if it has the form of a digest.
+  bool trusts_etag = false;
   /// These two are for a Puppet server: the file resource's `source_permissions`, and its title.
   std::string_view permissions = "ignore";
   std::string_view title;

@@ -48,10 +48,12 @@ void parse_contents(const Resource& file, FileSpec& spec) {
   for (const std::string& source : spec.sources) {
     if (const std::optional<std::string> reason = invalid_source_reason(source)) reject(file, "source", *reason);
   }
-  const Value kind = file.declared("checksum");
+  spec.trusts_etag = file.declared("checksum") == "etag";
+  const Value kind = spec.trusts_etag ? Value::string("md5") : file.declared("checksum");
   spec.checksum =
       ChecksumKind::named(ruby_to_s(kind.is_undef() ? file.run().settings().value("digest_algorithm") : kind));
-  if (spec.checksum == nullptr) reject_value(file, "checksum", "a digest such as sha256, or mtime, ctime or none");
+  if (spec.checksum == nullptr)
+    reject_value(file, "checksum", "a digest such as sha256, or mtime, ctime, etag or none");
   spec.checksum_value = optional_string(file, "checksum_value");
   if (spec.checksum_value && !spec.checksum->accepts(*spec.checksum_value)) {
     reject_value(file, "checksum_value", fmt::format("a checksum of the kind {}", spec.checksum->name));
@@ -138,6 +140,7 @@ bool FileSpec::accepts_mode(mode_t current) const {
 SourceOptions source_options(const Resource& file, const FileSpec& spec) {
   return {.follow_links = spec.tree.links.follow_last,
           .checksum = spec.checksum,
+          .trusts_etag = spec.trusts_etag,
           .permissions = spec.source_permissions,
           .title = file.title()};
 }

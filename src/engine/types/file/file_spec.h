@@ -31,6 +31,7 @@ struct FileSpec {
   bool default_label = true;
 
   const ChecksumKind* checksum = nullptr;
+  bool trusts_etag = false;
   std::optional<std::string> checksum_value;
   /// A suffix that starts with a dot, the name of a filebucket, or empty for none.
   std::string backup;

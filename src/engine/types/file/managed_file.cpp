@@ -12,6 +12,7 @@
 #include "engine/types/account_database.h"
 #include "engine/types/file/backup.h"
 #include "http/url.h"
+#include "environment/settings.h"
 #include "support/error.h"
 #include "support/redactor.h"
 #include "support/text.h"
@@ -117,7 +118,7 @@ void ManagedFile::adopt_permissions(const FileStatus& source) {
 
 void ManagedFile::adopt_literal() {
   const std::string_view bytes = spec_.content.as_string();
-  if (const std::optional<Checksum> digest = parse_digest(bytes)) {
+  if (const std::optional<Checksum> digest = parse_digest(bytes); digest && resource_.run().settings().compat() < 9) {
     const auto from_bucket = [this, sum = digest->value](ByteSink sink) { read_backup(resource_, spec_, sum, sink); };
     content_.emplace(from_bucket, *digest->kind, digest);
     return;

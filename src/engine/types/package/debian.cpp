@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "engine/machine_epoch.h"
+#include "engine/run.h"
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
 #include "engine/types/package/secret_options.h"
+#include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/ranges.h"
@@ -188,7 +190,7 @@ class Apt final : public Dpkg {
     std::string target = state.name;
     if (!request.version.empty()) {
       target += "=" + version_to_install(request, state);
-      command.emplace_back("--force-yes");
+      command.emplace_back(run_.settings().compat() >= 9 ? "--allow-downgrades" : "--force-yes");
     }
     run_without_hold(request, state, followed_by(command, {"install", request.source.value_or(target)}));
     if (request.source && !request.version.empty()) check_installed_version(request);

@@ -4,6 +4,7 @@
 
 #include "engine/attributes.h"
 #include "engine/run.h"
+#include "engine/tools.h"
 #include "engine/types/package/manager.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -58,6 +59,7 @@ class Package final : public ResourceWithProvider {
  private:
   PackageManager* manager() { return dynamic_cast<PackageManager*>(provider()); }
   PackageRequest request();
+  std::vector<std::string> variables() { return strings_of(declared("environment")); }
   const PackageState& state();
   void catch_up();
   bool install_with_neighbours();
@@ -144,6 +146,12 @@ void Package::configure() {
     reject(*this, "mark", "a package that is to be removed cannot have a mark");
   }
   flag(*this, "reinstall_on_refresh");
+  for (const std::string& assignment : variables()) {
+    const size_t equals = assignment.find('=');
+    // The message leaves the value out, since it is often a password.
+    if (equals == std::string::npos || !consists_of(std::string_view(assignment).substr(0, equals), is_word))
+      reject(*this, "environment", "each entry must have the form NAME=value");
+  }
   request();  // For the checks that it makes.
 }
 
@@ -210,6 +218,7 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
   const Array versions = items_of(current);
   if (ensure == "latest") {
     if (!state().installed()) return false;
+    const ScopedToolVariables scope(variables());
     latest = manager() != nullptr ? Value::string(latest_version()) : ask_module("latest");
     return contains(versions, *latest) || current == "present";
   }
@@ -220,6 +229,7 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
 }
 
 void Package::bring_about(const std::string& ensure) {
+  const ScopedToolVariables scope(variables());
   if (manager() == nullptr) {
     constexpr std::pair<std::string_view, std::string_view> kMethods[] = {
         {"absent", "uninstall"}, {"purged", "purge"}, {"disabled", "disable"}, {"latest", "update"}};
@@ -246,7 +256,7 @@ bool Package::install_with_neighbours() {
     const PackageRequest other = package.request();
     if (package.wanted_ != std::vector<std::string>{"present"} || !package.declared("mark").is_undef() ||
         other.source || other.response_file || other.install_options != own.install_options ||
-        other.replace_configuration != own.replace_configuration ||
+        package.variables() != variables() || other.replace_configuration != own.replace_configuration ||
         other.allow_virtual != manager()->allows_virtual_by_default() || package.state().held) {
       break;
     }
@@ -281,7 +291,9 @@ void Package::flush() {
 
 void Package::refresh() {
   const bool stays = wanted_.front() != "absent" && wanted_.front() != "purged";
-  if (stays && flag(*this, "reinstall_on_refresh") && supports("reinstall_on_refresh")) ask_module("reinstall");
+  if (!stays || !flag(*this, "reinstall_on_refresh") || !supports("reinstall_on_refresh")) return;
+  const ScopedToolVariables scope(variables());
+  ask_module("reinstall");
 }
 
 /// The default where the system's own manager is not one of ours, so that gem or pip never stands in for it.

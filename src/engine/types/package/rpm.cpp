@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/run.h"
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
+#include "environment/settings.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/regex.h"
@@ -199,7 +201,10 @@ class Yum final : public Rpm {
 
   StringMap<std::string> check_for_updates(const std::vector<std::string>& options) const {
     constexpr int kHasUpdates = 100;
-    const ProcessResult result = run_process(followed_by({name().str(), "check-update"}, options), tool_options());
+    std::vector<std::string> command{name().str(), "check-update"};
+    // A repository with a new key asks whether to import it.
+    if (run_.settings().release().is_openvox()) command.insert(command.begin() + 1, "-y");
+    const ProcessResult result = run_process(followed_by(command, options), tool_options());
     StringMap<std::string> updates;
     if (result.succeeded()) return updates;
     if (result.status != kHasUpdates) {

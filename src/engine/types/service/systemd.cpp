@@ -1,8 +1,10 @@
 // The provider systemd.
 
+#include "engine/run.h"
 #include "engine/tools.h"
 #include "engine/types/service/service_provider.h"
 #include "engine/types/service/unit_states.h"
+#include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/regex.h"
@@ -75,8 +77,9 @@ class Systemd final : public ServiceProvider {
     const ProcessResult result = ask_whether_enabled(service);
     const std::string_view state = trim(result.output);
     // systemd has nothing to say about some services that have only an init script.
-    const bool enabled =
-        result.succeeded() ? state != "indirect" : state.empty() && is_enabled_in_run_levels(service.name);
+    const bool enabled = result.succeeded()
+                             ? state != "indirect"
+                             : state.empty() && run_.settings().compat() < 9 && is_enabled_in_run_levels(service.name);
     return {.enabled = enabled, .masked = state == "masked", .fixed = state == "static" || state == "indirect"};
   }
 

@@ -1,0 +1,28 @@
+#!/bin/sh
+# A package's `environment` reaches its own manager's commands, and nothing else.
+# needs: throwaway
+# shellcheck source=tests/rig/prelude.sh
+. "${RIG:?run this with tests/run}/prelude.sh"
+put() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
+# shellcheck source=/dev/null
+. "$tests/behaviour/lib/apt.sh"
+for name in one two; do deb $name 1.0; done 2>log
+publish >log 2>&1
+echo "DPkg::Pre-Invoke { \"printf '[%s %s]' \$WORD \$HOME >>$T/seen\"; };" >/etc/apt/apt.conf.d/look
+
+cat >site.pp <<'END'
+package { 'one': environment => ['WORD=a=b', 'HOME=/home/one'] }
+package { 'two': }
+END
+apply 2 --batch_packages
+holds seen '[a=b /home/one][ ]'
+
+rm seen
+echo "package { 'one': ensure => absent, environment => Sensitive('WORD=gone') }" >site.pp
+apply 2
+holds seen '[gone ]'
+
+echo "package { 'one': environment => ['hunter', 2].join }" >site.pp
+apply 1
+said 'NAME=value'
+! grep -q hunter2 log || fail 'the value is shown, and may be a password'
