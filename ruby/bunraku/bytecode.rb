@@ -17,8 +17,8 @@ module Bunraku
 
       # A file of this tree.
       def read(path)
-        stored = Native.read_source(compiled_path(@directory ||= Native.bytecode_directory, path)) or return
-        source = Native.read_source(path) or return
+        stored = Native.read_ruby_file(compiled_path(@directory ||= Native.bytecode_directory, path)) or return
+        source = Native.read_ruby_file(path) or return
         expected = stamp(path, source.force_encoding(Encoding::BINARY))
         revive(stored.byteslice(expected.size..)) if stored.force_encoding(Encoding::BINARY).start_with?(expected)
       ensure
@@ -58,7 +58,7 @@ module Bunraku
       end
 
       def cached_file(path)
-        source = Native.cache_open? && Native.read_source(path) or return
+        source = Native.cache_open? && Native.read_ruby_file(path) or return
         real_path = File.realpath(path)
         cached('file', path, real_path, source) { RubyVM::InstructionSequence.compile(source, path, real_path) }
       rescue SyntaxError, SystemCallError, ArgumentError, EncodingError

@@ -44,7 +44,7 @@ RubyHandle write_cached_bytecode(std::span<const RubyHandle> given) {
 }
 
 /// The very file that Ruby would open, with half of `File.read`'s system calls. Nil leaves any trouble to Ruby.
-RubyHandle read_ruby_source(std::span<const RubyHandle> given) {
+RubyHandle read_ruby_file(std::span<const RubyHandle> given) {
   const std::string path(string_argument(given, 0));
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   try {
@@ -71,7 +71,7 @@ void define_cache_callbacks() {
   define_callback("cache_open?", [](const Array&) { return Value::boolean(disk_cache().is_open()); });
   define_raw_callback("read_cache", read_cached_bytecode);
   define_raw_callback("write_cache", write_cached_bytecode);
-  define_raw_callback("read_source", read_ruby_source);
+  define_raw_callback("read_ruby_file", read_ruby_file);
 }
 
 }  // namespace bunraku::ruby
