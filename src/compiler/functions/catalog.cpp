@@ -118,8 +118,8 @@ bool is_type_defined(const Type& given, Compiler& compiler) {
                 type.to_source());
   }
   if (is_class && asks_for_definition) return compiler.loader().find_class(type.title().as_string()) != nullptr;
-  // Puppet never finds a class by a reference that has been a parameter's value.
-  if (type.is_plain_reference() && type.resource_type() == "Class") return false;
+  // Puppet never finds a class by a reference that has been a parameter's value, nor a node by any.
+  if ((type.is_plain_reference() && type.resource_type() == "Class") || type.resource_type() == "Node") return false;
   if (!type.is_reference()) return compiler.loader().find_resource_type(type.resource_type()) != nullptr;
   return compiler.resources().find(type.resource_type(), type.title().as_string()) != nullptr;
 }

@@ -130,13 +130,16 @@ const ObjectType::Layout& ObjectType::layout() const {
   std::vector<TypeRef> in_order;
   for (const Member* member : made.stored) {
     if (decides_equality(this, member->name)) made.compared.push_back(fields.size());
-    fields.push_back({member->name, member->type, !member->value && !types::accepts_undef(*member->type)});
+    fields.push_back({member->name, member->type, !member->value});
     in_order.push_back(member->type);
   }
   const types::Size count{optional - made.stored.begin(), static_cast<int64_t>(in_order.size())};
   made.named_signature = types::sized(Sort::Tuple, {types::record(fields)}, {});
   made.positional_signature = types::sized(Sort::Tuple, std::move(in_order), count);
   layout_ = std::make_unique<Layout>(std::move(made));
+  // Only now, because an attribute of the type Init[this type] asks for the signatures in turn.
+  for (types::Field& field : fields) field.required = field.required && !types::accepts_undef(*field.type);
+  layout_->named_signature = types::sized(Sort::Tuple, {types::record(fields)}, {});
   return *layout_;
 }
 
