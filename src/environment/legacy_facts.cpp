@@ -68,6 +68,7 @@ constexpr LegacyFact kLegacyFacts[] = {
     {"processorcount", "processors.count"},
     {"processor*", "processors.models.*"},
     {"productname", "dmi.product.name"},
+    {"productversion", "dmi.product.version"},
     {"rubyplatform", "ruby.platform"},
     {"rubysitedir", "ruby.sitedir"},
     {"rubyversion", "ruby.version"},

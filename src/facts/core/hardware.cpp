@@ -120,8 +120,7 @@ void resolve_processors(const Machine& machine, Hash& out) {
   processors.set("physicalcount", Value::integer(sockets.empty() ? topology.sockets : std::ssize(sockets)));
   put(processors, "speed", human_speed(megahertz));
   if (topology.sockets != 0) processors.set("threads", Value::integer(topology.threads_per_core));
-  put_with_aliases(out, "processors", std::move(processors),
-                   {{"hardwareisa", "isa"}, {"physicalprocessorcount", "physicalcount"}, {"processorcount", "count"}});
+  put_with_aliases(out, "processors", std::move(processors));
 }
 
 void resolve_dmi(const Machine& machine, Hash& out) {
@@ -144,21 +143,7 @@ void resolve_dmi(const Machine& machine, Hash& out) {
   Hash product = section({{"name", "product_name"}, {"serial_number", "product_serial"}, {"uuid", "product_uuid"}});
   if (machine.has_facter("4.6")) put(product, "version", machine.firmware("product_version"));
   put(dmi, "product", std::move(product));
-  put_with_aliases(out, "dmi", std::move(dmi),
-                   {{"bios_release_date", "bios.release_date"},
-                    {"bios_vendor", "bios.vendor"},
-                    {"bios_version", "bios.version"},
-                    {"boardassettag", "board.asset_tag"},
-                    {"boardmanufacturer", "board.manufacturer"},
-                    {"boardproductname", "board.product"},
-                    {"boardserialnumber", "board.serial_number"},
-                    {"chassisassettag", "chassis.asset_tag"},
-                    {"chassistype", "chassis.type"},
-                    {"manufacturer", "manufacturer"},
-                    {"productname", "product.name"},
-                    {"productversion", "product.version"},
-                    {"serialnumber", "product.serial_number"},
-                    {"uuid", "product.uuid"}});
+  put_with_aliases(out, "dmi", std::move(dmi));
 }
 
 }  // namespace bunraku::facts

@@ -52,19 +52,7 @@ void resolve_os(const Machine& machine, Hash& out) {
     put(support, "end", captured(machine.text("/etc/os-release"), R"(^SUPPORT_END=["']?([^"'\s]+))"));
     put(os, "support", std::move(support));
   }
-  put_with_aliases(out, "os", std::move(os),
-                   {{"architecture", "architecture"},
-                    {"hardwaremodel", "hardware"},
-                    {"operatingsystem", "name"},
-                    {"operatingsystemmajrelease", "release.major"},
-                    {"operatingsystemrelease", "release.full"},
-                    {"osfamily", "family"},
-                    {"selinux", "selinux.enabled"},
-                    {"selinux_config_mode", "selinux.config_mode"},
-                    {"selinux_config_policy", "selinux.config_policy"},
-                    {"selinux_current_mode", "selinux.current_mode"},
-                    {"selinux_enforced", "selinux.enforced"},
-                    {"selinux_policyversion", "selinux.policy_version"}});
+  put_with_aliases(out, "os", std::move(os));
 }
 
 void resolve_lsb(const Machine& machine, Hash& out) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "environment/legacy_facts.h"
 #include "facts/query.h"
 #include "support/number_text.h"
 #include "support/regex.h"
@@ -71,10 +72,17 @@ void put_size(Hash& out, std::string_view name, int64_t bytes) {
   put(out, fmt::format("{}_bytes", name), Value::integer(bytes));
 }
 
-void put_with_aliases(Hash& out, std::string_view name, Hash fact, std::initializer_list<FactAlias> aliases) {
+void put_with_aliases(Hash& out, std::string_view name, Hash fact) {
   put(out, name, std::move(fact));
   const Value whole = out.get(name);
-  for (const FactAlias& alias : aliases) put(out, alias.name, dig_fact(whole, alias.path));
+  const std::string prefix = fmt::format("{}.", name);
+  for (const LegacyFact& alias : legacy_facts()) {
+    // The `lsb` facts have a resolver of their own, since most of them need `lsb_release`.
+    if (!alias.path.starts_with(prefix) || !alias.same_value || contains(alias.name, "*") ||
+        alias.name.starts_with("lsb"))
+      continue;
+    put(out, alias.name, dig_fact(whole, alias.path.substr(prefix.size())));
+  }
 }
 
 }  // namespace bunraku::facts

@@ -38,6 +38,6 @@ struct FactAlias {
 };
 
 /// Adds a structured fact, and the legacy facts that repeat parts of it.
-void put_with_aliases(Hash& out, std::string_view name, Hash fact, std::initializer_list<FactAlias> aliases);
+void put_with_aliases(Hash& out, std::string_view name, Hash fact);
 
 }  // namespace bunraku::facts

@@ -18,8 +18,7 @@ void resolve_software(const Machine& machine, Hash& out) {
   put(ruby, "platform", BUNRAKU_RUBY_PLATFORM);
   put(ruby, "sitedir", BUNRAKU_RUBY_SITEDIR);
   put(ruby, "version", BUNRAKU_RUBY_VERSION);
-  put_with_aliases(out, "ruby", std::move(ruby),
-                   {{"rubyplatform", "platform"}, {"rubysitedir", "sitedir"}, {"rubyversion", "version"}});
+  put_with_aliases(out, "ruby", std::move(ruby));
 }
 
 void resolve_augeas(const Machine& /*machine*/, Hash& out) {
@@ -37,7 +36,7 @@ void resolve_augeas(const Machine& /*machine*/, Hash& out) {
   Hash augeas;
   if (get(tree, "/augeas/version", &version) == 1 && version != nullptr) put(augeas, "version", version);
   close_tree(tree);
-  put_with_aliases(out, "augeas", std::move(augeas), {{"augeasversion", "version"}});
+  put_with_aliases(out, "augeas", std::move(augeas));
 }
 
 }  // namespace bunraku::facts

@@ -78,7 +78,7 @@ void resolve_identity(const Machine& /*machine*/, Hash& out) {
   identity.set("privileged", Value::boolean(uid == 0));
   identity.set("uid", Value::integer(uid));
   put(identity, "user", name);
-  put_with_aliases(out, "identity", std::move(identity), {{"gid", "group"}, {"id", "user"}});
+  put_with_aliases(out, "identity", std::move(identity));
 }
 
 void resolve_uptime(const Machine& machine, Hash& out) {
@@ -88,9 +88,7 @@ void resolve_uptime(const Machine& machine, Hash& out) {
               {"hours", Value::integer(seconds / 3600)},
               {"seconds", Value::integer(seconds)}};
   put(uptime, "uptime", human_uptime(seconds));
-  put_with_aliases(
-      out, "system_uptime", std::move(uptime),
-      {{"uptime", "uptime"}, {"uptime_days", "days"}, {"uptime_hours", "hours"}, {"uptime_seconds", "seconds"}});
+  put_with_aliases(out, "system_uptime", std::move(uptime));
 }
 
 void resolve_load(const Machine& machine, Hash& out) {
