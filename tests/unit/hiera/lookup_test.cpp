@@ -79,6 +79,20 @@ TEST_CASE("a file is parsed once, and again when it has changed") {
   CHECK(site.find("k") == "web");
 }
 
+TEST_CASE("a HOCON file is parsed again when one that it includes appears or changes") {
+  Site site;
+  site.put("hiera.yaml", "version: 5\nhierarchy: [{name: all, data_hash: hocon_data, path: all.conf}]\n");
+  const std::string part = site.directory.path("environments/production/part.conf");
+  const auto stamp = FileStamp::of(site.put("data/all.conf", "k = own\ninclude file(\"" + part + "\")"));
+  for (int tries = 0; tries < 300 && stamp->is_recent(); ++tries) usleep(10'000);
+  CHECK(site.find("k") == "own");
+  for (const char* word : {"one", "two"}) {
+    site.put("part.conf", fmt::format("k = {}", word));
+    site.start_compile();
+    CHECK(site.find("k") == word);
+  }
+}
+
 TEST_CASE("changing an answer does not change the data") {
   Site site;
   site.put("data/all.yaml", "k: {list: [1]}");

@@ -32,6 +32,10 @@ TEST_CASE("paths come in the order of Ruby's Dir.glob") {
   };
   CHECK(found("**/*.pp") == "a/z.pp a.pp b.pp c/d/e.pp");
   CHECK(found("{b,a,absent}.pp") == "b.pp a.pp");
+  CHECK(found("{b,a}*.pp") == "b.pp a.pp");
+  CHECK(found("*/{d/e,z}.pp") == "a/z.pp c/d/e.pp");
+  CHECK(found("**/{b,a,a}.pp") == "a.pp b.pp");
+  CHECK(found("**/") == " a/ c/ c/d/");
   CHECK(found("*/") == "a/ c/");
   CHECK(found("c/*/d/*") == "c/loop/d/e.pp");
   CHECK(found(".*.pp") == ".x.pp");

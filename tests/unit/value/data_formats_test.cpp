@@ -143,6 +143,27 @@ TEST_CASE("a byte order mark loses no key") {
   CHECK(parse_json("\xEF\xBB\xBF[1]").as_array().size() == 1);
 }
 
+TEST_CASE("HOCON includes files, and only so many") {
+  const ScratchDirectory directory;
+  const auto read = [&](std::string_view text) { return read_hocon_file(directory.put("main.conf", text)); };
+  directory.put("part.conf", "\xEF\xBB\xBFlist += 2\r\nname = ${name}x");
+  CHECK(display(read("list = [1], name = n\ninclude \"part\"")) == "{list => [1, 2], name => nx}");
+  CHECK(display(read("include = 1, included = 2")) == "{include => 1, included => 2}");
+
+  directory.put("a.conf", "include \"b.conf\"");
+  directory.put("b.conf", "include \"a.conf\"");
+  CHECK(thrown_name([&] { read("include \"a.conf\""); }) == "hocon-include-cycle");
+  directory.put("deeper.conf", "include \"./deeper.conf\"");
+  CHECK(thrown_name([&] { read("include \"deeper.conf\""); }) == "hocon-include-limit");
+  for (int n = 0; n < 12; ++n)
+    directory.put(fmt::format("{}.conf", n), fmt::format("include \"{0}.conf\"\ninclude \"{0}.conf\"", n + 1));
+  CHECK(thrown_name([&] { read("include \"0.conf\""); }) == "hocon-include-limit");
+
+  directory.put("directory.conf/file");
+  for (const char* what : {R"("directory.conf")", R"x(url("file:///a"))x", R"("file:///a")", R"x(classpath("a"))x"})
+    CHECK(thrown_name([&] { read(fmt::format("include {}", what)); }) == "hocon-include");
+}
+
 TEST_CASE("HOCON takes a no-break space for a blank") {
   CHECK(parse_hocon_source(add_source("a.conf", "k =\u00A0v\u00A0\r\n")).as_hash().get("k") == "v");
 }
