@@ -57,17 +57,20 @@ Provider* TypeWithProviders::default_provider() {
   if (default_ != nullptr) return default_;
   int best_rank = -1;
   Provider* best = nullptr;
-  const auto consider = [&](Provider& provider) {
-    if (const int rank = provider.default_rank(); rank > best_rank && provider.suitable()) {
+  const auto consider = [&](Provider& provider, int rank) {
+    if (rank > best_rank && provider.suitable()) {
       best = &provider;
       best_rank = rank;
     }
   };
   for (const auto& provider : providers_) {
-    if (find_in_modules(provider->name(), false) == nullptr) consider(*provider);
+    // A module's file of the same name may only patch the provider, and so make no claim of its own.
+    Provider* replacement = find_in_modules(provider->name(), false);
+    consider(replacement != nullptr ? *replacement : *provider, provider->default_rank());
   }
   if (Extensions* extensions = run().extensions()) {
-    for (Provider* provider : extensions->default_candidates(schema().name)) consider(*provider);
+    for (Provider* provider : extensions->default_candidates(schema().name))
+      consider(*provider, provider->default_rank());
   }
   return default_ = best;
 }

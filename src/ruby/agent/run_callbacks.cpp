@@ -1,5 +1,8 @@
 // What Ruby may ask of the current run: its catalog, and native resources.
 
+#include <memory>
+#include <vector>
+
 #include "catalog/dependency_graph.h"
 #include "engine/signals.h"
 #include "engine/transaction.h"

@@ -17,3 +17,9 @@ echo "user { 'nobody': provider => notes, shell => '/bin/sh', expiry => '2040-01
 apply 2 --modulepath modules
 holds shell /bin/sh
 missing expiry
+
+# One with the name of a native provider takes its place, also as the default.
+sed 's/provide(:notes)/provide(:useradd)/' modules/m/lib/puppet/provider/user/notes.rb >modules/m/lib/puppet/provider/user/useradd.rb
+echo "user { 'no such user': shell => '/bin/replaced' }" >site.pp
+apply 2 --modulepath modules
+holds shell /bin/replaced
