@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "environment/setting_values.h"
+#include "pipeline/setting_files.h"
 #include "pki/authority.h"
 #include "support/log.h"
 #include "support/printable.h"
@@ -166,7 +167,11 @@ int run_ca(Invocation& invocation) {
   if (all && (!names.empty() || (action != "list" && action != "sign"))) {
     throw invocation.usage_error("--all is for list and sign, in place of names");
   }
-  if (action == "setup") return finish(set_up_ca(invocation, names));
+  const auto finish_writing = [&](int status) {
+    enforce_file_options(invocation.settings);
+    return finish(status);
+  };
+  if (action == "setup") return finish_writing(set_up_ca(invocation, names));
   if (action != "list" && !all && names.empty()) throw invocation.usage_error("name at least one certificate");
   pki::Authority authority(invocation.settings);
   if (action == "list") return finish(list_ca_names(invocation, authority, names));
@@ -174,7 +179,7 @@ int run_ca(Invocation& invocation) {
     for (const auto& waiting : authority.statuses(pki::CertificateState::Requested)) names.push_back(waiting.name);
     if (names.empty()) throw Error(errors::kCaNotFound, "No waiting certificate requests to sign");
   }
-  return finish(change_ca_names(invocation, authority, action, names));
+  return finish_writing(change_ca_names(invocation, authority, action, names));
 }
 
 }  // namespace

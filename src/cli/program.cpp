@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -13,6 +14,7 @@
 #include "cli/config.h"
 #include "cli/help.h"
 #include "pipeline/own_command.h"
+#include "pipeline/setting_files.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
@@ -119,6 +121,9 @@ int run_command(const Command& command, std::vector<std::string> arguments) {
   const bool own_version = std::ranges::count(command.flags, "version", &Flag::name) > 0;
   if (invocation.has("version") && !own_version) return print_version(settings);
   if (settings.given("configprint")) return print_settings(settings, settings.list("configprint"));
+  // These are the commands that keep files in the settings' directories.
+  if (contains(std::array{&kAgentCommand, &kApplyCommand, &kCaCommand, &kServerCommand, &kSslCommand}, &command))
+    enforce_file_options(settings);
   return command.run(invocation);
 }
 

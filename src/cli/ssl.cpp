@@ -6,6 +6,7 @@
 #include "client/enrolment.h"
 #include "client/ssl_actions.h"
 #include "environment/setting_values.h"
+#include "pipeline/setting_files.h"
 #include "support/files.h"
 #include "support/log.h"
 
@@ -51,6 +52,7 @@ int run_ssl(Invocation& invocation) {
   } else {
     remote::fetch_certificate(settings, action == "submit_request");
   }
+  enforce_file_options(settings);
   return finish(0);
 }
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -13,12 +14,13 @@ namespace bunraku {
 namespace {
 
 /// A path may be followed by `{owner = service, mode = 640}`.
-std::string_view without_file_options(std::string_view value) {
+std::pair<std::string_view, std::string_view> split_file_options(std::string_view value) {
   const size_t open = value.rfind('{');
-  if (open == std::string_view::npos || !value.ends_with('}')) return value;
-  const std::string_view options = value.substr(open + 1);
+  if (open == std::string_view::npos || !value.ends_with('}')) return {value, ""};
+  const std::string_view options = without_suffix(value.substr(open + 1), "}");
   const std::string_view first = trim(options.substr(0, options.find('=')));
-  return first == "owner" || first == "group" || first == "mode" ? trim(value.substr(0, open)) : value;
+  if (first != "owner" && first != "group" && first != "mode") return {value, ""};
+  return {trim(value.substr(0, open)), options};
 }
 
 }  // namespace
@@ -83,7 +85,8 @@ std::vector<IniFile::Entry> IniFile::entries() const {
     const std::string_view written = trim(std::string_view(line.text).substr(line.value_offset));
     const std::string_view value = puppetdb_ ? written : unquote_setting(written);
     if (has_invisible_edge(value)) warn_of_invisible_character(here());
-    entries.push_back({line.section, line.name, std::string(puppetdb_ ? value : without_file_options(value)), here()});
+    const auto [bare, options] = puppetdb_ ? std::pair(value, std::string_view()) : split_file_options(value);
+    entries.push_back({line.section, line.name, std::string(bare), here(), std::string(options)});
   }
   return entries;
 }

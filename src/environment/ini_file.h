@@ -17,6 +17,7 @@ class IniFile {
     std::string name;
     std::string value;  ///< Without quotes or a trailing `{owner = ...}`.
     Location location;
+    std::string file_options;  ///< What was between those braces.
   };
 
   /// In puppetdb.conf, `;` starts a comment too, a heading may hold anything, there is no section before the first

@@ -86,7 +86,8 @@ void Settings::load_config_file() {
       log::debug(fmt::format("ignoring the unknown setting '{}' {}", entry.name, entry.location.describe()));
     } else {
       // The first of two lines with one name wins, as in Puppet.
-      sections_[entry.section].try_emplace(entry.name, Given{std::move(entry.value), entry.location});
+      sections_[entry.section].try_emplace(
+          entry.name, Given{std::move(entry.value), entry.location, std::move(entry.file_options)});
     }
   }
   forget_resolved();
@@ -115,16 +116,42 @@ void Settings::check_flags() const {
   }
 }
 
-const Settings::Given* Settings::find_given(std::string_view name) const {
-  if (const auto flag = flags_.find(name); flag != flags_.end()) return &flag->second;
+std::vector<const Settings::Given*> Settings::lines_for(std::string_view name) const {
+  std::vector<const Given*> lines;
   const std::string_view sections[] = {section_, section_ == "server" ? "master" : "", "main"};
   for (const std::string_view section_name : sections) {
     const auto section = sections_.find(section_name);
     if (section == sections_.end()) continue;
-    if (const auto* entry = find_value(section->second, name))
-      return setting_is_in_profile(name, *this) ? entry : nullptr;
+    if (const auto* entry = find_value(section->second, name)) lines.push_back(entry);
   }
-  return nullptr;
+  return lines;
+}
+
+const Settings::Given* Settings::find_given(std::string_view name) const {
+  if (const auto flag = flags_.find(name); flag != flags_.end()) return &flag->second;
+  const std::vector<const Given*> lines = lines_for(name);
+  return !lines.empty() && setting_is_in_profile(name, *this) ? lines.front() : nullptr;
+}
+
+std::vector<std::string> Settings::vendor_directories() const { return split_search_path(string("vendormoduledir")); }
+
+std::vector<std::string> Settings::with_file_options() const {
+  std::vector<std::string> names;
+  for (const auto& [heading, section] : sections_) {
+    for (const auto& [name, line] : section) {
+      if (line.file_options.empty() || find_setting(name)->type != SettingType::File) continue;
+      if (contains(lines_for(name), &line)) names.push_back(name);
+    }
+  }
+  sort_unique(names);
+  return names;
+}
+
+FileOptions Settings::file_options(std::string_view name) const {
+  FileOptions options;
+  const std::vector<const Given*> lines = lines_for(name);
+  for (size_t i = lines.size(); i-- > 0;) options.read(lines[i]->file_options, lines[i]->location);
+  return boolean("manage_internal_file_permissions") ? options : FileOptions();
 }
 
 Value Settings::resolve(const SettingDefinition& definition) const {

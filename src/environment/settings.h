@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "environment/file_options.h"
 #include "environment/profile.h"
 #include "support/source.h"
 #include "support/string_map.h"
@@ -76,10 +77,17 @@ class Settings {
   int64_t integer(std::string_view name) const;
   /// The directories of a Path, or the comma-separated items of any other setting.
   std::vector<std::string> list(std::string_view name) const;
+  /// `vendormoduledir`, which unlike Puppet's may name several, between colons.
+  std::vector<std::string> vendor_directories() const;
   /// Whether `set` or a flag gave the value.
   bool given_by_flag(std::string_view name) const;
   /// Whether anything but the default gave the value.
   bool given(std::string_view name) const;
+  /// The paths that puppet.conf follows with `{owner = ...}` for this command, sorted.
+  std::vector<std::string> with_file_options() const;
+  /// Each option as the first of the command's sections gives it, even if a flag gives the path. None if
+  /// `manage_internal_file_permissions` is off. Throws Error for a malformed one.
+  FileOptions file_options(std::string_view name) const;
   /// Replaces each `$name` and `${name}` with that setting, and `$environment` with `environment` if there is one.
   std::string interpolate(std::string_view text, std::string_view environment = "") const;
 
@@ -97,8 +105,11 @@ class Settings {
   struct Given {
     std::string text;
     Location location;
+    std::string file_options;
   };
 
+  /// The lines of puppet.conf that set it for this command, the strongest first.
+  std::vector<const Given*> lines_for(std::string_view name) const;
   const Given* find_given(std::string_view name) const;
   std::optional<std::string> default_text(const SettingDefinition& definition) const;
   Value resolve(const SettingDefinition& definition) const;

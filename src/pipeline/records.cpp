@@ -3,6 +3,7 @@
 #include "engine/files/staged_file.h"
 #include "environment/settings.h"
 #include "pipeline/hidden_text.h"
+#include "pipeline/setting_files.h"
 #include "store/report_files.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,24 +19,29 @@ constexpr mode_t kRecordMode = 0640;
 constexpr int64_t kEnforcedFormat = 1;
 
 /// Follows no link that another user has planted.
-void replace_record(const std::string& path, std::string_view contents) {
+void replace_record(const std::string& path, std::string_view contents, mode_t mode = kRecordMode) {
   const engine::PathHandle handle = engine::PathHandle::require(path, {});
   // /dev/null is a way to turn a record off.
   if (S_ISCHR(handle.status().value_or(engine::FileStatus()).st_mode)) return;
   engine::StagedFile file(handle);
   file.write(contents);
-  file.seal({.mode = kRecordMode});
+  file.seal({.mode = mode});
   file.commit(handle);
 }
 
 /// A record that cannot be written is logged, and does not fail the run.
-void write_record(const std::string& path, std::string_view contents) {
+void write_record(const std::string& path, std::string_view contents, mode_t mode = kRecordMode) {
   try {
     make_parent_directories(path);
-    replace_record(path, contents);
+    replace_record(path, contents, mode);
   } catch (const Error& error) {
     log::error("Could not keep a record of this run: " + error.message());
   }
+}
+
+/// The record that a setting names.
+void write_named_record(const Settings& settings, std::string_view setting, std::string_view contents) {
+  write_record(settings.string(setting), contents, settings.file_options(setting).mode.value_or(kRecordMode));
 }
 
 std::string enforced_values_path(const Settings& settings) {
@@ -78,12 +84,12 @@ void write_catalog_summary(engine::Run& run) {
     // Asking would call its Deferred functions before the run.
     if (resource->awaits_deferred() || resource->managed()) managed.push_back(ascii_lower(resource->reference()));
   }
-  write_record(run.settings().string("classfile"), join(run.catalog().classes, "\n") + "\n");
-  write_record(run.settings().string("resourcefile"), join(managed, "\n") + "\n");
+  write_named_record(run.settings(), "classfile", join(run.catalog().classes, "\n") + "\n");
+  write_named_record(run.settings(), "resourcefile", join(managed, "\n") + "\n");
 }
 
 void write_state(const Settings& settings, const engine::State& state) {
-  write_record(settings.string("statefile"), state.to_yaml(settings.integer("statettl")));
+  write_named_record(settings, "statefile", state.to_yaml(settings.integer("statettl")));
 }
 
 Value read_enforced_values(const Settings& settings) {
@@ -108,13 +114,17 @@ void write_enforced_values(const Settings& settings, const Value& before, const 
 }
 
 LastRun write_last_run(const Settings& settings, const engine::Report& report) {
-  write_record(settings.string("lastrunfile"),
-               to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
-  if (!settings.boolean("report")) return {};
-  Value data = without_hidden_text(report.to_data(!settings.boolean("exclude_unchanged_resources")));
-  std::string yaml = report_as_yaml(data);
-  write_record(settings.string("lastrunreport"), yaml);
-  return {std::move(data), std::move(yaml)};
+  write_named_record(settings, "lastrunfile",
+                     to_yaml(report.summary(settings.run_mode() == RunMode::Agent ? "agent" : "user")));
+  LastRun last;
+  if (settings.boolean("report")) {
+    last.data = without_hidden_text(report.to_data(!settings.boolean("exclude_unchanged_resources")));
+    last.yaml = report_as_yaml(last.data);
+    write_named_record(settings, "lastrunreport", last.yaml);
+  }
+  // For the files that this run has made.
+  log::attempt([&] { enforce_file_options(settings); });
+  return last;
 }
 
 void publish_report(engine::Run& run, const engine::Report& report) {

@@ -76,7 +76,8 @@ void check_puppetdb_config(const PuppetdbConfig& config, const std::string& path
 PuppetdbConfig PuppetdbConfig::read(const std::string& path) {
   require_readable(path);
   PuppetdbConfig config;
-  for (const auto& [section, name, value, location] : IniFile(path, IniFile::Dialect::PuppetDb).entries()) {
+  for (const auto& [section, name, value, location, file_options] :
+       IniFile(path, IniFile::Dialect::PuppetDb).entries()) {
     located_at(location, [&] {
       if (section.empty()) throw Error(kConfigError, "'{}' comes before any section", name).note("put [main] above it");
       if (section == "main") take_puppetdb_setting(config, name, value);
