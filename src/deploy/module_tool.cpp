@@ -129,11 +129,10 @@ class ModuleTool {
 
  private:
   void find_installed() {
-    const std::string vendored = environment_.settings().string("vendormoduledir");
+    const std::vector<std::string> vendored = environment_.settings().vendor_directories();
     if (!request_.target_dir.empty()) directories_.push_back(expand_path(request_.target_dir));
     for (const std::string& directory : environment_.module_path()) {
-      const bool ours = !vendored.empty() && directory == expand_path(vendored);
-      if (!ours && !contains(directories_, directory)) directories_.push_back(directory);
+      if (!contains(vendored, directory) && !contains(directories_, directory)) directories_.push_back(directory);
     }
     for (const std::string& directory : directories_) {
       for (const Module& module : modules_in(directory)) {

@@ -103,11 +103,6 @@ std::optional<std::string> find_in_module(const Environment& environment, std::s
   return path_exists(path) ? std::optional(std::move(path)) : std::nullopt;
 }
 
-std::string vendored_directory(const Settings& settings) {
-  const std::string directory = settings.string("vendormoduledir");
-  return directory.empty() ? "" : expand_path(directory);
-}
-
 /// The directories in which a Puppetfile for these modules would be. In one such as /tmp, anybody could have put a
 /// lock.
 std::vector<std::string> directories_above(const std::vector<std::string>& module_path) {
@@ -196,7 +191,7 @@ const ModuleLocks& Environment::locks() const {
     for (std::string& above : directories_above(module_path_)) roots.push_back({std::move(above)});
   }
   if (!directory_.empty()) roots.push_back({.directory = directory_, .only_on_path = path_given});
-  locks_ = std::make_unique<ModuleLocks>(roots, module_path_, vendored_directory(settings_));
+  locks_ = std::make_unique<ModuleLocks>(roots, module_path_, settings_.vendor_directories());
   return *locks_;
 }
 
@@ -322,25 +317,28 @@ const Module* Environment::module_holding(std::string_view path) const {
 const std::vector<std::string>& Environment::library_directories() const {
   if (library_directories_) return *library_directories_;
   for (const LockedModule& locked : locks().entries()) find_module(locked.name);
-  const std::string vendor = vendored_directory(settings_);
+  const std::vector<std::string> vendor_directories = settings_.vendor_directories();
   const std::string synced = settings_.string("libdir");
   std::vector<std::string> libraries;
   StringSet directories;
+  StringSet vendored_names;
   // Puppet takes any `*/lib`, even in a hidden copy or a directory whose name no module may have. Only what we bundle,
   // and a copy that is not the locked one, gives way wholly to the winner.
   const auto add_libraries = [&](const std::string& directory) {
     if (directory.empty() || !directories.insert(directory).second) return;
+    const bool vendored = contains(vendor_directories, directory);
     for (const std::string& name : list_directory(directory)) {
       const std::string path = join_path(directory, name);
       if (name.starts_with('.') || name == kLostAndFound || !is_directory(path + "/lib")) continue;
-      if (is_remote_ && directory == vendor && !supplies_missing_types(path + "/lib", synced)) continue;
-      const Module* winner = directory == vendor || locks().find(name) != nullptr ? find_module(name) : nullptr;
+      if (vendored && !vendored_names.insert(name).second) continue;
+      if (is_remote_ && vendored && !supplies_missing_types(path + "/lib", synced)) continue;
+      const Module* winner = vendored || locks().find(name) != nullptr ? find_module(name) : nullptr;
       if (winner == nullptr || winner->path() == path) libraries.push_back(resolved_path(path + "/lib"));
     }
   };
   for (const std::string& directory : module_path_) add_libraries(directory);
   if (is_directory(synced)) libraries.push_back(synced);
-  add_libraries(vendor);
+  for (const std::string& directory : vendor_directories) add_libraries(directory);
   return library_directories_.emplace(std::move(libraries));
 }
 

@@ -19,7 +19,6 @@ class ModuleListing {
     for (const Module* module : environment.modules()) {
       for (const ModuleDependency& dependency : module_dependencies(environment, *module)) {
         ++dependents_[dependency.name];
-        if (are_both_vendored(*module, dependency)) continue;
         if (dependency.state == State::WrongVersion) invalid_.insert(dependency.name);
         if (dependency.state != State::Met) log::warning(full_module_name(*module) + " " + dependency.complaint());
       }
@@ -50,12 +49,6 @@ class ModuleListing {
  private:
   using State = ModuleDependency::State;
 
-  /// Vendored modules come as a set, in versions that the user did not choose and cannot change.
-  bool are_both_vendored(const Module& module, const ModuleDependency& dependency) const {
-    const Settings& settings = environment_.settings();
-    return dependency.module != nullptr && is_vendored(module, settings) && is_vendored(*dependency.module, settings);
-  }
-
   static std::string label(const Module& module, std::string_view directory, bool invalid) {
     std::string text =
         fmt::format("{} ({})", full_module_name(module), module.version().empty() ? "???" : "v" + module.version());
@@ -76,7 +69,7 @@ class ModuleListing {
           {fmt::format("UNMET DEPENDENCY {} ({}{})", missing.name, exact ? "v" : "", missing.requirement)});
     }
     for (const ModuleDependency& found : dependencies) {
-      const bool unsuitable = found.state == State::WrongVersion && !are_both_vendored(module, found);
+      const bool unsuitable = found.state == State::WrongVersion;
       if (found.module != nullptr) add_branch(row.children, *found.module, directory, unsuitable);
     }
     rows.push_back(std::move(row));
@@ -91,8 +84,7 @@ class ModuleListing {
 }  // namespace
 
 bool is_vendored(const Module& module, const Settings& settings) {
-  const std::string directory = settings.string("vendormoduledir");
-  return !directory.empty() && parent_path(module.path()) == absolute_path(directory);
+  return contains(settings.vendor_directories(), parent_path(module.path()));
 }
 
 void draw_module_rows(std::string& out, const std::vector<ModuleRow>& rows, const std::string& indent) {

@@ -22,7 +22,7 @@ std::string explain_modules(const Environment& environment);
 /// The same as data.
 Value explain_modules_as_data(const Environment& environment);
 
-/// Whether `module` is one of those that come with the program.
+/// Whether `module` is in a directory of `vendormoduledir`.
 bool is_vendored(const Module& module, const Settings& settings);
 
 }  // namespace bunraku

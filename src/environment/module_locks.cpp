@@ -18,8 +18,8 @@ std::string describe_unlocked_copy(const Module& copy) {
 }  // namespace
 
 ModuleLocks::ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path,
-                         std::string vendor_directory)
-    : module_path_(module_path), vendor_directory_(std::move(vendor_directory)) {
+                         std::vector<std::string> vendor_directories)
+    : module_path_(module_path), vendor_directories_(std::move(vendor_directories)) {
   for (const auto& [root, only_on_path] : roots) {
     auto lock = read_lock_file(join_path(root, kLockFileName));
     if (!lock) continue;
@@ -40,7 +40,7 @@ Module ModuleLocks::locked_copy(const LockedModule& locked) const {
   std::vector<Module> others;
   for (const std::string& directory : module_path_) {
     Module copy(locked.name, join_path(directory, locked.name));
-    if (directory == vendor_directory_ || !is_directory(copy.path())) continue;
+    if (contains(vendor_directories_, directory) || !is_directory(copy.path())) continue;
     if (is_locked_copy(locked, copy.path())) return copy;
     others.push_back(std::move(copy));
   }

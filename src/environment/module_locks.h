@@ -20,7 +20,7 @@ class ModuleLocks {
 
   /// Reads modules.lock in each of `roots`; an earlier one's entry hides a later one's. `module_path` must outlive it.
   ModuleLocks(const std::vector<Root>& roots, const std::vector<std::string>& module_path,
-              std::string vendor_directory);
+              std::vector<std::string> vendor_directories);
 
   const std::vector<LockedModule>& entries() const { return entries_; }
   /// Null if the module is not locked.
@@ -31,7 +31,7 @@ class ModuleLocks {
 
  private:
   const std::vector<std::string>& module_path_;
-  std::string vendor_directory_;
+  std::vector<std::string> vendor_directories_;
   std::vector<LockedModule> entries_;  ///< With absolute directories.
 };
 

@@ -46,10 +46,11 @@ void add_hiera_paths(const Value& config, const std::string& environment, std::v
 std::vector<Module> synced_modules(const Environment& environment) {
   std::vector<Module> modules;
   for (const Module* module : environment.modules()) modules.push_back(*module);
-  const std::string vendored = environment.settings().string("vendormoduledir");
-  if (vendored.empty()) return modules;
-  for (Module& module : modules_in(absolute_path(vendored))) {
-    if (environment.find_module(module.name()) == nullptr) modules.push_back(std::move(module));
+  for (const std::string& directory : environment.settings().vendor_directories()) {
+    for (Module& module : modules_in(directory)) {
+      const auto has_its_name = [&](const Module& earlier) { return earlier.name() == module.name(); };
+      if (std::ranges::none_of(modules, has_its_name)) modules.push_back(std::move(module));
+    }
   }
   return modules;
 }

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "environment/installed_puppet.h"
 #include "environment/setting_values.h"
 #include "environment/settings.h"
 #include "support/file_access.h"
@@ -87,6 +88,13 @@ const char* layout_default(const LayoutDefault& entry) {
   return user_has_debian_layout() ? entry.debian_user : entry.upstream_user;
 }
 
+/// A node that switches to us keeps the versions of the core types' modules that it has been running.
+std::string default_vendor_path() {
+  const std::optional<InstalledPuppet>& installed = installed_puppet();
+  const bool bundles = installed && is_directory(installed->vendor_modules);
+  return (bundles ? installed->vendor_modules + ":" : "") + library_path("vendor_modules");
+}
+
 std::optional<std::string> machine_default(const Settings& settings, std::string_view name) {
   if (name == "certname") return ascii_lower(without_suffix(host_name().fqdn(), "."));
   if (name == "compat") {
@@ -98,7 +106,7 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
     return !known.empty() ? known : settings.compat() >= 9 ? "openvox" : "puppet";
   }
   if (name == "srv_domain") return host_name().domain;
-  if (name == "vendormoduledir") return library_path("vendor_modules");
+  if (name == "vendormoduledir") return default_vendor_path();
   if (name == "http_user_agent")
     return fmt::format("Puppet/{} bunraku/{}", settings.puppet_version(), program_version());
   if (name == "basemodulepath") {

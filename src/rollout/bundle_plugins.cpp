@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "environment/module_listing.h"
 #include "environment/served_paths.h"
 #include "rollout/bundle.h"
 #include "support/log.h"
@@ -49,9 +50,8 @@ void add_plugins(Bundle& bundle, const Environment& environment, bool with_custo
 }
 
 bool has_own_custom_facts(const Environment& environment) {
-  const std::string vendored = environment.settings().string("vendormoduledir");
   return std::ranges::any_of(environment.modules(), [&](const Module* module) {
-    return is_directory(module->path() + "/lib/facter") && parent_path(module->path()) != vendored;
+    return is_directory(module->path() + "/lib/facter") && !is_vendored(*module, environment.settings());
   });
 }
 

@@ -91,3 +91,16 @@ expect 1 apply --vendormoduledir '' -e "cron { 'a': }"
 said 'install the module puppetlabs-cron_core'
 expect 1 resource zpool
 said 'install the module puppetlabs-zfs_core'
+
+# An installed Puppet's own come first, each hiding the whole of ours, on the module path or off it.
+bundled=$T/opt/puppet/vendor_modules/yumrepo_core
+export BUNRAKU_INSTALLED_PUPPET="$T/opt/puppet/lib/ruby/vendor_ruby"
+mkdir -p "$bundled/lib/puppet/type" "$BUNRAKU_INSTALLED_PUPPET/puppet"
+echo "PUPPETVERSION = '8.10.0'" >"$BUNRAKU_INSTALLED_PUPPET/puppet/version.rb"
+echo 'Puppet::Type.newtype(:yumrepo) { newparam(:name); newparam(:theirs) }' >"$bundled/lib/puppet/type/yumrepo.rb"
+for path in "\$vendormoduledir" "$T/none"; do
+  expect 0 apply --basemodulepath "$path" --noop -e "yumrepo { 'a': theirs => 1 } host { 'a': ip => '192.0.2.1' }"
+  expect 1 apply --basemodulepath "$path" --noop -e "yumrepo { 'a': provider => inifile }"
+done
+expect 0 module list --explain
+said "at $bundled (vendored)"

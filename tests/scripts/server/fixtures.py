@@ -118,7 +118,8 @@ class Site:
         self.settings = {
             "codedir": self.path("code"), "vardir": self.path("var"), "ssldir": self.path("ssl"),
             "logdir": self.path("log"), "cadir": self.path("ca"), "basemodulepath": self.path("code/modules"),
-            "vendormoduledir": self.path("vendor"), "certname": "puppet.example.com", "dns_alt_names": "localhost",
+            "vendormoduledir": f"{self.path('vendor')}:{self.path('later_vendor')}",
+            "certname": "puppet.example.com", "dns_alt_names": "localhost",
             "keylength": 2048, "autosign": "true", "bindaddress": "127.0.0.1", "serverport": 0}
         self.configure(**settings)
 

@@ -30,6 +30,8 @@ class Files(ServerTest):
         site.write("code/modules/m/lib/facter/hidden.rb", "of the copy that loses")
         site.write("vendor/n/lib/facter/vendored_n.rb", "of a copy that loses too")
         site.write("vendor/v/lib/facter/v.rb", "v")
+        site.write("later_vendor/v/lib/facter/later_v.rb", "of a copy that an installed Puppet's hides")
+        site.write("later_vendor/w/lib/facter/w.rb", "w")
         site.write("outside/secret", "secret")
         site.write("share/f", "shared")
         site.write("share-private/secret", "secret")
@@ -94,7 +96,7 @@ class Files(ServerTest):
 
     def test_plugins_are_those_that_compiles_use(self):
         listed = self.listing("plugins", links="follow", ignore="out.rb")
-        self.assertEqual(sorted(listed), [".", "facter", "facter/both.rb", "facter/n.rb", "facter/v.rb"])
+        self.assertEqual(sorted(listed), [".", "facter", "facter/both.rb", "facter/n.rb", "facter/v.rb", "facter/w.rb"])
         self.assertIn(digest(b"from m"), listed["facter/both.rb"]["checksum"]["value"])
         self.assertEqual(self.node.get("file_content/plugins/facter/both.rb").text, "from m")
         self.expect(self.node.get("file_content/plugins/facter/hidden.rb"), 404)
