@@ -17,7 +17,6 @@ from pathlib import Path
 
 from rig import put, scratch_directory
 from rig.hosts import A, SSH_CONFIG, host_changes, host_file
-from rig.needs import needs
 from rig.servers import Handler, stand_in, tls_context
 from scripts.agent.fixtures import HOST, Machine, Server
 from scripts.secrets.secret_search import found_in, holds
@@ -290,14 +289,6 @@ class Runs(PlantedTest):
         self.assertIn(f"On {NODE}, this exported File has a Sensitive value", server.output())
         self.search({"server": server.root, "agent": node.root}, APPLIED + STORED + [("/catalog/", SENSITIVE)])
 
-    @needs("puppet")
-    def test_puppets_agent_takes_a_catalog_that_names_its_decrypted_values(self):
-        server = self.serve()
-        self.plant(server.environments / "production")
-        node = Machine(NODE, server="localhost", serverport=server.port, key_type="rsa")
-        node.agent(status=6, program="/usr/bin/puppet")
-        self.assertEqual((self.directory / "managed/eyaml-account").read_text(), dict(self.planted)[EYAML])
-
     def test_server_with_puppetdb(self):
         server = self.serve()
         server.stop()
@@ -402,7 +393,8 @@ class ShortSecrets(PlantedTest):
         self.plant(environment)
         put(environment / "data/secrets.eyaml", json.dumps({"s": [self.seal(text) for text in ("e", "mess", "pw-4")]}))
         output = machine.run("apply", "-e", """$s = lookup('s') notify { n: message => "${s.join(' ')} -p${s[2]}" }""")
-        self.assertIn("Notify[n]/message: defined 'message' as 'e [redacted] [redacted] -p[redacted]'", output)
+        self.assertIn("Notice: e [redacted] [redacted] -p[redacted]\n", output)
+        self.assertIn("Notify[n]/message: defined 'message' as '[redacted]'", output)
 
     def test_a_catalog_names_only_the_values_that_it_holds(self):
         machine = Machine(NODE)

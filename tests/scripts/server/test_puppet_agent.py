@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from rig import TIMEOUT, run
+from rig import PROGRAM, TIMEOUT, run
 from scripts.server.fixtures import ServerTest
 
 NODE = "agent.example.com"
@@ -68,6 +68,21 @@ class PuppetAgent(ServerTest):
         (home / "out").mkdir()
         (home / "out/mounted").write_text("precious")
         return home / "out"
+
+    def test_takes_a_catalog_that_names_its_decrypted_values(self):
+        site = self.site = self.new_site().start()
+        out = self.prepare_agent()
+        key = site.path("eyaml.key")
+        eyaml = [PROGRAM, "eyaml", "--pkcs7-private-key", key, "--pkcs7-public-key", site.path("eyaml.pem")]
+        run([*eyaml, "createkeys"])
+        key.chmod(0o644)
+        level = {"name": "all", "lookup_key": "eyaml_lookup_key", "path": "all.eyaml",
+                 "options": {"pkcs7_private_key": str(key)}}
+        site.code({"hiera.yaml": json.dumps({"version": 5, "hierarchy": [level]}),
+                   "data/all.eyaml": run([*eyaml, "encrypt", "-s", "hunter2", "-l", "pw", "-o", "string"]).stdout,
+                   "manifests/site.pp": f"file {{ '{self.home}/out/pw': content => lookup('pw') }}"})
+        self.puppet("agent", "--test", "--waitforcert=1", status=2)
+        self.assertEqual((out / "pw").read_text(), "hunter2")
 
     def test_enrols_and_converges(self):
         site = self.site = self.new_site(node_terminus="exec", external_nodes="$confdir/enc")
