@@ -315,9 +315,9 @@ constexpr CoreType kCoreTypes[] = {
      .attributes = kPackageAttributes,
      .features = "installable uninstallable upgradeable purgeable disableable versionable version_ranges install_only "
                  "virtual_packages",
-     .foreign_providers = "aix appdmg apple aptitude aptrpm blastwave dnfmodule fink freebsd hpux macports nim openbsd "
-                          "opkg pacman pkg pkgdmg pkgin pkgng pkgutil portage ports portupgrade puppetserver_gem rug "
-                          "sun sunfreeware tdnf up2date urpmi windows zypper",
+     .foreign_providers = "aix appdmg apple aptrpm blastwave fink freebsd hpux macports nim openbsd opkg pacman pkg "
+                          "pkgdmg pkgin pkgng pkgutil portage ports portupgrade rug sun sunfreeware tdnf up2date urpmi "
+                          "windows zypper",
      .refreshable = true,
      .autorequire = autorequire_package},
     {.name = "resources",

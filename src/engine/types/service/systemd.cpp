@@ -35,6 +35,9 @@ class Systemd final : public ServiceProvider {
   using ServiceProvider::ServiceProvider;
 
   bool suitable() override { return ServiceProvider::suitable() && runs_under_systemd(); }
+  std::string why_unsuitable() override {
+    return runs_under_systemd() ? ServiceProvider::why_unsuitable() : "systemd does not run this machine";
+  }
   int default_rank() override { return 1; }
 
   bool prefetches() override { return true; }
