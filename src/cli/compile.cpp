@@ -1,11 +1,17 @@
 // `compile`, and Puppet's spelling of it, `catalog compile`.
 
+#include <unistd.h>
+
+#include <optional>
+#include <utility>
+
 #include "catalog/wire.h"
 #include "cli/command.h"
 #include "cli/restart.h"
 #include "cli/saved_facts.h"
 #include "compiler/limits.h"
 #include "pipeline/node_context.h"
+#include "support/diverted_stream.h"
 #include "support/log.h"
 #include "value/yaml.h"
 
@@ -36,6 +42,8 @@ int compile_and_print(Invocation& invocation) {
     throw invocation.usage_error("--render-as takes json or yaml");
 
   const std::optional<std::string> code = invocation.value("execute");
+  // What module Ruby prints must not become part of the catalog.
+  std::optional<DivertedStream> diversion(std::in_place, STDOUT_FILENO, STDERR_FILENO);
   NodeContext context(invocation.settings, {.role = Role::Compile,
                                             .node = invocation.words.empty() ? "" : invocation.words.front(),
                                             .facts_file = given_facts_file(invocation).value_or(""),
@@ -48,6 +56,7 @@ int compile_and_print(Invocation& invocation) {
   within_compile_limits(invocation.settings, [&] {
     output = format == "yaml" ? to_yaml(catalog_to_data(catalog, form)) : catalog_to_json(catalog, form);
   });
+  diversion.reset();
   print_line(output);
   return finish(0);
 }

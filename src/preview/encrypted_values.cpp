@@ -7,6 +7,7 @@
 
 #include "hiera/decrypted_text.h"
 #include "support/digest.h"
+#include "support/diverted_stream.h"
 #include "support/files.h"
 #include "support/scoped_value.h"
 #include "support/text.h"
@@ -48,19 +49,6 @@ std::vector<std::string_view> words_and_spaces(std::string_view text) {
   return runs;
 }
 
-/// Discards all that the process writes to a stream, for as long as it exists.
-class DiscardedStream {
- public:
-  explicit DiscardedStream(int stream) : stream_(stream), saved_(fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
-    dup2(open_file("/dev/null", O_WRONLY, "open").get(), stream);
-  }
-  ~DiscardedStream() { dup2(saved_.get(), stream_); }
-
- private:
-  int stream_;
-  Descriptor saved_;
-};
-
 }  // namespace
 
 std::string EncryptedValues::text_for(std::string_view envelope, FunctionRef<std::string()> decrypt) {
@@ -85,8 +73,9 @@ std::string EncryptedValues::text_for(std::string_view envelope, FunctionRef<std
 }
 
 Array EncryptedValues::compile_real_and_control(FunctionRef<void()> real, FunctionRef<bool()> control) {
-  const DiscardedStream output(STDOUT_FILENO);
-  const DiscardedStream errors(STDERR_FILENO);
+  const Descriptor nowhere = open_file("/dev/null", O_WRONLY, "open");
+  const DivertedStream output(STDOUT_FILENO, nowhere.get());
+  const DivertedStream errors(STDERR_FILENO, nowhere.get());
   const ScopedValue phase(phase_, Phase::Real);
   obstacle_.reset();
   real_.clear();
