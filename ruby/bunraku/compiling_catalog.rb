@@ -20,6 +20,11 @@ module Bunraku
       Compilation.resource(Native.find_resource(type, title == :main ? '' : title.to_s))
     end
 
+    # Nothing contains such a resource, and an instance of a defined type is not evaluated: see `compiler.add_resource`.
+    def add_resource(*added) = added.each { |resource| resource.attach(nil) }
+    def remove_resource(*removed) = removed.each { |given| resource(given.ref)&.detach }
+    def add_edge(container, member) = Native.contain_resource(container.id, member.id)
+
     def inspect = '#<Puppet::Resource::Catalog>'
   end
 end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative 'handle'
+
 module Bunraku
   # Ruby's half of converting the values beyond JSON's.
   module Values

@@ -50,6 +50,7 @@ class Declaration {
   /// Setting `tag` also tags the resource.
   void set(AttributeValue attribute);
   void set(Symbol name, Value value) { set({.name = name, .value = std::move(value), .source = source}); }
+  void unset(Symbol name) { attributes_.erase(name); }
   /// `tag` is in lower case. The containers are asked too, since their tags come down only when the catalog is
   /// finished.
   bool has_tag(Symbol tag) const;
@@ -69,6 +70,8 @@ class Declaration {
   size_t position = 0;                ///< In the order of declaration.
   bool is_virtual = false;            ///< Exported resources are virtual too.
   bool exported = false;
+  bool detached = false;     ///< Ruby has made it and not added it, or has removed it. It is then virtual too.
+  bool uncontained = false;  ///< Ruby has put it straight into the catalog, so it takes no tags from its scope.
   bool evaluated = false;
   bool checked = false;  ///< Whether its parameters have been checked against its definition since they last changed.
 

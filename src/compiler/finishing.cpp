@@ -22,7 +22,7 @@ namespace {
 
 void finish_resource(Declaration& resource, Compiler& compiler) {
   compiler.overrides().apply_waiting(resource);
-  if (!resource.evaluated) resource.tags.merge(resource.scope->resource().tags);
+  if (!resource.evaluated && !resource.uncontained) resource.tags.merge(resource.scope->resource().tags);
   if (!resource.checked) check_attributes(resource);
 }
 

@@ -38,7 +38,7 @@ void Overrides::apply_for_collector(Declaration& resource, const Override& chang
 }
 
 void Overrides::apply_waiting(Declaration& resource) {
-  if (waiting_.empty()) return;
+  if (waiting_.empty() || resource.detached) return;
   const auto entry = waiting_.extract(resource.reference());
   if (entry.empty()) return;
   for (const Override& change : entry.mapped()) apply(resource, change, AttributeOrigin::Override);

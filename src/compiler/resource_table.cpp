@@ -64,17 +64,30 @@ std::string readable_name(std::string_view name) {
   return join(parts, ", ");
 }
 
+void mark_detached(Declaration& resource) {
+  resource.detached = resource.is_virtual = resource.checked = true;
+  resource.exported = false;
+}
+
 }  // namespace
 
 std::string class_title(std::string_view name) {
   return name.empty() ? "main" : capitalize_segments(without_prefix(name, "::"));
 }
 
+void ResourceTable::check_room() const {
+  if (all_.size() < kMostResources) return;
+  throw Error("too-many-resources", "the catalog has over {} resources: does a defined type declare itself?",
+              kMostResources);
+}
+
+Declaration& ResourceTable::append(std::unique_ptr<Declaration> resource) {
+  resource->position = all_.size();
+  return *all_.emplace_back(std::move(resource));
+}
+
 Declaration& ResourceTable::add(std::unique_ptr<Declaration> resource) {
-  if (all_.size() >= kMostResources) {
-    throw Error("too-many-resources", "the catalog has over {} resources: does a defined type declare itself?",
-                kMostResources);
-  }
+  check_room();
   OfType& same_type = by_type_[resource->type()];
   if (const auto [entry, added] = same_type.by_name.emplace(resource->title(), resource.get()); !added) {
     const Declaration& earlier = *entry->second;
@@ -84,8 +97,7 @@ Declaration& ResourceTable::add(std::unique_ptr<Declaration> resource) {
       error.note("a class can be included many times, but declared with `class { }` only before that");
     throw std::move(error);
   }
-  resource->position = all_.size();
-  Declaration& added = *all_.emplace_back(std::move(resource));
+  Declaration& added = append(std::move(resource));
   same_type.in_order.push_back(&added);
 
   for (const Value& alias : flatten(added.get(names().alias))) {
@@ -95,6 +107,21 @@ Declaration& ResourceTable::add(std::unique_ptr<Declaration> resource) {
     if (std::string key = key_name_of(added); !key.empty()) add_name(added, std::move(key));
   }
   return added;
+}
+
+Declaration& ResourceTable::add_detached(std::unique_ptr<Declaration> resource) {
+  check_room();
+  mark_detached(*resource);
+  return append(std::move(resource));
+}
+
+void ResourceTable::detach(Declaration& resource) {
+  OfType& same_type = by_type_[resource.type()];
+  std::erase(same_type.in_order, &resource);
+  std::erase_if(same_type.by_name, [&](const auto& entry) { return entry.second == &resource; });
+  for (const auto& container : all_) std::erase(container->members, &resource);
+  resource.members.clear();
+  mark_detached(resource);
 }
 
 void ResourceTable::add_name(Declaration& resource, std::string name) {

@@ -16,6 +16,10 @@ class ResourceTable {
  public:
   /// Throws Error if its title, an alias or its key attributes are those of an earlier resource.
   Declaration& add(std::unique_ptr<Declaration> resource);
+  /// Keeps a resource that has no name here, and that no search, collector or catalog will see.
+  Declaration& add_detached(std::unique_ptr<Declaration> resource);
+  /// Makes a resource such a one, and frees its names. What it contains stays, without a container.
+  void detach(Declaration& resource);
 
   /// By title, alias or key attributes; null if there is none. `type` may be in any case.
   Declaration* find(std::string_view type, std::string_view title) const;
@@ -34,6 +38,8 @@ class ResourceTable {
     StringMap<Declaration*> by_name;
   };
 
+  void check_room() const;
+  Declaration& append(std::unique_ptr<Declaration> resource);
   void add_name(Declaration& resource, std::string name);
 
   std::vector<std::unique_ptr<Declaration>> all_;

@@ -3,6 +3,7 @@
 #include "ruby/backends.h"
 #include "ruby/callbacks.h"
 #include "ruby/data_types.h"
+#include "ruby/editing_callbacks.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
 #include "value/nested.h"
@@ -21,14 +22,26 @@ Value identify_resource(const Declaration* resource) {
   return resource != nullptr ? Session::current().identify(*resource) : Value();
 }
 
-/// The sort, name and module, as Puppet::Resource::Type takes them.
+/// The sort, name, module, location and parent, as Puppet::Resource::Type takes them.
 Value describe_definition(const Definition* definition) {
   if (definition == nullptr) return {};
   const bool is_class = definition->sort == Definition::Sort::Class;
   const std::string_view other = definition->sort == Definition::Sort::Node ? "node" : "definition";
   return Value::array({Value::string(is_class ? "hostclass" : other), Value::string(definition->name),
                        definition->module ? Value::string(*definition->module) : Value(),
-                       file_and_line(definition->location)});
+                       file_and_line(definition->location), Value::string_or_undef(definition->parent.view())});
+}
+
+/// Whether it is a class, and its name. Gives whether each parameter has a default.
+Value list_definition_parameters(CallbackArguments given) {
+  Loader& loader = current_compiler().loader();
+  const ResourceSpec* spec = given[0].truthy() ? nullptr : loader.find_resource_type(given.string(1));
+  const Definition* definition = spec != nullptr ? spec->definition : nullptr;
+  if (given[0].truthy()) definition = loader.find_class(given.string(1));
+  Hash parameters;
+  for (const ast::Parameter& parameter : definition != nullptr ? definition->parameters : ast::Parameters())
+    parameters.set(parameter.name.view(), Value::boolean(parameter.default_value != nullptr));
+  return Value::hash(std::move(parameters));
 }
 
 Value find_resource_spec(CallbackArguments given) {
@@ -92,7 +105,11 @@ void set_resource_parameter(CallbackArguments given) {
 }
 
 Value list_resources(CallbackArguments /*given*/) {
-  return array_from(current_compiler().resources().all(), [](const auto& one) { return identify_resource(one.get()); });
+  Array ids;
+  for (const auto& resource : current_compiler().resources().all()) {
+    if (!resource->detached) ids.push_back(identify_resource(resource.get()));
+  }
+  return Value::array(std::move(ids));
 }
 
 constexpr NamedCallback kCompilerCallbacks[] = {
@@ -137,6 +154,7 @@ constexpr NamedCallback kCompilerCallbacks[] = {
        return describe_definition(current_compiler().loader().find_class(given.string(0)));
      }},
     {"find_resource_type", find_resource_spec},
+    {"definition_parameters", list_definition_parameters},
 
     {"resources", list_resources},
     {"find_resource",
@@ -162,6 +180,7 @@ void define_compiler_callbacks() {
   define_callbacks(kCompilerCallbacks);
   ruby_method_caller() = call_ruby_method;
   define_backend_callbacks();
+  define_editing_callbacks();
 }
 
 }  // namespace bunraku::ruby

@@ -8,6 +8,7 @@
 #include "compiler/call.h"
 #include "ruby/conversion.h"
 #include "ruby/legacy_copies.h"
+#include "ruby/open_frames.h"
 #include "ruby/twins.h"
 
 namespace bunraku {
@@ -45,6 +46,9 @@ class Session : NonCopyable {
   /// The variable that a template sees as `@name` because its own name has other characters than Ruby allows.
   const Value* find_respelled(std::string_view name);
 
+  /// The frames that the innermost call has opened. Null if no call is under way.
+  OpenFrames* open_frames() const { return calls_.empty() ? nullptr : &calls_.back()->frames_; }
+
   /// A call from a manifest to a Ruby function or template, for as long as it lasts. Make it before converting the
   /// arguments.
   class RubyCall : NonCopyable {
@@ -63,6 +67,7 @@ class Session : NonCopyable {
     const Call& call_;
     Twins::Use use_ = session_.twins_.use();
     int64_t id_;
+    mutable OpenFrames frames_;
   };
 
  private:

@@ -51,8 +51,44 @@ module Puppet
         include_undef ? variables.merge(Native.own_variables(@id)) : variables
       end
 
+      def has_local_variable?(name) = bound?(name)
+      def get_local_variable(name) = Native.own_variables(@id)[name]
+
+      # Frames of local variables. One that is left open ends when the function or template returns.
+      def new_ephemeral(local = false) = (Native.open_frame(@id, true) if local)
+      def ephemeral_level = Native.open_frame_count
+      def pop_ephemerals(level) = Native.keep_frames(level)
+
+      def ephemeral_from(variables, *)
+        new_ephemeral(true)
+        variables.each { |name, value| setvar(name, value) }
+      end
+
+      def with_guarded_scope
+        level = ephemeral_level
+        yield
+      ensure
+        pop_ephemerals(level) if level
+      end
+
+      def with_local_scope(variables)
+        with_guarded_scope do
+          ephemeral_from(variables)
+          yield self
+        end
+      end
+
+      def without_ephemeral_scopes
+        with_guarded_scope do
+          Native.open_frame(@id, false)
+          yield self
+        end
+      end
+
+      def with_global_scope(&) = find_global_scope.without_ephemeral_scopes(&)
+
       def lookupdefaults(type)
-        Native.defaults(@id, type.to_s).to_h { |name, value| [name.to_sym, Resource::Param.new(name.to_sym, value)] }
+        Native.defaults(@id, type.to_s).to_h { |name, value| [name.to_sym, Resource::Param.new(name:, value:)] }
       end
 
       def call_function(name, arguments, &block)
@@ -68,8 +104,11 @@ module Puppet
       def parent = Bunraku::Compilation.scope(Native.parent_scope(@id))
       def parent_module_name = parent&.source&.module_name
       def find_global_scope = Bunraku::Compilation.scope(Native.global_scope(@id))
+      def enclosing_scope = parent&.find_global_scope
+      def inherited_scope = source.parent_type&.then { |definition| class_scope(definition) }
       def find_hostclass(name) = Puppet::Resource::Type.find_hostclass(name)
       def find_definition(name) = Puppet::Resource::Type.find_definition(name)
+      def lookuptype(name) = find_definition(name) || find_hostclass(name)
       def is_topscope? = parent.nil?
       def is_classscope? = resource.type == 'Class'
       def is_nodescope? = resource.type == 'Node'

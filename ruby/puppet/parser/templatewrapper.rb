@@ -17,6 +17,7 @@ module Puppet
       def has_variable?(name) = scope.include?(name.to_s)
       def classes = scope.catalog.classes
       def all_tags = scope.catalog.tags
+      def script_line = caller_locations.find { |frame| frame.path == (file || '(inline template)') }&.lineno
       def to_s = "template[#{file || 'inline'}]"
       # The instance variables may hold secrets, and errors quote this.
       alias inspect to_s

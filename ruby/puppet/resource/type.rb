@@ -19,14 +19,29 @@ module Puppet
         def from(description) = description && new(*description)
       end
 
-      attr_reader :type, :name, :module_name, :file, :line
+      # What `arguments` gives for a parameter that has a default. Puppet has the syntax tree there.
+      Default = Struct.new(:parameter)
 
-      def initialize(type, name, module_name, location)
+      attr_reader :type, :name, :module_name, :file, :line, :parent
+
+      def initialize(type, name, module_name, location, parent = nil)
         @type = type.to_sym
         @name = name
         @module_name = module_name
         @file, @line = location
+        @parent = parent && "::#{parent}"
       end
+
+      def arguments
+        Bunraku::Native.definition_parameters(type == :hostclass, name).to_h do |parameter, has_default|
+          [parameter, (Default.new(parameter) if has_default)]
+        end
+      end
+
+      def valid_parameter?(name) = name.to_s == 'name' || arguments.key?(name.to_s) || Puppet::Type.metaparam?(name)
+      def namespace = type == :hostclass ? name : name.rpartition('::').first
+      def parent_type(_scope = nil) = parent && Type.find_hostclass(parent)
+      def child_of?(other) = !parent.nil? && (parent_type == other || parent_type.child_of?(other))
 
       def ==(other) = other.is_a?(Type) && [type, name] == [other.type, other.name]
       def to_s = name

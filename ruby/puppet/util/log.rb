@@ -19,7 +19,7 @@ module Puppet
           Bunraku::Native.set_log_level(level.to_s)
         end
 
-        def create(entry) = new(entry)
+        def create(entry) = new(entry).then { |created| created if sendlevel?(created.level) }
         def log_func(scope, level, values) = new(level:, source: scope.to_s, message: values.join(' ')).then { nil }
 
         def newdestination(destination)
