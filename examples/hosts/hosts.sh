@@ -108,6 +108,8 @@ UserKnownHostsFile $HOSTS_KNOWN_HOSTS
 StrictHostKeyChecking yes
 # The default exchange costs a tenth of a second for each connection.
 KexAlgorithms curve25519-sha256
+# The tests hide this machine's Puppet with it.
+SendEnv BUNRAKU_INSTALLED_PUPPET
 END
 }
 
@@ -142,6 +144,7 @@ PermitRootLogin prohibit-password
 PasswordAuthentication no
 KbdInteractiveAuthentication no
 MaxStartups 100
+AcceptEnv BUNRAKU_INSTALLED_PUPPET
 Subsystem sftp internal-sftp
 END
 }
