@@ -294,9 +294,9 @@ const std::vector<const Module*>& Environment::modules() const {
   std::vector<const Module*> winners;
   StringSet seen;
   for (const std::string& directory : module_path_) {
-    for (const Module& copy : modules_in(directory)) {
-      const Module* winner = find_module(copy.name());
-      if (winner != nullptr && winner->path() == copy.path() && seen.insert(copy.name()).second)
+    for (const std::string& name : list_directory(directory)) {
+      const Module* winner = find_module(name);
+      if (winner != nullptr && winner->path() == join_path(directory, name) && seen.insert(name).second)
         winners.push_back(winner);
     }
   }

@@ -96,6 +96,8 @@ const PluginIndex& FunctionLoader::global_index() {
   if (!global_index_) {
     std::vector<std::string> directories;
     for (const Module* module : loader_.environment().modules()) {
+      // Most of a site's own modules have no Ruby.
+      if (!is_directory(join_path(module->path(), "lib"))) continue;
       directories.push_back(join_path(module->path(), kModernDirectory));
       directories.push_back(join_path(module->path(), kLegacyDirectory));
     }
