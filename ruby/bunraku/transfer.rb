@@ -3,7 +3,7 @@
 module Bunraku
   # One HTTP exchange, which the program makes. It goes in short steps, between which Ruby's threads and timeouts run.
   class Transfer
-    # What the exchange has ended with. `kind` is the name of the program's error.
+    # What the exchange has ended with. `kind` is 'tls', 'timeout' or 'other'.
     class Failure < StandardError
       attr_reader :kind, :sent
 

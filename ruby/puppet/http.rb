@@ -41,8 +41,8 @@ module Puppet
     def self.ruby_error(failure)
       require 'net/http'
       kind = case failure.kind
-             when 'http-tls' then OpenSSL::SSL::SSLError
-             when 'http-timeout' then failure.sent ? Net::ReadTimeout : Net::OpenTimeout
+             when 'tls' then OpenSSL::SSL::SSLError
+             when 'timeout' then failure.sent ? Net::ReadTimeout : Net::OpenTimeout
              else failure.sent ? EOFError : Errno::ECONNREFUSED
              end
       kind.new(failure.message)

@@ -10,6 +10,7 @@
 #include "pki/oids.h"
 #include "ruby/callbacks.h"
 #include "ruby/context.h"
+#include "support/error_names.h"
 #include "support/files.h"
 #include "value/display.h"
 
@@ -63,10 +64,16 @@ Value begin_transfer(CallbackArguments given) {
   return Value::integer(transfers_for(given).begin(std::move(request)));
 }
 
+std::string_view failure_kind(std::string_view error_name) {
+  if (error_name == errors::kHttpTls) return "tls";
+  if (error_name == errors::kHttpTimeout) return "timeout";
+  return error_name.empty() ? "" : "other";
+}
+
 Value advance_transfer(CallbackArguments given) {
   const HttpProgress progress = transfers_for(given).advance(given.integer(1));
   return Value::array({byte_string(progress.head), byte_string(progress.body), Value::boolean(progress.done),
-                       Value::boolean(progress.sent), Value::string(progress.error_name),
+                       Value::boolean(progress.sent), Value::string(failure_kind(progress.error_name)),
                        Value::string(progress.error_message)});
 }
 

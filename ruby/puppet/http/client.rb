@@ -114,7 +114,7 @@ module Puppet
           yield StreamedResponse.new(url, transfer, bodiless: request.verb == 'HEAD')
         end
       rescue Bunraku::Transfer::Failure => e
-        raise SSL::CertVerifyError, e.message if e.kind == 'http-tls' && !e.message.include?(' alert ')
+        raise SSL::CertVerifyError, e.message if e.kind == 'tls' && !e.message.include?(' alert ')
 
         cause = HTTP.ruby_error(e)
         raise (e.sent ? HTTPError : ConnectionError).new(e.message, cause), cause: cause
