@@ -136,7 +136,7 @@ module Bunraku
         return @provider if within.include?(:condition)
 
         feature = literal_in(node.children.last) if node.children.first == :require
-        @requires.push(node.source) unless feature && own_file?(feature)
+        @requires.push(node.source) unless feature.is_a?(String) && (own_file?(feature) || CoreFiles.find(feature))
         true
       end
 

@@ -151,6 +151,11 @@ class Schemas(CacheTest):
                      PROVIDER: provider_with("confine kernel: :linux if Facter.value(:kernel)\ndef exists? = true")})
         self.assertEqual(self.twice(LOADED, "b => 1, ensure => present, provider => plain"), ["2", "0"])
 
+    def test_borrowing_from_a_core_type_loads_no_type_either(self):
+        self.module({TYPE: type_with("newparam(:mode, parent: Puppet::Type::File::Mode)",
+                                     before="require 'puppet/type/file/mode'")})
+        self.assertEqual(self.twice("<%= Puppet.autoload?(:Type).nil? %>", "mode => 1"), ["true", "false"])
+
     def test_a_new_provider_gives_the_type_its_parameter(self):
         self.module({TYPE: type_with()})
         self.twice(LOADED)
