@@ -26,7 +26,7 @@ module Bunraku
   end
 
   autoloads(self, 'bunraku', Agent: 'agent', CustomFacts: 'custom_facts', Types: 'types')
-  autoloads(self, 'bunraku', CompileError: 'compiles', Compiles: 'compiles')
+  autoloads(self, 'bunraku', CompileError: 'compiles', Compiles: 'compiles', PluginSurvey: 'plugin_survey')
   autoloads(
     self, 'bunraku',
     HiddenKey: 'hidden_key', NetHTTPTransport: 'net_http_transport', SiteLibraries: 'site_libraries',

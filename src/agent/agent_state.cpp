@@ -10,9 +10,7 @@
 #include "value/yaml.h"
 
 namespace bunraku::remote {
-namespace {
 
-/// Nothing if the cache is turned off.
 std::optional<std::string> cached_catalog_path(const Settings& settings, std::string_view node) {
   const std::string form = settings.string("catalog_cache_terminus");
   if (settings.given("catalog_cache_terminus") && (form.empty() || form == "none")) return std::nullopt;
@@ -22,8 +20,6 @@ std::optional<std::string> cached_catalog_path(const Settings& settings, std::st
   if (contains(node, "/")) throw Error("node-name-invalid", "'{}' cannot be the name of a file", node);
   return fmt::format("{}/catalog/{}.json", settings.string("client_datadir"), node);
 }
-
-}  // namespace
 
 std::optional<std::string> last_server_environment(const Settings& settings) {
   const std::string path = settings.string("lastrunfile");

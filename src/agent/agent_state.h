@@ -15,6 +15,8 @@ namespace bunraku::remote {
 /// the last run was no agent's, or left no record.
 std::optional<std::string> last_server_environment(const Settings& settings);
 
+/// Nothing if the cache is turned off.
+std::optional<std::string> cached_catalog_path(const Settings& settings, std::string_view node);
 std::optional<std::string> read_cached_catalog(const Settings& settings, std::string_view node);
 /// A failure is only logged.
 void write_cached_catalog(const Settings& settings, std::string_view node, std::string_view json);

@@ -17,10 +17,6 @@ constexpr int64_t kKeptProfileFormat = 1;
 constexpr int kOldestProfile = 7;
 constexpr int kNewestProfile = 9;
 
-std::string release_name(const std::string& implementation, const std::string& version) {
-  return fmt::format("{} {}", implementation == "openvox" ? "OpenVox" : "Puppet", version);
-}
-
 KeptProfile parse_kept_profile(const ConfigValue& record) {
   if (record["format"].integer(1, INT64_MAX) > kKeptProfileFormat) throw record.error("a later bunraku wrote this");
   KeptProfile kept{.compat = static_cast<int>(record["compat"].integer(kOldestProfile, kNewestProfile))};
@@ -54,6 +50,10 @@ void write_kept_profile(const std::string& path, const KeptProfile& kept) {
 }
 
 }  // namespace
+
+std::string release_name(const std::string& implementation, const std::string& version) {
+  return fmt::format("{} {}", implementation == "openvox" ? "OpenVox" : "Puppet", version);
+}
 
 std::optional<KeptProfile> KeptProfile::read(const std::string& path) {
   const FileTrace::Recording untraced(nullptr);

@@ -37,6 +37,8 @@ PuppetRelease model_release(int compat, bool openvox);
 /// otherwise the model.
 PuppetRelease reported_release(int compat, std::string_view implementation, const std::optional<KeptProfile>& kept);
 
+/// Such as "OpenVox 8.28.1".
+std::string release_name(const std::string& implementation, const std::string& version);
 /// Such as "Profile 8, as OpenVox 8.28.1: kept in /etc/puppetlabs/puppet/bunraku-profile.json".
 std::string describe_profile(const Settings& settings);
 /// Logs that at `level`, and brings the kept profile up to date. It warns if that fails, or if the installed Puppet has

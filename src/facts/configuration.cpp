@@ -20,12 +20,14 @@ std::vector<std::string> configured_strings(const Value& value) {
   return strings;
 }
 
-Configuration interpret_configuration(const Value& file) {
+Configuration interpret_configuration(const Value& file, const std::string& path) {
   Configuration configuration{
       .external_directories = configured_strings(dig_fact(file, "global.external-dir")),
       .custom_directories = configured_strings(dig_fact(file, "global.custom-dir")),
       .external = !dig_fact(file, "global.no-external-facts").truthy(),
-      .custom = !dig_fact(file, "global.no-custom-facts").truthy() && !dig_fact(file, "global.no-ruby").truthy()};
+      .custom = !dig_fact(file, "global.no-custom-facts").truthy() && !dig_fact(file, "global.no-ruby").truthy(),
+      .has_ttls = dig_fact(file, "facts.ttls").is_array(),
+      .path = path};
   const Value groups = dig_fact(file, "fact-groups");
   for (const std::string& name : configured_strings(dig_fact(file, "facts.blocklist"))) {
     const Value* group = groups.is_hash() ? groups.as_hash().find(name) : nullptr;
@@ -47,7 +49,7 @@ Configuration read_configuration(const std::string& path) {
     return {};
   }
   try {
-    return interpret_configuration(read_hocon_file(path));
+    return interpret_configuration(read_hocon_file(path), path);
   } catch (const Error& error) {
     if (is_system_failure(error)) throw;
     log::warning(fmt::format("ignoring {}: {}", path, error.summary()));

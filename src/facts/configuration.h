@@ -14,6 +14,8 @@ struct Configuration {
   std::vector<std::string> custom_directories;
   bool external = true;
   bool custom = true;
+  bool has_ttls = false;  ///< They have no effect.
+  std::string path;       ///< Empty if there is no file.
 
   bool blocks(std::string_view name) const;
 };

@@ -8,24 +8,26 @@
 #include "compiler/withholding.h"
 #include "environment/tree_pin.h"
 #include "hiera/lookup.h"
-#include "pki/authority.h"
+#include "pki/ca_directory.h"
+#include "pki/certificate.h"
 #include "pki/oids.h"
 #include "store/memberships.h"
 #include "store/stored_secrets.h"
 #include "store/write_queue.h"
 #include "support/file_trace.h"
+#include "support/files.h"
 #include "support/log.h"
+#include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku {
 namespace {
 
 /// Undef if the CA is elsewhere, is closed to this user, or has no certificate of the node.
-Value certified_extensions(const Settings& settings, const std::string& node) {
-  if (access(settings.string("cacert").c_str(), R_OK) != 0) return {};
-  const std::optional<pki::CertificateStatus> status = pki::Authority(settings).status(node);
-  if (!status || !status->certificate) return {};
-  return pki::OidNames(settings).trusted_data(*status->certificate).get("extensions");
+Value certified_data(const Settings& settings, const std::string& node) {
+  const std::optional<std::string> path = pki::CaDirectory(settings).certificate_path(ascii_lower(node));
+  if (!path || access(path->c_str(), R_OK) != 0) return {};
+  return pki::OidNames(settings).trusted_data(pki::Certificate::parse(read_file(*path), *path));
 }
 
 Value known_trusted_data(const Settings& settings, Store& store, const std::string& node) {
@@ -34,9 +36,8 @@ Value known_trusted_data(const Settings& settings, Store& store, const std::stri
   for (const std::string_view part : {"extensions", "external"}) {
     if (const Value known = stored.get(part); known.is_hash()) trusted.set(part, known);
   }
-  if (const Value extensions = certified_extensions(settings, node); extensions.is_hash()) {
-    trusted.set("extensions", extensions);
-  }
+  if (const Value certified = certified_data(settings, node); certified.is_hash())
+    trusted.set("extensions", certified.get("extensions"));
   return Value::hash(std::move(trusted));
 }
 
@@ -44,7 +45,11 @@ Value trusted_data_of(const Settings& settings, const NodeRequest& request) {
   if (!request.trusted.is_undef()) return request.trusted;
   const roles::Trusted rule = rules_of(request.role).trusted;
   if (rule == roles::Known) return known_trusted_data(settings, *request.store, request.node);
-  const bool by_fact = rule == roles::ByFact && request.facts_are != NodeRequest::FactsAre::Saved;
+  if (request.facts_are == NodeRequest::FactsAre::Saved) {
+    const Value certified = certified_data(settings, request.node);
+    return certified.is_hash() ? certified : local_trusted_data(request.node);
+  }
+  const bool by_fact = rule == roles::ByFact;
   const Value* certname = by_fact ? request.facts->find("clientcert") : nullptr;
   if (by_fact && certname == nullptr && rules_of(request.role).clientcert == roles::OrUndef)
     return local_trusted_data("");

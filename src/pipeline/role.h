@@ -34,6 +34,7 @@ enum Clientcert : uint8_t {
 
 /// `$trusted`, unless a certificate or saved facts give it: that of a node which compiles for itself, under the name
 /// in `clientcert` or its own. `Known` adds the extensions and external data that the CA or the store has.
+/// Saved facts get that of the CA's certificate of the node, if there is one: a server's cache of facts lacks it.
 enum Trusted : uint8_t { ByFact, ByName, Known };
 
 /// `$server_facts` besides `environment`: nothing, `serverversion`, or also this machine's name and addresses.

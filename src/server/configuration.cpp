@@ -14,7 +14,6 @@
 #include "support/text.h"
 #include "support/worker_pool.h"
 #include "value/display.h"
-#include "value/hocon.h"
 
 namespace bunraku::server {
 namespace {
@@ -25,11 +24,8 @@ constexpr size_t kMebibyte = size_t{1} << 20;
 std::string inherited_setting(const Settings& settings, std::string_view name, std::string_view section,
                               std::string_view key) {
   if (settings.given(name)) return settings.string(name);
-  for (const std::string& path : puppetserver_files(settings, section)) {
-    const Value entries = read_hocon_file(path).as_hash().get(section);
-    if (entries.is_hash() && entries.as_hash().contains(key)) return display(entries.as_hash().get(key));
-  }
-  return settings.string(name);
+  const Value inherited = puppetserver_value(settings, section, key);
+  return inherited.is_undef() ? settings.string(name) : display(inherited);
 }
 
 int64_t setting_at_least(const Settings& settings, std::string_view name, int64_t least) {

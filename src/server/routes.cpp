@@ -46,15 +46,19 @@ const Route* route_at(std::string_view path) {
   });
 }
 
+std::string_view unsupported_route(std::string_view path) {
+  const auto* found = find_where(kUnsupportedRoutes, [&](std::string_view start) { return path.starts_with(start); });
+  return found != nullptr ? *found : "";
+}
+
 const Route& route_for(std::string_view method, std::string_view path) {
   if (const Route* route = route_at(path)) {
     if (path.ends_with('/') && path == route->path) throw http_error(400, fmt::format("{} lacks a name", path));
     if (std::ranges::count(split(route->methods, " "), method) > 0) return *route;
     throw http_error(405, fmt::format("{} takes {}", route->path, replace_all(route->methods, " ", ", ")));
   }
-  for (const std::string_view start : kUnsupportedRoutes) {
-    if (path.starts_with(start)) throw http_error(404, fmt::format("bunraku does not support the route {}", start));
-  }
+  if (const std::string_view start = unsupported_route(path); !start.empty())
+    throw http_error(404, fmt::format("bunraku does not support the route {}", start));
   throw http_error(404, fmt::format("there is no route {}", path));
 }
 

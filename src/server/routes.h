@@ -85,6 +85,8 @@ extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kFileRoutes, 
 const std::vector<Route>& all_routes();
 /// Null if there is none.
 const Route* route_at(std::string_view path);
+/// The route of puppetserver's that `path` is on, if it is one that we lack. Otherwise empty.
+std::string_view unsupported_route(std::string_view path);
 /// Throws an `http_error` if there is none, or it does not take `method`.
 const Route& route_for(std::string_view method, std::string_view path);
 const Route& route_named(std::string_view name);

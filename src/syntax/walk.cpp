@@ -75,4 +75,10 @@ void each_child(const Node& node, FunctionRef<void(const Node&)> visit) {
   }
 }
 
+const Value* literal_string(const Node& node) {
+  if (const auto* word = node.get_if<BareWord>()) return &word->value;
+  const auto* literal = node.get_if<Literal>();
+  return literal != nullptr && literal->value.is_string() ? &literal->value : nullptr;
+}
+
 }  // namespace bunraku::ast

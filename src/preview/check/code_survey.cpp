@@ -18,21 +18,14 @@ bool is_lookup_function(std::string_view name) {
          name == "hiera_include";
 }
 
-/// Null unless the node is a String that is written out.
-const Value* literal_string(const ast::Node& node) {
-  if (const auto* word = node.get_if<ast::BareWord>()) return &word->value;
-  const auto* literal = node.get_if<ast::Literal>();
-  return literal != nullptr && literal->value.is_string() ? &literal->value : nullptr;
-}
-
 void note_key_argument(const ast::Node& argument, Survey& survey) {
   check_stack();
-  if (const Value* text = literal_string(argument)) {
+  if (const Value* text = ast::literal_string(argument)) {
     survey.name_key(text->as_string());
   } else if (const auto* built = argument.get_if<ast::Interpolation>()) {
     std::string glob;
     for (const ast::Node* part : built->parts) {
-      const Value* piece = literal_string(*part);
+      const Value* piece = ast::literal_string(*part);
       glob += piece != nullptr ? piece->as_string() : "*";
     }
     survey.key_globs.push_back(glob.substr(0, glob.find('.')));
@@ -40,7 +33,7 @@ void note_key_argument(const ast::Node& argument, Survey& survey) {
     for (const ast::Node* item : list->items) note_key_argument(*item, survey);
   } else if (const auto* options = argument.get_if<ast::HashLiteral>()) {
     for (const ast::Entry& entry : options->entries) {
-      if (const Value* key = literal_string(*entry.key); key != nullptr && *key == "name")
+      if (const Value* key = ast::literal_string(*entry.key); key != nullptr && *key == "name")
         note_key_argument(*entry.value, survey);
     }
   }
@@ -48,7 +41,7 @@ void note_key_argument(const ast::Node& argument, Survey& survey) {
 
 void note_mentions(const ast::Node& node, Survey& survey) {
   check_stack();
-  if (const Value* text = literal_string(node)) survey.mention(text->as_string());
+  if (const Value* text = ast::literal_string(node)) survey.mention(text->as_string());
   if (const auto* definition = node.get_if<ast::ClassDefinition>()) survey.mention(definition->parent);
   if (const auto* call = node.get_if<ast::Call>(); call != nullptr && is_lookup_function(call->name)) {
     const ast::Node* first =

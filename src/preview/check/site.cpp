@@ -7,9 +7,7 @@
 #include "support/text.h"
 
 namespace bunraku::preview {
-namespace {
 
-/// A site's own module may have metadata too, but it has no home page, and is usually kept apart in `site-modules`.
 bool looks_published(const Module& module) {
   if (base_name(parent_path(module.path())).starts_with("site")) return false;
   const auto has_address = [&](std::string_view key) {
@@ -18,8 +16,6 @@ bool looks_published(const Module& module) {
   return has_address("project_page") || has_address("issues_url") ||
          path_exists(join_path(module.path(), "checksums.json"));
 }
-
-}  // namespace
 
 Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.root() + "/") {
   // Broken metadata draws a warning here, and is a finding later.

@@ -11,6 +11,9 @@
 
 namespace bunraku::preview {
 
+/// A site's own module may have metadata too, but it has no home page, and is usually kept apart in `site-modules`.
+bool looks_published(const Module& module);
+
 /// Which code is the repository's to answer for.
 class Site {
  public:

@@ -9,6 +9,7 @@
 
 #include "pki/certificate.h"
 #include "server/message.h"
+#include "support/source.h"
 
 namespace bunraku {
 class Regex;
@@ -48,6 +49,7 @@ struct AccessRule {
   bool open = false;  ///< `allow-unauthenticated`.
   std::vector<AccessEntry> allowed;
   std::vector<AccessEntry> denied;
+  Location location;
 };
 
 /// The rules of an auth.conf in puppetserver's format. The first that matches a request decides it.
@@ -67,6 +69,7 @@ class AccessRules {
   Verdict decide(std::string_view method, std::string_view path, const Fields& query, const Client& client) const;
   /// Whether a client with no certificate may send anything but the CA's small requests.
   bool admits_anonymous_uploads() const;
+  const std::vector<AccessRule>& rules() const { return rules_; }
   /// The file's path, or "the built-in rules".
   const std::string& origin() const { return origin_; }
 

@@ -171,7 +171,7 @@ AccessRules AccessRules::from_file(const Settings& settings, const std::string& 
   try {
     for (const ConfigValue& item : listed_rules(document)) {
       name = display(item.value().get("name"));
-      rules.push_back(read_rule(item, oids));
+      rules.emplace_back(read_rule(item, oids)).location = location_of_rule(file, name);
       if (!names.insert(name).second) throw rule_error("another rule has the same name");
     }
   } catch (Error& error) {

@@ -1,0 +1,1 @@
+bunraku_component(doctor USES agent server preview)
