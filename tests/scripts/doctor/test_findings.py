@@ -1,4 +1,4 @@
-"""`doctor` on a made-up OpenVox 8 machine in upstream's layout: nothing while it is stock, then each kind of finding."""
+"""`doctor` on a made-up OpenVox 8 machine in upstream's layout: nothing while it is stock, then each finding."""
 # needs: throwaway
 
 import json
@@ -67,7 +67,8 @@ def doctor(*arguments, status):
 
 
 def snapshot():
-    return {path: path.lstat().st_mtime_ns for root in [*ROOTS, "/root/.cache/bunraku"] for path in Path(root).rglob("*")}
+    roots = [*ROOTS, "/root/.cache/bunraku"]
+    return {path: path.lstat().st_mtime_ns for root in roots for path in Path(root).rglob("*")}
 
 
 class Doctor(unittest.TestCase):
@@ -93,7 +94,8 @@ class Doctor(unittest.TestCase):
 
     def test_settings_come_worst_first(self):
         self.assertEqual(self.findings({
-            CONF / "puppet.conf": "\ufeff[main]\r\na_later_setting = 1\r\ncompat = 7\r\n[server]\r\nnode_terminus = ldap\r\n"
+            CONF / "puppet.conf": "\ufeff[main]\r\na_later_setting = 1\r\ncompat = 7\r\n"
+                                  "[server]\r\nnode_terminus = ldap\r\n"
                                   "[agent]\r\nruninterval = soon\r\nfacts_terminus = facter",
             CONF / "routes.yaml": "server:\n  catalog:\n    terminus: mine\n",
         }), [("changes", "profile", "puppet.conf", 3), ("changes", "terminus", "routes.yaml", None),
@@ -102,7 +104,8 @@ class Doctor(unittest.TestCase):
 
     def test_what_only_puppetserver_reads(self):
         self.assertEqual(self.findings({
-            SERVER / "conf.d/puppetserver.conf": "jruby-puppet: {\n server-code-dir: /srv\n environment-vars: {A: b}\n}",
+            SERVER / "conf.d/puppetserver.conf":
+                "jruby-puppet: {\n server-code-dir: /srv\n environment-vars: {A: b}\n}",
             SERVER / "services.d/ca.cfg": "\npuppetlabs.services.ca.certificate-authority-disabled-service/x\n",
         }), [("changes", "puppetserver", "puppetserver.conf", 2), ("changes", "puppetserver", "puppetserver.conf", 3),
              ("fails", "puppetserver", "ca.cfg", 2)])
@@ -131,7 +134,8 @@ class Doctor(unittest.TestCase):
             LIB / "puppet/provider/thing/bad.rb": "require 'absent_gem'\n",
         })
         shutil.copytree(PRODUCTION, ENVIRONMENTS / "staging")
-        self.assertEqual(self.findings({}), [("fails", "ruby-load", "broken.rb", 2), ("fails", "ruby-api", "late.rb", 3),
+        self.assertEqual(self.findings({}), [("fails", "ruby-load", "broken.rb", 2),
+                                             ("fails", "ruby-api", "late.rb", 3),
                                              ("fails", "ruby-load", "old.rb", 1), ("fails", "ruby-load", "bad.rb", 1)])
         self.assertEqual(self.found[0]["file"], "modules/m/lib/facter/broken.rb")
         self.assertEqual(self.found[0]["environments"], ["production", "staging"])
@@ -183,7 +187,8 @@ class Doctor(unittest.TestCase):
                 "Package { provider => pacman }\nnotice($facts['ec2_metadata'])\nservice { 'a': provider => runit }\n",
             LIB / "puppet/provider/service/runit.rb": "Puppet::Type.type(:service).provide(:runit) {}\n",
             PRODUCTION / "modules/published/checksums.json": "{}",
-            PRODUCTION / "modules/published/manifests/init.pp": "class published { package { 'a': provider => zypper } }",
+            PRODUCTION / "modules/published/manifests/init.pp":
+                "class published { package { 'a': provider => zypper } }",
         }), [("changes", "fact", "site.pp", 2), ("fails", "provider", "site.pp", 1)])
 
     def test_an_agents_catalog_plugins_and_facts(self):
@@ -196,5 +201,6 @@ class Doctor(unittest.TestCase):
             CACHE / "client_data/catalog/foo.example.com.json": json.dumps({"name": "foo", "resources": resources}),
             CACHE / "lib/puppet/type/broken.rb": "require 'absent_gem'\n",
             Path("/etc/puppetlabs/facter/facter.conf"): 'facts: { ttls: [{ "slow": 1 day }] }\n',
-        }), [("changes", "puppet-service", "foo.example.com.json", None), ("fails", "provider", "foo.example.com.json", None),
+        }), [("changes", "puppet-service", "foo.example.com.json", None),
+             ("fails", "provider", "foo.example.com.json", None),
              ("fails", "ruby-load", "broken.rb", 1), ("lacks", "fact", "facter.conf", None)])

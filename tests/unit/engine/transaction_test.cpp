@@ -70,7 +70,9 @@ struct Bench final : Extensions, FileSource {
   std::unique_ptr<ResourceType> load_type(std::string_view /*name*/) override {
     return std::make_unique<ProbeType>(run, recorder);
   }
-  ModuleProvider* find_provider(std::string_view /*type*/, std::string_view /*name*/) override { return nullptr; }
+  ModuleProvider* find_provider(std::string_view /*type*/, std::string_view /*name*/, bool /*search*/) override {
+    return nullptr;
+  }
   std::vector<ModuleProvider*> default_candidates(std::string_view /*type*/) override { return {}; }
   bool process_report(std::string_view /*name*/, const Value& /*report*/) override { return false; }
   std::optional<std::string> locate(std::string_view /*server*/, std::string_view /*path*/) override { return {}; }
