@@ -82,7 +82,7 @@ class LineageTracer {
     std::vector<const ClassMention*> chosen;
     for (const ClassMention& written : mentions) {
       const bool known = written.pieces.empty() || context_ != nullptr;
-      const ClassMention& mention = *chosen.emplace_back(known ? &reading_of(written, parent) : &written);
+      const ClassMention& mention = *chosen.emplace_back(known ? reading_of(written, parent) : &written);
       names.push_back(known ? resolve_name(mention) : mention.name);
       if (known) include(names.back(), mention.location, parent);
     }
@@ -98,18 +98,18 @@ class LineageTracer {
 
   /// Where reclass finds a class that is not the includer itself, that is the one, so that a working inventory keeps
   /// its meaning.
-  const ClassMention& reading_of(const ClassMention& mention, size_t includer) {
-    if (!mention.by_manual) return mention;
+  const ClassMention* reading_of(const ClassMention& mention, size_t includer) {
+    if (!mention.by_manual) return &mention;
     const Value name = resolve_name(mention);
     const Value meant = resolve_name(*mention.by_manual);
-    if (name == meant || storage_.find_class(meant.as_string()) == nullptr) return mention;
+    if (name == meant || storage_.find_class(meant.as_string()) == nullptr) return &mention;
     if (storage_.find_class(name.as_string()) == nullptr || name == lineage_.members[includer].name)
-      return *mention.by_manual;
+      return &*mention.by_manual;
     const std::string message =
         fmt::format("this relative name is taken for '{}', as reclass takes it, and not for '{}'; write it in full",
                     name.as_string(), meant.as_string());
     log::warning_once(message + mention.location.describe(), message, mention.location);
-    return mention;
+    return &mention;
   }
 
   Value resolve_name(const ClassMention& mention) {

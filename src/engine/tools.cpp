@@ -32,7 +32,7 @@ ScopedToolVariables::ScopedToolVariables(const std::vector<std::string>& assignm
     : first_(replaced_variables().size()) {
   for (const std::string& assignment : assignments) {
     const std::string name = assignment.substr(0, assignment.find('='));
-    replaced_variables().push_back({name, environment_variable(name.c_str())});
+    replaced_variables().push_back({name, environment_variable(name)});
     setenv(name.c_str(), assignment.substr(name.size() + 1).c_str(), 1);
   }
 }

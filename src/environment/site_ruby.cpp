@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <cstring>
 
 #include "environment/puppetserver_files.h"
@@ -93,7 +94,7 @@ std::optional<std::string> SiteRuby::find_report_processor(std::string_view name
   if (contains(kPuppetsOwn, name) || !consists_of(name, [](char c) { return is_word(c) || c == '-'; })) return {};
   std::vector<std::string> libraries = directories;
   // The latest version of a gem is listed last.
-  for (auto gem = gems.rbegin(); gem != gems.rend(); ++gem) libraries.push_back(join_path(gem->directory, "lib"));
+  for (const auto& gem : std::views::reverse(gems)) libraries.push_back(join_path(gem.directory, "lib"));
   for (const std::string& library : libraries) {
     if (std::string path = fmt::format("{}/puppet/reports/{}.rb", library, name); is_file(path)) return path;
   }

@@ -74,6 +74,8 @@ struct Bench final : Extensions, FileSource {
     return nullptr;
   }
   std::vector<ModuleProvider*> default_candidates(std::string_view /*type*/) override { return {}; }
+  bool adds_attribute(Symbol /*type*/, Symbol /*name*/) override { return false; }
+  TypeAdditions* additions_to(Symbol /*type*/) override { return nullptr; }
   bool process_report(std::string_view /*name*/, const Value& /*report*/) override { return false; }
   std::optional<std::string> locate(std::string_view /*server*/, std::string_view /*path*/) override { return {}; }
 
