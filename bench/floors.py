@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measuring import ENVIRONMENT, perform
+from measuring import ENVIRONMENT, perform, print_note
 
 TRIES = 5
 
@@ -34,13 +34,14 @@ def files_read(command: list[str]) -> list[str]:
     return [path for path in paths if not re.search(r"^/(proc|sys)/|\.so[.\d]*$", path) and Path(path).is_file()]
 
 
-def print_floor(command: list[str], cpu: float) -> None:
-    """`cpu` is the command's own time, in milliseconds."""
+def print_floor(command: list[str], cpu: float, programs: float = 0) -> None:
+    """`cpu` is the command's time in milliseconds, of which `programs` went to those that its input makes it run."""
     start = median_cpu(["/usr/bin/true"])
     files = files_read(command)
     reading = max(median_cpu(["/bin/sh", "-c", 'exec cat "$@" >/dev/null', "sh", "/dev/null", *files])
                   - median_cpu(["/bin/sh", "-c", "exec cat /dev/null"]), 0)
     repeated = ["/bin/sh", "-c", f'for _ in $(seq {TRIES}); do "$@"; done', "sh", *command]
     ruby = cpu * ruby_share(lambda perf: perform([*perf, "--", *repeated]))
-    print(f"{'':<17}floor   {start + reading + ruby:.1f} ms of CPU: {start:.1f} to start, {ruby:.1f} in Ruby, "
-          f"{reading:.1f} to read {len(files)} files", flush=True)
+    others = f", {programs:.1f} in the site's programs" if programs >= 1 else ""
+    print_note("floor", f"{start + reading + ruby + programs:.1f} ms of CPU: {start:.1f} to start, {ruby:.1f} in Ruby, "
+                        f"{reading:.1f} to read {len(files)} files{others}")

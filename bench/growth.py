@@ -84,6 +84,7 @@ JOBS: dict[str, tuple[Callable[[int, Path], str], int, bool]] = {
     "new host entries": (hosts, 500, True),
 }
 RUBY_JOBS = {"fragments applied", "new host entries"}
+PARTS = [*(name.lower().replace(" ", "-") for name in JOBS), "two-cores"]
 
 
 def cost(product: Path, name: str, count: int, runs: int) -> tuple[list[Sample], float]:
@@ -140,8 +141,10 @@ def print_two_cores(product: Path, runs: int) -> None:
                   f"({min(ratios):.2f} to {max(ratios):.2f})")
 
 
-def run(product: Path, runs: int) -> None:
+def run(product: Path, runs: int, parts: list[str]) -> None:
     print(f"Medians of {runs} runs; in brackets, the lowest and highest ratio. The goal is at most {LIMIT}x.")
-    for name in JOBS:
-        print_growth(product, name, runs)
-    print_two_cores(product, runs)
+    for name, part in zip(JOBS, PARTS):
+        if part in parts:
+            print_growth(product, name, runs)
+    if "two-cores" in parts:
+        print_two_cores(product, runs)

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from commands import Row, events, prepare
-from measuring import PUPPET, measure, perform, print_figures, print_heading
+from measuring import PUPPET, measure, perform, print_figures, print_heading, print_note
 
 UNITS = " ".join(f"app{n}.service" for n in range(1, 41))
 # The manifest's own programs, and one question about the packages and two about the services.
@@ -38,5 +38,5 @@ def run(product: Path, runs: int) -> None:
         print_figures("node-unchanged", list(left), list(right))
         own, asking = (statistics.median(perform(shell(lines))[0].wall for _ in range(runs))
                        for lines in (OWN_PROGRAMS, QUESTIONS))
-        print(f"{'':<17}floor   {own + asking:.1f} ms by the clock: {own:.1f} for the manifest's own programs, "
-              f"{asking:.1f} to ask dpkg and systemd", flush=True)
+        print_note("floor", f"{own + asking:.1f} ms by the clock: {own:.1f} for the manifest's own programs, "
+                            f"{asking:.1f} to ask dpkg and systemd")

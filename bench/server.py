@@ -93,21 +93,21 @@ def wait_for_port(server: "subprocess.Popen[bytes]", port: int) -> None:
         sys.exit(f"the server did not start:\n{LOG.read_text()[-2000:]}")
 
 
-def connect() -> http.client.HTTPSConnection:
-    context = ssl.create_default_context(cafile=SSL / "certs/ca.pem")
-    context.load_cert_chain(SSL / f"certs/{NODE}.pem", SSL / f"private_keys/{NODE}.pem")
+def connect(node: str = NODE, ssldir: Path = SSL) -> http.client.HTTPSConnection:
+    context = ssl.create_default_context(cafile=ssldir / "certs/ca.pem")
+    context.load_cert_chain(ssldir / f"certs/{node}.pem", ssldir / f"private_keys/{node}.pem")
     context.check_hostname = False
     return http.client.HTTPSConnection("localhost", PORT, context=context, timeout=START_SECONDS)
 
 
-def fetch_catalog(connection: http.client.HTTPSConnection, site: str) -> bytes:
+def fetch_catalog(connection: http.client.HTTPSConnection, site: str, node: str = NODE, values: Path = FACTS) -> bytes:
     """As an agent asks for it."""
-    facts = json.dumps({"name": NODE, "values": json.loads(FACTS.read_text())})
+    facts = json.dumps({"name": node, "values": json.loads(values.read_text())})
     form = {"environment": site, "facts_format": "application/json", "facts": urllib.parse.quote(facts),
             "static_catalog": "true", "checksum_type": "sha256"}
     headers = {"Accept": "application/vnd.puppet.rich+json, application/json", "Accept-Encoding": "gzip",
                "Content-Type": "application/x-www-form-urlencoded"}
-    connection.request("POST", f"/puppet/v3/catalog/{NODE}?environment={site}", urllib.parse.urlencode(form), headers)
+    connection.request("POST", f"/puppet/v3/catalog/{node}?environment={site}", urllib.parse.urlencode(form), headers)
     reply = connection.getresponse()
     body = gzip.decompress(reply.read()) if reply.getheader("Content-Encoding") == "gzip" else reply.read()
     if reply.status != 200:

@@ -1,12 +1,12 @@
 # Puppet's compiler, kept warm in CRuby: prints the CPU seconds that a catalog takes, and then the catalog.
 #
-# usage: warm_puppet.rb NODE FACTS ENVIRONMENT RUNS
+# usage: warm_puppet.rb NODE FACTS ENVIRONMENT RUNS [--SETTING=VALUE...]
 require 'json'
 require 'puppet'
 
-name, facts_file, environment_name, runs = ARGV
+name, facts_file, environment_name, runs, *settings = ARGV
 facts = File.read(facts_file)
-Puppet.initialize_settings(%w[--environment_timeout unlimited])
+Puppet.initialize_settings(%w[--environment_timeout unlimited] + settings)
 environment = Puppet.lookup(:environments).get!(environment_name)
 trusted = Puppet::Context::TrustedInformation.new('remote', name, {})
 
