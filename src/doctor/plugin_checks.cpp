@@ -12,7 +12,6 @@
 namespace bunraku::doctor {
 namespace {
 
-constexpr std::string_view kBuiltInProcessors[] = {"http", "log", "none", "puppetdb", "store"};
 constexpr std::string_view kLoadAdvice = "install the gem that it needs, or update or remove the module";
 
 Value survey(std::string_view request, std::initializer_list<Value> arguments) {
@@ -103,7 +102,7 @@ void check_plugins(NodeContext& node, Findings& findings) {
 void check_report_processors(const Environment& environment, Findings& findings) {
   const Settings& settings = environment.settings();
   for (const std::string& name : settings.list("reports")) {
-    if (contains(kBuiltInProcessors, name)) continue;
+    if (is_built_in_processor(name)) continue;
     const preview::FileLine location = location_of_setting(settings, "reports");
     findings.attempt("report-processor", location.file, kLoadAdvice, [&] {
       if (ruby::call(ruby::constant("Puppet::Reports"), "report", {Value::string(name)}).truthy()) return;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 #include <cstring>
+#include <ranges>
 
 #include "environment/puppetserver_files.h"
 #include "environment/settings.h"
@@ -89,9 +89,13 @@ std::optional<SiteRuby::Gem> read_installed_gem(const std::string& home, std::st
 
 }  // namespace
 
+bool is_built_in_processor(std::string_view name) {
+  constexpr std::array<std::string_view, 5> kBuiltIn{"http", "log", "none", "puppetdb", "store"};
+  return contains(kBuiltIn, name);
+}
+
 std::optional<std::string> SiteRuby::find_report_processor(std::string_view name) const {
-  constexpr std::array<std::string_view, 4> kPuppetsOwn{"http", "log", "store", "puppetdb"};
-  if (contains(kPuppetsOwn, name) || !consists_of(name, [](char c) { return is_word(c) || c == '-'; })) return {};
+  if (is_built_in_processor(name) || !consists_of(name, [](char c) { return is_word(c) || c == '-'; })) return {};
   std::vector<std::string> libraries = directories;
   // The latest version of a gem is listed last.
   for (const auto& gem : std::views::reverse(gems)) libraries.push_back(join_path(gem.directory, "lib"));
@@ -101,9 +105,10 @@ std::optional<std::string> SiteRuby::find_report_processor(std::string_view name
   return {};
 }
 
-SiteRuby find_site_ruby(const Settings& settings, bool for_server) {
+SiteRuby find_site_ruby(const Settings& settings) {
   SiteRuby site;
-  if (for_server) add_puppetserver_directories(site, settings);
+  // Not by the run mode, which `lookup`, `diff` and others share with the server.
+  if (geteuid() != 0 || settings.string("name") == "server") add_puppetserver_directories(site, settings);
   add_versioned(site.directories, join_path(kPackagedRuby, "site_ruby"));
   add_listable(site.directories, join_path(kPackagedRuby, "vendor_ruby"));
   add_listable(site.directories, "/usr/lib/ruby/vendor_ruby");
@@ -121,10 +126,6 @@ SiteRuby find_site_ruby(const Settings& settings, bool for_server) {
     }
   }
   return site;
-}
-
-SiteRuby find_site_ruby(const Settings& settings) {
-  return find_site_ruby(settings, settings.run_mode() == RunMode::Server || geteuid() != 0);
 }
 
 }  // namespace bunraku

@@ -29,10 +29,12 @@ struct SiteRuby {
   std::optional<std::string> find_report_processor(std::string_view name) const;
 };
 
-/// Looks in Debian's layout and upstream's. With `for_server` it also looks where puppetserver does, by its
-/// puppetserver.conf. It logs a warning if that file cannot be read.
-SiteRuby find_site_ruby(const Settings& settings, bool for_server);
-/// What this process may load. puppetserver's account can write to its gems, so root's commands leave those out.
+/// Whether `name`, in the setting `reports`, needs no Ruby.
+bool is_built_in_processor(std::string_view name);
+
+/// What this process may load, in Debian's layout and upstream's. It also looks where puppetserver does, and logs a
+/// warning if puppetserver.conf cannot be read. The server's account can write there, so of root's commands only
+/// `server` does that.
 SiteRuby find_site_ruby(const Settings& settings);
 
 }  // namespace bunraku

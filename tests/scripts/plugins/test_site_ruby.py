@@ -59,6 +59,10 @@ class SiteRuby(ServerTest):
         # The server's account can write to its own gems, so root must not run them.
         self.assertIn("Notice: agents|cannot load such file -- servers",
                       output_of(site.command("apply", "-e", requiring("agents", "servers"))))
+        site.code({"lib/puppet/functions/backend.rb":
+                   "Puppet::Functions.create_function(:backend) { def backend(*) = { 'key' => require('servers') } }",
+                   "hiera.yaml": "version: 5\nhierarchy: [{name: all, data_hash: backend}]"})
+        self.assertIn("cannot load such file -- servers", output_of(site.command("lookup", "key"), status=1))
 
     def test_a_malformed_configuration_fails_no_compile(self):
         site = self.new_site()
