@@ -206,7 +206,7 @@ void PendingRefreshes::confirm(VertexId source, bool with_itself) {
 }
 
 void PendingRefreshes::before_change(Resource& source, Property& property) {
-  last_active_ = &source.type();
+  active_type_ = &source.type();
   if (!writes_) return;
   if (contains(batch_, &source)) {
     for (const Resource* member : batch_) {
@@ -230,7 +230,7 @@ void PendingRefreshes::after_changes(Resource& source, const ResourceStatus& sta
 }
 
 void PendingRefreshes::before_refresh(VertexId subscriber) {
-  last_active_ = &graph_.resource(subscriber).type();
+  active_type_ = &graph_.resource(subscriber).type();
   if (!writes_) return;
   announce(subscriber, false, nullptr);
   const std::string key = log_key(graph_.resource(subscriber));
@@ -283,7 +283,7 @@ void PendingRefreshes::drop_abandoned(RefreshLog& log, bool completed) {
 /// One reboot serves every `reboot` resource that was notified; a refresh kept for another would reboot again.
 void PendingRefreshes::settle_peers_of_canceller() {
   for (VertexId id = 0; id < graph_.size(); ++id) {
-    if (graph_[id].role == Graph::Role::Resource && !graph_[id].done && &graph_.resource(id).type() == last_active_) {
+    if (graph_[id].role == Graph::Role::Resource && !graph_[id].done && &graph_.resource(id).type() == active_type_) {
       settle(id);
     }
   }

@@ -20,6 +20,8 @@ class PendingRefreshes {
   /// `origin` tells apart the catalogs that share a state directory. If it is empty, nothing is read or kept.
   PendingRefreshes(Run& run, const Graph& graph, std::string origin);
 
+  /// Before anything of a resource runs.
+  void start_turn() { active_type_ = nullptr; }
   /// Whether an earlier run left a refresh for this resource.
   bool awaits(VertexId subscriber);
   /// Gives up a refresh in which three runs in a row were stopped. Like a reboot, it would stop every run.
@@ -69,7 +71,7 @@ class PendingRefreshes {
 
   Run& run_;
   const Graph& graph_;
-  const ResourceType* last_active_ = nullptr;  ///< That of the resource that changed or was refreshed last.
+  const ResourceType* active_type_ = nullptr;  ///< That of the latest turn, if it has changed or refreshed anything.
   std::string origin_;
   std::string origin_digest_;
   bool writes_;

@@ -85,6 +85,7 @@ class Transaction {
   void take_turn(VertexId id) {
     const Graph::Vertex& vertex = graph_[id];
     ResourceStatus* unwritten = nullptr;
+    pending_.start_turn();
     if (vertex.role != Graph::Role::Resource) {
       if (!skips(id, failures_.inherit(id))) events_.deliver(id, nullptr);
     } else if (!is_suitable(graph_.resource(id))) {

@@ -24,3 +24,20 @@ apply 2 --modulepath modules
 [ -e rebuilt ] || fail 'the skipped refresh was lost'
 holds halts a
 apply 0 --modulepath modules
+
+# One that stops the run while it only reads has delivered nobody's refresh.
+cat >modules/m/lib/puppet/type/gate.rb <<END
+Puppet::Type.newtype(:gate) do
+  newparam(:name)
+  newproperty(:state) { def retrieve = should.tap { Puppet::Application.stop! unless File.exist?('$T/open') } }
+end
+END
+cat >site.pp <<END
+file { '$T/conf': content => 'new', notify => Exec['reload'] } -> exec { '/bin/true': } -> gate { 'g': state => 'up' }
+-> exec { 'reload': command => '/bin/touch $T/reloaded', refreshonly => true }
+END
+apply 2 --modulepath modules
+missing reloaded
+touch open
+apply 2 --modulepath modules
+[ -e reloaded ] || fail 'the refresh was taken for delivered'
