@@ -1,16 +1,16 @@
 #include "environment/installed_puppet.h"
 
-#include <charconv>
 #include <string_view>
-#include <vector>
 
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/file_trace.h"
 #include "support/files.h"
 #include "support/glob.h"
+#include "support/number_text.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/versions.h"
 
 namespace bunraku {
 namespace {
@@ -53,14 +53,6 @@ std::string ruby_constant(std::string_view source, std::string_view name) {
   return "";
 }
 
-std::vector<int> version_numbers(std::string_view version) {
-  std::vector<int> numbers;
-  for (const std::string_view part : split(version, ".")) {
-    std::from_chars(part.data(), part.data() + part.size(), numbers.emplace_back());
-  }
-  return numbers;
-}
-
 /// It goes into HTTP headers.
 bool is_release_version(std::string_view version) {
   return consists_of(version, [](char c) { return is_word(c) || contains(".-+", c); }) && is_digit(version[0]);
@@ -76,11 +68,11 @@ std::optional<InstalledPuppet> puppet_in(const std::string& library, const std::
 
 /// The `lib` of the gem with the highest version, which is the one that RubyGems would run. Empty if there is none.
 std::string newest_gem_library(const std::string& directories, std::string_view names) {
-  const auto version_of = [](std::string_view gem) { return version_numbers(split(base_name(gem), "-")[1]); };
+  const auto version_of = [](std::string_view gem) { return split(base_name(gem), "-")[1]; };
   std::string newest;
   try {
     for (const std::string& gem : glob_paths(fmt::format("{}/{{{}}}-[0-9]*", directories, names))) {
-      if (newest.empty() || version_of(gem) > version_of(newest)) newest = gem;
+      if (newest.empty() || compare_versions(version_of(gem), version_of(newest)) > 0) newest = gem;
     }
   } catch (const Error& error) {
     if (!is_system_failure(error)) throw;
@@ -99,7 +91,7 @@ std::string_view all_in_one_prefix(std::string_view library) {
 
 }  // namespace
 
-int PuppetRelease::major() const { return version.empty() ? 0 : version_numbers(version).front(); }
+int PuppetRelease::major() const { return static_cast<int>(leading_integer(version).value_or(0)); }
 
 PuppetRelease InstalledPuppet::release() const {
   const FileTrace::Recording untraced(nullptr);

@@ -27,14 +27,19 @@ KeptProfile parse_kept_profile(const ConfigValue& record) {
   return kept;
 }
 
+/// Read once, like `installed_puppet`: the files may be removed while a daemon runs.
+const std::optional<PuppetRelease>& installed_release() {
+  static const auto release = installed_puppet() ? std::optional(installed_puppet()->release()) : std::nullopt;
+  return release;
+}
+
 /// An upgrade within a major version shows in the facts, as a module that manages the package expects. Another major
 /// version changes what code means, so the site chooses when to follow.
 KeptProfile with_installed_release(const std::optional<KeptProfile>& before) {
   KeptProfile kept = before.value_or(KeptProfile{.compat = installed_compat()});
-  if (const std::optional<InstalledPuppet>& installed = installed_puppet()) {
-    const PuppetRelease release = installed->release();
-    std::erase_if(kept.releases, [&](const PuppetRelease& other) { return other.major() == release.major(); });
-    kept.releases.push_back(release);
+  if (const std::optional<PuppetRelease>& release = installed_release()) {
+    std::erase_if(kept.releases, [&](const PuppetRelease& other) { return other.major() == release->major(); });
+    kept.releases.push_back(*release);
   }
   return kept;
 }

@@ -3,10 +3,12 @@
 
 import json
 import os
+import shutil
+import signal
 import unittest
 from pathlib import Path
 
-from rig import PROGRAM, output_of, scratch_directory, write
+from rig import PROGRAM, output_of, scratch_directory, wait_for, write
 from scripts.agent.fixtures import Machine, SiteTest
 from scripts.profiles.fixtures import install
 
@@ -97,6 +99,20 @@ class Served(SiteTest):
         self.said(self.node.agent(status=2), *expected)
         self.assertEqual(self.node.report()["puppet_version"], "8.24.2")
         self.assertEqual(compat_of(self.node), "8")
+
+    def test_removing_puppet_changes_nothing_for_a_running_daemon(self):
+        install(self, "8.24.2", openvox=True)
+        self.serve()
+        self.manifest(IDENTITY, "next")
+        self.server.put("environment.conf", "compat = 8\n", "next")
+        daemon = self.node.start("agent", "--no-daemonize", "--verbose", "--environment=next")
+        self.addCleanup(daemon.wait)
+        self.addCleanup(daemon.kill)
+        wait_for(lambda: "Applied catalog" in self.node.output(), "the first run")
+        shutil.rmtree(Path(os.environ["BUNRAKU_INSTALLED_PUPPET"]).parents[2])
+        daemon.send_signal(signal.SIGUSR1)
+        wait_for(lambda: self.node.output().count("Applied catalog") == 2, "the second run")
+        self.assertEqual(self.node.output().count("Notice: id|openvox|8.24.2|8.24.2|5.1.0|8.24.2\n"), 2)
 
     def test_an_upgrade_is_followed_within_a_major_version_only(self):
         install(self, "8.10.0")
