@@ -26,3 +26,20 @@ echo "package { 'one': environment => ['hunter', 2].join }" >site.pp
 apply 1
 said 'NAME=value'
 ! grep -q hunter2 log || fail 'the value is shown, and may be a password'
+
+# The newest version is asked for with each package's own variables.
+echo "package { ['one', 'two']: }" >site.pp
+apply 2
+awk -v RS= -v ORS='\n\n' '/^Package: (one|two)\n/' /var/lib/dpkg/status | sed 's/^Version: .*/Version: 99/' >status
+echo "Dir::State::status \"$T/status\"; Dir::Cache::pkgcache \"\";" >apt.conf
+echo "package { 'one': ensure => latest, environment => 'APT_CONFIG=$T/apt.conf' } package { 'two': ensure => latest }" >site.pp
+apply 0 --noop
+said 'Package[one]/ensure'
+! grep -qF 'Package[two]/ensure' log || fail "one's variables chose a version for two"
+
+# aptitude lacks the flag with which profile 9 lets apt-get install a given version.
+printf '#!/bin/sh\necho "$@" >%s/words\n' "$T" >/usr/bin/aptitude
+chmod +x /usr/bin/aptitude
+echo "package { 'three': ensure => '1.0', provider => aptitude }" >site.pp
+apply 2 --compat 9
+! grep -q allow-downgrades words || fail 'aptitude was given a flag of apt-get'

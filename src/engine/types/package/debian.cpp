@@ -170,6 +170,8 @@ class Apt final : public Dpkg {
   void prefetch(const std::vector<Resource*>& packages) override {
     Dpkg::prefetch(packages);
     for (Resource* package : packages) {
+      // APT_CONFIG, for one, may give a package other candidates than the rest have.
+      if (package->awaits_deferred() || !package->declared("environment").is_undef()) continue;
       if (package->get("ensure") == "latest" && is_plain_package_name(package->name()))
         candidates_.expect(package->name());
     }
