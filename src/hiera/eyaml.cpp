@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "hiera/eyaml_format.h"
+#include "pki/openssl.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -22,20 +23,13 @@ namespace {
 
 constexpr std::string_view kWrongKey = "it was encrypted for another key, or is damaged";
 
-template <class T>
-using OpenSslOwned = std::unique_ptr<T, void (*)(T*)>;
-
-OpenSslOwned<BIO> reading_bio(std::string_view bytes) {
-  return {BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())), BIO_free_all};
-}
-
 Error eyaml_failure(std::string_view problem) {
   ERR_clear_error();
   return {"eyaml-failed", "{}", problem};
 }
 
-OpenSslOwned<PKCS7> parse_envelope(std::string_view envelope) {
-  OpenSslOwned<PKCS7> message(d2i_PKCS7_bio(reading_bio(envelope).get(), nullptr), PKCS7_free);
+pki::Owned<PKCS7> parse_envelope(std::string_view envelope) {
+  pki::Owned<PKCS7> message(d2i_PKCS7_bio(pki::memory_reader(envelope).get(), nullptr), PKCS7_free);
   if (!message) throw eyaml_failure("the encrypted text is damaged");
   return message;
 }
@@ -98,7 +92,7 @@ class Decryptor::KeyPair {
     // Without this OpenSSL would ask for a pass phrase on the terminal.
     pem_password_cb* const no_password = [](char*, int, int, void*) { return -1; };
     std::string secret = read_eyaml_key(options, "pkcs7_private_key");
-    key_.reset(PEM_read_bio_PrivateKey(reading_bio(secret).get(), nullptr, no_password, nullptr));
+    key_.reset(PEM_read_bio_PrivateKey(pki::memory_reader(secret).get(), nullptr, no_password, nullptr));
     identity_ = hex_digest(Digest::Algorithm::Sha256, secret);
     OPENSSL_cleanse(secret.data(), secret.size());
     if (!key_) throw eyaml_failure("pkcs7_private_key is not a private key in PEM form, without a pass phrase");
@@ -106,7 +100,7 @@ class Decryptor::KeyPair {
     if (!options.get("pkcs7_public_key").truthy() && !options.get("pkcs7_public_key_env_var").truthy()) return;
     const std::string certificate = read_eyaml_key(options, "pkcs7_public_key");
     identity_ += hex_digest(Digest::Algorithm::Sha256, certificate);
-    certificate_.reset(PEM_read_bio_X509(reading_bio(certificate).get(), nullptr, no_password, nullptr));
+    certificate_.reset(PEM_read_bio_X509(pki::memory_reader(certificate).get(), nullptr, no_password, nullptr));
     // Newer versions of eyaml write a bare public key, which decryption can do without.
     if (!certificate_ && !contains(certificate, "PUBLIC KEY-----")) {
       throw eyaml_failure("pkcs7_public_key is not a certificate in PEM form");
@@ -129,19 +123,16 @@ class Decryptor::KeyPair {
 
  private:
   std::string decrypt_afresh(std::string_view envelope) const {
-    const OpenSslOwned<PKCS7> message = parse_envelope(envelope);
-    const OpenSslOwned<BIO> plain(BIO_new(BIO_s_mem()), BIO_free_all);
-    if (PKCS7_decrypt(message.get(), key_.get(), certificate_.get(), plain.get(), 0) != 1) {
-      throw eyaml_failure(kWrongKey);
-    }
-    BUF_MEM* buffer = nullptr;
-    BIO_get_mem_ptr(plain.get(), &buffer);
-    return buffer->length == 0 ? std::string() : std::string(buffer->data, buffer->length);
+    const pki::Owned<PKCS7> message = parse_envelope(envelope);
+    return pki::written_string([&](BIO* plain) {
+      if (PKCS7_decrypt(message.get(), key_.get(), certificate_.get(), plain, 0) != 1) throw eyaml_failure(kWrongKey);
+      return 1;
+    });
   }
 
   std::string identity_;
-  OpenSslOwned<EVP_PKEY> key_{nullptr, EVP_PKEY_free};
-  OpenSslOwned<X509> certificate_{nullptr, X509_free};
+  pki::Owned<EVP_PKEY> key_{nullptr, EVP_PKEY_free};
+  pki::Owned<X509> certificate_{nullptr, X509_free};
 };
 
 Decryptor::Decryptor() = default;

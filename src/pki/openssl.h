@@ -12,7 +12,7 @@
 #include "support/error.h"
 #include "support/function_ref.h"
 
-// What the sources of this directory share in calling OpenSSL. Outside it, only the server's TLS includes this.
+// What the sources of this directory share in calling OpenSSL. Outside it, the server's TLS and eyaml include this.
 namespace bunraku::pki {
 
 template <class T>

@@ -44,7 +44,7 @@ std::string without_preamble(std::string text) {
 
 void check_yaml(std::string_view text, std::string_view path) { parse_yaml(text, path, {.ruby_objects = true}); }
 
-/// Writes through a link, and keeps the file's mode.
+/// Writes through a link, and keeps the file's mode and group. Only root can keep its owner.
 void replace_file(const std::string& path, std::string_view text) {
   const std::string real = real_path_of(path).value_or(absolute_path(path));
   struct stat status{};
@@ -52,6 +52,8 @@ void replace_file(const std::string& path, std::string_view text) {
   const mode_t mask = umask(0);
   umask(mask);
   write_file_atomically(real, text, exists ? status.st_mode & 07777 : 0666 & ~mask, {.keep_owner = exists});
+  if (exists && chown(real.c_str(), static_cast<uid_t>(-1), status.st_gid) != 0)
+    log::warning(system_failure("keep the group of", real).message());
 }
 
 class Edit {

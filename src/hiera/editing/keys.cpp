@@ -70,9 +70,8 @@ std::string Keys::encrypt(std::string_view plain) {
   if (!recipient_) recipient_ = read_recipient(options_);
   const Owned<STACK_OF(X509)> recipients(sk_X509_new_null(), [](STACK_OF(X509) * stack) { sk_X509_free(stack); });
   sk_X509_push(recipients.get(), recipient_->handle());
-  const Owned<PKCS7> message(PKCS7_encrypt(recipients.get(), pki::memory_reader(plain.empty() ? "" : plain).get(),
-                                           EVP_aes_256_cbc(), PKCS7_BINARY),
-                             PKCS7_free);
+  const Owned<PKCS7> message(
+      PKCS7_encrypt(recipients.get(), pki::memory_reader(plain).get(), EVP_aes_256_cbc(), PKCS7_BINARY), PKCS7_free);
   require_success(message != nullptr, "encrypt with pkcs7_public_key");
   return pki::written_string([&](BIO* out) { return i2d_PKCS7_bio(out, message.get()); });
 }
