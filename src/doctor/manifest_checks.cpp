@@ -4,6 +4,7 @@
 #include "compiler/loading/code_cache.h"
 #include "doctor/checks.h"
 #include "environment/environment.h"
+#include "environment/library_files.h"
 #include "preview/check/site.h"
 #include "support/files.h"
 #include "support/stack_guard.h"
@@ -74,9 +75,7 @@ class ManifestSearch {
 bool lacks_provider(const Environment& environment, std::string_view type, std::string_view provider) {
   const CoreType* core = find_core_type(type);
   if (core == nullptr || provider.empty() || !has_word(core->foreign_providers, provider)) return false;
-  return std::ranges::none_of(environment.library_directories(), [&](const std::string& library) {
-    return is_file(fmt::format("{}/puppet/provider/{}/{}.rb", library, type, provider));
-  });
+  return !find_plugin(environment, fmt::format("puppet/provider/{}", type), provider);
 }
 
 // A published module has branches for every system, so only the catalog on an agent can tell what it needs.

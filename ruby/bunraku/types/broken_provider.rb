@@ -15,11 +15,13 @@ module Bunraku
       end
 
       class << self
-        def define(type, name, file, error)
+        # `before` has the type's providers from before the file ran. One that the file only patches stays in use. One
+        # that it has defined does not, since the rest of the file may have been meant to complete it.
+        def define(type, name, file, error, before)
           source = File.read(file).scrub
-          name = source[NAME, 1] || name
+          name = (source[NAME, 1] || name).to_sym
           reason = "#{file} cannot be loaded: #{Failures.summary(error)}"
-          return Puppet.warning(reason) if Providers::TABLES[type.name].key?(name.to_sym)
+          return Puppet.warning(reason) if before.key?(name) && before[name] == Providers::TABLES[type.name][name]
 
           Puppet.debug(reason)
           provider = type.provide(name) { self.defect = reason }

@@ -103,6 +103,7 @@ module Bunraku
         return if (@provider_files_tried ||= {})[name]
 
         @provider_files_tried[name] = true
+        before = TABLES[self.name].dup
         require file
       rescue ScriptError, StandardError => e
         unless file && File.readable?(file)
@@ -110,7 +111,7 @@ module Bunraku
           raise
         end
         provider_load_errors[file] = e
-        BrokenProvider.define(self, name, file, e)
+        BrokenProvider.define(self, name, file, e, before)
       end
 
       def parent_provider(child, parent)

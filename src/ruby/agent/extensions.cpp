@@ -5,6 +5,7 @@
 
 #include "catalog/attribute.h"
 #include "environment/environment.h"
+#include "environment/library_files.h"
 #include "environment/site_ruby.h"
 #include "environment/tree_pin.h"
 #include "ruby/agent/bridge.h"
@@ -28,7 +29,7 @@ class ModuleExtensions final : public engine::Extensions {
   void attach(engine::Run& run) override { bridge_.emplace(run); }
 
   std::unique_ptr<engine::ResourceType> load_type(std::string_view name) override {
-    const std::optional<std::string> path = find_plugin("puppet/type", name);
+    const std::optional<std::string> path = find_plugin(environment_, "puppet/type", name);
     std::unique_ptr<RubySchema> schema = path ? load_schema(name, *path) : nullptr;
     return schema ? std::make_unique<RubyType>(Bridge::current().run(), std::move(schema)) : nullptr;
   }
@@ -62,7 +63,8 @@ class ModuleExtensions final : public engine::Extensions {
   engine::TypeAdditions* additions_to(Symbol type) override { return is_extended(type) ? &additions_ : nullptr; }
 
   bool process_report(std::string_view name, const Value& report) override {
-    if (!find_plugin("puppet/reports", name) && !find_site_ruby(environment_.settings()).find_report_processor(name)) {
+    if (!find_plugin(environment_, "puppet/reports", name) &&
+        !find_site_ruby(environment_.settings()).find_report_processor(name)) {
       return false;
     }
     return call(constant("Puppet::Reports"), "process", {Value::string(name), report.fresh_copy()}).truthy();
@@ -73,24 +75,9 @@ class ModuleExtensions final : public engine::Extensions {
   const StringMap<std::string>& provider_files(std::string_view type) {
     const auto [entry, is_new] = provider_files_.try_emplace(std::string(type));
     if (!is_new) return entry->second;
-    const PathRedirect redirect(&environment_.pin());
-    for (const std::string& library : environment_.library_directories()) {
-      const std::string directory = fmt::format("{}/puppet/provider/{}", library, type);
-      for (const std::string& file : list_directory(directory)) {
-        if (file.ends_with(".rb"))
-          entry->second.try_emplace(file.substr(0, file.size() - 3), join_path(directory, file));
-      }
-    }
+    for (const std::string& path : library_files(environment_, fmt::format("puppet/provider/{}", type)))
+      entry->second.try_emplace(std::string(without_suffix(base_name(path), ".rb")), path);
     return entry->second;
-  }
-
-  std::optional<std::string> find_plugin(std::string_view directory, std::string_view name) const {
-    if (!consists_of(name, [](char c) { return is_word(c) || c == '-'; })) return std::nullopt;
-    const PathRedirect redirect(&environment_.pin());
-    for (const std::string& library : environment_.library_directories()) {
-      if (std::string path = fmt::format("{}/{}/{}.rb", library, directory, name); is_file(path)) return path;
-    }
-    return std::nullopt;
   }
 
   const Environment& environment_;

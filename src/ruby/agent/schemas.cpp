@@ -5,6 +5,7 @@
 #include "catalog/core_types.h"
 #include "engine/provider_set.h"
 #include "environment/environment.h"
+#include "environment/library_files.h"
 #include "environment/tree_pin.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/agent/facts.h"
@@ -91,11 +92,8 @@ std::unique_ptr<RubySchema> load_schema(std::string_view name, const std::string
 }
 
 bool adds_attribute(std::string_view type, std::string_view name) {
-  const auto has_providers = [&](const std::string& library) {
-    return is_directory(fmt::format("{}/puppet/provider/{}", library, type));
-  };
+  if (!booted() && library_files(used_environment(), fmt::format("puppet/provider/{}", type)).empty()) return false;
   const PathRedirect redirect(&used_environment().pin());
-  if (!booted() && std::ranges::none_of(used_environment().library_directories(), has_providers)) return false;
   return call(constant("Bunraku::Types"), "accepts?", {Value::string(type), Value::string(name)}).truthy();
 }
 

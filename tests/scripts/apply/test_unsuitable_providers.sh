@@ -64,3 +64,17 @@ sed -i /confine/d $lib/provider/thing/another_name.rb
 echo "thing { 'warned': ensure => present }" >site.pp
 apply 2 --modulepath modules
 said 'thing uses the provider plain, but'
+
+# A file that fails after its `provide` has not finished that provider.
+cat >>$lib/provider/thing/plain.rb <<END
+require 'the_rest_of_plain'
+END
+echo "thing { 'half': ensure => present, provider => plain }" >site.pp
+apply 4 --modulepath modules
+missing half
+said 'the_rest_of_plain'
+
+# An editor's lock beside a provider is no provider.
+ln -s nowhere "$lib/provider/package/.#suse.rb"
+echo "package { 'no-such-package': ensure => absent }" >site.pp
+apply 0 --modulepath modules --noop
