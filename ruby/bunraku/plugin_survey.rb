@@ -54,7 +54,7 @@ module Bunraku
         Object.const_get(name)
         nil
       rescue NameError, LoadError
-        words = name.gsub('::', '/').gsub(/([a-z\d])([A-Z])/, '\1_\2').downcase
+        words = Puppet::Util::ConstantInflector.constant2file(name)
         "#{name} is not provided" if puppet_has?(theirs, words) || puppet_has?(theirs, words.delete('_'))
       end
 

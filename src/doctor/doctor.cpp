@@ -6,6 +6,7 @@
 
 #include "agent/agent_state.h"
 #include "doctor/checks.h"
+#include "environment/environment_path.h"
 #include "environment/profile.h"
 #include "environment/puppetserver_files.h"
 #include "pipeline/local_files.h"
@@ -16,7 +17,6 @@
 #include "server/confinement/confinement.h"
 #include "support/file_access.h"
 #include "support/files.h"
-#include "support/ranges.h"
 #include "support/worker_pool.h"
 
 namespace bunraku::doctor {
@@ -80,25 +80,6 @@ class CodeExamination final : public WorkerPool::Task {
   const server::Configuration* server_;
 };
 
-/// Empty if it has none.
-std::string directory_of(const Settings& settings, const std::string& environment) {
-  for (const std::string& parent : settings.list("environmentpath")) {
-    if (std::string path = join_path(parent, environment); !environment.empty() && is_directory(path)) return path;
-  }
-  return "";
-}
-
-std::vector<std::string> all_environments(const Settings& settings) {
-  std::vector<std::string> names;
-  for (const std::string& parent : settings.list("environmentpath")) {
-    for (const std::string& name : list_directory(parent)) {
-      if (server::is_environment_name(name) && is_directory(join_path(parent, name))) names.push_back(name);
-    }
-  }
-  sort_unique(names);
-  return names;
-}
-
 void examine_code(CodeExamination& task, const Settings& settings, const std::vector<std::string>& jobs,
                   Findings& findings) {
   WorkerPool pool(
@@ -109,7 +90,7 @@ void examine_code(CodeExamination& task, const Settings& settings, const std::ve
     const std::optional<WorkerPool::Outcome> outcome = pool.next();
     if (!outcome) continue;
     const std::string& name = jobs[outcome->id];
-    const std::string directory = directory_of(settings, name);
+    const std::string directory = name.empty() ? "" : locate_environment(settings, name);
     findings.attempt("environment", name.empty() ? settings.string("libdir") : directory,
                      "nothing more of it was examined; --verbose shows what it printed", [&] {
                        if (outcome->error) throw Error(*outcome->error);
@@ -137,9 +118,7 @@ std::optional<server::Configuration> examine_server(const Settings& settings, Fi
 
 Diagnosis examine_machine(const Settings& settings, std::vector<std::string> environments) {
   for (const std::string& name : environments) {
-    if (!server::environment_exists(settings, name))
-      throw Error(errors::kEnvironmentNotFound, "there is no environment '{}'", name)
-          .suggest(name, all_environments(settings));
+    if (!server::environment_exists(settings, name)) throw missing_environment(settings, name);
   }
   Settings for_agent = settings;
   for_agent.use_section("agent");
@@ -153,7 +132,7 @@ Diagnosis examine_machine(const Settings& settings, std::vector<std::string> env
       .agent = is_visible(for_agent.string("hostcert")) || is_visible(for_agent.string("libdir")) ||
                is_visible(for_agent.string("lastrunfile")) ||
                is_visible(remote::cached_catalog_path(for_agent, for_agent.string("certname")).value_or("")),
-      .environments = environments.empty() ? all_environments(settings) : std::move(environments)};
+      .environments = environments.empty() ? environment_names(settings) : std::move(environments)};
   if (!diagnosis.server && !diagnosis.agent && diagnosis.environments.empty())
     log::warning(fmt::format("{} belongs to no server or agent: is this run as root?", settings.string("confdir")));
 

@@ -75,7 +75,7 @@ void check_limits(const IniFile::Entry& entry, const Settings& section, Findings
 }
 
 void check_entry(const IniFile::Entry& entry, Settings section, Findings& findings) {
-  if (!contains(std::vector<std::string>{"main", "user", "agent", "server", "master"}, entry.section)) {
+  if (!succeeds([&] { section.use_section(entry.section); })) {
     return findings.add(
         {Effect::Changes,
          "setting",
@@ -88,7 +88,6 @@ void check_entry(const IniFile::Entry& entry, Settings section, Findings& findin
     return findings.add({Effect::Lacks, "setting", fmt::format("there is no setting named {}", entry.name),
                          file_line(entry.location), "it is ignored: remove it if the site can do without"});
   }
-  section.use_section(entry.section);
   findings.attempt("setting", section.string("config"), "correct the value", [&] {
     section.value(entry.name);
     check_limits(entry, section, findings);

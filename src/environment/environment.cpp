@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "environment/environment_path.h"
 #include "environment/ini_file.h"
 #include "environment/module_locks.h"
 #include "environment/setting_values.h"
@@ -27,28 +28,6 @@ namespace {
 constexpr std::string_view kEnvironmentSettings[] = {
     "compat",    "config_version", "environment_data_provider", "environment_timeout", "manifest", "modulepath",
     "rich_data", "static_catalogs"};
-
-/// Empty if no directory of `environmentpath` has it.
-std::string locate_environment(const Settings& settings, std::string_view name) {
-  check_environment_name(name);
-  for (const std::string& directory : settings.list("environmentpath")) {
-    std::string path = join_path(directory, name);
-    if (!is_directory(path)) continue;
-    const std::string target = settings.boolean("versioned_environment_dirs") ? link_target(path) : "";
-    return target.empty() ? path : absolute_path(target, directory);
-  }
-  return "";
-}
-
-Error missing_environment(const Settings& settings, std::string_view name) {
-  std::vector<std::string> names;
-  for (const std::string& directory : settings.list("environmentpath")) {
-    for (std::string& entry : list_directory(directory)) names.push_back(std::move(entry));
-  }
-  return Error(errors::kEnvironmentNotFound, "there is no environment named '{}' in {}", name,
-               settings.string("environmentpath"))
-      .suggest(name, names);
-}
 
 /// Paths in environment.conf start from the environment's directory, unless they start with a setting.
 std::string anchored_path(std::string_view path, const std::string& directory) {

@@ -147,7 +147,7 @@ module Bunraku
         return path != 'ENV' if @provider
 
         owner = path[/\APuppet::Type::(\w+)::/, 1]
-        owner ? Core.type?(owner.downcase) : own_file?(path.gsub('::', '/').gsub(/\B(?=[A-Z])/, '_').downcase)
+        owner ? Core.type?(owner.downcase) : own_file?(Puppet::Util::ConstantInflector.constant2file(path))
       end
 
       def own_file?(feature) = File.file?("#{ROOT}/#{feature}.rb")

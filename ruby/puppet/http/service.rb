@@ -14,6 +14,7 @@ module Puppet
       SERVICE_NAMES = CLASSES.keys.freeze
       API = '/puppet/v3'
       SETTINGS = %i[server serverport].freeze
+      BYTES = { 'Accept' => 'application/octet-stream' }.freeze
 
       def self.valid_name?(name) = CLASSES.key?(name)
 

@@ -4,8 +4,6 @@ module Puppet
   module HTTP
     # Nodes, facts and the filebucket.
     class Service::Compiler < Service
-      BYTES = { 'Accept' => 'application/octet-stream' }.freeze
-
       def get_node(name, environment:, **params)
         reply = ask(:get, "/node/#{name}", environment:, **params)
         [reply, Node.from_data_hash(data_in(reply))]

@@ -4,8 +4,6 @@ module Puppet
   module HTTP
     # The server's mounts. A path starts with a slash and the mount's name.
     class Service::FileServer < Service
-      BYTES = { 'Accept' => 'application/octet-stream' }.freeze
-
       def get_file_metadata(path:, environment:, **options)
         reply = ask(:get, route('file_metadata', path), environment:, **metadata_defaults, **options)
         [reply, FileServing::Metadata.from_data_hash(data_in(reply))]
