@@ -30,6 +30,9 @@ module Puppet
 
     def register_transport(schema) = Transport.register(schema)
 
+    # Only the command line of `resource` may write a Boolean or a number as a string.
+    def caller_is_resource_app? = Puppet[:name].to_s == 'resource'
+
     # The provider for the current device, if the type has one, or else its general one.
     def load_provider(type_name)
       name = ResourceApi.class_name_from_type_name(type_name)

@@ -1,31 +1,11 @@
 #include "engine/property.h"
 
 #include "engine/resource.h"
-#include "support/ranges.h"
-#include "support/stack_guard.h"
-#include "support/text.h"
 #include "value/conversion.h"
 #include "value/display.h"
+#include "value/type.h"
 
 namespace bunraku::engine {
-namespace {
-
-/// Hashes take a line for each entry, as in Puppet.
-std::string indented_text(const Value& value, const std::string& indent) {
-  check_stack();
-  if (value.is_string()) return quote_string(value.as_string());
-  if (value.is_float()) return fmt::format("{:f}", value.as_number());
-  const auto item_text = [&](const Value& item) { return indented_text(item, indent); };
-  if (value.is_array()) return "[" + join(strings_of(value.as_array(), item_text), ", ") + "]";
-  if (!value.is_hash()) return format_value(value, Value::string("%p"));
-  const std::string inner = indent + "  ";
-  const auto entry_line = [&](const Hash::Entry& entry) {
-    return fmt::format("{}{} => {}", inner, indented_text(entry.key, inner), indented_text(entry.value, inner));
-  };
-  return fmt::format("{{\n{}\n{}}}", join(strings_of(value.as_hash(), entry_line), ",\n"), indent);
-}
-
-}  // namespace
 
 Property::Property(Resource& resource, Symbol name, Value current, Value desired)
     : resource_(resource),
@@ -61,7 +41,13 @@ std::string Property::event_name() {
   return type + (wanted == "absent" ? "_removed" : "_changed");
 }
 
-std::string event_text(const Value& value) { return indented_text(value, ""); }
+std::string event_text(const Value& value) {
+  if (value.is_string()) return quote_string(value.as_string());
+  Hash formats;
+  for (const Sort sort : {Sort::Collection, Sort::Object}) formats.set(types::plain(sort), Value::string("%#p"));
+  for (const Sort sort : {Sort::Binary, Sort::Runtime}) formats.set(types::plain(sort), Value::string("%p"));
+  return format_value(value, Value::hash(std::move(formats)));
+}
 
 Value absent() {
   static const Value text = Value::string("absent");

@@ -12,7 +12,7 @@ module Puppet
         described = @resource.type_definition
         return given unless described.attributes.key?(name)
 
-        DataTypeHandling.mungify(described.data_type(name), given, name, @resource.line.nil?)
+        DataTypeHandling.mungify(described.data_type(name), given, name, ResourceApi.caller_is_resource_app?)
       end
     end
 
