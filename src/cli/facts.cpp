@@ -101,6 +101,8 @@ int run_facts(Invocation& invocation) {
     return (invocation.take_action({first}) == "upload" ? upload_facts : import_facts)(invocation);
   }
   const std::string action = first == "show" || first == "find" ? invocation.take_action({first}) : "show";
+  // As in Puppet, `show` goes by the agent's settings, and `find` by the user's.
+  if (action == "show") invocation.settings.use_section("agent");
   const Environment environment(invocation.settings);
   const std::unique_ptr<CustomFacts> custom = ruby::make_custom_facts(environment);
   const Value result = (action == "show" ? shown_facts : found_facts)(invocation, environment, custom.get());
