@@ -69,6 +69,7 @@ void print_node_statuses(const Invocation& invocation, const KnownNodes& known, 
 int run_nodes(Invocation& invocation) {
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
   KnownNodes known(invocation.settings, *store);
+  if (invocation.has("status")) known.read_statuses();
   const std::vector<std::string> names = known.select(node_selection(invocation, invocation.words));
   if (invocation.has("status") || names.empty()) warn_if_no_store(invocation.settings);
   if (invocation.has("status")) {

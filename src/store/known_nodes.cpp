@@ -63,6 +63,7 @@ class FactSelector {
   bool passes(Value fact) const {
     for (size_t i = 1; i < path_.size(); ++i) fact = member(fact, path_[i]);
     if (!value_) return fact.is_undef() != wanted_;
+    if (!fact.is_array()) return equals(fact) == wanted_;
     const Array items = flatten(fact);
     return std::ranges::any_of(items, [&](const Value& item) { return equals(item); }) == wanted_;
   }
@@ -114,6 +115,7 @@ class KnownNodes::Sources {
   }
 
   std::vector<std::string> all_names() const {
+    if (only_store() && !statuses_) return store_.node_names();
     std::vector<std::string> names;
     if (from_directory_) {
       for (const auto& entry : files_) names.push_back(entry.first);
@@ -171,12 +173,12 @@ class KnownNodes::Sources {
     });
   }
 
- private:
   const std::vector<NodeStatus>& statuses() const {
     if (!statuses_) statuses_ = store_.nodes(true);
     return *statuses_;
   }
 
+ private:
   void read_directory(const std::string& directory) {
     for (const std::string& path : facts_files_in(directory)) {
       const auto [entry, added] = files_.emplace(node_of_facts_file(path), path);
@@ -234,6 +236,7 @@ KnownNodes::~KnownNodes() = default;
 
 // The cheapest tests come first, and a node that they rule out is never classified.
 std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
+  if (!selection.environments.empty()) read_statuses();
   std::span<const std::string> classes = selection.classes;
   const bool start_from_class = !classes.empty() && Selector(classes[0]).wanted && sources_->only_store();
   std::vector<std::string> names =
@@ -248,6 +251,8 @@ std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
   }
   return names;
 }
+
+void KnownNodes::read_statuses() { sources_->statuses(); }
 
 std::optional<NodeFacts> KnownNodes::facts(std::string_view node) { return sources_->facts(node); }
 

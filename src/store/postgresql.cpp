@@ -182,8 +182,9 @@ class PostgresqlDatabase final : public Database, private NonCopyable {
   void send_begin(std::string_view begin) {
     send(begin);
     // What we acknowledge must be on disk, whatever the server's own setting is. A stricter setting stays.
+    // Compiling a statement to machine code takes longer than any of ours gains by it.
     send(
-        "SELECT set_config('lock_timeout', $1, true), "
+        "SELECT set_config('lock_timeout', $1, true), set_config('jit', 'off', true), "
         "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)",
         {Value::string(fmt::format("{:.0f}ms", lock_timeout() * 1000))});
   }

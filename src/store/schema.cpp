@@ -12,7 +12,7 @@ namespace {
 //
 // {id} is a row's own number. {text} sorts by bytes. {json} is jsonb in PostgreSQL and `storable_json` text in SQLite.
 // {time} is text such as 2024-01-31T08:00:00.000Z, which sorts as time does. Where PuppetDB has a field for a column,
-// the column has its name.
+// the column has its name. SQLite keeps the rows of a {clustered} table in the order of its key.
 
 constexpr std::string_view kTables = R"(
 CREATE TABLE store_version (version INTEGER NOT NULL);
@@ -49,12 +49,13 @@ CREATE TABLE factsets (
   trusted {json} NOT NULL,
   facts TEXT NOT NULL);
 
--- The same for searching: a row for each top-level fact, and one for `trusted`.
+-- The same for searching: a row for each top-level fact, and one for `trusted`. One fact of every node is one short
+-- scan. In the first release's stores this table is not clustered, which changes no statement and no answer.
 CREATE TABLE facts (
   node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
   name {text} NOT NULL,
   value {json} NOT NULL,
-  PRIMARY KEY (name, node_id));
+  PRIMARY KEY (name, node_id)) {clustered};
 CREATE INDEX facts_by_node ON facts (node_id);
 
 CREATE TABLE classifications (
@@ -66,7 +67,7 @@ CREATE TABLE classifications (
 CREATE TABLE catalog_classes (
   node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
   name {text} NOT NULL,
-  PRIMARY KEY (name, node_id)) {narrow};
+  PRIMARY KEY (name, node_id)) {clustered};
 CREATE INDEX catalog_classes_by_node ON catalog_classes (node_id);
 
 -- `layout` has the rest of the catalog as JSON text: its tags, classes, edges and the order of its resources.
@@ -95,7 +96,7 @@ CREATE INDEX resources_exported ON resources (type) WHERE exported;
 CREATE TABLE catalog_resources (
   node_id BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
   resource_id BIGINT NOT NULL,
-  PRIMARY KEY (node_id, resource_id)) {narrow};
+  PRIMARY KEY (node_id, resource_id)) {clustered};
 CREATE INDEX catalog_resources_by_resource ON catalog_resources (resource_id, node_id);
 
 -- `metrics` and `logs` are arrays in PuppetDB's form.
@@ -165,7 +166,7 @@ constexpr DialectForm kDialectForms[] = {
     {"{text}", "TEXT", "TEXT COLLATE \"C\""},
     {"{time}", "TEXT", "TEXT COLLATE \"C\""},
     {"{json}", "TEXT", "JSONB"},
-    {"{narrow}", "WITHOUT ROWID", ""},
+    {"{clustered}", "WITHOUT ROWID", ""},
     // PostgreSQL's ordinary index refuses a title of more than 2,700 bytes, which an exec may have.
     {"{indexes by type and title}", "CREATE INDEX resources_by_type ON resources (type, title)",
      "CREATE INDEX resources_by_type ON resources (type);"

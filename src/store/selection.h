@@ -42,6 +42,8 @@ class KnownNodes {
 
   /// Sorted. Throws Error for a malformed selector, or an error in the inventory that the answer depends on.
   std::vector<std::string> select(const NodeSelection& selection);
+  /// Before `select`, it spares a query if `status` will be wanted.
+  void read_statuses();
   /// Nothing if none are known.
   std::optional<NodeFacts> facts(std::string_view node);
   /// The one that the inventory gives it, or else the one that it last ran in, or else the setting's default.

@@ -132,8 +132,8 @@ class SqliteDatabase final : public Database, private NonCopyable {
       // A reader opens it for writing too, if it may, or it could not clear away the log's files when it is the last.
       check(sqlite3_open_v2(path_.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr));
       sqlite3_busy_handler(connection_, wait_for_lock, this);
-      // A reader is mostly a short command, which maps pages faster than it could copy them.
-      check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA mmap_size = 2000000000"
+      // The file is not mapped: a table's pages are scattered, and a page fault costs more than reading a page.
+      check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON"
                                              : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
       if (access_ == StoreAccess::Write) use_write_ahead_log();
       for (const pql::SqlFunction& function : pql::jsonb_functions()) {

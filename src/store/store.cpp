@@ -149,6 +149,13 @@ std::vector<NodeStatus> Store::nodes(bool with_inactive) {
   return all;
 }
 
+std::vector<std::string> Store::node_names() {
+  std::vector<std::string> names;
+  database().each_row(fmt::format("SELECT certname FROM nodes n WHERE {} ORDER BY certname", kActiveNode), {},
+                      [&](const Database::Row& row) { names.push_back(row[0].string_or()); });
+  return names;
+}
+
 std::optional<std::string> Store::find_shared(std::string_view name) {
   const auto row = database().first_row("SELECT value FROM shared_values WHERE name = $1", {Value::string(name)});
   return row ? std::optional(row->front().string_or()) : std::nullopt;

@@ -130,9 +130,11 @@ class Store : public NodeStore {
 
   /// These are sorted by name.
   virtual std::vector<NodeStatus> nodes(bool with_inactive = false);
+  /// The names of `nodes()`.
+  virtual std::vector<std::string> node_names();
   /// `name` is in lower case.
   virtual std::vector<std::string> nodes_with_class(std::string_view name);
-  /// One top-level fact, or `trusted`, of every node that has it: a Hash by node.
+  /// One top-level fact, or `trusted`, of every node that has it: a Hash by node, in no order.
   virtual Value fact_by_node(std::string_view name);
 
   /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.

@@ -107,7 +107,7 @@ Value Store::fact_by_node(std::string_view name) {
   };
   Hash values;
   database().each_row(fmt::format("SELECT certname, value FROM facts JOIN nodes n ON n.id = node_id "
-                                  "WHERE name = $1 AND {} ORDER BY certname",
+                                  "WHERE name = $1 AND {}",
                                   kActiveNode),
                       {Value::string(name)}, [&](const Database::Row& row) { values.set(row[0], value_of(row[1])); });
   return Value::hash(std::move(values));

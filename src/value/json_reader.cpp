@@ -19,7 +19,8 @@ namespace {
 // NOLINTBEGIN(readability-identifier-naming)
 class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonBuilder> {
  public:
-  JsonBuilder(const rapidjson::MemoryStream& stream, Location start, const JsonOptions& options)
+  /// `stream` serves only for the locations of keys.
+  JsonBuilder(const rapidjson::MemoryStream* stream, Location start, const JsonOptions& options)
       : stream_(stream), start_(start), options_(options) {}
 
   Value result() const { return values_.back(); }
@@ -41,7 +42,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     if (options_.locations != nullptr) {
-      key_locations_.push_back({start_.file, static_cast<uint32_t>(start_.offset + stream_.Tell() - size - 2)});
+      key_locations_.push_back({start_.file, static_cast<uint32_t>(start_.offset + stream_->Tell() - size - 2)});
     }
     return add(Value::string({text, size}));
   }
@@ -80,7 +81,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     return true;
   }
 
-  const rapidjson::MemoryStream& stream_;
+  const rapidjson::MemoryStream* stream_;
   Location start_;
   const JsonOptions& options_;
   int depth_ = 0;
@@ -110,16 +111,30 @@ std::string describe_json_error(rapidjson::ParseErrorCode code, const JsonOption
   return reason;
 }
 
+constexpr unsigned kJsonFlags =
+    rapidjson::kParseIterativeFlag | rapidjson::kParseCommentsFlag | rapidjson::kParseNumbersAsStringsFlag;
+
+/// Nothing unless the text is valid. The library is several times faster on a copy that it may overwrite, and whose
+/// encoding it need not check character by character.
+std::optional<Value> parse_valid_json(std::string_view text, const JsonOptions& options) {
+  if (options.locations != nullptr || utf8::find_invalid(text)) return std::nullopt;
+  std::string copy(text);
+  rapidjson::InsituStringStream stream(copy.data());
+  JsonBuilder builder(nullptr, {}, options);
+  const bool valid = !rapidjson::Reader().Parse<kJsonFlags | rapidjson::kParseInsituFlag>(stream, builder).IsError();
+  return valid && stream.Tell() == text.size() ? std::optional(builder.result()) : std::nullopt;
+}
+
 /// `start` is the location of `text` if that is registered.
 Value parse_json_text(std::string_view text, std::string_view path, Location start, const JsonOptions& options) {
   if (text.starts_with("\xEF\xBB\xBF")) {
     text.remove_prefix(3);
     start.offset += 3;
   }
-  constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag |
-                              rapidjson::kParseCommentsFlag | rapidjson::kParseNumbersAsStringsFlag;
+  if (std::optional<Value> value = parse_valid_json(text, options)) return std::move(*value);
+  constexpr unsigned kFlags = kJsonFlags | rapidjson::kParseValidateEncodingFlag;
   rapidjson::MemoryStream stream(text.data(), text.size());
-  JsonBuilder builder(stream, start, options);
+  JsonBuilder builder(&stream, start, options);
   rapidjson::ParseResult outcome = rapidjson::Reader().Parse<kFlags>(stream, builder);
   // The library takes a NUL byte for the end.
   if (!outcome.IsError() && stream.Tell() == text.size()) return builder.result();

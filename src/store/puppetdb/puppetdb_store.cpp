@@ -192,6 +192,8 @@ class PuppetdbStore final : public Store {
     return vector_of<NodeStatus>(by_node(make_query("nodes", {}, {state})), status_in_node_row);
   }
 
+  std::vector<std::string> node_names() override { return strings_of(nodes(false), &NodeStatus::name); }
+
   std::vector<std::string> nodes_with_class(std::string_view name) override {
     const Array found = by_node(make_query("resources", {"certname"},
                                            {field_is("type", "Class"), field_is("title", capitalize_segments(name))}));

@@ -4,6 +4,7 @@
 
 #include "store/query/patterns.h"
 #include "store/rows.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/display.h"
@@ -49,12 +50,22 @@ const EntityField& FieldWriter::find(const Field& field) const {
   throw error.suggest(field.name, names).note("its fields are " + join(names, ", "));
 }
 
+std::optional<FieldWriter::FactPath> FieldWriter::fact_path(const Field& field) const {
+  const EntityField::Quirk quirk = find(field).quirk;
+  const std::span<const Value> path = field.path;
+  if (quirk == EntityField::Quirk::FactRow) return FactPath{Value::string(field.name), path};
+  if (quirk != EntityField::Quirk::FactRows || path.empty()) return std::nullopt;
+  return FactPath{path[0], path.subspan(1)};
+}
+
 Operand FieldWriter::operand(const Field& field, bool loosely) {
   const EntityField& known = find(field);
-  const std::span<const Value> path = field.path;
-  if (known.quirk != EntityField::Quirk::FactRows) return {sql_.member(known.sql, path, loosely), known.type};
-  if (path.empty()) return {sql_.all_facts(known.sql), known.type};
-  return {sql_.member(sql_.fact(known.sql, path[0]), path.subspan(1), loosely), known.type};
+  if (const std::optional<FactPath> fact = fact_path(field)) {
+    const std::string row = scanning_ ? std::string(SqlWriter::kFactValue) : sql_.fact(known.sql, fact->name);
+    return {sql_.member(row, fact->rest, loosely), known.type};
+  }
+  if (known.quirk == EntityField::Quirk::FactRows) return {sql_.all_facts(known.sql), known.type};
+  return {sql_.member(known.sql, field.path, loosely), known.type};
 }
 
 Operand FieldWriter::shown(const Field& field) {
@@ -190,6 +201,18 @@ std::string FieldWriter::test(const Condition& condition) {
   // Of JSON this asks for its own null, and so a value that is missing passes neither test.
   const bool json = type == FieldType::Json || type == FieldType::Document;
   return is_or_is_not(json ? sql_.equals(left.sql, Value()) : left.sql + " IS NULL", condition.test == IsNull);
+}
+
+bool FieldWriter::is_fact_test(const Condition& condition) const {
+  return !condition.query && condition.operands.empty() && fact_path(condition.fields[0]);
+}
+
+// No test is true of a fact that is missing, so the nodes without a row are rightly left out.
+std::string FieldWriter::test_by_scan(const Condition& condition) {
+  const Field& field = condition.fields[0];
+  const ScopedValue scanning(scanning_, true);
+  const std::string of_row = test(condition);
+  return sql_.has_fact(find(field).sql, fact_path(field).value_or(FactPath()).name, of_row);
 }
 
 }  // namespace bunraku::pql

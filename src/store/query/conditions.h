@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,8 +31,20 @@ class FieldWriter {
   /// For any Condition that has neither operands nor a subquery. Empty for one that asks nothing, such as
   /// `node_state = "any"`, which PuppetDB leaves out even from an `or`.
   std::string test(const Condition& condition);
+  /// Whether `test_by_scan` can take the condition.
+  bool is_fact_test(const Condition& condition) const;
+  /// As `test`, by one scan of a fact's rows in place of a search for each node. It is false where `test` may be
+  /// unknown, so it must not be negated.
+  std::string test_by_scan(const Condition& condition);
 
  private:
+  /// The row of the table `facts` in which a field's value lies, and the path from there.
+  struct FactPath {
+    Value name;
+    std::span<const Value> rest;
+  };
+
+  std::optional<FactPath> fact_path(const Field& field) const;
   const EntityField& find(const Field& field) const;
   Operand operand(const Field& field, bool loosely = false);
   Error unsuitable(const Condition& condition, std::string_view wanted) const;
@@ -46,6 +60,7 @@ class FieldWriter {
   const Entity& entity_;
   std::string_view text_;
   SqlWriter& sql_;
+  bool scanning_ = false;
 };
 
 }  // namespace bunraku::pql

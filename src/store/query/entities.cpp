@@ -1,7 +1,5 @@
 #include "store/query/entities.h"
 
-#include <algorithm>
-
 #include "store/query/syntax.h"
 #include "store/rows.h"
 
@@ -41,7 +39,7 @@ constexpr EntityField kInventoryFields[] = {
     {"timestamp", FieldType::Time, "n.facts_timestamp"},
     {"environment", FieldType::String, "n.facts_environment"},
     {"facts", FieldType::Document, "n.id", Quirk::FactRows},
-    {"trusted", FieldType::Document, "(SELECT value FROM facts WHERE node_id = n.id AND name = 'trusted')"},
+    {"trusted", FieldType::Document, "n.id", Quirk::FactRow},
     kNodeState,
 };
 
@@ -123,28 +121,29 @@ constexpr EntityField kEventsFields[] = {
     kNodeState,
 };
 
-/// Whether every row must pass a test for which `wanted` is true.
-bool requires_test(const Condition& condition, FunctionRef<bool(const Condition&)> wanted) {
-  if (condition.test != Condition::Test::And) return wanted(condition);
-  return std::ranges::any_of(condition.operands,
-                             [&](const Condition& operand) { return requires_test(operand, wanted); });
-}
-
 /// SQLite has no statistics here. Left to itself it may test a shared resource once for each node that has it, or try
 /// every resource of a type with every node of a list. CROSS JOIN fixes the order, and `+` rules out the second plan.
 std::string_view resource_tables_for_sqlite(const Query& query) {
   const auto narrows = [&](std::string_view field, bool to_one) {
-    return query.filter && requires_test(*query.filter, [&](const Condition& condition) {
-             if (to_one && condition.test != Condition::Test::Equal) return false;
-             return condition.fields.empty() ? condition.query && field == "certname"
-                                             : condition.fields[0].name == field;
-           });
+    const auto is_about_field = [&](const Condition& condition) {
+      if (to_one && condition.test != Condition::Test::Equal) return false;
+      return condition.fields.empty() ? condition.query && field == "certname" : condition.fields[0].name == field;
+    };
+    return required_test(query, is_about_field) != nullptr;
   };
   const bool nodes_first = narrows("certname", true) || (narrows("certname", false) && !narrows("type", false));
   return nodes_first ? "nodes n CROSS JOIN catalog_resources c ON c.node_id = n.id "
                        "CROSS JOIN resources r ON r.id = c.resource_id"
                      : "resources r CROSS JOIN catalog_resources c ON c.resource_id = r.id "
                        "CROSS JOIN nodes n ON n.id = +c.node_id";
+}
+
+const Condition* required_within(const Condition& condition, FunctionRef<bool(const Condition&)> wanted) {
+  if (condition.test != Condition::Test::And) return wanted(condition) ? &condition : nullptr;
+  for (const Condition& operand : condition.operands) {
+    if (const Condition* found = required_within(operand, wanted)) return found;
+  }
+  return nullptr;
 }
 
 constexpr Entity kEntities[] = {
@@ -173,5 +172,9 @@ constexpr Entity kEntities[] = {
 }  // namespace
 
 std::span<const Entity> all_entities() { return kEntities; }
+
+const Condition* required_test(const Query& query, FunctionRef<bool(const Condition&)> wanted) {
+  return query.filter ? required_within(*query.filter, wanted) : nullptr;
+}
 
 }  // namespace bunraku::pql

@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "support/function_ref.h"
+
 // PuppetDB's entities and their fields, in terms of the tables of schema.cpp.
 namespace bunraku::pql {
 
@@ -34,6 +36,7 @@ struct EntityField {
   enum class Quirk : uint8_t {
     None,
     FactRows,   ///< A Document whose members are rows of the table `facts`. `sql` gives the node's id.
+    FactRow,    ///< A Document that is the row of that table with the field's name. `sql` is the same.
     Any,        ///< `= "any"` asks nothing.
     JsonValue,  ///< PuppetDB keeps it as JSON, so a number or a missing value is merely unequal to a string.
   };
@@ -44,6 +47,7 @@ struct EntityField {
   Quirk quirk = Quirk::None;
 };
 
+struct Condition;
 struct Query;
 
 struct Entity {
@@ -60,5 +64,8 @@ struct Entity {
 };
 
 std::span<const Entity> all_entities();
+
+/// The first test that every row must pass and for which `wanted` is true, or null.
+const Condition* required_test(const Query& query, FunctionRef<bool(const Condition&)> wanted);
 
 }  // namespace bunraku::pql

@@ -31,6 +31,10 @@ Value in_jsonb_order(const Value& value) {
   return Value::hash(std::move(ordered));
 }
 
+void append_hex(std::string& key, uint64_t number, int digits) {
+  for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4) key += "0123456789abcdef"[(number >> shift) & 0xF];
+}
+
 void append_number_key(std::string& key, const Value& number) {
   constexpr uint64_t kSign = uint64_t{1} << 63;
   constexpr int kBias = 0x8000;
@@ -38,7 +42,8 @@ void append_number_key(std::string& key, const Value& number) {
   const auto bits = std::bit_cast<uint64_t>(nearest);
   // A double drops the last bits of a large integer.
   const long double dropped = number.is_integer() ? static_cast<long double>(number.as_integer()) - nearest : 0;
-  key += fmt::format("{:016x}{:04x}", (bits & kSign) != 0 ? ~bits : bits | kSign, kBias + static_cast<int>(dropped));
+  append_hex(key, (bits & kSign) != 0 ? ~bits : bits | kSign, 16);
+  append_hex(key, kBias + static_cast<int>(dropped), 4);
 }
 
 void append_string_key(std::string& key, std::string_view text) {
@@ -58,10 +63,10 @@ void append_key(std::string& key, const Value& value) {
   } else if (value.is_boolean()) {
     key += value.as_boolean() ? "41" : "40";
   } else if (value.is_array()) {
-    key += fmt::format("5{:08x}", value.as_array().size());
+    append_hex(key += '5', value.as_array().size(), 8);
     for (const Value& item : value.as_array()) append_key(key, item);
   } else if (value.is_hash()) {
-    key += fmt::format("6{:08x}", value.as_hash().size());
+    append_hex(key += '6', value.as_hash().size(), 8);
     for (const auto& [name, item] : value.as_hash()) {
       append_string_key(key, name.as_string());
       append_key(key, item);
@@ -108,14 +113,11 @@ bool jsonb_contains(const Value& whole, const Value& part) {
 /// The first value in `json`, which is as `storable_json` writes it.
 std::string_view first_json_value(std::string_view json) {
   size_t depth = 0;
-  bool quoted = false;
   size_t at = 0;
   for (; at < json.size(); ++at) {
     const char c = json[at];
     if (c == '"') {
-      quoted = !quoted;
-    } else if (quoted) {
-      at += c == '\\' ? 1 : 0;
+      for (++at; at < json.size() && json[at] != '"'; ++at) at += json[at] == '\\' ? 1 : 0;
     } else if (c == '[' || c == '{') {
       ++depth;
     } else if (c == ']' || c == '}' || c == ',' || c == ':') {
@@ -186,6 +188,9 @@ Value sqlite_number(const Array& arguments) {
 }
 
 Value sqlite_contains(const Array& arguments) {
+  // A string has one spelling, so most rows are ruled out without being parsed.
+  const std::string_view first = first_json_value(arguments[1].as_string().substr(1));
+  if (first.starts_with('"') && !contains(arguments[0].as_string(), first)) return Value::boolean(false);
   return Value::boolean(jsonb_contains(column_json(arguments[0]), column_json(arguments[1])));
 }
 
@@ -201,7 +206,14 @@ constexpr SqlFunction kJsonbFunctions[] = {
 
 }  // namespace
 
-Value read_jsonb(std::string_view text) { return in_jsonb_order(column_json(Value::string(text))); }
+Value read_jsonb(std::string_view text) {
+  // Most columns are plain strings or integers, for which starting the parser would be most of the work.
+  if (text.size() > 1 && text.starts_with('"') && !contains(text, "\\")) {
+    return Value::string(text.substr(1, text.size() - 2));
+  }
+  if (const std::optional<int64_t> number = plain_integer(text)) return Value::integer(*number);
+  return in_jsonb_order(column_json(Value::string(text)));
+}
 
 std::span<const SqlFunction> jsonb_functions() { return kJsonbFunctions; }
 

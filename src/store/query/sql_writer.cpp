@@ -44,6 +44,10 @@ std::string SqlWriter::fact(std::string_view node_id, const Value& name) {
   return fmt::format("(SELECT value FROM facts WHERE node_id = {} AND name = {})", node_id, scalar(name));
 }
 
+std::string SqlWriter::has_fact(std::string_view node_id, const Value& name, std::string_view test) {
+  return fmt::format("{} IN (SELECT node_id FROM facts scanned WHERE name = {} AND {})", node_id, scalar(name), test);
+}
+
 std::string SqlWriter::all_facts(std::string_view node_id) const {
   return fmt::format("(SELECT {} FROM facts WHERE node_id = {})",
                      sqlite_ ? "json_group_object(name, json(value))" : "jsonb_object_agg(name, value)", node_id);

@@ -24,8 +24,13 @@ class SqlWriter {
   std::string numbers(const Value& list);
   std::string keys(const Value& list);
 
-  /// A fact of a node, and all its facts as one object.
+  /// A fact of a node.
   std::string fact(std::string_view node_id, const Value& name);
+  /// Whether the node has such a fact that passes `test`, in which the fact is `kFactValue`. It reads the fact of every
+  /// node, in one scan.
+  std::string has_fact(std::string_view node_id, const Value& name, std::string_view test);
+  static constexpr std::string_view kFactValue = "scanned.value";
+  /// As one object.
   std::string all_facts(std::string_view node_id) const;
 
   /// NULL where the path leads nowhere. If `loosely`, a key of digits is also a position in an array.

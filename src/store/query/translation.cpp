@@ -4,6 +4,7 @@
 
 #include "store/query/conditions.h"
 #include "support/ranges.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 
 // Recursion here follows the tree, whose depth the parser limits.
@@ -34,6 +35,17 @@ size_t nesting_of(const Condition& condition) {
   size_t deepest = 0;
   for (const Condition& operand : condition.operands) deepest = std::max(deepest, nesting_of(operand) + 1);
   return deepest;
+}
+
+/// The test of a fact by which to choose the nodes at once. Further tests then read only those nodes' facts. Null if
+/// the query names its nodes, which are likely to be few.
+const Condition* test_to_scan_for(const Query& query, const FieldWriter& fields) {
+  using enum Condition::Test;
+  const auto names_nodes = [](const Condition& condition) {
+    return (condition.test == Equal || condition.test == InList) && condition.fields[0].name == "certname";
+  };
+  if (required_test(query, names_nodes) != nullptr) return nullptr;
+  return required_test(query, [&](const Condition& condition) { return fields.is_fact_test(condition); });
 }
 
 class Translator {
@@ -145,6 +157,7 @@ class Translator {
     const Entity& entity = fields.entity();
     const auto state = std::ranges::find(entity.fields, FieldType::NodeState, &EntityField::type);
     const std::string active(active_only && state != entity.fields.end() ? state->sql : "");
+    const ScopedValue scanned(scanned_, test_to_scan_for(query, fields));
     const std::string tests = chained({query.filter ? test(fields, *query.filter) : "", active}, " AND ");
     const bool steered = dialect_ == Database::Dialect::Sqlite && entity.tables_for_sqlite != nullptr;
     std::string sql = fmt::format("SELECT {} FROM {}", join(columns, ", "),
@@ -243,6 +256,7 @@ class Translator {
     using enum Condition::Test;
     if (condition.test == Related) return related(fields, *condition.query);
     if (condition.test == InQuery) return in_query(fields, condition);
+    if (&condition == scanned_) return fields.test_by_scan(condition);
     if (condition.operands.empty()) return fields.test(condition);
     auto tests = strings_of(condition.operands, [&](const Condition& operand) { return test(fields, operand); });
     if (condition.test == Not) return tests[0].empty() ? "" : fmt::format("NOT ({})", tests[0]);
@@ -256,6 +270,7 @@ class Translator {
   Database::Dialect dialect_;
   SqlWriter sql_;
   std::vector<std::string> subqueries_;
+  const Condition* scanned_ = nullptr;  ///< Of the query that is being written.
 };
 
 }  // namespace

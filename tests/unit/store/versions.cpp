@@ -38,12 +38,12 @@ void copy_store(const std::string& from, const std::string& to) {
   migrate_store(from, to, [](std::string_view, int64_t) {});
 }
 
-/// Every table and index, with the columns in their order.
+/// Every table and declared index, with the columns in their order.
 std::vector<Database::Row> layout_of(Database& database) {
   return database.rows(
       is_sqlite(database)
           ? "SELECT m.name, c.cid, c.name, c.type, c.\"notnull\", c.pk FROM sqlite_master m "
-            "LEFT JOIN pragma_table_info(m.name) c ORDER BY 1, 2"
+            "LEFT JOIN pragma_table_info(m.name) c WHERE m.name NOT LIKE 'sqlite_autoindex%' ORDER BY 1, 2"
           : "SELECT relname, attnum, attname, atttypid, attnotnull, attcollation FROM pg_class c JOIN pg_attribute "
             "ON attrelid = c.oid WHERE relnamespace = current_schema()::regnamespace ORDER BY 1, 2");
 }
