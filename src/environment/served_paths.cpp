@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "environment/tree_pin.h"
+#include "support/directories.h"
+#include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/yaml.h"
@@ -41,18 +44,44 @@ void add_hiera_paths(const Value& config, const std::string& environment, std::v
   }
 }
 
-}  // namespace
-
-std::vector<Module> synced_modules(const Environment& environment) {
+/// The `winners`, and then the vendored modules for whose directory `wanted` holds and that no other copy hides.
+std::vector<Module> with_vendored(const Environment& environment, const std::vector<const Module*>& winners,
+                                  FunctionRef<bool(const std::string&)> wanted) {
   std::vector<Module> modules;
-  for (const Module* module : environment.modules()) modules.push_back(*module);
+  modules.reserve(winners.size());
+  for (const Module* module : winners) modules.push_back(*module);
+  StringSet seen;
   for (const std::string& directory : environment.settings().vendor_directories()) {
     for (Module& module : modules_in(directory)) {
-      const auto has_its_name = [&](const Module& earlier) { return earlier.name() == module.name(); };
-      if (std::ranges::none_of(modules, has_its_name)) modules.push_back(std::move(module));
+      if (seen.emplace(module.name()).second && wanted(module.path()) && !environment.find_module(module.name()))
+        modules.push_back(std::move(module));
     }
   }
   return modules;
+}
+
+}  // namespace
+
+std::vector<Module> synced_modules(const Environment& environment) {
+  return with_vendored(environment, environment.modules(), [](const std::string&) { return true; });
+}
+
+std::vector<Module> synced_modules_with(const Environment& environment, std::string_view entry) {
+  const auto has_entry = [&](const std::string& module) {
+    // A directory that cannot be entered is an error only if it is a winning copy, which its reader will find.
+    bool found = true;
+    succeeds([&] { found = entry_exists(join_path(module, entry)); });
+    return found;
+  };
+  std::vector<const Module*> winners;
+  for (const std::string& directory : environment.module_path()) {
+    for (const std::string& name : list_directory(directory)) {
+      const std::string path = join_path(directory, name);
+      const Module* winner = has_entry(path) ? environment.module_holding(path) : nullptr;
+      if (winner != nullptr && !contains(winners, winner)) winners.push_back(winner);
+    }
+  }
+  return with_vendored(environment, winners, has_entry);
 }
 
 /// What is private under another name: because a link leads to it, or a setting names it.

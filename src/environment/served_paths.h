@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "environment/environment.h"
@@ -10,6 +11,8 @@ namespace bunraku {
 
 /// The copies that compiles use: the winners on the module path, then the vendored ones, which need not be on it.
 std::vector<Module> synced_modules(const Environment& environment);
+/// Those of them that have `entry`, a path within a module. No other module's metadata is read.
+std::vector<Module> synced_modules_with(const Environment& environment, std::string_view entry);
 
 /// Where a link may lead when it leaves its own mount: anywhere in the environment's modules, but for their
 /// manifests, templates and Hiera data. Nothing is looked at before the first question.

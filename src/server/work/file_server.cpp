@@ -150,7 +150,11 @@ std::vector<FileServer::Candidate> FileServer::candidates(std::string_view key) 
     found.push_back({absolute_path(join_path(directory, key)), absolute_path(directory), module_directory});
   };
   if (const std::string_view directory = merged_directory(mount); !directory.empty()) {
-    for (const Module& module : synced_modules(environment_)) add(join_path(module.path(), directory), module.path());
+    // A first sync asks for each plugin in turn, and most modules lack any given one. The listing before it has
+    // checked every module against the lock.
+    const std::vector<Module> modules =
+        key.empty() ? synced_modules(environment_) : synced_modules_with(environment_, join_path(directory, key));
+    for (const Module& module : modules) add(join_path(module.path(), directory), module.path());
   } else if (mount == "modules" || mount == "scripts" || mount == "tasks") {
     const Module* module = environment_.find_module(take_segment(key));
     if (module != nullptr) add(join_path(module->path(), mount == "modules" ? "files" : mount), module->path());
@@ -188,7 +192,7 @@ void FileServer::refuse_bad_link_above(const Candidate& candidate) {
 void FileServer::each_match(std::string_view key, bool follow_links, Visitor visit) {
   const bool merged = !merged_directory(key.substr(0, key.find('/'))).empty();
   for (const Candidate& candidate : candidates(key)) {
-    // Most modules lack any given plugin, which one call can tell.
+    // Many modules lack a merged mount's directory, which one call can tell.
     if (merged && !entry_exists(candidate.path)) continue;
     const std::optional<Boundary> boundary = boundary_of(candidate);
     if (!boundary) continue;

@@ -99,7 +99,11 @@ class Files(ServerTest):
         self.assertEqual(sorted(listed), [".", "facter", "facter/both.rb", "facter/n.rb", "facter/v.rb", "facter/w.rb"])
         self.assertIn(digest(b"from m"), listed["facter/both.rb"]["checksum"]["value"])
         self.assertEqual(self.node.get("file_content/plugins/facter/both.rb").text, "from m")
-        self.expect(self.node.get("file_content/plugins/facter/hidden.rb"), 404)
+        for name in ("n", "v", "w"):
+            self.assertEqual(self.node.get(f"file_content/plugins/facter/{name}.rb").text, name)
+        for name in ("hidden", "vendored_n", "later_v"):
+            self.expect(self.node.get(f"file_content/plugins/facter/{name}.rb"), 404)
+        self.assertEqual(sorted(self.listing("plugins/facter")), [".", "both.rb", "n.rb", "v.rb", "w.rb"])
         self.assertEqual(list(self.listing("pluginfacts")), [".", "e.txt"])
         self.assertEqual([(name, item["type"]) for name, item in self.listing("locales").items()], [(".", "directory")])
 
