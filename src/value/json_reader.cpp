@@ -121,7 +121,8 @@ std::optional<Value> parse_valid_json(std::string_view text, const JsonOptions& 
   std::string copy(text);
   rapidjson::InsituStringStream stream(copy.data());
   JsonBuilder builder(nullptr, {}, options);
-  const bool valid = !rapidjson::Reader().Parse<kJsonFlags | rapidjson::kParseInsituFlag>(stream, builder).IsError();
+  const bool valid =
+      !rapidjson::Reader().Parse < kJsonFlags | rapidjson::kParseInsituFlag > (stream, builder).IsError();
   return valid && stream.Tell() == text.size() ? std::optional(builder.result()) : std::nullopt;
 }
 
