@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "engine/resource.h"
 #include "support/text.h"
@@ -18,8 +19,10 @@ constexpr std::array<std::string_view, 4> kEventStatusNames{"success", "failure"
 /// resource.
 class Fields {
  public:
+  explicit Fields(size_t expected = 0) { hash_.reserve(expected); }
+
   Fields& add(const char* key, Value value) {
-    static std::map<const char*, Value> keys;
+    static std::unordered_map<const char*, Value> keys;
     Value& name = keys[key];
     if (name.is_undef()) name = Value::string(key);
     hash_.set(name, std::move(value));
@@ -68,7 +71,8 @@ Value event_data(const Event& event) {
 }
 
 Value status_data(const ResourceStatus& status) {
-  return Fields()
+  constexpr size_t kFieldCount = 19;
+  return Fields(kFieldCount)
       .string("title", status.title)
       .location(status.location)
       .string("resource", status.reference)

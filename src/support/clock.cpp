@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "support/text.h"
@@ -15,17 +16,24 @@ std::string format_fields(const tm& fields, const char* format) {
   return {buffer, strftime(buffer, sizeof buffer, format, &fields)};
 }
 
-/// A report stamps thousands of things within one second, so the last second's string is kept.
+/// A run's records have thousands of times within a few seconds, so the strings of some seconds are kept.
 std::string precise_time(timespec time, char separator, std::string_view before_zone) {
-  static time_t last_second = -1;
-  static std::string last_string;
-  if (time.tv_sec != last_second) {
-    last_second = time.tv_sec;
-    last_string = format_local(time.tv_sec, "%F%T%z");
+  static std::array<std::pair<time_t, std::string>, 31> known;
+  auto& [second, string] = known.at(static_cast<size_t>(time.tv_sec) % known.size());
+  if (string.empty() || second != time.tv_sec) {
+    second = time.tv_sec;
+    string = format_local(second, "%F%T%z");
   }
-  const std::string_view whole = last_string;
-  return fmt::format("{}{}{}.{:09}{}{}:{}", whole.substr(0, 10), separator, whole.substr(10, 8), time.tv_nsec,
-                     before_zone, whole.substr(18, 3), whole.substr(21));
+  const std::string_view whole = string;
+  std::string text;
+  text.reserve(40);
+  text.append(whole.substr(0, 10)).append(1, separator).append(whole.substr(10, 8));
+  // The leading 1 keeps the zeros, and then makes way for the point.
+  const size_t point = text.size();
+  text += std::to_string(1'000'000'000 + time.tv_nsec);
+  text[point] = '.';
+  text.append(before_zone).append(whole.substr(18, 3)).append(":").append(whole.substr(21));
+  return text;
 }
 
 /// Consumes an ISO 8601 time from the left, field by field.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <optional>
@@ -28,8 +29,10 @@ std::string without_separators(std::string_view text) {
 }
 
 std::optional<Value> psych_word(std::string_view text) {
-  if (text.size() > 5) return std::nullopt;
-  const std::string word = ascii_lower(text);
+  std::array<char, 5> lower{};
+  if (text.size() > lower.size()) return std::nullopt;
+  std::ranges::transform(text, lower.begin(), to_lower);
+  const std::string_view word(lower.data(), text.size());
   if (word.empty() || word == "~" || word == "null") return Value();
   if (word == "yes" || word == "true" || word == "on") return Value::boolean(true);
   if (word == "no" || word == "false" || word == "off") return Value::boolean(false);
@@ -183,6 +186,7 @@ Value resolve_as_psych(const YamlScalar& scalar, const YamlOptions& options) {
 constexpr YamlRules kPsychRules{.resolve = resolve_as_psych, .merge_overrides = true};
 
 bool psych_reads_as_string(std::string_view text) {
+  if (!text.empty() && is_alpha(text.front())) return !psych_word(text);
   // Psych takes `0x_` for an integer, and then fails to convert it.
   if (psych_integer_base(without_sign(text)) != 0) return false;
   return !psych_word(text) && !psych_number(text) && !is_psych_symbol(text) && !is_psych_date(text);

@@ -70,6 +70,14 @@ void YamlEmitter::begin_mapping(const char* tag, bool flow) {
 
 void YamlEmitter::end_mapping() { emit(yaml_mapping_end_event_initialize(&state_->event)); }
 
+bool YamlEmitter::add_entries(std::string_view lines) {
+  if (yaml_emitter_flush(&state_->emitter) == 0) return false;
+  // YAML has line breaks beyond ASCII too.
+  if (const char last = state_->out.back(); last == '\n' || (last & 0x80) != 0) return false;
+  state_->out += lines;
+  return true;
+}
+
 std::string YamlEmitter::finish() {
   emit(yaml_document_end_event_initialize(&state_->event, 1));
   emit(yaml_stream_end_event_initialize(&state_->event));

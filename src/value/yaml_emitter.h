@@ -37,6 +37,9 @@ class YamlEmitter {
   void end_sequence();
   void begin_mapping(const char* tag, bool flow = false);
   void end_mapping();
+  /// Adds whole entries, each line with a newline before it, to a block mapping that has at least two. (Until then,
+  /// libyaml holds back what it is given.) False, with nothing done, after a scalar that may have ended its line.
+  bool add_entries(std::string_view lines);
   std::string finish();
 
  private:

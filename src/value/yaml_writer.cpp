@@ -7,6 +7,7 @@
 #include "value/display.h"
 #include "value/yaml.h"
 #include "value/yaml_emitter.h"
+#include "value/yaml_lines.h"
 
 namespace bunraku {
 namespace {
@@ -58,12 +59,15 @@ std::string yaml_float(double number) {
 class YamlWriter {
  public:
   std::string write_document(const Value& value) {
-    write(value, nullptr);
+    write(value, nullptr, 0);
     return emitter_.finish();
   }
 
  private:
-  void write(const Value& value, const char* tag) {
+  /// That of a hash's keys, where it is known.
+  using Indent = std::optional<size_t>;
+
+  void write(const Value& value, const char* tag, Indent indent = {}) {
     check_stack();
     switch (value.kind()) {
       case Kind::Undef: write_plain("", tag); break;
@@ -73,14 +77,14 @@ class YamlWriter {
       case Kind::Float: write_plain(yaml_float(value.as_number()), tag); break;
       case Kind::String: write_string(value.as_string(), tag); break;
       case Kind::Array: write_array(value.as_array(), tag); break;
-      case Kind::Hash: write_hash(value.as_hash(), tag); break;
-      default: write_rich(value, tag);
+      case Kind::Hash: write_hash(value.as_hash(), tag, indent); break;
+      default: write_rich(value, tag, indent);
     }
   }
 
-  void write_rich(const Value& value, const char* tag) {
+  void write_rich(const Value& value, const char* tag, Indent indent) {
     if (const auto* tagged = value.get_if<YamlTagged>()) {
-      write(tagged->contents, tagged->tag.c_str());
+      write(tagged->contents, tagged->tag.c_str(), indent);
     } else if (const auto* symbol = YamlSymbol::from(value)) {
       write_plain(":" + symbol->to_string(), tag);
     } else {
@@ -112,16 +116,20 @@ class YamlWriter {
     emitter_.end_sequence();
   }
 
-  void write_hash(const Hash& entries, const char* tag) {
+  void write_hash(const Hash& entries, const char* tag, Indent indent) {
     emitter_.begin_mapping(tag);
-    for (const auto& [key, value] : entries) {
+    for (size_t position = 0; position < entries.size(); ++position) {
+      const auto& [key, value] = entries.entry(position);
+      const auto lines = indent && position >= 2 ? lines_.entry(key, value, *indent) : std::nullopt;
+      if (lines && emitter_.add_entries(*lines)) continue;
       write(key, nullptr);
-      write(value, nullptr);
+      write(value, nullptr, indent && value.is_hash() && lines_.is_simple_key(key) ? Indent(*indent + 2) : Indent());
     }
     emitter_.end_mapping();
   }
 
   YamlEmitter emitter_{YamlEmitter::Options()};
+  YamlLines lines_{psych_style};
 };
 
 }  // namespace

@@ -36,7 +36,31 @@ class RandomData {
     }
   }
 
+  /// A hash of mostly plain words and phrases, some near the lengths at which libyaml folds a line or marks a key.
+  Value record(int depth) {
+    Hash entries;
+    for (size_t count = 1 + below(6); count > 0; --count) {
+      const Value key = below(8) == 0 ? text() : phrase();
+      switch (below(depth > 0 ? 5 : 4)) {
+        case 0: entries.set(key, value(1)); break;
+        case 1: entries.set(key, Value::array({phrase(), phrase()})); break;
+        case 4: entries.set(key, record(depth - 1)); break;
+        default: entries.set(key, phrase());
+      }
+    }
+    return Value::hash(std::move(entries));
+  }
+
  private:
+  Value phrase() {
+    std::string out;
+    for (size_t count = below(3); count > 0; --count) {
+      out += std::string(below(4) == 0 ? below(130) : below(3), 'w');
+      out += static_cast<char>(below(3) == 0 ? ' ' : ' ' + below(95));
+    }
+    return Value::string(out + std::string(below(2), 'z'));
+  }
+
   size_t below(size_t limit) { return random_() % limit; }
 
   Value number() {
@@ -80,6 +104,18 @@ TEST_CASE("values come back from JSON and YAML as they went in, keys in order") 
     REQUIRE(ruby_inspect(parse_json(to_json(value))) == expected);
     REQUIRE(ruby_inspect(parse_json(to_pretty_json(value))) == expected);
     REQUIRE(yaml_as_ruby(to_yaml(value)) == expected);
+  }
+}
+
+TEST_CASE("entries that bypass libyaml are written as it would write them") {
+  for (unsigned seed = 1; seed <= 4000; ++seed) {
+    RandomData random(seed);
+    const Value record = random.record(3);
+    // Within an array all is left to libyaml, at the same indentation as under a key.
+    std::string expected = to_yaml(Value::array({record}));
+    expected.replace(0, std::string_view("---\n- ").size(), "---\nk:\n  ");
+    CAPTURE(seed);
+    REQUIRE(to_yaml(Value::hash(Hash().set("k", record))) == expected);
   }
 }
 
