@@ -58,11 +58,13 @@ module Bunraku
       end
 
       def cached_file(path)
-        source = Native.cache_open? && Native.read_ruby_file(path) or return
+        source = (Native.read_ruby_file(path) if Native.cache_open?) or return
         real_path = File.realpath(path)
         cached('file', path, real_path, source) { RubyVM::InstructionSequence.compile(source, path, real_path) }
       rescue SyntaxError, SystemCallError, ArgumentError, EncodingError
         nil
+      ensure
+        source&.clear
       end
 
       def revive(bytecode)

@@ -55,7 +55,7 @@ module Bunraku
       # A value as the program keeps it: symbols become text, and resources their references.
       def plain(value)
         case value
-        when String, Numeric, nil, true, false then value
+        when nil, String, Numeric, true, false then value
         when Symbol, Puppet::Type, Puppet::Resource then value.to_s
         when Array then value.map { |item| plain(item) }
         when Hash then value.to_h { |key, item| [plain(key), plain(item)] }

@@ -124,6 +124,9 @@ module Puppet
     def pre_run_check = nil
 
     def finish
+      # Most of a type's attributes are not set, and few have the hook.
+      return unless @late_attributes || @parameters.any? { |_, attribute| attribute.respond_to?(:post_compile) }
+
       self.class.attribute_order.each do |name|
         next if @late_attributes&.late?(name) && !self.class.attrclass(name).method_defined?(:post_compile)
 

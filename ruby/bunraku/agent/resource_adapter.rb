@@ -4,6 +4,8 @@ module Bunraku
   module Agent
     # What the engine asks of a resource of a Ruby type. Every request comes through `perform`, and gives plain data.
     class ResourceAdapter < EngineHandle
+      EDGE_METHODS = Types::Relations::KINDS.to_h { |kind| [kind, :"auto#{kind}"] }.freeze
+
       class << self
         def adopt(resource)
           adapter = new(nil, resource)
@@ -47,7 +49,8 @@ module Bunraku
       end
 
       def declared_resource(type, declaration)
-        resource = Puppet::Resource.new(type, declaration['title'], parameters: declaration['parameters'])
+        resource = Puppet::Resource.new(type, declaration['title'])
+        resource.parameters = declaration['parameters']
         resource.file, resource.line = declaration['location']
         resource.catalog = Agent.catalog
         resource.sensitive_parameters = declaration['sensitive'].map(&:to_sym)
@@ -61,7 +64,10 @@ module Bunraku
         value
       end
 
-      def get(name) = (Types.plain(@resource[name]) if @resource.class.validattr?(name))
+      def get(name)
+        name = name.to_sym
+        Types.plain(@resource[name]) if @resource.class.validattr?(name)
+      end
 
       def set(name, value, sensitive)
         value.nil? ? @resource.parameter(name) && @resource.delete(name) : @resource[name] = value
@@ -102,16 +108,18 @@ module Bunraku
 
       def generated(hook)
         made = @resource.send(hook) if @resource.respond_to?(hook)
-        [made].flatten.compact.map { |resource| Agent.id_of(resource) }
+        made.nil? ? [] : [made].flatten.compact.map { |resource| Agent.id_of(resource) }
       end
 
       # For each of the four kinds, the numbers of the other ends. A type that overrides `autorequire` or its kin may
       # give edges in either direction, or between two other resources.
       def automatic_relations
-        ends = Types::Relations::KINDS.to_h { |kind| [kind, []] }
+        ends = { require: [], subscribe: [], before: [], notify: [] }
         ends.each_key do |kind|
-          refresh = %i[subscribe notify].include?(kind)
           edges_of(kind).each do |edge|
+            refresh = %i[subscribe notify].include?(kind)
+            next unless edge.source && edge.target
+
             if edge.target.equal?(@resource)
               ends[refresh ? :subscribe : :require] << Agent.id_of(edge.source)
             elsif edge.source.equal?(@resource)
@@ -124,7 +132,7 @@ module Bunraku
         ends.values
       end
 
-      def edges_of(kind) = @resource.send(:"auto#{kind}", @resource.catalog).select { |it| it.source && it.target }
+      def edges_of(kind) = @resource.send(EDGE_METHODS[kind], @resource.catalog)
 
       # Whether the resource exists, then the name of each property and whether it is sensitive.
       def read

@@ -25,8 +25,23 @@ module Bunraku
         def active? = !@read.nil?
 
         # Runs one request. Files that it leaves open are complete if it returns, and stay as they were if it does not.
-        def guard(&)
-          active? ? yield : run_request(&)
+        def guard
+          return yield if @read
+
+          begin
+            @read = []
+            @augeas ||= ::Augeas.prepend(AugeasSaving) if defined?(::Augeas)
+            result = yield
+            Emptying.finish
+            @drafts.first.commit until @drafts.empty?
+            result
+          rescue ArgumentError, EncodingError => e
+            raise with_culprit(e)
+          ensure
+            @read = nil
+            Emptying.cancel
+            @drafts.last.abandon until @drafts.empty?
+          end
         end
 
         # Yields a File with a path of its own, which then takes the place of `path`, whatever the old file's mode.
@@ -69,21 +84,6 @@ module Bunraku
         private
 
         def utf8?(bytes) = bytes.force_encoding(Encoding::UTF_8).valid_encoding?
-
-        def run_request
-          @read = []
-          @augeas ||= ::Augeas.prepend(AugeasSaving) if defined?(::Augeas)
-          result = yield
-          Emptying.finish
-          @drafts.first.commit until @drafts.empty?
-          result
-        rescue ArgumentError, EncodingError => e
-          raise with_culprit(e)
-        ensure
-          @read = nil
-          Emptying.cancel
-          @drafts.last.abandon until @drafts.empty?
-        end
 
         # Ruby's own message for a stray Latin-1 byte names no file.
         def with_culprit(error)

@@ -91,7 +91,9 @@ module Bunraku
         # Classes and defined resources are all of the type `component`.
         def proxy_for(handle, type, title)
           proxy_type = (@proxy_types ||= {})[type] ||= Puppet::Type.type(type?(type.downcase) ? type : :component)
-          proxy_type.allocate.tap { |proxy| proxy.stand_for(handle, type, title) }
+          proxy = proxy_type.allocate
+          proxy.stand_for(handle, type, title)
+          proxy
         end
       end
     end

@@ -19,7 +19,10 @@ module Bunraku
       KINDS.each { |kind| define_method(:"auto#{kind}") { |within = nil| autorelation(kind, within) } }
 
       def autorelation(kind, within = nil)
-        self.class.relation_blocks(kind).flat_map do |type, titles|
+        blocks = self.class.relation_blocks(kind)
+        return [] if blocks.empty?
+
+        blocks.flat_map do |type, titles|
           related_resources(type, titles, within || catalog).map do |other|
             ends = %i[require subscribe].include?(kind) ? [other, self] : [self, other]
             Puppet::Relationship.new(*ends)

@@ -15,7 +15,6 @@ module Bunraku
 
       def parameters = @parameters.dup
       def parameter(name) = @parameters[name.to_sym]
-      def property(name) = parameter(name).then { |found| found if found.is_a?(Puppet::Property) }
       def propertydefined?(name) = @parameters.key?(name.to_sym)
       def properties = self.class.properties.filter_map { |property| @parameters[property.name] }
       def parameters_with_value = self.class.attribute_order.filter_map { |name| @parameters[name] }
@@ -25,7 +24,16 @@ module Bunraku
       def should(name) = property(name)&.should
       def to_hash = @parameters.transform_values(&:value)
       def uniqueness_key = self.class.key_attributes.sort.map { |key| self[key] }
-      def name_var = self.class.key_attributes.then { |keys| keys.size == 1 && keys.first }
+
+      def property(name)
+        found = parameter(name)
+        found if found.is_a?(Puppet::Property)
+      end
+
+      def name_var
+        keys = self.class.key_attributes
+        keys.size == 1 && keys[0]
+      end
 
       def delete(name)
         @parameters.delete(name.to_sym) or raise Puppet::DevError, "#{ref} has no '#{name}' to delete"
@@ -101,7 +109,8 @@ module Bunraku
       end
 
       def set_name(declared)
-        self[name_var] = declared.delete(name_var) if name_var
+        key = name_var
+        self[key] = declared.delete(key) if key
       end
     end
   end

@@ -33,7 +33,7 @@ module Puppet
         @latest = {}
       end
 
-      def empty? = @words.empty? && @patterns.empty?
+      def empty? = @latest.empty?
       def values = @words.map(&:name)
       def regexes = @patterns.map { |pattern| pattern.name.inspect }
       def newvalues(*names) = names.each { |name| newvalue(name) }
@@ -57,10 +57,11 @@ module Puppet
 
       # The Value that allows `given`, or nil. Words come before patterns.
       def match?(given)
+        return if @latest.empty?
+
         word = Value.word(given) unless @words.empty?
-        @words.each { |allowed| return allowed if allowed.called?(word) }
-        @patterns.each { |allowed| return allowed if allowed.match?(given) }
-        nil
+        position = @words.index { |allowed| allowed.called?(word) }
+        position ? @words[position] : @patterns.find { |allowed| allowed.match?(given) }
       end
 
       def munge(given)
@@ -69,7 +70,7 @@ module Puppet
       end
 
       def validate(given)
-        return if empty? || match?(given)
+        return if @latest.empty? || match?(given)
 
         choices = values + regexes.map { |pattern| "a match for #{pattern}" }
         raise ArgumentError, "#{given.inspect} is not allowed; use one of: #{choices.join(', ')}"

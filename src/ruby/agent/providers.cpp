@@ -1,14 +1,23 @@
 #include "ruby/agent/providers.h"
 
+#include <cassert>
+
 #include "ruby/agent/bridge.h"
+#include "ruby/conversion.h"
+#include "ruby/runtime.h"
 #include "ruby/vm.h"
 
 namespace bunraku::ruby {
 
 Value ask_adapter(const Value& adapter, std::string_view request, std::initializer_list<Value> arguments) {
-  Array all{Value::string(request)};
-  all.insert(all.end(), arguments);
-  return call(adapter, "perform", all);
+  // A run makes a dozen requests for each resource, so this does without the arrays that `call` would make.
+  assert(arguments.size() <= 3);
+  const auto argument = [&](size_t i) { return i < arguments.size() ? to_ruby(arguments.begin()[i]) : plugin().nil; };
+  const Pinned first(argument(0));
+  const Pinned second(argument(1));
+  const RubyHandle handles[] = {intern(request), first, second, argument(2)};
+  static const RubyHandle perform = intern("perform");
+  return from_ruby(settle(plugin().call(to_ruby(adapter), perform, arguments.size() + 1, handles)));
 }
 
 void RubyProvider::prefetch(const std::vector<engine::Resource*>& resources) {

@@ -7,7 +7,7 @@
 
 namespace bunraku::ruby {
 
-/// Hands a request to the `perform` of an adapter in Bunraku::Agent.
+/// Hands a request, with up to three arguments, to the `perform` of an adapter in Bunraku::Agent.
 Value ask_adapter(const Value& adapter, std::string_view request, std::initializer_list<Value> arguments = {});
 
 /// A provider class written in Ruby, of a Ruby type or a native one.

@@ -15,11 +15,13 @@ module Bunraku
           def finish
             @file&.truncate(0)
           ensure
-            cancel
+            cancel if @file
           end
 
           def cancel
-            @file&.close
+            return true unless @file
+
+            @file.close
             @file = nil
             true
           end
