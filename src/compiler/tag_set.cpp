@@ -1,7 +1,8 @@
 #include "compiler/tag_set.h"
 
+#include <algorithm>
+
 #include "support/error.h"
-#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -57,18 +58,28 @@ void TagSet::add_type(Symbol name) {
 void TagSet::merge(const TagSet& other) {
   if (&other == this) return;
   if (tags_.size() < other.tags_.size()) tags_.reserve(tags_.size() + other.tags_.size());
-  for (const auto& entry : other.tags_) tags_.set(entry.name, true);
+  for (const Symbol tag : other.tags_) keep(tag);
 }
 
-std::vector<Symbol> TagSet::list() const { return vector_of<Symbol>(tags_, &SymbolMap<bool>::Entry::name); }
+bool TagSet::contains(Symbol tag) const {
+  return index_.empty() ? std::find(tags_.begin(), tags_.end(), tag) != tags_.end() : index_.contains(tag);
+}
+
+void TagSet::keep(Symbol tag) {
+  constexpr size_t kMostSearched = 96;
+  if (contains(tag)) return;
+  tags_.push_back(tag);
+  if (tags_.size() <= kMostSearched) return;
+  for (size_t position = index_.size(); position < tags_.size(); ++position) index_.set(tags_[position], true);
+}
 
 void TagSet::insert(std::string_view valid_tag) {
   const std::string tag = unicode::downcase(valid_tag);
-  tags_.set(Symbol(tag), true);
+  keep(Symbol(tag));
   if (!bunraku::contains(tag, "::")) return;
   std::vector<std::string_view> segments = split(tag, "::");
   while (segments.back().empty()) segments.pop_back();
-  for (const std::string_view segment : segments) tags_.set(Symbol(segment), true);
+  for (const std::string_view segment : segments) keep(Symbol(segment));
 }
 
 }  // namespace bunraku

@@ -22,13 +22,16 @@ class TagSet {
   void merge(const TagSet& other);
 
   /// `tag` is in lower case.
-  bool contains(Symbol tag) const { return tags_.contains(tag); }
-  std::vector<Symbol> list() const;
+  bool contains(Symbol tag) const;
+  std::vector<Symbol> list() const { return tags_; }
 
  private:
   void insert(std::string_view valid_tag);
+  void keep(Symbol tag);
 
-  SymbolMap<bool> tags_;
+  std::vector<Symbol> tags_;
+  /// Empty while a search is quick enough. An index for every resource would take four times the memory.
+  SymbolMap<bool> index_;
 };
 
 }  // namespace bunraku
