@@ -48,7 +48,7 @@ Puppet::Type.newtype(:probe) do
     def sync = Puppet.notice("setting #{should.to_json} with #{resource[:token]}")
   end
   newproperty(:password) do
-    def retrieve = 'tr0mb0ne-before'.reverse
+    def retrieve = "#{ENV.fetch('FACTER_secret')}-before".reverse
     def sync = raise("cannot replace #{retrieve}")
   end
 end
