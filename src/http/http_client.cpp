@@ -149,7 +149,7 @@ class HttpClient::Connection {
     std::string head;
     std::array<char, CURL_ERROR_SIZE> detail{};
     bool stopped = false;
-    std::exception_ptr failure;
+    std::exception_ptr failure = nullptr;
   };
 
   /// Owns all that libcurl points to between `begin` and the last `advance`.

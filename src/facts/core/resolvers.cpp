@@ -5,8 +5,6 @@
 #include "support/regex.h"
 #include "support/text.h"
 
-#include <algorithm>
-
 namespace bunraku::facts {
 namespace {
 

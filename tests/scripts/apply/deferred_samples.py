@@ -191,6 +191,7 @@ NATIVE = [
         'uninstall_options': ['--three'], 'configfiles': 'replace', 'allowcdrom': True, 'allow_virtual': False,
         'mark': 'none', 'responsefile': '@D/bystander', 'reinstall_on_refresh': True, 'install_only': False,
         'enable_only': False, 'package_settings': {'a': 'b'}, 'command': '/bin/true', 'adminfile': '@D/bystander',
+        'environment': ['ONE=1'],
         **dict.fromkeys('category description flavor instance platform root status vendor'.split(), 'other')}),
     Sample('package', '@N', {'source': '@D/tool.deb'}, {'tool.deb': ''}),
     Sample('resources', '@N', {'name': 'user', 'purge': True, 'unless_system_user': 65000, 'unless_uid': [65102]},
