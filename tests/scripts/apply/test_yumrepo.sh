@@ -57,6 +57,18 @@ echo "yumrepo { 'late': ensure => present, target => 'late' }" >site.pp
 apply 2
 holds $repos/early.repo "$(printf '[early]\nname=E')"
 
+for ensure in present absent; do
+  echo "yumrepo { 'odd': ensure => $ensure, cost => 1 }" >site.pp
+  printf '[odd]\rname=O\r[other]\r' | tee saved >$repos/odd-file.repo
+  apply 4
+  said 'odd-file.repo:1: a line ends with a carriage return alone'
+  cmp saved $repos/odd-file.repo || fail 'a file with carriage returns was changed'
+  echo '[odd]' | iconv -t UTF-16 >$repos/odd-file.repo
+  apply 4
+  said 'odd-file.repo:1: this file is saved as UTF-16'
+done
+rm $repos/odd-file.repo
+
 echo "yumrepo { 'bare': ensure => present }" >site.pp
 apply 2
 holds $repos/bare.repo '[bare]'

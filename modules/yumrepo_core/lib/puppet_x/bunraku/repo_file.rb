@@ -28,6 +28,7 @@ module PuppetX
         @path = path
         @original = bytes
         @newline = bytes.match?(/\A[^\n]*\r\n/) ? "\r\n" : "\n"
+        @utf16 = bytes.start_with?("\xFF\xFE".b, "\xFE\xFF".b)
       end
 
       def sections
@@ -36,7 +37,7 @@ module PuppetX
 
       # A file is parsed only if it may have the section, so a fault in it fails no other file's repositories.
       def section?(name)
-        (@lines || @original.include?("[#{name}]".b)) && sections.include?(name)
+        (@lines || (@utf16 ? @original.delete("\0") : @original).include?("[#{name}]".b)) && sections.include?(name)
       end
 
       # The section's values by key. Of a repeated key, the last counts.
@@ -95,6 +96,7 @@ module PuppetX
 
       def lines
         @lines ||= begin
+          refuse_other_forms
           context = Line.new
           @original.delete_prefix(BYTE_ORDER_MARK).each_line.with_index(1).map do |bytes, number|
             line = parse(bytes, context) or
@@ -102,6 +104,15 @@ module PuppetX
             line.kind == :comment ? line : context = line
           end
         end
+      end
+
+      # Read by line feeds, such a file would be one line, and removing its first section would remove them all.
+      def refuse_other_forms
+        raise Puppet::Error, "#{path}:1: this file is saved as UTF-16; save it as UTF-8" if @utf16
+
+        before = @original[/\A.*?\r(?=[^\r\n])/m] or return
+        raise Puppet::Error, "#{path}:#{before.count("\n") + 1}: a line ends with a carriage return alone; " \
+                             'save the file with LF or CRLF'
       end
 
       # `context` is the last line that was no comment.
