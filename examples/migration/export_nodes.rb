@@ -40,8 +40,10 @@ def export(name, values, environment)
   File.write("facts/#{name}.json", JSON.generate(values.merge('trusted' => trusted.to_h)))
 end
 
-Puppet.settings.preferred_run_mode = :server
 Puppet.initialize_settings
+# That read [user], whatever mode was asked for before it. The classifier and the code are named in [server].
+Puppet.settings.initialize_app_defaults(Puppet::Settings.app_defaults_for_run_mode(Puppet::Util::RunMode[:server]))
+Puppet.push_context(Puppet.base_context(Puppet.settings))
 Puppet::Util::Log.newdestination(:console)
 Puppet::Util::Log.level = :err
 Puppet::SSL::Oids.register_puppet_oids

@@ -18,6 +18,9 @@ code=/etc/puppet/code/environments/production
 
 mkdir -p $cached $code/{manifests,data}
 printf '[main]\ncertname = foo.example.com\nserver = foo.example.com\nkeylength = 2048\n' >/etc/puppet/puppet.conf
+printf '[server]\nnode_terminus = exec\nexternal_nodes = /usr/local/bin/enc\n' >>/etc/puppet/puppet.conf
+printf '#!/bin/sh\necho "classes: [classified]"\n' >/usr/local/bin/enc
+chmod 755 /usr/local/bin/enc
 cat >$code/hiera.yaml <<'END'
 version: 5
 hierarchy: [{name: role, path: "%{trusted.extensions.pp_role}.yaml"}]
@@ -27,6 +30,7 @@ echo 'password: other-horse' >$code/data/web.yaml
 cat >$code/manifests/site.pp <<'END'
 unless $trusted['authenticated'] == 'remote' { fail('not authenticated') }
 @notify { 'virtual': }
+class classified { notify { 'by the classifier': } }
 file { "/etc/role-${trusted['extensions']['pp_role']}": content => Sensitive(lookup('password')) }
 file { '/etc/compiled': content => "${Timestamp()} ${settings::manifest} ${settings::strict}\n" }
 notify { 'rich':
@@ -62,6 +66,7 @@ step 0 2
 said 'Puppet 8.10.0 is installed, and bunraku would take profile 8.' 'Nothing would differ.'
 step 0 3
 grep -q role-db catalogs/db.example.com.json || fail "Puppet did not see the certificate's extension"
+grep -q 'by the classifier' catalogs/db.example.com.json || fail 'Puppet did not read [server]'
 grep -q __ptype catalogs/db.example.com.json || fail 'the catalog has no rich data'
 step 0 4
 said 'No differences on 2 nodes.' '? File[/etc/compiled] content'
