@@ -77,6 +77,12 @@ const Settings& Compiler::settings() const { return environment().settings(); }
 
 const Value* Compiler::fact(std::string_view name) const { return node_.facts->find(name); }
 
+void Compiler::warn_of_legacy_fact(const std::string& message, Location location) const {
+  if (strictness() == ast::Strictness::Off || contains(settings().list("disable_warnings"), "undefined_variables"))
+    return;
+  log::warning_once(message + location.describe(), message, location);
+}
+
 std::optional<std::string> Compiler::hint_for_legacy_fact(std::string_view name, FactSyntax syntax) const {
   return legacy_fact_hint(name, syntax, settings(), [&](std::string_view other) { return fact(other) != nullptr; });
 }

@@ -73,6 +73,8 @@ class Compiler : NonCopyable {
   const Value* fact(std::string_view name) const;
   /// What to write instead, if `name` is missing because the node has no legacy facts.
   std::optional<std::string> hint_for_legacy_fact(std::string_view name, FactSyntax syntax) const;
+  /// For a read that Puppet answers with undef in silence, after which the code takes another branch.
+  void warn_of_legacy_fact(const std::string& message, Location location) const;
   NodeVariables& node_variables() const { return *node_variables_; }
 
   ast::Strictness strictness() const { return strictness_; }

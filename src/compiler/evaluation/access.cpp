@@ -152,20 +152,15 @@ bool is_facts_variable(const ast::Node& node) {
   return variable != nullptr && variable->last_part == names().facts && variable->class_part.empty();
 }
 
-/// Puppet gives undef in silence, and the code then takes another branch.
-void warn_of_legacy_fact(const Compiler& compiler, std::string_view name, Location location) {
-  const std::optional<std::string> hint = compiler.hint_for_legacy_fact(name, FactSyntax::Manifest);
-  if (!hint || compiler.strictness() == ast::Strictness::Off) return;
-  if (contains(compiler.settings().list("disable_warnings"), "undefined_variables")) return;
-  log::warning_once(*hint + location.describe(), fmt::format("$facts['{}'] is undef; {}", name, *hint), location);
-}
-
 /// `$facts['os']` resolves that fact alone.
 Value access_one_fact(const ast::Node& key_node, Scope& scope) {
   const Value key = evaluate(key_node, scope);
   const Value* fact = key.is_string() ? scope.compiler().fact(key.as_string()) : nullptr;
-  if (fact == nullptr && key.is_string()) warn_of_legacy_fact(scope.compiler(), key.as_string(), key_node.location);
-  return fact != nullptr ? *fact : Value();
+  if (fact != nullptr || !key.is_string()) return fact != nullptr ? *fact : Value();
+  if (const auto hint = scope.compiler().hint_for_legacy_fact(key.as_string(), FactSyntax::Manifest))
+    scope.compiler().warn_of_legacy_fact(fmt::format("$facts['{}'] is undef; {}", key.as_string(), *hint),
+                                         key_node.location);
+  return {};
 }
 
 }  // namespace

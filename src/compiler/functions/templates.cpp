@@ -70,8 +70,9 @@ Value render_each(const Call& call, const Render& render) {
   return binary ? byte_string(text) : Value::string(text);
 }
 
-/// A legacy fact that the node lacks is nil in a template, and Ruby's error for a use of nil does not name it.
-void note_legacy_facts(Error& error, const Call& call, std::string_view source) {
+/// Those that an ERB template reads and the node lacks, each with its first offset. They are nil there.
+void each_missing_legacy_fact(const Call& call, std::string_view source,
+                              FunctionRef<void(size_t offset, const std::string& hint)> visit) {
   std::vector<std::string_view> seen;
   Regex::get(R"((?<![\w.])@(?:facts\[['"](\w+)['"]\]|(\w+)))").each_match(source, [&](const Match& match) {
     const std::string_view name = match.group(1).value_or(match.group(2).value_or(""));
@@ -79,7 +80,24 @@ void note_legacy_facts(Error& error, const Call& call, std::string_view source) 
     if (!hint || contains(seen, name)) return;
     if ((match.group(1) ? call.compiler().fact(name) : call.scope.find(Symbol(name))) != nullptr) return;
     seen.push_back(name);
-    error.note(*hint);
+    visit(match.begin(), *hint);
+  });
+}
+
+/// Ruby's error for a use of nil does not name the fact.
+void note_legacy_facts(Error& error, const Call& call, std::string_view source) {
+  each_missing_legacy_fact(call, source, [&](size_t, const std::string& hint) { error.note(hint); });
+}
+
+/// The template has rendered, with a gap where the fact was. Each file is searched once in a process.
+void warn_of_legacy_facts(const Call& call, const std::string& path) {
+  static auto* const searched = new StringSet();
+  const Compiler& compiler = call.compiler();
+  if (compiler.settings().compat() < 8 || !searched->insert(path).second) return;
+  const std::string source = utf8::scrub(read_file(path));
+  each_missing_legacy_fact(call, source, [&](size_t offset, const std::string& hint) {
+    const auto line = 1 + std::ranges::count(std::string_view(source).substr(0, offset), '\n');
+    compiler.warn_of_legacy_fact("this is nil; " + hint, location_at_line(path, static_cast<int>(line)));
   });
 }
 
@@ -87,7 +105,9 @@ Value erb_from_files(Call& call) {
   return render_each(call, [&](std::string_view name) {
     const std::string path = require_template(call, name);
     try {
-      return call.compiler().loader().ruby().render_file(call, path);
+      Value text = call.compiler().loader().ruby().render_file(call, path);
+      warn_of_legacy_facts(call, path);
+      return text;
     } catch (Error& error) {
       // The file may be unreadable, or not UTF-8.
       succeeds([&] { note_legacy_facts(error, call, read_file(path)); });

@@ -2,8 +2,10 @@
 
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/definition_loader.h"
+#include "environment/legacy_facts.h"
 #include "preview/check/survey.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "syntax/walk.h"
@@ -51,6 +53,33 @@ void note_mentions(const ast::Node& node, Survey& survey) {
   ast::each_child(node, [&](const ast::Node& child) { note_mentions(child, survey); });
 }
 
+/// The fact that a call of `fact`, `getvar`, `dig` or `get` spells out.
+std::string_view fact_dug_by(const ast::Call& call) {
+  std::vector<const ast::Node*> given(call.arguments.begin(), call.arguments.end());
+  if (call.receiver != nullptr) given.insert(given.begin(), call.receiver);
+  const auto* variable = given.size() > 1 ? given[0]->get_if<ast::Variable>() : nullptr;
+  const bool on_facts =
+      (call.name == "dig" || call.name == "get") && variable != nullptr && variable->last_part == "facts";
+  const Value* key = given.empty() ? nullptr : ast::literal_string(*given[on_facts ? 1 : 0]);
+  if (key == nullptr) return "";
+  if (on_facts || call.name == "fact") return key->as_string();
+  const std::string_view path = without_prefix(key->as_string(), "::");
+  return call.name == "getvar" && path.starts_with("facts.") ? without_prefix(path, "facts.") : "";
+}
+
+/// A compile cannot tell these from any other search for what may be absent.
+void warn_of_legacy_facts(const ast::Node& node) {
+  check_stack();
+  const auto* call = node.get_if<ast::Call>();
+  const std::string_view fact = call != nullptr ? fact_dug_by(*call) : "";
+  if (const auto replacement = legacy_fact_replacement(fact, FactSyntax::Manifest)) {
+    log::warning(
+        fmt::format("'{}' is a legacy fact, which nodes of this profile do not send: see {}", fact, *replacement),
+        node.location);
+  }
+  ast::each_child(node, warn_of_legacy_facts);
+}
+
 void note_classes(const ast::Program& program, Survey& survey) {
   for (const ast::Node* node : program.definitions) {
     const auto* definition = node->get_if<ast::ClassDefinition>();
@@ -82,7 +111,8 @@ std::vector<std::string> code_files(const Environment& environment, const Site& 
   return files;
 }
 
-void survey_code_file(const std::string& path, const ast::ParseOptions& options, const Site& site, Survey& survey) {
+void survey_code_file(const std::string& path, const ast::ParseOptions& options, const Settings& settings,
+                      const Site& site, Survey& survey) {
   if (path.ends_with(".erb") || path.ends_with(".rb")) {
     survey.ruby_files.push_back(path);
   } else if (path.ends_with(".json")) {
@@ -91,7 +121,9 @@ void survey_code_file(const std::string& path, const ast::ParseOptions& options,
     const ast::Program program =
         path.ends_with(".epp") ? ast::parse_epp_file(path, options) : ast::parse_file(path, options);
     note_mentions(*program.body, survey);
-    if (site.wrote(path)) note_classes(program, survey);
+    if (!site.wrote(path)) return;
+    note_classes(program, survey);
+    if (!settings.boolean("include_legacy_facts")) warn_of_legacy_facts(*program.body);
   }
 }
 
@@ -112,7 +144,7 @@ void survey_code(LoadedEnvironment& code, const Site& site, Survey& survey, Find
   WarningTrap trap(site);
   for (const std::string& path : code_files(code.environment(), site)) {
     ++findings.file_count;
-    findings.attempt([&] { survey_code_file(path, options, site, survey); });
+    findings.attempt([&] { survey_code_file(path, options, code.environment().settings(), site, survey); });
   }
   // This finds a node or a class that two files define.
   findings.attempt([&] { code.loader().definitions().load_main(); });

@@ -1,6 +1,7 @@
 """`diff` and `check` show what moving a branch to another profile does."""
 
 import json
+import re
 
 from scripts.preview.fixtures import RepositoryTest
 
@@ -30,3 +31,17 @@ class Moving(RepositoryTest):
         self.bunraku(0, "check")
         self.write({"environment.conf": "compat = 8\n"})
         self.assertIn("osfamily", self.bunraku(1, "check"))
+
+    def test_check_warns_of_the_reads_that_would_give_nothing_in_silence(self):
+        self.commit({"modules/m/templates/t.erb": "<%= @hostname %>\n<%= @osfamily %>\n<%= @facts['fqdn'] %>",
+                     "manifests/site.pp": """
+            $hostname = 'own'
+            notice(template('m/t.erb'), $facts.dig(ipaddress), get($facts, 'domain'), getvar('facts.lsbdistid'))
+            notice($facts.dig('os', 'family'), {'uptime' => 1}.dig('uptime'), getvar('hostname'))
+            """})
+        self.assertNotIn("legacy", self.bunraku(0, "check"))
+        self.write({"environment.conf": "compat = 8\n"})
+        output = self.bunraku(1, "check", "--fail-on-warnings")
+        self.assertEqual(sorted(re.findall(r"'(\w+)' is a legacy fact", output)),
+                         ["domain", "fqdn", "ipaddress", "lsbdistid", "osfamily"])
+        self.assertIn("t.erb:2:", output)
