@@ -48,14 +48,13 @@ bool starts_a_block(std::string_view text) {
          Regex::get(R"(ENC\[\s*(?:(?i:PKCS7|GPG)\b|(?:\w+\s*,\s*)?[A-Za-z0-9+/]{32}))").matches(text);
 }
 
-/// What lies between the blocks.
+}  // namespace
+
 std::string_view without_broken_block(std::string_view text) {
   if (!starts_a_block(text)) return text;
   throw Error("eyaml-failed",
               "an ENC[ block has a character that is not base 64, or lacks its comma or closing bracket");
 }
-
-}  // namespace
 
 std::string read_eyaml_key(const Hash& options, const std::string& name) {
   if (const Value variable = options.get(name + "_env_var"); variable.is_string()) {

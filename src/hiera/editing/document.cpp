@@ -9,6 +9,7 @@
 #include "hiera/eyaml_format.h"
 #include "support/digest.h"
 #include "support/error.h"
+#include "support/saved_text.h"
 #include "support/source.h"
 #include "support/text.h"
 
@@ -86,6 +87,15 @@ bool ends_in_ordinary_brackets(std::string_view line) {
          !contains(ascii_upper(line), "PKC");
 }
 
+/// How much of `edited` is the value `plain`, up to its closing mark. Editors convert the line ends of a whole file.
+size_t size_if_unchanged(std::string_view edited, const std::string& plain) {
+  const std::string with_lf = replace_all(plain, "\r\n", "\n");
+  for (const std::string& form : {plain, with_lf, replace_all(with_lf, "\n", "\r\n")}) {
+    if (edited.starts_with(form + std::string(kClosingMark))) return form.size();
+  }
+  return kNowhere;
+}
+
 /// A value of several lines, as a literal scalar.
 std::string literal_scalar(std::string_view plain) {
   std::string scalar = "|\n  ";
@@ -110,7 +120,11 @@ std::string block_form(std::string_view envelope, std::string_view line_break) {
 }
 
 Document::Document(std::string path, std::string encrypted, Cipher& cipher)
-    : path_(std::move(path)), encrypted_(std::move(encrypted)), cipher_(cipher) {}
+    : path_(std::move(path)), encrypted_(std::move(encrypted)), cipher_(cipher) {
+  // No block would be found in UTF-16, and the file would pass for one without secrets.
+  saved_text(encrypted_.substr(0, 2), path_);
+  require_line_feeds(encrypted_, location_at_line(path_, 1));
+}
 
 std::string Document::replace_secrets(Writer write) {
   std::string out;
@@ -147,8 +161,19 @@ std::string Document::marked(bool numbered) {
 }
 
 std::string Document::recrypted() {
-  return replace_secrets(
-      [&](std::string& out, size_t, const Secret& secret) { out += form_after(out, cipher_.encrypt(secret.plain)); });
+  std::string out = replace_secrets(
+      [&](std::string& to, size_t, const Secret& secret) { to += form_after(to, cipher_.encrypt(secret.plain)); });
+  // A broken block would stay under the old key.
+  const auto check_between = [&](size_t begin, size_t end) {
+    const std::string_view between = std::string_view(encrypted_).substr(begin, end - begin);
+    if (!contains(between, "ENC[")) return;
+    located_at(location_in(path_, encrypted_, begin + between.find("ENC[")),
+               [&] { hiera::without_broken_block(utf8::scrub(between)); });
+  };
+  size_t checked = 0;
+  for (const auto& [number, secret] : secrets_) check_between(std::exchange(checked, secret.end), secret.begin);
+  check_between(checked, encrypted_.size());
+  return out;
 }
 
 /// A block of several lines that was indented anew, or put in a comment, cannot keep its layout.
@@ -192,8 +217,9 @@ std::string Document::encrypt_marked(std::string_view edited) const {
 
     const std::string_view rest = edited.substr(mark->end);
     const auto old = mark->number ? secrets_.find(*mark->number) : secrets_.end();
-    const bool unchanged = old != secrets_.end() && rest.starts_with(old->second.plain + std::string(kClosingMark));
-    const std::string_view plain = rest.substr(0, unchanged ? old->second.plain.size() : rest.find(kClosingMark));
+    const size_t old_size = old != secrets_.end() ? size_if_unchanged(rest, old->second.plain) : kNowhere;
+    const bool unchanged = old_size != kNowhere;
+    const std::string_view plain = rest.substr(0, unchanged ? old_size : rest.find(kClosingMark));
     try {
       hiera::require_pkcs7(mark->method);
       if (!unchanged && (plain.size() == rest.size() || next_opening_mark(plain, 0)))
@@ -202,8 +228,9 @@ std::string Document::encrypt_marked(std::string_view edited) const {
       throw error.at(location_in(path_, edited, mark->begin));
     }
     // A copy gets a block of its own, or the file would show that two secrets are equal.
-    out += unchanged && reused.insert(old->first).second ? block_for(old->second, out)
-                                                         : form_after(out, cipher_.encrypt(plain));
+    out += unchanged && reused.insert(old->first).second
+               ? block_for(old->second, out)
+               : form_after(out, cipher_.encrypt(unchanged ? old->second.plain : plain));
     from = copied = mark->end + plain.size() + kClosingMark.size();
   }
   check_clear_text(edited, copied, edited.size());

@@ -150,7 +150,7 @@ class Edit(EyamlTest):
     def test_an_edit_that_cannot_be_saved_can_be_resumed(self):
         for fault, repair in (("""printf '\\n: [' >>"$1" """, "sed -i '$d' \"$1\""),
                               ("""sed -i 's/secret]!/secret]/' "$1" """, """sed -i 's/secret]/&!/' "$1" """),
-                              ("kill -KILL $$", "true"), ("echo >>secrets.eyaml", "true")):
+                              ("kill -KILL $$", "true")):
             with self.subTest(fault):
                 self.file.write_bytes(self.original)
                 self.assertIn(b"--resume", self.edit(f'sed -i s/old-secret/new-secret/ "$1"; {fault}', status=1))
@@ -160,6 +160,31 @@ class Edit(EyamlTest):
                 self.assertIn(b"new-secret", self.eyaml("decrypt", "-f", self.file))
                 self.assertTrue(self.file.read_bytes().startswith(self.kept))
                 self.assertEqual(list(self.top.glob("*.unsaved*")), [])
+
+    def test_a_kept_edit_never_undoes_a_later_change(self):
+        said = self.edit('sed -i s/old-secret/new-secret/ "$1"; printf "\\ntheirs: 1" >>secrets.eyaml', status=1)
+        self.assertNotIn(b"--resume", said)
+        self.assertIn(b"has changed since", self.edit("true", "--resume", "secrets.eyaml.unsaved", status=1))
+        self.assertEqual(self.file.read_bytes(), self.original + b"\ntheirs: 1")
+        self.assertIn(b"new-secret", self.eyaml("decrypt", "-f", "secrets.eyaml.unsaved"))
+
+    def test_keys_of_two_pairs_are_refused(self):
+        self.eyaml("createkeys", "--pkcs7-public-key", "new.pem", "--pkcs7-private-key", "new.key")
+        self.assertIn(b"does not belong", self.edit("false", "--pkcs7-public-key", "new.pem", status=1))
+
+    def test_what_an_editor_does_to_the_whole_file_reaches_no_value_and_saves_no_instructions(self):
+        block = self.seal(b"l1\nl2")
+        self.file.write_bytes(b"key: %s\nword: one\n" % block)
+        self.edit("sed -i 's/one/uno/; s/$/\\r/' \"$1\"")
+        self.assertEqual(self.file.read_bytes(), b"key: %s\r\nword: uno\r\n" % block)
+
+    def test_a_file_whose_values_would_be_missed_is_refused(self):
+        line = b"a: " + self.seal(b"x")
+        for content, cause in ((line.decode().encode("utf-16"), b"UTF-16"), (line + b"\rb: 1\r", b"carriage return"),
+                               (line + b"\nb: ENC[PKCS7,abc\n", b"line: 2")):
+            self.file.write_bytes(content)
+            self.assertIn(cause, self.eyaml("recrypt", self.file, status=1))
+            self.assertEqual(self.file.read_bytes(), content)
 
     def test_on_a_terminal_an_invalid_edit_goes_back_to_the_editor(self):
         keyboard, terminal = pty.openpty()
