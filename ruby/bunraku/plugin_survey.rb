@@ -31,10 +31,18 @@ module Bunraku
 
       # The libraries and the constants that a file names, each with its first line.
       def names_in(file)
-        File.foreach(file, encoding: 'UTF-8').with_index(1).with_object({}) do |(line, number), names|
-          code = line.scrub.sub(/(?:\A|\s)#(?!\{).*/, '')
+        ruby_in(file).each_line.with_index(1).with_object({}) do |(line, number), names|
+          code = line.sub(/(?:\A|\s)#(?!\{).*/, '')
           (code.scan(REQUIRE) + code.scan(CONSTANT)).each { |(name)| names[name] ||= number }
         end
+      end
+
+      # A template's text is left out, but for its line ends.
+      def ruby_in(file)
+        text = File.read(file, encoding: 'UTF-8').scrub
+        return text unless file.end_with?('.erb')
+
+        text.gsub(/(?:\A|%>).*?(?:<%(?!%)[-=]?|\z)/m) { |prose| " #{prose.delete("^\n")}" }
       end
 
       def gap(name, theirs)

@@ -69,6 +69,10 @@ class CodeExamination final : public WorkerPool::Task {
     }
     NodeContext node(for_code_, std::move(options));
     const auto compiler = node.make_compiler();
+    if (node.environment().has_own_profile())
+      check_profile(node.environment().settings(), {join_path(node.environment().directory(), "environment.conf")},
+                    findings);
+    if (server_ != nullptr) check_key_readers(node.environment(), findings);
     check_plugins(node, findings);
     check_hiera(node, findings);
     check_manifests(node.environment(), findings);
@@ -134,7 +138,7 @@ Diagnosis examine_machine(const Settings& settings, std::vector<std::string> env
                is_visible(remote::cached_catalog_path(for_agent, for_agent.string("certname")).value_or("")),
       .environments = environments.empty() ? environment_names(settings) : std::move(environments)};
   if (!diagnosis.server && !diagnosis.agent && diagnosis.environments.empty())
-    log::warning(fmt::format("{} belongs to no server or agent: is this run as root?", settings.string("confdir")));
+    throw Error("doctor-nothing", "{} belongs to no server or agent: is this run as root?", settings.string("confdir"));
 
   Findings findings;
   check_settings(settings, findings);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/ranges.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku::doctor {
@@ -33,6 +34,18 @@ void Findings::add(Finding finding) {
   sort_unique(same->environments);
 }
 
+void each_match_in_file(const std::string& path, std::string_view pattern,
+                        FunctionRef<void(std::string_view, const preview::FileLine&)> visit) {
+  const std::string text = utf8::scrub(read_file(path));
+  uint32_t line = 1;
+  size_t counted = 0;
+  Regex::get(pattern).each_match(text, [&](const Match& match) {
+    line += std::ranges::count(std::string_view(text).substr(counted, match.begin() - counted), '\n');
+    counted = match.begin();
+    visit(match.group(1).value_or(""), {path, line});
+  });
+}
+
 bool Findings::attempt(std::string_view kind, const std::string& file, std::string_view advice,
                        FunctionRef<void()> step) {
   try {
@@ -43,7 +56,7 @@ bool Findings::attempt(std::string_view kind, const std::string& file, std::stri
     std::vector<std::string> hints;
     for (const auto& [text, location] : error.notes()) {
       if (!origin.known()) origin = location;
-      if (!location.known()) hints.push_back(text);
+      if (!location.known()) hints.emplace_back(without_suffix(text, "?"));
     }
     hints.emplace_back(advice);
     const std::string_view message = trim(error.message());

@@ -30,6 +30,9 @@ struct Finding {
 };
 
 preview::FileLine file_line(Location location);
+/// Visits each match of a regular expression in a file, with its first group.
+void each_match_in_file(const std::string& path, std::string_view pattern,
+                        FunctionRef<void(std::string_view group, const preview::FileLine&)> visit);
 
 /// The findings, each once: one that several environments have lists them all.
 class Findings {

@@ -1,6 +1,7 @@
 #include "doctor/checks.h"
 #include "hiera/config.h"
 #include "pipeline/node_context.h"
+#include "preview/check/site.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -23,24 +24,44 @@ void check_encryption(const hiera::LevelConfig& level, Findings& findings) {
   }
 }
 
-void check_level(const hiera::LevelConfig& level, const std::string& path, Loader& loader, Findings& findings) {
+void check_data_files(const hiera::LevelConfig& level, Findings& findings) {
+  const auto check_method = [&](std::string_view method, const preview::FileLine& location) {
+    if (equals_ignoring_case(method, "PKCS7")) return;
+    findings.add({Effect::Fails, "hiera",
+                  fmt::format("this value has eyaml's method {}, and only PKCS7 can be decrypted", method), location,
+                  "encrypt it again with PKCS7"});
+  };
+  findings.attempt("access", level.datadir, "let the workers' account read it", [&] {
+    for (const std::string& path :
+         preview::files_ending(level.datadir, {".yaml", ".yml", ".eyaml", ".json", ".conf"})) {
+      if (check_access(path, {path}, findings) && level.function == "eyaml_lookup_key")
+        each_match_in_file(path, R"(^[^#\n]*ENC\[(\w+),)", check_method);
+    }
+  });
+}
+
+void check_level(const hiera::LevelConfig& level, const std::string& path, Loader& loader, StringSet& walked,
+                 Findings& findings) {
   findings.attempt("hiera", path, "put the backend's module in the environment",
                    [&] { located_at(level.location, [&] { loader.require_function(level.function); }); });
   check_encryption(level, findings);
-  const auto check_path = [&](const Value& leaf) {
-    check_access(leaf.string_or(), file_line(level.location), findings);
-  };
-  each_leaf(level.options, check_path);
-  check_path(Value::string(level.datadir));
+  each_leaf(level.options,
+            [&](const Value& leaf) { check_access(leaf.string_or(), file_line(level.location), findings); });
+  // Levels mostly share a directory, which is walked once for each kind of backend.
+  if (check_access(level.datadir, file_line(level.location), findings) &&
+      walked.insert(level.function + level.datadir).second)
+    check_data_files(level, findings);
 }
 
 void check_layer(const std::string& path, Loader& loader, Findings& findings) {
   findings.attempt("hiera", path, "every lookup through this file fails until then", [&] {
     if (!is_file(path)) return;
     const auto config = hiera::parse_config(add_source(path, read_text_file(path), Quoting::Secret));
-    for (const hiera::LevelConfig& level : config->hierarchy) check_level(level, path, loader, findings);
+    StringSet walked;
+    for (const hiera::LevelConfig& level : config->hierarchy) check_level(level, path, loader, walked, findings);
     if (!config->default_hierarchy) return;
-    for (const hiera::LevelConfig& level : *config->default_hierarchy) check_level(level, path, loader, findings);
+    for (const hiera::LevelConfig& level : *config->default_hierarchy)
+      check_level(level, path, loader, walked, findings);
   });
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/loading/code_cache.h"
 #include "doctor/checks.h"
 #include "environment/environment.h"
+#include "environment/installed_puppet.h"
 #include "environment/library_files.h"
 #include "preview/check/site.h"
 #include "support/files.h"
@@ -38,6 +39,12 @@ std::string_view fact_read_by(const ast::Node& node) {
   return receiver != nullptr && receiver->last_part == "facts" ? written_string(*access->keys.front()) : "";
 }
 
+bool is_ast_query(const ast::Node& node) {
+  const auto* call = node.get_if<ast::Call>();
+  return call != nullptr && call->name == "puppetdb_query" && !call->arguments.empty() &&
+         call->arguments.front()->get_if<ast::ArrayLiteral>() != nullptr;
+}
+
 class ManifestSearch {
  public:
   ManifestSearch(const Environment& environment, Findings& findings) : environment_(environment), findings_(findings) {}
@@ -45,9 +52,13 @@ class ManifestSearch {
   void visit(const ast::Node& node) {
     check_stack();
     if (const auto* resource = node.get_if<ast::Resource>()) {
+      check_bundled_type(*resource->type);
       for (const ast::ResourceBody& body : resource->bodies) check_provider(*resource->type, body.attributes);
     } else if (const auto* defaults = node.get_if<ast::ResourceDefaults>()) {
       check_provider(*defaults->type, defaults->attributes);
+    } else if (is_ast_query(node)) {
+      findings_.add({Effect::Fails, "query", "only PQL queries are answered, and this one is an AST",
+                     file_line(node.location), "write it in PQL"});
     } else if (const std::string_view fact = fact_read_by(node); contains(kCloudFacts, fact)) {
       findings_.add({Effect::Changes, "fact", fmt::format("the fact {} would be absent", fact),
                      file_line(node.location),
@@ -57,6 +68,17 @@ class ManifestSearch {
   }
 
  private:
+  void check_bundled_type(const ast::Node& type) {
+    const auto& puppet = installed_puppet();
+    if (!puppet || !is_directory(puppet->vendor_modules)) return;
+    const std::optional<std::string> path = find_plugin(environment_, "puppet/type", type_name(type));
+    if (!path || !is_within(*path, puppet->vendor_modules)) return;
+    if (is_file(library_path("vendor_modules") + path->substr(puppet->vendor_modules.size()))) return;
+    findings_.add({Effect::Lacks, "bundled-type",
+                   fmt::format("the type {} would go with Puppet's package", type_name(type)), file_line(type.location),
+                   "add its module to the environment before you remove that package"});
+  }
+
   void check_provider(const ast::Node& type, ast::Attributes attributes) {
     for (const ast::Attribute& attribute : attributes) {
       const std::string_view provider = written_string(*attribute.value);

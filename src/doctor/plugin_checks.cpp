@@ -12,7 +12,7 @@
 namespace bunraku::doctor {
 namespace {
 
-constexpr std::string_view kLoadAdvice = "install the gem that it needs, or update or remove the module";
+constexpr std::string_view kLoadAdvice = "if it needs a gem, install that; otherwise update or remove the module";
 
 Value survey(std::string_view request, std::initializer_list<Value> arguments) {
   return ruby::call(ruby::constant("Bunraku::PluginSurvey"), request, arguments);
@@ -46,8 +46,14 @@ class PluginLoads {
     }
   }
 
+  void add_templates(const Module& module) {
+    for (std::string& path : preview::files_ending(module.path() + "/templates", {".erb"}))
+      loaded_.push_back(std::move(path));
+  }
+
   /// What only fails once it is called: a library or a class of Puppet's that a method names.
   void search_methods() {
+    if (loaded_.empty()) return;
     const SiteRuby beside = find_site_ruby(loader_.environment().settings());
     std::vector<std::string> theirs = strings_of(beside.gems, [](const auto& gem) { return gem.directory + "/lib"; });
     if (const auto& puppet = installed_puppet()) theirs.push_back(puppet->library);
@@ -96,7 +102,10 @@ void check_plugins(NodeContext& node, Findings& findings) {
   for (const std::string& library : node.environment().library_directories()) {
     if (!is_within(library, library_path(""))) loads.load_library(library);
   }
-  if (ruby::booted()) loads.search_methods();
+  for (const Module* module : node.environment().modules()) {
+    if (!is_within(module->path(), library_path(""))) loads.add_templates(*module);
+  }
+  loads.search_methods();
 }
 
 void check_report_processors(const Environment& environment, Findings& findings) {

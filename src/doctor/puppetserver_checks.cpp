@@ -1,6 +1,7 @@
 #include "doctor/checks.h"
 #include "environment/puppetserver_files.h"
 #include "facts/query.h"
+#include "preview/check/site.h"
 #include "support/files.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -45,10 +46,13 @@ constexpr UnreadKey kUnreadKeys[] = {
 
 /// The first line that has the last part of a dotted key.
 preview::FileLine location_of_key(const std::string& path, std::string_view key) {
-  const uint32_t source = add_source(path, utf8::scrub(read_file(path)));
   const std::string name = Regex::escape(key.substr(key.rfind('.') + 1));
-  const auto found = Regex::get(fmt::format(R"(^[^#\n]*(?<![\w-]){}(?![\w-]))", name)).search(source_text(source));
-  return found ? file_line({source, static_cast<uint32_t>(found->begin())}) : preview::FileLine{path};
+  preview::FileLine first{path};
+  each_match_in_file(path, fmt::format(R"(^[^#\n]*(?<![\w-])({})(?![\w-]))", name),
+                     [&](std::string_view, const preview::FileLine& found) {
+                       if (first.line == 0) first = found;
+                     });
+  return first;
 }
 
 bool is_same_path(const std::string& one, const std::string& other) {
@@ -80,6 +84,23 @@ void check_authority_service(const Settings& settings, const std::string& path, 
                 location_of_key(path, kDisabled), "set ca = false under [server] in puppet.conf"});
 }
 
+/// Functions read variables such as VAULT_ADDR, and our unit reads none of these files. No value is shown.
+void check_service_variables(Findings& findings) {
+  constexpr std::string_view kOwn =
+      "USER GROUP INSTALL_DIR CONFIG BOOTSTRAP_CONFIG TK_ARGS SERVICE_STOP_RETRIES "
+      "START_TIMEOUT RELOAD_TIMEOUT OPEN_FILE_LIMIT";
+  const auto report = [&](std::string_view name, const preview::FileLine& location) {
+    if (name.starts_with("JAVA_") || has_word(kOwn, name)) return;
+    findings.add({Effect::Changes, "puppetserver", fmt::format("the server would start without {}", name), location,
+                  "set it for the service bunraku-server too"});
+  };
+  for (const std::string path : {"/etc/default/puppetserver", "/etc/sysconfig/puppetserver"}) {
+    if (is_file(path)) each_match_in_file(path, R"(^[ \t]*(?:export +)?(\w+)=)", report);
+  }
+  for (const std::string& path : preview::files_ending("/etc/systemd/system/puppetserver.service.d", {".conf"}))
+    each_match_in_file(path, R"(^[ \t]*(?:Environment *= *["']?|(?=EnvironmentFile))(\w+) *=)", report);
+}
+
 }  // namespace
 
 void check_puppetserver(const Settings& settings, Findings& findings) {
@@ -90,6 +111,7 @@ void check_puppetserver(const Settings& settings, Findings& findings) {
     if (!name.ends_with(".conf")) continue;
     findings.attempt("puppetserver", path, "correct the file", [&] { check_keys(settings, path, findings); });
   }
+  findings.attempt("puppetserver", directory, "run doctor as root", [&] { check_service_variables(findings); });
   check_authority_service(settings, absolute_path("../services.d/ca.cfg", directory), findings);
 }
 

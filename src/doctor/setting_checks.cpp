@@ -94,16 +94,6 @@ void check_entry(const IniFile::Entry& entry, Settings section, Findings& findin
   });
 }
 
-void check_profile(const Settings& settings, Findings& findings) {
-  const auto& puppet = installed_puppet();
-  if (!puppet || puppet->release().major() == settings.compat()) return;
-  findings.add({Effect::Changes, "profile",
-                fmt::format("version {} is installed, but bunraku would behave as {}", puppet->version,
-                            settings.puppet_version()),
-                location_of_setting(settings, "compat"),
-                "set compat to the installed major version; if there is no such profile, compare the catalogs first"});
-}
-
 void check_route_file(const std::string& path, Findings& findings) {
   const Value routes = is_file(path) ? read_yaml_file(path) : Value();
   for (const auto& [application, indirections] : routes.is_hash() ? routes.as_hash() : Hash()) {
@@ -138,10 +128,20 @@ preview::FileLine location_of_setting(const Settings& settings, std::string_view
   return location;
 }
 
+void check_profile(const Settings& settings, const preview::FileLine& origin, Findings& findings) {
+  const auto& puppet = installed_puppet();
+  if (!puppet || puppet->release().major() == settings.compat()) return;
+  findings.add({Effect::Changes, "profile",
+                fmt::format("version {} is installed, but bunraku would behave as {}", puppet->version,
+                            settings.puppet_version()),
+                origin,
+                "set compat to the installed major version; if there is no such profile, compare the catalogs first"});
+}
+
 void check_settings(const Settings& settings, Findings& findings) {
   for (const IniFile::Entry& entry : IniFile(settings.string("config")).entries())
     check_entry(entry, settings, findings);
-  check_profile(settings, findings);
+  check_profile(settings, location_of_setting(settings, "compat"), findings);
   const std::string routes = settings.string("route_file");
   findings.attempt("terminus", routes, "correct the file", [&] { check_route_file(routes, findings); });
   const std::string devices = settings.string("deviceconfig");

@@ -77,7 +77,7 @@ void warn_of_legacy_facts(const ast::Node& node) {
         fmt::format("'{}' is a legacy fact, which nodes of this profile do not send: see {}", fact, *replacement),
         node.location);
   }
-  ast::each_child(node, warn_of_legacy_facts);
+  ast::each_child(node, [](const ast::Node& child) { warn_of_legacy_facts(child); });
 }
 
 void note_classes(const ast::Program& program, Survey& survey) {

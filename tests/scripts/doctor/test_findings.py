@@ -191,6 +191,35 @@ class Doctor(unittest.TestCase):
                 "class published { package { 'a': provider => zypper } }",
         }), [("changes", "fact", "site.pp", 2), ("fails", "provider", "site.pp", 1)])
 
+    def test_what_fails_only_in_a_compile(self):
+        write(CONF / "ssl/private_keys/foo.example.com.pem", "", 0o600)
+        write(PRODUCTION / "data/closed.yaml", "", 0o600)
+        self.assertEqual(self.findings({
+            PRODUCTION / "environment.conf": "compat = 7\n",
+            PRODUCTION / "hiera.yaml": "version: 5\nhierarchy: [{name: a, lookup_key: eyaml_lookup_key, path: a}]\n",
+            PRODUCTION / "data/a.yaml": "a: ENC[PKCS7,YQ==]\n# b: ENC[GPG,YQ==]\nc: ENC[GPG,YQ==]\n",
+            PRODUCTION / "manifests/site.pp": "puppetdb_query('nodes {}')\npuppetdb_query([from, nodes])\nzfs { a: }\n",
+            PRODUCTION / "modules/m/templates/t.erb": "Puppet::Util::DeepInside\n<%= Puppet::Util::DeepInside %>\n",
+            LIB / "puppet/functions/m/sign.rb":
+                "Puppet::Functions.create_function(:'m::sign') do\n def sign = Puppet[:hostprivkey]\nend\n",
+            Path("/opt/puppetlabs/puppet/vendor_modules/zfs_core/lib/puppet/type/zfs.rb"): "",
+        }), [("changes", "profile", "environment.conf", None), ("fails", "hiera", "a.yaml", 3),
+             ("fails", "access", "closed.yaml", None), ("fails", "query", "site.pp", 2),
+             ("fails", "access", "sign.rb", 2), ("fails", "ruby-api", "t.erb", 2),
+             ("lacks", "bundled-type", "site.pp", 3)])
+
+    def test_the_services_variables_are_named_and_not_shown(self):
+        files = {Path("/etc/sysconfig/puppetserver"): "JAVA_ARGS=-Xmx2g\nVAULT_TOKEN=hidden\n",
+                 Path("/etc/systemd/system/puppetserver.service.d/a.conf"): '[Service]\nEnvironment="A=hidden"\n'}
+        for path in files:
+            self.addCleanup(path.unlink)
+        self.assertEqual(self.findings(files), [("changes", "puppetserver", "puppetserver", 2),
+                                                ("changes", "puppetserver", "a.conf", 2)])
+        self.assertNotIn("hidden", json.dumps(self.found))
+
+    def test_a_machine_with_nothing_to_examine_is_no_success(self):
+        doctor("--confdir", "/tmp/none", "--codedir", "/tmp/none", "--vardir", "/tmp/none", status=1)
+
     def test_an_agents_catalog_plugins_and_facts(self):
         for path in (SERVER, ENVIRONMENTS):
             shutil.rmtree(path)
