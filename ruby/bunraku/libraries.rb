@@ -3,7 +3,7 @@
 module Bunraku
   # Decides what `require` finds, and loads libraries as late as possible: RubyGems alone takes longer than a compile.
   module Libraries
-    Bunraku.autoloads(self, 'bunraku', MergedFiles: 'merged_files')
+    Bunraku.autoloads(self, 'bunraku', MergedFiles: 'merged_files', ParsedYAML: 'parsed_yaml')
 
     # An installed Puppet, Facter or Hiera is on the default load path, and must never answer for these.
     OURS = %r{\A(?:puppet|facter|hiera|semantic_puppet|puppet_x|puppet_pal|hiera_puppet)(?:/|\.rb\z|\z)}
@@ -60,6 +60,7 @@ module Bunraku
       def adapt(feature)
         case feature
         when 'rubygems' then SiteLibraries.add_gems
+        when 'psych' then ParsedYAML.install
         when 'openssl' then OpenSSL::X509::Store.prepend(Trust::Recording)
         end
       end

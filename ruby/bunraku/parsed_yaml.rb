@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Spares Psych a text that it has parsed before: `loadyaml` and Hiera backends give it the same files in every
+  # compile. The whole text is the key, so no edit can be missed, and each caller gets objects of its own.
+  class ParsedYAML
+    # Objects of other classes may run code when they are made, or depend on the time zone.
+    PLAIN_CLASSES = %w[Symbol Regexp Date].freeze
+    CAPACITY = 8 << 20
+    # What an entry counts for, besides its strings.
+    OVERHEAD = 200
+
+    # Replaces the method. A prepended one would recurse for ever under a module's `alias_method` chain.
+    def self.install
+      parser = Psych.method(:safe_load)
+      parsed = new(parser)
+      Psych.singleton_class.remove_method(:safe_load)
+      Psych.define_singleton_method(:safe_load) do |*sources, **options|
+        sources.size == 1 ? parsed.load(sources.first, options) : parser.call(*sources, **options)
+      end
+    end
+
+    def initialize(parser)
+      @parser = parser
+      clear
+    end
+
+    def load(source, options)
+      text = text_of(source, options) if repeatable?(options)
+      return @parser.call(source, **options) unless text
+
+      key = [text, options.except(:filename, :fallback).inspect]
+      dump = @dumps[key]
+      return Marshal.load(dump) if dump # rubocop:disable Security/MarshalLoad
+
+      @parser.call(text, **options).tap { |data| remember(key, data) unless data.equal?(options[:fallback]) }
+    end
+
+    private
+
+    def clear
+      @dumps = {}
+      @seen = {}
+      @size = 0
+    end
+
+    def repeatable?(options)
+      return false if options[:freeze] || Encoding.default_internal
+      return false unless Psych.load_tags.empty? && Psych.domain_types.empty?
+
+      options.fetch(:permitted_classes, []).all? { |permitted| PLAIN_CLASSES.include?(permitted.to_s) }
+    end
+
+    # `load_file` gives an open file.
+    def text_of(source, options)
+      return source.dup if source.instance_of?(String)
+
+      source.read if source.instance_of?(File) && options[:filename] && source.external_encoding == Encoding::UTF_8
+    end
+
+    # A text is kept the second time that it comes, so one that is made for a single node or run costs nothing.
+    def remember(key, data)
+      clear if @size > CAPACITY
+      @size += OVERHEAD
+      return @seen[key.hash] = true unless @seen.delete(key.hash)
+      return if key.first.bytesize > CAPACITY / 4
+
+      @size += key.first.bytesize + (@dumps[key] = Marshal.dump(data)).bytesize
+    rescue TypeError, SystemStackError # Marshal cannot write everything.
+      nil
+    end
+  end
+end
