@@ -20,7 +20,17 @@ module Bunraku
         result
       end
 
-      def legacy(method, scope, arguments) = Compilation.scope(scope).__send__(method, arguments)
+      def legacy(method, scope, arguments)
+        @legacy_arguments = arguments
+        Compilation.scope(scope).__send__(method, arguments)
+      end
+
+      # Whether these are the arguments of the call that the program has just made. Only the first to ask is told so.
+      def from_program?(arguments)
+        given = @legacy_arguments
+        @legacy_arguments = nil
+        arguments.equal?(given)
+      end
     end
   end
 end

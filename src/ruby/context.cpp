@@ -6,6 +6,7 @@
 #include "ruby/cache.h"
 #include "ruby/callbacks.h"
 #include "ruby/http_callbacks.h"
+#include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
 #include "support/error.h"
@@ -151,7 +152,6 @@ Value list_library_files(CallbackArguments given) {
 constexpr NamedCallback kContextCallbacks[] = {
     {"log", write_log_entry},
     {"log_level", [](CallbackArguments) { return Value::string(log::level_name(log::options().threshold)); }},
-    {"debug?", [](CallbackArguments) { return Value::boolean(log::options().threshold == log::Level::Debug); }},
     {"setting", read_setting},
     {"setting_names", list_setting_names},
     {"setting_given?",
@@ -198,6 +198,10 @@ void use_environment(const Environment& environment) {
   choose_cache(environment.settings().string("ruby_cache"));
   if (std::exchange(environment_in_use(), &environment) != nullptr) return;
   define_callbacks(kContextCallbacks);
+  // Raw, since a Hiera backend may ask tens of thousands of times in a compile.
+  define_raw_callback("debug?", [](std::span<const RubyHandle>) {
+    return log::options().threshold == log::Level::Debug ? plugin().true_value : plugin().false_value;
+  });
   define_value_callbacks();
   define_helper_callbacks();
   define_http_callbacks();

@@ -1,5 +1,6 @@
 #include "ruby/legacy_copies.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -14,34 +15,44 @@ namespace bunraku::ruby {
 namespace {
 
 /// The fewest elements of a container whose copy is kept.
-constexpr size_t kLargeArgument = 32;
+constexpr size_t kLargeArgument = 16;
+constexpr size_t kMostKept = 8;
 
 }  // namespace
 
 LegacyCopies::Arguments::Arguments(LegacyCopies& copies, RubyHandle function, std::span<const Value> values)
     : copies_(copies), function_(function), list_(plugin().new_array(values.size())) {
+  // The destructor then allocates nothing.
+  copies_.kept_.reserve(kMostKept);
   const Pinned list(list_);
   for (const Value& value : values) plugin().push(list, value.is_undef() ? new_string("") : copy_of(value));
 }
 
 LegacyCopies::Arguments::~Arguments() {
   if (copy_.is_undef()) return;
-  copies_.function_ = function_;
-  copies_.original_ = std::move(original_);
-  copies_.copy_ = std::move(copy_);
+  std::vector<Kept>& kept = copies_.kept_;
+  if (kept.size() == kMostKept) kept.erase(kept.begin());
+  kept.push_back({function_, std::move(original_), std::move(copy_)});
 }
 
 RubyHandle LegacyCopies::Arguments::copy_of(const Value& value) {
   if (!copy_.is_undef() || !(value.is_array() || value.is_hash()) || container_size(value) < kLargeArgument) {
     return to_legacy(value);
   }
-  Value kept = std::exchange(copies_.copy_, Value());
-  const bool serves = !kept.is_undef() && copies_.function_ == function_ &&
-                      copies_.original_.identity() == value.identity() &&
-                      copies_.is_untouched_copy(Object::from(kept)->handle(), value);
+  Value kept = copies_.take(function_, value);
+  const bool serves = !kept.is_undef() && copies_.is_untouched_copy(Object::from(kept)->handle(), value);
   copy_ = serves ? std::move(kept) : Value::make<Object>(to_legacy(value));
   original_ = value;
   return Object::from(copy_)->handle();
+}
+
+Value LegacyCopies::take(RubyHandle function, const Value& original) {
+  const auto found = std::ranges::find_if(
+      kept_, [&](const Kept& one) { return one.function == function && one.original.identity() == original.identity(); });
+  if (found == kept_.end()) return {};
+  Value copy = std::move(found->copy);
+  kept_.erase(found);
+  return copy;
 }
 
 bool LegacyCopies::is_untouched_copy(RubyHandle copy, const Value& original) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "ruby/plugin/interface.h"
 #include "support/non_copyable.h"
@@ -12,9 +13,9 @@ class Twins;
 
 /// Makes the arguments of a function of the 3.x API: copies, with "" for an undef argument.
 ///
-/// Old code asks such functions about one large hash in a loop, as in `has_key($users, $name)`. So the last large copy
-/// is given to the same function again if it is still like the original, which is several times quicker to tell than
-/// to copy.
+/// Old code asks such functions about one large hash in a loop, as in `has_key($users, $name)`. So each of the last
+/// few large copies is given to the same function again if it is still like the original, which is several times
+/// quicker to tell than to copy.
 class LegacyCopies {
  public:
   explicit LegacyCopies(const Twins& twins) : twins_(twins) {}
@@ -38,12 +39,18 @@ class LegacyCopies {
   };
 
  private:
+  struct Kept {
+    RubyHandle function = 0;
+    Value original;
+    Value copy;  ///< An Object.
+  };
+
+  /// Undef if there is none.
+  Value take(RubyHandle function, const Value& original);
   bool is_untouched_copy(RubyHandle copy, const Value& original) const;
 
   const Twins& twins_;
-  RubyHandle function_ = 0;
-  Value original_;
-  Value copy_;  ///< An Object. Undef while a call has it.
+  std::vector<Kept> kept_;  ///< The latest last. A copy is not here while a call has it.
 };
 
 }  // namespace bunraku::ruby

@@ -40,8 +40,10 @@ module Puppet
           Defined.define_method(body, &)
           Defined.define_method(info[:name]) do |arguments = nil, *|
             Functions.check_arguments(name, info[:arity], arguments)
+            # The program makes its own copy of the result.
+            copied = Bunraku::Calls.from_program?(arguments)
             result = __send__(body, arguments)
-            Functions.without_undef(result) if info[:type] == :rvalue
+            (copied ? result : Functions.without_undef(result)) if info[:type] == :rvalue
           end
           @functions[name.to_sym] = info
         end
