@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "support/file_stamp.h"
@@ -29,8 +30,9 @@ class FileTrace {
   /// A path was found to hold this kind of file (`S_IFREG` and so on), or with 0 nothing.
   static void note_format(const std::string& path, mode_t format);
 
-  /// A path that is no longer as it was, if there is one. It costs a `stat` for each.
-  std::optional<std::string> find_change() const;
+  /// A path that is no longer as it was, if there is one. It costs a `stat` for each, but after the first few
+  /// times only one for all the absent paths of a directory.
+  std::optional<std::string> find_change();
 
  private:
   struct Contents {
@@ -38,8 +40,19 @@ class FileTrace {
     bool doubtful = false;  ///< It was changing as it was read.
   };
 
+  /// Paths that cannot appear unless a directory gains an entry, which changes its stamp.
+  struct Absences {
+    FileStamp stamp;
+    std::set<std::string> paths;
+  };
+
+  void group_absences();
+  void ungroup_changed_absences();
+
   StringMap<Contents> contents_;
   StringMap<mode_t> formats_;
+  StringMap<Absences> absences_;  ///< By the nearest directory that exists.
+  size_t checks_ = 0;
 };
 
 }  // namespace bunraku
