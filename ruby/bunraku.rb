@@ -14,6 +14,15 @@ module Bunraku
   # the data that `bunraku compile` prints, or raises CompileError. Nothing of one call's code is left in the next.
   def self.compile(...) = Compiles.run(...)
 
+  # The last step of booting. A fork server, which has no environment, leaves it to each worker.
+  def self.follow_profile
+    return unless defined?(Native.release) && Native.release.first == 'openvox'
+
+    # Only OpenVox has these, and modules tell it by that.
+    Puppet.const_set(:IMPLEMENTATION, 'openvox')
+    Puppet.define_singleton_method(:implementation) { Puppet::IMPLEMENTATION }
+  end
+
   # Marks a class whose instances cross to the program as native values. They define `native_form`: see Values.
   module Crossing; end
 
@@ -29,8 +38,8 @@ module Bunraku
   autoloads(self, 'bunraku', CompileError: 'compiles', Compiles: 'compiles', PluginSurvey: 'plugin_survey')
   autoloads(
     self, 'bunraku',
-    HiddenKey: 'hidden_key', NetHTTPTransport: 'net_http_transport', SiteLibraries: 'site_libraries',
-    Transfer: 'transfer', Trust: 'trust'
+    HiddenKey: 'hidden_key', NetHTTPTransport: 'net_http_transport', Preloading: 'preloading',
+    SiteLibraries: 'site_libraries', Transfer: 'transfer', Trust: 'trust'
   )
   autoloads(
     self, 'bunraku',

@@ -34,12 +34,6 @@ module Puppet
 
   extend Util::Logging
 
-  # Only OpenVox has these, and modules tell it by that.
-  if defined?(Bunraku::Native.release) && Bunraku::Native.release.first == 'openvox'
-    IMPLEMENTATION = 'openvox'
-    def self.implementation = IMPLEMENTATION
-  end
-
   class << self
     def version = Bunraku::Native.puppet_version
     def minor_version = version[/\A\d+\.\d+/]

@@ -236,6 +236,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"server_request_limit", Integer, "128"},
     {"server_request_timeout", Duration, "30s"},
     {"server_run_timeout", Duration, "2h"},
+    {"server_worker_memory", Integer, "0"},
     {"server_workers", Integer, "0"},
     {"serverport", Integer, "$masterport"},
     {"settings_catalog", Boolean, "true"},

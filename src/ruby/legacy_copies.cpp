@@ -47,8 +47,9 @@ RubyHandle LegacyCopies::Arguments::copy_of(const Value& value) {
 }
 
 Value LegacyCopies::take(RubyHandle function, const Value& original) {
-  const auto found = std::ranges::find_if(
-      kept_, [&](const Kept& one) { return one.function == function && one.original.identity() == original.identity(); });
+  const auto found = std::ranges::find_if(kept_, [&](const Kept& one) {
+    return one.function == function && one.original.identity() == original.identity();
+  });
   if (found == kept_.end()) return {};
   Value copy = std::move(found->copy);
   kept_.erase(found);

@@ -3,17 +3,23 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
+#include <optional>
 #include <unordered_map>
 
 #include "environment/settings.h"
+#include "ruby/agent/schemas.h"
 #include "ruby/cache.h"
 #include "ruby/conversion.h"
 #include "ruby/failures.h"
+#include "ruby/forks.h"
+#include "ruby/signal_handling.h"
 #include "ruby/stored_schemas.h"
 #include "ruby/twin_reads.h"
 #include "ruby/vm.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/path_map.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
@@ -57,8 +63,15 @@ struct Slots {
   }
 };
 
+/// A Ruby that a fork server has booted.
+struct DormantRuby {
+  const RubyPlugin* plugin;
+  SignalHandlers handlers;
+};
+
 struct Runtime {
   const RubyPlugin* plugin = nullptr;
+  std::optional<DormantRuby> dormant;
   bool attempted = false;
   pid_t process = 0;
   Slots<RubyHandle> roots;
@@ -127,30 +140,42 @@ bool load_shim(const RubyPlugin& ruby) {
   return ruby.call(ruby.object_class(), intern("require"), 1, &path).state == kRubyReturned;
 }
 
-void boot_ruby() {
+void publish_callbacks() {
+  for (const auto& [name, callback] : runtime().callbacks) publish_callback(name, callback);
+}
+
+/// Ruby crashes if it is booted twice, so a failure is final.
+void start_ruby(const RubyPlugin& ruby) {
   static constexpr RubyProgram kProgram{run_callback, list_roots, release_native};
   Runtime& state = runtime();
-  // Ruby crashes if it is booted twice, so a failure is final.
-  if (!state.attempted) {
-    const RubyPlugin& loaded = open_plugin();
-    state.attempted = true;
-    define_cache_callbacks();
-    define_callback("load_skipped_types", [](const Array&) { return Value::boolean(load_skipped_types()); });
-    define_callback("paths_mapped?", [](const Array&) { return Value::boolean(paths_are_mapped()); });
-    define_callback("resolved_path",
-                    [](const Array& given) { return Value::string(resolved_path(ruby_to_s(given.at(0)))); });
-    if (loaded.boot(&kProgram)) {
-      state.plugin = &loaded;
-      for (const auto& [name, callback] : state.callbacks) publish_callback(name, callback);
-      if (!load_shim(loaded)) state.plugin = nullptr;
-    }
+  state.attempted = true;
+  define_cache_callbacks();
+  define_callback("load_skipped_types", [](const Array&) { return Value::boolean(load_skipped_types()); });
+  define_callback("paths_mapped?", [](const Array&) { return Value::boolean(paths_are_mapped()); });
+  define_callback("resolved_path",
+                  [](const Array& given) { return Value::string(resolved_path(ruby_to_s(given.at(0)))); });
+  if (!ruby.boot(&kProgram)) return;
+  state.plugin = &ruby;
+  publish_callbacks();
+  if (!load_shim(ruby)) state.plugin = nullptr;
+  // Looking this up while handling a full stack would fail in turn, without end.
+  if (booted()) find_constant("Bunraku::Failures");
+}
+
+void boot_ruby() {
+  Runtime& state = runtime();
+  if (const std::optional<DormantRuby> dormant = std::exchange(state.dormant, std::nullopt)) {
+    dormant->handlers.install();
+    state.plugin = dormant->plugin;
+    publish_callbacks();
+  } else if (!state.attempted) {
+    start_ruby(open_plugin());
   }
   if (!booted()) {
     throw Error("ruby-boot-failed", "Ruby could not start with the files in {}", data_path("ruby"))
         .note("the installation may be incomplete");
   }
-  // Looking this up while handling a full stack would fail in turn, without end.
-  find_constant("Bunraku::Failures");
+  invoke(find_constant("Bunraku"), "follow_profile", {});
   state.process = getpid();
   static_cast<void>(std::at_quick_exit(finish_ruby));
   static_cast<void>(std::atexit(finish_ruby));
@@ -164,6 +189,41 @@ const RubyPlugin& plugin() {
 }
 
 bool booted() { return runtime().plugin != nullptr; }
+
+void boot_for_children() {
+  static bool tried = false;
+  if (std::exchange(tried, true)) return;
+  const RubyPlugin* ruby = nullptr;
+  try {
+    ruby = &open_plugin();
+  } catch (const Error&) {
+    return;  // A child that needs Ruby will say why there is none.
+  }
+  if (ruby->has_timer_thread) return;
+  define_schema_callbacks();
+  Runtime& state = runtime();
+  const SignalHandlers handlers = SignalHandlers::displaced_by([&] {
+    start_ruby(*ruby);
+    if (booted()) log::attempt([] { invoke(find_constant("Bunraku::Preloading"), "run", {}); });
+  });
+  if (!booted()) return;
+  // Looking these up later would wake Ruby.
+  find_constant("Process");
+  intern("fork");
+  state.dormant = {std::exchange(state.plugin, nullptr), handlers};
+}
+
+pid_t fork_with_dormant_ruby() {
+  const Runtime& state = runtime();
+  if (!state.dormant) return fork();
+  // Only Ruby's own fork gives the child new timers, wake-up descriptors and random seeds.
+  const RubyPlugin& ruby = *state.dormant->plugin;
+  const RubyOutcome forked = ruby.call(find_constant("Process"), intern("fork"), 0, nullptr);
+  if (forked.state == kRubyReturned)
+    return forked.value == ruby.nil ? 0 : static_cast<pid_t>(ruby.integer(forked.value));
+  errno = EAGAIN;
+  return -1;
+}
 
 void define_raw_callback(std::string_view name, RawCallback callback) {
   const RawCallback& stored = runtime().callbacks[std::string(name)] = std::move(callback);

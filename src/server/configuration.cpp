@@ -43,6 +43,23 @@ int listening_port(const Settings& settings) {
   return static_cast<int>(port);
 }
 
+/// The machine's memory, or the lowest limit of this process's control group and those above it.
+size_t usable_memory() {
+  auto bytes = static_cast<int64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  const auto read = [](const std::string& path) { return access(path.c_str(), R_OK) == 0 ? read_file(path) : ""; };
+  const std::string groups = read("/proc/self/cgroup");
+  for (const std::string_view line : split(groups, "\n")) {
+    if (!line.starts_with("0::")) continue;
+    std::string directory = "/sys/fs/cgroup";
+    for (const std::string_view name : split(line.substr(3), "/")) {
+      directory.append(name).push_back('/');
+      const int64_t limit = leading_integer(read(directory + "memory.max")).value_or(0);
+      if (limit > 0) bytes = std::min(bytes, limit);
+    }
+  }
+  return bytes;
+}
+
 AccessRules configured_rules(const Settings& settings) {
   if (settings.given("auth_config")) return AccessRules::from_file(settings, settings.string("auth_config"));
   const std::string own = join_path(settings.string("confdir"), "auth.conf");
@@ -67,6 +84,7 @@ Configuration::Configuration(const Settings& given)
       holds_ca(given.boolean("ca")),
       workers(setting_at_least(given, "server_workers", 0)),
       queue_limit(setting_at_least(given, "server_queue_limit", 0)),
+      worker_memory(setting_at_least(given, "server_worker_memory", 0) * kMebibyte),
       limits(compile_limits(given)),
       request_limit(setting_at_least(given, "server_request_limit", 1) * kMebibyte),
       request_timeout(static_cast<double>(setting_at_least(given, "server_request_timeout", 1))),
@@ -84,6 +102,7 @@ Configuration::Configuration(const Settings& given)
   }
   // A compile also waits for the store and for programs, so a small machine has more workers than processors.
   if (workers == 0) workers = std::max<size_t>(processor_count(), 4);
+  if (worker_memory == 0) worker_memory = usable_memory() / 4;
   if (code_id_command.empty() != code_content_command.empty()) {
     throw Error("setting-invalid", "static catalogs need both code_id_command and code_content_command");
   }

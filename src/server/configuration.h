@@ -27,6 +27,7 @@ struct Configuration {
   bool holds_ca;
   size_t workers;        ///< How many requests of one kind are served at once.
   size_t queue_limit;    ///< How many more may wait.
+  size_t worker_memory;  ///< In bytes. Idle workers make way for new ones when all together have more.
   ProcessLimits limits;  ///< Of a worker, for one request.
   size_t request_limit;  ///< In bytes.
   double request_timeout;

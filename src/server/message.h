@@ -45,6 +45,8 @@ struct Request {
   std::string version;
   /// Whether that is known not to be the latest.
   bool superseded = false;
+  /// Whether its lane has more workers than can each keep a connection to a database.
+  bool crowded = false;
   double arrived = 0;  ///< By `monotonic_seconds`.
 };
 

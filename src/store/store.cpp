@@ -81,6 +81,12 @@ std::string Store::open() {
   return database_ ? database_->name() : location_;
 }
 
+void Store::disconnect() {
+  if (!is_postgresql_url(location_)) return;
+  database_.reset();
+  has_tables_ = false;
+}
+
 void Store::limit_waits(double seconds) {
   wait_limit_ = seconds;
   if (database_) database_->limit_waits(seconds);

@@ -93,6 +93,8 @@ class Store : public NodeStore {
 
   /// Opens our own tables now, and not at their first use. Gives their database's name, which has no password.
   std::string open();
+  /// Gives up a connection to PostgreSQL, of which there are few, until the next use.
+  void disconnect();
   /// See `Database::limit_waits`.
   void limit_waits(double seconds);
 

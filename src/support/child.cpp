@@ -48,7 +48,7 @@ pid_t fork_process(const ChildOptions& options) {
   // Otherwise both processes would write what is buffered.
   (void)std::fflush(nullptr);
   const pid_t parent = getpid();
-  const pid_t child = fork();
+  const pid_t child = options.fork != nullptr ? options.fork() : fork();
   if (child < 0) throw system_failure("start", "a process");
   if (child == 0 && options.death_signal != 0) die_with_parent(parent, options.death_signal);
   if (child == 0 && options.own_session) setsid();

@@ -32,6 +32,8 @@ struct ChildOptions {
   bool runs_exit_handlers = false;
   /// Whether killing the child also kills the programs that it is waiting for.
   bool kills_descendants = true;
+  /// Called in place of `fork`, for a library that must know of it.
+  pid_t (*fork)() = nullptr;
 };
 
 /// Owns a child process, and kills it at destruction unless it has been waited for.

@@ -25,7 +25,8 @@ bool stamps_directories(const std::string& directory) {
   constexpr uint32_t kKnown[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC,
                                  OVERLAYFS_SUPER_MAGIC};
   struct statfs system{};
-  return statfs(directory.c_str(), &system) == 0 && std::ranges::count(kKnown, static_cast<uint32_t>(system.f_type)) > 0;
+  return statfs(directory.c_str(), &system) == 0 &&
+         std::ranges::count(kKnown, static_cast<uint32_t>(system.f_type)) > 0;
 }
 
 struct StampedDirectory {

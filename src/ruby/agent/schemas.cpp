@@ -14,6 +14,7 @@
 #include "ruby/vm.h"
 #include "support/files.h"
 #include "support/ranges.h"
+#include "support/text.h"
 #include "value/nested.h"
 
 namespace bunraku::ruby {
@@ -101,8 +102,10 @@ bool is_extended(Symbol core_type) { return contains(extended_types(), core_type
 
 Value docs_of_type(std::string_view name) { return call(constant("Bunraku::Types"), "docs", {Value::string(name)}); }
 
+void define_schema_callbacks() { define_callbacks(kSchemaCallbacks); }
+
 void define_agent_callbacks() {
-  define_callbacks(kSchemaCallbacks);
+  define_schema_callbacks();
   define_fact_callbacks();
   define_run_callbacks();
   define_parent_callbacks();

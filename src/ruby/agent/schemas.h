@@ -37,6 +37,8 @@ bool is_extended(Symbol core_type);
 
 /// Lets Ruby ask about native types, facts and the current run. It does not boot Ruby.
 void define_agent_callbacks();
+/// Only those about native types, which need no environment.
+void define_schema_callbacks();
 
 /// What the Ruby type of this name says about itself: its "text", and Hashes of its "attributes" and "providers".
 Value docs_of_type(std::string_view name);

@@ -28,7 +28,7 @@ typedef enum RubyShape {
 } RubyShape;
 
 enum {
-  kRubyInterfaceVersion = 3,
+  kRubyInterfaceVersion = 4,
   kRubyReturned = 0,
   kRubyRaised = -1,
 };
@@ -48,6 +48,8 @@ typedef struct RubyProgram {
 
 typedef struct RubyPlugin {
   int version;
+  /// Whether Ruby runs a thread of its own from the start.
+  bool has_timer_thread;
   /// Starts Ruby, once, on this thread.
   bool (*boot)(const RubyProgram* program);
   /// Runs `at_exit` blocks and finalizers, and flushes open files.

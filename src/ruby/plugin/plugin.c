@@ -251,6 +251,7 @@ static RubyOutcome find_part(RubyHandle container, RubyHandle key) {
 
 const RubyPlugin bunraku_ruby_plugin = {
     .version = kRubyInterfaceVersion,
+    .has_timer_thread = RUBY_API_VERSION_CODE >= 30300,
     .boot = boot,
     .finish = ruby_finalize,
     .define_callback = define_callback,

@@ -15,6 +15,8 @@ constexpr double kIdleInspectionPeriod = 5;
 constexpr double kIdleTimeout = 900;
 constexpr double kMaintenanceTimeout = 3600;
 constexpr int kMostAttempts = 10;
+/// However small they are: each takes a descriptor here, and two processes.
+constexpr size_t kMostKeptWorkers = 200;
 /// A worker's usual size is the most that it reaches in so many jobs.
 constexpr int kJobsToSettle = 20;
 
@@ -52,6 +54,7 @@ struct Dispatcher::Worker {
   double since = started;  ///< When its last job began, reported progress or ended.
   bool dismissed = false;
   int jobs_done = 0;
+  size_t size = 0;  ///< After its last job.
   size_t usual_size = 0;
 
   void on_progress(pid_t reported) {
@@ -124,6 +127,7 @@ void Dispatcher::start(Lane lane, Job job) {
   Worker* worker = nullptr;
   try {
     worker = &choose_worker(lane, environment_for(lane, job), version_for(job));
+    job.request.crowded = count(lane) > usual_count(lane);
     worker->link->send(job.request);
   } catch (const Error& error) {
     log::error(error.message());
@@ -140,19 +144,13 @@ void Dispatcher::start(Lane lane, Job job) {
 /// Prefers the worker that was busy last, so that a quiet server needs few.
 Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& environment, const std::string& version) {
   Worker* latest = nullptr;
-  Worker* longest_idle = nullptr;
-  size_t resident = 0;
   for (Worker& worker : workers_) {
-    if (worker.lane != lane) continue;
-    ++resident;
-    if (worker.job) continue;
+    if (worker.lane != lane || worker.job) continue;
     const bool suits = worker.environment == environment && worker.version == version;
     if (suits && (latest == nullptr || worker.since > latest->since)) latest = &worker;
-    if (longest_idle == nullptr || worker.since < longest_idle->since) longest_idle = &worker;
   }
   if (latest != nullptr) return *latest;
-  if (resident >= std::max<size_t>(4 * width(lane), 8))
-    dismiss([&](const Worker& one) { return &one == longest_idle; });
+  make_way(lane);
 
   Descriptor socket = forks_.start_worker(++last_id_, lane, environment);
   Worker& worker =
@@ -164,6 +162,26 @@ Dispatcher::Worker& Dispatcher::choose_worker(Lane lane, const std::string& envi
                             [this, &worker](std::string_view problem) { on_end(worker, problem); }});
   ++queue_of(lane).worker_starts;
   return worker;
+}
+
+/// How many workers a lane may keep, whatever their size.
+size_t Dispatcher::usual_count(Lane lane) const { return std::max<size_t>(4 * width(lane), 8); }
+
+size_t Dispatcher::count(Lane lane) const { return std::ranges::count(workers_, lane, &Worker::lane); }
+
+/// Before a new worker starts, dismisses those that have been idle longest, for as long as there are too many.
+void Dispatcher::make_way(Lane lane) {
+  while (count(lane) >= usual_count(lane)) {
+    size_t memory = 0;
+    const Worker* longest_idle = nullptr;
+    for (const Worker& worker : workers_) {
+      memory += worker.size;
+      if (worker.lane != lane || worker.job) continue;
+      if (longest_idle == nullptr || worker.since < longest_idle->since) longest_idle = &worker;
+    }
+    if (longest_idle == nullptr || (memory < configuration_.worker_memory && count(lane) < kMostKeptWorkers)) return;
+    dismiss([&](const Worker& one) { return &one == longest_idle; });
+  }
 }
 
 void Dispatcher::on_end(Worker& worker, std::string_view problem) {
@@ -204,7 +222,7 @@ void Dispatcher::on_reply(Worker& worker, Reply reply) {
 /// Caches fill, and modules' Ruby may leak. Replacing a worker that has grown keeps the server's memory flat.
 bool Dispatcher::has_grown(Worker& worker) const {
   constexpr size_t kSlack = size_t{8} << 20;
-  const size_t size = resident_bytes(worker.process);
+  const size_t size = worker.size = resident_bytes(worker.process);
   if (++worker.jobs_done <= kJobsToSettle) worker.usual_size = std::max(worker.usual_size, size);
   return size > configuration_.limits.bytes / 2 || size > worker.usual_size + (worker.usual_size / 4) + kSlack;
 }

@@ -61,6 +61,9 @@ class Dispatcher {
   void run_queue(Lane lane);
   void start(Lane lane, Job job);
   Worker& choose_worker(Lane lane, const std::string& environment, const std::string& version);
+  size_t usual_count(Lane lane) const;
+  size_t count(Lane lane) const;
+  void make_way(Lane lane);
   void on_reply(Worker& worker, Reply reply);
   void on_end(Worker& worker, std::string_view problem);
   bool has_grown(Worker& worker) const;

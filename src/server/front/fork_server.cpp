@@ -15,6 +15,7 @@
 
 #include "pipeline/own_command.h"
 #include "ruby/cache.h"
+#include "ruby/forks.h"
 #include "server/confinement/worker_cache.h"
 #include "server/work/key_relay.h"
 #include "server/work/worker.h"
@@ -127,6 +128,7 @@ class ForkServerLoop {
   /// If no worker can be started, the front process finds the socket closed.
   void start(const Order& order, Descriptor& socket) {
     try {
+      if (serves_one_environment(order.lane)) boot_ruby();
       Descriptor relay =
           needs_key_relay(configuration_.settings, order.lane) ? start_relay(order, socket) : Descriptor();
       fork_child(order.id, lane_name(order.lane), [&] {
@@ -139,6 +141,12 @@ class ForkServerLoop {
     } catch (const Error& error) {
       log::diagnostic(error);
     }
+  }
+
+  void boot_ruby() {
+    ruby::boot_for_children();
+    // Ruby's handler may have taken a SIGCHLD meanwhile.
+    forget_ended_children();
   }
 
   /// Returns the worker's end of the relay's socket.
@@ -155,19 +163,23 @@ class ForkServerLoop {
   }
 
   void fork_child(uint64_t id, std::string_view name, FunctionRef<void()> work) {
-    children_.push_back({id, Child([&] {
-                           prctl(PR_SET_NAME, fmt::format("bunraku-{}", name).c_str());
-                           close(orders_);
-                           close(deaths_.get());
-                           sigprocmask(SIG_SETMASK, &usual_signals_, nullptr);
-                           work();
-                           return 0;
-                         })});
+    const auto run_child = [&] {
+      prctl(PR_SET_NAME, fmt::format("bunraku-{}", name).c_str());
+      close(orders_);
+      close(deaths_.get());
+      sigprocmask(SIG_SETMASK, &usual_signals_, nullptr);
+      work();
+      return 0;
+    };
+    children_.push_back({id, Child(run_child, {.fork = ruby::fork_with_dormant_ruby})});
   }
 
   void reap() {
     signalfd_siginfo notice{};
-    if (read(deaths_.get(), &notice, sizeof notice) < 0) return;
+    if (read(deaths_.get(), &notice, sizeof notice) >= 0) forget_ended_children();
+  }
+
+  void forget_ended_children() {
     std::erase_if(children_, [](Forked& forked) {
       if (!forked.child.has_ended()) return false;
       const pid_t process = forked.child.id();

@@ -110,6 +110,7 @@ void Worker::serve(Descriptor socket) {
     Reply reply = answer(request);
     if (request.accepts_gzip) compress_reply(reply);
     channel_.send(pack_reply(reply));
+    if (request.crowded && store_) store_->disconnect();
   }
   // Closes the connection in good order. Ruby's objects must not be destroyed, so the process ends without the rest.
   classifier_.reset();

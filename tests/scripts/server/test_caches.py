@@ -1,4 +1,4 @@
-"""What workers keep of compiled Ruby and of Hiera backends' files."""
+"""What workers keep of compiled Ruby, of data files and of the paths that they have looked at."""
 # needs: throwaway
 
 import os
@@ -79,3 +79,85 @@ class BackendFiles(ServerTest):
         self.start()
         self.save("one")
         self.assertEqual(self.answers("red", "blue"), ["one 1", "one 2"])
+
+
+class ParsedYaml(ServerTest):
+    def setUp(self):
+        self.site = self.new_site(server_workers=1)
+        self.site.code(RUNS_FACTS)
+        self.node = self.site.start().enrol(A)
+
+    def answers(self, code, count=4):
+        return [self.node.catalog(facts={"ruby": code}).notices[0] for _ in range(count)]
+
+    def test_a_text_is_parsed_twice_and_an_edit_is_seen(self):
+        path = self.site.path("data.yaml")
+        count = "$parses = 0; TracePoint.new(:call) { $parses += 1 if _1.method_id == :parse_stream }.enable"
+        for load in (f"YAML.load_file('{path}')", f"YAML.safe_load(File.read('{path}'))"):
+            for word in ("one", "two"):
+                self.site.write(path, f"k: {word}")
+                os.utime(path, (1, 1))
+                self.assertEqual(self.answers(f"{count} {{ {load}['k'] + $parses.to_s }}"),
+                                 [word + parses for parses in "1100"])
+
+    def test_no_compile_sees_what_another_did_to_the_data(self):
+        code = """data = YAML.safe_load('{a: &a [x], b: *a, c: !ruby/regexp /é/i, d: !!binary /w==}', aliases: true,
+                                        permitted_classes: [Regexp])
+                  data['a'].first << 'y'
+                  data['a'] << 1
+                  [data['b'], data['c'].match?('É'), data['d'].bytes, data['d'].encoding.name].inspect"""
+        self.assertEqual(set(self.answers(code)), {'[["xy", 1], true, [255], "ASCII-8BIT"]'})
+
+    def test_options_and_tags_still_count(self):
+        load = "begin; YAML.safe_load('- &a :s\n- *a', {}).inspect; rescue Psych::Exception; 'refused'; end"
+        for options, answer in (("aliases: true, permitted_classes: [Symbol]", "[:s, :s]"),
+                                ("aliases: true", "refused"), ("permitted_classes: [Symbol]", "refused")):
+            self.assertEqual(set(self.answers(load.format(options))), {answer})
+        self.assertEqual(self.answers("YAML.safe_load('', fallback: $n = $n.to_i + 1)"), list("1234"))
+        tagged = "YAML.safe_load('!<tag:example.com,2020:next> x')"
+        self.assertEqual(set(self.answers(tagged)), {"x"})
+        self.answers("YAML.add_domain_type('example.com,2020', 'next') { $n += 1 }; 0", 1)
+        self.assertEqual(self.answers(tagged), list("5678"))
+
+
+class AbsentPaths(ServerTest):
+    """After a few compiles, a worker watches a directory in place of the paths that it lacks."""
+
+    def start(self):
+        self.site = self.new_site(server_workers=1)
+        self.code = self.site.code({"manifests/site.pp": "notify { \"found ${defined('m::a::b')}\": }",
+                                    "modules/m/manifests/init.pp": "class m {}"})
+        self.manifests = self.code / "modules/m/manifests"
+        self.node = self.site.start().enrol(A)
+
+    def settle(self):
+        for _ in range(8):
+            self.assertEqual(self.node.catalog().notices, ["found false"])
+
+    def starts(self):
+        return self.node.metric('bunraku_worker_starts_total{lane="compile"}')
+
+    def test_a_new_file_is_seen_and_one_of_no_concern_costs_no_worker(self):
+        self.start()
+        self.settle()
+        starts = self.starts()
+        self.site.write(self.manifests / "other.pp", "")
+        self.settle()
+        self.assertEqual(self.starts(), starts)
+        self.site.write(self.manifests / "a/b.pp", "class m::a::b {}")
+        self.assertEqual(self.node.catalog().notices, ["found true"])
+
+    def test_a_new_file_is_seen_though_its_directory_keeps_its_time(self):
+        self.start()
+        os.utime(self.manifests, (1, 1))
+        self.settle()
+        self.site.write(self.manifests / "a/b.pp", "class m::a::b {}")
+        os.utime(self.manifests, (1, 1))
+        self.assertEqual(self.node.catalog().notices, ["found true"])
+
+    def test_a_link_that_led_nowhere_is_followed(self):
+        self.start()
+        (self.manifests / "a").symlink_to(self.site.path("elsewhere"))
+        self.settle()
+        self.site.write("elsewhere/b.pp", "class m::a::b {}")
+        self.assertEqual(self.node.catalog().notices, ["found true"])
