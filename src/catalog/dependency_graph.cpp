@@ -43,6 +43,7 @@ void DependencyGraph::add_resource(ResourceId resource, bool is_container, std::
 }
 
 void DependencyGraph::add_relationships(std::span<const Relationship> relationships) {
+  edges_.reserve(2 * relationships.size());
   for (uint32_t i = 0; i < relationships.size(); ++i) {
     const Relationship& relationship = relationships[i];
     if (relationship.kind != Relationship::Kind::Contains) continue;
@@ -69,8 +70,11 @@ void DependencyGraph::add_ordering(const Relationship& relationship, uint32_t in
 void DependencyGraph::add_edge(VertexId source, VertexId target, bool refresh, uint32_t relationship) {
   const auto edge = static_cast<uint32_t>(edges_.size());
   edges_.push_back({source, target, refresh, relationship});
-  vertices_[source].out.push_back(edge);
-  vertices_[target].in.push_back(edge);
+  for (std::vector<uint32_t>* ends : {&vertices_[source].out, &vertices_[target].in}) {
+    // Most vertices have a few edges, for which growing one by one would allocate three times.
+    if (ends->empty()) ends->reserve(4);
+    ends->push_back(edge);
+  }
   if (!vertices_[source].done && vertices_[target].blockers++ == 0) ready_.erase(target);
 }
 

@@ -56,6 +56,7 @@ bool is_container(const CatalogResource& resource, const TypeSchema* schema) {
 
 ResolvedCatalog::ResolvedCatalog(const Catalog& catalog, FunctionRef<const TypeSchema*(Symbol)> find_schema) {
   const auto count = static_cast<uint32_t>(catalog.resources.size());
+  schemas.reserve(count);
   for (uint32_t i = 0; i < count; ++i) {
     const CatalogResource& resource = catalog.resources[i];
     const bool may_have_schema = resource.kind == ResourceKind::Unstated || !is_container(resource, nullptr);
@@ -68,7 +69,8 @@ ResolvedCatalog::ResolvedCatalog(const Catalog& catalog, FunctionRef<const TypeS
     relationships.add({container, member, Relationship::Kind::Contains, member});
   for (uint32_t i = 0; i < count; ++i) {
     const auto parameter = [&](std::string_view name) {
-      return references_as_text(unwrapped_parameter(catalog.resources[i], name));
+      const Value references = unwrapped_parameter(catalog.resources[i], name);
+      return references.is_undef() ? references : references_as_text(references);
     };
     relationships.add_explicit(ResourceId{i}, names, parameter, [](std::string_view, std::string_view) {});
   }

@@ -26,6 +26,13 @@ bool is_own_key(std::string_view title, const TypeSchema& schema) {
   return schema.core != nullptr && schema.key_attributes.size() == 1 && !title.empty() && !title.ends_with('/');
 }
 
+/// True of nearly every path, and of any that is relative. This runs twice for each file of a catalog.
+bool is_normal_path(std::string_view path) {
+  if (!path.starts_with('/')) return true;
+  const auto is_odd = [](char first, char second) { return first == '/' && (second == '/' || second == '.'); };
+  return !path.ends_with('/') && std::ranges::adjacent_find(path, is_odd) == path.end();
+}
+
 Array key_as_written(const CatalogResource& resource, const TypeSchema& schema) {
   if (is_own_key(resource.title, schema) && resource.find(schema.namevar()) == nullptr &&
       resource.find("name") == nullptr)
@@ -57,7 +64,11 @@ std::optional<ResourceId> ResourceNames::add(ResourceId id, const CatalogResourc
     const ResourceId named = holder ? *holder : type.by_name.try_emplace(name, id).first->second;
     if (named != id) holder = named;
   };
-  add_name(resource.type == "Class" ? applied_class_title(resource.title) : resource.title);
+  if (resource.type == "Class") {
+    add_name(applied_class_title(resource.title));
+  } else {
+    add_name(resource.title);
+  }
   for (const std::string& alias : strings_of(unwrapped_parameter(resource, "alias"))) add_name(alias);
   if (schema != nullptr) {
     type.schema = schema;
@@ -107,15 +118,13 @@ std::string applied_class_title(std::string_view name) {
 
 Array key_of(const CatalogResource& resource, const TypeSchema& schema) {
   Array key = key_as_written(resource, schema);
-  if (schema.name == "file" && key.front().is_string())
+  if (schema.name == "file" && key.front().is_string() && !is_normal_path(key.front().as_string()))
     key.front() = Value::string(normal_file_path(key.front().as_string()));
   return key;
 }
 
 std::string normal_file_path(std::string_view path) {
-  // Nearly every path is normal already, and this runs twice for each file of a catalog.
-  const bool is_normal = !contains(path, "//") && !contains(path, "/.") && !path.ends_with('/');
-  return is_normal || !path.starts_with('/') ? std::string(path) : absolute_path(path);
+  return is_normal_path(path) ? std::string(path) : absolute_path(path);
 }
 
 }  // namespace bunraku
