@@ -104,7 +104,7 @@ def resource(given: Input) -> Iterator[Job]:
         path.write_text(text)
     title = [] if given.size else ["bash"]
     yield Job("every package" if given.size else "one package", *given.both("resource", "package", *title),
-              lambda output: re.findall(r"^package \{ '(.*)':", output, re.MULTILINE))
+              lambda output: re.findall(r"'(.*)':\n +ensure +=> (.*),\n", output))
 
 
 def describe(given: Input) -> Iterator[Job]:

@@ -7,6 +7,7 @@
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
 #include "support/ranges.h"
+#include "support/string_map.h"
 #include "support/text.h"
 #include "value/display.h"
 
@@ -324,9 +325,12 @@ class PackageType : public TypeWithProviders {
 
   std::vector<Resource*> instances() override {
     std::vector<Resource*> packages;
+    StringSet seen;
     for (Provider* provider : {default_provider(), find_provider("gem"), find_provider("pip3")}) {
       auto* manager = dynamic_cast<PackageManager*>(provider);
       for (const PackageState& state : manager != nullptr ? manager->list({}) : std::vector<PackageState>()) {
+        // A name goes to the first that lists it, as in Puppet. pip also sees what the system's packages installed.
+        if (!seen.insert(state.name).second) continue;
         CatalogResource declaration{.type = Symbol("Package"), .title = state.name};
         declaration.set(Symbol("provider"), Value::string(provider->name()));
         packages.push_back(&run().create(std::move(declaration)));
