@@ -3,6 +3,7 @@
 #include "compiler/compiler.h"
 #include "compiler/function.h"
 #include "compiler/provenance.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -25,7 +26,8 @@ std::optional<Value> find_explained(ScopeCaller& caller, const Compiler& compile
                                     hiera::Request request, hiera::Explanation& explanation) {
   request.explanation = &explanation;
   std::optional<Value> found = compiler.hiera().find(key, caller, request);
-  compiler.node().provenance->lookup_ends(explanation, found);
+  compiler.node().provenance->lookup_ends(explanation,
+                                          found ? std::optional(hiera::without_undef_symbols(*found)) : std::nullopt);
   return found;
 }
 
@@ -89,6 +91,7 @@ std::optional<Value> lookup_first(Scope& scope, const Array& keys, const Type* t
       std::optional<Value> found = entry_if_given(searching ? request.overrides : request.defaults, key);
       if (!found && searching) found = find_in_data(scope, key.as_string(), request, location);
       if (!found) continue;
+      found = hiera::without_undef_symbols(std::move(*found));
       if (type != nullptr && !type->instance(*found)) {
         throw Error(errors::kTypeMismatch, "the lookup of '{}' {}", key.as_string(), describe_mismatch(*type, *found));
       }

@@ -3,6 +3,7 @@
 #include "hiera/context.h"
 #include "hiera/interpolation.h"
 #include "hiera/lookup.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "value/display.h"
 
@@ -62,9 +63,10 @@ Value call_builtin_backend(std::string_view function, std::span<const Value> arg
   }
   const Hash& options = arguments[arguments.size() - 2].as_hash();
   if (const auto format = format_read_by(function)) {
-    return read_data_hash(context->search().lookup, path_in_options(function, options), *format).fresh_copy();
+    const Value data = read_data_hash(context->search().lookup, path_in_options(function, options), *format);
+    return without_undef_symbols(data.fresh_copy());
   }
-  if (auto found = find_in_eyaml(arguments.front(), options, context->search())) return *found;
+  if (auto found = find_in_eyaml(arguments.front(), options, context->search())) return without_undef_symbols(*found);
   throw NotFound();
 }
 

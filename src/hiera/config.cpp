@@ -4,6 +4,7 @@
 #include <span>
 
 #include "hiera/data_file.h"
+#include "hiera/undef_symbol.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/ranges.h"
@@ -264,7 +265,7 @@ void read_version3(const ConfigValue& top, Config& config) {
 
 Value options_from(const ConfigValue& section) {
   if (!section.value().is_hash()) throw section.must_be("a map");
-  Value options = with_string_keys(section.value());
+  Value options = without_undef_symbols(with_string_keys(section.value()));
   options.freeze();
   return options;
 }

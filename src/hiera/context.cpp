@@ -4,6 +4,7 @@
 #include "hiera/explanation.h"
 #include "hiera/interpolation.h"
 #include "hiera/lookup.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/file_trace.h"
 #include "support/files.h"
@@ -33,7 +34,8 @@ Value context_explain(const MethodCall& call) {
 }
 
 Value context_interpolate(const MethodCall& call) {
-  return Interpolator(call.context.search(), Interpolator::Methods::Allowed).fill(call.arguments[0]);
+  return without_undef_symbols(
+      Interpolator(call.context.search(), Interpolator::Methods::Allowed).fill(call.arguments[0]));
 }
 
 Value context_cache(const MethodCall& call) {

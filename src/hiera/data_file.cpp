@@ -28,10 +28,9 @@ Value rename_symbol_keys(const Value& value) {
     }
     return Value::hash(std::move(entries));
   }
-  // Two symbols are values of Puppet's. The others stay, and fail the lookups that reach them.
+  // The other symbols stay. All but `:undef` fail the lookups that reach them.
   const YamlSymbol* symbol = YamlSymbol::from(value);
   if (symbol != nullptr && symbol->to_string() == "default") return Value::default_value();
-  if (symbol != nullptr && symbol->to_string() == "undef") return {};
   return value;
 }
 

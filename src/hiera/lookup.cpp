@@ -4,6 +4,7 @@
 #include "hiera/explanation.h"
 #include "hiera/key.h"
 #include "hiera/layer.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/glob.h"
@@ -23,7 +24,9 @@ std::optional<Value> read_lookup_options(Layer* layer, std::string_view module, 
   if (layer == nullptr) return std::nullopt;
   try {
     std::optional<Value> options = layer->find(Key(kLookupOptions), Merge(Merge::Strategy::Hash), search, part);
-    if (options) KeyOptions::check(*options, module);
+    if (!options) return std::nullopt;
+    options = without_undef_symbols(*options);
+    KeyOptions::check(*options, module);
     return options;
   } catch (Error& error) {
     if (error.location().known()) throw;
@@ -151,7 +154,7 @@ std::optional<Value> Lookup::find(std::string_view text, const Value& merge, con
   if (!found && !search.global_only) found = find_in_defaults(key, module, search);
   if (verdict_of(search.explanation) != nullptr) note_hidden_candidates(key, module, search);
   if (!found || conversion.is_undef()) return found;
-  return convert_found(*found, conversion, key, search);
+  return convert_found(without_undef_symbols(*found), conversion, key, search);
 }
 
 std::optional<Value> Lookup::find_given(const Key& key, const Search& search) const {

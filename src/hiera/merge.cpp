@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hiera/explanation.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "value/display.h"
 #include "value/type.h"
@@ -50,7 +51,7 @@ void check_merge_option(std::string_view strategy, const Value& name, const Valu
 Value merge_unique(const Value& high, const Value& low) {
   Array items;
   for (const Value& side : {high, low}) {
-    if (!(side.is_array() ? types::data() : types::plain(Sort::Scalar))->instance(side)) {
+    if (!(side.is_array() ? types::data() : types::plain(Sort::Scalar))->instance(without_undef_symbols(side))) {
       throw Error(errors::kHieraMergeMismatch, "a unique merge takes scalars and arrays of plain data, not {}{}",
                   a_type_label(side), side.is_array() ? " that holds anything else" : "");
     }
@@ -61,7 +62,7 @@ Value merge_unique(const Value& high, const Value& low) {
 
 Value merge_shallow(const Value& high, const Value& low) {
   for (const Value& side : {high, low}) {
-    if (!side.is_hash() || !types::data()->instance(side)) {
+    if (!side.is_hash() || !types::data()->instance(without_undef_symbols(side))) {
       throw Error(errors::kHieraMergeMismatch, "a hash merge takes hashes of plain data with string keys, not {}{}",
                   a_type_label(side), side.is_hash() ? " that holds anything else" : "");
     }

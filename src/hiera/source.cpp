@@ -5,6 +5,7 @@
 #include "hiera/interpolation.h"
 #include "hiera/key.h"
 #include "hiera/lookup.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/path_map.h"
@@ -19,6 +20,7 @@ namespace {
 /// Throws unless `value` is RichData, naming the part that is not.
 void check_data_value(const Value& value, std::string_view key) {
   check_stack();
+  if (value.is_rich() && is_undef_symbol(value)) return;
   if (value.is_array()) {
     for (const Value& item : value.as_array()) check_data_value(item, key);
   } else if (value.is_hash()) {

@@ -3,6 +3,7 @@
 #include "hiera/config.h"
 #include "hiera/interpolation.h"
 #include "hiera/key.h"
+#include "hiera/undef_symbol.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
@@ -95,7 +96,8 @@ std::optional<Value> Standalone::read_source(const Backend& backend, const std::
   log::debug(fmt::format("{} {} '{}'", path, found != nullptr ? "has" : "lacks", key));
   if (found == nullptr) return std::nullopt;
   try {
-    return fill(backend.name == "eyaml" ? decryptor_.decrypt(*found, backend.options.as_hash()) : *found);
+    const Value value = without_undef_symbols(*found);
+    return fill(backend.name == "eyaml" ? decryptor_.decrypt(value, backend.options.as_hash()) : value);
   } catch (Error& error) {
     throw error.at(file->location_of(key));
   }

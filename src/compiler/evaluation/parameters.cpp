@@ -9,6 +9,7 @@
 #include "compiler/hiera_access.h"
 #include "compiler/names.h"
 #include "compiler/provenance.h"
+#include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/ranges.h"
@@ -89,16 +90,21 @@ std::string hiera_key(const Definition& definition, const ast::Parameter& parame
   return definition.name.str().append("::").append(parameter.name.view());
 }
 
-void look_up_parameters(Declaration& resource, Scope& scope) {
+/// Returns the parameters that the data has set to `:undef`, which take no default.
+std::vector<Symbol> look_up_parameters(Declaration& resource, Scope& scope) {
+  std::vector<Symbol> cleared;
   const Definition& definition = *resource.definition();
   for (const ast::Parameter& parameter : definition.parameters) {
     if (!resource.get(parameter.name).is_undef()) continue;
     auto found = lookup_class_parameter(scope, hiera_key(definition, parameter));
     // An undef in the data satisfies a required parameter, but does not displace a default.
     if (!found || (found->is_undef() && parameter.default_value != nullptr)) continue;
-    tell_origin(resource, {.name = parameter.name, .value = *found}, AttributeOrigin::Data);
-    resource.set(parameter.name, std::move(*found));
+    if (hiera::is_undef_symbol(*found)) cleared.push_back(parameter.name);
+    Value value = hiera::without_undef_symbols(std::move(*found));
+    tell_origin(resource, {.name = parameter.name, .value = value}, AttributeOrigin::Data);
+    resource.set(parameter.name, std::move(value));
   }
+  return cleared;
 }
 
 void define_module_names(const Definition& definition, Scope& scope) {
@@ -202,7 +208,7 @@ void bind_resource(Declaration& resource, Scope& scope) {
   const Definition& definition = *resource.definition();
   scope.frame().variables.reserve(definition.parameters.size() + 8);
   define_module_names(definition, scope);
-  if (resource.is_class()) look_up_parameters(resource, scope);
+  const std::vector<Symbol> cleared = resource.is_class() ? look_up_parameters(resource, scope) : std::vector<Symbol>();
   define_title_and_name(resource, scope);
 
   const ScopedValue binding(scope.frame().binding, definition.parameters);
@@ -211,6 +217,7 @@ void bind_resource(Declaration& resource, Scope& scope) {
   }
   for (const ast::Parameter& parameter : definition.parameters) {
     if (parameter.default_value == nullptr || !resource.get(parameter.name).is_undef()) continue;
+    if (contains(cleared, parameter.name)) continue;
     Value value = to_attribute_value(evaluate_default(parameter, scope));
     tell_origin(resource, {.name = parameter.name, .value = value, .location = parameter.location},
                 AttributeOrigin::ParameterDefault);
