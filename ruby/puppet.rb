@@ -62,4 +62,5 @@ Bunraku.autoloads(Object, '.', Facter: 'facter', SemanticPuppet: 'semantic_puppe
 
 # Messages are not translated.
 def _(message) = message
+alias N_ _
 def n_(singular, plural, count) = count == 1 ? singular : plural

@@ -22,7 +22,8 @@ module Bunraku
       'socket' => %i[Addrinfo BasicSocket IPSocket Socket SocketError TCPServer TCPSocket UDPSocket
                      UNIXServer UNIXSocket],
       'stringio' => %i[StringIO], 'strscan' => %i[StringScanner], 'syslog' => %i[Syslog], 'tempfile' => %i[Tempfile],
-      'timeout' => %i[Timeout], 'uri' => %i[URI], 'yaml' => %i[YAML Psych], 'zlib' => %i[Zlib]
+      'timeout' => %i[Timeout], 'uri' => %i[URI], 'yaml' => %i[YAML Psych], 'zlib' => %i[Zlib],
+      'open3' => %i[Open3], 'tsort' => %i[TSort]
     }.freeze
 
     # Where Ruby's own libraries are.
@@ -135,8 +136,19 @@ module Bunraku
     load_on_call('uri', %i[URI], into: Object)
     load_on_call('set', %i[to_set], into: Enumerable)
     load_on_call('tmpdir', %i[tmpdir mktmpdir], into: Dir.singleton_class)
-    load_on_call('time', %i[parse strptime iso8601 xmlschema httpdate rfc2822 rfc822], into: Time.singleton_class)
-    load_on_call('time', %i[iso8601 xmlschema httpdate rfc2822 rfc822 to_date to_datetime], into: Time)
+    load_on_call('time', %i[parse strptime iso8601 xmlschema httpdate rfc2822 rfc822 zone_offset],
+                 into: Time.singleton_class)
+    load_on_call('time', %i[iso8601 xmlschema httpdate rfc2822 rfc822 to_date to_datetime to_time], into: Time)
+    load_on_call('digest', %i[Digest], into: Object)
+    load_on_call('delegate', %i[DelegateClass], into: Object)
+    load_on_call('openssl', %i[to_bn], into: Integer)
+    load_on_call('io/wait', %i[wait_readable wait_writable], into: IO)
+    load_on_call('securerandom', %i[alphanumeric base64 hex random_bytes urlsafe_base64 uuid], into: Random::Formatter)
+
+    # Ruby 3.2 removed these, and Puppet puts them back.
+    [File, Dir].reject { |owner| owner.respond_to?(:exists?) }.each do |owner|
+      owner.define_singleton_method(:exists?) { |path| exist?(path) }
+    end
   end
 end
 

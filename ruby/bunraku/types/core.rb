@@ -41,7 +41,8 @@ module Bunraku
         installable: %i[install], uninstallable: %i[uninstall], reinstallable: %i[reinstall],
         upgradeable: %i[update latest], purgeable: %i[purge], holdable: %i[hold unhold], disableable: %i[disable],
         package_settings: %i[package_settings_insync? package_settings package_settings=],
-        refreshable: %i[restart], enableable: %i[enable disable enabled?], maskable: %i[mask]
+        refreshable: %i[restart], enableable: %i[enable disable enabled?], maskable: %i[mask],
+        manual_startable: %i[manual_start], delayed_startable: %i[delayed_start]
       }.freeze
 
       # Every native provider of these types has these, so the engine never asks about them.
