@@ -70,12 +70,16 @@ bool LegacyCopies::is_untouched_copy(RubyHandle copy, const Value& original) con
   }
   // One that has a twin was handed back to the manifest, as a variable or a parameter.
   if (shape != (original.is_array() ? kRubyArray : kRubyHash) || twins_.find(copy) != nullptr) return false;
+  if (!plugin().is_plain(copy)) return false;
   check_stack();
   const ContainerParts parts(original);
   const std::vector<RubyHandle> handles = parts_of(copy);
   if (handles.size() != parts.size()) return false;
   for (size_t i = 0; i < handles.size(); ++i) {
     if (!is_untouched_copy(handles[i], parts[i])) return false;
+    // A hash freezes its keys.
+    const bool is_key = original.is_hash() && i % 2 == 0;
+    if (parts[i].is_string() && !is_key && !plugin().is_plain(handles[i])) return false;
   }
   return true;
 }

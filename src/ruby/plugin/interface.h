@@ -28,7 +28,7 @@ typedef enum RubyShape {
 } RubyShape;
 
 enum {
-  kRubyInterfaceVersion = 4,
+  kRubyInterfaceVersion = 5,
   kRubyReturned = 0,
   kRubyRaised = -1,
 };
@@ -76,6 +76,9 @@ typedef struct RubyPlugin {
   void (*freeze)(RubyHandle object);
 
   RubyShape (*shape)(RubyHandle object);
+  /// Whether a string, array or hash has nothing but its contents: it is not frozen, and has no methods, variables or
+  /// default of its own.
+  bool (*is_plain)(RubyHandle object);
   int64_t (*integer)(RubyHandle integer);
   double (*floating)(RubyHandle number);
   const char* (*bytes)(RubyHandle string, size_t* size);

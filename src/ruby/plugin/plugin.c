@@ -209,6 +209,15 @@ static RubyShape shape(RubyHandle object) {
   }
 }
 
+static bool is_plain(RubyHandle object) {
+  if (RB_OBJ_FROZEN(object) || rb_ivar_count(object) != 0) return false;
+  const VALUE type = RBASIC_CLASS(object);
+  if (type != rb_cHash) return type == rb_cString || type == rb_cArray;
+  return NIL_P(rb_funcall(object, rb_intern("default"), 0)) &&
+         NIL_P(rb_funcall(object, rb_intern("default_proc"), 0)) &&
+         !RTEST(rb_funcall(object, rb_intern("compare_by_identity?"), 0));
+}
+
 static int64_t integer(RubyHandle number) { return FIXNUM_P(number) ? FIX2LONG(number) : pack_bignum(number); }
 static double floating(RubyHandle number) { return RFLOAT_VALUE(number); }
 static size_t native_id(RubyHandle native) { return (size_t)RTYPEDDATA_DATA(native) - 1; }
@@ -273,6 +282,7 @@ const RubyPlugin bunraku_ruby_plugin = {
     .store = store,
     .freeze = freeze,
     .shape = shape,
+    .is_plain = is_plain,
     .integer = integer,
     .floating = floating,
     .bytes = bytes,
