@@ -1,6 +1,7 @@
 #include "ruby/context.h"
 
 #include "environment/environment.h"
+#include "environment/library_files.h"
 #include "environment/tree_pin.h"
 #include "ruby/agent/schemas.h"
 #include "ruby/cache.h"
@@ -139,14 +140,7 @@ Value refuse_unreadable_library(CallbackArguments given) {
 
 /// Ruby's Dir.glob would skip a directory that it cannot read.
 Value list_library_files(CallbackArguments given) {
-  std::vector<std::string> paths;
-  for (const std::string& library : used_environment().library_directories()) {
-    const std::string directory = join_path(library, given.string(0));
-    for (const std::string& name : list_directory(directory)) {
-      if (name.ends_with(".rb") && !name.starts_with('.')) paths.push_back(join_path(directory, name));
-    }
-  }
-  return Value::strings(paths);
+  return Value::strings(library_files(used_environment(), given.string(0)));
 }
 
 constexpr NamedCallback kContextCallbacks[] = {
