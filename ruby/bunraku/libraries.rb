@@ -76,7 +76,8 @@ module Bunraku
 
       # Defines methods that load `library`, which replaces them, and then call the real ones.
       def load_on_call(library, names, into:)
-        stand_ins = Module.new
+        # One module for each class, since every ancestor of Object slows each `is_a?` that fails.
+        stand_ins = (@stand_ins ||= {})[into] ||= Module.new
         names.each do |name|
           stand_ins.define_method(name) do |*arguments, **options, &block|
             stand_ins.remove_method(*names)
