@@ -71,14 +71,16 @@ void FileTrace::note_format(const std::string& path, mode_t format) {
 }
 
 void FileTrace::group_absences() {
-  std::erase_if(formats_, [&](const auto& noted) {
-    const auto directory = noted.second == 0 ? directory_lacking(noted.first) : std::nullopt;
+  const auto grouped = [&](const std::string& path) {
+    const std::optional<StampedDirectory> directory = directory_lacking(path);
     if (!directory) return false;
     Absences& group = absences_.try_emplace(directory->path, Absences{.stamp = directory->stamp}).first->second;
     if (group.stamp != directory->stamp) return false;
-    group.paths.insert(noted.first);
+    group.paths.insert(path);
     return true;
-  });
+  };
+  std::erase_if(formats_, [&](const auto& noted) { return noted.second == 0 && grouped(noted.first); });
+  std::erase_if(contents_, [&](const auto& noted) { return !noted.second.stamp && grouped(noted.first); });
 }
 
 /// The new entry may be of no concern, so each path is looked at by itself again.

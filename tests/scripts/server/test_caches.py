@@ -161,3 +161,14 @@ class AbsentPaths(ServerTest):
         self.settle()
         self.site.write("elsewhere/b.pp", "class m::a::b {}")
         self.assertEqual(self.node.catalog().notices, ["found true"])
+
+    def test_a_directory_that_could_not_be_listed_is_seen(self):
+        self.start()
+        self.site.code({"manifests/site.pp": """$files = inline_template("<%= Bunraku::Native.list_libraries('x') %>")
+                                                notify { "found ${'y.rb' in $files}": }""",
+                        "modules/m/lib/m.rb": ""})
+        self.settle()
+        self.site.code({"modules/m/lib/x/y.rb": ""})
+        starts = self.starts()
+        self.assertEqual(self.node.catalog().notices, ["found true"])
+        self.assertEqual(self.starts(), starts + 1)
