@@ -10,7 +10,7 @@ module Bunraku
       Puppet::Error Puppet::Functions Puppet::LookupContext Puppet::Parser::Functions Puppet::Parser::Scope
       Puppet::Parser::Resource Puppet::Resource Puppet::Settings Puppet::Util::Log Puppet::Util::Package
       Puppet::Type Puppet::Parameter::Boolean Puppet::Parameter::Path Puppet::Property::Ensure Puppet::Provider
-      Puppet::Resource::Type Puppet::Pops::Evaluator
+      Puppet::Resource::Type Puppet::Pops::Evaluator Puppet::Util::ConstantInflector
       Puppet::Provider::Command Puppet::Util::Checksums Puppet::Util::Execution Puppet::Util::SymbolicFileMode
     ].freeze
 
