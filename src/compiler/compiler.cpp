@@ -69,6 +69,8 @@ Compiler::Compiler(Loader& loader, NodeData node)
 }
 
 Compiler::~Compiler() {
+  // Ending compares each container that is still held with its twin in Ruby, which is wasted on those of variables.
+  for (const auto& scope : scopes_) scope->frame().variables = {};
   loader_.ruby().end_compile();
   loader_.definitions().set_top_scope(nullptr);
 }
