@@ -9,19 +9,33 @@ module Bunraku
     CAPACITY = 8 << 20
     # What an entry counts for, besides its strings.
     OVERHEAD = 200
+    UNSET = Object.new.freeze
 
     # Replaces the method. A prepended one would recurse for ever under a module's `alias_method` chain.
     def self.install
       parser = Psych.method(:safe_load)
-      parsed = new(parser)
+      keywords = parser.parameters.filter_map { |kind, name| name if kind == :key }
+      return unless parser.parameters.size == keywords.size + 1
+
       Psych.singleton_class.remove_method(:safe_load)
-      Psych.define_singleton_method(:safe_load) do |*sources, **options|
-        sources.size == 1 ? parsed.load(sources.first, options) : parser.call(*sources, **options)
-      end
+      Psych.define_singleton_method(:safe_load, new(parser).lambda_with(keywords))
+    end
+
+    # Libraries read the method's parameters to tell Psych's version, so they must stay as they are.
+    def lambda_with(keywords)
+      instance_eval(<<~RUBY, __FILE__, __LINE__ + 1)
+        # lambda { |yaml, aliases: UNSET| parsed.load(yaml, the options that were given) }
+        parsed = self
+        lambda do |yaml, #{keywords.map { |name| "#{name}: UNSET" }.join(', ')}|
+          options = { #{keywords.map { |name| "#{name}: #{name}" }.join(', ')} }
+          parsed.load(yaml, options.reject { |_, given| UNSET.equal?(given) })
+        end
+      RUBY
     end
 
     def initialize(parser)
       @parser = parser
+      @unpatched = workings
       clear
     end
 
@@ -44,9 +58,18 @@ module Bunraku
       @size = 0
     end
 
+    # What modules patch to have Psych read a text in another way.
+    def workings
+      [Psych::ScalarScanner, Psych::Visitors::ToRuby, Psych::TreeBuilder, Psych::Handlers::DocumentStream].map do |part|
+        methods = part.instance_methods(false) + part.private_instance_methods(false)
+        [part.ancestors.take_while { |ancestor| ancestor != Object }, methods.map { |name| part.instance_method(name) },
+         part.constants(false).map { |name| part.const_get(name) }]
+      end
+    end
+
     def repeatable?(options)
       return false if options[:freeze] || Encoding.default_internal
-      return false unless Psych.load_tags.empty? && Psych.domain_types.empty?
+      return false unless Psych.load_tags.empty? && Psych.domain_types.empty? && workings == @unpatched
 
       options.fetch(:permitted_classes, []).all? { |permitted| PLAIN_CLASSES.include?(permitted.to_s) }
     end

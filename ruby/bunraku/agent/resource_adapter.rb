@@ -114,7 +114,7 @@ module Bunraku
       # For each of the four kinds, the numbers of the other ends. A type that overrides `autorequire` or its kin may
       # give edges in either direction, or between two other resources.
       def automatic_relations
-        ends = { require: [], subscribe: [], before: [], notify: [] }
+        ends = EDGE_METHODS.transform_values { [] }
         ends.each_key do |kind|
           edges_of(kind).each do |edge|
             refresh = %i[subscribe notify].include?(kind)

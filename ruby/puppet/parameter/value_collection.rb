@@ -57,7 +57,7 @@ module Puppet
 
       # The Value that allows `given`, or nil. Words come before patterns.
       def match?(given)
-        return if @latest.empty?
+        return if empty?
 
         word = Value.word(given) unless @words.empty?
         position = @words.index { |allowed| allowed.called?(word) }
@@ -70,7 +70,7 @@ module Puppet
       end
 
       def validate(given)
-        return if @latest.empty? || match?(given)
+        return if empty? || match?(given)
 
         choices = values + regexes.map { |pattern| "a match for #{pattern}" }
         raise ArgumentError, "#{given.inspect} is not allowed; use one of: #{choices.join(', ')}"
