@@ -17,6 +17,7 @@
 #include "support/error.h"
 #include "support/log.h"
 #include "support/ranges.h"
+#include "support/text.h"
 #include "value/display.h"
 
 namespace bunraku {
