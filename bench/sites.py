@@ -115,7 +115,7 @@ def compare_cold(product: Path, node: Node, runs: int) -> None:
         if number == 0:
             check_equal(node, entries(output), found, lambda: entries(perform(theirs)[1]))
         puppet.append(sample)
-        empty.append(measure(ours, reset=lambda: shutil.rmtree(node.home / "var", ignore_errors=True)))
+        empty.append(measure(ours, reset=lambda: shutil.rmtree(node.home / "var/ruby_cache", ignore_errors=True)))
         filled.append(measure(ours))
     check_equal(node, entries(output), entries(perform(ours)[1]), lambda: entries(perform(theirs)[1]))
     print_cold("cold, cache empty", puppet, empty)

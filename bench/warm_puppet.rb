@@ -8,6 +8,8 @@ name, facts_file, environment_name, runs, *settings = ARGV
 facts = File.read(facts_file)
 Puppet.initialize_settings(%w[--environment_timeout unlimited] + settings)
 environment = Puppet.lookup(:environments).get!(environment_name)
+# The command `puppet` does this too, and providers count on it.
+environment.each_plugin_directory { |directory| $LOAD_PATH << directory }
 trusted = Puppet::Context::TrustedInformation.new('remote', name, {})
 
 Puppet.override(current_environment: environment, trusted_information: trusted, rich_data: true) do
