@@ -57,8 +57,9 @@ const HostName& host_name() {
     utsname system{};
     uname(&system);
     static constexpr const char* kPath = "/etc/resolv.conf";
-    return derive_host_name(system.nodename, &resolve_canonical_name,
-                            [] { return access(kPath, R_OK) == 0 ? read_file(kPath) : ""; });
+    return derive_host_name(
+        system.nodename, [](const std::string& host) { return resolve_canonical_name(host); },
+        [] { return access(kPath, R_OK) == 0 ? read_file(kPath) : ""; });
   }();
   return name;
 }
