@@ -26,8 +26,10 @@ constexpr Flag kPreviewJson{"json", "", "Print JSON"};
 constexpr auto kDiffFlags = with_node_selectors({
     kPreviewFacts,
     {"catalogs", "DIR", "Compare with these catalogs that Puppet made, and not with a revision"},
+    {"from-compat", "N", "Preview an upgrade of Puppet, from this profile to that of --compat"},
     {"ignore", "RULE", "Leave out TYPE[TITLE].ATTRIBUTE; each part is a glob, and the last two are optional"},
     {"ignore-file", "FILE", "Read such rules from a file, as from .bunraku-diff-ignore"},
+    {"fail-on-old-failures", "", "Exit with 1 for a node that fails on both sides too"},
     {"all", "", "Cut no long diff, and show every node's variant of a change"},
     kPreviewJson,
     {"markdown", "", "Print Markdown, for a pull request"},
@@ -79,6 +81,19 @@ preview::Options preview_options(const Invocation& invocation, std::vector<std::
   return options;
 }
 
+/// The old side's profile, or empty if both sides have the same.
+std::string from_compat(const Invocation& invocation) {
+  const std::optional<std::string> profile = invocation.value("from-compat");
+  if (!profile) return "";
+  invocation.allow_one_of({"from-compat", "catalogs"});
+  const std::string_view profiles = find_setting("compat")->choices;
+  if (!contains(split(profiles, ","), *profile))
+    throw invocation.usage_error("--from-compat takes one of " + replace_all(profiles, ",", ", "));
+  if (!invocation.settings.given_by_flag("compat"))
+    throw invocation.usage_error("--from-compat needs --compat, the profile to move to");
+  return *profile;
+}
+
 int run_diff(Invocation& invocation) {
   const preview::DiffRequest request{invocation.words, invocation.value("catalogs").value_or(""),
                                      invocation.values("ignore"), invocation.values("ignore-file")};
@@ -88,8 +103,9 @@ int run_diff(Invocation& invocation) {
   invocation.allow_one_of({"json", "markdown", "html"});
   const bool html = invocation.has("html");
 
-  const preview::FleetDifference difference =
-      preview::diff_fleet(invocation.settings, preview_options(invocation), request);
+  preview::Options options = preview_options(invocation);
+  options.from_compat = from_compat(invocation);
+  const preview::FleetDifference difference = preview::diff_fleet(invocation.settings, options, request);
   if (invocation.has("json")) {
     print_line(to_pretty_json(preview::difference_as_data(difference)));
   } else if (const preview::Outline outline = preview::outline_of(difference, html || invocation.has("all")); html) {
@@ -97,7 +113,7 @@ int run_diff(Invocation& invocation) {
   } else {
     print(invocation.has("markdown") ? preview::outline_as_markdown(outline) : preview::outline_as_text(outline));
   }
-  return finish(difference.exit_status());
+  return finish(difference.exit_status(invocation.has("fail-on-old-failures")));
 }
 
 int run_why(Invocation& invocation) {
@@ -125,7 +141,9 @@ int run_check(Invocation& invocation) {
 constexpr Command kDiffCommand{
     .name = "diff",
     .summary = "Show what a change of code would do to every node",
-    .usage = "diff [OLD [NEW]] [--facts DIR] [--json|--markdown|--html]\ndiff --catalogs DIR [NEW] [--facts DIR]",
+    .usage =
+        "diff [OLD [NEW]] [--facts DIR] [--json|--markdown|--html]\ndiff --catalogs DIR [NEW] [--facts DIR]\n"
+        "diff --from-compat 7 --compat 8 [OLD [NEW]] [--facts DIR]",
     .example = "diff --facts ../facts\ndiff origin/production...HEAD --node 'web*' --markdown",
     .flags = kDiffFlags,
     .run = run_diff,

@@ -8,6 +8,7 @@
 
 #include "engine/signals.h"
 #include "hiera/lookup.h"
+#include "preview/profile_facts.h"
 #include "preview/wording.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -66,6 +67,13 @@ Facts* Fleet::facts_of(std::string_view node) {
   return found ? &(last_facts_ = Facts::from_value(found->facts)) : nullptr;
 }
 
+Facts Fleet::facts_to_compile(const Hash& saved, const Settings& settings) const {
+  if (!options_.from_compat.empty()) return facts_under_profile(saved, settings, kept_facts_);
+  Facts facts;
+  for (const auto& [name, value] : saved) facts.set(name.as_string(), value);
+  return facts;
+}
+
 NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet)
     : own_paths_(&tree.paths()),
       fleet_(fleet),
@@ -74,8 +82,7 @@ NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet)
 
 std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provenance* provenance) {
   const NodeFacts known = fleet_.require_facts(node);
-  facts_ = Facts();
-  for (const auto& [name, value] : known.facts.as_hash()) facts_.set(name.as_string(), value);
+  facts_ = fleet_.facts_to_compile(known.facts.as_hash(), code_.environment().settings());
   auto compiler = prepare_node(code_, {.role = Role::Preview,
                                        .node = node,
                                        .facts = &facts_,

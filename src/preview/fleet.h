@@ -27,12 +27,17 @@ class Fleet final : public SavedFacts {
   /// Throws Error if the node has none.
   NodeFacts require_facts(const std::string& node);
   Facts* facts_of(std::string_view node) override;
+  /// The facts that a compile with `settings` is given. They are the `saved` ones, except in an upgrade of Puppet.
+  Facts facts_to_compile(const Hash& saved, const Settings& settings) const;
+  /// From now on, an upgrade of Puppet leaves these facts as they were saved.
+  void keep_facts(std::vector<std::string> names) { kept_facts_ = std::move(names); }
 
  private:
   const Options& options_;
   std::unique_ptr<Store> store_;
   KnownNodes known_;
   Facts last_facts_;
+  std::vector<std::string> kept_facts_;
 };
 
 /// Compiles any number of nodes from one tree. Ruby keeps what it has loaded, so a process may have only one.

@@ -13,6 +13,8 @@ struct Options {
   std::string catalogs_directory;  ///< Those of `diff --catalogs`.
   NodeSelection selection;
   std::string environment;  ///< What `$environment` is; empty for the setting.
+  /// For an upgrade of Puppet, the profile of the old side. Each side then has the facts of its own profile's agent.
+  std::string from_compat;
   /// Takes the modules that are in the checkout, and not those that the Puppetfile pins.
   bool installed_modules = false;
   size_t jobs = 0;  ///< Compiles at once; 0 to suit the machine.

@@ -46,13 +46,12 @@ class SnapshotPacker {
  public:
   explicit SnapshotPacker(SnapshotContext& context) : context_(context) {}
 
-  std::string write(const Catalog& catalog, const ResolvedCatalog& resolved,
-                    const std::vector<CatalogResource>& exports) {
+  std::string write(const Catalog& catalog, const ResolvedCatalog& resolved, const std::vector<Export>& exports) {
     for (size_t i = 0; i < catalog.resources.size(); ++i) {
       const CatalogResource& resource = catalog.resources[i];
       add_resource(resource, "", resolved.schemas[i], file_of_fragment(resource, catalog, resolved.names));
     }
-    for (const CatalogResource& resource : exports) add_resource(resource, "@@", nullptr, kNoResource);
+    for (const auto& [resource, exporter] : exports) add_resource(resource, exporter, nullptr, kNoResource);
     for (const Value& secret : context_.opened_secrets) note_secrets(secret);
     const std::vector<Relationship>& relationships = resolved.relationships.all();
     const std::string_view relationship_bytes(reinterpret_cast<const char*>(relationships.data()),
@@ -71,7 +70,8 @@ class SnapshotPacker {
     return text;
   }
 
-  void add_resource(const CatalogResource& resource, std::string_view prefix, const TypeSchema* schema,
+  /// `exporter` is empty unless the resource is exported.
+  void add_resource(const CatalogResource& resource, std::string_view exporter, const TypeSchema* schema,
                     ResourceId part_of) {
     const bool container = is_container(resource, schema);
     attributes_.clear();
@@ -84,11 +84,12 @@ class SnapshotPacker {
     }
     if (const Value* source = resource.find("source"); source != nullptr && !container)
       add_source_content(resource, *source);
-    const std::string reference = std::string(prefix).append(renamed(resource.reference()));
+    const std::string reference = std::string(exporter.empty() ? "" : "@@").append(renamed(resource.reference()));
     const bool refreshable = schema != nullptr && schema->refreshable;
     pack(resources_, std::tie(reference, container, attributes_));
     const auto line = static_cast<uint32_t>(resource.location.line());
     pack(uncompared_, std::tuple(renamed(resource.location.path()), line, refreshable, part_of));
+    pack(uncompared_, renamed(exporter));
   }
 
   void add_attribute(std::string_view name, Form form, std::string_view text, std::string_view hidden = "") {
@@ -203,7 +204,7 @@ Snapshot::Attribute unpack_attribute(Unpacker& in) {
 
 }  // namespace
 
-std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports, Loader& loader,
+std::string pack_snapshot(const Catalog& catalog, const std::vector<Export>& exports, Loader& loader,
                           SnapshotContext& context) {
   return SnapshotPacker(context).write(catalog, resolve_catalog(catalog, loader), exports);
 }
@@ -248,6 +249,7 @@ Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {
                           .line = uncompared.number(),
                           .refreshable = uncompared.get<bool>()});
     if (const auto file = uncompared.get<ResourceId>(); file != kNoResource) resources_.back().part_of = file;
+    resources_.back().exporter = uncompared.text();
   }
   for (Unpacker secrets(sections.text()); !secrets.done();) secrets_.push_back(secrets.text());
   for (Unpacker sources(sections.text()); !sources.done();) {

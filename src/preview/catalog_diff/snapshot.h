@@ -34,8 +34,13 @@ class SnapshotContext {
   ~SnapshotContext() = default;
 };
 
+struct Export {
+  CatalogResource resource;
+  std::string exporter;  ///< The reference of the class or defined resource that declares it.
+};
+
 /// A catalog and the resources that it exports, as the bytes of a Snapshot. Sensitive values are in them, unwrapped.
-std::string pack_snapshot(const Catalog& catalog, const std::vector<CatalogResource>& exports, Loader& loader,
+std::string pack_snapshot(const Catalog& catalog, const std::vector<Export>& exports, Loader& loader,
                           SnapshotContext& context);
 
 /// Adds to the `bytes` of a catalog that was compiled with real eyaml values: those of its `control`, which had other
@@ -72,6 +77,7 @@ class Snapshot : NonCopyable {
     uint32_t line = 0;
     bool refreshable = false;
     std::optional<ResourceId> part_of;  ///< For a concat fragment, its file.
+    std::string_view exporter;          ///< For an export, its container, to which it has no relationship.
 
     std::string_view type() const { return reference.substr(0, reference.find('[')); }
     std::string_view title() const { return reference.substr(type().size() + 1, reference.size() - type().size() - 2); }

@@ -76,6 +76,7 @@ Value difference_as_data(const FleetDifference& difference) {
   Hash data = json_document();
   data.set("old", json_text(difference.old_label)).set("new", json_text(difference.new_label));
   data.set("node_count", Value::integer(names.size()));
+  data.set("compiled_nodes", Value::integer(difference.compiled_nodes));
   for (const char* list : {"failures", "resources", "ordering", "restarts", "unstable"})
     data.set(list, Value::array(std::move(lists[list])));
   data.set("changed_nodes", named(difference.changed_nodes)).set("failed_nodes", named(difference.failed_nodes));

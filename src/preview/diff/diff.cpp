@@ -4,6 +4,7 @@
 
 #include "engine/signals.h"
 #include "preview/diff/comparison.h"
+#include "preview/diff/upgrade_causes.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/ranges.h"
@@ -31,6 +32,17 @@ std::string label_of(const MaybeRevision& revision) {
   if (!revision) return "the working tree";
   const std::string brief = revision->commit.substr(0, 7);
   return revision->commit.starts_with(revision->name) ? brief : fmt::format("{} ({})", revision->name, brief);
+}
+
+/// For a side of an upgrade of Puppet.
+std::string label_with_release(const MaybeRevision& revision, const Settings& settings) {
+  const PuppetRelease& release = settings.release();
+  return fmt::format("{} on {}", label_of(revision), release_name(release.implementation, release.version));
+}
+
+Settings old_settings(Settings settings, const Options& options) {
+  if (!options.from_compat.empty()) settings.set("compat", options.from_compat);
+  return settings;
 }
 
 IgnoreRules read_ignore_rules(const Repository& repository, const DiffRequest& request) {
@@ -71,8 +83,11 @@ FleetDifference with_labels(FleetDifference difference, const CodeTree& tree, st
 FleetDifference compare_revisions(const Repository& repository, const Settings& settings, const Options& options,
                                   const DiffRequest& request) {
   const IgnoreRules rules = read_ignore_rules(repository, request);
-  const auto [old_revision, new_revision] = revisions_to_compare(repository, request.revisions);
-  CodeTree old_tree(repository, old_revision, settings, options);
+  const bool is_upgrade = !options.from_compat.empty();
+  const auto [old_revision, new_revision] = is_upgrade && request.revisions.empty()
+                                                ? std::pair<MaybeRevision, MaybeRevision>()
+                                                : revisions_to_compare(repository, request.revisions);
+  CodeTree old_tree(repository, old_revision, old_settings(settings, options), options);
   CodeTree new_tree(repository, new_revision, settings, options);
   Fleet fleet(new_tree, options);
   std::vector<std::string> nodes = nodes_of(fleet, new_tree, new_revision);
@@ -87,8 +102,11 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
   install_modules_of(new_tree, new_revision);
   Side before(old_tree, fleet, nullptr, false);
   Side after(new_tree, fleet, nullptr, false);
-  return with_labels(Comparison(before, after, std::move(nodes), rules, false, options).run(), new_tree,
-                     label_of(old_revision), label_of(new_revision));
+  FleetDifference difference = Comparison(before, after, std::move(nodes), rules, false, options).run();
+  if (!is_upgrade) return with_labels(std::move(difference), new_tree, label_of(old_revision), label_of(new_revision));
+  find_upgrade_causes(difference, new_tree, fleet, options);
+  return with_labels(std::move(difference), new_tree, label_with_release(old_revision, old_tree.settings()),
+                     label_with_release(new_revision, settings));
 }
 
 FleetDifference compare_with_catalogs(const Repository& repository, const Settings& settings, Options options,

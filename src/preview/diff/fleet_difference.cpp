@@ -52,6 +52,15 @@ void sort_changes(ChangeGroups& groups) {
 
 }  // namespace
 
+int FleetDifference::exit_status(bool old_failures_count) const {
+  const bool all_count = old_failures_count || failed_nodes.size() == nodes.size();
+  const bool fails = std::ranges::any_of(failures, [&](const FailureGroup& group) {
+    const Failure::State state = group.failure.state;
+    return state != Failure::State::Ends && (all_count || state != Failure::State::Continues);
+  });
+  return fails ? 1 : !changed_nodes.empty() ? 2 : 0;
+}
+
 std::string identity_of(const Change& change) {
   std::string identity(1, static_cast<char>('!' + static_cast<int>(change.kind)));
   if (change.kind == ChangeKind::Unstable && change.detail.empty()) {

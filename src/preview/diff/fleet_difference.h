@@ -49,9 +49,12 @@ struct FleetDifference {
   std::vector<ChangeGroup> changes;
   NodeSet changed_nodes;
   NodeSet failed_nodes;
+  size_t compiled_nodes = 0;  ///< How many were compiled on either side. The change cannot reach the rest.
+  bool is_upgrade = false;    ///< Whether the sides stand in for two releases of Puppet.
 
-  /// 1 if a node fails, or else 2 if one changes, or else 0.
-  int exit_status() const { return !failed_nodes.empty() ? 1 : !changed_nodes.empty() ? 2 : 0; }
+  /// 1 if a node fails, or else 2 if one changes, or else 0. A node that fails on both sides counts only if
+  /// `old_failures_count`, or if no node compiles.
+  int exit_status(bool old_failures_count) const;
 };
 
 /// All that makes two changes the same. The lines around those that change, and their numbers, do not count.
@@ -60,7 +63,10 @@ std::string identity_of(const Change& change);
 /// Gathers a FleetDifference. It grows with the distinct changes, and by only a number for each node that has one.
 class Tally {
  public:
-  explicit Tally(std::vector<std::string> nodes) { result_.nodes = std::move(nodes); }
+  explicit Tally(std::vector<std::string> nodes) {
+    result_.compiled_nodes = nodes.size();
+    result_.nodes = std::move(nodes);
+  }
 
   const std::vector<std::string>& nodes() const { return result_.nodes; }
   /// Nodes must come in their order.

@@ -47,6 +47,10 @@ class Outliner {
       first = first == end ? end + 1 : end;
     }
     outline_.summary = summary();
+    if (difference_.compiled_nodes < difference_.nodes.size()) {
+      outline_.summary += fmt::format(" Compiled {} of {}; the change cannot reach the rest.",
+                                      difference_.compiled_nodes, counted(difference_.nodes.size(), "node"));
+    }
     return std::move(outline_);
   }
 

@@ -17,8 +17,8 @@ std::string with_status(std::string bytes, Status status) {
   return bytes;
 }
 
-std::vector<CatalogResource> exports_of(Compiler& compiler) {
-  std::vector<CatalogResource> exports;
+std::vector<Export> exports_of(Compiler& compiler) {
+  std::vector<Export> exports;
   for (const auto& declaration : compiler.resources().all()) {
     if (!declaration->exported) continue;
     CatalogResource resource{
@@ -27,7 +27,7 @@ std::vector<CatalogResource> exports_of(Compiler& compiler) {
     for (const auto& [name, attribute] : declaration->attributes()) {
       if (!attribute.value.is_undef()) resource.parameters.push_back({name, attribute.value});
     }
-    exports.push_back(std::move(resource));
+    exports.push_back({std::move(resource), declaration->scope->resource().reference()});
   }
   return exports;
 }
@@ -105,7 +105,7 @@ std::string Side::snapshot_of(const std::string& node) {
   Catalog catalog = compiler->compile();
   if (catalogs_ != nullptr) catalogs_->match_form(node, catalog);
   // The catalog that an agent gets has no exports to compare ours with.
-  const auto exports = catalogs_ == nullptr ? exports_of(*compiler) : std::vector<CatalogResource>();
+  const auto exports = catalogs_ == nullptr ? exports_of(*compiler) : std::vector<Export>();
   return pack_snapshot(catalog, exports, loader, *this);
 }
 

@@ -230,6 +230,14 @@ class Changes(RepositoryTest):
         )
         self.assertEqual(self.bunraku(1, "diff").split("\n")[1], "Nodes that stop compiling")
 
+    def test_old_failures_decide_the_status_only_if_asked_or_if_no_node_compiles(self):
+        broken = "if $hostname == a { fail('old fault') }\n"
+        self.compare(broken, broken, 0)
+        self.bunraku(1, "diff", "--fail-on-old-failures")
+        self.bunraku(1, "diff", "--node", "a.*")
+        self.write({SITE: broken + "notify { 'new': }"})
+        self.assertEqual(self.data(2, "diff")["failed_nodes"], ["a.example.com"])
+
     def test_a_hang_or_a_crash_fails_one_node(self):
         self.nodes("crash", "hang")
         self.write({"modules/m/lib/puppet/functions/m/misbehave.rb": """

@@ -187,7 +187,7 @@ class Trees(RepositoryTest):
             self.assertEqual(hosts(self.data(2, "diff", *flags)["resources"][0]), list(expected))
         self.bunraku(1, "diff", "--node=z*")
         self.write({"broken.json": "{\n]"}, self.facts)
-        report = self.data(1, "diff")
+        report = self.data(2, "diff")
         self.assertEqual([(e["nodes"], e["line"]) for e in report["failures"]], [(["broken"], 2)])
         self.assertEqual(hosts(report["resources"][0]), list("abc"))
 
