@@ -97,6 +97,7 @@ void Compiler::evaluate_body(Declaration& resource, const Value& match) {
   resource.evaluated = true;
   resource.tags.merge(resource.scope->resource().tags);
   Scope& scope = open_scope(resource);
+  if (node_.provenance != nullptr) node_.provenance->body_begins(resource);
   try {
     bind_resource(resource, scope);
     if (resource.is_class()) add_to_stage(resource);
@@ -112,6 +113,7 @@ void Compiler::evaluate_body(Declaration& resource, const Value& match) {
     if (error.location() != resource.cause) error.note(fmt::format("in {}", resource.reference()), resource.cause);
     throw;
   }
+  if (node_.provenance != nullptr) node_.provenance->body_ends(resource);
 }
 
 Scope& Compiler::open_scope(Declaration& resource) {

@@ -37,6 +37,9 @@ class Provenance {
                              AttributeOrigin /*origin*/) {}
   /// Each `include`, `contain` and `require`, and not only the one that declared the class.
   virtual void class_included(const Declaration& /*included*/, const Declaration& /*by*/, Location /*location*/) {}
+  /// The body of a class, a node or an instance of a defined type is about to run, and has run. A failure has no end.
+  virtual void body_begins(const Declaration& /*resource*/) {}
+  virtual void body_ends(const Declaration& /*resource*/) {}
   /// A virtual resource was made real, by a collector or by `realize`.
   virtual void realized(const Declaration& /*resource*/, Location /*location*/) {}
   /// The contents of a Sensitive value were given to a manifest or to Ruby, which may put them anywhere.

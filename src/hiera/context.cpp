@@ -4,6 +4,7 @@
 #include "hiera/explanation.h"
 #include "hiera/interpolation.h"
 #include "hiera/lookup.h"
+#include "hiera/observer.h"
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/file_trace.h"
@@ -84,8 +85,17 @@ Value parse_backend_file(const MethodCall& call, const std::string& path, const 
   return data;
 }
 
+void note_backend_file(const LookupContext& context, const std::string& path) {
+  if (Observer* observer = context.search().lookup.observer()) observer->backend_file_read(path);
+  if (context.search().explanation == nullptr) return;
+  std::vector<std::string>& files = context.memory().files;
+  std::erase(files, path);
+  files.insert(files.begin(), path);
+}
+
 Value context_cached_file_data(const MethodCall& call) {
   const std::string path(call.argument_of_kind(Kind::String, "a path").as_string());
+  note_backend_file(call.context, path);
   StringMap<Cache::BackendFile>& kept = call.context.search().lookup.backend_files();
   const std::optional<FileStamp> stamp = data_file_stamp(path);
   if (const auto found = kept.find(path); found != kept.end() && found->second.stamp == stamp)

@@ -2,7 +2,9 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "hiera/search.h"
 #include "support/function_ref.h"
@@ -27,6 +29,8 @@ struct BackendMemory : Cell {
   std::string module;  ///< Empty outside a module's layer.
   Hash cache;
   size_t method_calls = 0;  ///< Of its contexts.
+  /// Those that it has asked `cached_file_data` for while a lookup was explained, the latest first.
+  std::vector<std::string> files;
 };
 
 /// `Puppet::LookupContext`: the last argument of every backend function. Recognise one with `from`.

@@ -40,7 +40,9 @@ constexpr std::string_view kOutcomeNames[] = {"", "found", "not_found", "locatio
 
 const StepWords& words_for(const Step& step) { return kStepWords[static_cast<size_t>(step.sort)]; }
 
-std::string file_and_line(Location location) { return fmt::format("{}:{}", location.path(), location.line()); }
+std::string file_and_line(Location location) {
+  return location.line() > 0 ? fmt::format("{}:{}", location.path(), location.line()) : std::string(location.path());
+}
 
 /// A container takes a line for each member.
 std::string spread_out(const Value& value, const std::string& indent) {
@@ -116,7 +118,8 @@ void write_verdict(std::string& out, const Verdict& verdict) {
 }
 
 void set_location(Hash& data, Location location) {
-  if (location.known()) data.set("file", Value::string(location.path())).set("line", Value::integer(location.line()));
+  if (location.known()) data.set("file", Value::string(location.path()));
+  if (location.line() > 0) data.set("line", Value::integer(location.line()));
 }
 
 Hash step_to_data(const Step& step) {

@@ -32,8 +32,11 @@ struct Step {
 struct Candidate {
   std::string layer;
   std::string level;
-  Location location;  ///< Unknown for a value that a function gave.
-  bool used = false;  ///< False if it was never read, because another came first.
+  std::string source;  ///< The path or URI as the level has it; empty if it has none.
+  Location location;   ///< Unknown for a function that has read no file. The line is 0 if only the file is known.
+  bool used = false;   ///< False if it was never read, because another came first.
+  /// As the file has it, before any interpolation or decryption; or else as the backend gave it. It may be a secret.
+  std::optional<Value> value;
 };
 
 /// How one key got its answer.
@@ -53,6 +56,9 @@ class Explanation : NonCopyable {
   explicit Explanation(Subject subject = Subject::Data) : subject_(subject) {}
 
   Subject subject() const { return subject_; }
+  /// Has the site's own backends asked about the key at the levels that the lookup does not need, too.
+  void ask_hidden_backends() { asks_hidden_backends_ = true; }
+  bool asks_hidden_backends() const { return asks_hidden_backends_; }
   /// One for each key that was asked for; keys that those lead to have none.
   const std::vector<Verdict>& verdicts() const { return verdicts_; }
   std::string to_text() const;
@@ -70,6 +76,7 @@ class Explanation : NonCopyable {
 
  private:
   Subject subject_;
+  bool asks_hidden_backends_ = false;
   Step root_;
   std::vector<Step*> open_;
   std::vector<Verdict> verdicts_;

@@ -109,6 +109,7 @@ Value parse_extlookup_csv(uint32_t source, KeyLocations* locations) {
 }
 
 std::optional<Value> Lookup::extlookup(std::string_view key, std::string_view first_file, Caller& caller) {
+  tell_key_sought(key);
   const std::string directory = ruby_to_s(caller.variable(Symbol("::extlookup_datadir")).value_or(Value()));
   std::vector<std::string> names;
   if (!first_file.empty()) names.emplace_back(first_file);

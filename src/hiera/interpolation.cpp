@@ -6,6 +6,7 @@
 #include "hiera/explanation.h"
 #include "hiera/key.h"
 #include "hiera/lookup.h"
+#include "hiera/observer.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -134,7 +135,10 @@ Value Interpolator::variable(std::string_view expression) {
     search_.lookup.warn_of_unknown_variable(
         fmt::format("Hiera reads %{{{}}}, which is not set; {}", expression, *hint));
   }
-  trace.outcome(expression, value && !value->is_undef() ? value : std::nullopt);
+  const bool is_set = value && !value->is_undef();
+  trace.outcome(expression, is_set ? value : std::nullopt);
+  if (Observer* observer = watches_ != nullptr ? search_.lookup.observer() : nullptr)
+    observer->hierarchy_variable_read(expression, is_set);
   return value.value_or(Value());
 }
 

@@ -91,7 +91,8 @@ std::optional<Value> Layer::find_in_level(const Level& level, const Key& key, co
     Source& source = *level.sources[position];
     std::optional<Value> found = source.find(key, search);
     if (Verdict* verdict = found ? verdict_of(search.explanation) : nullptr) {
-      verdict->candidates.push_back({label(), level.config->name, source.locate(key, search), true});
+      const auto [location, value] = source.origin_of(key, *found, search);
+      verdict->candidates.push_back({label(), level.config->name, source.path_or_uri(), location, true, value});
     }
     return found;
   });
@@ -112,11 +113,17 @@ void Layer::note_hidden_candidates(const Key& key, const Search& search, Part pa
   std::vector<Candidate>& candidates = search.explanation->verdict()->candidates;
   for (const Level& level : part == Part::Main ? resolution->main : resolution->defaults) {
     for (const Ref<Source>& source : level.sources) {
-      const Location location = source->locate(key, search);
-      const auto is_there = [&](const Candidate& other) { return other.location == location; };
-      if (location.known() && std::none_of(candidates.begin(), candidates.end(), is_there)) {
-        candidates.push_back({label(), level.config->name, location, false});
-      }
+      const Candidate here{label(), level.config->name, source->path_or_uri()};
+      const auto is_here = [&](const Candidate& other) {
+        return other.layer == here.layer && other.level == here.level && other.source == here.source;
+      };
+      if (std::ranges::any_of(candidates, is_here)) continue;
+      const std::optional<KeyOrigin> origin = source->hidden_origin_of(key, inner);
+      // Two levels may lead to one file.
+      if (!origin ||
+          (origin->location.known() && std::ranges::count(candidates, origin->location, &Candidate::location) > 0))
+        continue;
+      candidates.push_back({here.layer, here.level, here.source, origin->location, false, origin->value});
     }
   }
 }

@@ -26,7 +26,7 @@ class Layer {
 
   const Config& config() const { return *config_; }
   std::optional<Value> find(const Key& key, const Merge& merge, const Search& search, Part part = Part::Main);
-  /// Adds to the search's verdict the data files that hold `key` but that `find` had no need to read.
+  /// Adds to the search's verdict the sources that hold `key` but that `find` had no need to read.
   void note_hidden_candidates(const Key& key, const Search& search, Part part);
 
  private:

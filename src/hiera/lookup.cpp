@@ -1,9 +1,12 @@
 #include "hiera/lookup.h"
 
+#include <algorithm>
+
 #include "environment/environment.h"
 #include "hiera/explanation.h"
 #include "hiera/key.h"
 #include "hiera/layer.h"
+#include "hiera/observer.h"
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -131,6 +134,7 @@ std::optional<Value> Lookup::find(std::string_view text, const Value& merge, con
     return std::nullopt;
   }
   const Key key(text);
+  tell_key_sought(key.root().as_string());
   ModuleData& module = module_of(key);
   const Value options = options_for(module, search).of(key.root());
   if (search.explanation != nullptr && search.explanation->subject() == Explanation::Subject::Options &&
@@ -155,6 +159,13 @@ std::optional<Value> Lookup::find(std::string_view text, const Value& merge, con
   if (verdict_of(search.explanation) != nullptr) note_hidden_candidates(key, module, search);
   if (!found || conversion.is_undef()) return found;
   return convert_found(without_undef_symbols(*found), conversion, key, search);
+}
+
+void Lookup::tell_key_sought(std::string_view root) const {
+  if (observer_ == nullptr) return;
+  const auto outer =
+      std::find_if(pending_.rbegin(), pending_.rend(), [](const Pending& one) { return !one.is_variable; });
+  observer_->key_sought(root, outer != pending_.rend() ? outer->name : "");
 }
 
 std::optional<Value> Lookup::find_given(const Key& key, const Search& search) const {

@@ -24,6 +24,7 @@ namespace bunraku::hiera {
 class Key;
 class Layer;
 class Merge;
+class Observer;
 
 /// How to search, beyond the key.
 struct Request {
@@ -62,6 +63,9 @@ class Lookup : NonCopyable {
   /// Every eyaml value of the compile passes through it.
   Decryptor& decryptor() { return decryptor_; }
 
+  /// Tells `observer`, which must outlive the lookups, what they read from now on.
+  void observe(Observer* observer) { observer_ = observer; }
+
   // The rest is for the parts of Hiera.
   /// A search for `caller` that continues that of the backend now running, if there is one.
   Search start_search(Caller& caller);
@@ -72,6 +76,8 @@ class Lookup : NonCopyable {
 
   const Environment& environment() const { return environment_; }
   const Settings& settings() const { return settings_; }
+  /// Null if there is none.
+  Observer* observer() const { return observer_; }
   Cache& files() const { return files_; }
   Expansion& expansion() { return expansion_; }
   const std::vector<std::string>& files_matching(const std::string& glob);
@@ -116,6 +122,7 @@ class Lookup : NonCopyable {
   };
 
   std::string strictness() const;
+  void tell_key_sought(std::string_view root) const;
   Layer* global_layer(const Search& search);
   Layer* environment_layer();
   Layer* module_layer(ModuleData& module);
@@ -143,6 +150,7 @@ class Lookup : NonCopyable {
   StringMap<std::vector<std::string>> globs_;
   StringMap<Cache::BackendFile> backend_files_;
   Decryptor decryptor_;
+  Observer* observer_ = nullptr;
 };
 
 }  // namespace bunraku::hiera

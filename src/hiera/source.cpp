@@ -7,6 +7,7 @@
 #include "hiera/lookup.h"
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/path_map.h"
 #include "support/stack_guard.h"
@@ -88,21 +89,49 @@ std::optional<Value> Source::find(const Key& key, const Search& search) {
     return std::nullopt;
   }
   std::optional<Value> found = gives_whole_hash(level_) ? find_in_hash(key, search) : ask_function(key, search);
-  trace.outcome(key.root().as_string(), found, found ? locate(key, search) : Location());
+  trace.outcome(key.root().as_string(), found, found ? origin_of(key, *found, search).location : Location());
   return found;
 }
 
+std::optional<Format> Source::builtin_format() const {
+  return level_.function == "eyaml_lookup_key" ? Format::Yaml : format_read_by(level_.function);
+}
+
 Location Source::locate(const Key& key, const Search& search) const {
-  const auto format = level_.function == "eyaml_lookup_key" ? Format::Yaml : format_read_by(level_.function);
-  if (!exists_ || !format || path_or_uri_.empty()) return {};
-  try {
-    const Ref<const DataFile> file = search.lookup.files().data(path_or_uri_, *format);
-    const bool held = file->contents().is_hash() && file->contents().as_hash().contains(key.root());
-    return held ? file->location_of(key.root().as_string()) : Location();
-  } catch (const Error&) {
-    // An invalid file must fail only the lookups that read it.
-    return {};
+  return origin_in_data_file(key, search).value_or(KeyOrigin()).location;
+}
+
+std::optional<KeyOrigin> Source::origin_in_data_file(const Key& key, const Search& search) const {
+  const auto format = builtin_format();
+  if (!exists_ || !format || path_or_uri_.empty()) return std::nullopt;
+  return find_key_in_file(search.lookup.files(), path_or_uri_, *format, key.root().as_string());
+}
+
+KeyOrigin Source::origin_of(const Key& key, const Value& answer, const Search& search) {
+  if (builtin_format()) return origin_in_data_file(key, search).value_or(KeyOrigin());
+  const auto [entry, is_new] = origins_.try_emplace(std::string(key.root().as_string()));
+  if (is_new) {
+    std::vector<std::string> files = memory_ ? memory_->files : std::vector<std::string>();
+    if (level_.form != LevelConfig::Form::Uris && is_file(path_or_uri_)) files.push_back(path_or_uri_);
+    entry->second = find_key_origin(search.lookup.files(), files, entry->first, answer);
   }
+  return {entry->second.location, entry->second.value.value_or(answer)};
+}
+
+std::optional<KeyOrigin> Source::hidden_origin_of(const Key& key, const Search& search) {
+  if (builtin_format()) return origin_in_data_file(key, search);
+  if (!search.explanation->asks_hidden_backends()) return std::nullopt;
+  // A source of its own, so that what the backend caches now is no later lookup's answer.
+  Source spare(level_, options_, module_, path_or_uri_, pattern_, exists_);
+  Explanation steps;
+  Search inner = search;
+  inner.explanation = &steps;
+  // Lookups that the value leads to are no part of any verdict.
+  const Trace trace(&steps, Step::Sort::Search, key.text());
+  return empty_on_error<std::optional<KeyOrigin>>([&] {
+    const std::optional<Value> answer = spare.find(key, inner);
+    return answer ? std::optional(spare.origin_of(key, *answer, inner)) : std::nullopt;
+  });
 }
 
 std::optional<Value> Source::find_in_hash(const Key& key, const Search& search) {
@@ -208,7 +237,7 @@ Value Source::options() const {
   Hash options = options_.hash_or_empty();
   if (level_.form != LevelConfig::Form::None) {
     // A backend in Ruby opens the file by itself.
-    const bool is_builtin = format_read_by(level_.function) || level_.function == "eyaml_lookup_key";
+    const bool is_builtin = builtin_format().has_value();
     const std::string option =
         is_builtin || level_.form == LevelConfig::Form::Uris ? path_or_uri_ : resolved_path(path_or_uri_);
     options.set(level_.form == LevelConfig::Form::Uris ? "uri" : "path", Value::string(option));

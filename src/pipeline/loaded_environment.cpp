@@ -23,6 +23,10 @@ LoadedEnvironment::~LoadedEnvironment() = default;
 
 void LoadedEnvironment::set_main(MainManifest main) {
   loader_->set_main(std::move(main));
+  forget_warnings();
+}
+
+void LoadedEnvironment::forget_warnings() {
   log::forget_warnings();
   if (ruby::booted()) ruby::call(ruby::constant("Puppet::Util::Warnings"), "forget");
 }

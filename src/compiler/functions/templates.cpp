@@ -8,6 +8,7 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -70,34 +71,52 @@ Value render_each(const Call& call, const Render& render) {
   return binary ? byte_string(text) : Value::string(text);
 }
 
-/// Those that an ERB template reads and the node lacks, each with its first offset. They are nil there.
-void each_missing_legacy_fact(const Call& call, std::string_view source,
-                              FunctionRef<void(size_t offset, const std::string& hint)> visit) {
-  std::vector<std::string_view> seen;
+/// Where an ERB template first names a legacy fact.
+struct LegacyFactUse {
+  std::string name;
+  bool in_facts;  ///< As `@facts['name']`, and not as a variable.
+  int line;
+};
+
+std::vector<LegacyFactUse> legacy_facts_in(std::string_view source) {
+  std::vector<LegacyFactUse> uses;
   Regex::get(R"((?<![\w.])@(?:facts\[['"](\w+)['"]\]|(\w+)))").each_match(source, [&](const Match& match) {
     const std::string_view name = match.group(1).value_or(match.group(2).value_or(""));
-    const auto hint = call.compiler().hint_for_legacy_fact(name, FactSyntax::Erb);
-    if (!hint || contains(seen, name)) return;
-    if ((match.group(1) ? call.compiler().fact(name) : call.scope.find(Symbol(name))) != nullptr) return;
-    seen.push_back(name);
-    visit(match.begin(), *hint);
+    const bool in_facts = match.group(1).has_value();
+    const auto is_same = [&](const LegacyFactUse& use) { return use.name == name && use.in_facts == in_facts; };
+    if (std::ranges::any_of(uses, is_same) || !legacy_fact_replacement(name, FactSyntax::Erb)) return;
+    const auto line = 1 + std::ranges::count(source.substr(0, match.begin()), '\n');
+    uses.push_back({std::string(name), in_facts, static_cast<int>(line)});
   });
+  return uses;
+}
+
+/// Those that the node lacks, which are nil in the template.
+void each_missing_legacy_fact(const Call& call, const std::vector<LegacyFactUse>& uses,
+                              FunctionRef<void(int line, const std::string& hint)> visit) {
+  std::vector<std::string_view> seen;
+  for (const auto& [name, in_facts, line] : uses) {
+    if ((in_facts ? call.compiler().fact(name) : call.scope.find(Symbol(name))) != nullptr) continue;
+    const auto hint = call.compiler().hint_for_legacy_fact(name, FactSyntax::Erb);
+    if (!hint || contains(seen, name)) continue;
+    seen.emplace_back(name);
+    visit(line, *hint);
+  }
 }
 
 /// Ruby's error for a use of nil does not name the fact.
 void note_legacy_facts(Error& error, const Call& call, std::string_view source) {
-  each_missing_legacy_fact(call, source, [&](size_t, const std::string& hint) { error.note(hint); });
+  each_missing_legacy_fact(call, legacy_facts_in(source), [&](int, const std::string& hint) { error.note(hint); });
 }
 
 /// The template has rendered, with a gap where the fact was. Each file is searched once in a process.
 void warn_of_legacy_facts(const Call& call, const std::string& path) {
-  static auto* const searched = new StringSet();
+  static auto* const searched = new StringMap<std::vector<LegacyFactUse>>();
   const Compiler& compiler = call.compiler();
-  if (compiler.settings().compat() < 8 || !searched->insert(path).second) return;
-  const std::string source = utf8::scrub(read_file(path));
-  each_missing_legacy_fact(call, source, [&](size_t offset, const std::string& hint) {
-    const auto line = 1 + std::ranges::count(std::string_view(source).substr(0, offset), '\n');
-    compiler.warn_of_legacy_fact("this is nil; " + hint, location_at_line(path, static_cast<int>(line)));
+  if (compiler.settings().compat() < 8) return;
+  const auto& uses = find_or_make(*searched, path, [&] { return legacy_facts_in(utf8::scrub(read_file(path))); });
+  each_missing_legacy_fact(call, uses, [&](int line, const std::string& hint) {
+    compiler.warn_of_legacy_fact("this is nil; " + hint, location_at_line(path, line));
   });
 }
 

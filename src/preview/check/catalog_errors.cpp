@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "catalog/placeholder.h"
+#include "engine/attributes.h"
+#include "engine/run.h"
 #include "pipeline/local_files.h"
 #include "preview/dependencies.h"
 #include "support/files.h"
 #include "support/ranges.h"
 #include "support/text.h"
+#include "value/nested.h"
 
 namespace bunraku::preview {
 namespace {
@@ -77,6 +80,32 @@ Error missing_source(const Array& urls, LocalFiles& files) {
   return error.note("it would be " + *file).suggest(base_name(*file), list_directory(std::string(parent_path(*file))));
 }
 
+/// The resource as the engine can validate it on any machine, less what `find_invalid_values` has judged; or nothing.
+std::optional<CatalogResource> for_validation(const CatalogResource& resource) {
+  // The other types choose a provider by the machine.
+  constexpr std::string_view kTypes[] = {"File", "Exec", "Tidy", "Schedule"};
+  if (resource.kind != ResourceKind::CompilableType || !contains(kTypes, resource.type.view())) return std::nullopt;
+  const CoreType& type = *find_core_type(ascii_lower(resource.type));
+  CatalogResource plain{.type = resource.type, .title = resource.title};
+  plain.location = resource.location;
+  for (const auto& [name, value] : resource.parameters) {
+    const Attribute* row = type.find(name == "name" ? find_core_schema(ascii_lower(resource.type))->namevar() : name);
+    // Only root may name an exec's user, and the node's run is root's.
+    if (row == nullptr || name == "user") continue;
+    if (name == "provider" && value != "posix" && value != "shell") return std::nullopt;
+    // A Deferred is not known yet, and a Sensitive value may be a stand-in.
+    const bool is_opaque = any_nested(value, [](const Value& part) { return part.kind() > Kind::Hash; });
+    if (name == "content" && is_opaque) {
+      plain.set(name, Value::string(""));
+    } else if (is_opaque || row->expected_instead_of(value)) {
+      return std::nullopt;
+    } else {
+      plain.set(name, value);
+    }
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
@@ -121,6 +150,25 @@ std::vector<Error> find_missing_sources(Compiler& compiler) {
       continue;
     errors.push_back(
         missing_source(urls, files).at(location_of_source(*resource, *source)).note("for " + resource->reference()));
+  }
+  return errors;
+}
+
+std::vector<Error> find_refused_values(Compiler& compiler, const Catalog& catalog) {
+  const Value* system = compiler.fact("os");
+  const bool is_windows = system != nullptr && system->hash_or_empty().get("family") == "windows";
+  LocalFiles files(compiler.environment(), compiler.node().name);
+  engine::Run run({.settings = compiler.settings(), .facts = *compiler.node().facts, .files = files});
+  std::vector<Error> errors;
+  for (const CatalogResource& resource : catalog.resources) {
+    for (Error& error : engine::find_invalid_values(resource)) errors.push_back(std::move(error));
+    // Paths and commands have other rules there.
+    std::optional<CatalogResource> plain = is_windows ? std::nullopt : for_validation(resource);
+    try {
+      if (plain) run.create(std::move(*plain));
+    } catch (const Error& error) {
+      errors.push_back(error);
+    }
   }
   return errors;
 }

@@ -19,6 +19,9 @@ struct Dependency {
 std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog, const std::vector<Dependency>& dependencies);
 /// A mount that this machine's fileserver.conf does not have is given the benefit of the doubt.
 std::vector<Error> find_missing_sources(Compiler& compiler);
+/// The values that our engine refuses before it changes anything, as far as that does not depend on the node's
+/// providers.
+std::vector<Error> find_refused_values(Compiler& compiler, const Catalog& catalog);
 /// Our engine refuses these resources, but Puppet's agents would write the placeholder of a Sensitive value.
 std::vector<Error> find_placeholders(const Catalog& catalog);
 

@@ -3,6 +3,7 @@
 #include "deploy/pinned_modules.h"
 #include "engine/signals.h"
 #include "preview/check/node_checks.h"
+#include "preview/check/survey.h"
 #include "support/files.h"
 
 namespace bunraku::preview {
@@ -43,7 +44,10 @@ void check_environment(const CodeTree& tree, bool has_modules, const Options& op
   log::show_progress("Reading the files");
   survey_code(code, site, survey, findings);
   survey_data(code.environment(), site, classifier.inventory(), survey, findings);
-  const Usage usage = check_nodes(tree, fleet, site, options, survey, findings);
+  check_ruby_files(tree, options, survey, findings);
+  const Usage usage = check_nodes(tree, fleet, site, options, findings);
+  for (const auto& [name, file, line] : usage.inventory_keys)
+    survey.keys.push_back({name, location_at_line(file, static_cast<int>(line))});
   const WarningTrap others_warnings(site);
   if (has_modules) report_unread_keys(code.loader(), survey, usage, findings);
   report_unused_classes(survey, usage, findings);

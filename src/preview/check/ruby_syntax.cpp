@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "preview/check/node_checks.h"
+#include "preview/check/survey.h"
+#include "preview/fleet.h"
 #include "ruby/erb.h"
 #include "ruby/vm.h"
 #include "support/files.h"
@@ -9,6 +10,7 @@
 #include "support/text.h"
 
 namespace bunraku::preview {
+namespace {
 
 void check_ruby_syntax(const std::string& path) {
   const std::string source = read_text_file(path);
@@ -25,6 +27,34 @@ void check_ruby_syntax(const std::string& path) {
     const int64_t line = found ? std::min(leading_integer(*found->group(1)).value_or(1), last_line) : 1;
     throw Error("ruby-syntax", "this is not valid Ruby: {}", found ? *found->group(2) : message)
         .at(location_at_line(path, static_cast<int>(line)));
+  }
+}
+
+class RubySyntaxTask final : public WorkerPool::Task {
+ public:
+  std::string perform(size_t /*team*/, std::string_view path) override {
+    if (!std::exchange(started_, true)) quieten_worker();
+    check_ruby_syntax(std::string(path));
+    return "";
+  }
+
+ private:
+  bool started_ = false;
+};
+
+}  // namespace
+
+void check_ruby_files(const CodeTree& tree, const Options& options, const Survey& survey, Findings& findings) {
+  RubySyntaxTask task;
+  WorkerPool pool(task, pool_options(options, 1));
+  for (size_t i = 0; i < survey.ruby_files.size(); ++i) pool.submit(i, survey.ruby_files[i]);
+  while (pool.unfinished() > 0) {
+    const std::optional<WorkerPool::Outcome> outcome = pool.next();
+    stop_if_asked();
+    if (!outcome || outcome->ending == WorkerPool::Ending::Answered) continue;
+    Problem problem = problem_of(error_of(*outcome, "Ruby's parser"), tree);
+    problem.location.file = tree.relative(survey.ruby_files[outcome->id]);
+    findings.add(Severity::Error, std::move(problem));
   }
 }
 

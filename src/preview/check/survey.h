@@ -7,6 +7,7 @@
 #include "pipeline/loaded_environment.h"
 #include "preview/check/findings.h"
 #include "preview/check/site.h"
+#include "preview/check/usage.h"
 
 namespace bunraku::preview {
 
@@ -38,5 +39,11 @@ void survey_code(LoadedEnvironment& code, const Site& site, Survey& survey, Find
 /// Parses each hiera.yaml, the data files and the inventory, and warns of scalars that do not mean what they say.
 void survey_data(const Environment& environment, const Site& site, Inventory* inventory, Survey& survey,
                  Findings& findings);
+/// Has Ruby parse the survey's Ruby files, in workers. Nothing of them is run.
+void check_ruby_files(const CodeTree& tree, const Options& options, const Survey& survey, Findings& findings);
+
+// Where the compiles do not show the whole fleet's use, these spare whatever the code may yet turn out to use.
+void report_unread_keys(Loader& loader, const Survey& survey, const Usage& usage, Findings& findings);
+void report_unused_classes(const Survey& survey, const Usage& usage, Findings& findings);
 
 }  // namespace bunraku::preview

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "preview/check/node_checks.h"
+#include "preview/check/survey.h"
 #include "support/glob.h"
 #include "support/text.h"
 
@@ -44,7 +44,7 @@ class UnreadKeys {
   bool is_read(const std::string& key) const {
     const auto covers = [&](const std::string& glob) { return glob_matches(glob, key); };
     return usage_.keys.contains(key) || survey_.named_keys.contains(key) ||
-           (!usage_.is_whole && std::ranges::any_of(survey_.key_globs, covers));
+           (!usage_.is_whole() && std::ranges::any_of(survey_.key_globs, covers));
   }
 
   std::string explain(const Survey::Name& key) const {
@@ -52,7 +52,7 @@ class UnreadKeys {
     if (owner.is_broken) return "";
     const std::string unread = fmt::format("nothing reads the key '{}'", key.name);
     if (contains(owner.parameters, key.name)) {
-      if (!usage_.is_whole || key.is_module_default) return "";
+      if (!usage_.is_whole() || key.is_module_default) return "";
       return unread + (usage_.classes.contains(owner.name) ? ": every declaration of its class sets that parameter"
                                                            : ": no node has its class");
     }
@@ -96,7 +96,7 @@ void report_unread_keys(Loader& loader, const Survey& survey, const Usage& usage
 void report_unused_classes(const Survey& survey, const Usage& usage, Findings& findings) {
   if (!usage.covers_fleet) return;
   for (const Survey::Name& defined : survey.classes) {
-    if (usage.classes.contains(defined.name) || (!usage.is_whole && survey.mentions.contains(defined.name))) continue;
+    if (usage.classes.contains(defined.name) || (!usage.is_whole() && survey.mentions.contains(defined.name))) continue;
     findings.add(Severity::Warning, Error("unused-class", "no node uses the class {}", defined.name)
                                         .at(location_at_line(defined.location.path(), defined.location.line())));
   }

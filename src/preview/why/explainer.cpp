@@ -7,14 +7,15 @@
 #include "catalog/wire.h"
 #include "classify/inventory.h"
 #include "compiler/hiera_access.h"
-#include "hiera/data_file.h"
 #include "hiera/key.h"
+#include "hiera/lookup.h"
 #include "preview/secrecy.h"
 #include "preview/why/recorder.h"
 #include "support/text.h"
 #include "value/binary.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/object.h"
 #include "value/regexp.h"
 #include "value/sensitive.h"
@@ -35,16 +36,10 @@ constexpr std::string_view kOriginWords[] = {"a resource default",
                                              "the function require",
                                              "handed down by its container"};
 
-/// As it is written, before any interpolation or decryption.
-std::optional<Value> value_in_data_file(const std::string& path, std::string_view name) {
-  const hiera::Format format = path.ends_with(".json")   ? hiera::Format::Json
-                               : path.ends_with(".conf") ? hiera::Format::Hocon
-                               : path.ends_with(".csv")  ? hiera::Format::Csv
-                                                         : hiera::Format::Yaml;
-  return empty_on_error<std::optional<Value>>([&] {
-    const hiera::Key key(name);
-    return key.dig(hiera::DataFile(path, format).contents().as_hash().get(key.root()));
-  });
+/// The part of a candidate's value that a dotted key names.
+std::optional<Value> value_offered(const hiera::Candidate& candidate, std::string_view key) {
+  if (!candidate.value) return std::nullopt;
+  return empty_on_error<std::optional<Value>>([&] { return hiera::Key(key).dig(*candidate.value); });
 }
 
 std::string inventory_words(const InventoryNode::Origin& origin) {
@@ -137,7 +132,7 @@ class Explainer {
   }
 
   bool about_key(const std::string& name) {
-    const bool was_read = !recorder_.lookups[name].empty();
+    const bool was_read = !recorder_.lookups[name].empty() || !recorder_.sought_for.empty();
     note_lookups(name);
     const Recorder::Lookup& lookup = look_up(name, compiler_.node_scope());
     if (lookup.found) {
@@ -162,6 +157,9 @@ class Explainer {
       if (lookup.found != lookups.front().found)
         answer_.remarks.push_back(
             fmt::format("the lookup at {} has another merge or scope, and finds another value", location.describe()));
+    }
+    for (const std::string& outer : recorder_.sought_for) {
+      if (!outer.empty()) answer_.remarks.push_back(secrecy_.conceal(fmt::format("the value of '{}' reads it", outer)));
     }
   }
 
@@ -188,6 +186,8 @@ class Explainer {
     const InventoryNode* inventory = compiler_.node().inventory_node.get();
     const auto origins = inventory != nullptr ? inventory->origins_of_parameter(hiera::Key(key).root().as_string())
                                               : std::vector<InventoryNode::Origin>();
+    const bool is_secret =
+        lookup.found && any_nested(*lookup.found, [](const Value& part) { return part.is(Kind::Sensitive); });
     for (const hiera::Candidate& candidate : verdict.candidates) {
       const Standing standing = !candidate.used || !counts ? Standing::Lost : merges ? Standing::Merged : Standing::Won;
       if (!origins.empty() && candidate.location == origins.front().location) {
@@ -204,9 +204,7 @@ class Explainer {
       }
       setting.sources.push_back({standing, tree_.relative(candidate.location),
                                  fmt::format("Hiera, {} level \"{}\"", candidate.layer, candidate.level),
-                                 candidate.location.known()
-                                     ? value_in_data_file(std::string(candidate.location.path()), key)
-                                     : std::nullopt});
+                                 is_secret ? std::nullopt : value_offered(candidate, key)});
     }
   }
 
@@ -324,7 +322,7 @@ class Explainer {
       }
       steps.push_back({reference(*at), at->is_class() && !at->location.known() ? "included" : "declared",
                        tree_.relative(at->cause)});
-      at = &at->scope->resource();
+      at = &recorder_.declarer_of(*at);
     }
     return {steps.rbegin(), steps.rend()};
   }
@@ -374,7 +372,11 @@ Explained compile_and_explain(NodeCompiler& code, const CodeTree& tree, const Qu
   const std::optional<ReferenceText> reference = reference_in(question.thing);
   const std::string name(without_prefix(without_prefix(question.thing, "$"), "::"));
   Recorder recorder;
+  recorder.subject = !reference                                   ? name
+                     : canonical_name(reference->type) == "class" ? canonical_name(reference->title)
+                                                                  : "";
   const std::unique_ptr<Compiler> compiler = code.prepare(question.node, &recorder);
+  compiler->hiera().observe(&recorder);
   Explained explained{.answer = {.node = question.node, .subject = name}};
   const auto fail = [&](const Error& error) {
     explained.errors += fmt::format("{} {}\n", error.name(), error.location().describe());

@@ -135,6 +135,13 @@ class Check(RepositoryTest):
             "exec { '/bin/true': tries => 0 }",
             "tidy { '/b': recurse => deep }",
             "notify { 'a': loglevel => loud }",
+            "file { '/f': mode => '0899' }",
+            "file { '/g': mode => 644, content => Sensitive('x') }",
+            "file { 'relative': }",
+            "file { '/h': content => 'x', target => '/y' }",
+            "exec { 'true': }",
+            "exec { '/bin/false': unless => 'test 1' }",
+            "schedule { 'a': range => 'noon' }",
         ]
         allowed = [
             "service { 'b': ensure => true, enable => manual }",
@@ -142,6 +149,9 @@ class Check(RepositoryTest):
             "tidy { '/d': recurse => 3 }",
             "define own ($recurse) {} own { 'a': recurse => deep }",
             "@file { '/e': force => maybe }",
+            "file { 'named': name => '/i', mode => 'u=rw' } file { 'late': path => Deferred('join', [['/j']]) }",
+            "exec { 'a': path => '/bin', user => nobody } exec { 'b': provider => shell }",
+            "exec { 'c': provider => powershell } exec { 'd': command => Sensitive('d') }",
         ]
         self.write({SITE: "\n".join(rejected + allowed)})
         found = self.findings(1)
@@ -149,6 +159,11 @@ class Check(RepositoryTest):
         for line, code in enumerate(rejected):
             applied = output_of([PROGRAM, "apply", "--noop", "--vardir", scratch_directory(), "-e", code], status=1)
             self.assertIn(found[f"{SITE}:{line + 1}"]["message"], applied)
+
+    def test_paths_on_windows_are_not_judged(self):
+        (self.facts / "a.example.com.json").write_text('{"os": {"family": "windows"}}')
+        self.write({SITE: "file { 'C:/a': }"})
+        self.assertEqual(hosts(self.findings(1)[f"{SITE}:1"]), ["b"])
 
     def test_unread_keys_and_unused_classes(self):
         self.write(

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "compiler/compiler.h"
+#include "hiera/observer.h"
+#include "preview/code_tree.h"
+#include "support/packing.h"
+
+namespace bunraku::preview {
+
+/// The fact or variable that a hierarchy's `%{...}` starts from: "os" for "::facts.os.family".
+std::string_view top_level_name(std::string_view expression);
+
+/// What one node's compile makes use of. It depends on that node alone, and names no temporary directory.
+class NodeUsage final : private hiera::Observer {
+ public:
+  /// `tree` must outlive it.
+  explicit NodeUsage(const CodeTree& tree) : tree_(tree) {}
+
+  /// Call these before and after each compile of the node, even one that fails. It must outlive the compiler.
+  void watch(Compiler& compiler);
+  void conclude(Compiler& compiler);
+  /// For `Usage::add`.
+  std::string to_bytes() const;
+
+ private:
+  using Names = std::set<std::string, std::less<>>;
+
+  void key_sought(std::string_view root, std::string_view for_key) override;
+  void hierarchy_variable_read(std::string_view expression, bool is_set) override;
+  void backend_file_read(const std::string& path) override;
+
+  const CodeTree& tree_;
+  Names keys_;
+  Names classes_;
+  Names set_variables_;
+  Names unset_variables_;
+  Names absent_legacy_facts_;
+  Names backend_files_;
+  Names node_definitions_;
+};
+
+/// What the nodes' compiles made use of.
+struct Usage {
+  /// A variable of a hierarchy.
+  struct Variable {
+    bool is_ever_set = false;
+    NodeSet unset_on;
+    NodeSet legacy_fact_absent_on;  ///< Those of them that send no legacy facts, if it is one.
+  };
+
+  /// A key that the inventory gives a node, with its file and line.
+  using InventoryKey = std::tuple<std::string, std::string, uint32_t>;
+
+  std::set<InventoryKey> inventory_keys;
+  StringSet keys;
+  StringSet classes;
+  StringMap<Variable> variables;  ///< By what is between the braces.
+  StringSet backend_files;        ///< What backends of the site's own have read, as `CodeTree::relative` writes it.
+  StringSet node_definitions;     ///< The file and line of each that a node has matched.
+  size_t failed_nodes = 0;
+  /// Whether every node was at least begun.
+  bool covers_fleet = false;
+
+  /// Whether every node of the fleet compiled to its end.
+  bool is_whole() const { return covers_fleet && failed_nodes == 0; }
+  /// Reads what `NodeUsage::to_bytes` wrote. Nodes may come in any order.
+  void add(uint32_t node, Unpacker& in);
+};
+
+}  // namespace bunraku::preview
