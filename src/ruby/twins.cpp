@@ -1,10 +1,13 @@
 #include "ruby/twins.h"
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "ruby/runtime.h"
 #include "ruby/twin_reads.h"
 #include "support/error.h"
 #include "support/log.h"
-#include "support/ranges.h"
 #include "value/twinned.h"
 
 namespace bunraku::ruby {
@@ -18,7 +21,34 @@ std::vector<Twins*>& all_twin_tables() {
   return *tables;
 }
 
+uintptr_t address_of(const Value& container) { return reinterpret_cast<uintptr_t>(container.identity()); }
+
 }  // namespace
+
+size_t TwinIndex::position_of(uintptr_t address) const {
+  constexpr uint64_t kScatter = 0x9E3779B97F4A7C15;
+  for (size_t at = (address * kScatter) >> 32;; ++at) {
+    const size_t position = at & (slots_.size() - 1);
+    if (slots_[position].twin == nullptr || slots_[position].address == address) return position;
+  }
+}
+
+void TwinIndex::add(uintptr_t address, Twin* twin) {
+  if (size_ * 2 >= slots_.size()) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+      if (slot.twin != nullptr) slots_[position_of(slot.address)] = slot;
+    }
+  }
+  Slot& slot = slots_[position_of(address)];
+  if (slot.twin != nullptr) return;
+  slot = {address, twin};
+  ++size_;
+}
+
+void TwinIndex::clear() {
+  slots_.assign(std::min(slots_.size(), std::bit_ceil(kFewestSlots + (2 * size_))), Slot());
+  size_ = 0;
+}
 
 Twin* Twins::find_anywhere(const Value& container) {
   const std::vector<Twins*>& tables = all_twin_tables();
@@ -39,9 +69,9 @@ Twins::~Twins() {
   }
 }
 
-Twin* Twins::find(const Value& container) const { return value_or_empty(by_cell_, container.identity()); }
+Twin* Twins::find(const Value& container) const { return by_cell_.find(address_of(container)); }
 
-Twin* Twins::find(RubyHandle container) const { return value_or_empty(by_handle_, container); }
+Twin* Twins::find(RubyHandle container) const { return by_handle_.find(container); }
 
 void Twins::add(Value container, RubyHandle handle) {
   added_since_sweep_ += 1 + container_size(container);
@@ -51,8 +81,12 @@ void Twins::add(Value container, RubyHandle handle) {
                                                                 .handle = handle,
                                                                 .root = add_root(handle),
                                                                 .compared = ruby_turn()}));
-  by_cell_.emplace(twin.value.identity(), &twin);
-  by_handle_.emplace(handle, &twin);
+  index(twin);
+}
+
+void Twins::index(Twin& twin) {
+  by_cell_.add(address_of(twin.value), &twin);
+  by_handle_.add(twin.handle, &twin);
 }
 
 void Twins::update(Twin& twin, Value contents) {
@@ -71,12 +105,14 @@ void Twins::drop_unreachable() {
   for (size_t position = twins_.size(); position-- > 0;) {
     std::unique_ptr<Twin>& twin = twins_[position];
     if (!twin->value.identity()->has_one_holder()) continue;
-    by_cell_.erase(twin->value.identity());
-    by_handle_.erase(twin->handle);
     release_root(twin->root);
     twin.reset();
   }
-  std::erase(twins_, nullptr);
+  if (std::erase(twins_, nullptr) > 0) {
+    by_cell_.clear();
+    by_handle_.clear();
+    for (const auto& twin : twins_) index(*twin);
+  }
   kept_by_sweep_ = twins_.size();
   added_since_sweep_ = 0;
 }

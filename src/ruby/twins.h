@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "ruby/plugin/interface.h"
@@ -21,6 +20,32 @@ struct Twin {
   size_t root = 0;
   uint64_t compared = 0;  ///< The `ruby_turn` in which the two were last known to be alike.
   bool being_read = false;
+};
+
+/// Twins by an address. A compile may make a hundred thousand, so this has open addressing, and is filled afresh in
+/// place of erasing.
+class TwinIndex {
+ public:
+  /// Null if there is none.
+  Twin* find(uintptr_t address) const { return slots_[position_of(address)].twin; }
+  /// An earlier twin with this address stays.
+  void add(uintptr_t address, Twin* twin);
+  /// Keeps room for as many as it had, so that adding those again cannot fail.
+  void clear();
+
+ private:
+  static constexpr size_t kFewestSlots = 256;
+
+  struct Slot {
+    uintptr_t address = 0;
+    Twin* twin = nullptr;
+  };
+
+  /// Of the slot with this address, or the free one where it belongs.
+  size_t position_of(uintptr_t address) const;
+
+  std::vector<Slot> slots_ = std::vector<Slot>(kFewestSlots);
+  size_t size_ = 0;
 };
 
 /// In Puppet, manifests and Ruby share their arrays and hashes, and some modules count on that. So for as long as one
@@ -53,13 +78,14 @@ class Twins : NonCopyable {
   void sweep_if_due();
 
  private:
+  void index(Twin& twin);
   void drop_unreachable();
   void catch_up() noexcept;
 
   static inline Twins* active_ = nullptr;
   std::vector<std::unique_ptr<Twin>> twins_;  ///< A container comes after those that it was made with.
-  std::unordered_map<const Cell*, Twin*> by_cell_;
-  std::unordered_map<RubyHandle, Twin*> by_handle_;
+  TwinIndex by_cell_;
+  TwinIndex by_handle_;
   std::vector<Value> replaced_;
   size_t added_since_sweep_ = 0;
   size_t kept_by_sweep_ = 0;
