@@ -93,13 +93,17 @@ Descriptor DiskCache::open_directory(const std::string& path) {
 Descriptor DiskCache::open_for_account(const Descriptor& parent, std::string_view name, uid_t user, gid_t group) {
   if (!parent || name.find('/') != std::string_view::npos) return Descriptor();
   const std::string entry = fmt::format("{}{}", kSubdirectoryPrefix, name);
-  if (faccessat(parent.get(), entry.c_str(), F_OK, 0) != 0) {
+  if (!has_subdirectory(parent, name)) {
     remove_oldest_subdirectories(parent.get(), kMostSubdirectories - 1);
     mkdirat(parent.get(), entry.c_str(), S_IRWXU);
   }
   Descriptor directory(openat(parent.get(), entry.c_str(), kCacheDirectoryFlags));
   if (!directory || fchown(directory.get(), user, group) != 0) return Descriptor();
   return directory;
+}
+
+bool DiskCache::has_subdirectory(const Descriptor& parent, std::string_view name) {
+  return parent && faccessat(parent.get(), fmt::format("{}{}", kSubdirectoryPrefix, name).c_str(), F_OK, 0) == 0;
 }
 
 DiskCache::DiskCache(Descriptor directory, size_t capacity) : directory_(std::move(directory)), capacity_(capacity) {

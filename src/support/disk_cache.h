@@ -27,6 +27,8 @@ class DiskCache {
   /// For root: a cache of an account's own within one of `open_directory`. The account has no path to it, so only a
   /// process that is given the descriptor can use it. The caches that were written longest ago make room.
   static Descriptor open_for_account(const Descriptor& parent, std::string_view name, uid_t user, gid_t group);
+  /// Whether `open_for_account` has made that one.
+  static bool has_subdirectory(const Descriptor& parent, std::string_view name);
 
   /// When entries come to more than `capacity` bytes, those that were used longest ago are removed.
   explicit DiskCache(Descriptor directory, size_t capacity = kCapacity);

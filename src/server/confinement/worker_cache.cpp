@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include <string>
 
 #include "environment/settings.h"
@@ -15,7 +17,10 @@ Descriptor open_worker_cache(const Configuration& configuration, std::string_vie
   if (!account || geteuid() != 0 || environment.empty() || !consists_of(environment, is_word)) return Descriptor();
   const std::string path = configuration.settings.string("ruby_cache");
   if (path.empty()) return Descriptor();
-  return DiskCache::open_for_account(DiskCache::open_directory(path), environment, account->user, account->group);
+  const Descriptor parent = DiskCache::open_directory(path);
+  const bool is_first = !DiskCache::has_subdirectory(parent, environment);
+  Descriptor directory = DiskCache::open_for_account(parent, environment, account->user, account->group);
+  return is_first ? Descriptor() : std::move(directory);
 }
 
 }  // namespace bunraku::server

@@ -1,6 +1,9 @@
 #include "server/front/fork_server.h"
 
 #include <fcntl.h>
+#include <openssl/crypto.h>
+#include <openssl/decoder.h>
+#include <openssl/evp.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -33,6 +36,16 @@ struct Order {
   Lane lane = Lane::Files;
   std::array<char, NAME_MAX> environment{};  ///< Padded with NULs. Empty if the worker has none, or it would not fit.
 };
+
+/// Every worker reads certificates, and would otherwise build OpenSSL's tables of algorithms for itself.
+void prepare_openssl() {
+  static bool done = false;
+  if (std::exchange(done, true)) return;
+  OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG | OPENSSL_INIT_LOAD_CRYPTO_STRINGS, nullptr);
+  EVP_KEYMGMT_do_all_provided(nullptr, [](EVP_KEYMGMT*, void*) {}, nullptr);
+  OSSL_DECODER_do_all_provided(nullptr, [](OSSL_DECODER*, void*) {}, nullptr);
+  EVP_MD_do_all_provided(nullptr, [](EVP_MD*, void*) {}, nullptr);
+}
 
 std::string_view environment_in(const Order& order) {
   return {order.environment.data(), strnlen(order.environment.data(), order.environment.size())};
@@ -128,6 +141,7 @@ class ForkServerLoop {
   /// If no worker can be started, the front process finds the socket closed.
   void start(const Order& order, Descriptor& socket) {
     try {
+      prepare_openssl();
       if (serves_one_environment(order.lane)) boot_ruby();
       Descriptor relay =
           needs_key_relay(configuration_.settings, order.lane) ? start_relay(order, socket) : Descriptor();

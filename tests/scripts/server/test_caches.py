@@ -34,15 +34,20 @@ class CompiledRuby(ServerTest):
         def in_branch(code):
             return node.catalog("branch", facts={"ruby": code}).notices[0]
 
-        self.assertEqual(node.catalog(facts={"ruby": "1"}).notices, ["1"])
+        def entries():
+            return {path: path.stat().st_ino for path in cache.glob("only-production/*")}
+
         cache = site.path("var/ruby_cache")
+        self.assertEqual(node.catalog(facts={"ruby": "1"}).notices, ["1"])
+        self.assertEqual(in_branch("1"), "1")
+        self.assertEqual(entries(), {}, "the first worker of an environment stores nothing")
+        site.stop()
+        node = node.at(site.start())
+        self.assertEqual(node.catalog(facts={"ruby": "1"}).notices, ["1"])
         for code in (f"File.write('{cache}/only-production/x', '')", f"File.write('{cache}/x', '')",
                      f"File.rename('{cache}', '{cache}.old')"):
             self.assertRegex(in_branch(code), "^Errno::", code)
         self.assertEqual(sorted(os.listdir(cache)), ["only-branch", "only-production"])
-
-        def entries():
-            return {path: path.stat().st_ino for path in cache.glob("only-production/*")}
 
         written = entries()
         self.assertNotEqual(written, {})
@@ -95,10 +100,19 @@ class ParsedYaml(ServerTest):
         count = "$parses = 0; TracePoint.new(:call) { $parses += 1 if _1.method_id == :parse_stream }.enable"
         for load in (f"YAML.load_file('{path}')", f"YAML.safe_load(File.read('{path}'))"):
             for word in ("one", "two"):
-                self.site.write(path, f"k: {word}")
+                self.site.write(path, f"k: !!str {word}")
                 os.utime(path, (1, 1))
                 self.assertEqual(self.answers(f"{count} {{ {load}['k'] + $parses.to_s }}"),
                                  [word + parses for parses in "1100"])
+
+    def test_a_plain_text_is_kept_without_psych_and_no_compile_sees_what_another_did_to_it(self):
+        path = self.site.path("data.yaml")
+        count = "$parses = 0; TracePoint.new(:call) { $parses += 1 if _1.method_id == :parse_stream }.enable"
+        change = f"data = YAML.load_file('{path}', aliases: true); data['a'].first << '!'; data['a'] << $parses"
+        for word in ("one", "two"):
+            self.site.write(path, f"{{a: &a [{word}], b: *a}}")
+            os.utime(path, (1, 1))
+            self.assertEqual(set(self.answers(f"{count} {{ {change}; data['b'].join }}")), {f"{word}!0"})
 
     def test_no_compile_sees_what_another_did_to_the_data(self):
         code = """data = YAML.safe_load('{a: &a [x], b: *a, c: !ruby/regexp /é/i, d: !!binary /w==}', aliases: true,
