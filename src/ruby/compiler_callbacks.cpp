@@ -4,6 +4,7 @@
 #include "ruby/callbacks.h"
 #include "ruby/data_types.h"
 #include "ruby/editing_callbacks.h"
+#include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
 #include "value/nested.h"
@@ -113,10 +114,6 @@ Value list_resources(CallbackArguments /*given*/) {
 }
 
 constexpr NamedCallback kCompilerCallbacks[] = {
-    {"compile_number",
-     [](CallbackArguments) {
-       return Session::active() != nullptr ? Value::integer(Session::active()->number()) : Value();
-     }},
     {"node_name", [](CallbackArguments) { return Value::string(current_compiler().node().name); }},
     {"node_parameters", [](CallbackArguments) { return Value::hash(current_compiler().node().parameters); }},
     {"classes", [](CallbackArguments) { return Value::strings(current_compiler().classes()); }},
@@ -178,6 +175,10 @@ constexpr NamedCallback kCompilerCallbacks[] = {
 
 void define_compiler_callbacks() {
   define_callbacks(kCompilerCallbacks);
+  // Raw, since every template and 3.x function asks.
+  define_raw_callback("compile_number", [](std::span<const RubyHandle>) {
+    return Session::active() != nullptr ? plugin().new_integer(Session::active()->number()) : plugin().nil;
+  });
   ruby_method_caller() = call_ruby_method;
   define_backend_callbacks();
   define_editing_callbacks();

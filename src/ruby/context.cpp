@@ -10,6 +10,7 @@
 #include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
+#include "ruby/yaml_callbacks.h"
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
@@ -199,6 +200,7 @@ void use_environment(const Environment& environment) {
   define_value_callbacks();
   define_helper_callbacks();
   define_http_callbacks();
+  define_yaml_callbacks();
   define_agent_callbacks();
 }
 

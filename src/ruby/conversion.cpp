@@ -1,13 +1,18 @@
 #include "ruby/conversion.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <unordered_map>
 
 #include "ruby/rich_values.h"
 #include "ruby/runtime.h"
 #include "ruby/twins.h"
+#include "ruby/vm.h"
 #include "support/ranges.h"
+#include "support/scoped_value.h"
 #include "support/stack_guard.h"
+#include "value/twinned.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -15,11 +20,29 @@ namespace {
 /// Makes Ruby objects of values.
 class Exporter {
  public:
-  enum class Style : uint8_t { Plain, Legacy };
+  enum class Style : uint8_t { Plain, Legacy, Psych };
 
   explicit Exporter(Style style) : style_(style), twins_(style == Style::Plain ? Twins::active() : nullptr) {}
 
   RubyHandle convert(const Value& value, bool frozen = false) {
+    const bool aliased = style_ == Style::Psych && value.identity() != nullptr && !value.identity()->has_one_holder();
+    return aliased ? shared_object(value) : new_object(value, frozen);
+  }
+
+ private:
+  /// Keys are frozen, so the hashes of a table can share them. These live on the stack, where the collector looks.
+  using RecentKeys = std::array<RubyHandle, 128>;
+  /// A container with fewer elements is no table.
+  static constexpr size_t kFewestRows = 8;
+
+  RubyHandle shared_object(const Value& value) {
+    auto found = shared_.find(value.identity());
+    if (found == shared_.end())
+      found = shared_.emplace(value.identity(), Value::make<Object>(new_object(value, false))).first;
+    return Object::from(found->second)->handle();
+  }
+
+  RubyHandle new_object(const Value& value, bool frozen) {
     switch (value.kind()) {
       case Kind::Undef: return ruby_.nil;
       case Kind::Default: return intern("default");
@@ -33,7 +56,14 @@ class Exporter {
     }
   }
 
- private:
+  RubyHandle key(const Value& value, bool frozen) {
+    if (!value.is_string()) return convert(value, frozen);
+    if (recent_keys_ == nullptr || is_byte_string(value)) return string(value, frozen);
+    RubyHandle& recent = (*recent_keys_)[value.hash_code() % recent_keys_->size()];
+    if (recent == 0 || string_bytes(recent) != value.as_string()) recent = string(value, frozen);
+    return recent;
+  }
+
   RubyHandle string(const Value& value, bool frozen) {
     const std::string_view text = value.as_string();
     const RubyHandle handle = (is_byte_string(value) ? ruby_.new_bytes : ruby_.new_string)(text.data(), text.size());
@@ -45,10 +75,22 @@ class Exporter {
     if (const Twin* twin = twins_ != nullptr ? twins_->find(value) : nullptr) return twin->handle;
     check_stack();
     const bool frozen = value.frozen() && style_ == Style::Plain;
-    const RubyHandle handle = value.is_array() ? array(value.as_array(), frozen) : hash(value.as_hash(), frozen);
+    const bool is_table = recent_keys_ == nullptr && container_size(value) >= kFewestRows;
+    const RubyHandle handle = is_table ? table(value, frozen) : filled(value, frozen);
     if (frozen) ruby_.freeze(handle);
     if (twins_ != nullptr) twins_->add(value, handle);
     return handle;
+  }
+
+  // Inlined, its keys would be in the frame of every level.
+  [[gnu::noinline]] RubyHandle table(const Value& value, bool frozen) {
+    RecentKeys keys{};
+    const ScopedValue<RecentKeys*> sharing(recent_keys_, &keys);
+    return filled(value, frozen);
+  }
+
+  RubyHandle filled(const Value& value, bool frozen) {
+    return value.is_array() ? array(value.as_array(), frozen) : hash(value.as_hash(), frozen);
   }
 
   RubyHandle array(const Array& elements, bool frozen) {
@@ -60,8 +102,8 @@ class Exporter {
   RubyHandle hash(const Hash& entries, bool frozen) {
     const Pinned result(ruby_.new_hash());
     for (const auto& entry : entries) {
-      const Pinned key(convert(entry.key, frozen));
-      settle(ruby_.store(result, key, convert(entry.value, frozen)));
+      const Pinned name(key(entry.key, frozen));
+      settle(ruby_.store(result, name, convert(entry.value, frozen)));
     }
     return result;
   }
@@ -69,6 +111,8 @@ class Exporter {
   const RubyPlugin& ruby_ = plugin();
   Style style_;
   Twins* twins_;
+  RecentKeys* recent_keys_ = nullptr;
+  std::unordered_map<const Cell*, Value> shared_;  ///< Each is an Object.
 };
 
 Value string_from_ruby(RubyHandle string, bool binary, const Value& previous) {
@@ -112,6 +156,8 @@ RubyHandle to_ruby_array(std::span<const Value> values) {
 }
 
 RubyHandle to_legacy(const Value& value) { return Exporter(Exporter::Style::Legacy).convert(value); }
+
+RubyHandle to_psych(const Value& document) { return Exporter(Exporter::Style::Psych).convert(document); }
 
 Value from_ruby(RubyHandle object, const Value& previous) {
   const RubyPlugin& ruby = plugin();

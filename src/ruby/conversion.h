@@ -12,6 +12,8 @@ RubyHandle to_ruby(const Value& value);
 RubyHandle to_ruby_array(std::span<const Value> values);
 /// As the 3.x function API has it: a copy, with text for most rich values.
 RubyHandle to_legacy(const Value& value);
+/// As Psych makes it: a copy, in which the parts that `document` shares are one object.
+RubyHandle to_psych(const Value& document);
 
 /// Gives `previous` itself if the object still stands for it.
 Value from_ruby(RubyHandle object, const Value& previous = {});

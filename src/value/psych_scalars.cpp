@@ -9,6 +9,7 @@
 #include "support/number_text.h"
 #include "support/regex.h"
 #include "support/text.h"
+#include "value/plain_yaml.h"
 #include "value/yaml.h"
 
 namespace bunraku {
@@ -181,6 +182,22 @@ Value resolve_as_psych(const YamlScalar& scalar, const YamlOptions& options) {
   return Value::floating(number);
 }
 
+/// Whether Psych's patterns may take a scalar for more than `psych_reads_as_string` does.
+bool is_doubtful_scalar(std::string_view text) {
+  // Psych looks for a word in each line of up to five characters, and folds the long s to an s.
+  constexpr size_t kMostBytesInWord = 20;
+  if (text.size() <= kMostBytesInWord && (contains(text, '\n') || contains(text, "\u017F"))) return true;
+  // It fails on `.e+1`.
+  const std::string_view number = without_sign(text);
+  return number.starts_with('.') && number.size() > 1 && has_only(number, ".0123456789eE+-") && !is_digit(number[1]);
+}
+
+/// Beyond these, versions of Psych differ on separators, and Ruby rounds in its own way.
+bool is_simple_number(std::string_view text) {
+  constexpr size_t kMostExactDigits = 15;
+  return text.size() <= kMostExactDigits && has_only(without_prefix(text, "-"), ".0123456789");
+}
+
 }  // namespace
 
 constexpr YamlRules kPsychRules{.resolve = resolve_as_psych, .merge_overrides = true};
@@ -190,6 +207,14 @@ bool psych_reads_as_string(std::string_view text) {
   // Psych takes `0x_` for an integer, and then fails to convert it.
   if (psych_integer_base(without_sign(text)) != 0) return false;
   return !psych_word(text) && !psych_number(text) && !is_psych_symbol(text) && !is_psych_date(text);
+}
+
+std::optional<Value> resolve_plain_scalar(const YamlScalar& scalar) {
+  if (!scalar.tag.empty() || is_doubtful_scalar(scalar.text)) return std::nullopt;
+  if (psych_reads_as_string(scalar.text)) return Value::string(scalar.text);
+  if (is_simple_number(scalar.text) && !scalar.text.empty()) return psych_number(scalar.text);
+  std::optional<Value> word = psych_word(scalar.text);
+  return word && !word->is_float() ? word : std::nullopt;
 }
 
 bool YamlSymbol::equals(const Rich& other) const {

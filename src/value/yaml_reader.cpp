@@ -12,6 +12,7 @@
 #include "support/text.h"
 #include "support/unicode.h"
 #include "value/key_locations.h"
+#include "value/plain_yaml.h"
 #include "value/yaml.h"
 
 namespace bunraku {
@@ -19,6 +20,8 @@ namespace {
 
 /// libyaml takes quadratic time over deep nesting, so there is a limit well short of the stack's.
 constexpr int kDeepestYaml = 1000;
+/// Ruby may ask for plain YAML on the small stack of a fiber, which `check_stack` does not watch.
+constexpr int kDeepestPlainYaml = 64;
 /// How many values aliases may add to a document, were they all written out.
 constexpr size_t kLargestYamlExpansion = 5'000'000;
 /// A string counts as one more value for each so many bytes.
@@ -34,6 +37,15 @@ bool is_deceptive_scalar(std::string_view text) {
   if (unicode::is_ascii(text)) return false;
   return has_invisible_edge(without_prefix(text, "-")) || has_invisible_edge(text.substr(text.find(':') + 1));
 }
+
+Error not_plain_yaml() { return Error("yaml-not-plain", "this YAML is left to Psych"); }
+
+Value resolve_only_plain(const YamlScalar& scalar, const YamlOptions& /*options*/) {
+  if (std::optional<Value> value = resolve_plain_scalar(scalar)) return std::move(*value);
+  throw not_plain_yaml();
+}
+
+constexpr YamlRules kPlainYamlRules{.resolve = resolve_only_plain, .merge_overrides = true};
 
 /// A hash being read, with the location of each key if locations are wanted.
 struct YamlMapping {
@@ -75,6 +87,10 @@ class YamlReader : NonCopyable {
       advance();
     return document;
   }
+
+  /// Whether all that has been read is without tags on containers, and has `<<` for a key only where it merges.
+  bool is_plain() const { return plain_; }
+  bool has_aliases() const { return has_aliases_; }
 
  private:
   struct Anchor {
@@ -133,6 +149,7 @@ class YamlReader : NonCopyable {
     if (event_.type == YAML_ALIAS_EVENT) return read_alias();
     if (depth > kDeepestYaml)
       throw Error("yaml-too-deep", "this YAML nests more than {} deep", kDeepestYaml).at(here());
+    if (depth > kDeepestPlainYaml && options_.rules == &kPlainYamlRules) throw not_plain_yaml();
     check_stack();
     const std::string anchor(anchor_name());
     if (!anchor.empty()) anchors_.erase(anchor);
@@ -151,6 +168,7 @@ class YamlReader : NonCopyable {
           .at(here())
           .note("a value that starts with * must be in quotes");
     }
+    has_aliases_ = true;
     weight_ += found->second.weight;
     if (weight_ > kLargestYamlExpansion + text_.size()) {
       throw Error("yaml-alias-expansion", "aliases expand this YAML to more than {} values", kLargestYamlExpansion)
@@ -173,6 +191,7 @@ class YamlReader : NonCopyable {
   }
 
   void check_container_tag(std::string_view tag) {
+    plain_ = plain_ && tag.empty();
     if (options_.ruby_objects || !tag.starts_with("!ruby/") || tag == "!ruby/object:Hash") return;
     throw Error("yaml-ruby-object", "the tag {} asks for a Ruby object, which data may not hold", tag).at(here());
   }
@@ -216,6 +235,7 @@ class YamlReader : NonCopyable {
             .at(location)
             .note("if a new item of a list starts here or above, it needs a dash");
       } else {
+        plain_ = plain_ && key != "<<";
         add(written, std::move(key), std::move(value), location);
       }
     }
@@ -269,6 +289,8 @@ class YamlReader : NonCopyable {
   yaml_event_t event_{};
   StringMap<Anchor> anchors_;
   size_t weight_ = 0;  ///< The number of values so far, with aliases written out.
+  bool plain_ = true;
+  bool has_aliases_ = false;
   size_t counted_characters_ = 0;
   size_t counted_bytes_ = 0;
 };
@@ -277,6 +299,20 @@ class YamlReader : NonCopyable {
 
 Value parse_yaml(std::string_view text, std::string_view path, const YamlOptions& options) {
   return YamlReader(text, path, {}, options).read_document();
+}
+
+std::optional<Value> parse_plain_yaml(std::string_view text, bool aliases) {
+  // Psych does not skip a byte order mark.
+  if (text.starts_with("\xEF\xBB\xBF")) return std::nullopt;
+  const YamlOptions options{.rules = &kPlainYamlRules};
+  YamlReader reader(text, "", {}, options);
+  try {
+    Value document = reader.read_document();
+    if (document.is_container() && reader.is_plain() && (aliases || !reader.has_aliases())) return document;
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 Value parse_yaml_source(uint32_t file, const YamlOptions& options) {
