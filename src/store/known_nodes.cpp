@@ -108,10 +108,21 @@ class KnownNodes::Sources {
     if (from_directory_) read_directory(facts_directory);
   }
 
-  /// Whether the store alone can tell which nodes have a class.
+  /// Whether the store alone can tell which nodes have a class or a fact.
   bool only_store() const { return !inventory_ && !from_directory_; }
   std::vector<std::string> compiled_with(const Selector& selector) const {
     return store_.nodes_with_class(puppet_class_name(selector.text));
+  }
+
+  /// For a selector that no node without the fact passes.
+  std::vector<std::string> stored_with(const FactSelector& selector) const {
+    const Value stored = store_.fact_by_node(selector.top_name());
+    std::vector<std::string> names;
+    for (const auto& [node, fact] : stored.as_hash()) {
+      if (selector.passes(fact)) names.emplace_back(node.as_string());
+    }
+    std::ranges::sort(names);
+    return names;
   }
 
   std::vector<std::string> all_names() const {
@@ -238,12 +249,19 @@ KnownNodes::~KnownNodes() = default;
 std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
   if (!selection.environments.empty()) read_statuses();
   std::span<const std::string> classes = selection.classes;
-  const bool start_from_class = !classes.empty() && Selector(classes[0]).wanted && sources_->only_store();
-  std::vector<std::string> names =
-      start_from_class ? sources_->compiled_with(Selector(classes[0])) : sources_->all_names();
-  if (start_from_class) classes = classes.subspan(1);
+  std::span<const std::string> facts = selection.facts;
+  std::vector<std::string> names;
+  if (sources_->only_store() && !classes.empty() && Selector(classes[0]).wanted) {
+    names = sources_->compiled_with(Selector(classes[0]));
+    classes = classes.subspan(1);
+  } else if (sources_->only_store() && !facts.empty() && !FactSelector(facts[0]).passes(Value())) {
+    names = sources_->stored_with(FactSelector(facts[0]));
+    facts = facts.subspan(1);
+  } else {
+    names = sources_->all_names();
+  }
   std::erase_if(names, [&](const std::string& name) { return !passes_patterns(selection.names, name); });
-  for (const std::string& entry : selection.facts) sources_->keep_with_fact(names, FactSelector(entry));
+  for (const std::string& entry : facts) sources_->keep_with_fact(names, FactSelector(entry));
   for (const std::string& entry : classes) sources_->keep_with_class(names, Selector(entry));
   if (!selection.environments.empty()) {
     std::erase_if(names,

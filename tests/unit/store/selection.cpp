@@ -65,6 +65,21 @@ TEST_CASE("nodes are selected by name, fact, class and environment") {
   CHECK(site.select("web*") == "web2");
 }
 
+TEST_CASE("the store alone selects by a fact, in order, and not a node that is deactivated") {
+  const SelectionSite site;
+  const auto select = [&](std::string_view yaml) {
+    const Settings settings;
+    return join(KnownNodes(settings, *site.store).select(NodeSelection::from_data(parse_yaml(yaml, "plan"))), " ");
+  };
+  CHECK(select("fact: os.family=Debian") == "db1 web1");
+  CHECK(select("fact: [cores, os.family=Debian]") == "web1");
+  CHECK(select("{fact: cores, name: '*2'}") == "web2");
+  CHECK(select("fact: cores!=4") == "db1 web2");
+  CHECK(select("not: {fact: cores}") == "db1");
+  site.store->deactivate("web1");
+  CHECK(select("fact: os.family=Debian") == "db1");
+}
+
 TEST_CASE("a selector that is malformed is refused, and does not mean every node") {
   const SelectionSite site;
   for (const char* yaml : {"class: []", "class:", "[]", "fact: '=x'", "name: ''", "class: {a: b}"}) {
