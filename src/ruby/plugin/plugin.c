@@ -153,11 +153,17 @@ static bool boot(const RubyProgram* host) {
 static RubyHandle object_class(void) { return rb_cObject; }
 static RubyHandle new_integer(int64_t number) { return LL2NUM(number); }
 static RubyHandle new_float(double number) { return DBL2NUM(number); }
-static RubyHandle new_string(const char* bytes, size_t size) { return rb_utf8_str_new(bytes, (long)size); }
 static RubyHandle new_bytes(const char* bytes, size_t size) { return rb_str_new(bytes, (long)size); }
 static RubyHandle new_array(size_t capacity) { return rb_ary_new_capa((long)capacity); }
 static RubyHandle new_native(size_t id) {
   return rb_data_typed_object_wrap(handle_class, (void*)(id + 1), &kNativeType);
+}
+
+// A new string needs none of the checks that rb_utf8_str_new makes before it changes the encoding.
+static RubyHandle new_string(const char* bytes, size_t size) {
+  const VALUE string = rb_str_new(bytes, (long)size);
+  RB_ENCODING_SET_INLINED(string, rb_utf8_encindex());
+  return string;
 }
 
 static RubyHandle new_symbol(const char* bytes, size_t size) {
