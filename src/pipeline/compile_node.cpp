@@ -90,10 +90,23 @@ void follow_own_profile(const Environment& environment, Facts& facts) {
   if (version == nullptr || PuppetRelease{.version = version->string_or()}.major() < 8) facts.drop_legacy();
 }
 
+/// An agent adds these to what Facter finds, and modules count on them.
+void add_missing_agent_facts(const Settings& settings, Facts& facts) {
+  const Value* known = facts.find("clientversion");
+  if (known == nullptr) known = facts.find("puppetversion");
+  const Value version = known != nullptr ? *known : Value::string(settings.puppet_version());
+  for (const std::string_view name : {"clientversion", "puppetversion"}) {
+    if (facts.find(name) == nullptr) facts.set(name, version);
+  }
+  if (facts.find("clientnoop") == nullptr) facts.set("clientnoop", Value::boolean(false));
+}
+
 std::unique_ptr<Compiler> compiler_for(LoadedEnvironment& code, const NodeRequest& request,
                                        Classification classification) {
   const Settings& settings = code.environment().settings();
   follow_own_profile(code.environment(), *request.facts);
+  if (request.facts_are == NodeRequest::FactsAre::Saved && rules_of(request.role).clientcert != roles::AsGiven)
+    add_missing_agent_facts(settings, *request.facts);
   const Extras extras = request.job.empty() ? request.extras : request.store->job_extras(request.node, request.job);
   classification.overlay(extras.classes, extras.data);
   NodeData node{.name = request.node,

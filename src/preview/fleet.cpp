@@ -68,7 +68,9 @@ Facts* Fleet::facts_of(std::string_view node) {
 }
 
 Facts Fleet::facts_to_compile(const Hash& saved, const Settings& settings) const {
-  if (!options_.from_compat.empty()) return facts_under_profile(saved, settings, kept_facts_);
+  if (!kept_facts_.empty())
+    return partly_upgraded_facts(saved, with_profile(settings, options_.from_compat), settings, kept_facts_);
+  if (!options_.from_compat.empty()) return facts_under_profile(saved, settings);
   Facts facts;
   for (const auto& [name, value] : saved) facts.set(name.as_string(), value);
   return facts;

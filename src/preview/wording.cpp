@@ -30,12 +30,14 @@ std::string some_nodes(const std::vector<std::string>& names) {
 }
 
 std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nodes) {
+  return fmt::format("{}: {}", counted(nodes.size(), "node"), some_node_names(names, nodes));
+}
+
+std::string some_node_names(const std::vector<std::string>& names, const NodeSet& nodes, size_t most) {
   // Only the names that are shown are copied, since a change may concern thousands of nodes.
-  constexpr size_t kShown = 3;
   const auto shown =
-      strings_of(std::span(nodes).first(std::min(nodes.size(), kShown)), [&](uint32_t node) { return names[node]; });
-  const std::string rest = nodes.size() > kShown ? fmt::format(" and {} more", nodes.size() - kShown) : "";
-  return fmt::format("{}: {}{}", counted(nodes.size(), "node"), join(shown, ", "), rest);
+      strings_of(std::span(nodes).first(std::min(nodes.size(), most)), [&](uint32_t node) { return names[node]; });
+  return join(shown, ", ") + (nodes.size() > most ? fmt::format(" and {} more", nodes.size() - most) : "");
 }
 
 std::string FileLine::describe() const { return file.empty() || line == 0 ? file : fmt::format("{}:{}", file, line); }

@@ -16,6 +16,8 @@ using NodeSet = std::vector<uint32_t>;
 /// "5 nodes: a, b, c and 2 more".
 std::string some_nodes(const std::vector<std::string>& names);
 std::string some_nodes(const std::vector<std::string>& names, const NodeSet& nodes);
+/// "a, b, c and 2 more".
+std::string some_node_names(const std::vector<std::string>& names, const NodeSet& nodes, size_t most = 3);
 
 /// A location that means the same in every process.
 struct FileLine {

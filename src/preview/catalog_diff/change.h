@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "preview/wording.h"
@@ -25,6 +26,9 @@ struct AttributeChange {
   std::string path;  ///< For the content of a directory: the file within it.
 };
 
+/// The lines that its diff removes and adds, each with its mark and its newline.
+std::vector<std::string_view> changed_lines(const AttributeChange& attribute);
+
 /// One way in which two catalogs of a node differ.
 struct Change {
   enum class Kind : uint8_t {
@@ -47,6 +51,8 @@ struct Change {
   std::string detail;
   std::string other;
   FileLine location;  ///< Where the resource is declared.
+  /// The names of the classes that contain the resource, the nearest first. A class counts as containing itself.
+  std::vector<std::string> classes;
   /// Tells apart changes that look alike because their values are concealed. It is never shown.
   size_t concealed = 0;
 };

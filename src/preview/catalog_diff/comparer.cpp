@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "preview/catalog_diff/containment.h"
 #include "preview/catalog_diff/contents.h"
 #include "preview/catalog_diff/ordering.h"
 #include "preview/catalog_diff/restarts.h"
@@ -67,9 +68,11 @@ class Comparer::NodeComparison {
     for (Change& restart : find_restarts(latest_, causes_)) {
       if (!rules_.ignores(restart.resource)) changes_.push_back(std::move(restart));
     }
+    add_containing_classes(latest_, changes_);
     for (Change& change : changes_) {
       for (std::string* text : {&change.resource, &change.detail, &change.other})
         *text = secrecy_.conceal(std::string_view(*text));
+      for (std::string& name : change.classes) name = secrecy_.conceal(std::string_view(name));
     }
     return std::move(changes_);
   }

@@ -1,7 +1,7 @@
 #include "preview/catalog_diff/ordering.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "support/ranges.h"
@@ -86,9 +86,9 @@ class OrderingComparison {
 
   bool is_ignored(std::string_view reference) const { return rules_.ignores(reference, IgnoreRules::kOrdering); }
 
-  void add(Change::Kind kind, std::string_view first, std::string_view relation, std::string_view second) {
-    changes_.push_back(
-        {.kind = kind, .resource = std::string(first), .detail = std::string(relation), .other = std::string(second)});
+  Change& add(Change::Kind kind, std::string_view first, std::string_view relation, std::string_view second) {
+    return changes_.emplace_back(Change{
+        .kind = kind, .resource = std::string(first), .detail = std::string(relation), .other = std::string(second)});
   }
 
   void add_relationships_only_in(const Snapshot& side, const Snapshot& other, const std::vector<uint32_t>& positions,
@@ -99,17 +99,23 @@ class OrderingComparison {
     std::vector<Key> present;
     for (const auto& [source, target, how, declarer] : other.relationships()) present.emplace_back(source, target, how);
     std::sort(present.begin(), present.end());
-    std::set<Key> missing;
+    std::map<Key, ResourceId> missing;  // With their declarers.
     for (const auto& [source, target, how, declarer] : side.relationships()) {
       if (how == Automatic || counterpart(declarer) == ResourceId{kNoCounterpart}) continue;
       if (!std::binary_search(present.begin(), present.end(), Key(counterpart(source), counterpart(target), how)))
-        missing.emplace(source, target, how);
+        missing.emplace(Key(source, target, how), declarer);
     }
-    for (const auto& [source, target, how] : missing) {
+    for (const auto& [key, declarer] : missing) {
+      const auto [source, target, how] = key;
       const std::string_view first = side[source].reference;
       const std::string_view second = side[target].reference;
       if (is_ignored(second) || (how != Contains && is_ignored(first))) continue;
-      add(kind, first, how == Contains ? "contains" : how == Before ? "->" : "~>", second);
+      add(kind, first,
+          how == Contains ? "contains"
+          : how == Before ? "->"
+                          : "~>",
+          second)
+          .location = side[declarer].location();
     }
   }
 

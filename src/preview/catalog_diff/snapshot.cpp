@@ -228,10 +228,7 @@ std::optional<Snapshot::Attribute> Snapshot::Resource::find(std::string_view nam
 }
 
 Change Snapshot::Resource::change(Change::Kind kind) const {
-  return {.kind = kind,
-          .resource = std::string(reference),
-          .is_container = is_container,
-          .location = {std::string(file), line}};
+  return {.kind = kind, .resource = std::string(reference), .is_container = is_container, .location = location()};
 }
 
 Snapshot::Snapshot(std::string bytes) : bytes_(std::move(bytes)) {

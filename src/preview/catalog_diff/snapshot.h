@@ -81,6 +81,7 @@ class Snapshot : NonCopyable {
 
     std::string_view type() const { return reference.substr(0, reference.find('[')); }
     std::string_view title() const { return reference.substr(type().size() + 1, reference.size() - type().size() - 2); }
+    FileLine location() const { return {std::string(file), line}; }
     std::vector<Attribute> attributes() const;
     std::optional<Attribute> find(std::string_view name) const;
     /// A change of this resource, with no details yet.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
-#include "support/line_diff.h"
+#include "preview/diff/clusters.h"
+#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
@@ -15,8 +17,12 @@ using ChangeKind = Change::Kind;
 void add_attribute_identity(std::string& identity, const AttributeChange& attribute) {
   identity += fmt::format("\n{}\n{}\n{}\n{}\n", attribute.name, attribute.path, attribute.before.value_or(""),
                           attribute.after.value_or(""));
-  for (const std::string_view line : lines_with_ends(attribute.diff)) {
-    if (line.starts_with('-') || line.starts_with('+')) identity += line;
+  for (const std::string_view line : changed_lines(attribute)) identity += line;
+}
+
+void add_classes(Change& change, const std::vector<std::string>& classes) {
+  for (const std::string& name : classes) {
+    if (!contains(change.classes, name)) change.classes.push_back(name);
   }
 }
 
@@ -51,6 +57,16 @@ void sort_changes(ChangeGroups& groups) {
 }
 
 }  // namespace
+
+NodeSet nodes_in(std::span<const Cluster> clusters) {
+  std::set<uint32_t> nodes;
+  for (const Cluster& cluster : clusters) nodes.insert(cluster.nodes.begin(), cluster.nodes.end());
+  return {nodes.begin(), nodes.end()};
+}
+
+std::span<const Cluster> FleetDifference::clusters_of(Concern concern) const {
+  return std::ranges::equal_range(clusters, concern, {}, &Cluster::concern);
+}
 
 int FleetDifference::exit_status(bool old_failures_count) const {
   const bool all_count = old_failures_count || failed_nodes.size() == nodes.size();
@@ -88,7 +104,11 @@ void Tally::add(uint32_t node, NodeDifference difference) {
   for (Change& change : difference.changes) {
     if (change.kind != ChangeKind::Unstable) add_node(result_.changed_nodes);
     const auto [number, by_own_name] = change_groups_.find(identity_of(change), nodes()[node]);
-    if (number == result_.changes.size()) result_.changes.push_back({std::move(change)});
+    if (number == result_.changes.size()) {
+      result_.changes.push_back({std::move(change)});
+    } else {
+      add_classes(result_.changes[number].change, change.classes);
+    }
     add_node(result_.changes[number].nodes);
     if (by_own_name) result_.changes[number].by_own_name = true;
   }
@@ -100,6 +120,7 @@ FleetDifference Tally::finish() {
   });
   result_.changes = with_attributes_joined(std::move(result_.changes));
   sort_changes(result_.changes);
+  result_.clusters = find_clusters(result_);
   return std::move(result_);
 }
 

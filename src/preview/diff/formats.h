@@ -7,7 +7,7 @@
 namespace bunraku::preview {
 
 std::string outline_as_text(const Outline& outline);
-/// It stays within what GitHub takes in a comment, and says how much it left out.
+/// It stays within what GitHub takes in a comment, by cutting what is least important, and says what it cut.
 std::string outline_as_markdown(const Outline& outline);
 /// One page that loads nothing. `nodes` are the names that the entries' node sets refer to.
 std::string outline_as_html(const Outline& outline, const std::vector<std::string>& nodes);

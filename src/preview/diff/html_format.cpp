@@ -1,57 +1,23 @@
+// An outline as one page.
+
+#include <algorithm>
+#include <map>
+#include <span>
+
 #include "preview/diff/formats.h"
+#include "preview/diff/page_script.h"
+#include "preview/diff/page_style.h"
 #include "support/digest.h"
 #include "support/ranges.h"
+#include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
 
-constexpr std::string_view kPageStyle = R"(
-:root { color-scheme: light dark; --page: #fff; --ink: #1f2328; --faint: #59636e; --rule: #d1d9e0; --panel: #f6f8fa;
-  --green: #1a7f37; --red: #cf222e; --amber: #9a6700; --violet: #8250df; --added: #dafbe1; --removed: #ffebe9; }
-@media (prefers-color-scheme: dark) {
-  :root { --page: #0d1117; --ink: #e6edf3; --faint: #9198a1; --rule: #3d444d; --panel: #151b23;
-    --green: #3fb950; --red: #f85149; --amber: #d29922; --violet: #ab7df8; --added: #12261e; --removed: #2d1618; }
-}
-body { max-width: 70rem; margin: 0 auto; padding: 1rem; font: 15px/1.45 system-ui, sans-serif; background: var(--page);
-  color: var(--ink); overflow-wrap: anywhere; }
-h1 { font-size: 1.35rem; margin: .5rem 0 0; }
-h2 { font-size: 1.05rem; margin: 1.5rem 0 .5rem; }
-nav { position: sticky; top: 0; display: flex; gap: 1rem; align-items: center; padding: .5rem 0; background: var(--page); }
-input { flex: 1; min-width: 0; padding: .45rem .6rem; font: inherit; border: 1px solid var(--rule); border-radius: 6px; }
-article { margin: .5rem 0; border: 1px solid var(--rule); border-left: 4px solid var(--mark); border-radius: 6px; }
-h3, pre { font: 13px/1.5 ui-monospace, monospace; margin: 0; white-space: pre-wrap; }
-h3 { padding: .45rem .7rem 0; font-weight: 600; }
-h3 b { color: var(--mark); }
-small, details, output, .hunk { color: var(--faint); }
-small { font: inherit; font-weight: 400; margin-left: 1em; }
-details { padding: .15rem .7rem .45rem; font-size: 13px; }
-summary { cursor: pointer; }
-details p { margin: .3rem 0 0; }
-pre { padding: .4rem 0; background: var(--panel); border-top: 1px solid var(--rule); border-radius: 0 0 6px 0; }
-pre span { display: block; padding: 0 .7rem; }
-.plus { --mark: var(--green); } .minus, .error { --mark: var(--red); }
-.change { --mark: var(--amber); } .chance { --mark: var(--violet); }
-.added { background: var(--added); } .removed { background: var(--removed); }
-)";
-
-constexpr std::string_view kPageScript = R"(
-const search = document.getElementById('search');
-const entries = [...document.querySelectorAll('article')].map(element => [element, element.textContent.toLowerCase()]);
-function filter() {
-  const words = search.value.toLowerCase().split(/\s+/);
-  let shown = 0;
-  for (const [element, text] of entries) {
-    element.hidden = !words.every(word => text.includes(word));
-    if (!element.hidden) shown++;
-  }
-  for (const section of document.querySelectorAll('section')) {
-    section.hidden = !section.querySelector('article:not([hidden])');
-  }
-  document.getElementById('count').textContent = `${shown} of ${entries.length} shown`;
-}
-search.addEventListener('input', filter);
-filter();
-)";
+/// More than half as much again as these is folded.
+constexpr size_t kUnfoldedLines = 12;
+constexpr size_t kUnfoldedCharacters = 200;
+constexpr size_t kMostClassButtons = 4;
 
 std::string html_text(std::string_view text) {
   std::string escaped;
@@ -76,31 +42,228 @@ std::string_view class_of_line(const Outline::Line& line) {
   return line.text[0] == '+' ? "added" : line.text[0] == '-' ? "removed" : line.text[0] == '@' ? "hunk" : "context";
 }
 
-void add_article(std::string& out, const Outline::Entry& entry, const std::vector<std::string>& names) {
+/// Offsets in a line.
+struct Stretch {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+/// The whole words of `text` that `other` has not, or none if the two lines have little in common.
+Stretch differing_words(std::string_view text, std::string_view other) {
+  const auto joins = [&](size_t at) { return at < text.size() && (is_word(text[at]) || (text[at] & 0x80) != 0); };
+  const size_t shorter = std::min(text.size(), other.size());
+  size_t head = 1;
+  while (head < shorter && text[head] == other[head]) ++head;
+  size_t tail = 0;
+  while (head + tail < shorter && text[text.size() - tail - 1] == other[other.size() - tail - 1]) ++tail;
+  Stretch stretch{head, text.size() - tail};
+  while (stretch.begin > 1 && joins(stretch.begin - 1)) --stretch.begin;
+  while (joins(stretch.end)) ++stretch.end;
+  return (head + tail) * 3 < text.size() ? Stretch() : stretch;
+}
+
+/// For each line, what differs from the line that it replaces or is replaced by.
+std::vector<Stretch> edits_within(const std::vector<Outline::Line>& lines) {
+  const auto end_of_run = [&](size_t at, char mark) {
+    while (at < lines.size() && lines[at].is_of_diff && lines[at].text.starts_with(mark)) ++at;
+    return at;
+  };
+  std::vector<Stretch> edits(lines.size());
+  for (size_t first = 0; first < lines.size();) {
+    const size_t middle = end_of_run(first, '-');
+    const size_t end = end_of_run(middle, '+');
+    for (size_t old = first, now = middle; end - middle == middle - first && now < end; ++old, ++now) {
+      edits[old] = differing_words(lines[old].text, lines[now].text);
+      edits[now] = differing_words(lines[now].text, lines[old].text);
+    }
+    first = std::max(end, first + 1);
+  }
+  return edits;
+}
+
+std::string part_as_html(std::string_view text, Stretch part, Stretch edit) {
+  const auto piece = [&](size_t begin, size_t end) { return html_text(text.substr(begin, end - begin)); };
+  const size_t begin = std::clamp(edit.begin, part.begin, part.end);
+  const size_t end = std::clamp(edit.end, begin, part.end);
+  if (begin == end) return piece(part.begin, part.end);
+  return fmt::format("{}<mark>{}</mark>{}", piece(part.begin, begin), piece(begin, end), piece(end, part.end));
+}
+
+std::string line_as_html(const Outline::Line& line, Stretch edit) {
+  const std::string_view text = line.text;
+  if (utf8::count(text) <= kUnfoldedCharacters * 3 / 2)
+    return fmt::format("<div class=\"{}\">{}\n</div>", class_of_line(line), part_as_html(text, {0, text.size()}, edit));
+  const size_t fold = utf8::offset_of(text, kUnfoldedCharacters);
+  return fmt::format("<div class=\"{}\"><details class=\"long\"><summary>{}</summary>{}\n</details></div>",
+                     class_of_line(line), part_as_html(text, {0, fold}, edit),
+                     part_as_html(text, {fold, text.size()}, edit));
+}
+
+std::string lines_as_html(const std::vector<Outline::Line>& lines) {
+  if (lines.empty()) return "";
+  const std::vector<Stretch> edits = edits_within(lines);
+  const bool folds = lines.size() > kUnfoldedLines * 3 / 2;
+  std::string out = R"(<div class="lines">)";
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (folds && i == kUnfoldedLines) out += fmt::format("<details><summary>{} more lines</summary>", lines.size() - i);
+    out += line_as_html(lines[i], edits[i]);
+  }
+  return out + (folds ? "</details></div>\n" : "</div>\n");
+}
+
+/// "0-749,800".
+std::string as_ranges(const NodeSet& nodes) {
+  std::string out;
+  for (size_t first = 0, last = 0; first < nodes.size(); first = ++last) {
+    while (last + 1 < nodes.size() && nodes[last + 1] == nodes[last] + 1) ++last;
+    out += fmt::format("{}{}", first == 0 ? "" : ",", nodes[first]);
+    if (last > first) out += fmt::format("-{}", nodes[last]);
+  }
+  return out;
+}
+
+std::string nodes_as_html(const Outline::Item& item, std::string_view lead = "") {
+  return fmt::format(R"(<details class="nodes" data-nodes="{}"><summary>{}{}</summary></details>)",
+                     as_ranges(item.nodes), lead, html_text(item.node_summary));
+}
+
+std::string class_button(const std::string& name, std::string_view more = "") {
+  return fmt::format(R"(<button data-filter="class" value="{0}">{0}{1}</button>)", html_text(name), more);
+}
+
+std::string heading_as_html(const Outline::Item& item) {
+  return fmt::format("{} <small>{}</small>", html_text(item.heading), html_text(item.location));
+}
+
+std::string variant_as_html(const Outline::Item& variant, const Outline::Item& example, std::string_view lead) {
+  return fmt::format(R"(<div class="variant" data-classes="{}">{}<div class="about">{}</div>{}</div>)",
+                     html_text(join(variant.classes, " ")),
+                     variant.heading == example.heading ? "" : "<h4>" + heading_as_html(variant) + "</h4>",
+                     nodes_as_html(variant, lead), lines_as_html(variant.lines));
+}
+
+std::vector<std::string> classes_in(const Outline::Entry& entry) {
+  std::vector<std::string> classes = entry.example.classes;
+  for (const Outline::Item& variant : entry.variants) {
+    std::ranges::copy_if(variant.classes, std::back_inserter(classes),
+                         [&](const std::string& name) { return !contains(classes, name); });
+  }
+  return classes;
+}
+
+std::string about_entry(const Outline::Entry& entry) {
+  std::string out = nodes_as_html(entry.example);
+  if (const std::vector<std::string> classes = classes_in(entry); !classes.empty()) {
+    out += "<p>in ";
+    for (size_t i = 0; i < classes.size() && i < kMostClassButtons; ++i) out += class_button(classes[i]) + " ";
+    if (classes.size() > kMostClassButtons) out += fmt::format("and {} more", classes.size() - kMostClassButtons);
+    out += "</p>";
+  }
+  if (!entry.cause.empty()) out += fmt::format(R"(<p class="cause">{}</p>)", html_text(entry.cause));
+  return out;
+}
+
+void add_article(std::string& out, const Outline::Entry& entry) {
+  out += fmt::format(R"(<article id="entry-{}" class="{}" data-kind="{}" data-classes="{}">)", entry.rank,
+                     class_of_mark(entry.mark), entry.kind, html_text(join(entry.example.classes, " ")));
+  out += fmt::format("<h3><b>{}</b> {}</h3>\n<div class=\"about\">{}</div>\n", entry.mark,
+                     heading_as_html(entry.example), about_entry(entry));
+  if (entry.variants.empty()) {
+    out += lines_as_html(entry.example.lines);
+  } else {
+    out += variant_as_html(entry.variants.front(), entry.example, "For example, on ");
+    out += fmt::format(R"(<details class="variants"><summary>{}: <span>{}</span></summary>)",
+                       entry.is_same_edit ? "Other resources with this change" : "Other variants",
+                       entry.variants.size() - 1);
+    for (const Outline::Item& variant : std::span(entry.variants).subspan(1))
+      out += variant_as_html(variant, entry.example, "");
+    out += "</details>";
+  }
+  out += "</article>\n";
+}
+
+std::string headline_as_html(const Outline::Headline& line) {
+  std::string text = line.mark == ' ' ? html_text(line.words) : fmt::format("<b>{}</b>", html_text(line.words));
+  if (!line.subject.empty()) text += fmt::format(": <code>{}</code>", html_text(line.subject));
+  if (line.rank) text = fmt::format(R"(<a href="#entry-{}">{}</a>)", *line.rank, text);
+  return line.mark == ' ' ? fmt::format("<li>{}</li>\n", text)
+                          : fmt::format("<li class=\"{}\">{}</li>\n", class_of_mark(line.mark), text);
+}
+
+/// How many entries there are of each kind and in each class.
+struct EntryCounts {
+  explicit EntryCounts(const Outline& outline) {
+    std::map<std::string, size_t> by_class;
+    for (const Outline::Section& section : outline.sections) {
+      for (const Outline::Entry& entry : section.entries) {
+        auto* kind = find_where(kinds, [&](const auto& known) { return known.first == entry.kind; });
+        ++(kind != nullptr ? *kind : kinds.emplace_back(entry.kind, 0)).second;
+        for (const std::string& name : classes_in(entry)) ++by_class[name];
+      }
+    }
+    classes.assign(by_class.begin(), by_class.end());
+    std::ranges::stable_sort(classes, std::greater(), [](const auto& each) { return each.second; });
+  }
+
+  std::vector<std::pair<std::string_view, size_t>> kinds;
+  std::vector<std::pair<std::string, size_t>> classes;  ///< The busiest first.
+};
+
+/// The script shows it, since it does nothing without one.
+std::string filter_form(const EntryCounts& counts, const std::vector<std::string>& nodes) {
+  std::string out = R"(<form role="search" autocomplete="off" hidden>
+<input id="search" type="search" aria-label="Search" placeholder="Search everything">
+<input id="node" type="search" aria-label="Node" placeholder="Node, or web*" list="node-names">
+<input id="class" type="search" aria-label="Class" placeholder="Class" list="class-names">
+<select id="kind" aria-label="Kind"><option value="">Any kind</option>)";
+  for (const auto& [kind, count] : counts.kinds)
+    out += fmt::format(R"(<option value="{0}">{0} ({1})</option>)", kind, count);
   out +=
-      fmt::format("<article class=\"{}\"><h3><b>{}</b> {} <small>{}</small></h3>\n<details><summary>{}</summary> <p>",
-                  class_of_mark(entry.mark), entry.mark, html_text(entry.heading), html_text(entry.location),
-                  html_text(entry.node_summary));
-  for (const uint32_t node : entry.nodes) out.append(names[node]).append(node == entry.nodes.back() ? "" : ", ");
-  out += "</p></details>\n";
-  if (!entry.lines.empty()) out += "<pre>";
-  for (const Outline::Line& line : entry.lines)
-    out += fmt::format("<span class=\"{}\">{}\n</span>", class_of_line(line), html_text(line.text));
-  out += entry.lines.empty() ? "</article>\n" : "</pre></article>\n";
+      "</select>\n<output id=\"count\"></output> <button type=\"button\">Clear</button>\n<datalist id=\"node-names\">";
+  for (const std::string& node : nodes) out += fmt::format(R"(<option value="{}">)", html_text(printable(node)));
+  out += "</datalist>\n<datalist id=\"class-names\">";
+  for (const auto& [name, count] : counts.classes) out += fmt::format(R"(<option value="{}">)", html_text(name));
+  return out + "</datalist>\n</form>\n";
+}
+
+std::string list_of_contents(const Outline& outline, const EntryCounts& counts) {
+  std::string out = R"(<nav><details id="contents" open><summary>Contents</summary><ul>)";
+  for (size_t i = 0; i < outline.sections.size(); ++i) {
+    const std::string_view title = outline.sections[i].title;
+    out += fmt::format("<li><a href=\"#section-{}\">{} <small>{}</small></a></li>\n", i,
+                       html_text(title.substr(0, title.find(':'))), outline.sections[i].entries.size());
+  }
+  if (!counts.classes.empty()) out += R"(</ul></details><details id="classes" open><summary>By class</summary><ul>)";
+  for (const auto& [name, count] : counts.classes)
+    out += fmt::format("<li>{}</li>\n", class_button(name, fmt::format(" <small>{}</small>", count)));
+  return out + "</ul></details></nav>\n";
+}
+
+void add_sections(std::string& out, const Outline& outline, const std::vector<std::string>& nodes) {
+  const EntryCounts counts(outline);
+  out += filter_form(counts, nodes) + R"(<div id="columns">)" + list_of_contents(outline, counts);
+  out += "<main><p id=\"nothing\" hidden>Nothing matches.</p>\n";
+  for (size_t i = 0; i < outline.sections.size(); ++i) {
+    const Outline::Section& section = outline.sections[i];
+    out += fmt::format("<section id=\"section-{}\"><h2>{} <small>{}</small></h2>\n", i, html_text(section.title),
+                       section.entries.size());
+    for (const Outline::Entry& entry : section.entries) add_article(out, entry);
+    out += "</section>\n";
+  }
+  out.append("</main></div>\n<script>").append(kPageScript).append("</script>\n");
 }
 
 /// Should anything ever slip through as markup, the browser will still run no script but ours, and fetch nothing.
 std::string page_policy() {
   Digest digest(Digest::Algorithm::Sha256);
   digest.update(kPageScript);
-  return fmt::format("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'",
+  return fmt::format("default-src 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'",
                      base64_encode(digest.finish_bytes()));
 }
 
 }  // namespace
 
 std::string outline_as_html(const Outline& outline, const std::vector<std::string>& nodes) {
-  const auto names = strings_of(nodes, [](const std::string& node) { return html_text(printable(node)); });
   std::string out = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -111,18 +274,14 @@ std::string outline_as_html(const Outline& outline, const std::vector<std::strin
 <style>{2}</style>
 </head>
 <body>
-<h1>{1}</h1>
-<p>{3}</p>
-<nav><input id="search" type="search" aria-label="Search" placeholder="Search resources, nodes and content" autofocus>
-<output id="count" for="search"></output></nav>
-)",
-                                page_policy(), html_text(outline.title), kPageStyle, outline.summary);
-  for (const Outline::Section& section : outline.sections) {
-    out += fmt::format("<section><h2>{}</h2>\n", section.title);
-    for (const Outline::Entry& entry : section.entries) add_article(out, entry, names);
-    out += "</section>\n";
-  }
-  return out.append("<script>").append(kPageScript).append("</script>\n</body>\n</html>\n");
+<header><h1>{1}</h1>
+<ul>)",
+                                page_policy(), html_text(outline.title), kPageStyle);
+  for (const Outline::Headline& alert : outline.alerts) out += headline_as_html(alert);
+  for (const Outline::Headline& count : outline.counts) out += headline_as_html(count);
+  out += "</ul></header>\n";
+  if (!outline.sections.empty()) add_sections(out, outline, nodes);
+  return out.append("</body>\n</html>\n");
 }
 
 }  // namespace bunraku::preview

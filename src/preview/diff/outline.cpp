@@ -1,8 +1,10 @@
 #include "preview/diff/outline.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
+#include "environment/legacy_facts.h"
+#include "preview/diff/summary.h"
 #include "support/ranges.h"
 #include "support/text.h"
 
@@ -10,157 +12,172 @@ namespace bunraku::preview {
 namespace {
 
 constexpr size_t kMostDiffLines = 100;
-constexpr size_t kMostVariants = 3;
+constexpr size_t kLongestLine = 1000;
+constexpr size_t kMostSamples = 3;
+constexpr size_t kLongestSample = 160;
 
-/// In the order of Failure::State.
-constexpr std::string_view kFailureTitles[] = {"Nodes that stop compiling", "Nodes that fail on both sides",
-                                               "Nodes with no catalog to compare with", "Nodes that now compile"};
-
-struct KindWords {
-  char mark;
+struct ConcernWords {
   std::string_view section;
+  std::string_view kind;  ///< Empty where the mark decides.
 };
 
-/// In the order of Change::Kind.
-constexpr KindWords kKindWords[] = {{'+', "Resources"},
-                                    {'-', "Resources"},
-                                    {'~', "Resources"},
-                                    {'!', "New dependency cycles"},
-                                    {'-', "Ordering"},
-                                    {'+', "Ordering"},
-                                    {'~', "Services that would restart"},
-                                    {'?', "Unstable: these differ between two compiles of the same code"}};
+/// In the order of Concern.
+constexpr ConcernWords kConcernWords[] = {{"Nodes that stop compiling", "stops compiling"},
+                                          {"Nodes with no catalog to compare with", "no catalog"},
+                                          {"Services that would restart", "restart"},
+                                          {"Resources that are made absent", "made absent"},
+                                          {"Resources that leave the catalog", "removed"},
+                                          {"New dependency cycles", "cycle"},
+                                          {"Resources", ""},
+                                          {"Nodes that now compile", "now compiles"},
+                                          {"Classes and defined resources", ""},
+                                          {"Ordering", "ordering"},
+                                          {"Unstable: these differ between two compiles of the same code", "unstable"},
+                                          {"Nodes that fail on both sides", "fails on both sides"}};
+
+/// Empty if the cause names no fact.
+std::string describe_facts(const UpgradeCause& cause) {
+  const auto with_replacement = [](const std::string& name) {
+    const std::optional<std::string> replacement = legacy_fact_replacement(name, FactSyntax::Manifest);
+    return replacement ? fmt::format("{} (see {})", name, *replacement) : name;
+  };
+  if (cause.facts.empty()) return "";
+  return printable(fmt::format("because of the fact{} {}", cause.facts.size() > 1 ? "s" : "",
+                               join(strings_of(cause.facts, with_replacement), ", ")));
+}
+
+/// The first of a variant's new lines that the example lacks, or else the first of any sort.
+std::string_view telling_line(const Outline::Item& variant, const Outline::Item& example) {
+  StringSet known;
+  for (const Outline::Line& line : example.lines) known.insert(line.text);
+  std::string_view fallback;
+  for (const auto& [text, is_of_diff] : variant.lines) {
+    if (known.contains(text)) continue;
+    if (!is_of_diff || text.starts_with('+')) return trim(text);
+    if (fallback.empty() && text.starts_with('-')) fallback = text;
+  }
+  return fallback;
+}
 
 class Outliner {
  public:
   Outliner(const FleetDifference& difference, bool whole) : difference_(difference), whole_(whole) {}
 
-  Outline outline() {
-    outline_.title = printable(fmt::format("From {} to {}", difference_.old_label, difference_.new_label));
-    for (const FleetDifference::FailureGroup& group : difference_.failures) add_failure(group);
-    const auto& changes = difference_.changes;
-    for (auto first = changes.begin(); first != changes.end();) {
-      const auto end = std::find_if(first, changes.end(), [&](const auto& group) {
-        return group.change.kind > Kind::Changed || group.change.resource != first->change.resource;
-      });
-      add_variants({first, first == end ? end + 1 : end});
-      first = first == end ? end + 1 : end;
+  Outline outline() const {
+    Outline outline{.title = printable(fmt::format("From {} to {}", difference_.old_label, difference_.new_label))};
+    add_summary(outline, difference_);
+    const bool none_compiles = difference_.failed_nodes.size() == difference_.nodes.size();
+    // An upgrade goes by cause, and all that has none by concern.
+    std::map<std::pair<UpgradeCause::Kind, size_t>, Outline::Section> sections;
+    for (const Cluster& cluster : difference_.clusters) {
+      if (cluster.concern == Concern::OldFailure && !whole_ && !none_compiles) continue;
+      const bool has_cause = cluster.cause.kind != UpgradeCause::Kind::None;
+      const auto concern = static_cast<size_t>(cluster.concern);
+      Outline::Section& section = sections[{cluster.cause.kind, has_cause ? 0 : concern}];
+      section.title = has_cause ? title_of(cluster.cause.kind) : kConcernWords[concern].section;
+      section.entries.push_back(entry_of(cluster));
     }
-    outline_.summary = summary();
-    if (difference_.compiled_nodes < difference_.nodes.size()) {
-      outline_.summary += fmt::format(" Compiled {} of {}; the change cannot reach the rest.",
-                                      difference_.compiled_nodes, counted(difference_.nodes.size(), "node"));
-    }
-    return std::move(outline_);
+    for (auto& [key, section] : sections) outline.sections.push_back(std::move(section));
+    return outline;
   }
 
  private:
-  using Kind = Change::Kind;
-  using Group = FleetDifference::ChangeGroup;
+  using Item = Outline::Item;
 
-  Outline::Entry& add_entry(std::string_view section, char mark, std::string_view heading, const NodeSet& nodes) {
-    if (outline_.sections.empty() || outline_.sections.back().title != section)
-      outline_.sections.push_back({std::string(section)});
-    return outline_.sections.back().entries.emplace_back(
-        Outline::Entry{mark, printable(heading), "", nodes, printable(some_nodes(difference_.nodes, nodes))});
+  Outline::Entry entry_of(const Cluster& cluster) const {
+    Outline::Entry entry{.rank = static_cast<size_t>(&cluster - difference_.clusters.data()),
+                         .concern = cluster.concern,
+                         .mark = mark_of(difference_, cluster),
+                         .kind = kConcernWords[static_cast<size_t>(cluster.concern)].kind,
+                         .example = item_of(cluster.concern, cluster.members[0])};
+    if (entry.kind.empty()) entry.kind = entry.mark == '+' ? "added" : entry.mark == '-' ? "removed" : "changed";
+    if (!contains(entry.example.heading, "is a legacy fact")) entry.cause = describe_facts(cluster.cause);
+    if (cluster.members.size() == 1) return entry;
+    add_variants(entry, cluster);
+    entry.example.nodes = cluster.nodes;
+    entry.example.node_summary = printable(some_nodes(difference_.nodes, cluster.nodes));
+    return entry;
   }
 
-  static void add_words(Outline::Entry& entry, std::string_view text) { entry.lines.push_back({printable(text)}); }
-
-  void add_failure(const FleetDifference::FailureGroup& group) {
-    const Problem& problem = group.failure.problem;
-    const bool ends = group.failure.state == Failure::State::Ends;
-    Outline::Entry& entry = add_entry(kFailureTitles[static_cast<size_t>(group.failure.state)], ends ? '+' : '!',
-                                      (ends ? "no longer: " : "") + problem.message, group.nodes);
-    entry.location = printable(problem.location.describe());
-    for (size_t i = 0; !ends && i < problem.details.size(); ++i) add_words(entry, problem.details[i]);
-  }
-
-  static std::string_view section_of(const Change& change) {
-    const bool is_container = change.is_container && change.kind <= Kind::Changed;
-    return is_container ? "Classes and defined resources" : kKindWords[static_cast<size_t>(change.kind)].section;
-  }
-
-  static std::string attribute_names(const Change& change) {
-    const auto names =
-        strings_of(change.attributes, [](const auto& attribute) { return attribute.name + attribute.path; });
-    return change.kind == Kind::Changed ? join(names, ", ") : "attributes";
-  }
-
-  /// The groups of one resource. A value that is each node's own makes one for each, and they must not bury the rest.
-  void add_variants(std::span<const Group> groups) {
-    StringMap<size_t> counts;
-    std::vector<const Group*> hidden;
-    for (const Group& group : groups) ++counts[attribute_names(group.change)];
-    StringMap<size_t> shown;
-    for (const Group& group : groups) {
-      const std::string names = attribute_names(group.change);
-      if (whole_ || counts[names] <= 2 * kMostVariants || ++shown[names] <= kMostVariants) {
-        add_change(group);
-      } else {
-        hidden.push_back(&group);
-      }
+  void add_variants(Outline::Entry& entry, const Cluster& cluster) const {
+    const size_t count = cluster.members.size();
+    const bool same_edit = cluster.likeness == Cluster::Likeness::SameEdit;
+    entry.is_same_edit = same_edit;
+    entry.note = same_edit ? fmt::format("the same change to {} resources", count)
+                           : fmt::format("{} variants{}; this one is on {}", count,
+                                         cluster.likeness == Cluster::Likeness::None ? " of many forms" : "",
+                                         nodes_in_brief(entry.example.nodes));
+    for (size_t i = 1; i < count && i <= kMostSamples; ++i) {
+      const Item other = item_of(cluster.concern, cluster.members[i]);
+      const std::string sample = same_edit ? "also " + other.heading : sample_of(other, entry);
+      entry.samples.push_back(abridged(sample, kLongestSample));
     }
-    if (hidden.empty()) return;
-    std::set<uint32_t> nodes;
-    for (const Group* group : hidden) nodes.insert(group->nodes.begin(), group->nodes.end());
-    const Change& first = hidden.front()->change;
-    add_words(add_entry(section_of(first), kKindWords[static_cast<size_t>(first.kind)].mark, first.resource,
-                        {nodes.begin(), nodes.end()}),
-              fmt::format("{} more like those, with other values; --all shows them", hidden.size()));
+    if (count > kMostSamples + 1)
+      entry.samples.push_back(fmt::format("and {} more; --all shows them", count - kMostSamples - 1));
+    if (!whole_) return;
+    for (const uint32_t member : cluster.members) entry.variants.push_back(item_of(cluster.concern, member));
   }
 
-  static std::string heading_of(const Change& change) {
-    if (change.kind == Kind::Cycle) return change.detail;
-    if (change.kind == Kind::OrderingAdded || change.kind == Kind::OrderingRemoved)
-      return fmt::format("{} {} {}", change.resource, change.detail, change.other);
-    return change.detail.empty() ? change.resource : fmt::format("{} {}", change.resource, change.detail);
+  std::string sample_of(const Item& variant, const Outline::Entry& entry) const {
+    std::string sample = fmt::format("on {}:", nodes_in_brief(variant.nodes));
+    if (variant.heading != entry.example.heading) sample += " " + variant.heading;
+    const std::string_view line = is_failure(entry.concern) ? "" : telling_line(variant, entry.example);
+    return line.empty() ? sample : fmt::format("{} {}", sample, line);
   }
 
-  void add_change(const Group& group) {
-    const Change& change = group.change;
-    Outline::Entry& entry = add_entry(section_of(change), kKindWords[static_cast<size_t>(change.kind)].mark,
-                                      heading_of(change), group.nodes);
-    entry.location = printable(change.location.describe());
-    if (group.by_own_name) add_words(entry, "(as on the first of them; each has its own name)");
-    if (change.kind == Kind::Restart) add_words(entry, "because of " + change.other);
-    for (const AttributeChange& attribute : change.attributes)
-      add_attribute(entry, attribute, change.kind == Kind::Added);
+  std::string nodes_in_brief(const NodeSet& nodes) const {
+    return printable(some_node_names(difference_.nodes, nodes, 1));
   }
 
-  void add_attribute(Outline::Entry& entry, const AttributeChange& attribute, bool is_new) const {
+  Item item_of(Concern concern, uint32_t member) const {
+    Item item{.heading = shown(heading_of(difference_, concern, member))};
+    if (is_failure(concern)) {
+      const auto& [failure, nodes] = difference_.failures[member];
+      item.location = printable(failure.problem.location.describe());
+      item.nodes = nodes;
+      for (size_t i = 0; concern != Concern::Recovery && i < failure.problem.details.size(); ++i)
+        add_words(item, failure.problem.details[i]);
+    } else {
+      const auto& [change, nodes, by_own_name] = difference_.changes[member];
+      item.location = printable(change.location.describe());
+      item.nodes = nodes;
+      item.classes = strings_of(change.classes, printable);
+      if (by_own_name) add_words(item, "(as on the first of them; each has its own name)");
+      for (const AttributeChange& attribute : change.attributes)
+        add_attribute(item, attribute, change.kind == Change::Kind::Added);
+    }
+    item.node_summary = printable(some_nodes(difference_.nodes, item.nodes));
+    return item;
+  }
+
+  std::string shown(std::string_view text) const {
+    return whole_ ? printable(text) : abridged(printable(text), kLongestLine);
+  }
+
+  void add_words(Item& item, std::string_view text) const { item.lines.push_back({shown(text)}); }
+
+  void add_attribute(Item& item, const AttributeChange& attribute, bool is_new) const {
     const std::string name =
         attribute.path.empty() ? attribute.name : fmt::format("{} of {}", attribute.name, attribute.path);
     const auto words = [&](const std::optional<std::string>& text) {
-      return text.value_or(attribute.path.empty() ? "(not set)" : "(absent)");
+      return shown(text.value_or(attribute.path.empty() ? "(not set)" : "(absent)"));
     };
     if (attribute.style != AttributeChange::Style::Diff) {
-      add_words(entry,
-                fmt::format("{}: {}{}", name, is_new ? "" : words(attribute.before) + " -> ", words(attribute.after)));
+      item.lines.push_back({fmt::format("{}: {}{}", printable(name), is_new ? "" : words(attribute.before) + " -> ",
+                                        words(attribute.after))});
       return;
     }
-    add_words(entry, name + ":");
+    add_words(item, name + ":");
     std::vector<std::string_view> lines = split(attribute.diff, "\n");
     lines.pop_back();
-    const size_t shown = whole_ ? lines.size() : std::min(lines.size(), kMostDiffLines);
-    for (size_t i = is_new ? 1 : 0; i < shown; ++i) entry.lines.push_back({printable(lines[i]), true});
-    if (shown < lines.size())
-      add_words(entry, fmt::format("{}; --all shows them", counted(lines.size() - shown, "more line")));
-  }
-
-  std::string summary() const {
-    const std::string all = counted(difference_.nodes.size(), "node");
-    const size_t changed = difference_.changed_nodes.size();
-    const size_t failed = difference_.failed_nodes.size();
-    if (changed + failed == 0) return fmt::format("No differences on {}.", all);
-    const std::string failures = failed == 0 ? "" : fmt::format(", {} failed", failed);
-    return fmt::format("{}: {} changed, {} unchanged{}.", all, changed, difference_.nodes.size() - changed - failed,
-                       failures);
+    const size_t count = whole_ ? lines.size() : std::min(lines.size(), kMostDiffLines);
+    for (size_t i = is_new ? 1 : 0; i < count; ++i) item.lines.push_back({shown(lines[i]), true});
+    if (count < lines.size())
+      add_words(item, fmt::format("{}; --all shows them", counted(lines.size() - count, "more line")));
   }
 
   const FleetDifference& difference_;
   bool whole_;
-  Outline outline_;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ class Example(RepositoryTest):
         self.use_example(20)
         self.assertIn("No differences on 20 nodes.", self.bunraku(0, "diff"))
         self.edit("data/role/web.yaml", "768", "1024")
-        shown = re.search(r"^From HEAD.*?unchanged\.\n", (PROJECT / "README.md").read_text(), re.M | re.S).group()
+        shown = re.search(r"^From HEAD.*?\n(?=```)", (PROJECT / "README.md").read_text(), re.M | re.S).group()
         for large, small in (("1000", "20"), ("750", "15"), ("747", "12"), ("250", "5")):
             shown = shown.replace(large, small)
         output = self.bunraku(2, "diff")
@@ -36,7 +36,7 @@ class Example(RepositoryTest):
         self.use_example(10)
         self.edit("site-modules/profile/templates/nginx.conf.erb", "# <%=", "# <%= @facts['networking']['ip'] %> <%=")
         output = self.bunraku(2, "diff")
-        self.assertIn("7 more like those", output)
+        self.assertIn("10 variants; this one is on web0001.example.com", output)
         self.assertEqual(len(self.data(2, "diff")["resources"]), 10)
 
 
@@ -228,7 +228,7 @@ class Changes(RepositoryTest):
             [(e["state"], e["file"], e["line"], hosts(e)) for e in report["failures"]],
             [("starts", SITE, 1, ["a", "b"]), ("continues", SITE, 2, ["d"]), ("ends", SITE, 1, ["e"])],
         )
-        self.assertEqual(self.bunraku(1, "diff").split("\n")[1], "Nodes that stop compiling")
+        self.assertIn("Stops compiling on 2 nodes", self.bunraku(1, "diff").split("\n")[1])
 
     def test_old_failures_decide_the_status_only_if_asked_or_if_no_node_compiles(self):
         broken = "if $hostname == a { fail('old fault') }\n"

@@ -85,12 +85,70 @@ class Browser:
 
 
 class Page(RepositoryTest):
-    def search(self, words):
-        self.browser.evaluate("document.querySelector('input').focus(), document.querySelector('input').select()")
-        self.browser.call("Input.insertText", text=words)
+    def open(self, status):
+        page = self.scratch / "page.html"
+        page.write_text(self.bunraku(status, "diff", "--html"), encoding="utf-8")
+        self.browser = Browser(self.scratch / "profile")
+        self.addCleanup(self.browser.close)
+        self.browser.open(page)
+        return page
+
+    def visible(self, selector):
         return self.browser.evaluate(
-            "[...document.querySelectorAll('h3')].filter(h => h.checkVisibility()).map(h => h.innerText)"
+            f"[...document.querySelectorAll('{selector}')].filter(e => e.checkVisibility()).map(e => e.innerText)"
         )
+
+    def click(self, selector):
+        self.browser.evaluate(f"document.querySelector('{selector}').click()")
+
+    def search(self, words, field="search"):
+        self.browser.evaluate(f"document.getElementById('{field}').focus(), document.activeElement.select()")
+        self.browser.call("Input.insertText", text=words)
+        return self.visible("h3")
+
+    def resources(self):
+        return [heading.split()[1] for heading in self.visible("h3")]
+
+    def test_contents_filters_and_folds(self):
+        self.nodes("web1", "web10", "web2", "db1")
+        self.commit({"manifests/site.pp": "package { 'old': }"})
+        self.write({"manifests/site.pp": """
+            class base { contain base::id }
+            class base::id { notify { 'id': message => "serial${number}" } }
+            class db {
+              file { '/long': content => "${Integer[1, 40].map |$n| { "line ${n}" }.join("\\n")}\\n" }
+              notify { 'wide': message => "${sprintf('%0900d', 0)} END" }
+            }
+            include base
+            if $hostname == db1 { include db }
+            """})
+        self.open(2)
+        self.assertEqual([text.split("\n") for text in self.visible("#contents a")],
+                         [["Resources that leave the catalog", "1"], ["Resources", "3"],
+                          ["Classes and defined resources", "3"]])
+        text = "document.body.innerText"
+        self.assertNotRegex(self.browser.evaluate(text), "line 40|END|serial[012]")
+        self.click(".lines > details > summary")
+        self.click(".long > summary")
+        self.assertRegex(self.browser.evaluate(text), "(?s)line 40.*END")
+
+        self.search("web1.example.com", "node")
+        self.assertEqual(self.resources(), ["Package[old]", "Notify[id]", "Class[Base]", "Class[Base::Id]"])
+        self.assertEqual(self.visible(".variant .lines"), ['message: "serial0"\n'], "that node's own variant")
+        self.search("w*1", "node")
+        self.assertEqual(len(self.visible(".variant")), 2)
+        self.click("form button")
+        self.search("base", "class")
+        self.assertEqual(self.resources(), ["Notify[id]", "Class[Base]", "Class[Base::Id]"])
+        self.click("#classes [value=db]")
+        self.assertEqual(self.resources(), ["File[/long]", "Notify[wide]", "Class[Db]"])
+        self.click("header a")
+        self.browser.evaluate("kind.value = 'removed', kind.dispatchEvent(new Event('input', {bubbles: true}))")
+        self.assertEqual((self.resources(), len(self.visible("#contents a"))), (["Package[old]"], 1))
+
+        self.click("form button")
+        self.browser.call("Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=True)
+        self.assertEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 360)
 
     def test_search_and_escaping(self):
         self.use_example(20)
@@ -101,11 +159,7 @@ class Page(RepositoryTest):
             "  $buffers =",
             f"  file {{ '/{MARKUP}': content => '{MARKUP}' }}\n  $buffers =",
         )
-        page = self.scratch / "page.html"
-        page.write_text(self.bunraku(1, "diff", "--html"), encoding="utf-8")
-        self.browser = Browser(self.scratch / "profile")
-        self.addCleanup(self.browser.close)
-        self.browser.open(page)
+        page = self.open(1)
         if "SCREENSHOT" in os.environ:
             Path(os.environ["SCREENSHOT"]).write_bytes(
                 base64.b64decode(self.browser.call("Page.captureScreenshot")["data"])
@@ -121,6 +175,7 @@ class Page(RepositoryTest):
 
         self.assertEqual(len(self.search(" ")), 5)
         [found] = self.search("WORKER_connections 1024")
+        self.assertEqual(self.visible("mark"), ["768", "1024"])
         self.assertIn("File[/etc/nginx/nginx.conf]", found)
         self.assertEqual(self.browser.evaluate("document.querySelector('output').innerText"), "1 of 5 shown")
         self.assertEqual(len(self.search("web0015")), 3, "a node that is only in the folded list")

@@ -191,6 +191,22 @@ class Trees(RepositoryTest):
         self.assertEqual([(e["nodes"], e["line"]) for e in report["failures"]], [(["broken"], 2)])
         self.assertEqual(hosts(report["resources"][0]), list("abc"))
 
+    def test_facts_as_facter_writes_them_gain_what_an_agent_adds(self):
+        self.write({"b.example.com.json": '{"puppetversion": "7.1.0"}',
+                    "c.example.com.json": '{"clientversion": "7.2.0", "clientnoop": true}'}, self.facts)
+        self.commit({SITE: ""})
+        self.write({SITE: """
+            notify { n: message => "${clientversion} ${puppetversion} ${clientnoop}" }
+            concat { '/etc/motd': }
+            concat::fragment { 'hello': target => '/etc/motd', content => 'Hello' }
+            """})
+        self.assertEqual(
+            [e["attributes"][0]["new"] for e in self.data(2, "diff")["resources"] if e["resource"] == "Notify[n]"],
+            ["7.23.0 7.23.0 false", "7.1.0 7.1.0 false", "7.2.0 7.2.0 true"],
+        )
+        self.bunraku(0, "check")
+        self.assertIn("7.23.0 7.23.0 false", self.bunraku(0, "compile", "a.example.com", "--manifest", SITE))
+
     def test_the_store_gives_nodes_and_exports_and_is_not_written(self):
         self.commit({SITE: ""})
         self.bunraku(1, "diff", facts=False)
