@@ -45,7 +45,10 @@ constexpr auto kDiffFlags = with_node_selectors({
 constexpr auto kCheckFlags = with_node_selectors({
     kPreviewFacts,
     {"fail-on-warnings", "", "Exit with 1 for a warning too"},
+    {"baseline", "FILE", "Report only the findings that this file does not accept"},
+    {"update-baseline", "", "Write that file, so that it accepts the present findings"},
     kPreviewJson,
+    {"sarif", "", "Print SARIF, for a code host"},
     kPreviewRepository,
     kPreviewEnvironment,
     kPreviewModules,
@@ -129,9 +132,18 @@ int run_check(Invocation& invocation) {
   for (const std::string& word : invocation.words) {
     if (contains(word, "/")) throw invocation.usage_error("check reads every file, and its arguments are nodes' names");
   }
-  const preview::Findings findings =
-      preview::check_repository(invocation.settings, preview_options(invocation, invocation.words));
-  print_line(invocation.has("json") ? to_pretty_json(findings.to_data()) : findings.to_text());
+  invocation.allow_one_of({"json", "sarif"});
+  const preview::BaselineRequest baseline{invocation.value("baseline").value_or(""), invocation.has("update-baseline")};
+  if (baseline.path.empty() && (baseline.update || invocation.has("baseline")))
+    throw invocation.usage_error("name the baseline with --baseline FILE");
+  const preview::CheckReport report =
+      preview::check_repository(invocation.settings, preview_options(invocation, invocation.words), baseline);
+  if (invocation.has("json") || invocation.has("sarif")) {
+    print_line(to_pretty_json(invocation.has("json") ? report.to_data() : report.to_sarif()));
+  } else {
+    print_line(report.to_text());
+  }
+  const preview::Findings& findings = report.findings;
   const bool warnings_fail = invocation.has("fail-on-warnings") && findings.count(preview::Severity::Warning) > 0;
   return finish(findings.count(preview::Severity::Error) > 0 || warnings_fail ? 1 : 0);
 }
@@ -163,7 +175,7 @@ constexpr Command kWhyCommand{
 constexpr Command kCheckCommand{
     .name = "check",
     .summary = "Validate a control repository, and compile every node",
-    .usage = "check [GLOB...] [--facts DIR]",
+    .usage = "check [GLOB...] [--facts DIR] [--baseline FILE [--update-baseline]] [--json|--sarif]",
     .example = "check --facts ../facts --fail-on-warnings",
     .flags = kCheckFlags,
     .run = run_check,

@@ -2,10 +2,10 @@
 
 #include "catalog/schema.h"
 #include "compiler/compiler.h"
+#include "compiler/evaluation/parameters.h"
 #include "compiler/loader.h"
 #include "compiler/names.h"
 #include "compiler/provenance.h"
-#include "compiler/ruby_host.h"
 #include "compiler/scope.h"
 #include "support/error.h"
 #include "support/ranges.h"
@@ -45,11 +45,7 @@ bool Declaration::has_tag(Symbol tag) const {
 }
 
 bool Declaration::accepts(Symbol name) const {
-  RubyHost& ruby = scope->compiler().loader().ruby();
-  if (schema() != nullptr) return schema()->accepts(name) || ruby.adds_attribute(schema()->name, name);
-  // To Ruby, classes and defined resources are of the type `component`, which gets the metaparameters that modules add.
-  return definition()->parameter_names.contains(name) || name == names().name || is_metaparameter(name) ||
-         ruby.adds_attribute("component", name);
+  return accepts_attribute(spec_, name, scope->compiler().loader().ruby());
 }
 
 SymbolMap<Value> Declaration::parameters() const {

@@ -14,7 +14,12 @@ namespace {
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 /// Edits between two names; swapping neighbours counts as one, being the commonest slip.
-size_t edit_distance(std::string_view a, std::string_view b) {
+/// It stops counting past `limit`.
+size_t edit_distance(std::string_view a, std::string_view b, size_t limit) {
+  // Names of one module share their start.
+  const size_t shared = std::ranges::mismatch(a, b).in1 - a.begin();
+  a.remove_prefix(shared);
+  b.remove_prefix(shared);
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> previous(b.size() + 1);
   std::vector<size_t> row(b.size() + 1);
@@ -27,6 +32,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
       row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) row[j] = std::min(row[j], older[j - 2] + 1);
     }
+    if (std::ranges::min(row) > limit) return limit + 1;
   }
   return row[b.size()];
 }
@@ -136,7 +142,8 @@ std::optional<std::string> nearest_name(std::string_view given, const std::vecto
   size_t best_distance = std::clamp<size_t>(given.size() / 3, 1, 3) + 1;
   for (const std::string& candidate : candidates) {
     if (candidate == given || candidate.size() > kLongestName) continue;
-    const size_t distance = edit_distance(wanted, ascii_lower(candidate));
+    if (candidate.size() > given.size() + best_distance || given.size() > candidate.size() + best_distance) continue;
+    const size_t distance = edit_distance(wanted, ascii_lower(candidate), best_distance);
     if (distance < best_distance || (best && distance == best_distance && candidate < *best)) {
       best = candidate;
       best_distance = distance;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "catalog/former_types.h"
 #include "compiler/compiler.h"
 #include "compiler/evaluation/arithmetic.h"
 #include "compiler/evaluation/evaluator.h"
@@ -168,14 +167,7 @@ Value access_one_fact(const ast::Node& key_node, Scope& scope) {
 Value evaluate_type_name(const ast::TypeReference& node, Scope& scope) {
   if (node.constant != nullptr) return *node.constant;
   Loader& loader = scope.compiler().loader();
-  TypeRef type = types::core(node.key);
-  if (!type) type = loader.types().find(node.key);
-  if (!type) {
-    Error error("unknown-type", "Resource type not found: {}", node.name);
-    throw_if_former_core_type(error, node.key);
-    error.suggest(node.name, loader.types().names_near(node.key));
-    throw error.note("a capitalised word names a type: put quotes around one that is meant as a string");
-  }
+  TypeRef type = loader.types().require(node.name);
   type->resolved();
   loader.code().fill(node.constant, Value(type));
   return type;

@@ -9,6 +9,7 @@
 #include "compiler/hiera_access.h"
 #include "compiler/names.h"
 #include "compiler/provenance.h"
+#include "compiler/ruby_host.h"
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -82,10 +83,6 @@ Error missing_value(std::string_view subject, const ast::Parameter& parameter) {
       .note("the parameter is declared here", parameter.location);
 }
 
-Error unknown_parameter(std::string_view subject, std::string_view name, const std::vector<std::string>& known) {
-  return Error("unknown-parameter", "{}: has no parameter named '{}'", subject, name).suggest(name, known);
-}
-
 std::string hiera_key(const Definition& definition, const ast::Parameter& parameter) {
   return definition.name.str().append("::").append(parameter.name.view());
 }
@@ -129,10 +126,8 @@ void define_title_and_name(const Declaration& resource, Scope& scope) {
 void check_attribute_names(const Declaration& resource) {
   for (const auto& [name, attribute] : resource.attributes()) {
     if (resource.accepts(name)) continue;
-    const auto known = resource.schema() != nullptr
-                           ? resource.schema()->attribute_names()
-                           : strings_of(resource.definition()->parameters, &ast::Parameter::name);
-    Error error = unknown_parameter(resource.reference(), name, known);
+    Error error = unknown_parameter(resource.reference(), name,
+                                    attribute_names_of({resource.type(), resource.schema(), resource.definition()}));
     if (!attribute.location.known()) throw error.at(resource.cause);
     throw error.at(attribute.location).note(fmt::format("{} is declared here", resource.reference()), resource.cause);
   }
@@ -226,6 +221,22 @@ void bind_resource(Declaration& resource, Scope& scope) {
   }
   check_attributes(resource);
   resource.checked = true;
+}
+
+bool accepts_attribute(const ResourceSpec& spec, Symbol name, RubyHost& ruby) {
+  if (spec.schema != nullptr) return spec.schema->accepts(name) || ruby.adds_attribute(spec.schema->name, name);
+  // To Ruby, classes and defined resources are of the type `component`, which gets the metaparameters that modules add.
+  return spec.definition->parameter_names.contains(name) || name == names().name || is_metaparameter(name) ||
+         ruby.adds_attribute("component", name);
+}
+
+std::vector<std::string> attribute_names_of(const ResourceSpec& spec) {
+  return spec.schema != nullptr ? spec.schema->attribute_names()
+                                : strings_of(spec.definition->parameters, &ast::Parameter::name);
+}
+
+Error unknown_parameter(std::string_view subject, std::string_view name, const std::vector<std::string>& known) {
+  return Error("unknown-parameter", "{}: has no parameter named '{}'", subject, name).suggest(name, known);
 }
 
 void check_attributes(const Declaration& resource) {

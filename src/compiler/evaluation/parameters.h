@@ -1,8 +1,11 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "compiler/call.h"
+#include "support/error.h"
 #include "support/function_ref.h"
 #include "syntax/tree.h"
 #include "value/type.h"
@@ -10,6 +13,8 @@
 namespace bunraku {
 
 class Declaration;
+class RubyHost;
+struct ResourceSpec;
 
 /// The type of a parameter or a result.
 TypeRef evaluate_declared_type(const ast::Node& node, Scope& scope);
@@ -25,6 +30,11 @@ void bind_by_name(std::string_view subject, ast::Parameters parameters, const Ha
 /// found or defaulted is set on the resource too.
 void bind_resource(Declaration& resource, Scope& scope);
 
+/// Whether a resource of this type, or this class, may have the attribute.
+bool accepts_attribute(const ResourceSpec& spec, Symbol name, RubyHost& ruby);
+/// For suggestions.
+std::vector<std::string> attribute_names_of(const ResourceSpec& spec);
+Error unknown_parameter(std::string_view subject, std::string_view name, const std::vector<std::string>& known);
 /// Throws Error unless the resource's attributes suit its type or definition.
 void check_attributes(const Declaration& resource);
 

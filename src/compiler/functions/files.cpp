@@ -3,6 +3,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/functions/helpers.h"
+#include "compiler/loading/module_files.h"
 #include "environment/environment.h"
 #include "support/files.h"
 #include "support/path_map.h"
@@ -49,8 +50,7 @@ std::string read_first_file(const Call& call) {
     names.push_back(legacy_string(call, position));
     if (const auto path = path_of_file(call.compiler().environment(), names.back())) return read_file(*path);
   }
-  throw Error("file-not-found", "'{}' found no file named {}", call.name, join(names, " or "))
-      .note("MODULE/PATH means PATH in that module's 'files' directory; any other name must be absolute");
+  throw file_not_found(call.name, names);
 }
 
 Value contents_as_string(Call& call) { return Value::string(without_prefix(read_first_file(call), "\xEF\xBB\xBF")); }

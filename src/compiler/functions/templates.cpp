@@ -4,6 +4,7 @@
 #include "compiler/compiler.h"
 #include "compiler/epp.h"
 #include "compiler/loading/code_cache.h"
+#include "compiler/loading/module_files.h"
 #include "compiler/ruby_host.h"
 #include "environment/environment.h"
 #include "support/error.h"
@@ -22,17 +23,7 @@ std::string require_template(const Call& call, std::string_view name) {
   } else if (const std::string* path = call.compiler().loader().code().module_template(name)) {
     return *path;
   }
-  const Environment& environment = call.compiler().environment();
-  Error error("template-not-found", "Could not find template '{}'", name);
-  const std::string_view module_name = name.substr(0, name.find('/'));
-  if (const Module* module = environment.find_module(module_name)) {
-    const std::string directory(
-        parent_path(join_path(module->path(), "templates").append(name.substr(module_name.size()))));
-    error.note("it was sought in " + directory).suggest(base_name(name), list_directory(directory));
-  } else if (!name.starts_with('/')) {
-    error.note(fmt::format("a template is named MODULE/FILE, and there is no module '{}'", module_name));
-  }
-  throw std::move(error);
+  throw template_not_found(call.compiler().environment(), name);
 }
 
 /// Adds the location of the call to an error whose own location is inside the template.
@@ -48,9 +39,7 @@ Value rendering(const Call& call, const Render& render) {
 }
 
 Value epp_from_file(Call& call) {
-  std::string name(call.string(0));
-  if (!name.ends_with(".epp") && !path_exists(name)) name += ".epp";
-  const std::string path = require_template(call, name);
+  const std::string path = require_template(call, epp_file_name(call.string(0)));
   return rendering(call, [&] { return render_epp_file(call.scope, path, call.arg(1)); });
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/loading/type_loader.h"
 
+#include "catalog/former_types.h"
 #include "catalog/schema.h"
 #include "compiler/loader.h"
 #include "compiler/loading/code_cache.h"
@@ -66,6 +67,16 @@ TypeRef TypeLoader::find(std::string_view name) {
     found = types_.try_emplace(std::string(name), std::move(type)).first;
   }
   return found->second;
+}
+
+TypeRef TypeLoader::require(std::string_view written) {
+  const std::string name = canonical_name(written);
+  if (TypeRef type = types::core(name)) return type;
+  if (TypeRef type = find(name)) return type;
+  Error error("unknown-type", "Resource type not found: {}", written);
+  throw_if_former_core_type(error, name);
+  error.suggest(written, names_near(name));
+  throw error.note("a capitalised word names a type: put quotes around one that is meant as a string");
 }
 
 TypeRef TypeLoader::load(std::string_view name) {

@@ -23,6 +23,8 @@ class TypeLoader {
   void define(const ast::TypeAlias& definition);
   const ResourceSpec* find_resource_type(std::string_view name);
   TypeRef find(std::string_view name);
+  /// A core type too. `written` is the name as a manifest has it. Throws an Error that suggests the nearest name.
+  TypeRef require(std::string_view written);
   /// Names that a misspelt `name` might have meant.
   std::vector<std::string> resource_names_near(std::string_view name);
   std::vector<std::string> names_near(std::string_view name);

@@ -135,6 +135,12 @@ std::vector<Error> find_cycles(Compiler& compiler, const Catalog& catalog,
   return errors;
 }
 
+std::optional<Error> find_missing_source(const Array& urls, LocalFiles& files) {
+  if (urls.empty() || !std::ranges::all_of(urls, [&](const Value& url) { return is_missing_source(url, files); }))
+    return std::nullopt;
+  return missing_source(urls, files);
+}
+
 std::vector<Error> find_missing_sources(Compiler& compiler) {
   static const Symbol source_name("source");
   static const Symbol ensure_name("ensure");
@@ -145,11 +151,8 @@ std::vector<Error> find_missing_sources(Compiler& compiler) {
     if (source == nullptr || resource->is_virtual || resource->schema() == nullptr ||
         resource->get(ensure_name) == "absent")
       continue;
-    const Array urls = flatten(source->value);
-    if (urls.empty() || !std::ranges::all_of(urls, [&](const Value& url) { return is_missing_source(url, files); }))
-      continue;
-    errors.push_back(
-        missing_source(urls, files).at(location_of_source(*resource, *source)).note("for " + resource->reference()));
+    if (std::optional<Error> error = find_missing_source(flatten(source->value), files))
+      errors.push_back(error->at(location_of_source(*resource, *source)).note("for " + resource->reference()));
   }
   return errors;
 }

@@ -5,7 +5,14 @@
 #include "compiler/provenance.h"
 #include "support/error.h"
 
+namespace bunraku {
+class LocalFiles;
+}
+
 namespace bunraku::preview {
+
+/// The error for a resource with these `urls` as its `source`, if none exists.
+std::optional<Error> find_missing_source(const Array& urls, LocalFiles& files);
 
 /// Where a compile made one resource depend on another.
 struct Dependency {

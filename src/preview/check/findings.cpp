@@ -3,25 +3,51 @@
 #include <algorithm>
 #include <tuple>
 
-#include "support/terminal.h"
+#include "support/digest.h"
+#include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
-#include "value/nested.h"
 
 namespace bunraku::preview {
 namespace {
 
-std::string_view severity_name(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
+/// Data may hold secrets, which a short digest would not hide.
+bool is_code_file(std::string_view path) {
+  return path.ends_with(".pp") || path.ends_with(".epp") || path.ends_with(".erb") || path.ends_with(".rb");
+}
+
+/// The same however the line is indented or its arrow is aligned.
+std::string digest_of_line(std::string_view line) {
+  constexpr size_t kDigits = 8;
+  std::string code(line);
+  std::erase_if(code, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+  return "code " + hex_digest(Digest::Algorithm::Sha256, code).substr(0, kDigits);
+}
 
 }  // namespace
 
+std::string_view severity_name(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
+
+Findings::Findings(const CodeTree& tree) : root(tree.repository().root()), top(tree.repository().top()), tree_(&tree) {}
+
+void Findings::add(Severity severity, const Error& error, std::string subject, const NodeSet& affected) {
+  Problem problem = problem_of(error, *tree_);
+  const size_t number = grouping_.find(problem.identity(), "").number;
+  if (number < all.size()) return;
+  if (!subject.empty()) named_.try_emplace(problem.ending(), number);
+  all.push_back({severity, std::move(problem), affected, std::move(subject), needs_nodes_});
+}
+
 void Findings::add(Severity severity, Problem problem, std::optional<uint32_t> node) {
-  const size_t number = grouping_.find(problem.identity(), node ? nodes[*node] : "").number;
-  if (number == findings_.size()) findings_.push_back({severity});
-  Finding& finding = findings_[number];
+  const auto named = named_.find(problem.ending());
+  const size_t number =
+      named != named_.end() ? named->second : grouping_.find(problem.identity(), node ? nodes[*node] : "").number;
+  if (number == all.size()) all.push_back({.severity = severity, .needs_nodes = needs_nodes_});
+  Finding& finding = all[number];
   // Its words are those of its first node, whichever was compiled first.
   const bool leads =
       finding.nodes.empty() ? node || finding.problem.message.empty() : node && *node < finding.nodes.front();
-  if (leads) finding.problem = std::move(problem);
+  if (leads && finding.subject.empty()) finding.problem = std::move(problem);
   if (!node) return;
   const auto slot = std::ranges::lower_bound(finding.nodes, *node);
   if (slot == finding.nodes.end() || *slot != *node) finding.nodes.insert(slot, *node);
@@ -37,45 +63,25 @@ bool Findings::attempt(FunctionRef<void()> step) {
   }
 }
 
-void Findings::sort() {
-  std::ranges::sort(findings_, {}, [](const Finding& finding) {
+void Findings::conclude() {
+  std::ranges::sort(all, {}, [](const Finding& finding) {
     return std::tie(finding.severity, finding.problem.location.file, finding.problem.location.line,
                     finding.problem.message);
   });
-}
-
-size_t Findings::count(Severity severity) const { return std::ranges::count(findings_, severity, &Finding::severity); }
-
-std::string Findings::to_text() const {
-  std::string out;
-  for (const auto& [severity, problem, affected] : findings_) {
-    const std::string location = printable(problem.location.describe());
-    const std::string label =
-        paint(severity_name(severity), severity == Severity::Error ? Color::BoldRed : Color::BoldYellow);
-    out += fmt::format("{}{}{}: {} [{}]\n", location, location.empty() ? "" : ": ", label, printable(problem.message),
-                       problem.name);
-    if (!affected.empty()) out += fmt::format("    on {}\n", printable(some_nodes(nodes, affected)));
-    for (const std::string& detail : problem.details) out += fmt::format("    {}\n", printable(detail));
+  std::string_view file;
+  std::string text;
+  std::vector<std::string_view> lines;
+  for (Finding& finding : all) {
+    const FileLine& location = finding.problem.location;
+    if (!finding.subject.empty() || location.line == 0 || !is_code_file(location.file)) continue;
+    if (std::exchange(file, location.file) != location.file) {
+      text = empty_on_error<std::string>([&] { return read_file(absolute_path(file, tree_->root())); });
+      lines = split(text, "\n");
+    }
+    if (location.line <= lines.size()) finding.subject = digest_of_line(lines[location.line - 1]);
   }
-  const std::string found = findings_.empty() ? "all is well"
-                                              : fmt::format("{}, {}", counted(count(Severity::Error), "error"),
-                                                            counted(count(Severity::Warning), "warning"));
-  return fmt::format("{}{}Checked {} and {}: {}.\n", out, out.empty() ? "" : "\n", counted(file_count, "file"),
-                     counted(nodes.size(), "node"), found);
 }
 
-Value Findings::to_data() const {
-  Array entries;
-  for (const auto& [severity, problem, affected] : findings_) {
-    Hash entry;
-    problem.add_to(entry.set("severity", Value::string(severity_name(severity))));
-    entry.set("nodes", array_from(affected, [&](uint32_t node) { return json_text(nodes[node]); }));
-    entries.push_back(Value::hash(std::move(entry)));
-  }
-  Hash data = json_document();
-  data.set("file_count", Value::integer(file_count)).set("node_count", Value::integer(nodes.size()));
-  data.set("errors", Value::integer(count(Severity::Error))).set("warnings", Value::integer(count(Severity::Warning)));
-  return Value::hash(data.set("findings", Value::array(std::move(entries))));
-}
+size_t Findings::count(Severity severity) const { return std::ranges::count(all, severity, &Finding::severity); }
 
 }  // namespace bunraku::preview

@@ -35,7 +35,7 @@ Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.ro
 
 bool Site::wrote(std::string_view path) const {
   const auto holds_it = [&](const std::string& directory) { return path.starts_with(directory); };
-  return holds_it(root_) && std::ranges::none_of(foreign_, holds_it);
+  return holds(path) && std::ranges::none_of(foreign_, holds_it);
 }
 
 std::vector<std::string> files_ending(const std::string& directory, std::initializer_list<std::string_view> suffixes) {

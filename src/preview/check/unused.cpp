@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "preview/check/survey.h"
+#include "support/files.h"
 #include "support/glob.h"
 #include "support/text.h"
 
@@ -42,9 +43,9 @@ class UnreadKeys {
 
  private:
   bool is_read(const std::string& key) const {
-    const auto covers = [&](const std::string& glob) { return glob_matches(glob, key); };
-    return usage_.keys.contains(key) || survey_.named_keys.contains(key) ||
-           (!usage_.is_whole() && std::ranges::any_of(survey_.key_globs, covers));
+    if (usage_.keys.contains(key) || survey_.named_keys.contains(key)) return true;
+    const auto covers = [&](const std::string& glob) { return glob_matches(glob, ascii_lower(key)); };
+    return !usage_.is_whole() && (survey_.is_mentioned(key) || std::ranges::any_of(survey_.key_globs, covers));
   }
 
   std::string explain(const Survey::Name& key) const {
@@ -83,22 +84,42 @@ class UnreadKeys {
   StringMap<std::string> reasons_[2];
 };
 
+bool may_be_included(std::string_view name, const Survey& survey) {
+  const size_t separator = name.find("::");
+  return survey.is_mentioned(name) ||
+         (separator != std::string_view::npos && survey.main_arguments.contains(name.substr(separator + 2)));
+}
+
 }  // namespace
 
 void report_unread_keys(Loader& loader, const Survey& survey, const Usage& usage, Findings& findings) {
   UnreadKeys unread_keys(loader, survey, usage);
   for (const Survey::Name& key : survey.keys) {
     if (const std::string& reason = unread_keys.reason(key); !reason.empty())
-      findings.add(Severity::Warning, Error("unread-key", "{}", reason).at(key.location));
+      findings.add(Severity::Warning, Error("unread-key", "{}", reason).at(key.location), key.name);
+  }
+}
+
+/// A file that is misnamed, such as `common.yml`, is passed over in silence by every lookup.
+void report_unread_files(const CodeTree& tree, const Survey& survey, const Usage& usage, Findings& findings) {
+  for (const std::string& path : survey.unlisted_files) {
+    // A function such as `loadyaml` may read it.
+    if (usage.backend_files.contains(tree.relative(path)) || survey.mentions.contains(ascii_lower(base_name(path))))
+      continue;
+    findings.add(Severity::Warning,
+                 Error("unread-file", "nothing reads this file: no level of the hierarchy has its path")
+                     .at(location_at_line(path, 1)));
   }
 }
 
 void report_unused_classes(const Survey& survey, const Usage& usage, Findings& findings) {
   if (!usage.covers_fleet) return;
   for (const Survey::Name& defined : survey.classes) {
-    if (usage.classes.contains(defined.name) || (!usage.is_whole() && survey.mentions.contains(defined.name))) continue;
-    findings.add(Severity::Warning, Error("unused-class", "no node uses the class {}", defined.name)
-                                        .at(location_at_line(defined.location.path(), defined.location.line())));
+    if (usage.classes.contains(defined.name) || (!usage.is_whole() && may_be_included(defined.name, survey))) continue;
+    findings.add(Severity::Warning,
+                 Error("unused-class", "no node uses the class {}", defined.name)
+                     .at(location_at_line(defined.location.path(), defined.location.line())),
+                 defined.name);
   }
 }
 

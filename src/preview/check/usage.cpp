@@ -4,6 +4,7 @@
 
 #include "hiera/lookup.h"
 #include "support/text.h"
+#include "value/display.h"
 
 namespace bunraku::preview {
 namespace {
@@ -15,6 +16,8 @@ void note_name(std::set<std::string, std::less<>>& names, std::string_view name)
 void add_node(NodeSet& nodes, uint32_t node) { nodes.insert(std::ranges::upper_bound(nodes, node), node); }
 
 }  // namespace
+
+std::string host_name(const Value& host) { return ascii_lower(display(host)); }
 
 std::string_view top_level_name(std::string_view expression) {
   const std::string_view name = without_prefix(without_prefix(expression, "::"), "facts.");
@@ -29,7 +32,8 @@ void NodeUsage::watch(Compiler& compiler) {
 void NodeUsage::conclude(Compiler& compiler) {
   for (const std::string& name : compiler.classes()) note_name(classes_, name);
   if (const Scope& scope = compiler.node_scope(); !scope.is_top())
-    node_definitions_.insert(tree_.relative(scope.source().location).describe());
+    node_definitions_.insert(
+        host_name(scope.source().pattern.is_undef() ? Value::string(scope.source().name) : scope.source().pattern));
   // A manifest may set a variable after the first lookups, as it does a role.
   std::erase_if(unset_variables_, [&](const std::string& name) { return set_variables_.contains(name); });
   absent_legacy_facts_.clear();

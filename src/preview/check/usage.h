@@ -11,6 +11,8 @@
 
 namespace bunraku::preview {
 
+/// What tells a node definition, from one of the strings or regular expressions that it lists.
+std::string host_name(const Value& host);
 /// The fact or variable that a hierarchy's `%{...}` starts from: "os" for "::facts.os.family".
 std::string_view top_level_name(std::string_view expression);
 
@@ -60,13 +62,14 @@ struct Usage {
   StringSet classes;
   StringMap<Variable> variables;  ///< By what is between the braces.
   StringSet backend_files;        ///< What backends of the site's own have read, as `CodeTree::relative` writes it.
-  StringSet node_definitions;     ///< The file and line of each that a node has matched.
+  StringSet node_definitions;     ///< The `host_name` of each that a node has matched.
   size_t failed_nodes = 0;
+  size_t unmatched_definitions = 0;  ///< Node definitions for which there is no node with facts.
   /// Whether every node was at least begun.
   bool covers_fleet = false;
 
-  /// Whether every node of the fleet compiled to its end.
-  bool is_whole() const { return covers_fleet && failed_nodes == 0; }
+  /// Whether every node of the fleet compiled to its end, so that what is not here is not used.
+  bool is_whole() const { return covers_fleet && failed_nodes == 0 && unmatched_definitions == 0; }
   /// Reads what `NodeUsage::to_bytes` wrote. Nodes may come in any order.
   void add(uint32_t node, Unpacker& in);
 };
