@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/file_access.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "value/config_value.h"
@@ -87,7 +88,9 @@ void Baseline::update(const Findings& findings) {
   }
   entries_ = std::move(found);
   // A link to the baseline stays a link.
-  write_file_atomically(real_path_of(path_).value_or(path_), to_json(), 0644, {.keep_owner = true});
+  const std::string path = real_path_of(path_).value_or(path_);
+  const auto old = examine_path(path);
+  write_file_atomically(path, to_json(), old ? old->st_mode & ACCESSPERMS : 0644, {.keep_owner = true});
   is_written_ = true;
 }
 

@@ -139,7 +139,8 @@ void check_environment(const CodeTree& tree, bool has_modules, const Options& op
 CheckReport check_repository(const Settings& settings, const Options& options, const BaselineRequest& request) {
   const engine::GracefulStop tidy_stop;
   Baseline baseline(request.path);
-  if (!request.path.empty() && (!request.update || path_exists(request.path))) baseline.read();
+  if (!request.path.empty() && !(request.update && trim(read_file_if_present(request.path).value_or("")).empty()))
+    baseline.read();
   const Repository repository(options.repository);
   CodeTree tree(repository, std::nullopt, settings, options);
   CheckReport report{Findings(tree)};

@@ -18,10 +18,12 @@ namespace bunraku::preview {
 namespace {
 
 /// Where a level's files may be.
-std::string glob_for_path(std::string_view pattern, const Environment& environment) {
-  const std::string here =
-      Regex::get(R"(%\{\s*(::)?(server_facts\.)?environment\s*\})").replace_all(pattern, environment.name());
-  return moved_path(Regex::get(R"(%\{[^}]*\}|\*\*/)").replace_all(here, "*"));
+std::string glob_for_path(std::string_view pattern) {
+  return moved_path(Regex::get(R"(%\{[^}]*\}|\*\*/)").replace_all(pattern, "*"));
+}
+
+std::string with_environment_name(std::string_view datadir, const Environment& environment) {
+  return Regex::get(R"(%\{\s*(::)?(server_facts\.)?environment\s*\})").replace_all(datadir, environment.name());
 }
 
 /// Nothing for a backend whose files only its own code can read.
@@ -56,6 +58,8 @@ class DataSurvey {
       for (hiera::LevelConfig& level : levels) {
         if (level.datadir.empty() && config->version == 3)
           level.datadir = join_path(environment_.directory(), "hieradata");
+        // The other environments are not in this checkout.
+        if (!site_.holds(level.datadir)) level.datadir = with_environment_name(level.datadir, environment_);
         add_level(level, of_module, !of_module || site_.wrote(config_path));
         note_data_directory(level, parent_path(config_path));
       }
@@ -73,7 +77,7 @@ class DataSurvey {
     for (const std::string& glob : backend_globs_) {
       for (const std::string& path : files_matching(glob)) {
         if (!is_data_file_name(path) || !seen_.insert(path).second) continue;
-        survey_.skim(empty_on_error<std::string>([&] { return read_file(path); }), false);
+        skim_file(path);
         survey_.backend_file_count += site_.wrote(path) ? 1 : 0;
       }
     }
@@ -136,7 +140,7 @@ class DataSurvey {
       note_backend_path(path);
       return false;
     }
-    std::string glob = glob_for_path(path, environment_);
+    std::string glob = glob_for_path(path);
     if (!glob.ends_with(level.extension)) glob += level.extension;
     const std::vector<std::string> files = files_matching(glob);
     for (const std::string& file : files) {
@@ -144,7 +148,7 @@ class DataSurvey {
       if (site_.holds(file)) {
         add_data_file(file, *format, of_module);
       } else {
-        survey_.skim(empty_on_error<std::string>([&] { return read_file(file); }), false);
+        skim_file(file);
       }
     }
     return !files.empty();
@@ -152,8 +156,7 @@ class DataSurvey {
 
   /// A backend of the site's own may add a suffix to its path, or take it for a directory.
   void note_backend_path(const std::string& path) {
-    if (std::string glob = glob_for_path(path, environment_) + "*"; site_.holds(glob))
-      backend_globs_.insert(std::move(glob));
+    if (std::string glob = glob_for_path(path) + "*"; site_.holds(glob)) backend_globs_.insert(std::move(glob));
   }
 
   void note_variables(std::string_view text, const hiera::LevelConfig& level, Location location, bool matters) {
@@ -168,17 +171,21 @@ class DataSurvey {
 
   /// A variable may hold slashes, so a star here crosses directories.
   std::vector<std::string> files_matching(const std::string& glob) {
-    const size_t wild = glob.find_first_of("*?[{");
+    // The checkout's own path is no glob.
+    const size_t wild = glob.find_first_of("*?[{", site_.holds(glob) ? site_.root().size() : 0);
     if (wild == std::string::npos) return is_file(glob) ? std::vector{glob} : std::vector<std::string>();
     const std::string directory = glob.substr(0, glob.rfind('/', wild));
     std::vector<std::string> files = find_or_make(listings_, directory, [&] { return files_ending(directory, {""}); });
-    std::erase_if(files, [&](const std::string& path) { return !glob_matches(glob, path, {.braces = true}); });
+    std::erase_if(files, [&](std::string_view path) {
+      return !glob_matches(std::string_view(glob).substr(directory.size()), path.substr(directory.size()),
+                           {.braces = true});
+    });
     return files;
   }
 
   void note_data_directory(const hiera::LevelConfig& level, std::string_view config_directory) {
     if (!level.datadir.starts_with('/') || !format_of_level(level)) return;
-    const std::string directory = glob_for_path(absolute_path(level.datadir), environment_);
+    const std::string directory = glob_for_path(absolute_path(level.datadir));
     // One that holds more than data has other YAML files.
     if (!is_within(config_directory, directory) && !is_within(environment_.directory(), directory) &&
         site_.wrote(directory + "/"))
@@ -194,7 +201,7 @@ class DataSurvey {
 
   void add_data_file(const std::string& path, hiera::Format format, bool of_module) {
     ++findings_.file_count;
-    findings_.attempt([&] {
+    const bool is_valid = findings_.attempt([&] {
       const hiera::DataFile file(path, format);
       const Value& contents = file.contents();
       if (!contents.is_hash()) {
@@ -208,6 +215,11 @@ class DataSurvey {
       note_keys(file, of_module);
       if (format == hiera::Format::Yaml) add_scalars(path, YamlDialect::Ruby);
     });
+    if (!is_valid) skim_file(path);
+  }
+
+  void skim_file(const std::string& path) {
+    survey_.skim(empty_on_error<std::string>([&] { return read_file(path); }), false);
   }
 
   void note_keys(const hiera::DataFile& file, bool of_module) {

@@ -21,6 +21,8 @@ class Site {
 
   /// The directories of the modules that are in the repository, and not from its Puppetfile.
   const std::vector<std::string>& modules() const { return modules_; }
+  /// With its last slash.
+  const std::string& root() const { return root_; }
   bool holds(std::string_view path) const { return path.starts_with(root_); }
   /// Whether the file is in the repository, and in no module of somebody else's. A copy of such a module must work, but
   /// what is unused in it is not reported.

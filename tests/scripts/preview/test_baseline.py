@@ -93,6 +93,15 @@ class Baseline(FlawedSite):
             self.update(*flags, facts=facts)
             self.assertEqual(self.path.read_text(), before)
 
+    def test_an_empty_file_is_filled_and_keeps_its_mode_and_its_link(self):
+        before = self.path.read_text()
+        target = self.scratch / "kept.json"
+        target.touch(0o600)
+        self.path.unlink()
+        self.path.symlink_to(target)
+        self.update()
+        self.assertEqual((target.read_text(), target.stat().st_mode & 0o777), (before, 0o600))
+
     def test_a_check_that_is_cut_short_writes_nothing(self):
         before = self.path.read_text()
         self.write({"Puppetfile": "mod"})
@@ -146,6 +155,11 @@ class Sarif(FlawedSite):
                 ("warning", "yaml-scalar", f"the%20code/{DATA}", 2),
             ],
         )
+
+    def test_a_linked_file_is_named_by_its_own_path(self):
+        (self.repo / DATA).rename(self.repo / "shared.yaml")
+        (self.repo / DATA).symlink_to("../shared.yaml")
+        self.assertIn(("warning", "unread-key", "shared.yaml", 1), self.places(self.sarif_run(1)))
 
     def test_a_finding_outside_the_repository_is_shown_at_the_main_manifest(self):
         self.write({"code/modules/far/manifests/init.pp": "class far {\n  fail('{0} [a](b)')\n}"}, self.scratch)

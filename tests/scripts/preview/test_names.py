@@ -198,6 +198,13 @@ class Hierarchy(Reading):
         self.assertEqual(self.unset(paths, "--compat=8", facts=False), [(path, []) for path in legacy])
         self.assertEqual(self.unset(paths, "--compat=7", facts=False), [])
 
+    def test_a_nodes_warning_does_not_depend_on_the_nodes_before_it(self):
+        self.write({"a.example.com.json": '{"osfamily": "Debian", "os": {"family": "Debian"}}'}, self.facts)
+        self.write({"b.example.com.json": '{"os": {"family": "Debian"}}'}, self.facts)
+        self.write({SITE: "include m notice(template('m/a.erb'))", "modules/m/templates/a.erb": "<%= @osfamily %>"})
+        found = self.check(0, "--compat=8", "--jobs=1", facts=True)
+        self.assertEqual([(e["kind"], e["file"]) for e in found], [("language", "modules/m/templates/a.erb")])
+
 
 class Unused(Reading):
     def warnings(self, **options):
@@ -218,7 +225,8 @@ class Unused(Reading):
         )
         self.write(
             {
-                "data/plain.yaml": "orphan: 1\naliased: 1\nby_erb: 1\nby_variable: 1\nby_theirs: 1\nm::a::made: 1\n",
+                "data/plain.yaml": "orphan: 1\naliased: 1\nby_erb: 1\nby_variable: 1\nby_theirs: 1\nm::a::made: 1\n"
+                "strategy: deep\nlookup_options: {a: {merge: \"%{lookup('strategy')}\"}}\n",
                 "data/tree/m.yaml": "m::port: '%{alias(''aliased'')}'\n",
                 "data/loaded.yaml": "",
                 "data/stray.yaml": "",
@@ -233,6 +241,19 @@ class Unused(Reading):
         )
         self.assertEqual(self.warnings(), [("unread-key", "data/plain.yaml", 1), ("unread-file", "data/stray.yaml", 1)])
         self.assertIn("backend-files", self.gaps)
+
+    def test_the_data_of_other_environments_is_read_wherever_the_checkout_is(self):
+        self.write(
+            {
+                "hiera.yaml": 'version: 5\nhierarchy: [{name: a, paths: ["env/%{environment}.yaml", common.yaml]}]',
+                "data/env/staging.yaml": "m::port: \"%{alias('aliased')}\"\norphan: 1",
+                "data/common.yaml": "aliased: 1",
+            }
+        )
+        self.repo = self.repo.rename(self.scratch / "control [1] {a}")
+        for pins in ({}, {"Puppetfile": "mod 'm', local: true"}):
+            self.write(pins)
+            self.assertEqual(self.warnings(), [("unread-key", "data/env/staging.yaml", 2)])
 
     def test_the_classes_of_a_node_without_facts_are_not_called_unused(self):
         self.nodes("a")
