@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -59,6 +60,29 @@ def check_agreement(theirs: str, ours: str) -> None:
         sys.exit(f"the results differ: {expected} and {found}")
 
 
+def print_reach(repository: Path, diff: list[str], cache: Path, runs: int) -> None:
+    """What the records save, for a change to the manifest of the smallest role."""
+    subprocess.run(["git", "-C", repository, "checkout", "-q", "."], check=True, env=ENVIRONMENT)
+    with open(repository / "site-modules/role/manifests/db.pp", "r+", encoding="utf-8") as manifest:
+        text = manifest.read().replace("{\n", "{\n  notify { 'new': }\n", 1)
+        manifest.seek(0)
+        manifest.write(text)
+    samples: dict[str, list[Sample]] = {"--full": [], "an empty cache": [], "a filled cache": []}
+    for _ in range(runs):
+        shutil.rmtree(cache, ignore_errors=True)
+        documents = []
+        for way, taken in samples.items():
+            sample, output = perform(expecting_differences([*diff, "--json", *([way] if way == "--full" else [])]))
+            taken.append(sample)
+            documents.append(json.loads(output))
+        compiled = [document.pop("compiled_nodes") for document in documents]
+        if any(document != documents[0] for document in documents):
+            sys.exit("the results differ from that of --full")
+    for (way, taken), count in zip(samples.items(), compiled):
+        cpu, wall = (statistics.median(getattr(one, field) for one in taken) for field in ("cpu", "wall"))
+        print(f"One role's change, with {way}: {count} nodes compiled, {cpu:.0f} ms of CPU, {wall:.0f} by the clock.")
+
+
 def run(product: Path, runs: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -69,7 +93,7 @@ def run(product: Path, runs: int) -> None:
         facts = scratch / f"1000/{NODE}.json"
         peer = ["/usr/bin/octocatalog-diff", "-n", NODE, "--basedir", str(repository), "--from", "production",
                 "--fact-file", str(facts), "--puppet-binary", PUPPET, "--output-format", "json", "--quiet"]
-        diff = [str(product), "diff", "-C", str(repository), "--facts"]
+        diff = [str(product), "diff", "--preview_cache=", "-C", str(repository), "--facts"]
         small, large = [*diff, f"{scratch}/1000"], [*diff, f"{scratch}/10000"]
 
         check_agreement(perform(expecting_differences(peer))[1], perform(expecting_differences([*small, "--json"]))[1])
@@ -87,3 +111,4 @@ def run(product: Path, runs: int) -> None:
         large_memory = peak_memory(large)
         print(f"10,000 nodes take {time.perf_counter() - start:.1f} s and {large_memory:.1f} MiB, "
               f"which is {large_memory / our_memory:.2f} times the memory of 1,000.")
+        print_reach(repository, [*small, f"--preview_cache={scratch}/cache"], scratch / "cache", runs)

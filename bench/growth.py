@@ -130,7 +130,7 @@ def print_two_cores(product: Path, runs: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         make_repository(Path(scratch, "control"))
         subprocess.run([FLEET / "make-facts", f"{scratch}/facts", "1000", "--like", FACTS], check=True)
-        diff = [str(product), "diff", "-C", f"{scratch}/control", "--facts", f"{scratch}/facts"]
+        diff = [str(product), "diff", "--full", "-C", f"{scratch}/control", "--facts", f"{scratch}/facts"]
         # Two copies of one small job show what the second core itself is worth: it may be half of a shared one.
         spin = "i=0; while [ $i -lt 400000 ]; do i=$((i + 1)); done"
         for name, job in (("diff of 1,000 nodes", expecting_differences(diff)),

@@ -3,26 +3,60 @@
 module Bunraku
   # In a preview, a path into the checkout means the tree that is being compiled, in what Ruby opens by itself too.
   module MappedPaths
+    TESTS = %i[directory? exist? exists? file? readable?].freeze
+    MEASURES = %i[empty? executable? size size? zero?].freeze
+    # The methods that take a path, by what they learn of it.
     READERS = {
-      IO => %i[binread foreach read readlines],
-      File => %i[directory? exist? file? new open readable? size size? stat zero?],
-      Dir => %i[[] children each_child entries exist? foreach glob]
+      format: { File => TESTS, FileTest => TESTS, Dir => %i[exist? exists?] },
+      contents: {
+        IO => %i[binread copy_stream foreach read readlines sysopen], File => [*MEASURES, :new, :open, :stat],
+        FileTest => MEASURES, Dir => %i[children each_child empty? entries foreach new open]
+      },
+      glob: { Dir => %i[[] glob] }
     }.freeze
 
-    # Descriptors, pipes and paths that are relative to something else are left as they are.
-    def self.resolve(path)
-      name = path.respond_to?(:to_path) && !path.is_a?(IO) ? path.to_path : path
-      name.is_a?(String) && name.start_with?('/') && !name.include?("\0") ? Native.resolved_path(name) : path
-    end
+    class << self
+      def name_of(path) = path.respond_to?(:to_path) && !path.is_a?(IO) ? path.to_path : path
 
-    READERS.each do |owner, names|
-      readers = Module.new do
+      # Descriptors, pipes and paths that are relative to something else are left as they are.
+      def resolve(path)
+        name = name_of(path)
+        return path unless name.is_a?(String) && name.start_with?('/') && !name.include?("\0")
+
+        (@resolved ||= {})[name] ||= Native.resolved_path(name).freeze
+      end
+
+      # Calls the block before each of these methods that `owner` has, with the arguments, which it may change. The
+      # methods are replaced: a prepended one would recurse for ever under a module's `alias_method` chain.
+      def intercept(owner, names, &before)
         names.each do |name|
-          define_method(name) { |path, *rest, &block| super(MappedPaths.resolve(path), *rest, &block) }
-          ruby2_keywords name
+          visibility = %i[public private].find { |kind| owner.send(:"#{kind}_method_defined?", name) } or next
+          real = owner.instance_method(name)
+          owner.define_method(name) do |*arguments, &block|
+            before.call(arguments)
+            real.bind_call(self, *arguments, &block)
+          end
+          owner.send(:ruby2_keywords, name)
+          owner.send(visibility, name)
         end
       end
-      owner.singleton_class.prepend(readers)
+
+      def intercept_reads(owner, names, input)
+        intercept(owner, names) do |arguments|
+          @observer&.read(input, arguments)
+          arguments[0] = resolve(arguments.first) unless arguments.empty?
+        end
+      end
+
+      # Is told of each read.
+      attr_writer :observer
     end
+
+    READERS.each do |input, owners|
+      owners.each { |owner, names| intercept_reads(owner.singleton_class, names, input) }
+    end
+    [Kernel, Kernel.singleton_class].each { |owner| intercept_reads(owner, %i[open], :contents) }
   end
 end
+
+require_relative 'inputs' if Bunraku::Native.inputs_logged?

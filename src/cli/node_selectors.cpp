@@ -10,7 +10,8 @@ NodeSelection node_selection(const Invocation& invocation, std::vector<std::stri
   return {.names = with_negated(std::move(names), "not"),
           .classes = with_negated(invocation.values("class"), "not-class"),
           .facts = with_negated(invocation.values("fact"), "not-fact"),
-          .environments = with_negated(invocation.values("environment"), "not-environment")};
+          .environments = with_negated(invocation.values("environment"), "not-environment"),
+          .affected_by = invocation.values("affected-by")};
 }
 
 }  // namespace bunraku::cli

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <forward_list>
 
+#include "cli/affected_nodes.h"
 #include "cli/node_selectors.h"
 #include "cli/node_text.h"
 #include "support/printable.h"
@@ -15,6 +16,10 @@ namespace {
 constexpr auto kNodesFlags = with_node_selectors({
     {"status", "", "Show how each node's last run went, the worst first"},
     {"json", "", "Print JSON"},
+    {"facts", "DIR", "Take the nodes from these files of facts, and not from the store"},
+    kAffectedByFlag,
+    kRepositoryFlag,
+    kInstalledModulesFlag,
 });
 
 /// The worst first.
@@ -68,10 +73,11 @@ void print_node_statuses(const Invocation& invocation, const KnownNodes& known, 
 
 int run_nodes(Invocation& invocation) {
   const std::unique_ptr<Store> store = open_store(invocation.settings, StoreAccess::Read);
-  KnownNodes known(invocation.settings, *store);
+  KnownNodes known(invocation.settings, *store, invocation.value("facts").value_or(""));
   if (invocation.has("status")) known.read_statuses();
-  const std::vector<std::string> names = known.select(node_selection(invocation, invocation.words));
-  if (invocation.has("status") || names.empty()) warn_if_no_store(invocation.settings);
+  const std::vector<std::string> names =
+      known.select(node_selection(invocation, invocation.words), affected_nodes_by_diff(invocation));
+  if (invocation.has("status") || (names.empty() && !invocation.has("facts"))) warn_if_no_store(invocation.settings);
   if (invocation.has("status")) {
     print_node_statuses(invocation, known, names);
   } else if (invocation.has("json")) {
@@ -87,8 +93,12 @@ int run_nodes(Invocation& invocation) {
 constexpr Command kNodesCommand{
     .name = "nodes",
     .summary = "List nodes by name, class, fact or environment, or show how their last runs went",
-    .usage = "nodes [GLOB...] [--class NAME] [--fact PATH=VALUE] [--environment NAME] [--status] [--json]",
-    .example = "nodes --class ntp --fact os.family=Debian\nnodes 'web*' --not-class canary --status",
+    .usage =
+        "nodes [GLOB...] [--class NAME] [--fact PATH=VALUE] [--environment NAME] [--affected-by REV] [--status] "
+        "[--json]",
+    .example =
+        "nodes --class ntp --fact os.family=Debian\nnodes 'web*' --not-class canary --status\nnodes --affected-by "
+        "origin/production",
     .flags = kNodesFlags,
     .run = run_nodes,
     .run_mode = RunMode::Server,

@@ -1,9 +1,11 @@
 // `diff`, `why` and `check`.
 
+#include "cli/affected_nodes.h"
 #include "cli/node_selectors.h"
 #include "preview/check/check.h"
 #include "preview/diff/diff.h"
 #include "preview/diff/formats.h"
+#include "preview/why/file_users.h"
 #include "preview/why/why.h"
 #include "support/log.h"
 #include "support/number_text.h"
@@ -14,10 +16,8 @@ namespace bunraku::cli {
 namespace {
 
 constexpr Flag kPreviewFacts{"facts", "DIR", "Take the nodes from these files of facts, and not from the store"};
-constexpr Flag kPreviewRepository{"repository", "DIR", "The control repository, if it is not the working directory",
-                                  'C'};
 constexpr Flag kPreviewEnvironment{"as-environment", "NAME", "Compile the code as the environment of this name"};
-constexpr Flag kPreviewModules{"installed-modules", "", "Use the modules in the checkout, and not the Puppetfile's"};
+constexpr Flag kPreviewFull{"full", "", "Compile every node, even those that no change can have reached"};
 constexpr Flag kPreviewJobs{"jobs", "N", "Compile so many nodes at once", 'j'};
 constexpr Flag kPreviewTimeout{"timeout", "SECONDS", "Give up on a compile after so long (30)"};
 constexpr Flag kPreviewNode{"node", "GLOB", "Only nodes with such a name"};
@@ -34,9 +34,10 @@ constexpr auto kDiffFlags = with_node_selectors({
     kPreviewJson,
     {"markdown", "", "Print Markdown, for a pull request"},
     {"html", "", "Print one self-contained page, with search"},
-    kPreviewRepository,
+    kRepositoryFlag,
     kPreviewEnvironment,
-    kPreviewModules,
+    kInstalledModulesFlag,
+    kPreviewFull,
     kPreviewJobs,
     kPreviewTimeout,
     kPreviewNode,
@@ -49,16 +50,27 @@ constexpr auto kCheckFlags = with_node_selectors({
     {"update-baseline", "", "Write that file, so that it accepts the present findings"},
     kPreviewJson,
     {"sarif", "", "Print SARIF, for a code host"},
-    kPreviewRepository,
+    kRepositoryFlag,
     kPreviewEnvironment,
-    kPreviewModules,
+    kInstalledModulesFlag,
+    kPreviewFull,
     kPreviewJobs,
     kPreviewTimeout,
     kPreviewNode,
 });
 
-constexpr Flag kWhyFlags[] = {kPreviewFacts,       kPreviewJson,    kPreviewRepository,
-                              kPreviewEnvironment, kPreviewModules, kPreviewTimeout};
+constexpr auto kWhyFlags = with_node_selectors({
+    {"file", "PATH", "List the nodes that use this file, or any file in this directory"},
+    kPreviewFacts,
+    kPreviewJson,
+    kRepositoryFlag,
+    kPreviewEnvironment,
+    kInstalledModulesFlag,
+    kPreviewFull,
+    kPreviewJobs,
+    kPreviewTimeout,
+    kPreviewNode,
+});
 
 /// `names` are globs for the nodes, besides those of `--node`.
 preview::Options preview_options(const Invocation& invocation, std::vector<std::string> names = {}) {
@@ -67,11 +79,9 @@ preview::Options preview_options(const Invocation& invocation, std::vector<std::
                            .facts_directory = invocation.value("facts").value_or(""),
                            .selection = node_selection(invocation, std::move(names)),
                            .environment = invocation.value("as-environment").value_or(""),
-                           .installed_modules = invocation.has("installed-modules")};
-  const std::vector<std::string> environments = invocation.values("environment");
-  if (options.environment.empty() && environments.size() == 1 &&
-      environments[0].find_first_of("!*?[{") == std::string::npos)
-    options.environment = environments[0];
+                           .installed_modules = invocation.has("installed-modules"),
+                           .full = invocation.has("full")};
+  options.take_selected_environment();
   if (const auto jobs = invocation.value("jobs")) {
     const int64_t count = ruby_integer(*jobs, 10).value_or(0);
     if (count < 1 || count > 1024) throw invocation.usage_error("--jobs takes a number from 1 to 1024");
@@ -119,7 +129,21 @@ int run_diff(Invocation& invocation) {
   return finish(difference.exit_status(invocation.has("fail-on-old-failures")));
 }
 
+int list_file_users(const Invocation& invocation, const std::string& path) {
+  if (path.empty() || !invocation.words.empty())
+    throw invocation.usage_error("--file takes one path; nodes are chosen with --node GLOB");
+  const preview::FileUsers users = preview::find_file_users(invocation.settings, preview_options(invocation), path);
+  if (invocation.has("json")) {
+    print_line(to_pretty_json(users.to_data()));
+  } else {
+    for (const std::string& node : users.listed()) print_line(printable(node));
+    for (const std::string& remark : users.remarks()) log::warning(remark);
+  }
+  return finish(users.listed().empty() ? 1 : 0);
+}
+
 int run_why(Invocation& invocation) {
+  if (const auto path = invocation.value("file")) return list_file_users(invocation, *path);
   if (invocation.words.size() != 2) throw invocation.usage_error("name a node and one thing to ask about");
   const preview::Reply reply = preview::explain(invocation.settings, preview_options(invocation),
                                                 {invocation.words[0], invocation.words[1], invocation.has("json")});
@@ -165,7 +189,7 @@ constexpr Command kDiffCommand{
 constexpr Command kWhyCommand{
     .name = "why",
     .summary = "Show where a node's value, resource or class comes from",
-    .usage = "why NODE KEY|CLASS|CLASS::PARAMETER|'TYPE[TITLE]' [--facts DIR]",
+    .usage = "why NODE KEY|CLASS|CLASS::PARAMETER|'TYPE[TITLE]' [--facts DIR]\nwhy --file PATH [--facts DIR]",
     .example = "why web1.example.com ntp::servers\nwhy web1.example.com 'File[/etc/motd]' --facts ../facts",
     .flags = kWhyFlags,
     .run = run_why,

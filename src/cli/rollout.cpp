@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/affected_nodes.h"
 #include "cli/command.h"
 #include "cli/node_selectors.h"
 #include "rollout/receiver.h"
@@ -25,6 +26,9 @@ constexpr auto kRunOptionFlags = std::to_array<Flag>({
     {"concurrency", "N", "The most nodes at work at once (32)"},
     {"timeout", "TIME", "The limit for one node's run (30m)"},
     {"connect-timeout", "TIME", "The limit for a node's first answer (30s)"},
+    kAffectedByFlag,
+    kRepositoryFlag,
+    kInstalledModulesFlag,
     {"plan", "", "Print who would run when, and touch no node"},
     {"json", "", "Print events as JSON, one a line"},
 });
@@ -93,7 +97,7 @@ int run_on_nodes(Invocation& invocation) {
   rollout::RolloutPlan plan =
       rollout::plan_for_run(std::move(selection), invocation.values("add"), run_option_flags(invocation));
   rollout::pass_on_settings(invocation.settings, plan);
-  rollout::Schedule schedule = rollout::choose_nodes(invocation.settings, plan);
+  rollout::Schedule schedule = rollout::choose_nodes(invocation.settings, plan, affected_nodes_by_diff(invocation));
   rollout::prepare_schedule(invocation.settings, schedule);
   return run_or_print(invocation, schedule, nullptr);
 }
@@ -108,11 +112,18 @@ int run_rollout(Invocation& invocation) {
   const std::string& path = invocation.words.front();
   rollout::RolloutPlan plan = rollout::read_plan(path, run_option_flags(invocation));
   rollout::pass_on_settings(settings, plan);
+  for (const std::string& revision : invocation.values("affected-by")) {
+    for (rollout::Stage& stage : plan.stages) {
+      if (!stage.selection.empty()) stage.selection.affected_by.push_back(revision);
+    }
+  }
   std::optional<rollout::Journal> journal;
   if (!dry_run)
     journal.emplace(
         absolute_path(invocation.value("journal").value_or(rollout::Journal::default_path(settings, path))));
-  rollout::Schedule schedule = journal && resume ? journal->resume(plan) : rollout::choose_nodes(settings, plan);
+  rollout::Schedule schedule = journal && resume
+                                   ? journal->resume(plan)
+                                   : rollout::choose_nodes(settings, plan, affected_nodes_by_diff(invocation));
   rollout::prepare_schedule(settings, schedule);
   if (journal && !resume) journal->begin(plan, schedule);
   return run_or_print(invocation, schedule, journal ? &*journal : nullptr);

@@ -6,6 +6,7 @@
 #include "compiler/names.h"
 #include "compiler/provenance.h"
 #include "support/error.h"
+#include "support/input_log.h"
 #include "support/ranges.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -94,6 +95,7 @@ const Definition& Compiler::parent_of(const Definition& definition) {
 void Compiler::evaluate_body(Declaration& resource, const Value& match) {
   if (resource.evaluated) return;
   check_stack();
+  const InputLog::ForRuby for_catalog(false);
   resource.evaluated = true;
   resource.tags.merge(resource.scope->resource().tags);
   Scope& scope = open_scope(resource);

@@ -2,6 +2,7 @@
 
 #include "catalog/former_types.h"
 #include "compiler/loading/code_cache.h"
+#include "compiler/loading/code_origin.h"
 #include "compiler/loading/definition_loader.h"
 #include "compiler/loading/function_loader.h"
 #include "compiler/loading/type_loader.h"
@@ -37,11 +38,23 @@ Loader::Loader(const Environment& environment, RubyHost& ruby, MainManifest main
 
 Loader::~Loader() = default;
 
-void Loader::set_main(MainManifest main) {
+void Loader::forget_resolved_names() {
   if (definitions_->in_compile()) throw Error("compile-under-way", "a compile cannot start inside another");
-  for (const std::string& name : std::exchange(main_names_, {})) unload_code_that_mentions(name);
+  ++generation_;
   functions_->forget_names();
   types_->forget_names();
+}
+
+void Loader::forget_names() {
+  forget_resolved_names();
+  code_->forget_names();
+  definitions_->forget_modules();
+}
+
+void Loader::set_main(MainManifest main) {
+  forget_resolved_names();
+  for (const std::string& name : std::exchange(main_names_, {})) unload_code_that_mentions(name);
+  types_->forget_definitions();
   definitions_ = std::make_unique<DefinitionLoader>(*this, std::move(main));
   code_->forget_main();
 }
@@ -73,6 +86,7 @@ const Function* Loader::find_function(std::string_view name) {
 TypeRef Loader::find_type(std::string_view name) {
   // Loading the main manifest may clear the set.
   definitions_->load_main();
+  if (mentioner_ != nullptr) mentioner_->add_mention(name);
   return types_->find(*mentioned_types_.insert(canonical_name(name)).first);
 }
 

@@ -7,12 +7,14 @@
 
 #include "compiler/definition.h"
 #include "support/non_copyable.h"
+#include "support/scoped_value.h"
 #include "support/string_map.h"
 #include "value/type.h"
 
 namespace bunraku {
 
 class CodeCache;
+class CodeOrigin;
 class DefinitionLoader;
 class Environment;
 class Function;
@@ -46,6 +48,11 @@ class Loader final : public TypeResolver, private NonCopyable {
   /// Replaces the main manifest, and frees the old one with all that it defined. The modules' code stays parsed and
   /// their Ruby stays loaded, but every name is resolved afresh. Throws Error while a Compiler uses this Loader.
   void set_main(MainManifest main);
+  /// Has every name resolved afresh, so that the next compile neither sees what an earlier one loaded nor leaves any of
+  /// its own inputs untold. All code stays parsed and loaded. Throws Error while a Compiler uses this Loader.
+  void forget_names();
+  /// Changes whenever names are forgotten.
+  uint64_t generation() const { return generation_; }
   /// Takes the name of each definition in the main manifest, before any name is resolved.
   void note_main_name(std::string name);
 
@@ -63,6 +70,8 @@ class Loader final : public TypeResolver, private NonCopyable {
   /// An alias, Object type or resource type.
   TypeRef find_type(std::string_view name) override;
   TypeRef parse(std::string_view text) override;
+  /// While the result lives, `origin` is told of each type that is sought.
+  ScopedValue<CodeOrigin*> mention_in(CodeOrigin& origin) { return {mentioner_, &origin}; }
 
   // The same, but throwing an Error that suggests the nearest name.
   const Definition& require_class(std::string_view name);
@@ -70,6 +79,7 @@ class Loader final : public TypeResolver, private NonCopyable {
   const Function& require_function(std::string_view name);
 
  private:
+  void forget_resolved_names();
   void unload_code_that_mentions(const std::string& name);
 
   const Environment& environment_;
@@ -79,6 +89,8 @@ class Loader final : public TypeResolver, private NonCopyable {
   std::unique_ptr<DefinitionLoader> definitions_;
   std::unique_ptr<FunctionLoader> functions_;
   std::unique_ptr<TypeLoader> types_;
+  uint64_t generation_ = 1;
+  CodeOrigin* mentioner_ = nullptr;
   std::vector<std::string> main_names_;
   StringSet mentioned_types_;  ///< The names that `find_type` was asked for, as by aliases and functions' signatures.
 };

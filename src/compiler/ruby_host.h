@@ -26,8 +26,8 @@ class RubyHost {
   virtual const TypeSchema* load_resource_type(std::string_view name, const std::string& path) = 0;
   /// Whether a module's Ruby gives a type an attribute that its schema lacks. It may load the type's providers.
   virtual bool adds_attribute(std::string_view type, std::string_view name) = 0;
-  /// From lib/puppet/datatypes. `name` is in lower case.
-  virtual TypeRef load_data_type(std::string_view name, const std::string& path) = 0;
+  /// From lib/puppet/datatypes. `name` is in lower case. `types` must outlive the result.
+  virtual TypeRef load_data_type(std::string_view name, const std::string& path, TypeResolver& types) = 0;
 
   /// Renders one ERB template in the calling scope.
   virtual Value render_file(const Call& call, const std::string& path) = 0;

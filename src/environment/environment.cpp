@@ -16,6 +16,7 @@
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/glob.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/path_map.h"
 #include "support/process.h"
@@ -221,6 +222,7 @@ void Environment::take_profile(const std::string& compat) {
 }
 
 Value Environment::setting(std::string_view name) const {
+  InputLog::note(Input::Setting, name);
   if (name == "environment") return Value::string(name_);
   if (name == "modulepath") return Value::string(join(module_path_, ":"));
   if (name == "manifest") return Value::string(manifest_.empty() ? "no_manifest" : manifest_);
@@ -251,6 +253,8 @@ Value Environment::config_version() const {
 
 std::optional<Module> Environment::choose_copy(std::string_view name) const {
   if (!is_module_name(name)) return std::nullopt;
+  // The choice is kept, whoever asks.
+  const InputLog::Passing lasting(false);
   const auto if_usable = [&](Module copy) {
     return has_usable_metadata(copy, settings()) ? std::optional(std::move(copy)) : std::nullopt;
   };

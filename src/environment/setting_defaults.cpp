@@ -105,6 +105,12 @@ std::optional<std::string> machine_default(const Settings& settings, std::string
     const std::string known = machine_implementation(settings.kept_profile());
     return !known.empty() ? known : settings.compat() >= 9 ? "openvox" : "puppet";
   }
+  if (name == "preview_cache") {
+    // Not under vardir: a preview writes nothing where a running Puppet keeps its state.
+    if (const auto home = environment_variable("XDG_CACHE_HOME"); home && home->starts_with('/'))
+      return join_path(*home, "bunraku/previews");
+    return environment_variable("HOME").value_or("").starts_with('/') ? "~/.cache/bunraku/previews" : "";
+  }
   if (name == "srv_domain") return host_name().domain;
   if (name == "vendormoduledir") return default_vendor_path();
   if (name == "http_user_agent")

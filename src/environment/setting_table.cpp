@@ -199,6 +199,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"preferred_serialization_format", String, "json"},
     {"preprocess_deferred", Boolean, "true"},
     {"prerun_command", String, ""},
+    {"preview_cache", File},
     {"preview_outputdir", File, "$vardir/preview"},
     {"priority", Priority},
     {"privatedir", File, "$ssldir/private"},

@@ -5,6 +5,7 @@
 #include "hiera/lookup.h"
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
+#include "support/input_log.h"
 #include "value/display.h"
 
 namespace bunraku::hiera {
@@ -62,6 +63,8 @@ Value call_builtin_backend(std::string_view function, std::span<const Value> arg
                 LookupContext::kTypeName, a_type_label(arguments.back()));
   }
   const Hash& options = arguments[arguments.size() - 2].as_hash();
+  if (const Value path = options.get("path"); path.is_string())
+    InputLog::note_passing(Input::Contents, path.as_string());
   if (const auto format = format_read_by(function)) {
     const Value data = read_data_hash(context->search().lookup, path_in_options(function, options), *format);
     return without_undef_symbols(data.fresh_copy());

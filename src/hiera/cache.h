@@ -14,6 +14,9 @@ namespace bunraku::hiera {
 /// Nothing if there is no such file. Throws Error if that cannot be known.
 std::optional<FileStamp> data_file_stamp(const std::string& path);
 
+/// Whether a compile depends only on those entries of such a file that it looks up.
+inline bool is_logged_by_key(Format format) { return format == Format::Yaml || format == Format::Json; }
+
 /// Parsed configurations and data files, kept between compiles. Each compile is a round, which checks a file once, when
 /// it first needs it, and reads it again if it has changed.
 class Cache {
@@ -21,6 +24,7 @@ class Cache {
   void start_round() { ++round_; }
 
   bool exists(const std::string& path) { return entry(path).stamp.has_value(); }
+  /// The caller tells the InputLog which keys it reads, or that it reads the whole file.
   Ref<const DataFile> data(const std::string& path, Format format);
   Ref<const Config> config(const std::string& path);
 

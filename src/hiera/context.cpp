@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/file_trace.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/ranges.h"
 #include "value/display.h"
 
@@ -62,6 +63,7 @@ Value context_cached_entries(const MethodCall& call) {
 Value read_backend_file(const std::string& path) {
   // Each compile looks for edits, so a server need not start afresh when the file changes.
   const FileTrace::Recording untraced(nullptr);
+  const InputLog::Passing passing;
   return Value::string(read_file(path));
 }
 
@@ -97,6 +99,7 @@ Value context_cached_file_data(const MethodCall& call) {
   const std::string path(call.argument_of_kind(Kind::String, "a path").as_string());
   note_backend_file(call.context, path);
   StringMap<Cache::BackendFile>& kept = call.context.search().lookup.backend_files();
+  InputLog::note_passing(Input::Contents, path);
   const std::optional<FileStamp> stamp = data_file_stamp(path);
   if (const auto found = kept.find(path); found != kept.end() && found->second.stamp == stamp)
     return found->second.data;

@@ -12,6 +12,7 @@
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/path_map.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -57,6 +58,8 @@ std::string_view without_broken_block(std::string_view text) {
 }
 
 std::string read_eyaml_key(const Hash& options, const std::string& name) {
+  // No compile with real values is remembered, and nothing about a key may be.
+  const InputLog::Use unlogged(nullptr);
   if (const Value variable = options.get(name + "_env_var"); variable.is_string()) {
     if (const char* text = std::getenv(display(variable).c_str())) return text;
   }

@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/glob.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -298,6 +299,7 @@ bool Lookup::has_environment_data() {
 
 const std::vector<std::string>& Lookup::files_matching(const std::string& glob) {
   if (const auto found = globs_.find(glob); found != globs_.end()) return found->second;
+  const InputLog::Passing passing;
   std::vector<std::string> paths = glob_paths(glob);
   std::erase_if(paths, is_directory);
   return globs_[glob] = std::move(paths);

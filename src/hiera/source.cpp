@@ -8,6 +8,7 @@
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/path_map.h"
 #include "support/stack_guard.h"
@@ -44,6 +45,12 @@ bool gives_whole_hash(const LevelConfig& level) {
   return level.api == LevelConfig::Api::DataHash || level.api == LevelConfig::Api::Legacy;
 }
 
+/// A backend may read its file through a library or a program, where we cannot see it.
+void note_backend_file(const std::string& path) {
+  const InputLog::Passing passing;
+  if (path.starts_with('/') && is_file(path)) InputLog::note(Input::Contents, path);
+}
+
 void check_backend_function(const LevelConfig& level, Caller& caller) {
   const std::optional<Value> result = caller.result_type(level.function);
   if (!result) {
@@ -73,7 +80,17 @@ Source::Source(const LevelConfig& level, Value options, std::string_view module,
       pattern_(pattern),
       exists_(exists) {}
 
+void Source::note_key(const Key& key) const {
+  const std::string_view root = key.root().as_string();
+  if (exists_) InputLog::note_passing(Input::Key, root);
+  if (!InputLog::for_ruby()) return;
+  const auto format = builtin_format();
+  if (format && is_logged_by_key(*format))
+    InputLog::note(Input::Entry, fmt::format("{}{}{}", root, '\0', path_or_uri_));
+}
+
 std::optional<Value> Source::find(const Key& key, const Search& search) {
+  if (InputLog::active()) note_key(key);
   if (search.explanation == nullptr) {
     if (!exists_) return std::nullopt;
     return gives_whole_hash(level_) ? find_in_hash(key, search) : ask_function(key, search);
@@ -214,6 +231,7 @@ std::optional<Value> Source::call_backend(Value subject, const Search& search) {
   const bool is_eyaml = level_.function == "eyaml_lookup_key" && level_.api == LevelConfig::Api::LookupKey;
   if (!memory_) {
     if (!is_eyaml) check_backend_function(level_, search.caller);
+    if (InputLog::active() && !builtin_format()) note_backend_file(path_or_uri_);
     memory_ = make_ref<BackendMemory>();
     memory_->options = options();
     memory_->module = module_;

@@ -33,6 +33,7 @@ class Source : public Cell {
   /// Nothing if the backend is not built in.
   std::optional<Format> builtin_format() const;
   std::optional<KeyOrigin> origin_in_data_file(const Key& key, const Search& search) const;
+  void note_key(const Key& key) const;
   std::optional<Value> find_in_hash(const Key& key, const Search& search);
   std::optional<Value> ask_function(const Key& key, const Search& search);
   std::optional<Value> call_backend(Value subject, const Search& search);

@@ -114,7 +114,7 @@ std::unique_ptr<Compiler> compiler_for(LoadedEnvironment& code, const NodeReques
                 .parameters = std::move(classification.parameters),
                 .trusted = trusted_data_of(settings, request),
                 .server_facts = server_facts_of(settings, request.role),
-                .store = request.store,
+                .store = request.store_for_code != nullptr ? request.store_for_code : request.store,
                 .provenance = request.provenance,
                 .keys = std::move(classification.keys),
                 .inventory_node = std::move(classification.inventory_node),

@@ -42,6 +42,8 @@ struct NodeRequest {
 
   /// For collectors and queries; may be null.
   Store* store = nullptr;
+  /// If not null, the compile asks this in its place.
+  NodeStore* store_for_code = nullptr;
   /// Open for writing. It may be null unless `writes_store`.
   Store* writer = nullptr;
   bool noop = false;

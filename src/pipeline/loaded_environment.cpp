@@ -7,6 +7,14 @@
 #include "support/log.h"
 
 namespace bunraku {
+namespace {
+
+void forget_warnings() {
+  log::forget_warnings();
+  if (ruby::booted()) ruby::call(ruby::constant("Puppet::Util::Warnings"), "forget");
+}
+
+}  // namespace
 
 LoadedEnvironment::LoadedEnvironment(const Settings& settings, std::string_view environment, const Options& options)
     : environment_(options.remote ? Environment(settings, Environment::Remote{environment})
@@ -26,9 +34,9 @@ void LoadedEnvironment::set_main(MainManifest main) {
   forget_warnings();
 }
 
-void LoadedEnvironment::forget_warnings() {
-  log::forget_warnings();
-  if (ruby::booted()) ruby::call(ruby::constant("Puppet::Util::Warnings"), "forget");
+void LoadedEnvironment::forget_compiles() {
+  loader_->forget_names();
+  forget_warnings();
 }
 
 }  // namespace bunraku

@@ -35,8 +35,8 @@ class LoadedEnvironment {
 
   /// As `Loader::set_main`; and each warning that is given only once, by us or by Ruby, may be given again.
   void set_main(MainManifest main);
-  /// Only the latter.
-  static void forget_warnings();
+  /// The same for `Loader::forget_names`.
+  void forget_compiles();
 
  private:
   Environment environment_;

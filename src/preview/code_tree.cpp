@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -63,6 +64,7 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
   has_pins_ = has_pins();
   map_paths(options);
   move_settings();
+  list_stand_ins();
 }
 
 /// Keys, and modules that were installed by hand, belong to no revision and so to both sides.
@@ -153,6 +155,14 @@ void CodeTree::install_modules() {
   }
 }
 
+void CodeTree::install_modules_or_advise() {
+  try {
+    install_modules();
+  } catch (const Error& error) {
+    throw relative(error).note(std::string(kInstalledModulesAdvice));
+  }
+}
+
 /// `path` is from the top, and starts with a slash unless it is empty.
 void CodeTree::make_own_directory(std::string_view path) const {
   std::string directory = top_;
@@ -180,12 +190,22 @@ void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) 
   }
 }
 
-std::vector<std::pair<std::string, std::string>> CodeTree::stand_ins() const {
-  std::vector<std::pair<std::string, std::string>> directories{
-      {scratch_ / "environments/" + settings_.string("environment"), repository_.root()},
-      {scratch_ / "environments", std::string(parent_path(repository_.root()))}};
-  if (top_ != repository_.top()) directories.emplace_back(scratch_ / "code", "");
-  return directories;
+void CodeTree::list_stand_ins() {
+  stand_ins_ = {{scratch_ / "environments/" + settings_.string("environment"), repository_.root()},
+                {scratch_ / "environments", std::string(parent_path(repository_.root()))}};
+  if (top_ != repository_.top()) stand_ins_.emplace_back(scratch_ / "code", "");
+}
+
+std::string CodeTree::portable(std::string_view path) const {
+  std::string real = path.starts_with('/') ? std::string(path) : join_path(absolute_path("."), path);
+  if (const auto* pair = find_where(stand_ins_, [&](const auto& one) { return is_within(real, one.first); }))
+    real.replace(0, pair->first.size(), pair->second);
+  if (is_within(real, repository_.top())) return real.replace(0, repository_.top().size(), ".");
+  return real.empty() ? "/" : real;
+}
+
+std::string CodeTree::from_portable(std::string_view path) const {
+  return path.starts_with('.') ? repository_.top() + std::string(path.substr(1)) : std::string(path);
 }
 
 Error CodeTree::relative(const Error& error) const { return {"in-code-tree", "{}", relative(error.render())}; }

@@ -29,6 +29,8 @@ class CodeTree : NonCopyable {
 
   /// Installs the modules that its Puppetfile pins. Call it before anything is compiled. Throws Error.
   void install_modules();
+  /// The same, with an Error that is fit to be printed.
+  void install_modules_or_advise();
 
   const Repository& repository() const { return repository_; }
   const std::string& root() const { return root_; }
@@ -41,8 +43,14 @@ class CodeTree : NonCopyable {
   /// Whether the Puppetfile put this directory here.
   bool is_pinned(std::string_view directory) const { return pinned_.contains(directory); }
 
+  bool is_temporary(std::string_view path) const { return path.starts_with(scratch_ / ""); }
+  /// A path in a form that means the same in any tree of any checkout: "./a/b" from the top, or else absolute.
+  std::string portable(std::string_view path) const;
+  /// A path that `paths` leads to the right place.
+  std::string from_portable(std::string_view path) const;
+
   /// Our temporary directories, each with the directory of the checkout that it stands for.
-  std::vector<std::pair<std::string, std::string>> stand_ins() const;
+  const std::vector<std::pair<std::string, std::string>>& stand_ins() const { return stand_ins_; }
   /// `text` with the paths in it as they are written from the root.
   std::string relative(std::string_view text) const;
   FileLine relative(Location location) const {
@@ -58,9 +66,11 @@ class CodeTree : NonCopyable {
   void adopt_modules(const std::string& fetched, std::string_view path);
   void map_paths(const Options& options);
   void move_settings();
+  void list_stand_ins();
 
   const Repository& repository_;
-  Scratch scratch_{Scratch::Temporary{"bunraku-preview-"}};
+  /// Compiled Ruby is cached under its path.
+  Scratch scratch_{Scratch::Temporary{"bunraku-preview-", repository_.root()}};
   std::string top_;
   std::string root_;
   std::string branch_;
@@ -68,6 +78,7 @@ class CodeTree : NonCopyable {
   Settings settings_;
   PathMap paths_;
   StringSet pinned_;
+  std::vector<std::pair<std::string, std::string>> stand_ins_;
 };
 
 }  // namespace bunraku::preview

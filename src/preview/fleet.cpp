@@ -76,13 +76,29 @@ Facts Fleet::facts_to_compile(const Hash& saved, const Settings& settings) const
   return facts;
 }
 
-NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet)
+NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet, InputRecorder* recorder)
     : own_paths_(&tree.paths()),
       fleet_(fleet),
+      recorder_(recorder),
       code_(tree.settings(), tree.settings().string("environment")),
       classifier_(tree.settings(), &fleet) {}
 
 std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provenance* provenance) {
+  code_.forget_compiles();
+  if (recorder_ == nullptr) return classify(node, provenance);
+  // The identity stands for all that is read here.
+  const InputLog::Use unlogged(nullptr);
+  try {
+    std::unique_ptr<Compiler> compiler = classify(node, provenance);
+    recorder_->identify(compiler->node());
+    return compiler;
+  } catch (const Error& error) {
+    recorder_->identify(error);
+    throw;
+  }
+}
+
+std::unique_ptr<Compiler> NodeCompiler::classify(const std::string& node, Provenance* provenance) {
   const NodeFacts known = fleet_.require_facts(node);
   facts_ = fleet_.facts_to_compile(known.facts.as_hash(), code_.environment().settings());
   auto compiler = prepare_node(code_, {.role = Role::Preview,
@@ -92,6 +108,7 @@ std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provena
                                        .trusted = known.trusted,
                                        .classifier = &classifier_,
                                        .store = &fleet_.store(),
+                                       .store_for_code = recorder_ != nullptr ? &recorder_->store() : nullptr,
                                        .provenance = provenance});
   compiler->hiera().decryptor().substitute(encrypted_values_);
   return compiler;

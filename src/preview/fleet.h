@@ -8,6 +8,7 @@
 #include "pipeline/compile_node.h"
 #include "preview/code_tree.h"
 #include "preview/encrypted_values.h"
+#include "preview/reach/input_recorder.h"
 #include "support/worker_pool.h"
 
 namespace bunraku::preview {
@@ -43,17 +44,28 @@ class Fleet final : public SavedFacts {
 /// Compiles any number of nodes from one tree. Ruby keeps what it has loaded, so a process may have only one.
 class NodeCompiler {
  public:
-  /// Both must outlive it.
-  NodeCompiler(const CodeTree& tree, Fleet& fleet);
+  /// All must outlive it. The `recorder` is told of each node, and of the real eyaml values.
+  NodeCompiler(const CodeTree& tree, Fleet& fleet, InputRecorder* recorder = nullptr);
 
   LoadedEnvironment& code() { return code_; }
   EncryptedValues& encrypted_values() { return encrypted_values_; }
-  /// Classifies the node, and gives a Compiler that is ready to `compile`. End that before the next call.
+  /// As that of EncryptedValues.
+  template <class Compile>
+  auto retry_with_real_values(const Compile& compile) {
+    auto retry = encrypted_values_.retry_with_real_values(compile);
+    if (recorder_ != nullptr) recorder_->withhold(retry.secrets);
+    return retry;
+  }
+  /// Classifies the node, and gives a Compiler that is ready to `compile`. End that before the next call. It sees
+  /// nothing that manifests defined for an earlier node.
   std::unique_ptr<Compiler> prepare(const std::string& node, Provenance* provenance = nullptr);
 
  private:
+  std::unique_ptr<Compiler> classify(const std::string& node, Provenance* provenance);
+
   PathMap::Use own_paths_;
   Fleet& fleet_;
+  InputRecorder* recorder_;
   EncryptedValues encrypted_values_;
   LoadedEnvironment code_;
   Classifier classifier_;

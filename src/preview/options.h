@@ -17,8 +17,16 @@ struct Options {
   std::string from_compat;
   /// Takes the modules that are in the checkout, and not those that the Puppetfile pins.
   bool installed_modules = false;
-  size_t jobs = 0;  ///< Compiles at once; 0 to suit the machine.
+  bool full = false;  ///< Compiles every node, and neither reads nor writes the cache.
+  size_t jobs = 0;    ///< Compiles at once; 0 to suit the machine.
   double time_limit = 30;
+
+  /// Where nothing else names the `environment`, a selection of exactly one does.
+  void take_selected_environment() {
+    const std::vector<std::string>& selected = selection.environments;
+    if (environment.empty() && selected.size() == 1 && selected[0].find_first_of("!*?[{") == std::string::npos)
+      environment = selected[0];
+  }
 };
 
 }  // namespace bunraku::preview

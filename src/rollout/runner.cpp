@@ -61,6 +61,7 @@ class StageRunner final : WorkerPool::Task {
 
   /// Why the stage is not ready; empty if it is.
   std::string run() {
+    if (stage_run_.nodes.empty()) return "";
     const std::vector<Batch> batches = stage_run_.batches();
     std::vector<size_t> order(batches.size());
     for (size_t i = 0; i < order.size(); ++i) order[i] = i;

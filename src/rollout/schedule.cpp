@@ -14,14 +14,18 @@
 namespace bunraku::rollout {
 namespace {
 
-std::set<std::string> nodes_of_stage(const Stage& stage, KnownNodes& known) {
+std::set<std::string> nodes_of_stage(const Stage& stage, KnownNodes& known, const AffectedNodes& affected) {
   std::set<std::string> names(stage.added.begin(), stage.added.end());
   if (!stage.selection.empty()) {
-    for (std::string& name : known.select(stage.selection)) names.insert(std::move(name));
+    for (std::string& name : known.select(stage.selection, affected)) names.insert(std::move(name));
   }
   for (const std::string& name : names) check_host_name(name);
   if (!names.empty()) return names;
-  throw Error("no-nodes", "no node matches {}", stage.selection.describe())
+  // That a change affects none of a stage's nodes is no mistake in the plan.
+  NodeSelection among = stage.selection;
+  among.affected_by.clear();
+  if (!stage.selection.affected_by.empty() && !known.select(among).empty()) return names;
+  throw Error("no-nodes", "no node matches {}", among.describe())
       .note("nodes are known from the inventory and the store, and their facts only after a first run")
       .note(stage.name.empty() ? "--add NAME runs a node that neither knows"
                                : "'add: NAME' runs a node that neither knows");
@@ -88,14 +92,14 @@ size_t StageRun::count(bool (*test)(NodeState)) const {
 
 std::vector<std::string> StageRun::names(Batch batch) const { return strings_of(nodes_in(batch), &NodeRun::name); }
 
-Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan) {
+Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan, const AffectedNodes& affected) {
   const std::unique_ptr<Store> store = open_store(settings, StoreAccess::Read);
   KnownNodes known(settings, *store);
   Schedule schedule;
   for (const Stage& stage : plan.stages) {
     StageRun& stage_run = schedule.emplace_back(StageRun{&stage});
     located_at(stage.nodes_location, [&] {
-      for (const std::string& name : nodes_of_stage(stage, known)) stage_run.nodes.push_back({name});
+      for (const std::string& name : nodes_of_stage(stage, known, affected)) stage_run.nodes.push_back({name});
     });
   }
   return schedule;

@@ -49,8 +49,9 @@ struct StageRun {
 /// Who runs when. The plan must outlive it.
 using Schedule = std::vector<StageRun>;
 
-/// Chooses each stage's nodes. Throws Error, with its location, if a stage has none or one that cannot be a host.
-Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan);
+/// Chooses each stage's nodes. Throws Error, with its location, if a stage has none or one that cannot be a host. Only
+/// `affected_by` may leave a stage empty.
+Schedule choose_nodes(const Settings& settings, const RolloutPlan& plan, const AffectedNodes& affected);
 /// Fills in the environments, and throws Error for whatever can be seen to fail without asking a node.
 void prepare_schedule(const Settings& settings, Schedule& schedule);
 

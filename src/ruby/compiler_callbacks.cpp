@@ -7,6 +7,7 @@
 #include "ruby/runtime.h"
 #include "ruby/session.h"
 #include "ruby/vm.h"
+#include "support/input_log.h"
 #include "value/nested.h"
 #include "value/ruby_method.h"
 
@@ -78,6 +79,7 @@ Value list_own_variables(CallbackArguments given) {
 
 /// The scope, the function's name, its arguments and its block.
 Value call_puppet_function(CallbackArguments given) {
+  const InputLog::ForRuby for_ruby(true);
   const auto block = block_from_ruby(given[3]);
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): Ruby may change the array during the call.
   const Array arguments = given.array(2);

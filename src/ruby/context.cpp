@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/ranges.h"
 #include "support/string_map.h"
@@ -46,7 +47,10 @@ Value find_module_template(CallbackArguments given) {
   return located_code(used_environment().find_template(given.string(0)));
 }
 Value list_library_directories(CallbackArguments /*given*/) {
-  return Value::strings(used_environment().library_directories());
+  const std::vector<std::string>& directories = used_environment().library_directories();
+  // Ruby searches these by itself.
+  for (const std::string& directory : directories) InputLog::note(Input::Names, directory);
+  return Value::strings(directories);
 }
 
 log::Level level_named(std::string_view name) {
@@ -75,6 +79,7 @@ Value list_setting_names(CallbackArguments /*given*/) {
 
 Value read_setting(CallbackArguments given) {
   if (find_setting(given.string(0)) == nullptr) return {};
+  InputLog::note(Input::Setting, given.string(0));
   return used_environment().settings().value(given.string(0));
 }
 

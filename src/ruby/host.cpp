@@ -37,8 +37,8 @@ class EmbeddedRuby final : public RubyHost {
     return ruby::adds_attribute(type, name);
   }
 
-  TypeRef load_data_type(std::string_view name, const std::string& path) override {
-    ruby::DataType loaded = ruby::load_data_type(name, path, ruby::Session::current().compiler().loader());
+  TypeRef load_data_type(std::string_view name, const std::string& path, TypeResolver& types) override {
+    ruby::DataType loaded = ruby::load_data_type(name, path, types);
     return data_types_.emplace_back(std::move(loaded)).type;
   }
 

@@ -12,6 +12,7 @@
 #include "ruby/context.h"
 #include "support/error_names.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "value/display.h"
 
 namespace bunraku::ruby {
@@ -54,6 +55,7 @@ ModuleTls module_tls(const Hash& given, bool own_certificate) {
 
 /// After that: the method, URL, headers, body or undef, whether to accept gzip, and the TLS options.
 Value begin_transfer(CallbackArguments given) {
+  InputLog::note(Input::Outside);
   ModuleRequest request{.method = std::string(given.string(1)),
                         .url = std::string(given.string(2)),
                         .has_body = !given[4].is_undef(),

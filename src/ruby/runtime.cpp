@@ -19,6 +19,7 @@
 #include "ruby/twin_reads.h"
 #include "ruby/vm.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/path_map.h"
 #include "support/regex.h"
@@ -144,6 +145,15 @@ void publish_callbacks() {
   for (const auto& [name, callback] : runtime().callbacks) publish_callback(name, callback);
 }
 
+/// The letter of an Input, and its subject. Ruby may keep whatever it learns, but chance is taken anew each time.
+Value note_ruby_input(const Array& given) {
+  const auto input = static_cast<Input>(ruby_to_s(given.at(0)).at(0));
+  const InputLog::Passing passing(input == Input::Chance);
+  const InputLog::ForRuby as_told(false);
+  InputLog::note(input, ruby_to_s(given.at(1)));
+  return {};
+}
+
 /// Ruby crashes if it is booted twice, so a failure is final.
 void start_ruby(const RubyPlugin& ruby) {
   static constexpr RubyProgram kProgram{run_callback, list_roots, release_native};
@@ -154,6 +164,8 @@ void start_ruby(const RubyPlugin& ruby) {
   define_callback("paths_mapped?", [](const Array&) { return Value::boolean(paths_are_mapped()); });
   define_callback("resolved_path",
                   [](const Array& given) { return Value::string(resolved_path(ruby_to_s(given.at(0)))); });
+  define_callback("inputs_logged?", [](const Array&) { return Value::boolean(InputLog::active()); });
+  define_callback("note_input", note_ruby_input);
   if (!ruby.boot(&kProgram)) return;
   state.plugin = &ruby;
   publish_callbacks();

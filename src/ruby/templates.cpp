@@ -10,6 +10,7 @@
 #include "ruby/vm.h"
 #include "support/file_access.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/text.h"
 
 namespace bunraku::ruby {
@@ -111,6 +112,8 @@ Value Template::render(const Call& call) const {
 }
 
 const Template& Templates::from_file(const std::string& path) {
+  const InputLog::Passing passing;
+  InputLog::note(Input::Contents, path);
   FromFile& file = sources_[path];
   if (const int64_t session = Session::current().number(); file.checked_in != session) {
     // Most processes compile once, and have no use for a stamp.
@@ -123,6 +126,8 @@ const Template& Templates::from_file(const std::string& path) {
     file.stamp = stamp;
     file.checked_in = session;
   }
+  // Compiling it may start Ruby.
+  const InputLog::Passing lasting(false);
   return files_.try_emplace(path, file.source, path).first->second;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 #include "ruby/callbacks.h"
 #include "ruby/session.h"
+#include "support/input_log.h"
 #include "syntax/type_expression.h"
 #include "value/conversion.h"
 #include "value/display.h"
@@ -14,10 +15,27 @@ namespace bunraku::ruby {
 namespace {
 
 /// The environment's types while a catalog compiles, and otherwise only the built-in ones.
+class VisibleTypes final : public TypeResolver {
+ public:
+  TypeRef find_type(std::string_view name) override {
+    const InputLog::ForRuby for_ruby(true);
+    return resolver().find_type(name);
+  }
+
+  TypeRef parse(std::string_view text) override { return parse_type(text, this); }
+
+ private:
+  TypeResolver& resolver() {
+    if (Session::active() == nullptr) return builtin_;
+    return Session::active()->compiler().loader();
+  }
+
+  BuiltinTypes builtin_;
+};
+
 TypeResolver* visible_types() {
-  static BuiltinTypes builtin;
-  if (Session::active() == nullptr) return &builtin;
-  return &Session::active()->compiler().loader();
+  static VisibleTypes types;
+  return &types;
 }
 
 Value infer_type(CallbackArguments given) {

@@ -246,7 +246,7 @@ KnownNodes::KnownNodes(const Settings& settings, Store& store, const std::string
 KnownNodes::~KnownNodes() = default;
 
 // The cheapest tests come first, and a node that they rule out is never classified.
-std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
+std::vector<std::string> KnownNodes::select(const NodeSelection& selection, const AffectedNodes& affected) {
   if (!selection.environments.empty()) read_statuses();
   std::span<const std::string> classes = selection.classes;
   std::span<const std::string> facts = selection.facts;
@@ -266,6 +266,13 @@ std::vector<std::string> KnownNodes::select(const NodeSelection& selection) {
   if (!selection.environments.empty()) {
     std::erase_if(names,
                   [&](const std::string& name) { return !passes_patterns(selection.environments, environment(name)); });
+  }
+  for (const std::string& revision : selection.affected_by) {
+    if (revision.starts_with('!')) throw Error("selector-malformed", "'affected_by' cannot be negated");
+    NodeSelection among = selection;
+    among.affected_by.clear();
+    const std::vector<std::string> changed = names.empty() ? names : affected(revision, std::move(among));
+    std::erase_if(names, [&](const std::string& name) { return !std::ranges::binary_search(changed, name); });
   }
   return names;
 }

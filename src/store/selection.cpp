@@ -18,6 +18,7 @@ constexpr SelectorKind kSelectorKinds[] = {
     {"class", &NodeSelection::classes},
     {"fact", &NodeSelection::facts},
     {"environment", &NodeSelection::environments},
+    {"affected_by", &NodeSelection::affected_by},
 };
 
 std::string selector_string(std::string_view key, const Value& value) {
@@ -45,8 +46,8 @@ const SelectorKind& selector_kind(std::string_view key) {
   if (const auto* kind = find_where(kSelectorKinds, [&](const SelectorKind& one) { return one.key == key; }))
     return *kind;
   throw Error("selector-unknown", "nodes cannot be selected by '{}'", key)
-      .suggest(key, {"name", "class", "fact", "environment", "not"})
-      .note("the keys are name, class, fact, environment and not");
+      .suggest(key, {"name", "class", "fact", "environment", "affected_by", "not"})
+      .note("the keys are name, class, fact, environment, affected_by and not");
 }
 
 void add_selectors(NodeSelection& selection, const Value& data, bool negated) {
@@ -84,8 +85,9 @@ std::string NodeSelection::describe() const {
   for (const SelectorKind& kind : kSelectorKinds) {
     const bool is_name = kind.key == "name";
     for (const std::string& entry : this->*kind.entries) {
-      const std::string flag = entry.starts_with('!') ? (is_name ? "--not " : fmt::format("--not-{} ", kind.key))
-                                                      : (is_name ? "" : fmt::format("--{} ", kind.key));
+      const std::string flag = entry.starts_with('!')
+                                   ? (is_name ? "--not " : fmt::format("--not-{} ", kind.key))
+                                   : (is_name ? "" : fmt::format("--{} ", replace_all(kind.key, "_", "-")));
       words.push_back(flag + std::string(without_prefix(entry, "!")));
     }
   }

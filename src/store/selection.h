@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,12 +19,17 @@ struct NodeSelection {
   std::vector<std::string> classes;
   std::vector<std::string> facts;  ///< `os.family=Debian`, `os.family!=Debian`, or a path alone for any value.
   std::vector<std::string> environments;
+  /// Revisions of the code, since each of which the node's catalog must have changed. None can be negated.
+  std::vector<std::string> affected_by;
 
   /// Whether it says nothing, and so means every node.
-  bool empty() const { return names.empty() && classes.empty() && facts.empty() && environments.empty(); }
+  bool empty() const {
+    return names.empty() && classes.empty() && facts.empty() && environments.empty() && affected_by.empty();
+  }
 
-  /// From a Hash with the keys `name`, `class`, `fact` and `environment`, each a string or a list (`fact` may be a map
-  /// too), and `not`, a Hash of the same. A string or a list alone gives names. Throws Error, without a location.
+  /// From a Hash with the keys `name`, `class`, `fact`, `environment` and `affected_by`, each a string or a list
+  /// (`fact` may be a map too), and `not`, a Hash of the same. A string or a list alone gives names. Throws Error,
+  /// without a location.
   static NodeSelection from_data(const Value& data);
   /// What `from_data` reads back.
   Value to_data() const;
@@ -31,7 +37,10 @@ struct NodeSelection {
   std::string describe() const;
 };
 
-/// The nodes that a command can choose from. It never compiles.
+/// Those of the nodes `among` whose catalogs have changed since a revision, sorted. Throws Error.
+using AffectedNodes = std::function<std::vector<std::string>(const std::string& revision, NodeSelection among)>;
+
+/// The nodes that a command can choose from. It never compiles by itself.
 class KnownNodes {
  public:
   /// The active nodes of `store`, and those of the inventory that the settings name unless they have been
@@ -41,7 +50,8 @@ class KnownNodes {
   ~KnownNodes();
 
   /// Sorted. Throws Error for a malformed selector, or an error in the inventory that the answer depends on.
-  std::vector<std::string> select(const NodeSelection& selection);
+  /// `affected_by` is answered by `affected`, which must then be given.
+  std::vector<std::string> select(const NodeSelection& selection, const AffectedNodes& affected = {});
   /// Before `select`, it spares a query if `status` will be wanted.
   void read_statuses();
   /// Nothing if none are known.

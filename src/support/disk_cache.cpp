@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "support/error.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/packing.h"
 
@@ -75,6 +76,8 @@ bool is_private_to(uid_t user, const struct stat& status) {
 }  // namespace
 
 Descriptor DiskCache::open_directory(const std::string& path) {
+  // A cache changes no result.
+  const InputLog::Use unlogged(nullptr);
   Descriptor directory(open(path.c_str(), kCacheDirectoryFlags));
   try {
     if (!directory && errno == ENOENT) {
@@ -140,7 +143,8 @@ void DiskCache::store(std::string_view key, std::string_view value) {
   allowance_ -= std::min(allowance_, bytes.size());
 
   const std::string name = cache_entry_name(key);
-  const std::string draft = name + ".new";
+  // A draft that a killed process left must not stop the others.
+  const std::string draft = fmt::format("{}.{}", name, getpid());
   const Descriptor file(
       openat(directory_.get(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file || write(file.get(), bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size()) ||

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "support/input_log.h"
 #include "support/path_map.h"
 #include "support/path_redirect.h"
 
@@ -26,6 +27,7 @@ std::optional<struct stat> examine_path(const std::string& path, Links links) {
   if (PathRedirect::active()) {
     return PathRedirect::access(path, [&](const std::string& location) { return examine_path(location, links); });
   }
+  InputLog::note(Input::Format, path);
   struct stat status{};
   const std::string location = resolved_path(path, links);
   if (fstatat(AT_FDCWD, location.c_str(), &status, links == Links::Keep ? AT_SYMLINK_NOFOLLOW : 0) == 0) return status;

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "support/files.h"
+#include "support/input_log.h"
 
 namespace bunraku {
 namespace {
@@ -56,6 +57,7 @@ std::optional<StampedDirectory> directory_lacking(std::string path) {
 FileTrace::Recording::Recording(FileTrace* trace) : recording_(recording_trace(), trace) {}
 
 void FileTrace::note_read(const std::string& path, double seconds_ago) {
+  InputLog::note(Input::Contents, path);
   FileTrace* trace = recording_trace();
   if (trace == nullptr || trace->contents_.contains(path)) return;
   const std::optional<FileStamp> stamp = FileStamp::of(path);

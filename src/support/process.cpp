@@ -21,6 +21,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/output_excerpt.h"
 #include "support/redactor.h"
 #include "support/secret_command.h"
@@ -344,6 +345,7 @@ std::vector<gid_t> groups_of_user(const std::string& name, gid_t primary) {
 }
 
 std::optional<std::string> environment_variable(const std::string& name) {
+  InputLog::note(Input::Variable, name);
   const char* value = std::getenv(name.c_str());
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }

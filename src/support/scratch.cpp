@@ -22,6 +22,19 @@ void clear_scratch(const std::string& path, log::Level level) {
   }
 }
 
+std::string make_temporary(const Scratch::Temporary& temporary) {
+  constexpr int kNamesForKey = 4;
+  const std::string start = join_path(temporary_directory(), temporary.prefix);
+  for (int number = 0; !temporary.key.empty() && number < kNamesForKey; ++number) {
+    const auto code = static_cast<uint32_t>(std::hash<std::string_view>()(temporary.key) + geteuid());
+    // Anybody can guess the name, but only a directory that this call has made is used.
+    if (std::string path = fmt::format("{}{:08x}{}", start, code, number); mkdir(path.c_str(), S_IRWXU) == 0) return path;
+  }
+  std::string path = start + "XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) throw system_failure("create", path);
+  return path;
+}
+
 }  // namespace
 
 std::string temporary_directory() {
@@ -29,10 +42,7 @@ std::string temporary_directory() {
   return chosen.empty() ? "/tmp" : absolute_path(chosen);
 }
 
-Scratch::Scratch(Temporary temporary) : path_(join_path(temporary_directory(), temporary.prefix) + "XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) throw system_failure("create", path_);
-  path_ = require_real_path(path_);
-}
+Scratch::Scratch(Temporary temporary) : path_(require_real_path(make_temporary(temporary))) {}
 
 Scratch::Scratch(std::string home) : home_(std::move(home)), path_(join_path(home_, "XXXXXX")) {
   // The git of a killed run may still be writing there. What cannot be removed now is removed next time.

@@ -18,6 +18,8 @@ class Scratch : NonCopyable {
  public:
   struct Temporary {
     std::string_view prefix;  ///< Of its name.
+    /// Unless empty, runs with the same key get the same name while it is free, for caches that go by paths.
+    std::string_view key;
   };
 
   /// In the temporary directory. Its path has no links.

@@ -1,7 +1,7 @@
 # Every build replays the corpus.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz_replay ${sources})
-target_link_libraries(fuzz_replay PRIVATE bunraku_engine bunraku_store bunraku_hiera doctest_main)
+target_link_libraries(fuzz_replay PRIVATE bunraku_engine bunraku_store bunraku_hiera bunraku_preview doctest_main)
 set_target_properties(fuzz_replay PROPERTIES UNITY_BUILD ${BUNRAKU_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(fuzz_replay PRIVATE -O0)
 bunraku_test(fuzz/replay unit --command $<TARGET_FILE:fuzz_replay>)
@@ -37,6 +37,9 @@ target_link_libraries(fuzz_queries PUBLIC bunraku_value PRIVATE ${SQLITE_LIBRARY
 target_include_directories(fuzz_queries SYSTEM PRIVATE ${POSTGRESQL_HEADERS})
 set_target_properties(fuzz_queries PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+add_library(fuzz_preview_records STATIC ${PROJECT_SOURCE_DIR}/src/preview/reach/records.cpp)
+target_link_libraries(fuzz_preview_records PUBLIC bunraku_value)
+
 bunraku_fuzzer(manifest bunraku_syntax)
 bunraku_fuzzer(epp bunraku_syntax)
 bunraku_fuzzer(hiera bunraku_hiera)
@@ -47,3 +50,4 @@ bunraku_fuzzer(redactor bunraku_support)
 bunraku_fuzzer(settings bunraku_environment)
 bunraku_fuzzer(journal bunraku_engine)
 bunraku_fuzzer(frames bunraku_support)
+bunraku_fuzzer(records fuzz_preview_records)

@@ -30,5 +30,6 @@ TEST_CASE("redactor") { replay("redactor", redactor); }
 TEST_CASE("settings") { replay("settings", settings); }
 TEST_CASE("journal") { replay("journal", journal); }
 TEST_CASE("frames") { replay("frames", frames); }
+TEST_CASE("records") { replay("records", records); }
 
 }  // namespace bunraku::fuzz

@@ -26,6 +26,8 @@ bool redactor(std::string_view input);
 bool journal(std::string_view input);
 /// The input is what one of our processes sends to another.
 bool frames(std::string_view input);
+/// The input is what a preview keeps in its cache.
+bool records(std::string_view input);
 
 /// Runs `action` with the log silenced. An Error is rendered, as it would be for a user, and gives false.
 bool succeeds(FunctionRef<void()> action);

@@ -6,6 +6,7 @@
 #include "compiler/loading/module_files.h"
 #include "environment/environment.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/path_map.h"
 #include "support/process.h"
 #include "support/ranges.h"
@@ -37,6 +38,7 @@ std::optional<std::string> path_of_module(const Environment& environment, std::s
 
 template <PathFinder Find>
 Value first_path_found(Call& call) {
+  const InputLog::Passing passing;
   for (const Value& name : call.arg(0).is_array() ? Arguments(call.array(0)) : call.arguments) {
     if (const auto path = Find(call.compiler().environment(), name.as_string()))
       return Value::string(moved_path(*path));
@@ -45,6 +47,7 @@ Value first_path_found(Call& call) {
 }
 
 std::string read_first_file(const Call& call) {
+  const InputLog::Passing passing;
   std::vector<std::string> names;
   for (size_t position = 0; position < call.size(); ++position) {
     names.push_back(legacy_string(call, position));
@@ -79,6 +82,7 @@ Value output_of_generator(Call& call) {
   for (std::string& word : command) {
     if (word.starts_with('/')) word = moved_path(word);
   }
+  InputLog::note_passing(Input::Program, call.location.describe() + '\0' + join(command, std::string_view("\0", 1)));
   const ProcessResult result = run_process(command, generator_options(command.front()));
   if (!result.succeeded()) {
     throw Error("generator-failed", "the generator {} exited with status {}: {}", program, result.status,

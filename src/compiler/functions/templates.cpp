@@ -9,6 +9,7 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/ranges.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -18,6 +19,7 @@ namespace bunraku {
 namespace {
 
 std::string require_template(const Call& call, std::string_view name) {
+  const InputLog::Passing passing;
   if (name.starts_with('/')) {
     if (std::string path(name); path_exists(path)) return path;
   } else if (const std::string* path = call.compiler().loader().code().module_template(name)) {
@@ -98,11 +100,12 @@ void note_legacy_facts(Error& error, const Call& call, std::string_view source) 
   each_missing_legacy_fact(call, legacy_facts_in(source), [&](int, const std::string& hint) { error.note(hint); });
 }
 
-/// The template has rendered, with a gap where the fact was. Each file is searched once in a process.
+/// The template has rendered, with a gap where the fact was. Each file is searched only once.
 void warn_of_legacy_facts(const Call& call, const std::string& path) {
   static auto* const searched = new StringMap<std::vector<LegacyFactUse>>();
   const Compiler& compiler = call.compiler();
   if (compiler.settings().compat() < 8) return;
+  const InputLog::Passing passing;
   const auto& uses = find_or_make(*searched, path, [&] { return legacy_facts_in(utf8::scrub(read_file(path))); });
   each_missing_legacy_fact(call, uses, [&](int line, const std::string& hint) {
     compiler.warn_of_legacy_fact("this is nil; " + hint, location_at_line(path, line));
@@ -118,6 +121,7 @@ Value erb_from_files(Call& call) {
       return text;
     } catch (Error& error) {
       // The file may be unreadable, or not UTF-8.
+      const InputLog::Passing passing;
       succeeds([&] { note_legacy_facts(error, call, read_file(path)); });
       throw;
     }

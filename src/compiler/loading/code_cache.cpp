@@ -2,6 +2,7 @@
 
 #include "environment/environment.h"
 #include "support/error.h"
+#include "support/input_log.h"
 #include "support/ranges.h"
 
 namespace bunraku {
@@ -18,6 +19,8 @@ const ast::ParseOptions& CodeCache::options() {
 }
 
 const ast::Program& CodeCache::manifest(const std::string& path) {
+  const InputLog::Passing passing;
+  InputLog::note(Input::Contents, path);
   return find_or_make(manifests_, path, [&] { return ast::parse_file(path, options()); });
 }
 
@@ -31,15 +34,22 @@ const ast::Program& CodeCache::parse_code(std::string code) {
   }
 }
 
-void CodeCache::forget_main() {
+void CodeCache::forget_names() {
+  template_paths_.clear();
   for (const Function** slot : std::exchange(function_slots_, {})) *slot = nullptr;
   for (const Value** slot : std::exchange(constant_slots_, {})) *slot = nullptr;
   constants_.clear();
+}
+
+void CodeCache::forget_main() {
+  forget_names();
   main_programs_.clear();
   for (const uint32_t file : std::exchange(main_sources_, {})) release_source(file);
 }
 
 const ast::Program& CodeCache::epp_file(const std::string& path) {
+  const InputLog::Passing passing;
+  InputLog::note(Input::Contents, path);
   return find_or_make(epp_files_, path, [&] { return ast::parse_epp_file(path, options()); });
 }
 
@@ -50,6 +60,7 @@ const ast::Program& CodeCache::epp_text(std::string_view text) {
 
 const std::string* CodeCache::module_template(std::string_view name) {
   if (const auto known = template_paths_.find(name); known != template_paths_.end()) return &known->second;
+  const InputLog::Passing passing;
   std::optional<std::string> path = environment_.find_template(name);
   return path ? &template_paths_.emplace(name, std::move(*path)).first->second : nullptr;
 }

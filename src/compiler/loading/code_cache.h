@@ -35,7 +35,9 @@ class CodeCache {
     *constant_slots_.emplace_back(&slot) = &constants_.emplace_back(std::move(constant));
   }
 
-  /// Empties every slot, and frees what `parse_code` made.
+  /// Empties every slot, and forgets where templates are.
+  void forget_names();
+  /// Also frees what `parse_code` made.
   void forget_main();
 
  private:

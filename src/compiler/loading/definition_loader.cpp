@@ -11,6 +11,7 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/log.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -75,6 +76,16 @@ Definition describe_definition(const ast::NamedDefinition& node, const std::stri
           .parameter_names = std::move(parameter_names)};
 }
 
+/// Null if there is no such file.
+const ast::Program* find_manifest(CodeCache& code, const std::string& path) {
+  const InputLog::Passing passing;
+  // Ruby that includes a class gets nothing of it to keep.
+  const InputLog::ForRuby for_catalog(false);
+  return is_file(path) ? &code.manifest(path) : nullptr;
+}
+
+bool is_from_module(const Definition& definition) { return definition.module && !definition.module->empty(); }
+
 }  // namespace
 
 DefinitionLoader::DefinitionLoader(Loader& loader, MainManifest main)
@@ -101,7 +112,29 @@ void DefinitionLoader::load_main() {
       if (const auto* named = node->get_if<ast::NamedDefinition>()) loader_.note_main_name(canonical_name(named->name));
     }
   }
+  main_programs_ = programs;
   adopt(programs, "", "");
+}
+
+void DefinitionLoader::forget_modules() {
+  std::erase_if(by_name_, [](const auto& entry) { return is_from_module(*entry.second); });
+  std::erase_if(nodes_, [](const Definition* node) { return is_from_module(*node); });
+  while (!definitions_.empty() && is_from_module(definitions_.back())) definitions_.pop_back();
+  tried_.clear();
+  std::erase_if(incomplete_, [](const auto& entry) { return !entry.first.empty(); });
+  if (!main_loaded_) return;
+  for (const ast::Program* program : main_programs_)
+    InputLog::note_passing(Input::Contents, Location{program->file}.path());
+  // Its parameters' types are to be checked again, since that loads modules' code.
+  if (incomplete_.try_emplace("", Incomplete{main_programs_}).first->second.failure) return;
+  for (const ast::Program* program : main_programs_) {
+    for (const ast::Node* node : program->definitions) add_function_or_alias(*node);
+  }
+}
+
+void DefinitionLoader::add_function_or_alias(const ast::Node& node) {
+  if (const auto* function = node.get_if<ast::FunctionDefinition>()) loader_.functions().define(*function);
+  if (const auto* alias = node.get_if<ast::TypeAlias>()) loader_.types().define(*alias);
 }
 
 void DefinitionLoader::adopt(const std::vector<const ast::Program*>& programs, const std::string& module,
@@ -155,7 +188,7 @@ void DefinitionLoader::load_from_module(std::string_view name) {
   const std::string_view inner = name == module_name ? "init" : name.substr(module_name.size() + 2);
   const std::string path = path_for_name(join_path(module->path(), "manifests"), inner, ".pp");
   if (tried_.contains(path)) return finish_loading(path);
-  const ast::Program* program = is_file(path) ? &loader_.code().manifest(path) : nullptr;
+  const ast::Program* program = find_manifest(loader_.code(), path);
   tried_.insert(path);
   if (program != nullptr) adopt({program}, module->name(), path);
 }
@@ -172,14 +205,12 @@ void DefinitionLoader::check_parameter_types(const ast::Program& program) const 
 
 void DefinitionLoader::add_all(const ast::Program& program, const std::string& module) {
   for (const ast::Node* node : program.definitions) {
-    if (const auto* function = node->get_if<ast::FunctionDefinition>()) {
-      loader_.functions().define(*function);
-    } else if (const auto* named = node->get_if<ast::NamedDefinition>()) {
+    add_function_or_alias(*node);
+    if (node->kind == ast::NodeKind::FunctionDefinition) continue;
+    if (const auto* named = node->get_if<ast::NamedDefinition>()) {
       add(describe_definition(*named, module), canonical_name(named->name));
     } else if (const auto* hosts = node->get_if<ast::NodeDefinition>()) {
       add_nodes(*hosts, module);
-    } else if (const auto* alias = node->get_if<ast::TypeAlias>()) {
-      loader_.types().define(*alias);
     }
     // What is left is a type mapping, which tells Puppet's own Ruby which class stands for a type.
   }

@@ -27,6 +27,8 @@ class DefinitionLoader {
   bool in_compile() const { return top_scope_ != nullptr; }
   /// Parses the main manifest, if that has not been done. Everything defined there is known afterwards.
   void load_main();
+  /// Forgets what modules' manifests have defined. The loaders of functions and types must have forgotten their names.
+  void forget_modules();
   /// Adds what `program` defines. `module` is empty for the main manifest. Throws Error if a name is taken.
   void add_all(const ast::Program& program, const std::string& module);
 
@@ -62,6 +64,7 @@ class DefinitionLoader {
   void finish_loading(std::string_view path);
   void load_from_module(std::string_view name);
   void check_parameter_types(const ast::Program& program) const;
+  void add_function_or_alias(const ast::Node& node);
   void add_nodes(const ast::NodeDefinition& node, const std::string& module);
   const Definition& add(Definition definition, const std::string& key);
 
@@ -69,6 +72,7 @@ class DefinitionLoader {
   MainManifest manifest_;
   Scope* top_scope_ = nullptr;
   bool main_loaded_ = false;
+  std::vector<const ast::Program*> main_programs_;
   Definition main_;
   Definition settings_;
   std::deque<Definition> definitions_;

@@ -53,7 +53,17 @@ const Function* FunctionLoader::find(std::string_view name) {
   // Any Ruby file may define more 3.x functions, so a miss is not final.
   if (!loaded) loaded = loader_.ruby().find_legacy_function(name);
   if (!loaded) return nullptr;
+  if (CodeOrigin* origin = find_value(origins_, name)) origin->note_use();
   return functions_.emplace(name, loaded.get()).first->second;
+}
+
+std::unique_ptr<Function> FunctionLoader::load_ruby(std::string_view name, const std::string& path, bool legacy) {
+  const auto mentions = loader_.mention_in(add_origin(name, path));
+  return legacy ? loader_.ruby().load_legacy_function(name, path) : loader_.ruby().load_function(name, path);
+}
+
+CodeOrigin& FunctionLoader::add_origin(std::string_view name, const std::string& path) {
+  return origins_.try_emplace(std::string(name), loader_, path).first->second;
 }
 
 std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
@@ -66,7 +76,7 @@ std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
   // The deferred functions of a catalog from elsewhere came with its plugins.
   if (environment.is_remote()) {
     const std::string path = path_for_name(environment.settings().string("libdir") + "/puppet/functions", name, ".rb");
-    if (is_file(path)) return loader_.ruby().load_function(name, path);
+    if (is_file(path)) return load_ruby(name, path, false);
   }
   const size_t separator = name.find("::");
   if (separator == std::string_view::npos) return load_global_from_modules(name);
@@ -77,7 +87,7 @@ std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
 std::unique_ptr<Function> FunctionLoader::load_from(const std::string& directory, std::string_view name,
                                                     std::string_view inner) {
   if (const std::string path = path_for_name(join_path(directory, kModernDirectory), name, ".rb"); is_file(path)) {
-    return loader_.ruby().load_function(name, path);
+    return load_ruby(name, path, false);
   }
   if (const std::string path = path_for_name(join_path(directory, "functions"), inner, ".pp"); is_file(path)) {
     const auto& definition = only_definition(loader_.code().manifest(path), ast::NodeKind::FunctionDefinition, name)
@@ -86,10 +96,11 @@ std::unique_ptr<Function> FunctionLoader::load_from(const std::string& directory
       throw Error("wrong-name", "this file should define '{}', not '{}'", name, definition.name)
           .at(definition.location);
     }
+    add_origin(name, path);
     return make_puppet_function(definition, loader_);
   }
   const std::string path = path_for_name(join_path(directory, kLegacyDirectory), name, ".rb");
-  return !contains(name, "::") && is_file(path) ? loader_.ruby().load_legacy_function(name, path) : nullptr;
+  return !contains(name, "::") && is_file(path) ? load_ruby(name, path, true) : nullptr;
 }
 
 const PluginIndex& FunctionLoader::global_index() {
@@ -107,16 +118,13 @@ const PluginIndex& FunctionLoader::global_index() {
 }
 
 std::unique_ptr<Function> FunctionLoader::load_global_from_modules(std::string_view name) {
-  if (const PluginIndex::File* file = global_index().find(name)) {
-    const bool legacy = file->rank % 2 == 1;
-    return legacy ? loader_.ruby().load_legacy_function(name, file->path)
-                  : loader_.ruby().load_function(name, file->path);
-  }
+  if (const PluginIndex::File* file = global_index().find(name))
+    return load_ruby(name, file->path, file->rank % 2 == 1);
   // The old API is also served from directories that are not modules: vendored ones, and those with a hyphen in the
   // name.
   for (const std::string& library : loader_.environment().library_directories()) {
     const std::string path = path_for_name(join_path(library, "puppet/parser/functions"), name, ".rb");
-    if (is_file(path)) return loader_.ruby().load_legacy_function(name, path);
+    if (is_file(path)) return load_ruby(name, path, true);
   }
   return nullptr;
 }

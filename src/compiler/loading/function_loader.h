@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/function.h"
+#include "compiler/loading/code_origin.h"
 #include "compiler/loading/plugin_index.h"
 #include "support/string_map.h"
 
@@ -38,12 +39,15 @@ class FunctionLoader {
   /// From the directory of an environment or a module, in which the function's file is called `inner`.
   std::unique_ptr<Function> load_from(const std::string& directory, std::string_view name, std::string_view inner);
   std::unique_ptr<Function> load_global_from_modules(std::string_view name);
+  std::unique_ptr<Function> load_ruby(std::string_view name, const std::string& path, bool legacy);
+  CodeOrigin& add_origin(std::string_view name, const std::string& path);
   const PluginIndex& global_index();
 
   Loader& loader_;
   StringMap<const Function*> functions_;  ///< Null for a name that was sought in vain.
   std::vector<std::unique_ptr<Function>> defined_;
   StringMap<std::unique_ptr<Function>> loaded_;  ///< What `load` gave for each name.
+  StringMap<CodeOrigin> origins_;                ///< Of those.
   std::optional<PluginIndex> global_index_;
 };
 

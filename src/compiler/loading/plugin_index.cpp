@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/ranges.h"
 #include "support/text.h"
 
@@ -30,6 +31,7 @@ std::string path_for_name(std::string_view directory, std::string_view name, std
 
 void list_names_below(const std::string& directory, std::string_view extension, const std::string& prefix,
                       std::vector<std::string>& out) {
+  const InputLog::Passing passing;
   constexpr size_t kLongestPrefix = 200;  // Links can make a loop of directories.
   for (const std::string& entry : list_directory(directory)) {
     if (entry.ends_with(extension)) {

@@ -9,6 +9,8 @@
 #include "environment/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_log.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "syntax/type_expression.h"
 #include "value/types/type_set.h"
@@ -20,7 +22,11 @@ void TypeLoader::define(const ast::TypeAlias& definition) {
   if (type || types::core(definition.key) || find_core_schema(definition.key) != nullptr) {
     throw Error("already-defined", "the type '{}' is already defined", definition.name).at(definition.location);
   }
-  type = define_type(definition, &loader_);
+  type = find_or_make(defined_, &definition, [&] { return define_type(definition, &origin_of(definition.key, "")); });
+}
+
+CodeOrigin& TypeLoader::origin_of(std::string_view name, const std::string& path) {
+  return origins_.try_emplace(std::string(name), loader_, path).first->second;
 }
 
 void TypeLoader::forget_names() {
@@ -43,6 +49,7 @@ const TypeSchema* TypeLoader::find_schema(std::string_view name) {
   if (const TypeSchema* core = find_core_schema(name)) return core;
   const PluginIndex::File* file = ruby_types().find(name);
   if (file == nullptr) return nullptr;
+  InputLog::note_passing(Input::Contents, file->path);
   if (const auto known = ruby_schemas_.find(name); known != ruby_schemas_.end()) return known->second;
   const TypeSchema* schema = loader_.ruby().load_resource_type(name, file->path);
   if (schema != nullptr) ruby_schemas_.emplace(name, schema);
@@ -66,7 +73,9 @@ TypeRef TypeLoader::find(std::string_view name) {
     if (!type) return {};
     found = types_.try_emplace(std::string(name), std::move(type)).first;
   }
-  return found->second;
+  TypeRef type = found->second;
+  if (CodeOrigin* origin = InputLog::active() ? find_value(origins_, name) : nullptr) origin->note_use();
+  return type;
 }
 
 TypeRef TypeLoader::require(std::string_view written) {
@@ -104,7 +113,7 @@ TypeRef TypeLoader::load_file(std::string_view name) {
   // A data type in Ruby needs no module's name before its own.
   for (const Module* module : environment.modules()) {
     const std::string path = path_for_name(join_path(module->path(), "lib/puppet/datatypes"), name, ".rb");
-    if (is_file(path)) return loader_.ruby().load_data_type(name, path);
+    if (is_file(path)) return loader_.ruby().load_data_type(name, path, origin_of(name, path));
   }
   return {};
 }
@@ -112,7 +121,7 @@ TypeRef TypeLoader::load_file(std::string_view name) {
 TypeRef TypeLoader::load_from(const std::string& directory, std::string_view name, std::string_view inner) {
   if (const std::string path = path_for_name(join_path(directory, "lib/puppet/datatypes"), name, ".rb");
       is_file(path)) {
-    return loader_.ruby().load_data_type(name, path);
+    return loader_.ruby().load_data_type(name, path, origin_of(name, path));
   }
   const std::string path = path_for_name(join_path(directory, "types"), inner, ".pp");
   if (!is_file(path)) return {};
@@ -122,7 +131,7 @@ TypeRef TypeLoader::load_from(const std::string& directory, std::string_view nam
     throw Error("wrong-name", "this file should define '{}', not '{}'", capitalize_segments(name), definition.name)
         .at(definition.location);
   }
-  return define_type(definition, &loader_);
+  return define_type(definition, &origin_of(name, path));
 }
 
 TypeRef TypeLoader::load_from_type_set(std::string_view name) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/definition.h"
+#include "compiler/loading/code_origin.h"
 #include "compiler/loading/plugin_index.h"
 #include "support/string_map.h"
 #include "value/type.h"
@@ -33,9 +34,12 @@ class TypeLoader {
   /// As those of FunctionLoader.
   void forget_names();
   void unload() { loaded_.clear(); }
+  /// Until this is called, `define` gives the same type for the same definition.
+  void forget_definitions() { defined_.clear(); }
 
  private:
   const TypeSchema* find_schema(std::string_view name);
+  CodeOrigin& origin_of(std::string_view name, const std::string& path);
   TypeRef load(std::string_view name);
   TypeRef load_file(std::string_view name);
   TypeRef load_from(const std::string& directory, std::string_view name, std::string_view inner);
@@ -45,6 +49,8 @@ class TypeLoader {
   StringMap<ResourceSpec> resource_types_;
   StringMap<TypeRef> types_;
   StringMap<TypeRef> loaded_;  ///< What `load_file` gave for each name.
+  std::unordered_map<const ast::TypeAlias*, TypeRef> defined_;
+  StringMap<CodeOrigin> origins_;  ///< By the name of the type, which may need it for as long as the process lasts.
   StringMap<const TypeSchema*> ruby_schemas_;
   std::optional<PluginIndex> ruby_types_;
 };

@@ -4,9 +4,11 @@
 #include <climits>
 #include <unordered_set>
 
+#include "support/digest.h"
 #include "support/directories.h"
 #include "support/files.h"
 #include "support/line_diff.h"
+#include "support/packing.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -215,6 +217,17 @@ std::vector<AttributeChange> describe_contents(std::string_view name, MaybeConte
   if (has_form(before, Form::Directory) && has_form(after, Form::Directory))
     return describe_directories(name, before->text, after->text, secrecy);
   return {describe_one(name, std::move(before), std::move(after), secrecy, of_container)};
+}
+
+SourceContent examine_source(const std::string& path) {
+  if (is_file(path)) return {path, hex_digest(Digest::Algorithm::Sha256, read_file(path))};
+  if (!is_directory(path)) return {};
+  std::string listing = "directory";
+  for (const std::string& file : files_below(path)) {
+    pack(listing, file);
+    listing += hex_digest(Digest::Algorithm::Sha256, read_directory_entry(join_path(path, file)));
+  }
+  return {path, hex_digest(Digest::Algorithm::Sha256, listing), true};
 }
 
 std::vector<std::string> files_below(const std::string& directory) {

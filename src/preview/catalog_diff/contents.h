@@ -43,6 +43,8 @@ void conceal_derived_lines(ControlledContent before, ControlledContent after, co
 std::vector<AttributeChange> describe_contents(std::string_view name, MaybeContent before, MaybeContent after,
                                                const Secrecy& secrecy, bool of_container);
 
+/// What a `source` would deliver from `path`.
+SourceContent examine_source(const std::string& path);
 /// The files below a directory, as sorted paths from it.
 std::vector<std::string> files_below(const std::string& directory);
 /// What a file holds, or for a link where it leads.

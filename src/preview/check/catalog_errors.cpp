@@ -8,6 +8,7 @@
 #include "pipeline/local_files.h"
 #include "preview/dependencies.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/ranges.h"
 #include "support/text.h"
 #include "value/nested.h"
@@ -144,6 +145,7 @@ std::optional<Error> find_missing_source(const Array& urls, LocalFiles& files) {
 std::vector<Error> find_missing_sources(Compiler& compiler) {
   static const Symbol source_name("source");
   static const Symbol ensure_name("ensure");
+  const InputLog::Passing passing;
   LocalFiles files(compiler.environment(), compiler.node().name);
   std::vector<Error> errors;
   for (const auto& resource : compiler.resources().all()) {

@@ -24,7 +24,9 @@ class DormantRuby final : public RubyHost {
     return &schemas_.back();
   }
   bool adds_attribute(std::string_view /*type*/, std::string_view /*name*/) override { return false; }
-  TypeRef load_data_type(std::string_view /*name*/, const std::string& /*path*/) override { return types::core("any"); }
+  TypeRef load_data_type(std::string_view /*name*/, const std::string& /*path*/, TypeResolver& /*types*/) override {
+    return types::core("any");
+  }
 
   Value render_file(const Call& /*call*/, const std::string& /*path*/) override { throw refusal(); }
   Value render_text(const Call& /*call*/, std::string_view /*text*/) override { throw refusal(); }

@@ -52,6 +52,7 @@ class Findings {
   std::vector<Finding> all;
   std::vector<Gap> gaps;
   std::vector<std::string> nodes;
+  size_t compiled_nodes = 0;  ///< The results of the rest are remembered.
   size_t file_count = 0;
   bool covers_files = false;  ///< Nothing cut the check short.
   bool covers_fleet = false;  ///< Every node was compiled, at least as far as its first error.

@@ -5,13 +5,14 @@
 #include "catalog/schema.h"
 #include "compiler/withholding.h"
 #include "preview/check/catalog_errors.h"
+#include "preview/reach/fleet_visit.h"
 #include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
 
-/// A worker's answer is a run of these, each followed by its contents.
+/// Each piece of a node's result is one of these, and then its contents. The first four have a Problem.
 enum class CheckRecord : uint8_t { Error, Warning, NodeWarning, Failure, Usage, InventoryKey };
 
 /// What one compile of a node gave.
@@ -37,49 +38,45 @@ struct CheckResult {
   }
 };
 
-/// Runs in a worker. A job is a node's name.
-class NodeChecker final : public WorkerPool::Task, private Provenance {
+/// A job is a node's name. Its answer is whether it may be remembered, and the pieces of its result.
+class NodeChecker final : public NodeWork, private Provenance {
  public:
-  NodeChecker(const CodeTree& tree, Fleet& fleet, const Site& site) : tree_(tree), fleet_(fleet), site_(site) {}
+  NodeChecker(const CodeTree& tree, Fleet& fleet, const Site& site) : NodeWork(tree, fleet), site_(site) {}
 
-  std::string perform(size_t /*team*/, std::string_view job) override {
-    if (!std::exchange(started_, true)) quieten_worker();
-    LoadedEnvironment::forget_warnings();
-    usage_.emplace(tree_);
+  std::string answer(std::string_view job) override {
+    usage_.emplace(tree());
     CheckResult result = check(job);
-    const bool had_stand_ins = compiler_ && compiler_->encrypted_values().take_stand_ins_given();
-    if (had_stand_ins && std::ranges::any_of(result.problems, CheckResult::may_come_from_stand_in))
-      retry_with_real_values(job, result);
-    for (const auto& entry : result.problems) pack(answer_, entry);
-    answer_ += packed(CheckRecord::Usage) + usage_->to_bytes();
-    return std::exchange(answer_, {});
+    const bool had_stand_ins = has_compiler() && compiler().encrypted_values().take_stand_ins_given();
+    const bool needs_real = had_stand_ins && std::ranges::any_of(result.problems, CheckResult::may_come_from_stand_in);
+    if (needs_real) retry_with_real_values(job, result);
+    for (const auto& entry : result.problems) pieces_.push_back(packed(entry));
+    for (const std::string& piece : usage_->pieces()) pieces_.push_back(packed(CheckRecord::Usage) + piece);
+    return packed(!needs_real, std::exchange(pieces_, {}));
   }
 
  private:
   CheckResult check(std::string_view job) {
     secrets_.clear();
     WarningTrap trap(site_);
-    std::unique_ptr<Compiler> compiler;
+    std::unique_ptr<Compiler> prepared;
     try {
-      if (!compiler_) compiler_.emplace(tree_, fleet_);
-      compiler = compiler_->prepare(std::string(job), this);
-      usage_->watch(*compiler);
-      check_node(*compiler);
+      prepared = compiler().prepare(std::string(job), this);
+      usage_->watch(*prepared);
+      check_node(*prepared);
     } catch (const Error& error) {
       tell(CheckRecord::Failure, error);
     }
-    if (compiler) usage_->conclude(*compiler);
+    if (prepared) usage_->conclude(*prepared);
     for (const Error& warning : trap.warnings) tell(CheckRecord::Warning, warning);
     return std::exchange(result_, {});
   }
 
   void retry_with_real_values(std::string_view job, CheckResult& result) {
-    auto [real, obstacle, control, secrets] =
-        compiler_->encrypted_values().retry_with_real_values([&] { return check(job); });
+    auto [real, obstacle, control, secrets] = compiler().retry_with_real_values([&] { return check(job); });
     if (obstacle) {
       for (auto& entry : result.problems) {
         if (CheckResult::may_come_from_stand_in(entry))
-          entry.second.details.push_back(stand_in_advice(tree_.relative(*obstacle)));
+          entry.second.details.push_back(stand_in_advice(tree().relative(*obstacle)));
       }
       return;
     }
@@ -97,8 +94,8 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
     dependencies_.clear();
     for (const NodeKey& key : compiler.node().keys) {
       if (!site_.wrote(key.location.path())) continue;
-      const FileLine location = tree_.relative(key.location);
-      answer_ += packed(CheckRecord::InventoryKey, key.name, location.file, location.line);
+      const FileLine location = tree().relative(key.location);
+      pieces_.push_back(packed(CheckRecord::InventoryKey, key.name, location.file, location.line));
     }
     const Catalog catalog = compiler.compile();
     for (const Error& error : find_cycles(compiler, catalog, dependencies_)) tell(CheckRecord::Error, error);
@@ -117,34 +114,60 @@ class NodeChecker final : public WorkerPool::Task, private Provenance {
   void secret_opened(const Value& contents) override { secrets_.push_back(contents); }
 
   void tell(CheckRecord record, const Error& error) {
-    result_.problems.emplace_back(record, problem_of(error, tree_, secrets_));
+    result_.problems.emplace_back(record, problem_of(error, tree(), secrets_));
   }
 
-  const CodeTree& tree_;
-  Fleet& fleet_;
   const Site& site_;
-  bool started_ = false;
-  std::optional<NodeCompiler> compiler_;
   std::vector<Dependency> dependencies_;
   Array secrets_;
   CheckResult result_;
   std::optional<NodeUsage> usage_;
-  std::string answer_;
+  std::vector<std::string> pieces_;
 };
 
-void read_answer(std::string_view answer, uint32_t node, Usage& usage, Findings& findings) {
-  for (Unpacker in(answer); !in.done();) {
-    switch (in.get<CheckRecord>()) {
-      case CheckRecord::Failure: ++usage.failed_nodes; [[fallthrough]];
-      case CheckRecord::Error: findings.add(Severity::Error, unpack_problem(in), node); break;
-      // A worker parses a file once, so the nodes that a warning concerns are not known.
-      case CheckRecord::Warning: findings.add(Severity::Warning, unpack_problem(in)); break;
-      case CheckRecord::NodeWarning: findings.add(Severity::Warning, unpack_problem(in), node); break;
-      case CheckRecord::Usage: usage.add(node, in); break;
-      case CheckRecord::InventoryKey: usage.inventory_keys.insert(in.get<Usage::InventoryKey>()); break;
+/// Gathers the nodes' results, whether they are new or remembered.
+class NodeFindings final : public FleetVisit::Visitor {
+ public:
+  NodeFindings(const CodeTree& tree, Usage& usage, Findings& findings)
+      : tree_(tree), usage_(usage), findings_(findings) {}
+
+  std::string job_for(const std::string& node) override { return node; }
+
+  NodeOutcome read(WorkerPool::Outcome outcome) override {
+    if (outcome.ending != WorkerPool::Ending::Answered)
+      return {.result = {packed(CheckRecord::Failure, problem_of(error_of(outcome, "the compile"), tree_))}};
+    NodeOutcome compiled;
+    Unpacker(outcome.text).read(compiled.is_repeatable, compiled.result);
+    for (const std::string& piece : compiled.result) {
+      Unpacker in(piece);
+      const auto record = in.get<CheckRecord>();
+      if (record > CheckRecord::Failure) continue;
+      compiled.problems.push_back(unpack_problem(in));
+      if (record == CheckRecord::Failure) compiled.failure = compiled.problems.back().name;
+    }
+    return compiled;
+  }
+
+  void visit(uint32_t node, const std::vector<std::string>& result, const Record* /*record*/) override {
+    for (const std::string& piece : result) {
+      Unpacker in(piece);
+      switch (in.get<CheckRecord>()) {
+        case CheckRecord::Failure: ++usage_.failed_nodes; [[fallthrough]];
+        case CheckRecord::Error: findings_.add(Severity::Error, unpack_problem(in), node); break;
+        // A worker parses a file once, so the nodes that a warning concerns are not known.
+        case CheckRecord::Warning: findings_.add(Severity::Warning, unpack_problem(in)); break;
+        case CheckRecord::NodeWarning: findings_.add(Severity::Warning, unpack_problem(in), node); break;
+        case CheckRecord::Usage: usage_.add(node, in); break;
+        case CheckRecord::InventoryKey: usage_.inventory_keys.insert(in.get<Usage::InventoryKey>()); break;
+      }
     }
   }
-}
+
+ private:
+  const CodeTree& tree_;
+  Usage& usage_;
+  Findings& findings_;
+};
 
 }  // namespace
 
@@ -152,22 +175,12 @@ Usage check_nodes(const CodeTree& tree, Fleet& fleet, const Site& site, const Op
   const std::vector<std::string>& nodes = findings.nodes;
   Usage usage{.covers_fleet = !nodes.empty() && options.selection.empty()};
   NodeChecker checker(tree, fleet, site);
-  WorkerPool pool(checker, pool_options(options, 1));
-  for (size_t i = 0; i < nodes.size(); ++i) pool.submit(i, nodes[i]);
-  for (size_t compiled = 0; pool.unfinished() > 0;) {
-    const std::optional<WorkerPool::Outcome> outcome = pool.next();
-    stop_if_asked();
-    if (!outcome) continue;
-    const auto node = static_cast<uint32_t>(outcome->id);
-    if (outcome->ending == WorkerPool::Ending::Answered) {
-      read_answer(outcome->text, node, usage, findings);
-    } else {
-      findings.add(Severity::Error, problem_of(error_of(*outcome, "the compile"), tree), node);
-      ++usage.failed_nodes;
-    }
-    log::show_progress(fmt::format("Compiled {} of {}", ++compiled, counted(nodes.size(), "node")));
-  }
-  log::show_progress("");
+  NodeFindings gathered(tree, usage, findings);
+  std::optional<Reach> reach;
+  // Whose a module is decides which warnings are kept.
+  if (!options.full && !nodes.empty())
+    reach.emplace(packed(std::string("check"), site.foreign_modules()), std::vector{&tree}, fleet, options);
+  findings.compiled_nodes = FleetVisit(checker, gathered, reach ? &*reach : nullptr, nodes, options).run();
   return usage;
 }
 

@@ -58,6 +58,9 @@ std::string CheckReport::to_text() const {
   for (const std::string& part : {found, baseline ? stale_entries_as_text(*baseline) : "", gaps}) {
     if (!part.empty()) out += part + "\n";
   }
+  if (findings.compiled_nodes < findings.nodes.size())
+    out += fmt::format("Compiled {} of {}; nothing that the rest read has changed.\n", findings.compiled_nodes,
+                       counted(findings.nodes.size(), "node"));
   return fmt::format("{}Checked {} and {}: {}.\n", out, counted(findings.file_count, "file"),
                      counted(findings.nodes.size(), "node"), verdict_of(*this));
 }
@@ -74,6 +77,7 @@ Value CheckReport::to_data() const {
   };
   Hash data = json_document();
   data.set("file_count", Value::integer(findings.file_count)).set("node_count", Value::integer(findings.nodes.size()));
+  data.set("compiled_nodes", Value::integer(findings.compiled_nodes));
   data.set("errors", Value::integer(findings.count(Severity::Error)));
   data.set("warnings", Value::integer(findings.count(Severity::Warning)));
   data.set("findings", array_from(findings.all, finding_as_data));

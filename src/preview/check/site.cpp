@@ -4,6 +4,7 @@
 
 #include "support/directories.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -31,6 +32,10 @@ Site::Site(const CodeTree& tree, const Environment& environment) : root_(tree.ro
       if (installed || looks_published(module)) foreign_.push_back(module.path() + "/");
     }
   }
+}
+
+std::vector<std::string> Site::foreign_modules() const {
+  return strings_of(foreign_, [&](const std::string& directory) { return directory.substr(root_.size()); });
 }
 
 bool Site::wrote(std::string_view path) const {

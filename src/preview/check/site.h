@@ -27,6 +27,8 @@ class Site {
   /// Whether the file is in the repository, and in no module of somebody else's. A copy of such a module must work, but
   /// what is unused in it is not reported.
   bool wrote(std::string_view path) const;
+  /// The directories of those modules, from the root.
+  std::vector<std::string> foreign_modules() const;
 
  private:
   std::string root_;

@@ -9,7 +9,10 @@
 namespace bunraku::preview {
 namespace {
 
-void note_name(std::set<std::string, std::less<>>& names, std::string_view name) {
+enum class Used : uint8_t { Key, Class, NodeDefinition, BackendFile, SetVariable, UnsetVariable, AbsentLegacyFact };
+
+template <class Set>
+void note_name(Set& names, std::string_view name) {
   if (!names.contains(name)) names.emplace(name);
 }
 
@@ -50,30 +53,33 @@ void NodeUsage::hierarchy_variable_read(std::string_view expression, bool is_set
 
 void NodeUsage::backend_file_read(const std::string& path) { note_name(backend_files_, path); }
 
-std::string NodeUsage::to_bytes() const {
-  Names files;
-  for (const std::string& path : backend_files_) files.insert(tree_.relative(path));
-  std::string out;
-  for (const Names* names : std::initializer_list<const Names*>{
-           &keys_, &classes_, &files, &node_definitions_, &set_variables_, &unset_variables_, &absent_legacy_facts_}) {
-    pack(out, static_cast<uint32_t>(names->size()));
-    for (const std::string& name : *names) pack(out, name);
-  }
-  return out;
+std::vector<std::string> NodeUsage::pieces() const {
+  std::vector<std::string> all;
+  const auto add = [&](Used used, const Names& names) {
+    for (const std::string& name : names) all.push_back(packed(used, name));
+  };
+  add(Used::Key, keys_);
+  add(Used::Class, classes_);
+  add(Used::NodeDefinition, node_definitions_);
+  add(Used::SetVariable, set_variables_);
+  add(Used::UnsetVariable, unset_variables_);
+  add(Used::AbsentLegacyFact, absent_legacy_facts_);
+  for (const std::string& path : backend_files_) all.push_back(packed(Used::BackendFile, tree_.relative(path)));
+  return all;
 }
 
 void Usage::add(uint32_t node, Unpacker& in) {
-  const auto each_name = [&](FunctionRef<void(std::string_view)> take) {
-    for (uint32_t left = in.number(); left > 0; --left) take(in.text());
-  };
-  for (StringSet* names : {&keys, &classes, &backend_files, &node_definitions}) {
-    each_name([&](std::string_view name) {
-      if (!names->contains(name)) names->emplace(name);
-    });
+  const auto used = in.get<Used>();
+  const std::string_view name = in.text();
+  switch (used) {
+    case Used::Key: note_name(keys, name); break;
+    case Used::Class: note_name(classes, name); break;
+    case Used::NodeDefinition: note_name(node_definitions, name); break;
+    case Used::BackendFile: note_name(backend_files, name); break;
+    case Used::SetVariable: variables[std::string(name)].is_ever_set = true; break;
+    case Used::UnsetVariable: add_node(variables[std::string(name)].unset_on, node); break;
+    case Used::AbsentLegacyFact: add_node(variables[std::string(name)].legacy_fact_absent_on, node); break;
   }
-  each_name([&](std::string_view name) { variables[std::string(name)].is_ever_set = true; });
-  each_name([&](std::string_view name) { add_node(variables[std::string(name)].unset_on, node); });
-  each_name([&](std::string_view name) { add_node(variables[std::string(name)].legacy_fact_absent_on, node); });
 }
 
 }  // namespace bunraku::preview

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "compiler/compiler.h"
 #include "hiera/observer.h"
@@ -25,8 +26,8 @@ class NodeUsage final : private hiera::Observer {
   /// Call these before and after each compile of the node, even one that fails. It must outlive the compiler.
   void watch(Compiler& compiler);
   void conclude(Compiler& compiler);
-  /// For `Usage::add`.
-  std::string to_bytes() const;
+  /// Each is for `Usage::add`. Nodes that use the same thing have the same piece.
+  std::vector<std::string> pieces() const;
 
  private:
   using Names = std::set<std::string, std::less<>>;
@@ -70,7 +71,7 @@ struct Usage {
 
   /// Whether every node of the fleet compiled to its end, so that what is not here is not used.
   bool is_whole() const { return covers_fleet && failed_nodes == 0 && unmatched_definitions == 0; }
-  /// Reads what `NodeUsage::to_bytes` wrote. Nodes may come in any order.
+  /// Reads one of `NodeUsage::pieces`. Nodes may come in any order.
   void add(uint32_t node, Unpacker& in);
 };
 

@@ -21,6 +21,15 @@ using Changes = std::vector<Change>;
 
 bool is_unstable(const Change& change) { return change.kind == Change::Kind::Unstable; }
 
+/// Whether so many rounds of compiles have shown that chance has no part in the node's catalogs.
+bool is_steady(const NodeDifference& difference, int rounds) {
+  const bool repeats = rounds > 1 && std::ranges::none_of(difference.changes, is_unstable);
+  return !difference.failure && (difference.changes.empty() || repeats);
+}
+
+/// A compile of either side tells whether the change reaches a node, and taking turns keeps both sides' workers busy.
+size_t first_side(uint32_t node) { return node % 2; }
+
 size_t fingerprint_of(const Change& change, std::string_view node) {
   return std::hash<std::string>()(without_node_name(identity_of(change), node)) + change.concealed;
 }
@@ -34,41 +43,86 @@ std::string subject_of(const Change& change, std::string_view node) {
 }  // namespace
 
 Comparison::Comparison(Side& before, Side& after, std::vector<std::string> nodes, const IgnoreRules& rules,
-                       bool before_is_fixed, const Options& options)
+                       bool before_is_fixed, const Options& options, Sieve* sieve)
     : sides_{&before, &after},
       before_is_fixed_(before_is_fixed),
+      sieve_(sieve),
       most_jobs_(pool_options(options, 2).workers * 6),
       comparer_(rules, before_is_fixed),
       tally_(std::move(nodes)),
       pool_(*this, pool_options(options, 2)) {}
 
-std::string Comparison::perform(size_t team, std::string_view job) { return sides_[team]->answer(job); }
+std::string Comparison::perform(size_t team, std::string_view job) { return sides_[team]->perform(job); }
 
 FleetDifference Comparison::run() {
   while (tallied_ < tally_.nodes().size()) {
     start_ready_nodes();
     std::optional<WorkerPool::Outcome> outcome = pool_.next(waiting_.empty() ? -1 : kClockWatchSeconds);
     stop_if_asked();
-    if (!outcome) continue;
-    const auto node = static_cast<uint32_t>(outcome->id);
-    Trial& trial = trials_.at(node);
-    const size_t side = outcome->team;
-    trial.latest[side] = sides_[side]->unpack(std::move(*outcome));
-    trial.last_second = std::time(nullptr);
-    if (--trial.answers_due == 0) judge(node);
+    if (outcome) take_outcome(std::move(*outcome));
   }
   log::show_progress("");
-  return tally_.finish();
+  if (sieve_ != nullptr) sieve_->save();
+  FleetDifference difference = tally_.finish();
+  difference.compiled_nodes = compiled_;
+  return difference;
+}
+
+void Comparison::start(uint32_t node) {
+  if (sieve_ == nullptr) return start_round(node);
+  trials_[node].is_sifted = true;
+  const bool has_records = sieve_->has_records(tally_.nodes()[node]);
+  for (const size_t side : {kOldSide, kNewSide}) ask(node, side, !has_records && side == first_side(node));
+}
+
+void Comparison::ask(uint32_t node, size_t side, bool to_compile) {
+  Trial& trial = trials_.at(node);
+  const std::string& name = tally_.nodes()[node];
+  ++trial.answers_due;
+  trial.is_compiled[side] = to_compile;
+  // Puppet's catalogs have the real values.
+  const bool with_real_values = trial.has_real_values || before_is_fixed_;
+  pool_.submit(node, to_compile ? Side::compile_job(Side::job(name, with_real_values)) : Side::identity_job(name),
+               side);
+}
+
+void Comparison::take_outcome(WorkerPool::Outcome outcome) {
+  const auto node = static_cast<uint32_t>(outcome.id);
+  Trial& trial = trials_.at(node);
+  const size_t side = outcome.team;
+  if (trial.is_compiled[side]) {
+    const std::string inputs = sides_[side]->take_inputs(outcome);
+    trial.latest[side] = sides_[side]->unpack(std::move(outcome));
+    if (sieve_ != nullptr) sieve_->add_report(trial.evidence, side, inputs, trial.latest[side]);
+  } else {
+    trial.evidence.identity[side] = Side::identity_in(outcome);
+  }
+  trial.last_second = std::time(nullptr);
+  if (--trial.answers_due == 0) trial.is_sifted ? sift(node) : judge(node);
+}
+
+void Comparison::sift(uint32_t node) {
+  Trial& trial = trials_.at(node);
+  const std::string& name = tally_.nodes()[node];
+  const size_t first = first_side(node);
+  NodeDifference difference;
+  const Sieve::Verdict verdict = trial.is_compiled[first]
+                                     ? sieve_->judge_by_compile(name, trial.evidence, first, difference)
+                                     : sieve_->judge_by_records(name, trial.evidence, difference);
+  if (verdict == Sieve::Verdict::Unreached) return conclude(node, std::move(difference));
+  if (!trial.is_compiled[first]) ask(node, first, true);
+  if (verdict == Sieve::Verdict::NothingKnown) return;
+  trial.is_sifted = false;
+  trial.rounds = 1;
+  ask(node, 1 - first, true);
 }
 
 void Comparison::start_round(uint32_t node) {
   Trial& trial = trials_[node];
   ++trial.rounds;
-  trial.answers_due = 2;
   for (const size_t side : {kOldSide, kNewSide}) {
     trial.earlier[side] = std::exchange(trial.latest[side], {});
-    // Puppet's catalogs have the real values.
-    pool_.submit(node, Side::job(tally_.nodes()[node], trial.has_real_values || before_is_fixed_), side);
+    ask(node, side, true);
   }
 }
 
@@ -79,7 +133,7 @@ void Comparison::start_ready_nodes() {
     waiting_.pop_front();
   }
   while (started_ < tally_.nodes().size() && pool_.unfinished() < most_jobs_ && waiting_bytes_ < kMostWaitingBytes)
-    start_round(started_++);
+    start(started_++);
 }
 
 /// For a node of which at least one side has a problem.
@@ -140,6 +194,10 @@ bool Comparison::needs_another_round(uint32_t node, const Changes& changes) {
 
 // In the order of the nodes, so that the result does not depend on which worker was quicker.
 void Comparison::conclude(uint32_t node, NodeDifference difference) {
+  Trial& trial = trials_.at(node);
+  if (trial.is_compiled[kOldSide] || trial.is_compiled[kNewSide]) ++compiled_;
+  if (sieve_ != nullptr && !trial.is_sifted && !trial.has_real_values)
+    sieve_->learn(tally_.nodes()[node], trial.evidence, is_steady(difference, trial.rounds));
   trials_.erase(node);
   finished_.emplace(node, std::move(difference));
   for (; finished_.contains(tallied_); ++tallied_)

@@ -5,6 +5,7 @@
 #include "engine/signals.h"
 #include "preview/diff/comparison.h"
 #include "preview/diff/upgrade_causes.h"
+#include "preview/profile_facts.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/ranges.h"
@@ -40,14 +41,10 @@ std::string label_with_release(const MaybeRevision& revision, const Settings& se
   return fmt::format("{} on {}", label_of(revision), release_name(release.implementation, release.version));
 }
 
-Settings old_settings(Settings settings, const Options& options) {
-  if (!options.from_compat.empty()) settings.set("compat", options.from_compat);
-  return settings;
-}
-
 IgnoreRules read_ignore_rules(const Repository& repository, const DiffRequest& request) {
   IgnoreRules rules;
-  if (const std::string own = join_path(repository.root(), kIgnoreFileName); path_exists(own)) rules.add_file(own);
+  const std::string own = join_path(repository.root(), kIgnoreFileName);
+  if (request.reads_own_rules && path_exists(own)) rules.add_file(own);
   for (const std::string& file : request.ignore_files) rules.add_file(file);
   for (const std::string& rule : request.ignore_rules) rules.add(rule);
   return rules;
@@ -87,7 +84,8 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
   const auto [old_revision, new_revision] = is_upgrade && request.revisions.empty()
                                                 ? std::pair<MaybeRevision, MaybeRevision>()
                                                 : revisions_to_compare(repository, request.revisions);
-  CodeTree old_tree(repository, old_revision, old_settings(settings, options), options);
+  CodeTree old_tree(repository, old_revision, is_upgrade ? with_profile(settings, options.from_compat) : settings,
+                    options);
   CodeTree new_tree(repository, new_revision, settings, options);
   Fleet fleet(new_tree, options);
   std::vector<std::string> nodes = nodes_of(fleet, new_tree, new_revision);
@@ -102,7 +100,11 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
   install_modules_of(new_tree, new_revision);
   Side before(old_tree, fleet, nullptr, false);
   Side after(new_tree, fleet, nullptr, false);
-  FleetDifference difference = Comparison(before, after, std::move(nodes), rules, false, options).run();
+  std::optional<Sieve> sieve;
+  // An upgrade reaches every node.
+  if (!options.full && !is_upgrade) sieve.emplace(before, after, fleet, options);
+  FleetDifference difference =
+      Comparison(before, after, std::move(nodes), rules, false, options, sieve ? &*sieve : nullptr).run();
   if (!is_upgrade) return with_labels(std::move(difference), new_tree, label_of(old_revision), label_of(new_revision));
   find_upgrade_causes(difference, new_tree, fleet, options);
   return with_labels(std::move(difference), new_tree, label_with_release(old_revision, old_tree.settings()),
@@ -139,6 +141,21 @@ FleetDifference diff_fleet(const Settings& settings, const Options& options, con
   const Repository repository(options.repository);
   return request.catalogs_directory.empty() ? compare_revisions(repository, settings, options, request)
                                             : compare_with_catalogs(repository, settings, options, request);
+}
+
+std::vector<std::string> affected_nodes(const Settings& settings, const Options& options, const std::string& revision) {
+  // What a reviewer need not see must still reach the node.
+  const FleetDifference difference = diff_fleet(settings, options, {.revisions = {revision}, .reads_own_rules = false});
+  NodeSet affected = difference.changed_nodes;
+  for (const auto& group : difference.failures) {
+    if (group.failure.state != Failure::State::Continues)
+      affected.insert(affected.end(), group.nodes.begin(), group.nodes.end());
+    if (group.failure.state == Failure::State::Starts)
+      log::warning(fmt::format("{} will no longer compile: {}", some_nodes(difference.nodes, group.nodes),
+                               group.failure.problem.identity()));
+  }
+  sort_unique(affected);
+  return strings_of(affected, [&](uint32_t node) { return difference.nodes[node]; });
 }
 
 }  // namespace bunraku::preview

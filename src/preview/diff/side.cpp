@@ -2,7 +2,6 @@
 
 #include "http/url.h"
 #include "preview/catalog_diff/contents.h"
-#include "support/digest.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -32,21 +31,21 @@ std::vector<Export> exports_of(Compiler& compiler) {
   return exports;
 }
 
-SourceContent examine_source(const std::string& path) {
-  if (is_file(path)) return {path, hex_digest(Digest::Algorithm::Sha256, read_file(path))};
-  if (!is_directory(path)) return {};
-  std::string listing = "directory";
-  for (const std::string& file : files_below(path)) {
-    pack(listing, file);
-    listing += hex_digest(Digest::Algorithm::Sha256, read_directory_entry(join_path(path, file)));
-  }
-  return {path, hex_digest(Digest::Algorithm::Sha256, listing), true};
-}
-
 }  // namespace
 
+NodeOutcome SideResult::to_remember() const {
+  if (!problem) return {};
+  return {{packed(*problem)}, {*problem}, problem->name, status == Status::Failed};
+}
+
+std::optional<Problem> SideResult::remembered_problem(const std::vector<std::string>& result) {
+  if (result.empty()) return std::nullopt;
+  Unpacker in(result.front());
+  return unpack_problem(in);
+}
+
 Side::Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them)
-    : tree_(tree), fleet_(fleet), catalogs_(catalogs), reads_catalogs_(reads_them) {
+    : NodeWork(tree, fleet), catalogs_(catalogs), reads_catalogs_(reads_them) {
   renamed_directories = tree.stand_ins();
   if (catalogs == nullptr || catalogs->code_directory().empty()) return;
   // On both sides, since a manifest may also name Puppet's directory outright. The shorter must not spoil the longer.
@@ -60,22 +59,18 @@ std::string Side::job(const std::string& node, bool with_real_values) { return p
 
 std::string Side::answer(std::string_view job) {
   const auto [node, with_real_values] = Unpacker(job).get<std::pair<std::string, bool>>();
-  if (!compiler_) {
-    quieten_worker();
-    compiler_.emplace(tree_, fleet_);
-  }
+  EncryptedValues& encrypted_values = compiler().encrypted_values();
   if (with_real_values && !reads_catalogs_) return answer_with_real_values(node);
   Compiled compiled = compile(node);
-  const bool had_stand_ins = compiler_->encrypted_values().take_stand_ins_given();
+  const bool had_stand_ins = encrypted_values.take_stand_ins_given();
   if (!compiled.problem) return with_status(std::move(compiled.snapshot), Status::Compiled);
   return with_status(packed(*compiled.problem), had_stand_ins ? Status::FailedWithStandIns : Status::Failed);
 }
 
 std::string Side::answer_with_real_values(const std::string& node) {
-  auto [real, obstacle, control, secrets] =
-      compiler_->encrypted_values().retry_with_real_values([&] { return compile(node); });
+  auto [real, obstacle, control, secrets] = compiler().retry_with_real_values([&] { return compile(node); });
   if (obstacle) {
-    Problem problem{.name = "eyaml-key-needed", .message = tree_.relative(*obstacle)};
+    Problem problem{.name = "eyaml-key-needed", .message = tree().relative(*obstacle)};
     if (catalogs_ != nullptr)
       problem.message = "--catalogs needs the real eyaml values, and so the private key: " + problem.message;
     return with_status(packed(problem), Status::LacksKey);
@@ -93,25 +88,25 @@ Side::Compiled Side::compile(const std::string& node) {
   try {
     return {.snapshot = snapshot_of(node)};
   } catch (const Error& error) {
-    return {.problem = problem_of(error, tree_, opened_secrets)};
+    return {.problem = problem_of(error, tree(), opened_secrets)};
   }
 }
 
 std::string Side::snapshot_of(const std::string& node) {
-  files_.emplace(compiler_->code().environment(), node);
-  Loader& loader = compiler_->code().loader();
+  files_.emplace(compiler().code().environment(), node);
+  Loader& loader = compiler().code().loader();
   if (reads_catalogs_) return pack_snapshot(catalogs_->read(node, &loader), {}, loader, *this);
-  const std::unique_ptr<Compiler> compiler = compiler_->prepare(node, this);
-  Catalog catalog = compiler->compile();
+  const std::unique_ptr<Compiler> prepared = compiler().prepare(node, this);
+  Catalog catalog = prepared->compile();
   if (catalogs_ != nullptr) catalogs_->match_form(node, catalog);
   // The catalog that an agent gets has no exports to compare ours with.
-  const auto exports = catalogs_ == nullptr ? exports_of(*compiler) : std::vector<Export>();
+  const auto exports = catalogs_ == nullptr ? exports_of(*prepared) : std::vector<Export>();
   return pack_snapshot(catalog, exports, loader, *this);
 }
 
 SideResult Side::unpack(WorkerPool::Outcome outcome) const {
   if (outcome.ending != WorkerPool::Ending::Answered)
-    return {.problem = problem_of(error_of(outcome, "the compile"), tree_)};
+    return {.problem = problem_of(error_of(outcome, "the compile"), tree())};
   const size_t size = outcome.text.size();
   const auto status = static_cast<Status>(outcome.text.back());
   outcome.text.pop_back();
@@ -134,15 +129,17 @@ std::optional<std::string> Side::file_in_repository(std::string_view url) {
   } else if (url.starts_with('/') || url.starts_with("file:/")) {
     file = url.starts_with('/') ? std::string(url) : absolute_path(percent_decode(without_prefix(url, "file:")));
   }
-  return file && tree_.holds(*file) ? file : std::nullopt;
+  return file && tree().holds(*file) ? file : std::nullopt;
 }
 
 const SourceContent* Side::find_source(std::string_view url) {
   const std::optional<std::string> file = file_in_repository(url);
   if (!file) return nullptr;
+  if (!file->empty()) InputLog::note_passing(Input::Served, *file);
+  const InputLog::Use unlogged(nullptr);
   if (const auto known = sources_.find(*file); known != sources_.end()) return &known->second;
   // The process that shows the file has no map of paths.
-  return &(sources_[*file] = examine_source(tree_.paths().resolved(*file)));
+  return &(sources_[*file] = examine_source(tree().paths().resolved(*file)));
 }
 
 }  // namespace bunraku::preview

@@ -8,8 +8,7 @@
 #include "pipeline/local_files.h"
 #include "preview/catalog_diff/snapshot.h"
 #include "preview/diff/saved_catalogs.h"
-#include "preview/fleet.h"
-#include "preview/problem.h"
+#include "preview/reach/node_work.h"
 
 namespace bunraku::preview {
 
@@ -26,18 +25,26 @@ struct SideResult {
   std::unique_ptr<Snapshot> snapshot;
   std::optional<Problem> problem;
   size_t size = 0;  ///< About how much memory it holds.
+
+  /// For the answer to a job without real values.
+  NodeOutcome to_remember() const;
+  /// Nothing if the node compiled.
+  static std::optional<Problem> remembered_problem(const std::vector<std::string>& result);
 };
 
 /// One side of a diff. Its catalogs are made in its workers, each of which has a copy of it.
-class Side final : private SnapshotContext, private Provenance {
+class Side final : public NodeWork, private SnapshotContext, private Provenance {
  public:
+  /// Of the records whose results are those of `SideResult::to_remember`.
+  static constexpr std::string_view kPurpose = "diff";
+
   /// All must outlive it. `catalogs` is null unless Puppet's are the old side; this is that side if it `reads_them`.
   Side(const CodeTree& tree, Fleet& fleet, const SavedCatalogs* catalogs, bool reads_them);
 
   /// A job for `answer`.
   static std::string job(const std::string& node, bool with_real_values);
   /// In a worker: the bytes that `unpack` reads.
-  std::string answer(std::string_view job);
+  std::string answer(std::string_view job) override;
   SideResult unpack(WorkerPool::Outcome outcome) const;
 
  private:
@@ -56,11 +63,8 @@ class Side final : private SnapshotContext, private Provenance {
   const SourceContent* find_source(std::string_view url) override;
   void secret_opened(const Value& contents) override { opened_secrets.push_back(contents); }
 
-  const CodeTree& tree_;
-  Fleet& fleet_;
   const SavedCatalogs* catalogs_;
   bool reads_catalogs_;
-  std::optional<NodeCompiler> compiler_;
   std::optional<LocalFiles> files_;   ///< As the current node sees them.
   StringMap<SourceContent> sources_;  ///< By path.
 };

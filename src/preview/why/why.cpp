@@ -63,11 +63,7 @@ Reply explain(const Settings& settings, const Options& options, const Question& 
   const engine::GracefulStop tidy_stop;
   const Repository repository(options.repository);
   CodeTree tree(repository, std::nullopt, settings, options);
-  try {
-    tree.install_modules();
-  } catch (const Error& error) {
-    throw tree.relative(error).note(std::string(kInstalledModulesAdvice));
-  }
+  tree.install_modules_or_advise();
   WhyTask task(tree, options, question);
   WorkerPool pool(task, pool_options(options, 1));
   pool.submit(0, "");

@@ -7,6 +7,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/ranges.h"
 #include "support/saved_text.h"
 #include "support/stack_guard.h"
@@ -120,7 +121,7 @@ class Resolver {
       return value;
     }
     const std::string name = join(written, ".");
-    if (const char* text = std::getenv(name.c_str())) return Value::string(text);
+    if (const auto text = environment_variable(name)) return Value::string(*text);
     if (node.optional) return std::nullopt;
     throw Error("hocon-undefined", "${{{}}} is not defined, or depends on itself", name).at(node.location);
   }

@@ -1,6 +1,7 @@
 // Arithmetic on Timespans and Timestamps.
 
 #include "value/time.h"
+#include "support/input_log.h"
 
 #include <cmath>
 #include <ctime>
@@ -76,6 +77,7 @@ double TimeValue::seconds() const {
 }
 
 Value Timestamp::now() {
+  InputLog::note_passing(Input::Chance, "Timestamp");
   const timespec moment = bunraku::now();
   return stamp_at(moment.tv_sec * kNanosecondsPerSecond + moment.tv_nsec);
 }

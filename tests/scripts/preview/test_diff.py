@@ -23,7 +23,7 @@ def relations(report):
 class Example(RepositoryTest):
     def test_the_readme_shows_real_output_but_for_the_size_of_the_fleet(self):
         self.use_example(20)
-        self.assertIn("No differences on 20 nodes.", self.bunraku(0, "diff"))
+        self.assertIn("No differences on 20 nodes.", self.bunraku(0, "diff", "--full"))
         self.edit("data/role/web.yaml", "768", "1024")
         shown = re.search(r"^From HEAD.*?\n(?=```)", (PROJECT / "README.md").read_text(), re.M | re.S).group()
         for large, small in (("1000", "20"), ("750", "15"), ("747", "12"), ("250", "5")):

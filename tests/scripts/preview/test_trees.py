@@ -79,7 +79,7 @@ class Trees(RepositoryTest):
         (self.repo / "site/linked").symlink_to("../../../linked")
         self.commit({SITE: "include far, linked"})
         before = files_in(self.scratch)
-        self.assertIn("No differences", self.bunraku(0, "diff"))
+        self.assertIn("No differences", self.bunraku(0, "diff", "--preview_cache="))
         self.assertEqual(files_in(self.scratch), before)
 
     def test_a_fault_in_a_revisions_inventory_names_the_revision_and_the_file(self):

@@ -1,0 +1,236 @@
+"""Which nodes a preview compiles again, what it keeps between runs, and the commands that name a change's nodes."""
+
+import shutil
+import subprocess
+import time
+
+from rig import fake_clock, wait_for, write
+from rig.needs import needs
+from scripts.preview.fixtures import RepositoryTest, files_in, hosts
+
+SITE = "manifests/site.pp"
+ROLES = "node /^web/ { include web }\nnode /^db/ { include db }\n"
+
+
+def ruby_function(body):
+    return f"Puppet::Functions.create_function(:ask) do\n  def ask\n    {body}\n  end\nend\n"
+
+
+class ReachTest(RepositoryTest):
+    """Two web nodes and a database node, whose classes share nothing."""
+
+    def setUp(self):
+        super().setUp()
+        self.nodes("db", "web1", "web2")
+        self.cache = self.scratch / ".cache/bunraku/previews/records"
+        self.commit({
+            SITE: ROLES,
+            "hiera.yaml": "version: 5\nhierarchy: [{name: common, path: common.yaml}]\n",
+            "data/common.yaml": "web::word: w\ndb::word: d\n",
+            "modules/web/manifests/init.pp": "class web ($word) { notify { web: message => $word } }",
+            "modules/db/manifests/init.pp": "class db ($word) { notify { db: message => $word } }",
+        })
+
+    def db_does(self, code, files=None):
+        self.commit({"modules/db/manifests/init.pp": f"class db ($word) {{ {code} }}", **(files or {})})
+
+    def compiled(self, status, *arguments, **options):
+        # A file that is as new as a run may have been edited during it, and is then not remembered.
+        time.sleep(0.05)
+        return self.data(status, *arguments, **options)["compiled_nodes"]
+
+
+class WhatIsCompiled(ReachTest):
+    def test_a_second_run_compiles_nothing_unless_it_is_full(self):
+        for command in ("diff", "check"):
+            self.assertEqual([self.compiled(0, command), self.compiled(0, command)], [3, 0])
+            self.assertEqual(self.compiled(0, command, "--full"), 3)
+
+    def test_an_edit_reaches_only_those_that_read_it(self):
+        self.db_does("file { '/a': content => epp('db/a.epp') } file { '/b': source => 'puppet:///modules/db/b' } "
+                     "notify { c: message => [db::c(), $word =~ Db::D] }",
+                     {"modules/db/templates/a.epp": "one", "modules/db/files/b": "one",
+                      "modules/db/functions/c.pp": "function db::c() { one }",
+                      "modules/db/types/d.pp": "type Db::D = Enum[d, one]"})
+        self.compiled(0, "diff")
+        for name, old, new in [("modules/db/templates/a.epp", "one", "two"), ("modules/db/files/b", "one", "two"),
+                               ("modules/db/functions/c.pp", "one", "two"), ("modules/db/types/d.pp", "[d,", "["),
+                               ("modules/db/manifests/init.pp", "'/a", "'/z"), ("data/common.yaml", ": d", ": e")]:
+            with self.subTest(name):
+                self.edit(name, old, new)
+                self.assertEqual(self.compiled(2, "diff"), 1)
+                self.git("checkout", "-q", ".")
+        self.write({"data/common.yaml": "# In another order.\nunread: 1\ndb::word: d\nweb::word: 'w'\n", "README": ""})
+        self.assertEqual(self.compiled(0, "diff"), 0)
+
+    def test_facts_and_settings_count(self):
+        self.compiled(0, "diff")
+        (self.facts / "db.example.com.json").write_text('{"other": 1}')
+        self.assertEqual(self.compiled(0, "diff"), 1)
+        self.assertEqual(self.compiled(0, "diff", "--strict=error"), 3)
+
+    def test_a_failure_is_remembered_with_its_words(self):
+        self.db_does("fail('no disk')")
+        first = self.data(0, "diff")
+        self.assertEqual(self.data(0, "diff"), first | {"compiled_nodes": 0})
+        self.assertEqual(first["failures"][0]["message"], "no disk")
+
+    def test_a_change_of_the_store_reaches_the_nodes_that_ask_it(self):
+        self.db_does("if puppetdb_query('nodes[certname] {}').length > 3 { include late }",
+                     {"modules/late/manifests/init.pp": "class late { notify { one: } }"})
+        self.bunraku(0, "facts", "import", self.facts, facts=False)
+        self.edit("modules/late/manifests/init.pp", "one", "two")
+        self.assertEqual([self.compiled(0, "diff"), self.compiled(0, "diff")], [3, 0])
+        write(self.scratch / "more/new.example.com.json", "{}")
+        self.bunraku(0, "facts", "import", self.scratch / "more", facts=False)
+        self.assertEqual(self.compiled(2, "diff"), 1)
+
+    def test_a_program_that_is_led_into_the_code_may_read_anything(self):
+        self.db_does("notify { db: message => generate('/bin/sh', '-c', \"cat '${module_directory(db)}/../../x'\") }",
+                     {"x": "one"})
+        self.assertEqual([self.compiled(0, "diff"), self.compiled(0, "diff")], [3, 1])
+        self.edit("x", "one", "two")
+        self.assertEqual(self.compiled(2, "diff"), 1)
+
+    def test_a_program_of_the_sites_own_is_always_run_and_a_file_that_a_system_one_names_counts(self):
+        script, outside = self.scratch / "script", self.scratch / "outside"
+        write(script, "#!/bin/sh\necho steady\n", 0o755)
+        self.db_does(f"generate('{script}')")
+        self.assertEqual([self.compiled(0, "check"), self.compiled(0, "check")], [3, 1])
+        write(outside, "good")
+        self.db_does(f"if generate('/bin/cat', '{outside}') != good {{ fail(bad) }}")
+        self.assertEqual([self.compiled(0, "check"), self.compiled(0, "check")], [1, 0])
+        write(outside, "bad")
+        self.assertEqual(self.compiled(1, "check"), 1)
+
+    def test_a_node_that_is_unstable_stays_so(self):
+        self.db_does("notify { db: message => generate('/bin/date', '+%N') }")
+        for compiled in (3, 1):
+            document = self.data(0, "diff")
+            self.assertEqual((document["compiled_nodes"], hosts(document["unstable"][0])), (compiled, ["db"]))
+
+    def test_what_ruby_reads_counts_however_it_reads_it(self):
+        readers = ["open(PATH, &:read)", "Pathname(PATH).read", "Pathname(PATH).size.to_s", "IO.readlines(PATH).join",
+                   "Dir.chdir(File.dirname(PATH)) { File.read('x') }", "`cat '#{PATH}'`",
+                   "Puppet::Util::Execution.execute(['/bin/cat', PATH]).to_s", "load(PATH) && $word.to_s"]
+        for reader in readers:
+            with self.subTest(reader):
+                body = reader.replace("PATH", "File.expand_path('../../../x', __dir__)")
+                self.db_does("notify { db: message => ask() }",
+                             {"modules/db/x": "$word = 1", "modules/db/lib/puppet/functions/ask.rb": ruby_function(body)})
+                self.compiled(0, "diff")
+                self.write({"modules/db/x": "$word = 22"})
+                self.assertEqual(hosts(self.data(2, "diff")["resources"][0]), ["db"])
+
+    def test_a_variable_that_ruby_reads_counts(self):
+        self.db_does("ask()", {"modules/db/lib/puppet/functions/ask.rb": ruby_function("raise 'set' if ENV['FLAG']")})
+        self.compiled(0, "check")
+        self.environment["FLAG"] = "1"
+        self.compiled(1, "check")
+
+    def test_no_node_sees_what_a_manifest_defined_for_another(self):
+        self.commit({"modules/db/manifests/init.pp": "class db ($word) { include db::a }",
+                     "modules/db/manifests/a.pp": "class db::a { } class db::a::b { }",
+                     "modules/db/manifests/a/b.pp": "class db::a::b { notify { own_file: } }",
+                     "modules/web/manifests/init.pp": "class web ($word) { include db::a::b }"})
+        self.edit("modules/db/manifests/a/b.pp", "own_file", "changed")
+        for flags in (["--full"], []):
+            self.assertEqual(hosts(self.data(2, "diff", "--jobs=2", *flags)["resources"][0]), ["web1", "web2"])
+
+
+class TheCache(ReachTest):
+    def test_it_serves_another_checkout_and_holds_no_value(self):
+        self.commit({"data/common.yaml": "web::word: hunter2-of-web\ndb::word: d\n"})
+        self.compiled(0, "diff", f"--preview_cache={self.scratch}/first")
+        self.git("clone", "-q", self.repo, self.scratch / "clone")
+        shutil.copytree(self.scratch / "first", self.scratch / "second")
+        self.assertEqual(self.compiled(0, "diff", f"--preview_cache={self.scratch}/second",
+                                       directory=self.scratch / "clone"), 0)
+        stored = b"".join(content for _, content in files_in(self.scratch / "second").values())
+        self.assertIn(b"web::word", stored)
+        self.assertNotIn(b"hunter2", stored)
+
+    def test_a_damaged_one_is_made_again(self):
+        self.compiled(0, "diff")
+        (entry,) = self.cache.iterdir()
+        for damage in (lambda data: data[:-9], lambda data: data[:-1] + bytes([data[-1] ^ 1]), lambda _: b""):
+            entry.write_bytes(damage(entry.read_bytes()))
+            self.assertEqual([self.compiled(0, "diff"), self.compiled(0, "diff")], [3, 0])
+
+    def test_one_that_others_could_write_is_not_trusted(self):
+        self.compiled(0, "diff")
+        self.cache.chmod(0o777)
+        self.assertEqual(self.compiled(0, "diff", f"--preview_cache={self.cache.parent}"), 3)
+        self.assertIn("mode 0700", self.errors)
+
+    def test_an_empty_setting_keeps_nothing(self):
+        self.assertEqual([self.compiled(0, "diff", "--preview_cache=") for _ in range(2)], [3, 3])
+        self.assertFalse(self.cache.exists())
+
+    @needs("faketime")
+    def test_a_record_lasts_for_a_day(self):
+        self.compiled(0, "diff")
+        for hours, compiled in ((23, 0), (25, 3)):
+            self.environment |= fake_clock(FAKETIME=f"+{hours}h")
+            self.assertEqual(self.compiled(0, "diff"), compiled)
+
+    def test_a_file_that_is_edited_during_a_run_is_not_remembered(self):
+        inside, gate = self.repo / "modules/db/files/x", self.scratch / "gate"
+        self.db_does(f"$x = file('db/x') generate('/bin/sh', '-c', 'touch {gate}.in; for i in $(seq 600); do "
+                     f"test -e {gate}.out && break; sleep 0.1; done') if $x == bad {{ fail(bad) }}",
+                     {"modules/db/files/x": "good"})
+        with subprocess.Popen(self.command("check"), cwd=self.repo, env=self.environment,
+                              stdout=subprocess.DEVNULL) as process:
+            wait_for(gate.with_suffix(".in").exists, "the file has been read")
+            inside.write_text("bad")
+            gate.with_suffix(".out").touch()
+            self.assertEqual(process.wait(), 0)
+        self.assertEqual(self.compiled(1, "check"), 1)
+
+
+class NamingNodes(ReachTest):
+    def test_nodes_affected_by_a_revision(self):
+        self.assertEqual(self.bunraku(0, "nodes", "--affected-by", "HEAD"), "")
+        self.edit("data/common.yaml", ": w", ": x")
+        self.edit("modules/db/manifests/init.pp", "class", "# Reached, but not altered.\nclass")
+        self.write({".bunraku-diff-ignore": "Notify\nClass\n"})
+        self.assertEqual(self.bunraku(0, "nodes", "--affected-by", "HEAD"), "web1.example.com\nweb2.example.com\n")
+        self.assertEqual(self.bunraku(0, "nodes", "--affected-by=HEAD", "--not=web1*", "-C", self.repo,
+                                      directory=self.scratch), "web2.example.com\n")
+        self.bunraku(1, "nodes", "--affected-by", "nonesuch")
+        self.assertIn("no commit named 'nonesuch'", self.errors)
+
+    def test_it_selects_for_run_and_for_a_rollout(self):
+        self.bunraku(0, "facts", "import", self.facts, facts=False)
+        (self.scratch / "code/environments").mkdir(parents=True)
+        (self.scratch / "code/environments/production").symlink_to(self.repo)
+        self.edit("data/common.yaml", ": d", ": e")
+        plan = write(self.scratch / "plan.yaml", "stages:\n- {name: a, nodes: 'web*'}\n- {name: b, nodes: '*'}\n")
+
+        def planned(*arguments):
+            output = self.bunraku(0, *arguments, "--plan", "--transport=local", facts=False)
+            return [host for host in ("db", "web1", "web2") if f"{host}.example.com" in output]
+
+        self.assertEqual(planned("run", "--affected-by=HEAD"), ["db"])
+        self.assertEqual(planned("rollout", plan, "--affected-by=HEAD"), ["db"])
+        write(plan, "stages:\n- {name: a, nodes: {name: 'web*', affected_by: HEAD}}\n")
+        self.assertEqual(planned("rollout", plan), [])
+        self.bunraku(0, "rollout", plan, "--transport=local", facts=False)
+        self.bunraku(1, "run", "nonesuch", "--affected-by=HEAD", facts=False)
+        self.assertIn("no node matches nonesuch", self.errors)
+
+    def test_why_lists_the_nodes_that_use_a_file(self):
+        self.db_does("file { '/b': source => 'puppet:///modules/db/tree', recurse => true } defined('db::later')",
+                     {"modules/db/files/tree/leaf": "", "modules/db/files/unused": ""})
+        everyone = ["db", "web1", "web2"]
+        for path, expected in [("modules/web/manifests/init.pp", everyone[1:]), ("modules/web/", everyone[1:]),
+                               ("modules/db/files/tree/leaf", ["db"]), ("modules/db/manifests/later.pp", ["db"]),
+                               (self.repo / "data/common.yaml", everyone), (SITE, everyone)]:
+            with self.subTest(path):
+                self.assertEqual(hosts(self.data(0, "why", "--file", path)), expected)
+        self.assertEqual(self.bunraku(0, "why", "--file", "manifests", directory=self.repo / "modules/db"),
+                         "db.example.com\n")
+        self.assertEqual(self.bunraku(1, "why", "--file", "modules/db/files/unused"), "")
+        self.assertIn("none of 3 nodes uses modules/db/files/unused", self.errors)
+        self.assertEqual(len(self.bunraku(0, "why", "--file", "environment.conf").split()), 3)
+        self.assertIn("some of these may not need it", self.errors)
