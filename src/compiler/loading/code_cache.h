@@ -23,6 +23,7 @@ class CodeCache {
   const ast::Program& manifest(const std::string& path);
   const ast::Program& epp_file(const std::string& path);
   const ast::Program& epp_text(std::string_view text);
+  bool has_manifest(std::string_view path) const { return manifests_.contains(path); }
   /// Code from no file, which is kept until `forget_main`.
   const ast::Program& parse_code(std::string code);
 

@@ -81,7 +81,7 @@ const ast::Program* find_manifest(CodeCache& code, const std::string& path) {
   const InputLog::Passing passing;
   // Ruby that includes a class gets nothing of it to keep.
   const InputLog::ForRuby for_catalog(false);
-  return is_file(path) ? &code.manifest(path) : nullptr;
+  return code.has_manifest(path) || is_file(path) ? &code.manifest(path) : nullptr;
 }
 
 bool is_from_module(const Definition& definition) { return definition.module && !definition.module->empty(); }

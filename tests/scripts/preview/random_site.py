@@ -134,7 +134,7 @@ class RandomSite:
         choice = self.random.choice
         uses = "".join(choice(USES).replace("OTHER::Outer", "TYPE::Outer").replace("ID", f"{module} {self.word()}")
                        .replace("TYPE", choice(MODULES).upper()).replace("OTHER", choice(MODULES)) + "\n"
-                       for _ in range(2))
+                       for _ in range(3))
         text = text.replace("OTHER::Inner", f"{choice(MODULES).upper()}::Inner").replace("USES", uses)
         for name in ("Outer", "Inner"):
             text = text.replace(f"MODULE::{name}", f"{module.upper()}::{name}")

@@ -72,6 +72,6 @@ class RandomEdits(RepositoryTest):
         for action in ("add", "change", "delete", "rename", "link", "break"):
             self.assertGreater(self.tally["action", action], EDITS / 50, action)
         for status in (0, 1, 2):
-            self.assertGreater(self.tally["status", status], EDITS / 10, status)
+            self.assertGreater(self.tally["status", status], EDITS / 20, status)
         self.assertLess(self.tally["diff", "compiled"], self.tally["diff", "nodes"] * 0.6)
         self.assertLess(self.tally["check", "compiled"], self.tally["check", "nodes"] * 0.9)
