@@ -11,7 +11,7 @@ module Bunraku
     OPENING = 'module Bunraku; module FunctionFiles; class Instantiator; '
 
     class << self
-      # The function, its overloads, and whether it overrides `call`.
+      # The function, its overloads, whether it overrides `call`, and for a preview whether it is sure to keep nothing.
       def load_modern(name, path, source)
         created = evaluate(source, path)
         unless created.is_a?(Class) && created < Puppet::Functions::Function
@@ -20,7 +20,8 @@ module Bunraku
         raise Puppet::Error, "the file defines '#{created.name}' instead" unless created.name == name
 
         overrides_call = created.instance_method(:call).owner != Puppet::Pops::Functions::Function
-        [created.new(nil, Puppet::Pops::Loader), created.dispatcher.overloads, overrides_call]
+        stateless = defined?(Inputs) && Inputs.stateless_backend?(source)
+        [created.new(nil, Puppet::Pops::Loader), created.dispatcher.overloads, overrides_call, stateless]
       end
 
       def load_legacy(name, path, source)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative 'statelessness'
+
 module Bunraku
   # Tells a preview what Ruby learns from outside the process, so that it knows which nodes a change can reach.
   module Inputs
@@ -7,8 +9,10 @@ module Bunraku
     LETTERS = { format: 'f', contents: 'c', glob: 'g', variable: 'v', program: 'p', chance: '?', outside: 'o',
                 unknown: 'u' }.freeze
     LIBRARY_DIRECTORIES = [ROOT, *Libraries::STANDARD_DIRECTORIES].map { |directory| "#{directory}/" }.freeze
-    # Where Ruby's own compiled libraries are. We know that these read no file unless they are given it open.
+    # Where Ruby's own compiled libraries are. Those of their methods that take a path are watched.
     OWN_EXTENSIONS = "#{Libraries::STANDARD_DIRECTORIES.last}/".freeze
+    LIBRARY_WATCHERS = { 'date_core' => :watch_date, 'openssl' => :watch_openssl, 'pty' => :watch_pty,
+                         'socket' => :watch_sockets, 'zlib' => :watch_zlib }.freeze
 
     class << self
       def note(input, subject = '') = Native.note_input(LETTERS.fetch(input), subject.b)
@@ -20,8 +24,9 @@ module Bunraku
         path = MappedPaths.name_of(arguments.first)
         return unless path.is_a?(String)
         return run([path[1..]]) if path.start_with?('|')
+        return note_path(input, path) unless input == :opening
 
-        note_path(input, path) unless creates?(arguments[1])
+        note_path(:contents, path) unless creates?(arguments[1])
       end
 
       def note_path(input, path)
@@ -49,7 +54,16 @@ module Bunraku
       def required(feature)
         file = $LOADED_FEATURES.last
         watch_extension(file) if file.end_with?('.so') && !file.start_with?(OWN_EXTENSIONS)
-        watch_sockets if feature.to_s.start_with?('socket')
+        watcher = LIBRARY_WATCHERS[feature.to_s.delete_suffix('.so')]
+        send(watcher) if watcher
+      end
+
+      def stateless_backend?(source) = source.include?('context') && Statelessness.of?(source)
+
+      # Code that reads all variables at once depends on ones that no record could name.
+      def read_environment
+        frame = caller_locations(1, 8).find { |one| !one.path.to_s.start_with?(__dir__) }
+        note(:outside) unless frame.nil? || frame.path.to_s.start_with?('<internal', *LIBRARY_DIRECTORIES)
       end
 
       # Wherever it was sought, it may appear later.
@@ -62,7 +76,7 @@ module Bunraku
 
       private
 
-      def creates?(mode) = mode.is_a?(Integer) ? mode.anybits?(File::EXCL | File::TRUNC) : mode.to_s.match?(/\A[wa]/)
+      def creates?(mode) = mode.is_a?(Integer) ? mode.anybits?(File::EXCL | File::TRUNC) : mode.to_s.match?(/\A(?:w|a(?!.*\+))/)
 
       def note_globs(arguments)
         options = arguments.last.is_a?(Hash) ? arguments.last : {}
@@ -88,6 +102,27 @@ module Bunraku
         nil
       end
 
+      def watch_readers(owner, names) = MappedPaths.intercept_reads(owner, names, :contents)
+      def watch_zlib = watch_readers(Zlib::GzipReader.singleton_class, %i[open])
+      def watch_pty = watch(PTY.singleton_class, %i[getpty spawn]) { |given| run(given) }
+
+      def watch_date
+        watch_chance(Date.singleton_class, %i[today])
+        watch_chance(DateTime.singleton_class, %i[now])
+      end
+
+      def watch_openssl
+        watch_readers(OpenSSL::Config.singleton_class, %i[load new])
+        watch_readers(OpenSSL::X509::Store, %i[add_file])
+        watch(OpenSSL::X509::Store, %i[add_path]) { note(:unknown) }
+        watch_chance(OpenSSL::Random.singleton_class, %i[pseudo_bytes random_bytes])
+        watch_chance(OpenSSL::BN.singleton_class, %i[generate_prime rand rand_range])
+        watch_chance(OpenSSL::PKey.singleton_class, %i[generate_key generate_parameters])
+        [OpenSSL::PKey::RSA, OpenSSL::PKey::DSA, OpenSSL::PKey::EC].each do |kind|
+          watch_chance(kind.singleton_class, %i[generate new])
+        end
+      end
+
       def watch_sockets
         watch_chance(Addrinfo.singleton_class, %i[getaddrinfo ip tcp udp])
         watch_chance(IPSocket.singleton_class, %i[getaddress])
@@ -103,7 +138,9 @@ module Bunraku
     MappedPaths.observer = self
     watch(File.singleton_class, %i[ftype readlink realdirpath realpath symlink?]) { |given| read(:format, given) }
     watch(FileTest.singleton_class, %i[symlink?]) { |given| read(:format, given) }
-    watch(File.singleton_class, %i[ctime lstat mtime]) { |given| read(:contents, given) }
+    watch(File.singleton_class, %i[lstat]) { |given| read(:contents, given) }
+    # A revision's files have the time at which they were exported.
+    [File.singleton_class, File, File::Stat].each { |owner| watch_chance(owner, %i[birthtime ctime mtime]) }
 
     watch(RubyVM::InstructionSequence.singleton_class, %i[load_iseq]) { |given| note_path(:contents, given.first) }
     watch(Libraries.singleton_class, %i[adapt]) { |given| required(given.first) }
@@ -111,9 +148,12 @@ module Bunraku
     $LOADED_FEATURES.each { |file| note_path(:contents, file) if file.start_with?(ROOT) }
 
     watch(ENV.singleton_class, %i[[] fetch has_key? include? key?]) { |given| note(:variable, given.first.to_s) }
+    watch(ENV.singleton_class, %i[slice values_at]) { |given| given.each { |name| note(:variable, name.to_s) } }
+    watch(ENV.singleton_class, %i[each each_pair filter keys select to_a to_h to_hash values]) { read_environment }
 
     [Kernel, Kernel.singleton_class].each do |owner|
       watch(owner, %i[` exec spawn system]) { |given| run(given) }
+      watch(owner, %i[test]) { |given| read(:contents, given.drop(1)) }
       watch_chance(owner, %i[rand])
     end
     watch(Process.singleton_class, %i[exec spawn]) { |given| run(given) }
@@ -121,6 +161,7 @@ module Bunraku
     watch(IO.singleton_class, %i[popen]) { |given| run(given) }
 
     watch_chance(Time.singleton_class, %i[now])
+    watch_chance(Process.singleton_class, %i[clock_gettime pid])
     [Time, Random].each do |kind|
       watch(kind.singleton_class, %i[new]) { |given| note(:chance, call_site) if given.empty? }
     end

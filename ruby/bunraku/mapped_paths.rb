@@ -3,20 +3,21 @@
 module Bunraku
   # In a preview, a path into the checkout means the tree that is being compiled, in what Ruby opens by itself too.
   module MappedPaths
-    TESTS = %i[directory? exist? exists? file? readable?].freeze
-    MEASURES = %i[empty? executable? size size? zero?].freeze
+    TESTS = %i[directory? exist? exists? file? readable? readable_real? writable? writable_real?].freeze
+    MEASURES = %i[empty? executable? executable_real? size size? world_readable? zero?].freeze
     # The methods that take a path, by what they learn of it.
     READERS = {
       format: { File => TESTS, FileTest => TESTS, Dir => %i[exist? exists?] },
       contents: {
-        IO => %i[binread copy_stream foreach read readlines sysopen], File => [*MEASURES, :new, :open, :stat],
+        IO => %i[binread copy_stream foreach read readlines], File => [*MEASURES, :stat], File::Stat => %i[new],
         FileTest => MEASURES, Dir => %i[children each_child empty? entries foreach new open]
       },
+      opening: { IO => %i[sysopen], File => %i[new open] },
       glob: { Dir => %i[[] glob] }
     }.freeze
 
     class << self
-      def name_of(path) = path.respond_to?(:to_path) && !path.is_a?(IO) ? path.to_path : path
+      def name_of(path) = path.respond_to?(:to_path) && !path.respond_to?(:to_io) ? path.to_path : path
 
       # Descriptors, pipes and paths that are relative to something else are left as they are.
       def resolve(path)
@@ -55,7 +56,7 @@ module Bunraku
     READERS.each do |input, owners|
       owners.each { |owner, names| intercept_reads(owner.singleton_class, names, input) }
     end
-    [Kernel, Kernel.singleton_class].each { |owner| intercept_reads(owner, %i[open], :contents) }
+    [Kernel, Kernel.singleton_class].each { |owner| intercept_reads(owner, %i[open], :opening) }
   end
 end
 

@@ -44,7 +44,7 @@ class Fleet final : public SavedFacts {
 /// Compiles any number of nodes from one tree. Ruby keeps what it has loaded, so a process may have only one.
 class NodeCompiler {
  public:
-  /// All must outlive it. The `recorder` is told of each node, and of the real eyaml values.
+  /// All must outlive it. The `recorder` is told of each node, and of its secrets.
   NodeCompiler(const CodeTree& tree, Fleet& fleet, InputRecorder* recorder = nullptr);
 
   LoadedEnvironment& code() { return code_; }
@@ -53,8 +53,12 @@ class NodeCompiler {
   template <class Compile>
   auto retry_with_real_values(const Compile& compile) {
     auto retry = encrypted_values_.retry_with_real_values(compile);
-    if (recorder_ != nullptr) recorder_->withhold(retry.secrets);
+    withhold(retry.secrets);
     return retry;
+  }
+  /// Call it after a compile, with the contents of the Sensitive values that it opened.
+  void withhold(const Array& secrets) {
+    if (recorder_ != nullptr) recorder_->withhold(secrets);
   }
   /// Classifies the node, and gives a Compiler that is ready to `compile`. End that before the next call. It sees
   /// nothing that manifests defined for an earlier node.

@@ -6,6 +6,7 @@
 #include "ruby/session.h"
 #include "ruby/vm.h"
 #include "support/files.h"
+#include "support/input_log.h"
 #include "support/text.h"
 #include "syntax/type_expression.h"
 #include "value/types/alias.h"
@@ -119,15 +120,21 @@ class ModernFunction final : public Function {
  public:
   /// `loaded` is what Bunraku::FunctionFiles.load_modern gives.
   explicit ModernFunction(const Array& loaded)
-      : instance_(loaded[0]), overloads_(loaded[1]), dispatches_itself_(loaded[2].truthy()) {}
+      : instance_(loaded[0]),
+        overloads_(loaded[1]),
+        dispatches_itself_(loaded[2].truthy()),
+        is_stateless_(loaded[3].truthy()) {}
 
   Value call(Call& call) const override {
     const auto& overloads = overloads_.as<Overloads>();
     const size_t overload = dispatches_itself_ ? 0 : overloads.choose(call);
     const RubyHandle function = Object::from(instance_)->handle();
     const RubyHandle chosen = dispatches_itself_ ? plugin().nil : plugin().new_integer(static_cast<int64_t>(overload));
+    const bool is_backend = is_backend_call(call);
+    // A backend reads through its context, and may keep what that gives it.
+    const InputLog::ForRuby for_ruby(InputLog::for_ruby() || (is_backend && !is_stateless_));
     std::optional<Value> result =
-        is_backend_call(call) ? call_backend(call, function, chosen) : call_modern(call, function, chosen);
+        is_backend ? call_backend(call, function, chosen) : call_modern(call, function, chosen);
     if (result && !dispatches_itself_) overloads.check_result(overload, *result);
     return std::move(result).value_or(Value());
   }
@@ -138,6 +145,7 @@ class ModernFunction final : public Function {
   Value instance_;
   Value overloads_;
   bool dispatches_itself_;  ///< Whether the function overrides `call`, as many of stdlib's do to get at the scope.
+  bool is_stateless_;
 };
 
 class LegacyFunction final : public Function {

@@ -145,11 +145,11 @@ void publish_callbacks() {
   for (const auto& [name, callback] : runtime().callbacks) publish_callback(name, callback);
 }
 
-/// The letter of an Input, and its subject. Ruby may keep whatever it learns, but chance is taken anew each time.
+/// The letter of an Input, and its subject. Ruby may keep whatever it learns.
 Value note_ruby_input(const Array& given) {
   const auto input = static_cast<Input>(ruby_to_s(given.at(0)).at(0));
-  const InputLog::Passing passing(input == Input::Chance);
-  const InputLog::ForRuby as_told(false);
+  const InputLog::Passing passing(input == Input::Chance || input == Input::Program);
+  const InputLog::ForRuby for_ruby(true);
   InputLog::note(input, ruby_to_s(given.at(1)));
   return {};
 }

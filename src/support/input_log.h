@@ -23,7 +23,7 @@ enum class Input : char {
 
   // The rest cannot be asked again.
   Program = 'p',  ///< Where it was run from, and its words, each after a NUL: what it printed.
-  Chance = '?',   ///< Where the clock, a random number or a DNS answer was asked for.
+  Chance = '?',   ///< Where the clock, a random number or a DNS answer was asked for, if that is known.
   Outside = 'o',  ///< No subject: an answer of another machine, or of a program of the site's own.
   Unknown = 'u',  ///< No subject: anything at all, even a file of the code.
 };

@@ -28,7 +28,8 @@ std::string make_temporary(const Scratch::Temporary& temporary) {
   for (int number = 0; !temporary.key.empty() && number < kNamesForKey; ++number) {
     const auto code = static_cast<uint32_t>(std::hash<std::string_view>()(temporary.key) + geteuid());
     // Anybody can guess the name, but only a directory that this call has made is used.
-    if (std::string path = fmt::format("{}{:08x}{}", start, code, number); mkdir(path.c_str(), S_IRWXU) == 0) return path;
+    if (std::string path = fmt::format("{}{:08x}{}", start, code, number); mkdir(path.c_str(), S_IRWXU) == 0)
+      return path;
   }
   std::string path = start + "XXXXXX";
   if (mkdtemp(path.data()) == nullptr) throw system_failure("create", path);

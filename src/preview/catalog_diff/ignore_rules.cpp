@@ -4,6 +4,8 @@
 
 #include "support/error.h"
 #include "support/glob.h"
+#include "support/packing.h"
+#include "support/ranges.h"
 #include "support/regex.h"
 #include "support/saved_text.h"
 #include "support/text.h"
@@ -42,6 +44,10 @@ void IgnoreRules::add_file(const std::string& path) {
       throw error.at(location_at_line(path, number));
     }
   }
+}
+
+std::string IgnoreRules::to_bytes() const {
+  return join(strings_of(rules_, [](const Rule& rule) { return packed(rule.type, rule.title, rule.attribute); }), "");
 }
 
 bool IgnoreRules::ignores(std::string_view reference, std::string_view attribute) const {

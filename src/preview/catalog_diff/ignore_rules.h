@@ -21,6 +21,9 @@ class IgnoreRules {
   /// Without an `attribute`: whether all of the resource is ignored.
   bool ignores(std::string_view reference, std::string_view attribute = "") const;
 
+  /// Empty if there are no rules.
+  std::string to_bytes() const;
+
  private:
   struct Rule {
     std::string type;

@@ -276,6 +276,8 @@ class DataSurvey {
 
 void survey_data(const Environment& environment, const Site& site, Inventory* inventory, Survey& survey,
                  Findings& findings) {
+  // A compile gives these only for the first node that reads the file.
+  WarningTrap trap(site);
   DataSurvey data(environment, site, survey, findings);
   data.add_layer(environment.settings().string("hiera_config"), false);
   data.add_layer(join_path(environment.directory(), "hiera.yaml"), false);
@@ -283,6 +285,7 @@ void survey_data(const Environment& environment, const Site& site, Inventory* in
   data.add_remaining_files();
   if (inventory != nullptr) data.add_inventory(*inventory);
   data.report_scalars();
+  for (const Error& warning : trap.warnings) findings.add(Severity::Warning, warning);
 }
 
 }  // namespace bunraku::preview

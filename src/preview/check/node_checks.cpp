@@ -67,6 +67,7 @@ class NodeChecker final : public NodeWork, private Provenance {
       tell(CheckRecord::Failure, error);
     }
     if (prepared) usage_->conclude(*prepared);
+    if (prepared) compiler().withhold(secrets_);
     for (const Error& warning : trap.warnings) tell(CheckRecord::Warning, warning);
     return std::exchange(result_, {});
   }

@@ -21,12 +21,6 @@ using Changes = std::vector<Change>;
 
 bool is_unstable(const Change& change) { return change.kind == Change::Kind::Unstable; }
 
-/// Whether so many rounds of compiles have shown that chance has no part in the node's catalogs.
-bool is_steady(const NodeDifference& difference, int rounds) {
-  const bool repeats = rounds > 1 && std::ranges::none_of(difference.changes, is_unstable);
-  return !difference.failure && (difference.changes.empty() || repeats);
-}
-
 /// A compile of either side tells whether the change reaches a node, and taking turns keeps both sides' workers busy.
 size_t first_side(uint32_t node) { return node % 2; }
 
@@ -197,7 +191,7 @@ void Comparison::conclude(uint32_t node, NodeDifference difference) {
   Trial& trial = trials_.at(node);
   if (trial.is_compiled[kOldSide] || trial.is_compiled[kNewSide]) ++compiled_;
   if (sieve_ != nullptr && !trial.is_sifted && !trial.has_real_values)
-    sieve_->learn(tally_.nodes()[node], trial.evidence, is_steady(difference, trial.rounds));
+    sieve_->learn(tally_.nodes()[node], trial.evidence, difference, trial.rounds);
   trials_.erase(node);
   finished_.emplace(node, std::move(difference));
   for (; finished_.contains(tallied_); ++tallied_)

@@ -102,7 +102,7 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
   Side after(new_tree, fleet, nullptr, false);
   std::optional<Sieve> sieve;
   // An upgrade reaches every node.
-  if (!options.full && !is_upgrade) sieve.emplace(before, after, fleet, options);
+  if (!options.full && !is_upgrade) sieve.emplace(before, after, fleet, rules, options);
   FleetDifference difference =
       Comparison(before, after, std::move(nodes), rules, false, options, sieve ? &*sieve : nullptr).run();
   if (!is_upgrade) return with_labels(std::move(difference), new_tree, label_of(old_revision), label_of(new_revision));

@@ -62,6 +62,7 @@ std::string Side::answer(std::string_view job) {
   EncryptedValues& encrypted_values = compiler().encrypted_values();
   if (with_real_values && !reads_catalogs_) return answer_with_real_values(node);
   Compiled compiled = compile(node);
+  compiler().withhold(opened_secrets);
   const bool had_stand_ins = encrypted_values.take_stand_ins_given();
   if (!compiled.problem) return with_status(std::move(compiled.snapshot), Status::Compiled);
   return with_status(packed(*compiled.problem), had_stand_ins ? Status::FailedWithStandIns : Status::Failed);

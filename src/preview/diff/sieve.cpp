@@ -21,8 +21,9 @@ Sieve::Verdict compile_both(std::string_view node, std::string_view reason) {
 
 }  // namespace
 
-Sieve::Sieve(Side& before, Side& after, Fleet& fleet, const Options& options)
-    : reach_(Side::kPurpose, {&before.tree(), &after.tree()}, fleet, options) {
+/// What is ignored counts as steady, so each set of rules has records of its own.
+Sieve::Sieve(Side& before, Side& after, Fleet& fleet, const IgnoreRules& rules, const Options& options)
+    : reach_(std::string(Side::kPurpose) + rules.to_bytes(), {&before.tree(), &after.tree()}, fleet, options) {
   before.record_inputs();
   after.record_inputs();
 }
@@ -36,10 +37,11 @@ void Sieve::add_report(Evidence& evidence, size_t side, std::string_view inputs,
 Sieve::Verdict Sieve::judge_by_records(std::string_view node, const Evidence& evidence, NodeDifference& difference) {
   if (!evidence.identity[0] || !evidence.identity[1]) return Verdict::CompileBoth;
   for (const size_t side : {0, 1}) {
-    const Record* record = reach_.find(node, side, *evidence.identity[side]);
+    Record* record = reach_.find(node, side, *evidence.identity[side]);
     if (record == nullptr) continue;
-    if (!record->is_steady) return compile_both(node, kMayBeUnstable);
     if (!holds_across(node, *record, 1 - side, *evidence.identity[1 - side])) return Verdict::CompileBoth;
+    if (!is_believed_steady(*record)) return compile_both(node, kMayBeUnstable);
+    reach_.mark_steady(*record);
     difference = difference_of(*record);
     return Verdict::Unreached;
   }
@@ -54,23 +56,35 @@ Sieve::Verdict Sieve::judge_by_compile(std::string_view node, Evidence& evidence
   if (draft->record.reads_anything) return compile_both(node, "a program or a library could read any file");
   if (!draft->is_complete) return compile_both(node, "it needs real eyaml values, or the store has just changed");
   if (!holds_across(node, draft->record, 1 - side, *identity)) return Verdict::CompileBoth;
-  if (!is_believed_steady(*draft)) return compile_both(node, kMayBeUnstable);
+  if (!is_believed_steady(draft->record)) return compile_both(node, kMayBeUnstable);
   difference = difference_of(draft->record);
-  draft->record.is_steady = true;
+  draft->record.steadiness = Steadiness::Steady;
   reach_.keep(node, std::move(*draft));
   return Verdict::Unreached;
 }
 
-void Sieve::learn(std::string_view node, Evidence& evidence, bool is_steady) {
+void Sieve::learn(std::string_view node, Evidence& evidence, const NodeDifference& difference, int rounds) {
+  const Steadiness steadiness = steadiness_of(evidence, difference, rounds);
   std::vector<uint32_t> chances;
   for (std::optional<Reach::Draft>& draft : evidence.draft) {
     if (!draft) continue;
-    if (is_steady) chances.insert(chances.end(), draft->chances.begin(), draft->chances.end());
-    draft->record.is_steady = draft->record.is_steady || is_steady;
+    if (steadiness != Steadiness::Untested) draft->record.steadiness = steadiness;
+    if (steadiness == Steadiness::Steady)
+      std::ranges::copy(reach_.chances_of(draft->record), std::back_inserter(chances));
     reach_.keep(node, std::move(*draft));
   }
   sort_unique(chances);
   for (const uint32_t chance : chances) ++times_steady_[chance];
+}
+
+Steadiness Sieve::steadiness_of(const Evidence& evidence, const NodeDifference& difference, int rounds) {
+  const auto& [before, after] = evidence.draft;
+  const bool is_alike =
+      difference.failure ? difference.failure->state == Failure::State::Continues : difference.changes.empty();
+  // Where no input differs, a difference comes from something else, such as a random value that Ruby has kept.
+  if (!is_alike && before && after && reach_.holds(before->record, 1, after->identity)) return Steadiness::Unstable;
+  if (std::ranges::count(difference.changes, Change::Kind::Unstable, &Change::kind) > 0) return Steadiness::Unstable;
+  return !difference.failure && (is_alike || rounds > 1) ? Steadiness::Steady : Steadiness::Untested;
 }
 
 bool Sieve::holds_across(std::string_view node, const Record& record, size_t side, Fingerprint identity) {
@@ -79,10 +93,10 @@ bool Sieve::holds_across(std::string_view node, const Record& record, size_t sid
   return false;
 }
 
-bool Sieve::is_believed_steady(const Reach::Draft& draft) const {
-  return draft.record.is_steady || std::ranges::all_of(draft.chances, [&](uint32_t chance) {
-           return value_or_empty(times_steady_, chance) >= kTimesSteady;
-         });
+bool Sieve::is_believed_steady(const Record& record) const {
+  if (record.steadiness != Steadiness::Untested) return record.steadiness == Steadiness::Steady;
+  return std::ranges::all_of(reach_.chances_of(record),
+                             [&](uint32_t chance) { return value_or_empty(times_steady_, chance) >= kTimesSteady; });
 }
 
 NodeDifference Sieve::difference_of(const Record& record) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "preview/catalog_diff/ignore_rules.h"
 #include "preview/diff/fleet_difference.h"
 #include "preview/diff/side.h"
 #include "preview/reach/reach.h"
@@ -24,7 +25,7 @@ class Sieve {
   enum class Verdict : uint8_t { Unreached, CompileBoth, NothingKnown };
 
   /// All must outlive it. It has the sides record their inputs.
-  Sieve(Side& before, Side& after, Fleet& fleet, const Options& options);
+  Sieve(Side& before, Side& after, Fleet& fleet, const IgnoreRules& rules, const Options& options);
 
   bool has_records(std::string_view node) { return reach_.has_records(node); }
   /// Call it for each report of a side's workers. The first of a node's goes into `evidence`.
@@ -34,13 +35,14 @@ class Sieve {
   Verdict judge_by_records(std::string_view node, const Evidence& evidence, NodeDifference& difference);
   /// The same by its compile on one side.
   Verdict judge_by_compile(std::string_view node, Evidence& evidence, size_t side, NodeDifference& difference);
-  /// For a node that was compiled on both sides. `is_steady` if that showed chance to have no part in its catalogs.
-  void learn(std::string_view node, Evidence& evidence, bool is_steady);
+  /// For a node that was compiled on both sides. `rounds` is how often.
+  void learn(std::string_view node, Evidence& evidence, const NodeDifference& difference, int rounds);
   void save() { reach_.save(); }
 
  private:
   bool holds_across(std::string_view node, const Record& record, size_t side, Fingerprint identity);
-  bool is_believed_steady(const Reach::Draft& draft) const;
+  Steadiness steadiness_of(const Evidence& evidence, const NodeDifference& difference, int rounds);
+  bool is_believed_steady(const Record& record) const;
   NodeDifference difference_of(const Record& record) const;
 
   Reach reach_;

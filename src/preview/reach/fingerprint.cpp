@@ -20,7 +20,7 @@ void append_exactly(std::string& out, const Value& value) {
   check_stack();
   pack(out, value.kind());
   if (value.is_string()) {
-    pack(out, value.as_string());
+    out += packed(value.as_string(), is_byte_string(value));
   } else if (value.is_array()) {
     pack(out, value.as_array().size());
     for (const Value& item : value.as_array()) append_exactly(out, item);

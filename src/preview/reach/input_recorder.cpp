@@ -17,11 +17,14 @@ namespace {
 
 /// What these print is taken to depend on their arguments, on the files that those name, and on chance.
 constexpr std::string_view kSystemPrograms[] = {"/bin", "/sbin", "/usr/bin", "/usr/sbin"};
+constexpr std::string_view kInterpreters = R"(\A(?:\w*sh|env|awk|perl|php|python|ruby)[\d.]*\z)";
 /// The defaults of other settings follow from these, or from the machine's name, which CI changes for each job.
 constexpr std::string_view kRootSettings[] = {"basemodulepath", "codedir", "confdir",
                                               "hiera_config",   "vardir",  "vendormoduledir"};
 /// These say where this run keeps things, and a record serves in any checkout.
 constexpr std::string_view kOwnSettings[] = {"environmentpath", "preview_cache"};
+/// A shorter one, such as "admin", is in the names of files and keys by chance.
+constexpr size_t kShortestSecretInName = 10;
 
 std::string describe_settings(const CodeTree& tree) {
   const Settings& settings = tree.settings();
@@ -73,6 +76,7 @@ void InputRecorder::identify(const Error& error) {
 }
 
 void InputRecorder::identify(const NodeData& node) {
+  node_ = node.name;
   std::string bytes = settings_ + packed(node.name, node.unlisted);
   append_exactly(bytes, Value::array({node.facts->all(), node.trusted, Value::hash(node.server_facts),
                                       Value::hash(node.classes), Value::hash(node.parameters)}));
@@ -88,6 +92,17 @@ void InputRecorder::add(Input input, std::string_view subject, bool lasting) {
     const size_t end = subject.find('\0');
     return add_program(subject.substr(0, end), subject.substr(end + 1), lasting);
   }
+  if (input == Input::Chance) return add_chance(subject, lasting);
+  add_once(input, subject, lasting);
+}
+
+/// That chance has had no effect on some nodes says nothing of another call, or of a value that Ruby has kept.
+void InputRecorder::add_chance(std::string_view site, bool lasting) {
+  const std::string name = site.empty() ? node_ : std::string(site);
+  add_once(Input::Chance, lasting ? name + ", kept" : name, lasting);
+}
+
+void InputRecorder::add_once(Input input, std::string_view subject, bool lasting) {
   if (!lasting) report_.ends_on_chance = input == Input::Chance;
   StringSet& seen = lasting ? lasting_ : own_;
   if (seen.contains(buffer_.assign(1, static_cast<char>(input)).append(subject))) return;
@@ -102,18 +117,23 @@ void InputRecorder::add_program(std::string_view site, std::string_view command,
   if (words.empty()) return;
   words.front() = which(words.front()).value_or(words.front());
   // All that is learnt from a program that is not there is that.
-  if (words.front().starts_with('/') && words.front() == command.substr(0, command.find('\0')) && !is_visible(words.front()))
+  if (words.front().starts_with('/') && words.front() == command.substr(0, command.find('\0')) &&
+      !is_visible(words.front()))
     return add(Input::Format, words.front(), lasting);
   if (!contains(kSystemPrograms, parent_path(words.front()))) add(Input::Outside, "", lasting);
+  const bool is_interpreted = Regex::get(kInterpreters).matches(base_name(words.front()));
   const std::string unescaped = replace_all(command, "\\", "");
   bool leads_in = contains(unescaped, tree_.repository().top()) || tree_.relative(unescaped) != unescaped;
   for (const std::string& word : words) {
     if (!is_visible(word)) continue;
     leads_in = leads_in || !tree_.portable(tree_.paths().resolved(word)).starts_with('/');
     add(Input::Contents, word, lasting);
+    if (contains(kSystemPrograms, parent_path(word))) continue;
+    // The file may be a script, and so a program of the site's own.
+    if (is_file(word) && (is_interpreted || which(word).has_value())) add(Input::Outside, "", lasting);
   }
   if (leads_in) add(Input::Unknown, "", lasting);
-  add(Input::Chance, site, false);
+  add_chance(site, lasting);
 }
 
 std::string InputRecorder::portable(Input input, std::string_view subject) const {
@@ -127,8 +147,20 @@ std::string InputRecorder::portable(Input input, std::string_view subject) const
 }
 
 void InputRecorder::withhold(const Array& secrets) {
-  const Secrecy secrecy(secrets);
-  const auto holds_secret = [&](const std::string& input) { return secrecy.conceal(std::string_view(input)) != input; };
+  if (secrets.empty()) return;
+  const Secrecy in_questions(secrets);
+  Secrecy in_names;
+  each_leaf(
+      Value::array(secrets),
+      [&](const Value& leaf) {
+        if (leaf.string_or().size() >= kShortestSecretInName) in_names.add(leaf.as_string());
+      },
+      HashKeys::Skipped);
+  const auto holds_secret = [&](const std::string& input) {
+    const Secrecy& secrecy = input.front() == static_cast<char>(Input::Store) ? in_questions : in_names;
+    return secrecy.conceal(std::string_view(input)) != input;
+  };
+  if (std::ranges::any_of(report_.own, holds_secret)) add(Input::Outside, "", false);
   if (std::ranges::any_of(report_.lasting, holds_secret)) add(Input::Outside, "", true);
 }
 

@@ -59,7 +59,7 @@ Fingerprint Reach::ask_store(std::string_view question) {
   return find_or_make(store_answers_, question, [&] { return store_.ask_again(question); });
 }
 
-const Record* Reach::find(std::string_view node, size_t side, Fingerprint identity) {
+Record* Reach::find(std::string_view node, size_t side, Fingerprint identity) {
   std::vector<Record>& list = records_.of(node);
   const auto found = std::ranges::find_if(list, [&](const Record& one) { return holds(one, side, identity); });
   if (found == list.end()) return nullptr;
@@ -80,6 +80,20 @@ std::string Reach::describe_difference(const Record& record) {
   return fmt::format("{} differs{}", subject, is_own ? "" : ", which is read once for many nodes");
 }
 
+std::vector<uint32_t> Reach::chances_of(const Record& record) const {
+  std::vector<uint32_t> chances;
+  for (const IdList* list : {&record.own, &record.lasting}) {
+    for (const uint32_t id : list->ids()) {
+      if (kind_of(input(id)) == Input::Chance || kind_of(input(id)) == Input::Outside) chances.push_back(id);
+    }
+  }
+  return chances;
+}
+
+void Reach::mark_steady(Record& record) {
+  is_changed_ = std::exchange(record.steadiness, Steadiness::Steady) != Steadiness::Steady || is_changed_;
+}
+
 std::vector<std::string> Reach::result_of(const Record& record) const {
   // Each has a letter before it, so that it is no input.
   return strings_of(record.result.ids(), [&](uint32_t id) { return input(id).substr(1); });
@@ -93,7 +107,7 @@ const Reach::Worker& Reach::add_lasting(const InputReport& report) {
   for (const std::string& input : report.lasting) {
     worker.reads_anything = worker.reads_anything || kind_of(input) == Input::Unknown;
     worker.may_last = worker.may_last && kind_of(input) != Input::Outside;
-    if (kind_of(input) != Input::Chance) worker.lasting.push_back(records_.strings().add(input));
+    worker.lasting.push_back(records_.strings().add(input));
   }
   if (!report.lasting.empty()) sort_unique(worker.lasting);
   return worker;
@@ -102,7 +116,8 @@ const Reach::Worker& Reach::add_lasting(const InputReport& report) {
 Reach::Draft Reach::read_report(size_t side, std::string_view bytes, const NodeOutcome& outcome) {
   InputReport report = InputReport::from_bytes(bytes);
   const Worker& worker = add_lasting(report);
-  Draft draft{.side = side, .is_complete = outcome.is_repeatable, .may_last = worker.may_last};
+  Draft draft{
+      .side = side, .is_complete = outcome.is_repeatable, .may_last = worker.may_last, .identity = report.identity};
   const bool failed = !outcome.failure.empty();
   if (failed && (report.ends_on_chance || is_passing_failure(outcome.failure))) draft.may_last = false;
   StringTable& strings = records_.strings();
@@ -114,19 +129,19 @@ Reach::Draft Reach::read_report(size_t side, std::string_view bytes, const NodeO
       input.front() = static_cast<char>(Input::Contents);
     reads_anything = reads_anything || kind == Input::Unknown;
     draft.may_last = draft.may_last && kind != Input::Outside;
-    (kind == Input::Chance ? draft.chances : own).push_back(strings.add(input));
+    own.push_back(strings.add(input));
   }
   // The store may have changed during this run.
   for (const auto& [question, answer] : report.store_answers)
     draft.is_complete = draft.is_complete && ask_store(question) == answer;
-  if (!draft.may_last) draft.chances.push_back(strings.add(std::string(1, static_cast<char>(Input::Outside))));
+  if (!draft.may_last) own.push_back(strings.add(std::string(1, static_cast<char>(Input::Outside))));
   sort_unique(own);
   const auto add_piece = [&](const std::string& piece) { return strings.add("=" + piece); };
   draft.record = {.own = IdList(own),
                   .lasting = IdList(worker.lasting),
                   .result = IdList(vector_of<uint32_t>(outcome.result, add_piece)),
                   .time = std::time(nullptr),
-                  .is_steady = draft.chances.empty() || (failed && draft.may_last),
+                  .steadiness = failed && draft.may_last ? Steadiness::Steady : Steadiness::Untested,
                   .reads_anything = reads_anything};
   draft.is_complete = draft.is_complete && !reads_anything;
   draft.record.sum = states_[side].sum(draft.record, report.identity);
@@ -155,7 +170,7 @@ void Reach::drop_unsettled() {
 
 void Reach::save() {
   drop_unsettled();
-  if (kept_.empty()) return;
+  if (kept_.empty() && !is_changed_) return;
   for (auto& [node, draft] : std::exchange(kept_, {})) records_.add(node, std::move(draft.record));
   cache_.store(key_, records_.to_bytes());
 }

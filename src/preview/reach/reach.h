@@ -25,7 +25,7 @@ class Reach : NonCopyable {
     bool is_complete = true;
     /// False if it stands for no compile of a later run.
     bool may_last = true;
-    std::vector<uint32_t> chances;  ///< Its inputs of that kind.
+    Fingerprint identity;
   };
 
   /// Records are shared by the runs of one `purpose`, since it says what their results are. The arguments must outlive
@@ -34,10 +34,13 @@ class Reach : NonCopyable {
 
   bool has_records(std::string_view node) { return !records_.of(node).empty(); }
   /// A record of the node that holds on that side, or null. It lasts until the next call about the node.
-  const Record* find(std::string_view node, size_t side, Fingerprint identity);
+  Record* find(std::string_view node, size_t side, Fingerprint identity);
   bool holds(const Record& record, size_t side, Fingerprint identity);
   /// For a record that holds on only one of two sides: what differs, in words.
   std::string describe_difference(const Record& record);
+  /// Its inputs of that kind.
+  std::vector<uint32_t> chances_of(const Record& record) const;
+  void mark_steady(Record& record);
   std::vector<std::string> result_of(const Record& record) const;
   const std::string& input(uint32_t id) const { return records_.strings()[id]; }
 
@@ -69,6 +72,7 @@ class Reach : NonCopyable {
   std::vector<InputStates> states_;
   std::unordered_map<pid_t, Worker> workers_;
   std::vector<std::pair<std::string, Draft>> kept_;
+  bool is_changed_ = false;
 };
 
 }  // namespace bunraku::preview

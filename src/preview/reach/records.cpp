@@ -38,7 +38,7 @@ void each_run(std::string_view bytes, const Visit& visit) {
 }
 
 bool read_record(Unpacker& in, Record& record, size_t strings) {
-  in.read(record.sum.members(), record.time, record.is_steady);
+  in.read(record.sum.members(), record.time, record.steadiness);
   for (IdList* list : {&record.own, &record.lasting, &record.result}) {
     std::optional<IdList> read = IdList::from_bytes(in.text(), strings);
     if (!read) return false;
@@ -124,7 +124,7 @@ std::string Records::to_bytes() const {
   std::string bytes = std::string(kRecordsFormat) + packed(count) + strings;
   for (const auto& [node, list] : by_node_) {
     for (const Record& record : list) {
-      bytes += packed(node, record.sum.members(), record.time, record.is_steady);
+      bytes += packed(node, record.sum.members(), record.time, record.steadiness);
       for (const IdList* used : {&record.own, &record.lasting, &record.result})
         pack(bytes, IdList(vector_of<uint32_t>(used->ids(), [&](uint32_t id) { return new_ids[id]; })).bytes());
     }

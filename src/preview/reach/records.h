@@ -45,6 +45,9 @@ class IdList {
   std::string bytes_;
 };
 
+/// Whether chance has a part in a catalog, as compiles of both sides have shown.
+enum class Steadiness : uint8_t { Untested, Steady, Unstable };
+
 /// What one compile of a node depended on, and what came of it. It holds none of what the compile read or made.
 struct Record {
   /// The sum of the node's identity and of the state of each input.
@@ -55,8 +58,7 @@ struct Record {
   /// Pieces of the caller's own.
   IdList result;
   int64_t time = 0;
-  /// False if chance may have had a part in the catalog.
-  bool is_steady = true;
+  Steadiness steadiness = Steadiness::Untested;
   /// Whether it ran a program that could read any file of the code. Such a record is never stored.
   bool reads_anything = false;
 };

@@ -77,7 +77,7 @@ double TimeValue::seconds() const {
 }
 
 Value Timestamp::now() {
-  InputLog::note_passing(Input::Chance, "Timestamp");
+  InputLog::note_passing(Input::Chance);
   const timespec moment = bunraku::now();
   return stamp_at(moment.tv_sec * kNanosecondsPerSecond + moment.tv_nsec);
 }

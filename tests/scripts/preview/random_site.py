@@ -59,7 +59,8 @@ end
 
 # By path within a module: its kind of file, whether a site starts with it, and its text.
 MODULE_FILES = {
-    "manifests/init.pp": ("manifests", True, "class MODULE ($word = WORD) {\nnotify { MODULE: message => $word }\nUSES}"),
+    "manifests/init.pp":
+        ("manifests", True, "class MODULE ($word = WORD) {\nnotify { MODULE: message => $word }\nUSES}"),
     "manifests/part.pp": ("manifests", True, "class MODULE::part {\nnotify { 'MODULE part WORD': }\nUSES}"),
     "manifests/thing.pp": ("manifests", True, "define MODULE::thing { notify { \"${title} WORD\": } }"),
     "manifests/maybe.pp": ("manifests", False, "class MODULE::maybe { }"),

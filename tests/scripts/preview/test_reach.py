@@ -9,6 +9,7 @@ from rig.needs import needs
 from scripts.preview.fixtures import RepositoryTest, files_in, hosts
 
 SITE = "manifests/site.pp"
+ASK = "modules/db/lib/puppet/functions/ask.rb"
 ROLES = "node /^web/ { include web }\nnode /^db/ { include db }\n"
 
 
@@ -97,6 +98,8 @@ class WhatIsCompiled(ReachTest):
         write(script, "#!/bin/sh\necho steady\n", 0o755)
         self.db_does(f"generate('{script}')")
         self.assertEqual([self.compiled(0, "check"), self.compiled(0, "check")], [3, 1])
+        self.db_does(f"generate('/bin/sh', '{script}')")
+        self.assertEqual([self.compiled(0, "check"), self.compiled(0, "check")], [1, 1])
         write(outside, "good")
         self.db_does(f"if generate('/bin/cat', '{outside}') != good {{ fail(bad) }}")
         self.assertEqual([self.compiled(0, "check"), self.compiled(0, "check")], [1, 0])
@@ -109,24 +112,77 @@ class WhatIsCompiled(ReachTest):
             document = self.data(0, "diff")
             self.assertEqual((document["compiled_nodes"], hosts(document["unstable"][0])), (compiled, ["db"]))
 
+    def test_no_belief_that_chance_is_harmless_hides_an_unstable_node(self):
+        self.nodes(*(f"web{number}" for number in range(3, 20)), "zdb")
+        self.commit({SITE: "node /^web/ { $unused = Timestamp() } node default { include db }"})
+        self.db_does("notify { db: message => Timestamp().strftime('%N') }")
+        self.compiled(0, "diff", "--ignore=Notify")
+        self.assertEqual(hosts(self.data(0, "diff", "--jobs=2")["unstable"][0]), ["db", "zdb"])
+
+    def test_a_random_value_that_ruby_keeps_differs_as_in_a_full_run(self):
+        self.commit({SITE: "notify { n: message => ask() }", ASK: ruby_function("$kept ||= rand(1 << 60).to_s")})
+        for _ in range(2):
+            self.assertEqual(len(self.data(2, "diff", "--jobs=2")["changed_nodes"]), 3)
+
     def test_what_ruby_reads_counts_however_it_reads_it(self):
         readers = ["open(PATH, &:read)", "Pathname(PATH).read", "Pathname(PATH).size.to_s", "IO.readlines(PATH).join",
                    "Dir.chdir(File.dirname(PATH)) { File.read('x') }", "`cat '#{PATH}'`",
-                   "Puppet::Util::Execution.execute(['/bin/cat', PATH]).to_s", "load(PATH) && $word.to_s"]
+                   "Puppet::Util::Execution.execute(['/bin/cat', PATH]).to_s", "load(PATH) && $word.to_s",
+                   "File.read(PATH, 1000)", "File.open(PATH, 'a+', &:read)", "File::Stat.new(PATH).size.to_s",
+                   "test('s', PATH).to_s", "OpenSSL::Config.load(PATH + '.cnf').to_s"]
         for reader in readers:
             with self.subTest(reader):
                 body = reader.replace("PATH", "File.expand_path('../../../x', __dir__)")
                 self.db_does("notify { db: message => ask() }",
-                             {"modules/db/x": "$word = 1", "modules/db/lib/puppet/functions/ask.rb": ruby_function(body)})
+                             {"modules/db/x": "$word = 1", "modules/db/x.cnf": "a = 1", ASK: ruby_function(body)})
                 self.compiled(0, "diff")
-                self.write({"modules/db/x": "$word = 22"})
+                self.write({"modules/db/x": "$word = 22", "modules/db/x.cnf": "a = 2"})
                 self.assertEqual(hosts(self.data(2, "diff")["resources"][0]), ["db"])
 
     def test_a_variable_that_ruby_reads_counts(self):
-        self.db_does("ask()", {"modules/db/lib/puppet/functions/ask.rb": ruby_function("raise 'set' if ENV['FLAG']")})
+        for reader in ("ENV['FLAG']", "ENV.values_at('FLAG').first", "ENV.to_h['FLAG']"):
+            with self.subTest(reader):
+                self.db_does("ask()", {ASK: ruby_function(f"raise 'set' if {reader}")})
+                self.compiled(0, "check")
+                self.environment["FLAG"] = "1"
+                self.compiled(1, "check")
+                del self.environment["FLAG"]
+
+    def test_a_backend_depends_on_its_own_files_alone_unless_it_can_keep_them(self):
+        backend = """
+            Puppet::Functions.create_function(:shelf) do
+              def shelf(key, options, context)
+                context.not_found unless key.end_with?('::shelved')
+                KEEP context.cached_file_data("#{options['path']}/#{key[0]}")
+              end
+            end
+            """
+        self.nodes("web3", "web4")
+        self.commit({"hiera.yaml": "version: 5\nhierarchy: [{name: a, path: shelf, lookup_key: shelf}]",
+                     "data/shelf/d": "one", "data/shelf/w": "one",
+                     SITE: "notify { n: message => lookup(\"${facts[hostname]}::shelved\") }"})
+        for keep, edited, compiled in (("", "d", 1), ("($kept ||= {})[key[0]] ||=", "w", 4)):
+            self.commit({"lib/puppet/functions/shelf.rb": backend.replace("KEEP", keep)})
+            self.compiled(0, "diff", "--jobs=2")
+            self.write({f"data/shelf/{edited}": "two"})
+            document = self.data(2, "diff", "--jobs=2")
+            self.assertEqual((document["compiled_nodes"], len(document["changed_nodes"])), (compiled, compiled))
+
+    def test_bytes_differ_from_the_same_text(self):
+        self.db_does("notify { n: message => $word.length }", {"data/common.yaml": "web::word: w\ndb::word: é\n"})
+        self.edit("data/common.yaml", "é", "!!binary w6k=")
+        self.compiled(2, "diff")
+
+    def test_a_warning_about_data_does_not_depend_on_which_node_read_it_first(self):
         self.compiled(0, "check")
-        self.environment["FLAG"] = "1"
-        self.compiled(1, "check")
+        self.write({"data/common.yaml": "web::word: w\ndb::word: d\nother: \u00a0a\n"})
+        self.assertEqual(self.data(0, "check")["findings"], self.data(0, "check", "--full")["findings"])
+
+    def test_a_preview_leaves_ruby_an_open_file_as_it_is(self):
+        body = "t = Tempfile.new; t.write('head body'); t.seek(5); IO.copy_stream(t, out = StringIO.new); " \
+               "t.close!; out.string"
+        self.db_does("if ask() != body { fail(ask()) }", {ASK: ruby_function(body)})
+        self.compiled(0, "check")
 
     def test_no_node_sees_what_a_manifest_defined_for_another(self):
         self.commit({"modules/db/manifests/init.pp": "class db ($word) { include db::a }",
@@ -149,6 +205,15 @@ class TheCache(ReachTest):
         stored = b"".join(content for _, content in files_in(self.scratch / "second").values())
         self.assertIn(b"web::word", stored)
         self.assertNotIn(b"hunter2", stored)
+
+    def test_a_node_whose_questions_hold_a_secret_is_not_remembered(self):
+        self.bunraku(0, "facts", "import", self.facts, facts=False)
+        for code in ('puppetdb_query("nodes { certname = \'${secret}\' }")', 'lookup("a::${secret}", Any, first, 1)'):
+            self.db_does(f"$secret = Sensitive('hunter2-hunter2').unwrap {code}")
+            for command in ("diff", "check"):
+                self.compiled(0, command)
+                self.assertEqual(self.compiled(0, command), 1)
+        self.assertNotIn(b"hunter2", b"".join(content for _, content in files_in(self.cache).values()))
 
     def test_a_damaged_one_is_made_again(self):
         self.compiled(0, "diff")
