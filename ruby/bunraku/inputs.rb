@@ -34,10 +34,10 @@ module Bunraku
         (@noted ||= Hash.new { |all, kind| all[kind] = {} })[input][path] ||= note(input, path) || true
       end
 
-      # The arguments of a method that starts a program: its words, and perhaps variables and options.
+      # As for MappedPaths.for_program.
       def run(arguments)
         hashes, words = arguments.partition { |argument| argument.is_a?(Hash) }
-        words = [*words, *hashes.flat_map(&:values)].flatten.map { |word| MappedPaths.name_of(word) }.grep(String)
+        words = [*words, *hashes.flat_map(&:values).flat_map { |value| value.is_a?(Hash) ? value.values : value }].flatten.map { |word| MappedPaths.name_of(word) }.grep(String)
         words << Dir.pwd unless Dir.pwd == START
         note(:program, [call_site, *words].map(&:b).join("\0"))
       end
@@ -104,7 +104,7 @@ module Bunraku
 
       def watch_readers(owner, names) = MappedPaths.intercept_reads(owner, names, :contents)
       def watch_zlib = watch_readers(Zlib::GzipReader.singleton_class, %i[open])
-      def watch_pty = watch(PTY.singleton_class, %i[getpty spawn]) { |given| run(given) }
+      def watch_pty = MappedPaths.intercept_programs(PTY.singleton_class, %i[getpty spawn])
 
       def watch_date
         watch_chance(Date.singleton_class, %i[today])
@@ -152,13 +152,10 @@ module Bunraku
     watch(ENV.singleton_class, %i[each each_pair filter keys select to_a to_h to_hash values]) { read_environment }
 
     [Kernel, Kernel.singleton_class].each do |owner|
-      watch(owner, %i[` exec spawn system]) { |given| run(given) }
       watch(owner, %i[test]) { |given| read(:contents, given.drop(1)) }
       watch_chance(owner, %i[rand])
     end
-    watch(Process.singleton_class, %i[exec spawn]) { |given| run(given) }
     watch(Process.singleton_class, %i[_fork]) { note(:unknown) }
-    watch(IO.singleton_class, %i[popen]) { |given| run(given) }
 
     watch_chance(Time.singleton_class, %i[now])
     watch_chance(Process.singleton_class, %i[clock_gettime pid])

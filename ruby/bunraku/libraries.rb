@@ -125,8 +125,17 @@ module Bunraku
       end
     end
 
+    # Ruby lets a file define an autoloaded constant only if it finds that file by the name that it was given.
+    module Autoloading
+      def autoload(name, feature)
+        file = Modules.find("#{feature.delete_suffix('.rb')}.rb") if feature.is_a?(String) && OURS.match?(feature)
+        super(name, file || feature)
+      end
+    end
+
     Object.include(Requiring)
-    Module.prepend(Assuming)
+    Module.prepend(Assuming, Autoloading)
+    TOPLEVEL_BINDING.receiver.define_singleton_method(:autoload) { |name, feature| Object.autoload(name, feature) }
     load_on_call('json', %i[to_json JSON], into: Object)
     load_on_call('shellwords', %i[shellescape shellsplit], into: String)
     load_on_call('shellwords', %i[shelljoin], into: Array)

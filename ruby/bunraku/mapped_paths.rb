@@ -49,14 +49,41 @@ module Bunraku
         end
       end
 
-      # Is told of each read.
+      # The arguments of a method that starts a program: its words, and perhaps variables and options.
+      def for_program(arguments)
+        move(arguments).tap { |moved| @observer&.run(moved) }
+      end
+
+      def intercept_programs(owner, names) = intercept(owner, names) { |given| given.replace(for_program(given)) }
+
+      # Is told of each read and each program.
       attr_writer :observer
+
+      private
+
+      def move(word)
+        return word.map { |part| move(part) } if word.is_a?(Array)
+        return moved_hash(word) if word.is_a?(Hash)
+
+        name = name_of(word)
+        name.is_a?(String) && name.valid_encoding? && !name.include?("\0") ? Native.with_paths_moved(name) : word
+      end
+
+      def moved_hash(hash)
+        moved = hash.transform_values { |value| move(value) }
+        Hash.ruby2_keywords_hash?(hash) ? Hash.ruby2_keywords_hash(moved) : moved
+      end
     end
 
     READERS.each do |input, owners|
       owners.each { |owner, names| intercept_reads(owner.singleton_class, names, input) }
     end
-    [Kernel, Kernel.singleton_class].each { |owner| intercept_reads(owner, %i[open], :opening) }
+    [Kernel, Kernel.singleton_class].each do |owner|
+      intercept_reads(owner, %i[open], :opening)
+      intercept_programs(owner, %i[` exec spawn system])
+    end
+    intercept_programs(Process.singleton_class, %i[exec spawn])
+    intercept_programs(IO.singleton_class, %i[popen])
   end
 end
 

@@ -9,7 +9,8 @@ AffectedNodes affected_nodes_by_diff(const Invocation& invocation) {
     preview::Options options{.repository = invocation.value("repository").value_or("."),
                              .facts_directory = invocation.value("facts").value_or(""),
                              .selection = std::move(among),
-                             .installed_modules = invocation.has("installed-modules")};
+                             .installed_modules = invocation.has("installed-modules"),
+                             .full = invocation.has("full")};
     options.take_selected_environment();
     return preview::affected_nodes(invocation.settings, options, revision);
   };

@@ -14,6 +14,7 @@ inline constexpr Flag kRepositoryFlag{"repository", "DIR", "The control reposito
                                       'C'};
 inline constexpr Flag kInstalledModulesFlag{"installed-modules", "",
                                             "Use the modules in the checkout, and not the Puppetfile's"};
+inline constexpr Flag kFullFlag{"full", "", "Compile every node, even those that no change can have reached"};
 
 /// Answers the selector `affected_by` with a diff, as those flags and `--facts` say. `invocation` must outlive it.
 AffectedNodes affected_nodes_by_diff(const Invocation& invocation);

@@ -20,6 +20,7 @@ constexpr auto kNodesFlags = with_node_selectors({
     kAffectedByFlag,
     kRepositoryFlag,
     kInstalledModulesFlag,
+    kFullFlag,
 });
 
 /// The worst first.

@@ -17,7 +17,6 @@ namespace {
 
 constexpr Flag kPreviewFacts{"facts", "DIR", "Take the nodes from these files of facts, and not from the store"};
 constexpr Flag kPreviewEnvironment{"as-environment", "NAME", "Compile the code as the environment of this name"};
-constexpr Flag kPreviewFull{"full", "", "Compile every node, even those that no change can have reached"};
 constexpr Flag kPreviewJobs{"jobs", "N", "Compile so many nodes at once", 'j'};
 constexpr Flag kPreviewTimeout{"timeout", "SECONDS", "Give up on a compile after so long (30)"};
 constexpr Flag kPreviewNode{"node", "GLOB", "Only nodes with such a name"};
@@ -37,7 +36,7 @@ constexpr auto kDiffFlags = with_node_selectors({
     kRepositoryFlag,
     kPreviewEnvironment,
     kInstalledModulesFlag,
-    kPreviewFull,
+    kFullFlag,
     kPreviewJobs,
     kPreviewTimeout,
     kPreviewNode,
@@ -53,7 +52,7 @@ constexpr auto kCheckFlags = with_node_selectors({
     kRepositoryFlag,
     kPreviewEnvironment,
     kInstalledModulesFlag,
-    kPreviewFull,
+    kFullFlag,
     kPreviewJobs,
     kPreviewTimeout,
     kPreviewNode,
@@ -66,7 +65,7 @@ constexpr auto kWhyFlags = with_node_selectors({
     kRepositoryFlag,
     kPreviewEnvironment,
     kInstalledModulesFlag,
-    kPreviewFull,
+    kFullFlag,
     kPreviewJobs,
     kPreviewTimeout,
     kPreviewNode,

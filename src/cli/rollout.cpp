@@ -29,6 +29,7 @@ constexpr auto kRunOptionFlags = std::to_array<Flag>({
     kAffectedByFlag,
     kRepositoryFlag,
     kInstalledModulesFlag,
+    kFullFlag,
     {"plan", "", "Print who would run when, and touch no node"},
     {"json", "", "Print events as JSON, one a line"},
 });

@@ -169,7 +169,6 @@ Value Forge::ask_for_releases(const std::string& title) {
 Value Forge::release_list(const std::string& title) {
   const std::string path = fmt::format("{}/{}.json", directory_, title);
   Value cached = read_cached_json(path);
-  if (cached.is_array() && sources_.freshness == Sources::Freshness::Cached) return cached;
   try {
     Value list = ask_for_releases(title);
     if (!list.as_array().empty()) write_cached(path, to_json(list));

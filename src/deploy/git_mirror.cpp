@@ -128,7 +128,6 @@ void GitMirror::fetch() const {
 }
 
 void GitMirror::refresh() const {
-  if (sources_.freshness == Sources::Freshness::Cached && exists()) return;
   try {
     fetch();
   } catch (const Error& error) {

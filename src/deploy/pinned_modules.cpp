@@ -25,7 +25,6 @@ std::vector<std::string> install_pinned_modules(const Settings& settings, const 
     return read_puppetfile({root + "/Puppetfile", root});
   }();
   Sources sources(settings);
-  sources.freshness = Sources::Freshness::Cached;
   sources.offer_forge(puppetfile.forge);
   const EarlierPins earlier{read_lock_file(join_path(root, kLockFileName)).value_or(std::vector<LockedModule>()),
                             read_librarian_lock(root + "/Puppetfile.lock")};

@@ -24,7 +24,6 @@ struct GitAccess {
 struct Sources {
   /// What to do about something that may have moved since it was cached: a branch, or the newest release.
   enum class Freshness : uint8_t {
-    Cached,     ///< Take what is cached.
     Preferred,  ///< Ask; if there is no answer, warn and take what is cached.
     Required,   ///< Ask, or fail.
   };

@@ -8,7 +8,6 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/ranges.h"
-#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -26,13 +25,6 @@ void unfold_link(const std::string& path) {
   make_directories(path);
   for (const std::string& name : target.empty() ? std::vector<std::string>() : list_directory(target))
     make_symbolic_link(join_path(target, name), join_path(path, name));
-}
-
-/// Replaces `directory` where it is a whole path or the start of one, in a list of paths or a command.
-std::string with_directory_moved(const std::string& text, const std::string& directory,
-                                 const std::string& destination) {
-  return Regex::get(fmt::format(R"((?<![^:\s=]){}(?![^/:\s]))", Regex::escape(directory)))
-      .replace(text, true, [&](std::string& out, const Match&) { out += destination; });
 }
 
 }  // namespace
@@ -117,16 +109,10 @@ bool CodeTree::holds(const std::string& path) const {
 
 void CodeTree::move_settings() {
   const std::string name = settings_.string("environment");
-  std::vector<std::string> copies{repository_.root()};
-  for (const std::string& directory : settings_.list("environmentpath")) copies.push_back(join_path(directory, name));
   for (const std::string_view setting : kSettingsIntoCode) {
     if (!settings_.given(setting)) continue;
     const std::string text = settings_.string(setting);
-    std::string moved = text;
-    for (const std::string& copy : copies) moved = with_directory_moved(moved, copy, root_);
-    moved = Regex::get(R"((?<![^:\s=])/[^:\s]*)").replace(moved, true, [&](std::string& out, const Match& path) {
-      out += paths_.moved(std::string(path.group(0).value_or("")));
-    });
+    const std::string moved = paths_.moved_within(text);
     // The flags of these two would override environment.conf.
     const bool yields = (setting == "manifest" || setting == "modulepath") && !settings_.given_by_flag(setting);
     if (moved != text && !yields) settings_.set(setting, moved);

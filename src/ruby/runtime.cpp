@@ -164,6 +164,8 @@ void start_ruby(const RubyPlugin& ruby) {
   define_callback("paths_mapped?", [](const Array&) { return Value::boolean(paths_are_mapped()); });
   define_callback("resolved_path",
                   [](const Array& given) { return Value::string(resolved_path(ruby_to_s(given.at(0)))); });
+  define_callback("with_paths_moved",
+                  [](const Array& given) { return Value::string(with_paths_moved(ruby_to_s(given.at(0)))); });
   define_callback("inputs_logged?", [](const Array&) { return Value::boolean(InputLog::active()); });
   define_callback("note_input", note_ruby_input);
   if (!ruby.boot(&kProgram)) return;

@@ -6,6 +6,7 @@
 
 #include "support/directories.h"
 #include "support/files.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -79,6 +80,20 @@ void PathMap::exempt(std::string_view path) {
 std::string PathMap::resolved(const std::string& path) const { return walk(path, false); }
 std::string PathMap::moved(const std::string& path) const { return walk(path, true); }
 
+std::string PathMap::moved_within(const std::string& text) const {
+  if (!contains(text, "/") || utf8::find_invalid(text)) return text;
+  if (text.starts_with('/') && is_visible(text)) return moved(text);
+  // The directories that we know may have spaces in their names.
+  std::string known = Regex::escape(copy_) + "|" + Regex::escape(original_);
+  for (const auto& alias : aliases_) known += "|" + Regex::escape(alias.first);
+  const Regex& paths = Regex::get(fmt::format(R"((?<![^\s'"=:;|&<>(])(?:{}|/)[^\s'":;|&<>()]*)", known));
+  return paths.replace(text, true, [&](std::string& out, const Match& match) {
+    const std::string path(match.text());
+    const std::string place = moved(path);
+    out += place == path || !path.ends_with('/') ? place : join_path(place, "");
+  });
+}
+
 std::string PathMap::walk(const std::string& path, bool stops_in_copy) const {
   if (path.empty()) return path;
   const std::string whole = path.starts_with('/') ? path : join_path(absolute_path("."), path);
@@ -102,5 +117,9 @@ std::string resolved_path(const std::string& path, Links last) {
 }
 
 std::string moved_path(const std::string& path) { return map_in_use() == nullptr ? path : map_in_use()->moved(path); }
+
+std::string with_paths_moved(const std::string& text) {
+  return map_in_use() == nullptr ? text : map_in_use()->moved_within(text);
+}
 
 }  // namespace bunraku

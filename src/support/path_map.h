@@ -28,6 +28,8 @@ class PathMap {
   std::string resolved(const std::string& path) const;
   /// Like `resolved`, but follows no link once it is in the copy. This is for a path that is shown or compared.
   std::string moved(const std::string& path) const;
+  /// `text`, a list of paths or a command line, with each absolute path in it moved.
+  std::string moved_within(const std::string& text) const;
 
   /// Applies `map`, or none if that is null, to what is read through support/files.h and file_access.h, for as
   /// long as this exists. It applies after any PathRedirect, and outlasts those: a compile sets and clears its own
@@ -57,5 +59,6 @@ bool paths_are_mapped();
 // By the map that is in use. With none they return `path`.
 std::string resolved_path(const std::string& path, Links last = Links::Follow);
 std::string moved_path(const std::string& path);
+std::string with_paths_moved(const std::string& text);
 
 }  // namespace bunraku

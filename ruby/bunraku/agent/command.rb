@@ -14,7 +14,7 @@ module Bunraku
       # and sensitive.
       def self.run(words, **settings)
         WholeFiles.before_program unless Agent.autoload?(:WholeFiles)
-        Inputs.run([*words, settings[:environment] || {}, settings.slice(:cwd)]) if defined?(Inputs)
+        *words, settings = MappedPaths.for_program([*words, settings]) if defined?(MappedPaths)
         plain = settings.to_h { |name, value| [name.to_s, value.is_a?(Symbol) ? value.to_s : value] }
         answer = Native.run_command(words.map(&:b), plain)
         raise TooMuchOutput, "its output is #{answer}" if answer.is_a?(String)

@@ -79,9 +79,7 @@ Value output_of_generator(Call& call) {
         call, fmt::format("expects an absolute path of letters, digits and -_/.+ with no '..', got '{}'", program));
   }
   std::vector<std::string> command = strings_of(flatten(legacy_arguments(call.arguments)), ruby_to_s);
-  for (std::string& word : command) {
-    if (word.starts_with('/')) word = moved_path(word);
-  }
+  for (std::string& word : command) word = with_paths_moved(word);
   InputLog::note_passing(Input::Program, call.location.describe() + '\0' + join(command, std::string_view("\0", 1)));
   const ProcessResult result = run_process(command, generator_options(command.front()));
   if (!result.succeeded()) {

@@ -220,14 +220,21 @@ std::vector<AttributeChange> describe_contents(std::string_view name, MaybeConte
 }
 
 SourceContent examine_source(const std::string& path) {
-  if (is_file(path)) return {path, hex_digest(Digest::Algorithm::Sha256, read_file(path))};
+  const auto line_if_executable = [&](const std::string& file) {
+    const struct stat status = entry_status(file.empty() ? require_real_path(path) : join_path(path, file));
+    return S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0 ? (file.empty() ? "." : file) + "\n" : "";
+  };
+  if (is_file(path))
+    return {path, hex_digest(Digest::Algorithm::Sha256, read_file(path)), false, line_if_executable("")};
   if (!is_directory(path)) return {};
   std::string listing = "directory";
+  std::string executables;
   for (const std::string& file : files_below(path)) {
     pack(listing, file);
+    executables += line_if_executable(file);
     listing += hex_digest(Digest::Algorithm::Sha256, read_directory_entry(join_path(path, file)));
   }
-  return {path, hex_digest(Digest::Algorithm::Sha256, listing), true};
+  return {path, hex_digest(Digest::Algorithm::Sha256, listing), true, executables};
 }
 
 std::vector<std::string> files_below(const std::string& directory) {

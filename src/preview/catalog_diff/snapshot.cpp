@@ -178,9 +178,22 @@ class SnapshotPacker {
       const Value* recurse = resource.find("recurse");
       if (content->is_directory && resource.type == "File" && (recurse == nullptr || is_switched_off(recurse))) return;
       add_content(++found == 1 ? "content" : fmt::format("content {}", found), *content, secret);
+      add_source_details(resource, *content, secret);
       if (!content->is_directory || choice == nullptr || *choice != "all") return;
     }
     if (found == 0) add_attribute("content", Form::MissingSource, "");
+  }
+
+  /// What the resource takes from its source only if it asks to.
+  void add_source_details(const CatalogResource& resource, const SourceContent& content, bool secret) {
+    const Value* permissions = resource.find("source_permissions");
+    if (permissions != nullptr && *permissions != "ignore" && resource.find("mode") == nullptr &&
+        !content.executables.empty())
+      add_attribute("executable in its source", Form::Text, content.executables);
+    const Value* links = resource.find("links");
+    if (!content.is_directory || links == nullptr || *links != "follow") return;
+    for (const auto& [name, target] : context_.follow_links(content.path))
+      add_content("content of " + name, *target, secret);
   }
 
   void add_content(std::string_view name, const SourceContent& content, bool secret) {

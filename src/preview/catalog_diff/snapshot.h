@@ -17,6 +17,8 @@ struct SourceContent {
   std::string path;    ///< Empty if there is no such file.
   std::string digest;  ///< Of the file, or of all that is below the directory.
   bool is_directory = false;
+  /// A line for each file that may be executed, which is all that git keeps of a mode.
+  std::string executables;
 };
 
 /// Where a catalog was compiled, as far as that bears on comparing it.
@@ -24,6 +26,9 @@ class SnapshotContext {
  public:
   /// Null for a URL that no module serves.
   virtual const SourceContent* find_source(std::string_view url) = 0;
+  /// The links below a source's directory, by their paths from it, that lead to something of the revision.
+  using Links = std::vector<std::pair<std::string, const SourceContent*>>;
+  virtual Links follow_links(const std::string& directory) = 0;
 
   /// Directories whose names must not count as a difference, each with the name that replaces it.
   std::vector<std::pair<std::string, std::string>> renamed_directories;

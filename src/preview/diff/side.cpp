@@ -2,7 +2,9 @@
 
 #include "http/url.h"
 #include "preview/catalog_diff/contents.h"
+#include "support/directories.h"
 #include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
@@ -135,12 +137,33 @@ std::optional<std::string> Side::file_in_repository(std::string_view url) {
 
 const SourceContent* Side::find_source(std::string_view url) {
   const std::optional<std::string> file = file_in_repository(url);
-  if (!file) return nullptr;
-  if (!file->empty()) InputLog::note_passing(Input::Served, *file);
+  return file ? &source_at(*file) : nullptr;
+}
+
+const SourceContent& Side::source_at(const std::string& path) {
+  if (!path.empty()) InputLog::note_passing(Input::Served, path);
   const InputLog::Use unlogged(nullptr);
-  if (const auto known = sources_.find(*file); known != sources_.end()) return &known->second;
   // The process that shows the file has no map of paths.
-  return &(sources_[*file] = examine_source(tree().paths().resolved(*file)));
+  return find_or_make(sources_, path, [&] { return examine_source(tree().paths().resolved(path)); });
+}
+
+Side::Links Side::follow_links(const std::string& directory) {
+  const InputLog::Passing passing;
+  Links links;
+  std::vector<std::pair<std::string, std::string>> pending{{"", directory}};
+  for (StringSet seen{directory}; !pending.empty();) {
+    const auto [prefix, inner] = pending.back();
+    pending.pop_back();
+    for (const std::string& file : files_below(inner)) {
+      const std::string path = join_path(inner, file);
+      if (!is_symbolic_link(path) || !tree().holds(tree().paths().resolved(path))) continue;
+      const SourceContent& target = source_at(path);
+      if (!target.path.empty()) links.emplace_back(prefix + file, &target);
+      if (target.is_directory && seen.insert(target.path).second)
+        pending.emplace_back(prefix + file + "/", target.path);
+    }
+  }
+  return links;
 }
 
 }  // namespace bunraku::preview

@@ -61,6 +61,8 @@ class Side final : public NodeWork, private SnapshotContext, private Provenance 
   std::string snapshot_of(const std::string& node);
   std::optional<std::string> file_in_repository(std::string_view url);
   const SourceContent* find_source(std::string_view url) override;
+  Links follow_links(const std::string& directory) override;
+  const SourceContent& source_at(const std::string& path);
   void secret_opened(const Value& contents) override { opened_secrets.push_back(contents); }
 
   const SavedCatalogs* catalogs_;

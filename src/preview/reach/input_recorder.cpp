@@ -5,19 +5,14 @@
 #include <algorithm>
 
 #include "facts/facts.h"
+#include "preview/reach/program_inputs.h"
 #include "preview/secrecy.h"
-#include "support/file_access.h"
-#include "support/process.h"
 #include "support/ranges.h"
-#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
 namespace {
 
-/// What these print is taken to depend on their arguments, on the files that those name, and on chance.
-constexpr std::string_view kSystemPrograms[] = {"/bin", "/sbin", "/usr/bin", "/usr/sbin"};
-constexpr std::string_view kInterpreters = R"(\A(?:\w*sh|env|awk|perl|php|python|ruby)[\d.]*\z)";
 /// The defaults of other settings follow from these, or from the machine's name, which CI changes for each job.
 constexpr std::string_view kRootSettings[] = {"basemodulepath", "codedir", "confdir",
                                               "hiera_config",   "vardir",  "vendormoduledir"};
@@ -37,15 +32,6 @@ std::string describe_settings(const CodeTree& tree) {
     text += packed(setting.name, settings.given_by_flag(setting.name), tree.relative(value));
   }
   return text;
-}
-
-/// All that might be a path: each word as a shell would see it, then what is in quotes, and each whole argument.
-std::vector<std::string> paths_in(std::string_view arguments) {
-  std::vector<std::string> words;
-  const std::string text = utf8::scrub(arguments);
-  for (const char* pattern : {R"(([^\0\s'"`=:,;|&<>()]+))", R"re(['"]([^\0'"]+)['"])re", R"(([^\0]+))"})
-    Regex::get(pattern).each_match(text, [&](const Match& word) { words.emplace_back(word.group(1).value_or("")); });
-  return words;
 }
 
 }  // namespace
@@ -88,12 +74,12 @@ void InputRecorder::identify(const NodeData& node) {
 }
 
 void InputRecorder::add(Input input, std::string_view subject, bool lasting) {
-  if (input == Input::Program) {
-    const size_t end = subject.find('\0');
-    return add_program(subject.substr(0, end), subject.substr(end + 1), lasting);
-  }
   if (input == Input::Chance) return add_chance(subject, lasting);
-  add_once(input, subject, lasting);
+  if (input != Input::Program) return add_once(input, subject, lasting);
+  const Use unlogged(nullptr);
+  const size_t end = subject.find('\0');
+  for (const auto& [kind, part] : inputs_of_program(tree_, subject.substr(0, end), subject.substr(end + 1)))
+    add(kind, part, lasting);
 }
 
 /// That chance has had no effect on some nodes says nothing of another call, or of a value that Ruby has kept.
@@ -108,32 +94,6 @@ void InputRecorder::add_once(Input input, std::string_view subject, bool lasting
   if (seen.contains(buffer_.assign(1, static_cast<char>(input)).append(subject))) return;
   seen.insert(buffer_);
   (lasting ? report_.lasting : report_.own).push_back(static_cast<char>(input) + portable(input, subject));
-}
-
-/// A program sees one side's code only if it is led there. The command itself may hold secrets, and is not kept.
-void InputRecorder::add_program(std::string_view site, std::string_view command, bool lasting) {
-  const Use unlogged(nullptr);
-  std::vector<std::string> words = paths_in(command);
-  if (words.empty()) return;
-  words.front() = which(words.front()).value_or(words.front());
-  // All that is learnt from a program that is not there is that.
-  if (words.front().starts_with('/') && words.front() == command.substr(0, command.find('\0')) &&
-      !is_visible(words.front()))
-    return add(Input::Format, words.front(), lasting);
-  if (!contains(kSystemPrograms, parent_path(words.front()))) add(Input::Outside, "", lasting);
-  const bool is_interpreted = Regex::get(kInterpreters).matches(base_name(words.front()));
-  const std::string unescaped = replace_all(command, "\\", "");
-  bool leads_in = contains(unescaped, tree_.repository().top()) || tree_.relative(unescaped) != unescaped;
-  for (const std::string& word : words) {
-    if (!is_visible(word)) continue;
-    leads_in = leads_in || !tree_.portable(tree_.paths().resolved(word)).starts_with('/');
-    add(Input::Contents, word, lasting);
-    if (contains(kSystemPrograms, parent_path(word))) continue;
-    // The file may be a script, and so a program of the site's own.
-    if (is_file(word) && (is_interpreted || which(word).has_value())) add(Input::Outside, "", lasting);
-  }
-  if (leads_in) add(Input::Unknown, "", lasting);
-  add_chance(site, lasting);
 }
 
 std::string InputRecorder::portable(Input input, std::string_view subject) const {

@@ -56,7 +56,6 @@ class InputRecorder final : private InputLog {
   void add(Input input, std::string_view subject, bool lasting) override;
   void add_once(Input input, std::string_view subject, bool lasting);
   void add_chance(std::string_view site, bool lasting);
-  void add_program(std::string_view site, std::string_view command, bool lasting);
   std::string portable(Input input, std::string_view subject) const;
 
   const CodeTree& tree_;

@@ -130,7 +130,10 @@ std::string InputStates::describe_path(Input input, const std::string& path) {
   // Ruby and programs are given paths with their links resolved, and so depend on where those lead.
   std::string bytes = packed(tree_.portable(real), status->st_mode & S_IFMT);
   if (input == Input::Names) append_names(bytes, real, 0);
-  if (input == Input::Served) bytes += examine_source(real).digest;
+  if (input == Input::Served) {
+    const SourceContent content = examine_source(real);
+    bytes += content.digest + content.executables;
+  }
   if (input != Input::Contents) return bytes;
   if (S_ISDIR(status->st_mode)) return bytes + packed(list_directory(real));
   return S_ISREG(status->st_mode) ? bytes + packed(status->st_mode & S_IXUSR) + read_file(real) : bytes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "support/file_access.h"
 #include "support/log.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -18,7 +19,7 @@ Descriptor open_preview_cache(const Settings& settings) {
   if (named.empty()) return Descriptor();
   const std::string path = join_path(named, "records");
   Descriptor directory = DiskCache::open_directory(path);
-  if (!directory && settings.given("preview_cache"))
+  if (!directory && (settings.given("preview_cache") || is_visible(path)))
     log::warning(fmt::format("not using the cache {}: it must be a directory of this user's, with mode 0700", path));
   return directory;
 }
@@ -170,7 +171,7 @@ void Reach::drop_unsettled() {
 
 void Reach::save() {
   drop_unsettled();
-  if (kept_.empty() && !is_changed_) return;
+  if (!std::exchange(is_changed_, false) && kept_.empty()) return;
   for (auto& [node, draft] : std::exchange(kept_, {})) records_.add(node, std::move(draft.record));
   cache_.store(key_, records_.to_bytes());
 }

@@ -48,7 +48,6 @@ class Reach : NonCopyable {
   Draft read_report(size_t side, std::string_view bytes, const NodeOutcome& outcome);
   /// Has `save` write it, if it may last.
   void keep(std::string_view node, Draft draft);
-  /// Call it once, at the end.
   void save();
 
  private:

@@ -22,19 +22,31 @@ class UserSearch final : public FleetVisit::Visitor {
   UserSearch(Side& side, const Reach& reach, std::string place, const std::vector<std::string>& nodes, FileUsers& users)
       : side_(side), reach_(reach), place_(std::move(place)), nodes_(nodes), users_(users) {}
 
-  std::string job_for(const std::string& node) override { return Side::job(node, false); }
+  std::string job_for(const std::string& node) override { return Side::job(node, has_real_values); }
 
-  NodeOutcome read(WorkerPool::Outcome outcome) override { return side_.unpack(std::move(outcome)).to_remember(); }
+  NodeOutcome read(WorkerPool::Outcome outcome) override {
+    const SideResult result = side_.unpack(std::move(outcome));
+    needs_real_values_ = result.status == SideResult::Status::FailedWithStandIns;
+    NodeOutcome compiled = result.to_remember();
+    compiled.is_repeatable = compiled.is_repeatable && !has_real_values;
+    return compiled;
+  }
 
   void visit(uint32_t node, const std::vector<std::string>& result, const Record* record) override {
+    const bool needs_real_values = std::exchange(needs_real_values_, false);
     if (record != nullptr && has_it(record->own)) {
       users_.nodes.push_back(nodes_[node]);
+    } else if (needs_real_values) {
+      to_repeat.push_back(nodes_[node]);
     } else if (record != nullptr && (record->reads_anything || has_it(record->lasting))) {
       users_.possible_nodes.push_back(nodes_[node]);
     } else if (!result.empty()) {
       users_.failed_nodes.push_back(nodes_[node]);
     }
   }
+
+  bool has_real_values = false;
+  std::vector<std::string> to_repeat;  ///< Those that fail with stand-ins for their eyaml values.
 
  private:
   bool has_it(const IdList& inputs) {
@@ -54,6 +66,7 @@ class UserSearch final : public FleetVisit::Visitor {
   std::string place_;
   const std::vector<std::string>& nodes_;
   FileUsers& users_;
+  bool needs_real_values_ = false;  ///< The node that has just been compiled.
   std::unordered_map<uint32_t, bool> is_about_it_;
 };
 
@@ -104,6 +117,9 @@ FileUsers find_file_users(const Settings& settings, const Options& options, cons
   Reach reach(Side::kPurpose, {&tree}, fleet, options);
   UserSearch search(side, reach, place, nodes, users);
   users.compiled_nodes = FleetVisit(side, search, &reach, nodes, options).run();
+  UserSearch again(side, reach, place, search.to_repeat, users);
+  again.has_real_values = true;
+  FleetVisit(side, again, &reach, search.to_repeat, options).run();
   for (std::vector<std::string>* names : {&users.nodes, &users.possible_nodes, &users.failed_nodes})
     std::ranges::sort(*names);
   return users;

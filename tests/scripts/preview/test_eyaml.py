@@ -122,6 +122,11 @@ class RealValues(EyamlTest):
                 self.assertEqual(changes["Notify[salted]"][0]["new"], "(Sensitive, changed)")
                 self.assertEqual(changes["Notify[innocent]"][0]["new"], "port 81")
 
+    def test_why_finds_a_file_that_is_read_only_with_the_real_values(self):
+        self.write({SITE: f"$pw = {self.REJECTING[0]} file('m/late')", "modules/m/files/late": ""})
+        self.secrets(pw=OLD)
+        self.assertEqual(self.bunraku(0, "why", "--file", "modules/m/files/late"), NODE + "\n")
+
     def test_only_one_side_rejects(self):
         self.site("lookup('pw')")
         self.secrets(pw=OLD)

@@ -1,10 +1,11 @@
 """Which nodes a preview compiles again, what it keeps between runs, and the commands that name a change's nodes."""
 
+import os
 import shutil
 import subprocess
 import time
 
-from rig import fake_clock, wait_for, write
+from rig import fake_clock, write
 from rig.needs import needs
 from scripts.preview.fixtures import RepositoryTest, files_in, hosts
 
@@ -168,6 +169,28 @@ class WhatIsCompiled(ReachTest):
             document = self.data(2, "diff", "--jobs=2")
             self.assertEqual((document["compiled_nodes"], len(document["changed_nodes"])), (compiled, compiled))
 
+    def test_a_path_into_the_checkout_within_a_command_means_each_sides_own(self):
+        command = f"cd '{self.repo}' && cat x | tr a-z A-Z"
+        for code in (f'generate("/bin/sh", "-c", "{command}")', "ask()"):
+            self.db_does(f"notify {{ n: message => {code} }}", {"x": "one", ASK: ruby_function(f"`{command}`")})
+            self.write({"x": "two"})
+            for flags in ([], ["--full"]):
+                self.assertIn('"ONE" -> "TWO"', self.bunraku(2, "diff", *flags))
+
+    def test_what_a_source_gives_only_when_asked(self):
+        self.db_does("file { '/d': source => 'puppet:///modules/db/d', recurse => true, links => follow } "
+                     "file { '/s': source => 'puppet:///modules/db/d/s', source_permissions => use }",
+                     {"shared/a": "one\n", "modules/db/files/d/s": ""})
+        (self.repo / "modules/db/files/d/link").symlink_to("../../../../shared")
+        self.commit()
+        self.compiled(0, "diff")
+        self.write({"shared/a": "two\n"})
+        self.assertIn("+two", self.bunraku(2, "diff"))
+        self.assertEqual(hosts(self.data(0, "why", "--file", "shared/a")), ["db"])
+        self.commit()
+        (self.repo / "modules/db/files/d/s").chmod(0o755)
+        self.assertEqual([entry["resource"] for entry in self.data(2, "diff")["resources"]], ["File[/s]"])
+
     def test_bytes_differ_from_the_same_text(self):
         self.db_does("notify { n: message => $word.length }", {"data/common.yaml": "web::word: w\ndb::word: é\n"})
         self.edit("data/common.yaml", "é", "!!binary w6k=")
@@ -241,14 +264,14 @@ class TheCache(ReachTest):
 
     def test_a_file_that_is_edited_during_a_run_is_not_remembered(self):
         inside, gate = self.repo / "modules/db/files/x", self.scratch / "gate"
-        self.db_does(f"$x = file('db/x') generate('/bin/sh', '-c', 'touch {gate}.in; for i in $(seq 600); do "
-                     f"test -e {gate}.out && break; sleep 0.1; done') if $x == bad {{ fail(bad) }}",
+        os.mkfifo(gate)
+        self.db_does(f"if file('db/x') == bad {{ fail(bad) }} generate('/bin/cat', '{gate}')",
                      {"modules/db/files/x": "good"})
         with subprocess.Popen(self.command("check"), cwd=self.repo, env=self.environment,
                               stdout=subprocess.DEVNULL) as process:
-            wait_for(gate.with_suffix(".in").exists, "the file has been read")
-            inside.write_text("bad")
-            gate.with_suffix(".out").touch()
+            # This opens once the compile has read the file and is waiting.
+            with open(gate, "wb"):
+                inside.write_text("bad")
             self.assertEqual(process.wait(), 0)
         self.assertEqual(self.compiled(1, "check"), 1)
 

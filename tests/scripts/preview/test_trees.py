@@ -147,6 +147,14 @@ class Trees(RepositoryTest):
         self.assertEqual(files_in(self.repo), before)
         self.assertIn("the copy in the checkout", self.bunraku(1, "diff", "--installed-modules"))
 
+    def test_a_branch_that_no_lock_holds_is_as_a_deploy_would_find_it(self):
+        source = self.module("pinned", "v1")
+        branch = self.git("branch", "--show-current", directory=source).strip()
+        self.commit({"Puppetfile": f"mod 'pinned', git: '{source}', branch: '{branch}'\n", SITE: "include pinned"})
+        self.bunraku(0, "check")
+        self.commit({"manifests/init.pp": "class pinned { fail('pushed since') }"}, source)
+        self.assertIn("pushed since", self.bunraku(1, "check"))
+
     def test_submodules(self):
         self.git(
             "-c",
