@@ -18,8 +18,11 @@ constexpr std::string_view kRootSettings[] = {"basemodulepath", "codedir", "conf
                                               "hiera_config",   "vardir",  "vendormoduledir"};
 /// These say where this run keeps things, and a record serves in any checkout.
 constexpr std::string_view kOwnSettings[] = {"environmentpath", "preview_cache"};
-/// A shorter one, such as "admin", is in the names of files and keys by chance.
-constexpr size_t kShortestSecretInName = 10;
+/// A secret such as "admin" is in the names of files and keys by chance.
+bool is_common_word(std::string_view secret) {
+  constexpr size_t kLongestWord = 9;
+  return secret.size() <= kLongestWord && consists_of(secret, is_lower);
+}
 
 std::string describe_settings(const CodeTree& tree) {
   const Settings& settings = tree.settings();
@@ -113,7 +116,7 @@ void InputRecorder::withhold(const Array& secrets) {
   each_leaf(
       Value::array(secrets),
       [&](const Value& leaf) {
-        if (leaf.string_or().size() >= kShortestSecretInName) in_names.add(leaf.as_string());
+        if (leaf.is_string() && !is_common_word(leaf.as_string())) in_names.add(leaf.as_string());
       },
       HashKeys::Skipped);
   const auto holds_secret = [&](const std::string& input) {

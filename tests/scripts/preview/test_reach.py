@@ -232,7 +232,7 @@ class TheCache(ReachTest):
     def test_a_node_whose_questions_hold_a_secret_is_not_remembered(self):
         self.bunraku(0, "facts", "import", self.facts, facts=False)
         for code in ('puppetdb_query("nodes { certname = \'${secret}\' }")', 'lookup("a::${secret}", Any, first, 1)'):
-            self.db_does(f"$secret = Sensitive('hunter2-hunter2').unwrap {code}")
+            self.db_does(f"$secret = Sensitive('hunter2').unwrap {code}")
             for command in ("diff", "check"):
                 self.compiled(0, command)
                 self.assertEqual(self.compiled(0, command), 1)
