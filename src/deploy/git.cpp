@@ -11,7 +11,8 @@ namespace bunraku {
 ProcessResult run_git(std::vector<std::string> arguments, const GitOptions& options) {
   ProcessOptions process{.environment = {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_DEFAULT_REF_FORMAT", "files"}},
                          .directory = options.directory,
-                         .time_limit = options.time_limit};
+                         .time_limit = options.time_limit,
+                         .while_waiting = options.while_waiting};
   const auto clear = [&](std::initializer_list<const char*> names) {
     for (const char* name : names) process.environment.emplace_back(name, std::nullopt);
   };

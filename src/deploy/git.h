@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct GitOptions {
   /// A command that only reads may keep the objects of the hook that started us, which include those of a pending push.
   bool keep_hook_objects = false;
   double time_limit = 0;
+  std::function<void()> while_waiting;  ///< As for `run_process`.
 };
 
 /// The one way to run git. We are often started by a git hook, whose variables would point git at the hook's repository

@@ -30,7 +30,7 @@ void unfold_link(const std::string& path) {
 }  // namespace
 
 CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
-                   const Options& options)
+                   const Options& options, const Repository::Meanwhile& meanwhile)
     : repository_(repository),
       top_(repository.top()),
       root_(repository.root()),
@@ -44,7 +44,7 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
     branch_ = revision ? revision->branch : repository.current_branch();
     make_parent_directories(top_);
     if (revision) {
-      repository.export_commit(revision->commit, top_);
+      repository.export_commit(revision->commit, top_, meanwhile);
       make_directories(root_);
       link_ignored_files();
     } else {

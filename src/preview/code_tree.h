@@ -25,7 +25,7 @@ class CodeTree : NonCopyable {
  public:
   /// Without a `revision`, the working tree. `repository` must outlive it.
   CodeTree(const Repository& repository, const std::optional<Revision>& revision, const Settings& settings,
-           const Options& options);
+           const Options& options, const Repository::Meanwhile& meanwhile = {});
 
   /// Installs the modules that its Puppetfile pins. Call it before anything is compiled. Throws Error.
   void install_modules();

@@ -10,18 +10,19 @@
 namespace bunraku::preview {
 namespace {
 
-ProcessResult try_git(const std::string& directory, std::vector<std::string> arguments, const std::string& index = "") {
+ProcessResult try_git(const std::string& directory, std::vector<std::string> arguments, const std::string& index = "",
+                      const Repository::Meanwhile& meanwhile = {}) {
   arguments.insert(arguments.begin(),
                    {"--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c",
                     "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"});
-  GitOptions options{.directory = directory, .keep_hook_objects = true};
+  GitOptions options{.directory = directory, .keep_hook_objects = true, .while_waiting = meanwhile};
   if (!index.empty()) options.variables.emplace_back("GIT_INDEX_FILE", index);
   return run_git(std::move(arguments), options);
 }
 
 std::string git_output(const std::string& directory, const std::vector<std::string>& arguments,
-                       const std::string& index = "") {
-  ProcessResult result = try_git(directory, arguments, index);
+                       const std::string& index = "", const Repository::Meanwhile& meanwhile = {}) {
+  ProcessResult result = try_git(directory, arguments, index, meanwhile);
   if (!result.succeeded())
     throw Error("git-failed", "git {} failed in {}: {}", arguments.front(), directory, trim(result.errors));
   return std::move(result.output);
@@ -45,11 +46,11 @@ std::string nearest_holding(std::string directory, std::initializer_list<std::st
 
 /// `git archive` would leave out and rewrite what `.gitattributes` says, so this goes through an index of its own.
 void export_with_submodules(const std::string& checkout, const std::string& commit, const std::string& directory,
-                            const std::string& index) {
+                            const std::string& index, const Repository::Meanwhile& meanwhile = {}) {
   check_stack();
   make_directories(directory);
   git_output(checkout, {"read-tree", commit}, index);
-  git_output(checkout, {"checkout-index", "--all", "--prefix=" + directory + "/"}, index);
+  git_output(checkout, {"checkout-index", "--all", "--prefix=" + directory + "/"}, index, meanwhile);
   const std::string entries = git_output(checkout, {"ls-files", "--stage", "-z"}, index);
   remove_tree(index);
   for (const std::string_view entry : git_records(entries)) {
@@ -116,8 +117,9 @@ Revision Repository::merge_base(const std::string& first, const std::string& sec
 
 std::string Repository::current_branch() const { return in_git_ ? bunraku::current_branch(top_) : ""; }
 
-void Repository::export_commit(const std::string& commit, const std::string& directory) const {
-  export_with_submodules(top_, commit, directory, directory + ".index");
+void Repository::export_commit(const std::string& commit, const std::string& directory,
+                               const Meanwhile& meanwhile) const {
+  export_with_submodules(top_, commit, directory, directory + ".index", meanwhile);
 }
 
 const StringSet& Repository::ignored_paths() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,9 @@ struct Revision {
 /// A checkout of a control repository. Nothing here writes to it, or to its `.git`.
 class Repository {
  public:
+  /// Other work, which is called again and again while git is busy, or not at all if git is quick.
+  using Meanwhile = std::function<void()>;
+
   /// The repository that holds `directory`. It need not be in git. Throws Error if there is none.
   explicit Repository(const std::string& directory);
 
@@ -32,7 +36,7 @@ class Repository {
   /// Empty if HEAD is on none.
   std::string current_branch() const;
   /// Writes all of a commit into a new directory, as a checkout would: with its filters, and with its submodules.
-  void export_commit(const std::string& commit, const std::string& directory) const;
+  void export_commit(const std::string& commit, const std::string& directory, const Meanwhile& meanwhile) const;
 
   /// What git is told to ignore, as paths from `top`; a directory stands for all that it holds.
   const StringSet& ignored_paths() const;

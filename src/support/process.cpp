@@ -234,13 +234,14 @@ bool is_too_large(const ChildOutputs& outputs) { return std::ranges::any_of(outp
 
 /// The child's end, not the end of its output, ends the wait. False if `limit` seconds passed first, or the output has
 /// grown too large. The child is not reaped, so its group's id cannot be reused yet.
-bool collect_output(Child& child, ChildOutputs& outputs, double limit, void (*while_waiting)() = nullptr) {
-  const double period = while_waiting != nullptr ? 0.01 : 60;
+bool collect_output(Child& child, ChildOutputs& outputs, double limit,
+                    const std::function<void()>& while_waiting = {}) {
+  const double period = while_waiting ? 0.01 : 60;
   const Stopwatch stopwatch;
   for (double next_call = period; !child.has_ended();) {
     const double elapsed = stopwatch.seconds();
     if ((limit > 0 && elapsed >= limit) || is_too_large(outputs)) return false;
-    if (while_waiting != nullptr && elapsed >= next_call) {
+    if (while_waiting && elapsed >= next_call) {
       while_waiting();
       next_call = elapsed + period;
     }

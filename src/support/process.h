@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,7 +44,7 @@ struct ProcessOptions {
   Stream output = Stream::Capture;
   Stream errors = Stream::Excerpt;
   /// Called every few milliseconds while the child runs. If it throws, the child's process group gets SIGTERM.
-  void (*while_waiting)() = nullptr;
+  std::function<void()> while_waiting;
 };
 
 struct ProcessResult {

@@ -180,7 +180,7 @@ Usage check_nodes(const CodeTree& tree, Fleet& fleet, const Site& site, const Op
   std::optional<Reach> reach;
   // Whose a module is decides which warnings are kept.
   if (!options.full && !nodes.empty())
-    reach.emplace(packed(std::string("check"), site.foreign_modules()), std::vector{&tree}, fleet, options);
+    reach.emplace(packed(std::string("check"), site.foreign_modules()), tree, fleet, options);
   findings.compiled_nodes = FleetVisit(checker, gathered, reach ? &*reach : nullptr, nodes, options).run();
   return usage;
 }

@@ -84,25 +84,32 @@ FleetDifference compare_revisions(const Repository& repository, const Settings& 
   const auto [old_revision, new_revision] = is_upgrade && request.revisions.empty()
                                                 ? std::pair<MaybeRevision, MaybeRevision>()
                                                 : revisions_to_compare(repository, request.revisions);
-  CodeTree old_tree(repository, old_revision, is_upgrade ? with_profile(settings, options.from_compat) : settings,
-                    options);
   CodeTree new_tree(repository, new_revision, settings, options);
   Fleet fleet(new_tree, options);
   std::vector<std::string> nodes = nodes_of(fleet, new_tree, new_revision);
-  if (!options.selection.classes.empty()) {
-    // A node that loses the class is as much concerned as one that gains it.
-    Fleet old_fleet(old_tree, options);
-    for (std::string& node : nodes_of(old_fleet, old_tree, old_revision)) nodes.push_back(std::move(node));
-    sort_unique(nodes);
-  }
-  if (nodes.empty()) throw fleet.none_selected();
-  install_modules_of(old_tree, old_revision);
+  // A node that loses a class is as much concerned as one that gains it.
+  const bool selects_on_both = !options.selection.classes.empty();
+  if (nodes.empty() && !selects_on_both) throw fleet.none_selected();
   install_modules_of(new_tree, new_revision);
-  Side before(old_tree, fleet, nullptr, false);
   Side after(new_tree, fleet, nullptr, false);
   std::optional<Sieve> sieve;
   // An upgrade reaches every node.
-  if (!options.full && !is_upgrade) sieve.emplace(before, after, fleet, rules, options);
+  if (!options.full && !is_upgrade) sieve.emplace(after, fleet, rules, options);
+
+  const auto meanwhile = [&] {
+    if (sieve) sieve->look_ahead(nodes);
+  };
+  CodeTree old_tree(repository, old_revision, is_upgrade ? with_profile(settings, options.from_compat) : settings,
+                    options, meanwhile);
+  if (selects_on_both) {
+    Fleet old_fleet(old_tree, options);
+    for (std::string& node : nodes_of(old_fleet, old_tree, old_revision)) nodes.push_back(std::move(node));
+    sort_unique(nodes);
+    if (nodes.empty()) throw fleet.none_selected();
+  }
+  install_modules_of(old_tree, old_revision);
+  Side before(old_tree, fleet, nullptr, false);
+  if (sieve) sieve->add_old_side(before);
   FleetDifference difference =
       Comparison(before, after, std::move(nodes), rules, false, options, sieve ? &*sieve : nullptr).run();
   if (!is_upgrade) return with_labels(std::move(difference), new_tree, label_of(old_revision), label_of(new_revision));

@@ -22,10 +22,20 @@ Sieve::Verdict compile_both(std::string_view node, std::string_view reason) {
 }  // namespace
 
 /// What is ignored counts as steady, so each set of rules has records of its own.
-Sieve::Sieve(Side& before, Side& after, Fleet& fleet, const IgnoreRules& rules, const Options& options)
-    : reach_(std::string(Side::kPurpose) + rules.to_bytes(), {&before.tree(), &after.tree()}, fleet, options) {
-  before.record_inputs();
+Sieve::Sieve(Side& after, Fleet& fleet, const IgnoreRules& rules, const Options& options)
+    : reach_(std::string(Side::kPurpose) + rules.to_bytes(), after.tree(), fleet, options) {
   after.record_inputs();
+}
+
+void Sieve::look_ahead(const std::vector<std::string>& nodes) {
+  constexpr double kLongestPart = 0.1;
+  for (const Stopwatch part; looked_ahead_ < nodes.size() && part.seconds() < kLongestPart;)
+    reach_.look_ahead(nodes[looked_ahead_++]);
+}
+
+void Sieve::add_old_side(Side& before) {
+  reach_.add_side(before.tree());
+  before.record_inputs();
 }
 
 void Sieve::add_report(Evidence& evidence, size_t side, std::string_view inputs, const SideResult& result) {

@@ -24,8 +24,12 @@ class Sieve {
 
   enum class Verdict : uint8_t { Unreached, CompileBoth, NothingKnown };
 
-  /// All must outlive it. It has the sides record their inputs.
-  Sieve(Side& before, Side& after, Fleet& fleet, const IgnoreRules& rules, const Options& options);
+  /// All must outlive it. It has the new side record its inputs.
+  Sieve(Side& after, Fleet& fleet, const IgnoreRules& rules, const Options& options);
+
+  /// Does a part of what can be done for `nodes` before there is an old side, and nothing once that is all done.
+  void look_ahead(const std::vector<std::string>& nodes);
+  void add_old_side(Side& before);
 
   bool has_records(std::string_view node) { return reach_.has_records(node); }
   /// Call it for each report of a side's workers. The first of a node's goes into `evidence`.
@@ -46,6 +50,7 @@ class Sieve {
   NodeDifference difference_of(const Record& record) const;
 
   Reach reach_;
+  size_t looked_ahead_ = 0;
   /// For each place that takes a chance, on how many nodes that has had no effect.
   std::unordered_map<uint32_t, int> times_steady_;
 };

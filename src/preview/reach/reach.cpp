@@ -46,14 +46,21 @@ bool shows_file(const std::vector<Problem>& problems, std::string_view path) {
 
 }  // namespace
 
-Reach::Reach(std::string_view purpose, const std::vector<const CodeTree*>& trees, Fleet& fleet, const Options& options)
-    : cache_(options.full ? Descriptor() : open_preview_cache(trees.back()->settings()), kPreviewCacheCapacity),
+Reach::Reach(std::string_view purpose, const CodeTree& tree, Fleet& fleet, const Options& options)
+    : cache_(options.full ? Descriptor() : open_preview_cache(tree.settings()), kPreviewCacheCapacity),
       store_(fleet.store()) {
-  for (const CodeTree* tree : trees)
-    states_.emplace_back(*tree, records_.strings(), [this](std::string_view question) { return ask_store(question); });
+  add_side(tree);
   if (!cache_.is_open()) return;
-  key_ = packed(purpose, describe_program(), trees.back()->settings().string("environment"));
+  key_ = packed(purpose, describe_program(), tree.settings().string("environment"));
   records_ = Records::from_bytes(cache_.find(key_).value_or(""), std::time(nullptr));
+}
+
+void Reach::add_side(const CodeTree& tree) {
+  states_.emplace_front(tree, records_.strings(), [this](std::string_view question) { return ask_store(question); });
+}
+
+void Reach::look_ahead(std::string_view node) {
+  if (has_records(node)) states_.back().sum(records_.of(node).front(), {});
 }
 
 Fingerprint Reach::ask_store(std::string_view question) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,8 +30,13 @@ class Reach : NonCopyable {
   };
 
   /// Records are shared by the runs of one `purpose`, since it says what their results are. The arguments must outlive
-  /// it. The cache is that of the last tree's settings, unless the `options` are for a full run.
-  Reach(std::string_view purpose, const std::vector<const CodeTree*>& trees, Fleet& fleet, const Options& options);
+  /// it. The cache is that of the tree's settings, unless the `options` are for a full run.
+  Reach(std::string_view purpose, const CodeTree& tree, Fleet& fleet, const Options& options);
+
+  /// Makes `tree` side 0, before the others. Call it before any report is read.
+  void add_side(const CodeTree& tree);
+  /// Looks at the inputs of a node's latest record now, while there is time, and not when it is judged.
+  void look_ahead(std::string_view node);
 
   bool has_records(std::string_view node) { return !records_.of(node).empty(); }
   /// A record of the node that holds on that side, or null. It lasts until the next call about the node.
@@ -68,7 +74,7 @@ class Reach : NonCopyable {
   Records records_;
   WatchedStore store_;
   StringMap<Fingerprint> store_answers_;
-  std::vector<InputStates> states_;
+  std::deque<InputStates> states_;
   std::unordered_map<pid_t, Worker> workers_;
   std::vector<std::pair<std::string, Draft>> kept_;
   bool is_changed_ = false;

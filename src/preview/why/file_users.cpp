@@ -114,7 +114,7 @@ FileUsers find_file_users(const Settings& settings, const Options& options, cons
 
   FileUsers users{.file = std::string(without_prefix(place, "./")), .node_count = nodes.size()};
   Side side(tree, fleet, nullptr, false);
-  Reach reach(Side::kPurpose, {&tree}, fleet, options);
+  Reach reach(Side::kPurpose, tree, fleet, options);
   UserSearch search(side, reach, place, nodes, users);
   users.compiled_nodes = FleetVisit(side, search, &reach, nodes, options).run();
   UserSearch again(side, reach, place, search.to_repeat, users);
