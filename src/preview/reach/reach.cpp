@@ -1,7 +1,9 @@
 #include "preview/reach/reach.h"
 
 #include <algorithm>
+#include <chrono>
 #include <ctime>
+#include <thread>
 
 #include "support/file_access.h"
 #include "support/log.h"
@@ -12,6 +14,8 @@ namespace bunraku::preview {
 namespace {
 
 constexpr size_t kPreviewCacheCapacity = size_t{1} << 30;
+/// Longer than FileStamp::is_recent allows for the file system's clock.
+constexpr double kStampTickSeconds = 0.021;
 
 /// Within the directory that the user names, since only one that nobody else may enter is trusted.
 Descriptor open_preview_cache(const Settings& settings) {
@@ -51,8 +55,12 @@ Reach::Reach(std::string_view purpose, const CodeTree& tree, Fleet& fleet, const
       store_(fleet.store()) {
   add_side(tree);
   if (!cache_.is_open()) return;
+  const Stopwatch loading;
   key_ = packed(purpose, describe_program(), tree.settings().string("environment"));
   records_ = Records::from_bytes(cache_.find(key_).value_or(""), std::time(nullptr));
+  // An edit from just before the run must not look like one during it.
+  std::this_thread::sleep_for(std::chrono::duration<double>(kStampTickSeconds - loading.seconds()));
+  running_ = {};
 }
 
 void Reach::add_side(const CodeTree& tree) {

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import time
 
 from rig import fake_clock, write
 from rig.needs import needs
@@ -37,8 +36,6 @@ class ReachTest(RepositoryTest):
         self.commit({"modules/db/manifests/init.pp": f"class db ($word) {{ {code} }}", **(files or {})})
 
     def compiled(self, status, *arguments, **options):
-        # A file that is as new as a run may have been edited during it, and is then not remembered.
-        time.sleep(0.05)
         return self.data(status, *arguments, **options)["compiled_nodes"]
 
 
