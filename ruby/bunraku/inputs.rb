@@ -37,7 +37,7 @@ module Bunraku
       # As for MappedPaths.for_program.
       def run(arguments)
         hashes, words = arguments.partition { |argument| argument.is_a?(Hash) }
-        words = [*words, *hashes.flat_map(&:values).flat_map { |value| value.is_a?(Hash) ? value.values : value }].flatten.map { |word| MappedPaths.name_of(word) }.grep(String)
+        words = words_in(words + hashes)
         words << Dir.pwd unless Dir.pwd == START
         note(:program, [call_site, *words].map(&:b).join("\0"))
       end
@@ -76,7 +76,14 @@ module Bunraku
 
       private
 
-      def creates?(mode) = mode.is_a?(Integer) ? mode.anybits?(File::EXCL | File::TRUNC) : mode.to_s.match?(/\A(?:w|a(?!.*\+))/)
+      def creates?(mode)
+        mode.is_a?(Integer) ? mode.anybits?(File::EXCL | File::TRUNC) : mode.to_s.match?(/\A(?:w|a(?!.*\+))/)
+      end
+
+      def words_in(part)
+        part = part.values if part.is_a?(Hash)
+        part.is_a?(Array) ? part.flat_map { |item| words_in(item) } : [MappedPaths.name_of(part)].grep(String)
+      end
 
       def note_globs(arguments)
         options = arguments.last.is_a?(Hash) ? arguments.last : {}
