@@ -17,8 +17,8 @@ class Settings;
 /// `destination` is scratch space of the caller's. It may be `checkout` itself, if that is an export; otherwise nothing
 /// in `checkout` is written. A module whose directory exists there is left alone, as are local ones. A lock in
 /// `destination` is made to agree with what was put there. As in a deploy, the network is asked only about
-/// what can move. `control_branch` is what `:control_branch` stands for, and may be empty. Fetches run in child processes.
-/// `paths` applies to the paths that the Puppetfile names. Throws Error.
+/// what can move. `control_branch` is what `:control_branch` stands for, and may be empty. Fetches run in child
+/// processes. `paths` applies to the paths that the Puppetfile names. Throws Error.
 std::vector<std::string> install_pinned_modules(const Settings& settings, const std::string& checkout,
                                                 const std::string& destination, const std::string& control_branch = "",
                                                 const PathMap* paths = nullptr);

@@ -59,6 +59,7 @@ std::vector<std::pair<Input, std::string>> inputs_of_program(const CodeTree& tre
   std::erase_if(files, [](const std::string& path) { return !is_visible(path); });
 
   std::vector<std::pair<Input, std::string>> inputs;
+  inputs.reserve(files.size());
   for (const std::string& path : files) inputs.emplace_back(Input::Contents, path);
   for (std::string& variable : first_groups({R"(\$\{?([A-Z_]+)\b)"}, command))
     inputs.emplace_back(Input::Variable, std::move(variable));
