@@ -57,6 +57,7 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "debootstrap": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "puppet8": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "debian12": ("Debian 12", is_debian_12),
+    "rpm": ("root, overlay mounts and Debian 12", lambda: can_throw_away() and is_debian_12()),  # For tests/rpm-host.
     "server-packages": ("Debian 12", is_debian_12),
     "modules": ("apt, to fetch Debian's Puppet modules", lambda: has_command("apt-get")),
     "vendored": ("the vendored modules", has_vendored_modules),
