@@ -7,6 +7,7 @@ set_target_properties(bunraku PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bunraku/s
 install(TARGETS bunraku DESTINATION bin)
 install(TARGETS ruby_plugin DESTINATION lib/bunraku)
 install(DIRECTORY ruby DESTINATION share/bunraku)
+install(DIRECTORY fact_sets DESTINATION share/bunraku)
 install(DIRECTORY modules/bigtop DESTINATION share/bunraku/modules)
 install(DIRECTORY examples/migration examples/quickstart DESTINATION share/bunraku/examples USE_SOURCE_PERMISSIONS)
 install(DIRECTORY packaging/systemd/ DESTINATION lib/systemd/system)

@@ -6,7 +6,7 @@ module Bunraku
     Bunraku.autoloads(self, 'bunraku', MergedFiles: 'merged_files', ParsedYAML: 'parsed_yaml')
 
     # An installed Puppet, Facter or Hiera is on the default load path, and must never answer for these.
-    OURS = %r{\A(?:puppet|facter|hiera|semantic_puppet|puppet_x|puppet_pal|hiera_puppet)(?:/|\.rb\z|\z)}
+    OURS = %r{\A(?:puppet|facter|hiera|semantic_puppet|puppet_x|puppet_pal|hiera_puppet|bunraku/\w+)(?:/|\.rb\z|\z)}
 
     # Puppet loads these libraries for itself, so modules use them without asking.
     ASSUMED = {

@@ -46,13 +46,13 @@ class Machine {
       : root_(std::move(root)), settings_(settings) {}
   virtual ~Machine() = default;
 
-  std::optional<std::string> read(std::string_view path) const;
+  virtual std::optional<std::string> read(std::string_view path) const;
   /// A file without surrounding space; empty if it is absent.
   std::string text(std::string_view path) const;
   /// A file of /sys/class/dmi/id.
   std::string firmware(std::string_view name) const;
-  std::vector<std::string> list(std::string_view path) const;
-  bool exists(std::string_view path) const;
+  virtual std::vector<std::string> list(std::string_view path) const;
+  virtual bool exists(std::string_view path) const;
 
   /// The Puppet whose Facter we stand in for.
   PuppetRelease release() const;

@@ -14,6 +14,7 @@
 #include "environment/ini_file.h"
 #include "environment/settings.h"
 #include "environment/site_ruby.h"
+#include "facts/fact_sets.h"
 #include "facts/facts.h"
 #include "hiera/merge.h"
 #include "ruby/callbacks.h"
@@ -22,6 +23,7 @@
 #include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
+#include "value/nested.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -153,6 +155,8 @@ constexpr NamedCallback kHelperCallbacks[] = {
            engine::default_label(std::string(given.string(0)), static_cast<mode_t>(given.integer(1)) & S_IFMT));
      }},
     {"set_selinux_label", write_security_label},
+    {"fact_sets",
+     [](CallbackArguments) { return array_from(facts::fact_sets(settings_in_use()), &facts::FactSet::facts); }},
     {"plain_fact", read_plain_fact},
     {"bucket_store",
      [](CallbackArguments given) { return Value::string(bucket_in(given).back_up(std::string(given.string(1)))); }},

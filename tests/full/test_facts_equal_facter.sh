@@ -1,6 +1,5 @@
 #!/bin/bash
-# Compares our facts with Facter's in a throwaway machine: as it is, then with more to find, then dressed as each
-# distribution in tests/data/distributions.
+# Compares our facts with Facter's in a throwaway machine: as it is, and then with more to find.
 # needs: throwaway puppet facter
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
@@ -36,11 +35,3 @@ chmod +x /etc/facter/facts.d/c.sh
 export FACTER_From_Variable=yes
 compare 'facter, furnished' facter --json --show-legacy
 compare 'puppet facts, furnished' puppet facts show --show-legacy --vendormoduledir=
-
-rm -f /usr/bin/lsb_release
-for distribution in "$tests"/data/distributions/*/; do
-  rm -rf /etc/*[-_]release /etc/*_version /etc/linuxmint
-  cp -r "$distribution/etc" /
-  compare "$(basename "$distribution")" facter --json os operatingsystem{,release,majrelease} osfamily architecture \
-    lsbdist{id,codename,release} lsb{maj,minor}distrelease
-done

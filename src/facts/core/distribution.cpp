@@ -16,6 +16,8 @@ struct KnownDistribution {
   /// Where the release is, if not in the layout's usual file, and a pattern that finds it there.
   std::string_view release_file;
   std::string_view release_pattern;
+  /// The first Facter that knows the distribution this way. A later row may say how older ones see it.
+  std::string_view since = "0";
 };
 
 constexpr std::string_view kAfterRelease = R"((?:release |Amazon Linux (?=\d))(\d[\d.]*))";
@@ -40,7 +42,10 @@ constexpr KnownDistribution kKnownDistributions[] = {
     {"alpine", Layout::Other, "/etc/alpine-release", kWholeLine},
     {"gentoo", Layout::Other, "/etc/gentoo-release", kAfterRelease},
     {"photon", Layout::Other, "/etc/lsb-release", R"(DISTRIB_RELEASE="(\d+\.\d+))"},
+    {"azurelinux", Layout::RedHat, "/etc/azurelinux-release", R"(AZURELINUX_BUILD_NUMBER=([0-9.]+))", "4.8"},
+    {"mariner", Layout::RedHat, "/etc/mariner-release", R"(CBL-Mariner ([0-9.]+))", "4.8"},
     {"mariner", Layout::Other, "/etc/mariner-release", R"(CBL-Mariner ([0-9.]+))"},
+    {"archlinux", Layout::Other, "", "", "4.8"},
     {"mageia", Layout::Other, "/etc/mageia-release", kAfterRelease},
     {"slackware", Layout::Other, "/etc/slackware-version", R"(Slackware ([0-9.]+))"},
     {"openwrt", Layout::Other, "/etc/openwrt_version", R"(^(\d+\.\d+.*))"},
@@ -91,12 +96,19 @@ std::string last_parenthesis(std::string_view text) {
   return open < close && close != std::string_view::npos ? std::string(text.substr(open + 1, close - open - 1)) : "";
 }
 
+std::string unquoted_os_release(const Machine& machine) {
+  // Before 5.6 Facter leaves single quotes in, and so fails to recognise Gentoo. That is not worth following.
+  return replace_all(replace_all(machine.text("/etc/os-release"), "\"", ""), "'", "");
+}
+
 class ReleaseFiles {
  public:
   explicit ReleaseFiles(const Machine& machine)
-      : machine_(machine), os_release_(replace_all(machine.text("/etc/os-release"), "\"", "")), known_(recognize()) {}
+      : machine_(machine), os_release_(unquoted_os_release(machine)), known_(recognize()) {}
 
-  Distribution distribution() const { return {name(), family(), architecture(), release(), labels()}; }
+  Distribution distribution() const {
+    return {name(), family(), architecture(), release(), labels(), known_.id == "archlinux"};
+  }
 
   DistributionLabels lsb() const {
     DistributionLabels labels = installed_lsb();
@@ -120,16 +132,18 @@ class ReleaseFiles {
 
   std::string id() const {
     const std::string id = get("ID");
+    if (contains(ascii_lower(id), "sles_sap") && machine_.has_facter("4.4.2")) return "sles";
     return contains(ascii_lower(id), "opensuse") ? "opensuse" : id;
   }
 
   KnownDistribution recognize() const {
     std::string candidates = ascii_lower(id()) + " " + get("ID_LIKE");
     if (machine_.exists("/etc/devuan_version")) candidates = "devuan";
+    if (machine_.exists("/etc/arch-release") && machine_.has_facter("4.8")) candidates = "archlinux";
     if (id().empty() && machine_.exists("/etc/redhat-release")) candidates = "rhel";
     for (const std::string_view candidate : words(candidates)) {
       for (const KnownDistribution& known : kKnownDistributions) {
-        if (known.id == candidate) return known;
+        if (known.id == candidate && machine_.has_facter(known.since)) return known;
       }
     }
     return {"", Layout::Other};
@@ -144,6 +158,8 @@ class ReleaseFiles {
     std::string first_two = std::string(parts[0]).append(parts.size() > 1 ? parts[1] : "");
     if (lower.starts_with("arch") || lower.starts_with("manjaro")) return capitalized(first_two);
     if (lower.starts_with("red") || lower.starts_with("oracle")) return first_two;
+    if (lower.starts_with("sles") && machine_.has_facter("4.4.2")) return "SLES";
+    if (lower.ends_with("azure linux") && machine_.has_facter("4.8")) return field(full, " ", 1) + field(full, " ", 2);
     if (lower.ends_with("mariner")) return std::string(parts.back());
     return std::string(parts[0]) + (lower.starts_with("virtuozzo") ? "Linux" : "");
   }
@@ -168,8 +184,11 @@ class ReleaseFiles {
   }
 
   Hash release() const {
+    if (known_.id == "archlinux") return dotted_release(machine_.kernel().release);
     if (known_.release_file.empty()) return layout_release();
     const std::string own = captured(machine_.text(known_.release_file), known_.release_pattern);
+    // After Amazon Linux 2, Facter asks rpm in a form that rpm rejects, and falls back on os-release: "2023.0".
+    if (known_.id == "amzn" && own != "2" && machine_.has_facter("4.5.2")) return dotted_release(version_id());
     return dotted_release(own.empty() ? version_id() : own);
   }
 
@@ -205,7 +224,11 @@ class ReleaseFiles {
   DistributionLabels labels() const {
     DistributionLabels labels;
     switch (known_.layout) {
-      case Layout::Other: return installed_lsb();
+      case Layout::Other:
+        labels = installed_lsb();
+        // Here alone Facter keeps the key of an absent minor release.
+        if (!labels.release.empty()) labels.release.set("minor", labels.release.get("minor"));
+        return labels;
       case Layout::Debian:
       case Layout::Ubuntu: labels = {capitalized(id()), get("PRETTY_NAME"), debian_codename()}; break;
       case Layout::RedHat:
@@ -218,6 +241,7 @@ class ReleaseFiles {
         labels = {version_id().starts_with("12") ? "SUSE LINUX" : "SUSE", get("PRETTY_NAME"), get("VERSION_CODENAME")};
         break;
     }
+    if (known_.id == "ol" && machine_.has_facter("4.4.1")) labels = {"Ol", get("PRETTY_NAME"), labels.codename};
     if (labels.codename.empty() && (known_.layout == Layout::Amazon || known_.layout == Layout::Suse)) {
       labels.codename = "n/a";
     }

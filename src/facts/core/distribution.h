@@ -24,6 +24,8 @@ struct Distribution {
   std::string architecture;
   Hash release;
   DistributionLabels labels;
+  /// The release is the kernel's, and no legacy fact repeats it.
+  bool rolling = false;
 };
 
 Distribution identify_distribution(const Machine& machine);

@@ -53,6 +53,10 @@ void resolve_os(const Machine& machine, Hash& out) {
     put(os, "support", std::move(support));
   }
   put_with_aliases(out, "os", std::move(os));
+  if (distribution.rolling) {
+    out.erase("operatingsystemmajrelease");
+    out.erase("operatingsystemrelease");
+  }
 }
 
 void resolve_lsb(const Machine& machine, Hash& out) {

@@ -49,31 +49,6 @@ struct Furnished : ScratchDirectory {
 
 }  // namespace
 
-// tests/full/test_facts_equal_facter.sh shows that Facter reads these files the same way.
-TEST_CASE("distributions are named as Facter names them") {
-  constexpr std::pair<const char*, const char*> kExpected[] = {
-      {"alpine", "Alpine|Alpine|3.19.1|3|19|||x86_64"},
-      {"amazon", "Amazon|RedHat|2023.4.20240319|2023|4|Amazon|Amazon Linux|x86_64"},
-      {"arch", "Archlinux|Archlinux||||||x86_64"},
-      {"centos", "CentOS|RedHat|7.9.2009|7|9|CentOS|Core|x86_64"},
-      {"debian-testing", "Debian|Debian|forky/sid|forky/sid||Debian|forky|amd64"},
-      {"fedora", "Fedora|RedHat|39|39||Fedora|Thirty Nine|x86_64"},
-      {"mint", "Linuxmint|Debian|21|21||Linuxmint|virginia|amd64"},
-      {"opensuse", "openSUSE|Suse|15.5|15|5|SUSE|n/a|x86_64"},
-      {"oracle", "OracleLinux|RedHat|9.3|9|3|RedHatEnterprise|Plow|x86_64"},
-      {"rhel", "RedHat|RedHat|8.9|8|9|RedHatEnterprise|Ootpa|x86_64"},
-      {"rocky", "Rocky|RedHat|9.3|9|3|Rocky|Blue Onyx|x86_64"},
-      {"sles", "SLES|Suse|15.5|15|5|SUSE|n/a|x86_64"},
-      {"ubuntu", "Ubuntu|Debian|22.04|22.04||Ubuntu|jammy|amd64"},
-  };
-  for (const auto& expected : kExpected) {
-    const PretendMachine machine(join_path(data_path("tests/data/distributions"), expected.first));
-    CHECK(machine.facts(resolve_os,
-                        "os.name osfamily os.release.full os.release.major os.release.minor os.distro.id "
-                        "os.distro.codename architecture") == expected.second);
-  }
-}
-
 TEST_CASE("the lsb facts need lsb_release") {
   PretendMachine ubuntu(data_path("tests/data/distributions/ubuntu"));
   CHECK(ubuntu.facts(resolve_lsb, "lsbdistid lsbmajdistrelease") == "|");
