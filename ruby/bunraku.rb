@@ -10,10 +10,6 @@ module Bunraku
     files.each { |name, file| owner.autoload(name, "#{prefix}/#{file}.rb") }
   end
 
-  # Compiles `code` as the main manifest, for `node:` with `facts:` and, if given, `trusted:`. Returns the catalog as
-  # the data that `bunraku compile` prints, or raises CompileError. Nothing of one call's code is left in the next.
-  def self.compile(...) = Compiles.run(...)
-
   # The last step of booting. A fork server, which has no environment, leaves it to each worker.
   def self.follow_profile
     return unless defined?(Native.release) && Native.release.first == 'openvox'
@@ -29,13 +25,14 @@ module Bunraku
   # The Ruby files of the environment's modules.
   module Modules
     def self.lib_dirs = @lib_dirs ||= Native.library_directories.freeze
+    def self.forget = @lib_dirs = nil
 
     # The first file at this path below a module's lib directory, or nil.
     def self.find(path) = Native.find_library(path)
   end
 
   autoloads(self, 'bunraku', Agent: 'agent', CustomFacts: 'custom_facts', Types: 'types')
-  autoloads(self, 'bunraku', CompileError: 'compiles', Compiles: 'compiles', PluginSurvey: 'plugin_survey')
+  autoloads(self, 'bunraku', PluginSurvey: 'plugin_survey', Specs: 'specs')
   autoloads(
     self, 'bunraku',
     HiddenKey: 'hidden_key', NetHTTPTransport: 'net_http_transport', Preloading: 'preloading',

@@ -16,6 +16,7 @@ module Bunraku
     class << self
       def catalog = @catalog ||= Catalog.new
       def remember(id, resource) = @resources[id] = resource
+      def forget_resources = @resources.clear
 
       # The resource with a number. A native one gets its proxy on first use.
       def resource(id, type = nil, title = nil)

@@ -57,6 +57,12 @@ module Bunraku
         $LOAD_PATH.concat(SiteLibraries.directories - $LOAD_PATH)
       end
 
+      # For specs, whose examples may each have their own module path.
+      def follow_module_path
+        Modules.forget
+        $LOAD_PATH.concat(Modules.lib_dirs - $LOAD_PATH) if @module_directories
+      end
+
       # Adapts a library that has just been loaded.
       def adapt(feature)
         case feature

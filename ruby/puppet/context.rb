@@ -65,6 +65,8 @@ module Puppet
       def push(bindings, _description = nil) = @stack.push(@stack.last.merge(bindings)).then { nil }
       def pop = @stack.size > 1 ? @stack.pop.then { nil } : raise(StackUnderflow, 'no context has been pushed')
 
+      def reset = @stack = [{}]
+
       def override(bindings, _description = nil)
         outer = @stack.dup
         push(bindings)

@@ -22,6 +22,8 @@ module Puppet
       def print(name) = interpolate(name).then { |value| value.is_a?(Array) ? value.join(',') : value }
     end
 
+    attr_reader :assigned
+
     def initialize
       @assigned = {}
       @defined = {}

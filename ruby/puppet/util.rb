@@ -45,6 +45,7 @@ module Puppet
     module_function
 
     def absolute_path?(path, platform = nil)
+      platform ||= :windows if Platform.windows?
       platform == :windows ? ABSOLUTE_WINDOWS_PATH.match?(path.to_s) : path.to_s.start_with?('/')
     end
 

@@ -1,4 +1,4 @@
-bunraku_component(cli USES doctor rollout EXCEPT "/main\\.cpp$")
+bunraku_component(cli USES doctor rollout specs EXCEPT "/main\\.cpp$")
 
 add_executable(bunraku main.cpp)
 target_link_libraries(bunraku PRIVATE bunraku_cli $<$<NOT:$<BOOL:${BUNRAKU_SANITIZE}>>:${MIMALLOC_LIBRARY}>)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/log.h"
+#include "support/number_text.h"
 #include "support/ranges.h"
 #include "support/text.h"
 
@@ -39,7 +40,7 @@ class ArgumentParser {
     bool only_words = false;
     while (position_ < arguments_.size()) {
       const std::string argument = arguments_[position_];
-      if (only_words || argument.size() < 2 || argument[0] != '-') {
+      if (only_words || argument.size() < 2 || argument[0] != '-' || is_passed_on(argument)) {
         invocation_.words.push_back(argument);
         ++position_;
       } else if (argument == "--") {
@@ -54,6 +55,13 @@ class ArgumentParser {
   }
 
  private:
+  bool is_passed_on(std::string_view argument) const {
+    if (!invocation_.command.passes_flags_on || argument == "--help" || argument == "-h") return false;
+    return std::ranges::none_of(invocation_.command.flags, [&](const Flag& own) {
+      return argument.substr(0, argument.find('=')) == fmt::format("--{}", own.name);
+    });
+  }
+
   void take_long_flag(std::string_view argument) {
     const size_t equals = argument.find('=');
     const std::string_view name = argument.substr(0, equals).substr(2);
@@ -125,6 +133,7 @@ class ArgumentParser {
 std::vector<Flag> all_flags(const Command& command) {
   std::vector<Flag> flags(command.flags.begin(), command.flags.end());
   for (Flag common : kCommonFlags) {
+    if (command.passes_flags_on && common.name != "help") continue;
     if (std::ranges::count(command.flags, common.letter, &Flag::letter) > 0) common.letter = 0;
     if (std::ranges::count(command.flags, common.name, &Flag::name) == 0) flags.push_back(common);
   }
@@ -168,6 +177,14 @@ std::string Invocation::choice(std::string_view flag, std::vector<std::string> c
   const std::string last = choices.back();
   choices.pop_back();
   throw usage_error(fmt::format("--{} takes {} or {}", flag, join(choices, ", "), last));
+}
+
+size_t Invocation::jobs() const {
+  const std::optional<std::string> given = value("jobs");
+  if (!given) return 0;
+  const int64_t count = ruby_integer(*given, 10).value_or(0);
+  if (count < 1 || count > 1024) throw usage_error("--jobs takes a number from 1 to 1024");
+  return static_cast<size_t>(count);
 }
 
 void Invocation::allow_one_of(std::initializer_list<std::string_view> names) const {

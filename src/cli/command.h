@@ -43,6 +43,8 @@ struct Invocation {
   std::vector<std::string> items(std::string_view flag) const;
   /// The value, or without the flag the first of `choices`. Throws a usage error for any other value.
   std::string choice(std::string_view flag, std::vector<std::string> choices) const;
+  /// The value of `--jobs`, or without it 0. Throws a usage error for a number out of range.
+  size_t jobs() const;
   /// Throws a usage error if more than one of these flags is given.
   void allow_one_of(std::initializer_list<std::string_view> names) const;
   /// Removes the first word and returns it, if it is one of `actions`. Without words, returns `fallback` if there is
@@ -66,6 +68,8 @@ struct Command {
   bool notices_to_stdout = false;
   /// False for a tool such as `facter`, which takes no settings as flags and does not read puppet.conf.
   bool uses_settings = true;
+  /// Whether every flag but its own and `--help` is left among the words, for another program.
+  bool passes_flags_on = false;
 };
 
 #define BUNRAKU_COMMAND(name) extern const Command name;

@@ -81,11 +81,7 @@ preview::Options preview_options(const Invocation& invocation, std::vector<std::
                            .installed_modules = invocation.has("installed-modules"),
                            .full = invocation.has("full")};
   options.take_selected_environment();
-  if (const auto jobs = invocation.value("jobs")) {
-    const int64_t count = ruby_integer(*jobs, 10).value_or(0);
-    if (count < 1 || count > 1024) throw invocation.usage_error("--jobs takes a number from 1 to 1024");
-    options.jobs = count;
-  }
+  if (invocation.has("jobs")) options.jobs = invocation.jobs();
   if (const auto seconds = invocation.value("timeout")) {
     options.time_limit = ruby_float(*seconds).value_or(-1);
     if (options.time_limit < 0) throw invocation.usage_error("--timeout takes seconds, or 0 for no limit");

@@ -182,6 +182,12 @@ Catalog finish_catalog(Compiler& compiler) {
   return catalog;
 }
 
+Catalog catalog_of(const ResourceTable& table, bool (*wanted)(const Declaration&)) {
+  Catalog catalog;
+  add_resources(catalog, table, wanted, to_catalog_resource);
+  return catalog;
+}
+
 Catalog catalog_for_store(Compiler& compiler, Catalog catalog) {
   std::vector<CatalogResource> compiled = std::exchange(catalog.resources, {});
   catalog.edges.clear();

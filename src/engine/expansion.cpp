@@ -22,6 +22,16 @@ class CatalogExpander {
       if (!ordered.contains(resource)) expanded_.resources.push_back(resource);
     }
     check_before_run();
+    return relate();
+  }
+
+  ExpandedCatalog relate_all() {
+    expanded_.resources = run_.resources();
+    return relate();
+  }
+
+ private:
+  ExpandedCatalog relate() {
     for (Resource* resource : expanded_.resources) add_explicit(*resource);
     for (const Relationship& relationship : run_.take_added_edges()) expanded_.relationships.add(relationship);
     for (const Relationship& relationship : generated_) expanded_.relationships.add_automatic(relationship);
@@ -30,7 +40,6 @@ class CatalogExpander {
     return std::move(expanded_);
   }
 
- private:
   void expand(Resource& resource) {
     if (resource.generates_removals()) return removers_.push_back(&resource);
     generate(resource);
@@ -118,6 +127,7 @@ class CatalogExpander {
 }  // namespace
 
 ExpandedCatalog expand_catalog(Run& run) { return CatalogExpander(run).expand_all(); }
+ExpandedCatalog relate_catalog(Run& run) { return CatalogExpander(run).relate_all(); }
 
 Resource& add_generated(Resource& maker, Resource& made) {
   Run& run = maker.run();

@@ -28,6 +28,8 @@ struct ExpandedCatalog {
 /// Lets resources generate others, runs their pre-run checks, and gathers explicit and then automatic relationships.
 /// Throws Error if a check fails or a relationship names no resource.
 ExpandedCatalog expand_catalog(Run& run);
+/// Only gathers the relationships.
+ExpandedCatalog relate_catalog(Run& run);
 
 /// Puts a generated resource in its maker's container, with its maker's tags. If the catalog has that resource
 /// already, it returns that one and changes nothing.

@@ -83,20 +83,24 @@ void Graph::insert_generated(VertexId maker, const std::vector<Resource*>& made)
   }
 }
 
+std::string Graph::path_of(const Cycle& cycle) const {
+  std::string path = "(";
+  for (const Edge& edge : cycle.edges) path += label(edge.source) + " => ";
+  return path + label(cycle.members.front()) + ")";
+}
+
 std::string Graph::describe(const std::vector<Cycle>& cycles) const {
   std::string message = fmt::format("Found {}:", counted(cycles.size(), "dependency cycle"));
   for (const Cycle& cycle : cycles) {
-    std::string labels;
     std::string locations;
     std::set<ResourceId> seen;
     for (const Edge& edge : cycle.edges) {
-      labels += label(edge.source) + " => ";
       const Resource& member = resource(edge.source);
       if (member.location().known() && seen.insert(member.id()).second) {
         locations += fmt::format("\n  {} {}", member.reference(), member.location().describe());
       }
     }
-    message += fmt::format("\n({}{}){}", labels, label(cycle.members.front()), locations);
+    message += fmt::format("\n{}{}", path_of(cycle), locations);
   }
   return message;
 }

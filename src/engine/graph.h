@@ -30,7 +30,9 @@ class Graph final : public DependencyGraph {
   std::vector<Cycle> cycles() const {
     return DependencyGraph::cycles([&](VertexId id) { return label(id); });
   }
-  /// "Found 1 dependency cycle:", then a line such as "(A => B => A)" for each, with where its resources are declared.
+  /// "(A => B => A)".
+  std::string path_of(const Cycle& cycle) const;
+  /// "Found 1 dependency cycle:", then the path of each, with where its resources are declared.
   std::string describe(const std::vector<Cycle>& cycles) const;
 
  private:

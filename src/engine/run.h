@@ -24,6 +24,9 @@ namespace bunraku::engine {
 
 /// What a run needs from the process that hosts it. All of it must outlive the run.
 struct Host {
+  /// A catalog for another machine is only validated. On Windows the core types have other rules, which we lack.
+  enum class Target : uint8_t { ThisMachine, Posix, Windows };
+
   const Settings& settings;
   Facts& facts;
   FileSource& files;
@@ -31,6 +34,7 @@ struct Host {
   Extensions* extensions = nullptr;
   /// Replaces each Deferred in a value with the result of its call.
   std::function<Value(const Value&)> resolve_deferred;
+  Target target = Target::ThisMachine;
 };
 
 /// The live resources of one application of a catalog: what types see of the engine.

@@ -135,6 +135,11 @@ Environment::Environment(const Settings& settings, std::string_view name, std::s
   if (pin_->reads_kept()) use_kept_paths();
 }
 
+std::string Environment::hiera_config_of(const Module& module) const {
+  const std::string* replaced = find_value(hiera_configs_, module.name());
+  return replaced != nullptr ? *replaced : join_path(module.path(), "hiera.yaml");
+}
+
 /// Wherever a deploy or the module tool would keep its records for these directories.
 void Environment::pin_module_path() {
   const std::vector<std::string> above = directories_above(module_path_);

@@ -69,6 +69,13 @@ class Environment : NonCopyable {
   bool is_remote() const { return is_remote_; }
   /// Empty if the environment has no directory.
   const std::string& directory() const { return directory_; }
+  /// Whether specs compile in it. Code is then loaded as under rspec-puppet, and docs/testing.md says how that differs.
+  bool under_test() const { return under_test_; }
+  void put_under_test() { under_test_ = true; }
+  /// A module's hiera.yaml, whether or not it exists. Empty if a spec has turned the module's data off.
+  std::string hiera_config_of(const Module& module) const;
+  /// By the name of the module.
+  void replace_hiera_configs(StringMap<std::string> paths) { hiera_configs_ = std::move(paths); }
   /// What keeps a deploy from changing this environment under its reader.
   TreePin& pin() const { return *pin_; }
   /// The version of the code that it reads, as `CodeVersion::text`.
@@ -117,12 +124,14 @@ class Environment : NonCopyable {
   std::unique_ptr<Settings> own_settings_;
   std::string name_;
   bool is_remote_ = false;
+  bool under_test_ = false;
   std::string directory_;
   std::string version_;
   std::string manifest_;
   std::string version_command_;
   std::vector<std::string> module_path_;
   StringMap<Value> overrides_;
+  StringMap<std::string> hiera_configs_;
   std::unique_ptr<TreePin> pin_;
   mutable std::unique_ptr<ModuleLocks> locks_;
   mutable StringMap<std::optional<Module>> chosen_;

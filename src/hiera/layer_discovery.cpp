@@ -20,8 +20,8 @@ Ref<const Config> read_layer_config(Lookup& lookup, const std::string& path) {
 }
 
 /// The hiera.yaml of an environment or a module, or null.
-Ref<const Config> read_local_config(Lookup& lookup, const std::string& directory) {
-  Ref<const Config> config = read_layer_config(lookup, join_path(directory, "hiera.yaml"));
+Ref<const Config> read_local_config(Lookup& lookup, const std::string& path) {
+  Ref<const Config> config = path.empty() ? Ref<const Config>() : read_layer_config(lookup, path);
   if (!config || config->version > 3) return config;
   lookup.fail_if_strict(
       Error("hiera-wrong-layer", "only the global hiera.yaml may be version 3; this one gives no data")
@@ -54,7 +54,7 @@ std::unique_ptr<Layer> open_global_layer(Lookup& lookup) {
 std::unique_ptr<Layer> open_environment_layer(Lookup& lookup) {
   const std::string& directory = lookup.environment().directory();
   if (directory.empty()) return nullptr;
-  Ref<const Config> config = read_local_config(lookup, directory);
+  Ref<const Config> config = read_local_config(lookup, join_path(directory, "hiera.yaml"));
   // OpenVox 9 has no such setting.
   if ((!config || config->version < 5) && lookup.settings().compat() < 9) {
     const Value provider = lookup.environment().setting("environment_data_provider");
@@ -66,7 +66,7 @@ std::unique_ptr<Layer> open_environment_layer(Lookup& lookup) {
 std::unique_ptr<Layer> open_module_layer(Lookup& lookup, std::string_view name) {
   const Module* module = lookup.environment().find_module(name);
   if (module == nullptr) return nullptr;
-  Ref<const Config> config = read_local_config(lookup, module->path());
+  Ref<const Config> config = read_local_config(lookup, lookup.environment().hiera_config_of(*module));
   if (!config || config->version < 5) {
     config = apply_data_provider(lookup, config, module->metadata().get("data_provider"), module->path(), name);
   }

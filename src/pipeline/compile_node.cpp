@@ -119,6 +119,7 @@ std::unique_ptr<Compiler> compiler_for(LoadedEnvironment& code, const NodeReques
                 .keys = std::move(classification.keys),
                 .inventory_node = std::move(classification.inventory_node),
                 .unlisted = classification.unlisted};
+  for (const auto& [name, value] : request.server_facts) node.server_facts.set(name, value);
   for (const auto& [name, parameters] : classification.classes) node.classes.set(name, parameters);
   return std::make_unique<Compiler>(code.loader(), std::move(node));
 }

@@ -32,6 +32,8 @@ struct NodeRequest {
   Value trusted;
   /// Whether `trusted` is from the node's own certificate, and so is stored with its facts.
   bool certified = false;
+  /// Added to the role's `$server_facts`.
+  Hash server_facts;
 
   Classifier* classifier = nullptr;
   /// What the classifier said, if the caller had to ask it before loading an environment.

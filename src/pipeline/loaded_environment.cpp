@@ -20,6 +20,7 @@ LoadedEnvironment::LoadedEnvironment(const Settings& settings, std::string_view 
     : environment_(options.remote ? Environment(settings, Environment::Remote{environment})
                                   : Environment(settings, environment, options.version)) {
   if (!options.manifest.empty()) environment_.set_manifest(absolute_path(options.manifest));
+  if (options.under_test) environment_.put_under_test();
   ruby_ = make_ruby_host(environment_);
   // As in Puppet, the setting `code` beats any manifest.
   const std::string code = settings.string("code");

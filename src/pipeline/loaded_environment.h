@@ -21,6 +21,7 @@ class LoadedEnvironment {
     std::string version;
     /// Whether it is an `Environment::Remote`.
     bool remote = false;
+    bool under_test = false;
   };
 
   /// `settings` must outlive it. Throws Error if there is no such environment, or if Ruby has already run for another.

@@ -14,7 +14,7 @@ enum class Role : uint8_t {
   Server,
   Rollout,  ///< The controller of a masterless run.
   Preview,  ///< `diff`, `check` and `why`, which are about one tree of code.
-  Ruby,     ///< `Bunraku.compile`.
+  Spec,     ///< An example of `rspec`.
 };
 
 namespace roles {
@@ -74,7 +74,7 @@ inline constexpr Rules kRoles[] = {
     /* Server  */ {Moves,   AsGiven, ByName, Full,    Parent, Always,   Queues},
     /* Rollout */ {Moves,   Forced,  Known,  Version, Timers, RealRuns, Fails},
     /* Preview */ {Stays,   Added,   ByName, Version, Parent, Nothing,  Fails},
-    /* Ruby    */ {Unasked, AsGiven, ByName, Version, Timers, Nothing,  Fails},
+    /* Spec    */ {Unasked, AsGiven, ByName, Version, Timers, Nothing,  Fails},
 };
 // clang-format on
 

@@ -189,7 +189,8 @@ void use_environment(const Environment& environment) {
   static std::string name;
   static std::pair<std::string, std::vector<std::string>> code;
   const auto wanted_code = std::pair(environment.version(), environment.module_path());
-  if (booted() && environment_in_use() != nullptr && (environment.name() != name || wanted_code != code)) {
+  const bool is_other = environment_in_use() != nullptr && (environment.name() != name || wanted_code != code);
+  if (booted() && is_other && !environment.under_test()) {
     throw Error("environment-second", "cannot load the environment {}: this process has run the Ruby of {}",
                 environment.name(), environment.name() == name ? "another version of it" : name);
   }

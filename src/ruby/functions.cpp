@@ -140,6 +140,7 @@ class ModernFunction final : public Function {
   }
 
   TypeRef return_type() const override { return overloads_.as<Overloads>().return_type(); }
+  const Value& instance() const { return instance_; }
 
  private:
   Value instance_;
@@ -193,6 +194,11 @@ std::unique_ptr<Function> find_legacy_function(std::string_view name) {
   const bool defined =
       booted() && call(constant("Puppet::Parser::Functions"), "defined_by_module?", {Value::string(name)}).truthy();
   return defined ? std::make_unique<LegacyFunction>(name) : nullptr;
+}
+
+Value instance_of(const Function& function) {
+  const auto* modern = dynamic_cast<const ModernFunction*>(&function);
+  return modern != nullptr ? modern->instance() : Value();
 }
 
 void define_dispatch_callbacks() {

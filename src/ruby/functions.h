@@ -14,6 +14,8 @@ std::unique_ptr<Function> load_function(std::string_view name, const std::string
 std::unique_ptr<Function> load_legacy_function(std::string_view name, const std::string& path);
 /// Null unless a call of `newfunction` has defined it already.
 std::unique_ptr<Function> find_legacy_function(std::string_view name);
+/// The instance of a function of the 4.x API; undef for any other function.
+Value instance_of(const Function& function);
 
 void define_dispatch_callbacks();
 

@@ -227,11 +227,11 @@ void boot_for_children() {
   state.dormant = {std::exchange(state.plugin, nullptr), handlers};
 }
 
-pid_t fork_with_dormant_ruby() {
+pid_t fork_with_ruby() {
   const Runtime& state = runtime();
-  if (!state.dormant) return fork();
+  if (!state.dormant && !booted()) return fork();
   // Only Ruby's own fork gives the child new timers, wake-up descriptors and random seeds.
-  const RubyPlugin& ruby = *state.dormant->plugin;
+  const RubyPlugin& ruby = state.dormant ? *state.dormant->plugin : *state.plugin;
   const RubyOutcome forked = ruby.call(find_constant("Process"), intern("fork"), 0, nullptr);
   if (forked.state == kRubyReturned)
     return forked.value == ruby.nil ? 0 : static_cast<pid_t>(ruby.integer(forked.value));

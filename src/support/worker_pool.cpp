@@ -109,7 +109,7 @@ WorkerPool::Worker& WorkerPool::fork_worker(size_t team) {
         ends.first = Descriptor();
         return serve_jobs(team, std::move(ends.second));
       },
-      {.kills_descendants = options_.kills_descendants});
+      {.kills_descendants = options_.kills_descendants, .fork = options_.fork});
   return *workers_.emplace_back(new Worker{std::move(process), FrameChannel(std::move(ends.first)), team});
 }
 

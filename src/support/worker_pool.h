@@ -21,9 +21,9 @@ class FrameChannel;
 /// Forked processes that answer jobs, and keep their state from one job to the next. A job that throws, crashes or
 /// hangs fails alone: its worker is replaced if need be, and the others carry on.
 ///
-/// A worker is forked when a job first needs it, and starts with a copy of this process as it is then. So do not load
-/// Ruby in the process that owns the pool, and let a worker open its own database connections. A worker's standard
-/// output goes to standard error. Workers end with the pool, or with its process, without running destructors.
+/// A worker is forked when a job first needs it, and starts with a copy of this process as it is then. So give `fork`
+/// if that process has loaded Ruby, and let a worker open its own database connections. A worker's standard output
+/// goes to standard error. Workers end with the pool, or with its process, without running destructors.
 class WorkerPool : NonCopyable {
  public:
   class Task {
@@ -51,6 +51,7 @@ class WorkerPool : NonCopyable {
     size_t jobs_per_worker = 0;     ///< After so many a worker is replaced, which bounds its caches; 0 for never.
     bool relays_log = false;        ///< Whether workers log to `Task::on_log` and not to the console.
     bool kills_descendants = true;  ///< Whether the programs that a worker is waiting for are killed with it.
+    pid_t (*fork)() = nullptr;      ///< As in ChildOptions.
   };
 
   enum class Ending : uint8_t { Answered, Threw, Crashed, TimedOut, OutOfMemory };

@@ -8,6 +8,7 @@ module Puppet
 
       class << self
         def current = @current ||= new(*Bunraku::Native.environment)
+        def forget_current = @current = nil
 
         def create(name, modulepath, manifest = NO_MANIFEST, _config_version = nil)
           new(name, modulepath.map { |directory| File.expand_path(directory) }, manifest)

@@ -55,6 +55,11 @@ module Puppet
           @functions.dig(name, :name) || false
         end
 
+        # A module's function of that name is loaded again when it is next called.
+        def forget(name)
+          Defined.remove_method(:"function_#{name}", :"real_function_#{name}") if @functions.delete(name.to_sym)
+        end
+
         def rvalue?(name, _environment = nil) = @functions.dig(name.to_sym, :type) == :rvalue
         def arity(name, _environment = nil) = @functions.dig(name.to_sym, :arity) || -1
         def autoloader = Autoloader

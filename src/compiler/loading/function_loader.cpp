@@ -67,9 +67,11 @@ CodeOrigin& FunctionLoader::add_origin(std::string_view name, const std::string&
 }
 
 std::unique_ptr<Function> FunctionLoader::load(std::string_view name) {
-  if (const auto overloads = find_builtin(name); !overloads.empty())
-    return std::make_unique<BuiltinFunction>(overloads, loader_);
   const Environment& environment = loader_.environment();
+  // Puppet has this function only from PuppetDB's package, so specs define their own.
+  const bool left_to_specs = environment.under_test() && name == "puppetdb_query";
+  if (const auto overloads = find_builtin(name); !overloads.empty() && !left_to_specs)
+    return std::make_unique<BuiltinFunction>(overloads, loader_);
   if (!environment.directory().empty()) {
     if (auto function = load_from(environment.directory(), name, name)) return function;
   }

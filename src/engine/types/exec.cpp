@@ -131,7 +131,8 @@ class Exec final : public ResourceWithProvider {
         reject_value(*this, "environment", "settings of the form NAME=value");
       }
     }
-    if (const Value user = declared("user"); !user.is_undef() && geteuid() != 0 && resolve_uid(user) != geteuid()) {
+    const bool lacks_root = run().host().target == Host::Target::ThisMachine && geteuid() != 0;
+    if (const Value user = declared("user"); !user.is_undef() && lacks_root && resolve_uid(user) != geteuid()) {
       reject(*this, "user", "Only root can execute commands as other users");
     }
   }

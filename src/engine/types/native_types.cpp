@@ -1,5 +1,6 @@
 #include "engine/types/native_types.h"
 
+#include "engine/run.h"
 #include "environment/settings.h"
 
 namespace bunraku::engine {
@@ -24,7 +25,8 @@ constexpr ProviderFactory kPlainProvider = make_provider<NativeProvider>;
 std::unique_ptr<ResourceType> make_native_type(Run& run, std::string_view name) {
   const TypeSchema* schema = find_core_schema(name);
   for (const auto& [make, type] : kNativeTypes) {
-    if (type == name) return (*make)(run, *schema);
+    if (type == name && (run.host().target != Host::Target::Windows || schema->core->container))
+      return (*make)(run, *schema);
   }
   return schema != nullptr ? make_type<Resource>(run, *schema) : nullptr;
 }

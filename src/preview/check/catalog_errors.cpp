@@ -91,8 +91,7 @@ std::optional<CatalogResource> for_validation(const CatalogResource& resource) {
   plain.location = resource.location;
   for (const auto& [name, value] : resource.parameters) {
     const Attribute* row = type.find(name == "name" ? find_core_schema(ascii_lower(resource.type))->namevar() : name);
-    // Only root may name an exec's user, and the node's run is root's.
-    if (row == nullptr || name == "user") continue;
+    if (row == nullptr) continue;
     if (name == "provider" && value != "posix" && value != "shell") return std::nullopt;
     // A Deferred is not known yet, and a Sensitive value may be a stand-in.
     const bool is_opaque = any_nested(value, [](const Value& part) { return part.kind() > Kind::Hash; });
@@ -163,7 +162,10 @@ std::vector<Error> find_refused_values(Compiler& compiler, const Catalog& catalo
   const Value* system = compiler.fact("os");
   const bool is_windows = system != nullptr && system->hash_or_empty().get("family") == "windows";
   LocalFiles files(compiler.environment(), compiler.node().name);
-  engine::Run run({.settings = compiler.settings(), .facts = *compiler.node().facts, .files = files});
+  engine::Run run({.settings = compiler.settings(),
+                   .facts = *compiler.node().facts,
+                   .files = files,
+                   .target = engine::Host::Target::Posix});
   std::vector<Error> errors;
   for (const CatalogResource& resource : catalog.resources) {
     for (Error& error : engine::find_invalid_values(resource)) errors.push_back(std::move(error));

@@ -185,7 +185,7 @@ class ForkServerLoop {
       work();
       return 0;
     };
-    children_.push_back({id, Child(run_child, {.fork = ruby::fork_with_dormant_ruby})});
+    children_.push_back({id, Child(run_child, {.fork = ruby::fork_with_ruby})});
   }
 
   void reap() {

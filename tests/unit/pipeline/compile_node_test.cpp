@@ -3,7 +3,6 @@
 #include <malloc.h>
 
 #include "catalog/wire.h"
-#include "pipeline/ruby_entry.h"
 #include "ruby/vm.h"
 #include "scratch_directory.h"
 #include "support/log.h"
@@ -36,8 +35,6 @@ struct SharedSite {
         "$loads = ($loads || 0) + 1\nPuppet::Functions.create_function(:'m::loads') { def loads = $loads }");
     put("lib/puppet/functions/m/warn.rb",
         "Puppet::Functions.create_function(:'m::warn') { def warn = Puppet.deprecation_warning('old') }");
-    put("lib/puppet/functions/m/nest.rb",
-        "Puppet::Functions.create_function(:'m::nest') { def nest = Bunraku.compile('', node: 'inner') }");
     code.emplace(settings, "production");
   }
 
@@ -55,7 +52,7 @@ struct SharedSite {
   }
 
   /// The message of the last resource, or the name of the error.
-  std::string message_of(std::string main, NodeRequest request = {.role = Role::Ruby}) {
+  std::string message_of(std::string main, NodeRequest request = {.role = Role::Spec}) {
     try {
       const auto result = compile(std::move(request), std::move(main));
       const Value resources = catalog_to_data(std::get<CompiledNode>(result).catalog).get("resources");
@@ -198,13 +195,6 @@ TEST_CASE("a process that has run one environment's Ruby refuses another") {
   CHECK(site.message_of(notify("inline_template('<%= 1 + 1 %>')")) == "2");
   CHECK(thrown_name([&] { const LoadedEnvironment other(site.settings, "other"); }) == "environment-second");
   CHECK(site.message_of(notify("inline_template('<%= Puppet.lookup(:current_environment) %>')")) == "production");
-}
-
-TEST_CASE("Ruby can start compiles") {
-  offer_compiles_to_ruby(*shared_site().code);
-  const std::string script = join_path(parent_path(data_path("ruby")), "tests/unit/pipeline/compiles_test.rb");
-  ruby::call(ruby::constant("Kernel"), "load", {Value::string(script)});
-  CHECK(display(ruby::call(ruby::constant("CompilesTest"), "failures")) == "[]");
 }
 
 }  // namespace bunraku

@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # What lies behind `bunraku rspec`. The API that suites call is in spec_helpers/.
+  module Specs
+    Bunraku.autoloads(
+      self, 'bunraku/specs',
+      Catalog: 'catalog', Compiles: 'compiles', Failure: 'failure', Isolation: 'isolation', Parallel: 'parallel',
+      Pretence: 'pretence', Resource: 'resource', Runner: 'runner', Worker: 'worker'
+    )
+
+    class << self
+      # For the specs that name none.
+      attr_reader :module_path
+
+      # Gives the exit status.
+      def run(arguments, module_path, jobs)
+        @module_path = module_path
+        $PROGRAM_NAME = 'rspec'
+        ARGV.replace(arguments)
+        Native.spec_log_to_console(false)
+        load_rspec
+        Runner.start(arguments, jobs)
+      rescue SystemExit => e
+        e.status
+      ensure
+        Native.spec_log_to_console(true)
+      end
+
+      private
+
+      def load_rspec
+        require 'rubygems'
+        $LOAD_PATH.unshift("#{ROOT}/spec_helpers")
+        require 'rspec/core'
+      rescue LoadError
+        raise Puppet::Error, "the gem rspec is not installed for Ruby #{RUBY_VERSION}: install the package " \
+                             'ruby-rspec (Debian, Ubuntu) or rubygem-rspec (Fedora, EPEL), or `gem install rspec`'
+      end
+    end
+  end
+end

@@ -1,0 +1,102 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Specs
+    # Stands for all top-level example groups. Workers run them, and this process tells RSpec's reporter what happened
+    # there, in the order in which one process would have run them.
+    class Parallel
+      # An exception of a worker. Its class may not exist here, and it may hold what cannot be marshalled.
+      class RemoteError < StandardError
+        attr_reader :cause
+
+        def self.from(name, message, backtrace, cause)
+          named = (@classes ||= {})[name] ||= Class.new(self) { define_singleton_method(:name) { name } }
+          named.new(message, backtrace, cause && from(*cause))
+        end
+
+        def initialize(message, backtrace, cause)
+          super(message)
+          set_backtrace(backtrace)
+          @cause = cause
+        end
+      end
+
+      attr_reader :descendants
+
+      def initialize(groups, jobs)
+        @groups = groups
+        @jobs = jobs
+        @descendants = groups.flat_map(&:descendants)
+        @answers = {}
+      end
+
+      # Whether all passed.
+      def run(reporter)
+        @reporter = reporter
+        Worker.groups = @groups
+        Native.spec_start_groups(@jobs, starting_order)
+        @groups.each_index { |number| RSpec.world.wants_to_quit ? break : report(number) }
+        reporter.failed_examples.empty?
+      ensure
+        Native.spec_stop_groups
+      end
+
+      private
+
+      # A large group that started last would keep one worker busy while the others idle.
+      def starting_order
+        sizes = @groups.map { |group| group.descendant_filtered_examples.size }
+        share = RSpec.configuration.fail_fast ? Float::INFINITY : sizes.sum / (@jobs * 4)
+        large, small = sizes.each_index.partition { |number| sizes[number] > share }
+        large.sort_by { |number| -sizes[number] } + small
+      end
+
+      def report(number)
+        until @answers.key?(number)
+          return if RSpec.world.wants_to_quit
+
+          finished, *answer = Native.spec_next_group
+          @answers[finished] = answer
+        end
+        answered, text = @answers.delete(number)
+        answered ? replay(@groups[number], Marshal.load(text)) : report_loss(@groups[number], text) # rubocop:disable Security/MarshalLoad
+      end
+
+      def replay(group, events)
+        members = Worker.members_of(group)
+        open_groups = []
+        events.each do |event, subject, *details|
+          case event
+          when :example_group_started then @reporter.example_group_started(open_groups.push(members[subject]).last)
+          when :example_group_finished then @reporter.example_group_finished(open_groups.pop)
+          when :example then replay_example(members[subject], *details)
+          when :error then @reporter.notify_non_example_exception(RemoteError.from(*subject), *details)
+          when :coverage then RSpec::Puppet::Coverage.instance.merge(subject)
+          else @reporter.public_send(event, subject)
+          end
+          break RSpec.world.wants_to_quit = true if @reporter.fail_fast_limit_met?
+        end
+        @reporter.example_group_finished(open_groups.pop) until open_groups.empty?
+      end
+
+      def replay_example(example, metadata, result)
+        @reporter.example_started(example)
+        example.metadata.update(metadata)
+        result.each do |field, value|
+          value = RemoteError.from(*value) if value.is_a?(Array)
+          example.execution_result.public_send(:"#{field}=", value)
+        end
+        example.instance_variable_set(:@exception, example.execution_result.exception)
+        @reporter.example_finished(example)
+        @reporter.public_send(:"example_#{result[:status]}", example)
+      end
+
+      def report_loss(group, reason)
+        error = RemoteError.from('Bunraku::WorkerLost', "the worker for #{group.file_path} failed: #{reason.scrub}", [], nil)
+        @reporter.example_group_started(group)
+        group.for_filtered_examples(@reporter) { |example| example.fail_with_exception(@reporter, error) }
+        @reporter.example_group_finished(group)
+      end
+    end
+  end
+end

@@ -1,0 +1,49 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Specs
+    # RSpec's own runner, with our choice of files and with workers.
+    class Runner < RSpec::Core::Runner
+      # Other modules' specs, and those that Beaker, Litmus or Serverspec run on real machines.
+      NOT_UNIT_TESTS = %w[fixtures acceptance system].freeze
+
+      def self.start(arguments, jobs)
+        disable_autorun!
+        trap_interrupt
+        options = RSpec::Core::ConfigurationOptions.new(arguments)
+        other_runner = options.options[:runner]
+        other_runner ? other_runner.call(options, $stderr, $stdout).to_i : new(options, jobs).run($stderr, $stdout)
+      end
+
+      def initialize(options, jobs)
+        super(options)
+        @jobs = jobs
+      end
+
+      def configure(errors, output)
+        choose_files(errors)
+        configuration.fail_if_no_examples = !options.options[:only_failures]
+        options.options[:requires].unshift('rspec-puppet')
+        super
+      end
+
+      def run_specs(groups)
+        together = groups.select { |group| group.descendant_filtered_examples.any? }
+        super(@jobs > 1 && together.size > 1 && !configuration.dry_run? ? [Parallel.new(together, @jobs)] : groups)
+      end
+
+      private
+
+      # RSpec would search all of spec/, where the module's link to itself leads round in a circle.
+      def choose_files(errors)
+        given = options.options[:files_or_directories_to_run].to_a.map { |path| File.expand_path(path) }
+        return unless (given - [File.expand_path('spec')]).empty? && File.directory?('spec')
+        return if options.options.key?(:pattern) || options.options.key?(:default_path)
+
+        left_out, chosen = Dir.glob('spec/{*/,*_spec.rb}').partition { |path| NOT_UNIT_TESTS.include?(File.basename(path)) }
+        (left_out - ['spec/fixtures/']).each { |path| errors.puts "#{path} needs real machines, and runs only if you name it" }
+        options.options[:files_or_directories_to_run] = chosen.map { |path| path.chomp('/') } if chosen.any?
+      end
+    end
+  end
+end

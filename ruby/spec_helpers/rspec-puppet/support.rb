@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+require 'rspec-puppet/node_data'
+require 'rspec-puppet/values'
+
+module RSpec::Puppet
+  # What every kind of example has: it turns the `let` hooks into a compile.
+  module Support
+    # `is_expected.to raise_error` hands the matcher a lambda as a value, which RSpec's own refuses.
+    class RaiseError < RSpec::Matchers::BuiltIn::RaiseError
+      def supports_value_expectations? = true
+    end
+
+    def self.certname = @certname ||= Bunraku::Native.setting('certname')
+
+    def subject = -> { catalogue }
+    def environment = 'rp_env'
+    def class_name = self.class.top_level_description.downcase
+    def ref(type, title) = RawString.new("#{type}['#{title}']")
+    def sensitive(value) = Sensitive.new(value)
+    def str_from_value(value) = Code.of(value)
+    def param_str(values) = Code.attributes(values)
+    def pre_cond = condition(:pre_condition)
+    def post_cond = condition(:post_condition)
+    def site_pp_str = Settings.main_code
+    def raise_error(error = RaiseError::UndefinedValue, message = nil, &) = RaiseError.new(error, message, &)
+
+    def nodename(kind)
+      return node if respond_to?(:node)
+
+      %i[class define function].include?(kind) ? ::Puppet.settings.assigned[:certname] || Support.certname : class_name
+    end
+
+    def facts_hash(name)
+      named = respond_to?(:node) && RSpec.configuration.derive_node_facts_from_nodename
+      NodeData.facts(name, environment.to_s, respond_to?(:facts) ? facts : {}, named:)
+    end
+
+    def test_manifest(kind, options = {})
+      given = respond_to?(:params) ? params : options[:params]
+      case kind
+      when :class then given.nil? || given == {} ? "include #{class_name}" : "class { '#{class_name}': #{param_str(given)} }"
+      when :define then "#{class_name} { #{Code.title(title)}: #{param_str(given || {})} }"
+      when :type_alias
+        "$test = #{str_from_value(options[:test_value])}\nassert_type(#{self.class.top_level_description}, $test)"
+      end
+    end
+
+    def load_catalogue(kind, exported = false, options = {})
+      code = [site_pp_str, pre_cond, test_manifest(kind, options), post_cond].compact.join("\n")
+      catalog = Bunraku::Specs::Compiles.catalog(compile_input(kind, code))
+      catalog = catalog.exports if exported
+      Coverage.add_filter(*(kind == :define ? [class_name, title] : [kind.name, class_name]))
+      Coverage.add_from_catalog(catalog, (class_name.split('::').first unless kind == :host))
+      catalog
+    end
+
+    private
+
+    def condition(hook)
+      given = public_send(hook) if respond_to?(hook)
+      given.is_a?(Array) ? given.compact.join("\n") : given
+    end
+
+    def compile_input(kind, code)
+      name = -nodename(kind).to_s
+      trusted = NodeData.trusted(name, over_default(:trusted_facts), over_default(:trusted_external_data))
+      Bunraku::Specs::Compiles::Input.new(code, name, Settings.setup_for(self), NodeData.copy(over_default(:node_params)),
+                                          trusted, facts_hash(name))
+    end
+
+    def over_default(hook)
+      default = RSpec.configuration.public_send(:"default_#{hook}")
+      respond_to?(hook) ? default.merge(public_send(hook)) : default
+    end
+  end
+end

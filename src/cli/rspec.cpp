@@ -1,0 +1,50 @@
+// `rspec`: a module's or control repository's rspec-puppet suite.
+
+#include "cli/command.h"
+#include "environment/ini_file.h"
+#include "specs/suite.h"
+#include "support/files.h"
+#include "support/worker_pool.h"
+
+namespace bunraku::cli {
+namespace {
+
+constexpr Flag kRspecFlags[] = {
+    {"compat", "VERSION", "The profile: 7, 8 or 9. By default that of environment.conf, or else 8"},
+    {"jobs", "N", "Run this many files at once; by default one for each processor"},
+};
+
+/// Not the machine's, so that a suite has the same verdicts wherever it runs.
+std::string profile_for_specs(const Invocation& invocation) {
+  if (const std::optional<std::string> given = invocation.value("compat")) return *given;
+  for (const IniFile::Entry& entry : IniFile(absolute_path("environment.conf")).entries()) {
+    if (entry.name == "compat") return entry.value;
+  }
+  return "8";
+}
+
+int run_rspec(Invocation& invocation) {
+  specs::Suite suite{.settings = invocation.settings, .arguments = invocation.words, .jobs = processor_count()};
+  // A spec sees nothing of how this machine is set up, but for where compiled Ruby is kept.
+  suite.settings.set("ruby_cache", suite.settings.string("ruby_cache"));
+  suite.settings.set("compat", profile_for_specs(invocation));
+  if (invocation.has("jobs")) suite.jobs = invocation.jobs();
+  // FIXTURES
+  suite.module_path = {absolute_path("spec/fixtures/modules")};
+  return finish(specs::run_suite(suite));
+}
+
+}  // namespace
+
+constexpr Command kRspecCommand{
+    .name = "rspec",
+    .summary = "Run the rspec-puppet suite of a module or control repository",
+    .usage = "rspec [FLAG...] [RSPEC ARGUMENT...]",
+    .example = "rspec\nrspec spec/classes/init_spec.rb:12 --format documentation\nrspec --watch",
+    .flags = kRspecFlags,
+    .run = run_rspec,
+    .uses_settings = false,
+    .passes_flags_on = true,
+};
+
+}  // namespace bunraku::cli

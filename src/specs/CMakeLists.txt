@@ -1,0 +1,1 @@
+bunraku_component(specs USES pipeline deploy)

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace bunraku::specs {
+
+class ExampleCompiler;
+
+/// What ruby/bunraku/specs asks about compiles and their catalogs. `compiler` must outlive Ruby.
+void define_example_callbacks(ExampleCompiler& compiler);
+/// What it asks to have example groups run in workers.
+void define_worker_callbacks();
+
+}  // namespace bunraku::specs
