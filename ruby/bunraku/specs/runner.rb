@@ -23,6 +23,7 @@ module Bunraku
       def configure(errors, output)
         choose_files(errors)
         configuration.fail_if_no_examples = !options.options[:only_failures]
+        configuration.backtrace_exclusion_patterns.push(/\A#{Regexp.escape(ROOT)}/, /\A<internal:/)
         options.options[:requires].unshift('rspec-puppet')
         super
       end

@@ -103,7 +103,9 @@ static void record_stack_base(void) {
 }
 
 static bool start_interpreter(void) {
-  static char* options[] = {"bunraku", "--disable=gems,did_you_mean,error_highlight,rubyopt", "-EUTF-8", "-e", ""};
+  // Ruby writes over these when code assigns to `$0`.
+  static char words[][56] = {"bunraku", "--disable=gems,did_you_mean,error_highlight,rubyopt", "-EUTF-8", "-e", ""};
+  static char* options[] = {words[0], words[1], words[2], words[3], words[4]};
   record_stack_base();
   if (ruby_setup() != 0) return false;
   // Nothing made while booting is garbage.
