@@ -5,7 +5,7 @@ module Bunraku
     # The program holds one compile at a time. This knows which, and spares it the work that would change nothing.
     module Compiles
       # `setup` has the arguments of Native.spec_configure. Nothing in an Input may change once it is made.
-      Input = Struct.new(:code, :node, :setup, :parameters, :trusted, :facts)
+      Input = Struct.new(:code, :node, :setup, :parameters, :trusted, :facts, :other_influences)
 
       class << self
         # Neighbouring examples mostly ask for the same one.

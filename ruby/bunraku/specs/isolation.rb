@@ -18,6 +18,7 @@ module Bunraku
 
       class << self
         def stubbing(name) = @stubbed << name
+        def stubs? = @stubbed.any? || mocks?
 
         def start
           Puppet::Parser::Functions.forget(@stubbed.pop) until @stubbed.empty?
@@ -29,6 +30,15 @@ module Bunraku
           Puppet::Context.reset
           Pretence.stop
           ENV.replace(@variables) if @variables && ENV.to_hash != @variables
+        end
+
+        private
+
+        def mocks?
+          return Mocha::Mockery.instance.mocks.any? if RSpec.configuration.mock_framework.framework_name == :mocha
+
+          space = RSpec::Mocks.space
+          space.respond_to?(:proxies) && (space.proxies.any? || space.any_instance_recorders.any?)
         end
       end
 

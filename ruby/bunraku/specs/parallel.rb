@@ -92,7 +92,8 @@ module Bunraku
       end
 
       def report_loss(group, reason)
-        error = RemoteError.from('Bunraku::WorkerLost', "the worker for #{group.file_path} failed: #{reason.scrub}", [], nil)
+        error = RemoteError.from('Bunraku::WorkerLost', "the worker for #{group.file_path} failed: #{reason.scrub}",
+                                 [], nil)
         @reporter.example_group_started(group)
         group.for_filtered_examples(@reporter) { |example| example.fail_with_exception(@reporter, error) }
         @reporter.example_group_finished(group)

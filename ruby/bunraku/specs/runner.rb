@@ -41,8 +41,12 @@ module Bunraku
         return unless (given - [File.expand_path('spec')]).empty? && File.directory?('spec')
         return if options.options.key?(:pattern) || options.options.key?(:default_path)
 
-        left_out, chosen = Dir.glob('spec/{*/,*_spec.rb}').partition { |path| NOT_UNIT_TESTS.include?(File.basename(path)) }
-        (left_out - ['spec/fixtures/']).each { |path| errors.puts "#{path} needs real machines, and runs only if you name it" }
+        left_out, chosen = Dir.glob('spec/{*/,*_spec.rb}').partition do |path|
+          NOT_UNIT_TESTS.include?(File.basename(path))
+        end
+        (left_out - ['spec/fixtures/']).each do |path|
+          errors.puts "#{path} needs real machines, and runs only if you name it"
+        end
         options.options[:files_or_directories_to_run] = chosen.map { |path| path.chomp('/') } if chosen.any?
       end
     end

@@ -35,7 +35,10 @@ module RSpec::Puppet
 
     # The pattern is for the title.
     def add_filter_regex(type, pattern)
-      raise ArgumentError, "the filter for #{type} must be a Regexp, not #{pattern.inspect}" unless pattern.is_a?(Regexp)
+      unless pattern.is_a?(Regexp)
+        raise ArgumentError,
+              "the filter for #{type} must be a Regexp, not #{pattern.inspect}"
+      end
 
       filters_regex << TitleFilter.new("#{capitalize(type)}[", pattern)
     end
@@ -73,7 +76,10 @@ module RSpec::Puppet
     # Prints the report, and adds an example that fails below `least` percent.
     def report!(least = nil)
       least ||= 0
-      raise ArgumentError, "the least coverage must be from 0 to 100, not #{least.inspect}" unless (0..100).cover?(least)
+      unless (0..100).cover?(least)
+        raise ArgumentError,
+              "the least coverage must be from 0 to 100, not #{least.inspect}"
+      end
 
       report = results
       group = RSpec.describe('Code coverage')

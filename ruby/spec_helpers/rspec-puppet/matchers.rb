@@ -33,7 +33,10 @@ module RSpec::Puppet
     def respond_to_missing?(name, include_private) = CONTAIN.match?(name) || COUNT.match?(name) || super
 
     matcher :include_class do |name|
-      match { |subject| ManifestMatchers.catalog_of(subject).classes.include?(name) }
+      match do |subject|
+        RSpec.deprecate('include_class()', replacement: 'contain_class()')
+        ManifestMatchers.catalog_of(subject).classes.include?(name)
+      end
       description { "include Class[#{name}]" }
       failure_message { "expected that the catalogue would #{description}" }
     end

@@ -37,10 +37,10 @@ module RSpec::Puppet
     end
 
     def test_manifest(kind, options = {})
-      given = respond_to?(:params) ? params : options[:params]
+      given = (respond_to?(:params) ? params : options[:params]) || {}
       case kind
-      when :class then given.nil? || given == {} ? "include #{class_name}" : "class { '#{class_name}': #{param_str(given)} }"
-      when :define then "#{class_name} { #{Code.title(title)}: #{param_str(given || {})} }"
+      when :class then given == {} ? "include #{class_name}" : "class { '#{class_name}': #{param_str(given)} }"
+      when :define then "#{class_name} { #{Code.title(title)}: #{param_str(given)} }"
       when :type_alias
         "$test = #{str_from_value(options[:test_value])}\nassert_type(#{self.class.top_level_description}, $test)"
       end
@@ -65,8 +65,14 @@ module RSpec::Puppet
     def compile_input(kind, code)
       name = -nodename(kind).to_s
       trusted = NodeData.trusted(name, over_default(:trusted_facts), over_default(:trusted_external_data))
-      Bunraku::Specs::Compiles::Input.new(code, name, Settings.setup_for(self), NodeData.copy(over_default(:node_params)),
-                                          trusted, facts_hash(name))
+      parameters = NodeData.copy(over_default(:node_params))
+      Bunraku::Specs::Compiles::Input.new(code, name, Settings.setup_for(self), parameters, trusted, facts_hash(name),
+                                          other_influences)
+    end
+
+    # Stubs and generated data change a catalog too. Within one group, they are taken to be the same.
+    def other_influences
+      [(self.class if Bunraku::Specs::Isolation.stubs?), (NodeData.copy(hiera_data) if respond_to?(:hiera_data))]
     end
 
     def over_default(hook)

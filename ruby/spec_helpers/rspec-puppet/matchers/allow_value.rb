@@ -18,7 +18,7 @@ module RSpec::Puppet
       end
 
       def description = "match value#{'s' unless @values.one?} #{@values.map(&:inspect).join(', ')}"
-      def failure_message = "expected that the type alias would #{description}, but: #{@errors.map(&:message).join("\n")}"
+      def failure_message = ["expected that the type alias would #{description}", *@errors.map(&:message)].join("\n  ")
       def failure_message_when_negated = "expected that the type alias would not #{description}, but it does"
     end
   end

@@ -9,8 +9,10 @@ module RSpec::Puppet
     class Contain
       # Each has its words, the question to ask, and whether the other resource comes first.
       RELATIONS = {
-        that_notifies: ['that notifies', :notifies?, false], that_subscribes_to: ['that subscribes to', :notifies?, true],
-        that_requires: ['that requires', :precedes?, true], that_comes_before: ['that comes before', :precedes?, false]
+        that_notifies: ['that notifies', :notifies?, false],
+        that_subscribes_to: ['that subscribes to', :notifies?, true],
+        that_requires: ['that requires', :precedes?, true],
+        that_comes_before: ['that comes before', :precedes?, false]
       }.freeze
       ONE_PARAMETER = /\A(with|only_with|without)_(.+)\z/
 
@@ -56,7 +58,12 @@ module RSpec::Puppet
       def description
         method = RELATIONS.keys.reverse.find { |name| @relations.key?(name) }
         wanted, unwanted = @parameters.partition { |parameter| !parameter.negated }
-        details = method ? @relations[method] : [*("exactly #{@count} parameters" if @count), *(wanted + unwanted).map(&:description)]
+        details = if method
+                    @relations[method]
+                  else
+                    [*("exactly #{@count} parameters" if @count),
+                     *(wanted + unwanted).map(&:description)]
+                  end
         return "contain #{reference}" if details.empty?
 
         list = [*(details[...-1].join(', ') unless details.one?), details.last].join(' and ')
@@ -64,7 +71,8 @@ module RSpec::Puppet
       end
 
       def failure_message
-        "expected that the catalogue would contain #{reference}#{@resource ? " #{@problems.join("\nand ")}" : suggestion}"
+        details = @resource ? " #{@problems.join("\nand ")}" : suggestion
+        "expected that the catalogue would contain #{reference}#{details}"
       end
 
       def failure_message_when_negated = "expected that the catalogue would not #{description}#{origin}"
@@ -108,7 +116,10 @@ module RSpec::Puppet
           value = value_of(parameter.name)
           next if parameter.holds_for?(value)
 
-          @expected, @actual = [parameter.expected, value] if parameter.diff?(value)
+          if parameter.diff?(value)
+            @expected = parameter.expected
+            @actual = value
+          end
           "with #{parameter.complaint(value)}"
         end
       end

@@ -47,7 +47,9 @@ module RSpec::Puppet
         when Regexp then wanted.match?(actual.to_s)
         when Sensitive then wanted == actual
         when Hash then same_size?(wanted, actual, Hash) && wanted.all? { |key, item| fits?(item, actual[key]) }
-        when Array then same_size?(wanted, actual, Array) && wanted.zip(actual).all? { |item, other| fits?(item, other) }
+        when Array then same_size?(wanted, actual, Array) && wanted.zip(actual).all? do |item, other|
+                          fits?(item, other)
+                        end
         else wanted.to_s == actual.to_s
         end
       end

@@ -46,7 +46,9 @@ module RSpec::Puppet
       end
 
       def named_by(resource, metaparameter)
-        declared = [resource[metaparameter]].flatten.compact.filter_map { |reference| @catalog.resource(reference.to_s) }
+        declared = [resource[metaparameter]].flatten.compact.filter_map do |reference|
+          @catalog.resource(reference.to_s)
+        end
         @automatic ? declared + @catalog.related_automatically(resource, metaparameter) : declared
       end
     end

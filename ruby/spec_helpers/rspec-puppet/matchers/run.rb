@@ -76,7 +76,9 @@ module RSpec::Puppet
         return "returned #{@result.inspect}" unless @error
 
         frames = @error.backtrace.to_a.take_while { |frame| !frame.start_with?(__FILE__) }
-        ["raised #{@error.class}: #{@error.message}", *frames.reject { |frame| frame.start_with?(Bunraku::ROOT) }].join("\n  ")
+        ["raised #{@error.class}: #{@error.message}", *frames.reject do |frame|
+                                                        frame.start_with?(Bunraku::ROOT)
+                                                      end].join("\n  ")
       end
     end
   end

@@ -19,13 +19,13 @@ module RSpec::Puppet
       def with_defaults(values) = tap { @defaults = values }
 
       def matches?((type, title, parameters))
-        @problems = type ? missing_names(type) : ['there is no such type on the module path']
+        @problems = type ? missing_names(type) : ['There is no such type on the module path']
         check(type.new({ name: title }.merge(parameters, @attributes))) if @problems.empty? && needs_resource?
         @problems.empty?
       end
 
       def description = 'be a valid type'
-      def failure_message = "expected a valid type, but #{@problems.join('; ')}"
+      def failure_message = "expected a valid type. #{@problems.join('. ')}"
       def failure_message_when_negated = 'expected the type not to be valid'
 
       private
@@ -35,14 +35,16 @@ module RSpec::Puppet
       def missing_names(type)
         @names.filter_map do |kind, names|
           missing = names.reject { |name| type.public_send(QUESTIONS[kind], name.to_sym) }
-          "it lacks the #{kind} #{missing.join(', ')}" if missing.any?
+          "Invalid #{kind}: #{missing.join(',')}" if missing.any?
         end
       end
 
       def check(resource)
         wanted = @defaults.to_h.merge(@provider ? { provider: @provider } : {})
         wanted.each do |name, value|
-          @problems << "#{name} is #{resource[name].inspect}, not #{value.inspect}" if resource[name].to_s != value.to_s
+          next if resource[name].to_s == value.to_s
+
+          @problems << "Expected #{name}: #{value} does not match: #{resource[name]}"
         end
       end
     end
