@@ -88,8 +88,9 @@ void ModuleDirectories::protect(const std::string& target, const Listing* replac
   const std::optional<std::vector<std::string>> work = unsaved_work(target, replacement);
   if (work && work->empty()) return;
   const std::string reason = work ? "has local changes: " + some_names(*work) : "is there, and no deploy put it there";
+  const char* discarding = base_name(records_) == kFixtureRecords ? "remove it" : "discard it with --force";
   throw Error("local-edits", "{} {}", target, reason)
-      .note("nothing was changed; move it away, or discard it with --force");
+      .note(fmt::format("nothing was changed; move it away, or {}", discarding));
 }
 
 void ModuleDirectories::install(const std::vector<PinnedModule*>& modules) {

@@ -14,10 +14,11 @@ namespace bunraku {
 Record stage_module(const Sources& sources, const PinnedModule& module, const std::string& root,
                     const std::string& directory);
 
-/// The kinds of ModuleDirectories: a Puppetfile's, and the module tool's, which a deploy must not take for its own and
-/// remove.
+/// The kinds of ModuleDirectories: a Puppetfile's, then the module tool's and specs' fixtures, which a deploy must not
+/// take for its own and remove.
 constexpr std::string_view kDeployedRecords = "deployed";
 constexpr std::string_view kInstalledRecords = "installed";
+constexpr std::string_view kFixtureRecords = "fixtures";
 
 /// The modules that one kind of command has put under a Change's root, and the plans to replace and remove them.
 class ModuleDirectories {
