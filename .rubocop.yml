@@ -15,6 +15,8 @@ Metrics/MethodLength:
 
 Naming/AccessorMethodName:
   Enabled: false
+Naming/FileName:
+  Exclude: ['ruby/spec_helpers/**/*']
 Naming/MethodParameterName:
   Enabled: false
 Naming/PredicateName:
