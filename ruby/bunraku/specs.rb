@@ -13,14 +13,14 @@ module Bunraku
       # For the specs that name none.
       attr_reader :module_path
 
-      # Gives the exit status.
-      def run(arguments, module_path, jobs)
-        @module_path = module_path
+      # Takes the members of the program's `Suite`, and gives the exit status.
+      def run(suite)
+        @module_path = suite['module_path']
         $PROGRAM_NAME = 'rspec'
-        ARGV.replace(arguments)
+        ARGV.replace(suite['arguments'])
         Native.spec_log_to_console(false)
         load_rspec
-        Runner.start(arguments, jobs)
+        Runner.start(suite)
       rescue SystemExit => e
         e.status
       ensure

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "environment/ini_file.h"
 #include "specs/suite.h"
+#include "specs/watch.h"
 #include "support/files.h"
 #include "support/worker_pool.h"
 
@@ -12,6 +13,7 @@ namespace {
 constexpr Flag kRspecFlags[] = {
     {"compat", "VERSION", "The profile: 7, 8 or 9. By default that of environment.conf, or else 8"},
     {"jobs", "N", "Run this many files at once; by default one for each processor"},
+    {"watch", "", "After each edit, run the files that it can reach again"},
 };
 
 /// Not the machine's, so that a suite has the same verdicts wherever it runs.
@@ -23,7 +25,7 @@ std::string profile_for_specs(const Invocation& invocation) {
   return "8";
 }
 
-int run_rspec(Invocation& invocation) {
+specs::Suite prepare_suite(const Invocation& invocation) {
   specs::Suite suite{.settings = invocation.settings, .arguments = invocation.words, .jobs = processor_count()};
   // A spec sees nothing of how this machine is set up, but for where compiled Ruby is kept.
   suite.settings.set("ruby_cache", suite.settings.string("ruby_cache"));
@@ -31,7 +33,12 @@ int run_rspec(Invocation& invocation) {
   if (invocation.has("jobs")) suite.jobs = invocation.jobs();
   // FIXTURES
   suite.module_path = {absolute_path("spec/fixtures/modules")};
-  return finish(specs::run_suite(suite));
+  return suite;
+}
+
+int run_rspec(Invocation& invocation) {
+  if (invocation.has("watch")) specs::watch_suite([&] { return prepare_suite(invocation); });
+  return finish(specs::run_suite(prepare_suite(invocation)));
 }
 
 }  // namespace

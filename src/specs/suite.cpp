@@ -15,10 +15,13 @@ int run_suite(const Suite& suite) {
   const std::string module_path = join(suite.module_path, ":");
   compiler->configure({.environment = "rp_env", .module_path = module_path});
   define_example_callbacks(*compiler);
-  define_worker_callbacks();
-  const Value status = ruby::call(
-      ruby::constant("Bunraku::Specs"), "run",
-      {Value::strings(suite.arguments), Value::string(module_path), Value::integer(static_cast<int64_t>(suite.jobs))});
+  define_worker_callbacks(suite);
+  const Hash options{{"arguments", Value::strings(suite.arguments)},
+                     {"module_path", Value::string(module_path)},
+                     {"only_files", suite.only_files ? Value::strings(*suite.only_files) : Value()},
+                     {"jobs", Value::integer(static_cast<int64_t>(suite.jobs))},
+                     {"watching", Value::boolean(suite.collector != nullptr)}};
+  const Value status = ruby::call(ruby::constant("Bunraku::Specs"), "run", {Value::hash(options)});
   return static_cast<int>(status.as_integer());
 }
 

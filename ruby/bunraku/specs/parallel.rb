@@ -34,7 +34,7 @@ module Bunraku
       def run(reporter)
         @reporter = reporter
         Worker.groups = @groups
-        Native.spec_start_groups(@jobs, starting_order)
+        Native.spec_start_groups(@groups.map { |group| File.expand_path(group.metadata[:rerun_file_path]) }, starting_order)
         @groups.each_index { |number| RSpec.world.wants_to_quit ? break : report(number) }
         reporter.failed_examples.empty?
       ensure

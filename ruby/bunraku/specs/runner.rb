@@ -7,17 +7,17 @@ module Bunraku
       # Other modules' specs, and those that Beaker, Litmus or Serverspec run on real machines.
       NOT_UNIT_TESTS = %w[fixtures acceptance system].freeze
 
-      def self.start(arguments, jobs)
+      def self.start(suite)
         disable_autorun!
         trap_interrupt
-        options = RSpec::Core::ConfigurationOptions.new(arguments)
+        options = RSpec::Core::ConfigurationOptions.new(suite['arguments'].dup)
         other_runner = options.options[:runner]
-        other_runner ? other_runner.call(options, $stderr, $stdout).to_i : new(options, jobs).run($stderr, $stdout)
+        other_runner ? other_runner.call(options, $stderr, $stdout).to_i : new(options, suite).run($stderr, $stdout)
       end
 
-      def initialize(options, jobs)
+      def initialize(options, suite)
         super(options)
-        @jobs = jobs
+        @jobs, @only_files, @watching = suite.values_at('jobs', 'only_files', 'watching')
       end
 
       def configure(errors, output)
@@ -26,11 +26,13 @@ module Bunraku
         configuration.backtrace_exclusion_patterns.push(/\A#{Regexp.escape(ROOT)}/, /\A<internal:/)
         options.options[:requires].unshift('rspec-puppet')
         super
+        configuration.files_to_run &= @only_files if @only_files
       end
 
       def run_specs(groups)
         together = groups.select { |group| group.descendant_filtered_examples.any? }
-        super(@jobs > 1 && together.size > 1 && !configuration.dry_run? ? [Parallel.new(together, @jobs)] : groups)
+        in_workers = @watching || (@jobs > 1 && together.size > 1 && !configuration.dry_run?)
+        super(in_workers ? [Parallel.new(together, @jobs)] : groups)
       end
 
       private
