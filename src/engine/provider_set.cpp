@@ -58,7 +58,7 @@ Provider* TypeWithProviders::default_provider() {
   int best_rank = -1;
   Provider* best = nullptr;
   const auto consider = [&](Provider& provider, int rank) {
-    if (rank > best_rank && provider.suitable()) {
+    if (rank > best_rank && (run().host().target != Host::Target::ThisMachine || provider.suitable())) {
       best = &provider;
       best_rank = rank;
     }

@@ -121,7 +121,7 @@ Value find_nearest_name(CallbackArguments given) {
 
 constexpr ruby::NamedCallback kExampleCallbacks[] = {
     {"spec_configure", configure_examples},
-    {"spec_facts", [](CallbackArguments given) { example_compiler->set_facts(given.expect(0, Kind::Hash, "a Hash")); }},
+    {"spec_facts", [](CallbackArguments given) { example_compiler->set_facts(given.hash(0)); }},
     {"spec_compile", compile_example},
     {"spec_rest", [](CallbackArguments) { example_compiler->rest(); }},
     {"spec_refresh", [](CallbackArguments) { current().refresh(); }},

@@ -113,7 +113,10 @@ LoadedEnvironment& ExampleCompiler::start(Facts facts, MainManifest main) {
 }
 
 void ExampleCompiler::compile(std::string code, const ExampleNode& node) {
-  LoadedEnvironment& loaded = start(Facts::from_value(facts_), MainManifest::of(std::move(code)));
+  // No agent has sent these, so a fact that is nil stays undef.
+  Facts facts;
+  for (const auto& [name, value] : facts_) facts.set(name.as_string(), value);
+  LoadedEnvironment& loaded = start(std::move(facts), MainManifest::of(std::move(code)));
   current_->compile(loaded, node);
 }
 

@@ -69,7 +69,7 @@ class ExampleCompiler : NonCopyable {
 
   /// Ends the current compile. Tells whether Ruby now sees another environment.
   bool configure(const Setup& setup);
-  void set_facts(Value facts) { facts_ = Value::hash({{"values", std::move(facts)}}); }
+  void set_facts(Hash facts) { facts_ = std::move(facts); }
   /// Throws Error. Facts stay visible to Ruby even then.
   void compile(std::string code, const ExampleNode& node);
   /// Gives Ruby an empty scope and this machine's facts, for what runs outside any compile.
@@ -88,7 +88,7 @@ class ExampleCompiler : NonCopyable {
   /// Ruby may hold on to any of these, so none is ever freed.
   StringMap<std::unique_ptr<Code>> codes_;
   Code* code_ = nullptr;
-  Value facts_ = Value::hash({{"values", Value::hash()}});
+  Hash facts_;
   std::unique_ptr<ExampleCompile> current_;
 };
 

@@ -100,7 +100,7 @@ module Puppet
       def environment = Node::Environment.current
       def findresource(type, title = nil) = catalog.resource(type, title)
       def resource = Bunraku::Compilation.resource(Native.scope_resource(@id))
-      def source = Puppet::Resource::Type.new(*Native.scope_source(@id))
+      def source = @source ||= Puppet::Resource::Type.new(*Native.scope_source(@id))
       def parent = Bunraku::Compilation.scope(Native.parent_scope(@id))
       def parent_module_name = parent&.source&.module_name
       def find_global_scope = Bunraku::Compilation.scope(Native.global_scope(@id))

@@ -47,7 +47,8 @@ module Puppet
         file, line, level = details
         return unless Warnings.first_time?([kind, key]) && !Puppet[:disable_warnings].include?(kind)
 
-        send_log(level || :warning, file == :default ? message : message + Errors.error_location_with_space(file, line))
+        # By name, since specs put their mocks on `warning`.
+        public_send(level || :warning, file == :default ? message : message + Errors.error_location_with_space(file, line))
       end
 
       private

@@ -23,12 +23,20 @@ module Puppet
           @position = 0
         end
 
-        def each(&) = elements.each(&)
-        def reverse_each(&block) = block ? elements.reverse_each(&block) : Iterator.new(elements.reverse)
+        # `break()` in a manifest's lambda raises StopIteration.
+        def each(&block)
+          return elements.each unless block
+
+          elements.each(&block)
+        rescue StopIteration
+          self
+        end
+
+        def reverse_each(&block) = Iterator.new(elements.reverse).then { |all| block ? all.each(&block) : all }
 
         def step(stride, &block)
-          chosen = elements.each_slice(stride).map(&:first)
-          block ? chosen.each(&block) : Iterator.new(chosen)
+          chosen = Iterator.new(elements.each_slice(stride).map(&:first))
+          block ? chosen.each(&block) : chosen
         end
 
         def element_type = TypeCalculator.infer(elements).element_type
