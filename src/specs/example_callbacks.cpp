@@ -82,7 +82,7 @@ Value list_coverable(CallbackArguments given) {
     if (resource.type == "Class" && ascii_lower(resource.title.substr(0, resource.title.find("::"))) != given.string(1))
       return false;
     const std::string_view file = resource.location.path();
-    return file.empty() ||
+    return !resource.location.known() ||
            std::ranges::any_of(given.array(2), [&](const Value& path) { return file.starts_with(path.as_string()); });
   };
   Array references;

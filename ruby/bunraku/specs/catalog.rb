@@ -16,12 +16,13 @@ module Bunraku
 
       def exports = @exports ||= Catalog.new(@input, exported: true)
 
+      # By title or `alias`. Unlike a relationship, this does not find a resource by its namevar.
       def resource(type, title = nil)
-        @found.fetch([type, title]) do |key|
-          type, title = Puppet::Resource.type_and_title(type, title)
-          @found[key] = at(ask(:spec_find, type, title == :main ? '' : title.to_s))
-        end
+        found, name = search(type, title)
+        found if found&.called?(name)
       end
+
+      def resolve(reference) = search(reference.to_s, nil).first
 
       def resource_refs = (@resource_refs ||= ask(:spec_references)).dup
       def resources = Array.new(resource_refs.size) { |id| at(id) }
@@ -71,6 +72,13 @@ module Bunraku
       end
 
       private
+
+      def search(type, title)
+        @found[[type, title]] ||= begin
+          type, title = Puppet::Resource.type_and_title(type, title)
+          [at(ask(:spec_find, type, title == :main ? '' : title.to_s)), title.to_s]
+        end
+      end
 
       def at(id) = id && (@resources[id] ||= Resource.new(self, id, *ask(:spec_resource, id)))
       def ask(question, *arguments) = resumed { Native.public_send(question, @exported, *arguments) }

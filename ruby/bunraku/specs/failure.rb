@@ -12,9 +12,6 @@ module Bunraku
         cause = new(diagnostic).tap { |failure| failure.set_backtrace([]) }
         raise Object.const_get(class_name).new(message + suffix), cause: cause
       end
-
-      # What to show of an exception.
-      def self.explain(error) = error.cause.is_a?(self) ? "#{error.message}\n\n#{error.cause.message}" : error.message
     end
   end
 end

@@ -20,6 +20,10 @@ module Bunraku
         values.each { |name, value| take(name.to_sym, value) }
       end
 
+      def called?(name)
+        title.to_s == name || class? || [*self[:alias]].include?(name) || (type == 'File' && title == name.sub(%r{/+\z}, ''))
+      end
+
       def builtin_type? = @builtin
       def resource_type = (super if @builtin)
       def to_hash = parameters.dup

@@ -21,11 +21,12 @@ module RSpec::Puppet
       @filters = filters.dup
       @filters_regex = filters_regex.dup
       @filtered = {}
+      @declared = {}
       @touched = {}
     end
 
-    def add(resource) = @touched[resource.to_s] ||= false
-    def cover!(resource) = resource.to_s.then { |ref| @touched[ref] = true if @touched.key?(ref) }
+    def add(resource) = @declared[resource.to_s] = true
+    def cover!(resource) = @touched[resource.to_s] = true
     def filtered?(resource) = filters.include?(resource.to_s) || filters_regex.any? { |one| one.match?(resource.to_s) }
 
     def add_filter(type, title)
@@ -47,23 +48,25 @@ module RSpec::Puppet
       def match?(ref) = ref.start_with?(opening) && pattern.match?(ref[opening.size...-1])
     end
 
-    # With the name of a module, only what its own manifests or the example declare.
+    # With the name of a module, only what its own manifests declare.
     def add_from_catalog(catalog, name)
       catalog.take_coverable(name, name && manifest_directories(name))&.each { |ref| add(ref) }
     end
 
     # A worker counts on its own, and the parent adds that up.
     def blank = Coverage.new(filters, filters_regex)
-    def to_data = [filters, filters_regex, @touched]
+    def to_data = [filters, filters_regex, @declared, @touched]
 
-    def merge((more_filters, more_patterns, touched))
+    def merge((more_filters, more_patterns, declared, touched))
       filters.replace(filters | more_filters)
       filters_regex.replace(filters_regex | more_patterns)
-      @touched.update(touched) { |_, here, there| here || there }
+      @declared.update(declared)
+      @touched.update(touched)
     end
 
     def results
-      counted = @touched.except(*filters).reject { |ref, _| filters_regex.any? { |filter| filter.match?(ref) } }
+      refs = (@declared.keys - filters).reject { |ref| filters_regex.any? { |filter| filter.match?(ref) } }
+      counted = refs.to_h { |ref| [ref, @touched.key?(ref)] }
       untouched = counted.reject { |_, touched| touched }.keys.sort
       touched = counted.size - untouched.size
       share = format('%5.2f', counted.empty? ? 100 : 100.0 * touched / counted.size)

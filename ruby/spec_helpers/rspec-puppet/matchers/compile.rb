@@ -28,11 +28,16 @@ module RSpec::Puppet
         return "dependency cycles found: #{@cycles.join('; ')}" if @cycles.any?
         return "expected that the catalogue would #{description}, but it compiles" unless @error
 
-        wanted = "expected that the catalogue would #{description}, but got another " if @expected
-        "#{wanted}error during compilation: #{Bunraku::Specs::Failure.explain(@error)}"
+        return "error during compilation: #{diagnostic}" unless @expected
+
+        "expected that the catalogue would #{description}, but the error is: #{@error.message}\n\n#{diagnostic}"
       end
 
       def failure_message_when_negated = "expected that the catalogue would not #{description}, but it does"
+
+      private
+
+      def diagnostic = (@error.cause.is_a?(Bunraku::Specs::Failure) ? @error.cause : @error).message
     end
   end
 end

@@ -57,13 +57,7 @@ module RSpec::Puppet
 
       def description
         method = RELATIONS.keys.reverse.find { |name| @relations.key?(name) }
-        wanted, unwanted = @parameters.partition { |parameter| !parameter.negated }
-        details = if method
-                    @relations[method]
-                  else
-                    [*("exactly #{@count} parameters" if @count),
-                     *(wanted + unwanted).map(&:description)]
-                  end
+        details = method ? @relations[method] : parameter_descriptions
         return "contain #{reference}" if details.empty?
 
         list = [*(details[...-1].join(', ') unless details.one?), details.last].join(' and ')
@@ -83,8 +77,12 @@ module RSpec::Puppet
       def reference = "#{@type}[#{@title}]"
       def origin = @resource.file && "\nIt is declared at #{@resource.file}:#{@resource.line}"
 
+      def parameter_descriptions
+        [*("exactly #{@count} parameters" if @count), *@parameters.partition(&:negated).reverse.flatten(1).map(&:description)]
+      end
+
       def suggestion
-        nearest = Bunraku::Native.spec_nearest_name(reference, @catalog.resource_refs)
+        nearest = @catalog.resolve(reference) || Bunraku::Native.spec_nearest_name(reference, @catalog.resource_refs)
         "\nDid you mean #{nearest}?" if nearest
       end
 
@@ -128,7 +126,7 @@ module RSpec::Puppet
         @relations.flat_map do |method, references|
           words, question, reversed = RELATIONS[method]
           references.filter_map do |given|
-            other = @catalog.resource(given.to_s) or next "#{words} #{given}, which is not in the catalogue"
+            other = @catalog.resolve(given) or next "#{words} #{given}, which is not in the catalogue"
             ends = reversed ? [other, @resource] : [@resource, other]
             "#{words} #{given}" unless Relations.new(@catalog).public_send(question, *ends)
           end

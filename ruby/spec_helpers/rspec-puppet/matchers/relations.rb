@@ -47,7 +47,7 @@ module RSpec::Puppet
 
       def named_by(resource, metaparameter)
         declared = [resource[metaparameter]].flatten.compact.filter_map do |reference|
-          @catalog.resource(reference.to_s)
+          @catalog.resolve(reference)
         end
         @automatic ? declared + @catalog.related_automatically(resource, metaparameter) : declared
       end

@@ -64,8 +64,10 @@ module RSpec::Puppet
 
       def call_text = "#{@name}(#{@arguments_text})"
 
+      def expected_text = RSpec::Support.is_a_matcher?(expected) ? expected.description : expected.inspect
+
       def expectation
-        return "#{expected.is_a?(Regexp) ? 'match' : 'return'} #{expected.inspect}" if @returning && !@raising
+        return "#{expected.is_a?(Regexp) ? 'match' : 'return'} #{expected_text}" if @returning && !@raising
         return 'run without error' unless @raising
         return "raise an #{@raising}" unless @message
 

@@ -1,0 +1,1 @@
+demo::greeting: from the module

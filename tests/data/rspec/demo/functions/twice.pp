@@ -1,0 +1,4 @@
+# Doubles a number.
+function demo::twice(Integer $number) >> Integer {
+  $number * 2
+}

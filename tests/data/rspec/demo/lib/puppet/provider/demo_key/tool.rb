@@ -1,0 +1,3 @@
+Puppet::Type.type(:demo_key).provide(:tool) do
+  commands tool: 'demo-tool-that-is-not-installed'
+end

@@ -1,0 +1,3 @@
+# For examples that bring their own code.
+class demo::code {
+}

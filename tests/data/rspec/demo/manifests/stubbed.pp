@@ -1,0 +1,4 @@
+# Calls a function that examples replace.
+class demo::stubbed {
+  notify { 'answer': message => demo_old('x') }
+}
