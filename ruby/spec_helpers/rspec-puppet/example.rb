@@ -53,13 +53,22 @@ module RSpec::Puppet
   module ProviderExampleGroup; end
 
   # A group is of a kind by its `type:`, or without one by its directory.
-  {
-    class: [ClassExampleGroup, 'classes'], define: [DefineExampleGroup, 'defines'], host: [HostExampleGroup, 'hosts'],
-    puppet_function: [FunctionExampleGroup, 'functions'], type: [TypeExampleGroup, 'types'],
-    type_alias: [TypeAliasExampleGroup, 'type_aliases'], provider: [ProviderExampleGroup, 'providers']
-  }.each do |type, (methods, directory)|
-    RSpec.configuration.include(methods, type:)
-    in_directory = ->(path, metadata) { metadata[:type].nil? && path.include?("spec/#{directory}") }
-    RSpec.configuration.include(methods, file_path: in_directory)
+  module Kinds
+    ALL = {
+      class: [ClassExampleGroup, 'classes'], define: [DefineExampleGroup, 'defines'],
+      host: [HostExampleGroup, 'hosts'], puppet_function: [FunctionExampleGroup, 'functions'],
+      type: [TypeExampleGroup, 'types'], type_alias: [TypeAliasExampleGroup, 'type_aliases'],
+      provider: [ProviderExampleGroup, 'providers']
+    }.freeze
+
+    # Called for each top-level group. A filter on the path would be asked again for each example.
+    def self.extended(group)
+      return if group.metadata[:type]
+
+      ALL.each_value { |methods, name| group.include(methods) if group.file_path.include?("spec/#{name}") }
+    end
+
+    RSpec.configuration.extend(self)
+    ALL.each { |type, (methods, _)| RSpec.configuration.include(methods, type:) }
   end
 end

@@ -29,20 +29,24 @@ module RSpec::Puppet
       end
 
       def module_path
-        config.module_path&.to_s || beside_environments('modules').find { |path| File.directory?(path) } ||
-          Bunraku::Specs.module_path
+        return config.module_path.to_s if config.module_path
+
+        (@module_path ||= {})[config.environmentpath] ||=
+          beside_environments('modules').find { |path| File.directory?(path) } || Bunraku::Specs.module_path
       end
 
       def module_directories = module_path.split(':').map { |directory| File.expand_path(directory) }
 
       # The code of the main manifest.
-      def main_code
+      def main_code = (@main_code ||= {})[[config.manifest, config.environmentpath]] ||= read_main_code
+
+      private
+
+      def read_main_code
         path = config.manifest&.to_s || beside_environments('manifests').find { |found| File.exist?(found) }
         files = path && File.directory?(path) ? Dir.glob(File.join(path, '*.pp')) : [*path]
         files.select { |file| File.file?(file) }.map { |file| File.read(file, mode: 'r:bom|utf-8') }.join("\n")
       end
-
-      private
 
       def config = RSpec.configuration
 
@@ -51,9 +55,11 @@ module RSpec::Puppet
       end
 
       def puppet_settings(example)
-        given = OF_PUPPET.to_h { |name| [name, (example.respond_to?(name) ? example : config).public_send(name)] }
+        hooks = example.singleton_class
+        given = OF_PUPPET.to_h { |name| [name, (example && hooks.method_defined?(name) ? example : config).send(name)] }
         given[:hiera_config] = 'hiera.yaml' if given[:hiera_config] == NOWHERE && bare_control_repository?
-        given.update(::Puppet.settings.assigned.slice(*@known ||= Bunraku::Native.setting_names.map(&:to_sym)))
+        @known ||= Bunraku::Native.setting_names.to_h { |name| [name.to_sym, true] }
+        ::Puppet.settings.assigned.each { |name, value| given[name] = value if @known.key?(name) }
         given.compact.to_h { |name, value| [name.name, value.is_a?(Array) ? value.join(',') : value.to_s.dup] }
       end
 

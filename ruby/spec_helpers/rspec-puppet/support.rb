@@ -26,18 +26,18 @@ module RSpec::Puppet
     def raise_error(error = RaiseError::UndefinedValue, message = nil, &) = RaiseError.new(error, message, &)
 
     def nodename(kind)
-      return node if respond_to?(:node)
+      return node if let?(:node)
 
       %i[class define function].include?(kind) ? ::Puppet.settings.assigned[:certname] || Support.certname : class_name
     end
 
     def facts_hash(name)
-      named = respond_to?(:node) && RSpec.configuration.derive_node_facts_from_nodename
-      NodeData.facts(name, environment.to_s, respond_to?(:facts) ? facts : {}, named:)
+      named = let?(:node) && RSpec.configuration.derive_node_facts_from_nodename
+      NodeData.facts(name, environment.to_s, let?(:facts) ? facts : {}, named:)
     end
 
     def test_manifest(kind, options = {})
-      given = (respond_to?(:params) ? params : options[:params]) || {}
+      given = (let?(:params) ? params : options[:params]) || {}
       case kind
       when :class then given == {} ? "include #{class_name}" : "class { '#{class_name}': #{param_str(given)} }"
       when :define then "#{class_name} { #{Code.title(title)}: #{param_str(given)} }"
@@ -57,8 +57,11 @@ module RSpec::Puppet
 
     private
 
+    # Quicker than `respond_to?`, which asks RSpec's dynamic matchers too.
+    def let?(name) = singleton_class.method_defined?(name)
+
     def condition(hook)
-      given = public_send(hook) if respond_to?(hook)
+      given = public_send(hook) if let?(hook)
       given.is_a?(Array) ? given.compact.join("\n") : given
     end
 
@@ -72,12 +75,12 @@ module RSpec::Puppet
 
     # Stubs and generated data change a catalog too. Within one group, they are taken to be the same.
     def other_influences
-      [(self.class if Bunraku::Specs::Isolation.stubs?), (NodeData.copy(hiera_data) if respond_to?(:hiera_data))]
+      [(self.class if Bunraku::Specs::Isolation.stubs?), (NodeData.copy(hiera_data) if let?(:hiera_data))]
     end
 
     def over_default(hook)
       default = RSpec.configuration.public_send(:"default_#{hook}")
-      respond_to?(hook) ? default.merge(public_send(hook)) : default
+      let?(hook) ? default.merge(public_send(hook)) : default
     end
   end
 end
