@@ -1,6 +1,7 @@
 // `rspec`: a module's or control repository's rspec-puppet suite.
 
 #include "cli/command.h"
+#include "deploy/fixtures.h"
 #include "environment/ini_file.h"
 #include "specs/suite.h"
 #include "specs/watch.h"
@@ -12,6 +13,8 @@ namespace {
 
 constexpr Flag kRspecFlags[] = {
     {"compat", "VERSION", "The profile: 7, 8 or 9. By default that of environment.conf, or else 8"},
+    {"forge", "URL", "Fetch fixtures from this Forge"},
+    {"update-fixtures", "", "Move fixtures on to the newest versions that their entries allow"},
     {"jobs", "N", "Run this many files at once; by default one for each processor"},
     {"watch", "", "After each edit, run the files that it can reach again"},
 };
@@ -31,8 +34,8 @@ specs::Suite prepare_suite(const Invocation& invocation) {
   suite.settings.set("ruby_cache", suite.settings.string("ruby_cache"));
   suite.settings.set("compat", profile_for_specs(invocation));
   if (invocation.has("jobs")) suite.jobs = invocation.jobs();
-  // FIXTURES
-  suite.module_path = {absolute_path("spec/fixtures/modules")};
+  if (const auto forge = invocation.value("forge")) suite.settings.set("module_repository", *forge);
+  suite.module_path = prepare_fixtures(suite.settings, ".", invocation.has("update-fixtures"));
   return suite;
 }
 

@@ -234,6 +234,7 @@ class FixtureInstaller {
       if (module.pin.dependency && (is_foreign(path) || is_provided_otherwise(module.pin.name))) continue;
       // A relative path would start from spec/fixtures.
       if (!module.url.empty() && !contains(module.url, ':')) module.url = absolute_path(module.url, root_);
+      if (is_subdir_link(path)) change_.remove(path);
       missing.push_back(&module);
       done_.push_back(fmt::format("installed fixture {} ({})", module.pin.name, module.pin.describe()));
     }

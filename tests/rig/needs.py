@@ -70,6 +70,7 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "postgresql": package("postgresql", lambda: list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))),
     "puppet": package("puppet-agent", Path("/usr/bin/puppet").exists),
     "puppetdb": package("puppetdb", Path("/usr/share/puppetdb/puppetdb.jar").exists),
+    "rspec": package("ruby-rspec", lambda: succeeds("ruby", "-rrspec/core", "-e", "")),
     **{name: package(name)
        for name in ("chromium", "haproxy", "pgbouncer", "puppetserver", "r10k", "reclass", "strace", "sudo", "vim")},
 }
