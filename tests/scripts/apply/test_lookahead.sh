@@ -1,6 +1,7 @@
 #!/bin/sh
 # One question to systemd, dpkg or apt serves many resources, until the run may have changed the answer.
-# needs: throwaway strace
+# needs: systemd strace
+[ -n "${BOOTED:-}" ] || exec "$RIG/../systemd-host" env BOOTED=yes "$0"
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
 put() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
@@ -17,8 +18,10 @@ traced() {
 }
 ran() { [ "$(grep -c "execve(\"[^\"]*/$1\"" trace)" -eq "$2" ] || fail "$1 did not run $2 times: $(grep "$1" trace)"; }
 
-for n in $(seq 30); do unit "app$n" active enabled; done
-unit idle inactive disabled
+for n in $(seq 30); do make_unit enabled "app$n"; done
+make_unit disabled idle
+systemctl daemon-reload
+seq -f app%g 30 | xargs systemctl start
 all="Integer[1, 30].each |\$n| { service { \"app\${n}\": ensure => running, enable => true }"
 echo "$all } service { ['idle', 'nowhere']: ensure => stopped }" >site.pp
 traced 0
@@ -38,12 +41,15 @@ END
 for meddler in "exec { '/bin/systemctl stop app2': }" \
   "exec { '/bin/false': unless => '/bin/systemctl stop app2' }" \
   "service { 'idle': status => '/bin/systemctl stop app2' }" \
-  "file { '/run/units/app2.service/activity': content => 'inactive' }" \
   "meddler { 'reads': state => 'fine' }"; do
   echo "Service { ensure => running } service { 'app1': } -> $meddler -> service { 'app2': }" >site.pp
   apply 2 --modulepath "$T/code/modules"
   said "Service[app2]/ensure: ensure changed 'stopped' to 'running'"
 done
+link=/etc/systemd/system/multi-user.target.wants/app2.service
+echo "Service { enable => true } service { 'app1': } -> file { '$link': ensure => absent } -> service { 'app2': }" >site.pp
+apply 2
+said "Service[app2]/enable: enable changed 'false' to 'true'"
 
 {
   for name in one two three spare unit; do deb $name 1.0; done

@@ -84,7 +84,8 @@ void Service::configure() {
   spec_ = {.name = name(),
            .binary = optional_string(*this, "binary"),
            .has_status = flag(*this, "hasstatus"),
-           .has_restart = flag(*this, "hasrestart")};
+           .has_restart = flag(*this, "hasrestart"),
+           .wants_mask = enable_ == "mask"};
   for (const ServiceAction action :
        {ServiceAction::Start, ServiceAction::Stop, ServiceAction::Restart, ServiceAction::Status}) {
     if (const auto command = optional_string(*this, action_word(action))) spec_.commands[action] = *command;
@@ -129,9 +130,9 @@ std::unique_ptr<Property> Service::read_enable() {
   const Enablement state = native()->enablement(spec_);
   // A masked service counts as disabled, unless it is a mask that is asked for.
   const char* current = state.enabled ? "true" : "false";
-  if (state.masked && enable_ == "mask") current = "mask";
+  if (state.masked && spec_.wants_mask) current = "mask";
   return std::make_unique<ServiceEnable>(*this, Value::string(current),
-                                         state.fixed && enable_ != "mask" ? std::optional(true) : std::nullopt);
+                                         state.fixed ? std::optional(true) : std::nullopt);
 }
 
 void Service::perform(ServiceAction action) {

@@ -24,13 +24,14 @@ struct ServiceSpec {
   std::vector<std::string> paths;  ///< Directories of init scripts.
   bool has_status = true;
   bool has_restart = false;
+  bool wants_mask = false;
 };
 
 /// Whether a service starts at boot.
 struct Enablement {
   bool enabled = false;
   bool masked = false;
-  bool fixed = false;  ///< It can be neither enabled nor disabled.
+  bool fixed = false;  ///< It counts as in sync, because it cannot be made what the resource asks for.
 };
 
 /// A native provider of services. By itself it is `base`, which knows only a resource's own commands and the process

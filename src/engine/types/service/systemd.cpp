@@ -3,6 +3,7 @@
 #include "engine/run.h"
 #include "engine/tools.h"
 #include "engine/types/service/service_provider.h"
+#include "engine/types/service/unit_files.h"
 #include "engine/types/service/unit_states.h"
 #include "environment/settings.h"
 #include "support/error.h"
@@ -13,14 +14,29 @@
 namespace bunraku::engine {
 namespace {
 
-std::vector<std::string> systemctl(const char* verb, const ServiceSpec& service) {
-  return {"systemctl", verb, "--", service.name};
+std::vector<std::string> systemctl(const char* verb, const std::string& unit) {
+  return {"systemctl", verb, "--", unit};
 }
 
-/// Starting a unit whose file has changed would otherwise run the old one.
-void reload_if_changed(const ServiceSpec& service) {
-  const ProcessResult shown = ask_systemd({"systemctl", "show", "--property=NeedDaemonReload", "--", service.name});
-  if (contains(shown.output, "NeedDaemonReload=yes")) run_tool({"systemctl", "daemon-reload"});
+void remove_masks(const std::string& unit) {
+  if (has_mask_in("/run", unit)) run_tool({"systemctl", "unmask", "--runtime", "--", unit});
+  run_tool(systemctl("unmask", unit));
+}
+
+/// Returns the unit behind the name. While an alias is masked, systemd does not say whose it is.
+std::string unmask_service(const std::string& name) {
+  remove_masks(name);
+  std::string unit = without_alias(name);
+  if (unit != name) remove_masks(unit);
+  return unit;
+}
+
+void disable_service(const std::string& name) {
+  const std::string unit = without_alias(name);
+  run_tool(systemctl("disable", unit));
+  if (trim(ask_systemd(systemctl("is-enabled", unit)).output) == "enabled-runtime") {
+    run_tool({"systemctl", "disable", "--runtime", "--", unit});
+  }
 }
 
 std::string recent_journal(const ServiceSpec& service) {
@@ -60,15 +76,15 @@ class Systemd final : public ServiceProvider {
     std::vector<std::string> names;
     const std::string table =
         run_tool({"systemctl", "list-unit-files", "--type", "service", "--full", "--all", "--no-pager"});
-    Regex::get(R"(^(\S+) +(?:disabled|enabled|masked|indirect|bad|static)(?: +[^-\s]\S+)? *$)")
+    Regex::get(R"(^(\S+) +(?:disabled|enabled|masked|indirect|bad|static)(?: +\S+)? *$)")
         .each_match(table, [&](const Match& row) { names.emplace_back(row.group(1).value_or("")); });
     return names;
   }
 
   void perform(ServiceAction action, const ServiceSpec& service) override {
     try {
-      if (action != ServiceAction::Stop) reload_if_changed(service);
-      if (action == ServiceAction::Start && !service.commands.contains(action)) run_tool(systemctl("unmask", service));
+      if (action != ServiceAction::Stop && needs_daemon_reload(service.name)) run_tool({"systemctl", "daemon-reload"});
+      if (action == ServiceAction::Start && !service.commands.contains(action)) unmask_service(service.name);
       ServiceProvider::perform(action, service);
     } catch (const Error& error) {
       throw Error("service-failed", "Systemd {} for {} failed: {}{}", action_word(action), service.name,
@@ -77,36 +93,42 @@ class Systemd final : public ServiceProvider {
   }
 
   Enablement enablement(const ServiceSpec& service) override {
-    const ProcessResult result = ask_whether_enabled(service);
+    ProcessResult result = ask_whether_enabled(service);
+    // An alias passes for enabled whatever its unit is. A mask, though, goes on the name itself.
+    if (trim(result.output) == "alias" && !service.wants_mask) {
+      result = ask_systemd(systemctl("is-enabled", without_alias(service.name)));
+    }
     const std::string_view state = trim(result.output);
     // systemd has nothing to say about some services that have only an init script.
     const bool enabled = result.succeeded()
                              ? state != "indirect"
                              : state.empty() && run_.settings().compat() < 9 && is_enabled_in_run_levels(service.name);
-    return {.enabled = enabled, .masked = state == "masked", .fixed = state == "static" || state == "indirect"};
+    const bool lacks_links = state == "static" || state == "generated";
+    return {.enabled = enabled,
+            .masked = state == "masked" || (state == "transient" && has_mask_in("/etc", service.name)),
+            // Puppet does not even mask an indirect unit.
+            .fixed = state == "indirect" || (lacks_links && !service.wants_mask)};
   }
 
   void set_enablement(const ServiceSpec& service, std::string_view wanted) override {
     if (wanted == "true") {
-      run_tool(systemctl("unmask", service));
-      run_tool(systemctl("enable", service));
+      run_tool(systemctl("enable", unmask_service(service.name)));
       return;
     }
     // A unit that does not exist yet can be masked, but not disabled.
-    if (wanted == "false" || ask_systemd(systemctl("cat", service)).succeeded())
-      run_tool(systemctl("disable", service));
-    if (wanted == "mask") run_tool(systemctl("mask", service));
+    if (wanted == "false" || ask_systemd(systemctl("cat", service.name)).succeeded()) disable_service(service.name);
+    if (wanted == "mask") run_tool(systemctl("mask", service.name));
   }
 
  protected:
   std::vector<std::string> command_for(ServiceAction action, const ServiceSpec& service) override {
-    return systemctl(action == ServiceAction::Status ? "is-active" : action_word(action), service);
+    return systemctl(action == ServiceAction::Status ? "is-active" : action_word(action), service.name);
   }
 
  private:
   ProcessResult ask_whether_enabled(const ServiceSpec& service) {
     const std::optional<std::string> state = enablement_.answer(plain_unit_name(service.name).value_or(""));
-    if (!state) return ask_systemd(systemctl("is-enabled", service));
+    if (!state) return ask_systemd(systemctl("is-enabled", service.name));
     return {.status = *state == "disabled" || *state == "masked" ? 1 : 0, .output = *state};
   }
 

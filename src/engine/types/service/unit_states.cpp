@@ -37,11 +37,15 @@ ProcessResult ask_systemd(const std::vector<std::string>& command) {
   return run_process(command, options);
 }
 
-std::optional<std::string> plain_unit_name(std::string_view service) {
+std::string full_unit_name(std::string_view service) {
   constexpr Words kUnitTypes = "service socket target device mount automount swap timer path slice scope";
   const size_t dot = service.rfind('.');
   const bool has_type = dot != std::string_view::npos && has_word(kUnitTypes, service.substr(dot + 1));
-  std::string unit = fmt::format("{}{}", service, has_type ? "" : ".service");
+  return fmt::format("{}{}", service, has_type ? "" : ".service");
+}
+
+std::optional<std::string> plain_unit_name(std::string_view service) {
+  std::string unit = full_unit_name(service);
   const bool plain = Regex::get(R"(\A[-:.0-9A-Z_a-z]+(@[-:.0-9A-Z_a-z]+)?\.[a-z]+\z)").matches(unit);
   return plain ? std::optional(std::move(unit)) : std::nullopt;
 }

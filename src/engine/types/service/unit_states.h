@@ -13,6 +13,9 @@ namespace bunraku::engine {
 /// Runs one of systemd's programs that changes nothing, and drops its errors.
 ProcessResult ask_systemd(const std::vector<std::string>& command);
 
+/// The name, with ".service" unless it has a unit's suffix.
+std::string full_unit_name(std::string_view service);
+
 /// The unit that systemctl takes a service's name for. Nothing for a template, a pattern, or a name that it escapes.
 std::optional<std::string> plain_unit_name(std::string_view service);
 

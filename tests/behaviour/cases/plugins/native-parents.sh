@@ -1,4 +1,5 @@
 # A module's providers that inherit from systemd and apt, and change one step.
+# host: systemd
 . "${LIB:?}/prelude.sh"
 . "$LIB/apt.sh"
 . "$LIB/systemd.sh"
@@ -25,9 +26,11 @@ deb three 1.0
 publish two three
 deb three 2.0
 publish
-unit up inactive disabled
-unit down active enabled
-unit bounced active enabled
+make_unit disabled up
+make_unit enabled down
+make_unit enabled bounced
+systemctl daemon-reload
+systemctl start down bounced
 manifest <<'EOF'
 Package { provider => noted }
 Service { provider => noted }
@@ -40,5 +43,6 @@ EOF
 apply
 apply
 packages
-units
+for name in up down bounced; do echo "$name $(systemctl is-active $name) $(systemctl is-enabled $name)"; done
+show /run/starts/*
 show notes

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bunraku::engine {
+
+/// Whether a start of this service would ignore a unit file or drop-in that is on disk.
+bool needs_daemon_reload(const std::string& service);
+
+/// The unit behind an alias. Any other service keeps its name.
+std::string without_alias(const std::string& service);
+
+/// Whether there is a mask for the service in "/etc" or "/run", even if `is-enabled` tells of something before it.
+bool has_mask_in(std::string_view root, const std::string& service);
+
+}  // namespace bunraku::engine
