@@ -16,4 +16,9 @@ struct ChildOutcome {
 /// and soon killed. What `work` throws is logged, and its status is then 1.
 ChildOutcome run_in_child(FunctionRef<int()> work, double time_limit = 0);
 
+/// The same for the daemon, whose `work` runs the catalog through `run_in_child`. If SIGTERM comes from the run itself,
+/// as when it restarts the agent's service, the run may be waiting for the daemon to end. It is then left to finish
+/// alone, and this returns at once with `stopped`.
+ChildOutcome run_for_daemon(FunctionRef<int()> work);
+
 }  // namespace bunraku::remote

@@ -123,7 +123,7 @@ std::optional<int> Daemon::run_once(FunctionRef<RunOptions()> options) {
     }
   };
   try {
-    const ChildOutcome outcome = run_in_child(work);
+    const ChildOutcome outcome = run_for_daemon(work);
     if (outcome.stopped) {
       log::notice("Caught a signal to stop; exiting");
       return 0;
@@ -149,11 +149,14 @@ void Daemon::restart() {
   pid_file_.reset();
   // Our signals stay blocked, so none is lost or fatal before the new program is ready for them.
   if (chdir(first_directory_.c_str()) != 0) log::warning(system_failure("return to", first_directory_).message());
+  manager_.report_restart();
   run_own_command_again(program_);
 }
 
 int Daemon::serve(FunctionRef<RunOptions()> options, FunctionRef<void()> reopen_logs) {
   log::notice(fmt::format("Starting Puppet client version {}", settings_.puppet_version()));
+  // Before the first run, which may wait for a certificate, or for the run that has just restarted us.
+  manager_.report_ready();
   const double first_run = monotonic_seconds() + static_cast<double>(splay_seconds(settings_));
   std::optional<double> last_run;
   while (true) {

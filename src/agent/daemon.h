@@ -6,6 +6,7 @@
 
 #include "agent/agent_run.h"
 #include "engine/run_lock.h"
+#include "pipeline/service_manager.h"
 #include "support/function_ref.h"
 
 namespace bunraku::remote {
@@ -33,6 +34,7 @@ class Daemon {
   void restart();
 
   Settings& settings_;
+  ServiceManager manager_;
   std::string program_;
   std::string first_directory_;
   std::string config_contents_;

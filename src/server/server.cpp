@@ -8,6 +8,7 @@
 #include "pipeline/local_files.h"
 #include "pipeline/log_destinations.h"
 #include "pipeline/own_command.h"
+#include "pipeline/service_manager.h"
 #include "pki/authority.h"
 #include "server/configuration.h"
 #include "server/confinement/confinement.h"
@@ -81,6 +82,7 @@ void check_restart(const std::string& program, const Settings& present) {
 }  // namespace
 
 int run_server(const Settings& settings) {
+  const ServiceManager manager;
   const std::string program = program_path();
   Descriptor listener = inherited_listener();
   const Configuration configuration(settings);
@@ -108,10 +110,11 @@ int run_server(const Settings& settings) {
 
   // Never destroyed: the process ends or is replaced next, and libevent would free requests that others still hold.
   static Front* const front = new Front(configuration, forks, listener, [&] { check_restart(program, settings); });
-  const bool restart = front->run();
+  const bool restart = front->run([&] { manager.report_ready(); });
   forks.stop();
-  if (restart) restart_program(program, listener);
-  return 0;
+  if (!restart) return 0;
+  manager.report_restart();
+  restart_program(program, listener);
 }
 
 }  // namespace bunraku::server

@@ -1,11 +1,14 @@
 #include "support/log.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 
 #include "support/invisible.h"
 #include "support/printable.h"
@@ -21,17 +24,18 @@ struct Style {
   std::string_view name;
   std::string_view label;
   std::string_view color;
+  int priority;
 };
 
 constexpr std::array<Style, 8> kStyles{{
-    {"debug", "Debug", "\033[0;36m"},
-    {"info", "Info", "\033[0;32m"},
-    {"notice", "Notice", "\033[m"},
-    {"warning", "Warning", "\033[1;33m"},
-    {"err", "Error", "\033[1;31m"},
-    {"alert", "Alert", "\033[1;31m"},
-    {"emerg", "Emergency", "\033[1;31m"},
-    {"crit", "Critical", "\033[1;31m"},
+    {"debug", "Debug", "\033[0;36m", LOG_DEBUG},
+    {"info", "Info", "\033[0;32m", LOG_INFO},
+    {"notice", "Notice", "\033[m", LOG_NOTICE},
+    {"warning", "Warning", "\033[1;33m", LOG_WARNING},
+    {"err", "Error", "\033[1;31m", LOG_ERR},
+    {"alert", "Alert", "\033[1;31m", LOG_ALERT},
+    {"emerg", "Emergency", "\033[1;31m", LOG_EMERG},
+    {"crit", "Critical", "\033[1;31m", LOG_CRIT},
 }};
 
 std::vector<Sink*>& sinks() {
@@ -44,14 +48,32 @@ bool& progress_shown() {
   return shown;
 }
 
+/// systemd names the stream that it connects to its journal. Children inherit the name, whatever their streams are.
+bool leads_to_journal(FILE* stream) {
+  const char* journal = std::getenv("JOURNAL_STREAM");
+  struct stat status{};
+  return journal != nullptr && fstat(fileno(stream), &status) == 0 &&
+         fmt::format("{}:{}", status.st_dev, status.st_ino) == journal;
+}
+
+/// The journal makes an entry of each line, and takes its priority from a prefix.
+std::string with_priority(std::string_view lines, int priority) {
+  std::string marked;
+  lines.remove_suffix(1);
+  for (const std::string_view line : split(lines, "\n")) marked += fmt::format("<{}>{}\n", priority, line);
+  return marked;
+}
+
 void print_entry(const Entry& entry) {
   if (progress_shown()) show_progress("");
   const Style& style = kStyles.at(static_cast<size_t>(entry.level));
-  const bool color = options().color;
+  FILE* stream = options().notices_to_stdout && entry.level <= Level::Notice ? stdout : stderr;
+  const bool to_journal = leads_to_journal(stream);
+  const bool color = options().color && !to_journal;
   std::string line = fmt::format("{}{}: {}{}{}{}", color ? style.color : "", style.label, entry.source,
                                  entry.source.empty() ? "" : ": ", entry.message, color ? "\033[0m" : "");
   if (!line.ends_with('\n')) line += '\n';
-  FILE* stream = options().notices_to_stdout && entry.level <= Level::Notice ? stdout : stderr;
+  if (to_journal) line = with_priority(line, style.priority);
   // A closed pipe must not stop a run halfway through changing a machine.
   (void)std::fwrite(line.data(), 1, line.size(), stream);
   (void)std::fflush(stream);

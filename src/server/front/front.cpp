@@ -105,7 +105,8 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
   });
 }
 
-bool Front::run() {
+bool Front::run(std::function<void()> on_ready) {
+  on_ready_ = std::move(on_ready);
   ticker_.after(0);
   release_reload_signal();
   if (event_base_dispatch(loop_) != 0) throw system_failure("wait for", "requests");
@@ -253,6 +254,7 @@ void Front::tick() {
   http_.start();
   log::notice(fmt::format("Listening on {} as {}, with {}", address_of_socket(listener_),
                           configuration_.settings.string("certname"), configuration_.access.origin()));
+  on_ready_();
 }
 
 /// The files may have been edited again since the signal came.

@@ -35,8 +35,8 @@ class Front {
         std::function<void()> check_restart);
 
   /// Serves until it is told to stop and has drained. True if the server is to start again, in which case `listener` is
-  /// still open.
-  bool run();
+  /// still open. It calls `on_ready` when it begins to take requests.
+  bool run(std::function<void()> on_ready);
 
   // For the routes that this process answers.
   const Configuration& configuration() const { return configuration_; }
@@ -64,6 +64,7 @@ class Front {
   const Configuration& configuration_;
   Descriptor& listener_;
   std::function<void()> check_restart_;
+  std::function<void()> on_ready_;
   event_base* loop_;
   time_t start_time_ = std::time(nullptr);
   std::map<std::string, RequestCounts> requests_;  ///< By route.
