@@ -1,10 +1,11 @@
-# shellcheck shell=bash disable=SC2154  # `try` sets $here, $project, $archives, $program and $via.
+# shellcheck shell=bash disable=SC2154  # `try` sets $here, $project, $archives, $program, $systemd and $via.
 # The steps of `try`, which run inside the throwaway machine.
 
 head=head.example.com
 workers=(worker1.example.com worker2.example.com)
 site=/srv/hbase-site
 code=(--modulepath "$project/modules" --node_terminus inventory --inventory "$site/inventory")
+mirror=$archives
 started=()
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
@@ -14,6 +15,7 @@ clean_up() {
   local status=$? host
   if ((status != 0)); then
     for host in "${!hosts_inits[@]}"; do
+      ! $systemd || host_run "$host" journalctl --no-pager --lines 20 >&2 || true
       grep -rE -m 5 ' (ERROR|FATAL) |^Error|^Exception' "$(host_root "$host")/var/log/bigtop" >&2 2>/dev/null || true
     done
   fi
@@ -31,9 +33,13 @@ await() {
 }
 
 prepare_site() {
-  local product
   mkdir -p "$site"
   cp -r "$here/inventory" "$site"
+  if $systemd; then prepare_packages; else prepare_archives; fi
+}
+
+prepare_archives() {
+  local product
   {
     echo 'parameters:'
     for product in zookeeper hadoop hbase; do
@@ -43,10 +49,23 @@ prepare_site() {
   } >"$site/inventory/classes/archives.yml"
 }
 
-serve_archives() {
-  python3 -m http.server --bind "$HOSTS_CONTROLLER_ADDRESS" --directory "$archives" 8000 >/dev/null 2>&1 &
+# The module installs packages where no archive is named. The hosts start with this machine's settings for apt.
+prepare_packages() {
+  step 'Making packages'
+  mirror=$site/packages
+  "$here/make-packages" "$archives" "$mirror"
+  echo 'parameters: {}' >"$site/inventory/classes/archives.yml"
+  rm -f /etc/apt/sources.list.d/*
+  echo "deb [trusted=yes] http://$HOSTS_CONTROLLER:8000/ ./" >/etc/apt/sources.list
+  echo "Acquire::http::Proxy::$HOSTS_CONTROLLER \"DIRECT\";" >/etc/apt/apt.conf.d/99controller
+}
+
+serve_software() {
+  local host
+  python3 -m http.server --bind "$HOSTS_CONTROLLER_ADDRESS" --directory "$mirror" 8000 >/dev/null 2>&1 &
   started+=($!)
   await 'the mirror' curl --fail "http://$HOSTS_CONTROLLER:8000/"
+  for host in "$head" "${workers[@]}"; do ! $systemd || host_run "$host" apt-get -qq update; done
 }
 
 # The server and the rollout share a store, through which a stage's classes reach the agents.
@@ -121,12 +140,32 @@ read_row() {
   [[ $value == 'from bunraku' ]] || give_up 'the row is wrong'
 }
 
+# daemons_of HOST: a line NAME:PID for each.
+daemons_of() {
+  if $systemd; then
+    host_run "$1" systemctl show --property Id,MainPID 'zookeeper-*' 'hadoop-*' 'hbase-*' |
+      awk -F = '$1 == "MainPID" { pid = $2 } $1 == "Id" { print $2 ":" pid }' | sed 's/\.service:/:/' | sort
+  else
+    (cd "$(host_root "$1")/run" && grep . zookeeper-*.pid hadoop-*.pid hbase-*.pid | sed 's/\.pid:/:/')
+  fi
+}
+
 # Each daemon's host, name and process id.
 daemons() {
   local host
-  for host in "$head" "${workers[@]}"; do
-    (cd "$(host_root "$host")/run" && grep . zookeeper-*.pid hadoop-*.pid hbase-*.pid | sed "s/^/$host /")
-  done
+  for host in "$head" "${workers[@]}"; do daemons_of "$host" | sed "s/^/$host /"; done
+}
+
+check_users() {
+  local host name pid user count=0
+  step 'Checking who runs each daemon'
+  while IFS=' :' read -r host name pid; do
+    user=$(host_run "$host" ps -o user:20= -p "$pid") || give_up "$name does not run on $host"
+    echo "$host: $name runs as $user"
+    [[ ${name#hadoop-} == "$user"-* ]] || give_up 'that is the wrong user'
+    count=$((count + 1))
+  done < <(daemons)
+  ((count == 10)) || give_up "there are $count daemons, not 10"
 }
 
 converge_unchanged() {
@@ -160,7 +199,7 @@ restart_region_servers() {
   started+=("$counter")
   converge
   kill "$counter"
-  restarted=$(daemons | grep -vxF "$before" | sed 's/\.pid.*//' | xargs)
+  restarted=$(daemons | grep -vxF "$before" | sed 's/:.*//' | xargs)
   counts=$(uniq "$site/counts" | xargs)
   echo "Restarted: $restarted"
   echo "Region servers up, over time: $counts"

@@ -12,17 +12,22 @@
 #
 # A host sees the files that exist when it starts, but not mounts made inside the throwaway machine: keep on a tmpfs
 # what the hosts must not see. What a host writes is its own, and is held in memory.
+#
+# With HOSTS_SYSTEMD=true, the first process of each host is the real systemd. That also needs cgroup2.
 
 HOSTS_DIRECTORY=/run/test-hosts
 HOSTS_SSH_CONFIG=$HOSTS_DIRECTORY/ssh_config
 HOSTS_KNOWN_HOSTS=$HOSTS_DIRECTORY/known_hosts
 HOSTS_NETWORK=10.88.0
+: "${HOSTS_SYSTEMD:=false}"
 # The caller, as the hosts know it.
 HOSTS_CONTROLLER=controller.example.com
 HOSTS_CONTROLLER_ADDRESS=$HOSTS_NETWORK.1
 
 hosts_library=$(realpath "${BASH_SOURCE[0]}")
 hosts_bridge=hosts0
+# With systemd: the cgroup that holds one for each host.
+hosts_cgroup=
 # By host name: its address, our `unshare` process, and the first process inside it.
 declare -gA hosts_addresses=() hosts_keepers=() hosts_inits=()
 
@@ -51,7 +56,9 @@ hosts_start() {
   hosts_possible >&2 || return 1
   for name; do hosts_addresses[$name]=$HOSTS_NETWORK.$((++number)); done
   hosts_prepare_controller "$@" || return 1
+  ! $HOSTS_SYSTEMD || hosts_prepare_cgroup || return 1
   for name; do hosts_create "$name" || return 1; done
+  for name; do ! $HOSTS_SYSTEMD || hosts_start_sshd_unit "$name" || return 1; done
   for name; do hosts_await "$name" "${hosts_addresses[$name]}" || return 1; done
 }
 
@@ -79,11 +86,13 @@ hosts_stop() {
     kill -KILL "${hosts_inits[$name]:-${hosts_keepers[$name]}}" 2>/dev/null || true
     wait "${hosts_keepers[$name]}" 2>/dev/null || true
   done
+  # The cgroups are the real machine's, and would outlast the throwaway one.
+  [ -z "$hosts_cgroup" ] || find "$hosts_cgroup" -depth -type d -exec rmdir {} +
   if [ ${#hosts_addresses[@]} -gt 0 ]; then
     ip link delete "$hosts_bridge"
     umount --lazy "$HOSTS_DIRECTORY"
   fi
-  hosts_addresses=() hosts_keepers=() hosts_inits=()
+  hosts_addresses=() hosts_keepers=() hosts_inits=() hosts_cgroup=
 }
 
 # The rest is internal.
@@ -111,6 +120,12 @@ KexAlgorithms curve25519-sha256
 # The tests hide this machine's Puppet with it.
 SendEnv BUNRAKU_INSTALLED_PUPPET
 END
+}
+
+hosts_prepare_cgroup() {
+  local all=$HOSTS_DIRECTORY/cgroups
+  mkdir "$all" && mount -t cgroup2 cgroup2 "$all" &&
+    hosts_cgroup=$(mktemp -d "$all$(sed -n 's/^0:://p' /proc/self/cgroup)/test-hosts-XXXXXX")
 }
 
 # hosts_mount NAME
@@ -156,7 +171,8 @@ hosts_create() {
   hosts_mount "$name" && hosts_configure "$name" && mkfifo "$directory/wired" || return 1
   # shellcheck disable=SC2016  # The inner shell expands these.
   setsid unshare --mount --net --uts --ipc --pid --fork --kill-child \
-    bash -ec '. "$0"; hosts_boot "$@"' "$hosts_library" "$name" "$address" </dev/null >"$directory/log" 2>&1 &
+    bash -ec '. "$0"; hosts_boot "$@"' "$hosts_library" "$name" "$address" "$hosts_cgroup" \
+    </dev/null >"$directory/log" 2>&1 &
   keeper=$!
   hosts_keepers[$name]=$keeper
   until [ -n "$init" ]; do
@@ -167,7 +183,7 @@ hosts_create() {
   ip link add "$link" master "$hosts_bridge" up type veth peer name eth0 netns "$init" && echo >"$directory/wired"
 }
 
-# hosts_boot NAME ADDRESS: the first process of a host.
+# hosts_boot NAME ADDRESS CGROUP: the first process of a host.
 hosts_boot() {
   local root
   root=$(host_root "$1")
@@ -181,8 +197,26 @@ hosts_boot() {
   mount -t sysfs -o ro sysfs "$root/sys"
   mount --rbind /dev "$root/dev"
   mount -t tmpfs tmpfs "$root/dev/shm"
+  if [ -n "$3" ]; then
+    mkdir "$3/$1"
+    echo $$ >"$3/$1/cgroup.procs"
+    exec unshare --cgroup chroot "$root" "$(dirname "$hosts_library")/../../tests/systemd-host" --boot
+  fi
   # The shell stays, to collect the daemons that end.
   exec chroot "$root" env -i /bin/bash -c '/usr/sbin/sshd -D -e & while :; do sleep infinity; done'
+}
+
+# hosts_start_sshd_unit NAME: systemd takes no orders until it has booted.
+hosts_start_sshd_unit() {
+  local deadline=$((SECONDS + 120))
+  until [[ $(host_run "$1" systemctl is-system-running 2>/dev/null) =~ ^(running|degraded)$ ]]; do
+    if [ $SECONDS -ge $deadline ] || ! kill -0 "${hosts_keepers[$1]}"; then
+      echo "systemd did not boot on $1:" | cat - "$HOSTS_DIRECTORY/$1/log" >&2
+      return 1
+    fi
+    sleep 0.05
+  done
+  host_run "$1" systemd-run --quiet --unit test-sshd --property RuntimeDirectory=sshd /usr/sbin/sshd -D -e
 }
 
 # hosts_await NAME ADDRESS
