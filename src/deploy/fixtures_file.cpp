@@ -12,8 +12,7 @@
 namespace bunraku {
 namespace {
 
-/// The value of Ruby between `#{` and `}`, for the forms that need no Ruby.
-std::optional<std::string> interpolated_value(std::string_view code, const std::string& root) {
+std::optional<std::string> simple_value(std::string_view code, const std::string& root) {
   if (code == "source_dir" || code == "Dir.pwd") return root;
   for (const char quote : {'\'', '"'}) {
     const std::string start = fmt::format("ENV[{}", quote);
@@ -23,6 +22,25 @@ std::optional<std::string> interpolated_value(std::string_view code, const std::
     if (code.ends_with(end) && consists_of(name, is_word)) return environment_variable(name).value_or("");
   }
   return std::nullopt;
+}
+
+std::optional<std::string> joined_path(std::string_view arguments, const std::string& root) {
+  std::vector<std::string> parts;
+  for (const std::string& argument : comma_list(arguments)) {
+    const bool quoted = argument.size() > 1 && contains("'\"", argument[0]) &&
+                        argument.find_first_of("'\"\\#", 1) == argument.size() - 1;
+    const auto part = quoted ? argument.substr(1, argument.size() - 2) : simple_value(argument, root);
+    if (!part) return std::nullopt;
+    parts.push_back(*part);
+  }
+  return join(parts, "/");
+}
+
+/// The value of Ruby between `#{` and `}`, for the forms that need no Ruby.
+std::optional<std::string> interpolated_value(std::string_view code, const std::string& root) {
+  constexpr std::string_view kJoin = "File.join(";
+  if (!code.starts_with(kJoin) || !code.ends_with(')')) return simple_value(code, root);
+  return joined_path(without_suffix(without_prefix(code, kJoin), ")"), root);
 }
 
 /// Reads one entry of `symlinks`, `repositories` or `forge_modules`.
@@ -79,7 +97,7 @@ class FixtureReader {
       const size_t end = text.find('}', start);
       if (end == std::string::npos) throw value.error("this '#{' has no '}'");
       const auto part = interpolated_value(trim(std::string_view(text).substr(start + 2, end - start - 2)), root_);
-      if (!part) refuse(value, "the only Ruby that is supported here is #{source_dir} and #{ENV['NAME']}");
+      if (!part) refuse(value, "the only Ruby that is supported here is source_dir, ENV['NAME'] and File.join");
       result += text.substr(done, start - done) + part.value_or("");
       done = end + 1;
     }

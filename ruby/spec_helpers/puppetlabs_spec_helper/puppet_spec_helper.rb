@@ -4,11 +4,6 @@ require 'puppet'
 require 'rspec/core'
 require 'puppetlabs_spec_helper/puppetlabs_spec_helper'
 
-# A suite that has chosen no mocks may be written for Mocha.
-unless RSpec.configuration.instance_variable_get(:@mock_framework)
-  Bunraku::Libraries.load_on_call('mocha/api', %i[stubs expects], into: Object)
-end
-
 module PuppetlabsSpec
   # An example finds in @logs what Ruby has logged since it began.
   module Logs

@@ -73,7 +73,7 @@ class FromFixturesFile(FixtureTest):
             pinned: {{repo: a/pinned, ref: 1.0.0}}
             newest: a-newest
           symlinks:
-            site: '#{{source_dir}}/spec/site'
+            site: "#{{File.join(source_dir, 'spec')}}/site"
         """)
         names = "branched newest part pinned plain site tagged"
         expected = ["branched next", "newest 2.0.0", "part inside", "pinned 1.0.0", "plain main", "site linked",

@@ -153,6 +153,7 @@ class Helpers(unittest.TestCase):
             it { expect { Puppet.warning('heed') }.to change { @logs.map(&:message) }.from([]).to(['heed']) }
             it { expect(%w[a b]).to have_matching_element(/b/).and(satisfy { Puppet.features.root? }) }
             it { expect { exit 3 }.to exit_with(3) }
+            it { expect { PuppetlabsSpec::PuppetInternals.scope }.to raise_error(NotImplementedError, /\\.scope/) }
             it { expect { exit 3 }.not_to exit_with(0) }
             it { expect { warn 'abc' }.to have_printed(/b/) }
             it { expect { puts 'abc' }.not_to have_printed('d') }
@@ -160,7 +161,7 @@ class Helpers(unittest.TestCase):
               let(:pre_condition) { 'notice($unknown)' }
               it { is_expected.to compile.and_raise_error(/unknown/i) }
             end
-          end""", 14)
+          end""", 15)
 
     def test_openstack(self):
         self.holds("""
@@ -182,3 +183,12 @@ class Helpers(unittest.TestCase):
         write(self.top, {"gems/gems/simp-rspec-puppet-facts-99.0/facts/4.9/debian-9-x86_64.facts":
                          facts("Debian", "9.7", "4.9.0")})
         self.assertIn("no examples run for Debian 8", self.passes("simp/rspec-puppet-facts", spec, 1, FULL="9.7"))
+
+    def test_the_pdk_merges_its_facts_without_the_gem(self):
+        write(self.top, {"own/spec/deep_merge/core.rb": "raise LoadError"})
+        self.holds("""
+          merged = { a: { b: 1, c: [1], d: 1 }, e: true }.deep_merge!({ a: { b: 2, c: [2], d: nil }, e: false, f: 3 })
+          expect(merged).to eq(a: { b: 2, c: [1, 2], d: 1 }, e: false, f: 3)
+          expect({ a: { b: 1 } }.deep_merge({ a: { b: 2, c: 3 } })).to eq(a: { b: 1, c: 3 })
+          expect { {}.deep_merge!({}, knockout_prefix: '-') }.to raise_error(ArgumentError, /ruby-deep-merge/)
+        """)
