@@ -5,7 +5,10 @@
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
 open_project
-rm -rf /etc/puppet /etc/puppetlabs/puppet /var/lib/puppet /var/cache/puppet /etc/default/puppet*
+rm -rf /etc/puppet /etc/puppetlabs/puppet /var/lib/puppet /etc/default/puppet*
+# Not removed: other tests may be adding to the real machine's cache, which shows through.
+mkdir -p /var/cache/puppet
+mount -t tmpfs -o mode=755 tmpfs /var/cache/puppet
 ln -sf "$program" /usr/local/bin/bunraku
 cp "$project"/packaging/systemd/*.service /lib/systemd/system
 # Each case starts the units afresh, which systemd would soon take for a crash loop.
