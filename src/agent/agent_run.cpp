@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <random>
 
 #include "agent/child_run.h"
 #include "agent/environment_run.h"
@@ -117,7 +118,7 @@ int run_agent_once(const Settings& settings, const RunOptions& options) {
 
 int64_t splay_seconds(const Settings& settings) {
   if (!settings.boolean("splay")) return 0;
-  const int64_t seconds = arc4random() % (settings.integer("splaylimit") + 1);
+  const int64_t seconds = std::random_device()() % (settings.integer("splaylimit") + 1);
   log::info(fmt::format("Sleeping for {} seconds (splay is enabled)", seconds));
   return seconds;
 }

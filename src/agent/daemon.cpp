@@ -23,6 +23,16 @@ namespace {
 constexpr int kGaveUpStatus = 76;
 constexpr std::array kControlSignals{SIGHUP, SIGUSR1, SIGUSR2};
 
+std::string_view control_signal_name(int signal) {
+  switch (signal) {
+    case SIGHUP: return "HUP";
+    case SIGINT: return "INT";
+    case SIGUSR1: return "USR1";
+    case SIGUSR2: return "USR2";
+    default: return "TERM";
+  }
+}
+
 /// Settings are checked when they are first read, and the daemon cannot do without these.
 void check_schedule(const Settings& settings) {
   for (const std::string_view name : {"runinterval", "splaylimit", "filetimeout", "waitforcert"})
@@ -164,7 +174,7 @@ int Daemon::serve(FunctionRef<RunOptions()> options, FunctionRef<void()> reopen_
     const auto check_interval = static_cast<double>(settings_.integer("filetimeout"));
     const double left = due - monotonic_seconds();
     const int signal = next_signal(check_interval > 0 ? std::min(left, check_interval) : left);
-    if (signal > 0) log::notice(fmt::format("Caught {}", sigabbrev_np(signal)));
+    if (signal > 0) log::notice(fmt::format("Caught {}", control_signal_name(signal)));
     if (signal == SIGTERM || signal == SIGINT) return 0;
     if (signal == SIGHUP) restart();
     if (signal == SIGUSR2) reopen_logs();

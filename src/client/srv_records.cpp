@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <random>
 #include <tuple>
 
 #include "support/ranges.h"
@@ -23,7 +24,7 @@ struct SrvRecord {
 /// Sorting by this number picks records in proportion to their weights.
 double weighted_draw(unsigned weight) {
   constexpr double kDrawRange = 4294967296.0;
-  return -std::log((arc4random() + 1.0) / kDrawRange) / std::max(weight * 10U, 1U);
+  return -std::log((std::random_device()() + 1.0) / kDrawRange) / std::max(weight * 10U, 1U);
 }
 
 unsigned number_at(const unsigned char* bytes) { return (static_cast<unsigned>(bytes[0]) << 8U) | bytes[1]; }

@@ -9,6 +9,8 @@
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/file_lock.h"
+#include "support/files.h"
+#include "support/mounts.h"
 
 namespace bunraku {
 namespace {
@@ -20,12 +22,11 @@ std::string nearest_directory(std::string path) {
 
 /// A rename cannot cross from one mount to another, even of the same file system.
 bool on_same_mount(const std::string& a, const std::string& b) {
-  const auto mount_of = [](const std::string& path) {
-    struct statx status{};
-    if (statx(AT_FDCWD, path.c_str(), 0, STATX_MNT_ID, &status) != 0) throw system_failure("examine", path);
-    return fmt::format("{} {} {}", status.stx_mnt_id, status.stx_dev_major, status.stx_dev_minor);
+  const auto place_of = [](const std::string& path) {
+    const Descriptor directory = open_file(path, O_PATH, "examine");
+    return std::pair(mount_id_of(directory.get()), open_file_status(directory.get(), "examine", path).st_dev);
   };
-  return mount_of(a) == mount_of(b);
+  return place_of(a) == place_of(b);
 }
 
 }  // namespace

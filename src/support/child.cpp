@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 #include "support/files.h"
 #include "support/frame_channel.h"
 #include "support/log.h"
+#include "support/newer_kernel.h"
 #include "support/process_tree.h"
 
 namespace bunraku {
@@ -85,7 +85,7 @@ bool Child::has_ended() const {
 }
 
 void Child::watch(double seconds, std::span<pollfd> others) {
-  if (!ended_) ended_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
+  if (!ended_) ended_ = Descriptor(static_cast<int>(syscall(kernel::kPidfdOpen, id_, 0)));
   std::vector<pollfd> watched(others.begin(), others.end());
   watched.push_back({ended_.get(), POLLIN, 0});
   // Kernels before 5.3 have no pidfd, so there the caller looks again every few milliseconds.

@@ -1,5 +1,6 @@
 #include "support/process.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
@@ -22,6 +23,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/input_log.h"
+#include "support/newer_kernel.h"
 #include "support/output_excerpt.h"
 #include "support/redactor.h"
 #include "support/secret_command.h"
@@ -100,9 +102,26 @@ struct ChildFailure {
   int error;
 };
 
+/// Allocates nothing, since the child shares its parent's memory. False without /proc.
+bool close_listed_descriptors_on_exec() {
+  const int listing = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  alignas(dirent64) std::array<char, 1024> entries{};
+  long size = 0;
+  while ((size = syscall(SYS_getdents64, listing, entries.data(), entries.size())) > 0) {
+    for (long offset = 0; offset < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + offset);
+      const auto fd = static_cast<int>(std::strtol(entry->d_name, nullptr, 10));
+      if (fd > STDERR_FILENO) fcntl(fd, F_SETFD, FD_CLOEXEC);
+      offset += entry->d_reclen;
+    }
+  }
+  return size == 0;
+}
+
 void keep_only_standard_streams() {
-  constexpr unsigned kCloseOnExec = 4;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11.
-  if (syscall(SYS_close_range, 3U, ~0U, kCloseOnExec) == 0) return;
+  // Linux has this from 5.11.
+  if (syscall(kernel::kCloseRange, 3U, ~0U, kernel::kCloseRangeOnExec) == 0) return;
+  if (close_listed_descriptors_on_exec()) return;
   for (int fd = 3; fd < 1024; ++fd) fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
 

@@ -13,6 +13,7 @@
 
 #include "support/error.h"
 #include "support/file_lock.h"
+#include "support/mounts.h"
 #include "support/text.h"
 #include "support/unescaping.h"
 
@@ -65,9 +66,14 @@ bool is_mounted_in(const BindMounts& mounts, const PathHandle& handle, const Fil
 
 /// A container's /etc/hosts is one.
 bool is_mount_point(const PathHandle& handle) {
+  constexpr uint64_t kMountRoot = 0x2000;  // STATX_ATTR_MOUNT_ROOT, from Linux 5.8.
   struct statx details{};
-  return statx(handle.directory(), handle.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
-         (details.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+  if (statx(handle.directory(), handle.name(), AT_SYMLINK_NOFOLLOW, 0, &details) == 0 &&
+      (details.stx_attributes_mask & kMountRoot) != 0) {
+    return (details.stx_attributes & kMountRoot) != 0;
+  }
+  const Descriptor file(openat(handle.directory(), handle.name(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  return file && mount_id_of(file.get()) != mount_id_of(handle.directory());
 }
 
 /// Leaves out those that vouch for the old contents, which the kernel drops or renews on any write.

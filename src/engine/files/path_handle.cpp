@@ -2,8 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +12,7 @@
 #include "support/directories.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/newer_kernel.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 
@@ -119,9 +118,9 @@ bool same_file(const FileStatus& a, const FileStatus& b) { return a.st_dev == b.
 std::optional<PathHandle> PathHandle::find(const std::string& path, const LinkRules& rules) {
   if (!rules.follow_last && path != "/") {
     // Most paths hold no link at all, and the kernel can vouch for that in one call.
-    const open_how how{.flags = kDirectoryFlags & ~O_NOFOLLOW, .resolve = RESOLVE_NO_SYMLINKS};
+    const kernel::OpenHow how{.flags = kDirectoryFlags & ~O_NOFOLLOW, .resolve = kernel::kResolveNoSymlinks};
     const std::string parent(parent_path(path));
-    Directory directory = share_directory(syscall(SYS_openat2, AT_FDCWD, parent.c_str(), &how, sizeof how));
+    Directory directory = share_directory(syscall(kernel::kOpenat2, AT_FDCWD, parent.c_str(), &how, sizeof how));
     if (directory) return PathHandle(std::move(directory), std::string(base_name(path)), path);
     if (errno_says_missing()) return std::nullopt;
   }

@@ -1,42 +1,39 @@
 #include "server/confinement/landlock.h"
 
 #include <fcntl.h>
-#include <linux/landlock.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/newer_kernel.h"
 
 namespace bunraku::server {
 namespace {
 
-/// Debian 12's headers are older than this right.
-constexpr uint64_t kLandlockTruncate = 1ULL << 14;
-constexpr uint64_t kLandlockRead = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE;
-constexpr uint64_t kLandlockReadAndWrite = kLandlockRead | LANDLOCK_ACCESS_FS_WRITE_FILE | kLandlockTruncate;
-constexpr uint64_t kLandlockEverything = (kLandlockTruncate << 1) - 1;
+constexpr uint64_t kLandlockRead = kernel::kLandlockReadFile | kernel::kLandlockExecute;
+constexpr uint64_t kLandlockReadAndWrite = kLandlockRead | kernel::kLandlockWriteFile | kernel::kLandlockTruncate;
+constexpr uint64_t kLandlockEverything = (kernel::kLandlockTruncate << 1) - 1;
 
-long landlock_version() { return syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION); }
+long landlock_version() { return syscall(kernel::kLandlockCreateRuleset, nullptr, 0, kernel::kLandlockAskVersion); }
 
 class LandlockRuleset {
  public:
   /// Whatever is in `restricted`, and known to this kernel, is refused unless it is granted.
   explicit LandlockRuleset(uint64_t restricted) : restricted_(restricted) {
     const long version = landlock_version();
-    if (version < 2) restricted_ &= ~LANDLOCK_ACCESS_FS_REFER;
-    if (version < 3) restricted_ &= ~kLandlockTruncate;
-    const landlock_ruleset_attr attributes{.handled_access_fs = restricted_};
-    ruleset_ = Descriptor(static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0)));
+    if (version < 2) restricted_ &= ~kernel::kLandlockRefer;
+    if (version < 3) restricted_ &= ~kernel::kLandlockTruncate;
+    const kernel::LandlockRulesetAttributes attributes{.handled_access = restricted_};
+    ruleset_ = Descriptor(static_cast<int>(syscall(kernel::kLandlockCreateRuleset, &attributes, sizeof attributes, 0)));
     if (!ruleset_) throw system_failure("create", "a Landlock ruleset");
   }
 
   void grant(const Descriptor& file, uint64_t rights, std::string_view path) {
-    const landlock_path_beneath_attr rule{.allowed_access = rights & restricted_, .parent_fd = file.get()};
-    if (syscall(SYS_landlock_add_rule, ruleset_.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0) {
+    const kernel::LandlockPathBeneath rule{.allowed_access = rights & restricted_, .parent = file.get()};
+    if (syscall(kernel::kLandlockAddRule, ruleset_.get(), kernel::kLandlockRulePathBeneath, &rule, 0) != 0) {
       throw system_failure("add a Landlock rule for", path);
     }
   }
@@ -46,7 +43,7 @@ class LandlockRuleset {
   }
 
   void enforce() {
-    if (syscall(SYS_landlock_restrict_self, ruleset_.get(), 0) != 0)
+    if (syscall(kernel::kLandlockRestrictSelf, ruleset_.get(), 0) != 0)
       throw system_failure("enforce", "Landlock's rules");
   }
 
@@ -61,8 +58,8 @@ bool kernel_has_landlock() { return landlock_version() >= 1; }
 
 // A ruleset must restrict something, and forbids moving files between directories unless it grants that.
 void isolate_from_other_processes() {
-  LandlockRuleset ruleset(LANDLOCK_ACCESS_FS_MAKE_BLOCK | LANDLOCK_ACCESS_FS_REFER);
-  ruleset.grant_everywhere(LANDLOCK_ACCESS_FS_REFER);
+  LandlockRuleset ruleset(kernel::kLandlockMakeBlock | kernel::kLandlockRefer);
+  ruleset.grant_everywhere(kernel::kLandlockRefer);
   ruleset.enforce();
 }
 
@@ -101,7 +98,7 @@ uint64_t LandlockRules::rights_for(const std::string& path, mode_t mode) const {
 
 void LandlockRules::enforce() {
   LandlockRuleset ruleset(kLandlockEverything);
-  ruleset.grant_everywhere(LANDLOCK_ACCESS_FS_READ_DIR);
+  ruleset.grant_everywhere(kernel::kLandlockReadDirectory);
   for (const auto& [directory, stamp] : split_) granted_.merge(entries_to_grant(directory));
   for (const auto& [path, inode] : granted_) {
     const Descriptor file(open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
