@@ -3,7 +3,7 @@
 module Bunraku
   # Spares Ruby the parsing of what it has parsed before. The files of this tree are compiled when the program is built,
   # and all other code when it is first used, into the cache on disk. Bytecode serves only for the same source, path
-  # and Ruby.
+  # and Ruby, so a tree that has been moved goes to the cache too.
   module Bytecode
     TREE = "#{File.dirname(__dir__)}/".freeze
 
@@ -13,7 +13,7 @@ module Bunraku
       def compiled_path(directory, path) = "#{directory}/#{path.delete_prefix(TREE).tr('/', '-')}c"
 
       # The code of a file that is being loaded, or nil to have Ruby read it in the usual way.
-      def for_file(path) = path.start_with?(TREE) ? read(path) : kept(path) || cached_file(path)
+      def for_file(path) = (path.start_with?(TREE) ? read(path) : kept(path)) || cached_file(path)
 
       # A file of this tree.
       def read(path)

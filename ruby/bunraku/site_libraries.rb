@@ -66,11 +66,17 @@ module Bunraku
       def explain(error)
         gem = gems.select(&:obstacle).find { |candidate| wanted?(candidate, error) } or return
         raise LoadError, "#{error.message.lines.first.chomp} (the gem #{File.basename(gem.directory)} in " \
-                         "#{File.dirname(gem.directory, 2)} #{gem.obstacle}; install it for the system's Ruby " \
-                         "#{RUBY_VERSION}, with `gem install #{gem.name}` or its package)"
+                         "#{File.dirname(gem.directory, 2)} #{gem.obstacle}; #{advice_for(gem)})"
       end
 
       private
+
+      def advice_for(gem)
+        own = Native.own_runtime_path('bin/gem')
+        return "install it with `#{own} install #{gem.name}`" if own
+
+        "install it for the system's Ruby #{RUBY_VERSION}, with `gem install #{gem.name}` or its package"
+      end
 
       def found = @found ||= Native.site_ruby
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "deploy/puppetfile_calls.h"
+#include "environment/own_runtime.h"
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -34,13 +35,14 @@ PuppetfileCall::Argument evaluated_argument(const Value& data, Location location
 }  // namespace
 
 std::vector<PuppetfileCall> evaluate_calls(uint32_t file, const std::string& path) {
-  if (!which("ruby")) {
+  const std::string ruby = own_runtime_path("bin/ruby").value_or("ruby");
+  if (!which(ruby)) {
     throw Error("puppetfile-needs-ruby",
                 "this Puppetfile holds more than plain declarations, and Ruby is not installed")
         .at({file, 0});
   }
   const ProcessResult result = run_process(
-      {"ruby", "-EUTF-8", "-r", data_path("ruby/bunraku/puppetfile.rb"), "-e", "Bunraku::Puppetfile.main", "--", path},
+      {ruby, "-EUTF-8", "-r", data_path("ruby/bunraku/puppetfile.rb"), "-e", "Bunraku::Puppetfile.main", "--", path},
       {.input = std::string(source_text(file)), .errors = Stream::Inherit});
   if (result.output.empty()) {
     throw Error("puppetfile-failed", "Ruby ended with status {} while running this", result.status).at({file, 0});

@@ -1,3 +1,4 @@
+#include "environment/own_runtime.h"
 #include "environment/settings.h"
 #include "support/files.h"
 
@@ -23,6 +24,15 @@ std::string data_path(std::string_view name) {
 
 std::string library_path(std::string_view name) {
   return join_path(join_path(installation_prefix(), "lib/bunraku"), name);
+}
+
+bool has_own_runtime() {
+  static const bool present = is_directory(library_path("runtime"));
+  return present;
+}
+
+std::optional<std::string> own_runtime_path(std::string_view name) {
+  return has_own_runtime() ? std::optional(join_path(library_path("runtime"), name)) : std::nullopt;
 }
 
 }  // namespace bunraku

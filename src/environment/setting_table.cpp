@@ -195,6 +195,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"pluginsignore", String, ".svn CVS .git .hg"},
     {"pluginsource", String, "puppet:///plugins"},
     {"pluginsync", Boolean, "true"},
+    {"portable_build", File},
     {"postrun_command", String, ""},
     {"preferred_serialization_format", String, "json"},
     {"preprocess_deferred", Boolean, "true"},

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "environment/own_runtime.h"
 #include "environment/puppetserver_files.h"
 #include "environment/settings.h"
 #include "support/error.h"
@@ -67,6 +68,14 @@ void add_puppetserver_directories(SiteRuby& site, const Settings& settings) {
   }
 }
 
+/// The system's own Ruby knows these: Debian's, RHEL's and SUSE's, each for packages and for `gem install`.
+void add_system_gem_homes(std::vector<std::string>& homes) {
+  for (const char* home : {"/usr/share/rubygems-integration/all", "/usr/share/gems", "/usr/local/share/gems"}) {
+    add_listable(homes, home);
+  }
+  for (const char* parent : {"/var/lib/gems", "/usr/lib64/ruby/gems"}) add_versioned(homes, parent);
+}
+
 /// RubyGems starts a specification with "# stub: NAME VERSION PLATFORM PATHS", and a second such line lists extensions.
 std::optional<SiteRuby::Gem> read_installed_gem(const std::string& home, std::string_view file) {
   constexpr std::array<std::string_view, 11> kPuppetsOwn{
@@ -115,6 +124,7 @@ SiteRuby find_site_ruby(const Settings& settings) {
   add_listable(site.directories, "/usr/share/ruby/vendor_ruby");
   add_listable(site.gem_homes, join_path(kPackagedRuby, "vendor_gems"));
   add_versioned(site.gem_homes, join_path(kPackagedRuby, "gems"));
+  if (has_own_runtime()) add_system_gem_homes(site.gem_homes);
   for (const std::string& home : site.gem_homes) {
     const std::string specifications = join_path(home, "specifications");
     if (!can_list(specifications)) continue;

@@ -1,11 +1,11 @@
 bunraku_component(facts USES environment LINKS ${CMAKE_DL_LIBS})
 
-# The `ruby` fact describes the Ruby that modules run in, which is the one that pkg-config finds.
-find_package(PkgConfig REQUIRED)
-pkg_get_variable(ruby_program ruby ruby)
+# The `ruby` fact describes the Ruby that modules run in.
 execute_process(
-  COMMAND ${ruby_program} --disable-gems -rrbconfig -e [[
-    facts = { PLATFORM: RUBY_PLATFORM, SITEDIR: RbConfig::CONFIG['sitelibdir'], VERSION: RUBY_VERSION }
+  COMMAND ${RUBY_PROGRAM} --disable-gems -rrbconfig -e [[
+    site, prefix = RbConfig::CONFIG.values_at('sitelibdir', 'prefix')
+    facts = { PLATFORM: RUBY_PLATFORM, VERSION: RUBY_VERSION, SITEDIR: site,
+              SITEDIR_BELOW_PREFIX: site.delete_prefix("#{prefix}/") }
     print facts.map { |name, value| "BUNRAKU_RUBY_#{name}=#{value.dump}" }.join(59.chr)]]
   OUTPUT_VARIABLE ruby_facts
   COMMAND_ERROR_IS_FATAL ANY)

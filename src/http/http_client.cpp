@@ -9,8 +9,10 @@
 #include <ctime>
 #include <exception>
 
+#include "environment/own_runtime.h"
 #include "environment/settings.h"
 #include "http/proxy.h"
+#include "http/system_trust.h"
 #include "http/url.h"
 #include "pki/pki_files.h"
 #include "support/clock.h"
@@ -228,10 +230,17 @@ class HttpClient::Connection {
     if (!text.empty()) set(option, text.c_str());
   }
 
+  void allow_only_http() {
+    // CURLOPT_PROTOCOLS, whose name newer headers warn of. Its successor needs libcurl 7.85, and RHEL 9 has 7.76.
+    constexpr auto kProtocols = static_cast<CURLoption>(CURLOPTTYPE_LONG + 181);
+    if (BUNRAKU_CURL(curl_easy_setopt)(handle_.get(), kProtocols, long{CURLPROTO_HTTP | CURLPROTO_HTTPS}) != CURLE_OK)
+      throw Error(errors::kHttpFailed, "libcurl cannot be limited to http and https");
+  }
+
   void describe(const HttpRequest& request) {
     set(CURLOPT_URL, request.url.c_str());
     set(CURLOPT_PATH_AS_IS, 1L);
-    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    allow_only_http();
     set(CURLOPT_USERAGENT, settings_.string("http_user_agent").c_str());
     set_unless_empty(CURLOPT_INTERFACE, settings_.string("sourceaddress"));
     if (request.compressed) set(CURLOPT_ACCEPT_ENCODING, "gzip");
@@ -255,7 +264,15 @@ class HttpClient::Connection {
     set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::ceil(request.time_limit * 1000)));
   }
 
+  /// The libcurl that comes with the portable build does not know where this system has them.
+  void use_system_authorities() {
+    const std::string file = system_authorities_file();
+    set(CURLOPT_CAINFO, file.empty() ? nullptr : file.c_str());
+    set(CURLOPT_CAPATH, X509_get_default_cert_dir());
+  }
+
   void use_tls() {
+    if (has_own_runtime()) use_system_authorities();
     set_unless_empty(CURLOPT_CAINFO, tls_.authorities.empty() ? settings_.string("ssl_trust_store") : tls_.authorities);
     // libcurl also trusts the system's directory of authorities, unless it is told not to.
     if (!tls_.authorities.empty() && !tls_.system_directory) set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));

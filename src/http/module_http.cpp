@@ -1,15 +1,13 @@
 #include "http/module_http.h"
 
-#include <openssl/x509.h>
-
 #include <algorithm>
 #include <array>
 
 #include "environment/settings.h"
+#include "http/system_trust.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/process.h"
 #include "support/text.h"
 
 namespace bunraku {
@@ -21,8 +19,7 @@ std::string trusted_authorities(const Settings& settings, const ModuleTls& tls) 
   std::string pem = tls.authorities + "\n";
   if (tls.site_authorities) pem += pem_file_or_nothing(settings.string("localcacert"));
   if (!tls.system_authorities) return pem;
-  return pem + pem_file_or_nothing(settings.string("ssl_trust_store")) +
-         pem_file_or_nothing(environment_variable("SSL_CERT_FILE").value_or(X509_get_default_cert_file()));
+  return pem + pem_file_or_nothing(settings.string("ssl_trust_store")) + pem_file_or_nothing(system_authorities_file());
 }
 
 /// With control of these, a caller could hide a second request in a body, or have a proxy drop a header.

@@ -20,8 +20,8 @@ constexpr int kMostEnvironmentChanges = 3;
 constexpr double kCloseTimeoutSeconds = 5;
 
 std::vector<std::string> receive_arguments(const RunOptions& options, const ProgramCopy* copy) {
-  std::vector<std::string> arguments{options.program_on_node(), std::to_string(kProtocolVersion), ProgramCopy::system(),
-                                     copy != nullptr ? copy->digest() : ""};
+  std::vector<std::string> arguments{options.program_on_node(), std::to_string(kProtocolVersion),
+                                     copy != nullptr ? copy->system() : "", copy != nullptr ? copy->digest() : ""};
   for (std::string& flag : options.setting_flags()) arguments.push_back(std::move(flag));
   return arguments;
 }

@@ -5,11 +5,11 @@
 
 #include <cstdlib>
 
-#include "environment/settings.h"
-#include "support/digest.h"
+#include "environment/own_runtime.h"
 #include "support/directories.h"
 #include "support/process.h"
 #include "support/regex.h"
+#include "support/text.h"
 
 namespace bunraku::rollout {
 namespace {
@@ -32,6 +32,12 @@ std::vector<std::string> uncommon_libraries() {
   return paths;
 }
 
+std::string this_system() {
+  utsname names{};
+  uname(&names);
+  return fmt::format("{} {}", names.sysname, names.machine);
+}
+
 }  // namespace
 
 constexpr std::string_view kReceiveScript = R"sh(
@@ -44,7 +50,8 @@ if [ -n "$program" ]; then
 fi
 if speaks bunraku 2>/dev/null; then exec bunraku receive "$@"; fi
 
-[ "$(uname -sm)" = "$system" ] || { uname -sm >&2; fail "install bunraku on it: ours is for $system, and it runs"; }
+[ -z "$system" ] || [ "$(uname -sm)" = "$system" ] ||
+  { uname -sm >&2; fail "install bunraku on it: ours is for $system, and it runs"; }
 copies=${XDG_CACHE_HOME:-$HOME/.cache}/bunraku/programs
 [ "$(id -u)" != 0 ] || copies=/var/cache/bunraku/programs
 copy=$copies/$digest
@@ -54,8 +61,12 @@ if [ ! -d "$copy" ]; then
   trap 'exit 1' HUP PIPE TERM
   say '{"is":"wants_program"}'
   unpack "$partial" || fail 'cannot unpack a copy of bunraku'
+  if [ -f "$partial/portable.tar.gz" ]; then
+    (cd "$partial" && umask 022 && tar -x -z -o --no-same-permissions --strip-components=1 -f portable.tar.gz &&
+      rm portable.tar.gz) || fail 'cannot unpack the portable build'
+  fi
   (export LD_LIBRARY_PATH="$partial/lib/bunraku/system" && speaks "$partial/bin/bunraku") ||
-    fail 'install bunraku on it, since a copy of ours does not run there'
+    fail 'install bunraku on it or set portable_build, since the copy that was sent does not run there'
   # A crash must not leave a copy that has its name but not its contents.
   sync -f "$partial"
   mv -T "$partial" "$copy" 2>/dev/null || rm -rf "$partial"
@@ -66,32 +77,53 @@ export LD_LIBRARY_PATH="$copy/lib/bunraku/system${LD_LIBRARY_PATH:+:$LD_LIBRARY_
 exec "$copy/bin/bunraku" receive "$@"
 )sh";
 
-ProgramCopy::ProgramCopy() {
+ProgramCopy::ProgramCopy(const Settings& settings) {
   Digest digest(Digest::Algorithm::Sha256);
-  const auto add = [&](const std::string& path, const std::string& source) {
-    if (!is_file(source)) return;
-    const std::string bytes = read_file(source);
-    digest.update(bytes);
-    digest.update(fmt::format("{} {}\n", path, bytes.size()));
-    files_.push_back({path, source, S_IFREG | 0755, static_cast<int64_t>(bytes.size())});
-  };
-  const std::string ruby = data_path("ruby");
-  if (is_directory(ruby)) {
-    walk_tree(ruby, [&](const std::string& path, const struct stat& /*status*/) {
-      add("share/bunraku/ruby/" + path, join_path(ruby, path));
-      return true;
-    });
+  if (const std::string tarball = settings.string("portable_build"); !tarball.empty()) {
+    if (!is_file(tarball)) throw Error("portable-build-missing", "portable_build names {}, which is no file", tarball);
+    add("portable.tar.gz", tarball, digest);
+  } else {
+    add_this_program(digest);
+    system_ = this_system();
   }
-  add("lib/bunraku/bunraku-ruby.so", library_path("bunraku-ruby.so"));
-  for (const std::string& library : uncommon_libraries()) add(join_path(kCopiedLibraries, base_name(library)), library);
-  add("bin/bunraku", program_path());
   digest_ = digest.finish_hex();
 }
 
-std::string ProgramCopy::system() {
-  utsname names{};
-  uname(&names);
-  return fmt::format("{} {}", names.sysname, names.machine);
+void ProgramCopy::add(const std::string& path, const std::string& source, Digest& digest) {
+  if (!is_file(source)) return;
+  const std::string bytes = read_file(source);
+  digest.update(bytes);
+  digest.update(fmt::format("{} {}\n", path, bytes.size()));
+  files_.push_back({path, source, S_IFREG | 0755, static_cast<int64_t>(bytes.size())});
+}
+
+void ProgramCopy::add_this_program(Digest& digest) {
+  const std::string ruby = data_path("ruby");
+  if (is_directory(ruby)) {
+    walk_tree(ruby, [&](const std::string& path, const struct stat& /*status*/) {
+      add("share/bunraku/ruby/" + path, join_path(ruby, path), digest);
+      return true;
+    });
+  }
+  add("lib/bunraku/bunraku-ruby.so", library_path("bunraku-ruby.so"), digest);
+  add("bin/bunraku", program_path(), digest);
+  if (has_own_runtime()) return add_runtime(digest);
+  for (const std::string& path : uncommon_libraries()) add(join_path(kCopiedLibraries, base_name(path)), path, digest);
+}
+
+/// Only what the build listed, and so no gem that was installed here. The list has the checksums, and stands for them.
+void ProgramCopy::add_runtime(Digest& digest) {
+  constexpr std::string_view kRuntime = "lib/bunraku/runtime";
+  const std::string top = library_path("runtime");
+  const std::string list = read_file(join_path(top, "SHA256SUMS"));
+  add(join_path(kRuntime, "SHA256SUMS"), join_path(top, "SHA256SUMS"), digest);
+  for (const std::string_view line : split(trim(list), "\n")) {
+    const std::string_view name = trim(line.substr(std::min(line.find(' '), line.size())));
+    const std::string source = join_path(top, name);
+    struct stat status{};
+    if (stat(source.c_str(), &status) != 0) throw system_failure("read", source);
+    files_.push_back({join_path(kRuntime, name), source, status.st_mode, status.st_size});
+  }
 }
 
 void forget_copied_libraries() {

@@ -245,7 +245,7 @@ Ending run_rollout_plan(const Settings& settings, Schedule& schedule, Journal* j
     StageRun& stage_run = schedule[position];
     view.begin_stage(stage_run);
     if (stage_run.ready) continue;
-    if (!copy && may_need_copy(stage_run.stage->options)) copy.emplace();
+    if (!copy && may_need_copy(stage_run.stage->options)) copy.emplace(settings);
     const std::string reason = StageRunner(settings, stage_run, position, journal, view, copy ? &*copy : nullptr).run();
     stage_run.ready = reason.empty();
     if (stage_run.ready && journal != nullptr) journal->record_ready(position);

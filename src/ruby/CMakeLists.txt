@@ -4,11 +4,11 @@ if(BUNRAKU_SANITIZE)
   target_compile_options(bunraku_ruby PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,--param=asan-stack=0,-fsanitize-address-use-after-return=never>)
 endif()
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RUBY REQUIRED IMPORTED_TARGET ruby>=3.1)
 add_library(ruby_plugin MODULE plugin/plugin.c)
 target_include_directories(ruby_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(ruby_plugin PRIVATE PkgConfig::RUBY)
+target_include_directories(ruby_plugin SYSTEM PRIVATE ${RUBY_INCLUDE_DIRS})
+# Not the flags that Ruby itself was linked with, which may name a directory of this machine.
+target_link_libraries(ruby_plugin PRIVATE ${RUBY_LINK_LIBRARIES})
 # Ruby's exceptions jump over the plugin's frames, which a sanitizer takes for overflows.
 target_compile_options(ruby_plugin PRIVATE -fno-sanitize=all)
 target_link_options(ruby_plugin PRIVATE -fno-sanitize=all)
@@ -19,7 +19,6 @@ add_dependencies(bunraku_ruby ruby_plugin)
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" ruby_series ${RUBY_VERSION})
 target_compile_definitions(bunraku_ruby PRIVATE BUNRAKU_RUBY_SERIES="${ruby_series}")
 
-find_program(RUBY_PROGRAM NAMES ruby${ruby_series} ruby REQUIRED)
 file(GLOB_RECURSE shim_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ruby/*.rb)
 add_custom_command(
   OUTPUT bytecode.stamp

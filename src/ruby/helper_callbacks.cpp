@@ -12,6 +12,7 @@
 #include "engine/types/package/version.h"
 #include "environment/environment.h"
 #include "environment/ini_file.h"
+#include "environment/own_runtime.h"
 #include "environment/settings.h"
 #include "environment/site_ruby.h"
 #include "facts/fact_sets.h"
@@ -137,6 +138,8 @@ constexpr NamedCallback kHelperCallbacks[] = {
      }},
     {"varied_setting", read_varied_setting},
     {"site_ruby", describe_site_ruby},
+    {"own_runtime_path",
+     [](CallbackArguments given) { return Value::string_or_undef(own_runtime_path(given.string(0)).value_or("")); }},
     {"find_site_processor", find_site_processor},
     {"compare_package_versions", order_package_versions},
     {"without_rpm_architecture",

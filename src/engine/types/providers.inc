@@ -19,7 +19,7 @@ BUNRAKU_PROVIDER(kRpmProvider, "package", "rpm", "Installs the file that source 
                  "versionable install_options uninstall_options virtual_packages install_only")
 BUNRAKU_PROVIDER(kGemProvider, "package", "gem", "Ruby gems, for the system's Ruby.", "",
                  "versionable version_ranges install_options uninstall_options targetable")
-BUNRAKU_PROVIDER(kGemProvider, "package", "puppet_gem", "Ruby gems, for the Ruby of Puppet's own packages.", "",
+BUNRAKU_PROVIDER(kGemProvider, "package", "puppet_gem", "Ruby gems, for the Ruby of the portable build, or else of Puppet's own packages.", "",
                  "versionable version_ranges install_options uninstall_options targetable")
 BUNRAKU_PROVIDER(kPipProvider, "package", "pip", "Python packages.", "",
                  "versionable version_ranges install_options targetable")

@@ -1,3 +1,4 @@
+#include "environment/own_runtime.h"
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
 #include "support/process.h"
@@ -16,7 +17,7 @@ void resolve_software(const Machine& machine, Hash& out) {
   // The build asked the Ruby that we embed, so that reading this fact need not start it.
   Hash ruby;
   put(ruby, "platform", BUNRAKU_RUBY_PLATFORM);
-  put(ruby, "sitedir", BUNRAKU_RUBY_SITEDIR);
+  put(ruby, "sitedir", own_runtime_path(BUNRAKU_RUBY_SITEDIR_BELOW_PREFIX).value_or(BUNRAKU_RUBY_SITEDIR));
   put(ruby, "version", BUNRAKU_RUBY_VERSION);
   put_with_aliases(out, "ruby", std::move(ruby));
 }

@@ -135,7 +135,9 @@ package.provide(:gem, parent: targetable) do
   def listed(options) = self.class.gemlist(command: resource_or_provider_command, justme: name, **options.compact)
 end
 
-package.provide(:puppet_gem, parent: :gem) { native :puppet_gem, gemcmd: '/opt/puppetlabs/puppet/bin/gem' }
+package.provide(:puppet_gem, parent: :gem) do
+  native :puppet_gem, gemcmd: Bunraku::Native.own_runtime_path('bin/gem') || '/opt/puppetlabs/puppet/bin/gem'
+end
 
 package.provide(:pip, parent: targetable) do
   include targeting

@@ -3,6 +3,7 @@
 #include "engine/tools.h"
 #include "engine/types/package/manager.h"
 #include "engine/types/package/secret_options.h"
+#include "environment/own_runtime.h"
 #include "support/error.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -87,7 +88,8 @@ class Gem final : public PackageManager {
   }
 
   /// Not a required command: a resource may name its own.
-  const char* program_ = name() == "puppet_gem" ? "/opt/puppetlabs/puppet/bin/gem" : "gem";
+  std::string program_ =
+      name() == "puppet_gem" ? own_runtime_path("bin/gem").value_or("/opt/puppetlabs/puppet/bin/gem") : "gem";
 };
 
 }  // namespace
