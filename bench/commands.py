@@ -105,9 +105,9 @@ def compare(name: str, theirs: list[str], ours: list[str], result: Callable[[str
     print_floor(ours, statistics.median(sample.cpu for sample in right))
 
 
-def run_row(name: str, product: Path, runs: int) -> None:
+def run_row(name: str, product: Path, runs: int, against: Path | None = None) -> None:
     row = ROWS[name]
     with tempfile.TemporaryDirectory() as scratch:
         theirs, ours = (prepare(program, row, debian_modules(), Path(scratch, str(number)))
-                        for number, program in enumerate((PUPPET, str(product))))
+                        for number, program in enumerate((str(against or PUPPET), str(product))))
         compare(name, theirs, ours, row.result, runs)

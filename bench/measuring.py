@@ -69,9 +69,11 @@ def print_heading(peer: str, runs: int) -> None:
 
 def print_line(name: str, figure: str, unit: str, theirs: Sequence[float], ours: Sequence[float]) -> None:
     ratios = [a / b for a, b in zip(theirs, ours)]
+    digits = 2 if statistics.median(ratios) < 2 else 1
     medians = "".join(f"{statistics.median(side):>9.1f} {unit:<4}" for side in (theirs, ours))
     print(f"{name:<{NAME_WIDTH}}{figure:<8}{medians}"
-          f"{statistics.median(ratios):>8.1f}x  ({min(ratios):.1f} to {max(ratios):.1f})", flush=True)
+          f"{statistics.median(ratios):>8.{digits}f}x  "
+          f"({min(ratios):.{digits}f} to {max(ratios):.{digits}f})", flush=True)
 
 
 def print_note(kind: str, text: str) -> None:
