@@ -15,12 +15,18 @@ install(DIRECTORY docs DESTINATION share/doc/bunraku)
 install(FILES README.md CHANGELOG.md SECURITY.md DESTINATION share/doc/bunraku)
 install(FILES LICENSE DESTINATION share/doc/bunraku RENAME copyright)
 install(CODE "set(program [[$<TARGET_FILE:bunraku>]])
+              set(emulator [[${CMAKE_CROSSCOMPILING_EMULATOR}]])
               set(ruby [[${RUBY_PROGRAM}]])
               include([[${PROJECT_SOURCE_DIR}/cmake/install_generated.cmake]])")
 
 # A build with BUNRAKU_VENDOR_MODULES off has none.
 install(DIRECTORY ${BUNRAKU_LIBRARY_DIRECTORY}/vendor_modules DESTINATION lib/bunraku COMPONENT modules
         USE_SOURCE_PERMISSIONS OPTIONAL)
+
+if(BUNRAKU_PORTABLE)
+  include(${CMAKE_CURRENT_LIST_DIR}/portable_runtime.cmake)
+  return()
+endif()
 
 # Only the tarball carries the two libraries that few systems have.
 find_library(ONIGURUMA_LIBRARY NAMES libonig.so.5 REQUIRED)

@@ -10,5 +10,10 @@ foreach(part core extra openssl)
   find_library(EVENT_${part}_LIBRARY NAMES libevent_${part}.a event_${part} REQUIRED)
 endforeach()
 set(EVENT_LIBRARIES ${EVENT_openssl_LIBRARY} ${EVENT_extra_LIBRARY} ${EVENT_core_LIBRARY} OpenSSL::SSL)
+# The Ruby that modules run in. The build asks its program for facts and bytecode.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RUBY REQUIRED ruby>=3.1)
+pkg_get_variable(ruby_program ruby ruby)
+set(RUBY_PROGRAM ${ruby_program} CACHE FILEPATH "The program of that Ruby, or what runs it for another processor")
 # Heavy ones are loaded by the commands that need them (src/support/shared_library.h): libcurl, libarchive and libpq.
 find_path(POSTGRESQL_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)

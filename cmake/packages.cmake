@@ -1,4 +1,4 @@
-# The packages of `./dev package`. Each fits the Debian release that built it, whose Ruby and libraries it links.
+# The packages of `./dev package`. A native one fits the Debian release that built it, whose Ruby and libraries it links.
 cmake_host_system_information(RESULT release QUERY DISTRIB_VERSION_CODENAME)
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The bunraku maintainers")
@@ -22,11 +22,15 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME bunraku)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "It runs a site's manifests, modules and Hiera data unchanged, beside Puppet.")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "ruby, git, ca-certificates")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "bunraku-modules, libpq5, openssh-client, ruby-augeas")
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/debian/postinst
-                                               ${PROJECT_SOURCE_DIR}/packaging/debian/prerm)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/scripts/postinst
+                                               ${PROJECT_SOURCE_DIR}/packaging/scripts/prerm)
 
 set(CPACK_DEBIAN_MODULES_PACKAGE_NAME bunraku-modules)
 set(CPACK_DEBIAN_MODULES_DESCRIPTION "Modules of last resort: stdlib, concat, inifile, archive and the core types.")
 set(CPACK_DEBIAN_MODULES_PACKAGE_ARCHITECTURE all)
 set(CPACK_DEBIAN_MODULES_PACKAGE_DEPENDS "bunraku, ruby")
+
+if(BUNRAKU_PORTABLE)
+  include(${CMAKE_CURRENT_LIST_DIR}/portable_packages.cmake)
+endif()
 include(CPack)

@@ -4,6 +4,13 @@ if(NOT EXISTS "${build}/lib/bunraku/vendor_modules/stdlib")
   message(FATAL_ERROR "The vendored modules were not downloaded: run apt-get update, and build again")
 endif()
 
+if(CPACK_BUNRAKU_TOOLCHAIN)
+  # One package of each format holds all of the portable build.
+  set(ENV{PATH} "$ENV{PATH}:${CPACK_BUNRAKU_TOOLCHAIN}/packagers/bin")
+  set(ENV{BUNRAKU_PACKAGE_FORMAT} ${CPACK_GENERATOR})
+  return()
+endif()
+
 if(CPACK_GENERATOR STREQUAL TGZ)
   set(CPACK_COMPONENTS_ALL program modules libraries)
   set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)

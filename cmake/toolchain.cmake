@@ -27,7 +27,8 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()
 find_program(MOLD mold)
-if(MOLD)
+# GCC knows this linker from version 12.
+if(MOLD AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12 AND NOT BUNRAKU_PORTABLE)
   add_link_options(-fuse-ld=mold)
 endif()
 

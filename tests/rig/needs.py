@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from rig import FAKETIME, TESTS, debian_modules, run
+from rig import FAKETIME, PROJECT, TESTS, debian_modules, run
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 
@@ -56,6 +56,10 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "systemd": ("root, overlay mounts, cgroup2 and systemd", can_boot_systemd),  # For tests/systemd-host.
     "debootstrap": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "puppet8": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
+    "debian11": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
+    "portable": ("`./dev package --portable`", lambda: list(PROJECT.glob("build/dist/*-portable.rpm"))),
+    "aarch64": ("the packages g++-aarch64-linux-gnu and qemu-user",
+                lambda: has_command("aarch64-linux-gnu-g++") and has_command("qemu-aarch64")),
     "debian12": ("Debian 12", is_debian_12),
     "rpm": ("root, overlay mounts and Debian 12", lambda: can_throw_away() and is_debian_12()),  # For tests/rpm-host.
     "server-packages": ("Debian 12", is_debian_12),
@@ -106,9 +110,14 @@ def make_puppet8_system() -> Path:
     return Path(run(command, stderr=None, timeout=None).stdout.strip())
 
 
+def make_debian11_system() -> Path:
+    return Path(run([TESTS / "debian-system", "bullseye"], stderr=None, timeout=None).stdout.strip())
+
+
 def fetch(names: list[str]) -> dict[str, str]:
     """Downloads what a throwaway machine could not, and returns the variables that tell the test where it is."""
     sources: dict[str, tuple[str, Callable[[], Path]]] = {
+        "debian11": ("DEBIAN11_ROOT", make_debian11_system),
         "modules": ("MODULES", debian_modules),
         "puppet8": ("PUPPET8_ROOT", make_puppet8_system),
         "server-packages": ("SERVER_PACKAGES", download_server_packages),
