@@ -57,7 +57,7 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "debootstrap": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "puppet8": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "debian11": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
-    "portable": ("`./dev package --portable`", lambda: list(PROJECT.glob("build/dist/*-portable.rpm"))),
+    "portable": ("`./dev package --portable`", lambda: list(PROJECT.glob("build/dist/*-portable.tar.gz"))),
     "aarch64": ("the packages g++-aarch64-linux-gnu and qemu-user",
                 lambda: has_command("aarch64-linux-gnu-g++") and has_command("qemu-aarch64")),
     "debian12": ("Debian 12", is_debian_12),

@@ -1,6 +1,6 @@
 #!/bin/sh
 # A run on a kernel as old as RHEL 8's 4.18: strace makes each newer system call fail as it does there.
-# needs: strace throwaway
+# needs: strace throwaway vendored
 # shellcheck source=tests/rig/prelude.sh
 . "${RIG:?run this with tests/run}/prelude.sh"
 calls=pidfd_open,openat2,close_range,clone3,faccessat2,statx
@@ -29,12 +29,11 @@ holds real/linked linked
 holds descriptors '0, 1, 2, 3'
 old_kernel 0
 
-# A file that is mounted during the run cannot be replaced, so it is written in place.
+# A file that is mounted cannot be replaced, so an edit is made in place.
 touch outside mounted
 cat >site.pp <<'END'
-file { "${t}/real/plain": content => 'first' }
--> exec { "/bin/mount --bind ${t}/outside ${t}/mounted": }
--> file { "${t}/mounted": content => 'through' }
+exec { "/bin/mount --bind ${t}/outside ${t}/mounted": }
+-> file_line { 'through': path => "${t}/mounted", line => 'through' }
 END
 old_kernel 2
 holds outside through
