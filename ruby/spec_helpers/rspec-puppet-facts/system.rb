@@ -5,6 +5,11 @@ module RspecPuppetFacts
   System = Struct.new(:name, :release, :hardware) do
     def self.list(supported, hardware_models)
       supported.flat_map do |entry|
+        unless entry['operatingsystem']
+          RspecPuppetFacts.report_missing(["#{entry} (which has no key 'operatingsystem')"])
+          next []
+        end
+
         releases = entry['operatingsystemrelease'] ? Array(entry['operatingsystemrelease']).map(&:to_s) : [nil]
         releases.product(hardware_models).map { |release, hardware| new(entry['operatingsystem'], release, hardware) }
       end

@@ -74,11 +74,12 @@ class Helpers(unittest.TestCase):
 
     def test_our_own_facts_fill_in_and_a_system_without_any_is_named_once(self):
         errors = self.holds("""2.times do
-          found = on_supported_os(supported_os: [os('Debian', '7', '9', '12')])
+          found = on_supported_os(supported_os: [os('Debian', '7', '9', '12'), { 'name' => 'Debian' }])
           expect(found.keys).to eq(%w[debian-9-x86_64 debian-12-x86_64])
           expect(found.values.last).to include(kernel: 'Linux', puppetversion: Puppet.version)
         end""")
         self.assertEqual(errors.count("no examples run for Debian 7:"), 1, errors)
+        self.assertEqual(errors.count("has no key 'operatingsystem'"), 1, errors)
 
     def test_only_the_files_that_are_needed_are_read(self):
         write(self.top, {f"{GEM}/facts/{path}-x86_64.facts": "damaged" for path in ("4.2/debian-9", "4.10/gentoo-2")})
