@@ -31,6 +31,7 @@ module Bunraku
     def self.find(path) = Native.find_library(path)
   end
 
+  autoloads(self, 'bunraku', UnresolvedFacts: 'unresolved_facts')
   autoloads(self, 'bunraku', Agent: 'agent', CustomFacts: 'custom_facts', Types: 'types')
   autoloads(self, 'bunraku', PluginSurvey: 'plugin_survey', Specs: 'specs')
   autoloads(

@@ -120,7 +120,7 @@ Resolver::Layer Resolver::read_fact(const Path& path, std::string_view text, Loc
                       .note("give them with --facts FILE, or store them with 'facts upload' or 'facts import'"),
                   location);
   }
-  const Value* value = path.size() == 1 ? &facts->all() : facts->find(path[1]);
+  const Value* value = path.size() == 1 ? &facts->all() : facts->read(path[1]);
   for (size_t at = 2; at < path.size() && value != nullptr; ++at) value = part_of_fact(*value, path[at]);
   if (value == nullptr) throw missing_reference(text, location).note("the node has no such fact");
   return {.item = hold(*value, location)};

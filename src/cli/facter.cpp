@@ -69,6 +69,20 @@ std::string facter_output(const Invocation& invocation, const Value& answers) {
   return single ? facts::facter_value_text(answers.as_hash().entry(0).value) : facts::facter_listing_text(answers);
 }
 
+/// Facter does not read puppet.conf, but only that can say whether to ask a cloud's metadata service.
+void take_cloud_settings(Settings& settings) {
+  try {
+    Settings configured = settings;
+    configured.load_config_file();
+    configured.use_section("agent");
+    for (const std::string_view name : {"cloud_facts", "cloud_metadata_url", "cloud_user_data"}) {
+      if (configured.given(name)) settings.set(name, configured.string(name));
+    }
+  } catch (const Error& error) {
+    log::debug(error.summary());
+  }
+}
+
 int run_facter(Invocation& invocation) {
   configure_facter_logging(invocation);
   invocation.allow_one_of({"json", "yaml"});
@@ -77,6 +91,7 @@ int run_facter(Invocation& invocation) {
     return 0;
   }
   Settings& settings = invocation.settings;
+  take_cloud_settings(settings);
   if (invocation.has("puppet")) {
     settings.load_config_file();
   } else {

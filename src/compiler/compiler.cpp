@@ -78,7 +78,7 @@ Compiler::~Compiler() {
 
 const Settings& Compiler::settings() const { return environment().settings(); }
 
-const Value* Compiler::fact(std::string_view name) const { return node_.facts->find(name); }
+const Value* Compiler::fact(std::string_view name) const { return node_.facts->read(name); }
 
 void Compiler::warn_of_legacy_fact(const std::string& message, Location location) const {
   if (strictness() == ast::Strictness::Off || contains(settings().list("disable_warnings"), "undefined_variables"))

@@ -22,8 +22,13 @@ NodeVariables::NodeVariables(const NodeData& node, const Environment& environmen
 const Value* NodeVariables::find(Symbol name) {
   if (name == names().facts) return &node_.facts->all();
   if (const Value* value = fixed_.find(name.view())) return value;
-  if (const Value* value = node_.facts->find(name)) return value;
+  if (const Value* value = node_.facts->read(name)) return value;
   return node_.server_facts.find(name.view());
+}
+
+bool NodeVariables::is_set(Symbol name) {
+  return name == names().facts || fixed_.contains(name.view()) || node_.facts->find(name) != nullptr ||
+         node_.server_facts.contains(name.view());
 }
 
 const Value* NodeVariables::find_setting_variable(Symbol name) {

@@ -20,6 +20,8 @@ class NodeVariables {
 
   /// A top-scope variable; null if there is none.
   const Value* find(Symbol name);
+  /// Whether `find` has a value. This does not count as reading an unresolved fact.
+  bool is_set(Symbol name);
   /// `$settings::name`; null if there is none.
   const Value* find_setting_variable(Symbol name);
   /// Resolves every fact.

@@ -149,7 +149,7 @@ void Scope::assign(Symbol name, Value value) {
     throw Error("variable-reassigned", "Cannot reassign variable '${}'", name)
         .note("a variable is set once in each scope: give the new value another name");
   }
-  if (is_top() && frame_ == &own_ && compiler_.node_variables().find(name) != nullptr) {
+  if (is_top() && frame_ == &own_ && compiler_.node_variables().is_set(name)) {
     throw Error("variable-reassigned", "Cannot reassign variable '${}'", name)
         .note("it is a fact, or a parameter from the node's classifier");
   }

@@ -5,13 +5,13 @@
 #include "doctor/checks.h"
 #include "engine/provider_set.h"
 #include "engine/run.h"
+#include "facts/cloud/cloud_facts.h"
 #include "facts/configuration.h"
 #include "pipeline/local_files.h"
 #include "pipeline/node_context.h"
 #include "ruby/agent/extensions.h"
 #include "support/file_access.h"
 #include "support/files.h"
-#include "support/regex.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -20,18 +20,6 @@ namespace bunraku::doctor {
 namespace {
 
 constexpr std::string_view kKeepAgent = "keep Puppet's agent on this machine: it works with bunraku's server";
-
-struct Cloud {
-  std::string_view pattern;  ///< Of the firmware's names.
-  std::string_view group;    ///< In Facter's blocklist.
-  std::string_view facts;
-};
-
-constexpr Cloud kClouds[] = {
-    {"(?i)amazon|openstack", "EC2", "ec2_metadata, ec2_userdata and cloud"},
-    {"Google", "gce", "gce and cloud"},
-    {"7783-7084-3265-9085-8269-3286-77", "az_metadata", "az_metadata and cloud"},
-};
 
 /// Each with a file that exists while it runs the machine.
 constexpr std::pair<std::string_view, const char*> kForeignServiceManagers[] = {{"OpenRC", "/run/openrc/softlevel"},
@@ -64,19 +52,21 @@ void check_default_providers(NodeContext& node, Findings& findings) {
   }
 }
 
+void check_cloud(const Settings& settings, const facts::Configuration& configuration, Findings& findings) {
+  const facts::Cloud* cloud = facts::cloud_in_firmware(facts::Machine("", &settings));
+  if (cloud == nullptr || settings.given("cloud_facts")) return;
+  const bool metadata_blocked = configuration.blocks(cloud->group) || configuration.blocks(cloud->fact);
+  if (metadata_blocked && (configuration.blocks("cloud") || configuration.blocks("virtualization"))) return;
+  findings.add({Effect::Fails,
+                "fact",
+                fmt::format("this machine is in a cloud, and code that reads {} or cloud would fail", cloud->fact),
+                {"/sys/class/dmi/id"},
+                "set cloud_facts in puppet.conf: true asks the metadata service, and false leaves those facts undef"});
+}
+
 void check_facts(NodeContext& node, Findings& findings) {
   const facts::Configuration configuration = facts::read_configuration("");
-  const std::string firmware = utf8::scrub(display(node.facts().query("dmi")));
-  for (const auto& [pattern, group, names] : kClouds) {
-    if (!Regex::get(pattern).matches(firmware) || configuration.blocks(group)) continue;
-    findings.add({Effect::Changes,
-                  "fact",
-                  fmt::format("the facts {} would be absent", names),
-                  {"/sys/class/dmi/id"},
-                  fmt::format("supply what the code reads as external facts, or else add {} to the blocklist in "
-                              "facter.conf to see that it reads none",
-                              group)});
-  }
+  check_cloud(node.environment().settings(), configuration, findings);
   if (configuration.has_ttls) {
     findings.add({Effect::Lacks,
                   "fact",

@@ -6,6 +6,7 @@
 #include "environment/environment.h"
 #include "environment/installed_puppet.h"
 #include "environment/library_files.h"
+#include "facts/cloud/cloud_facts.h"
 #include "preview/check/site.h"
 #include "support/files.h"
 #include "support/stack_guard.h"
@@ -15,7 +16,6 @@
 namespace bunraku::doctor {
 namespace {
 
-constexpr std::string_view kCloudFacts[] = {"az_metadata", "cloud", "ec2_metadata", "ec2_userdata", "gce"};
 constexpr std::string_view kAgentsOnly = "this holds for nodes that run bunraku's agent or apply";
 
 std::string_view written_string(const ast::Node& node) {
@@ -45,6 +45,10 @@ bool is_ast_query(const ast::Node& node) {
          call->arguments.front()->get_if<ast::ArrayLiteral>() != nullptr;
 }
 
+std::string_view cloud_setting_for(std::string_view fact) {
+  return fact == "ec2_userdata" ? "cloud_user_data" : "cloud_facts";
+}
+
 class ManifestSearch {
  public:
   ManifestSearch(const Environment& environment, Findings& findings) : environment_(environment), findings_(findings) {}
@@ -59,15 +63,19 @@ class ManifestSearch {
     } else if (is_ast_query(node)) {
       findings_.add({Effect::Fails, "query", "only PQL queries are answered, and this one is an AST",
                      file_line(node.location), "write it in PQL"});
-    } else if (const std::string_view fact = fact_read_by(node); contains(kCloudFacts, fact)) {
-      findings_.add({Effect::Changes, "fact", fmt::format("the fact {} would be absent", fact),
+    } else if (const std::string_view fact = fact_read_by(node); needs_cloud_setting(fact)) {
+      findings_.add({Effect::Fails, "fact", fmt::format("in a cloud, reading the fact {} would fail", fact),
                      file_line(node.location),
-                     fmt::format("{}: give them an external fact of that name", kAgentsOnly)});
+                     fmt::format("{}: set {} on them, and here", kAgentsOnly, cloud_setting_for(fact))});
     }
     ast::each_child(node, [&](const ast::Node& child) { visit(child); });
   }
 
  private:
+  bool needs_cloud_setting(std::string_view fact) const {
+    return contains(facts::cloud_fact_names(), fact) && !environment_.settings().given(cloud_setting_for(fact));
+  }
+
   void check_bundled_type(const ast::Node& type) {
     const auto& puppet = installed_puppet();
     if (!puppet || !is_directory(puppet->vendor_modules)) return;

@@ -1,4 +1,4 @@
-bunraku_component(facts USES environment LINKS ${CMAKE_DL_LIBS})
+bunraku_component(facts USES environment http LINKS ${CMAKE_DL_LIBS})
 
 # The `ruby` fact describes the Ruby that modules run in.
 execute_process(

@@ -5,6 +5,7 @@
 #include "environment/environment.h"
 #include "facts/gatherer.h"
 #include "facts/query.h"
+#include "facts/unresolved.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -67,6 +68,22 @@ const Value* Facts::find(std::string_view name) {
   return fact.value.is_undef() || (fact.legacy && !legacy_shown_) ? nullptr : &fact.sanitized;
 }
 
+const Value* Facts::read(std::string_view name) {
+  const Value* value = find(name);
+  if (value == nullptr) refuse_if_unresolved(name);
+  return value;
+}
+
+void Facts::refuse_if_unresolved(std::string_view name) {
+  if (gatherer_) {
+    if (!gatherer_->find(name, *this).unresolved || gatherer_->pass_on_unresolved(name)) return;
+  } else {
+    const auto listed = given_.find(facts::kUnresolvedFacts);
+    if (listed == given_.end() || !contains(listed->second.array_or_empty(), Value::string(name))) return;
+  }
+  throw facts::unresolved_fact(name);
+}
+
 std::vector<std::string> Facts::names() {
   std::vector<std::string> names;
   if (gatherer_) names = gatherer_->names(*this, legacy_shown_);
@@ -87,7 +104,9 @@ const Value& Facts::all() {
 Value Facts::query(std::string_view name) {
   const auto exactly = [&](std::string_view top) {
     if (const auto given = given_.find(top); given != given_.end()) return given->second;
-    return gatherer_ ? gatherer_->find(top, *this).value : Value();
+    Value value = gatherer_ ? gatherer_->find(top, *this).value : Value();
+    if (value.is_undef()) refuse_if_unresolved(top);
+    return value;
   };
   const auto top_level = [&](std::string_view top) {
     const std::string lower = ascii_lower(top);

@@ -74,6 +74,8 @@ class Facts {
 
   /// What a manifest sees under a top-level name. Null if there is no such fact; the pointer lasts as long as this.
   const Value* find(std::string_view name);
+  /// The same for code that names the fact. Throws Error if it is unresolved (unresolved.h), as `query` does.
+  const Value* read(std::string_view name);
   /// Every name that `find` can give.
   std::vector<std::string> names();
   /// All that `find` can give, as a Hash: `$facts`.
@@ -94,6 +96,8 @@ class Facts {
   const std::string& node_name() const { return node_name_; }
 
  private:
+  void refuse_if_unresolved(std::string_view name);
+
   std::unique_ptr<facts::Gatherer> gatherer_;
   StringMap<Value> given_;
   std::vector<std::string> given_order_;

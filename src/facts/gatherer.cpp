@@ -5,12 +5,14 @@
 #include "environment/environment.h"
 #include "facts/external.h"
 #include "facts/query.h"
+#include "facts/unresolved.h"
 #include "support/error.h"
 #include "support/file_access.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/ranges.h"
+#include "support/scoped_value.h"
 #include "support/text.h"
 
 namespace bunraku::facts {
@@ -67,7 +69,8 @@ const Gatherer::Fact& Gatherer::find(std::string_view name, Facts& owner) {
   if (const auto known = decided_.find(name); known != decided_.end()) return known->second;
   // A custom fact that asks for itself gets what the other sources say, and files that have yet to load may define
   // what an earlier one asks for. Neither answer is final.
-  const bool final = loading_ != Loading::Running && !resolving_.contains(name);
+  const bool final =
+      loading_ != Loading::Running && (name == kUnresolvedFacts ? resolving_.empty() : !resolving_.contains(name));
   Fact fact = decide(name, owner);
   if (!fact.value.is_undef()) fact.sanitized = sanitize_fact(fact.value);
   if (fact.sanitized.is_hash() && machine_.has_facter("4.4")) fact.sanitized = sort_fact(fact.sanitized);
@@ -78,6 +81,7 @@ const Gatherer::Fact& Gatherer::find(std::string_view name, Facts& owner) {
 
 Gatherer::Fact Gatherer::decide(std::string_view name, Facts& owner) {
   if (configuration_.blocks(name)) return {};
+  if (name == kUnresolvedFacts) return list_unresolved(owner);
   Fact fact;
   int64_t weight = kCoreFactWeight;
   if (const Value* variable = environment_.find(name)) {
@@ -89,8 +93,43 @@ Gatherer::Fact Gatherer::decide(std::string_view name, Facts& owner) {
   } else {
     fact = core_fact(name);
   }
-  Value custom = custom_fact(name, fact.value.is_undef() ? INT64_MIN : weight + 1, owner);
-  return custom.is_undef() ? fact : Fact{std::move(custom)};
+  Fact custom = custom_fact(name, fact.value.is_undef() ? INT64_MIN : weight + 1, owner);
+  return custom.value.is_undef() && !custom.unresolved ? fact : custom;
+}
+
+Gatherer::Fact Gatherer::list_unresolved(Facts& owner) {
+  // A custom fact that lists all facts would otherwise ask for itself.
+  if (cloud_.cloud() == nullptr || !resolving_.empty() || loading_ == Loading::Running) return {};
+  std::vector<std::string> unresolved = names(owner, false);
+  std::erase_if(unresolved,
+                [&](const std::string& name) { return name == kUnresolvedFacts || !find(name, owner).unresolved; });
+  if (unresolved.empty()) return {};
+  // Puppet's own server would take them for absent.
+  if (!sources_.settings->given("cloud_facts")) {
+    log::warning_once("cloud facts", fmt::format("this machine is in a cloud, and cloud_facts is not set to true or "
+                                                 "false, so these facts are unknown: {}",
+                                                 join(unresolved, ", ")));
+  }
+  return {Value::strings(unresolved)};
+}
+
+bool Gatherer::pass_on_unresolved(std::string_view name) {
+  if (!resolving_.empty()) return read_unresolved_ = true;
+  if (loading_ != Loading::Running) return false;
+  const std::string message = "a file of custom facts reads one that is unknown, and may so define other facts: " +
+                              unresolved_fact(name).message();
+  log::warning_once(message, message);
+  return true;
+}
+
+Gatherer::Fact Gatherer::cloud_fact(std::string_view name) {
+  const Cloud* cloud = cloud_.cloud();
+  if (cloud == nullptr || configuration_.blocks(name == "cloud" ? "virtualization" : cloud->group)) return {};
+  std::optional<Value> value = cloud_.find(name);
+  if (!value) return {.unresolved = true};
+  Value kept = Value::hash({{name, *value}});
+  for (const std::string& path : configuration_.blocklist) kept = without_part(kept, path);
+  return {kept.get(name)};
 }
 
 Gatherer::Fact Gatherer::core_fact(std::string_view name) {
@@ -100,7 +139,7 @@ Gatherer::Fact Gatherer::core_fact(std::string_view name) {
     if (!structured && configuration_.blocks("legacy")) return {};
     return {.value = run_resolver(resolver).get(name), .legacy = !structured};
   }
-  return {builtin_.get(name)};
+  return contains(cloud_fact_names(), name) ? cloud_fact(name) : Fact{builtin_.get(name)};
 }
 
 const Hash& Gatherer::run_resolver(const CoreResolver& resolver) {
@@ -140,13 +179,14 @@ void Gatherer::load_custom(Facts& owner) {
   for (std::string& name : sources_.custom->names()) custom_names_.insert(std::move(name));
 }
 
-Value Gatherer::custom_fact(std::string_view name, int64_t least_weight, Facts& owner) {
+Gatherer::Fact Gatherer::custom_fact(std::string_view name, int64_t least_weight, Facts& owner) {
   if (loading_ == Loading::NotStarted && !index_.may_define(name)) return {};
   load_custom(owner);
   if (!custom_names_.contains(name) || !resolving_.emplace(name).second) return {};
+  const ScopedValue<bool> own_reads(read_unresolved_, false);
   Value value = sources_.custom->resolve(name, least_weight);
   resolving_.erase(std::string(name));
-  return value;
+  return read_unresolved_ ? Fact{.unresolved = true} : Fact{std::move(value)};
 }
 
 std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
@@ -164,6 +204,10 @@ std::vector<std::string> Gatherer::names(Facts& owner, bool with_legacy) {
   };
   for (const CoreResolver& resolver : core_resolvers()) {
     if (with_legacy || !resolver.structured.empty()) add_keys(run_resolver(resolver));
+  }
+  if (cloud_.cloud() != nullptr) {
+    names.insert(names.end(), cloud_fact_names().begin(), cloud_fact_names().end());
+    names.emplace_back(kUnresolvedFacts);
   }
   add_keys(builtin_);
   add_keys(environment_);

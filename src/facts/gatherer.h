@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "facts/cloud/cloud_facts.h"
 #include "facts/configuration.h"
 #include "facts/core/resolvers.h"
 #include "facts/custom_index.h"
@@ -22,6 +23,7 @@ class Gatherer {
     Value value;  ///< Frozen; undef if there is no such fact.
     Value sanitized;
     bool legacy = false;
+    bool unresolved = false;  ///< See unresolved.h. It then has no value.
   };
 
   explicit Gatherer(FactSources sources);
@@ -32,18 +34,24 @@ class Gatherer {
   std::vector<std::string> names(Facts& owner, bool with_legacy);
   /// Adds a fact that other sources can override, like a core one.
   void add_builtin(std::string_view name, Value value) { builtin_.set(name, std::move(value)); }
+  /// Call it when code reads an unresolved fact. If that is a custom fact's code, this makes that fact unresolved too,
+  /// and returns true.
+  bool pass_on_unresolved(std::string_view name);
 
  private:
   Fact decide(std::string_view name, Facts& owner);
   Fact core_fact(std::string_view name);
+  Fact cloud_fact(std::string_view name);
+  Fact list_unresolved(Facts& owner);
   const Hash& run_resolver(const CoreResolver& resolver);
   const Hash& external();
   void load_custom(Facts& owner);
-  Value custom_fact(std::string_view name, int64_t least_weight, Facts& owner);
+  Fact custom_fact(std::string_view name, int64_t least_weight, Facts& owner);
 
   Configuration configuration_;
   FactSources sources_;
   Machine machine_;
+  CloudFacts cloud_{machine_, sources_.settings};
   CustomFactIndex index_;
   Hash builtin_;
   Hash environment_;
@@ -52,6 +60,8 @@ class Gatherer {
   enum class Loading : uint8_t { NotStarted, Running, Done } loading_ = Loading::NotStarted;
   StringSet custom_names_;
   StringSet resolving_;
+  /// Whether the custom fact that is being resolved has read an unresolved one.
+  bool read_unresolved_ = false;
   StringMap<Fact> decided_;
   StringMap<Fact> provisional_;
 };

@@ -60,6 +60,7 @@ std::string configured_proxy(const Settings& settings) {
 }
 
 std::string choose_proxy(const Settings& settings, std::string_view url, const std::string& given) {
+  if (given == kNoProxy) return "";
   std::string proxy = given.empty() ? configured_proxy(settings) : given;
   return proxy.empty() || bypasses_proxy(settings, url) ? "" : proxy;
 }

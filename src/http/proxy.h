@@ -7,6 +7,9 @@ namespace bunraku {
 
 class Settings;
 
+/// As the `given` proxy, asks for none at all.
+constexpr std::string_view kNoProxy = "none";
+
 /// The URL of the proxy for a request to `url`, or an empty string for none, by Puppet's rules: `http_proxy` in the
 /// environment beats the `http_proxy_` settings and serves for https too, and likewise `no_proxy` beats its setting.
 /// A proxy that is `given` beats both, but not `no_proxy`.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "facts/unresolved.h"
 #include "ruby/rich_values.h"
 #include "ruby/runtime.h"
 #include "ruby/twins.h"
@@ -77,9 +78,15 @@ class Exporter {
     const bool frozen = value.frozen() && style_ == Style::Plain;
     const bool is_table = recent_keys_ == nullptr && container_size(value) >= kFewestRows;
     const RubyHandle handle = is_table ? table(value, frozen) : filled(value, frozen);
+    if (frozen && value.is_hash() && value.as_hash().contains(facts::kUnresolvedFacts)) guard_unresolved(handle);
     if (frozen) ruby_.freeze(handle);
     if (twins_ != nullptr) twins_->add(value, handle);
     return handle;
+  }
+
+  [[gnu::noinline]] static void guard_unresolved(RubyHandle facts) {
+    const Pinned pinned(facts);
+    invoke(find_constant("Bunraku::UnresolvedFacts"), "guard", {pinned});
   }
 
   // Inlined, its keys would be in the frame of every level.

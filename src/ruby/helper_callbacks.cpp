@@ -95,7 +95,7 @@ Value list_bucket(CallbackArguments given) {
 
 /// A fact of this machine, from the core resolvers and the external facts in the given directories.
 Value read_plain_fact(CallbackArguments given) {
-  return Facts::live({.external_directories = strings_of(given.array(1), ruby_to_s)})
+  return Facts::live({.external_directories = strings_of(given.array(1), ruby_to_s), .settings = &settings_in_use()})
       .query(given.string(0))
       .fresh_copy();
 }

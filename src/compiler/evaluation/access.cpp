@@ -9,6 +9,7 @@
 #include "compiler/loading/type_loader.h"
 #include "compiler/names.h"
 #include "environment/settings.h"
+#include "facts/unresolved.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/ranges.h"
@@ -101,12 +102,18 @@ Value access_string(const Value& receiver, const std::vector<int64_t>& indexes) 
   return Value::string(text.substr(0, utf8::offset_of(text, slice.count)));
 }
 
+Value read_key(const Value& hash, const Value& key) {
+  Value value = hash_value(hash, key);
+  if (value.is_undef()) facts::refuse_unresolved(hash, key);
+  return value;
+}
+
 Value access_hash(const ast::Access& node, const Value& hash, const Array& keys) {
   if (keys.empty()) throw Error("index-count", "a Hash takes at least one key").at(node.receiver->location);
-  if (keys.size() == 1) return hash_value(hash, keys[0]);
+  if (keys.size() == 1) return read_key(hash, keys[0]);
   Array found;
   for (const Value& key : keys) {
-    if (Value value = hash_value(hash, key); !value.is_undef()) found.push_back(std::move(value));
+    if (Value value = read_key(hash, key); !value.is_undef()) found.push_back(std::move(value));
   }
   return Value::array(std::move(found));
 }
@@ -177,7 +184,7 @@ Value evaluate_access(const ast::Access& node, Scope& scope) {
   if (node.constant != nullptr) return *node.constant;
   if (node.keys.size() == 1 && is_facts_variable(*node.receiver)) return access_one_fact(*node.keys[0], scope);
   const Value receiver = evaluate(*node.receiver, scope);
-  if (node.keys.size() == 1 && receiver.is_hash()) return hash_value(receiver, evaluate(*node.keys[0], scope));
+  if (node.keys.size() == 1 && receiver.is_hash()) return read_key(receiver, evaluate(*node.keys[0], scope));
 
   const Array keys = vector_of<Value>(node.keys, [&](const ast::Node* key) { return evaluate(*key, scope); });
   switch (receiver.kind()) {

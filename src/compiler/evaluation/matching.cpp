@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/scope.h"
+#include "facts/unresolved.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -123,6 +124,7 @@ bool is_in(const Value& needle, const Value& haystack, Scope& scope) {
       if (needle.is_string() && is_twinned(haystack) && !hash_value(haystack, needle).is_undef()) return true;
       const Hash& hash = haystack.as_hash();
       if (needle.is_string() && hash.contains(needle)) return true;
+      facts::refuse_unresolved(haystack, needle);
       return std::ranges::any_of(hash,
                                  [&](const Hash::Entry& entry) { return finds_element(needle, entry.key, scope); });
     }

@@ -1,6 +1,7 @@
 // Reading nested data: dig, get, getvar and tree_each.
 #include "compiler/compiler.h"
 #include "compiler/functions/helpers.h"
+#include "facts/unresolved.h"
 #include "support/regex.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -40,6 +41,7 @@ Value follow_path(const Call& call, Value data, Arguments path, const Value& fal
     if (key.is_undef()) return fallback;
     if (!data.is_container()) return report_bad_path(call, path.first(depth), data, false);
     if (data.is_array() && !key.is_integer()) return report_bad_path(call, path.first(depth + 1), key, true);
+    if (depth == 0) facts::refuse_unresolved(data, key);
     data = data.is_hash() ? hash_value(data, key) : array_element(data, key.as_integer()).value_or(Value());
   }
   return data.is_undef() ? fallback : data;

@@ -2,6 +2,7 @@
 
 #include "catalog/parameter_values.h"
 #include "compiler/compiler.h"
+#include "facts/unresolved.h"
 #include "ruby/agent/bridge.h"
 #include "ruby/callbacks.h"
 #include "ruby/context.h"
@@ -47,6 +48,7 @@ class RubyFacts final : public CustomFacts {
 // Facter's values are not frozen, and some modules change them in place.
 constexpr NamedCallback kFactCallbacks[] = {
     {"fact", [](CallbackArguments given) { return facts_in_use().query(given.string(0)).fresh_copy(); }},
+    {"refuse_unresolved_fact", [](CallbackArguments given) { throw facts::unresolved_fact(given.string(0)); }},
     {"all_facts", [](CallbackArguments) { return facts_in_use().all().fresh_copy(); }},
 };
 

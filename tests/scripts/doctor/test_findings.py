@@ -189,7 +189,7 @@ class Doctor(unittest.TestCase):
             PRODUCTION / "modules/published/checksums.json": "{}",
             PRODUCTION / "modules/published/manifests/init.pp":
                 "class published { package { 'a': provider => zypper } }",
-        }), [("changes", "fact", "site.pp", 2), ("fails", "provider", "site.pp", 1)])
+        }), [("fails", "provider", "site.pp", 1), ("fails", "fact", "site.pp", 2)])
 
     def test_what_fails_only_in_a_compile(self):
         write(CONF / "ssl/private_keys/foo.example.com.pem", "", 0o600)

@@ -1,0 +1,194 @@
+#include "facts/cloud/metadata_service.h"
+
+#include <algorithm>
+
+#include "facts/core/parsing.h"
+#include "facts/core/resolvers.h"
+#include "http/http_client.h"
+#include "http/proxy.h"
+#include "http/url.h"
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/log.h"
+#include "support/ranges.h"
+#include "support/text.h"
+#include "value/json.h"
+
+namespace bunraku::facts {
+namespace {
+
+constexpr double kMetadataSeconds = 10;
+/// A service is on the host itself. This is also what a virtual machine outside any cloud waits.
+constexpr double kFirstReplySeconds = 1;
+constexpr size_t kMetadataBytes = size_t{4} << 20;
+constexpr size_t kMetadataRequests = 5000;
+constexpr size_t kMetadataDepth = 16;
+
+/// The requests for one fact, which share their bounds.
+class MetadataSession {
+ public:
+  explicit MetadataSession(const Settings& settings)
+      : address_(without_suffix(settings.string("cloud_metadata_url"), "/")), client_(plain_settings_) {}
+
+  void add_header(std::string name, std::string value) { headers_.emplace_back(std::move(name), std::move(value)); }
+  void clear_headers() { headers_.clear(); }
+
+  HttpReply send(std::string method, std::string_view path, double seconds = kMetadataSeconds) {
+    if (++requests_ > kMetadataRequests) throw Error("metadata-too-large", "it has over {} entries", kMetadataRequests);
+    const double left = deadline_ - monotonic_seconds();
+    if (left <= 0) throw Error("metadata-too-slow", "it has taken over {} seconds", kMetadataSeconds);
+    HttpRequest request{.method = std::move(method),
+                        .url = address_ + std::string(path),
+                        .headers = headers_,
+                        .proxy = std::string(kNoProxy),
+                        .follow_redirects = false,
+                        .time_limit = std::min(left, seconds),
+                        .body_limit = kMetadataBytes - bytes_};
+    if (request.method == "PUT") request.body = "";
+    HttpReply reply = client_.send(request);
+    bytes_ += reply.body.size();
+    if (bytes_ >= kMetadataBytes) throw Error("metadata-too-large", "it has over {} MiB", kMetadataBytes >> 20);
+    return reply;
+  }
+
+  /// Empty for 404.
+  std::string get(std::string_view path, double seconds = kMetadataSeconds) {
+    HttpReply reply = send("GET", path, seconds);
+    if (reply.status == 404) return "";
+    if (reply.status != 200) throw Error("metadata-refused", "it answers {} for {}", reply.status, path);
+    return std::move(reply.body);
+  }
+
+  Value get_json(std::string_view path) {
+    const std::string body = get(path, kMetadataSeconds / 2);
+    Value document = body.empty() ? Value() : parse_json(utf8::scrub(body));
+    if (!document.is_hash() || document.as_hash().empty()) throw Error("metadata-empty", "it gives no metadata");
+    return document;
+  }
+
+ private:
+  /// The site's `sourceaddress` and timeouts are meant for its servers.
+  Settings plain_settings_;
+  std::string address_;
+  HttpClient client_;
+  std::vector<std::pair<std::string, std::string>> headers_;
+  double deadline_ = monotonic_seconds() + kMetadataSeconds;
+  size_t requests_ = 0;
+  size_t bytes_ = 0;
+};
+
+/// IMDSv2. A service that gives no token may still answer without one.
+void add_ec2_token(MetadataSession& session) {
+  session.add_header("X-aws-ec2-metadata-token-ttl-seconds", "60");
+  const auto reply =
+      empty_on_error<HttpReply>([&] { return session.send("PUT", "/latest/api/token", kFirstReplySeconds); });
+  session.clear_headers();
+  const std::string token(trim(reply.body));
+  if (reply.status == 200 && !token.empty() && consists_of(token, [](char c) { return c > ' ' && c < '\x7f'; }))
+    session.add_header("X-aws-ec2-metadata-token", token);
+}
+
+/// `listing` has a line for each entry of `directory`: "name", "name/" for a directory, or "0=label" for a numbered
+/// one.
+Value read_ec2_directory(MetadataSession& session, const std::string& directory, std::string_view listing,
+                         size_t depth) {
+  if (depth > kMetadataDepth) throw Error("metadata-too-large", "it is over {} levels deep", kMetadataDepth);
+  Hash entries;
+  for (const std::string_view line : split(listing, "\n")) {
+    const std::string number = captured(line, R"(\A(\d+)=)");
+    const std::string name = number.empty() ? std::string(without_suffix(trim(line), "/")) : number;
+    // A name with a slash could lead to credentials by another way.
+    if (name.empty() || name == "." || name == ".." || name == "security-credentials" || contains(name, "/")) continue;
+    const std::string path = directory + percent_encode(name, ":@=+,");
+    if (number.empty() && !trim(line).ends_with('/')) {
+      entries.set(name, Value::string(utf8::scrub(trim(session.get(path)))));
+    } else {
+      entries.set(name, read_ec2_directory(session, path + "/", utf8::scrub(session.get(path + "/")), depth + 1));
+    }
+  }
+  return Value::hash(std::move(entries));
+}
+
+/// `value` with what is at a dotted path changed, or removed if `change` gives undef. `*` is each key of a hash, and
+/// `0` the first item of an array.
+Value changed_at(const Value& value, std::string_view path, Value (*change)(const Value&)) {
+  if (path.empty()) return change(value);
+  const std::string_view step = path.substr(0, path.find('.'));
+  const std::string_view rest = without_prefix(path.substr(step.size()), ".");
+  if (value.is_array() && step == "0" && !value.as_array().empty()) {
+    Array items = value.as_array();
+    items[0] = changed_at(items[0], rest, change);
+    return Value::array(std::move(items));
+  }
+  if (!value.is_hash()) return value;
+  Hash entries;
+  for (const auto& [key, item] : value.as_hash()) {
+    const bool chosen = lists_fact(step, key.as_string());
+    const Value changed = chosen ? changed_at(item, rest, change) : item;
+    if (!chosen || !changed.is_undef()) entries.set(key, changed);
+  }
+  return Value::hash(std::move(entries));
+}
+
+Value without_parts(Value value, std::string_view paths) {
+  for (const std::string_view path : words(paths))
+    value = changed_at(value, path, [](const Value&) { return Value(); });
+  return value;
+}
+
+Value last_path_part(const Value& path) {
+  return path.is_string() ? Value::string(path.as_string().substr(path.as_string().rfind('/') + 1)) : path;
+}
+
+Value lines_in(const Value& text) {
+  return text.is_string() ? Value::strings(vector_of<std::string>(split(trim(text.as_string()), "\n"),
+                                                                  [](auto line) { return std::string(line); }))
+                          : text;
+}
+
+}  // namespace
+
+Value read_ec2_metadata(const Settings& settings) {
+  MetadataSession session(settings);
+  add_ec2_token(session);
+  const std::string root = "/latest/meta-data/";
+  Value metadata = read_ec2_directory(session, root, utf8::scrub(session.get(root, 2 * kFirstReplySeconds)), 0);
+  if (metadata.as_hash().empty()) throw Error("metadata-empty", "it gives no metadata");
+  return metadata;
+}
+
+Value read_ec2_user_data(const Settings& settings) {
+  MetadataSession session(settings);
+  add_ec2_token(session);
+  const std::string data(trim(session.get("/latest/user-data/")));
+  return utf8::scrub(data) == data ? Value::string_or_undef(data) : Value();
+}
+
+Value read_gce_metadata(const Settings& settings) {
+  MetadataSession session(settings);
+  session.add_header("Metadata-Flavor", "Google");
+  session.add_header("Accept", "application/json");
+  Value metadata = without_parts(session.get_json("/computeMetadata/v1/?recursive=true&alt=json"),
+                                 "instance.serviceAccounts.*.token instance.serviceAccounts.*.identity "
+                                 "*.attributes.kube-env *.attributes.kubeconfig");
+  if (!settings.boolean("cloud_user_data")) {
+    metadata = without_parts(metadata,
+                             "*.attributes.user-data* *.attributes.startup-script *.attributes.shutdown-script "
+                             "*.attributes.windows-* *.attributes.sysprep-*");
+  }
+  for (const std::string_view path :
+       words("instance.image instance.machineType instance.zone instance.networkInterfaces.0.network"))
+    metadata = changed_at(metadata, path, last_path_part);
+  if (!Machine("", &settings).has_facter("4.4.1")) return metadata;
+  return changed_at(changed_at(metadata, "*.attributes.sshKeys", lines_in), "*.attributes.ssh-keys", lines_in);
+}
+
+Value read_azure_metadata(const Settings& settings) {
+  MetadataSession session(settings);
+  session.add_header("Metadata", "true");
+  Value metadata = session.get_json("/metadata/instance?api-version=2020-09-01");
+  if (settings.boolean("cloud_user_data")) return metadata;
+  return without_parts(metadata, "compute.customData compute.userData");
+}
+
+}  // namespace bunraku::facts
