@@ -44,6 +44,9 @@ constexpr auto kDiffFlags = with_node_selectors({
 
 constexpr auto kCheckFlags = with_node_selectors({
     kPreviewFacts,
+    {"os", "", "Compile each role, or a module's classes, on each supported or named operating system"},
+    {"onceover", "FILE", "With --os, read this in place of spec/onceover.yaml"},
+    {"no-onceover", "", "With --os, read no such file"},
     {"fail-on-warnings", "", "Exit with 1 for a warning too"},
     {"baseline", "FILE", "Report only the findings that this file does not accept"},
     {"update-baseline", "", "Write that file, so that it accepts the present findings"},
@@ -147,6 +150,20 @@ int run_why(Invocation& invocation) {
   return finish(reply.failure.empty() ? 0 : 1);
 }
 
+/// With `--os`, the selectors of names and classes choose what is compiled.
+std::optional<preview::TrialRequest> trial_request(const Invocation& invocation, const NodeSelection& selection) {
+  invocation.allow_one_of({"onceover", "no-onceover"});
+  const bool names_file = invocation.has("onceover") || invocation.has("no-onceover");
+  if (!invocation.has("os")) {
+    if (names_file) throw invocation.usage_error("onceover.yaml is read only with --os");
+    return std::nullopt;
+  }
+  for (const std::string_view flag : {"facts", "fact", "not-fact", "environment", "not-environment"})
+    invocation.allow_one_of({"os", flag});
+  return preview::TrialRequest{selection.names, selection.classes,
+                               names_file ? std::optional(invocation.value("onceover").value_or("")) : std::nullopt};
+}
+
 int run_check(Invocation& invocation) {
   for (const std::string& word : invocation.words) {
     if (contains(word, "/")) throw invocation.usage_error("check reads every file, and its arguments are nodes' names");
@@ -155,8 +172,9 @@ int run_check(Invocation& invocation) {
   const preview::BaselineRequest baseline{invocation.value("baseline").value_or(""), invocation.has("update-baseline")};
   if (baseline.path.empty() && (baseline.update || invocation.has("baseline")))
     throw invocation.usage_error("name the baseline with --baseline FILE");
+  const preview::Options options = preview_options(invocation, invocation.words);
   const preview::CheckReport report =
-      preview::check_repository(invocation.settings, preview_options(invocation, invocation.words), baseline);
+      preview::check_repository(invocation.settings, options, baseline, trial_request(invocation, options.selection));
   if (invocation.has("json") || invocation.has("sarif")) {
     print_line(to_pretty_json(invocation.has("json") ? report.to_data() : report.to_sarif()));
   } else {
@@ -194,8 +212,10 @@ constexpr Command kWhyCommand{
 constexpr Command kCheckCommand{
     .name = "check",
     .summary = "Validate a control repository, and compile every node",
-    .usage = "check [GLOB...] [--facts DIR] [--baseline FILE [--update-baseline]] [--json|--sarif]",
-    .example = "check --facts ../facts --fail-on-warnings",
+    .usage =
+        "check [GLOB...] [--facts DIR] [--baseline FILE [--update-baseline]] [--json|--sarif]\n"
+        "check --os [SYSTEM...] [--class GLOB] [--onceover FILE|--no-onceover]",
+    .example = "check --facts ../facts --fail-on-warnings\ncheck --os debian-12 'rocky-*'",
     .flags = kCheckFlags,
     .run = run_check,
     .run_mode = RunMode::Server,

@@ -34,6 +34,10 @@ struct MainManifest {
 
   Source source = Source::Environment;
   std::string code;
+  /// More manifests, which follow those of any source.
+  std::vector<std::string> files;
+  /// False has a compile pass over the node definitions, as if there were none.
+  bool matches_nodes = true;
 };
 
 /// The code of one environment: found by name, parsed on first use, and kept for any number of compiles.

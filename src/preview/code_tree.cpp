@@ -36,6 +36,7 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
       root_(repository.root()),
       settings_(settings),
       paths_(top_, top_) {
+  if (!options.module.empty()) surround_module(options.module);
   const auto has_pins = [&] { return !options.installed_modules && path_exists(join_path(root_, "Puppetfile")); };
   if (revision || has_pins()) {
     // Under its own path, of which a template may print a part.
@@ -57,6 +58,18 @@ CodeTree::CodeTree(const Repository& repository, const std::optional<Revision>& 
   map_paths(options);
   move_settings();
   list_stand_ins();
+}
+
+void CodeTree::surround_module(const std::string& name) {
+  root_ = scratch_ / "environment";
+  make_directories(root_ + "/site");
+  make_symbolic_link(repository_.root(), join_path(root_ + "/site", name));
+  std::vector<std::string> module_path = settings_.list("modulepath");
+  module_path.insert(module_path.begin(), root_ + "/site");
+  settings_.set("modulepath", join(module_path, ":"));
+  stand_ins_.emplace_back(join_path(root_ + "/site", name), repository_.root());
+  stand_ins_.emplace_back(root_ + "/site", repository_.root());
+  stand_ins_.emplace_back(root_, repository_.root());
 }
 
 /// Keys, and modules that were installed by hand, belong to no revision and so to both sides.
@@ -177,8 +190,8 @@ void CodeTree::adopt_modules(const std::string& fetched, std::string_view path) 
 }
 
 void CodeTree::list_stand_ins() {
-  stand_ins_ = {{scratch_ / "environments/" + settings_.string("environment"), repository_.root()},
-                {scratch_ / "environments", std::string(parent_path(repository_.root()))}};
+  stand_ins_.emplace_back(scratch_ / "environments/" + settings_.string("environment"), repository_.root());
+  stand_ins_.emplace_back(scratch_ / "environments", parent_path(repository_.root()));
   if (top_ != repository_.top()) stand_ins_.emplace_back(scratch_ / "code", "");
 }
 

@@ -60,6 +60,7 @@ class CodeTree : NonCopyable {
   Error relative(const Error& error) const;
 
  private:
+  void surround_module(const std::string& name);
   void link_ignored_files() const;
   void link_neighbours() const;
   void make_own_directory(std::string_view path) const;

@@ -62,6 +62,8 @@ NodeFacts Fleet::require_facts(const std::string& node) {
   throw whole != nullptr ? error.note(fmt::format("did you mean '{}'?", *whole)) : error.suggest(node, names);
 }
 
+const Fleet::Assumed* Fleet::assumed(std::string_view name) const { return find_value(assumed_, name); }
+
 Facts* Fleet::facts_of(std::string_view node) {
   const std::optional<NodeFacts> found = known_.facts(node);
   return found ? &(last_facts_ = Facts::from_value(found->facts)) : nullptr;
@@ -80,7 +82,7 @@ NodeCompiler::NodeCompiler(const CodeTree& tree, Fleet& fleet, InputRecorder* re
     : own_paths_(&tree.paths()),
       fleet_(fleet),
       recorder_(recorder),
-      code_(tree.settings(), tree.settings().string("environment")),
+      code_(tree.settings(), tree.settings().string("environment"), {.main = fleet.main_manifest}),
       classifier_(tree.settings(), &fleet) {}
 
 std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provenance* provenance) {
@@ -99,17 +101,21 @@ std::unique_ptr<Compiler> NodeCompiler::prepare(const std::string& node, Provena
 }
 
 std::unique_ptr<Compiler> NodeCompiler::classify(const std::string& node, Provenance* provenance) {
-  const NodeFacts known = fleet_.require_facts(node);
+  const Fleet::Assumed* assumed = fleet_.assumed(node);
+  const NodeFacts known =
+      assumed != nullptr ? NodeFacts{.facts = assumed->facts, .trusted = assumed->trusted} : fleet_.require_facts(node);
   facts_ = fleet_.facts_to_compile(known.facts.as_hash(), code_.environment().settings());
-  auto compiler = prepare_node(code_, {.role = Role::Preview,
-                                       .node = node,
-                                       .facts = &facts_,
-                                       .facts_are = NodeRequest::FactsAre::Saved,
-                                       .trusted = known.trusted,
-                                       .classifier = &classifier_,
-                                       .store = &fleet_.store(),
-                                       .store_for_code = recorder_ != nullptr ? &recorder_->store() : nullptr,
-                                       .provenance = provenance});
+  auto compiler =
+      prepare_node(code_, {.role = Role::Preview,
+                           .node = assumed != nullptr ? assumed->certname : node,
+                           .facts = &facts_,
+                           .facts_are = NodeRequest::FactsAre::Saved,
+                           .trusted = known.trusted,
+                           .classifier = &classifier_,
+                           .classification = assumed != nullptr ? std::optional(assumed->classification) : std::nullopt,
+                           .store = &fleet_.store(),
+                           .store_for_code = recorder_ != nullptr ? &recorder_->store() : nullptr,
+                           .provenance = provenance});
   compiler->hiera().decryptor().substitute(encrypted_values_);
   return compiler;
 }

@@ -16,6 +16,15 @@ namespace bunraku::preview {
 /// The nodes that can be compiled, and their facts. The store is only read. It may be used on both sides of a fork.
 class Fleet final : public SavedFacts {
  public:
+  /// A node that does not exist. No classifier is asked about it.
+  struct Assumed {
+    std::string certname;
+    Value facts;
+    Value trusted;
+    Classification classification;
+    std::string fallback;  ///< Another such node, which counts in its place if it does not compile.
+  };
+
   /// Both must outlive it.
   Fleet(const CodeTree& tree, const Options& options);
 
@@ -33,12 +42,19 @@ class Fleet final : public SavedFacts {
   /// From now on, an upgrade of Puppet leaves these facts as they were saved.
   void keep_facts(std::vector<std::string> names) { kept_facts_ = std::move(names); }
 
+  void assume(const std::string& name, Assumed node) { assumed_.insert_or_assign(name, std::move(node)); }
+  /// Null for a real node.
+  const Assumed* assumed(std::string_view name) const;
+  /// What its nodes are compiled with.
+  MainManifest main_manifest;
+
  private:
   const Options& options_;
   std::unique_ptr<Store> store_;
   KnownNodes known_;
   Facts last_facts_;
   std::vector<std::string> kept_facts_;
+  StringMap<Assumed> assumed_;
 };
 
 /// Compiles any number of nodes from one tree. Ruby keeps what it has loaded, so a process may have only one.

@@ -17,6 +17,8 @@ struct Options {
   std::string from_compat;
   /// Takes the modules that are in the checkout, and not those that the Puppetfile pins.
   bool installed_modules = false;
+  /// If the repository is a module, its name. The environment then has only that, before the setting `modulepath`.
+  std::string module;
   bool full = false;  ///< Compiles every node, and neither reads nor writes the cache.
   size_t jobs = 0;    ///< Compiles at once; 0 to suit the machine.
   double time_limit = 30;

@@ -103,6 +103,7 @@ void DefinitionLoader::load_main() {
     for (const std::string& path : loader_.environment().manifest_files())
       programs.push_back(&loader_.code().manifest(path));
   }
+  for (const std::string& path : manifest_.files) programs.push_back(&loader_.code().manifest(path));
   main_loaded_ = true;
   main_.module = "";
   for (const ast::Program* program : programs) {

@@ -45,7 +45,7 @@ class DefinitionLoader {
     const Definition* node = nullptr;
     Value groups;  ///< What a regular expression matched; otherwise undef.
   };
-  bool has_nodes() const { return !nodes_.empty(); }
+  bool has_nodes() const { return manifest_.matches_nodes && !nodes_.empty(); }
   /// The node of that name, or else the first whose regular expression matches it.
   NodeMatch find_node(std::string_view name) const;
   /// A definition that would match if `name` lost its domain, or had one added. Null if there is none.

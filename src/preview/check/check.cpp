@@ -6,6 +6,7 @@
 #include "environment/ini_file.h"
 #include "preview/check/dormant_ruby.h"
 #include "preview/check/node_checks.h"
+#include "preview/check/os/trials.h"
 #include "preview/check/ruby_checks.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -55,17 +56,19 @@ bool has_all_modules(const CodeTree& tree, const Environment& environment, const
   return true;
 }
 
-void note_gaps(const Survey& survey, const OpenNames& open, const Usage& usage, bool has_modules, Findings& findings) {
+void note_gaps(const Survey& survey, const OpenNames& open, const Usage& usage, bool has_modules, bool has_trials,
+               Findings& findings) {
   const auto note = [&](bool applies, const char* kind, std::string message) {
     if (applies) findings.gaps.push_back({kind, std::move(message)});
   };
   const bool has_nodes = !findings.nodes.empty();
   note(!has_modules, "no-modules", "all that needs the Puppetfile's modules, since they are not installed");
   note(!survey.has_main, "no-main-manifest", "names, since the main manifest has an error");
-  note(has_modules && !has_nodes, "no-facts",
+  note(has_modules && !has_nodes && !has_trials, "no-facts",
        "values, dependency cycles and unused classes, since no node has facts: name a directory of them with --facts "
        "DIR");
-  note(has_nodes && !usage.covers_fleet, "some-nodes", "the nodes that are not selected, and so unused classes");
+  note(has_nodes && !usage.covers_fleet && !has_trials, "some-nodes",
+       "the nodes that are not selected, and so unused classes");
   note(usage.failed_nodes > 0, "failed-nodes",
        fmt::format("the code of {} past the first error", counted(usage.failed_nodes, "node")));
   note(usage.unmatched_definitions > 0, "unmatched-nodes",
@@ -95,7 +98,8 @@ void report_unused(const CodeTree& tree, Loader& names, const Site& site, Survey
   report_unused_classes(survey, usage, findings);
 }
 
-void check_environment(const CodeTree& tree, bool has_modules, const Options& options, Findings& findings) {
+void check_environment(const CodeTree& tree, bool has_modules, const Options& options, Trials* trials,
+                       Findings& findings) {
   const PathMap::Use own_paths(&tree.paths());
   LoadedEnvironment code(tree.settings(), tree.settings().string("environment"));
   const Environment& environment = code.environment();
@@ -103,11 +107,12 @@ void check_environment(const CodeTree& tree, bool has_modules, const Options& op
   Fleet fleet(tree, options);
   Classifier classifier(tree.settings(), &fleet);
   // Without its modules every node would fail, and say nothing new.
-  if (has_modules) select_nodes(fleet, options, findings);
+  if (has_modules && trials == nullptr) select_nodes(fleet, options, findings);
+  if (trials != nullptr) fleet.main_manifest = trials->main_manifest(tree);
 
   log::show_progress("Reading the files");
   DormantRuby no_ruby;
-  Loader names(environment, no_ruby);
+  Loader names(environment, no_ruby, fleet.main_manifest);
   Survey survey;
   OpenNames open;
   {
@@ -120,6 +125,8 @@ void check_environment(const CodeTree& tree, bool has_modules, const Options& op
       const bool is_complete = empty_on_error<bool>([&] { return has_all_modules(tree, environment, options); });
       open = check_literal_names(names, is_complete, survey, findings);
     }
+    if (has_modules && survey.has_main && trials != nullptr)
+      findings.attempt([&] { trials->plan(names, site, fleet, findings); });
     ruby_checks.check_attributes(std::move(open.attributes));
     ruby_checks.finish(findings);
   }
@@ -128,27 +135,32 @@ void check_environment(const CodeTree& tree, bool has_modules, const Options& op
   Usage usage = check_nodes(tree, fleet, site, options, findings);
   const WarningTrap others_warnings(site);
   if (has_modules) report_unused(tree, names, site, survey, usage, findings);
-  report_unset_variables(environment.settings(), survey, usage, findings);
-  note_gaps(survey, open, usage, has_modules, findings);
+  // A fact set lacks the site's own facts.
+  if (trials == nullptr) report_unset_variables(environment.settings(), survey, usage, findings);
+  note_gaps(survey, open, usage, has_modules, trials != nullptr, findings);
   findings.covers_files = has_modules && survey.has_main;
   findings.covers_fleet = usage.covers_fleet;
 }
 
 }  // namespace
 
-CheckReport check_repository(const Settings& settings, const Options& options, const BaselineRequest& request) {
+CheckReport check_repository(Settings settings, Options options, const BaselineRequest& request,
+                             const std::optional<TrialRequest>& trial_request) {
   const engine::GracefulStop tidy_stop;
   Baseline baseline(request.path);
   if (!request.path.empty() && !(request.update && trim(read_file_if_present(request.path).value_or("")).empty()))
     baseline.read();
   const Repository repository(options.repository);
+  std::optional<Trials> trials;
+  if (trial_request) trials.emplace(repository, *trial_request).configure(settings, options);
   CodeTree tree(repository, std::nullopt, settings, options);
   CheckReport report{Findings(tree)};
   Findings& findings = report.findings;
   const bool has_modules = check_and_install_modules(tree, findings);
-  if (!findings.attempt([&] { check_environment(tree, has_modules, options, findings); }))
+  if (!findings.attempt([&] { check_environment(tree, has_modules, options, trials ? &*trials : nullptr, findings); }))
     findings.gaps.push_back({"cut-short", "the rest, since an error cut the check short"});
   stop_if_asked();
+  if (trials) trials->excuse_required_parameters(findings);
   findings.conclude();
   if (request.update) baseline.update(findings);
   if (!request.path.empty()) report.baseline = baseline.sift(findings);

@@ -75,7 +75,9 @@ void Findings::conclude() {
     const FileLine& location = finding.problem.location;
     if (!finding.subject.empty() || location.line == 0 || !is_code_file(location.file)) continue;
     if (std::exchange(file, location.file) != location.file) {
-      text = empty_on_error<std::string>([&] { return read_file(absolute_path(file, tree_->root())); });
+      // A module that is checked by itself is not at the top of its tree.
+      const std::string path = absolute_path(file, is_file(absolute_path(file, tree_->root())) ? tree_->root() : root);
+      text = empty_on_error<std::string>([&] { return read_file(path); });
       lines = split(text, "\n");
     }
     if (location.line <= lines.size()) finding.subject = digest_of_line(lines[location.line - 1]);

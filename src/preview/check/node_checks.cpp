@@ -41,7 +41,8 @@ struct CheckResult {
 /// A job is a node's name. Its answer is whether it may be remembered, and the pieces of its result.
 class NodeChecker final : public NodeWork, private Provenance {
  public:
-  NodeChecker(const CodeTree& tree, Fleet& fleet, const Site& site) : NodeWork(tree, fleet), site_(site) {}
+  NodeChecker(const CodeTree& tree, Fleet& fleet, const Site& site)
+      : NodeWork(tree, fleet), nodes_(fleet), site_(site) {}
 
   std::string answer(std::string_view job) override {
     usage_.emplace(tree());
@@ -56,6 +57,13 @@ class NodeChecker final : public NodeWork, private Provenance {
 
  private:
   CheckResult check(std::string_view job) {
+    CheckResult result = check_once(job);
+    const Fleet::Assumed* assumed = nodes_.assumed(job);
+    if (assumed == nullptr || assumed->fallback.empty() || result.ending().empty()) return result;
+    return check_once(assumed->fallback);
+  }
+
+  CheckResult check_once(std::string_view job) {
     secrets_.clear();
     WarningTrap trap(site_);
     std::unique_ptr<Compiler> prepared;
@@ -118,6 +126,7 @@ class NodeChecker final : public NodeWork, private Provenance {
     result_.problems.emplace_back(record, problem_of(error, tree(), secrets_));
   }
 
+  const Fleet& nodes_;
   const Site& site_;
   std::vector<Dependency> dependencies_;
   Array secrets_;
@@ -174,7 +183,7 @@ class NodeFindings final : public FleetVisit::Visitor {
 
 Usage check_nodes(const CodeTree& tree, Fleet& fleet, const Site& site, const Options& options, Findings& findings) {
   const std::vector<std::string>& nodes = findings.nodes;
-  Usage usage{.covers_fleet = !nodes.empty() && options.selection.empty()};
+  Usage usage{.covers_fleet = !nodes.empty() && options.selection.empty() && fleet.assumed(nodes[0]) == nullptr};
   NodeChecker checker(tree, fleet, site);
   NodeFindings gathered(tree, usage, findings);
   std::optional<Reach> reach;

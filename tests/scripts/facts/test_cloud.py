@@ -256,7 +256,7 @@ class Undecided(CloudTest):
     def test_the_server_learns_it_from_the_agents_facts(self) -> None:
         own = [f"--confdir={self.scratch}/conf", f"--vardir={self.scratch}/server", f"--codedir={self.scratch}/code",
                f"--ssldir={self.scratch}/ssl", "--certname=foo.example.com", "--cloud_facts=false", "--autosign=true"]
-        server, port = start_server([PROGRAM, "server", *own, "--serverport=0", "--bindaddress=127.0.0.1"],
+        server, port = start_server([PROGRAM, "server", *own, "--serverport=0", "--bindaddress=127.0.1.1"],
                                     self.scratch / "log")
         self.addCleanup(stop_server, server)
         agent = ["agent", "--test", "--server=foo.example.com", f"--serverport={port}", "--certname=a.example.com",
