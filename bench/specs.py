@@ -1,0 +1,65 @@
+"""Run modules' specs under Debian's rspec-puppet and Puppet, and with `bunraku rspec`. The verdicts must be equal."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import HERE, Sample, perform, print_figures, print_heading
+from rig import debian_modules
+
+FUNCTION_SPECS = HERE / "stdlib_spec.rb"
+# Each part has a module of Debian's, and RSpec's arguments.
+PARTS = {
+    "classes": ("mcollective", ["spec/classes"]),
+    "defines": ("logrotate", ["spec/defines"]),
+    "functions": ("stdlib", ["spec/functions"]),
+    "one-example": ("logrotate", ["spec/classes/hourly_spec.rb[1:1:1]"]),
+}
+
+
+def prepare(name: str, top: Path) -> Path:
+    """A copy of the module, with all of Debian's as its fixtures."""
+    root = top / name
+    shutil.copytree(debian_modules() / name, root, ignore=shutil.ignore_patterns("modules"))
+    fixtures = root / "spec/fixtures/modules"
+    fixtures.mkdir(parents=True)
+    for other in (name, "stdlib", "datacat", "concat"):
+        if not (fixtures / other).exists():
+            (fixtures / other).symlink_to(root if other == name else debian_modules() / other)
+    if name == "stdlib":
+        (root / "spec/functions").mkdir()
+        shutil.copy(FUNCTION_SPECS, root / "spec/functions")
+    return root
+
+
+def verdicts_of(command: list[str], arguments: list[str]) -> tuple[Sample, list[tuple[str, str]]]:
+    # An example that fails on both sides still counts.
+    sample, _ = perform([*command, "--failure-exit-code=0", "--format=json", "--out=result.json", *arguments])
+    return sample, [(example["id"], example["status"]) for example in json.loads(Path("result.json").read_text())["examples"]]
+
+
+def compare(part: str, product: Path, runs: int) -> None:
+    name, arguments = PARTS[part]
+    theirs, ours = [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(prepare(name, Path(scratch)))
+        for _ in range(runs):
+            sample, expected = verdicts_of(["/usr/bin/rspec"], arguments)
+            theirs.append(sample)
+            # As in CI, nothing is cached.
+            shutil.rmtree(perform([str(product), "config", "print", "ruby_cache"])[1].strip(), ignore_errors=True)
+            sample, verdicts = verdicts_of([str(product), "rspec", "--compat=7"], arguments)
+            ours.append(sample)
+            if verdicts != expected or "passed" not in dict(verdicts).values():
+                sys.exit(f"{part}: the verdicts differ, or none is a pass: {sorted(set(verdicts) ^ set(expected))[:10]}")
+        os.chdir(HERE)
+    print_figures(f"{part}, {len(verdicts)}", theirs, ours, memory=False)
+
+
+def run(product: Path, runs: int, parts: list[str]) -> None:
+    print_heading("rspec-puppet", runs)
+    for part in parts:
+        compare(part, product, runs)
