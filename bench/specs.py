@@ -13,20 +13,20 @@ from rig import debian_modules
 FUNCTION_SPECS = HERE / "stdlib_spec.rb"
 # Each part has a module of Debian's, and RSpec's arguments.
 PARTS = {
-    "classes": ("mcollective", ["spec/classes"]),
-    "defines": ("logrotate", ["spec/defines"]),
+    "classes": ("chrony", ["spec/classes"]),
+    "defines": ("systemd", ["spec/defines"]),
     "functions": ("stdlib", ["spec/functions"]),
-    "one-example": ("logrotate", ["spec/classes/hourly_spec.rb[1:1:1]"]),
+    "one-example": ("chrony", ["spec/classes/chrony_spec.rb[1:1:1]"]),
 }
 
 
 def prepare(name: str, top: Path) -> Path:
-    """A copy of the module, with all of Debian's as its fixtures."""
+    """A copy of the module, with those of Debian's that it needs as its fixtures."""
     root = top / name
     shutil.copytree(debian_modules() / name, root, ignore=shutil.ignore_patterns("modules"))
     fixtures = root / "spec/fixtures/modules"
     fixtures.mkdir(parents=True)
-    for other in (name, "stdlib", "datacat", "concat"):
+    for other in (name, "stdlib", "inifile"):
         if not (fixtures / other).exists():
             (fixtures / other).symlink_to(root if other == name else debian_modules() / other)
     if name == "stdlib":
@@ -38,7 +38,8 @@ def prepare(name: str, top: Path) -> Path:
 def verdicts_of(command: list[str], arguments: list[str]) -> tuple[Sample, list[tuple[str, str]]]:
     # An example that fails on both sides still counts.
     sample, _ = perform([*command, "--failure-exit-code=0", "--format=json", "--out=result.json", *arguments])
-    return sample, [(example["id"], example["status"]) for example in json.loads(Path("result.json").read_text())["examples"]]
+    examples = json.loads(Path("result.json").read_text())["examples"]
+    return sample, [(example["id"], example["status"]) for example in examples]
 
 
 def compare(part: str, product: Path, runs: int) -> None:
@@ -54,7 +55,7 @@ def compare(part: str, product: Path, runs: int) -> None:
             sample, verdicts = verdicts_of([str(product), "rspec", "--compat=7"], arguments)
             ours.append(sample)
             if verdicts != expected or "passed" not in dict(verdicts).values():
-                sys.exit(f"{part}: the verdicts differ, or none is a pass: {sorted(set(verdicts) ^ set(expected))[:10]}")
+                sys.exit(f"{part}: none passes, or verdicts differ: {sorted(set(verdicts) ^ set(expected))[:10]}")
         os.chdir(HERE)
     print_figures(f"{part}, {len(verdicts)}", theirs, ours, memory=False)
 
