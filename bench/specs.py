@@ -16,7 +16,7 @@ PARTS = {
     "classes": ("chrony", ["spec/classes"]),
     "defines": ("systemd", ["spec/defines"]),
     "functions": ("stdlib", ["spec/functions"]),
-    "one-example": ("chrony", ["spec/classes/chrony_spec.rb[1:1:1]"]),
+    "one-example": ("chrony", ["spec/classes/init_spec.rb[1:1:1]"]),
 }
 
 
