@@ -5,8 +5,9 @@ module Bunraku
   module Specs
     Bunraku.autoloads(
       self, 'bunraku/specs',
-      Catalog: 'catalog', Compiles: 'compiles', Failure: 'failure', Isolation: 'isolation', Parallel: 'parallel',
-      Pretence: 'pretence', Resource: 'resource', Runner: 'runner', Worker: 'worker'
+      Catalog: 'catalog', Compiles: 'compiles', Failure: 'failure', Isolation: 'isolation',
+      PackedError: 'packed_error', Parallel: 'parallel', Pretence: 'pretence', Resource: 'resource', Runner: 'runner',
+      Worker: 'worker'
     )
 
     class << self

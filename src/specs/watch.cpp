@@ -60,6 +60,11 @@ std::string state_of(const std::string& input) {
   });
 }
 
+bool changed_since(const std::string& path, EpochMillis time) {
+  const std::optional<FileStamp> stamp = FileStamp::of(path);
+  return stamp && (stamp->changed_seconds * 1000) + (stamp->changed_nanoseconds / 1'000'000) > time;
+}
+
 SpecFiles find_spec_files() {
   auto paths = empty_on_error<std::vector<std::string>>([] { return paths_below(absolute_path("spec")); });
   std::erase_if(paths, [](const std::string& path) { return !is_spec_file(path) || is_editor_file(path); });
@@ -72,13 +77,13 @@ class Watcher {
 
   /// Without `only`, all of the suite.
   void run(const std::optional<SpecFiles>& only) {
-    const Stopwatch stopwatch;
+    const EpochMillis start = epoch_millis();
     spec_files_ = find_spec_files();
     for (auto& [input, state] : states_) state = state_of(input);
     if (!only) inputs_ = {};
     for (const std::string& file : only.value_or(SpecFiles())) inputs_.by_file.erase(file);
     log::attempt([&] { take(SuiteInputs::from_bytes(run_in_child(only))); });
-    remember_states(stopwatch);
+    remember_states(start);
     log::notice("Waiting for an edit; Ctrl-C ends this");
   }
 
@@ -87,7 +92,12 @@ class Watcher {
     while (changed_inputs().empty() && find_spec_files() == spec_files_) std::this_thread::sleep_for(kPollInterval);
     // A checkout, or an editor's "save all", goes on for a moment.
     std::this_thread::sleep_for(kPollInterval);
-    return files_reached_by(changed_inputs());
+    const Inputs changed = changed_inputs();
+    if (!changed.empty()) {
+      const std::string path = changed.begin()->substr(1);
+      log::notice(fmt::format("{} has changed", real_path_of(path).value_or(path)));
+    }
+    return files_reached_by(changed);
   }
 
  private:
@@ -110,7 +120,7 @@ class Watcher {
     inputs_.by_file.merge(found.by_file);
   }
 
-  void remember_states(const Stopwatch& since_start) {
+  void remember_states(EpochMillis start) {
     Inputs all = inputs_.common;
     for (const auto& [file, inputs] : inputs_.by_file) all.insert(inputs.begin(), inputs.end());
     const std::map<std::string, std::string> before = std::exchange(states_, {});
@@ -118,10 +128,9 @@ class Watcher {
     for (const std::string& input : all) {
       states_[input] = state_of(input);
       const std::string path = input.substr(1);
-      const std::optional<FileStamp> stamp = FileStamp::of(path);
-      if (input.front() != static_cast<char>(Input::Contents) || !is_file(path) || !stamp) continue;
+      if (input.front() != static_cast<char>(Input::Contents) || !is_file(path)) continue;
       const auto known = before.find(input);
-      if (known != before.end() ? known->second == states_[input] : !stamp->is_recent(since_start.seconds())) continue;
+      if (known != before.end() ? known->second == states_[input] : !changed_since(path, start)) continue;
       // It has changed since the run began. What specs write for themselves changes in every run, or is new each time.
       written_.insert(input);
       if (known != before.end() ? !written_before.contains(input) : is_own_code(path)) states_[input] = "edited";

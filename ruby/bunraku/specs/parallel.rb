@@ -5,21 +5,7 @@ module Bunraku
     # Stands for all top-level example groups. Workers run them, and this process tells RSpec's reporter what happened
     # there, in the order in which one process would have run them.
     class Parallel
-      # An exception of a worker. Its class may not exist here, and it may hold what cannot be marshalled.
-      class RemoteError < StandardError
-        attr_reader :cause
-
-        def self.from(name, message, backtrace, cause)
-          named = (@classes ||= {})[name] ||= Class.new(self) { define_singleton_method(:name) { name } }
-          named.new(message, backtrace, cause && from(*cause))
-        end
-
-        def initialize(message, backtrace, cause)
-          super(message)
-          set_backtrace(backtrace)
-          @cause = cause
-        end
-      end
+      class WorkerLost < StandardError; end
 
       attr_reader :descendants
 
@@ -70,7 +56,7 @@ module Bunraku
           when :example_group_started then @reporter.example_group_started(open_groups.push(members[subject]).last)
           when :example_group_finished then @reporter.example_group_finished(open_groups.pop)
           when :example then replay_example(members[subject], *details)
-          when :error then @reporter.notify_non_example_exception(RemoteError.from(*subject), *details)
+          when :error then @reporter.notify_non_example_exception(subject.revive, *details)
           when :coverage then RSpec::Puppet::Coverage.instance.merge(subject)
           else @reporter.public_send(event, subject)
           end
@@ -83,7 +69,7 @@ module Bunraku
         @reporter.example_started(example)
         example.metadata.update(metadata)
         result.each do |field, value|
-          value = RemoteError.from(*value) if value.is_a?(Array)
+          value = value.revive if value.is_a?(PackedError)
           example.execution_result.public_send(:"#{field}=", value)
         end
         example.instance_variable_set(:@exception, example.execution_result.exception)
@@ -92,8 +78,8 @@ module Bunraku
       end
 
       def report_loss(group, reason)
-        error = RemoteError.from('Bunraku::WorkerLost', "the worker for #{group.file_path} failed: #{reason.scrub}",
-                                 [], nil)
+        error = WorkerLost.new("the worker for #{group.file_path} failed: #{reason.scrub}")
+        error.set_backtrace([group.location])
         @reporter.example_group_started(group)
         group.for_filtered_examples(@reporter) { |example| example.fail_with_exception(@reporter, error) }
         @reporter.example_group_finished(group)

@@ -44,28 +44,20 @@ module Bunraku
       def example_failed(_example) = @failures += 1
       def message(text) = @events << [:message, text.to_s]
       def deprecation(details) = @events << [:deprecation, details.transform_values { |value| value&.to_s }]
-      def notify_non_example_exception(error, context) = @events << [:error, describe(error), context]
+      def notify_non_example_exception(error, context) = @events << [:error, PackedError.of(error), context]
       def publish(event, _details = {}) = @events << [:publish, event]
 
       def example_finished(example)
         result = example.execution_result
         fields = RESULT_FIELDS.to_h { |field| [field, result.public_send(field)] }
         fields[:pending_message] &&= fields[:pending_message].to_s
-        fields.update(exception: describe(result.exception), pending_exception: describe(result.pending_exception))
+        %i[exception pending_exception].each { |field| fields[field] = PackedError.of(result.public_send(field)) }
         @events << [:example, @positions.fetch(example), example.metadata.slice(*METADATA_FIELDS), fields]
       end
 
       def fail_fast_limit_met?
         limit = RSpec.configuration.fail_fast
         limit && @failures >= (limit == true ? 1 : limit)
-      end
-
-      private
-
-      def describe(error, depth = 0)
-        return unless error && depth < 10
-
-        [error.class.name.to_s, String.new(error.message.to_s), error.backtrace.to_a, describe(error.cause, depth + 1)]
       end
     end
   end
