@@ -47,7 +47,7 @@ module Bunraku
 end
 
 require_relative 'bunraku/libraries'
-require_relative 'bunraku/mapped_paths' if Bunraku::Native.paths_mapped?
+require_relative 'bunraku/mapped_paths' if Bunraku::Native.paths_mapped? || Bunraku::Native.inputs_logged?
 
 # Ruby shares these with the program, which does not wait for its buffers.
 $stdout.sync = true

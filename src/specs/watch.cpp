@@ -36,8 +36,7 @@ std::string lasting_names(std::vector<std::string> paths) {
 std::vector<std::string> paths_below(const std::string& directory) {
   std::vector<std::string> paths;
   walk_tree(directory, [&](const std::string& path, const struct stat& /*status*/) {
-    paths.push_back(path);
-    return !path.ends_with("spec/fixtures");
+    return !paths.emplace_back(join_path(directory, path)).ends_with("spec/fixtures");
   });
   return paths;
 }

@@ -20,7 +20,8 @@ module Bunraku
       def run(reporter)
         @reporter = reporter
         Worker.groups = @groups
-        Native.spec_start_groups(@groups.map { |group| File.expand_path(group.metadata[:rerun_file_path]) }, starting_order)
+        files = @groups.map { |group| File.expand_path(group.metadata[:rerun_file_path]) }
+        Native.spec_start_groups(files, starting_order)
         @groups.each_index { |number| RSpec.world.wants_to_quit ? break : report(number) }
         reporter.failed_examples.empty?
       ensure

@@ -21,7 +21,9 @@ module Bunraku
       end
 
       def called?(name)
-        title.to_s == name || class? || [*self[:alias]].include?(name) || (type == 'File' && title == name.sub(%r{/+\z}, ''))
+        return true if title.to_s == name || class? || [*self[:alias]].include?(name)
+
+        type == 'File' && title == name.sub(%r{/+\z}, '')
       end
 
       def builtin_type? = @builtin

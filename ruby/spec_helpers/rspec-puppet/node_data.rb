@@ -9,7 +9,8 @@ module RSpec::Puppet
     class << self
       # `given` are the example's own. With `named`, the node's name beats them.
       def facts(node, environment, given, named:)
-        sources = [node, environment, named, snapshot(RSpec.configuration.default_facts, :default), snapshot(given, :own)]
+        sources = [node, environment, named, snapshot(RSpec.configuration.default_facts, :default),
+                   snapshot(given, :own)]
         @facts = merge(*sources) unless sources == @sources
         @sources = sources
         @facts

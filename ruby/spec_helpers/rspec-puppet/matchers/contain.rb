@@ -78,7 +78,8 @@ module RSpec::Puppet
       def origin = @resource.file && "\nIt is declared at #{@resource.file}:#{@resource.line}"
 
       def parameter_descriptions
-        [*("exactly #{@count} parameters" if @count), *@parameters.partition(&:negated).reverse.flatten(1).map(&:description)]
+        [*("exactly #{@count} parameters" if @count),
+         *@parameters.partition(&:negated).reverse.flatten(1).map(&:description)]
       end
 
       def suggestion
