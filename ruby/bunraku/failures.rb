@@ -33,6 +33,14 @@ module Bunraku
         [text_of(error), *notes]
       end
 
+      # The name of its class and its message, for specs to match on.
+      def identify(error) = [error.class.ancestors.grep(Class).find(&:name).name, error.message.to_s.scrub]
+
+      # `error`, unless Puppet would have replaced it by now with one of this class and message.
+      def unless_changed(error, *identity)
+        error if !error.is_a?(StandardError) || identify(error) == identity
+      end
+
       # One line, with the line of the module that raised it.
       def summary(error)
         missing = missing_api(error)

@@ -6,6 +6,6 @@ module Puppet
     BOOLEANS = { 'true' => true, 'false' => false, 'yes' => true, 'no' => false }.freeze
 
     def self.boolean_values = BOOLEANS.keys
-    def self.boolean(value) = BOOLEANS.fetch(value.to_s.downcase) { raise 'expected true, false, yes or no' }
+    def self.boolean(value) = BOOLEANS.fetch(value.to_s.downcase) { raise 'expected a boolean value' }
   end
 end

@@ -112,7 +112,7 @@ module Puppet
     rescue ArgumentError => e
       raise Error, e.message, e.backtrace
     rescue StandardError => e
-      raise DevError, "the check of '#{name}' broke: #{e.message}", e.backtrace
+      raise DevError, "Validate method failed for class #{name}: #{e.message}", e.backtrace
     end
 
     def munge(value)
@@ -120,7 +120,7 @@ module Puppet
     rescue Error
       raise
     rescue StandardError => e
-      raise DevError, "cannot use #{value.inspect} for '#{name}': #{e.message}", e.backtrace
+      raise DevError, "Munging failed for value #{value.inspect} in class #{name}: #{e.message}", e.backtrace
     end
 
     def unmunge(value) = unsafe_unmunge(value)

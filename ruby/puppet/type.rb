@@ -87,7 +87,7 @@ module Puppet
     def validate_resource
       validate if respond_to?(:validate)
     rescue Error, ArgumentError => e
-      raise ResourceError, "#{ref} is not valid: #{e.message}", e.backtrace
+      raise ResourceError, "Validation of #{ref} failed: #{e.message}", e.backtrace
     end
 
     def original_parameters = @original_parameters&.to_hash
@@ -147,7 +147,7 @@ module Puppet
         @provider = given
         given.resource = self
       else
-        chosen = self.class.provider(given) or raise ArgumentError, "#{type} has no provider '#{given}'"
+        chosen = self.class.provider(given) or raise ArgumentError, "Invalid #{type} provider '#{given}'"
         @provider = chosen.new(self)
       end
     end

@@ -7,6 +7,7 @@
 #include "compiler/loading/definition_loader.h"
 #include "compiler/names.h"
 #include "compiler/node_variables.h"
+#include "compiler/puppet_wording.h"
 #include "compiler/relationships.h"
 #include "compiler/ruby_host.h"
 #include "environment/environment.h"
@@ -132,9 +133,10 @@ Catalog Compiler::compile() {
     Catalog catalog = finish_catalog(*this);
     pin.verify();
     return catalog;
-  } catch (const Error& error) {
+  } catch (Error& error) {
     // A mix of old and new code can fail in any way.
     pin.verify();
+    wording::leave_compile(error);
     // The error goes into logs, and by way of the node's report into the store.
     const std::vector<hiera::Decrypted>& decrypted = hiera_->decryptor().decrypted();
     if (decrypted.empty()) throw;
@@ -207,6 +209,7 @@ bool Compiler::evaluate_pending_instances() {
       evaluate_body(*resource);
     } catch (Error& error) {
       note_declarers(error, *resource);
+      wording::leave_defined_type(error, resource->location);
       throw;
     }
   }

@@ -5,6 +5,7 @@
 #include "compiler/evaluation/parameters.h"
 #include "compiler/names.h"
 #include "compiler/provenance.h"
+#include "compiler/wording/messages.h"
 #include "support/error.h"
 #include "support/input_log.h"
 #include "support/ranges.h"
@@ -13,13 +14,27 @@
 #include "value/display.h"
 
 namespace bunraku {
+namespace {
+
+/// `node` is as `wording::class_not_found` takes it.
+const Definition& class_to_declare(Loader& loader, std::string_view name, std::string_view node) {
+  if (const Definition* definition = loader.find_class(name)) return *definition;
+  try {
+    return loader.require_class(name);
+  } catch (Error& error) {
+    if (uses_puppet_wording()) attach_exception(error, wording::class_not_found(name, node));
+    throw;
+  }
+}
+
+}  // namespace
 
 Declaration& Compiler::declare(Scope& scope, const Request& request, const Value& title) {
   const bool is_class = canonical_name(request.type) == "class";
   if (is_class && request.is_virtual) throw Error("class-is-virtual", "a class cannot be virtual or exported");
-  const ResourceSpec spec = is_class
-                                ? ResourceSpec{names().class_type, nullptr, &loader_.require_class(ruby_to_s(title))}
-                                : loader_.require_resource_type(request.type);
+  const ResourceSpec spec =
+      is_class ? ResourceSpec{names().class_type, nullptr, &class_to_declare(loader_, ruby_to_s(title), "")}
+               : loader_.require_resource_type(request.type);
   auto resource = make_declaration(scope, spec, is_class ? Value::string(class_title(spec.definition->name)) : title,
                                    request.attributes);
   resource->location = resource->cause = request.location;
@@ -36,8 +51,8 @@ Declaration& Compiler::declare(Scope& scope, const Request& request, const Value
 }
 
 std::vector<Declaration*> Compiler::include(Scope& scope, const std::vector<std::string>& names, Location location) {
-  const auto definitions =
-      vector_of<const Definition*>(names, [&](const std::string& name) { return &loader_.require_class(name); });
+  const auto definitions = vector_of<const Definition*>(
+      names, [&](const std::string& name) { return &class_to_declare(loader_, name, node_.name); });
   auto classes =
       vector_of<Declaration*>(definitions, [&](const Definition* one) { return &ensure_class(scope, *one, location); });
   for (Declaration* resource : classes) {

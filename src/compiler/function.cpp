@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/scope.h"
+#include "compiler/wording/arguments.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -54,6 +55,16 @@ std::string describe_signature(const Signature& signature) {
                                 optional ? "?" : ""));
   }
   return fmt::format("({})", join(parts, ", "));
+}
+
+Error no_overload_fits(std::span<const Signature> signatures, const Call& call) {
+  if (signatures.size() == 1)
+    return {errors::kBadArguments, "'{}' {}", call.name, explain_mismatch(signatures[0], call)};
+  Error error(errors::kBadArguments, "the arguments fit no form of '{}'", call.name);
+  for (const Signature& signature : signatures) {
+    error.note(fmt::format("{}: {}", describe_signature(signature), explain_mismatch(signature, call)));
+  }
+  return error;
 }
 
 }  // namespace
@@ -109,13 +120,7 @@ size_t choose_overload(std::span<const Signature> signatures, const Call& call) 
   for (size_t position = 0; position < signatures.size(); ++position) {
     if (signatures[position].accepts(call)) return position;
   }
-  if (signatures.size() == 1)
-    throw Error(errors::kBadArguments, "'{}' {}", call.name, explain_mismatch(signatures[0], call));
-  Error error(errors::kBadArguments, "the arguments fit no form of '{}'", call.name);
-  for (const Signature& signature : signatures) {
-    error.note(fmt::format("{}: {}", describe_signature(signature), explain_mismatch(signature, call)));
-  }
-  throw std::move(error);
+  throw worded(no_overload_fits(signatures, call), [&] { return wording::rejected_call(signatures, call); });
 }
 
 }  // namespace bunraku

@@ -6,6 +6,7 @@
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "value/types/mismatch_in_puppet.h"
 
 namespace bunraku {
 namespace {
@@ -89,11 +90,17 @@ std::optional<Value> lookup_first(Scope& scope, const Array& keys, const Type* t
   for (const bool searching : {true, false}) {
     for (const Value& key : keys) {
       std::optional<Value> found = entry_if_given(searching ? request.overrides : request.defaults, key);
+      const bool is_given = found.has_value();
       if (!found && searching) found = find_in_data(scope, key.as_string(), request, location);
       if (!found) continue;
       found = hiera::without_undef_symbols(std::move(*found));
       if (type != nullptr && !type->instance(*found)) {
-        throw Error(errors::kTypeMismatch, "the lookup of '{}' {}", key.as_string(), describe_mismatch(*type, *found));
+        const std::string subject = is_given ? fmt::format("Value found for key '{}' in {} hash", key.as_string(),
+                                                           searching ? "override" : "default values")
+                                             : "Found value";
+        throw worded(
+            Error(errors::kTypeMismatch, "the lookup of '{}' {}", key.as_string(), describe_mismatch(*type, *found)),
+            [&] { return types::wrong_type_of(subject, *type, *found); });
       }
       return found;
     }

@@ -2,6 +2,7 @@
 
 #include "catalog/schema.h"
 #include "compiler/names.h"
+#include "compiler/wording/messages.h"
 #include "support/error.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -95,7 +96,7 @@ Declaration& ResourceTable::add(std::unique_ptr<Declaration> resource) {
     error.at(resource->location).note(fmt::format("the first is {}, here", earlier.reference()), earlier.cause);
     if (resource->is_class())
       error.note("a class can be included many times, but declared with `class { }` only before that");
-    throw std::move(error);
+    throw worded(std::move(error), [&] { return wording::declared_twice(*resource, earlier); });
   }
   Declaration& added = append(std::move(resource));
   same_type.in_order.push_back(&added);
@@ -128,8 +129,9 @@ void ResourceTable::add_name(Declaration& resource, std::string name) {
   const auto entry = by_type_[resource.type()].by_name.try_emplace(std::move(name), &resource).first;
   const Declaration& holder = *entry->second;
   if (&holder == &resource) return;
-  throw Error("duplicate-name", "Duplicate declaration: {} and {} are both named '{}'", resource.reference(),
-              holder.reference(), readable_name(entry->first))
+  throw worded(Error("duplicate-name", "Duplicate declaration: {} and {} are both named '{}'", resource.reference(),
+                     holder.reference(), readable_name(entry->first)),
+               [&] { return wording::name_taken(resource, holder, entry->first); })
       .at(resource.location)
       .note("the first is here", holder.cause);
 }

@@ -1,5 +1,6 @@
 #include "engine/attributes.h"
 
+#include "engine/puppet_reasons.h"
 #include "support/number_text.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -8,11 +9,6 @@
 namespace bunraku::engine {
 namespace {
 
-Error invalid_parameter(const CatalogResource& resource, std::string_view attribute, std::string_view reason) {
-  return Error("parameter-invalid", "Parameter {} failed on {}: {}", attribute, resource.reference(), reason)
-      .at(resource.location);
-}
-
 std::string unexpected_value(std::string_view expected, const Value& value, bool sensitive) {
   return fmt::format("expected {}, got {}", expected, sensitive ? "[redacted]" : event_text(value));
 }
@@ -20,6 +16,16 @@ std::string unexpected_value(std::string_view expected, const Value& value, bool
 const Attribute* find_attribute_row(const CoreType* type, std::string_view attribute) {
   const Attribute* row = type != nullptr ? type->find(attribute) : nullptr;
   return row != nullptr ? row : find_metaparameter(attribute);
+}
+
+Error invalid_parameter(const CatalogResource& resource, std::string_view attribute, std::string_view reason) {
+  const auto in_puppet = [&] {
+    const Attribute* row = find_attribute_row(find_core_type(ascii_lower(resource.type)), attribute);
+    return rejected_in_puppet(resource, attribute, row, reason);
+  };
+  return worded(Error("parameter-invalid", "Parameter {} failed on {}: {}", attribute, resource.reference(), reason),
+                in_puppet)
+      .at(resource.location);
 }
 
 Value allowed_value(const Resource& resource, const Attribute& row) {

@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "compiler/call.h"
+#include "compiler/puppet_wording.h"
 #include "ruby/runtime.h"
 #include "ruby/vm.h"
 
@@ -56,6 +57,23 @@ RubyOutcome park_as(RubyHandle exception, std::string_view ruby_class, std::stri
   return {made.value, made.state == kRubyReturned ? kRubyRaised : made.state};
 }
 
+/// Raises `original` again only if nothing that Puppet would wrap it in lies between.
+RubyOutcome park_as_puppet(RubyHandle original, Error& error) {
+  const PuppetException exception = puppet_exception(error);
+  attach_exception(error, exception);
+  const RubyOutcome kept =
+      ask_failures("unless_changed", {original, new_string(exception.ruby_class), new_string(exception.message)});
+  return park_as(kept.state == kRubyReturned ? kept.value : original, exception.ruby_class, exception.message);
+}
+
+void attach_identity(Error& error, RubyHandle exception) {
+  const RubyOutcome identified = ask_failures("identify", {exception});
+  if (identified.state != kRubyReturned) return;
+  const Pinned identity(identified.value);
+  const std::vector<RubyHandle> parts = parts_of(identity);
+  attach_exception(error, {std::string(string_bytes(parts.at(0))), std::string(string_bytes(parts.at(1)))});
+}
+
 /// `report` is what Bunraku::Failures.describe gives: the message, and then each note with its file and line.
 Error error_from_report(RubyHandle report) {
   const std::vector<RubyHandle> parts = parts_of(report);
@@ -79,7 +97,9 @@ void throw_failure(RubyOutcome outcome) {
   }
   const Pinned report(described.value);
   if (plugin().shape(report) == kRubyNative) unwrap_native(report).as<ParkedException>().rethrow();
-  throw Exception(error_from_report(report), exception);
+  Error error = error_from_report(report);
+  if (uses_puppet_wording()) attach_identity(error, outcome.value);
+  throw Exception(std::move(error), exception);
 }
 
 RubyOutcome park_current_exception() noexcept {
@@ -88,11 +108,13 @@ RubyOutcome park_current_exception() noexcept {
     throw;
   } catch (const RubyJump& jump) {
     return {none, jump.tag};
-  } catch (const Exception& exception) {
+  } catch (Exception& exception) {
     const RubyHandle original = Object::from(exception.object())->handle();
     if (exception.name() == kUndescribed) return {original, kRubyRaised};
+    if (uses_puppet_wording()) return park_as_puppet(original, exception);
     return park_as(original, ruby_class_of(exception), exception.message());
-  } catch (const Error& error) {
+  } catch (Error& error) {
+    if (uses_puppet_wording()) return park_as_puppet(none, error);
     return park_as(none, ruby_class_of(error), error.summary());
   } catch (const BreakJump&) {
     return park_as(none, "StopIteration", "break() left the iteration");

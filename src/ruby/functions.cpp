@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "syntax/type_expression.h"
 #include "value/types/alias.h"
+#include "value/types/mismatch_in_puppet.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -73,8 +74,12 @@ class Overloads final : public Rich {
 
   void check_result(size_t overload, const Value& result) const {
     const TypeRef& type = results_.at(overload);
-    if (type && !type->instance(result))
-      assert_instance(*type, result, fmt::format("the value returned by '{}'", name_));
+    if (!type || type->instance(result)) return;
+    throw worded(Error(errors::kTypeMismatch, "the value returned by '{}' {}", name_, describe_mismatch(*type, result)),
+                 [&] {
+                   return types::wrong_type_of(fmt::format("value returned from function '{}'", methods_.at(overload)),
+                                               *type, result);
+                 });
   }
 
   TypeRef return_type() const {
@@ -98,6 +103,7 @@ class Overloads final : public Rich {
       const Array& pair = parameter.as_array();
       signature.parameters.push_back({std::string(pair[0].as_string()), types.read(pair[1])});
     }
+    methods_.emplace_back(description.get("method").string_or());
     results_.push_back(types.read(description.get("result")));
     if (!description.get("handles_mismatch").truthy()) advertised_.push_back(signature);
     signatures_.push_back(std::move(signature));
@@ -107,6 +113,7 @@ class Overloads final : public Rich {
   std::vector<Signature> signatures_;
   std::vector<Signature> advertised_;
   std::vector<TypeRef> results_;
+  std::vector<std::string> methods_;
 };
 
 Value call_modern(const Call& call, RubyHandle function, RubyHandle overload) {

@@ -10,6 +10,7 @@
 #include "value/rich_data.h"
 #include "value/semver.h"
 #include "value/time.h"
+#include "value/types/mismatch_in_puppet.h"
 
 namespace bunraku::ruby {
 namespace {
@@ -108,6 +109,11 @@ constexpr NamedCallback kValueCallbacks[] = {
     {"common_type", [](CallbackArguments given) -> Value { return common_type(given.type(0), given.type(1)); }},
     {"describe_mismatch",
      [](CallbackArguments given) { return Value::string(describe_mismatch(given.type(0), given[1])); }},
+    {"mismatch_in_puppet",
+     [](CallbackArguments given) {
+       if (!uses_puppet_wording()) return Value();
+       return Value::string(types::failed_assertion(given.string(0), given.type(1), given[2]).message);
+     }},
     {"new_instance",
      [](CallbackArguments given) { return new_instance(given.type(0), given.array(1), visible_types()); }},
 

@@ -28,7 +28,8 @@ Value failure_of(FunctionRef<void()> work) {
   } catch (const Error& error) {
     const auto* from_ruby = dynamic_cast<const ruby::Exception*>(&error);
     return Value::array({Value::string(puppet_class(error)), Value::string(puppet_message(error)),
-                         Value::string(error.render()), from_ruby != nullptr ? from_ruby->object() : Value()});
+                         Value::string(without_exception(error).render()),
+                         from_ruby != nullptr ? from_ruby->object() : Value()});
   }
 }
 

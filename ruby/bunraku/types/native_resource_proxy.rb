@@ -154,7 +154,7 @@ module Bunraku
         attribute.sensitive = Native.resource_sensitive?(@bunraku_handle.id, kind.name.to_s)
         attribute.tap { attribute.value = value }
       rescue Puppet::Error, ArgumentError => e
-        raise Puppet::ResourceError, "bad value for '#{kind.name}' of #{ref}: #{e.message}", e.backtrace
+        raise Puppet::ResourceError, "Parameter #{kind.name} failed on #{ref}: #{e.message}", e.backtrace
       end
 
       def symbolize(name, value) = self.class.symbol_words[name]&.include?(value.to_s) ? value.to_s.to_sym : value

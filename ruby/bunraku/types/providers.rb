@@ -141,7 +141,7 @@ module Bunraku
       def unsafe_validate(given)
         return if @resource.class.provider(provider_name(given))
 
-        raise ArgumentError, "there is no provider '#{provider_name(given)}'; #{@resource.class.name} has " \
+        raise ArgumentError, "Invalid #{@resource.class.name} provider '#{provider_name(given)}'; there are " \
                              "#{@resource.class.providers.join(', ')}"
       end
 

@@ -98,7 +98,7 @@ module Bunraku
       def assign_attribute(name, value)
         newattr(name)&.value = value
       rescue Puppet::Error, ArgumentError => e
-        raise Puppet::ResourceError, "bad value for '#{name}' of #{ref}: #{e.message}", e.backtrace
+        raise Puppet::ResourceError, "Parameter #{name} failed on #{ref}: #{e.message}", e.backtrace
       end
 
       # Declared attributes come first, in the type's order, so that a default can depend on any of them.

@@ -8,8 +8,9 @@ module Puppet
       def self.arrays? = @accept_arrays
 
       def validate_path(paths)
-        raise Error, "#{name} takes one path, not an array" if paths.is_a?(Array) && !self.class.arrays?
-        raise Error, "#{name} must be an absolute path" unless Array(paths).all? { |path| absolute_path?(path) }
+        several = paths.is_a?(Array) && !self.class.arrays?
+        raise Error, "#{name} only accepts a single path, not an array of paths" if several
+        raise Error, "#{name} must be a fully qualified path" unless Array(paths).all? { |path| absolute_path?(path) }
 
         paths
       end

@@ -72,8 +72,9 @@ module Puppet
       def validate(given)
         return if empty? || match?(given)
 
-        choices = values + regexes.map { |pattern| "a match for #{pattern}" }
-        raise ArgumentError, "#{given.inspect} is not allowed; use one of: #{choices.join(', ')}"
+        choices = { 'are' => values, 'match' => regexes }.reject { |_, list| list.empty? }
+        sentences = choices.map { |verb, list| "Valid values #{verb} #{list.join(', ')}." }
+        raise ArgumentError, "Invalid value #{given.inspect}. #{sentences.join(' ')}"
       end
 
       def doc

@@ -69,8 +69,8 @@ module Puppet
           raise ArgumentError, "function_#{name} takes its arguments in one array" unless arguments.is_a?(Array)
           return if arity.negative? ? arguments.size >= ~arity : arguments.size == arity
 
-          raise ArgumentError, "'#{name}' expects #{arity.negative? ? "at least #{~arity}" : arity} argument(s), " \
-                               "got #{arguments.size}"
+          wanted = arity.negative? ? "minimum #{~arity}" : arity
+          raise ArgumentError, "#{name}(): Wrong number of arguments given (#{arguments.size} for #{wanted})"
         end
 
         def without_undef(value)

@@ -138,7 +138,7 @@ module Puppet
       def variable_not_found(name)
         throw :undefined_variable unless ALWAYS_KNOWN.match?(name.delete_prefix('::'))
       rescue UncaughtThrowError
-        problem = ["the variable '#{name}' is not defined", *Native.legacy_fact_hint(name)].join('; ')
+        problem = ["Undefined variable '#{name}'", *Native.legacy_fact_hint(name)].join('; ')
         raise ArgumentError, problem if Puppet[:strict] == :error
         return if Puppet[:strict] == :off
 

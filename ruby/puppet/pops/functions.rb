@@ -78,7 +78,8 @@ module Puppet
 
         def description
           { 'parameters' => @parameters, 'required' => @required, 'repeats' => @repeats, 'block' => @block,
-            'block_required' => @block_required, 'result' => @result, 'handles_mismatch' => @handles_mismatch }
+            'block_required' => @block_required, 'result' => @result, 'handles_mismatch' => @handles_mismatch,
+            'method' => @method.to_s }
         end
 
         def invoke(function, scope_id, arguments, &)

@@ -12,7 +12,8 @@ module Puppet
         described = @resource.type_definition
         return given unless described.attributes.key?(name)
 
-        DataTypeHandling.mungify(described.data_type(name), given, name, ResourceApi.caller_is_resource_app?)
+        subject = "#{@resource.type}.#{name}"
+        DataTypeHandling.mungify(described.data_type(name), given, subject, ResourceApi.caller_is_resource_app?)
       end
     end
 
@@ -30,7 +31,7 @@ module Puppet
     # An attribute that only `get` may give.
     class ReadOnlyParameter < Parameter
       def value=(_given)
-        raise ResourceError, "#{name} is read only"
+        raise ResourceError, "Attempting to set `#{name}` read_only attribute value"
       end
     end
 

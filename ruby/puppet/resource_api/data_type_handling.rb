@@ -19,7 +19,8 @@ module Puppet
       def try_validate(type, value, subject)
         return if type.instance?(value)
 
-        "#{subject} must be #{type}, which this #{value.class.name.split('::').last} is not"
+        Bunraku::Native.mismatch_in_puppet(subject.to_s, type, value) ||
+          "#{subject} must be #{type}, which this #{value.class.name.split('::').last} is not"
       end
 
       def validate(type, value, subject) = try_validate(type, value, subject)&.then { |why| raise ResourceError, why }

@@ -8,6 +8,7 @@
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/type_loader.h"
 #include "compiler/names.h"
+#include "compiler/wording/messages.h"
 #include "environment/settings.h"
 #include "facts/unresolved.h"
 #include "support/error.h"
@@ -75,8 +76,11 @@ std::vector<int64_t> index_keys(const ast::Access& node, const Value& receiver, 
     const Location location = node.keys[std::min(indexes.size(), node.keys.size() - 1)]->location;
     const auto number = key.is_string() ? parse_number(key.as_string()) : key;
     if (!number || !number->is_integer()) {
-      throw Error("index-type", "the index of {} must be an Integer, not {}", a_type_label(receiver), a_type_label(key))
-          .at(location);
+      Error error("index-type", "the index of {} must be an Integer, not {}", a_type_label(receiver),
+                  a_type_label(key));
+      if (uses_puppet_wording() && receiver.is_array() && !(number && number->is_number()))
+        attach_exception(error, wording::not_numeric(key, location));
+      throw error.at(location);
     }
     indexes.push_back((receiver.is_array() ? to_operand(key, location, scope) : *number).as_integer());
   }

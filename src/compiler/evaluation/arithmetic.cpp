@@ -5,6 +5,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/evaluation/accumulation.h"
+#include "compiler/wording/messages.h"
 #include "support/error.h"
 #include "value/binary.h"
 #include "value/compare.h"
@@ -172,16 +173,19 @@ std::optional<Value> calculate_on_collection(const ast::Operation& node, const V
 
 Value to_operand(const Value& value, Location location, Scope& scope) {
   if (value.is_number() || is_time(value)) return value;
+  const auto in_puppet = [&] { return wording::not_numeric(value, location); };
   if (!value.is_string())
-    throw Error("not-a-number", "{} cannot be used as a number", a_type_label(value)).at(location);
+    throw worded(Error("not-a-number", "{} cannot be used as a number", a_type_label(value)), in_puppet).at(location);
   const auto number = parse_number(value.as_string());
   if (!number) {
-    throw Error("not-a-number", "the String '{}' cannot be used as a number", value.as_string())
+    throw worded(Error("not-a-number", "the String '{}' cannot be used as a number", value.as_string()), in_puppet)
         .at(location)
         .note("to join strings, write \"${a}${b}\"");
   }
   scope.compiler().complain(
-      Error("string-as-number", "the String '{}' was converted to a number; write Numeric(...)", value.as_string())
+      worded(
+          Error("string-as-number", "the String '{}' was converted to a number; write Numeric(...)", value.as_string()),
+          [&] { return wording::coerced_to_number(value, *number, location); })
           .at(location));
   return *number;
 }

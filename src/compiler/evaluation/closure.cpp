@@ -9,10 +9,12 @@
 #include "compiler/evaluation/parameters.h"
 #include "compiler/limits.h"
 #include "compiler/loading/code_cache.h"
+#include "compiler/wording/arguments.h"
 #include "hiera/context.h"
 #include "support/error.h"
 #include "syntax/type_expression.h"
 #include "value/object.h"
+#include "value/types/mismatch_in_puppet.h"
 
 namespace bunraku {
 namespace {
@@ -42,8 +44,9 @@ void check_result(const Value& result, const ast::Node* type_node, std::string_v
   if (type_node == nullptr) return;
   const TypeRef type = evaluate_declared_type(*type_node, scope);
   if (!type->instance(result)) {
-    throw Error("wrong-result-type", "the result of '{}' {}", name, describe_mismatch(*type, result))
-        .note("its type is declared here", type_node->location);
+    throw worded(Error("wrong-result-type", "the result of '{}' {}", name, describe_mismatch(*type, result)), [&] {
+      return types::wrong_type_of(fmt::format("value returned from {}", name), *type, result);
+    }).note("its type is declared here", type_node->location);
   }
 }
 
@@ -115,7 +118,9 @@ class PuppetFunction final : public Function {
     const size_t fewest = count_required(node_.parameters);
     const size_t most = count_most(node_.parameters);
     if (call.size() < fewest || call.size() > most) {
-      throw Error(errors::kBadArguments, "'{}' {}", node_.name, describe_count_mismatch(fewest, most, call.size()))
+      throw worded(
+          Error(errors::kBadArguments, "'{}' {}", node_.name, describe_count_mismatch(fewest, most, call.size())),
+          [&] { return wording::rejected_positional(node_.name, node_.parameters, call.arguments, call.scope); })
           .note("it is defined here", node_.location);
     }
     if (call.block != nullptr) throw Error(errors::kBadArguments, "'{}' does not expect a block", node_.name);

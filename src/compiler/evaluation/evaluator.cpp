@@ -10,6 +10,7 @@
 #include "compiler/evaluation/matching.h"
 #include "compiler/evaluation/resource_expressions.h"
 #include "compiler/limits.h"
+#include "compiler/puppet_wording.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -254,6 +255,7 @@ Value evaluate(const ast::Node& node, Scope& scope) {
     return evaluate_by_kind(node, scope);
   } catch (Error& error) {
     error.at(node.location);
+    wording::leave_expression(error, node);
     throw;
   }
 }

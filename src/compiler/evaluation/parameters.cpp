@@ -10,6 +10,7 @@
 #include "compiler/names.h"
 #include "compiler/provenance.h"
 #include "compiler/ruby_host.h"
+#include "compiler/wording/arguments.h"
 #include "hiera/undef_symbol.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -175,26 +176,34 @@ void bind_by_position(std::string_view subject, ast::Parameters parameters, Argu
       throw Error("missing-parameter", "{}: expects a value for parameter '{}'", subject, parameter.name)
           .at(parameter.location);
     }
-    if (type && !type->instance(value)) throw wrong_type(subject, parameter, describe_mismatch(*type, value));
+    if (type && !type->instance(value)) {
+      throw worded(wrong_type(subject, parameter, describe_mismatch(*type, value)), [&] {
+        if (position < arguments.size()) return wording::rejected_positional(subject, parameters, arguments, scope);
+        return wording::rejected_positional(subject, {&parameter, 1}, {&value, 1}, scope);
+      });
+    }
     define_parameter(scope, parameter.name, std::move(value));
   }
 }
 
 void bind_by_name(std::string_view subject, ast::Parameters parameters, const Hash& arguments, Scope& scope) {
   const ScopedValue binding(scope.frame().binding, parameters);
+  const auto in_puppet = [&] { return wording::rejected_template(parameters, arguments, scope); };
   for (const auto& [key, value] : arguments) {
     if (value.is_undef()) continue;
     const Symbol name(key.as_string());
     if (find_parameter(parameters, name) == nullptr)
-      throw unknown_parameter(subject, name, strings_of(parameters, &ast::Parameter::name));
+      throw worded(unknown_parameter(subject, name, strings_of(parameters, &ast::Parameter::name)), in_puppet);
     define_parameter(scope, name, value);
   }
   for (const ast::Parameter& parameter : parameters) {
     const Value* given = arguments.find(parameter.name.view());
-    if (given == nullptr && parameter.default_value == nullptr) throw missing_value(subject, parameter);
+    if (given == nullptr && parameter.default_value == nullptr)
+      throw worded(missing_value(subject, parameter), in_puppet);
     Value value = given != nullptr ? *given : Value();
     if (value.is_undef() && parameter.default_value != nullptr) value = evaluate_default(parameter, scope);
-    if (const auto mismatch = named_mismatch(parameter, value, scope)) throw wrong_type(subject, parameter, *mismatch);
+    if (const auto mismatch = named_mismatch(parameter, value, scope))
+      throw worded(wrong_type(subject, parameter, *mismatch), in_puppet);
     define_parameter(scope, parameter.name, std::move(value));
   }
 }
@@ -240,9 +249,16 @@ Error unknown_parameter(std::string_view subject, std::string_view name, const s
 }
 
 void check_attributes(const Declaration& resource) {
-  check_attribute_names(resource);
-  if (resource.definition() == nullptr) return;
-  for (const ast::Parameter& parameter : resource.definition()->parameters) check_parameter(resource, parameter);
+  if (resource.definition() == nullptr) return check_attribute_names(resource);
+  try {
+    check_attribute_names(resource);
+    for (const ast::Parameter& parameter : resource.definition()->parameters) check_parameter(resource, parameter);
+  } catch (Error& error) {
+    // A type that could not be evaluated has its exception by now.
+    if (uses_puppet_wording() && !attached_exception(error))
+      attach_exception(error, wording::rejected_resource(resource));
+    throw;
+  }
 }
 
 }  // namespace bunraku

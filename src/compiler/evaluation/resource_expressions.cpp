@@ -7,6 +7,7 @@
 #include "compiler/evaluation/evaluator.h"
 #include "compiler/overrides.h"
 #include "compiler/relationships.h"
+#include "compiler/wording/messages.h"
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -74,11 +75,14 @@ std::string resource_type_name(const ast::Node& node, Scope& scope) {
 
 /// The titles of one body, `default` among them.
 Array evaluate_titles(const ast::Node& node, Scope& scope) {
-  Array titles = flatten(evaluate(node, scope));
+  const Value given = evaluate(node, scope);
+  Array titles = flatten(given);
   for (const Value& title : titles) {
     if (title.is_default() || (title.is_string() && !title.as_string().empty())) continue;
     const std::string found = title.is_string() ? "empty" : title.is_undef() ? "undef" : a_type_label(title);
-    throw Error("bad-title", "a title must be a String with something in it, but this is {}", found).at(node.location);
+    throw worded(Error("bad-title", "a title must be a String with something in it, but this is {}", found), [&] {
+      return wording::bad_title(given, &title - titles.data(), node.location);
+    }).at(node.location);
   }
   return titles;
 }

@@ -5,6 +5,7 @@
 #include "support/text.h"
 #include "value/display.h"
 #include "value/twinned.h"
+#include "value/types/mismatch_in_puppet.h"
 
 namespace bunraku {
 namespace {
@@ -33,8 +34,10 @@ Value run_lookup(const Call& call, const LookupArguments& given) {
   if (call.block == nullptr && !given.fallback) throw key_not_found(call, keys);
   Value fallback = call.block != nullptr ? (*call.block)({given.names}) : *given.fallback;
   if (type != nullptr && !type->instance(fallback)) {
-    throw Error(errors::kTypeMismatch, "the default for '{}' {}", ruby_join(keys, "', '"),
-                describe_mismatch(*type, fallback));
+    const char* subject = call.block != nullptr ? "Value returned from default block" : "Default value";
+    throw worded(Error(errors::kTypeMismatch, "the default for '{}' {}", ruby_join(keys, "', '"),
+                       describe_mismatch(*type, fallback)),
+                 [&] { return types::wrong_type_of(subject, *type, fallback); });
   }
   return fallback;
 }

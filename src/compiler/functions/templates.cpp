@@ -5,6 +5,7 @@
 #include "compiler/epp.h"
 #include "compiler/loading/code_cache.h"
 #include "compiler/loading/module_files.h"
+#include "compiler/puppet_wording.h"
 #include "compiler/ruby_host.h"
 #include "environment/environment.h"
 #include "support/error.h"
@@ -120,6 +121,7 @@ Value erb_from_files(Call& call) {
       warn_of_legacy_facts(call, path);
       return text;
     } catch (Error& error) {
+      wording::leave_erb_template(error, name, path);
       // The file may be unreadable, or not UTF-8.
       const InputLog::Passing passing;
       succeeds([&] { note_legacy_facts(error, call, read_file(path)); });
@@ -133,6 +135,7 @@ Value erb_from_string(Call& call) {
     try {
       return call.compiler().loader().ruby().render_text(call, text);
     } catch (Error& error) {
+      wording::leave_erb_template(error, "", "");
       succeeds([&] { note_legacy_facts(error, call, text); });
       throw;
     }

@@ -10,6 +10,7 @@
 #include "value/object.h"
 #include "value/sensitive.h"
 #include "value/time.h"
+#include "value/types/mismatch_in_puppet.h"
 #include "value/uri.h"
 
 namespace bunraku {
@@ -59,7 +60,8 @@ Value assert_type(Call& call) {
   const Value& value = call.arg(1);
   if (type->instance(value)) return value;
   if (call.block != nullptr) return (*call.block)({type, infer_detailed(value)});
-  throw Error(errors::kTypeMismatch, "assert_type(): {}", describe_mismatch(*type, value));
+  throw worded(Error(errors::kTypeMismatch, "assert_type(): {}", describe_mismatch(*type, value)),
+               [&] { return types::failed_assertion("assert_type():", *type, value); });
 }
 
 Value unwrap_value(Call& call) {

@@ -7,6 +7,7 @@
 #include "value/conversion.h"
 #include "value/display.h"
 #include "value/sensitive.h"
+#include "value/types/mismatch_in_puppet.h"
 #include "value/types/shape.h"
 
 namespace bunraku::types {
@@ -161,8 +162,9 @@ std::string describe_mismatch(const Type& expected, const Value& value) {
 }
 
 void assert_instance(const Type& expected, const Value& value, std::string_view subject) {
-  if (!expected.instance(value))
-    throw Error(errors::kTypeMismatch, "{} {}", subject, describe_mismatch(expected, value));
+  if (expected.instance(value)) return;
+  throw worded(Error(errors::kTypeMismatch, "{} {}", subject, describe_mismatch(expected, value)),
+               [&] { return types::wrong_type_of(subject, expected, value); });
 }
 
 }  // namespace bunraku

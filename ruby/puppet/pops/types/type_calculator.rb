@@ -50,7 +50,9 @@ module Puppet
           return if expected.assignable?(actual)
           return "#{subject} expects a value of type #{expected}, got #{actual}" unless actual.inferred_from
 
-          "#{subject} #{Bunraku::Native.describe_mismatch(expected, actual.inferred_from.first)}"
+          value = actual.inferred_from.first
+          Bunraku::Native.mismatch_in_puppet(subject.to_s, expected, value) ||
+            "#{subject} #{Bunraku::Native.describe_mismatch(expected, value)}"
         end
       end
 
@@ -63,6 +65,7 @@ module Puppet
           subject = yield(subject) if block_given?
           subject = format(*subject) if subject.is_a?(Array)
           raise TypeAssertionError,
+                Bunraku::Native.mismatch_in_puppet("#{subject} has wrong type,", type, value) ||
                 "#{subject} has the wrong type: it #{Bunraku::Native.describe_mismatch(type, value)}"
         end
       end
