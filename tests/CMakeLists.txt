@@ -51,6 +51,8 @@ foreach(name IN LISTS suites)
   bunraku_test(behaviour/${name} behaviour --command ${behave} run ^${name}/ --product ${program})
   bunraku_test(behaviour/${name}/8 behaviour --command ${behave} run ^${name}/ --compat 8 --product ${program})
 endforeach()
+# dnf is slow, and the providers of RPMs are the same in profiles 7 and 8.
+set_tests_properties(behaviour/rpm/8 PROPERTIES LABELS full)
 
 # The tests under full/ are slow or need Puppet: only `./dev test --full` runs them.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

@@ -317,7 +317,7 @@ constexpr CoreType kCoreTypes[] = {
                  "virtual_packages",
      .foreign_providers = "aix appdmg apple aptrpm blastwave fink freebsd hpux macports nim openbsd opkg pacman pkg "
                           "pkgdmg pkgin pkgng pkgutil portage ports portupgrade rug sun sunfreeware tdnf up2date urpmi "
-                          "windows zypper",
+                          "windows",
      .refreshable = true,
      .autorequire = autorequire_package},
     {.name = "resources",

@@ -11,10 +11,12 @@ BUNRAKU_PROVIDER(kAptProvider, "package", "apt", "The default on Debian and its 
                  "purgeable holdable virtual_packages versionable install_options batches")
 BUNRAKU_PROVIDER(kDpkgProvider, "package", "dpkg", "Installs the file that source names.",
                  "/usr/bin/dpkg /usr/bin/dpkg-query", "purgeable holdable virtual_packages")
-BUNRAKU_PROVIDER(kYumProvider, "package", "dnf", "The default on Red Hat's family.", "rpm dnf",
+BUNRAKU_PROVIDER(kDnfProvider, "package", "dnf", "The default on Red Hat's family.", "rpm dnf",
                  "purgeable versionable install_options uninstall_options virtual_packages install_only batches")
-BUNRAKU_PROVIDER(kYumProvider, "package", "yum", "The default on Red Hat's family.", "rpm yum",
+BUNRAKU_PROVIDER(kDnfProvider, "package", "yum", "dnf, under its older name.", "rpm yum",
                  "purgeable versionable install_options uninstall_options virtual_packages install_only batches")
+BUNRAKU_PROVIDER(kZypperProvider, "package", "zypper", "The default on SUSE.", "rpm /usr/bin/zypper",
+                 "versionable install_options virtual_packages batches")
 BUNRAKU_PROVIDER(kRpmProvider, "package", "rpm", "Installs the file that source names.", "rpm",
                  "versionable install_options uninstall_options virtual_packages install_only")
 BUNRAKU_PROVIDER(kGemProvider, "package", "gem", "Ruby gems, for the system's Ruby.", "",

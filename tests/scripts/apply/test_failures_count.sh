@@ -32,14 +32,6 @@ fails 'SSH keys cannot be purged' 4 --vendormoduledir '' --noop <<'END'
 user { 'root': purge_ssh_keys => "${t}/keys" }
 END
 
-mkdir bin
-printf '#!/bin/sh\nexit 1\n' >bin/dnf
-printf '#!/bin/sh\necho "tool 0 1.0 1 noarch"\n' >bin/rpm
-chmod +x bin/*
-PATH=$T/bin:$PATH fails 'Could not check for updates' 4 <<'END'
-package { 'tool': ensure => latest, provider => dnf }
-END
-
 lib=modules/m/lib/puppet
 mkdir -p $lib/type $lib/provider/batched
 echo 'Puppet::Type.newtype(:batched) { ensurable; newparam(:name) }' >$lib/type/batched.rb

@@ -30,7 +30,7 @@ END
 echo 'Puppet::Type.type(:thing).provide(:child, parent: :windows) { confine kernel: :windows }' >$lib/provider/thing/child.rb
 echo "Puppet::Type.type(:lone).provide(:tool) { commands tool: 'no-such-tool' }" >$lib/provider/lone/tool.rb
 echo 'Puppet::Type.type(:lone).provide(:asking) { confine true: -> { Puppet::Absent.ready? } }' >$lib/provider/lone/asking.rb
-echo 'Puppet::Type.type(:package).provide(:suse, parent: :zypper)' >$lib/provider/package/suse.rb
+echo 'Puppet::Type.type(:package).provide(:suse, parent: :rug)' >$lib/provider/package/suse.rb
 cat >$lib/type/typed.rb <<END
 Puppet::ResourceApi.register_type(name: 'typed', features: ['canonicalize'],
                                   attributes: { name: { type: 'String', behaviour: :namevar } })
@@ -56,7 +56,7 @@ missing named derived
 said 'Provider windows is not functional on this host' 'Provider child is not functional on this host' \
   'win32/no_such_library (another_name.rb:1)' 'tool (it needs the command no-such-tool)' \
   'provider for lone: asking (its confines cannot be tried: Puppet::Absent is not' \
-  "it needs Puppet's provider zypper" 'Puppet::NoSuchPart is not a part of'
+  "it needs Puppet's provider rug" 'Puppet::NoSuchPart is not a part of'
 
 # One that may have been the default here is not passed over in silence.
 rm $lib/provider/thing/child.rb

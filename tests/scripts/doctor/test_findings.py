@@ -188,7 +188,7 @@ class Doctor(unittest.TestCase):
             LIB / "puppet/provider/service/runit.rb": "Puppet::Type.type(:service).provide(:runit) {}\n",
             PRODUCTION / "modules/published/checksums.json": "{}",
             PRODUCTION / "modules/published/manifests/init.pp":
-                "class published { package { 'a': provider => zypper } }",
+                "class published { package { 'a': provider => portage } }",
         }), [("fails", "provider", "site.pp", 1), ("fails", "fact", "site.pp", 2)])
 
     def test_what_fails_only_in_a_compile(self):
@@ -225,7 +225,7 @@ class Doctor(unittest.TestCase):
             shutil.rmtree(path)
         resources = [{"type": "Service", "title": "puppet", "parameters": {"ensure": "running"}},
                      {"type": "Service", "title": "puppetserver", "parameters": {"ensure": "stopped"}},
-                     {"type": "Package", "title": "a", "parameters": {"provider": "zypper"}}]
+                     {"type": "Package", "title": "a", "parameters": {"provider": "portage"}}]
         self.assertEqual(self.findings({
             CACHE / "client_data/catalog/foo.example.com.json": json.dumps({"name": "foo", "resources": resources}),
             CACHE / "lib/puppet/type/broken.rb": "require 'absent_gem'\n",

@@ -33,6 +33,18 @@ TEST_CASE("an RPM version without a release or an epoch matches any") {
   CHECK_FALSE(VersionRequirement(VersionScheme::Rpm, "1.2-3").allows("1.2-4"));
 }
 
+TEST_CASE("the bound of an RPM range has the epoch 0 and no release, unless it gives them") {
+  const auto allows = [](std::string_view range, std::string_view version) {
+    return VersionRequirement(VersionScheme::Rpm, range).allows(version);
+  };
+  CHECK(allows(">1.5", "1.5-1"));
+  CHECK_FALSE(allows("<=1.5", "1.5-1"));
+  CHECK(allows("<=1.5-1", "1.5-1"));
+  CHECK(allows(">=3", "1:1.0-1"));
+  CHECK_FALSE(allows("<3", "1:1.0-1"));
+  CHECK(VersionRequirement(VersionScheme::Rpm, ">0").best_of({"1:1.0-1", "9.0-1"}) == "1:1.0-1");
+}
+
 TEST_CASE("a range picks the highest version that all of its clauses allow") {
   const std::vector<std::string> versions{"1.1.9", "1.2.0", "1.2.7", "1.3.0", "2.0.0"};
   const auto best = [&](std::string_view text) {

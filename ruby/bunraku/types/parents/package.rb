@@ -70,6 +70,7 @@ package.provide(:yum, parent: :rpm, source: :rpm) do
 end
 
 package.provide(:dnf, parent: :yum) { native :dnf, rpm: 'rpm', cmd: 'dnf' }
+package.provide(:zypper, parent: :rpm, source: :rpm) { native :zypper, rpm: 'rpm', zypper: '/usr/bin/zypper' }
 
 # A child of these usually differs only in which program it runs.
 targeting = Module.new do

@@ -5,7 +5,13 @@ Puppet::Type.type(:package).provide(:dnfmodule, parent: Puppet::Provider::Packag
   has_feature :versionable, :supports_flavors
   commands dnf: '/usr/bin/dnf'
 
-  def self.dnf_module(action, *names) = dnf('module', action, '-d', '0', '-e', '1', '-y', *names)
+  def self.dnf_module(action, *names)
+    dnf('-y', 'module', action, *names)
+  rescue Puppet::ExecutionFailure => e
+    raise unless e.message.include?("Unknown argument \"#{action}\"")
+
+    raise Puppet::Error, "dnf 5 cannot #{action} a module's profile; with enable_only, it can choose the stream"
+  end
 
   # A row is "nodejs  18 [d][e]  common [d] [i], minimal  Summary", where the marks are default, enabled, installed, and
   # x for disabled.
@@ -21,7 +27,11 @@ Puppet::Type.type(:package).provide(:dnfmodule, parent: Puppet::Provider::Packag
   def query = self.class.instances.find { |found| found.name == resource[:name] }&.properties
   def flavor = properties[:flavor]
   def disable = self.class.dnf_module('disable', resource[:name])
-  def uninstall = %w[remove reset].each { |action| self.class.dnf_module(action, resource[:name]) }
+
+  def uninstall
+    self.class.dnf_module('remove', resource[:name]) unless flavor == :absent
+    self.class.dnf_module('reset', resource[:name])
+  end
 
   def flavor=(_profile)
     install

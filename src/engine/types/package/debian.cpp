@@ -122,7 +122,7 @@ class Dpkg : public PackageManager {
     return std::move(entry.state);
   }
 
-  Lookahead::Answers find_unknown(const std::vector<std::string>& names) override {
+  Lookahead::Answers find_unlisted(const std::vector<std::string>& names) override {
     Lookahead::Answers unknown;
     for (const std::string& name : names) unknown.emplace(name, "");
     for (const DpkgEntry& entry : read_dpkg_database(names)) {

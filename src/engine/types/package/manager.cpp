@@ -14,6 +14,30 @@
 
 namespace bunraku::engine {
 
+std::string PackageBuild::label() const {
+  return fmt::format("{}-{}{}{}", name, version, architecture.empty() ? "" : ".", architecture);
+}
+
+std::vector<std::string> distinct(const std::vector<PackageBuild>& builds, std::string PackageBuild::* field) {
+  std::vector<std::string> values;
+  for (const PackageBuild& build : builds) {
+    if (!contains(values, build.*field)) values.push_back(build.*field);
+  }
+  return values;
+}
+
+bool WatchedFiles::may_have_changed(const Run& run, FunctionRef<std::vector<std::string>()> paths) {
+  if (const uint64_t epoch = machine_epoch(run); std::exchange(epoch_, epoch) == epoch) return false;
+  std::vector<FileStamp> stamps;
+  for (const std::string& path : paths()) {
+    if (const std::optional<FileStamp> stamp = FileStamp::of(path)) stamps.push_back(*stamp);
+  }
+  const bool changed = stamps_are_recent_ || stamps != stamps_;
+  stamps_are_recent_ = std::ranges::any_of(stamps, [](const FileStamp& stamp) { return stamp.is_recent(); });
+  stamps_ = std::move(stamps);
+  return changed;
+}
+
 PackageManager::Listing PackageManager::list_by_name(const std::optional<std::string>& command) {
   Listing listing;
   for (const PackageState& state : list(command)) {
@@ -35,33 +59,28 @@ PackageState PackageManager::state_of(const PackageRequest& request) {
     Listing first = list_by_name(request.command);
     for (Resource* package : packages_) {
       if (const std::string name = package->name(); !first.contains(name) && is_plain_package_name(name))
-        unknown_.expect(name);
+        unlisted_.expect(name);
     }
     return first;
   });
   if (const PackageState* listed = find_value(listing, request.name)) return *listed;
-  if ((!request.allow_virtual || finds_unknown_virtual()) && unknown_.answer(request.name)) return missing(request);
+  if (!request.allow_virtual || finds_unlisted_virtual()) {
+    if (const std::optional<std::string> answer = unlisted_.answer(request.name))
+      return read_answer(request, *answer).value_or(missing(request));
+  }
   const Inquiry inquiry;
   return query(request).value_or(missing(request));
 }
 
 bool PackageManager::restamp_database() {
-  stamped_epoch_ = machine_epoch(run_);
-  std::vector<FileStamp> stamps;
-  for (const std::string& path : database_files()) {
-    if (const std::optional<FileStamp> stamp = FileStamp::of(path)) stamps.push_back(*stamp);
-  }
-  const bool changed = stamps_are_recent_ || stamps != stamps_;
-  stamps_are_recent_ = std::ranges::any_of(stamps, [](const FileStamp& stamp) { return stamp.is_recent(); });
-  stamps_ = std::move(stamps);
-  return changed;
+  return database_.may_have_changed(run_, [&] { return database_files(); });
 }
 
 std::optional<PackageState> PackageManager::later_state_of(const PackageRequest& request) {
   const Listing* first = find_value(listings_, request.command.value_or(""));
   const PackageState* listed = first != nullptr ? find_value(*first, request.name) : nullptr;
   if (listed == nullptr) return std::nullopt;
-  if (stamped_epoch_ != machine_epoch(run_) && restamp_database()) {
+  if (restamp_database()) {
     const Inquiry inquiry;
     later_listing_ = list_by_name(request.command);
   }
@@ -96,7 +115,7 @@ void PackageManager::install_together(const PackageRequest& /*first*/, const std
 void PackageManager::check_installed_version(const PackageRequest& request) {
   const std::optional<PackageState> state = query(request);
   if (!state || !state->installed()) throw Error("package-not-installed", "{} is still not installed", request.name);
-  if (!satisfies(request, *state)) {
+  if (!request.version.empty() && !satisfies(request, *state)) {
     throw Error("package-wrong-version", "{} is now at version {}, not {}", request.name, display(state->ensure),
                 request.version);
   }

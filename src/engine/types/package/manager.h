@@ -9,6 +9,7 @@
 #include "engine/types/native_types.h"
 #include "engine/types/package/version.h"
 #include "support/file_stamp.h"
+#include "support/function_ref.h"
 #include "support/string_map.h"
 
 namespace bunraku::engine {
@@ -30,14 +31,44 @@ struct PackageRequest {
   bool install_only = false;
 };
 
+/// One version of a package, for one architecture.
+struct PackageBuild {
+  std::string name;
+  std::string version;
+  std::string architecture;  ///< Empty if it has none.
+
+  /// NAME-VERSION.ARCHITECTURE
+  std::string label() const;
+  bool operator==(const PackageBuild&) const = default;
+};
+
+/// The values of one field among `builds`, each once.
+std::vector<std::string> distinct(const std::vector<PackageBuild>& builds, std::string PackageBuild::* field);
+
 /// What the machine has of one package.
 struct PackageState {
   std::string name;  ///< That of the real package, if the resource names a virtual one.
   /// A version, an array of them, "absent", or "purged" where not even its configuration is there.
   Value ensure;
   bool held = false;
+  bool is_virtual = false;
+  /// For RPM and pip, all that is installed under the name. For a virtual name, that may be of several packages.
+  std::vector<PackageBuild> builds;
 
   bool installed() const { return ensure != "absent" && ensure != "purged"; }
+};
+
+/// Tells when what a tool has said of some files is out of date.
+class WatchedFiles {
+ public:
+  /// Whether any may have changed since the last call. They need not all exist. `paths` is called only if the run may
+  /// have changed the machine meanwhile.
+  bool may_have_changed(const Run& run, FunctionRef<std::vector<std::string>()> paths);
+
+ private:
+  std::vector<FileStamp> stamps_;
+  bool stamps_are_recent_ = false;
+  std::optional<uint64_t> epoch_;
 };
 
 /// A native provider of packages. Failures throw Error.
@@ -80,13 +111,17 @@ class PackageManager : public NativeProvider {
  protected:
   /// Nothing if the manager does not know the package.
   virtual std::optional<PackageState> query(const PackageRequest& request) = 0;
-  /// An empty answer for each of `names` of which `query` would find no trace.
-  virtual Lookahead::Answers find_unknown(const std::vector<std::string>& /*names*/) { return {}; }
-  /// Whether `find_unknown` also looks among the names that packages provide.
-  virtual bool finds_unknown_virtual() const { return false; }
+  /// Asks about many names that the listing lacks. An answer is empty where `query` would find no trace.
+  virtual Lookahead::Answers find_unlisted(const std::vector<std::string>& /*names*/) { return {}; }
+  /// What `query` would make of such an answer.
+  virtual std::optional<PackageState> read_answer(const PackageRequest& /*request*/, std::string_view /*answer*/) {
+    return std::nullopt;
+  }
+  /// Whether `find_unlisted` also looks among the names that packages provide.
+  virtual bool finds_unlisted_virtual() const { return false; }
   /// Files of which one changes whenever the listing does. They need not all exist.
   virtual std::vector<std::string> database_files() const { return {}; }
-  /// Throws Error unless the version that was asked for is now installed.
+  /// Throws Error unless the package is now installed, at any version that was asked for.
   void check_installed_version(const PackageRequest& request);
   VersionRequirement requirement(const PackageRequest& request) const { return {scheme_, request.version}; }
   bool fact_is(std::string_view name, std::string_view value) const;
@@ -102,10 +137,8 @@ class PackageManager : public NativeProvider {
   VersionScheme scheme_;
   StringMap<Listing> listings_;  ///< By command.
   std::optional<Listing> later_listing_;
-  std::vector<FileStamp> stamps_;
-  bool stamps_are_recent_ = false;
-  uint64_t stamped_epoch_ = 0;
-  Lookahead unknown_{run_, [this](const std::vector<std::string>& names) { return find_unknown(names); }};
+  WatchedFiles database_;
+  Lookahead unlisted_{run_, [this](const std::vector<std::string>& names) { return find_unlisted(names); }};
   std::vector<Resource*> packages_;
   std::vector<Resource*> neighbours_;
 };

@@ -63,6 +63,7 @@ class Package final : public ResourceWithProvider {
   std::vector<std::string> variables() { return strings_of(declared("environment")); }
   const PackageState& state();
   void catch_up();
+  bool needs_no_change();
   bool install_with_neighbours();
 
   std::vector<std::string> wanted_{"present"};
@@ -225,7 +226,10 @@ bool Package::is_as_wanted(const std::string& ensure, std::optional<Value>& late
   }
   if (contains(versions, Value::string(ensure))) return true;
   if (feature_needed_for(ensure) != "versionable" || !state().installed()) return false;
-  if (manager() != nullptr) return manager()->satisfies(request(), state());
+  if (manager() != nullptr) {
+    const ScopedToolVariables scope(variables());
+    return manager()->satisfies(request(), state());
+  }
   return module_has("insync?") && ask_module("insync?", {current}).truthy();
 }
 
@@ -245,6 +249,17 @@ void Package::bring_about(const std::string& ensure) {
   }
 }
 
+/// As far as can be told before its turn, when it is read again.
+bool Package::needs_no_change() {
+  if (!declared("mark").is_undef()) return false;
+  const bool is_met = empty_on_error<bool>([&] {
+    std::optional<Value> latest;
+    return std::ranges::any_of(wanted_, [&](const std::string& ensure) { return is_as_wanted(ensure, latest); });
+  });
+  if (is_met) state_.reset();
+  return is_met;
+}
+
 /// Installs this package and those after it that ask for nothing but to be there, in one transaction. False if there
 /// are none, or if that fails: then each is tried alone, so that the failure is reported where it belongs.
 bool Package::install_with_neighbours() {
@@ -254,6 +269,7 @@ bool Package::install_with_neighbours() {
   std::vector<std::string> names;
   for (auto at = std::find(neighbours.begin(), neighbours.end(), this); at != neighbours.end(); ++at) {
     auto& package = static_cast<Package&>(**at);
+    if (&package != this && package.needs_no_change()) continue;
     const PackageRequest other = package.request();
     if (package.wanted_ != std::vector<std::string>{"present"} || !package.declared("mark").is_undef() ||
         other.source || other.response_file || other.install_options != own.install_options ||
@@ -315,7 +331,7 @@ class NoPackageManager final : public PackageManager {
  private:
   static Error unsupported() {
     return {"unsupported-provider",
-            "this system's package manager is not supported: the default can be apt, dnf or yum"};
+            "this system's package manager is not supported: the default can be apt, dnf, yum or zypper"};
   }
 };
 

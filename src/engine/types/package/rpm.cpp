@@ -1,21 +1,21 @@
-// The providers rpm, yum and dnf.
+// The provider rpm, and the base of dnf and zypper.
+
+#include "engine/types/package/rpm.h"
 
 #include <algorithm>
 
-#include "engine/run.h"
+#include "engine/machine_epoch.h"
 #include "engine/tools.h"
-#include "engine/types/package/manager.h"
-#include "environment/settings.h"
 #include "support/error.h"
-#include "support/log.h"
-#include "support/regex.h"
+#include "support/files.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
 namespace {
 
-/// Between the versions of a package that is installed several times, as kernels are.
-constexpr std::string_view kVersionSeparator = "; ";
+/// Starts an answer of `find_unlisted` about a virtual name.
+constexpr std::string_view kProvidedBy = "provided by\n";
 
 std::vector<std::string> rpm_query(const std::vector<std::string>& what) {
   return followed_by(
@@ -35,210 +35,192 @@ std::vector<PackageState> parse_rpm_listing(std::string_view output) {
     if (fields[1] != "0") version = fmt::format("{}:{}", fields[1], version);
     if (states.empty() || states.back().name != fields[0]) {
       states.push_back({std::string(fields[0]), Value::string(version)});
-    } else if (Value& known = states.back().ensure; !known.as_string().ends_with(version)) {
-      known = Value::string(fmt::format("{}{}{}", known.as_string(), kVersionSeparator, version));
+    } else if (PackageState& known = states.back(); known.builds.back().version != version) {
+      known.ensure = Value::string(fmt::format("{}; {}", known.ensure.as_string(), version));
     }
+    // Signing keys have no architecture.
+    states.back().builds.push_back(
+        {std::string(fields[0]), version, std::string(fields[4] == "(none)" ? "" : fields[4])});
   }
   return states;
 }
 
-std::vector<std::string> installed_versions(const PackageState& state) {
-  const std::vector<std::string_view> versions = split(state.ensure.as_string(), kVersionSeparator);
-  return {versions.begin(), versions.end()};
+/// The state of one name, for which `rpm_query` may have shown several packages.
+std::optional<PackageState> merged_state(std::string_view output, bool is_virtual) {
+  const std::vector<PackageState> states = parse_rpm_listing(output);
+  if (states.empty()) return std::nullopt;
+  PackageState first = states.front();
+  first.is_virtual = is_virtual;
+  for (auto other = states.begin() + 1; other != states.end(); ++other)
+    first.builds.insert(first.builds.end(), other->builds.begin(), other->builds.end());
+  return first;
 }
 
-class Rpm : public PackageManager {
- public:
-  Rpm(Run& run, const ProviderRow& row) : PackageManager(run, row, VersionScheme::Rpm) {}
-
-  std::vector<PackageState> list(const std::optional<std::string>& /*command*/) override {
-    return parse_rpm_listing(run_tool(rpm_query({"-qa"})));
-  }
-
-  bool satisfies(const PackageRequest& request, const PackageState& state) override {
-    const std::vector<std::string> versions = installed_versions(state);
-    return (versions.size() == 1 || request.install_only) && requirement(request).best_of(versions).has_value();
-  }
-
-  std::string latest_version(const PackageRequest& request, const PackageState& /*state*/) override {
-    const std::vector<PackageState> found =
-        parse_rpm_listing(run_tool(rpm_query({"-q", "-p", required_source(request)})));
-    if (found.empty()) throw Error("package-unknown", "rpm finds no package in the source of {}", request.name);
-    return std::string(found.front().ensure.as_string());
-  }
-
-  void install(const PackageRequest& request, const PackageState& state) override {
-    const auto command = state.installed() ? std::vector<std::string>{"rpm", "-U", "--oldpackage"}
-                                           : std::vector<std::string>{"rpm", "-i"};
-    run_tool(followed_by(followed_by(command, request.install_options), {required_source(request)}));
-  }
-
-  void uninstall(const PackageRequest& request, const PackageState& state) override {
-    // A name that goes on with a version or an architecture picks that one copy. Any other was a virtual name.
-    const std::string_view rest = without_prefix(request.name, state.name);
-    const bool is_specific = rest.size() < request.name.size() &&
-                             (rest.starts_with('.') || (rest.size() > 1 && rest[0] == '-' && is_digit(rest[1])));
-    std::vector<std::string> targets{is_specific ? request.name : state.name};
-    if (request.install_only && !is_specific) {
-      targets = installed_versions(state);
-      for (std::string& target : targets) target.insert(0, state.name + "-");
-    }
-    run_tool(followed_by(followed_by({"rpm", "-e"}, request.uninstall_options), targets));
-  }
-
- protected:
-  std::optional<PackageState> query(const PackageRequest& request) override {
-    ProcessResult result = run_process(rpm_query({"-q", request.name}), tool_options());
-    if (!result.succeeded() && request.allow_virtual)
-      result = run_process(rpm_query({"-q", "--whatprovides", request.name}), tool_options());
-    std::vector<PackageState> states = parse_rpm_listing(result.output);
-    if (!result.succeeded() || states.empty()) return std::nullopt;
-    return std::move(states.front());
-  }
-
-  Lookahead::Answers find_unknown(const std::vector<std::string>& names) override {
-    const std::string by_name = run_process(rpm_query(followed_by({"-q"}, names)), tool_options()).output;
-    const std::string provided =
-        run_process(rpm_query(followed_by({"-q", "--whatprovides"}, names)), tool_options()).output;
-    Lookahead::Answers unknown;
-    for (const std::string& name : names) {
-      if (contains(by_name, fmt::format("package {} is not installed\n", name)) &&
-          contains(provided, fmt::format("no package provides {}\n", name))) {
-        unknown.emplace(name, "");
-      }
-    }
-    return unknown;
-  }
-  bool finds_unknown_virtual() const override { return true; }
-
-  std::vector<std::string> database_files() const override {
-    std::vector<std::string> files;
-    for (const char* directory : {"/var/lib/rpm", "/usr/lib/sysimage/rpm"}) {
-      for (const char* file : {"rpmdb.sqlite", "Packages", "Packages.db"})
-        files.push_back(fmt::format("{}/{}", directory, file));
-    }
-    return files;
-  }
-};
-
-/// yum, or its successor dnf.
-class Yum final : public Rpm {
- public:
-  using Rpm::Rpm;
-
-  /// Where both are installed, yum is only another name for dnf, and dnf comes first in the list.
-  int default_rank() override { return fact_is("os.family", "RedHat") ? 1 : 0; }
-
-  std::string latest_version(const PackageRequest& request, const PackageState& state) override {
-    const std::vector<std::string> options = repository_options(request);
-    const auto [entry, is_new] = updates_.try_emplace(join(options, " "));
-    if (is_new) entry->second = check_for_updates(options);
-    const auto update = entry->second.find(request.name);
-    return update != entry->second.end() ? update->second : std::string(state.ensure.as_string());
-  }
-
-  void install(const PackageRequest& request, const PackageState& state) override {
-    // Listing fails for a name that only some other package provides.
-    if (!request.allow_virtual) run_tool(command_for(request, "list", {request.name}));
-    const char* upgrade = name() == "dnf" ? "upgrade" : "update";
-    if (request.version.empty()) {
-      const std::string target = request.latest ? request.name : request.source.value_or(request.name);
-      run_checked(command_for(request, request.latest && state.installed() ? upgrade : "install", {target}));
-      return;
-    }
-    const std::string version = request.source ? request.version : version_to_install(request);
-    const std::string_view bare_name = without_rpm_architecture(request.name);
-    const std::string target =
-        request.source.value_or(fmt::format("{}-{}{}", bare_name, version, request.name.substr(bare_name.size())));
-    const int order =
-        state.installed() ? compare_package_versions(VersionScheme::Rpm, version, installed_versions(state).back()) : 0;
-    const char* action = "install";
-    if (order != 0) action = order < 0 && !request.install_only ? "downgrade" : upgrade;
-    run_checked(command_for(request, action, {target}));
-    check_installed_version(request);
-  }
-
-  void install_together(const PackageRequest& first, const std::vector<std::string>& names) override {
-    run_checked(command_for(first, "install", names));
-  }
-
-  void purge(const PackageRequest& request, const PackageState& /*state*/) override {
-    run_tool({name().str(), "-y", "remove", request.name});
-  }
-
- private:
-  std::vector<std::string> command_for(const PackageRequest& request, const char* action,
-                                       const std::vector<std::string>& targets) const {
-    return followed_by(followed_by(followed_by({name().str(), "-y"}, request.install_options), {action}), targets);
-  }
-
-  /// yum can succeed though a package does not exist.
-  static void run_checked(const std::vector<std::string>& command) {
-    const std::string output = run_tool(command);
-    if (const auto match = Regex::get(R"(^No package (\S+) available\.$)").search(output)) {
-      throw Error("package-unknown", "Could not find package {}", match->group(1).value_or(""));
+/// What one run of rpm says of each name, in order; nothing if it broke off. Its complaint about a name that no package
+/// has marks the end of each answer.
+std::vector<std::string> ask_rpm_about_each(std::vector<std::string> question, const std::vector<std::string>& names) {
+  constexpr std::string_view kEnd = "bunraku-end-of-answer";
+  for (const std::string& name : names) question.insert(question.end(), {name, std::string(kEnd)});
+  const std::string output = run_process(rpm_query(question), tool_options()).output;
+  std::vector<std::string> answers(1);
+  for (const std::string_view line : output_lines(output)) {
+    if (contains(line, kEnd)) {
+      answers.emplace_back();
+    } else {
+      answers.back().append(line).append("\n");
     }
   }
+  answers.pop_back();
+  if (answers.size() != names.size()) answers.clear();
+  return answers;
+}
 
-  static std::vector<std::string> repository_options(const PackageRequest& request) {
-    std::vector<std::string> options = request.install_options;
-    std::erase_if(options, [](const std::string& option) {
-      return !Regex::get(R"(\A--(enablerepo|disablerepo|disableexcludes)=)").matches(option);
-    });
-    // Repositories are disabled first, so that one can be enabled after all have been disabled.
-    std::stable_partition(options.begin(), options.end(),
-                          [](const std::string& option) { return option.starts_with("--disablerepo"); });
-    return options;
-  }
+/// Whether an architecture has several versions side by side, as with kernels.
+bool has_parallel_versions(const std::vector<PackageBuild>& builds) {
+  return distinct(builds, &PackageBuild::architecture).size() < builds.size();
+}
 
-  /// Calls `visit` for each "name.arch version repository" of a table, whose long rows may be folded.
-  static void each_listed(std::string_view table,
-                          FunctionRef<void(std::string_view name, std::string_view version)> visit) {
-    Regex::get(R"(^(\S+\.\w+)\s+((?:\d+:)?\S+-\S+)\s+\S+)").each_match(table, [&](const Match& row) {
-      visit(row.group(1).value_or(""), row.group(2).value_or(""));
-    });
-  }
-
-  StringMap<std::string> check_for_updates(const std::vector<std::string>& options) const {
-    constexpr int kHasUpdates = 100;
-    std::vector<std::string> command{name().str(), "check-update"};
-    // A repository with a new key asks whether to import it.
-    if (run_.settings().release().is_openvox()) command.insert(command.begin() + 1, "-y");
-    const ProcessResult result = run_process(followed_by(command, options), tool_options());
-    StringMap<std::string> updates;
-    if (result.succeeded()) return updates;
-    if (result.status != kHasUpdates) {
-      throw Error("package-updates-unknown", "Could not check for updates: '{} check-update' returned {}", name(),
-                  result.status);
-    }
-    const auto trailer = Regex::get("^(Obsoleting|Security:|Update)").search(result.output);
-    each_listed(trailer ? trailer->before() : result.output, [&](std::string_view package, std::string_view version) {
-      const std::string with_epoch = fmt::format("{}{}", contains(version, ":") ? "" : "0:", version);
-      updates.emplace(package, with_epoch);
-      updates.emplace(package.substr(0, package.rfind('.')), with_epoch);
-    });
-    return updates;
-  }
-
-  std::string version_to_install(const PackageRequest& request) const {
-    const VersionRequirement wanted = requirement(request);
-    if (wanted.exact()) return request.version;
-    std::vector<std::string> available;
-    each_listed(
-        run_tool(followed_by({name().str(), "list", request.name, "--showduplicates"}, repository_options(request))),
-        [&](std::string_view /*package*/, std::string_view version) { available.emplace_back(version); });
-    const auto best = wanted.best_of(available);
-    if (!best)
-      throw Error("package-no-version", "no version of {} is in the range '{}'", request.name, request.version);
-    return best->substr(best->find(':') + 1);
-  }
-
-  StringMap<StringMap<std::string>> updates_;  ///< By repository options, and then by name.
-};
+bool is_for_named_architecture(const PackageRequest& request, const PackageBuild& build) {
+  const size_t bare = without_rpm_architecture(request.name).size();
+  return bare == request.name.size() || request.name.substr(bare + 1) == build.architecture;
+}
 
 }  // namespace
 
+std::vector<PackageState> Rpm::list(const std::optional<std::string>& /*command*/) {
+  return parse_rpm_listing(run_tool(rpm_query({"-qa"})));
+}
+
+bool Rpm::satisfies(const PackageRequest& request, const PackageState& state) {
+  const VersionRequirement wanted = requirement(request);
+  // Of versions side by side one is enough, but each architecture needs its own.
+  return std::ranges::all_of(state.builds, [&](const PackageBuild& build) {
+    return std::ranges::any_of(state.builds, [&](const PackageBuild& other) {
+      return (state.is_virtual || other.architecture == build.architecture) && wanted.allows(other.version);
+    });
+  });
+}
+
+std::string Rpm::latest_version(const PackageRequest& request, const PackageState& /*state*/) {
+  const Inquiry inquiry;
+  const std::vector<PackageState> found =
+      parse_rpm_listing(run_tool(rpm_query({"-q", "-p", required_source(request)})));
+  if (found.empty()) throw Error("package-unknown", "rpm finds no package in the source of {}", request.name);
+  return std::string(found.front().ensure.as_string());
+}
+
+void Rpm::install(const PackageRequest& request, const PackageState& state) {
+  std::vector<std::string> command{"rpm", "-i"};
+  if (state.installed()) command = {"rpm", "-U", "--oldpackage"};
+  run_tool(followed_by(followed_by(command, request.install_options), {required_source(request)}));
+}
+
+std::vector<PackageBuild> Rpm::builds_to_remove(const PackageRequest& request, const PackageState& state) {
+  // A package that has replaced this one during the run, and provides its name, is not the one to go.
+  const std::optional<PackageState> now = Rpm::query({.name = request.name, .allow_virtual = state.is_virtual});
+  if (!now) return {};
+  if (const std::vector<std::string> names = distinct(now->builds, &PackageBuild::name); names.size() > 1) {
+    throw Error("package-ambiguous", "{} is provided by several packages ({}); name those to remove", request.name,
+                join(names, ", "));
+  }
+  return now->builds;
+}
+
+void Rpm::uninstall(const PackageRequest& request, const PackageState& state) {
+  const std::vector<PackageBuild> builds = builds_to_remove(request, state);
+  if (builds.empty()) return;
+  if (!request.install_only && has_parallel_versions(builds)) {
+    throw Error("package-ambiguous",
+                "several versions of {} are installed; name one, or set 'install_only' to remove all", request.name);
+  }
+  run_tool(
+      followed_by(followed_by({"rpm", "-e"}, request.uninstall_options), strings_of(builds, &PackageBuild::label)));
+}
+
+std::optional<PackageState> Rpm::query(const PackageRequest& request) {
+  ProcessResult result = run_process(rpm_query({"-q", request.name}), tool_options());
+  const bool is_virtual = !result.succeeded() && request.allow_virtual;
+  if (is_virtual) result = run_process(rpm_query({"-q", "--whatprovides", request.name}), tool_options());
+  return result.succeeded() ? merged_state(result.output, is_virtual) : std::nullopt;
+}
+
+Lookahead::Answers Rpm::find_unlisted(const std::vector<std::string>& names) {
+  const std::vector<std::string> by_name = ask_rpm_about_each({"-q"}, names);
+  const std::vector<std::string> by_provider = ask_rpm_about_each({"-q", "--whatprovides"}, names);
+  Lookahead::Answers answers;
+  for (size_t i = 0; i < std::min(by_name.size(), by_provider.size()); ++i) {
+    if (!parse_rpm_listing(by_name[i]).empty()) {
+      answers.emplace(names[i], by_name[i]);
+    } else if (!contains(by_name[i], fmt::format("package {} is not installed\n", names[i]))) {
+      continue;
+    } else if (!parse_rpm_listing(by_provider[i]).empty()) {
+      answers.emplace(names[i], fmt::format("{}{}", kProvidedBy, by_provider[i]));
+    } else if (contains(by_provider[i], fmt::format("no package provides {}\n", names[i]))) {
+      answers.emplace(names[i], "");
+    }
+  }
+  return answers;
+}
+
+std::optional<PackageState> Rpm::read_answer(const PackageRequest& request, std::string_view answer) {
+  const bool is_virtual = answer.starts_with(kProvidedBy);
+  return is_virtual && !request.allow_virtual ? std::nullopt : merged_state(answer, is_virtual);
+}
+
+std::vector<std::string> Rpm::database_files() const {
+  std::vector<std::string> files;
+  for (const char* directory : {"/var/lib/rpm", "/usr/lib/sysimage/rpm"}) {
+    for (const char* file : {"rpmdb.sqlite", "Packages", "Packages.db"})
+      files.push_back(fmt::format("{}/{}", directory, file));
+  }
+  return files;
+}
+
+const RpmUpdates& RpmWithRepositories::updates(const std::vector<std::string>& options) {
+  const bool reconfigured = configuration_.may_have_changed(run_, [&] {
+    std::vector<std::string> files = configuration_paths();
+    for (const std::string& path : configuration_paths()) {
+      if (!is_directory(path)) continue;
+      for (const std::string& name : list_directory(path)) files.push_back(join_path(path, name));
+    }
+    return files;
+  });
+  if (reconfigured) updates_.clear();
+  return find_or_make(updates_, join(options, " "), [&] {
+    const Inquiry inquiry;
+    return find_updates(options);
+  });
+}
+
+std::vector<PackageBuild> RpmWithRepositories::updates_of(const PackageRequest& request, const PackageState& state,
+                                                          const StringMap<std::vector<PackageBuild>>& updates) {
+  std::vector<PackageBuild> found;
+  // An upgrade would take away what a name with a version in it asks for.
+  if (!state.is_virtual && without_rpm_architecture(request.name) != state.name) return found;
+  for (const std::string& name : distinct(state.builds, &PackageBuild::name)) {
+    const std::vector<PackageBuild>* offered = find_value(updates, name);
+    if (offered == nullptr) continue;
+    std::ranges::copy_if(*offered, std::back_inserter(found), [&](const PackageBuild& build) {
+      return is_for_named_architecture(request, build) && !contains(state.builds, build);
+    });
+  }
+  return found;
+}
+
+std::optional<std::string> RpmWithRepositories::best_version(const PackageRequest& request,
+                                                             const std::vector<PackageBuild>& available) const {
+  std::vector<std::string> versions;
+  for (const PackageBuild& build : available) {
+    if (build.name == without_rpm_architecture(request.name) && is_for_named_architecture(request, build))
+      versions.push_back(build.version);
+  }
+  const VersionRequirement wanted = requirement(request);
+  std::optional<std::string> best = wanted.best_of(versions);
+  if (!best && !wanted.exact())
+    throw Error("package-no-version", "no version of {} is in the range '{}'", request.name, request.version);
+  return best;
+}
+
 constexpr ProviderFactory kRpmProvider = make_provider<Rpm>;
-constexpr ProviderFactory kYumProvider = make_provider<Yum>;
 
 }  // namespace bunraku::engine

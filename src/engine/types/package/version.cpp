@@ -95,10 +95,16 @@ int compare_debian(const VersionParts& a, const VersionParts& b) {
   return compare_debian_part(a.release, b.release);
 }
 
-int compare_rpm(const VersionParts& wanted, const VersionParts& other) {
-  if (const int order = wanted.epoch.empty() ? 0 : compare_digits(wanted.epoch, other.epoch)) return order;
-  if (const int order = compare_rpm_part(wanted.version, other.version)) return order;
-  return wanted.release.empty() ? 0 : compare_rpm_part(without_rpm_architecture(wanted.release), other.release);
+int compare_rpm(const VersionParts& a, const VersionParts& b) {
+  if (const int order = compare_digits(a.epoch, b.epoch)) return order;
+  if (const int order = compare_rpm_part(a.version, b.version)) return order;
+  return compare_rpm_part(without_rpm_architecture(a.release), without_rpm_architecture(b.release));
+}
+
+bool matches_rpm(VersionParts wanted, const VersionParts& other) {
+  if (wanted.epoch.empty()) wanted.epoch = other.epoch;
+  if (wanted.release.empty()) wanted.release = other.release;
+  return compare_rpm(wanted, other) == 0;
 }
 
 /// The next run of digits or of letters in a gem's version; empty at its end.
@@ -169,12 +175,12 @@ bool shares_series(std::string_view base, std::string_view version) {
 
 }  // namespace
 
-int compare_package_versions(VersionScheme scheme, std::string_view wanted, std::string_view other) {
+int compare_package_versions(VersionScheme scheme, std::string_view a, std::string_view b) {
   switch (scheme) {
-    case VersionScheme::Debian: return compare_debian(VersionParts(wanted), VersionParts(other));
-    case VersionScheme::Rpm: return compare_rpm(VersionParts(wanted), VersionParts(other));
-    case VersionScheme::Gem: return compare_gem(wanted, other);
-    default: return compare_pip(wanted, other);
+    case VersionScheme::Debian: return compare_debian(VersionParts(a), VersionParts(b));
+    case VersionScheme::Rpm: return compare_rpm(VersionParts(a), VersionParts(b));
+    case VersionScheme::Gem: return compare_gem(a, b);
+    default: return compare_pip(a, b);
   }
 }
 
@@ -188,8 +194,10 @@ VersionRequirement::VersionRequirement(VersionScheme scheme, std::string_view te
 }
 
 bool VersionRequirement::holds(const Clause& clause, std::string_view version) const {
-  const int order = -compare_package_versions(scheme_, clause.version, version);
   const std::string& relation = clause.relation;
+  if (scheme_ == VersionScheme::Rpm && relation.find_first_of("<>") == std::string::npos)
+    return matches_rpm(VersionParts(clause.version), VersionParts(version)) != (relation == "!=");
+  const int order = compare_package_versions(scheme_, version, clause.version);
   if (relation == "~>") return order >= 0 && shares_series(clause.version, version);
   if (relation == "!=") return order != 0;
   if (order == 0) return relation.empty() || relation.ends_with('=');

@@ -11,10 +11,11 @@ namespace bunraku::engine {
 /// Each family of packages orders its versions in its own way.
 enum class VersionScheme : uint8_t { Debian, Rpm, Gem, Pip };
 
-/// Negative, zero or positive. For Rpm, an epoch or a release that `wanted` leaves out is not compared.
-int compare_package_versions(VersionScheme scheme, std::string_view wanted, std::string_view other);
+/// Negative, zero or positive. For Rpm, no epoch is the epoch 0, and no release comes before every release.
+int compare_package_versions(VersionScheme scheme, std::string_view a, std::string_view b);
 
 /// What `ensure` asks for: "1.2", ">=1.2 <2", and for gems also "~> 1.2" or ">= 1.2, != 1.5".
+/// An exact version of an RPM matches any epoch or release that it leaves out, which the bound of a range does not.
 class VersionRequirement {
  public:
   VersionRequirement(VersionScheme scheme, std::string_view text);
