@@ -239,7 +239,11 @@ bool is_within(std::string_view path, std::string_view directory) {
          (path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/');
 }
 
-std::string program_path() { return require_real_path("/proc/self/exe"); }
+std::string program_path() {
+  // Asked once, since the link leads nowhere after an upgrade has replaced the file.
+  static const std::string path = require_real_path("/proc/self/exe");
+  return path;
+}
 
 Descriptor memory_file(std::string_view bytes) {
   Descriptor file(memfd_create("bunraku", MFD_CLOEXEC));
