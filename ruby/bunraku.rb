@@ -12,7 +12,10 @@ module Bunraku
 
   # The last step of booting. A fork server, which has no environment, leaves it to each worker.
   def self.follow_profile
-    return unless defined?(Native.release) && Native.release.first == 'openvox'
+    return unless defined?(Native.release)
+
+    require_relative 'bunraku/older_ruby' if !respond_to?(:=~) && Native.puppet_version.start_with?('7.')
+    return unless Native.release.first == 'openvox'
 
     # Only OpenVox has these, and modules tell it by that.
     Puppet.const_set(:IMPLEMENTATION, 'openvox')

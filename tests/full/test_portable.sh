@@ -40,6 +40,12 @@ holds "$root/srv/facts" "$runtime/lib/ruby/site_ruby/3.3.0 1.14.1"
 holds "$root/srv/sshd_config" 'Port 2222'
 ! grep -E '^(LD_|GEM|RUBY|SSL|OPENSSL|AUGEAS)' "$root/srv/env" >log || fail 'a variable reached a child'
 
+# Puppet 7's modules may use what Ruby 3.2 removed, and Puppet 8's may not.
+older='notice(inline_template("<%= [true =~ /x/, %q(a).untaint, 1.is_a?(Fixnum)] %>"))'
+there 0 bunraku apply --compat 7 -e "$older"
+said '[nil, "a", true]'
+there 1 bunraku apply --compat 8 -e "$older"
+
 # After the move, our own Ruby is parsed once and then comes from the cache.
 parses='notice(inline_template("<%= class << RubyVM::InstructionSequence
     def compile(*) = raise(%q(parsed again))
