@@ -58,8 +58,6 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "puppet8": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "debian11": ("root and debootstrap", lambda: os.geteuid() == 0 and has_command("debootstrap")),
     "portable": ("`./dev package --portable`", lambda: list(PROJECT.glob("build/dist/*-portable.tar.gz"))),
-    "aarch64": ("the packages g++-aarch64-linux-gnu and qemu-user",
-                lambda: has_command("aarch64-linux-gnu-g++") and has_command("qemu-aarch64")),
     "debian12": ("Debian 12", is_debian_12),
     "rpm": ("root, overlay mounts and Debian 12", lambda: can_throw_away() and is_debian_12()),  # For tests/rpm-host.
     "server-packages": ("Debian 12", is_debian_12),
