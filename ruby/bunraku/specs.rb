@@ -10,6 +10,18 @@ module Bunraku
       Worker: 'worker'
     )
 
+    # Says where to get a library that a suite requires.
+    module GemAdvice
+      def explain(error)
+        super
+        return unless error.instance_of?(LoadError) && error.path&.match?(/\A\w/) && error.message.end_with?(error.path)
+
+        name = error.path[%r{[^/]+}]
+        raise error.exception("#{error.message} (if it is a gem for Ruby #{RUBY_VERSION}, install the package " \
+                              "ruby-#{name.tr('_', '-')} or rubygem-#{name}, or run `gem install #{name}`)")
+      end
+    end
+
     class << self
       # For the specs that name none.
       attr_reader :module_path
@@ -33,7 +45,10 @@ module Bunraku
       def load_rspec
         require 'rubygems'
         $LOAD_PATH.unshift("#{ROOT}/spec_helpers")
+        # RSpec suggests file names with this, and without it asks for a gem that is there.
+        Object.autoload(:DidYouMean, 'did_you_mean/spell_checker')
         require 'rspec/core'
+        SiteLibraries.singleton_class.prepend(GemAdvice)
       rescue LoadError
         raise Puppet::Error, "the gem rspec is not installed for Ruby #{RUBY_VERSION}: install the package " \
                              'ruby-rspec (Debian, Ubuntu) or rubygem-rspec (Fedora, EPEL), or `gem install rspec`'

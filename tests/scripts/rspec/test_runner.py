@@ -79,6 +79,9 @@ class Arguments(unittest.TestCase):
         environment = bare_environment(RUBYLIB=root / "hide", HOME=root)
         self.assertIn("ruby-rspec", output_of([PROGRAM, "rspec"], 1, cwd=root, env=environment))
 
+    def test_so_is_a_gem_that_the_suite_requires(self):
+        self.assertIn("ruby-absent-gem", rspec(module(one="require 'absent_gem/rspec'"), status=1))
+
 
 class Failures(unittest.TestCase):
     def test_content_gets_a_diff(self):
