@@ -84,7 +84,10 @@ const Value* Scope::find_variable(std::string_view name) const {
   if (separator == std::string_view::npos) return find(Symbol(name));
   const Scope* owner = separator == 0 ? &compiler_.top_scope()
                                       : compiler_.class_scope(Symbol(canonical_name(name.substr(0, separator))));
-  return owner != nullptr ? owner->find_member(Symbol(name.substr(separator + 2))) : nullptr;
+  const Value* member = owner != nullptr ? owner->find_member(Symbol(name.substr(separator + 2))) : nullptr;
+  if (member != nullptr || separator == 0) return member;
+  // A fact or a classifier's parameter may have `::` in its name.
+  return compiler_.node_variables().find(Symbol(without_prefix(name, "::")));
 }
 
 bool Scope::exists(std::string_view name) const {

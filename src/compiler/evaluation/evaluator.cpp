@@ -29,9 +29,9 @@ const Value* find_named_variable(const ast::Variable& variable, Scope& scope) {
   if (variable.class_part.empty()) {
     return variable.absolute ? scope.compiler().top_scope().find_member(variable.last_part) : scope.find(variable.name);
   }
-  if (const Scope* owner = scope.compiler().class_scope(variable.class_part))
-    return owner->find_member(variable.last_part);
-  return scope.find_variable(variable.name);
+  const Scope* owner = scope.compiler().class_scope(variable.class_part);
+  const Value* member = owner != nullptr ? owner->find_member(variable.last_part) : nullptr;
+  return member != nullptr ? member : scope.find_variable(variable.name);
 }
 
 Value read_variable(const ast::Variable& variable, Scope& scope) {

@@ -28,6 +28,14 @@ describe 'demo::node' do
     it { is_expected.to contain_notify('seen').with_message('staging') }
   end
 
+  context 'with `::` in the names of facts' do
+    let(:params) { { path: 'environment' } }
+    let(:facts) { { 'absent::name' => 'a', 'demo::node::other' => 'b', 'demo::node::path' => 'c' } }
+    let(:post_condition) { 'notify { "${absent::name} ${::demo::node::other} ${demo::node::path}": }' }
+
+    it { is_expected.to contain_notify('a b environment') }
+  end
+
   shared = { list: ['first'] }
   %w[first second].each do |word|
     context "with shared facts that are changed in place to #{word}" do
