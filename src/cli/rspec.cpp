@@ -28,20 +28,21 @@ std::string profile_for_specs(const Invocation& invocation) {
   return "8";
 }
 
-specs::Suite prepare_suite(const Invocation& invocation) {
+specs::Suite prepare_suite(const Invocation& invocation, bool update_fixtures) {
   specs::Suite suite{.settings = invocation.settings, .arguments = invocation.words, .jobs = processor_count()};
   // A spec sees nothing of how this machine is set up, but for where compiled Ruby is kept.
   suite.settings.set("ruby_cache", suite.settings.string("ruby_cache"));
   suite.settings.set("compat", profile_for_specs(invocation));
   if (invocation.has("jobs")) suite.jobs = invocation.jobs();
   if (const auto forge = invocation.value("forge")) suite.settings.set("module_repository", *forge);
-  suite.module_path = prepare_fixtures(suite.settings, ".", invocation.has("update-fixtures"));
+  suite.module_path = prepare_fixtures(suite.settings, ".", update_fixtures);
   return suite;
 }
 
 int run_rspec(Invocation& invocation) {
-  if (invocation.has("watch")) specs::watch_suite([&] { return prepare_suite(invocation); });
-  return finish(specs::run_suite(prepare_suite(invocation)));
+  const specs::Suite suite = prepare_suite(invocation, invocation.has("update-fixtures"));
+  if (invocation.has("watch")) specs::watch_suite([&] { return prepare_suite(invocation, false); });
+  return finish(specs::run_suite(suite));
 }
 
 }  // namespace

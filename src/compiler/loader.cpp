@@ -9,6 +9,7 @@
 #include "environment/environment.h"
 #include "hiera/lookup.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 #include "syntax/type_expression.h"
 
@@ -19,6 +20,13 @@ namespace {
 void note_missing_module(Error& error, const Environment& environment, std::string_view name) {
   const std::string_view module = name.substr(0, name.find("::"));
   if (environment.find_module(module) != nullptr) return;
+  for (const std::string& directory : environment.module_path()) {
+    const std::string metadata = fmt::format("{}/{}/metadata.json", directory, module);
+    if (!is_file(metadata)) continue;
+    error.note(fmt::format(
+        "the module is ignored unless {} is JSON with source, author, version, license and dependencies", metadata));
+    return;
+  }
   error.note(
       fmt::format("there is no module '{}' on the module path ({})", module, join(environment.module_path(), ":")));
 }

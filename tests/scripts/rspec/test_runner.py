@@ -93,6 +93,11 @@ class Failures(unittest.TestCase):
         write(root / "manifests/two.pp", "class m::two {\n  notice($absent)\n}")
         self.assertEqual(rspec(root, status=1).count("2 |   notice($absent)"), 2)
 
+    def test_incomplete_metadata_is_named(self):
+        root = module(two=TWO)
+        write(root / "metadata.json", '{"name": "example-m", "dependencies": []}')
+        self.assertRegex(rspec(root, status=1), "the module is ignored unless .*/m/metadata.json is JSON with source")
+
     def test_a_near_miss_is_named(self):
         self.assertIn("Did you mean Notify[two]?", rspec(module(two=TWO.replace("('two')", "('tow')")), status=1))
 
