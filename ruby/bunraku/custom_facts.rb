@@ -46,6 +46,15 @@ module Bunraku
         frame ? " (#{frame[/\A.*?:\d+/]})" : ''
       end
 
+      # Gives the error that it has logged, or nil.
+      def load_file(path)
+        load path
+        nil
+      rescue ScriptError, StandardError, SystemExit => e
+        Facter.log_exception(e, "cannot load #{path}: #{e.message}#{location_of(e)}")
+        e
+      end
+
       private
 
       # A file that asks for a fact while it loads cannot wait for the file of that name to have its turn.
@@ -53,12 +62,6 @@ module Bunraku
         wanted, others = @waiting.partition { |path| File.basename(path, '.rb').casecmp?(name.to_s) }
         @waiting.replace(others)
         wanted.each { |path| load_file(path) }
-      end
-
-      def load_file(path)
-        load path
-      rescue ScriptError, StandardError, SystemExit => e
-        Facter.log_exception(e, "cannot load #{path}: #{e.message}#{location_of(e)}")
       end
     end
   end

@@ -20,6 +20,7 @@ module Puppet
       @suitable ||= defect.nil? && confine_collection.valid?
     rescue ScriptError, NameError => e
       @defect = "its confines cannot be tried: #{Bunraku::Failures.summary(e)}"
+      @defect_cause = e
       false
     end
 
@@ -27,7 +28,10 @@ module Puppet
 
     # Why it can never work here, or nil. Unlike a confine, that passes to its children.
     attr_writer :defect
+    # The exception behind the defect, or the name of the part of Puppet that is missing.
+    attr_writer :defect_cause
 
     def defect = @defect || (superclass.defect if is_a?(Class) && superclass.is_a?(Confiner))
+    def defect_cause = @defect_cause || (superclass.defect_cause if is_a?(Class) && superclass.is_a?(Confiner))
   end
 end

@@ -20,9 +20,8 @@ module Puppet
 
     # `Puppet.runtime`.
     class Runtime
-      def initialize
-        @services = { facter: -> { Facter }, http: -> { HTTP::Client.new } }
-      end
+      def initialize = clear
+      def clear = @services = { facter: -> { Facter }, http: -> { HTTP::Client.new } }
 
       def [](name)
         service = @services.fetch(name) { raise ArgumentError, "Puppet.runtime has no service #{name.inspect}" }
@@ -65,7 +64,10 @@ module Puppet
       def push(bindings, _description = nil) = @stack.push(@stack.last.merge(bindings)).then { nil }
       def pop = @stack.size > 1 ? @stack.pop.then { nil } : raise(StackUnderflow, 'no context has been pushed')
 
-      def reset = @stack = [{}]
+      def reset
+        @stack = [{}]
+        @http_session = nil
+      end
 
       def override(bindings, _description = nil)
         outer = @stack.dup

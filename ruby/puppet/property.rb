@@ -68,7 +68,7 @@ module Puppet
 
     def validate_features_per_value(value)
       needed = option_for(value, :required_features)
-      return if needed.nil? || provider.satisfies?(needed)
+      return if needed.nil? || provider.satisfies?(Array(needed))
 
       raise ArgumentError, "#{name} => #{value} needs a provider with the features #{Array(needed).join(', ')}, " \
                            "and #{provider.class.name} is not one"

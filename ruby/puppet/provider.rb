@@ -93,7 +93,7 @@ module Puppet
         declared = attribute.is_a?(Class) ? attribute : resource_type.attrclass(attribute)
         raise DevError, "#{resource_type.name} has no attribute '#{attribute}'" unless declared
 
-        declared.required_features.nil? || satisfies?(declared.required_features)
+        declared.required_features.nil? || satisfies?(*declared.required_features)
       end
 
       def mk_resource_methods

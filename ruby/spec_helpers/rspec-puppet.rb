@@ -12,19 +12,18 @@ module RSpec::Puppet
   end
 end
 
+require 'bunraku/specs/units'
 require 'rspec-puppet/settings'
 require 'rspec-puppet/coverage'
 require 'rspec-puppet/example'
 
 RSpec.configure do |config|
   config.prepend_before do
-    Bunraku::Specs::Isolation.start
+    Bunraku::Specs::Isolation.start(node: is_a?(RSpec::Puppet::Support))
     if is_a?(RSpec::Puppet::Support)
       Bunraku::Specs::Pretence.start
     else
       Bunraku::Specs::Compiles.rest(RSpec::Puppet::Settings.setup_for(nil))
     end
   end
-
-  config.append_after { Bunraku::Specs::Isolation.finish }
 end

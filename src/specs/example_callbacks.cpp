@@ -120,6 +120,29 @@ Value find_nearest_name(CallbackArguments given) {
       nearest_name(given.string(0), strings_of(given.array(1), &Value::as_string)).value_or(""));
 }
 
+/// Keeps the log's entries until Ruby takes them, since code that logs does not expect Ruby to run.
+class KeptLog final : log::Sink {
+ public:
+  /// The level, the source and the message of each.
+  Value take() {
+    return array_from(std::exchange(entries_, {}), [](const log::Entry& entry) {
+      return Value::array(
+          {Value::string(log::level_name(entry.level)), Value::string(entry.source), Value::string(entry.message)});
+    });
+  }
+
+ private:
+  void write(const log::Entry& entry) override { entries_.push_back(entry); }
+
+  std::vector<log::Entry> entries_;
+};
+
+/// What has been logged since the last call.
+Value take_log(CallbackArguments /*given*/) {
+  static auto* const kept = new KeptLog();
+  return kept->take();
+}
+
 constexpr ruby::NamedCallback kExampleCallbacks[] = {
     {"spec_configure", configure_examples},
     {"spec_facts", [](CallbackArguments given) { example_compiler->set_facts(given.hash(0)); }},
@@ -139,6 +162,7 @@ constexpr ruby::NamedCallback kExampleCallbacks[] = {
     {"spec_automatic_relationships", list_automatic_relationships},
     {"spec_function", find_function_instance},
     {"spec_nearest_name", find_nearest_name},
+    {"spec_take_log", take_log},
     {"spec_log_to_console", [](CallbackArguments given) { log::options().console = given[0].truthy(); }},
 };
 

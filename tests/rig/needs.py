@@ -73,6 +73,7 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "puppet": package("puppet-agent", Path("/usr/bin/puppet").exists),
     "puppetdb": package("puppetdb", Path("/usr/share/puppetdb/puppetdb.jar").exists),
     "rspec": package("ruby-rspec", lambda: succeeds("ruby", "-rrspec/core", "-e", "")),
+    "mocha": package("ruby-mocha", lambda: succeeds("ruby", "-rmocha/api", "-e", "")),
     **{name: package(name)
        for name in ("chromium", "haproxy", "pgbouncer", "puppetserver", "r10k", "reclass", "strace", "sudo", "vim")},
 }

@@ -42,6 +42,7 @@ module Bunraku
           @facts = input.facts
           Pretence.follow(input.facts)
           failure = Native.spec_compile(input.code, input.node, input.parameters, input.trusted)
+          Logs.take_from_program
           Failure.raise_as_puppet(*failure, suffix: " on node #{input.node}") if failure
           @input = input
         end

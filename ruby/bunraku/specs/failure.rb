@@ -6,6 +6,8 @@ module Bunraku
     class Failure < StandardError
       # Raises what Puppet would, for a native error. `original` is the Ruby exception behind it, if any.
       def self.raise_as_puppet(class_name, message, diagnostic, original, suffix: '')
+        MissingAPITracker.note_error(original)
+        BrokenProviders.note_those_in(message)
         # Puppet lets these through, and so a mock that got the wrong call fails its example.
         raise original if original && !original.is_a?(StandardError)
 

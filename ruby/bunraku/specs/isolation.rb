@@ -5,6 +5,9 @@ module Bunraku
     # Undoes what an example has changed of the process.
     module Isolation
       MODULE_FUNCTION = %r{/lib/puppet/parser/functions/[^/]+\z}
+      # As in Puppet's own tests, so that a provider finds and changes nothing of this machine's Puppet.
+      NO_DIRECTORIES = %i[codedir logdir publicdir rundir vardir].to_h { |name| [name, File::NULL] }
+                                                                 .merge(ssldir: '$confdir/ssl').freeze
 
       # Specs stub a function of the 3.x API by defining it again.
       module Stubbing
@@ -14,28 +17,57 @@ module Bunraku
         end
       end
 
+      # RSpec::Core::Example. A hook would still meet the example's mocks.
+      module AfterMocks
+        private
+
+        def run_after_example
+          super
+        ensure
+          Isolation.finish
+        end
+      end
+
       @stubbed = []
 
       class << self
         def stubbing(name) = @stubbed << name
         def stubs? = @stubbed.any? || mocks?
 
-        def start
+        def mocked?(object)
+          return object.mocha(false) if mocha?
+
+          RSpec::Mocks.space.registered?(object)
+        end
+
+        # `node` is whether the example is one of rspec-puppet's, which has facts of its own.
+        def start(node:)
           Puppet::Parser::Functions.forget(@stubbed.pop) until @stubbed.empty?
           @variables = ENV.to_hash
+          Puppet.settings.assigned.update(NO_DIRECTORIES) { |_, given| given } unless node
+          Facts.start(with_definitions: !node)
+          Logs.start
+          Features.start
         end
 
         def finish
           Puppet.settings.clear
           Puppet::Context.reset
+          Puppet.runtime.clear
           Pretence.stop
+          Facts.finish
+          Logs.finish
+          Features.finish
+          Puppet::Application.clear! unless Puppet.autoload?(:Application)
           ENV.replace(@variables) if @variables && ENV.to_hash != @variables
         end
 
         private
 
+        def mocha? = RSpec.configuration.mock_framework.framework_name == :mocha
+
         def mocks?
-          return Mocha::Mockery.instance.mocks.any? if RSpec.configuration.mock_framework.framework_name == :mocha
+          return Mocha::Mockery.instance.mocks.any? if mocha?
 
           space = RSpec::Mocks.space
           space.respond_to?(:proxies) && (space.proxies.any? || space.any_instance_recorders.any?)
@@ -43,6 +75,7 @@ module Bunraku
       end
 
       Puppet::Parser::Functions.singleton_class.prepend(Stubbing)
+      RSpec::Core::Example.prepend(AfterMocks)
     end
   end
 end

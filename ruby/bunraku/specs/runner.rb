@@ -29,6 +29,8 @@ module Bunraku
         configuration.files_to_run &= @only_files if @only_files
       end
 
+      def run(errors, output) = super.tap { MissingAPISummary.print(configuration, errors) }
+
       def run_specs(groups)
         together = groups.select { |group| group.descendant_filtered_examples.any? }
         in_workers = @watching || (@jobs > 1 && together.size > 1 && !configuration.dry_run?)

@@ -25,18 +25,19 @@ module Bunraku
 
           Puppet.debug(reason)
           provider = type.provide(name) { self.defect = reason }
+          provider.defect_cause = error
           provider.include(Silent)
           source.scan(CONFINE) { |line| try_confine(provider, line) }
         end
 
         # Another default would go unnoticed, so those are named that might have been chosen on this machine.
         def warn_of_rivals(chosen)
-          chosen.resource_type.provider_hash.each_value do |rival|
-            next unless rival.defect && may_suit?(rival)
-
+          rivals(chosen.resource_type).each do |rival|
             Puppet.warning("#{chosen.resource_type.name} uses the provider #{chosen.name}, but #{rival.defect}")
           end
         end
+
+        def rivals(type) = type.provider_hash.values.select { |provider| provider.defect && may_suit?(provider) }
 
         private
 

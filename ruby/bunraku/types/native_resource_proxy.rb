@@ -44,7 +44,7 @@ module Bunraku
       end
 
       def ref = @ref ||= "#{@type_text}[#{@title}]"
-      def catalog = Agent.catalog
+      def catalog = @catalog || Agent.catalog
       def file = Native.resource_origin(@bunraku_handle.id).first
       def line = Native.resource_origin(@bunraku_handle.id).last
       def tag_names = Native.resource_tag_names(@bunraku_handle.id)
@@ -62,7 +62,7 @@ module Bunraku
         value = Native.resource_get(@bunraku_handle.id, name.to_s)
         return [value].flatten.map { |other| Puppet::Resource.new(other) } if value && Relations::KINDS.include?(name)
 
-        symbolize(name, value)
+        value.nil? && name == name_var ? @title : symbolize(name, value)
       end
       alias value []
 

@@ -65,7 +65,10 @@ module Bunraku
 
       def define_foreign(foreign)
         parent = { package: Puppet::Provider::Package, exec: Puppet::Provider::Exec, service: :base }[name]
-        provide(foreign, parent:) { self.defect = "it needs Puppet's provider #{foreign}, which bunraku lacks" }
+        provide(foreign, parent:) do
+          self.defect = "it needs Puppet's provider #{foreign}, which bunraku lacks"
+          self.defect_cause = "puppet/provider/#{resource_type.name}/#{foreign}"
+        end
       end
     end
   end

@@ -5,6 +5,8 @@ module Bunraku
     # The methods of Puppet::Type that define types and find them, loading each on first use.
     module Registry
       TYPES = {} # rubocop:disable Style/MutableConstant
+      # The types whose files must run again when they are next asked for.
+      REMOVED = [] # rubocop:disable Style/MutableConstant
 
       def newtype(name, options = {}, &definition)
         name = name.to_s.downcase.to_sym
@@ -23,7 +25,7 @@ module Bunraku
       def type(name) = TYPES[name] || load_type(name.to_s.downcase)
       def loaded_type(name) = TYPES[name]
       def typeloader = Puppet::Util::Autoload.new(self, 'puppet/type')
-      def rmtype(name) = TYPES.delete(name.to_sym)
+      def rmtype(name) = TYPES.delete(name.to_sym)&.tap { REMOVED << name.to_s }
       def eachtype(&) = TYPES.values.each(&)
 
       # Like `type`, without loading it.
@@ -50,8 +52,8 @@ module Bunraku
         return TYPES[name.to_sym] if TYPES.key?(name.to_sym)
         return Core.define(name) if Core.type?(name)
 
-        file = type_file(name)
-        require file if file
+        file = type_file(name) or return
+        REMOVED.delete(name) ? load(file) : require(file)
         TYPES[name.to_sym]
       end
 

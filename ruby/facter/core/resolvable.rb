@@ -51,12 +51,13 @@ module Facter
 
       private
 
+      def value_of(name) = Facter.value(name)
       def folded(value) = value.is_a?(Symbol) || value.is_a?(String) ? value.to_s.downcase : value
 
       def passes?(name, test)
         return test.call unless name
 
-        value = folded(Facter.value(name))
+        value = folded(value_of(name))
         !value.nil? && test.call(value)
       rescue StandardError => e
         Facter.debug("a condition of '#{fact.name}' failed: #{e.message}")

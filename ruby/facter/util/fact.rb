@@ -12,6 +12,13 @@ module Facter
         @resolutions = []
       end
 
+      def initialize_copy(original)
+        super
+        @options = @options.dup
+        @resolutions = @resolutions.dup
+        @fresh = nil
+      end
+
       def value = Facter.value(name)
       def add(options = {}, &) = define_resolution(nil, options, &)
       def resolution(name) = name && @resolutions.find { |known| known.name == name }
@@ -31,7 +38,8 @@ module Facter
         @fresh = nil
       end
 
-      def value_since_flush = ((@fresh ||= [resolve(0)]).first if @flushed && !@resolving)
+      def value_since_flush = (resolve_once(0) if @flushed)
+      def resolve_once(least_weight) = ((@fresh ||= [resolve(least_weight)]).first unless @resolving)
 
       # The first value that a suitable resolution gives, heaviest first. An error ends the search.
       def resolve(least_weight)

@@ -7,9 +7,8 @@ module Facter
     # A way to find a fact's value: a block, or a command whose output it is.
     class Resolution < Core::Resolvable
       class << self
-        %i[exec execute which with_env absolute_path? expand_command search_paths].each do |name|
-          define_method(name) { |*arguments, &block| Core::Execution.send(name, *arguments, &block) }
-        end
+        include Core::Execution
+        public :exec, :execute, :which, :with_env, :absolute_path?, :expand_command, :search_paths
       end
 
       attr_accessor :code
@@ -21,12 +20,13 @@ module Facter
       def setcode(command = nil, &block)
         raise ArgumentError, '`setcode` needs a command or a block' unless command || block
 
-        @code = command ? -> { Core::Execution.exec(command).then { |text| text unless text == '' } } : block
+        @code = command ? -> { output_of(command) } : block
         self
       end
 
       private
 
+      def output_of(command) = Core::Execution.execute(command, on_fail: nil).then { |text| text unless text == '' }
       def resolve_value = @value.nil? ? @code&.call : @value
     end
   end

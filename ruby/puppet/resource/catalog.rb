@@ -52,12 +52,19 @@ module Puppet
 
       private
 
+      # `provider=` leaves the parameter as it was.
+      def own_provider?(resource)
+        !Bunraku::Types::Core.type?(resource.type.to_s) && resource.provider.is_a?(Provider) &&
+          resource.provider.class.name
+      end
+
       def declaration_of(resource)
         if resource.is_a?(Resource)
           attributes = resource.parameters.to_hash
           sensitive = resource.sensitive_parameters
         else
           attributes = resource.original_parameters.merge(resource.to_hash.slice(:provider, resource.name_var))
+          attributes[:provider] = resource.provider.class.name if own_provider?(resource)
           sensitive = resource.parameters_with_value.select(&:sensitive).map(&:name)
         end
         Bunraku::Types.plain([resource.type, resource.title, attributes, sensitive])

@@ -31,7 +31,11 @@ module Puppet
              :transaction_completed, :noop, :noop_pending, :environment, :logs, :metrics, :resource_statuses,
              :corrective_change, :catalog_uuid, :code_id, :job_id, :server_used, :cached_catalog_status
 
-      def initialize(data = {}) = initialize_from_hash(data)
+      # Takes the data of a whole report, or the first fields of an empty one.
+      def initialize(*given)
+        first_fields = %w[configuration_version environment transaction_uuid job_id time]
+        initialize_from_hash(given.first.is_a?(Hash) ? given.first : first_fields.first(given.size).zip(given).to_h)
+      end
 
       def initialize_from_hash(data)
         super
@@ -40,6 +44,7 @@ module Puppet
         @resource_statuses = @resource_statuses.to_h.transform_values { |it| Resource::Status.from_data_hash(it) }
       end
 
+      def <<(entry) = tap { logs << entry }
       def name = host
       def kind = 'apply'
       def master_used = server_used

@@ -30,8 +30,11 @@ module Puppet
         def flush = nil
       end
 
-      attr_reader :level, :message, :source, :file, :line, :tags
+      attr_reader :level, :message, :source, :file, :line, :tags, :time
       alias to_s message
+
+      def tagged?(*names) = names.any? { |name| tags.include?(name.to_s.downcase) }
+      def to_report = "#{time} #{source} (#{level}): #{message}"
 
       def initialize(entry)
         @level = entry.fetch(:level).to_sym
@@ -40,8 +43,13 @@ module Puppet
         @message = Bunraku::Native.redact(@message) if Bunraku::Native.secrets?
         @file, @line = entry.values_at(:file, :line)
         @tags = entry[:tags].to_a
-        Bunraku::Native.log(level.to_s, message, source == 'Puppet' ? '' : source, file, line, tags)
+        @time = Time.now
+        write
       end
+
+      private
+
+      def write = Bunraku::Native.log(level.to_s, message, source == 'Puppet' ? '' : source, file, line, tags)
     end
   end
 end

@@ -18,7 +18,12 @@ module RSpec::Puppet
       end
 
       # A manifest's values are often frozen, so a function that changes its arguments is to fail here too.
-      def execute(*arguments, &) = func.call(@scope, *deep_freeze(arguments), &)
+      def execute(*arguments, &)
+        func.call(@scope, *deep_freeze(arguments), &)
+      ensure
+        Bunraku::Specs::Logs.take_from_program
+      end
+
       def call(_scope, *arguments) = execute(*arguments)
 
       private

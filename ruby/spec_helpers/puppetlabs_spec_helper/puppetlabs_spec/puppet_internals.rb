@@ -9,11 +9,17 @@ module PuppetlabsSpec
       Puppet::Node.new(parts[:name] || 'testinghost', parts[:options].to_h.merge(environment:))
     end
 
-    %i[compiler function_method resource scope].each do |name|
-      define_singleton_method(name) do |*|
-        raise NotImplementedError, "PuppetlabsSpec::PuppetInternals.#{name} needs Puppet's own compiler: describe " \
-                                   'the function in spec/functions, where `scope` and `subject` are provided'
-      end
+    def compiler(parts = {}) = Puppet::Parser::Compiler.new(parts[:node] || PuppetInternals.node)
+    def resource(_parts = {}) = raise(Bunraku::Specs::MissingAPI, 'Puppet::Resource::Type.new')
+
+    def scope(*)
+      raise NotImplementedError, 'puppetlabs_spec_helper 9 has no PuppetInternals.scope: write ' \
+                                 'Puppet::Parser::Scope.new(PuppetlabsSpec::PuppetInternals.compiler)'
+    end
+
+    def function_method(name, parts = {})
+      within = parts[:scope] || scope
+      Puppet::Parser::Functions.function(name).then { |found| within.method(found) if found }
     end
   end
 end

@@ -48,6 +48,7 @@ module RSpec::Puppet
       rescue SignalException, NoMemoryError
         raise
       rescue Exception => e # rubocop:disable Lint/RescueException -- A spec may expect a LoadError, or any other.
+        Bunraku::Specs::MissingAPITracker.note_error(e)
         @error = e
       end
 
