@@ -20,7 +20,7 @@ const char* portable_lens_directory(void) {
     const int length = (int)(strrchr(library.dli_fname, '/') - library.dli_fname);
     char unresolved[PATH_MAX];
     (void)snprintf(unresolved, sizeof unresolved, "%.*s/../share/augeas/lenses/dist", length, library.dli_fname);
-    if (realpath(unresolved, directory) == NULL) return "/usr/share/augeas/lenses/dist";
+    if (!realpath(unresolved, directory)) return "/usr/share/augeas/lenses/dist";
   }
   return directory;
 }
@@ -31,7 +31,7 @@ int portable_get_label(int file, char** label) {
   const ssize_t size = fgetxattr(file, kLabelAttribute, text, sizeof text);
   if (size < 0) return errno == ENODATA ? 0 : -1;
   *label = strndup(text, size);
-  return *label == NULL ? -1 : 0;
+  return *label ? 0 : -1;
 }
 
 int portable_set_label(int file, const char* label) {

@@ -181,6 +181,6 @@ umount -l "$root/proc" "$root/dev"
 
 # The build refuses what would not run there.
 mkdir foreign
-cp "$program" /bin/ls foreign
+cp /bin/ls foreign
 exits 1 "$project/tools/portable-runtime" check "$toolchain" foreign
-said 'bunraku needs GLIBC_2.34' "ls needs libselinux.so.1, which is neither shipped nor glibc's"
+said 'ls needs GLIBC_2.34' "ls needs libselinux.so.1, which is neither shipped nor glibc's"
