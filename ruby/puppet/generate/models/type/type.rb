@@ -7,7 +7,7 @@ module Puppet
         # A suite's support files require this for one example, and would otherwise keep all the others from loading.
         class Type
           def initialize(_type)
-            raise NotImplementedError, "#{self.class} is not provided: bunraku generates no types"
+            raise Bunraku::Specs::MissingAPI, self.class.name
           end
         end
       end
