@@ -26,9 +26,11 @@ module Bunraku
       # For the specs that name none.
       attr_reader :module_path
 
+      def control_repository? = @control_repository
+
       # Takes the members of the program's `Suite`, and gives the exit status.
       def run(suite)
-        @module_path = suite['module_path']
+        @module_path, @control_repository = suite.values_at('module_path', 'control_repository')
         $PROGRAM_NAME = 'rspec'
         ARGV.replace(suite['arguments'])
         Native.spec_log_to_console(false)

@@ -47,7 +47,7 @@ module Bunraku
           match = pattern.match(title.to_s) or next
           return fields.zip(match.captures).to_h { |(name, convert), text| [name, convert ? convert.call(text) : text] }
         end
-        raise Puppet::Error, "the title '#{title}' fits none of the title patterns of #{type.name}"
+        raise Puppet::Error, "No set of title patterns matched the title \"#{title}\"."
       end
 
       def title_attributes(type, title) = plain(parse_title(type, title))

@@ -55,7 +55,7 @@ module Puppet
       def hash2resource(given)
         given = given.transform_keys(&:to_sym)
         title = given.delete(:title) || given[:name] || (given[key_attributes.first] if key_attributes.size == 1)
-        raise Error, "a new #{name} needs a title or a name" unless title
+        raise Error, 'Title or name must be provided' unless title
 
         declaration = Resource.new(self, title)
         declaration.catalog = given.delete(:catalog)

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "deploy/fixtures.h"
-#include "environment/ini_file.h"
+#include "environment/environment_path.h"
 #include "specs/suite.h"
 #include "specs/watch.h"
 #include "support/files.h"
@@ -22,10 +22,8 @@ constexpr Flag kRspecFlags[] = {
 /// Not the machine's, so that a suite has the same verdicts wherever it runs.
 std::string profile_for_specs(const Invocation& invocation) {
   if (const std::optional<std::string> given = invocation.value("compat")) return *given;
-  for (const IniFile::Entry& entry : IniFile(absolute_path("environment.conf")).entries()) {
-    if (entry.name == "compat") return entry.value;
-  }
-  return "8";
+  const std::string own = environment_conf_value(absolute_path("."), "compat");
+  return own.empty() ? "8" : own;
 }
 
 specs::Suite prepare_suite(const Invocation& invocation, bool update_fixtures) {
@@ -36,6 +34,7 @@ specs::Suite prepare_suite(const Invocation& invocation, bool update_fixtures) {
   if (invocation.has("jobs")) suite.jobs = invocation.jobs();
   if (const auto forge = invocation.value("forge")) suite.settings.set("module_repository", *forge);
   suite.module_path = prepare_fixtures(suite.settings, ".", update_fixtures);
+  suite.is_control_repository = is_control_repository(absolute_path("."));
   return suite;
 }
 

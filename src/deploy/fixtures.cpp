@@ -1,5 +1,6 @@
 #include "deploy/fixtures.h"
 
+#include <array>
 #include <filesystem>
 
 #include "deploy/fixtures_file.h"
@@ -7,7 +8,7 @@
 #include "deploy/module_directories.h"
 #include "deploy/release.h"
 #include "environment/environment.h"
-#include "environment/ini_file.h"
+#include "environment/environment_path.h"
 #include "support/directories.h"
 #include "support/log.h"
 #include "support/process.h"
@@ -36,12 +37,6 @@ struct FixtureNeeds {
 
 bool is_link(const Fixture& fixture) { return fixture.module.source == DeclaredModule::Source::Local; }
 
-std::string own_module_name(const std::string& root) {
-  const std::string title = Release::in_directory(root).title;
-  const std::string_view name = title.empty() ? base_name(root) : title;
-  return std::string(name.substr(name.rfind('-') + 1));
-}
-
 void add_metadata_dependencies(FixtureNeeds& needs, const std::string& root) {
   needs.with_dependencies = true;
   for (const ReleaseDependency& dependency : Release::in_directory(root).dependencies) {
@@ -59,13 +54,10 @@ void add_metadata_dependencies(FixtureNeeds& needs, const std::string& root) {
 
 /// The repository's own part of its module path: what a variable adds belongs to a server.
 std::vector<std::string> control_module_path(const std::string& root) {
-  for (const IniFile::Entry& entry : IniFile(join_path(root, "environment.conf")).entries()) {
-    if (entry.section != "main" || entry.name != "modulepath") continue;
-    std::vector<std::string> directories = comma_list(entry.value, ":");
-    std::erase_if(directories, [](const std::string& directory) { return contains(directory, '$'); });
-    return strings_of(directories, [&](const std::string& directory) { return absolute_path(directory, root); });
-  }
-  return {join_path(root, "modules")};
+  const std::string given = environment_conf_value(root, "modulepath");
+  std::vector<std::string> directories = comma_list(given.empty() ? "modules" : given, ":");
+  std::erase_if(directories, [](const std::string& directory) { return contains(directory, '$'); });
+  return strings_of(directories, [&](const std::string& directory) { return absolute_path(directory, root); });
 }
 
 /// Each fixture directory follows the directory that it stands in for. What is deployed there is not fetched again.
@@ -86,7 +78,7 @@ void add_puppetfile_modules(FixtureNeeds& needs, const std::string& root) {
 
 FixtureNeeds read_fixture_needs(const Settings& settings, const std::string& root) {
   const auto has = [&](std::string_view name) { return path_exists(join_path(root, name)); };
-  const bool is_control = !has("metadata.json") && (has("Puppetfile") || has("environment.conf"));
+  const bool is_control = is_control_repository(root);
   const std::string file = find_fixtures_file(root);
   const std::string directory = join_path(root, kFixtureModules);
   FixtureNeeds needs;
@@ -305,6 +297,21 @@ class FixtureInstaller {
 };
 
 }  // namespace
+
+bool is_control_repository(const std::string& root) {
+  const auto has = [&](std::string_view name) { return path_exists(join_path(root, name)); };
+  if (!has("metadata.json")) return has("Puppetfile") || has("environment.conf");
+  // A site may have the file for its supported systems, and a module may have any one of these.
+  const std::array signs{has("Puppetfile"), has("environment.conf"),
+                         has("manifests/site.pp") && !has("manifests/init.pp")};
+  return std::ranges::count(signs, true) > 1 || !environment_conf_value(root, "modulepath").empty();
+}
+
+std::string own_module_name(const std::string& root) {
+  const std::string title = Release::in_directory(root).title;
+  const std::string_view name = title.empty() ? base_name(root) : title;
+  return std::string(name.substr(name.rfind('-') + 1));
+}
 
 std::vector<std::string> prepare_fixtures(const Settings& settings, const std::string& root, bool update) {
   const std::string top = require_real_path(root);

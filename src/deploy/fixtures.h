@@ -7,6 +7,11 @@ namespace bunraku {
 
 class Settings;
 
+/// Whether `root` holds a site, and not one module.
+bool is_control_repository(const std::string& root);
+/// The name of the module in `root`: from its metadata.json, or else from the directory.
+std::string own_module_name(const std::string& root);
+
 /// Provides the modules that the specs of the module or control repository in `root` need, and returns the module path
 /// on which they run, as absolute directories. docs/testing.md has the rules.
 ///

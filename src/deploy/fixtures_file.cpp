@@ -107,7 +107,12 @@ class FixtureReader {
   void read_target() {
     const ConfigValue target = option("target");
     fixture_.module.directory = absolute_path(target.truthy() ? interpolated(target) : kFixtureModules, root_);
-    if (!is_within(fixture_.module.directory, root_)) refuse(target, "its target is outside this directory");
+    // A link on the way may lead out too.
+    std::string existing = fixture_.module.directory;
+    while (target.truthy() && !path_exists(existing)) existing = std::string(parent_path(existing));
+    if (!is_within(fixture_.module.directory, root_) ||
+        (target.truthy() && !is_within(require_real_path(existing), root_)))
+      refuse(target, "its target is outside this directory");
   }
 
   std::vector<std::string> flags() const { return comma_list(replace_all(option("flags").string_or(), "=", " "), " "); }

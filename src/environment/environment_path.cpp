@@ -37,4 +37,11 @@ Error missing_environment(const Settings& settings, std::string_view name) {
       .suggest(name, environment_names(settings));
 }
 
+std::string environment_conf_value(const std::string& directory, std::string_view name) {
+  for (const IniFile::Entry& entry : IniFile(join_path(directory, "environment.conf")).entries()) {
+    if (entry.section == "main" && entry.name == name) return entry.value;
+  }
+  return "";
+}
+
 }  // namespace bunraku

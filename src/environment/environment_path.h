@@ -18,4 +18,7 @@ std::string locate_environment(const Settings& settings, std::string_view name);
 std::vector<std::string> environment_names(const Settings& settings);
 Error missing_environment(const Settings& settings, std::string_view name);
 
+/// As the environment.conf in `directory` writes it, for a caller that has no Environment yet. Empty if it does not.
+std::string environment_conf_value(const std::string& directory, std::string_view name);
+
 }  // namespace bunraku

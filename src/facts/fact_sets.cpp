@@ -126,4 +126,14 @@ std::vector<FactSet> fact_sets(const Settings& settings) {
   return sets;
 }
 
+bool describes_release(const Value& facts, std::string_view name, std::string_view release) {
+  if (!equals_ignoring_case(dig_fact(facts, "os.name").string_or(), name)) return false;
+  // It has no releases.
+  if (equals_ignoring_case(name, "Archlinux")) return true;
+  // "15 SP6" and "9.4" are of the sets 15 and 9, and "22" is of 22.04.
+  const std::string major = dig_fact(facts, "os.release.major").string_or();
+  return release == major || release.starts_with(major + ".") || release.starts_with(major + " ") ||
+         major.starts_with(fmt::format("{}.", release));
+}
+
 }  // namespace bunraku::facts

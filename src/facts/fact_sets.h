@@ -23,4 +23,7 @@ struct FactSet {
 /// installation. Nothing of this machine is in them.
 std::vector<FactSet> fact_sets(const Settings& settings);
 
+/// Whether a set's facts stand for an operating system and one of its releases, as metadata.json writes them.
+bool describes_release(const Value& facts, std::string_view name, std::string_view release);
+
 }  // namespace bunraku::facts

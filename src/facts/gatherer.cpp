@@ -109,6 +109,12 @@ Gatherer::Fact Gatherer::list_unresolved(Facts& owner) {
     log::warning_once("cloud facts", fmt::format("this machine is in a cloud, and cloud_facts is not set to true or "
                                                  "false, so these facts are unknown: {}",
                                                  join(unresolved, ", ")));
+  } else if (unresolved != std::vector<std::string>{"ec2_userdata"}) {
+    log::warning_once(
+        "cloud facts",
+        fmt::format(
+            "these facts are unknown, since they read user data and cloud_user_data is not set to true or false: {}",
+            join(unresolved, ", ")));
   }
   return {Value::strings(unresolved)};
 }

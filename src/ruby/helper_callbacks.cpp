@@ -160,6 +160,10 @@ constexpr NamedCallback kHelperCallbacks[] = {
     {"set_selinux_label", write_security_label},
     {"fact_sets",
      [](CallbackArguments) { return array_from(facts::fact_sets(settings_in_use()), &facts::FactSet::facts); }},
+    {"describes_release?",
+     [](CallbackArguments given) {
+       return Value::boolean(facts::describes_release(given[0], given.string(1), given.string(2)));
+     }},
     {"plain_fact", read_plain_fact},
     {"bucket_store",
      [](CallbackArguments given) { return Value::string(bucket_in(given).back_up(std::string(given.string(1)))); }},

@@ -39,6 +39,7 @@ int run_suite(const Suite& suite) {
   start_ruby_for_rspec();
   const Hash options{{"arguments", Value::strings(suite.arguments)},
                      {"module_path", Value::string(module_path)},
+                     {"control_repository", Value::boolean(suite.is_control_repository)},
                      {"only_files", suite.only_files ? Value::strings(*suite.only_files) : Value()},
                      {"jobs", Value::integer(static_cast<int64_t>(suite.jobs))},
                      {"watching", Value::boolean(suite.collector != nullptr)}};

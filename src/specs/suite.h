@@ -15,6 +15,7 @@ struct Suite {
   std::vector<std::string> module_path;  ///< For the specs that name none.
   std::vector<std::string> arguments;    ///< RSpec's.
   size_t jobs = 1;
+  bool is_control_repository = false;
   /// Narrows the files that the arguments choose. The paths are absolute.
   std::optional<std::vector<std::string>> only_files;
   /// If not null, each spec file runs in a new worker, so that no cache hides what it reads.

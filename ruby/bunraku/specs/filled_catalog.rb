@@ -65,9 +65,9 @@ module Bunraku
       # The engine makes each resource anew, and native ones run no Ruby. It would do for real what a mock prevents.
       def apply(...)
         natives = resources.any? { |one| Types::Core.type?(one.type.to_s.downcase) }
-        guarded = natives ? [File, FileUtils, Puppet::FileSystem, Puppet::Util::Execution] : []
-        guarded += resources.grep(Puppet::Type).flat_map { |one| [one, one.provider, *one.parameters.values] }
-        raise MissingAPI, 'Puppet::Resource::Catalog#apply with mocks' if guarded.compact.any? { Isolation.mocked?(_1) }
+        remade = resources.grep(Puppet::Type).flat_map { |one| [one, one.provider, *one.parameters.values] }.compact
+        hidden = natives ? Isolation.stubs? : remade.any? { |part| Isolation.mocked?(part) }
+        raise MissingAPI, 'Puppet::Resource::Catalog#apply with mocks' if hidden
 
         super
       end

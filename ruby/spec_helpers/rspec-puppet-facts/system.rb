@@ -38,11 +38,20 @@ module RspecPuppetFacts
         raise ArgumentError, "SPEC_FACTS_STRICT is set, and there are no facts of Facter #{facter_version} for #{self}"
       end
 
-      best || FacterDB.own_fact_sets.select { |facts| filter.match?(facts) }
-                      .max_by { |facts| FacterDB::Files.numbers(facts.dig('os', 'release', 'full')) }
+      best || own_facts
     end
 
     private
+
+    # One of bunraku's fact sets, chosen as by `check --os`.
+    def own_facts
+      found = FacterDB.own_fact_sets.select do |facts|
+        next false unless facts.dig('os', 'hardware') == hardware
+
+        Bunraku::Native.describes_release?(facts.slice('os'), name, release || facts.dig('os', 'release', 'major').to_s)
+      end
+      found.max_by { |facts| FacterDB::Files.numbers(facts.dig('os', 'release', 'full')) }
+    end
 
     def version_of(facts) = FacterDB::Files.numbers(facts['facterversion'])
     def eligible?(version, wanted) = (version.first(2) <=> wanted.first(2)) <= 0

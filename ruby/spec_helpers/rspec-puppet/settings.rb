@@ -64,12 +64,7 @@ module RSpec::Puppet
       end
 
       # Its data is the point of its specs, and the gem could not have run them without a module path.
-      def bare_control_repository?
-        return false if config.module_path
-
-        @has_data = File.file?('hiera.yaml') && !File.file?('metadata.json') if @has_data.nil?
-        @has_data
-      end
+      def bare_control_repository? = Bunraku::Specs.control_repository? && !config.module_path
 
       def hiera_configs
         chosen = config.fixture_hiera_configs

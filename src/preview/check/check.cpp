@@ -3,7 +3,7 @@
 #include "deploy/pinned_modules.h"
 #include "deploy/puppetfile.h"
 #include "engine/signals.h"
-#include "environment/ini_file.h"
+#include "environment/environment_path.h"
 #include "preview/check/dormant_ruby.h"
 #include "preview/check/node_checks.h"
 #include "preview/check/os/trials.h"
@@ -44,14 +44,10 @@ bool has_all_modules(const CodeTree& tree, const Environment& environment, const
       if (environment.find_module(module.name) == nullptr) return false;
     }
   }
-  for (const IniFile::Entry& entry : IniFile(join_path(tree.root(), "environment.conf")).entries()) {
-    if (entry.name != "modulepath") continue;
-    for (const std::string_view directory : split(entry.value, ":")) {
-      // A Puppetfile with no modules leaves its directory absent.
-      if (directory.find_first_of("$*?[{") != std::string_view::npos || (has_puppetfile && directory == "modules"))
-        continue;
-      if (modules_in(absolute_path(directory, tree.root())).empty()) return false;
-    }
+  for (const std::string& directory : comma_list(environment_conf_value(tree.root(), "modulepath"), ":")) {
+    // A Puppetfile with no modules leaves its directory absent.
+    if (directory.find_first_of("$*?[{") != std::string::npos || (has_puppetfile && directory == "modules")) continue;
+    if (modules_in(absolute_path(directory, tree.root())).empty()) return false;
   }
   return true;
 }

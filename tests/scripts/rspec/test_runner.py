@@ -73,6 +73,14 @@ class Arguments(unittest.TestCase):
         self.assertIn("is 7.", rspec(root))
         self.assertIn("is 9.", rspec(root, "--compat", "9"))
 
+    def test_a_control_repository_may_have_metadata(self):
+        root = module(role="describe('role') { it { is_expected.to contain_notify('from hiera') } }")
+        write(root / "environment.conf", "modulepath = site:$basemodulepath\n")
+        write(root / "site/role/manifests/init.pp", "class role (String $word) { notify { $word: } }")
+        write(root / "hiera.yaml", "version: 5\nhierarchy: [{name: common, path: common.yaml}]\n")
+        write(root / "data/common.yaml", "role::word: from hiera\n")
+        self.assertIn("1 example, 0 failures", rspec(root))
+
     def test_a_missing_rspec_is_named_with_its_package(self):
         root = module(one=ONE)
         write(root / "hide/rspec/core.rb", "raise LoadError, 'cannot load such file -- rspec/core'")

@@ -284,6 +284,10 @@ class CountedApart(Suite):
               allow(widget.provider).to receive(:create)
               Puppet::Resource::Catalog.new { _1.add_resource(widget) }.apply
             end
+            it 'Puppet::Resource::Catalog#apply with mocks' do
+              allow_any_instance_of(Puppet::Type.type(:exec)).to receive(:refresh)
+              Puppet::Resource::Catalog.new { _1.add_resource(Puppet::Type.type(:exec).new(name: '/bin/true')) }.apply
+            end
             it 'the Ruby of the provider apt, for mocks' do
               Puppet::Type.type(:package).provide(:child, parent: :apt)
               provider = Puppet::Type.type(:package).new(name: 'no-such-package', provider: :child).provider

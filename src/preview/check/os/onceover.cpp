@@ -1,6 +1,6 @@
 #include "preview/check/os/onceover.h"
 
-#include "environment/ini_file.h"
+#include "environment/environment_path.h"
 #include "facts/facts.h"
 #include "preview/check/site.h"
 #include "support/files.h"
@@ -180,11 +180,7 @@ MainManifest Onceover::main_manifest(const std::string& root) const {
   const auto in_tree = [&](const std::string& path) {
     return is_within(path, root_) ? root + path.substr(root_.size()) : path;
   };
-  std::string manifest;
-  for (const IniFile::Entry& entry : IniFile(join_path(root_, "environment.conf")).entries()) {
-    if (entry.name == "manifest") manifest = entry.value;
-  }
-  manifest = top_["opts"]["manifest"].string_or(manifest);
+  const std::string manifest = top_["opts"]["manifest"].string_or(environment_conf_value(root_, "manifest"));
   if (!manifest.empty()) {
     const std::string path = in_tree(absolute_path(manifest, root_));
     if (!path_exists(path) && top_["opts"]["manifest"]) throw top_["opts"]["manifest"].must_be("a file or a directory");

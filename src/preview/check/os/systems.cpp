@@ -69,14 +69,8 @@ std::vector<System> model_systems(const Settings& settings, const std::string& r
 }
 
 const System* find_release(const std::vector<System>& systems, std::string_view name, std::string_view release) {
-  return find_where(systems, [&](const System& system) {
-    const size_t dash = system.name.find('-');
-    if (!has_name(system, name)) return false;
-    if (dash == std::string::npos) return true;
-    // "15 SP6" and "9.4" are of the sets 15 and 9.
-    const std::string major = system.name.substr(dash + 1);
-    return release == major || release.starts_with(major + ".") || release.starts_with(major + " ");
-  });
+  return find_where(systems,
+                    [&](const System& system) { return facts::describes_release(system.facts, name, release); });
 }
 
 SupportedSystems supported_systems(const Value& metadata, const std::vector<System>& systems) {

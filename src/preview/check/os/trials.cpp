@@ -91,11 +91,10 @@ Trials::Trials(const Repository& repository, TrialRequest request)
   }
   if (!has("metadata.json")) return;
   metadata_ = read_json_file(join_path(root_, "metadata.json"));
-  if (has("environment.conf") || has("manifests/site.pp")) return;
-  const std::string name = metadata_.get("name").string_or();
-  module_ = name.substr(name.find_last_of("-/") + 1);
+  if (is_control_repository(root_)) return;
+  module_ = own_module_name(root_);
   if (!is_module_name(module_))
-    throw Error("metadata-name", "'{}' cannot be a module's name", name)
+    throw Error("metadata-name", "'{}' cannot be a module's name", module_)
         .at(location_at_line(root_ + "/metadata.json", 1));
 }
 
