@@ -8,7 +8,7 @@ module Bunraku
 
       def []=(name, value)
         name = attribute_called(name)
-        raise Puppet::Error, "#{ref} cannot take nil for '#{name}'" if value.nil?
+        raise Puppet::Error, "Got nil value for #{name}" if value.nil?
 
         assign_attribute(name, value)
       end

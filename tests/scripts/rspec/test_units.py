@@ -325,10 +325,10 @@ class CountedApart(Suite):
                 self.assertEqual(done.returncode, 1)
                 self.assertFalse((self.top / "own/kept").exists())
                 examples = json.loads(done.stdout)["examples"]
-                self.assertEqual(len(examples), 24)
+                self.assertEqual(len(examples), 25)
                 for example in examples:
                     self.check(example["description"], example.get("exception", {}))
-                self.assertIn("21 of the failures need parts of Puppet's Ruby API that bunraku lacks:\n"
+                self.assertIn("22 of the failures need parts of Puppet's Ruby API that bunraku lacks:\n"
                               "    5  Puppet::Util::Ldap\n    3  puppet/util/ldap/manager\n", done.stderr)
 
     def check(self, name: str, exception: dict[str, str]) -> None:
