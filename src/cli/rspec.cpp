@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "deploy/fixtures.h"
+#include "deploy/fixtures_file.h"
 #include "environment/environment_path.h"
 #include "specs/suite.h"
 #include "specs/watch.h"
@@ -31,6 +32,8 @@ specs::Suite prepare_suite(const Invocation& invocation, bool update_fixtures) {
   // A spec sees nothing of how this machine is set up, but for where compiled Ruby is kept.
   suite.settings.set("ruby_cache", suite.settings.string("ruby_cache"));
   suite.settings.set("compat", profile_for_specs(invocation));
+  // As under the gem, a list of fixtures is the whole list.
+  if (!find_fixtures_file(absolute_path(".")).empty()) suite.settings.set("vendormoduledir", "/dev/null");
   if (invocation.has("jobs")) suite.jobs = invocation.jobs();
   if (const auto forge = invocation.value("forge")) suite.settings.set("module_repository", *forge);
   suite.module_path = prepare_fixtures(suite.settings, ".", update_fixtures);

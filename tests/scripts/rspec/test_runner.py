@@ -81,6 +81,13 @@ class Arguments(unittest.TestCase):
         write(root / "data/common.yaml", "role::word: from hiera\n")
         self.assertIn("1 example, 0 failures", rspec(root))
 
+    def test_vendored_types_are_there_unless_fixtures_are_listed(self):
+        root = module(two=TWO)
+        write(root / "manifests/two.pp", "class m::two { notify { two: } yumrepo { a: } }")
+        self.assertIn("1 example, 0 failures", rspec(root))
+        write(root / ".fixtures.yml", "fixtures:\n  symlinks:\n    m: '#{source_dir}'\n")
+        self.assertIn("Unknown resource type: 'yumrepo'", rspec(root, status=1))
+
     def test_a_missing_rspec_is_named_with_its_package(self):
         root = module(one=ONE)
         write(root / "hide/rspec/core.rb", "raise LoadError, 'cannot load such file -- rspec/core'")
