@@ -5,7 +5,7 @@ module Bunraku
   module Specs
     Bunraku.autoloads(
       self, 'bunraku/specs',
-      Catalog: 'catalog', Compiles: 'compiles', Failure: 'failure', Isolation: 'isolation',
+      Catalog: 'catalog', Compiles: 'compiles', ExitHooks: 'exit_hooks', Failure: 'failure', Isolation: 'isolation',
       PackedError: 'packed_error', Parallel: 'parallel', Pretence: 'pretence', Resource: 'resource', Runner: 'runner',
       Worker: 'worker'
     )
@@ -17,6 +17,8 @@ module Bunraku
         return unless error.instance_of?(LoadError) && error.path&.match?(/\A\w/) && error.message.end_with?(error.path)
 
         name = error.path[%r{[^/]+}]
+        return if name.start_with?('spec_helper')
+
         raise error.exception("#{error.message} (if it is a gem for Ruby #{RUBY_VERSION}, install the package " \
                               "ruby-#{name.tr('_', '-')} or rubygem-#{name}, or run `gem install #{name}`)")
       end
@@ -35,9 +37,7 @@ module Bunraku
         ARGV.replace(suite['arguments'])
         Native.spec_log_to_console(false)
         load_rspec
-        Runner.start(suite)
-      rescue SystemExit => e
-        e.status
+        ExitHooks.around { Runner.start(suite) }
       ensure
         Native.spec_log_to_console(true)
       end
@@ -47,8 +47,7 @@ module Bunraku
       def load_rspec
         require 'rubygems'
         $LOAD_PATH.unshift("#{ROOT}/spec_helpers")
-        # RSpec suggests file names with this, and without it asks for a gem that is there.
-        Object.autoload(:DidYouMean, 'did_you_mean/spell_checker')
+        require 'did_you_mean'
         require 'rspec/core'
         SiteLibraries.singleton_class.prepend(GemAdvice)
       rescue LoadError

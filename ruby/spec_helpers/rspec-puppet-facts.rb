@@ -41,6 +41,7 @@ module RspecPuppetFacts
       found = systems.select { |system| system.may_start_with?(prefix) }.to_h { |one| [one, find(one, version)] }
       report_missing(found.reject { |_, facts| facts }.keys)
       labelled = found.values.compact.to_h.select { |label, _| label.start_with?(prefix) }
+      report_unmatched(prefix) if labelled.empty? && !prefix.empty?
       labelled.to_h do |label, packed|
         facts = Marshal.load(packed).transform_keys { |name| key(name) } # rubocop:disable Security/MarshalLoad
         [label, with_custom_facts(label, facts.merge!(copy(common_facts)))]
@@ -100,6 +101,11 @@ module RspecPuppetFacts
     end
 
     private
+
+    def report_unmatched(prefix)
+      warning("SPEC_FACTS_OS=#{prefix} leaves on_supported_os no system") unless @unmatched
+      @unmatched = true
+    end
 
     # The label and the packed facts, or nil.
     def find(system, version)

@@ -16,7 +16,7 @@ constexpr Flag kRspecFlags[] = {
     {"compat", "VERSION", "The profile: 7, 8 or 9. By default that of environment.conf, or else 8"},
     {"forge", "URL", "Fetch fixtures from this Forge"},
     {"update-fixtures", "", "Move fixtures on to the newest versions that their entries allow"},
-    {"jobs", "N", "Run this many files at once; by default one for each processor"},
+    {"jobs", "N", "Run this many top-level groups at once; by default one for each processor"},
     {"watch", "", "After each edit, run the files that it can reach again"},
 };
 

@@ -5,6 +5,7 @@
 
 #include "deploy/fixtures_file.h"
 #include "deploy/git.h"
+#include "deploy/git_choice.h"
 #include "deploy/module_directories.h"
 #include "deploy/release.h"
 #include "environment/environment.h"
@@ -165,11 +166,27 @@ class FixtureInstaller {
     return entry_exists(path) && our_pin(path) == nullptr && !is_subdir_link(path);
   }
 
+  /// A fetched module that has been committed to is the user's, and would stay as it is whatever its entry said.
+  void refuse_stale_copy(const Fixture& fixture) {
+    const std::optional<Record> record = directories_.record_of(fixture.path());
+    if (!record || is_symbolic_link(fixture.path())) return;
+    const DeclaredModule& module = fixture.module;
+    const bool is_git = module.source == DeclaredModule::Source::Git;
+    if (module.control_branch ||
+        record->pin.requested == (is_git ? GitChoice(sources_, module, "", "").requested() : module.version))
+      return;
+    throw Error("fixture-moved", "the entry of fixture '{}' has changed, but {} is no longer what was fetched",
+                fixture.module.name, fixture.path())
+        .at(fixture.module.location)
+        .note("move the directory away to have it fetched again");
+  }
+
   void choose_fetched() {
     bool any_foreign = false;
     for (const Fixture& fixture : needs_.fixtures) {
       if (is_link(fixture)) continue;
       if (is_foreign(fixture.path())) {
+        refuse_stale_copy(fixture);
         any_foreign = true;
       } else {
         fetched_.push_back(&fixture);

@@ -4,6 +4,7 @@
 #include "deploy/release.h"
 #include "environment/lock_file.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "value/config_value.h"
@@ -186,6 +187,13 @@ std::vector<Fixture> read_fixtures_file(const std::string& path, const std::stri
   if (!data.truthy()) return {};
   const ConfigValue top(data, "this file", {"fixtures-invalid"}, {file, 0}, std::move(locations));
   if (!top["fixtures"]) throw top["fixtures"].must_be("a map");
+
+  if (!top["fixtures"].truthy()) return {};
+  for (const auto& [name, section] : top["fixtures"].entries()) {
+    if (name == "symlinks" || name == "repositories" || name == "forge_modules") continue;
+    log::warning(fmt::format("ignoring '{}': fixtures are under repositories, forge_modules or symlinks", name),
+                 section.location());
+  }
 
   using enum DeclaredModule::Source;
   std::vector<Fixture> fixtures;

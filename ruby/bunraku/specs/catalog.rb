@@ -19,7 +19,7 @@ module Bunraku
       # By title or `alias`. Unlike a relationship, this does not find a resource by its namevar.
       def resource(type, title = nil)
         found, name = search(type, title)
-        found if found&.called?(name)
+        found if found&.called?(name) && !(found.class? && title.to_s.start_with?('::'))
       end
 
       def resolve(reference) = search(reference.to_s, nil).first

@@ -17,6 +17,11 @@ module Bunraku
         end
       end
 
+      # A function of the 4.x API is loaded once, and may keep things in its instance.
+      module FunctionLoading
+        def load_modern(...) = super.tap { |function, *| Isolation.functions << function }
+      end
+
       # RSpec::Core::Example. A hook would still meet the example's mocks.
       module AfterMocks
         private
@@ -31,6 +36,7 @@ module Bunraku
       @stubbed = []
 
       class << self
+        def functions = @functions ||= []
         def stubbing(name) = @stubbed << name
         def stubs? = @stubbed.any? || mocks?
 
@@ -43,6 +49,7 @@ module Bunraku
         # `node` is whether the example is one of rspec-puppet's, which has facts of its own.
         def start(node:)
           Puppet::Parser::Functions.forget(@stubbed.pop) until @stubbed.empty?
+          functions.each { |function| renew(function) }
           @variables = ENV.to_hash
           Puppet.settings.assigned.update(NO_DIRECTORIES) { |_, given| given } unless node
           Facts.start(with_definitions: !node)
@@ -64,6 +71,13 @@ module Bunraku
 
         private
 
+        def renew(function)
+          return if function.instance_variables == [:@loader]
+
+          function.instance_variables.each { |name| function.remove_instance_variable(name) }
+          function.send(:initialize, nil, Puppet::Pops::Loader)
+        end
+
         def mocha? = RSpec.configuration.mock_framework.framework_name == :mocha
 
         def mocks?
@@ -75,6 +89,7 @@ module Bunraku
       end
 
       Puppet::Parser::Functions.singleton_class.prepend(Stubbing)
+      FunctionFiles.singleton_class.prepend(FunctionLoading)
       RSpec::Core::Example.prepend(AfterMocks)
     end
   end

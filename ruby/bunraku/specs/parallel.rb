@@ -16,14 +16,14 @@ module Bunraku
         @answers = {}
       end
 
-      # Whether all passed.
+      # Whether all ran and passed.
       def run(reporter)
         @reporter = reporter
         Worker.groups = @groups
         files = @groups.map { |group| File.expand_path(group.metadata[:rerun_file_path]) }
         Native.spec_start_groups(files, starting_order)
         @groups.each_index { |number| RSpec.world.wants_to_quit ? break : report(number) }
-        reporter.failed_examples.empty?
+        reporter.failed_examples.empty? && !RSpec.world.wants_to_quit
       ensure
         Native.spec_stop_groups
       end
@@ -39,9 +39,8 @@ module Bunraku
       end
 
       def report(number)
+        # After an interrupt the worker ends its example, and then tells what has happened so far.
         until @answers.key?(number)
-          return if RSpec.world.wants_to_quit
-
           finished, *answer = Native.spec_next_group
           @answers[finished] = answer
         end
@@ -58,12 +57,20 @@ module Bunraku
           when :example_group_finished then @reporter.example_group_finished(open_groups.pop)
           when :example then replay_example(members[subject], *details)
           when :error then @reporter.notify_non_example_exception(subject.revive, *details)
+          when :quit then RSpec.world.wants_to_quit = true
+          when :seconds then correct_profile(group, subject)
           when :coverage then RSpec::Puppet::Coverage.instance.merge(subject)
           else @reporter.public_send(event, subject)
           end
           break RSpec.world.wants_to_quit = true if @reporter.fail_fast_limit_met?
         end
         @reporter.example_group_finished(open_groups.pop) until open_groups.empty?
+      end
+
+      # RSpec has timed the replay.
+      def correct_profile(group, seconds)
+        profile = @reporter.instance_variable_get(:@profiler)&.example_groups
+        profile[group][:total_time] = seconds if profile&.key?(group)
       end
 
       def replay_example(example, metadata, result)

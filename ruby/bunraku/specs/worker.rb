@@ -15,8 +15,8 @@ module Bunraku
         def members_of(group) = group.descendants.flat_map { |inner| [inner, *inner.examples] }
 
         def perform(job)
-          # The parent hears the signal too, and ends its workers.
-          trap('INT') { nil }
+          # The parent hears the signal too, and says so.
+          trap('INT') { RSpec.world.wants_to_quit = true }
           Marshal.dump(new(@groups.fetch(Integer(job))).run)
         end
       end
@@ -32,7 +32,10 @@ module Bunraku
       def run
         RSpec.configuration.instance_variable_set(:@reporter, self)
         RSpec::Puppet::Coverage.instance = RSpec::Puppet::Coverage.instance.blank
+        start = RSpec::Core::Time.now
         @group.run(self)
+        @events << [:seconds, RSpec::Core::Time.now - start]
+        @events << [:quit] if RSpec.world.wants_to_quit
         @events << [:coverage, RSpec::Puppet::Coverage.instance.to_data]
       end
 

@@ -38,12 +38,20 @@ module RSpec::Puppet
       def module_directories = module_path.split(':').map { |directory| File.expand_path(directory) }
 
       # The code of the main manifest.
-      def main_code = (@main_code ||= {})[[config.manifest, config.environmentpath]] ||= read_main_code
+      def main_code = (@main_code ||= {})[[config.manifest, config.environmentpath]] ||= read_code(manifest)
+
+      # Without a manifest a host's catalog is empty, and would pass most examples.
+      def host_code
+        return main_code if config.manifest || !main_code.empty? || !Bunraku::Specs.control_repository?
+
+        @host_code ||= read_code('manifests')
+      end
 
       private
 
-      def read_main_code
-        path = config.manifest&.to_s || beside_environments('manifests').find { |found| File.exist?(found) }
+      def manifest = config.manifest&.to_s || beside_environments('manifests').find { |found| File.exist?(found) }
+
+      def read_code(path)
         files = path && File.directory?(path) ? Dir.glob(File.join(path, '*.pp')) : [*path]
         files.select { |file| File.file?(file) }.map { |file| File.read(file, mode: 'r:bom|utf-8') }.join("\n")
       end

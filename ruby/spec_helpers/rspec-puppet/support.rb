@@ -47,7 +47,8 @@ module RSpec::Puppet
     end
 
     def load_catalogue(kind, exported = false, options = {})
-      code = [site_pp_str, pre_cond, test_manifest(kind, options), post_cond].compact.join("\n")
+      main = kind == :host ? Settings.host_code : site_pp_str
+      code = [main, pre_cond, test_manifest(kind, options), post_cond].compact.join("\n")
       catalog = Bunraku::Specs::Compiles.catalog(compile_input(kind, code))
       catalog = catalog.exports if exported
       Coverage.add_filter(*(kind == :define ? [class_name, title] : [kind.name, class_name]))

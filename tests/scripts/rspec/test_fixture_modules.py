@@ -127,6 +127,29 @@ class FromFixturesFile(FixtureTest):
         self.assertEqual(self.rspec("lib"), ["lib edited"])
         self.assert_said("keeping a fixture")
 
+    def test_a_commit_in_a_fixture_does_not_freeze_it_in_silence(self):
+        self.module("lib", "v1", tag="v1")
+        self.module("lib", "v2", tag="v2")
+        entry = f"fixtures: {{repositories: {{lib: {{repo: '{self.top}/git/lib.git', ref: v1}}}}}}"
+        self.declare(entry)
+        self.rspec()
+        self.git(self.fixtures / "lib", "commit", "--allow-empty", "--message=Mine")
+        self.assertEqual(self.rspec("lib"), ["lib v1"])
+        self.declare(entry.replace("v1", "v2"))
+        self.rspec(status=1)
+        self.assert_said("is no longer what was fetched")
+
+    def test_a_misspelt_section_is_named(self):
+        self.declare("fixtures: {repository: {lib: /absent}}")
+        self.rspec()
+        self.assert_said("ignoring 'repository'")
+
+    def test_a_target_cannot_leave_by_a_link(self):
+        (self.project / "out").symlink_to(self.top)
+        self.declare("fixtures: {forge_modules: {lib: {repo: a/lib, target: out/modules}}}")
+        self.rspec(status=1)
+        self.assert_said("its target is outside")
+
     def test_a_directory_that_others_filled_is_used_as_it_is(self):
         self.forge.publish("a-lib", "1.0.0")
         self.forge.publish("a-more", "1.0.0")

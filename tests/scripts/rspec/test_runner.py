@@ -88,6 +88,23 @@ class Arguments(unittest.TestCase):
         write(root / ".fixtures.yml", "fixtures:\n  symlinks:\n    m: '#{source_dir}'\n")
         self.assertIn("Unknown resource type: 'yumrepo'", rspec(root, status=1))
 
+    def test_a_host_gets_the_control_repositorys_manifest(self):
+        root = module()
+        write(root / "environment.conf", "modulepath = site\n")
+        write(root / "manifests/site.pp", "node web { notify { web: } }")
+        write(root / "spec/hosts/web_spec.rb", "describe('web') { it { is_expected.to contain_notify('web') } }")
+        self.assertIn("1 example, 0 failures", rspec(root))
+
+    def test_an_unknown_flag(self):
+        self.assertIn("invalid option: --bogus", rspec(module(one=ONE), "--bogus", status=1))
+
+    def test_an_exit_hook_sets_the_status(self):
+        rspec(module(one="at_exit { exit 3 if $!.success? }\n" + ONE), status=3)
+
+    def test_bisect(self):
+        root = module(a="describe('a') { it { $left = 1 }; it { } }", b="describe('b') { it { raise if $left } }")
+        self.assertIn("a_spec.rb[1:1] ./spec/classes/b_spec.rb[1:1]", rspec(root, "--bisect"))
+
     def test_a_missing_rspec_is_named_with_its_package(self):
         root = module(one=ONE)
         write(root / "hide/rspec/core.rb", "raise LoadError, 'cannot load such file -- rspec/core'")
@@ -140,6 +157,13 @@ class Isolation(unittest.TestCase):
         end""")
         self.assertIn("2 examples, 0 failures", rspec(root))
 
+    def test_a_function_keeps_nothing(self):
+        root = module()
+        write(root / "lib/puppet/functions/count.rb",
+              "Puppet::Functions.create_function(:count) { def count = @count = @count.to_i + 1 }")
+        write(root / "spec/functions/count_spec.rb", "describe('count') { 2.times { it { should run.and_return 1 } } }")
+        self.assertIn("2 examples, 0 failures", rspec(root))
+
     def test_providers_follow_the_facts_and_not_this_machine(self):
         root = module(two="""describe 'm::two' do
           let(:pre_condition) { 'service { a: enable => mask } exec { "/bin/a": user => absent }' }
@@ -166,6 +190,17 @@ class Workers(unittest.TestCase):
     def test_a_worker_that_dies_fails_its_file_alone(self):
         root = module(one=ONE, dies="describe('dies') { it { Process.kill(:KILL, Process.pid) }; it { } }", two=TWO)
         self.assertRegex(rspec(root, "--jobs", "2", status=1), r"(?s)dies_spec.rb failed: .*4 examples, 2 failures")
+
+    def test_an_interrupt_fails_the_run_and_keeps_the_failures(self):
+        interrupt = "[Process.ppid, $$].each { |n| Process.kill(:INT, n) }; sleep 0.01 until RSpec.world.wants_to_quit"
+        for first, summary in (("raise", "2 examples, 1 failure"), ("", "2 examples, 0 failures")):
+            root = module(a=f"describe('a') {{ it {{ {first} }}; it {{ {interrupt} }}; it {{ }} }}", two=TWO)
+            self.assertIn(summary, rspec(root, "--jobs", "2", status=1))
+
+    def test_the_profile_has_the_workers_times(self):
+        root = module(a="describe('slow') { it { sleep 0.2 } }", two=TWO)
+        report = json.loads(run([PROGRAM, "rspec", "--jobs=2", "--profile", "--format=json"], cwd=root).stdout)
+        self.assertGreaterEqual(max(group["total_time"] for group in report["profile"]["groups"]), 0.2)
 
     def test_fail_fast_and_only_failures(self):
         helper = "RSpec.configure { |c| c.example_status_persistence_file_path = 'statuses' }\n"

@@ -28,13 +28,18 @@ module RSpec::Puppet
         return "#{start} #{expected.inspect}, but it is unset" if actual.nil?
         return "#{start} the text supplied" if diff?(actual)
 
-        shown = actual.is_a?(String) && actual.include?("\n") ? ":\n#{actual.gsub(/^/, '  | ')}" : " #{actual.inspect}"
-        "#{start} #{expected.inspect}, but it is#{shown}"
+        "#{start} #{expected.inspect}, but it is#{shown(actual)}"
       end
 
       def diff?(actual) = !negated && [expected, actual].all?(String) && (expected + actual).include?("\n")
 
       private
+
+      def shown(actual)
+        return " #{actual.inspect}" unless actual.is_a?(String) && actual.include?("\n")
+
+        ":\n#{actual.scrub.gsub(/^/, '  | ').gsub("\r") { '\r' }}"
+      end
 
       # The gem fails the first two whatever the value, and gets the third the wrong way round.
       def refused? = negated && (expected in Array | Hash | Sensitive)

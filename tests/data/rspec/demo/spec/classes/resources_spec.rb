@@ -10,6 +10,7 @@ describe 'demo' do
   it { is_expected.not_to contain_file('config') }
   it { is_expected.to create_class('demo') }
   it { is_expected.to create_class('demo::code') }
+  it { is_expected.to create_class('::demo') }
   it { is_expected.to contain_demo__site('one') }
   it { is_expected.to contain_demo__site('two') }
   it { is_expected.to contain_package('demo-server') }
