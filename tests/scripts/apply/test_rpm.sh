@@ -13,6 +13,9 @@ one,two,child 1-1
 old *1-1
 successor 2-1; Obsoletes: old < 2; Provides: old
 a,b *1-1; Provides: shared
+raised *1.0-1 1.5-1 2.0-1
+kept *1.0-1 1.5-1
+lowered 1:1.5-1 1:1.5-2 *1:2.0-1
 END
 installed() { rpm -q "$@" >/dev/null || fail "$MANAGER has not installed all of: $*"; }
 
@@ -28,6 +31,15 @@ apply 6
 said 'shared is provided by several packages (a, b)'
 installed successor a b
 
+# A wildcard is met by any version that matches, or else by the highest on offer.
+echo "package { 'raised': ensure => '1.5*'; 'kept': ensure => '1.*'; 'lowered': ensure => '1.5-*' }" >site.pp
+apply 2
+apply 0
+echo "package { 'raised': ensure => '3.*' }" >site.pp
+apply 4
+said 'no version of raised'
+installed raised-1.5-1 kept-1.0-1 lowered-1.5-2
+
 mkdir -p modules/m/lib/puppet/provider/package
 echo "Puppet::Type.type(:package).provide(:own, parent: :$MANAGER) { has_feature :versionable }" \
   >modules/m/lib/puppet/provider/package/own.rb
@@ -39,6 +51,26 @@ installed child
 [ "$MANAGER" = dnf ] || exit 0
 # The repository has no groups at all.
 echo "package { '@tools': ensure => absent }" >site.pp
+apply 0
+
+# Removing a group spares what the catalog wants, by any name, and what that needs.
+{
+  echo '<comps><group><id>tools</id><name>Tools</name><description/><packagelist>'
+  printf '<packagereq type="mandatory">%s</packagereq>' member wanted provider needed
+  echo '</packagelist></group></comps>'
+} >comps.xml
+make-rpms tools --groups comps.xml <<'END'
+member 1-1; Requires: library
+wanted 1-1; Requires: needed
+provider 1-1; Provides: virtual
+library,needed 1-1
+END
+dnf -y install @tools >log
+echo "package { 'wanted': ; 'virtual': ; '@tools': ensure => absent; 'library': ensure => '1-1' }" >site.pp
+apply 2
+! grep created log || fail 'a wanted package went with the group'
+installed wanted provider library needed
+! rpm -q member >log || fail 'the group is still there'
 apply 0
 
 printf '[lost]\nbaseurl=file:///srv/rpm/lost\n' >/etc/yum.repos.d/lost.repo

@@ -87,6 +87,7 @@ class Dnf final : public RpmWithRepositories {
 
   void purge(const PackageRequest& request, const PackageState& state) override {
     if (names_group(request)) {
+      keep_wanted_packages();
       change("remove", repository_options(request), {state.name});
     } else if (const std::vector<PackageBuild> builds = builds_to_remove(request, state); !builds.empty()) {
       change("remove", {}, strings_of(builds, &PackageBuild::label));
@@ -151,6 +152,44 @@ class Dnf final : public RpmWithRepositories {
   }
 
   bool is_dnf5() const { return base_name(real_path_of(which(name().str()).value_or("")).value_or("")) == "dnf5"; }
+
+  /// The names, groups apart, that the catalog wants installed and that may be those of RPMs.
+  std::vector<std::string> wanted_names() const {
+    std::vector<std::string> names;
+    for (Resource* resource : run_.resources()) {
+      auto* package = dynamic_cast<ResourceWithProvider*>(resource);
+      if (package == nullptr || &package->type() != run_.find_type("package")) continue;
+      const auto* manager = dynamic_cast<PackageManager*>(package->provider());
+      if (manager != nullptr && dynamic_cast<const Rpm*>(manager) == nullptr) continue;
+      const Value ensure = package->get("ensure");
+      if (ensure != "absent" && ensure != "purged" && !package->name().starts_with('@'))
+        names.push_back(package->name());
+    }
+    return names;
+  }
+
+  /// With a group go its members and their dependencies, except those that dnf knows a user to have asked for.
+  void keep_wanted_packages() {
+    const std::vector<std::string> names = wanted_names();
+    if (names.empty()) return;
+    const Lookahead::Answers answers = find_unlisted(names);
+    std::vector<std::string> labels;
+    for (const std::string& wanted : names) {
+      const PackageRequest request{.name = wanted, .allow_virtual = true};
+      const std::string* answer = find_value(answers, wanted);
+      const std::optional<PackageState> state = answer != nullptr ? read_answer(request, *answer) : Rpm::query(request);
+      if (!state) continue;
+      for (const PackageBuild& build : state->builds) {
+        // dnf does not see signing keys.
+        if (!build.architecture.empty()) labels.push_back(build.label());
+      }
+    }
+    if (labels.empty()) return;
+    using Action = std::vector<std::string>;
+    const Action mark = is_dnf5() ? Action{"-y", "mark", "user", "--skip-unavailable"}
+                                  : Action{"-y", "--disableexcludes=all", "mark", "install"};
+    run_tool(dnf(mark, {}, labels));
+  }
 
   std::vector<std::string> targets_to_install(const PackageRequest& request, const PackageState& state) const {
     if (names_group(request)) return {state.name};

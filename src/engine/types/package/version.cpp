@@ -1,5 +1,8 @@
 #include "engine/types/package/version.h"
 
+#include <fmt/core.h>
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "support/ranges.h"
@@ -107,6 +110,17 @@ bool matches_rpm(VersionParts wanted, const VersionParts& other) {
   return compare_rpm(wanted, other) == 0;
 }
 
+bool has_wildcard(std::string_view version) { return version.find_first_of("*?[") != std::string_view::npos; }
+
+/// Like an exact version, a pattern may leave out the epoch and the release.
+bool matches_rpm_pattern(std::string_view wanted, const VersionParts& other) {
+  const std::string pattern(without_rpm_architecture(wanted));
+  std::string version(other.version);
+  if (contains(pattern, ":")) version = fmt::format("{}:{}", other.epoch.empty() ? "0" : other.epoch, version);
+  return fnmatch(pattern.c_str(), version.c_str(), 0) == 0 ||
+         fnmatch(pattern.c_str(), fmt::format("{}-{}", version, other.release).c_str(), 0) == 0;
+}
+
 /// The next run of digits or of letters in a gem's version; empty at its end.
 std::string_view next_gem_segment(std::string_view& text) {
   take_run(text, [](char c) { return !is_alpha(c) && !is_digit(c); });
@@ -190,13 +204,20 @@ VersionRequirement::VersionRequirement(VersionScheme scheme, std::string_view te
     const std::string_view relation = take_run(text, [](char c) { return contains("<>=!~", {&c, 1}); });
     take_run(text, is_space);
     clauses_.push_back({std::string(relation), std::string(take_run(text, [&](char c) { return !separates(c); }))});
+    // A pattern is not `exact`: like a range, it is looked up among the versions on offer.
+    Clause& clause = clauses_.back();
+    if (scheme == VersionScheme::Rpm && relation.empty() && has_wildcard(clause.version)) clause.relation = "=";
   }
 }
 
 bool VersionRequirement::holds(const Clause& clause, std::string_view version) const {
   const std::string& relation = clause.relation;
-  if (scheme_ == VersionScheme::Rpm && relation.find_first_of("<>") == std::string::npos)
-    return matches_rpm(VersionParts(clause.version), VersionParts(version)) != (relation == "!=");
+  if (scheme_ == VersionScheme::Rpm && relation.find_first_of("<>") == std::string::npos) {
+    const VersionParts other(version);
+    const bool matches = has_wildcard(clause.version) ? matches_rpm_pattern(clause.version, other)
+                                                      : matches_rpm(VersionParts(clause.version), other);
+    return matches != (relation == "!=");
+  }
   const int order = compare_package_versions(scheme_, version, clause.version);
   if (relation == "~>") return order >= 0 && shares_series(clause.version, version);
   if (relation == "!=") return order != 0;
