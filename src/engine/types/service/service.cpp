@@ -85,7 +85,8 @@ void Service::configure() {
            .binary = optional_string(*this, "binary"),
            .has_status = flag(*this, "hasstatus"),
            .has_restart = flag(*this, "hasrestart"),
-           .wants_mask = enable_ == "mask"};
+           .wants_mask = enable_ == "mask",
+           .wants_stop = ensure_ == "stopped"};
   for (const ServiceAction action :
        {ServiceAction::Start, ServiceAction::Stop, ServiceAction::Restart, ServiceAction::Status}) {
     if (const auto command = optional_string(*this, action_word(action))) spec_.commands[action] = *command;

@@ -25,6 +25,7 @@ struct ServiceSpec {
   bool has_status = true;
   bool has_restart = false;
   bool wants_mask = false;
+  bool wants_stop = false;
 };
 
 /// Whether a service starts at boot.

@@ -31,8 +31,7 @@ std::string unmask_service(const std::string& name) {
   return unit;
 }
 
-void disable_service(const std::string& name) {
-  const std::string unit = without_alias(name);
+void disable_unit(const std::string& unit) {
   run_tool(systemctl("disable", unit));
   if (trim(ask_systemd(systemctl("is-enabled", unit)).output) == "enabled-runtime") {
     run_tool({"systemctl", "disable", "--runtime", "--", unit});
@@ -69,7 +68,10 @@ class Systemd final : public ServiceProvider {
   bool is_running(const ServiceSpec& service) override {
     if (service.commands.contains(ServiceAction::Status)) return ServiceProvider::is_running(service);
     if (const auto state = activity_.answer(plain_unit_name(service.name).value_or(""))) return *state == "active";
-    return ask_systemd(command_for(ServiceAction::Status, service)).succeeded();
+    const ProcessResult result = ask_systemd(command_for(ServiceAction::Status, service));
+    // A unit that crashes and restarts is seldom active, but only a stop ends the loop.
+    const std::string_view state = trim(result.output);
+    return result.succeeded() || (service.wants_stop && (state == "activating" || state == "deactivating"));
   }
 
   std::vector<std::string> list() override {
@@ -99,6 +101,7 @@ class Systemd final : public ServiceProvider {
       result = ask_systemd(systemctl("is-enabled", without_alias(service.name)));
     }
     const std::string_view state = trim(result.output);
+    if (service.wants_mask && state != "masked" && state != "indirect") require_room_for_mask(service.name);
     // systemd has nothing to say about some services that have only an init script.
     const bool enabled = result.succeeded()
                              ? state != "indirect"
@@ -115,9 +118,14 @@ class Systemd final : public ServiceProvider {
       run_tool(systemctl("enable", unmask_service(service.name)));
       return;
     }
+    const std::string unit = without_alias(service.name);
+    if (wanted == "false") {
+      keeping_links_to(unit, [&] { disable_unit(unit); });
+      return;
+    }
     // A unit that does not exist yet can be masked, but not disabled.
-    if (wanted == "false" || ask_systemd(systemctl("cat", service.name)).succeeded()) disable_service(service.name);
-    if (wanted == "mask") run_tool(systemctl("mask", service.name));
+    if (ask_systemd(systemctl("cat", service.name)).succeeded()) disable_unit(unit);
+    run_tool(systemctl("mask", service.name));
   }
 
  protected:

@@ -5,6 +5,9 @@
 
 #include "engine/tools.h"
 #include "engine/types/service/unit_states.h"
+#include "support/clock.h"
+#include "support/directories.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -68,6 +71,44 @@ bool has_other_drop_in(std::string_view unit, std::string_view loaded) {
   return false;
 }
 
+double seconds_of(const timespec& time) {
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+}
+
+/// When systemd last read its units, by the clock of files. An old systemd tells only when it started.
+double time_of_last_reload() {
+  const std::string shown =
+      ask_systemd({"systemctl", "show", "--property=UnitsLoadTimestampMonotonic,UserspaceTimestampMonotonic"}).output;
+  double microseconds = 0;
+  for (const char* name : {"UnitsLoadTimestampMonotonic", "UserspaceTimestampMonotonic"})
+    microseconds = std::max(microseconds, std::strtod(shown_property(shown, name).c_str(), nullptr));
+  return seconds_of(now()) - (monotonic_seconds() - (microseconds / 1e6));
+}
+
+/// systemd goes by the time of modification, which `cp -p`, an archive or a package can leave in the past.
+bool has_backdated_file(std::string_view paths) {
+  constexpr double kClockTick = 0.01;
+  std::optional<double> reloaded;
+  for (const std::string_view path : split(paths, " ")) {
+    struct stat status{};
+    if (stat(std::string(path).c_str(), &status) != 0) continue;
+    const double modified = seconds_of(status.st_mtim);
+    const double changed = seconds_of(status.st_ctim);
+    if (changed <= modified) continue;
+    if (!reloaded) reloaded = time_of_last_reload();
+    if (modified < *reloaded && changed + kClockTick > *reloaded) return true;
+  }
+  return false;
+}
+
+/// Whether a link at `path` leads to a unit file that systemd would not find without it.
+bool links_to_outside_file(const std::string& path) {
+  const std::optional<std::string> target = real_path_of(path);
+  return target && is_file(*target) && std::ranges::none_of(kUnitDirectories, [&](const char* directory) {
+           return real_path_of(directory) == parent_path(*target);
+         });
+}
+
 }  // namespace
 
 bool needs_daemon_reload(const std::string& service) {
@@ -79,7 +120,8 @@ bool needs_daemon_reload(const std::string& service) {
   const std::string names = shown_property(shown, "Names");
   const std::string drop_ins = shown_property(shown, "DropInPaths");
   const std::string id = shown_property(shown, "Id");
-  return contains(id, ".") && (has_other_unit_file(id, shown_property(shown, "FragmentPath")) ||
+  const std::string fragment = shown_property(shown, "FragmentPath");
+  return contains(id, ".") && (has_other_unit_file(id, fragment) || has_backdated_file(fragment + " " + drop_ins) ||
                                std::ranges::any_of(split(names, " "), [&](std::string_view name) {
                                  return contains(name, ".") && has_other_drop_in(name, drop_ins);
                                }));
@@ -94,6 +136,26 @@ std::string without_alias(const std::string& service) {
 
 bool has_mask_in(std::string_view root, const std::string& service) {
   return real_path_of(fmt::format("{}/systemd/system/{}", root, full_unit_name(service))) == "/dev/null";
+}
+
+void require_room_for_mask(const std::string& service) {
+  const std::string path = join_path(kUnitDirectories.front(), full_unit_name(service));
+  if (is_file(path) && !is_symbolic_link(path))
+    throw Error("service-unmaskable", "cannot mask {}: its unit file is {}, where the mask would go", service, path);
+}
+
+void keeping_links_to(const std::string& service, FunctionRef<void()> disable) {
+  std::vector<std::pair<std::string, std::string>> links;
+  for (const std::string& name : unit_file_names(full_unit_name(service))) {
+    for (const char* directory : {"/etc/systemd/system", "/run/systemd/system"}) {
+      const std::string path = join_path(directory, name);
+      if (is_symbolic_link(path) && links_to_outside_file(path)) links.emplace_back(path, read_link(path));
+    }
+  }
+  disable();
+  std::erase_if(links, [](const auto& link) { return path_exists(link.first); });
+  for (const auto& [path, target] : links) make_symbolic_link(target, path);
+  if (!links.empty()) run_tool({"systemctl", "daemon-reload"});
 }
 
 }  // namespace bunraku::engine

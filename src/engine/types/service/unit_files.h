@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/function_ref.h"
+
 namespace bunraku::engine {
 
 /// Whether a start of this service would ignore a unit file or drop-in that is on disk.
@@ -13,5 +15,12 @@ std::string without_alias(const std::string& service);
 
 /// Whether there is a mask for the service in "/etc" or "/run", even if `is-enabled` tells of something before it.
 bool has_mask_in(std::string_view root, const std::string& service);
+
+/// Throws Error if the unit's own file is where its mask would go.
+void require_room_for_mask(const std::string& service);
+
+/// Calls `disable`, and puts back the link through which systemd finds a unit file that is kept elsewhere, which
+/// `systemctl disable` removes with the others.
+void keeping_links_to(const std::string& service, FunctionRef<void()> disable);
 
 }  // namespace bunraku::engine
