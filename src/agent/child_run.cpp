@@ -1,15 +1,20 @@
 #include "agent/child_run.h"
 
+#include <fnmatch.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "support/clock.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
+#include "support/process.h"
 #include "support/process_status.h"
 #include "support/process_tree.h"
 #include "support/regex.h"
+#include "support/text.h"
 
 namespace bunraku::remote {
 namespace {
@@ -25,7 +30,7 @@ struct BlockedSignals {
 };
 
 /// What a queued SIGTERM carries between a process and its child.
-enum class Request : uint8_t { Stop, OutliveMe, LeaveMe };
+enum class Request : uint8_t { Stop, OutliveMe, OutliveMeAndStop, LeaveMe };
 
 /// A terminal or a service manager may signal the child as well. The child tells a queued signal from those, so
 /// that the two together do not count as a second request, which would end the run at once.
@@ -37,15 +42,54 @@ bool is_request(const siginfo_t& signal, pid_t sender, Request request) {
   return signal.si_code == SI_QUEUE && signal.si_pid == sender && signal.si_int == static_cast<int>(request);
 }
 
-/// Whether `process`, or a program that it is waiting for, sent a signal or may have had a service manager send it.
-/// Which unit it names proves nothing: another's restart, or a start that conflicts, can stop ours too.
-bool is_behind_signal(pid_t process, pid_t sender) {
+/// Whether `process`, or a program that it is waiting for, is `sender`. Adds those that control services to `commands`.
+bool survey_run(pid_t process, pid_t sender, std::vector<std::string>& commands) {
   const Regex& controls_services =
       Regex::get(R"(\A(\S*sh )?\S*(systemctl|systemd-run|/init\.d/\S+) .*(start|stop|isolate|--now))");
-  bool found =
-      process == sender || controls_services.matches(ProcessStatus::of(process).value_or(ProcessStatus()).command);
-  each_child_process(process, [&](pid_t child) { found = found || is_behind_signal(child, sender); });
+  std::string command = ProcessStatus::of(process).value_or(ProcessStatus()).command;
+  if (controls_services.matches(command)) commands.push_back(std::move(command));
+  bool found = process == sender;
+  each_child_process(process, [&](pid_t child) { found = survey_run(child, sender, commands) || found; });
   return found;
+}
+
+/// The names of our unit, and of those whose stop or start stops it. None if systemd does not say.
+std::vector<std::string> units_that_stop_us() {
+  const std::string groups = read_file_if_present("/proc/self/cgroup").value_or("");
+  const auto own = Regex::get(R"(/([^/\n]+\.service)$)").search(groups);
+  if (!own) return {};
+  const ProcessResult shown = run_process(
+      {"systemctl", "show", "--value", "--property=Names,Requires,Requisite,BindsTo,PartOf,StopPropagatedFrom",
+       "--property=Conflicts,ConflictedBy", "--", std::string(own->group(1).value_or(""))});
+  std::vector<std::string> units;
+  if (shown.succeeded())
+    Regex::get(R"(\S+)").each_match(shown.output,
+                                    [&](const Match& unit) { units.emplace_back(unit.group(0).value_or("")); });
+  return units;
+}
+
+/// systemctl takes patterns, and names without ".service".
+bool names_any_of(const std::string& command, const std::vector<std::string>& units) {
+  bool found = false;
+  Regex::get(R"([^\s;&|'"()/]+)").each_match(command, [&](const Match& match) {
+    const std::string word(match.group(0).value_or(""));
+    found = found || word == "isolate" || std::ranges::any_of(units, [&](const std::string& unit) {
+              return unit == word + ".service" || fnmatch(word.c_str(), unit.c_str(), 0) == 0;
+            });
+  });
+  return found;
+}
+
+/// What the daemon asks of its run on a signal. Any job of systemd's may be waiting for our stop, by its order or
+/// through a script, so the daemon never waits for a run that controls a service. The run goes on only if it caused the
+/// signal.
+Request request_for_run(pid_t run, pid_t sender) {
+  std::vector<std::string> commands;
+  if (survey_run(run, sender, commands)) return Request::OutliveMe;
+  if (commands.empty()) return Request::Stop;
+  const auto units = empty_on_error<std::vector<std::string>>(units_that_stop_us);
+  const auto may_stop_us = [&](const std::string& command) { return units.empty() || names_any_of(command, units); };
+  return std::ranges::any_of(commands, may_stop_us) ? Request::OutliveMe : Request::OutliveMeAndStop;
 }
 
 /// The child must have given up its death signal before its parent ends, so the parent waits for the answer.
@@ -58,6 +102,7 @@ ChildOutcome await_child(Child& child, const sigset_t& signals, double time_limi
   constexpr double kGraceSeconds = 5;
   constexpr double kLongestWait = 3600;
   ChildOutcome outcome;
+  Request request = Request::Stop;
   double deadline = time_limit > 0 ? monotonic_seconds() + time_limit : 0;
   for (int direct_signals = 0; !child.has_ended();) {
     const double left = deadline > 0 ? std::clamp(deadline - monotonic_seconds(), 0.0, kLongestWait) : kLongestWait;
@@ -66,15 +111,20 @@ ChildOutcome await_child(Child& child, const sigset_t& signals, double time_limi
     const int number = sigtimedwait(&signals, &received, &wait);
     if (is_request(received, getppid(), Request::OutliveMe)) {
       agree_to_outlive_parent();
+    } else if (is_request(received, getppid(), Request::OutliveMeAndStop)) {
+      outcome.stopped = true;
+      send_request(child.id(), Request::Stop);
+      agree_to_outlive_parent();
     } else if (is_request(received, child.id(), Request::LeaveMe)) {
-      log::notice(
-          fmt::format("The run in progress is stopping this daemon, and goes on as process {}", child.release()));
+      const char* fate = request == Request::OutliveMe ? "is stopping this daemon, and goes on"
+                                                       : "is waiting for a service, and stops after that resource";
+      log::notice(fmt::format("The run in progress {} as process {}", fate, child.release()));
       return outcome;
     } else if (number == SIGTERM || number == SIGINT) {
-      const bool leaves = may_leave && !outcome.stopped && is_behind_signal(child.id(), received.si_pid);
+      request = may_leave && !outcome.stopped ? request_for_run(child.id(), received.si_pid) : Request::Stop;
       outcome.stopped = true;
       if (received.si_code != SI_QUEUE && ++direct_signals > 1) kill(child.id(), SIGKILL);
-      send_request(child.id(), leaves ? Request::OutliveMe : Request::Stop);
+      send_request(child.id(), request);
     } else if (deadline > 0 && monotonic_seconds() >= deadline) {
       if (std::exchange(outcome.timed_out, true)) kill(child.id(), SIGKILL);
       send_request(child.id(), Request::Stop);

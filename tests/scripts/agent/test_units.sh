@@ -113,6 +113,29 @@ run_agent "exec { 'kill': command => 'kill \$(cat $pidfile); while [ -e $pidfile
 
 run_agent "service { 'bunraku-server': ensure => running }"
 
+# A restart that reaches the agent through another unit is the run's own too.
+printf '[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true\n' >/etc/systemd/system/whole.service
+mkdir /etc/systemd/system/bunraku-agent.service.d
+printf '[Unit]\nPartOf=whole.service\nAfter=whole.service\n' >/etc/systemd/system/bunraku-agent.service.d/part.conf
+systemctl daemon-reload
+systemctl start whole
+run_agent "service { 'whole': ensure => running }"
+wait_for "[ \$(systemctl is-active bunraku-agent) = active ]"
+replaced 'a restart of what it is part of'
+
+# A stop that comes while the run starts an unrelated service is not.
+printf '[Service]\nType=oneshot\nExecStart=/bin/sh -c "until [ -e %s/up ]; do sleep 0.02; done"\n' "$T" \
+  >/etc/systemd/system/slow.service
+start_agent "service { 'slow': ensure => running } -> service { 'bunraku-agent': ensure => running }"
+touch go
+wait_for "[ \$(systemctl is-active slow) = activating ]"
+systemctl stop bunraku-agent
+logged agent notice "stops after that resource as process $run"
+touch up
+wait_for "[ ! -e /proc/$run ]"
+missing last
+exits 3 systemctl is-active bunraku-agent
+
 # Anyone else's stop still ends the run after its current resource, and waits for that.
 start_agent "notify { 'skipped': }"
 systemctl stop --no-block bunraku-agent
@@ -123,5 +146,5 @@ for process in $(pgrep --full '^bunraku agent'); do
 done
 touch go
 systemctl stop bunraku-agent
-logged agent err 'Stopped by a signal'
+wait_for "[ \$(journalctl --unit bunraku-agent --priority err..err | grep -c 'Stopped by a signal') -ge 2 ]"
 missing last "/proc/$run"
