@@ -64,9 +64,22 @@ void check_cloud(const Settings& settings, const facts::Configuration& configura
                 "set cloud_facts in puppet.conf: true asks the metadata service, and false leaves those facts undef"});
 }
 
+void check_user_data(const Settings& settings, const facts::Configuration& configuration, Findings& findings) {
+  const facts::Cloud* cloud = facts::cloud_in_firmware(facts::Machine("", &settings));
+  if (cloud == nullptr || cloud->provider != "aws" || settings.given("cloud_user_data")) return;
+  if (settings.given("cloud_facts") && !settings.boolean("cloud_facts")) return;
+  if (configuration.blocks(cloud->group) || configuration.blocks("ec2_userdata")) return;
+  findings.add({Effect::Fails,
+                "fact",
+                "code that reads ec2_userdata would fail",
+                {"/sys/class/dmi/id"},
+                "set cloud_user_data in puppet.conf: true reads user data, and false leaves that fact undef"});
+}
+
 void check_facts(NodeContext& node, Findings& findings) {
   const facts::Configuration configuration = facts::read_configuration("");
   check_cloud(node.environment().settings(), configuration, findings);
+  check_user_data(node.environment().settings(), configuration, findings);
   if (configuration.has_ttls) {
     findings.add({Effect::Lacks,
                   "fact",

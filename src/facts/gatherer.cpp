@@ -42,19 +42,6 @@ std::vector<std::string> custom_fact_directories(const FactSources& sources, con
 
 bool is_bundled(const std::string& file) { return file.starts_with(library_path("vendor_modules/")); }
 
-/// `value` without the part at a dotted path.
-Value without_part(const Value& value, std::string_view path) {
-  const std::string_view key = path.substr(0, path.find('.'));
-  if (!value.is_hash() || !value.as_hash().contains(key)) return value;
-  Hash entries = value.as_hash();
-  if (key.size() == path.size()) {
-    entries.erase(key);
-  } else {
-    entries.set(key, without_part(entries.get(key), path.substr(key.size() + 1)));
-  }
-  return Value::hash(std::move(entries));
-}
-
 }  // namespace
 
 Gatherer::Gatherer(FactSources sources)
@@ -109,12 +96,15 @@ Gatherer::Fact Gatherer::list_unresolved(Facts& owner) {
     log::warning_once("cloud facts", fmt::format("this machine is in a cloud, and cloud_facts is not set to true or "
                                                  "false, so these facts are unknown: {}",
                                                  join(unresolved, ", ")));
-  } else if (unresolved != std::vector<std::string>{"ec2_userdata"}) {
-    log::warning_once(
-        "cloud facts",
-        fmt::format(
-            "these facts are unknown, since they read user data and cloud_user_data is not set to true or false: {}",
-            join(unresolved, ", ")));
+  } else if (!sources_.settings->given("cloud_user_data") && cloud_.find(cloud_.cloud()->fact)) {
+    // A service that failed has had its own warning.
+    std::vector<std::string> readers = unresolved;
+    std::erase(readers, "ec2_userdata");
+    if (!readers.empty()) {
+      log::warning_once("cloud facts", fmt::format("these facts are unknown, since they read user data and "
+                                                   "cloud_user_data is not set to true or false: {}",
+                                                   join(readers, ", ")));
+    }
   }
   return {Value::strings(unresolved)};
 }

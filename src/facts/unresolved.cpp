@@ -1,14 +1,23 @@
 #include "facts/unresolved.h"
 
+#include "facts/cloud/cloud_facts.h"
+#include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::facts {
 
 Error unresolved_fact(std::string_view name) {
   Error error("fact-unresolved", "the fact '{}' needs a cloud's metadata service, which the node has not read", name);
-  error.note("set cloud_facts on the node: true asks the service, and false leaves such facts undef");
-  if (name == "ec2_userdata") error.note("user data often holds secrets, so it needs cloud_user_data as well");
-  return error.note("if that is done, the node's log says what went wrong; saved facts must be gathered again");
+  // The facts may be another machine's, so its settings are not known here.
+  if (name == "ec2_userdata") {
+    error.note(
+        "if cloud_user_data is not set on the node, set it: true reads user data, which often holds secrets, "
+        "and false leaves the fact undef");
+  }
+  error.note("if the node has asked the service, its log says what went wrong");
+  error.note("if cloud_facts is not set there, set it: true asks the service, and false leaves such facts undef");
+  if (!contains(cloud_fact_names(), name)) error.note("a custom fact that reads user data needs cloud_user_data too");
+  return error.note("saved facts must then be gathered again");
 }
 
 void refuse_unresolved(const Value& container, const Value& key) {

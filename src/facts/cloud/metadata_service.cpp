@@ -4,6 +4,7 @@
 
 #include "facts/core/parsing.h"
 #include "facts/core/resolvers.h"
+#include "facts/query.h"
 #include "http/http_client.h"
 #include "http/proxy.h"
 #include "http/url.h"
@@ -109,30 +110,8 @@ Value read_ec2_directory(MetadataSession& session, const std::string& directory,
   return Value::hash(std::move(entries));
 }
 
-/// `value` with what is at a dotted path changed, or removed if `change` gives undef. `*` is each key of a hash, and
-/// `0` the first item of an array.
-Value changed_at(const Value& value, std::string_view path, Value (*change)(const Value&)) {
-  if (path.empty()) return change(value);
-  const std::string_view step = path.substr(0, path.find('.'));
-  const std::string_view rest = without_prefix(path.substr(step.size()), ".");
-  if (value.is_array() && step == "0" && !value.as_array().empty()) {
-    Array items = value.as_array();
-    items[0] = changed_at(items[0], rest, change);
-    return Value::array(std::move(items));
-  }
-  if (!value.is_hash()) return value;
-  Hash entries;
-  for (const auto& [key, item] : value.as_hash()) {
-    const bool chosen = lists_fact(step, key.as_string());
-    const Value changed = chosen ? changed_at(item, rest, change) : item;
-    if (!chosen || !changed.is_undef()) entries.set(key, changed);
-  }
-  return Value::hash(std::move(entries));
-}
-
 Value without_parts(Value value, std::string_view paths) {
-  for (const std::string_view path : words(paths))
-    value = changed_at(value, path, [](const Value&) { return Value(); });
+  for (const std::string_view path : words(paths)) value = without_part(value, path, PathSteps::Patterns);
   return value;
 }
 
@@ -161,7 +140,9 @@ Value read_ec2_user_data(const Settings& settings) {
   MetadataSession session(settings);
   add_ec2_token(session);
   const std::string data(trim(session.get("/latest/user-data/")));
-  return utf8::scrub(data) == data ? Value::string_or_undef(data) : Value();
+  if (utf8::scrub(data) != data)
+    throw Error("metadata-not-text", "its user data is compressed or otherwise not UTF-8, and a fact holds only text");
+  return Value::string_or_undef(data);
 }
 
 Value read_gce_metadata(const Settings& settings) {

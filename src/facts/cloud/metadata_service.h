@@ -13,7 +13,7 @@ namespace bunraku::facts {
 // which quotes no reply, unless the answer is whole.
 
 Value read_ec2_metadata(const Settings& settings);
-/// Undef if the instance has none, or if it is not text.
+/// Undef if the instance has none. Data that is not text is an error.
 Value read_ec2_user_data(const Settings& settings);
 Value read_gce_metadata(const Settings& settings);
 Value read_azure_metadata(const Settings& settings);

@@ -1,6 +1,7 @@
 """Cloud facts, from a stand-in for the metadata services on loopback, on a machine with made-up firmware."""
 # needs: throwaway
 
+import gzip
 import json
 import time
 import unittest
@@ -131,9 +132,32 @@ class Asking(CloudTest):
         self.assertEqual(self.facts()[UNRESOLVED], ["ec2_userdata"])
         self.assertIn("cloud_user_data", self.bunraku("apply", "-e", "notice($ec2_userdata)", status=1))
         self.assertEqual(self.facts("--cloud_user_data")["ec2_userdata"], "password=SECRET")
-        for page in (404, "\x1f\x8b\xff"):
-            self.service.pages["/latest/user-data/"] = page
-            self.assertEqual(sorted(self.facts("--cloud_user_data")), ["cloud", "ec2_metadata"])
+        self.service.pages["/latest/user-data/"] = 404
+        self.assertEqual(sorted(self.facts("--cloud_user_data")), ["cloud", "ec2_metadata"])
+
+    def test_user_data_that_is_not_text_is_unresolved(self) -> None:
+        self.become("aws", cloud_facts=True, cloud_user_data=True)
+        self.service.pages["/latest/user-data/"] = gzip.compress(b"hello", mtime=0).decode("latin-1")
+        self.assertEqual(self.facts(warning="not UTF-8")[UNRESOLVED], ["ec2_userdata"])
+
+    def test_the_advice_starts_with_the_likely_cause(self) -> None:
+        self.become("aws", cloud_facts=True)
+        self.assertRegex(self.bunraku("facter", "ec2_userdata", status=1), REFUSAL + ".*\n *if cloud_user_data")
+        self.service.pages[META] = 500
+        self.assertRegex(self.bunraku("facter", "ec2_metadata", status=1), REFUSAL + ".*\n.*log says")
+
+    def test_user_data_is_blamed_only_if_it_is_the_cause(self) -> None:
+        write(self.scratch / "code/environments/production/modules/m/lib/facter/role.rb",
+              "Facter.add(:role) { setcode { Facter.value(:ec2_userdata) } }")
+        self.become("aws", cloud_facts=True)
+        self.assertEqual(self.facts(warning="cloud_user_data is not set to true or false: role\n")[UNRESOLVED],
+                         ["ec2_userdata", "role"])
+        for path, page, flags in [("/latest/user-data/", 500, ["--cloud_user_data"]),
+                                  (META, lambda _: time.sleep(4), [])]:
+            self.service.pages[path] = page
+            log = run([PROGRAM, "facts", *flags], env=self.environment).stderr
+            self.assertIn("cannot read the cloud's metadata service", log)
+            self.assertNotIn("cloud_user_data", log)
 
     def test_gce(self) -> None:
         self.become("gce", cloud_facts=True, compat=8)
@@ -272,3 +296,8 @@ class Undecided(CloudTest):
         self.assertEqual([reports(), reports("--cloud_facts"), reports("--no-cloud_facts")], [True, False, False])
         self.become("kvm")
         self.assertFalse(reports())
+
+    def test_doctor_names_the_setting_for_user_data(self) -> None:
+        for flags, named in [(["--cloud_facts"], True), (["--cloud_facts", "--no-cloud_user_data"], False),
+                             (["--no-cloud_facts"], False)]:
+            self.assertEqual("set cloud_user_data" in self.bunraku("doctor", *flags, status=None), named)
