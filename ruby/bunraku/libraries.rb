@@ -26,6 +26,9 @@ module Bunraku
       'open3' => %i[Open3], 'tsort' => %i[TSort]
     }.freeze
 
+    # RubyGems asks for this. One from beyond Ruby's own directories is another Ruby's, and would hide this one's gems.
+    GEM_DEFAULTS = 'rubygems/defaults/operating_system'
+
     # Where Ruby's own libraries are.
     STANDARD_DIRECTORIES = $LOAD_PATH.dup.freeze
 
@@ -104,7 +107,7 @@ module Bunraku
         begin
           super.tap { |loaded| Libraries.adapt(feature) if loaded }
         rescue LoadError => e
-          retry if e.path == feature.to_s && Libraries.widen_search
+          retry if e.path == feature.to_s && e.path != GEM_DEFAULTS && Libraries.widen_search
           SiteLibraries.explain(e)
           raise unless e.path == feature.to_s
 

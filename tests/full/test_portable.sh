@@ -94,6 +94,10 @@ exits 0 unpacked/lib/bunraku/runtime/bin/gem install --local native/native-1.0.g
 exits 0 unpacked/bin/bunraku apply --vardir var -e 'notice(inline_template("<%= require %q(native); NATIVE + 1 %>"))'
 said ': 43'
 
+# This machine has Debian's Ruby, whose settings for RubyGems are not ours.
+exits 0 unpacked/bin/bunraku apply --vardir var -e 'notice(inline_template("<%= require %q(rubygems); Gem.dir %>"))'
+said unpacked/lib/bunraku/runtime/lib/ruby/gems/
+
 # An agent's run, against a server of the same build.
 mkdir -p code/environments/production/manifests
 echo 'file { "/srv/agent": content => inline_template("<%= RUBY_VERSION[0, 3] %> for ${facts[os][release][major]}") }' \
