@@ -15,6 +15,7 @@ install(DIRECTORY docs DESTINATION share/doc/bunraku)
 install(FILES README.md CHANGELOG.md SECURITY.md DESTINATION share/doc/bunraku)
 install(FILES LICENSE DESTINATION share/doc/bunraku RENAME copyright)
 install(CODE "set(built_program [[$<TARGET_FILE:bunraku>]])
+              set(emulator [[${CMAKE_CROSSCOMPILING_EMULATOR}]])
               set(ruby [[${RUBY_PROGRAM}]])
               include([[${PROJECT_SOURCE_DIR}/cmake/install_generated.cmake]])")
 

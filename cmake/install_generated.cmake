@@ -1,4 +1,4 @@
-# Runs while installing, with `built_program` and `ruby` set, and adds the files that are made rather than copied.
+# Runs while installing, with `built_program`, `emulator` and `ruby` set, and adds the files that are made rather than copied.
 get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
 set(staged "$ENV{DESTDIR}${prefix}")
 set(made "${built_program}-generated")
@@ -9,7 +9,7 @@ foreach(tool puppet facter hiera eyaml reclass r10k)
   file(CREATE_LINK ../../../bin/bunraku "${made}/lib/bunraku/links/${tool}" SYMBOLIC)
 endforeach()
 
-execute_process(COMMAND "${built_program}" help --export "${made}/share" COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${emulator} "${built_program}" help --export "${made}/share" COMMAND_ERROR_IS_FATAL ANY)
 if(prefix STREQUAL /usr AND NOT "$ENV{BUNRAKU_PACKAGE_FORMAT}" STREQUAL RPM)
   # Debian's zsh looks here, and under /usr/local in site-functions.
   file(RENAME "${made}/share/zsh/site-functions" "${made}/share/zsh/vendor-completions")

@@ -14,6 +14,6 @@ set(EVENT_LIBRARIES ${EVENT_openssl_LIBRARY} ${EVENT_extra_LIBRARY} ${EVENT_core
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RUBY REQUIRED ruby>=3.1)
 pkg_get_variable(ruby_program ruby ruby)
-set(RUBY_PROGRAM ${ruby_program} CACHE FILEPATH "The program of that Ruby")
+set(RUBY_PROGRAM ${ruby_program} CACHE FILEPATH "The program of that Ruby, or what runs it for another processor")
 # Heavy ones are loaded by the commands that need them (src/support/shared_library.h): libcurl, libarchive and libpq.
 find_path(POSTGRESQL_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)

@@ -19,6 +19,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # This fires on any function that returns a reference and is given a temporary, related or not.
   add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CXX>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>>:-Wno-dangling-reference>)
 endif()
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Results must not depend on the processor. On Arm, char has no sign, and a * b + c is rounded once instead of twice.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -27,8 +31,8 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()
 find_program(MOLD mold)
-# GCC knows this linker from version 12.
-if(MOLD AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12 AND NOT BUNRAKU_PORTABLE)
+# GCC knows this linker from version 12, and a cross compiler does not find it.
+if(MOLD AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12 AND NOT BUNRAKU_PORTABLE AND NOT CMAKE_CROSSCOMPILING)
   add_link_options(-fuse-ld=mold)
 endif()
 
