@@ -13,10 +13,11 @@ from rig import debian_modules
 FUNCTION_SPECS = HERE / "stdlib_spec.rb"
 # Each part has a module of Debian's, and RSpec's arguments.
 PARTS = {
-    "classes": ("chrony", ["spec/classes"]),
+    "small": ("chrony", ["spec/classes"]),
+    "classes": ("rsync", ["spec/classes"]),
     "defines": ("systemd", ["spec/defines"]),
     "functions": ("stdlib", ["spec/functions"]),
-    "one-example": ("chrony", ["spec/classes/init_spec.rb[1:1:1]"]),
+    "one-example": ("chrony", ["spec/classes/init_spec.rb[1:1:1:1]"]),
 }
 
 

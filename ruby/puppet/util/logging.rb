@@ -47,8 +47,9 @@ module Puppet
         file, line, level = details
         return unless Warnings.first_time?([kind, key]) && !Puppet[:disable_warnings].include?(kind)
 
+        message += Errors.error_location_with_space(file, line) unless file == :default
         # By name, since specs put their mocks on `warning`.
-        public_send(level || :warning, file == :default ? message : message + Errors.error_location_with_space(file, line))
+        public_send(level || :warning, message)
       end
 
       private

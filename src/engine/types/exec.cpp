@@ -4,6 +4,7 @@
 
 #include "engine/attributes.h"
 #include "engine/files/mode.h"
+#include "engine/run.h"
 #include "engine/signals.h"
 #include "engine/tools.h"
 #include "engine/types/account_database.h"
