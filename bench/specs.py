@@ -14,11 +14,13 @@ FUNCTION_SPECS = HERE / "stdlib_spec.rb"
 # Each part has a module of Debian's, and RSpec's arguments.
 PARTS = {
     "small": ("chrony", ["spec/classes"]),
-    "classes": ("rsync", ["spec/classes"]),
+    "classes": ("systemd", ["spec/classes"]),
     "defines": ("systemd", ["spec/defines"]),
     "functions": ("stdlib", ["spec/functions"]),
     "one-example": ("chrony", ["spec/classes/init_spec.rb[1:1:1:1]"]),
 }
+# We would run further examples, for the systems that Debian's facterdb lacks.
+SYSTEMS = {"classes": "debian"}
 
 
 def prepare(name: str, top: Path) -> Path:
@@ -45,15 +47,16 @@ def verdicts_of(command: list[str], arguments: list[str]) -> tuple[Sample, list[
 
 def compare(part: str, product: Path, runs: int) -> None:
     name, arguments = PARTS[part]
+    start = ["/usr/bin/env", f"SPEC_FACTS_OS={SYSTEMS[part]}"] if part in SYSTEMS else []
     theirs, ours = [], []
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(prepare(name, Path(scratch)))
         for _ in range(runs):
-            sample, expected = verdicts_of(["/usr/bin/rspec"], arguments)
+            sample, expected = verdicts_of([*start, "/usr/bin/rspec"], arguments)
             theirs.append(sample)
             # As in CI, nothing is cached.
             shutil.rmtree(perform([str(product), "config", "print", "ruby_cache"])[1].strip(), ignore_errors=True)
-            sample, verdicts = verdicts_of([str(product), "rspec", "--compat=7"], arguments)
+            sample, verdicts = verdicts_of([*start, str(product), "rspec", "--compat=7"], arguments)
             ours.append(sample)
             if verdicts != expected or "passed" not in dict(verdicts).values():
                 sys.exit(f"{part}: none passes, or verdicts differ: {sorted(set(verdicts) ^ set(expected))[:10]}")
