@@ -103,7 +103,9 @@ class Arguments(unittest.TestCase):
 
     def test_bisect(self):
         root = module(a="describe('a') { it { $left = 1 }; it { } }", b="describe('b') { it { raise if $left } }")
-        self.assertIn("a_spec.rb[1:1] ./spec/classes/b_spec.rb[1:1]", rspec(root, "--bisect"))
+        # Whether RSpec quotes the examples' ids depends on $SHELL.
+        said = rspec(root, "--bisect").replace("'", "")
+        self.assertIn("a_spec.rb[1:1] ./spec/classes/b_spec.rb[1:1]", said)
 
     def test_a_missing_rspec_is_named_with_its_package(self):
         root = module(one=ONE)
