@@ -16,7 +16,7 @@ enable_testing()
 
 # A directory may use only those before it. Each has a CMakeLists.txt that says which.
 foreach(directory support value syntax environment pki http facts classify hiera catalog compiler engine client ruby
-                  store deploy transport pipeline agent server rollout preview specs doctor cli)
+                  store deploy transport pipeline agent rollout preview console server specs doctor cli)
   add_subdirectory(src/${directory})
 endforeach()
 include(cmake/vendored_modules.cmake)

@@ -8,16 +8,10 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/stable_hash.h"
 
 namespace bunraku::engine {
 namespace {
-
-/// FNV-1a: the same in every release, and it spares a run that changes nothing the start of OpenSSL.
-uint64_t stable_hash(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
-}
 
 void add_to_journal(const std::string& directory, FunctionRef<void(const std::string&)> write) {
   if (!is_directory(directory)) {

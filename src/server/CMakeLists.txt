@@ -1,1 +1,1 @@
-bunraku_component(server USES pipeline LINKS ${EVENT_LIBRARIES} ${DEFLATE_LIBRARY})
+bunraku_component(server USES console LINKS ${EVENT_LIBRARIES} ${DEFLATE_LIBRARY})

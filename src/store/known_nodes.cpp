@@ -59,6 +59,12 @@ class FactSelector {
 
   std::string top_name() const { return display(path_.front()); }
 
+  FactSearch search(Store& store) const {
+    const bool one_value = wanted_ && value_ && value_->find_first_of("*?[\\") == std::string_view::npos;
+    if (one_value && std::ranges::all_of(path_, &Value::is_string)) return store.search_facts(path_, *value_);
+    return {.unsure = store.fact_by_node(top_name())};
+  }
+
   /// `fact` is the top-level fact, or undef.
   bool passes(Value fact) const {
     for (size_t i = 1; i < path_.size(); ++i) fact = member(fact, path_[i]);
@@ -116,13 +122,12 @@ class KnownNodes::Sources {
 
   /// For a selector that no node without the fact passes.
   std::vector<std::string> stored_with(const FactSelector& selector) const {
-    const Value stored = store_.fact_by_node(selector.top_name());
-    std::vector<std::string> names;
-    for (const auto& [node, fact] : stored.as_hash()) {
+    auto [names, unsure] = selector.search(store_);
+    for (const auto& [node, fact] : unsure.as_hash()) {
       if (selector.passes(fact)) names.emplace_back(node.as_string());
     }
     std::ranges::sort(names);
-    return names;
+    return std::move(names);
   }
 
   std::vector<std::string> all_names() const {

@@ -23,6 +23,15 @@ std::string_view json_integers(const Database& database) {
   return is_sqlite(database) ? json_strings(database) : "(SELECT jsonb_array_elements_text($1::jsonb)::bigint)";
 }
 
+void note_names(Database& database, std::string_view environment, std::string_view producer) {
+  if (!environment.empty()) {
+    database.execute("INSERT INTO environments VALUES ($1) ON CONFLICT DO NOTHING", {Value::string(environment)});
+  }
+  if (!producer.empty()) {
+    database.execute("INSERT INTO producers VALUES ($1) ON CONFLICT DO NOTHING", {Value::string(producer)});
+  }
+}
+
 Value json_column(const Value& data) { return Value::string(storable_json(data)); }
 
 Value time_column(EpochMillis time) { return Value::string(iso_time(time)); }

@@ -10,12 +10,14 @@
 namespace bunraku {
 
 /// The version of the tables that this release reads and writes.
-constexpr int kSchemaVersion = 2;
+constexpr int kSchemaVersion = 3;
 
-/// Throws Error "store-too-old" or "store-too-new" if the tables have another version.
-bool has_tables(Database& database);
-/// Makes the tables of schema.cpp unless they exist, in one transaction. Any number of processes may try at once.
+/// 0 if there are no tables. Throws Error "store-too-old" or "store-too-new" for a version that cannot be read.
+int stored_version(Database& database);
+/// Makes the tables unless they exist, or upgrades them, in one transaction. Any number of processes may try at once.
 void create_tables(Database& database);
+/// `sql` with the marks of schema.cpp, such as `{json}`, in the database's own words.
+std::string in_dialect(const Database& database, std::string sql);
 
 /// Numbers for `Database::lock`.
 constexpr int64_t kSchemaLock = 1;
@@ -36,6 +38,12 @@ std::string placeholders(size_t first, size_t count);
 /// What follows IN to mean the items of the JSON array in `$1`, however many they are.
 std::string_view json_strings(const Database& database);
 std::string_view json_integers(const Database& database);
+
+/// Inside `write`: lists them in `environments` and `producers`, unless they are empty.
+void note_names(Database& database, std::string_view environment, std::string_view producer);
+
+/// PuppetDB's names for the kinds of edges, of which `catalogs.all_edges` has the positions.
+constexpr std::string_view kRelationships[] = {"contains", "before", "required-by", "notifies", "subscription-of"};
 
 /// Values for columns.
 Value json_column(const Value& data);

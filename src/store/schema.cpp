@@ -1,14 +1,18 @@
 // The tables, and how they are made.
 
 #include "store/rows.h"
+#include "store/upgrade.h"
 #include "support/error.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace bunraku {
 namespace {
 
-// These tables have been released. Any change to them, even to the order of columns, needs a new kSchemaVersion and
-// an upgrade of existing stores.
+constexpr int kOldestVersion = 2;
+
+// These are the tables of version 2, to which upgrade.cpp adds, in a new store too. Any change to released tables, even
+// to the order of columns, needs a new kSchemaVersion and an upgrade of existing stores.
 //
 // {id} is a row's own number. {text} sorts by bytes. {json} is jsonb in PostgreSQL and `storable_json` text in SQLite.
 // {time} is text such as 2024-01-31T08:00:00.000Z, which sorts as time does. Where PuppetDB has a field for a column,
@@ -178,39 +182,53 @@ void run_tables_script(Database& database) {
   for (const std::string_view line : split(kTables, "\n")) {
     if (!trim(line).starts_with("--")) script.append(line).push_back('\n');
   }
-  for (const DialectForm& form : kDialectForms) {
-    script = replace_all(script, form.mark, is_sqlite(database) ? form.sqlite : form.postgresql);
-  }
+  script = in_dialect(database, script);
   for (const std::string_view statement : split(script, ";")) database.execute(trim(statement));
 }
 
 }  // namespace
 
-bool has_tables(Database& database) {
+std::string in_dialect(const Database& database, std::string sql) {
+  for (const DialectForm& form : kDialectForms) {
+    sql = replace_all(sql, form.mark, is_sqlite(database) ? form.sqlite : form.postgresql);
+  }
+  return sql;
+}
+
+int stored_version(Database& database) {
   const std::string_view search = is_sqlite(database) ? "SELECT 1 FROM sqlite_master WHERE name = 'store_version'"
                                                       : "SELECT 1 FROM pg_tables WHERE tablename = 'store_version' "
                                                         "AND schemaname = ANY (current_schemas(false))";
-  if (!database.first_row(search)) return false;
+  if (!database.first_row(search)) return 0;
   const int64_t version = single_integer(database, "SELECT coalesce(max(version), 0) FROM store_version");
   if (version > kSchemaVersion) {
     throw Error("store-too-new", "the store {} has version {}, and this release knows only versions up to {}",
                 database.name(), version, kSchemaVersion)
         .note("a later release of bunraku has written it; use that one");
   }
-  if (version < kSchemaVersion) {
-    throw Error("store-too-old", "the store {} has version {}, and this release reads only version {}", database.name(),
-                version, kSchemaVersion)
+  if (version < kOldestVersion) {
+    throw Error("store-too-old", "the store {} has version {}, and this release reads none before {}", database.name(),
+                version, kOldestVersion)
         .note("the previous release's `store migrate` makes an upgraded copy; or set 'store' to a new location");
   }
-  return true;
+  return static_cast<int>(version);
 }
 
 void create_tables(Database& database) {
-  if (has_tables(database)) return;
+  if (stored_version(database) == kSchemaVersion) return;
   database.write([&] {
     database.lock(kSchemaLock, false);
-    if (has_tables(database)) return;
-    run_tables_script(database);
+    const int version = stored_version(database);
+    if (version == kSchemaVersion) return;
+    if (version == 0) {
+      run_tables_script(database);
+    } else {
+      log::notice(
+          fmt::format("Upgrading the store {} from version {} to {}", database.name(), version, kSchemaVersion));
+    }
+    add_to_tables(database);
+    if (version != 0) fill_additions(database);
+    database.execute("DELETE FROM store_version");
     database.execute("INSERT INTO store_version VALUES ($1)", {Value::integer(kSchemaVersion)});
   });
 }

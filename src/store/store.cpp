@@ -5,9 +5,11 @@
 #include <cstdlib>
 
 #include "environment/settings.h"
+#include "store/fact_index.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "store/rows.h"
 #include "store/stored_secrets.h"
+#include "store/upgrade.h"
 #include "store/uptime.h"
 #include "support/error.h"
 #include "support/ranges.h"
@@ -62,12 +64,17 @@ Store::Store(std::string location, StoreAccess access, std::string producer)
     : location_(std::move(location)), access_(access), producer_(std::move(producer)) {}
 
 Database& Store::database() {
-  if (has_tables_) return *database_;
+  if (up_to_date_) return *database_;
   if (!database_) database_ = open_database(location_, access_);
   if (database_ && wait_limit_) database_->limit_waits(*wait_limit_);
   if (access_ == StoreAccess::Write) create_tables(*database_);
-  has_tables_ = database_ && has_tables(*database_);
-  if (has_tables_) return *database_;
+  const int version = database_ ? stored_version(*database_) : 0;
+  up_to_date_ = version == kSchemaVersion;
+  if (up_to_date_) return *database_;
+  if (version != 0) {
+    if (!upgraded_view_) upgraded_view_ = as_if_upgraded(*database_);
+    return *upgraded_view_;
+  }
   if (!empty_database_) {
     empty_database_ = open_memory_database();
     create_tables(*empty_database_);
@@ -83,8 +90,9 @@ std::string Store::open() {
 
 void Store::disconnect() {
   if (!is_postgresql_url(location_)) return;
+  upgraded_view_.reset();
   database_.reset();
-  has_tables_ = false;
+  up_to_date_ = false;
 }
 
 void Store::limit_waits(double seconds) {
@@ -127,7 +135,12 @@ bool Store::forget(std::string_view node) {
   Database& db = database();
   bool known = false;
   db.write([&] {
-    if (db.first_row("DELETE FROM nodes WHERE certname = $1 RETURNING id", {Value::string(node)})) known = true;
+    // The update locks its row.
+    if (const auto row = db.first_row("UPDATE nodes SET expired = expired WHERE certname = $1 RETURNING id",
+                                      {Value::string(node)})) {
+      delete_node(db, row->front());
+      known = true;
+    }
     db.execute("DELETE FROM shared_values WHERE name = $1", {Value::string(ciphertexts_name(node))});
   });
   return known;

@@ -68,6 +68,11 @@ struct Retention {
   int64_t sweep_interval() const;
 };
 
+struct FactSearch {
+  std::vector<std::string> found;  ///< In no order.
+  Value unsure;                    ///< As `fact_by_node` gives it, for the nodes that the caller has to test.
+};
+
 struct SweepCounts {
   int64_t expired_nodes = 0;
   int64_t purged_nodes = 0;
@@ -138,6 +143,8 @@ class Store : public NodeStore {
   virtual std::vector<std::string> nodes_with_class(std::string_view name);
   /// One top-level fact, or `trusted`, of every node that has it: a Hash by node, in no order.
   virtual Value fact_by_node(std::string_view name);
+  /// The nodes that have, at a `path` of Strings, a value or an item of a list that is displayed as `text`.
+  virtual FactSearch search_facts(const Array& path, std::string_view text);
 
   /// `inputs` is a fingerprint of all that `classification`, which is plain data, was made from: files and facts.
   void put_classification(std::string_view node, std::string_view inputs, const Value& classification);
@@ -191,8 +198,10 @@ class Store : public NodeStore {
   std::string producer_;
   std::optional<double> wait_limit_;
   std::unique_ptr<Database> database_;
+  /// For a reader, while the store is missing or has yet to be upgraded.
   std::unique_ptr<Database> empty_database_;
-  bool has_tables_ = false;
+  std::unique_ptr<Database> upgraded_view_;
+  bool up_to_date_ = false;
 };
 
 /// Throws Error "node-name-invalid" unless a store would take the name.

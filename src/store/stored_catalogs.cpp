@@ -200,10 +200,13 @@ void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_u
         "WHERE id = $1",
         {id, time_column(time), Value::string_or_undef(catalog.environment), Value::string(ruby_to_s(catalog.version)),
          Value::string_or_undef(catalog.uuid)});
+    note_names(db, catalog.environment, producer_);
     // Most catalogs are the same as the last.
     if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
     const Value order = resource_ids(db, vector_of<ResourceRow>(catalog.resources, resource_row));
     update_members(db, "catalog_resources", "resource_id", id, order.as_array());
+    db.execute("UPDATE nodes SET resource_count = $2 WHERE id = $1",
+               {id, Value::integer(std::ssize(order.as_array()))});
     update_members(db, "catalog_classes", "name", id, class_names(catalog));
     db.execute(
         "INSERT INTO catalogs (node_id, digest, layout) VALUES ($1, $2, $3) "

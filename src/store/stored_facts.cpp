@@ -6,9 +6,13 @@
 
 #include "facts/facts.h"
 #include "store/documents.h"
+#include "store/fact_index.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
+#include "support/number_text.h"
+#include "support/text.h"
+#include "value/display.h"
 #include "value/json.h"
 
 namespace bunraku {
@@ -47,6 +51,14 @@ void update_fact_rows(Database& database, const Value& node_id, const Hash& befo
                    {json_column(Value::array(std::move(gone))), node_id});
 }
 
+/// The values that `display` gives as `text`.
+Array values_shown_as(std::string_view text) {
+  Array values{Value::string(text), Value::boolean(text == "true"), Value::floating(leading_float(text)),
+               Value::integer(ruby_integer(text, 10).value_or(0))};
+  std::erase_if(values, [&](const Value& value) { return display(value) != text; });
+  return values;
+}
+
 }  // namespace
 
 bool Store::put_facts(const NodeFacts& facts, Sender sender) {
@@ -57,20 +69,18 @@ bool Store::put_facts(const NodeFacts& facts, Sender sender) {
   write_node(facts.node, time, sender, [&](Database& db, const NodeRow& node) {
     outdated = is_outdated(time, node.facts_time);
     if (outdated) return;
-    Hash before;
-    if (const auto row = db.first_row("SELECT facts, trusted FROM factsets WHERE node_id = $1", {node.id})) {
-      before = column_json(row->at(0)).as_hash();
-      before.set("trusted", column_json(row->at(1)));
-    }
+    const Hash before = searchable_facts(db, node.id);
     const Value known = facts.trusted.is_undef() ? before.get("trusted") : facts.trusted;
     const Value trusted = redacted_data(known.is_undef() ? local_trusted_data(facts.node) : known);
     update_fact_rows(db, node.id, before, searchable.set("trusted", trusted));
+    update_fact_index(db, node.id, before, searchable);
     db.execute(
-        "INSERT INTO factsets (node_id, trusted, facts) VALUES ($1, $2, $3) "
-        "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts = excluded.facts",
+        "INSERT INTO factsets (node_id, trusted, facts_document) VALUES ($1, $2, $3) "
+        "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts_document = excluded.facts_document",
         {node.id, json_column(trusted), whole});
     db.execute("UPDATE nodes SET facts_timestamp = $2, facts_environment = $3 WHERE id = $1",
                {node.id, time_column(time), Value::string_or_undef(facts.environment)});
+    note_names(db, facts.environment, producer_);
   });
   return !outdated;
 }
@@ -82,11 +92,11 @@ Value Store::find_trusted(std::string_view node) {
 }
 
 std::optional<NodeFacts> Store::find_facts(std::string_view node) {
-  const auto row =
-      database().first_row(fmt::format("SELECT facts_environment, facts, trusted, facts_timestamp FROM nodes n "
-                                       "JOIN factsets ON node_id = n.id WHERE certname = $1 AND {}",
-                                       kActiveNode),
-                           {Value::string(node)});
+  const auto row = database().first_row(
+      fmt::format("SELECT facts_environment, facts_document, trusted, facts_timestamp FROM nodes n "
+                  "JOIN factsets ON node_id = n.id WHERE certname = $1 AND {}",
+                  kActiveNode),
+      {Value::string(node)});
   if (!row) return std::nullopt;
   return NodeFacts{.node = std::string(node),
                    .environment = row->at(0).string_or(),
@@ -111,6 +121,32 @@ Value Store::fact_by_node(std::string_view name) {
                                   kActiveNode),
                       {Value::string(name)}, [&](const Database::Row& row) { values.set(row[0], value_of(row[1])); });
   return Value::hash(std::move(values));
+}
+
+FactSearch Store::search_facts(const Array& path, std::string_view text) {
+  if (path.front() == "trusted") return {.unsure = fact_by_node("trusted")};
+  Array terms;
+  for (const Value& value : values_shown_as(text)) {
+    for (const bool as_item : {false, true}) terms.push_back(fact_term(path, value, as_item));
+  }
+  FactSearch search;
+  Hash unsure;
+  Database& db = database();
+  // One statement, since a fact may move from one table to the other at any moment.
+  const std::string sql = fmt::format(
+      "SELECT certname, NULL FROM fact_terms CROSS JOIN nodes n WHERE term IN {0} AND n.id = node_id AND {1} UNION ALL "
+      "SELECT certname, value FROM unindexed_facts u CROSS JOIN facts f CROSS JOIN nodes n WHERE u.name = $2 "
+      "AND f.name = u.name AND f.node_id = u.node_id AND n.id = u.node_id AND {1}",
+      json_integers(db), kActiveNode);
+  db.each_row(sql, {json_column(Value::array(std::move(terms))), path.front()}, [&](const Database::Row& row) {
+    if (row[1].is_undef()) {
+      search.found.push_back(row[0].string_or());
+    } else {
+      unsure.set(row[0], column_json(row[1]));
+    }
+  });
+  search.unsure = Value::hash(std::move(unsure));
+  return search;
 }
 
 void Store::put_classification(std::string_view node, std::string_view inputs, const Value& classification) {

@@ -102,6 +102,7 @@ void Store::put_report(const Value& report, EpochMillis time, Sender sender) {
     db.insert(fmt::format("INSERT INTO events (report_id,position,{})", kEventFields),
               event_rows(added->front(), fields.get("resources")));
     note_latest_report(db, node.id, added->front());
+    note_names(db, fields.get("environment").string_or(), fields.get("producer").string_or());
   });
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "environment/settings.h"
+#include "store/fact_index.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "store/stored_secrets.h"
@@ -23,11 +24,18 @@ void let_others_write(const Database& database) {
   if (is_sqlite(database)) std::this_thread::sleep_for(kPause);
 }
 
-/// Runs a statement that returns what it changes, a transaction at a time, until it changes nothing.
+/// Runs a statement that returns what it changes, a transaction at a time, until it changes nothing. Each row is given
+/// to `finish` within its transaction, and to `visit` after it.
 int64_t repeat_until_done(Database& database, std::string_view sql, const Array& parameters,
-                          FunctionRef<void(const Database::Row&)> visit) {
+                          FunctionRef<void(const Database::Row&)> visit,
+                          void (*finish)(Database&, const Value& id) = nullptr) {
   for (int64_t total = 0;; let_others_write(database)) {
-    const std::vector<Database::Row> changed = database.change(sql, parameters);
+    std::vector<Database::Row> changed;
+    database.write([&] {
+      changed = database.rows(sql, parameters);
+      if (finish == nullptr) return;
+      for (const Database::Row& row : changed) finish(database, row.back());
+    });
     if (changed.empty()) return total;
     for (const Database::Row& row : changed) visit(row);
     total += static_cast<int64_t>(changed.size());
@@ -61,10 +69,13 @@ int64_t purge_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochMi
                               kCiphertextsPrefix, kGone),
                   {time_column(cutoff.time)});
   const std::string sql = fmt::format(
-      "DELETE FROM nodes WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) RETURNING certname", kGone);
-  return repeat_until_done(database, sql, {time_column(cutoff.time)}, [](const Database::Row& node) {
+      "UPDATE nodes SET expired = expired WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 10) "
+      "RETURNING certname, id",
+      kGone);
+  const auto tell = [](const Database::Row& node) {
     log::notice(fmt::format("Deleted the inactive node {} from the store (node_purge_ttl)", node[0].string_or()));
-  });
+  };
+  return repeat_until_done(database, sql, {time_column(cutoff.time)}, tell, delete_node);
 }
 
 int64_t drop_reports(Database& database, const UptimeLog::Cutoff& cutoff) {
@@ -96,6 +107,21 @@ int64_t drop_unused_resources(Database& database) {
   }
 }
 
+/// `column` is that of `reports`, and ends the names of two of `nodes`.
+void drop_unused_names(Database& database, std::string_view table, std::string_view column) {
+  const std::string unused = fmt::format(
+      "NOT EXISTS (SELECT 1 FROM nodes WHERE facts_{1} = {0}.name OR catalog_{1} = {0}.name) "
+      "AND NOT EXISTS (SELECT 1 FROM reports WHERE {1} = {0}.name)",
+      table, column);
+  // A name that only old reports have takes long to find, and no writer should wait for that.
+  for (const Database::Row& name : database.rows(fmt::format("SELECT name FROM {} WHERE {}", table, unused))) {
+    database.change(fmt::format("DELETE FROM {0} WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM nodes WHERE facts_{1} = "
+                                "$1 OR catalog_{1} = $1)",
+                                table, column),
+                    name);
+  }
+}
+
 }  // namespace
 
 SweepCounts Store::sweep(const Retention& retention, EpochMillis now) {
@@ -108,6 +134,8 @@ SweepCounts Store::sweep(const Retention& retention, EpochMillis now) {
   if (const auto cutoff = uptime.cutoff(retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff, now);
   if (const auto cutoff = uptime.cutoff(retention.report_ttl)) counts.reports = drop_reports(db, *cutoff);
   counts.resources = drop_unused_resources(db);
+  drop_unused_names(db, "environments", "environment");
+  drop_unused_names(db, "producers", "producer");
   return counts;
 }
 

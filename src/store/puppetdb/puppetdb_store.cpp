@@ -208,6 +208,10 @@ class PuppetdbStore final : public Store {
     return Value::hash(std::move(values));
   }
 
+  FactSearch search_facts(const Array& path, std::string_view /*text*/) override {
+    return {.unsure = fact_by_node(path.front().as_string())};
+  }
+
  private:
   PuppetdbClient& client() {
     if (!client_) client_.emplace(settings_, PuppetdbConfig::read(config_path_));

@@ -55,7 +55,7 @@ TEST_CASE("reading makes no store, and sees one that is made later") {
   const std::unique_ptr<Store> reader = store.open(StoreAccess::Read);
   CHECK(reader->nodes().empty());
   CHECK(!path_exists(store.directory.path("var")));
-  if (is_postgresql_url(store.location)) CHECK(!has_tables(*open_database(store.location, StoreAccess::Read)));
+  if (is_postgresql_url(store.location)) CHECK(stored_version(*open_database(store.location, StoreAccess::Read)) == 0);
   CHECK(thrown_name([&] { reader->deactivate("a"); }) == "store-failed");
   store.put_facts("a", "{}");
   CHECK(reader->nodes().size() == 1);
@@ -81,7 +81,7 @@ TEST_CASE("a store of the first release opens whole, has the tables of a new one
 }
 
 TEST_CASE("a store of another version is refused, and left as it is") {
-  for (const int version : {1, 3}) {
+  for (const int version : {1, 4}) {
     const ScratchStore store;
     store.put_facts("a", "{}");
     const std::unique_ptr<Database> database = store.database();

@@ -1,0 +1,1 @@
+bunraku_component(console USES preview rollout)
