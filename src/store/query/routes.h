@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,19 +10,24 @@ namespace bunraku {
 
 class Store;
 
+struct QueryReply {
+  int status = 200;
+  std::string content_type;
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::string body;
+};
+
 /// A request for any path under `/pdb`, from a client that the caller has found on its allow list.
 struct QueryRequest {
   std::string_view method;
   std::string_view path;    ///< Whole: "/pdb/query/v4".
   std::string_view fields;  ///< What follows the `?`, still encoded.
   std::string_view body;
-};
-
-struct QueryReply {
-  int status = 200;
-  std::string content_type;
-  std::vector<std::pair<std::string, std::string>> headers;
-  std::string body;
+  /// In seconds; 0 is none. The database stops a query that takes longer. A client's `timeout` can only shorten it.
+  double time_limit = 0;
+  /// If set, it is called whenever the body has passed 256 KiB, with the status and headers final. It sends what is
+  /// there and empties `so_far.body`; the reply that is returned has the rest. An Error after the first call is thrown.
+  std::function<void(QueryReply& so_far)> drain;
 };
 
 /// PuppetDB's `/pdb/query/v4`, for PQL. Every Error becomes a reply in plain text: 400 for an error in the request,
