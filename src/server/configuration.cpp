@@ -9,6 +9,7 @@
 #include "environment/settings.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/glob.h"
 #include "support/number_text.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -38,9 +39,7 @@ int listening_port(const Settings& settings) {
   const std::string text = settings.given("masterport")
                                ? settings.string("serverport")
                                : inherited_setting(settings, "serverport", "webserver", "ssl-port");
-  const int64_t port = ruby_integer(text, 10).value_or(-1);
-  if (port < 0 || port > UINT16_MAX) throw Error("setting-invalid", "'{}' is not a port's number", text);
-  return static_cast<int>(port);
+  return port_number(text);
 }
 
 /// The machine's memory, or the lowest limit of this process's control group and those above it.
@@ -81,6 +80,7 @@ Configuration::Configuration(const Settings& given)
     : settings(given),
       address(inherited_setting(given, "bindaddress", "webserver", "ssl-host")),
       port(listening_port(given)),
+      serves_console(given.boolean("server_console")),
       holds_ca(given.boolean("ca")),
       workers(setting_at_least(given, "server_workers", 0)),
       queue_limit(setting_at_least(given, "server_queue_limit", 0)),
@@ -89,6 +89,7 @@ Configuration::Configuration(const Settings& given)
       request_limit(setting_at_least(given, "server_request_limit", 1) * kMebibyte),
       request_timeout(static_cast<double>(setting_at_least(given, "server_request_timeout", 1))),
       run_timeout(static_cast<double>(setting_at_least(given, "server_run_timeout", 0))),
+      query_timeout(static_cast<double>(setting_at_least(given, "query_timeout", 1))),
       code_id_command(inherited_setting(given, "code_id_command", "versioned-code", "code-id-command")),
       code_content_command(inherited_setting(given, "code_content_command", "versioned-code", "code-content-command")),
       query_allowlist(given.list("query_allowlist")),
@@ -96,6 +97,7 @@ Configuration::Configuration(const Settings& given)
       hides_keys(given.boolean("hide_keys")) {
   // A command may compile without limits, and a server may not.
   for (const char* name : {"compile_timeout", "compile_memory_limit"}) setting_at_least(given, name, 1);
+  if (const std::string text = given.string("query_http_port"); !text.empty()) plain_port = port_number(text);
   if (geteuid() == 0) {
     own_account = Account::configured(given);
     worker_account = Account::for_workers(given);
@@ -108,11 +110,39 @@ Configuration::Configuration(const Settings& given)
   }
 }
 
+Configuration::Configuration(const Settings& given, int console_port)
+    : settings(given),
+      is_server(false),
+      address(kLoopbackAddress),
+      port(console_port),
+      serves_console(true),
+      // More than the six connections that a browser opens, so that slow pages never take them all.
+      workers(8),
+      queue_limit(setting_at_least(given, "server_queue_limit", 0)),
+      worker_memory(usable_memory() / 4),
+      limits(compile_limits(given)),
+      request_limit(kMebibyte),
+      request_timeout(static_cast<double>(setting_at_least(given, "server_request_timeout", 1))),
+      access(AccessRules::built_in()) {
+  for (const char* name : {"compile_timeout", "compile_memory_limit"}) setting_at_least(given, name, 1);
+}
+
 size_t Configuration::largest_message() const { return limits.bytes + kLargestOutput; }
 
 std::string Configuration::authorities_file() const { return settings.string(holds_ca ? "cacert" : "localcacert"); }
 
 std::string Configuration::revocations_file() const { return settings.string(holds_ca ? "cacrl" : "hostcrl"); }
+
+int port_number(std::string_view text) {
+  const int64_t port = ruby_integer(text, 10).value_or(-1);
+  if (port < 0 || port > UINT16_MAX) throw Error("setting-invalid", "'{}' is not a port's number", text);
+  return static_cast<int>(port);
+}
+
+bool is_allowlisted(const std::vector<std::string>& list, std::string_view name) {
+  const auto fits = [&](const std::string& item) { return item == name || glob_matches(item, name); };
+  return !name.empty() && std::ranges::any_of(list, fits);
+}
 
 bool is_environment_name(std::string_view name) { return !name.empty() && std::ranges::all_of(name, is_word); }
 

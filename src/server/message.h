@@ -28,6 +28,8 @@ struct Request {
   std::string if_modified_since;
   bool accepts_gzip = false;
   bool from_module_code = false;  ///< For the front process alone.
+  /// Whether it came with a valid token of the console. No worker sees the token itself.
+  bool has_token = false;
 
   /// The name in the client's verified certificate, and that certificate as PEM. Both are empty if it showed none.
   std::string client;
@@ -59,6 +61,9 @@ struct Reply {
     Superseded,
     /// The request goes on to `route` in `environment`. If `status` is not 0, this reply is what the client gets then.
     Forward,
+    /// A part of a large answer, with its status and headers. The Answer that follows has the rest of the body, or else
+    /// another status, which breaks the connection.
+    Piece,
   };
 
   int status = 200;

@@ -22,16 +22,16 @@ constexpr std::string_view kUnsupportedRoutes[] = {"/puppet/v3/environment_class
 }  // namespace
 
 std::string_view lane_name(Lane lane) {
-  constexpr std::array<std::string_view, kLaneCount> kNames{"compile",     "processors",   "files",     "records",
-                                                            "queries",     "certificates", "enrolment", "authority",
-                                                            "revocations", "upkeep"};
+  constexpr std::array<std::string_view, kLaneCount> kNames{"compile",   "processors",  "files",        "records",
+                                                            "queries",   "console",     "certificates", "enrolment",
+                                                            "authority", "revocations", "upkeep"};
   return kNames.at(static_cast<size_t>(lane));
 }
 
 const std::vector<Route>& all_routes() {
   static const std::vector<Route> routes = [] {
     std::vector<Route> rows;
-    for (const std::span<const Route> table : {kCatalogRoutes, kRecordRoutes, kFileRoutes, kBucketRoutes,
+    for (const std::span<const Route> table : {kCatalogRoutes, kRecordRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes,
                                                kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes}) {
       rows.insert(rows.end(), table.begin(), table.end());
     }

@@ -20,13 +20,14 @@ enum class Lane : uint8_t {
   Files,
   Records,
   Queries,
+  Console,
   Certificates,  ///< The CA's public files, which must not wait behind an autosigning program.
   Enrolment,     ///< Open to all, so it must not hold up a revocation.
   Authority,
   Revocations,
   Maintenance,  ///< "upkeep" in metrics and process names.
 };
-constexpr size_t kLaneCount = 10;
+constexpr size_t kLaneCount = 11;
 
 std::string_view lane_name(Lane lane);
 constexpr bool serves_one_environment(Lane lane) { return lane == Lane::Compile || lane == Lane::Processors; }
@@ -34,6 +35,9 @@ constexpr bool serves_one_environment(Lane lane) { return lane == Lane::Compile 
 constexpr bool uses_keys(Lane lane) {
   return lane == Lane::Certificates || lane == Lane::Enrolment || lane == Lane::Authority || lane == Lane::Revocations;
 }
+/// Whether its work is for people and their tools, and changes nothing. It yields to that for agents, and is stopped
+/// when its client leaves.
+constexpr bool only_reads(Lane lane) { return lane == Lane::Queries || lane == Lane::Console; }
 /// Whether the paths of its routes end in a node's name.
 constexpr bool is_about_one_node(Lane lane) { return lane == Lane::Compile || lane == Lane::Records; }
 
@@ -79,8 +83,8 @@ struct Route {
 };
 
 // A route is a row in one of these tables, each at the end of the file that has its handlers.
-extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kFileRoutes, kBucketRoutes, kCertificateRoutes,
-    kMaintenanceRoutes, kStatusRoutes;
+extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes,
+    kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes;
 
 const std::vector<Route>& all_routes();
 /// Null if there is none.

@@ -62,9 +62,9 @@ void become_own_account(const Configuration& configuration) {
 }
 
 /// Throws what would stop the next server, which reads every file anew.
-void check_restart(const std::string& program, const Settings& present) {
+void check_restart(const std::string& program, const Configuration& present) {
   require_runnable(program);
-  Settings settings = present;
+  Settings settings = present.settings;
   settings.load_config_file();
   for (const std::string_view name : {"log_level", "priority", "compat_implementation", "compat"}) settings.value(name);
   const Configuration configuration(settings);
@@ -74,6 +74,9 @@ void check_restart(const std::string& program, const Settings& present) {
     become_own_account(configuration);
     if (configuration.holds_ca) prepare_authority(settings);
     const Tls tls(configuration);
+    if (configuration.plain_port && configuration.plain_port != present.plain_port) {
+      listen_at(kLoopbackAddress, *configuration.plain_port);
+    }
     const AccessLog access_log(settings.string("access_log"));
   });
   try_in_child([&] { const Confinement confinement(configuration, [] {}); });
@@ -109,7 +112,7 @@ int run_server(const Settings& settings) {
   become_own_account(configuration);
 
   // Never destroyed: the process ends or is replaced next, and libevent would free requests that others still hold.
-  static Front* const front = new Front(configuration, forks, listener, [&] { check_restart(program, settings); });
+  static Front* const front = new Front(configuration, forks, listener, [&] { check_restart(program, configuration); });
   const bool restart = front->run([&] { manager.report_ready(); });
   forks.stop();
   if (!restart) return 0;

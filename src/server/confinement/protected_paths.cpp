@@ -4,6 +4,7 @@
 
 #include "environment/settings.h"
 #include "server/configuration.h"
+#include "server/console_tokens.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "support/files.h"
 #include "support/ranges.h"
@@ -64,6 +65,7 @@ ProtectedPaths::ProtectedPaths(const Configuration& configuration) {
   const Settings& settings = configuration.settings;
   PathList keys = paths_in_settings(settings, {"cakey", "hostprivkey", "passfile"});
   keys.push_back(join_path(settings.string("cadir"), "root_key.pem"));
+  keys.push_back(ConsoleTokens::path(settings));
   secrets = existing_real_paths(keys);
   hidden = key_directories(settings);
   for (const std::string& secret : secrets) {

@@ -9,6 +9,7 @@
 #include "environment/settings.h"
 #include "pki/pki_files.h"
 #include "server/confinement/protected_paths.h"
+#include "server/console_tokens.h"
 #include "store/write_queue.h"
 #include "support/file_access.h"
 #include "support/files.h"
@@ -135,6 +136,8 @@ void prepare_state_directories(const Configuration& configuration) {
     log::attempt([&] { prepare_archive(configuration, directory, first_start); });
   }
   if (configuration.own_account) prepare_for_own_account(configuration, *configuration.own_account);
+  // Only a directory that is there when a worker starts is hidden from it, and tokens may be issued later.
+  if (configuration.serves_console) ConsoleTokens::make_directory(settings);
   umask(given_umask);
 }
 

@@ -4,6 +4,7 @@
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <event2/http.h>
+#include <event2/http_struct.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "environment/settings.h"
 #include "pki/oids.h"
@@ -46,7 +48,20 @@ void add_header(evhttp_request* request, const char* name, const std::string& va
   evhttp_add_header(evhttp_request_get_output_headers(request), name, value.c_str());
 }
 
+/// Without chunks, as in HTTP/1.0, the orderly end of the stream would pass for the end of the answer.
+void reset_socket(bufferevent* stream) {
+  const sockaddr nowhere{.sa_family = AF_UNSPEC};
+  std::ignore = connect(bufferevent_getfd(stream), &nowhere, sizeof nowhere);
+}
+
 }  // namespace
+
+evhttp_connection* http_connection_of(bufferevent* stream) {
+  static_assert(LIBEVENT_VERSION_NUMBER >> 16 == 0x0201, "only libevent 2.1 is known to pass its connection there");
+  void* http = nullptr;
+  bufferevent_getcb(stream, nullptr, nullptr, nullptr, &http);
+  return static_cast<evhttp_connection*>(http);
+}
 
 Connection::Connection(HttpServer& server, SSL* session, bufferevent* stream, size_t largest_body)
     : server_(server),
@@ -55,10 +70,21 @@ Connection::Connection(HttpServer& server, SSL* session, bufferevent* stream, si
       timer_(server.loop(), [this] { check_progress(); }),
       meter_(server.loop(), stream, server.budget(), [this](const char* reason) { abort_with(reason); }) {
   meter_.set_limit(largest_body);
+  if (session == nullptr) {
+    evbuffer_add_cb(bufferevent_get_input(stream), count_plain_traffic, this);
+    evbuffer_add_cb(bufferevent_get_output(stream), count_plain_traffic, this);
+  }
   enter(Stage::Receiving);
 }
 
+void Connection::count_plain_traffic(evbuffer* buffer, const evbuffer_cb_info* change, void* self) {
+  auto& connection = *static_cast<Connection*>(self);
+  connection.plain_traffic_ +=
+      buffer == bufferevent_get_input(connection.stream_) ? change->n_added : change->n_deleted;
+}
+
 uint64_t Connection::traffic() const {
+  if (session_ == nullptr) return plain_traffic_;
   BIO* socket = SSL_get_rbio(session_);
   return socket != nullptr ? BIO_number_read(socket) + BIO_number_written(socket) : 0;
 }
@@ -86,19 +112,21 @@ void Connection::check_progress() {
 }
 
 void Connection::send_close_notify() {
+  if (session_ == nullptr) return;
   if (SSL_is_init_finished(session_) != 0) SSL_shutdown(session_);
   ERR_clear_error();
 }
 
 /// libevent then meets the end of the stream, and clears up in its usual way.
 void Connection::cut() {
+  if (status_of_pieces_ != 0) reset_socket(stream_);
   send_close_notify();
   shutdown(bufferevent_getfd(stream_), SHUT_RDWR);
 }
 
 void Connection::abort_with(const char* reason) {
   if (std::exchange(aborted_, true)) return;
-  X509* peer = SSL_get0_peer_certificate(session_);
+  X509* peer = session_ != nullptr ? SSL_get0_peer_certificate(session_) : nullptr;
   log::warning(fmt::format("Cutting off {}: {}",
                            peer != nullptr ? pki::Certificate::share(peer).name() : "a client with no certificate",
                            reason));
@@ -110,15 +138,21 @@ void Connection::abort_with(const char* reason) {
 }
 
 void Connection::on_handshake_done() {
-  // libevent 2.1 reads a whole body before it calls us, and offers no hook before that. Its connection is to be had
-  // only as the argument of its own callbacks.
-  static_assert(LIBEVENT_VERSION_NUMBER >> 16 == 0x0201, "only libevent 2.1 is known to pass its connection there");
-  void* http = nullptr;
-  bufferevent_getcb(stream_, nullptr, nullptr, nullptr, &http);
+  // libevent 2.1 reads a whole body before it calls us, and offers no hook before that.
+  evhttp_connection* http = http_connection_of(stream_);
   if (http == nullptr || SSL_get0_peer_certificate(session_) == nullptr) return;
   meter_.set_limit(server_.configuration().request_limit);
-  evhttp_connection_set_max_body_size(static_cast<evhttp_connection*>(http),
-                                      static_cast<ssize_t>(server_.configuration().request_limit));
+  evhttp_connection_set_max_body_size(http, static_cast<ssize_t>(server_.configuration().request_limit));
+}
+
+void Connection::follow(evhttp_connection* http) {
+  const auto on_close = [](evhttp_connection* /*http*/, void* self) {
+    const std::shared_ptr<Connection> connection = static_cast<Connection*>(self)->shared_from_this();
+    connection->send_close_notify();
+    connection->closed();
+    if (!connection->is_encrypted()) connection->server_.forget(*connection);
+  };
+  evhttp_connection_set_closecb(http, on_close, this);
 }
 
 Request Connection::begin(evhttp_request* incoming) {
@@ -127,11 +161,7 @@ Request Connection::begin(evhttp_request* incoming) {
   meter_.complete();
   bufferevent_disable(stream_, EV_READ);
   evhttp_connection* http = evhttp_request_get_connection(incoming);
-  const auto on_close = [](evhttp_connection* /*http*/, void* self) {
-    static_cast<Connection*>(self)->send_close_notify();
-    static_cast<Connection*>(self)->closed();
-  };
-  evhttp_connection_set_closecb(http, on_close, this);
+  follow(http);
   char* address = nullptr;
   ev_uint16_t port = 0;
   evhttp_connection_get_peer(http, &address, &port);
@@ -157,7 +187,7 @@ Request Connection::begin(evhttp_request* incoming) {
 }
 
 void Connection::identify(Request& request) {
-  X509* peer = SSL_get0_peer_certificate(session_);
+  X509* peer = session_ != nullptr ? SSL_get0_peer_certificate(session_) : nullptr;
   if (peer == nullptr) return;
   // The handshake may be long past, or have resumed a session from before a revocation.
   const uint64_t generation = server_.tls().generation();
@@ -186,14 +216,12 @@ bool Connection::client_has_gone() const {
   return poll(&socket, 1, 0) > 0;
 }
 
-void Connection::answer(const Reply& reply, Descriptor file) {
-  meter_.reset();
-  if (stage_ == Stage::Closed) {
-    // This only frees the request.
-    evhttp_send_reply_end(std::exchange(request_, nullptr));
-    return;
-  }
-  enter(Stage::Sending);
+WebHeaders Connection::web_headers() const {
+  return {header_of(request_, "Host"), header_of(request_, "Origin"), header_of(request_, "Sec-Fetch-Site"),
+          header_of(request_, "Authorization")};
+}
+
+void Connection::add_headers(const Reply& reply) {
   evhttp_request_set_on_complete_cb(
       request_, [](evhttp_request* /*request*/, void* self) { static_cast<Connection*>(self)->finished(); }, this);
   // Agents infer what they may ask from this, so it is Puppet's version and not ours.
@@ -201,12 +229,61 @@ void Connection::answer(const Reply& reply, Descriptor file) {
   if (!reply.content_type.empty()) add_header(request_, "Content-Type", reply.content_type);
   for (const auto& [name, value] : reply.headers) add_header(request_, name.c_str(), value);
   if (last_request_) add_header(request_, "Connection", "close");
+}
+
+void Connection::send_piece(const Reply& piece, std::function<void()> on_sent) {
+  if (stage_ == Stage::Closed) return;
+  if (std::exchange(status_of_pieces_, piece.status) == 0) {
+    // To keep a connection of HTTP/1.0 alive, libevent would announce a body of no bytes.
+    if (request_->minor == 0) evhttp_remove_header(evhttp_request_get_input_headers(request_), "Connection");
+    add_headers(piece);
+    evhttp_send_reply_start(request_, piece.status, nullptr);
+  }
+  bytes_in_pieces_ += piece.body.size();
+  on_piece_sent_ = std::move(on_sent);
+  send_chunk(piece.body, [](evhttp_connection* /*http*/, void* self) {
+    const std::shared_ptr<Connection> connection = static_cast<Connection*>(self)->shared_from_this();
+    if (!connection->on_piece_sent_) return;
+    connection->enter(Stage::Waiting);
+    without_exceptions(std::exchange(connection->on_piece_sent_, nullptr));
+  });
+}
+
+void Connection::send_chunk(std::string_view bytes, void (*on_sent)(evhttp_connection*, void*)) {
+  enter(Stage::Sending);
+  const std::unique_ptr<evbuffer, void (*)(evbuffer*)> chunk(evbuffer_new(), evbuffer_free);
+  evbuffer_add(chunk.get(), bytes.data(), bytes.size());
+  evhttp_send_reply_chunk_with_cb(request_, chunk.get(), on_sent, this);
+}
+
+void Connection::end_pieces(const Reply& rest) {
+  on_piece_sent_ = nullptr;
+  bytes_in_pieces_ = 0;
+  if (std::exchange(status_of_pieces_, 0) == rest.status) {
+    send_chunk(rest.body, nullptr);
+    evhttp_send_reply_end(std::exchange(request_, nullptr));
+    return;
+  }
+  reset_socket(stream_);
+  evhttp_connection_free(evhttp_request_get_connection(std::exchange(request_, nullptr)));
+}
+
+void Connection::answer(const Reply& reply, Descriptor file) {
+  meter_.reset();
+  if (stage_ == Stage::Closed) {
+    // This only frees the request.
+    evhttp_send_reply_end(std::exchange(request_, nullptr));
+    return;
+  }
+  if (status_of_pieces_ != 0) return end_pieces(reply);
+  enter(Stage::Sending);
+  add_headers(reply);
   if (file) {
     file_ = std::move(file);
     file_remaining_ = reply.file_stamp.size;
     add_header(request_, "Content-Length", std::to_string(file_remaining_));
     evhttp_send_reply_start(request_, reply.status, nullptr);
-    send_next_piece();
+    send_more_of_file();
     return;
   }
   if (evhttp_request_get_command(request_) != EVHTTP_REQ_HEAD) {
@@ -216,7 +293,7 @@ void Connection::answer(const Reply& reply, Descriptor file) {
 }
 
 /// A piece is read only when the last has gone, so a file of any size costs the same memory.
-void Connection::send_next_piece() {
+void Connection::send_more_of_file() {
   constexpr int64_t kPieceSize = 128 << 10;
   const std::unique_ptr<evbuffer, void (*)(evbuffer*)> piece(evbuffer_new(), evbuffer_free);
   const int64_t wanted = std::min(kPieceSize, file_remaining_);
@@ -230,7 +307,7 @@ void Connection::send_next_piece() {
     evbuffer_commit_space(piece.get(), &space, 1);
     file_remaining_ -= count;
     const auto on_sent = [](evhttp_connection* /*http*/, void* self) {
-      static_cast<Connection*>(self)->send_next_piece();
+      static_cast<Connection*>(self)->send_more_of_file();
     };
     evhttp_send_reply_chunk_with_cb(request_, piece.get(), on_sent, this);
     return;
@@ -262,6 +339,10 @@ void Connection::closed() {
   // A request that has come whole keeps its body until it is answered.
   if (stage_ != Stage::Waiting) meter_.reset();
   enter(Stage::Closed);
+  if (session_ == nullptr) {
+    evbuffer_remove_cb(bufferevent_get_input(stream_), count_plain_traffic, this);
+    evbuffer_remove_cb(bufferevent_get_output(stream_), count_plain_traffic, this);
+  }
   if (!file_) return;
   file_ = Descriptor();
   evhttp_send_reply_end(std::exchange(request_, nullptr));

@@ -20,6 +20,8 @@ constexpr size_t kMostKeptWorkers = 200;
 /// A worker's usual size is the most that it reaches in so many jobs.
 constexpr int kJobsToSettle = 20;
 
+constexpr std::string_view kGivenUp = "the client has left, or the server is stopping";
+
 void postpone(Job& job, std::string_view reason) { job.finish(job, error_reply(job.request.path, 503, reason)); }
 
 /// Parsing and storing a body is not the compile's doing, so the limits on a worker grow with the body.
@@ -116,7 +118,7 @@ void Dispatcher::run_queue(Lane lane) {
     queue.jobs.erase(next);
     queue.bytes -= job.request.body.size();
     if (job.abandoned && job.abandoned()) {
-      postpone(job, "the client left while its request was waiting");
+      postpone(job, kGivenUp);
     } else {
       start(lane, std::move(job));
     }
@@ -191,7 +193,16 @@ void Dispatcher::on_end(Worker& worker, std::string_view problem) {
   fail_worker(worker, "crash", fmt::format("was killed: {}", problem));
 }
 
+void Dispatcher::on_piece(Worker& worker, const Reply& piece) {
+  if (!worker.job || !worker.job->on_piece) return on_end(worker, "it sent its reply in pieces");
+  worker.job->on_piece(piece, [this, id = worker.id] {
+    const auto found = std::ranges::find(workers_, id, &Worker::id);
+    if (found != workers_.end()) found->link->resume();
+  });
+}
+
 void Dispatcher::on_reply(Worker& worker, Reply reply) {
+  if (reply.kind == Reply::Kind::Piece) return on_piece(worker, reply);
   if (!worker.job) return;
   const Lane lane = worker.lane;
   const uint64_t id = worker.id;
@@ -265,16 +276,40 @@ void Dispatcher::forget_code(std::string_view environment) {
   });
 }
 
-/// True if the worker has passed a limit, and is gone.
-bool Dispatcher::enforce_limits(Worker& worker, double now) {
-  if (!worker.job) return false;
+ProcessLimits Dispatcher::limits_of(Lane lane) const {
   ProcessLimits limits = configuration_.limits;
-  if (worker.lane == Lane::Maintenance) {
+  if (lane == Lane::Maintenance) {
     limits.seconds = kMaintenanceTimeout;
     limits.time_setting = {};
+  } else if (lane == Lane::Queries) {
+    limits.seconds = configuration_.query_timeout;
+    limits.time_setting = "query_timeout";
   }
+  return limits;
+}
+
+/// Nothing else can stop a worker in the midst of a query or a compile.
+void Dispatcher::give_up(Worker& worker) {
+  const Lane lane = worker.lane;
+  std::optional<Job> job = std::move(worker.job);
+  forks_.kill_worker(worker.id);
+  workers_.remove_if([&](const Worker& other) { return &other == &worker; });
+  run_queue(lane);
+  if (job) postpone(*job, kGivenUp);
+}
+
+/// True if the worker has passed a limit or works for nobody, and is gone.
+bool Dispatcher::enforce_limits(Worker& worker, double now) {
+  if (!worker.job) return false;
+  if (only_reads(worker.lane) && worker.job->abandoned && worker.job->abandoned()) {
+    give_up(worker);
+    return true;
+  }
+  const ProcessLimits limits = limits_of(worker.lane);
+  // The database stops a query at the same limit, and that costs no worker.
+  const double grace = worker.lane == Lane::Queries ? 2 : 0;
   const size_t resident = worker.took_job ? resident_bytes(worker.process) : 0;
-  const Limit passed = with_room_for_body(limits, *worker.job).passed(now - worker.since, resident);
+  const Limit passed = with_room_for_body(limits, *worker.job).passed(now - worker.since - grace, resident);
   if (passed == Limit::None) return false;
   forks_.kill_worker(worker.id);
   fail_worker(worker, passed == Limit::Time ? "timeout" : "memory", limits.describe(passed));

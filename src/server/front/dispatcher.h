@@ -22,6 +22,8 @@ struct Job {
   /// If set, says whether nobody is waiting any more.
   std::function<bool()> abandoned;
   int attempts = 0;
+  /// If set, the answer may come in pieces before `finish`. The next does not come until `resume` has been called.
+  std::function<void(const Reply& piece, std::function<void()> resume)> on_piece;
 };
 
 /// Gives jobs to workers, which it starts, limits and replaces. A worker that crashes, hangs or grows too large fails
@@ -65,11 +67,14 @@ class Dispatcher {
   size_t count(Lane lane) const;
   void make_way(Lane lane);
   void on_reply(Worker& worker, Reply reply);
+  void on_piece(Worker& worker, const Reply& piece);
   void on_end(Worker& worker, std::string_view problem);
   bool has_grown(Worker& worker) const;
   void retry(Lane lane, Job job);
   void fail_worker(Worker& worker, std::string_view cause, std::string_view explanation);
   void dismiss(FunctionRef<bool(const Worker&)> unwanted);
+  ProcessLimits limits_of(Lane lane) const;
+  void give_up(Worker& worker);
   bool enforce_limits(Worker& worker, double now);
   void inspect();
 

@@ -141,12 +141,13 @@ class ForkServerLoop {
   /// If no worker can be started, the front process finds the socket closed.
   void start(const Order& order, Descriptor& socket) {
     try {
-      prepare_openssl();
+      if (configuration_.is_server) prepare_openssl();
       if (serves_one_environment(order.lane)) boot_ruby();
-      Descriptor relay =
-          needs_key_relay(configuration_.settings, order.lane) ? start_relay(order, socket) : Descriptor();
+      Descriptor relay = configuration_.is_server && needs_key_relay(configuration_.settings, order.lane)
+                             ? start_relay(order, socket)
+                             : Descriptor();
       fork_child(order.id, lane_name(order.lane), [&] {
-        ruby::impose_cache(open_worker_cache(configuration_, environment_in(order)));
+        if (configuration_.is_server) ruby::impose_cache(open_worker_cache(configuration_, environment_in(order)));
         // Never destroyed, since it may hold Ruby's objects.
         static auto* const worker = new Worker(configuration_, order.lane, std::move(relay));
         die_with_parent(process_);

@@ -8,6 +8,7 @@
 
 #include "environment/settings.h"
 #include "pipeline/own_command.h"
+#include "server/front/web_access.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -17,27 +18,6 @@ namespace {
 
 /// A classifier whose answer varies could pass a request back and forth for ever.
 constexpr int kMostTries = 20;
-
-/// The process's one loop. It is never freed, even if the Front cannot be made.
-event_base* event_loop() {
-  event_set_log_callback(
-      [](int /*severity*/, const char* message) { log::warning(fmt::format("libevent: {}", message)); });
-  static event_base* const loop = event_base_new();
-  if (loop == nullptr) throw system_failure("create", "an event loop");
-  return loop;
-}
-
-/// As `Request::path` promises it.
-std::string decoded_path(std::string_view raw) {
-  std::string path = percent_decode(raw);
-  const bool has_control = std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == 0x7F; });
-  if (!path.starts_with('/') || has_control || utf8::find_invalid(path)) {
-    throw http_error(400, "a path starts with a slash, and is UTF-8 without control characters");
-  }
-  if (contains(path + "/", "/../") || contains(path + "/", "/./"))
-    throw http_error(400, "a path may not hold '.' or '..'");
-  return path;
-}
 
 /// The fields that access rules see: those of the query, with the form's `environment` if only the form has one. So a
 /// rule about an environment is about the very one that is served.
@@ -52,6 +32,12 @@ Fields fields_for_rules(const Request& request) {
     throw http_error(400, "the request names several environments");
   }
   return query;
+}
+
+void require_uncompressed(const Request& request) {
+  if (!request.content_encoding.empty() && request.content_encoding != "identity") {
+    throw http_error(400, "a request's body may not be compressed");
+  }
 }
 
 /// A worker that runs module code may send any reply. It must not have this process read a file for it, nor hand its
@@ -89,9 +75,10 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
       access_log_(configuration.settings.string("access_log")),
       runs_(join_path(configuration.settings.string("vardir"), "runs_under_way"), configuration.run_timeout),
       dispatcher_(loop_, configuration, forks),
-      http_(loop_, configuration, listener,
-            [this](const ClientConnection& connection, Request request) { receive(connection, std::move(request)); }),
-      periodic_tasks_(configuration, dispatcher_, http_.tls()),
+      tls_(configuration),
+      tokens_(configuration.settings),
+      http_(loop_, configuration, listener, &tls_, std::bind_front(&Front::receive, this)),
+      periodic_tasks_(configuration, dispatcher_, tls_),
       ticker_(loop_, [this] { tick(); }),
       fork_server_end_(loop_, forks.socket(), EV_READ, [this] {
         fork_server_end_.cancel();
@@ -99,6 +86,10 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
         log::error("The fork server has died");
         if (!drain_deadline_) stop(true);
       }) {
+  if (configuration.plain_port) {
+    plain_listener_ = listen_at(kLoopbackAddress, *configuration.plain_port);
+    plain_http_.emplace(loop_, configuration, plain_listener_, nullptr, std::bind_front(&Front::receive, this));
+  }
   for (const int number : {SIGTERM, SIGINT}) signals_.emplace_back(loop_, number, EV_SIGNAL, [this] { stop(false); });
   signals_.emplace_back(loop_, SIGHUP, EV_SIGNAL, [this] {
     if (!drain_deadline_ && can_restart()) stop(true);
@@ -125,17 +116,55 @@ void Front::receive(const ClientConnection& connection, Request request) {
     reply = error_reply(request.path, status_of(error), error.message());
   }
   if (reply) return send(*connection, request, *reply);
+  dispatcher_.submit(job_for(connection, std::move(request)));
+}
+
+Job Front::job_for(const ClientConnection& connection, Request request) {
   Job job{.request = std::move(request),
           .finish = [this, connection](Job& done, const Reply& result) { finish(connection, done, result); }};
   // What a node has sent is stored even if the node does not wait for the reply.
   if (job.request.method != "PUT") job.abandoned = [connection] { return connection->client_has_gone(); };
-  dispatcher_.submit(std::move(job));
+  const Lane lane = route_named(job.request.route).lane;
+  if (!only_reads(lane)) return job;
+  // During a restart agents wait for the requests under way, so a long query is not waited for.
+  job.abandoned = [this, connection] {
+    constexpr double kPatienceSeconds = 5;
+    return connection->client_has_gone() || (drain_deadline_ && monotonic_seconds() > drain_began_ + kPatienceSeconds);
+  };
+  if (lane != Lane::Queries) return job;
+  job.on_piece = std::bind_front(&Connection::send_piece, connection);
+  // On one machine, compressing takes longer than sending.
+  if (is_loopback_name(connection->address())) job.request.accepts_gzip = false;
+  return job;
+}
+
+/// Only queries, and from anyone but a page of another site.
+std::optional<Reply> Front::admit_plain(const Connection& connection, Request& request) const {
+  require_own_site(connection, is_loopback_name);
+  const std::string from = connection.web_headers().fetch_site;
+  if (from == "cross-site" || from == "same-site") throw http_error(403, "a page of another site may not ask this");
+  const Route* route = route_at(request.path);
+  if (route == nullptr || route->name != "query" || request.path.starts_with("/pdb/cmd") ||
+      request.path.starts_with("/pdb/admin")) {
+    throw http_error(403, "this port only answers queries; the rest needs TLS and a certificate");
+  }
+  require_uncompressed(request);
+  request.route = route_for(request.method, request.path).name;
+  return std::nullopt;
+}
+
+std::optional<Reply> Front::admit_to_console(const Connection& connection, Request& request) {
+  return admit_console_request(
+      connection, request, [&](std::string_view host) { return tls_.is_own_name(host); },
+      [&](std::string_view token) { return tokens_.accepts(token); });
 }
 
 /// The reply, unless the request is one for a worker.
 std::optional<Reply> Front::admit(Connection& connection, Request& request) {
   request.path = decoded_path(request.path);
+  if (!connection.is_encrypted()) return admit_plain(connection, request);
   connection.identify(request);
+  if (configuration_.serves_console && is_console_path(request.path)) return admit_to_console(connection, request);
   const Fields query = fields_for_rules(request);
   if (!authorized(connection, request, query)) {
     // Agents and their users know this line.
@@ -147,9 +176,7 @@ std::optional<Reply> Front::admit(Connection& connection, Request& request) {
     request.certificate.clear();
     request.administers = false;
   }
-  if (!request.content_encoding.empty() && request.content_encoding != "identity") {
-    throw http_error(400, "a request's body may not be compressed");
-  }
+  require_uncompressed(request);
   const Route& route = route_for(request.method, request.path);
   request.route = route.name;
   request.key = request.path.substr(route.path.size());
@@ -176,7 +203,7 @@ bool Front::authorized(const Connection& connection, const Request& request, con
   std::string reason;
   if (const Route* route = route_at(request.path);
       route != nullptr && route->access.audience == Audience::Allowlisted) {
-    if (!request.client.empty() && contains(configuration_.query_allowlist, request.client)) return true;
+    if (is_allowlisted(configuration_.query_allowlist, request.client)) return true;
     reason = "it is not in query_allowlist";
   } else {
     const AccessRules::Verdict verdict = configuration_.access.decide(
@@ -208,7 +235,7 @@ void Front::finish(const ClientConnection& connection, Job& job, const Reply& re
         fmt::format("the file or the node's environment changed on each of {} tries", kMostTries);
     return send(*connection, job.request, error_reply(job.request.path, 503, message));
   }
-  Job next{job.request, job.finish, job.abandoned, job.attempts};
+  Job next{job.request, job.finish, job.abandoned, job.attempts, job.on_piece};
   if (reply.kind == Reply::Kind::Forward) {
     next.request.route = reply.route;
     next.request.environment = reply.environment;
@@ -231,8 +258,18 @@ void Front::finish(const ClientConnection& connection, Job& job, const Reply& re
 void Front::send(Connection& connection, const Request& request, const Reply& reply, Descriptor file) {
   const double seconds = monotonic_seconds() - request.arrived;
   requests_[request.route.empty() ? "none" : request.route].add(reply.status, seconds);
-  access_log_.write(connection, request, reply.status, file ? reply.file_stamp.size : reply.body.size(), seconds);
+  const uint64_t bytes = file ? reply.file_stamp.size : connection.bytes_in_pieces() + reply.body.size();
+  access_log_.write(connection, request, reply.status, bytes, seconds);
   connection.answer(reply, std::move(file));
+}
+
+size_t Front::connection_count() const {
+  return http_.connection_count() + (plain_http_ ? plain_http_->connection_count() : 0);
+}
+
+void Front::start_accepting() {
+  http_.start();
+  if (plain_http_) plain_http_->start();
 }
 
 void Front::tick() {
@@ -241,7 +278,7 @@ void Front::tick() {
   ticker_.after(started_ && !drain_deadline_ ? kUsualPeriod : kEagerPeriod);
   access_log_.follow_rotation();
   if (drain_deadline_) {
-    const size_t open = http_.connection_count();
+    const size_t open = connection_count();
     if (open > 0 && monotonic_seconds() < *drain_deadline_) return;
     if (open > 0) log::warning(fmt::format("Giving up on {} connections", open));
     finish_draining();
@@ -251,7 +288,8 @@ void Front::tick() {
   runs_.expire();
   if (started_ || !periodic_tasks_.ready_for_clients()) return;
   started_ = true;
-  http_.start();
+  start_accepting();
+  if (plain_http_) log::notice(fmt::format("Answering queries at http://{}", address_of_socket(plain_listener_)));
   log::notice(fmt::format("Listening on {} as {}, with {}", address_of_socket(listener_),
                           configuration_.settings.string("certname"), configuration_.access.origin()));
   on_ready_();
@@ -265,7 +303,7 @@ void Front::finish_draining() {
   }
   restart_ = false;
   drain_deadline_.reset();
-  if (started_) http_.start();
+  if (started_) start_accepting();
 }
 
 /// A mistake in the new files must not stop a running server.
@@ -286,9 +324,14 @@ void Front::stop(bool restart) {
                       : "Stopping once the requests under way are answered");
   drain_deadline_ =
       asked_twice ? 0 : monotonic_seconds() + configuration_.limits.seconds + configuration_.request_timeout;
+  drain_began_ = monotonic_seconds();
   http_.drain();
+  if (plain_http_) plain_http_->drain();
   // On a restart new clients wait for the next server. Otherwise they are refused, and can try another at once.
-  if (!restart) listener_ = Descriptor();
+  if (!restart) {
+    listener_ = Descriptor();
+    plain_listener_ = Descriptor();
+  }
   ticker_.after(0);
 }
 

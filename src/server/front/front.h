@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "server/console_tokens.h"
 #include "server/front/access_log.h"
 #include "server/front/agent_runs.h"
 #include "server/front/dispatcher.h"
@@ -43,6 +44,7 @@ class Front {
   Dispatcher& dispatcher() { return dispatcher_; }
   bool is_stopping() const { return drain_deadline_ && !restart_; }
   HttpServer& http() { return http_; }
+  size_t connection_count() const;
   const std::map<std::string, RequestCounts>& requests() const { return requests_; }
   time_t start_time() const { return start_time_; }
 
@@ -52,11 +54,15 @@ class Front {
   void receive(const ClientConnection& connection, Request request);
   std::optional<Reply> admit(Connection& connection, Request& request);
   std::string environment_of(const Request& request, const Route& route, const Fields& query) const;
+  std::optional<Reply> admit_plain(const Connection& connection, Request& request) const;
+  std::optional<Reply> admit_to_console(const Connection& connection, Request& request);
+  Job job_for(const ClientConnection& connection, Request request);
   bool authorized(const Connection& connection, const Request& request, const Fields& query) const;
   void finish(const ClientConnection& connection, Job& job, const Reply& reply);
   void send(Connection& connection, const Request& request, const Reply& reply, Descriptor file = Descriptor());
 
   void tick();
+  void start_accepting();
   void finish_draining();
   bool can_restart() const;
   void stop(bool restart);
@@ -71,7 +77,11 @@ class Front {
   AccessLog access_log_;
   AgentRuns runs_;
   Dispatcher dispatcher_;
+  Tls tls_;
+  ConsoleTokens tokens_;
   HttpServer http_;
+  Descriptor plain_listener_;
+  std::optional<HttpServer> plain_http_;
   PeriodicTasks periodic_tasks_;
   Watch ticker_;
   std::list<Watch> signals_;
@@ -80,6 +90,7 @@ class Front {
   bool restart_ = false;
   bool fork_server_died_ = false;
   std::optional<double> drain_deadline_;
+  double drain_began_ = 0;
 };
 
 }  // namespace bunraku::server

@@ -2,6 +2,7 @@
 
 #include <event2/bufferevent.h>
 #include <event2/bufferevent_ssl.h>
+#include <event2/event.h>
 #include <event2/http.h>
 #include <event2/listener.h>
 #include <fcntl.h>
@@ -14,12 +15,24 @@
 
 #include <algorithm>
 
+#include "support/log.h"
+#include "support/text.h"
+
 namespace bunraku::server {
 namespace {
 
 constexpr ssize_t kLargestHeaders = 64 << 10;
 /// Enough for a certificate request, which is all that a client without a certificate has to send.
 constexpr size_t kLargestAnonymousBody = 256 << 10;
+
+/// Any local user can open these, and must not take the descriptors that agents need.
+constexpr size_t kShareOfPlainConnections = 8;
+
+size_t largest_anonymous_body(const Configuration& configuration, bool encrypted) {
+  constexpr size_t kLargestPlainBody = 1 << 20;
+  if (!encrypted) return kLargestPlainBody;
+  return configuration.access.admits_anonymous_uploads() ? configuration.request_limit : kLargestAnonymousBody;
+}
 
 /// Where OpenSSL keeps a session's Connection. It calls the function here as it frees the session.
 int connection_slot() {
@@ -45,6 +58,25 @@ size_t raise_connection_limit() {
 }
 
 }  // namespace
+
+event_base* event_loop() {
+  event_set_log_callback(
+      [](int /*severity*/, const char* message) { log::warning(fmt::format("libevent: {}", message)); });
+  static event_base* const loop = event_base_new();
+  if (loop == nullptr) throw system_failure("create", "an event loop");
+  return loop;
+}
+
+std::string decoded_path(std::string_view raw) {
+  std::string path = percent_decode(raw);
+  const bool has_control = std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+  if (!path.starts_with('/') || has_control || utf8::find_invalid(path)) {
+    throw http_error(400, "a path starts with a slash, and is UTF-8 without control characters");
+  }
+  if (contains(path + "/", "/../") || contains(path + "/", "/./"))
+    throw http_error(400, "a path may not hold '.' or '..'");
+  return path;
+}
 
 Descriptor listen_at(const std::string& address, int port) {
   const std::string where = fmt::format("{} port {}", address, port);
@@ -74,22 +106,25 @@ std::string address_of_socket(const Descriptor& socket) {
   return storage.ss_family == AF_INET6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
 
-HttpServer::HttpServer(event_base* loop, const Configuration& configuration, const Descriptor& listener,
+HttpServer::HttpServer(event_base* loop, const Configuration& configuration, const Descriptor& listener, Tls* tls,
                        Handler handler)
     : loop_(loop),
       configuration_(configuration),
       handler_(std::move(handler)),
-      tls_(configuration),
+      tls_(tls),
       budget_{configuration.request_limit},
-      largest_anonymous_body_(configuration.access.admits_anonymous_uploads() ? configuration.request_limit
-                                                                              : kLargestAnonymousBody),
-      most_connections_(raise_connection_limit()),
+      largest_anonymous_body_(largest_anonymous_body(configuration, tls != nullptr)),
+      most_connections_(raise_connection_limit() / (tls != nullptr ? 1 : kShareOfPlainConnections)),
       http_(evhttp_new(loop)),
       end_of_lingering_(loop, [this] { lingering_.clear(); }) {
   evhttp_set_max_body_size(http_, static_cast<ssize_t>(largest_anonymous_body_));
   evhttp_set_max_headers_size(http_, kLargestHeaders);
   evhttp_set_default_content_type(http_, nullptr);
-  evhttp_set_bevcb(http_, [](event_base*, void* self) { return static_cast<HttpServer*>(self)->admit(); }, this);
+  const auto admit = [](event_base* /*loop*/, void* self) {
+    auto& server = *static_cast<HttpServer*>(self);
+    return server.tls_ != nullptr ? server.admit_encrypted() : server.admit_plain();
+  };
+  evhttp_set_bevcb(http_, admit, this);
   evhttp_set_gencb(
       http_, [](evhttp_request* request, void* self) { static_cast<HttpServer*>(self)->receive(request); }, this);
 
@@ -111,7 +146,7 @@ void HttpServer::start() {
 void HttpServer::drain() {
   accepting_ = false;
   update_accepting();
-  for (const auto& [connection, owner] : connections_) connection->drain();
+  for (const auto& [stream, connection] : connections_) connection->drain();
 }
 
 /// Past the limit, new connections wait in the kernel's queue.
@@ -124,20 +159,45 @@ void HttpServer::update_accepting() {
   }
 }
 
-bufferevent* HttpServer::admit() {
-  SSL* session = tls_.new_session();
+Connection& HttpServer::add_connection(SSL* session, bufferevent* stream) {
+  auto& connection = connections_[stream] =
+      std::make_shared<Connection>(*this, session, stream, largest_anonymous_body_);
+  update_accepting();
+  return *connection;
+}
+
+bufferevent* HttpServer::admit_plain() {
+  constexpr size_t kLargestWrite = 1 << 20;
+  bufferevent* stream = bufferevent_socket_new(loop_, -1, 0);
+  if (stream == nullptr) return nullptr;
+  bufferevent_set_max_single_write(stream, kLargestWrite);
+  // libevent makes its connection after this returns. The callback runs before it first looks at the socket.
+  const auto follow = [](evutil_socket_t /*socket*/, short /*kind*/, void* data) {
+    auto& connection = *static_cast<Connection*>(data);
+    bufferevent* own = connection.stream();
+    if (evhttp_connection* http = http_connection_of(own)) {
+      connection.follow(http);
+    } else {
+      connection.server().forget(connection);
+    }
+    bufferevent_decref(own);
+  };
+  bufferevent_incref(stream);
+  event_base_once(loop_, -1, EV_TIMEOUT, follow, &add_connection(nullptr, stream), nullptr);
+  return stream;
+}
+
+bufferevent* HttpServer::admit_encrypted() {
+  SSL* session = tls_->new_session();
   if (session == nullptr) return nullptr;
   bufferevent* stream =
       bufferevent_openssl_socket_new(loop_, -1, session, BUFFEREVENT_SSL_ACCEPTING, BEV_OPT_CLOSE_ON_FREE);
   if (stream == nullptr) return nullptr;
-  const auto connection = std::make_shared<Connection>(*this, session, stream, largest_anonymous_body_);
-  connections_.emplace(connection.get(), connection);
-  SSL_set_ex_data(session, connection_slot(), connection.get());
+  SSL_set_ex_data(session, connection_slot(), &add_connection(session, stream));
   SSL_set_info_callback(session, [](const SSL* own, int event, int alert) {
     if (event == SSL_CB_HANDSHAKE_DONE) connection_of(own).on_handshake_done();
     if (event == SSL_CB_WRITE_ALERT && alert >> 8 == SSL3_AL_FATAL) connection_of(own).server().linger(own);
   });
-  update_accepting();
   return stream;
 }
 
@@ -152,22 +212,21 @@ void HttpServer::linger(const SSL* refused) {
 }
 
 void HttpServer::receive(evhttp_request* request) {
-  const SSL* session =
-      bufferevent_openssl_get_ssl(evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)));
-  // When `admit` fails, libevent goes on without TLS.
-  if (session == nullptr) {
+  const auto found = connections_.find(evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)));
+  // When we could not make a stream, libevent goes on with one of its own, without TLS.
+  if (found == connections_.end()) {
     evhttp_send_error(request, HTTP_SERVUNAVAIL, nullptr);
     return;
   }
   without_exceptions([&] {
-    const std::shared_ptr<Connection> connection = connection_of(session).shared_from_this();
+    const std::shared_ptr<Connection> connection = found->second;
     handler_(connection, connection->begin(request));
   });
 }
 
 void HttpServer::forget(Connection& connection) {
   connection.closed();
-  connections_.erase(&connection);
+  connections_.erase(connection.stream());
   update_accepting();
 }
 

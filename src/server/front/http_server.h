@@ -20,13 +20,20 @@ Descriptor listen_at(const std::string& address, int port);
 /// "127.0.0.1:8140".
 std::string address_of_socket(const Descriptor& socket);
 
-/// HTTPS on libevent. It lasts as long as the process, and accepts nothing before `start`.
+/// The process's one event loop, which is never freed.
+event_base* event_loop();
+/// As `Request::path` promises it. Throws an `http_error`.
+std::string decoded_path(std::string_view raw);
+
+/// HTTP on libevent, for one listening socket. It lasts as long as the process, and accepts nothing before `start`.
 class HttpServer {
  public:
   /// Must make sure that the connection is answered, and must not throw.
   using Handler = std::function<void(const std::shared_ptr<Connection>&, Request)>;
 
-  HttpServer(event_base* loop, const Configuration& configuration, const Descriptor& listener, Handler handler);
+  /// Without `tls` it speaks plain HTTP, and takes only small bodies.
+  HttpServer(event_base* loop, const Configuration& configuration, const Descriptor& listener, Tls* tls,
+             Handler handler);
 
   void start();
   /// Accepts no more connections, and lets each of the others end with its present request.
@@ -35,13 +42,15 @@ class HttpServer {
 
   event_base* loop() const { return loop_; }
   const Configuration& configuration() const { return configuration_; }
-  Tls& tls() { return tls_; }
+  Tls& tls() { return *tls_; }
   BodyBudget& budget() { return budget_; }
-  /// Drops a connection whose TLS session is being freed.
+  /// Drops a connection whose stream is being freed.
   void forget(Connection& connection);
 
  private:
-  bufferevent* admit();
+  bufferevent* admit_encrypted();
+  bufferevent* admit_plain();
+  Connection& add_connection(ssl_st* session, bufferevent* stream);
   void receive(evhttp_request* request);
   void linger(const ssl_st* refused);
   void update_accepting();
@@ -49,14 +58,14 @@ class HttpServer {
   event_base* loop_;
   const Configuration& configuration_;
   Handler handler_;
-  Tls tls_;
+  Tls* tls_;
   BodyBudget budget_;
   size_t largest_anonymous_body_;
   size_t most_connections_;
   evhttp* http_;
   evhttp_bound_socket* socket_ = nullptr;
   bool accepting_ = false;
-  std::unordered_map<Connection*, std::shared_ptr<Connection>> connections_;
+  std::unordered_map<bufferevent*, std::shared_ptr<Connection>> connections_;
   std::vector<Descriptor> lingering_;
   Watch end_of_lingering_;
 };

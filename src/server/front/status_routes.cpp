@@ -94,7 +94,7 @@ Reply serve_metrics(Front& front, const Request& /*request*/) {
   for (const auto& [cause, count] : front.dispatcher().failures()) {
     out += fmt::format("bunraku_worker_failures_total{{cause=\"{}\"}} {}\n", cause, count);
   }
-  out += plain_gauge("bunraku_connections", "Open connections.", front.http().connection_count());
+  out += plain_gauge("bunraku_connections", "Open connections.", front.connection_count());
   out += plain_gauge("bunraku_request_body_bytes", "The part of the budget for request bodies that is in use.",
                      front.http().budget().bytes_held);
   out +=

@@ -97,6 +97,15 @@ void Tls::load_identity() {
   valid_from_ = own.not_before();
 }
 
+bool Tls::is_own_name(std::string_view host) const {
+  X509* own = SSL_CTX_get0_certificate(context_.get());
+  const std::string name(host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host);
+  // OpenSSL takes a name that starts with a dot for all names below it.
+  if (name.empty() || name.starts_with('.')) return false;
+  return X509_check_ip_asc(own, name.c_str(), 0) == 1 ||
+         X509_check_host(own, name.data(), name.size(), X509_CHECK_FLAG_ALWAYS_CHECK_SUBJECT, nullptr) == 1;
+}
+
 ssl_st* Tls::new_session() {
   generation();
   return SSL_new(context_.get());

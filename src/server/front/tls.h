@@ -28,6 +28,8 @@ class Tls {
   uint64_t generation();
   /// Whether the certificate or a revocation list is dated in the future.
   bool is_postdated() const;
+  /// Whether the server's certificate is for this name or address, as a URL has it.
+  bool is_own_name(std::string_view host) const;
   /// For a new connection; the caller owns it.
   ssl_st* new_session();
   /// Throws Error unless the certificate is good for a client now.

@@ -27,10 +27,13 @@ class WorkerLink : NonCopyable {
 
   /// Throws Error if the request is too large for a frame.
   void send(const Request& request);
+  /// After a Piece nothing more is read until this is called, so the worker blocks. It may call the callbacks.
+  void resume();
 
  private:
   std::optional<Reply> take_reply();
   void read();
+  void deliver();
   void end(std::string_view problem);
 
   Descriptor socket_;

@@ -7,7 +7,6 @@
 #include "server/work/loaded_code.h"
 #include "server/work/worker.h"
 #include "store/facts_directory.h"
-#include "store/query/routes.h"
 #include "store/report_files.h"
 #include "store/stored_secrets.h"
 #include "support/file_lock.h"
@@ -111,11 +110,6 @@ Reply run_slow_processors(Worker& worker, const Request& request) {
   });
 }
 
-Reply serve_query(Worker& worker, const Request& request) {
-  QueryReply reply = answer_query_request(worker.store(), {request.method, request.path, request.query, request.body});
-  return {reply.status, std::move(reply.content_type), std::move(reply.body), std::move(reply.headers)};
-}
-
 // clang-format off
 constexpr Route kRecordRows[] = {
     {"facts", "PUT", "/puppet/v3/facts/", Lane::Records, receive_facts, {Audience::OwnNode}, EnvironmentUse::Named},
@@ -123,7 +117,6 @@ constexpr Route kRecordRows[] = {
     {"report", "PUT", "/puppet/v3/report/",
      Lane::Records, receive_report, {Audience::OwnNode}, EnvironmentUse::Lenient},
     {"processors", "", "", Lane::Processors, run_slow_processors},
-    {"query", "GET POST", "/pdb/", Lane::Queries, serve_query, {Audience::Allowlisted}},
 };
 // clang-format on
 

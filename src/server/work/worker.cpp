@@ -1,6 +1,7 @@
 #include "server/work/worker.h"
 
 #include <libdeflate.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "pipeline/compile_node.h"
@@ -45,6 +46,12 @@ void compress_reply(Reply& reply) {
   reply.headers.emplace_back("Content-Encoding", "gzip");
 }
 
+/// When the processors are all busy, a compile then gets nine times the share of this process.
+void lower_priority() {
+  constexpr int kSteps = 10;
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kSteps);
+}
+
 Value run_external_command(const std::string& program, const std::string& certname) {
   const ProcessResult result = run_process({program, certname}, {.errors = Stream::Inherit});
   if (result.succeeded()) return parse_json(result.output, "the output of " + program);
@@ -76,7 +83,10 @@ Hash unauthenticated_data() {
 
 }  // namespace
 
-Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay) : configuration_(configuration) {
+Worker::Worker(const Configuration& configuration, Lane lane, Descriptor relay)
+    : configuration_(configuration), lane_(lane) {
+  if (!configuration.is_server) return;
+  if (only_reads(lane)) lower_priority();
   if (relay) {
     relay_ = std::make_unique<KeyRelay>(std::move(relay));
     ruby::delegate_own_certificate_to(*relay_);
@@ -108,7 +118,7 @@ void Worker::serve(Descriptor socket) {
     bytes.reset();
     report_progress();
     Reply reply = answer(request);
-    if (request.accepts_gzip) compress_reply(reply);
+    if (!std::exchange(sent_piece_, false) && request.accepts_gzip) compress_reply(reply);
     channel_.send(pack_reply(reply));
     if (request.crowded && store_) store_->disconnect();
   }
@@ -118,6 +128,12 @@ void Worker::serve(Descriptor socket) {
 }
 
 void Worker::report_progress() const { channel_.send(packed(getpid()), Frame::Kind::Progress); }
+
+void Worker::send_piece(Reply piece) {
+  piece.kind = Reply::Kind::Piece;
+  sent_piece_ = true;
+  if (!channel_.send(pack_reply(piece))) throw http_error(400, "the client has gone");
+}
 
 Reply Worker::answer(const Request& request) {
   try {
@@ -143,7 +159,7 @@ LoadedCode& Worker::code() {
 }
 
 Store& Worker::store() {
-  if (!store_) store_ = open_store(settings(), StoreAccess::Write);
+  if (!store_) store_ = open_store(settings(), lane_ == Lane::Console ? StoreAccess::Read : StoreAccess::Write);
   return *store_;
 }
 

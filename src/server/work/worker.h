@@ -34,6 +34,8 @@ class Worker {
   void serve(Descriptor socket);
   /// Tells the front process that the request is being worked on, which starts its time limit anew.
   void report_progress() const;
+  /// Sends a part of the answer, and blocks while the client is behind. Throws Error if nobody is listening any more.
+  void send_piece(Reply piece);
 
   const Configuration& configuration() const { return configuration_; }
   const Settings& settings() const { return configuration_.settings; }
@@ -53,7 +55,9 @@ class Worker {
   Reply answer(const Request& request);
 
   const Configuration& configuration_;
+  Lane lane_;
   FrameChannel channel_;
+  bool sent_piece_ = false;  ///< Of the present answer.
   std::unique_ptr<Confinement> confinement_;
   std::unique_ptr<KeyRelay> relay_;
   std::unique_ptr<LoadedCode> code_;

@@ -3,6 +3,7 @@
 quiet puppet config print
 grep -vE -e '^(basemodulepath|modulepath|vendormoduledir|http_user_agent) =' \
   -e '^(compat(_implementation)?|batch_packages|inventory|store|silent_after|(report|node|node_purge|auto_renewal_cert)_ttl) =' \
+  -e '^(console_token_ttl|query_(http_port|timeout)|server_console) =' \
   -e '^cloud_(facts|metadata_url|user_data) =' \
   -e '^(access_log|auth_config|bindaddress|ca|root_ca_name|query_allowlist|ca_refresh_interval|hostcert_renewal_interval) =' \
   -e '^(allow_(auth|auto|subject)|code_(content|id)_|compile_|server_(queue|request|run|worker)|git_timeout|hide_keys|portable_build|preview_cache|ruby_cache)' "$LOG/out"
