@@ -64,7 +64,7 @@ int run_console_command(Invocation& invocation) {
   if (invocation.has("ttl") || invocation.has("json")) throw invocation.usage_error("that flag is for 'console token'");
   log::escape_entries();
   const int port = server::port_number(invocation.value("port").value_or("0"));
-  server::run_local_console(invocation.settings, port, print_line);
+  server::run_local_console(invocation.settings, port, &print_line);
   return finish(0);
 }
 

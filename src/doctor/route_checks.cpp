@@ -46,8 +46,9 @@ void check_access_log(const std::string& path, Findings& findings) {
   for (const std::string_view line : split(log, "\n")) {
     const auto request = answered.search(line);
     const std::string_view target = request ? *request->group(2) : "";
-    if (!request || server::route_at(target) != nullptr) continue;
+    // Our /metrics/v2 has PuppetDB's metrics, and none of puppetserver's.
     const std::string_view known = server::unsupported_route(target);
+    if (!request || (known.empty() && server::route_at(target) != nullptr)) continue;
     const auto start = Regex::get(R"(\A(?:/[^/]*){1,3})").search(target);
     clients[std::string(known.empty() ? start->text() : known)].emplace_back(*request->group(1));
   }

@@ -44,7 +44,7 @@ class ConsoleFront {
     std::optional<Reply> reply;
     try {
       request.path = decoded_path(request.path);
-      reply = admit_console_request(*connection, request, is_loopback_name, [&](std::string_view token) {
+      reply = admit_console_request(*connection, request, &is_loopback_name, [&](std::string_view token) {
         return is_same_digest(token_digest(token), digest_);
       });
     } catch (const Error& error) {

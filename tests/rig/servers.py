@@ -43,6 +43,16 @@ def start_server(command: Iterable[object], log: Path) -> tuple["subprocess.Pope
     return process, int(wait_for(announcement, "the server listens")[0])
 
 
+def start_console(command: Iterable[object], **options: Any) -> tuple["subprocess.Popen[bytes]", str]:
+    """Starts `bunraku console`, and returns the process and the URL with its token. `stop_server` ends it."""
+    process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **options)
+    assert process.stdout
+    with process.stdout:
+        url = process.stdout.readline().decode().strip()
+    assert url.startswith("http://"), f"the console ended with {process.wait(TIMEOUT)}"
+    return process, url
+
+
 def stop_server(process: "subprocess.Popen[bytes]") -> int:
     """Returns the exit status."""
     process.terminate()

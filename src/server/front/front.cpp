@@ -140,7 +140,7 @@ Job Front::job_for(const ClientConnection& connection, Request request) {
 
 /// Only queries, and from anyone but a page of another site.
 std::optional<Reply> Front::admit_plain(const Connection& connection, Request& request) const {
-  require_own_site(connection, is_loopback_name);
+  require_own_site(connection, &is_loopback_name);
   const std::string from = connection.web_headers().fetch_site;
   if (from == "cross-site" || from == "same-site") throw http_error(403, "a page of another site may not ask this");
   const Route* route = route_at(request.path);

@@ -110,6 +110,25 @@ class Client:
         return float(found[1]) if found else 0
 
 
+class PlainClient(Client):
+    """For the console's own listener, and the server's plain one."""
+
+    def __init__(self, port):
+        self.port = port
+
+    def connect(self):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)
+        connection.connect()
+        return connection
+
+
+def listening_addresses(port):
+    """In the kernel's notation, where 0100007F is 127.0.0.1."""
+    tables = [path for path in map(Path, ("/proc/net/tcp", "/proc/net/tcp6")) if path.exists()]
+    rows = [line.split() for table in tables for line in table.read_text().splitlines()]
+    return [row[1].split(":")[0] for row in rows if row[3] == "0A" and row[1].endswith(f":{port:04X}")]
+
+
 class Site:
     def __init__(self, **settings):
         self.root = scratch_directory()
@@ -169,6 +188,9 @@ class Site:
     def workers(self, lane="compile"):
         return [worker for forker in children(self.process.pid) for worker in children(forker)
                 if process_name(worker) == f"bunraku-{lane}"[:15]]
+
+    def plain(self):
+        return PlainClient(int(re.findall(r"Answering queries at http://127.0.0.1:(\d+)", self.log)[-1]))
 
     def stranger(self):
         return Client(self)
