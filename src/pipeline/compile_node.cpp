@@ -133,6 +133,23 @@ Catalog run_compiler(Compiler& compiler, roles::Limits limits) {
   return catalog;
 }
 
+StringSet exports_in(const Catalog& catalog) {
+  StringSet references;
+  for (const CatalogResource& resource : catalog.resources) {
+    if (resource.exported) references.insert(resource.reference());
+  }
+  return references;
+}
+
+std::vector<ResourceId> exports_other_than(const StringSet& references, const Catalog& catalog) {
+  std::vector<ResourceId> others;
+  for (size_t i = 0; i < catalog.resources.size(); ++i) {
+    const CatalogResource& resource = catalog.resources[i];
+    if (resource.exported && !references.contains(resource.reference())) others.push_back(static_cast<ResourceId>(i));
+  }
+  return others;
+}
+
 /// Writes one compile to the store, as far as its role stores anything. The arguments must outlive it.
 class NodeRecord {
  public:
@@ -167,12 +184,15 @@ class NodeRecord {
       remember_ciphertexts(*request_.writer, request_.node, compiler.hiera().decryptor().decrypted());
     };
     if (keeps_node()) {
+      const StringSet collected = exports_in(catalog);
       catalog = catalog_for_store(compiler, std::move(catalog));
+      const CatalogDetails details{.job_id = request_.job, .uncollected = exports_other_than(collected, catalog)};
       const auto write = [&] {
         put_ciphertexts();
-        request_.writer->put_catalog(catalog, request_.transaction_uuid);
+        request_.writer->put_catalog(catalog, request_.transaction_uuid, epoch_millis(), Sender::Node, details);
       };
-      put("catalog", write, [&] { WriteQueue(settings_).put_catalog(std::move(catalog), request_.transaction_uuid); });
+      put("catalog", write,
+          [&] { WriteQueue(settings_).put_catalog(std::move(catalog), request_.transaction_uuid, details); });
       return;
     }
     try {

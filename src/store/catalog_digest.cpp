@@ -3,6 +3,7 @@
 #include "catalog/wire.h"
 #include "store/database.h"
 #include "store/documents.h"
+#include "store/store.h"
 #include "support/digest.h"
 #include "support/stack_guard.h"
 #include "value/json.h"
@@ -15,7 +16,8 @@ namespace {
 /// Each string and list comes after its size, so that no two catalogs run together into the same bytes.
 class CatalogDigester {
  public:
-  std::string digest(const Catalog& catalog) {
+  std::string digest(const Catalog& catalog, const CatalogDetails& details) {
+    add_details(details);
     add_strings(catalog.tags);
     add_strings(catalog.classes);
     add_string(catalog.code_id);
@@ -68,6 +70,20 @@ class CatalogDigester {
     }
   }
 
+  /// Version 2 of the store had no such part, so each of its catalogs is written anew.
+  void add_details(const CatalogDetails& details) {
+    add_string(details.relationships ? "given edges" : "declared edges");
+    add_number(details.uncollected.size());
+    for (const ResourceId id : details.uncollected) add_number(static_cast<size_t>(id));
+    if (!details.relationships) return;
+    add_number(details.relationships->size());
+    for (const CatalogEdge& edge : *details.relationships) {
+      add_number(static_cast<size_t>(edge.source));
+      add_number(static_cast<size_t>(edge.target));
+      add_number(edge.relationship);
+    }
+  }
+
   void add_resource(const CatalogResource& resource) {
     add_string(resource.type);
     add_string(resource.title);
@@ -95,6 +111,8 @@ class CatalogDigester {
 
 }  // namespace
 
-std::string catalog_digest(const Catalog& catalog) { return CatalogDigester().digest(catalog); }
+std::string catalog_digest(const Catalog& catalog, const CatalogDetails& details) {
+  return CatalogDigester().digest(catalog, details);
+}
 
 }  // namespace bunraku

@@ -186,6 +186,13 @@ Hash redacted_facts(const Value& facts) {
   return data.as_hash();
 }
 
+std::string facts_hash(std::string_view node, std::string_view environment, Hash facts, Array packages) {
+  Hash whole{{"certname", Value::string(node)}, {"environment", Value::string_or_undef(environment)}};
+  whole.set("values", Value::hash(std::move(facts)));
+  if (!packages.empty()) whole.set("package_inventory", Value::array(std::move(packages)));
+  return hex_digest(Digest::Algorithm::Sha1, storable_json(Value::hash(std::move(whole))));
+}
+
 bool holds_sensitive_data(const Value& data) { return any_nested(data, is_sensitive_form); }
 
 Value stored_parameters(const CatalogResource& resource) {

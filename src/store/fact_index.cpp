@@ -107,6 +107,35 @@ void update_fact_index(Database& database, const Value& node_id, const Hash& bef
   write_index_changes(database, node_id, std::move(changes));
 }
 
+void FactIndexBuilder::add(const Value& node_id, const Hash& facts) {
+  constexpr size_t kMostHeld = 2'000'000;
+  std::vector<int64_t> terms;
+  IndexChanges too_large;
+  for (const auto& [name, value] : facts) {
+    if (!add_terms_of_fact(terms, name, value))
+      too_large.unindexed.push_back({node_id, name, Value::integer(epoch_millis())});
+  }
+  write_index_changes(database_, node_id, std::move(too_large));
+  sort_unique(terms);
+  for (const int64_t term : terms) rows_.emplace_back(term, node_id.as_integer());
+  if (rows_.size() >= kMostHeld) finish();
+}
+
+void FactIndexBuilder::finish() {
+  constexpr size_t kRowsAtOnce = 20'000;
+  const std::string sql =
+      fmt::format("INSERT INTO fact_terms SELECT CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT) FROM {}",
+                  is_sqlite(database_) ? "json_each($1)" : "jsonb_array_elements($1::jsonb)");
+  std::ranges::sort(rows_);
+  for (size_t start = 0; start < rows_.size(); start += kRowsAtOnce) {
+    std::string json;
+    for (size_t i = start; i < std::min(rows_.size(), start + kRowsAtOnce); ++i)
+      json += fmt::format("{}[{},{}]", i == start ? '[' : ',', rows_[i].first, rows_[i].second);
+    database_.execute(sql, {Value::string(json + "]")});
+  }
+  rows_.clear();
+}
+
 Hash searchable_facts(Database& database, const Value& node_id) {
   const auto row = database.first_row("SELECT facts_document, trusted FROM factsets WHERE node_id = $1", {node_id});
   if (!row) return {};

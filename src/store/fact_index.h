@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "store/database.h"
 
@@ -20,6 +22,21 @@ Hash searchable_facts(Database& database, const Value& node_id);
 void update_fact_index(Database& database, const Value& node_id, const Hash& before, const Hash& after);
 /// Inside a `write` that has locked the node's row. The database deletes all else of a node, but cannot find its terms.
 void delete_node(Database& database, const Value& node_id);
+
+/// Indexes the facts of many nodes that have no terms yet, inside one `write`. It sorts a bounded number of terms at a
+/// time, which is several times faster than a node at a time.
+class FactIndexBuilder {
+ public:
+  explicit FactIndexBuilder(Database& database) : database_(database) {}
+
+  void add(const Value& node_id, const Hash& facts);
+  /// Writes what is still held.
+  void finish();
+
+ private:
+  Database& database_;
+  std::vector<std::pair<int64_t, int64_t>> rows_;
+};
 
 /// The term for `value`, spelt as it is, at `path`: a fact's name and then keys. `as_item` asks for it in an array.
 /// A node can choose facts that have another's term, so a test of `trusted` must be made again on what is found.

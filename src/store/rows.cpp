@@ -32,6 +32,14 @@ void note_names(Database& database, std::string_view environment, std::string_vi
   }
 }
 
+std::vector<ContainmentEdge> containment_in_layout(const Value& layout) {
+  const Array ends = layout.get("edges").array_or_empty();
+  const auto end = [&](size_t position) { return static_cast<ResourceId>(ends[position].as_integer()); };
+  std::vector<ContainmentEdge> edges;
+  for (size_t i = 0; i + 1 < ends.size(); i += 2) edges.push_back({end(i), end(i + 1)});
+  return edges;
+}
+
 Value json_column(const Value& data) { return Value::string(storable_json(data)); }
 
 Value time_column(EpochMillis time) { return Value::string(iso_time(time)); }

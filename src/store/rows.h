@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "catalog/catalog.h"
 #include "store/database.h"
 #include "support/clock.h"
 
@@ -44,6 +45,9 @@ void note_names(Database& database, std::string_view environment, std::string_vi
 
 /// PuppetDB's names for the kinds of edges, of which `catalogs.all_edges` has the positions.
 constexpr std::string_view kRelationships[] = {"contains", "before", "required-by", "notifies", "subscription-of"};
+
+/// The edges in a parsed `catalogs.layout`.
+std::vector<ContainmentEdge> containment_in_layout(const Value& layout);
 
 /// Values for columns.
 Value json_column(const Value& data);

@@ -2,6 +2,7 @@
 
 #include "store/store.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "environment/settings.h"
@@ -129,6 +130,33 @@ bool Store::deactivate(std::string_view node, EpochMillis time) {
       fmt::format("UPDATE nodes SET deactivated = coalesce(deactivated, {}) WHERE certname = $1 RETURNING id",
                   stamp_for_aging("$2"));
   return !database().change(sql, {Value::string(node), time_column(time)}).empty();
+}
+
+bool Store::deactivate_as_of(std::string_view node, EpochMillis time) {
+  Database& db = database();
+  bool done = false;
+  db.write([&] {
+    // The update locks its row.
+    const auto times = db.first_row(
+        "UPDATE nodes SET expired = expired WHERE certname = $1 RETURNING facts_timestamp, catalog_timestamp, "
+        "(SELECT producer_timestamp FROM reports r WHERE r.id = latest_report_id)",
+        {Value::string(node)});
+    // A time in the future is from a clock that was ahead, and must not keep a node from being retired.
+    const auto is_later = [&](const Value& stored) {
+      return column_time(stored) > time && column_time(stored) <= epoch_millis();
+    };
+    done = times && std::ranges::none_of(*times, is_later) && Store::deactivate(node, time);
+  });
+  return done;
+}
+
+void Store::put_expiration(std::string_view node, bool expires, EpochMillis time, Sender sender) {
+  write_node(node, time, sender, [&](Database& db, const NodeRow& row) {
+    const Value last = db.rows("SELECT expires_facts_updated FROM nodes WHERE id = $1", {row.id}).at(0).at(0);
+    if (is_outdated(time, column_time(last))) return;
+    db.execute("UPDATE nodes SET expires_facts = $2, expires_facts_updated = $3 WHERE id = $1",
+               {row.id, Value::boolean(expires), time_column(time)});
+  });
 }
 
 bool Store::forget(std::string_view node) {

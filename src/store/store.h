@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -36,6 +37,34 @@ struct NodeFacts {
   /// `$trusted`. When storing, undef keeps what is stored, or else stands for that of a node that compiles for itself.
   Value trusted;
   EpochMillis time = epoch_millis();  ///< When they were gathered. A time in the future is stored as the present.
+  /// The server that took them, if not this machine. Empty if that is unknown.
+  std::optional<std::string> producer;
+};
+
+struct CatalogEdge {
+  ResourceId source{};
+  ResourceId target{};
+  uint8_t relationship = 0;  ///< A position in `kRelationships`.
+
+  auto operator<=>(const CatalogEdge&) const = default;
+};
+
+/// What is stored with a catalog, and a Catalog does not say.
+struct CatalogDetails {
+  std::string job_id;
+  std::optional<std::string> producer;  ///< As for NodeFacts.
+  /// In order, the exports that the node does not itself collect. Their relationships make no edges.
+  std::vector<ResourceId> uncollected;
+  /// Its edges other than containment, if a sender has worked them out. Otherwise they are read from the parameters.
+  std::optional<std::vector<CatalogEdge>> relationships;
+};
+
+/// What a compile looked up, as puppetserver tells PuppetDB.
+struct CatalogInputs {
+  std::string node;
+  std::string catalog_uuid;
+  Value inputs;  ///< An Array of [type, name].
+  EpochMillis time = 0;
 };
 
 /// A row of the status page. An empty string or a time of 0 means that there is none.
@@ -115,7 +144,8 @@ class Store : public NodeStore {
   virtual bool put_facts(const NodeFacts& facts, Sender sender = Sender::Node);
   /// `catalog` comes from `catalog_for_store`. It may have been through `catalog_to_json` and back.
   virtual void put_catalog(const Catalog& catalog, std::string_view transaction_uuid = "",
-                           EpochMillis time = epoch_millis(), Sender sender = Sender::Node);
+                           EpochMillis time = epoch_millis(), Sender sender = Sender::Node,
+                           const CatalogDetails& details = {});
   /// `report` is in Puppet's format, as an agent sends it; its `host` is the node. Throws Error "report-malformed".
   virtual void put_report(const Value& report, EpochMillis time = epoch_millis(), Sender sender = Sender::Node);
   /// Runs several writes, perhaps twice, and waits for the disk only at the end.
@@ -125,6 +155,15 @@ class Store : public NodeStore {
   /// Deletes the node, with its facts, classification, catalog and reports. PuppetDB can only be told to deactivate it.
   /// False if it is unknown.
   virtual bool forget(std::string_view node);
+
+  // For PuppetDB's commands (commands.h), which always go to our own tables.
+  /// `fields` are those of `report_document`, with a `hash` and a `receive_time`. False if that hash is stored already.
+  bool put_report_document(const Hash& fields, Sender sender);
+  void put_catalog_inputs(const CatalogInputs& inputs, Sender sender);
+  /// Says whether the node expires when it is silent for `node_ttl`, as nodes do by default.
+  void put_expiration(std::string_view node, bool expires, EpochMillis time, Sender sender);
+  /// `deactivate`, unless the node has facts, a catalog or a report from after `time`. False if it has, or is unknown.
+  bool deactivate_as_of(std::string_view node, EpochMillis time);
 
   virtual std::optional<NodeFacts> find_facts(std::string_view node);
   /// The `$trusted` that was stored with a node's facts, of an inactive node too. Undef if there is none.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "catalog/wire.h"
+#include "store/catalog_edges.h"
 #include "store/documents.h"
 #include "store/rows.h"
 #include "store/store.h"
@@ -77,7 +78,7 @@ Database::Row resource_columns(const ResourceRow& row) {
           Value::boolean(resource.exported),
           Value::string(hex_digest(Digest::Algorithm::Sha1, identity)),
           located ? Value::string_or_undef(resource.location.path()) : Value(),
-          located ? Value::integer(resource.location.line()) : Value(),
+          resource.location.line() != 0 ? Value::integer(resource.location.line()) : Value(),
           Value::string(row.tags),
           Value::string(row.parameters),
           Value::string_or_undef(row.export_json)};
@@ -169,7 +170,7 @@ CatalogResource resource_in_row(const Database::Row& row) {
   return resource;
 }
 
-void read_laid_out(Database& database, const Value& node_id, const Hash& layout, Catalog& catalog) {
+void read_laid_out(Database& database, const Value& node_id, const Value& layout, Catalog& catalog) {
   const std::vector<Database::Row> rows = database.rows(
       "SELECT id, type, title, exported, file, line, tags, parameters FROM catalog_resources "
       "JOIN resources ON id = resource_id WHERE node_id = $1",
@@ -178,40 +179,60 @@ void read_laid_out(Database& database, const Value& node_id, const Hash& layout,
   for (const Database::Row& row : rows) by_id.emplace(row[0].as_integer(), &row);
   const Value order = layout.get("order");
   for (const Value& id : order.as_array()) catalog.add(resource_in_row(*by_id.at(id.as_integer())));
-  const Value edges = layout.get("edges");
-  const auto end = [&](size_t position) { return static_cast<ResourceId>(edges.as_array()[position].as_integer()); };
-  for (size_t i = 0; i + 1 < edges.as_array().size(); i += 2) catalog.edges.push_back({end(i), end(i + 1)});
+  catalog.edges = containment_in_layout(layout);
   catalog.tags = symbols_in(layout.get("tags"));
   catalog.classes = listed_strings(layout.get("classes"));
   catalog.code_id = layout.get("code_id").string_or();
 }
 
+void write_catalog_contents(Database& db, const Value& id, const Catalog& catalog, const CatalogDetails& details,
+                            const Value& digest) {
+  const auto rows = vector_of<ResourceRow>(catalog.resources, resource_row);
+  const Value order = resource_ids(db, rows);
+  update_members(db, "catalog_resources", "resource_id", id, order.as_array());
+  db.execute("UPDATE nodes SET resource_count = $2 WHERE id = $1", {id, Value::integer(std::ssize(order.as_array()))});
+  update_members(db, "catalog_classes", "name", id, class_names(catalog));
+  const std::vector<CatalogEdge> edges = all_edges(catalog, details);
+  db.execute(
+      "INSERT INTO catalogs (node_id, catalog_digest, layout, catalog_hash, all_edges) VALUES ($1, $2, $3, $4, $5) "
+      "ON CONFLICT (node_id) DO UPDATE SET catalog_digest = excluded.catalog_digest, layout = excluded.layout, "
+      "catalog_hash = excluded.catalog_hash, all_edges = excluded.all_edges",
+      {id, digest, json_column(Value::hash(catalog_layout(catalog).set("order", order))),
+       Value::string(catalog_hash(catalog.name, strings_of(rows, &ResourceRow::digest), edges)),
+       edges_column(edges, order.as_array())});
+}
+
 }  // namespace
 
-void Store::put_catalog(const Catalog& catalog, std::string_view /*transaction_uuid*/, EpochMillis time,
-                        Sender sender) {
-  const Value digest = Value::string(catalog_digest(catalog));
-
+void Store::put_catalog(const Catalog& catalog, std::string_view transaction_uuid, EpochMillis time, Sender sender,
+                        const CatalogDetails& details) {
+  const Value digest = Value::string(catalog_digest(catalog, details));
+  const std::string producer = details.producer.value_or(producer_);
   write_node(catalog.name, time, sender, [&](Database& db, const NodeRow& node) {
     if (is_outdated(time, node.catalog_time)) return;
-    const Value& id = node.id;
     db.execute(
-        "UPDATE nodes SET catalog_timestamp = $2, catalog_environment = $3, catalog_version = $4, catalog_uuid = $5 "
-        "WHERE id = $1",
-        {id, time_column(time), Value::string_or_undef(catalog.environment), Value::string(ruby_to_s(catalog.version)),
-         Value::string_or_undef(catalog.uuid)});
-    note_names(db, catalog.environment, producer_);
+        "UPDATE nodes SET catalog_timestamp = $2, catalog_environment = $3, catalog_version = $4, catalog_uuid = $5, "
+        "catalog_producer = $6, catalog_transaction_uuid = $7, catalog_job_id = $8, catalog_code_id = $9 WHERE id = $1",
+        {node.id, time_column(time), Value::string_or_undef(catalog.environment),
+         Value::string(ruby_to_s(catalog.version)), Value::string_or_undef(catalog.uuid),
+         Value::string_or_undef(producer), Value::string_or_undef(transaction_uuid),
+         Value::string_or_undef(details.job_id), Value::string_or_undef(catalog.code_id)});
+    note_names(db, catalog.environment, producer);
     // Most catalogs are the same as the last.
-    if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND digest = $2", {id, digest})) return;
-    const Value order = resource_ids(db, vector_of<ResourceRow>(catalog.resources, resource_row));
-    update_members(db, "catalog_resources", "resource_id", id, order.as_array());
-    db.execute("UPDATE nodes SET resource_count = $2 WHERE id = $1",
-               {id, Value::integer(std::ssize(order.as_array()))});
-    update_members(db, "catalog_classes", "name", id, class_names(catalog));
+    if (db.first_row("SELECT 1 FROM catalogs WHERE node_id = $1 AND catalog_digest = $2", {node.id, digest})) return;
+    write_catalog_contents(db, node.id, catalog, details, digest);
+  });
+}
+
+void Store::put_catalog_inputs(const CatalogInputs& inputs, Sender sender) {
+  write_node(inputs.node, inputs.time, sender, [&](Database& db, const NodeRow& node) {
+    const auto last = db.first_row("SELECT producer_timestamp FROM catalog_inputs WHERE node_id = $1", {node.id});
+    if (last && is_outdated(inputs.time, column_time(last->front()))) return;
     db.execute(
-        "INSERT INTO catalogs (node_id, digest, layout) VALUES ($1, $2, $3) "
-        "ON CONFLICT (node_id) DO UPDATE SET digest = excluded.digest, layout = excluded.layout",
-        {id, digest, json_column(Value::hash(catalog_layout(catalog).set("order", order)))});
+        "INSERT INTO catalog_inputs VALUES ($1, $2, $3, $4) ON CONFLICT (node_id) DO UPDATE SET "
+        "catalog_uuid = excluded.catalog_uuid, producer_timestamp = excluded.producer_timestamp, "
+        "inputs = excluded.inputs",
+        {node.id, Value::string(inputs.catalog_uuid), time_column(inputs.time), json_column(inputs.inputs)});
   });
 }
 
@@ -229,7 +250,7 @@ std::optional<Catalog> Store::find_catalog(std::string_view node) {
                       .environment = row->at(2).string_or(),
                       .version = row->at(3),
                       .uuid = row->at(4).string_or()};
-    read_laid_out(db, row->at(0), column_json(row->at(1)).as_hash(), *catalog);
+    read_laid_out(db, row->at(0), column_json(row->at(1)), *catalog);
   });
   return catalog;
 }

@@ -7,10 +7,12 @@
 #include "facts/facts.h"
 #include "store/documents.h"
 #include "store/fact_index.h"
+#include "store/packages.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "support/number_text.h"
+#include "support/ranges.h"
 #include "support/text.h"
 #include "value/display.h"
 #include "value/json.h"
@@ -18,15 +20,13 @@
 namespace bunraku {
 namespace {
 
-/// PostgreSQL cannot index a much longer one.
-constexpr size_t kLongestFactName = 2000;
-
 /// `$trusted` is the certificate's word, so a fact of that name must not pass for it.
 Hash storable_facts(const NodeFacts& given) {
   Hash facts;
   for (const auto& [name, value] : redacted_facts(given.facts)) {
-    if (name.as_string().size() > kLongestFactName) {
-      throw Error("fact-name-too-long", "{} has a fact whose name is over {} bytes long", given.node, kLongestFactName);
+    if (name.as_string().size() > kLongestStoredName) {
+      throw Error("fact-name-too-long", "{} has a fact whose name is over {} bytes long", given.node,
+                  kLongestStoredName);
     }
     if (name != "trusted") facts.set(storable_text(name.as_string()), value);
   }
@@ -63,6 +63,8 @@ Array values_shown_as(std::string_view text) {
 
 bool Store::put_facts(const NodeFacts& facts, Sender sender) {
   Hash searchable = storable_facts(facts);
+  const Array packages = take_packages(searchable);
+  const std::string producer = facts.producer.value_or(producer_);
   const Value whole = Value::string(to_json(Value::hash(searchable)));
   const EpochMillis time = std::min(facts.time, epoch_millis());
   bool outdated = false;
@@ -74,13 +76,17 @@ bool Store::put_facts(const NodeFacts& facts, Sender sender) {
     const Value trusted = redacted_data(known.is_undef() ? local_trusted_data(facts.node) : known);
     update_fact_rows(db, node.id, before, searchable.set("trusted", trusted));
     update_fact_index(db, node.id, before, searchable);
+    update_packages(db, node.id, packages);
     db.execute(
-        "INSERT INTO factsets (node_id, trusted, facts_document) VALUES ($1, $2, $3) "
-        "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts_document = excluded.facts_document",
-        {node.id, json_column(trusted), whole});
-    db.execute("UPDATE nodes SET facts_timestamp = $2, facts_environment = $3 WHERE id = $1",
-               {node.id, time_column(time), Value::string_or_undef(facts.environment)});
-    note_names(db, facts.environment, producer_);
+        "INSERT INTO factsets (node_id, trusted, facts_document, facts_hash) VALUES ($1, $2, $3, $4) "
+        "ON CONFLICT (node_id) DO UPDATE SET trusted = excluded.trusted, facts_document = excluded.facts_document, "
+        "facts_hash = excluded.facts_hash",
+        {node.id, json_column(trusted), whole,
+         Value::string(facts_hash(facts.node, facts.environment, searchable, packages))});
+    db.execute(
+        "UPDATE nodes SET facts_timestamp = $2, facts_environment = $3, facts_producer = $4 WHERE id = $1",
+        {node.id, time_column(time), Value::string_or_undef(facts.environment), Value::string_or_undef(producer)});
+    note_names(db, facts.environment, producer);
   });
   return !outdated;
 }
@@ -145,6 +151,8 @@ FactSearch Store::search_facts(const Array& path, std::string_view text) {
       unsure.set(row[0], column_json(row[1]));
     }
   });
+  // A list may have both 1 and "1".
+  sort_unique(search.found);
   search.unsure = Value::hash(std::move(unsure));
   return search;
 }

@@ -72,7 +72,7 @@ std::vector<Database::Row> event_rows(const Value& report_id, const Value& resou
   return rows;
 }
 
-/// Times after the moment of receipt come from a clock that was ahead, the agent's or ours, and do not count.
+/// Times after the present come from a clock that was ahead, the agent's or ours, and do not count.
 void note_latest_report(Database& database, const Value& node_id, const Value& report_id) {
   database.execute(
       "UPDATE nodes SET latest_report_id = r.id, report_environment = r.environment, "
@@ -82,8 +82,8 @@ void note_latest_report(Database& database, const Value& node_id, const Value& r
       "latest_report_job_id = r.job_id, cached_catalog_status = r.cached_catalog_status "
       "FROM reports r WHERE nodes.id = $1 AND r.id = $2 AND NOT EXISTS (SELECT 1 FROM reports later WHERE "
       "later.node_id = $1 AND later.producer_timestamp > r.producer_timestamp "
-      "AND later.producer_timestamp <= r.receive_time)",
-      {node_id, report_id});
+      "AND later.producer_timestamp <= $3)",
+      {node_id, report_id, time_column(epoch_millis())});
 }
 
 }  // namespace
@@ -92,26 +92,35 @@ void Store::put_report(const Value& report, EpochMillis time, Sender sender) {
   Hash fields = report_document(report, time, producer_).as_hash();
   fields.set("hash", Value::string(report_hash(fields)));
   fields.set("receive_time", time_column(epoch_millis()));
+  put_report_document(fields, sender);
+}
+
+bool Store::put_report_document(const Hash& fields, Sender sender) {
+  const EpochMillis time = column_time(fields.get("producer_timestamp"));
+  bool is_new = false;
   write_node(fields.get("certname").string_or(), time, sender, [&](Database& db, const NodeRow& node) {
     const Database::Row columns = fields_as_row({node.id}, kReportFields, fields);
     const auto added = db.first_row(
         fmt::format("INSERT INTO reports (node_id,{}) VALUES ({}) ON CONFLICT (hash) DO NOTHING RETURNING id",
                     kReportFields, placeholders(1, columns.size())),
         columns);
+    is_new = added.has_value();
     if (!added) return;
     db.insert(fmt::format("INSERT INTO events (report_id,position,{})", kEventFields),
               event_rows(added->front(), fields.get("resources")));
     note_latest_report(db, node.id, added->front());
     note_names(db, fields.get("environment").string_or(), fields.get("producer").string_or());
   });
+  return is_new;
 }
 
 std::vector<Value> Store::find_reports(std::string_view node, int64_t limit) {
-  // After the latest they are in the order of arrival, which no wrong clock can upset.
+  // After the latest they are in the order of arrival. Ids will not do, since history may be imported at any time.
   const std::string reports_sql = fmt::format(
-      "SELECT {},id FROM reports JOIN (SELECT r.id, r.id = n.latest_report_id AS latest FROM nodes n "
-      "JOIN reports r ON r.node_id = n.id WHERE certname = $1 ORDER BY latest DESC, r.id DESC LIMIT $2) chosen "
-      "USING (id) ORDER BY latest DESC, id DESC",
+      "SELECT {},id FROM reports JOIN (SELECT r.id, r.id = n.latest_report_id AS latest, "
+      "CASE WHEN receive_time <= $3 THEN receive_time ELSE '' END AS arrival FROM nodes n "
+      "JOIN reports r ON r.node_id = n.id WHERE certname = $1 ORDER BY latest DESC, arrival DESC, r.id DESC LIMIT $2) "
+      "chosen USING (id) ORDER BY latest DESC, arrival DESC, id DESC",
       kReportFields);
   const std::string events_sql =
       fmt::format("SELECT {} FROM events WHERE report_id = $1 ORDER BY position", kEventFields);
@@ -119,7 +128,8 @@ std::vector<Value> Store::find_reports(std::string_view node, int64_t limit) {
   std::vector<Value> reports;
   db.read([&] {
     reports.clear();
-    for (const Database::Row& row : db.rows(reports_sql, {Value::string(node), Value::integer(limit)})) {
+    const Array parameters{Value::string(node), Value::integer(limit), time_column(epoch_millis())};
+    for (const Database::Row& row : db.rows(reports_sql, parameters)) {
       Array events;
       db.each_row(events_sql, {row.back()}, [&](const Database::Row& event) {
         events.push_back(Value::hash(row_as_fields(event, kEventFields)));

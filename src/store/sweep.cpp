@@ -55,7 +55,8 @@ int64_t expire_nodes(Database& database, const UptimeLog::Cutoff& cutoff, EpochM
   const std::string sql = fmt::format(
       "UPDATE nodes SET expired = {1} WHERE {0} AND id IN (SELECT id FROM nodes WHERE {0} LIMIT 1000) "
       "RETURNING certname, last_seen",
-      "deactivated IS NULL AND expired IS NULL AND last_seen < $1", stamp_for_aging("$2"));
+      "deactivated IS NULL AND expired IS NULL AND last_seen < $1 AND expires_facts IS NOT FALSE",
+      stamp_for_aging("$2"));
   return repeat_until_done(database, sql, {time_column(cutoff.time), time_column(now)}, [](const Database::Row& node) {
     log::notice(fmt::format("Expired the node {}, which has sent nothing since {} (node_ttl)", node[0].string_or(),
                             node[1].string_or()));

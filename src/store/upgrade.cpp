@@ -28,6 +28,9 @@ constexpr AddedColumn kAddedColumns[] = {
      "(SELECT nullif(CAST(layout AS {json}) ->> 'code_id', '') FROM catalogs WHERE node_id = nodes.id)"},
     // So that the fleet's resources are counted without a look at each.
     {"nodes", "resource_count", "BIGINT", "(SELECT count(*) FROM catalog_resources WHERE node_id = nodes.id)"},
+    // From the command "configure expiration". A node with FALSE never expires.
+    {"nodes", "expires_facts", "BOOLEAN", "CAST(NULL AS BOOLEAN)"},
+    {"nodes", "expires_facts_updated", "{time}"},
     {"factsets", "facts_hash", "{text}", ""},
     {"catalogs", "catalog_hash", "{text}", ""},
     // An array of [source, target, relationship]: two ids of `resources`, and a position in kRelationships.
@@ -35,8 +38,9 @@ constexpr AddedColumn kAddedColumns[] = {
 };
 
 /// A server of the earlier release checks the version only when it connects, and would go on storing facts without
-/// their terms. The new name stops it.
-constexpr AddedColumn kRenamedColumn{"factsets", "facts_document", "", "facts"};
+/// their terms, and catalogs without their edges. The new names stop it.
+constexpr AddedColumn kRenamedColumns[] = {{"factsets", "facts_document", "", "facts"},
+                                           {"catalogs", "catalog_digest", "", "digest"}};
 
 struct AddedTable {
   std::string_view name;
@@ -121,7 +125,7 @@ class UpgradedView final : public Database {
       columns += fmt::format(", {} AS {}", column.value, column.name);
     };
     std::ranges::for_each(kAddedColumns, add);
-    add(kRenamedColumn);
+    std::ranges::for_each(kRenamedColumns, add);
     if (columns.empty()) return;
     tables.push_back(
         fmt::format("{0} AS NOT MATERIALIZED (SELECT *{1} FROM {2} {0})", table, columns, real_table(table)));
@@ -149,8 +153,9 @@ class UpgradedView final : public Database {
 
 void add_to_tables(Database& database) {
   const auto run = [&](const std::string& sql) { database.execute(in_dialect(database, sql)); };
-  run(fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", kRenamedColumn.table, kRenamedColumn.value,
-                  kRenamedColumn.name));
+  for (const AddedColumn& column : kRenamedColumns) {
+    run(fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", column.table, column.value, column.name));
+  }
   for (const AddedColumn& column : kAddedColumns) {
     run(fmt::format("ALTER TABLE {} ADD COLUMN {} {}", column.table, column.name, column.type));
   }
@@ -161,10 +166,13 @@ void add_to_tables(Database& database) {
 void fill_additions(Database& database) {
   const auto run = [&](const std::string& sql) { database.execute(in_dialect(database, sql)); };
   for (const AddedColumn& column : kAddedColumns) {
-    if (column.value.empty() || column.value == kUnknownText) continue;
+    if (column.value.empty() || column.value.starts_with("CAST(NULL ")) continue;
     run(fmt::format("UPDATE {} SET {} = {}", column.table, column.name, column.value));
   }
-  for (const AddedTable& table : kAddedTables) run(fmt::format("INSERT INTO {} {}", table.name, table.rows));
+  for (const AddedTable& table : kAddedTables) {
+    if (table.name != "unindexed_facts") run(fmt::format("INSERT INTO {} {}", table.name, table.rows));
+  }
+  work_out_additions(database);
 }
 
 std::unique_ptr<Database> as_if_upgraded(Database& database) { return std::make_unique<UpgradedView>(database); }

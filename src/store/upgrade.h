@@ -11,6 +11,8 @@ namespace bunraku {
 void add_to_tables(Database& database);
 /// Inside the same `write`: works out what is new from the rows of version 2.
 void fill_additions(Database& database);
+/// The part of `fill_additions` that SQL cannot do: edges, hashes, packages and the index of facts.
+void work_out_additions(Database& database);
 
 /// A store of version 2, for reading as if it had been upgraded. `database` must outlive it. A statement that needs
 /// what only an upgrade can work out throws Error "store-needs-upgrade".

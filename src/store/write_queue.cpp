@@ -13,6 +13,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "value/json.h"
+#include "value/nested.h"
 #include "value/rich_data.h"
 #include "value/sensitive.h"
 
@@ -52,7 +53,13 @@ void store_queue_entry(Store& store, const std::string& path) {
   const Hash entry = parse_queue_entry(read_file(path), path);
   const EpochMillis time = column_time(entry.get("time"));
   if (entry.contains("catalog")) {
-    store.put_catalog(catalog_from_data(entry.get("catalog"), path), entry.get("transaction_uuid").string_or(), time);
+    const Catalog catalog = catalog_from_data(entry.get("catalog"), path);
+    CatalogDetails details{.job_id = entry.get("job_id").string_or()};
+    for (const Value& position : entry.get("uncollected").array_or_empty()) {
+      if (static_cast<size_t>(position.integer_or(-1)) < catalog.resources.size())
+        details.uncollected.push_back(static_cast<ResourceId>(position.as_integer()));
+    }
+    store.put_catalog(catalog, entry.get("transaction_uuid").string_or(), time, Sender::Node, details);
     return;
   }
   store.put_facts({.node = entry.get("node").string_or(),
@@ -91,10 +98,13 @@ void WriteQueue::put_facts(const NodeFacts& facts) const {
   write(path, std::move(entry), time);
 }
 
-void WriteQueue::put_catalog(Catalog catalog, std::string_view transaction_uuid) const {
+void WriteQueue::put_catalog(Catalog catalog, std::string_view transaction_uuid, const CatalogDetails& details) const {
   for (CatalogResource& resource : catalog.resources) leave_out_secrets(resource);
   Hash entry{{"catalog", catalog_to_data(catalog)},
-             {"transaction_uuid", Value::string(storable_text(transaction_uuid))}};
+             {"transaction_uuid", Value::string(storable_text(transaction_uuid))},
+             {"job_id", Value::string(storable_text(details.job_id))},
+             {"uncollected",
+              array_from(details.uncollected, [](ResourceId id) { return Value::integer(static_cast<int64_t>(id)); })}};
   write(path_for(catalog.name, "catalog"), std::move(entry), epoch_millis());
 }
 

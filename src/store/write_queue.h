@@ -18,7 +18,7 @@ class WriteQueue {
 
   /// These take what `Store` does.
   void put_facts(const NodeFacts& facts) const;
-  void put_catalog(Catalog catalog, std::string_view transaction_uuid) const;
+  void put_catalog(Catalog catalog, std::string_view transaction_uuid, const CatalogDetails& details = {}) const;
 
   bool empty() const;
   /// Moves what is queued into the store, and returns how many documents that was. Throws Error if the store is still

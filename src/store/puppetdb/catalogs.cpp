@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "catalog/wire.h"
+#include "store/catalog_edges.h"
 #include "store/documents.h"
 #include "store/rows.h"
 #include "support/string_map.h"
@@ -12,19 +12,6 @@
 
 namespace bunraku {
 namespace {
-
-struct EdgeKind {
-  std::string_view parameter;
-  std::string_view relationship;
-  bool from_other;
-};
-
-constexpr EdgeKind kEdgeKinds[] = {
-    {"before", "before", false},
-    {"require", "required-by", true},
-    {"notify", "notifies", false},
-    {"subscribe", "subscription-of", true},
-};
 
 Hash resource_identity(const CatalogResource& resource) {
   return {{"type", Value::string(resource.type)}, {"title", Value::string(storable_text(resource.title))}};
@@ -40,56 +27,12 @@ Value resource_for_puppetdb(const CatalogResource& resource) {
   return Value::hash(std::move(fields.set("parameters", stored_parameters(resource))));
 }
 
-/// Finds resources by a reference to their title or to an alias.
-class ResourcesByName {
- public:
-  explicit ResourcesByName(const Catalog& catalog) {
-    for (const CatalogResource& resource : catalog.resources) names_.emplace(resource.reference(), &resource);
-    for (const CatalogResource& resource : catalog.resources) {
-      const Value* aliases = resource.find("alias");
-      if (aliases == nullptr) continue;
-      for (const Value& alias : flatten(*aliases)) {
-        names_.emplace(fmt::format("{}[{}]", resource.type, ruby_to_s(alias)), &resource);
-      }
-    }
-  }
-
-  const CatalogResource* find(std::string reference) const {
-    while (!names_.contains(reference) && reference.starts_with("File[") && reference.ends_with("/]")) {
-      reference.erase(reference.size() - 2, 1);
-    }
-    return value_or_empty(names_, reference);
-  }
-
- private:
-  StringMap<const CatalogResource*> names_;
-};
-
-/// PuppetDB drops a whole catalog for an edge to a resource that is not in it, and an export may well name one.
-Value edges_for_puppetdb(const Catalog& catalog) {
-  Array edges;
-  Hash seen;
-  const auto add = [&](const CatalogResource& source, const CatalogResource& target, std::string_view relationship) {
-    Hash fields{{"source", Value::hash(resource_identity(source))}, {"target", Value::hash(resource_identity(target))}};
-    const Value edge = Value::hash(std::move(fields.set("relationship", Value::string(relationship))));
-    if (seen.contains(edge)) return;
-    seen.set(edge, Value());
-    edges.push_back(edge);
-  };
-  for (const ContainmentEdge& edge : catalog.edges) add(catalog[edge.container], catalog[edge.member], "contains");
-  const ResourcesByName names(catalog);
-  for (const CatalogResource& resource : catalog.resources) {
-    for (const EdgeKind& kind : kEdgeKinds) {
-      const Value* references = resource.find(kind.parameter);
-      if (references == nullptr) continue;
-      for (const Value& reference : flatten(references_as_text(*references))) {
-        const CatalogResource* other = names.find(reference.string_or());
-        if (other == nullptr) continue;
-        add(kind.from_other ? *other : resource, kind.from_other ? resource : *other, kind.relationship);
-      }
-    }
-  }
-  return Value::array(std::move(edges));
+Value edges_for_puppetdb(const Catalog& catalog, const CatalogDetails& details) {
+  return array_from(all_edges(catalog, details), [&](const CatalogEdge& edge) {
+    return Value::hash({{"source", Value::hash(resource_identity(catalog[edge.source]))},
+                        {"target", Value::hash(resource_identity(catalog[edge.target]))},
+                        {"relationship", Value::string(kRelationships[edge.relationship])}});
+  });
 }
 
 CatalogResource resource_from_puppetdb(const Hash& fields) {
@@ -109,16 +52,16 @@ CatalogResource resource_from_puppetdb(const Hash& fields) {
 
 Array expanded_list(const Value& field) { return (field.is_hash() ? field.get("data") : field).array_or_empty(); }
 
-Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid) {
+Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid, const CatalogDetails& details) {
   return {{"certname", Value::string(catalog.name)},
           {"environment", Value::string(catalog.environment)},
           {"version", Value::string(storable_text(ruby_to_s(catalog.version)))},
           {"transaction_uuid", Value::string_or_undef(transaction_uuid)},
           {"catalog_uuid", Value::string_or_undef(catalog.uuid.empty() ? transaction_uuid : catalog.uuid)},
           {"code_id", Value::string_or_undef(catalog.code_id)},
-          {"job_id", Value()},
+          {"job_id", Value::string_or_undef(details.job_id)},
           {"resources", array_from(catalog.resources, resource_for_puppetdb)},
-          {"edges", edges_for_puppetdb(catalog)}};
+          {"edges", edges_for_puppetdb(catalog, details)}};
 }
 
 Catalog catalog_from_puppetdb(const Hash& row) {

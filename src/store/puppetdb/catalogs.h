@@ -2,12 +2,12 @@
 
 #include <string_view>
 
-#include "catalog/catalog.h"
+#include "store/store.h"
 
 namespace bunraku {
 
 /// Version 9 of PuppetDB's "replace catalog", but for its producer and time. `catalog` comes from `catalog_for_store`.
-Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid);
+Hash puppetdb_catalog(const Catalog& catalog, std::string_view transaction_uuid, const CatalogDetails& details);
 
 /// The catalog in a row of PuppetDB's entity `catalogs`. Its resources are in PuppetDB's order.
 Catalog catalog_from_puppetdb(const Hash& row);

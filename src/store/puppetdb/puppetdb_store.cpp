@@ -8,6 +8,7 @@
 #include "facts/facts.h"
 #include "store/documents.h"
 #include "store/facts_directory.h"
+#include "store/packages.h"
 #include "store/puppetdb/catalogs.h"
 #include "store/puppetdb/client.h"
 #include "store/query/syntax.h"
@@ -119,6 +120,7 @@ class PuppetdbStore final : public Store {
   /// PuppetDB itself keeps whichever facts have the later `producer_timestamp`.
   bool put_facts(const NodeFacts& facts, Sender sender) override {
     Hash values = redacted_facts(facts.facts);
+    const Array packages = take_packages(values);
     Value trusted = facts.trusted;
     if (!may_write(facts.node, sender)) return true;
     if (trusted.is_undef() && !read_before_write([&] { trusted = find_trusted(facts.node); })) return true;
@@ -127,14 +129,15 @@ class PuppetdbStore final : public Store {
                 {"values", Value::hash(std::move(values))},
                 {"environment",
                  Value::string(facts.environment.empty() ? settings_.string("environment") : facts.environment)}};
+    if (!packages.empty()) fields.set("package_inventory", Value::array(packages));
     client().submit("replace_facts", 5, signed_by_us(std::move(fields), std::min(facts.time, epoch_millis())));
     return true;
   }
 
-  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, EpochMillis time,
-                   Sender sender) override {
+  void put_catalog(const Catalog& catalog, std::string_view transaction_uuid, EpochMillis time, Sender sender,
+                   const CatalogDetails& details) override {
     if (!may_write(catalog.name, sender)) return;
-    client().submit("replace_catalog", 9, signed_by_us(puppetdb_catalog(catalog, transaction_uuid), time));
+    client().submit("replace_catalog", 9, signed_by_us(puppetdb_catalog(catalog, transaction_uuid, details), time));
   }
 
   void put_report(const Value& report, EpochMillis time, Sender sender) override {

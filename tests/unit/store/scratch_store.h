@@ -43,6 +43,21 @@ class ScratchStore {
     for (const NodeStatus& node : writer_->nodes()) names.push_back(node.name);
     return join(names, " ");
   }
+  /// Each as "SOURCE RELATIONSHIP TARGET", by the resources' titles.
+  std::string edges_of(std::string_view node) const {
+    const std::unique_ptr<Database> tables = database();
+    const auto title = [&](const Value& id) {
+      return tables->rows("SELECT title FROM resources WHERE id = $1", {id}).at(0).at(0).string_or();
+    };
+    const auto rows = tables->rows("SELECT all_edges FROM catalogs JOIN nodes ON id = node_id WHERE certname = $1",
+                                   {Value::string(node)});
+    std::vector<std::string> edges;
+    for (const Value& edge : column_json(rows.at(0).at(0)).array_or_empty()) {
+      const Array& parts = edge.as_array();
+      edges.push_back(fmt::format("{} {} {}", title(parts[0]), kRelationships[parts[2].as_integer()], title(parts[1])));
+    }
+    return join(edges, ", ");
+  }
   void put_facts(std::string node, std::string_view json, EpochMillis time = kSomeTime) const {
     writer_->put_facts({.node = std::move(node), .environment = "production", .facts = parse_json(json), .time = time});
   }
