@@ -11,6 +11,7 @@ if(BUNRAKU_FUZZ)
 endif()
 include(cmake/libraries.cmake)
 include(cmake/component.cmake)
+include(cmake/embed.cmake)
 include(cmake/build_tree.cmake)
 enable_testing()
 

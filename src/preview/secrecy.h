@@ -5,6 +5,16 @@
 
 namespace bunraku::preview {
 
+/// `value` is a parameter such as `show_diff`, or null.
+inline bool is_switched_off(const Value* value) {
+  return value != nullptr && (*value == Value::boolean(false) || *value == "false" || *value == "no");
+}
+
+/// What Puppet keeps out of its own logs, though it is not wrapped.
+inline bool is_kept_from_logs(std::string_view type, std::string_view parameter, const Value* show_diff) {
+  return parameter == "password" ? type == "User" : parameter == "content" && is_switched_off(show_diff);
+}
+
 /// Keeps the strings of a catalog's Sensitive values from showing by another way: unwrapped into a template, or as the
 /// plain parameter that a class wraps.
 class Secrecy {

@@ -89,33 +89,39 @@ void warn_of_runs_left(const Schedule& earlier) {
 
 Journal::Journal(std::string path) : path_(std::move(path)), lock_(lock_journal(path_)) {}
 
+std::string Journal::default_directory(const Settings& settings) { return settings.string("statedir") + "/rollouts"; }
+
 std::string Journal::default_path(const Settings& settings, const std::string& plan_path) {
   const std::string digest = hex_digest(Digest::Algorithm::Sha256, absolute_path(plan_path));
-  return fmt::format("{}/rollouts/{}-{}.journal", settings.string("statedir"), base_name(plan_path),
-                     digest.substr(0, 8));
+  return fmt::format("{}/{}-{}.journal", default_directory(settings), base_name(plan_path), digest.substr(0, 8));
+}
+
+std::vector<Message> parse_journal(std::string_view text, const std::string& path) {
+  std::vector<Message> records;
+  if (text.empty()) return records;
+  std::vector<std::string_view> lines = split(text, "\n");
+  lines.pop_back();
+  for (const std::string_view line : lines) {
+    if (!succeeds([&] { records.emplace_back(parse_json(line).hash_or_empty()); }))
+      throw damaged_journal(path, records.size() + 1);
+    if (records.size() > 1) continue;
+    if (!records.front().is("rollout")) break;
+    if (const int64_t version = records.front().get("version").integer_or(); version != kJournalVersion) {
+      throw Error("journal-version", "{} is of version {}, and this bunraku reads only version {}", path, version,
+                  kJournalVersion);
+    }
+  }
+  if (records.empty() || !records.front().is("rollout")) throw damaged_journal(path, 1);
+  return records;
 }
 
 /// None if there is no journal.
 std::vector<Message> Journal::read_records() {
   const std::string text = read_file_if_present(path_).value_or("");
-  std::vector<Message> records;
-  if (text.empty()) return records;
-  std::vector<std::string_view> lines = split(text, "\n");
+  std::vector<Message> records = parse_journal(text, path_);
   // What follows the last newline is a record that a crash cut short. The step after it was never taken.
-  const size_t whole_size = text.size() - lines.back().size();
-  lines.pop_back();
-  for (const std::string_view line : lines) {
-    if (!succeeds([&] { records.emplace_back(parse_json(line).hash_or_empty()); }))
-      throw damaged_journal(path_, records.size() + 1);
-    if (records.size() > 1) continue;
-    if (!records.front().is("rollout")) break;
-    if (const int64_t version = records.front().get("version").integer_or(); version != kJournalVersion) {
-      throw Error("journal-version", "{} is of version {}, and this bunraku reads only version {}", path_, version,
-                  kJournalVersion);
-    }
-  }
-  if (records.empty() || !records.front().is("rollout")) throw damaged_journal(path_, 1);
-  if (truncate(path_.c_str(), static_cast<off_t>(whole_size)) != 0) throw system_failure("write", path_);
+  if (!records.empty() && truncate(path_.c_str(), static_cast<off_t>(text.rfind('\n') + 1)) != 0)
+    throw system_failure("write", path_);
   return records;
 }
 
@@ -124,8 +130,9 @@ void Journal::begin(const RolloutPlan& plan, const Schedule& schedule) {
   if (const std::vector<Message> records = read_records(); !records.empty())
     warn_of_runs_left(replay_all(records, path_));
   const Value stages = array_from(schedule, [](const StageRun& stage) { return Value::strings(stage.names()); });
-  const Message header =
-      Message("rollout").set("version", kJournalVersion).set("plan", plan.digest).set("stages", stages);
+  const Value names = array_from(plan.stages, [](const Stage& stage) { return Value::string(stage.name); });
+  Message header("rollout");
+  header.set("version", kJournalVersion).set("plan", plan.digest).set("stages", stages).set("stage_names", names);
   write_file_atomically(path_, journal_line(header), 0600, {.sync_directory = true});
   file_ = open_for_appending(path_);
 }

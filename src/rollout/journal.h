@@ -14,6 +14,7 @@ class Journal {
   /// Holds the journal for as long as it and its process last. Throws Error "rollout-running" if another does.
   explicit Journal(std::string path);
 
+  static std::string default_directory(const Settings& settings);
   /// Where the journal of this plan's file is unless the user chooses.
   static std::string default_path(const Settings& settings, const std::string& plan_path);
 
@@ -36,5 +37,9 @@ class Journal {
   Descriptor lock_;
   Descriptor file_;
 };
+
+/// The whole lines of a journal, of which the first is its header; none if `text` is empty. Throws Error if it is no
+/// journal, or of a later version.
+std::vector<Message> parse_journal(std::string_view text, const std::string& path);
 
 }  // namespace bunraku::rollout

@@ -5,6 +5,7 @@
 
 #include "catalog/parameter_values.h"
 #include "catalog/wire.h"
+#include "preview/secrecy.h"
 #include "support/digest.h"
 #include "support/packing.h"
 #include "support/stack_guard.h"
@@ -18,16 +19,6 @@
 
 namespace bunraku::preview {
 namespace {
-
-bool is_switched_off(const Value* value) {
-  return value != nullptr && (*value == Value::boolean(false) || *value == "false" || *value == "no");
-}
-
-/// What Puppet keeps out of its own logs, though it is not wrapped.
-bool is_kept_from_logs(const CatalogResource& resource, Symbol name) {
-  if (name == "password") return resource.type == "User";
-  return name == "content" && is_switched_off(resource.find("show_diff"));
-}
 
 constexpr ResourceId kNoResource{UINT32_MAX};
 
@@ -75,8 +66,9 @@ class SnapshotPacker {
                     ResourceId part_of) {
     const bool container = is_container(resource, schema);
     attributes_.clear();
+    const Value* show_diff = resource.find("show_diff");
     for (const auto& [name, value] : resource.parameters) {
-      if (is_kept_from_logs(resource, name) && !value.is(Kind::Sensitive)) {
+      if (is_kept_from_logs(resource.type, name, show_diff) && !value.is(Kind::Sensitive)) {
         add_secret(name, value);
       } else {
         add_value(name, value);

@@ -6,32 +6,25 @@
 
 #include "preview/diff/formats.h"
 #include "preview/diff/page_script.h"
-#include "preview/diff/page_style.h"
+#include "preview/html/markup.h"
 #include "support/digest.h"
 #include "support/ranges.h"
 #include "support/text.h"
 
 namespace bunraku::preview {
+
+/// page.css.
+extern const std::string_view kPageStyle;
+
 namespace {
+
+using html::Html;
+using html::markup;
 
 /// More than half as much again as these is folded.
 constexpr size_t kUnfoldedLines = 12;
 constexpr size_t kUnfoldedCharacters = 200;
 constexpr size_t kMostClassButtons = 4;
-
-std::string html_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    switch (c) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += c;
-    }
-  }
-  return escaped;
-}
 
 std::string_view class_of_mark(char mark) {
   return mark == '+' ? "plus" : mark == '-' ? "minus" : mark == '!' ? "error" : mark == '~' ? "change" : "chance";
@@ -81,34 +74,34 @@ std::vector<Stretch> edits_within(const std::vector<Outline::Line>& lines) {
   return edits;
 }
 
-std::string part_as_html(std::string_view text, Stretch part, Stretch edit) {
-  const auto piece = [&](size_t begin, size_t end) { return html_text(text.substr(begin, end - begin)); };
+Html part_as_html(std::string_view text, Stretch part, Stretch edit) {
+  const auto piece = [&](size_t begin, size_t end) { return text.substr(begin, end - begin); };
   const size_t begin = std::clamp(edit.begin, part.begin, part.end);
   const size_t end = std::clamp(edit.end, begin, part.end);
   if (begin == end) return piece(part.begin, part.end);
-  return fmt::format("{}<mark>{}</mark>{}", piece(part.begin, begin), piece(begin, end), piece(end, part.end));
+  return markup("{}<mark>{}</mark>{}", piece(part.begin, begin), piece(begin, end), piece(end, part.end));
 }
 
-std::string line_as_html(const Outline::Line& line, Stretch edit) {
+Html line_as_html(const Outline::Line& line, Stretch edit) {
   const std::string_view text = line.text;
   if (utf8::count(text) <= kUnfoldedCharacters * 3 / 2)
-    return fmt::format("<div class=\"{}\">{}\n</div>", class_of_line(line), part_as_html(text, {0, text.size()}, edit));
+    return markup("<div class=\"{}\">{}\n</div>", class_of_line(line), part_as_html(text, {0, text.size()}, edit));
   const size_t fold = utf8::offset_of(text, kUnfoldedCharacters);
-  return fmt::format("<div class=\"{}\"><details class=\"long\"><summary>{}</summary>{}\n</details></div>",
-                     class_of_line(line), part_as_html(text, {0, fold}, edit),
-                     part_as_html(text, {fold, text.size()}, edit));
+  return markup("<div class=\"{}\"><details class=\"long\"><summary>{}</summary>{}\n</details></div>",
+                class_of_line(line), part_as_html(text, {0, fold}, edit),
+                part_as_html(text, {fold, text.size()}, edit));
 }
 
-std::string lines_as_html(const std::vector<Outline::Line>& lines) {
-  if (lines.empty()) return "";
+Html lines_as_html(const std::vector<Outline::Line>& lines) {
+  if (lines.empty()) return {};
   const std::vector<Stretch> edits = edits_within(lines);
-  const bool folds = lines.size() > kUnfoldedLines * 3 / 2;
-  std::string out = R"(<div class="lines">)";
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (folds && i == kUnfoldedLines) out += fmt::format("<details><summary>{} more lines</summary>", lines.size() - i);
-    out += line_as_html(lines[i], edits[i]);
-  }
-  return out + (folds ? "</details></div>\n" : "</div>\n");
+  const size_t unfolded = lines.size() > kUnfoldedLines * 3 / 2 ? kUnfoldedLines : lines.size();
+  Html shown;
+  Html folded;
+  for (size_t i = 0; i < lines.size(); ++i) (i < unfolded ? shown : folded) += line_as_html(lines[i], edits[i]);
+  if (!folded.empty())
+    shown.add("<details><summary>{} more lines</summary>{}</details>", lines.size() - unfolded, folded);
+  return markup("<div class=\"lines\">{}</div>\n", shown);
 }
 
 /// "0-749,800".
@@ -122,24 +115,22 @@ std::string as_ranges(const NodeSet& nodes) {
   return out;
 }
 
-std::string nodes_as_html(const Outline::Item& item, std::string_view lead = "") {
-  return fmt::format(R"(<details class="nodes" data-nodes="{}"><summary>{}{}</summary></details>)",
-                     as_ranges(item.nodes), lead, html_text(item.node_summary));
+Html nodes_as_html(const Outline::Item& item, std::string_view lead = "") {
+  return markup(R"(<details class="nodes" data-nodes="{}"><summary>{}{}</summary></details>)", as_ranges(item.nodes),
+                lead, item.node_summary);
 }
 
-std::string class_button(const std::string& name, std::string_view more = "") {
-  return fmt::format(R"(<button data-filter="class" value="{0}">{0}{1}</button>)", html_text(name), more);
+Html class_button(const std::string& name, const Html& more = {}) {
+  return markup(R"(<button data-filter="class" value="{}">{}{}</button>)", name, name, more);
 }
 
-std::string heading_as_html(const Outline::Item& item) {
-  return fmt::format("{} <small>{}</small>", html_text(item.heading), html_text(item.location));
-}
+Html heading_as_html(const Outline::Item& item) { return markup("{} <small>{}</small>", item.heading, item.location); }
 
-std::string variant_as_html(const Outline::Item& variant, const Outline::Item& example, std::string_view lead) {
-  return fmt::format(R"(<div class="variant" data-classes="{}">{}<div class="about">{}</div>{}</div>)",
-                     html_text(join(variant.classes, " ")),
-                     variant.heading == example.heading ? "" : "<h4>" + heading_as_html(variant) + "</h4>",
-                     nodes_as_html(variant, lead), lines_as_html(variant.lines));
+Html variant_as_html(const Outline::Item& variant, const Outline::Item& example, std::string_view lead) {
+  return markup(R"(<div class="variant" data-classes="{}">{}<div class="about">{}</div>{}</div>)",
+                join(variant.classes, " "),
+                variant.heading == example.heading ? Html() : markup("<h4>{}</h4>", heading_as_html(variant)),
+                nodes_as_html(variant, lead), lines_as_html(variant.lines));
 }
 
 std::vector<std::string> classes_in(const Outline::Entry& entry) {
@@ -151,43 +142,42 @@ std::vector<std::string> classes_in(const Outline::Entry& entry) {
   return classes;
 }
 
-std::string about_entry(const Outline::Entry& entry) {
-  std::string out = nodes_as_html(entry.example);
+Html about_entry(const Outline::Entry& entry) {
+  Html out = nodes_as_html(entry.example);
   if (const std::vector<std::string> classes = classes_in(entry); !classes.empty()) {
-    out += "<p>in ";
-    for (size_t i = 0; i < classes.size() && i < kMostClassButtons; ++i) out += class_button(classes[i]) + " ";
-    if (classes.size() > kMostClassButtons) out += fmt::format("and {} more", classes.size() - kMostClassButtons);
-    out += "</p>";
+    out.add("<p>in ");
+    for (size_t i = 0; i < classes.size() && i < kMostClassButtons; ++i) out.add("{} ", class_button(classes[i]));
+    if (classes.size() > kMostClassButtons) out.add("and {} more", classes.size() - kMostClassButtons);
+    out.add("</p>");
   }
-  if (!entry.cause.empty()) out += fmt::format(R"(<p class="cause">{}</p>)", html_text(entry.cause));
+  if (!entry.cause.empty()) out.add(R"(<p class="cause">{}</p>)", entry.cause);
   return out;
 }
 
-void add_article(std::string& out, const Outline::Entry& entry) {
-  out += fmt::format(R"(<article id="entry-{}" class="{}" data-kind="{}" data-classes="{}">)", entry.rank,
-                     class_of_mark(entry.mark), entry.kind, html_text(join(entry.example.classes, " ")));
-  out += fmt::format("<h3><b>{}</b> {}</h3>\n<div class=\"about\">{}</div>\n", entry.mark,
-                     heading_as_html(entry.example), about_entry(entry));
+void add_article(Html& out, const Outline::Entry& entry) {
+  out.add(R"(<article id="entry-{}" class="{}" data-kind="{}" data-classes="{}">)", entry.rank,
+          class_of_mark(entry.mark), entry.kind, join(entry.example.classes, " "));
+  out.add("<h3><b>{}</b> {}</h3>\n<div class=\"about\">{}</div>\n", std::string_view(&entry.mark, 1),
+          heading_as_html(entry.example), about_entry(entry));
   if (entry.variants.empty()) {
     out += lines_as_html(entry.example.lines);
   } else {
     out += variant_as_html(entry.variants.front(), entry.example, "For example, on ");
-    out += fmt::format(R"(<details class="variants"><summary>{}: <span>{}</span></summary>)",
-                       entry.is_same_edit ? "Other resources with this change" : "Other variants",
-                       entry.variants.size() - 1);
+    out.add(R"(<details class="variants"><summary>{}: <span>{}</span></summary>)",
+            entry.is_same_edit ? "Other resources with this change" : "Other variants", entry.variants.size() - 1);
     for (const Outline::Item& variant : std::span(entry.variants).subspan(1))
       out += variant_as_html(variant, entry.example, "");
-    out += "</details>";
+    out.add("</details>");
   }
-  out += "</article>\n";
+  out.add("</article>\n");
 }
 
-std::string headline_as_html(const Outline::Headline& line) {
-  std::string text = line.mark == ' ' ? html_text(line.words) : fmt::format("<b>{}</b>", html_text(line.words));
-  if (!line.subject.empty()) text += fmt::format(": <code>{}</code>", html_text(line.subject));
-  if (line.rank) text = fmt::format(R"(<a href="#entry-{}">{}</a>)", *line.rank, text);
-  return line.mark == ' ' ? fmt::format("<li>{}</li>\n", text)
-                          : fmt::format("<li class=\"{}\">{}</li>\n", class_of_mark(line.mark), text);
+Html headline_as_html(const Outline::Headline& line) {
+  Html text = line.mark == ' ' ? Html(line.words) : markup("<b>{}</b>", line.words);
+  if (!line.subject.empty()) text.add(": <code>{}</code>", line.subject);
+  if (line.rank) text = markup(R"(<a href="#entry-{}">{}</a>)", *line.rank, text);
+  return line.mark == ' ' ? markup("<li>{}</li>\n", text)
+                          : markup("<li class=\"{}\">{}</li>\n", class_of_mark(line.mark), text);
 }
 
 /// How many entries there are of each kind and in each class.
@@ -210,47 +200,45 @@ struct EntryCounts {
 };
 
 /// The script shows it, since it does nothing without one.
-std::string filter_form(const EntryCounts& counts, const std::vector<std::string>& nodes) {
-  std::string out = R"(<form role="search" autocomplete="off" hidden>
+Html filter_form(const EntryCounts& counts, const std::vector<std::string>& nodes) {
+  Html out = markup(R"(<form role="search" autocomplete="off" hidden>
 <input id="search" type="search" aria-label="Search" placeholder="Search everything">
 <input id="node" type="search" aria-label="Node" placeholder="Node, or web*" list="node-names">
 <input id="class" type="search" aria-label="Class" placeholder="Class" list="class-names">
-<select id="kind" aria-label="Kind"><option value="">Any kind</option>)";
-  for (const auto& [kind, count] : counts.kinds)
-    out += fmt::format(R"(<option value="{0}">{0} ({1})</option>)", kind, count);
-  out +=
-      "</select>\n<output id=\"count\"></output> <button type=\"button\">Clear</button>\n<datalist id=\"node-names\">";
-  for (const std::string& node : nodes) out += fmt::format(R"(<option value="{}">)", html_text(printable(node)));
-  out += "</datalist>\n<datalist id=\"class-names\">";
-  for (const auto& [name, count] : counts.classes) out += fmt::format(R"(<option value="{}">)", html_text(name));
-  return out + "</datalist>\n</form>\n";
+<select id="kind" aria-label="Kind"><option value="">Any kind</option>)");
+  for (const auto& [kind, count] : counts.kinds) out.add(R"(<option value="{}">{} ({})</option>)", kind, kind, count);
+  out.add(
+      "</select>\n<output id=\"count\"></output> <button type=\"button\">Clear</button>\n<datalist id=\"node-names\">");
+  for (const std::string& node : nodes) out.add(R"(<option value="{}">)", printable(node));
+  out.add("</datalist>\n<datalist id=\"class-names\">");
+  for (const auto& [name, count] : counts.classes) out.add(R"(<option value="{}">)", name);
+  return out.add("</datalist>\n</form>\n");
 }
 
-std::string list_of_contents(const Outline& outline, const EntryCounts& counts) {
-  std::string out = R"(<nav><details id="contents" open><summary>Contents</summary><ul>)";
+Html list_of_contents(const Outline& outline, const EntryCounts& counts) {
+  Html out = markup(R"(<nav><details id="contents" open><summary>Contents</summary><ul>)");
   for (size_t i = 0; i < outline.sections.size(); ++i) {
     const std::string_view title = outline.sections[i].title;
-    out += fmt::format("<li><a href=\"#section-{}\">{} <small>{}</small></a></li>\n", i,
-                       html_text(title.substr(0, title.find(':'))), outline.sections[i].entries.size());
+    out.add("<li><a href=\"#section-{}\">{} <small>{}</small></a></li>\n", i, title.substr(0, title.find(':')),
+            outline.sections[i].entries.size());
   }
-  if (!counts.classes.empty()) out += R"(</ul></details><details id="classes" open><summary>By class</summary><ul>)";
+  if (!counts.classes.empty()) out.add(R"(</ul></details><details id="classes" open><summary>By class</summary><ul>)");
   for (const auto& [name, count] : counts.classes)
-    out += fmt::format("<li>{}</li>\n", class_button(name, fmt::format(" <small>{}</small>", count)));
-  return out + "</ul></details></nav>\n";
+    out.add("<li>{}</li>\n", class_button(name, markup(" <small>{}</small>", count)));
+  return out.add("</ul></details></nav>\n");
 }
 
-void add_sections(std::string& out, const Outline& outline, const std::vector<std::string>& nodes) {
+void add_sections(Html& out, const Outline& outline, const std::vector<std::string>& nodes) {
   const EntryCounts counts(outline);
-  out += filter_form(counts, nodes) + R"(<div id="columns">)" + list_of_contents(outline, counts);
-  out += "<main><p id=\"nothing\" hidden>Nothing matches.</p>\n";
+  out.add(R"({}<div id="columns">{})", filter_form(counts, nodes), list_of_contents(outline, counts));
+  out.add("<main><p id=\"nothing\" hidden>Nothing matches.</p>\n");
   for (size_t i = 0; i < outline.sections.size(); ++i) {
     const Outline::Section& section = outline.sections[i];
-    out += fmt::format("<section id=\"section-{}\"><h2>{} <small>{}</small></h2>\n", i, html_text(section.title),
-                       section.entries.size());
+    out.add("<section id=\"section-{}\"><h2>{} <small>{}</small></h2>\n", i, section.title, section.entries.size());
     for (const Outline::Entry& entry : section.entries) add_article(out, entry);
-    out += "</section>\n";
+    out.add("</section>\n");
   }
-  out.append("</main></div>\n<script>").append(kPageScript).append("</script>\n");
+  out.add("</main></div>\n<script>{}</script>\n", Html::embedded(kPageScript));
 }
 
 /// Should anything ever slip through as markup, the browser will still run no script but ours, and fetch nothing.
@@ -264,24 +252,25 @@ std::string page_policy() {
 }  // namespace
 
 std::string outline_as_html(const Outline& outline, const std::vector<std::string>& nodes) {
-  std::string out = fmt::format(R"(<!DOCTYPE html>
+  Html out =
+      markup(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{0}">
-<title>{1}</title>
-<style>{2}</style>
+<meta http-equiv="Content-Security-Policy" content="{}">
+<title>{}</title>
+<style>{}{}</style>
 </head>
 <body>
-<header><h1>{1}</h1>
+<header><h1>{}</h1>
 <ul>)",
-                                page_policy(), html_text(outline.title), kPageStyle);
+             page_policy(), outline.title, Html::embedded(html::kBaseStyle), Html::embedded(kPageStyle), outline.title);
   for (const Outline::Headline& alert : outline.alerts) out += headline_as_html(alert);
   for (const Outline::Headline& count : outline.counts) out += headline_as_html(count);
-  out += "</ul></header>\n";
+  out.add("</ul></header>\n");
   if (!outline.sections.empty()) add_sections(out, outline, nodes);
-  return out.append("</body>\n</html>\n");
+  return out.add("</body>\n</html>\n").source();
 }
 
 }  // namespace bunraku::preview
