@@ -158,7 +158,8 @@ std::optional<preview::TrialRequest> trial_request(const Invocation& invocation,
     if (names_file) throw invocation.usage_error("onceover.yaml is read only with --os");
     return std::nullopt;
   }
-  for (const std::string_view flag : {"facts", "fact", "not-fact", "environment", "not-environment"})
+  for (const std::string_view flag :
+       {"facts", "fact", "not-fact", "environment", "not-environment", "status", "not-status", "since", "until"})
     invocation.allow_one_of({"os", flag});
   return preview::TrialRequest{selection.names, selection.classes,
                                names_file ? std::optional(invocation.value("onceover").value_or("")) : std::nullopt};

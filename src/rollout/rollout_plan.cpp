@@ -115,7 +115,7 @@ void read_stage_nodes(const ConfigValue& nodes, Stage& stage) {
   stage.nodes_location = nodes.location();
   Value selectors = nodes.value();
   if (selectors.is_hash()) {
-    nodes.allow_only({"name", "class", "fact", "environment", "affected_by", "not", "add"});
+    nodes.allow_only({"name", "class", "fact", "environment", "affected_by", "status", "since", "until", "not", "add"});
     Hash rest;
     for (const auto& [key, given] : nodes.entries()) {
       if (key == "add") {

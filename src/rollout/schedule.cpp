@@ -21,10 +21,11 @@ std::set<std::string> nodes_of_stage(const Stage& stage, KnownNodes& known, cons
   }
   for (const std::string& name : names) check_host_name(name);
   if (!names.empty()) return names;
-  // That a change affects none of a stage's nodes is no mistake in the plan.
-  NodeSelection among = stage.selection;
-  among.affected_by.clear();
-  if (!stage.selection.affected_by.empty() && !known.select(among).empty()) return names;
+  // That a change affects none of a stage's nodes, or that none has failed, is no mistake in the plan.
+  const NodeSelection among{stage.selection.names, stage.selection.classes, stage.selection.facts,
+                            stage.selection.environments};
+  const bool narrowed = !stage.selection.affected_by.empty() || stage.selection.asks_about_runs();
+  if (narrowed && !known.select(among).empty()) return names;
   throw Error("no-nodes", "no node matches {}", among.describe())
       .note("nodes are known from the inventory and the store, and their facts only after a first run")
       .note(stage.name.empty() ? "--add NAME runs a node that neither knows"

@@ -82,6 +82,11 @@ std::unique_ptr<Database> open_sqlite(const std::string& path, StoreAccess acces
 std::unique_ptr<Database> open_postgresql(const std::string& url, StoreAccess access);
 std::unique_ptr<Database> open_memory_database();
 
+/// For the result of a condition, which SQLite gives as a number. NULL is false.
+inline bool column_boolean(const Value& column) {
+  return column.is_integer() ? column.as_integer() != 0 : column.truthy();
+}
+
 /// `text` with U+FFFD for each NUL and each byte that is not UTF-8, since PostgreSQL takes neither.
 std::string storable_text(std::string_view text);
 /// Plain data as the JSON columns hold it: compact, with keys sorted by bytes at every depth, and storable text.

@@ -4,6 +4,7 @@
 #include "environment/settings.h"
 #include "facts/facts.h"
 #include "store/facts_directory.h"
+#include "store/health/run_history.h"
 #include "store/memberships.h"
 #include "store/selection.h"
 #include "support/error.h"
@@ -91,6 +92,21 @@ class FactSelector {
   Array path_;
   std::optional<std::string_view> value_;
   bool wanted_ = true;
+};
+
+/// The states that a selection asks for, and those that it rules out.
+struct StateSelector {
+  std::vector<std::string> wanted;
+  std::vector<std::string> unwanted;
+
+  explicit StateSelector(const std::vector<std::string>& entries) {
+    for (const std::string& entry : entries) {
+      const Selector selector(entry);
+      (selector.wanted ? wanted : unwanted).emplace_back(selector.text);
+    }
+    wanted = health::parse_states(wanted);
+    unwanted = health::parse_states(unwanted);
+  }
 };
 
 std::string puppet_class_name(std::string_view name) { return ascii_lower(without_prefix(name, "::")); }
@@ -189,6 +205,33 @@ class KnownNodes::Sources {
     });
   }
 
+  void keep_in_state(std::vector<std::string>& names, const StateSelector& selector) const {
+    const EpochMillis now = epoch_millis();
+    const int64_t silent_after = settings_.integer("silent_after");
+    std::erase_if(names, [&](const std::string& name) {
+      const NodeStatus* known = status(name);
+      const std::string_view state = known != nullptr ? known->state(now, silent_after) : "unreported";
+      return contains(selector.unwanted, state) || !(selector.wanted.empty() || contains(selector.wanted, state));
+    });
+  }
+
+  void keep_with_run(std::vector<std::string>& names, const StateSelector& selector, health::Period period) const {
+    const std::unique_ptr<health::RunHistory> history = store_.history();
+    const auto keep = [&](const std::vector<health::RunMark>& marks, bool wanted) {
+      StringSet nodes;
+      for (const health::RunMark& mark : marks) {
+        if (period.has(mark.time)) nodes.insert(mark.node);
+      }
+      std::erase_if(names, [&](const std::string& name) { return nodes.contains(name) != wanted; });
+    };
+    health::require_run_states(selector.wanted);
+    health::require_run_states(selector.unwanted);
+    keep(selector.wanted.empty() ? history->runs_before(names, period.until, 1)
+                                 : history->marks({period, names}, selector.wanted),
+         true);
+    if (!selector.unwanted.empty()) keep(history->marks({period, names}, selector.unwanted), false);
+  }
+
   const std::vector<NodeStatus>& statuses() const {
     if (!statuses_) statuses_ = store_.nodes(true);
     return *statuses_;
@@ -252,7 +295,10 @@ KnownNodes::~KnownNodes() = default;
 
 // The cheapest tests come first, and a node that they rule out is never classified.
 std::vector<std::string> KnownNodes::select(const NodeSelection& selection, const AffectedNodes& affected) {
-  if (!selection.environments.empty()) read_statuses();
+  const StateSelector states(selection.states);
+  const health::Period period = health::Period::parse(selection.since, selection.until, epoch_millis());
+  const bool timed = !selection.since.empty() || !selection.until.empty();
+  if (!selection.environments.empty() || (!timed && !selection.states.empty())) read_statuses();
   std::span<const std::string> classes = selection.classes;
   std::span<const std::string> facts = selection.facts;
   std::vector<std::string> names;
@@ -266,6 +312,8 @@ std::vector<std::string> KnownNodes::select(const NodeSelection& selection, cons
     names = sources_->all_names();
   }
   std::erase_if(names, [&](const std::string& name) { return !passes_patterns(selection.names, name); });
+  if (timed) sources_->keep_with_run(names, states, period);
+  if (!timed && !selection.states.empty()) sources_->keep_in_state(names, states);
   for (const std::string& entry : facts) sources_->keep_with_fact(names, FactSelector(entry));
   for (const std::string& entry : classes) sources_->keep_with_class(names, Selector(entry));
   if (!selection.environments.empty()) {

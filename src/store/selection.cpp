@@ -1,5 +1,7 @@
 #include "store/selection.h"
 
+#include "store/health/period.h"
+#include "store/health/states.h"
 #include "support/error.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -19,7 +21,11 @@ constexpr SelectorKind kSelectorKinds[] = {
     {"fact", &NodeSelection::facts},
     {"environment", &NodeSelection::environments},
     {"affected_by", &NodeSelection::affected_by},
+    {"status", &NodeSelection::states},
 };
+
+constexpr std::pair<std::string_view, std::string NodeSelection::*> kTimeSelectors[] = {
+    {"since", &NodeSelection::since}, {"until", &NodeSelection::until}};
 
 std::string selector_string(std::string_view key, const Value& value) {
   if (value.is_string() || value.is_number() || value.is_boolean()) return display(value);
@@ -46,8 +52,19 @@ const SelectorKind& selector_kind(std::string_view key) {
   if (const auto* kind = find_where(kSelectorKinds, [&](const SelectorKind& one) { return one.key == key; }))
     return *kind;
   throw Error("selector-unknown", "nodes cannot be selected by '{}'", key)
-      .suggest(key, {"name", "class", "fact", "environment", "affected_by", "not"})
-      .note("the keys are name, class, fact, environment, affected_by and not");
+      .suggest(key, {"name", "class", "fact", "environment", "affected_by", "status", "since", "until", "not"})
+      .note("the keys are name, class, fact, environment, affected_by, status, since, until and not");
+}
+
+/// False if `key` is no selector of time.
+bool add_time_selector(NodeSelection& selection, const Value& key, const Value& value, bool negated) {
+  const auto* kind = find_where(kTimeSelectors, [&](const auto& one) { return key == one.first; });
+  if (kind == nullptr) return false;
+  if (negated) throw Error("selector-malformed", "'{}' cannot be negated", kind->first);
+  if (value.is_container()) throw Error("selector-malformed", "'{}' takes one duration or time", kind->first);
+  const std::string& text = selection.*kind->second = display(value);
+  health::parse_moment(text, epoch_millis());
+  return true;
 }
 
 void add_selectors(NodeSelection& selection, const Value& data, bool negated) {
@@ -57,8 +74,10 @@ void add_selectors(NodeSelection& selection, const Value& data, bool negated) {
       add_selectors(selection, value, true);
       continue;
     }
+    if (add_time_selector(selection, key, value, negated)) continue;
     const SelectorKind& kind = selector_kind(display(key));
     for (const std::string& entry : selector_entries(kind.key, value)) {
+      if (kind.key == "status") health::parse_states({std::string(without_prefix(entry, "!"))});
       (selection.*kind.entries).push_back(negated ? "!" + entry : entry);
     }
   }
@@ -77,6 +96,9 @@ Value NodeSelection::to_data() const {
   for (const SelectorKind& kind : kSelectorKinds) {
     if (!(this->*kind.entries).empty()) data.set(kind.key, Value::strings(this->*kind.entries));
   }
+  for (const auto& [key, text] : kTimeSelectors) {
+    if (!(this->*text).empty()) data.set(key, Value::string(this->*text));
+  }
   return Value::hash(std::move(data));
 }
 
@@ -90,6 +112,9 @@ std::string NodeSelection::describe() const {
                                    : (is_name ? "" : fmt::format("--{} ", replace_all(kind.key, "_", "-")));
       words.push_back(flag + std::string(without_prefix(entry, "!")));
     }
+  }
+  for (const auto& [key, text] : kTimeSelectors) {
+    if (!(this->*text).empty()) words.push_back(fmt::format("--{} {}", key, this->*text));
   }
   return words.empty() ? "*" : join(words, " ");
 }

@@ -21,15 +21,24 @@ struct NodeSelection {
   std::vector<std::string> environments;
   /// Revisions of the code, since each of which the node's catalog must have changed. None can be negated.
   std::vector<std::string> affected_by;
+  /// Lists of `health::kNodeStates`, with commas. The node must be in one of those that are not negated.
+  std::vector<std::string> states;
+  /// For `health::Period::parse`. With either, the node must have had a run in the period, and `states` asks for a run
+  /// in the period that was in that state.
+  std::string since;
+  std::string until;
 
   /// Whether it says nothing, and so means every node.
   bool empty() const {
-    return names.empty() && classes.empty() && facts.empty() && environments.empty() && affected_by.empty();
+    return names.empty() && classes.empty() && facts.empty() && environments.empty() && affected_by.empty() &&
+           !asks_about_runs();
   }
+  bool asks_about_runs() const { return !states.empty() || !since.empty() || !until.empty(); }
 
-  /// From a Hash with the keys `name`, `class`, `fact`, `environment` and `affected_by`, each a string or a list
-  /// (`fact` may be a map too), and `not`, a Hash of the same. A string or a list alone gives names. Throws Error,
-  /// without a location.
+  /// From a Hash with the keys `name`, `class`, `fact`, `environment`, `affected_by` and `status`, each a string or a
+  /// list
+  /// (`fact` may be a map too); `not`, a Hash of the same; and `since` and `until`. A string or a list alone gives
+  /// names. Throws Error, without a location.
   static NodeSelection from_data(const Value& data);
   /// What `from_data` reads back.
   Value to_data() const;

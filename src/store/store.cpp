@@ -7,6 +7,7 @@
 
 #include "environment/settings.h"
 #include "store/fact_index.h"
+#include "store/health/states.h"
 #include "store/puppetdb/puppetdb_store.h"
 #include "store/rows.h"
 #include "store/stored_secrets.h"
@@ -35,10 +36,11 @@ std::string_view NodeStatus::state(EpochMillis now, int64_t silent_after) const 
   const EpochMillis heard = report_time != 0 ? report_time : last_seen;
   // A time far in the future is from a clock that was ahead, and nothing has come since.
   if (heard != 0 && std::abs(now - heard) / 1000 >= silent_after) return "silent";
-  if (report_time == 0) return "unreported";
-  if (status == "changed") return "changed";
-  if (status != "unchanged") return "failed";
-  return noop_pending ? "pending" : "unchanged";
+  return report_time == 0 ? "unreported" : last_run();
+}
+
+std::string_view NodeStatus::last_run() const {
+  return report_time == 0 ? "" : health::RunOutcome{status, noop_pending, corrective, fell_back, logged_errors}.state();
 }
 
 Hash NodeStatus::to_data() const {
@@ -46,6 +48,7 @@ Hash NodeStatus::to_data() const {
   return {{"name", Value::string_or_undef(name)},
           {"environment", Value::string_or_undef(environment)},
           {"latest_report_status", Value::string_or_undef(status)},
+          {"last_run", Value::string_or_undef(last_run())},
           {"report_timestamp", time(report_time)},
           {"catalog_timestamp", time(catalog_time)},
           {"facts_timestamp", time(facts_time)},
@@ -175,17 +178,26 @@ bool Store::forget(std::string_view node) {
 }
 
 std::vector<NodeStatus> Store::nodes(bool with_inactive) {
+  Database& db = database();
+  // A store that has yet to be upgraded has no index of the troubled reports.
+  const std::string_view troubled = up_to_date_ ? "latest_report_id IN (SELECT id FROM reports WHERE {troubled})"
+                                                : "(SELECT {troubled} FROM reports WHERE id = n.latest_report_id)";
   const std::string sql = fmt::format(
       "SELECT certname, coalesce(catalog_environment, report_environment, facts_environment), latest_report_status, "
       "latest_report_noop_pending, facts_timestamp, catalog_timestamp, report_timestamp, last_seen, deactivated, "
-      "expired FROM nodes n WHERE {} ORDER BY certname",
-      with_inactive ? "TRUE" : kActiveNode);
+      "expired, latest_report_hash, latest_report_corrective_change, cached_catalog_status, {} "
+      "FROM nodes n WHERE {} ORDER BY certname",
+      troubled, with_inactive ? "TRUE" : kActiveNode);
   std::vector<NodeStatus> all;
-  database().each_row(sql, {}, [&](const Database::Row& row) {
+  db.each_row(in_dialect(db, sql), {}, [&](const Database::Row& row) {
     all.push_back({.name = row[0].string_or(),
                    .environment = row[1].string_or(),
                    .status = row[2].string_or(),
+                   .report_hash = row[10].string_or(),
                    .noop_pending = row[3].truthy(),
+                   .corrective = row[11].truthy(),
+                   .fell_back = row[12] == "on_failure",
+                   .logged_errors = column_boolean(row[13]),
                    .facts_time = column_time(row[4]),
                    .catalog_time = column_time(row[5]),
                    .report_time = column_time(row[6]),

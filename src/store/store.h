@@ -20,6 +20,9 @@ namespace bunraku {
 class Settings;
 class UptimeLog;
 struct Extras;
+namespace health {
+class RunHistory;
+}
 namespace pql {
 struct Query;
 }
@@ -72,7 +75,12 @@ struct NodeStatus {
   std::string name;
   std::string environment;  ///< Of its last catalog, or else of its report, or else of its facts.
   std::string status;       ///< Of its latest report: "failed", "changed" or "unchanged".
+  std::string report_hash;
+  /// These four are of its latest report too, as in `health::RunOutcome`.
   bool noop_pending = false;
+  bool corrective = false;
+  bool fell_back = false;
+  bool logged_errors = false;
   EpochMillis facts_time = 0;
   EpochMillis catalog_time = 0;
   EpochMillis report_time = 0;
@@ -80,8 +88,10 @@ struct NodeStatus {
   EpochMillis deactivated = 0;
   EpochMillis expired = 0;
 
-  /// "failed", "silent", "changed", "pending", "unreported" or "unchanged". `silent_after` is in seconds.
+  /// One of `health::kNodeStates`. `silent_after` is in seconds.
   std::string_view state(EpochMillis now, int64_t silent_after) const;
+  /// One of `health::kRunStates`, however long ago that run was. Empty if there is none.
+  std::string_view last_run() const;
   /// With PuppetDB's names for the times, and null for what is absent.
   Hash to_data() const;
 };
@@ -173,6 +183,8 @@ class Store : public NodeStore {
   /// The latest first, of an inactive node too. Each is a Hash with the fields of PuppetDB's `reports`, in which
   /// `metrics`, `logs` and `resource_events` are plain arrays.
   virtual std::vector<Value> find_reports(std::string_view node, int64_t limit);
+  /// Reads the reports of the whole fleet: see health/run_history.h.
+  virtual std::unique_ptr<health::RunHistory> history();
 
   /// These are sorted by name.
   virtual std::vector<NodeStatus> nodes(bool with_inactive = false);

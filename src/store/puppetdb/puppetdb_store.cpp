@@ -11,6 +11,7 @@
 #include "store/packages.h"
 #include "store/puppetdb/catalogs.h"
 #include "store/puppetdb/client.h"
+#include "store/puppetdb/puppetdb_history.h"
 #include "store/query/syntax.h"
 #include "store/rows.h"
 #include "store/stored_secrets.h"
@@ -75,7 +76,10 @@ NodeFacts facts_in_inventory(const Value& row) {
 NodeStatus status_in_node_row(const Value& row) {
   NodeStatus status{.name = row.get("certname").string_or(),
                     .status = row.get("latest_report_status").string_or(),
+                    .report_hash = row.get("latest_report_hash").string_or(),
                     .noop_pending = row.get("latest_report_noop_pending").truthy(),
+                    .corrective = row.get("latest_report_corrective_change").truthy(),
+                    .fell_back = row.get("cached_catalog_status") == "on_failure",
                     .facts_time = column_time(row.get("facts_timestamp")),
                     .catalog_time = column_time(row.get("catalog_timestamp")),
                     .report_time = column_time(row.get("report_timestamp")),
@@ -189,6 +193,8 @@ class PuppetdbStore final : public Store {
     }
     return reports;
   }
+
+  std::unique_ptr<health::RunHistory> history() override { return history_by_queries(*this); }
 
   std::vector<NodeStatus> nodes(bool with_inactive) override {
     const pql::Condition state = field_is("node_state", with_inactive ? "any" : "active");
