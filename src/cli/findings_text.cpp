@@ -85,6 +85,11 @@ class FindingWriter {
   void add_onset(const health::Onset& onset) {
     const std::string when = local_moment(onset.run.time, now_);
     const std::string node = printable(onset.run.node);
+    // Drift does not come from the code.
+    if (finding_.kind == Finding::Kind::Corrective) {
+      if (finding_.runs > 1) add_row("First", fmt::format("{}, on {}", when, node));
+      return;
+    }
     add_row("Began", onset.oldest_kept ? fmt::format("{} or earlier: the store has no older report of {}", when, node)
                                        : fmt::format("{}, {}, on {}", when, time_ago(onset.run.time, now_), node));
     if (onset.code.version.empty()) return;

@@ -11,6 +11,7 @@
 #include "pki/ca_directory.h"
 #include "pki/certificate.h"
 #include "pki/oids.h"
+#include "store/health/code_versions.h"
 #include "store/memberships.h"
 #include "store/stored_secrets.h"
 #include "store/write_queue.h"
@@ -179,6 +180,19 @@ class NodeRecord {
     put("classification", [&] { keep_membership(*request_.writer, inventory, *listed, request_.facts->all()); }, [] {});
   }
 
+  /// Only the explanation of failures needs it, so no compile fails for its sake.
+  void put_code_version(const Environment& environment) {
+    if (!writes_ || store_down_ || environment.pin().reads_kept()) return;
+    const FileTrace::Recording untraced(nullptr);
+    const std::string commit = health::commit_in(environment.directory());
+    if (commit.empty()) return;
+    try {
+      health::note_code_version(*request_.writer, settings_.string("node_name_value"), environment.name(), commit);
+    } catch (const Error& error) {
+      log::info("Could not note the version of the code in the store: " + error.summary());
+    }
+  }
+
   void put_catalog(Compiler& compiler, Catalog catalog) {
     const auto put_ciphertexts = [&] {
       remember_ciphertexts(*request_.writer, request_.node, compiler.hiera().decryptor().decrypted());
@@ -275,7 +289,9 @@ std::variant<CompiledNode, OtherEnvironment> compile_node(const Settings& settin
   }
   record.put_membership(classification.inventory_node.get());
 
-  CompiledNode compiled{compiler_for(load(), request, std::move(classification)), {}};
+  LoadedEnvironment& code = load();
+  record.put_code_version(code.environment());
+  CompiledNode compiled{compiler_for(code, request, std::move(classification)), {}};
   Catalog catalog = run_compiler(*compiled.compiler, rules.limits);
   if (request.deliver) {
     request.deliver(*compiled.compiler, catalog);

@@ -81,6 +81,9 @@ constexpr std::string_view kAddedIndexes[] = {
     // A report's row is wide, so this has all that runs are counted by.
     "reports_by_status ON reports (status, producer_timestamp, environment, node_id, noop, noop_pending, "
     "corrective_change)",
+    // The few runs that failed, fell back on a cached catalog or logged errors: see health/table_history.cpp.
+    "troubled_reports ON reports (producer_timestamp, node_id, id, status, noop_pending, corrective_change, "
+    "cached_catalog_status) WHERE {troubled}",
 };
 
 bool has_word(std::string_view sql, std::string_view word) {

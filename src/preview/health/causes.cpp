@@ -11,6 +11,7 @@ namespace bunraku::health {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kFileMark = "(file: ";
 constexpr std::string_view kNoCatalog = "Could not retrieve catalog from remote server: ";
 
 constexpr std::string_view kConsequences[] = {
@@ -41,22 +42,35 @@ preview::FileLine file_line_of(std::string_view file, int64_t line) {
   return {std::string(within_environment(file)), static_cast<uint32_t>(std::clamp<int64_t>(line, 0, UINT32_MAX))};
 }
 
-/// Cuts out the last "(file: PATH, line: N, column: N)". Any earlier one is another place that the error mentions.
-preview::FileLine take_location(std::string& message) {
-  constexpr std::string_view kFile = "(file: ";
+/// The same for each "(file: PATH".
+std::string with_short_paths(std::string_view text) {
+  std::string shortened;
+  for (size_t at = text.find(kFileMark); at != kNowhere; at = text.find(kFileMark)) {
+    shortened += text.substr(0, at + kFileMark.size());
+    text.remove_prefix(at + kFileMark.size());
+    const std::string_view path = text.substr(0, text.find_first_of(",("));
+    text.remove_prefix(path.size() - within_environment(path).size());
+  }
+  return shortened.append(text);
+}
+
+/// Moves "(file: PATH, line: N, column: N)" out of the message. The error's own is the last on the first line that has
+/// any: an earlier one is another place that it mentions, and later lines are notes.
+void take_location(Cause& cause) {
   constexpr std::string_view kLine = ", line: ";
-  const size_t start = message.rfind(kFile);
-  if (start == kNowhere) return {};
-  const size_t line = message.find(kLine, start);
-  const size_t end = message.find(')', line == kNowhere ? start : line);
-  if (end == kNowhere) return {};
-  const std::string_view text = message;
-  const preview::FileLine location =
-      file_line_of(text.substr(start + kFile.size(), std::min(line, end) - start - kFile.size()),
-                   line == kNowhere ? 0 : leading_integer(text.substr(line + kLine.size())).value_or(0));
-  const size_t first = start > 0 && text[start - 1] == ' ' ? start - 1 : start;
-  message.erase(first, end + 1 - first);
-  return location;
+  const std::string whole = with_short_paths(cause.message);
+  const size_t first = whole.find(kFileMark);
+  if (first == kNowhere) return;
+  const std::string_view text = std::string_view(whole).substr(0, whole.find('\n', first));
+  const size_t start = text.rfind(kFileMark);
+  const size_t line = text.find(kLine, start);
+  const size_t end = text.find(')', line == kNowhere ? start : line);
+  if (end == kNowhere) return;
+  const size_t path = start + kFileMark.size();
+  cause.location = file_line_of(text.substr(path, std::min(line, end) - path),
+                                line == kNowhere ? 0 : leading_integer(text.substr(line + kLine.size())).value_or(0));
+  cause.message = fmt::format("{}{}", trim(text.substr(0, start)), text.substr(end + 1));
+  cause.notes = whole.substr(text.size());
 }
 
 std::string_view without_node_at_end(std::string_view message) {
@@ -165,7 +179,7 @@ Cause cause_in_error(const Incident& line) {
   const bool own = line.title == "Puppet" || line.title.empty();
   // `apply` keeps a failed compile's error as it is. What goes wrong later is introduced as such.
   const bool while_applying = line.message.starts_with("Failed to apply catalog") || line.message.starts_with("Found ");
-  if (!line.message.starts_with("Found ")) cause.location = take_location(cause.message);
+  if (!line.message.starts_with("Found ")) take_location(cause);
   if (compile || (own && !while_applying && !cause.location.file.empty())) cause.kind = Finding::Kind::Compile;
   if (cause.location.file.empty()) cause.location = file_line_of(line.file, line.line);
   if (!own && cause.resource.empty()) cause.message = fmt::format("{}: {}", line.title, cause.message);

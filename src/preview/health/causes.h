@@ -18,6 +18,8 @@ struct Cause {
   std::string containing_class;
   std::string message;
   preview::FileLine location;
+  /// What our compiler adds below an error, from the newline on. It differs with the way that a node came there.
+  std::string notes;
 };
 
 Cause cause_in_event(const Incident& event, Finding::Kind kind);

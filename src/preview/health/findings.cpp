@@ -186,7 +186,7 @@ class Finder {
     finding.resource = cause.resource;
     finding.property = cause.property;
     finding.containing_class = cause.containing_class;
-    finding.message = cause.message;
+    finding.message = cause.message + cause.notes;
     finding.location = cause.location;
     finding.example = run_with_id(commonest.latest.id).value_or(Run{.node = commonest.latest.node});
     finding.forms = group.forms.size();

@@ -1,4 +1,4 @@
-"""The store's unit tests again, on PostgreSQL."""
+"""The unit tests that use a store, again, on PostgreSQL."""
 # needs: throwaway postgresql
 
 import os
@@ -13,4 +13,5 @@ class UnitTests(unittest.TestCase):
     def test_they_pass(self):
         postgresql("start")
         variables = {"BUNRAKU_TEST_POSTGRESQL": new_database(), "BUNRAKU_TEST_POSTGRESQL_CONTROL": str(POSTGRESQL)}
-        run([Path(PROGRAM).parents[1] / "tests/store_test"], env=os.environ | variables, stdout=None, stderr=None)
+        for name in ("store_test", "preview_test"):
+            run([Path(PROGRAM).parents[1] / "tests" / name], env=os.environ | variables, stdout=None, stderr=None)

@@ -1,0 +1,4 @@
+# @summary Confines the catalog, once nothing else is left to evaluate.
+define sandbox::last () {
+  sandbox::confine($title)
+}
