@@ -15,6 +15,7 @@ module Bunraku
     return unless defined?(Native.release)
 
     require_relative 'bunraku/older_ruby' if !respond_to?(:=~) && Native.puppet_version.start_with?('7.')
+    Libraries.adapt('uri') if defined?(URI::RFC2396_Parser)
     return unless Native.release.first == 'openvox'
 
     # Only OpenVox has these, and modules tell it by that.
@@ -40,7 +41,8 @@ module Bunraku
   autoloads(
     self, 'bunraku',
     HiddenKey: 'hidden_key', NetHTTPTransport: 'net_http_transport', Preloading: 'preloading',
-    SiteLibraries: 'site_libraries', Transfer: 'transfer', Trust: 'trust'
+    SiteLibraries: 'site_libraries', StoreTransfer: 'store_transfer', Transfer: 'transfer', Trust: 'trust',
+    URIEscaping: 'uri_escaping'
   )
   autoloads(
     self, 'bunraku',

@@ -70,6 +70,7 @@ module Bunraku
       def adapt(feature)
         case feature
         when 'rubygems' then SiteLibraries.add_gems
+        when 'uri' then URI.extend(URIEscaping) if defined?(Native.release) && Native.puppet_version.start_with?('7.')
         when 'psych' then ParsedYAML.install
         when 'openssl' then OpenSSL::X509::Store.prepend(Trust::Recording)
         end

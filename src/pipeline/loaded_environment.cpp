@@ -1,6 +1,7 @@
 #include "pipeline/loaded_environment.h"
 
 #include "environment/settings.h"
+#include "pipeline/store_requests.h"
 #include "ruby/host.h"
 #include "ruby/vm.h"
 #include "support/files.h"
@@ -21,6 +22,7 @@ LoadedEnvironment::LoadedEnvironment(const Settings& settings, std::string_view 
                                   : Environment(settings, environment, options.version)) {
   if (!options.manifest.empty()) environment_.set_manifest(absolute_path(options.manifest));
   if (options.under_test) environment_.put_under_test();
+  define_store_callbacks();
   ruby_ = make_ruby_host(environment_);
   // As in Puppet, the setting `code` beats any manifest.
   const std::string code = settings.string("code");

@@ -108,8 +108,7 @@ module Puppet
 
       def exchange(request, options)
         url = request.url
-        tls = tls_for(url, options)
-        Bunraku::Transfer.open(request.verb, url.to_s, request.headers, request.body, tls) do |transfer|
+        open_transfer(request, options) do |transfer|
           Puppet.debug { "HTTP #{request.verb} #{url.to_s[/[^?]*/]} returned #{transfer.code} #{transfer.reason}" }
           yield StreamedResponse.new(url, transfer, bodiless: request.verb == 'HEAD')
         end
@@ -118,6 +117,13 @@ module Puppet
 
         cause = HTTP.ruby_error(e)
         raise (e.sent ? HTTPError : ConnectionError).new(e.message, cause), cause: cause
+      end
+
+      def open_transfer(request, options, &)
+        verb, url, headers, body = *request
+        return yield Bunraku::StoreTransfer.new(verb, url, body) if url.host == Bunraku::StoreTransfer::HOST
+
+        Bunraku::Transfer.open(verb, url.to_s, headers, body, tls_for(url, options), &)
       end
 
       # Changes the request, and gives nil.

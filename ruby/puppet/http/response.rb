@@ -46,7 +46,20 @@ module Puppet
         raise IOError, 'the body has been read already; give the request a block to read it in pieces' if @read
 
         @read = true
-        @transfer.each_piece(&)
+        url.to_s.include?('/pdb/query/') ? each_piece_of_rows(&) : @transfer.each_piece(&)
+      end
+
+      private
+
+      # The compile must learn if the store has withheld a secret from them. The mark may lie across two pieces.
+      def each_piece_of_rows
+        tail = ''
+        @transfer.each_piece do |piece|
+          text = tail + piece.b
+          Bunraku::Native.note_query_answer(text)
+          tail = text[-[text.size, 64].min..]
+          yield piece
+        end
       end
     end
 

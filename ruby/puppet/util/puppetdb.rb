@@ -4,19 +4,24 @@ module Puppet
   module Util
     # What modules use of PuppetDB's terminus: where the site's PuppetDB is, and queries.
     module Puppetdb
-      Config = Struct.new(:server_urls) do
-        def server = server_urls.first.host
-        def port = server_urls.first.port
-      end
+      Bunraku.autoloads(self, 'puppet/util/puppetdb', Config: 'config', Http: 'http')
+
+      class NotFoundError < Puppet::Error; end
+      class InventorySearchError < Puppet::Error; end
 
       class << self
-        def config
-          entries = Bunraku::Native.ini_entries(File.join(Puppet[:confdir], 'puppetdb.conf'), true)
-          Config.new((entries.dig('main', 'server_urls') || 'https://puppetdb:8081').split(',').map { URI(_1.strip) })
-        end
-
+        def config = Config.load
         def query_puppetdb(query) = Puppet.lookup(:global_scope).call_function('puppetdb_query', [query])
+        def to_wire_time(time) = time.iso8601(3)
       end
+
+      def config = Puppetdb.config
+      def profile(*) = yield
+
+      def log_x_deprecation_header(response)
+        response['x-deprecation']&.then { |text| Puppet.deprecation_warning("PuppetDB says: #{text}") }
+      end
+      module_function :log_x_deprecation_header
     end
   end
 end

@@ -61,12 +61,18 @@ Value WatchedStore::query(std::string_view text) {
   return watch(Value::string(text), [&] { return store_.query(text); });
 }
 
+Value WatchedStore::request(const Value& parts) {
+  return watch(parts, [&] { return request_of_store(store_, parts); });
+}
+
 Fingerprint WatchedStore::ask_again(std::string_view question) {
   questions.clear();
   succeeds([&] {
     const Value asked = parse_json(question);
     if (asked.is_string()) {
       query(asked.as_string());
+    } else if (asked.is_hash()) {
+      request(asked);
     } else {
       const Array& parts = asked.as_array();
       exported(parts.at(0).as_string(), filter_from_data(parts.at(1)), parts.at(2).as_string());

@@ -84,6 +84,23 @@ class WhatIsCompiled(ReachTest):
         self.bunraku(0, "facts", "import", self.scratch / "more", facts=False)
         self.assertEqual(self.compiled(2, "diff"), 1)
 
+    def test_so_does_it_those_whose_ruby_asks_puppetdb(self):
+        self.db_does("if db::count() > 3 { include late }", {
+            "modules/late/manifests/init.pp": "class late { notify { one: } }",
+            "modules/db/lib/puppet/functions/db/count.rb": """require 'puppet/util/puppetdb'
+                Puppet::Functions.create_function(:'db::count') do
+                  def count
+                    url = Puppet::Util::Puppetdb.config.server_urls.first + '/pdb/query/v4?query=nodes%7B%7D'
+                    JSON.parse(Puppet.runtime[:http].get(url).body).size
+                  end
+                end"""})
+        self.bunraku(0, "facts", "import", self.facts, facts=False)
+        self.edit("modules/late/manifests/init.pp", "one", "two")
+        self.assertEqual([self.compiled(0, "diff"), self.compiled(0, "diff")], [3, 0])
+        write(self.scratch / "more/new.example.com.json", "{}")
+        self.bunraku(0, "facts", "import", self.scratch / "more", facts=False)
+        self.assertEqual(self.compiled(2, "diff"), 1)
+
     def test_a_program_that_is_led_into_the_code_may_read_anything(self):
         self.db_does("notify { db: message => generate('/bin/sh', '-c', \"cat '${module_directory(db)}/../../x'\") }",
                      {"x": "one"})

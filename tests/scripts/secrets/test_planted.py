@@ -334,6 +334,11 @@ class Runs(PlantedTest):
         self.assertIn("Notify[n] is made from another node's decrypted value", machine.run(
             "apply", "--certname=other", "-e", query + """ notify { 'n': message => "is ${given['eyaml']}" }""",
             status=1))
+        template = put(machine.root / "ask.erb", """<% require 'puppet/util/puppetdb' %><%=
+            Puppet::Util::Puppetdb::Http.action('/pdb/query/v4?query=resources%7B%7D', :query) { _1.get(_2) }.body
+            %>""")
+        self.assertIn("Notify[n] is made from another node's decrypted value", machine.run(
+            "apply", "--certname=other", "-e", f"notify {{ 'n': message => template('{template}') }}", status=1))
 
     def test_a_collector_gets_an_exported_value_and_keeps_it_secret(self):
         machine = Machine(NODE, storeconfigs="true")
