@@ -26,7 +26,7 @@ struct LimitedSetting {
 constexpr LimitedSetting kLimitedSettings[] = {
     {"catalog_terminus", "compiler,rest", Effect::Changes, "is ignored, and catalogs come from the compiler",
      "to apply a saved catalog, use apply --catalog or use_cached_catalog"},
-    {"facts_terminus", "facter,yaml,puppetdb", Effect::Changes, "is ignored, and facts come from the machine",
+    {"facts_terminus", "facter,json,yaml,puppetdb", Effect::Changes, "is ignored, and facts come from the machine",
      "supply those facts as external facts"},
     {"default_file_terminus", "rest,file_server", Effect::Changes, "is ignored",
      "serve those files from a module or from a mount of fileserver.conf"},

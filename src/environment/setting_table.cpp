@@ -41,6 +41,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"cadir", File},
     {"cakey", File, "$cadir/ca_key.pem"},
     {"capub", File, "$cadir/ca_pub.pem"},
+    {"catalog_allowlist", List, ""},
     {"catalog_cache_terminus", String},
     {"catalog_terminus", String, "compiler"},
     {"cert_inventory", File, "$cadir/inventory.txt"},
@@ -53,6 +54,7 @@ constexpr SettingDefinition kDefinitions[] = {
      "SHA384:DHE-RSA-CHACHA20-POLY1305:ECDHE-ECDSA-AES128-SHA256:ECDHE-RSA-AES128-SHA256:ECDHE-ECDSA-AES128-SHA:ECDHE-"
      "RSA-AES128-SHA:ECDHE-ECDSA-AES256-SHA384:ECDHE-RSA-AES256-SHA384:ECDHE-ECDSA-AES256-SHA:ECDHE-RSA-AES256-SHA:DHE-"
      "RSA-AES128-SHA256:DHE-RSA-AES256-SHA256:AES128-GCM-SHA256:AES256-GCM-SHA384:AES128-SHA256:AES256-SHA256"},
+    {"classes_allowlist", List, ""},
     {"classfile", File, "$statedir/classes.txt"},
     {"client_datadir", File, "$vardir/client_data"},
     {"clientbucketdir", File, "$vardir/clientbucket"},

@@ -164,7 +164,7 @@ class NodeRecord {
   }
 
   void put_facts() {
-    if (!keeps_node() || request_.facts_are != NodeRequest::FactsAre::Fresh) return;
+    if (!keeps_node() || !request_.stores_facts || request_.facts_are != NodeRequest::FactsAre::Fresh) return;
     const NodeFacts facts{.node = request_.node,
                           .environment = request_.environment,
                           .facts = request_.facts->all(),
@@ -174,7 +174,7 @@ class NodeRecord {
   }
 
   void put_membership(const InventoryNode* listed) {
-    if (!keeps_node() || listed == nullptr) return;
+    if (!keeps_node() || !request_.stores_facts || listed == nullptr) return;
     Inventory& inventory = *request_.classifier->inventory();
     // A classification that is missing from the store is worked out again, so none is queued.
     put("classification", [&] { keep_membership(*request_.writer, inventory, *listed, request_.facts->all()); }, [] {});
@@ -194,6 +194,7 @@ class NodeRecord {
   }
 
   void put_catalog(Compiler& compiler, Catalog catalog) {
+    if (!request_.stores_catalog) return;
     const auto put_ciphertexts = [&] {
       remember_ciphertexts(*request_.writer, request_.node, compiler.hiera().decryptor().decrypted());
     };
@@ -249,6 +250,14 @@ class NodeRecord {
 
 }  // namespace
 
+Value recorded_trusted_data(const Settings& settings, Store& store, const std::string& node) {
+  Value stored = store.find_trusted(node);
+  // Facts that came without a certificate are stored as those of a node that compiles for itself.
+  if (stored.get("authenticated") == "remote") return stored;
+  if (Value certified = certified_data(settings, node); certified.is_hash()) return certified;
+  return stored.is_hash() ? stored : local_trusted_data(node);
+}
+
 bool writes_store(Role role, const Settings& settings, bool noop) {
   const roles::Stores rule = rules_of(role).stores;
   if (rule != roles::IfAsked) return rule == roles::Always || (rule == roles::RealRuns && !noop);
@@ -283,7 +292,7 @@ std::variant<CompiledNode, OtherEnvironment> compile_node(const Settings& settin
   // First, since an inventory's queries read them, and a node that cannot be classified must still show up.
   record.put_facts();
   Classification classification = classify_node(request);
-  if (rules.classifier == roles::Moves && !classification.environment.empty() &&
+  if (rules.classifier == roles::Moves && !request.keeps_environment && !classification.environment.empty() &&
       classification.environment != request.environment) {
     return OtherEnvironment{classification.environment};
   }

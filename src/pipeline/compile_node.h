@@ -38,6 +38,8 @@ struct NodeRequest {
   Classifier* classifier = nullptr;
   /// What the classifier said, if the caller had to ask it before loading an environment.
   std::optional<Classification> classification;
+  /// Whether `environment` holds even if the classifier names another.
+  bool keeps_environment = false;
   /// Laid over the classification: these, or those that a rollout has filed in the store under `job`.
   Extras extras;
   std::string job;
@@ -49,6 +51,9 @@ struct NodeRequest {
   /// Open for writing. It may be null unless `writes_store`.
   Store* writer = nullptr;
   bool noop = false;
+  /// False keeps that out of the store, with all that is made from it, even where the role stores it.
+  bool stores_facts = true;
+  bool stores_catalog = true;
   std::string transaction_uuid;
   Provenance* provenance = nullptr;
 
@@ -77,6 +82,10 @@ std::unique_ptr<Compiler> prepare_node(LoadedEnvironment& code, NodeRequest requ
 
 /// Gives the request's facts the `clientcert` of its role, for a caller that classifies the node itself.
 void settle_clientcert(const NodeRequest& request);
+
+/// `$trusted` for a node that is not there to show its certificate: what the store has, or else what the CA has
+/// certified, or else its name alone.
+Value recorded_trusted_data(const Settings& settings, Store& store, const std::string& node);
 
 /// Whether a run in this role writes anything to the store.
 bool writes_store(Role role, const Settings& settings, bool noop);

@@ -93,7 +93,8 @@ Configuration::Configuration(const Settings& given)
       code_id_command(inherited_setting(given, "code_id_command", "versioned-code", "code-id-command")),
       code_content_command(inherited_setting(given, "code_content_command", "versioned-code", "code-content-command")),
       query_allowlist(given.list("query_allowlist")),
-      access(configured_rules(given)),
+      access(configured_rules(given).with_allowlists(given)),
+      facts_files(FactsFiles::written(given)),
       hides_keys(given.boolean("hide_keys")) {
   // A command may compile without limits, and a server may not.
   for (const char* name : {"compile_timeout", "compile_memory_limit"}) setting_at_least(given, name, 1);

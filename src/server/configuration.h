@@ -7,6 +7,7 @@
 
 #include "server/access/access_rules.h"
 #include "server/confinement/account.h"
+#include "server/facts_files.h"
 #include "support/process_limits.h"
 #include "value/value.h"
 
@@ -44,6 +45,7 @@ struct Configuration {
   std::string code_content_command;
   std::vector<std::string> query_allowlist;
   AccessRules access;
+  FactsFiles facts_files;
   bool hides_keys = false;
   /// Both only for a server that root has started. The first is that of the processes with the keys, unless they stay
   /// root's. The second is that of all other workers.

@@ -51,10 +51,10 @@ int seconds_before_retry() {
 
 auto request_members(auto& request) {
   return std::tie(request.method, request.path, request.query, request.accept, request.content_type,
-                  request.if_modified_since, request.accepts_gzip, request.has_token, request.client,
-                  request.certificate, request.administers, request.route, request.key, request.environment,
-                  request.forwarded, request.version, request.superseded, request.crowded, request.arrived,
-                  request.body);
+                  request.if_modified_since, request.if_none_match, request.accepts_gzip, request.has_token,
+                  request.client, request.certificate, request.administers, request.route, request.key,
+                  request.environment, request.forwarded, request.version, request.superseded, request.crowded,
+                  request.arrived, request.body);
 }
 
 auto reply_members(auto& reply) {

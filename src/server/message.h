@@ -26,6 +26,7 @@ struct Request {
   std::string content_type;
   std::string content_encoding;  ///< For the front process alone.
   std::string if_modified_since;
+  std::string if_none_match;
   bool accepts_gzip = false;
   bool from_module_code = false;  ///< For the front process alone.
   /// Whether it came with a valid token of the console. No worker sees the token itself.

@@ -2,6 +2,7 @@
 
 #include "environment/settings.h"
 #include "pki/authority.h"
+#include "server/facts_files.h"
 #include "store/report_files.h"
 #include "store/store.h"
 #include "store/write_queue.h"
@@ -38,9 +39,8 @@ bool clean_node(const Settings& settings, std::string_view given_name, bool forc
   bool known = clean_certificate(settings, node, force);
   WriteQueue(settings).forget(node);
   if (store_exists(settings) && open_store(settings, StoreAccess::Write)->forget(node)) known = true;
-  for (const std::string_view cache : {"facts", "node"}) {
-    if (remove_file(fmt::format("{}/{}/{}.yaml", settings.string("yamldir"), cache, node))) known = true;
-  }
+  if (FactsFiles::all(settings).remove(node)) known = true;
+  if (remove_file(fmt::format("{}/node/{}.yaml", settings.string("yamldir"), node))) known = true;
   return remove_report_files(settings.string("reportdir"), node) || known;
 }
 

@@ -10,14 +10,8 @@ namespace bunraku::server {
 namespace {
 
 /// puppetserver's routes for consoles and orchestrators, which no agent uses.
-constexpr std::string_view kUnsupportedRoutes[] = {"/puppet/v3/environment_classes",
-                                                   "/puppet/v3/environment_modules",
-                                                   "/puppet/v3/environment_transports",
-                                                   "/puppet/v3/tasks",
-                                                   "/puppet/v3/plans",
-                                                   "/puppet/v3/compile",
-                                                   "/puppet/v4/catalog",
-                                                   "/metrics/"};
+constexpr std::string_view kUnsupportedRoutes[] = {"/puppet/v3/environment_transports", "/puppet/v3/tasks",
+                                                   "/puppet/v3/plans", "/puppet/v3/compile", "/metrics/"};
 
 }  // namespace
 
@@ -32,7 +26,7 @@ const std::vector<Route>& all_routes() {
   static const std::vector<Route> routes = [] {
     std::vector<Route> rows;
     for (const std::span<const Route> table : {kCatalogRoutes, kRecordRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes,
-                                               kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes}) {
+                                               kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes, kListingRoutes}) {
       rows.insert(rows.end(), table.begin(), table.end());
     }
     return rows;

@@ -66,6 +66,8 @@ struct DefaultAccess {
   /// Whether the route came after puppetserver 7. The default then also holds where an auth.conf reaches its stock
   /// rule that denies all.
   bool newer = false;
+  /// A setting that lists certnames which may use the route too, whatever the rules say.
+  std::string_view allowlist;
 };
 
 /// Access has been checked when a handler is called. An Error that a handler throws becomes the reply.
@@ -84,7 +86,7 @@ struct Route {
 
 // A route is a row in one of these tables, each at the end of the file that has its handlers.
 extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes,
-    kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes;
+    kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes, kListingRoutes;
 
 const std::vector<Route>& all_routes();
 /// Null if there is none.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <forward_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ struct Tokens {
   std::optional<Error> failure;
   /// The token strings that differ from the source, such as those with escapes undone.
   std::forward_list<std::string> decoded;
+  /// By the offset of each Heredoc token, the end of the line that closes its text.
+  std::map<uint32_t, uint32_t> heredoc_ends;
 };
 
 Tokens tokenize(uint32_t file, Language language);

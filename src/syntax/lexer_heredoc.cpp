@@ -108,6 +108,7 @@ void Lexer::heredoc() {
     const size_t line_end = std::min(text_.find('\n', line), text_.size());
     if (const auto end = match_heredoc_end(text_.substr(line, line_end - line), header.tag)) {
       after_heredocs_ = std::min(line_end + 1, text_.size());
+      tokens_.heredoc_ends[location_at(start).offset] = location_at(line_end).offset;
       return heredoc_body(first, line, end->margin, end->chomp,
                           {.escapes = header.escapes, .interpolates = header.interpolates});
     }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "environment/settings.h"
 #include "pki/oids.h"
+#include "server/configuration.h"
 #include "server/routes.h"
 #include "support/number_text.h"
 #include "support/printable.h"
@@ -116,8 +118,18 @@ AccessRules AccessRules::built_in() {
   return {"the built-in rules", std::move(rules)};
 }
 
+AccessRules AccessRules::with_allowlists(const Settings& settings) && {
+  for (const Route& route : all_routes()) {
+    if (!route.access.allowlist.empty()) allowlists_.emplace_back(&route, settings.list(route.access.allowlist));
+  }
+  return std::move(*this);
+}
+
 AccessRules::Verdict AccessRules::decide(std::string_view method, std::string_view path, const Fields& query,
                                          const Client& client) const {
+  for (const auto& [route, names] : allowlists_) {
+    if (route->path == path && is_allowlisted(names, client.name)) return {true, route->access.allowlist};
+  }
   const std::string plain = with_single_slashes(path);
   const auto applies = [&](const AccessRule& rule) { return rule_applies(rule, method, plain, query); };
   const AccessRule* rule = find_where(rules_, applies);

@@ -18,6 +18,8 @@ class Settings;
 
 namespace bunraku::server {
 
+struct Route;
+
 /// Who is asking, by a certificate that has been verified. The name is empty if there is none.
 struct Client {
   std::string name;
@@ -66,6 +68,9 @@ class AccessRules {
   /// Whether `source` is in the line-by-line format of Puppet 5.
   static bool is_legacy(std::string_view source);
 
+  /// Adds the names in the settings that routes have as their `allowlist`.
+  AccessRules with_allowlists(const Settings& settings) &&;
+
   Verdict decide(std::string_view method, std::string_view path, const Fields& query, const Client& client) const;
   /// Whether a client with no certificate may send anything but the CA's small requests.
   bool admits_anonymous_uploads() const;
@@ -80,6 +85,8 @@ class AccessRules {
   std::vector<AccessRule> rules_;
   /// For routes that puppetserver 7 lacks. They come before its stock rule that denies all, and before no other.
   std::vector<AccessRule> newer_;
+  /// These only admit. A request that they do not admit is left to the others.
+  std::vector<std::pair<const Route*, std::vector<std::string>>> allowlists_;
 };
 
 }  // namespace bunraku::server

@@ -51,6 +51,7 @@ PathList paths_for_workers(const Configuration& configuration) {
                                    "trusted_external_command", "external_nodes", "default_manifest", "manifest"});
   paths.insert(paths.end(), {store_file(configuration), puppetdb_config_path(settings), configuration.code_id_command,
                              configuration.code_content_command});
+  for (std::string& directory : configuration.facts_files.directories()) paths.push_back(std::move(directory));
   for (const std::string_view name : {"environmentpath", "basemodulepath", "modulepath"}) {
     for (std::string& directory : settings.list(name)) paths.push_back(std::move(directory));
   }

@@ -132,6 +132,9 @@ void prepare_state_directories(const Configuration& configuration) {
   const Settings& settings = configuration.settings;
   const std::string queue = WriteQueue(settings).directory();
   const bool first_start = !is_visible(queue);
+  for (const std::string& directory : configuration.facts_files.directories()) {
+    log::attempt([&] { prepare_archive(configuration, directory, first_start); });
+  }
   for (const std::string& directory : {settings.string("bucketdir"), settings.string("reportdir"), queue}) {
     log::attempt([&] { prepare_archive(configuration, directory, first_start); });
   }

@@ -179,6 +179,7 @@ Request Connection::begin(evhttp_request* incoming) {
                   .content_type = header_of(incoming, "Content-Type"),
                   .content_encoding = header_of(incoming, "Content-Encoding"),
                   .if_modified_since = header_of(incoming, "If-Modified-Since"),
+                  .if_none_match = header_of(incoming, "If-None-Match"),
                   .accepts_gzip = lists_type(header_of(incoming, "Accept-Encoding"), "gzip"),
                   .from_module_code = !header_of(incoming, kModuleHeader).empty(),
                   .arrived = monotonic_seconds()};

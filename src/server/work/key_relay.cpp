@@ -51,7 +51,8 @@ bool may_administer(std::string_view url) {
     if (segment == "." || segment == "..") return true;
     if (!segment.empty()) plain.append(segment).push_back('/');
   }
-  return plain.starts_with("puppet-ca/") || plain.starts_with("puppet-admin-api/") || plain.starts_with("pdb/admin/");
+  return plain.starts_with("puppet-ca/") || plain.starts_with("puppet-admin-api/") || plain.starts_with("pdb/admin/") ||
+         plain.starts_with("puppet/v4/");
 }
 
 /// The worker is not trusted, so all that keeps its request from the server's rights is done here. Our own servers
@@ -60,7 +61,9 @@ ModuleRequest guarded_module_request(ModuleRequest request) {
   if (!request.url.starts_with("https://") || UrlOrigin::of(request.url).host.empty() || may_administer(request.url)) {
     throw Error("relay-refused", "module code may not use the server's certificate for {}",
                 url_for_display(request.url))
-        .note("the routes of a CA and of an administrator are closed to it, as is a path with . or .. in it");
+        .note(
+            "the routes of a CA and of an administrator are closed to it, as are /puppet/v4 and a path with . or .. in "
+            "it");
   }
   request.headers.emplace(request.headers.begin(), kModuleHeader, "true");
   return request;

@@ -52,6 +52,7 @@ Reply receive_facts(Worker& worker, const Request& request) {
                         .facts = Facts::from_value(document).all(),
                         .trusted = request.client == request.key ? worker.trusted_data(request) : Value(),
                         .time = facts_timestamp(document).value_or(epoch_millis())};
+  worker.configuration().facts_files.write(request.key, document);
   store_or_postpone(worker, [&] { store_facts(worker.store(), facts); });
   return json_reply("null");
 }

@@ -2,6 +2,7 @@
 . "${LIB:?}/prelude.sh"
 quiet puppet config print
 grep -vE -e '^(basemodulepath|modulepath|vendormoduledir|http_user_agent) =' \
+  -e '^(catalog|classes)_allowlist =' \
   -e '^(compat(_implementation)?|batch_packages|inventory|store|silent_after|(report|node|node_purge|auto_renewal_cert)_ttl) =' \
   -e '^(console_token_ttl|query_(http_port|timeout)|server_console) =' \
   -e '^cloud_(facts|metadata_url|user_data) =' \

@@ -1,0 +1,1 @@
+class inverted (Integer[2, 1] $a) {}

@@ -1,0 +1,1 @@
+define no_class ($a = 1) {}

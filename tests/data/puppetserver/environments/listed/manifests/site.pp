@@ -1,0 +1,2 @@
+class in_site ($a = 1) {}
+node default {}

@@ -1,0 +1,35 @@
+class defaults (
+  $none,
+  $single = 'it\'s, (a) \\',
+  $double = "a\tb \"c\" \$d \u{e9}",
+  $empty = '',
+  $accent = 'é ü', # A comment, with a comma.
+  $word = present,
+  $qualified = a::b,
+  $integer = 42 /* Why not? */,
+  $octal = 0644,
+  $hex = 0xFF,
+  $float = 1.50,
+  $exponent = 1e3,
+  $negative = -1,
+  $yes = true,
+  $no = false,
+  $nothing = undef,
+  $fallback = default,
+  $pattern = /a\/b, c/,
+  $list = [1, 'two', [three], ],
+  $empty_list = [],
+  $list_with_undef = [undef, 1],
+  $list_with_default = [default],
+  $list_with_variable = [$word],
+  $list_with_negative = [-1],
+  $hash = {
+    'z' => 1, # First.
+    a   => { 'b' => undef },
+  },
+  $empty_hash = {},
+  $number_keys = { 1 => 2 },
+  $implied_hash = [a => 1],
+  $a_type = String,
+  $last = 'no comma' # A comment.
+) {}

@@ -1,0 +1,1 @@
+type Defaults::Port = Integer[1, 65535]

@@ -1,0 +1,5 @@
+class bare inherits bare::params {
+  class inner ($a) {
+    class innermost () {}
+  }
+}

@@ -1,0 +1,1 @@
+class broken::keys ($a = { a => 1, a => 2 }) {}

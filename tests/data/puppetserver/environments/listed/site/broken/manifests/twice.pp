@@ -1,0 +1,1 @@
+class broken::twice ($a, $a) {}

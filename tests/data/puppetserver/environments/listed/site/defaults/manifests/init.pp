@@ -1,0 +1,1 @@
+class defaults ($shadowed = true) {}

@@ -1,0 +1,1 @@
+class invalid (Optional[String, Integer] $a) {}

@@ -1,0 +1,1 @@
+class variable (Integer[$least] $a = 1, String $b = 'b') {}
