@@ -59,7 +59,7 @@ int run_query(Invocation& invocation) {
   if (invocation.has("table") || isatty(STDOUT_FILENO) != 0) {
     print_query_rows(store->query(text), invocation);
   } else {
-    print_line(store->answer_as_json(text));
+    print_line(store->answer_as_json(text, print));
   }
   return finish(0);
 }
@@ -68,8 +68,8 @@ int run_query(Invocation& invocation) {
 
 constexpr Command kQueryCommand{
     .name = "query",
-    .summary = "Ask about nodes, facts, resources, reports and events in PQL",
-    .usage = "query PQL [--json | --table]\nquery - < FILE",
+    .summary = "Ask about nodes, facts, resources, reports and events in PQL or AST",
+    .usage = "query QUERY [--json | --table]\nquery - < FILE",
     .example =
         "query 'nodes[certname] { latest_report_status = \"failed\" }'\n"
         "query 'inventory[facts.os.family, count()] { group by facts.os.family }'",

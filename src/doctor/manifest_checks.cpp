@@ -39,12 +39,6 @@ std::string_view fact_read_by(const ast::Node& node) {
   return receiver != nullptr && receiver->last_part == "facts" ? written_string(*access->keys.front()) : "";
 }
 
-bool is_ast_query(const ast::Node& node) {
-  const auto* call = node.get_if<ast::Call>();
-  return call != nullptr && call->name == "puppetdb_query" && !call->arguments.empty() &&
-         call->arguments.front()->get_if<ast::ArrayLiteral>() != nullptr;
-}
-
 std::string_view cloud_setting_for(std::string_view fact) {
   return fact == "ec2_userdata" ? "cloud_user_data" : "cloud_facts";
 }
@@ -60,9 +54,6 @@ class ManifestSearch {
       for (const ast::ResourceBody& body : resource->bodies) check_provider(*resource->type, body.attributes);
     } else if (const auto* defaults = node.get_if<ast::ResourceDefaults>()) {
       check_provider(*defaults->type, defaults->attributes);
-    } else if (is_ast_query(node)) {
-      findings_.add({Effect::Fails, "query", "only PQL queries are answered, and this one is an AST",
-                     file_line(node.location), "write it in PQL"});
     } else if (const std::string_view fact = fact_read_by(node); needs_cloud_setting(fact)) {
       findings_.add({Effect::Fails, "fact", fmt::format("in a cloud, reading the fact {} would fail", fact),
                      file_line(node.location),

@@ -6,6 +6,7 @@
 #include "store/rows.h"
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/scoped_value.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/display.h"
@@ -94,6 +95,21 @@ void Database::insert(std::string_view head, const std::vector<Row>& values, std
     }
     execute(fmt::format("{} VALUES ({}) {}", head, join(tuples, "), ("), tail), parameters);
   }
+}
+
+void Database::within(double seconds, FunctionRef<void()> work) {
+  const ScopedValue limit(time_limit_, seconds);
+  const ScopedValue deadline(deadline_, monotonic_seconds() + seconds);
+  work();
+}
+
+std::optional<double> Database::seconds_left() const {
+  return time_limit_ > 0 ? std::optional(deadline_ - monotonic_seconds()) : std::nullopt;
+}
+
+Error Database::out_of_time() const {
+  return Error(kQueryTimeout, "the query was stopped at its time limit of {} seconds", time_limit_)
+      .note("ask for fewer rows, or for one page at a time with 'limit' and 'offset'");
 }
 
 double Database::lock_timeout() const {

@@ -14,6 +14,8 @@ namespace bunraku {
 
 class Error;
 
+inline constexpr const char* kQueryTimeout = "query-timeout";
+
 enum class StoreAccess : uint8_t { Read, Write };
 
 /// One connection to SQLite or PostgreSQL. schema.cpp has the tables.
@@ -59,7 +61,14 @@ class Database {
   /// has timed out, further waits are very short until a write succeeds, so that the queue keeps moving.
   void limit_waits(double seconds) { wait_limit_ = seconds; }
 
+  /// Runs `work`, outside any transaction. Once `seconds` have passed, the database stops its statement, which throws
+  /// Error `kQueryTimeout`. 0 is no limit.
+  void within(double seconds, FunctionRef<void()> work);
+
  protected:
+  /// Nothing outside `within`. It is negative once the time has passed.
+  std::optional<double> seconds_left() const;
+  Error out_of_time() const;
   bool waits_are_limited() const { return wait_limit_.has_value(); }
   /// In seconds.
   double lock_timeout() const;
@@ -69,6 +78,8 @@ class Database {
  private:
   std::optional<double> wait_limit_;
   double short_waits_until_ = 0;
+  double time_limit_ = 0;
+  double deadline_ = 0;
 };
 
 /// Whether the store is locked or down, so that the same call may work later.

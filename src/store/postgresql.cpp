@@ -2,6 +2,8 @@
 #include <libpq-fe.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "store/database.h"
@@ -185,8 +187,16 @@ class PostgresqlDatabase final : public Database, private NonCopyable {
     // Compiling a statement to machine code takes longer than any of ours gains by it.
     send(
         "SELECT set_config('lock_timeout', $1, true), set_config('jit', 'off', true), "
+        "set_config('statement_timeout', coalesce($2, current_setting('statement_timeout')), true), "
         "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)",
-        {Value::string(fmt::format("{:.0f}ms", lock_timeout() * 1000))});
+        {Value::string(fmt::format("{:.0f}ms", lock_timeout() * 1000)), statement_timeout()});
+  }
+
+  /// Undef leaves the server's own.
+  Value statement_timeout() const {
+    const std::optional<double> left = seconds_left();
+    if (!left) return {};
+    return Value::string(fmt::format("{:.0f}ms", std::clamp(std::ceil(*left * 1000), 1.0, double{INT32_MAX})));
   }
 
   void receive_begin() {
@@ -290,6 +300,7 @@ class PostgresqlDatabase final : public Database, private NonCopyable {
       return unavailable();
     }
     worth_retrying_ = state.starts_with("40");
+    if (state == "57014" && seconds_left().value_or(1) <= 0) return out_of_time();
     const bool lock_timed_out = state == "55P03";
     if (lock_timed_out) note_lock_timeout();
     const bool busy = worth_retrying_ || lock_timed_out;

@@ -23,6 +23,7 @@ namespace {
 constexpr const char* kInMemory = ":memory:";
 constexpr mode_t kStoreFileMode = 0640;
 constexpr size_t kMostKeptStatements = 200;
+constexpr int kStepsBetweenLooksAtClock = 1000;
 constexpr int kLockPollMilliseconds = 5;
 
 struct StatementFinalizer {
@@ -132,6 +133,7 @@ class SqliteDatabase final : public Database, private NonCopyable {
       // A reader opens it for writing too, if it may, or it could not clear away the log's files when it is the last.
       check(sqlite3_open_v2(path_.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr));
       sqlite3_busy_handler(connection_, wait_for_lock, this);
+      sqlite3_progress_handler(connection_, kStepsBetweenLooksAtClock, is_out_of_time, this);
       // The file is not mapped: a table's pages are scattered, and a page fault costs more than reading a page.
       check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON"
                                              : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
@@ -144,6 +146,10 @@ class SqliteDatabase final : public Database, private NonCopyable {
       disconnect();
       throw;
     }
+  }
+
+  static int is_out_of_time(void* database) {
+    return static_cast<SqliteDatabase*>(database)->seconds_left().value_or(0) < 0 ? 1 : 0;
   }
 
   /// SQLite's own handler sleeps for up to 100 ms at a time, and so misses the gaps between another's transactions.
@@ -223,6 +229,7 @@ class SqliteDatabase final : public Database, private NonCopyable {
 
   void check(int result) {
     if (result == SQLITE_OK) return;
+    if (result == SQLITE_INTERRUPT) throw out_of_time();
     if (result == SQLITE_BUSY) note_lock_timeout();
     const bool unavailable = result == SQLITE_CANTOPEN || result == SQLITE_IOERR || result == SQLITE_FULL;
     const char* name = result == SQLITE_BUSY ? errors::kStoreBusy

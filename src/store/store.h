@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ struct Extras;
 namespace health {
 class RunHistory;
 }
+struct QueryReply;
+struct QueryRequest;
 namespace pql {
 struct Query;
 }
@@ -147,8 +150,13 @@ class Store : public NodeStore {
   Value query(std::string_view text) final { return answer(text); }
   /// An Array of Hashes. The name of an Error for anything wrong with the query starts with "query-".
   virtual Value answer(const QuerySource& query);
-  /// `to_json(answer(query))`. From our own tables it is written row by row, in half the time and less memory.
-  virtual std::string answer_as_json(const QuerySource& query);
+  /// The same as JSON. From our own tables it is written row by row. If there is a `drain`, that may be given the text
+  /// in parts, and only the last part is returned; the answer may then be of any size.
+  virtual std::string answer_as_json(const QuerySource& query, const std::function<void(std::string_view)>& drain = {});
+  /// For `answer_query_request`. False unless a site's PuppetDB answers in our place.
+  virtual bool pass_on(const QueryRequest& /*request*/, QueryReply& /*reply*/) { return false; }
+  /// Runs `work` on our own tables, as `Database::within` does.
+  void read_tables(double time_limit, FunctionRef<void(Database&)> work);
 
   /// False if the store has newer facts, and keeps those.
   virtual bool put_facts(const NodeFacts& facts, Sender sender = Sender::Node);

@@ -30,7 +30,7 @@ endfunction()
 
 # The whole store would bring the compiler with it, and double the time to build.
 set(query_sources database postgresql rows sqlite times
-  query/conditions query/entities query/patterns query/sql_writer query/syntax query/translation)
+  query/ast query/conditions query/entities query/formats query/jsonb query/patterns query/sql_writer query/syntax query/translation)
 list(TRANSFORM query_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/store/\\0.cpp")
 add_library(fuzz_queries STATIC ${query_sources})
 target_link_libraries(fuzz_queries PUBLIC bunraku_value PRIVATE ${SQLITE_LIBRARY})

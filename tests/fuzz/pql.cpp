@@ -10,7 +10,9 @@ namespace {
 /// Empty if the query is accepted.
 std::string refusal_of(std::string_view query, Database::Dialect dialect) {
   try {
-    pql::translate(pql::parse(query), dialect);
+    const pql::Query tree = pql::parse(query);
+    pql::translate(tree, dialect);
+    pql::translate_count(tree, dialect);
   } catch (const Error& error) {
     assert(error.name().starts_with("query-"));
     return error.render();

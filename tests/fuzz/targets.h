@@ -17,6 +17,7 @@ bool hiera(std::string_view input);
 bool eyaml(std::string_view input);
 /// The input is a node's file.
 bool classifier(std::string_view input);
+/// The input is PQL or an AST.
 bool pql(std::string_view input);
 /// The input is both puppet.conf and environment.conf.
 bool settings(std::string_view input);

@@ -8,7 +8,7 @@
 namespace bunraku {
 namespace {
 
-/// An array is an AST query, which only a site's own PuppetDB takes.
+/// An array is an AST query.
 Value query_other_nodes(Call& call) {
   NodeStore* store = call.compiler().node().store;
   if (store == nullptr) throw Error("store-absent", "this compile has no store for puppetdb_query to ask");
@@ -20,7 +20,7 @@ Value query_other_nodes(Call& call) {
 
 constexpr Builtin kQueryBuiltins[] = {
     {"puppetdb_query", "Variant[String[1], Array[Data, 1]] $query", query_other_nodes,
-     "The rows for a PQL query about the nodes in the store."},
+     "The rows for a PQL or AST query about the nodes in the store."},
 };
 
 }  // namespace

@@ -105,14 +105,17 @@ void serve_key_relay(const Configuration& configuration, Descriptor socket) {
       if (!puppetdb) puppetdb.emplace(settings, PuppetdbConfig::read(puppetdb_config_path(settings)));
       const auto [server, path] = in.get<std::pair<std::string, std::string>>();
       const HttpReply reply = puppetdb->post_for_another(server, path, in.text());
-      return packed(reply.status, reply.body);
+      return packed(reply.status, reply.body, reply.header("content-type"), reply.header("x-records"));
     });
   }
 }
 
 HttpReply KeyRelay::post_to_puppetdb(const std::string& server, std::string_view path, std::string_view body) const {
   HttpReply reply;
-  Unpacker(exchange(packed(RelayTarget::Puppetdb, server, path, body))).read(reply.status, reply.body);
+  std::string type;
+  std::string total;
+  Unpacker(exchange(packed(RelayTarget::Puppetdb, server, path, body))).read(reply.status, reply.body, type, total);
+  reply.headers = {{"content-type", type}, {"x-records", total}};
   return reply;
 }
 

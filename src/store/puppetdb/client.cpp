@@ -7,6 +7,7 @@
 
 #include "environment/settings.h"
 #include "http/url.h"
+#include "store/query/routes.h"
 #include "store/rows.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -43,6 +44,20 @@ void warn_of_failover(const std::vector<std::string>& failures) {
   for (const std::string& failure : failures) log::warning("passed over a PuppetDB server: " + failure);
 }
 
+/// A path whose steps could lead elsewhere is not one.
+bool is_puppetdb_read(std::string_view target) {
+  const std::string_view path = target.substr(0, target.find('?'));
+  const std::string decoded = percent_decode(path);
+  const std::vector<std::string_view> steps = split(decoded, "/");
+  return is_query_path(decoded) && path.find_first_of("#;\\") == std::string_view::npos && !contains(steps, "..");
+}
+
+/// The path as PuppetDB needs it, with the slashes in a title or in a fact's value escaped.
+std::string encoded_read_path(std::string_view path) {
+  const size_t kept = path.size() - last_key_in_path(path).size();
+  return percent_encode(path.substr(0, kept), "/:=,!") + percent_encode(path.substr(kept));
+}
+
 Value rows_in_reply(const std::string& server, const HttpReply& reply) {
   if (!reply.successful()) {
     throw Error(reply.status == 400 ? "query-refused" : "puppetdb-refused", "PuppetDB at {}",
@@ -70,7 +85,7 @@ void PuppetdbClient::delegate_to(Delegate delegate) { puppetdb_delegate() = std:
 
 HttpReply PuppetdbClient::post_for_another(const std::string& server, std::string_view path, std::string_view body) {
   if ((contains(config_.server_urls, server) || contains(config_.submit_only_server_urls, server)) &&
-      (path == kPuppetdbQueryPath || path.starts_with(kPuppetdbCommandPath))) {
+      (is_puppetdb_read(path) || path.starts_with(kPuppetdbCommandPath))) {
     return send(server, path, body);
   }
   throw Error("puppetdb-refused", "only queries and commands are sent, and only to the servers in puppetdb.conf");
@@ -80,7 +95,7 @@ HttpReply PuppetdbClient::send(const std::string& server, std::string_view path,
   if (puppetdb_delegate()) return puppetdb_delegate()(server, path, body);
   abandon_inherited_connections();
   if (!http_) http_ = std::make_unique<HttpClient>(settings_, puppetdb_tls_files(settings_, config_));
-  return http_->send({.method = "POST",
+  return http_->send({.method = body.empty() ? "GET" : "POST",
                       .url = server + std::string(path),
                       .headers = {{"Content-Type", "application/json; charset=utf-8"}, {"Accept", "application/json"}},
                       .body = body,
@@ -92,8 +107,8 @@ std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::st
                                               std::vector<std::string>& failures) {
   try {
     HttpReply reply = send(server, path, body);
-    // One that is still starting has none of its routes.
-    if (reply.status < 500 && reply.status != 404) return reply;
+    // One that is still starting has none of its routes. Its 404 for an unknown node is an answer.
+    if (reply.status < 500 && (reply.status != 404 || contains(reply.body, "No information is known"))) return reply;
     failures.push_back(describe_reply(server, reply));
   } catch (const Error& error) {
     if (!error.name().starts_with(errors::kHttpPrefix)) throw;
@@ -103,15 +118,28 @@ std::optional<HttpReply> PuppetdbClient::post(const std::string& server, std::st
 }
 
 Value PuppetdbClient::query(std::string_view text) {
-  const std::string body = to_json(Value::hash({{"query", Value::string(text)}}));
+  const auto [server, reply] = ask(kPuppetdbQueryPath, to_json(Value::hash({{"query", Value::string(text)}})));
+  return rows_in_reply(server, reply);
+}
+
+HttpReply PuppetdbClient::read(const QueryRequest& request) {
+  const bool posted = request.method == "POST";
+  QueryFields fields = decode_fields(request.fields);
+  if (!posted) std::ranges::move(decode_fields(request.body), std::back_inserter(fields));
+  const std::string target = encoded_read_path(request.path) + (fields.empty() ? "" : "?" + encode_fields(fields));
+  if (!is_puppetdb_read(target)) throw Error("query-request", "a path with .. in it is not sent to PuppetDB");
+  return ask(target, posted ? request.body : "").second;
+}
+
+std::pair<std::string, HttpReply> PuppetdbClient::ask(std::string_view path, std::string_view body) {
   std::vector<std::string> failures;
   for (size_t tries = 0; tries < config_.server_urls.size(); ++tries) {
     const size_t position = (first_reader_ + tries) % config_.server_urls.size();
-    const std::optional<HttpReply> reply = post(config_.server_urls[position], kPuppetdbQueryPath, body, failures);
+    std::optional<HttpReply> reply = post(config_.server_urls[position], path, body, failures);
     if (!reply) continue;
     if (config_.sticky_read_failover) first_reader_ = position;
     warn_of_failover(failures);
-    return rows_in_reply(config_.server_urls[position], *reply);
+    return {config_.server_urls[position], std::move(*reply)};
   }
   throw out_of_service(Error(errors::kStoreUnavailable, "none of its server_urls answered the query"), failures);
 }

@@ -12,6 +12,7 @@
 #include "store/puppetdb/catalogs.h"
 #include "store/puppetdb/client.h"
 #include "store/puppetdb/puppetdb_history.h"
+#include "store/query/routes.h"
 #include "store/query/syntax.h"
 #include "store/rows.h"
 #include "store/stored_secrets.h"
@@ -111,13 +112,24 @@ class PuppetdbStore final : public Store {
     return found;
   }
 
-  /// A user's query passes unchanged, since PuppetDB has more entities and operators than our parser knows.
+  /// A user's query passes unchanged, and means what it does to that PuppetDB.
   Value answer(const QuerySource& source) override {
     if (const auto* text = std::get_if<std::string_view>(&source)) return client().query(*text);
     return client().query(pql::to_pql(*std::get<const pql::Query*>(source)));
   }
 
-  std::string answer_as_json(const QuerySource& source) override { return to_json(answer(source)); }
+  std::string answer_as_json(const QuerySource& source,
+                             const std::function<void(std::string_view)>& /*drain*/) override {
+    return to_json(answer(source));
+  }
+
+  bool pass_on(const QueryRequest& request, QueryReply& reply) override {
+    HttpReply theirs = client().read(request);
+    reply = {.status = theirs.status, .content_type = theirs.header("content-type"), .body = std::move(theirs.body)};
+    if (const std::string total = theirs.header("x-records"); !total.empty())
+      reply.headers.emplace_back("X-Records", total);
+    return true;
+  }
 
   void batch(FunctionRef<void()> writes) override { writes(); }
 

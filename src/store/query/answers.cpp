@@ -1,124 +1,144 @@
-// The part of Store that answers queries.
+#include "store/query/answers.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "store/query/jsonb.h"
-#include "store/query/translation.h"
+#include "store/rows.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "support/number_text.h"
+#include "support/text.h"
 #include "value/json.h"
 
 namespace bunraku {
+namespace pql {
 namespace {
 
 constexpr size_t kMostAnswerBytes = size_t{512} << 20;
-constexpr size_t kReportHashSize = 40;
 
 /// PostgreSQL adds up decimals exactly and SQLite does not, so the digits in which they may differ are dropped.
 Value without_rounding_error(const Value& number) {
   return number.is_float() ? Value::floating(leading_float(fmt::format("{:.15g}", number.as_number()))) : number;
 }
 
-Value field_value(const Value& column, pql::FieldType type) {
-  if (column.is_undef()) return column;
-  if (type == pql::FieldType::Boolean && column.is_integer()) return Value::boolean(column.as_integer() != 0);
-  if (type == pql::FieldType::Number) return without_rounding_error(column);
-  return pql::is_json(type) ? pql::read_jsonb(column.as_string()) : column;
-}
+bool is_json_text(FieldType type) { return is_json(type) || type == FieldType::Path || type == FieldType::Attachment; }
 
-Value answer_rows(Database& database, const pql::Statement& statement);
-
-Value events_of_report(Database& database, std::string_view hash) {
-  const pql::Query query = pql::make_query(
-      "events",
-      {"status", "timestamp", "resource_type", "resource_title", "property", "corrective_change", "new_value",
-       "old_value", "message", "file", "line", "containment_path", "containing_class", "name"},
-      {pql::field_is("report", hash), pql::field_is("node_state", "any")});
-  const Value events = answer_rows(database, pql::translate(query, database.dialect()));
-  return events.as_array().empty() ? Value() : events;
-}
-
-/// A report's metrics, logs or events, in PuppetDB's wrapping.
-Value report_part(Database& database, const pql::Output& output, std::string_view column) {
-  const std::string_view hash = column.substr(0, kReportHashSize);
-  const bool events = output.type == pql::FieldType::Events;
-  const std::string_view name = events ? "events" : output.key.as_string();
-  Hash part{{"data", events ? events_of_report(database, hash) : pql::read_jsonb(column.substr(hash.size()))}};
-  return Value::hash(
-      std::move(part.set("href", Value::string(fmt::format("/pdb/query/v4/reports/{}/{}", hash, name)))));
-}
-
-bool is_report_part(const pql::Output& output) { return !pql::can_be_tested(output.type); }
-
-void each_answer_row(Database& database, const pql::Statement& statement,
-                     FunctionRef<void(const Database::Row&)> visit) {
-  int64_t rows = 0;
-  size_t bytes = 0;
-  database.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {
-    for (const Value& column : row) bytes += sizeof(Value) + (column.is_string() ? column.as_string().size() : 0);
-    if (++rows > pql::kMostRows || bytes > kMostAnswerBytes) {
-      throw Error("query-too-large", "the answer has more than {} rows or {} MiB", pql::kMostRows,
-                  kMostAnswerBytes >> 20)
-          .note("ask for fewer fields or rows, or for one page at a time with 'limit' and 'offset'");
-    }
-    visit(row);
-  });
-}
-
-Value answer_rows(Database& database, const pql::Statement& statement) {
-  std::vector<Hash> found;
-  each_answer_row(database, statement, [&](const Database::Row& row) {
-    Hash& fields = found.emplace_back();
-    fields.reserve(row.size());
-    for (size_t i = 0; i < row.size(); ++i) {
-      fields.set(statement.outputs[i].key, field_value(row[i], statement.outputs[i].type));
-    }
-  });
-  // Events take a statement of their own, which has to wait until the first is done.
-  for (const pql::Output& output : statement.outputs) {
-    if (!is_report_part(output)) continue;
-    for (Hash& fields : found)
-      fields.set(output.key, report_part(database, output, fields.get(output.key).as_string()));
+/// Calls `use` with the tree.
+template <class Use>
+void with_tree(const QuerySource& source, const Use& use) {
+  if (const auto* text = std::get_if<std::string_view>(&source)) {
+    use(parse(*text));
+  } else {
+    use(*std::get<const Query*>(source));
   }
-  Array rows;
-  rows.reserve(found.size());
-  for (Hash& fields : found) rows.push_back(Value::hash(std::move(fields)));
-  return Value::array(std::move(rows));
-}
-
-pql::Statement statement_for(const QuerySource& source, const Database& database) {
-  if (const auto* text = std::get_if<std::string_view>(&source))
-    return pql::translate(pql::parse(*text), database.dialect());
-  return pql::translate(*std::get<const pql::Query*>(source), database.dialect());
 }
 
 }  // namespace
 
-Value Store::answer(const QuerySource& query) {
-  Database& db = database();
-  return answer_rows(db, statement_for(query, db));
+Value AnswerRow::field(size_t column) const {
+  const Value& stored = row_[column];
+  const FieldType type = statement_.outputs[column].type;
+  if (stored.is_undef()) return stored;
+  if (type == FieldType::Boolean && stored.is_integer()) return Value::boolean(stored.as_integer() != 0);
+  if (type == FieldType::Number) return without_rounding_error(stored);
+  return is_json_text(type) ? read_jsonb(stored.as_string()) : stored;
 }
 
-std::string Store::answer_as_json(const QuerySource& query) {
-  Database& db = database();
-  const pql::Statement statement = statement_for(query, db);
-  if (std::ranges::any_of(statement.outputs, is_report_part)) return to_json(answer_rows(db, statement));
-  std::vector<std::string> keys;
-  keys.reserve(statement.outputs.size());
-  for (const pql::Output& output : statement.outputs)
-    keys.push_back((keys.empty() ? "{" : ",") + to_json(output.key) + ":");
-  std::string json = "[";
-  each_answer_row(db, statement, [&](const Database::Row& row) {
-    if (json.size() > 1) json += ',';
-    for (size_t i = 0; i < row.size(); ++i)
-      append_json(json += keys[i], field_value(row[i], statement.outputs[i].type));
-    json += '}';
+Value AnswerRow::to_value() const {
+  Hash fields;
+  fields.reserve(row_.size());
+  for (size_t i = 0; i < row_.size(); ++i) fields.set(statement_.outputs[i].key, field(i));
+  return Value::hash(std::move(fields));
+}
+
+void AnswerRow::append_field(std::string& json, size_t column) const {
+  const Value& stored = row_[column];
+  const FieldType type = statement_.outputs[column].type;
+  if (!stored.is_string()) {
+    append_json(json, field(column));
+  } else if (type == FieldType::Attachment) {
+    json += stored.as_string();
+  } else if (is_json_text(type)) {
+    // A manifest may loop over a hash that came over HTTP, so its keys keep PuppetDB's order.
+    append_jsonb(json, stored.as_string());
+  } else {
+    append_json(json, stored);
+  }
+}
+
+void AnswerRow::append_object(std::string& json) const {
+  for (size_t i = 0; i < row_.size(); ++i) append_field(json += openings_[i], i);
+  json += '}';
+}
+
+void each_answer_row(Database& database, const Query& query, bool streamed, FunctionRef<void(const AnswerRow&)> visit) {
+  const Statement statement = translate(query, database.dialect(), streamed ? INT64_MAX : kMostRows + 1);
+  std::vector<std::string> openings;
+  openings.reserve(statement.outputs.size());
+  for (const Output& output : statement.outputs)
+    openings.push_back((openings.empty() ? "{" : ",") + to_json(output.key) + ":");
+  int64_t rows = 0;
+  size_t bytes = 0;
+  database.each_row(statement.sql, statement.parameters, [&](const Database::Row& row) {
+    for (const Value& column : row) bytes += sizeof(Value) + (column.is_string() ? column.as_string().size() : 0);
+    if (!streamed && (++rows > kMostRows || bytes > kMostAnswerBytes)) {
+      throw Error("query-too-large", "the answer has more than {} rows or {} MiB", kMostRows, kMostAnswerBytes >> 20)
+          .note("ask for fewer fields or rows, or for one page at a time with 'limit' and 'offset'");
+    }
+    visit({statement, openings, row});
   });
-  json += ']';
+}
+
+int64_t count_answer_rows(Database& database, const Query& query) {
+  const Statement statement = translate_count(query, database.dialect());
+  return single_integer(database, statement.sql, statement.parameters);
+}
+
+void ArrayWriter::add(FunctionRef<void(std::string&)> write) {
+  out_ += std::exchange(empty_, false) ? '[' : ',';
+  if (pretty_) {
+    std::string item;
+    write(item);
+    out_ += replace_all("\n" + pretty_json(item), "\n", "\n  ");
+  } else {
+    write(out_);
+  }
+  if (drain_ && out_.size() > kDrainBytes) drain_();
+}
+
+void ArrayWriter::finish() { out_ += empty_ ? "[]" : pretty_ ? "\n]" : "]"; }
+
+std::string pretty_json(std::string_view json) { return to_pretty_json(column_json(Value::string(json))); }
+
+}  // namespace pql
+
+Value Store::answer(const QuerySource& query) {
+  Array rows;
+  pql::with_tree(query, [&](const pql::Query& tree) {
+    pql::each_answer_row(database(), tree, false, [&](const pql::AnswerRow& row) { rows.push_back(row.to_value()); });
+  });
+  return Value::array(std::move(rows));
+}
+
+std::string Store::answer_as_json(const QuerySource& query, const std::function<void(std::string_view)>& drain) {
+  std::string json;
+  const auto pass_on = [&] {
+    drain(json);
+    json.clear();
+  };
+  pql::ArrayWriter writer(json, false, drain ? pass_on : std::function<void()>());
+  pql::with_tree(query, [&](const pql::Query& tree) {
+    pql::each_answer_row(database(), tree, writer.streams(), [&](const pql::AnswerRow& row) {
+      writer.add([&](std::string& out) { row.append_object(out); });
+    });
+  });
+  writer.finish();
   return json;
+}
+
+void Store::read_tables(double time_limit, FunctionRef<void(Database&)> work) {
+  Database& tables = database();
+  (database_ ? *database_ : tables).within(time_limit, [&] { work(tables); });
 }
 
 }  // namespace bunraku

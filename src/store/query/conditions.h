@@ -17,25 +17,37 @@ struct Operand {
   FieldType type;
 };
 
-/// Names the fields of one entity, and writes the tests of a field against a value. Errors point into `text`.
+/// ISO 8601, or milliseconds since 1970.
+std::optional<EpochMillis> time_in_query(const Value& value);
+
+/// Names the fields of one query's entity, and writes the tests of a field against a value. Errors point into `text`.
 class FieldWriter {
  public:
-  FieldWriter(const Entity& entity, std::string_view text, SqlWriter& sql) : entity_(entity), text_(text), sql_(sql) {}
+  FieldWriter(const Entity& entity, const Query& query, std::string_view text, SqlWriter& sql);
 
   const Entity& entity() const { return entity_; }
+  const Source& source() const { return source_; }
+  bool has_field(std::string_view name) const;
 
   /// The value of a field that can be shown.
   Operand shown(const Field& field);
   /// The same, of one that can be compared too.
   Operand comparable(const Field& field);
+  /// `to_string()` or `jsonb_typeof()`.
+  Operand called(const Column& column);
+  /// For event-counts: one of its four counts, if the field is one.
+  std::optional<Operand> event_count(const Field& field) const;
+
   /// For any Condition that has neither operands nor a subquery. Empty for one that asks nothing, such as
   /// `node_state = "any"`, which PuppetDB leaves out even from an `or`.
   std::string test(const Condition& condition);
-  /// Whether `test_by_scan` can take the condition.
-  bool is_fact_test(const Condition& condition) const;
-  /// As `test`, by one scan of a fact's rows in place of a search for each node. It is false where `test` may be
-  /// unknown, so it must not be negated.
-  std::string test_by_scan(const Condition& condition);
+  std::string is_active() const;
+  /// What the query's own tests imply, in a form that an index serves.
+  std::vector<std::string> narrowing();
+  /// A SELECT of exactly the nodes that pass `condition`, if the index of facts has them.
+  std::optional<std::string> nodes_by_index(const Condition& condition);
+  /// If `field` has `match()` in it, the test as a subquery of fact_contents.
+  std::optional<Query> as_search_of_leaves(const Condition& condition) const;
 
  private:
   /// The row of the table `facts` in which a field's value lies, and the path from there.
@@ -49,17 +61,30 @@ class FieldWriter {
   Operand operand(const Field& field, bool loosely = false);
   Error unsuitable(const Condition& condition, std::string_view wanted) const;
   Value literal(const Condition& condition, FieldType type, const Value& value) const;
+  Value checked_pattern(const Condition& condition, const Value& pattern) const;
+
+  std::string direct_test(const Condition& condition);
+  std::string test_of_fact_row(const Condition& condition);
+  Array index_terms(const Condition& condition) const;
+  const Condition* test_to_scan_for() const;
 
   std::string node_state(const Condition& condition) const;
   std::string document_equals(const Condition& condition);
   std::string equal(const Condition& condition, const Operand& left);
   std::string compare(const Condition& condition, const Operand& left);
   std::string match(const Condition& condition, const Operand& left);
+  std::string match_step(const Condition& condition, const std::string& json, const Value& step);
+  std::string match_path(const Condition& condition, const Operand& left);
   std::string in_list(const Condition& condition, const Operand& left);
 
   const Entity& entity_;
+  const Query& query_;
+  const Source& source_;
   std::string_view text_;
   SqlWriter& sql_;
+  const Condition* leaf_;  ///< The query's `required_leaf`.
+  bool names_nodes_;       ///< They are then likely to be few, and to read their facts is faster than any search.
+  const Condition* scanned_ = nullptr;
   bool scanning_ = false;
 };
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "store/query/formats.h"
 #include "store/query/patterns.h"
 #include "store/rows.h"
 #include "support/number_text.h"
 #include "support/regex.h"
+#include "support/stack_guard.h"
 #include "support/text.h"
 #include "value/json.h"
 #include "value/nested.h"
@@ -152,6 +154,134 @@ std::string_view member_of(std::string_view json, const Value& step, bool loosel
   return "";
 }
 
+/// Takes a string, a number or a word off the start of `json`.
+std::string_view take_json_scalar(std::string_view& json) {
+  size_t end = 1;
+  if (json.starts_with('"')) {
+    while (end < json.size() && json[end] != '"') end += json[end] == '\\' ? 2 : 1;
+    ++end;
+  } else {
+    while (end < json.size() && json[end] != ',' && json[end] != ']' && json[end] != '}') ++end;
+  }
+  end = std::min(end, json.size());
+  return std::exchange(json, json.substr(end)).substr(0, end);
+}
+
+/// Calls `read` for each member of the array or object at the start of `json`, with its key in quotes if it has one.
+/// `read` takes the value off `json`.
+template <class Read>
+void take_json_members(std::string_view& json, const Read& read) {
+  check_stack();
+  const auto skip_mark = [&] { json.remove_prefix(std::min(json.find_first_not_of(' ', 1), json.size())); };
+  const bool object = json.starts_with('{');
+  skip_mark();
+  while (!json.empty() && json[0] != ']' && json[0] != '}') {
+    const std::string_view key = object ? take_json_scalar(json) : "";
+    if (object) skip_mark();
+    read(key);
+    if (json.starts_with(',')) skip_mark();
+  }
+  skip_mark();
+}
+
+bool starts_container(std::string_view json) { return json.starts_with('{') || json.starts_with('['); }
+
+/// Where an object's member lies in the output.
+struct WrittenMember {
+  std::string_view key;
+  size_t start = 0;
+  size_t size = 0;
+};
+
+bool has_earlier_key(const WrittenMember& first, const WrittenMember& second) {
+  if (!contains(first.key, '\\') && !contains(second.key, '\\')) {
+    return std::pair(first.key.size(), first.key) < std::pair(second.key.size(), second.key);
+  }
+  const std::string a = parse_json(first.key).string_or();
+  const std::string b = parse_json(second.key).string_or();
+  return a.size() != b.size() ? a.size() < b.size() : a < b;
+}
+
+void put_in_jsonb_order(std::string& out, std::span<WrittenMember> members) {
+  if (std::ranges::is_sorted(members, has_earlier_key)) return;
+  const size_t start = members[0].start;
+  const std::string written = out.substr(start);
+  std::ranges::sort(members, has_earlier_key);
+  out.resize(start);
+  for (const WrittenMember& member : members) out.append(written, member.start - start, member.size).push_back(',');
+  out.pop_back();
+}
+
+/// `open` has the members so far of each object that has yet to end.
+void copy_jsonb(std::string& out, std::string_view& json, std::vector<WrittenMember>& open) {
+  if (!starts_container(json)) {
+    out += take_json_scalar(json);
+    return;
+  }
+  const bool object = json.starts_with('{');
+  const size_t earlier = open.size();
+  const size_t inside = (out += json[0]).size();
+  take_json_members(json, [&](std::string_view key) {
+    if (out.size() > inside) out += ',';
+    const size_t start = out.size();
+    if (object) out.append(key).push_back(':');
+    copy_jsonb(out, json, open);
+    if (object) open.push_back({key, start, out.size() - start});
+  });
+  put_in_jsonb_order(out, std::span(open).subspan(earlier));
+  open.resize(earlier);
+  out += object ? '}' : ']';
+}
+
+/// `path` is the text of an array, without its end.
+void append_leaves(std::string& out, std::string& path, std::string_view& json) {
+  const size_t size = path.size();
+  if (starts_container(json)) {
+    size_t position = 0;
+    take_json_members(json, [&](std::string_view key) {
+      path.append(",").append(key.empty() ? std::to_string(position++) : std::string(key));
+      append_leaves(out, path, json);
+      path.resize(size);
+    });
+    return;
+  }
+  if (out.size() > 1) out += ',';
+  append_json_string(out, path += ']');
+  append_json_string(out += ':', take_json_scalar(json));
+}
+
+/// (json, name): an object for `json_each`, with the text of each leaf under the text of its path.
+Value sqlite_leaves(const Array& arguments) {
+  std::string out = "{";
+  std::string path = "[" + to_json(arguments[1]);
+  std::string_view json = arguments[0].as_string();
+  append_leaves(out, path, json);
+  return Value::string(out += '}');
+}
+
+Value sqlite_type(const Array& arguments) {
+  switch (arguments[0].as_string().at(0)) {
+    case '"': return Value::string("string");
+    case '[': return Value::string("array");
+    case '{': return Value::string("object");
+    case 'n': return Value::string("null");
+    case 't':
+    case 'f': return Value::string("boolean");
+    default: return Value::string("number");
+  }
+}
+
+Value sqlite_format_time(const Array& arguments) {
+  return Value::string_or_undef(formatted_time(column_time(arguments[0]), arguments[1].as_string()));
+}
+
+Value sqlite_format_number(const Array& arguments) {
+  const Value& number = arguments[0];
+  return Value::string(
+      formatted_number(number.is_integer() ? static_cast<long double>(number.as_integer()) : number.as_number(),
+                       arguments[1].as_string()));
+}
+
 /// (json, loosely, step...)
 Value sqlite_member(const Array& arguments) {
   std::string_view reached = arguments[0].as_string();
@@ -199,9 +329,17 @@ Value sqlite_matches(const Array& arguments) {
 }
 
 constexpr SqlFunction kJsonbFunctions[] = {
-    {"pql_member", sqlite_member},       {"pql_key", sqlite_key},       {"pql_text", sqlite_text},
-    {"pql_is_number", sqlite_is_number}, {"pql_number", sqlite_number}, {"pql_contains", sqlite_contains},
+    {"pql_member", sqlite_member},
+    {"pql_key", sqlite_key},
+    {"pql_text", sqlite_text},
+    {"pql_is_number", sqlite_is_number},
+    {"pql_number", sqlite_number},
+    {"pql_contains", sqlite_contains},
     {"pql_matches", sqlite_matches},
+    {"pql_leaves", sqlite_leaves},
+    {"pql_type", sqlite_type},
+    {"pql_format_time", sqlite_format_time},
+    {"pql_format_number", sqlite_format_number},
 };
 
 }  // namespace
@@ -213,6 +351,11 @@ Value read_jsonb(std::string_view text) {
   }
   if (const std::optional<int64_t> number = plain_integer(text)) return Value::integer(*number);
   return in_jsonb_order(column_json(Value::string(text)));
+}
+
+void append_jsonb(std::string& out, std::string_view text) {
+  std::vector<WrittenMember> open;
+  copy_jsonb(out, text, open);
 }
 
 std::span<const SqlFunction> jsonb_functions() { return kJsonbFunctions; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "value/value.h"
@@ -12,6 +13,8 @@ namespace pql {
 
 /// Reads a JSON column. Keys come in jsonb's order, the shorter first, as they do from PuppetDB.
 Value read_jsonb(std::string_view text);
+/// Adds the same as compact JSON, without building values.
+void append_jsonb(std::string& out, std::string_view text);
 
 /// A function that SqlWriter uses for SQLite. It is not called if its first argument is NULL, and the result is NULL.
 struct SqlFunction {

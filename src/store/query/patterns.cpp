@@ -135,6 +135,11 @@ class PatternTranslator {
 
 }  // namespace
 
+Value enclosed_pattern(std::string_view before, std::string_view pattern, std::string_view after) {
+  const std::string_view option = pattern.starts_with("(?i)") ? "(?i)" : "";
+  return Value::string(fmt::format("{}{}(?:{}){}", option, before, pattern.substr(option.size()), after));
+}
+
 const Regex& compiled_pattern(std::string_view pattern) {
   // Regex::get would keep every pattern that a server is ever sent. This holds all that one query can have.
   constexpr size_t kMostKept = 2000;

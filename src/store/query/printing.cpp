@@ -10,6 +10,9 @@ namespace {
 std::string printed(const Field& field) { return field.text; }
 
 std::string printed(const Column& column) {
+  if (column.function == "to_string") {
+    return fmt::format("to_string({}, {})", column.field.text, storable_json(Value::string(column.format)));
+  }
   return column.function.empty() ? column.field.text : fmt::format("{}({})", column.function, column.field.text);
 }
 
@@ -36,6 +39,7 @@ std::string printed(const Condition& condition) {
     case Equal: return fmt::format("{} = {}", fields, value);
     case Compare: return fmt::format("{} {} {}", fields, condition.comparison, value);
     case Match: return fmt::format("{} ~ {}", fields, value);
+    case MatchPath: return fmt::format("{} ~> {}", fields, value);
     case IsNull: return fields + " is null";
     case IsNotNull: return fields + " is not null";
     case InList: return fmt::format("{} in {}", fields, value);

@@ -17,10 +17,10 @@ struct QueryReply {
   std::string body;
 };
 
-/// A request for any path under `/pdb`, from a client that the caller has found on its allow list.
+/// A request for PuppetDB's read API, from a client that the caller has found on its allow list.
 struct QueryRequest {
   std::string_view method;
-  std::string_view path;    ///< Whole: "/pdb/query/v4".
+  std::string_view path;    ///< Whole and decoded: "/pdb/query/v4/nodes".
   std::string_view fields;  ///< What follows the `?`, still encoded.
   std::string_view body;
   /// In seconds; 0 is none. The database stops a query that takes longer. A client's `timeout` can only shorten it.
@@ -30,8 +30,14 @@ struct QueryRequest {
   std::function<void(QueryReply& so_far)> drain;
 };
 
-/// PuppetDB's `/pdb/query/v4`, for PQL. Every Error becomes a reply in plain text: 400 for an error in the request,
-/// 404 for another path, 405 for another method, 503 if a later try may work, and 500 for the rest.
+/// Whether `answer_query_request` has a route for this decoded path.
+bool is_query_path(std::string_view path);
+/// The end of such a path that is a resource's title or a fact's value, and may have slashes in it. Often empty.
+std::string last_key_in_path(std::string_view path);
+
+/// PuppetDB's `/pdb/query/v4`, `/pdb/meta/v1`, `/status/v1/services/puppetdb-status` and `/metrics/v2`. An Error
+/// becomes a reply in plain text: 400 for an error in the request, 404 for another path, 405 for another method, 503 if
+/// the store is down or the time has run out, and 500 for the rest.
 ///
 /// It blocks for as long as the query takes, so a server calls it in a worker that has a time limit.
 QueryReply answer_query_request(Store& store, const QueryRequest& request);

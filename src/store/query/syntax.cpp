@@ -26,11 +26,7 @@ constexpr std::pair<std::string_view, std::string_view> kCommonMistakes[] = {
 };
 
 std::optional<Value> as_json_string(std::string_view inside) {
-  // Our JSON reader is Ruby's, and would quietly read "\d" as "d".
-  for (size_t at = inside.find('\\'); at != std::string_view::npos; at = inside.find('\\', at + 2)) {
-    if (!contains(R"("\/bfnrtu)", inside.substr(at + 1, 1))) return std::nullopt;
-  }
-  return empty_on_error<std::optional<Value>>([&] { return parse_json(fmt::format("\"{}\"", inside)); });
+  return empty_on_error<std::optional<Value>>([&] { return parse_strict_json(fmt::format("\"{}\"", inside)); });
 }
 
 class Parser {
@@ -38,20 +34,9 @@ class Parser {
   explicit Parser(std::string_view text) : text_(text) {}
 
   Query whole() {
-    if (next() == '[') {
-      throw error_at(Error("query-unsupported", "AST queries are not supported, only PQL")
-                         .note(R"(["from", "nodes", ["=", "certname", "a"]] is in PQL: nodes { certname = "a" })"));
-    }
     Query result = query();
     result.text = text_;
     if (next(); at_ < text_.size()) throw expected("the end of the query");
-    return result;
-  }
-
-  Field lone_field() {
-    Field result = field();
-    if (at_ < text_.size()) throw expected("the end of the field");
-    result.position = kNoPosition;
     return result;
   }
 
@@ -197,10 +182,11 @@ class Parser {
   void path_step(Array& path) {
     const size_t start = at_;
     if (text_.substr(at_).starts_with("match(")) {
-      throw error_at(Error("query-unsupported", "match() in a path is not supported"))
-          .note("name each key, and join the conditions with 'or'");
-    }
-    if (here() == '"') {
+      expect("match(");
+      if (here() != '"') throw expected("a regular expression in double quotes");
+      path.push_back(Value::array({Value::string(quoted())}));
+      expect(")");
+    } else if (here() == '"') {
       path.push_back(Value::string(quoted()));
     } else {
       at_ = std::min(text_.find_first_of(" \t\r\n.\",[](){}!<=>~", at_), text_.size());
@@ -245,14 +231,18 @@ class Parser {
       return result;
     }
     result.function = next_word();
-    const std::vector<std::string> functions = {"avg", "count", "max", "min", "sum"};
-    if (!contains(functions, result.function)) {
-      throw error_at(Error("query-unsupported", "the function '{}' is not supported", result.function))
-          .note("the functions are " + join(functions, ", "));
+    try {
+      check_function_name(result.function);
+    } catch (const Error& error) {
+      throw error_at(error);
     }
     expect(result.function);
     expect("(");
     if (result.function != "count" || next() != ')') result.field = field();
+    if (result.function == "to_string") {
+      expect(",");
+      result.format = string().as_string();
+    }
     expect(")");
     return result;
   }
@@ -292,9 +282,7 @@ class Parser {
       expect_word("null");
       return result;
     }
-    if (text_.substr(at_).starts_with("~>")) {
-      throw error_at(Error("query-unsupported", "the operator '~>' is not supported"));
-    }
+    if (take("~>")) return with_value(std::move(result), Test::MatchPath);
     if (take("=")) return with_value(std::move(result), Test::Equal);
     if (take("~")) return with_value(std::move(result), Test::Match);
     if (take("!=")) return negated(with_value(std::move(result), Test::Equal));
@@ -303,7 +291,7 @@ class Parser {
       result.comparison = symbol;
       if (take(symbol)) return with_value(std::move(result), Test::Compare);
     }
-    Error error = expected("one of = != ~ !~ < <= > >= in is");
+    Error error = expected("one of = != ~ !~ ~> < <= > >= in is");
     throw equals_ignoring_case(result.fields[0].name, "not") ? error.note("write '!' for 'not'") : std::move(error);
   }
 
@@ -405,11 +393,12 @@ class Parser {
 
 }  // namespace
 
-bool Query::summarises() const {
-  return !groups.empty() || std::ranges::any_of(columns, [](const Column& column) { return !column.function.empty(); });
-}
+bool Column::aggregates() const { return !function.empty() && function != "to_string" && function != "jsonb_typeof"; }
+
+bool Query::summarises() const { return !groups.empty() || std::ranges::any_of(columns, &Column::aggregates); }
 
 Query parse(std::string_view text) {
+  if (trim(text).starts_with('[')) return parse_ast(text, "");
   if (text.size() > kMostBytes) throw Error("query-too-large", "the query is longer than {} bytes", kMostBytes);
   if (const auto position = utf8::find_invalid(text)) {
     throw pointing_at(Error("query-syntax", "this byte is not UTF-8"), text.substr(0, *position), *position);
@@ -417,12 +406,33 @@ Query parse(std::string_view text) {
   return Parser(text).whole();
 }
 
-Field parse_field(std::string_view text) { return Parser(text).lone_field(); }
+void check_function_name(std::string_view name) {
+  const std::vector<std::string> functions = {"avg", "count", "jsonb_typeof", "max", "min", "sum", "to_string"};
+  if (contains(functions, name)) return;
+  throw Error("query-unsupported", "the function '{}' is not supported", name)
+      .note("the functions are " + join(functions, ", "));
+}
+
+Value parse_strict_json(std::string_view text) {
+  // Clients join conditions two at a time, so a long chain is as deep.
+  constexpr int kDeepestJson = 1000;
+  for (size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
+    if (contains(R"("\/bfnrtu)", text.substr(at + 1, 1))) continue;
+    throw Error("query-syntax", "it has an escape that JSON lacks")
+        .note(R"(for a regular expression, double the backslash: "\\d")");
+  }
+  return parse_json(text, "", {.max_nesting = kDeepestJson});
+}
 
 Column column_named(std::string_view name) { return {.field = {.name = std::string(name), .text = std::string(name)}}; }
 
 Condition field_is(std::string_view field, std::string_view value) {
   return {.test = Test::Equal, .fields = {column_named(field).field}, .value = Value::string(value)};
+}
+
+void require(Query& query, Condition condition) {
+  if (query.filter) condition = {.operands = {std::move(*query.filter), std::move(condition)}};
+  query.filter = std::move(condition);
 }
 
 Query make_query(std::string_view entity, const std::vector<std::string_view>& columns,

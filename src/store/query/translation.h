@@ -10,20 +10,21 @@
 
 namespace bunraku::pql {
 
-constexpr int64_t kMostRows = 1'000'000;
-
 struct Output {
   Value key;  ///< In each row of the answer.
   FieldType type;
 };
 
 struct Statement {
-  std::string sql;  ///< It gives at most one row more than kMostRows.
+  std::string sql;
   Array parameters;
   std::vector<Output> outputs;  ///< One for each column.
 };
 
-/// Throws Error, with a name that starts with "query-", for anything wrong with the query.
-Statement translate(const Query& query, Database::Dialect dialect);
+/// It gives at most `most_rows`. Throws Error, with a name that starts with "query-", for anything wrong with the
+/// query.
+Statement translate(const Query& query, Database::Dialect dialect, int64_t most_rows = INT64_MAX);
+/// It gives the number of rows that `query` has without its paging.
+Statement translate_count(Query query, Database::Dialect dialect);
 
 }  // namespace bunraku::pql

@@ -204,7 +204,7 @@ class Doctor(unittest.TestCase):
                 "Puppet::Functions.create_function(:'m::sign') do\n def sign = Puppet[:hostprivkey]\nend\n",
             Path("/opt/puppetlabs/puppet/vendor_modules/zfs_core/lib/puppet/type/zfs.rb"): "",
         }), [("changes", "profile", "environment.conf", None), ("fails", "hiera", "a.yaml", 3),
-             ("fails", "access", "closed.yaml", None), ("fails", "query", "site.pp", 2),
+             ("fails", "access", "closed.yaml", None),
              ("fails", "access", "sign.rb", 2), ("fails", "ruby-api", "t.erb", 2),
              ("lacks", "bundled-type", "site.pp", 3)])
 

@@ -1,12 +1,13 @@
 """Loads the fleet into Debian's PuppetDB through our client, and prints its answers. `record` runs this."""
 
+import http.client
 import json
 import re
 import sys
 import tempfile
 from pathlib import Path
 
-from scripts.query import real_puppetdb
+from scripts.query import real_puppetdb, request_cases
 from scripts.query.query_cases import answer, as_text, cases, load_fleet, steady, succeed, unordered
 
 COLLECTOR = '''
@@ -42,6 +43,18 @@ def views(settings, root):
     }
 
 
+def print_replies():
+    """After an empty line, which `record` parts them by."""
+    for target, body in request_cases.further_commands():
+        status, text = real_puppetdb.request(target, body)
+        assert status == 200, text
+        real_puppetdb.wait_for_queue()
+    asker = request_cases.Asker(http.client.HTTPConnection(real_puppetdb.PLAIN.removeprefix('http://')))
+    print()
+    for case in request_cases.cases():
+        print(as_text([case, asker.reply(case)]))
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
@@ -56,6 +69,7 @@ def main():
             ours = ['--confdir', root / 'ours', '--vardir', root / 'ours', '--certname', 'localhost']
             load_fleet(ours)
             from_theirs, from_ours = views(theirs, root), views(ours, root)
+            print_replies()
     differences = [f'{view} differs:\n{as_text(from_theirs[view])}\n{as_text(from_ours[view])}'
                    for view in from_ours if from_theirs[view] != from_ours[view]]
     sys.exit('\n'.join(differences) or None)

@@ -15,13 +15,17 @@ REFUSED = 'refused'
 
 # Of these, only whether they are set can be compared: they are digests, or depend on when the nodes were loaded.
 VOLATILE = {'hash', 'report', 'resource', 'latest_report_hash', 'deactivated', 'facts_timestamp', 'catalog_timestamp',
-            'receive_time', 'report_receive_time', 'producer_timestamp'}
+            'receive_time', 'report_receive_time', 'producer_timestamp', 'server_time'}
 
 
 def cases():
-    """Each query, with None if PuppetDB's answer is ours too, and otherwise with ours."""
+    return marked_cases('queries.pql')
+
+
+def marked_cases(name):
+    """Each case of a file, with None if PuppetDB's answer is ours too, and otherwise with ours."""
     found = {}
-    for line in (HERE / 'queries.pql').read_text().splitlines():
+    for line in (HERE / name).read_text().splitlines():
         if line.startswith('  ours: '):
             found[next(reversed(found))] = json.loads(line.removeprefix('  ours: '))
         elif line and not line.startswith('#'):
@@ -32,14 +36,19 @@ def cases():
 def steady(value, key=None):
     """`value` without what may differ between two right answers."""
     if isinstance(value, dict):
-        volatile = VOLATILE | ({'timestamp'} if 'trusted' in value else set())
+        volatile = VOLATILE | ({'timestamp'} if 'trusted' in value or 'facts' in value else set())
         return {name: 'set' if name in volatile and item else steady(item, name) for name, item in value.items()}
     if isinstance(value, list):
         items = [steady(item) for item in value]
-        return unordered(items) if key in ('tags', 'data', 'edges') else items
+        return unordered(items) if key in ('tags', 'data', 'edges', 'inputs', 'package_inventory') else items
     if isinstance(value, str) and re.fullmatch(r'\d{4}-\d\d-\d\dT.*\+00:00', value):
         return datetime.fromisoformat(value).isoformat(timespec='milliseconds').replace('+00:00', 'Z')
     return re.sub(r'\b[0-9a-f]{40}\b', 'HASH', value) if key == 'href' else value
+
+
+def steady_answer(value):
+    """Outside Puppet Enterprise, PuppetDB gives null for whether a change was corrective."""
+    return steady(json.loads(re.sub(r'(corrective_change": )(true|false)', r'\1null', json.dumps(value))))
 
 
 def as_text(value):
@@ -62,7 +71,7 @@ def succeed(settings, *words, **options):
 def answer(settings, query):
     done = bunraku(settings, 'query', query, status=None)
     if done.returncode == 0:
-        rows = steady(json.loads(done.stdout))
+        rows = steady_answer(json.loads(done.stdout))
         return rows if re.search(r'order by[^{}]*}$', query) else unordered(rows)
     if done.returncode != 1 or 'cannot use the store' in done.stderr:
         raise AssertionError(f'{query} ended with {done.returncode}: {done.stderr}')

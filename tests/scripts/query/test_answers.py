@@ -93,9 +93,13 @@ class OnSqlite(unittest.TestCase):
         for words in 'site.pp, line: 2', "no field 'certnam'", 'column 9 of the query', "did you mean 'certname'":
             self.assertIn(words, said)
 
-    def test_function_refuses_ast_by_name(self):
-        self.assertIn('AST queries are not supported',
-                      self.complaint(*self.compile("puppetdb_query(['from', 'nodes'])")))
+    def test_function_takes_an_ast(self):
+        catalog = self.output(*self.compile('''
+            $ast = [from, nodes, [extract, certname, ['=', [fact, role], db]]]
+            $text = '["from", "nodes", ["extract", "certname", ["~", "certname", "db"]]]'
+            notify { 'both': message => puppetdb_query($ast) + puppetdb_query($text) }'''))
+        self.assertEqual([row['certname'] for row in json.loads(catalog)['resources'][-1]['parameters']['message']],
+                         ['db1.example.com', 'db2.example.org'] * 2)
 
     def test_import_names_the_line(self):
         for line, words in ('{"name": "a"}', 'neither facts'), ('{"host": 1}', 'not a valid report'), ('{', 'JSON'):

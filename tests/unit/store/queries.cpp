@@ -2,11 +2,13 @@
 
 #include "http/url.h"
 #include "scratch_directory.h"
+#include "store/query/jsonb.h"
 #include "store/query/routes.h"
 #include "store/query/syntax.h"
 #include "store/query/translation.h"
 #include "store/store.h"
 #include "support/text.h"
+#include "value/json.h"
 
 // What queries answer is tested against PuppetDB's recorded answers, in tests/scripts/query.
 namespace bunraku {
@@ -54,13 +56,17 @@ TEST_CASE("an error in a query is shown at its position") {
 
 TEST_CASE("what a query cannot have is refused by name") {
   const std::pair<std::string_view, std::string_view> faults[] = {
-      {"fact_contents {}", "the entity 'fact_contents' is not supported"},
-      {"nodes { catalogs { version = '1' } }", "the entity 'catalogs' is not supported"},
+      {"event_counts {}", "ask /pdb/query/v4/event-counts"},
+      {"nodes { packages { version = '1' } }", "a subquery of packages within nodes needs 'in'"},
       {"node {}", "did you mean 'nodes'"},
-      {" [\"from\", \"nodes\"]", "AST queries are not supported"},
-      {"reports[to_string(start_time, 'DD')] {}", "the function 'to_string' is not supported"},
-      {"inventory { facts.match(\"a\") = 1 }", "match() in a path is not supported"},
-      {"facts { name ~> ['a'] }", "'~>' is not supported"},
+      {"reports[to_string(start_time, 'DDth')] {}", "does not support the format at 'th'"},
+      {"reports[median(report_format)] {}", "the function 'median' is not supported"},
+      {"inventory[facts.match(\"a\")] {}", "match() is only for a test"},
+      {"facts { name ~> ['a'] }", "'name' is not a path"},
+      {R"( ["=", "certname", "a"])", R"(must start with "from")"},
+      {R"(["from", "nodes", ["!=", "certname", "a"]])", R"('!=' is not an operator that can stand here
+  in ["!=","certname","a"])"},
+      {R"(["from", "nodes", ["~", "certname", "\d"]])", "double the backslash"},
       {"nodes { facts.kernel = 'Linux' }", "nodes { inventory { facts.kernel ... } }"},
       {"nodes { certname ~ \"\\d\" }", "use single quotes"},
       {"nodes { certname ~ '(' }", "this regular expression is not valid: end pattern"},
@@ -88,6 +94,20 @@ TEST_CASE("a query past a limit is refused") {
   CHECK(contains(query_error("inventory { facts.a" + repeated_text("[0]", 20)), "more than 20 steps"));
   CHECK(contains(query_error("nodes {" + repeated_text("expired is null or ", 1001)), "more than 1000 conditions"));
   CHECK(contains(query_error(std::string(pql::kMostBytes + 1, ' ')), "longer than 1048576 bytes"));
+
+  const auto ast_error = [](std::string_view opening, size_t times, std::string_view closing) {
+    return query_error(R"(["from", "nodes", )" + repeated_text(opening, times) + R"(["null?", "expired", true])" +
+                       repeated_text(closing, times) + "]");
+  };
+  for (const std::string_view opening : {R"(["not", )", R"(["subquery", "nodes", )"}) {
+    CHECK(ast_error(opening, 20, "]") == "no error");
+    CHECK(contains(ast_error(opening, 21, "]"), "nested more than 20 deep"));
+    CHECK(contains(ast_error(opening, 10'000, "]"), "not JSON"));
+  }
+  CHECK(ast_error(R"(["and", )", 900, R"(, ["=", "certname", "a"]])") == "no error");
+  CHECK(
+      contains(ast_error(R"(["or", )", 600, R"(, ["=", "certname", "a"], ["=", "certname", "b"]])"), "more than 1000"));
+  CHECK(contains(query_error("[" + std::string(pql::kMostBytes, ' ')), "longer than 1048576 bytes"));
 }
 
 TEST_CASE("every beginning of a query is refused, and none crashes") {
@@ -114,7 +134,7 @@ TEST_CASE("a tree that is printed means the same when it is parsed again") {
   const std::string recorded = read_file(data_path("tests/scripts/query/queries.pql"));
   size_t compared = 0;
   for (const std::string_view text : split(recorded, "\n")) {
-    if (query_error(text) != "no error") continue;
+    if (text.starts_with('[') || query_error(text) != "no error") continue;
     const std::string printed = pql::to_pql(pql::parse(text));
     CAPTURE(printed);
     const pql::Statement before = pql::translate(pql::parse(text), Database::Dialect::Postgresql);
@@ -149,6 +169,36 @@ TEST_CASE_FIXTURE(RoutedStore, "the route's paging replaces the query's, clause 
         QueryFields{{"X-Records", "1"}});
 }
 
+TEST_CASE_FIXTURE(RoutedStore, "a large answer comes in parts, and an error after the first is thrown") {
+  Hash facts;
+  for (int i = 0; i < 300; ++i) facts.set(std::to_string(i), Value::string(std::string(3000, 'x')));
+  store.put_facts({.node = "large", .facts = Value::hash(facts)}, Sender::Node);
+  std::vector<QueryReply> parts;
+  QueryRequest request{.method = "GET", .path = "/pdb/query/v4/facts", .fields = "include_total=true"};
+  const QueryReply whole = answer_query_request(store, request);
+  request.drain = [&](QueryReply& so_far) {
+    parts.push_back(so_far);
+    so_far.body.clear();
+  };
+  const QueryReply rest = answer_query_request(store, request);
+  REQUIRE(parts.size() == 3);
+  CHECK(parts[0].headers == QueryFields{{"X-Records", "304"}});
+  CHECK(parts[0].body + parts[1].body + parts[2].body + rest.body == whole.body);
+
+  request.drain = [](QueryReply&) { throw Error("client-gone", "the client has gone"); };
+  CHECK_THROWS_AS(answer_query_request(store, request), Error);
+  CHECK(get({{"query", "nodes[count()] {}"}}).body == R"([{"count":4}])");
+}
+
+TEST_CASE("stored JSON is copied with its keys in the order in which it is read") {
+  for (const std::string_view json : {R"({"aa":[{"ccc":1,"d":{}},[],"],"],"b":{"\"\"":null,"abc":-1.5,"é":"\\"}})",
+                                      R"({"b": [1, {"a": true}], "\n": "a, b", "aa": {}})", R"("{")", "[]", "7"}) {
+    std::string copy = "x";
+    pql::append_jsonb(copy, json);
+    CHECK(copy == "x" + to_json(pql::read_jsonb(json)));
+  }
+}
+
 TEST_CASE_FIXTURE(RoutedStore, "the route refuses the rest by name") {
   const auto refuses = [](const QueryReply& reply, int status, std::string_view words) {
     return reply.status == status && contains(reply.body, words);
@@ -157,14 +207,15 @@ TEST_CASE_FIXTURE(RoutedStore, "the route refuses the rest by name") {
   CHECK(refuses(get({{"query", "nodes {"}}), 400, "column 8"));
   CHECK(refuses(get({{"query", "nodes {}"}, {"explain", "analyze"}}), 400, "'explain' is not supported"));
   CHECK(refuses(get({{"query", "nodes {}"}, {"limit", "0"}}), 400, "'limit' must be"));
-  CHECK(refuses(get({{"query", "nodes {}"}, {"order_by", R"([{"field": "a }"}])"}}), 400, "'order_by' must be"));
-  CHECK(refuses(post(R"({"query": ["from", "nodes"]})"), 400, "AST queries are not supported"));
+  CHECK(refuses(get({{"query", "nodes {}"}, {"order_by", R"([{"field": 1}])"}}), 400, "'order_by' must be"));
+  CHECK(refuses(post(R"({"query": ["from", "node"]})"), 400, "did you mean 'nodes'"));
   CHECK(refuses(get({{"query", "nodes {}"}, {"order_by", R"([{"field": "name"}])"}}), 400, "has no field 'name'"));
   CHECK(refuses(get({{"query", "inventory {}"}, {"order_by", R"([{"field": "facts..a"}])"}}), 400, "expected a key"));
   CHECK(refuses(post("nodes {}"), 400, "not JSON"));
   CHECK(refuses(post("[]"), 400, "must be an object"));
   CHECK(refuses(answer_query_request(store, {.method = "PUT", .path = "/pdb/query/v4"}), 405, "PUT"));
-  CHECK(refuses(answer_query_request(store, {.method = "GET", .path = "/pdb/query/v4/edges"}), 404, "/edges is not"));
+  CHECK(refuses(answer_query_request(store, {.method = "GET", .path = "/pdb/admin/v1/summary-stats"}), 404,
+                "-stats is not"));
 
   Store unreachable(directory.path() + "/store.db/below", StoreAccess::Read);
   CHECK(
