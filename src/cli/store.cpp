@@ -57,20 +57,26 @@ Hash migrate_as_asked(const Invocation& invocation) {
   return figures;
 }
 
-Hash import_into_store(const Invocation& invocation) {
+int import_into_store(const Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("name one file");
-  const ImportCounts counts =
-      import_documents(*open_store(invocation.settings, StoreAccess::Write), invocation.words[0],
-                       invocation.settings.string("environment"),
-                       [](int lines) { log::show_progress(fmt::format("Stored {} lines", lines)); });
+  const ImportCounts counts = import_file(invocation.settings, invocation.words[0], [](int documents) {
+    log::show_progress(fmt::format("Read {} documents", documents));
+  });
   log::show_progress("");
   if (counts.outdated_facts > 0) {
     log::notice(fmt::format("Skipped {} of facts, since the store has newer ones",
                             counted(static_cast<size_t>(counts.outdated_facts), "set")));
   }
-  return {{"facts", Value::integer(counts.facts)},
-          {"catalogs", Value::integer(counts.catalogs)},
-          {"reports", Value::integer(counts.reports)}};
+  if (counts.known_reports > 0) {
+    log::notice(fmt::format("Skipped {} that the store has already",
+                            counted(static_cast<size_t>(counts.known_reports), "report")));
+  }
+  print_store_figures(invocation, {{"facts", Value::integer(counts.facts)},
+                                   {"catalogs", Value::integer(counts.catalogs)},
+                                   {"reports", Value::integer(counts.reports)}});
+  if (counts.failures == 0) return 0;
+  log::error(fmt::format("Could not import {}", counted(static_cast<size_t>(counts.failures), "member")));
+  return 1;
 }
 
 void print_stored_catalog(const Invocation& invocation) {
@@ -87,7 +93,7 @@ int run_store(Invocation& invocation) {
   }
   if (action == "status") print_store_figures(invocation, describe_store(invocation.settings.string("store")));
   if (action == "migrate") print_store_figures(invocation, migrate_as_asked(invocation));
-  if (action == "import") print_store_figures(invocation, import_into_store(invocation));
+  if (action == "import") return import_into_store(invocation);
   if (action == "sweep") print_store_figures(invocation, sweep_store(invocation.settings));
   if (action == "catalog") print_stored_catalog(invocation);
   return 0;
@@ -99,7 +105,9 @@ constexpr Command kStoreCommand{
     .name = "store",
     .summary = "Inspect, tidy or move the store of facts, catalogs and reports",
     .usage = "store [status]\nstore migrate [[FROM] TO]\nstore import FILE\nstore sweep\nstore catalog NODE",
-    .example = "store migrate postgresql://puppet@db.example.com/puppet\nstore sweep --report_ttl 7d",
+    .example =
+        "store migrate postgresql://puppet@db.example.com/puppet\nstore import puppetdb.tgz\nstore sweep --report_ttl "
+        "7d",
     .flags = kStoreFlags,
     .run = run_store,
     .run_mode = RunMode::Server,

@@ -67,6 +67,7 @@ constexpr SettingDefinition kDefinitions[] = {
     {"code_id_command", File},
     {"codedir", File},
     {"color", String, "ansi"},
+    {"command_allowlist", List, ""},
     {"compat", Choice, nullptr, "7,8,9"},
     {"compat_implementation", Choice, nullptr, "puppet,openvox"},
     {"compile_memory_limit", Integer, "1024"},

@@ -7,6 +7,7 @@
 #include "compiler/limits.h"
 #include "environment/puppetserver_files.h"
 #include "environment/settings.h"
+#include "store/puppetdb/puppetdb_store.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/glob.h"
@@ -93,6 +94,7 @@ Configuration::Configuration(const Settings& given)
       code_id_command(inherited_setting(given, "code_id_command", "versioned-code", "code-id-command")),
       code_content_command(inherited_setting(given, "code_content_command", "versioned-code", "code-content-command")),
       query_allowlist(given.list("query_allowlist")),
+      command_allowlist(given.list("command_allowlist")),
       access(configured_rules(given).with_allowlists(given)),
       facts_files(FactsFiles::written(given)),
       hides_keys(given.boolean("hide_keys")) {
@@ -106,6 +108,7 @@ Configuration::Configuration(const Settings& given)
   // A compile also waits for the store and for programs, so a small machine has more workers than processors.
   if (workers == 0) workers = std::max<size_t>(processor_count(), 4);
   if (worker_memory == 0) worker_memory = usable_memory() / 4;
+  if (!command_allowlist.empty()) require_own_store(given);
   if (code_id_command.empty() != code_content_command.empty()) {
     throw Error("setting-invalid", "static catalogs need both code_id_command and code_content_command");
   }
@@ -143,6 +146,13 @@ int port_number(std::string_view text) {
 bool is_allowlisted(const std::vector<std::string>& list, std::string_view name) {
   const auto fits = [&](const std::string& item) { return item == name || glob_matches(item, name); };
   return !name.empty() && std::ranges::any_of(list, fits);
+}
+
+void require_own_store(const Settings& settings) {
+  if (!has_puppetdb(settings)) return;
+  throw Error("setting-invalid", "a server with a command_allowlist cannot itself use a PuppetDB, as {} tells it to",
+              puppetdb_config_path(settings))
+      .note("if that file is puppetserver's, give this server a confdir of its own");
 }
 
 bool is_environment_name(std::string_view name) { return !name.empty() && std::ranges::all_of(name, is_word); }

@@ -44,6 +44,7 @@ struct Configuration {
   std::string code_id_command;
   std::string code_content_command;
   std::vector<std::string> query_allowlist;
+  std::vector<std::string> command_allowlist;
   AccessRules access;
   FactsFiles facts_files;
   bool hides_keys = false;
@@ -65,6 +66,9 @@ int port_number(std::string_view text);
 bool is_allowlisted(const std::vector<std::string>& list, std::string_view name);
 
 constexpr const char* kLoopbackAddress = "127.0.0.1";
+
+/// Throws Error if the site's PuppetDB stands in for the store. Commands would go to it, and it may be this server.
+void require_own_store(const Settings& settings);
 
 bool is_environment_name(std::string_view name);
 /// `production` needs no directory.

@@ -25,8 +25,9 @@ std::string_view lane_name(Lane lane) {
 const std::vector<Route>& all_routes() {
   static const std::vector<Route> routes = [] {
     std::vector<Route> rows;
-    for (const std::span<const Route> table : {kCatalogRoutes, kRecordRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes,
-                                               kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes, kListingRoutes}) {
+    for (const std::span<const Route> table :
+         {kCatalogRoutes, kRecordRoutes, kCommandRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes, kCertificateRoutes,
+          kMaintenanceRoutes, kStatusRoutes, kListingRoutes}) {
       rows.insert(rows.end(), table.begin(), table.end());
     }
     return rows;

@@ -56,6 +56,7 @@ enum class Audience : uint8_t {
   OwnNode,        ///< The node that the path ends with.
   Administrator,  ///< A certificate with `pp_cli_auth`.
   Allowlisted,    ///< The names in `query_allowlist`, with any method. As with PuppetDB, no auth.conf changes that.
+  Commanders,     ///< The same for `command_allowlist`, except that a request for module code never counts.
 };
 
 /// Who may use a route, unless the site has an auth.conf.
@@ -85,8 +86,8 @@ struct Route {
 };
 
 // A route is a row in one of these tables, each at the end of the file that has its handlers.
-extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kQueryRoutes, kFileRoutes, kBucketRoutes,
-    kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes, kListingRoutes;
+extern const std::span<const Route> kCatalogRoutes, kRecordRoutes, kCommandRoutes, kQueryRoutes, kFileRoutes,
+    kBucketRoutes, kCertificateRoutes, kMaintenanceRoutes, kStatusRoutes, kListingRoutes;
 
 const std::vector<Route>& all_routes();
 /// Null if there is none.

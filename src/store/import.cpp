@@ -6,11 +6,16 @@
 #include <algorithm>
 
 #include "catalog/wire.h"
+#include "environment/settings.h"
+#include "store/archive_import.h"
 #include "store/documents.h"
 #include "store/facts_directory.h"
+#include "store/puppetdb/puppetdb_store.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/log.h"
+#include "support/tar_reader.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -20,18 +25,16 @@ namespace {
 /// The next few MiB of whole lines, since a file of catalogs may be larger than memory. Empty at the end. `unread`
 /// carries the start of a line from one call to the next.
 std::string read_some_lines(const Descriptor& file, const std::string& path, std::string& unread) {
-  constexpr size_t kBatchBytes = size_t{4} << 20;
-  constexpr size_t kLongestLine = size_t{256} << 20;
   std::string lines = std::exchange(unread, "");
   size_t whole = 0;
-  for (char buffer[65536]; whole < kBatchBytes;) {
+  for (char buffer[65536]; whole < kImportBatchBytes;) {
     const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), buffer, sizeof buffer));
     if (size < 0) throw system_failure("read", path);
     if (size == 0) return lines;
     const std::string_view piece(buffer, static_cast<size_t>(size));
     if (const size_t last = piece.rfind('\n'); last != std::string_view::npos) whole = lines.size() + last + 1;
-    if (lines.append(piece).size() - whole > kLongestLine) {
-      throw Error("file-too-large", "a line of {} is larger than {} MiB", path, kLongestLine >> 20);
+    if (lines.append(piece).size() - whole > kLargestImportedDocument) {
+      throw Error("file-too-large", "a line of {} is larger than {} MiB", path, kLargestImportedDocument >> 20);
     }
   }
   unread = lines.substr(whole);
@@ -66,14 +69,11 @@ void import_document(Store& store, std::string_view line, const std::string& env
   }
 }
 
-}  // namespace
-
-ImportCounts import_documents(Store& store, const std::string& path, const std::string& environment,
-                              FunctionRef<void(int lines)> progress) {
-  const Descriptor file = open_file(path, O_RDONLY, "read");
+ImportCounts import_lines(Store& store, const Descriptor& file, const std::string& path, std::string unread,
+                          const std::string& environment, FunctionRef<void(int)> progress) {
   ImportCounts counts;
   int done = 0;
-  for (std::string batch, unread; !(batch = read_some_lines(file, path, unread)).empty(); progress(done)) {
+  for (std::string batch; !(batch = read_some_lines(file, path, unread)).empty(); progress(done)) {
     std::vector<std::string_view> lines = split(batch, "\n");
     if (batch.ends_with('\n')) lines.pop_back();
     const ImportCounts before = counts;
@@ -94,6 +94,36 @@ ImportCounts import_documents(Store& store, const std::string& path, const std::
       }
     });
     done += static_cast<int>(lines.size());
+  }
+  return counts;
+}
+
+/// Enough to tell the format by, even from a pipe.
+std::string first_two_bytes(const Descriptor& file, const std::string& path) {
+  std::string bytes;
+  for (char byte = 0; bytes.size() < 2; bytes += byte) {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), &byte, 1));
+    if (size < 0) throw system_failure("read", path);
+    if (size == 0) break;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+ImportCounts import_file(const Settings& settings, const std::string& path, FunctionRef<void(int)> progress) {
+  const Descriptor file = open_file(path, O_RDONLY, "read");
+  std::string start = first_two_bytes(file, path);
+  if (!is_gzipped(start)) {
+    return import_lines(*open_store(settings, StoreAccess::Write), file, path, std::move(start),
+                        settings.string("environment"), progress);
+  }
+  TarReader archive(file.get(), path, start);
+  Store store(settings.string("store"), StoreAccess::Write);
+  const ImportCounts counts = import_archive(store, Retention::from(settings), archive, progress);
+  if (has_puppetdb(settings)) {
+    log::notice(fmt::format("Imported into {}. Commands go on using PuppetDB for as long as {} exists", store.open(),
+                            puppetdb_config_path(settings)));
   }
   return counts;
 }

@@ -29,6 +29,7 @@ TEST_CASE("pql") { replay("pql", pql); }
 TEST_CASE("redactor") { replay("redactor", redactor); }
 TEST_CASE("settings") { replay("settings", settings); }
 TEST_CASE("journal") { replay("journal", journal); }
+TEST_CASE("command") { replay("command", command); }
 TEST_CASE("frames") { replay("frames", frames); }
 TEST_CASE("records") { replay("records", records); }
 

@@ -29,6 +29,8 @@ bool journal(std::string_view input);
 bool frames(std::string_view input);
 /// The input is what a preview keeps in its cache.
 bool records(std::string_view input);
+/// The first line is the name and version of one of PuppetDB's commands, and the rest is its payload.
+bool command(std::string_view input);
 
 /// Runs `action` with the log silenced. An Error is rendered, as it would be for a user, and gives false.
 bool succeeds(FunctionRef<void()> action);

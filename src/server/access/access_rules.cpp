@@ -113,7 +113,8 @@ AccessRules AccessRules::built_in() {
   std::vector<AccessRule> rules;
   for (const Route& route : all_routes()) {
     const Audience audience = route.access.audience;
-    if (audience != Audience::Nobody && audience != Audience::Allowlisted) rules.push_back(default_rule(route));
+    if (audience == Audience::Allowlisted || audience == Audience::Commanders) continue;
+    if (audience != Audience::Nobody) rules.push_back(default_rule(route));
   }
   return {"the built-in rules", std::move(rules)};
 }

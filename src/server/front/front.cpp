@@ -176,8 +176,10 @@ std::optional<Reply> Front::admit(Connection& connection, Request& request) {
     request.certificate.clear();
     request.administers = false;
   }
-  require_uncompressed(request);
   const Route& route = route_for(request.method, request.path);
+  // puppetserver gzips its commands, and the worker unpacks them.
+  if (route.access.audience != Audience::Commanders || request.content_encoding != "gzip")
+    require_uncompressed(request);
   request.route = route.name;
   request.key = request.path.substr(route.path.size());
   // The rules read `a//b` as `a/b`, so they would let `web1` act as a node named `/web1`.
@@ -205,6 +207,10 @@ bool Front::authorized(const Connection& connection, const Request& request, con
       route != nullptr && route->access.audience == Audience::Allowlisted) {
     if (is_allowlisted(configuration_.query_allowlist, request.client)) return true;
     reason = "it is not in query_allowlist";
+  } else if (route != nullptr && route->access.audience == Audience::Commanders) {
+    const bool listed = is_allowlisted(configuration_.command_allowlist, request.client);
+    if (listed && !request.from_module_code) return true;
+    reason = listed ? "module code cannot act with a server's certificate" : "it is not in command_allowlist";
   } else {
     const AccessRules::Verdict verdict = configuration_.access.decide(
         request.method, request.path, query, request.from_module_code ? Client() : connection.client());

@@ -1,3 +1,5 @@
+#include "server/work/records.h"
+
 #include <algorithm>
 
 #include "pipeline/compile_node.h"
@@ -30,18 +32,6 @@ Value own_document(const Request& request, std::string_view name_key) {
   }
   if (document.is_hash() && document.as_hash().get(name_key) == request.key) return document;
   throw http_error(400, fmt::format("the body must be an object whose '{}' is {}", name_key, request.key));
-}
-
-/// While the store is locked or down the agent is told to come back, and so keeps what it has to send.
-void store_or_postpone(Worker& worker, FunctionRef<void()> write) {
-  constexpr double kWaitSeconds = 5;
-  worker.store().limit_waits(kWaitSeconds);
-  try {
-    write();
-  } catch (const Error& error) {
-    if (!is_store_outage(error)) throw;
-    throw http_error(503, error.message());
-  }
 }
 
 Reply receive_facts(Worker& worker, const Request& request) {
@@ -122,6 +112,17 @@ constexpr Route kRecordRows[] = {
 // clang-format on
 
 }  // namespace
+
+void store_or_postpone(Worker& worker, FunctionRef<void()> write) {
+  constexpr double kWaitSeconds = 5;
+  worker.store().limit_waits(kWaitSeconds);
+  try {
+    write();
+  } catch (const Error& error) {
+    if (!is_store_outage(error)) throw;
+    throw http_error(503, error.message());
+  }
+}
 
 constexpr std::span<const Route> kRecordRoutes = kRecordRows;
 
