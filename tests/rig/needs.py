@@ -72,6 +72,8 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "postgresql": package("postgresql", lambda: list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))),
     "puppet": package("puppet-agent", Path("/usr/bin/puppet").exists),
     "puppetdb": package("puppetdb", Path("/usr/share/puppetdb/puppetdb.jar").exists),
+    "puppetdb-termini": package("puppet-terminus-puppetdb",
+                                Path("/usr/lib/ruby/vendor_ruby/puppet/util/puppetdb").exists),
     "rspec": package("ruby-rspec", lambda: succeeds("ruby", "-rrspec/core", "-e", "")),
     "mocha": package("ruby-mocha", lambda: succeeds("ruby", "-rmocha/api", "-e", "")),
     **{name: package(name)

@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import json
 import sqlite3
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,11 @@ class Commands(ServerTest):
             self.assertEqual(list(self.expect(send(writer, *command), 200).data), ["uuid"])
         for query, expected in command_cases.recorded("answer").items():
             with self.subTest(query):
-                self.assertEqual(rows(site, query), expected)
+                # Unlike PuppetDB, we date a deactivation no earlier than the server's start, so "back" stays inactive.
+                self.assertEqual(rows(site, query), [row for row in expected if row["certname"] != "back"])
+        now = datetime.now(timezone.utc).isoformat()
+        self.expect(send(writer, "replace facts", 5, {**facts("back", 0), "producer_timestamp": now}), 200)
+        self.assertEqual(site.run("nodes", "back", "gone").stdout, "back\n")
 
     def test_they_leave_what_they_leave_in_puppetdb(self) -> None:
         self.check_against_puppetdb()
