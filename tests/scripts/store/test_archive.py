@@ -39,7 +39,8 @@ class Archive(unittest.TestCase):
                 self.assertEqual(command_cases.in_order(json.loads(self.run_us("query", query).stdout)), expected)
 
     def test_the_store_answers_as_puppetdb_did_and_a_second_import_changes_nothing(self) -> None:
-        self.assertEqual(json.loads(self.take(archive_of(self.members)).stdout), {"facts": 4, "catalogs": 4, "reports": 6})
+        counts = json.loads(self.take(archive_of(self.members)).stdout)
+        self.assertEqual(counts, {"facts": 4, "catalogs": 4, "reports": 6})
         self.check_answers()
         self.assertIn("Skipped 6 reports", self.take(archive_of(self.members)).stderr)
         self.check_answers()
@@ -85,6 +86,7 @@ class Archive(unittest.TestCase):
         retired = {"puppetdb-bak/export-metadata.json": {"command_versions": {"store_report": 4}}}
         huge = {REPORTS + "huge.json": bytes((256 << 20) + 1)}
         for packed, words in [(whole[:len(whole) // 2], "cannot unpack"), (gzip.compress(b"text"), "cannot unpack"),
-                              (archive_of({"a.txt": b""}), "no facts, catalogs or reports"), (archive_of(retired), "must be 5 to 8"),
+                              (archive_of({"a.txt": b""}), "no facts, catalogs or reports"),
+                              (archive_of(retired), "must be 5 to 8"),
                               (archive_of(huge), "huge.json is larger than 256 MiB")]:
             self.assertIn(words, self.take(packed, status=1).stderr)

@@ -33,8 +33,8 @@ class OnSqlite(unittest.TestCase):
     maxDiff = None
     dump = "fleet-2-sqlite.sql"
     # A trigger that holds up the last step of an upgrade for good.
-    stall = ("CREATE TRIGGER stall BEFORE DELETE ON store_version BEGIN SELECT count(*) FROM (WITH RECURSIVE forever(n) "
-             "AS (SELECT 1 UNION ALL SELECT n FROM forever) SELECT n FROM forever); END")
+    stall = ("CREATE TRIGGER stall BEFORE DELETE ON store_version BEGIN SELECT count(*) FROM "
+             "(WITH RECURSIVE forever(n) AS (SELECT 1 UNION ALL SELECT n FROM forever) SELECT n FROM forever); END")
     unstall = "DROP TRIGGER stall"
     expected: dict[str, Any] = {}
 
@@ -73,7 +73,8 @@ class OnSqlite(unittest.TestCase):
         self.assertEqual(json.loads(self.run_us(store, "store", "--json").stdout)["version"], version)
 
     def start_writer(self, **options: Any) -> "subprocess.Popen[bytes]":
-        line = write(self.directory / "line.jsonl", '{"name": "db1.example.com", "values": {}, "timestamp": "2001-01-01"}')
+        outdated = '{"name": "db1.example.com", "values": {}, "timestamp": "2001-01-01"}'
+        line = write(scratch_directory() / "line.jsonl", outdated)
         return subprocess.Popen(self.command(self.store, "store", "import", line), stdout=subprocess.DEVNULL, **options)
 
     def test_a_reader_leaves_it_as_it_is(self) -> None:
