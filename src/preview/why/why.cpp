@@ -3,6 +3,7 @@
 #include "engine/signals.h"
 #include "preview/problem.h"
 #include "preview/why/explainer.h"
+#include "ruby/forks.h"
 #include "support/log.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -65,7 +66,10 @@ Reply explain(const Settings& settings, const Options& options, const Question& 
   CodeTree tree(repository, std::nullopt, settings, options);
   tree.install_modules_or_advise();
   WhyTask task(tree, options, question);
-  WorkerPool pool(task, pool_options(options, 1));
+  WorkerPool::Options one_worker = pool_options(options, 1);
+  // The console asks from a worker of the server, which has a dormant Ruby.
+  one_worker.fork = ruby::fork_with_ruby;
+  WorkerPool pool(task, one_worker);
   pool.submit(0, "");
   std::optional<WorkerPool::Outcome> outcome;
   for (stop_if_asked(); !outcome; stop_if_asked()) outcome = pool.next();
