@@ -1,5 +1,7 @@
 #include "console/charts.h"
 
+#include <algorithm>
+
 #include "console/widgets.h"
 
 namespace bunraku::console {
